@@ -1,0 +1,86 @@
+"""The command line. Each command imports what it needs late, so that none waits for the others' libraries."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bvdesk.cli.output import print_result, progress_line
+from bvdesk.errors import InputError
+from bvdesk.version import __version__
+
+FORMAT = click.option("--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text")
+WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """`bvdesk FILE` is short for `bvdesk open FILE`."""
+        if args[0] not in self.commands and Path(args[0]).suffix:
+            args = ["open", *args]
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _Refusal(str(error)) from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[FILE | COMMAND [ARGS]...]")
+@click.version_option(__version__, prog_name="bvdesk")
+@click.pass_context
+def commands(context: click.Context) -> None:
+    """A laboratory for the bias/variance dilemma. With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        context.invoke(open_window)
+
+
+@commands.command("open")
+@click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def open_window(file: Path | None = None) -> None:
+    """Open the window, on FILE if one is given."""
+    from bvdesk.gui.app import launch
+
+    sys.exit(launch(file))
+
+
+@commands.command()
+def presets() -> None:
+    """List the built-in studies."""
+    from bvdesk import api
+
+    titles = api.presets()
+    for name, title in titles.items():
+        click.echo(f"{name:<{max(map(len, titles))}}  {title}")
+
+
+@commands.command()
+@click.argument("study")
+@FORMAT
+@WORKERS
+@click.option("--seed", type=int, help="In place of the study's own.")
+def run(study: str, form: str, workers: int | None, seed: int | None) -> None:
+    """Run STUDY, a preset's name or a .toml file, and print its table."""
+    from bvdesk.experiment.presets import find_study
+    from bvdesk.experiment.runner import Run
+
+    found = find_study(study)
+    if seed is not None:
+        found = replace(found, options=found.options.changed("seed", seed))
+    with progress_line() as report:
+        result = Run(found, report).execute(workers)
+    print_result(result, form)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # "bias²" must survive any code page
+    commands(prog_name="bvdesk")

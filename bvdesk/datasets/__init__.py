@@ -1,0 +1,10 @@
+"""The datasets. A new one is a module and a name in `DATASETS`."""
+
+from bvdesk.datasets.base import Dataset, Problem
+from bvdesk.datasets.digits import Digits
+from bvdesk.datasets.sinusoid import Sinusoid
+from bvdesk.settings import registry
+
+__all__ = ["DATASETS", "Dataset", "Problem"]
+
+DATASETS: dict[str, type[Dataset]] = registry(Sinusoid, Digits)

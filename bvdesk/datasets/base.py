@@ -1,0 +1,56 @@
+"""What every dataset provides."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from bvdesk.samples import Array, Domain, Points, Sample
+from bvdesk.settings import Settings
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A dataset made concrete: where fits are judged, what is true there, and how to draw a training set."""
+
+    queries: Points
+    truth: Array  # the regression, (n, outputs)
+    draw: Callable[[np.random.Generator], Sample]
+    noise: Array | None = None  # Var(y|x), (n,), where it is known
+    chances: Array | None = None  # P(class|x), (n, classes), for classes
+    scene: dict[str, Array] = field(default_factory=dict)  # what views need besides the truth
+
+
+class Dataset(Settings):
+    title: ClassVar[str]
+
+    kind: str
+
+    @property
+    @abstractmethod
+    def domain(self) -> Domain: ...
+
+    @property
+    @abstractmethod
+    def evaluation_size(self) -> int:
+        """The number of points at which fits are judged."""
+
+    @abstractmethod
+    def problem(self) -> Problem: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A noun phrase, such as "the ambiguous sinusoid"."""
+
+    def check(self) -> None:
+        """Raise InputError if the files behind the settings cannot serve them."""
+
+    def remarks(self) -> list[str]:
+        """What a reader of the result should know."""
+        return []
+
+    def portrait(self, sample: Sample) -> dict[str, Array]:
+        """The little that views show of one training set."""
+        return {"inputs": sample.inputs.values[:1000, :2].astype(np.float32), "targets": sample.targets[:1000, 0].copy()}

@@ -1,0 +1,121 @@
+"""Two classes on a rectangle, divided by a sine (section 3.5.4 of the paper)."""
+
+from functools import lru_cache
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from bvdesk.cancel import checkpoint
+from bvdesk.datasets.base import Dataset, Problem
+from bvdesk.errors import SettingError
+from bvdesk.samples import CODE, Array, Domain, Points, Sample, class_code
+from bvdesk.settings import shown
+
+RECTANGLE = (-6.0, 6.0, -1.5, 1.5)
+
+
+class Sinusoid(Dataset):
+    """Points above the curve x₂ = sin(πx₁/2) have the target +0.9, and points below it −0.9."""
+
+    title: ClassVar[str] = "Sinusoid"
+
+    kind: Literal["sinusoid"] = "sinusoid"
+    ambiguous: bool = Field(
+        False, title="Ambiguous", description="Label each point by a random point within distance 1 of it: noise."
+    )
+    size: int = Field(100, ge=2, le=100_000, title="Training size", description="N: half from each class.")
+    periods: float = Field(3, ge=0, le=100, title="Periods", description="Periods of the sine across the rectangle.")
+    extra_inputs: int = Field(
+        0, ge=0, le=200, title="Irrelevant inputs", description="More inputs, uniform like x₂, that say nothing about y."
+    )
+    region: tuple[float, float, float, float] = Field(
+        RECTANGLE,
+        title="Judged on",
+        description="Where fits are evaluated: x₁ from, x₁ to, x₂ from, x₂ to. Training stays in [−6, 6] × [−1.5, 1.5].",
+    )
+    grid: int = Field(
+        120, ge=8, le=1200, title="Grid columns", description="Columns of the evaluation grid; it has a quarter as many rows."
+    )
+
+    @field_validator("region", mode="before")
+    @classmethod
+    def _rectangle(cls, given: Any) -> tuple[float, ...]:
+        try:
+            edges = np.asarray(given, float).ravel().tolist()
+        except (TypeError, ValueError, OverflowError):
+            edges = []
+        if len(edges) == 2:
+            edges += RECTANGLE[2:]
+        if len(edges) != 4 or not (-1e4 <= edges[0] < edges[1] <= 1e4 and -1e4 <= edges[2] < edges[3] <= 1e4):
+            form = "[x₁ from, x₁ to] or [x₁ from, x₁ to, x₂ from, x₂ to], each pair rising and within ±10000"
+            raise SettingError("region", f"must be {form}, not {shown(given)}.")
+        return tuple(edges)
+
+    @property
+    def domain(self) -> Domain:
+        return Domain("plane", self.size, 2 + self.extra_inputs, classes=2)
+
+    @property
+    def evaluation_size(self) -> int:
+        return self.grid * (self.grid // 4)
+
+    def describe(self) -> str:
+        return f"the {'ambiguous' if self.ambiguous else 'deterministic'} sinusoid"
+
+    def problem(self) -> Problem:
+        inputs, above, scene = _evaluation(self.model_copy(update={"size": 2}))  # one grid serves every size
+        chances = np.column_stack([1 - above, above])
+        noise = 4 * CODE**2 * above * (1 - above)
+        return Problem(Points(inputs), class_code(chances), self.draw, noise, chances, scene)
+
+    def boundary(self, x: Array) -> Array:
+        return np.sin(np.pi * self.periods / 6 * x)
+
+    def chance_above(self, x: Array, y: Array) -> Array:
+        """P(target = +0.9). In the ambiguous task, the share of the unit disk around (x, y) that is above the curve."""
+        if not self.ambiguous:
+            return (y >= self.boundary(x)).astype(float)
+        nodes = 256 + 16 * round(self.periods)
+        angle = np.pi * ((np.arange(nodes) + 0.5) / nodes - 0.5)
+        half = np.cos(angle)  # of the disk's chord at x + sin(angle)
+        above = np.clip(y[..., None] + half - self.boundary(x[..., None] + np.sin(angle)), 0, 2 * half)
+        return np.minimum(above @ half / (2 * half @ half), 1)
+
+    def draw(self, random: np.random.Generator) -> Sample:
+        """The first N/2 draws of each class, in the order drawn."""
+        odd = self.size % 2 * random.integers(2)
+        wanted = np.array([self.size // 2 + odd, self.size - self.size // 2 - odd])
+        points, above = np.empty((0, 2)), np.empty(0, bool)
+        while (np.bincount(above, minlength=2) < wanted).any():
+            u = random.random((2 * self.size, 4))
+            drawn = (2 * u[:, :2] - 1) * (RECTANGLE[1], RECTANGLE[3])
+            radius, angle = np.sqrt(u[:, 2]) * self.ambiguous, 2 * np.pi * u[:, 3]
+            label = drawn[:, 1] + radius * np.sin(angle) >= self.boundary(drawn[:, 0] + radius * np.cos(angle))
+            points, above = np.concatenate([points, drawn]), np.concatenate([above, label])
+        first = np.where(above, above.cumsum() <= wanted[1], (~above).cumsum() <= wanted[0])
+        inputs = self.with_extras(points[first], random)
+        return Sample(Points(inputs), np.where(above[first], CODE, -CODE)[:, None], self.domain)
+
+    def with_extras(self, points: Array, random: np.random.Generator) -> Array:
+        return np.hstack([points, random.uniform(*RECTANGLE[2:], (self.extra_inputs, len(points))).T])
+
+
+@lru_cache(maxsize=4)
+def _evaluation(sinusoid: Sinusoid) -> tuple[Array, Array, dict[str, Array]]:
+    left, right, bottom, top = sinusoid.region
+    columns, rows = sinusoid.grid, sinusoid.grid // 4
+    x = left + (np.arange(columns) + 0.5) * (right - left) / columns
+    y = bottom + (np.arange(rows) + 0.5) * (top - bottom) / rows
+    above = np.empty((rows, columns))
+    for row in range(rows):
+        checkpoint()
+        above[row] = sinusoid.chance_above(x, y[row : row + 1])
+    points = np.column_stack([np.tile(x, rows), np.repeat(y, columns)])
+    along = np.linspace(left, right, 4 * columns)
+    scene = {
+        "extent": np.array(sinusoid.region),
+        "shape": np.array([rows, columns]),
+        "boundary": np.stack([along, sinusoid.boundary(along)]),
+    }
+    return sinusoid.with_extras(points, np.random.default_rng(0)), above.ravel(), scene

@@ -1,0 +1,1 @@
+"""Handwritten digits as 16 × 16 binary images."""

@@ -1,0 +1,23 @@
+"""The errors that are shown to people as a message, without a traceback."""
+
+
+class InputError(ValueError):
+    """A setting, file or argument cannot be used. The message names the cause."""
+
+
+class SettingError(InputError):
+    """One setting is wrong. `key` is its dotted name in the study."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key, self.problem = key, problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}"
+
+    def inside(self, section: str) -> "SettingError":
+        return SettingError(f"{section}.{self.key}", self.problem)
+
+
+class FitError(InputError):
+    """The learner raised an error on every training set."""

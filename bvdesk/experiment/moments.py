@@ -1,0 +1,64 @@
+"""Running means and spreads of fits, in memory that does not grow with the number of fits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvdesk.samples import Array
+
+BATCHES = 20  # for the jackknife: its standard errors are themselves good to about 16%
+
+
+@dataclass(frozen=True)
+class Moments:
+    """With any leading axes."""
+
+    count: Array  # (..., 1)
+    mean: Array  # (..., points, outputs)
+    spread: Array  # (..., points): the sum over fits of the squared distance from the mean
+
+
+def squared_norm(values: Array) -> Array:
+    return np.square(values[..., 0]) if values.shape[-1] == 1 else np.einsum("...k,...k->...", values, values)
+
+
+class Batches:
+    """Fit m goes to batch m mod 20, by Welford's update, which a large common offset does not disturb."""
+
+    def __init__(self, points: int, outputs: int, fits: int) -> None:
+        batches = min(BATCHES, fits)
+        self._counts = np.zeros((batches, 1))
+        self._means = np.zeros((batches, points, outputs))
+        self._spreads = np.zeros((batches, points))
+        self.count = 0
+
+    def add(self, fit: Array) -> None:
+        before, batch = divmod(self.count, len(self._counts))
+        self.count += 1
+        self._counts[batch] = before + 1
+        step = fit - self._means[batch]
+        step *= 1 / (before + 1)
+        self._means[batch] += step
+        self._spreads[batch] += before * (before + 1) * squared_norm(step)
+
+    def moments(self) -> tuple[Moments, Moments]:
+        """Those of all the fits, and those with each batch left out in turn."""
+        counts, means, spreads = self._counts[: self.count], self._means[: self.count], self._spreads[: self.count]
+        offsets = means - means[0]
+        centre = np.einsum("b,bnk->nk", counts[:, 0] / self.count, offsets)
+        offsets -= centre
+        between = squared_norm(offsets)
+        between *= counts
+        whole = Moments(np.array([self.count]), means[0] + centre, spreads.sum(axis=0) + between.sum(axis=0))
+        rest = np.maximum(self.count - counts, 1)
+        offsets *= -(counts / rest)[..., None]
+        offsets += whole.mean
+        between *= -self.count / rest
+        between -= spreads
+        between += whole.spread
+        return whole, Moments(rest, offsets, between)
+
+
+def jackknife(left_out: Array) -> float:
+    """The standard error of an estimate, from its values with each batch left out."""
+    return float(np.sqrt((len(left_out) - 1) * np.var(left_out))) if len(left_out) > 1 else np.nan

@@ -1,0 +1,54 @@
+"""Study files: the built-in ones, and users' own."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bvdesk.assets import RESOURCES
+from bvdesk.errors import InputError, SettingError
+from bvdesk.experiment.study import Study
+from bvdesk.files import MEGABYTE, read_text
+from bvdesk.settings import shown, unknown
+
+StudySource = str | PathLike[str] | Mapping[str, Any] | Study
+
+
+@cache
+def preset_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((RESOURCES / "presets").glob("*.toml"), key=lambda path: path.stem)}
+
+
+@cache
+def preset(name: str) -> Study:
+    return Study.parse(tomllib.loads(preset_files()[name].read_text(encoding="utf-8")))
+
+
+def read_study(path: Path) -> Study:
+    text = read_text(path, MEGABYTE)
+    try:
+        return Study.parse(tomllib.loads(text), path.parent)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path.name} is not valid TOML: {error}.") from None
+    except SettingError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def find_study(source: StudySource) -> Study:
+    """From a preset's name, a path or a mapping."""
+    if isinstance(source, Study):
+        return source
+    if isinstance(source, Mapping):
+        return Study.parse(source)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"A study is a preset's name, a path or a mapping, not {shown(source)}.")
+    if isinstance(source, str):
+        name = re.sub(r"^fig(?:ure)?[-_ ]?(\d+)", lambda match: f"figure-{match[1]:0>2}", source.lower())
+        if name in preset_files():
+            return preset(name)
+        if not Path(source).suffix and not Path(source).exists():
+            raise InputError("There is no such file, and an " + unknown("preset", source, preset_files()))
+    return read_study(Path(source))

@@ -1,0 +1,84 @@
+"""What a run produces. Views and exports read nothing else."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bvdesk.experiment.study import Study
+from bvdesk.samples import Array
+from bvdesk.settings import number_text
+from bvdesk.version import __version__
+
+_LEADING = ("bias2", "bias2_se", "variance", "variance_se", "total", "total_se", "noise", "train_error", "error_rate")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One series at one value of its sweep.
+
+    `arrays` holds truth and mean (points, outputs); bias2, variance and noise (points,); votes (points, classes); fits
+    (kept replicates, points, outputs), with their training sets and details; and the dataset's scene.
+    """
+
+    numbers: dict[str, float]
+    arrays: dict[str, Array]
+    flags: dict[str, int]  # how many fits each remark applies to
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    study: Study
+    steps: tuple[tuple[Step, ...], ...]  # by series, then by value
+    replicates: int  # fewer than the study's while it runs, or if it was stopped
+    version: str = __version__
+
+    @property
+    def complete(self) -> bool:
+        return self.replicates == self.study.options.replicates
+
+    def column(self, series: int, name: str) -> Array:
+        return np.array([step.numbers.get(name, np.nan) for step in self.steps[series]], float)
+
+    def best(self, series: int) -> int:
+        """The step with the lowest total."""
+        return int(np.nan_to_num(self.column(series, "total"), nan=np.inf).argmin())
+
+    @cached_property
+    def table(self) -> dict[str, Array]:
+        """Column name → values, with a row for each series and value. NaN marks what does not apply."""
+        present = dict.fromkeys(name for steps in self.steps for step in steps for name in step.numbers)
+        rows: list[dict[str, Any]] = []
+        parameters: dict[str, None] = {}
+        for label, series, steps in zip(self.study.labels, self.study.series, self.steps, strict=True):
+            for index, step in enumerate(steps):
+                rows.append({"series": label, "failed": 0, **step.numbers})
+                if series.sweep:
+                    name = series.sweep.parameter
+                    name = "dataset." + name if name in present else name
+                    parameters[name], rows[-1][name] = None, series.sweep.values[index]
+        names = dict.fromkeys(["series", *parameters, *(name for name in _LEADING if name in present), *present])
+        return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """Fits that failed or misbehaved, counted."""
+        found = []
+        for label, series, steps in zip(self.study.labels, self.study.series, self.steps, strict=True):
+            for flag in dict.fromkeys(flag for step in steps for flag in step.flags):
+                places = [index for index, step in enumerate(steps) if flag in step.flags]
+                count, where = sum(steps[index].flags[flag] for index in places), ""
+                if series.sweep:
+                    values = [number_text(series.sweep.values[index]) for index in places]
+                    where = f" at {series.sweep.parameter} = {', '.join(values[:5])}{', …' if values[5:] else ''}"
+                found.append(f"{label}: {count} of {self.replicates * len(places)} fits{where} {flag}.")
+        return found
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """The warnings, and whatever else a reader of the numbers should know."""
+        remarks = [text for series in self.study.series for text in series.dataset.remarks() + series.learner.remarks()]
+        if not self.complete:
+            remarks.append(f"Stopped after {self.replicates} of {self.study.options.replicates} replicates.")
+        return self.warnings + list(dict.fromkeys(remarks))

@@ -1,0 +1,184 @@
+"""A study: a list of labelled series, and how they are run."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from bvdesk.datasets import DATASETS, Dataset
+from bvdesk.errors import SettingError
+from bvdesk.experiment.losses import LOSSES
+from bvdesk.experiment.sweep import Sweep
+from bvdesk.learners import Learner, build_learner
+from bvdesk.settings import Settings, Spec, kind_in, listed, section, specs, unknown
+
+MOST_SERIES = 12
+PARTS = ("dataset", "learner", "sweep")
+
+
+class Options(Settings):
+    title: str = Field("", max_length=200)
+    description: str = Field("", max_length=4000)
+    replicates: int = Field(
+        100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
+    )
+    seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
+    loss: Literal["squared"] = Field("squared", title="Loss", description="What is decomposed into bias and variance.")
+    corrected: bool = Field(
+        True, title="Corrected", description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias²."
+    )
+
+
+class Opening(Settings):
+    """What the window shows first, and what a figure of the study holds."""
+
+    series: int = Field(1, ge=1, le=MOST_SERIES)
+    value: float | None = None  # of the sweep; the best one, if left out
+    terms: tuple[str, ...] = ()  # the curves; all that apply, if left out
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str  # empty for an automatic one
+    dataset: Dataset
+    learner: Learner
+    sweep: Sweep | None
+
+    @cached_property
+    def sweepable(self) -> dict[str, Spec]:
+        return self.learner.numeric_specs() | self.dataset.numeric_specs()
+
+    @cached_property
+    def steps(self) -> tuple[tuple[Dataset, Learner], ...]:
+        """The dataset and the learner at each value of the sweep."""
+        if self.sweep is None:
+            return ((self.dataset, self.learner),)
+        name = self.sweep.parameter
+        if name not in self.sweepable:
+            raise SettingError("sweep.parameter", unknown("numeric setting", name, self.sweepable))
+        try:
+            if name in self.dataset.numeric_specs():
+                return tuple((self.dataset.changed(name, value), self.learner) for value in self.sweep.values)
+            return tuple((self.dataset, self.learner.changed(name, value)) for value in self.sweep.values)
+        except SettingError as error:
+            raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
+
+    def check(self, options: Options) -> None:
+        for dataset, learner in self.steps:
+            with self._blaming("learner"):
+                learner.check(dataset.domain)
+        suitable = [name for name, loss in LOSSES.items() if loss.suits(self.dataset.domain)]
+        if options.loss not in suitable:
+            raise SettingError("loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.')
+
+    def check_files(self) -> None:
+        for dataset in dict.fromkeys(dataset for dataset, _ in self.steps):
+            with self._blaming("dataset"):
+                dataset.check()
+
+    def mapping(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"label": self.label} if self.label else {}
+        found |= {"dataset": self.dataset.mapping(), "learner": self.learner.mapping()}
+        return found | ({"sweep": self.sweep.mapping()} if self.sweep else {})
+
+    @contextmanager
+    def _blaming(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except SettingError as error:
+            if self.sweep and error.key == self.sweep.parameter:
+                raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
+            raise error.inside(part) from None
+
+
+@dataclass(frozen=True)
+class Study:
+    options: Options
+    series: tuple[Series, ...]
+    opening: Opening = field(default_factory=Opening)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], folder: Path | None = None) -> "Study":
+        """Validate what a person wrote. Relative paths start at `folder`. No file is read."""
+        top = section(given, "study")
+        for key in top:
+            if key not in (known := [*specs(Options), *PARTS, "series", "view"]):
+                raise SettingError(key, unknown("setting", key, known))
+        options = Options.parse({key: value for key, value in top.items() if key in specs(Options)})
+        with _within("view"):
+            opening = Opening.parse(section(top.get("view", {}), "view"))
+        entries = top.get("series", [{}])
+        if not isinstance(entries, list | tuple) or not 1 <= len(entries) <= MOST_SERIES:
+            raise SettingError("series", f"must be a list of 1 to {MOST_SERIES} tables, each starting with [[series]].")
+        series = []
+        for number, entry in enumerate(entries, 1):
+            own = section(entry, "series")
+            with _within(f"series[{number}]" if "series" in top else ""):
+                series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder))
+                series[-1].check(options)
+        return cls(options, tuple(series), opening)
+
+    def check_files(self) -> None:
+        for series in self.series:
+            series.check_files()
+
+    def mapping(self) -> dict[str, Any]:
+        """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""
+        found = {key: value for key, value in self.options.mapping().items() if value != ""}
+        if view := self.opening.model_dump(mode="json", exclude_defaults=True):
+            found["view"] = view
+        if len(self.series) == 1 and not self.series[0].label:
+            return found | self.series[0].mapping()
+        return found | {"series": [series.mapping() for series in self.series]}
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """A distinct name for each series: its own, or whatever sets it apart."""
+        one_learner = len({series.learner.describe() for series in self.series}) == 1
+        one_dataset = len({series.dataset.describe() for series in self.series}) == 1
+        found: list[str] = []
+        for series in self.series:
+            learner, dataset = series.learner.describe(), series.dataset.describe().removeprefix("the ")
+            label = name = series.label or (learner if one_dataset else dataset if one_learner else f"{learner}, {dataset}")
+            number = 1
+            while label in found:
+                number += 1
+                label = f"{name} ({number})"
+            found.append(label)
+        return tuple(found)
+
+
+def build_dataset(given: Mapping[str, Any], folder: Path | None = None) -> Dataset:
+    dataset = kind_in(DATASETS, given).parse(given)
+    if (file := getattr(dataset, "file", None)) is not None:
+        return dataset.changed("file", ((folder or Path()) / file.expanduser()).absolute())
+    return dataset
+
+
+def _series(given: dict[str, Any], folder: Path | None) -> Series:
+    for key in given:
+        if key not in (known := ("label", *PARTS)):
+            raise SettingError(key, unknown("setting", key, known))
+    label = given.get("label", "")
+    if isinstance(label, bool) or not isinstance(label, str | int | float) or len(str(label)) > 100:
+        raise SettingError("label", "must be text of at most 100 characters.")
+    parts = {part: section(given.get(part) or {}, part) for part in PARTS}
+    with _within("dataset"):
+        dataset = build_dataset(parts["dataset"], folder)
+    with _within("learner"):
+        learner = build_learner(parts["learner"], dataset.domain)
+    with _within("sweep"):
+        sweep = None if given.get("sweep") is None else Sweep.parse(parts["sweep"])
+    return Series(str(label), dataset, learner, sweep)
+
+
+@contextmanager
+def _within(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SettingError as error:
+        raise (error.inside(name) if name and error.key != name else error) from None

@@ -1,0 +1,115 @@
+"""Folding the outcomes of one job, in order, into rows of the result."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from bvdesk.experiment.moments import Batches
+from bvdesk.experiment.result import Step
+from bvdesk.experiment.tasks import Job, Outcome, Slot, Trial
+from bvdesk.samples import Array
+
+KEPT_FITS = 30
+KEPT_BYTES = 64_000_000
+FAILED = "diverged or gave no number, and are left out"
+
+
+def fits_to_keep(jobs: list[Job]) -> int:
+    each = sum(4 * job.problem.truth.size * len(job.variants) for job in jobs)
+    return max(1, min(KEPT_FITS, jobs[0].options.replicates, KEPT_BYTES // each))
+
+
+class _Mean:
+    """Of one number, with its standard error."""
+
+    def __init__(self) -> None:
+        self.count, self.mean, self.spread = 0, 0.0, 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        step = value - self.mean
+        self.mean += step / self.count
+        self.spread += step * (value - self.mean)
+
+    @property
+    def error(self) -> float:
+        return (self.spread / self.count / (self.count - 1)) ** 0.5 if self.count > 1 else np.nan
+
+
+class _Variant:
+    def __init__(self, job: Job, keep: int) -> None:
+        self.batches = Batches(*job.loss.truth.shape, job.options.replicates)
+        self.fits = np.full((keep, *job.problem.truth.shape), np.nan, np.float32)
+        self.details: dict[str, Array] = {}
+        self.votes = None if job.problem.chances is None else np.zeros_like(job.problem.chances)
+        self.numbers: dict[str, _Mean] = defaultdict(_Mean)
+        self.flags: Counter[str] = Counter()
+
+    def add(self, replicate: int, trial: Trial) -> None:
+        if trial.code is None:
+            self.flags[f"failed, and are left out ({trial.error})" if trial.error else FAILED] += 1
+            return
+        self.batches.add(trial.code)
+        self.flags.update(trial.fit.flags)
+        if self.votes is not None and trial.shares is not None:
+            self.votes += trial.shares
+        for name, value in trial.numbers.items():
+            self.numbers[name].add(value)
+        if replicate < len(self.fits):
+            self.fits[replicate] = trial.fit.values
+            _keep(self.details, len(self.fits), replicate, trial.fit.details)
+
+
+class Tally:
+    def __init__(self, job: Job, keep: int) -> None:
+        self.job, self.keep, self.done = job, keep, 0
+        self._variants = [_Variant(job, keep) for _ in job.variants]
+        self._portraits: dict[str, Array] = {}
+
+    def add(self, outcome: Outcome) -> None:
+        for variant, trial in zip(self._variants, outcome.trials, strict=True):
+            variant.add(self.done, trial)
+        if self.done < self.keep:
+            _keep(self._portraits, self.keep, self.done, outcome.portrait)
+        self.done += 1
+
+    def step(self, slot: Slot) -> Step:
+        """The row as it stands. Its arrays do not change afterwards: kept fits are only ever appended."""
+        place = min(slot.variants, key=self._standing)
+        variant, problem = self._variants[place], self.job.problem
+        count = variant.batches.count
+        kept = {"fits": variant.fits, **variant.details, **self._portraits}
+        arrays = {"truth": problem.truth, **problem.scene, **{name: stack[: self.done] for name, stack in kept.items()}}
+        names = [name + suffix for name in ("bias2", "variance", "total") for suffix in ("", "_se")]
+        if count >= min(2, self.done):
+            terms = self.job.loss.terms(variant.batches)
+            numbers = {name: getattr(terms, name) for name in names}
+            arrays |= {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": terms.mean}
+        else:
+            numbers = dict.fromkeys(names, np.nan)
+            arrays |= dict.fromkeys(("bias2", "variance"), np.full(len(problem.truth), np.nan))
+            arrays["mean"] = np.full(problem.truth.shape, np.nan)
+        if problem.noise is not None:
+            numbers["noise"], arrays["noise"] = float(problem.noise.mean()), problem.noise
+        for name, mean in variant.numbers.items():
+            if name != "total":
+                numbers[name], numbers[name + "_se"] = mean.mean, mean.error
+        if variant.votes is not None:
+            arrays["votes"] = variant.votes / max(count, 1)
+        if slot.setting:
+            numbers["best_" + slot.setting] = self.job.variants[place].value_of(slot.setting)
+        if count < self.done:
+            numbers["failed"] = self.done - count
+        return Step(numbers, arrays, dict(variant.flags))
+
+    def _standing(self, place: int) -> tuple[int, float]:
+        """Among rivals, the fewest failures win, and then the lowest total."""
+        variant = self._variants[place]
+        return -variant.batches.count, variant.numbers["total"].mean
+
+
+def _keep(stacks: dict[str, Array], length: int, replicate: int, arrays: dict[str, Array]) -> None:
+    for name, values in arrays.items():
+        if name not in stacks:
+            stacks[name] = np.full((length, *values.shape), np.nan, np.float32)
+        stacks[name][replicate] = values

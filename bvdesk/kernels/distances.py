@@ -1,0 +1,39 @@
+"""Distances from each of q queries to each of N training points, written into `out`, (q, N) float64."""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from bvdesk.kernels.jit import kernel
+from bvdesk.samples import Array
+
+
+@kernel
+def squared_euclidean(queries: Array, columns: Array, out: Array) -> None:
+    """`queries` is (q, d) and `columns` is (d, N). Differences are taken first, so equal distances stay equal."""
+    for q in range(queries.shape[0]):
+        row = out[q]
+        for i in range(columns.shape[1]):
+            row[i] = (columns[0, i] - queries[q, 0]) ** 2
+        for axis in range(1, columns.shape[0]):
+            position = queries[q, axis]
+            for i in range(columns.shape[1]):
+                row[i] += (columns[axis, i] - position) ** 2
+
+
+@intrinsic
+def _bits_set(_typing: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+@kernel
+def hamming(queries: Array, images: Array, out: Array) -> None:
+    """Both hold 256 pixels a row, packed into four uint64."""
+    for q in range(queries.shape[0]):
+        a, b, c, d = queries[q, 0], queries[q, 1], queries[q, 2], queries[q, 3]
+        for i in range(images.shape[0]):
+            out[q, i] = (
+                _bits_set(a ^ images[i, 0]) + _bits_set(b ^ images[i, 1])
+                + _bits_set(c ^ images[i, 2]) + _bits_set(d ^ images[i, 3])
+            )  # fmt: skip

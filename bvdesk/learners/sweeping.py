@@ -1,0 +1,41 @@
+"""Fitting many variants of a learner to one training set, sharing the work where the learner can."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bvdesk.cancel import checkpoint
+from bvdesk.learners.base import Fit, Learner
+from bvdesk.samples import Points, Sample
+
+
+@dataclass(frozen=True)
+class Family:
+    """Variants that differ at most in the learner's `swept_at_once`."""
+
+    learner: Learner
+    values: tuple[Any, ...]  # of that setting, ascending; empty if there is none
+    places: tuple[int, ...]  # of the variants, in the list that was grouped
+
+    def fit(self, sample: Sample, queries: Points, seed: np.random.SeedSequence) -> list[Fit]:
+        """Every family starts from the same seed, so a value's result does not depend on what else is swept."""
+        checkpoint()
+        random = np.random.default_rng(seed)
+        if self.values:
+            return self.learner.fit_sweep(self.values, sample, queries, random)
+        return [self.learner.fit(sample, queries, random)]
+
+
+def families(variants: Sequence[Learner]) -> list[Family]:
+    groups: dict[object, list[tuple[Any, int]]] = {}
+    for place, variant in enumerate(variants):
+        name = variant.swept_at_once
+        key = variant.model_copy(update={name: None}) if name else place
+        groups.setdefault(key, []).append((getattr(variant, name) if name else None, place))
+    found = []
+    for members in groups.values():
+        values, places = zip(*sorted(members), strict=True)
+        found.append(Family(variants[places[0]], () if values[0] is None else values, places))
+    return found

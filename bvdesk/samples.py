@@ -1,0 +1,76 @@
+"""What datasets hand to learners."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray
+Scenery = Literal["plane", "digits"]
+
+CODE = 0.9
+"""A class is coded +0.9 and its absence −0.9: one output for two classes, otherwise one output a class."""
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What a learner may know about a dataset before any data are drawn."""
+
+    scenery: Scenery
+    size: int
+    dimensions: int
+    classes: int = 0  # 0 where the targets are not the class code
+
+
+class Pairs(Protocol):
+    """Distances that are too dear to compute in each replicate, looked up by row number."""
+
+    def pending(self) -> list[Callable[[], None]]:
+        """The short jobs that remain before `between` may be called."""
+
+    def between(self, rows: Array, columns: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Points:
+    values: Array  # (n, dimensions)
+    rows: Array | None = None  # (n,), each point's row in `pairs`
+    pairs: Pairs | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, which: Array | slice) -> "Points":
+        return Points(self.values[which], None if self.rows is None else self.rows[which], self.pairs)
+
+    def followed_by(self, other: "Points") -> "Points":
+        rows = None if self.rows is None or other.rows is None else np.concatenate([self.rows, other.rows])
+        return Points(np.concatenate([self.values, other.values]), rows, self.pairs)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One training set."""
+
+    inputs: Points
+    targets: Array  # (N, outputs), float64
+    domain: Domain
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def take(self, which: Array | slice) -> "Sample":
+        return Sample(self.inputs.take(which), self.targets[which], self.domain)
+
+
+def class_code(chances: Array) -> Array:
+    """Class probabilities (..., classes) as expected targets (..., outputs)."""
+    return CODE * (2 * (chances[..., 1:] if chances.shape[-1] == 2 else chances) - 1.0)
+
+
+def class_chances(code: Array) -> Array:
+    """The inverse of `class_code`."""
+    chances = (code / CODE + 1) / 2
+    return np.concatenate([1 - chances, chances], axis=-1) if code.shape[-1] == 1 else chances

@@ -1,0 +1,78 @@
+"""The result table as text."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from bvdesk.experiment.result import Result
+from bvdesk.samples import Array
+
+Table = Mapping[str, Array]
+
+
+def rows_of(table: Table) -> list[list[Any]]:
+    """Plain Python values, with None where a number is missing."""
+    columns = [[_plain(value) for value in column.tolist()] for column in table.values()]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def rounded(value: object) -> str:
+    """For reading, not for computing."""
+    if isinstance(value, float):
+        return f"{value:.4f}" if 1e-3 <= abs(value) < 1e5 else f"{value:.3g}"
+    return "" if value is None else str(value)
+
+
+def shown_rows(table: Table) -> list[list[str]]:
+    """Measurements are rounded. Settings, which stand before them, are not."""
+    measured = next((index for index, name in enumerate(table) if name.startswith("bias2")), 0)
+    return [
+        [f"{value:g}" if index < measured and isinstance(value, float) else rounded(value) for index, value in enumerate(row)]
+        for row in rows_of(table)
+    ]
+
+
+def as_text(table: Table) -> str:
+    lines = [list(table), *shown_rows(table)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = [str.ljust if column.dtype.kind == "U" else str.rjust for column in table.values()]
+    return "".join(
+        "  ".join(align(cell, width) for align, cell, width in zip(aligned, line, widths, strict=True)).rstrip() + "\n"
+        for line in lines
+    )
+
+
+def delimited(rows: list[list[Any]], separator: str = ",") -> str:
+    """With full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows([map(_inert, row) for row in rows])
+    return text.getvalue()
+
+
+def as_csv(table: Table) -> str:
+    return delimited([list(table), *rows_of(table)])
+
+
+def as_json(result: Result) -> str:
+    document = {
+        "bvdesk": result.version,
+        "study": result.study.mapping(),
+        "notes": result.notes,
+        "table": [dict(zip(result.table, row, strict=True)) for row in rows_of(result.table)],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, float):
+        return value
+    if not math.isfinite(value):
+        return None
+    return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
+def _inert(value: Any) -> Any:
+    return "'" + value if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else value
