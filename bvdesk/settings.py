@@ -15,6 +15,9 @@ from bvdesk.errors import SettingError
 
 S = TypeVar("S", bound="Settings")
 
+RARE: dict[str, Any] = {"rare": True}
+"""As a field's `json_schema_extra`: forms fold the setting away until it is asked for, or changed."""
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -27,6 +30,7 @@ class Spec:
     choices: tuple[str, ...]
     minimum: float | None
     maximum: float | None
+    rare: bool
 
     @property
     def numeric(self) -> bool:
@@ -105,7 +109,8 @@ def specs(cls: type[Settings]) -> dict[str, Spec]:
         bounds = {key: getattr(rule, key) for rule in field.metadata for key in ("ge", "le") if hasattr(rule, key)}
         kind = str if choices else get_origin(kind) or kind
         title, description = field.title or name, field.description or ""
-        found[name] = Spec(name, title, description, kind, choices, bounds.get("ge"), bounds.get("le"))
+        rare = field.json_schema_extra == RARE
+        found[name] = Spec(name, title, description, kind, choices, bounds.get("ge"), bounds.get("le"), rare)
     return found
 
 

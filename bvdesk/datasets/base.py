@@ -1,7 +1,7 @@
 """What every dataset provides."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -43,6 +43,10 @@ class Dataset(Settings):
     @abstractmethod
     def describe(self) -> str:
         """A noun phrase, such as "the ambiguous sinusoid"."""
+
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        """Values worth trying, by setting."""
+        return {"size": (25, 50, 100, 200, 400, 800)}
 
     def check(self) -> None:
         """Raise InputError if the files behind the settings cannot serve them."""

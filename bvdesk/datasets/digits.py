@@ -1,5 +1,6 @@
 """Handwritten digits under the protocol of section 3.5.5 of the paper."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from bvdesk.datasets.base import Dataset, Problem
 from bvdesk.digits.collection import PIXELS, Collection, read_semeion, shipped
 from bvdesk.errors import SettingError
 from bvdesk.samples import Array, Domain, Points, Sample, class_code
+from bvdesk.settings import RARE
 
 PER_CLASS = 60  # in the test set, and at the least in the pool
 POOL_FACTOR = 3  # training sets from one pool overlap, which hides variance as N nears the pool's size
@@ -26,7 +28,7 @@ class Digits(Dataset):
     flip: float = Field(0.2, ge=0, le=0.5, title="Pixel flips", description="The chance that a pixel is flipped, once.")
     size: int = Field(200, ge=10, le=20_000, title="Training size", description="N: a tenth from each class.")
     split_seed: int = Field(
-        0, ge=0, le=2**31 - 1, title="Split seed", description="Chooses the digits, their flips and the test set."
+        0, ge=0, le=2**31 - 1, title="Split seed", description="Chooses the digits, their flips and the test set.", json_schema_extra=RARE
     )
     file: Path | None = Field(None, title="File", description="A Semeion-format file, in place of the built-in digits.")
 
@@ -45,6 +47,9 @@ class Digits(Dataset):
     def describe(self) -> str:
         digits = f"the digits of {self.file.name}" if self.file else "digits"
         return f"{digits} with {100 * self.flip:g}% of pixels flipped" if self.flip else f"clean {digits.removeprefix('the ')}"
+
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        return {"size": (30, 50, 100, 200, 300), "flip": (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3), "split_seed": range(8)}
 
     def remarks(self) -> list[str]:
         stand_in = "The digits are a stand-in, from MNIST (LeCun and Cortes): the paper's own are not public."

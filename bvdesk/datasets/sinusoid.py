@@ -1,5 +1,6 @@
 """Two classes on a rectangle, divided by a sine (section 3.5.4 of the paper)."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, Literal
 
@@ -10,7 +11,7 @@ from bvdesk.cancel import checkpoint
 from bvdesk.datasets.base import Dataset, Problem
 from bvdesk.errors import SettingError
 from bvdesk.samples import CODE, Array, Domain, Points, Sample, class_code
-from bvdesk.settings import shown
+from bvdesk.settings import RARE, shown
 
 RECTANGLE = (-6.0, 6.0, -1.5, 1.5)
 
@@ -27,15 +28,15 @@ class Sinusoid(Dataset):
     size: int = Field(100, ge=2, le=100_000, title="Training size", description="N: half from each class.")
     periods: float = Field(3, ge=0, le=100, title="Periods", description="Periods of the sine across the rectangle.")
     extra_inputs: int = Field(
-        0, ge=0, le=200, title="Irrelevant inputs", description="More inputs, uniform like x₂, that say nothing about y."
+        0, ge=0, le=200, title="Irrelevant inputs", description="More inputs, uniform like x₂, that say nothing about y.", json_schema_extra=RARE
     )
     region: tuple[float, float, float, float] = Field(
         RECTANGLE,
         title="Judged on",
-        description="Where fits are evaluated: x₁ from, x₁ to, x₂ from, x₂ to. Training stays in [−6, 6] × [−1.5, 1.5].",
+        description="Where fits are evaluated: x₁ from, x₁ to, x₂ from, x₂ to. Training stays in [−6, 6] × [−1.5, 1.5].", json_schema_extra=RARE,
     )
     grid: int = Field(
-        120, ge=8, le=1200, title="Grid columns", description="Columns of the evaluation grid; it has a quarter as many rows."
+        120, ge=8, le=1200, title="Grid columns", description="Columns of the evaluation grid; it has a quarter as many rows.", json_schema_extra=RARE
     )
 
     @field_validator("region", mode="before")
@@ -62,6 +63,9 @@ class Sinusoid(Dataset):
 
     def describe(self) -> str:
         return f"the {'ambiguous' if self.ambiguous else 'deterministic'} sinusoid"
+
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        return super().proposed_sweeps() | {"periods": (1, 2, 3, 4, 6, 8, 12), "extra_inputs": (0, 1, 2, 4, 8, 16, 32)}
 
     def problem(self) -> Problem:
         inputs, above, scene = _evaluation(self.model_copy(update={"size": 2}))  # one grid serves every size

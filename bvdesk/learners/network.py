@@ -11,6 +11,7 @@ from bvdesk.kernels import network as kernels
 from bvdesk.kernels.lanes import padded
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.samples import Array, Domain, Points, Sample
+from bvdesk.settings import RARE
 
 CALL = 2e8  # multiply-adds in one kernel call: about 10 ms
 RUNAWAY = 100  # a training error this many times its starting value has diverged
@@ -31,9 +32,9 @@ class Network(SweepingLearner):
         3000, ge=1, le=1_000_000, title="Iterations", description="Stopping early smooths: more bias, less variance."
     )
     init_range: float = Field(
-        0.2, ge=0, le=100, title="Initial range", description="Weights start uniform between minus and plus this."
+        0.2, ge=0, le=100, title="Initial range", description="Weights start uniform between minus and plus this.", json_schema_extra=RARE
     )
-    weight_decay: float = Field(0, ge=0, le=100, title="Weight decay λ", description="Adds λ‖w‖² to the training error.")
+    weight_decay: float = Field(0, ge=0, le=100, title="Weight decay λ", description="Adds λ‖w‖² to the training error.", json_schema_extra=RARE)
     stop: Literal["last", "best"] = Field(
         "last",
         title="Stop at",

@@ -1,0 +1,36 @@
+"""Which charts go with which kind of dataset."""
+
+from typing import Protocol
+
+from bvdesk.datasets import Dataset
+from bvdesk.figures import digits, plane
+from bvdesk.figures.chart import Chart, Sheet
+from bvdesk.figures.curves import summary
+from bvdesk.figures.view import Focus, View
+
+
+class Scenery(Protocol):
+    def panels(self, focus: Focus) -> Sheet: ...
+
+    def inspector(self, focus: Focus) -> Chart: ...
+
+    def preview(self, dataset: Dataset) -> Chart: ...
+
+
+_SCENERIES: dict[str, Scenery] = {"plane": plane, "digits": digits}
+
+
+def scenery_of(dataset: Dataset) -> Scenery:
+    return _SCENERIES[dataset.domain.scenery]
+
+
+def caption(focus: Focus) -> str:
+    """A sentence or two on what the run shows."""
+    options, series = focus.result.study.options, focus.series
+    if options.description:
+        return options.description
+    best = Focus(focus.result, View(focus.number))
+    opening = f"{series.learner.describe()} on {series.dataset.describe()}, over {focus.result.replicates} training sets."
+    if best.step.numbers["total"] != best.step.numbers["total"]:
+        return opening
+    return f"{opening} The total is lowest at {best.setting}: {summary(best)}." if series.sweep else opening

@@ -1,0 +1,43 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtWidgets import QApplication
+
+from bvdesk.gui.main_window import MainWindow
+
+
+def open_window(file: Path | None = None) -> MainWindow:
+    """Show the window, with a study already running."""
+    # The GUI thread gives up the GIL at every call into Qt. At the default 5 ms, winning it back would make painting crawl.
+    sys.setswitchinterval(0.0002)
+    window = MainWindow()
+    window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]  # a QObject must die on this thread
+    gc.freeze()  # what start-up made stays for good, and scanning it would stall the window
+    window.show()
+    if file:
+        window.open(file)
+    if not window.session.running and window.session.result is None:
+        refusal = window.messages.text
+        window.session.run()
+        window.messages.error(refusal)
+    return window
+
+
+def application() -> QApplication:
+    found = QApplication.instance() or QApplication(["bvdesk"])
+    assert isinstance(found, QApplication)
+    found.setApplicationName("bvdesk")
+    found.setDesktopFileName("bvdesk")
+    return found
+
+
+def launch(file: Path | None) -> int:
+    running = application()
+    window = open_window(file)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    return running.exec()

@@ -1,0 +1,119 @@
+"""The study as it is being edited. Free of Qt."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bvdesk.datasets import Dataset
+from bvdesk.experiment.losses import LOSSES
+from bvdesk.experiment.study import Opening, Series, Study, build_dataset
+from bvdesk.experiment.sweep import Sweep
+from bvdesk.learners import LEARNERS, Learner, build_learner
+
+
+class Draft:
+    """Every setting is valid by itself. Whether they fit together shows only in `study`."""
+
+    def __init__(self, study: Study) -> None:
+        self.load(study)
+
+    def load(self, study: Study) -> None:
+        self.options, self.all_series, self.opening = study.options, list(study.series), study.opening
+        self.current = min(study.opening.series, len(study.series)) - 1
+        self.one_dataset = len({series.dataset for series in study.series}) == 1
+
+    @property
+    def series(self) -> Series:
+        return self.all_series[self.current]
+
+    @property
+    def unchecked(self) -> Study:
+        return Study(self.options, tuple(self.all_series), self.opening)
+
+    def study(self) -> Study:
+        """Raises SettingError."""
+        return Study.parse(self.unchecked.mapping())
+
+    def losses(self) -> list[str]:
+        domains = [series.dataset.domain for series in self.all_series]
+        return [name for name, loss in LOSSES.items() if all(map(loss.suits, domains))]
+
+    def learners(self) -> dict[str, type[Learner]]:
+        return _learners_for(self.series.dataset)
+
+    def set_option(self, name: str, value: object) -> None:
+        self.options = self.options.changed(name, value)
+        if name not in ("replicates", "seed"):
+            self._own()
+
+    def choose_dataset(self, kind: str) -> None:
+        self.use_dataset(build_dataset({"kind": kind}))
+
+    def set_dataset(self, name: str, value: object) -> None:
+        self.use_dataset(self.series.dataset.changed(name, value))
+
+    def share_dataset(self, shared: bool) -> None:
+        self.one_dataset = shared
+        self.use_dataset(self.series.dataset)
+
+    def use_dataset(self, dataset: Dataset) -> None:
+        for number, series in enumerate(self.all_series):
+            if (self.one_dataset or number == self.current) and series.dataset != dataset:
+                moved = replace(series, dataset=dataset, label=series.label if self.one_dataset else "")
+                if dataset.kind != series.dataset.kind or not series.learner.suits(dataset.domain):
+                    learners = _learners_for(dataset)
+                    moved = _with_learner(moved, series.learner.kind if series.learner.kind in learners else next(iter(learners)))
+                self.all_series[number] = moved
+        if self.options.loss not in (losses := self.losses()) and losses:
+            self.options = self.options.changed("loss", losses[0])
+        self._own()
+
+    def choose_learner(self, kind: str) -> None:
+        self._put(_with_learner(self.series, kind))
+
+    def set_learner(self, name: str, value: object) -> None:
+        self._put(replace(self.series, learner=self.series.learner.changed(name, value)))
+
+    def choose_sweep(self, parameter: str | None) -> None:
+        self._put(replace(self.series, sweep=_proposed(self.series, parameter) if parameter else None))
+
+    def set_sweep(self, name: str, value: object) -> None:
+        assert self.series.sweep
+        given = self.series.sweep.mapping() | {name: value}
+        if name == "values":
+            del given["log"]  # chosen afresh to suit them
+        self._put(replace(self.series, sweep=Sweep.parse(given)))
+
+    def _put(self, series: Series) -> None:
+        self.all_series[self.current] = series
+        self._own()
+
+    def _own(self) -> None:
+        """Once edited, the study is no longer the one that its title and description spoke of."""
+        self.options = self.options.changed("title", "").changed("description", "")
+        self.opening = Opening(terms=self.opening.terms)
+
+
+def _learners_for(dataset: Dataset) -> dict[str, type[Learner]]:
+    return {kind: cls for kind, cls in LEARNERS.items() if cls.suits(dataset.domain)}
+
+
+def _with_learner(series: Series, kind: str) -> Series:
+    """A fresh learner with its usual sweep. A sweep of the dataset stays."""
+    learner = build_learner({"kind": kind}, series.dataset.domain)
+    fresh = Series("", series.dataset, learner, series.sweep)
+    if series.sweep and series.sweep.parameter in series.dataset.numeric_specs() and series.learner.kind != kind:
+        return fresh
+    parameter = next(iter(learner.proposed_sweeps(series.dataset.domain)), None)
+    return replace(fresh, sweep=_proposed(fresh, parameter) if parameter else None)
+
+
+def _proposed(series: Series, parameter: str) -> Sweep:
+    values: Any = (series.learner.proposed_sweeps(series.dataset.domain) | series.dataset.proposed_sweeps()).get(parameter)
+    if values is None:
+        spec = series.sweepable[parameter]
+        now = (series.dataset if parameter in series.dataset.numeric_specs() else series.learner).value_of(parameter)
+        values = np.clip(np.multiply(now or 4, (0.25, 0.5, 1, 2, 4)), spec.minimum, spec.maximum)
+        values = values.round() if spec.type is int else values
+    return Sweep.parse({"parameter": parameter, "values": values})

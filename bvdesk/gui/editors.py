@@ -1,0 +1,127 @@
+"""One widget for each type of setting."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
+
+from bvdesk.gui.widgets import Choice, described, row
+from bvdesk.settings import Spec, number_text
+
+
+class NumberBox(QAbstractSpinBox):
+    """Takes 1e-5 and 2⁶² alike. What is typed goes to the setting unclipped, so that a refusal can say what is allowed."""
+
+    entered = Signal(object)
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__()
+        self._spec, self._value = spec, 0.0
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.editingFinished.connect(self._typed)
+
+    def show_value(self, value: float | None) -> None:
+        self._value = value or 0
+        self.lineEdit().setText("" if value is None else str(value) if isinstance(value, int) else number_text(value))
+        self.update()
+
+    def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
+        flag = QAbstractSpinBox.StepEnabledFlag
+        up = flag.StepUpEnabled if self._spec.maximum is None or self._value < self._spec.maximum else flag.StepNone
+        return up | (flag.StepDownEnabled if self._spec.minimum is None or self._value > self._spec.minimum else flag.StepNone)
+
+    def stepBy(self, steps: int) -> None:
+        """By the leading digit's unit, or a tenth of it where the number starts with 1."""
+        self._typed()
+        size = abs(self._value) * (0.5 if steps > 0 else 0.499)
+        step = 10 ** math.floor(math.log10(size)) if size else 0.01
+        if self._spec.type is int:
+            value: float = self._value + steps * (1 if self._value < 50 or "seed" in self._spec.name else max(10, int(step)))
+        else:
+            value = float(f"{self._value + steps * step:.10g}")
+        low, high = self._spec.minimum, self._spec.maximum
+        self.entered.emit(min(max(value, -math.inf if low is None else low), math.inf if high is None else high))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+    def _typed(self) -> None:
+        if self.lineEdit().isModified():
+            self.lineEdit().setModified(False)
+            text = self.text().strip().replace("−", "-")
+            # A comma is a decimal mark only where it cannot be a thousands separator.
+            self.entered.emit(text.replace(",", ".") if text.startswith("0,") or len(text.partition(",")[2]) != 3 else text or None)
+
+
+class TextBox(QLineEdit):
+    entered = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.editingFinished.connect(self._typed)
+
+    def show_value(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def _typed(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text())
+
+
+@dataclass(frozen=True)
+class Editor:
+    widget: QWidget
+    show: Callable[[Any], None]
+
+
+def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], None]) -> Editor:
+    tip = f"{spec.description} In a study file: {spec.name}" + (f", {spec.allowed}." if spec.numeric else ".")
+    if spec.choices:
+        choice = Choice(spec.title, tip)
+        choice.on_choice(changed)
+        return Editor(choice, lambda value: choice.offer({each: each.replace("_", " ").capitalize() for each in choices}, value))
+    if spec.type is bool:
+        box = described(QCheckBox(), spec.title, tip)
+        box.clicked.connect(lambda: changed(box.isChecked()))
+        return Editor(box, box.setChecked)
+    if spec.numeric:
+        number = described(NumberBox(spec), spec.title, tip)
+        number.entered.connect(changed)
+        return Editor(number, number.show_value)
+    if spec.type is Path:
+        return _file_editor(spec, tip, changed)
+    text = described(TextBox(), spec.title, tip)
+    if spec.type is tuple:
+        text.entered.connect(lambda typed: changed(typed.replace("−", "-").replace(",", " ").split()))
+        return Editor(text, lambda values: text.show_value(", ".join(map(number_text, values))))
+    text.entered.connect(changed)
+    return Editor(text, lambda value: text.show_value(value or ""))
+
+
+def _file_editor(spec: Spec, tip: str, changed: Callable[[Any], None]) -> Editor:
+    name = described(QLineEdit(readOnly=True, placeholderText="Built in"), spec.title, tip)
+    browse = described(QToolButton(text="…"), "Choose a file", tip)
+    forget = described(QToolButton(text="✕"), "Go back to the built-in data")
+
+    def choose() -> None:
+        if path := QFileDialog.getOpenFileName(name, spec.description)[0]:
+            changed(Path(path))
+
+    def show(path: Path | None) -> None:
+        name.setText(path.name if path else "")
+        forget.setVisible(path is not None)
+
+    browse.clicked.connect(choose)
+    forget.clicked.connect(lambda: changed(None))
+    return Editor(row(name, browse, forget), show)

@@ -1,0 +1,151 @@
+"""Work off the GUI thread. The only user of QThreadPool."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from functools import partial
+from threading import Event
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
+
+from bvdesk.cancel import Cancelled, cancellable
+from bvdesk.errors import InputError
+from bvdesk.experiment.runner import Progress, Run, usable_cores
+from bvdesk.experiment.study import Study
+from bvdesk.kernels.jit import compiling
+
+COMPILING = "Compiling for this computer. This happens only once…"
+
+log = logging.getLogger(__name__)
+
+
+def explained(error: BaseException) -> str:
+    """A message for the window. What is not the input's fault is also logged."""
+    if isinstance(error, InputError):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    return f"Unexpected error. {type(error).__name__}: {error}"
+
+
+class _Threads(Executor):
+    def __init__(self, pool: QThreadPool) -> None:
+        self._pool = pool
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(fn(*args, **kwargs))
+            except BaseException as error:
+                future.set_exception(error)
+
+        self._pool.start(work)
+        return future
+
+
+class Jobs(QObject):
+    """Each request has a topic. A newer request on the same topic cancels the older one, whose answers are dropped."""
+
+    progressed = Signal(str, float)  # what is happening, and the share done; negative if that is unknown
+    sharpened = Signal(object)  # a partial result
+    finished = Signal(object)
+    failed = Signal(str)
+    _arrived = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workers, self._errands = QThreadPool(self), QThreadPool(self)
+        self._workers.setMaxThreadCount(usable_cores())
+        self._errands.setMaxThreadCount(16)  # these mostly wait, for the workers or for the compiler
+        for pool in (self._workers, self._errands):
+            pool.setStackSize(16 << 20)  # the compiler recurses deeply, and macOS gives threads half a megabyte
+        self._current: dict[str, Event] = {}
+        self._run: Run | None = None
+        self._progress: list[Progress | None] = [None]
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._clock = QTimer(self, interval=100)
+        self._clock.timeout.connect(self._report)
+
+    @property
+    def running(self) -> bool:
+        return self._run is not None
+
+    def busy_with(self, topic: str) -> bool:
+        return topic in self._current
+
+    def call(self, topic: str, work: Callable[[], Any], done: Callable[[Any], None], failed: Callable[[str], None]) -> None:
+        """Do `work` in the background, then one of the two others on the GUI thread."""
+        self._start(topic, self._claim(topic), work, done, failed)
+
+    def cancel(self, topic: str) -> None:
+        if topic in self._current:
+            self._current.pop(topic).set()
+
+    def run(self, study: Study) -> None:
+        self.stop()
+        ticket = self._claim("run")
+        self._progress = latest = [None]
+        self._run = Run(
+            study,
+            on_progress=partial(latest.__setitem__, 0),
+            on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.sharpened.emit, result)),
+        )
+        work = partial(self._run.execute, self._workers.maxThreadCount(), _Threads(self._workers))
+        self._start("run", ticket, work, partial(self._end, self.finished), partial(self._end, self.failed))
+        self._clock.start()
+        self._report()
+
+    def stop(self) -> None:
+        if self._run:
+            self._run.stop()
+        self._run = None
+        self._clock.stop()
+        self.cancel("run")
+
+    def shut_down(self) -> None:
+        self.stop()
+        for topic in list(self._current):
+            self.cancel(topic)
+        for pool in (self._errands, self._workers):
+            pool.clear()
+            pool.waitForDone()
+
+    def _claim(self, topic: str) -> Event:
+        self.cancel(topic)
+        self._current[topic] = Event()
+        return self._current[topic]
+
+    def _start(
+        self, topic: str, ticket: Event, work: Callable[[], Any], done: Callable[[Any], None], failed: Callable[[str], None]
+    ) -> None:
+        def errand() -> None:
+            try:
+                self._arrived.emit((topic, ticket, True, done, cancellable(ticket, work)))
+            except Cancelled:
+                pass
+            except Exception as error:
+                self._arrived.emit((topic, ticket, True, failed, explained(error)))
+
+        self._errands.start(errand)
+
+    def _deliver(self, message: tuple[str, Event, bool, Callable[[Any], None], Any]) -> None:
+        topic, ticket, last, receiver, value = message
+        if self._current.get(topic) is ticket:
+            if last:
+                del self._current[topic]
+            receiver(value)
+
+    def _end(self, signal: Any, value: object) -> None:
+        self.stop()
+        signal.emit(value)
+
+    def _report(self) -> None:
+        progress = self._progress[0]
+        if compiling():
+            self.progressed.emit(COMPILING, -1)
+        elif progress is None:
+            self.progressed.emit("Starting…", 0)
+        else:
+            self.progressed.emit(str(progress), progress.done / progress.count)

@@ -1,0 +1,166 @@
+"""The main window: it wires the panels to the session."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QIcon, QKeySequence
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDockWidget,
+    QFileDialog,
+    QFrame,
+    QMainWindow,
+    QScrollArea,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from bvdesk.assets import RESOURCES
+from bvdesk.errors import InputError
+from bvdesk.experiment.presets import preset, read_study
+from bvdesk.experiment.result import Result
+from bvdesk.gui.menus import build_menus
+from bvdesk.gui.panels.dataset import DatasetPanel
+from bvdesk.gui.panels.explore import ExplorePanel
+from bvdesk.gui.panels.model import ModelPanel
+from bvdesk.gui.panels.table import TablePanel
+from bvdesk.gui.preferences import Preferences
+from bvdesk.gui.session import Session
+from bvdesk.gui.status import StatusBar
+from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets import MessageBar, described, row
+
+FIRST_STUDY = "welcome"
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.preferences = Preferences()
+        self.theme = Theme(self.preferences.text("theme"), self)
+        self.session = session = Session(preset(FIRST_STUDY), self)
+        self._fresh = True  # the next result is of a newly loaded study, and opens where that study says
+
+        self.dataset, self.model = DatasetPanel(session.draft, session.jobs, self.theme), ModelPanel(session.draft)
+        self.explore, self.table = ExplorePanel(self.theme), TablePanel()
+        self.messages, self.status = MessageBar(), StatusBar(session)
+        self.setStatusBar(self.status)
+        self._build_results()
+        self.docks = [self._dock("Dataset", self.dataset), self._dock("Model", self.model)]
+        build_menus(self)
+
+        for panel in (self.dataset, self.model):
+            panel.edited.connect(session.edited)
+            panel.refused.connect(self.messages.error)
+        self.model.series_chosen.connect(self._choose_series)
+        self.explore.hovered.connect(self.status.readout.setText)
+        self.tabs.currentChanged.connect(self._show_tab)
+        session.loaded.connect(self._start_afresh)
+        session.changed.connect(self._refresh)
+        session.produced.connect(self._show_result)
+        session.refused.connect(self.messages.error)
+
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.resizeDocks(self.docks[:1], [38 * self.fontMetrics().averageCharWidth()], Qt.Orientation.Horizontal)
+        self.resizeDocks(self.docks, [270, 400], Qt.Orientation.Vertical)
+        self.preferences.restore(self)
+        self._refresh()
+
+    def open(self, path: Path) -> None:
+        try:
+            study = read_study(path)
+        except InputError as error:
+            self.messages.error(str(error))
+        else:
+            self.session.load(study)
+
+    def ask_to_open(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Open", "", "Studies (*.toml)")[0]:
+            self.open(Path(path))
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.remember(self)
+        self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
+        self.session.stop()
+        self.session.jobs.shut_down()
+
+    def _build_results(self) -> None:
+        self.run_action = QAction("&Run", self, shortcut=QKeySequence("Ctrl+R"), toolTip="Run the study (Ctrl+R)")
+        self.stop_action = QAction("&Stop", self, shortcut=QKeySequence("Esc"), toolTip="Stop, and keep what is done (Esc)")
+        self.run_action.triggered.connect(self.session.run)
+        self.stop_action.triggered.connect(self.session.stop)
+        self.run_button, self.stop_button = QToolButton(), QToolButton()
+        for button, action, text in ((self.run_button, self.run_action, " ▶ Run "), (self.stop_button, self.stop_action, " ■ Stop ")):
+            action.setIconText(text)
+            button.setDefaultAction(action)
+            button.setAccessibleName(action.text().replace("&", ""))
+        self.run_on_change = described(QCheckBox("Run on change", checked=True), "Run on change", "Run again whenever a setting changes.")
+        self.run_on_change.toggled.connect(self._set_run_on_change)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.explore, "Explore")
+        self.tabs.addTab(self.table, "Table")
+        self.tabs.setCornerWidget(row(self.run_button, self.stop_button, self.run_on_change))
+        centre = QWidget()
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(0, 2, 6, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self.messages)
+        layout.addWidget(self.tabs, 1)
+        self.setCentralWidget(centre)
+
+    def _dock(self, title: str, panel: QWidget) -> QDockWidget:
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(panel)
+        scroller.setMinimumWidth(34 * self.fontMetrics().averageCharWidth())
+        dock = QDockWidget(title, self, objectName=title)
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable)
+        dock.setWidget(scroller)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+        return dock
+
+    def _set_run_on_change(self, on: bool) -> None:
+        self.session.run_on_change = on
+        if on and self.session.stale:
+            self.session.run()
+
+    def _start_afresh(self) -> None:
+        self._fresh = True
+
+    def _choose_series(self, number: int) -> None:
+        self.session.draft.current = number
+        self._refresh()
+        self.explore.change(series=number)
+
+    def _refresh(self) -> None:
+        session = self.session
+        self.dataset.refresh()
+        self.model.refresh()
+        self.stop_action.setEnabled(session.running)
+        self.setWindowTitle(" – ".join(filter(None, [session.draft.options.title, "bvdesk"])))
+        self._mark_stale()
+
+    def _mark_stale(self) -> None:
+        self.explore.set_stale(self.session.stale)
+        self.table.table.setEnabled(not self.session.stale)
+
+    def _show_result(self, result: Result) -> None:
+        view = self.explore.view.opening(result) if self._fresh else self.explore.view
+        self.explore.view, self._fresh = replace(view, series=self.session.draft.current), False
+        self._show_tab()
+        self._mark_stale()
+        if result.warnings:
+            self.messages.note(" ".join(result.warnings[:3]))
+
+    def _show_tab(self) -> None:
+        """The table is filled only when it can be seen, or can be copied for good."""
+        if result := self.session.result:
+            self.explore.show_result(result)
+            if self.tabs.currentWidget() is self.table or not self.session.running:
+                self.table.show_result(result)

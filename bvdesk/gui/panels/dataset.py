@@ -1,0 +1,55 @@
+"""The dataset panel."""
+
+from inspect import getdoc
+
+from PySide6.QtWidgets import QCheckBox
+
+from bvdesk.datasets import DATASETS, Dataset
+from bvdesk.figures.chart import Chart
+from bvdesk.figures.scenery import scenery_of
+from bvdesk.gui.draft import Draft
+from bvdesk.gui.forms import Form
+from bvdesk.gui.jobs import Jobs
+from bvdesk.gui.panels.editing import EditingPanel
+from bvdesk.gui.plots.chart_view import ChartView
+from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets import Choice, described
+
+
+class DatasetPanel(EditingPanel):
+    def __init__(self, draft: Draft, jobs: Jobs, theme: Theme) -> None:
+        super().__init__(draft)
+        self._jobs = jobs
+        self._previewed: Dataset | None = None
+        self.kind = Choice("Dataset")
+        self.kind.on_choice(self.editing(draft.choose_dataset))
+        self.preview = described(ChartView(theme), "Preview", "A sample of the data.")
+        self.preview.setFixedHeight(68)
+        self.form = Form()
+        self.form.edited.connect(self.editing(draft.set_dataset))
+        self.shared = described(QCheckBox("The same for every series"), "Changes here apply to every series")
+        share = self.editing(draft.share_dataset)
+        self.shared.clicked.connect(lambda: share(self.shared.isChecked()))
+        for widget in (self.kind, self.preview, self.form, self.shared):
+            self.column.addWidget(widget)
+        self.column.addStretch()
+
+    def refresh(self) -> None:
+        dataset = self.draft.series.dataset
+        self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
+        described(self.kind, "Dataset", getdoc(dataset) or "")
+        self.form.show_settings(dataset, swept=self.swept())
+        self.shared.setVisible(len(self.draft.all_series) > 1)
+        self.shared.setChecked(self.draft.one_dataset)
+        if dataset != self._previewed:
+            self._previewed = dataset
+            self._jobs.call("preview", lambda: _preview(dataset), self.preview.show_chart, self._no_preview)
+
+    def _no_preview(self, reason: str) -> None:
+        self.preview.show_chart(None)
+        self.refused.emit(reason)
+
+
+def _preview(dataset: Dataset) -> Chart:
+    dataset.check()
+    return scenery_of(dataset).preview(dataset)

@@ -1,0 +1,140 @@
+"""The Explore tab: curves, inspector and maps, all following one view."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QVBoxLayout, QWidget
+
+from bvdesk.experiment.result import Result
+from bvdesk.figures.chart import Probe
+from bvdesk.figures.curves import available_terms, curves, shown_terms, summary, term_name
+from bvdesk.figures.scenery import caption, scenery_of
+from bvdesk.figures.style import FIT_PALETTES
+from bvdesk.figures.view import Focus, View
+from bvdesk.gui.plots.chart_view import ChartView
+from bvdesk.gui.plots.sheet_view import SheetView
+from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets import add_action, described, menu_button, plain_label, row
+
+OVERLAYS = {
+    "true_boundary": "The true boundary",
+    "own_boundary": "The fit's own boundary",
+    "training_points": "Training points",
+    "unit_lines": "Hidden units' zero lines",
+}
+
+
+class ExplorePanel(QWidget):
+    hovered = Signal(str)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.view = View()
+        self.focus: Focus | None = None
+        self.caption = plain_label(wrap=True)
+        self.caption.setContentsMargins(4, 0, 4, 0)
+        self.curves = described(ChartView(theme), "Error curves", "Bands are one standard error. Click or drag to choose a value.")
+        self.inspector = described(ChartView(theme), "Point inspector", "Click a map or a digit to inspect it here.")
+        self.maps = SheetView(theme)
+        for source in (self.curves, self.maps):
+            source.hovered.connect(self.hovered)
+            source.picked.connect(self._pick)
+
+        self.setting, self.summary = plain_label(role="heading"), plain_label(role="muted")
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.slider = described(QSlider(Qt.Orientation.Horizontal, pageStep=1), "Sweep value", "Every map follows at once.")
+        self.slider.setMinimumWidth(120)
+        self.slider.valueChanged.connect(lambda step: self.change(step=step))
+        self.replicate = described(QSpinBox(minimum=1, wrapping=True), "Replicate", "Step through the first training sets and their fits.")
+        self.replicate.valueChanged.connect(lambda number: self.change(replicate=number - 1))
+        self.menu = QMenu("&Show", self)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        show = menu_button("Show", "Choose the curves, the gray scale and the overlays.", self.menu)
+        controls = row(self.setting, self.slider, self.summary, plain_label("Replicate"), self.replicate, show, margins=4)
+        for place, stretch in ((1, 2), (2, 3)):
+            controls.layout().setStretch(place, stretch)  # type: ignore[union-attr]
+
+        self.upper = QSplitter(childrenCollapsible=False)
+        self.upper.addWidget(self.curves)
+        self.upper.addWidget(self.inspector)
+        self.upper.setSizes([600, 380])
+        lower = QWidget()
+        _column(lower, 0, controls, self.maps)
+        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.splitter.addWidget(self.upper)
+        self.splitter.addWidget(lower)
+        self.splitter.setSizes([215, 385])
+        _column(self, 6, self.caption, self.splitter)
+        self.setEnabled(False)
+
+    def show_result(self, result: Result) -> None:
+        self.focus = focus = Focus(result, self.view)
+        scenery = scenery_of(focus.series.dataset)
+        self.setEnabled(True)
+        self.caption.setText(caption(focus))
+        self.curves.show_chart(curves(focus))
+        self.inspector.show_chart(scenery.inspector(focus))
+        self.maps.show_sheet(scenery.panels(focus))
+        self._show_controls(focus)
+
+    def change(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        if self.focus:
+            self.show_result(self.focus.result)
+
+    def set_stale(self, stale: bool) -> None:
+        for view in (self.curves, self.inspector, self.maps):
+            view.set_faded(stale)
+
+    def _show_controls(self, focus: Focus) -> None:
+        sweep = focus.series.sweep
+        self.setting.setVisible(sweep is not None)
+        self.slider.setVisible(sweep is not None)
+        self.setting.setText(focus.setting)
+        if sweep:  # a steady width, or the slider would move under the hand
+            widest = max(len(f"{value:.6g}") for value in sweep.values)
+            self.setting.setFixedWidth(self.setting.fontMetrics().horizontalAdvance(f"{sweep.parameter} = {'0' * widest} "))
+        label = focus.result.study.labels[focus.number] + ": " if len(focus.result.steps) > 1 else ""
+        self.summary.setText(label + summary(focus))
+        with QSignalBlocker(self.slider), QSignalBlocker(self.replicate):
+            self.slider.setMaximum(len(focus.steps) - 1)
+            self.slider.setValue(focus.index)
+            self.replicate.setMaximum(focus.kept)
+            self.replicate.setValue(focus.replicate + 1)
+
+    def _pick(self, probe: Probe) -> None:
+        if probe.step is not None and probe.step != self.view.step:
+            self.change(step=probe.step)
+        if probe.point is not None and probe.point != self.view.point:
+            self.change(point=probe.point)
+
+    def _fill_menu(self) -> None:
+        self.menu.clear()
+        if self.focus is None:
+            return
+        shown = shown_terms(self.focus)
+        for term in available_terms(self.focus.result):
+            name = term_name(self.focus.result, term)
+            toggle = partial(self._set, "terms", tuple(set(shown) ^ {term}))
+            add_action(self.menu, name[0].upper() + name[1:], toggle, checked=term in shown).setEnabled(shown != [term])
+        add_action(self.menu, "Errors on a log axis", partial(self._set, "log_errors"), checked=self.view.log_errors)
+        if self.focus.series.dataset.domain.scenery == "plane":
+            self.menu.addSeparator()
+            for palette, title in FIT_PALETTES.items():
+                add_action(self.menu, title, partial(self._set, "palette", palette), checked=palette == self.view.palette)
+            self.menu.addSeparator()
+            for name, title in OVERLAYS.items():
+                add_action(self.menu, title, partial(self._set, name), checked=getattr(self.view, name))
+
+    def _set(self, name: str, value: object, _checked: bool = False) -> None:
+        self.change(**{name: value})
+
+
+def _column(holder: QWidget, margin: int, top: QWidget, rest: QWidget) -> None:
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(margin, margin, margin, 0)
+    layout.setSpacing(2)
+    layout.addWidget(top)
+    layout.addWidget(rest, 1)

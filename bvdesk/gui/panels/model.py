@@ -1,0 +1,64 @@
+"""The model panel: the series, its learner and its sweep, and how the study is run."""
+
+from inspect import getdoc
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from bvdesk.experiment.sweep import write_values
+from bvdesk.gui.draft import Draft
+from bvdesk.gui.editors import TextBox
+from bvdesk.gui.forms import Form, Rows
+from bvdesk.gui.panels.editing import EditingPanel
+from bvdesk.gui.widgets import Choice, described, row
+
+
+class ModelPanel(EditingPanel):
+    series_chosen = Signal(int)
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self.series = Choice("Series", "The series that the panels edit and the maps show.")
+        self.series.on_choice(self.series_chosen.emit)
+        self.kind = Choice("Learner")
+        self.kind.on_choice(self.editing(draft.choose_learner))
+        self.form = Form()
+        self.form.edited.connect(self.editing(draft.set_learner))
+
+        self.parameter = Choice("Sweep", "The setting along the x axis of the curves.")
+        self.parameter.on_choice(self.editing(draft.choose_sweep))
+        set_sweep = self.editing(draft.set_sweep)
+        self.values = described(TextBox(), "Sweep values", 'Such as "1, 2, 5", "1 to 10" or "0.5 to 10 by 0.5".')
+        self.values.entered.connect(lambda text: set_sweep("values", text))
+        self.log = described(QCheckBox("Log"), "Log axis", "Plot the sweep on a logarithmic axis.")
+        self.log.clicked.connect(lambda: set_sweep("log", self.log.isChecked()))
+        sweep = QWidget()
+        self._sweep_rows, self._values_row = Rows(sweep), row(self.values, self.log)
+        self._sweep_rows.add("Sweep", self.parameter)
+        self._sweep_rows.add("Values", self._values_row)
+
+        self.options = Form()
+        self.options.edited.connect(self.editing(draft.set_option))
+        for widget in (self.series, self.kind, self.form, _rule(), sweep, _rule(), self.options):
+            self.column.addWidget(widget)
+        self.column.addStretch()
+
+    def refresh(self) -> None:
+        draft, series = self.draft, self.draft.series
+        self.series.offer(dict(enumerate(draft.unchecked.labels)), draft.current)
+        self.series.setVisible(len(draft.all_series) > 1)
+        self.kind.offer({kind: cls.title for kind, cls in draft.learners().items()}, series.learner.kind)
+        described(self.kind, "Learner", getdoc(series.learner) or "")
+        self.form.show_settings(series.learner, series.learner.offered(series.dataset.domain), self.swept())
+        titles = {"": "Nothing"} | {name: spec.title for name, spec in series.sweepable.items()}
+        self.parameter.offer(titles, series.sweep.parameter if series.sweep else "")
+        self._sweep_rows.setRowVisible(self._values_row, series.sweep is not None)
+        if series.sweep:
+            self.values.show_value(write_values(series.sweep.values))
+            self.log.setChecked(series.sweep.log)
+            self.log.setEnabled(series.sweep.values[0] > 0)
+        self.options.show_settings(draft.options, {"loss": tuple(draft.losses())})
+
+
+def _rule() -> QFrame:
+    return QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)

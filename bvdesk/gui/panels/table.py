@@ -1,0 +1,90 @@
+"""The Table tab."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QPushButton, QTableView, QVBoxLayout, QWidget
+
+from bvdesk.experiment.result import Result
+from bvdesk.gui.widgets import described, plain_label, row
+from bvdesk.storage.tables import Table, delimited, rows_of, shown_rows
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.names: list[str] = []
+        self.values: list[list[Any]] = []
+        self.texts: list[list[str]] = []
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.texts)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.names)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.texts[index.row()][index.column()]
+        if role == Qt.ItemDataRole.TextAlignmentRole and not isinstance(self.values[index.row()][index.column()], str):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        named = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.names[section] if named else None
+
+
+class TableView(QTableView):
+    """A read-only table that copies, with its header and full precision, into a spreadsheet."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(alternatingRowColors=True, showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
+        self.cells = _Cells(self)
+        self.setModel(self.cells)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+
+    def show_table(self, table: Table) -> None:
+        self.cells.beginResetModel()
+        self.cells.names, self.cells.values, self.cells.texts = list(table), rows_of(table), shown_rows(table)
+        self.cells.endResetModel()
+        for column, texts in enumerate(zip(self.cells.names, *self.cells.texts, strict=True)):
+            self.setColumnWidth(column, min(360, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 20))
+
+    def copy(self) -> None:
+        """The selected rows and columns, or everything."""
+        chosen, cells = self.selectedIndexes(), self.cells
+        rows = sorted({index.row() for index in chosen}) or range(len(cells.values))
+        columns = sorted({index.column() for index in chosen}) or range(len(cells.names))
+        lines = [cells.names, *(cells.values[row] for row in rows)][len(chosen) == 1 :]
+        QGuiApplication.clipboard().setText(delimited([[line[column] for column in columns] for line in lines], "\t"))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+
+class TablePanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = TableView("Result table")
+        self.notes = plain_label(role="muted", wrap=True)
+        copy = described(QPushButton("Copy"), "Copy the table", "Copy the selection, or the whole table, for a spreadsheet.")
+        copy.clicked.connect(self.table.copy)
+        footer = row(self.notes, copy)
+        footer.layout().setStretch(0, 1)  # type: ignore[union-attr]
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.table, 1)
+        layout.addWidget(footer)
+
+    def show_result(self, result: Result) -> None:
+        self.table.show_table(result.table)
+        self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes[:8]]))

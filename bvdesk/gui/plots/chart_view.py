@@ -1,0 +1,158 @@
+"""One chart on the screen."""
+
+from dataclasses import replace
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsView
+
+from bvdesk.figures.axis import Axis
+from bvdesk.figures.chart import Chart, Probe
+from bvdesk.gui.plots.frame import Frame
+from bvdesk.gui.plots.items import Items
+from bvdesk.gui.theme import Theme
+
+CLOSEST = 0.02  # of the whole, when zoomed in
+
+
+class ChartView(pg.GraphicsView):
+    """The left button picks. On maps the wheel zooms, the middle button or Shift drags, and a double click resets."""
+
+    hovered = Signal(str)
+    picked = Signal(object)
+    zoomed = Signal(object)  # the part in view, as shares of the whole: (left, bottom, size)
+
+    def __init__(self, theme: Theme) -> None:
+        self._frame: Frame | None = None
+        self.chart: Chart | None = None
+        super().__init__(background=None)
+        self._theme, self._faded = theme, False
+        self.zoom = (0.0, 0.0, 1.0)
+        self._held: QPointF | None = None
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self.box.disableAutoRange()
+        self.scene().addItem(self.box)
+        self._items = Items(self.box, theme)
+        self.setAntialiasing(True)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)  # so that dropped files reach the window
+        self.setMinimumSize(120, 50)
+        theme.changed.connect(self._recolour)
+
+    def sizeHint(self) -> QSize:
+        return QSize(240, 100)
+
+    def show_chart(self, chart: Chart | None) -> None:
+        self.chart = chart
+        self._items.show(chart)
+        self._arrange()
+
+    def set_zoom(self, zoom: tuple[float, float, float]) -> None:
+        self.zoom = zoom
+        self._arrange()
+
+    def set_faded(self, faded: bool) -> None:
+        self._faded = faded
+        self.viewport().update()
+
+    def visible_chart(self) -> Chart | None:
+        """The chart with its axes cut to what is in view."""
+        if self.chart is None or not self.chart.zoomable:
+            return self.chart
+        left, bottom, size = self.zoom
+        return replace(self.chart, x=_part(self.chart.x, left, size), y=_part(self.chart.y, bottom, size))
+
+    def position_of(self, x: float, y: float) -> QPointF:
+        """Where in the widget a point of the data is drawn."""
+        assert self.chart
+        return self.box.mapViewToScene(QPointF(float(self.chart.x.placed(x)), float(self.chart.y.placed(y))))
+
+    def _recolour(self) -> None:
+        self.show_chart(self.chart)
+
+    def _arrange(self) -> None:
+        chart = self.visible_chart()
+        self._frame = chart and Frame(chart, self.width(), self.height(), self.font(), self._theme)
+        if chart and self._frame:
+            self.box.setGeometry(self._frame.area)
+            ranges = [axis.placed([axis.low, axis.high]).tolist() for axis in (chart.x, chart.y)]
+            if ranges != self.box.viewRange():
+                self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+        self.viewport().update()
+
+    def _shares(self, position: QPointF) -> tuple[float, float] | None:
+        """Of the data area, from its bottom left; None outside it."""
+        if self._frame is None or not self._frame.area.contains(position):
+            return None
+        area = self._frame.area
+        return (position.x() - area.left()) / area.width(), (area.bottom() - position.y()) / area.height()
+
+    def _probe(self, position: QPointF) -> Probe | None:
+        if self._shares(position) is None or self.chart is None or self.chart.probe is None:
+            return None
+        at = self.box.mapSceneToView(position)
+        return self.chart.probe(10 ** at.x() if self.chart.x.log else at.x(), 10 ** at.y() if self.chart.y.log else at.y())
+
+    def _look_at(self, left: float, bottom: float, size: float) -> None:
+        self.zoomed.emit((min(max(left, 0), 1 - size), min(max(bottom, 0), 1 - size), size))
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.fillRect(rect, self._theme.colour("paper"))
+        if self._frame:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            self._frame.paint_behind(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if self._frame:
+            self._frame.paint_over(painter)
+        if self._faded:
+            painter.fillRect(rect, self._theme.colour("paper", 0.6))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self.chart:
+            self._arrange()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        dragging = event.button() == Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        self._held = event.position() if dragging and self.chart and self.chart.zoomable else None
+        self.mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._held = None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held is not None and self._frame:
+            (left, bottom, size), moved, area = self.zoom, event.position() - self._held, self._frame.area
+            self._held = event.position()
+            self._look_at(left - size * moved.x() / area.width(), bottom + size * moved.y() / area.height(), size)
+            return
+        probe = self._probe(event.position())
+        pickable = probe is not None and (probe.point is not None or probe.step is not None)
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor if pickable else Qt.CursorShape.ArrowCursor)
+        self.hovered.emit(probe.text if probe else "")
+        if pickable and event.buttons() & Qt.MouseButton.LeftButton:
+            self.picked.emit(probe)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.zoomed.emit((0.0, 0.0, 1.0))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        shares = self._shares(event.position())
+        if not (shares and self.chart and self.chart.zoomable):
+            event.ignore()
+            return
+        left, bottom, size = self.zoom
+        closer = min(max(size * 0.8 ** (event.angleDelta().y() / 120), CLOSEST), 1)
+        self._look_at(left + shares[0] * (size - closer), bottom + shares[1] * (size - closer), closer)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit("")
+
+
+def _part(axis: Axis, start: float, size: float) -> Axis:
+    return replace(axis, low=axis.low + start * axis.span, high=axis.low + (start + size) * axis.span)

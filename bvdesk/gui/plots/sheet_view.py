@@ -1,0 +1,65 @@
+"""A sheet of charts on the screen. Its maps zoom together."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from bvdesk.figures.chart import Sheet
+from bvdesk.gui.plots.chart_view import ChartView
+from bvdesk.gui.theme import Theme
+
+
+class SheetView(QWidget):
+    hovered = Signal(str)
+    picked = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme, self._faded = theme, False
+        self.sheet: Sheet | None = None
+        self.views: dict[str, ChartView] = {}
+        self._spare: list[ChartView] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(0)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        if self.sheet is None or (sheet.grid, sheet.widths) != (self.sheet.grid, self.sheet.widths):
+            self._lay_out(sheet)
+        self.sheet = sheet
+        for name, chart in sheet.charts.items():
+            self.views[name].setAccessibleName(chart.title)
+            self.views[name].show_chart(chart)
+
+    def set_faded(self, faded: bool) -> None:
+        self._faded = faded
+        for view in self.views.values():
+            view.set_faded(faded)
+
+    def set_zoom(self, zoom: tuple[float, float, float]) -> None:
+        for view in self.views.values():
+            view.set_zoom(zoom)
+
+    def _lay_out(self, sheet: Sheet) -> None:
+        for view in self.views.values():
+            self._grid.removeWidget(view)
+            view.show_chart(None)
+            view.hide()
+        self._spare += self.views.values()
+        self.views = {name: self._spare.pop() if self._spare else self._new_view() for name in sheet.charts}
+        for name, view in self.views.items():
+            self._grid.addWidget(view, *sheet.cell(name))
+            view.show()
+        widths = sheet.widths or (1,) * len(sheet.grid[0])
+        for column in range(self._grid.columnCount()):
+            self._grid.setColumnStretch(column, round(100 * widths[column]) if column < len(widths) else 0)
+        for row in range(self._grid.rowCount()):
+            self._grid.setRowStretch(row, int(row < len(sheet.grid)))
+        self.set_zoom((0.0, 0.0, 1.0))
+        self.set_faded(self._faded)
+
+    def _new_view(self) -> ChartView:
+        view = ChartView(self._theme)
+        view.hovered.connect(self.hovered)
+        view.picked.connect(self.picked)
+        view.zoomed.connect(self.set_zoom)
+        return view

@@ -1,0 +1,46 @@
+"""What the window remembers between launches."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, QSettings
+
+from bvdesk.assets import data_folder
+from bvdesk.figures.style import FIT_PALETTES
+from bvdesk.gui.panels.explore import OVERLAYS
+
+if TYPE_CHECKING:
+    from bvdesk.gui.main_window import MainWindow
+
+
+class Preferences(QSettings):
+    def __init__(self) -> None:
+        super().__init__(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+
+    def text(self, key: str, otherwise: str = "") -> str:
+        return str(self.value(key, otherwise))
+
+    def restore(self, window: "MainWindow") -> None:
+        for key, (_, restore) in _layouts(window).items():
+            if isinstance(state := self.value(key), QByteArray):
+                restore(state)
+        style: dict[str, Any] = {name: self.text(name) != "false" for name in OVERLAYS}
+        if self.text("palette") in FIT_PALETTES:
+            style["palette"] = self.text("palette")
+        window.explore.view = replace(window.explore.view, **style)
+        window.run_on_change.setChecked(self.text("run_on_change") != "false")
+
+    def remember(self, window: "MainWindow") -> None:
+        for key, (save, _) in _layouts(window).items():
+            self.setValue(key, save())
+        for name in (*OVERLAYS, "palette"):
+            self.setValue(name, getattr(window.explore.view, name))
+        self.setValue("theme", window.theme.mode)
+        self.setValue("run_on_change", window.run_on_change.isChecked())
+        self.sync()
+
+
+def _layouts(window: "MainWindow") -> dict[str, tuple[Any, Any]]:
+    parts = {"panels": window, "rows": window.explore.splitter, "columns": window.explore.upper}
+    states = {key: (part.saveState, part.restoreState) for key, part in parts.items()}  # type: ignore[attr-defined]
+    return {"geometry": (window.saveGeometry, window.restoreGeometry), **states}

@@ -1,0 +1,99 @@
+"""The draft, its run and its result: the state that the window shows."""
+
+import time
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from bvdesk.errors import InputError
+from bvdesk.experiment.result import Result
+from bvdesk.experiment.study import Study
+from bvdesk.gui.draft import Draft
+from bvdesk.gui.jobs import Jobs
+
+SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
+
+
+class Session(QObject):
+    loaded = Signal()  # another study replaced the draft
+    changed = Signal()  # the draft, or whether a run is going
+    produced = Signal(object)  # the result to show
+    refused = Signal(str)
+
+    def __init__(self, study: Study, parent: QObject) -> None:
+        super().__init__(parent)
+        self.draft, self.jobs = Draft(study), Jobs(self)
+        self.result: Result | None = None
+        self.run_on_change = True
+        self.seconds = 0.0  # that the shown result took
+        self._before: tuple[Result | None, float] = (None, 0.0)
+        self._started = 0.0
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE)
+        self._settling.timeout.connect(self.run)
+        self.jobs.sharpened.connect(self._produce)
+        self.jobs.finished.connect(self._finish)
+        self.jobs.failed.connect(self._fail)
+
+    @property
+    def running(self) -> bool:
+        return self.jobs.running or self._settling.isActive()
+
+    @property
+    def stale(self) -> bool:
+        """Whether the result came from other settings than the draft's."""
+        return self.result is not None and _substance(self.result.study) != _substance(self.draft.unchecked)
+
+    def load(self, study: Study) -> None:
+        self.draft.load(study)
+        self.loaded.emit()
+        self.run()
+
+    def edited(self) -> None:
+        self.stop()
+        if self._checked() and self.run_on_change:
+            self._settling.start()
+        self.changed.emit()
+
+    def run(self) -> None:
+        self.stop()
+        if study := self._checked():
+            if self.result is None or self.result.complete:
+                self._before = self.result, self.seconds
+            self._started = time.monotonic()
+            self.jobs.run(study)
+        self.changed.emit()
+
+    def stop(self) -> None:
+        """What has arrived stays."""
+        if self.running:
+            self._settling.stop()
+            self.jobs.stop()
+            self.changed.emit()
+
+    def _checked(self) -> Study | None:
+        try:
+            study = self.draft.study()
+        except InputError as error:
+            self.refused.emit(str(error))
+            return None
+        self.refused.emit("")
+        return study
+
+    def _produce(self, result: Result) -> None:
+        self.result, self.seconds = result, time.monotonic() - self._started
+        self.produced.emit(result)
+
+    def _finish(self, result: Result) -> None:
+        self._before = (None, 0.0)
+        self._produce(result)
+        self.changed.emit()
+
+    def _fail(self, reason: str) -> None:
+        if self._before[0] is not None:
+            self.result, self.seconds = self._before
+            self.produced.emit(self.result)
+        self.changed.emit()
+        self.refused.emit(reason)
+
+
+def _substance(study: Study) -> object:
+    return study.series, study.options.model_dump(exclude={"title", "description"})

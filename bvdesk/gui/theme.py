@@ -1,0 +1,78 @@
+"""Light and dark. Neither Fusion nor pyqtgraph follows the system by itself."""
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from bvdesk.figures.style import DARK, LIGHT
+
+MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+_CHROME = {
+    False: {"window": "#f2f4f7", "button": "#fbfcfd", "accent": "#0b6bb3", "note": "#fff4d6", "error": "#fde4e0"},
+    True: {"window": "#252a31", "button": "#343b44", "accent": "#2f86cc", "note": "#4a3f1e", "error": "#572b28"},
+}
+_SHEET = """
+QToolTip {{ color: {text}; background: {paper}; border: 1px solid {frame}; padding: 4px; }}
+QDockWidget {{ font-weight: 600; }}
+QDockWidget::title {{ padding: 5px 8px; background: {window}; }}
+QTabWidget::pane {{ border: 1px solid {frame}; background: {paper}; top: -1px; }}
+QTabBar::tab {{ padding: 7px 18px; color: {muted}; border: 1px solid transparent; }}
+QTabBar::tab:selected {{ color: {text}; background: {paper}; border-color: {frame}; border-bottom-color: {paper}; }}
+QTabBar::tab:focus {{ text-decoration: underline; }}
+QSplitter::handle {{ background: transparent; }}
+QSplitter::handle:hover {{ background: {grid}; }}
+QStatusBar::item {{ border: none; }}
+QProgressBar {{ border: none; border-radius: 3px; background: {frame}; max-height: 6px; }}
+QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; background: {paper}; width: 12px; height: 12px; }}
+QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="heading"] {{ font-weight: 600; }}
+QFrame[role="note"] {{ background: {note}; border-radius: 4px; }}
+QFrame[role="error"] {{ background: {error}; border-radius: 4px; }}
+"""
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self, mode: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.mode = mode if mode in MODES else "system"
+        QApplication.setStyle("Fusion")
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    def choose(self, mode: str) -> None:
+        self.mode = mode
+        self._apply()
+
+    def colour(self, ink: str, opacity: float = 1) -> QColor:
+        colour = QColor(self._inks[ink])
+        colour.setAlphaF(opacity)
+        return colour
+
+    def _apply(self) -> None:
+        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = self.mode == "dark" or (self.mode == "system" and system_dark)
+        self._inks = (DARK if dark else LIGHT) | _CHROME[dark]
+        palette, role = QPalette(self.colour("button"), self.colour("window")), QPalette.ColorRole
+        texts = (role.WindowText, role.Text, role.ButtonText)
+        for ink, roles in {
+            "text": texts,
+            "paper": (role.Base,),
+            "window": (role.AlternateBase,),
+            "accent": (role.Highlight, role.Accent),
+            "blue": (role.Link,),
+            "white": (role.HighlightedText,),
+            "muted": (role.PlaceholderText,),
+        }.items():
+            for each in roles:
+                palette.setColor(each, self.colour(ink))
+        for each in texts:
+            palette.setColor(QPalette.ColorGroup.Disabled, each, self.colour("muted", 0.75))
+        QApplication.setPalette(palette)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.setStyleSheet(_SHEET.format(**self._inks))
+        self.changed.emit()
