@@ -1,5 +1,6 @@
 """Cooperative cancelling: long work calls `checkpoint` between short kernel calls."""
 
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from threading import Event
@@ -8,16 +9,32 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
+_LEASE, _LEASES = 0.008, 6  # seconds, and how many in a row one checkpoint honours
+_wait_until = 0.0
 
 
 class Cancelled(BaseException):
     """The work was stopped. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
+def take_right_of_way() -> None:
+    """Have background work wait at its checkpoints for the next few milliseconds.
+
+    The GUI thread gives up the GIL at every call into Qt, and would otherwise have to win it back thousands of times a frame.
+    """
+    global _wait_until
+    _wait_until = time.monotonic() + _LEASE
+
+
 def checkpoint() -> None:
     stop = _stop.get()
-    if stop is not None and stop.is_set():
-        raise Cancelled
+    if stop is not None:
+        if stop.is_set():
+            raise Cancelled
+        for _ in range(_LEASES):
+            if (left := _wait_until - time.monotonic()) <= 0:
+                break
+            time.sleep(left)
 
 
 def cancellable(stop: Event, work: Callable[[], T]) -> T:

@@ -84,7 +84,7 @@ class Settings(BaseModel):
 
     def numeric_specs(self) -> dict[str, Spec]:
         """Everything that can be swept, by dotted name."""
-        found = {}
+        found: dict[str, Spec] = {}
         for name, spec in specs(type(self)).items():
             value = getattr(self, name)
             if isinstance(value, Settings):

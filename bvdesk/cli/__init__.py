@@ -11,7 +11,9 @@ from bvdesk.cli.output import print_result, progress_line
 from bvdesk.errors import InputError
 from bvdesk.version import __version__
 
-FORMAT = click.option("--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text")
+FORMAT = click.option(
+    "--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text"
+)
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
 

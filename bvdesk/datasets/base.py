@@ -57,4 +57,7 @@ class Dataset(Settings):
 
     def portrait(self, sample: Sample) -> dict[str, Array]:
         """The little that views show of one training set."""
-        return {"inputs": sample.inputs.values[:1000, :2].astype(np.float32), "targets": sample.targets[:1000, 0].copy()}
+        return {
+            "inputs": sample.inputs.values[:1000, :2].astype(np.float32),
+            "targets": sample.targets[:1000, 0].copy(),
+        }

@@ -28,7 +28,12 @@ class Digits(Dataset):
     flip: float = Field(0.2, ge=0, le=0.5, title="Pixel flips", description="The chance that a pixel is flipped, once.")
     size: int = Field(200, ge=10, le=20_000, title="Training size", description="N: a tenth from each class.")
     split_seed: int = Field(
-        0, ge=0, le=2**31 - 1, title="Split seed", description="Chooses the digits, their flips and the test set.", json_schema_extra=RARE
+        0,
+        ge=0,
+        le=2**31 - 1,
+        title="Split seed",
+        description="Chooses the digits, their flips and the test set.",
+        json_schema_extra=RARE,
     )
     file: Path | None = Field(None, title="File", description="A Semeion-format file, in place of the built-in digits.")
 
@@ -46,7 +51,11 @@ class Digits(Dataset):
 
     def describe(self) -> str:
         digits = f"the digits of {self.file.name}" if self.file else "digits"
-        return f"{digits} with {100 * self.flip:g}% of pixels flipped" if self.flip else f"clean {digits.removeprefix('the ')}"
+        return (
+            f"{digits} with {100 * self.flip:g}% of pixels flipped"
+            if self.flip
+            else f"clean {digits.removeprefix('the ')}"
+        )
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         return {"size": (30, 50, 100, 200, 300), "flip": (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3), "split_seed": range(8)}
@@ -65,7 +74,9 @@ class Digits(Dataset):
             raise SettingError("file", f"has {fewest} of the digit {counts.argmin()}; each needs {2 * PER_CLASS}.")
         if self.pool_per_class > fewest - PER_CLASS:
             most = (fewest - PER_CLASS) * 10 // POOL_FACTOR
-            raise SettingError("size", f"must be at most {most} with these digits (a third of the pool), not {self.size}.")
+            raise SettingError(
+                "size", f"must be at most {most} with these digits (a third of the pool), not {self.size}."
+            )
 
     def problem(self) -> Problem:
         split = _split(self.collection(), self.flip, self.split_seed, self.pool_per_class)

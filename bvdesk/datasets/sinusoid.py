@@ -28,15 +28,26 @@ class Sinusoid(Dataset):
     size: int = Field(100, ge=2, le=100_000, title="Training size", description="N: half from each class.")
     periods: float = Field(3, ge=0, le=100, title="Periods", description="Periods of the sine across the rectangle.")
     extra_inputs: int = Field(
-        0, ge=0, le=200, title="Irrelevant inputs", description="More inputs, uniform like x₂, that say nothing about y.", json_schema_extra=RARE
+        0,
+        ge=0,
+        le=200,
+        title="Irrelevant inputs",
+        description="More inputs, uniform like x₂, that say nothing about y.",
+        json_schema_extra=RARE,
     )
     region: tuple[float, float, float, float] = Field(
         RECTANGLE,
         title="Judged on",
-        description="Where fits are evaluated: x₁ from, x₁ to, x₂ from, x₂ to. Training stays in [−6, 6] × [−1.5, 1.5].", json_schema_extra=RARE,
+        description="Where fits are evaluated: x₁ from, x₁ to, x₂ from, x₂ to. Training stays in [−6, 6] × [−1.5, 1.5].",
+        json_schema_extra=RARE,
     )
     grid: int = Field(
-        120, ge=8, le=1200, title="Grid columns", description="Columns of the evaluation grid; it has a quarter as many rows.", json_schema_extra=RARE
+        120,
+        ge=8,
+        le=1200,
+        title="Grid columns",
+        description="Columns of the evaluation grid; it has a quarter as many rows.",
+        json_schema_extra=RARE,
     )
 
     @field_validator("region", mode="before")
@@ -116,7 +127,7 @@ def _evaluation(sinusoid: Sinusoid) -> tuple[Array, Array, dict[str, Array]]:
         checkpoint()
         above[row] = sinusoid.chance_above(x, y[row : row + 1])
     points = np.column_stack([np.tile(x, rows), np.repeat(y, columns)])
-    along = np.linspace(left, right, 4 * columns)
+    along = np.linspace(left, right, max(241, round(4 * sinusoid.periods * min(right - left, 120))))
     scene = {
         "extent": np.array(sinusoid.region),
         "shape": np.array([rows, columns]),

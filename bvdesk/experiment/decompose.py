@@ -28,7 +28,7 @@ def decompose(predictions: ArrayLike, truth: ArrayLike, loss: str = "squared", c
         raise SettingError("predictions", f"variance needs at least 2 fits (replicates), not {len(sound)}{left_out}.")
     if failed:
         warnings.warn(f"{failed} of {len(fits)} fits hold NaN or infinity, and are left out.", stacklevel=2)
-    batches = Batches(*target.shape, len(sound))
+    batches = Batches(target.shape, len(sound))
     for fit in sound:
         batches.add(fit)
     return LOSSES[loss](target, corrected).terms(batches, failed)

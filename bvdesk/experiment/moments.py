@@ -25,11 +25,11 @@ def squared_norm(values: Array) -> Array:
 class Batches:
     """Fit m goes to batch m mod 20, by Welford's update, which a large common offset does not disturb."""
 
-    def __init__(self, points: int, outputs: int, fits: int) -> None:
+    def __init__(self, shape: tuple[int, ...], fits: int) -> None:
         batches = min(BATCHES, fits)
         self._counts = np.zeros((batches, 1))
-        self._means = np.zeros((batches, points, outputs))
-        self._spreads = np.zeros((batches, points))
+        self._means = np.zeros((batches, *shape))
+        self._spreads = np.zeros((batches, shape[0]))
         self.count = 0
 
     def add(self, fit: Array) -> None:

@@ -22,7 +22,7 @@ from bvdesk.settings import shown
 T = TypeVar("T")
 
 MOST_WORKERS = 256
-PARTIAL_INTERVAL = 0.12  # seconds between partial results, at the least
+PARTIAL_INTERVAL = 0.2  # seconds between partial results, at the least
 PARTIAL_SHARE = 0.1  # of the run's time that making them may take
 
 

@@ -29,7 +29,9 @@ class Options(Settings):
     seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
     loss: Literal["squared"] = Field("squared", title="Loss", description="What is decomposed into bias and variance.")
     corrected: bool = Field(
-        True, title="Corrected", description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias²."
+        True,
+        title="Corrected",
+        description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
     )
 
 
@@ -73,7 +75,9 @@ class Series:
                 learner.check(dataset.domain)
         suitable = [name for name, loss in LOSSES.items() if loss.suits(self.dataset.domain)]
         if options.loss not in suitable:
-            raise SettingError("loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.')
+            raise SettingError(
+                "loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
+            )
 
     def check_files(self) -> None:
         for dataset in dict.fromkeys(dataset for dataset, _ in self.steps):
@@ -143,7 +147,9 @@ class Study:
         found: list[str] = []
         for series in self.series:
             learner, dataset = series.learner.describe(), series.dataset.describe().removeprefix("the ")
-            label = name = series.label or (learner if one_dataset else dataset if one_learner else f"{learner}, {dataset}")
+            label = name = series.label or (
+                learner if one_dataset else dataset if one_learner else f"{learner}, {dataset}"
+            )
             number = 1
             while label in found:
                 number += 1

@@ -77,9 +77,15 @@ def _values(given: Any) -> tuple[float, ...]:
     if not 1 <= len(given) <= MOST_VALUES:
         raise SettingError("values", f"must hold from 1 to {MOST_VALUES} numbers, not {len(given) or 'none'}.")
     for value in given:
-        if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating) or not abs(value) < 1e300:
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, int | float | np.integer | np.floating)
+            or not -1e300 < value < 1e300
+        ):
             raise SettingError("values", f"must be finite numbers, not {shown(value)}.")
-    return tuple(int(value) if value == int(value) and abs(value) < 1e15 else float(value) for value in sorted(set(given)))
+    return tuple(
+        int(value) if value == int(value) and abs(value) < 1e15 else float(value) for value in sorted(set(given))
+    )
 
 
 def _geometric(values: tuple[float, ...]) -> bool:

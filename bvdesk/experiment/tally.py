@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from bvdesk.cancel import checkpoint
 from bvdesk.experiment.moments import Batches
 from bvdesk.experiment.result import Step
 from bvdesk.experiment.tasks import Job, Outcome, Slot, Trial
@@ -38,7 +39,7 @@ class _Mean:
 
 class _Variant:
     def __init__(self, job: Job, keep: int) -> None:
-        self.batches = Batches(*job.loss.truth.shape, job.options.replicates)
+        self.batches = Batches(job.loss.truth.shape, job.options.replicates)
         self.fits = np.full((keep, *job.problem.truth.shape), np.nan, np.float32)
         self.details: dict[str, Array] = {}
         self.votes = None if job.problem.chances is None else np.zeros_like(job.problem.chances)
@@ -68,6 +69,7 @@ class Tally:
 
     def add(self, outcome: Outcome) -> None:
         for variant, trial in zip(self._variants, outcome.trials, strict=True):
+            checkpoint()
             variant.add(self.done, trial)
         if self.done < self.keep:
             _keep(self._portraits, self.keep, self.done, outcome.portrait)
@@ -75,6 +77,7 @@ class Tally:
 
     def step(self, slot: Slot) -> Step:
         """The row as it stands. Its arrays do not change afterwards: kept fits are only ever appended."""
+        checkpoint()
         place = min(slot.variants, key=self._standing)
         variant, problem = self._variants[place], self.job.problem
         count = variant.batches.count

@@ -68,7 +68,9 @@ def plan(study: Study) -> list[Job]:
     for dataset, (variants, slots) in by_dataset.items():
         problem = dataset.problem()
         loss = LOSSES[study.options.loss](problem.truth, study.options.corrected)
-        jobs.append(Job(dataset, tuple(variants), tuple(slots), tuple(families(variants)), study.options, problem, loss))
+        jobs.append(
+            Job(dataset, tuple(variants), tuple(slots), tuple(families(variants)), study.options, problem, loss)
+        )
     return jobs
 
 

@@ -45,7 +45,9 @@ class Axis:
         if self.log:
             powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
             for digits in ((1, 2, 5), (1, 3), (1,)):
-                values = [v for power in powers for digit in digits if self.low <= (v := digit * 10.0**power) <= self.high]
+                values = [
+                    v for power in powers for digit in digits if self.low <= (v := digit * 10.0**power) <= self.high
+                ]
                 if len(values) <= most:
                     break
             if len(values) >= 2:
@@ -71,5 +73,7 @@ def figure_text(value: float) -> str:
     """A measured value, to three figures or so."""
     if not math.isfinite(value):
         return "none"
-    text = f"{value:.3f}" if 0.001 <= abs(value) < 10 else f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
+    text = (
+        f"{value:.3f}" if 0.001 <= abs(value) < 10 else f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
+    )
     return text.replace("-", "−")

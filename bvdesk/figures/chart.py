@@ -23,8 +23,18 @@ class Pen:
     opacity: float = 1
 
 
+class _ByValue:
+    """Equal if all fields are, arrays included, so that the screen can skip what has not changed."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and all(
+            ours.tobytes() == theirs.tobytes() if isinstance(ours, np.ndarray) else ours == theirs
+            for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
+
+
 @dataclass(frozen=True, eq=False)
-class Line:
+class Line(_ByValue):
     """NaN breaks the line."""
 
     x: Array
@@ -33,7 +43,7 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class Band(_ByValue):
     x: Array
     low: Array
     high: Array
@@ -55,8 +65,8 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class Raster:
-    """Row 0 is at the bottom. NaN is left blank."""
+class Raster(_ByValue):
+    """Row 0 is at the bottom. NaN is left blank. A chart has at most one, as its first layer."""
 
     values: Array
     extent: tuple[float, float, float, float]  # left, right, bottom, top
@@ -78,7 +88,7 @@ class Label:
     ink: str = "text"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Labels:
     """Centred text, which shrinks so as to be at most `height` tall in the units of the y axis."""
 

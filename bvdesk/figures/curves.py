@@ -41,7 +41,9 @@ def shown_terms(focus: Focus) -> list[str]:
 def summary(focus: Focus) -> str:
     """The terms at the cursor."""
     numbers = focus.step.numbers
-    parts = [f"{term_name(focus.result, term)} {figure_text(numbers[term])}" for term in available_terms(focus.result)[:3]]
+    parts = [
+        f"{term_name(focus.result, term)} {figure_text(numbers[term])}" for term in available_terms(focus.result)[:3]
+    ]
     return f"{parts[0]} + {parts[1]} = {parts[2]}"
 
 
@@ -63,7 +65,12 @@ def curves(focus: Focus) -> Chart:
             if series.sweep:
                 x = np.array(series.sweep.values, float)
             else:
-                x, y, error, pen = np.array([x_axis.low, x_axis.high]), y.repeat(2), error.repeat(2), replace(pen, marker="")
+                x, y, error, pen = (
+                    np.array([x_axis.low, x_axis.high]),
+                    y.repeat(2),
+                    error.repeat(2),
+                    replace(pen, marker=""),
+                )
             layers += [Band(x, y - error, y + error, pen.ink), Line(x, y, pen)]
         if series.sweep and "total" in terms:
             best = result.best(number)
@@ -74,7 +81,9 @@ def curves(focus: Focus) -> Chart:
     if focus.series.sweep:
         pointers = (dots([focus.series.sweep.values[focus.index]] * 2, [y_axis.low, y_axis.high], CURSOR),)
     legend = _legend(result, terms, bool(swept))
-    return Chart("", x_axis, y_axis, tuple(layers), legend, pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x))
+    return Chart(
+        "", x_axis, y_axis, tuple(layers), legend, pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x)
+    )
 
 
 def _pen(series: int, term: str, by_series: bool) -> Pen:
@@ -91,12 +100,16 @@ def _legend(result: Result, terms: list[str], swept: bool) -> tuple[tuple[str, P
         keys = [(label, _pen(number, terms[0], by_series=True)) for number, label in enumerate(labels)]
     else:
         keys = [(term_name(result, term), TERMS[term][1]) for term in terms if swept]
-        keys += [(label, Pen("muted", dash=DASHES[n % len(DASHES)])) for n, label in enumerate(labels) if len(labels) > 1]
+        keys += [
+            (label, Pen("muted", dash=DASHES[n % len(DASHES)])) for n, label in enumerate(labels) if len(labels) > 1
+        ]
     return (*keys, ("lowest total", replace(BEST, size=11))) if swept and "total" in terms else tuple(keys)
 
 
 def _sweep_axis(result: Result) -> Axis:
-    sweeps = [(series.sweep, series.sweepable[series.sweep.parameter]) for series in result.study.series if series.sweep]
+    sweeps = [
+        (series.sweep, series.sweepable[series.sweep.parameter]) for series in result.study.series if series.sweep
+    ]
     values: Array = np.concatenate([sweep.values for sweep, _ in sweeps]).astype(float)
     log = any(sweep.log for sweep, _ in sweeps) and values.min() > 0
     axis = Axis.around(" / ".join(dict.fromkeys(spec.title for _, spec in sweeps)), values, log, margin=0.035)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.figures.axis import Axis, figure_text
+from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Label, Labels, Probe, Raster, Scale, Sheet
 from bvdesk.figures.curves import term_name
 from bvdesk.figures.point import many_outputs, terms_at
@@ -36,7 +36,7 @@ def panels(focus: Focus) -> Sheet:
 
 def inspector(focus: Focus) -> Chart:
     point = focus.point(3)
-    return many_outputs(focus, point, f"Test digit {point + 1}, a {focus.arrays['labels'][point]}", NAMES)
+    return many_outputs(focus, point, f"Test digit {point + 1} ({focus.arrays['labels'][point]})", NAMES)
 
 
 def preview(dataset: Dataset) -> Chart:
@@ -69,12 +69,17 @@ def _reading(label: int, votes: Array) -> tuple[str, str]:
     return f"{label}→{votes.argmax()}", "muted" if votes.argmax() == label else "red"
 
 
-def _gallery(focus: Focus, title: str, points: Array, images: Array, captions: list[tuple[str, str]] | None = None) -> Chart:
+def _gallery(
+    focus: Focus, title: str, points: Array, images: Array, captions: list[tuple[str, str]] | None = None
+) -> Chart:
     def probe(place: int) -> Probe:
         point = int(points[place])
         label = focus.arrays["labels"][point]
-        right = figure_text(100 * focus.arrays["votes"][point, label]).removesuffix(".000")
-        return Probe(f"Test digit {point + 1}, a {label}: {terms_at(focus, point)}; {right}% of fits read it right", point)
+        right = focus.arrays["votes"][point, label]
+        return Probe(
+            f"Test digit {point + 1}, labelled {label}: {terms_at(focus, point)}; {right:.0%} of fits read it right",
+            point,
+        )
 
     chosen = np.flatnonzero(points == focus.point(3))
     return tiles(title, images, SHOWN, captions or (), int(chosen[-1]) if len(chosen) else None, probe)

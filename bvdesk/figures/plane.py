@@ -86,9 +86,21 @@ def panels(focus: Focus) -> Sheet:
             legend.append(("hidden units", UNIT))
         if key == "fit" and view.training_points:
             layers += _training_set(arrays["inputs"][focus.replicate], arrays["targets"][focus.replicate])
-        title = names[key][0].upper() + names[key][1:] + (f", {focus.setting}" if focus.setting and key != "regression" else "")
+        title = (
+            names[key][0].upper()
+            + names[key][1:]
+            + (f", {focus.setting}" if focus.setting and key != "regression" else "")
+        )
         charts[key] = Chart(
-            title, *grid.axes, tuple(layers), tuple(legend), scale, equal=True, zoomable=True, pointers=(pointer,), probe=probe
+            title,
+            *grid.axes,
+            tuple(layers),
+            tuple(legend),
+            scale,
+            equal=True,
+            zoomable=True,
+            pointers=(pointer,),
+            probe=probe,
         )
     return Sheet((("regression", "fit"), ("mean", "total"), ("bias2", "variance")), charts)
 

@@ -19,12 +19,18 @@ LEGEND = (("fits", FIT), ("mean", MEAN), ("truth", TRUTH))
 
 def terms_at(focus: Focus, point: int) -> str:
     bias = term_name(focus.result, available_terms(focus.result)[0])
-    return f"{bias} {figure_text(focus.arrays['bias2'][point])}, variance {figure_text(focus.arrays['variance'][point])}"
+    return (
+        f"{bias} {figure_text(focus.arrays['bias2'][point])}, variance {figure_text(focus.arrays['variance'][point])}"
+    )
 
 
 def one_output(focus: Focus, point: int, where: str, limits: tuple[float, float] | None = None) -> Chart:
     """Fits against the replicate's number. Their scatter is the variance; the gap between the two lines is the bias."""
-    fits, mean, truth = focus.arrays["fits"][:, point, 0], focus.arrays["mean"][point, 0], focus.arrays["truth"][point, 0]
+    fits, mean, truth = (
+        focus.arrays["fits"][:, point, 0],
+        focus.arrays["mean"][point, 0],
+        focus.arrays["truth"][point, 0],
+    )
     x_axis = Axis("replicate", 0, len(fits) + 1, whole=True)
     y_axis = Axis.around("", np.array(limits) if limits else np.append(fits, [mean, truth]), margin=0.08)
     ends = [x_axis.low, x_axis.high]

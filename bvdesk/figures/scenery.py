@@ -30,7 +30,9 @@ def caption(focus: Focus) -> str:
     if options.description:
         return options.description
     best = Focus(focus.result, View(focus.number))
-    opening = f"{series.learner.describe()} on {series.dataset.describe()}, over {focus.result.replicates} training sets."
+    opening = (
+        f"{series.learner.describe()} on {series.dataset.describe()}, over {focus.result.replicates} training sets."
+    )
     if best.step.numbers["total"] != best.step.numbers["total"]:
         return opening
     return f"{opening} The total is lowest at {best.setting}: {summary(best)}." if series.sweep else opening

@@ -7,7 +7,14 @@ import numpy as np
 from bvdesk.samples import Array
 
 # Overlays lie on maps, whose grays are the same in both themes.
-_ON_MAPS = {"black": "#000000", "white": "#ffffff", "boundary": "#e69f00", "own": "#2b9be0", "unit": "#00b884", "pick": "#e0379b"}
+_ON_MAPS = {
+    "black": "#000000",
+    "white": "#ffffff",
+    "boundary": "#e69f00",
+    "own": "#2b9be0",
+    "unit": "#00b884",
+    "pick": "#e0379b",
+}
 LIGHT = _ON_MAPS | {
     "paper": "#ffffff", "text": "#1c2128", "muted": "#66707c", "frame": "#b6bec8", "grid": "#eceff3",
     "blue": "#0072b2", "red": "#d55e00", "green": "#009e73", "purple": "#b45c9a", "amber": "#c98a00", "sky": "#3aa0dc",

@@ -34,7 +34,10 @@ def tiles(
     outlines = strands(left[:, None] + _SQUARE[0], bottom[:, None] + _SQUARE[1], Pen("frame", 1))
     layers: list[Layer] = [Raster(canvas, (0, width, 0, height), INK), outlines]
     if captions:
-        labels = (Label(x + SIDE / 2, y - 0.62 * CAPTION, *caption) for x, y, caption in zip(left, bottom, captions, strict=True))
+        labels = (
+            Label(x + SIDE / 2, y - 0.62 * CAPTION, *caption)
+            for x, y, caption in zip(left, bottom, captions, strict=True)
+        )
         layers.append(Labels(tuple(labels), 0.8 * CAPTION))
     mark = dots([], [], Pen("pick", 2.5))
     if chosen is not None:

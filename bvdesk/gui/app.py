@@ -13,8 +13,7 @@ from bvdesk.gui.main_window import MainWindow
 
 def open_window(file: Path | None = None) -> MainWindow:
     """Show the window, with a study already running."""
-    # The GUI thread gives up the GIL at every call into Qt. At the default 5 ms, winning it back would make painting crawl.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.0002)  # for work that has no checkpoints, such as compiling and importing
     window = MainWindow()
     window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]  # a QObject must die on this thread
     gc.freeze()  # what start-up made stays for good, and scanning it would stall the window

@@ -63,7 +63,9 @@ class Draft:
                 moved = replace(series, dataset=dataset, label=series.label if self.one_dataset else "")
                 if dataset.kind != series.dataset.kind or not series.learner.suits(dataset.domain):
                     learners = _learners_for(dataset)
-                    moved = _with_learner(moved, series.learner.kind if series.learner.kind in learners else next(iter(learners)))
+                    moved = _with_learner(
+                        moved, series.learner.kind if series.learner.kind in learners else next(iter(learners))
+                    )
                 self.all_series[number] = moved
         if self.options.loss not in (losses := self.losses()) and losses:
             self.options = self.options.changed("loss", losses[0])
@@ -110,7 +112,9 @@ def _with_learner(series: Series, kind: str) -> Series:
 
 
 def _proposed(series: Series, parameter: str) -> Sweep:
-    values: Any = (series.learner.proposed_sweeps(series.dataset.domain) | series.dataset.proposed_sweeps()).get(parameter)
+    values: Any = (series.learner.proposed_sweeps(series.dataset.domain) | series.dataset.proposed_sweeps()).get(
+        parameter
+    )
     if values is None:
         spec = series.sweepable[parameter]
         now = (series.dataset if parameter in series.dataset.numeric_specs() else series.learner).value_of(parameter)

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
 
-from bvdesk.gui.widgets import Choice, described, row
+from bvdesk.gui.widgets import Choice, described, made, row
 from bvdesk.settings import Spec, number_text
 
 
@@ -22,18 +22,24 @@ class NumberBox(QAbstractSpinBox):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         self._spec, self._value = spec, 0.0
+        self._typing = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.lineEdit().textEdited.connect(self._start_typing)
         self.editingFinished.connect(self._typed)
 
     def show_value(self, value: float | None) -> None:
+        """What is being typed is left alone."""
         self._value = value or 0
-        self.lineEdit().setText("" if value is None else str(value) if isinstance(value, int) else number_text(value))
+        if not self._typing:
+            self.lineEdit().setText("" if value is None else str(value) if isinstance(value, int) else number_text(value))
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
         flag = QAbstractSpinBox.StepEnabledFlag
         up = flag.StepUpEnabled if self._spec.maximum is None or self._value < self._spec.maximum else flag.StepNone
-        return up | (flag.StepDownEnabled if self._spec.minimum is None or self._value > self._spec.minimum else flag.StepNone)
+        return up | (
+            flag.StepDownEnabled if self._spec.minimum is None or self._value > self._spec.minimum else flag.StepNone
+        )
 
     def stepBy(self, steps: int) -> None:
         """By the leading digit's unit, or a tenth of it where the number starts with 1."""
@@ -41,7 +47,9 @@ class NumberBox(QAbstractSpinBox):
         size = abs(self._value) * (0.5 if steps > 0 else 0.499)
         step = 10 ** math.floor(math.log10(size)) if size else 0.01
         if self._spec.type is int:
-            value: float = self._value + steps * (1 if self._value < 50 or "seed" in self._spec.name else max(10, int(step)))
+            value: float = self._value + steps * (
+                1 if self._value < 50 or "seed" in self._spec.name else max(10, int(step))
+            )
         else:
             value = float(f"{self._value + steps * step:.10g}")
         low, high = self._spec.minimum, self._spec.maximum
@@ -53,12 +61,17 @@ class NumberBox(QAbstractSpinBox):
         else:
             event.ignore()
 
+    def _start_typing(self) -> None:
+        self._typing = True
+
     def _typed(self) -> None:
-        if self.lineEdit().isModified():
-            self.lineEdit().setModified(False)
+        if self._typing:
+            self._typing = False
             text = self.text().strip().replace("−", "-")
             # A comma is a decimal mark only where it cannot be a thousands separator.
-            self.entered.emit(text.replace(",", ".") if text.startswith("0,") or len(text.partition(",")[2]) != 3 else text or None)
+            self.entered.emit(
+                text.replace(",", ".") if text.startswith("0,") or len(text.partition(",")[2]) != 3 else text or None
+            )
 
 
 class TextBox(QLineEdit):
@@ -69,7 +82,7 @@ class TextBox(QLineEdit):
         self.editingFinished.connect(self._typed)
 
     def show_value(self, text: str) -> None:
-        if text != self.text():
+        if text != self.text() and not self.isModified():
             self.setText(text)
             self.setCursorPosition(0)
 
@@ -90,7 +103,9 @@ def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], No
     if spec.choices:
         choice = Choice(spec.title, tip)
         choice.on_choice(changed)
-        return Editor(choice, lambda value: choice.offer({each: each.replace("_", " ").capitalize() for each in choices}, value))
+        return Editor(
+            choice, lambda value: choice.offer({each: each.replace("_", " ").capitalize() for each in choices}, value)
+        )
     if spec.type is bool:
         box = described(QCheckBox(), spec.title, tip)
         box.clicked.connect(lambda: changed(box.isChecked()))
@@ -111,8 +126,8 @@ def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], No
 
 def _file_editor(spec: Spec, tip: str, changed: Callable[[Any], None]) -> Editor:
     name = described(QLineEdit(readOnly=True, placeholderText="Built in"), spec.title, tip)
-    browse = described(QToolButton(text="…"), "Choose a file", tip)
-    forget = described(QToolButton(text="✕"), "Go back to the built-in data")
+    browse = described(made(QToolButton, text="…"), "Choose a file", tip)
+    forget = described(made(QToolButton, text="✕"), "Go back to the built-in data")
 
     def choose() -> None:
         if path := QFileDialog.getOpenFileName(name, spec.description)[0]:

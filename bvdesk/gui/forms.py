@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
 
 from bvdesk.gui.editors import Editor, editor_for
-from bvdesk.gui.widgets import described, plain_label
+from bvdesk.gui.widgets import described, made, plain_label
 from bvdesk.settings import Settings, Spec, specs
 
 LABEL_WIDTH = 15  # characters; the same in every form, so that they line up
@@ -77,7 +77,7 @@ class Form(QWidget):
                 self._rare.append(editor.widget)
                 self._rows.setRowVisible(editor.widget, False)
         if self._rare:
-            self._more = described(QToolButton(text="More…", autoRaise=True), "More settings")
+            self._more = described(made(QToolButton, text="More…", autoRaise=True), "More settings")
             self._more.setCursor(Qt.CursorShape.PointingHandCursor)
             self._more.clicked.connect(self._unfold)
             self._rows.add("", self._more)

@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
 
-from bvdesk.cancel import Cancelled, cancellable
+from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
 from bvdesk.errors import InputError
 from bvdesk.experiment.runner import Progress, Run, usable_cores
 from bvdesk.experiment.study import Study
@@ -75,7 +75,9 @@ class Jobs(QObject):
     def busy_with(self, topic: str) -> bool:
         return topic in self._current
 
-    def call(self, topic: str, work: Callable[[], Any], done: Callable[[Any], None], failed: Callable[[str], None]) -> None:
+    def call(
+        self, topic: str, work: Callable[[], Any], done: Callable[[Any], None], failed: Callable[[str], None]
+    ) -> None:
         """Do `work` in the background, then one of the two others on the GUI thread."""
         self._start(topic, self._claim(topic), work, done, failed)
 
@@ -86,7 +88,7 @@ class Jobs(QObject):
     def run(self, study: Study) -> None:
         self.stop()
         ticket = self._claim("run")
-        self._progress = latest = [None]
+        latest = self._progress = list[Progress | None]([None])
         self._run = Run(
             study,
             on_progress=partial(latest.__setitem__, 0),
@@ -118,7 +120,12 @@ class Jobs(QObject):
         return self._current[topic]
 
     def _start(
-        self, topic: str, ticket: Event, work: Callable[[], Any], done: Callable[[Any], None], failed: Callable[[str], None]
+        self,
+        topic: str,
+        ticket: Event,
+        work: Callable[[], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[str], None],
     ) -> None:
         def errand() -> None:
             try:
@@ -135,6 +142,7 @@ class Jobs(QObject):
         if self._current.get(topic) is ticket:
             if last:
                 del self._current[topic]
+            take_right_of_way()
             receiver(value)
 
     def _end(self, signal: Any, value: object) -> None:

@@ -31,7 +31,7 @@ from bvdesk.gui.preferences import Preferences
 from bvdesk.gui.session import Session
 from bvdesk.gui.status import StatusBar
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import MessageBar, described, row
+from bvdesk.gui.widgets import MessageBar, described, made, row
 
 FIRST_STUDY = "welcome"
 
@@ -58,14 +58,13 @@ class MainWindow(QMainWindow):
             panel.refused.connect(self.messages.error)
         self.model.series_chosen.connect(self._choose_series)
         self.explore.hovered.connect(self.status.readout.setText)
-        self.tabs.currentChanged.connect(self._show_tab)
         session.loaded.connect(self._start_afresh)
         session.changed.connect(self._refresh)
         session.produced.connect(self._show_result)
         session.refused.connect(self.messages.error)
 
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
-        self.resizeDocks(self.docks[:1], [38 * self.fontMetrics().averageCharWidth()], Qt.Orientation.Horizontal)
+        self.resizeDocks(self.docks[:1], [42 * self.fontMetrics().averageCharWidth()], Qt.Orientation.Horizontal)
         self.resizeDocks(self.docks, [270, 400], Qt.Orientation.Vertical)
         self.preferences.restore(self)
         self._refresh()
@@ -93,15 +92,22 @@ class MainWindow(QMainWindow):
 
     def _build_results(self) -> None:
         self.run_action = QAction("&Run", self, shortcut=QKeySequence("Ctrl+R"), toolTip="Run the study (Ctrl+R)")
-        self.stop_action = QAction("&Stop", self, shortcut=QKeySequence("Esc"), toolTip="Stop, and keep what is done (Esc)")
+        self.stop_action = QAction(
+            "&Stop", self, shortcut=QKeySequence("Esc"), toolTip="Stop, and keep what is done (Esc)"
+        )
         self.run_action.triggered.connect(self.session.run)
         self.stop_action.triggered.connect(self.session.stop)
         self.run_button, self.stop_button = QToolButton(), QToolButton()
-        for button, action, text in ((self.run_button, self.run_action, " ▶ Run "), (self.stop_button, self.stop_action, " ■ Stop ")):
+        for button, action, text in (
+            (self.run_button, self.run_action, " ▶ Run "),
+            (self.stop_button, self.stop_action, " ■ Stop "),
+        ):
             action.setIconText(text)
             button.setDefaultAction(action)
             button.setAccessibleName(action.text().replace("&", ""))
-        self.run_on_change = described(QCheckBox("Run on change", checked=True), "Run on change", "Run again whenever a setting changes.")
+        self.run_on_change = described(
+            made(QCheckBox, "Run on change", checked=True), "Run on change", "Run again whenever a setting changes."
+        )
         self.run_on_change.toggled.connect(self._set_run_on_change)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.explore, "Explore")
@@ -116,11 +122,13 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(centre)
 
     def _dock(self, title: str, panel: QWidget) -> QDockWidget:
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = made(QScrollArea, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroller.setWidget(panel)
         scroller.setMinimumWidth(34 * self.fontMetrics().averageCharWidth())
-        dock = QDockWidget(title, self, objectName=title)
-        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable)
+        dock = made(QDockWidget, title, self, objectName=title)
+        dock.setFeatures(
+            QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
+        )
         dock.setWidget(scroller)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         return dock
@@ -153,14 +161,8 @@ class MainWindow(QMainWindow):
     def _show_result(self, result: Result) -> None:
         view = self.explore.view.opening(result) if self._fresh else self.explore.view
         self.explore.view, self._fresh = replace(view, series=self.session.draft.current), False
-        self._show_tab()
+        self.explore.show_result(result)
+        self.table.show_result(result)
         self._mark_stale()
         if result.warnings:
             self.messages.note(" ".join(result.warnings[:3]))
-
-    def _show_tab(self) -> None:
-        """The table is filled only when it can be seen, or can be copied for good."""
-        if result := self.session.result:
-            self.explore.show_result(result)
-            if self.tabs.currentWidget() is self.table or not self.session.running:
-                self.table.show_result(result)

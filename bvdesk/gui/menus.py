@@ -37,7 +37,7 @@ def build_menus(window: "MainWindow") -> None:
     add_action(file, "&Quit", window.close, "Ctrl+Q")
 
     edit = bar.addMenu("&Edit")
-    add_action(edit, "Copy the &table", window.table.table.copy, "Ctrl+Shift+T")
+    add_action(edit, "Copy the &table", window.table.copy, "Ctrl+Shift+T")
 
     experiments = bar.addMenu("E&xperiments")
     experiments.addActions([window.run_action, window.stop_action])
@@ -63,7 +63,9 @@ def build_menus(window: "MainWindow") -> None:
     add_action(view, "&Full screen", window.toggle_full_screen, "F11")
 
     help_menu = bar.addMenu("&Help")
-    add_action(help_menu, "&Mouse and keys", lambda: QMessageBox.about(window, "Mouse and keys", CONTROLS), KEYS.HelpContents)
+    add_action(
+        help_menu, "&Mouse and keys", lambda: QMessageBox.about(window, "Mouse and keys", CONTROLS), KEYS.HelpContents
+    )
     add_action(help_menu, "&About bvdesk", lambda: QMessageBox.about(window, "About bvdesk", ABOUT))
 
 

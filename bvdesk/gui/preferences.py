@@ -24,11 +24,11 @@ class Preferences(QSettings):
         for key, (_, restore) in _layouts(window).items():
             if isinstance(state := self.value(key), QByteArray):
                 restore(state)
-        style: dict[str, Any] = {name: self.text(name) != "false" for name in OVERLAYS}
+        style: dict[str, Any] = {name: self.text(name).lower() != "false" for name in OVERLAYS}
         if self.text("palette") in FIT_PALETTES:
             style["palette"] = self.text("palette")
         window.explore.view = replace(window.explore.view, **style)
-        window.run_on_change.setChecked(self.text("run_on_change") != "false")
+        window.run_on_change.setChecked(self.text("run_on_change").lower() != "false")
 
     def remember(self, window: "MainWindow") -> None:
         for key, (save, _) in _layouts(window).items():

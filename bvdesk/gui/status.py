@@ -40,6 +40,8 @@ class StatusBar(QStatusBar):
         elif result is None:
             self.state.setText("Press Run.")
         elif result.complete:
-            self.state.setText(f"{result.replicates} replicates" + (f" in {session.seconds:.1f} s" if session.seconds else ""))
+            self.state.setText(
+                f"{result.replicates} replicates" + (f" in {session.seconds:.1f} s" if session.seconds else "")
+            )
         else:
             self.state.setText(f"Stopped after {result.replicates} of {result.study.options.replicates} replicates")

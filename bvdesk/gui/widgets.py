@@ -2,14 +2,22 @@
 
 import html
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
+W = TypeVar("W", bound=QWidget)
 
-def described(widget: Any, name: str, tip: str = "") -> Any:
+
+def made(cls: type[W], *arguments: object, **properties: object) -> W:
+    """Qt takes any property as a keyword, but its type stubs list only a class's own."""
+    build: Callable[..., W] = cls
+    return build(*arguments, **properties)
+
+
+def described(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
     widget.setToolTip(f"<qt>{html.escape(tip or name)}</qt>")  # rich text, so that long tips wrap
     return widget
@@ -23,7 +31,11 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def add_action(
-    menu: QMenu, text: str, slot: Callable[..., object], keys: QKeySequence.StandardKey | str = "", checked: bool | None = None
+    menu: QMenu,
+    text: str,
+    slot: Callable[..., object],
+    keys: QKeySequence.StandardKey | str = "",
+    checked: bool | None = None,
 ) -> QAction:
     """A checkable action gives its slot the new state; any other gives nothing."""
     action = menu.addAction(text)
@@ -38,7 +50,7 @@ def add_action(
 
 
 def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
-    button = QToolButton(text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    button = made(QToolButton, text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
     button.setStyleSheet("QToolButton::menu-indicator { image: none; }")
     button.setText(f" {text} ▾ ")
     button.setMenu(menu)
@@ -91,7 +103,7 @@ class MessageBar(QFrame):
         super().__init__()
         self._label = plain_label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = described(QToolButton(text="✕", autoRaise=True), "Dismiss the message")
+        close = described(made(QToolButton, text="✕", autoRaise=True), "Dismiss the message")
         close.clicked.connect(self.clear)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 3, 3, 3)

@@ -35,7 +35,9 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """A part of a kernel. It may not allocate, which spares it all reference counting."""
-    return numba.njit(**_OPTIONS, forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return numba.njit(**_OPTIONS, forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(
+        function
+    )
 
 
 class _Compiles(event.Listener):

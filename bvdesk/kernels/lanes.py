@@ -56,7 +56,9 @@ def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[An
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     matrix = context.make_array(signature.args[0])(context, builder, values[0])
     index = [context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2)]
-    return builder.bitcast(cgutils.get_item_pointer(context, builder, signature.args[0], matrix, index), _VECTOR.as_pointer())
+    return builder.bitcast(
+        cgutils.get_item_pointer(context, builder, signature.args[0], matrix, index), _VECTOR.as_pointer()
+    )
 
 
 def _is_matrix(kind: Any) -> bool:

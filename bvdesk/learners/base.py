@@ -73,7 +73,9 @@ class Learner(Settings):
     @abstractmethod
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit: ...
 
-    def fit_sweep(self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator) -> list[Fit]:
+    def fit_sweep(
+        self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
         """One fit for each of the ascending `values` of `swept_at_once`."""
         raise NotImplementedError
 

@@ -30,7 +30,9 @@ class NearestNeighbours(MetricLearner):
         if self.k > domain.size:
             raise SettingError("k", f"must be at most the training size, {domain.size}, not {self.k}.")
 
-    def fit_sweep(self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator) -> list[Fit]:
+    def fit_sweep(
+        self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
         ks = np.array(values, np.int64)
         means = np.empty((len(ks), len(queries), sample.targets.shape[1]))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=values[-1] ** 2 // 32):

@@ -1,6 +1,6 @@
 """The part shared by learners that weigh training points by their distance from the query."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -37,6 +37,7 @@ class MetricLearner(SweepingLearner):
 
         `effort` is the caller's further work for each query, counted in distances. The caller may overwrite a block.
         """
+        measure: Callable[[Array, Array, Array], None]
         if queries.values.dtype == np.uint8:  # between binary images, squared Euclidean distance is Hamming distance
             measure, ours, theirs = distances.hamming, _packed(queries.values), _packed(inputs.values)
         else:

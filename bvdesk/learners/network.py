@@ -15,7 +15,8 @@ from bvdesk.settings import RARE
 
 CALL = 2e8  # multiply-adds in one kernel call: about 10 ms
 RUNAWAY = 100  # a training error this many times its starting value has diverged
-STUCK = "did not lower their training error (the gain may be too high)"
+WARMED_UP = 20  # iterations, by which any sound gain has at least found the mean target
+STUCK = "did not learn: their training error is above a constant's (check the gain)"
 
 
 class Network(SweepingLearner):
@@ -32,9 +33,16 @@ class Network(SweepingLearner):
         3000, ge=1, le=1_000_000, title="Iterations", description="Stopping early smooths: more bias, less variance."
     )
     init_range: float = Field(
-        0.2, ge=0, le=100, title="Initial range", description="Weights start uniform between minus and plus this.", json_schema_extra=RARE
+        0.2,
+        ge=0,
+        le=100,
+        title="Initial range",
+        description="Weights start uniform between minus and plus this.",
+        json_schema_extra=RARE,
     )
-    weight_decay: float = Field(0, ge=0, le=100, title="Weight decay λ", description="Adds λ‖w‖² to the training error.", json_schema_extra=RARE)
+    weight_decay: float = Field(
+        0, ge=0, le=100, title="Weight decay λ", description="Adds λ‖w‖² to the training error.", json_schema_extra=RARE
+    )
     stop: Literal["last", "best"] = Field(
         "last",
         title="Stop at",
@@ -62,10 +70,13 @@ class Network(SweepingLearner):
         optimistic = "Each network is stopped where its total on the test set is lowest, which flatters it a little."
         return [optimistic] if self.stop == "best" else []
 
-    def fit_sweep(self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator) -> list[Fit]:
+    def fit_sweep(
+        self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
         training = _Training(self, sample, random)
         asked = training.columns(queries.values)
         fits, done, start = [], 0, training.error()
+        constant = 1.05 * float(training.targets[:, : len(sample)].var(axis=1).sum()) or np.inf
         for iterations in values:
             training.descend(iterations - done)
             done, error = iterations, training.error()
@@ -73,7 +84,7 @@ class Network(SweepingLearner):
             if not error <= RUNAWAY * start:
                 answers[:] = np.nan
             lines = {"lines": training.first[:, [0, 1, -1]]} if sample.domain.dimensions == 2 else {}
-            fits.append(Fit(answers, lines, (STUCK,) if error >= start > 0 else ()))
+            fits.append(Fit(answers, lines, (STUCK,) if iterations >= WARMED_UP and error > constant else ()))
         return fits
 
 

@@ -32,7 +32,9 @@ class Parzen(MetricLearner):
             return {"bandwidth": [step / 2 for step in range(1, 21)]}
         return {"bandwidth": [step / (4 if domain.scenery == "digits" else 10) for step in range(1, 13)]}
 
-    def fit_sweep(self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator) -> list[Fit]:
+    def fit_sweep(
+        self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
         widths = np.array(values, float)
         rates = 1 / (2 * widths**2) if self.metric == "euclidean" else 1 / widths  # exp(−u²/2), or exp(−u)
         centre = sample.targets.mean(axis=0)  # so that a large common offset costs no precision

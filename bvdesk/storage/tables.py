@@ -30,7 +30,10 @@ def shown_rows(table: Table) -> list[list[str]]:
     """Measurements are rounded. Settings, which stand before them, are not."""
     measured = next((index for index, name in enumerate(table) if name.startswith("bias2")), 0)
     return [
-        [f"{value:g}" if index < measured and isinstance(value, float) else rounded(value) for index, value in enumerate(row)]
+        [
+            f"{value:g}" if index < measured and isinstance(value, float) else rounded(value)
+            for index, value in enumerate(row)
+        ]
         for row in rows_of(table)
     ]
 
@@ -75,4 +78,8 @@ def _plain(value: Any) -> Any:
 
 
 def _inert(value: Any) -> Any:
-    return "'" + value if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return (
+        "'" + value
+        if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+        else value
+    )

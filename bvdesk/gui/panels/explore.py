@@ -16,7 +16,7 @@ from bvdesk.figures.view import Focus, View
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.plots.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import add_action, described, menu_button, plain_label, row
+from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
 
 OVERLAYS = {
     "true_boundary": "The true boundary",
@@ -35,7 +35,9 @@ class ExplorePanel(QWidget):
         self.focus: Focus | None = None
         self.caption = plain_label(wrap=True)
         self.caption.setContentsMargins(4, 0, 4, 0)
-        self.curves = described(ChartView(theme), "Error curves", "Bands are one standard error. Click or drag to choose a value.")
+        self.curves = described(
+            ChartView(theme), "Error curves", "Bands are one standard error. Click or drag to choose a value."
+        )
         self.inspector = described(ChartView(theme), "Point inspector", "Click a map or a digit to inspect it here.")
         self.maps = SheetView(theme)
         for source in (self.curves, self.maps):
@@ -44,15 +46,23 @@ class ExplorePanel(QWidget):
 
         self.setting, self.summary = plain_label(role="heading"), plain_label(role="muted")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.slider = described(QSlider(Qt.Orientation.Horizontal, pageStep=1), "Sweep value", "Every map follows at once.")
+        self.slider = described(
+            made(QSlider, Qt.Orientation.Horizontal, pageStep=1), "Sweep value", "Every map follows at once."
+        )
         self.slider.setMinimumWidth(120)
         self.slider.valueChanged.connect(lambda step: self.change(step=step))
-        self.replicate = described(QSpinBox(minimum=1, wrapping=True), "Replicate", "Step through the first training sets and their fits.")
+        self.replicate = described(
+            made(QSpinBox, minimum=1, wrapping=True),
+            "Replicate",
+            "Step through the first training sets and their fits.",
+        )
         self.replicate.valueChanged.connect(lambda number: self.change(replicate=number - 1))
         self.menu = QMenu("&Show", self)
         self.menu.aboutToShow.connect(self._fill_menu)
         show = menu_button("Show", "Choose the curves, the gray scale and the overlays.", self.menu)
-        controls = row(self.setting, self.slider, self.summary, plain_label("Replicate"), self.replicate, show, margins=4)
+        controls = row(
+            self.setting, self.slider, self.summary, plain_label("Replicate"), self.replicate, show, margins=4
+        )
         for place, stretch in ((1, 2), (2, 3)):
             controls.layout().setStretch(place, stretch)  # type: ignore[union-attr]
 
@@ -95,7 +105,9 @@ class ExplorePanel(QWidget):
         self.setting.setText(focus.setting)
         if sweep:  # a steady width, or the slider would move under the hand
             widest = max(len(f"{value:.6g}") for value in sweep.values)
-            self.setting.setFixedWidth(self.setting.fontMetrics().horizontalAdvance(f"{sweep.parameter} = {'0' * widest} "))
+            self.setting.setFixedWidth(
+                self.setting.fontMetrics().horizontalAdvance(f"{sweep.parameter} = {'0' * widest} ")
+            )
         label = focus.result.study.labels[focus.number] + ": " if len(focus.result.steps) > 1 else ""
         self.summary.setText(label + summary(focus))
         with QSignalBlocker(self.slider), QSignalBlocker(self.replicate):
@@ -123,7 +135,9 @@ class ExplorePanel(QWidget):
         if self.focus.series.dataset.domain.scenery == "plane":
             self.menu.addSeparator()
             for palette, title in FIT_PALETTES.items():
-                add_action(self.menu, title, partial(self._set, "palette", palette), checked=palette == self.view.palette)
+                add_action(
+                    self.menu, title, partial(self._set, "palette", palette), checked=palette == self.view.palette
+                )
             self.menu.addSeparator()
             for name, title in OVERLAYS.items():
                 add_action(self.menu, title, partial(self._set, name), checked=getattr(self.view, name))

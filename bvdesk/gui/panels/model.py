@@ -10,7 +10,7 @@ from bvdesk.gui.draft import Draft
 from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Form, Rows
 from bvdesk.gui.panels.editing import EditingPanel
-from bvdesk.gui.widgets import Choice, described, row
+from bvdesk.gui.widgets import Choice, described
 
 
 class ModelPanel(EditingPanel):
@@ -30,12 +30,13 @@ class ModelPanel(EditingPanel):
         set_sweep = self.editing(draft.set_sweep)
         self.values = described(TextBox(), "Sweep values", 'Such as "1, 2, 5", "1 to 10" or "0.5 to 10 by 0.5".')
         self.values.entered.connect(lambda text: set_sweep("values", text))
-        self.log = described(QCheckBox("Log"), "Log axis", "Plot the sweep on a logarithmic axis.")
+        self.log = described(QCheckBox(), "Log axis", "Plot the sweep on a logarithmic axis.")
         self.log.clicked.connect(lambda: set_sweep("log", self.log.isChecked()))
         sweep = QWidget()
-        self._sweep_rows, self._values_row = Rows(sweep), row(self.values, self.log)
+        self._sweep_rows = Rows(sweep)
         self._sweep_rows.add("Sweep", self.parameter)
-        self._sweep_rows.add("Values", self._values_row)
+        self._sweep_rows.add("Values", self.values)
+        self._sweep_rows.add("Log axis", self.log)
 
         self.options = Form()
         self.options.edited.connect(self.editing(draft.set_option))
@@ -52,7 +53,8 @@ class ModelPanel(EditingPanel):
         self.form.show_settings(series.learner, series.learner.offered(series.dataset.domain), self.swept())
         titles = {"": "Nothing"} | {name: spec.title for name, spec in series.sweepable.items()}
         self.parameter.offer(titles, series.sweep.parameter if series.sweep else "")
-        self._sweep_rows.setRowVisible(self._values_row, series.sweep is not None)
+        for widget in (self.values, self.log):
+            self._sweep_rows.setRowVisible(widget, series.sweep is not None)
         if series.sweep:
             self.values.show_value(write_values(series.sweep.values))
             self.log.setChecked(series.sweep.log)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QPushButton, QTableView, QVBoxLayout, QWidget
 
 from bvdesk.experiment.result import Result
@@ -43,7 +43,8 @@ class TableView(QTableView):
     """A read-only table that copies, with its header and full precision, into a spreadsheet."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(alternatingRowColors=True, showGrid=False, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
         self.setAccessibleName(name)
         self.cells = _Cells(self)
         self.setModel(self.cells)
@@ -75,10 +76,13 @@ class TableView(QTableView):
 class TablePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self._waiting: Result | None = None
         self.table = TableView("Result table")
         self.notes = plain_label(role="muted", wrap=True)
-        copy = described(QPushButton("Copy"), "Copy the table", "Copy the selection, or the whole table, for a spreadsheet.")
-        copy.clicked.connect(self.table.copy)
+        copy = described(
+            QPushButton("Copy"), "Copy the table", "Copy the selection, or the whole table, for a spreadsheet."
+        )
+        copy.clicked.connect(self.copy)
         footer = row(self.notes, copy)
         footer.layout().setStretch(0, 1)  # type: ignore[union-attr]
         layout = QVBoxLayout(self)
@@ -86,5 +90,20 @@ class TablePanel(QWidget):
         layout.addWidget(footer)
 
     def show_result(self, result: Result) -> None:
-        self.table.show_table(result.table)
-        self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes[:8]]))
+        """The cells are filled only when they can be seen."""
+        self._waiting = result
+        if self.isVisible():
+            self._fill()
+
+    def copy(self) -> None:
+        self._fill()
+        self.table.copy()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        if result := self._waiting:
+            self._waiting = None
+            self.table.show_table(result.table)
+            self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes[:8]]))

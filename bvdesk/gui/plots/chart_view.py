@@ -7,10 +7,11 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView
 
+from bvdesk.cancel import take_right_of_way
 from bvdesk.figures.axis import Axis
-from bvdesk.figures.chart import Chart, Probe
+from bvdesk.figures.chart import Chart, Probe, Raster
+from bvdesk.gui.plots.cache import Kept
 from bvdesk.gui.plots.frame import Frame
-from bvdesk.gui.plots.items import Items
 from bvdesk.gui.theme import Theme
 
 CLOSEST = 0.02  # of the whole, when zoomed in
@@ -33,9 +34,11 @@ class ChartView(pg.GraphicsView):
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.scene().addItem(self.box)
-        self._items = Items(self.box, theme)
-        self.setAntialiasing(True)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self.box.addItem(self._image, ignoreBounds=True)
+        self._raster: Raster | None = None
+        self._surround, self._body = Kept(self), Kept(self)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)  # or each change is painted twice
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # so that dropped files reach the window
@@ -46,8 +49,16 @@ class ChartView(pg.GraphicsView):
         return QSize(240, 100)
 
     def show_chart(self, chart: Chart | None) -> None:
+        take_right_of_way()
         self.chart = chart
-        self._items.show(chart)
+        raster = chart.layers[0] if chart and chart.layers and isinstance(chart.layers[0], Raster) else None
+        if raster and raster != self._raster:
+            left, right, bottom, top = raster.extent
+            self._image.setImage(
+                raster.pixels(), autoLevels=False, rect=QRectF(left, bottom, right - left, top - bottom)
+            )
+        self._raster = raster
+        self._image.setVisible(raster is not None)
         self._arrange()
 
     def set_zoom(self, zoom: tuple[float, float, float]) -> None:
@@ -71,11 +82,13 @@ class ChartView(pg.GraphicsView):
         return self.box.mapViewToScene(QPointF(float(self.chart.x.placed(x)), float(self.chart.y.placed(y))))
 
     def _recolour(self) -> None:
-        self.show_chart(self.chart)
+        self._surround.forget()
+        self._body.forget()
+        self.viewport().update()
 
     def _arrange(self) -> None:
         chart = self.visible_chart()
-        self._frame = chart and Frame(chart, self.width(), self.height(), self.font(), self._theme)
+        self._frame = Frame(chart, self.width(), self.height(), self.font(), self._theme) if chart else None
         if chart and self._frame:
             self.box.setGeometry(self._frame.area)
             ranges = [axis.placed([axis.low, axis.high]).tolist() for axis in (chart.x, chart.y)]
@@ -94,21 +107,32 @@ class ChartView(pg.GraphicsView):
         if self._shares(position) is None or self.chart is None or self.chart.probe is None:
             return None
         at = self.box.mapSceneToView(position)
-        return self.chart.probe(10 ** at.x() if self.chart.x.log else at.x(), 10 ** at.y() if self.chart.y.log else at.y())
+        return self.chart.probe(
+            10 ** at.x() if self.chart.x.log else at.x(), 10 ** at.y() if self.chart.y.log else at.y()
+        )
 
     def _look_at(self, left: float, bottom: float, size: float) -> None:
         self.zoomed.emit((min(max(left, 0), 1 - size), min(max(bottom, 0), 1 - size), size))
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        take_right_of_way()
         painter.fillRect(rect, self._theme.colour("paper"))
-        if self._frame:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            self._frame.paint_behind(painter)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        if self._frame:
-            self._frame.paint_over(painter)
+        if frame := self._frame:
+            chart = frame.chart
+
+            def paint_surround(own: QPainter) -> None:
+                frame.paint_scales(own)
+                frame.paint_legend(own)
+
+            strokes = tuple(layer for layer in chart.layers if not isinstance(layer, Raster))
+            self._surround.draw(painter, frame.surround, paint_surround)
+            self._body.draw(
+                painter, (frame.area, chart.x, chart.y, strokes), lambda own: frame.paint_layers(own, strokes)
+            )
+            frame.paint_layers(painter, chart.pointers)
+            frame.paint_title(painter)
         if self._faded:
             painter.fillRect(rect, self._theme.colour("paper", 0.6))
 
@@ -118,7 +142,9 @@ class ChartView(pg.GraphicsView):
             self._arrange()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        dragging = event.button() == Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        dragging = (
+            event.button() == Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        )
         self._held = event.position() if dragging and self.chart and self.chart.zoomable else None
         self.mouseMoveEvent(event)
 

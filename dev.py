@@ -1,0 +1,68 @@
+"""Set bvdesk up from a checkout, then run it or test it. Needs nothing but Python 3.11 or later.
+
+python3 dev.py run [ARGS]     open the window, or run any bvdesk command
+python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
+python3 dev.py setup          only install
+"""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+QT_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text().split()
+
+
+def call(*command: object, **options: object) -> None:
+    if status := subprocess.call([str(part) for part in command], **options):  # type: ignore[call-overload]
+        sys.exit(status)
+
+
+def install_debian(wanted: list[str]) -> None:
+    """On Debian and Ubuntu, install whichever of these packages are missing. Elsewhere, do nothing."""
+    if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
+        return
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
+    lines = subprocess.run(query, capture_output=True, text=True, check=False).stdout.replace(",", " ").splitlines()
+    present = {word for line in lines if line.startswith("installed ") for word in line.split()}
+    if missing := [name for name in wanted if name not in present]:
+        print("Installing system packages:", *missing, file=sys.stderr)
+        if os.geteuid() and not shutil.which("sudo"):
+            sys.exit(f"As root, run: apt-get install {' '.join(missing)}")
+        apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        call(*apt, "update", stdout=sys.stderr)
+        call(*apt, "install", "--yes", "--no-install-recommends", *missing, stdout=sys.stderr)
+
+
+def set_up(extras: str) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("bvdesk needs Python 3.11 or later.")
+    install_debian(QT_PACKAGES + ([] if importlib.util.find_spec("ensurepip") else ["python3-venv"]))
+    project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()[:16]
+    stamps = {each: VENV / f"installed-{project}{each}" for each in ("", "[dev]")}
+    if not (stamps[extras].exists() or stamps["[dev]"].exists()):
+        print("Installing bvdesk and its libraries into .venv; this takes a minute or two.", file=sys.stderr)
+        call(sys.executable, "-m", "venv", VENV)
+        call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}", cwd=ROOT, stdout=sys.stderr)
+        stamps[extras].touch()
+
+
+def main() -> None:
+    command, arguments = (sys.argv[1:] or [""])[0], sys.argv[2:]
+    if command not in ("run", "test", "setup"):
+        sys.exit(__doc__)
+    set_up("" if command == "run" else "[dev]")
+    if command == "run":
+        call(PYTHON, "-m", "bvdesk", *arguments)
+    elif command == "test":
+        call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""bvdesk beside the same fits as a scikit-learn loop, on one core: python -m tests.benchmarks.speed
+
+bvdesk's time is that of a whole run, decomposition included, divided by the replicates. scikit-learn's is that of
+fitting and predicting alone, on a sample of the same training sets. Each is the best of a few tries.
+"""
+
+import os
+import time
+import warnings
+
+import numpy as np
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neural_network import MLPRegressor
+from threadpoolctl import threadpool_limits
+
+import bvdesk
+from bvdesk.experiment.study import Study
+
+SINUSOID = {"kind": "sinusoid", "ambiguous": True}
+WORK = {
+    "Figure 8: networks of 1 to 15 units": (SINUSOID, "network", "hidden", range(1, 16), 100, 1),
+    "Figure 4: k = 1 to 10": (SINUSOID, "knn", "k", range(1, 11), 100, 10),
+    "Digit networks of 4, 12 and 24 units": ({"kind": "digits"}, "network", "hidden", (4, 12, 24), 50, 1),
+}
+
+
+def best_time(work, tries=3):
+    times = []
+    for _ in range(tries):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def peer(learner, size):
+    if learner.kind == "knn":
+        return KNeighborsRegressor(learner.k)
+    return MLPRegressor(
+        hidden_layer_sizes=(learner.hidden,),
+        activation="tanh",
+        solver="sgd",
+        alpha=0,
+        batch_size=size,
+        learning_rate_init=learner.gain,
+        momentum=0,
+        shuffle=False,
+        max_iter=learner.iterations,
+        n_iter_no_change=learner.iterations,
+        random_state=0,
+    )
+
+
+def loop(study, replicates):
+    problem = study.series[0].dataset.problem()
+    queries = problem.queries.values.astype(float)
+    for replicate in range(replicates):
+        sample = problem.draw(np.random.default_rng(np.random.SeedSequence(0, spawn_key=(replicate, 0))))
+        inputs = sample.inputs.values.astype(float)
+        for _, learner in study.series[0].steps:
+            peer(learner, len(sample)).fit(inputs, sample.targets.squeeze()).predict(queries)
+
+
+def study_of(dataset, kind, parameter, values, replicates):
+    sweep = {"parameter": parameter, "values": values}
+    return Study.parse({"replicates": replicates, "dataset": dataset, "learner": {"kind": kind}, "sweep": sweep})
+
+
+def compare(name, *work, sampled):
+    study = study_of(*work)
+    bvdesk.run(study, workers=1)
+    ours = best_time(lambda: bvdesk.run(study, workers=1)) / study.options.replicates
+    theirs = best_time(lambda: loop(study, sampled), tries=2) / sampled
+    print(f"{name}: {1e3 * ours:.2f} ms a replicate against {1e3 * theirs:.0f} ms: {theirs / ours:.0f}×", flush=True)
+
+
+def main():
+    warnings.simplefilter("ignore")
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    with threadpool_limits(1):
+        for name, (*work, sampled) in WORK.items():
+            compare(name, *work, sampled=sampled)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""How promptly the real window responds: python -m tests.benchmarks.window (it needs a display, or Xvfb)."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+
+def wait(condition):
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop, timer = QEventLoop(), QTimer(interval=1)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+class Stalls:
+    """The longest gap between the ticks of a 2 ms timer."""
+
+    def __init__(self):
+        from PySide6.QtCore import Qt, QTimer
+
+        self.timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.tick)
+        self.timer.start()
+        self.longest, self.last = 0.0, time.perf_counter()
+
+    def tick(self):
+        now = time.perf_counter()
+        self.longest, self.last = max(self.longest, now - self.last), now
+
+    def take(self):
+        self.tick()
+        longest, self.longest = self.longest, 0.0
+        return f"longest stall {1e3 * longest:.0f} ms"
+
+
+def measure(launched, everything):
+    from bvdesk.experiment.presets import preset
+    from bvdesk.gui.app import application, open_window
+
+    app, window = application(), open_window()
+    session, said = window.session, set()
+    session.jobs.progressed.connect(lambda text, _: said.add(text.split()[0]))
+    window.resize(1280, 720)
+    wait(window.windowHandle().isExposed)
+    shown, stalls = time.time() - launched, Stalls()
+    wait(lambda: session.result)
+    print(f"  window after {shown:.2f} s, first picture after {time.time() - launched:.2f} s")
+    wait(lambda: not session.running)
+    print(f"  {stalls.take()}; said that it was compiling: {'Compiling' in said}")
+    for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
+        session.load(preset(name))
+        stalls.take()
+        wait(lambda: not session.running)
+        during, steps = stalls.take(), []
+        for step in list(range(window.explore.slider.maximum() + 1)) * 3:
+            start = time.perf_counter()
+            window.explore.slider.setValue(step)
+            app.processEvents()
+            app.processEvents()
+            steps.append(1e3 * (time.perf_counter() - start))
+        before = session.result
+        session.run()
+        wait(lambda before=before: session.result is not before)
+        start = time.perf_counter()
+        session.stop()
+        session.jobs.shut_down()
+        stop = 1e3 * (time.perf_counter() - start)
+        slider = f"slider step {statistics.median(steps):.0f} ms (at most {max(steps):.0f})"
+        print(f"  {name}: {during}; {slider}; workers idle {stop:.0f} ms after Stop")
+    window.close()
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        for title, mode, cache in (
+            ("First launch ever", "first", {"BVDESK_CACHE": folder}),
+            ("Later launch", "all", {}),
+        ):
+            print(title, flush=True)
+            if not cache:
+                warm = "import bvdesk; [bvdesk.run(f'figure-{n}') for n in (4, 9, 13, 15)]"
+                subprocess.run([sys.executable, "-c", warm], check=True)
+            command = [sys.executable, "-m", "tests.benchmarks.window", mode, str(time.time())]
+            subprocess.run(command, env=os.environ | {"BVDESK_DATA": folder} | cache, check=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        measure(float(sys.argv[2]), sys.argv[1] == "all")
+    else:
+        main()

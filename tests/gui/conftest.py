@@ -1,0 +1,36 @@
+import gc
+
+import pytest
+
+from bvdesk.gui.main_window import MainWindow
+
+
+@pytest.fixture
+def window(qtbot):
+    gc.disable()  # as in the app, Qt's objects are collected only on this thread
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    yield window
+    window.session.result = None
+    window.close()
+    window.deleteLater()
+    qtbot.wait(1)
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    """Load a study if one is given, wait for the run to end, and give its result."""
+
+    def wait(study=None):
+        from bvdesk.experiment.presets import find_study
+
+        if study:
+            window.session.load(find_study(study))
+        qtbot.waitUntil(lambda: not window.session.running, timeout=120_000)
+        window.grab()
+        return window.session.result
+
+    return wait

@@ -1,0 +1,135 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+
+import bvdesk
+from bvdesk.experiment.study import Study
+from bvdesk.gui.main_window import MainWindow
+from bvdesk.learners.knn import NearestNeighbours
+from tests.making import study
+
+SWEEP = study(sweep=("k", [1, 3, 9]))
+
+
+def type_into(qtbot, widget, text):
+    widget.selectAll()
+    qtbot.keyClicks(widget, text)
+    qtbot.keyClick(widget, Qt.Key.Key_Return)
+
+
+def click_at(qtbot, view, x, y):
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.position_of(x, y).toPoint())
+
+
+def test_the_window_gives_pythons_numbers_and_copies_them(window, settle):
+    settle(SWEEP)
+    window.table.copy()
+    header, *rows = (line.split("\t") for line in QGuiApplication.clipboard().text().splitlines())
+    assert [float(row[header.index("total")]) for row in rows] == bvdesk.run(SWEEP, workers=1).table["total"].tolist()
+
+
+def test_the_slider_moves_every_map_under_one_scale(window, settle):
+    result, scales = settle(SWEEP), set()
+    for step in range(3):
+        window.explore.slider.setValue(step)
+        charts = window.explore.maps.sheet.charts
+        assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].arrays["variance"])
+        scales |= {charts[name].bar for name in ("bias2", "variance", "total")}
+    assert len(scales) == 1
+    assert window.session.result is result
+
+
+def test_clicks_choose_a_value_and_inspect_a_point(qtbot, window, settle):
+    settle(SWEEP)
+    click_at(qtbot, window.explore.curves, 8.5, 0.1)
+    click_at(qtbot, window.explore.maps.views["bias2"], -2.95, 1.05)
+    assert window.explore.setting.text() == "k = 9"
+    assert window.explore.inspector.chart.title.startswith("At (−2.95, 1.05)")
+    assert "variance" in window.status.readout.text()
+
+
+def test_maps_are_drawn_the_right_way_up(window, settle):
+    settle(SWEEP)
+    view = window.explore.maps.views["regression"]
+    picture = view.grab().toImage()
+    assert [picture.pixelColor(view.position_of(x, 0.4).toPoint()).red() for x in (-1, -3)] == [255, 0]
+
+
+def test_an_edit_runs_again_or_marks_the_result(qtbot, window, settle):
+    settle(SWEEP)
+    type_into(qtbot, window.dataset.form.editors["size"].widget, "40")
+    assert settle().study.series[0].dataset.size == 40
+    window.run_on_change.setChecked(False)
+    type_into(qtbot, window.model.values, "2 to 5")
+    assert "Out of date" in window.status.state.text()
+    qtbot.mouseClick(window.run_button, Qt.MouseButton.LeftButton)
+    assert settle().table["k"].tolist() == [2, 3, 4, 5]
+    assert not window.session.stale
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"), [("5", "at most the training size, 5"), ("1", "from 2 to"), ("x", "whole number")]
+)
+def test_a_bad_setting_is_named_and_nothing_runs(qtbot, window, settle, typed, message):
+    result = settle(SWEEP)
+    type_into(qtbot, window.dataset.form.editors["size"].widget, typed)
+    assert message in window.messages.text
+    assert settle() is result
+
+
+def test_an_error_in_a_worker_is_shown_and_the_last_result_stays(window, settle, monkeypatch):
+    result, real, calls = settle(SWEEP), NearestNeighbours.fit_sweep, iter(range(1000))
+    monkeypatch.setattr(
+        NearestNeighbours, "fit_sweep", lambda *given: real(*given) if next(calls) < 10 else {}["broken"]
+    )
+    assert settle(SWEEP | {"replicates": 50}) is result
+    assert "KeyError" in window.messages.text
+    monkeypatch.undo()
+    assert settle(SWEEP | {"replicates": 7}).replicates == 7
+
+
+def test_an_older_run_never_overwrites_a_newer(qtbot, window, settle, monkeypatch):
+    entered, release, real = threading.Event(), threading.Event(), NearestNeighbours.fit_sweep
+
+    def held(*arguments):
+        entered.set()
+        release.wait()
+        return real(*arguments)
+
+    monkeypatch.setattr(NearestNeighbours, "fit_sweep", held)
+    shown = []
+    window.session.produced.connect(shown.append)
+    window.session.load(Study.parse(SWEEP))
+    assert entered.wait(60)
+    window.session.load(Study.parse(study("parzen")))
+    release.set()
+    settle()
+    assert {result.study.series[0].learner.kind for result in shown} == {"parzen"}
+
+
+def test_stop_keeps_what_has_arrived(qtbot, window):
+    with qtbot.waitSignal(window.session.produced, timeout=60_000):
+        window.session.load(Study.parse(study(replicates=100_000)))
+    qtbot.mouseClick(window.stop_button, Qt.MouseButton.LeftButton)
+    assert window.status.state.text().startswith("Stopped after")
+
+
+def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
+    settle(SWEEP)
+    window.dataset.kind.setCurrentText("Handwritten digits")
+    assert settle().study.series[0].learner.metric == "hamming"
+    assert set(window.explore.maps.views) == {"samples", "bias2", "variance", "confusion"}
+    percent = window.explore.maps.sheet.charts["confusion"].layers[0].values[::-1]
+    assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.numbers["error_rate"])
+
+
+def test_the_theme_and_overlays_are_remembered(qtbot, window):
+    window.theme.choose("dark")
+    window.explore.change(palette="paper", true_boundary=False)
+    window.close()
+    qtbot.addWidget(again := MainWindow())
+    assert (again.theme.mode, again.explore.view.palette, again.explore.view.true_boundary) == ("dark", "paper", False)
+    assert again.theme.colour("paper").lightness() < 60
