@@ -47,7 +47,7 @@ def _read_semeion(path: Path, _stamp: tuple[int, int]) -> Collection:
             fields = re.findall(r"[^\s,;]+", line)
         bits = {field: _bit(field) for field in set(fields)}
         heading = not rows and sum(bits[field] is not None for field in fields) < max(SIDE, len(fields) / 2)
-        if not fields or heading or line.lstrip().startswith("#"):
+        if not fields or heading:
             continue
         where = f"{path.name}, line {number}"
         if len(fields) != FIELDS:

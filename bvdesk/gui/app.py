@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from bvdesk.gui.main_window import MainWindow
@@ -38,5 +39,8 @@ def application() -> QApplication:
 def launch(file: Path | None) -> int:
     running = application()
     window = open_window(file)
+    window.closed.connect(
+        running.quit, Qt.ConnectionType.QueuedConnection
+    )  # Qt does not count a hidden window as the last
     signal.signal(signal.SIGINT, lambda *_: window.close())
     return running.exec()

@@ -31,7 +31,9 @@ class NumberBox(QAbstractSpinBox):
         """What is being typed is left alone."""
         self._value = value or 0
         if not self._typing:
-            self.lineEdit().setText("" if value is None else str(value) if isinstance(value, int) else number_text(value))
+            self.lineEdit().setText(
+                "" if value is None else str(value) if isinstance(value, int) else number_text(value)
+            )
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QIcon, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -37,6 +37,8 @@ FIRST_STUDY = "welcome"
 
 
 class MainWindow(QMainWindow):
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
@@ -89,6 +91,7 @@ class MainWindow(QMainWindow):
         self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
         self.session.stop()
         self.session.jobs.shut_down()
+        self.closed.emit()
 
     def _build_results(self) -> None:
         self.run_action = QAction("&Run", self, shortcut=QKeySequence("Ctrl+R"), toolTip="Run the study (Ctrl+R)")

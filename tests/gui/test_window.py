@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -133,3 +135,20 @@ def test_the_theme_and_overlays_are_remembered(qtbot, window):
     qtbot.addWidget(again := MainWindow())
     assert (again.theme.mode, again.explore.view.palette, again.explore.view.true_boundary) == ("dark", "paper", False)
     assert again.theme.colour("paper").lightness() < 60
+
+
+def test_closing_in_the_middle_of_a_run_ends_the_process_cleanly(tmp_path):
+    (tmp_path / "long.toml").write_text(
+        'replicates = 100000\n[dataset]\nkind = "sinusoid"\n[learner]\nkind = "network"'
+    )
+    script = """
+import sys
+from bvdesk.cli import main
+from bvdesk.gui.main_window import MainWindow
+MainWindow._show_result = lambda window, result: window.close()
+main()
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "long.toml"], capture_output=True, timeout=120, check=False
+    )
+    assert (ended.returncode, b"Traceback" in ended.stderr) == (0, False)
