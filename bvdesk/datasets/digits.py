@@ -11,6 +11,7 @@ from pydantic import Field
 
 from bvdesk.datasets.base import Dataset, Problem
 from bvdesk.digits.collection import PIXELS, Collection, read_semeion, shipped
+from bvdesk.digits.elastic import PairTable
 from bvdesk.errors import SettingError
 from bvdesk.samples import Array, Domain, Points, Sample, class_code
 from bvdesk.settings import RARE
@@ -104,7 +105,7 @@ class _Split:
     test_labels: Array
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def _split(collection: Collection, flip: float, seed: int, pool_per_class: int) -> _Split:
     """A larger pool extends a smaller one, and the test set and the flips stay the same."""
     random = np.random.default_rng(seed)
@@ -113,7 +114,7 @@ def _split(collection: Collection, flip: float, seed: int, pool_per_class: int) 
     clean = collection.images[chosen]
     images = clean ^ (random.random(clean.shape, np.float32) < flip)
     tests = 10 * PER_CLASS
-    everything = Points(images)
+    everything = Points(images, np.arange(len(images)), PairTable(images, tests))
     return _Split(
         everything.take(slice(tests, None)), everything.take(slice(tests)), clean[:tests], np.arange(tests) % 10
     )

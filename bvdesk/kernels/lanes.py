@@ -116,6 +116,44 @@ def total(_typing: Any, value: Any) -> Any:
     return types.float32(_lanes), generate
 
 
+@intrinsic
+def floor(_typing: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.floor.v{WIDTH}f32"), values)
+
+    return _lanes(_lanes), generate
+
+
+@intrinsic
+def if_less(_typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane, `then` if left < right, else `otherwise`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        a, b, yes, no = _vectors(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered("<", a, b), yes, no)
+
+    return _lanes(left, right, then, otherwise), generate
+
+
+@intrinsic
+def look_up(_typing: Any, table: Any, index: Any) -> Any:
+    """In each lane, the four int8 values table[index : index + 4], unchecked. The index must be below 2²⁴."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = context.make_array(signature.args[0])(context, builder, values[0]).data
+        integers = ir.VectorType(_INDEX, WIDTH)
+        places, words = builder.fptosi(values[1], integers), integers(ir.Undefined)
+        for lane in map(_INDEX, range(WIDTH)):
+            address = builder.gep(start, [builder.zext(builder.extract_element(places, lane), ir.IntType(64))])
+            word = builder.load(builder.bitcast(address, _INDEX.as_pointer()), align=1, typ=_INDEX)
+            words = builder.insert_element(words, word, lane)
+        signed = [builder.ashr(builder.shl(words, integers([up] * WIDTH)), integers([24] * WIDTH)) for up in (24, 16, 8, 0)]
+        return context.make_tuple(builder, signature.return_type, [builder.sitofp(part, _VECTOR) for part in signed])
+
+    return types.UniTuple(_lanes, 4)(table, _lanes), generate
+
+
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @type_callable(operation)
     def result_type(_context: Any) -> Any:

@@ -1,6 +1,7 @@
 """The part shared by learners that weigh training points by their distance from the query."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field
 from bvdesk.cancel import checkpoint
 from bvdesk.kernels import distances
 from bvdesk.learners.base import SweepingLearner
-from bvdesk.samples import Array, Domain, Points
+from bvdesk.samples import Array, Domain, Pairs, Points
 
 BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever N is
 
@@ -17,8 +18,8 @@ BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever 
 class MetricLearner(SweepingLearner):
     sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits")
 
-    metric: Literal["euclidean", "hamming"] = Field(
-        "euclidean", title="Distance", description="Hamming distance counts the pixels that differ."
+    metric: Literal["euclidean", "hamming", "elastic"] = Field(
+        "euclidean", title="Distance", description="Hamming distance counts the pixels that differ. Elastic distance measures the deformation needed."
     )
 
     @classmethod
@@ -29,8 +30,12 @@ class MetricLearner(SweepingLearner):
     def offered(cls, domain: Domain) -> dict[str, tuple[str, ...]]:
         return {} if domain.scenery == "digits" else {"metric": ("euclidean",)}
 
+    @property
+    def needs_pairs(self) -> bool:
+        return self.metric == "elastic"
+
     def describe(self) -> str:
-        return self.title if self.metric == "euclidean" else f"{self.title} ({self.metric.capitalize()} distance)"
+        return self.title + {"euclidean": "", "hamming": " (Hamming)", "elastic": " (elastic)"}[self.metric]
 
     def distance_blocks(self, queries: Points, inputs: Points, effort: int = 0) -> Iterator[tuple[int, Array]]:
         """(first query, distances) for a few queries at a time. Euclidean distances come squared.
@@ -38,7 +43,10 @@ class MetricLearner(SweepingLearner):
         `effort` is the caller's further work for each query, counted in distances. The caller may overwrite a block.
         """
         measure: Callable[[Array, Array, Array], None]
-        if queries.values.dtype == np.uint8:  # between binary images, squared Euclidean distance is Hamming distance
+        if self.metric == "elastic":
+            assert queries.rows is not None and inputs.rows is not None and inputs.pairs
+            measure, ours, theirs = partial(_looked_up, inputs.pairs), queries.rows, inputs.rows
+        elif queries.values.dtype == np.uint8:  # between binary images, squared Euclidean distance is Hamming distance
             measure, ours, theirs = distances.hamming, _packed(queries.values), _packed(inputs.values)
         else:
             measure, ours, theirs = distances.squared_euclidean, queries.values, np.ascontiguousarray(inputs.values.T)
@@ -54,3 +62,7 @@ class MetricLearner(SweepingLearner):
 
 def _packed(images: Array) -> Array:
     return np.packbits(images, axis=1).view(np.uint64)
+
+
+def _looked_up(pairs: Pairs, rows: Array, columns: Array, out: Array) -> None:
+    out[:] = pairs.between(rows, columns)

@@ -28,6 +28,8 @@ class Parzen(MetricLearner):
         return super().defaults(domain) | ({"bandwidth": 4} if domain.scenery == "digits" else {})
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        if self.metric == "elastic":
+            return {"bandwidth": [step / 20 for step in range(1, 13)]}
         if self.metric == "hamming":
             return {"bandwidth": [step / 2 for step in range(1, 21)]}
         return {"bandwidth": [step / (4 if domain.scenery == "digits" else 10) for step in range(1, 13)]}
