@@ -1,6 +1,13 @@
-"""Reading users' files, with errors that name the cause."""
+"""Reading and writing users' files, with errors that name the cause."""
 
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import charset_normalizer
 
@@ -32,3 +39,25 @@ def read_text(path: Path, limit: int) -> str:
     if text is None:
         raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "the file is read-only")
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

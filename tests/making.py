@@ -2,9 +2,11 @@
 
 import numpy as np
 from click.testing import CliRunner
+from scipy.interpolate import CubicSpline
 
 from bvdesk.cli import commands
 from bvdesk.digits.collection import shipped
+from bvdesk.digits.drawing import Drawing
 from bvdesk.learners import build_learner
 from bvdesk.samples import Domain, Points, Sample
 
@@ -40,3 +42,26 @@ def semeion_rows(per_class=125):
     digits = shipped()
     rows = np.concatenate([np.flatnonzero(digits.labels == digit)[:per_class] for digit in range(10)])
     return np.hstack([digits.images[rows], np.eye(10, dtype=np.uint8)[digits.labels[rows]]])
+
+
+SAMPLE_STROKES = {
+    0: "30,0 5,30 8,85 35,100 58,60 50,10 28,3",
+    1: "10,25 30,2 31,0 | 31,0 29,50 30,100",
+    2: "5,20 30,0 52,22 30,62 2,98 | 2,98 30,96 62,99",
+    3: "5,10 35,0 48,25 22,47 | 22,47 55,65 40,97 3,90",
+    4: "15,0 8,30 2,60 | 2,60 35,58 65,60 | 48,10 47,50 48,100",
+    5: "55,0 30,1 10,2 | 10,2 8,22 6,44 | 6,44 40,42 55,72 30,100 2,88",
+    6: "45,0 12,35 6,80 32,100 54,75 32,52 6,70",
+    7: "0,3 30,1 60,0 | 60,0 38,50 22,100",
+    8: "50,12 28,0 8,20 48,70 30,100 6,78 48,20 48,10",
+    9: "52,12 28,0 5,25 28,48 53,15 | 53,15 52,60 48,100",
+}
+
+
+def drawn(digit):
+    """A model-made digit, 100 units high."""
+    strokes = []
+    for stroke in SAMPLE_STROKES[digit].split("|"):
+        points = np.array([point.split(",") for point in stroke.split()], float)
+        strokes.append(CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 8 * len(points))))
+    return Drawing(tuple(strokes))

@@ -81,6 +81,18 @@ def run(study: str, form: str, workers: int | None, seed: int | None) -> None:
     print_result(result, form)
 
 
+@commands.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+def classify(files: tuple[Path, ...]) -> None:
+    """Read the digit in each PNG or JPEG image, or in each line of a .jsonl file of pen strokes.
+
+    Prints the name, the elastic distance to the nearest reference, and the digit, or "?" if none is claimed.
+    """
+    from bvdesk.cli.classify import classify_files
+
+    classify_files(files)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

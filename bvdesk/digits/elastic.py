@@ -48,16 +48,21 @@ class Shapes:
 
     def _match(self, source: int, others: "Shapes", targets: Array, collisions: float) -> tuple[Array, Array, Array]:
         costs = np.empty(len(targets), np.float32)
-        nodes, field = np.empty((elastic.MOST_NODES, 3), np.float32), np.empty((elastic.MOST_NODES, 2 * WIDTH), np.float32)
+        nodes, field = (
+            np.empty((elastic.MOST_NODES, 3), np.float32),
+            np.empty((elastic.MOST_NODES, 2 * WIDTH), np.float32),
+        )
         ours, theirs = (self.jumps[source], self.moments[source]), (others.jumps, others.moments)
-        count = elastic.match(*ours, *theirs, np.ascontiguousarray(targets, np.int64), float(collisions), costs, nodes, field)
+        count = elastic.match(
+            *ours, *theirs, np.ascontiguousarray(targets, np.int64), float(collisions), costs, nodes, field
+        )
         return costs, nodes[:count], field[:count]
 
 
 def distances(images: Array) -> Array:
     """Between every two of (n, side, side) images."""
     ready, everyone = Shapes(images), np.arange(len(images))
-    costs = np.array([ready.costs(source, ready, everyone) for source in everyone])
+    costs = np.array([ready.costs(source, ready, everyone) for source in range(len(images))])
     return costs + costs.T
 
 

@@ -75,7 +75,25 @@ class Draft:
         self._put(_with_learner(self.series, kind))
 
     def set_learner(self, name: str, value: object) -> None:
-        self._put(replace(self.series, learner=self.series.learner.changed(name, value)))
+        before, after = self.series, replace(self.series, learner=self.series.learner.changed(name, value))
+        if before.sweep and before.sweep == _proposed(before, before.sweep.parameter):
+            # Values that were only proposed follow the change: another distance wants other bandwidths.
+            after = replace(after, sweep=_proposed(after, before.sweep.parameter))
+        self._put(after)
+
+    def add_series(self) -> None:
+        """A copy of the current one, to be changed."""
+        self.all_series.append(replace(self.series, label=""))
+        self.current = len(self.all_series) - 1
+        self._own()
+
+    def remove_series(self) -> None:
+        del self.all_series[self.current]
+        self.current = min(self.current, len(self.all_series) - 1)
+        self._own()
+
+    def rename_series(self, label: str) -> None:
+        self.all_series[self.current] = replace(self.series, label=label.strip())
 
     def choose_sweep(self, parameter: str | None) -> None:
         self._put(replace(self.series, sweep=_proposed(self.series, parameter) if parameter else None))

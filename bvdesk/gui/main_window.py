@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QIcon, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QImage, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
     QDockWidget,
@@ -22,6 +22,7 @@ from bvdesk.assets import RESOURCES
 from bvdesk.errors import InputError
 from bvdesk.experiment.presets import preset, read_study
 from bvdesk.experiment.result import Result
+from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.menus import build_menus
 from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
@@ -34,6 +35,7 @@ from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import MessageBar, described, made, row
 
 FIRST_STUDY = "welcome"
+PICTURES = (".png", ".jpg", ".jpeg")
 
 
 class MainWindow(QMainWindow):
@@ -42,6 +44,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.setAcceptDrops(True)
         self.preferences = Preferences()
         self.theme = Theme(self.preferences.text("theme"), self)
         self.session = session = Session(preset(FIRST_STUDY), self)
@@ -49,6 +52,7 @@ class MainWindow(QMainWindow):
 
         self.dataset, self.model = DatasetPanel(session.draft, session.jobs, self.theme), ModelPanel(session.draft)
         self.explore, self.table = ExplorePanel(self.theme), TablePanel()
+        self.draw = DrawPanel(session.jobs, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
         self.setStatusBar(self.status)
         self._build_results()
@@ -60,6 +64,8 @@ class MainWindow(QMainWindow):
             panel.refused.connect(self.messages.error)
         self.model.series_chosen.connect(self._choose_series)
         self.explore.hovered.connect(self.status.readout.setText)
+        self.draw.results.hovered.connect(self.status.readout.setText)
+        self.draw.refused.connect(self.messages.error)
         session.loaded.connect(self._start_afresh)
         session.changed.connect(self._refresh)
         session.produced.connect(self._show_result)
@@ -72,6 +78,10 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def open(self, path: Path) -> None:
+        if path.suffix.lower() in PICTURES:
+            self.tabs.setCurrentWidget(self.draw)
+            self.draw.open(path)
+            return
         try:
             study = read_study(path)
         except InputError as error:
@@ -85,6 +95,18 @@ class MainWindow(QMainWindow):
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        offered = event.mimeData()
+        if offered.hasImage() or any(url.isLocalFile() for url in offered.urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+            self.open(Path(files[0]))
+        else:
+            self.tabs.setCurrentWidget(self.draw)
+            self.draw.take_image(QImage(event.mimeData().imageData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.remember(self)
@@ -115,6 +137,7 @@ class MainWindow(QMainWindow):
         self.tabs = QTabWidget()
         self.tabs.addTab(self.explore, "Explore")
         self.tabs.addTab(self.table, "Table")
+        self.tabs.addTab(self.draw, "Draw")
         self.tabs.setCornerWidget(row(self.run_button, self.stop_button, self.run_on_change))
         centre = QWidget()
         layout = QVBoxLayout(centre)

@@ -102,7 +102,12 @@ def _align(nodes: Array, count: int, ours: Array, theirs: Array, field: Array) -
         y, x = nodes[s, 0], nodes[s, 1]
         down = (y - ours[0]) * taller
         store(field, s, 0, load(theirs, 0, 0) + down - y)
-        store(field, s, X, load(theirs, 1, 0) + wider * (x - ours[1] - ours[4] * (y - ours[0])) + load(theirs, 4, 0) * down - x)
+        store(
+            field,
+            s,
+            X,
+            load(theirs, 1, 0) + wider * (x - ours[1] - ours[4] * (y - ours[0])) + load(theirs, 4, 0) * down - x,
+        )
 
 
 @helper
@@ -176,7 +181,10 @@ def _strain(count: int, links: Array, pulls: Array, field: Array) -> Any:
     for s in range(count):
         own = repeat(0.0)
         for link in range(4):
-            dy, dx = load(field, s, 0) - load(field, links[s, link], 0), load(field, s, X) - load(field, links[s, link], X)
+            dy, dx = (
+                load(field, s, 0) - load(field, links[s, link], 0),
+                load(field, s, X) - load(field, links[s, link], X),
+            )
             own += pulls[s, link] * (dy * dy + dx * dx)
         strain += pulls[s, 8] * own
         weight += pulls[s, 8] / 2
@@ -188,7 +196,9 @@ def _distinct(nodes: Array, count: int, field: Array, lane: int, taken: Array, s
     """|f(V)|: how many different pixels the nodes land on."""
     found = 0
     for s in range(count):
-        pixel = np.uint64(int((nodes[s, 0] + field[s, lane]) * np.float32(64) + nodes[s, 1] + field[s, X + lane]) & 4095)
+        pixel = np.uint64(
+            int((nodes[s, 0] + field[s, lane]) * np.float32(64) + nodes[s, 1] + field[s, X + lane]) & 4095
+        )
         found += taken[pixel] != stamp
         taken[pixel] = stamp
     return found

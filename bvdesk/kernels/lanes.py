@@ -148,7 +148,9 @@ def look_up(_typing: Any, table: Any, index: Any) -> Any:
             address = builder.gep(start, [builder.zext(builder.extract_element(places, lane), ir.IntType(64))])
             word = builder.load(builder.bitcast(address, _INDEX.as_pointer()), align=1, typ=_INDEX)
             words = builder.insert_element(words, word, lane)
-        signed = [builder.ashr(builder.shl(words, integers([up] * WIDTH)), integers([24] * WIDTH)) for up in (24, 16, 8, 0)]
+        signed = [
+            builder.ashr(builder.shl(words, integers([up] * WIDTH)), integers([24] * WIDTH)) for up in (24, 16, 8, 0)
+        ]
         return context.make_tuple(builder, signature.return_type, [builder.sitofp(part, _VECTOR) for part in signed])
 
     return types.UniTuple(_lanes, 4)(table, _lanes), generate

@@ -19,7 +19,9 @@ class MetricLearner(SweepingLearner):
     sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits")
 
     metric: Literal["euclidean", "hamming", "elastic"] = Field(
-        "euclidean", title="Distance", description="Hamming distance counts the pixels that differ. Elastic distance measures the deformation needed."
+        "euclidean",
+        title="Distance",
+        description="Hamming distance counts the pixels that differ. Elastic distance measures the deformation needed.",
     )
 
     @classmethod

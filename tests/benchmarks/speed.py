@@ -14,6 +14,8 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 import bvdesk
+from bvdesk.digits.collection import shipped
+from bvdesk.digits.elastic import distances
 from bvdesk.experiment.study import Study
 
 SINUSOID = {"kind": "sinusoid", "ambiguous": True}
@@ -74,12 +76,19 @@ def compare(name, *work, sampled):
     print(f"{name}: {1e3 * ours:.2f} ms a replicate against {1e3 * theirs:.0f} ms: {theirs / ours:.0f}×", flush=True)
 
 
+def elastic_pair():
+    images = shipped().images[::10].reshape(-1, 16, 16)
+    distances(images[:2])
+    print(f"One elastic pair: {1e6 * best_time(lambda: distances(images)) / (len(images) ** 2 / 2):.1f} µs")
+
+
 def main():
     warnings.simplefilter("ignore")
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with threadpool_limits(1):
         for name, (*work, sampled) in WORK.items():
             compare(name, *work, sampled=sampled)
+        elastic_pair()
 
 
 if __name__ == "__main__":

@@ -38,6 +38,25 @@ class Stalls:
         return f"longest stall {1e3 * longest:.0f} ms"
 
 
+def pen_lifts(app, window):
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    window.tabs.setCurrentWidget(window.draw)
+    wait(lambda: window.draw.reading)
+    pad, times = window.draw.pad, []
+    for width in range(60, 160, 10):
+        pad.clear()
+        QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=QPoint(20, 20))
+        QTest.mouseMove(pad, QPoint(20 + width, 20))
+        start = time.perf_counter()
+        QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=QPoint(50, 200))
+        wait(lambda: window.draw.reading and window.draw.reading.digit is not None)
+        app.processEvents()
+        times.append(1e3 * (time.perf_counter() - start))
+    print(f"  from lifting the pen to the painted answer: {statistics.median(times):.0f} ms (at most {max(times):.0f})")
+
+
 def measure(launched, everything):
     from bvdesk.experiment.presets import preset
     from bvdesk.gui.app import application, open_window
@@ -72,6 +91,8 @@ def measure(launched, everything):
         stop = 1e3 * (time.perf_counter() - start)
         slider = f"slider step {statistics.median(steps):.0f} ms (at most {max(steps):.0f})"
         print(f"  {name}: {during}; {slider}; workers idle {stop:.0f} ms after Stop")
+    if everything:
+        pen_lifts(app, window)
     window.close()
 
 

@@ -152,3 +152,14 @@ main()
         [sys.executable, "-c", script, tmp_path / "long.toml"], capture_output=True, timeout=120, check=False
     )
     assert (ended.returncode, b"Traceback" in ended.stderr) == (0, False)
+
+
+def test_series_can_be_added_changed_named_and_removed(qtbot, window, settle):
+    settle(SWEEP)
+    window.model.add.click()
+    window.model.kind.setCurrentText("Parzen windows")
+    type_into(qtbot, window.model.label, "<b>mine</b>")
+    assert list(dict.fromkeys(settle().table["series"])) == ["Nearest neighbours", "<b>mine</b>"]
+    window.model.series.setCurrentIndex(0)
+    window.model.remove.click()
+    assert set(settle().table["series"]) == {"<b>mine</b>"}
