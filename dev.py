@@ -55,13 +55,16 @@ def set_up(extras: str) -> None:
 
 def main() -> None:
     command, arguments = (sys.argv[1:] or [""])[0], sys.argv[2:]
-    if command not in ("run", "test", "setup"):
+    if command not in ("run", "test", "build", "setup"):
         sys.exit(__doc__)
     set_up("" if command == "run" else "[dev]")
     if command == "run":
         call(PYTHON, "-m", "bvdesk", *arguments)
     elif command == "test":
         call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
+    elif command == "build":
+        install_debian(["binutils"])  # PyInstaller reads libraries with objdump
+        call(PYTHON, ROOT / "packaging" / "build.py")
 
 
 if __name__ == "__main__":

@@ -19,3 +19,7 @@ def cache_folder() -> Path:
 def data_folder() -> Path:
     """For what the user would miss."""
     return Path(os.environ.get("BVDESK_DATA") or platformdirs.user_data_path("bvdesk", appauthor=False))
+
+
+def log_file() -> Path:
+    return data_folder() / "bvdesk.log"

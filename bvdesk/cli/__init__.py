@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
-from bvdesk.cli.output import print_result, progress_line
+from bvdesk.cli.output import run_and_report
 from bvdesk.errors import InputError
 from bvdesk.version import __version__
 
 FORMAT = click.option(
     "--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text"
 )
+OUT = click.option("--out", type=click.Path(path_type=Path), metavar="RESULT.bvd", help="Also save the result.")
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
 
@@ -68,17 +69,39 @@ def presets() -> None:
 @FORMAT
 @WORKERS
 @click.option("--seed", type=int, help="In place of the study's own.")
-def run(study: str, form: str, workers: int | None, seed: int | None) -> None:
+@OUT
+def run(study: str, form: str, workers: int | None, seed: int | None, out: Path | None) -> None:
     """Run STUDY, a preset's name or a .toml file, and print its table."""
     from bvdesk.experiment.presets import find_study
-    from bvdesk.experiment.runner import Run
 
     found = find_study(study)
     if seed is not None:
         found = replace(found, options=found.options.changed("seed", seed))
-    with progress_line() as report:
-        result = Run(found, report).execute(workers)
-    print_result(result, form)
+    run_and_report(found, form, workers, out)
+
+
+@commands.command()
+@click.argument("saved", metavar="RESULT.bvd", type=click.Path(path_type=Path))
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--plot", default="curves", help="curves, maps, all, point, or one map's name, such as variance.")
+@click.option("--series", type=int, help="The series that the maps show, counted from 1.")
+@click.option("--value", type=float, help="The value of the sweep that the maps show.")
+@click.option("--width", type=float, help="In inches.")
+@click.option("--height", type=float, help="In inches.")
+@click.option("--dpi", type=float, default=300)
+def export(saved: Path, out: Path, plot: str, **choices: Any) -> None:
+    """Write a saved result to OUT, by its suffix: .png .svg .pdf .csv .xlsx .json .tex .npz."""
+    from bvdesk import api
+
+    api.load(saved).export(out, plot.lower(), **choices)
+
+
+@commands.command("self-test")
+def self_test() -> None:
+    """Exercise the window, every learner and every export. Exits with 0 if all work."""
+    from bvdesk.gui import self_test
+
+    sys.exit(0 if self_test.self_test(click.echo) else 1)
 
 
 @commands.command()

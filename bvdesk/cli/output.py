@@ -1,15 +1,19 @@
 """Results go to standard output; progress and notes go to standard error."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from bvdesk.errors import InputError
+
 if TYPE_CHECKING:
-    from bvdesk.experiment.result import Result
+    from bvdesk.experiment.study import Study
 
 
 @contextmanager
@@ -32,10 +36,22 @@ def progress_line() -> Iterator[Callable[[object], None]]:
             click.echo("\r" + " " * 70 + "\r", nl=False, err=True)
 
 
-def print_result(result: "Result", form: str) -> None:
+def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None) -> None:
+    from bvdesk.experiment.runner import Run
     from bvdesk.storage import tables
+    from bvdesk.storage.saved import save_result
 
+    if out and out.suffix.lower() != ".bvd":
+        raise InputError(f"--out saves a result, so its name must end in .bvd, unlike {out.name}. See `bvdesk export`.")
+    if out and not os.access(out.absolute().parent, os.W_OK):
+        raise InputError(
+            f"Cannot write {out}: its folder {'is read-only' if out.parent.exists() else 'does not exist'}."
+        )
+    with progress_line() as report:
+        result = Run(study, report).execute(workers)
     writers = {"text": tables.as_text, "csv": tables.as_csv}
     click.echo(tables.as_json(result) if form == "json" else writers[form](result.table), nl=False)
     for note in result.notes:
         click.echo(note, err=True)
+    if out:
+        save_result(result, out)

@@ -55,6 +55,12 @@ class Dataset(Settings):
         """What a reader of the result should know."""
         return []
 
+    def array_shapes(self) -> dict[str, tuple[int | str, ...]]:
+        """The arrays that views count on in a step, by which a saved result is checked. A name stands for any one length."""
+        points, fit = self.evaluation_size, (self.evaluation_size, "outputs")
+        shapes: dict[str, tuple[int | str, ...]] = {"truth": fit, "mean": fit, "fits": ("kept", *fit)}
+        return shapes | {"bias2": (points,), "variance": (points,)}
+
     def portrait(self, sample: Sample) -> dict[str, Array]:
         """The little that views show of one training set."""
         return {

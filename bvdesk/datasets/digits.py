@@ -85,6 +85,11 @@ class Digits(Dataset):
         scene = {"images": split.test.values, "clean": split.clean_test, "labels": split.test_labels}
         return Problem(split.test, class_code(chances), partial(self._draw, split.pool), chances=chances, scene=scene)
 
+    def array_shapes(self) -> dict[str, tuple[int | str, ...]]:
+        points = self.evaluation_size
+        scene = {"images": (points, PIXELS), "clean": (points, PIXELS), "labels": (points,), "votes": (points, 10)}
+        return super().array_shapes() | scene
+
     def portrait(self, sample: Sample) -> dict[str, Array]:
         return {}
 

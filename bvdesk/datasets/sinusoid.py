@@ -84,6 +84,10 @@ class Sinusoid(Dataset):
         noise = 4 * CODE**2 * above * (1 - above)
         return Problem(Points(inputs), class_code(chances), self.draw, noise, chances, scene)
 
+    def array_shapes(self) -> dict[str, tuple[int | str, ...]]:
+        portraits: dict[str, tuple[int | str, ...]] = {"inputs": ("kept", "shown", 2), "targets": ("kept", "shown")}
+        return super().array_shapes() | portraits | {"extent": (4,), "shape": (2,), "boundary": (2, "along")}
+
     def boundary(self, x: Array) -> Array:
         return np.sin(np.pi * self.periods / 6 * x)
 

@@ -40,7 +40,8 @@ class Opening(Settings):
 
     series: int = Field(1, ge=1, le=MOST_SERIES)
     value: float | None = None  # of the sweep; the best one, if left out
-    terms: tuple[str, ...] = ()  # the curves; all that apply, if left out
+    terms: tuple[str, ...] = ()  # the curves; the usual ones, if left out
+    log: bool = False  # errors on a log axis
 
 
 @dataclass(frozen=True)

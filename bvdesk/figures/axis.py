@@ -38,6 +38,14 @@ class Axis:
         found = np.asarray(values, float)
         return np.log10(np.where(found > 0, found, np.nan)) if self.log else found
 
+    def tamed(self, values: Array) -> Array:
+        """Far outliers brought nearer, where a painter's arithmetic still works. They stay well off the plot."""
+        low, high = self.placed([self.low, self.high])
+        placed = self.placed(values).clip(
+            low - 10 * (high - low), min(high + 10 * (high - low), 300 if self.log else np.inf)
+        )
+        return 10**placed if self.log else placed
+
     def ticks(self, most: int) -> list[tuple[float, str]]:
         if self.names:
             return list(self.names)

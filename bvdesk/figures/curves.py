@@ -1,16 +1,17 @@
 """The integrated terms against the swept setting."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bvdesk.experiment.result import Result
+from bvdesk.experiment.study import Series
 from bvdesk.figures.axis import Axis, figure_text
 from bvdesk.figures.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.figures.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
-from bvdesk.settings import number_text
+from bvdesk.settings import number_text, shown
 
 TERMS = {
     "bias2": ("bias²", Pen("blue", marker="circle")),
@@ -47,23 +48,42 @@ def summary(focus: Focus) -> str:
     return f"{parts[0]} + {parts[1]} = {parts[2]}"
 
 
+@dataclass(frozen=True)
+class _Track:
+    """A series of the result, or of a pinned one."""
+
+    result: Result
+    number: int
+    label: str
+    pinned: bool
+
+    @property
+    def series(self) -> Series:
+        return self.result.study.series[self.number]
+
+
 def curves(focus: Focus) -> Chart:
-    result, terms = focus.result, shown_terms(focus)
-    swept = [series.sweep for series in result.study.series if series.sweep]
-    x_axis = _sweep_axis(result) if swept else _terms_axis(result, terms)
+    result, terms, tracks = focus.result, shown_terms(focus), _tracks(focus)
+    swept = any(track.series.sweep for track in tracks)
+    by_series = len(tracks) > 1 and (len(terms) == 1 or not swept)
+    x_axis = _sweep_axis(tracks) if swept else _terms_axis(result, terms)
     layers: list[Layer] = []
-    heights = [] if focus.view.log_errors else [np.zeros(1)]
-    for number, series in enumerate(result.study.series):
+    heights = [np.zeros(1)]
+    for order, track in enumerate(tracks):
+        sweep = track.series.sweep
         for place, term in enumerate(terms):
-            y, error = result.column(number, term), np.nan_to_num(result.column(number, term + "_se"))
-            pen = _pen(number, term, by_series=len(result.steps) > 1 and (len(terms) == 1 or not swept))
+            y, error = (
+                track.result.column(track.number, term),
+                np.nan_to_num(track.result.column(track.number, term + "_se")),
+            )
+            pen = _pen(order, track, term, by_series)
             heights += [y, y + error]
             if not swept:
-                x = np.array([place + 0.6 * ((number + 0.5) / len(result.steps) - 0.5)])
+                x = np.array([place + 0.6 * ((order + 0.5) / len(tracks) - 0.5)])
                 layers += [strands(x[:, None], np.column_stack([y - error, y + error]), Pen(pen.ink)), Line(x, y, pen)]
                 continue
-            if series.sweep:
-                x = np.array(series.sweep.values, float)
+            if sweep:
+                x = np.array(sweep.values, float)
             else:
                 x, y, error, pen = (
                     np.array([x_axis.low, x_axis.high]),
@@ -71,45 +91,62 @@ def curves(focus: Focus) -> Chart:
                     error.repeat(2),
                     replace(pen, marker=""),
                 )
-            layers += [Band(x, y - error, y + error, pen.ink), Line(x, y, pen)]
-        if series.sweep and "total" in terms:
-            best = result.best(number)
-            layers.append(dots(series.sweep.values[best], result.column(number, "total")[best], BEST))
+            layers += [Band(x, y - error, y + error, pen.ink, 0.18 * pen.opacity), Line(x, y, pen)]
+        if sweep and "total" in terms:
+            best = track.result.best(track.number)
+            layers.append(dots(sweep.values[best], track.result.column(track.number, "total")[best], BEST))
     name = term_name(result, terms[0]) if len(terms) == 1 else "error"
     y_axis = Axis.around(name, np.concatenate(heights), focus.view.log_errors, margin=0.06)
     pointers: tuple[Line, ...] = ()
     if focus.series.sweep:
         pointers = (dots([focus.series.sweep.values[focus.index]] * 2, [y_axis.low, y_axis.high], CURSOR),)
-    legend = _legend(result, terms, bool(swept))
+
+    legend = [(term_name(result, term), TERMS[term][1]) for term in terms if swept and not by_series]
+    for order, track in enumerate(tracks if len(tracks) > 1 else ()):
+        pen = _pen(order, track, terms[0], by_series)
+        legend.append((track.label, pen if by_series else replace(pen, ink="muted", marker="")))
+    if swept and "total" in terms:
+        legend.append(("lowest total", replace(BEST, size=11)))
     return Chart(
-        "", x_axis, y_axis, tuple(layers), legend, pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x)
+        "", x_axis, y_axis, tuple(layers), tuple(legend), pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x)
     )
 
 
-def _pen(series: int, term: str, by_series: bool) -> Pen:
+def _tracks(focus: Focus) -> list[_Track]:
+    tracks = [_Track(focus.result, number, label, False) for number, label in enumerate(focus.result.study.labels)]
+    for result in focus.view.pinned:
+        for number, label in enumerate(result.study.labels if result is not focus.result else ()):
+            if len(result.steps) == 1:
+                label = _difference(result.study.series[0], focus.series) or label
+            tracks.append(_Track(result, number, f"pinned: {label}", True))
+    return tracks
+
+
+def _difference(pinned: Series, current: Series) -> str:
+    """What sets a pinned series apart, such as "size = 100"."""
+    found = []
+    for old, new in ((pinned.dataset, current.dataset), (pinned.learner, current.learner)):
+        if old.kind != new.kind:
+            found.append(old.describe())
+        else:
+            found += [
+                f"{name} = {shown(value)}" for name, value in old.mapping().items() if new.mapping().get(name) != value
+            ]
+    return ", ".join(found)
+
+
+def _pen(order: int, track: _Track, term: str, by_series: bool) -> Pen:
     """Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
-    dash = DASHES[series % len(DASHES)]
-    if by_series:
-        return Pen(SERIES_INKS[series % len(SERIES_INKS)], dash=dash, marker=MARKERS[series % len(MARKERS)])
-    return replace(TERMS[term][1], dash=dash)
+    pen = (
+        Pen(SERIES_INKS[order % len(SERIES_INKS)], marker=MARKERS[order % len(MARKERS)])
+        if by_series
+        else TERMS[term][1]
+    )
+    return replace(pen, dash=DASHES[order % len(DASHES)], opacity=0.55 if track.pinned else 1)
 
 
-def _legend(result: Result, terms: list[str], swept: bool) -> tuple[tuple[str, Pen], ...]:
-    labels = result.study.labels
-    if len(labels) > 1 and (len(terms) == 1 or not swept):
-        keys = [(label, _pen(number, terms[0], by_series=True)) for number, label in enumerate(labels)]
-    else:
-        keys = [(term_name(result, term), TERMS[term][1]) for term in terms if swept]
-        keys += [
-            (label, Pen("muted", dash=DASHES[n % len(DASHES)])) for n, label in enumerate(labels) if len(labels) > 1
-        ]
-    return (*keys, ("lowest total", replace(BEST, size=11))) if swept and "total" in terms else tuple(keys)
-
-
-def _sweep_axis(result: Result) -> Axis:
-    sweeps = [
-        (series.sweep, series.sweepable[series.sweep.parameter]) for series in result.study.series if series.sweep
-    ]
+def _sweep_axis(tracks: list[_Track]) -> Axis:
+    sweeps = [(sweep, track.series.sweepable[sweep.parameter]) for track in tracks if (sweep := track.series.sweep)]
     values: Array = np.concatenate([sweep.values for sweep, _ in sweeps]).astype(float)
     log = any(sweep.log for sweep, _ in sweeps) and values.min() > 0
     axis = Axis.around(" / ".join(dict.fromkeys(spec.title for _, spec in sweeps)), values, log, margin=0.035)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bvdesk.experiment.result import Result, Step
+from bvdesk.experiment.study import Opening, Study
 from bvdesk.settings import number_text
 
 
@@ -21,15 +22,18 @@ class View:
     own_boundary: bool = True
     training_points: bool = True
     unit_lines: bool = True
+    pinned: tuple[Result, ...] = ()  # earlier results, whose curves stay
 
-    def opening(self, result: Result) -> "View":
-        """Where the study says to start, in this view's style."""
+    def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
+        """Where the study says to start, or the arguments do, in this view's style. `series` counts from 1."""
         opening = result.study.opening
-        series = min(opening.series, len(result.steps)) - 1
-        sweep, step = result.study.series[series].sweep, None
-        if sweep and opening.value is not None:
-            step = int(np.abs(np.subtract(sweep.values, opening.value)).argmin())
-        return replace(self, series=series, step=step, replicate=0, point=None, terms=opening.terms, log_errors=False)
+        number, value = min(series or opening.series, len(result.steps)) - 1, opening.value if value is None else value
+        sweep, step = result.study.series[number].sweep, None
+        if sweep and value is not None:
+            step = int(np.abs(np.subtract(sweep.values, value)).argmin())
+        return replace(
+            self, series=number, step=step, replicate=0, point=None, terms=opening.terms, log_errors=opening.log
+        )
 
 
 class Focus:
@@ -50,6 +54,11 @@ class Focus:
         """Such as "k = 5"; empty without a sweep."""
         sweep = self.series.sweep
         return f"{sweep.parameter} = {number_text(sweep.values[self.index])}" if sweep else ""
+
+    def study_opening_here(self) -> Study:
+        value = self.series.sweep.values[self.index] if self.series.sweep else None
+        opening = Opening(series=self.number + 1, value=value, terms=self.view.terms, log=self.view.log_errors)
+        return replace(self.result.study, opening=opening)
 
     def point(self, otherwise: int) -> int:
         chosen = self.view.point

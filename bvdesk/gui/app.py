@@ -1,31 +1,26 @@
 """Starting the window."""
 
 import gc
+import logging
+import os
 import signal
 import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from bvdesk.assets import log_file
+from bvdesk.errors import InputError
+from bvdesk.gui.jobs import explained
 from bvdesk.gui.main_window import MainWindow
 
 
-def open_window(file: Path | None = None) -> MainWindow:
-    """Show the window, with a study already running."""
-    sys.setswitchinterval(0.0002)  # for work that has no checkpoints, such as compiling and importing
-    window = MainWindow()
-    window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]  # a QObject must die on this thread
-    gc.freeze()  # what start-up made stays for good, and scanning it would stall the window
-    window.show()
-    if file:
-        window.open(file)
-    if not window.session.running and window.session.result is None:
-        refusal = window.messages.text
-        window.session.run()
-        window.messages.error(refusal)
-    return window
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def application() -> QApplication:
@@ -36,7 +31,25 @@ def application() -> QApplication:
     return found
 
 
+def open_window(file: Path | None = None) -> MainWindow:
+    """Show the window, on a file or with a study already running."""
+    sys.setswitchinterval(0.0002)  # the GUI thread must win the GIL back from compiling and importing
+    _start_log()
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _trace: window.session.jobs.later(window.messages.error, explained(error))
+    window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]  # a QObject must die on this thread
+    gc.freeze()  # what start-up made stays for good, and scanning it would stall the window
+    window.show()
+    if file:
+        window.documents.open(file)
+    if not window.session.jobs.busy_with("open"):
+        window.session.run()
+    return window
+
+
 def launch(file: Path | None) -> int:
+    if not has_display():
+        raise InputError("There is no display to open the window on. `bvdesk --help` lists what works without one.")
     running = application()
     window = open_window(file)
     window.closed.connect(
@@ -44,3 +57,11 @@ def launch(file: Path | None) -> int:
     )  # Qt does not count a hidden window as the last
     signal.signal(signal.SIGINT, lambda *_: window.close())
     return running.exec()
+
+
+def _start_log() -> None:
+    with suppress(OSError):  # then errors go to standard error
+        log_file().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        logging.getLogger("bvdesk").addHandler(handler)

@@ -7,8 +7,9 @@ from functools import partial
 from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QThreadPool, QTimer, Signal
 
+from bvdesk.assets import log_file
 from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
 from bvdesk.errors import InputError
 from bvdesk.experiment.runner import Progress, Run, usable_cores
@@ -25,7 +26,7 @@ def explained(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     log.error("Unexpected error", exc_info=error)
-    return f"Unexpected error. {type(error).__name__}: {error}"
+    return f"Unexpected error. {type(error).__name__}: {error}. The details are in {log_file()}."
 
 
 class _Threads(Executor):
@@ -72,6 +73,21 @@ class Jobs(QObject):
     def running(self) -> bool:
         return self._run is not None
 
+    @property
+    def idle(self) -> bool:
+        return not self._current
+
+    def later(self, receiver: Callable[[Any], None], value: object) -> None:
+        """From any thread, have the GUI thread call `receiver`."""
+        self._arrived.emit(("", None, False, receiver, value))
+
+    def wait_for(self, work: Callable[[], None]) -> None:
+        """Do `work` in the background, and keep the window painted until it ends. Input waits."""
+        loop, future = QEventLoop(), _Threads(self._errands).submit(work)
+        future.add_done_callback(lambda _: self.later(lambda _: loop.quit(), None))
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        future.result()
+
     def busy_with(self, topic: str) -> bool:
         return topic in self._current
 
@@ -109,9 +125,10 @@ class Jobs(QObject):
     def shut_down(self) -> None:
         self.stop()
         for topic in list(self._current):
-            self.cancel(topic)
+            if not topic.startswith("write "):  # a file that was asked for is finished
+                self.cancel(topic)
+        self._workers.clear()
         for pool in (self._errands, self._workers):
-            pool.clear()
             pool.waitForDone()
 
     def _claim(self, topic: str) -> Event:
@@ -137,7 +154,7 @@ class Jobs(QObject):
 
         self._errands.start(errand)
 
-    def _deliver(self, message: tuple[str, Event, bool, Callable[[Any], None], Any]) -> None:
+    def _deliver(self, message: tuple[str, Event | None, bool, Callable[[Any], None], Any]) -> None:
         topic, ticket, last, receiver, value = message
         if self._current.get(topic) is ticket:
             if last:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIc
 from PySide6.QtWidgets import (
     QCheckBox,
     QDockWidget,
-    QFileDialog,
     QFrame,
     QMainWindow,
     QScrollArea,
@@ -19,10 +18,11 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.assets import RESOURCES
-from bvdesk.errors import InputError
-from bvdesk.experiment.presets import preset, read_study
+from bvdesk.experiment.presets import preset
 from bvdesk.experiment.result import Result
+from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
+from bvdesk.gui.exports import Exports
 from bvdesk.gui.menus import build_menus
 from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
@@ -32,10 +32,9 @@ from bvdesk.gui.preferences import Preferences
 from bvdesk.gui.session import Session
 from bvdesk.gui.status import StatusBar
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import MessageBar, described, made, row
+from bvdesk.gui.widgets import MessageBar, described, made, menu_button, row
 
 FIRST_STUDY = "welcome"
-PICTURES = (".png", ".jpg", ".jpeg")
 
 
 class MainWindow(QMainWindow):
@@ -55,6 +54,7 @@ class MainWindow(QMainWindow):
         self.draw = DrawPanel(session.jobs, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
         self.setStatusBar(self.status)
+        self.documents, self.exports = Documents(self), Exports(self)
         self._build_results()
         self.docks = [self._dock("Dataset", self.dataset), self._dock("Model", self.model)]
         build_menus(self)
@@ -66,6 +66,8 @@ class MainWindow(QMainWindow):
         self.explore.hovered.connect(self.status.readout.setText)
         self.draw.results.hovered.connect(self.status.readout.setText)
         self.draw.refused.connect(self.messages.error)
+        for source in (self.explore, self.draw.results):
+            source.menu_asked.connect(self.exports.offer_at)
         session.loaded.connect(self._start_afresh)
         session.changed.connect(self._refresh)
         session.produced.connect(self._show_result)
@@ -77,22 +79,6 @@ class MainWindow(QMainWindow):
         self.preferences.restore(self)
         self._refresh()
 
-    def open(self, path: Path) -> None:
-        if path.suffix.lower() in PICTURES:
-            self.tabs.setCurrentWidget(self.draw)
-            self.draw.open(path)
-            return
-        try:
-            study = read_study(path)
-        except InputError as error:
-            self.messages.error(str(error))
-        else:
-            self.session.load(study)
-
-    def ask_to_open(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Open", "", "Studies (*.toml)")[0]:
-            self.open(Path(path))
-
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
@@ -103,12 +89,15 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
-            self.open(Path(files[0]))
+            self.documents.open(Path(files[0]))
         else:
             self.tabs.setCurrentWidget(self.draw)
             self.draw.take_image(QImage(event.mimeData().imageData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.session.may_discard():
+            event.ignore()
+            return
         self.preferences.remember(self)
         self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
         self.session.stop()
@@ -134,11 +123,12 @@ class MainWindow(QMainWindow):
             made(QCheckBox, "Run on change", checked=True), "Run on change", "Run again whenever a setting changes."
         )
         self.run_on_change.toggled.connect(self._set_run_on_change)
+        export = menu_button("Export", "Figures and tables, for slides and papers.", self.exports.menu)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.explore, "Explore")
         self.tabs.addTab(self.table, "Table")
         self.tabs.addTab(self.draw, "Draw")
-        self.tabs.setCornerWidget(row(self.run_button, self.stop_button, self.run_on_change))
+        self.tabs.setCornerWidget(row(self.run_button, self.stop_button, self.run_on_change, export))
         centre = QWidget()
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 2, 6, 0)
@@ -166,6 +156,8 @@ class MainWindow(QMainWindow):
 
     def _start_afresh(self) -> None:
         self._fresh = True
+        if self.tabs.currentWidget() is self.draw:
+            self.tabs.setCurrentWidget(self.explore)
 
     def _choose_series(self, number: int) -> None:
         self.session.draft.current = number
@@ -177,7 +169,14 @@ class MainWindow(QMainWindow):
         self.dataset.refresh()
         self.model.refresh()
         self.stop_action.setEnabled(session.running)
-        self.setWindowTitle(" – ".join(filter(None, [session.draft.options.title, "bvdesk"])))
+        self.setWindowTitle(
+            " – ".join(
+                filter(
+                    None,
+                    [self.documents.path.name if self.documents.path else "", session.draft.options.title, "bvdesk"],
+                )
+            )
+        )
         self._mark_stale()
 
     def _mark_stale(self) -> None:

@@ -32,12 +32,21 @@ def build_menus(window: "MainWindow") -> None:
     bar, explore = window.menuBar(), window.explore
 
     file = bar.addMenu("&File")
-    add_action(file, "&Open…", window.ask_to_open, KEYS.Open)
+    add_action(file, "&Open…", window.documents.ask_to_open, KEYS.Open)
+    file.addMenu(window.documents.recent_menu)
+    file.addSeparator()
+    add_action(file, "&Save", window.documents.save, KEYS.Save)
+    add_action(file, "Save &as…", window.documents.save_as, "Ctrl+Shift+S")
+    add_action(file, "Save the s&tudy as TOML…", window.documents.save_study)
+    file.addMenu(window.exports.menu)
     file.addSeparator()
     add_action(file, "&Quit", window.close, "Ctrl+Q")
 
     edit = bar.addMenu("&Edit")
-    add_action(edit, "Copy the &table", window.table.copy, "Ctrl+Shift+T")
+    edit.addActions(window.exports.menu.actions()[-2:])
+    edit.addSeparator()
+    add_action(edit, "&Pin the result", explore.pin, "Ctrl+P")
+    add_action(edit, "&Unpin all", explore.unpin, "Ctrl+Shift+P")
 
     experiments = bar.addMenu("E&xperiments")
     experiments.addActions([window.run_action, window.stop_action])

@@ -1,6 +1,7 @@
 """The draft, its run and its result: the state that the window shows."""
 
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -24,6 +25,7 @@ class Session(QObject):
         self.draft, self.jobs = Draft(study), Jobs(self)
         self.result: Result | None = None
         self.run_on_change = True
+        self.may_discard: Callable[[], bool] = lambda: True
         self.seconds = 0.0  # that the shown result took
         self._before: tuple[Result | None, float] = (None, 0.0)
         self._started = 0.0
@@ -42,20 +44,42 @@ class Session(QObject):
         """Whether the result came from other settings than the draft's."""
         return self.result is not None and _substance(self.result.study) != _substance(self.draft.unchecked)
 
-    def load(self, study: Study) -> None:
-        self.draft.load(study)
+    @property
+    def idle(self) -> bool:
+        return not self.running and self.jobs.idle
+
+    def load(self, content: Study | Result) -> bool:
+        """Run a study, or show a result. False if the user would rather keep what there is."""
+        if not self.may_discard():
+            return False
+        self.stop()
+        self.draft.load(content if isinstance(content, Study) else content.study)
         self.loaded.emit()
-        self.run()
+        if isinstance(content, Study):
+            self._start()
+        else:
+            self.refused.emit("")
+            self.result, self.seconds = content, 0.0
+            self.produced.emit(content)
+            self.changed.emit()
+        return True
 
     def edited(self) -> None:
-        self.stop()
-        if self._checked() and self.run_on_change:
+        """A run goes on unless a new one is to take its place."""
+        if self.checked() and self.run_on_change:
+            self.stop()
             self._settling.start()
         self.changed.emit()
 
     def run(self) -> None:
+        if self.checked() and self.may_discard():
+            self._start()
+        else:
+            self.changed.emit()
+
+    def _start(self) -> None:
         self.stop()
-        if study := self._checked():
+        if study := self.checked():
             if self.result is None or self.result.complete:
                 self._before = self.result, self.seconds
             self._started = time.monotonic()
@@ -69,7 +93,7 @@ class Session(QObject):
             self.jobs.stop()
             self.changed.emit()
 
-    def _checked(self) -> Study | None:
+    def checked(self) -> Study | None:
         try:
             study = self.draft.study()
         except InputError as error:

@@ -115,6 +115,10 @@ class MessageBar(QFrame):
     def text(self) -> str:
         return self._label.text()
 
+    @property
+    def is_error(self) -> bool:
+        return bool(self.text) and self.property("role") == "error"
+
     def note(self, text: str) -> None:
         self._say(text, "note")
 

@@ -50,6 +50,9 @@ class Pad(QWidget):
         tap = self.strokes and size_of(self.strokes) < TREMOR
         return Drawing((self.strokes[0][:1],) if tap else self.strokes)
 
+    def add_stroke(self, stroke: np.ndarray) -> None:
+        self._push(((*self.strokes, stroke), None))
+
     def show_picture(self, picture: Image.Image) -> None:
         self._push(((), picture))
 
@@ -77,7 +80,7 @@ class Pad(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._wet and event.button() == Qt.MouseButton.LeftButton:
             stroke, self._wet = np.array([*self._wet, self._inside(event)]).round(1), []
-            self._push(((*self.strokes, stroke), None))
+            self.add_stroke(stroke)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

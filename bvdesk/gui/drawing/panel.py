@@ -15,6 +15,7 @@ from bvdesk.digits.drawing import BLANK, Drawing
 from bvdesk.digits.pictures import MOST_PIXELS, drawings_in, read_picture, shrunk
 from bvdesk.digits.recogniser import Disturbance, Reading, Recogniser
 from bvdesk.errors import InputError
+from bvdesk.figures.pages import Page
 from bvdesk.gui.drawing.lessons import LessonsDialog
 from bvdesk.gui.drawing.pad import Pad
 from bvdesk.gui.drawing.results import Results
@@ -108,6 +109,14 @@ class DrawPanel(QWidget):
             self.refused.emit(f"That picture is too large: the limit is {MOST_PIXELS // 1_000_000} megapixels.")
         else:
             self._jobs.call("picture", partial(_from_qt, image), self.pad.show_picture, self.refused.emit)
+
+    def pages(self) -> dict[str, Page]:
+        return self.results.pages() if self._pages.currentWidget() is self.results else {}
+
+    def origin(self) -> dict[str, object]:
+        """What an export of the match was made from."""
+        sliders = {name.lower(): slider.value() for name, slider in self.sliders.items()}
+        return sliders | {"strokes": [stroke.tolist() for stroke in self.pad.strokes]}
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._recogniser is None and not self._jobs.busy_with("recogniser"):

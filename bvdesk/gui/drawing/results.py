@@ -1,11 +1,14 @@
 """What the recogniser made of a drawing."""
 
-from PySide6.QtCore import QEasingCurve, Qt, QVariantAnimation, Signal
+from functools import partial
+
+from PySide6.QtCore import QEasingCurve, QPoint, Qt, QVariantAnimation, Signal
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSlider, QVBoxLayout, QWidget
 
 from bvdesk.digits.recogniser import Answer, Reading
-from bvdesk.figures.chart import Probe
+from bvdesk.figures.chart import Probe, Sheet
 from bvdesk.figures.matching import Morph, input_chart, nearest_chart
+from bvdesk.figures.pages import Page, alone
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.plots.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
@@ -37,6 +40,7 @@ class _Verdict(QWidget):
 
 class Results(QWidget):
     hovered = Signal(str)
+    menu_asked = Signal(str, QPoint)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -50,6 +54,10 @@ class Results(QWidget):
         for view in (self.nearest, self.nearest_hamming):
             view.hovered.connect(self.hovered)
         self.match = SheetView(theme)
+        self.match.menu_asked.connect(lambda _, position: self.menu_asked.emit("match", position))
+        self._singles = {"input": self.input, "nearest": self.nearest, "hamming": self.nearest_hamming}
+        for name, view in self._singles.items():
+            view.menu_asked.connect(partial(self.menu_asked.emit, name))
         self.share = described(QSlider(Qt.Orientation.Horizontal), "Deformation", "From the drawing to the reference.")
         self.share.setMaximum(100)
         self.share.valueChanged.connect(self._show_match)
@@ -82,6 +90,14 @@ class Results(QWidget):
         self.hamming.show_answer(reading.hamming, not reading.objection)
         self.nearest_hamming.show_chart(nearest_chart("Nearest by Hamming distance", reading.hamming, 0))
         self._choose(0)
+
+    def pages(self) -> dict[str, Page]:
+        match, charts = self.match.sheet, {name: view.chart for name, view in self._singles.items() if view.chart}
+        if match is None:
+            return {}
+        nearest = Sheet((("input", "nearest"), ("input", "hamming")), charts, (1, 3))
+        found = {"match": Page("Elastic match", (match,)), "all": Page("Everything, as one sheet", (nearest, match))}
+        return found | {name: alone(chart.title, chart) for name, chart in {**charts, **match.charts}.items()}
 
     def _pick(self, probe: Probe) -> None:
         self._choose(probe.point or 0)

@@ -5,7 +5,8 @@ from inspect import getdoc
 from PySide6.QtWidgets import QCheckBox
 
 from bvdesk.datasets import DATASETS, Dataset
-from bvdesk.figures.chart import Chart
+from bvdesk.figures.axis import Axis
+from bvdesk.figures.chart import Chart, Label, Labels
 from bvdesk.figures.scenery import scenery_of
 from bvdesk.gui.draft import Draft
 from bvdesk.gui.forms import Form
@@ -46,8 +47,9 @@ class DatasetPanel(EditingPanel):
             self._jobs.call("preview", lambda: _preview(dataset), self.preview.show_chart, self._no_preview)
 
     def _no_preview(self, reason: str) -> None:
-        self.preview.show_chart(None)
-        self.refused.emit(reason)
+        """Quietly: a saved result needs no data file, and a run will say what is wrong."""
+        words = Labels((Label(0.5, 0.5, "No preview", "muted"),), 0.3)
+        self.preview.show_chart(Chart("", Axis("", 0, 1), Axis("", 0, 1), (words,), bare=True))
 
 
 def _preview(dataset: Dataset) -> Chart:

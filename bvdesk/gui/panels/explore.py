@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from bvdesk.experiment.result import Result
 from bvdesk.figures.chart import Probe
@@ -18,6 +18,7 @@ from bvdesk.gui.plots.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
 
+MOST_PINNED = 4
 OVERLAYS = {
     "true_boundary": "The true boundary",
     "own_boundary": "The fit's own boundary",
@@ -28,6 +29,7 @@ OVERLAYS = {
 
 class ExplorePanel(QWidget):
     hovered = Signal(str)
+    menu_asked = Signal(str, QPoint)  # for the chart of that name
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -43,6 +45,10 @@ class ExplorePanel(QWidget):
         for source in (self.curves, self.maps):
             source.hovered.connect(self.hovered)
             source.picked.connect(self._pick)
+
+        self.maps.menu_asked.connect(self.menu_asked)
+        for name, view in (("curves", self.curves), ("point", self.inspector)):
+            view.menu_asked.connect(partial(self.menu_asked.emit, name))
 
         self.setting, self.summary = plain_label(role="heading"), plain_label(role="muted")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -60,8 +66,22 @@ class ExplorePanel(QWidget):
         self.menu = QMenu("&Show", self)
         self.menu.aboutToShow.connect(self._fill_menu)
         show = menu_button("Show", "Choose the curves, the gray scale and the overlays.", self.menu)
+        self.pinning = described(
+            made(QToolButton, text="Pin"), "Pin", "Keep these curves on the plot, beside the next run's."
+        )
+        self.unpinning = described(made(QToolButton, text="Unpin", visible=False), "Unpin all")
+        self.pinning.clicked.connect(self.pin)
+        self.unpinning.clicked.connect(self.unpin)
         controls = row(
-            self.setting, self.slider, self.summary, plain_label("Replicate"), self.replicate, show, margins=4
+            self.setting,
+            self.slider,
+            self.summary,
+            plain_label("Replicate"),
+            self.replicate,
+            self.pinning,
+            self.unpinning,
+            show,
+            margins=4,
         )
         for place, stretch in ((1, 2), (2, 3)):
             controls.layout().setStretch(place, stretch)  # type: ignore[union-attr]
@@ -94,12 +114,21 @@ class ExplorePanel(QWidget):
         if self.focus:
             self.show_result(self.focus.result)
 
+    def pin(self) -> None:
+        if self.focus and self.focus.result not in self.view.pinned:
+            self.change(pinned=(*self.view.pinned, self.focus.result)[-MOST_PINNED:])
+
+    def unpin(self) -> None:
+        self.change(pinned=())
+
     def set_stale(self, stale: bool) -> None:
         for view in (self.curves, self.inspector, self.maps):
             view.set_faded(stale)
 
     def _show_controls(self, focus: Focus) -> None:
         sweep = focus.series.sweep
+        self.pinning.setEnabled(focus.result not in self.view.pinned)
+        self.unpinning.setVisible(bool(self.view.pinned))
         self.setting.setVisible(sweep is not None)
         self.slider.setVisible(sweep is not None)
         self.setting.setText(focus.setting)

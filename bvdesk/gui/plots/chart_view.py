@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView
 
 from bvdesk.cancel import take_right_of_way
@@ -22,6 +22,7 @@ class ChartView(pg.GraphicsView):
 
     hovered = Signal(str)
     picked = Signal(object)
+    menu_asked = Signal(QPoint)
     zoomed = Signal(object)  # the part in view, as shares of the whole: (left, bottom, size)
 
     def __init__(self, theme: Theme) -> None:
@@ -175,6 +176,9 @@ class ChartView(pg.GraphicsView):
         left, bottom, size = self.zoom
         closer = min(max(size * 0.8 ** (event.angleDelta().y() / 120), CLOSEST), 1)
         self._look_at(left + shares[0] * (size - closer), bottom + shares[1] * (size - closer), closer)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_asked.emit(event.globalPos())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit("")

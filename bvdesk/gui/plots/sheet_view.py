@@ -1,6 +1,8 @@
 """A sheet of charts on the screen. Its maps zoom together."""
 
-from PySide6.QtCore import Signal
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bvdesk.figures.chart import Sheet
@@ -11,6 +13,7 @@ from bvdesk.gui.theme import Theme
 class SheetView(QWidget):
     hovered = Signal(str)
     picked = Signal(object)
+    menu_asked = Signal(str, QPoint)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -29,6 +32,11 @@ class SheetView(QWidget):
         for name, chart in sheet.charts.items():
             self.views[name].setAccessibleName(chart.title)
             self.views[name].show_chart(chart)
+
+    def visible_sheet(self) -> Sheet | None:
+        """As far as it is zoomed."""
+        charts = {name: chart for name, view in self.views.items() if (chart := view.visible_chart())}
+        return replace(self.sheet, charts=charts) if self.sheet else None
 
     def set_faded(self, faded: bool) -> None:
         self._faded = faded
@@ -62,4 +70,8 @@ class SheetView(QWidget):
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)
         view.zoomed.connect(self.set_zoom)
+        view.menu_asked.connect(self._ask_for_menu)
         return view
+
+    def _ask_for_menu(self, position: QPoint) -> None:
+        self.menu_asked.emit(next(name for name, view in self.views.items() if view is self.sender()), position)

@@ -19,12 +19,11 @@ from bvdesk.gui.theme import Theme
 from bvdesk.samples import Array
 
 SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cross": "x", "plus": "+"}
-FAR = 50  # spans of the axis; outliers are drawn no further off than this, where the painter's arithmetic still works
 
 
 def pixels_along(axis: Axis, values: object, start: float, end: float) -> Array:
     low, high = axis.placed([axis.low, axis.high])
-    return start + (end - start) * ((axis.placed(values) - low) / (high - low)).clip(-FAR, FAR)
+    return start + (end - start) * (axis.placed(values) - low) / (high - low)
 
 
 def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area: QRectF, theme: Theme) -> None:
@@ -35,7 +34,9 @@ def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area:
     painter.setClipRect(area)
     for layer in layers:
         if isinstance(layer, Line):
-            paint_line(painter, *placed(layer.x, layer.y), layer.pen, theme)
+            paint_line(
+                painter, *placed(layer.x, chart.y.tamed(layer.y) if not chart.equal else layer.y), layer.pen, theme
+            )
         elif isinstance(layer, Band):
             real = np.isfinite(layer.low) & np.isfinite(layer.high)
             edge = np.concatenate([layer.low[real], layer.high[real][::-1]]).clip(chart.y.low, chart.y.high)

@@ -1,0 +1,120 @@
+"""Writing a result, or a figure of it, in the format that a file's suffix names."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bvdesk.errors import InputError, SettingError
+from bvdesk.experiment.result import Result
+from bvdesk.figures.pages import Page, pages
+from bvdesk.figures.view import Focus, View
+from bvdesk.files import replacing
+from bvdesk.settings import listed, unknown
+from bvdesk.storage.binary import as_arrays, as_workbook
+from bvdesk.storage.latex import as_latex
+from bvdesk.storage.studies import save_study
+from bvdesk.storage.tables import as_csv, as_json
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
+TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".json": "JSON", ".tex": "LaTeX"}
+MAPS = {".npz": "NumPy arrays"}
+MOST_PIXELS = 100_000_000
+
+_WRITERS: dict[str, Callable[[Result], bytes]] = {
+    ".csv": lambda result: _csv_bytes(as_csv(result.table)),
+    ".json": lambda result: as_json(result).encode(),
+    ".tex": lambda result: as_latex(result).encode(),
+    ".xlsx": as_workbook,
+    ".npz": as_arrays,
+}
+
+
+@dataclass(frozen=True)
+class Size:
+    """In inches. What is left out suits the figure."""
+
+    width: float | None = None
+    height: float | None = None
+    dpi: float = 300
+
+    def __post_init__(self) -> None:
+        for name, low, high in (("width", 2, 60), ("height", 1, 60), ("dpi", 30, 2400)):
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise SettingError(name, f"must be from {low} to {high}{' inches' * (name != 'dpi')}, not {value}.")
+
+
+def origin_of(result: Result) -> str:
+    """What an export carries, so that it can be traced and made again."""
+    return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": result.study.mapping()})
+
+
+def page_of(result: Result, plot: str, series: int | None = None, value: float | None = None) -> Page:
+    """`series` counts from 1. The series and the sweep's value default to those that the study opens on."""
+    if series is not None and not 1 <= series <= len(result.steps):
+        raise SettingError("series", f"must be from 1 to {len(result.steps)}, not {series}.")
+    view = View().opening(result, series, value)
+    sweep = result.study.series[view.series].sweep
+    if value is not None and not (sweep and value in sweep.values):
+        raise SettingError(
+            "value", f"must be one of the sweep's values, {list(sweep.values) if sweep else 'and there is none'}."
+        )
+    available = pages(Focus(result, view))
+    if plot not in available:
+        raise SettingError("plot", unknown("plot", plot, available))
+    return available[plot]
+
+
+def figure_of(page: Page, size: Size) -> "Figure":
+    from bvdesk.figures.paper import compose  # late: matplotlib is slow to load
+
+    return compose(page.sheets, size.width or page.width, size.height)
+
+
+def encoded(page: Page, suffix: str, size: Size, origin: str) -> bytes:
+    from bvdesk.figures.paper import encode
+
+    figure = figure_of(page, size)
+    if suffix == ".png" and (pixels := figure.get_size_inches().prod() * size.dpi**2) > MOST_PIXELS:
+        raise InputError(
+            f"That would be {pixels / 1e6:.0f} megapixels; the limit is {MOST_PIXELS // 10**6}. Lower the dpi."
+        )
+    return encode(figure, suffix[1:], size.dpi, page.title, origin)
+
+
+def write_page(page: Page, path: Path, size: Size, origin: str) -> None:
+    _write(path, encoded(page, _suffix(path, FIGURES), size, origin))
+
+
+def export(result: Result, path: Path, page: Callable[[], Page], size: Size) -> None:
+    suffix = _suffix(path, FIGURES | TABLES | MAPS)
+    if suffix in FIGURES:
+        write_page(page(), path, size, origin_of(result))
+    else:
+        write_data(result, path)
+
+
+def write_data(result: Result, path: Path) -> None:
+    suffix = _suffix(path, TABLES | MAPS)
+    _write(path, _WRITERS[suffix](result))
+    if suffix == ".csv":  # CSV has no place for the settings that every reader would pass over
+        save_study(result.study, path.with_name(path.name + ".study.toml"), result.version)
+
+
+def _suffix(path: Path, formats: dict[str, str]) -> str:
+    if path.suffix.lower() not in formats:
+        raise InputError(f"Cannot tell the format of {path.name}: the name must end in one of {listed(formats)}.")
+    return path.suffix.lower()
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def _csv_bytes(text: str) -> bytes:
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel garbles what is not ASCII

@@ -1,0 +1,35 @@
+"""The figures that can be made of a result, by name."""
+
+from dataclasses import dataclass, replace
+
+from bvdesk.figures.chart import Chart, Sheet
+from bvdesk.figures.curves import curves
+from bvdesk.figures.scenery import scenery_of
+from bvdesk.figures.view import Focus
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    sheets: tuple[Sheet, ...]
+    width: float = 7.0  # inches that suit it
+
+
+def alone(title: str, chart: Chart) -> Page:
+    return Page(title, (Sheet((("only",),), {"only": chart}),), 5.0)
+
+
+def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
+    """`maps` stands in for the result's own, where the screen has zoomed them."""
+    scenery = scenery_of(focus.series.dataset)
+    errors, point, maps = curves(focus), scenery.inspector(focus), maps or scenery.panels(focus)
+    # Beside the maps, the cursor and the ring say which value and which point the others show.
+    marked = replace(errors, layers=errors.layers + errors.pointers)
+    top = Sheet((("curves", "point"),), {"curves": marked, "point": point}, (1.15, 1))
+    return {
+        "curves": alone("Error curves", errors),
+        "maps": Page("All maps" if any(chart.zoomable for chart in maps.charts.values()) else "All panels", (maps,)),
+        "all": Page("Everything, as one sheet", (top, maps), 8.0),
+        "point": alone("Point inspector", point),
+        **{name: alone(chart.title, chart) for name, chart in maps.charts.items()},
+    }

@@ -1,0 +1,110 @@
+"""bvdesk self-test: the window, every learner, the recogniser and every export, in a folder of their own."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
+
+from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, write_data
+from bvdesk.datasets import DATASETS
+from bvdesk.digits.drawing import Drawing
+from bvdesk.digits.paths import inked
+from bvdesk.experiment.study import Study, build_dataset
+from bvdesk.gui.app import application, has_display, open_window
+from bvdesk.gui.main_window import MainWindow
+from bvdesk.learners import LEARNERS
+
+PATIENCE = 300  # seconds for one step, compiling included
+SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"series,", ".json": b"{", ".tex": b"%"}
+
+
+class _Failure(Exception):
+    pass
+
+
+def self_test(say: Callable[[str], None]) -> bool:
+    if not has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QLoggingCategory.setFilterRules("default.warning=false")  # it warns of everything that a real screen would do
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ["BVDESK_DATA"] = folder
+        application()
+        window = open_window()
+        window.session.may_discard = lambda: True
+        try:
+            for step in _steps(window, Path(folder)):
+                say(f"ok    {step}")
+        except _Failure as failure:
+            say(f"FAIL  {failure}")
+            return False
+        finally:
+            window.close()
+            sys.excepthook = sys.__excepthook__
+    return True
+
+
+def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
+    session = window.session
+
+    def expect(step: str, holds: Callable[[], object]) -> str:
+        loop, timer, deadline = QEventLoop(), QTimer(interval=10), time.monotonic() + PATIENCE
+        timer.timeout.connect(lambda: loop.quit() if session.idle or time.monotonic() > deadline else None)
+        timer.start()
+        loop.exec()
+        window.grab()
+        if window.messages.is_error or not session.idle or not holds():
+            raise _Failure(f"{step}: {window.messages.text or 'wrong or no result'}")
+        return step
+
+    def ran() -> bool:
+        result = session.result
+        return bool(result and result.complete and not session.stale and np.isfinite(result.table["total"]).all())
+
+    yield expect("the window opens on a running study", lambda: window.isVisible() and ran())
+    first = session.result
+    for name in DATASETS:
+        dataset = build_dataset({"kind": name})
+        for kind, cls in LEARNERS.items():
+            if cls.suits(dataset.domain):
+                session.load(Study.parse({"replicates": 3, "dataset": dataset.mapping(), "learner": {"kind": kind}}))
+                yield expect(f"{kind} on {name}", ran)
+
+    assert first
+    session.load(first)
+    for suffix in FIGURES | TABLES | MAPS:
+        path = folder / f"export{suffix}"
+        if suffix in FIGURES:
+            window.exports.save_figure(window.exports.pages()["all"], Size(dpi=100), path)
+        else:
+            window.documents.write(path, partial(write_data, first, path))
+        yield expect(f"export to {suffix}", partial(_begins, path, SIGNATURES.get(suffix, b"PK")))
+    window.documents.save_to(folder / "saved.bvd")
+    window.documents.open(folder / "saved.bvd")
+    totals = first.table["total"].tolist()
+
+    def reopened() -> object:
+        return session.result and session.result is not first and session.result.table["total"].tolist() == totals
+
+    yield expect("save and open", reopened)
+
+    seven = Drawing((np.array([[100.0, 80], [260, 84], [160, 330]]),))
+    window.tabs.setCurrentWidget(window.draw)
+    window.draw.pad.add_stroke(seven.strokes[0])
+    yield expect("a drawn 7 is read", lambda: window.draw.reading and window.draw.reading.digit == 7)
+    Image.fromarray(255 * inked(seven.line)).save(folder / "seven.jpg")
+    window.documents.open(folder / "seven.jpg")
+    yield expect(
+        "a picture of a 7 is read",
+        lambda: window.draw.pad.picture and window.draw.reading and window.draw.reading.digit == 7,
+    )
+
+
+def _begins(path: Path, signature: bytes) -> bool:
+    return path.exists() and path.read_bytes().startswith(signature)

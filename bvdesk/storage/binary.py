@@ -1,0 +1,82 @@
+"""The result as a workbook, and its maps as numpy arrays."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+
+from bvdesk.experiment.result import Result
+from bvdesk.storage.tables import rows_of
+
+
+def as_workbook(result: Result) -> bytes:
+    settings = [
+        ("bvdesk", result.version),
+        *_flattened(result.study.mapping()),
+        *(("note", note) for note in result.notes),
+    ]
+    sheets: dict[str, list[Any]] = {
+        "Results": [list(result.table), *rows_of(result.table)],
+        "Settings": [("setting", "value"), *settings],
+    }
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    if isinstance(cell, str) or (
+                        isinstance(cell, int) and abs(cell) > 2**53
+                    ):  # a long seed would be rounded
+                        sheet.write_string(row, column, str(cell), None if row else bold)
+                    elif cell is not None:
+                        sheet.write(row, column, cell)
+            sheet.freeze_panes(1, 0)
+            sheet.autofit(400)
+    return buffer.getvalue()
+
+
+def as_arrays(result: Result) -> bytes:
+    """Each array has the sweep along its first axis, unless the sweep changes its shape."""
+    arrays: dict[str, Any] = {"study": json.dumps(result.study.mapping()), "bvdesk": result.version}
+    for number, (label, series, steps) in enumerate(
+        zip(result.study.labels, result.study.series, result.steps, strict=True), 1
+    ):
+        prefix = f"series{number}_" if len(result.steps) > 1 else ""
+        arrays[prefix + "label"] = label
+        if series.sweep:
+            arrays |= {prefix + "parameter": series.sweep.parameter, prefix + "values": series.sweep.values}
+        maps = [_maps(step.arrays) for step in steps]
+        for name in maps[0]:
+            if len({each[name].shape for each in maps}) == 1:
+                arrays[prefix + name] = np.stack([each[name] for each in maps])
+            else:
+                arrays |= {f"{prefix}{name}_{place}": each[name] for place, each in enumerate(maps)}
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def _maps(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    found: dict[str, np.ndarray] = {
+        name: arrays[name] for name in ("truth", "mean", "bias2", "variance", "noise") if name in arrays
+    }
+    found["total"] = arrays["bias2"] + arrays["variance"]
+    if "shape" in arrays:
+        found = {name: values.reshape(arrays["shape"]) for name, values in found.items()}
+    return found | {name: arrays[name] for name in ("extent", "x", "labels", "rows") if name in arrays}
+
+
+def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(inner, f"{name}.{key}" if name else key)
+    elif isinstance(value, list) and value and isinstance(value[0], dict):
+        for number, inner in enumerate(value, 1):
+            yield from _flattened(inner, f"{name}[{number}]")
+    else:
+        yield name, ", ".join(map(str, value)) if isinstance(value, list) else value

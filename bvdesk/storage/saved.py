@@ -1,0 +1,147 @@
+"""The .bvd file: a zip of result.json and .npy arrays. docs/formats.md describes it."""
+
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bvdesk.cancel import checkpoint
+from bvdesk.errors import InputError
+from bvdesk.experiment.result import Result, Step
+from bvdesk.experiment.study import Study
+from bvdesk.files import MEGABYTE, check_readable, replacing
+from bvdesk.samples import Array
+
+FORMAT, VERSION = "bvdesk result", 1
+INDEX = "result.json"
+LIMIT = 4000 * MEGABYTE  # unpacked
+INDEX_LIMIT = 20 * MEGABYTE
+
+
+def save_result(result: Result, path: Path) -> None:
+    files: dict[int, tuple[str, Array]] = {}  # steps share arrays, such as the truth, and each is stored once
+
+    def entry(step: Step) -> dict[str, Any]:
+        arrays = {
+            name: files.setdefault(id(array), (f"arrays/{len(files)}.npy", array))[0]
+            for name, array in step.arrays.items()
+        }
+        numbers = {name: value if math.isfinite(value) else None for name, value in step.numbers.items()}
+        return {"numbers": numbers, "flags": step.flags, "arrays": arrays}
+
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "bvdesk": result.version,
+        "study": result.study.mapping(),
+        "replicates": result.replicates,
+        "series": [[entry(step) for step in steps] for steps in result.steps],
+    }
+    if (size := sum(array.nbytes for _, array in files.values())) > LIMIT - INDEX_LIMIT:
+        raise InputError(f"The result is {size // MEGABYTE:,} MB; a saved one may be {LIMIT // MEGABYTE:,} MB.")
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(INDEX, json.dumps(index, allow_nan=False))
+        for name, array in files.values():
+            checkpoint()
+            with archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def load_result(path: Path) -> Result:
+    check_readable(path, LIMIT)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _read(archive, path)
+    except _Refusal as refusal:
+        raise InputError(f"{path.name} {refusal}.") from None
+    except zipfile.BadZipFile as error:
+        with path.open("rb") as file:
+            cause = f"is truncated or damaged ({error})" if file.read(2) == b"PK" else "is not a bvdesk result"
+        raise InputError(f"{path.name} {cause}.") from None
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RuntimeError,
+        OSError,
+        EOFError,
+        zlib.error,
+    ) as error:
+        raise InputError(f"{path.name} is damaged: {'it lacks ' * isinstance(error, KeyError)}{error}") from None
+
+
+class _Refusal(Exception):
+    pass
+
+
+def _read(archive: zipfile.ZipFile, path: Path) -> Result:
+    if INDEX not in archive.namelist():
+        raise _Refusal("is a zip file, but not a bvdesk result")
+    if sum(member.file_size for member in archive.infolist()) > LIMIT or archive.getinfo(INDEX).file_size > INDEX_LIMIT:
+        raise _Refusal(f"is too large: a result may unpack to {LIMIT // MEGABYTE:,} MB")
+    index = json.loads(archive.read(INDEX))
+    if not isinstance(index, dict) or index.get("format") != FORMAT:
+        raise _Refusal("is not a bvdesk result")
+    if index["version"] > VERSION:
+        raise _Refusal(
+            f"has format version {index['version']}, from a newer bvdesk; this one reads up to version {VERSION}"
+        )
+    study = Study.parse(index["study"], path.parent)
+    names = {name for steps in index["series"] for step in steps for name in step["arrays"].values()}
+    arrays = {name: _array(archive, name) for name in names}
+    steps = tuple(
+        tuple(
+            Step(
+                {name: np.nan if value is None else _number(value) for name, value in step["numbers"].items()},
+                {name: arrays[file] for name, file in step["arrays"].items()},
+                {flag: int(count) for flag, count in step["flags"].items()},
+            )
+            for step in stored
+        )
+        for stored in index["series"]
+    )
+    for series, own in zip(study.series, steps, strict=True):
+        for (dataset, _), step in zip(series.steps, own, strict=True):
+            _check(step, dataset.array_shapes())
+    return Result(study, steps, int(index["replicates"]), str(index["bvdesk"]))
+
+
+def _number(value: Any) -> float:
+    return value if isinstance(value, int) else float(value)
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Array:
+    """Only plain numbers, and no more of them than the file holds."""
+    checkpoint()
+    with archive.open(name) as member:
+        np.lib.format.read_magic(member)
+        shape, _, kind = np.lib.format.read_array_header_1_0(member)
+        if (
+            kind.kind not in "biuf"
+            or math.prod(shape) * kind.itemsize != archive.getinfo(name).file_size - member.tell()
+        ):
+            raise ValueError(f"{name} is not the array of numbers that its header describes")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+
+def _check(step: Step, shapes: dict[str, tuple[int | str, ...]]) -> None:
+    """A length that is given by a name must be the same wherever that name stands."""
+    lengths: dict[int | str, int] = {}
+    for name, shape in shapes.items():
+        found = step.arrays[name].shape
+        wanted = [
+            lengths.setdefault(each, length) if isinstance(each, str) else each
+            for each, length in zip(shape, found, strict=False)
+        ]
+        if list(found) != wanted or len(found) != len(shape) or 0 in found:
+            raise ValueError(f"the array {name} has the wrong shape, {found}")
+    for term in ("variance", "total"):
+        if term not in step.numbers:
+            raise KeyError(term)

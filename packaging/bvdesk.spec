@@ -1,0 +1,49 @@
+# PyInstaller's recipe. Run it through build.py.
+import re
+import sys
+from pathlib import Path
+
+root = Path(SPECPATH).parent
+
+analysis = Analysis(
+    [str(root / "packaging" / "entry.py")],
+    pathex=[str(root)],
+    datas=[(str(root / "resources"), "bvdesk/resources")],
+    hiddenimports=[
+        "bvdesk.api",
+        "scipy.linalg.cython_blas",
+        "scipy.linalg.cython_lapack",
+        "matplotlib.backends.backend_pdf",
+        "matplotlib.backends.backend_svg",
+    ],
+    hooksconfig={"matplotlib": {"backends": ["Agg"]}},
+    excludes=[
+        *("tkinter", "IPython", "pytest", "_pytest", "hypothesis", "mypy", "setuptools", "pip", "pygments", "rich", "yaml"),
+        *("pandas", "mlxtend", "openpyxl", "odf", "dask", "distributed", "tornado", "jinja2", "readline"),
+        *("pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
+    ],
+    # numba keys its cache by the source file's path, which exists only if the source is shipped.
+    module_collection_mode={"bvdesk.kernels": "py"},
+)
+
+unused = re.compile(r"Qt/translations/|libqgtk3|libqpdf|egldeviceintegrations|libq(eglfs|linuxfb|vnc|minimalegl|vkkhrdisplay)")
+analysis.binaries, analysis.datas = (
+    [entry for entry in entries if not unused.search(entry[0].replace("\\", "/"))]
+    for entries in (analysis.binaries, analysis.datas)
+)
+(root / "build" / "bundled.txt").write_text(
+    "\n".join(str(entry[1]) for entry in [*analysis.binaries, *analysis.pure, *analysis.datas]), encoding="utf-8"
+)
+
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="bvdesk",
+    console=True,  # the subcommands need one; on Windows it is hidden if the app was started by a click
+    hide_console="hide-early" if sys.platform == "win32" else None,
+    icon=str(root / "build" / "bvdesk.png") if sys.platform == "win32" else None,
+    strip=False,
+    upx=False,
+)
+COLLECT(program, analysis.binaries, analysis.datas, name="bvdesk", strip=False, upx=False)

@@ -1,0 +1,14 @@
+"""Where the packaged app starts."""
+
+import multiprocessing
+import os
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()
+
+    from bvdesk.assets import cache_folder
+    from bvdesk.cli import main
+
+    # PyInstaller points this at a new folder on each launch, and matplotlib would list all fonts again each time.
+    os.environ["MPLCONFIGDIR"] = str(cache_folder() / "matplotlib")
+    main()
