@@ -2,6 +2,7 @@
 
 python3 dev.py run [ARGS]     open the window, or run any bvdesk command
 python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
+python3 dev.py build          make the packaged app in dist/
 python3 dev.py setup          only install
 """
 

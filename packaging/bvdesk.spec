@@ -11,6 +11,7 @@ analysis = Analysis(
     datas=[(str(root / "resources"), "bvdesk/resources")],
     hiddenimports=[
         "bvdesk.api",
+        *(f"scipy.{part}" for part in ("linalg", "ndimage", "spatial", "special")),  # loaded on first use
         "scipy.linalg.cython_blas",
         "scipy.linalg.cython_lapack",
         "matplotlib.backends.backend_pdf",
@@ -26,7 +27,10 @@ analysis = Analysis(
     module_collection_mode={"bvdesk.kernels": "py"},
 )
 
-unused = re.compile(r"Qt/translations/|libqgtk3|libqpdf|egldeviceintegrations|libq(eglfs|linuxfb|vnc|minimalegl|vkkhrdisplay)")
+unused = re.compile(
+    r"Qt/translations/|libqpdf|egldeviceintegrations|libq(eglfs|linuxfb|vnc|minimalegl|vkkhrdisplay)"
+    r"|libqgtk3|^lib(gtk|gdk|atk|atspi|cairo|pango|epoxy|pixman|thai|datrie)"  # a GTK theme, and what it brings along
+)
 analysis.binaries, analysis.datas = (
     [entry for entry in entries if not unused.search(entry[0].replace("\\", "/"))]
     for entries in (analysis.binaries, analysis.datas)

@@ -11,4 +11,5 @@ if __name__ == "__main__":
 
     # PyInstaller points this at a new folder on each launch, and matplotlib would list all fonts again each time.
     os.environ["MPLCONFIGDIR"] = str(cache_folder() / "matplotlib")
+    os.environ.setdefault("LANG", "C.UTF-8")  # or Qt complains, in an empty environment
     main()

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs late, so that none waits for the others' libraries."""
 
+import gc
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -49,6 +50,7 @@ def commands(context: click.Context) -> None:
 @click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def open_window(file: Path | None = None) -> None:
     """Open the window, on FILE if one is given."""
+    gc.disable()  # collecting slows the imports by a fifth, and the window collects on its own timer
     from bvdesk.gui.app import launch
 
     sys.exit(launch(file))

@@ -4,8 +4,8 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import scipy  # loads its parts on first use, which keeps them out of the launch
 from PIL import Image, ImageOps, UnidentifiedImageError
-from scipy import ndimage
 
 from bvdesk.digits.bitmap import cropped, resized
 from bvdesk.digits.drawing import Drawing
@@ -84,15 +84,15 @@ def _thumbnail(gray: Array, side: int) -> Array:
 def _unevenly_lit(spread: Array) -> bool:
     """Whether there are smooth areas that are neither ink nor ground."""
     small = _thumbnail(spread, 40)
-    smooth = ndimage.morphological_gradient(small, 3) < 0.1
+    smooth = scipy.ndimage.morphological_gradient(small, 3) < 0.1
     return bool((smooth & (np.abs(small - 0.5) < 0.35)).mean() > 0.03)
 
 
 def _against_paper(gray: Array) -> Array:
     """Darkness from 0 to 1, after dividing out the lighting. Closing a picture removes the strokes and keeps the shadows."""
-    gray = ndimage.gaussian_filter(gray, max(gray.shape) / 1000)
+    gray = scipy.ndimage.gaussian_filter(gray, max(gray.shape) / 1000)
     usual = resized(
-        ndimage.median_filter(_thumbnail(gray, 64), 11, mode="nearest"),
+        scipy.ndimage.median_filter(_thumbnail(gray, 64), 11, mode="nearest"),
         gray.shape[0],
         gray.shape[1],
         Image.Resampling.BILINEAR,
@@ -101,7 +101,7 @@ def _against_paper(gray: Array) -> Array:
     if ((gray - usual)[middle] ** 3).sum() > 0:
         gray = 1 - gray  # the outliers are light: chalk
     reach = max(gray.shape) // 10
-    paper = ndimage.grey_closing(np.pad(gray, reach, "edge"), 2 * reach)[reach:-reach, reach:-reach]
+    paper = scipy.ndimage.grey_closing(np.pad(gray, reach, "edge"), 2 * reach)[reach:-reach, reach:-reach]
     darkness = (paper - gray) / (paper + 0.1)
     darkness -= np.median(darkness)
     full = np.partition(darkness.ravel(), -20)[-20]
@@ -116,7 +116,7 @@ def _drawing(darkness: Array) -> Drawing:
         if drawing.objection or drawing.pen < BOLD:
             break
         slimmer = _thresholded(np.interp(darkness, (0, level, 1), (0, 0.5, 1)))
-        if slimmer.objection or slimmer.ink is None or ndimage.label(slimmer.ink, np.ones((3, 3)))[1] > 1:
+        if slimmer.objection or slimmer.ink is None or scipy.ndimage.label(slimmer.ink, np.ones((3, 3)))[1] > 1:
             break
         drawing = slimmer
     return drawing
@@ -128,7 +128,7 @@ def _thresholded(darkness: Array) -> Drawing:
         return Drawing()
     if max(ink.shape) > TIGHT:
         ink = _main_marks(darkness)
-        darkness = np.where(ndimage.binary_dilation(ink), np.maximum(darkness, ink / 2), 0)
+        darkness = np.where(scipy.ndimage.binary_dilation(ink), np.maximum(darkness, ink / 2), 0)
     height, width = cropped(ink).shape
     size = max(height, width)
     if size < 4 or (size < max(ink.shape) / 2 and min(height, width) > 0.7 * size and cropped(ink).mean() > 0.7):
@@ -142,11 +142,11 @@ def _thresholded(darkness: Array) -> Drawing:
 
 def _main_marks(darkness: Array) -> Array:
     """The digit's strokes, without specks, far marks, or the table around the paper. Faint ink counts if it joins dark."""
-    marks, count = ndimage.label(darkness >= 0.38, np.ones((3, 3)))
+    marks, count = scipy.ndimage.label(darkness >= 0.38, np.ones((3, 3)))
     areas = np.bincount(marks[darkness >= 0.5], minlength=count + 1)
     inner = areas.copy()
     inner[np.concatenate([marks[0], marks[-1], marks[:, 0], marks[:, -1]])] = 0
-    boxes = ndimage.find_objects(marks)
+    boxes = scipy.ndimage.find_objects(marks)
     if inner.any() and max(side.stop - side.start for side in boxes[inner.argmax() - 1]) > 0.1 * min(marks.shape):
         areas = inner if inner.max() > 0.15 * areas.max() else areas
     main = boxes[areas.argmax() - 1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+import scipy
 
 from bvdesk.assets import RESOURCES
 from bvdesk.cancel import checkpoint
@@ -169,7 +169,9 @@ def _shipped(form: Form) -> tuple[Array, Array, Array]:
 
 def _blurred(images: Array) -> Array:
     """Unit vectors, whose products say roughly how alike two images are."""
-    blurred = gaussian_filter(images.astype(np.float32), (0, 1, 1), mode="constant").reshape(len(images), -1)
+    blurred = scipy.ndimage.gaussian_filter(images.astype(np.float32), (0, 1, 1), mode="constant").reshape(
+        len(images), -1
+    )
     return blurred / (np.linalg.norm(blurred, axis=1, keepdims=True) + 1e-9)
 
 

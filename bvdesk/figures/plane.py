@@ -121,7 +121,9 @@ def preview(dataset: Dataset) -> Chart:
 
 
 def _training_set(inputs: Array, targets: Array) -> list[Line]:
-    return [Line(inputs[side, 0], inputs[side, 1], pen) for side, pen in ((targets > 0, ABOVE), (targets < 0, BELOW))]
+    size = ABOVE.size * min(1, (100 / len(inputs)) ** 0.35)  # many points must not hide the map
+    sides = ((targets > 0, ABOVE), (targets < 0, BELOW))
+    return [Line(inputs[side, 0], inputs[side, 1], replace(pen, size=size)) for side, pen in sides]
 
 
 def _unit_lines(lines: Array, grid: _Grid) -> Line:

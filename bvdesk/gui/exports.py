@@ -26,8 +26,8 @@ class Exports(QObject):
         self._window, self._origin = window, ""
         self._dialog: ExportDialog | None = None
         self.menu = QMenu("&Export", window)
-        add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+E")
-        add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"), "Ctrl+Shift+E")
+        add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+Shift+E")
+        add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"))
         add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, MAPS, "maps"))
         self.menu.addSeparator()
         add_action(self.menu, "&Copy the figure", self.copy_figure, "Ctrl+Shift+C")

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import xlsxwriter
 
 from bvdesk.experiment.result import Result
 from bvdesk.storage.tables import rows_of
 
 
 def as_workbook(result: Result) -> bytes:
+    import xlsxwriter  # late, to keep it out of the launch
+
     settings = [
         ("bvdesk", result.version),
         *_flattened(result.study.mapping()),

@@ -1,5 +1,6 @@
 """How promptly the real window responds: python -m tests.benchmarks.window (it needs a display, or Xvfb)."""
 
+import gc
 import os
 import statistics
 import subprocess
@@ -58,6 +59,7 @@ def pen_lifts(app, window):
 
 
 def measure(launched, everything):
+    gc.disable()  # as the command does
     from bvdesk.experiment.presets import preset
     from bvdesk.gui.app import application, open_window
 

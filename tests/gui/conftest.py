@@ -29,7 +29,7 @@ def settle(qtbot, window):
 
         if study:
             window.session.load(find_study(study))
-        qtbot.waitUntil(lambda: not window.session.running, timeout=120_000)
+        qtbot.waitUntil(lambda: window.session.idle, timeout=120_000)
         window.grab()
         return window.session.result
 
