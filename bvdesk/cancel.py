@@ -45,3 +45,8 @@ def cancellable(stop: Event, work: Callable[[], T]) -> T:
         return work()
     finally:
         _stop.reset(token)
+
+
+def current_stop() -> Event:
+    """The event that cancels this thread's work, so that work which it hands on can be cancelled with it."""
+    return _stop.get() or Event()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray
-Scenery = Literal["plane", "digits"]
+Scenery = Literal["plane", "digits", "curve", "density"]
 
 CODE = 0.9
 """A class is coded +0.9 and its absence −0.9: one output for two classes, otherwise one output a class."""
@@ -22,6 +22,8 @@ class Domain:
     size: int
     dimensions: int
     classes: int = 0  # 0 where the targets are not the class code
+    ambiguous: bool = False  # whether the classes are known only by their probabilities
+    extent: tuple[float, float] = (-1, 1)  # of the inputs of a curve or a density
 
 
 class Pairs(Protocol):

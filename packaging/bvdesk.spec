@@ -3,6 +3,8 @@ import re
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_submodules
+
 root = Path(SPECPATH).parent
 
 analysis = Analysis(
@@ -10,8 +12,8 @@ analysis = Analysis(
     pathex=[str(root)],
     datas=[(str(root / "resources"), "bvdesk/resources")],
     hiddenimports=[
-        "bvdesk.api",
-        *(f"scipy.{part}" for part in ("linalg", "ndimage", "spatial", "special")),  # loaded on first use
+        *collect_submodules("bvdesk"),
+        *(f"scipy.{part}" for part in ("interpolate", "linalg", "ndimage", "spatial", "special")),  # loaded on first use
         "scipy.linalg.cython_blas",
         "scipy.linalg.cython_lapack",
         "matplotlib.backends.backend_pdf",

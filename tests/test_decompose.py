@@ -74,3 +74,33 @@ def test_a_failed_fit_is_counted():
 def test_bad_arrays_are_refused(predictions, truth, message):
     with pytest.raises(bvdesk.InputError, match=message):
         bvdesk.decompose(predictions, truth)
+
+
+def test_three_votes_under_both_kinds_of_zero_one_loss():
+    votes = [["B"], ["B"], ["A"]]
+    kohavi, domingos = (
+        bvdesk.decompose(votes, ["A"], "zero-one", corrected=False),
+        bvdesk.decompose(votes, ["A"], "domingos"),
+    )
+    assert (kohavi.bias2, kohavi.variance, kohavi.total) == pytest.approx((4 / 9, 2 / 9, 2 / 3))
+    assert (domingos.bias2, domingos.variance, domingos.total) == pytest.approx((1, -1 / 3, 2 / 3))
+    assert bvdesk.decompose(votes, ["A"], "zero-one").variance == pytest.approx(2 / 9 * 3 / 2)
+
+
+def test_log_loss_reference():
+    terms = bvdesk.decompose([[[0.9, 0.1]], [[0.5, 0.5]]], [0], "log")
+    assert (terms.total, terms.bias2, terms.variance) == pytest.approx((0.399254, 0.287682, 0.111572), abs=1e-6)
+
+
+@given(st.integers(2, 30), st.integers(2, 5))
+def test_with_noise_the_terms_add_up_to_the_risk(fits, classes):
+    random = np.random.default_rng([fits, classes])
+    truth, chances = random.dirichlet(np.ones(classes), 6), random.dirichlet(np.ones(classes), (fits, 6))
+    votes, log = bvdesk.decompose(chances.argmax(axis=2), truth, "zero-one"), bvdesk.decompose(chances, truth, "log")
+    assert votes.noise + votes.bias2 + votes.variance == pytest.approx(
+        1 - truth[range(6), chances.argmax(axis=2)].mean()
+    )
+    assert log.noise + log.bias2 + log.variance == pytest.approx(-(truth * np.log(chances)).sum(axis=2).mean())
+    centre = np.exp(np.log(chances).mean(axis=0))
+    centre /= centre.sum(axis=1, keepdims=True)
+    assert log.variance == pytest.approx((centre * np.log(centre / chances)).sum(axis=2).mean())

@@ -9,7 +9,12 @@ from bvdesk.learners import LEARNERS, build_learner
 from bvdesk.settings import specs
 from tests.making import study
 
-DATASETS = [{"kind": "sinusoid", "grid": 16, "size": 30}, {"kind": "digits", "size": 30}]
+DATASETS = [
+    {"kind": "sinusoid", "grid": 16, "size": 30},
+    {"kind": "digits", "size": 30},
+    {"kind": "curve", "size": 30},
+    {"kind": "density"},
+]
 PAIRS = [
     pytest.param(kind, dataset, id=f"{kind} on {dataset['kind']}")
     for kind, cls in LEARNERS.items()

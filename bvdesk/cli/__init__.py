@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bvdesk.cli.output import run_and_report
+from bvdesk.cli.output import progress_line, run_and_report
 from bvdesk.errors import InputError
 from bvdesk.version import __version__
 
@@ -96,6 +96,22 @@ def export(saved: Path, out: Path, plot: str, **choices: Any) -> None:
     from bvdesk import api
 
     api.load(saved).export(out, plot.lower(), **choices)
+
+
+@commands.command()
+@click.option("--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder to write to.")
+@WORKERS
+def reproduce(out: Path, workers: int | None) -> None:
+    """Write the paper's figures 2 to 17, and a scorecard of its claims."""
+    from bvdesk.api import reproduction
+    from bvdesk.api.reproduction.scorecard import tally
+
+    with progress_line() as report:
+        lines = reproduction.reproduce(out, lambda text, share: report(f"{share:4.0%}  {text}"), workers)
+    click.echo(f"{tally(lines)}. The figures and the scorecard are in {out}.")
+    for line in lines:
+        if not line.agrees:
+            click.echo(f"Does not agree: {line.where}. {line.claim}.")
 
 
 @commands.command("self-test")

@@ -10,6 +10,8 @@ import numpy as np
 from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.settings import Settings
 
+Shapes = dict[str, tuple[int | str, ...]]
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -20,6 +22,7 @@ class Problem:
     draw: Callable[[np.random.Generator], Sample]
     noise: Array | None = None  # Var(y|x), (n,), where it is known
     chances: Array | None = None  # P(class|x), (n, classes), for classes
+    volumes: Array | None = None  # for a density, the space that each point stands for, (n,)
     scene: dict[str, Array] = field(default_factory=dict)  # what views need besides the truth
 
 
@@ -55,15 +58,13 @@ class Dataset(Settings):
         """What a reader of the result should know."""
         return []
 
-    def array_shapes(self) -> dict[str, tuple[int | str, ...]]:
+    def array_shapes(self) -> Shapes:
         """The arrays that views count on in a step, by which a saved result is checked. A name stands for any one length."""
         points, fit = self.evaluation_size, (self.evaluation_size, "outputs")
-        shapes: dict[str, tuple[int | str, ...]] = {"truth": fit, "mean": fit, "fits": ("kept", *fit)}
+        shapes: Shapes = {"truth": fit, "mean": fit, "fits": ("kept", *fit)}
         return shapes | {"bias2": (points,), "variance": (points,)}
 
     def portrait(self, sample: Sample) -> dict[str, Array]:
         """The little that views show of one training set."""
-        return {
-            "inputs": sample.inputs.values[:1000, :2].astype(np.float32),
-            "targets": sample.targets[:1000, 0].copy(),
-        }
+        shown = sample.take(slice(None, None, -(-len(sample) // 1000)))
+        return {"inputs": shown.inputs.values[:, :2].astype(np.float32), "targets": shown.targets[:, 0].copy()}

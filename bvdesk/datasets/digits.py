@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.datasets.base import Dataset, Problem
+from bvdesk.datasets.base import Dataset, Problem, Shapes
 from bvdesk.digits.collection import PIXELS, Collection, read_semeion, shipped
 from bvdesk.digits.elastic import PairTable
 from bvdesk.errors import SettingError
@@ -85,7 +85,7 @@ class Digits(Dataset):
         scene = {"images": split.test.values, "clean": split.clean_test, "labels": split.test_labels}
         return Problem(split.test, class_code(chances), partial(self._draw, split.pool), chances=chances, scene=scene)
 
-    def array_shapes(self) -> dict[str, tuple[int | str, ...]]:
+    def array_shapes(self) -> Shapes:
         points = self.evaluation_size
         scene = {"images": (points, PIXELS), "clean": (points, PIXELS), "labels": (points,), "votes": (points, 10)}
         return super().array_shapes() | scene

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from bvdesk.cancel import checkpoint
-from bvdesk.datasets.base import Dataset, Problem
+from bvdesk.datasets.base import Dataset, Problem, Shapes
 from bvdesk.errors import SettingError
 from bvdesk.samples import CODE, Array, Domain, Points, Sample, class_code
 from bvdesk.settings import RARE, shown
@@ -66,7 +66,7 @@ class Sinusoid(Dataset):
 
     @property
     def domain(self) -> Domain:
-        return Domain("plane", self.size, 2 + self.extra_inputs, classes=2)
+        return Domain("plane", self.size, 2 + self.extra_inputs, classes=2, ambiguous=self.ambiguous)
 
     @property
     def evaluation_size(self) -> int:
@@ -82,10 +82,10 @@ class Sinusoid(Dataset):
         inputs, above, scene = _evaluation(self.model_copy(update={"size": 2}))  # one grid serves every size
         chances = np.column_stack([1 - above, above])
         noise = 4 * CODE**2 * above * (1 - above)
-        return Problem(Points(inputs), class_code(chances), self.draw, noise, chances, scene)
+        return Problem(Points(inputs), class_code(chances), self.draw, noise, chances, scene=scene)
 
-    def array_shapes(self) -> dict[str, tuple[int | str, ...]]:
-        portraits: dict[str, tuple[int | str, ...]] = {"inputs": ("kept", "shown", 2), "targets": ("kept", "shown")}
+    def array_shapes(self) -> Shapes:
+        portraits: Shapes = {"inputs": ("kept", "shown", 2), "targets": ("kept", "shown")}
         return super().array_shapes() | portraits | {"extent": (4,), "shape": (2,), "boundary": (2, "along")}
 
     def boundary(self, x: Array) -> Array:

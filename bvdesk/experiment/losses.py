@@ -1,4 +1,4 @@
-"""How each loss splits into a bias term and variance."""
+"""How each loss splits into a bias term and variance. docs/methods.md gives the formulas."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from bvdesk.experiment.moments import Batches, Moments, jackknife, squared_norm
-from bvdesk.samples import Array, Domain
+from bvdesk.kernels.votes import decide
+from bvdesk.samples import Array, Domain, class_chances, class_code
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,14 @@ class Terms:
 
     bias2: float
     variance: float
-    total: float
+    total: float  # bias2 + variance; the noise is not in it
     bias2_se: float
     variance_se: float
     total_se: float
+    noise: float  # 0 unless the truth was given as probabilities
     bias2_at: Array
     variance_at: Array
-    mean: Array  # the central fit, (points, outputs)
+    mean: Array  # of the encoded fits, (points, outputs)
     failed: int = 0  # fits that held NaN or infinity, and were left out
 
     @property
@@ -30,48 +32,193 @@ class Terms:
         return self.bias2_at + self.variance_at
 
 
+@dataclass(frozen=True)
 class Loss(ABC):
     """Each fit is encoded so that the terms follow from the mean and the spread of the codes."""
 
-    name: ClassVar[str]
+    names: ClassVar[tuple[str, str]] = ("bias²", "variance")
+    of_classes: ClassVar[bool] = True  # whether `truth` holds the classes' probabilities
 
-    def __init__(self, truth: Array, corrected: bool) -> None:
-        self.truth, self.corrected = truth, corrected
+    truth: Array  # (points, outputs)
+    corrected: bool
+    floor: float  # the least probability, under log loss
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        return True
+        return domain.classes > 0
+
+    @abstractmethod
+    def encode(self, values: Array) -> Array:
+        """From a learner's answers."""
 
     @abstractmethod
     def split(self, moments: Moments) -> tuple[Array, Array]:
         """The bias term and the variance at each point."""
 
+    @abstractmethod
+    def noise(self) -> Array:
+        """At each point, as far as `truth` tells it."""
+
+    @abstractmethod
+    def risk(self, values: Array, targets: Array, judged: Array) -> float:
+        """The mean loss of answers against observed targets. `judged` holds the same fit at the evaluation points."""
+
+    def centre(self, mean: Array) -> Array:
+        """The central fit, in the units of a learner's answers."""
+        return class_code(mean)
+
+    def integrate(self, at_points: Array) -> Array:
+        return at_points.mean(axis=-1)
+
     def of_one(self, code: Array) -> float:
         """The total of a single fit."""
-        bias2, variance = self.split(Moments(np.ones(1), code, np.zeros(len(code))))
-        return float(bias2.mean() + variance.mean())
+        return float(self.integrate(np.add(*self.split(Moments(np.ones(1), code, np.zeros(len(code)))))))
 
     def terms(self, batches: Batches, failed: int = 0) -> Terms:
         whole, left_out = batches.moments()
         bias2_at, variance_at = self.split(whole)
-        bias2, variance = float(bias2_at.mean()), float(variance_at.mean())
-        biases, variances = (term.mean(axis=-1) for term in self.split(left_out))
+        bias2, variance, noise = (float(self.integrate(term)) for term in (bias2_at, variance_at, self.noise()))
+        biases, variances = map(self.integrate, self.split(left_out))
         errors = jackknife(biases), jackknife(variances), jackknife(biases + variances)
-        return Terms(bias2, variance, bias2 + variance, *errors, bias2_at, variance_at, whole.mean, failed)
+        return Terms(bias2, variance, bias2 + variance, *errors, noise, bias2_at, variance_at, whole.mean, failed)
 
     def _scatter_of_mean(self, moments: Moments) -> Array | float:
         """What the plug-in formulas count as bias², though it is variance: variance/M."""
-        if not self.corrected:
-            return 0.0
-        return moments.spread / (moments.count * np.maximum(moments.count - 1, 1))
+        return moments.spread / (moments.count * np.maximum(moments.count - 1, 1)) if self.corrected else 0.0
 
 
 class Squared(Loss):
-    name = "squared"
+    of_classes = False
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.scenery != "density"
+
+    def encode(self, values: Array) -> Array:
+        return values
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
         moved = self._scatter_of_mean(moments)
         return squared_norm(moments.mean - self.truth) - moved, moments.spread / moments.count + moved
 
+    def noise(self) -> Array:
+        return np.zeros(len(self.truth))
 
-LOSSES: dict[str, type[Loss]] = {loss.name: loss for loss in (Squared,)}
+    def risk(self, values: Array, targets: Array, judged: Array) -> float:
+        residuals = (values - targets).ravel()
+        return float(residuals @ residuals) / len(values)
+
+    def centre(self, mean: Array) -> Array:
+        return mean
+
+
+class ZeroOne(Loss):
+    """Kohavi and Wolpert (1996). A code holds each class's share of the decision."""
+
+    def encode(self, values: Array) -> Array:
+        return decisions(values)
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        moved = self._scatter_of_mean(moments)
+        return (squared_norm(moments.mean - self.truth) - moved) / 2, (1 - squared_norm(moments.mean) + moved) / 2
+
+    def noise(self) -> Array:
+        return (1 - squared_norm(self.truth)) / 2
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> float:
+        return 1 - float((decisions(values) * class_chances(targets)).sum()) / len(values)
+
+
+class Domingos(ZeroOne):
+    """Domingos (2000), against observed labels. Where several answers are the most frequent, they share the bias."""
+
+    names = ("bias", "net variance")
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.classes > 0 and not domain.ambiguous
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        main = moments.mean >= moments.mean.max(axis=-1, keepdims=True) - 1e-9
+        bias = 1 - (main * self.truth).sum(axis=-1) / main.sum(axis=-1)
+        return bias, 1 - (moments.mean * self.truth).sum(axis=-1) - bias
+
+
+class Log(Loss):
+    """A code holds the logarithms of the classes' probabilities, so its mean is the geometric mean's."""
+
+    names = ("bias", "variance")
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.classes > 0 or domain.scenery == "density"
+
+    def encode(self, values: Array) -> Array:
+        return self.logarithms(class_chances(values))
+
+    def logarithms(self, chances: Array) -> Array:
+        chances = chances.clip(self.floor, 1)
+        return np.log(chances / chances.sum(axis=-1, keepdims=True))
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        variance = -np.log(np.exp(moments.mean).sum(axis=-1))  # mean KL(q̄‖q) is minus the log of q̄'s normaliser
+        return -(self.truth * moments.mean).sum(axis=-1) - self.noise() - variance, variance
+
+    def noise(self) -> Array:
+        return -(self.truth * np.log(np.where(self.truth > 0, self.truth, 1))).sum(axis=-1)
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> float:
+        return -float((self.encode(values) * class_chances(targets)).sum()) / len(values)
+
+    def centre(self, mean: Array) -> Array:
+        return class_code(np.exp(mean) / np.exp(mean).sum(axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class DensityLog(Log):
+    """Log loss where the outcome is the point itself. A code holds log q and q, with q normalised over the points.
+
+    At a point the terms are p·log(p/q) − p + q, which is never negative and integrates to KL(p‖q).
+    """
+
+    volumes: Array  # of space that each point stands for
+
+    def encode(self, values: Array) -> Array:
+        density = np.maximum(values, self.floor) / self._mass(values)
+        return np.hstack([np.log(density), density])
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        truth, central = self.truth[:, 0], self.centre(moments.mean)[..., 0]
+        variance = central * (np.log(central) - moments.mean[..., 0]) - central + moments.mean[..., 1]
+        return truth * np.log(truth / central) - truth + central, variance
+
+    def noise(self) -> Array:
+        return -self.truth[:, 0] * np.log(self.truth[:, 0])
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> float:
+        return -float(np.log(np.maximum(values, self.floor) / self._mass(judged)).mean())
+
+    def centre(self, mean: Array) -> Array:
+        geometric = np.exp(mean[..., 0])
+        return (geometric / self.integrate(geometric)[..., None])[..., None]
+
+    def integrate(self, at_points: Array) -> Array:
+        return np.asarray(at_points @ self.volumes)
+
+    def _mass(self, values: Array) -> Array:
+        return self.integrate(np.maximum(values[:, 0], self.floor))
+
+
+LOSSES: dict[str, type[Loss]] = {"squared": Squared, "zero-one": ZeroOne, "domingos": Domingos, "log": Log}
+
+
+def losses_for(domain: Domain) -> list[str]:
+    """Those that suit a dataset, its default first."""
+    return [name for name, loss in LOSSES.items() if loss.suits(domain)]
+
+
+def decisions(values: Array) -> Array:
+    """Class-coded answers (n, outputs) as each class's share of the decision, (n, classes)."""
+    shares = np.empty((len(values), max(2, values.shape[1])))
+    decide(np.ascontiguousarray(values), shares)
+    return shares

@@ -25,14 +25,16 @@ def squared_norm(values: Array) -> Array:
 class Batches:
     """Fit m goes to batch m mod 20, by Welford's update, which a large common offset does not disturb."""
 
-    def __init__(self, shape: tuple[int, ...], fits: int) -> None:
-        batches = min(BATCHES, fits)
-        self._counts = np.zeros((batches, 1))
-        self._means = np.zeros((batches, *shape))
-        self._spreads = np.zeros((batches, shape[0]))
+    def __init__(self, fits: int) -> None:
+        self._counts = np.zeros((min(BATCHES, fits), 1))
         self.count = 0
 
     def add(self, fit: Array) -> None:
+        if not self.count:
+            self._means, self._spreads = (
+                np.zeros((len(self._counts), *fit.shape)),
+                np.zeros((len(self._counts), len(fit))),
+            )
         before, batch = divmod(self.count, len(self._counts))
         self.count += 1
         self._counts[batch] = before + 1

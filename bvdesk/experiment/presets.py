@@ -18,8 +18,13 @@ StudySource = str | PathLike[str] | Mapping[str, Any] | Study
 
 
 @cache
+def gallery() -> dict[str, list[str]]:
+    """The presets' names, by section, in the order of the argument."""
+    return tomllib.loads((RESOURCES / "gallery.toml").read_text(encoding="utf-8"))
+
+
 def preset_files() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((RESOURCES / "presets").glob("*.toml"), key=lambda path: path.stem)}
+    return {name: RESOURCES / "presets" / f"{name}.toml" for names in gallery().values() for name in names}
 
 
 @cache

@@ -1,6 +1,6 @@
 """What a run produces. Views and exports read nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +41,13 @@ class Result:
     def column(self, series: int, name: str) -> Array:
         return np.array([step.numbers.get(name, np.nan) for step in self.steps[series]], float)
 
+    def only(self, *numbers: int) -> "Result":
+        """With just these series."""
+        series = tuple(replace(self.study.series[number], label=self.study.labels[number]) for number in numbers)
+        return replace(
+            self, study=replace(self.study, series=series), steps=tuple(self.steps[number] for number in numbers)
+        )
+
     def best(self, series: int) -> int:
         """The step with the lowest total."""
         return int(np.nan_to_num(self.column(series, "total"), nan=np.inf).argmin())
@@ -58,6 +65,9 @@ class Result:
                     name = series.sweep.parameter
                     name = "dataset." + name if name in present else name
                     parameters[name], rows[-1][name] = None, series.sweep.values[index]
+                    if follow := series.sweep.follow:
+                        parameters[follow.parameter] = None
+                        rows[-1][follow.parameter] = series.steps[index][1].value_of(follow.parameter)
         names = dict.fromkeys(["series", *parameters, *(name for name in _LEADING if name in present), *present])
         return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 

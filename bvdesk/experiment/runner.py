@@ -10,7 +10,7 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
-from bvdesk.cancel import Cancelled, cancellable
+from bvdesk.cancel import Cancelled, cancellable, current_stop
 from bvdesk.errors import FitError, SettingError
 from bvdesk.experiment.blas import single_threaded_blas
 from bvdesk.experiment.result import Result, Step
@@ -68,6 +68,7 @@ class Run:
             workers = usable_cores()
         if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= MOST_WORKERS:
             raise SettingError("workers", f"must be a whole number from 1 to {MOST_WORKERS}, not {shown(workers)}.")
+        self._outer_stop = current_stop()
         self.study.check_files()
         with single_threaded_blas(), ThreadPoolExecutor(workers, "bvdesk") as own:
             self._threads, self._ahead = threads or (own if workers > 1 else None), 2 * workers
@@ -120,7 +121,7 @@ class Run:
             yield self._awaited(waiting.popleft())
 
     def _awaited(self, future: Future[T]) -> T:
-        while not self._stop.is_set():
+        while not (self._stop.is_set() or self._outer_stop.is_set()):
             try:
                 return future.result(timeout=0.05)
             except TimeoutError:
@@ -131,6 +132,8 @@ class Run:
     def _counted(self, stage: str, units: Iterator[object], count: int) -> Iterator[int]:
         first = 0.0
         for done, _ in enumerate(units, 1):
+            if self._outer_stop.is_set():
+                raise Cancelled
             now = time.monotonic()
             first = first or now  # the first unit may have waited for the compiler, so the pace leaves it out
             if self._on_progress:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from bvdesk.datasets import DATASETS, Dataset
 from bvdesk.errors import SettingError
-from bvdesk.experiment.losses import LOSSES
+from bvdesk.experiment.losses import losses_for
 from bvdesk.experiment.sweep import Sweep
 from bvdesk.learners import Learner, build_learner
 from bvdesk.settings import Settings, Spec, kind_in, listed, section, specs, unknown
@@ -27,12 +27,27 @@ class Options(Settings):
         100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
     )
     seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
-    loss: Literal["squared"] = Field("squared", title="Loss", description="What is decomposed into bias and variance.")
+    loss: Literal["squared", "zero-one", "domingos", "log"] = Field(
+        "squared",
+        title="Loss",
+        description="Squared error; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
+    )
+    floor: float = Field(
+        1e-3,
+        ge=1e-12,
+        le=0.1,
+        title="Least probability",
+        description="The smoothing constant of log loss, which cannot take 0.",
+    )
     corrected: bool = Field(
         True,
         title="Corrected",
         description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
     )
+
+    def idle(self) -> set[str]:
+        """The options that have no effect under this loss."""
+        return {"log": {"corrected"}, "domingos": {"corrected", "floor"}}.get(self.loss, {"floor"})
 
 
 class Opening(Settings):
@@ -53,7 +68,11 @@ class Series:
 
     @cached_property
     def sweepable(self) -> dict[str, Spec]:
-        return self.learner.numeric_specs() | self.dataset.numeric_specs()
+        found, overruled = (
+            self.learner.numeric_specs() | self.dataset.numeric_specs(),
+            self.learner.overruled(self.dataset.domain),
+        )
+        return {name: spec for name, spec in found.items() if name not in overruled}
 
     @cached_property
     def steps(self) -> tuple[tuple[Dataset, Learner], ...]:
@@ -63,10 +82,19 @@ class Series:
         name = self.sweep.parameter
         if name not in self.sweepable:
             raise SettingError("sweep.parameter", unknown("numeric setting", name, self.sweepable))
+        follow, own = self.sweep.follow, self.learner.numeric_specs()
+        if follow and (follow.parameter not in own or name in own):
+            problem = (
+                "needs a sweep of the dataset." if name in own else unknown("numeric setting", follow.parameter, own)
+            )
+            raise SettingError("sweep.follow.parameter", problem)
         try:
-            if name in self.dataset.numeric_specs():
-                return tuple((self.dataset.changed(name, value), self.learner) for value in self.sweep.values)
-            return tuple((self.dataset, self.learner.changed(name, value)) for value in self.sweep.values)
+            if name in own:
+                return tuple((self.dataset, self.learner.changed(name, value)) for value in self.sweep.values)
+            return tuple(
+                (self.dataset.changed(name, value), follow.applied(self.learner, value) if follow else self.learner)
+                for value in self.sweep.values
+            )
         except SettingError as error:
             raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
 
@@ -74,7 +102,7 @@ class Series:
         for dataset, learner in self.steps:
             with self._blaming("learner"):
                 learner.check(dataset.domain)
-        suitable = [name for name, loss in LOSSES.items() if loss.suits(self.dataset.domain)]
+        suitable = losses_for(self.dataset.domain)
         if options.loss not in suitable:
             raise SettingError(
                 "loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
@@ -124,8 +152,15 @@ class Study:
             own = section(entry, "series")
             with _within(f"series[{number}]" if "series" in top else ""):
                 series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder))
+                if "loss" not in top and number == 1:
+                    options = options.changed("loss", losses_for(series[0].dataset.domain)[0])
                 series[-1].check(options)
         return cls(options, tuple(series), opening)
+
+    @property
+    def substance(self) -> object:
+        """All that the result depends on."""
+        return self.series, self.options.model_copy(update={"title": "", "description": ""})
 
     def check_files(self) -> None:
         for series in self.series:

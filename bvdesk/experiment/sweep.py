@@ -6,13 +6,29 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from bvdesk.errors import SettingError
-from bvdesk.settings import number_text, shown, unknown
+from bvdesk.learners import Learner
+from bvdesk.settings import Settings, number_text, section, shown, unknown
 
 MOST_VALUES = 200
 
 _RANGE = re.compile(r"(\S+?)\s*(?:to|\.\.\.?|…)\s*(\S+)(?:\s+by\s+(\S+))?")
+
+
+class Follow(Settings):
+    """A setting of the learner that follows the swept one, as scale × value ^ power: k = √N, say."""
+
+    parameter: str
+    scale: float = Field(1, ge=1e-12, le=1e12, title="Scale", description="The setting is scale × N to this power.")
+    power: float = Field(0.5, ge=-4, le=4, title="Power of N", description="0.5 makes the setting grow like √N.")
+
+    def applied(self, learner: Learner, value: float) -> Learner:
+        if value <= 0:
+            raise SettingError("each value", "must be above 0 for another setting to follow it.")
+        found, spec = self.scale * value**self.power, learner.numeric_specs()[self.parameter]
+        return learner.changed(self.parameter, max(round(found), spec.minimum or 0) if spec.type is int else found)
 
 
 @dataclass(frozen=True)
@@ -20,10 +36,11 @@ class Sweep:
     parameter: str
     values: tuple[float, ...]  # ascending
     log: bool  # whether plots use a log axis
+    follow: Follow | None = None
 
     @classmethod
     def parse(cls, given: dict[str, Any]) -> "Sweep":
-        keys = ("parameter", "values", "log")
+        keys = ("parameter", "values", "log", "follow")
         for key in given:
             if key not in keys:
                 raise SettingError(key, unknown("setting", key, keys))
@@ -35,10 +52,16 @@ class Sweep:
             raise SettingError("log", f"must be true or false, not {shown(log)}.")
         if log and values[0] <= 0:
             raise SettingError("log", "needs values above 0.")
-        return cls(given["parameter"].strip().lower(), values, log)
+        rule = None if given.get("follow") is None else section(given["follow"], "follow")
+        try:
+            follow = None if rule is None else Follow.parse(rule)
+        except SettingError as error:
+            raise error.inside("follow") from None
+        return cls(given["parameter"].strip().lower(), values, log, follow)
 
     def mapping(self) -> dict[str, Any]:
-        return {"parameter": self.parameter, "values": list(self.values), "log": self.log}
+        found = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
+        return found | ({"follow": self.follow.mapping()} if self.follow else {})
 
 
 def read_values(text: str) -> list[float]:

@@ -8,6 +8,7 @@ from bvdesk.cancel import checkpoint
 from bvdesk.experiment.moments import Batches
 from bvdesk.experiment.result import Step
 from bvdesk.experiment.tasks import Job, Outcome, Slot, Trial
+from bvdesk.learners.base import Choice
 from bvdesk.samples import Array
 
 KEPT_FITS = 30
@@ -39,12 +40,13 @@ class _Mean:
 
 class _Variant:
     def __init__(self, job: Job, keep: int) -> None:
-        self.batches = Batches(job.loss.truth.shape, job.options.replicates)
+        self.batches = Batches(job.options.replicates)
         self.fits = np.full((keep, *job.problem.truth.shape), np.nan, np.float32)
         self.details: dict[str, Array] = {}
         self.votes = None if job.problem.chances is None else np.zeros_like(job.problem.chances)
         self.numbers: dict[str, _Mean] = defaultdict(_Mean)
         self.flags: Counter[str] = Counter()
+        self.choices: Counter[Choice] = Counter()
 
     def add(self, replicate: int, trial: Trial) -> None:
         if trial.code is None:
@@ -52,6 +54,8 @@ class _Variant:
             return
         self.batches.add(trial.code)
         self.flags.update(trial.fit.flags)
+        if trial.fit.choice:
+            self.choices[trial.fit.choice] += 1
         if self.votes is not None and trial.shares is not None:
             self.votes += trial.shares
         for name, value in trial.numbers.items():
@@ -66,6 +70,8 @@ class Tally:
         self.job, self.keep, self.done = job, keep, 0
         self._variants = [_Variant(job, keep) for _ in job.variants]
         self._portraits: dict[str, Array] = {}
+        known = job.problem.noise is not None or job.problem.volumes is not None
+        self._noise = job.loss.noise() if known and job.loss.of_classes else job.problem.noise
 
     def add(self, outcome: Outcome) -> None:
         for variant, trial in zip(self._variants, outcome.trials, strict=True):
@@ -87,13 +93,18 @@ class Tally:
         if count >= min(2, self.done):
             terms = self.job.loss.terms(variant.batches)
             numbers = {name: getattr(terms, name) for name in names}
-            arrays |= {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": terms.mean}
+            arrays |= {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": self.job.loss.centre(terms.mean)}
         else:
             numbers = dict.fromkeys(names, np.nan)
             arrays |= dict.fromkeys(("bias2", "variance"), np.full(len(problem.truth), np.nan))
             arrays["mean"] = np.full(problem.truth.shape, np.nan)
-        if problem.noise is not None:
-            numbers["noise"], arrays["noise"] = float(problem.noise.mean()), problem.noise
+        if self._noise is not None:
+            numbers["noise"] = float(self.job.loss.integrate(self._noise))
+            numbers["risk"], numbers["risk_se"] = numbers["noise"] + numbers["total"], numbers["total_se"]
+            if problem.volumes is None:  # an entropy has no value at a point
+                arrays["noise"] = self._noise
+        if variant.choices:
+            _report_choices(variant.choices, numbers, arrays)
         for name, mean in variant.numbers.items():
             if name != "total":
                 numbers[name], numbers[name + "_se"] = mean.mean, mean.error
@@ -109,6 +120,14 @@ class Tally:
         """Among rivals, the fewest failures win, and then the lowest total."""
         variant = self._variants[place]
         return -variant.batches.count, variant.numbers["total"].mean
+
+
+def _report_choices(choices: Counter[Choice], numbers: dict[str, float], arrays: dict[str, Array]) -> None:
+    first = next(iter(choices))
+    counts = np.bincount([choice.place for choice in choices], list(choices.values()), len(first.among))
+    arrays["choices"] = np.array([first.among, counts])
+    for suffix, share in (("", 0.5), ("_lower_quartile", 0.25), ("_upper_quartile", 0.75)):
+        numbers[f"chosen_{first.setting}{suffix}"] = first.among[np.searchsorted(counts.cumsum(), share * counts.sum())]
 
 
 def _keep(stacks: dict[str, Array], length: int, replicate: int, arrays: dict[str, Array]) -> None:

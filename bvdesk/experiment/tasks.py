@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bvdesk.datasets import Dataset, Problem
-from bvdesk.experiment.losses import LOSSES, Loss
+from bvdesk.experiment.losses import LOSSES, DensityLog, Loss, decisions
 from bvdesk.experiment.study import Options, Study
-from bvdesk.kernels.votes import decide
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.samples import Array, Sample
@@ -67,11 +66,19 @@ def plan(study: Study) -> list[Job]:
     jobs = []
     for dataset, (variants, slots) in by_dataset.items():
         problem = dataset.problem()
-        loss = LOSSES[study.options.loss](problem.truth, study.options.corrected)
+        loss = _loss(study.options, problem)
         jobs.append(
             Job(dataset, tuple(variants), tuple(slots), tuple(families(variants)), study.options, problem, loss)
         )
     return jobs
+
+
+def _loss(options: Options, problem: Problem) -> Loss:
+    if problem.volumes is not None:
+        return DensityLog(problem.truth, options.corrected, options.floor, problem.volumes)
+    cls = LOSSES[options.loss]
+    truth = problem.chances if cls.of_classes and problem.chances is not None else problem.truth
+    return cls(truth, options.corrected, options.floor)
 
 
 def run_replicate(job: Job, replicate: int) -> Outcome:
@@ -101,12 +108,12 @@ def _judged(job: Job, fit: Fit, seen: Sample, contested: bool) -> Trial:
         if not np.isfinite(everything @ everything):
             return Trial(fit)
     points, chances = len(job.problem.truth), job.problem.chances
-    values, residuals = fit.values[:points], (fit.values[points:] - seen.targets).ravel()
-    numbers, shares = {"train_error": float(residuals @ residuals) / len(seen)}, None
+    values, shares = fit.values[:points], None
+    numbers = {"train_error": job.loss.risk(fit.values[points:], seen.targets, values)}
     if chances is not None:
-        shares = np.empty_like(chances)
-        decide(values, shares)
+        shares = decisions(values)
         numbers["error_rate"] = 1 - float(shares.ravel() @ chances.ravel()) / points
+    code = job.loss.encode(values)
     if contested:
-        numbers["total"] = job.loss.of_one(values)
-    return Trial(Fit(values, fit.details, fit.flags), values, shares, numbers)
+        numbers["total"] = job.loss.of_one(code)
+    return Trial(Fit(values, fit.details, fit.flags, fit.choice), code, shares, numbers)

@@ -82,6 +82,10 @@ def figure_text(value: float) -> str:
     if not math.isfinite(value):
         return "none"
     text = (
-        f"{value:.3f}" if 0.001 <= abs(value) < 10 else f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
+        f"{value:.3f}"
+        if 0.01 <= abs(value) < 10
+        else f"{value:,.0f}"
+        if 1000 <= abs(value) < 1e7
+        else f"{value:.{2 if abs(value) < 1 else 3}g}"
     )
     return text.replace("-", "−")

@@ -115,6 +115,7 @@ class Chart:
     y: Axis
     layers: tuple[Layer, ...]
     legend: tuple[tuple[str, Pen], ...] = ()
+    stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
     bar: Scale | None = None
     equal: bool = False  # one unit is as long on both axes
     bare: bool = False  # no axes

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bvdesk.experiment.losses import LOSSES
 from bvdesk.experiment.result import Result
 from bvdesk.experiment.study import Series
 from bvdesk.figures.axis import Axis, figure_text
@@ -18,6 +19,7 @@ TERMS = {
     "variance": ("variance", Pen("red", marker="cross", size=8)),
     "total": ("total", Pen("text", marker="plus", size=8)),
     "noise": ("noise", Pen("muted", 1.2, marker="square", size=4)),
+    "risk": ("risk", Pen("sky", marker="square")),
     "train_error": ("training error", Pen("green", marker="triangle")),
     "error_rate": ("misclassified", Pen("purple", marker="diamond", size=8)),
 }
@@ -26,7 +28,9 @@ CURSOR = Pen("pick", 1.4, opacity=0.8)
 
 
 def term_name(result: Result, term: str) -> str:
-    return TERMS[term][0]
+    return dict(zip(("bias2", "variance"), LOSSES[result.study.options.loss].names, strict=True)).get(
+        term, TERMS[term][0]
+    )
 
 
 def available_terms(result: Result) -> list[str]:
@@ -92,7 +96,7 @@ def curves(focus: Focus) -> Chart:
                     replace(pen, marker=""),
                 )
             layers += [Band(x, y - error, y + error, pen.ink, 0.18 * pen.opacity), Line(x, y, pen)]
-        if sweep and "total" in terms:
+        if _has_best(track.series) and sweep and "total" in terms:
             best = track.result.best(track.number)
             layers.append(dots(sweep.values[best], track.result.column(track.number, "total")[best], BEST))
     name = term_name(result, terms[0]) if len(terms) == 1 else "error"
@@ -105,11 +109,16 @@ def curves(focus: Focus) -> Chart:
     for order, track in enumerate(tracks if len(tracks) > 1 else ()):
         pen = _pen(order, track, terms[0], by_series)
         legend.append((track.label, pen if by_series else replace(pen, ink="muted", marker="")))
-    if swept and "total" in terms:
+    if "total" in terms and any(_has_best(track.series) for track in tracks):
         legend.append(("lowest total", replace(BEST, size=11)))
     return Chart(
         "", x_axis, y_axis, tuple(layers), tuple(legend), pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x)
     )
+
+
+def _has_best(series: Series) -> bool:
+    """A learner's setting can be chosen; the dataset's cannot."""
+    return series.sweep is not None and series.sweep.parameter in series.learner.numeric_specs()
 
 
 def _tracks(focus: Focus) -> list[_Track]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from bvdesk.figures.chart import Chart, Sheet
+from bvdesk.figures.choices import choices
 from bvdesk.figures.curves import curves
 from bvdesk.figures.scenery import scenery_of
 from bvdesk.figures.view import Focus
@@ -25,11 +26,13 @@ def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
     errors, point, maps = curves(focus), scenery.inspector(focus), maps or scenery.panels(focus)
     # Beside the maps, the cursor and the ring say which value and which point the others show.
     marked = replace(errors, layers=errors.layers + errors.pointers)
-    top = Sheet((("curves", "point"),), {"curves": marked, "point": point}, (1.15, 1))
+    chosen = choices(focus)
+    top = Sheet((("curves", "side"),), {"curves": marked, "side": chosen or point}, (1.15, 1))
     return {
         "curves": alone("Error curves", errors),
         "maps": Page("All maps" if any(chart.zoomable for chart in maps.charts.values()) else "All panels", (maps,)),
         "all": Page("Everything, as one sheet", (top, maps), 8.0),
         "point": alone("Point inspector", point),
+        **({"choices": alone(chosen.title, chosen)} if chosen else {}),
         **{name: alone(chart.title, chart) for name, chart in maps.charts.items()},
     }

@@ -82,6 +82,8 @@ class _Margins:
         self.title = _fitted(chart.title, room, FONT, "bold")
         self.keys: list[tuple[float, int, str, Pen]] = []
         x, line = _width(self.title, FONT, "bold") + 3 * GAP if self.title else 0, 0
+        if x and chart.legend and chart.stacked_legend:
+            x, line = 0, 1
         for text, pen in chart.legend:
             text = _fitted(text, room - SAMPLE - 3)
             needed = SAMPLE + 3 + _width(text)

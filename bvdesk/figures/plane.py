@@ -96,7 +96,7 @@ def panels(focus: Focus) -> Sheet:
             *grid.axes,
             tuple(layers),
             tuple(legend),
-            scale,
+            bar=scale,
             equal=True,
             zoomable=True,
             pointers=(pointer,),

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from bvdesk.datasets import Dataset
-from bvdesk.figures import digits, plane
+from bvdesk.figures import along, digits, plane
 from bvdesk.figures.chart import Chart, Sheet
 from bvdesk.figures.curves import summary
 from bvdesk.figures.view import Focus, View
@@ -17,7 +17,7 @@ class Scenery(Protocol):
     def preview(self, dataset: Dataset) -> Chart: ...
 
 
-_SCENERIES: dict[str, Scenery] = {"plane": plane, "digits": digits}
+_SCENERIES: dict[str, Scenery] = {"plane": plane, "digits": digits, "curve": along, "density": along}
 
 
 def scenery_of(dataset: Dataset) -> Scenery:

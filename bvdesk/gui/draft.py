@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.experiment.losses import LOSSES
+from bvdesk.experiment.losses import losses_for
 from bvdesk.experiment.study import Opening, Series, Study, build_dataset
 from bvdesk.experiment.sweep import Sweep
-from bvdesk.learners import LEARNERS, Learner, build_learner
+from bvdesk.learners import LEARNERS, build_learner, learners_for
+from bvdesk.settings import specs
 
 
 class Draft:
@@ -36,11 +37,8 @@ class Draft:
         return Study.parse(self.unchecked.mapping())
 
     def losses(self) -> list[str]:
-        domains = [series.dataset.domain for series in self.all_series]
-        return [name for name, loss in LOSSES.items() if all(map(loss.suits, domains))]
-
-    def learners(self) -> dict[str, type[Learner]]:
-        return _learners_for(self.series.dataset)
+        first, *others = (losses_for(series.dataset.domain) for series in self.all_series)
+        return [name for name in first if all(name in other for other in others)]
 
     def set_option(self, name: str, value: object) -> None:
         self.options = self.options.changed(name, value)
@@ -48,6 +46,7 @@ class Draft:
             self._own()
 
     def choose_dataset(self, kind: str) -> None:
+        self.opening = Opening()
         self.use_dataset(build_dataset({"kind": kind}))
 
     def set_dataset(self, name: str, value: object) -> None:
@@ -62,19 +61,27 @@ class Draft:
             if (self.one_dataset or number == self.current) and series.dataset != dataset:
                 moved = replace(series, dataset=dataset, label=series.label if self.one_dataset else "")
                 if dataset.kind != series.dataset.kind or not series.learner.suits(dataset.domain):
-                    learners = _learners_for(dataset)
-                    moved = _with_learner(
-                        moved, series.learner.kind if series.learner.kind in learners else next(iter(learners))
-                    )
+                    learners = learners_for(dataset.domain)
+                    kind = series.learner.kind if series.learner.kind in learners else next(iter(learners))
+                    moved = _with_learner(replace(moved, sweep=None), kind)
+                elif series.sweep and series.sweep == _proposed(series, series.sweep.parameter):
+                    moved = replace(moved, sweep=_proposed(moved, series.sweep.parameter))
                 self.all_series[number] = moved
         if self.options.loss not in (losses := self.losses()) and losses:
             self.options = self.options.changed("loss", losses[0])
         self._own()
 
     def choose_learner(self, kind: str) -> None:
-        self._put(_with_learner(self.series, kind))
+        """A wrapper takes in the learner that was there."""
+        inner, wraps = self.series.learner, "learner" in specs(LEARNERS[kind])
+        inner = getattr(inner, "learner", inner)
+        keep = wraps and inner.proposed_sweeps(self.series.dataset.domain) and not inner.candidates()
+        self._put(_with_learner(self.series, kind, **({"learner": inner.mapping()} if keep else {})))
 
     def set_learner(self, name: str, value: object) -> None:
+        if name == "learner.kind":
+            self._put(_with_learner(self.series, self.series.learner.kind, learner={"kind": value}))
+            return
         before, after = self.series, replace(self.series, learner=self.series.learner.changed(name, value))
         if before.sweep and before.sweep == _proposed(before, before.sweep.parameter):
             # Values that were only proposed follow the change: another distance wants other bandwidths.
@@ -105,6 +112,19 @@ class Draft:
             del given["log"]  # chosen afresh to suit them
         self._put(replace(self.series, sweep=Sweep.parse(given)))
 
+    def choose_follower(self, parameter: str) -> None:
+        """It starts as it is now at the present training size, and goes with √N: up for a count, else down."""
+        series, rule = self.series, None
+        if parameter:
+            power = 0.5 if series.sweepable[parameter].type is int else -0.5
+            scale = (series.learner.value_of(parameter) or 1) / series.dataset.domain.size**power
+            rule = {"parameter": parameter, "scale": float(f"{scale:.2g}"), "power": power}
+        self.set_sweep("follow", rule)
+
+    def set_follower(self, name: str, value: object) -> None:
+        assert self.series.sweep and self.series.sweep.follow
+        self.set_sweep("follow", self.series.sweep.follow.changed(name, value).mapping())
+
     def _put(self, series: Series) -> None:
         self.all_series[self.current] = series
         self._own()
@@ -115,16 +135,12 @@ class Draft:
         self.opening = Opening(terms=self.opening.terms)
 
 
-def _learners_for(dataset: Dataset) -> dict[str, type[Learner]]:
-    return {kind: cls for kind, cls in LEARNERS.items() if cls.suits(dataset.domain)}
-
-
-def _with_learner(series: Series, kind: str) -> Series:
+def _with_learner(series: Series, kind: str, **settings: object) -> Series:
     """A fresh learner with its usual sweep. A sweep of the dataset stays."""
-    learner = build_learner({"kind": kind}, series.dataset.domain)
-    fresh = Series("", series.dataset, learner, series.sweep)
-    if series.sweep and series.sweep.parameter in series.dataset.numeric_specs() and series.learner.kind != kind:
-        return fresh
+    learner = build_learner({"kind": kind, **settings}, series.dataset.domain)
+    fresh = Series("", series.dataset, learner, None)
+    if series.sweep and series.sweep.parameter in series.dataset.numeric_specs():
+        return replace(fresh, sweep=replace(series.sweep, follow=None))
     parameter = next(iter(learner.proposed_sweeps(series.dataset.domain)), None)
     return replace(fresh, sweep=_proposed(fresh, parameter) if parameter else None)
 

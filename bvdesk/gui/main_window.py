@@ -1,6 +1,7 @@
 """The main window: it wires the panels to the session."""
 
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -8,6 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIc
 from PySide6.QtWidgets import (
     QCheckBox,
     QDockWidget,
+    QFileDialog,
     QFrame,
     QMainWindow,
     QScrollArea,
@@ -23,12 +25,14 @@ from bvdesk.experiment.result import Result
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.exports import Exports
+from bvdesk.gui.gallery import Gallery
 from bvdesk.gui.menus import build_menus
 from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
 from bvdesk.gui.panels.model import ModelPanel
 from bvdesk.gui.panels.table import TablePanel
 from bvdesk.gui.preferences import Preferences
+from bvdesk.gui.reproducing import Reproducing
 from bvdesk.gui.session import Session
 from bvdesk.gui.status import StatusBar
 from bvdesk.gui.theme import Theme
@@ -79,6 +83,20 @@ class MainWindow(QMainWindow):
         self.preferences.restore(self)
         self._refresh()
 
+    @cached_property
+    def gallery(self) -> Gallery:
+        found = Gallery(self)
+        found.chosen.connect(self.session.load)
+        return found
+
+    def show_gallery(self) -> None:
+        self.gallery.open()
+
+    def ask_to_reproduce(self) -> None:
+        title = "A folder for the figures and the scorecard"
+        if folder := QFileDialog.getExistingDirectory(self, title, self.preferences.text("folder")):
+            Reproducing(self.session.jobs, Path(folder), self).open()
+
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
@@ -123,12 +141,16 @@ class MainWindow(QMainWindow):
             made(QCheckBox, "Run on change", checked=True), "Run on change", "Run again whenever a setting changes."
         )
         self.run_on_change.toggled.connect(self._set_run_on_change)
+        experiments = described(
+            made(QToolButton, text=" Experiments… "), "Experiments", "The gallery of ready-made studies (Ctrl+G)."
+        )
+        experiments.clicked.connect(self.show_gallery)
         export = menu_button("Export", "Figures and tables, for slides and papers.", self.exports.menu)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.explore, "Explore")
         self.tabs.addTab(self.table, "Table")
         self.tabs.addTab(self.draw, "Draw")
-        self.tabs.setCornerWidget(row(self.run_button, self.stop_button, self.run_on_change, export))
+        self.tabs.setCornerWidget(row(experiments, self.run_button, self.stop_button, self.run_on_change, export))
         centre = QWidget()
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 2, 6, 0)

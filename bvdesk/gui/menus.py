@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from bvdesk.experiment.presets import preset, preset_files
+from bvdesk.experiment.presets import gallery, preset
 from bvdesk.gui.theme import MODES
 from bvdesk.gui.widgets import add_action
 from bvdesk.version import __version__
@@ -51,6 +51,9 @@ def build_menus(window: "MainWindow") -> None:
     experiments = bar.addMenu("E&xperiments")
     experiments.addActions([window.run_action, window.stop_action])
     experiments.addSeparator()
+    add_action(experiments, "&Gallery…", window.show_gallery, "Ctrl+G")
+    add_action(experiments, "Reproduce the &paper…", window.ask_to_reproduce)
+    experiments.addSeparator()
     experiments.aboutToShow.connect(partial(_list_presets, experiments, window))
 
     view = bar.addMenu("&View")
@@ -82,5 +85,7 @@ def _list_presets(menu: QMenu, window: "MainWindow") -> None:
     """On first use, so that launching does not wait for them all to be read."""
     if not menu.property("listed"):
         menu.setProperty("listed", True)
-        for name in preset_files():
-            add_action(menu, preset(name).options.title, partial(window.session.load, preset(name)))
+        for heading, names in gallery().items():
+            section = menu.addMenu(heading) if len(names) > 1 else menu
+            for name in names:
+                add_action(section, preset(name).options.title, partial(window.session.load, preset(name)))

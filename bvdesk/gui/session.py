@@ -42,7 +42,7 @@ class Session(QObject):
     @property
     def stale(self) -> bool:
         """Whether the result came from other settings than the draft's."""
-        return self.result is not None and _substance(self.result.study) != _substance(self.draft.unchecked)
+        return self.result is not None and self.result.study.substance != self.draft.unchecked.substance
 
     @property
     def idle(self) -> bool:
@@ -117,7 +117,3 @@ class Session(QObject):
             self.produced.emit(self.result)
         self.changed.emit()
         self.refused.emit(reason)
-
-
-def _substance(study: Study) -> object:
-    return study.series, study.options.model_dump(exclude={"title", "description"})

@@ -1,15 +1,16 @@
-"""The learners. A new one is a module and a line in `LEARNERS`."""
+"""The learners. A new one is a module and a line here. A dataset's default is the first that suits it."""
 
-from bvdesk.learners import knn, network, parzen
-from bvdesk.learners.base import LEARNERS, Fit, Learner, build_learner
-from bvdesk.settings import registry
+from bvdesk.learners.base import LEARNERS, Fit, Learner, build_learner, learners_for, register
 
-__all__ = ["LEARNERS", "Fit", "Learner", "build_learner"]
+__all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for"]
 
-LEARNERS.update(
-    registry(
-        knn.NearestNeighbours,
-        parzen.Parzen,
-        network.Network,
-    )
-)
+register("spline", "Spline")
+register("histogram", "Histogram")
+register("knn", "NearestNeighbours")
+register("parzen", "Parzen")
+register("network", "Network")
+register("polynomial", "Polynomial")
+register("fourier", "Fourier")
+register("tree", "Tree")
+register("gaussian", "Gaussian")
+register("cross_validated", "CrossValidated")

@@ -3,15 +3,26 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
 
 from bvdesk.errors import SettingError
 from bvdesk.samples import Array, Domain, Points, Sample
-from bvdesk.settings import Settings, kind_in, listed
+from bvdesk.settings import Settings, kind_in, listed, registry, section, specs
 
+DEEPEST = 2
 LEARNERS: dict[str, type["Learner"]] = {}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a learner that tunes itself chose."""
+
+    setting: str
+    among: tuple[float, ...]
+    place: int
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,7 @@ class Fit:
     values: Array  # (queries, outputs)
     details: dict[str, Array] = field(default_factory=dict)  # for views; "lines" is rows (a, b, c) of ax₁ + bx₂ + c = 0
     flags: tuple[str, ...] = ()  # each completes "3 of 100 fits ..."
+    choice: Choice | None = None
 
 
 class Learner(Settings):
@@ -63,6 +75,10 @@ class Learner(Settings):
         """A setting and values for it, of which the result should keep the one with the lowest total."""
         return None
 
+    def overruled(self, domain: Domain) -> set[str]:
+        """Settings, by dotted name, whose values have no effect."""
+        return set()
+
     def describe(self) -> str:
         return self.title
 
@@ -79,6 +95,18 @@ class Learner(Settings):
         """One fit for each of the ascending `values` of `swept_at_once`."""
         raise NotImplementedError
 
+    def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
+        """Optional: the answer at each training point of a fit to all the others, by an exact shortcut."""
+        raise NotImplementedError
+
+    def left_out_sweep(self, values: Sequence[Any], sample: Sample) -> Array:
+        """Optional: the same for a sweep of `swept_at_once`, (values, N, outputs)."""
+        raise NotImplementedError
+
+    @property
+    def has_shortcut(self) -> bool:
+        return type(self).left_out is not Learner.left_out or type(self).left_out_sweep is not Learner.left_out_sweep
+
 
 class SweepingLearner(Learner):
     """A learner for which a single fit is just a sweep of one value."""
@@ -89,9 +117,28 @@ class SweepingLearner(Learner):
         return self.fit_sweep([getattr(self, self.swept_at_once)], sample, queries, random)[0]
 
 
-def build_learner(given: Mapping[str, Any], domain: Domain) -> Learner:
+def register(module: str, name: str) -> None:
+    LEARNERS.update(registry(getattr(import_module(f"bvdesk.learners.{module}"), name)))
+
+
+def learners_for(domain: Domain) -> dict[str, type[Learner]]:
+    return {kind: cls for kind, cls in LEARNERS.items() if cls.suits(domain)}
+
+
+def build_learner(given: Mapping[str, Any], domain: Domain, depth: int = 0) -> Learner:
     cls = kind_in(LEARNERS, given)
     if not cls.suits(domain):
-        suitable = [kind for kind, other in LEARNERS.items() if other.suits(domain)]
-        raise SettingError("kind", f'"{given["kind"]}" does not suit this dataset; use one of {listed(suitable)}.')
-    return cls.parse({**cls.defaults(domain), **given})
+        raise SettingError(
+            "kind", f'"{given["kind"]}" does not suit this dataset; use one of {listed(learners_for(domain))}.'
+        )
+    values = {**cls.defaults(domain), **given}
+    for name, spec in specs(cls).items():
+        if spec.type is Learner:
+            if depth == DEEPEST:
+                raise SettingError(name, f"may be wrapped at most {DEEPEST} times.")
+            inner = section({"kind": values[name]} if isinstance(values[name], str) else values[name], name)
+            try:
+                values[name] = build_learner(inner, domain, depth + 1)
+            except SettingError as error:
+                raise error.inside(name) from None
+    return cls.parse(values)

@@ -8,9 +8,8 @@ from pydantic import Field
 
 from bvdesk.errors import SettingError
 from bvdesk.kernels.neighbours import neighbour_means
-from bvdesk.learners.base import Fit
 from bvdesk.learners.metric import MetricLearner
-from bvdesk.samples import Domain, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class NearestNeighbours(MetricLearner):
@@ -30,11 +29,9 @@ class NearestNeighbours(MetricLearner):
         if self.k > domain.size:
             raise SettingError("k", f"must be at most the training size, {domain.size}, not {self.k}.")
 
-    def fit_sweep(
-        self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
-    ) -> list[Fit]:
+    def means(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
         ks = np.array(values, np.int64)
-        means = np.empty((len(ks), len(queries), sample.targets.shape[1]))
+        means = np.empty((len(ks), len(queries or sample), sample.targets.shape[1]))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=values[-1] ** 2 // 32):
             neighbour_means(block, sample.targets, ks, means, start)
-        return [Fit(mean) for mean in means]
+        return means

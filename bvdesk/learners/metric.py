@@ -1,6 +1,7 @@
 """The part shared by learners that weigh training points by their distance from the query."""
 
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar, Literal
 
@@ -9,14 +10,14 @@ from pydantic import Field
 
 from bvdesk.cancel import checkpoint
 from bvdesk.kernels import distances
-from bvdesk.learners.base import SweepingLearner
-from bvdesk.samples import Array, Domain, Pairs, Points
+from bvdesk.learners.base import Fit, SweepingLearner
+from bvdesk.samples import Array, Domain, Pairs, Points, Sample
 
 BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever N is
 
 
 class MetricLearner(SweepingLearner):
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits")
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve")
 
     metric: Literal["euclidean", "hamming", "elastic"] = Field(
         "euclidean",
@@ -39,11 +40,25 @@ class MetricLearner(SweepingLearner):
     def describe(self) -> str:
         return self.title + {"euclidean": "", "hamming": " (Hamming)", "elastic": " (elastic)"}[self.metric]
 
-    def distance_blocks(self, queries: Points, inputs: Points, effort: int = 0) -> Iterator[tuple[int, Array]]:
+    @abstractmethod
+    def means(self, values: Sequence[Any], sample: Sample, queries: Points | None) -> Array:
+        """(values, queries, outputs). Without queries, each training point is answered from the others."""
+
+    def fit_sweep(
+        self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
+        return [Fit(mean) for mean in self.means(values, sample, queries)]
+
+    def left_out_sweep(self, values: Sequence[Any], sample: Sample) -> Array:
+        return self.means(values, sample, None)
+
+    def distance_blocks(self, asked: Points | None, inputs: Points, effort: int = 0) -> Iterator[tuple[int, Array]]:
         """(first query, distances) for a few queries at a time. Euclidean distances come squared.
 
-        `effort` is the caller's further work for each query, counted in distances. The caller may overwrite a block.
+        If nothing is asked, the inputs are, and each is infinitely far from itself. `effort` is the caller's further work
+        for each query, counted in distances. The caller may overwrite a block.
         """
+        queries = inputs if asked is None else asked
         measure: Callable[[Array, Array, Array], None]
         if self.metric == "elastic":
             assert queries.rows is not None and inputs.rows is not None and inputs.pairs
@@ -59,6 +74,8 @@ class MetricLearner(SweepingLearner):
             checkpoint()
             block = buffer[: len(queries) - start]
             measure(np.ascontiguousarray(ours[start : start + step]), theirs, block)
+            if asked is None:
+                np.fill_diagonal(block[:, start:], np.inf)
             yield start, block
 
 

@@ -23,7 +23,7 @@ class Network(SweepingLearner):
     """One hidden layer of tanh units, trained by full-batch gradient descent from small random weights."""
 
     title: ClassVar[str] = "Network"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits")
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve")
     swept_at_once: ClassVar[str] = "iterations"
 
     kind: Literal["network"] = "network"
@@ -51,7 +51,11 @@ class Network(SweepingLearner):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        return {"gain": 0.1, "init_range": 0.1, "iterations": 1000} if domain.scenery == "digits" else {}
+        if domain.scenery == "digits":
+            return {"gain": 0.1, "init_range": 0.1, "iterations": 1000}
+        return (
+            {} if domain.scenery == "plane" else {"gain": 0.05, "init_range": 1.0}
+        )  # a linear output needs smaller steps
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {

@@ -7,15 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.kernels.parzen import window_means
-from bvdesk.learners.base import Fit
 from bvdesk.learners.metric import MetricLearner
-from bvdesk.samples import Domain, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class Parzen(MetricLearner):
-    """Averages all the targets, with weights that fade with distance."""
+    """Averages all the targets, with weights that fade with distance. For a density: a Gaussian on each sample."""
 
     title: ClassVar[str] = "Parzen windows"
+    sceneries: ClassVar[tuple[str, ...]] = (*MetricLearner.sceneries, "density")
     swept_at_once: ClassVar[str] = "bandwidth"
 
     kind: Literal["parzen"] = "parzen"
@@ -25,24 +25,39 @@ class Parzen(MetricLearner):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        return super().defaults(domain) | ({"bandwidth": 4} if domain.scenery == "digits" else {})
+        return super().defaults(domain) | {
+            "bandwidth": {"digits": 4, "plane": 0.5}.get(domain.scenery, np.ptp(domain.extent) / 20)
+        }
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        if domain.scenery in ("curve", "density"):
+            return {
+                "bandwidth": [
+                    step * (domain.extent[1] - domain.extent[0]) / 1000
+                    for step in (2, 5, 10, 20, 30, 50, 70, 100, 200, 500)
+                ]
+            }
         if self.metric == "elastic":
             return {"bandwidth": [step / 20 for step in range(1, 13)]}
         if self.metric == "hamming":
             return {"bandwidth": [step / 2 for step in range(1, 21)]}
         return {"bandwidth": [step / (4 if domain.scenery == "digits" else 10) for step in range(1, 13)]}
 
-    def fit_sweep(
-        self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator
-    ) -> list[Fit]:
+    def means(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
         widths = np.array(values, float)
+        if sample.domain.scenery == "density":
+            return self._densities(widths, sample, queries)
         rates = 1 / (2 * widths**2) if self.metric == "euclidean" else 1 / widths  # exp(−u²/2), or exp(−u)
         centre = sample.targets.mean(axis=0)  # so that a large common offset costs no precision
         columns = np.ascontiguousarray((sample.targets - centre).T)
-        means = np.empty((len(rates), len(queries), len(columns)))
+        means = np.empty((len(rates), len(queries or sample), len(columns)))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=len(sample) * len(rates) // 8):
             window_means(block, columns, rates, means, start)
-        means += centre
-        return [Fit(mean) for mean in means]
+        return means + centre
+
+    def _densities(self, widths: Array, sample: Sample, queries: Points | None) -> Array:
+        sums = np.empty((len(widths), len(queries or sample), 1))
+        for start, block in self.distance_blocks(queries, sample.inputs, effort=len(sample) * len(widths)):
+            for row, width in zip(sums, widths, strict=True):
+                row[start : start + len(block), 0] = np.exp(block * (-0.5 / width**2)).mean(axis=1)
+        return sums / (np.sqrt(2 * np.pi) * widths[:, None, None]) ** sample.domain.dimensions

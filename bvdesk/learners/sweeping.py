@@ -8,7 +8,7 @@ import numpy as np
 
 from bvdesk.cancel import checkpoint
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Points, Sample
+from bvdesk.samples import Array, Points, Sample
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,15 @@ class Family:
         if self.values:
             return self.learner.fit_sweep(self.values, sample, queries, random)
         return [self.learner.fit(sample, queries, random)]
+
+    def left_out(self, sample: Sample, seed: np.random.SeedSequence) -> list[Array] | None:
+        """Each variant's leave-one-out answers, if the learner has a shortcut to them."""
+        checkpoint()
+        if not self.learner.has_shortcut or sample.domain.scenery == "density":
+            return None
+        if self.values:
+            return list(self.learner.left_out_sweep(self.values, sample))
+        return [self.learner.left_out(sample, np.random.default_rng(seed))]
 
 
 def families(variants: Sequence[Learner]) -> list[Family]:

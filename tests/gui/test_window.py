@@ -163,3 +163,20 @@ def test_series_can_be_added_changed_named_and_removed(qtbot, window, settle):
     window.model.series.setCurrentIndex(0)
     window.model.remove.click()
     assert set(settle().table["series"]) == {"<b>mine</b>"}
+
+
+def test_only_what_fits_is_offered_and_a_wrapper_takes_the_learner_in(window, settle):
+    settle(study("polynomial", "curve"))
+    assert window.model.kind.findText("Histogram") == -1
+    assert "loss" not in window.model.options.editors
+    window.model.kind.setCurrentText("Cross-validated…")
+    assert "chosen_degree" in settle().table
+    assert window.explore.choices.isVisible()
+    window.dataset.kind.setCurrentText("Density")
+    assert settle().study.options.loss == "log"
+
+
+def test_smoothing_can_be_made_to_follow_the_size(window, settle):
+    settle(study(sweep=("size", [25, 400])))
+    window.model.follower.setCurrentText("Neighbours k")
+    assert settle().table["k"].tolist() == [2, 10]

@@ -35,4 +35,6 @@ class EditingPanel(QWidget):
 
     def swept(self) -> tuple[str, ...]:
         sweep = self.draft.series.sweep
-        return (sweep.parameter,) if sweep else ()
+        return (
+            () if sweep is None else (sweep.parameter, sweep.follow.parameter) if sweep.follow else (sweep.parameter,)
+        )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, 
 
 from bvdesk.experiment.result import Result
 from bvdesk.figures.chart import Probe
+from bvdesk.figures.choices import choices
 from bvdesk.figures.curves import available_terms, curves, shown_terms, summary, term_name
 from bvdesk.figures.scenery import caption, scenery_of
 from bvdesk.figures.style import FIT_PALETTES
@@ -41,13 +42,15 @@ class ExplorePanel(QWidget):
             ChartView(theme), "Error curves", "Bands are one standard error. Click or drag to choose a value."
         )
         self.inspector = described(ChartView(theme), "Point inspector", "Click a map or a digit to inspect it here.")
+        self.choices = described(ChartView(theme), "Choices", "How often cross-validation chose each value.")
+        self.choices.hide()
         self.maps = SheetView(theme)
-        for source in (self.curves, self.maps):
+        for source in (self.curves, self.choices, self.maps):
             source.hovered.connect(self.hovered)
             source.picked.connect(self._pick)
 
         self.maps.menu_asked.connect(self.menu_asked)
-        for name, view in (("curves", self.curves), ("point", self.inspector)):
+        for name, view in (("curves", self.curves), ("choices", self.choices), ("point", self.inspector)):
             view.menu_asked.connect(partial(self.menu_asked.emit, name))
 
         self.setting, self.summary = plain_label(role="heading"), plain_label(role="muted")
@@ -88,8 +91,9 @@ class ExplorePanel(QWidget):
 
         self.upper = QSplitter(childrenCollapsible=False)
         self.upper.addWidget(self.curves)
+        self.upper.addWidget(self.choices)
         self.upper.addWidget(self.inspector)
-        self.upper.setSizes([600, 380])
+        self.upper.setSizes([600, 280, 380])
         lower = QWidget()
         _column(lower, 0, controls, self.maps)
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -105,6 +109,8 @@ class ExplorePanel(QWidget):
         self.setEnabled(True)
         self.caption.setText(caption(focus))
         self.curves.show_chart(curves(focus))
+        self.choices.show_chart(chosen := choices(focus))
+        self.choices.setVisible(chosen is not None)
         self.inspector.show_chart(scenery.inspector(focus))
         self.maps.show_sheet(scenery.panels(focus))
         self._show_controls(focus)
@@ -122,7 +128,7 @@ class ExplorePanel(QWidget):
         self.change(pinned=())
 
     def set_stale(self, stale: bool) -> None:
-        for view in (self.curves, self.inspector, self.maps):
+        for view in (self.curves, self.choices, self.inspector, self.maps):
             view.set_faded(stale)
 
     def _show_controls(self, focus: Focus) -> None:

@@ -13,6 +13,8 @@ from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Form, Rows
 from bvdesk.gui.panels.editing import EditingPanel
 from bvdesk.gui.widgets import Choice, described, made, row
+from bvdesk.learners import learners_for
+from bvdesk.settings import specs
 
 
 class ModelPanel(EditingPanel):
@@ -35,8 +37,12 @@ class ModelPanel(EditingPanel):
         Rows(self._naming).add("Label", self.label)
         self.kind = Choice("Learner")
         self.kind.on_choice(self.editing(draft.choose_learner))
-        self.form = Form()
-        self.form.edited.connect(self.editing(draft.set_learner))
+        set_learner = self.editing(draft.set_learner)
+        self.form, self.inner_form = Form(), Form()
+        self.form.edited.connect(set_learner)
+        self.inner_kind = Choice("The learner inside")
+        self.inner_kind.on_choice(partial(set_learner, "learner.kind"))
+        self.inner_form.edited.connect(lambda name, value: set_learner(f"learner.{name}", value))
 
         self.parameter = Choice("Sweep", "The setting along the x axis of the curves.")
         self.parameter.on_choice(self.editing(draft.choose_sweep))
@@ -50,6 +56,13 @@ class ModelPanel(EditingPanel):
         self._sweep_rows.add("Sweep", self.parameter)
         self._sweep_rows.add("Values", self.values)
         self._sweep_rows.add("Log axis", self.log)
+        self.follower, self.follow_form = (
+            Choice("Follows N", "A setting of the learner that changes with the training size."),
+            Form(),
+        )
+        self.follower.on_choice(self.editing(draft.choose_follower))
+        self.follow_form.edited.connect(self.editing(draft.set_follower))
+        self._sweep_rows.add("Follows N", self.follower)
 
         self.options = Form()
         self.options.edited.connect(self.editing(draft.set_option))
@@ -58,8 +71,11 @@ class ModelPanel(EditingPanel):
             self._naming,
             self.kind,
             self.form,
+            self.inner_kind,
+            self.inner_form,
             _rule(),
             sweep,
+            self.follow_form,
             _rule(),
             self.options,
         ):
@@ -78,18 +94,46 @@ class ModelPanel(EditingPanel):
         self._naming.setVisible(several or bool(series.label))
         self.label.show_value(series.label)
         self.label.setPlaceholderText(labels[draft.current])
-        self.kind.offer({kind: cls.title for kind, cls in draft.learners().items()}, series.learner.kind)
-        described(self.kind, "Learner", getdoc(series.learner) or "")
-        self.form.show_settings(series.learner, series.learner.offered(series.dataset.domain), self.swept())
+        self._show_learner()
+        self._show_sweep()
+        self.options.show_settings(draft.options, {"loss": tuple(draft.losses())}, hidden=draft.options.idle())
+
+    def _show_learner(self) -> None:
+        learner, domain = self.draft.series.learner, self.draft.series.dataset.domain
+        suitable = learners_for(domain)
+        self.kind.offer({kind: cls.title for kind, cls in suitable.items()}, learner.kind)
+        described(self.kind, "Learner", getdoc(learner) or "")
+        self.form.show_settings(learner, learner.offered(domain), self.swept(), {"learner", *learner.overruled(domain)})
+        inner = getattr(learner, "learner", None)
+        for widget in (self.inner_kind, self.inner_form):
+            widget.setVisible(inner is not None)
+        if inner:
+            plain = {
+                kind: cls.title for kind, cls in suitable.items() if "learner" not in specs(cls) or kind == inner.kind
+            }
+            self.inner_kind.offer(plain, inner.kind)
+            swept, hidden = (
+                {name[8:] for name in names if name.startswith("learner.")}
+                for names in (self.swept(), learner.overruled(domain))
+            )
+            self.inner_form.show_settings(inner, inner.offered(domain), swept, {"learner", *hidden})
+
+    def _show_sweep(self) -> None:
+        series, sweep = self.draft.series, self.draft.series.sweep
         titles = {"": "Nothing"} | {name: spec.title for name, spec in series.sweepable.items()}
-        self.parameter.offer(titles, series.sweep.parameter if series.sweep else "")
+        self.parameter.offer(titles, sweep.parameter if sweep else "")
         for widget in (self.values, self.log):
-            self._sweep_rows.setRowVisible(widget, series.sweep is not None)
-        if series.sweep:
-            self.values.show_value(write_values(series.sweep.values))
-            self.log.setChecked(series.sweep.log)
-            self.log.setEnabled(series.sweep.values[0] > 0)
-        self.options.show_settings(draft.options, {"loss": tuple(draft.losses())})
+            self._sweep_rows.setRowVisible(widget, sweep is not None)
+        self._sweep_rows.setRowVisible(self.follower, sweep is not None and sweep.parameter == "size")
+        self.follow_form.setVisible(sweep is not None and sweep.follow is not None)
+        if sweep:
+            self.values.show_value(write_values(sweep.values))
+            self.log.setChecked(sweep.log)
+            self.log.setEnabled(sweep.values[0] > 0)
+            own = {name: title for name, title in titles.items() if name not in series.dataset.numeric_specs()}
+            self.follower.offer(own, sweep.follow.parameter if sweep.follow else "")
+            if sweep.follow:
+                self.follow_form.show_settings(sweep.follow)
 
 
 def _rule() -> QFrame:

@@ -100,7 +100,7 @@ class Frame:
         self._title_width, self._row = metrics.horizontalAdvance(chart.title), metrics.height() + 2
         x, y, keys = self._title_width + (4 * GAP if chart.title else 0), 0.0, []
         needed = sum(self._key_width(text) + 3 * GAP for text, _ in chart.legend) - 3 * GAP
-        together = x + needed <= width
+        together = x + needed <= width and not chart.stacked_legend
         if chart.title and chart.legend and not together:
             if chart.zoomable:  # a second line would make this map smaller than the others
                 return [], self._row + 1

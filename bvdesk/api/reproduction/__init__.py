@@ -1,0 +1,71 @@
+"""bvdesk reproduce: the paper's figures, and a scorecard of its claims."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bvdesk.api.exporting import Size, origin_of, write_page
+from bvdesk.api.reproduction import digit_claims, general_claims, sinusoid_claims
+from bvdesk.api.reproduction.scorecard import Laboratory, Line, as_csv, as_markdown
+from bvdesk.assets import RESOURCES
+from bvdesk.errors import InputError
+from bvdesk.experiment.result import Result
+from bvdesk.figures.chart import Chart, Sheet
+from bvdesk.figures.pages import Page, pages
+from bvdesk.figures.view import Focus, View
+from bvdesk.files import replacing
+
+CLAIMS = (*sinusoid_claims.GROUPS, *digit_claims.GROUPS, *general_claims.GROUPS)
+
+
+def reproduce(folder: Path, report: Callable[[str, float], None], workers: int | None = None) -> list[Line]:
+    """`report` is told what is happening, and the share that is done."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    layouts = tomllib.loads((RESOURCES / "figures.toml").read_text(encoding="utf-8"))
+    stages, stage, name = len(layouts) + len(CLAIMS), 0, ""
+    laboratory = Laboratory(workers, lambda progress: report(f"{name}: {progress}", stage / stages))
+    for stage, (name, rows) in enumerate(layouts.items()):
+        report(name, stage / stages)
+        result = laboratory.run(name, in_full=True)
+        page = _page(result, rows)
+        for suffix in (".png", ".pdf"):
+            write_page(page, folder / (name + suffix), Size(dpi=200), origin_of(result))
+    lines: list[Line] = []
+    for stage, group in enumerate(CLAIMS, len(layouts)):
+        name = f"claims on {group.__name__.replace('_', ' ')}"
+        report(name, stage / stages)
+        lines += group(laboratory)
+    for file, text in (("scorecard.csv", "\ufeff" + as_csv(lines)), ("scorecard.md", as_markdown(lines))):
+        with replacing(folder / file) as out:
+            out.write(text.encode())
+    return lines
+
+
+def _page(result: Result, rows: list[list[dict[str, Any]]]) -> Page:
+    grid = tuple(tuple(f"{row} {column}" for column in range(len(panels))) for row, panels in enumerate(rows))
+    charts = {
+        name: _panel(result, **panel)
+        for names, panels in zip(grid, rows, strict=True)
+        for name, panel in zip(names, panels, strict=True)
+    }
+    return Page(result.study.options.title, (Sheet(grid, charts),), 7.5 if len(grid[0]) > 1 else 5.0)
+
+
+def _panel(
+    result: Result,
+    plot: str,
+    series: int | None = None,
+    value: float | None = None,
+    replicate: int = 1,
+    title: str = "",
+) -> Chart:
+    if plot == "curves" and series:
+        result, series = result.only(series - 1), 1
+    view = replace(View().opening(result, series, value), replicate=replicate - 1)
+    chart = pages(Focus(result, view))[plot].sheets[0].charts["only"]
+    return replace(chart, title=title or chart.title, stacked_legend=not chart.equal)

@@ -1,0 +1,33 @@
+"""The spread of what a self-tuning learner chose."""
+
+import numpy as np
+
+from bvdesk.figures.axis import Axis, tick_text
+from bvdesk.figures.chart import Band, Chart, Probe
+from bvdesk.figures.view import Focus
+
+
+def choices(focus: Focus) -> Chart | None:
+    """That of the series in view or, failing that, of the first series that chooses."""
+    steps = [focus.step, *(steps[-1] for steps in focus.result.steps)]
+    step = next((step for step in steps if "choices" in step.arrays), None)
+    if step is None:
+        return None
+    values, counts = step.arrays["choices"]
+    name = next(key for key in step.numbers if key.startswith("chosen_")).removeprefix("chosen_")
+    percent, places = 100 * counts / counts.sum(), np.arange(len(values))
+    edges = (places[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
+    bars = Band(edges, np.zeros(len(edges)), np.outer(percent, [0, 1, 1, 0]).ravel(), "green", 0.85)
+    names = tuple((float(place), tick_text(values[place])) for place in places[:: -(-len(values) // 4)])
+
+    def probe(x: float, _y: float) -> Probe:
+        place = int(np.clip(round(x), 0, len(values) - 1))
+        return Probe(
+            f"{name} = {tick_text(values[place])} was chosen in {counts[place]:.0f} of {counts.sum():.0f} training sets"
+        )
+
+    x_axis, y_axis = (
+        Axis(name, -1.2, len(values) + 0.2, names=names),
+        Axis("% of training sets", 0, 1.08 * percent.max()),
+    )
+    return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), probe=probe)

@@ -1,0 +1,40 @@
+"""A learner with periodicity built in: designed bias (section 5.2 of the paper)."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bvdesk.learners.linear import Features, LinearLearner
+from bvdesk.samples import CODE, Array, Domain, Sample
+
+
+class Fourier(LinearLearner):
+    """Least squares on a constant, x₂, and sines and cosines of x₁. It assumes that the task repeats with a known period."""
+
+    title: ClassVar[str] = "Fourier"
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "curve")
+
+    kind: Literal["fourier"] = "fourier"
+    period: float = Field(
+        4, ge=1e-6, le=1e6, title="Period", description="On the sinusoid, the right one is 12 / periods."
+    )
+    harmonics: int = Field(1, ge=0, le=250, title="Harmonics", description="More harmonics: less bias, more variance.")
+
+    @classmethod
+    def defaults(cls, domain: Domain) -> dict[str, Any]:
+        return {"period": domain.extent[1] - domain.extent[0], "harmonics": 3} if domain.scenery == "curve" else {}
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        return {"harmonics": range(11), "period": [self.period * step / 8 for step in range(4, 17)]}
+
+    def features(self, sample: Sample, random: np.random.Generator) -> Features:
+        def waves(inputs: Array) -> Array:
+            angles = inputs[:, :1] * (2 * np.pi / self.period * np.arange(1, self.harmonics + 1))
+            return np.column_stack([np.ones(len(inputs)), inputs[:, 1:2], np.sin(angles), np.cos(angles)])
+
+        return waves
+
+    def finished(self, values: Array, sample: Sample) -> Array:
+        return values.clip(-CODE, CODE) if sample.domain.classes else values

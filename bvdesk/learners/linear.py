@@ -1,0 +1,56 @@
+"""The part shared by learners that do least squares on fixed features."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from bvdesk.cancel import checkpoint
+from bvdesk.learners.base import Fit, Learner
+from bvdesk.samples import Array, Points, Sample
+
+Features = Callable[[Array], Array]
+BLOCK = 2_000_000  # feature values at a time, when predicting
+
+
+class LinearLearner(Learner):
+    """With more features than points, it takes the solution of least norm."""
+
+    @abstractmethod
+    def features(self, sample: Sample, random: np.random.Generator) -> Features:
+        """A map from inputs (n, dimensions) to features (n, P)."""
+
+    @property
+    def penalty(self) -> float:
+        return 0.0
+
+    def finished(self, values: Array, sample: Sample) -> Array:
+        return values
+
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        features = self.features(sample, random)
+        left, strengths, right = _factors(features(sample.inputs.values))
+        weights = right.T @ ((strengths / (strengths**2 + self.penalty))[:, None] * (left.T @ sample.targets))
+        answers = []
+        for start in range(0, len(queries), step := max(1, BLOCK // len(weights))):
+            checkpoint()
+            answers.append(features(queries.values[start : start + step]) @ weights)
+        return Fit(self.finished(np.vstack(answers), sample))
+
+    def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
+        left, strengths, _ = _factors(self.features(sample, random)(sample.inputs.values))
+        if len(strengths) == len(sample):  # the inverse Gram matrix serves even where the fit interpolates
+            shrunk = left / (strengths**2 + self.penalty)
+            residuals, spare = shrunk @ (left.T @ sample.targets), (shrunk * left).sum(axis=1)
+        else:
+            shrunk = left * (strengths**2 / (strengths**2 + self.penalty))
+            residuals, spare = sample.targets - shrunk @ (left.T @ sample.targets), 1 - (shrunk * left).sum(axis=1)
+        return self.finished(sample.targets - residuals / spare[:, None], sample)
+
+
+def _factors(design: Array) -> tuple[Array, Array, Array]:
+    """The singular value decomposition, without the directions that only rounding sets."""
+    checkpoint()
+    left, strengths, right = np.linalg.svd(design, full_matrices=False)
+    real = strengths > strengths[0] * max(design.shape) * np.finfo(float).eps
+    return left[:, real], strengths[real], right[real]

@@ -1,0 +1,36 @@
+"""The part shared by learners that are built around another."""
+
+from typing import Any
+
+from pydantic import Field
+
+from bvdesk.errors import SettingError
+from bvdesk.learners.base import Learner, learners_for
+from bvdesk.samples import Domain
+
+
+class Wrapper(Learner):
+    learner: Learner = Field(title="Of", description="The learner inside.")
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return True
+
+    @classmethod
+    def defaults(cls, domain: Domain) -> dict[str, Any]:
+        return {"learner": {"kind": next(iter(learners_for(domain)))}}
+
+    @property
+    def needs_pairs(self) -> bool:
+        return self.learner.needs_pairs
+
+    def check(self, domain: Domain) -> None:
+        if self.learner.candidates():
+            raise SettingError("learner", f"may not tune itself on the test set inside {self.kind}.")
+        try:
+            self.learner.check(domain)
+        except SettingError as error:
+            raise error.inside("learner") from None
+
+    def remarks(self) -> list[str]:
+        return self.learner.remarks()
