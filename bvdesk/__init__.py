@@ -7,9 +7,9 @@ from bvdesk.errors import InputError
 from bvdesk.version import __version__
 
 if TYPE_CHECKING:
-    from bvdesk.api import Result, Terms, decompose, load, presets, run
+    from bvdesk.api import Result, Terms, decompose, diagnose, load, presets, run
 
-__all__ = ["InputError", "Result", "Terms", "__version__", "decompose", "load", "presets", "run"]
+__all__ = ["InputError", "Result", "Terms", "__version__", "decompose", "diagnose", "load", "presets", "run"]
 
 
 def __getattr__(name: str) -> object:

@@ -31,8 +31,13 @@ def check_readable(path: Path, limit: int) -> None:
         raise InputError(f"{path.name} is {size / MEGABYTE:,.1f} MB; the limit is {limit / MEGABYTE:,.0f} MB.")
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     check_readable(path, limit)
+    if encoding:
+        try:
+            return path.read_bytes().decode(encoding).removeprefix("\ufeff")
+        except (ValueError, LookupError) as error:
+            raise InputError(f"{path.name} cannot be read as {encoding}: {error}.") from None
     text = charset_normalizer.from_bytes(
         path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, enable_fallback=False
     ).best()

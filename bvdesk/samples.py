@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray
-Scenery = Literal["plane", "digits", "curve", "density"]
+Scenery = Literal["plane", "digits", "curve", "density", "table"]
 
 CODE = 0.9
 """A class is coded +0.9 and its absence −0.9: one output for two classes, otherwise one output a class."""
@@ -38,7 +38,7 @@ class Pairs(Protocol):
 @dataclass(frozen=True)
 class Points:
     values: Array  # (n, dimensions)
-    rows: Array | None = None  # (n,), each point's row in `pairs`
+    rows: Array | None = None  # (n,), each point's row in `pairs`, or in the user's own data
     pairs: Pairs | None = None
 
     def __len__(self) -> int:
@@ -62,6 +62,10 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    @property
+    def labels(self) -> Array:
+        return class_chances(self.targets).argmax(axis=1)
 
     def take(self, which: Array | slice) -> "Sample":
         return Sample(self.inputs.take(which), self.targets[which], self.domain)

@@ -36,7 +36,7 @@ def test_a_sweep_equals_separate_runs_and_any_worker_count(kind, dataset):
         np.testing.assert_allclose(one["bias2"] + one["variance"], one["total"])
 
 
-@pytest.mark.parametrize("cls", LEARNERS.values())
+@pytest.mark.parametrize("cls", [cls for cls in LEARNERS.values() if cls.offered_to_users])
 def test_every_setting_is_described_and_bounded(cls):
     for name, spec in specs(cls).items():
         assert name == "kind" or spec.description

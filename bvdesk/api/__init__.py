@@ -1,10 +1,13 @@
 """What `import bvdesk` offers."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bvdesk.api import exporting
+from bvdesk.api.diagnosing import own_study
+from bvdesk.api.notebook import as_html
 from bvdesk.experiment import result as core
 from bvdesk.experiment.decompose import decompose
 from bvdesk.experiment.losses import Terms
@@ -16,7 +19,7 @@ from bvdesk.storage.tables import as_text
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Result", "Terms", "decompose", "load", "presets", "run"]
+__all__ = ["Result", "Terms", "decompose", "diagnose", "load", "presets", "run"]
 
 
 class Result(core.Result):
@@ -48,12 +51,44 @@ class Result(core.Result):
         exporting.export(self, Path(path), lambda: exporting.page_of(self, plot, series, value), exporting.Size(**size))
 
     def __repr__(self) -> str:
-        return as_text(self.table) + "\n".join(self.notes)
+        return as_text(self.table) + "\n".join(filter(None, [self.verdict, *self.notes]))
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
 
-def run(study: StudySource, workers: int | None = None) -> Result:
-    """Run a study, given as a preset's name, a TOML file's path or a mapping. `workers` defaults to one for each core."""
-    return Result.of(Run(find_study(study)).execute(workers))
+def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:
+    """Run a study, given as a preset's name, a TOML file's path or a mapping.
+
+    `workers` defaults to a thread for each core. `executor` is a dask Client, or any concurrent.futures Executor.
+    """
+    return Result.of(Run(find_study(study)).execute(workers, executor=executor))
+
+
+def diagnose(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    sweep: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    *,
+    groups: Any = None,
+    task: str | None = None,
+    resampling: str = "disjoint",
+    size: int = 0,
+    workers: int | None = None,
+    executor: Any = None,
+    **options: Any,
+) -> Result:
+    """Say whether a model suffers from bias or from variance on these data: see the result's `verdict`.
+
+    `estimator` is anything with fit and predict, or a mapping of names to several. It is copied for each fit.
+    `sweep` names one of its parameters, and the values to try. Rows with the same value in `groups` stay together.
+    `task` is "regression" or "classification", where the estimator and y leave that open.
+    `options` are a study's: `replicates` (the rounds), `loss` and `corrected`.
+    """
+    table = {"resampling": resampling, "size": size}
+    return run(own_study(estimator, X, y, sweep, groups, task, table, {"seed": seed, **options}), workers, executor)
 
 
 def load(path: str | PathLike[str]) -> Result:

@@ -16,6 +16,7 @@ FORMAT = click.option(
     "--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text"
 )
 OUT = click.option("--out", type=click.Path(path_type=Path), metavar="RESULT.bvd", help="Also save the result.")
+SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
 
@@ -72,14 +73,65 @@ def presets() -> None:
 @WORKERS
 @click.option("--seed", type=int, help="In place of the study's own.")
 @OUT
-def run(study: str, form: str, workers: int | None, seed: int | None, out: Path | None) -> None:
+@SCHEDULER
+def run(study: str, form: str, workers: int | None, seed: int | None, out: Path | None, scheduler: str | None) -> None:
     """Run STUDY, a preset's name or a .toml file, and print its table."""
     from bvdesk.experiment.presets import find_study
 
     found = find_study(study)
     if seed is not None:
         found = replace(found, options=found.options.changed("seed", seed))
-    run_and_report(found, form, workers, out)
+    run_and_report(found, form, workers, out, scheduler)
+
+
+@commands.command()
+@click.argument("table", type=click.Path(path_type=Path))
+@click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
+@click.option(
+    "--learner",
+    multiple=True,
+    metavar="KIND",
+    help="tree (the default), knn, ridge, logistic, forest, boosting, svm ... Repeat it to compare.",
+)
+@click.option("--sweep", metavar="NAME=V1,V2,...", help="In place of the learner's usual sweep.")
+@click.option("--group", metavar="COLUMN", help="Rows with the same value here stay together.")
+@click.option("--type", "types", multiple=True, metavar="COLUMN=TYPE", help="number, category or ignore.")
+@click.option("--resampling", metavar="disjoint|bootstrap")
+@click.option("--size", type=int, help="Rows in each training set.")
+@click.option("--sheet")
+@click.option("--header-row", type=int, help="Counted from 1; 0 for no header.")
+@click.option("--separator", metavar="comma|semicolon|tab|bar|space")
+@click.option("--decimal", metavar="point|comma")
+@click.option("--encoding")
+@click.option("--replicates", type=int, help="Rounds of splitting and fitting.")
+@click.option("--loss")
+@click.option("--seed", type=int)
+@FORMAT
+@WORKERS
+@OUT
+@SCHEDULER
+def diagnose(
+    table: Path, form: str, workers: int | None, out: Path | None, scheduler: str | None, **given: Any
+) -> None:
+    """Say whether a model suffers from bias or variance on TABLE, a CSV, TSV, XLSX or ODS file."""
+    from bvdesk.api.diagnosing import table_study
+    from bvdesk.datasets.table import Table
+
+    given = {name: value for name, value in given.items() if value is not None}
+    options: dict[str, Any] = {name: given.pop(name) for name in ("replicates", "loss", "seed") if name in given}
+    kinds, (name, _, values) = given.pop("learner"), given.pop("sweep", "").partition("=")
+    given["types"] = {column: kind for column, _, kind in (pair.rpartition("=") for pair in given["types"])}
+    dataset = Table.parse({"file": table.absolute(), **given}).loaded()
+    sweep = {"parameter": name, "values": values} if name or values else None
+    run_and_report(table_study(dataset, kinds, sweep, options), form, workers, out, scheduler)
+
+
+@commands.command(hidden=True)
+def worker() -> None:
+    """Fit models for the window that started this process."""
+    from bvdesk.experiment.remote import serve
+
+    serve()
 
 
 @commands.command()

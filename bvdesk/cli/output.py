@@ -36,7 +36,8 @@ def progress_line() -> Iterator[Callable[[object], None]]:
             click.echo("\r" + " " * 70 + "\r", nl=False, err=True)
 
 
-def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None) -> None:
+def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
+    from bvdesk.experiment.remote import cluster
     from bvdesk.experiment.runner import Run
     from bvdesk.storage import tables
     from bvdesk.storage.saved import save_result
@@ -47,10 +48,15 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
         raise InputError(
             f"Cannot write {out}: its folder {'is read-only' if out.parent.exists() else 'does not exist'}."
         )
-    with progress_line() as report:
-        result = Run(study, report).execute(workers)
+    try:
+        with progress_line() as report, cluster(scheduler) as executor:
+            result = Run(study, report).execute(workers, executor=executor)
+    except KeyboardInterrupt:
+        os._exit(130)  # an ordinary exit would wait for the fits that are under way
     writers = {"text": tables.as_text, "csv": tables.as_csv}
     click.echo(tables.as_json(result) if form == "json" else writers[form](result.table), nl=False)
+    if result.verdict and form != "json":
+        click.echo("\n" + result.verdict, err=form == "csv")
     for note in result.notes:
         click.echo(note, err=True)
     if out:

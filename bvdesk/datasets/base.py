@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -46,6 +46,14 @@ class Dataset(Settings):
     @abstractmethod
     def describe(self) -> str:
         """A noun phrase, such as "the ambiguous sinusoid"."""
+
+    @property
+    def usual_replicates(self) -> int:
+        return 100
+
+    def loaded(self) -> Self:
+        """With whatever its `domain` needs from a file."""
+        return self
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         """Values worth trying, by setting."""

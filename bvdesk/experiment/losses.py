@@ -214,7 +214,8 @@ LOSSES: dict[str, type[Loss]] = {"squared": Squared, "zero-one": ZeroOne, "domin
 
 def losses_for(domain: Domain) -> list[str]:
     """Those that suit a dataset, its default first."""
-    return [name for name, loss in LOSSES.items() if loss.suits(domain)]
+    names = [name for name, loss in LOSSES.items() if loss.suits(domain)]
+    return sorted(names, key="zero-one".__ne__) if domain.scenery == "table" else names
 
 
 def decisions(values: Array) -> Array:

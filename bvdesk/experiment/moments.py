@@ -64,3 +64,20 @@ class Batches:
 def jackknife(left_out: Array) -> float:
     """The standard error of an estimate, from its values with each batch left out."""
     return float(np.sqrt((len(left_out) - 1) * np.var(left_out))) if len(left_out) > 1 else np.nan
+
+
+class RunningMean:
+    """Of one number, with its standard error."""
+
+    def __init__(self) -> None:
+        self.count, self.mean, self.spread = 0, 0.0, 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        step = value - self.mean
+        self.mean += step / self.count
+        self.spread += step * (value - self.mean)
+
+    @property
+    def error(self) -> float:
+        return (self.spread / self.count / (self.count - 1)) ** 0.5 if self.count > 1 else np.nan

@@ -1,14 +1,14 @@
 """What a run produces. Views and exports read nothing else."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bvdesk.experiment.study import Study
+from bvdesk.experiment.verdict import verdict
 from bvdesk.samples import Array
-from bvdesk.settings import number_text
 from bvdesk.version import __version__
 
 _LEADING = ("bias2", "bias2_se", "variance", "variance_se", "total", "total_se", "noise", "train_error", "error_rate")
@@ -25,6 +25,7 @@ class Step:
     numbers: dict[str, float]
     arrays: dict[str, Array]
     flags: dict[str, int]  # how many fits each remark applies to
+    facts: dict[str, float | str] = field(default_factory=dict)  # for a table, what the verdict rests on
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,12 +65,29 @@ class Result:
                 if series.sweep:
                     name = series.sweep.parameter
                     name = "dataset." + name if name in present else name
-                    parameters[name], rows[-1][name] = None, series.sweep.values[index]
+                    parameters[name], rows[-1][name] = None, (series.sweep.names or series.sweep.values)[index]
                     if follow := series.sweep.follow:
                         parameters[follow.parameter] = None
                         rows[-1][follow.parameter] = series.steps[index][1].value_of(follow.parameter)
         names = dict.fromkeys(["series", *parameters, *(name for name in _LEADING if name in present), *present])
-        return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
+        bias = "bias2_plus_noise" if self.study.of_tables else "bias2"
+        return {name.replace("bias2", bias): np.array([row.get(name, np.nan) for row in rows]) for name in names}
+
+    @cached_property
+    def verdict(self) -> str:
+        """For a table: a few plain sentences on the model with the lowest error. Otherwise empty."""
+        if not self.study.of_tables:
+            return ""
+        bests = [(number, self.best(number)) for number in range(len(self.steps))]
+        series, index = min(
+            bests, key=lambda best: np.nan_to_num(self.steps[best[0]][best[1]].numbers["total"], nan=np.inf)
+        )
+        tried, text = sum(map(len, self.steps)), verdict(self, series, index)
+        return text + (
+            f" It is the best of the {tried} tried, which flatters it a little."
+            if tried > 1 and "Trained on" in text
+            else ""
+        )
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -80,15 +98,20 @@ class Result:
                 places = [index for index, step in enumerate(steps) if flag in step.flags]
                 count, where = sum(steps[index].flags[flag] for index in places), ""
                 if series.sweep:
-                    values = [number_text(series.sweep.values[index]) for index in places]
+                    values = [series.sweep.text(index) for index in places]
                     where = f" at {series.sweep.parameter} = {', '.join(values[:5])}{', …' if values[5:] else ''}"
-                found.append(f"{label}: {count} of {self.replicates * len(places)} fits{where} {flag}.")
+                fits = sum(int(steps[index].facts.get("fits", self.replicates)) for index in places)
+                found.append(f"{label}: {count} of {fits} fits{where} {flag}.")
         return found
 
     @cached_property
     def notes(self) -> list[str]:
         """The warnings, and whatever else a reader of the numbers should know."""
         remarks = [text for series in self.study.series for text in series.dataset.remarks() + series.learner.remarks()]
+        if self.study.of_tables and self.study.options.loss in ("domingos", "log"):
+            remarks.append(
+                "This loss has no correction for the few fits of a round, so part of the variance is counted as bias."
+            )
         if not self.complete:
             remarks.append(f"Stopped after {self.replicates} of {self.study.options.replicates} replicates.")
         return self.warnings + list(dict.fromkeys(remarks))

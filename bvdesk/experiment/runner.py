@@ -3,23 +3,25 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
-from typing import TypeVar
+from typing import Any
 
 from bvdesk.cancel import Cancelled, cancellable, current_stop
 from bvdesk.errors import FitError, SettingError
-from bvdesk.experiment.blas import single_threaded_blas
-from bvdesk.experiment.result import Result, Step
+from bvdesk.experiment.conditions import fitting_conditions
+from bvdesk.experiment.planning import plan
+from bvdesk.experiment.remote import Children, submitter
+from bvdesk.experiment.result import Result
+from bvdesk.experiment.round_tally import RoundTally
+from bvdesk.experiment.rounds import TableJob
 from bvdesk.experiment.study import Study
-from bvdesk.experiment.tally import Tally, fits_to_keep
-from bvdesk.experiment.tasks import plan, run_replicate
+from bvdesk.experiment.tally import Tally
+from bvdesk.experiment.tasks import RAISED, Job, run_task
 from bvdesk.settings import shown
-
-T = TypeVar("T")
 
 MOST_WORKERS = 256
 PARTIAL_INTERVAL = 0.2  # seconds between partial results, at the least
@@ -28,19 +30,15 @@ PARTIAL_SHARE = 0.1  # of the run's time that making them may take
 
 @dataclass(frozen=True)
 class Progress:
-    stage: str  # "distances" or "replicates"
-    done: int
-    count: int
+    text: str
+    share: float
     seconds_left: float | None
 
     def __str__(self) -> str:
-        text = f"{self.done} of {self.count} replicates"
-        if self.stage == "distances":
-            text = f"Measuring distances, {100 * self.done // self.count}%"
         if self.seconds_left is None:
-            return text
+            return self.text
         seconds = max(1, round(self.seconds_left))
-        return f"{text}, {f'{seconds} s' if seconds < 120 else f'{round(seconds / 60)} min'} left"
+        return f"{self.text}, {f'{seconds} s' if seconds < 120 else f'{round(seconds / 60)} min'} left"
 
 
 def usable_cores() -> int:
@@ -55,72 +53,88 @@ class Run:
         study: Study,
         on_progress: Callable[[Progress], None] | None = None,
         on_partial: Callable[[Result], None] | None = None,
+        children: Children | None = None,  # to take the fits that cannot be interrupted
     ) -> None:
-        self.study, self._on_progress, self._on_partial = study, on_progress, on_partial
+        self.study, self._on_progress, self._on_partial, self._children = study, on_progress, on_partial, children
         self._stop = Event()
 
     def stop(self) -> None:
         self._stop.set()
+        if self._children:
+            self._children.interrupt(self._stop)
 
-    def execute(self, workers: int | None = None, threads: Executor | None = None) -> Result:
-        """Raises Cancelled if stopped. `threads` stands in for a pool of `workers` threads."""
+    def execute(self, workers: int | None = None, threads: Executor | None = None, executor: Any = None) -> Result:
+        """Raises Cancelled if stopped. `threads` stands in for a pool of `workers` threads; `executor` is elsewhere."""
         if workers is None:
             workers = usable_cores()
         if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= MOST_WORKERS:
             raise SettingError("workers", f"must be a whole number from 1 to {MOST_WORKERS}, not {shown(workers)}.")
-        self._outer_stop = current_stop()
-        self.study.check_files()
-        with single_threaded_blas(), ThreadPoolExecutor(workers, "bvdesk") as own:
-            self._threads, self._ahead = threads or (own if workers > 1 else None), 2 * workers
-            try:
-                return cancellable(self._stop, self._execute)
-            finally:
-                self.stop()  # whatever is still queued or running is no longer wanted
+        self._outer_stop, self._workers = current_stop(), workers
+        self.study.check_ready()
+        own = ThreadPoolExecutor(workers, "bvdesk")
+        self._threads = threads or (own if workers > 1 else None)
+        try:
+            with fitting_conditions():
+                return cancellable(self._stop, partial(self._execute, executor))
+        finally:
+            self.stop()  # whatever is still queued or running is no longer wanted
+            own.shutdown(wait=False, cancel_futures=True)
 
-    def _execute(self) -> Result:
-        jobs = plan(self.study)
-        tables = {
-            id(pairs): pairs
-            for job in jobs
-            if (pairs := job.problem.queries.pairs) and any(variant.needs_pairs for variant in job.variants)
-        }
-        chunks = [chunk for pairs in tables.values() for chunk in pairs.pending()]
-        for _ in self._counted("distances", self._in_order(chunks), len(chunks)):
-            pass
+    def _execute(self, executor: Any) -> Result:
+        tallies = plan(self.study)
+        jobs: list[Job] = [tally.job for tally in tallies]
+        for job in jobs:
+            chunks = job.pending()
+            for done, left, _ in self._paced(self._in_order(map(self._locally, chunks), self._workers), len(chunks)):
+                self._report(f"Measuring distances, {100 * done // len(chunks)}%", done / len(chunks), left)
 
-        keep, replicates = fits_to_keep(jobs), self.study.options.replicates
-        tallies = [Tally(job, keep) for job in jobs]
-        outcomes = self._in_order(partial(run_replicate, job, m) for m in range(replicates) for job in jobs)
+        submit, width = (
+            submitter(executor, jobs) if executor is not None else (partial(self._submit, jobs), self._workers)
+        )
+        replicates, unit = self.study.options.replicates, "rounds" if isinstance(jobs[0], TableJob) else "replicates"
 
-        def fold() -> Iterator[None]:
-            for _ in range(replicates):
-                for tally in tallies:
-                    tally.add(next(outcomes))
-                yield
+        def tasks() -> Iterator[tuple[int, int, int]]:
+            return (
+                (n, m, task) for m in range(replicates) for n, job in enumerate(jobs) for task in range(job.tasks_in(m))
+            )
 
-        due = 0.0
-        for done in self._counted("replicates", fold(), replicates):
-            if self._on_partial and done < replicates and (now := time.monotonic()) >= due:
-                self._on_partial(self._result(tallies))
+        count, due = sum(1 for _ in tasks()), 0.0
+        outcomes = self._paced(self._in_order((submit(*task) for task in tasks()), width), count)
+        for (number, replicate, task), (done, left, outcome) in zip(tasks(), outcomes, strict=True):
+            tallies[number].add(outcome)
+            ended = number == len(jobs) - 1 and task == jobs[number].tasks_in(replicate) - 1
+            self._report(f"{replicate + ended} of {replicates} {unit}", done / count, left)
+            if ended and self._on_partial and done < count and (now := time.monotonic()) >= due:
+                self._on_partial(self._result(tallies, replicate + 1))
                 due = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
-        result = self._result(tallies)
+        result = self._result(tallies, replicates)
         _refuse_if_nothing_worked(result)
         return result
 
-    def _in_order(self, work: Iterable[Callable[[], T]]) -> Iterator[T]:
+    def _submit(self, jobs: Sequence[Job], *task: int) -> Future[Any]:
+        apart = self._children and isinstance(jobs[task[0]], TableJob)
+        return self._locally(
+            partial(partial(self._children.run, self._stop) if self._children and apart else run_task, jobs, *task)
+        )
+
+    def _locally(self, work: Callable[[], Any]) -> Future[Any]:
+        if self._threads:
+            return self._threads.submit(cancellable, self._stop, work)
+        future: Future[Any] = Future()
+        future.set_result(cancellable(self._stop, work))
+        return future
+
+    def _in_order(self, futures: Iterable[Future[Any]], width: int) -> Iterator[Any]:
         """Only a few tasks run ahead of the one awaited, so waiting outcomes cannot pile up."""
-        if self._threads is None:
-            yield from (cancellable(self._stop, task) for task in work)
-            return
-        waiting: deque[Future[T]] = deque()
-        for task in work:
-            waiting.append(self._threads.submit(cancellable, self._stop, task))
-            if len(waiting) >= self._ahead:
+        waiting: deque[Future[Any]] = deque()
+        for future in futures:
+            waiting.append(future)
+            while waiting and (len(waiting) >= 3 * width or waiting[0].done()):
                 yield self._awaited(waiting.popleft())
         while waiting:
             yield self._awaited(waiting.popleft())
 
-    def _awaited(self, future: Future[T]) -> T:
+    def _awaited(self, future: Future[Any]) -> Any:
         while not (self._stop.is_set() or self._outer_stop.is_set()):
             try:
                 return future.result(timeout=0.05)
@@ -129,32 +143,30 @@ class Run:
                     return future.result()
         raise Cancelled
 
-    def _counted(self, stage: str, units: Iterator[object], count: int) -> Iterator[int]:
+    def _paced(self, outcomes: Iterator[Any], count: int) -> Iterator[tuple[int, float | None, Any]]:
+        """How many are done, the seconds left, and each outcome."""
         first = 0.0
-        for done, _ in enumerate(units, 1):
-            if self._outer_stop.is_set():
-                raise Cancelled
+        for done, outcome in enumerate(outcomes, 1):
             now = time.monotonic()
-            first = first or now  # the first unit may have waited for the compiler, so the pace leaves it out
-            if self._on_progress:
-                left = (now - first) / (done - 1) * (count - done) if now - first > 0.2 else None
-                self._on_progress(Progress(stage, done, count, left))
-            yield done
+            first = first or now  # the first may have waited for the compiler, so the pace leaves it out
+            yield done, (now - first) / (done - 1) * (count - done) if now - first > 0.2 else None, outcome
 
-    def _result(self, tallies: list[Tally]) -> Result:
-        found: dict[tuple[int, int], Step] = {
-            (slot.series, slot.step): tally.step(slot) for tally in tallies for slot in tally.job.slots
-        }
+    def _report(self, text: str, share: float, left: float | None) -> None:
+        if self._on_progress:
+            self._on_progress(Progress(text, share, left))
+
+    def _result(self, tallies: list[Tally | RoundTally], replicates: int) -> Result:
+        found = {(slot.series, slot.step): tally.step(slot) for tally in tallies for slot in tally.job.slots}
         steps = tuple(
             tuple(found[number, step] for step in range(len(series.steps)))
             for number, series in enumerate(self.study.series)
         )
-        return Result(self.study, steps, tallies[0].done)
+        return Result(self.study, steps, replicates)
 
 
 def _refuse_if_nothing_worked(result: Result) -> None:
     """A learner that only ever raises is an error. One that diverges is a finding, and is shown as such."""
     steps = [step for steps in result.steps for step in steps]
-    raised = all(flag.startswith("failed") for step in steps for flag in step.flags)
+    raised = any(flag.startswith(RAISED) for step in steps for flag in step.flags)
     if raised and all(step.numbers.get("failed") == result.replicates for step in steps):
-        raise FitError(result.warnings[0])
+        raise FitError(" ".join(result.warnings[:2]))

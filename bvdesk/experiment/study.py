@@ -1,8 +1,9 @@
 """A study: a list of labelled series, and how they are run."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -108,7 +109,8 @@ class Series:
                 "loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
             )
 
-    def check_files(self) -> None:
+    def check_ready(self) -> None:
+        self.learner.check_ready()
         for dataset in dict.fromkeys(dataset for dataset, _ in self.steps):
             with self._blaming("dataset"):
                 dataset.check()
@@ -136,7 +138,7 @@ class Study:
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], folder: Path | None = None) -> "Study":
-        """Validate what a person wrote. Relative paths start at `folder`. No file is read."""
+        """Validate what a person wrote. Relative paths start at `folder`."""
         top = section(given, "study")
         for key in top:
             if key not in (known := [*specs(Options), *PARTS, "series", "view"]):
@@ -147,24 +149,39 @@ class Study:
         entries = top.get("series", [{}])
         if not isinstance(entries, list | tuple) or not 1 <= len(entries) <= MOST_SERIES:
             raise SettingError("series", f"must be a list of 1 to {MOST_SERIES} tables, each starting with [[series]].")
-        series = []
+        series: list[Series] = []
+        datasets: dict[str, Dataset] = {}  # so that series which share a file read it once
         for number, entry in enumerate(entries, 1):
             own = section(entry, "series")
-            with _within(f"series[{number}]" if "series" in top else ""):
-                series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder))
-                if "loss" not in top and number == 1:
-                    options = options.changed("loss", losses_for(series[0].dataset.domain)[0])
-                series[-1].check(options)
-        return cls(options, tuple(series), opening)
+            with _within(f"series[{number}]" if len(entries) > 1 else ""):
+                series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder, datasets))
+                if number == 1:
+                    dataset = series[0].dataset
+                    usual = {"loss": losses_for(dataset.domain)[0], "replicates": dataset.usual_replicates}
+                    options = Options.parse(usual | {key: value for key, value in top.items() if key in specs(Options)})
+        return cls(options, tuple(series), opening).checked()
+
+    def checked(self) -> "Study":
+        """Raises SettingError unless the parts fit together."""
+        for number, series in enumerate(self.series, 1):
+            with _within(f"series[{number}]" if len(self.series) > 1 else ""):
+                series.check(self.options)
+        if len({series.dataset.domain.scenery == "table" for series in self.series}) > 1:
+            raise SettingError("series", "cannot mix a table with other datasets: their terms mean different things.")
+        return self
+
+    @property
+    def of_tables(self) -> bool:
+        return self.series[0].dataset.domain.scenery == "table"
 
     @property
     def substance(self) -> object:
         """All that the result depends on."""
         return self.series, self.options.model_copy(update={"title": "", "description": ""})
 
-    def check_files(self) -> None:
+    def check_ready(self) -> None:
         for series in self.series:
-            series.check_files()
+            series.check_ready()
 
     def mapping(self) -> dict[str, Any]:
         """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""
@@ -197,11 +214,11 @@ class Study:
 def build_dataset(given: Mapping[str, Any], folder: Path | None = None) -> Dataset:
     dataset = kind_in(DATASETS, given).parse(given)
     if (file := getattr(dataset, "file", None)) is not None:
-        return dataset.changed("file", ((folder or Path()) / file.expanduser()).absolute())
-    return dataset
+        dataset = dataset.changed("file", ((folder or Path()) / Path(os.path.expanduser(file))).absolute())  # noqa: PTH111
+    return dataset.loaded()
 
 
-def _series(given: dict[str, Any], folder: Path | None) -> Series:
+def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:
     for key in given:
         if key not in (known := ("label", *PARTS)):
             raise SettingError(key, unknown("setting", key, known))
@@ -210,11 +227,14 @@ def _series(given: dict[str, Any], folder: Path | None) -> Series:
         raise SettingError("label", "must be text of at most 100 characters.")
     parts = {part: section(given.get(part) or {}, part) for part in PARTS}
     with _within("dataset"):
-        dataset = build_dataset(parts["dataset"], folder)
+        key = repr({name: id(value) if name == "contents" else value for name, value in parts["dataset"].items()})
+        dataset = datasets[key] = datasets.get(key) or build_dataset(parts["dataset"], folder)
     with _within("learner"):
         learner = build_learner(parts["learner"], dataset.domain)
     with _within("sweep"):
         sweep = None if given.get("sweep") is None else Sweep.parse(parts["sweep"])
+    if sweep and sweep.parameter not in learner.numeric_specs():  # only a caller's own model has capitals in its names
+        sweep = replace(sweep, parameter=sweep.parameter.lower())
     return Series(str(label), dataset, learner, sweep)
 
 

@@ -37,10 +37,11 @@ class Sweep:
     values: tuple[float, ...]  # ascending
     log: bool  # whether plots use a log axis
     follow: Follow | None = None
+    names: tuple[str, ...] = ()  # shown in place of the values, which then only set the order
 
     @classmethod
     def parse(cls, given: dict[str, Any]) -> "Sweep":
-        keys = ("parameter", "values", "log", "follow")
+        keys = ("parameter", "values", "log", "follow", "names")
         for key in given:
             if key not in keys:
                 raise SettingError(key, unknown("setting", key, keys))
@@ -52,15 +53,26 @@ class Sweep:
             raise SettingError("log", f"must be true or false, not {shown(log)}.")
         if log and values[0] <= 0:
             raise SettingError("log", "needs values above 0.")
+        names = given.get("names", ())
+        if not isinstance(names, list | tuple) or len(names) not in (0, len(values)):
+            raise SettingError("names", "must be a list with a name for each value.")
         rule = None if given.get("follow") is None else section(given["follow"], "follow")
         try:
             follow = None if rule is None else Follow.parse(rule)
         except SettingError as error:
             raise error.inside("follow") from None
-        return cls(given["parameter"].strip().lower(), values, log, follow)
+        return cls(given["parameter"].strip(), values, log, follow, tuple(map(str, names)))
+
+    def text(self, index: int) -> str:
+        return self.names[index] if self.names else number_text(self.values[index])
+
+    def setting(self, index: int) -> str:
+        """Such as "k = 5"."""
+        return f"{self.parameter} = {self.text(index)}"
 
     def mapping(self) -> dict[str, Any]:
         found = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
+        found |= {"names": list(self.names)} if self.names else {}
         return found | ({"follow": self.follow.mapping()} if self.follow else {})
 
 

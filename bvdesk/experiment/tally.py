@@ -5,55 +5,36 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from bvdesk.cancel import checkpoint
-from bvdesk.experiment.moments import Batches
+from bvdesk.experiment.moments import Batches, RunningMean
 from bvdesk.experiment.result import Step
-from bvdesk.experiment.tasks import Job, Outcome, Slot, Trial
+from bvdesk.experiment.tasks import KnownJob, Outcome, Slot, Trial
 from bvdesk.learners.base import Choice
 from bvdesk.samples import Array
 
 KEPT_FITS = 30
 KEPT_BYTES = 64_000_000
-FAILED = "diverged or gave no number, and are left out"
 
 
-def fits_to_keep(jobs: list[Job]) -> int:
+def fits_to_keep(jobs: list[KnownJob]) -> int:
     each = sum(4 * job.problem.truth.size * len(job.variants) for job in jobs)
     return max(1, min(KEPT_FITS, jobs[0].options.replicates, KEPT_BYTES // each))
 
 
-class _Mean:
-    """Of one number, with its standard error."""
-
-    def __init__(self) -> None:
-        self.count, self.mean, self.spread = 0, 0.0, 0.0
-
-    def add(self, value: float) -> None:
-        self.count += 1
-        step = value - self.mean
-        self.mean += step / self.count
-        self.spread += step * (value - self.mean)
-
-    @property
-    def error(self) -> float:
-        return (self.spread / self.count / (self.count - 1)) ** 0.5 if self.count > 1 else np.nan
-
-
 class _Variant:
-    def __init__(self, job: Job, keep: int) -> None:
+    def __init__(self, job: KnownJob, keep: int) -> None:
         self.batches = Batches(job.options.replicates)
         self.fits = np.full((keep, *job.problem.truth.shape), np.nan, np.float32)
         self.details: dict[str, Array] = {}
         self.votes = None if job.problem.chances is None else np.zeros_like(job.problem.chances)
-        self.numbers: dict[str, _Mean] = defaultdict(_Mean)
+        self.numbers: dict[str, RunningMean] = defaultdict(RunningMean)
         self.flags: Counter[str] = Counter()
         self.choices: Counter[Choice] = Counter()
 
     def add(self, replicate: int, trial: Trial) -> None:
+        self.flags.update(trial.fit.flags)
         if trial.code is None:
-            self.flags[f"failed, and are left out ({trial.error})" if trial.error else FAILED] += 1
             return
         self.batches.add(trial.code)
-        self.flags.update(trial.fit.flags)
         if trial.fit.choice:
             self.choices[trial.fit.choice] += 1
         if self.votes is not None and trial.shares is not None:
@@ -66,7 +47,7 @@ class _Variant:
 
 
 class Tally:
-    def __init__(self, job: Job, keep: int) -> None:
+    def __init__(self, job: KnownJob, keep: int) -> None:
         self.job, self.keep, self.done = job, keep, 0
         self._variants = [_Variant(job, keep) for _ in job.variants]
         self._portraits: dict[str, Array] = {}

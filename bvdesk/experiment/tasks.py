@@ -1,17 +1,27 @@
-"""Planning a study into jobs, and the pure function that runs one replicate of a job."""
+"""Jobs, and the pure functions that run their tasks.
 
-from dataclasses import dataclass, field
+Seeds come from the study's seed and the replicate's number alone, so it does not matter who runs a task, or when.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from bvdesk.datasets import Dataset, Problem
+from bvdesk.experiment.conditions import fitting_conditions, hearing
 from bvdesk.experiment.losses import LOSSES, DensityLog, Loss, decisions
-from bvdesk.experiment.study import Options, Study
+from bvdesk.experiment.study import Options
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.sweeping import Family, families
-from bvdesk.samples import Array, Sample
+from bvdesk.samples import Array, Points, Sample
 
-TRAINING_POINTS = 1000  # the training error of a larger set is taken on this many, evenly spread through it
+TRAINING_POINTS = 1000  # the training error of a larger set is taken on this many
+DIVERGED, RAISED = "diverged or gave no number, and are left out", "failed, and are left out"
+_NOTHING = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -25,16 +35,44 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(ABC):
     """All the learners that train on one dataset, and so share its training sets."""
 
     dataset: Dataset
     variants: tuple[Learner, ...]
     slots: tuple[Slot, ...]
-    families: tuple[Family, ...]
     options: Options
-    problem: Problem
-    loss: Loss
+
+    def pending(self) -> list[Callable[[], None]]:
+        """Work that all replicates share, and that must come first."""
+        return []
+
+    def tasks_in(self, replicate: int) -> int:
+        return 1
+
+    @abstractmethod
+    def run(self, replicate: int, task: int) -> Any: ...
+
+
+def run_task(jobs: Sequence[Job], job: int, replicate: int, task: int) -> Any:
+    with fitting_conditions(), np.errstate(all="ignore"):  # overflow shows as a failed fit
+        return jobs[job].run(replicate, task)
+
+
+def attempt(groups: Sequence[Family], sample: Sample, queries: Points, seed: np.random.SeedSequence) -> dict[int, Fit]:
+    """Each variant's fit, by its place. One that failed has no values, and a flag that says why."""
+    found = {}
+    for family in groups:
+        try:
+            with hearing() as heard:
+                fits = family.fit(sample, queries, seed)
+        except (ArithmeticError, ValueError) as error:
+            fits = [Fit(_NOTHING, flags=(f"{RAISED} ({' '.join(str(error).split())[:200]})",))] * len(family.places)
+        for place, fit in zip(family.places, fits, strict=True):
+            if not np.isfinite(np.vdot(fit.values, fit.values)):
+                fit = Fit(_NOTHING, flags=(DIVERGED,))
+            found[place] = replace(fit, flags=(*fit.flags, *heard)) if heard else fit
+    return found
 
 
 @dataclass(frozen=True)
@@ -45,7 +83,6 @@ class Trial:
     code: Array | None = None  # as the loss wants it
     shares: Array | None = None  # of each class in the decision, (points, classes)
     numbers: dict[str, float] = field(default_factory=dict)
-    error: str = ""  # what the learner raised
 
 
 @dataclass(frozen=True)
@@ -54,66 +91,51 @@ class Outcome:
     portrait: dict[str, Array]
 
 
-def plan(study: Study) -> list[Job]:
-    by_dataset: dict[Dataset, tuple[list[Learner], list[Slot]]] = {}
-    for number, series in enumerate(study.series):
-        for step, (dataset, learner) in enumerate(series.steps):
-            variants, slots = by_dataset.setdefault(dataset, ([], []))
-            setting, values = learner.candidates() or (None, ())
-            rivals = [learner.changed(setting, value) for value in values] if setting else [learner]
-            slots.append(Slot(number, step, range(len(variants), len(variants) + len(rivals)), setting))
-            variants += rivals
-    jobs = []
-    for dataset, (variants, slots) in by_dataset.items():
-        problem = dataset.problem()
-        loss = _loss(study.options, problem)
-        jobs.append(
-            Job(dataset, tuple(variants), tuple(slots), tuple(families(variants)), study.options, problem, loss)
+@dataclass(frozen=True)
+class KnownJob(Job):
+    """On a dataset whose truth is known, a replicate is one fresh training set."""
+
+    problem: Problem
+
+    @cached_property
+    def loss(self) -> Loss:
+        problem, options, cls = self.problem, self.options, LOSSES[self.options.loss]
+        if problem.volumes is not None:
+            return DensityLog(problem.truth, options.corrected, options.floor, problem.volumes)
+        return cls(
+            problem.chances if cls.of_classes and problem.chances is not None else problem.truth,
+            options.corrected,
+            options.floor,
         )
-    return jobs
 
+    @cached_property
+    def _families(self) -> list[Family]:
+        return families(self.variants)
 
-def _loss(options: Options, problem: Problem) -> Loss:
-    if problem.volumes is not None:
-        return DensityLog(problem.truth, options.corrected, options.floor, problem.volumes)
-    cls = LOSSES[options.loss]
-    truth = problem.chances if cls.of_classes and problem.chances is not None else problem.truth
-    return cls(truth, options.corrected, options.floor)
+    def pending(self) -> list[Callable[[], None]]:
+        pairs = self.problem.queries.pairs
+        return pairs.pending() if pairs and any(variant.needs_pairs for variant in self.variants) else []
 
+    def run(self, replicate: int, task: int) -> Outcome:
+        data_seed, learner_seed = (
+            np.random.SeedSequence(self.options.seed, spawn_key=(replicate, use)) for use in (0, 1)
+        )
+        sample = self.problem.draw(np.random.default_rng(data_seed))
+        seen = sample.take(slice(None, None, -(-len(sample) // TRAINING_POINTS)))
+        fits = attempt(self._families, sample, self.problem.queries.followed_by(seen.inputs), learner_seed)
+        trials = [self._judged(fits[place], seen, bool(slot.setting)) for slot in self.slots for place in slot.variants]
+        return Outcome(trials, self.dataset.portrait(sample))
 
-def run_replicate(job: Job, replicate: int) -> Outcome:
-    """Seeds come from the study's seed and the replicate's number alone, so it does not matter who runs this, or when."""
-    data_seed, learner_seed = (np.random.SeedSequence(job.options.seed, spawn_key=(replicate, use)) for use in (0, 1))
-    sample = job.problem.draw(np.random.default_rng(data_seed))
-    seen = sample.take(slice(None, None, -(-len(sample) // TRAINING_POINTS)))
-    queries = job.problem.queries.followed_by(seen.inputs)
-    contested = {place for slot in job.slots if slot.setting for place in slot.variants}
-    trials: dict[int, Trial] = {}
-    for family in job.families:
-        try:
-            with np.errstate(all="ignore"):  # overflow shows as a failed fit
-                fits = family.fit(sample, queries, learner_seed)
-        except (ArithmeticError, ValueError) as error:
-            failure = Trial(Fit(np.empty((0, 0))), error=f"{type(error).__name__}: {error}")
-            trials |= dict.fromkeys(family.places, failure)
-        else:
-            for place, fit in zip(family.places, fits, strict=True):
-                trials[place] = _judged(job, fit, seen, place in contested)
-    return Outcome([trials[place] for place in range(len(job.variants))], job.dataset.portrait(sample))
-
-
-def _judged(job: Job, fit: Fit, seen: Sample, contested: bool) -> Trial:
-    everything = fit.values.ravel()
-    with np.errstate(all="ignore"):
-        if not np.isfinite(everything @ everything):
+    def _judged(self, fit: Fit, seen: Sample, contested: bool) -> Trial:
+        if not len(fit.values):
             return Trial(fit)
-    points, chances = len(job.problem.truth), job.problem.chances
-    values, shares = fit.values[:points], None
-    numbers = {"train_error": job.loss.risk(fit.values[points:], seen.targets, values)}
-    if chances is not None:
-        shares = decisions(values)
-        numbers["error_rate"] = 1 - float(shares.ravel() @ chances.ravel()) / points
-    code = job.loss.encode(values)
-    if contested:
-        numbers["total"] = job.loss.of_one(code)
-    return Trial(Fit(values, fit.details, fit.flags, fit.choice), code, shares, numbers)
+        points, chances = len(self.problem.truth), self.problem.chances
+        values, shares = fit.values[:points], None
+        numbers = {"train_error": self.loss.risk(fit.values[points:], seen.targets, values)}
+        if chances is not None:
+            shares = decisions(values)
+            numbers["error_rate"] = 1 - float(np.vdot(shares, chances)) / points
+        code = self.loss.encode(values)
+        if contested:
+            numbers["total"] = self.loss.of_one(code)
+        return Trial(Fit(values, fit.details, fit.flags, fit.choice), code, shares, numbers)

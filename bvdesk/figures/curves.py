@@ -12,7 +12,7 @@ from bvdesk.figures.chart import Band, Chart, Layer, Line, Pen, Probe, dots, str
 from bvdesk.figures.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
-from bvdesk.settings import number_text, shown
+from bvdesk.settings import shown
 
 TERMS = {
     "bias2": ("bias²", Pen("blue", marker="circle")),
@@ -21,6 +21,7 @@ TERMS = {
     "noise": ("noise", Pen("muted", 1.2, marker="square", size=4)),
     "risk": ("risk", Pen("sky", marker="square")),
     "train_error": ("training error", Pen("green", marker="triangle")),
+    "all_data_error": ("with all the data", Pen("sky", marker="square")),
     "error_rate": ("misclassified", Pen("purple", marker="diamond", size=8)),
 }
 BEST = Pen("amber", 0, marker="circle", size=16, fill="")
@@ -28,9 +29,8 @@ CURSOR = Pen("pick", 1.4, opacity=0.8)
 
 
 def term_name(result: Result, term: str) -> str:
-    return dict(zip(("bias2", "variance"), LOSSES[result.study.options.loss].names, strict=True)).get(
-        term, TERMS[term][0]
-    )
+    bias, variance = LOSSES[result.study.options.loss].names
+    return {"bias2": bias + " + noise" * result.study.of_tables, "variance": variance}.get(term, TERMS[term][0])
 
 
 def available_terms(result: Result) -> list[str]:
@@ -159,7 +159,8 @@ def _sweep_axis(tracks: list[_Track]) -> Axis:
     values: Array = np.concatenate([sweep.values for sweep, _ in sweeps]).astype(float)
     log = any(sweep.log for sweep, _ in sweeps) and values.min() > 0
     axis = Axis.around(" / ".join(dict.fromkeys(spec.title for _, spec in sweeps)), values, log, margin=0.035)
-    return replace(axis, whole=all(spec.type is int for _, spec in sweeps))
+    names = tuple(pair for sweep, _ in sweeps[:1] for pair in zip(sweep.values, sweep.names, strict=False))
+    return replace(axis, whole=all(spec.type is int for _, spec in sweeps), names=names)
 
 
 def _terms_axis(result: Result, terms: list[str]) -> Axis:
@@ -178,4 +179,4 @@ def _probe(focus: Focus, axis: Axis, x: float) -> Probe | None:
         for term in shown_terms(focus)
         if term in numbers
     ]
-    return Probe(f"{sweep.parameter} = {number_text(sweep.values[index])}:   " + "   ".join(parts), step=index)
+    return Probe(f"{sweep.setting(index)}:   " + "   ".join(parts), step=index)

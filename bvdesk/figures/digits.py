@@ -3,8 +3,8 @@
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.figures.axis import Axis
-from bvdesk.figures.chart import Chart, Label, Labels, Probe, Raster, Scale, Sheet
+from bvdesk.figures.chart import Chart, Probe, Sheet
+from bvdesk.figures.confusion import confusion
 from bvdesk.figures.curves import term_name
 from bvdesk.figures.point import many_outputs, terms_at
 from bvdesk.figures.tiles import tiles
@@ -25,7 +25,7 @@ def panels(focus: Focus) -> Sheet:
     else:
         pairs = np.concatenate([arrays["clean"][points], arrays["images"][points]])
         samples = _gallery(focus, "Test digits, clean and corrupted", np.tile(points, 2), pairs)
-    charts = {"samples": samples, "confusion": confusion(focus, NAMES, arrays["labels"])}
+    charts = {"samples": samples, "confusion": confusion(np.eye(10)[arrays["labels"]].T @ arrays["votes"], NAMES)}
     for term in ("bias2", "variance"):
         worst = np.argsort(-np.nan_to_num(arrays[term]), kind="stable")[:SHOWN]
         title = f"Most {term_name(focus.result, term)}" + (f", {focus.setting}" if focus.setting else "")
@@ -41,28 +41,6 @@ def inspector(focus: Focus) -> Chart:
 
 def preview(dataset: Dataset) -> Chart:
     return tiles("", dataset.problem().scene["images"][:20], SHOWN)
-
-
-def confusion(focus: Focus, names: tuple[str, ...], labels: Array) -> Chart:
-    count = len(names)
-    members = np.eye(count)[labels]
-    percent = 100 * members.T @ focus.arrays["votes"] / np.maximum(members.sum(axis=0), 1)[:, None]
-    numbers = tuple(
-        Label(answer, count - 1 - label, f"{share:.0f}", "white" if share > 50 else "black")
-        for (label, answer), share in np.ndenumerate(percent)
-        if share >= 0.5
-    )
-
-    def probe(x: float, y: float) -> Probe:
-        label, answer = (int(np.clip(round(place), 0, count - 1)) for place in (count - 1 - y, x))
-        return Probe(f"The label {names[label]} is read as {names[answer]} in {percent[label, answer]:.1f}% of cases")
-
-    edges, scale = (-0.5, count - 0.5), Scale("ink", 0, 100)
-    x_axis = Axis("answer", *edges, names=tuple(enumerate(names)))
-    y_axis = Axis("label", *edges, names=tuple(enumerate(reversed(names))))
-    layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, 0.5))
-    title = f"Confusion in %: {100 * focus.step.numbers.get('error_rate', np.nan):.1f}% misclassified"
-    return Chart(title, x_axis, y_axis, layers, bar=scale, equal=True, probe=probe)
 
 
 def _reading(label: int, votes: Array) -> tuple[str, str]:

@@ -32,7 +32,8 @@ def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
         "curves": alone("Error curves", errors),
         "maps": Page("All maps" if any(chart.zoomable for chart in maps.charts.values()) else "All panels", (maps,)),
         "all": Page("Everything, as one sheet", (top, maps), 8.0),
-        "point": alone("Point inspector", point),
+        "overview": Page("The upper row", (top,), 8.0),
+        "point": alone(point.title if focus.result.study.of_tables else "Point inspector", point),
         **({"choices": alone(chosen.title, chosen)} if chosen else {}),
         **{name: alone(chart.title, chart) for name, chart in maps.charts.items()},
     }

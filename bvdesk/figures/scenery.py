@@ -3,7 +3,8 @@
 from typing import Protocol
 
 from bvdesk.datasets import Dataset
-from bvdesk.figures import along, digits, plane
+from bvdesk.experiment.verdict import verdict
+from bvdesk.figures import along, digits, plane, rows
 from bvdesk.figures.chart import Chart, Sheet
 from bvdesk.figures.curves import summary
 from bvdesk.figures.view import Focus, View
@@ -17,7 +18,7 @@ class Scenery(Protocol):
     def preview(self, dataset: Dataset) -> Chart: ...
 
 
-_SCENERIES: dict[str, Scenery] = {"plane": plane, "digits": digits, "curve": along, "density": along}
+_SCENERIES: dict[str, Scenery] = {"plane": plane, "digits": digits, "curve": along, "density": along, "table": rows}
 
 
 def scenery_of(dataset: Dataset) -> Scenery:
@@ -27,6 +28,8 @@ def scenery_of(dataset: Dataset) -> Scenery:
 def caption(focus: Focus) -> str:
     """A sentence or two on what the run shows."""
     options, series = focus.result.study.options, focus.series
+    if focus.result.study.of_tables:
+        return verdict(focus.result, focus.number, focus.index)
     if options.description:
         return options.description
     best = Focus(focus.result, View(focus.number))

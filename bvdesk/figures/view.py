@@ -6,7 +6,6 @@ import numpy as np
 
 from bvdesk.experiment.result import Result, Step
 from bvdesk.experiment.study import Opening, Study
-from bvdesk.settings import number_text
 
 
 @dataclass(frozen=True)
@@ -46,14 +45,14 @@ class Focus:
         self.index = result.best(self.number) if view.step is None else min(view.step, len(self.steps) - 1)
         self.step: Step = self.steps[self.index]
         self.arrays = self.step.arrays
-        self.kept = len(self.arrays["fits"])
-        self.replicate = min(view.replicate, self.kept - 1)
+        self.kept = len(self.arrays.get("fits", ()))
+        self.replicate = max(0, min(view.replicate, self.kept - 1))
 
     @property
     def setting(self) -> str:
         """Such as "k = 5"; empty without a sweep."""
         sweep = self.series.sweep
-        return f"{sweep.parameter} = {number_text(sweep.values[self.index])}" if sweep else ""
+        return sweep.setting(self.index) if sweep else ""
 
     def study_opening_here(self) -> Study:
         value = self.series.sweep.values[self.index] if self.series.sweep else None

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
+from bvdesk.api.diagnosing import table_study
+from bvdesk.datasets.table import Table
 from bvdesk.errors import InputError
 from bvdesk.experiment.presets import read_study
 from bvdesk.experiment.result import Result
 from bvdesk.experiment.study import Study
+from bvdesk.gui.table_dialog import TableDialog
 from bvdesk.gui.widgets import add_action
 from bvdesk.storage.saved import load_result, save_result
 from bvdesk.storage.studies import save_study
+from bvdesk.tables.grid import SUFFIXES
 
 if TYPE_CHECKING:
     from bvdesk.gui.main_window import MainWindow
@@ -23,7 +27,9 @@ if TYPE_CHECKING:
 LONG_RUN = 15  # seconds; a shorter one is quicker to repeat than to be asked about
 RECENT = 10
 PICTURES = (".png", ".jpg", ".jpeg")
-OPENABLE = "Everything that bvdesk opens (*.bvd *.toml *.png *.jpg *.jpeg);;All files (*)"
+OPENABLE = (
+    "Everything that bvdesk opens (*.bvd *.toml *.csv *.tsv *.txt *.xlsx *.xls *.ods *.png *.jpg *.jpeg);;All files (*)"
+)
 BUTTON = QMessageBox.StandardButton
 
 
@@ -46,11 +52,44 @@ class Documents(QObject):
         if path := QFileDialog.getOpenFileName(self._window, "Open", self._preferences.text("folder"), OPENABLE)[0]:
             self.open(Path(path))
 
+    def ask_for_table(self) -> None:
+        tables = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)})"
+        if path := QFileDialog.getOpenFileName(
+            self._window, "Diagnose a table", self._preferences.text("folder"), tables
+        )[0]:
+            self.open(Path(path))
+
+    def examine_again(self) -> None:
+        if isinstance(table := self._session.draft.series.dataset, Table):
+            self.table_dialog.examine(table)
+
+    @cached_property
+    def table_dialog(self) -> TableDialog:
+        dialog = TableDialog(self._session.jobs, self._window)
+        dialog.chosen.connect(self._diagnose)
+        return dialog
+
+    def _diagnose(self, table: Table) -> None:
+        """The models stay if it is the same file, and the same kind of target."""
+        assert table.file
+        draft, before = self._session.draft, self._session.draft.series.dataset
+        if (
+            isinstance(before, Table)
+            and before.file == table.file
+            and bool(before.frame.classes) == bool(table.frame.classes)
+        ):
+            draft.use_dataset(table)
+            self._session.run()
+        else:
+            self._opened(table.file, table_study(table.changed("size", 0), (), None, {}))
+
     def open(self, path: Path) -> None:
         window, suffix = self._window, path.suffix.lower()
         if suffix in PICTURES:
             window.tabs.setCurrentWidget(window.draw)
             window.draw.open(path)
+        elif suffix in SUFFIXES:
+            self.table_dialog.examine(Table(file=path.absolute()))
         else:
             read = read_study if suffix == ".toml" else load_result
             self._session.jobs.call("open", partial(read, path), partial(self._opened, path), self._not_opened)

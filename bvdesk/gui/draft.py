@@ -7,7 +7,7 @@ import numpy as np
 
 from bvdesk.datasets import Dataset
 from bvdesk.experiment.losses import losses_for
-from bvdesk.experiment.study import Opening, Series, Study, build_dataset
+from bvdesk.experiment.study import Opening, Options, Series, Study, build_dataset
 from bvdesk.experiment.sweep import Sweep
 from bvdesk.learners import LEARNERS, build_learner, learners_for
 from bvdesk.settings import specs
@@ -34,7 +34,7 @@ class Draft:
 
     def study(self) -> Study:
         """Raises SettingError."""
-        return Study.parse(self.unchecked.mapping())
+        return self.unchecked.checked()
 
     def losses(self) -> list[str]:
         first, *others = (losses_for(series.dataset.domain) for series in self.all_series)
@@ -47,6 +47,8 @@ class Draft:
 
     def choose_dataset(self, kind: str) -> None:
         self.opening = Opening()
+        if self.unchecked.of_tables:
+            self.one_dataset, self.options = True, Options(seed=self.options.seed)
         self.use_dataset(build_dataset({"kind": kind}))
 
     def set_dataset(self, name: str, value: object) -> None:
@@ -75,7 +77,12 @@ class Draft:
         """A wrapper takes in the learner that was there."""
         inner, wraps = self.series.learner, "learner" in specs(LEARNERS[kind])
         inner = getattr(inner, "learner", inner)
-        keep = wraps and inner.proposed_sweeps(self.series.dataset.domain) and not inner.candidates()
+        keep = (
+            wraps
+            and inner.offered_to_users
+            and inner.proposed_sweeps(self.series.dataset.domain)
+            and not inner.candidates()
+        )
         self._put(_with_learner(self.series, kind, **({"learner": inner.mapping()} if keep else {})))
 
     def set_learner(self, name: str, value: object) -> None:
@@ -152,6 +159,6 @@ def _proposed(series: Series, parameter: str) -> Sweep:
     if values is None:
         spec = series.sweepable[parameter]
         now = (series.dataset if parameter in series.dataset.numeric_specs() else series.learner).value_of(parameter)
-        values = np.clip(np.multiply(now or 4, (0.25, 0.5, 1, 2, 4)), spec.minimum, spec.maximum)
+        values = np.clip(np.multiply(now or 4, (0.25, 0.5, 1, 2, 4)), spec.minimum, spec.maximum or np.inf)
         values = values.round() if spec.type is int else values
     return Sweep.parse({"parameter": parameter, "values": values})

@@ -12,6 +12,7 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QThreadPool, QTimer, Signal
 from bvdesk.assets import log_file
 from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
 from bvdesk.errors import InputError
+from bvdesk.experiment.remote import Children
 from bvdesk.experiment.runner import Progress, Run, usable_cores
 from bvdesk.experiment.study import Study
 from bvdesk.kernels.jit import compiling
@@ -64,6 +65,7 @@ class Jobs(QObject):
             pool.setStackSize(16 << 20)  # the compiler recurses deeply, and macOS gives threads half a megabyte
         self._current: dict[str, Event] = {}
         self._run: Run | None = None
+        self._children = Children()
         self._progress: list[Progress | None] = [None]
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._clock = QTimer(self, interval=100)
@@ -107,6 +109,7 @@ class Jobs(QObject):
         latest = self._progress = list[Progress | None]([None])
         self._run = Run(
             study,
+            children=self._children,
             on_progress=partial(latest.__setitem__, 0),
             on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.sharpened.emit, result)),
         )
@@ -130,6 +133,7 @@ class Jobs(QObject):
         self._workers.clear()
         for pool in (self._errands, self._workers):
             pool.waitForDone()
+        self._children.close()
 
     def _claim(self, topic: str) -> Event:
         self.cancel(topic)
@@ -173,4 +177,4 @@ class Jobs(QObject):
         elif progress is None:
             self.progressed.emit("Starting…", 0)
         else:
-            self.progressed.emit(str(progress), progress.done / progress.count)
+            self.progressed.emit(str(progress), progress.share)

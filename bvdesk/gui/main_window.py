@@ -66,6 +66,8 @@ class MainWindow(QMainWindow):
         for panel in (self.dataset, self.model):
             panel.edited.connect(session.edited)
             panel.refused.connect(self.messages.error)
+        self.dataset.table_wanted.connect(self.documents.ask_for_table)
+        self.dataset.reading_wanted.connect(self.documents.examine_again)
         self.model.series_chosen.connect(self._choose_series)
         self.explore.hovered.connect(self.status.readout.setText)
         self.draw.results.hovered.connect(self.status.readout.setText)

@@ -33,6 +33,7 @@ def build_menus(window: "MainWindow") -> None:
 
     file = bar.addMenu("&File")
     add_action(file, "&Open…", window.documents.ask_to_open, KEYS.Open)
+    add_action(file, "&Diagnose a table…", window.documents.ask_for_table, "Ctrl+D")
     file.addMenu(window.documents.recent_menu)
     file.addSeparator()
     add_action(file, "&Save", window.documents.save, KEYS.Save)

@@ -14,12 +14,13 @@ from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 
 from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, write_data
 from bvdesk.datasets import DATASETS
+from bvdesk.datasets.table import Table
 from bvdesk.digits.drawing import Drawing
 from bvdesk.digits.paths import inked
 from bvdesk.experiment.study import Study, build_dataset
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.main_window import MainWindow
-from bvdesk.learners import LEARNERS
+from bvdesk.learners import learners_for
 
 PATIENCE = 300  # seconds for one step, compiling included
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"series,", ".json": b"{", ".tex": b"%"}
@@ -69,12 +70,15 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
 
     yield expect("the window opens on a running study", lambda: window.isVisible() and ran())
     first = session.result
+    rows = "\n".join(f"{x / 7:.3f},{'abc'[x % 3]},{'yes' if x % 60 > 25 else 'no'}" for x in range(60))
+    (folder / "table.csv").write_text("x,kind,answer\n" + rows)
     for name in DATASETS:
-        dataset = build_dataset({"kind": name})
-        for kind, cls in LEARNERS.items():
-            if cls.suits(dataset.domain):
-                session.load(Study.parse({"replicates": 3, "dataset": dataset.mapping(), "learner": {"kind": kind}}))
-                yield expect(f"{kind} on {name}", ran)
+        dataset = build_dataset(
+            {"kind": name} | ({"file": folder / "table.csv", "target": "answer"} if name == "table" else {})
+        )
+        for kind in learners_for(dataset.domain):
+            session.load(Study.parse({"replicates": 2, "dataset": dict(dataset), "learner": {"kind": kind}}))
+            yield expect(f"{kind} on {name}", ran)
 
     assert first
     session.load(first)
@@ -85,6 +89,8 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
         else:
             window.documents.write(path, partial(write_data, first, path))
         yield expect(f"export to {suffix}", partial(_begins, path, SIGNATURES.get(suffix, b"PK")))
+    workbook = Table(file=folder / "export.xlsx", target="total").loaded()
+    yield expect("the workbook reads back", lambda: np.allclose(workbook.frame.target, first.table["total"]))
     window.documents.save_to(folder / "saved.bvd")
     window.documents.open(folder / "saved.bvd")
     totals = first.table["total"].tolist()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -37,3 +38,11 @@ def hamming(queries: Array, images: Array, out: Array) -> None:
                 _bits_set(a ^ images[i, 0]) + _bits_set(b ^ images[i, 1])
                 + _bits_set(c ^ images[i, 2]) + _bits_set(d ^ images[i, 3])
             )  # fmt: skip
+
+
+@kernel
+def settle(squares: Array) -> None:
+    """Round squared distances that came from products to multiples of 2⁻³⁰, so that equal ones are equal again."""
+    for q in range(squares.shape[0]):
+        for i in range(squares.shape[1]):
+            squares[q, i] = max(np.rint(squares[q, i] * 2.0**30), 0.0) * 2.0**-30

@@ -4,13 +4,19 @@ from bvdesk.learners.base import LEARNERS, Fit, Learner, build_learner, learners
 
 __all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for"]
 
-register("spline", "Spline")
 register("histogram", "Histogram")
 register("knn", "NearestNeighbours")
+register("spline", "Spline")
 register("parzen", "Parzen")
 register("network", "Network")
 register("polynomial", "Polynomial")
 register("fourier", "Fourier")
 register("tree", "Tree")
 register("gaussian", "Gaussian")
+register("ridge", "Ridge")
+register("logistic", "Logistic")
+register("forest", "Forest")
+register("boosting", "Boosting")
+register("svm", "SupportVectors")
+register("own", "OwnModel")
 register("cross_validated", "CrossValidated")

@@ -38,13 +38,15 @@ class Fit:
 class Learner(Settings):
     title: ClassVar[str]
     sceneries: ClassVar[tuple[str, ...]]  # the datasets that it suits
+    offered_to_users: ClassVar[bool] = True
     swept_at_once: ClassVar[str | None] = None  # a setting whose whole sweep `fit_sweep` answers for the price of one
 
     kind: str
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        return domain.scenery in cls.sceneries
+        one_input = domain.scenery == "table" and domain.dimensions == 1 and not domain.classes
+        return domain.scenery in cls.sceneries or (one_input and "curve" in cls.sceneries)
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
@@ -65,6 +67,9 @@ class Learner(Settings):
         for name, choices in self.offered(domain).items():
             if (choice := getattr(self, name)) not in choices:
                 raise SettingError(name, f'"{choice}" does not suit this dataset; use {listed(choices)}.')
+
+    def check_ready(self) -> None:
+        """Raise InputError if it can be shown, but not run."""
 
     @property
     def needs_pairs(self) -> bool:
@@ -122,7 +127,7 @@ def register(module: str, name: str) -> None:
 
 
 def learners_for(domain: Domain) -> dict[str, type[Learner]]:
-    return {kind: cls for kind, cls in LEARNERS.items() if cls.suits(domain)}
+    return {kind: cls for kind, cls in LEARNERS.items() if cls.offered_to_users and cls.suits(domain)}
 
 
 def build_learner(given: Mapping[str, Any], domain: Domain, depth: int = 0) -> Learner:
@@ -136,6 +141,8 @@ def build_learner(given: Mapping[str, Any], domain: Domain, depth: int = 0) -> L
         if spec.type is Learner:
             if depth == DEEPEST:
                 raise SettingError(name, f"may be wrapped at most {DEEPEST} times.")
+            if isinstance(values[name], Learner):
+                continue
             inner = section({"kind": values[name]} if isinstance(values[name], str) else values[name], name)
             try:
                 values[name] = build_learner(inner, domain, depth + 1)

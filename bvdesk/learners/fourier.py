@@ -24,7 +24,7 @@ class Fourier(LinearLearner):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        return {"period": domain.extent[1] - domain.extent[0], "harmonics": 3} if domain.scenery == "curve" else {}
+        return {"period": domain.extent[1] - domain.extent[0], "harmonics": 3} if domain.scenery != "plane" else {}
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"harmonics": range(11), "period": [self.period * step / 8 for step in range(4, 17)]}

@@ -13,11 +13,12 @@ from bvdesk.kernels import distances
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.samples import Array, Domain, Pairs, Points, Sample
 
+DIRECT = 8  # dimensions, up to which differences are taken one by one
 BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever N is
 
 
 class MetricLearner(SweepingLearner):
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve")
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
 
     metric: Literal["euclidean", "hamming", "elastic"] = Field(
         "euclidean",
@@ -59,16 +60,20 @@ class MetricLearner(SweepingLearner):
         for each query, counted in distances. The caller may overwrite a block.
         """
         queries = inputs if asked is None else asked
+        fewest = 1
         measure: Callable[[Array, Array, Array], None]
         if self.metric == "elastic":
             assert queries.rows is not None and inputs.rows is not None and inputs.pairs
             measure, ours, theirs = partial(_looked_up, inputs.pairs), queries.rows, inputs.rows
         elif queries.values.dtype == np.uint8:  # between binary images, squared Euclidean distance is Hamming distance
             measure, ours, theirs = distances.hamming, _packed(queries.values), _packed(inputs.values)
+        elif inputs.values.shape[1] > DIRECT:
+            measure, ours, theirs = _by_products, queries.values, _with_norms(inputs.values)
+            fewest = 16  # or the product would be no faster than the differences
         else:
             measure, ours, theirs = distances.squared_euclidean, queries.values, np.ascontiguousarray(inputs.values.T)
             effort += inputs.values.size // 16
-        step = max(1, BLOCK // (len(inputs) + effort))
+        step = max(fewest, BLOCK // (len(inputs) + effort))
         buffer = np.empty((min(step, len(queries)), len(inputs)))
         for start in range(0, len(queries), step):
             checkpoint()
@@ -85,3 +90,13 @@ def _packed(images: Array) -> Array:
 
 def _looked_up(pairs: Pairs, rows: Array, columns: Array, out: Array) -> None:
     out[:] = pairs.between(rows, columns)
+
+
+def _with_norms(points: Array) -> Array:
+    """Rows [−2x, ‖x‖², 1] as columns, whose product with [q, 1, ‖q‖²] is ‖q − x‖²."""
+    return np.vstack([-2 * points.T, np.einsum("nd,nd->n", points, points), np.ones(len(points))])
+
+
+def _by_products(queries: Array, columns: Array, out: Array) -> None:
+    np.matmul(np.column_stack([queries, np.ones(len(queries)), np.einsum("nd,nd->n", queries, queries)]), columns, out)
+    distances.settle(out)

@@ -23,7 +23,7 @@ class Network(SweepingLearner):
     """One hidden layer of tanh units, trained by full-batch gradient descent from small random weights."""
 
     title: ClassVar[str] = "Network"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve")
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
     swept_at_once: ClassVar[str] = "iterations"
 
     kind: Literal["network"] = "network"
@@ -53,13 +53,17 @@ class Network(SweepingLearner):
     def defaults(cls, domain: Domain) -> dict[str, Any]:
         if domain.scenery == "digits":
             return {"gain": 0.1, "init_range": 0.1, "iterations": 1000}
+        if domain.scenery == "table":
+            return {"gain": 0.05, "init_range": round(domain.dimensions**-0.5, 2), "iterations": 1000}
         return (
             {} if domain.scenery == "plane" else {"gain": 0.05, "init_range": 1.0}
         )  # a linear output needs smaller steps
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {
-            "hidden": (2, 4, 6, 8, 12, 16, 20, 24) if domain.scenery == "digits" else range(1, 16),
+            "hidden": {"digits": (2, 4, 6, 8, 12, 16, 20, 24), "table": (1, 2, 4, 8, 16)}.get(
+                domain.scenery, range(1, 16)
+            ),
             "iterations": _one_two_five(10_000),
             "gain": (0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
             "weight_decay": (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1),

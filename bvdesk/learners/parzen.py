@@ -37,6 +37,10 @@ class Parzen(MetricLearner):
                     for step in (2, 5, 10, 20, 30, 50, 70, 100, 200, 500)
                 ]
             }
+        if domain.scenery == "table":
+            return {
+                "bandwidth": [round(step * domain.dimensions**0.5, 2) for step in (0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 1)]
+            }
         if self.metric == "elastic":
             return {"bandwidth": [step / 20 for step in range(1, 13)]}
         if self.metric == "hamming":

@@ -37,14 +37,17 @@ class Family:
         return [self.learner.left_out(sample, np.random.default_rng(seed))]
 
 
-def families(variants: Sequence[Learner]) -> list[Family]:
-    groups: dict[object, list[tuple[Any, int]]] = {}
+def families(variants: Sequence[Learner | None]) -> list[Family]:
+    """None holds a place, and is not fitted."""
+    groups: dict[object, list[tuple[Any, int, Learner]]] = {}
     for place, variant in enumerate(variants):
+        if variant is None:
+            continue
         name = variant.swept_at_once
         key = variant.model_copy(update={name: None}) if name else place
-        groups.setdefault(key, []).append((getattr(variant, name) if name else None, place))
+        groups.setdefault(key, []).append((getattr(variant, name) if name else None, place, variant))
     found = []
     for members in groups.values():
-        values, places = zip(*sorted(members), strict=True)
-        found.append(Family(variants[places[0]], () if values[0] is None else values, places))
+        values, places, learners = zip(*sorted(members), strict=True)
+        found.append(Family(learners[0], () if values[0] is None else values, places))
     return found

@@ -15,7 +15,7 @@ class Tree(SweepingLearner):
     """Splits the inputs again and again, one at a time, and predicts the mean target of each leaf."""
 
     title: ClassVar[str] = "Tree (CART)"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve")
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
     swept_at_once: ClassVar[str] = "max_depth"
 
     kind: Literal["tree"] = "tree"

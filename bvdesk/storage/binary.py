@@ -17,7 +17,7 @@ def as_workbook(result: Result) -> bytes:
     settings = [
         ("bvdesk", result.version),
         *_flattened(result.study.mapping()),
-        *(("note", note) for note in result.notes),
+        *(("note", note) for note in filter(None, [result.verdict, *result.notes])),
     ]
     sheets: dict[str, list[Any]] = {
         "Results": [list(result.table), *rows_of(result.table)],

@@ -4,17 +4,21 @@ import json
 import math
 import zipfile
 import zlib
+from collections.abc import Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bvdesk.cancel import checkpoint
+from bvdesk.datasets.table import Table
 from bvdesk.errors import InputError
 from bvdesk.experiment.result import Result, Step
 from bvdesk.experiment.study import Study
 from bvdesk.files import MEGABYTE, check_readable, replacing
 from bvdesk.samples import Array
+from bvdesk.storage import frames
 
 FORMAT, VERSION = "bvdesk result", 1
 INDEX = "result.json"
@@ -25,19 +29,20 @@ INDEX_LIMIT = 20 * MEGABYTE
 def save_result(result: Result, path: Path) -> None:
     files: dict[int, tuple[str, Array]] = {}  # steps share arrays, such as the truth, and each is stored once
 
-    def entry(step: Step) -> dict[str, Any]:
-        arrays = {
-            name: files.setdefault(id(array), (f"arrays/{len(files)}.npy", array))[0]
-            for name, array in step.arrays.items()
-        }
-        numbers = {name: value if math.isfinite(value) else None for name, value in step.numbers.items()}
-        return {"numbers": numbers, "flags": step.flags, "arrays": arrays}
+    def put(array: Array) -> str:
+        return files.setdefault(id(array), (f"arrays/{len(files)}.npy", array))[0]
 
+    def entry(step: Step) -> dict[str, Any]:
+        arrays = {name: put(array) for name, array in step.arrays.items()}
+        return {"numbers": _plain(step.numbers), "facts": _plain(step.facts), "flags": step.flags, "arrays": arrays}
+
+    tables = [series.dataset.frame for series in result.study.series if isinstance(series.dataset, Table)]
     index = {
         "format": FORMAT,
         "version": VERSION,
         "bvdesk": result.version,
         "study": result.study.mapping(),
+        "tables": [frames.stored(frame, put) for frame in tables],
         "replicates": result.replicates,
         "series": [[entry(step) for step in steps] for steps in result.steps],
     }
@@ -92,15 +97,21 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
         raise _Refusal(
             f"has format version {index['version']}, from a newer bvdesk; this one reads up to version {VERSION}"
         )
+    get = cache(partial(_array, archive))
+    for number, series in enumerate(index["study"].get("series", [index["study"]])):
+        if str(series["dataset"]["kind"]).lower() == "table":  # from the file itself, never from the path that it names
+            series["dataset"]["contents"] = frames.restored(index["tables"][number], get)
     study = Study.parse(index["study"], path.parent)
-    names = {name for steps in index["series"] for step in steps for name in step["arrays"].values()}
-    arrays = {name: _array(archive, name) for name in names}
     steps = tuple(
         tuple(
             Step(
-                {name: np.nan if value is None else _number(value) for name, value in step["numbers"].items()},
-                {name: arrays[file] for name, file in step["arrays"].items()},
+                {name: _number(value) for name, value in step["numbers"].items()},
+                {name: get(file) for name, file in step["arrays"].items()},
                 {flag: int(count) for flag, count in step["flags"].items()},
+                {
+                    name: value if isinstance(value, str) else _number(value)
+                    for name, value in step.get("facts", {}).items()
+                },
             )
             for step in stored
         )
@@ -113,7 +124,11 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
 
 
 def _number(value: Any) -> float:
-    return value if isinstance(value, int) else float(value)
+    return np.nan if value is None else value if isinstance(value, int) else float(value)
+
+
+def _plain(values: Mapping[str, float | str]) -> dict[str, Any]:
+    return {name: value if isinstance(value, str) or math.isfinite(value) else None for name, value in values.items()}
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> Array:

@@ -2,9 +2,11 @@
 
 from inspect import getdoc
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from bvdesk.datasets import DATASETS, Dataset
+from bvdesk.datasets.table import Table
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Label, Labels
 from bvdesk.figures.scenery import scenery_of
@@ -18,12 +20,19 @@ from bvdesk.gui.widgets import Choice, described
 
 
 class DatasetPanel(EditingPanel):
+    table_wanted = Signal()
+    reading_wanted = Signal()
+
     def __init__(self, draft: Draft, jobs: Jobs, theme: Theme) -> None:
         super().__init__(draft)
         self._jobs = jobs
         self._previewed: Dataset | None = None
         self.kind = Choice("Dataset")
-        self.kind.on_choice(self.editing(draft.choose_dataset))
+        self.kind.on_choice(self._choose)
+        self.reading = described(
+            QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
+        )
+        self.reading.clicked.connect(self.reading_wanted)
         self.preview = described(ChartView(theme), "Preview", "A sample of the data.")
         self.preview.setFixedHeight(68)
         self.form = Form()
@@ -31,7 +40,7 @@ class DatasetPanel(EditingPanel):
         self.shared = described(QCheckBox("The same for every series"), "Changes here apply to every series")
         share = self.editing(draft.share_dataset)
         self.shared.clicked.connect(lambda: share(self.shared.isChecked()))
-        for widget in (self.kind, self.preview, self.form, self.shared):
+        for widget in (self.kind, self.preview, self.reading, self.form, self.shared):
             self.column.addWidget(widget)
         self.column.addStretch()
 
@@ -40,11 +49,19 @@ class DatasetPanel(EditingPanel):
         self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
         described(self.kind, "Dataset", getdoc(dataset) or "")
         self.form.show_settings(dataset, swept=self.swept())
+        self.reading.setVisible(isinstance(dataset, Table) and dataset.file is not None)
         self.shared.setVisible(len(self.draft.all_series) > 1)
         self.shared.setChecked(self.draft.one_dataset)
         if dataset != self._previewed:
             self._previewed = dataset
             self._jobs.call("preview", lambda: _preview(dataset), self.preview.show_chart, self._no_preview)
+
+    def _choose(self, kind: str) -> None:
+        if DATASETS[kind] is Table:
+            self.refresh()  # until a file has been read
+            self.table_wanted.emit()
+        else:
+            self.editing(self.draft.choose_dataset)(kind)
 
     def _no_preview(self, reason: str) -> None:
         """Quietly: a saved result needs no data file, and a run will say what is wrong."""

@@ -37,6 +37,7 @@ class ExplorePanel(QWidget):
         self.view = View()
         self.focus: Focus | None = None
         self.caption = plain_label(wrap=True)
+        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.caption.setContentsMargins(4, 0, 4, 0)
         self.curves = described(
             ChartView(theme), "Error curves", "Bands are one standard error. Click or drag to choose a value."
@@ -75,12 +76,12 @@ class ExplorePanel(QWidget):
         self.unpinning = described(made(QToolButton, text="Unpin", visible=False), "Unpin all")
         self.pinning.clicked.connect(self.pin)
         self.unpinning.clicked.connect(self.unpin)
+        self._stepper = row(plain_label("Replicate"), self.replicate)
         controls = row(
             self.setting,
             self.slider,
             self.summary,
-            plain_label("Replicate"),
-            self.replicate,
+            self._stepper,
             self.pinning,
             self.unpinning,
             show,
@@ -134,12 +135,13 @@ class ExplorePanel(QWidget):
     def _show_controls(self, focus: Focus) -> None:
         sweep = focus.series.sweep
         self.pinning.setEnabled(focus.result not in self.view.pinned)
+        self._stepper.setVisible(focus.kept > 0)
         self.unpinning.setVisible(bool(self.view.pinned))
         self.setting.setVisible(sweep is not None)
         self.slider.setVisible(sweep is not None)
         self.setting.setText(focus.setting)
         if sweep:  # a steady width, or the slider would move under the hand
-            widest = max(len(f"{value:.6g}") for value in sweep.values)
+            widest = max(len(sweep.text(index)) for index in range(len(sweep.values)))
             self.setting.setFixedWidth(
                 self.setting.fontMetrics().horizontalAdvance(f"{sweep.parameter} = {'0' * widest} ")
             )
@@ -148,7 +150,7 @@ class ExplorePanel(QWidget):
         with QSignalBlocker(self.slider), QSignalBlocker(self.replicate):
             self.slider.setMaximum(len(focus.steps) - 1)
             self.slider.setValue(focus.index)
-            self.replicate.setMaximum(focus.kept)
+            self.replicate.setMaximum(max(focus.kept, 1))
             self.replicate.setValue(focus.replicate + 1)
 
     def _pick(self, probe: Probe) -> None:

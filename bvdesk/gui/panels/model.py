@@ -101,7 +101,9 @@ class ModelPanel(EditingPanel):
     def _show_learner(self) -> None:
         learner, domain = self.draft.series.learner, self.draft.series.dataset.domain
         suitable = learners_for(domain)
-        self.kind.offer({kind: cls.title for kind, cls in suitable.items()}, learner.kind)
+        self.kind.offer(
+            {kind: cls.title for kind, cls in (suitable | {learner.kind: type(learner)}).items()}, learner.kind
+        )
         described(self.kind, "Learner", getdoc(learner) or "")
         self.form.show_settings(learner, learner.offered(domain), self.swept(), {"learner", *learner.overruled(domain)})
         inner = getattr(learner, "learner", None)

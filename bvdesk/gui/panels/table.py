@@ -56,7 +56,9 @@ class TableView(QTableView):
         self.cells.names, self.cells.values, self.cells.texts = list(table), rows_of(table), shown_rows(table)
         self.cells.endResetModel()
         for column, texts in enumerate(zip(self.cells.names, *self.cells.texts, strict=True)):
-            self.setColumnWidth(column, min(360, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 20))
+            self.setColumnWidth(
+                column, min(360, self.fontMetrics().horizontalAdvance(max("\n".join(texts).split("\n"), key=len)) + 20)
+            )
 
     def copy(self) -> None:
         """The selected rows and columns, or everything."""

@@ -1,0 +1,57 @@
+"""What a diagnosis means, in a few plain sentences. docs/tables.md gives the rules."""
+
+import math
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bvdesk.experiment.result import Result
+
+SIGNAL, CLEAR_SIGNAL = 2, 3  # standard errors; the best of many models passes the first by luck now and then
+SLIGHT = 0.05  # of the total
+DOMINANT = 1.5
+UNSURE = "The data cannot tell"
+
+
+def verdict(result: "Result", series: int, index: int) -> str:
+    """On one series at one value of its sweep."""
+    step, sweep = result.steps[series][index], result.study.series[series].sweep
+    numbers, facts = (
+        step.numbers,
+        {name: math.nan if isinstance(value, str) else value for name, value in step.facts.items()},
+    )
+    model = result.study.labels[series] + (f" at {sweep.setting(index)}" if sweep else "")
+    if math.isnan(numbers["total"] + facts.get("signal", math.nan)):
+        return f"There is no verdict on {model}: its fits failed."
+    if facts["signal"] < SIGNAL:
+        return (
+            f"No signal found: no model, yours or a flexible reference, beats a constant guess by two standard errors. "
+            f"The constant's error is {facts['constant']:.3g}, and the lowest of any model is {facts['lowest_total']:.3g}. "
+            f"Look for more informative inputs, or for far more rows than these {len(step.arrays['rows']):,}."
+        )
+    variance, excess = numbers["variance"], max(numbers["bias2"] - facts["floor"], 0)
+    finding = _finding(excess, variance, numbers["total"], facts)
+    unit = "error rate" if result.study.options.loss in ("zero-one", "domingos") else "error"
+    text = (
+        f"{finding} Trained on {numbers['training_size']:,.0f} rows, {model} has an {unit} of {numbers['total']:.3g} "
+        f"± {numbers['total_se']:.2g}: {variance:.2g} from changing with its training set, {excess:.2g} from missing what "
+        f"another model finds, and a floor of {min(facts['floor'], numbers['bias2']):.3g} "
+        f"(set by {step.facts['floor_model']}), which may be noise."
+    )
+    if not math.isnan(numbers["all_data_error"]):
+        text += f" With all {facts['all_data_size']:,.0f} training rows it is {numbers['all_data_error']:.3g}."
+    return text
+
+
+def _finding(excess: float, variance: float, total: float, facts: dict[str, float]) -> str:
+    if facts["signal"] < CLEAR_SIGNAL:
+        return f"{UNSURE} whether there is any signal: the best model beats a constant guess only narrowly."
+    if total == 0 or excess + variance + facts["excess_se"] < SLIGHT * total:
+        return "Near the floor: neither more rows nor any model tried here would help much, though new inputs might."
+    clear = abs(excess - variance) > 2 * facts["gap_se"]
+    if clear and excess > DOMINANT * variance:
+        return "High bias: a richer model should help, and more data will not."
+    if clear and variance > DOMINANT * excess:
+        return "High variance: more data, or a simpler or averaged model, should help."
+    if excess > 2 * facts["excess_se"] and facts["gap_se"] < 0.25 * (excess + variance):
+        return "Bias and variance are about even: a better-suited model, or more data, should each help a little."
+    return f"{UNSURE} whether bias or variance matters more; more rows would settle it."

@@ -1,0 +1,37 @@
+"""Gradient boosting."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from bvdesk.learners.estimator import Estimator
+from bvdesk.samples import Domain
+
+
+class Boosting(Estimator):
+    """Small trees, each fitted to the errors of those before it."""
+
+    title: ClassVar[str] = "Gradient boosting"
+
+    kind: Literal["boosting"] = "boosting"
+    trees: int = Field(100, ge=1, le=10_000, title="Trees", description="More trees: less bias, more variance.")
+    max_depth: int = Field(4, ge=1, le=100, title="Depth, at most", description="How many inputs can act together.")
+    learning_rate: float = Field(
+        0.1, ge=1e-4, le=1, title="Learning rate", description="The share of each tree that is added."
+    )
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        return {"trees": (3, 10, 30, 100, 200), "max_depth": (1, 2, 3, 4, 6, 8)}
+
+    def build(self, classes: bool, seed: int) -> Any:
+        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+        return (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
+            max_iter=self.trees,
+            max_depth=self.max_depth,
+            learning_rate=self.learning_rate,
+            min_samples_leaf=5,
+            early_stopping=False,
+            random_state=seed,
+        )

@@ -1,0 +1,26 @@
+"""Ridge regression."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from bvdesk.learners.estimator import Estimator
+from bvdesk.samples import Domain
+
+
+class Ridge(Estimator):
+    """A linear model with a penalty on its weights."""
+
+    title: ClassVar[str] = "Ridge regression"
+
+    kind: Literal["ridge"] = "ridge"
+    alpha: float = Field(1, ge=0, le=1e12, title="Penalty α", description="Larger: more bias, less variance.")
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        return {"alpha": (0.01, 0.1, 1, 10, 100, 1000, 10_000)}
+
+    def build(self, classes: bool, seed: int) -> Any:
+        from sklearn import linear_model
+
+        return (linear_model.RidgeClassifier if classes else linear_model.Ridge)(alpha=self.alpha)

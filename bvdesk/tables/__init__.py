@@ -1,0 +1,1 @@
+"""Users' tables: from a file to typed columns."""

@@ -1,0 +1,49 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+
+import bvdesk
+from tests.making import study
+
+RANDOM = np.random.default_rng(0)
+DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", "b"], 60), "y": RANDOM.random(60)})
+
+
+def test_from_a_file_to_a_verdict(window, settle, tmp_path):
+    DATA.to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
+    window.documents.open(tmp_path / "t.csv")
+    settle()
+    dialog = window.documents.table_dialog
+    assert dialog.preview.cells.names[1:] == ["<b>x</b>\nnumber", "kind\ncategory", "y\nTARGET: number"]
+    dialog.choices["decimal"].setCurrentText("Point: 1.5")
+    settle()
+    assert (dialog.use.isEnabled(), "is not a number" in dialog.messages.text) == (False, True)
+    dialog.choices["decimal"].setCurrentText("Automatic")
+    dialog.choices["target"].setCurrentText("kind")
+    settle()
+    dialog.use.click()
+    result = settle()
+    assert result.table["total"].tolist() == bvdesk.run(result.study).table["total"].tolist()
+    assert result.verdict.startswith(window.explore.caption.text())
+
+
+def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, tmp_path):
+    bvdesk.diagnose(Ridge(), DATA.iloc[:, :1], DATA.y, {"alpha": [1, 10]}, replicates=2).save(tmp_path / "r.bvd")
+    window.documents.open(tmp_path / "r.bvd")
+    assert settle().study.labels == ("Ridge",)
+    window.model.kind.setCurrentText("Nearest neighbours")
+    assert "k" in settle().table
+
+
+@pytest.mark.parametrize("closing", [False, True])
+def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_path, closing):
+    pd.DataFrame(RANDOM.random((60_000, 4))).add_prefix("x").to_csv(tmp_path / "t.csv", index=False)
+    table = {"kind": "table", "file": tmp_path / "t.csv", "target": "x0"}
+    window.session.load(bvdesk.experiment.presets.find_study(study({"kind": "svm", "c": 1e6}, table)))
+    busy = window.session.jobs._children._busy
+    qtbot.waitUntil(lambda: bool(busy), timeout=60_000)
+    child = next(iter(busy))
+    window.close() if closing else window.stop_button.click()
+    assert child.wait(20) != 0
+    assert not window.messages.text
