@@ -1,6 +1,7 @@
 """Reading and writing users' files, with errors that name the cause."""
 
 import errno
+import math
 import os
 import secrets
 import shutil
@@ -14,6 +15,7 @@ import charset_normalizer
 from bvdesk.errors import InputError
 
 MEGABYTE = 1_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # almost any bytes are Windows-1252, so it comes last
 
 
 def check_readable(path: Path, limit: int) -> None:
@@ -38,9 +40,8 @@ def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
             return path.read_bytes().decode(encoding).removeprefix("\ufeff")
         except (ValueError, LookupError) as error:
             raise InputError(f"{path.name} cannot be read as {encoding}: {error}.") from None
-    text = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, enable_fallback=False
-    ).best()
+    readings = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
+    text = min(readings, key=lambda reading: reading.encoding == ENCODINGS[-1], default=None)
     if text is None:
         raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(text)

@@ -1,6 +1,7 @@
 """Settings are declared once, as pydantic fields. Validation, messages, forms and sweeps all read that declaration."""
 
 import difflib
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -155,6 +156,20 @@ def shown(value: object) -> str:
 
 def number_text(value: float) -> str:
     return str(int(value)) if abs(value) < 1e15 and value == int(value) else f"{value:.6g}"
+
+
+def figure_text(value: float) -> str:
+    """A measured value, to three figures or so."""
+    if not math.isfinite(value):
+        return "none"
+    text = (
+        f"{value:.3f}"
+        if 0.01 <= abs(value) < 10
+        else f"{value:,.0f}"
+        if 1000 <= abs(value) < 1e7
+        else f"{value:.{2 if abs(value) < 1 else 3}g}"
+    )
+    return text.replace("-", "−")
 
 
 def _tidied(value: object, spec: Spec) -> object:

@@ -200,3 +200,7 @@ def test_column_names_stay_text_everywhere(tmp_path):
     result.export(tmp_path / "f.svg", "maps")
     assert "&lt;b&gt;$x$&lt;/b&gt; 50%_a" in (tmp_path / "f.svg").read_text(encoding="utf-8")
     assert bvdesk.run(result.study).table["total"].tolist() == result.table["total"].tolist()
+
+
+def test_valid_utf_8_is_never_taken_for_another_encoding(read):
+    assert read("a,b\n−3.5,1\n" + "".join(f"{n * n}.5,{n % 7}\n" for n in range(30)), target="a").target[0] == -3.5

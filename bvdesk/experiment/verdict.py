@@ -3,6 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
+from bvdesk.settings import figure_text
+
 if TYPE_CHECKING:
     from bvdesk.experiment.result import Result
 
@@ -25,24 +27,28 @@ def verdict(result: "Result", series: int, index: int) -> str:
     if facts["signal"] < SIGNAL:
         return (
             f"No signal found: no model, yours or a flexible reference, beats a constant guess by two standard errors. "
-            f"The constant's error is {facts['constant']:.3g}, and the lowest of any model is {facts['lowest_total']:.3g}. "
+            f"The constant's error is {figure_text(facts['constant'])}, and the lowest of any model is {figure_text(facts['lowest_total'])}. "
             f"Look for more informative inputs, or for far more rows than these {len(step.arrays['rows']):,}."
         )
     variance, excess = numbers["variance"], max(numbers["bias2"] - facts["floor"], 0)
-    finding = _finding(excess, variance, numbers["total"], facts)
+    finding = _finding(
+        excess, variance, numbers["total"], facts, tuned=sweep is not None and index == result.best(series)
+    )
     unit = "error rate" if result.study.options.loss in ("zero-one", "domingos") else "error"
+    floor, total, error = map(
+        figure_text, (min(facts["floor"], numbers["bias2"]), numbers["total"], numbers["total_se"])
+    )
     text = (
-        f"{finding} Trained on {numbers['training_size']:,.0f} rows, {model} has an {unit} of {numbers['total']:.3g} "
-        f"± {numbers['total_se']:.2g}: {variance:.2g} from changing with its training set, {excess:.2g} from missing what "
-        f"another model finds, and a floor of {min(facts['floor'], numbers['bias2']):.3g} "
-        f"(set by {step.facts['floor_model']}), which may be noise."
+        f"{finding} Trained on {numbers['training_size']:,.0f} rows, {model} has an {unit} of {total} ± {error}: "
+        f"{figure_text(variance)} from changing with its training set, {figure_text(excess)} from missing what another "
+        f"model finds, and a floor of {floor} (set by {step.facts['floor_model']}), which may be noise."
     )
     if not math.isnan(numbers["all_data_error"]):
-        text += f" With all {facts['all_data_size']:,.0f} training rows it is {numbers['all_data_error']:.3g}."
+        text += f" With all {facts['all_data_size']:,.0f} training rows it is {figure_text(numbers['all_data_error'])}."
     return text
 
 
-def _finding(excess: float, variance: float, total: float, facts: dict[str, float]) -> str:
+def _finding(excess: float, variance: float, total: float, facts: dict[str, float], tuned: bool) -> str:
     if facts["signal"] < CLEAR_SIGNAL:
         return f"{UNSURE} whether there is any signal: the best model beats a constant guess only narrowly."
     if total == 0 or excess + variance + facts["excess_se"] < SLIGHT * total:
@@ -51,7 +57,7 @@ def _finding(excess: float, variance: float, total: float, facts: dict[str, floa
     if clear and excess > DOMINANT * variance:
         return "High bias: a richer model should help, and more data will not."
     if clear and variance > DOMINANT * excess:
-        return "High variance: more data, or a simpler or averaged model, should help."
+        return f"High variance: more data, or {'a steadier kind of' if tuned else 'a simpler'} model, should help."
     if excess > 2 * facts["excess_se"] and facts["gap_se"] < 0.25 * (excess + variance):
         return "Bias and variance are about even: a better-suited model, or more data, should each help a little."
     return f"{UNSURE} whether bias or variance matters more; more rows would settle it."

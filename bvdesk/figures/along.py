@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.figures.axis import Axis, figure_text
+from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Line, Pen, Probe, Sheet, dots, strands
 from bvdesk.figures.curves import CURSOR, term_name
 from bvdesk.figures.point import MEAN, TRUTH, one_output
 from bvdesk.figures.style import DASHED, DOTTED
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
+from bvdesk.settings import figure_text
 
 ONE, MANY = Pen("red", 1.8), Pen("red", 1, opacity=0.3)
 DATA = Pen("muted", 0, marker="circle", size=3.5)

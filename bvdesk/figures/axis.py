@@ -75,17 +75,3 @@ def tick_text(value: float) -> str:
     digits, power = f"{value:.9e}".split("e")
     digits = digits.rstrip("0").rstrip(".").replace("-", "−")
     return ("" if digits == "1" else digits + "×") + "10" + str(int(power)).translate(_RAISED)
-
-
-def figure_text(value: float) -> str:
-    """A measured value, to three figures or so."""
-    if not math.isfinite(value):
-        return "none"
-    text = (
-        f"{value:.3f}"
-        if 0.01 <= abs(value) < 10
-        else f"{value:,.0f}"
-        if 1000 <= abs(value) < 1e7
-        else f"{value:.{2 if abs(value) < 1 else 3}g}"
-    )
-    return text.replace("-", "−")

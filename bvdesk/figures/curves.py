@@ -7,12 +7,12 @@ import numpy as np
 from bvdesk.experiment.losses import LOSSES
 from bvdesk.experiment.result import Result
 from bvdesk.experiment.study import Series
-from bvdesk.figures.axis import Axis, figure_text
+from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.figures.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
-from bvdesk.settings import shown
+from bvdesk.settings import figure_text, shown
 
 TERMS = {
     "bias2": ("bias²", Pen("blue", marker="circle")),

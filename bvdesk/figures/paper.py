@@ -177,6 +177,7 @@ def _look(pen: Pen) -> dict[str, Any]:
         "alpha": pen.opacity,
         "linewidth": PIXEL * pen.width,
         "linestyle": "none" if not pen.width else (0, pen.dash) if pen.dash else "-",
+        "solid_capstyle": "butt",
         "marker": MARKERS[pen.marker],
         "markersize": PIXEL * pen.size,
         "markerfacecolor": LIGHT[fill] if fill else "none",

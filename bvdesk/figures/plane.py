@@ -6,13 +6,14 @@ import contourpy
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.figures.axis import Axis, figure_text
+from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, Sheet, dots, strands
 from bvdesk.figures.curves import term_name
 from bvdesk.figures.point import CURRENT, one_output
 from bvdesk.figures.style import DASHED
 from bvdesk.figures.view import Focus
 from bvdesk.samples import CODE, Array
+from bvdesk.settings import figure_text
 
 TRUE_BOUNDARY = Pen("boundary", 1.3)
 OWN_BOUNDARY = Pen("own", 1.5, DASHED)

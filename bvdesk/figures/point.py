@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bvdesk.figures.axis import Axis, figure_text
+from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Pen, dots, strands
 from bvdesk.figures.curves import available_terms, term_name
 from bvdesk.figures.style import DASHED
 from bvdesk.figures.view import Focus
+from bvdesk.settings import figure_text
 
 FIT = Pen("red", 0, marker="circle", size=5.5, opacity=0.75)
 MEAN = Pen("blue", 2)

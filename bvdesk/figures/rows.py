@@ -6,13 +6,14 @@ import numpy as np
 
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.table import Table
-from bvdesk.figures.axis import Axis, figure_text
+from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Band, Chart, Label, Labels, Layer, Line, Pen, Probe, Sheet, dots
 from bvdesk.figures.confusion import confusion
 from bvdesk.figures.curves import TERMS, term_name
 from bvdesk.figures.style import DASHED
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
+from bvdesk.settings import figure_text
 from bvdesk.tables.frame import Frame
 
 WORST, MOST_DOTS = 10, 800
@@ -20,11 +21,11 @@ WHOLE = Pen("green", 0, marker="diamond", size=10)
 
 
 def panels(focus: Focus) -> Sheet:
-    frame, at = _frame(focus.series.dataset), f", {focus.setting}" if focus.setting else ""
+    frame = _frame(focus.series.dataset)
     answers = confusion(focus.arrays["confusion"], frame.classes) if frame.classes else _predictions(focus, frame)
     return Sheet(
         (("sources", "rows", "answers"),),
-        {"sources": _sources(focus, at), "rows": _worst(focus, frame), "answers": answers},
+        {"sources": _sources(focus), "rows": _worst(focus, frame), "answers": answers},
     )
 
 
@@ -71,7 +72,7 @@ def _bars(places: Array, low: Array, high: Array, ink: str) -> list[Layer]:
     ]
 
 
-def _sources(focus: Focus, at: str) -> Chart:
+def _sources(focus: Focus) -> Chart:
     numbers = focus.step.numbers
     floor = min(float(focus.step.facts.get("floor", np.nan)), numbers["bias2"])
     parts = {
@@ -92,7 +93,7 @@ def _sources(focus: Focus, at: str) -> Chart:
         )
     )
     return Chart(
-        f"Where the error comes from{at}",
+        "Where the error comes from",
         Axis("", -0.6, 2.6, names=tuple(enumerate(parts))),
         Axis("error", 0, top),
         tuple(layers),

@@ -127,7 +127,9 @@ def _numbers(name: str, texts: list[str], lines: Array, mark: str, forced: bool,
 def _categories(name: str, texts: list[str]) -> Column:
     """Spellings that differ only in case or spacing are one category."""
     spellings = Counter(texts)
-    codes = all(len(text) <= 4 for text in spellings) and sum(map(str.isupper, spellings)) > 2  # then NA is North America
+    codes = (
+        all(len(text) <= 4 for text in spellings) and sum(map(str.isupper, spellings)) > 2
+    )  # then NA is North America
     keys = {
         text: " ".join(unicodedata.normalize("NFKC", text).split()).casefold() if len(text) > 1 else text
         for text in spellings

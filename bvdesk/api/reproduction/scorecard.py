@@ -10,8 +10,7 @@ import numpy as np
 from bvdesk.experiment.presets import find_study
 from bvdesk.experiment.result import Result, Step
 from bvdesk.experiment.runner import Progress, Run
-from bvdesk.figures.axis import figure_text
-from bvdesk.settings import number_text
+from bvdesk.settings import figure_text, number_text
 from bvdesk.storage.tables import delimited
 from bvdesk.version import __version__
 
