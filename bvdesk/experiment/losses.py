@@ -1,7 +1,7 @@
 """How each loss splits into a bias term and variance. docs/methods.md gives the formulas."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -26,6 +26,7 @@ class Terms:
     variance_at: Array
     mean: Array  # of the encoded fits, (points, outputs)
     failed: int = 0  # fits that held NaN or infinity, and were left out
+    parts: dict[str, tuple[float, float, Array]] = field(default_factory=dict)  # of the variance: mean, error, by point
 
     @property
     def total_at(self) -> Array:
@@ -74,13 +75,36 @@ class Loss(ABC):
         """The total of a single fit."""
         return float(self.integrate(np.add(*self.split(Moments(np.ones(1), code, np.zeros(len(code)))))))
 
-    def terms(self, batches: Batches, failed: int = 0) -> Terms:
-        whole, left_out = batches.moments()
-        bias2_at, variance_at = self.split(whole)
+    def over_seeds(self, codes: Array) -> tuple[Array, Array]:
+        """From several fits to one training set: their mean code, and (points, 2) for `terms`.
+
+        The first column is their variance. The second is what the mean code hides of it.
+        """
+        offsets = codes - codes[0]  # so that equal fits give exactly 0
+        centre = offsets.mean(axis=0)
+        moments = Moments(np.array([len(codes)]), codes[0] + centre, squared_norm(offsets - centre).sum(axis=0))
+        variance = np.where(moments.spread > 0, self.split(moments)[1], 0)
+        return moments.mean, np.column_stack([variance, moments.spread / len(codes) * (not self.of_classes)])
+
+    def terms(self, batches: Batches, failed: int = 0, within: Batches | None = None) -> Terms:
+        """`within` holds what `over_seeds` gave, if each training set had several fits."""
+        samples = batches.moments()
+        (bias2_at, variance_at), (biases, variances) = map(self.split, samples)
+        parts = {}
+        if within:
+            own, left_out = (moments.mean for moments in within.moments())
+            variance_at, variances = variance_at + own[..., 1], variances + left_out[..., 1]
+            for name, at, others in (
+                ("sampling_variance", variance_at - own[..., 0], variances - left_out[..., 0]),
+                ("optimisation_variance", own[..., 0], left_out[..., 0]),
+            ):
+                parts[name] = float(self.integrate(at)), jackknife(self.integrate(others)), at
         bias2, variance, noise = (float(self.integrate(term)) for term in (bias2_at, variance_at, self.noise()))
-        biases, variances = map(self.integrate, self.split(left_out))
+        biases, variances = self.integrate(biases), self.integrate(variances)
         errors = jackknife(biases), jackknife(variances), jackknife(biases + variances)
-        return Terms(bias2, variance, bias2 + variance, *errors, noise, bias2_at, variance_at, whole.mean, failed)
+        return Terms(
+            bias2, variance, bias2 + variance, *errors, noise, bias2_at, variance_at, samples[0].mean, failed, parts
+        )
 
     def _scatter_of_mean(self, moments: Moments) -> Array | float:
         """What the plug-in formulas count as bias², though it is variance: variance/M."""

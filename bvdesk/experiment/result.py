@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.experiment.study import Study
+from bvdesk.experiment.study import Series, Study
 from bvdesk.experiment.verdict import verdict
 from bvdesk.samples import Array
 from bvdesk.version import __version__
@@ -61,7 +61,7 @@ class Result:
         parameters: dict[str, None] = {}
         for label, series, steps in zip(self.study.labels, self.study.series, self.steps, strict=True):
             for index, step in enumerate(steps):
-                rows.append({"series": label, "failed": 0, **step.numbers})
+                rows.append({"series": label, "failed": 0, "unsettled": 0, **step.numbers})
                 if series.sweep:
                     name = series.sweep.parameter
                     name = "dataset." + name if name in present else name
@@ -96,12 +96,18 @@ class Result:
         for label, series, steps in zip(self.study.labels, self.study.series, self.steps, strict=True):
             for flag in dict.fromkeys(flag for step in steps for flag in step.flags):
                 places = [index for index, step in enumerate(steps) if flag in step.flags]
-                count, where = sum(steps[index].flags[flag] for index in places), ""
-                if series.sweep:
-                    values = [series.sweep.text(index) for index in places]
-                    where = f" at {series.sweep.parameter} = {', '.join(values[:5])}{', …' if values[5:] else ''}"
+                count = sum(steps[index].flags[flag] for index in places)
                 fits = sum(int(steps[index].facts.get("fits", self.replicates)) for index in places)
-                found.append(f"{label}: {count} of {fits} fits{where} {flag}.")
+                found.append(f"{label}: {count} of {fits} fits{_where(series, places)} {flag}.")
+        return found
+
+    def _unsettled(self) -> list[str]:
+        found = []
+        for label, series, steps in zip(self.study.labels, self.study.series, self.steps, strict=True):
+            if places := [index for index, step in enumerate(steps) if "unsettled" in step.numbers]:
+                found.append(
+                    f"{label}: the estimate{_where(series, places)} has not settled; a few wild fits make it up."
+                )
         return found
 
     @cached_property
@@ -114,4 +120,12 @@ class Result:
             )
         if not self.complete:
             remarks.append(f"Stopped after {self.replicates} of {self.study.options.replicates} replicates.")
-        return self.warnings + list(dict.fromkeys(remarks))
+        return self.warnings + self._unsettled() + list(dict.fromkeys(remarks))
+
+
+def _where(series: Series, places: list[int]) -> str:
+    if series.sweep is None:
+        return ""
+    return (
+        f" at {series.sweep.parameter} = {', '.join(map(series.sweep.text, places[:5]))}{', …' if places[5:] else ''}"
+    )

@@ -12,6 +12,7 @@ from bvdesk.experiment.tasks import Slot
 from bvdesk.samples import Array
 
 TERMS = ("bias2", "variance", "total")
+PARTS = ("sampling_variance", "optimisation_variance")
 
 
 class _Model:
@@ -38,6 +39,8 @@ class _Model:
             strict=True,
         ):
             self.rounds[name].add(value)
+        self.rounds[PARTS[0]].add(variance - judged.optimisation)
+        self.rounds[PARTS[1]].add(judged.optimisation)
 
     def by_row(self, term: str) -> Array:
         sums = {"total": self.loss, "variance": self.variance}.get(term)
@@ -99,6 +102,8 @@ class RoundTally:
             numbers["error_rate"] = 1 - np.trace(confusion) / confusion.sum() if confusion.any() else np.nan
         curve = [each for (role, _, key), each in self._models.items() if key == place and role in ("main", "smaller")]
         arrays["learning"] = np.array(sorted([each.mean("size"), *self._terms(each)] for each in curve))
+        for part in PARTS if self.job.options.seeds > 1 else ():
+            numbers[part], numbers[part + "_se"] = model.mean(part), model.rounds[part].error
         if slot.setting:
             numbers["best_" + slot.setting] = self.job.variants[place].value_of(slot.setting)
         if self._failed[place]:

@@ -1,5 +1,6 @@
 """A table is run in rounds: hold out a fifth, fit to each of several training sets, and compare the fits on that fifth."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from bvdesk.datasets.table import Table
 from bvdesk.errors import SettingError
-from bvdesk.experiment.losses import LOSSES, decisions
+from bvdesk.experiment.losses import LOSSES, Loss, decisions
 from bvdesk.experiment.moments import Moments, squared_norm
 from bvdesk.experiment.tasks import TRAINING_POINTS, Job, attempt
-from bvdesk.learners import Learner, build_learner
+from bvdesk.learners import Fit, Learner, build_learner
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.tables import splits
@@ -38,6 +39,7 @@ class Judged:
     variance: Array | None = None
     answers: Array | None = None  # the mean number, or each class's share of the decisions
     train_error: float = np.nan
+    optimisation: float = 0  # the part of the variance that comes from the seed
 
 
 @dataclass(frozen=True)
@@ -92,39 +94,45 @@ class TableJob(Job):
         loss = cls(
             frame.chances(held) if cls.of_classes else frame.targets(held), self.options.corrected, self.options.floor
         )
-        gathered: dict[int, list[tuple[Array, Array, float] | None]] = {}
-        flags: dict[int, list[str]] = {}
+        seeds = self.options.seeds if piece.role in ("main", "smaller") else 1
+        fits: dict[int, list[Fit]] = defaultdict(list)
+        seen = [rows[:TRAINING_POINTS] for rows in sets]
         for number, rows in enumerate(sets):
-            seen = rows[:TRAINING_POINTS]
             inputs = frame.encoded(rows, np.concatenate([held, rows]))
             sample = Sample(Points(inputs[len(held) :], frame.lines[rows]), frame.targets(rows), table.domain)
-            queries = Points(inputs[: len(held) + len(seen)], frame.lines[np.concatenate([held, seen])])
-            seed = np.random.SeedSequence(self.options.seed, spawn_key=(replicate, 1, number))
-            for place, fit in attempt(piece.families, sample, queries, seed).items():
-                flags.setdefault(place, []).extend(fit.flags)
-                values, own = fit.values[: len(held)], fit.values[len(held) :]
-                gathered.setdefault(place, []).append(
-                    (
-                        loss.encode(values),
-                        decisions(values) if frame.classes else values,
-                        loss.risk(own, frame.targets(seen), values),
-                    )
-                    if len(values)
-                    else None
-                )
-        judged = {}
-        for place, fits in gathered.items():
-            judged[place] = Judged(flags[place])
-            if all(fits):
-                codes, answers, errors = (np.array(part) for part in zip(*filter(None, fits), strict=True))
-                mean = codes.mean(axis=0)
-                bias, variance = loss.split(
-                    Moments(np.array([len(codes)]), mean, squared_norm(codes - mean).sum(axis=0))
-                )
-                judged[place] = Judged(
-                    flags[place], bias + variance, variance, answers.mean(axis=0), float(errors.mean())
-                )
-        return RoundOutcome(task, held, float(np.mean([len(rows) for rows in sets])), len(sets), judged)
+            queries = Points(inputs[: len(held) + len(seen[number])], frame.lines[np.concatenate([held, seen[number]])])
+            for repeat in range(seeds):
+                seed = np.random.SeedSequence(self.options.seed, spawn_key=(replicate, 1, number, repeat))
+                for place, fit in attempt(piece.families, sample, queries, seed).items():
+                    fits[place].append(fit)
+        targets = [frame.targets(rows) for rows in seen for _ in range(seeds)]
+        judged = {place: self._judged(own, targets, loss, seeds) for place, own in fits.items()}
+        return RoundOutcome(task, held, float(np.mean([len(rows) for rows in sets])), len(targets), judged)
+
+    def _judged(self, fits: list[Fit], targets: list[Array], loss: Loss, seeds: int) -> Judged:
+        """The fits come set by set, and within a set seed by seed. `targets` are those of each one's training rows."""
+        flags, count = [flag for fit in fits for flag in fit.flags], len(loss.truth)
+        if not all(len(fit.values) for fit in fits):
+            return Judged(flags)
+        values = [fit.values[:count] for fit in fits]
+        codes = np.array(list(map(loss.encode, values)))
+        means, within = map(
+            np.array, zip(*map(loss.over_seeds, codes.reshape(-1, seeds, *codes.shape[1:])), strict=True)
+        )
+        mean, (optimisation, hidden) = means.mean(axis=0), within.mean(axis=0).T
+        bias, variance = loss.split(Moments(np.array([len(means)]), mean, squared_norm(means - mean).sum(axis=0)))
+        answers = np.mean(list(map(decisions, values)) if self.dataset.frame.classes else values, axis=0)
+        errors = [
+            loss.risk(fit.values[count:], own, fit.values[:count]) for fit, own in zip(fits, targets, strict=True)
+        ]
+        return Judged(
+            flags,
+            bias + variance + hidden,
+            variance + hidden,
+            answers,
+            float(np.mean(errors)),
+            float(optimisation.mean()),
+        )
 
     def _references(self) -> list[tuple[int, dict[str, Learner]]]:
         """Any model's bias² + noise bounds the noise from above, whatever it trained on. So the dear ones get fewer rows."""

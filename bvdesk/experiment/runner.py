@@ -13,6 +13,7 @@ from typing import Any
 from bvdesk.cancel import Cancelled, cancellable, current_stop
 from bvdesk.errors import FitError, SettingError
 from bvdesk.experiment.conditions import fitting_conditions
+from bvdesk.experiment.memory import TASKS_AHEAD, check_memory
 from bvdesk.experiment.planning import plan
 from bvdesk.experiment.remote import Children, submitter
 from bvdesk.experiment.result import Result
@@ -71,6 +72,7 @@ class Run:
             raise SettingError("workers", f"must be a whole number from 1 to {MOST_WORKERS}, not {shown(workers)}.")
         self._outer_stop, self._workers = current_stop(), workers
         self.study.check_ready()
+        check_memory(self.study, workers)
         own = ThreadPoolExecutor(workers, "bvdesk")
         self._threads = threads or (own if workers > 1 else None)
         try:
@@ -129,7 +131,7 @@ class Run:
         waiting: deque[Future[Any]] = deque()
         for future in futures:
             waiting.append(future)
-            while waiting and (len(waiting) >= 3 * width or waiting[0].done()):
+            while waiting and (len(waiting) >= TASKS_AHEAD * width or waiting[0].done()):
                 yield self._awaited(waiting.popleft())
         while waiting:
             yield self._awaited(waiting.popleft())

@@ -28,6 +28,13 @@ class Options(Settings):
         100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
     )
     seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
+    seeds: int = Field(
+        1,
+        ge=1,
+        le=1000,
+        title="Fits to each set",
+        description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
+    )
     loss: Literal["squared", "zero-one", "domingos", "log"] = Field(
         "squared",
         title="Loss",
@@ -166,6 +173,8 @@ class Study:
         for number, series in enumerate(self.series, 1):
             with _within(f"series[{number}]" if len(self.series) > 1 else ""):
                 series.check(self.options)
+        if self.options.seeds > 1 and self.options.loss == "domingos":
+            raise SettingError("seeds", 'must be 1 with the loss "domingos", whose net variance has no such parts.')
         if len({series.dataset.domain.scenery == "table" for series in self.series}) > 1:
             raise SettingError("series", "cannot mix a table with other datasets: their terms mean different things.")
         return self
@@ -231,6 +240,8 @@ def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Data
         dataset = datasets[key] = datasets.get(key) or build_dataset(parts["dataset"], folder)
     with _within("learner"):
         learner = build_learner(parts["learner"], dataset.domain)
+    if wishes := {name: value for name, value in learner.wishes(dataset).items() if name not in parts["dataset"]}:
+        dataset = dataset.parse({**dict(dataset), **wishes})
     with _within("sweep"):
         sweep = None if given.get("sweep") is None else Sweep.parse(parts["sweep"])
     if sweep and sweep.parameter not in learner.numeric_specs():  # only a caller's own model has capitals in its names

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from bvdesk.cancel import checkpoint
-from bvdesk.experiment.moments import Batches, RunningMean
+from bvdesk.datasets import Problem
+from bvdesk.experiment.losses import Terms
+from bvdesk.experiment.moments import Batches, RunningMean, squared_norm
 from bvdesk.experiment.result import Step
 from bvdesk.experiment.tasks import KnownJob, Outcome, Slot, Trial
 from bvdesk.learners.base import Choice
@@ -23,6 +25,7 @@ def fits_to_keep(jobs: list[KnownJob]) -> int:
 class _Variant:
     def __init__(self, job: KnownJob, keep: int) -> None:
         self.batches = Batches(job.options.replicates)
+        self.within = Batches(job.options.replicates) if job.options.seeds > 1 else None
         self.fits = np.full((keep, *job.problem.truth.shape), np.nan, np.float32)
         self.details: dict[str, Array] = {}
         self.votes = None if job.problem.chances is None else np.zeros_like(job.problem.chances)
@@ -35,6 +38,8 @@ class _Variant:
         if trial.code is None:
             return
         self.batches.add(trial.code)
+        if self.within and trial.within is not None:
+            self.within.add(trial.within)
         if trial.fit.choice:
             self.choices[trial.fit.choice] += 1
         if self.votes is not None and trial.shares is not None:
@@ -72,9 +77,13 @@ class Tally:
         arrays = {"truth": problem.truth, **problem.scene, **{name: stack[: self.done] for name, stack in kept.items()}}
         names = [name + suffix for name in ("bias2", "variance", "total") for suffix in ("", "_se")]
         if count >= min(2, self.done):
-            terms = self.job.loss.terms(variant.batches)
+            terms = self.job.loss.terms(variant.batches, within=variant.within)
             numbers = {name: getattr(terms, name) for name in names}
             arrays |= {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": self.job.loss.centre(terms.mean)}
+            for name, part in terms.parts.items():
+                numbers[name], numbers[name + "_se"], arrays[name] = part
+            if _unsettled(terms, count, problem):
+                numbers["unsettled"] = 1
         else:
             numbers = dict.fromkeys(names, np.nan)
             arrays |= dict.fromkeys(("bias2", "variance"), np.full(len(problem.truth), np.nan))
@@ -101,6 +110,13 @@ class Tally:
         """Among rivals, the fewest failures win, and then the lowest total."""
         variant = self._variants[place]
         return -variant.batches.count, variant.numbers["total"].mean
+
+
+def _unsettled(terms: Terms, count: int, problem: Problem) -> bool:
+    """Whether a few wild fits make up the variance. With Gaussian scatter, its relative error is at most √(2/M)."""
+    scale = squared_norm(problem.truth).mean() + (0 if problem.noise is None else problem.noise.mean())
+    limit = 0.15 if terms.variance > 100 * scale else max(0.25, 1.5 * (2 / count) ** 0.5)
+    return count >= 10 and terms.variance > 0.2 * terms.total and terms.variance_se > limit * terms.variance
 
 
 def _report_choices(choices: Counter[Choice], numbers: dict[str, float], arrays: dict[str, Array]) -> None:

@@ -83,6 +83,7 @@ class Trial:
     code: Array | None = None  # as the loss wants it
     shares: Array | None = None  # of each class in the decision, (points, classes)
     numbers: dict[str, float] = field(default_factory=dict)
+    within: Array | None = None  # if several seeds were averaged: their variance, from `Loss.over_seeds`
 
 
 @dataclass(frozen=True)
@@ -117,14 +118,31 @@ class KnownJob(Job):
         return pairs.pending() if pairs and any(variant.needs_pairs for variant in self.variants) else []
 
     def run(self, replicate: int, task: int) -> Outcome:
-        data_seed, learner_seed = (
-            np.random.SeedSequence(self.options.seed, spawn_key=(replicate, use)) for use in (0, 1)
-        )
-        sample = self.problem.draw(np.random.default_rng(data_seed))
+        def seed(*use: int) -> np.random.SeedSequence:
+            return np.random.SeedSequence(self.options.seed, spawn_key=(replicate, *use))
+
+        sample = self.problem.draw(np.random.default_rng(seed(0)))
         seen = sample.take(slice(None, None, -(-len(sample) // TRAINING_POINTS)))
-        fits = attempt(self._families, sample, self.problem.queries.followed_by(seen.inputs), learner_seed)
-        trials = [self._judged(fits[place], seen, bool(slot.setting)) for slot in self.slots for place in slot.variants]
+        queries = self.problem.queries.followed_by(seen.inputs)
+        repeats = [attempt(self._families, sample, queries, seed(1, *[r] * (r > 0))) for r in range(self.options.seeds)]
+        trials = [
+            self._averaged([self._judged(fits[place], seen, bool(slot.setting)) for fits in repeats])
+            for slot in self.slots
+            for place in slot.variants
+        ]
         return Outcome(trials, self.dataset.portrait(sample))
+
+    def _averaged(self, trials: list[Trial]) -> Trial:
+        """Over the seeds of one training set. Views show the first. If any failed, the set is left out."""
+        if failed := [trial for trial in trials if trial.code is None]:
+            return failed[0]
+        if len(trials) == 1:
+            return trials[0]
+        first, (code, within) = trials[0], self.loss.over_seeds(np.array([trial.code for trial in trials]))
+        shares = None if first.shares is None else np.mean(np.array([trial.shares for trial in trials]), axis=0)
+        numbers = {name: float(np.mean([trial.numbers[name] for trial in trials])) for name in first.numbers}
+        flags = tuple(dict.fromkeys(flag for trial in trials for flag in trial.fit.flags))
+        return Trial(replace(first.fit, flags=flags), code, shares, numbers, within)
 
     def _judged(self, fit: Fit, seen: Sample, contested: bool) -> Trial:
         if not len(fit.values):

@@ -27,7 +27,8 @@ def verdict(result: "Result", series: int, index: int) -> str:
     if facts["signal"] < SIGNAL:
         return (
             f"No signal found: no model, yours or a flexible reference, beats a constant guess by two standard errors. "
-            f"The constant's error is {figure_text(facts['constant'])}, and the lowest of any model is {figure_text(facts['lowest_total'])}. "
+            f"The constant's error is {figure_text(facts['constant'])}, "
+            f"and the lowest of any model is {figure_text(facts['lowest_total'])}. "
             f"Look for more informative inputs, or for far more rows than these {len(step.arrays['rows']):,}."
         )
     variance, excess = numbers["variance"], max(numbers["bias2"] - facts["floor"], 0)

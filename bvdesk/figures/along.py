@@ -9,7 +9,7 @@ from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Line, Pen, Probe, Sheet, dots, strands
 from bvdesk.figures.curves import CURSOR, term_name
 from bvdesk.figures.point import MEAN, TRUTH, one_output
-from bvdesk.figures.style import DASHED, DOTTED
+from bvdesk.figures.style import DASHED, DASHES, DOTTED
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
 from bvdesk.settings import figure_text
@@ -18,6 +18,7 @@ ONE, MANY = Pen("red", 1.8), Pen("red", 1, opacity=0.3)
 DATA = Pen("muted", 0, marker="circle", size=3.5)
 RUG = Pen("muted", 1, opacity=0.5)
 TERM_PENS = {"bias2": Pen("blue"), "variance": Pen("red", dash=DASHED), "noise": Pen("muted", 1.4, DOTTED)}
+TERM_PENS |= {"sampling_variance": Pen("green", 1.4, DASHES[3]), "optimisation_variance": Pen("purple", 1.4, DASHES[4])}
 MOST_DRAWN = 600  # points along a line
 
 

@@ -24,11 +24,15 @@ TERMS = {
     "all_data_error": ("with all the data", Pen("sky", marker="square")),
     "error_rate": ("misclassified", Pen("purple", marker="diamond", size=8)),
 }
+PARTS = {"sampling_variance": ("sampling", 0.16), "optimisation_variance": ("optimisation", 0.45)}  # with their shades
+UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
 BEST = Pen("amber", 0, marker="circle", size=16, fill="")
 CURSOR = Pen("pick", 1.4, opacity=0.8)
 
 
 def term_name(result: Result, term: str) -> str:
+    if term in PARTS:
+        return f"{PARTS[term][0]} variance"
     bias, variance = LOSSES[result.study.options.loss].names
     return {"bias2": bias + " + noise" * result.study.of_tables, "variance": variance}.get(term, TERMS[term][0])
 
@@ -73,15 +77,26 @@ def curves(focus: Focus) -> Chart:
     x_axis = _sweep_axis(tracks) if swept else _terms_axis(result, terms)
     layers: list[Layer] = []
     heights = [np.zeros(1)]
+    stack = _stack(focus) if "variance" in terms else {}
+    layers += stack.values()
+    wild: list[tuple[float, float]] = []
     for order, track in enumerate(tracks):
-        sweep = track.series.sweep
+        sweep, settled = track.series.sweep, np.isnan(track.result.column(track.number, "unsettled"))
+        if sweep:
+            wild += zip(
+                np.array(sweep.values)[~settled], track.result.column(track.number, "total")[~settled], strict=True
+            )
         for place, term in enumerate(terms):
             y, error = (
                 track.result.column(track.number, term),
                 np.nan_to_num(track.result.column(track.number, term + "_se")),
             )
             pen = _pen(order, track, term, by_series)
-            heights += [y, y + error]
+            counted = settled if settled.any() else ~settled  # what has not settled must not wreck the axis
+            heights += [y[counted], (y + error)[counted]]
+            if focus.view.log_errors:  # which has room for a good part of a peak
+                heights.append(np.minimum(y[~counted], 1000 * np.nan_to_num(y[counted]).max()))
+            error = np.where(counted, error, 0)
             if not swept:
                 x = np.array([place + 0.6 * ((order + 0.5) / len(tracks) - 0.5)])
                 layers += [strands(x[:, None], np.column_stack([y - error, y + error]), Pen(pen.ink)), Line(x, y, pen)]
@@ -100,7 +115,13 @@ def curves(focus: Focus) -> Chart:
             best = track.result.best(track.number)
             layers.append(dots(sweep.values[best], track.result.column(track.number, "total")[best], BEST))
     name = term_name(result, terms[0]) if len(terms) == 1 else "error"
-    y_axis = Axis.around(name, np.concatenate(heights), focus.view.log_errors, margin=0.06)
+    shown_heights = np.concatenate(heights)
+    if focus.view.log_errors:  # an exact fit has a training error of 10⁻³⁰
+        shown_heights = shown_heights[shown_heights > 1e-7 * np.nanmax(shown_heights)]
+    y_axis = Axis.around(name, shown_heights, focus.view.log_errors, margin=0.06)
+    if wild:
+        top = y_axis.high**0.96 * y_axis.low**0.04 if y_axis.log else y_axis.high - 0.04 * y_axis.span
+        layers.append(dots([x for x, _ in wild], [min(y, top) for _, y in wild], UNSETTLED))
     pointers: tuple[Line, ...] = ()
     if focus.series.sweep:
         pointers = (dots([focus.series.sweep.values[focus.index]] * 2, [y_axis.low, y_axis.high], CURSOR),)
@@ -109,11 +130,32 @@ def curves(focus: Focus) -> Chart:
     for order, track in enumerate(tracks if len(tracks) > 1 else ()):
         pen = _pen(order, track, terms[0], by_series)
         legend.append((track.label, pen if by_series else replace(pen, ink="muted", marker="")))
+    legend += [(PARTS[part][0], Pen("red", 8, opacity=band.opacity)) for part, band in stack.items()]
+    legend += [("not settled", replace(UNSETTLED, size=9))] * bool(wild)
     if "total" in terms and any(_has_best(track.series) for track in tracks):
         legend.append(("lowest total", replace(BEST, size=11)))
     return Chart(
         "", x_axis, y_axis, tuple(layers), tuple(legend), pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x)
     )
+
+
+def _stack(focus: Focus) -> dict[str, Band]:
+    """The parts of the variance of the series in view, one on top of the other."""
+    if "sampling_variance" not in focus.step.numbers:
+        return {}
+    sampling, variance = (focus.result.column(focus.number, term) for term in ("sampling_variance", "variance"))
+    if focus.series.sweep:
+        x = np.array(focus.series.sweep.values, float)
+    elif any(track.series.sweep for track in _tracks(focus)):
+        return {}
+    else:
+        x, sampling, variance = (
+            shown_terms(focus).index("variance") + np.array([-0.3, 0.3]),
+            sampling.repeat(2),
+            variance.repeat(2),
+        )
+    edges = (0 * sampling, sampling), (sampling, variance)
+    return {part: Band(x, *edge, "red", shade) for (part, (_, shade)), edge in zip(PARTS.items(), edges, strict=True)}
 
 
 def _has_best(series: Series) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from bvdesk.datasets import Dataset
 from bvdesk.figures.chart import Chart, Probe, Sheet
 from bvdesk.figures.confusion import confusion
-from bvdesk.figures.curves import term_name
+from bvdesk.figures.curves import PARTS, term_name
 from bvdesk.figures.point import many_outputs, terms_at
 from bvdesk.figures.tiles import tiles
 from bvdesk.figures.view import Focus
@@ -26,12 +26,13 @@ def panels(focus: Focus) -> Sheet:
         pairs = np.concatenate([arrays["clean"][points], arrays["images"][points]])
         samples = _gallery(focus, "Test digits, clean and corrupted", np.tile(points, 2), pairs)
     charts = {"samples": samples, "confusion": confusion(np.eye(10)[arrays["labels"]].T @ arrays["votes"], NAMES)}
-    for term in ("bias2", "variance"):
+    ranked = ("bias2", *([part for part in PARTS if part in arrays] or ["variance"]))
+    for term in ranked:
         worst = np.argsort(-np.nan_to_num(arrays[term]), kind="stable")[:SHOWN]
         title = f"Most {term_name(focus.result, term)}" + (f", {focus.setting}" if focus.setting else "")
         captions = [_reading(arrays["labels"][point], arrays["votes"][point]) for point in worst]
         charts[term] = _gallery(focus, f"{title} (label → usual answer)", worst, arrays["images"][worst], captions)
-    return Sheet((("samples", "confusion"), ("bias2", "confusion"), ("variance", "confusion")), charts, (3, 2))
+    return Sheet(tuple((name, "confusion") for name in ("samples", *ranked)), charts, (3, 2))
 
 
 def inspector(focus: Focus) -> Chart:

@@ -8,7 +8,7 @@ import numpy as np
 from bvdesk.datasets import Dataset
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, Sheet, dots, strands
-from bvdesk.figures.curves import term_name
+from bvdesk.figures.curves import PARTS, term_name
 from bvdesk.figures.point import CURRENT, one_output
 from bvdesk.figures.style import DASHED
 from bvdesk.figures.view import Focus
@@ -61,10 +61,14 @@ def panels(focus: Focus) -> Sheet:
         "variance": arrays["variance"],
         "total": arrays["bias2"] + arrays["variance"],
     }
+    parts = tuple(part for part in PARTS if part in arrays)
+    maps |= {part: arrays[part] for part in parts}
+    terms = ("bias2", "variance", "total", *parts)
     names = {"regression": "regression", "fit": f"fit {focus.replicate + 1}", "mean": "mean fit"}
-    names |= {term: term_name(focus.result, term) for term in ("bias2", "variance", "total")}
+    names |= {term: term_name(focus.result, term) for term in terms}
     # One scale for the three terms, along the whole sweep, so that any two maps can be compared by eye.
-    largest = max(np.nan_to_num(step.arrays["bias2"] + step.arrays["variance"]).max() for step in focus.steps)
+    settled = [step for step in focus.steps if "unsettled" not in step.numbers] or focus.steps
+    largest = max(np.nan_to_num(step.arrays["bias2"] + step.arrays["variance"]).max() for step in settled)
     errors, fits = Scale("ink", 0, float(largest) or 1), Scale(view.palette, -CODE, CODE)
 
     def probe(x: float, y: float) -> Probe:
@@ -76,7 +80,7 @@ def panels(focus: Focus) -> Sheet:
     pointer = dots(*grid.place(grid.inspected(focus)), replace(CURRENT, size=10))
     charts = {}
     for key, values in maps.items():
-        scale = errors if key in ("bias2", "variance", "total") else fits
+        scale = errors if key in terms else fits
         layers: list[Layer] = [Raster(values.reshape(grid.shape), grid.extent, scale), *truth]
         legend = [("true boundary", TRUE_BOUNDARY)] if truth and key == "regression" else []
         if key in ("fit", "mean") and view.own_boundary:
@@ -103,7 +107,7 @@ def panels(focus: Focus) -> Sheet:
             pointers=(pointer,),
             probe=probe,
         )
-    return Sheet((("regression", "fit"), ("mean", "total"), ("bias2", "variance")), charts)
+    return Sheet((("regression", "fit"), ("mean", "total"), ("bias2", "variance"), *filter(None, [parts])), charts)
 
 
 def inspector(focus: Focus) -> Chart:

@@ -84,6 +84,8 @@ class Draft:
             and not inner.candidates()
         )
         self._put(_with_learner(self.series, kind, **({"learner": inner.mapping()} if keep else {})))
+        for name, value in self.series.learner.wishes(self.series.dataset).items():
+            self.set_dataset(name, value)
 
     def set_learner(self, name: str, value: object) -> None:
         if name == "learner.kind":

@@ -43,6 +43,7 @@ class Form(QWidget):
         offered: Mapping[str, tuple[str, ...]] | None = None,
         swept: Collection[str] = (),
         hidden: Collection[str] = (),
+        usual: Mapping[str, object] | None = None,  # defaults that are not the declared ones
     ) -> None:
         """`offered` narrows choices; a setting left with one is not shown. A swept setting is shown, but greyed."""
         shown = {
@@ -58,7 +59,10 @@ class Form(QWidget):
             editor.widget.setEnabled(name not in swept)
             if name in swept:
                 editor.widget.lineEdit().setText("swept")  # type: ignore[attr-defined]
-            if editor.widget in self._rare and value != type(settings).model_fields[name].default:
+            if editor.widget in self._rare and value not in (
+                type(settings).model_fields[name].default,
+                (usual or {}).get(name),
+            ):
                 self._unfold()
 
     def _build(self, shown: dict[str, tuple[Spec, tuple[str, ...]]]) -> None:

@@ -38,6 +38,7 @@ class Fit:
 class Learner(Settings):
     title: ClassVar[str]
     sceneries: ClassVar[tuple[str, ...]]  # the datasets that it suits
+    wants: ClassVar[dict[str, Any]] = {}  # defaults of its own for the dataset's settings
     offered_to_users: ClassVar[bool] = True
     swept_at_once: ClassVar[str | None] = None  # a setting whose whole sweep `fit_sweep` answers for the price of one
 
@@ -52,6 +53,10 @@ class Learner(Settings):
     def defaults(cls, domain: Domain) -> dict[str, Any]:
         """Defaults that depend on the dataset."""
         return {}
+
+    @classmethod
+    def completed(cls, given: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+        return {**cls.defaults(domain), **given}
 
     @classmethod
     def offered(cls, domain: Domain) -> dict[str, tuple[str, ...]]:
@@ -79,6 +84,14 @@ class Learner(Settings):
     def candidates(self) -> tuple[str, Sequence[float]] | None:
         """A setting and values for it, of which the result should keep the one with the lowest total."""
         return None
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        """The memory that one fit needs, if it is much more than its data."""
+        return 0
+
+    def wishes(self, dataset: Settings) -> dict[str, Any]:
+        """What it `wants` that this dataset has."""
+        return {name: value for name, value in self.wants.items() if name in specs(type(dataset))}
 
     def overruled(self, domain: Domain) -> set[str]:
         """Settings, by dotted name, whose values have no effect."""
@@ -136,7 +149,7 @@ def build_learner(given: Mapping[str, Any], domain: Domain, depth: int = 0) -> L
         raise SettingError(
             "kind", f'"{given["kind"]}" does not suit this dataset; use one of {listed(learners_for(domain))}.'
         )
-    values = {**cls.defaults(domain), **given}
+    values = cls.completed(given, domain)
     for name, spec in specs(cls).items():
         if spec.type is Learner:
             if depth == DEEPEST:

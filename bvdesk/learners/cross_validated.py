@@ -48,7 +48,10 @@ class CrossValidated(Wrapper):
         return {}
 
     def overruled(self, domain: Domain) -> set[str]:
-        return {"learner." + self._parameter(domain)}
+        return {"learner." + self._parameter(domain), *super().overruled(domain)}
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        return max(variant.scratch_bytes(domain) for variant in _rivals(self, domain)[1])
 
     def check(self, domain: Domain) -> None:
         for variant in _rivals(self, domain)[1]:

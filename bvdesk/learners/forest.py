@@ -21,6 +21,9 @@ class Forest(Estimator):
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"max_depth": (1, 2, 4, 8, 16), "trees": (1, 3, 10, 30, 100)}
 
+    def scratch_bytes(self, domain: Domain) -> float:
+        return self.trees * min(1.3 * domain.size, 2.0 ** (self.max_depth + 1)) * (72 + 8 * domain.classes)
+
     def build(self, classes: bool, seed: int) -> Any:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 

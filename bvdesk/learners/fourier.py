@@ -29,7 +29,10 @@ class Fourier(LinearLearner):
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"harmonics": range(11), "period": [self.period * step / 8 for step in range(4, 17)]}
 
-    def features(self, sample: Sample, random: np.random.Generator) -> Features:
+    def width(self, domain: Domain) -> int:
+        return 2 * self.harmonics + 2
+
+    def basis(self, sample: Sample, random: np.random.Generator) -> Features:
         def waves(inputs: Array) -> Array:
             angles = inputs[:, :1] * (2 * np.pi / self.period * np.arange(1, self.harmonics + 1))
             return np.column_stack([np.ones(len(inputs)), inputs[:, 1:2], np.sin(angles), np.cos(angles)])

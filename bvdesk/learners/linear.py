@@ -7,7 +7,7 @@ import numpy as np
 
 from bvdesk.cancel import checkpoint
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Array, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample
 
 Features = Callable[[Array], Array]
 BLOCK = 2_000_000  # feature values at a time, when predicting
@@ -17,8 +17,16 @@ class LinearLearner(Learner):
     """With more features than points, it takes the solution of least norm."""
 
     @abstractmethod
-    def features(self, sample: Sample, random: np.random.Generator) -> Features:
+    def basis(self, sample: Sample, random: np.random.Generator) -> Features:
         """A map from inputs (n, dimensions) to features (n, P)."""
+
+    @abstractmethod
+    def width(self, domain: Domain) -> int:
+        """P, the number of features."""
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        width = self.width(domain)
+        return 8 * (5 * domain.size * width + 4 * min(domain.size, width) ** 2 + width * domain.dimensions + 4 * BLOCK)
 
     @property
     def penalty(self) -> float:
@@ -28,7 +36,7 @@ class LinearLearner(Learner):
         return values
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        features = self.features(sample, random)
+        features = self.basis(sample, random)
         left, strengths, right = _factors(features(sample.inputs.values))
         weights = right.T @ ((strengths / (strengths**2 + self.penalty))[:, None] * (left.T @ sample.targets))
         answers = []
@@ -38,7 +46,7 @@ class LinearLearner(Learner):
         return Fit(self.finished(np.vstack(answers), sample))
 
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
-        left, strengths, _ = _factors(self.features(sample, random)(sample.inputs.values))
+        left, strengths, _ = _factors(self.basis(sample, random)(sample.inputs.values))
         if len(strengths) == len(sample):  # the inverse Gram matrix serves even where the fit interpolates
             shrunk = left / (strengths**2 + self.penalty)
             residuals, spare = shrunk @ (left.T @ sample.targets), (shrunk * left).sum(axis=1)

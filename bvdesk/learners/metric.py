@@ -38,6 +38,9 @@ class MetricLearner(SweepingLearner):
     def needs_pairs(self) -> bool:
         return self.metric == "elastic"
 
+    def scratch_bytes(self, domain: Domain) -> float:
+        return 8 * (BLOCK + 16 * domain.size) + 4 * (600 + 3 * domain.size) ** 2 * self.needs_pairs
+
     def describe(self) -> str:
         return self.title + {"euclidean": "", "hamming": " (Hamming)", "elastic": " (elastic)"}[self.metric]
 

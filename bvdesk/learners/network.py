@@ -1,6 +1,6 @@
 """The feedforward network, trained by backpropagation (section 3.5.3 of the paper)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.settings import RARE
 
 CALL = 2e8  # multiply-adds in one kernel call: about 10 ms
+PAPERS_WIDEST = 24
 RUNAWAY = 100  # a training error this many times its starting value has diverged
 WARMED_UP = 20  # iterations, by which any sound gain has at least found the mean target
 STUCK = "did not learn: their training error is above a constant's (check the gain)"
@@ -43,6 +44,14 @@ class Network(SweepingLearner):
     weight_decay: float = Field(
         0, ge=0, le=100, title="Weight decay λ", description="Adds λ‖w‖² to the training error.", json_schema_extra=RARE
     )
+    full_gain_to: int = Field(
+        0,
+        ge=0,
+        le=4096,
+        title="Full gain up to",
+        description="Beyond this many units the gain shrinks in proportion, or a wide network saturates. 0 keeps it as it is.",
+        json_schema_extra=RARE,
+    )
     stop: Literal["last", "best"] = Field(
         "last",
         title="Stop at",
@@ -58,6 +67,15 @@ class Network(SweepingLearner):
         return (
             {} if domain.scenery == "plane" else {"gain": 0.05, "init_range": 1.0}
         )  # a linear output needs smaller steps
+
+    @classmethod
+    def completed(cls, given: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+        """A gain that is given is used as it is. The default one holds up to the paper's widest network."""
+        return ({} if "gain" in given else {"full_gain_to": PAPERS_WIDEST}) | super().completed(given, domain)
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        gram = domain.size**2 if domain.size < 2 * domain.dimensions else 0
+        return 4 * (4 * self.hidden * (domain.size + domain.dimensions) + gram)
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {
@@ -100,7 +118,8 @@ class _Training:
     """One network and its training set, in the layout that the kernels want."""
 
     def __init__(self, network: Network, sample: Sample, random: np.random.Generator) -> None:
-        self.gain, self.keep = network.gain, 1 - 2 * network.gain * network.weight_decay
+        self.gain = network.gain * min(1.0, network.full_gain_to / network.hidden or 1.0)
+        self.keep = 1 - 2 * self.gain * network.weight_decay
         self.size, dimensions = sample.inputs.values.shape
         # Targets that are not the class code need a linear output unit, and standardised data.
         self.linear = not sample.domain.classes
@@ -127,7 +146,9 @@ class _Training:
 
     def descend(self, steps: int) -> None:
         per_step = len(self.first) * self.inputs.shape[1] * (16 + 3 * len(self.second) + 2 * len(self.inputs))
-        at_once = max(1, int(CALL / per_step))
+        at_once = max(
+            24 if len(self.gram) else 1, int(CALL / per_step)
+        )  # the Gram form pays a few steps' worth for each call
         for start in range(0, steps, at_once):
             checkpoint()
             rest = (self.share, self.first, self.second, self.gain, self.keep, self.linear, min(at_once, steps - start))

@@ -22,7 +22,10 @@ class Polynomial(LinearLearner):
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"degree": range(min(16, domain.size))}
 
-    def features(self, sample: Sample, random: np.random.Generator) -> Features:
+    def width(self, domain: Domain) -> int:
+        return self.degree + 1
+
+    def basis(self, sample: Sample, random: np.random.Generator) -> Features:
         low, high = sample.domain.extent
 
         def legendre(inputs: Array) -> Array:

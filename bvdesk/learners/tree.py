@@ -36,11 +36,15 @@ class Tree(SweepingLearner):
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
         """One tree is grown and cut at each depth. Squared error on the class code is the Gini criterion."""
+        from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor  # late: scikit-learn is slow to load
 
         centre, scale = sample.targets.mean(axis=0), sample.targets.std() or 1.0  # its sums of squares need no offset
         grower = DecisionTreeRegressor(max_leaf_nodes=self.max_leaves or None, random_state=0)
-        tree = grower.fit(sample.inputs.values, (sample.targets - centre) / scale).tree_
+        with config_context(skip_parameter_validation=True):  # for a small tree, checking takes longer than growing
+            tree = grower.fit(
+                sample.inputs.values.astype(np.float32), (sample.targets - centre) / scale, check_input=False
+            ).tree_
         means, asked = tree.value[:, :, 0] * scale + centre, queries.values.astype(np.float32)
         nodes, moving, depth, fits = np.zeros(len(queries), int), np.arange(len(queries)), 0, []
         for wanted in values:

@@ -7,6 +7,7 @@ from pydantic import Field
 from bvdesk.errors import SettingError
 from bvdesk.learners.base import Learner, learners_for
 from bvdesk.samples import Domain
+from bvdesk.settings import Settings
 
 
 class Wrapper(Learner):
@@ -31,6 +32,15 @@ class Wrapper(Learner):
             self.learner.check(domain)
         except SettingError as error:
             raise error.inside("learner") from None
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        return self.learner.scratch_bytes(domain)
+
+    def overruled(self, domain: Domain) -> set[str]:
+        return {f"learner.{name}" for name in self.learner.overruled(domain)}
+
+    def wishes(self, dataset: Settings) -> dict[str, Any]:
+        return self.learner.wishes(dataset)
 
     def remarks(self) -> list[str]:
         return self.learner.remarks()

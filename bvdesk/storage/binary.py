@@ -64,7 +64,9 @@ def as_arrays(result: Result) -> bytes:
 
 def _maps(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     found: dict[str, np.ndarray] = {
-        name: arrays[name] for name in ("truth", "mean", "bias2", "variance", "noise") if name in arrays
+        name: arrays[name]
+        for name in ("truth", "mean", "bias2", "variance", "noise", "sampling_variance", "optimisation_variance")
+        if name in arrays
     }
     found["total"] = arrays["bias2"] + arrays["variance"]
     if "shape" in arrays:

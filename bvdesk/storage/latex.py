@@ -57,7 +57,7 @@ def _character(character: str) -> str:
 def as_latex(result: Result) -> str:
     """Each term stands with its standard error."""
     table = result.table
-    names = [name for name in table if name.removesuffix("_se") == name and (name != "series" or len(result.steps) > 1)]
+    names = [name for name in table if not name.endswith("_se") and (name != "series" or len(result.steps) > 1)]
     lines = [[escaped(_HEADINGS.get(name, name.replace("_", " "))) for name in names]]
     for row in shown_rows(table):
         cells = dict(zip(table, row, strict=True))

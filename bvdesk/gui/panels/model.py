@@ -105,7 +105,13 @@ class ModelPanel(EditingPanel):
             {kind: cls.title for kind, cls in (suitable | {learner.kind: type(learner)}).items()}, learner.kind
         )
         described(self.kind, "Learner", getdoc(learner) or "")
-        self.form.show_settings(learner, learner.offered(domain), self.swept(), {"learner", *learner.overruled(domain)})
+        self.form.show_settings(
+            learner,
+            learner.offered(domain),
+            self.swept(),
+            {"learner", *learner.overruled(domain)},
+            learner.completed({}, domain),
+        )
         inner = getattr(learner, "learner", None)
         for widget in (self.inner_kind, self.inner_form):
             widget.setVisible(inner is not None)
@@ -118,7 +124,9 @@ class ModelPanel(EditingPanel):
                 {name[8:] for name in names if name.startswith("learner.")}
                 for names in (self.swept(), learner.overruled(domain))
             )
-            self.inner_form.show_settings(inner, inner.offered(domain), swept, {"learner", *hidden})
+            self.inner_form.show_settings(
+                inner, inner.offered(domain), swept, {"learner", *hidden}, inner.completed({}, domain)
+            )
 
     def _show_sweep(self) -> None:
         series, sweep = self.draft.series, self.draft.series.sweep

@@ -48,6 +48,8 @@ class Frame:
             round(left + (room_x - size_x) / 2), round(top + (room_y - size_y) / 2), round(size_x), round(size_y)
         )
         needed = max([self._title_width, *(x + self._key_width(text) for x, _, text, _ in self._keys)])
+        if chart.zoomable and needed > size_x + GAP:  # it would run into the gray scale
+            self._keys, needed = [], self._title_width
         self._corner = QPointF(max(1, min(self.area.left(), width - needed - GAP)), self.area.top() - top)
 
     def paint_layers(self, painter: QPainter, layers: Iterable[Layer]) -> None:
