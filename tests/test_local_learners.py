@@ -72,3 +72,12 @@ def test_a_tiny_bandwidth_gives_the_nearest_target():
     images = (np.arange(256) < np.array([[80], [90], [0]])).astype(np.uint8)
     sample = sample_of(images[:2], [0.25, 7], scenery="digits")
     assert predict({"kind": "parzen", "bandwidth": 0.1}, sample, images[2:]) == pytest.approx(0.25)
+
+
+@given(st.integers(2, 256), st.integers(1, 6), st.sampled_from([0, 1e3, 1e6, 1e20]))
+def test_the_search_in_vector_lanes_is_exact_even_far_from_the_origin(size, dimensions, offset):
+    random = np.random.default_rng([size, dimensions])
+    points = random.random((size + 200, dimensions)) * max(1, offset / 1e6) + offset
+    sample, k = sample_of(points[:size], random.random((size, 2))), int(random.integers(1, min(size, 33)))
+    expected = plain_knn(cdist(points[size:], points[:size], "sqeuclidean"), sample.targets, k)
+    np.testing.assert_allclose(predict({"kind": "knn", "k": k}, sample, points[size:]), expected, atol=1e-12)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bvdesk.kernels.welford import update
 from bvdesk.samples import Array
 
 BATCHES = 20  # for the jackknife: its standard errors are themselves good to about 16%
@@ -38,10 +39,7 @@ class Batches:
         before, batch = divmod(self.count, len(self._counts))
         self.count += 1
         self._counts[batch] = before + 1
-        step = fit - self._means[batch]
-        step *= 1 / (before + 1)
-        self._means[batch] += step
-        self._spreads[batch] += before * (before + 1) * squared_norm(step)
+        update(np.ascontiguousarray(fit, float), before, self._means[batch], self._spreads[batch])
 
     def moments(self) -> tuple[Moments, Moments]:
         """Those of all the fits, and those with each batch left out in turn."""

@@ -8,10 +8,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from bvdesk.samples import Array
 
 WIDTH = 16
 
@@ -36,6 +39,20 @@ class _LanesModel(models.PrimitiveModel):
 def padded(count: int) -> int:
     """The next multiple of the width."""
     return -(-count // WIDTH) * WIDTH
+
+
+def along_lanes(values: Array, rows: int = 0) -> Array:
+    """(n, d) as float32 (d, n), padded with zeros to whole vectors and to at least `rows` rows."""
+    columns = aligned_zeros(max(rows, values.shape[1]), padded(len(values)))
+    columns[: values.shape[1], : len(values)] = values.T
+    return columns
+
+
+def aligned_zeros(rows: int, columns: int) -> Array:
+    """Float32, starting on a cache line: a vector that straddles two takes two loads."""
+    space = np.zeros(rows * columns + WIDTH, np.float32)
+    start = -space.ctypes.data % (4 * WIDTH) // 4
+    return space[start : start + rows * columns].reshape(rows, columns)
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
@@ -134,6 +151,21 @@ def if_less(_typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
         return builder.select(builder.fcmp_ordered("<", a, b), yes, no)
 
     return _lanes(left, right, then, otherwise), generate
+
+
+@intrinsic
+def tagged(_typing: Any, value: Any, tag: Any) -> Any:
+    """With the last byte of each float replaced by `tag`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(_INDEX, WIDTH)
+        byte = builder.insert_element(
+            integers(ir.Undefined), context.cast(builder, values[1], signature.args[1], types.int32), _INDEX(0)
+        )
+        bits = builder.and_(builder.bitcast(values[0], integers), integers([-256] * WIDTH))
+        return builder.bitcast(builder.or_(bits, _shuffle(builder, byte, [0] * WIDTH)), _VECTOR)
+
+    return _lanes(_lanes, tag), generate
 
 
 @intrinsic

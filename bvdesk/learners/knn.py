@@ -9,11 +9,14 @@ from pydantic import Field
 
 from bvdesk.cancel import checkpoint
 from bvdesk.errors import SettingError
+from bvdesk.kernels.few_neighbours import MOST_POINTS, few_neighbour_means
+from bvdesk.kernels.lanes import along_lanes
 from bvdesk.kernels.neighbours import TIE, neighbour_means
 from bvdesk.learners.metric import MetricLearner
 from bvdesk.samples import Array, Domain, Points, Sample
 
-TREE_FROM, TREE_UP_TO = 4000, 6  # training points, and dimensions
+FEW_DIMENSIONS = 6
+TREE_FROM = 4000  # training points
 
 
 class NearestNeighbours(MetricLearner):
@@ -36,17 +39,17 @@ class NearestNeighbours(MetricLearner):
             raise SettingError("k", f"must be at most the training size, {domain.size}, not {self.k}.")
 
     def means(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
-        if queries is None or len(sample) < TREE_FROM or sample.inputs.values.shape[1] > TREE_UP_TO or values[-1] > 200:
+        """In few dimensions there are quicker searches. The queries that they find tied go the general way."""
+        few, many = len(sample) <= MOST_POINTS and values[-1] <= 32, len(sample) >= TREE_FROM and values[-1] <= 200
+        if (
+            queries is None
+            or sample.inputs.values.shape[1] > FEW_DIMENSIONS
+            or not (few or many)
+            or values[-1] >= len(sample)
+        ):
             return self._by_blocks(values, sample, queries)
-        # A k-d tree finds the neighbours. The queries that have ties among them go the general way.
-        tree, ks = scipy.spatial.cKDTree(sample.inputs.values), np.array(values)
-        means, tied = np.empty((len(ks), len(queries), sample.targets.shape[1])), np.empty(len(queries), bool)
-        for start in range(0, len(queries), 500):
-            checkpoint()
-            part = slice(start, start + 500)
-            near, rows = tree.query(queries.values[part], values[-1] + 1)
-            tied[part] = (near[:, ks] <= near[:, ks - 1] * TIE).any(axis=1)
-            means[:, part] = (sample.targets[rows].cumsum(axis=1)[:, ks - 1] / ks[:, None]).swapaxes(0, 1)
+        means, tied = np.empty((len(values), len(queries), sample.targets.shape[1])), np.empty(len(queries), bool)
+        (_in_lanes if few else _by_tree)(np.array(values, np.int64), sample, queries.values, means, tied)
         if tied.any():
             means[:, tied] = self._by_blocks(values, sample, queries.take(tied))
         return means
@@ -57,3 +60,23 @@ class NearestNeighbours(MetricLearner):
         for start, block in self.distance_blocks(queries, sample.inputs, effort=values[-1] ** 2 // 32):
             neighbour_means(block, sample.targets, ks, means, start)
         return means
+
+
+def _in_lanes(ks: Array, sample: Sample, queries: Array, means: Array, tied: Array) -> None:
+    columns, inputs = along_lanes(queries), sample.inputs.values.astype(np.float32, order="C")
+    largest = float(max(np.abs(columns).max(), np.abs(inputs).max()))
+    if not largest < 1e15:  # its square would overflow
+        tied[:] = True
+        return
+    rounding = 2**-23 * largest * inputs.shape[1] ** 0.5  # of a distance d; and 4·d·rounding ≤ 10⁻⁴d² + 4·10⁴·rounding²
+    few_neighbour_means(columns, inputs, sample.targets, ks, 4e4 * rounding**2, means, tied)
+
+
+def _by_tree(ks: Array, sample: Sample, queries: Array, means: Array, tied: Array) -> None:
+    tree = scipy.spatial.cKDTree(sample.inputs.values)
+    for start in range(0, len(queries), 500):
+        checkpoint()
+        part = slice(start, start + 500)
+        near, rows = tree.query(queries[part], ks[-1] + 1)
+        tied[part] = (near[:, ks] <= near[:, ks - 1] * TIE).any(axis=1)
+        means[:, part] = (sample.targets[rows].cumsum(axis=1)[:, ks - 1] / ks[:, None]).swapaxes(0, 1)

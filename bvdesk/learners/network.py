@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bvdesk.cancel import checkpoint
 from bvdesk.kernels import network as kernels
-from bvdesk.kernels.lanes import padded
+from bvdesk.kernels.lanes import aligned_zeros, along_lanes, padded
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.settings import RARE
@@ -126,21 +126,22 @@ class _Training:
         self.input_units = _units(sample.inputs.values) if self.linear else (0.0, 1.0)
         self.target_units = _units(sample.targets) if self.linear else (0.0, 1.0)
         self.inputs = self.columns(sample.inputs.values)
-        self.targets = _lanes((sample.targets - self.target_units[0]) / self.target_units[1])
-        self.share = _lanes(np.full((self.size, 1), 2 / self.size))
+        self.targets = along_lanes((sample.targets - self.target_units[0]) / self.target_units[1])
+        self.share = along_lanes(np.full((self.size, 1), 2 / self.size))
         self.first, self.second = (
             random.uniform(-network.init_range, network.init_range, shape).astype(np.float32)
             for shape in ((network.hidden, len(self.inputs)), (len(self.targets), network.hidden + 1))
         )
         self.gram = np.empty((0, 0), np.float32)
         if self.size < 2 * dimensions:
-            self.gram = self.inputs[:, : self.size].T @ self.inputs
+            self.gram = np.matmul(
+                self.inputs[:, : self.size].T, self.inputs, aligned_zeros(self.size, self.inputs.shape[1])
+            )
 
     def columns(self, values: Array) -> Array:
         if self.linear:
             values = (values - self.input_units[0]) / self.input_units[1]
-        columns = np.zeros((max(values.shape[1], 2) + 1, padded(len(values))), np.float32)
-        columns[: values.shape[1], : len(values)] = values.T  # a single input gets a second that is always 0
+        columns = along_lanes(values, max(values.shape[1], 2) + 1)  # a single input gets a second that is always 0
         columns[-1] = 1
         return columns
 
@@ -181,13 +182,6 @@ class _Training:
         if not self.linear:
             kernels.squash(outputs, outputs)
         return outputs
-
-
-def _lanes(values: Array) -> Array:
-    """(n, rows) as float32 (rows, n), padded with zeros to whole vectors."""
-    columns = np.zeros((values.shape[1], padded(len(values))), np.float32)
-    columns[:, : len(values)] = values.T
-    return columns
 
 
 def _units(values: Array) -> tuple[Any, Any]:

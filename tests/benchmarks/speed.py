@@ -7,7 +7,9 @@ fitting and predicting alone, on a sample of the same training sets. Each is the
 import os
 import time
 import warnings
+from functools import partial
 
+import numba
 import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
@@ -16,7 +18,9 @@ from threadpoolctl import threadpool_limits
 import bvdesk
 from bvdesk.digits.collection import shipped
 from bvdesk.digits.elastic import distances
-from bvdesk.experiment.study import Study
+from bvdesk.experiment.study import Study, build_dataset
+from bvdesk.kernels.lanes import WIDTH, repeat, total
+from bvdesk.learners import build_learner
 
 SINUSOID = {"kind": "sinusoid", "ambiguous": True}
 WORK = {
@@ -82,13 +86,49 @@ def elastic_pair():
     print(f"One elastic pair: {1e6 * best_time(lambda: distances(images)) / (len(images) ** 2 / 2):.1f} µs")
 
 
+@numba.njit
+def multiply_adds(steps):
+    """Six independent chains of sixteen lanes: as fast as the core can multiply and add."""
+    a, b, c, d, e, f = repeat(0.1), repeat(0.2), repeat(0.3), repeat(0.4), repeat(0.5), repeat(0.6)
+    for _ in range(steps):
+        a, b, c, d, e, f = a * 0.5 + 1.0, b * 0.5 + 1.0, c * 0.5 + 1.0, d * 0.5 + 1.0, e * 0.5 + 1.0, f * 0.5 + 1.0
+    return total(a + b + c + d + e + f)
+
+
+def share_of_peak():
+    """Operations are counted from the kernels' source, without padding. A tanh is 21, with its clipping and division."""
+    multiply_adds(1)
+    peak = 2 * 6 * WIDTH * 2e7 / best_time(lambda: multiply_adds(20_000_000))
+    print(f"Measured float32 peak: {peak / 1e9:.0f} GFLOP/s")
+    for name, dataset, hidden, per_unit, per_sample in (
+        ("sinusoid", SINUSOID, 15, 21 + 6 + 10, 21 + 7),
+        ("digits", {"kind": "digits"}, 24, 2 * 200 + 6 * 10 + 21 + 7, 10 * (21 + 10)),
+    ):
+        built = build_dataset(dataset)
+        sample = built.problem().draw(np.random.default_rng(0))
+        learner = build_learner({"kind": "network", "hidden": hidden, "iterations": 3000}, built.domain)
+        seconds = best_time(partial(learner.fit, sample, sample.inputs, np.random.default_rng(0)))
+        rate = 3000 * len(sample) * (hidden * per_unit + per_sample) / seconds
+        print(f"Network of {hidden} units on the {name}: {rate / 1e9:.0f} GFLOP/s, {rate / peak:.0%} of the peak")
+
+
+def two_workers():
+    for name, (*work, _) in WORK.items():
+        study = study_of(*work)
+        bvdesk.run(study)
+        one, two = (best_time(partial(bvdesk.run, study, workers)) for workers in (1, 2))
+        print(f"{name}: two workers give {one / two:.2f}× one", flush=True)
+
+
 def main():
     warnings.simplefilter("ignore")
+    two_workers()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with threadpool_limits(1):
         for name, (*work, sampled) in WORK.items():
             compare(name, *work, sampled=sampled)
         elastic_pair()
+        share_of_peak()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,57 @@
+"""Nearest-neighbour means among a few hundred points in a few dimensions, with sixteen queries in the vector lanes.
+
+Each squared distance carries its point's number in the last byte of its float32, so a chain of minima and maxima sorts
+both at once, without a branch. Queries whose order that rounding could have changed are handed back for the exact search.
+"""
+
+import numpy as np
+
+from bvdesk.kernels.jit import kernel
+from bvdesk.kernels.lanes import WIDTH, if_less, load, repeat, store, tagged
+from bvdesk.samples import Array
+
+MOST_POINTS = 256
+
+
+@kernel
+def few_neighbour_means(
+    queries: Array, inputs: Array, targets: Array, ks: Array, slack: float, out: Array, unsure: Array
+) -> None:
+    """`queries` is float32 (d, n padded to whole vectors), `inputs` float32 (N, d); `ks` ascends, and stays below N.
+
+    `slack` bounds the error that rounding the coordinates adds to a squared distance, beyond 10⁻⁴ of it.
+    """
+    keep = ks[len(ks) - 1] + 1
+    near, gaps = np.empty((keep, WIDTH), np.float32), np.empty((1, WIDTH), np.float32)
+    tags, sums = near.view(np.uint32), np.empty((keep, WIDTH))
+    for start in range(0, queries.shape[1], WIDTH):
+        for place in range(keep):
+            store(near, place, 0, repeat(np.inf))
+        for i in range(len(inputs)):
+            key = repeat(1e-30)  # never denormal, which is slow
+            for axis in range(inputs.shape[1]):
+                step = load(queries, axis, start) - inputs[i, axis]
+                key += step * step
+            key = tagged(key, i)
+            for place in range(keep):
+                held = load(near, place, 0)
+                store(near, place, 0, if_less(key, held, key, held))
+                key = if_less(held, key, key, held)
+        least = repeat(1.0)
+        for k in ks:
+            gap = load(near, k, 0) * (1 - 2e-4) - load(near, k - 1, 0) - slack
+            least = if_less(gap, least, gap, least)
+        store(gaps, 0, 0, least)
+        lanes = min(WIDTH, len(unsure) - start)
+        for lane in range(lanes):
+            unsure[start + lane] = not gaps[0, lane] > 0
+        for c in range(targets.shape[1]):
+            for lane in range(WIDTH):
+                running = 0.0
+                for place in range(keep - 1):
+                    running += targets[tags[place, lane] & np.uint32(255), c]
+                    sums[place, lane] = running
+            for v in range(len(ks)):
+                share, means, totals = 1 / ks[v], out[v, start:], sums[ks[v] - 1]
+                for lane in range(lanes):
+                    means[lane, c] = totals[lane] * share

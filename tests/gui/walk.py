@@ -1,0 +1,203 @@
+"""A seeded random walk through the window. For a long one: python -m tests.gui.walk STEPS [SEED]"""
+
+import faulthandler
+import logging
+import os
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox
+
+import bvdesk
+from bvdesk.api.exporting import Size, write_data
+from bvdesk.experiment.presets import find_study, preset
+from bvdesk.gui.app import application, open_window
+from bvdesk.gui.editors import NumberBox, TextBox
+from bvdesk.gui.plots.chart_view import ChartView
+from tests.making import drawn
+
+TYPED = ["1", "2", "3", "7", "0", "0.5", "-1", "40", "abc", "", "1 to 4", "2, 9", "1e-3", "<b>x</b>"]
+
+
+def pause(milliseconds):
+    QTimer.singleShot(milliseconds, (loop := QEventLoop()).quit)
+    loop.exec()
+
+
+class Walk:
+    def __init__(self, window, folder, seed):
+        self.window, self.folder, self.random = window, folder, random.Random(seed)
+        self.history, self.checked = [], 0
+        x = np.random.default_rng(0).random((50, 3)).round(3)
+        (folder / "t.csv").write_text("a;b;c;y\n" + "\n".join(f"{a};{b};{'uv'[int(a > b)]};{a + y}" for a, b, y in x))
+        (folder / "broken.bvd").write_text("PK")
+        self.moves = [self.choose] * 6 + [self.type] * 4 + [self.click] * 3 + [self.point] * 2
+        self.moves += [
+            self.slide,
+            self.show,
+            self.load,
+            self.draw,
+            self.export,
+            self.save,
+            self.open,
+            self.reshape,
+            self.verify,
+        ]
+
+    def step(self):
+        self.window.session.may_discard = lambda: True
+        move = self.random.choice(self.moves)
+        self.history.append((move.__name__, move()))
+        pause(self.random.choice([1, 1, 10, 80]))
+        session, focus = self.window.session, self.window.explore.focus
+        assert session.result is None or focus.result is session.result
+        assert "Unexpected" not in self.window.messages.text, self.window.messages.text
+
+    def one(self, kind, within=None):
+        parents = within or (self.window.dataset, self.window.model)
+        found = [
+            each for parent in parents for each in parent.findChildren(kind) if each.isVisible() and each.isEnabled()
+        ]
+        return self.random.choice(found) if found else None
+
+    def choose(self):
+        if (box := self.one(QComboBox)) and box.count():
+            index = self.random.randrange(box.count())
+            if box.itemText(index) != "Your table":  # that asks for a file
+                box.setCurrentIndex(index)
+            return box.accessibleName(), box.currentText()
+        return None
+
+    def type(self):
+        if box := self.one(self.random.choice([NumberBox, NumberBox, TextBox])):
+            box.selectAll()
+            QTest.keyClicks(box, text := self.random.choice(TYPED))
+            QTest.keyClick(box, self.random.choice([Qt.Key.Key_Return, Qt.Key.Key_Return, Qt.Key.Key_Up]))
+            return box.accessibleName(), text
+        return None
+
+    def click(self):
+        button = self.one(QAbstractButton, (self.window.dataset, self.window.model, self.window.tabs))
+        if button and not (
+            button.text().strip().endswith(("…", "▾")) and button.text() != "More…"
+        ):  # those open dialogs
+            button.click()
+            return button.text()
+        return None
+
+    def point(self):
+        if view := self.one(ChartView, (self.window.tabs,)):
+            at = QPoint(self.random.randrange(view.width()), self.random.randrange(view.height()))
+            QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=at)
+
+    def slide(self):
+        for box in (self.window.explore.slider, self.window.explore.replicate, *self.window.draw.sliders.values()):
+            box.setValue(self.random.randint(box.minimum(), box.maximum()))
+
+    def show(self):
+        self.window.tabs.setCurrentIndex(self.random.choice([0, 0, 0, 1, 2]))
+        self.window.explore.menu.aboutToShow.emit()
+        if actions := self.window.explore.menu.actions():
+            self.random.choice(actions).trigger()
+
+    def load(self):
+        name = self.random.choice(list(bvdesk.presets()))
+        self.window.session.load(find_study(preset(name).mapping() | {"replicates": 3}))
+        return name
+
+    def draw(self):
+        self.window.tabs.setCurrentWidget(self.window.draw)
+        for stroke in drawn(self.random.randrange(10)).strokes:
+            self.window.draw.pad.add_stroke(2 * stroke)
+
+    def export(self):
+        suffix, result = (
+            self.random.choice([".png", ".svg", ".pdf", ".csv", ".xlsx", ".json", ".tex", ".npz"]),
+            self.window.session.result,
+        )
+        path = self.folder / f"out{suffix}"
+        if suffix in (".png", ".svg", ".pdf") and (pages := self.window.exports.pages()):
+            self.window.exports.save_figure(self.random.choice(list(pages.values())), Size(dpi=40), path)
+        elif result:
+            self.window.documents.write(path, lambda: write_data(result, path))
+        return suffix
+
+    def save(self):
+        self.window.documents.save_to(self.folder / "saved.bvd")
+
+    def open(self):
+        name = self.random.choice(["saved.bvd", "saved.bvd", "t.csv", "broken.bvd", "out.png"])
+        self.window.documents.open(self.folder / name)
+        if name == "t.csv":
+            dialog = self.window.documents.table_dialog
+            self.wait(lambda: not self.window.session.jobs.busy_with("table"))
+            dialog.choices["target"].setCurrentText(self.random.choice("cy"))
+            self.wait(lambda: not self.window.session.jobs.busy_with("table"))
+            dialog.use.click()
+        return name
+
+    def reshape(self):
+        self.window.resize(self.random.randint(900, 1300), self.random.randint(560, 760))
+        if self.random.random() < 0.3:
+            self.window.theme.choose(self.random.choice(["light", "dark"]))
+
+    def verify(self):
+        """A result that is not marked as out of date must be what the settings on the screen give."""
+        session = self.window.session
+        self.wait(lambda: session.idle, 0.7, must=False)
+        result = session.result
+        if result and result.complete and session.idle and not session.stale and 0 < session.seconds < 0.7:
+            np.testing.assert_array_equal(result.table["total"], bvdesk.run(session.draft.study()).table["total"])
+            self.checked += 1
+
+    def wait(self, condition, seconds=120, must=True):
+        deadline = time.monotonic() + seconds
+        while not condition() and time.monotonic() < deadline:
+            pause(10)
+        assert condition() or not must
+
+
+class Complaints(logging.Handler):
+    def __init__(self):
+        super().__init__()
+        self.heard = []
+
+    def emit(self, record):
+        self.heard.append(self.format(record))
+
+
+def main(steps, seed=0):
+    """The window is closed and opened again every 500 steps."""
+    _app, complaints, checked = application(), Complaints(), 0
+    logging.getLogger("bvdesk").addHandler(complaints)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["BVDESK_DATA"] = folder
+        for start in range(0, steps, 500):
+            walk = Walk(open_window(), Path(folder), f"{seed} {start}")
+            try:
+                for _ in range(min(500, steps - start)):
+                    faulthandler.dump_traceback_later(180, exit=True)
+                    walk.step()
+                    assert not complaints.heard, complaints.heard[0]
+            except BaseException:
+                print(*walk.history[-12:], walk.window.session.draft.unchecked.mapping(), sep="\n")
+                raise
+            finally:
+                sys.excepthook = sys.__excepthook__
+                walk.window.close()
+                walk.window.deleteLater()
+                pause(50)
+            checked += walk.checked
+            megabytes = psutil.Process().memory_info().rss / 1e6
+            print(f"{start + len(walk.history)} steps, {checked} results checked, {megabytes:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
