@@ -1,5 +1,7 @@
 """The errors that are shown to people as a message, without a traceback."""
 
+import re
+
 
 class InputError(ValueError):
     """A setting, file or argument cannot be used. The message names the cause."""
@@ -14,6 +16,11 @@ class SettingError(InputError):
 
     def __str__(self) -> str:
         return f"{self.key}: {self.problem}"
+
+    def for_window(self) -> str:
+        """With the key in words: "Series 2, sweep values" for series[2].sweep.values."""
+        words = re.sub(r"\[(\d+)\]\.", r" \1, ", self.key).replace(".", " ").replace("_", " ")
+        return f"{words[:1].upper()}{words[1:]}: {self.problem}"
 
     def inside(self, section: str) -> "SettingError":
         return SettingError(f"{section}.{self.key}", self.problem)

@@ -20,6 +20,11 @@ RARE: dict[str, Any] = {"rare": True}
 """As a field's `json_schema_extra`: forms fold the setting away until it is asked for, or changed."""
 
 
+AUTOMATIC: dict[str, Any] = {"zero": "automatic"}
+UNLIMITED: dict[str, Any] = {"zero": "no limit"}
+"""Likewise: forms show these words for 0."""
+
+
 @dataclass(frozen=True)
 class Spec:
     """One setting, as forms and messages need it."""
@@ -31,7 +36,8 @@ class Spec:
     choices: tuple[str, ...]
     minimum: float | None
     maximum: float | None
-    rare: bool
+    rare: bool = False
+    zero: str = ""  # what 0 stands for, if it is not a quantity
 
     @property
     def numeric(self) -> bool:
@@ -110,8 +116,8 @@ def specs(cls: type[Settings]) -> dict[str, Spec]:
         bounds = {key: getattr(rule, key) for rule in field.metadata for key in ("ge", "le") if hasattr(rule, key)}
         kind = str if choices else get_origin(kind) or kind
         title, description = field.title or name, field.description or ""
-        rare = field.json_schema_extra == RARE
-        found[name] = Spec(name, title, description, kind, choices, bounds.get("ge"), bounds.get("le"), rare)
+        extra: Any = field.json_schema_extra or {}
+        found[name] = Spec(name, title, description, kind, choices, bounds.get("ge"), bounds.get("le"), **extra)
     return found
 
 
@@ -165,8 +171,8 @@ def figure_text(value: float) -> str:
     text = (
         f"{value:.3f}"
         if 0.01 <= abs(value) < 10
-        else f"{value:,.0f}"
-        if 1000 <= abs(value) < 1e7
+        else f"{float(f'{value:.4g}'):,.0f}"
+        if 1000 <= abs(value) < 1e13
         else f"{value:.{2 if abs(value) < 1 else 3}g}"
     )
     return text.replace("-", "−")

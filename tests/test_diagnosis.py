@@ -10,6 +10,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -195,13 +196,38 @@ def test_splits_are_disjoint_and_hold_every_row_out_once(grouped):
     assert sorted(held_out) == list(range(400))
 
 
-def test_groups_keep_copies_of_a_row_from_leaking():
+def test_copies_and_near_copies_of_a_row_do_not_leak():
     copies = np.arange(80).repeat(5)
-    noise = np.random.default_rng(5).normal(size=80)[copies]
-    assert not bvdesk.diagnose(KNeighborsRegressor(1), X[copies], noise, replicates=5).verdict.startswith("No signal")
-    assert bvdesk.diagnose(KNeighborsRegressor(1), X[copies], noise, groups=copies, replicates=5).verdict.startswith(
-        "No signal"
-    )
+    noise, near = np.random.default_rng(5).normal(size=80)[copies], X[copies] + 1e-6 * X
+
+    def finds_signal(inputs, **groups):
+        return not bvdesk.diagnose(KNeighborsRegressor(1), inputs, noise, replicates=5, **groups).verdict.startswith(
+            "No signal"
+        )
+
+    assert (finds_signal(near), finds_signal(near, groups=copies), finds_signal(X[copies])) == (True, False, False)
+
+
+@pytest.mark.parametrize("seed", [3, 4, 5])
+def test_the_true_model_is_not_told_that_it_has_bias(seed):
+    random = np.random.default_rng(seed)
+    inputs = random.normal(size=(1000, 3))
+    y = inputs @ [1, 2, 3] + 3 * random.normal(size=1000)
+    assert bvdesk.diagnose(LinearRegression(), inputs, y, replicates=5).verdict.startswith("Near the floor")
+
+
+def test_an_exact_fit_is_called_one():
+    assert bvdesk.diagnose(LinearRegression(), X, X @ [1, 2], **QUICK).verdict.startswith("An exact fit")
+
+
+def test_a_rare_class_is_seen_by_log_loss_from_the_models_own_probabilities():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(600, 2))
+    rare = inputs[:, 0] + random.normal(size=600) > 2.2
+    assert "Use log loss" in bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5).verdict
+    theirs = -cross_val_score(LogisticRegression(), inputs, rare, scoring="neg_log_loss").mean()
+    result = bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="log")
+    assert result.table["all_data_error"][0] == pytest.approx(theirs, rel=0.05)
 
 
 def test_preprocessing_sees_only_the_training_rows():

@@ -62,6 +62,14 @@ SPELLINGS = {
     "Excel's hint": "sep=;\n" + DATA.to_csv(index=False, sep=";"),
     "totals": CLEAN + "Total,123,,456\n",
     "unlabelled totals": CLEAN + f"{DATA['T (°C)'].sum():.2f},{DATA.price.sum():.2f},,{DATA.rooms.sum()}\n",
+    "statistics": CLEAN + "Total (n=40),123,,456\nMean,3,,4\nSD,1,,2\nNote: a, b are groups\n",
+    "totals first": "\n".join([HEADER, f"Total,{DATA.price.sum():.2f},,{DATA.rooms.sum()}", *ROWS]),
+    "subtotals": "\n".join(
+        [HEADER, *ROWS[:9], f",,EU total,{DATA.rooms[:9].sum()}", *ROWS[9:], f",,AS total,{DATA.rooms[9:].sum()}"]
+    ),
+    "bare units": "\n".join([HEADER, "deg,euro,name,count", *ROWS]),
+    "a unit in each cell": with_column("price", [f"{value} EUR" for value in DATA.price]),
+    "numpy's header": "# " + CLEAN,
     "footnote": CLEAN + "\nSource: our own survey\n",
     "units": "\n".join([HEADER, "(°C),[€],,", *ROWS]),
     "repeated header": "\n".join([HEADER, *ROWS[:9], HEADER, "", *ROWS[9:]]),
@@ -120,7 +128,10 @@ def test_a_question_mark_is_a_missing_number_and_is_reported(read):
 )
 def test_ids_dates_and_free_text_are_left_out_and_named(read, name, values, reason):
     frame = read(with_column(name, values), "other.csv")
-    assert (frame, frame.notes) == (read(CLEAN), (f'Columns left out: "{name}" ({reason}).',))
+    assert (frame, frame.notes) == (
+        read(CLEAN),
+        (f'Columns left out: "{name}" ({reason}). Choosing a type keeps one.',),
+    )
 
 
 @pytest.mark.parametrize(
@@ -147,6 +158,9 @@ def test_numbers(text, mark, value):
             "decimal mark or a thousands",
         ),
         (CLEAN + "1,2,EU,3,4\n", "Row 42 has 5 fields"),
+        ("x,T (°C)\n" + "".join(f"{n % 9},{n},44\n" for n in range(30)), "also the decimal mark"),
+        (with_column("a", ["60", *(f"{n}%" for n in range(39))]), "lacks the %"),
+        (with_column("a", [*["<0.5"] * 26, *(n / 4 for n in range(14))]), 'also "<0.5"'),
         (CLEAN + "1,2\n", "Row 42 has 2 fields"),
         (CLEAN + '1,"2,EU,3\n', "row 42: a quotation mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\x81\x8d", "not (a )?text"),
@@ -204,3 +218,21 @@ def test_column_names_stay_text_everywhere(tmp_path):
 
 def test_valid_utf_8_is_never_taken_for_another_encoding(read):
     assert read("a,b\n−3.5,1\n" + "".join(f"{n * n}.5,{n % 7}\n" for n in range(30)), target="a").target[0] == -3.5
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [("Y y N n", 2), ("YES NO NA", 2), ("M F NA", 2), ("yes no -", 2), ("AA Aa aa", 3), ("EU NA AS", 3)],
+)
+def test_spellings_of_classes(read, labels, classes):
+    assert len(read(with_column("y", (labels.split() * 20)[:40]), target="y").classes) == classes
+
+
+def test_other_marks_inside_cells_and_real_counts_do_not_mislead(read):
+    frame = read(
+        DATA.assign(region=DATA.region + "|x;y", year=range(1980, 2020), OrderNo=DATA.index * 7).to_csv(index=False)
+    )
+    assert frame.names == ("price", "region", "rooms", "year")
+    assert (
+        read("# a b y\n" + "".join(f"{n * n} {n % 4}.5 {n % 7}.25\n" for n in range(30)), target="b").target[1] == 1.5
+    )

@@ -10,7 +10,7 @@ from bvdesk.errors import InputError, SettingError
 from bvdesk.experiment.study import Study
 from bvdesk.learners import build_learner
 from bvdesk.learners.own import Held, OwnModel, seeds_of
-from bvdesk.settings import shown, unknown
+from bvdesk.settings import listed, shown, unknown
 from bvdesk.tables.columns import Kind
 from bvdesk.tables.memory import frame_of
 
@@ -67,19 +67,28 @@ def own_study(
     parameter, choices, described = _sweep(sweep) if sweep else ("", {}, None)
     series = []
     for name, model in named.items():
-        known = (
-            model.get_params()
-            if hasattr(model, "get_params")
-            else [key for key in dir(model) if not key.startswith("_")]
-        )
-        if parameter and parameter not in known:
-            raise SettingError("sweep", unknown(f"parameter of {name},", parameter, known))
+        if parameter:
+            _check_parameter(model, str(name), parameter)
+        soft = bool(frame.classes) and str(options.get("loss")).lower() in ("log", "squared")
+        if soft and not hasattr(model, "predict_proba"):
+            raise SettingError("loss", f"{shown(options['loss'])} needs probabilities, and {name} has no predict_proba.")
         held = Held(model, frame.original, choices)
-        learner = OwnModel(name=str(name), seeding=_seeding(str(name), model), parameter=parameter, held=held)
+        learner = OwnModel(name=str(name), seeding=_seeding(str(name), model), parameter=parameter, soft=soft, held=held)
         series.append({"learner": dict(learner), "sweep": described})
     return Study.parse(
         {**options, "dataset": {"kind": "table", **table, "contents": replace(frame, original=None)}, "series": series}
     )
+
+
+def _check_parameter(model: Any, name: str, parameter: str) -> None:
+    plain = (key for key in dir(model) if not key.startswith("_") and not callable(getattr(model, key, None)))
+    known = list(model.get_params() if hasattr(model, "get_params") else plain)
+    if parameter not in known:
+        inside = [key for key in known if key.endswith("__" + parameter)]
+        problem = (
+            f"in a pipeline, write {listed(inside)}." if inside else unknown(f"parameter of {name},", parameter, known)
+        )
+        raise SettingError("sweep", problem if known else f"{name} has no attribute {shown(parameter)}.")
 
 
 def _sweep(sweep: Mapping[str, Any]) -> tuple[str, dict[float, Any], dict[str, Any]]:

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, field_serializer, field_validator
 from bvdesk.datasets.base import Dataset, Problem, Shapes
 from bvdesk.errors import SettingError
 from bvdesk.samples import Domain
-from bvdesk.settings import shown
+from bvdesk.settings import AUTOMATIC, shown
 from bvdesk.tables.columns import Kind
 from bvdesk.tables.frame import ONE_HOT, Frame
 from bvdesk.tables.reading import Reading, forget_grid, read_table
@@ -32,7 +32,12 @@ class Table(Dataset):
         description="Disjoint ones measure variance truly. The bootstrap, which other tools use, mistakes much of it for bias.",
     )
     size: int = Field(
-        0, ge=0, le=2_000_000, title="Training size", description="Rows in a training set; 0 for as many as can be."
+        0,
+        ge=0,
+        le=2_000_000,
+        title="Training size",
+        description="Rows in a training set; 0 for as many as can be.",
+        json_schema_extra=AUTOMATIC,
     )
     # How the file is read. The window sets these in its preview, not in a form.
     file: Path | None = None

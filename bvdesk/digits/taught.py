@@ -54,7 +54,13 @@ def lessons() -> tuple[Lesson, ...]:
 def teach(digit: int, drawing: Drawing) -> tuple[Lesson, ...]:
     if drawing.objection:
         raise InputError(f"That cannot be taught: {drawing.objection}.")
-    return _change(lambda known: (*known, Lesson(digit, drawing)))
+    # Teaching a drawing again corrects its label.
+    return _change(
+        lambda known: (
+            *(old for old in known if not np.array_equal(old.drawing.line, drawing.line)),
+            Lesson(digit, drawing),
+        )
+    )
 
 
 def forget(keys: set[str]) -> tuple[Lesson, ...]:

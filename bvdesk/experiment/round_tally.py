@@ -128,8 +128,14 @@ class RoundTally:
         }
         if not rivals:
             return "", _Model(len(self._frame)), {}
-        # By the upper end of its error: the least of many noisy values would lie below the noise itself.
-        lowest = min(rivals, key=lambda key: rivals[key].mean("bias2") + np.nan_to_num(self._terms(rivals[key])[1]))
+        # A rival must be clearly below the best model: the least of many noisy values would lie below the noise itself.
+        best = min(rivals.values(), key=lambda model: model.mean("total")).by_row("bias2")
+        lowest = min(
+            rivals,
+            key=lambda key: (
+                rivals[key].mean("bias2") + 2 * np.nan_to_num(self._row_error(rivals[key].by_row("bias2") - best))
+            ),
+        )
         constant = self._models["reference", self.job.dataset.domain.size, CONSTANT]
         gains = (
             [constant.by_row("total") - model.by_row("total") for model in rivals.values()]
@@ -139,7 +145,7 @@ class RoundTally:
         clearest = max((np.nanmean(gain) / (self._row_error(gain) or 1e-300) for gain in gains), default=np.nan)
         facts: dict[str, float | str] = {"constant": constant.mean("total"), "signal": float(clearest)}
         facts["lowest_total"] = min(model.mean("total") for model in rivals.values())
-        return lowest[2] if isinstance(lowest[2], str) else "another of your models", rivals[lowest], facts
+        return lowest[2] if isinstance(lowest[2], str) else "another setting that you tried", rivals[lowest], facts
 
     def _terms(self, model: _Model) -> list[float]:
         """Each term and its standard error, which has the sampling of rows in it as well as that of rounds."""

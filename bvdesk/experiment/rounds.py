@@ -141,14 +141,14 @@ class TableJob(Job):
         def learner(kind: str, **settings: object) -> Learner:
             return build_learner({"kind": kind, **settings}, domain)
 
-        found = [(domain.size, {CONSTANT: learner("tree", max_depth=0), "a full tree": learner("tree")})]
+        found = [(domain.size, {CONSTANT: learner("tree", max_depth=0)})]
         if self.dataset.frame.names:
             trees = max(15, 100 // max(1, domain.classes // 2))
             near = {
                 f"nearest neighbours with k = {k}": learner("knn", k=k) for k in (3, 10, 30) if 2 * k <= domain.size
             }
             found += [
-                (min(domain.size, 5000), near | {"a linear model": learner("ridge")}),
+                (min(domain.size, 5000), near | {"a linear model": learner("logistic" if domain.classes else "ridge")}),
                 (
                     min(domain.size, 50_000),
                     {"gradient boosting": learner("boosting", trees=trees, max_depth=6, learning_rate=0.2)},

@@ -169,6 +169,8 @@ class Run:
 def _refuse_if_nothing_worked(result: Result) -> None:
     """A learner that only ever raises is an error. One that diverges is a finding, and is shown as such."""
     steps = [step for steps in result.steps for step in steps]
-    raised = any(flag.startswith(RAISED) for step in steps for flag in step.flags)
+    raised = [
+        flag.removeprefix(RAISED).strip()[1:-1] for step in steps for flag in step.flags if flag.startswith(RAISED)
+    ]
     if raised and all(step.numbers.get("failed") == result.replicates for step in steps):
-        raise FitError(" ".join(result.warnings[:2]))
+        raise FitError(f"The fits failed. {raised[0]}")

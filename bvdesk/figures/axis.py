@@ -1,6 +1,7 @@
 """Axes and their ticks, worked out once for the screen and for exports."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,6 +46,14 @@ class Axis:
             low - 10 * (high - low), min(high + 10 * (high - low), 300 if self.log else np.inf)
         )
         return 10**placed if self.log else placed
+
+    def spaced_ticks(self, room: float, width_of: Callable[[str], float], gap: float) -> list[tuple[float, str]]:
+        """As many as fit side by side in `room`."""
+        for most in range(min(12, max(2, int(room / (3 * gap)))), 1, -1):
+            ticks = self.ticks(most)
+            if self.names or len(ticks) * (max((width_of(text) for _, text in ticks), default=0) + gap) <= room:
+                break
+        return ticks
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         if self.names:

@@ -166,11 +166,18 @@ def _has_best(series: Series) -> bool:
 def _tracks(focus: Focus) -> list[_Track]:
     tracks = [_Track(focus.result, number, label, False) for number, label in enumerate(focus.result.study.labels)]
     for result in focus.view.pinned:
-        for number, label in enumerate(result.study.labels if result is not focus.result else ()):
+        for number, label in enumerate(result.study.labels if _comparable(result, focus) else ()):
             if len(result.steps) == 1:
                 label = _difference(result.study.series[0], focus.series) or label
             tracks.append(_Track(result, number, f"pinned: {label}", True))
     return tracks
+
+
+def _comparable(pinned: Result, focus: Focus) -> bool:
+    """A pin on other data, or under another loss, waits out of sight."""
+    ours, theirs = focus.series.dataset, pinned.study.series[0].dataset
+    same = ours.kind == theirs.kind and (not pinned.study.of_tables or ours.describe() == theirs.describe())
+    return same and pinned is not focus.result and pinned.study.options.loss == focus.result.study.options.loss
 
 
 def _difference(pinned: Series, current: Series) -> str:
@@ -193,7 +200,7 @@ def _pen(order: int, track: _Track, term: str, by_series: bool) -> Pen:
         if by_series
         else TERMS[term][1]
     )
-    return replace(pen, dash=DASHES[order % len(DASHES)], opacity=0.55 if track.pinned else 1)
+    return replace(pen, dash=DASHES[order % len(DASHES)], opacity=0.4 if track.pinned else 1)
 
 
 def _sweep_axis(tracks: list[_Track]) -> Axis:

@@ -59,10 +59,10 @@ class Morph:
         starts, ends = self.match.starts, self.match.ends + margin
         between = starts + share * (ends - starts)
         charts = {
-            "drawing": self._chart("Its pixel grid", np.argwhere(self.image), starts),
-            "morph": self._chart(f"{share:.0%} of the way", between[self.match.black], between),
+            "drawing": self._chart("Your digit's grid", np.argwhere(self.image), starts),
+            "morph": self._chart(f"Bent {share:.0%} of the way", between[self.match.black], between),
             "reference": self._chart(
-                f"On the {self.reference.digit}", np.argwhere(self.reference.image) + margin, ends
+                f"On the reference {self.reference.digit}", np.argwhere(self.reference.image) + margin, ends
             ),
         }
         return Sheet((tuple(charts),), charts)

@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from threading import RLock
 from typing import Any
@@ -209,8 +209,8 @@ def _dress(axes: Axes, chart: Chart, size: np.ndarray) -> None:
     if chart.bare:
         axes.set_axis_off()
     else:
-        _mark(axes.xaxis, chart.x, min(12, int(size[0] / 26)), size[0])
-        _mark(axes.yaxis, chart.y, max(3, min(7, int(size[1] / 12))))
+        _mark(axes.xaxis, chart.x, chart.x.spaced_ticks(size[0], _width, 8.5), size[0])
+        _mark(axes.yaxis, chart.y, chart.y.ticks(max(3, min(7, int(size[1] / 12)))))
         axes.spines[:].set(linewidth=0.5, zorder=100)
         if not chart.equal:
             axes.grid(axis="y", color=LIGHT["grid"], linewidth=0.5)
@@ -218,8 +218,7 @@ def _dress(axes: Axes, chart: Chart, size: np.ndarray) -> None:
     axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
 
 
-def _mark(side: Any, axis: Axis, most: int, length: float = np.inf) -> None:
-    ticks = axis.ticks(most)
+def _mark(side: Any, axis: Axis, ticks: list[tuple[float, str]], length: float = np.inf) -> None:
     room = length / len(ticks) if axis.names else np.inf
     side.set_ticks([value for value, _ in ticks], [_fitted(text, room) for _, text in ticks])
     side.set_minor_locator(NullLocator())
@@ -233,5 +232,5 @@ def _draw_bar(axes: Axes, scale: Scale, height: float) -> None:
     axes.imshow(colours, origin="lower", extent=(0, 1, scale.low, scale.high), aspect="auto", interpolation="none")
     axes.set_xticks([])
     axes.yaxis.tick_right()
-    _mark(axes.yaxis, replace(scale.axis, label=""), max(3, min(6, int(height / 11))))
+    _mark(axes.yaxis, scale.axis, scale.axis.ticks(max(3, min(6, int(height / 11)))))
     axes.spines[:].set(linewidth=0.5)

@@ -66,12 +66,11 @@ class Documents(QObject):
     @cached_property
     def table_dialog(self) -> TableDialog:
         dialog = TableDialog(self._session.jobs, self._window)
-        dialog.chosen.connect(self._diagnose)
+        dialog.chosen.connect(self.diagnose)
         return dialog
 
-    def _diagnose(self, table: Table) -> None:
+    def diagnose(self, table: Table) -> None:
         """The models stay if it is the same file, and the same kind of target."""
-        assert table.file
         draft, before = self._session.draft, self._session.draft.series.dataset
         if (
             isinstance(before, Table)
@@ -81,7 +80,10 @@ class Documents(QObject):
             draft.use_dataset(table)
             self._session.run()
         else:
-            self._opened(table.file, table_study(table.changed("size", 0), (), None, {}))
+            self._session.load(table_study(table.changed("size", 0), (), None, {}))
+            self._session.changed.emit()
+        if table.file:
+            self._remember(table.file)
 
     def open(self, path: Path) -> None:
         window, suffix = self._window, path.suffix.lower()

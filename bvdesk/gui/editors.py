@@ -31,9 +31,8 @@ class NumberBox(QAbstractSpinBox):
         """What is being typed is left alone."""
         self._value = value or 0
         if not self._typing:
-            self.lineEdit().setText(
-                "" if value is None else str(value) if isinstance(value, int) else number_text(value)
-            )
+            text = "" if value is None else str(value) if isinstance(value, int) else number_text(value)
+            self.lineEdit().setText(self._spec.zero if self._spec.zero and value == 0 else text)
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
@@ -70,6 +69,7 @@ class NumberBox(QAbstractSpinBox):
         if self._typing:
             self._typing = False
             text = self.text().strip().replace("−", "-")
+            text = "0" if self._spec.zero and text in ("", self._spec.zero) else text
             # A comma is a decimal mark only where it cannot be a thousands separator.
             self.entered.emit(
                 text.replace(",", ".") if text.startswith("0,") or len(text.partition(",")[2]) != 3 else text or None

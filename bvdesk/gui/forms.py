@@ -82,6 +82,7 @@ class Form(QWidget):
                 self._rows.setRowVisible(editor.widget, False)
         if self._rare:
             self._more = described(made(QToolButton, text="More…", autoRaise=True), "More settings")
+            self._more.setProperty("role", "link")
             self._more.setCursor(Qt.CursorShape.PointingHandCursor)
             self._more.clicked.connect(self._unfold)
             self._rows.add("", self._more)

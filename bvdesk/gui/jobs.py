@@ -11,7 +11,7 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QThreadPool, QTimer, Signal
 
 from bvdesk.assets import log_file
 from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
-from bvdesk.errors import InputError
+from bvdesk.errors import InputError, SettingError
 from bvdesk.experiment.remote import Children
 from bvdesk.experiment.runner import Progress, Run, usable_cores
 from bvdesk.experiment.study import Study
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def explained(error: BaseException) -> str:
     """A message for the window. What is not the input's fault is also logged."""
     if isinstance(error, InputError):
-        return str(error)
+        return error.for_window() if isinstance(error, SettingError) else str(error)
     log.error("Unexpected error", exc_info=error)
     return f"Unexpected error. {type(error).__name__}: {error}. The details are in {log_file()}."
 

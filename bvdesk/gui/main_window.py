@@ -36,7 +36,7 @@ from bvdesk.gui.reproducing import Reproducing
 from bvdesk.gui.session import Session
 from bvdesk.gui.status import StatusBar
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import MessageBar, described, made, menu_button, row
+from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
 
 FIRST_STUDY = "welcome"
 
@@ -67,10 +67,12 @@ class MainWindow(QMainWindow):
             panel.edited.connect(session.edited)
             panel.refused.connect(self.messages.error)
         self.dataset.table_wanted.connect(self.documents.ask_for_table)
+        self.dataset.table_recalled.connect(self.documents.diagnose)
         self.dataset.reading_wanted.connect(self.documents.examine_again)
         self.model.series_chosen.connect(self._choose_series)
         self.explore.hovered.connect(self.status.readout.setText)
         self.draw.results.hovered.connect(self.status.readout.setText)
+        self.draw.said.connect(self.status.state.setText)
         self.draw.refused.connect(self.messages.error)
         for source in (self.explore, self.draw.results):
             source.menu_asked.connect(self.exports.offer_at)
@@ -157,8 +159,8 @@ class MainWindow(QMainWindow):
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 2, 6, 0)
         layout.setSpacing(4)
-        layout.addWidget(self.messages)
         layout.addWidget(self.tabs, 1)
+        layout.addWidget(self.messages)  # below, so that its coming and going moves no button
         self.setCentralWidget(centre)
 
     def _dock(self, title: str, panel: QWidget) -> QDockWidget:
@@ -170,6 +172,8 @@ class MainWindow(QMainWindow):
             QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
         )
         dock.setWidget(scroller)
+        dock.setTitleBarWidget(row(plain_label(title, "heading"), margins=8))  # the View menu hides and shows it
+        dock.titleBarWidget().setMinimumHeight(self.fontMetrics().height() + 8)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         return dock
 

@@ -9,7 +9,7 @@ from bvdesk.errors import InputError
 from bvdesk.experiment.result import Result
 from bvdesk.experiment.study import Study
 from bvdesk.gui.draft import Draft
-from bvdesk.gui.jobs import Jobs
+from bvdesk.gui.jobs import Jobs, explained
 
 SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
 
@@ -97,7 +97,7 @@ class Session(QObject):
         try:
             study = self.draft.study()
         except InputError as error:
-            self.refused.emit(str(error))
+            self.refused.emit(explained(error))
             return None
         self.refused.emit("")
         return study

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 from bvdesk.gui.session import Session
 from bvdesk.gui.widgets import described, plain_label
 
-STALE = "Out of date: the settings have changed since this result. Press Run."
+STALE = "Out of date: the settings have changed since this result."
 
 
 class StatusBar(QStatusBar):

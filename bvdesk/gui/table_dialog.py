@@ -61,7 +61,7 @@ class TableDialog(QDialog):
         )
         self.preview.setSelectionBehavior(QTableView.SelectionBehavior.SelectColumns)
         self.preview.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.use, cancel = QPushButton("Diagnose", default=True), QPushButton("Cancel")
+        self.use, cancel = QPushButton("Diagnose", default=True), QPushButton("Cancel", autoDefault=False)
 
         form = QWidget()
         form.setFixedWidth(42 * self.fontMetrics().averageCharWidth())
@@ -136,6 +136,7 @@ class TableDialog(QDialog):
         self.messages.error(attempt.problem)
         self.notes.setText(" ".join([f"{len(table.frame):,} rows.", *table.frame.notes[:6]]) if table.contents else "")
         self.use.setEnabled(table.contents is not None)
+        self.use.setDefault(True)
 
     def _show_type(self, _name: object = None) -> None:
         self.type.offer(TYPES, dict(self._wanted["types"]).get(self.column.currentData(), ""))
@@ -174,18 +175,19 @@ def _attempt(table: Table) -> _Attempt:
 
 def _cells(table: Table, reading: Reading) -> dict[str, np.ndarray]:
     """The first rows as they were understood, under each column's name and role."""
-    cells = {"row\n": reading.lines[:SHOWN]}
+    cells = {"row\n": reading.lines[:SHOWN].astype(str)}
     for place, column in enumerate(reading.columns):
         role = f"left out: {column.reason}" if column.kind == "ignore" else column.kind
         if column.name == table.target:
             role = "TARGET" + (f": {'classes' if table.frame.classes else 'number'}" if table.contents else "")
         shown = (
             [f"{value:.10g}" for value in column.values[:SHOWN]]
-            if column.kind == "number"
+            if column.kind == "number" and not column.problem
             else reading.texts(place, SHOWN)
         )
         texts = [
-            "(missing)" if np.isnan(value) else text[:60] for text, value in zip(shown, column.values, strict=False)
+            "(missing)" if np.isnan(value) and not column.problem else text[:60]
+            for text, value in zip(shown, column.values, strict=False)
         ]
         cells[f"{column.name}\n{'GROUP' if column.name == table.group else role}"] = np.array(texts)
     return cells

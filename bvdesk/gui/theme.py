@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from bvdesk.assets import RESOURCES
 from bvdesk.figures.style import DARK, LIGHT
 
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -25,7 +26,10 @@ QSplitter::handle:hover {{ background: {grid}; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {frame}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; background: {paper}; width: 12px; height: 12px; }}
+QCheckBox::indicator {{ border: 1px solid {muted}; border-radius: 2px; background: {paper}; width: 12px; height: 12px; }}
+QCheckBox::indicator:checked {{ border-color: {accent}; background: {accent}; image: url("{tick}"); }}
+QCheckBox::indicator:disabled {{ border-color: {frame}; background: {window}; }}
+QToolButton[role="link"] {{ color: {blue}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
 QFrame[role="note"] {{ background: {note}; border-radius: 4px; }}
@@ -74,5 +78,5 @@ class Theme(QObject):
         QApplication.setPalette(palette)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.setStyleSheet(_SHEET.format(**self._inks))
+        application.setStyleSheet(_SHEET.format(**self._inks, tick=(RESOURCES / "tick.svg").as_posix()))
         self.changed.emit()

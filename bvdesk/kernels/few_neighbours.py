@@ -4,13 +4,26 @@ Each squared distance carries its point's number in the last byte of its float32
 both at once, without a branch. Queries whose order that rounding could have changed are handed back for the exact search.
 """
 
+from typing import Any
+
 import numpy as np
 
-from bvdesk.kernels.jit import kernel
-from bvdesk.kernels.lanes import WIDTH, if_less, load, repeat, store, tagged
+from bvdesk.kernels.jit import helper, kernel
+from bvdesk.kernels.lanes import WIDTH, in_order, load, repeat, store, tagged
 from bvdesk.samples import Array
 
 MOST_POINTS = 256
+
+
+@helper
+def _key(queries: Array, start: int, inputs: Array, i: int) -> Any:
+    if i >= len(inputs):
+        return repeat(np.inf)
+    key = repeat(1e-30)  # never denormal, which is slow
+    for axis in range(inputs.shape[1]):
+        step = load(queries, axis, start) - inputs[i, axis]
+        key += step * step
+    return tagged(key, i)
 
 
 @kernel
@@ -27,31 +40,30 @@ def few_neighbour_means(
     for start in range(0, queries.shape[1], WIDTH):
         for place in range(keep):
             store(near, place, 0, repeat(np.inf))
-        for i in range(len(inputs)):
-            key = repeat(1e-30)  # never denormal, which is slow
-            for axis in range(inputs.shape[1]):
-                step = load(queries, axis, start) - inputs[i, axis]
-                key += step * step
-            key = tagged(key, i)
+        for i in range(0, len(inputs), 4):  # four points for each trip through the list
+            a, b = _key(queries, start, inputs, i), _key(queries, start, inputs, i + 1)
+            c, d = _key(queries, start, inputs, i + 2), _key(queries, start, inputs, i + 3)
             for place in range(keep):
-                held = load(near, place, 0)
-                store(near, place, 0, if_less(key, held, key, held))
-                key = if_less(held, key, key, held)
+                held, a = in_order(load(near, place, 0), a)
+                held, b = in_order(held, b)
+                held, c = in_order(held, c)
+                held, d = in_order(held, d)
+                store(near, place, 0, held)
         least = repeat(1.0)
         for k in ks:
             gap = load(near, k, 0) * (1 - 2e-4) - load(near, k - 1, 0) - slack
-            least = if_less(gap, least, gap, least)
+            least = in_order(gap, least)[0]
         store(gaps, 0, 0, least)
         lanes = min(WIDTH, len(unsure) - start)
         for lane in range(lanes):
             unsure[start + lane] = not gaps[0, lane] > 0
-        for c in range(targets.shape[1]):
+        for output in range(targets.shape[1]):
             for lane in range(WIDTH):
                 running = 0.0
                 for place in range(keep - 1):
-                    running += targets[tags[place, lane] & np.uint32(255), c]
+                    running += targets[tags[place, lane] & np.uint32(255), output]
                     sums[place, lane] = running
             for v in range(len(ks)):
                 share, means, totals = 1 / ks[v], out[v, start:], sums[ks[v] - 1]
                 for lane in range(lanes):
-                    means[lane, c] = totals[lane] * share
+                    means[lane, output] = totals[lane] * share

@@ -154,6 +154,18 @@ def if_less(_typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
 
 
 @intrinsic
+def in_order(_typing: Any, left: Any, right: Any) -> Any:
+    """In each lane, the lesser and the greater. Neither may be NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 2)
+        ends = [cgutils.get_or_insert_function(builder.module, kind, f"llvm.{end}num.v{WIDTH}f32") for end in ("min", "max")]
+        return context.make_tuple(builder, signature.return_type, [builder.call(end, values, fastmath=("nnan",)) for end in ends])
+
+    return types.UniTuple(_lanes, 2)(_lanes, _lanes), generate
+
+
+@intrinsic
 def tagged(_typing: Any, value: Any, tag: Any) -> Any:
     """With the last byte of each float replaced by `tag`."""
 

@@ -36,13 +36,12 @@ class OwnModel(Learner):
     seeding: str = ""  # a remark on its random_state
     parameter: str = ""
     value: float = 0
+    soft: bool = False  # whether the loss wants its probabilities
     held: Held | None = Field(None, exclude=True, repr=False)
 
     def numeric_specs(self) -> dict[str, Spec]:
         return (
-            {self.parameter: Spec(self.parameter, self.parameter, "", float, (), None, None, False)}
-            if self.parameter
-            else {}
+            {self.parameter: Spec(self.parameter, self.parameter, "", float, (), None, None)} if self.parameter else {}
         )
 
     def changed(self, name: str, value: object) -> Self:
@@ -90,11 +89,17 @@ class OwnModel(Learner):
                     rows_of(self.held.inputs, sample.inputs.rows),
                     labels[sample.labels] if len(labels) else sample.targets[:, 0].copy(),
                 )
-                answers = np.asarray(model.predict(rows_of(self.held.inputs, queries.rows)))
+                asked = rows_of(self.held.inputs, queries.rows)
+                if self.soft:
+                    known = np.asarray(getattr(model, "classes_", np.unique(labels[sample.labels])))
+                    return Fit(class_code(np.asarray(model.predict_proba(asked), float) @ (known[:, None] == labels)))
+                answers = np.asarray(model.predict(asked))
         except MemoryError:
             raise
         except Exception as error:  # whatever the caller's model raises is a failed fit
-            raise ValueError(f"{self.name} raised {type(error).__name__}: {error}") from error
+            raise ValueError(
+                f"{self.name} raised {type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+            ) from error
         if answers.shape not in ((len(queries),), (len(queries), 1)):
             raise ValueError(f"predict gave the shape {answers.shape} for {len(queries)} rows")
         if not len(labels):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from bvdesk.learners.linear import Features, LinearLearner
 from bvdesk.samples import Array, Domain, Sample
+from bvdesk.settings import AUTOMATIC
 
 
 class RandomFeatures(LinearLearner):
@@ -27,6 +28,7 @@ class RandomFeatures(LinearLearner):
         le=1e6,
         title="Frequency",
         description="The standard deviation of the frequencies; 0 suits it to the dataset.",
+        json_schema_extra=AUTOMATIC,
     )
     ridge: float = Field(
         0, ge=0, le=1e9, title="Ridge", description="A penalty on the weights, which flattens the peak."

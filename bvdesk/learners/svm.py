@@ -7,6 +7,7 @@ from pydantic import Field
 
 from bvdesk.learners.estimator import Estimator
 from bvdesk.samples import Domain
+from bvdesk.settings import AUTOMATIC
 
 
 class SupportVectors(Estimator):
@@ -18,7 +19,14 @@ class SupportVectors(Estimator):
     c: float = Field(
         1, ge=1e-9, le=1e9, title="C", description="The price of an error. Larger: less bias, more variance."
     )
-    gamma: float = Field(0, ge=0, le=1e9, title="Kernel γ", description="Larger is narrower; 0 suits it to the inputs.")
+    gamma: float = Field(
+        0,
+        ge=0,
+        le=1e9,
+        title="Kernel γ",
+        description="Larger is narrower; 0 suits it to the inputs.",
+        json_schema_extra=AUTOMATIC,
+    )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"c": (0.03, 0.1, 0.3, 1, 3, 10, 100), "gamma": (0.001, 0.01, 0.1, 1, 10)}

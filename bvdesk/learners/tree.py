@@ -9,6 +9,7 @@ from pydantic import Field
 from bvdesk.errors import SettingError
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.samples import Domain, Points, Sample
+from bvdesk.settings import UNLIMITED
 
 
 class Tree(SweepingLearner):
@@ -20,7 +21,9 @@ class Tree(SweepingLearner):
 
     kind: Literal["tree"] = "tree"
     max_depth: int = Field(1000, ge=0, le=1000, title="Depth, at most", description="Deeper: less bias, more variance.")
-    max_leaves: int = Field(0, ge=0, le=1_000_000, title="Leaves, at most", description="0 sets no limit.")
+    max_leaves: int = Field(
+        0, ge=0, le=1_000_000, title="Leaves, at most", description="0 sets no limit.", json_schema_extra=UNLIMITED
+    )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {

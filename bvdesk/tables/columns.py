@@ -25,8 +25,12 @@ _DATE = re.compile(
 _ID_NAME = re.compile(
     r"(?i:(^|[\s_.-])(id|uuid|key)$|^(id[\s_.-].*|index|idx|row|no\.?|nr\.?|#|unnamed: \d+)$)|[a-z]I[dD]$"
 )
+_SERIAL_NAME = re.compile(r"(?i:(\b|_)(no|nr|number)\.?$|#$|^column 1$)|[a-z](No|Nr|Number)$")
+_QUANTITY = re.compile(r"[<>~≤≥]?=? ?[+-]?[\d.,]*\d ?([^\W\d]{1,8}|°[CF]?|\+)?")
+_WITH_UNIT = re.compile(r"(.*\d) ([^\W\d]{1,8}|°[CF]?)")
+_SENTINELS = (-99, -999, -9999, 999, 9999, 99999)
 _DATE_NAME = re.compile(r"(^|[\s_.-])(date|datetime|timestamp|datum)($|[\s_.-])", re.IGNORECASE)
-_WORDS_FOR_NOTHING = {"none", "nil", "missing", "-", "--"}  # among categories, these are categories
+_WORDS_FOR_NOTHING = {"none", "nil", "missing", "unknown"}  # among categories, these are categories
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,14 @@ def typed(name: str, texts: list[str], lines: Array, mark: str, forced: bool, ki
     sample = sample or [text for text in dict.fromkeys(texts) if not is_missing(text)][:SAMPLED]
     if not sample:
         return Column(name, "ignore", np.full(len(texts), np.nan), reason="empty")
+    units = [_WITH_UNIT.fullmatch(text) for text in sample]
+    if (
+        kind != "category"
+        and len(set(sample)) > 8
+        and all(unit and is_number(unit[1]) and unit[2] == sample[0].split()[-1] for unit in units)
+    ):
+        bare = [text.removesuffix(" " + sample[0].split()[-1]) for text in texts]
+        return typed(name, bare, lines, mark, forced, kind)
     if kind == "number" or (kind != "category" and np.mean([is_number(text) for text in sample]) >= 0.5):
         column = _numbers(name, texts, lines, mark, forced, lenient=kind == "number")
     else:
@@ -54,7 +66,25 @@ def typed(name: str, texts: list[str], lines: Array, mark: str, forced: bool, ki
             return replace(column, kind="ignore", reason="a date")
     if kind == "ignore":
         return replace(column, kind="ignore", reason="as chosen", problem="")
-    return column if kind else judged(column)
+    return column if kind else judged(_questioned(column))
+
+
+def _questioned(column: Column) -> Column:
+    """Categories that look like measurements, and numbers that look like a code for none."""
+    quantities = [label for label in column.labels if _QUANTITY.fullmatch(label)]
+    if len(quantities) >= max(3, 0.7 * len(column.labels)) and any(map(is_number, quantities)):
+        odd = shown(next((label for label in column.labels if not is_number(label)), ""))
+        if len(quantities) > 8:
+            return replace(column, problem=f"Column {shown(column.name)} has numbers, and also {odd}. Choose its type.")
+        return replace(column, note=f"{shown(column.name)} is read as categories, since {odd} is not a number.")
+    for code in _SENTINELS if not column.labels else ():
+        others = column.values[(column.values != code) & ~np.isnan(column.values)]
+        if (column.values == code).any() and len(others) and np.abs(others).max() < abs(code) / 5:
+            return replace(
+                column,
+                note=f"{shown(column.name)} has {code}, which is read as a number. If it means missing, empty those cells.",
+            )
+    return column
 
 
 def judged(column: Column) -> Column:
@@ -63,11 +93,18 @@ def judged(column: Column) -> Column:
     distinct, whole = len(np.unique(present)), not column.labels and bool((present % 1 == 0).all())
     if distinct < 2 and not column.problem:
         reason = "constant" if distinct else "empty"
-    elif _ID_NAME.search(column.name) and (whole or column.labels) and (distinct > 12 or distinct == len(present)):
+    elif (
+        _ID_NAME.search(column.name) and (whole or column.labels) and (distinct > 12 or distinct == len(present))
+    ) or (_SERIAL_NAME.search(column.name) and whole and distinct == len(present) > 19):
         reason = "an id"
-    elif _DATE_NAME.search(column.name) and not column.labels and np.median(present) > 10_000:
+    elif (
+        _DATE_NAME.search(column.name)
+        and (whole or _DATE_NAME.fullmatch(column.name))
+        and len(present)
+        and np.median(present) > 10_000
+    ):
         reason = "a date"
-    elif whole and len(present) > 9 and (np.diff(column.values) == 1).all():
+    elif whole and len(present) > 9 and present[0] in (0, 1) and (np.diff(column.values) == 1).all():
         reason = "a row counter"
     elif column.labels and (distinct > MOST_CATEGORIES or distinct > max(8, 0.5 * len(present))):
         reason = "free text or an id"
@@ -99,6 +136,13 @@ def _numbers(name: str, texts: list[str], lines: Array, mark: str, forced: bool,
     found = list(map(quickly if plain else read, texts))
     values = np.array(found, float)
     wrong = np.flatnonzero(np.array([value is None for value in found]) | (np.abs(values) > 1e100))
+    if "%" in joined and not len(wrong):
+        bare = [row for row, text in enumerate(texts) if "%" not in text and abs(values[row]) > 1]
+        if bare and not lenient:
+            problem = (
+                f"Column {shown(name)}, row {lines[bare[0]]}: {shown(texts[bare[0]])} lacks the % that the others have."
+            )
+            return Column(name, "number", values, problem=problem)
     if not len(wrong):
         return Column(name, "number", values)
     text, where = texts[wrong[0]], f"Column {shown(name)}, row {lines[wrong[0]]}"
@@ -127,14 +171,18 @@ def _numbers(name: str, texts: list[str], lines: Array, mark: str, forced: bool,
 def _categories(name: str, texts: list[str]) -> Column:
     """Spellings that differ only in case or spacing are one category."""
     spellings = Counter(texts)
-    codes = (
-        all(len(text) <= 4 for text in spellings) and sum(map(str.isupper, spellings)) > 2
-    )  # then NA is North America
+    others = {text.upper() for text in spellings} - {"NA", ""}
+    coded_na = len(others) > 1 and all(2 <= len(text) <= 5 for text in others) and not others & {"YES", "TRUE"}
+    coded_na = coded_na and sum(map(str.isupper, spellings)) > 2  # among such codes, NA is North America
     keys = {
-        text: " ".join(unicodedata.normalize("NFKC", text).split()).casefold() if len(text) > 1 else text
+        text: repr(number(text, "."))
+        if number(text, ".") in (0, 1)
+        else " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
         for text in spellings
-        if not is_missing(text) or text.lower() in _WORDS_FOR_NOTHING or (codes and text == "NA")
+        if not is_missing(text) or text.lower() in _WORDS_FOR_NOTHING or (coded_na and text == "NA")
     }
+    if len(set(keys.values())) == 1 or (len(keys) > 8 and all(len(text) == 1 for text in keys)):
+        keys = {text: text for text in keys}  # genotypes, or an alphabet: the case is the point
     labels: dict[str, str] = {}
     for text, _ in spellings.most_common():
         if text in keys:

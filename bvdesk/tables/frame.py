@@ -88,11 +88,18 @@ def assemble(
             raise InputError(column.problem)
     kept = ~np.isnan(target.values)
     if kept.sum() < FEWEST_ROWS:
-        raise InputError(f"Too few rows: {kept.sum()} have a target, and a diagnosis needs at least {FEWEST_ROWS}.")
+        hint = (
+            ""
+            if kept.any()
+            else " If the cells hold formulas, open the workbook and save it, so that it has their values."
+        )
+        raise InputError(
+            f"Too few rows: {kept.sum()} have a target, and a diagnosis needs at least {FEWEST_ROWS}.{hint}"
+        )
     notes = list(notes)
     values, classes = _outcome(target, target.values[kept], kind, notes)
     if ignored := [f"{shown(column.name)} ({column.reason})" for column in inputs if column.kind == "ignore"]:
-        notes.append(f"Columns left out: {_some(ignored)}.")
+        notes.append(f"Columns left out: {_some(ignored)}. Choosing a type keeps one.")
     if not kept.all():
         notes.append(f"Rows left out, for want of a target: {(~kept).sum()}, the first being row {lines[~kept][0]}.")
     if gaps := [
@@ -102,14 +109,33 @@ def assemble(
     if many := [column.name for column in used if len(column.labels) > ONE_HOT]:
         notes.append(f"In {listed(many[:8])}, all but the {ONE_HOT} commonest categories count as one.")
     notes += [column.note for column in (target, *used) if column.note]
-    groups = np.arange(kept.sum()) if groups is None else np.unique(groups[kept], return_inverse=True)[1]
+    table = np.array([column.values[kept] for column in used]).reshape(len(used), len(values)).T
+    groups = _copies(table, values, notes) if groups is None else np.unique(groups[kept], return_inverse=True)[1]
     if groups.max() + 1 < FEWEST_GROUPS:
         raise InputError(
             f"Too few groups: there are {groups.max() + 1}, and a diagnosis needs at least {FEWEST_GROUPS}."
         )
-    table = np.array([column.values[kept] for column in used]).reshape(len(used), len(values)).T
     names, counts = tuple(column.name for column in used), tuple(len(column.labels) for column in used)
     return Frame(table, names, counts, values, target.name, classes, groups, lines[kept], tuple(notes))
+
+
+def _copies(table: Array, target: Array, notes: list[str]) -> Array:
+    """Groups that keep the copies of a row together, where the values are too fine for rows to be equal by chance."""
+    key = np.zeros(len(target), np.uint64)
+    for column in (target, *table.T):
+        key = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + (column + 0.0).view(np.uint64)
+    distinct, groups = np.unique(key, return_inverse=True)
+    repeated = len(target) - len(distinct)
+    if not repeated or not any(
+        len(np.unique(column)) >= max(FEWEST_ROWS, len(distinct) / 2) for column in (target, *table.T[:20])
+    ):
+        return np.arange(len(target))
+    if table.shape[1] < 2 and len(np.unique(target)) < len(distinct) / 2:  # one input and a class may well repeat
+        return np.arange(len(target))
+    notes.append(
+        f"Rows that repeat another exactly: {repeated}. They are kept with it, so that no model is tested on a row it saw."
+    )
+    return groups
 
 
 def _outcome(target: Column, values: Array, kind: Kind | None, notes: list[str]) -> tuple[Array, tuple[str, ...]]:
@@ -128,6 +154,8 @@ def _outcome(target: Column, values: Array, kind: Kind | None, notes: list[str])
     if len(distinct) > min(MOST_CLASSES, len(values) / 2):
         raise InputError(f"{name} has {len(distinct)} different values in {len(values)} rows: too many for classes.")
     classes = tuple(target.labels[int(value)] if target.labels else f"{value:.12g}" for value in distinct)
+    if "NA" in classes:
+        notes.append('"NA" is taken as a class. If it means missing, empty those cells.')
     if rare := [f"{shown(label)} ({count})" for label, count in zip(classes, counts, strict=True) if count < 3]:
         notes.append(f"Classes with too few rows to be in every training set: {_some(rare)}.")
     return places.astype(float), classes

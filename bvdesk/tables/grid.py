@@ -68,14 +68,12 @@ def _guess_separator(text: str) -> str:
     for name, mark in SEPARATORS.items():
         try:
             records = islice(csv.reader(_lines(text, name), delimiter=mark, skipinitialspace=mark != "\t"), 300)
-            counts = Counter(len(record) for record in records if any(record))
+            counts = Counter(len(record) - (record[0] == "#") for record in records if any(record))
         except csv.Error:
             continue
         shares[name] = max((times for count, times in counts.items() if count > 1), default=0) / max(counts.total(), 1)
-    best = max((share for name, share in shares.items() if name != "space"), default=0)
-    if best < 0.5:
-        return "space" if shares.get("space", 0) > 0.8 else "comma"
-    return next(name for name, share in shares.items() if share >= 0.85 * best)
+    best = max(shares, key=shares.__getitem__, default="comma")  # the first of equals
+    return best if shares.get(best, 0) >= (0.8 if best == "space" else 0.5) else "comma"
 
 
 def _records(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:

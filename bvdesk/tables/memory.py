@@ -15,6 +15,8 @@ from bvdesk.tables.grid import MOST_COLUMNS, MOST_ROWS
 def frame_of(inputs: Any, outcome: Any, groups: Any, kind: Kind | None) -> Frame:
     """The caller's model gets `inputs` untouched, row by row by position. The reference models get what can be typed."""
     y = _flat(outcome, "y")
+    if isinstance(inputs, str) or not (getattr(inputs, "shape", None) or hasattr(inputs, "__len__")):
+        raise InputError(f"X must be an array, a data frame or a list of rows, not {type(inputs).__name__}.")
     count = inputs.shape[0] if getattr(inputs, "shape", None) else len(inputs)
     if count != len(y) or (groups is not None and len(groups) != count):
         raise InputError(
@@ -45,6 +47,7 @@ def frame_of(inputs: Any, outcome: Any, groups: Any, kind: Kind | None) -> Frame
         labels = np.unique(np.array(y[~missing].tolist()))
     notes = tuple(
         note.replace("Columns left out", "Columns that the reference models leave out")
+        .replace(" Choosing a type keeps one.", "")
         .replace("filled in from each training set", "passed to your model as they are")
         .replace("its type can be set to number", 'task="regression" overrides that')
         for note in frame.notes

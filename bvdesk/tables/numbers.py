@@ -7,7 +7,26 @@ from collections.abc import Iterable
 import numpy as np
 
 MISSING = frozenset(
-    {"", "?", "-", "--", "–", "—", ".", "..", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>"}
+    {
+        "",
+        "?",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "..",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "null",
+        "none",
+        "nil",
+        "missing",
+        "unknown",
+        "<na>",
+    }
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"}
 )
 _DRESSED = re.compile(r"(\()?([+-]?) ?[$€£¥]? ?([+-]?)([\d.,][\d.,' ’]*?)(e[+-]?\d+)? ?([%$€£¥]?)(?(1)\))")

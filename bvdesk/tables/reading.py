@@ -1,6 +1,7 @@
 """A file as typed columns, and those as the data of a study."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -76,7 +77,14 @@ def read_table(
     types: Mapping[str, Kind],
 ) -> Reading:
     check_readable(path, FILE_LIMIT)
-    grid = _grid(path, (path.stat().st_mtime_ns, path.stat().st_size), sheet, separator, encoding)
+    stamp = path.stat().st_mtime_ns, path.stat().st_size
+    grid = _grid(path, stamp, sheet, separator, encoding)
+    if target and not sheet and not _mentions(grid, target):
+        for name in grid.sheets:
+            with suppress(InputError):  # such as an empty sheet
+                if _mentions(other := _grid(path, stamp, name, separator, encoding), target):
+                    grid = other
+                    break
     found = find_table(grid, header_row, target)
     mark = {"point": ".", "comma": ","}.get(decimal) or _mark(grid, found)
     reading = Reading(grid, found, (), mark)
@@ -86,6 +94,10 @@ def read_table(
         checkpoint()
         columns.append(typed(name, reading.texts(place), reading.lines, mark, decimal != "auto", kinds.get(place)))
     return replace(reading, columns=tuple(columns))
+
+
+def _mentions(grid: Grid, name: str) -> bool:
+    return same_name(name) in map(same_name, grid.cells[:40].ravel().tolist())
 
 
 @lru_cache(maxsize=1)
@@ -99,7 +111,7 @@ def forget_grid() -> None:
 
 
 def _mark(grid: Grid, found: Found) -> str:
-    """What the numbers show. If they show nothing, 1.234 is a decimal unless semicolons suggest otherwise."""
+    """What the numbers show. If they show nothing, 1.234 is a decimal unless semicolons or tabs suggest otherwise."""
     if not grid.separator:
         return "."  # a workbook's own numbers arrive so
     shown_marks = marks_shown(
@@ -108,4 +120,4 @@ def _mark(grid: Grid, found: Found) -> str:
     if len(shown_marks) == 1:
         return shown_marks.pop()
     commas = any("," in cell for cell in grid.cells[found.rows[:SAMPLED]].ravel().tolist() if cell[-1:].isdigit())
-    return "" if shown_marks or commas or grid.separator == "semicolon" else "."
+    return "" if shown_marks or commas or grid.separator in ("semicolon", "tab") else "."

@@ -39,6 +39,7 @@ SLIDERS = {
 
 class DrawPanel(QWidget):
     refused = Signal(str)
+    said = Signal(str)
 
     def __init__(self, jobs: Jobs, theme: Theme) -> None:
         super().__init__()
@@ -46,7 +47,8 @@ class DrawPanel(QWidget):
         self._recogniser: Recogniser | None = None
         self.reading: Reading | None = None
         self.pad, self.results = Pad(theme), Results(theme)
-        self.pad.changed.connect(self._read)
+        self._labelled = False  # by the user, for the drawing that is on the pad
+        self.pad.changed.connect(self._redrawn)
         self.notice = plain_label(INVITATION, "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.notice.setMargin(60)
@@ -58,11 +60,12 @@ class DrawPanel(QWidget):
 
         keys = QKeySequence.StandardKey
         self.undo = self._button("Undo", "Take back the last stroke.", self.pad.undo, keys.Undo)
-        self.clear = self._button("Clear", "Wipe the pad (Delete).", self.pad.clear, keys.Delete)
+        self.clear = self._button("Clear", "Wipe the pad, and reset the sliders (Delete).", self._clear, keys.Delete)
         opening = self._button("Open…", "Read a PNG or JPEG picture of a digit.", self._ask_to_open)
         paste = self._button("Paste", "Read the picture on the clipboard.", self.paste, keys.Paste)
         self.label = Choice("The digit to teach")
         self.label.offer({digit: f"This is a{'n' * (digit == 8)} {digit}" for digit in range(10)}, 0)
+        self.label.activated.connect(self._keep_label)
         self.teach = self._button("Teach it", "Keep this drawing as a reference, under the chosen label.", self._teach)
         self.taught = self._button("Taught…", "List and remove the digits that you have taught.", self._list_lessons)
 
@@ -137,6 +140,18 @@ class DrawPanel(QWidget):
             self.refused.emit(ready[1])
         self._read()
 
+    def _redrawn(self) -> None:
+        self._labelled = False
+        self._read()
+
+    def _clear(self) -> None:
+        self.pad.clear()
+        for slider in self.sliders.values():
+            slider.setValue(0)
+
+    def _keep_label(self) -> None:
+        self._labelled = True
+
     def _read(self) -> None:
         recogniser, picture, drawing = self._recogniser, self.pad.picture, self.pad.drawing()
         self.reading = None
@@ -158,7 +173,8 @@ class DrawPanel(QWidget):
         self.reading = reading
         if reading.elastic:
             self.results.show_reading(reading)
-            self.label.setCurrentIndex(reading.elastic.digit)
+            if not self._labelled:
+                self.label.setCurrentIndex(reading.elastic.digit)
         empty = reading.objection == BLANK and not self.pad.picture
         self.notice.setText(INVITATION if empty else f"No digit: {reading.objection}.")
         self._pages.setCurrentWidget(self.results if reading.elastic else self.notice)
@@ -180,23 +196,25 @@ class DrawPanel(QWidget):
             self.open(Path(path))
 
     def _teach(self) -> None:
-        if self.reading:
-            self._change_lessons(partial(taught.teach, self.label.currentData(), self.reading.drawing))
+        digit, self._labelled = self.label.currentData(), True
+        if self.reading and self._change_lessons(partial(taught.teach, digit, self.reading.drawing)):
+            self.said.emit(f"Taught as {digit}.")
 
     def _list_lessons(self) -> None:
         if self._recogniser:
             self.lessons.show_lessons(self._recogniser.lessons)
             self.lessons.open()
 
-    def _change_lessons(self, change: Callable[[], tuple[taught.Lesson, ...]]) -> None:
+    def _change_lessons(self, change: Callable[[], tuple[taught.Lesson, ...]]) -> bool:
         try:
             lessons = change()
         except InputError as error:
             self.refused.emit(str(error))
-            return
+            return False
         if self.lessons.isVisible():
             self.lessons.show_lessons(lessons)
         self._adopt((Recogniser(lessons), ""))
+        return True
 
 
 def _ready_recogniser() -> tuple[Recogniser, str]:

@@ -26,7 +26,11 @@ class _Verdict(QWidget):
         font.setPointSizeF(5 * font.pointSizeF())
         self.digit.setFont(font)
         self.digit.setFixedWidth(self.digit.fontMetrics().horizontalAdvance("0") + 10)
-        described(self.others, "Scores", "A digit's score is a weighted mean distance to its five nearest references.")
+        described(
+            self.others,
+            "Scores",
+            "A digit's score is a weighted mean distance to its five nearest references. Lowest wins.",
+        )
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(6, 0, 0, 0)
@@ -35,7 +39,9 @@ class _Verdict(QWidget):
 
     def show_answer(self, answer: Answer, claimed: bool) -> None:
         self.digit.setText(str(answer.digit) if claimed else "?")
-        self.others.setText("\n".join(f"{digit}  at {score:.{self._places}f}" for digit, score in answer.ranking[:4]))
+        self.others.setText(
+            "\n".join(f"{digit}: score {score:.{self._places}f}" for digit, score in answer.ranking[:4])
+        )
 
 
 class Results(QWidget):

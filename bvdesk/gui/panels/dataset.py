@@ -21,11 +21,13 @@ from bvdesk.gui.widgets import Choice, described
 
 class DatasetPanel(EditingPanel):
     table_wanted = Signal()
+    table_recalled = Signal(object)
     reading_wanted = Signal()
 
     def __init__(self, draft: Draft, jobs: Jobs, theme: Theme) -> None:
         super().__init__(draft)
         self._jobs = jobs
+        self._last_table: Table | None = None
         self._previewed: Dataset | None = None
         self.kind = Choice("Dataset")
         self.kind.on_choice(self._choose)
@@ -49,6 +51,7 @@ class DatasetPanel(EditingPanel):
         self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
         described(self.kind, "Dataset", getdoc(dataset) or "")
         self.form.show_settings(dataset, swept=self.swept())
+        self._last_table = dataset if isinstance(dataset, Table) else self._last_table
         self.reading.setVisible(isinstance(dataset, Table) and dataset.file is not None)
         self.shared.setVisible(len(self.draft.all_series) > 1)
         self.shared.setChecked(self.draft.one_dataset)
@@ -57,7 +60,9 @@ class DatasetPanel(EditingPanel):
             self._jobs.call("preview", lambda: _preview(dataset), self.preview.show_chart, self._no_preview)
 
     def _choose(self, kind: str) -> None:
-        if DATASETS[kind] is Table:
+        if DATASETS[kind] is Table and self._last_table:
+            self.table_recalled.emit(self._last_table)
+        elif DATASETS[kind] is Table:
             self.refresh()  # until a file has been read
             self.table_wanted.emit()
         else:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from bvdesk.errors import InputError
 from bvdesk.gui.draft import Draft
+from bvdesk.gui.jobs import explained
 
 
 class EditingPanel(QWidget):
@@ -27,7 +28,7 @@ class EditingPanel(QWidget):
             try:
                 change(*arguments)
             except InputError as error:
-                self.refused.emit(str(error))
+                self.refused.emit(explained(error))
             else:
                 self.edited.emit()
 

@@ -102,12 +102,16 @@ class ExplorePanel(QWidget):
         self.splitter.addWidget(lower)
         self.splitter.setSizes([215, 385])
         _column(self, 6, self.caption, self.splitter)
-        self.setEnabled(False)
+        self.caption.setText(
+            "Training the first replicates… The very first launch also compiles, which takes a few seconds."
+        )
+        self._controls = controls
+        controls.hide()
 
     def show_result(self, result: Result) -> None:
         self.focus = focus = Focus(result, self.view)
         scenery = scenery_of(focus.series.dataset)
-        self.setEnabled(True)
+        self._controls.show()
         self.caption.setText(caption(focus))
         self.curves.show_chart(curves(focus))
         self.choices.show_chart(chosen := choices(focus))
@@ -145,8 +149,8 @@ class ExplorePanel(QWidget):
             self.setting.setFixedWidth(
                 self.setting.fontMetrics().horizontalAdvance(f"{sweep.parameter} = {'0' * widest} ")
             )
-        label = focus.result.study.labels[focus.number] + ": " if len(focus.result.steps) > 1 else ""
-        self.summary.setText(label + summary(focus))
+        label = f"  ({focus.result.study.labels[focus.number]})" if len(focus.result.steps) > 1 else ""
+        self.summary.setText(summary(focus) + label)
         with QSignalBlocker(self.slider), QSignalBlocker(self.replicate):
             self.slider.setMaximum(len(focus.steps) - 1)
             self.slider.setValue(focus.index)

@@ -117,11 +117,14 @@ class Frame:
 
     def _y_ticks(self, axis: Axis) -> list[tuple[float, str]]:
         most = max(3, min(7, int(self.area.height() / (1.5 * self._line))))
-        return _placed(axis, most, self.area.bottom(), self.area.top())
+        return _placed(axis, axis.ticks(most), self.area.bottom(), self.area.top())
 
     def _paint_axes(self, painter: QPainter, x: Axis, y: Axis) -> None:
         area, line = self.area, self._line
-        across, up = _placed(x, min(12, int(area.width() / (3.2 * line))), area.left(), area.right()), self._y_ticks(y)
+        across = _placed(
+            x, x.spaced_ticks(area.width(), self._metrics.horizontalAdvance, line), area.left(), area.right()
+        )
+        up = self._y_ticks(y)
         painter.setPen(self._theme.colour("frame"))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(area.adjusted(-1, -1, 0, 0))
@@ -156,12 +159,14 @@ class Frame:
         painter.drawRect(bar.adjusted(-1, -1, 0, 0))
         painter.setPen(self._theme.colour("muted"))
         for at, text in _placed(
-            scale.axis, max(3, min(6, int(bar.height() / (1.4 * self._line)))), bar.bottom(), bar.top()
+            scale.axis,
+            scale.axis.ticks(max(3, min(6, int(bar.height() / (1.4 * self._line))))),
+            bar.bottom(),
+            bar.top(),
         ):
             painter.drawText(QRectF(bar.right() + GAP, at - self._line / 2, 100, self._line), _LEFT, text)
 
 
-def _placed(axis: Axis, most: int, start: float, end: float) -> list[tuple[float, str]]:
-    ticks = axis.ticks(most)
+def _placed(axis: Axis, ticks: list[tuple[float, str]], start: float, end: float) -> list[tuple[float, str]]:
     places = pixels_along(axis, [value for value, _ in ticks], start, end).round().tolist()
     return [(at, text) for at, (_, text) in zip(places, ticks, strict=True)]
