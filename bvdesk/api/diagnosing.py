@@ -71,9 +71,13 @@ def own_study(
             _check_parameter(model, str(name), parameter)
         soft = bool(frame.classes) and str(options.get("loss")).lower() in ("log", "squared")
         if soft and not hasattr(model, "predict_proba"):
-            raise SettingError("loss", f"{shown(options['loss'])} needs probabilities, and {name} has no predict_proba.")
+            raise SettingError(
+                "loss", f"{shown(options['loss'])} needs probabilities, and {name} has no predict_proba."
+            )
         held = Held(model, frame.original, choices)
-        learner = OwnModel(name=str(name), seeding=_seeding(str(name), model), parameter=parameter, soft=soft, held=held)
+        learner = OwnModel(
+            name=str(name), seeding=_seeding(str(name), model), parameter=parameter, soft=soft, held=held
+        )
         series.append({"learner": dict(learner), "sweep": described})
     return Study.parse(
         {**options, "dataset": {"kind": "table", **table, "contents": replace(frame, original=None)}, "series": series}

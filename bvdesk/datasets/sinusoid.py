@@ -104,19 +104,23 @@ class Sinusoid(Dataset):
     def draw(self, random: np.random.Generator) -> Sample:
         """The first N/2 draws of each class, in the order drawn."""
         odd = self.size % 2 * random.integers(2)
-        wanted = np.array([self.size // 2 + odd, self.size - self.size // 2 - odd])
-        points, above = np.empty((0, 2)), np.empty(0, bool)
-        while (np.bincount(above, minlength=2) < wanted).any():
-            u = random.random((2 * self.size, 4))
-            drawn = (2 * u[:, :2] - 1) * (RECTANGLE[1], RECTANGLE[3])
-            radius, angle = np.sqrt(u[:, 2]) * self.ambiguous, 2 * np.pi * u[:, 3]
-            label = drawn[:, 1] + radius * np.sin(angle) >= self.boundary(drawn[:, 0] + radius * np.cos(angle))
-            points, above = np.concatenate([points, drawn]), np.concatenate([above, label])
+        wanted = self.size // 2 + odd, self.size - self.size // 2 - odd
+        points, above = self._labelled(random)
+        while not wanted[1] <= np.count_nonzero(above) <= len(above) - wanted[0]:
+            points, above = (np.concatenate(pair) for pair in zip((points, above), self._labelled(random), strict=True))
         first = np.where(above, above.cumsum() <= wanted[1], (~above).cumsum() <= wanted[0])
         inputs = self.with_extras(points[first], random)
         return Sample(Points(inputs), np.where(above[first], CODE, -CODE)[:, None], self.domain)
 
+    def _labelled(self, random: np.random.Generator) -> tuple[Array, Array]:
+        u = random.random((2 * self.size, 4))
+        points = (2 * u[:, :2] - 1) * (RECTANGLE[1], RECTANGLE[3])
+        radius, angle = np.sqrt(u[:, 2]) * self.ambiguous, 2 * np.pi * u[:, 3]
+        return points, points[:, 1] + radius * np.sin(angle) >= self.boundary(points[:, 0] + radius * np.cos(angle))
+
     def with_extras(self, points: Array, random: np.random.Generator) -> Array:
+        if not self.extra_inputs:
+            return points
         return np.hstack([points, random.uniform(*RECTANGLE[2:], (self.extra_inputs, len(points))).T])
 
 

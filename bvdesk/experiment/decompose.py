@@ -40,12 +40,12 @@ def decompose(
         raise SettingError("predictions", f"variance needs at least 2 fits (replicates), not {len(sound)}{left_out}.")
     if failed:
         warnings.warn(f"{failed} of {len(fits)} fits hold NaN or infinity, and are left out.", stacklevel=2)
-    batches, judge = Batches(len(sound)), LOSSES[loss](target, corrected, floor)
+    batches, judge = Batches(1, len(sound)), LOSSES[loss](target, corrected, floor)
     for fit in sound:
         if isinstance(judge, ZeroOne):
             fit = (fit[:, None] == np.arange(target.shape[1])) * 1.0
-        batches.add(judge.logarithms(fit) if isinstance(judge, Log) else fit)
-    return judge.terms(batches, failed)
+        batches.add((judge.logarithms(fit) if isinstance(judge, Log) else fit)[None], np.ones(1, bool))
+    return judge.terms(batches.moments(0), failed)
 
 
 def _labels(predictions: ArrayLike, truth: ArrayLike) -> tuple[Array, Array]:

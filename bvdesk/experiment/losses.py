@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from bvdesk.experiment.moments import Batches, Moments, jackknife, squared_norm
+from bvdesk.experiment.moments import Moments, jackknife, squared_norm
 from bvdesk.kernels.votes import decide
 from bvdesk.samples import Array, Domain, class_chances, class_code
 
@@ -50,7 +50,7 @@ class Loss(ABC):
 
     @abstractmethod
     def encode(self, values: Array) -> Array:
-        """From a learner's answers."""
+        """From a learner's answers, (..., points, outputs)."""
 
     @abstractmethod
     def split(self, moments: Moments) -> tuple[Array, Array]:
@@ -61,7 +61,7 @@ class Loss(ABC):
         """At each point, as far as `truth` tells it."""
 
     @abstractmethod
-    def risk(self, values: Array, targets: Array, judged: Array) -> float:
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
         """The mean loss of answers against observed targets. `judged` holds the same fit at the evaluation points."""
 
     def centre(self, mean: Array) -> Array:
@@ -71,12 +71,12 @@ class Loss(ABC):
     def integrate(self, at_points: Array) -> Array:
         return at_points.mean(axis=-1)
 
-    def of_one(self, code: Array) -> float:
-        """The total of a single fit."""
-        return float(self.integrate(np.add(*self.split(Moments(np.ones(1), code, np.zeros(len(code)))))))
+    def of_one(self, codes: Array) -> Array:
+        """The total of each single fit."""
+        return self.integrate(np.add(*self.split(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1])))))
 
     def over_seeds(self, codes: Array) -> tuple[Array, Array]:
-        """From several fits to one training set: their mean code, and (points, 2) for `terms`.
+        """From several fits to one training set: their mean code, and (..., points, 2) for `terms`.
 
         The first column is their variance. The second is what the mean code hides of it.
         """
@@ -84,15 +84,16 @@ class Loss(ABC):
         centre = offsets.mean(axis=0)
         moments = Moments(np.array([len(codes)]), codes[0] + centre, squared_norm(offsets - centre).sum(axis=0))
         variance = np.where(moments.spread > 0, self.split(moments)[1], 0)
-        return moments.mean, np.column_stack([variance, moments.spread / len(codes) * (not self.of_classes)])
+        return moments.mean, np.stack([variance, moments.spread / len(codes) * (not self.of_classes)], axis=-1)
 
-    def terms(self, batches: Batches, failed: int = 0, within: Batches | None = None) -> Terms:
-        """`within` holds what `over_seeds` gave, if each training set had several fits."""
-        samples = batches.moments()
+    def terms(
+        self, samples: tuple[Moments, Moments], failed: int = 0, within: tuple[Moments, Moments] | None = None
+    ) -> Terms:
+        """From what `Batches.moments` gives. `within` holds what `over_seeds` gave, if each training set had several fits."""
         (bias2_at, variance_at), (biases, variances) = map(self.split, samples)
         parts = {}
         if within:
-            own, left_out = (moments.mean for moments in within.moments())
+            own, left_out = (moments.mean for moments in within)
             variance_at, variances = variance_at + own[..., 1], variances + left_out[..., 1]
             for name, at, others in (
                 ("sampling_variance", variance_at - own[..., 0], variances - left_out[..., 0]),
@@ -128,9 +129,8 @@ class Squared(Loss):
     def noise(self) -> Array:
         return np.zeros(len(self.truth))
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> float:
-        residuals = (values - targets).ravel()
-        return float(residuals @ residuals) / len(values)
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return _mean_product(residuals := values - targets, residuals)
 
     def centre(self, mean: Array) -> Array:
         return mean
@@ -149,8 +149,8 @@ class ZeroOne(Loss):
     def noise(self) -> Array:
         return (1 - squared_norm(self.truth)) / 2
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> float:
-        return 1 - float((decisions(values) * class_chances(targets)).sum()) / len(values)
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return 1 - _mean_product(decisions(values), class_chances(targets))
 
 
 class Domingos(ZeroOne):
@@ -191,8 +191,8 @@ class Log(Loss):
     def noise(self) -> Array:
         return -(self.truth * np.log(np.where(self.truth > 0, self.truth, 1))).sum(axis=-1)
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> float:
-        return -float((self.encode(values) * class_chances(targets)).sum()) / len(values)
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return -_mean_product(self.encode(values), class_chances(targets))
 
     def centre(self, mean: Array) -> Array:
         return class_code(np.exp(mean) / np.exp(mean).sum(axis=-1, keepdims=True))
@@ -209,7 +209,7 @@ class DensityLog(Log):
 
     def encode(self, values: Array) -> Array:
         density = np.maximum(values, self.floor) / self._mass(values)
-        return np.hstack([np.log(density), density])
+        return np.concatenate([np.log(density), density], axis=-1)
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
         truth, central = self.truth[:, 0], self.centre(moments.mean)[..., 0]
@@ -219,18 +219,18 @@ class DensityLog(Log):
     def noise(self) -> Array:
         return -self.truth[:, 0] * np.log(self.truth[:, 0])
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> float:
-        return -float(np.log(np.maximum(values, self.floor) / self._mass(judged)).mean())
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return -np.log(np.maximum(values, self.floor) / self._mass(judged)).mean(axis=(-2, -1))
 
     def centre(self, mean: Array) -> Array:
         geometric = np.exp(mean[..., 0])
         return (geometric / self.integrate(geometric)[..., None])[..., None]
 
     def integrate(self, at_points: Array) -> Array:
-        return np.asarray(at_points @ self.volumes)
+        return (at_points * self.volumes).sum(axis=-1)
 
     def _mass(self, values: Array) -> Array:
-        return self.integrate(np.maximum(values[:, 0], self.floor))
+        return self.integrate(np.maximum(values[..., 0], self.floor))[..., None, None]
 
 
 LOSSES: dict[str, type[Loss]] = {"squared": Squared, "zero-one": ZeroOne, "domingos": Domingos, "log": Log}
@@ -243,7 +243,12 @@ def losses_for(domain: Domain) -> list[str]:
 
 
 def decisions(values: Array) -> Array:
-    """Class-coded answers (n, outputs) as each class's share of the decision, (n, classes)."""
-    shares = np.empty((len(values), max(2, values.shape[1])))
-    decide(np.ascontiguousarray(values), shares)
+    """Class-coded answers (..., outputs) as each class's share of the decision, (..., classes)."""
+    shares = np.empty((*values.shape[:-1], max(2, values.shape[-1])))
+    decide(np.ascontiguousarray(values).reshape(-1, values.shape[-1]), shares.reshape(-1, shares.shape[-1]))
     return shares
+
+
+def _mean_product(left: Array, right: Array) -> Array:
+    """Summed over outputs, and averaged over points."""
+    return np.einsum("...nk,...nk->...", left, right) / left.shape[-2]

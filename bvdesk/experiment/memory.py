@@ -42,7 +42,7 @@ def bytes_needed(study: Study, workers: int) -> float:
                 held += variants * points * (100 + 2 * cells * (TASKS_AHEAD + MOST_PARTS * options.seeds) * workers)
             else:
                 batches = min(BATCHES, options.replicates) * (outputs + 1 + 3 * (options.seeds > 1))
-                held += 8 * variants * points * (batches + cells * (3 + (TASKS_AHEAD + options.seeds) * workers))
+                held += 8 * variants * points * (batches + cells * (3 + (TASKS_AHEAD + 2 * options.seeds) * workers))
                 scratch = max(scratch, 8 * points * 4 * BATCHES * cells / workers)
             datasets[dataset] = 8 * points * domain.dimensions
             data = 24 * (domain.size + points) * domain.dimensions

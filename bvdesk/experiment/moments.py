@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvdesk.kernels.welford import update
+from bvdesk.kernels.welford import pool, update
 from bvdesk.samples import Array
 
 BATCHES = 20  # for the jackknife: its standard errors are themselves good to about 16%
@@ -24,39 +24,27 @@ def squared_norm(values: Array) -> Array:
 
 
 class Batches:
-    """Fit m goes to batch m mod 20, by Welford's update, which a large common offset does not disturb."""
+    """For each of several variants, fit m goes to batch m mod 20, by Welford's update."""
 
-    def __init__(self, fits: int) -> None:
-        self._counts = np.zeros((min(BATCHES, fits), 1))
-        self.count = 0
+    def __init__(self, variants: int, fits: int) -> None:
+        self.counts, self._batches = np.zeros(variants, np.int64), min(BATCHES, fits)
+        self._means = self._spreads = np.empty(0)
 
-    def add(self, fit: Array) -> None:
-        if not self.count:
-            self._means, self._spreads = (
-                np.zeros((len(self._counts), *fit.shape)),
-                np.zeros((len(self._counts), len(fit))),
-            )
-        before, batch = divmod(self.count, len(self._counts))
-        self.count += 1
-        self._counts[batch] = before + 1
-        update(np.ascontiguousarray(fit, float), before, self._means[batch], self._spreads[batch])
+    def add(self, fits: Array, sound: Array) -> None:
+        """`fits` is (variants, points, outputs). Those that are not `sound` are passed over."""
+        if not self._means.size:
+            self._means = np.zeros((len(fits), self._batches, *fits.shape[1:]))
+            self._spreads = np.zeros(self._means.shape[:3])
+        update(np.ascontiguousarray(fits, float), sound, self.counts, self._means, self._spreads)
 
-    def moments(self) -> tuple[Moments, Moments]:
+    def moments(self, variant: int) -> tuple[Moments, Moments]:
         """Those of all the fits, and those with each batch left out in turn."""
-        counts, means, spreads = self._counts[: self.count], self._means[: self.count], self._spreads[: self.count]
-        offsets = means - means[0]
-        centre = np.einsum("b,bnk->nk", counts[:, 0] / self.count, offsets)
-        offsets -= centre
-        between = squared_norm(offsets)
-        between *= counts
-        whole = Moments(np.array([self.count]), means[0] + centre, spreads.sum(axis=0) + between.sum(axis=0))
-        rest = np.maximum(self.count - counts, 1)
-        offsets *= -(counts / rest)[..., None]
-        offsets += whole.mean
-        between *= -self.count / rest
-        between -= spreads
-        between += whole.spread
-        return whole, Moments(rest, offsets, between)
+        count = int(self.counts[variant])
+        sizes = np.bincount(np.arange(count) % self._batches)
+        means, spreads = (np.empty((len(sizes) + 1, *each.shape[2:])) for each in (self._means, self._spreads))
+        pool(sizes, self._means[variant, : len(sizes)], self._spreads[variant, : len(sizes)], means, spreads)
+        whole = Moments(np.array([count]), means[-1].copy(), spreads[-1].copy())
+        return whole, Moments(np.maximum(count - sizes, 1)[:, None], means[:-1], spreads[:-1])
 
 
 def jackknife(left_out: Array) -> float:

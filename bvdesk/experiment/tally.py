@@ -1,20 +1,21 @@
 """Folding the outcomes of one job, in order, into rows of the result."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
 from bvdesk.cancel import checkpoint
 from bvdesk.datasets import Problem
 from bvdesk.experiment.losses import Terms
-from bvdesk.experiment.moments import Batches, RunningMean, squared_norm
+from bvdesk.experiment.moments import Batches, squared_norm
 from bvdesk.experiment.result import Step
-from bvdesk.experiment.tasks import KnownJob, Outcome, Slot, Trial
+from bvdesk.experiment.tasks import KnownJob, Outcome, Slot
 from bvdesk.learners.base import Choice
 from bvdesk.samples import Array
 
 KEPT_FITS = 30
 KEPT_BYTES = 64_000_000
+_TERMS = [name + suffix for name in ("bias2", "variance", "total") for suffix in ("", "_se")]
 
 
 def fits_to_keep(jobs: list[KnownJob]) -> int:
@@ -22,94 +23,105 @@ def fits_to_keep(jobs: list[KnownJob]) -> int:
     return max(1, min(KEPT_FITS, jobs[0].options.replicates, KEPT_BYTES // each))
 
 
-class _Variant:
-    def __init__(self, job: KnownJob, keep: int) -> None:
-        self.batches = Batches(job.options.replicates)
-        self.within = Batches(job.options.replicates) if job.options.seeds > 1 else None
-        self.fits = np.full((keep, *job.problem.truth.shape), np.nan, np.float32)
-        self.details: dict[str, Array] = {}
-        self.votes = None if job.problem.chances is None else np.zeros_like(job.problem.chances)
-        self.numbers: dict[str, RunningMean] = defaultdict(RunningMean)
-        self.flags: Counter[str] = Counter()
-        self.choices: Counter[Choice] = Counter()
-
-    def add(self, replicate: int, trial: Trial) -> None:
-        self.flags.update(trial.fit.flags)
-        if trial.code is None:
-            return
-        self.batches.add(trial.code)
-        if self.within and trial.within is not None:
-            self.within.add(trial.within)
-        if trial.fit.choice:
-            self.choices[trial.fit.choice] += 1
-        if self.votes is not None and trial.shares is not None:
-            self.votes += trial.shares
-        for name, value in trial.numbers.items():
-            self.numbers[name].add(value)
-        if replicate < len(self.fits):
-            self.fits[replicate] = trial.fit.values
-            _keep(self.details, len(self.fits), replicate, trial.fit.details)
-
-
 class Tally:
+    """Its arrays have the job's variants along their first axis."""
+
     def __init__(self, job: KnownJob, keep: int) -> None:
         self.job, self.keep, self.done = job, keep, 0
-        self._variants = [_Variant(job, keep) for _ in job.variants]
+        variants, replicates = len(job.variants), job.options.replicates
+        self._codes, self._numbers = Batches(variants, replicates), Batches(variants, 1)
+        self._within = Batches(variants, replicates) if job.options.seeds > 1 else None
+        self._names: list[str] = []
+        self._votes: Array | None = None
+        self._flags: list[Counter[str]] = [Counter() for _ in job.variants]
+        self._choices: list[Counter[Choice]] = [Counter() for _ in job.variants]
+        self._kept = [{"fits": np.full((keep, *job.problem.truth.shape), np.nan, np.float32)} for _ in job.variants]
         self._portraits: dict[str, Array] = {}
         known = job.problem.noise is not None or job.problem.volumes is not None
         self._noise = job.loss.noise() if known and job.loss.of_classes else job.problem.noise
 
     def add(self, outcome: Outcome) -> None:
-        for variant, trial in zip(self._variants, outcome.trials, strict=True):
-            checkpoint()
-            variant.add(self.done, trial)
+        checkpoint()
+        self._names = list(outcome.numbers)
+        self._codes.add(outcome.codes, outcome.sound)
+        self._numbers.add(np.array(list(outcome.numbers.values())).T[..., None], outcome.sound)
+        if self._within and outcome.within is not None:
+            self._within.add(outcome.within, outcome.sound)
+        if outcome.shares is not None:
+            self._votes = np.zeros_like(outcome.shares) if self._votes is None else self._votes
+            np.add(self._votes, outcome.shares, self._votes, where=outcome.sound[:, None, None])
+        for place, fit in enumerate(outcome.fits):
+            if fit.flags:
+                self._flags[place].update(fit.flags)
+            if fit.choice and outcome.sound[place]:
+                self._choices[place][fit.choice] += 1
+            if self.done < self.keep and outcome.sound[place]:
+                self._keep(self._kept[place], {"fits": fit.values, **fit.details})
         if self.done < self.keep:
-            _keep(self._portraits, self.keep, self.done, outcome.portrait)
+            self._keep(self._portraits, outcome.portrait)
         self.done += 1
 
     def step(self, slot: Slot) -> Step:
         """The row as it stands. Its arrays do not change afterwards: kept fits are only ever appended."""
         checkpoint()
-        place = min(slot.variants, key=self._standing)
-        variant, problem = self._variants[place], self.job.problem
-        count = variant.batches.count
-        kept = {"fits": variant.fits, **variant.details, **self._portraits}
-        arrays = {"truth": problem.truth, **problem.scene, **{name: stack[: self.done] for name, stack in kept.items()}}
-        names = [name + suffix for name in ("bias2", "variance", "total") for suffix in ("", "_se")]
-        if count >= min(2, self.done):
-            terms = self.job.loss.terms(variant.batches, within=variant.within)
-            numbers = {name: getattr(terms, name) for name in names}
-            arrays |= {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": self.job.loss.centre(terms.mean)}
-            for name, part in terms.parts.items():
-                numbers[name], numbers[name + "_se"], arrays[name] = part
-            if _unsettled(terms, count, problem):
-                numbers["unsettled"] = 1
-        else:
-            numbers = dict.fromkeys(names, np.nan)
-            arrays |= dict.fromkeys(("bias2", "variance"), np.full(len(problem.truth), np.nan))
-            arrays["mean"] = np.full(problem.truth.shape, np.nan)
+        place, problem = min(slot.variants, key=self._standing) if slot.setting else slot.variants[0], self.job.problem
+        count, kept = int(self._codes.counts[place]), self._kept[place] | self._portraits
+        numbers, arrays = self._terms(place) if count >= min(2, self.done) else self._no_terms()
+        arrays |= {
+            "truth": problem.truth,
+            **problem.scene,
+            **{name: stack[: self.done] for name, stack in kept.items()},
+        }
         if self._noise is not None:
             numbers["noise"] = float(self.job.loss.integrate(self._noise))
             numbers["risk"], numbers["risk_se"] = numbers["noise"] + numbers["total"], numbers["total_se"]
             if problem.volumes is None:  # an entropy has no value at a point
                 arrays["noise"] = self._noise
-        if variant.choices:
-            _report_choices(variant.choices, numbers, arrays)
-        for name, mean in variant.numbers.items():
-            if name != "total":
-                numbers[name], numbers[name + "_se"] = mean.mean, mean.error
-        if variant.votes is not None:
-            arrays["votes"] = variant.votes / max(count, 1)
+        if self._choices[place]:
+            _report_choices(self._choices[place], numbers, arrays)
+        numbers |= {name: value for name, value in self._means(place).items() if not name.startswith("total")}
+        if self._votes is not None:
+            arrays["votes"] = self._votes[place] / max(count, 1)
         if slot.setting:
             numbers["best_" + slot.setting] = self.job.variants[place].value_of(slot.setting)
         if count < self.done:
             numbers["failed"] = self.done - count
-        return Step(numbers, arrays, dict(variant.flags))
+        return Step(numbers, arrays, dict(self._flags[place]))
+
+    def _terms(self, place: int) -> tuple[dict[str, float], dict[str, Array]]:
+        terms = self.job.loss.terms(
+            self._codes.moments(place), within=self._within.moments(place) if self._within else None
+        )
+        numbers = {name: getattr(terms, name) for name in _TERMS}
+        arrays = {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": self.job.loss.centre(terms.mean)}
+        for name, part in terms.parts.items():
+            numbers[name], numbers[name + "_se"], arrays[name] = part
+        if _unsettled(terms, int(self._codes.counts[place]), self.job.problem):
+            numbers["unsettled"] = 1
+        return numbers, arrays
+
+    def _no_terms(self) -> tuple[dict[str, float], dict[str, Array]]:
+        unknown = np.full(self.job.problem.truth.shape, np.nan)
+        return dict.fromkeys(_TERMS, np.nan), {"bias2": unknown[:, 0], "variance": unknown[:, 0], "mean": unknown}
+
+    def _means(self, place: int) -> dict[str, float]:
+        """Of the numbers that each fit has, with their standard errors."""
+        if not (count := int(self._numbers.counts[place])):
+            return {name + suffix: np.nan for name in self._names for suffix in ("", "_se")}
+        whole, found = self._numbers.moments(place)[0], {}
+        for name, mean, spread in zip(self._names, whole.mean[:, 0].tolist(), whole.spread.tolist(), strict=True):
+            found[name], found[name + "_se"] = mean, (spread / count / (count - 1)) ** 0.5 if count > 1 else np.nan
+        return found
 
     def _standing(self, place: int) -> tuple[int, float]:
         """Among rivals, the fewest failures win, and then the lowest total."""
-        variant = self._variants[place]
-        return -variant.batches.count, variant.numbers["total"].mean
+        return -int(self._codes.counts[place]), self._means(place)["total"]
+
+    def _keep(self, stacks: dict[str, Array], arrays: dict[str, Array]) -> None:
+        for name, values in arrays.items():
+            if name not in stacks:
+                stacks[name] = np.full((self.keep, *values.shape), np.nan, np.float32)
+            stacks[name][self.done] = values
 
 
 def _unsettled(terms: Terms, count: int, problem: Problem) -> bool:
@@ -125,10 +137,3 @@ def _report_choices(choices: Counter[Choice], numbers: dict[str, float], arrays:
     arrays["choices"] = np.array([first.among, counts])
     for suffix, share in (("", 0.5), ("_lower_quartile", 0.25), ("_upper_quartile", 0.75)):
         numbers[f"chosen_{first.setting}{suffix}"] = first.among[np.searchsorted(counts.cumsum(), share * counts.sum())]
-
-
-def _keep(stacks: dict[str, Array], length: int, replicate: int, arrays: dict[str, Array]) -> None:
-    for name, values in arrays.items():
-        if name not in stacks:
-            stacks[name] = np.full((length, *values.shape), np.nan, np.float32)
-        stacks[name][replicate] = values

@@ -3,9 +3,10 @@
 Seeds come from the study's seed and the replicate's number alone, so it does not matter who runs a task, or when.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from bvdesk.datasets import Dataset, Problem
 from bvdesk.experiment.conditions import fitting_conditions, hearing
 from bvdesk.experiment.losses import LOSSES, DensityLog, Loss, decisions
 from bvdesk.experiment.study import Options
+from bvdesk.kernels.votes import error_rates_by_sign
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.samples import Array, Points, Sample
@@ -69,27 +71,23 @@ def attempt(groups: Sequence[Family], sample: Sample, queries: Points, seed: np.
         except (ArithmeticError, ValueError) as error:
             fits = [Fit(_NOTHING, flags=(f"{RAISED} ({' '.join(str(error).split())[:200]})",))] * len(family.places)
         for place, fit in zip(family.places, fits, strict=True):
-            if not np.isfinite(np.vdot(fit.values, fit.values)):
+            if not math.isfinite(np.vdot(fit.values, fit.values)):
                 fit = Fit(_NOTHING, flags=(DIVERGED,))
             found[place] = replace(fit, flags=(*fit.flags, *heard)) if heard else fit
     return found
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One variant's fit to one training set, judged. `code` is None if the fit failed."""
-
-    fit: Fit
-    code: Array | None = None  # as the loss wants it
-    shares: Array | None = None  # of each class in the decision, (points, classes)
-    numbers: dict[str, float] = field(default_factory=dict)
-    within: Array | None = None  # if several seeds were averaged: their variance, from `Loss.over_seeds`
-
-
-@dataclass(frozen=True)
 class Outcome:
-    trials: list[Trial]
+    """Every variant's fit to one training set, judged. Arrays have the variants along their first axis."""
+
+    fits: list[Fit]  # at the evaluation points
+    sound: Array  # False where a fit failed; its other entries then mean nothing
+    codes: Array  # as the loss wants them
+    shares: Array | None  # of each of more than two classes in the decision
+    numbers: dict[str, Array]
     portrait: dict[str, Array]
+    within: Array | None = None  # if several seeds were averaged: their variance, from `Loss.over_seeds`
 
 
 @dataclass(frozen=True)
@@ -124,36 +122,48 @@ class KnownJob(Job):
         sample = self.problem.draw(np.random.default_rng(seed(0)))
         seen = sample.take(slice(None, None, -(-len(sample) // TRAINING_POINTS)))
         queries = self.problem.queries.followed_by(seen.inputs)
-        repeats = [attempt(self._families, sample, queries, seed(1, *[r] * (r > 0))) for r in range(self.options.seeds)]
-        trials = [
-            self._averaged([self._judged(fits[place], seen, bool(slot.setting)) for fits in repeats])
-            for slot in self.slots
-            for place in slot.variants
+        portrait = self.dataset.portrait(sample)
+        outcomes = [
+            self._judged(
+                attempt(self._families, sample, queries, seed(1, repeat) if repeat else seed(1)), seen, portrait
+            )
+            for repeat in range(self.options.seeds)
         ]
-        return Outcome(trials, self.dataset.portrait(sample))
+        return outcomes[0] if len(outcomes) == 1 else self._averaged(outcomes)
 
-    def _averaged(self, trials: list[Trial]) -> Trial:
-        """Over the seeds of one training set. Views show the first. If any failed, the set is left out."""
-        if failed := [trial for trial in trials if trial.code is None]:
-            return failed[0]
-        if len(trials) == 1:
-            return trials[0]
-        first, (code, within) = trials[0], self.loss.over_seeds(np.array([trial.code for trial in trials]))
-        shares = None if first.shares is None else np.mean(np.array([trial.shares for trial in trials]), axis=0)
-        numbers = {name: float(np.mean([trial.numbers[name] for trial in trials])) for name in first.numbers}
-        flags = tuple(dict.fromkeys(flag for trial in trials for flag in trial.fit.flags))
-        return Trial(replace(first.fit, flags=flags), code, shares, numbers, within)
-
-    def _judged(self, fit: Fit, seen: Sample, contested: bool) -> Trial:
-        if not len(fit.values):
-            return Trial(fit)
-        points, chances = len(self.problem.truth), self.problem.chances
-        values, shares = fit.values[:points], None
-        numbers = {"train_error": self.loss.risk(fit.values[points:], seen.targets, values)}
-        if chances is not None:
+    def _judged(self, by_place: dict[int, Fit], seen: Sample, portrait: dict[str, Array]) -> Outcome:
+        fits, (points, outputs) = [by_place[place] for place in range(len(by_place))], self.problem.truth.shape
+        answers = [fit.values if len(fit.values) else np.zeros((points + len(seen), outputs)) for fit in fits]
+        values, chances, shares = np.array([each[:points] for each in answers]), self.problem.chances, None
+        numbers = {"train_error": self.loss.risk(np.array([each[points:] for each in answers]), seen.targets, values)}
+        if chances is not None and outputs == 1:
+            error_rates_by_sign(
+                values.reshape(len(fits), -1), chances, numbers.setdefault("error_rate", np.empty(len(fits)))
+            )
+        elif chances is not None:
             shares = decisions(values)
-            numbers["error_rate"] = 1 - float(np.vdot(shares, chances)) / points
-        code = self.loss.encode(values)
-        if contested:
-            numbers["total"] = self.loss.of_one(code)
-        return Trial(Fit(values, fit.details, fit.flags, fit.choice), code, shares, numbers)
+            numbers["error_rate"] = 1 - np.einsum("vnc,nc->v", shares, chances) / points
+        codes = self.loss.encode(values)
+        if any(slot.setting for slot in self.slots):
+            numbers["total"] = self.loss.of_one(codes)
+        shown = [Fit(own, fit.details, fit.flags, fit.choice) for own, fit in zip(values, fits, strict=True)]
+        return Outcome(shown, np.array([len(fit.values) > 0 for fit in fits]), codes, shares, numbers, portrait)
+
+    def _averaged(self, outcomes: list[Outcome]) -> Outcome:
+        """Over the seeds of one training set. Views show the first. If any failed, the set is left out."""
+        first, (codes, within) = outcomes[0], self.loss.over_seeds(np.array([each.codes for each in outcomes]))
+        fits = [
+            replace(own[0], flags=tuple(dict.fromkeys(flag for fit in own for flag in fit.flags)))
+            for own in zip(*(each.fits for each in outcomes), strict=True)
+        ]
+        shares = None if first.shares is None else np.array([each.shares for each in outcomes]).mean(axis=0)
+        numbers = {name: np.mean([each.numbers[name] for each in outcomes], axis=0) for name in first.numbers}
+        return Outcome(
+            fits,
+            np.array([each.sound for each in outcomes]).min(axis=0),
+            codes,
+            shares,
+            numbers,
+            first.portrait,
+            within,
+        )

@@ -159,8 +159,12 @@ def in_order(_typing: Any, left: Any, right: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR] * 2)
-        ends = [cgutils.get_or_insert_function(builder.module, kind, f"llvm.{end}num.v{WIDTH}f32") for end in ("min", "max")]
-        return context.make_tuple(builder, signature.return_type, [builder.call(end, values, fastmath=("nnan",)) for end in ends])
+        ends = [
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.{end}num.v{WIDTH}f32") for end in ("min", "max")
+        ]
+        return context.make_tuple(
+            builder, signature.return_type, [builder.call(end, values, fastmath=("nnan",)) for end in ends]
+        )
 
     return types.UniTuple(_lanes, 2)(_lanes, _lanes), generate
 

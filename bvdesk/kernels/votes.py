@@ -1,5 +1,7 @@
 """Class-coded outputs as decisions."""
 
+import numpy as np
+
 from bvdesk.kernels.jit import kernel
 from bvdesk.samples import Array
 
@@ -27,3 +29,16 @@ def decide(values: Array, shares: Array) -> None:
         share = 1 / tied
         for c in range(outputs):
             shares[i, c] = share if values[i, c] >= best - TIE else 0.0
+
+
+@kernel
+def error_rates_by_sign(values: Array, chances: Array, rates: Array) -> None:
+    """For each row of `values`, (variants, n): the chance of an error, where `chances` (n, 2) are the two classes'."""
+    lean = np.empty(len(chances))  # toward the second class
+    for i in range(len(lean)):
+        lean[i] = chances[i, 1] - 0.5
+    for v in range(len(values)):
+        row, right = values[v], 0.0
+        for i in range(len(row)):
+            right += lean[i] * ((1.0 if row[i] > TIE else 0.0) - (1.0 if row[i] < -TIE else 0.0))
+        rates[v] = 0.5 - right / len(row)

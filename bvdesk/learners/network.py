@@ -101,7 +101,7 @@ class Network(SweepingLearner):
     ) -> list[Fit]:
         training = _Training(self, sample, random)
         asked = training.columns(queries.values)
-        fits, done, start = [], 0, training.error()
+        fits, done, start = [], 0, training.error() if training.linear else np.inf  # tanh cannot run away
         constant = 1.05 * float(training.targets[:, : len(sample)].var(axis=1).sum()) or np.inf
         for iterations in values:
             training.descend(iterations - done)
