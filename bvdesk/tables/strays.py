@@ -27,7 +27,8 @@ def strays(grid: Grid, rows: Array, labels: list[str]) -> dict[str, Array]:
     totals, remarks = _at_the_end(cells, rows)
     body = rows[: len(rows) - len(totals) - len(remarks)]
     remarks += body[np.strings.startswith(cells[body, 0], "#") & (grid.lengths[body] == 1)].tolist()
-    totals += _subtotals(cells, body)
+    last_totals = [row for row in totals if any(map(_SUBTOTAL.fullmatch, cells[row].tolist()))]
+    totals = list({*totals, *_subtotals(cells, np.append(body, last_totals).astype(int))})
     return {
         "a repeat of the header": repeats,
         "totals": np.sort(np.array(totals, int)),
