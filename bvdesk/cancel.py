@@ -26,15 +26,19 @@ def take_right_of_way() -> None:
     _wait_until = time.monotonic() + _LEASE
 
 
+def give_way() -> None:
+    """Wait, if this is background work and the GUI thread has the right of way."""
+    for _ in range(_LEASES):
+        if (left := _wait_until - time.monotonic()) <= 0 or _stop.get() is None:
+            break
+        time.sleep(left)
+
+
 def checkpoint() -> None:
     stop = _stop.get()
-    if stop is not None:
-        if stop.is_set():
-            raise Cancelled
-        for _ in range(_LEASES):
-            if (left := _wait_until - time.monotonic()) <= 0:
-                break
-            time.sleep(left)
+    if stop is not None and stop.is_set():
+        raise Cancelled
+    give_way()
 
 
 def cancellable(stop: Event, work: Callable[[], T]) -> T:

@@ -42,7 +42,9 @@ class Batches:
         count = int(self.counts[variant])
         sizes = np.bincount(np.arange(count) % self._batches)
         means, spreads = (np.empty((len(sizes) + 1, *each.shape[2:])) for each in (self._means, self._spreads))
-        pool(sizes, self._means[variant, : len(sizes)], self._spreads[variant, : len(sizes)], means, spreads)
+        pool(
+            sizes * 1.0, count, self._means[variant, : len(sizes)], self._spreads[variant, : len(sizes)], means, spreads
+        )
         whole = Moments(np.array([count]), means[-1].copy(), spreads[-1].copy())
         return whole, Moments(np.maximum(count - sizes, 1)[:, None], means[:-1], spreads[:-1])
 

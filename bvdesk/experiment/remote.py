@@ -82,8 +82,6 @@ def serve() -> None:
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a model prints must not get into the answers
-    if hasattr(os, "nice"):
-        os.nice(5)  # the window comes first
 
     def listen() -> None:
         try:

@@ -16,9 +16,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from bvdesk.assets import log_file
+from bvdesk.cancel import give_way
 from bvdesk.errors import InputError
 from bvdesk.gui.jobs import Jobs, explained
 from bvdesk.gui.main_window import MainWindow
+
+
+class _PoliteImports:
+    """Finds nothing, but makes a long import in the background pause while the window paints."""
+
+    @staticmethod
+    def find_spec(*_arguments: object) -> None:
+        give_way()
 
 
 def has_display() -> bool:
@@ -36,6 +45,8 @@ def application() -> QApplication:
 def open_window(file: Path | None = None) -> MainWindow:
     """Show the window, on a file or with a study already running."""
     sys.setswitchinterval(0.0002)  # the GUI thread must win the GIL back from compiling and importing
+    if _PoliteImports not in sys.meta_path:
+        sys.meta_path.insert(0, _PoliteImports)
     _start_log()
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.session.jobs.later(window.messages.error, explained(error))
@@ -64,6 +75,7 @@ def launch(file: Path | None) -> int:
 
 def _preload(jobs: Jobs, _result: object) -> None:
     """scikit-learn takes seconds to load, so that is done while the first result is being looked at."""
+    gc.freeze()  # numba has made all that it will keep
     jobs.call("preload", partial(import_module, "sklearn.tree"), lambda _: gc.freeze(), lambda _: None)
 
 

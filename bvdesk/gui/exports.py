@@ -49,6 +49,7 @@ class Exports(QObject):
             found = window.draw.pages()
         else:
             self._origin = origin_of(focus.result) if focus else ""
+            window.explore.change()  # in case its charts are still arriving in stages
             found = pages(focus, window.explore.maps.visible_sheet()) if focus else {}
         if not found:
             window.messages.note("There is nothing to export yet.")

@@ -1,13 +1,16 @@
 """Work off the GUI thread. The only user of QThreadPool."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from functools import partial
-from threading import Event
+from threading import Event, get_native_id
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QThreadPool, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer, Signal
 
 from bvdesk.assets import log_file
 from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
@@ -30,6 +33,13 @@ def explained(error: BaseException) -> str:
     return f"Unexpected error. {type(error).__name__}: {error}. The details are in {log_file()}."
 
 
+def _lower_priority() -> None:
+    """The workers fill every core, and the window must not queue behind them. Qt's priorities do nothing on Linux."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, get_native_id(), 10)
+
+
 class _Threads(Executor):
     def __init__(self, pool: QThreadPool) -> None:
         self._pool = pool
@@ -38,6 +48,7 @@ class _Threads(Executor):
         future: Future[Any] = Future()
 
         def work() -> None:
+            _lower_priority()
             try:
                 future.set_result(fn(*args, **kwargs))
             except BaseException as error:
@@ -60,6 +71,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._workers, self._errands = QThreadPool(self), QThreadPool(self)
         self._workers.setMaxThreadCount(usable_cores())
+        self._workers.setThreadPriority(QThread.Priority.LowPriority)
         self._errands.setMaxThreadCount(16)  # these mostly wait, for the workers or for the compiler
         for pool in (self._workers, self._errands):
             pool.setStackSize(16 << 20)  # the compiler recurses deeply, and macOS gives threads half a megabyte

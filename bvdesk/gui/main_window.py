@@ -214,7 +214,7 @@ class MainWindow(QMainWindow):
     def _show_result(self, result: Result) -> None:
         view = self.explore.view.opening(result) if self._fresh else self.explore.view
         self.explore.view, self._fresh = replace(view, series=self.session.draft.current), False
-        self.explore.show_result(result)
+        self.explore.show_result(result, in_stages=self.session.running)
         self.table.show_result(result)
         self._mark_stale()
         if result.warnings:

@@ -28,15 +28,22 @@ def _key(queries: Array, start: int, inputs: Array, i: int) -> Any:
 
 @kernel
 def few_neighbour_means(
-    queries: Array, inputs: Array, targets: Array, ks: Array, slack: float, out: Array, unsure: Array
+    queries: Array,
+    inputs: Array,
+    targets: Array,
+    ks: Array,
+    slack: float,
+    near: Array,
+    tags: Array,
+    out: Array,
+    unsure: Array,
 ) -> None:
     """`queries` is float32 (d, n padded to whole vectors), `inputs` float32 (N, d); `ks` ascends, and stays below N.
 
     `slack` bounds the error that rounding the coordinates adds to a squared distance, beyond 10⁻⁴ of it.
+    `near` is scratch space, float32 (largest k + 1, WIDTH), and `tags` is the same memory as uint32.
     """
-    keep = ks[len(ks) - 1] + 1
-    near, gaps = np.empty((keep, WIDTH), np.float32), np.empty((1, WIDTH), np.float32)
-    tags, sums = near.view(np.uint32), np.empty((keep, WIDTH))
+    keep = len(near)
     for start in range(0, queries.shape[1], WIDTH):
         for place in range(keep):
             store(near, place, 0, repeat(np.inf))
@@ -50,20 +57,17 @@ def few_neighbour_means(
                 held, d = in_order(held, d)
                 store(near, place, 0, held)
         least = repeat(1.0)
-        for k in ks:
-            gap = load(near, k, 0) * (1 - 2e-4) - load(near, k - 1, 0) - slack
-            least = in_order(gap, least)[0]
-        store(gaps, 0, 0, least)
+        for v in range(len(ks)):
+            least = in_order(load(near, ks[v], 0) * (1 - 2e-4) - load(near, ks[v] - 1, 0) - slack, least)[0]
+        store(near, keep - 1, 0, least)  # the last row has served its purpose
         lanes = min(WIDTH, len(unsure) - start)
         for lane in range(lanes):
-            unsure[start + lane] = not gaps[0, lane] > 0
+            unsure[start + lane] = not near[keep - 1, lane] > 0
         for output in range(targets.shape[1]):
-            for lane in range(WIDTH):
-                running = 0.0
-                for place in range(keep - 1):
-                    running += targets[tags[place, lane] & np.uint32(255), output]
-                    sums[place, lane] = running
-            for v in range(len(ks)):
-                share, means, totals = 1 / ks[v], out[v, start:], sums[ks[v] - 1]
-                for lane in range(lanes):
-                    means[lane, output] = totals[lane] * share
+            for lane in range(lanes):
+                running, done, query = 0.0, np.uint64(0), np.uint64(start + lane)
+                for v in range(len(ks)):
+                    while done < np.uint64(ks[v]):
+                        running += targets[tags[done, lane] & np.uint32(255), output]
+                        done += np.uint64(1)
+                    out[v, query, output] = running / ks[v]

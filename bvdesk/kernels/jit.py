@@ -9,6 +9,7 @@ import numba
 from numba.core import event
 
 from bvdesk.assets import cache_folder
+from bvdesk.cancel import give_way
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,7 +18,7 @@ _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__f
 _CACHE = cache_folder() / f"kernels-{_SOURCES.hexdigest()[:12]}"
 
 # Reordering sums lets them vectorise. NaN and infinity keep their meaning, so that a diverged fit is noticed.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+_OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 
 
 def kernel(function: F) -> F:
@@ -35,9 +36,7 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """A part of a kernel. It may not allocate, which spares it all reference counting."""
-    return numba.njit(**_OPTIONS, forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(
-        function
-    )
+    return numba.njit(**_OPTIONS, forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
 
 
 class _Compiles(event.Listener):
@@ -50,6 +49,17 @@ class _Compiles(event.Listener):
         self.depth -= 1
 
 
+class _Passes(event.Listener):
+    """The compiler is Python too, and takes seconds."""
+
+    def on_start(self, _event: object) -> None:
+        give_way()
+
+    def on_end(self, _event: object) -> None:
+        pass
+
+
+event.register("numba:run_pass", _Passes())
 _compiles = _Compiles()
 event.register("numba:compile", _compiles)
 

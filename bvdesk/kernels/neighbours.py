@@ -1,5 +1,7 @@
 """Nearest-neighbour means for a whole sweep of k, from one search."""
 
+from typing import Any
+
 import numpy as np
 
 from bvdesk.kernels.jit import helper, kernel
@@ -26,7 +28,7 @@ def _search(row: Array, near: Array, order: Array, keep: int) -> None:
     The search starts from the last query's neighbours. On a grid they are nearly right, so few points get in.
     """
     for place in range(keep):
-        index = order[place]
+        index: Any = np.int64(order[place])  # as in the other call, so that `_insert` compiles once
         _insert(near, order, place, row[index], index)
         row[index] = np.inf
     worst = near[keep - 1]
@@ -52,7 +54,7 @@ def neighbour_means(distances: Array, targets: Array, ks: Array, out: Array, sta
     for i in range(count):
         order[i] = i
     near = np.empty(count)
-    sums = np.zeros((outputs, count + 1))
+    sums = np.empty((outputs, count + 1))
     for q in range(distances.shape[0]):
         row = distances[q]
         _search(row, near, order, keep)
@@ -63,7 +65,7 @@ def neighbour_means(distances: Array, targets: Array, ks: Array, out: Array, sta
                     near[found], order[found] = row[i], i
                     found += 1
         for c in range(outputs):
-            running = 0.0
+            running = sums[c, 0] = 0.0
             for j in range(found):
                 running += targets[order[j], c]
                 sums[c, j + 1] = running

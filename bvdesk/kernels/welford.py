@@ -18,10 +18,9 @@ def update(fits: Array, sound: Array, counts: Array, means: Array, spreads: Arra
         fit, mean, spread, share = fits[v], means[v, batch], spreads[v, batch], 1 / (before + 1)
         counts[v] += 1
         if fit.shape[1] == 1:  # the same, in a loop that vectorises
-            values, centres = fit.reshape(-1), mean.reshape(-1)
-            for i in range(len(values)):
-                step = values[i] - centres[i]
-                centres[i] += share * step
+            for i in range(len(fit)):
+                step = fit[i, 0] - mean[i, 0]
+                mean[i, 0] += share * step
                 spread[i] += before * share * step * step
             continue
         for i in range(len(fit)):
@@ -34,17 +33,17 @@ def update(fits: Array, sound: Array, counts: Array, means: Array, spreads: Arra
 
 
 @kernel
-def pool(sizes: Array, means: Array, spreads: Array, pooled_means: Array, pooled_spreads: Array) -> None:
+def pool(sizes: Array, count: int, means: Array, spreads: Array, pooled_means: Array, pooled_spreads: Array) -> None:
     """Row b of the pooled arrays gets the moments without batch b, and their last row those of all the batches."""
     batches, points, outputs = means.shape
-    count, whole, spread = sizes.sum(), pooled_means[batches], pooled_spreads[batches]
-    flat, centre, first = means.reshape(batches, -1), whole.reshape(-1), means[0].reshape(-1)
-    centre[:], spread[:] = 0.0, 0.0
-    for b in range(batches):
-        for j in range(len(centre)):
-            centre[j] += (flat[b, j] - first[j]) * (sizes[b] / count)  # from the first, so that an offset costs nothing
-    for j in range(len(centre)):
-        centre[j] += first[j]
+    whole, spread = pooled_means[batches], pooled_spreads[batches]
+    for i in range(points):
+        spread[i] = 0.0
+        for c in range(outputs):
+            offset = 0.0  # from the first batch, so that a large common part costs no precision
+            for b in range(batches):
+                offset += (means[b, i, c] - means[0, i, c]) * sizes[b]
+            whole[i, c] = means[0, i, c] + offset / count
     for b in range(batches):
         rest = max(count - sizes[b], 1)
         for i in range(points):

@@ -10,7 +10,7 @@ from pydantic import Field
 from bvdesk.cancel import checkpoint
 from bvdesk.errors import SettingError
 from bvdesk.kernels.few_neighbours import MOST_POINTS, few_neighbour_means
-from bvdesk.kernels.lanes import along_lanes
+from bvdesk.kernels.lanes import WIDTH, aligned_zeros, along_lanes
 from bvdesk.kernels.neighbours import TIE, neighbour_means
 from bvdesk.learners.metric import MetricLearner
 from bvdesk.samples import Array, Domain, Points, Sample
@@ -69,7 +69,8 @@ def _in_lanes(ks: Array, sample: Sample, queries: Array, means: Array, tied: Arr
         tied[:] = True
         return
     rounding = 2**-23 * largest * inputs.shape[1] ** 0.5  # of a distance d; and 4·d·rounding ≤ 10⁻⁴d² + 4·10⁴·rounding²
-    few_neighbour_means(columns, inputs, sample.targets, ks, 4e4 * rounding**2, means, tied)
+    near = aligned_zeros(ks[-1] + 1, WIDTH)
+    few_neighbour_means(columns, inputs, sample.targets, ks, 4e4 * rounding**2, near, near.view(np.uint32), means, tied)
 
 
 def _by_tree(ks: Array, sample: Sample, queries: Array, means: Array, tied: Array) -> None:

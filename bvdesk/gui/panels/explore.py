@@ -1,10 +1,11 @@
 """The Explore tab: curves, inspector and maps, all following one view."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from bvdesk.experiment.result import Result
@@ -36,6 +37,9 @@ class ExplorePanel(QWidget):
         super().__init__()
         self.view = View()
         self.focus: Focus | None = None
+        self._stages: Iterator[bool] = iter(())
+        self._stage_clock = QTimer(self, singleShot=True, interval=2)
+        self._stage_clock.timeout.connect(self._next_stage)
         self.caption = plain_label(wrap=True)
         self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.caption.setContentsMargins(4, 0, 4, 0)
@@ -108,17 +112,30 @@ class ExplorePanel(QWidget):
         self._controls = controls
         controls.hide()
 
-    def show_result(self, result: Result) -> None:
-        self.focus = focus = Focus(result, self.view)
+    def show_result(self, result: Result, in_stages: bool = False) -> None:
+        """In stages, the charts take several turns of the event loop, so that a busy machine stays responsive."""
+        self.focus = Focus(result, self.view)
+        self._stages = self._showing(self.focus)
+        if in_stages:
+            self._next_stage()
+        else:
+            for _ in self._stages:
+                pass
+
+    def _next_stage(self) -> None:
+        if next(self._stages, False):
+            self._stage_clock.start()
+
+    def _showing(self, focus: Focus) -> Iterator[bool]:
         scenery = scenery_of(focus.series.dataset)
-        self._controls.show()
         self.caption.setText(caption(focus))
+        self._show_controls(focus)
         self.curves.show_chart(curves(focus))
         self.choices.show_chart(chosen := choices(focus))
         self.choices.setVisible(chosen is not None)
         self.inspector.show_chart(scenery.inspector(focus))
-        self.maps.show_sheet(scenery.panels(focus))
-        self._show_controls(focus)
+        yield True
+        yield from self.maps.showing(scenery.panels(focus))
 
     def change(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
@@ -138,6 +155,7 @@ class ExplorePanel(QWidget):
 
     def _show_controls(self, focus: Focus) -> None:
         sweep = focus.series.sweep
+        self._controls.show()
         self.pinning.setEnabled(focus.result not in self.view.pinned)
         self._stepper.setVisible(focus.kept > 0)
         self.unpinning.setVisible(bool(self.view.pinned))

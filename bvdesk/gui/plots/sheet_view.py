@@ -1,5 +1,6 @@
 """A sheet of charts on the screen. Its maps zoom together."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Signal
@@ -26,12 +27,19 @@ class SheetView(QWidget):
         self._grid.setSpacing(0)
 
     def show_sheet(self, sheet: Sheet) -> None:
+        for _ in self.showing(sheet):
+            pass
+
+    def showing(self, sheet: Sheet) -> Iterator[bool]:
+        """Pauses after every few charts."""
         if self.sheet is None or (sheet.grid, sheet.widths) != (self.sheet.grid, self.sheet.widths):
             self._lay_out(sheet)
         self.sheet = sheet
-        for name, chart in sheet.charts.items():
+        for count, (name, chart) in enumerate(sheet.charts.items(), 1):
             self.views[name].setAccessibleName(chart.title)
             self.views[name].show_chart(chart)
+            if count % 3 == 0:
+                yield True
 
     def visible_sheet(self) -> Sheet | None:
         """As far as it is zoomed."""
