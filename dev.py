@@ -64,7 +64,8 @@ def main() -> None:
     elif command == "test":
         call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
     elif command == "build":
-        install_debian(["binutils"])  # PyInstaller reads libraries with objdump
+        # PyInstaller reads libraries with objdump, and needs Python as a shared library.
+        install_debian(["binutils", *[f"libpython3.{sys.version_info.minor}"] * (sys.base_prefix == "/usr")])
         call(PYTHON, ROOT / "packaging" / "build.py")
 
 
