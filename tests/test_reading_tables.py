@@ -213,6 +213,7 @@ def test_column_names_stay_text_everywhere(tmp_path):
     result = bvdesk.load(tmp_path / "r.bvd")
     result.export(tmp_path / "f.svg", "maps")
     assert "&lt;b&gt;$x$&lt;/b&gt; 50%_a" in (tmp_path / "f.svg").read_text(encoding="utf-8")
+    assert str(tmp_path) not in (tmp_path / "f.svg").read_text(encoding="utf-8")
     assert bvdesk.run(result.study).table["total"].tolist() == result.table["total"].tolist()
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import bvdesk
+from bvdesk.digits import taught
 from bvdesk.storage.saved import VERSION
 from bvdesk.storage.studies import save_study
 from tests.making import command, semeion_rows, study
@@ -42,6 +43,19 @@ def test_every_format_version_opens_whole(version):
     assert result.table["total"].tolist() == TOTALS[version]
     for series in range(1, len(result.steps) + 1):
         assert len(result.plot("all", series).axes) > 2
+
+
+def test_a_version_1_diagnosis_opens_with_its_data():
+    result = bvdesk.load(SAVED / "version-1-table.bvd")
+    assert result.table["total"].tolist() == [0.125, 0.1875]
+    assert result.study.series[0].dataset.frame.inputs.shape == (40, 2)
+    assert result.verdict
+    assert len(result.plot("all").axes) > 2
+
+
+def test_version_1_taught_digits_open(monkeypatch):
+    monkeypatch.setenv("BVDESK_DATA", str(SAVED))
+    assert [(lesson.digit, lesson.drawing.ink is None) for lesson in taught.lessons()] == [(7, True), (1, False)]
 
 
 @pytest.mark.parametrize("dataset", ["sinusoid", "digits"])

@@ -32,6 +32,7 @@ from tests.making import command, study
         (study("nonsense"), 'learner.kind: unknown kind .*"parzen"'),
         (study(dataset={"kind": "sinusoid", "region": [3, 1]}), "dataset.region: must be"),
         (study(series=[{}, {"learner": {"kind": "knn", "k": -1}}]), r"series\[2\].learner.k"),
+        (study(view={"terms": ["bias"]}), 'view.terms: .* Did you mean "bias2"'),
         (study(replicate=5), 'replicate: .* Did you mean "replicates"'),
         ({"learner": {"kind": "knn"}}, "dataset.kind: is missing"),
         ("figure-99", 'unknown preset "figure-99"'),

@@ -50,7 +50,7 @@ class Size:
 
 def origin_of(result: Result) -> str:
     """What an export carries, so that it can be traced and made again."""
-    return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": result.study.mapping()})
+    return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": result.study.public()})
 
 
 def page_of(result: Result, plot: str, series: int | None = None, value: float | None = None) -> Page:

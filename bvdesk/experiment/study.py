@@ -1,14 +1,14 @@
 """A study: a list of labelled series, and how they are run."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from bvdesk.datasets import DATASETS, Dataset
 from bvdesk.errors import SettingError
@@ -18,6 +18,7 @@ from bvdesk.learners import Learner, build_learner
 from bvdesk.settings import Settings, Spec, kind_in, listed, section, specs, unknown
 
 MOST_SERIES = 12
+CURVES = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
 PARTS = ("dataset", "learner", "sweep")
 
 
@@ -65,6 +66,13 @@ class Opening(Settings):
     value: float | None = None  # of the sweep; the best one, if left out
     terms: tuple[str, ...] = ()  # the curves; the usual ones, if left out
     log: bool = False  # errors on a log axis
+
+    @field_validator("terms")
+    @classmethod
+    def _known(cls, terms: tuple[str, ...]) -> tuple[str, ...]:
+        for term in set(terms).difference(CURVES):
+            raise SettingError("terms", unknown("term", term, CURVES))
+        return terms
 
 
 @dataclass(frozen=True)
@@ -200,6 +208,18 @@ class Study:
         if len(self.series) == 1 and not self.series[0].label:
             return found | self.series[0].mapping()
         return found | {"series": [series.mapping() for series in self.series]}
+
+    def with_files(self, shown_as: Callable[[Path], str]) -> dict[str, Any]:
+        """The mapping, with the paths of data files rewritten."""
+        found = self.mapping()
+        for series in found.get("series", [found]):
+            if "file" in series["dataset"]:
+                series["dataset"]["file"] = shown_as(Path(series["dataset"]["file"]))
+        return found
+
+    def public(self) -> dict[str, Any]:
+        """For exports, which get published: data files by name alone, since their folders are private."""
+        return self.with_files(lambda path: path.name)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:

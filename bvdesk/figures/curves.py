@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.experiment.losses import LOSSES
 from bvdesk.experiment.result import Result
-from bvdesk.experiment.study import Series
+from bvdesk.experiment.study import CURVES, Series
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.figures.style import DASHES, MARKERS, SERIES_INKS
@@ -38,7 +38,7 @@ def term_name(result: Result, term: str) -> str:
 
 
 def available_terms(result: Result) -> list[str]:
-    return [term for term in TERMS if any(term in steps[0].numbers for steps in result.steps)]
+    return [term for term in CURVES if any(term in steps[0].numbers for steps in result.steps)]
 
 
 def shown_terms(focus: Focus) -> list[str]:

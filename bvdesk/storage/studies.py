@@ -10,11 +10,12 @@ from bvdesk.version import __version__
 
 
 def study_text(study: Study, folder: Path | None = None, version: str = __version__) -> str:
-    """Data files inside `folder` get relative paths, so that the folder can be moved."""
-    mapping = study.mapping()
-    for series in mapping.get("series", [mapping]):
-        if folder and "file" in series["dataset"] and Path(series["dataset"]["file"]).is_relative_to(folder):
-            series["dataset"]["file"] = Path(series["dataset"]["file"]).relative_to(folder).as_posix()
+    """Data files inside `folder` get relative paths, so that it can be moved. Without a folder, they get only their names."""
+    mapping = study.public()
+    if folder:
+        mapping = study.with_files(
+            lambda file: (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+        )
     return f"# A study for bvdesk {' '.join(version.split())}\n" + tomli_w.dumps(mapping)
 
 

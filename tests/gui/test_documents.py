@@ -4,9 +4,11 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from bvdesk.api import reproduction
 from bvdesk.api.exporting import Size, figure_of
+from bvdesk.gui.reproducing import Reproducing
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 10, 100]))
@@ -94,3 +96,14 @@ window.close()
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
     assert ended.stdout.startswith("True Unexpected error. ZeroDivisionError")
     assert "Traceback" in (tmp_path / "user-data" / "bvdesk.log").read_text()
+
+
+def test_reproducing_shows_the_scorecard(window, settle, tmp_path, monkeypatch):
+    monkeypatch.setattr(reproduction, "CLAIMS", reproduction.CLAIMS[:1])
+    monkeypatch.setattr(reproduction, "RESOURCES", tmp_path)
+    (tmp_path / "figures.toml").write_text('figure-05 = [[{ plot = "fit" }]]')
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    window.ask_to_reproduce()
+    settle()
+    assert "The best k is 2 or 3" in window.findChild(Reproducing).scorecard.toPlainText()
+    assert (tmp_path / "figure-05.pdf").exists()

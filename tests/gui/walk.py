@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QLoggingCategory, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 
@@ -176,6 +176,7 @@ class Complaints(logging.Handler):
 def main(steps, seed=0):
     """The window is closed and opened again every 500 steps."""
     _app, complaints, checked = application(), Complaints(), 0
+    QLoggingCategory.setFilterRules("default.warning=false")  # offscreen, Qt warns at every dialog
     logging.getLogger("bvdesk").addHandler(complaints)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BVDESK_DATA"] = folder

@@ -129,6 +129,10 @@ class ExplorePanel(QWidget):
     def _showing(self, focus: Focus) -> Iterator[bool]:
         scenery = scenery_of(focus.series.dataset)
         self.caption.setText(caption(focus))
+        lines = (
+            3 if focus.result.study.of_tables else 1
+        )  # a verdict changes with the slider, which must not move meanwhile
+        self.caption.setMinimumHeight(lines * self.caption.fontMetrics().lineSpacing())
         self._show_controls(focus)
         self.curves.show_chart(curves(focus))
         self.choices.show_chart(chosen := choices(focus))
