@@ -1,6 +1,7 @@
 """A seeded random walk through the window. For a long one: python -m tests.gui.walk STEPS [SEED]"""
 
 import faulthandler
+import gc
 import logging
 import os
 import random
@@ -195,9 +196,14 @@ def main(steps, seed=0):
                 walk.window.close()
                 walk.window.deleteLater()
                 pause(50)
-            checked += walk.checked
-            megabytes = psutil.Process().memory_info().rss / 1e6
-            print(f"{start + len(walk.history)} steps, {checked} results checked, {megabytes:.0f} MB", flush=True)
+            checked, done = checked + walk.checked, start + len(walk.history)
+            del walk
+            gc.unfreeze()  # the app expects one window in its life, and exempts it from collection
+            gc.collect()
+            print(
+                f"{done} steps, {checked} results checked, {psutil.Process().memory_info().rss / 1e6:.0f} MB",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
