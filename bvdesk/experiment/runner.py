@@ -137,12 +137,11 @@ class Run:
             yield self._awaited(waiting.popleft())
 
     def _awaited(self, future: Future[Any]) -> Any:
+        ended = Event()  # not `result(timeout)`: dask's can fail when the result and the timeout come together
+        future.add_done_callback(lambda _: ended.set())
         while not (self._stop.is_set() or self._outer_stop.is_set()):
-            try:
-                return future.result(timeout=0.05)
-            except TimeoutError:
-                if future.done():
-                    return future.result()
+            if ended.wait(0.05):
+                return future.result()
         raise Cancelled
 
     def _paced(self, outcomes: Iterator[Any], count: int) -> Iterator[tuple[int, float | None, Any]]:
