@@ -1,7 +1,6 @@
 """A seeded random walk through the window. For a long one: python -m tests.gui.walk STEPS [SEED]"""
 
 import faulthandler
-import gc
 import logging
 import os
 import random
@@ -50,6 +49,7 @@ class Walk:
             self.open,
             self.reshape,
             self.verify,
+            self.close,
         ]
 
     def step(self):
@@ -149,6 +149,12 @@ class Walk:
         if self.random.random() < 0.3:
             self.window.theme.choose(self.random.choice(["light", "dark"]))
 
+    def close(self):
+        """Whatever is going on. The same window comes back, so that one long life's memory is what is measured."""
+        if self.random.random() < 0.3:
+            assert self.window.close()
+            self.window.show()
+
     def verify(self):
         """A result that is not marked as out of date must be what the settings on the screen give."""
         session = self.window.session
@@ -175,35 +181,26 @@ class Complaints(logging.Handler):
 
 
 def main(steps, seed=0):
-    """The window is closed and opened again every 500 steps."""
-    _app, complaints, checked = application(), Complaints(), 0
+    _app, complaints = application(), Complaints()
     QLoggingCategory.setFilterRules("default.warning=false")  # offscreen, Qt warns at every dialog
     logging.getLogger("bvdesk").addHandler(complaints)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BVDESK_DATA"] = folder
-        for start in range(0, steps, 500):
-            walk = Walk(open_window(), Path(folder), f"{seed} {start}")
-            try:
-                for _ in range(min(500, steps - start)):
-                    faulthandler.dump_traceback_later(180, exit=True)
-                    walk.step()
-                    assert not complaints.heard, complaints.heard[0]
-            except BaseException:
-                print(*walk.history[-12:], walk.window.session.draft.unchecked.mapping(), sep="\n")
-                raise
-            finally:
-                sys.excepthook = sys.__excepthook__
-                walk.window.close()
-                walk.window.deleteLater()
-                pause(50)
-            checked, done = checked + walk.checked, start + len(walk.history)
-            del walk
-            gc.unfreeze()  # the app expects one window in its life, and exempts it from collection
-            gc.collect()
-            print(
-                f"{done} steps, {checked} results checked, {psutil.Process().memory_info().rss / 1e6:.0f} MB",
-                flush=True,
-            )
+        walk = Walk(open_window(), Path(folder), seed)
+        try:
+            for done in range(1, steps + 1):
+                faulthandler.dump_traceback_later(180, exit=True)
+                walk.step()
+                assert not complaints.heard, complaints.heard[0]
+                if done % 500 == 0 or done == steps:
+                    megabytes = psutil.Process().memory_info().rss / 1e6
+                    print(f"{done} steps, {walk.checked} results checked, {megabytes:.0f} MB", flush=True)
+        except BaseException:
+            print(*walk.history[-12:], walk.window.session.draft.unchecked.mapping(), sep="\n")
+            raise
+        finally:
+            sys.excepthook = sys.__excepthook__
+            walk.window.close()
 
 
 if __name__ == "__main__":
