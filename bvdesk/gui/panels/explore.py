@@ -98,7 +98,7 @@ class ExplorePanel(QWidget):
         self.upper.addWidget(self.curves)
         self.upper.addWidget(self.choices)
         self.upper.addWidget(self.inspector)
-        self.upper.setSizes([600, 280, 380])
+        self.upper.setSizes([600, 300, 420])
         lower = QWidget()
         _column(lower, 0, controls, self.maps)
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
