@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
-_LEASE, _LEASES = 0.008, 6  # seconds, and how many in a row one checkpoint honours
+_LEASE, _LEASES = 0.014, 4  # seconds, and how many in a row one checkpoint honours
 _wait_until = 0.0
 
 

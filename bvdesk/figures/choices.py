@@ -18,7 +18,9 @@ def choices(focus: Focus) -> Chart | None:
     percent, places = 100 * counts / counts.sum(), np.arange(len(values))
     edges = (places[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
     bars = Band(edges, np.zeros(len(edges)), np.outer(percent, [0, 1, 1, 0]).ravel(), "green", 0.85)
-    names = tuple((float(place), tick_text(values[place])) for place in places[len(values) // 8 :: -(-len(values) // 3)])
+    names = tuple(
+        (float(place), tick_text(values[place])) for place in places[len(values) // 8 :: -(-len(values) // 3)]
+    )
 
     def probe(x: float, _y: float) -> Probe:
         place = int(np.clip(round(x), 0, len(values) - 1))

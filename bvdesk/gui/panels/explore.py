@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
+from bvdesk.cancel import take_right_of_way
 from bvdesk.experiment.result import Result
 from bvdesk.figures.chart import Probe
 from bvdesk.figures.choices import choices
@@ -49,7 +50,7 @@ class ExplorePanel(QWidget):
         self.inspector = described(ChartView(theme), "Point inspector", "Click a map or a digit to inspect it here.")
         self.choices = described(ChartView(theme), "Choices", "How often cross-validation chose each value.")
         self.choices.hide()
-        self.maps = SheetView(theme)
+        self.maps = SheetView(theme, ready=6)
         for source in (self.curves, self.choices, self.maps):
             source.hovered.connect(self.hovered)
             source.picked.connect(self._pick)
@@ -123,6 +124,7 @@ class ExplorePanel(QWidget):
                 pass
 
     def _next_stage(self) -> None:
+        take_right_of_way()
         if next(self._stages, False):
             self._stage_clock.start()
 

@@ -16,12 +16,13 @@ class SheetView(QWidget):
     picked = Signal(object)
     menu_asked = Signal(str, QPoint)
 
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, ready: int = 0) -> None:
+        """`ready` views are made now, which is quicker than in the middle of a run."""
         super().__init__()
         self._theme, self._faded = theme, False
         self.sheet: Sheet | None = None
         self.views: dict[str, ChartView] = {}
-        self._spare: list[ChartView] = []
+        self._spare = [self._new_view() for _ in range(ready)]
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
@@ -34,11 +35,13 @@ class SheetView(QWidget):
         """Pauses after every few charts."""
         if self.sheet is None or (sheet.grid, sheet.widths) != (self.sheet.grid, self.sheet.widths):
             self._lay_out(sheet)
+            self.sheet = sheet
+            yield True
         self.sheet = sheet
         for count, (name, chart) in enumerate(sheet.charts.items(), 1):
             self.views[name].setAccessibleName(chart.title)
             self.views[name].show_chart(chart)
-            if count % 3 == 0:
+            if count % 2 == 0:
                 yield True
 
     def visible_sheet(self) -> Sheet | None:
@@ -75,6 +78,8 @@ class SheetView(QWidget):
 
     def _new_view(self) -> ChartView:
         view = ChartView(self._theme)
+        view.setParent(self)
+        view.hide()
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)
         view.zoomed.connect(self.set_zoom)
