@@ -12,7 +12,7 @@ from bvdesk.experiment.moments import BATCHES
 from bvdesk.experiment.study import Series, Study
 from bvdesk.experiment.tally import KEPT_BYTES
 
-TASKS_AHEAD = 3  # for each worker
+TASKS_AHEAD = 2  # for each worker
 
 
 def free_bytes() -> int:

@@ -14,7 +14,7 @@ from bvdesk.learners.base import Choice
 from bvdesk.samples import Array
 
 KEPT_FITS = 30
-KEPT_BYTES = 64_000_000
+KEPT_BYTES = 40_000_000
 _TERMS = [name + suffix for name in ("bias2", "variance", "total") for suffix in ("", "_se")]
 
 

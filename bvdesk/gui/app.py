@@ -6,8 +6,6 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from functools import partial
-from importlib import import_module
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from bvdesk.assets import log_file
 from bvdesk.cancel import give_way
 from bvdesk.errors import InputError
-from bvdesk.gui.jobs import Jobs, explained
+from bvdesk.gui.jobs import explained
 from bvdesk.gui.main_window import MainWindow
 
 
@@ -52,7 +50,8 @@ def open_window(file: Path | None = None) -> MainWindow:
     sys.excepthook = lambda _kind, error, _trace: window.session.jobs.later(window.messages.error, explained(error))
     window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]  # a QObject must die on this thread
     gc.freeze()  # what start-up made stays for good, and scanning it would stall the window
-    window.session.jobs.finished.connect(partial(_preload, window.session.jobs), Qt.ConnectionType.SingleShotConnection)
+    # What numba loads in the first run stays for good too.
+    window.session.jobs.finished.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)
     window.show()
     if file:
         window.documents.open(file)
@@ -71,12 +70,6 @@ def launch(file: Path | None) -> int:
     )  # Qt does not count a hidden window as the last
     signal.signal(signal.SIGINT, lambda *_: window.close())
     return running.exec()
-
-
-def _preload(jobs: Jobs, _result: object) -> None:
-    """scikit-learn takes seconds to load, so that is done while the first result is being looked at."""
-    gc.freeze()  # numba has made all that it will keep
-    jobs.call("preload", partial(import_module, "sklearn.tree"), lambda _: gc.freeze(), lambda _: None)
 
 
 def _start_log() -> None:

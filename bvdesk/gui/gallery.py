@@ -1,9 +1,13 @@
 """The Experiments gallery."""
 
+from functools import partial
+from importlib import import_module
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from bvdesk.experiment.presets import gallery, preset
+from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets import described, made, plain_label, row
 
 NAME = Qt.ItemDataRole.UserRole
@@ -12,8 +16,9 @@ NAME = Qt.ItemDataRole.UserRole
 class Gallery(QDialog):
     chosen = Signal(object)  # a study
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
+        self._jobs = jobs
         self.setWindowTitle("Experiments")
         self.resize(820, 560)
         self.list = described(
@@ -53,6 +58,8 @@ class Gallery(QDialog):
             lines = dict.fromkeys(
                 f"{series.learner.describe()} on {series.dataset.describe()}" for series in study.series
             )
+            for module in {module for series in study.series for module in series.learner.slow_imports}:
+                self._jobs.call(module, partial(import_module, module), lambda _: None, lambda _: None)
             self.title.setText(study.options.title)
             self.text.setText(study.options.description)
             self.parts.setText(

@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def gallery(self) -> Gallery:
-        found = Gallery(self)
+        found = Gallery(self.session.jobs, self)
         found.chosen.connect(self.session.load)
         return found
 

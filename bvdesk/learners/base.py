@@ -39,6 +39,7 @@ class Learner(Settings):
     title: ClassVar[str]
     sceneries: ClassVar[tuple[str, ...]]  # the datasets that it suits
     wants: ClassVar[dict[str, Any]] = {}  # defaults of its own for the dataset's settings
+    slow_imports: ClassVar[tuple[str, ...]] = ()  # modules that the gallery loads while its entry is being read
     offered_to_users: ClassVar[bool] = True
     swept_at_once: ClassVar[str | None] = None  # a setting whose whole sweep `fit_sweep` answers for the price of one
 

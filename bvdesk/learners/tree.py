@@ -17,6 +17,7 @@ class Tree(SweepingLearner):
 
     title: ClassVar[str] = "Tree (CART)"
     sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
+    slow_imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
     swept_at_once: ClassVar[str] = "max_depth"
 
     kind: Literal["tree"] = "tree"

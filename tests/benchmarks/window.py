@@ -73,8 +73,6 @@ def measure(launched, everything):
     print(f"  window after {shown:.2f} s, first picture after {time.time() - launched:.2f} s")
     wait(lambda: not session.running)
     print(f"  {stalls.take()}; said that it was compiling: {'Compiling' in said}")
-    wait(lambda: session.idle)
-    print(f"  {stalls.take()} while scikit-learn loads afterwards")
     for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
         session.load(preset(name))
         stalls.take()
