@@ -1,6 +1,7 @@
 """Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
 
 import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -80,7 +81,8 @@ class Run:
                 return cancellable(self._stop, partial(self._execute, executor))
         finally:
             self.stop()  # whatever is still queued or running is no longer wanted
-            own.shutdown(wait=False, cancel_futures=True)
+            # Tasks hold the limit on BLAS, so none may outlive the run, unless the user will not wait.
+            own.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
     def _execute(self, executor: Any) -> Result:
         tallies = plan(self.study)
