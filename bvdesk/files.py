@@ -1,7 +1,6 @@
 """Reading and writing users' files, with errors that name the cause."""
 
 import errno
-import math
 import os
 import secrets
 import shutil
@@ -10,12 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import charset_normalizer
-
 from bvdesk.errors import InputError
 
 MEGABYTE = 1_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # almost any bytes are Windows-1252, so it comes last
+# Among more encodings than these, a table's few letters are too little to go by: "°C" is taken for Thai.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 def check_readable(path: Path, limit: int) -> None:
@@ -33,18 +31,20 @@ def check_readable(path: Path, limit: int) -> None:
         raise InputError(f"{path.name} is {size / MEGABYTE:,.1f} MB; the limit is {limit / MEGABYTE:,.0f} MB.")
 
 
-def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
+def read_text(path: Path, limit: int) -> str:
     check_readable(path, limit)
-    if encoding:
-        try:
-            return path.read_bytes().decode(encoding).removeprefix("\ufeff")
-        except (ValueError, LookupError) as error:
-            raise InputError(f"{path.name} cannot be read as {encoding}: {error}.") from None
-    readings = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
-    text = min(readings, key=lambda reading: reading.encoding == ENCODINGS[-1], default=None)
-    if text is None:
-        raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)
+    return decode(path.read_bytes(), path.name)[0]
+
+
+def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text of the file called `name`, and the encoding that it was read in."""
+    import chardet  # late, to keep it out of the launch
+
+    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+    try:
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or "utf-8"
+    except (ValueError, LookupError) as error:
+        raise InputError(f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}: {error}.") from None
 
 
 @contextmanager

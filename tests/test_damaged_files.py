@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from arro3.core import Array, Table
+from arro3.io import write_parquet
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -120,6 +122,14 @@ def sample(suffix):
         ".csv": lambda: table.to_csv(buffer, index=False),
         ".xlsx": lambda: table.to_excel(buffer, index=False, engine="openpyxl"),
         ".ods": lambda: table.to_excel(buffer, index=False, engine="odf"),
+        ".gz": lambda: table.to_csv(buffer, index=False, compression={"method": "gzip", "mtime": 0}),
+        ".parquet": lambda: write_parquet(
+            Table.from_pydict({name: Array(table[name].to_numpy()) for name in "xy"}), buffer
+        ),
+        ".arff": lambda: buffer.write(
+            b"@relation t\n@attribute x real\n@attribute y real\n@data\n"
+            + table[["x", "y"]].to_csv(index=False, header=False).encode()
+        ),
         ".png": lambda: picture.save(buffer, "png"),
         ".jpg": lambda: picture.save(buffer, "jpeg"),
         ".jsonl": lambda: buffer.write(b'{"strokes": [[[0, 0], [50, 2.5], [20, 90]], [[5, 40], [45, 40]]]}'),
@@ -130,7 +140,7 @@ def sample(suffix):
 READERS = {
     ".toml": find_study,
     ".bvd": look_at,
-    **dict.fromkeys((".csv", ".xlsx", ".ods"), read_table),
+    **dict.fromkeys((".csv", ".xlsx", ".ods", ".gz", ".parquet", ".arff"), read_table),
     **dict.fromkeys((".png", ".jpg"), lambda path: RECOGNISER.read(*drawings_in(read_picture(path)))),
     ".jsonl": lambda path: list(map(RECOGNISER.read, read_drawings(path).values())),
 }

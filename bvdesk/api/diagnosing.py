@@ -11,11 +11,11 @@ from bvdesk.experiment.study import Study
 from bvdesk.learners import build_learner
 from bvdesk.learners.own import Held, OwnModel, seeds_of
 from bvdesk.settings import listed, shown, unknown
-from bvdesk.tables.columns import Kind
 from bvdesk.tables.memory import frame_of
+from bvdesk.tables.options import ColumnType
 
 USUAL_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
-TASKS: dict[str | None, Kind | None] = {"regression": "number", "classification": "category", None: None}
+TASKS: dict[str | None, ColumnType | None] = {"regression": "number", "classification": "category", None: None}
 
 
 def table_study(

@@ -95,12 +95,17 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
 )
 @click.option("--sweep", metavar="NAME=V1,V2,...", help="In place of the learner's usual sweep.")
 @click.option("--group", metavar="COLUMN", help="Rows with the same value here stay together.")
-@click.option("--type", "types", multiple=True, metavar="COLUMN=TYPE", help="number, category or ignore.")
+@click.option("--type", "types", multiple=True, metavar="COLUMN=TYPE", help="number, category, text or ignore.")
 @click.option("--resampling", metavar="disjoint|bootstrap")
 @click.option("--size", type=int, help="Rows in each training set.")
 @click.option("--sheet")
 @click.option("--header-row", type=int, help="Counted from 1; 0 for no header.")
-@click.option("--separator", metavar="comma|semicolon|tab|bar|space")
+@click.option("--header-rows", type=int, help="How many rows the header takes.")
+@click.option("--skip-row", "skip_rows", type=int, multiple=True, metavar="ROW", help="Leave this row out.")
+@click.option("--keep-row", "keep_rows", type=int, multiple=True, metavar="ROW", help="Read this row as data.")
+@click.option("--missing", multiple=True, metavar="MARKER", help="What marks a missing value, in place of the usual.")
+@click.option("--separator", metavar="comma|semicolon|tab|tabs|bar|space")
+@click.option("--quotes", metavar="multiline|line", help="Whether a quoted cell may run over several lines.")
 @click.option("--decimal", metavar="point|comma")
 @click.option("--encoding")
 @click.option("--replicates", type=int, help="Rounds of splitting and fitting.")
@@ -113,15 +118,20 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
 def diagnose(
     table: Path, form: str, workers: int | None, out: Path | None, scheduler: str | None, **given: Any
 ) -> None:
-    """Say whether a model suffers from bias or variance on TABLE, a CSV, TSV, XLSX or ODS file."""
+    """Say whether a model suffers from bias or variance on TABLE: delimited text, a workbook, ARFF or Parquet."""
     from bvdesk.api.diagnosing import table_study
     from bvdesk.datasets.table import Table
+    from bvdesk.tables.refusals import TableError
 
     given = {name: value for name, value in given.items() if value is not None}
     options: dict[str, Any] = {name: given.pop(name) for name in ("replicates", "loss", "seed") if name in given}
     kinds, (name, _, values) = given.pop("learner"), given.pop("sweep", "").partition("=")
     given["types"] = {column: kind for column, _, kind in (pair.rpartition("=") for pair in given["types"])}
-    dataset = Table.parse({"file": table.absolute(), **given}).loaded()
+    given["missing"] = given["missing"] or None
+    try:
+        dataset = Table.parse({"file": table.absolute(), **given}).loaded()
+    except TableError as error:
+        raise InputError(error.worded("command")) from None
     sweep = {"parameter": name, "values": values} if name or values else None
     run_and_report(table_study(dataset, kinds, sweep, options), form, workers, out, scheduler)
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, field_serializer, field_validator
 
 from bvdesk.datasets.base import Dataset, Problem, Shapes
 from bvdesk.errors import SettingError
 from bvdesk.samples import Domain
-from bvdesk.settings import AUTOMATIC, shown
-from bvdesk.tables.columns import Kind
+from bvdesk.settings import AUTOMATIC, listed, shown
 from bvdesk.tables.frame import ONE_HOT, Frame
+from bvdesk.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
 from bvdesk.tables.reading import Reading, forget_grid, read_table
 from bvdesk.tables.splits import FOLDS
 
-KINDS = ("number", "category", "ignore")
+TYPES = get_args(ColumnType)
 MOST_PARTS = 6
 
 
@@ -45,35 +45,56 @@ class Table(Dataset):
     group: str = ""
     sheet: str = ""
     header_row: int | None = Field(None, ge=0, le=2_000_000)
-    separator: Literal["auto", "comma", "semicolon", "tab", "bar", "space"] = "auto"
-    decimal: Literal["auto", "point", "comma"] = "auto"
+    header_rows: int | None = Field(None, ge=1, le=20)
+    skip_rows: tuple[int, ...] = ()
+    keep_rows: tuple[int, ...] = ()
+    separator: Separator = "auto"
+    quotes: Quotes = "auto"
+    decimal: Decimal = "auto"
+    missing: tuple[str, ...] | None = None
     encoding: str = "auto"
-    types: tuple[tuple[str, Kind], ...] = ()
+    types: tuple[tuple[str, ColumnType], ...] = ()
     contents: Frame | None = Field(None, exclude=True, repr=False)
 
     @field_validator("types", mode="before")
     @classmethod
     def _pairs(cls, given: Any) -> Any:
         pairs = given if isinstance(given, tuple) else tuple(given.items()) if isinstance(given, Mapping) else None
-        if pairs is None or any(str(kind).lower() not in KINDS for _, kind in pairs):
-            raise SettingError("types", f'must map columns to "number", "category" or "ignore", not {shown(given)}.')
+        if pairs is None or any(str(kind).lower() not in TYPES for _, kind in pairs):
+            raise SettingError("types", f"must map columns to one of {listed(TYPES)}, not {shown(given)}.")
         return tuple((name, kind.lower()) for name, kind in pairs)
 
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _as_text(cls, given: Any) -> Any:
+        """A marker may be written as a number: missing = [-999, "n.d."]."""
+        return tuple(map(str, given)) if isinstance(given, list | tuple) else given
+
     @field_serializer("types")
-    def _by_name(self, types: tuple[tuple[str, Kind], ...]) -> dict[str, Kind]:
+    def _by_name(self, types: tuple[tuple[str, ColumnType], ...]) -> dict[str, ColumnType]:
         return dict(types)
 
     def reading(self) -> Reading:
         if self.file is None:
-            raise SettingError("file", "is missing; give a CSV, TSV, XLSX or ODS file.")
-        how = self.sheet, self.separator, self.encoding, self.header_row, self.decimal
-        return read_table(self.file, *how, self.target, dict(self.types))
+            raise SettingError("file", "is missing; give a table, such as a CSV or XLSX file.")
+        options = ReadingOptions(
+            grid=GridOptions(self.sheet, self.encoding, self.separator, self.quotes),
+            header_row=self.header_row,
+            header_rows=self.header_rows,
+            skip_rows=self.skip_rows,
+            keep_rows=self.keep_rows,
+            decimal=self.decimal,
+            missing=self.missing,
+            types=dict(self.types),
+            target=self.target,
+        )
+        return read_table(self.file, options)
 
     def loaded(self) -> Self:
         if self.contents is not None:
             return self
         try:
-            return self.changed("contents", self.reading().frame(self.target, self.group, dict(self.types)))
+            return self.changed("contents", self.reading().frame(self.target, self.group))
         finally:
             forget_grid()
 

@@ -19,7 +19,7 @@ from bvdesk.gui.table_dialog import TableDialog
 from bvdesk.gui.widgets import add_action
 from bvdesk.storage.saved import load_result, save_result
 from bvdesk.storage.studies import save_study
-from bvdesk.tables.grid import SUFFIXES
+from bvdesk.tables.formats import SUFFIXES
 
 if TYPE_CHECKING:
     from bvdesk.gui.main_window import MainWindow

@@ -1,35 +1,50 @@
 """The preview of a table: how it was read, and the means to read it otherwise."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Signal
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QSpinBox, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QSpinBox,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
-from bvdesk.datasets.table import KINDS, Table
-from bvdesk.errors import InputError
+from bvdesk.datasets.table import Table
+from bvdesk.errors import SettingError
+from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.table import TableView
-from bvdesk.gui.widgets import Choice, MessageBar, described, made, plain_label, row
-from bvdesk.tables.grid import SEPARATORS, WORKBOOKS
-from bvdesk.tables.reading import Reading, forget_grid
+from bvdesk.gui.table_preview import Attempt, attempt
+from bvdesk.gui.widgets import Choice, MessageBar, described, made, row
+from bvdesk.tables.reading import forget_grid
+from bvdesk.tables.refusals import FIELD_LABELS, TYPE_LABELS
 
-SHOWN = 60
 ENCODINGS = {
-    "auto": "Automatic", "utf-8-sig": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows, Western", "cp1250": "Windows, Central",
-    "cp1251": "Windows, Cyrillic", "mac_roman": "Mac, Western", "shift_jis": "Japanese", "gb18030": "Chinese",
+    "utf-8-sig": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (cp1252)", "cp1250": "Central European (cp1250)",
+    "cp1251": "Cyrillic (cp1251)", "cp1253": "Greek (cp1253)", "cp1254": "Turkish (cp1254)", "mac_roman": "Mac (mac_roman)",
+    "shift_jis": "Japanese (shift_jis)", "gb18030": "Chinese (gb18030)", "cp949": "Korean (cp949)",
 }  # fmt: skip
-TYPES = {"": "Automatic"} | dict(zip(KINDS, ("Number", "Category", "Left out"), strict=True))
-
-
-@dataclass(frozen=True)
-class _Attempt:
-    table: Table  # with its contents, if they could be made
-    reading: Reading | None = None
-    problem: str = ""
+SEPARATORS = {
+    "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "tabs": "Runs of tabs", "bar": "Bar", "space": "Blanks",
+}  # fmt: skip
+QUOTES = {"multiline": "May span lines", "line": "End with their line"}
+DECIMALS = {"point": "Point: 1.5", "comma": "Comma: 1,5"}
+TIPS = {
+    "target": "The column to predict.",
+    "group": "Rows with the same value here, such as one patient's, are never split between sets.",
+    "skip_rows": "The numbers of rows that are not data, such as: 12, 40",
+    "keep_rows": "The numbers of rows that are data, though they were taken for totals or remarks.",
+    "missing": "What marks a missing value, in place of the usual marks, such as: NA; -999. A lone ; leaves only empty cells.",
+}
+_RESHAPING = ("sheet", "separator", "quotes", "encoding", "header_row", "header_rows")  # the columns may become others
 
 
 class TableDialog(QDialog):
@@ -37,49 +52,35 @@ class TableDialog(QDialog):
 
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
-        self.resize(1040, 600)
-        self._jobs, self._last = jobs, _Attempt(Table())
+        self.resize(1080, 600)
+        self._jobs, self._last = jobs, Attempt(Table())
         self._wanted: dict[str, Any] = {}
         self.choices = {
-            "target": Choice("Target", "The column to predict."),
-            "group": Choice(
-                "Group", "Rows with the same value here, such as one patient's, are never split between sets."
-            ),
-            "sheet": Choice("Sheet"),
-            "separator": Choice("Separator"),
-            "decimal": Choice("Decimal mark"),
-            "encoding": Choice("Encoding"),
+            name: Choice(FIELD_LABELS[name], TIPS.get(name, ""))
+            for name in ("target", "group", "sheet", "separator", "quotes", "decimal", "encoding")
         }
-        self.header = described(
-            made(QSpinBox, minimum=0, maximum=1_000_000, specialValueText="None", keyboardTracking=False), "Header row"
-        )
+        self.lists = {
+            name: described(TextBox(), FIELD_LABELS[name], TIPS[name]) for name in ("missing", "skip_rows", "keep_rows")
+        }
+        self.lists["missing"].setPlaceholderText("Automatic")
+        counter = partial(made, QSpinBox, keyboardTracking=False)
+        self.header = described(counter(maximum=1_000_000, specialValueText="None"), FIELD_LABELS["header_row"])
+        self.header_rows = described(counter(minimum=1, maximum=20), FIELD_LABELS["header_rows"])
         self.column, self.type = Choice("Column", "Or click a column in the preview."), Choice("Its type")
-        self.preview, self.messages, self.notes = (
-            TableView("Preview"),
-            MessageBar(),
-            plain_label(role="muted", wrap=True),
-        )
+        self.preview, self.messages = TableView("Preview"), MessageBar()
         self.preview.setSelectionBehavior(QTableView.SelectionBehavior.SelectColumns)
         self.preview.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.notes = described(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "How the table was read")
+        self.notes.setFixedHeight(7 * self.fontMetrics().lineSpacing() + 12)
         self.use, cancel = QPushButton("Diagnose", default=True), QPushButton("Cancel", autoDefault=False)
-
-        form = QWidget()
-        form.setFixedWidth(42 * self.fontMetrics().averageCharWidth())
-        self._rows = Rows(form)
-        fields: list[QWidget] = [*self.choices.values()]
-        for widget in (*fields[:2], self.column, self.type, self.header, *fields[2:]):
-            self._rows.add(widget.accessibleName(), widget)
-        right, layout = QVBoxLayout(), QHBoxLayout(self)
-        right.addWidget(self.messages)
-        right.addWidget(self.preview, 1)
-        right.addWidget(self.notes)
-        right.addWidget(row(1, self.use, cancel))
-        layout.addWidget(form)
-        layout.addLayout(right, 1)
+        self._lay_out(row(1, self.use, cancel))
 
         for name, choice in self.choices.items():
             choice.on_choice(partial(self._change, name))
+        for name, box in self.lists.items():
+            box.entered.connect(partial(self._change_list, name))
         self.header.valueChanged.connect(partial(self._change, "header_row"))
+        self.header_rows.valueChanged.connect(partial(self._change, "header_rows"))
         self.column.on_choice(self._show_type)
         self.type.on_choice(self._retype)
         self.preview.selectionModel().currentColumnChanged.connect(self._select)
@@ -90,60 +91,117 @@ class TableDialog(QDialog):
     def examine(self, table: Table) -> None:
         self.setWindowTitle(table.file.name if table.file else "Table")
         self._wanted = dict(table) | {"contents": None}
-        self._show(_Attempt(Table.parse(self._wanted)))
+        self._show(Attempt(Table.parse(self._wanted)))
         self._read()
         self.open()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a field applies what was typed, and leaves the preview open to show it."""
+        typing = isinstance(self.focusWidget(), TextBox | QSpinBox)
+        if not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
+    def _lay_out(self, buttons: QWidget) -> None:
+        form, choices = QWidget(), self.choices
+        form.setFixedWidth(46 * self.fontMetrics().averageCharWidth())
+        self._rows = Rows(form)
+        roles = choices["target"], choices["group"], self.column, self.type
+        cells = choices["decimal"], self.lists["missing"]
+        rows = self.header, self.header_rows, self.lists["skip_rows"], self.lists["keep_rows"]
+        file = choices["sheet"], choices["separator"], choices["quotes"], choices["encoding"]
+        for widget in (*roles, *cells, *rows, *file):
+            self._rows.add(widget.accessibleName(), widget)
+        right, layout = QVBoxLayout(), QHBoxLayout(self)
+        right.addWidget(self.messages)
+        right.addWidget(self.preview, 1)
+        right.addWidget(self.notes)
+        right.addWidget(buttons)
+        layout.addWidget(form)
+        layout.addLayout(right, 1)
+
     def _change(self, name: str, value: object) -> None:
-        self._wanted[name] = value
-        if name in ("sheet", "separator", "encoding", "header_row"):  # the columns may be others now
-            self._wanted |= {"target": "", "group": "", "types": ()} | (
-                {} if name == "header_row" else {"header_row": None}
-            )
+        wanted = self._wanted | {name: value}
+        if name in _RESHAPING:
+            wanted |= {"target": "", "group": "", "types": ()}
+        if name in ("sheet", "separator", "quotes"):  # and so may the rows
+            wanted |= {"header_row": None, "header_rows": None, "skip_rows": (), "keep_rows": ()}
+        try:
+            Table.parse(wanted)
+        except SettingError:
+            self.messages.error(f"{FIELD_LABELS[name]}: give the rows' numbers, such as 12, 40.")
+            return
+        self._wanted = wanted
         self._read()
 
-    def _retype(self, kind: str) -> None:
-        types = dict(self._wanted["types"]) | {self.column.currentData(): kind}
+    def _change_list(self, name: str, text: str) -> None:
+        if name == "missing":
+            self._change(name, tuple(filter(None, map(str.strip, text.split(";")))) if text.strip() else None)
+        else:
+            self._change(name, tuple(text.replace(",", " ").replace(";", " ").split()))
+
+    def _retype(self, chosen: str) -> None:
+        types = dict(self._wanted["types"]) | {self.column.currentData(): chosen}
         self._change("types", tuple(pair for pair in types.items() if all(pair)))
 
     def _read(self) -> None:
         self.use.setEnabled(False)
-        self.notes.setText("Reading…")
-        self._jobs.call("table", partial(_attempt, Table.parse(self._wanted)), self._show, self.messages.error)
+        self.notes.setPlainText("Reading…")
+        self._jobs.call("table", partial(attempt, Table.parse(self._wanted)), self._show, self.messages.error)
 
-    def _show(self, attempt: _Attempt) -> None:
-        self._last, table, reading = attempt, attempt.table, attempt.reading
+    def _show(self, latest: Attempt) -> None:
+        self._last, table, reading = latest, latest.table, latest.reading
         self._wanted["target"] = table.target
-        names = {name: name for name in reading.found.names} if reading else {}
-        workbook = table.file is not None and table.file.suffix.lower() in WORKBOOKS
-        found = f" ({reading.grid.separator})" if reading and table.separator == "auto" else ""
-        offers = {
-            "target": names,
-            "group": {"": "None"} | names,
-            "sheet": {name: name for name in reading.grid.sheets} if reading else {"": "Automatic"},
-            "separator": {"auto": "Automatic" + found} | {name: name.capitalize() for name in SEPARATORS},
-            "decimal": {"auto": "Automatic", "point": "Point: 1.5", "comma": "Comma: 1,5"},
-            "encoding": ENCODINGS,
-        }
-        for name, choice in self.choices.items():
-            choice.offer(offers[name], reading.grid.sheet if reading and name == "sheet" else getattr(table, name))
-            self._rows.setRowVisible(choice, name not in (("separator", "encoding") if workbook else ("sheet",)))
-        with QSignalBlocker(self.header):
-            self.header.setValue(reading.found.header_line if reading else table.header_row or 0)
+        names = {name: name for name in reading.layout.names} if reading else {}
+        self._show_choices(latest, names)
+        header = reading.layout.header_rows if reading else (table.header_row or 0,)
+        with QSignalBlocker(self.header), QSignalBlocker(self.header_rows):
+            self.header.setValue(min(header, default=0))
+            self.header_rows.setValue(len(header))
+        self.header_rows.setEnabled(self.header.value() > 0)
+        self.lists["missing"].show_value("" if table.missing is None else "; ".join(table.missing) or ";")
+        for name in ("skip_rows", "keep_rows"):
+            self.lists[name].show_value(", ".join(map(str, getattr(table, name))))
         self.column.offer(names, self.column.currentData() if self.column.currentData() in names else table.target)
         self._show_type()
-        self.preview.show_table(_cells(table, reading) if reading else {})
-        self.messages.error(attempt.problem)
-        self.notes.setText(" ".join([f"{len(table.frame):,} rows.", *table.frame.notes[:6]]) if table.contents else "")
+        self.preview.show_table(latest.cells())
+        self.messages.error(latest.problem)
+        self.notes.setPlainText("\n".join(latest.notes))
         self.use.setEnabled(table.contents is not None)
         self.use.setDefault(True)
 
+    def _show_choices(self, latest: Attempt, names: dict[str, str]) -> None:
+        """Those that do not apply to the file's format are hidden, once that is known."""
+        table, grid = latest.table, latest.reading.grid if latest.reading else None
+
+        def automatic(name: str, found: str) -> dict[str, str]:
+            return {"auto": f"Automatic ({found})" if found and getattr(table, name) == "auto" else "Automatic"}
+
+        offers = {
+            "target": names,
+            "group": {"": "None"} | names,
+            "sheet": {name: name for name in grid.sheets} if grid else {"": "Automatic"},
+            "separator": automatic("separator", grid.separator if grid else "") | SEPARATORS,
+            "quotes": automatic("quotes", "") | QUOTES,
+            "decimal": automatic("decimal", "") | DECIMALS,
+            "encoding": automatic("encoding", "") | ENCODINGS,
+        }
+        applies = {"sheet": bool(grid.sheets if grid else table.sheet)}
+        if grid:
+            applies |= {
+                "separator": bool(grid.separator),
+                "quotes": bool(grid.separator),
+                "encoding": bool(grid.encoding),
+            }
+        for name, choice in self.choices.items():
+            choice.offer(offers[name], grid.sheet if grid and name == "sheet" else getattr(table, name))
+            self._rows.setRowVisible(choice, applies.get(name, True))
+
     def _show_type(self, _name: object = None) -> None:
-        self.type.offer(TYPES, dict(self._wanted["types"]).get(self.column.currentData(), ""))
+        self.type.offer({"": "Automatic"} | TYPE_LABELS, dict(self._wanted["types"]).get(self.column.currentData(), ""))
 
     def _select(self, index: QModelIndex) -> None:
         if index.column() > 0:
-            self.column.setCurrentIndex(index.column() - 1)
+            self.column.setCurrentIndex(self._last.shown_columns()[index.column() - 1])
 
     def _accept(self) -> None:
         table = self._last.table
@@ -152,42 +210,5 @@ class TableDialog(QDialog):
 
     def _release(self) -> None:
         self._jobs.cancel("table")
-        self._last = _Attempt(Table())
+        self._last = Attempt(Table())
         forget_grid()
-
-
-def _attempt(table: Table) -> _Attempt:
-    reading = None
-    try:
-        reading = table.reading()
-        if not table.target:
-            usable = [column for column in reading.columns if column.kind != "ignore"] or reading.columns
-            likely = [
-                column for column in usable if column.name.lower() in ("target", "label", "class", "outcome", "y")
-            ]
-            table = table.changed("target", (likely or usable)[-1].name)
-        frame = reading.frame(table.target, table.group, dict(table.types))
-        hash(frame)  # here, and not on the window's thread
-        return _Attempt(table.changed("contents", frame), reading)
-    except InputError as error:
-        return _Attempt(table, reading, str(error))
-
-
-def _cells(table: Table, reading: Reading) -> dict[str, np.ndarray]:
-    """The first rows as they were understood, under each column's name and role."""
-    cells = {"row\n": reading.lines[:SHOWN].astype(str)}
-    for place, column in enumerate(reading.columns):
-        role = f"left out: {column.reason}" if column.kind == "ignore" else column.kind
-        if column.name == table.target:
-            role = "TARGET" + (f": {'classes' if table.frame.classes else 'number'}" if table.contents else "")
-        shown = (
-            [f"{value:.10g}" for value in column.values[:SHOWN]]
-            if column.kind == "number" and not column.problem
-            else reading.texts(place, SHOWN)
-        )
-        texts = [
-            "(missing)" if np.isnan(value) and not column.problem else text[:60]
-            for text, value in zip(shown, column.values, strict=False)
-        ]
-        cells[f"{column.name}\n{'GROUP' if column.name == table.group else role}"] = np.array(texts)
-    return cells

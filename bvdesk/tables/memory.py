@@ -7,12 +7,20 @@ import numpy as np
 
 from bvdesk.errors import InputError
 from bvdesk.samples import Array
-from bvdesk.tables.columns import Column, Kind, judged, typed
-from bvdesk.tables.frame import Frame, assemble
-from bvdesk.tables.grid import MOST_COLUMNS, MOST_ROWS
+from bvdesk.tables.assembly import assemble
+from bvdesk.tables.column import Column, RawColumn
+from bvdesk.tables.column_types import typed
+from bvdesk.tables.decisions import Decided, Omission
+from bvdesk.tables.frame import Frame
+from bvdesk.tables.grid import check_size
+from bvdesk.tables.omissions import judged
+from bvdesk.tables.options import ColumnType
+
+WIDEST_SPARSE = 1000  # columns; a wider sparse matrix is not made dense for the reference models
+_FOR_OWN_MODELS = {Decided.LEFT_OUT: Decided.LEFT_OUT_OF_REFERENCES, Decided.IMPUTED: Decided.PASSED_ON}
 
 
-def frame_of(inputs: Any, outcome: Any, groups: Any, kind: Kind | None) -> Frame:
+def frame_of(inputs: Any, outcome: Any, groups: Any, kind: ColumnType | None) -> Frame:
     """The caller's model gets `inputs` untouched, row by row by position. The reference models get what can be typed."""
     y = _flat(outcome, "y")
     if isinstance(inputs, str) or not (getattr(inputs, "shape", None) or hasattr(inputs, "__len__")):
@@ -22,37 +30,30 @@ def frame_of(inputs: Any, outcome: Any, groups: Any, kind: Kind | None) -> Frame
         raise InputError(
             f"X has {count} rows, y has {len(y)}" + ("." if groups is None else f" and groups has {len(groups)}.")
         )
-    if count > MOST_ROWS:
-        raise InputError(f"X has too many rows: the limit is {MOST_ROWS:,}.")
+    check_size("X", count, 1)
     name = str(getattr(outcome, "name", None) or next(iter(getattr(outcome, "columns", ())), "y"))
     missing = np.array([value is None or str(value) in ("nan", "<NA>", "NaT") for value in y.tolist()], bool)
     numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in y[~missing].tolist())
     values, labels = np.full(count, np.nan), np.empty(0)
     if numeric and kind != "category":
         values[~missing] = y[~missing]
-        target = _finite(Column(name, "number", values))
+        target = _finite(Column(name, values))
     elif kind == "number" and y.dtype != bool:
         raise InputError("y must be numbers for a regression.")
     elif kind == "number":
-        target = Column(name, "number", y.astype(float))
+        target = Column(name, y.astype(float))
     else:
         try:
             labels, values[~missing] = np.unique(np.array(y[~missing].tolist()), return_inverse=True)
         except TypeError:
             raise InputError("The labels in y are of kinds that cannot be compared.") from None
-        target = Column(name, "category", values, tuple(map(str, labels)))
+        target = Column(name, values, tuple(map(str, labels)))
     numbered = None if groups is None else np.unique(_flat(groups, "groups").astype(str), return_inverse=True)[1]
-    frame = assemble(_columns(inputs), target, kind, numbered, np.arange(count), [])
+    frame = assemble(_columns(inputs), target, kind, numbered, np.arange(count))
     if frame.classes and not len(labels):
         labels = np.unique(np.array(y[~missing].tolist()))
-    notes = tuple(
-        note.replace("Columns left out", "Columns that the reference models leave out")
-        .replace(" Choosing a type keeps one.", "")
-        .replace("filled in from each training set", "passed to your model as they are")
-        .replace("its type can be set to number", 'task="regression" overrides that')
-        for note in frame.notes
-    )
-    return replace(frame, notes=notes, original=(inputs, labels))
+    decisions = tuple(replace(each, kind=_FOR_OWN_MODELS.get(each.kind, each.kind)) for each in frame.decisions)
+    return replace(frame, decisions=decisions, original=(inputs, labels))
 
 
 def rows_of(inputs: Any, rows: Array) -> Any:
@@ -75,7 +76,7 @@ def _flat(values: Any, name: str) -> Array:
 def _columns(inputs: Any) -> list[Column]:
     if hasattr(inputs, "iloc") and inputs.ndim == 2:
         named = [(str(name), np.asarray(inputs.iloc[:, place])) for place, name in enumerate(inputs.columns)]
-    elif hasattr(inputs, "toarray") and inputs.shape[1] > MOST_COLUMNS:
+    elif hasattr(inputs, "toarray") and inputs.shape[1] > WIDEST_SPARSE:
         return []
     else:
         try:
@@ -83,16 +84,16 @@ def _columns(inputs: Any) -> list[Column]:
         except ValueError:  # ragged: only the caller's model can read it
             return []
         named = [(f"column {place + 1}", values) for place, values in enumerate(table.reshape(len(table), -1).T)]
-    if len(named) > MOST_COLUMNS:
-        raise InputError(f"X has too many columns: the limit is {MOST_COLUMNS:,}.")
-    return [_column(name, values) for name, values in named]
+    check_size("X", len(named[0][1]) if named else 0, len(named))
+    return [_column(name, values, unnamed=not hasattr(inputs, "iloc")) for name, values in named]
 
 
-def _column(name: str, values: Array) -> Column:
+def _column(name: str, values: Array, unnamed: bool) -> Column:
     if values.dtype.kind in "biuf":
-        return judged(_finite(Column(name, "number", values.astype(float))))
-    column = typed(name, [str(value).strip() for value in values], np.arange(len(values)), ".", forced=True)
-    return replace(column, kind="ignore", reason="not all numbers") if column.problem else column
+        return judged(_finite(Column(name, values.astype(float))), unnamed)
+    texts = [str(value).strip() for value in values]
+    column = typed(RawColumn(name, texts, np.arange(len(values)), mark_is_chosen=True, unnamed=unnamed))
+    return column.omitted(Omission.UNREADABLE) if column.refusal else column
 
 
 def _finite(column: Column) -> Column:

@@ -6,52 +6,34 @@ from collections.abc import Iterable
 
 import numpy as np
 
-MISSING = frozenset(
-    {
-        "",
-        "?",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "..",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "null",
-        "none",
-        "nil",
-        "missing",
-        "unknown",
-        "<na>",
-    }
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"}
+MARKS = ".,"
+_CURRENCY = "$€£¥₹₽₩₺₪₫฿₱₦₴"
+_DRESSED = re.compile(
+    rf"(?P<bracket>\()?(?P<sign>[+-]? ?[{_CURRENCY}]? ?[+-]?)(?P<digits>[\d.,][\d.,' ’]*?)(?:e(?P<power>[+-]?\d{{1,6}}))?"
+    rf" ?(?P<percent>%)?[{_CURRENCY}]?(?(bracket)\))"
 )
-_DRESSED = re.compile(r"(\()?([+-]?) ?[$€£¥]? ?([+-]?)([\d.,][\d.,' ’]*?)(e[+-]?\d+)? ?([%$€£¥]?)(?(1)\))")
-_PLAIN = {
+_WELL_GROUPED = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ’]\d{{2,3}})*[{other}' ’]\d{{3}})(?:\{mark}\d*)?")
     for mark, other in ((".", ","), (",", "."))
 }
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
-
-
-def is_missing(text: str) -> bool:
-    return text.lower() in MISSING
+LONGEST = 400  # characters; a float's digits, written out, are fewer
 
 
 def number(text: str, mark: str) -> float | None:
     """With `mark` as the decimal mark; None if the text is not a number then. 12% is 0.12, and (5) is −5."""
+    if len(text) > LONGEST:
+        return None
     text = unicodedata.normalize("NFKC", text).strip().lstrip("'").lower().replace("−", "-").replace("–", "-")
     if _INFINITE.fullmatch(text):
         return np.inf
     parts = _DRESSED.fullmatch(text)
-    if not parts or not _PLAIN[mark].fullmatch(parts[4]) or not parts[4].strip(".,"):
+    if not parts or not _WELL_GROUPED[mark].fullmatch(parts["digits"]) or not parts["digits"].strip(MARKS):
         return None
-    digits = re.sub(rf"[^\d{mark}]", "", parts[4]).replace(",", ".")
-    power = int((parts[5] or "e0")[1:8]) - 2 * (parts[6] == "%")
-    return float(f"{'-' if parts[1] or '-' in parts[2] + parts[3] else ''}{digits}e{power}")
+    sign = "-" if parts["bracket"] or "-" in parts["sign"] else ""
+    digits = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(",", ".")
+    power = int(parts["power"] or 0) - (2 if parts["percent"] else 0)
+    return float(f"{sign}{digits}e{power}")
 
 
 def is_number(text: str) -> bool:
@@ -63,6 +45,6 @@ def marks_shown(texts: Iterable[str]) -> set[str]:
     found = set()
     for text in texts:
         if "." in text or "," in text:
-            allowed = [mark for mark in ".," if number(text, mark) is not None]
+            allowed = [mark for mark in MARKS if number(text, mark) is not None]
             found |= set(allowed) if len(allowed) == 1 else set()
     return found

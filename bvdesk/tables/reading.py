@@ -1,8 +1,7 @@
-"""A file as typed columns, and those as the data of a study."""
+"""The three steps of reading, put together."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,112 +11,143 @@ from bvdesk.cancel import checkpoint
 from bvdesk.errors import InputError, SettingError
 from bvdesk.files import check_readable
 from bvdesk.samples import Array
-from bvdesk.settings import shown, unknown
-from bvdesk.tables.columns import SAMPLED, Column, Kind, typed
-from bvdesk.tables.finding import Found, find_table, same_name
-from bvdesk.tables.frame import Frame, assemble
-from bvdesk.tables.grid import FILE_LIMIT, Grid, read_grid
+from bvdesk.settings import shown
+from bvdesk.tables.assembly import assemble
+from bvdesk.tables.categories import spelling_key
+from bvdesk.tables.cells import split_unit
+from bvdesk.tables.column import SAMPLED, Column, RawColumn
+from bvdesk.tables.column_types import typed
+from bvdesk.tables.decisions import Decided, Decision, about_rows
+from bvdesk.tables.formats import read_grid
+from bvdesk.tables.frame import Frame
+from bvdesk.tables.grid import FILE_LIMIT, Grid
+from bvdesk.tables.header import same_name
+from bvdesk.tables.layout import Layout, find_layout
 from bvdesk.tables.numbers import marks_shown
+from bvdesk.tables.options import ColumnType, GridOptions, ReadingOptions
+from bvdesk.tables.refusals import Remedy, TableError
+from bvdesk.tables.wording import sentences
+
+MOSTLY_BLANK = 0.5  # of a group's cells; so many are not gaps in the data, but a label written once for each block
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A file after each of the steps, as the preview shows it."""
+
     grid: Grid
-    found: Found
-    columns: tuple[Column, ...]
-    mark: str  # the decimal mark; empty if nothing showed it
+    layout: Layout
+    columns: tuple[Column, ...]  # one for each of the layout's headings
+    chosen_types: dict[int, ColumnType]  # by the column's index
 
     @property
-    def lines(self) -> Array:
-        return self.grid.lines[self.found.rows]
+    def row_numbers(self) -> Array:
+        return self.grid.row_numbers[self.layout.rows]
 
-    def texts(self, place: int, most: int | None = None) -> list[str]:
-        return self.grid.cells[self.found.rows[:most], self.found.columns[place]].tolist()
+    @property
+    def decisions(self) -> list[Decision]:
+        """Those on the table as a whole."""
+        return [*self.grid.decisions, *self.layout.decisions]
 
-    def place_of(self, name: str, key: str) -> int:
-        names = self.found.names
-        places = [place for place, each in enumerate(names) if each == name]
-        places = places or [place for place, each in enumerate(names) if same_name(each) == same_name(name)]
-        if len(places) != 1:
-            raise SettingError(
-                key,
-                unknown("column", name, names[:60])
-                if name
-                else f"is missing; name a column, such as {shown(names[-1])}.",
-            )
-        if any(each.startswith(names[places[0]] + " (column ") for each in names):
-            raise SettingError(key, f"two columns are called {shown(name)}; rename one.")
-        return places[0]
+    def texts(self, index: int, most: int | None = None) -> list[str]:
+        return self.grid.cells[self.layout.rows[:most], self.layout.headings[index].place].tolist()
 
-    def frame(self, target: str, group: str, types: Mapping[str, Kind]) -> Frame:
-        outcome = self.place_of(target, "target")
-        grouping = self.place_of(group, "group") if group else None
+    def frame(self, target: str, group: str) -> Frame:
+        outcome = self.layout.index_of(target, "target")
+        grouping = self.layout.index_of(group, "group") if group else None
         if grouping == outcome:
             raise SettingError("group", "cannot be the target.")
-        groups = None if grouping is None else np.unique(self.texts(grouping), return_inverse=True)[1]
-        inputs = [column for place, column in enumerate(self.columns) if place not in (outcome, grouping)]
-        chosen = {self.place_of(name, "types"): kind for name, kind in types.items()}.get(outcome)
-        notes = list(self.found.notes)
-        if len(self.grid.sheets) > 1:
-            notes.insert(0, f"Of {len(self.grid.sheets)} sheets, {shown(self.grid.sheet)} was read.")
-        frame = assemble(inputs, self.columns[outcome], chosen, groups, self.lines, notes)
+        groups, on_groups = (None, []) if grouping is None else self._groups(grouping)
+        inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
+        decisions = self.decisions + on_groups
+        frame = assemble(
+            inputs, self.columns[outcome], self.chosen_types.get(outcome), groups, self.row_numbers, decisions
+        )
         if not frame.names:
-            raise InputError(" ".join(["No column is left to predict from.", *frame.notes]))
+            left_out = sentences(each for each in frame.decisions if each.kind is Decided.LEFT_OUT)
+            remedies = [Remedy("keep the first", "types", "category", each.name) for each in inputs[:1]]
+            raise TableError(" ".join(["No column is left to predict from.", *left_out]), *remedies)
         return frame
 
+    def _groups(self, index: int) -> tuple[Array, list[Decision]]:
+        """Each row's group as a number. Spellings of a label are one group, and so are the blank cells."""
+        name, texts = self.columns[index].name, self.texts(index)
+        labels: dict[str, str] = {}
+        label_of = {text: labels.setdefault(spelling_key(text), text) for text in sorted(set(texts))}
+        blank = self.row_numbers[[not text for text in texts]].tolist()
+        if len(blank) >= MOSTLY_BLANK * len(texts):
+            raise InputError(
+                f"The group {shown(name)} is blank in {len(blank):,} of {len(texts):,} rows, the first being row "
+                f"{blank[0]}. Fill in each row's group: one that is written once for a block of rows is not assumed."
+            )
+        groups = np.unique([label_of[text] for text in texts], return_inverse=True)[1]
+        return groups, about_rows(Decided.BLANK_GROUP, blank, name)
 
-def read_table(
-    path: Path,
-    sheet: str,
-    separator: str,
-    encoding: str,
-    header_row: int | None,
-    decimal: str,
-    target: str,
-    types: Mapping[str, Kind],
-) -> Reading:
-    check_readable(path, FILE_LIMIT)
-    stamp = path.stat().st_mtime_ns, path.stat().st_size
-    grid = _grid(path, stamp, sheet, separator, encoding)
-    if target and not sheet and not _mentions(grid, target):
-        for name in grid.sheets:
-            with suppress(InputError):  # such as an empty sheet
-                if _mentions(other := _grid(path, stamp, name, separator, encoding), target):
-                    grid = other
-                    break
-    found = find_table(grid, header_row, target)
-    mark = {"point": ".", "comma": ","}.get(decimal) or _mark(grid, found)
-    reading = Reading(grid, found, (), mark)
-    kinds = {reading.place_of(name, "types"): kind for name, kind in types.items()}
-    columns = []
-    for place, name in enumerate(found.names):
+
+def read_table(path: Path, options: ReadingOptions) -> Reading:
+    grid = _grid_with_the_target(path, options)
+    layout = find_layout(grid, options)
+    chosen_types = {layout.index_of(name, "types"): chosen for name, chosen in options.types.items()}
+    mark = {"point": ".", "comma": ","}.get(options.decimal) or _decimal_mark(grid, layout)
+    missing = None if options.missing is None else frozenset(marker.strip().lower() for marker in options.missing)
+    row_numbers, columns = grid.row_numbers[layout.rows], []
+    for index, heading in enumerate(layout.headings):
         checkpoint()
-        columns.append(typed(name, reading.texts(place), reading.lines, mark, decimal != "auto", kinds.get(place)))
-    return replace(reading, columns=tuple(columns))
-
-
-def _mentions(grid: Grid, name: str) -> bool:
-    return same_name(name) in map(same_name, grid.cells[:40].ravel().tolist())
-
-
-@lru_cache(maxsize=1)
-def _grid(path: Path, _stamp: tuple[int, int], sheet: str, separator: str, encoding: str) -> Grid:
-    return read_grid(path, sheet, separator, encoding)
+        raw = RawColumn(
+            heading.name,
+            grid.cells[:, heading.place][layout.rows].tolist(),
+            row_numbers,
+            None if grid.stored_numbers is None else grid.stored_numbers[layout.rows, heading.place],
+            mark,
+            mark_is_chosen=options.decimal != "auto",
+            missing=missing,
+            unnamed=not heading.labels,
+        )
+        declared: ColumnType | None = "category" if heading.place in grid.categorical else None
+        columns.append(typed(raw, chosen_types.get(index, declared)))
+    return Reading(grid, layout, tuple(columns), chosen_types)
 
 
 def forget_grid() -> None:
     """The text is kept only while someone is trying ways to read it."""
-    _grid.cache_clear()
+    _cached_grid.cache_clear()
 
 
-def _mark(grid: Grid, found: Found) -> str:
-    """What the numbers show. If they show nothing, 1.234 is a decimal unless semicolons or tabs suggest otherwise."""
-    if not grid.separator:
-        return "."  # a workbook's own numbers arrive so
-    shown_marks = marks_shown(
-        grid.cells[found.rows[:: -(-len(found.rows) * len(found.columns) // (20 * SAMPLED))]].ravel().tolist()
-    )
-    if len(shown_marks) == 1:
-        return shown_marks.pop()
-    commas = any("," in cell for cell in grid.cells[found.rows[:SAMPLED]].ravel().tolist() if cell[-1:].isdigit())
-    return "" if shown_marks or commas or grid.separator in ("semicolon", "tab") else "."
+def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
+    """Unless a sheet was chosen, another takes the largest one's place if only it names the target."""
+    check_readable(path, FILE_LIMIT)
+    stamp = path.stat().st_mtime_ns, path.stat().st_size
+    grid = _cached_grid(path, stamp, options.grid)
+    if options.grid.sheet or not options.target or _mentions(grid, options.target):
+        return grid
+    for sheet in grid.sheets:
+        with suppress(InputError):  # such as an empty sheet
+            if sheet != grid.sheet and _mentions(other := read_grid(path, GridOptions(sheet)), options.target):
+                return other
+    return grid
+
+
+@lru_cache(maxsize=1)
+def _cached_grid(path: Path, _stamp: tuple[int, int], options: GridOptions) -> Grid:
+    return read_grid(path, options)
+
+
+def _mentions(grid: Grid, name: str) -> bool:
+    return not grid.sheets or same_name(name) in map(same_name, grid.cells[:40].ravel().tolist())
+
+
+def _decimal_mark(grid: Grid, layout: Layout) -> str:
+    """What the numbers that are written as text show; empty if that is both marks, or if it is in doubt.
+
+    If they show nothing, 1.234 has a decimal point, unless semicolons, tabs or cells such as 1,234 suggest otherwise.
+    """
+    rows = layout.rows[:: -(-len(layout.rows) * len(layout.headings) // (20 * SAMPLED))]
+    cells = grid.cells[rows] if grid.stored_numbers is None else grid.cells[rows][~grid.stored_numbers[rows]]
+    texts = [(split_unit(text) or [text])[0] for text in set(cells.ravel().tolist()) if "." in text or "," in text]
+    marks = marks_shown(texts)
+    if len(marks) == 1:
+        return marks.pop()
+    if marks or grid.separator in ("semicolon", "tab", "tabs"):
+        return ""
+    has_commas = any("," in text and marks_shown([text.replace(",", "") + ".5"]) for text in texts)
+    return "" if has_commas and grid.separator else "."

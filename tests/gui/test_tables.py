@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
@@ -47,3 +48,28 @@ def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_
     window.close() if closing else window.stop_button.click()
     assert child.wait(20) != 0
     assert not window.messages.text
+
+
+def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbot, window, settle, tmp_path):
+    content = DATA.assign(y=[-999, -999, *DATA.y[2:]]).to_csv(index=False) + "1,a,2,3\n"
+    (tmp_path / "t.data").write_text(content)
+    window.documents.open(tmp_path / "t.data")
+    settle()
+    dialog = window.documents.table_dialog
+    assert dialog.messages.text.endswith("To leave it out, add 62 to Leave out rows.")
+
+    def enter(name, text):
+        dialog.lists[name].setFocus()
+        qtbot.keyClicks(dialog.lists[name], text)
+        qtbot.keyClick(dialog.lists[name], Qt.Key.Key_Return)
+        settle()
+
+    enter("skip_rows", "62")
+    assert dialog.notes.toPlainText().startswith("58 rows.\nLeft out as chosen: row 62.")
+    assert dialog.preview.cells.texts[0][-1] == "(missing: -999.0)"
+    enter("missing", "NA")
+    assert (dialog.isVisible(), dialog.preview.cells.texts[0][-1]) == (True, "-999")
+    dialog.use.click()
+    assert len(settle().study.series[0].dataset.frame) == 60
+    assert window.dataset.decisions.isVisible()
+    assert "Left out as chosen: row 62." in window.dataset.decisions.text()

@@ -16,7 +16,7 @@ from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.editing import EditingPanel
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import Choice, described
+from bvdesk.gui.widgets import Choice, described, plain_label
 
 
 class DatasetPanel(EditingPanel):
@@ -42,7 +42,8 @@ class DatasetPanel(EditingPanel):
         self.shared = described(QCheckBox("The same for every series"), "Changes here apply to every series")
         share = self.editing(draft.share_dataset)
         self.shared.clicked.connect(lambda: share(self.shared.isChecked()))
-        for widget in (self.kind, self.preview, self.reading, self.form, self.shared):
+        self.decisions = described(plain_label(role="muted", wrap=True), "How the table was read")
+        for widget in (self.kind, self.preview, self.reading, self.form, self.shared, self.decisions):
             self.column.addWidget(widget)
         self.column.addStretch()
 
@@ -53,6 +54,8 @@ class DatasetPanel(EditingPanel):
         self.form.show_settings(dataset, swept=self.swept())
         self._last_table = dataset if isinstance(dataset, Table) else self._last_table
         self.reading.setVisible(isinstance(dataset, Table) and dataset.file is not None)
+        self.decisions.setText("\n".join(dataset.frame.notes) if isinstance(dataset, Table) else "")
+        self.decisions.setVisible(isinstance(dataset, Table))
         self.shared.setVisible(len(self.draft.all_series) > 1)
         self.shared.setChecked(self.draft.one_dataset)
         if dataset != self._previewed:

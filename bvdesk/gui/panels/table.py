@@ -108,4 +108,4 @@ class TablePanel(QWidget):
         if result := self._waiting:
             self._waiting = None
             self.table.show_table(result.table)
-            self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes[:8]]))
+            self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes]))

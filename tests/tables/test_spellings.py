@@ -1,4 +1,5 @@
 import datetime
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -6,11 +7,11 @@ import pandas as pd
 import pytest
 
 import bvdesk
-from bvdesk.experiment.study import build_dataset
 from bvdesk.tables import grid
 from bvdesk.tables.numbers import number
 from tests.making import command
 
+DEFAULT_TARGET = "T (°C)"
 RANDOM = np.random.default_rng(0)
 DATA = pd.DataFrame(
     {
@@ -25,13 +26,8 @@ HEADER, *ROWS = CLEAN.splitlines()
 
 
 @pytest.fixture
-def read(tmp_path):
-    def frame_of(content, name="t.csv", target="T (°C)", **settings):
-        if content is not None:
-            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return build_dataset({"kind": "table", "file": tmp_path / name, "target": target, **settings}).frame
-
-    return frame_of
+def read(read):
+    return partial(read, target=DEFAULT_TARGET)
 
 
 def with_column(name, values):
@@ -40,12 +36,8 @@ def with_column(name, values):
 
 def test_a_clean_file_is_read_as_it_is(read):
     frame = read(CLEAN)
-    assert (frame.names, frame.categories, frame.classes, frame.notes) == (
-        ("price", "region", "rooms"),
-        (0, 3, 0),
-        (),
-        (),
-    )
+    assert (frame.names, frame.categories, frame.classes) == (("price", "region", "rooms"), (0, 3, 0), ())
+    assert [decision.kind for decision in frame.decisions] == ["target_number", "marker_as_category"]
     assert frame.target.tolist() == DATA["T (°C)"].tolist()
     assert frame.inputs[:, [0, 2]].tolist() == DATA[["price", "rooms"]].to_numpy().tolist()
 
@@ -114,7 +106,7 @@ def test_two_columns_with_decimal_commas(read):
 def test_a_question_mark_is_a_missing_number_and_is_reported(read):
     frame = read(with_column("a", [1.5, "?", 2.5, *range(37)]))
     np.testing.assert_array_equal(frame.inputs[:3, -1], [1.5, np.nan, 2.5])
-    assert '1 in "a"' in frame.notes[0]
+    assert '1 in "a"' in frame.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -128,10 +120,8 @@ def test_a_question_mark_is_a_missing_number_and_is_reported(read):
 )
 def test_ids_dates_and_free_text_are_left_out_and_named(read, name, values, reason):
     frame = read(with_column(name, values), "other.csv")
-    assert (frame, frame.notes) == (
-        read(CLEAN),
-        (f'Columns left out: "{name}" ({reason}). Choosing a type keeps one.',),
-    )
+    assert frame == read(CLEAN)
+    assert f'Columns left out: "{name}" ({reason}). Choosing a type keeps one.' in frame.notes
 
 
 @pytest.mark.parametrize(
@@ -162,9 +152,11 @@ def test_numbers(text, mark, value):
         (with_column("a", ["60", *(f"{n}%" for n in range(39))]), "lacks the %"),
         (with_column("a", [*["<0.5"] * 26, *(n / 4 for n in range(14))]), 'also "<0.5"'),
         (CLEAN + "1,2\n", "Row 42 has 2 fields"),
-        (CLEAN + '1,"2,EU,3\n', "row 42: a quotation mark"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\x81\x8d", "not (a )?text"),
-        (",".join(["x"] * 1200), "too many columns"),
+        (CLEAN + '1,"2,EU,3\n', "row 42: .* a quotation mark that is never closed"),
+        (CLEAN + '1,"2\n', "row 42: a quotation mark"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\x81\x8d", "is a picture"),
+        (bytes(range(256)) * 9, "not text"),
+        (",".join(["x"] * 120_000), "too many columns"),
     ],
     ids=lambda value: None if len(value) < 40 else "table",
 )

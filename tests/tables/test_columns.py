@@ -1,0 +1,258 @@
+"""From a body to typed columns, and from those to a frame."""
+
+import re
+import shlex
+import tomllib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bvdesk
+from tests.making import command
+
+RANDOM = np.random.default_rng(0)
+X, Y = RANDOM.uniform(1, 9, (2, 60)).round(2)
+WHOLE = RANDOM.permutation(np.arange(100, 900))[:60]
+
+
+def table(**columns):
+    return pd.DataFrame({"x": X, "y": Y} | columns).to_csv(index=False)
+
+
+def cycled(*values):
+    return (list(values) * 60)[:60]
+
+
+def with_codes(values, *codes):
+    return [*codes, *list(values)[len(codes) :]]
+
+
+def kinds(frame):
+    return {decision.kind for decision in frame.decisions}
+
+
+@pytest.mark.parametrize(("name", "code"), [("sentinel.csv", -200), ("target999.csv", -999), ("y9999.csv", 9999)])
+def test_a_repeated_far_code_is_missing_unless_overruled(case, cases, read, name, code):
+    data, frame = pd.read_csv(cases / name), case(name)
+    assert frame == read(data.replace(code, np.nan).to_csv(index=False), "blank.csv")
+    assert any(f"{code} is far from the rest, so it is read as missing" in note for note in frame.notes)
+    for overruled in (case(name, missing=[]), case(name, types=dict.fromkeys(data, "number"))):
+        assert np.column_stack([overruled.inputs, overruled.target]).tolist() == data.to_numpy().tolist()
+
+
+def test_a_code_equals_a_blank(case):
+    assert case("sentinel.csv") == case("sentinel_blank.csv")
+
+
+@pytest.mark.parametrize(
+    ("values", "missing"),
+    [
+        (with_codes(cycled(1, 2, 3, 4, 5), 98, 99, 99), 3),
+        (with_codes(WHOLE, -9, -9), 2),
+        (with_codes(WHOLE * 2, -200, -200), 2),
+        (with_codes(X - 5, -999.9, -999.9, 9999, 9999), 4),
+        (with_codes(X, 1000, 1000), 2),
+        (with_codes(X, 9999), 0),  # once only
+        (with_codes(WHOLE + 5000, 0, 0, 0), 0),  # none is an amount
+        (with_codes(WHOLE, 1000, 1000, 1000), 0),  # a cap
+        (with_codes(WHOLE - 500, -500, -500), 0),
+        (cycled(0, 1, 10, 100, 1000), 0),  # doses
+        (cycled(99, 199, 299, 999), 0),  # prices
+        (cycled(-9, 0, 9), 0),
+        (with_codes(X, 437.5, 437.5), 0),
+    ],
+)
+def test_only_codes_are_taken_for_codes(read, values, missing):
+    expected = [np.nan] * missing + values[missing:]
+    np.testing.assert_array_equal(read(table(a=values)).inputs[:, 1], expected)
+
+
+def test_chosen_markers_replace_the_usual_ones(read):
+    content = table(a=with_codes(X, "n.d.", "-1.0", ""), b=cycled("NA", "yes", "?"))
+    frame = read(content, missing=["N.D.", -1])
+    np.testing.assert_array_equal(frame.inputs[:4, 1], [np.nan, np.nan, np.nan, X[3]])
+    assert frame.categories == (0, 0, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "counts"),
+    [
+        ("booltarget.csv", "y", {"No": 97, "Yes": 103}),
+        ("signs3.csv", "y", {"+": 79, "++": 49, "-": 72}),
+        ("class_gap.csv", "kind", dict.fromkeys("123567", 10)),
+    ],
+)
+def test_classes(case, name, target, counts):
+    frame = case(name, target=target)
+    assert dict(zip(frame.classes, np.bincount(frame.target.astype(int)), strict=True)) == counts
+    assert f'The target "{target}" is read as {len(counts)} classes, not as a number.' in frame.notes
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["TRUE", "no", "1", "0", "Yes", "false"], 2),
+        (["M", "male", "F", "Female"], 2),
+        (["<=50K", ">50K", "<=50K.", ">50K."], 2),
+        (["T", "F", "N"], 3),
+        (["yes", "no", "maybe", "y"], 4),
+        (["+", "-"], 2),
+        ([1, 2, 3, 5, 6, 7], 6),
+        ([3, 4, 5, 6, 7, 8], 0),
+        ([0, 1, 2, 3] * 14 + [4, 4, 4, 6], 0),  # a count
+    ],
+)
+def test_the_choice_between_classes_and_a_number_is_made_and_stated(read, labels, classes):
+    frame = read(table(y=cycled(*labels)))
+    assert len(frame.classes) == classes
+    assert ("target_classes" if classes else "target_number") in kinds(frame)
+
+
+def test_the_type_text_merges_nothing(case):
+    assert case("booltarget.csv", types={"y": "text"}).classes == ("N", "No", "Y", "Yes")
+
+
+@pytest.mark.parametrize(("name", "column"), [("day.csv", "day"), ("no.csv", "NO")])
+def test_real_inputs_are_kept(case, cases, name, column):
+    frame = case(name)
+    assert frame.inputs[:, frame.names.index(column)].tolist() == pd.read_csv(cases / name)[column].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kept"),
+    [
+        ("NO", WHOLE, True),
+        ("Index", WHOLE, True),
+        ("key", cycled(*range(12)), True),
+        ("store_id", cycled(*range(20)), True),
+        ("ID", X * 1.1, True),
+        ("date", cycled(1, 2, 3), True),
+        ("week", range(60), True),
+        ("smoker", cycled("x", ""), True),
+        ("No.", range(1, 61), False),
+        ("patnr", range(1, 61), False),
+        ("patient_id", np.arange(60) // 3, False),
+        ("same", [7] * 60, False),
+    ],
+)
+def test_a_name_alone_never_drops_a_column(read, name, values, kept):
+    frame = read(table(**{name: values}))
+    assert (name in frame.names, "left_out" in kinds(frame)) == (kept, not kept)
+
+
+def test_a_column_of_many_categories_is_kept(read):
+    towns = pd.DataFrame({"town": [f"town {n % 300}" for n in range(900)], "y": RANDOM.random(900)})
+    assert read(towns.to_csv(index=False)).categories == (300,)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "first"),
+    [
+        ("kg.csv", "weight", [36.6, 83.8]),
+        ("usd.csv", "p", [509, 860]),
+        ("mmss.csv", "duration", [183, 419]),
+        ("dur.xlsx", "lap", [133, 157]),
+    ],
+)
+@pytest.mark.parametrize("forced", [False, True])
+def test_units_and_durations(case, name, column, first, forced):
+    frame = case(name, types={column: "number"} if forced else {})
+    values = frame.inputs[:, frame.names.index(column)]
+    assert (values[:2].tolist(), np.isnan(values).any()) == (first, False)
+    assert kinds(frame) & {"unit", "durations"}
+
+
+@pytest.mark.parametrize(
+    ("form", "scale"),
+    [("{} km/h", 1), ("{}m²", 1), ("R$ {}", 1), ("₹{}", 1), ("{} Years", 1), ("{}:00", 60), ("{}:00:00", 3600),
+     ("{} days 00:00:00", 86400)],
+)  # fmt: skip
+def test_other_units(read, form, scale):
+    assert read(table(a=list(map(form.format, WHOLE)))).inputs[:, 1].tolist() == (WHOLE * scale).tolist()
+
+
+def test_units_are_never_mixed(read):
+    mixed = read(table(a=[f"{value} {unit}" for value, unit in zip(WHOLE, cycled("g", "kg"), strict=True)]))
+    assert 'Columns left out: "a" (numbers in several units). Choosing a type keeps one.' in mixed.notes
+    assert '"a" (not all numbers)' in read(table(a=with_codes([f"{value}k" for value in X], "950"))).notes[-1]
+    with pytest.raises(bvdesk.InputError, match='Column "a", row 2: "500 g" is not a number'):
+        read(table(a=with_codes(X, "500 g")))
+
+
+def test_codes_are_not_quantities(case, read):
+    assert case("zip.csv").categories == (0, 5)
+    assert case("zip.csv", types={"zip": "number"}).inputs[2, 1] == 501
+    assert (len(case("codes.csv")), case("codes.csv").names) == (60, ("length",))
+    assert read(table(bearing=[f"{5 * n:03}" for n in range(60)])).inputs[:3, 1].tolist() == [0, 5, 10]
+    assert read(table(card=cycled(*range(2, 11), "J", "Q", "K", "A"))).categories == (0, 13)
+
+
+def test_flags_and_colons(case):
+    frame = case("flags.tsv", target="2021")
+    assert (len(frame), frame.inputs[3, 1], np.isnan(frame.inputs[5, 0])) == (60, 5.76, True)
+    assert any('as in "5.76 p": rows 5, 12' in note for note in frame.notes)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%Y", "%b %d, %Y"])
+def test_dates_can_be_kept_as_numbers(read, form):
+    days = pd.date_range("1971-01-01", periods=60)
+    assert read(table(when=days.strftime(form)), types={"when": "number"}).inputs[:, 1].tolist() == list(
+        range(365, 425)
+    )
+
+
+def test_words_forced_to_numbers_are_refused(read):
+    with pytest.raises(bvdesk.InputError, match="holds no numbers"):
+        read(table(a=cycled("red", "blue")), types={"a": "number"})
+
+
+def test_groups_ignore_letter_case_and_report_blanks(read):
+    labels = [f"P{n // 6}" for n in range(60)]
+    frame = read(table(g=["", "", *labels[2:-1], "p9"]), group="g")
+    assert np.bincount(frame.groups).tolist() == [2, 4, *[6] * 9]
+    assert 'The group "g" is blank in rows 2 and 3. Those rows form one group.' in frame.notes
+    with pytest.raises(bvdesk.InputError, match="blank in 50 of 60 rows, the first being row 3"):
+        read(table(g=[label * (n % 6 == 0) for n, label in enumerate(labels)]), group="g")
+
+
+REFUSED = {
+    "a word": table(**{"my a": with_codes(X, "oops")}),
+    "bounds": table(a=["<0.5"] * 40 + list(X[:20])),
+    "percent": table(a=with_codes([f"{value}%" for value in X], "60")),
+    "uneven": table() + "1,2,3\n",
+    "mark": "x;y\n" + "".join(f"{n % 7};{n + 1},234\n" for n in range(30)),
+    "no input": pd.DataFrame({"name": [f"flat {n}" for n in range(60)], "y": Y}).to_csv(index=False),
+    "encoding": table(a=cycled("、", "あ")).encode("shift_jis"),
+}
+
+
+@pytest.mark.parametrize("content", REFUSED.values(), ids=REFUSED)
+def test_a_refusal_names_remedies_that_work_where_it_appears(read, tmp_path, content):
+    with pytest.raises(bvdesk.InputError) as refusal:
+        read(content)
+    in_a_study = re.findall(r", (?:set (.*?)|add (\d+) to skip_rows)\.(?: |$)", str(refusal.value))
+    assert in_a_study
+    for setting, row in in_a_study:
+        assert len(read(None, **tomllib.loads(setting or f"skip_rows = [{row}]"))) >= 20
+
+    arguments = "diagnose", tmp_path / "t.csv", "--target", "y", "--learner", "ridge", "--replicates", 2
+    options = re.findall(r", add (--.*?)\.(?: |$)", command(*arguments).stderr.strip())
+    assert len(options) == len(in_a_study)
+    assert command(*arguments, *shlex.split(options[0])).exit_code == 0
+
+
+def test_a_result_carries_the_decisions_through_a_file(cases, tmp_path):
+    dataset = {"kind": "table", "file": cases / "y9999.csv", "target": "y", "skip_rows": [3]}
+    result = bvdesk.run({"replicates": 2, "dataset": dataset, "learner": {"kind": "ridge"}})
+    result.save(tmp_path / "r.bvd")
+    again = bvdesk.load(tmp_path / "r.bvd")
+    decisions = again.study.series[0].dataset.frame.decisions
+    assert decisions == result.study.series[0].dataset.frame.decisions
+    assert [(each.kind, each.count) for each in decisions] == [
+        ("skipped_rows", 1),
+        ("target_number", 0),
+        ("missing_code", 7),
+        ("imputed", 7),
+    ]
+    assert any("9999" in note for note in again.notes)
