@@ -1,14 +1,8 @@
-"""Reading and writing users' files, with errors that name the cause."""
+"""Reading users' files, with errors that name the cause."""
 
-import errno
 import math
-import os
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
 import charset_normalizer
 
@@ -47,23 +41,19 @@ def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     return str(text)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
+class Stamp(NamedTuple):
+    """Differs once a file has been changed or replaced."""
+
+    path: Path
+    size: int
+    modified: int
+    changed: int  # which a copy that keeps the time of modification still moves
+
+
+def stamp_of(path: Path | None) -> Stamp | None:
+    """None if there is no such file."""
     try:
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, "the file is read-only")
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        status = path.stat() if path else None
+    except (OSError, ValueError):
+        return None
+    return Stamp(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path and status else None

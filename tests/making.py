@@ -22,6 +22,17 @@ def study(learner="knn", dataset="sinusoid", sweep=None, **options):
     return {"replicates": 6} | parts | options
 
 
+def flats(path, rows=60, seed=0):
+    """Writes a model-made table whose target is y."""
+    area, floor, noise = np.random.default_rng(seed).random((3, rows))
+    np.savetxt(path, np.column_stack([area, floor, 3 * area + noise]), "%.4f", ",", header="area,floor,y", comments="")
+    return path
+
+
+def table_study(path):
+    return study(dataset={"kind": "table", "file": str(path), "target": "y"}, replicates=3)
+
+
 def sample_of(inputs, targets, classes=0, scenery="plane"):
     inputs = np.asarray(inputs)
     inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(float).reshape(len(inputs), -1)

@@ -58,11 +58,11 @@ class Result(core.Result):
 
 
 def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:
-    """Run a study, given as a preset's name, a TOML file's path or a mapping.
+    """Run a study, given as a preset's name, a TOML file's path or a mapping. A data file that has changed is read again.
 
     `workers` defaults to a thread for each core. `executor` is a dask Client, or any concurrent.futures Executor.
     """
-    return Result.of(Run(find_study(study)).execute(workers, executor=executor))
+    return Result.of(Run(find_study(study).reread()).execute(workers, executor=executor))
 
 
 def diagnose(

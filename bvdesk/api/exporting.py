@@ -10,12 +10,12 @@ from bvdesk.errors import InputError, SettingError
 from bvdesk.experiment.result import Result
 from bvdesk.figures.pages import Page, pages
 from bvdesk.figures.view import Focus, View
-from bvdesk.files import replacing
 from bvdesk.settings import listed, unknown
 from bvdesk.storage.binary import as_arrays, as_workbook
 from bvdesk.storage.latex import as_latex
-from bvdesk.storage.studies import save_study
+from bvdesk.storage.studies import holds_settings, study_text
 from bvdesk.storage.tables import as_csv, as_json
+from bvdesk.writing import Inputs, check_companion, check_writable, replacing, write, write_companion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,7 +26,6 @@ MAPS = {".npz": "NumPy arrays"}
 MOST_PIXELS = 100_000_000
 
 _WRITERS: dict[str, Callable[[Result], bytes]] = {
-    ".csv": lambda result: _csv_bytes(as_csv(result.table)),
     ".json": lambda result: as_json(result).encode(),
     ".tex": lambda result: as_latex(result).encode(),
     ".xlsx": as_workbook,
@@ -50,7 +49,8 @@ class Size:
 
 def origin_of(result: Result) -> str:
     """What an export carries, so that it can be traced and made again."""
-    return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": result.study.public()})
+    study = result.study_as_run.public()
+    return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": study})
 
 
 def page_of(result: Result, plot: str, series: int | None = None, value: float | None = None) -> Page:
@@ -86,34 +86,49 @@ def encoded(page: Page, suffix: str, size: Size, origin: str) -> bytes:
     return encode(figure, suffix[1:], size.dpi, page.title, origin)
 
 
-def write_page(page: Page, path: Path, size: Size, origin: str) -> None:
-    _write(path, encoded(page, _suffix(path, FIGURES), size, origin))
+def write_page(page: Page, path: Path, size: Size, origin: str, inputs: Inputs) -> None:
+    write(path, encoded(page, _suffix(path, FIGURES), size, origin), inputs)
 
 
 def export(result: Result, path: Path, page: Callable[[], Page], size: Size) -> None:
     suffix = _suffix(path, FIGURES | TABLES | MAPS)
     if suffix in FIGURES:
-        write_page(page(), path, size, origin_of(result))
+        write_page(page(), path, size, origin_of(result), result.study.inputs())
     else:
         write_data(result, path)
 
 
-def write_data(result: Result, path: Path) -> None:
-    suffix = _suffix(path, TABLES | MAPS)
-    _write(path, _WRITERS[suffix](result))
-    if suffix == ".csv":  # CSV has no place for the settings that every reader would pass over
-        save_study(result.study, path.with_name(path.name + ".study.toml"), result.version)
+def write_data(result: Result, path: Path, other_inputs: Inputs = ()) -> None:
+    suffix, inputs = _suffix(path, TABLES | MAPS), [*result.study.inputs(), *other_inputs]
+    if suffix == ".csv":
+        _write_csv(result, path, inputs)
+    else:
+        write(path, _WRITERS[suffix](result), inputs)
+
+
+def _write_csv(result: Result, path: Path, inputs: Inputs) -> None:
+    """CSV has no place for the settings that every reader would pass over, so they go in a study file beside it."""
+    table = _csv_bytes(as_csv(result.table))
+    companion = path.with_name(path.name + ".study.toml")
+    settings = study_text(result.study_as_run, companion.absolute().parent, result.version)
+    check_writable(path, inputs)
+    try:
+        check_companion(companion, inputs)
+    except InputError:
+        if not holds_settings(companion, settings):
+            raise
+        write(path, table, inputs)  # the file that must stay repeats this table as it is
+        return
+    with replacing(path, inputs) as file:  # if the study file fails, the old table stays too
+        file.write(table)
+        file.flush()
+        write_companion(companion, settings, inputs)
 
 
 def _suffix(path: Path, formats: dict[str, str]) -> str:
     if path.suffix.lower() not in formats:
         raise InputError(f"Cannot tell the format of {path.name}: the name must end in one of {listed(formats)}.")
     return path.suffix.lower()
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
 
 
 def _csv_bytes(text: str) -> bytes:

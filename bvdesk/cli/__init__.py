@@ -159,7 +159,7 @@ def reproduce(out: Path, workers: int | None) -> None:
     from bvdesk.api.reproduction.scorecard import tally
 
     with progress_line() as report:
-        lines = reproduction.reproduce(out, lambda text, share: report(f"{share:4.0%}  {text}"), workers)
+        lines = reproduction.reproduce(out, lambda text, share: report(f"{share:4.0%}  {text}"), workers, inputs=())
     click.echo(f"{tally(lines)}. The figures and the scorecard are in {out}.")
     for line in lines:
         if not line.agrees:

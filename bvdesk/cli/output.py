@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bvdesk.errors import InputError
+from bvdesk.writing import check_writable
 
 if TYPE_CHECKING:
     from bvdesk.experiment.study import Study
@@ -44,10 +45,8 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
 
     if out and out.suffix.lower() != ".bvd":
         raise InputError(f"--out saves a result, so its name must end in .bvd, unlike {out.name}. See `bvdesk export`.")
-    if out and not os.access(out.absolute().parent, os.W_OK):
-        raise InputError(
-            f"Cannot write {out}: its folder {'is read-only' if out.parent.exists() else 'does not exist'}."
-        )
+    if out:
+        check_writable(out, study.inputs(saving="result"))
     try:
         with progress_line() as report, cluster(scheduler) as executor:
             result = Run(study, report).execute(workers, executor=executor)

@@ -10,7 +10,7 @@ import numpy as np
 from bvdesk.assets import RESOURCES
 from bvdesk.digits.bitmap import SIDE
 from bvdesk.errors import InputError
-from bvdesk.files import MEGABYTE, check_readable, read_text
+from bvdesk.files import MEGABYTE, Stamp, check_readable, read_text, stamp_of
 from bvdesk.samples import Array
 from bvdesk.settings import shown
 
@@ -34,12 +34,11 @@ def shipped() -> Collection:
 def read_semeion(path: Path) -> Collection:
     """A line holds 256 pixels and 10 one-hot labels. Titles above the first digit and empty lines are passed over."""
     check_readable(path, FILE_LIMIT)
-    status = path.stat()
-    return _read_semeion(path, (status.st_mtime_ns, status.st_size))
+    return _read_semeion(path, stamp_of(path))
 
 
 @lru_cache(maxsize=2)
-def _read_semeion(path: Path, _stamp: tuple[int, int]) -> Collection:
+def _read_semeion(path: Path, _stamp: Stamp | None) -> Collection:
     rows: list[bytes] = []
     for number, line in enumerate(read_text(path, FILE_LIMIT).replace('"', "").splitlines(), 1):
         fields = line.replace(";", " ").split()

@@ -14,7 +14,8 @@ from bvdesk.assets import data_folder
 from bvdesk.digits.drawing import Drawing, parse_strokes
 from bvdesk.digits.skeleton import SIZE
 from bvdesk.errors import InputError
-from bvdesk.files import MEGABYTE, read_text, replacing
+from bvdesk.files import MEGABYTE, read_text
+from bvdesk.writing import write
 
 FORMAT, VERSION = "bvdesk taught digits", 1
 MOST = 2000
@@ -75,10 +76,8 @@ def _change(change: Callable[[tuple[Lesson, ...]], tuple[Lesson, ...]]) -> tuple
             changed = change(lessons())
             if len(changed) > MOST:
                 raise InputError(f"At most {MOST} digits can be taught; remove some first.")
-            with replacing(path) as file:
-                file.write(
-                    json.dumps({"format": FORMAT, "version": VERSION, "digits": list(map(_plain, changed))}).encode()
-                )
+            stored = {"format": FORMAT, "version": VERSION, "digits": list(map(_plain, changed))}
+            write(path, json.dumps(stored).encode(), inputs=())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     return changed

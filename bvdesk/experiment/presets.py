@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from bvdesk.assets import RESOURCES
 from bvdesk.errors import InputError, SettingError
-from bvdesk.experiment.study import Study
+from bvdesk.experiment.study import Options, Sources, Study
 from bvdesk.files import MEGABYTE, read_text
 from bvdesk.settings import shown, unknown
 
@@ -29,13 +30,30 @@ def preset_files() -> dict[str, Path]:
 
 @cache
 def preset(name: str) -> Study:
-    return Study.parse(tomllib.loads(preset_files()[name].read_text(encoding="utf-8")))
+    return Study.parse(_preset_settings(name)).with_sweeps_proposed()
+
+
+def without_preset_prose(options: Options) -> Options:
+    """For an edited study. An author's text stays, but a preset's speaks of the numbers of that preset alone."""
+    for key in ("title", "description"):
+        if (text := getattr(options, key)) and text in _preset_prose():
+            options = options.model_copy(update={key: ""})
+    return options
+
+
+def _preset_settings(name: str) -> dict[str, Any]:
+    return tomllib.loads(preset_files()[name].read_text(encoding="utf-8"))
+
+
+@cache
+def _preset_prose() -> set[str]:
+    return {settings[key] for settings in map(_preset_settings, preset_files()) for key in ("title", "description")}
 
 
 def read_study(path: Path) -> Study:
     text = read_text(path, MEGABYTE)
     try:
-        return Study.parse(tomllib.loads(text), path.parent)
+        return replace(Study.parse(tomllib.loads(text), path.parent), sources=Sources(study_file=path.absolute()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     except SettingError as error:

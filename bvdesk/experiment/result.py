@@ -39,6 +39,11 @@ class Result:
     def complete(self) -> bool:
         return self.replicates == self.study.options.replicates
 
+    @property
+    def study_as_run(self) -> Study:
+        """The study that repeats these numbers, also if the run was stopped."""
+        return self.study.cut_to(self.replicates)
+
     def column(self, series: int, name: str) -> Array:
         return np.array([step.numbers.get(name, np.nan) for step in self.steps[series]], float)
 

@@ -11,8 +11,10 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from bvdesk.datasets import DATASETS, Dataset
+from bvdesk.datasets.table import Table
 from bvdesk.errors import SettingError
 from bvdesk.experiment.losses import losses_for
+from bvdesk.experiment.rereading import read_afresh, reread
 from bvdesk.experiment.sweep import Sweep
 from bvdesk.learners import Learner, build_learner
 from bvdesk.settings import Settings, Spec, kind_in, listed, section, specs, unknown
@@ -20,6 +22,8 @@ from bvdesk.settings import Settings, Spec, kind_in, listed, section, specs, unk
 MOST_SERIES = 12
 CURVES = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
 PARTS = ("dataset", "learner", "sweep")
+
+Document = Literal["study", "result"]
 
 
 class Options(Settings):
@@ -146,18 +150,30 @@ class Series:
 
 
 @dataclass(frozen=True)
+class Sources:
+    """The files that a study came from, besides those that its datasets name."""
+
+    study_file: Path | None = None
+    result_file: Path | None = None
+    data_files: tuple[Path, ...] = ()  # copies that came with a saved result, and those of datasets that it had before
+
+
+@dataclass(frozen=True)
 class Study:
     options: Options
     series: tuple[Series, ...]
     opening: Opening = field(default_factory=Opening)
+    sources: Sources = field(default_factory=Sources, compare=False)
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], folder: Path | None = None) -> "Study":
         """Validate what a person wrote. Relative paths start at `folder`."""
         top = section(given, "study")
         for key in top:
-            if key not in (known := [*specs(Options), *PARTS, "series", "view"]):
+            if key not in (known := [*specs(Options), *PARTS, "series", "view", "stopped"]):
                 raise SettingError(key, unknown("setting", key, known))
+        if stopped_after_one := top.get("stopped") is True and top.get("replicates") == 1:
+            del top["replicates"]
         options = Options.parse({key: value for key, value in top.items() if key in specs(Options)})
         with _within("view"):
             opening = Opening.parse(section(top.get("view", {}), "view"))
@@ -174,7 +190,8 @@ class Study:
                     dataset = series[0].dataset
                     usual = {"loss": losses_for(dataset.domain)[0], "replicates": dataset.usual_replicates}
                     options = Options.parse(usual | {key: value for key, value in top.items() if key in specs(Options)})
-        return cls(options, tuple(series), opening).checked()
+        study = cls(options, tuple(series), opening).checked()
+        return study.cut_to(1) if stopped_after_one else study
 
     def checked(self) -> "Study":
         """Raises SettingError unless the parts fit together."""
@@ -196,6 +213,36 @@ class Study:
         """All that the result depends on."""
         return self.series, self.options.model_copy(update={"title": "", "description": ""})
 
+    @property
+    def datasets(self) -> list[Dataset]:
+        return [series.dataset for series in self.series]
+
+    @property
+    def data_files(self) -> list[Path]:
+        """Those that its datasets name."""
+        return [file for dataset in self.datasets if (file := getattr(dataset, "file", None))]
+
+    def inputs(self, saving: Document | None = None) -> list[Path]:
+        """The files that no output may replace. Only a study may replace its study file, and a result its result file."""
+        documents = {"study": self.sources.study_file, "result": self.sources.result_file}
+        protected = [path for kind, path in documents.items() if path and kind != saving]
+        return [*self.data_files, *self.sources.data_files, *protected]
+
+    def reread(self) -> "Study":
+        """With the rows that its tables' files hold now."""
+        fresh = reread(self.datasets)
+        series = tuple(replace(each, dataset=fresh.get(each.dataset, each.dataset)) for each in self.series)
+        return replace(self, series=series).checked() if fresh else self
+
+    def cut_to(self, replicates: int) -> "Study":
+        """The study that repeats a stopped run. That may have a single replicate, which nobody can otherwise ask for."""
+        return replace(self, options=self.options.model_copy(update={"replicates": replicates}))
+
+    def with_sweeps_proposed(self) -> "Study":
+        """For a study whose sweeps are bvdesk's own, and not the user's."""
+        series = (replace(each, sweep=each.sweep and replace(each.sweep, proposed=True)) for each in self.series)
+        return replace(self, series=tuple(series))
+
     def check_ready(self) -> None:
         for series in self.series:
             series.check_ready()
@@ -203,6 +250,8 @@ class Study:
     def mapping(self) -> dict[str, Any]:
         """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""
         found = {key: value for key, value in self.options.mapping().items() if value != ""}
+        if self.options.replicates == 1:
+            found["stopped"] = True
         if view := self.opening.model_dump(mode="json", exclude_defaults=True):
             found["view"] = view
         if len(self.series) == 1 and not self.series[0].label:
@@ -244,7 +293,7 @@ def build_dataset(given: Mapping[str, Any], folder: Path | None = None) -> Datas
     dataset = kind_in(DATASETS, given).parse(given)
     if (file := getattr(dataset, "file", None)) is not None:
         dataset = dataset.changed("file", ((folder or Path()) / Path(os.path.expanduser(file))).absolute())  # noqa: PTH111
-    return dataset.loaded()
+    return read_afresh(dataset) if isinstance(dataset, Table) and dataset.contents is None else dataset.loaded()
 
 
 def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:

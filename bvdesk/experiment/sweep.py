@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,7 @@ class Sweep:
     log: bool  # whether plots use a log axis
     follow: Follow | None = None
     names: tuple[str, ...] = ()  # shown in place of the values, which then only set the order
+    proposed: bool = field(default=False, compare=False)  # by bvdesk; otherwise the user chose the values
 
     @classmethod
     def parse(cls, given: dict[str, Any]) -> "Sweep":

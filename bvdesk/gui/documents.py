@@ -7,19 +7,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtGui import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from bvdesk.api.diagnosing import table_study
 from bvdesk.datasets.table import Table
 from bvdesk.errors import InputError
-from bvdesk.experiment.presets import read_study
+from bvdesk.experiment.presets import read_study, without_preset_prose
+from bvdesk.experiment.rereading import note_reading
 from bvdesk.experiment.result import Result
-from bvdesk.experiment.study import Study
+from bvdesk.experiment.study import Document, Study
+from bvdesk.files import Stamp, stamp_of
 from bvdesk.gui.table_dialog import TableDialog
 from bvdesk.gui.widgets import add_action
-from bvdesk.storage.saved import load_result, save_result
+from bvdesk.storage.saved import holds_finished_result, load_result, save_result
 from bvdesk.storage.studies import save_study
 from bvdesk.tables.grid import SUFFIXES
+from bvdesk.writing import check_writable
 
 if TYPE_CHECKING:
     from bvdesk.gui.main_window import MainWindow
@@ -39,6 +43,7 @@ class Documents(QObject):
         self._window, self._session, self._preferences = window, window.session, window.preferences
         self.path: Path | None = None  # where Save writes
         self._settled: Result | None = None  # saved, or given up
+        self._examined: Stamp | None = None  # of the table's file, when its dialog opened
         self.recent_menu = QMenu("Open &recent", window)
         self.recent_menu.aboutToShow.connect(self._list_recent)
         self._session.may_discard = self.may_discard
@@ -47,6 +52,12 @@ class Documents(QObject):
     @property
     def stem(self) -> str:
         return self.path.stem if self.path else "bvdesk"
+
+    def inputs(self, saving: Document | None = None) -> list[Path]:
+        """The files behind all that the window holds."""
+        results = [self._session.result, *self._window.explore.view.pinned]
+        studies = [self._session.draft.unchecked, *(result.study for result in results if result)]
+        return [*(path for study in studies for path in study.inputs(saving)), *self._window.draw.opened]
 
     def ask_to_open(self) -> None:
         if path := QFileDialog.getOpenFileName(self._window, "Open", self._preferences.text("folder"), OPENABLE)[0]:
@@ -61,12 +72,12 @@ class Documents(QObject):
 
     def examine_again(self) -> None:
         if isinstance(table := self._session.draft.series.dataset, Table):
-            self.table_dialog.examine(table)
+            self._examine(table)
 
     @cached_property
     def table_dialog(self) -> TableDialog:
         dialog = TableDialog(self._session.jobs, self._window)
-        dialog.chosen.connect(self.diagnose)
+        dialog.chosen.connect(self._take_examined)
         return dialog
 
     def diagnose(self, table: Table) -> None:
@@ -80,7 +91,11 @@ class Documents(QObject):
             draft.use_dataset(table)
             self._session.run()
         else:
-            self._session.load(table_study(table.changed("size", 0), (), None, {}))
+            study = table_study(table.changed("size", 0), (), None, {}).with_sweeps_proposed()
+            if table.file in draft.unchecked.inputs():  # it is still the author's study
+                prose = without_preset_prose(draft.options).model_dump(include={"title", "description"})
+                study = replace(study, options=study.options.model_copy(update=prose), sources=draft.sources)
+            self._session.load(study)
             self._session.changed.emit()
         if table.file:
             self._remember(table.file)
@@ -91,7 +106,7 @@ class Documents(QObject):
             window.tabs.setCurrentWidget(window.draw)
             window.draw.open(path)
         elif suffix in SUFFIXES:
-            self.table_dialog.examine(Table(file=path.absolute()))
+            self._examine(Table(file=path.absolute()))
         else:
             read = read_study if suffix == ".toml" else load_result
             self._session.jobs.call("open", partial(read, path), partial(self._opened, path), self._not_opened)
@@ -103,15 +118,18 @@ class Documents(QObject):
         if self._session.result is None:
             self._window.messages.note("There is no result to save yet.")
             return False
-        path = self.ask_where("Save the result", self.stem, {".bvd": "bvdesk result"})
+        path = self.ask_where("Save the result", self.stem, {".bvd": "bvdesk result"}, "result")
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
         """The file will open on the series and the value that are in view."""
+        if not self._may_save_over(path):
+            return False
         result, focus = self._session.result, self._window.explore.focus
         if result is None or focus is None:
             return False
-        if not self._waited_for(path, partial(save_result, replace(result, study=focus.study_opening_here()), path)):
+        as_seen = replace(result, study=focus.study_opening_here())
+        if not self._waited_for(path, partial(save_result, as_seen, path, self.inputs("result"))):
             return False
         self.path, self._settled = path, result
         self._session.changed.emit()
@@ -120,8 +138,8 @@ class Documents(QObject):
 
     def save_study(self) -> None:
         study = self._session.checked()
-        if study and (path := self.ask_where("Save the study", self.stem, {".toml": "Study"})):
-            self._waited_for(path, partial(save_study, study, path))
+        if study and (path := self.ask_where("Save the study", self.stem, {".toml": "Study"}, "study")):
+            self._waited_for(path, partial(save_study, study, path, self.inputs("study")))
 
     def write(self, path: Path, work: Callable[[], None]) -> None:
         """In the background. Closing the window waits for it."""
@@ -134,20 +152,29 @@ class Documents(QObject):
 
         self._session.jobs.call(f"write {path}", work, lambda _: status.setText(f"Wrote {path.name}."), failed)
 
-    def ask_where(self, title: str, stem: str, formats: dict[str, str]) -> Path | None:
-        """The chosen format's suffix is added before the dialog asks about replacing a file."""
+    def ask_where(self, title: str, stem: str, formats: dict[str, str], saving: Document | None = None) -> Path | None:
+        """A name that ends in none of the suffixes gains the chosen one. Only then is it known what would be replaced."""
         dialog = QFileDialog(self._window, title, self._preferences.text("folder"))
-        suffixes = {f"{name} (*{suffix})": suffix[1:] for suffix, name in formats.items()}
+        suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+        usual = next(iter(formats))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.setNameFilters(list(suffixes))
-        dialog.setDefaultSuffix(next(iter(suffixes.values())))
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes.get(chosen, "")))
-        dialog.selectFile(stem + next(iter(formats)))
-        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.selectFile(stem + usual)
+        accepted = dialog.exec()
         dialog.deleteLater()
-        if path:
-            self._preferences.setValue("folder", str(path.parent))
-        return path
+        if not accepted:
+            return None
+        path = Path(dialog.selectedFiles()[0])
+        if path.suffix.lower() not in formats:
+            path = path.with_name(path.name + suffixes.get(dialog.selectedNameFilter(), usual))
+        self._preferences.setValue("folder", str(path.parent))
+        try:
+            check_writable(path, self.inputs(saving))
+        except InputError as error:
+            self._window.messages.error(str(error))
+            return None
+        return path if not path.exists() or self._agreed(f"{path.name} already exists. Replace it?") else None
 
     def may_discard(self) -> bool:
         session = self._session
@@ -160,6 +187,31 @@ class Documents(QObject):
         if answer == BUTTON.Discard:
             self._settled = session.result
         return answer == BUTTON.Discard or (answer == BUTTON.Save and self.save_as())
+
+    def _may_save_over(self, path: Path) -> bool:
+        result = self._session.result
+        if result is None or result.complete or not holds_finished_result(path):
+            return True
+        return self._agreed(
+            f"{path.name} holds a finished result, and this one has only {result.replicates} of its "
+            f"{result.study.options.replicates} replicates. Replace the finished one?"
+        )
+
+    def _agreed(self, question: str) -> bool:
+        text = (
+            Qt.convertFromPlainText(question, Qt.WhiteSpaceMode.WhiteSpaceNormal)
+            if Qt.mightBeRichText(question)
+            else question
+        )
+        return QMessageBox.question(self._window, "bvdesk", text, BUTTON.Yes | BUTTON.No, BUTTON.No) == BUTTON.Yes
+
+    def _examine(self, table: Table) -> None:
+        self._examined = stamp_of(table.file)
+        self.table_dialog.examine(table)
+
+    def _take_examined(self, table: Table) -> None:
+        note_reading(table, self._examined)
+        self.diagnose(table)
 
     def _waited_for(self, path: Path, work: Callable[[], None]) -> bool:
         try:

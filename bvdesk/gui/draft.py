@@ -7,6 +7,7 @@ import numpy as np
 
 from bvdesk.datasets import Dataset
 from bvdesk.experiment.losses import losses_for
+from bvdesk.experiment.presets import without_preset_prose
 from bvdesk.experiment.study import Opening, Options, Series, Study, build_dataset
 from bvdesk.experiment.sweep import Sweep
 from bvdesk.learners import LEARNERS, build_learner, learners_for
@@ -21,6 +22,7 @@ class Draft:
 
     def load(self, study: Study) -> None:
         self.options, self.all_series, self.opening = study.options, list(study.series), study.opening
+        self.sources = replace(study.sources, data_files=(*study.sources.data_files, *study.data_files))
         self.current = min(study.opening.series, len(study.series)) - 1
         self.one_dataset = len({series.dataset for series in study.series}) == 1
 
@@ -30,7 +32,7 @@ class Draft:
 
     @property
     def unchecked(self) -> Study:
-        return Study(self.options, tuple(self.all_series), self.opening)
+        return Study(self.options, tuple(self.all_series), self.opening, self.sources)
 
     def study(self) -> Study:
         """Raises SettingError."""
@@ -48,7 +50,10 @@ class Draft:
     def choose_dataset(self, kind: str) -> None:
         self.opening = Opening()
         if self.unchecked.of_tables:
-            self.one_dataset, self.options = True, Options(seed=self.options.seed)
+            self.one_dataset = True
+            self.options = Options(
+                seed=self.options.seed, title=self.options.title, description=self.options.description
+            )
         self.use_dataset(build_dataset({"kind": kind}))
 
     def set_dataset(self, name: str, value: object) -> None:
@@ -66,12 +71,19 @@ class Draft:
                     learners = learners_for(dataset.domain)
                     kind = series.learner.kind if series.learner.kind in learners else next(iter(learners))
                     moved = _with_learner(replace(moved, sweep=None), kind)
-                elif series.sweep and series.sweep == _proposed(series, series.sweep.parameter):
-                    moved = replace(moved, sweep=_proposed(moved, series.sweep.parameter))
+                    moved = _with_chosen_sweep(series, moved)
+                else:
+                    moved = _with_sweep_following(series, moved)
                 self.all_series[number] = moved
         if self.options.loss not in (losses := self.losses()) and losses:
             self.options = self.options.changed("loss", losses[0])
         self._own()
+
+    def renew_datasets(self, fresh: dict[Dataset, Dataset]) -> None:
+        """Put in tables that were read again. It is no edit."""
+        for number, series in enumerate(self.all_series):
+            if series.dataset in fresh:
+                self.all_series[number] = _with_sweep_following(series, replace(series, dataset=fresh[series.dataset]))
 
     def choose_learner(self, kind: str) -> None:
         """A wrapper takes in the learner that was there."""
@@ -91,11 +103,8 @@ class Draft:
         if name == "learner.kind":
             self._put(_with_learner(self.series, self.series.learner.kind, learner={"kind": value}))
             return
-        before, after = self.series, replace(self.series, learner=self.series.learner.changed(name, value))
-        if before.sweep and before.sweep == _proposed(before, before.sweep.parameter):
-            # Values that were only proposed follow the change: another distance wants other bandwidths.
-            after = replace(after, sweep=_proposed(after, before.sweep.parameter))
-        self._put(after)
+        changed = replace(self.series, learner=self.series.learner.changed(name, value))
+        self._put(_with_sweep_following(self.series, changed))
 
     def add_series(self) -> None:
         """A copy of the current one, to be changed."""
@@ -119,7 +128,8 @@ class Draft:
         given = self.series.sweep.mapping() | {name: value}
         if name == "values":
             del given["log"]  # chosen afresh to suit them
-        self._put(replace(self.series, sweep=Sweep.parse(given)))
+        proposed = self.series.sweep.proposed and name != "values"
+        self._put(replace(self.series, sweep=replace(Sweep.parse(given), proposed=proposed)))
 
     def choose_follower(self, parameter: str) -> None:
         """It starts as it is now at the present training size, and goes with √N: up for a count, else down."""
@@ -139,8 +149,8 @@ class Draft:
         self._own()
 
     def _own(self) -> None:
-        """Once edited, the study is no longer the one that its title and description spoke of."""
-        self.options = self.options.changed("title", "").changed("description", "")
+        """Once edited, a preset is the user's own study."""
+        self.options = without_preset_prose(self.options)
         self.opening = Opening(terms=self.opening.terms)
 
 
@@ -154,6 +164,24 @@ def _with_learner(series: Series, kind: str, **settings: object) -> Series:
     return replace(fresh, sweep=_proposed(fresh, parameter) if parameter else None)
 
 
+def _with_sweep_following(before: Series, after: Series) -> Series:
+    """Values that were only proposed follow a change: another distance wants other bandwidths."""
+    sweep = before.sweep
+    if sweep and sweep.proposed and sweep == _proposed(before, sweep.parameter):
+        return replace(after, sweep=_proposed(after, sweep.parameter))
+    return after
+
+
+def _with_chosen_sweep(before: Series, after: Series) -> Series:
+    """Values that the user chose stay, as long as there is such a setting to sweep."""
+    sweep = before.sweep
+    if sweep is None or sweep.proposed or sweep.parameter not in after.sweepable:
+        return after
+    if sweep.follow and sweep.follow.parameter not in after.sweepable:
+        sweep = replace(sweep, follow=None)
+    return replace(after, sweep=sweep)
+
+
 def _proposed(series: Series, parameter: str) -> Sweep:
     values: Any = (series.learner.proposed_sweeps(series.dataset.domain) | series.dataset.proposed_sweeps()).get(
         parameter
@@ -163,4 +191,4 @@ def _proposed(series: Series, parameter: str) -> Sweep:
         now = (series.dataset if parameter in series.dataset.numeric_specs() else series.learner).value_of(parameter)
         values = np.clip(np.multiply(now or 4, (0.25, 0.5, 1, 2, 4)), spec.minimum, spec.maximum or np.inf)
         values = values.round() if spec.type is int else values
-    return Sweep.parse({"parameter": parameter, "values": values})
+    return replace(Sweep.parse({"parameter": parameter, "values": values}), proposed=True)

@@ -76,10 +76,11 @@ class Exports(QObject):
         if result is None:
             self._window.messages.note("There is nothing to export yet.")
         elif path := documents.ask_where("Export", f"{documents.stem}-{name}", formats):
-            documents.write(path, partial(write_data, result, path))
+            documents.write(path, partial(write_data, result, path, documents.inputs()))
 
     def save_figure(self, page: Page, size: Size, path: Path) -> None:
-        self._window.documents.write(path, partial(write_page, page, path, size, self._origin))
+        documents = self._window.documents
+        documents.write(path, partial(write_page, page, path, size, self._origin, documents.inputs()))
 
     def _save_figure(self, page: Page, size: Size, suffix: str) -> None:
         documents, name = (

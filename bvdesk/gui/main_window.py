@@ -99,7 +99,7 @@ class MainWindow(QMainWindow):
     def ask_to_reproduce(self) -> None:
         title = "A folder for the figures and the scorecard"
         if folder := QFileDialog.getExistingDirectory(self, title, self.preferences.text("folder")):
-            Reproducing(self.session.jobs, Path(folder), self).open()
+            Reproducing(self.session.jobs, Path(folder), self.documents.inputs(), self).open()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -11,12 +11,13 @@ from bvdesk.api.reproduction import reproduce
 from bvdesk.api.reproduction.scorecard import Line, as_markdown, tally
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets import described, plain_label, row
+from bvdesk.writing import Inputs
 
 
 class Reproducing(QDialog):
     """Shows progress, and then the scorecard. Closing it stops the work."""
 
-    def __init__(self, jobs: Jobs, folder: Path, parent: QWidget) -> None:
+    def __init__(self, jobs: Jobs, folder: Path, inputs: Inputs, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Reproduce the paper")
         self.state, self._latest = plain_label(wrap=True), ("Starting…", 0.0)
@@ -35,7 +36,8 @@ class Reproducing(QDialog):
         self._clock.start()
         self.finished.connect(lambda _: jobs.cancel("reproduce"))
         self.finished.connect(self.deleteLater)
-        jobs.call("reproduce", partial(reproduce, folder, self._hear), partial(self._show_scorecard, folder), self._end)
+        work = partial(reproduce, folder, self._hear, inputs=inputs)
+        jobs.call("reproduce", work, partial(self._show_scorecard, folder), self._end)
 
     def _hear(self, text: str, share: float) -> None:
         self._latest = text, share  # on a worker's thread

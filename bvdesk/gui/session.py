@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from bvdesk.datasets import Dataset
 from bvdesk.errors import InputError
+from bvdesk.experiment.rereading import outdated, reread
 from bvdesk.experiment.result import Result
 from bvdesk.experiment.study import Study
 from bvdesk.gui.draft import Draft
@@ -37,7 +40,7 @@ class Session(QObject):
 
     @property
     def running(self) -> bool:
-        return self.jobs.running or self._settling.isActive()
+        return self.jobs.running or self._settling.isActive() or self.jobs.busy_with("reread")
 
     @property
     def stale(self) -> bool:
@@ -72,13 +75,26 @@ class Session(QObject):
         self.changed.emit()
 
     def run(self) -> None:
-        if self.checked() and self.may_discard():
+        if (outdated(self.draft.unchecked.datasets) or self.checked()) and self.may_discard():
             self._start()
         else:
             self.changed.emit()
 
     def _start(self) -> None:
+        """Data files that have changed are read first."""
         self.stop()
+        if tables := outdated(self.draft.unchecked.datasets):
+            self.jobs.call("reread", partial(reread, tables), self._start_with, self._not_read)
+            self.changed.emit()
+        else:
+            self._start_with({})
+
+    def _not_read(self, reason: str) -> None:
+        self.changed.emit()
+        self.refused.emit(reason)
+
+    def _start_with(self, fresh: dict[Dataset, Dataset]) -> None:
+        self.draft.renew_datasets(fresh)
         if study := self.checked():
             if self.result is None or self.result.complete:
                 self._before = self.result, self.seconds
@@ -90,6 +106,7 @@ class Session(QObject):
         """What has arrived stays."""
         if self.running:
             self._settling.stop()
+            self.jobs.cancel("reread")
             self.jobs.stop()
             self.changed.emit()
 

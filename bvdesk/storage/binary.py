@@ -16,7 +16,7 @@ def as_workbook(result: Result) -> bytes:
 
     settings = [
         ("bvdesk", result.version),
-        *_flattened(result.study.public()),
+        *_flattened(result.study_as_run.public()),
         *(("note", note) for note in filter(None, [result.verdict, *result.notes])),
     ]
     sheets: dict[str, list[Any]] = {
@@ -43,7 +43,7 @@ def as_workbook(result: Result) -> bytes:
 
 def as_arrays(result: Result) -> bytes:
     """Each array has the sweep along its first axis, unless the sweep changes its shape."""
-    arrays: dict[str, Any] = {"study": json.dumps(result.study.public()), "bvdesk": result.version}
+    arrays: dict[str, Any] = {"study": json.dumps(result.study_as_run.public()), "bvdesk": result.version}
     for number, (label, series, steps) in enumerate(
         zip(result.study.labels, result.study.series, result.steps, strict=True), 1
     ):

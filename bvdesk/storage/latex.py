@@ -68,7 +68,7 @@ def as_latex(result: Result) -> str:
             ]
         )
     head, *body = ("{" + line[0] + "}" + "".join(f" & {cell}" for cell in line[1:]) + r" \\" for line in lines)
-    comments = [*result.notes, *study_text(result.study, version=result.version).splitlines()]
+    comments = [*result.notes, *study_text(result.study_as_run, version=result.version).splitlines()]
     return "\n".join(
         [
             *("% " + " ".join(comment.split()) for comment in comments),

@@ -5,6 +5,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,12 @@ from bvdesk.cancel import checkpoint
 from bvdesk.datasets.table import Table
 from bvdesk.errors import InputError
 from bvdesk.experiment.result import Result, Step
-from bvdesk.experiment.study import Study
-from bvdesk.files import MEGABYTE, check_readable, replacing
+from bvdesk.experiment.study import Sources, Study
+from bvdesk.files import MEGABYTE, check_readable
 from bvdesk.samples import Array
 from bvdesk.storage import frames
+from bvdesk.storage.whereabouts import places_of, routes
+from bvdesk.writing import Inputs, replacing
 
 FORMAT, VERSION = "bvdesk result", 1
 INDEX = "result.json"
@@ -26,7 +29,7 @@ LIMIT = 4000 * MEGABYTE  # unpacked
 INDEX_LIMIT = 20 * MEGABYTE
 
 
-def save_result(result: Result, path: Path) -> None:
+def save_result(result: Result, path: Path, other_inputs: Inputs = ()) -> None:
     files: dict[int, tuple[str, Array]] = {}  # steps share arrays, such as the truth, and each is stored once
 
     def put(array: Array) -> str:
@@ -42,13 +45,15 @@ def save_result(result: Result, path: Path) -> None:
         "version": VERSION,
         "bvdesk": result.version,
         "study": result.study.mapping(),
+        "routes": routes(result.study.data_files, path),
         "tables": [frames.stored(frame, put) for frame in tables],
         "replicates": result.replicates,
         "series": [[entry(step) for step in steps] for steps in result.steps],
     }
     if (size := sum(array.nbytes for _, array in files.values())) > LIMIT - INDEX_LIMIT:
         raise InputError(f"The result is {size // MEGABYTE:,} MB; a saved one may be {LIMIT // MEGABYTE:,} MB.")
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    inputs = [*result.study.inputs(saving="result"), *other_inputs]
+    with replacing(path, inputs) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(INDEX, json.dumps(index, allow_nan=False))
         for name, array in files.values():
             checkpoint()
@@ -81,6 +86,15 @@ def load_result(path: Path) -> Result:
         raise InputError(f"{path.name} is damaged: {'it lacks ' * isinstance(error, KeyError)}{error}") from None
 
 
+def holds_finished_result(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(INDEX) as member:
+            index = json.loads(member.read(INDEX_LIMIT))
+        return bool(index["replicates"] == index["study"]["replicates"])
+    except (OSError, EOFError, ValueError, TypeError, LookupError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return False
+
+
 class _Refusal(Exception):
     pass
 
@@ -98,10 +112,16 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
             f"has format version {index['version']}, from a newer bvdesk; this one reads up to version {VERSION}"
         )
     get = cache(partial(_array, archive))
+    data_files: list[Path] = []
     for number, series in enumerate(index["study"].get("series", [index["study"]])):
         if str(series["dataset"]["kind"]).lower() == "table":  # from the file itself, never from the path that it names
             series["dataset"]["contents"] = frames.restored(index["tables"][number], get)
-    study = Study.parse(index["study"], path.parent)
+        if file := series["dataset"].get("file"):
+            places = places_of(path.absolute().parent / file, index.get("routes", {}).get(file), path)
+            series["dataset"]["file"] = places[0]
+            data_files += places
+    sources = Sources(result_file=path.absolute(), data_files=tuple(data_files))
+    study = replace(Study.parse(index["study"], path.parent), sources=sources)
     steps = tuple(
         tuple(
             Step(

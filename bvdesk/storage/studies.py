@@ -1,12 +1,15 @@
 """A study as the TOML that repeats it."""
 
+import tomllib
 from pathlib import Path
 
 import tomli_w
 
+from bvdesk.errors import InputError
 from bvdesk.experiment.study import Study
-from bvdesk.files import replacing
+from bvdesk.files import MEGABYTE, read_text
 from bvdesk.version import __version__
+from bvdesk.writing import Inputs, write
 
 
 def study_text(study: Study, folder: Path | None = None, version: str = __version__) -> str:
@@ -19,6 +22,14 @@ def study_text(study: Study, folder: Path | None = None, version: str = __versio
     return f"# A study for bvdesk {' '.join(version.split())}\n" + tomli_w.dumps(mapping)
 
 
-def save_study(study: Study, path: Path, version: str = __version__) -> None:
-    with replacing(path) as file:
-        file.write(study_text(study, path.absolute().parent, version).encode())
+def save_study(study: Study, path: Path, other_inputs: Inputs = ()) -> None:
+    text = study_text(study, path.absolute().parent)
+    write(path, text.encode(), [*study.inputs(saving="study"), *other_inputs])
+
+
+def holds_settings(path: Path, text: str) -> bool:
+    """Whether the study file at `path` says what `text` says, comments and layout aside."""
+    try:
+        return tomllib.loads(read_text(path, MEGABYTE)) == tomllib.loads(text)
+    except (InputError, tomllib.TOMLDecodeError, RecursionError):
+        return False

@@ -62,7 +62,7 @@ def as_csv(table: Table) -> str:
 def as_json(result: Result) -> str:
     document = {
         "bvdesk": result.version,
-        "study": result.study.public(),
+        "study": result.study_as_run.public(),
         **({"verdict": result.verdict} if result.verdict else {}),
         "notes": result.notes,
         "table": [dict(zip(result.table, row, strict=True)) for row in rows_of(result.table)],

@@ -6,43 +6,42 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bvdesk.api.exporting import Size, origin_of, write_page
+from bvdesk.api.exporting import Size, encoded, origin_of
 from bvdesk.api.reproduction import digit_claims, general_claims, sinusoid_claims
 from bvdesk.api.reproduction.scorecard import Laboratory, Line, as_csv, as_markdown
 from bvdesk.assets import RESOURCES
-from bvdesk.errors import InputError
 from bvdesk.experiment.result import Result
 from bvdesk.figures.chart import Chart, Sheet
 from bvdesk.figures.pages import Page, pages
 from bvdesk.figures.view import Focus, View
-from bvdesk.files import replacing
+from bvdesk.writing import Inputs, OutputFolder
 
 CLAIMS = (*sinusoid_claims.GROUPS, *digit_claims.GROUPS, *general_claims.GROUPS)
+FIGURE_FORMATS = (".png", ".pdf")
 
 
-def reproduce(folder: Path, report: Callable[[str, float], None], workers: int | None = None) -> list[Line]:
+def reproduce(
+    folder: Path, report: Callable[[str, float], None], workers: int | None = None, *, inputs: Inputs
+) -> list[Line]:
     """`report` is told what is happening, and the share that is done."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     layouts = tomllib.loads((RESOURCES / "figures.toml").read_text(encoding="utf-8"))
+    figures = [name + suffix for name in layouts for suffix in FIGURE_FORMATS]
+    out = OutputFolder(folder, [*figures, "scorecard.csv", "scorecard.md"], inputs)
     stages, stage, name = len(layouts) + len(CLAIMS), 0, ""
     laboratory = Laboratory(workers, lambda progress: report(f"{name}: {progress}", stage / stages))
     for stage, (name, rows) in enumerate(layouts.items()):
         report(name, stage / stages)
         result = laboratory.run(name, in_full=True)
         page = _page(result, rows)
-        for suffix in (".png", ".pdf"):
-            write_page(page, folder / (name + suffix), Size(dpi=200), origin_of(result))
+        for suffix in FIGURE_FORMATS:
+            out.write(name + suffix, encoded(page, suffix, Size(dpi=200), origin_of(result)))
     lines: list[Line] = []
     for stage, group in enumerate(CLAIMS, len(layouts)):
         name = f"claims on {group.__name__.replace('_', ' ')}"
         report(name, stage / stages)
         lines += group(laboratory)
-    for file, text in (("scorecard.csv", "\ufeff" + as_csv(lines)), ("scorecard.md", as_markdown(lines))):
-        with replacing(folder / file) as out:
-            out.write(text.encode())
+    out.write("scorecard.csv", as_csv(lines).encode("utf-8-sig"))
+    out.write("scorecard.md", as_markdown(lines).encode())
     return lines
 
 

@@ -46,6 +46,7 @@ class DrawPanel(QWidget):
         self._jobs = jobs
         self._recogniser: Recogniser | None = None
         self.reading: Reading | None = None
+        self.opened: set[Path] = set()  # pictures, which no export may replace
         self.pad, self.results = Pad(theme), Results(theme)
         self._labelled = False  # by the user, for the drawing that is on the pad
         self.pad.changed.connect(self._redrawn)
@@ -96,6 +97,7 @@ class DrawPanel(QWidget):
         self._enable()
 
     def open(self, path: Path) -> None:
+        self.opened.add(path.absolute())
         self._jobs.call("picture", partial(read_picture, path), self.pad.show_picture, self.refused.emit)
 
     def paste(self) -> None:
