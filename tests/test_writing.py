@@ -91,9 +91,11 @@ def test_a_result_that_travels_with_its_data_protects_and_reads_them_there(folde
     assert len(bvdesk.run(bvdesk.load(folder / "b" / saved).study).steps[0][0].arrays["truth"]) == 70
 
 
-def test_a_version_1_result_protects_the_table_beside_it(folder):
-    saved = shutil.copy(Path(__file__).parent / "saved" / "version-1-table.bvd", folder)
-    table = flats(folder / bvdesk.load(saved).study.data_files[0].name)
+def test_a_result_that_was_carried_apart_from_its_table_protects_the_copy_beside_it(folder):
+    for name in ("data", "elsewhere"):
+        Path(name).mkdir()
+    bvdesk.run(table_study(flats(Path("data/flats.csv")))).save("f.bvd")
+    saved, table = (shutil.copy(name, "elsewhere") for name in ("f.bvd", "data/flats.csv"))
     assert "would replace the input" in command("export", saved, table).stderr
 
 

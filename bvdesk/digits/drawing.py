@@ -123,20 +123,40 @@ def parse_strokes(given: Any) -> Drawing:
 
 
 def read_drawings(path: Path) -> dict[int, Drawing]:
-    """By line number, from a file with one {"strokes": ...} a line."""
+    """From a file with one {"strokes": ...} a line, by line number; or from one JSON document of them, by position."""
+    text = read_text(path, FILE_LIMIT).replace("\r\n", "\n").replace("\r", "\n")
+    if listed := _document_records(text):
+        return {number: _drawing(record, f"{path.name}, drawing {number}") for number, record in enumerate(listed, 1)}
     found = {}
-    for number, line in enumerate(read_text(path, FILE_LIMIT).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
+        where = f"{path.name}, line {number}"
         try:
             record = json.loads(line)
-            if not isinstance(record, dict):
-                raise InputError('expected {"strokes": [[[x, y], ...], ...]}')
-            found[number] = parse_strokes({key.strip().lower(): value for key, value in record.items()}.get("strokes"))
-        except InputError as error:
-            raise InputError(f"{path.name}, line {number}: {error}.") from None
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path.name}, line {number}: not valid JSON ({getattr(error, 'msg', error)}).") from None
+            raise InputError(f"{where}: not valid JSON ({getattr(error, 'msg', error)}).") from None
+        found[number] = _drawing(record, where)
     if not found:
         raise InputError(f"{path.name} holds no drawings.")
     return found
+
+
+def _document_records(text: str) -> list[Any]:
+    """Those of a JSON list of objects, or of one object over several lines. None of any other text."""
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    if isinstance(document, list) and document and isinstance(document[0], dict):
+        return document
+    return [document] if isinstance(document, dict) and "\n" in text.strip() else []
+
+
+def _drawing(record: Any, where: str) -> Drawing:
+    if not isinstance(record, dict):
+        raise InputError(where + ': expected {"strokes": [[[x, y], ...], ...]}.')
+    try:
+        return parse_strokes({key.strip().lower(): value for key, value in record.items()}.get("strokes"))
+    except InputError as error:
+        raise InputError(f"{where}: {error}.") from None
