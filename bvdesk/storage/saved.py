@@ -144,7 +144,8 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
 
 
 def _number(value: Any) -> float:
-    return np.nan if value is None else value if isinstance(value, int) else float(value)
+    number = np.nan if value is None else float(value)
+    return value if isinstance(value, int) and abs(value) < 2**63 else number
 
 
 def _plain(values: Mapping[str, float | str]) -> dict[str, Any]:
