@@ -8,12 +8,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 
 import bvdesk
 from bvdesk.api.exporting import Size, write_data
@@ -131,7 +132,9 @@ class Walk:
         return suffix
 
     def save(self):
-        self.window.documents.save_to(self.folder / "saved.bvd")
+        answer = self.random.choice([QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No])
+        with patch.object(QMessageBox, "question", lambda *_: answer):  # about replacing a finished result
+            self.window.documents.save_to(self.folder / "saved.bvd")
 
     def open(self):
         name = self.random.choice(["saved.bvd", "saved.bvd", "t.csv", "broken.bvd", "out.png"])
