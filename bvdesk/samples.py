@@ -40,6 +40,7 @@ class Points:
     values: Array  # (n, dimensions)
     rows: Array | None = None  # (n,), each point's row in `pairs`, or in the user's own data
     pairs: Pairs | None = None
+    even: int = 0  # so many, at the start, are evenly spaced along one input, and are drawn but never judged
 
     def __len__(self) -> int:
         return len(self.values)
@@ -49,7 +50,7 @@ class Points:
 
     def followed_by(self, other: "Points") -> "Points":
         rows = None if self.rows is None or other.rows is None else np.concatenate([self.rows, other.rows])
-        return Points(np.concatenate([self.values, other.values]), rows, self.pairs)
+        return Points(np.concatenate([self.values, other.values]), rows, self.pairs, self.even)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.settings import Settings
 
 Shapes = dict[str, tuple[int | str, ...]]
+MOST_SHOWN = 1000  # points of a training set
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ class Problem:
     chances: Array | None = None  # P(class|x), (n, classes), for classes
     volumes: Array | None = None  # for a density, the space that each point stands for, (n,)
     scene: dict[str, Array] = field(default_factory=dict)  # what views need besides the truth
+    grid: Points | None = None  # where fits are drawn but not judged, if `queries` alone would not show their shape
+
+
+def thinned(count: int) -> slice:
+    """Evenly spaced among `count` points, and few enough to show."""
+    return slice(None, None, -(-count // MOST_SHOWN))
 
 
 class Dataset(Settings):
@@ -39,6 +46,11 @@ class Dataset(Settings):
     @abstractmethod
     def evaluation_size(self) -> int:
         """The number of points at which fits are judged."""
+
+    @property
+    def drawn_size(self) -> int:
+        """The most points, besides those, at which a fit is kept so as to be drawn."""
+        return 0
 
     @abstractmethod
     def problem(self) -> Problem: ...
@@ -72,7 +84,11 @@ class Dataset(Settings):
         shapes: Shapes = {"truth": fit, "mean": fit, "fits": ("kept", *fit)}
         return shapes | {"bias2": (points,), "variance": (points,)}
 
+    def optional_shapes(self) -> Shapes:
+        """Arrays that views use if a step has them. It has all of them or none."""
+        return {}
+
     def portrait(self, sample: Sample) -> dict[str, Array]:
         """The little that views show of one training set."""
-        shown = sample.take(slice(None, None, -(-len(sample) // 1000)))
+        shown = sample.take(thinned(len(sample)))
         return {"inputs": shown.inputs.values[:, :2].astype(np.float32), "targets": shown.targets[:, 0].copy()}

@@ -6,11 +6,13 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.datasets.base import Dataset, Problem, Shapes
+from bvdesk.datasets.base import MOST_SHOWN, Dataset, Problem, Shapes, thinned
 from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.settings import RARE
 
 GRID = 400
+DRAWN = 320  # evenly spaced points at which the fits of a fixed design are drawn
+OFFSET = 2**0.5 - 1  # of those points, in steps: irrational, so that they fall between the inputs at every size
 FUNCTIONS: dict[str, tuple[str, tuple[float, float], Callable[[Array], Array]]] = {
     "paper": ("the paper's curve", (0, 1), lambda x: 4.26 * (np.exp(-x) - 4 * np.exp(-2 * x) + 3 * np.exp(-3 * x))),
     "sine": ("a sine", (0, 1), lambda x: np.sin(2 * np.pi * x)),
@@ -50,6 +52,10 @@ class Curve(Dataset):
     def evaluation_size(self) -> int:
         return GRID if self.design == "random" else self.size - (self.judged == "between")
 
+    @property
+    def drawn_size(self) -> int:
+        return min(self.size, MOST_SHOWN) + (DRAWN + 1 if self.design == "fixed" else 0)
+
     def describe(self) -> str:
         return FUNCTIONS[self.function][0]
 
@@ -60,6 +66,11 @@ class Curve(Dataset):
         portraits: Shapes = {"inputs": ("kept", "shown", 1), "targets": ("kept", "shown")}
         return super().array_shapes() | portraits | {"x": (self.evaluation_size,), "noise": (self.evaluation_size,)}
 
+    def optional_shapes(self) -> Shapes:
+        if self.design == "random":
+            return {"fitted": ("kept", "shown")}
+        return {"grid_x": ("grid",), "grid_truth": ("grid",), "grid_mean": ("grid",), "grid_fits": ("kept", "grid")}
+
     def problem(self) -> Problem:
         places = np.arange(self.evaluation_size)
         shares = (
@@ -68,13 +79,25 @@ class Curve(Dataset):
             else (places + 1 + (self.judged == "between") / 2) / self.size
         )
         x, truth = self._along(shares)
-        return Problem(Points(x), truth, self.draw, np.full(len(x), self.noise**2), scene={"x": x[:, 0]})
+        scene, grid = {"x": x[:, 0]}, None
+        if self.design == "fixed":  # a random design is judged on a grid that is dense already
+            drawn = self._drawn_shares()
+            grid_x, grid_truth = self._along(np.sort(drawn))
+            scene |= {"grid_x": grid_x[:, 0], "grid_truth": grid_truth[:, 0]}
+            grid = Points(self._along(drawn)[0], even=DRAWN)
+        return Problem(Points(x), truth, self.draw, np.full(len(x), self.noise**2), scene=scene, grid=grid)
 
     def draw(self, random: np.random.Generator) -> Sample:
-        x, truth = self._along(
-            random.random(self.size) if self.design == "random" else np.arange(1, self.size + 1) / self.size
-        )
+        x, truth = self._along(random.random(self.size) if self.design == "random" else self._fixed_shares())
         return Sample(Points(x), truth + self.noise * random.standard_normal(truth.shape), self.domain)
+
+    def _fixed_shares(self) -> Array:
+        return np.arange(1, self.size + 1) / self.size
+
+    def _drawn_shares(self) -> Array:
+        """With the inputs among them, so that a fit that interpolates is drawn through its points."""
+        evenly = (np.arange(DRAWN) + OFFSET) / DRAWN
+        return np.concatenate([evenly, [0], self._fixed_shares()[thinned(self.size)]])
 
     def _along(self, shares: Array) -> tuple[Array, Array]:
         _, (low, high), function = FUNCTIONS[self.function]

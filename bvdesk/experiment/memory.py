@@ -44,6 +44,7 @@ def bytes_needed(study: Study, workers: int) -> float:
                 batches = min(BATCHES, options.replicates) * (outputs + 1 + 3 * (options.seeds > 1))
                 held += 8 * variants * points * (batches + cells * (3 + (TASKS_AHEAD + 2 * options.seeds) * workers))
                 scratch = max(scratch, 8 * points * 4 * BATCHES * cells / workers)
+            held += 8 * variants * dataset.drawn_size * (2 + (TASKS_AHEAD + 2 * options.seeds) * workers)
             datasets[dataset] = 8 * points * domain.dimensions
             data = 24 * (domain.size + points) * domain.dimensions
             scratch = max(scratch, data + learner.scratch_bytes(domain))

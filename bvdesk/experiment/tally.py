@@ -19,7 +19,7 @@ _TERMS = [name + suffix for name in ("bias2", "variance", "total") for suffix in
 
 
 def fits_to_keep(jobs: list[KnownJob]) -> int:
-    each = sum(4 * job.problem.truth.size * len(job.variants) for job in jobs)
+    each = sum(4 * (job.problem.truth.size + job.dataset.drawn_size) * len(job.variants) for job in jobs)
     return max(1, min(KEPT_FITS, jobs[0].options.replicates, KEPT_BYTES // each))
 
 
@@ -35,7 +35,8 @@ class Tally:
         self._votes: Array | None = None
         self._flags: list[Counter[str]] = [Counter() for _ in job.variants]
         self._choices: list[Counter[Choice]] = [Counter() for _ in job.variants]
-        self._kept = [{"fits": np.full((keep, *job.problem.truth.shape), np.nan, np.float32)} for _ in job.variants]
+        self._kept: list[dict[str, Array]] = [{} for _ in job.variants]
+        self._grid_sums = None if job.problem.grid is None else np.zeros((variants, len(job.problem.grid)))
         self._portraits: dict[str, Array] = {}
         known = job.problem.noise is not None or job.problem.volumes is not None
         self._noise = job.loss.noise() if known and job.loss.of_classes else job.problem.noise
@@ -47,6 +48,9 @@ class Tally:
         self._numbers.add(np.array(list(outcome.numbers.values())).T[..., None], outcome.sound)
         if self._within and outcome.within is not None:
             self._within.add(outcome.within, outcome.sound)
+        if self._grid_sums is not None and outcome.on_grid is not None:
+            with np.errstate(all="ignore"):  # a fit may overflow where it is not judged
+                self._grid_sums[outcome.sound] += outcome.on_grid[outcome.sound]
         if outcome.shares is not None:
             self._votes = np.zeros_like(outcome.shares) if self._votes is None else self._votes
             np.add(self._votes, outcome.shares, self._votes, where=outcome.sound[:, None, None])
@@ -55,8 +59,8 @@ class Tally:
                 self._flags[place].update(fit.flags)
             if fit.choice and outcome.sound[place]:
                 self._choices[place][fit.choice] += 1
-            if self.done < self.keep and outcome.sound[place]:
-                self._keep(self._kept[place], {"fits": fit.values, **fit.details})
+            if self.done < self.keep:
+                self._keep(self._kept[place], {"fits": fit.values, **fit.details}, outcome.sound[place])
         if self.done < self.keep:
             self._keep(self._portraits, outcome.portrait)
         self.done += 1
@@ -72,6 +76,8 @@ class Tally:
             **problem.scene,
             **{name: stack[: self.done] for name, stack in kept.items()},
         }
+        if self._grid_sums is not None:
+            arrays["grid_mean"] = self._grid_sums[place] / (count if count >= min(2, self.done) else np.nan)
         if self._noise is not None:
             numbers["noise"] = float(self.job.loss.integrate(self._noise))
             numbers["risk"], numbers["risk_se"] = numbers["noise"] + numbers["total"], numbers["total_se"]
@@ -117,11 +123,14 @@ class Tally:
         """Among rivals, the fewest failures win, and then the lowest total."""
         return -int(self._codes.counts[place]), self._means(place)["total"]
 
-    def _keep(self, stacks: dict[str, Array], arrays: dict[str, Array]) -> None:
+    def _keep(self, stacks: dict[str, Array], arrays: dict[str, Array], sound: bool = True) -> None:
+        """A fit that failed leaves NaN."""
         for name, values in arrays.items():
             if name not in stacks:
                 stacks[name] = np.full((self.keep, *values.shape), np.nan, np.float32)
-            stacks[name][self.done] = values
+            if sound:
+                with np.errstate(over="ignore"):
+                    stacks[name][self.done] = values
 
 
 def _unsettled(terms: Terms, count: int, problem: Problem) -> bool:

@@ -39,11 +39,14 @@ class LinearLearner(Learner):
         features = self.basis(sample, random)
         left, strengths, right = _factors(features(sample.inputs.values))
         weights = right.T @ ((strengths / (strengths**2 + self.penalty))[:, None] * (left.T @ sample.targets))
+        return Fit(self.finished(self.answers(features, weights, queries), sample))
+
+    def answers(self, features: Features, weights: Array, queries: Points) -> Array:
         answers = []
         for start in range(0, len(queries), step := max(1, BLOCK // len(weights))):
             checkpoint()
             answers.append(features(queries.values[start : start + step]) @ weights)
-        return Fit(self.finished(np.vstack(answers), sample))
+        return np.vstack(answers)
 
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
         left, strengths, _ = _factors(self.basis(sample, random)(sample.inputs.values))

@@ -1,13 +1,15 @@
 """Least squares on random Fourier features: the simplest learner that shows double descent (Belkin et al. 2019)."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from bvdesk.learners.linear import Features, LinearLearner
-from bvdesk.samples import Array, Domain, Sample
+from bvdesk.samples import Array, Domain, Points, Sample
 from bvdesk.settings import AUTOMATIC
 
 
@@ -52,12 +54,37 @@ class RandomFeatures(LinearLearner):
         frequencies = waves.normal(
             0, self.frequency or _usual_frequency(sample.domain), (self.features, sample.inputs.values.shape[1])
         )
-        offsets = phases.uniform(0, 2 * np.pi, self.features)
+        return _Cosines(frequencies, phases.uniform(0, 2 * np.pi, self.features))
 
-        def cosines(inputs: Array) -> Array:
-            return np.sqrt(2 / self.features) * np.cos(inputs.astype(float) @ frequencies.T + offsets)
+    def answers(self, features: Features, weights: Array, queries: Points) -> Array:
+        """Points that are evenly spaced have a shortcut, without which drawing a fit would cost more than making it."""
+        if not queries.even:
+            return super().answers(features, weights, queries)
+        assert isinstance(features, _Cosines)
+        along = features.sums_along(queries.values[: queries.even, 0], weights[:, 0])
+        others = super().answers(features, weights, queries.take(slice(queries.even, None)))
+        return np.vstack([along[:, None], others])
 
-        return cosines
+
+@dataclass(frozen=True)
+class _Cosines:
+    frequencies: Array  # (P, dimensions)
+    offsets: Array
+
+    def __call__(self, inputs: Array) -> Array:
+        return np.sqrt(2 / len(self.offsets)) * np.cos(inputs.astype(float) @ self.frequencies.T + self.offsets)
+
+    def sums_along(self, x: Array, weights: Array) -> Array:
+        """The weighted sum of the features at evenly spaced x.
+
+        Each point is some long strides and some short steps from the first, and exp(i(a + b)) = exp(ia)·exp(ib).
+        """
+        frequencies, side = self.frequencies[:, 0], math.ceil(math.sqrt(len(x)))
+        turn = np.exp(1j * frequencies * (x[-1] - x[0]) / (len(x) - 1))  # of each wave, in one step
+        steps = np.vander(turn, side + 1, increasing=True)
+        strides = np.vander(steps[:, side], side, increasing=True)
+        first = np.sqrt(2 / len(weights)) * weights * np.exp(1j * (frequencies * x[0] + self.offsets))
+        return ((first * strides.T) @ steps[:, :side]).real.ravel()[: len(x)]
 
 
 def _usual_frequency(domain: Domain) -> float:

@@ -119,7 +119,8 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
     )
     for series, own in zip(study.series, steps, strict=True):
         for (dataset, _), step in zip(series.steps, own, strict=True):
-            _check(step, dataset.array_shapes())
+            optional = dataset.optional_shapes()
+            _check(step, dataset.array_shapes() | (optional if optional.keys() & step.arrays else {}))
     return Result(study, steps, int(index["replicates"]), str(index["bvdesk"]))
 
 
