@@ -26,5 +26,9 @@ class SettingError(InputError):
         return SettingError(f"{section}.{self.key}", self.problem)
 
 
+class MissingGlyphsWarning(UserWarning):
+    """A figure holds characters that no installed font has. The message names them."""
+
+
 class FitError(InputError):
     """The learner raised an error on every training set."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bvdesk.cli.output import progress_line, run_and_report
+from bvdesk.cli.output import progress_line, run_and_report, warnings_as_notes
 from bvdesk.errors import InputError
 from bvdesk.version import __version__
 
@@ -147,7 +147,8 @@ def export(saved: Path, out: Path, plot: str, **choices: Any) -> None:
     """Write a saved result to OUT, by its suffix: .png .svg .pdf .csv .xlsx .json .tex .npz."""
     from bvdesk import api
 
-    api.load(saved).export(out, plot.lower(), **choices)
+    with warnings_as_notes():
+        api.load(saved).export(out, plot.lower(), **choices)
 
 
 @commands.command()

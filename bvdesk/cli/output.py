@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bvdesk.errors import InputError
+from bvdesk.errors import InputError, MissingGlyphsWarning
 
 if TYPE_CHECKING:
     from bvdesk.experiment.study import Study
@@ -34,6 +35,15 @@ def progress_line() -> Iterator[Callable[[object], None]]:
     finally:
         if live:
             click.echo("\r" + " " * 70 + "\r", nl=False, err=True)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Without the file and the line that Python would print."""
+    with warnings.catch_warnings(record=True, action="always", category=MissingGlyphsWarning) as heard:
+        yield
+    for warning in heard or ():
+        click.echo(str(warning.message), err=True)
 
 
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:

@@ -1,59 +1,101 @@
 """Curves and densities: many fits around the truth, and the terms along x."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bvdesk.datasets import Dataset
+from bvdesk.datasets.base import thinned
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Line, Pen, Probe, Sheet, dots, strands
 from bvdesk.figures.curves import CURSOR, term_name
 from bvdesk.figures.point import MEAN, TRUTH, one_output
 from bvdesk.figures.style import DASHED, DASHES, DOTTED
+from bvdesk.figures.terms import drawn, term_text
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
 from bvdesk.settings import figure_text
 
 ONE, MANY = Pen("red", 1.8), Pen("red", 1, opacity=0.3)
-DATA = Pen("muted", 0, marker="circle", size=3.5)
+DATA = Pen("paper", 0, marker="circle", size=8, fill="text")  # the rim sets a point off from the lines under it
+CROWD = Pen("muted", 0, marker="circle", size=3.5)  # many points must not hide the fit
 RUG = Pen("muted", 1, opacity=0.5)
-TERM_PENS = {"bias2": Pen("blue"), "variance": Pen("red", dash=DASHED), "noise": Pen("muted", 1.4, DOTTED)}
-TERM_PENS |= {"sampling_variance": Pen("green", 1.4, DASHES[3]), "optimisation_variance": Pen("purple", 1.4, DASHES[4])}
-MOST_DRAWN = 600  # points along a line
+TERM_PENS = {
+    "bias2": Pen("blue"),
+    "variance": Pen("red", dash=DASHED),
+    "noise": Pen("muted", 1.4, DOTTED),
+    "sampling_variance": Pen("red", 1.2, DASHES[3], opacity=0.6),
+    "optimisation_variance": Pen("red", 1.2, DOTTED),
+}
+MOST_MARKED = 40  # points that are few enough to be marked boldly, one by one
+
+
+@dataclass(frozen=True)
+class _Functions:
+    """The truth, the mean fit and the kept fits, on the densest grid that a step has."""
+
+    x: Array
+    truth: Array
+    mean: Array
+    fit_x: Array  # (kept, points), as is `fits`
+    fits: Array
+
+    @classmethod
+    def of(cls, arrays: dict[str, Array]) -> "_Functions":
+        if "grid_x" in arrays:
+            x, truth, mean, fits = (arrays[name] for name in ("grid_x", "grid_truth", "grid_mean", "grid_fits"))
+        else:
+            points = _along_x(arrays)
+            x, fits = arrays["x"][points], arrays["fits"][:, points, 0]
+            truth, mean = arrays["truth"][points, 0], arrays["mean"][points, 0]
+        fit_x = np.broadcast_to(x, fits.shape)
+        if "fitted" in arrays:  # each fit also passes through its answers at its own training inputs
+            fit_x, fits = np.hstack([fit_x, arrays["inputs"][..., 0]]), np.hstack([fits, arrays["fitted"]])
+            order = fit_x.argsort(axis=1)
+            fit_x, fits = np.take_along_axis(fit_x, order, 1), np.take_along_axis(fits, order, 1)
+        return cls(x, truth, mean, fit_x, fits)
 
 
 def panels(focus: Focus) -> Sheet:
-    arrays, dataset = focus.arrays, focus.series.steps[focus.index][0]
-    drawn = slice(0, len(arrays["x"]), -(-len(arrays["x"]) // MOST_DRAWN))
-    x, truth, fits = arrays["x"][drawn], arrays["truth"][drawn, 0], arrays["fits"][:, drawn, 0]
-    x_axis = Axis("x" if dataset.domain.dimensions == 1 else "x₁, through the mode", *dataset.domain.extent)
-    y_axis = _heights(dataset, truth, arrays.get("noise"))
-    terms = {term: arrays[term][drawn] for term in TERM_PENS if term in arrays}
-    terms_axis = Axis.around("", np.concatenate([[0], *terms.values()]))
+    result, arrays, dataset = focus.result, focus.arrays, focus.series.steps[focus.index][0]
+    functions = _Functions.of(arrays)
+    x_axis = _across(dataset, "x" if dataset.domain.dimensions == 1 else "x₁, through the mode")
+    y_axis = _heights(dataset, functions.truth, arrays.get("noise"))
+    terms = {term: _term_line(focus, term) for term in TERM_PENS if term in arrays}
+    terms_axis = Axis.around("", np.concatenate([[0], *(line.y for line in terms.values())]))
     at = f", {focus.setting}" if focus.setting else ""
 
     def probe(place: float, _height: float) -> Probe:
         point = int(np.abs(arrays["x"] - place).argmin())
-        values = {"truth": arrays["truth"][point, 0], "mean fit": arrays["mean"][point, 0]}
-        values |= {term_name(focus.result, term): arrays[term][point] for term in terms}
-        text = "   ".join(f"{name} {figure_text(value)}" for name, value in values.items())
+        values = {"truth": figure_text(arrays["truth"][point, 0]), "mean fit": figure_text(arrays["mean"][point, 0])}
+        values |= {term_name(result, term): term_text(result, focus.step, term, point) for term in terms}
+        text = "   ".join(f"{name} {value}" for name, value in values.items())
         return Probe(f"At x = {figure_text(arrays['x'][point])}:   {text}", point)
 
     def chart(title: str, axis: Axis, named: dict[str, Line]) -> Chart:
         pointer = dots([arrays["x"][_inspected(focus)]] * 2, [axis.low, axis.high], replace(CURSOR, width=1))
         legend = tuple((name, replace(line.pen, opacity=1)) for name, line in named.items())
-        return Chart(title, x_axis, axis, tuple(named.values()), legend, pointers=(pointer,), probe=probe)
+        layers = tuple(named.values())
+        return Chart(title, x_axis, axis, layers, legend, stacked_legend=True, pointers=(pointer,), probe=probe)
 
-    data = _data(dataset, arrays["inputs"][focus.replicate], arrays["targets"][focus.replicate], y_axis)
-    true, mean = Line(x, truth, TRUTH), Line(x, arrays["mean"][drawn, 0], MEAN)
-    one = {"data": data, "truth": true, "fit": Line(x, fits[focus.replicate], ONE)}
-    along = {term_name(focus.result, term): Line(x, values, TERM_PENS[term]) for term, values in terms.items()}
+    truth = Line(functions.x, functions.truth, TRUTH)
+    one = {
+        "truth": truth,
+        "fit": Line(functions.fit_x[focus.replicate], functions.fits[focus.replicate], ONE),
+        "data": _data(dataset, arrays["inputs"][focus.replicate], arrays["targets"][focus.replicate], y_axis),
+    }
+    many = {
+        "fits": strands(functions.fit_x, functions.fits, MANY),
+        "mean": Line(functions.x, functions.mean, MEAN),
+        "truth": truth,
+    }
+    along = {term_name(result, term): line for term, line in terms.items()}
     charts = {
         "fit": chart(f"Fit {focus.replicate + 1}{at}", y_axis, one),
-        "fits": chart(f"{focus.kept} fits{at}", y_axis, {"fits": strands(x, fits, MANY), "mean": mean, "truth": true}),
+        "fits": chart(f"{focus.kept} fits{at}", y_axis, many),
         "terms": chart(f"The terms along x{at}", terms_axis, along),
     }
-    return Sheet((tuple(charts),), {name: replace(each, stacked_legend=True) for name, each in charts.items()})
+    return Sheet((tuple(charts),), charts)
 
 
 def inspector(focus: Focus) -> Chart:
@@ -63,14 +105,29 @@ def inspector(focus: Focus) -> Chart:
 
 def preview(dataset: Dataset) -> Chart:
     problem = dataset.problem()
-    portrait, x = dataset.portrait(problem.draw(np.random.default_rng(0))), problem.scene["x"]
-    drawn = slice(0, len(x), -(-len(x) // MOST_DRAWN))
-    y_axis = _heights(dataset, problem.truth[drawn, 0], problem.noise)
-    layers = (
-        _data(dataset, portrait["inputs"], portrait["targets"], y_axis),
-        Line(x[drawn], problem.truth[drawn, 0], MEAN),
-    )
-    return Chart("", Axis("", *dataset.domain.extent), y_axis, layers, bare=True)
+    portrait, scene = dataset.portrait(problem.draw(np.random.default_rng(0))), problem.scene
+    x = scene.get("grid_x", scene["x"])
+    truth = scene.get("grid_truth", problem.truth[: len(x), 0])
+    y_axis = _heights(dataset, truth, problem.noise)
+    layers = (Line(x, truth, MEAN), _data(dataset, portrait["inputs"], portrait["targets"], y_axis))
+    return Chart("", _across(dataset, ""), y_axis, layers, bare=True)
+
+
+def _along_x(arrays: dict[str, Array]) -> Array:
+    """The evaluation points to draw. A density in several dimensions has others, off the line."""
+    return np.arange(len(arrays["x"]))[thinned(len(arrays["x"]))]
+
+
+def _term_line(focus: Focus, term: str) -> Line:
+    points, pen = _along_x(focus.arrays), TERM_PENS[term]
+    if len(points) <= MOST_MARKED:
+        pen = replace(pen, marker="circle", size=4.5)
+    return Line(focus.arrays["x"][points], drawn(focus.result, term, focus.arrays[term][points]), pen)
+
+
+def _across(dataset: Dataset, label: str) -> Axis:
+    """With room for a point that lies at either end."""
+    return Axis.around(label, np.array(dataset.domain.extent, float), margin=0.02)
 
 
 def _inspected(focus: Focus) -> int:
@@ -89,4 +146,5 @@ def _heights(dataset: Dataset, truth: Array, noise: Array | None) -> Axis:
 def _data(dataset: Dataset, inputs: Array, targets: Array, y_axis: Axis) -> Line:
     if dataset.domain.scenery == "density":
         return strands(inputs[:300, :1], np.array([0, 0.04 * y_axis.high]), RUG)
-    return Line(inputs[:, 0], targets, DATA)
+    pen = DATA if len(inputs) <= MOST_MARKED else CROWD
+    return Line(inputs[:, 0], targets, pen)

@@ -115,6 +115,7 @@ class Chart:
     y: Axis
     layers: tuple[Layer, ...]
     legend: tuple[tuple[str, Pen], ...] = ()
+    subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
     stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
     bar: Scale | None = None
     equal: bool = False  # one unit is as long on both axes

@@ -4,20 +4,22 @@ import numpy as np
 
 from bvdesk.figures.axis import Axis, tick_text
 from bvdesk.figures.chart import Band, Chart, Probe
-from bvdesk.figures.view import Focus
+from bvdesk.figures.view import Focus, View
 
 
 def choices(focus: Focus) -> Chart | None:
     """That of the series in view or, failing that, of the first series that chooses."""
-    steps = [focus.step, *(steps[-1] for steps in focus.result.steps)]
-    step = next((step for step in steps if "choices" in step.arrays), None)
-    if step is None:
+    result = focus.result
+    last_steps = (Focus(result, View(number, len(steps) - 1)) for number, steps in enumerate(result.steps))
+    chooser = next((each for each in (focus, *last_steps) if "choices" in each.arrays), None)
+    if chooser is None:
         return None
+    step = chooser.step
     values, counts = step.arrays["choices"]
     name = next(key for key in step.numbers if key.startswith("chosen_")).removeprefix("chosen_")
     percent, places = 100 * counts / counts.sum(), np.arange(len(values))
     edges = (places[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
-    bars = Band(edges, np.zeros(len(edges)), np.outer(percent, [0, 1, 1, 0]).ravel(), "green", 0.85)
+    bars = Band(edges, np.zeros(len(edges)), np.outer(percent, [0, 1, 1, 0]).ravel(), "muted", 0.85)
     names = tuple(
         (float(place), tick_text(values[place])) for place in places[len(values) // 8 :: -(-len(values) // 3)]
     )
@@ -32,4 +34,4 @@ def choices(focus: Focus) -> Chart | None:
         Axis(name, -1.2, len(values) + 0.2, names=names),
         Axis("% of training sets", 0, 1.08 * percent.max()),
     )
-    return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), probe=probe)
+    return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), subject=chooser.subject(), probe=probe)

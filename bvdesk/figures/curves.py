@@ -10,6 +10,7 @@ from bvdesk.experiment.study import CURVES, Series
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.figures.style import DASHES, MARKERS, SERIES_INKS
+from bvdesk.figures.terms import NOT_SETTLED, drawn, term_text
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
 from bvdesk.settings import figure_text, shown
@@ -49,11 +50,10 @@ def shown_terms(focus: Focus) -> list[str]:
 
 def summary(focus: Focus) -> str:
     """The terms at the cursor."""
-    numbers = focus.step.numbers
-    parts = [
-        f"{term_name(focus.result, term)} {figure_text(numbers[term])}" for term in available_terms(focus.result)[:3]
-    ]
-    return f"{parts[0]} + {parts[1]} = {parts[2]}"
+    result = focus.result
+    values = {term_name(result, term): term_text(result, focus.step, term) for term in available_terms(result)[:3]}
+    bias, variance, total = (f"{name} {value}" for name, value in values.items())
+    return f"{bias}, {variance}, {total}" if NOT_SETTLED in values.values() else f"{bias} + {variance} = {total}"
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def curves(focus: Focus) -> Chart:
             )
         for place, term in enumerate(terms):
             y, error = (
-                track.result.column(track.number, term),
+                drawn(track.result, term, track.result.column(track.number, term)),
                 np.nan_to_num(track.result.column(track.number, term + "_se")),
             )
             pen = _pen(order, track, term, by_series)
@@ -99,10 +99,14 @@ def curves(focus: Focus) -> Chart:
             error = np.where(counted, error, 0)
             if not swept:
                 x = np.array([place + 0.6 * ((order + 0.5) / len(tracks) - 0.5)])
-                layers += [strands(x[:, None], np.column_stack([y - error, y + error]), Pen(pen.ink)), Line(x, y, pen)]
+                bar = drawn(track.result, term, np.column_stack([y - error, y + error]))
+                layers += [strands(x[:, None], bar, Pen(pen.ink)), Line(x, y, pen)]
+                wild += zip(x[~settled], y[~settled], strict=True)
                 continue
             if sweep:
                 x = np.array(sweep.values, float)
+                on_axis = np.isfinite(x_axis.placed(x))  # a log axis has no place for a pinned value of 0
+                x, y, error = x[on_axis], y[on_axis], error[on_axis]
             else:
                 x, y, error, pen = (
                     np.array([x_axis.low, x_axis.high]),
@@ -110,7 +114,8 @@ def curves(focus: Focus) -> Chart:
                     error.repeat(2),
                     replace(pen, marker=""),
                 )
-            layers += [Band(x, y - error, y + error, pen.ink, 0.18 * pen.opacity), Line(x, y, pen)]
+            low = drawn(track.result, term, y - error)
+            layers += [Band(x, low, y + error, pen.ink, 0.18 * pen.opacity), Line(x, y, pen)]
         if _has_best(track.series) and sweep and "total" in terms:
             best = track.result.best(track.number)
             layers.append(dots(sweep.values[best], track.result.column(track.number, "total")[best], BEST))
@@ -131,11 +136,18 @@ def curves(focus: Focus) -> Chart:
         pen = _pen(order, track, terms[0], by_series)
         legend.append((track.label, pen if by_series else replace(pen, ink="muted", marker="")))
     legend += [(PARTS[part][0], Pen("red", 8, opacity=band.opacity)) for part, band in stack.items()]
-    legend += [("not settled", replace(UNSETTLED, size=9))] * bool(wild)
+    legend += [(NOT_SETTLED, replace(UNSETTLED, size=9))] * bool(wild)
     if "total" in terms and any(_has_best(track.series) for track in tracks):
         legend.append(("lowest total", replace(BEST, size=11)))
     return Chart(
-        "", x_axis, y_axis, tuple(layers), tuple(legend), pointers=pointers, probe=lambda x, _: _probe(focus, x_axis, x)
+        "",
+        x_axis,
+        y_axis,
+        tuple(layers),
+        tuple(legend),
+        subject=tracks[0].label if len(tracks) == 1 else "",  # several are named in the legend
+        pointers=pointers,
+        probe=lambda x, _: _probe(focus, x_axis, x),
     )
 
 
@@ -143,7 +155,9 @@ def _stack(focus: Focus) -> dict[str, Band]:
     """The parts of the variance of the series in view, one on top of the other."""
     if "sampling_variance" not in focus.step.numbers:
         return {}
-    sampling, variance = (focus.result.column(focus.number, term) for term in ("sampling_variance", "variance"))
+    sampling, variance = (
+        drawn(focus.result, term, focus.result.column(focus.number, term)) for term in ("sampling_variance", "variance")
+    )
     if focus.series.sweep:
         x = np.array(focus.series.sweep.values, float)
     elif any(track.series.sweep for track in _tracks(focus)):
@@ -204,9 +218,12 @@ def _pen(order: int, track: _Track, term: str, by_series: bool) -> Pen:
 
 
 def _sweep_axis(tracks: list[_Track]) -> Axis:
+    """Pinned runs may widen the axis. They set its scale only if the run itself has no sweep."""
     sweeps = [(sweep, track.series.sweepable[sweep.parameter]) for track in tracks if (sweep := track.series.sweep)]
     values: Array = np.concatenate([sweep.values for sweep, _ in sweeps]).astype(float)
-    log = any(sweep.log for sweep, _ in sweeps) and values.min() > 0
+    own = [sweep for track in tracks if not track.pinned and (sweep := track.series.sweep)]
+    deciding = own or [sweep for sweep, _ in sweeps]
+    log = any(sweep.log for sweep in deciding) and all(sweep.values[0] > 0 for sweep in deciding)
     axis = Axis.around(" / ".join(dict.fromkeys(spec.title for _, spec in sweeps)), values, log, margin=0.035)
     names = tuple(pair for sweep, _ in sweeps[:1] for pair in zip(sweep.values, sweep.names, strict=False))
     return replace(axis, whole=all(spec.type is int for _, spec in sweeps), names=names)
@@ -223,7 +240,7 @@ def _probe(focus: Focus, axis: Axis, x: float) -> Probe | None:
     index = int(np.abs(axis.placed(sweep.values) - axis.placed(x)).argmin())
     numbers = focus.steps[index].numbers
     parts = [
-        f"{term_name(focus.result, term)} {figure_text(numbers[term])}"
+        f"{term_name(focus.result, term)} {term_text(focus.result, focus.steps[index], term)}"
         + (f" ± {figure_text(numbers[term + '_se'])}" if term + "_se" in numbers else "")
         for term in shown_terms(focus)
         if term in numbers

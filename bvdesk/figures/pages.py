@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from bvdesk.figures.chart import Chart, Sheet
 from bvdesk.figures.choices import choices
 from bvdesk.figures.curves import curves
-from bvdesk.figures.scenery import scenery_of
+from bvdesk.figures.scenery import inspector, panels
 from bvdesk.figures.view import Focus
 
 
@@ -22,8 +22,7 @@ def alone(title: str, chart: Chart) -> Page:
 
 def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
     """`maps` stands in for the result's own, where the screen has zoomed them."""
-    scenery = scenery_of(focus.series.dataset)
-    errors, point, maps = curves(focus), scenery.inspector(focus), maps or scenery.panels(focus)
+    errors, point, maps = curves(focus), inspector(focus), maps or panels(focus)
     # Beside the maps, the cursor and the ring say which value and which point the others show.
     marked = replace(errors, layers=errors.layers + errors.pointers)
     chosen = choices(focus)

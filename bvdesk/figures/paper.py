@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from threading import RLock
 from typing import Any
 
@@ -13,42 +12,33 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
 
+from bvdesk.errors import MissingGlyphsWarning
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Band, Chart, Labels, Line, Pen, Raster, Scale, Sheet
+from bvdesk.figures.fonts import USUAL, fonts_for
 from bvdesk.figures.style import LIGHT, colour_table
 
 FONT, SMALL, LINE, GAP, SAMPLE, BAR = 8.0, 7.0, 11.0, 4.0, 20.0, 6.0
 PIXEL = 0.62  # points for each screen pixel of a pen
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "X", "plus": "P", "": "none"}
-_WIDE_SCRIPTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Microsoft YaHei",
-    "Yu Gothic",
-    "Malgun Gothic",
-    "Arial Unicode MS",
-)
 _drawing = RLock()  # matplotlib's settings are global
 
 
-@cache
-def _families() -> list[str]:
-    installed = {font.name for font in fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in _WIDE_SCRIPTS if name in installed), "sans-serif"]
-
-
 @contextmanager
-def _plain_style() -> Iterator[None]:
+def _plain_style(families: Sequence[str] = (USUAL,)) -> Iterator[None]:
     """Real text in SVG and PDF, and nothing read as mathematics, whatever the user's own matplotlib settings are."""
     defaults: Any = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
-    ours = {"svg.fonttype": "none", "svg.hashsalt": "bvdesk", "pdf.fonttype": 42, "font.family": _families()}
-    with _drawing, mpl.rc_context(defaults | ours | {"text.parse_math": False, "image.composite_image": False}):
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    ours = {"svg.fonttype": "none", "svg.hashsalt": "bvdesk", "pdf.fonttype": 42}
+    ours |= {"font.family": [*families, "sans-serif"], "text.parse_math": False, "image.composite_image": False}
+    with _drawing, mpl.rc_context(defaults | ours):
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `compose` names them all at once
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support .* natively")
         yield
 
 
@@ -61,6 +51,17 @@ def _fitted(text: str, room: float, size: float = SMALL, weight: str = "normal")
     while len(text) > 1 and _width(text, size, weight) > room:
         text = text[: -2 - len(text) // 20] + "…"
     return text
+
+
+def _wrapped(text: str, room: float) -> list[str]:
+    """In full, since models' names often differ only at their ends."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and _width(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [_fitted(line, room) for line in lines]
 
 
 @dataclass
@@ -92,6 +93,8 @@ class _Margins:
             self.keys.append((x, line, text, pen))
             x += needed + 2 * GAP
         self.top = GAP + (LINE * (line + 1) + 2 if self.title or self.keys else 0)
+        self.subject = _wrapped(chart.subject, room)
+        self.top += LINE * len(self.subject)
 
     @property
     def natural_height(self) -> float:
@@ -105,7 +108,10 @@ class _Margins:
 
 def compose(sheets: Sequence[Sheet], width: float, height: float | None = None) -> Figure:
     """The sheets, one below the other. Sizes are in inches; without a height, the charts take what suits them."""
-    with _plain_style():
+    fonts = fonts_for(sheets)
+    if fonts.missing:
+        warnings.warn(fonts.note, MissingGlyphsWarning, stacklevel=2)
+    with _plain_style(fonts.families):
         cells, tops = [], [0.0]
         for sheet in sheets:
             shares = np.array(sheet.widths or (1,) * len(sheet.grid[0]), float)
@@ -136,10 +142,16 @@ def encode(figure: Figure, form: str, dpi: float, title: str, origin: str) -> by
     metadata |= {"Software" if form == "png" else "Creator": "bvdesk"}
     buffer = io.BytesIO()
     with _plain_style():
+        if _uses_other_fonts(figure):  # which may not be TrueType; Type 3 holds the outlines of any
+            mpl.rcParams["pdf.fonttype"] = 3
         if form == "png":  # whole pixels, rounded and not cut
             figure.set_size_inches(*((np.round(figure.get_size_inches() * dpi) + 1e-6) / dpi))
         figure.savefig(buffer, format=form, dpi=dpi, metadata=metadata)
     return buffer.getvalue()
+
+
+def _uses_other_fonts(figure: Figure) -> bool:
+    return any(set(text.get_fontfamily()) - {USUAL, "sans-serif"} for text in figure.findobj(Text))
 
 
 def _place(figure: Figure, margins: _Margins, left: float, bottom: float, height: float) -> None:
@@ -156,11 +168,13 @@ def _place(figure: Figure, margins: _Margins, left: float, bottom: float, height
         start = corner + np.array([size[0] + GAP, 0])
         _draw_bar(figure.add_axes((*(start / page).tolist(), BAR / page[0], size[1] / page[1])), chart.bar, size[1])
 
-    needed = max(
-        [_width(margins.title, FONT, "bold"), *(x + SAMPLE + 3 + _width(text) for x, _, text, _ in margins.keys)]
-    )
+    key_ends = [x + SAMPLE + 3 + _width(text) for x, _, text, _ in margins.keys]
+    needed = max([_width(margins.title, FONT, "bold"), *key_ends, *map(_width, margins.subject)])
     start_x = min(corner[0], left + margins.width - GAP - needed)
     first_y = corner[1] + size[1] + 2.5 + LINE * (0.5 + max((line for _, line, _, _ in margins.keys), default=0))
+    for above, text in enumerate(reversed(margins.subject), int(bool(margins.title or margins.keys))):
+        y = (first_y + LINE * above) / page[1]
+        figure.text(start_x / page[0], y, text, size=SMALL, color=LIGHT["muted"], va="center")
     if margins.title:
         figure.text(start_x / page[0], first_y / page[1], margins.title, size=FONT, weight="bold", va="center")
     for x, line, text, pen in margins.keys:

@@ -11,6 +11,7 @@ from bvdesk.figures.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, 
 from bvdesk.figures.curves import PARTS, term_name
 from bvdesk.figures.point import CURRENT, one_output
 from bvdesk.figures.style import DASHED
+from bvdesk.figures.terms import term_text
 from bvdesk.figures.view import Focus
 from bvdesk.samples import CODE, Array
 from bvdesk.settings import figure_text
@@ -73,7 +74,9 @@ def panels(focus: Focus) -> Sheet:
 
     def probe(x: float, y: float) -> Probe:
         point = grid.nearest(x, y)
-        values = "   ".join(f"{names[key]} {figure_text(values[point])}" for key, values in maps.items())
+        texts = {key: figure_text(values[point]) for key, values in maps.items()}
+        texts |= {term: term_text(focus.result, focus.step, term, point) for term in terms}
+        values = "   ".join(f"{names[key]} {text}" for key, text in texts.items())
         return Probe(f"At {grid.name(point)}:   {values}", point)
 
     truth = (Line(arrays["boundary"][0], arrays["boundary"][1], TRUE_BOUNDARY),) if view.true_boundary else ()

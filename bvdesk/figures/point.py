@@ -6,10 +6,10 @@ import numpy as np
 
 from bvdesk.figures.axis import Axis
 from bvdesk.figures.chart import Chart, Pen, dots, strands
-from bvdesk.figures.curves import available_terms, term_name
+from bvdesk.figures.curves import term_name
 from bvdesk.figures.style import DASHED
+from bvdesk.figures.terms import term_text
 from bvdesk.figures.view import Focus
-from bvdesk.settings import figure_text
 
 FIT = Pen("red", 0, marker="circle", size=5.5, opacity=0.75)
 MEAN = Pen("blue", 2)
@@ -19,9 +19,9 @@ LEGEND = (("fits", FIT), ("mean", MEAN), ("truth", TRUTH))
 
 
 def terms_at(focus: Focus, point: int) -> str:
-    bias = term_name(focus.result, available_terms(focus.result)[0])
-    return (
-        f"{bias} {figure_text(focus.arrays['bias2'][point])}, variance {figure_text(focus.arrays['variance'][point])}"
+    return ", ".join(
+        f"{term_name(focus.result, term)} {term_text(focus.result, focus.step, term, point)}"
+        for term in ("bias2", "variance")
     )
 
 
@@ -46,9 +46,9 @@ def many_outputs(focus: Focus, point: int, where: str, classes: tuple[str, ...])
     x = places + 0.6 * ((np.arange(len(fits))[:, None] + 0.5) / len(fits) - 0.5)
     bars = places[:, None] + np.array([-0.42, 0.42])
     layers = (
-        dots(x.ravel(), fits.ravel(), replace(FIT, size=3.5)),
         strands(bars, focus.arrays["truth"][point][:, None], TRUTH),
         strands(bars, focus.arrays["mean"][point][:, None], MEAN),
+        dots(x.ravel(), fits.ravel(), replace(FIT, size=3.5)),
     )
     x_axis = Axis("output for each class", -0.6, len(classes) - 0.4, names=tuple(enumerate(classes)))
     current = dots(x[focus.replicate], fits[focus.replicate], replace(CURRENT, size=7))

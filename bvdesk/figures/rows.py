@@ -1,6 +1,6 @@
 """What stands in place of maps for a table: the learning curve, where the error comes from, and the worst rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,13 +11,24 @@ from bvdesk.figures.chart import Band, Chart, Label, Labels, Layer, Line, Pen, P
 from bvdesk.figures.confusion import confusion
 from bvdesk.figures.curves import TERMS, term_name
 from bvdesk.figures.style import DASHED
+from bvdesk.figures.terms import NEAR_ZERO, drawn, term_text
 from bvdesk.figures.view import Focus
 from bvdesk.samples import Array
 from bvdesk.settings import figure_text
 from bvdesk.tables.frame import Frame
 
 WORST, MOST_DOTS = 10, 800
-WHOLE = Pen("green", 0, marker="diamond", size=10)
+WHOLE = Pen("sky", 0, marker="diamond", size=10)
+
+
+@dataclass(frozen=True)
+class _Source:
+    """One bar of "Where the error comes from"."""
+
+    name: str
+    height: float
+    text: str
+    ink: str
 
 
 def panels(focus: Focus) -> Sheet:
@@ -37,11 +48,16 @@ def inspector(focus: Focus) -> Chart:
         dots(focus.step.facts.get("all_data_size", np.nan), numbers.get("all_data_error"), WHOLE),
     )
     layers: list[Layer] = []
+    legend, heights = [], [np.zeros(1), whole.y]
     for term, y, error in zip(("bias2", "variance", "total"), learning[:, 1::2].T, learning[:, 2::2].T, strict=True):
-        layers += [Band(sizes, y - error, y + error, TERMS[term][1].ink), Line(sizes, y, TERMS[term][1])]
+        low, middle, high = (drawn(focus.result, term, values) for values in (y - error, y, y + error))
+        pen = TERMS[term][1]
+        layers += [Band(sizes, low, high, pen.ink), Line(sizes, middle, pen)]
+        legend.append((term_name(focus.result, term), pen))
+        heights += [middle, high]
     x_axis = Axis.around("training size", np.append(sizes, whole.x), log=True, margin=0.08)
-    y_axis = Axis.around("", np.concatenate([[0], learning[:, 5] + learning[:, 6], whole.y]), margin=0.06)
-    return Chart("Against training size", x_axis, y_axis, (*layers, whole), (("with all the data", WHOLE),))
+    y_axis = Axis.around("error", np.concatenate(heights), margin=0.06)
+    return Chart("Against training size", x_axis, y_axis, (*layers, whole), (*legend, ("with all the data", WHOLE)))
 
 
 def preview(dataset: Dataset) -> Chart:
@@ -73,30 +89,27 @@ def _bars(places: Array, low: Array, high: Array, ink: str) -> list[Layer]:
 
 
 def _sources(focus: Focus) -> Chart:
-    numbers = focus.step.numbers
+    result, numbers = focus.result, focus.step.numbers
     floor = min(float(focus.step.facts.get("floor", np.nan)), numbers["bias2"])
-    parts = {
-        "floor": (floor, "frame"),
-        "bias above it": (numbers["bias2"] - floor, "blue"),
-        "variance": (numbers["variance"], "red"),
-    }
-    top = 1.15 * float(np.nan_to_num(numbers["total"])) or 1
-    layers: list[Layer] = [
-        Band(place + np.array([-0.35, 0.35]), np.zeros(2), np.full(2, height), ink, 0.9)
-        for place, (height, ink) in enumerate(parts.values())
+    above = numbers["bias2"] - max(floor, 0)
+    variance = float(drawn(result, "variance", np.array(numbers["variance"])))
+    bars = [
+        _Source("floor", max(floor, 0), NEAR_ZERO if floor < 0 else figure_text(floor), "frame"),
+        _Source("bias above it", max(above, 0), NEAR_ZERO if above < 0 else figure_text(above), "blue"),
+        _Source(term_name(result, "variance"), variance, term_text(result, focus.step, "variance"), "red"),
     ]
-    heights = np.nan_to_num([height for height, _ in parts.values()])
-    layers.append(
-        Labels(
-            tuple(Label(place, height + 0.045 * top, figure_text(height)) for place, height in enumerate(heights)),
-            top / 10,
-        )
-    )
+    heights = np.nan_to_num([bar.height for bar in bars])
+    top = 1.15 * max(float(np.nan_to_num(numbers["total"])), heights.max()) or 1
+    layers: list[Layer] = [
+        Band(place + np.array([-0.35, 0.35]), np.zeros(2), np.full(2, bar.height), bar.ink, 0.9)
+        for place, bar in enumerate(bars)
+    ]
+    labels = tuple(Label(place, max(heights[place], 0) + 0.045 * top, bar.text) for place, bar in enumerate(bars))
     return Chart(
         "Where the error comes from",
-        Axis("", -0.6, 2.6, names=tuple(enumerate(parts))),
-        Axis("error", 0, top),
-        tuple(layers),
+        Axis("", -0.6, 2.6, names=tuple(enumerate(bar.name for bar in bars))),
+        Axis("error", 1.15 * min(heights.min(), 0), top),
+        (*layers, Labels(labels, top / 10)),
     )
 
 

@@ -1,5 +1,6 @@
 """Which charts go with which kind of dataset."""
 
+from dataclasses import replace
 from typing import Protocol
 
 from bvdesk.datasets import Dataset
@@ -19,10 +20,26 @@ class Scenery(Protocol):
 
 
 _SCENERIES: dict[str, Scenery] = {"plane": plane, "digits": digits, "curve": along, "density": along, "table": rows}
+_OF_THE_DATA = ("regression", "samples")
 
 
 def scenery_of(dataset: Dataset) -> Scenery:
     return _SCENERIES[dataset.domain.scenery]
+
+
+def panels(focus: Focus) -> Sheet:
+    """The maps, or what stands in their place. Each that depends on the model names it."""
+    sheet = scenery_of(focus.series.dataset).panels(focus)
+    charts = {name: chart if name in _OF_THE_DATA else _named(chart, focus) for name, chart in sheet.charts.items()}
+    return replace(sheet, charts=charts)
+
+
+def inspector(focus: Focus) -> Chart:
+    return _named(scenery_of(focus.series.dataset).inspector(focus), focus)
+
+
+def _named(chart: Chart, focus: Focus) -> Chart:
+    return replace(chart, subject=focus.subject(chart.title))
 
 
 def caption(focus: Focus) -> str:

@@ -54,6 +54,12 @@ class Focus:
         sweep = self.series.sweep
         return sweep.setting(self.index) if sweep else ""
 
+    def subject(self, title: str = "") -> str:
+        """What a chart with this title must add to say whose fits it shows."""
+        several = len(self.result.steps) > 1 or self.view.pinned
+        model = self.result.study.labels[self.number] if several else ""
+        return ", ".join(filter(None, [model, "" if self.setting in title else self.setting]))
+
     def study_opening_here(self) -> Study:
         value = self.series.sweep.values[self.index] if self.series.sweep else None
         opening = Opening(series=self.number + 1, value=value, terms=self.view.terms, log=self.view.log_errors)

@@ -57,13 +57,15 @@ def _character(character: str) -> str:
 def as_latex(result: Result) -> str:
     """Each term stands with its standard error."""
     table = result.table
-    names = [name for name in table if not name.endswith("_se") and (name != "series" or len(result.steps) > 1)]
+    errors = {name + "_se" for name in table}
+    names = [name for name in table if name not in errors and (name != "series" or len(result.steps) > 1)]
+    of_text = {name for name in names if table[name].dtype.kind == "U"}
     lines = [[escaped(_HEADINGS.get(name, name.replace("_", " "))) for name in names]]
     for row in shown_rows(table):
         cells = dict(zip(table, row, strict=True))
         lines.append(
             [
-                escaped(cells[name]) if name == "series" else _number(cells[name], cells.get(name + "_se"))
+                escaped(cells[name]) if name in of_text else _number(cells[name], cells.get(name + "_se"))
                 for name in names
             ]
         )
@@ -73,7 +75,7 @@ def as_latex(result: Result) -> str:
         [
             *("% " + " ".join(comment.split()) for comment in comments),
             *(rf"\providecommand{{\{rule}rule}}{{\hline}}%" for rule in ("top", "mid", "bottom")),
-            r"\begin{tabular}{" + "".join("l" if name == "series" else "r" for name in names) + "}",
+            r"\begin{tabular}{" + "".join("l" if name in of_text else "r" for name in names) + "}",
             *(r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""),
         ]
     )

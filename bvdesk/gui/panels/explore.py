@@ -13,7 +13,7 @@ from bvdesk.experiment.result import Result
 from bvdesk.figures.chart import Probe
 from bvdesk.figures.choices import choices
 from bvdesk.figures.curves import available_terms, curves, shown_terms, summary, term_name
-from bvdesk.figures.scenery import caption, scenery_of
+from bvdesk.figures.scenery import caption, inspector, panels
 from bvdesk.figures.style import FIT_PALETTES
 from bvdesk.figures.view import Focus, View
 from bvdesk.gui.plots.chart_view import ChartView
@@ -129,7 +129,6 @@ class ExplorePanel(QWidget):
             self._stage_clock.start()
 
     def _showing(self, focus: Focus) -> Iterator[bool]:
-        scenery = scenery_of(focus.series.dataset)
         self.caption.setText(caption(focus))
         lines = (
             3 if focus.result.study.of_tables else 1
@@ -139,9 +138,9 @@ class ExplorePanel(QWidget):
         self.curves.show_chart(curves(focus))
         self.choices.show_chart(chosen := choices(focus))
         self.choices.setVisible(chosen is not None)
-        self.inspector.show_chart(scenery.inspector(focus))
+        self.inspector.show_chart(inspector(focus))
         yield True
-        yield from self.maps.showing(scenery.panels(focus))
+        yield from self.maps.showing(panels(focus))
 
     def change(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)

@@ -86,6 +86,19 @@ class Frame:
         painter.setFont(self._bold)
         title = QFontMetricsF(self._bold).elidedText(self.chart.title, Qt.TextElideMode.ElideRight, self._width - left)
         painter.drawText(QRectF(left, top, self._width, self._row), _LEFT, title)
+        self._paint_subject(painter)
+
+    def _paint_subject(self, painter: QPainter) -> None:
+        """At the right, in the room that the title and the legend leave on their first line."""
+        taken = max([self._title_width, *(x + self._key_width(text) for x, y, text, _ in self._keys if not y)])
+        left = self._corner.x() + taken + 3 * GAP
+        room = max(self.area.right(), min(left + self._metrics.horizontalAdvance(self.chart.subject) + 1, self._width))
+        room -= left
+        if room > 4 * self._line:
+            painter.setPen(self._theme.colour("muted"))
+            painter.setFont(self._small)
+            subject = self._metrics.elidedText(self.chart.subject, Qt.TextElideMode.ElideMiddle, room)
+            painter.drawText(QRectF(left, self._corner.y(), room, self._row), _RIGHT, subject)
 
     @property
     def surround(self) -> object:
@@ -113,7 +126,7 @@ class Frame:
                 x, y = 0, y + self._row
             keys.append((x, y, text, pen))
             x += self._key_width(text) + 3 * GAP
-        return keys, y + self._row + 1 if chart.title or keys else 2
+        return keys, y + self._row + 1 if chart.title or chart.subject or keys else 2
 
     def _y_ticks(self, axis: Axis) -> list[tuple[float, str]]:
         most = max(3, min(7, int(self.area.height() / (1.5 * self._line))))
