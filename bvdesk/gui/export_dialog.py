@@ -17,6 +17,13 @@ INCH = 2.54
 PREVIEW = 640, 460
 
 
+def font_note(page: Page) -> str:
+    """Names the characters that no installed font can draw; empty if there are none."""
+    from bvdesk.figures.fonts import fonts_for  # late: matplotlib is slow to load
+
+    return fonts_for(page.sheets).note
+
+
 class ExportDialog(QDialog):
     save_asked = Signal(object, object, str)  # page, size, suffix
     copy_asked = Signal(object, object)
@@ -36,6 +43,7 @@ class ExportDialog(QDialog):
             made(QSpinBox, suffix=" dpi", minimum=30, maximum=2400, singleStep=50, value=300), "Resolution"
         )
         self.pixels = plain_label(role="muted", wrap=True)
+        self.fonts = plain_label(wrap=True)
         self.preview = described(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "Preview")
         self.preview.setFixedSize(*PREVIEW)
         self._aspect = 0.0
@@ -55,6 +63,7 @@ class ExportDialog(QDialog):
         side, layout = QVBoxLayout(), QHBoxLayout(self)
         side.addWidget(settings)
         side.addWidget(self.pixels)
+        side.addWidget(self.fonts)
         side.addStretch()
         side.addWidget(row(self.save, self.copy, close))
         layout.addLayout(side)
@@ -95,6 +104,7 @@ class ExportDialog(QDialog):
 
     def _choose(self, _name: object = None) -> None:
         self.wide.setValue(self.page.width * INCH)
+        self._jobs.call("export fonts", partial(font_note, self.page), self.fonts.setText, self.fonts.setText)
         self._draw()
 
     def _draw(self) -> None:

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QPoint
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, encoded, origin_of, write_data, write_page
 from bvdesk.figures.pages import Page, pages
-from bvdesk.gui.export_dialog import ExportDialog
+from bvdesk.gui.export_dialog import ExportDialog, font_note
 from bvdesk.gui.widgets import add_action
 from bvdesk.version import __version__
 
@@ -45,6 +45,7 @@ class Exports(QObject):
         """What the current tab shows. Says so if there is nothing."""
         window, focus = self._window, self._window.explore.focus
         if window.tabs.currentWidget() is window.draw:
+            self._await_reading()
             self._origin = json.dumps({"bvdesk": __version__, **window.draw.origin()})
             found = window.draw.pages()
         else:
@@ -80,6 +81,22 @@ class Exports(QObject):
 
     def save_figure(self, page: Page, size: Size, path: Path) -> None:
         self._window.documents.write(path, partial(write_page, page, path, size, self._origin))
+        self._check_fonts(page)
+
+    def _await_reading(self) -> None:
+        """The pad or a slider may have changed a moment ago. Input waits meanwhile."""
+        flags = QEventLoop.ProcessEventsFlag
+        while any(map(self._window.session.jobs.busy_with, ("picture", "reading"))):
+            QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
+
+    def _check_fonts(self, page: Page) -> None:
+        messages = self._window.messages
+
+        def tell(note: str) -> None:
+            if note:
+                messages.note(note)
+
+        self._window.session.jobs.call("fonts", partial(font_note, page), tell, messages.error)
 
     def _save_figure(self, page: Page, size: Size, suffix: str) -> None:
         documents, name = (
@@ -94,6 +111,7 @@ class Exports(QObject):
         self._window.session.jobs.call(
             "copy", lambda: QImage.fromData(work()), self._copied, self._window.messages.error
         )
+        self._check_fonts(page)
 
     def _copied(self, image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)

@@ -3,7 +3,8 @@
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from bvdesk.experiment.presets import gallery, preset
@@ -11,6 +12,17 @@ from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets import described, made, plain_label, row
 
 NAME = Qt.ItemDataRole.UserRole
+
+
+class _Experiments(QTreeWidget):
+    """The keys pass over the headings, which cannot be run."""
+
+    def moveCursor(self, action: QTreeWidget.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        reached = super().moveCursor(action, modifiers)
+        if not reached.isValid() or reached.data(NAME):
+            return reached
+        above = self.indexAbove(reached)
+        return above if action == self.CursorAction.MoveUp and above.isValid() else self.indexBelow(reached)
 
 
 class Gallery(QDialog):
@@ -22,7 +34,7 @@ class Gallery(QDialog):
         self.setWindowTitle("Experiments")
         self.resize(820, 560)
         self.list = described(
-            made(QTreeWidget, rootIsDecorated=False, headerHidden=True, itemsExpandable=False), "Experiments"
+            made(_Experiments, rootIsDecorated=False, headerHidden=True, itemsExpandable=False), "Experiments"
         )
         self.title, self.text = plain_label(role="heading", wrap=True), plain_label(wrap=True)
         self.parts = plain_label(role="muted", wrap=True)
@@ -50,6 +62,11 @@ class Gallery(QDialog):
         self.run.clicked.connect(self._choose)
         close.clicked.connect(self.reject)
         self.list.setCurrentIndex(self.list.model().index(0, 0, self.list.model().index(0, 0)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.run.setDefault(True)
+        self.list.setFocus()  # not the button that was clicked last time
 
     def _describe(self, item: QTreeWidgetItem) -> None:
         self.run.setEnabled(bool(name := item.data(0, NAME)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QImage, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -31,6 +31,7 @@ from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
 from bvdesk.gui.panels.model import ModelPanel
 from bvdesk.gui.panels.table import TablePanel
+from bvdesk.gui.placement import Placement
 from bvdesk.gui.preferences import Preferences
 from bvdesk.gui.reproducing import Reproducing
 from bvdesk.gui.session import Session
@@ -81,10 +82,9 @@ class MainWindow(QMainWindow):
         session.produced.connect(self._show_result)
         session.refused.connect(self.messages.error)
 
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
-        self.resizeDocks(self.docks[:1], [42 * self.fontMetrics().averageCharWidth()], Qt.Orientation.Horizontal)
-        self.resizeDocks(self.docks, [270, 400], Qt.Orientation.Vertical)
+        self.placement = Placement(self, self.docks)
         self.preferences.restore(self)
+        self.placement.fit_when_shown()
         self._refresh()
 
     @cached_property

@@ -24,6 +24,9 @@ class Preferences(QSettings):
         for key, (_, restore) in _layouts(window).items():
             if isinstance(state := self.value(key), QByteArray):
                 restore(state)
+        widths = self.text("dock_widths").split()
+        if len(widths) == len(window.docks) and all(width.isdecimal() and len(width) < 6 for width in widths):
+            window.placement.dock_widths = [int(width) for width in widths]
         style: dict[str, Any] = {name: self.text(name).lower() != "false" for name in OVERLAYS}
         if self.text("palette") in FIT_PALETTES:
             style["palette"] = self.text("palette")
@@ -35,6 +38,7 @@ class Preferences(QSettings):
             self.setValue(key, save())
         for name in (*OVERLAYS, "palette"):
             self.setValue(name, getattr(window.explore.view, name))
+        self.setValue("dock_widths", " ".join(map(str, window.placement.dock_widths)))
         self.setValue("theme", window.theme.mode)
         self.setValue("run_on_change", window.run_on_change.isChecked())
         self.sync()

@@ -73,6 +73,7 @@ class Results(QWidget):
         self._animation.setEasingCurve(QEasingCurve.Type.InOutSine)
         self._animation.valueChanged.connect(self.share.setValue)
         self.share.sliderPressed.connect(self._animation.stop)
+        self.share.actionTriggered.connect(self._animation.stop)  # the keys and the wheel
         play = described(QPushButton("Play"), "Play", "Watch the drawing turn into the chosen reference.")
         play.clicked.connect(self._play)
 
@@ -98,6 +99,9 @@ class Results(QWidget):
         self._choose(0)
 
     def pages(self) -> dict[str, Page]:
+        """A match that is still playing is finished first. One that the user has set part of the way stays there."""
+        if self._animation.state() == QVariantAnimation.State.Running:
+            self._animation.setCurrentTime(self._animation.duration())
         match, charts = self.match.sheet, {name: view.chart for name, view in self._singles.items() if view.chart}
         if match is None:
             return {}
