@@ -89,7 +89,7 @@ def test_the_mean_is_that_of_all_fits_and_seeds():
 
 @pytest.mark.parametrize("learner", ["polynomial", "random_features", "spline", "knn", "parzen", "tree", "bagging"])
 def test_the_grid_changes_no_number(learner, monkeypatch):
-    settings = study(learner, SINE | {"size": 23})
+    settings = study(learner, SINE | {"size": 22})
     with_grid, problem = bvdesk.run(settings).table, Curve.problem
     monkeypatch.setattr(Curve, "problem", lambda self: replace(problem(self), grid=None))
     for name, column in bvdesk.run(settings).table.items():

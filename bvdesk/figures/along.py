@@ -93,7 +93,7 @@ def panels(focus: Focus) -> Sheet:
     charts = {
         "fit": chart(f"Fit {focus.replicate + 1}{at}", y_axis, one),
         "fits": chart(f"{focus.kept} fits{at}", y_axis, many),
-        "terms": chart(f"The terms along x{at}", terms_axis, along),
+        "terms": chart("The terms along x", terms_axis, along),
     }
     return Sheet((tuple(charts),), charts)
 
