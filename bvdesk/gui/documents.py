@@ -20,7 +20,7 @@ from bvdesk.experiment.study import Document, Study
 from bvdesk.files import Stamp, stamp_of
 from bvdesk.gui.table_dialog import TableDialog
 from bvdesk.gui.widgets import add_action
-from bvdesk.storage.saved import holds_finished_result, load_result, save_result
+from bvdesk.storage.saved import holds_finished_result, is_saved_result, load_result, save_result
 from bvdesk.storage.studies import save_study
 from bvdesk.tables.formats import SUFFIXES
 from bvdesk.writing import check_writable
@@ -31,9 +31,9 @@ if TYPE_CHECKING:
 LONG_RUN = 15  # seconds; a shorter one is quicker to repeat than to be asked about
 RECENT = 10
 PICTURES = (".png", ".jpg", ".jpeg")
-OPENABLE = (
-    "Everything that bvdesk opens (*.bvd *.toml *.csv *.tsv *.txt *.xlsx *.xls *.ods *.png *.jpg *.jpeg);;All files (*)"
-)
+ANY_FILE = ";;All files (*)"
+TABLES = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)})"
+OPENABLE = f"Everything that bvdesk opens ({' '.join('*' + each for each in ('.bvd', '.toml', *SUFFIXES, *PICTURES))})"
 BUTTON = QMessageBox.StandardButton
 
 
@@ -60,14 +60,14 @@ class Documents(QObject):
         return [*(path for study in studies for path in study.inputs(saving)), *self._window.draw.opened]
 
     def ask_to_open(self) -> None:
-        if path := QFileDialog.getOpenFileName(self._window, "Open", self._preferences.text("folder"), OPENABLE)[0]:
+        if path := QFileDialog.getOpenFileName(
+            self._window, "Open", self._preferences.text("folder"), OPENABLE + ANY_FILE
+        )[0]:
             self.open(Path(path))
 
     def ask_for_table(self) -> None:
-        tables = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)})"
-        if path := QFileDialog.getOpenFileName(
-            self._window, "Diagnose a table", self._preferences.text("folder"), tables
-        )[0]:
+        folder = self._preferences.text("folder")
+        if path := QFileDialog.getOpenFileName(self._window, "Diagnose a table", folder, TABLES + ANY_FILE)[0]:
             self.open(Path(path))
 
     def examine_again(self) -> None:
@@ -105,7 +105,7 @@ class Documents(QObject):
         if suffix in PICTURES:
             window.tabs.setCurrentWidget(window.draw)
             window.draw.open(path)
-        elif suffix in SUFFIXES:
+        elif suffix not in (".toml", ".bvd") and not is_saved_result(path):
             self._examine(Table(file=path.absolute()))
         else:
             read = read_study if suffix == ".toml" else load_result

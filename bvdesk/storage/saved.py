@@ -86,6 +86,15 @@ def load_result(path: Path) -> Result:
         raise InputError(f"{path.name} is damaged: {'it lacks ' * isinstance(error, KeyError)}{error}") from None
 
 
+def is_saved_result(path: Path) -> bool:
+    """Whatever its name."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return INDEX in archive.namelist()
+    except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
+        return False
+
+
 def holds_finished_result(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive, archive.open(INDEX) as member:

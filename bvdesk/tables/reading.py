@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.cancel import checkpoint
 from bvdesk.errors import InputError, SettingError
-from bvdesk.files import check_readable
+from bvdesk.files import Stamp, check_readable, stamp_of
 from bvdesk.samples import Array
 from bvdesk.settings import shown
 from bvdesk.tables.assembly import assemble
@@ -116,8 +116,7 @@ def forget_grid() -> None:
 def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
     """Unless a sheet was chosen, another takes the largest one's place if only it names the target."""
     check_readable(path, FILE_LIMIT)
-    stamp = path.stat().st_mtime_ns, path.stat().st_size
-    grid = _cached_grid(path, stamp, options.grid)
+    grid = _cached_grid(path, stamp_of(path), options.grid)
     if options.grid.sheet or not options.target or _mentions(grid, options.target):
         return grid
     for sheet in grid.sheets:
@@ -128,7 +127,7 @@ def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
 
 
 @lru_cache(maxsize=1)
-def _cached_grid(path: Path, _stamp: tuple[int, int], options: GridOptions) -> Grid:
+def _cached_grid(path: Path, _stamp: Stamp | None, options: GridOptions) -> Grid:
     return read_grid(path, options)
 
 

@@ -39,7 +39,9 @@ def read_workbook(content: bytes, name: str, wanted: str) -> Grid:
             sheet = max(sheets, key=lambda each: each.height * each.width)
             grid = replace(_cells(sheet, name), sheet=sheet.name, sheets=tuple(book.sheet_names))
             merged_rows = _fill_merged_cells(grid, sheet) if knows_merges else []
-    except damage as error:
+    except InputError:
+        raise
+    except (*damage, ValueError) as error:
         raise InputError(f"{name} is not a workbook, or is damaged or locked with a password: {error}") from None
     chosen = [Decision(Decided.SHEET, value=grid.sheet, count=len(grid.sheets))] * (len(grid.sheets) > 1)
     return replace(grid, decisions=(*chosen, *about_rows(Decided.MERGED_CELLS, merged_rows)))
