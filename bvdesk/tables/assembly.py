@@ -14,6 +14,7 @@ from bvdesk.tables.options import ColumnType
 from bvdesk.tables.target import target_of
 
 FEWEST_ROWS, FEWEST_GROUPS = 20, 5
+_ON_INPUTS = (Decided.COUNTER_KEPT, Decided.POSSIBLE_DATES)
 
 
 def assemble(
@@ -39,7 +40,7 @@ def assemble(
     decisions = [*earlier, *target.decisions]
     decisions += [Decision(Decided.LEFT_OUT, each.name, each.omission) for each in inputs if each.omission]
     decisions += about_rows(Decided.NO_TARGET, row_numbers[~kept].tolist(), outcome.name)
-    decisions += [decision for decision in outcome.decisions if decision.kind is not Decided.COUNTER_KEPT]
+    decisions += [decision for decision in outcome.decisions if decision.kind not in _ON_INPUTS]
     for column, values in zip(used, table.T, strict=True):
         decisions += column.decisions
         decisions += about_rows(Decided.IMPUTED, row_numbers[kept][np.isnan(values)].tolist(), column.name)

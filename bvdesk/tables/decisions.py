@@ -38,6 +38,7 @@ class Decided(StrEnum):
     SPELLINGS = auto()
     MARKER_AS_CATEGORY = auto()
     COUNTER_KEPT = auto()
+    POSSIBLE_DATES = auto()
 
     # From the columns to a frame.
     TARGET_NUMBER = auto()

@@ -108,7 +108,8 @@ def _by_format(content: bytes, name: str, options: GridOptions) -> Grid:
     except InputError as error:
         raise TableError(str(error), Remedy("read it as Japanese, say", "encoding", "shift_jis")) from None
     if "\0" in text:
-        raise InputError(f"{name} is not text, nor a workbook, nor a Parquet file. Save its data as CSV or XLSX.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{name} is not text: line {line} has a zero byte. Save its data as CSV or XLSX.")
     grid = read_arff(text, name) if _ARFF.search(text, 0, 100_000) else read_delimited(text, name, options)
     guessed = options.encoding == "auto" and not encoding.lower().startswith("utf") and not text.isascii()
     decided = (Decision(Decided.ENCODING, value=encoding),) if guessed else ()

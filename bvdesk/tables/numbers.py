@@ -10,7 +10,7 @@ MARKS = ".,"
 _CURRENCY = "$€£¥₹₽₩₺₪₫฿₱₦₴"
 _DRESSED = re.compile(
     rf"(?P<bracket>\()?(?P<sign>[+-]? ?[{_CURRENCY}]? ?[+-]?)(?P<digits>[\d.,][\d.,' ’]*?)(?:e(?P<power>[+-]?\d{{1,6}}))?"
-    rf" ?(?P<percent>%)?[{_CURRENCY}]?(?(bracket)\))"
+    rf" ?(?P<percent>%)?[{_CURRENCY}]?(?(bracket)\)|(?P<minus>(?<=[.,]\d\d)-|(?<=[.,]\d)-)?)"
 )
 _WELL_GROUPED = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ’]\d{{2,3}})*[{other}' ’]\d{{3}})(?:\{mark}\d*)?")
@@ -21,7 +21,7 @@ LONGEST = 400  # characters; a float's digits, written out, are fewer
 
 
 def number(text: str, mark: str) -> float | None:
-    """With `mark` as the decimal mark; None if the text is not a number then. 12% is 0.12, and (5) is −5."""
+    """With `mark` as the decimal mark; None if the text is not a number then. 12% is 0.12, (5) is −5, and 1.50- is −1.5."""
     if len(text) > LONGEST:
         return None
     text = unicodedata.normalize("NFKC", text).strip().lstrip("'").lower().replace("−", "-").replace("–", "-")
@@ -30,7 +30,7 @@ def number(text: str, mark: str) -> float | None:
     parts = _DRESSED.fullmatch(text)
     if not parts or not _WELL_GROUPED[mark].fullmatch(parts["digits"]) or not parts["digits"].strip(MARKS):
         return None
-    sign = "-" if parts["bracket"] or "-" in parts["sign"] else ""
+    sign = "-" if parts["bracket"] or parts["minus"] or "-" in parts["sign"] else ""
     digits = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(",", ".")
     power = int(parts["power"] or 0) - (2 if parts["percent"] else 0)
     return float(f"{sign}{digits}e{power}")

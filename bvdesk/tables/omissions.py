@@ -10,6 +10,7 @@ from bvdesk.tables.decisions import Decided, Decision, Omission
 
 FEW_IDS, MANY_IDS = 12, 200  # distinct values
 LONG_ID = 100_000
+SERIAL_DATES = 36_526, 51_136  # the years 2000 to 2039, as spreadsheets count days
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|uuid|key)$|^id[\s_.-])|[a-z]I[dD]$")
 _SERIAL_NAME = re.compile(r"(?i:\w[\s_.-]+(no|nr|num|number)\.?$|#$|^row.?names$|^unnamed: 0$)|[a-z](No|Nr|Number)$")
 _ROW_NAME = re.compile(
@@ -41,6 +42,8 @@ def judged(column: Column, unnamed: bool) -> Column:
         return column.omitted(Omission.FREE_TEXT) if mostly_distinct else column
     if _is_numeric_date(column, is_whole):
         return column.omitted(Omission.DATE)
+    if is_whole and len(distinct) > 8 and SERIAL_DATES[0] <= distinct[0] < distinct[-1] <= SERIAL_DATES[1]:
+        column = column.noting(Decision(Decided.POSSIBLE_DATES, column.name))
     if is_whole and len(distinct) == len(present) > 9:
         return _judged_serial(column, distinct, unnamed)
     return column

@@ -48,6 +48,7 @@ _SENTENCES = {
     Decided.SPELLINGS: "In {column}, spellings such as {text} count as one. The type text keeps them apart.",
     Decided.MARKER_AS_CATEGORY: "In {column}, {value} is read as a category. If it marks a missing value, list it as one.",
     Decided.COUNTER_KEPT: "{column} counts up by one, and is kept as an input. If it only numbers the rows, leave it out.",
+    Decided.POSSIBLE_DATES: "{column} is kept as numbers, though they may be a spreadsheet's dates. If so, leave it out.",
     Decided.TARGET_NUMBER: "The target {column} is read as a number, not as classes.",
     Decided.TARGET_CLASSES: "The target {column} is read as {count} classes, not as a number.",
     Decided.NO_TARGET: "Left out for want of a target: {rows}.",

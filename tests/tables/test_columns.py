@@ -141,6 +141,11 @@ def test_a_name_alone_never_drops_a_column(read, name, values, kept):
     assert (name in frame.names, "left_out" in kinds(frame)) == (kept, not kept)
 
 
+def test_numbers_that_may_be_dates_are_kept_and_pointed_out(read):
+    frame = read(table(sold=45_000 + WHOLE))
+    assert (frame.names, "possible_dates" in kinds(frame)) == (("x", "sold"), True)
+
+
 def test_a_column_of_many_categories_is_kept(read):
     towns = pd.DataFrame({"town": [f"town {n % 300}" for n in range(900)], "y": RANDOM.random(900)})
     assert read(towns.to_csv(index=False)).categories == (300,)
