@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import bvdesk
@@ -55,6 +55,7 @@ def test_a_preset_survives_being_written_out(name):
 
 
 @given(st.sets(st.integers(-50, 50) | st.floats(-1e6, 1e6), min_size=1, max_size=12))
+@example({0, 1e-308, 1, 3})
 def test_sweep_values_survive_being_typed(values):
     assert read_values(write_values(tuple(sorted(values)))) == sorted(values)
 

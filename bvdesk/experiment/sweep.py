@@ -100,7 +100,7 @@ def write_values(values: tuple[float, ...]) -> str:
     if len(values) > 3:
         step = values[1] - values[0]
         span = f"{number_text(values[0])} to {number_text(values[-1])}" + ("" if step == 1 else f" by {step:.6g}")
-        if values[-1] - values[0] >= step and read_values(span) == list(values):
+        if step <= values[-1] - values[0] <= step * len(values) and read_values(span) == list(values):
             return span
     return ", ".join(text if float(text := number_text(value)) == value else repr(value) for value in values)
 
