@@ -2,6 +2,7 @@
 
 python3 dev.py run [ARGS]     open the window, or run any bvdesk command
 python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
+python3 dev.py lowest [ARGS]  run the tests on the lowest versions that pyproject.toml allows, in .venv-lowest/
 python3 dev.py build          make the packaged app in dist/
 python3 dev.py setup          only install
 """
@@ -16,7 +17,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+LOWEST_VENV = ROOT / ".venv-lowest"
+INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
+PYTHON = VENV / INTERPRETER
 QT_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text().split()
 
 
@@ -41,10 +44,13 @@ def install_debian(wanted: list[str]) -> None:
         call(*apt, "install", "--yes", "--no-install-recommends", *missing, stdout=sys.stderr)
 
 
-def set_up(extras: str) -> None:
+def prepare_system() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("bvdesk needs Python 3.11 or later.")
     install_debian(QT_PACKAGES + ([] if importlib.util.find_spec("ensurepip") else ["python3-venv"]))
+
+
+def set_up(extras: str) -> None:
     project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()[:16]
     stamps = {each: VENV / f"installed-{project}{each}" for each in ("", "[dev]")}
     if not (stamps[extras].exists() or stamps["[dev]"].exists()):
@@ -54,10 +60,26 @@ def set_up(extras: str) -> None:
         stamps[extras].touch()
 
 
+def test_lowest(arguments: list[str]) -> None:
+    """Check that the declared lower bounds are true. pip cannot choose the lowest versions, and uv can."""
+    python = LOWEST_VENV / INTERPRETER
+    if not python.exists():
+        call(sys.executable, "-m", "venv", LOWEST_VENV)
+    call(python, "-m", "pip", "install", "--quiet", "uv>=0.5", stdout=sys.stderr)
+    # Without --upgrade, uv would keep any installed version that the bounds allow.
+    install = [python, "-m", "uv", "pip", "install", "--python", python, "--resolution", "lowest-direct", "--upgrade"]
+    call(*install, "--editable", ".[dev]", cwd=ROOT, stdout=sys.stderr)
+    call(python, "-m", "pytest", *arguments, cwd=ROOT)
+
+
 def main() -> None:
     command, arguments = (sys.argv[1:] or [""])[0], sys.argv[2:]
-    if command not in ("run", "test", "build", "setup"):
+    if command not in ("run", "test", "lowest", "build", "setup"):
         sys.exit(__doc__)
+    prepare_system()
+    if command == "lowest":
+        test_lowest(arguments)
+        return
     set_up("" if command == "run" else "[dev]")
     if command == "run":
         call(PYTHON, "-m", "bvdesk", *arguments)

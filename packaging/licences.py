@@ -10,7 +10,8 @@ from pathlib import Path
 
 NOTICE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
 COMMON = Path("/usr/share/common-licenses")
-PREFACE = """bvdesk is under the MIT licence (bvdesk/LICENSE), and its digits under CC BY-SA 3.0 (bvdesk/CREDIT.md).
+PREFACE = """bvdesk is under the MIT licence (bvdesk/LICENSE), except for digits.npz and references.npz, which are
+adapted from MNIST and are under CC BY-SA 3.0 (bvdesk/CREDIT.md).
 
 Qt and PySide6 are used under the GNU Lesser General Public License, version 3: https://www.gnu.org/licenses/lgpl-3.0.html
 They are unchanged shared libraries in _internal/PySide6, which you may replace. Their source is at https://code.qt.io

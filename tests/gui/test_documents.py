@@ -88,8 +88,10 @@ from PySide6.QtCore import QTimer
 from bvdesk.gui.app import application, open_window
 app, window = application(), open_window()
 QTimer.singleShot(0, lambda: 1 / 0)
-while not window.messages.text:
-    app.processEvents()
+watch = QTimer(interval=10)
+watch.timeout.connect(lambda: window.messages.text and app.exit())
+watch.start()
+app.exec()  # as in the app: before PySide 6.12, processEvents passes a slot's exception to its caller
 print(window.isVisible(), window.messages.text)
 window.close()
 """
