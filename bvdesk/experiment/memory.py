@@ -1,36 +1,51 @@
-"""Refusing a study that would not fit in memory, with the setting to lower."""
+"""How many workers fit in memory. A study that would not fit is refused, with the setting to lower."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-
-import psutil
+from dataclasses import dataclass, replace
 
 from bvdesk.datasets.table import MOST_PARTS
 from bvdesk.errors import SettingError
+from bvdesk.experiment.machine import free_bytes
 from bvdesk.experiment.moments import BATCHES
 from bvdesk.experiment.study import Series, Study
 from bvdesk.experiment.tally import KEPT_BYTES
 
 TASKS_AHEAD = 2  # for each worker
+PROCESS_BYTES = 180_000_000  # of Python, libraries and kernels in a worker process: 140 to 177 MB, measured on Linux
 
 
-def free_bytes() -> int:
-    return psutil.virtual_memory().available
+@dataclass(frozen=True)
+class Processes:
+    """Says that each worker is a process on this computer, and not a thread."""
+
+    started: int = 0  # these hold their memory already
 
 
-def check_memory(study: Study, workers: int) -> None:
-    needed, free = bytes_needed(study, workers), free_bytes()
-    if needed > free:
-        key = min(_lighter(study), key=lambda pair: bytes_needed(pair[1], workers))[0]
-        raise SettingError(
-            key,
-            f"lower it: this study would need about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free.",
-        )
+def workers_that_fit(study: Study, most: int, processes: Processes | None = None) -> int:
+    """As many as there is memory for, and at least one."""
+    free = float(free_bytes())
+    fitting = bisect_right(range(1, most + 1), free, key=lambda workers: bytes_needed(study, workers, processes))
+    return max(1, fitting)
 
 
-def bytes_needed(study: Study, workers: int) -> float:
-    """The running sums, the outcomes that wait to join them, and the workers' scratch space."""
+def check_memory(study: Study, workers: int, processes: Processes | None = None) -> None:
+    needed, free = bytes_needed(study, workers, processes), free_bytes()
+    if needed <= free:
+        return
+    if bytes_needed(study, 1, processes) <= free:
+        key = "workers"
+    else:
+        key = min(_lighter(study), key=lambda pair: bytes_needed(pair[1], workers, processes))[0]
+    raise SettingError(
+        key,
+        f"lower it: this study would need about {needed / 1e9:,.2f} GB of memory, and {free / 1e9:.2f} GB is free.",
+    )
+
+
+def bytes_needed(study: Study, workers: int, processes: Processes | None = None) -> float:
+    """The running sums, the outcomes that wait to join them, the workers' scratch space, and their processes."""
     options, held, scratch, datasets = study.options, 0.0, 0.0, {}
     for series in study.series:
         for dataset, learner in series.steps:
@@ -48,7 +63,11 @@ def bytes_needed(study: Study, workers: int) -> float:
             datasets[dataset] = 8 * points * domain.dimensions
             data = 24 * (domain.size + points) * domain.dimensions
             scratch = max(scratch, data + learner.scratch_bytes(domain))
-    return KEPT_BYTES + held + sum(datasets.values()) + workers * scratch
+    data_bytes = sum(datasets.values())
+    needed = KEPT_BYTES + held + data_bytes + workers * scratch
+    if processes:  # each has its own copy of the data
+        needed += workers * data_bytes + max(0, workers - processes.started) * PROCESS_BYTES
+    return needed
 
 
 def _lighter(study: Study) -> Iterator[tuple[str, Study]]:

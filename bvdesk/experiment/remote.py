@@ -10,13 +10,23 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from bvdesk.cancel import checkpoint
 from bvdesk.errors import InputError
 from bvdesk.experiment.tasks import Job, run_task
+from bvdesk.kernels.jit import cpu_kind
 
 Submit = Callable[[int, int, int], Future[Any]]  # job, replicate, task
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What an executor's task returns. Kinds of CPU round differently, so it says which one it ran on."""
+
+    outcome: Any
+    cpu: str
 
 
 class Children:
@@ -26,6 +36,10 @@ class Children:
         self._idle: list[tuple[subprocess.Popen[bytes], object]] = []
         self._busy: dict[subprocess.Popen[bytes], object] = {}
         self._lock = threading.Lock()
+
+    @property
+    def idle(self) -> int:
+        return len(self._idle)
 
     def run(self, ticket: object, jobs: Sequence[Job], *task: int) -> Any:
         """Blocks. A child is sent the jobs once for each ticket."""
@@ -111,13 +125,21 @@ def submitter(executor: Any, jobs: Sequence[Job]) -> tuple[Submit, int]:
             raise InputError(
                 f"executor must be a dask Client or a concurrent.futures Executor, not {type(executor).__name__}."
             )
-        return lambda *task: executor.submit(run_task, jobs, *task), getattr(executor, "_max_workers", 4)
+        return lambda *task: executor.submit(_deliver, jobs, *task), width_of(executor)
     import cloudpickle
 
     # As a task and not as scattered data: each worker fetches it once, and it outlives the workers that held it.
     with warnings.catch_warnings(action="ignore"):
         shared = client.submit(_Shared, cloudpickle.dumps(jobs), pure=False)
     return lambda *task: client.submit(_run_shared, shared, *task, pure=False), max(2, sum(client.nthreads().values()))
+
+
+def width_of(executor: Executor) -> int:
+    return getattr(executor, "_max_workers", 4)
+
+
+def _deliver(jobs: Sequence[Job], *task: int) -> Delivery:
+    return Delivery(run_task(jobs, *task), cpu_kind())
 
 
 class _Shared:
@@ -131,8 +153,8 @@ class _Shared:
         return _Shared, (self.packed,)
 
 
-def _run_shared(shared: _Shared, *task: int) -> Any:
-    return run_task(shared.jobs, *task)
+def _run_shared(shared: _Shared, *task: int) -> Delivery:
+    return _deliver(shared.jobs, *task)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from bvdesk.experiment.verdict import verdict
 from bvdesk.samples import Array
 from bvdesk.version import __version__
 
+MIXED_CPUS = "mixed_cpus"  # a fact of each step, if its tasks ran on several kinds of CPU: their names
 _LEADING = ("bias2", "bias2_se", "variance", "variance_se", "total", "total_se", "noise", "train_error", "error_rate")
 
 
@@ -123,6 +124,8 @@ class Result:
             remarks.append(
                 "This loss has no correction for the few fits of a round, so part of the variance is counted as bias."
             )
+        if cpus := self.steps[0][0].facts.get(MIXED_CPUS):
+            remarks.append(f"The workers had different kinds of CPU ({cpus}), so a rerun may give other numbers.")
         if not self.complete:
             remarks.append(f"Stopped after {self.replicates} of {self.study.options.replicates} replicates.")
         return self.warnings + self._unsettled() + list(dict.fromkeys(remarks))

@@ -1,23 +1,23 @@
 """Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
 
-import os
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
-from threading import Event
+from threading import Event, Semaphore
 from typing import Any
 
 from bvdesk.cancel import Cancelled, cancellable, current_stop
 from bvdesk.errors import FitError, SettingError
 from bvdesk.experiment.conditions import fitting_conditions
-from bvdesk.experiment.memory import TASKS_AHEAD, check_memory
+from bvdesk.experiment.machine import usable_cores
+from bvdesk.experiment.memory import TASKS_AHEAD, Processes, check_memory, workers_that_fit
 from bvdesk.experiment.planning import plan
-from bvdesk.experiment.remote import Children, submitter
-from bvdesk.experiment.result import Result
+from bvdesk.experiment.remote import Children, Delivery, submitter, width_of
+from bvdesk.experiment.result import MIXED_CPUS, Result
 from bvdesk.experiment.round_tally import RoundTally
 from bvdesk.experiment.rounds import TableJob
 from bvdesk.experiment.study import Study
@@ -25,7 +25,7 @@ from bvdesk.experiment.tally import Tally
 from bvdesk.experiment.tasks import RAISED, Job, run_task
 from bvdesk.settings import shown
 
-MOST_WORKERS = 256
+MOST_WORKERS = 256  # unless there are more cores than that
 PARTIAL_INTERVAL = 0.2  # seconds between partial results, at the least
 PARTIAL_SHARE = 0.1  # of the run's time that making them may take
 
@@ -43,10 +43,6 @@ class Progress:
         return f"{self.text}, {f'{seconds} s' if seconds < 120 else f'{round(seconds / 60)} min'} left"
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Run:
     """One run of a study. `execute` blocks, and any other thread may call `stop`."""
 
@@ -59,6 +55,7 @@ class Run:
     ) -> None:
         self.study, self._on_progress, self._on_partial, self._children = study, on_progress, on_partial, children
         self._stop = Event()
+        self._cpus: set[str] = set()  # the kinds that an executor's tasks ran on
 
     def stop(self) -> None:
         self._stop.set()
@@ -67,13 +64,10 @@ class Run:
 
     def execute(self, workers: int | None = None, threads: Executor | None = None, executor: Any = None) -> Result:
         """Raises Cancelled if stopped. `threads` stands in for a pool of `workers` threads; `executor` is elsewhere."""
-        if workers is None:
-            workers = usable_cores()
-        if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= MOST_WORKERS:
-            raise SettingError("workers", f"must be a whole number from 1 to {MOST_WORKERS}, not {shown(workers)}.")
-        self._outer_stop, self._workers = current_stop(), workers
         self.study.check_ready()
-        check_memory(self.study, workers)
+        workers = self._workers = self._count_workers(workers, executor)
+        self._outer_stop = current_stop()
+        self._turns = Semaphore(workers)  # `threads` may hold more threads than there is memory for
         own = ThreadPoolExecutor(workers, "bvdesk")
         self._threads = threads or (own if workers > 1 else None)
         try:
@@ -83,6 +77,19 @@ class Run:
             self.stop()  # whatever is still queued or running is no longer wanted
             # Tasks hold the limit on BLAS, so none may outlive the run, unless the user will not wait.
             own.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
+
+    def _count_workers(self, asked: int | None, executor: Any) -> int:
+        """By default one for each core, or as many as fit in memory. Refuses a run that would not fit."""
+        cores = usable_cores()
+        processes = Processes(self._children.idle) if self._children and self.study.of_tables else None
+        workers = workers_that_fit(self.study, cores, processes) if asked is None else asked
+        most = max(MOST_WORKERS, cores)
+        if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= most:
+            raise SettingError("workers", f"must be a whole number from 1 to {most}, not {shown(workers)}.")
+        check_memory(self.study, workers, processes)
+        if isinstance(executor, ProcessPoolExecutor):
+            check_memory(self.study, width_of(executor), Processes(len(executor._processes or ())))
+        return workers
 
     def _execute(self, executor: Any) -> Result:
         tallies = plan(self.study)
@@ -105,6 +112,9 @@ class Run:
         count, due = sum(1 for _ in tasks()), 0.0
         outcomes = self._paced(self._in_order((submit(*task) for task in tasks()), width), count)
         for (number, replicate, task), (done, left, outcome) in zip(tasks(), outcomes, strict=True):
+            if isinstance(outcome, Delivery):
+                self._cpus.add(outcome.cpu)
+                outcome = outcome.outcome
             tallies[number].add(outcome)
             ended = number == len(jobs) - 1 and task == jobs[number].tasks_in(replicate) - 1
             self._report(f"{replicate + ended} of {replicates} {unit}", done / count, left)
@@ -123,10 +133,14 @@ class Run:
 
     def _locally(self, work: Callable[[], Any]) -> Future[Any]:
         if self._threads:
-            return self._threads.submit(cancellable, self._stop, work)
+            return self._threads.submit(self._in_turn, work)
         future: Future[Any] = Future()
         future.set_result(cancellable(self._stop, work))
         return future
+
+    def _in_turn(self, work: Callable[[], Any]) -> Any:
+        with self._turns:
+            return cancellable(self._stop, work)
 
     def _in_order(self, futures: Iterable[Future[Any]], width: int) -> Iterator[Any]:
         """Only a few tasks run ahead of the one awaited, so waiting outcomes cannot pile up."""
@@ -160,6 +174,9 @@ class Run:
 
     def _result(self, tallies: list[Tally | RoundTally], replicates: int) -> Result:
         found = {(slot.series, slot.step): tally.step(slot) for tally in tallies for slot in tally.job.slots}
+        if len(self._cpus) > 1:
+            mixed = {MIXED_CPUS: ", ".join(sorted(self._cpus))}
+            found = {place: replace(step, facts=step.facts | mixed) for place, step in found.items()}
         steps = tuple(
             tuple(found[number, step] for step in range(len(series.steps)))
             for number, series in enumerate(self.study.series)

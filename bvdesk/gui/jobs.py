@@ -16,7 +16,7 @@ from bvdesk.assets import log_file
 from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
 from bvdesk.errors import InputError, SettingError
 from bvdesk.experiment.remote import Children
-from bvdesk.experiment.runner import Progress, Run, usable_cores
+from bvdesk.experiment.runner import Progress, Run
 from bvdesk.experiment.study import Study
 from bvdesk.kernels.jit import compiling
 
@@ -70,7 +70,6 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._workers, self._errands = QThreadPool(self), QThreadPool(self)
-        self._workers.setMaxThreadCount(usable_cores())
         self._workers.setThreadPriority(QThread.Priority.LowPriority)
         self._errands.setMaxThreadCount(16)  # these mostly wait, for the workers or for the compiler
         for pool in (self._workers, self._errands):
@@ -125,7 +124,7 @@ class Jobs(QObject):
             on_progress=partial(latest.__setitem__, 0),
             on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.sharpened.emit, result)),
         )
-        work = partial(self._run.execute, self._workers.maxThreadCount(), _Threads(self._workers))
+        work = partial(self._run.execute, threads=_Threads(self._workers))
         self._start("run", ticket, work, partial(self._end, self.finished), partial(self._end, self.failed))
         self._clock.start()
         self._report()

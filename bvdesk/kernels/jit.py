@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite.binding import get_host_cpu_name
 from numba.core import event
 
 from bvdesk.assets import cache_folder
@@ -15,7 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # numba notices a change only in a kernel's own file, not in those it calls, so the folder is keyed by all of them.
 _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
-_CACHE = cache_folder() / f"kernels-{_SOURCES.hexdigest()[:12]}"
+# Two versions of numba in one folder would overwrite each other's code.
+_CACHE = cache_folder() / f"kernels-{_SOURCES.hexdigest()[:12]}-numba-{numba.__version__}"
 
 # Reordering sums lets them vectorise. NaN and infinity keep their meaning, so that a diverged fit is noticed.
 _OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
@@ -37,6 +39,11 @@ def kernel(function: F) -> F:
 def helper(function: F) -> F:
     """A part of a kernel. It may not allocate, which spares it all reference counting."""
     return numba.njit(**_OPTIONS, forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
+
+
+def cpu_kind() -> str:
+    """What the kernels are compiled for, in LLVM's words. It decides how their sums are ordered and rounded."""
+    return numba.config.CPU_NAME or get_host_cpu_name()
 
 
 class _Compiles(event.Listener):

@@ -1,0 +1,68 @@
+"""The cores and the memory that this process may use. In a container, that is less than the computer has."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import psutil
+
+MEMBERSHIPS = Path("/proc/self/cgroup")
+CONTROL_GROUPS = Path("/sys/fs/cgroup")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where one version of Linux's control groups keeps its memory accounts."""
+
+    mount: str
+    limit: str
+    usage: str
+    file_cache: tuple[str, str]  # entries of memory.stat
+
+
+_VERSION_1 = _Layout(
+    "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")
+)
+_VERSION_2 = _Layout("", "memory.max", "memory.current", ("active_file", "inactive_file"))
+
+
+def usable_cores() -> int:
+    """Within the process's affinity and its container's CPU quota."""
+    from joblib import cpu_count  # late: it is slow to load
+
+    return cpu_count()
+
+
+def free_bytes() -> int:
+    """psutil knows only the whole computer's memory."""
+    return min([psutil.virtual_memory().available, *_room_in_control_groups()])
+
+
+def _room_in_control_groups() -> Iterator[int]:
+    """What is left under each limit on this process: that of its own group, and of every group above it."""
+    if not MEMBERSHIPS.exists():
+        return
+    for line in MEMBERSHIPS.read_text().splitlines():
+        _, controllers, path = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        layout = _VERSION_1 if controllers else _VERSION_2
+        own = PurePosixPath(path.lstrip("/"))
+        for group in (own, *own.parents):
+            room = _room(CONTROL_GROUPS / layout.mount / group, layout)
+            if room is not None:
+                yield room
+
+
+def _room(group: Path, layout: _Layout) -> int | None:
+    """None if the group sets no limit, or is hidden from this process."""
+    try:
+        limit = (group / layout.limit).read_text().strip()
+        usage = int((group / layout.usage).read_text())
+        statistics = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+    except OSError:
+        return None
+    if limit == "max":
+        return None
+    reclaimable = sum(int(statistics.get(entry, 0)) for entry in layout.file_cache)
+    return max(0, int(limit) - usage + reclaimable)
