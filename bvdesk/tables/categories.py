@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def as_categories(raw: RawColumn, verbatim: bool = False) -> Column:
         keys, kept_markers = {text: text for text in spellings if text}, []
     else:
         kept_markers = _markers_that_are_categories(spellings) if raw.missing is None else []
-        keys = _keys([text for text in spellings if not raw.is_missing(text) or text in kept_markers])
+        keys = _keys([text for text in spellings if text in kept_markers or not raw.is_missing(text)])
     labels: dict[str, str] = {}
     for text, _ in spellings.most_common():
         if text in keys:
@@ -35,7 +36,7 @@ def as_categories(raw: RawColumn, verbatim: bool = False) -> Column:
     order = sorted(labels, key=lambda key: (key.casefold(), key))
     place_of_key = {key: place for place, key in enumerate(order)}
     places = {text: place_of_key[key] for text, key in keys.items()}
-    values = np.array([places.get(text, np.nan) for text in raw.texts], float)
+    values = np.fromiter(map(places.get, raw.texts, repeat(np.nan)), float, len(raw.texts))
 
     decisions = [raw.decision(Decided.MARKER_AS_CATEGORY, marker) for marker in kept_markers[:1]]
     if merged := next((text for text, key in keys.items() if labels[key] != text), None):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 from bvdesk.errors import InputError
 from bvdesk.tables.decisions import Decided, Decision, about_rows
@@ -55,7 +56,7 @@ def _lines(text: str, separator: str) -> Iterator[str]:
     return lines
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[list[str]]:
+def _reader(lines: Iterable[str], separator: str, strict: bool = True) -> Any:
     mark = SEPARATORS[separator]
     return csv.reader(lines, delimiter=mark, skipinitialspace=mark != "\t", strict=strict)
 
@@ -70,12 +71,17 @@ def _rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
         raise InputError(f"{name}, row {done + 1}: a quotation mark is misplaced or never closed ({error}).") from None
 
 
-def _is_whole(line: str, separator: str) -> bool:
-    """Whether the line closes each quoted cell that it opens."""
+def _all_whole(lines: Iterable[str], separator: str) -> bool:
+    """Whether each line closes the quoted cells that it opens."""
+    reader = _reader(lines, separator)
     try:
-        return '"' not in line or bool(list(_reader([line], separator)))
+        return sum(1 for _ in reader) == reader.line_num
     except csv.Error:
         return False
+
+
+def _is_whole(line: str, separator: str) -> bool:
+    return '"' not in line or _all_whole([line], separator)
 
 
 def _split_alone(line: str, separator: str) -> list[str]:
@@ -93,11 +99,9 @@ def _quotes_swallow_rows(text: str, separator: str) -> bool:
 
     The alternative is that they begin or end cells of several lines. Such a line has too few fields to be a row.
     """
-    if '"' not in text:
+    if '"' not in text or _all_whole((line for line in _lines(text, separator) if '"' in line), separator):
         return False
     open_lines = [line for line in _lines(text, separator) if not _is_whole(line, separator)]
-    if not open_lines:
-        return False
     whole_lines = (line for line in _lines(text, separator) if _is_whole(line, separator))
     width = _evenness(islice(whole_lines, SAMPLED_LINES), separator).width
     rows = [_split_alone(line, separator) for line in open_lines if not _COMMENT.match(line)]

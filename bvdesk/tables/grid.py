@@ -44,9 +44,9 @@ def gather(rows: Iterable[list[str]], name: str, stored_numbers: Iterable[list[b
     while batch := _next_batch(remaining):
         checkpoint()
         block = _block(batch, name)
-        filled = block != ""
+        filled = block.astype(bool)
         used = filled.any(axis=1)
-        width = len(np.trim_zeros(filled.any(axis=0), "b"))
+        width = int(np.flatnonzero(filled.any(axis=0)).max(initial=-1)) + 1
         mask = None if masks is None else np.array(list(islice(masks, len(batch))), bool)[used, :width]
         blocks.append((block[used, :width], mask))
         row_numbers.append(seen + 1 + np.flatnonzero(used))

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -102,28 +104,22 @@ def _unit_key(unit: str) -> str:
 
 def _plain_numbers(raw: RawColumn) -> Array | None:
     """The quick way, for the usual column whose cells Python's own float reads rightly. None for any other."""
-    all_stored = raw.stored_numbers is not None and bool(raw.stored_numbers.all())
-    joined, texts = "".join(raw.texts), raw.texts
+    written = raw.texts if raw.stored_numbers is None else list(compress(raw.texts, (~raw.stored_numbers).tolist()))
+    joined, texts = "".join(written), raw.texts
     if raw.missing is not None or "_" in joined:
         return None
-    if not all_stored and ("," in joined or "." in joined):
+    if "," in joined or "." in joined:
         mark = _own_mark(raw, raw.texts[:SAMPLED])
-        has_text = raw.stored_numbers is not None and any(
-            "." in raw.texts[place] or "," in raw.texts[place] for place in np.flatnonzero(~raw.stored_numbers)
-        )
-        if has_text or not mark or MARKS.replace(mark, "") in joined:
+        if raw.stored_numbers is not None or not mark or MARKS.replace(mark, "") in joined:
             return None
         texts = [text.replace(",", ".") for text in texts] if mark == "," else texts
-    try:
-        return np.array(list(map(float, texts)))
-    except ValueError:
-        markers = {text for text in set(raw.texts) if len(text) < 8 and raw.is_missing(text)}
-    try:
-        return np.array(
-            [np.nan if cell in markers else float(text) for cell, text in zip(raw.texts, texts, strict=True)]
+    for looked_at in (texts[:: len(texts) // SAMPLED + 1], texts):  # a rare marker is not in the sample
+        as_nan = dict.fromkeys(
+            ["", *(text for text in set(looked_at) if len(text) < 8 and raw.is_missing(text))], "nan"
         )
-    except ValueError:
-        return None
+        with suppress(ValueError):
+            return np.fromiter(map(float, map(as_nan.get, texts, texts)), float, len(texts))
+    return None
 
 
 def _own_mark(raw: RawColumn, texts: list[str]) -> str:
@@ -169,7 +165,8 @@ def _undecided_mark(raw: RawColumn, text: str) -> TableError:
 def _checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
     """For cells that are not missing, and yet gave no finite number."""
     suspects = np.flatnonzero(~(np.abs(column.values) <= LARGEST))
-    wrong = np.array([place for place in suspects.tolist() if not _is_marker(raw.texts[place], raw)], int)
+    unreadable = {text for text in {raw.texts[place] for place in suspects.tolist()} if not _is_marker(text, raw)}
+    wrong = _places(raw, unreadable.__contains__) if unreadable else suspects[:0]
     if not len(wrong):
         return column
     first, values = int(wrong[0]), column.values.copy()
@@ -197,7 +194,7 @@ def _is_marker(text: str, raw: RawColumn) -> bool:
 
 def _with_percent_checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
     """60 among 12% and 45% would be a hundred times too large."""
-    if lenient or column.refusal or not any("%" in text for text in raw.texts):
+    if lenient or column.refusal or "%" not in "".join(raw.texts):
         return column
     bare = [place for place in np.flatnonzero(np.abs(column.values) > 1).tolist() if "%" not in raw.texts[place]]
     if not bare:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -91,11 +92,12 @@ def read_table(path: Path, options: ReadingOptions) -> Reading:
     mark = {"point": ".", "comma": ","}.get(options.decimal) or _decimal_mark(grid, layout)
     missing = None if options.missing is None else frozenset(marker.strip().lower() for marker in options.missing)
     row_numbers, columns = grid.row_numbers[layout.rows], []
+    is_data = np.isin(np.arange(len(grid.cells)), layout.rows).tolist()
     for index, heading in enumerate(layout.headings):
         checkpoint()
         raw = RawColumn(
             heading.name,
-            grid.cells[:, heading.place][layout.rows].tolist(),
+            list(compress(grid.cells[:, heading.place].tolist(), is_data)),
             row_numbers,
             None if grid.stored_numbers is None else grid.stored_numbers[layout.rows, heading.place],
             mark,

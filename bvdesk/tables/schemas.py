@@ -15,14 +15,17 @@ from bvdesk.tables.grid import Grid, gather
 _STORED_NUMBERS = {int, float, Decimal}
 
 
-def is_stored_number(value: object) -> bool:
-    return type(value) in _STORED_NUMBERS
+def grid_of_values(rows: Iterable[Sequence[object]], name: str) -> Grid:
+    """From typed values, as libraries give them."""
+    for_texts, for_numbers = tee(rows)
+    texts = (
+        [str(value).removesuffix(".0") if type(value) is float else _text(value) for value in row] for row in for_texts
+    )
+    return gather(texts, name, (list(map(_STORED_NUMBERS.__contains__, map(type, row))) for row in for_numbers))
 
 
-def cell_text(value: object) -> str:
+def _text(value: object) -> str:
     """A typed value as a spreadsheet would write it to a CSV file."""
-    if type(value) is float:
-        return str(value).removesuffix(".0")
     if isinstance(value, timedelta):
         minutes, seconds = divmod(abs(value).total_seconds(), 60)
         clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
@@ -71,7 +74,5 @@ def _arrow_rows(batches: Any) -> Iterator[Sequence[object]]:
 
 
 def _grid(names: Sequence[str], rows: Iterable[Sequence[object]], categorical: list[int], name: str) -> Grid:
-    for_texts, for_numbers = tee(chain([names], rows))
-    texts = (list(map(cell_text, row)) for row in for_texts)
-    grid = gather(texts, name, (list(map(is_stored_number, row)) for row in for_numbers))
+    grid = grid_of_values(chain([names], rows), name)
     return replace(grid, has_schema=True, categorical=frozenset(categorical))

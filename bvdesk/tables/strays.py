@@ -56,9 +56,7 @@ def _repeated_headers(cells: Array, rows: Array, header: Header) -> Array:
 def _remarks(grid: Grid, rows: Array, width: int, repeats: Array) -> list[int]:
     """Comment lines, and the titles of sections: a few words alone in a row, where data would not be."""
     cells = grid.cells
-    filled = np.zeros(len(cells), int)
-    for place in range(cells.shape[1]):
-        filled += cells[:, place] != ""
+    filled = cells.astype(bool).sum(axis=1)
     marked = np.logical_or.reduce([np.strings.startswith(cells[rows, 0], mark) for mark in ("#", "%", "//")])
     usual = [_usual_shape(cells, rows, place) for place in range(min(3, cells.shape[1]))]
     before_a_header = set((repeats - 1).tolist())

@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
-from itertools import tee
 from typing import IO, TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -16,8 +15,8 @@ from bvdesk.errors import InputError, SettingError
 from bvdesk.files import MEGABYTE
 from bvdesk.settings import unknown
 from bvdesk.tables.decisions import Decided, Decision, about_rows
-from bvdesk.tables.grid import FILE_LIMIT, LIMITS, Grid, check_size, gather
-from bvdesk.tables.schemas import cell_text, is_stored_number
+from bvdesk.tables.grid import FILE_LIMIT, LIMITS, Grid, check_size
+from bvdesk.tables.schemas import grid_of_values
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -32,13 +31,16 @@ def read_workbook(content: bytes, name: str, wanted: str) -> Grid:
 
     damage = CalamineError, zipfile.BadZipFile, ElementTree.ParseError, OSError, EOFError, RuntimeError, zlib.error
     try:
-        parts = _checked_parts(content, name)
+        has_merges = _check_archive(content, name) if content.startswith(b"PK") else True
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            knows_merges = "content.xml" not in parts  # calamine does not read those of OpenDocument
-            sheets = (book.get_sheet_by_name(each, load_merged_cells=knows_merges) for each in _choices(book, wanted))
+            sheets = (book.get_sheet_by_name(each, load_merged_cells=has_merges) for each in _choices(book, wanted))
             sheet = max(sheets, key=lambda each: each.height * each.width)
-            grid = replace(_cells(sheet, name), sheet=sheet.name, sheets=tuple(book.sheet_names))
-            merged_rows = _fill_merged_cells(grid, sheet) if knows_merges else []
+            grid = replace(
+                grid_of_values(sheet.iter_rows() if sheet.height else (), name),
+                sheet=sheet.name,
+                sheets=tuple(book.sheet_names),
+            )
+            merged_rows = _fill_merged_cells(grid, sheet) if has_merges else []
     except InputError:
         raise
     except (*damage, ValueError) as error:
@@ -60,12 +62,6 @@ def _choices(book: "CalamineWorkbook", wanted: str) -> list[str]:
     raise SettingError("sheet", unknown("sheet", wanted, book.sheet_names))
 
 
-def _cells(sheet: "CalamineSheet", name: str) -> Grid:
-    for_texts, for_numbers = tee(sheet.iter_rows() if sheet.height else ())
-    texts = (list(map(cell_text, row)) for row in for_texts)
-    return gather(texts, name, (list(map(is_stored_number, row)) for row in for_numbers))
-
-
 def _fill_merged_cells(grid: Grid, sheet: "CalamineSheet") -> list[int]:
     """Copy each merged cell's value to the cells that it covers, as it looks on the screen. Gives the rows changed."""
     assert sheet.start and grid.stored_numbers is not None
@@ -84,10 +80,11 @@ def _fill_merged_cells(grid: Grid, sheet: "CalamineSheet") -> list[int]:
     return sorted(changed)
 
 
-def _checked_parts(content: bytes, name: str) -> list[str]:
-    """The names inside a zipped workbook. calamine holds a sheet out to its furthest value, so that is checked first."""
-    if not content.startswith(b"PK"):
-        return []
+def _check_archive(content: bytes, name: str) -> bool:
+    """calamine holds a sheet out to its furthest value, so that is checked first.
+
+    Says whether there may be merged cells for calamine to read. Asking it costs a second pass, and it cannot for ODS.
+    """
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > UNPACKED_LIMIT:
             raise InputError(f"{name} is too large: it may unpack to {UNPACKED_LIMIT // MEGABYTE:,} MB.")
@@ -97,7 +94,8 @@ def _checked_parts(content: bytes, name: str) -> list[str]:
                 if corner and np.prod(_position(corner[1])) > LIMITS["cells"]:  # it counts formatted blanks too
                     member.seek(0)
                     _check_values_extent(member, name)
-        return archive.namelist()
+        sheets = [part for part in archive.namelist() if part.startswith("xl/worksheets/")]
+        return any(part.endswith(".bin") or b"mergeCell " in archive.read(part) for part in sheets)
 
 
 def _check_values_extent(sheet_xml: IO[bytes], name: str) -> None:

@@ -127,7 +127,8 @@ def test_ids_dates_and_free_text_are_left_out_and_named(read, name, values, reas
 @pytest.mark.parametrize(
     ("text", "mark", "value"),
     [("1.234,5", ",", 1234.5), ("1\u00a0234", ".", 1234), ("12%", ".", 0.12), ("(5)", ".", -5), ("-€3,5", ",", -3.5),
-     ("1.32-", ".", -1.32), ("5-", ".", None), ("1,5", ".", None), ("1,23,456", ".", 123456), ("1.2.2024", ",", None), ("0,123", ".", None), ("1E-3", ".", 0.001)],
+     ("1.32-", ".", -1.32), ("5-", ".", None),
+     ("1,5", ".", None), ("1,23,456", ".", 123456), ("1.2.2024", ",", None), ("0,123", ".", None), ("1E-3", ".", 0.001)],
 )  # fmt: skip
 def test_numbers(text, mark, value):
     assert number(text, mark) == value
