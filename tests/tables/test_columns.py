@@ -261,3 +261,13 @@ def test_a_result_carries_the_decisions_through_a_file(cases, tmp_path):
         ("imputed", 7),
     ]
     assert any("9999" in note for note in again.notes)
+
+
+def test_times_of_day(read):
+    frame = read(table(at=cycled("12:30 AM", "12:30 pm", "1:05:10 PM")))
+    assert frame.inputs[:3, 1].tolist() == [1800, 45_000, 47_110]
+
+
+def test_rows_without_a_target_take_their_numbers_and_groups_with_them(read):
+    frame = read(table(y=with_codes(Y, "", ""), g=[f"P{n // 6}" for n in range(60)]), group="g")
+    assert (frame.lines.tolist(), np.bincount(frame.groups).tolist()) == (list(range(4, 62)), [4, *[6] * 9])

@@ -190,3 +190,27 @@ def test_a_sheets_own_numbers_take_no_decimal_mark(read):
     in_doubt = read(workbook(lambda sheet: sheet.cell(3, 1, "1.106")), "doubt.xlsx")
     assert in_doubt.inputs[1, 0] == 1.106
     assert '"1.106" is read with a decimal point' in in_doubt.notes[-1]
+
+
+def test_merged_cells_of_a_table_that_starts_further_right(read):
+    def move_and_merge(sheet):
+        sheet.move_range("A1:C121", rows=2, cols=3)
+        sheet.merge_cells("D4:D6")
+
+    assert read(workbook(move_and_merge), "t.xlsx").inputs[:4, 0].tolist() == [*[DATA.x[0]] * 3, DATA.x[3]]
+
+
+def test_a_smaller_sheet_is_read_if_only_it_names_the_target(read):
+    def add_a_larger_sheet(sheet):
+        larger = sheet.parent.create_sheet("Log")
+        for row in range(300):
+            larger.append([row, row, row])
+
+    assert read(workbook(add_a_larger_sheet), "t.xlsx") == read(CSV)
+
+
+def test_durations_of_either_sign(read):
+    seconds = np.arange(-15, 15) * 4000.5
+    columns = {"lap": Array((1000 * seconds).astype("timedelta64[ms]")), "y": Array(seconds + 1)}
+    write_parquet(Table.from_pydict(columns), out := io.BytesIO())
+    assert read(out.getvalue(), "t.parquet").inputs[:, 0].tolist() == seconds.tolist()
