@@ -211,6 +211,6 @@ def test_a_smaller_sheet_is_read_if_only_it_names_the_target(read):
 
 def test_durations_of_either_sign(read):
     seconds = np.arange(-15, 15) * 4000.5
-    columns = {"lap": Array((1000 * seconds).astype("timedelta64[ms]")), "y": Array(seconds + 1)}
+    columns = {"lap": Array((1000 * seconds).astype(int)).cast(DataType.duration("ms")), "y": Array(seconds + 1)}
     write_parquet(Table.from_pydict(columns), out := io.BytesIO())
     assert read(out.getvalue(), "t.parquet").inputs[:, 0].tolist() == seconds.tolist()
