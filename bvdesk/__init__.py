@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bvdesk.errors import InputError
+from bvdesk.core.errors import InputError
 from bvdesk.version import __version__
 
 if TYPE_CHECKING:

@@ -66,18 +66,18 @@ class Sample:
 
     @property
     def labels(self) -> Array:
-        return class_chances(self.targets).argmax(axis=1)
+        return class_probabilities(self.targets).argmax(axis=1)
 
     def take(self, which: Array | slice) -> "Sample":
         return Sample(self.inputs.take(which), self.targets[which], self.domain)
 
 
-def class_code(chances: Array) -> Array:
+def class_code(probabilities: Array) -> Array:
     """Class probabilities (..., classes) as expected targets (..., outputs)."""
-    return CODE * (2 * (chances[..., 1:] if chances.shape[-1] == 2 else chances) - 1.0)
+    return CODE * (2 * (probabilities[..., 1:] if probabilities.shape[-1] == 2 else probabilities) - 1.0)
 
 
-def class_chances(code: Array) -> Array:
+def class_probabilities(code: Array) -> Array:
     """The inverse of `class_code`."""
-    chances = (code / CODE + 1) / 2
-    return np.concatenate([1 - chances, chances], axis=-1) if code.shape[-1] == 1 else chances
+    probabilities = (code / CODE + 1) / 2
+    return np.concatenate([1 - probabilities, probabilities], axis=-1) if code.shape[-1] == 1 else probabilities

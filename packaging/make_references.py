@@ -6,11 +6,11 @@ import tomllib
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from bvdesk.assets import RESOURCES
-from bvdesk.digits.bitmap import SIDE
-from bvdesk.digits.collection import shipped
-from bvdesk.digits.paths import inked, redrawn, traced
-from bvdesk.digits.skeleton import enlarged, skeleton
+from bvdesk.core.assets import RESOURCES
+from bvdesk.data.digits.bitmap import SIDE
+from bvdesk.data.digits.collection import shipped
+from bvdesk.data.digits.paths import inked, redrawn, traced
+from bvdesk.data.digits.skeleton import enlarged, skeleton
 
 DRAWINGS = 50  # of each prototype
 

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 from scipy.interpolate import CubicSpline
 
 from bvdesk.cli import commands
-from bvdesk.digits.collection import shipped
-from bvdesk.digits.drawing import Drawing
+from bvdesk.data.digits.collection import shipped
+from bvdesk.data.digits.drawing import Drawing
 from bvdesk.learners import build_learner
 from bvdesk.samples import Domain, Points, Sample
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from bvdesk.api import exporting
 from bvdesk.api.diagnosing import own_study
 from bvdesk.api.notebook import as_html
-from bvdesk.experiment import result as core
-from bvdesk.experiment.decompose import decompose
-from bvdesk.experiment.losses import Terms
-from bvdesk.experiment.presets import StudySource, find_study, preset, preset_files
-from bvdesk.experiment.runner import Run
+from bvdesk.decomposition.losses import Terms
+from bvdesk.decomposition.predictions import decompose
+from bvdesk.execution.runner import Run
+from bvdesk.results import result as core
 from bvdesk.storage.saved import load_result, save_result
 from bvdesk.storage.tables import as_text
+from bvdesk.study.presets import StudySource, find_study, preset, preset_files
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,14 +5,14 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from bvdesk.datasets.table import Table
-from bvdesk.errors import InputError, SettingError
-from bvdesk.experiment.study import Study
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.settings import listed, shown, unknown
+from bvdesk.data.tables.arrays import frame_of
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.options import ColumnType
 from bvdesk.learners import build_learner
 from bvdesk.learners.own import Held, OwnModel, seeds_of
-from bvdesk.settings import listed, shown, unknown
-from bvdesk.tables.memory import frame_of
-from bvdesk.tables.options import ColumnType
+from bvdesk.study.study import Study
 
 USUAL_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
 TASKS: dict[str | None, ColumnType | None] = {"regression": "number", "classification": "category", None: None}

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bvdesk.errors import InputError, SettingError
-from bvdesk.experiment.result import Result
-from bvdesk.figures.pages import Page, pages
-from bvdesk.figures.view import Focus, View
-from bvdesk.settings import listed, unknown
+from bvdesk.charts.pages import Page, pages
+from bvdesk.charts.view import Focus, View
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.settings import listed, unknown
+from bvdesk.core.writing import Inputs, check_companion, check_writable, replacing, write, write_companion
+from bvdesk.results.result import Result
 from bvdesk.storage.binary import as_arrays, as_workbook
 from bvdesk.storage.latex import as_latex
 from bvdesk.storage.studies import holds_settings, study_text
 from bvdesk.storage.tables import as_csv, as_json
-from bvdesk.writing import Inputs, check_companion, check_writable, replacing, write, write_companion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,13 +70,13 @@ def page_of(result: Result, plot: str, series: int | None = None, value: float |
 
 
 def figure_of(page: Page, size: Size) -> "Figure":
-    from bvdesk.figures.paper import compose  # late: matplotlib is slow to load
+    from bvdesk.charts.paper import compose  # late: matplotlib is slow to load
 
     return compose(page.sheets, size.width or page.width, size.height)
 
 
 def encoded(page: Page, suffix: str, size: Size, origin: str) -> bytes:
-    from bvdesk.figures.paper import encode
+    from bvdesk.charts.paper import encode
 
     figure = figure_of(page, size)
     if suffix == ".png" and (pixels := figure.get_size_inches().prod() * size.dpi**2) > MOST_PIXELS:

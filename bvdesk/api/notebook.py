@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from bvdesk.api.exporting import Size, encoded, origin_of, page_of
-from bvdesk.experiment.result import Result
+from bvdesk.results.result import Result
 from bvdesk.storage.tables import shown_rows
 
 

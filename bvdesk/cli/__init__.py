@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from bvdesk.cli.output import progress_line, run_and_report, warnings_as_notes
-from bvdesk.errors import InputError
+from bvdesk.core.errors import InputError
 from bvdesk.version import __version__
 
 FORMAT = click.option(
@@ -76,7 +76,7 @@ def presets() -> None:
 @SCHEDULER
 def run(study: str, form: str, workers: int | None, seed: int | None, out: Path | None, scheduler: str | None) -> None:
     """Run STUDY, a preset's name or a .toml file, and print its table."""
-    from bvdesk.experiment.presets import find_study
+    from bvdesk.study.presets import find_study
 
     found = find_study(study)
     if seed is not None:
@@ -120,8 +120,8 @@ def diagnose(
 ) -> None:
     """Say whether a model suffers from bias or variance on TABLE: delimited text, a workbook, ARFF or Parquet."""
     from bvdesk.api.diagnosing import table_study
-    from bvdesk.datasets.table import Table
-    from bvdesk.tables.refusals import TableError
+    from bvdesk.data.tables.dataset import Table
+    from bvdesk.data.tables.refusals import TableError
 
     given = {name: value for name, value in given.items() if value is not None}
     options: dict[str, Any] = {name: given.pop(name) for name in ("replicates", "loss", "seed") if name in given}
@@ -139,7 +139,7 @@ def diagnose(
 @commands.command(hidden=True)
 def worker() -> None:
     """Fit models for the window that started this process."""
-    from bvdesk.experiment.remote import serve
+    from bvdesk.execution.remote import serve
 
     serve()
 
@@ -166,8 +166,8 @@ def export(saved: Path, out: Path, plot: str, **choices: Any) -> None:
 @WORKERS
 def reproduce(out: Path, workers: int | None) -> None:
     """Write the paper's figures 2 to 17, and a scorecard of its claims."""
-    from bvdesk.api import reproduction
-    from bvdesk.api.reproduction.scorecard import tally
+    from bvdesk import reproduction
+    from bvdesk.reproduction.scorecard import tally
 
     with progress_line() as report:
         lines = reproduction.reproduce(out, lambda text, share: report(f"{share:4.0%}  {text}"), workers, inputs=())

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from bvdesk.digits.drawing import Drawing, read_drawings
-from bvdesk.digits.pictures import drawings_in, read_picture
-from bvdesk.digits.recogniser import Recogniser
-from bvdesk.digits.taught import lessons
-from bvdesk.errors import InputError
+from bvdesk.core.errors import InputError
+from bvdesk.data.digits.drawing import Drawing, read_drawings
+from bvdesk.data.digits.pictures import drawings_in, read_picture
+from bvdesk.data.digits.recogniser import Recogniser
+from bvdesk.data.digits.taught import lessons
 
 
 def classify_files(files: Sequence[Path]) -> None:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bvdesk.errors import InputError, MissingGlyphsWarning
-from bvdesk.writing import check_writable
+from bvdesk.core.errors import InputError, MissingGlyphsWarning
+from bvdesk.core.writing import check_writable
 
 if TYPE_CHECKING:
-    from bvdesk.experiment.study import Study
+    from bvdesk.study.study import Study
 
 
 @contextmanager
@@ -48,8 +48,8 @@ def warnings_as_notes() -> Iterator[None]:
 
 
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
-    from bvdesk.experiment.remote import cluster
-    from bvdesk.experiment.runner import Run
+    from bvdesk.execution.remote import cluster
+    from bvdesk.execution.runner import Run
     from bvdesk.storage import tables
     from bvdesk.storage.saved import save_result
 

@@ -13,9 +13,9 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from bvdesk.assets import log_file
-from bvdesk.cancel import give_way
-from bvdesk.errors import InputError
+from bvdesk.core.assets import log_file
+from bvdesk.core.cancel import give_way
+from bvdesk.core.errors import InputError
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.main_window import MainWindow
 

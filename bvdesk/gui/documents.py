@@ -11,19 +11,19 @@ from PySide6.QtGui import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from bvdesk.api.diagnosing import table_study
-from bvdesk.datasets.table import Table
-from bvdesk.errors import InputError
-from bvdesk.experiment.presets import read_study, without_preset_prose
-from bvdesk.experiment.rereading import note_reading
-from bvdesk.experiment.result import Result
-from bvdesk.experiment.study import Document, Study
-from bvdesk.files import Stamp, stamp_of
+from bvdesk.core.errors import InputError
+from bvdesk.core.files import Stamp, stamp_of
+from bvdesk.core.writing import check_writable
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.formats import SUFFIXES
 from bvdesk.gui.table_dialog import TableDialog
 from bvdesk.gui.widgets import add_action
+from bvdesk.results.result import Result
 from bvdesk.storage.saved import holds_finished_result, is_saved_result, load_result, save_result
 from bvdesk.storage.studies import save_study
-from bvdesk.tables.formats import SUFFIXES
-from bvdesk.writing import check_writable
+from bvdesk.study.presets import read_study, without_preset_prose
+from bvdesk.study.rereading import note_reading
+from bvdesk.study.study import Document, Study
 
 if TYPE_CHECKING:
     from bvdesk.gui.main_window import MainWindow

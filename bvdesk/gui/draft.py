@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.datasets import Dataset
-from bvdesk.experiment.losses import losses_for
-from bvdesk.experiment.presets import without_preset_prose
-from bvdesk.experiment.study import Opening, Options, Series, Study, build_dataset
-from bvdesk.experiment.sweep import Sweep
+from bvdesk.core.settings import specs
+from bvdesk.data import Dataset
+from bvdesk.decomposition.losses import losses_for
 from bvdesk.learners import LEARNERS, build_learner, learners_for
-from bvdesk.settings import specs
+from bvdesk.study.presets import without_preset_prose
+from bvdesk.study.study import Opening, Options, Series, Study, build_dataset
+from bvdesk.study.sweep import Sweep
 
 
 class Draft:
@@ -96,7 +96,7 @@ class Draft:
             and not inner.candidates()
         )
         self._put(_with_learner(self.series, kind, **({"learner": inner.mapping()} if keep else {})))
-        for name, value in self.series.learner.wishes(self.series.dataset).items():
+        for name, value in self.series.learner.dataset_defaults(self.series.dataset).items():
             self.set_dataset(name, value)
 
     def set_learner(self, name: str, value: object) -> None:

@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
 
-from bvdesk.gui.widgets import Choice, described, made, row
-from bvdesk.settings import Spec, number_text
+from bvdesk.core.settings import Spec, number_text
+from bvdesk.gui.widgets import Dropdown, described, made, row
 
 
 class NumberBox(QAbstractSpinBox):
@@ -103,7 +103,7 @@ class Editor:
 def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], None]) -> Editor:
     tip = f"{spec.description} In a study file: {spec.name}" + (f", {spec.allowed}." if spec.numeric else ".")
     if spec.choices:
-        choice = Choice(spec.title, tip)
+        choice = Dropdown(spec.title, tip)
         choice.on_choice(changed)
         return Editor(
             choice, lambda value: choice.offer({each: each.replace("_", " ").capitalize() for each in choices}, value)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QHBoxLayout, QLabel, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
 from bvdesk.api.exporting import FIGURES, Size, encoded
-from bvdesk.figures.pages import Page
+from bvdesk.charts.pages import Page
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import Jobs
-from bvdesk.gui.widgets import Choice, described, made, plain_label, row
+from bvdesk.gui.widgets import Dropdown, described, made, plain_label, row
 
 INCH = 2.54
 PREVIEW = 640, 460
@@ -19,7 +19,7 @@ PREVIEW = 640, 460
 
 def font_note(page: Page) -> str:
     """Names the characters that no installed font can draw; empty if there are none."""
-    from bvdesk.figures.fonts import fonts_for  # late: matplotlib is slow to load
+    from bvdesk.charts.fonts import fonts_for  # late: matplotlib is slow to load
 
     return fonts_for(page.sheets).note
 
@@ -32,7 +32,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self._jobs, self._pages = jobs, dict[str, Page]()
-        self.which, self.form = Choice("Figure"), Choice("Format", "SVG and PDF keep their text as text.")
+        self.which, self.form = Dropdown("Figure"), Dropdown("Format", "SVG and PDF keep their text as text.")
         self.form.offer(FIGURES, ".png")
         box = partial(made, QDoubleSpinBox, suffix=" cm", decimals=2, maximum=150, keyboardTracking=False)
         self.wide = described(

@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, encoded, origin_of, write_data, write_page
-from bvdesk.figures.pages import Page, pages
+from bvdesk.charts.pages import Page, pages
 from bvdesk.gui.export_dialog import ExportDialog, font_note
 from bvdesk.gui.widgets import add_action
 from bvdesk.version import __version__

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QToolButton, QWidget
 
+from bvdesk.core.settings import Settings, Spec, specs
 from bvdesk.gui.editors import Editor, editor_for
 from bvdesk.gui.widgets import described, made, plain_label
-from bvdesk.settings import Settings, Spec, specs
 
 LABEL_WIDTH = 15  # characters; the same in every form, so that they line up
 

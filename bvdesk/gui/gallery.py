@@ -7,9 +7,9 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from bvdesk.experiment.presets import gallery, preset
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets import described, made, plain_label, row
+from bvdesk.study.presets import gallery, preset
 
 NAME = Qt.ItemDataRole.UserRole
 

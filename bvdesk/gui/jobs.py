@@ -12,13 +12,13 @@ from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer, Signal
 
-from bvdesk.assets import log_file
-from bvdesk.cancel import Cancelled, cancellable, take_right_of_way
-from bvdesk.errors import InputError, SettingError
-from bvdesk.experiment.remote import Children
-from bvdesk.experiment.runner import Progress, Run
-from bvdesk.experiment.study import Study
+from bvdesk.core.assets import log_file
+from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.execution.remote import Children
+from bvdesk.execution.runner import Progress, Run
 from bvdesk.kernels.jit import compiling
+from bvdesk.study.study import Study
 
 COMPILING = "Compiling for this computer. This happens only once…"
 
@@ -62,7 +62,7 @@ class Jobs(QObject):
     """Each request has a topic. A newer request on the same topic cancels the older one, whose answers are dropped."""
 
     progressed = Signal(str, float)  # what is happening, and the share done; negative if that is unknown
-    sharpened = Signal(object)  # a partial result
+    partial_result = Signal(object)  # a partial result
     finished = Signal(object)
     failed = Signal(str)
     _arrived = Signal(object)
@@ -122,7 +122,7 @@ class Jobs(QObject):
             study,
             children=self._children,
             on_progress=partial(latest.__setitem__, 0),
-            on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.sharpened.emit, result)),
+            on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.partial_result.emit, result)),
         )
         work = partial(self._run.execute, threads=_Threads(self._workers))
         self._start("run", ticket, work, partial(self._end, self.finished), partial(self._end, self.failed))

@@ -19,9 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bvdesk.assets import RESOURCES
-from bvdesk.experiment.presets import preset
-from bvdesk.experiment.result import Result
+from bvdesk.core.assets import RESOURCES
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.exports import Exports
@@ -38,6 +36,8 @@ from bvdesk.gui.session import Session
 from bvdesk.gui.status import StatusBar
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
+from bvdesk.results.result import Result
+from bvdesk.study.presets import preset
 
 FIRST_STUDY = "welcome"
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from bvdesk.experiment.presets import gallery, preset
 from bvdesk.gui.theme import MODES
 from bvdesk.gui.widgets import add_action
+from bvdesk.study.presets import gallery, preset
 from bvdesk.version import __version__
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from bvdesk.assets import data_folder
-from bvdesk.figures.style import FIT_PALETTES
+from bvdesk.charts.style import FIT_PALETTES
+from bvdesk.core.assets import data_folder
 from bvdesk.gui.panels.explore import OVERLAYS
 
 if TYPE_CHECKING:

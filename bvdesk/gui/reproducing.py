@@ -7,11 +7,11 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
-from bvdesk.api.reproduction import reproduce
-from bvdesk.api.reproduction.scorecard import Line, as_markdown, tally
+from bvdesk.core.writing import Inputs
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets import described, plain_label, row
-from bvdesk.writing import Inputs
+from bvdesk.reproduction import reproduce
+from bvdesk.reproduction.scorecard import Claim, as_markdown, tally
 
 
 class Reproducing(QDialog):
@@ -52,7 +52,7 @@ class Reproducing(QDialog):
         self.progress.hide()
         self.close_button.setText("Close")
 
-    def _show_scorecard(self, folder: Path, lines: list[Line]) -> None:
+    def _show_scorecard(self, folder: Path, lines: list[Claim]) -> None:
         self._end(f"{tally(lines)}. The figures and this scorecard are in {folder}.")
         self.scorecard.setMarkdown(as_markdown(lines))
         self.scorecard.show()

@@ -13,14 +13,14 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 
 from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, write_data
-from bvdesk.datasets import DATASETS
-from bvdesk.datasets.table import Table
-from bvdesk.digits.drawing import Drawing
-from bvdesk.digits.paths import inked
-from bvdesk.experiment.study import Study, build_dataset
+from bvdesk.data import DATASETS
+from bvdesk.data.digits.drawing import Drawing
+from bvdesk.data.digits.paths import inked
+from bvdesk.data.tables.dataset import Table
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.main_window import MainWindow
 from bvdesk.learners import learners_for
+from bvdesk.study.study import Study, build_dataset
 
 PATIENCE = 300  # seconds for one step, compiling included
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"series,", ".json": b"{", ".tex": b"%"}

@@ -6,13 +6,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from bvdesk.datasets import Dataset
-from bvdesk.errors import InputError
-from bvdesk.experiment.rereading import outdated, reread
-from bvdesk.experiment.result import Result
-from bvdesk.experiment.study import Study
+from bvdesk.core.errors import InputError
+from bvdesk.data import Dataset
 from bvdesk.gui.draft import Draft
 from bvdesk.gui.jobs import Jobs, explained
+from bvdesk.results.result import Result
+from bvdesk.study.rereading import outdated, reread
+from bvdesk.study.study import Study
 
 SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
 
@@ -34,7 +34,7 @@ class Session(QObject):
         self._started = 0.0
         self._settling = QTimer(self, singleShot=True, interval=SETTLE)
         self._settling.timeout.connect(self.run)
-        self.jobs.sharpened.connect(self._produce)
+        self.jobs.partial_result.connect(self._produce)
         self.jobs.finished.connect(self._finish)
         self.jobs.failed.connect(self._fail)
 
@@ -45,7 +45,7 @@ class Session(QObject):
     @property
     def stale(self) -> bool:
         """Whether the result came from other settings than the draft's."""
-        return self.result is not None and self.result.study.substance != self.draft.unchecked.substance
+        return self.result is not None and self.result.study.cache_key != self.draft.unchecked.cache_key
 
     @property
     def idle(self) -> bool:

@@ -16,16 +16,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bvdesk.datasets.table import Table
-from bvdesk.errors import SettingError
+from bvdesk.core.errors import SettingError
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.reading import forget_grid
+from bvdesk.data.tables.refusals import FIELD_LABELS, TYPE_LABELS
 from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.table import TableView
 from bvdesk.gui.table_preview import Attempt, attempt
-from bvdesk.gui.widgets import Choice, MessageBar, described, made, row
-from bvdesk.tables.reading import forget_grid
-from bvdesk.tables.refusals import FIELD_LABELS, TYPE_LABELS
+from bvdesk.gui.widgets import Dropdown, MessageBar, described, made, row
 
 ENCODINGS = {
     "utf-8-sig": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (cp1252)", "cp1250": "Central European (cp1250)",
@@ -56,7 +56,7 @@ class TableDialog(QDialog):
         self._jobs, self._last = jobs, Attempt(Table())
         self._wanted: dict[str, Any] = {}
         self.choices = {
-            name: Choice(FIELD_LABELS[name], TIPS.get(name, ""))
+            name: Dropdown(FIELD_LABELS[name], TIPS.get(name, ""))
             for name in ("target", "group", "sheet", "separator", "quotes", "decimal", "encoding")
         }
         self.lists = {
@@ -66,7 +66,7 @@ class TableDialog(QDialog):
         counter = partial(made, QSpinBox, keyboardTracking=False)
         self.header = described(counter(maximum=1_000_000, specialValueText="None"), FIELD_LABELS["header_row"])
         self.header_rows = described(counter(minimum=1, maximum=20), FIELD_LABELS["header_rows"])
-        self.column, self.type = Choice("Column", "Or click a column in the preview."), Choice("Its type")
+        self.column, self.type = Dropdown("Column", "Or click a column in the preview."), Dropdown("Its type")
         self.preview, self.messages = TableView("Preview"), MessageBar()
         self.preview.setSelectionBehavior(QTableView.SelectionBehavior.SelectColumns)
         self.preview.setSelectionMode(QTableView.SelectionMode.SingleSelection)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvdesk.datasets.table import Table
-from bvdesk.errors import InputError, SettingError
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.data.tables.column import Column
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.reading import Reading
+from bvdesk.data.tables.refusals import FIELD_LABELS, TableError
+from bvdesk.data.tables.wording import OMISSIONS, sentences
 from bvdesk.samples import Array
-from bvdesk.tables.column import Column
-from bvdesk.tables.reading import Reading
-from bvdesk.tables.refusals import FIELD_LABELS, TableError
-from bvdesk.tables.wording import OMISSIONS, sentences
 
 SHOWN_ROWS, SHOWN_COLUMNS = 60, 300
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y")

@@ -4,8 +4,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from bvdesk.assets import RESOURCES
-from bvdesk.figures.style import DARK, LIGHT
+from bvdesk.charts.style import DARK, LIGHT
+from bvdesk.core.assets import RESOURCES
 
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 

@@ -70,7 +70,7 @@ def row(*parts: QWidget | int, margins: int = 0) -> QWidget:
     return holder
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
         described(self, name, tip)

@@ -9,8 +9,8 @@ import numba
 from llvmlite.binding import get_host_cpu_name
 from numba.core import event
 
-from bvdesk.assets import cache_folder
-from bvdesk.cancel import give_way
+from bvdesk.core.assets import cache_folder
+from bvdesk.core.cancel import give_way
 
 F = TypeVar("F", bound=Callable[..., Any])
 

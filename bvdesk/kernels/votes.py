@@ -32,11 +32,11 @@ def decide(values: Array, shares: Array) -> None:
 
 
 @kernel
-def error_rates_by_sign(values: Array, chances: Array, rates: Array) -> None:
-    """For each row of `values`, (variants, n): the chance of an error, where `chances` (n, 2) are the two classes'."""
-    lean = np.empty(len(chances))  # toward the second class
+def error_rates_by_sign(values: Array, probabilities: Array, rates: Array) -> None:
+    """For each row of `values`, (variants, n): the chance of an error, where `probabilities` (n, 2) are the two classes'."""
+    lean = np.empty(len(probabilities))  # toward the second class
     for i in range(len(lean)):
-        lean[i] = chances[i, 1] - 0.5
+        lean[i] = probabilities[i, 1] - 0.5
     for v in range(len(values)):
         row, right = values[v], 0.0
         for i in range(len(row)):

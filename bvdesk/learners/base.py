@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bvdesk.errors import SettingError
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Settings, kind_in, listed, registry, section, specs
 from bvdesk.samples import Array, Domain, Points, Sample
-from bvdesk.settings import Settings, kind_in, listed, registry, section, specs
 
 DEEPEST = 2
 LEARNERS: dict[str, type["Learner"]] = {}
@@ -78,6 +78,11 @@ class Learner(Settings):
         """Raise InputError if it can be shown, but not run."""
 
     @property
+    def interruptible(self) -> bool:
+        """Whether a fit calls `checkpoint` often. If not, the window fits it in a process that Stop can end."""
+        return True
+
+    @property
     def needs_pairs(self) -> bool:
         """Whether the dataset's table of distances must be filled first."""
         return False
@@ -90,7 +95,7 @@ class Learner(Settings):
         """The memory that one fit needs, if it is much more than its data."""
         return 0
 
-    def wishes(self, dataset: Settings) -> dict[str, Any]:
+    def dataset_defaults(self, dataset: Settings) -> dict[str, Any]:
         """What it `wants` that this dataset has."""
         return {name: value for name, value in self.wants.items() if name in specs(type(dataset))}
 

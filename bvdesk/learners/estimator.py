@@ -30,14 +30,14 @@ class Estimator(Learner):
                     model.fit(inputs, (sample.targets[:, 0] - centre) / scale).predict(queries.values)[:, None] * scale
                     + centre
                 )
-            labels, chances = sample.labels, np.zeros((len(queries), sample.domain.classes))
+            labels, probabilities = sample.labels, np.zeros((len(queries), sample.domain.classes))
             if not np.ptp(labels):
-                chances[:, labels[0]] = 1
+                probabilities[:, labels[0]] = 1
             elif hasattr(model.fit(inputs, labels), "predict_proba"):
-                chances[:, model.classes_] = model.predict_proba(queries.values)
+                probabilities[:, model.classes_] = model.predict_proba(queries.values)
             else:
-                chances[np.arange(len(queries)), model.predict(queries.values)] = 1
-            return Fit(class_code(chances))
+                probabilities[np.arange(len(queries)), model.predict(queries.values)] = 1
+            return Fit(class_code(probabilities))
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bvdesk.cancel import checkpoint
+from bvdesk.core.cancel import checkpoint
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.samples import Array, Domain, Points, Sample
 
@@ -37,8 +37,10 @@ class LinearLearner(Learner):
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         features = self.basis(sample, random)
-        left, strengths, right = _factors(features(sample.inputs.values))
-        weights = right.T @ ((strengths / (strengths**2 + self.penalty))[:, None] * (left.T @ sample.targets))
+        left, singular_values, right = _factors(features(sample.inputs.values))
+        weights = right.T @ (
+            (singular_values / (singular_values**2 + self.penalty))[:, None] * (left.T @ sample.targets)
+        )
         return Fit(self.finished(self.answers(features, weights, queries), sample))
 
     def answers(self, features: Features, weights: Array, queries: Points) -> Array:
@@ -49,12 +51,12 @@ class LinearLearner(Learner):
         return np.vstack(answers)
 
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
-        left, strengths, _ = _factors(self.basis(sample, random)(sample.inputs.values))
-        if len(strengths) == len(sample):  # the inverse Gram matrix serves even where the fit interpolates
-            shrunk = left / (strengths**2 + self.penalty)
+        left, singular_values, _ = _factors(self.basis(sample, random)(sample.inputs.values))
+        if len(singular_values) == len(sample):  # the inverse Gram matrix serves even where the fit interpolates
+            shrunk = left / (singular_values**2 + self.penalty)
             residuals, spare = shrunk @ (left.T @ sample.targets), (shrunk * left).sum(axis=1)
         else:
-            shrunk = left * (strengths**2 / (strengths**2 + self.penalty))
+            shrunk = left * (singular_values**2 / (singular_values**2 + self.penalty))
             residuals, spare = sample.targets - shrunk @ (left.T @ sample.targets), 1 - (shrunk * left).sum(axis=1)
         return self.finished(sample.targets - residuals / spare[:, None], sample)
 
@@ -62,6 +64,6 @@ class LinearLearner(Learner):
 def _factors(design: Array) -> tuple[Array, Array, Array]:
     """The singular value decomposition, without the directions that only rounding sets."""
     checkpoint()
-    left, strengths, right = np.linalg.svd(design, full_matrices=False)
-    real = strengths > strengths[0] * max(design.shape) * np.finfo(float).eps
-    return left[:, real], strengths[real], right[real]
+    left, singular_values, right = np.linalg.svd(design, full_matrices=False)
+    real = singular_values > singular_values[0] * max(design.shape) * np.finfo(float).eps
+    return left[:, real], singular_values[real], right[real]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.cancel import checkpoint
+from bvdesk.core.cancel import checkpoint
 from bvdesk.kernels import distances
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.samples import Array, Domain, Pairs, Points, Sample

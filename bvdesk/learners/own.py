@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from bvdesk.errors import InputError
+from bvdesk.core.errors import InputError
+from bvdesk.core.settings import Spec, shown
+from bvdesk.data.tables.arrays import rows_of
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.estimator import one_openmp_thread
 from bvdesk.samples import Domain, Points, Sample, class_code
-from bvdesk.settings import Spec, shown
-from bvdesk.tables.memory import rows_of
 
 
 class Held:
@@ -104,13 +104,13 @@ class OwnModel(Learner):
             raise ValueError(f"predict gave the shape {answers.shape} for {len(queries)} rows")
         if not len(labels):
             return Fit(answers.astype(float).reshape(-1, 1))
-        chances = answers.reshape(-1, 1) == labels
-        if not chances.any(axis=1).all():
-            stray = answers.ravel()[chances.any(axis=1).argmin()]
+        probabilities = answers.reshape(-1, 1) == labels
+        if not probabilities.any(axis=1).all():
+            stray = answers.ravel()[probabilities.any(axis=1).argmin()]
             raise ValueError(
                 f'predict gave {shown(np.asarray(stray).item())}, which is not a class; for numbers, pass task="regression"'
             )
-        return Fit(class_code(chances * 1.0))
+        return Fit(class_code(probabilities * 1.0))
 
 
 def seeds_of(model: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.cancel import checkpoint
+from bvdesk.core.cancel import checkpoint
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.samples import Array, Points, Sample
 

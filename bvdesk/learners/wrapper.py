@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
-from bvdesk.errors import SettingError
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Settings
 from bvdesk.learners.base import Learner, learners_for
 from bvdesk.samples import Domain
-from bvdesk.settings import Settings
 
 
 class Wrapper(Learner):
@@ -39,8 +39,8 @@ class Wrapper(Learner):
     def overruled(self, domain: Domain) -> set[str]:
         return {f"learner.{name}" for name in self.learner.overruled(domain)}
 
-    def wishes(self, dataset: Settings) -> dict[str, Any]:
-        return self.learner.wishes(dataset)
+    def dataset_defaults(self, dataset: Settings) -> dict[str, Any]:
+        return self.learner.dataset_defaults(dataset)
 
     def remarks(self) -> list[str]:
         return self.learner.remarks()

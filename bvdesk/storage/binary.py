@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.experiment.result import Result
+from bvdesk.results.result import Result
 from bvdesk.storage.tables import rows_of
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.data.tables.decisions import Decided, Decision
+from bvdesk.data.tables.frame import Frame
 from bvdesk.samples import Array
-from bvdesk.tables.decisions import Decided, Decision
-from bvdesk.tables.frame import Frame
 
 _ARRAYS = ("inputs", "target", "groups", "lines")
 _LISTS = {"names": str, "categories": int, "classes": str}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from bvdesk.experiment.result import Result
+from bvdesk.results.result import Result
 from bvdesk.storage.studies import study_text
 from bvdesk.storage.tables import shown_rows
 

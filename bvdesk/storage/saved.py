@@ -4,24 +4,23 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from bvdesk.cancel import checkpoint
-from bvdesk.datasets.table import Table
-from bvdesk.errors import InputError
-from bvdesk.experiment.result import Result, Step
-from bvdesk.experiment.study import Sources, Study
-from bvdesk.files import MEGABYTE, check_readable
+from bvdesk.core.cancel import checkpoint
+from bvdesk.core.errors import InputError
+from bvdesk.core.files import MEGABYTE, check_readable
+from bvdesk.core.writing import Inputs, replacing
+from bvdesk.data.tables.dataset import Table
+from bvdesk.results.result import Result
 from bvdesk.samples import Array
 from bvdesk.storage import frames
+from bvdesk.storage.result_format import restored_result, stored_result
 from bvdesk.storage.whereabouts import places_of, routes
-from bvdesk.writing import Inputs, replacing
+from bvdesk.study.study import Sources, Study
 
 FORMAT, VERSION = "bvdesk result", 1
 INDEX = "result.json"
@@ -35,20 +34,14 @@ def save_result(result: Result, path: Path, other_inputs: Inputs = ()) -> None:
     def put(array: Array) -> str:
         return files.setdefault(id(array), (f"arrays/{len(files)}.npy", array))[0]
 
-    def entry(step: Step) -> dict[str, Any]:
-        arrays = {name: put(array) for name, array in step.arrays.items()}
-        return {"numbers": _plain(step.numbers), "facts": _plain(step.facts), "flags": step.flags, "arrays": arrays}
-
     tables = [series.dataset.frame for series in result.study.series if isinstance(series.dataset, Table)]
     index = {
         "format": FORMAT,
         "version": VERSION,
-        "bvdesk": result.version,
         "study": result.study.mapping(),
         "routes": routes(result.study.data_files, path),
         "tables": [frames.stored(frame, put) for frame in tables],
-        "replicates": result.replicates,
-        "series": [[entry(step) for step in steps] for steps in result.steps],
+        **stored_result(result, put),
     }
     if (size := sum(array.nbytes for _, array in files.values())) > LIMIT - INDEX_LIMIT:
         raise InputError(f"The result is {size // MEGABYTE:,} MB; a saved one may be {LIMIT // MEGABYTE:,} MB.")
@@ -131,35 +124,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
             data_files += places
     sources = Sources(result_file=path.absolute(), data_files=tuple(data_files))
     study = replace(Study.parse(index["study"], path.parent), sources=sources)
-    steps = tuple(
-        tuple(
-            Step(
-                {name: _number(value) for name, value in step["numbers"].items()},
-                {name: get(file) for name, file in step["arrays"].items()},
-                {flag: int(count) for flag, count in step["flags"].items()},
-                {
-                    name: value if isinstance(value, str) else _number(value)
-                    for name, value in step.get("facts", {}).items()
-                },
-            )
-            for step in stored
-        )
-        for stored in index["series"]
-    )
-    for series, own in zip(study.series, steps, strict=True):
-        for (dataset, _), step in zip(series.steps, own, strict=True):
-            optional = dataset.optional_shapes()
-            _check(step, dataset.array_shapes() | (optional if optional.keys() & step.arrays else {}))
-    return Result(study, steps, int(index["replicates"]), str(index["bvdesk"]))
-
-
-def _number(value: Any) -> float:
-    number = np.nan if value is None else float(value)
-    return value if isinstance(value, int) and abs(value) < 2**63 else number
-
-
-def _plain(values: Mapping[str, float | str]) -> dict[str, Any]:
-    return {name: value if isinstance(value, str) or math.isfinite(value) else None for name, value in values.items()}
+    return restored_result(index, study, get)
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> Array:
@@ -175,19 +140,3 @@ def _array(archive: zipfile.ZipFile, name: str) -> Array:
             raise ValueError(f"{name} is not the array of numbers that its header describes")
         member.seek(0)
         return np.lib.format.read_array(member, allow_pickle=False)
-
-
-def _check(step: Step, shapes: dict[str, tuple[int | str, ...]]) -> None:
-    """A length that is given by a name must be the same wherever that name stands."""
-    lengths: dict[int | str, int] = {}
-    for name, shape in shapes.items():
-        found = step.arrays[name].shape
-        wanted = [
-            lengths.setdefault(each, length) if isinstance(each, str) else each
-            for each, length in zip(shape, found, strict=False)
-        ]
-        if list(found) != wanted or len(found) != len(shape) or 0 in found:
-            raise ValueError(f"the array {name} has the wrong shape, {found}")
-    for term in ("variance", "total"):
-        if term not in step.numbers:
-            raise KeyError(term)

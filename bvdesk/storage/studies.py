@@ -5,11 +5,11 @@ from pathlib import Path
 
 import tomli_w
 
-from bvdesk.errors import InputError
-from bvdesk.experiment.study import Study
-from bvdesk.files import MEGABYTE, read_text
+from bvdesk.core.errors import InputError
+from bvdesk.core.files import MEGABYTE, read_text
+from bvdesk.core.writing import Inputs, write
+from bvdesk.study.study import Study
 from bvdesk.version import __version__
-from bvdesk.writing import Inputs, write
 
 
 def study_text(study: Study, folder: Path | None = None, version: str = __version__) -> str:

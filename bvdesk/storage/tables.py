@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from bvdesk.experiment.result import Result
+from bvdesk.results.result import Result
 from bvdesk.samples import Array
 
 Table = Mapping[str, Array]

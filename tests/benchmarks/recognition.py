@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from bvdesk.digits.collection import read_semeion
-from bvdesk.digits.drawing import parse_strokes
-from bvdesk.digits.pictures import drawings_in, read_picture
-from bvdesk.digits.recogniser import Recogniser
+from bvdesk.data.digits.collection import read_semeion
+from bvdesk.data.digits.drawing import parse_strokes
+from bvdesk.data.digits.pictures import drawings_in, read_picture
+from bvdesk.data.digits.recogniser import Recogniser
 
 
 def report(name, labels, cases):

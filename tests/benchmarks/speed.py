@@ -16,11 +16,11 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 import bvdesk
-from bvdesk.digits.collection import shipped
-from bvdesk.digits.elastic import distances
-from bvdesk.experiment.study import Study, build_dataset
+from bvdesk.data.digits.collection import shipped
+from bvdesk.data.digits.elastic import distances
 from bvdesk.kernels.lanes import WIDTH, repeat, total
 from bvdesk.learners import build_learner
+from bvdesk.study.study import Study, build_dataset
 
 SINUSOID = {"kind": "sinusoid", "ambiguous": True}
 WORK = {

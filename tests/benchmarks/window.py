@@ -60,8 +60,8 @@ def pen_lifts(app, window):
 
 def measure(launched, everything):
     gc.disable()  # as the command does
-    from bvdesk.experiment.presets import preset
     from bvdesk.gui.app import application, open_window
+    from bvdesk.study.presets import preset
 
     app, window = application(), open_window()
     session, said = window.session, set()

@@ -25,7 +25,7 @@ def settle(qtbot, window):
     """Load a study if one is given, wait for the run to end, and give its result."""
 
     def wait(study=None):
-        from bvdesk.experiment.presets import find_study
+        from bvdesk.study.presets import find_study
 
         if study:
             window.session.load(find_study(study))

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from bvdesk.api import reproduction
+from bvdesk import reproduction
 from bvdesk.api.exporting import Size, figure_of
 from bvdesk.gui.reproducing import Reproducing
 from tests.making import study

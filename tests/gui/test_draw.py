@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 
-from bvdesk.digits import taught
+from bvdesk.data.digits import taught
 from tests.making import drawn
 
 LEFT = Qt.MouseButton.LeftButton

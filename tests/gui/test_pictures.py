@@ -7,8 +7,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from bvdesk.api.exporting import Size
-from bvdesk.experiment.presets import gallery, preset
 from bvdesk.gui.main_window import MainWindow
+from bvdesk.study.presets import gallery, preset
 from tests.making import drawn, study
 
 LEFT = Qt.MouseButton.LeftButton
@@ -116,7 +116,7 @@ def test_an_export_holds_the_finished_match_of_the_latest_input(window, qtbot):
     assert window.exports.pages()["morph"].title == "Bent 40% of the way"
 
 
-@pytest.mark.filterwarnings("ignore::bvdesk.errors.MissingGlyphsWarning")
+@pytest.mark.filterwarnings("ignore::bvdesk.core.errors.MissingGlyphsWarning")
 def test_the_window_names_characters_that_no_font_has(window, settle, tmp_path):
     settle(study(dataset="curve", series=[{"label": "a \U0010fff0"}]))
     window.exports.ask_for_figure()

@@ -41,7 +41,7 @@ def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, t
 def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_path, closing):
     pd.DataFrame(RANDOM.random((60_000, 4))).add_prefix("x").to_csv(tmp_path / "t.csv", index=False)
     table = {"kind": "table", "file": tmp_path / "t.csv", "target": "x0"}
-    window.session.load(bvdesk.experiment.presets.find_study(study({"kind": "svm", "c": 1e6}, table)))
+    window.session.load(bvdesk.study.presets.find_study(study({"kind": "svm", "c": 1e6}, table)))
     busy = window.session.jobs._children._busy
     qtbot.waitUntil(lambda: bool(busy), timeout=60_000)
     child = next(iter(busy))

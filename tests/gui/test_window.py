@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 import bvdesk
-from bvdesk.experiment.study import Study
 from bvdesk.gui.main_window import MainWindow
-from bvdesk.learners.knn import NearestNeighbours
+from bvdesk.learners.builtin.knn import NearestNeighbours
+from bvdesk.study.study import Study
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 9]))

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 
 import bvdesk
 from bvdesk.api.exporting import Size, write_data
-from bvdesk.experiment.presets import find_study, preset
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.editors import NumberBox, TextBox
 from bvdesk.gui.plots.chart_view import ChartView
+from bvdesk.study.presets import find_study, preset
 from tests.making import drawn
 
 TYPED = ["1", "2", "3", "7", "0", "0.5", "-1", "40", "abc", "", "1 to 4", "2, 9", "1e-3", "<b>x</b>"]

@@ -5,7 +5,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
-from bvdesk.digits.taught import Lesson
+from bvdesk.data.digits.taught import Lesson
 from bvdesk.gui.widgets import described, plain_label, row
 
 

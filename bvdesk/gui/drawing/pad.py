@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bvdesk.digits.drawing import Drawing
-from bvdesk.digits.paths import size_of
+from bvdesk.data.digits.drawing import Drawing
+from bvdesk.data.digits.paths import size_of
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import described
 

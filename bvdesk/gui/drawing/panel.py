@@ -10,19 +10,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPushButton, QSlider, QStackedWidget, QVBoxLayout, QWidget
 
-from bvdesk.digits import taught
-from bvdesk.digits.drawing import BLANK, Drawing
-from bvdesk.digits.pictures import MOST_PIXELS, drawings_in, read_picture, shrunk
-from bvdesk.digits.recogniser import Disturbance, Reading, Recogniser
-from bvdesk.errors import InputError
-from bvdesk.figures.pages import Page
+from bvdesk.charts.pages import Page
+from bvdesk.core.errors import InputError
+from bvdesk.data.digits import taught
+from bvdesk.data.digits.drawing import BLANK, Drawing
+from bvdesk.data.digits.pictures import MOST_PIXELS, drawings_in, read_picture, shrunk
+from bvdesk.data.digits.recogniser import Disturbance, Recogniser, Recognition
 from bvdesk.gui.drawing.lessons import LessonsDialog
 from bvdesk.gui.drawing.pad import Pad
 from bvdesk.gui.drawing.results import Results
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import COMPILING, Jobs
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import Choice, described, plain_label, row
+from bvdesk.gui.widgets import Dropdown, described, plain_label, row
 from bvdesk.kernels.jit import compiling
 
 INVITATION = (
@@ -45,7 +45,7 @@ class DrawPanel(QWidget):
         super().__init__()
         self._jobs = jobs
         self._recogniser: Recogniser | None = None
-        self.reading: Reading | None = None
+        self.reading: Recognition | None = None
         self.opened: set[Path] = set()  # pictures, which no export may replace
         self.pad, self.results = Pad(theme), Results(theme)
         self._labelled = False  # by the user, for the drawing that is on the pad
@@ -64,7 +64,7 @@ class DrawPanel(QWidget):
         self.clear = self._button("Clear", "Wipe the pad, and reset the sliders (Delete).", self._clear, keys.Delete)
         opening = self._button("Open…", "Read a PNG or JPEG picture of a digit.", self._ask_to_open)
         paste = self._button("Paste", "Read the picture on the clipboard.", self.paste, keys.Paste)
-        self.label = Choice("The digit to teach")
+        self.label = Dropdown("The digit to teach")
         self.label.offer({digit: f"This is a{'n' * (digit == 8)} {digit}" for digit in range(10)}, 0)
         self.label.activated.connect(self._keep_label)
         self.teach = self._button("Teach it", "Keep this drawing as a reference, under the chosen label.", self._teach)
@@ -164,14 +164,14 @@ class DrawPanel(QWidget):
         shift, slant, speckle = (slider.value() for slider in self.sliders.values())
         disturbance = Disturbance(shift, slant / 10, speckle / 100)
 
-        def work() -> Reading:
+        def work() -> Recognition:
             return recogniser.read(
                 *(drawings_in(picture) if picture else [drawing]), disturbance=disturbance, hamming=True
             )
 
         self._jobs.call("reading", work, self._show, self.refused.emit)
 
-    def _show(self, reading: Reading) -> None:
+    def _show(self, reading: Recognition) -> None:
         self.reading = reading
         if reading.elastic:
             self.results.show_reading(reading)

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import QEasingCurve, QPoint, Qt, QVariantAnimation, Signal
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSlider, QVBoxLayout, QWidget
 
-from bvdesk.digits.recogniser import Answer, Reading
-from bvdesk.figures.chart import Probe, Sheet
-from bvdesk.figures.matching import Morph, input_chart, nearest_chart
-from bvdesk.figures.pages import Page, alone
+from bvdesk.charts.builders.matching import Morph, input_chart, nearest_chart
+from bvdesk.charts.chart import Probe, Sheet
+from bvdesk.charts.pages import Page, alone
+from bvdesk.data.digits.recogniser import Answer, Recognition
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.plots.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
@@ -50,7 +50,7 @@ class Results(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.reading: Reading | None = None
+        self.reading: Recognition | None = None
         self.morph: Morph | None = None
         self.input = described(ChartView(theme), "Input", "The drawing, upright and redrawn in 16 × 16 pixels.")
         self.elastic, self.hamming = _Verdict("Elastic matching", 2), _Verdict("Hamming distance", 0)
@@ -89,7 +89,7 @@ class Results(QWidget):
         for line, stretch in enumerate((13, 11, 11, 22)):
             grid.setRowStretch(line, stretch)
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_reading(self, reading: Recognition) -> None:
         assert reading.image is not None and reading.elastic and reading.hamming
         self.reading = reading
         self.input.show_chart(input_chart(reading.image))

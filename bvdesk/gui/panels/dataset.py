@@ -5,18 +5,18 @@ from inspect import getdoc
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
-from bvdesk.datasets import DATASETS, Dataset
-from bvdesk.datasets.table import Table
-from bvdesk.figures.axis import Axis
-from bvdesk.figures.chart import Chart, Label, Labels
-from bvdesk.figures.scenery import scenery_of
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.chart import Chart, Label, Labels
+from bvdesk.charts.panels import scenery_of
+from bvdesk.data import DATASETS, Dataset
+from bvdesk.data.tables.dataset import Table
 from bvdesk.gui.draft import Draft
 from bvdesk.gui.forms import Form
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.editing import EditingPanel
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import Choice, described, plain_label
+from bvdesk.gui.widgets import Dropdown, described, plain_label
 
 
 class DatasetPanel(EditingPanel):
@@ -29,7 +29,7 @@ class DatasetPanel(EditingPanel):
         self._jobs = jobs
         self._last_table: Table | None = None
         self._previewed: Dataset | None = None
-        self.kind = Choice("Dataset")
+        self.kind = Dropdown("Dataset")
         self.kind.on_choice(self._choose)
         self.reading = described(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from bvdesk.errors import InputError
+from bvdesk.core.errors import InputError
 from bvdesk.gui.draft import Draft
 from bvdesk.gui.jobs import explained
 

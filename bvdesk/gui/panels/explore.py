@@ -8,18 +8,18 @@ from typing import Any
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from bvdesk.cancel import take_right_of_way
-from bvdesk.experiment.result import Result
-from bvdesk.figures.chart import Probe
-from bvdesk.figures.choices import choices
-from bvdesk.figures.curves import available_terms, curves, shown_terms, summary, term_name
-from bvdesk.figures.scenery import caption, inspector, panels
-from bvdesk.figures.style import FIT_PALETTES
-from bvdesk.figures.view import Focus, View
+from bvdesk.charts.builders.choices import choices
+from bvdesk.charts.builders.curves import available_terms, curves, shown_terms, summary, term_name
+from bvdesk.charts.chart import Probe
+from bvdesk.charts.panels import caption, inspector, panels
+from bvdesk.charts.style import FIT_PALETTES
+from bvdesk.charts.view import Focus, View
+from bvdesk.core.cancel import take_right_of_way
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.plots.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
+from bvdesk.results.result import Result
 
 MOST_PINNED = 4
 OVERLAYS = {

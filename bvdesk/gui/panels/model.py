@@ -6,15 +6,15 @@ from inspect import getdoc
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QToolButton, QWidget
 
-from bvdesk.experiment.study import MOST_SERIES
-from bvdesk.experiment.sweep import write_values
+from bvdesk.core.settings import specs
 from bvdesk.gui.draft import Draft
 from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Form, Rows
 from bvdesk.gui.panels.editing import EditingPanel
-from bvdesk.gui.widgets import Choice, described, made, row
+from bvdesk.gui.widgets import Dropdown, described, made, row
 from bvdesk.learners import learners_for
-from bvdesk.settings import specs
+from bvdesk.study.study import MOST_SERIES
+from bvdesk.study.sweep import write_values
 
 
 class ModelPanel(EditingPanel):
@@ -22,7 +22,7 @@ class ModelPanel(EditingPanel):
 
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
-        self.series = Choice("Series", "The series that the panels edit and the maps show.")
+        self.series = Dropdown("Series", "The series that the panels edit and the maps show.")
         self.series.on_choice(self.series_chosen.emit)
         self.add = described(
             made(QToolButton, text="+"), "Add a series", "Add a series, to compare models on one plot."
@@ -35,16 +35,16 @@ class ModelPanel(EditingPanel):
         self.label.entered.connect(self.editing(draft.rename_series))
         self._naming = QWidget()
         Rows(self._naming).add("Label", self.label)
-        self.kind = Choice("Learner")
+        self.kind = Dropdown("Learner")
         self.kind.on_choice(self.editing(draft.choose_learner))
         set_learner = self.editing(draft.set_learner)
         self.form, self.inner_form = Form(), Form()
         self.form.edited.connect(set_learner)
-        self.inner_kind = Choice("The learner inside")
+        self.inner_kind = Dropdown("The learner inside")
         self.inner_kind.on_choice(partial(set_learner, "learner.kind"))
         self.inner_form.edited.connect(lambda name, value: set_learner(f"learner.{name}", value))
 
-        self.parameter = Choice("Sweep", "The setting along the x axis of the curves.")
+        self.parameter = Dropdown("Sweep", "The setting along the x axis of the curves.")
         self.parameter.on_choice(self.editing(draft.choose_sweep))
         set_sweep = self.editing(draft.set_sweep)
         self.values = described(TextBox(), "Sweep values", 'Such as "1, 2, 5", "1 to 10" or "0.5 to 10 by 0.5".')
@@ -57,7 +57,7 @@ class ModelPanel(EditingPanel):
         self._sweep_rows.add("Values", self.values)
         self._sweep_rows.add("Log axis", self.log)
         self.follower, self.follow_form = (
-            Choice("Follows N", "A setting of the learner that changes with the training size."),
+            Dropdown("Follows N", "A setting of the learner that changes with the training size."),
             Form(),
         )
         self.follower.on_choice(self.editing(draft.choose_follower))

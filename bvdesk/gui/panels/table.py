@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QPushButton, QTableView, QVBoxLayout, QWidget
 
-from bvdesk.experiment.result import Result
 from bvdesk.gui.widgets import described, plain_label, row
+from bvdesk.results.result import Result
 from bvdesk.storage.tables import Table, delimited, rows_of, shown_rows
 
 Index = QModelIndex | QPersistentModelIndex

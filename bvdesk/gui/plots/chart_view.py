@@ -7,11 +7,11 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Si
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView
 
-from bvdesk.cancel import take_right_of_way
-from bvdesk.figures.axis import Axis
-from bvdesk.figures.chart import Chart, Probe, Raster
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.chart import Chart, Probe, Raster
+from bvdesk.core.cancel import take_right_of_way
 from bvdesk.gui.plots.cache import Kept
-from bvdesk.gui.plots.frame import Frame
+from bvdesk.gui.plots.frame import ChartLayout
 from bvdesk.gui.theme import Theme
 
 CLOSEST = 0.02  # of the whole, when zoomed in
@@ -26,7 +26,7 @@ class ChartView(pg.GraphicsView):
     zoomed = Signal(object)  # the part in view, as shares of the whole: (left, bottom, size)
 
     def __init__(self, theme: Theme) -> None:
-        self._frame: Frame | None = None
+        self._frame: ChartLayout | None = None
         self.chart: Chart | None = None
         super().__init__(background=None)
         self._theme, self._faded = theme, False
@@ -89,7 +89,7 @@ class ChartView(pg.GraphicsView):
 
     def _arrange(self) -> None:
         chart = self.visible_chart()
-        self._frame = Frame(chart, self.width(), self.height(), self.font(), self._theme) if chart else None
+        self._frame = ChartLayout(chart, self.width(), self.height(), self.font(), self._theme) if chart else None
         if chart and self._frame:
             self.box.setGeometry(self._frame.area)
             ranges = [axis.placed([axis.low, axis.high]).tolist() for axis in (chart.x, chart.y)]

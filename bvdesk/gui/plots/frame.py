@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
 
-from bvdesk.figures.axis import Axis
-from bvdesk.figures.chart import Chart, Layer, Pen
-from bvdesk.figures.style import colour_table
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.chart import Chart, Layer, Pen
+from bvdesk.charts.style import colour_table
 from bvdesk.gui.plots.strokes import paint_layers, paint_line, paint_markers, pixels_along
 from bvdesk.gui.theme import Theme
 
@@ -18,7 +18,7 @@ _ALIGN = Qt.AlignmentFlag
 _LEFT, _RIGHT = _ALIGN.AlignLeft | _ALIGN.AlignVCenter, _ALIGN.AlignRight | _ALIGN.AlignVCenter
 
 
-class Frame:
+class ChartLayout:
     """The layout of one chart in a space of a given size. `area` is where the data go."""
 
     def __init__(self, chart: Chart, width: float, height: float, font: QFont, theme: Theme) -> None:

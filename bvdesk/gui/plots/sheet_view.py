@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from bvdesk.figures.chart import Sheet
+from bvdesk.charts.chart import Sheet
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.theme import Theme
 

@@ -13,8 +13,8 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 
-from bvdesk.figures.axis import Axis
-from bvdesk.figures.chart import Band, Chart, Labels, Layer, Line, Pen
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.chart import Band, Chart, Labels, Layer, Line, Pen
 from bvdesk.gui.theme import Theme
 from bvdesk.samples import Array
 

@@ -1,0 +1,1 @@
+"""From a result, or a drawing, to the descriptions of its charts."""

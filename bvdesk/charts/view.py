@@ -1,0 +1,70 @@
+"""What part of a result is being looked at, and how."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bvdesk.results.result import Result, Step
+from bvdesk.study.study import Opening, Study
+
+
+@dataclass(frozen=True)
+class View:
+    series: int = 0
+    step: int | None = None  # None follows the best
+    replicate: int = 0
+    point: int | None = None  # None lets the dataset's views choose
+    terms: tuple[str, ...] = ()  # the curves; empty for the usual ones
+    log_errors: bool = False
+    palette: str = "gray"
+    true_boundary: bool = True
+    own_boundary: bool = True
+    training_points: bool = True
+    unit_lines: bool = True
+    pinned: tuple[Result, ...] = ()  # earlier results, whose curves stay
+
+    def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
+        """Where the study says to start, or the arguments do, in this view's style. `series` counts from 1."""
+        opening = result.study.opening
+        number, value = min(series or opening.series, len(result.steps)) - 1, opening.value if value is None else value
+        sweep, step = result.study.series[number].sweep, None
+        if sweep and value is not None:
+            step = int(np.abs(np.subtract(sweep.values, value)).argmin())
+        return replace(
+            self, series=number, step=step, replicate=0, point=None, terms=opening.terms, log_errors=opening.log
+        )
+
+
+class Focus:
+    """A view held to what the result has."""
+
+    def __init__(self, result: Result, view: View) -> None:
+        self.result, self.view = result, view
+        self.number = min(view.series, len(result.steps) - 1)
+        self.series, self.steps = result.study.series[self.number], result.steps[self.number]
+        self.index = result.best(self.number) if view.step is None else min(view.step, len(self.steps) - 1)
+        self.step: Step = self.steps[self.index]
+        self.arrays = self.step.arrays
+        self.kept = len(self.arrays.get("fits", ()))
+        self.replicate = max(0, min(view.replicate, self.kept - 1))
+
+    @property
+    def setting(self) -> str:
+        """Such as "k = 5"; empty without a sweep."""
+        sweep = self.series.sweep
+        return sweep.setting(self.index) if sweep else ""
+
+    def subject(self, title: str = "") -> str:
+        """What a chart with this title must add to say whose fits it shows."""
+        several = len(self.result.steps) > 1 or self.view.pinned
+        model = self.result.study.labels[self.number] if several else ""
+        return ", ".join(filter(None, [model, "" if self.setting in title else self.setting]))
+
+    def study_opening_here(self) -> Study:
+        value = self.series.sweep.values[self.index] if self.series.sweep else None
+        opening = Opening(series=self.number + 1, value=value, terms=self.view.terms, log=self.view.log_errors)
+        return replace(self.result.study, opening=opening)
+
+    def point(self, otherwise: int) -> int:
+        chosen = self.view.point
+        return chosen if chosen is not None and chosen < len(self.arrays["truth"]) else otherwise

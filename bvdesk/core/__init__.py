@@ -1,0 +1,1 @@
+"""What every layer uses: errors, settings, cancelling, and reading and writing files."""

@@ -1,0 +1,25 @@
+"""Where the shipped resources and the user's own folders are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+# A wheel and the frozen app carry resources/ inside the package; a checkout has it beside the package.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+
+
+def cache_folder() -> Path:
+    """For what can be made again: compiled kernels."""
+    return Path(os.environ.get("BVDESK_CACHE") or platformdirs.user_cache_path("bvdesk", appauthor=False))
+
+
+def data_folder() -> Path:
+    """For what the user would miss."""
+    return Path(os.environ.get("BVDESK_DATA") or platformdirs.user_data_path("bvdesk", appauthor=False))
+
+
+def log_file() -> Path:
+    return data_folder() / "bvdesk.log"

@@ -1,0 +1,154 @@
+"""The user's own table."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self, get_args
+
+from pydantic import ConfigDict, Field, field_serializer, field_validator
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import AUTOMATIC, listed, shown
+from bvdesk.data.base import Dataset, Problem, Shapes
+from bvdesk.data.tables.frame import ONE_HOT, Frame
+from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
+from bvdesk.data.tables.reading import Reading, forget_grid, read_table
+from bvdesk.samples import Domain
+
+TYPES = get_args(ColumnType)
+FOLDS = 5  # each round holds out one of these
+MOST_PARTS = 6
+
+
+class Table(Dataset):
+    """Your own data. Noise cannot be told from bias² here, so the two are reported together."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+    title: ClassVar[str] = "Your table"
+
+    kind: Literal["table"] = "table"
+    resampling: Literal["disjoint", "bootstrap"] = Field(
+        "disjoint",
+        title="Training sets",
+        description="Disjoint ones measure variance truly. The bootstrap, which other tools use, mistakes much of it for bias.",
+    )
+    size: int = Field(
+        0,
+        ge=0,
+        le=2_000_000,
+        title="Training size",
+        description="Rows in a training set; 0 for as many as can be.",
+        json_schema_extra=AUTOMATIC,
+    )
+    # How the file is read. The window sets these in its preview, not in a form.
+    file: Path | None = None
+    target: str = ""
+    group: str = ""
+    sheet: str = ""
+    header_row: int | None = Field(None, ge=0, le=2_000_000)
+    header_rows: int | None = Field(None, ge=1, le=20)
+    skip_rows: tuple[int, ...] = ()
+    keep_rows: tuple[int, ...] = ()
+    separator: Separator = "auto"
+    quotes: Quotes = "auto"
+    decimal: Decimal = "auto"
+    missing: tuple[str, ...] | None = None
+    encoding: str = "auto"
+    types: tuple[tuple[str, ColumnType], ...] = ()
+    contents: Frame | None = Field(None, exclude=True, repr=False)
+
+    @field_validator("types", mode="before")
+    @classmethod
+    def _pairs(cls, given: Any) -> Any:
+        pairs = given if isinstance(given, tuple) else tuple(given.items()) if isinstance(given, Mapping) else None
+        if pairs is None or any(str(kind).lower() not in TYPES for _, kind in pairs):
+            raise SettingError("types", f"must map columns to one of {listed(TYPES)}, not {shown(given)}.")
+        return tuple((name, kind.lower()) for name, kind in pairs)
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _as_text(cls, given: Any) -> Any:
+        """A marker may be written as a number: missing = [-999, "n.d."]."""
+        return tuple(map(str, given)) if isinstance(given, list | tuple) else given
+
+    @field_serializer("types")
+    def _by_name(self, types: tuple[tuple[str, ColumnType], ...]) -> dict[str, ColumnType]:
+        return dict(types)
+
+    def reading(self) -> Reading:
+        if self.file is None:
+            raise SettingError("file", "is missing; give a table, such as a CSV or XLSX file.")
+        options = ReadingOptions(
+            grid=GridOptions(self.sheet, self.encoding, self.separator, self.quotes),
+            header_row=self.header_row,
+            header_rows=self.header_rows,
+            skip_rows=self.skip_rows,
+            keep_rows=self.keep_rows,
+            decimal=self.decimal,
+            missing=self.missing,
+            types=dict(self.types),
+            target=self.target,
+        )
+        return read_table(self.file, options)
+
+    def loaded(self) -> Self:
+        if self.contents is not None:
+            return self
+        try:
+            return self.changed("contents", self.reading().frame(self.target, self.group))
+        finally:
+            forget_grid()
+
+    @property
+    def frame(self) -> Frame:
+        assert self.contents is not None
+        return self.contents
+
+    @property
+    def available(self) -> int:
+        """Rows that are left for training in every round."""
+        return len(self.frame) - -(-len(self.frame) // FOLDS)
+
+    @property
+    def largest(self) -> int:
+        return self.available // 2 if self.resampling == "disjoint" else self.available
+
+    @property
+    def parts(self) -> int:
+        """Training sets in a round."""
+        return max(2, min(self.available // self.domain.size, MOST_PARTS)) if self.resampling == "disjoint" else 4
+
+    @property
+    def domain(self) -> Domain:
+        dimensions = sum(min(count, ONE_HOT) or 1 for count in self.frame.categories)
+        return Domain("table", self.size or self.largest, dimensions, len(self.frame.classes), extent=(-2, 2))
+
+    @property
+    def evaluation_size(self) -> int:
+        return len(self.frame)
+
+    @property
+    def usual_replicates(self) -> int:
+        return 50 if len(self.frame) <= 3000 else 10 if len(self.frame) <= 30_000 else FOLDS
+
+    def describe(self) -> str:
+        return f"{shown(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
+
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        return {"size": [size for halvings in range(5) if (size := self.largest >> halvings) >= 4]}
+
+    def check(self) -> None:
+        if not 2 <= self.domain.size <= self.largest:
+            raise SettingError(
+                "size", f"must be from 2 to {self.largest} for {self.resampling} sets of this table, not {self.size}."
+            )
+
+    def remarks(self) -> list[str]:
+        overlap = "Bootstrap samples overlap, so part of the variance is counted as bias² + noise."
+        return [*self.frame.notes, *[overlap] * (self.resampling == "bootstrap")]
+
+    def array_shapes(self) -> Shapes:
+        shapes: Shapes = dict.fromkeys(("bias2", "variance", "mean", "truth", "rows"), (len(self.frame),))
+        return shapes | {"learning": ("sizes", 7)}
+
+    def problem(self) -> Problem:
+        raise NotImplementedError("A table has no known truth, and is run in rounds.")

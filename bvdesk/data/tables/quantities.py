@@ -1,0 +1,214 @@
+"""Columns of numbers, durations and dates."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from itertools import compress
+
+import numpy as np
+
+from bvdesk.core.cancel import checkpoint
+from bvdesk.core.settings import number_text, shown
+from bvdesk.data.tables.cells import Shape, seconds, shape_of, split_unit, without_flag
+from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
+from bvdesk.data.tables.decisions import Decided
+from bvdesk.data.tables.numbers import MARKS, is_number, marks_shown, number
+from bvdesk.data.tables.refusals import Remedy, TableError
+from bvdesk.samples import Array
+
+LARGEST = 1e100
+_MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "thousand", "million", "billion", "lakh", "crore"}
+_EPOCH = datetime(1970, 1, 1)
+
+
+def common_unit(texts: list[str]) -> str:
+    """The one unit that the cells have, if most have it. Bare numbers beside "1.2k" are not in its unit."""
+    units = [parts[1] for text in texts if (parts := split_unit(text))]
+    if 2 * len(units) <= len(texts) or len(set(map(_unit_key, units))) > 1:
+        return ""
+    unit = Counter(units).most_common(1)[0][0]
+    return "" if _unit_key(unit) in _MULTIPLIERS and any(map(is_number, texts)) else unit
+
+
+def as_numbers(raw: RawColumn, unit: str, lenient: bool) -> Column:
+    """Cells that are not numbers refuse the column or, if it is read `lenient`ly, count as missing."""
+    if not unit and (values := _plain_numbers(raw)) is not None:
+        return _checked(raw, Column(raw.name, values), lenient)
+
+    @cache
+    def bare(text: str) -> str:
+        parts = split_unit(text) if unit else None
+        return parts[0] if parts and _unit_key(parts[1]) == _unit_key(unit) else text if unit else without_flag(text)
+
+    stored = np.zeros(len(raw.texts), bool) if raw.stored_numbers is None else raw.stored_numbers
+    written = [text for text, is_stored in zip(raw.texts, stored.tolist(), strict=True) if not is_stored]
+    distinct = [text for text in dict.fromkeys(written) if not raw.is_missing(text)]
+    mark = _own_mark(raw, list(map(bare, distinct)))
+    readings = {text: _under_mark(bare(text), mark) for text in distinct}
+    values = np.array([readings.get(text, np.nan) for text in raw.texts])
+    values[stored] = [_stored(raw.texts[place], raw) for place in np.flatnonzero(stored)]
+    column = Column(raw.name, _without_chosen_codes(values, raw))
+
+    if unit:
+        column = column.noting(raw.decision(Decided.UNIT, unit))
+    elif flagged := {text for text in distinct if bare(text) != text}:
+        places = _places(raw, flagged.__contains__)
+        column = column.noting(*raw.decisions_at(Decided.FLAGS, places, raw.texts[places[0]]))
+    if twofold := _first_twofold(raw, distinct, bare, mark):
+        if not mark:
+            return replace(column, refusal=_undecided_mark(raw, twofold))
+        column = column.noting(raw.decision(Decided.DECIMAL_MARK, twofold))
+    return _with_percent_checked(raw, _checked(raw, column, lenient), lenient)
+
+
+def as_durations(raw: RawColumn) -> Column:
+    readings = {text: seconds(text) for text in set(raw.texts) if not raw.is_missing(text)}
+    values = np.array([readings.get(text) for text in raw.texts], float)
+    example = next(text for text in raw.sample if readings[text] is not None)
+    reading = f"{shown(example)} is {number_text(readings[example] or 0)}"
+    return _checked(raw, Column(raw.name, values, decisions=(raw.decision(Decided.DURATIONS, reading),)), lenient=True)
+
+
+def as_days(raw: RawColumn) -> Column:
+    """Days since 1970. In 01/02/2024 the month comes first, unless the column has dots or a first field above 12."""
+    from dateutil import parser
+
+    dates = [text for text in dict.fromkeys(raw.texts) if shape_of(text) is Shape.DATE]
+    starts = [start for text in dates if (start := re.match(r"(\d{1,2})([-/.])", text))]
+    day_first = any(int(start[1]) > 12 or start[2] == "." for start in starts)
+    moments = {}
+    for text in dates:
+        checkpoint()
+        try:
+            moments[text] = parser.parse(
+                text, default=_EPOCH, dayfirst=day_first and not text[:4].isdecimal(), ignoretz=True
+            )
+        except (ValueError, OverflowError):
+            continue
+    days = {text: (moment - _EPOCH).total_seconds() / 86400 for text, moment in moments.items()}
+    column = Column(raw.name, np.array([days.get(text, np.nan) for text in raw.texts]))
+    for text, moment in list(moments.items())[:1]:
+        column = column.noting(raw.decision(Decided.DATES_AS_DAYS, f"{shown(text)} is {moment.day} {moment:%B %Y}"))
+    return _checked(raw, column, lenient=True)
+
+
+def _unit_key(unit: str) -> str:
+    """ "Years" is "year", but "ms" is not "m"."""
+    key = unit.casefold().rstrip(". ")
+    return key.removesuffix("s") if len(key) > 2 else key
+
+
+def _plain_numbers(raw: RawColumn) -> Array | None:
+    """The quick way, for the usual column whose cells Python's own float reads rightly. None for any other."""
+    written = raw.texts if raw.stored_numbers is None else list(compress(raw.texts, (~raw.stored_numbers).tolist()))
+    joined, texts = "".join(written), raw.texts
+    if raw.missing is not None or "_" in joined:
+        return None
+    if "," in joined or "." in joined:
+        mark = _own_mark(raw, raw.texts[:SAMPLED])
+        if raw.stored_numbers is not None or not mark or MARKS.replace(mark, "") in joined:
+            return None
+        texts = [text.replace(",", ".") for text in texts] if mark == "," else texts
+    for looked_at in (texts[:: len(texts) // SAMPLED + 1], texts):  # a rare marker is not in the sample
+        as_nan = dict.fromkeys(
+            ["", *(text for text in set(looked_at) if len(text) < 8 and raw.is_missing(text))], "nan"
+        )
+        with suppress(ValueError):
+            return np.fromiter(map(float, map(as_nan.get, texts, texts)), float, len(texts))
+    return None
+
+
+def _own_mark(raw: RawColumn, texts: list[str]) -> str:
+    """The decimal mark that the column shows, or else the table's. Empty if it is unknown, or if both are used."""
+    if raw.mark_is_chosen:
+        return raw.mark
+    own = marks_shown(texts[:SAMPLED]) or marks_shown(texts)
+    return raw.mark if not own else own.pop() if len(own) == 1 else ""
+
+
+def _under_mark(text: str, mark: str) -> float:
+    """NaN unless the text has just one reading."""
+    readings = {reading for each in mark or MARKS if (reading := number(text, each)) is not None}
+    return readings.pop() if len(readings) == 1 else np.nan
+
+
+def _stored(text: str, raw: RawColumn) -> float:
+    return np.nan if raw.is_missing(text) else float(text)
+
+
+def _without_chosen_codes(values: Array, raw: RawColumn) -> Array:
+    """The marker -999 also marks -999.0."""
+    codes = [_under_mark(marker, raw.mark or ".") for marker in raw.missing or ()]
+    return np.where(np.isin(values, codes), np.nan, values)
+
+
+def _first_twofold(raw: RawColumn, distinct: list[str], bare: Callable[[str], str], mark: str) -> str:
+    """A cell such as 1.106 that nothing settles. With a point by default, only a sheet's text is in doubt."""
+    in_doubt = raw.stored_numbers is not None and mark == "." and not raw.mark_is_chosen
+    if mark and not (in_doubt and not marks_shown(map(bare, distinct))):
+        return ""
+    return next((text for text in distinct if is_number(bare(text)) and np.isnan(_under_mark(bare(text), ""))), "")
+
+
+def _undecided_mark(raw: RawColumn, text: str) -> TableError:
+    return TableError(
+        f"{_where(raw, raw.texts.index(text))}: {shown(text)} may have a decimal mark or a thousands separator.",
+        Remedy("read 1.234 as a little over one", "decimal", "point"),
+        Remedy("read 1,234 so", "decimal", "comma"),
+    )
+
+
+def _checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
+    """For cells that are not missing, and yet gave no finite number."""
+    suspects = np.flatnonzero(~(np.abs(column.values) <= LARGEST))
+    unreadable = {text for text in {raw.texts[place] for place in suspects.tolist()} if not _is_marker(text, raw)}
+    wrong = _places(raw, unreadable.__contains__) if unreadable else suspects[:0]
+    if not len(wrong):
+        return column
+    first, values = int(wrong[0]), column.values.copy()
+    values[wrong] = np.nan
+    if lenient:
+        return replace(column, values=values).noting(
+            *raw.decisions_at(Decided.UNREADABLE_CELLS, wrong, raw.texts[first])
+        )
+    fault = "is not a number" if np.isnan(column.values[first]) else "is infinite, or too large"
+    if raw.texts[first].count('"') == 1:
+        fault += "; it has a quotation mark that is never closed"
+    refusal = TableError(
+        f"{_where(raw, first)}: {shown(raw.texts[first])} {fault}.",
+        Remedy("count such cells as missing", "types", "number", raw.name),
+    )
+    return replace(column, values=values, refusal=refusal)
+
+
+def _is_marker(text: str, raw: RawColumn) -> bool:
+    if raw.is_missing(text):
+        return True
+    value = np.array([_under_mark(text, raw.mark or ".")])
+    return raw.missing is not None and not np.isnan(value[0]) and bool(np.isnan(_without_chosen_codes(value, raw)[0]))
+
+
+def _with_percent_checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
+    """60 among 12% and 45% would be a hundred times too large."""
+    if lenient or column.refusal or "%" not in "".join(raw.texts):
+        return column
+    bare = [place for place in np.flatnonzero(np.abs(column.values) > 1).tolist() if "%" not in raw.texts[place]]
+    if not bare:
+        return column
+    refusal = TableError(
+        f"{_where(raw, bare[0])}: {shown(raw.texts[bare[0]])} lacks the % that others have.",
+        Remedy("read each cell as it is written", "types", "number", raw.name),
+    )
+    return replace(column, refusal=refusal)
+
+
+def _places(raw: RawColumn, holds: Callable[[str], bool]) -> Array:
+    return np.flatnonzero([holds(text) for text in raw.texts])
+
+
+def _where(raw: RawColumn, place: int) -> str:
+    return f"Column {shown(raw.name)}, row {raw.row_numbers[place]}"

@@ -1,0 +1,154 @@
+"""The three steps of reading, put together."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from bvdesk.core.cancel import checkpoint
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.files import Stamp, check_readable, stamp_of
+from bvdesk.core.settings import shown
+from bvdesk.data.tables.assembly import assemble
+from bvdesk.data.tables.categories import spelling_key
+from bvdesk.data.tables.cells import split_unit
+from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
+from bvdesk.data.tables.column_types import typed
+from bvdesk.data.tables.decisions import Decided, Decision, about_rows
+from bvdesk.data.tables.formats import read_grid
+from bvdesk.data.tables.frame import Frame
+from bvdesk.data.tables.grid import FILE_LIMIT, Grid
+from bvdesk.data.tables.header import same_name
+from bvdesk.data.tables.layout import Layout, find_layout
+from bvdesk.data.tables.numbers import marks_shown
+from bvdesk.data.tables.options import ColumnType, GridOptions, ReadingOptions
+from bvdesk.data.tables.refusals import Remedy, TableError
+from bvdesk.data.tables.wording import sentences
+from bvdesk.samples import Array
+
+MOSTLY_BLANK = 0.5  # of a group's cells; so many are not gaps in the data, but a label written once for each block
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A file after each of the steps, as the preview shows it."""
+
+    grid: Grid
+    layout: Layout
+    columns: tuple[Column, ...]  # one for each of the layout's headings
+    chosen_types: dict[int, ColumnType]  # by the column's index
+
+    @property
+    def row_numbers(self) -> Array:
+        return self.grid.row_numbers[self.layout.rows]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """Those on the table as a whole."""
+        return [*self.grid.decisions, *self.layout.decisions]
+
+    def texts(self, index: int, most: int | None = None) -> list[str]:
+        return self.grid.cells[self.layout.rows[:most], self.layout.headings[index].place].tolist()
+
+    def frame(self, target: str, group: str) -> Frame:
+        outcome = self.layout.index_of(target, "target")
+        grouping = self.layout.index_of(group, "group") if group else None
+        if grouping == outcome:
+            raise SettingError("group", "cannot be the target.")
+        groups, on_groups = (None, []) if grouping is None else self._groups(grouping)
+        inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
+        decisions = self.decisions + on_groups
+        frame = assemble(
+            inputs, self.columns[outcome], self.chosen_types.get(outcome), groups, self.row_numbers, decisions
+        )
+        if not frame.names:
+            left_out = sentences(each for each in frame.decisions if each.kind is Decided.LEFT_OUT)
+            remedies = [Remedy("keep the first", "types", "category", each.name) for each in inputs[:1]]
+            raise TableError(" ".join(["No column is left to predict from.", *left_out]), *remedies)
+        return frame
+
+    def _groups(self, index: int) -> tuple[Array, list[Decision]]:
+        """Each row's group as a number. Spellings of a label are one group, and so are the blank cells."""
+        name, texts = self.columns[index].name, self.texts(index)
+        labels: dict[str, str] = {}
+        label_of = {text: labels.setdefault(spelling_key(text), text) for text in sorted(set(texts))}
+        blank = self.row_numbers[[not text for text in texts]].tolist()
+        if len(blank) >= MOSTLY_BLANK * len(texts):
+            raise InputError(
+                f"The group {shown(name)} is blank in {len(blank):,} of {len(texts):,} rows, the first being row "
+                f"{blank[0]}. Fill in each row's group: one that is written once for a block of rows is not assumed."
+            )
+        groups = np.unique([label_of[text] for text in texts], return_inverse=True)[1]
+        return groups, about_rows(Decided.BLANK_GROUP, blank, name)
+
+
+def read_table(path: Path, options: ReadingOptions) -> Reading:
+    grid = _grid_with_the_target(path, options)
+    layout = find_layout(grid, options)
+    chosen_types = {layout.index_of(name, "types"): chosen for name, chosen in options.types.items()}
+    mark = {"point": ".", "comma": ","}.get(options.decimal) or _decimal_mark(grid, layout)
+    missing = None if options.missing is None else frozenset(marker.strip().lower() for marker in options.missing)
+    row_numbers, columns = grid.row_numbers[layout.rows], []
+    is_data = np.isin(np.arange(len(grid.cells)), layout.rows).tolist()
+    for index, heading in enumerate(layout.headings):
+        checkpoint()
+        raw = RawColumn(
+            heading.name,
+            list(compress(grid.cells[:, heading.place].tolist(), is_data)),
+            row_numbers,
+            None if grid.stored_numbers is None else grid.stored_numbers[layout.rows, heading.place],
+            mark,
+            mark_is_chosen=options.decimal != "auto",
+            missing=missing,
+            unnamed=not heading.labels,
+        )
+        declared: ColumnType | None = "category" if heading.place in grid.categorical else None
+        columns.append(typed(raw, chosen_types.get(index, declared)))
+    return Reading(grid, layout, tuple(columns), chosen_types)
+
+
+def forget_grid() -> None:
+    """The text is kept only while someone is trying ways to read it."""
+    _cached_grid.cache_clear()
+
+
+def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
+    """Unless a sheet was chosen, another takes the largest one's place if only it names the target."""
+    check_readable(path, FILE_LIMIT)
+    grid = _cached_grid(path, stamp_of(path), options.grid)
+    if options.grid.sheet or not options.target or _mentions(grid, options.target):
+        return grid
+    for sheet in grid.sheets:
+        with suppress(InputError):  # such as an empty sheet
+            if sheet != grid.sheet and _mentions(other := read_grid(path, GridOptions(sheet)), options.target):
+                return other
+    return grid
+
+
+@lru_cache(maxsize=1)
+def _cached_grid(path: Path, _stamp: Stamp | None, options: GridOptions) -> Grid:
+    return read_grid(path, options)
+
+
+def _mentions(grid: Grid, name: str) -> bool:
+    return not grid.sheets or same_name(name) in map(same_name, grid.cells[:40].ravel().tolist())
+
+
+def _decimal_mark(grid: Grid, layout: Layout) -> str:
+    """What the numbers that are written as text show; empty if that is both marks, or if it is in doubt.
+
+    If they show nothing, 1.234 has a decimal point, unless semicolons, tabs or cells such as 1,234 suggest otherwise.
+    """
+    rows = layout.rows[:: -(-len(layout.rows) * len(layout.headings) // (20 * SAMPLED))]
+    cells = grid.cells[rows] if grid.stored_numbers is None else grid.cells[rows][~grid.stored_numbers[rows]]
+    texts = [(split_unit(text) or [text])[0] for text in set(cells.ravel().tolist()) if "." in text or "," in text]
+    marks = marks_shown(texts)
+    if len(marks) == 1:
+        return marks.pop()
+    if marks or grid.separator in ("semicolon", "tab", "tabs"):
+        return ""
+    has_commas = any("," in text and marks_shown([text.replace(",", "") + ".5"]) for text in texts)
+    return "" if has_commas and grid.separator else "."

@@ -1,0 +1,254 @@
+"""How each loss splits into a bias term and variance. docs/methods.md gives the formulas."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from bvdesk.decomposition.moments import Moments, jackknife, squared_norm
+from bvdesk.kernels.votes import decide
+from bvdesk.samples import Array, Domain, class_code, class_probabilities
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Means over the evaluation points, each with its Monte Carlo standard error, and the values at each point."""
+
+    bias2: float
+    variance: float
+    total: float  # bias2 + variance; the noise is not in it
+    bias2_se: float
+    variance_se: float
+    total_se: float
+    noise: float  # 0 unless the truth was given as probabilities
+    bias2_at: Array
+    variance_at: Array
+    mean: Array  # of the encoded fits, (points, outputs)
+    failed: int = 0  # fits that held NaN or infinity, and were left out
+    parts: dict[str, tuple[float, float, Array]] = field(default_factory=dict)  # of the variance: mean, error, by point
+
+    @property
+    def total_at(self) -> Array:
+        return self.bias2_at + self.variance_at
+
+
+@dataclass(frozen=True)
+class Loss(ABC):
+    """Each fit is encoded so that the terms follow from the mean and the spread of the codes."""
+
+    names: ClassVar[tuple[str, str]] = ("bias²", "variance")
+    of_classes: ClassVar[bool] = True  # whether `truth` holds the classes' probabilities
+
+    truth: Array  # (points, outputs)
+    corrected: bool
+    floor: float  # the least probability, under log loss
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.classes > 0
+
+    @abstractmethod
+    def encode(self, values: Array) -> Array:
+        """From a learner's answers, (..., points, outputs)."""
+
+    @abstractmethod
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        """The bias term and the variance at each point."""
+
+    @abstractmethod
+    def noise(self) -> Array:
+        """At each point, as far as `truth` tells it."""
+
+    @abstractmethod
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        """The mean loss of answers against observed targets. `judged` holds the same fit at the evaluation points."""
+
+    def centre(self, mean: Array) -> Array:
+        """The central fit, in the units of a learner's answers."""
+        return class_code(mean)
+
+    def integrate(self, at_points: Array) -> Array:
+        return at_points.mean(axis=-1)
+
+    def of_one(self, codes: Array) -> Array:
+        """The total of each single fit."""
+        return self.integrate(np.add(*self.split(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1])))))
+
+    def over_seeds(self, codes: Array) -> tuple[Array, Array]:
+        """From several fits to one training set: their mean code, and (..., points, 2) for `terms`.
+
+        The first column is their variance. The second is what the mean code hides of it.
+        """
+        offsets = codes - codes[0]  # so that equal fits give exactly 0
+        centre = offsets.mean(axis=0)
+        moments = Moments(np.array([len(codes)]), codes[0] + centre, squared_norm(offsets - centre).sum(axis=0))
+        variance = np.where(moments.spread > 0, self.split(moments)[1], 0)
+        return moments.mean, np.stack([variance, moments.spread / len(codes) * (not self.of_classes)], axis=-1)
+
+    def terms(
+        self, samples: tuple[Moments, Moments], failed: int = 0, within: tuple[Moments, Moments] | None = None
+    ) -> Terms:
+        """From what `Batches.moments` gives. `within` holds what `over_seeds` gave, if each training set had several fits."""
+        (bias2_at, variance_at), (biases, variances) = map(self.split, samples)
+        parts = {}
+        if within:
+            own, left_out = (moments.mean for moments in within)
+            variance_at, variances = variance_at + own[..., 1], variances + left_out[..., 1]
+            for name, at, others in (
+                ("sampling_variance", variance_at - own[..., 0], variances - left_out[..., 0]),
+                ("optimisation_variance", own[..., 0], left_out[..., 0]),
+            ):
+                parts[name] = float(self.integrate(at)), jackknife(self.integrate(others)), at
+        bias2, variance, noise = (float(self.integrate(term)) for term in (bias2_at, variance_at, self.noise()))
+        biases, variances = self.integrate(biases), self.integrate(variances)
+        errors = jackknife(biases), jackknife(variances), jackknife(biases + variances)
+        return Terms(
+            bias2, variance, bias2 + variance, *errors, noise, bias2_at, variance_at, samples[0].mean, failed, parts
+        )
+
+    def _scatter_of_mean(self, moments: Moments) -> Array | float:
+        """What the plug-in formulas count as bias², though it is variance: variance/M."""
+        return moments.spread / (moments.count * np.maximum(moments.count - 1, 1)) if self.corrected else 0.0
+
+
+class Squared(Loss):
+    of_classes = False
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.scenery != "density"
+
+    def encode(self, values: Array) -> Array:
+        return values
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        moved = self._scatter_of_mean(moments)
+        return squared_norm(moments.mean - self.truth) - moved, moments.spread / moments.count + moved
+
+    def noise(self) -> Array:
+        return np.zeros(len(self.truth))
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return _mean_product(residuals := values - targets, residuals)
+
+    def centre(self, mean: Array) -> Array:
+        return mean
+
+
+class ZeroOne(Loss):
+    """Kohavi and Wolpert (1996). A code holds each class's share of the decision."""
+
+    def encode(self, values: Array) -> Array:
+        return decisions(values)
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        moved = self._scatter_of_mean(moments)
+        return (squared_norm(moments.mean - self.truth) - moved) / 2, (1 - squared_norm(moments.mean) + moved) / 2
+
+    def noise(self) -> Array:
+        return (1 - squared_norm(self.truth)) / 2
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return 1 - _mean_product(decisions(values), class_probabilities(targets))
+
+
+class Domingos(ZeroOne):
+    """Domingos (2000), against observed labels. Where several answers are the most frequent, they share the bias."""
+
+    names = ("bias", "net variance")
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.classes > 0 and not domain.ambiguous
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        main = moments.mean >= moments.mean.max(axis=-1, keepdims=True) - 1e-9
+        bias = 1 - (main * self.truth).sum(axis=-1) / main.sum(axis=-1)
+        return bias, 1 - (moments.mean * self.truth).sum(axis=-1) - bias
+
+
+class Log(Loss):
+    """A code holds the logarithms of the classes' probabilities, so its mean is the geometric mean's."""
+
+    names = ("bias", "variance")
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.classes > 0 or domain.scenery == "density"
+
+    def encode(self, values: Array) -> Array:
+        return self.logarithms(class_probabilities(values))
+
+    def logarithms(self, probabilities: Array) -> Array:
+        probabilities = probabilities.clip(self.floor, 1)
+        return np.log(probabilities / probabilities.sum(axis=-1, keepdims=True))
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        variance = -np.log(np.exp(moments.mean).sum(axis=-1))  # mean KL(q̄‖q) is minus the log of q̄'s normaliser
+        return -(self.truth * moments.mean).sum(axis=-1) - self.noise() - variance, variance
+
+    def noise(self) -> Array:
+        return -(self.truth * np.log(np.where(self.truth > 0, self.truth, 1))).sum(axis=-1)
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return -_mean_product(self.encode(values), class_probabilities(targets))
+
+    def centre(self, mean: Array) -> Array:
+        return class_code(np.exp(mean) / np.exp(mean).sum(axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class DensityLog(Log):
+    """Log loss where the outcome is the point itself. A code holds log q and q, with q normalised over the points.
+
+    At a point the terms are p·log(p/q) − p + q, which is never negative and integrates to KL(p‖q).
+    """
+
+    volumes: Array  # of space that each point stands for
+
+    def encode(self, values: Array) -> Array:
+        density = np.maximum(values, self.floor) / self._mass(values)
+        return np.concatenate([np.log(density), density], axis=-1)
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        truth, central = self.truth[:, 0], self.centre(moments.mean)[..., 0]
+        variance = central * (np.log(central) - moments.mean[..., 0]) - central + moments.mean[..., 1]
+        return truth * np.log(truth / central) - truth + central, variance
+
+    def noise(self) -> Array:
+        return -self.truth[:, 0] * np.log(self.truth[:, 0])
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        return -np.log(np.maximum(values, self.floor) / self._mass(judged)).mean(axis=(-2, -1))
+
+    def centre(self, mean: Array) -> Array:
+        geometric = np.exp(mean[..., 0])
+        return (geometric / self.integrate(geometric)[..., None])[..., None]
+
+    def integrate(self, at_points: Array) -> Array:
+        return (at_points * self.volumes).sum(axis=-1)
+
+    def _mass(self, values: Array) -> Array:
+        return self.integrate(np.maximum(values[..., 0], self.floor))[..., None, None]
+
+
+LOSSES: dict[str, type[Loss]] = {"squared": Squared, "zero-one": ZeroOne, "domingos": Domingos, "log": Log}
+
+
+def losses_for(domain: Domain) -> list[str]:
+    """Those that suit a dataset, its default first."""
+    names = [name for name, loss in LOSSES.items() if loss.suits(domain)]
+    return sorted(names, key="zero-one".__ne__) if domain.scenery == "table" else names
+
+
+def decisions(values: Array) -> Array:
+    """Class-coded answers (..., outputs) as each class's share of the decision, (..., classes)."""
+    shares = np.empty((*values.shape[:-1], max(2, values.shape[-1])))
+    decide(np.ascontiguousarray(values).reshape(-1, values.shape[-1]), shares.reshape(-1, shares.shape[-1]))
+    return shares
+
+
+def _mean_product(left: Array, right: Array) -> Array:
+    """Summed over outputs, and averaged over points."""
+    return np.einsum("...nk,...nk->...", left, right) / left.shape[-2]

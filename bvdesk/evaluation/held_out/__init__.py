@@ -1,0 +1,1 @@
+"""Judging fits on held-out rows, where the truth is not known."""

@@ -1,0 +1,50 @@
+"""Held-out rows and training sets. Classes are spread evenly, and groups stay whole."""
+
+import numpy as np
+
+from bvdesk.data.tables.dataset import FOLDS
+from bvdesk.data.tables.frame import Frame
+from bvdesk.samples import Array
+
+
+def hold_out(frame: Frame, seed: int, round_number: int) -> tuple[Array, Array]:
+    """A fifth of the rows, and the rest. Five rounds share one shuffle, so that every row is held out as often."""
+    shuffle, fold = divmod(round_number, FOLDS)
+    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(shuffle, 2)))
+    held = _dealt(frame, np.arange(len(frame)), FOLDS, random) == fold
+    return np.flatnonzero(held), np.flatnonzero(~held)
+
+
+def disjoint(frame: Frame, rows: Array, count: int, size: int, random: np.random.Generator) -> list[Array]:
+    """`count` sets of up to `size` rows, with no row or group in two of them."""
+    hands = _dealt(frame, rows, count, random)
+    return [_some(frame, rows[hands == hand], size, random) for hand in range(hands.max() + 1)]
+
+
+def bootstrap(frame: Frame, rows: Array, count: int, size: int, random: np.random.Generator) -> list[Array]:
+    """Drawn with replacement within each class."""
+    strata = [rows[frame.target[rows] == value] for value in np.unique(frame.target[rows])] if frame.classes else [rows]
+    return [
+        _some(frame, np.concatenate([random.choice(each, len(each)) for each in strata]), size, random)
+        for _ in range(count)
+    ]
+
+
+def _dealt(frame: Frame, rows: Array, hands: int, random: np.random.Generator) -> Array:
+    """Each row's hand, when the groups are shuffled, sorted by class, and dealt like cards."""
+    _, first, members = np.unique(frame.groups[rows], return_index=True, return_inverse=True)
+    order = random.permutation(len(first))
+    if frame.classes:
+        order = order[np.argsort(frame.target[rows[first[order]]], kind="stable")]
+    return (np.argsort(order) % hands)[members]
+
+
+def _some(frame: Frame, rows: Array, size: int, random: np.random.Generator) -> Array:
+    """Up to `size` rows in random order, with the classes in proportion and one of each first."""
+    rows = random.permutation(rows)
+    if not frame.classes or len(rows) <= size:
+        return rows[:size]
+    labels = frame.target[rows].astype(int)
+    counts, order = np.bincount(labels), np.argsort(labels, kind="stable")
+    ranks = np.argsort(order) - (counts.cumsum() - counts)[labels]
+    return rows[np.sort(np.argsort(ranks / counts[labels], kind="stable")[:size])]

@@ -1,0 +1,1 @@
+"""Running a study on threads, worker processes or a cluster."""

@@ -1,0 +1,32 @@
+"""One Gaussian as an estimate of a density."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from bvdesk.core.errors import SettingError
+from bvdesk.learners.base import Fit, Learner
+from bvdesk.samples import Domain, Points, Sample
+
+
+class Gaussian(Learner):
+    """The Gaussian of maximum likelihood. It has little variance, and as much bias as the truth is not Gaussian."""
+
+    title: ClassVar[str] = "One Gaussian"
+    sceneries: ClassVar[tuple[str, ...]] = ("density",)
+
+    kind: Literal["gaussian"] = "gaussian"
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        return {}
+
+    def check(self, domain: Domain) -> None:
+        if domain.size <= domain.dimensions:
+            raise SettingError("kind", f'"gaussian" needs a training size above the {domain.dimensions} dimensions.')
+
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        points = sample.inputs.values
+        root = np.linalg.cholesky(np.atleast_2d(np.cov(points.T, bias=True)))
+        scores = np.linalg.solve(root, (queries.values - points.mean(axis=0)).T)
+        return Fit(np.exp(-(scores**2).sum(axis=0) / 2)[:, None] / (np.sqrt(2 * np.pi) * root.diagonal()).prod())

@@ -1,0 +1,94 @@
+"""Least squares on random Fourier features: the simplest learner that shows double descent (Belkin et al. 2019)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bvdesk.core.settings import AUTOMATIC
+from bvdesk.learners.linear import Features, LinearLearner
+from bvdesk.samples import Array, Domain, Points, Sample
+
+
+class RandomFeatures(LinearLearner):
+    """Least squares on P random cosines. Past P = N many fits are exact, and it takes the one of least norm."""
+
+    title: ClassVar[str] = "Random features"
+    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
+    wants: ClassVar[dict[str, Any]] = {"judged": "between"}  # at its own inputs, every exact fit is the same
+
+    kind: Literal["random_features"] = "random_features"
+    features: int = Field(
+        200, ge=1, le=100_000, title="Features P", description="Variance peaks at P = N, and falls again."
+    )
+    frequency: float = Field(
+        0,
+        ge=0,
+        le=1e6,
+        title="Frequency",
+        description="The standard deviation of the frequencies; 0 suits it to the dataset.",
+        json_schema_extra=AUTOMATIC,
+    )
+    ridge: float = Field(
+        0, ge=0, le=1e9, title="Ridge", description="A penalty on the weights, which flattens the peak."
+    )
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        shares = (0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.1, 1.3, 2, 4, 10)
+        counts = sorted({max(1, round(share * min(domain.size, 500))) for share in shares})
+        return {"features": counts, "ridge": (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 10)}
+
+    def width(self, domain: Domain) -> int:
+        return self.features
+
+    @property
+    def penalty(self) -> float:
+        return self.ridge
+
+    def basis(self, sample: Sample, random: np.random.Generator) -> Features:
+        """A longer list of features starts with the shorter one's."""
+        waves, phases = map(np.random.default_rng, random.integers(2**63, size=2))
+        frequencies = waves.normal(
+            0, self.frequency or _usual_frequency(sample.domain), (self.features, sample.inputs.values.shape[1])
+        )
+        return _Cosines(frequencies, phases.uniform(0, 2 * np.pi, self.features))
+
+    def answers(self, features: Features, weights: Array, queries: Points) -> Array:
+        """Points that are evenly spaced have a shortcut, without which drawing a fit would cost more than making it."""
+        if not queries.even:
+            return super().answers(features, weights, queries)
+        assert isinstance(features, _Cosines)
+        along = features.sums_along(queries.values[: queries.even, 0], weights[:, 0])
+        others = super().answers(features, weights, queries.take(slice(queries.even, None)))
+        return np.vstack([along[:, None], others])
+
+
+@dataclass(frozen=True)
+class _Cosines:
+    frequencies: Array  # (P, dimensions)
+    offsets: Array
+
+    def __call__(self, inputs: Array) -> Array:
+        return np.sqrt(2 / len(self.offsets)) * np.cos(inputs.astype(float) @ self.frequencies.T + self.offsets)
+
+    def sums_along(self, x: Array, weights: Array) -> Array:
+        """The weighted sum of the features at evenly spaced x.
+
+        Each point is some long strides and some short steps from the first, and exp(i(a + b)) = exp(ia)·exp(ib).
+        """
+        frequencies, side = self.frequencies[:, 0], math.ceil(math.sqrt(len(x)))
+        turn = np.exp(1j * frequencies * (x[-1] - x[0]) / (len(x) - 1))  # of each wave, in one step
+        steps = np.vander(turn, side + 1, increasing=True)
+        strides = np.vander(steps[:, side], side, increasing=True)
+        first = np.sqrt(2 / len(weights)) * weights * np.exp(1j * (frequencies * x[0] + self.offsets))
+        return ((first * strides.T) @ steps[:, :side]).real.ravel()[: len(x)]
+
+
+def _usual_frequency(domain: Domain) -> float:
+    """High enough to tell the training points apart, and low enough to say something between them."""
+    if domain.scenery == "curve":
+        return 2 * domain.size / (domain.extent[1] - domain.extent[0])
+    return {"digits": 0.1, "plane": 0.25 * domain.size**0.5}.get(domain.scenery, domain.dimensions**-0.5)

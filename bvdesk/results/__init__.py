@@ -1,0 +1,1 @@
+"""What a run produces, as typed records, and their wording."""

@@ -1,0 +1,328 @@
+"""A study: a list of labelled series, and how they are run."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Settings, Spec, kind_in, listed, section, specs, unknown
+from bvdesk.data import DATASETS, Dataset
+from bvdesk.data.tables.dataset import Table
+from bvdesk.decomposition.losses import losses_for
+from bvdesk.learners import Learner, build_learner
+from bvdesk.study.rereading import read_afresh, reread
+from bvdesk.study.sweep import Sweep
+
+MOST_SERIES = 12
+CURVES = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
+PARTS = ("dataset", "learner", "sweep")
+
+Document = Literal["study", "result"]
+
+
+class Options(Settings):
+    title: str = Field("", max_length=200)
+    description: str = Field("", max_length=4000)
+    replicates: int = Field(
+        100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
+    )
+    seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
+    seeds: int = Field(
+        1,
+        ge=1,
+        le=1000,
+        title="Fits to each set",
+        description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
+    )
+    loss: Literal["squared", "zero-one", "domingos", "log"] = Field(
+        "squared",
+        title="Loss",
+        description="Squared error; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
+    )
+    floor: float = Field(
+        1e-3,
+        ge=1e-12,
+        le=0.1,
+        title="Least probability",
+        description="The smoothing constant of log loss, which cannot take 0.",
+    )
+    corrected: bool = Field(
+        True,
+        title="Corrected",
+        description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
+    )
+
+    def idle(self) -> set[str]:
+        """The options that have no effect under this loss."""
+        return {"log": {"corrected"}, "domingos": {"corrected", "floor"}}.get(self.loss, {"floor"})
+
+
+class Opening(Settings):
+    """What the window shows first, and what a figure of the study holds."""
+
+    series: int = Field(1, ge=1, le=MOST_SERIES)
+    value: float | None = None  # of the sweep; the best one, if left out
+    terms: tuple[str, ...] = ()  # the curves; the usual ones, if left out
+    log: bool = False  # errors on a log axis
+
+    @field_validator("terms")
+    @classmethod
+    def _known(cls, terms: tuple[str, ...]) -> tuple[str, ...]:
+        for term in set(terms).difference(CURVES):
+            raise SettingError("terms", unknown("term", term, CURVES))
+        return terms
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str  # empty for an automatic one
+    dataset: Dataset
+    learner: Learner
+    sweep: Sweep | None
+
+    @cached_property
+    def sweepable(self) -> dict[str, Spec]:
+        found, overruled = (
+            self.learner.numeric_specs() | self.dataset.numeric_specs(),
+            self.learner.overruled(self.dataset.domain),
+        )
+        return {name: spec for name, spec in found.items() if name not in overruled}
+
+    @cached_property
+    def steps(self) -> tuple[tuple[Dataset, Learner], ...]:
+        """The dataset and the learner at each value of the sweep."""
+        if self.sweep is None:
+            return ((self.dataset, self.learner),)
+        name = self.sweep.parameter
+        if name not in self.sweepable:
+            raise SettingError("sweep.parameter", unknown("numeric setting", name, self.sweepable))
+        follow, own = self.sweep.follow, self.learner.numeric_specs()
+        if follow and (follow.parameter not in own or name in own):
+            problem = (
+                "needs a sweep of the dataset." if name in own else unknown("numeric setting", follow.parameter, own)
+            )
+            raise SettingError("sweep.follow.parameter", problem)
+        try:
+            if name in own:
+                return tuple((self.dataset, self.learner.changed(name, value)) for value in self.sweep.values)
+            return tuple(
+                (self.dataset.changed(name, value), follow.applied(self.learner, value) if follow else self.learner)
+                for value in self.sweep.values
+            )
+        except SettingError as error:
+            raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
+
+    def check(self, options: Options) -> None:
+        for dataset, learner in self.steps:
+            with self._blaming("learner"):
+                learner.check(dataset.domain)
+        suitable = losses_for(self.dataset.domain)
+        if options.loss not in suitable:
+            raise SettingError(
+                "loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
+            )
+
+    def check_ready(self) -> None:
+        self.learner.check_ready()
+        for dataset in dict.fromkeys(dataset for dataset, _ in self.steps):
+            with self._blaming("dataset"):
+                dataset.check()
+
+    def mapping(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"label": self.label} if self.label else {}
+        found |= {"dataset": self.dataset.mapping(), "learner": self.learner.mapping()}
+        return found | ({"sweep": self.sweep.mapping()} if self.sweep else {})
+
+    @contextmanager
+    def _blaming(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except SettingError as error:
+            if self.sweep and error.key == self.sweep.parameter:
+                raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
+            raise error.inside(part) from None
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The files that a study came from, besides those that its datasets name."""
+
+    study_file: Path | None = None
+    result_file: Path | None = None
+    data_files: tuple[Path, ...] = ()  # copies that came with a saved result, and those of datasets that it had before
+
+
+@dataclass(frozen=True)
+class Study:
+    options: Options
+    series: tuple[Series, ...]
+    opening: Opening = field(default_factory=Opening)
+    sources: Sources = field(default_factory=Sources, compare=False)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], folder: Path | None = None) -> "Study":
+        """Validate what a person wrote. Relative paths start at `folder`."""
+        top = section(given, "study")
+        for key in top:
+            if key not in (known := [*specs(Options), *PARTS, "series", "view", "stopped"]):
+                raise SettingError(key, unknown("setting", key, known))
+        if stopped_after_one := top.get("stopped") is True and top.get("replicates") == 1:
+            del top["replicates"]
+        options = Options.parse({key: value for key, value in top.items() if key in specs(Options)})
+        with _within("view"):
+            opening = Opening.parse(section(top.get("view", {}), "view"))
+        entries = top.get("series", [{}])
+        if not isinstance(entries, list | tuple) or not 1 <= len(entries) <= MOST_SERIES:
+            raise SettingError("series", f"must be a list of 1 to {MOST_SERIES} tables, each starting with [[series]].")
+        series: list[Series] = []
+        datasets: dict[str, Dataset] = {}  # so that series which share a file read it once
+        for number, entry in enumerate(entries, 1):
+            own = section(entry, "series")
+            with _within(f"series[{number}]" if len(entries) > 1 else ""):
+                series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder, datasets))
+                if number == 1:
+                    dataset = series[0].dataset
+                    usual = {"loss": losses_for(dataset.domain)[0], "replicates": dataset.usual_replicates}
+                    options = Options.parse(usual | {key: value for key, value in top.items() if key in specs(Options)})
+        study = cls(options, tuple(series), opening).checked()
+        return study.cut_to(1) if stopped_after_one else study
+
+    def checked(self) -> "Study":
+        """Raises SettingError unless the parts fit together."""
+        for number, series in enumerate(self.series, 1):
+            with _within(f"series[{number}]" if len(self.series) > 1 else ""):
+                series.check(self.options)
+        if self.options.seeds > 1 and self.options.loss == "domingos":
+            raise SettingError("seeds", 'must be 1 with the loss "domingos", whose net variance has no such parts.')
+        if len({series.dataset.domain.scenery == "table" for series in self.series}) > 1:
+            raise SettingError("series", "cannot mix a table with other datasets: their terms mean different things.")
+        return self
+
+    @property
+    def of_tables(self) -> bool:
+        return self.series[0].dataset.domain.scenery == "table"
+
+    @property
+    def cache_key(self) -> object:
+        """All that the result depends on."""
+        return self.series, self.options.model_copy(update={"title": "", "description": ""})
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        return [series.dataset for series in self.series]
+
+    @property
+    def data_files(self) -> list[Path]:
+        """Those that its datasets name."""
+        return [file for dataset in self.datasets if (file := getattr(dataset, "file", None))]
+
+    def inputs(self, saving: Document | None = None) -> list[Path]:
+        """The files that no output may replace. Only a study may replace its study file, and a result its result file."""
+        documents = {"study": self.sources.study_file, "result": self.sources.result_file}
+        protected = [path for kind, path in documents.items() if path and kind != saving]
+        return [*self.data_files, *self.sources.data_files, *protected]
+
+    def reread(self) -> "Study":
+        """With the rows that its tables' files hold now."""
+        fresh = reread(self.datasets)
+        series = tuple(replace(each, dataset=fresh.get(each.dataset, each.dataset)) for each in self.series)
+        return replace(self, series=series).checked() if fresh else self
+
+    def cut_to(self, replicates: int) -> "Study":
+        """The study that repeats a stopped run. That may have a single replicate, which nobody can otherwise ask for."""
+        return replace(self, options=self.options.model_copy(update={"replicates": replicates}))
+
+    def with_sweeps_proposed(self) -> "Study":
+        """For a study whose sweeps are bvdesk's own, and not the user's."""
+        series = (replace(each, sweep=each.sweep and replace(each.sweep, proposed=True)) for each in self.series)
+        return replace(self, series=tuple(series))
+
+    def check_ready(self) -> None:
+        for series in self.series:
+            series.check_ready()
+
+    def mapping(self) -> dict[str, Any]:
+        """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""
+        found = {key: value for key, value in self.options.mapping().items() if value != ""}
+        if self.options.replicates == 1:
+            found["stopped"] = True
+        if view := self.opening.model_dump(mode="json", exclude_defaults=True):
+            found["view"] = view
+        if len(self.series) == 1 and not self.series[0].label:
+            return found | self.series[0].mapping()
+        return found | {"series": [series.mapping() for series in self.series]}
+
+    def with_files(self, shown_as: Callable[[Path], str]) -> dict[str, Any]:
+        """The mapping, with the paths of data files rewritten."""
+        found = self.mapping()
+        for series in found.get("series", [found]):
+            if "file" in series["dataset"]:
+                series["dataset"]["file"] = shown_as(Path(series["dataset"]["file"]))
+        return found
+
+    def public(self) -> dict[str, Any]:
+        """For exports, which get published: data files by name alone, since their folders are private."""
+        return self.with_files(lambda path: path.name)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """A distinct name for each series: its own, or whatever sets it apart."""
+        one_learner = len({series.learner.describe() for series in self.series}) == 1
+        one_dataset = len({series.dataset.describe() for series in self.series}) == 1
+        found: list[str] = []
+        for series in self.series:
+            learner, dataset = series.learner.describe(), series.dataset.describe().removeprefix("the ")
+            label = name = series.label or (
+                learner if one_dataset else dataset if one_learner else f"{learner}, {dataset}"
+            )
+            number = 1
+            while label in found:
+                number += 1
+                label = f"{name} ({number})"
+            found.append(label)
+        return tuple(found)
+
+
+def build_dataset(given: Mapping[str, Any], folder: Path | None = None) -> Dataset:
+    dataset = kind_in(DATASETS, given).parse(given)
+    if (file := getattr(dataset, "file", None)) is not None:
+        dataset = dataset.changed("file", ((folder or Path()) / Path(os.path.expanduser(file))).absolute())  # noqa: PTH111
+    return read_afresh(dataset) if isinstance(dataset, Table) and dataset.contents is None else dataset.loaded()
+
+
+def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:
+    for key in given:
+        if key not in (known := ("label", *PARTS)):
+            raise SettingError(key, unknown("setting", key, known))
+    label = given.get("label", "")
+    if isinstance(label, bool) or not isinstance(label, str | int | float) or len(str(label)) > 100:
+        raise SettingError("label", "must be text of at most 100 characters.")
+    parts = {part: section(given.get(part) or {}, part) for part in PARTS}
+    with _within("dataset"):
+        key = repr({name: id(value) if name == "contents" else value for name, value in parts["dataset"].items()})
+        dataset = datasets[key] = datasets.get(key) or build_dataset(parts["dataset"], folder)
+    with _within("learner"):
+        learner = build_learner(parts["learner"], dataset.domain)
+    if wanted := {
+        name: value for name, value in learner.dataset_defaults(dataset).items() if name not in parts["dataset"]
+    }:
+        dataset = dataset.parse({**dict(dataset), **wanted})
+    with _within("sweep"):
+        sweep = None if given.get("sweep") is None else Sweep.parse(parts["sweep"])
+    if sweep and sweep.parameter not in learner.numeric_specs():  # only a caller's own model has capitals in its names
+        sweep = replace(sweep, parameter=sweep.parameter.lower())
+    return Series(str(label), dataset, learner, sweep)
+
+
+@contextmanager
+def _within(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SettingError as error:
+        raise (error.inside(name) if name and error.key != name else error) from None

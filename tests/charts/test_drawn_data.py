@@ -1,0 +1,208 @@
+"""Each kind of exported chart holds the result's numbers, and its ink reaches the file."""
+
+import io
+import re
+import zlib
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+from PIL import Image
+
+import bvdesk
+from bvdesk.api.exporting import Size, encoded, figure_of, page_of
+from bvdesk.charts.builders.matching import Morph
+from bvdesk.charts.pages import Page
+from bvdesk.charts.style import LIGHT
+from bvdesk.data.digits.recogniser import Recogniser
+from tests.making import drawn, study
+
+TERM_INKS = {"bias2": "blue", "variance": "red", "total": "text"}
+
+
+def lines(axes, ink):
+    return [line.get_xydata() for line in axes.lines if to_hex(line.get_color()) == LIGHT[ink]]
+
+
+def line(axes, ink):
+    (found,) = lines(axes, ink)
+    return found[np.isfinite(found[:, 0])]
+
+
+def corners(axes):
+    """Of each filled area."""
+    return [band.get_paths()[0].vertices for band in axes.collections]
+
+
+def darkness(axes, shape):
+    """From 0 for white to 1 for black, in each cell of the image, with row 0 at the bottom."""
+    (image,) = axes.images
+    assert image.origin == "lower"
+    pixels = np.asarray(image.get_array())
+    times = len(pixels) // shape[0]
+    assert pixels.shape[:2] == (times * shape[0], times * shape[1])
+    return 1 - pixels[::times, ::times, 0] / 255
+
+
+def axes_of(result, plot, **where):
+    return result.plot(plot, **where).axes[0]
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    random, file = np.random.default_rng(0), tmp_path_factory.mktemp("table") / "t.csv"
+    x = random.uniform(-3, 3, 120)
+    pd.DataFrame({"x": x, "y": np.sin(x) + random.normal(0, 0.3, 120)}).to_csv(file, index=False)
+    plain = {"corrected": False}
+    studies = {
+        "plane": study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3, 10]), **plain),
+        "curve": study(dataset={"kind": "curve", "size": 30, "design": "random"}, **plain),
+        "density": study("histogram", "density", loss="log"),
+        "chooser": study("cross_validated", {"kind": "curve", "size": 30}),
+        "digits": study({"kind": "knn", "metric": "hamming"}, "digits", replicates=3, **plain),
+        "table": study(dataset={"kind": "table", "file": file, "target": "y"}, replicates=2),
+    }
+    return {name: bvdesk.run(each) for name, each in studies.items()}
+
+
+@pytest.fixture(scope="module")
+def morph():
+    reading = Recogniser().read(drawn(3))
+    return Morph(reading.image, reading.elastic.nearest[0])
+
+
+def test_error_curves_and_their_bands(results):
+    table, axes = results["plane"].table, axes_of(results["plane"], "curves")
+    for (term, ink), band in zip(TERM_INKS.items(), corners(axes), strict=True):
+        assert line(axes, ink) == pytest.approx(np.column_stack([[1, 3, 10], table[term]]))
+        at_three = band[band[:, 0] == 3, 1]
+        assert [at_three.min(), at_three.max()] == pytest.approx(table[term][1] + table[term + "_se"][1] * np.r_[-1, 1])
+    assert line(axes, "amber")[0, 1] == table["total"].min()
+
+
+def test_terms_without_a_sweep(results):
+    table, axes = results["curve"].table, axes_of(results["curve"], "curves")
+    for place, (term, ink) in enumerate(TERM_INKS.items()):
+        bar, dot = lines(axes, ink)
+        assert dot[0] == pytest.approx([place, table[term][0]])
+        assert bar[1, 1] - dot[0, 1] == pytest.approx(table[term + "_se"][0])
+
+
+@pytest.mark.parametrize("name", ["curve", "density"])
+def test_panels_along_x(results, name):
+    arrays = results[name].steps[0][0].arrays
+    x, (one, many, terms) = arrays["x"], results[name].plot("maps").axes
+    assert line(one, "text") == pytest.approx(np.column_stack([x, arrays["truth"][:, 0]]))
+    assert np.interp(x, *line(one, "red").T) == pytest.approx(arrays["fits"][0, :, 0], abs=1e-6)
+    assert line(many, "blue")[:, 1] == pytest.approx(arrays["mean"][:, 0])
+    for strand, fit in zip(np.split(line(many, "red"), 6), arrays["fits"], strict=True):
+        assert np.interp(x, *strand.T) == pytest.approx(fit[:, 0], abs=1e-6)
+    assert line(terms, "blue")[:, 1] == pytest.approx(arrays["bias2"])
+    assert line(terms, "red")[:, 1] == pytest.approx(arrays["variance"])
+    assert set(one.lines[-1].get_xydata()[:, 0]) >= set(arrays["inputs"][0, :, 0].tolist())
+
+
+def test_maps_of_the_plane(results):
+    result = results["plane"]
+    arrays = result.steps[0][1].arrays
+    largest = max((step.arrays["bias2"] + step.arrays["variance"]).max() for step in result.steps[0])
+    fits = {"regression": arrays["truth"], "fit": arrays["fits"][0], "mean": arrays["mean"]}
+    terms = {"bias2": arrays["bias2"], "variance": arrays["variance"], "total": arrays["bias2"] + arrays["variance"]}
+    expected = {name: (0.9 - values) / 1.8 for name, values in fits.items()}
+    expected |= {name: values / largest for name, values in terms.items()}
+    for name, shades in expected.items():
+        axes = axes_of(result, name, value=3)
+        assert darkness(axes, (6, 24)) == pytest.approx(shades.reshape(6, 24), abs=0.005)
+        assert list(axes.images[0].get_extent()) == [-6, 6, -1.5, 1.5]
+    above = line(axes_of(result, "fit", value=3), "black")
+    assert above == pytest.approx(arrays["inputs"][0][arrays["targets"][0] > 0])
+
+
+def test_the_point_inspector(results):
+    arrays, axes = results["curve"].steps[0][0].arrays, axes_of(results["curve"], "point")
+    point = 120
+    assert line(axes, "red")[:, 1] == pytest.approx(arrays["fits"][:, point, 0])
+    assert line(axes, "blue")[:, 1] == pytest.approx([arrays["mean"][point, 0]] * 2)
+    assert line(axes, "text")[:, 1] == pytest.approx([arrays["truth"][point, 0]] * 2)
+    arrays, axes = results["digits"].steps[0][0].arrays, axes_of(results["digits"], "point")
+    assert line(axes, "red")[:, 1] == pytest.approx(arrays["fits"][:, 3].ravel())
+    assert line(axes, "blue")[::2, 1] == pytest.approx(arrays["mean"][3])
+
+
+def test_the_hardest_digits_and_their_confusion(results):
+    arrays, axes = results["digits"].steps[0][0].arrays, axes_of(results["digits"], "bias2")
+    worst = arrays["bias2"].argmax()
+    assert darkness(axes, (23, 187))[::-1][:16, :16].ravel().tolist() == arrays["images"][worst].ravel().tolist()
+    assert axes.texts[0].get_text() == f"{arrays['labels'][worst]}→{arrays['votes'][worst].argmax()}"
+    shares = np.array([arrays["votes"][arrays["labels"] == label].mean(axis=0) for label in range(10)])
+    axes = axes_of(results["digits"], "confusion")
+    assert darkness(axes, (10, 10))[::-1] == pytest.approx(shares, abs=0.005)
+    numbers = {text.get_position(): float(text.get_text()) for text in axes.texts}
+    assert [numbers[label, 9 - label] for label in range(10)] == pytest.approx(100 * shares.diagonal(), abs=0.501)
+
+
+def test_the_choices(results):
+    _, counts = results["chooser"].steps[0][0].arrays["choices"]
+    (bars,) = corners(axes_of(results["chooser"], "choices"))
+    heights = [bars[np.abs(bars[:, 0] - place) < 0.5, 1].max() for place in range(len(counts))]
+    assert heights == pytest.approx(100 * counts / 6)
+
+
+def test_the_charts_of_a_table(results):
+    step = results["table"].steps[0][0]
+    arrays, (sources, rows, answers) = step.arrays, results["table"].plot("maps").axes
+    floor, above, variance = (bar[:, 1].max() for bar in corners(sources))
+    assert [floor + above, variance] == pytest.approx([step.numbers["bias2"], step.numbers["variance"]])
+    totals = np.nan_to_num(arrays["bias2"] + arrays["variance"])  # a row may never have been held out
+    ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
+    assert ends == pytest.approx(np.sort(totals)[-10:])
+    assert lines(answers, "blue")[0] == pytest.approx(np.column_stack([arrays["truth"], arrays["mean"]]), nan_ok=True)
+    learning = axes_of(results["table"], "point")
+    for column, ink in zip((1, 3, 5), TERM_INKS.values(), strict=True):
+        assert line(learning, ink) == pytest.approx(arrays["learning"][:, [0, column]])
+
+
+def test_the_elastic_match(morph):
+    drawing, bent, reference = figure_of(Page("", (morph.sheet(1),)), Size()).axes
+    for axes, image, nodes in (
+        (drawing, morph.image, morph.match.starts),
+        (reference, morph.reference.image, morph.match.ends),
+    ):
+        assert np.array_equal(darkness(axes, (160, 160))[::-1][16:-16:8, 16:-16:8] > 0.5, image > 0)
+        assert {(17.5 - y, x - 2.5) for x, y in line(axes, "own")} == set(map(tuple, nodes.tolist()))
+    assert np.array_equal(line(bent, "own"), line(reference, "own"))
+
+
+def ink_in(page, suffix):
+    """The pixels of a PNG, and the numbers of strokes, fills and images in the other formats."""
+    content = encoded(page, suffix, Size(dpi=60), "")
+    if suffix == ".png":
+        return np.asarray(Image.open(io.BytesIO(content)).convert("L"), int)
+    if suffix == ".svg":
+        return sum(len(ElementTree.fromstring(content).findall(f".//{{*}}{tag}")) for tag in ("path", "use", "image"))
+    first_page = zlib.decompress(re.search(rb"stream\n(.*?)endstream", content, re.DOTALL)[1])
+    return sum(word in (b"S", b"f", b"B", b"Do") for word in first_page.split())
+
+
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
+@pytest.mark.parametrize(
+    "chart",
+    [
+        *("plane curves", "plane variance", "plane point", "curve fit", "curve fits", "density terms"),
+        *("digits samples", "digits confusion", "chooser choices", "table sources", "table rows", "table answers"),
+        *("table point", "elastic match"),
+    ],
+)
+def test_the_data_reach_the_file(results, morph, chart, suffix):
+    name, plot = chart.split()
+    page = Page("", (morph.sheet(1),)) if name == "elastic" else page_of(results[name], plot)
+    (sheet,) = page.sheets
+    axes_alone = replace(sheet, charts={key: replace(each, layers=()) for key, each in sheet.charts.items()})
+    full, empty = ink_in(page, suffix), ink_in(replace(page, sheets=(axes_alone,)), suffix)
+    if suffix == ".png":
+        assert (empty - full > 20).mean() > 0.002
+    else:
+        assert full > empty

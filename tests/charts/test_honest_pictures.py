@@ -1,0 +1,257 @@
+"""Pictures that could mislead: coarse fits, negative squares, hidden data, unnamed panels and broken text."""
+
+import re
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from PIL import Image
+from scipy.interpolate import BarycentricInterpolator
+
+import bvdesk
+from bvdesk.charts import fonts
+from bvdesk.charts.builders.curves import curves, summary
+from bvdesk.charts.chart import Labels, Line
+from bvdesk.charts.pages import pages
+from bvdesk.charts.panels import caption, inspector, panels
+from bvdesk.charts.view import Focus, View
+from bvdesk.core.errors import MissingGlyphsWarning
+from bvdesk.data.synthetic.curve import Curve
+from bvdesk.evaluation.known_truth import tally
+from bvdesk.execution.memory import bytes_needed
+from bvdesk.learners import build_learner
+from bvdesk.samples import Points
+from bvdesk.storage.latex import as_latex
+from bvdesk.study.presets import find_study
+from tests.making import command, study
+
+NINTH = {"kind": "polynomial", "degree": 9}
+SINE = {"kind": "curve", "function": "sine", "size": 10}
+
+
+def drawn_lines(result, panel):
+    chart = panels(Focus(result, View())).charts[panel]
+    return {name: layer for (name, _), layer in zip(chart.legend, chart.layers, strict=True)}
+
+
+def with_arrays(result, arrays):
+    return replace(result, steps=((replace(result.steps[0][0], arrays=arrays),),))
+
+
+@pytest.mark.parametrize("judged", ["at", "between"])
+def test_a_polynomial_and_the_truth_are_drawn_as_functions(judged):
+    truth, fit, data = drawn_lines(bvdesk.run(study(NINTH, SINE | {"judged": judged})), "fit").values()
+    assert (fit.x[0], fit.x[-1]) == (0, 1)
+    assert np.diff(fit.x).max() < 0.004
+    assert fit.y == pytest.approx(BarycentricInterpolator(data.x.astype(float), data.y)(fit.x), abs=1e-3)
+    x = np.linspace(0, 1, 1001)
+    assert np.interp(x, truth.x, truth.y) == pytest.approx(np.sin(2 * np.pi * x), abs=1e-4)
+
+
+@pytest.mark.parametrize("design", ["fixed", "random"])
+@pytest.mark.parametrize(
+    ("learner", "size"),
+    [({"kind": "random_features"}, 20), ({"kind": "spline", "smoothing": 0}, 150), ({"kind": "tree"}, 700)],
+)
+def test_an_interpolating_fit_passes_through_its_points(learner, size, design):
+    dataset = SINE | {"size": size, "design": design, "judged": "between"}
+    learner = learner | ({"frequency": 500} if learner["kind"] == "random_features" else {})
+    _, fit, data = drawn_lines(bvdesk.run(study(learner, dataset)), "fit").values()
+    assert np.interp(data.x, fit.x, fit.y) == pytest.approx(data.y, abs=1e-3)
+
+
+def test_the_nearest_neighbour_is_drawn_as_steps():
+    _, fit, data = drawn_lines(bvdesk.run(study({"kind": "knn", "k": 1}, SINE)), "fit").values()
+    assert fit.y.tolist() == data.y[np.abs(fit.x[:, None] - data.x).argmin(axis=1)].tolist()
+
+
+def test_the_shortcut_for_random_features_gives_the_same_function():
+    dataset = Curve(size=20)
+    sample, grid = dataset.draw(np.random.default_rng(0)), dataset.problem().grid
+    learner = build_learner({"kind": "random_features"}, dataset.domain)
+    quick, plain = (learner.fit(sample, each, np.random.default_rng(1)).values for each in (grid, Points(grid.values)))
+    assert grid.even > 300
+    assert quick == pytest.approx(plain, abs=1e-10)
+
+
+def test_the_mean_is_that_of_all_fits_and_seeds():
+    result = bvdesk.run(
+        study({"kind": "random_features", "features": 5}, SINE | {"judged": "at"}, replicates=45, seeds=2)
+    )
+    arrays, mean = result.steps[0][0].arrays, drawn_lines(result, "fits")["mean"]
+    assert len(arrays["grid_fits"]) == 30
+    assert np.interp(arrays["x"], mean.x, mean.y) == pytest.approx(arrays["mean"][:, 0], abs=1e-9)
+
+
+@pytest.mark.parametrize("learner", ["polynomial", "random_features", "spline", "knn", "parzen", "tree", "bagging"])
+def test_the_grid_changes_no_number(learner, monkeypatch):
+    settings = study(learner, SINE | {"size": 22})
+    with_grid, problem = bvdesk.run(settings).table, Curve.problem
+    monkeypatch.setattr(Curve, "problem", lambda self: replace(problem(self), grid=None))
+    for name, column in bvdesk.run(settings).table.items():
+        assert column.tobytes() == with_grid[name].tobytes()
+
+
+def test_the_grid_is_saved_checked_and_optional(tmp_path):
+    result, path = bvdesk.run(study(NINTH, SINE)), tmp_path / "r.bvd"
+    arrays = result.steps[0][0].arrays
+    result.save(path)
+    assert drawn_lines(bvdesk.load(path), "fits") == drawn_lines(result, "fits")
+    with_arrays(result, {name: each for name, each in arrays.items() if not name.startswith("grid")}).save(path)
+    assert drawn_lines(bvdesk.load(path), "fit")["fit"].y.tolist() == arrays["fits"][0, :, 0].tolist()
+    with_arrays(result, arrays | {"grid_mean": np.zeros(3)}).save(path)
+    with pytest.raises(bvdesk.InputError, match="grid_mean has the wrong shape"):
+        bvdesk.load(path)
+
+
+def test_the_limits_on_memory_count_the_grid(monkeypatch):
+    monkeypatch.setattr(tally, "KEPT_BYTES", 5000)
+    arrays = bvdesk.run(study(NINTH, SINE)).steps[0][0].arrays
+    assert 2500 < arrays["fits"].nbytes + arrays["grid_fits"].nbytes <= 5000
+    swept = find_study(study(NINTH, SINE, sweep=("degree", range(100))))
+    counted = bytes_needed(swept, 1)
+    monkeypatch.setattr(Curve, "drawn_size", 0)
+    assert counted - bytes_needed(swept, 1) > 100 * arrays["grid_mean"].nbytes
+
+
+def all_words(focus):
+    yield from (summary(focus), caption(focus))
+    for chart in (curves(focus), inspector(focus), *panels(focus).charts.values()):
+        yield chart.title
+        for x in np.linspace(chart.x.low, chart.x.high, 25) if chart.probe else ():
+            if probe := chart.probe(x, (chart.y.low + chart.y.high) / 2):
+                yield probe.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        (study(NINTH, SINE | {"design": "random"}, replicates=100), "bias² not settled"),
+        (study(NINTH, SINE, sweep=("degree", [8, 9]), replicates=40), "bias² ≈ 0"),
+        (study("network", SINE, seeds=2, replicates=4), "variance"),
+        (
+            study({"kind": "knn", "k": 1}, {"kind": "sinusoid", "grid": 24, "ambiguous": True}, replicates=30),
+            "bias² ≈ 0",
+        ),
+    ],
+)
+def test_a_square_never_reads_as_negative(settings, said):
+    result = bvdesk.run(settings)
+    focus = Focus(result, View())
+    lowest = min(focus.arrays[term].min() for term in ("bias2", "sampling_variance") if term in focus.arrays)
+    assert lowest < 0
+    words = "\n".join(word for point in range(10) for word in all_words(Focus(result, View(point=point))))
+    assert said in words
+    assert not re.search("(bias²|variance|total) [−-]", words, re.IGNORECASE)
+    for chart in filter(None, [curves(focus), panels(focus).charts.get("terms")]):
+        assert min(np.nanmin(layer.y) for layer in chart.layers if isinstance(layer, Line)) >= 0
+
+
+def test_tables_keep_the_estimate_and_a_net_variance_its_sign():
+    assert bvdesk.run(study(NINTH, SINE | {"design": "random"}, replicates=100)).table["bias2"][0] < 0
+    result = bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24, "ambiguous": False}, loss="domingos"))
+    point = int(result.steps[0][0].arrays["variance"].argmin())
+    assert "net variance −" in inspector(Focus(result, View(point=point))).title
+
+
+def test_the_bars_of_a_table_are_never_negative(tmp_path):
+    pd.DataFrame({"x": np.arange(60) % 7 / 3, "y": np.sin(np.arange(60))}).to_csv(tmp_path / "t.csv", index=False)
+    result = bvdesk.run(study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y"}, replicates=2))
+    result.steps[0][0].numbers["bias2"] = -1e-5
+    (labels,) = (each for each in panels(Focus(result, View())).charts["sources"].layers if isinstance(each, Labels))
+    assert [label.text for label in labels.labels[:2]] == ["≈ 0", "≈ 0"]
+
+
+def test_data_lie_on_top():
+    dataset = SINE | {"size": 2, "noise": 0, "design": "random"}
+    axes = bvdesk.run(study({"kind": "polynomial", "degree": 1}, dataset)).plot("fit").axes[0]
+    *others, data = sorted(axes.lines, key=lambda line: line.get_zorder())
+    assert [len(data.get_xdata()), len(others)] == [2, 2]
+    assert data.get_markersize() > 3 * max(line.get_linewidth() for line in others)
+
+
+@pytest.mark.parametrize("dataset", [SINE, {"kind": "sinusoid", "grid": 24}])
+def test_every_panel_says_which_model_it_shows(dataset):
+    series = [{"label": "first", "learner": {"kind": "knn"}}, {"label": "second", "learner": {"kind": "parzen"}}]
+    result = bvdesk.run(study(dataset=dataset, series=series))
+    found = pages(Focus(result, View(series=1)))
+    model_inks = {pen.ink for _, pen in found["curves"].sheets[0].charts["only"].legend}
+    assert len(model_inks) == 2
+    for name in found.keys() - {"curves", "maps", "all", "overview", "regression"}:
+        assert "second" in [text.get_text() for text in result.plot(name, series=2).texts]
+        assert not model_inks & {pen.ink for _, pen in found[name].sheets[0].charts["only"].legend}
+
+
+def test_a_pin_leaves_the_scale_of_the_axis_alone():
+    def run(values, log):
+        return bvdesk.run(study(NINTH, SINE) | {"sweep": {"parameter": "degree", "values": values, "log": log}})
+
+    linear, from_zero, log = run([1, 2], False), run([0, 1, 2], False), run([1, 3, 9], True)
+    assert curves(Focus(log, View(pinned=(from_zero,)))).x.log
+    assert not curves(Focus(linear, View(pinned=(log,)))).x.log
+
+
+def test_named_sweep_values_are_text_in_latex():
+    sweep = {"parameter": "k", "values": [1, 2, 3], "names": ["5% of N", "squared_error", "1e5"]}
+    rows = as_latex(bvdesk.run(study(dataset=SINE) | {"sweep": sweep})).split("\n\\midrule\n")[1].splitlines()
+    assert [row.split(" & ")[0] for row in rows[:3]] == [r"{5\% of N}", r"{squared\_error}", "{1e5}"]
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    """The system's font files: none, until the test adds some."""
+    files = []
+    monkeypatch.setattr(fonts, "installed_files", lambda: files)
+    fonts._covering.cache_clear()
+    yield files
+    fonts._covering.cache_clear()
+
+
+def font_of_slabs(path, characters):
+    """Each character is a black square."""
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    for corner in ((0, 900), (900, 900), (900, 0)):
+        pen.lineTo(corner)
+    pen.closePath()
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "slab"])
+    builder.setupCharacterMap({ord(character): "slab" for character in characters})
+    builder.setupGlyf({".notdef": TTGlyphPen(None).glyph(), "slab": pen.glyph()})
+    builder.setupHorizontalMetrics({".notdef": (1000, 0), "slab": (1000, 0)})
+    builder.setupHorizontalHeader(ascent=900, descent=-100)
+    builder.setupNameTable({"familyName": "Slabs", "styleName": "Regular", "psName": "Slabs"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(path)
+    return str(path)
+
+
+def labelled(label):
+    return bvdesk.run(study(dataset=SINE, series=[{"label": label}, {"label": "b", "learner": {"kind": "parzen"}}]))
+
+
+def test_any_installed_font_that_has_the_glyphs_is_used(installed, tmp_path):
+    (tmp_path / "broken.ttf").write_text("not a font")
+    installed += [str(tmp_path / "broken.ttf"), font_of_slabs(tmp_path / "slabs.ttf", "日कก")]
+    result = labelled("日कก")
+    with warnings.catch_warnings(action="error", category=MissingGlyphsWarning):
+        result.export(tmp_path / "f.png")
+        result.export(tmp_path / "f.pdf")
+    black = np.asarray(Image.open(tmp_path / "f.png").convert("L"))[:70] < 10
+    assert np.lib.stride_tricks.sliding_window_view(black, (22, 22)).all(axis=(2, 3)).any()
+    assert b"Slabs" in (tmp_path / "f.pdf").read_bytes()
+
+
+def test_characters_that_no_font_has_are_named(installed, tmp_path):
+    result = labelled("a 日\u200dก")
+    with pytest.warns(MissingGlyphsWarning, match=r"has 日 \(U\+65E5\), ก \(U\+0E01\), so"):
+        result.export(tmp_path / "f.pdf")
+    result.save(tmp_path / "r.bvd")
+    outcome = command("export", tmp_path / "r.bvd", tmp_path / "f.png")
+    assert outcome.exit_code == 0
+    assert outcome.stderr.startswith("No installed font has 日")

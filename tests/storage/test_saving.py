@@ -1,0 +1,146 @@
+import errno
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bvdesk
+from bvdesk.data.digits import taught
+from bvdesk.storage.saved import VERSION
+from bvdesk.storage.studies import save_study
+from tests.making import command, semeion_rows, study
+
+SAVED = Path(__file__).parent / "saved"
+TOTALS = {1: [0.4834522664495109, 0.8735946864919225, 1.8611868857142857]}
+
+
+def rewritten(path, change):
+    """A copy of the version 1 file, with `change` made to its members."""
+    with zipfile.ZipFile(SAVED / "version-1.bvd") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["result.json"] = json.loads(members["result.json"])
+    change(members)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content if isinstance(content, bytes) else json.dumps(content))
+    return path
+
+
+def npy(array):
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_every_format_version_opens_whole(version):
+    result = bvdesk.load(SAVED / f"version-{version}.bvd")
+    assert result.table["total"].tolist() == TOTALS[version]
+    for series in range(1, len(result.steps) + 1):
+        assert len(result.plot("all", series).axes) > 2
+
+
+def test_a_version_1_diagnosis_opens_with_its_data():
+    result = bvdesk.load(SAVED / "version-1-table.bvd")
+    assert result.table["total"].tolist() == [0.125, 0.1875]
+    assert result.study.series[0].dataset.frame.inputs.shape == (40, 2)
+    assert result.verdict
+    assert len(result.plot("all").axes) > 2
+
+
+def test_version_1_taught_digits_open(monkeypatch):
+    monkeypatch.setenv("BVDESK_DATA", str(SAVED))
+    assert [(lesson.digit, lesson.drawing.ink is None) for lesson in taught.lessons()] == [(7, True), (1, False)]
+
+
+@pytest.mark.parametrize("dataset", ["sinusoid", "digits"])
+def test_save_then_open_gives_identical_arrays(tmp_path, dataset):
+    result = bvdesk.run(study({"kind": "network", "stop": "best", "iterations": 30}, dataset, ("size", [20, 40])))
+    result.save(tmp_path / "r.bvd")
+    again = bvdesk.load(tmp_path / "r.bvd")
+    assert (again.study, again.notes) == (result.study, result.notes)
+    for ours, theirs in [
+        (result.table, again.table),
+        *((a.arrays, b.arrays) for a, b in zip(*result.steps, *again.steps, strict=True)),
+    ]:
+        assert list(ours) == list(theirs)
+        for name in ours:
+            np.testing.assert_array_equal(ours[name], theirs[name], strict=True)
+
+
+def test_a_saved_study_repeats_exactly_after_its_folder_moves(tmp_path):
+    (tmp_path / "a").mkdir()
+    np.savetxt(tmp_path / "a" / "d.data", semeion_rows(), "%d")
+    result = bvdesk.run(
+        study("parzen", {"kind": "digits", "file": tmp_path / "a" / "d.data"}, ("bandwidth", [1 / 3, 2]), seed=2**62)
+    )
+    save_study(result.study, tmp_path / "a" / "s.toml")
+    (tmp_path / "a").rename(tmp_path / "b")
+    assert bvdesk.run(tmp_path / "b" / "s.toml").table["bias2"].tolist() == result.table["bias2"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda members: members["result.json"].update(version=99), "version 99, from a newer bvdesk"),
+        (lambda members: members["result.json"].update(format="other"), "not a bvdesk result"),
+        (lambda members: members.pop("result.json"), "zip file, but not a bvdesk result"),
+        (lambda members: members.pop("arrays/0.npy"), "damaged"),
+        (lambda members: members.update({"arrays/0.npy": npy(np.zeros(3))}), "wrong shape"),
+        (lambda members: members.update({"arrays/0.npy": npy(np.array([{}]))}), "not the array of numbers"),
+        (
+            lambda members: members.update(
+                {"arrays/0.npy": npy(np.zeros(3)).replace(b"(3,), }      ", b"(9999999,), }")}
+            ),
+            "not the array",
+        ),
+        (lambda members: members.update({"result.json": b" " * 21_000_000}), "too large"),
+    ],
+)
+def test_a_file_that_is_not_whole_is_refused_by_cause(tmp_path, change, message):
+    with pytest.raises(bvdesk.InputError, match=message):
+        bvdesk.load(rewritten(tmp_path / "r.bvd", change))
+
+
+@pytest.mark.parametrize(("length", "message"), [(5000, "truncated"), (0, "not a bvdesk result")])
+def test_a_truncated_file_exits_with_2(tmp_path, length, message):
+    (tmp_path / "r.bvd").write_bytes((SAVED / "version-1.bvd").read_bytes()[:length])
+    outcome = command("export", tmp_path / "r.bvd", tmp_path / "t.csv")
+    assert outcome.exit_code == 2
+    assert message in outcome.stderr
+
+
+def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (tmp_path / "r.bvd").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(bvdesk.InputError, match="No space left"):
+        bvdesk.load(SAVED / "version-1.bvd").save(tmp_path / "r.bvd")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("r.bvd", "old")]
+
+
+def test_being_killed_while_saving_leaves_the_old_file(tmp_path):
+    (tmp_path / "r.bvd").write_text("old")
+    script = """
+import sys, time, numpy, bvdesk
+numpy.lib.format.write_array = lambda *_, **__: (print(flush=True), time.sleep(100))
+bvdesk.load(sys.argv[1]).save(sys.argv[2])
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", script, SAVED / "version-1.bvd", tmp_path / "r.bvd"], stdout=subprocess.PIPE
+    ) as saving:
+        assert saving.stdout.readline()
+        saving.kill()
+    assert (tmp_path / "r.bvd").read_text() == "old"
+
+
+def test_a_missing_folder_is_refused_before_the_run(tmp_path):
+    outcome = command("run", "figure-16", "--out", tmp_path / "no" / "r.bvd")
+    assert (outcome.exit_code, outcome.stdout) == (2, "")
