@@ -27,7 +27,7 @@ class Result(core.Result):
 
     @classmethod
     def of(cls, result: core.Result) -> "Result":
-        return cls(result.study, result.steps, result.replicates, result.version)
+        return cls(result.study, result.steps, result.replicates, result.version, result.mixed_cpus)
 
     def save(self, path: str | PathLike[str]) -> None:
         """As a .bvd file, which `bvdesk.load` and the window open."""

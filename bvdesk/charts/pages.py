@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from bvdesk.charts.builders.choices import choices
 from bvdesk.charts.builders.curves import curves
 from bvdesk.charts.chart import Chart, Sheet
-from bvdesk.charts.panels import inspector, panels
+from bvdesk.charts.panels import inspector, inspector_name, panels
 from bvdesk.charts.view import Focus
 
 
@@ -32,7 +32,7 @@ def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
         "maps": Page("All maps" if any(chart.zoomable for chart in maps.charts.values()) else "All panels", (maps,)),
         "all": Page("Everything, as one sheet", (top, maps), 8.0),
         "overview": Page("The upper row", (top,), 8.0),
-        "point": alone(point.title if focus.result.study.of_tables else "Point inspector", point),
+        "point": alone(inspector_name(focus), point),
         **({"choices": alone(chosen.title, chosen)} if chosen else {}),
         **{name: alone(chart.title, chart) for name, chart in maps.charts.items()},
     }

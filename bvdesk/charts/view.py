@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bvdesk.results.result import Result, Step
-from bvdesk.study.study import Opening, Study
+from bvdesk.results.result import Result
+from bvdesk.results.step import AgainstTruth, Step
+from bvdesk.study.options import Opening
+from bvdesk.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,19 @@ class Focus:
         self.series, self.steps = result.study.series[self.number], result.steps[self.number]
         self.index = result.best(self.number) if view.step is None else min(view.step, len(self.steps) - 1)
         self.step: Step = self.steps[self.index]
-        self.arrays = self.step.arrays
-        self.kept = len(self.arrays.get("fits", ()))
+        self.kept = len(self.step.detail.kept.values) if isinstance(self.step.detail, AgainstTruth) else 0
         self.replicate = max(0, min(view.replicate, self.kept - 1))
 
     @property
     def setting(self) -> str:
         """Such as "k = 5"; empty without a sweep."""
+        return self.series.setting(self.index)
+
+    @property
+    def value(self) -> float | None:
+        """On the sweep's first axis; None without a sweep."""
         sweep = self.series.sweep
-        return sweep.setting(self.index) if sweep else ""
+        return sweep.values[self.series.cases[self.index].indices[0]] if sweep else None
 
     def subject(self, title: str = "") -> str:
         """What a chart with this title must add to say whose fits it shows."""
@@ -61,10 +67,9 @@ class Focus:
         return ", ".join(filter(None, [model, "" if self.setting in title else self.setting]))
 
     def study_opening_here(self) -> Study:
-        value = self.series.sweep.values[self.index] if self.series.sweep else None
-        opening = Opening(series=self.number + 1, value=value, terms=self.view.terms, log=self.view.log_errors)
+        opening = Opening(series=self.number + 1, value=self.value, terms=self.view.terms, log=self.view.log_errors)
         return replace(self.result.study, opening=opening)
 
     def point(self, otherwise: int) -> int:
         chosen = self.view.point
-        return chosen if chosen is not None and chosen < len(self.arrays["truth"]) else otherwise
+        return chosen if chosen is not None and chosen < len(self.step.pointwise.bias2) else otherwise

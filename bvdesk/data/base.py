@@ -2,30 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
 from bvdesk.core.settings import Settings
+from bvdesk.data.geometry import Geometry
 from bvdesk.samples import Array, Domain, Points, Sample
 
-Shapes = dict[str, tuple[int | str, ...]]
 MOST_SHOWN = 1000  # points of a training set
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A dataset made concrete: where fits are judged, what is true there, and how to draw a training set."""
-
-    queries: Points
-    truth: Array  # the regression, (n, outputs)
-    draw: Callable[[np.random.Generator], Sample]
-    noise: Array | None = None  # Var(y|x), (n,), where it is known
-    probabilities: Array | None = None  # P(class|x), (n, classes), for classes
-    volumes: Array | None = None  # for a density, the space that each point stands for, (n,)
-    scene: dict[str, Array] = field(default_factory=dict)  # what views need besides the truth
-    grid: Points | None = None  # where fits are drawn but not judged, if `queries` alone would not show their shape
 
 
 def thinned(count: int) -> slice:
@@ -35,6 +21,8 @@ def thinned(count: int) -> slice:
 
 class Dataset(Settings):
     title: ClassVar[str]
+    geometry: ClassVar[type[Geometry]]  # which chooses its charts
+    bias_includes_noise: ClassVar[bool] = False  # as it does where nothing can tell the two apart
 
     kind: str
 
@@ -47,14 +35,6 @@ class Dataset(Settings):
     def evaluation_size(self) -> int:
         """The number of points at which fits are judged."""
 
-    @property
-    def drawn_size(self) -> int:
-        """The most points, besides those, at which a fit is kept so as to be drawn."""
-        return 0
-
-    @abstractmethod
-    def problem(self) -> Problem: ...
-
     @abstractmethod
     def describe(self) -> str:
         """A noun phrase, such as "the ambiguous sinusoid"."""
@@ -62,6 +42,14 @@ class Dataset(Settings):
     @property
     def usual_replicates(self) -> int:
         return 100
+
+    @property
+    def usual_loss(self) -> str:
+        return "squared"
+
+    def measures_the_same(self, other: "Dataset") -> bool:
+        """Whether errors on the two are in the same units, and can share a chart."""
+        return self.kind == other.kind
 
     def loaded(self) -> Self:
         """With whatever its `domain` needs from a file."""
@@ -78,17 +66,43 @@ class Dataset(Settings):
         """What a reader of the result should know."""
         return []
 
-    def array_shapes(self) -> Shapes:
-        """The arrays that views count on in a step, by which a saved result is checked. A name stands for any one length."""
-        points, fit = self.evaluation_size, (self.evaluation_size, "outputs")
-        shapes: Shapes = {"truth": fit, "mean": fit, "fits": ("kept", *fit)}
-        return shapes | {"bias2": (points,), "variance": (points,)}
 
-    def optional_shapes(self) -> Shapes:
-        """Arrays that views use if a step has them. It has all of them or none."""
-        return {}
+@dataclass(frozen=True)
+class Problem:
+    """A known truth made concrete: where fits are judged, what is true there, and how to draw a training set."""
 
-    def portrait(self, sample: Sample) -> dict[str, Array]:
-        """The little that views show of one training set."""
+    queries: Points
+    truth: Array  # the regression, (points, outputs)
+    draw: Callable[[np.random.Generator], Sample]
+    geometry: Geometry
+    noise: Array | None = None  # Var(y|x), (points,), where it is known
+    probabilities: Array | None = None  # P(class|x), (points, classes), for classes
+    volumes: Array | None = None  # for a density, the space that each point stands for, (points,)
+    dense: Points | None = None  # the geometry's `dense_x`, in any order
+
+
+@dataclass(frozen=True)
+class ShownSample:
+    """The little that charts show of a training set."""
+
+    inputs: Array  # (n, 1 or 2): the first inputs
+    targets: Array  # (n,)
+
+    @classmethod
+    def of(cls, sample: Sample) -> "ShownSample":
         shown = sample.take(thinned(len(sample)))
-        return {"inputs": shown.inputs.values[:, :2].astype(np.float32), "targets": shown.targets[:, 0].copy()}
+        return cls(shown.inputs.values[:, :2].astype(np.float32), shown.targets[:, 0].copy())
+
+
+class KnownTruth(Dataset):
+    """A dataset that can draw fresh training sets, and knows what a perfect fit would answer."""
+
+    shows_training_sets: ClassVar[bool] = True
+
+    @abstractmethod
+    def problem(self) -> Problem: ...
+
+    @property
+    def drawn_size(self) -> int:
+        """The most points, besides the evaluation points, at which a fit is kept so as to be drawn."""
+        return 0

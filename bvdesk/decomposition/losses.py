@@ -6,14 +6,21 @@ from typing import ClassVar
 
 import numpy as np
 
+from bvdesk.decomposition.estimate import Estimate
 from bvdesk.decomposition.moments import Moments, jackknife, squared_norm
 from bvdesk.kernels.votes import decide
 from bvdesk.samples import Array, Domain, class_code, class_probabilities
 
 
 @dataclass(frozen=True)
+class VariancePart:
+    mean: Estimate  # over the evaluation points
+    at: Array  # (points,)
+
+
+@dataclass(frozen=True)
 class Terms:
-    """Means over the evaluation points, each with its Monte Carlo standard error, and the values at each point."""
+    """Means over the evaluation points, each with its Monte Carlo standard error (`_se`), and the values at each (`_at`)."""
 
     bias2: float
     variance: float
@@ -26,7 +33,8 @@ class Terms:
     variance_at: Array
     mean: Array  # of the encoded fits, (points, outputs)
     failed: int = 0  # fits that held NaN or infinity, and were left out
-    parts: dict[str, tuple[float, float, Array]] = field(default_factory=dict)  # of the variance: mean, error, by point
+    sampling: VariancePart | None = None  # with several fits to each training set
+    optimisation: VariancePart | None = None
 
     @property
     def total_at(self) -> Array:
@@ -39,10 +47,14 @@ class Loss(ABC):
 
     names: ClassVar[tuple[str, str]] = ("bias²", "variance")
     of_classes: ClassVar[bool] = True  # whether `truth` holds the classes' probabilities
+    is_error_rate: ClassVar[bool] = False
+    has_correction: ClassVar[bool] = True  # for the number of fits
+    has_signed_variance: ClassVar[bool] = False  # which may truly be negative, and has no parts
+    takes_logarithms: ClassVar[bool] = False
 
     truth: Array  # (points, outputs)
     corrected: bool
-    floor: float  # the least probability, under log loss
+    least_probability: float  # where logarithms are taken
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
@@ -90,22 +102,34 @@ class Loss(ABC):
         self, samples: tuple[Moments, Moments], failed: int = 0, within: tuple[Moments, Moments] | None = None
     ) -> Terms:
         """From what `Batches.moments` gives. `within` holds what `over_seeds` gave, if each training set had several fits."""
-        (bias2_at, variance_at), (biases, variances) = map(self.split, samples)
-        parts = {}
+        whole, left_out = samples
+        (bias2_at, variance_at), (bias2_left_out, variance_left_out) = self.split(whole), self.split(left_out)
+        sampling = optimisation = None
         if within:
-            own, left_out = (moments.mean for moments in within)
-            variance_at, variances = variance_at + own[..., 1], variances + left_out[..., 1]
-            for name, at, others in (
-                ("sampling_variance", variance_at - own[..., 0], variances - left_out[..., 0]),
-                ("optimisation_variance", own[..., 0], left_out[..., 0]),
-            ):
-                parts[name] = float(self.integrate(at)), jackknife(self.integrate(others)), at
-        bias2, variance, noise = (float(self.integrate(term)) for term in (bias2_at, variance_at, self.noise()))
-        biases, variances = self.integrate(biases), self.integrate(variances)
-        errors = jackknife(biases), jackknife(variances), jackknife(biases + variances)
+            (from_seeds, hidden), (from_seeds_left_out, hidden_left_out) = (np.moveaxis(each.mean, -1, 0) for each in within)
+            variance_at, variance_left_out = variance_at + hidden, variance_left_out + hidden_left_out
+            sampling = self._part(variance_at - from_seeds, variance_left_out - from_seeds_left_out)
+            optimisation = self._part(from_seeds, from_seeds_left_out)
+        bias2, variance = float(self.integrate(bias2_at)), float(self.integrate(variance_at))
+        biases, variances = self.integrate(bias2_left_out), self.integrate(variance_left_out)
         return Terms(
-            bias2, variance, bias2 + variance, *errors, noise, bias2_at, variance_at, samples[0].mean, failed, parts
+            bias2=bias2,
+            variance=variance,
+            total=bias2 + variance,
+            bias2_se=jackknife(biases),
+            variance_se=jackknife(variances),
+            total_se=jackknife(biases + variances),
+            noise=float(self.integrate(self.noise())),
+            bias2_at=bias2_at,
+            variance_at=variance_at,
+            mean=whole.mean,
+            failed=failed,
+            sampling=sampling,
+            optimisation=optimisation,
         )
+
+    def _part(self, at_points: Array, left_out: Array) -> VariancePart:
+        return VariancePart(Estimate(float(self.integrate(at_points)), jackknife(self.integrate(left_out))), at_points)
 
     def _scatter_of_mean(self, moments: Moments) -> Array | float:
         """What the plug-in formulas count as bias², though it is variance: variance/M."""
@@ -139,6 +163,8 @@ class Squared(Loss):
 class ZeroOne(Loss):
     """Kohavi and Wolpert (1996). A code holds each class's share of the decision."""
 
+    is_error_rate = True
+
     def encode(self, values: Array) -> Array:
         return decisions(values)
 
@@ -157,6 +183,8 @@ class Domingos(ZeroOne):
     """Domingos (2000), against observed labels. Where several answers are the most frequent, they share the bias."""
 
     names = ("bias", "net variance")
+    has_correction = False
+    has_signed_variance = True
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
@@ -172,6 +200,8 @@ class Log(Loss):
     """A code holds the logarithms of the classes' probabilities, so its mean is the geometric mean's."""
 
     names = ("bias", "variance")
+    has_correction = False
+    takes_logarithms = True
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
@@ -181,7 +211,7 @@ class Log(Loss):
         return self.logarithms(class_probabilities(values))
 
     def logarithms(self, probabilities: Array) -> Array:
-        probabilities = probabilities.clip(self.floor, 1)
+        probabilities = probabilities.clip(self.least_probability, 1)
         return np.log(probabilities / probabilities.sum(axis=-1, keepdims=True))
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
@@ -208,7 +238,7 @@ class DensityLog(Log):
     volumes: Array  # of space that each point stands for
 
     def encode(self, values: Array) -> Array:
-        density = np.maximum(values, self.floor) / self._mass(values)
+        density = np.maximum(values, self.least_probability) / self._mass(values)
         return np.concatenate([np.log(density), density], axis=-1)
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
@@ -220,7 +250,7 @@ class DensityLog(Log):
         return -self.truth[:, 0] * np.log(self.truth[:, 0])
 
     def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        return -np.log(np.maximum(values, self.floor) / self._mass(judged)).mean(axis=(-2, -1))
+        return -np.log(np.maximum(values, self.least_probability) / self._mass(judged)).mean(axis=(-2, -1))
 
     def centre(self, mean: Array) -> Array:
         geometric = np.exp(mean[..., 0])
@@ -230,16 +260,10 @@ class DensityLog(Log):
         return (at_points * self.volumes).sum(axis=-1)
 
     def _mass(self, values: Array) -> Array:
-        return self.integrate(np.maximum(values[..., 0], self.floor))[..., None, None]
+        return self.integrate(np.maximum(values[..., 0], self.least_probability))[..., None, None]
 
 
 LOSSES: dict[str, type[Loss]] = {"squared": Squared, "zero-one": ZeroOne, "domingos": Domingos, "log": Log}
-
-
-def losses_for(domain: Domain) -> list[str]:
-    """Those that suit a dataset, its default first."""
-    names = [name for name, loss in LOSSES.items() if loss.suits(domain)]
-    return sorted(names, key="zero-one".__ne__) if domain.scenery == "table" else names
 
 
 def decisions(values: Array) -> Array:

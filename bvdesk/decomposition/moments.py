@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bvdesk.decomposition.estimate import Estimate
 from bvdesk.kernels.welford import pool, update
 from bvdesk.samples import Array
 
@@ -65,6 +66,14 @@ class RunningMean:
         step = value - self.mean
         self.mean += step / self.count
         self.spread += step * (value - self.mean)
+
+    @property
+    def value(self) -> float:
+        return self.mean if self.count else np.nan
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.error)
 
     @property
     def error(self) -> float:

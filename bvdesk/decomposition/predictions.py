@@ -19,14 +19,28 @@ def decompose(
 ) -> Terms:
     """Split the error of M fits, each judged at the same n points, into a bias term and variance.
 
-    loss        predictions                        truth
-    squared     values, (M, n[, outputs])          values, (n[, outputs])
-    zero-one    labels, (M, n)                     labels (n,), or probabilities (n, classes) of the labels 0, 1, ...
-    domingos    labels, (M, n)                     labels (n,)
-    log         probabilities, (M, n, classes)     class numbers (n,), or probabilities (n, classes)
+    Parameters
+    ----------
+    predictions, truth
+        ========  ==============================  ====================================================
+        loss      predictions                     truth
+        ========  ==============================  ====================================================
+        squared   values, (M, n[, outputs])       values, (n[, outputs])
+        zero-one  labels, (M, n)                  labels (n,), or probabilities (n, classes) of 0, 1 …
+        domingos  labels, (M, n)                  labels (n,)
+        log       probabilities, (M, n, classes)  class numbers (n,), or probabilities (n, classes)
+        ========  ==============================  ====================================================
+    loss
+        "squared", "zero-one", "domingos" or "log".
+    corrected
+        Scale the variance by M/(M−1), under the first two.
+    floor
+        The least probability, under log loss.
 
-    `corrected` scales the variance by M/(M−1), under the first two. `floor` is the least probability under log loss.
-    Fits that hold NaN or infinity are left out, with a warning, and counted in `failed`.
+    Returns
+    -------
+    Terms
+        Fits that hold NaN or infinity are left out, with a warning, and counted in its `failed`.
     """
     if loss not in LOSSES:
         raise SettingError("loss", unknown("loss", loss, LOSSES))

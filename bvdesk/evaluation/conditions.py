@@ -10,12 +10,12 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-NOT_CONVERGED = "did not converge"
+from bvdesk.results.notices import FitProblem, Trouble
 
 _lock = Lock()
 _undo = ExitStack()
 _users = 0
-_heard: ContextVar[dict[str, None] | None] = ContextVar("warnings", default=None)
+_collected: ContextVar[dict[FitProblem, None] | None] = ContextVar("warnings", default=None)
 
 
 @cache
@@ -48,24 +48,25 @@ def fitting_conditions() -> Iterator[None]:
 
 
 @contextmanager
-def collecting_warnings() -> Iterator[dict[str, None]]:
-    """Collects this thread's warnings, each worded to follow "3 of 100 fits"."""
-    heard: dict[str, None] = {}
-    token = _heard.set(heard)
+def collecting_warnings() -> Iterator[dict[FitProblem, None]]:
+    """Collects this thread's warnings, each once."""
+    collected: dict[FitProblem, None] = {}
+    token = _collected.set(collected)
     try:
-        yield heard
+        yield collected
     finally:
-        _heard.reset(token)
+        _collected.reset(token)
 
 
 def _routed(usual: Any) -> Any:
     def show(message: Any, category: type[Warning], *rest: Any, **named: Any) -> None:
-        heard = _heard.get()
-        if heard is None:
+        collected = _collected.get()
+        if collected is None:
             usual(message, category, *rest, **named)
         elif "Convergence" in category.__name__:
-            heard[NOT_CONVERGED] = None
+            collected[FitProblem(Trouble.NOT_CONVERGED)] = None
         elif issubclass(category, UserWarning):
-            heard["gave a warning: " + str(message).strip().split("\n")[0].split(". ")[0].rstrip(".")[:120]] = None
+            first_sentence = str(message).strip().split("\n")[0].split(". ")[0].rstrip(".")
+            collected[FitProblem(Trouble.WARNED, first_sentence[:120])] = None
 
     return show

@@ -1,29 +1,66 @@
-"""From a study to its jobs, each with the tally that gathers its outcomes."""
+"""From a study to its evaluations, and from their tallies to a result."""
 
-from bvdesk.data import Dataset
-from bvdesk.data.tables.dataset import Table
-from bvdesk.evaluation.held_out.rounds import TableJob
-from bvdesk.evaluation.held_out.tally import RoundTally
-from bvdesk.evaluation.known_truth.replicates import KnownJob, Slot
-from bvdesk.evaluation.known_truth.tally import Tally, fits_to_keep
+from collections.abc import Sequence
+from typing import Any
+
+from bvdesk.data import Dataset, KnownTruth
+from bvdesk.evaluation.held_out.evaluation import HeldOutEvaluation
+from bvdesk.evaluation.known_truth.evaluation import KnownTruthEvaluation
+from bvdesk.evaluation.protocol import AnyEvaluation, Slot, Tally
 from bvdesk.learners import Learner
+from bvdesk.results.step import Step
 from bvdesk.study.study import Study
 
+KEPT_FITS = 30
+KEPT_BYTES = 40_000_000
 
-def plan(study: Study) -> list[Tally | RoundTally]:
+
+def evaluation_for(dataset: Dataset) -> type[AnyEvaluation]:
+    """The one place that chooses how learners are judged."""
+    return KnownTruthEvaluation if isinstance(dataset, KnownTruth) else HeldOutEvaluation
+
+
+def needs_processes(study: Study) -> bool:
+    return any(evaluation_for(series.dataset).needs_process_for([series.learner]) for series in study.series)
+
+
+def plan(study: Study) -> list[AnyEvaluation]:
+    """One evaluation for each dataset that any case of any series has."""
     by_dataset: dict[Dataset, tuple[list[Learner], list[Slot]]] = {}
     for number, series in enumerate(study.series):
-        for step, (dataset, learner) in enumerate(series.steps):
-            variants, slots = by_dataset.setdefault(dataset, ([], []))
-            setting, values = learner.candidates() or (None, ())
-            rivals = [learner.changed(setting, value) for value in values] if setting else [learner]
-            slots.append(Slot(number, step, range(len(variants), len(variants) + len(rivals)), setting))
-            variants += rivals
-    tables, known = [], []
-    for dataset, (variants, slots) in by_dataset.items():
-        if isinstance(dataset, Table):
-            tables.append(RoundTally(TableJob(dataset, tuple(variants), tuple(slots), study.options)))
-        else:
-            known.append(KnownJob(dataset, tuple(variants), tuple(slots), study.options, dataset.problem()))
-    keep = fits_to_keep(known) if known else 0
-    return [*tables, *(Tally(job, keep) for job in known)]
+        for index, case in enumerate(series.cases):
+            variants, slots = by_dataset.setdefault(case.dataset, ([], []))
+            setting, values = case.learner.candidates() or (None, ())
+            candidates = [case.learner.changed(setting, value) for value in values] if setting else [case.learner]
+            slots.append(Slot(number, index, range(len(variants), len(variants) + len(candidates)), setting))
+            variants += candidates
+    return [
+        evaluation_for(dataset)(dataset, tuple(variants), tuple(slots), study.options)
+        for dataset, (variants, slots) in by_dataset.items()
+    ]
+
+
+class Tallies:
+    """Those of all of a study's evaluations."""
+
+    def __init__(self, study: Study, evaluations: Sequence[AnyEvaluation]) -> None:
+        self._study, self._evaluations = study, evaluations
+        affordable = KEPT_BYTES // max(1, sum(evaluation.kept_fit_bytes for evaluation in evaluations))
+        keep = max(1, min(KEPT_FITS, study.options.replicates, affordable))
+        self._tallies: list[Tally[Any]] = [evaluation.tally(keep) for evaluation in evaluations]
+
+    def add(self, number: int, outcome: object) -> None:
+        """An outcome of the evaluation with this number."""
+        self._tallies[number].add(outcome)
+
+    def steps(self) -> tuple[tuple[Step, ...], ...]:
+        """By series, then by case."""
+        found = {
+            (slot.series, slot.case): tally.step(slot)
+            for evaluation, tally in zip(self._evaluations, self._tallies, strict=True)
+            for slot in evaluation.slots
+        }
+        return tuple(
+            tuple(found[number, index] for index in range(len(series.cases)))
+            for number, series in enumerate(self._study.series)
+        )

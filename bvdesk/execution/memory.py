@@ -1,5 +1,7 @@
 """How many workers fit in memory. A study that would not fit is refused, with the setting to lower."""
 
+import math
+from functools import partial
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,9 +10,11 @@ from dataclasses import dataclass, replace
 from bvdesk.core.errors import SettingError
 from bvdesk.data.tables.dataset import MOST_PARTS
 from bvdesk.decomposition.moments import BATCHES
-from bvdesk.evaluation.known_truth.tally import KEPT_BYTES
+from bvdesk.evaluation.planning import KEPT_BYTES, evaluation_for
+from bvdesk.study.series import OF_THE_DATASET, Series
+from bvdesk.study.sweep import Sweep
 from bvdesk.execution.machine import free_bytes
-from bvdesk.study.study import Series, Study
+from bvdesk.study.study import Study
 
 TASKS_AHEAD = 2  # for each worker
 PROCESS_BYTES = 180_000_000  # of Python, libraries and kernels in a worker process: 140 to 177 MB, measured on Linux
@@ -46,23 +50,15 @@ def check_memory(study: Study, workers: int, processes: Processes | None = None)
 
 def bytes_needed(study: Study, workers: int, processes: Processes | None = None) -> float:
     """The running sums, the outcomes that wait to join them, the workers' scratch space, and their processes."""
-    options, held, scratch, datasets = study.options, 0.0, 0.0, {}
-    for series in study.series:
-        for dataset, learner in series.steps:
-            domain, points = dataset.domain, dataset.evaluation_size
-            outputs = domain.classes if domain.classes > 2 else 1
-            variants = len(rivals[1]) if (rivals := learner.candidates()) else 1
-            cells = max(outputs, domain.classes) + 1
-            if study.of_tables:
-                held += variants * points * (100 + 2 * cells * (TASKS_AHEAD + MOST_PARTS * options.seeds) * workers)
-            else:
-                batches = min(BATCHES, options.replicates) * (outputs + 1 + 3 * (options.seeds > 1))
-                held += 8 * variants * points * (batches + cells * (3 + (TASKS_AHEAD + 2 * options.seeds) * workers))
-                scratch = max(scratch, 8 * points * 4 * BATCHES * cells / workers)
-            held += 8 * variants * dataset.drawn_size * (2 + (TASKS_AHEAD + 2 * options.seeds) * workers)
-            datasets[dataset] = 8 * points * domain.dimensions
-            data = 24 * (domain.size + points) * domain.dimensions
-            scratch = max(scratch, data + learner.scratch_bytes(domain))
+    held, scratch, datasets = 0.0, 0.0, {}
+    for case in (case for series in study.series for case in series.cases):
+        dataset, domain, points = case.dataset, case.dataset.domain, case.dataset.evaluation_size
+        footprint = evaluation_for(dataset).footprint(dataset, study.options, TASKS_AHEAD * workers, workers)
+        _, candidates = case.learner.candidates() or ("", [0])
+        held += len(candidates) * footprint.held
+        datasets[dataset] = 8 * points * domain.dimensions
+        fitting = 24 * (domain.size + points) * domain.dimensions + case.learner.scratch_bytes(domain)
+        scratch = max(scratch, footprint.scratch / workers, fitting)
     data_bytes = sum(datasets.values())
     needed = KEPT_BYTES + held + data_bytes + workers * scratch
     if processes:  # each has its own copy of the data
@@ -71,26 +67,39 @@ def bytes_needed(study: Study, workers: int, processes: Processes | None = None)
 
 
 def _lighter(study: Study) -> Iterator[tuple[str, Study]]:
-    """The study with each of its sizes halved in turn."""
+    """The study with each of its sizes halved in turn, under that size's key."""
     yield "seeds", replace(study, options=study.options.changed("seeds", max(1, study.options.seeds // 2)))
-    names = {name: spec for series in study.series for name, spec in series.sweepable.items() if spec.type is int}
-    for name in (*names, "sweep.values"):
+    counts = {name: each for each in study.series for name, spec in each.sweepable.items() if spec.type is int}
+    ways = {_key_of(series, name): partial(_halved, name=name) for name, series in counts.items()}
+    for key, halve in (ways | {"sweep.values": partial(_with_fewer_values)}).items():
         with suppress(SettingError):
-            lighter = replace(study, series=tuple(_halved(series, name) for series in study.series))
+            lighter = replace(study, series=tuple(map(halve, study.series)))
             bytes_needed(lighter, 1)  # raises if halving made a setting invalid
-            owner = "dataset." if any(name in series.dataset.numeric_specs() for series in study.series) else "learner."
-            swept = any(series.sweep and series.sweep.parameter == name for series in study.series)
-            yield f"sweep.values ({name})" if swept else name if name == "sweep.values" else owner + name, lighter
+            yield key, lighter
+
+
+def _key_of(series: Series, name: str) -> str:
+    swept = [f"{axis.key}.values ({name})" for axis in series.axes if axis.sweep.parameter == name]
+    return swept[0] if swept else f"{series.owner_of(name)}.{name.removeprefix(OF_THE_DATASET)}"
 
 
 def _halved(series: Series, name: str) -> Series:
-    sweep = series.sweep
-    if sweep and name == "sweep.values":
-        return replace(series, sweep=replace(sweep, values=sweep.values[::-2][::-1], names=()))
-    if sweep and name == sweep.parameter:
-        return replace(series, sweep=replace(sweep, values=tuple(-(-value // 2) for value in sweep.values)))
-    if name in series.dataset.numeric_specs():
-        return replace(series, dataset=series.dataset.changed(name, series.dataset.value_of(name) // 2))
-    if name in series.learner.numeric_specs():
+    if name not in series.sweepable:
+        return series
+    if series.sweep and any(axis.sweep.parameter == name for axis in series.axes):
+        return replace(series, sweep=_with_values_halved(series.sweep, name))
+    if series.owner_of(name) == "learner":
         return replace(series, learner=series.learner.changed(name, series.learner.value_of(name) // 2))
-    return series
+    name = name.removeprefix(OF_THE_DATASET)
+    return replace(series, dataset=series.dataset.changed(name, series.dataset.value_of(name) // 2))
+
+
+def _with_values_halved(sweep: Sweep, name: str) -> Sweep:
+    if sweep.against and sweep.parameter != name:
+        return replace(sweep, against=_with_values_halved(sweep.against, name))
+    return replace(sweep, values=tuple(math.ceil(value / 2) for value in sweep.values))
+
+
+def _with_fewer_values(series: Series) -> Series:
+    sweep = series.sweep
+    return replace(series, sweep=replace(sweep, values=sweep.values[::-2][::-1], names=())) if sweep else series

@@ -81,7 +81,7 @@ class Run:
     def _count_workers(self, asked: int | None, executor: Any) -> int:
         """By default one for each core, or as many as fit in memory. Refuses a run that would not fit."""
         cores = usable_cores()
-        processes = Processes(self._children.idle) if self._children and self.study.of_tables else None
+        processes = Processes(self._children.idle) if self._children and self.study.bias_includes_noise else None
         workers = workers_that_fit(self.study, cores, processes) if asked is None else asked
         most = max(MOST_WORKERS, cores)
         if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= most:

@@ -7,10 +7,12 @@ import numpy as np
 
 from bvdesk.core.settings import specs
 from bvdesk.data import Dataset
-from bvdesk.decomposition.losses import losses_for
+from bvdesk.study.options import losses_for
 from bvdesk.learners import LEARNERS, build_learner, learners_for
 from bvdesk.study.presets import without_preset_prose
-from bvdesk.study.study import Opening, Options, Series, Study, build_dataset
+from bvdesk.study.options import Opening, Options
+from bvdesk.study.series import Series
+from bvdesk.study.study import Study, build_dataset
 from bvdesk.study.sweep import Sweep
 
 
@@ -39,7 +41,7 @@ class Draft:
         return self.unchecked.checked()
 
     def losses(self) -> list[str]:
-        first, *others = (losses_for(series.dataset.domain) for series in self.all_series)
+        first, *others = (losses_for(series.dataset) for series in self.all_series)
         return [name for name in first if all(name in other for other in others)]
 
     def set_option(self, name: str, value: object) -> None:
@@ -49,7 +51,7 @@ class Draft:
 
     def choose_dataset(self, kind: str) -> None:
         self.opening = Opening()
-        if self.unchecked.of_tables:
+        if self.unchecked.bias_includes_noise:
             self.one_dataset = True
             self.options = Options(
                 seed=self.options.seed, title=self.options.title, description=self.options.description

@@ -30,7 +30,7 @@ class Fit:
     """One trained model's answers. NaN among the values marks a fit that failed."""
 
     values: Array  # (queries, outputs)
-    details: dict[str, Array] = field(default_factory=dict)  # for views; "lines" is rows (a, b, c) of ax₁ + bx₂ + c = 0
+    unit_lines: Array | None = None  # of a network on the plane: rows (a, b, c) of ax₁ + bx₂ + c = 0
     flags: tuple[str, ...] = ()  # each completes "3 of 100 fits ..."
     choice: Choice | None = None
 

@@ -31,7 +31,7 @@ def reproduce(
     laboratory = Laboratory(workers, lambda progress: report(f"{name}: {progress}", stage / stages))
     for stage, (name, rows) in enumerate(layouts.items()):
         report(name, stage / stages)
-        result = laboratory.run(name, in_full=True)
+        result = laboratory.run(name)
         page = _page(result, rows)
         for suffix in FIGURE_FORMATS:
             out.write(name + suffix, encoded(page, suffix, Size(dpi=200), origin_of(result)))

@@ -99,13 +99,10 @@ def extrapolation(laboratory: Laboratory) -> Iterator[Claim]:
 
 def _off_the_axis(laboratory: Laboratory, k: int, size: int) -> Measured:
     dataset = {"kind": "sinusoid", "size": size, "region": [12, 24]}
-    arrays = (
-        laboratory.run({"replicates": 30, "dataset": dataset, "learner": {"kind": "knn", "k": k}}, in_full=True)
-        .steps[0][0]
-        .arrays
-    )
-    rows, columns = arrays["shape"]
-    shares = ((arrays["fits"][:, :, 0] > 0) != (np.arange(rows * columns) >= rows * columns // 2)).mean(axis=1)
+    step = laboratory.run({"replicates": 30, "dataset": dataset, "learner": {"kind": "knn", "k": k}}).steps[0][0]
+    fits = step.against_truth.kept.values[:, :, 0]
+    is_in_upper_half = np.arange(fits.shape[1]) >= fits.shape[1] // 2
+    shares = ((fits > 0) != is_in_upper_half).mean(axis=1)
     return Measured(float(shares.mean()), float(shares.std(ddof=1) / np.sqrt(len(shares))))
 
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from bvdesk.core.settings import figure_text, number_text
 from bvdesk.execution.runner import Progress, Run
-from bvdesk.results.result import Result, Step
+from bvdesk.results.result import Result, lowest_total
+from bvdesk.results.measures import Measures
+from bvdesk.study.series import Series
 from bvdesk.storage.tables import delimited
 from bvdesk.study.presets import find_study
 from bvdesk.version import __version__
@@ -70,12 +72,13 @@ class Curves:
         sweep = result.study.series[series].sweep
         self.parameter = sweep.parameter if sweep else ""
         self.values: tuple[float, ...] = sweep.values if sweep else (0,)
-        self.steps, self.best = result.steps[series], self.values[result.best(series)]
+        self.best = self.values[result.best(series)]
+        self._measures = [step.measures.by_name() for step in result.steps[series]]
 
     def __call__(self, term: str, value: float | None = None) -> Measured:
         """At the best value, unless another is given."""
-        numbers = self.steps[self.values.index(self.best if value is None else value)].numbers
-        return Measured(numbers[term], numbers.get(term + "_se", 0.0))
+        estimate = self._measures[self.values.index(self.best if value is None else value)][term]
+        return Measured(estimate.value, estimate.se or 0.0)
 
     def rise(self, term: str) -> Measured:
         return self(term, self.values[-1]) - self(term, self.values[0])
@@ -103,30 +106,27 @@ NO_REVERSAL = Rule("below 2 standard errors", lambda found: found.value < 2 * fo
 
 
 class Laboratory:
-    """Runs each study once. Unless a result is wanted in full, only its numbers are kept."""
+    """Runs each study once. Of all but the last, only the curves are kept."""
 
     def __init__(self, workers: int | None, on_progress: Callable[[Progress], None]) -> None:
         self._workers, self._on_progress = workers, on_progress
-        self._known: dict[object, Result] = {}
-        self._last: tuple[object, Result] | None = None
+        self._curves: dict[object, list[Curves]] = {}
+        self._last: Result | None = None
 
-    def run(self, source: str | Mapping[str, Any], in_full: bool = False) -> Result:
+    def run(self, source: str | Mapping[str, Any]) -> Result:
         study = find_study(source)
-        key = study.cache_key
-        if not in_full and key in self._known:
-            return self._known[key]
-        if self._last is None or self._last[0] != key:
-            self._last = None
-            self._last = key, Run(study, self._on_progress).execute(self._workers)
-        result = replace(self._last[1], study=study)
-        self._known[key] = replace(
-            result, steps=tuple(tuple(Step(s.numbers, {}, s.flags) for s in steps) for steps in result.steps)
-        )
+        if self._last is None or self._last.study.cache_key != study.cache_key:
+            self._last = None  # or two results would be held at once
+            self._last = Run(study, self._on_progress).execute(self._workers)
+        result = replace(self._last, study=study)
+        self._curves[study.cache_key] = [Curves(result, series) for series in range(len(result.steps))]
         return result
 
     def curves(self, source: str | Mapping[str, Any]) -> list[Curves]:
-        result = self.run(source)
-        return [Curves(result, series) for series in range(len(result.steps))]
+        key = find_study(source).cache_key
+        if key not in self._curves:
+            self.run(source)
+        return self._curves[key]
 
 
 def tally(lines: list[Claim]) -> str:

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.data.geometry import Images, Interval, Plane, Rows
 from bvdesk.results.result import Result
+from bvdesk.results.step import AgainstTruth, OnHeldOutRows, Step
+from bvdesk.samples import Array
 from bvdesk.storage.tables import rows_of
 
 
@@ -49,9 +52,9 @@ def as_arrays(result: Result) -> bytes:
     ):
         prefix = f"series{number}_" if len(result.steps) > 1 else ""
         arrays[prefix + "label"] = label
-        if series.sweep:
-            arrays |= {prefix + "parameter": series.sweep.parameter, prefix + "values": series.sweep.values}
-        maps = [_maps(step.arrays) for step in steps]
+        for axis, start in zip(series.axes, (prefix, prefix + "against_"), strict=False):
+            arrays |= {start + "parameter": axis.sweep.parameter, start + "values": axis.sweep.values}
+        maps = list(map(_maps, steps))
         for name in maps[0]:
             if len({each[name].shape for each in maps}) == 1:
                 arrays[prefix + name] = np.stack([each[name] for each in maps])
@@ -62,16 +65,22 @@ def as_arrays(result: Result) -> bytes:
     return buffer.getvalue()
 
 
-def _maps(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    found: dict[str, np.ndarray] = {
-        name: arrays[name]
-        for name in ("truth", "mean", "bias2", "variance", "noise", "sampling_variance", "optimisation_variance")
-        if name in arrays
-    }
-    found["total"] = arrays["bias2"] + arrays["variance"]
-    if "shape" in arrays:
-        found = {name: values.reshape(arrays["shape"]) for name, values in found.items()}
-    return found | {name: arrays[name] for name in ("extent", "x", "labels", "rows") if name in arrays}
+def _maps(step: Step) -> dict[str, Array]:
+    match step.detail:
+        case AgainstTruth(truth=truth, mean_fit=mean):
+            found = {"truth": truth, "mean": mean}
+        case OnHeldOutRows(observed=observed, mean_prediction=prediction, share_right=share_right):
+            found = {"truth": observed, "mean": np.asarray(share_right if prediction is None else prediction)}
+    found |= step.pointwise.by_name()
+    match step.geometry:
+        case Plane(extent=extent, shape=shape):
+            return {name: values.reshape(shape) for name, values in found.items()} | {"extent": extent}
+        case Interval(x=x):
+            return found | {"x": x}
+        case Images(labels=labels):
+            return found | {"labels": labels}
+        case Rows(numbers=numbers):
+            return found | {"rows": numbers}
 
 
 def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:

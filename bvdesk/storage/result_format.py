@@ -1,70 +1,211 @@
-"""A result's steps as JSON and arrays."""
+"""A result's steps as JSON and arrays. The keys are spelled out here, so that renaming a field cannot change the format."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-import numpy as np
-
-from bvdesk.results.result import Result, Step
+from bvdesk.data import Dataset
+from bvdesk.data.geometry import Images, Interval, Plane, Rows
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.results.measures import Measures
+from bvdesk.results.notices import FitProblem, Trouble
+from bvdesk.results.result import Result
+from bvdesk.results.step import (
+    AgainstTruth,
+    BestSetting,
+    Choices,
+    Comparison,
+    KeptFits,
+    LearningPoint,
+    OnHeldOutRows,
+    Pointwise,
+    Step,
+)
 from bvdesk.samples import Array
 from bvdesk.study.study import Study
 
+R = TypeVar("R")
+Json = dict[str, Any]
+Put = Callable[[Array], str]  # stores an array, and gives its name in the file
+Get = Callable[[str], Array]
+Shape = tuple[int | str, ...]  # a named length is the same throughout a step
 
-def stored_result(result: Result, put: Callable[[Array], str]) -> dict[str, Any]:
-    """All but its study. `put` stores an array, and gives its name in the file."""
+MEASURES = (
+    *("bias2", "variance", "total", "training_size", "all_data_error"),
+    *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
+)
+COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
+ARRAYS: dict[type, dict[str, Shape]] = {
+    Pointwise: dict.fromkeys(("bias2", "variance", "noise", "sampling_variance", "optimisation_variance"), ("points",)),
+    Plane: {"extent": (4,), "shape": (2,), "boundary": (2, "along")},
+    Interval: {"x": ("line",), "dense_x": ("dense",), "dense_truth": ("dense",)},
+    Images: {"images": ("points", "pixels"), "clean": ("points", "pixels"), "labels": ("points",)},
+    Rows: {"numbers": ("points",)},
+    AgainstTruth: {
+        "truth": ("points", "outputs"),
+        "mean_fit": ("points", "outputs"),
+        "dense_mean_fit": ("dense",),
+        "votes": ("points", "classes"),
+    },
+    KeptFits: {
+        "values": ("kept", "points", "outputs"),
+        "inputs": ("kept", "shown", "inputs"),
+        "targets": ("kept", "shown"),
+        "at_inputs": ("kept", "shown"),
+        "dense": ("kept", "dense"),
+        "unit_lines": ("kept", "units", 3),
+    },
+    OnHeldOutRows: {
+        **dict.fromkeys(("observed", "mean_prediction", "share_right"), ("points",)),
+        "confusion": ("classes", "classes"),
+    },
+    Choices: {"values": ("choices",), "counts": ("choices",)},
+}
 
-    def entry(step: Step) -> dict[str, Any]:
-        arrays = {name: put(array) for name, array in step.arrays.items()}
-        return {"numbers": _plain(step.numbers), "facts": _plain(step.facts), "flags": step.flags, "arrays": arrays}
 
-    series = [[entry(step) for step in steps] for steps in result.steps]
-    return {"bvdesk": result.version, "replicates": result.replicates, "series": series}
+def stored_result(result: Result, put: Put) -> Json:
+    """All but its study."""
+    return {
+        "bvdesk": result.version,
+        "replicates": result.replicates,
+        "mixed_cpus": list(result.mixed_cpus),
+        "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
+    }
 
 
-def restored_result(index: dict[str, Any], study: Study, get: Callable[[str], Array]) -> Result:
+def restored_result(entry: Json, study: Study, get: Get) -> Result:
+    """Raises ValueError, TypeError or LookupError unless the entry is a whole result of this study."""
     steps = tuple(
-        tuple(
-            Step(
-                {name: _number(value) for name, value in step["numbers"].items()},
-                {name: get(file) for name, file in step["arrays"].items()},
-                {flag: int(count) for flag, count in step["flags"].items()},
-                {
-                    name: value if isinstance(value, str) else _number(value)
-                    for name, value in step.get("facts", {}).items()
-                },
-            )
-            for step in stored
-        )
-        for stored in index["series"]
+        tuple(_StepReader(case.dataset, get).step(step) for case, step in zip(series.cases, stored, strict=True))
+        for series, stored in zip(study.series, entry["series"], strict=True)
     )
-    for series, own in zip(study.series, steps, strict=True):
-        for (dataset, _), step in zip(series.steps, own, strict=True):
-            optional = dataset.optional_shapes()
-            _check(step, dataset.array_shapes() | (optional if optional.keys() & step.arrays else {}))
-    return Result(study, steps, int(index["replicates"]), str(index["bvdesk"]))
+    return Result(study, steps, int(entry["replicates"]), str(entry["bvdesk"]), tuple(map(str, entry["mixed_cpus"])))
+
+
+def _stored_step(step: Step, put: Put) -> Json:
+    def arrays(record: object) -> Json:
+        return {key: put(array) for key in ARRAYS[type(record)] if (array := getattr(record, key)) is not None}
+
+    measures = step.measures.by_name()
+    entry: Json = {
+        "measures": {key: _stored_estimate(measures[key]) for key in MEASURES if key in measures},
+        "pointwise": arrays(step.pointwise),
+        "geometry": arrays(step.geometry),
+        "fits": step.fits,
+        "failed": step.failed,
+        "unsettled": bool(step.unsettled),
+        "problems": [
+            {"trouble": problem.trouble, "detail": problem.detail, "count": count}
+            for problem, count in step.problems.items()
+        ],
+        "best": step.best and {"setting": step.best.setting, "value": step.best.value},
+        "choices": step.choices and {"setting": step.choices.setting, **arrays(step.choices)},
+    }
+    match step.detail:
+        case AgainstTruth(kept=kept):
+            entry["against_truth"] = arrays(step.detail) | {"kept": arrays(kept)}
+        case OnHeldOutRows(learning_curve=curve, comparison=comparison):
+            numbers = {key: _stored_number(getattr(comparison, key)) for key in COMPARISON}
+            entry["on_held_out_rows"] = arrays(step.detail) | {
+                "learning_curve": list(map(_stored_learning_point, curve)),
+                "comparison": numbers | {"floor_model": comparison.floor_model},
+            }
+    return entry
+
+
+def _stored_learning_point(point: LearningPoint) -> Json:
+    terms = {"bias2": point.bias2, "variance": point.variance, "total": point.total}
+    return {"size": _stored_number(point.size)} | {key: _stored_estimate(term) for key, term in terms.items()}
+
+
+def _stored_estimate(estimate: Estimate) -> Json:
+    return {"value": _stored_number(estimate.value)} | ({} if estimate.se is None else {"se": _stored_number(estimate.se)})
+
+
+def _stored_number(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+class _StepReader:
+    """It checks each array's shape, and that all is there which the dataset's charts count on."""
+
+    def __init__(self, dataset: Dataset, get: Get) -> None:
+        self._dataset, self._get = dataset, get
+        self._lengths = {"points": dataset.evaluation_size, "classes": dataset.domain.classes}
+
+    def step(self, entry: Json) -> Step:
+        problems = {FitProblem(Trouble(each["trouble"]), str(each["detail"])): int(each["count"]) for each in entry["problems"]}
+        best, choices = entry["best"], entry["choices"]
+        step = Step(
+            Measures(**{key: _estimate(entry["measures"][key]) for key in MEASURES if key in entry["measures"]}),
+            self._record(Pointwise, entry["pointwise"]),
+            self._record(self._dataset.geometry, entry["geometry"]),
+            self._detail(entry),
+            fits=int(entry["fits"]),
+            problems=problems,
+            failed=_count(entry["failed"]),
+            unsettled=bool(entry["unsettled"]),
+            best=BestSetting(str(best["setting"]), _setting(best["value"])) if best else None,
+            choices=self._record(Choices, choices, setting=str(choices["setting"])) if choices else None,
+        )
+        if any(array is None for array in _needed_by_charts(step, self._dataset)):
+            raise ValueError("an array that its charts need is missing")
+        return step
+
+    def _detail(self, entry: Json) -> AgainstTruth | OnHeldOutRows:
+        if not self._dataset.bias_includes_noise:
+            detail = entry["against_truth"]
+            return self._record(AgainstTruth, detail, kept=self._record(KeptFits, detail["kept"]))
+        detail = entry["on_held_out_rows"]
+        numbers = {key: _number(detail["comparison"][key]) for key in COMPARISON}
+        comparison = Comparison(floor_model=str(detail["comparison"]["floor_model"]), **numbers)
+        curve = tuple(
+            LearningPoint(_number(point["size"]), *(_estimate(point[key]) for key in ("bias2", "variance", "total")))
+            for point in detail["learning_curve"]
+        )
+        return self._record(OnHeldOutRows, detail, learning_curve=curve, comparison=comparison)
+
+    def _record(self, kind: type[R], entry: Json, **others: object) -> R:
+        arrays = {key: self._array(entry[key], key, shape) for key, shape in ARRAYS[kind].items() if key in entry}
+        return kind(**arrays, **others)
+
+    def _array(self, member: str, key: str, shape: Shape) -> Array:
+        array = self._get(member)
+        wanted = tuple(
+            self._lengths.setdefault(each, length) if isinstance(each, str) else each
+            for each, length in zip(shape, array.shape, strict=False)
+        )
+        if array.shape != wanted or array.ndim != len(shape) or not array.size:
+            raise ValueError(f"the array {key} has the wrong shape, {array.shape}")
+        return array
+
+
+def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
+    match step.geometry, step.detail:
+        case Interval(dense_x=dense_x, dense_truth=dense_truth), AgainstTruth(kept=kept) as detail if dense_x is not None:
+            return [kept.inputs, kept.targets, dense_truth, kept.dense, detail.dense_mean_fit]
+        case Images(), AgainstTruth(votes=votes):
+            return [votes]
+        case _, AgainstTruth(kept=kept):
+            return [kept.inputs, kept.targets]
+        case _, OnHeldOutRows() as detail if dataset.domain.classes:
+            return [detail.share_right, detail.confusion]
+    return [step.on_held_out_rows.mean_prediction]
+
+
+def _estimate(entry: Json) -> Estimate:
+    return Estimate(_number(entry["value"]), _number(entry["se"]) if "se" in entry else None)
 
 
 def _number(value: Any) -> float:
-    number = np.nan if value is None else float(value)
-    return value if isinstance(value, int) and abs(value) < 2**63 else number
+    return math.nan if value is None else float(value)
 
 
-def _plain(values: Mapping[str, float | str]) -> dict[str, Any]:
-    return {name: value if isinstance(value, str) or math.isfinite(value) else None for name, value in values.items()}
+def _count(value: Any) -> int:
+    if not 0 <= value < 2**63:
+        raise ValueError(f"{value} is not a count")
+    return int(value)
 
 
-def _check(step: Step, shapes: dict[str, tuple[int | str, ...]]) -> None:
-    """A length that is given by a name must be the same wherever that name stands."""
-    lengths: dict[int | str, int] = {}
-    for name, shape in shapes.items():
-        found = step.arrays[name].shape
-        wanted = [
-            lengths.setdefault(each, length) if isinstance(each, str) else each
-            for each, length in zip(shape, found, strict=False)
-        ]
-        if list(found) != wanted or len(found) != len(shape) or 0 in found:
-            raise ValueError(f"the array {name} has the wrong shape, {found}")
-    for term in ("variance", "total"):
-        if term not in step.numbers:
-            raise KeyError(term)
+def _setting(value: Any) -> float:
+    return value if isinstance(value, int) and abs(value) < 2**63 else float(value)

@@ -13,7 +13,8 @@ from bvdesk.core.assets import RESOURCES
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE, read_text
 from bvdesk.core.settings import shown, unknown
-from bvdesk.study.study import Options, Sources, Study
+from bvdesk.study.options import Options
+from bvdesk.study.study import Sources, Study
 
 StudySource = str | PathLike[str] | Mapping[str, Any] | Study
 

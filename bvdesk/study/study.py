@@ -14,139 +14,16 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, Spec, kind_in, listed, section, specs, unknown
 from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
-from bvdesk.decomposition.losses import losses_for
+from bvdesk.study.options import MOST_SERIES, Opening, Options
+from bvdesk.study.series import OF_THE_DATASET, Series
+from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import Learner, build_learner
 from bvdesk.study.rereading import read_afresh, reread
 from bvdesk.study.sweep import Sweep
 
-MOST_SERIES = 12
-CURVES = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
 PARTS = ("dataset", "learner", "sweep")
 
 Document = Literal["study", "result"]
-
-
-class Options(Settings):
-    title: str = Field("", max_length=200)
-    description: str = Field("", max_length=4000)
-    replicates: int = Field(
-        100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
-    )
-    seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
-    seeds: int = Field(
-        1,
-        ge=1,
-        le=1000,
-        title="Fits to each set",
-        description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
-    )
-    loss: Literal["squared", "zero-one", "domingos", "log"] = Field(
-        "squared",
-        title="Loss",
-        description="Squared error; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
-    )
-    floor: float = Field(
-        1e-3,
-        ge=1e-12,
-        le=0.1,
-        title="Least probability",
-        description="The smoothing constant of log loss, which cannot take 0.",
-    )
-    corrected: bool = Field(
-        True,
-        title="Corrected",
-        description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
-    )
-
-    def idle(self) -> set[str]:
-        """The options that have no effect under this loss."""
-        return {"log": {"corrected"}, "domingos": {"corrected", "floor"}}.get(self.loss, {"floor"})
-
-
-class Opening(Settings):
-    """What the window shows first, and what a figure of the study holds."""
-
-    series: int = Field(1, ge=1, le=MOST_SERIES)
-    value: float | None = None  # of the sweep; the best one, if left out
-    terms: tuple[str, ...] = ()  # the curves; the usual ones, if left out
-    log: bool = False  # errors on a log axis
-
-    @field_validator("terms")
-    @classmethod
-    def _known(cls, terms: tuple[str, ...]) -> tuple[str, ...]:
-        for term in set(terms).difference(CURVES):
-            raise SettingError("terms", unknown("term", term, CURVES))
-        return terms
-
-
-@dataclass(frozen=True)
-class Series:
-    label: str  # empty for an automatic one
-    dataset: Dataset
-    learner: Learner
-    sweep: Sweep | None
-
-    @cached_property
-    def sweepable(self) -> dict[str, Spec]:
-        found, overruled = (
-            self.learner.numeric_specs() | self.dataset.numeric_specs(),
-            self.learner.overruled(self.dataset.domain),
-        )
-        return {name: spec for name, spec in found.items() if name not in overruled}
-
-    @cached_property
-    def steps(self) -> tuple[tuple[Dataset, Learner], ...]:
-        """The dataset and the learner at each value of the sweep."""
-        if self.sweep is None:
-            return ((self.dataset, self.learner),)
-        name = self.sweep.parameter
-        if name not in self.sweepable:
-            raise SettingError("sweep.parameter", unknown("numeric setting", name, self.sweepable))
-        follow, own = self.sweep.follow, self.learner.numeric_specs()
-        if follow and (follow.parameter not in own or name in own):
-            problem = (
-                "needs a sweep of the dataset." if name in own else unknown("numeric setting", follow.parameter, own)
-            )
-            raise SettingError("sweep.follow.parameter", problem)
-        try:
-            if name in own:
-                return tuple((self.dataset, self.learner.changed(name, value)) for value in self.sweep.values)
-            return tuple(
-                (self.dataset.changed(name, value), follow.applied(self.learner, value) if follow else self.learner)
-                for value in self.sweep.values
-            )
-        except SettingError as error:
-            raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
-
-    def check(self, options: Options) -> None:
-        for dataset, learner in self.steps:
-            with self._blaming("learner"):
-                learner.check(dataset.domain)
-        suitable = losses_for(self.dataset.domain)
-        if options.loss not in suitable:
-            raise SettingError(
-                "loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
-            )
-
-    def check_ready(self) -> None:
-        self.learner.check_ready()
-        for dataset in dict.fromkeys(dataset for dataset, _ in self.steps):
-            with self._blaming("dataset"):
-                dataset.check()
-
-    def mapping(self) -> dict[str, Any]:
-        found: dict[str, Any] = {"label": self.label} if self.label else {}
-        found |= {"dataset": self.dataset.mapping(), "learner": self.learner.mapping()}
-        return found | ({"sweep": self.sweep.mapping()} if self.sweep else {})
-
-    @contextmanager
-    def _blaming(self, part: str) -> Iterator[None]:
-        try:
-            yield
-        except SettingError as error:
-            if self.sweep and error.key == self.sweep.parameter:
-                raise SettingError("sweep.values", f"{error.key} {error.problem}") from None
-            raise error.inside(part) from None
 
 
 @dataclass(frozen=True)
@@ -188,7 +65,7 @@ class Study:
                 series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder, datasets))
                 if number == 1:
                     dataset = series[0].dataset
-                    usual = {"loss": losses_for(dataset.domain)[0], "replicates": dataset.usual_replicates}
+                    usual = {"loss": dataset.usual_loss, "replicates": dataset.usual_replicates}
                     options = Options.parse(usual | {key: value for key, value in top.items() if key in specs(Options)})
         study = cls(options, tuple(series), opening).checked()
         return study.cut_to(1) if stopped_after_one else study
@@ -198,15 +75,15 @@ class Study:
         for number, series in enumerate(self.series, 1):
             with _within(f"series[{number}]" if len(self.series) > 1 else ""):
                 series.check(self.options)
-        if self.options.seeds > 1 and self.options.loss == "domingos":
+        if self.options.seeds > 1 and LOSSES[self.options.loss].has_signed_variance:
             raise SettingError("seeds", 'must be 1 with the loss "domingos", whose net variance has no such parts.')
-        if len({series.dataset.domain.scenery == "table" for series in self.series}) > 1:
+        if len({series.dataset.bias_includes_noise for series in self.series}) > 1:
             raise SettingError("series", "cannot mix a table with other datasets: their terms mean different things.")
         return self
 
     @property
-    def of_tables(self) -> bool:
-        return self.series[0].dataset.domain.scenery == "table"
+    def bias_includes_noise(self) -> bool:
+        return self.series[0].dataset.bias_includes_noise
 
     @property
     def cache_key(self) -> object:
@@ -315,9 +192,15 @@ def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Data
         dataset = dataset.parse({**dict(dataset), **wanted})
     with _within("sweep"):
         sweep = None if given.get("sweep") is None else Sweep.parse(parts["sweep"])
-    if sweep and sweep.parameter not in learner.numeric_specs():  # only a caller's own model has capitals in its names
-        sweep = replace(sweep, parameter=sweep.parameter.lower())
-    return Series(str(label), dataset, learner, sweep)
+    return Series(str(label), dataset, learner, sweep and _in_usual_spelling(sweep, learner))
+
+
+def _in_usual_spelling(sweep: Sweep, learner: Learner) -> Sweep:
+    """In lower case, unless the learner has the very name; and with "dataset." only where the learner has that name too."""
+    own = learner.numeric_specs()
+    name = sweep.parameter if sweep.parameter in own else sweep.parameter.lower()
+    name = name if name.removeprefix(OF_THE_DATASET) in own else name.removeprefix(OF_THE_DATASET)
+    return replace(sweep, parameter=name, against=sweep.against and _in_usual_spelling(sweep.against, learner))
 
 
 @contextmanager

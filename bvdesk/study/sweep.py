@@ -1,9 +1,11 @@
-"""A sweep: one numeric setting, and the values that it takes."""
+"""A sweep: a numeric setting and the values that it takes, perhaps against another."""
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +14,10 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, number_text, section, shown, unknown
 from bvdesk.learners import Learner
 
+T = TypeVar("T")
+
 MOST_VALUES = 200
+MOST_PAIRS = 2500
 
 _RANGE = re.compile(r"(\S+?)\s*(?:to|\.\.\.?|…)\s*(\S+)(?:\s+by\s+(\S+))?")
 
@@ -38,11 +43,13 @@ class Sweep:
     log: bool  # whether plots use a log axis
     follow: Follow | None = None
     names: tuple[str, ...] = ()  # shown in place of the values, which then only set the order
+    against: "Sweep | None" = None  # a second axis: every value is tried with each of its values
     proposed: bool = field(default=False, compare=False)  # by bvdesk; otherwise the user chose the values
 
     @classmethod
-    def parse(cls, given: dict[str, Any]) -> "Sweep":
-        keys = ("parameter", "values", "log", "follow", "names")
+    def parse(cls, given: dict[str, Any], is_second_axis: bool = False) -> "Sweep":
+        """Validate what a person wrote. Raises SettingError."""
+        keys = ("parameter", "values", "log", "names", *(() if is_second_axis else ("follow", "against")))
         for key in given:
             if key not in keys:
                 raise SettingError(key, unknown("setting", key, keys))
@@ -57,24 +64,30 @@ class Sweep:
         names = given.get("names", ())
         if not isinstance(names, list | tuple) or len(names) not in (0, len(values)):
             raise SettingError("names", "must be a list with a name for each value.")
-        rule = None if given.get("follow") is None else section(given["follow"], "follow")
-        try:
-            follow = None if rule is None else Follow.parse(rule)
-        except SettingError as error:
-            raise error.inside("follow") from None
-        return cls(given["parameter"].strip(), values, log, follow, tuple(map(str, names)))
+        follow = _inner(given, "follow", Follow.parse)
+        against = _inner(given, "against", partial(cls.parse, is_second_axis=True))
+        if against and (pairs := len(values) * len(against.values)) > MOST_PAIRS:
+            raise SettingError("against.values", f"make {pairs:,} pairs with the sweep's; the limit is {MOST_PAIRS:,}.")
+        return cls(given["parameter"].strip(), values, log, follow, tuple(map(str, names)), against)
 
     def text(self, index: int) -> str:
         return self.names[index] if self.names else number_text(self.values[index])
 
-    def setting(self, index: int) -> str:
-        """Such as "k = 5"."""
-        return f"{self.parameter} = {self.text(index)}"
-
     def mapping(self) -> dict[str, Any]:
         found = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
         found |= {"names": list(self.names)} if self.names else {}
-        return found | ({"follow": self.follow.mapping()} if self.follow else {})
+        found |= {"follow": self.follow.mapping()} if self.follow else {}
+        return found | ({"against": self.against.mapping()} if self.against else {})
+
+
+def _inner(given: dict[str, Any], key: str, parse: Callable[[dict[str, Any]], T]) -> T | None:
+    if given.get(key) is None:
+        return None
+    inner = section(given[key], key)
+    try:
+        return parse(inner)
+    except SettingError as error:
+        raise error.inside(key) from None
 
 
 def read_values(text: str) -> list[float]:

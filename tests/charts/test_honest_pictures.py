@@ -14,7 +14,8 @@ from scipy.interpolate import BarycentricInterpolator
 
 import bvdesk
 from bvdesk.charts import fonts
-from bvdesk.charts.builders.curves import curves, summary
+from bvdesk.charts.builders.curves import curves
+from bvdesk.charts.builders.terms import summary
 from bvdesk.charts.chart import Labels, Line
 from bvdesk.charts.pages import pages
 from bvdesk.charts.panels import caption, inspector, panels

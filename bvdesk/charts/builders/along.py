@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.curves import CURSOR, term_name
+from bvdesk.charts.builders.curves import CURSOR
 from bvdesk.charts.builders.point import MEAN, TRUTH, one_output
-from bvdesk.charts.builders.terms import drawn, term_text
+from bvdesk.charts.builders.terms import drawn, term_name, term_text
 from bvdesk.charts.chart import Chart, Line, Pen, Probe, Sheet, dots, strands
 from bvdesk.charts.style import DASHED, DASHES, DOTTED
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
-from bvdesk.data import Dataset
-from bvdesk.data.base import thinned
+from bvdesk.data import Dataset, KnownTruth
+from bvdesk.data.geometry import Geometry, Interval
+from bvdesk.results.step import Step
+from bvdesk.data.base import ShownSample, thinned
 from bvdesk.samples import Array
 
 ONE, MANY = Pen("red", 1.8), Pen("red", 1, opacity=0.3)
@@ -27,6 +29,7 @@ TERM_PENS = {
     "sampling_variance": Pen("red", 1.2, DASHES[3], opacity=0.6),
     "optimisation_variance": Pen("red", 1.2, DOTTED),
 }
+INSPECTOR = "Point inspector"
 MOST_MARKED = 40  # points that are few enough to be marked boldly, one by one
 
 
@@ -41,39 +44,39 @@ class _Functions:
     fits: Array
 
     @classmethod
-    def of(cls, arrays: dict[str, Array]) -> "_Functions":
-        if "grid_x" in arrays:
-            x, truth, mean, fits = (arrays[name] for name in ("grid_x", "grid_truth", "grid_mean", "grid_fits"))
-        else:
-            points = _along_x(arrays)
-            x, fits = arrays["x"][points], arrays["fits"][:, points, 0]
-            truth, mean = arrays["truth"][points, 0], arrays["mean"][points, 0]
+    def of(cls, step: Step) -> "_Functions":
+        line, detail, kept = _interval(step.geometry), step.against_truth, step.against_truth.kept
+        dense = line.dense_x, line.dense_truth, detail.dense_mean_fit, kept.dense
+        if line.dense_x is None:
+            points = _along_x(line)
+            dense = line.x[points], detail.truth[points, 0], detail.mean_fit[points, 0], kept.values[:, points, 0]
+        x, truth, mean, fits = map(np.asarray, dense)
         fit_x = np.broadcast_to(x, fits.shape)
-        if "fitted" in arrays:  # each fit also passes through its answers at its own training inputs
-            fit_x, fits = np.hstack([fit_x, arrays["inputs"][..., 0]]), np.hstack([fits, arrays["fitted"]])
+        if kept.at_inputs is not None and kept.inputs is not None:  # each fit passes through its answers there too
+            fit_x, fits = np.hstack([fit_x, kept.inputs[..., 0]]), np.hstack([fits, kept.at_inputs])
             order = fit_x.argsort(axis=1)
             fit_x, fits = np.take_along_axis(fit_x, order, 1), np.take_along_axis(fits, order, 1)
         return cls(x, truth, mean, fit_x, fits)
 
 
 def panels(focus: Focus) -> Sheet:
-    result, arrays, dataset = focus.result, focus.arrays, focus.series.steps[focus.index][0]
-    functions = _Functions.of(arrays)
+    result, step, dataset = focus.result, focus.step, focus.series.cases[focus.index].dataset
+    x, detail, functions = _interval(step.geometry).x, step.against_truth, _Functions.of(step)
     x_axis = _across(dataset, "x" if dataset.domain.dimensions == 1 else "x₁, through the mode")
-    y_axis = _heights(dataset, functions.truth, arrays.get("noise"))
-    terms = {term: _term_line(focus, term) for term in TERM_PENS if term in arrays}
+    y_axis = _heights(dataset, functions.truth, step.pointwise.noise)
+    terms = {term: _term_line(focus, term) for term in TERM_PENS if term in step.pointwise.by_name()}
     terms_axis = Axis.around("", np.concatenate([[0], *(line.y for line in terms.values())]))
     at = f", {focus.setting}" if focus.setting else ""
 
     def probe(place: float, _height: float) -> Probe:
-        point = int(np.abs(arrays["x"] - place).argmin())
-        values = {"truth": figure_text(arrays["truth"][point, 0]), "mean fit": figure_text(arrays["mean"][point, 0])}
+        point = int(np.abs(x - place).argmin())
+        values = {"truth": figure_text(detail.truth[point, 0]), "mean fit": figure_text(detail.mean_fit[point, 0])}
         values |= {term_name(result, term): term_text(result, focus.step, term, point) for term in terms}
         text = "   ".join(f"{name} {value}" for name, value in values.items())
-        return Probe(f"At x = {figure_text(arrays['x'][point])}:   {text}", point)
+        return Probe(f"At x = {figure_text(x[point])}:   {text}", point)
 
     def chart(title: str, axis: Axis, named: dict[str, Line]) -> Chart:
-        pointer = dots([arrays["x"][_inspected(focus)]] * 2, [axis.low, axis.high], replace(CURSOR, width=1))
+        pointer = dots([x[_inspected(focus)]] * 2, [axis.low, axis.high], replace(CURSOR, width=1))
         legend = tuple((name, replace(line.pen, opacity=1)) for name, line in named.items())
         layers = tuple(named.values())
         return Chart(title, x_axis, axis, layers, legend, stacked_legend=True, pointers=(pointer,), probe=probe)
@@ -82,7 +85,7 @@ def panels(focus: Focus) -> Sheet:
     one = {
         "truth": truth,
         "fit": Line(functions.fit_x[focus.replicate], functions.fits[focus.replicate], ONE),
-        "data": _data(dataset, arrays["inputs"][focus.replicate], arrays["targets"][focus.replicate], y_axis),
+        "data": _data(dataset, detail.kept.training_set(focus.replicate), y_axis),
     }
     many = {
         "fits": strands(functions.fit_x, functions.fits, MANY),
@@ -100,29 +103,34 @@ def panels(focus: Focus) -> Sheet:
 
 def inspector(focus: Focus) -> Chart:
     point = _inspected(focus)
-    return one_output(focus, point, f"At x = {figure_text(focus.arrays['x'][point])}")
+    return one_output(focus, point, f"At x = {figure_text(_interval(focus.step.geometry).x[point])}")
 
 
-def preview(dataset: Dataset) -> Chart:
+def preview(dataset: KnownTruth) -> Chart:
     problem = dataset.problem()
-    portrait, scene = dataset.portrait(problem.draw(np.random.default_rng(0))), problem.scene
-    x = scene.get("grid_x", scene["x"])
-    truth = scene.get("grid_truth", problem.truth[: len(x), 0])
+    sample, line = ShownSample.of(problem.draw(np.random.default_rng(0))), _interval(problem.geometry)
+    x = line.x if line.dense_x is None else line.dense_x
+    truth = problem.truth[: len(x), 0] if line.dense_truth is None else line.dense_truth
     y_axis = _heights(dataset, truth, problem.noise)
-    layers = (Line(x, truth, MEAN), _data(dataset, portrait["inputs"], portrait["targets"], y_axis))
-    return Chart("", _across(dataset, ""), y_axis, layers, bare=True)
+    return Chart("", _across(dataset, ""), y_axis, (Line(x, truth, MEAN), _data(dataset, sample, y_axis)), bare=True)
 
 
-def _along_x(arrays: dict[str, Array]) -> Array:
+def _interval(geometry: Geometry) -> Interval:
+    assert isinstance(geometry, Interval)
+    return geometry
+
+
+def _along_x(line: Interval) -> Array:
     """The evaluation points to draw. A density in several dimensions has others, off the line."""
-    return np.arange(len(arrays["x"]))[thinned(len(arrays["x"]))]
+    return np.arange(len(line.x))[thinned(len(line.x))]
 
 
 def _term_line(focus: Focus, term: str) -> Line:
-    points, pen = _along_x(focus.arrays), TERM_PENS[term]
+    line = _interval(focus.step.geometry)
+    points, pen = _along_x(line), TERM_PENS[term]
     if len(points) <= MOST_MARKED:
         pen = replace(pen, marker="circle", size=4.5)
-    return Line(focus.arrays["x"][points], drawn(focus.result, term, focus.arrays[term][points]), pen)
+    return Line(line.x[points], drawn(focus.result, term, focus.step.pointwise.by_name()[term][points]), pen)
 
 
 def _across(dataset: Dataset, label: str) -> Axis:
@@ -131,7 +139,7 @@ def _across(dataset: Dataset, label: str) -> Axis:
 
 
 def _inspected(focus: Focus) -> int:
-    count = len(focus.arrays["x"])
+    count = len(_interval(focus.step.geometry).x)
     return min(focus.point(3 * count // 10), count - 1)
 
 
@@ -143,7 +151,8 @@ def _heights(dataset: Dataset, truth: Array, noise: Array | None) -> Axis:
     return Axis.around("y", np.array([truth.min() - reach, truth.max() + reach]), margin=0.08)
 
 
-def _data(dataset: Dataset, inputs: Array, targets: Array, y_axis: Axis) -> Line:
+def _data(dataset: Dataset, sample: ShownSample, y_axis: Axis) -> Line:
+    inputs, targets = sample.inputs, sample.targets
     if dataset.domain.scenery == "density":
         return strands(inputs[:300, :1], np.array([0, 0.04 * y_axis.high]), RUG)
     pen = DATA if len(inputs) <= MOST_MARKED else CROWD

@@ -11,12 +11,11 @@ def choices(focus: Focus) -> Chart | None:
     """That of the series in view or, failing that, of the first series that chooses."""
     result = focus.result
     last_steps = (Focus(result, View(number, len(steps) - 1)) for number, steps in enumerate(result.steps))
-    chooser = next((each for each in (focus, *last_steps) if "choices" in each.arrays), None)
-    if chooser is None:
+    chooser = next((each for each in (focus, *last_steps) if each.step.choices), None)
+    if chooser is None or chooser.step.choices is None:
         return None
-    step = chooser.step
-    values, counts = step.arrays["choices"]
-    name = next(key for key in step.numbers if key.startswith("chosen_")).removeprefix("chosen_")
+    chosen = chooser.step.choices
+    name, values, counts = chosen.setting, chosen.values, chosen.counts
     percent, places = 100 * counts / counts.sum(), np.arange(len(values))
     edges = (places[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
     bars = Band(edges, np.zeros(len(edges)), np.outer(percent, [0, 1, 1, 0]).ravel(), "muted", 0.85)

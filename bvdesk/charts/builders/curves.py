@@ -1,248 +1,184 @@
-"""The integrated terms against the swept setting."""
+"""The integrated terms against the swept setting. If nothing is swept, the terms stand side by side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.terms import NOT_SETTLED, drawn, term_text
+from bvdesk.charts.builders.terms import NOT_SETTLED, PARTS, TERMS, drawn, shown_terms, term_name, term_text
+from bvdesk.charts.builders.tracks import Track, tracks_of
 from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.charts.view import Focus
-from bvdesk.core.settings import figure_text, shown
-from bvdesk.decomposition.losses import LOSSES
-from bvdesk.results.result import Result
+from bvdesk.core.settings import figure_text
+from bvdesk.results.result import lowest_total
 from bvdesk.samples import Array
-from bvdesk.study.study import CURVES, Series
 
-TERMS = {
-    "bias2": ("bias²", Pen("blue", marker="circle")),
-    "variance": ("variance", Pen("red", marker="cross", size=8)),
-    "total": ("total", Pen("text", marker="plus", size=8)),
-    "noise": ("noise", Pen("muted", 1.2, marker="square", size=4)),
-    "risk": ("risk", Pen("sky", marker="square")),
-    "train_error": ("training error", Pen("green", marker="triangle")),
-    "all_data_error": ("with all the data", Pen("sky", marker="square")),
-    "error_rate": ("misclassified", Pen("purple", marker="diamond", size=8)),
-}
-PARTS = {"sampling_variance": ("sampling", 0.16), "optimisation_variance": ("optimisation", 0.45)}  # with their shades
 UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
 BEST = Pen("amber", 0, marker="circle", size=16, fill="")
 CURSOR = Pen("pick", 1.4, opacity=0.8)
 
 
-def term_name(result: Result, term: str) -> str:
-    if term in PARTS:
-        return f"{PARTS[term][0]} variance"
-    bias, variance = LOSSES[result.study.options.loss].names
-    return {"bias2": bias + " + noise" * result.study.of_tables, "variance": variance}.get(term, TERMS[term][0])
-
-
-def available_terms(result: Result) -> list[str]:
-    return [term for term in CURVES if any(term in steps[0].numbers for steps in result.steps)]
-
-
-def shown_terms(focus: Focus) -> list[str]:
-    available = available_terms(focus.result)
-    usual = available[:3] if len(focus.result.steps) <= 2 else ["total"]
-    return [term for term in available if term in focus.view.terms] or usual
-
-
-def summary(focus: Focus) -> str:
-    """The terms at the cursor."""
-    result = focus.result
-    values = {term_name(result, term): term_text(result, focus.step, term) for term in available_terms(result)[:3]}
-    bias, variance, total = (f"{name} {value}" for name, value in values.items())
-    return f"{bias}, {variance}, {total}" if NOT_SETTLED in values.values() else f"{bias} + {variance} = {total}"
-
-
-@dataclass(frozen=True)
-class _Track:
-    """A series of the result, or of a pinned one."""
-
-    result: Result
-    number: int
-    label: str
-    pinned: bool
-
-    @property
-    def series(self) -> Series:
-        return self.result.study.series[self.number]
-
-
 def curves(focus: Focus) -> Chart:
-    result, terms, tracks = focus.result, shown_terms(focus), _tracks(focus)
-    swept = any(track.series.sweep for track in tracks)
-    by_series = len(tracks) > 1 and (len(terms) == 1 or not swept)
-    x_axis = _sweep_axis(tracks) if swept else _terms_axis(result, terms)
-    layers: list[Layer] = []
-    heights = [np.zeros(1)]
-    stack = _stack(focus) if "variance" in terms else {}
-    layers += stack.values()
-    wild: list[tuple[float, float]] = []
-    for order, track in enumerate(tracks):
-        sweep, settled = track.series.sweep, np.isnan(track.result.column(track.number, "unsettled"))
-        if sweep:
-            wild += zip(
-                np.array(sweep.values)[~settled], track.result.column(track.number, "total")[~settled], strict=True
-            )
-        for place, term in enumerate(terms):
-            y, error = (
-                drawn(track.result, term, track.result.column(track.number, term)),
-                np.nan_to_num(track.result.column(track.number, term + "_se")),
-            )
-            pen = _pen(order, track, term, by_series)
-            counted = settled if settled.any() else ~settled  # what has not settled must not wreck the axis
-            heights += [y[counted], (y + error)[counted]]
-            if focus.view.log_errors:  # which has room for a good part of a peak
-                heights.append(np.minimum(y[~counted], 1000 * np.nan_to_num(y[counted]).max()))
-            error = np.where(counted, error, 0)
-            if not swept:
-                x = np.array([place + 0.6 * ((order + 0.5) / len(tracks) - 0.5)])
-                bar = drawn(track.result, term, np.column_stack([y - error, y + error]))
-                layers += [strands(x[:, None], bar, Pen(pen.ink)), Line(x, y, pen)]
-                wild += zip(x[~settled], y[~settled], strict=True)
-                continue
-            if sweep:
-                x = np.array(sweep.values, float)
-                on_axis = np.isfinite(x_axis.placed(x))  # a log axis has no place for a pinned value of 0
-                x, y, error = x[on_axis], y[on_axis], error[on_axis]
-            else:
-                x, y, error, pen = (
-                    np.array([x_axis.low, x_axis.high]),
-                    y.repeat(2),
-                    error.repeat(2),
-                    replace(pen, marker=""),
-                )
-            low = drawn(track.result, term, y - error)
-            layers += [Band(x, low, y + error, pen.ink, 0.18 * pen.opacity), Line(x, y, pen)]
-        if _has_best(track.series) and sweep and "total" in terms:
-            best = track.result.best(track.number)
-            layers.append(dots(sweep.values[best], track.result.column(track.number, "total")[best], BEST))
-    name = term_name(result, terms[0]) if len(terms) == 1 else "error"
-    shown_heights = np.concatenate(heights)
-    if focus.view.log_errors:  # an exact fit has a training error of 10⁻³⁰
-        shown_heights = shown_heights[shown_heights > 1e-7 * np.nanmax(shown_heights)]
-    y_axis = Axis.around(name, shown_heights, focus.view.log_errors, margin=0.06)
-    if wild:
-        top = y_axis.high**0.96 * y_axis.low**0.04 if y_axis.log else y_axis.high - 0.04 * y_axis.span
-        layers.append(dots([x for x, _ in wild], [min(y, top) for _, y in wild], UNSETTLED))
-    pointers: tuple[Line, ...] = ()
-    if focus.series.sweep:
-        pointers = (dots([focus.series.sweep.values[focus.index]] * 2, [y_axis.low, y_axis.high], CURSOR),)
-
-    legend = [(term_name(result, term), TERMS[term][1]) for term in terms if swept and not by_series]
-    for order, track in enumerate(tracks if len(tracks) > 1 else ()):
-        pen = _pen(order, track, terms[0], by_series)
-        legend.append((track.label, pen if by_series else replace(pen, ink="muted", marker="")))
-    legend += [(PARTS[part][0], Pen("red", 8, opacity=band.opacity)) for part, band in stack.items()]
-    legend += [(NOT_SETTLED, replace(UNSETTLED, size=9))] * bool(wild)
-    if "total" in terms and any(_has_best(track.series) for track in tracks):
-        legend.append(("lowest total", replace(BEST, size=11)))
-    return Chart(
-        "",
-        x_axis,
-        y_axis,
-        tuple(layers),
-        tuple(legend),
-        subject=tracks[0].label if len(tracks) == 1 else "",  # several are named in the legend
-        pointers=pointers,
-        probe=lambda x, _: _probe(focus, x_axis, x),
-    )
+    return _Curves(focus).chart()
 
 
-def _stack(focus: Focus) -> dict[str, Band]:
-    """The parts of the variance of the series in view, one on top of the other."""
-    if "sampling_variance" not in focus.step.numbers:
-        return {}
-    sampling, variance = (
-        drawn(focus.result, term, focus.result.column(focus.number, term)) for term in ("sampling_variance", "variance")
-    )
-    if focus.series.sweep:
-        x = np.array(focus.series.sweep.values, float)
-    elif any(track.series.sweep for track in _tracks(focus)):
-        return {}
-    else:
-        x, sampling, variance = (
-            shown_terms(focus).index("variance") + np.array([-0.3, 0.3]),
-            sampling.repeat(2),
-            variance.repeat(2),
+class _Curves:
+    def __init__(self, focus: Focus) -> None:
+        self.focus, self.terms, self.tracks = focus, shown_terms(focus), tracks_of(focus)
+        self.in_view = self.tracks[focus.number]
+        self.is_swept = any(track.axis for track in self.tracks)
+        self.colours_are_series = len(self.tracks) > 1 and (len(self.terms) == 1 or not self.is_swept)
+        self.x_axis = self._sweep_axis() if self.is_swept else self._terms_axis()
+        self.y_axis = self._error_axis()
+
+    def chart(self) -> Chart:
+        parts, unsettled = self._variance_parts(), self._unsettled_marks()
+        layers: list[Layer] = [*parts.values()]
+        for order, track in enumerate(self.tracks):
+            for term in self.terms:
+                layers += self._curve(order, track, term) if self.is_swept else self._point(order, track, term)
+            layers += self._best_mark(track)
+        legend = self._legend_of_curves() + [(PARTS[part].name, PARTS[part].pen) for part in parts]
+        if unsettled:
+            legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
+        if any(map(self._best_mark, self.tracks)):
+            legend.append(("lowest total", replace(BEST, size=11)))
+        return Chart(
+            "",
+            self.x_axis,
+            self.y_axis,
+            (*layers, *unsettled),
+            tuple(legend),
+            subject=self.in_view.label if len(self.tracks) == 1 else "",  # several are named in the legend
+            pointers=self._cursor(),
+            probe=self._probe,
         )
-    edges = (0 * sampling, sampling), (sampling, variance)
-    return {part: Band(x, *edge, "red", shade) for (part, (_, shade)), edge in zip(PARTS.items(), edges, strict=True)}
 
+    def _sweep_axis(self) -> Axis:
+        """Pinned runs may widen the axis. They set its scale only if the run itself has no sweep."""
+        axes = [track.axis for track in self.tracks if track.axis]
+        deciding = [track.axis for track in self.tracks if track.axis and not track.pinned] or axes
+        log = any(axis.sweep.log for axis in deciding) and all(axis.sweep.values[0] > 0 for axis in deciding)
+        title = " / ".join(dict.fromkeys(axis.spec.title for axis in axes))
+        values = np.concatenate([axis.sweep.values for axis in axes]).astype(float)
+        names = tuple(zip(axes[0].sweep.values, axes[0].sweep.names, strict=False))
+        whole = all(axis.spec.type is int for axis in axes)
+        return replace(Axis.around(title, values, log, margin=0.035), whole=whole, names=names)
 
-def _has_best(series: Series) -> bool:
-    """A learner's setting can be chosen; the dataset's cannot."""
-    return series.sweep is not None and series.sweep.parameter in series.learner.numeric_specs()
+    def _terms_axis(self) -> Axis:
+        names = tuple(enumerate(term_name(self.focus.result, term) for term in self.terms))
+        return Axis("", -0.5, len(self.terms) - 0.5, names=names)
 
+    def _error_axis(self) -> Axis:
+        """What has not settled must not wreck it, though a log axis has room for a good part of a peak."""
+        log, all_heights = self.focus.view.log_errors, [np.zeros(1)]
+        for track in self.tracks:
+            trusted = _trusted(track)
+            for term in self.terms:
+                values = track.values(term)
+                all_heights += [values[trusted], (values + track.errors(term))[trusted]]
+                if log:
+                    all_heights.append(np.minimum(values[~trusted], 1000 * np.nan_to_num(values[trusted]).max()))
+        heights = np.concatenate(all_heights)
+        if log:  # an exact fit has a training error of 10⁻³⁰
+            heights = heights[heights > 1e-7 * np.nanmax(heights)]
+        name = term_name(self.focus.result, self.terms[0]) if len(self.terms) == 1 else "error"
+        return Axis.around(name, heights, log, margin=0.06)
 
-def _tracks(focus: Focus) -> list[_Track]:
-    tracks = [_Track(focus.result, number, label, False) for number, label in enumerate(focus.result.study.labels)]
-    for result in focus.view.pinned:
-        for number, label in enumerate(result.study.labels if _comparable(result, focus) else ()):
-            if len(result.steps) == 1:
-                label = _difference(result.study.series[0], focus.series) or label
-            tracks.append(_Track(result, number, f"pinned: {label}", True))
-    return tracks
-
-
-def _comparable(pinned: Result, focus: Focus) -> bool:
-    """A pin on other data, or under another loss, waits out of sight."""
-    ours, theirs = focus.series.dataset, pinned.study.series[0].dataset
-    same = ours.kind == theirs.kind and (not pinned.study.of_tables or ours.describe() == theirs.describe())
-    return same and pinned is not focus.result and pinned.study.options.loss == focus.result.study.options.loss
-
-
-def _difference(pinned: Series, current: Series) -> str:
-    """What sets a pinned series apart, such as "size = 100"."""
-    found = []
-    for old, new in ((pinned.dataset, current.dataset), (pinned.learner, current.learner)):
-        if old.kind != new.kind:
-            found.append(old.describe())
+    def _curve(self, order: int, track: Track, term: str) -> list[Layer]:
+        """With a band of one standard error. A series without a sweep is a level line."""
+        pen, y, error = self._pen(order, track, term), track.values(term), track.errors(term) * _trusted(track)
+        if track.axis:
+            x = np.array(track.axis.sweep.values, float)
+            on_axis = np.isfinite(self.x_axis.placed(x))  # a log axis has no place for a pinned value of 0
+            x, y, error = x[on_axis], y[on_axis], error[on_axis]
         else:
-            found += [
-                f"{name} = {shown(value)}" for name, value in old.mapping().items() if new.mapping().get(name) != value
-            ]
-    return ", ".join(found)
+            x, y, error = np.array([self.x_axis.low, self.x_axis.high]), y.repeat(2), error.repeat(2)
+            pen = replace(pen, marker="")
+        return [Band(x, drawn(track.result, term, y - error), y + error, pen.ink, 0.18 * pen.opacity), Line(x, y, pen)]
+
+    def _point(self, order: int, track: Track, term: str) -> list[Layer]:
+        """With an error bar."""
+        pen, y, error = self._pen(order, track, term), track.values(term), track.errors(term)
+        x = np.array([self._place_beside(order, term)])
+        bar = drawn(track.result, term, np.column_stack([y - error, y + error]))
+        return [strands(x[:, None], bar, Pen(pen.ink)), Line(x, y, pen)]
+
+    def _place_beside(self, order: int, term: str) -> float:
+        return self.terms.index(term) + 0.6 * ((order + 0.5) / len(self.tracks) - 0.5)
+
+    def _best_mark(self, track: Track) -> list[Layer]:
+        if not (track.axis and track.has_best and "total" in self.terms):
+            return []
+        best = lowest_total(track.steps)
+        return [dots(track.axis.sweep.values[best], track.values("total")[best], BEST)]
+
+    def _unsettled_marks(self) -> list[Layer]:
+        """At the top of the chart, if they would be beyond it."""
+        x: list[float] = []
+        y: list[float] = []
+        for order, track in enumerate(self.tracks):
+            if track.axis:
+                x += np.array(track.axis.sweep.values)[track.unsettled].tolist()
+                y += track.values("total")[track.unsettled].tolist()
+            elif not self.is_swept and track.unsettled[0]:
+                x += [self._place_beside(order, term) for term in self.terms]
+                y += [track.values(term)[0] for term in self.terms]
+        axis = self.y_axis
+        top = axis.high**0.96 * axis.low**0.04 if axis.log else axis.high - 0.04 * axis.span
+        return [dots(x, np.minimum(y, top), UNSETTLED)] if x else []
+
+    def _variance_parts(self) -> dict[str, Band]:
+        """Those of the series in view, one on top of the other."""
+        track = self.in_view
+        if "variance" not in self.terms or not self.focus.step.measures.sampling_variance:
+            return {}
+        sampling, variance = track.values("sampling_variance"), track.values("variance")
+        if track.axis:
+            x = np.array(track.axis.sweep.values, float)
+        elif self.is_swept:
+            return {}
+        else:
+            x = self.terms.index("variance") + np.array([-0.3, 0.3])
+            sampling, variance = sampling.repeat(2), variance.repeat(2)
+        edges = {"sampling_variance": (0 * sampling, sampling), "optimisation_variance": (sampling, variance)}
+        return {part: Band(x, low, high, "red", PARTS[part].pen.opacity) for part, (low, high) in edges.items()}
+
+    def _legend_of_curves(self) -> list[tuple[str, Pen]]:
+        legend = []
+        if self.is_swept and not self.colours_are_series:
+            legend += [(term_name(self.focus.result, term), TERMS[term].pen) for term in self.terms]
+        for order, track in enumerate(self.tracks if len(self.tracks) > 1 else ()):
+            pen = self._pen(order, track, self.terms[0])
+            legend.append((track.label, pen if self.colours_are_series else replace(pen, ink="muted", marker="")))
+        return legend
+
+    def _pen(self, order: int, track: Track, term: str) -> Pen:
+        """Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
+        of_series = Pen(SERIES_INKS[order % len(SERIES_INKS)], marker=MARKERS[order % len(MARKERS)])
+        pen = of_series if self.colours_are_series else TERMS[term].pen
+        return replace(pen, dash=DASHES[order % len(DASHES)], opacity=0.4 if track.pinned else 1)
+
+    def _cursor(self) -> tuple[Line, ...]:
+        value = self.focus.value
+        return () if value is None else (dots([value] * 2, [self.y_axis.low, self.y_axis.high], CURSOR),)
+
+    def _probe(self, x: float, _y: float) -> Probe | None:
+        track, result = self.in_view, self.focus.result
+        if track.axis is None:
+            return None
+        nearest = int(np.abs(self.x_axis.placed(track.axis.sweep.values) - self.x_axis.placed(x)).argmin())
+        index, step = track.indices[nearest], track.steps[nearest]
+        texts = [
+            f"{term_name(result, term)} {term_text(result, step, term)}"
+            + ("" if estimate.se is None else f" ± {figure_text(estimate.se)}")
+            for term in self.terms
+            if (estimate := step.measures.by_name().get(term))
+        ]
+        return Probe(f"{track.series.setting(index)}:   " + "   ".join(texts), step=index)
 
 
-def _pen(order: int, track: _Track, term: str, by_series: bool) -> Pen:
-    """Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
-    pen = (
-        Pen(SERIES_INKS[order % len(SERIES_INKS)], marker=MARKERS[order % len(MARKERS)])
-        if by_series
-        else TERMS[term][1]
-    )
-    return replace(pen, dash=DASHES[order % len(DASHES)], opacity=0.4 if track.pinned else 1)
-
-
-def _sweep_axis(tracks: list[_Track]) -> Axis:
-    """Pinned runs may widen the axis. They set its scale only if the run itself has no sweep."""
-    sweeps = [(sweep, track.series.sweepable[sweep.parameter]) for track in tracks if (sweep := track.series.sweep)]
-    values: Array = np.concatenate([sweep.values for sweep, _ in sweeps]).astype(float)
-    own = [sweep for track in tracks if not track.pinned and (sweep := track.series.sweep)]
-    deciding = own or [sweep for sweep, _ in sweeps]
-    log = any(sweep.log for sweep in deciding) and all(sweep.values[0] > 0 for sweep in deciding)
-    axis = Axis.around(" / ".join(dict.fromkeys(spec.title for _, spec in sweeps)), values, log, margin=0.035)
-    names = tuple(pair for sweep, _ in sweeps[:1] for pair in zip(sweep.values, sweep.names, strict=False))
-    return replace(axis, whole=all(spec.type is int for _, spec in sweeps), names=names)
-
-
-def _terms_axis(result: Result, terms: list[str]) -> Axis:
-    return Axis("", -0.5, len(terms) - 0.5, names=tuple(enumerate(term_name(result, term) for term in terms)))
-
-
-def _probe(focus: Focus, axis: Axis, x: float) -> Probe | None:
-    sweep = focus.series.sweep
-    if sweep is None:
-        return None
-    index = int(np.abs(axis.placed(sweep.values) - axis.placed(x)).argmin())
-    numbers = focus.steps[index].numbers
-    parts = [
-        f"{term_name(focus.result, term)} {term_text(focus.result, focus.steps[index], term)}"
-        + (f" ± {figure_text(numbers[term + '_se'])}" if term + "_se" in numbers else "")
-        for term in shown_terms(focus)
-        if term in numbers
-    ]
-    return Probe(f"{sweep.setting(index)}:   " + "   ".join(parts), step=index)
+def _trusted(track: Track) -> Array:
+    """The steps that have settled or, if none has, all."""
+    return track.unsettled if track.unsettled.all() else ~track.unsettled

@@ -6,14 +6,15 @@ import contourpy
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.curves import PARTS, term_name
 from bvdesk.charts.builders.point import CURRENT, one_output
-from bvdesk.charts.builders.terms import term_text
+from bvdesk.charts.builders.terms import MAIN_TERMS, PARTS, term_name, term_text
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, Sheet, dots, strands
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
-from bvdesk.data import Dataset
+from bvdesk.data import KnownTruth
+from bvdesk.data.base import ShownSample
+from bvdesk.data.geometry import Geometry, Plane
 from bvdesk.samples import CODE, Array
 
 TRUE_BOUNDARY = Pen("boundary", 1.3)
@@ -22,13 +23,16 @@ UNIT = Pen("unit", 1)
 ABOVE = Pen("black", 0, marker="circle", size=5.5, fill="white")
 BELOW = Pen("white", 0, marker="circle", size=5.5, fill="black")
 MOST_LINES = 64
+INSPECTOR = "Point inspector"
 
 
 class _Grid:
-    def __init__(self, arrays: dict[str, Array]) -> None:
-        left, right, bottom, top = arrays["extent"].tolist()
+    def __init__(self, plane: Geometry) -> None:
+        assert isinstance(plane, Plane)
+        self.true_boundary = Line(plane.boundary[0], plane.boundary[1], TRUE_BOUNDARY)
+        left, right, bottom, top = plane.extent.tolist()
         self.extent = (left, right, bottom, top)
-        self.shape = rows, columns = tuple(arrays["shape"].tolist())
+        self.shape = rows, columns = tuple(plane.shape.tolist())
         self.x = left + (np.arange(columns) + 0.5) * (right - left) / columns
         self.y = bottom + (np.arange(rows) + 0.5) * (top - bottom) / rows
         self.axes = Axis("x₁", left, right), Axis("x₂", bottom, top)
@@ -53,23 +57,17 @@ class _Grid:
 
 
 def panels(focus: Focus) -> Sheet:
-    arrays, view, grid = focus.arrays, focus.view, _Grid(focus.arrays)
-    maps = {
-        "regression": arrays["truth"][:, 0],
-        "fit": arrays["fits"][focus.replicate, :, 0],
-        "mean": arrays["mean"][:, 0],
-        "bias2": arrays["bias2"],
-        "variance": arrays["variance"],
-        "total": arrays["bias2"] + arrays["variance"],
-    }
-    parts = tuple(part for part in PARTS if part in arrays)
-    maps |= {part: arrays[part] for part in parts}
-    terms = ("bias2", "variance", "total", *parts)
+    detail, view, grid = focus.step.against_truth, focus.view, _Grid(focus.step.geometry)
+    kept, by_point = detail.kept, focus.step.pointwise.by_name()
+    parts = tuple(part for part in PARTS if part in by_point)
+    terms = (*MAIN_TERMS, *parts)
+    maps = {"regression": detail.truth[:, 0], "fit": kept.values[focus.replicate, :, 0], "mean": detail.mean_fit[:, 0]}
+    maps |= {term: by_point[term] for term in terms}
     names = {"regression": "regression", "fit": f"fit {focus.replicate + 1}", "mean": "mean fit"}
     names |= {term: term_name(focus.result, term) for term in terms}
     # One scale for the three terms, along the whole sweep, so that any two maps can be compared by eye.
-    settled = [step for step in focus.steps if "unsettled" not in step.numbers] or focus.steps
-    largest = max(np.nan_to_num(step.arrays["bias2"] + step.arrays["variance"]).max() for step in settled)
+    settled = [step for step in focus.steps if not step.unsettled] or focus.steps
+    largest = max(np.nan_to_num(step.pointwise.total).max() for step in settled)
     errors, fits = Scale("ink", 0, float(largest) or 1), Scale(view.palette, -CODE, CODE)
 
     def probe(x: float, y: float) -> Probe:
@@ -79,7 +77,7 @@ def panels(focus: Focus) -> Sheet:
         values = "   ".join(f"{names[key]} {text}" for key, text in texts.items())
         return Probe(f"At {grid.name(point)}:   {values}", point)
 
-    truth = (Line(arrays["boundary"][0], arrays["boundary"][1], TRUE_BOUNDARY),) if view.true_boundary else ()
+    truth = (grid.true_boundary,) if view.true_boundary else ()
     pointer = dots(*grid.place(grid.inspected(focus)), replace(CURRENT, size=10))
     charts = {}
     for key, values in maps.items():
@@ -89,16 +87,12 @@ def panels(focus: Focus) -> Sheet:
         if key in ("fit", "mean") and view.own_boundary:
             layers.append(grid.zero_line(values))
             legend.append(("its boundary", OWN_BOUNDARY))
-        if key == "fit" and view.unit_lines and "lines" in arrays:
-            layers.append(_unit_lines(arrays["lines"][focus.replicate, :MOST_LINES], grid))
+        if key == "fit" and view.unit_lines and kept.unit_lines is not None:
+            layers.append(_unit_lines(kept.unit_lines[focus.replicate, :MOST_LINES], grid))
             legend.append(("hidden units", UNIT))
         if key == "fit" and view.training_points:
-            layers += _training_set(arrays["inputs"][focus.replicate], arrays["targets"][focus.replicate])
-        title = (
-            names[key][0].upper()
-            + names[key][1:]
-            + (f", {focus.setting}" if focus.setting and key != "regression" else "")
-        )
+            layers += _training_set(kept.training_set(focus.replicate))
+        title = names[key].capitalize() + (f", {focus.setting}" if focus.setting and key != "regression" else "")
         charts[key] = Chart(
             title,
             *grid.axes,
@@ -114,21 +108,20 @@ def panels(focus: Focus) -> Sheet:
 
 
 def inspector(focus: Focus) -> Chart:
-    grid = _Grid(focus.arrays)
+    grid = _Grid(focus.step.geometry)
     point = grid.inspected(focus)
     return one_output(focus, point, f"At {grid.name(point)}", (-1, 1))
 
 
-def preview(dataset: Dataset) -> Chart:
+def preview(dataset: KnownTruth) -> Chart:
     problem = dataset.problem()
-    portrait = dataset.portrait(problem.draw(np.random.default_rng(0)))
-    x, y = problem.scene["boundary"]
-    above, below = _training_set(portrait["inputs"], portrait["targets"])
-    layers = (Line(x, y, TRUE_BOUNDARY), above, below)
+    sample = ShownSample.of(problem.draw(np.random.default_rng(0)))
+    layers = (_Grid(problem.geometry).true_boundary, *_training_set(sample))
     return Chart("", Axis("", -6.2, 6.2), Axis("", -1.7, 1.7), layers, equal=True, bare=True)
 
 
-def _training_set(inputs: Array, targets: Array) -> list[Line]:
+def _training_set(sample: ShownSample) -> list[Line]:
+    inputs, targets = sample.inputs, sample.targets
     size = ABOVE.size * min(1, (100 / len(inputs)) ** 0.35)  # many points must not hide the map
     sides = ((targets > 0, ABOVE), (targets < 0, BELOW))
     return [Line(inputs[side, 0], inputs[side, 1], replace(pen, size=size)) for side, pen in sides]

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.curves import term_name
-from bvdesk.charts.builders.terms import term_text
+from bvdesk.charts.builders.terms import term_name, term_text
 from bvdesk.charts.chart import Chart, Pen, dots, strands
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
@@ -27,11 +26,8 @@ def terms_at(focus: Focus, point: int) -> str:
 
 def one_output(focus: Focus, point: int, where: str, limits: tuple[float, float] | None = None) -> Chart:
     """Fits against the replicate's number. Their scatter is the variance; the gap between the two lines is the bias."""
-    fits, mean, truth = (
-        focus.arrays["fits"][:, point, 0],
-        focus.arrays["mean"][point, 0],
-        focus.arrays["truth"][point, 0],
-    )
+    detail = focus.step.against_truth
+    fits, mean, truth = detail.kept.values[:, point, 0], detail.mean_fit[point, 0], detail.truth[point, 0]
     x_axis = Axis("replicate", 0, len(fits) + 1, whole=True)
     y_axis = Axis.around("", np.array(limits) if limits else np.append(fits, [mean, truth]), margin=0.08)
     ends = [x_axis.low, x_axis.high]
@@ -42,12 +38,13 @@ def one_output(focus: Focus, point: int, where: str, limits: tuple[float, float]
 
 def many_outputs(focus: Focus, point: int, where: str, classes: tuple[str, ...]) -> Chart:
     """Fits against the class, spread sideways by replicate."""
-    fits, places = focus.arrays["fits"][:, point], np.arange(len(classes))
+    detail = focus.step.against_truth
+    fits, places = detail.kept.values[:, point], np.arange(len(classes))
     x = places + 0.6 * ((np.arange(len(fits))[:, None] + 0.5) / len(fits) - 0.5)
     bars = places[:, None] + np.array([-0.42, 0.42])
     layers = (
-        strands(bars, focus.arrays["truth"][point][:, None], TRUTH),
-        strands(bars, focus.arrays["mean"][point][:, None], MEAN),
+        strands(bars, detail.truth[point][:, None], TRUTH),
+        strands(bars, detail.mean_fit[point][:, None], MEAN),
         dots(x.ravel(), fits.ravel(), replace(FIT, size=3.5)),
     )
     x_axis = Axis("output for each class", -0.6, len(classes) - 0.4, names=tuple(enumerate(classes)))

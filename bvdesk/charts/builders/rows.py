@@ -6,8 +6,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.confusion import confusion
-from bvdesk.charts.builders.curves import TERMS, term_name
-from bvdesk.charts.builders.terms import NEAR_ZERO, drawn, term_text
+from bvdesk.charts.builders.terms import NEAR_ZERO, TERMS, drawn, term_name, term_text
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Layer, Line, Pen, Probe, Sheet, dots
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
@@ -17,6 +16,7 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
 from bvdesk.samples import Array
 
+INSPECTOR = "Against training size"
 WORST, MOST_DOTS = 10, 800
 WHOLE = Pen("sky", 0, marker="diamond", size=10)
 
@@ -33,7 +33,8 @@ class _Source:
 
 def panels(focus: Focus) -> Sheet:
     frame = _frame(focus.series.dataset)
-    answers = confusion(focus.arrays["confusion"], frame.classes) if frame.classes else _predictions(focus, frame)
+    counts = focus.step.on_held_out_rows.confusion
+    answers = confusion(counts, frame.classes) if counts is not None else _predictions(focus, frame)
     return Sheet(
         (("sources", "rows", "answers"),),
         {"sources": _sources(focus), "rows": _worst(focus, frame), "answers": answers},
@@ -42,22 +43,27 @@ def panels(focus: Focus) -> Sheet:
 
 def inspector(focus: Focus) -> Chart:
     """The learning curve."""
-    learning, numbers = focus.arrays["learning"], focus.step.numbers
-    sizes, whole = (
-        learning[:, 0],
-        dots(focus.step.facts.get("all_data_size", np.nan), numbers.get("all_data_error"), WHOLE),
-    )
+    detail, all_data = focus.step.on_held_out_rows, focus.step.measures.all_data_error
+    curve = detail.learning_curve
+    sizes = np.array([point.size for point in curve])
+    whole = dots(detail.comparison.all_data_size, all_data.value if all_data else np.nan, WHOLE)
+    by_term = {
+        "bias2": [point.bias2 for point in curve],
+        "variance": [point.variance for point in curve],
+        "total": [point.total for point in curve],
+    }
     layers: list[Layer] = []
     legend, heights = [], [np.zeros(1), whole.y]
-    for term, y, error in zip(("bias2", "variance", "total"), learning[:, 1::2].T, learning[:, 2::2].T, strict=True):
+    for term, estimates in by_term.items():
+        y, error = np.array([each.value for each in estimates]), np.array([each.se or 0 for each in estimates])
         low, middle, high = (drawn(focus.result, term, values) for values in (y - error, y, y + error))
-        pen = TERMS[term][1]
+        pen = TERMS[term].pen
         layers += [Band(sizes, low, high, pen.ink), Line(sizes, middle, pen)]
         legend.append((term_name(focus.result, term), pen))
         heights += [middle, high]
     x_axis = Axis.around("training size", np.append(sizes, whole.x), log=True, margin=0.08)
     y_axis = Axis.around("error", np.concatenate(heights), margin=0.06)
-    return Chart("Against training size", x_axis, y_axis, (*layers, whole), (*legend, ("with all the data", WHOLE)))
+    return Chart(INSPECTOR, x_axis, y_axis, (*layers, whole), (*legend, ("with all the data", WHOLE)))
 
 
 def preview(dataset: Dataset) -> Chart:
@@ -89,17 +95,17 @@ def _bars(places: Array, low: Array, high: Array, ink: str) -> list[Layer]:
 
 
 def _sources(focus: Focus) -> Chart:
-    result, numbers = focus.result, focus.step.numbers
-    floor = min(float(focus.step.facts.get("floor", np.nan)), numbers["bias2"])
-    above = numbers["bias2"] - max(floor, 0)
-    variance = float(drawn(result, "variance", np.array(numbers["variance"])))
+    result, measures = focus.result, focus.step.measures
+    floor = min(focus.step.on_held_out_rows.comparison.floor, measures.bias2.value)
+    above = measures.bias2.value - max(floor, 0)
+    variance = float(drawn(result, "variance", np.array(measures.variance.value)))
     bars = [
         _Source("floor", max(floor, 0), NEAR_ZERO if floor < 0 else figure_text(floor), "frame"),
         _Source("bias above it", max(above, 0), NEAR_ZERO if above < 0 else figure_text(above), "blue"),
         _Source(term_name(result, "variance"), variance, term_text(result, focus.step, "variance"), "red"),
     ]
     heights = np.nan_to_num([bar.height for bar in bars])
-    top = 1.15 * max(float(np.nan_to_num(numbers["total"])), heights.max()) or 1
+    top = 1.15 * max(float(np.nan_to_num(measures.total.value)), heights.max()) or 1
     layers: list[Layer] = [
         Band(place + np.array([-0.35, 0.35]), np.zeros(2), np.full(2, bar.height), bar.ink, 0.9)
         for place, bar in enumerate(bars)
@@ -114,27 +120,26 @@ def _sources(focus: Focus) -> Chart:
 
 
 def _worst(focus: Focus, frame: Frame) -> Chart:
-    arrays = focus.arrays
-    total = np.nan_to_num(arrays["bias2"] + arrays["variance"])
+    detail, by_row = focus.step.on_held_out_rows, focus.step.pointwise
+    total = np.nan_to_num(by_row.total)
     worst = np.flatnonzero(total >= np.partition(total, -WORST)[-WORST])
-    worst = worst[np.lexsort((np.nan_to_num(arrays["variance"][worst]), -total[worst]))][:WORST]
-    bias, places = np.nan_to_num(arrays["bias2"][worst]).clip(0, total[worst]), np.arange(WORST)[::-1]
+    worst = worst[np.lexsort((np.nan_to_num(by_row.variance[worst]), -total[worst]))][:WORST]
+    bias, places = np.nan_to_num(by_row.bias2[worst]).clip(0, total[worst]), np.arange(WORST)[::-1]
 
     def probe(_x: float, y: float) -> Probe:
         row = worst[int(np.clip(WORST - 1 - round(y), 0, WORST - 1))]
-        observed, mean = arrays["truth"][row], arrays["mean"][row]
-        said = (
-            f"{frame.classes[int(observed)]}, and {mean:.0%} of fits say so"
-            if frame.classes
-            else f"{observed:.6g}, predicted {mean:.6g}"
-        )
-        return Probe(f"Row {arrays['rows'][row]}: {frame.target_name} is {said}")
+        observed = detail.observed[row]
+        if detail.share_right is not None:
+            said = f"{frame.classes[int(observed)]}, and {detail.share_right[row]:.0%} of fits say so"
+        else:
+            said = f"{observed:.6g}, predicted {_mean_prediction(focus)[row]:.6g}"
+        return Probe(f"Row {frame.lines[row]}: {frame.target_name} is {said}")
 
     y_axis = Axis(
         "row",
         -0.6,
         WORST - 0.4,
-        names=tuple((float(place), str(row)) for place, row in zip(places, arrays["rows"][worst], strict=True)),
+        names=tuple((float(place), str(row)) for place, row in zip(places, frame.lines[worst], strict=True)),
     )
     legend = (
         (term_name(focus.result, "bias2"), Pen("blue", 7)),
@@ -152,9 +157,15 @@ def _worst(focus: Focus, frame: Frame) -> Chart:
     )
 
 
+def _mean_prediction(focus: Focus) -> Array:
+    mean = focus.step.on_held_out_rows.mean_prediction
+    assert mean is not None
+    return mean
+
+
 def _predictions(focus: Focus, frame: Frame) -> Chart:
     shown = slice(None, None, -(-len(frame) // MOST_DOTS))
-    observed, mean = focus.arrays["truth"][shown], focus.arrays["mean"][shown]
+    observed, mean = focus.step.on_held_out_rows.observed[shown], _mean_prediction(focus)[shown]
     axis = Axis.around(frame.target_name, observed)
     layers = (
         dots([axis.low, axis.high], [axis.low, axis.high], Pen("muted", 1.2, DASHED)),

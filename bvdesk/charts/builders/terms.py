@@ -1,25 +1,72 @@
-"""The terms of the error as charts and captions show them.
+"""The terms of the error as charts and captions name and show them. A term is called by its column's name.
 
 An unbiased estimate of a square can fall below zero by chance. Tables keep that estimate; here it never reads as negative.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from bvdesk.charts.chart import Pen
+from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
-from bvdesk.decomposition.losses import LOSSES
-from bvdesk.results.result import Result, Step
+from bvdesk.results.result import Result
+from bvdesk.results.step import Step
 from bvdesk.samples import Array
+from bvdesk.study.options import CURVES
 
 NEAR_ZERO, NOT_SETTLED = "≈ 0", "not settled"
 SLIGHT = 0.05  # of the total: an estimate further below zero than this says nothing about the term
-_VARIANCES = ("variance", "sampling_variance", "optimisation_variance")
+MAIN_TERMS = ("bias2", "variance", "total")
+
+
+@dataclass(frozen=True)
+class TermStyle:
+    name: str
+    pen: Pen
+
+
+TERMS = {
+    "bias2": TermStyle("bias²", Pen("blue", marker="circle")),
+    "variance": TermStyle("variance", Pen("red", marker="cross", size=8)),
+    "total": TermStyle("total", Pen("text", marker="plus", size=8)),
+    "noise": TermStyle("noise", Pen("muted", 1.2, marker="square", size=4)),
+    "risk": TermStyle("risk", Pen("sky", marker="square")),
+    "train_error": TermStyle("training error", Pen("green", marker="triangle")),
+    "all_data_error": TermStyle("with all the data", Pen("sky", marker="square")),
+    "error_rate": TermStyle("misclassified", Pen("purple", marker="diamond", size=8)),
+}
+PARTS = {  # of the variance
+    "sampling_variance": TermStyle("sampling", Pen("red", 8, opacity=0.16)),
+    "optimisation_variance": TermStyle("optimisation", Pen("red", 8, opacity=0.45)),
+}
+
+
+def term_name(result: Result, term: str) -> str:
+    if term in PARTS:
+        return f"{PARTS[term].name} variance"
+    bias, variance = result.loss.names
+    if term == "bias2":
+        return f"{bias} + noise" if result.study.bias_includes_noise else bias
+    return variance if term == "variance" else TERMS[term].name
+
+
+def available_terms(result: Result) -> list[str]:
+    """Those that can be drawn as curves."""
+    measured = {name for steps in result.steps for name in steps[0].measures.by_name()}
+    return [term for term in CURVES if term in measured]
+
+
+def shown_terms(focus: Focus) -> list[str]:
+    usual = list(MAIN_TERMS) if len(focus.result.steps) <= 2 else ["total"]
+    return [term for term in available_terms(focus.result) if term in focus.view.terms] or usual
 
 
 def is_square(result: Result, term: str) -> bool:
     """Whether the term's true value is never negative, unlike a net variance or a density's log loss."""
-    if term in _VARIANCES:
-        return LOSSES[result.study.options.loss].names[1] != "net variance"
-    return term in ("bias2", "total")
+    if term == "variance" or term in PARTS:
+        return not result.loss.has_signed_variance
+    return term in MAIN_TERMS
 
 
 def drawn(result: Result, term: str, values: Array) -> Array:
@@ -29,11 +76,17 @@ def drawn(result: Result, term: str, values: Array) -> Array:
 def term_text(result: Result, step: Step, term: str, point: int | None = None) -> str:
     """The term's value over all points, or at one."""
     if point is None:
-        value, total = step.numbers[term], step.numbers["total"]
+        value, total = step.measures.by_name()[term].value, step.measures.total.value
     else:
-        total = step.arrays["bias2"][point] + step.arrays["variance"][point]
-        value = total if term == "total" else step.arrays[term][point]
+        value, total = step.pointwise.by_name()[term][point], step.pointwise.total[point]
     if not (value < 0 and is_square(result, term)):
         return figure_text(value + 0)  # adding 0 takes the sign off −0.0
     far_below = term != "total" and -value > SLIGHT * total > 0
-    return NOT_SETTLED if far_below or "unsettled" in step.numbers else NEAR_ZERO
+    return NOT_SETTLED if far_below or step.unsettled else NEAR_ZERO
+
+
+def summary(focus: Focus) -> str:
+    """The terms at the cursor."""
+    values = {term_name(focus.result, term): term_text(focus.result, focus.step, term) for term in MAIN_TERMS}
+    bias, variance, total = (f"{name} {value}" for name, value in values.items())
+    return f"{bias}, {variance}, {total}" if NOT_SETTLED in values.values() else f"{bias} + {variance} = {total}"

@@ -11,19 +11,22 @@ from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import RARE
-from bvdesk.data.base import Dataset, Problem, Shapes
+from bvdesk.data.base import KnownTruth, Problem
 from bvdesk.data.digits.collection import PIXELS, Collection, read_semeion, shipped
 from bvdesk.data.digits.elastic import PairTable
+from bvdesk.data.geometry import Geometry, Images
 from bvdesk.samples import Array, Domain, Points, Sample, class_code
 
 PER_CLASS = 60  # in the test set, and at the least in the pool
 POOL_FACTOR = 3  # training sets from one pool overlap, which hides variance as N nears the pool's size
 
 
-class Digits(Dataset):
+class Digits(KnownTruth):
     """16 × 16 binary digits. Training sets come from one pool, and fits are judged on 600 other digits."""
 
     title: ClassVar[str] = "Handwritten digits"
+    geometry: ClassVar[type[Geometry]] = Images
+    shows_training_sets: ClassVar[bool] = False
 
     kind: Literal["digits"] = "digits"
     flip: float = Field(0.2, ge=0, le=0.5, title="Pixel flips", description="The chance that a pixel is flipped, once.")
@@ -82,22 +85,9 @@ class Digits(Dataset):
     def problem(self) -> Problem:
         split = _split(self.collection(), self.flip, self.split_seed, self.pool_per_class)
         probabilities = np.eye(10)[split.test_labels]
-        scene = {"images": split.test.values, "clean": split.clean_test, "labels": split.test_labels}
-        return Problem(
-            split.test,
-            class_code(probabilities),
-            partial(self._draw, split.pool),
-            probabilities=probabilities,
-            scene=scene,
-        )
-
-    def array_shapes(self) -> Shapes:
-        points = self.evaluation_size
-        scene = {"images": (points, PIXELS), "clean": (points, PIXELS), "labels": (points,), "votes": (points, 10)}
-        return super().array_shapes() | scene
-
-    def portrait(self, sample: Sample) -> dict[str, Array]:
-        return {}
+        images = Images(split.test.values, split.clean_test, split.test_labels)
+        draw = partial(self._draw, split.pool)
+        return Problem(split.test, class_code(probabilities), draw, images, probabilities=probabilities)
 
     def _draw(self, pool: Points, random: np.random.Generator) -> Sample:
         counts = self.size // 10 + (random.permutation(10) < self.size % 10)

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.settings import RARE
-from bvdesk.data.base import MOST_SHOWN, Dataset, Problem, Shapes, thinned
+from bvdesk.data.base import MOST_SHOWN, KnownTruth, Problem, thinned
+from bvdesk.data.geometry import Geometry, Interval
 from bvdesk.samples import Array, Domain, Points, Sample
 
 GRID = 400
@@ -21,10 +22,11 @@ FUNCTIONS: dict[str, tuple[str, tuple[float, float], Callable[[Array], Array]]] 
 }
 
 
-class Curve(Dataset):
+class Curve(KnownTruth):
     """A known function of one input, observed with Gaussian noise."""
 
     title: ClassVar[str] = "Curve"
+    geometry: ClassVar[type[Geometry]] = Interval
 
     kind: Literal["curve"] = "curve"
     function: Literal["paper", "sine", "step", "bumps"] = Field(
@@ -62,15 +64,6 @@ class Curve(Dataset):
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         return super().proposed_sweeps() | {"noise": (0, 0.1, 0.2, 0.3, 0.4, 0.5)}
 
-    def array_shapes(self) -> Shapes:
-        portraits: Shapes = {"inputs": ("kept", "shown", 1), "targets": ("kept", "shown")}
-        return super().array_shapes() | portraits | {"x": (self.evaluation_size,), "noise": (self.evaluation_size,)}
-
-    def optional_shapes(self) -> Shapes:
-        if self.design == "random":
-            return {"fitted": ("kept", "shown")}
-        return {"grid_x": ("grid",), "grid_truth": ("grid",), "grid_mean": ("grid",), "grid_fits": ("kept", "grid")}
-
     def problem(self) -> Problem:
         places = np.arange(self.evaluation_size)
         shares = (
@@ -79,13 +72,13 @@ class Curve(Dataset):
             else (places + 1 + (self.judged == "between") / 2) / self.size
         )
         x, truth = self._along(shares)
-        scene, grid = {"x": x[:, 0]}, None
-        if self.design == "fixed":  # a random design is judged on a grid that is dense already
-            drawn = self._drawn_shares()
-            grid_x, grid_truth = self._along(np.sort(drawn))
-            scene |= {"grid_x": grid_x[:, 0], "grid_truth": grid_truth[:, 0]}
-            grid = Points(self._along(drawn)[0], even=DRAWN)
-        return Problem(Points(x), truth, self.draw, np.full(len(x), self.noise**2), scene=scene, grid=grid)
+        noise = np.full(len(x), self.noise**2)
+        if self.design == "random":  # it is judged on a grid that is dense already
+            return Problem(Points(x), truth, self.draw, Interval(x[:, 0]), noise)
+        drawn = self._drawn_shares()
+        dense_x, dense_truth = self._along(np.sort(drawn))
+        geometry = Interval(x[:, 0], dense_x[:, 0], dense_truth[:, 0])
+        return Problem(Points(x), truth, self.draw, geometry, noise, dense=Points(self._along(drawn)[0], even=DRAWN))
 
     def draw(self, random: np.random.Generator) -> Sample:
         x, truth = self._along(random.random(self.size) if self.design == "random" else self._fixed_shares())

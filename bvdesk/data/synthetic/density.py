@@ -7,7 +7,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.data.base import Dataset, Problem, Shapes
+from bvdesk.data.base import KnownTruth, Problem
+from bvdesk.data.geometry import Geometry, Interval
 from bvdesk.samples import Array, Domain, Points, Sample
 
 LINE, CLOUD, FINE = 600, 4000, 60_000
@@ -20,10 +21,11 @@ MIXTURES = {  # weight, mean and standard deviation of each Gaussian, before cut
 }
 
 
-class Density(Dataset):
+class Density(KnownTruth):
     """Points from a known density. Learners estimate the density itself, and the loss is the KL divergence."""
 
     title: ClassVar[str] = "Density"
+    geometry: ClassVar[type[Geometry]] = Interval
 
     kind: Literal["density"] = "density"
     shape: Literal["bimodal", "gaussian", "skewed", "spike", "uniform"] = Field(
@@ -40,14 +42,15 @@ class Density(Dataset):
     def evaluation_size(self) -> int:
         return LINE + CLOUD * (self.dimensions > 1)
 
+    @property
+    def usual_loss(self) -> str:
+        return "log"
+
     def describe(self) -> str:
         return f"the {self.shape} density" + (f" in {self.dimensions} dimensions" if self.dimensions > 1 else "")
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         return {"size": (10, 30, 100, 300, 1000, 3000, 10_000), "dimensions": range(1, 7)}
-
-    def array_shapes(self) -> Shapes:
-        return super().array_shapes() | {"inputs": ("kept", "shown", "columns"), "x": (LINE,)}
 
     def problem(self) -> Problem:
         """Views show a line through the mode. In one dimension it also serves for integrating.
@@ -63,7 +66,7 @@ class Density(Dataset):
             cloud = np.vstack([self._points(CLOUD // 2, random), random.random((CLOUD // 2, self.dimensions))])
             points, volumes = np.vstack([points, cloud]), np.append(0 * volumes, 2 / CLOUD / (1 + self._at(cloud)))
         truth = self._at(points)
-        return Problem(Points(points), truth[:, None], self.draw, volumes=volumes / (volumes @ truth), scene={"x": x})
+        return Problem(Points(points), truth[:, None], self.draw, Interval(x), volumes=volumes / (volumes @ truth))
 
     def draw(self, random: np.random.Generator) -> Sample:
         return Sample(Points(self._points(self.size, random)), np.zeros((self.size, 1)), self.domain)

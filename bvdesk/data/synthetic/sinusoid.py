@@ -10,16 +10,18 @@ from pydantic import Field, field_validator
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import RARE, shown
-from bvdesk.data.base import Dataset, Problem, Shapes
+from bvdesk.data.base import KnownTruth, Problem
+from bvdesk.data.geometry import Geometry, Plane
 from bvdesk.samples import CODE, Array, Domain, Points, Sample, class_code
 
 RECTANGLE = (-6.0, 6.0, -1.5, 1.5)
 
 
-class Sinusoid(Dataset):
+class Sinusoid(KnownTruth):
     """Points above the curve x₂ = sin(πx₁/2) have the target +0.9, and points below it −0.9."""
 
     title: ClassVar[str] = "Sinusoid"
+    geometry: ClassVar[type[Geometry]] = Plane
 
     kind: Literal["sinusoid"] = "sinusoid"
     ambiguous: bool = Field(
@@ -79,14 +81,10 @@ class Sinusoid(Dataset):
         return super().proposed_sweeps() | {"periods": (1, 2, 3, 4, 6, 8, 12), "extra_inputs": (0, 1, 2, 4, 8, 16, 32)}
 
     def problem(self) -> Problem:
-        inputs, above, scene = _evaluation(self.model_copy(update={"size": 2}))  # one grid serves every size
+        inputs, above, plane = _evaluation(self.model_copy(update={"size": 2}))  # one grid serves every size
         probabilities = np.column_stack([1 - above, above])
         noise = 4 * CODE**2 * above * (1 - above)
-        return Problem(Points(inputs), class_code(probabilities), self.draw, noise, probabilities, scene=scene)
-
-    def array_shapes(self) -> Shapes:
-        portraits: Shapes = {"inputs": ("kept", "shown", 2), "targets": ("kept", "shown")}
-        return super().array_shapes() | portraits | {"extent": (4,), "shape": (2,), "boundary": (2, "along")}
+        return Problem(Points(inputs), class_code(probabilities), self.draw, plane, noise, probabilities)
 
     def boundary(self, x: Array) -> Array:
         return np.sin(np.pi * self.periods / 6 * x)
@@ -125,7 +123,7 @@ class Sinusoid(Dataset):
 
 
 @lru_cache(maxsize=4)
-def _evaluation(sinusoid: Sinusoid) -> tuple[Array, Array, dict[str, Array]]:
+def _evaluation(sinusoid: Sinusoid) -> tuple[Array, Array, Plane]:
     left, right, bottom, top = sinusoid.region
     columns, rows = sinusoid.grid, sinusoid.grid // 4
     x = left + (np.arange(columns) + 0.5) * (right - left) / columns
@@ -136,9 +134,5 @@ def _evaluation(sinusoid: Sinusoid) -> tuple[Array, Array, dict[str, Array]]:
         above[row] = sinusoid.probability_above(x, y[row : row + 1])
     points = np.column_stack([np.tile(x, rows), np.repeat(y, columns)])
     along = np.linspace(left, right, max(241, round(4 * sinusoid.periods * min(right - left, 120))))
-    scene = {
-        "extent": np.array(sinusoid.region),
-        "shape": np.array([rows, columns]),
-        "boundary": np.stack([along, sinusoid.boundary(along)]),
-    }
-    return sinusoid.with_extras(points, np.random.default_rng(0)), above.ravel(), scene
+    plane = Plane(np.array(sinusoid.region), np.array([rows, columns]), np.stack([along, sinusoid.boundary(along)]))
+    return sinusoid.with_extras(points, np.random.default_rng(0)), above.ravel(), plane

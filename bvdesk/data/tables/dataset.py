@@ -8,10 +8,11 @@ from pydantic import ConfigDict, Field, field_serializer, field_validator
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import AUTOMATIC, listed, shown
-from bvdesk.data.base import Dataset, Problem, Shapes
+from bvdesk.data.base import Dataset, Problem
 from bvdesk.data.tables.frame import ONE_HOT, Frame
 from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
+from bvdesk.data.geometry import Geometry, Rows
 from bvdesk.samples import Domain
 
 TYPES = get_args(ColumnType)
@@ -24,6 +25,8 @@ class Table(Dataset):
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
     title: ClassVar[str] = "Your table"
+    geometry: ClassVar[type[Geometry]] = Rows
+    bias_includes_noise: ClassVar[bool] = True
 
     kind: Literal["table"] = "table"
     resampling: Literal["disjoint", "bootstrap"] = Field(
@@ -130,6 +133,13 @@ class Table(Dataset):
     def usual_replicates(self) -> int:
         return 50 if len(self.frame) <= 3000 else 10 if len(self.frame) <= 30_000 else FOLDS
 
+    @property
+    def usual_loss(self) -> str:
+        return "zero-one" if self.frame.classes else "squared"
+
+    def measures_the_same(self, other: Dataset) -> bool:
+        return super().measures_the_same(other) and self.describe() == other.describe()
+
     def describe(self) -> str:
         return f"{shown(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
 
@@ -145,10 +155,3 @@ class Table(Dataset):
     def remarks(self) -> list[str]:
         overlap = "Bootstrap samples overlap, so part of the variance is counted as bias² + noise."
         return [*self.frame.notes, *[overlap] * (self.resampling == "bootstrap")]
-
-    def array_shapes(self) -> Shapes:
-        shapes: Shapes = dict.fromkeys(("bias2", "variance", "mean", "truth", "rows"), (len(self.frame),))
-        return shapes | {"learning": ("sizes", 7)}
-
-    def problem(self) -> Problem:
-        raise NotImplementedError("A table has no known truth, and is run in rounds.")

@@ -17,8 +17,8 @@ def hold_out(frame: Frame, seed: int, round_number: int) -> tuple[Array, Array]:
 
 def disjoint(frame: Frame, rows: Array, count: int, size: int, random: np.random.Generator) -> list[Array]:
     """`count` sets of up to `size` rows, with no row or group in two of them."""
-    hands = _dealt(frame, rows, count, random)
-    return [_some(frame, rows[hands == hand], size, random) for hand in range(hands.max() + 1)]
+    parts = _dealt(frame, rows, count, random)
+    return [_some(frame, rows[parts == part], size, random) for part in range(parts.max() + 1)]
 
 
 def bootstrap(frame: Frame, rows: Array, count: int, size: int, random: np.random.Generator) -> list[Array]:
@@ -30,13 +30,13 @@ def bootstrap(frame: Frame, rows: Array, count: int, size: int, random: np.rando
     ]
 
 
-def _dealt(frame: Frame, rows: Array, hands: int, random: np.random.Generator) -> Array:
-    """Each row's hand, when the groups are shuffled, sorted by class, and dealt like cards."""
+def _dealt(frame: Frame, rows: Array, count: int, random: np.random.Generator) -> Array:
+    """Each row's part, when the groups are shuffled, sorted by class, and dealt like cards."""
     _, first, members = np.unique(frame.groups[rows], return_index=True, return_inverse=True)
     order = random.permutation(len(first))
     if frame.classes:
         order = order[np.argsort(frame.target[rows[first[order]]], kind="stable")]
-    return (np.argsort(order) % hands)[members]
+    return (np.argsort(order) % count)[members]
 
 
 def _some(frame: Frame, rows: Array, size: int, random: np.random.Generator) -> Array:

@@ -1,166 +1,170 @@
-"""Folding the rounds of a table into rows of the result, and into what the verdict needs."""
+"""Folding rounds, in order, into steps."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
-from bvdesk.decomposition.moments import RunningMean
-from bvdesk.evaluation.held_out.rounds import CONSTANT, Judged, RoundOutcome, TableJob
-from bvdesk.evaluation.known_truth.replicates import Slot
-from bvdesk.results.result import Step
+from bvdesk.data.geometry import Rows
+from bvdesk.data.tables.dataset import Table
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.evaluation.held_out.outcome import Judged, Round
+from bvdesk.evaluation.held_out.pieces import CONSTANT, Piece, Role
+from bvdesk.evaluation.held_out.sums import ModelSums, row_error
+from bvdesk.evaluation.protocol import Slot
+from bvdesk.learners import Learner
+from bvdesk.results.measures import Measures
+from bvdesk.results.notices import FitProblem
+from bvdesk.results.step import Comparison, OnHeldOutRows, Pointwise, Step
 from bvdesk.samples import Array
-
-TERMS = ("bias2", "variance", "total")
-PARTS = ("sampling_variance", "optimisation_variance")
+from bvdesk.study.options import Options
 
 
-class _Model:
-    """Sums over rounds, by row, so that models can be paired row by row."""
+class _Key(NamedTuple):
+    role: Role
+    size: int
+    model: int | str  # a variant's place, or a reference's name
 
-    def __init__(self, rows: int) -> None:
-        self.times, self.loss, self.variance = (
-            np.zeros(rows, np.float32 if rows > 50_000 else float) for _ in range(3)
-        )
-        self.rounds: dict[str, RunningMean] = defaultdict(RunningMean)
-        self.unit = 0.0  # of the sums, so that float32 holds any target's scale
 
-    def add(self, outcome: RoundOutcome, judged: Judged) -> None:
-        if judged.loss is None or judged.variance is None:
-            return
-        total, variance = float(judged.loss.mean()), float(judged.variance.mean())
-        self.unit = self.unit or total
-        self.times[outcome.held] += 1
-        self.loss[outcome.held] += judged.loss / (self.unit or 1)
-        self.variance[outcome.held] += judged.variance / (self.unit or 1)
-        for name, value in zip(
-            (*TERMS, "train_error", "size"),
-            (total - variance, variance, total, judged.train_error, outcome.size),
-            strict=True,
-        ):
-            self.rounds[name].add(value)
-        self.rounds[PARTS[0]].add(variance - judged.optimisation)
-        self.rounds[PARTS[1]].add(judged.optimisation)
+@dataclass
+class _Answers:
+    """What is gathered of a variant's main fits alone."""
 
-    def by_row(self, term: str) -> Array:
-        sums = {"total": self.loss, "variance": self.variance}.get(term)
-        return (
-            (self.loss - self.variance if sums is None else sums).astype(float)
-            * self.unit
-            / np.where(self.times, self.times, np.nan)
-        )
+    sums: Array  # (rows,): of the predictions or, for classes, of the shares that are right
+    confusion: Array
+    problems: Counter[FitProblem] = field(default_factory=Counter)
+    fits: int = 0
+    failed: int = 0
 
-    def mean(self, term: str) -> float:
-        return self.rounds[term].mean if self.rounds[term].count else np.nan
+
+@dataclass(frozen=True)
+class _Field:
+    """All the models together."""
+
+    floor: ModelSums  # the one with the lowest bias² + noise
+    floor_name: str
+    constant_error: float = np.nan
+    lowest_error: float = np.nan
+    signal: float = np.nan
 
 
 class RoundTally:
-    def __init__(self, job: TableJob) -> None:
-        self.job, self._frame = job, job.dataset.frame
-        self._models: dict[tuple[str, int, int | str], _Model] = defaultdict(lambda: _Model(len(self._frame)))
-        self._answers: dict[int, Array] = defaultdict(lambda: np.zeros(len(self._frame)))
-        self._confusions: dict[int, Array] = defaultdict(lambda: np.zeros((len(self._frame.classes),) * 2))
-        self._flags: dict[int, Counter[str]] = defaultdict(Counter)
-        self._fits: Counter[int] = Counter()
-        self._failed: Counter[int] = Counter()
-        self._shared: tuple[str, _Model, dict[str, float | str]] | None = None
+    def __init__(self, table: Table, pieces: Sequence[Piece], variants: Sequence[Learner], options: Options) -> None:
+        self._table, self._frame, self._pieces = table, table.frame, pieces
+        self._variants, self._has_seeds = variants, options.seeds > 1
+        self._models: dict[_Key, ModelSums] = defaultdict(lambda: ModelSums(self._frame))
+        classes = len(self._frame.classes)
+        self._answers = [_Answers(np.zeros(len(self._frame)), np.zeros((classes, classes))) for _ in variants]
+        self._field: _Field | None = None  # as of the last outcome
 
-    def add(self, outcome: RoundOutcome) -> None:
-        piece, self._shared = self.job.pieces[outcome.piece], None
+    def add(self, outcome: Round) -> None:
+        piece, self._field = self._pieces[outcome.piece], None
         for place, judged in outcome.judged.items():
             checkpoint()
-            self._models[piece.role, piece.size, piece.names[place] if piece.names else place].add(outcome, judged)
-            if piece.role != "main":
-                continue
-            self._flags[place].update(judged.flags)
-            self._fits[place] += outcome.fits
-            if judged.answers is None:
-                self._failed[place] += 1
-            elif self._frame.classes:
-                labels = self._frame.target[outcome.held].astype(int)
-                self._answers[place][outcome.held] += judged.answers[np.arange(len(labels)), labels]
-                np.add.at(self._confusions[place], labels, judged.answers)
-            else:
-                self._answers[place][outcome.held] += judged.answers[:, 0]
+            sums = self._models[_Key(piece.role, piece.size, piece.names[place] if piece.names else place)]
+            if judged.scores:
+                sums.add(outcome, judged.scores)
+            if piece.role is Role.MAIN:
+                self._add_answers(self._answers[place], outcome, judged)
 
     def step(self, slot: Slot) -> Step:
         checkpoint()
-        size, frame = self.job.dataset.domain.size, self._frame
-        place = min(
-            slot.variants, key=lambda each: np.nan_to_num(self._models["main", size, each].mean("total"), nan=np.inf)
+        place = min(slot.variants, key=lambda each: np.nan_to_num(self._main(each).total.value, nan=np.inf))
+        model, answers, is_classes = self._main(place), self._answers[place], bool(self._frame.classes)
+        whole = self._models[_Key(Role.WHOLE, self._table.available, place)]
+        on_the_curve = (Role.MAIN, Role.SMALLER)
+        curve = [sums.terms() for key, sums in self._models.items() if key.model == place and key.role in on_the_curve]
+        detail = OnHeldOutRows(
+            observed=self._frame.target,
+            learning_curve=tuple(sorted(curve, key=lambda point: point.size)),
+            comparison=self._comparison(model, whole),
+            mean_prediction=None if is_classes else model.per_round(answers.sums),
+            share_right=model.per_round(answers.sums) if is_classes else None,
+            confusion=answers.confusion.copy() if is_classes else None,
         )
-        model, whole = self._models["main", size, place], self._models["whole", self.job.dataset.available, place]
-        numbers = dict(zip((name + end for name in TERMS for end in ("", "_se")), self._terms(model), strict=True))
-        numbers |= {"train_error": model.mean("train_error"), "training_size": np.round(model.mean("size"))}
-        numbers |= dict(zip(("all_data_error", "all_data_error_se"), self._terms(whole)[4:], strict=True))
-        arrays = {name: model.by_row(name) for name in TERMS[:2]} | {"truth": frame.target, "rows": frame.lines}
-        arrays["mean"] = self._answers[place] / np.where(
-            model.times, model.times, np.nan
-        )  # for classes: the share right
-        if frame.classes:
-            arrays["confusion"] = confusion = self._confusions[place].copy()
-            numbers["error_rate"] = 1 - np.trace(confusion) / confusion.sum() if confusion.any() else np.nan
-        curve = [each for (role, _, key), each in self._models.items() if key == place and role in ("main", "smaller")]
-        arrays["learning"] = np.array(sorted([each.mean("size"), *self._terms(each)] for each in curve))
-        for part in PARTS if self.job.options.seeds > 1 else ():
-            numbers[part], numbers[part + "_se"] = model.mean(part), model.rounds[part].error
-        if slot.setting:
-            numbers["best_" + slot.setting] = self.job.variants[place].value_of(slot.setting)
-        if self._failed[place]:
-            numbers["failed"] = self._failed[place]
-
-        name, floor, facts = self._shared = self._shared or self._floor_and_signal()
-        excess = model.by_row("bias2") - floor.by_row("bias2")
-        facts = facts | {
-            "fits": self._fits[place],
-            "all_data_size": whole.mean("size"),
-            "floor": floor.mean("bias2"),
-            "floor_model": "this model itself" if floor is model else name,
-            "excess_se": self._row_error(excess),
-            "gap_se": self._row_error(excess - model.by_row("variance")),
-        }
-        return Step({key: float(value) for key, value in numbers.items()}, arrays, dict(self._flags[place]), facts)
-
-    def _floor_and_signal(self) -> tuple[str, _Model, dict[str, float | str]]:
-        """The model with the lowest bias² + noise, and how clearly any model beats the constant."""
-        rivals = {
-            key: model for key, model in self._models.items() if key[0] in ("main", "reference") and model.times.any()
-        }
-        if not rivals:
-            return "", _Model(len(self._frame)), {}
-        # A rival must be clearly below the best model: the least of many noisy values would lie below the noise itself.
-        best = min(rivals.values(), key=lambda model: model.mean("total")).by_row("bias2")
-        lowest = min(
-            rivals,
-            key=lambda key: (
-                rivals[key].mean("bias2") + 2 * np.nan_to_num(self._row_error(rivals[key].by_row("bias2") - best))
-            ),
+        return Step(
+            self._measures(model, whole, detail.confusion),
+            Pointwise(model.bias2_by_row(), model.variance_by_row()),
+            Rows(self._frame.lines),
+            detail,
+            fits=answers.fits,
+            problems=dict(answers.problems),
+            failed=answers.failed,
+            best=slot.best_setting(self._variants[place]),
         )
-        constant = self._models["reference", self.job.dataset.domain.size, CONSTANT]
-        gains = (
-            [constant.by_row("total") - model.by_row("total") for model in rivals.values()]
-            if constant.times.any()
-            else []
+
+    def _main(self, place: int) -> ModelSums:
+        return self._models[_Key(Role.MAIN, self._table.domain.size, place)]
+
+    def _add_answers(self, answers: _Answers, outcome: Round, judged: Judged) -> None:
+        answers.problems.update(judged.problems)
+        answers.fits += outcome.fits
+        if judged.scores is None:
+            answers.failed += 1
+        elif self._frame.classes:
+            labels = self._frame.target[outcome.held].astype(int)
+            answers.sums[outcome.held] += judged.scores.answers[np.arange(len(labels)), labels]
+            np.add.at(answers.confusion, labels, judged.scores.answers)
+        else:
+            answers.sums[outcome.held] += judged.scores.answers[:, 0]
+
+    def _measures(self, model: ModelSums, whole: ModelSums, confusion: Array | None) -> Measures:
+        terms, error_rate = model.terms(), None
+        if confusion is not None:
+            error_rate = Estimate(float(1 - np.trace(confusion) / confusion.sum()) if confusion.any() else np.nan)
+        return Measures(
+            bias2=terms.bias2,
+            variance=terms.variance,
+            total=terms.total,
+            training_size=Estimate(float(np.round(terms.size))),
+            all_data_error=whole.terms().total,
+            sampling_variance=model.sampling_variance.estimate if self._has_seeds else None,
+            optimisation_variance=model.optimisation_variance.estimate if self._has_seeds else None,
+            train_error=Estimate(model.train_error.value),
+            error_rate=error_rate,
         )
-        clearest = max((np.nanmean(gain) / (self._row_error(gain) or 1e-300) for gain in gains), default=np.nan)
-        facts: dict[str, float | str] = {"constant": constant.mean("total"), "signal": float(clearest)}
-        facts["lowest_total"] = min(model.mean("total") for model in rivals.values())
-        return lowest[2] if isinstance(lowest[2], str) else "another setting that you tried", rivals[lowest], facts
 
-    def _terms(self, model: _Model) -> list[float]:
-        """Each term and its standard error, which has the sampling of rows in it as well as that of rounds."""
-        errors = [
-            np.hypot(self._row_error(model.by_row(term)), np.nan_to_num(model.rounds[term].error)) for term in TERMS
-        ]
-        return [value for term, error in zip(TERMS, errors, strict=True) for value in (model.mean(term), float(error))]
+    def _comparison(self, model: ModelSums, whole: ModelSums) -> Comparison:
+        self._field = field = self._field or self._survey()
+        excess = model.bias2_by_row() - field.floor.bias2_by_row()
+        return Comparison(
+            constant_error=field.constant_error,
+            lowest_error=field.lowest_error,
+            signal=field.signal,
+            floor=field.floor.bias2.value,
+            floor_model="this model itself" if field.floor is model else field.floor_name,
+            excess_se=row_error(excess, self._frame),
+            gap_se=row_error(excess - model.variance_by_row(), self._frame),
+            all_data_size=whole.size.value,
+        )
 
-    def _row_error(self, by_row: Array) -> float:
-        """Of the mean over rows. A group's rows are not independent, so they count as one."""
-        known = ~np.isnan(by_row)
-        if known.sum() < 2:
-            return np.nan
-        deviations = by_row[known] - by_row[known].mean()
-        if self._frame.grouped:
-            deviations = np.bincount(self._frame.groups[known], deviations)
-        units = max(int(np.count_nonzero(deviations)), 2)
-        return float(np.sqrt(deviations @ deviations * units / (units - 1)) / known.sum())
+    def _survey(self) -> _Field:
+        compared = (Role.MAIN, Role.REFERENCE)
+        models = {key: sums for key, sums in self._models.items() if key.role in compared and sums.has_rounds}
+        if not models:
+            return _Field(ModelSums(self._frame), "")
+        best = min(models.values(), key=lambda sums: sums.total.value)
+        best_by_row = best.bias2_by_row()
+
+        def upper_bound(key: _Key) -> float:
+            """A model must be clearly below the best: the least of many noisy values would lie below the noise itself."""
+            difference = models[key].bias2_by_row() - best_by_row
+            return models[key].bias2.value + 2 * np.nan_to_num(row_error(difference, self._frame))
+
+        lowest = min(models, key=upper_bound)
+        constant = self._models[_Key(Role.REFERENCE, self._table.domain.size, CONSTANT)]
+        return _Field(
+            floor=models[lowest],
+            floor_name=lowest.model if isinstance(lowest.model, str) else "another setting that you tried",
+            constant_error=constant.total.value,
+            lowest_error=best.total.value,
+            signal=max(self._lead(sums, constant) for sums in models.values()) if constant.has_rounds else np.nan,
+        )
+
+    def _lead(self, model: ModelSums, other: ModelSums) -> float:
+        """By how many standard errors a model beats the other."""
+        gain = other.total_by_row() - model.total_by_row()
+        return float(np.nanmean(gain) / (row_error(gain, self._frame) or 1e-300))

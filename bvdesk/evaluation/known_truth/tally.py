@@ -1,148 +1,141 @@
-"""Folding the outcomes of one job, in order, into rows of the result."""
+"""Folding replicates, in order, into steps."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.data import Problem
-from bvdesk.decomposition.losses import Terms
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.decomposition.losses import Loss, Terms
 from bvdesk.decomposition.moments import Batches, squared_norm
-from bvdesk.evaluation.known_truth.replicates import KnownJob, Outcome, Slot
+from bvdesk.evaluation.known_truth.kept import Keeper
+from bvdesk.evaluation.known_truth.outcome import Replicate, Scores
+from bvdesk.evaluation.protocol import Slot
+from bvdesk.learners import Learner
 from bvdesk.learners.base import Choice
-from bvdesk.results.result import Step
+from bvdesk.results.measures import Measures
+from bvdesk.results.notices import FitProblem
+from bvdesk.results.step import AgainstTruth, Choices, Pointwise, Step
 from bvdesk.samples import Array
+from bvdesk.study.options import Options
 
-KEPT_FITS = 30
-KEPT_BYTES = 40_000_000
-_TERMS = [name + suffix for name in ("bias2", "variance", "total") for suffix in ("", "_se")]
-
-
-def fits_to_keep(jobs: list[KnownJob]) -> int:
-    each = sum(4 * (job.problem.truth.size + job.dataset.drawn_size) * len(job.variants) for job in jobs)
-    return max(1, min(KEPT_FITS, jobs[0].options.replicates, KEPT_BYTES // each))
+UNKNOWN = Estimate(np.nan, np.nan)
 
 
-class Tally:
-    """Its arrays have the job's variants along their first axis."""
+class ReplicateTally:
+    """Its arrays have the variants along their first axis, and a variant's place is its index there."""
 
-    def __init__(self, job: KnownJob, keep: int) -> None:
-        self.job, self.keep, self.done = job, keep, 0
-        variants, replicates = len(job.variants), job.options.replicates
-        self._codes, self._numbers = Batches(variants, replicates), Batches(variants, 1)
-        self._within = Batches(variants, replicates) if job.options.seeds > 1 else None
-        self._names: list[str] = []
+    def __init__(self, problem: Problem, loss: Loss, variants: Sequence[Learner], options: Options, keep: int) -> None:
+        self._problem, self._loss, self._variants, self._done = problem, loss, variants, 0
+        count = len(variants)
+        self._codes, self._scores = Batches(count, options.replicates), Batches(count, 1)
+        self._within = Batches(count, options.replicates) if options.seeds > 1 else None
         self._votes: Array | None = None
-        self._flags: list[Counter[str]] = [Counter() for _ in job.variants]
-        self._choices: list[Counter[Choice]] = [Counter() for _ in job.variants]
-        self._kept: list[dict[str, Array]] = [{} for _ in job.variants]
-        self._grid_sums = None if job.problem.grid is None else np.zeros((variants, len(job.problem.grid)))
-        self._portraits: dict[str, Array] = {}
-        known = job.problem.noise is not None or job.problem.volumes is not None
-        self._noise = job.loss.noise() if known and job.loss.of_classes else job.problem.noise
+        self._dense_sums = None if problem.dense is None else np.zeros((count, len(problem.dense)))
+        self._problems: list[Counter[FitProblem]] = [Counter() for _ in variants]
+        self._choices: list[Counter[Choice]] = [Counter() for _ in variants]
+        self._keeper = Keeper(count, keep)
+        noise_is_known = problem.noise is not None or problem.volumes is not None
+        self._noise = loss.noise() if noise_is_known and loss.of_classes else problem.noise
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Replicate) -> None:
         checkpoint()
-        self._names = list(outcome.numbers)
-        self._codes.add(outcome.codes, outcome.sound)
-        self._numbers.add(np.array(list(outcome.numbers.values())).T[..., None], outcome.sound)
+        sound = outcome.sound
+        self._codes.add(outcome.codes, sound)
+        self._scores.add(np.array(outcome.scores).T[..., None], sound)
         if self._within and outcome.within is not None:
-            self._within.add(outcome.within, outcome.sound)
-        if self._grid_sums is not None and outcome.on_grid is not None:
+            self._within.add(outcome.within, sound)
+        if self._dense_sums is not None and outcome.dense_mean is not None:
             with np.errstate(all="ignore"):  # a fit may overflow where it is not judged
-                self._grid_sums[outcome.sound] += outcome.on_grid[outcome.sound]
-        if outcome.shares is not None:
-            self._votes = np.zeros_like(outcome.shares) if self._votes is None else self._votes
-            np.add(self._votes, outcome.shares, self._votes, where=outcome.sound[:, None, None])
-        for place, fit in enumerate(outcome.fits):
-            if fit.flags:
-                self._flags[place].update(fit.flags)
-            if fit.choice and outcome.sound[place]:
+                self._dense_sums[sound] += outcome.dense_mean[sound]
+        if outcome.votes is not None:
+            self._votes = np.zeros_like(outcome.votes) if self._votes is None else self._votes
+            np.add(self._votes, outcome.votes, self._votes, where=sound[:, None, None])
+        for place, (fit, problems) in enumerate(outcome.attempts):
+            if problems:
+                self._problems[place].update(problems)
+            if fit and fit.choice and sound[place]:
                 self._choices[place][fit.choice] += 1
-            if self.done < self.keep:
-                self._keep(self._kept[place], {"fits": fit.values, **fit.details}, outcome.sound[place])
-        if self.done < self.keep:
-            self._keep(self._portraits, outcome.portrait)
-        self.done += 1
+        self._keeper.add(outcome)
+        self._done += 1
 
     def step(self, slot: Slot) -> Step:
-        """The row as it stands. Its arrays do not change afterwards: kept fits are only ever appended."""
         checkpoint()
-        place, problem = min(slot.variants, key=self._standing) if slot.setting else slot.variants[0], self.job.problem
-        count, kept = int(self._codes.counts[place]), self._kept[place] | self._portraits
-        numbers, arrays = self._terms(place) if count >= min(2, self.done) else self._no_terms()
-        arrays |= {
-            "truth": problem.truth,
-            **problem.scene,
-            **{name: stack[: self.done] for name, stack in kept.items()},
-        }
-        if self._grid_sums is not None:
-            arrays["grid_mean"] = self._grid_sums[place] / (count if count >= min(2, self.done) else np.nan)
-        if self._noise is not None:
-            numbers["noise"] = float(self.job.loss.integrate(self._noise))
-            numbers["risk"], numbers["risk_se"] = numbers["noise"] + numbers["total"], numbers["total_se"]
-            if problem.volumes is None:  # an entropy has no value at a point
-                arrays["noise"] = self._noise
-        if self._choices[place]:
-            _report_choices(self._choices[place], numbers, arrays)
-        numbers |= {name: value for name, value in self._means(place).items() if not name.startswith("total")}
-        if self._votes is not None:
-            arrays["votes"] = self._votes[place] / max(count, 1)
-        if slot.setting:
-            numbers["best_" + slot.setting] = self.job.variants[place].value_of(slot.setting)
-        if count < self.done:
-            numbers["failed"] = self.done - count
-        return Step(numbers, arrays, dict(self._flags[place]))
-
-    def _terms(self, place: int) -> tuple[dict[str, float], dict[str, Array]]:
-        terms = self.job.loss.terms(
-            self._codes.moments(place), within=self._within.moments(place) if self._within else None
+        place = min(slot.variants, key=self._standing) if slot.setting else slot.variants[0]
+        problem, count = self._problem, int(self._codes.counts[place])
+        terms = self._terms(place) if count >= min(2, self._done) else None
+        detail = AgainstTruth(
+            truth=problem.truth,
+            mean_fit=self._loss.centre(terms.mean) if terms else np.full(problem.truth.shape, np.nan),
+            kept=self._keeper.fits_of(place),
+            dense_mean_fit=None if self._dense_sums is None else self._dense_sums[place] / (count if terms else np.nan),
+            votes=None if self._votes is None else self._votes[place] / max(count, 1),
         )
-        numbers = {name: getattr(terms, name) for name in _TERMS}
-        arrays = {"bias2": terms.bias2_at, "variance": terms.variance_at, "mean": self.job.loss.centre(terms.mean)}
-        for name, part in terms.parts.items():
-            numbers[name], numbers[name + "_se"], arrays[name] = part
-        if _unsettled(terms, int(self._codes.counts[place]), self.job.problem):
-            numbers["unsettled"] = 1
-        return numbers, arrays
+        return Step(
+            self._measures(terms, self._mean_scores(place)),
+            self._pointwise(terms),
+            problem.geometry,
+            detail,
+            fits=self._done,
+            problems=dict(self._problems[place]),
+            failed=self._done - count,
+            unsettled=terms is not None and _is_unsettled(terms, count, problem),
+            best=slot.best_setting(self._variants[place]),
+            choices=_counted(self._choices[place]),
+        )
 
-    def _no_terms(self) -> tuple[dict[str, float], dict[str, Array]]:
-        unknown = np.full(self.job.problem.truth.shape, np.nan)
-        return dict.fromkeys(_TERMS, np.nan), {"bias2": unknown[:, 0], "variance": unknown[:, 0], "mean": unknown}
+    def _terms(self, place: int) -> Terms:
+        within = self._within.moments(place) if self._within else None
+        return self._loss.terms(self._codes.moments(place), within=within)
 
-    def _means(self, place: int) -> dict[str, float]:
-        """Of the numbers that each fit has, with their standard errors."""
-        if not (count := int(self._numbers.counts[place])):
-            return {name + suffix: np.nan for name in self._names for suffix in ("", "_se")}
-        whole, found = self._numbers.moments(place)[0], {}
-        for name, mean, spread in zip(self._names, whole.mean[:, 0].tolist(), whole.spread.tolist(), strict=True):
-            found[name], found[name + "_se"] = mean, (spread / count / (count - 1)) ** 0.5 if count > 1 else np.nan
-        return found
+    def _measures(self, terms: Terms | None, scores: Scores[Estimate]) -> Measures:
+        total = Estimate(terms.total, terms.total_se) if terms else UNKNOWN
+        noise = None if self._noise is None else float(self._loss.integrate(self._noise))
+        return Measures(
+            bias2=Estimate(terms.bias2, terms.bias2_se) if terms else UNKNOWN,
+            variance=Estimate(terms.variance, terms.variance_se) if terms else UNKNOWN,
+            total=total,
+            sampling_variance=terms.sampling.mean if terms and terms.sampling else None,
+            optimisation_variance=terms.optimisation.mean if terms and terms.optimisation else None,
+            noise=None if noise is None else Estimate(noise),
+            risk=None if noise is None else Estimate(noise + total.value, total.se),
+            train_error=scores.train_error,
+            error_rate=None if self._problem.probabilities is None else scores.error_rate,
+        )
+
+    def _pointwise(self, terms: Terms | None) -> Pointwise:
+        noise = self._noise if self._problem.volumes is None else None  # an entropy has no value at a point
+        if terms is None:
+            unknown = np.full(len(self._problem.truth), np.nan)
+            return Pointwise(unknown, unknown, noise)
+        sampling, optimisation = (part.at if part else None for part in (terms.sampling, terms.optimisation))
+        return Pointwise(terms.bias2_at, terms.variance_at, noise, sampling, optimisation)
+
+    def _mean_scores(self, place: int) -> Scores[Estimate]:
+        count = int(self._scores.counts[place])
+        if not count:
+            return Scores(*[UNKNOWN] * len(Scores._fields))
+        moments = self._scores.moments(place)[0]
+        errors = [(spread / count / (count - 1)) ** 0.5 if count > 1 else np.nan for spread in moments.spread.tolist()]
+        return Scores(*map(Estimate, moments.mean[:, 0].tolist(), errors))
 
     def _standing(self, place: int) -> tuple[int, float]:
-        """Among rivals, the fewest failures win, and then the lowest total."""
-        return -int(self._codes.counts[place]), self._means(place)["total"]
-
-    def _keep(self, stacks: dict[str, Array], arrays: dict[str, Array], sound: bool = True) -> None:
-        """A fit that failed leaves NaN."""
-        for name, values in arrays.items():
-            if name not in stacks:
-                stacks[name] = np.full((self.keep, *values.shape), np.nan, np.float32)
-            if sound:
-                with np.errstate(over="ignore"):
-                    stacks[name][self.done] = values
+        """Among competing variants, the fewest failures win, and then the lowest total."""
+        return -int(self._codes.counts[place]), self._mean_scores(place).total.value
 
 
-def _unsettled(terms: Terms, count: int, problem: Problem) -> bool:
+def _is_unsettled(terms: Terms, count: int, problem: Problem) -> bool:
     """Whether a few wild fits make up the variance. With Gaussian scatter, its relative error is at most √(2/M)."""
-    scale = squared_norm(problem.truth).mean() + (0 if problem.noise is None else problem.noise.mean())
-    limit = 0.15 if terms.variance > 100 * scale else max(0.25, 1.5 * (2 / count) ** 0.5)
+    signal = squared_norm(problem.truth).mean() + (0 if problem.noise is None else problem.noise.mean())
+    limit = 0.15 if terms.variance > 100 * signal else max(0.25, 1.5 * (2 / count) ** 0.5)
     return count >= 10 and terms.variance > 0.2 * terms.total and terms.variance_se > limit * terms.variance
 
 
-def _report_choices(choices: Counter[Choice], numbers: dict[str, float], arrays: dict[str, Array]) -> None:
+def _counted(choices: Counter[Choice]) -> Choices | None:
+    if not choices:
+        return None
     first = next(iter(choices))
     counts = np.bincount([choice.place for choice in choices], list(choices.values()), len(first.among))
-    arrays["choices"] = np.array([first.among, counts])
-    for suffix, share in (("", 0.5), ("_lower_quartile", 0.25), ("_upper_quartile", 0.75)):
-        numbers[f"chosen_{first.setting}{suffix}"] = first.among[np.searchsorted(counts.cumsum(), share * counts.sum())]
+    return Choices(first.setting, np.array(first.among, float), counts)

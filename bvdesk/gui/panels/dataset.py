@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Label, Labels
-from bvdesk.charts.panels import scenery_of
+from bvdesk.charts.panels import preview
 from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.gui.draft import Draft
@@ -79,4 +79,4 @@ class DatasetPanel(EditingPanel):
 
 def _preview(dataset: Dataset) -> Chart:
     dataset.check()
-    return scenery_of(dataset).preview(dataset)
+    return preview(dataset)

@@ -9,12 +9,14 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.choices import choices
-from bvdesk.charts.builders.curves import available_terms, curves, shown_terms, summary, term_name
+from bvdesk.charts.builders.terms import available_terms, shown_terms, summary, term_name
+from bvdesk.charts.builders.curves import curves
 from bvdesk.charts.chart import Probe
 from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.cancel import take_right_of_way
+from bvdesk.data.geometry import Plane
 from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.plots.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
@@ -131,7 +133,7 @@ class ExplorePanel(QWidget):
     def _showing(self, focus: Focus) -> Iterator[bool]:
         self.caption.setText(caption(focus))
         lines = (
-            3 if focus.result.study.of_tables else 1
+            3 if focus.result.study.bias_includes_noise else 1
         )  # a verdict changes with the slider, which must not move meanwhile
         self.caption.setMinimumHeight(lines * self.caption.fontMetrics().lineSpacing())
         self._show_controls(focus)
@@ -196,7 +198,7 @@ class ExplorePanel(QWidget):
             toggle = partial(self._set, "terms", tuple(set(shown) ^ {term}))
             add_action(self.menu, name[0].upper() + name[1:], toggle, checked=term in shown).setEnabled(shown != [term])
         add_action(self.menu, "Errors on a log axis", partial(self._set, "log_errors"), checked=self.view.log_errors)
-        if self.focus.series.dataset.domain.scenery == "plane":
+        if isinstance(self.focus.step.geometry, Plane):
             self.menu.addSeparator()
             for palette, title in FIT_PALETTES.items():
                 add_action(

@@ -13,7 +13,7 @@ from bvdesk.gui.forms import Form, Rows
 from bvdesk.gui.panels.editing import EditingPanel
 from bvdesk.gui.widgets import Dropdown, described, made, row
 from bvdesk.learners import learners_for
-from bvdesk.study.study import MOST_SERIES
+from bvdesk.study.options import MOST_SERIES
 from bvdesk.study.sweep import write_values
 
 

@@ -109,7 +109,7 @@ class Network(SweepingLearner):
             answers = training.answer(asked)[: len(queries)]
             if not error <= RUNAWAY * start:
                 answers[:] = np.nan
-            lines = {"lines": training.first[:, [0, 1, -1]]} if sample.domain.dimensions == 2 else {}
+            lines = training.first[:, [0, 1, -1]] if sample.domain.dimensions == 2 else None
             fits.append(Fit(answers, lines, (STUCK,) if iterations >= WARMED_UP and error > constant else ()))
         return fits
 

@@ -1,0 +1,107 @@
+"""What running a study needs to know about judging learners.
+
+An evaluation cuts the work on one dataset into tasks. A task is a pure function of its replicate's number, which also
+gives its seeds, so it does not matter who runs it, or when. A tally folds the outcomes, in order, into steps.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from bvdesk.data import Dataset
+from bvdesk.evaluation.conditions import fitting_conditions
+from bvdesk.learners import Learner
+from bvdesk.results.step import BestSetting, Step
+from bvdesk.study.options import Options
+
+D = TypeVar("D", bound=Dataset)
+Outcome = TypeVar("Outcome")
+Folded = TypeVar("Folded", contravariant=True)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One step of the result, and the variants that compete for it. Usually there is only one."""
+
+    series: int
+    case: int
+    variants: range
+    setting: str | None  # in which they differ
+
+    def best_setting(self, winner: Learner) -> BestSetting | None:
+        return BestSetting(self.setting, winner.value_of(self.setting)) if self.setting else None
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The bytes that one variant needs."""
+
+    held: float  # for the whole run: its sums, and its outcomes while they wait to be folded
+    scratch: float = 0  # for a moment, while a step is made
+
+
+class Tally(Protocol[Folded]):
+    def add(self, outcome: Folded) -> None:
+        """Outcomes come in the order of their tasks."""
+
+    def step(self, slot: Slot) -> Step:
+        """As it stands. Later outcomes do not change it."""
+
+
+@dataclass(frozen=True)
+class Evaluation(ABC, Generic[D, Outcome]):
+    """Of all the learners that train on one dataset, and so share its training sets. It can be pickled."""
+
+    unit: ClassVar[str]  # what progress calls its replicates
+
+    dataset: D
+    variants: tuple[Learner, ...]
+    slots: tuple[Slot, ...]
+    options: Options
+
+    @classmethod
+    @abstractmethod
+    def footprint(cls, dataset: D, options: Options, waiting: int, workers: int) -> Footprint:
+        """Known before any data are drawn. At most `waiting` outcomes wait to be folded."""
+
+    @classmethod
+    def needs_process_for(cls, learners: Iterable[Learner]) -> bool:
+        """Whether Stop can end a task only by ending its process."""
+        return not all(learner.interruptible for learner in learners)
+
+    @property
+    def needs_process(self) -> bool:
+        return self.needs_process_for(self.variants)
+
+    @property
+    def kept_fit_bytes(self) -> int:
+        """What keeping one replicate's fits would take."""
+        return 0
+
+    def pending(self) -> list[Callable[[], None]]:
+        """Work that all replicates share, and that must come first."""
+        return []
+
+    def tasks_in(self, replicate: int) -> int:
+        return 1
+
+    @abstractmethod
+    def run(self, replicate: int, task: int) -> Outcome: ...
+
+    @abstractmethod
+    def tally(self, keep: int) -> Tally[Outcome]:
+        """An empty one, which may keep the fits of `keep` replicates."""
+
+    def seed(self, replicate: int, *use: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self.options.seed, spawn_key=(replicate, *use))
+
+
+AnyEvaluation = Evaluation[Any, Any]
+
+
+def run_task(evaluations: Sequence[AnyEvaluation], number: int, replicate: int, task: int) -> Any:
+    with fitting_conditions(), np.errstate(all="ignore"):  # overflow shows as a failed fit
+        return evaluations[number].run(replicate, task)

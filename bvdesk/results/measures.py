@@ -1,0 +1,26 @@
+"""The numbers of one row of a result."""
+
+from dataclasses import dataclass, fields
+
+from bvdesk.decomposition.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Means over the evaluation points. Each is a column of the result table, and None where it does not apply."""
+
+    bias2: Estimate  # the loss's bias term; on held-out rows, with the noise in it
+    variance: Estimate
+    total: Estimate  # the sum of those two
+    training_size: Estimate | None = None  # the rows that each fit was trained on
+    all_data_error: Estimate | None = None  # the total of a fit to all the rows that are not held out
+    sampling_variance: Estimate | None = None  # with several fits to each set, the part from the training set
+    optimisation_variance: Estimate | None = None  # and the part from the learner's own randomness
+    noise: Estimate | None = None
+    risk: Estimate | None = None  # the total with the noise
+    train_error: Estimate | None = None
+    error_rate: Estimate | None = None
+
+    def by_name(self) -> dict[str, Estimate]:
+        """Those that apply, under their columns' names."""
+        return {field.name: estimate for field in fields(self) if (estimate := getattr(self, field.name)) is not None}

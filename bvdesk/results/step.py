@@ -1,0 +1,139 @@
+"""What is known of one series at one case of its sweep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bvdesk.data.base import ShownSample
+from bvdesk.data.geometry import Geometry
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.results.measures import Measures
+from bvdesk.results.notices import FitProblem
+from bvdesk.samples import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Pointwise:
+    """The terms at each evaluation point, each (points,)."""
+
+    bias2: Array
+    variance: Array
+    noise: Array | None = None
+    sampling_variance: Array | None = None
+    optimisation_variance: Array | None = None
+
+    @property
+    def total(self) -> Array:
+        return self.bias2 + self.variance
+
+    def by_name(self) -> dict[str, Array]:
+        """Those that apply, and the total."""
+        return {name: values for name, values in vars(self).items() if values is not None} | {"total": self.total}
+
+
+@dataclass(frozen=True, eq=False)
+class KeptFits:
+    """The first few fits, which the replicate stepper shows. One that failed is NaN."""
+
+    values: Array  # (kept, points, outputs)
+    inputs: Array | None = None  # (kept, n, 1 or 2): of each one's training set, if the dataset shows them
+    targets: Array | None = None  # (kept, n)
+    at_inputs: Array | None = None  # (kept, n): on a curve with random inputs, each one's answers there
+    dense: Array | None = None  # (kept, dense points): along the geometry's `dense_x`
+    unit_lines: Array | None = None  # (kept, units, 3): of a network on the plane
+
+    def training_set(self, replicate: int) -> ShownSample:
+        assert self.inputs is not None and self.targets is not None
+        return ShownSample(self.inputs[replicate], self.targets[replicate])
+
+
+@dataclass(frozen=True, eq=False)
+class AgainstTruth:
+    """The fits beside a known truth."""
+
+    truth: Array  # (points, outputs)
+    mean_fit: Array  # (points, outputs)
+    kept: KeptFits
+    dense_mean_fit: Array | None = None  # along the geometry's `dense_x`
+    votes: Array | None = None  # (points, classes): among more than two classes, each one's share of the decisions
+
+
+@dataclass(frozen=True)
+class LearningPoint:
+    """The terms of fits to training sets of one size."""
+
+    size: float
+    bias2: Estimate
+    variance: Estimate
+    total: Estimate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A model beside the others and the references, row by row. NaN where fits failed."""
+
+    constant_error: float  # of always giving the same answer
+    lowest_error: float  # of any model
+    signal: float  # by how many standard errors the clearest model beats the constant
+    floor: float  # the lowest bias² + noise of any model
+    floor_model: str  # that model's name
+    excess_se: float  # of this model's bias² + noise above the floor
+    gap_se: float  # of that excess minus its variance
+    all_data_size: float  # the rows behind `all_data_error`
+
+
+@dataclass(frozen=True, eq=False)
+class OnHeldOutRows:
+    """The fits' answers on rows that they did not see. NaN at a row that has not been held out yet."""
+
+    observed: Array  # (rows,): the target, or its class's number
+    learning_curve: tuple[LearningPoint, ...]  # by rising size
+    comparison: Comparison
+    mean_prediction: Array | None = None  # (rows,), for a number
+    share_right: Array | None = None  # (rows,), for classes
+    confusion: Array | None = None  # (classes, classes): a row for each label, and a column for each answer
+
+
+@dataclass(frozen=True)
+class BestSetting:
+    """Of a learner that keeps the best of several values, as a network does that is stopped at its best."""
+
+    setting: str
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """How often a learner that tunes itself chose each value."""
+
+    setting: str
+    values: Array  # ascending
+    counts: Array
+
+    def quantile(self, share: float) -> float:
+        return float(self.values[np.searchsorted(self.counts.cumsum(), share * self.counts.sum())])
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    measures: Measures
+    pointwise: Pointwise
+    geometry: Geometry
+    detail: AgainstTruth | OnHeldOutRows
+    fits: int  # that `problems` are counted among
+    problems: Mapping[FitProblem, int] = field(default_factory=dict)
+    failed: int = 0  # replicates that are left out because a fit failed
+    unsettled: bool = False  # whether a few wild fits make up the estimate
+    best: BestSetting | None = None
+    choices: Choices | None = None
+
+    @property
+    def against_truth(self) -> AgainstTruth:
+        assert isinstance(self.detail, AgainstTruth)
+        return self.detail
+
+    @property
+    def on_held_out_rows(self) -> OnHeldOutRows:
+        assert isinstance(self.detail, OnHeldOutRows)
+        return self.detail

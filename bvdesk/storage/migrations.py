@@ -1,0 +1,86 @@
+"""From each released version of the .bvd file to the next. Only here is anything known of the older ones."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bvdesk.samples import Array
+
+Json = dict[str, Any]
+
+_V1_MEASURES = (
+    *("bias2", "variance", "total", "training_size", "all_data_error"),
+    *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
+)
+_V1_POINTWISE = ("bias2", "variance", "noise", "sampling_variance", "optimisation_variance")
+_V1_RAISED, _V1_WARNED = "failed, and are left out (", "gave a warning: "
+_V1_TROUBLES = {"diverged or gave no number, and are left out": "diverged", "did not converge": "not_converged"}
+
+
+def result_from_version_1(index: Json, get: Callable[[str], Array], add: Callable[[Array], str]) -> Json:
+    """Version 1 held each step as four flat tables: numbers, arrays, flags and facts.
+
+    `get` reads an array of the file, and `add` gives a new one a name by which it can be read.
+    """
+    series = [[_step(step, index["replicates"], get, add) for step in steps] for steps in index["series"]]
+    return {"bvdesk": index["bvdesk"], "replicates": index["replicates"], "mixed_cpus": [], "series": series}
+
+
+def _step(old: Json, replicates: int, get: Callable[[str], Array], add: Callable[[Array], str]) -> Json:
+    numbers, arrays, facts = old["numbers"], old["arrays"], old.get("facts", {})
+
+    def renamed(**old_names: str) -> Json:
+        return {key: arrays[name] for key, name in old_names.items() if name in arrays}
+
+    def estimate(name: str) -> Json:
+        return {"value": numbers[name]} | ({"se": numbers[name + "_se"]} if name + "_se" in numbers else {})
+
+    step: Json = {
+        "measures": {name: estimate(name) for name in _V1_MEASURES if name in numbers},
+        "pointwise": {name: arrays[name] for name in _V1_POINTWISE if name in arrays},
+        "geometry": renamed(extent="extent", shape="shape", boundary="boundary", x="x", numbers="rows")
+        | renamed(images="images", clean="clean", labels="labels"),
+        "fits": facts.get("fits", replicates),
+        "failed": numbers.get("failed", 0),
+        "unsettled": "unsettled" in numbers,
+        "problems": [_problem(flag) | {"count": count} for flag, count in old["flags"].items()],
+        "best": None,
+        "choices": None,
+    }
+    if setting := _setting_after("best_", numbers):
+        step["best"] = {"setting": setting, "value": numbers["best_" + setting]}
+    if "choices" in arrays:
+        values, counts = get(arrays["choices"])
+        step["choices"] = {"setting": _setting_after("chosen_", numbers), "values": add(values), "counts": add(counts)}
+    if "learning" not in arrays:
+        kept = renamed(values="fits", inputs="inputs", targets="targets", unit_lines="lines")
+        return step | {"against_truth": renamed(truth="truth", mean_fit="mean", votes="votes") | {"kept": kept}}
+    answers = renamed(share_right="mean", confusion="confusion") if "confusion" in arrays else renamed(mean_prediction="mean")
+    curve = list(map(_learning_point, get(arrays["learning"]).tolist()))
+    detail = renamed(observed="truth") | answers | {"learning_curve": curve, "comparison": _comparison(facts)}
+    return step | {"on_held_out_rows": detail}
+
+
+def _setting_after(prefix: str, numbers: Json) -> str:
+    return next((name.removeprefix(prefix) for name in numbers if name.startswith(prefix)), "")
+
+
+def _problem(flag: str) -> Json:
+    """Version 1 held the words alone."""
+    if flag in _V1_TROUBLES:
+        return {"trouble": _V1_TROUBLES[flag], "detail": ""}
+    if flag.startswith(_V1_RAISED):
+        return {"trouble": "raised", "detail": flag.removeprefix(_V1_RAISED).removesuffix(")")}
+    if flag.startswith(_V1_WARNED):
+        return {"trouble": "warned", "detail": flag.removeprefix(_V1_WARNED)}
+    return {"trouble": "flagged", "detail": flag}
+
+
+def _learning_point(row: list[float]) -> Json:
+    size, *terms = row
+    pairs = zip(("bias2", "variance", "total"), terms[::2], terms[1::2], strict=True)
+    return {"size": size} | {name: {"value": value, "se": se} for name, value, se in pairs}
+
+
+def _comparison(facts: Json) -> Json:
+    same = {key: facts.get(key) for key in ("signal", "floor", "floor_model", "excess_se", "gap_se", "all_data_size")}
+    return same | {"constant_error": facts.get("constant"), "lowest_error": facts.get("lowest_total")}

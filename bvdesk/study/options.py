@@ -1,0 +1,74 @@
+"""The settings of a study as a whole."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Settings, unknown
+from bvdesk.data import Dataset
+from bvdesk.decomposition.losses import LOSSES
+
+MOST_SERIES = 12
+CURVES = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
+
+
+class Options(Settings):
+    title: str = Field("", max_length=200)
+    description: str = Field("", max_length=4000)
+    replicates: int = Field(
+        100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
+    )
+    seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
+    seeds: int = Field(
+        1,
+        ge=1,
+        le=1000,
+        title="Fits to each set",
+        description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
+    )
+    loss: Literal["squared", "zero-one", "domingos", "log"] = Field(
+        "squared",
+        title="Loss",
+        description="Squared error; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
+    )
+    floor: float = Field(
+        1e-3,
+        ge=1e-12,
+        le=0.1,
+        title="Least probability",
+        description="The smoothing constant of log loss, which cannot take 0.",
+    )
+    corrected: bool = Field(
+        True,
+        title="Corrected",
+        description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
+    )
+
+    def idle(self) -> set[str]:
+        """The options that have no effect under this loss."""
+        loss = LOSSES[self.loss]
+        in_use = {"corrected": loss.has_correction, "floor": loss.takes_logarithms}
+        return {name for name, used in in_use.items() if not used}
+
+
+class Opening(Settings):
+    """What the window shows first, and what a figure of the study holds."""
+
+    series: int = Field(1, ge=1, le=MOST_SERIES)
+    value: float | None = None  # of the sweep; the best one, if left out
+    terms: tuple[str, ...] = ()  # the curves; the usual ones, if left out
+    log: bool = False  # errors on a log axis
+
+    @field_validator("terms")
+    @classmethod
+    def _known(cls, terms: tuple[str, ...]) -> tuple[str, ...]:
+        for term in set(terms).difference(CURVES):
+            raise SettingError("terms", unknown("term", term, CURVES))
+        return terms
+
+
+def losses_for(dataset: Dataset) -> list[str]:
+    """The names of those that suit a dataset, its usual one first."""
+    names = [name for name, loss in LOSSES.items() if loss.suits(dataset.domain)]
+    return sorted(names, key=lambda name: name != dataset.usual_loss)
