@@ -136,14 +136,6 @@ def diagnose(
     run_and_report(table_study(dataset, kinds, sweep, options), form, workers, out, scheduler)
 
 
-@commands.command(hidden=True)
-def worker() -> None:
-    """Fit models for the window that started this process."""
-    from bvdesk.execution.remote import serve
-
-    serve()
-
-
 @commands.command()
 @click.argument("saved", metavar="RESULT.bvd", type=click.Path(path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))

@@ -48,7 +48,7 @@ def warnings_as_notes() -> Iterator[None]:
 
 
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
-    from bvdesk.execution.remote import cluster
+    from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
     from bvdesk.storage import tables
     from bvdesk.storage.saved import save_result

@@ -1,16 +1,19 @@
 """Cooperative cancelling: long work calls `checkpoint` between short kernel calls."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
 from typing import TypeVar
 
 T = TypeVar("T")
 
-_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
+_stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())  # any of them ends this thread's work
 _LEASE, _LEASES = 0.014, 4  # seconds, and how many in a row one checkpoint honours
-_wait_until = 0.0
+_POLL = 0.01  # seconds between looks at the stops, while waiting
+_lease_ends = 0.0
 
 
 class Cancelled(BaseException):
@@ -22,35 +25,62 @@ def take_right_of_way() -> None:
 
     The GUI thread gives up the GIL at every call into Qt, and would otherwise have to win it back thousands of times a frame.
     """
-    global _wait_until
-    _wait_until = time.monotonic() + _LEASE
+    global _lease_ends
+    _lease_ends = time.monotonic() + _LEASE
 
 
 def give_way() -> None:
     """Wait, if this is background work and the GUI thread has the right of way."""
     for _ in range(_LEASES):
-        if (left := _wait_until - time.monotonic()) <= 0 or _stop.get() is None:
+        if (left := _lease_ends - time.monotonic()) <= 0 or not _stops.get():
             break
         time.sleep(left)
 
 
 def checkpoint() -> None:
-    stop = _stop.get()
-    if stop is not None and stop.is_set():
-        raise Cancelled
+    """Raise Cancelled if this thread's work has been stopped, and give way to the GUI thread."""
+    _raise_if_stopped()
     give_way()
 
 
-def cancellable(stop: Event, work: Callable[[], T]) -> T:
-    """Do `work` on this thread, ending it at the first checkpoint after `stop` is set."""
-    token = _stop.set(stop)
+@contextmanager
+def cancellable(*stops: Event) -> Iterator[None]:
+    """End the block at its first checkpoint after one of `stops`, or that of an enclosing block, is set."""
+    token = _stops.set(_stops.get() + stops)
     try:
         checkpoint()
-        return work()
+        yield
     finally:
-        _stop.reset(token)
+        _stops.reset(token)
 
 
-def current_stop() -> Event:
-    """The event that cancels this thread's work, so that work which it hands on can be cancelled with it."""
-    return _stop.get() or Event()
+def handed_on(work: Callable[[], T]) -> Callable[[], T]:
+    """`work` for another thread to call, which is stopped by whatever stops this thread's work."""
+    stops = _stops.get()
+
+    def stoppable() -> T:
+        with cancellable(*stops):
+            return work()
+
+    return stoppable
+
+
+def awaited(future: Future[T]) -> T:
+    """The future's result. Raises Cancelled, without waiting for it, if this thread's work is stopped."""
+    ended = Event()  # not `result(timeout)`: dask's can fail when the result and the timeout come together
+    future.add_done_callback(lambda _: ended.set())
+    wait_until(ended.wait)
+    return future.result()
+
+
+def wait_until(happened: Callable[[float], bool]) -> None:
+    """Wait for something, or raise Cancelled. `happened` waits for at most the given seconds, and says if it has."""
+    _raise_if_stopped()
+    while not happened(_POLL):
+        _raise_if_stopped()
+
+
+def _raise_if_stopped() -> None:
+    for stop in _stops.get():
+        if stop.is_set():
+            raise Cancelled

@@ -15,8 +15,8 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer
 from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.execution.remote import Children
 from bvdesk.execution.runner import Progress, Run
+from bvdesk.execution.workers import WorkerPool
 from bvdesk.kernels.jit import compiling
 from bvdesk.study.study import Study
 
@@ -76,7 +76,7 @@ class Jobs(QObject):
             pool.setStackSize(16 << 20)  # the compiler recurses deeply, and macOS gives threads half a megabyte
         self._current: dict[str, Event] = {}
         self._run: Run | None = None
-        self._children = Children()
+        self._pool = WorkerPool()
         self._progress: list[Progress | None] = [None]
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._clock = QTimer(self, interval=100)
@@ -120,7 +120,7 @@ class Jobs(QObject):
         latest = self._progress = list[Progress | None]([None])
         self._run = Run(
             study,
-            children=self._children,
+            pool=self._pool,
             on_progress=partial(latest.__setitem__, 0),
             on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.partial_result.emit, result)),
         )
@@ -144,7 +144,7 @@ class Jobs(QObject):
         self._workers.clear()
         for pool in (self._errands, self._workers):
             pool.waitForDone()
-        self._children.close()
+        self._pool.close()
 
     def _claim(self, topic: str) -> Event:
         self.cancel(topic)
@@ -161,7 +161,9 @@ class Jobs(QObject):
     ) -> None:
         def errand() -> None:
             try:
-                self._arrived.emit((topic, ticket, True, done, cancellable(ticket, work)))
+                with cancellable(ticket):
+                    value = work()
+                self._arrived.emit((topic, ticket, True, done, value))
             except Cancelled:
                 pass
             except Exception as error:

@@ -6,6 +6,7 @@ import itertools
 import os
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,10 +14,9 @@ import psutil
 import pytest
 
 import bvdesk
-from bvdesk.evaluation.known_truth.replicates import run_task
-from bvdesk.execution import machine, memory, remote
-from bvdesk.execution.remote import Children
+from bvdesk.execution import cluster, machine, memory
 from bvdesk.execution.runner import Run
+from bvdesk.execution.workers import WorkerPool
 from bvdesk.study.presets import find_study
 from tests.making import study
 
@@ -129,7 +129,7 @@ def test_worker_processes_count_and_threads_do_not(container, table_study):
     container("0::/", version_2("", 1000 * MB, 0))
     assert Run(table_study).execute(8).complete
     with pytest.raises(bvdesk.InputError, match=r"^workers: lower it"):
-        Run(table_study, children=Children()).execute(8)
+        Run(table_study, pool=WorkerPool()).execute(8)
     with ProcessPoolExecutor(8) as pool, pytest.raises(bvdesk.InputError, match=r"^workers: lower it"):
         bvdesk.run(table_study, executor=pool)
 
@@ -140,13 +140,16 @@ def test_processes_that_are_already_running_are_not_counted_twice(container, tab
 
 
 def test_by_default_only_as_many_processes_work_as_fit(cores, container, table_study):
-    class Counting(Children):
-        def run(self, ticket, jobs, *task):
+    class Counting(WorkerPool):
+        def share(self, function):
+            return partial(self.counted, function)
+
+        def counted(self, function, task):
             busy.append(task)
             counts.append(len(busy))
             threading.Event().wait(0.02)  # so that other tasks may start
             try:
-                return run_task(jobs, *task)
+                return function(task)
             finally:
                 busy.remove(task)
 
@@ -154,13 +157,13 @@ def test_by_default_only_as_many_processes_work_as_fit(cores, container, table_s
     cores(16)
     container("0::/", version_2("", 500 * MB, 0))
     with ThreadPoolExecutor(16) as threads:
-        assert Run(table_study, children=Counting()).execute(threads=threads).complete
+        assert Run(table_study, pool=Counting()).execute(threads=threads).complete
     assert max(counts) == 2
 
 
 @pytest.mark.parametrize(("cpus", "noted"), [(["znver3", "skylake"], True), (["znver3"], False)])
 def test_a_run_on_mixed_cpus_says_so_also_when_reopened(tmp_path, monkeypatch, cpus, noted):
-    monkeypatch.setattr(remote, "cpu_kind", itertools.cycle(cpus).__next__)
+    monkeypatch.setattr(cluster, "cpu_kind", itertools.cycle(cpus).__next__)
     with ThreadPoolExecutor(1) as pool:
         bvdesk.run(SMALL, executor=pool).save(tmp_path / "r.bvd")
     notes = " ".join(bvdesk.load(tmp_path / "r.bvd").notes)

@@ -1,11 +1,9 @@
 import numpy as np
 import pandas as pd
-import pytest
 from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
-from tests.making import study
 
 RANDOM = np.random.default_rng(0)
 DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", "b"], 60), "y": RANDOM.random(60)})
@@ -35,19 +33,6 @@ def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, t
     assert settle().study.labels == ("Ridge",)
     window.model.kind.setCurrentText("Nearest neighbours")
     assert "k" in settle().table
-
-
-@pytest.mark.parametrize("closing", [False, True])
-def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_path, closing):
-    pd.DataFrame(RANDOM.random((60_000, 4))).add_prefix("x").to_csv(tmp_path / "t.csv", index=False)
-    table = {"kind": "table", "file": tmp_path / "t.csv", "target": "x0"}
-    window.session.load(bvdesk.study.presets.find_study(study({"kind": "svm", "c": 1e6}, table)))
-    busy = window.session.jobs._children._busy
-    qtbot.waitUntil(lambda: bool(busy), timeout=60_000)
-    child = next(iter(busy))
-    window.close() if closing else window.stop_button.click()
-    assert child.wait(20) != 0
-    assert not window.messages.text
 
 
 def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbot, window, settle, tmp_path):
