@@ -40,7 +40,7 @@ def share_with(executor: Any, function: Callable[[Any], Any]) -> RemoteFunction:
         raise InputError(
             f"executor must be a dask Client or a concurrent.futures Executor, not {type(executor).__name__}."
         )
-    return RemoteFunction(partial(executor.submit, _deliver, function), width_of(executor))
+    return RemoteFunction(lambda task: executor.submit(_deliver, function, task), width_of(executor))
 
 
 def width_of(executor: Executor) -> int:

@@ -16,7 +16,7 @@ from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.execution.runner import Progress, Run
-from bvdesk.execution.workers import WorkerPool
+from bvdesk.execution.workers import LOW_PRIORITY, WorkerPool
 from bvdesk.kernels.jit import compiling
 from bvdesk.study.study import Study
 
@@ -37,7 +37,7 @@ def _lower_priority() -> None:
     """The workers fill every core, and the window must not queue behind them. Qt's priorities do nothing on Linux."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, get_native_id(), 10)
+            os.setpriority(os.PRIO_PROCESS, get_native_id(), LOW_PRIORITY)
 
 
 class _Threads(Executor):

@@ -48,7 +48,7 @@ def main(rows):
         session.run()
         later = time.monotonic() + 6
         wait(lambda later=later: time.monotonic() > later)
-        fitting = me.children()
+        fitting = [each for each in me.children() if "--multiprocessing-fork" in each.cmdline()]
         timed(f"{name} during an SVM fit", end, lambda fitting=fitting: not any(each.is_running() for each in fitting))
 
 

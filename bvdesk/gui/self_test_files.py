@@ -1,0 +1,39 @@
+"""The self-test's table files. Each format's library loads late, so a packaged app could lack one unnoticed."""
+
+import gzip
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from bvdesk.data.tables.dataset import Table
+
+TOWNS = ["Besançon", "Orléans", "Nîmes"] * 20
+SIZES = [float(row * 7 % 23) for row in range(60)]
+ROWS = "".join(f"{size},{town}\n" for size, town in zip(SIZES, TOWNS, strict=True))
+CSV = "size,town\n" + ROWS
+ARFF = "@relation towns\n@attribute size numeric\n@attribute town {Besançon,Orléans,Nîmes}\n@data\n" + ROWS
+
+
+def file_checks(folder: Path) -> Iterator[tuple[str, Callable[[], bool]]]:
+    """Write one table to `folder` in each format, and give each step's name and its check."""
+    (folder / "cp1252.csv").write_bytes(CSV.encode("cp1252"))
+    (folder / "packed.csv.gz").write_bytes(gzip.compress(CSV.encode()))
+    (folder / "table.arff").write_bytes(ARFF.encode())
+    _write_parquet(folder / "table.parquet")
+    for name in ("cp1252.csv", "packed.csv.gz", "table.arff", "table.parquet"):
+        yield f"{name} is read", partial(_reads_back, folder / name)
+
+
+def _write_parquet(path: Path) -> None:
+    from arro3 import core, io
+
+    columns = {"size": core.Array(SIZES, core.DataType.float64()), "town": core.Array(TOWNS, core.DataType.string())}
+    io.write_parquet(core.Table.from_pydict(columns), path)
+
+
+def _reads_back(path: Path) -> bool:
+    frame = Table(file=path, target="town").loaded().frame
+    towns = [frame.classes[int(number)] for number in frame.target]
+    return towns == TOWNS and np.array_equal(frame.inputs[:, 0], SIZES)

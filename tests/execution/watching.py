@@ -1,0 +1,32 @@
+"""Looking at worker processes as the system shows them."""
+
+import time
+from contextlib import suppress
+
+import psutil
+
+PATIENCE = 60  # seconds
+
+
+def running_workers():
+    """This process's living workers. On POSIX, multiprocessing also keeps a resource tracker, which is not one."""
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if "--multiprocessing-fork" in child.cmdline():
+                found.append(child)
+    return found
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def eventually(holds):
+    deadline = time.monotonic() + PATIENCE
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
