@@ -5,7 +5,7 @@ gives its seeds, so it does not matter who runs it, or when. A tally folds the o
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -89,7 +89,7 @@ class Evaluation(ABC, Generic[D, Outcome]):
         return 1
 
     @abstractmethod
-    def run(self, replicate: int, task: int) -> Outcome: ...
+    def run(self, replicate: int, part: int) -> Outcome: ...
 
     @abstractmethod
     def tally(self, keep: int) -> Tally[Outcome]:
@@ -102,6 +102,22 @@ class Evaluation(ABC, Generic[D, Outcome]):
 AnyEvaluation = Evaluation[Any, Any]
 
 
-def run_task(evaluations: Sequence[AnyEvaluation], number: int, replicate: int, task: int) -> Any:
+@dataclass(frozen=True)
+class Task:
+    evaluation: int  # its number in the study's plan
+    replicate: int
+    part: int  # of that evaluation's work on that replicate
+    ends_replicate: bool
+
+
+def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[Task]:
+    """Replicate by replicate, so that a run can be shown, or stopped, after any of them."""
+    for replicate in range(evaluations[0].options.replicates):
+        parts = [(n, part) for n, evaluation in enumerate(evaluations) for part in range(evaluation.tasks_in(replicate))]
+        for number, part in parts:
+            yield Task(number, replicate, part, ends_replicate=(number, part) == parts[-1])
+
+
+def run_task(evaluations: Sequence[AnyEvaluation], task: Task) -> Any:
     with fitting_conditions(), np.errstate(all="ignore"):  # overflow shows as a failed fit
-        return evaluations[number].run(replicate, task)
+        return evaluations[task.evaluation].run(task.replicate, task.part)
