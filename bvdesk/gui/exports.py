@@ -87,7 +87,7 @@ class Exports(QObject):
     def _await_reading(self) -> None:
         """The pad or a slider may have changed a moment ago. Input waits meanwhile."""
         flags = QEventLoop.ProcessEventsFlag
-        while any(map(self._window.session.jobs.busy_with, ("picture", "reading"))):
+        while any(map(self._window.session.jobs.busy_with, ("recogniser", "picture", "reading"))):
             QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
     def _check_fonts(self, page: Page) -> None:

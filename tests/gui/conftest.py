@@ -2,11 +2,13 @@ import gc
 
 import pytest
 
+from bvdesk.gui import documents
 from bvdesk.gui.main_window import MainWindow
 
 
 @pytest.fixture
-def window(qtbot):
+def window(qtbot, monkeypatch):
+    monkeypatch.setattr(documents, "LONG_RUN", 99)  # a busy machine must not turn a short run into a long one
     gc.disable()  # as in the app, Qt's objects are collected only on this thread
     window = MainWindow()
     window.resize(1280, 720)
