@@ -1,7 +1,7 @@
 """How each loss splits into a bias term and variance. docs/methods.md gives the formulas."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -106,7 +106,9 @@ class Loss(ABC):
         (bias2_at, variance_at), (bias2_left_out, variance_left_out) = self.split(whole), self.split(left_out)
         sampling = optimisation = None
         if within:
-            (from_seeds, hidden), (from_seeds_left_out, hidden_left_out) = (np.moveaxis(each.mean, -1, 0) for each in within)
+            (from_seeds, hidden), (from_seeds_left_out, hidden_left_out) = (
+                np.moveaxis(each.mean, -1, 0) for each in within
+            )
             variance_at, variance_left_out = variance_at + hidden, variance_left_out + hidden_left_out
             sampling = self._part(variance_at - from_seeds, variance_left_out - from_seeds_left_out)
             optimisation = self._part(from_seeds, from_seeds_left_out)

@@ -113,7 +113,9 @@ class Task:
 def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[Task]:
     """Replicate by replicate, so that a run can be shown, or stopped, after any of them."""
     for replicate in range(evaluations[0].options.replicates):
-        parts = [(n, part) for n, evaluation in enumerate(evaluations) for part in range(evaluation.tasks_in(replicate))]
+        parts = [
+            (n, part) for n, evaluation in enumerate(evaluations) for part in range(evaluation.tasks_in(replicate))
+        ]
         for number, part in parts:
             yield Task(number, replicate, part, ends_replicate=(number, part) == parts[-1])
 

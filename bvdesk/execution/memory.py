@@ -1,20 +1,18 @@
 """How many workers fit in memory. A study that would not fit is refused, with the setting to lower."""
 
 import math
-from functools import partial
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bvdesk.core.errors import SettingError
-from bvdesk.data.tables.dataset import MOST_PARTS
-from bvdesk.decomposition.moments import BATCHES
 from bvdesk.evaluation.planning import KEPT_BYTES, evaluation_for
-from bvdesk.study.series import OF_THE_DATASET, Series
-from bvdesk.study.sweep import Sweep
 from bvdesk.execution.machine import free_bytes
+from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.study.study import Study
+from bvdesk.study.sweep import Sweep
 
 TASKS_AHEAD = 2  # for each worker
 PROCESS_BYTES = 180_000_000  # of Python, libraries and kernels in a worker process: 140 to 177 MB, measured on Linux

@@ -1,9 +1,9 @@
 """Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from threading import Event
 from typing import Any

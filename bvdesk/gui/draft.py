@@ -7,10 +7,9 @@ import numpy as np
 
 from bvdesk.core.settings import specs
 from bvdesk.data import Dataset
-from bvdesk.study.options import losses_for
 from bvdesk.learners import LEARNERS, build_learner, learners_for
+from bvdesk.study.options import Opening, Options, losses_for
 from bvdesk.study.presets import without_preset_prose
-from bvdesk.study.options import Opening, Options
 from bvdesk.study.series import Series
 from bvdesk.study.study import Study, build_dataset
 from bvdesk.study.sweep import Sweep

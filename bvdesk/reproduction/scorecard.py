@@ -9,9 +9,7 @@ import numpy as np
 
 from bvdesk.core.settings import figure_text, number_text
 from bvdesk.execution.runner import Progress, Run
-from bvdesk.results.result import Result, lowest_total
-from bvdesk.results.measures import Measures
-from bvdesk.study.series import Series
+from bvdesk.results.result import Result
 from bvdesk.storage.tables import delimited
 from bvdesk.study.presets import find_study
 from bvdesk.version import __version__

@@ -61,7 +61,9 @@ def notice_text(notice: Notice) -> str:
         case Remark(text):
             return text
         case UncorrectedLoss():
-            return "This loss has no correction for the few fits of a round, so part of the variance is counted as bias."
+            return (
+                "This loss has no correction for the few fits of a round, so part of the variance is counted as bias."
+            )
         case MixedCpus(kinds):
             return f"The workers had different kinds of CPU ({', '.join(kinds)}), so a rerun may give other numbers."
         case Stopped(done, planned):

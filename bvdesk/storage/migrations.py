@@ -54,7 +54,9 @@ def _step(old: Json, replicates: int, get: Callable[[str], Array], add: Callable
     if "learning" not in arrays:
         kept = renamed(values="fits", inputs="inputs", targets="targets", unit_lines="lines")
         return step | {"against_truth": renamed(truth="truth", mean_fit="mean", votes="votes") | {"kept": kept}}
-    answers = renamed(share_right="mean", confusion="confusion") if "confusion" in arrays else renamed(mean_prediction="mean")
+    answers = (
+        renamed(share_right="mean", confusion="confusion") if "confusion" in arrays else renamed(mean_prediction="mean")
+    )
     curve = list(map(_learning_point, get(arrays["learning"]).tolist()))
     detail = renamed(observed="truth") | answers | {"learning_curve": curve, "comparison": _comparison(facts)}
     return step | {"on_held_out_rows": detail}

@@ -119,7 +119,9 @@ def _stored_learning_point(point: LearningPoint) -> Json:
 
 
 def _stored_estimate(estimate: Estimate) -> Json:
-    return {"value": _stored_number(estimate.value)} | ({} if estimate.se is None else {"se": _stored_number(estimate.se)})
+    return {"value": _stored_number(estimate.value)} | (
+        {} if estimate.se is None else {"se": _stored_number(estimate.se)}
+    )
 
 
 def _stored_number(value: float) -> float | None:
@@ -134,7 +136,9 @@ class _StepReader:
         self._lengths = {"points": dataset.evaluation_size, "classes": dataset.domain.classes}
 
     def step(self, entry: Json) -> Step:
-        problems = {FitProblem(Trouble(each["trouble"]), str(each["detail"])): int(each["count"]) for each in entry["problems"]}
+        problems = {
+            FitProblem(Trouble(each["trouble"]), str(each["detail"])): int(each["count"]) for each in entry["problems"]
+        }
         best, choices = entry["best"], entry["choices"]
         step = Step(
             Measures(**{key: _estimate(entry["measures"][key]) for key in MEASURES if key in entry["measures"]}),
@@ -182,7 +186,9 @@ class _StepReader:
 
 def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
     match step.geometry, step.detail:
-        case Interval(dense_x=dense_x, dense_truth=dense_truth), AgainstTruth(kept=kept) as detail if dense_x is not None:
+        case Interval(dense_x=dense_x, dense_truth=dense_truth), AgainstTruth(kept=kept) as detail if (
+            dense_x is not None
+        ):
             return [kept.inputs, kept.targets, dense_truth, kept.dense, detail.dense_mean_fit]
         case Images(), AgainstTruth(votes=votes):
             return [votes]

@@ -8,17 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, field_validator
-
 from bvdesk.core.errors import SettingError
-from bvdesk.core.settings import Settings, Spec, kind_in, listed, section, specs, unknown
+from bvdesk.core.settings import kind_in, section, specs, unknown
 from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
-from bvdesk.study.options import MOST_SERIES, Opening, Options
-from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import Learner, build_learner
+from bvdesk.study.options import MOST_SERIES, Opening, Options
 from bvdesk.study.rereading import read_afresh, reread
+from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.study.sweep import Sweep
 
 PARTS = ("dataset", "learner", "sweep")

@@ -13,9 +13,9 @@ from bvdesk.charts.style import DASHED, DASHES, DOTTED
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
 from bvdesk.data import Dataset, KnownTruth
+from bvdesk.data.base import ShownSample, thinned
 from bvdesk.data.geometry import Geometry, Interval
 from bvdesk.results.step import Step
-from bvdesk.data.base import ShownSample, thinned
 from bvdesk.samples import Array
 
 ONE, MANY = Pen("red", 1.8), Pen("red", 1, opacity=0.3)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bvdesk.charts.builders.confusion import confusion
-from bvdesk.charts.builders.terms import PARTS, term_name
 from bvdesk.charts.builders.point import many_outputs, terms_at
+from bvdesk.charts.builders.terms import PARTS, term_name
 from bvdesk.charts.builders.tiles import tiles
 from bvdesk.charts.chart import Chart, Probe, Sheet
 from bvdesk.charts.view import Focus

@@ -8,11 +8,11 @@ from pydantic import ConfigDict, Field, field_serializer, field_validator
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import AUTOMATIC, listed, shown
-from bvdesk.data.base import Dataset, Problem
+from bvdesk.data.base import Dataset
+from bvdesk.data.geometry import Geometry, Rows
 from bvdesk.data.tables.frame import ONE_HOT, Frame
 from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
-from bvdesk.data.geometry import Geometry, Rows
 from bvdesk.samples import Domain
 
 TYPES = get_args(ColumnType)

@@ -97,7 +97,9 @@ class HeldOutEvaluation(Evaluation[Table, Round]):
         set_means = np.array([mean for mean, _ in by_set])
         from_seeds, hidden_by_means = np.array([within for _, within in by_set]).mean(axis=0).T
         mean = set_means.mean(axis=0)
-        bias, variance = loss.split(Moments(np.array([len(set_means)]), mean, squared_norm(set_means - mean).sum(axis=0)))
+        bias, variance = loss.split(
+            Moments(np.array([len(set_means)]), mean, squared_norm(set_means - mean).sum(axis=0))
+        )
 
         scores = RowScores(
             loss=bias + variance + hidden_by_means,

@@ -64,7 +64,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
         pairs = self.problem.queries.pairs
         return pairs.pending() if pairs and any(variant.needs_pairs for variant in self.variants) else []
 
-    def run(self, replicate: int, task: int) -> Replicate:
+    def run(self, replicate: int, part: int) -> Replicate:
         sample = self.problem.draw(np.random.default_rng(self.seed(replicate, 0)))
         seen = sample.take(thinned(len(sample)))  # the training error of a large set is taken on a part
         queries = self.problem.queries.followed_by(seen.inputs)

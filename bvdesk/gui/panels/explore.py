@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.choices import choices
-from bvdesk.charts.builders.terms import available_terms, shown_terms, summary, term_name
 from bvdesk.charts.builders.curves import curves
+from bvdesk.charts.builders.terms import available_terms, shown_terms, summary, term_name
 from bvdesk.charts.chart import Probe
 from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.style import FIT_PALETTES
