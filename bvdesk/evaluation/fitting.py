@@ -25,7 +25,7 @@ def attempt(
 
     The first `unjudged` queries are only drawn, so that no answer to them makes a fit fail.
     """
-    found: dict[FitProblem, None] = {}
+    found: dict[int, Attempt] = {}
     for family in families:
         try:
             with collecting_warnings() as warnings:

@@ -51,8 +51,8 @@ class HeldOutEvaluation(Evaluation[Table, Round]):
         full_rounds = FOLDS * (2 if len(self.dataset.frame) <= SMALL_TABLE else 1)
         return sum(replicate < full_rounds or piece.role is Role.MAIN for piece in self.pieces)
 
-    def run(self, replicate: int, task: int) -> Round:
-        frame, piece = self.dataset.frame, self.pieces[task]
+    def run(self, replicate: int, part: int) -> Round:
+        frame, piece = self.dataset.frame, self.pieces[part]
         held, rest = splits.hold_out(frame, self.options.seed, replicate)
         training_sets = self._training_sets(piece, rest, np.random.default_rng(self.seed(replicate, 0)))
         seeds = self.options.seeds if piece.role in (Role.MAIN, Role.SMALLER) else 1
@@ -70,7 +70,7 @@ class HeldOutEvaluation(Evaluation[Table, Round]):
                 seen_targets.append(frame.targets(seen))
         loss = self._loss_on(held)
         judged = {place: self._judged(own, seen_targets, loss, seeds) for place, own in attempts.items()}
-        return Round(task, held, float(np.mean([len(rows) for rows in training_sets])), len(seen_targets), judged)
+        return Round(part, held, float(np.mean([len(rows) for rows in training_sets])), len(seen_targets), judged)
 
     def _training_sets(self, piece: Piece, rows: Array, random: np.random.Generator) -> list[Array]:
         if piece.role is Role.WHOLE:
