@@ -3,19 +3,59 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bvdesk.core.errors import InputError
+from bvdesk.core.errors import InputError, SettingError
 from bvdesk.version import __version__
 
 if TYPE_CHECKING:
     from bvdesk.api import Result, Terms, decompose, diagnose, load, presets, run
+    from bvdesk.core.cancel import checkpoint
+    from bvdesk.learners.base import Fit, Learner, SweepingLearner
+    from bvdesk.learners.estimator import Estimator
+    from bvdesk.learners.linear import LinearLearner
+    from bvdesk.learners.wrapper import Wrapper
+    from bvdesk.samples import Domain, Points, Sample, class_code, class_probabilities
 
-__all__ = ["InputError", "Result", "Terms", "__version__", "decompose", "diagnose", "load", "presets", "run"]
+__all__ = [
+    "Domain",
+    "Estimator",
+    "Fit",
+    "InputError",
+    "Learner",
+    "LinearLearner",
+    "Points",
+    "Result",
+    "Sample",
+    "SettingError",
+    "SweepingLearner",
+    "Terms",
+    "Wrapper",
+    "__version__",
+    "checkpoint",
+    "class_code",
+    "class_probabilities",
+    "decompose",
+    "diagnose",
+    "load",
+    "presets",
+    "run",
+]
+
+_EXPORTS = {
+    "bvdesk.api": ("Result", "Terms", "decompose", "diagnose", "load", "presets", "run"),
+    "bvdesk.core.cancel": ("checkpoint",),
+    "bvdesk.learners.base": ("Fit", "Learner", "SweepingLearner"),
+    "bvdesk.learners.estimator": ("Estimator",),
+    "bvdesk.learners.linear": ("LinearLearner",),
+    "bvdesk.learners.wrapper": ("Wrapper",),
+    "bvdesk.samples": ("Domain", "Points", "Sample", "class_code", "class_probabilities"),
+}
 
 
 def __getattr__(name: str) -> object:
     # Late, so that `bvdesk --help` does not wait for numba.
-    if name in __all__:
-        return getattr(import_module("bvdesk.api"), name)
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return getattr(import_module(module), name)
     raise AttributeError(f"module 'bvdesk' has no attribute {name!r}")
 
 

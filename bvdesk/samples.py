@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray
+Task = Literal["regression", "classification", "density"]
+InputKind = Literal["coordinates", "standardised", "pixels"]
 Scenery = Literal["plane", "digits", "curve", "density", "table"]
 
 CODE = 0.9
@@ -16,14 +18,39 @@ CODE = 0.9
 
 @dataclass(frozen=True)
 class Domain:
-    """What a learner may know about a dataset before any data are drawn."""
+    """What a learner may know about a dataset before any data are drawn.
 
-    scenery: Scenery
+    Attributes
+    ----------
+    task : {"regression", "classification", "density"}
+    size : int
+        N, the number of points in a training set.
+    dimensions : int
+        The number of inputs. Missing values in a table can add indicator columns to a sample.
+    classes : int
+        The number of classes; 0 unless the task is classification.
+    ambiguous : bool
+        Whether the classes are known only by their probabilities.
+    extent : (float, float)
+        The range of the input, where there is only one, and of each input of a density.
+    inputs : {"coordinates", "standardised", "pixels"}
+        Coordinates are in their own units. Standardised features have mean 0 and variance 1, or are one-hot. Pixels are
+        0 or 1, as uint8.
+    """
+
+    task: Task
     size: int
     dimensions: int
-    classes: int = 0  # 0 where the targets are not the class code
-    ambiguous: bool = False  # whether the classes are known only by their probabilities
-    extent: tuple[float, float] = (-1, 1)  # of the inputs of a curve or a density
+    classes: int = 0
+    ambiguous: bool = False
+    extent: tuple[float, float] = (-1, 1)
+    inputs: InputKind = "coordinates"
+    scenery: Scenery = "plane"
+
+    @property
+    def span(self) -> float:
+        """The length of `extent`."""
+        return self.extent[1] - self.extent[0]
 
 
 class Pairs(Protocol):
@@ -37,6 +64,8 @@ class Pairs(Protocol):
 
 @dataclass(frozen=True)
 class Points:
+    """Inputs to train on, or at which to answer."""
+
     values: Array  # (n, dimensions)
     rows: Array | None = None  # (n,), each point's row in `pairs`, or in the user's own data
     pairs: Pairs | None = None
@@ -55,7 +84,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Sample:
-    """One training set."""
+    """One training set. Classes arrive as `class_code` gives them, and the targets of a density are all 0."""
 
     inputs: Points
     targets: Array  # (N, outputs), float64
@@ -66,6 +95,7 @@ class Sample:
 
     @property
     def labels(self) -> Array:
+        """Each point's class, counted from 0, (N,)."""
         return class_probabilities(self.targets).argmax(axis=1)
 
     def take(self, which: Array | slice) -> "Sample":

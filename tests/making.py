@@ -33,11 +33,12 @@ def table_study(path):
     return study(dataset={"kind": "table", "file": str(path), "target": "y"}, replicates=3)
 
 
-def sample_of(inputs, targets, classes=0, scenery="plane"):
+def sample_of(inputs, targets, classes=0):
     inputs = np.asarray(inputs)
     inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(float).reshape(len(inputs), -1)
     targets = np.asarray(targets, float).reshape(len(inputs), -1)
-    return Sample(Points(inputs), targets, Domain(scenery, *inputs.shape, classes=classes))
+    task, kind = "classification" if classes else "regression", "pixels" if inputs.dtype == np.uint8 else "coordinates"
+    return Sample(Points(inputs), targets, Domain(task, *inputs.shape, classes=classes, inputs=kind))
 
 
 def predict(settings, sample, queries, seed=0):

@@ -11,7 +11,7 @@ from bvdesk.data.tables.arrays import frame_of
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.options import ColumnType
 from bvdesk.learners import build_learner
-from bvdesk.learners.own import Held, OwnModel, seeds_of
+from bvdesk.learners.own import CallerObjects, OwnModel, seeds_of
 from bvdesk.study.study import Study
 
 USUAL_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
@@ -65,18 +65,24 @@ def own_study(
         raise SettingError("sweep", 'must name one parameter and its values, such as {"max_depth": [1, 2, 4]}.')
     frame = frame_of(inputs, outcome, groups, TASKS[task or _task_of(next(iter(named.values()), None))])
     parameter, choices, described = _sweep(sweep) if sweep else ("", {}, None)
+    needs_probabilities = bool(frame.classes) and str(options.get("loss")).strip().lower() in ("log", "squared")
+    original_inputs, classes = frame.original
     series = []
     for name, model in named.items():
         if parameter:
             _check_parameter(model, str(name), parameter)
-        soft = bool(frame.classes) and str(options.get("loss")).lower() in ("log", "squared")
-        if soft and not hasattr(model, "predict_proba"):
+        if needs_probabilities and not hasattr(model, "predict_proba"):
             raise SettingError(
-                "loss", f"{shown(options['loss'])} needs probabilities, and {name} has no predict_proba."
+                "loss",
+                f"{shown(options['loss'])} needs probabilities, and {name} has no predict_proba. "
+                'Use loss="zero-one", or wrap the model in CalibratedClassifierCV.',
             )
-        held = Held(model, frame.original, choices)
         learner = OwnModel(
-            name=str(name), seeding=_seeding(str(name), model), parameter=parameter, soft=soft, held=held
+            name=str(name),
+            seeding=_seeding(str(name), model),
+            parameter=parameter,
+            use_probabilities=needs_probabilities,
+            caller=CallerObjects(model, original_inputs, classes, choices),
         )
         series.append({"learner": dict(learner), "sweep": described})
     return Study.parse(

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bvdesk.cli.output import progress_line, run_and_report, warnings_as_notes
+from bvdesk.cli.output import progress_line, report_plugin_problems, run_and_report, warnings_as_notes
 from bvdesk.core.errors import InputError
 from bvdesk.version import __version__
 
@@ -62,6 +62,7 @@ def presets() -> None:
     """List the built-in studies."""
     from bvdesk import api
 
+    report_plugin_problems()
     titles = api.presets()
     for name, title in titles.items():
         click.echo(f"{name:<{max(map(len, titles))}}  {title}")
@@ -91,7 +92,7 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
     "--learner",
     multiple=True,
     metavar="KIND",
-    help="tree (the default), knn, ridge, logistic, forest, boosting, svm ... Repeat it to compare.",
+    help="tree (the default), knn, ridge, logistic, forest, boosting, svm, a plug-in's ... Repeat it to compare.",
 )
 @click.option("--sweep", metavar="NAME=V1,V2,...", help="In place of the learner's usual sweep.")
 @click.option("--group", metavar="COLUMN", help="Rows with the same value here stay together.")
@@ -182,6 +183,7 @@ def self_test() -> None:
     """Exercise the window, every learner and every export. Exits with 0 if all work."""
     from bvdesk.gui import self_test
 
+    report_plugin_problems()
     sys.exit(0 if self_test.self_test(click.echo) else 1)
 
 

@@ -47,12 +47,20 @@ def warnings_as_notes() -> Iterator[None]:
         click.echo(str(warning.message), err=True)
 
 
+def report_plugin_problems() -> None:
+    from bvdesk.learners import plugin_problems
+
+    for problem in plugin_problems():
+        click.echo(problem, err=True)
+
+
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
     from bvdesk.execution.remote import cluster
     from bvdesk.execution.runner import Run
     from bvdesk.storage import tables
     from bvdesk.storage.saved import save_result
 
+    report_plugin_problems()
     if out and out.suffix.lower() != ".bvd":
         raise InputError(f"--out saves a result, so its name must end in .bvd, unlike {out.name}. See `bvdesk export`.")
     if out:

@@ -18,7 +18,7 @@ def plan(study: Study) -> list[Tally | RoundTally]:
             setting, values = learner.candidates() or (None, ())
             rivals = [learner.changed(setting, value) for value in values] if setting else [learner]
             slots.append(Slot(number, step, range(len(variants), len(variants) + len(rivals)), setting))
-            variants += rivals
+            variants += [each.for_loss(study.options.loss) for each in rivals]
     tables, known = [], []
     for dataset, (variants, slots) in by_dataset.items():
         if isinstance(dataset, Table):

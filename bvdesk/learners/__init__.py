@@ -1,8 +1,10 @@
-"""The learners. A new one is a module and a line here. A dataset's default is the first that suits it."""
+"""The learners. A built-in one is a module and a line here. A dataset's default is the first that suits it."""
 
-from bvdesk.learners.base import LEARNERS, Fit, Learner, build_learner, learners_for, register
+from bvdesk.learners.base import Fit, Learner
+from bvdesk.learners.missing import stand_in_if_missing
+from bvdesk.learners.registry import LEARNERS, build_learner, learners_for, plugin_problems, register
 
-__all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for"]
+__all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for", "plugin_problems", "stand_in_if_missing"]
 
 register("builtin.histogram", "Histogram")
 register("builtin.knn", "NearestNeighbours")
@@ -20,5 +22,6 @@ register("builtin.forest", "Forest")
 register("builtin.boosting", "Boosting")
 register("builtin.svm", "SupportVectors")
 register("own", "OwnModel")
+register("missing", "MissingLearner")
 register("builtin.cross_validated", "CrossValidated")
 register("builtin.bagging", "Bagging")

@@ -2,18 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import Any, ClassVar
+from inspect import get_annotations
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.settings import Settings, kind_in, listed, registry, section, specs
-from bvdesk.samples import Array, Domain, Points, Sample
+from bvdesk.core.settings import Settings, Spec, listed, specs
+from bvdesk.samples import Array, Domain, Points, Sample, Task
 
-DEEPEST = 2
-LEARNERS: dict[str, type["Learner"]] = {}
+LABEL_LOSSES = ("zero-one", "domingos")  # they look only at the class that a fit decides on
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,34 @@ class Fit:
 
 
 class Learner(Settings):
+    """A learning algorithm with its settings. A subclass needs a default for `kind`, and `fit`.
+
+    Its other pydantic fields are its settings, from which come its form, its sweeps and its keys in a study file.
+
+    Attributes
+    ----------
+    kind : str
+        Its name in a study file, in lower case.
+    title : str
+        Its name in the window; by default, that of the class.
+    tasks : tuple of {"regression", "classification", "density"}
+        What it can learn.
+    max_dimensions : int or None
+        The most inputs that it takes.
+    gives_probabilities : bool
+        Whether its answers for classes estimate their probabilities. Log loss needs them.
+    gives_scores : bool
+        Failing that, whether they are at least real numbers on the class code. Squared loss needs one or the other.
+    interruptible : bool
+        Whether a fit is short, or calls `checkpoint` often. If not, the window fits it in a process that Stop can end.
+    """
+
     title: ClassVar[str]
-    sceneries: ClassVar[tuple[str, ...]]  # the datasets that it suits
+    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
+    max_dimensions: ClassVar[int | None] = None
+    gives_probabilities: ClassVar[bool] = True
+    gives_scores: ClassVar[bool] = False
+    interruptible: ClassVar[bool] = False
     wants: ClassVar[dict[str, Any]] = {}  # defaults of its own for the dataset's settings
     slow_imports: ClassVar[tuple[str, ...]] = ()  # modules that the gallery loads while its entry is being read
     offered_to_users: ClassVar[bool] = True
@@ -46,9 +72,20 @@ class Learner(Settings):
     kind: str
 
     @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Fills in the words that an author left out. Forms show only the settings that have a description."""
+        super().__pydantic_init_subclass__(**options)
+        if "title" not in vars(cls) and ("kind" in get_annotations(cls) or not hasattr(cls, "title")):
+            cls.title = cls.__name__
+        for name, setting in cls.model_fields.items():
+            if cls.offered_to_users and name != "kind" and not setting.description:
+                setting.title = setting.title or name.replace("_", " ").capitalize()
+                setting.description = f"{setting.title}."
+
+    @classmethod
     def suits(cls, domain: Domain) -> bool:
-        one_input = domain.scenery == "table" and domain.dimensions == 1 and not domain.classes
-        return domain.scenery in cls.sceneries or (one_input and "curve" in cls.sceneries)
+        """Whether it can run on the dataset."""
+        return domain.task in cls.tasks and (cls.max_dimensions is None or domain.dimensions <= cls.max_dimensions)
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
@@ -64,9 +101,25 @@ class Learner(Settings):
         """Settings of which only some choices suit the dataset."""
         return {}
 
-    @abstractmethod
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        """Values worth trying, by setting. The first is the learner's main control of smoothing."""
+        """Values worth trying, by setting. The first is the learner's main control of smoothing.
+
+        By default, a few values around that of each numeric setting.
+        """
+        proposed = {name: self._values_around(name, spec) for name, spec in self.numeric_specs().items()}
+        return {name: values for name, values in proposed.items() if len(values) > 1}
+
+    def _values_around(self, name: str, spec: Spec) -> list[float]:
+        factors = (0.25, 0.5, 1, 2, 4) if spec.type is int else (0.1, 0.3, 1, 3, 10)
+        nearby = np.multiply(self.value_of(name) or 1, factors)
+        bounded = nearby.clip(spec.minimum, np.inf if spec.maximum is None else spec.maximum)
+        rounded = {round(value) if spec.type is int else float(f"{value:.6g}") for value in bounded}
+        allowed = []
+        for value in sorted(rounded):
+            with suppress(SettingError):
+                self.changed(name, value)
+                allowed.append(value)
+        return allowed
 
     def check(self, domain: Domain) -> None:
         """Raise SettingError if a setting does not suit the dataset."""
@@ -77,10 +130,22 @@ class Learner(Settings):
     def check_ready(self) -> None:
         """Raise InputError if it can be shown, but not run."""
 
-    @property
-    def interruptible(self) -> bool:
-        """Whether a fit calls `checkpoint` often. If not, the window fits it in a process that Stop can end."""
-        return True
+    def check_loss(self, loss: str, domain: Domain) -> None:
+        """Raise SettingError if the loss would take its answers for probabilities, which they are not."""
+        if domain.task != "classification" or self.gives_probabilities:
+            return
+        usable = ("zero-one", "squared") if self.gives_scores else ("zero-one",)
+        if loss not in (*LABEL_LOSSES, *usable):
+            losses = " or ".join(f'"{name}"' for name in usable)
+            raise SettingError(
+                "loss",
+                f'"{loss}" needs probabilities, and {self.describe()} gives none. '
+                f"Use the loss {losses}, or a learner that gives them, such as logistic regression or a forest.",
+            )
+
+    def for_loss(self, loss: str) -> Self:
+        """The learner to fit under this loss, if what it should answer depends on that."""
+        return self
 
     @property
     def needs_pairs(self) -> bool:
@@ -111,7 +176,23 @@ class Learner(Settings):
         return []
 
     @abstractmethod
-    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit: ...
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        """Train on one sample, and answer the queries.
+
+        Parameters
+        ----------
+        sample : Sample
+            Inputs (N, dimensions) and targets (N, outputs).
+        queries : Points
+            Where to answer, (queries, dimensions).
+        random : numpy.random.Generator
+            The source of all the fit's randomness.
+
+        Returns
+        -------
+        Fit
+            Its values are (queries, outputs): estimates of the targets, or of the density.
+        """
 
     def fit_sweep(
         self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
@@ -139,32 +220,3 @@ class SweepingLearner(Learner):
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         return self.fit_sweep([getattr(self, self.swept_at_once)], sample, queries, random)[0]
-
-
-def register(module: str, name: str) -> None:
-    LEARNERS.update(registry(getattr(import_module(f"bvdesk.learners.{module}"), name)))
-
-
-def learners_for(domain: Domain) -> dict[str, type[Learner]]:
-    return {kind: cls for kind, cls in LEARNERS.items() if cls.offered_to_users and cls.suits(domain)}
-
-
-def build_learner(given: Mapping[str, Any], domain: Domain, depth: int = 0) -> Learner:
-    cls = kind_in(LEARNERS, given)
-    if not cls.suits(domain):
-        raise SettingError(
-            "kind", f'"{given["kind"]}" does not suit this dataset; use one of {listed(learners_for(domain))}.'
-        )
-    values = cls.completed(given, domain)
-    for name, spec in specs(cls).items():
-        if spec.type is Learner:
-            if depth == DEEPEST:
-                raise SettingError(name, f"may be wrapped at most {DEEPEST} times.")
-            if isinstance(values[name], Learner):
-                continue
-            inner = section({"kind": values[name]} if isinstance(values[name], str) else values[name], name)
-            try:
-                values[name] = build_learner(inner, domain, depth + 1)
-            except SettingError as error:
-                raise error.inside(name) from None
-    return cls.parse(values)

@@ -1,54 +1,67 @@
-"""The part shared by scikit-learn's models."""
+"""A learner that is made of a scikit-learn model."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from pydantic import PrivateAttr
 
-from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Points, Sample, class_code
+from bvdesk.learners.adapter import Adapter
+from bvdesk.learners.base import LABEL_LOSSES, Fit, Learner
+from bvdesk.samples import Array, Points, Sample, class_code
 
 
 class Estimator(Learner):
-    """Subclasses import scikit-learn in `build`, since it is slow to load."""
+    """A subclass needs only `build`. So that settings suit any unit, coordinates and numeric targets are standardised.
 
-    sceneries: ClassVar[tuple[str, ...]] = ("table",)
+    Classes are answered by `predict_proba`. A model without it answers by `predict` under a 0-1 loss, and otherwise by
+    `margins`, if the learner `gives_scores`.
+    """
+
+    _labels_suffice: bool = PrivateAttr(False)
 
     @abstractmethod
-    def build(self, classes: bool, seed: int) -> Any: ...
+    def build(self, classes: bool, seed: int) -> Any:
+        """An unfitted classifier if `classes`, and otherwise a regressor. Import scikit-learn here: it is slow to load."""
+
+    def margins(self, model: Any, queries: Array) -> Array:
+        """A fitted classifier's scores, whose targets are ±1: (queries,) for two classes, or (queries, classes)."""
+        return model.decision_function(queries)
+
+    def for_loss(self, loss: str) -> Self:
+        learner = self.model_copy()
+        learner._labels_suffice = loss in LABEL_LOSSES
+        return learner
+
+    def changed(self, name: str, value: object) -> Self:
+        learner = super().changed(name, value)
+        learner._labels_suffice = self._labels_suffice
+        return learner
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        model, inputs = self.build(sample.domain.classes > 0, int(random.integers(2**31))), sample.inputs.values
-        with one_openmp_thread():
-            if not sample.domain.classes:
-                centre, scale = sample.targets.mean(), sample.targets.std() or 1.0  # so that settings suit any unit
-                return Fit(
-                    model.fit(inputs, (sample.targets[:, 0] - centre) / scale).predict(queries.values)[:, None] * scale
-                    + centre
-                )
-            labels, probabilities = sample.labels, np.zeros((len(queries), sample.domain.classes))
-            if not np.ptp(labels):
-                probabilities[:, labels[0]] = 1
-            elif hasattr(model.fit(inputs, labels), "predict_proba"):
-                probabilities[:, model.classes_] = model.predict_proba(queries.values)
-            else:
-                probabilities[np.arange(len(queries)), model.predict(queries.values)] = 1
-            return Fit(class_code(probabilities))
+        classes = sample.domain.classes
+        model = self.build(classes > 0, int(random.integers(2**31)))
+        adapter = Adapter(model, self.describe(), np.arange(classes))
+        inputs, asked = _features(sample, queries)
+        if not classes:
+            centre, scale = sample.targets.mean(), sample.targets.std() or 1.0
+            adapter.fit(inputs, (sample.targets[:, 0] - centre) / scale)
+            return Fit(adapter.numbers(asked) * scale + centre)
+        labels = sample.labels
+        if not np.ptp(labels):  # most classifiers refuse a single class
+            return Fit(class_code(np.eye(classes)[np.full(len(queries), labels[0])]))
+        adapter.fit(inputs, labels)
+        if self._labels_suffice and not hasattr(model, "predict_proba"):
+            return Fit(adapter.labels(asked))
+        if self.gives_scores and not hasattr(model, "predict_proba"):
+            return Fit(adapter.scores(asked, self.margins))
+        return Fit(adapter.probabilities(asked))
 
 
-@cache
-def _openmp() -> ThreadpoolController:
-    import sklearn.ensemble  # noqa: F401  (its OpenMP must be loaded to be found)
-
-    return ThreadpoolController().select(user_api="openmp")
-
-
-@contextmanager
-def one_openmp_thread() -> Iterator[None]:
-    """The workers already fill the cores. The limit belongs to the calling thread."""
-    with _openmp().limit(limits=1):
-        yield
+def _features(sample: Sample, queries: Points) -> tuple[Array, Array]:
+    """The training inputs and the queries, as floats. Coordinates are standardised by the training set alone."""
+    inputs, asked = np.asarray(sample.inputs.values, float), np.asarray(queries.values, float)
+    if sample.domain.inputs != "coordinates":
+        return inputs, asked
+    centre, scale = inputs.mean(axis=0), np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), 1.0)
+    return (inputs - centre) / scale, (asked - centre) / scale

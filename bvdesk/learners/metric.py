@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -18,8 +18,6 @@ BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever 
 
 
 class MetricLearner(SweepingLearner):
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
-
     metric: Literal["euclidean", "hamming", "elastic"] = Field(
         "euclidean",
         title="Distance",
@@ -28,11 +26,11 @@ class MetricLearner(SweepingLearner):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        return {"metric": "hamming"} if domain.scenery == "digits" else {}
+        return {"metric": "hamming"} if domain.inputs == "pixels" else {}
 
     @classmethod
     def offered(cls, domain: Domain) -> dict[str, tuple[str, ...]]:
-        return {} if domain.scenery == "digits" else {"metric": ("euclidean",)}
+        return {} if domain.inputs == "pixels" else {"metric": ("euclidean",)}
 
     @property
     def needs_pairs(self) -> bool:

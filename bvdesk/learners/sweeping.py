@@ -8,6 +8,7 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.learners.base import Fit, Learner
+from bvdesk.learners.checking import checked_fit, checked_sweep
 from bvdesk.samples import Array, Points, Sample
 
 
@@ -24,13 +25,13 @@ class Family:
         checkpoint()
         random = np.random.default_rng(seed)
         if self.values:
-            return self.learner.fit_sweep(self.values, sample, queries, random)
-        return [self.learner.fit(sample, queries, random)]
+            return checked_sweep(self.learner, self.values, sample, queries, random)
+        return [checked_fit(self.learner, sample, queries, random)]
 
     def left_out(self, sample: Sample, seed: np.random.SeedSequence) -> list[Array] | None:
         """Each variant's leave-one-out answers, if the learner has a shortcut to them."""
         checkpoint()
-        if not self.learner.has_shortcut or sample.domain.scenery == "density":
+        if not self.learner.has_shortcut or sample.domain.task == "density":
             return None
         if self.values:
             return list(self.learner.left_out_sweep(self.values, sample))

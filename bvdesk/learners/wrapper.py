@@ -1,25 +1,44 @@
 """The part shared by learners that are built around another."""
 
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings
-from bvdesk.learners.base import Learner, learners_for
-from bvdesk.samples import Domain
+from bvdesk.learners.base import Learner
+from bvdesk.learners.registry import learners_for
+from bvdesk.samples import Domain, Task
 
 
 class Wrapper(Learner):
-    learner: Learner = Field(title="Of", description="The learner inside.")
+    """It can do what the learner inside it can."""
 
-    @classmethod
-    def suits(cls, domain: Domain) -> bool:
-        return True
+    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
+
+    learner: Learner = Field(title="Of", description="The learner inside.")
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
         return {"learner": {"kind": next(iter(learners_for(domain)))}}
+
+    @property
+    def gives_probabilities(self) -> bool:  # type: ignore[override]
+        return self.learner.gives_probabilities
+
+    @property
+    def gives_scores(self) -> bool:  # type: ignore[override]
+        return self.learner.gives_scores
+
+    @property
+    def interruptible(self) -> bool:  # type: ignore[override]
+        return self.learner.interruptible
+
+    def for_loss(self, loss: str) -> Self:
+        return self.model_copy(update={"learner": self.learner.for_loss(loss)})
+
+    def check_ready(self) -> None:
+        self.learner.check_ready()
 
     @property
     def needs_pairs(self) -> bool:

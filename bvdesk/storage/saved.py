@@ -15,6 +15,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE, check_readable
 from bvdesk.core.writing import Inputs, replacing
 from bvdesk.data.tables.dataset import Table
+from bvdesk.learners import stand_in_if_missing
 from bvdesk.results.result import Result
 from bvdesk.samples import Array
 from bvdesk.storage import frames
@@ -116,6 +117,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Result:
     get = cache(partial(_array, archive))
     data_files: list[Path] = []
     for number, series in enumerate(index["study"].get("series", [index["study"]])):
+        series["learner"] = stand_in_if_missing(series)
         if str(series["dataset"]["kind"]).lower() == "table":  # from the file itself, never from the path that it names
             series["dataset"]["contents"] = frames.restored(index["tables"][number], get)
         if file := series["dataset"].get("file"):

@@ -128,8 +128,9 @@ class Series:
                 "loss", f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
             )
 
-    def check_ready(self) -> None:
+    def check_ready(self, options: Options) -> None:
         self.learner.check_ready()
+        self.learner.check_loss(options.loss, self.dataset.domain)
         for dataset in dict.fromkeys(dataset for dataset, _ in self.steps):
             with self._blaming("dataset"):
                 dataset.check()
@@ -245,7 +246,7 @@ class Study:
 
     def check_ready(self) -> None:
         for series in self.series:
-            series.check_ready()
+            series.check_ready(self.options)
 
     def mapping(self) -> dict[str, Any]:
         """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""

@@ -19,7 +19,6 @@ class Shaky(Learner):
     """The mean target, plus noise of its own. A whole learner, as docs/add-a-learner.md describes."""
 
     title: ClassVar[str] = "Shaky"
-    sceneries: ClassVar[tuple[str, ...]] = ("curve",)
 
     kind: Literal["shaky"] = "shaky"
     shake: float = Field(0.3, ge=0, le=9, title="Shake", description="The standard deviation of its own noise.")

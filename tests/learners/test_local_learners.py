@@ -33,7 +33,7 @@ def test_a_sweep_of_k_shares_ties_as_the_plain_version_does(size, seed, images):
         if images
         else random.integers(0, 4, (size + 25, 2)) * 1.0
     )
-    sample = sample_of(points[:size], random.random((size, 2)), scenery="digits" if images else "plane")
+    sample = sample_of(points[:size], random.random((size, 2)))
     ks = sorted(set(random.integers(1, size + 1, 3).tolist()))
     fits = build_learner({"kind": "knn"}, sample.domain).fit_sweep(ks, sample, Points(points[size:]), random)
     for k, fit in zip(ks, fits, strict=True):
@@ -64,13 +64,13 @@ def test_parzen_equals_its_formula(metric, bandwidth):
     count = cdist(images[50:], images[:50], "sqeuclidean")
     weights = np.exp(-count / (2 * bandwidth**2) if metric == "euclidean" else -count / bandwidth)
     settings = {"kind": "parzen", "bandwidth": bandwidth, "metric": metric}
-    found = predict(settings, sample_of(images[:50], y, scenery="digits"), images[50:])
+    found = predict(settings, sample_of(images[:50], y), images[50:])
     np.testing.assert_allclose(found, weights @ y / weights.sum(axis=1, keepdims=True), atol=1e-9)
 
 
 def test_a_tiny_bandwidth_gives_the_nearest_target():
     images = (np.arange(256) < np.array([[80], [90], [0]])).astype(np.uint8)
-    sample = sample_of(images[:2], [0.25, 7], scenery="digits")
+    sample = sample_of(images[:2], [0.25, 7])
     assert predict({"kind": "parzen", "bandwidth": 0.1}, sample, images[2:]) == pytest.approx(0.25)
 
 

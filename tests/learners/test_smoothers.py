@@ -14,7 +14,7 @@ X, Y = np.sort(RANDOM.uniform(-1, 1, 25)), RANDOM.normal(size=25)
 
 
 def curve(x, y):
-    return sample_of(x, y, scenery="curve")
+    return sample_of(x, y)
 
 
 @pytest.mark.parametrize("smoothing", [0, 1e-6, 1e-2, 10])

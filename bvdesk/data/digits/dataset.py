@@ -40,7 +40,7 @@ class Digits(Dataset):
 
     @property
     def domain(self) -> Domain:
-        return Domain("digits", self.size, PIXELS, classes=10)
+        return Domain("classification", self.size, PIXELS, classes=10, inputs="pixels", scenery="digits")
 
     @property
     def evaluation_size(self) -> int:

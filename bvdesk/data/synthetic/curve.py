@@ -46,7 +46,7 @@ class Curve(Dataset):
 
     @property
     def domain(self) -> Domain:
-        return Domain("curve", self.size, 1, extent=FUNCTIONS[self.function][1])
+        return Domain("regression", self.size, 1, extent=FUNCTIONS[self.function][1], scenery="curve")
 
     @property
     def evaluation_size(self) -> int:

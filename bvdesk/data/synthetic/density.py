@@ -34,7 +34,7 @@ class Density(Dataset):
 
     @property
     def domain(self) -> Domain:
-        return Domain("density", self.size, self.dimensions, extent=(0, 1))
+        return Domain("density", self.size, self.dimensions, extent=(0, 1), scenery="density")
 
     @property
     def evaluation_size(self) -> int:

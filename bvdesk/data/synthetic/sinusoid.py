@@ -66,7 +66,7 @@ class Sinusoid(Dataset):
 
     @property
     def domain(self) -> Domain:
-        return Domain("plane", self.size, 2 + self.extra_inputs, classes=2, ambiguous=self.ambiguous)
+        return Domain("classification", self.size, 2 + self.extra_inputs, classes=2, ambiguous=self.ambiguous)
 
     @property
     def evaluation_size(self) -> int:

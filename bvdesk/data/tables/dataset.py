@@ -12,7 +12,7 @@ from bvdesk.data.base import Dataset, Problem, Shapes
 from bvdesk.data.tables.frame import ONE_HOT, Frame
 from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
-from bvdesk.samples import Domain
+from bvdesk.samples import Domain, Task
 
 TYPES = get_args(ColumnType)
 FOLDS = 5  # each round holds out one of these
@@ -120,7 +120,9 @@ class Table(Dataset):
     @property
     def domain(self) -> Domain:
         dimensions = sum(min(count, ONE_HOT) or 1 for count in self.frame.categories)
-        return Domain("table", self.size or self.largest, dimensions, len(self.frame.classes), extent=(-2, 2))
+        size, classes = self.size or self.largest, len(self.frame.classes)
+        task: Task = "classification" if classes else "regression"
+        return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised", scenery="table")
 
     @property
     def evaluation_size(self) -> int:

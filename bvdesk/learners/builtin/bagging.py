@@ -8,6 +8,7 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.learners.base import Fit, SweepingLearner
+from bvdesk.learners.checking import checked_fit
 from bvdesk.learners.wrapper import Wrapper
 from bvdesk.samples import Domain, Points, Sample
 
@@ -36,7 +37,8 @@ class Bagging(Wrapper, SweepingLearner):
         for count in range(1, values[-1] + 1):
             checkpoint()
             own = np.random.default_rng(random.integers(2**63))
-            member = self.learner.fit(sample.take(own.integers(len(sample), size=len(sample))), queries, own)
+            bootstrap = sample.take(own.integers(len(sample), size=len(sample)))
+            member = checked_fit(self.learner, bootstrap, queries, own)
             mean = mean + (member.values - mean) / count
             flags |= dict.fromkeys(member.flags)
             if count in values:

@@ -21,7 +21,14 @@ class Boosting(Estimator):
         0.1, ge=1e-4, le=1, title="Learning rate", description="The share of each tree that is added."
     )
 
+    @classmethod
+    def defaults(cls, domain: Domain) -> dict[str, Any]:
+        """Images are dear: each step grows a tree for every class, over hundreds of pixels."""
+        return {"trees": 20, "max_depth": 2, "learning_rate": 0.3} if domain.inputs == "pixels" else {}
+
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        if domain.inputs == "pixels":
+            return {"trees": (1, 3, 10, 30), "max_depth": (1, 2, 3, 4)}
         return {"trees": (3, 10, 30, 100, 200), "max_depth": (1, 2, 3, 4, 6, 8)}
 
     def build(self, classes: bool, seed: int) -> Any:

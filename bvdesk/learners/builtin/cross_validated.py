@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +11,7 @@ from pydantic import Field
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import RARE, Spec, unknown
 from bvdesk.learners.base import Choice, Fit, Learner
+from bvdesk.learners.checking import checked_fit
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.learners.wrapper import Wrapper
 from bvdesk.samples import Array, Domain, Points, Sample
@@ -51,20 +52,20 @@ class CrossValidated(Wrapper):
         return {"learner." + self._parameter(domain), *super().overruled(domain)}
 
     def scratch_bytes(self, domain: Domain) -> float:
-        return max(variant.scratch_bytes(domain) for variant in _rivals(self, domain)[1])
+        return max(variant.scratch_bytes(domain) for variant in _candidates(self, domain).variants)
 
     def check(self, domain: Domain) -> None:
-        for variant in _rivals(self, domain)[1]:
+        for variant in _candidates(self, domain).variants:
             Wrapper.check(self.model_copy(update={"learner": variant}), self._smaller(domain))
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        values, variants, groups = _rivals(self, sample.domain)
+        values, variants, groups = _candidates(self, sample.domain)
         seed = np.random.SeedSequence(random.integers(2**63))
         errors = np.empty(len(variants))
         for family in groups:
             errors[list(family.places)] = [_error(answers, sample) for answers in self._left_out(family, sample, seed)]
         best = int(np.nan_to_num(errors, nan=np.inf).argmin())
-        fit = variants[best].fit(sample, queries, np.random.default_rng(seed))
+        fit = checked_fit(variants[best], sample, queries, np.random.default_rng(seed))
         return replace(fit, choice=Choice(self._parameter(sample.domain), values, best))
 
     def _left_out(self, family: Family, sample: Sample, seed: np.random.SeedSequence) -> list[Array]:
@@ -81,12 +82,18 @@ class CrossValidated(Wrapper):
         return self.parameter.strip().lower() or next(iter(self.learner.proposed_sweeps(domain)), "")
 
     def _smaller(self, domain: Domain) -> Domain:
-        exact = domain.scenery != "density" and self.learner.has_shortcut
+        exact = domain.task != "density" and self.learner.has_shortcut
         return replace(domain, size=domain.size - (1 if exact else -(-domain.size // self.folds)))
 
 
+class _Candidates(NamedTuple):
+    values: tuple[float, ...]  # of the setting that is chosen
+    variants: list[Learner]  # one for each value
+    families: list[Family]
+
+
 @lru_cache(maxsize=64)
-def _rivals(chooser: CrossValidated, domain: Domain) -> tuple[tuple[float, ...], list[Learner], list[Family]]:
+def _candidates(chooser: CrossValidated, domain: Domain) -> _Candidates:
     name, inner = chooser._parameter(domain), chooser.learner
     numeric: dict[str, Spec] = inner.numeric_specs()
     if name not in numeric:
@@ -100,10 +107,10 @@ def _rivals(chooser: CrossValidated, domain: Domain) -> tuple[tuple[float, ...],
         variants = [inner.changed(name, value) for value in values]
     except SettingError as error:
         raise SettingError("values", f"{error.key} {error.problem}") from None
-    return values, variants, families(variants)
+    return _Candidates(values, variants, families(variants))
 
 
 def _error(answers: Array, sample: Sample) -> float:
-    if sample.domain.scenery == "density":
+    if sample.domain.task == "density":
         return float(-np.log(np.maximum(answers, 1e-300)).mean())
     return float(((answers - sample.targets) ** 2).sum())

@@ -14,7 +14,7 @@ class Fourier(LinearLearner):
     """Least squares on a constant, x₂, and sines and cosines of x₁. It assumes that the task repeats with a known period."""
 
     title: ClassVar[str] = "Fourier"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "curve")
+    interruptible: ClassVar[bool] = True
 
     kind: Literal["fourier"] = "fourier"
     period: float = Field(
@@ -23,8 +23,13 @@ class Fourier(LinearLearner):
     harmonics: int = Field(1, ge=0, le=250, title="Harmonics", description="More harmonics: less bias, more variance.")
 
     @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        """Among several features or pixels, none is the x₁ along which a task could repeat."""
+        return super().suits(domain) and (domain.dimensions == 1 or domain.inputs == "coordinates")
+
+    @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        return {"period": domain.extent[1] - domain.extent[0], "harmonics": 3} if domain.scenery != "plane" else {}
+        return {"period": domain.span, "harmonics": 3} if domain.dimensions == 1 else {}
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"harmonics": range(11), "period": [self.period * step / 8 for step in range(4, 17)]}

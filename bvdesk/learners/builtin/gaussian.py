@@ -7,14 +7,15 @@ import numpy as np
 
 from bvdesk.core.errors import SettingError
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Domain, Points, Sample
+from bvdesk.samples import Domain, Points, Sample, Task
 
 
 class Gaussian(Learner):
     """The Gaussian of maximum likelihood. It has little variance, and as much bias as the truth is not Gaussian."""
 
     title: ClassVar[str] = "One Gaussian"
-    sceneries: ClassVar[tuple[str, ...]] = ("density",)
+    tasks: ClassVar[tuple[Task, ...]] = ("density",)
+    interruptible: ClassVar[bool] = True
 
     kind: Literal["gaussian"] = "gaussian"
 

@@ -7,14 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Array, Domain, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample, Task
 
 
 class Histogram(Learner):
     """Counts the samples in equal cells."""
 
     title: ClassVar[str] = "Histogram"
-    sceneries: ClassVar[tuple[str, ...]] = ("density",)
+    tasks: ClassVar[tuple[Task, ...]] = ("density",)
+    interruptible: ClassVar[bool] = True
 
     kind: Literal["histogram"] = "histogram"
     bins: int = Field(

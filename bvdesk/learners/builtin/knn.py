@@ -23,15 +23,17 @@ class NearestNeighbours(MetricLearner):
     """Averages the targets of the k closest training points."""
 
     title: ClassVar[str] = "Nearest neighbours"
+    interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "k"
 
     kind: Literal["knn"] = "knn"
     k: int = Field(5, ge=1, le=5000, title="Neighbours k", description="More neighbours: more bias, less variance.")
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        if domain.scenery == "table":
+        if domain.inputs == "standardised":
             return {"k": [k for k in (1, 2, 3, 5, 10, 20, 50, 100) if k == 1 or 2 * k <= domain.size]}
-        return {"k": range(1, 1 + min(domain.size, 10 if domain.scenery == "plane" else 20))}
+        largest = 10 if domain.inputs == "coordinates" and domain.task == "classification" else 20
+        return {"k": range(1, 1 + min(domain.size, largest))}
 
     def check(self, domain: Domain) -> None:
         super().check(domain)

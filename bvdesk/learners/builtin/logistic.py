@@ -6,22 +6,19 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Domain
+from bvdesk.samples import Domain, Task
 
 
 class Logistic(Estimator):
     """A linear classifier with a penalty on its weights."""
 
     title: ClassVar[str] = "Logistic regression"
+    tasks: ClassVar[tuple[Task, ...]] = ("classification",)
 
     kind: Literal["logistic"] = "logistic"
     c: float = Field(
         1, ge=1e-9, le=1e9, title="C", description="The inverse of the penalty. Larger: less bias, more variance."
     )
-
-    @classmethod
-    def suits(cls, domain: Domain) -> bool:
-        return super().suits(domain) and domain.classes > 0
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"c": (0.001, 0.01, 0.1, 1, 10, 100)}

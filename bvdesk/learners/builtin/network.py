@@ -24,7 +24,7 @@ class Network(SweepingLearner):
     """One hidden layer of tanh units, trained by full-batch gradient descent from small random weights."""
 
     title: ClassVar[str] = "Network"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
+    interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "iterations"
 
     kind: Literal["network"] = "network"
@@ -60,13 +60,13 @@ class Network(SweepingLearner):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        if domain.scenery == "digits":
+        if domain.inputs == "pixels":
             return {"gain": 0.1, "init_range": 0.1, "iterations": 1000}
-        if domain.scenery == "table":
+        if domain.inputs == "standardised":
             return {"gain": 0.05, "init_range": round(domain.dimensions**-0.5, 2), "iterations": 1000}
-        return (
-            {} if domain.scenery == "plane" else {"gain": 0.05, "init_range": 1.0}
-        )  # a linear output needs smaller steps
+        if domain.task == "regression":
+            return {"gain": 0.05, "init_range": 1.0}  # a linear output needs smaller steps
+        return {}
 
     @classmethod
     def completed(cls, given: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
@@ -78,10 +78,13 @@ class Network(SweepingLearner):
         return 4 * (4 * self.hidden * (domain.size + domain.dimensions) + gram)
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        widths: dict[str, Sequence[int]] = {
+            "coordinates": range(1, 16),
+            "standardised": (1, 2, 4, 8, 16),
+            "pixels": (2, 4, 6, 8, 12, 16, 20, 24),
+        }
         return {
-            "hidden": {"digits": (2, 4, 6, 8, 12, 16, 20, 24), "table": (1, 2, 4, 8, 16)}.get(
-                domain.scenery, range(1, 16)
-            ),
+            "hidden": widths[domain.inputs],
             "iterations": _one_two_five(10_000),
             "gain": (0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
             "weight_decay": (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1),

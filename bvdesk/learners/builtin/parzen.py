@@ -8,14 +8,15 @@ from pydantic import Field
 
 from bvdesk.kernels.parzen import window_means
 from bvdesk.learners.metric import MetricLearner
-from bvdesk.samples import Array, Domain, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample, Task
 
 
 class Parzen(MetricLearner):
     """Averages all the targets, with weights that fade with distance. For a density: a Gaussian on each sample."""
 
     title: ClassVar[str] = "Parzen windows"
-    sceneries: ClassVar[tuple[str, ...]] = (*MetricLearner.sceneries, "density")
+    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
+    interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "bandwidth"
 
     kind: Literal["parzen"] = "parzen"
@@ -25,31 +26,31 @@ class Parzen(MetricLearner):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        return super().defaults(domain) | {
-            "bandwidth": {"digits": 4, "plane": 0.5}.get(domain.scenery, np.ptp(domain.extent) / 20)
-        }
+        if domain.inputs == "pixels":
+            bandwidth = 4.0
+        elif domain.inputs == "coordinates" and domain.task == "classification":
+            bandwidth = 0.5
+        else:
+            bandwidth = domain.span / 20
+        return super().defaults(domain) | {"bandwidth": bandwidth}
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        if domain.scenery in ("curve", "density"):
-            return {
-                "bandwidth": [
-                    step * (domain.extent[1] - domain.extent[0]) / 1000
-                    for step in (2, 5, 10, 20, 30, 50, 70, 100, 200, 500)
-                ]
-            }
-        if domain.scenery == "table":
-            return {
-                "bandwidth": [round(step * domain.dimensions**0.5, 2) for step in (0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 1)]
-            }
+        return {"bandwidth": self._usual_bandwidths(domain)}
+
+    def _usual_bandwidths(self, domain: Domain) -> list[float]:
+        if domain.inputs == "standardised":
+            return [round(step * domain.dimensions**0.5, 2) for step in (0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 1)]
+        if domain.task != "classification":
+            return [step * domain.span / 1000 for step in (2, 5, 10, 20, 30, 50, 70, 100, 200, 500)]
         if self.metric == "elastic":
-            return {"bandwidth": [step / 20 for step in range(1, 13)]}
+            return [step / 20 for step in range(1, 13)]
         if self.metric == "hamming":
-            return {"bandwidth": [step / 2 for step in range(1, 21)]}
-        return {"bandwidth": [step / (4 if domain.scenery == "digits" else 10) for step in range(1, 13)]}
+            return [step / 2 for step in range(1, 21)]
+        return [step / (4 if domain.inputs == "pixels" else 10) for step in range(1, 13)]
 
     def means(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
         widths = np.array(values, float)
-        if sample.domain.scenery == "density":
+        if sample.domain.task == "density":
             return self._densities(widths, sample, queries)
         rates = 1 / (2 * widths**2) if self.metric == "euclidean" else 1 / widths  # exp(−u²/2), or exp(−u)
         centre = sample.targets.mean(axis=0)  # so that a large common offset costs no precision

@@ -14,7 +14,8 @@ class Polynomial(LinearLearner):
     """The polynomial of least squared error, in a Legendre basis. Degree 0 is the mean."""
 
     title: ClassVar[str] = "Polynomial"
-    sceneries: ClassVar[tuple[str, ...]] = ("curve",)
+    max_dimensions: ClassVar[int | None] = 1
+    interruptible: ClassVar[bool] = True
 
     kind: Literal["polynomial"] = "polynomial"
     degree: int = Field(3, ge=0, le=500, title="Degree", description="A higher degree: less bias, more variance.")

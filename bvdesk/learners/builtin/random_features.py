@@ -17,7 +17,7 @@ class RandomFeatures(LinearLearner):
     """Least squares on P random cosines. Past P = N many fits are exact, and it takes the one of least norm."""
 
     title: ClassVar[str] = "Random features"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
+    interruptible: ClassVar[bool] = True
     wants: ClassVar[dict[str, Any]] = {"judged": "between"}  # at its own inputs, every exact fit is the same
 
     kind: Literal["random_features"] = "random_features"
@@ -89,6 +89,8 @@ class _Cosines:
 
 def _usual_frequency(domain: Domain) -> float:
     """High enough to tell the training points apart, and low enough to say something between them."""
-    if domain.scenery == "curve":
-        return 2 * domain.size / (domain.extent[1] - domain.extent[0])
-    return {"digits": 0.1, "plane": 0.25 * domain.size**0.5}.get(domain.scenery, domain.dimensions**-0.5)
+    if domain.inputs == "pixels":
+        return 0.1
+    if domain.inputs == "standardised":
+        return domain.dimensions**-0.5
+    return 2 * domain.size / domain.span if domain.dimensions == 1 else 0.25 * domain.size**0.5

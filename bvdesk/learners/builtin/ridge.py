@@ -13,6 +13,8 @@ class Ridge(Estimator):
     """A linear model with a penalty on its weights."""
 
     title: ClassVar[str] = "Ridge regression"
+    gives_probabilities: ClassVar[bool] = False
+    gives_scores: ClassVar[bool] = True
 
     kind: Literal["ridge"] = "ridge"
     alpha: float = Field(1, ge=0, le=1e12, title="Penalty α", description="Larger: more bias, less variance.")

@@ -18,7 +18,8 @@ class Spline(Learner):
     """Minimises the squared errors plus λ times the integral of a squared derivative."""
 
     title: ClassVar[str] = "Smoothing spline"
-    sceneries: ClassVar[tuple[str, ...]] = ("curve",)
+    max_dimensions: ClassVar[int | None] = 1
+    interruptible: ClassVar[bool] = True
 
     kind: Literal["spline"] = "spline"
     smoothing: float = Field(
@@ -29,25 +30,28 @@ class Spline(Learner):
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        scale = (domain.extent[1] - domain.extent[0]) ** (2 * self.order - 1)
+        scale = domain.span ** (2 * self.order - 1)
         powers = range(-7, 1) if self.order == 2 else range(-3, 2)
         return {"smoothing": [float(f"{digit * scale * 10.0**power:.3g}") for power in powers for digit in (1, 3)]}
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        x, y, asked = sample.inputs.values[:, 0], sample.targets[:, 0], queries.values[:, 0]
+        x, asked = sample.inputs.values[:, 0], queries.values[:, 0]
+        return Fit(np.column_stack([self._curve(x, y, asked) for y in sample.targets.T]))
+
+    def _curve(self, x: Array, y: Array, asked: Array) -> Array:
+        """The spline of one output, at `asked`."""
         knots, groups, counts = np.unique(x, return_inverse=True, return_counts=True)
         smoothed = y - self._residuals(x, y)[0] if self.smoothing else y
         heights = np.bincount(groups, smoothed) / counts
         if self.order == 1 or len(knots) == 1:
-            return Fit(np.interp(asked, knots, heights)[:, None])
-        curve, inside = (
-            scipy.interpolate.CubicSpline(knots, heights, bc_type="natural"),
-            asked.clip(knots[0], knots[-1]),
-        )
-        return Fit((curve(inside) + curve(inside, 1) * (asked - inside))[:, None])  # straight beyond the data
+            return np.interp(asked, knots, heights)
+        curve = scipy.interpolate.CubicSpline(knots, heights, bc_type="natural")
+        inside = asked.clip(knots[0], knots[-1])
+        return curve(inside) + curve(inside, 1) * (asked - inside)  # straight beyond the data
 
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
-        return sample.targets - self._residuals(sample.inputs.values[:, 0], sample.targets[:, 0])[1][:, None]
+        x = sample.inputs.values[:, 0]
+        return sample.targets - np.column_stack([self._residuals(x, y)[1] for y in sample.targets.T])
 
     def _residuals(self, x: Array, y: Array) -> tuple[Array, Array]:
         """Those of the fit, λPy, and those of each point when it is left out, Py / diag P.

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
+import numpy as np
 from pydantic import Field
 
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Domain
+from bvdesk.samples import Array, Domain
+
+SLIGHTEST = 1e-6  # share of a class in a pair, which keeps the odds finite
 
 
 class SupportVectors(Estimator):
     """A support vector machine with a Gaussian kernel. Its time grows with the square of the rows."""
 
     title: ClassVar[str] = "SVM"
+    gives_probabilities: ClassVar[bool] = False
+    gives_scores: ClassVar[bool] = True
 
     kind: Literal["svm"] = "svm"
     c: float = Field(
@@ -28,10 +33,34 @@ class SupportVectors(Estimator):
         json_schema_extra=AUTOMATIC,
     )
 
+    @classmethod
+    def defaults(cls, domain: Domain) -> dict[str, Any]:
+        """The automatic kernel is as wide as the data, which is too wide to follow a curve in one or two inputs."""
+        return {"c": 10, "gamma": round(4 / domain.dimensions, 3)} if domain.inputs == "coordinates" else {}
+
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        return {"c": (0.03, 0.1, 0.3, 1, 3, 10, 100), "gamma": (0.001, 0.01, 0.1, 1, 10)}
+        prices = (0.03, 0.1, 0.3, 1, 3, 10, 100)
+        if domain.inputs == "coordinates":
+            return {"gamma": (0.03, 0.1, 0.3, 1, 3, 10, 30, 100), "c": prices}
+        if domain.inputs == "pixels":
+            return {"c": prices, "gamma": (0.001, 0.003, 0.01, 0.03, 0.1)}
+        return {"c": prices, "gamma": (0.001, 0.01, 0.1, 1, 10)}
 
     def build(self, classes: bool, seed: int) -> Any:
         from sklearn.svm import SVC, SVR
 
-        return (SVC if classes else SVR)(C=self.c, gamma=self.gamma or "scale")
+        gamma = self.gamma or "scale"
+        return SVC(C=self.c, gamma=gamma, decision_function_shape="ovo") if classes else SVR(C=self.c, gamma=gamma)
+
+    def margins(self, model: Any, queries: Array) -> Array:
+        """There is a machine for each pair of classes. Their margins, read as shares, are coupled (Price et al. 1995)."""
+        of_pairs, count = model.decision_function(queries), len(model.classes_)
+        if count == 2:
+            return of_pairs
+        share_of_first = ((of_pairs + 1) / 2).clip(SLIGHTEST, 1 - SLIGHTEST)
+        odds_of_first = share_of_first / (1 - share_of_first)
+        first, second = np.triu_indices(count, 1)
+        odds_against = np.ones((len(queries), count, count))
+        odds_against[:, first, second], odds_against[:, second, first] = 1 / odds_of_first, odds_of_first
+        shares = 1 / odds_against.sum(axis=2)
+        return 2 * shares / shares.sum(axis=1, keepdims=True) - 1

@@ -16,7 +16,6 @@ class Tree(SweepingLearner):
     """Splits the inputs again and again, one at a time, and predicts the mean target of each leaf."""
 
     title: ClassVar[str] = "Tree (CART)"
-    sceneries: ClassVar[tuple[str, ...]] = ("plane", "digits", "curve", "table")
     slow_imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
     swept_at_once: ClassVar[str] = "max_depth"
 
