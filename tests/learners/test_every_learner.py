@@ -19,7 +19,7 @@ PAIRS = [
     pytest.param(kind, dataset, id=f"{kind} on {dataset['kind']}")
     for kind, cls in LEARNERS.items()
     for dataset in DATASETS
-    if cls.suits(build_dataset(dataset).domain)
+    if cls.offered_to_users and cls.suits(build_dataset(dataset).domain)
 ]
 
 

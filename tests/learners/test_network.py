@@ -54,6 +54,7 @@ def test_kernels_follow_plain_gradient_descent(size, inputs, hidden, outputs, de
         first, second = first - 0.05 * slopes[0], second - 0.05 * slopes[1]
     queries = random.normal(size=(33, inputs))
     settings = {"kind": "network", "hidden": hidden, "gain": 0.05, "iterations": 150, "weight_decay": decay}
+    settings["init_range"] = 0.2
     found = predict(settings, sample_of(x, y, classes=0 if linear else 2), queries)
     np.testing.assert_allclose(found, forward(first, second, queries, linear)[1], atol=2e-4)
 
