@@ -65,13 +65,13 @@ class MissingLearner(Learner):
 
 def stand_in_if_missing(series: Mapping[str, Any]) -> Mapping[str, Any]:
     """A saved series' learner table; or, if it needs a plug-in that is not installed, the table of a stand-in."""
-    learner, sweep = series["learner"], series.get("sweep")
+    learner, sweep = series["learner"], series.get("sweep") or {}
     absent = [kind for kind in _kinds(learner) if not is_installed(kind.strip().lower())]
     if not absent:
         return learner
-    names = [part["parameter"] for part in (sweep, sweep and sweep.get("follow")) if part]
+    names = [part["parameter"] for part in (sweep, sweep.get("follow"), sweep.get("against")) if part]
     of_dataset = series["dataset"].keys() - learner.keys()
-    swept = [name for name in names if name not in of_dataset]
+    swept = [name for name in names if name not in of_dataset and not name.startswith("dataset.")]
     return {"kind": "missing", "absent": absent[0], "saved": dict(learner), "swept": swept}
 
 

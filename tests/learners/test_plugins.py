@@ -118,7 +118,7 @@ import shrunk_mean, bvdesk, json, multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from bvdesk.learners import learners_for
 learners = [{{"kind": "extra_trees"}}, {{"kind": "cross_validated", "learner": "shrunk_mean"}}]
-sweep = {{"parameter": "learner.share", "values": [0.5, 1]}}
+sweep = {{"parameter": "learner.share", "values": [0.5, 1], "against": {{"parameter": "members", "values": [1, 2]}}}}
 series = [{{"learner": each}} for each in learners]
 series.append({{"learner": {{"kind": "bagging", "learner": "shrunk_mean"}}, "sweep": sweep}})
 study = {{"replicates": 3, "dataset": {{"kind": "curve"}}, "series": series}}
