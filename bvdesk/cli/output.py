@@ -55,7 +55,7 @@ def report_plugin_problems() -> None:
 
 
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
-    from bvdesk.execution.remote import cluster
+    from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
     from bvdesk.storage import tables
     from bvdesk.storage.saved import save_result
