@@ -1,5 +1,7 @@
 """Short ways to build what the tests need."""
 
+import dataclasses
+
 import numpy as np
 from click.testing import CliRunner
 from scipy.interpolate import CubicSpline
@@ -33,11 +35,12 @@ def table_study(path):
     return study(dataset={"kind": "table", "file": str(path), "target": "y"}, replicates=3)
 
 
-def sample_of(inputs, targets, classes=0, scenery="plane"):
+def sample_of(inputs, targets, classes=0):
     inputs = np.asarray(inputs)
     inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(float).reshape(len(inputs), -1)
     targets = np.asarray(targets, float).reshape(len(inputs), -1)
-    return Sample(Points(inputs), targets, Domain(scenery, *inputs.shape, classes=classes))
+    task, kind = "classification" if classes else "regression", "pixels" if inputs.dtype == np.uint8 else "coordinates"
+    return Sample(Points(inputs), targets, Domain(task, *inputs.shape, classes=classes, inputs=kind))
 
 
 def predict(settings, sample, queries, seed=0):
@@ -76,3 +79,12 @@ def drawn(digit):
         points = np.array([point.split(",") for point in stroke.split()], float)
         strokes.append(CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 8 * len(points))))
     return Drawing(tuple(strokes))
+
+
+def contents(record):
+    """Nested records as plain values that numpy.testing can compare, with each array's type."""
+    if dataclasses.is_dataclass(record):
+        return {field.name: contents(getattr(record, field.name)) for field in dataclasses.fields(record)}
+    if isinstance(record, tuple):
+        return list(map(contents, record))
+    return [str(record.dtype), record.shape, record] if isinstance(record, np.ndarray) else record

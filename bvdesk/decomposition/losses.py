@@ -143,7 +143,7 @@ class Squared(Loss):
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        return domain.scenery != "density"
+        return domain.task != "density"
 
     def encode(self, values: Array) -> Array:
         return values
@@ -207,7 +207,7 @@ class Log(Loss):
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        return domain.classes > 0 or domain.scenery == "density"
+        return domain.classes > 0 or domain.task == "density"
 
     def encode(self, values: Array) -> Array:
         return self.logarithms(class_probabilities(values))

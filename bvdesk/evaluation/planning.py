@@ -33,7 +33,7 @@ def plan(study: Study) -> list[AnyEvaluation]:
             setting, values = case.learner.candidates() or (None, ())
             candidates = [case.learner.changed(setting, value) for value in values] if setting else [case.learner]
             slots.append(Slot(number, index, range(len(variants), len(variants) + len(candidates)), setting))
-            variants += candidates
+            variants += [candidate.for_loss(study.options.loss) for candidate in candidates]
     return [
         evaluation_for(dataset)(dataset, tuple(variants), tuple(slots), study.options)
         for dataset, (variants, slots) in by_dataset.items()

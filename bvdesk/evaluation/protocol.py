@@ -103,23 +103,23 @@ AnyEvaluation = Evaluation[Any, Any]
 
 
 @dataclass(frozen=True)
-class Task:
+class TaskId:
     evaluation: int  # its number in the study's plan
     replicate: int
     part: int  # of that evaluation's work on that replicate
     ends_replicate: bool
 
 
-def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[Task]:
+def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[TaskId]:
     """Replicate by replicate, so that a run can be shown, or stopped, after any of them."""
     for replicate in range(evaluations[0].options.replicates):
         parts = [
             (n, part) for n, evaluation in enumerate(evaluations) for part in range(evaluation.tasks_in(replicate))
         ]
         for number, part in parts:
-            yield Task(number, replicate, part, ends_replicate=(number, part) == parts[-1])
+            yield TaskId(number, replicate, part, ends_replicate=(number, part) == parts[-1])
 
 
-def run_task(evaluations: Sequence[AnyEvaluation], task: Task) -> Any:
+def run_task(evaluations: Sequence[AnyEvaluation], task: TaskId) -> Any:
     with fitting_conditions(), np.errstate(all="ignore"):  # overflow shows as a failed fit
         return evaluations[task.evaluation].run(task.replicate, task.part)

@@ -12,7 +12,7 @@ from bvdesk.core.errors import FitError, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.evaluation.conditions import fitting_conditions
 from bvdesk.evaluation.planning import Tallies, needs_processes, plan
-from bvdesk.evaluation.protocol import Task, run_task, tasks_of
+from bvdesk.evaluation.protocol import TaskId, run_task, tasks_of
 from bvdesk.execution.cluster import width_of
 from bvdesk.execution.machine import usable_cores
 from bvdesk.execution.memory import Processes, check_memory, workers_that_fit
@@ -89,7 +89,7 @@ class Run:
             mixed_cpus = tuple(sorted(scheduler.cpus)) if len(scheduler.cpus) > 1 else ()
             return Result(self.study, tallies.steps(), done, mixed_cpus=mixed_cpus)
 
-        def needs_process(task: Task) -> bool:
+        def needs_process(task: TaskId) -> bool:
             return evaluations[task.evaluation].needs_process
 
         next_partial = 0.0

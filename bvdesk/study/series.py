@@ -100,9 +100,10 @@ class Series:
             problem = f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
             raise SettingError("loss", problem)
 
-    def check_ready(self) -> None:
+    def check_ready(self, options: Options) -> None:
         """Raises InputError if it can be shown, but not run."""
         self.learner.check_ready()
+        self.learner.check_loss(options.loss, self.dataset.domain)
         for dataset in dict.fromkeys(case.dataset for case in self.cases):
             with self._blaming("dataset"):
                 dataset.check()

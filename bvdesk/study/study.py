@@ -120,7 +120,7 @@ class Study:
 
     def check_ready(self) -> None:
         for series in self.series:
-            series.check_ready()
+            series.check_ready(self.options)
 
     def mapping(self) -> dict[str, Any]:
         """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""

@@ -93,24 +93,28 @@ def test_terms_without_a_sweep(results):
 
 @pytest.mark.parametrize("name", ["curve", "density"])
 def test_panels_along_x(results, name):
-    arrays = results[name].steps[0][0].arrays
-    x, (one, many, terms) = arrays["x"], results[name].plot("maps").axes
-    assert line(one, "text") == pytest.approx(np.column_stack([x, arrays["truth"][:, 0]]))
-    assert np.interp(x, *line(one, "red").T) == pytest.approx(arrays["fits"][0, :, 0], abs=1e-6)
-    assert line(many, "blue")[:, 1] == pytest.approx(arrays["mean"][:, 0])
-    for strand, fit in zip(np.split(line(many, "red"), 6), arrays["fits"], strict=True):
+    step = results[name].steps[0][0]
+    x, (one, many, terms) = step.geometry.x, results[name].plot("maps").axes
+    assert line(one, "text") == pytest.approx(np.column_stack([x, step.detail.truth[:, 0]]))
+    assert np.interp(x, *line(one, "red").T) == pytest.approx(step.detail.kept.values[0, :, 0], abs=1e-6)
+    assert line(many, "blue")[:, 1] == pytest.approx(step.detail.mean_fit[:, 0])
+    for strand, fit in zip(np.split(line(many, "red"), 6), step.detail.kept.values, strict=True):
         assert np.interp(x, *strand.T) == pytest.approx(fit[:, 0], abs=1e-6)
-    assert line(terms, "blue")[:, 1] == pytest.approx(arrays["bias2"])
-    assert line(terms, "red")[:, 1] == pytest.approx(arrays["variance"])
-    assert set(one.lines[-1].get_xydata()[:, 0]) >= set(arrays["inputs"][0, :, 0].tolist())
+    assert line(terms, "blue")[:, 1] == pytest.approx(step.pointwise.bias2)
+    assert line(terms, "red")[:, 1] == pytest.approx(step.pointwise.variance)
+    assert set(one.lines[-1].get_xydata()[:, 0]) >= set(step.detail.kept.inputs[0, :, 0].tolist())
 
 
 def test_maps_of_the_plane(results):
     result = results["plane"]
-    arrays = result.steps[0][1].arrays
-    largest = max((step.arrays["bias2"] + step.arrays["variance"]).max() for step in result.steps[0])
-    fits = {"regression": arrays["truth"], "fit": arrays["fits"][0], "mean": arrays["mean"]}
-    terms = {"bias2": arrays["bias2"], "variance": arrays["variance"], "total": arrays["bias2"] + arrays["variance"]}
+    step = result.steps[0][1]
+    largest = max((each.pointwise.bias2 + each.pointwise.variance).max() for each in result.steps[0])
+    fits = {"regression": step.detail.truth, "fit": step.detail.kept.values[0], "mean": step.detail.mean_fit}
+    terms = {
+        "bias2": step.pointwise.bias2,
+        "variance": step.pointwise.variance,
+        "total": step.pointwise.bias2 + step.pointwise.variance,
+    }
     expected = {name: (0.9 - values) / 1.8 for name, values in fits.items()}
     expected |= {name: values / largest for name, values in terms.items()}
     for name, shades in expected.items():
@@ -118,26 +122,26 @@ def test_maps_of_the_plane(results):
         assert darkness(axes, (6, 24)) == pytest.approx(shades.reshape(6, 24), abs=0.005)
         assert list(axes.images[0].get_extent()) == [-6, 6, -1.5, 1.5]
     above = line(axes_of(result, "fit", value=3), "black")
-    assert above == pytest.approx(arrays["inputs"][0][arrays["targets"][0] > 0])
+    assert above == pytest.approx(step.detail.kept.inputs[0][step.detail.kept.targets[0] > 0])
 
 
 def test_the_point_inspector(results):
-    arrays, axes = results["curve"].steps[0][0].arrays, axes_of(results["curve"], "point")
+    step, axes = results["curve"].steps[0][0], axes_of(results["curve"], "point")
     point = 120
-    assert line(axes, "red")[:, 1] == pytest.approx(arrays["fits"][:, point, 0])
-    assert line(axes, "blue")[:, 1] == pytest.approx([arrays["mean"][point, 0]] * 2)
-    assert line(axes, "text")[:, 1] == pytest.approx([arrays["truth"][point, 0]] * 2)
-    arrays, axes = results["digits"].steps[0][0].arrays, axes_of(results["digits"], "point")
-    assert line(axes, "red")[:, 1] == pytest.approx(arrays["fits"][:, 3].ravel())
-    assert line(axes, "blue")[::2, 1] == pytest.approx(arrays["mean"][3])
+    assert line(axes, "red")[:, 1] == pytest.approx(step.detail.kept.values[:, point, 0])
+    assert line(axes, "blue")[:, 1] == pytest.approx([step.detail.mean_fit[point, 0]] * 2)
+    assert line(axes, "text")[:, 1] == pytest.approx([step.detail.truth[point, 0]] * 2)
+    step, axes = results["digits"].steps[0][0], axes_of(results["digits"], "point")
+    assert line(axes, "red")[:, 1] == pytest.approx(step.detail.kept.values[:, 3].ravel())
+    assert line(axes, "blue")[::2, 1] == pytest.approx(step.detail.mean_fit[3])
 
 
 def test_the_hardest_digits_and_their_confusion(results):
-    arrays, axes = results["digits"].steps[0][0].arrays, axes_of(results["digits"], "bias2")
-    worst = arrays["bias2"].argmax()
-    assert darkness(axes, (23, 187))[::-1][:16, :16].ravel().tolist() == arrays["images"][worst].ravel().tolist()
+    step, axes = results["digits"].steps[0][0], axes_of(results["digits"], "bias2")
+    worst = step.pointwise.bias2.argmax()
+    assert darkness(axes, (23, 187))[::-1][:16, :16].ravel().tolist() == step.geometry.images[worst].ravel().tolist()
     assert axes.texts[0].get_text() == f"{arrays['labels'][worst]}→{arrays['votes'][worst].argmax()}"
-    shares = np.array([arrays["votes"][arrays["labels"] == label].mean(axis=0) for label in range(10)])
+    shares = np.array([step.detail.votes[step.geometry.labels == label].mean(axis=0) for label in range(10)])
     axes = axes_of(results["digits"], "confusion")
     assert darkness(axes, (10, 10))[::-1] == pytest.approx(shares, abs=0.005)
     numbers = {text.get_position(): float(text.get_text()) for text in axes.texts}
@@ -145,7 +149,7 @@ def test_the_hardest_digits_and_their_confusion(results):
 
 
 def test_the_choices(results):
-    _, counts = results["chooser"].steps[0][0].arrays["choices"]
+    counts = results["chooser"].steps[0][0].choices.counts
     (bars,) = corners(axes_of(results["chooser"], "choices"))
     heights = [bars[np.abs(bars[:, 0] - place) < 0.5, 1].max() for place in range(len(counts))]
     assert heights == pytest.approx(100 * counts / 6)
@@ -153,16 +157,19 @@ def test_the_choices(results):
 
 def test_the_charts_of_a_table(results):
     step = results["table"].steps[0][0]
-    arrays, (sources, rows, answers) = step.arrays, results["table"].plot("maps").axes
+    sources, rows, answers = results["table"].plot("maps").axes
     floor, above, variance = (bar[:, 1].max() for bar in corners(sources))
-    assert [floor + above, variance] == pytest.approx([step.numbers["bias2"], step.numbers["variance"]])
-    totals = np.nan_to_num(arrays["bias2"] + arrays["variance"])  # a row may never have been held out
+    assert [floor + above, variance] == pytest.approx([step.measures.bias2.value, step.measures.variance.value])
+    totals = np.nan_to_num(step.pointwise.bias2 + step.pointwise.variance)  # a row may never have been held out
     ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
     assert ends == pytest.approx(np.sort(totals)[-10:])
-    assert lines(answers, "blue")[0] == pytest.approx(np.column_stack([arrays["truth"], arrays["mean"]]), nan_ok=True)
+    assert lines(answers, "blue")[0] == pytest.approx(
+        np.column_stack([step.detail.observed, step.detail.mean_prediction]), nan_ok=True
+    )
     learning = axes_of(results["table"], "point")
-    for column, ink in zip((1, 3, 5), TERM_INKS.values(), strict=True):
-        assert line(learning, ink) == pytest.approx(arrays["learning"][:, [0, column]])
+    for term, ink in TERM_INKS.items():
+        curve = [(point.size, getattr(point, term).value) for point in step.detail.learning_curve]
+        assert line(learning, ink) == pytest.approx(np.array(curve))
 
 
 def test_the_elastic_match(morph):

@@ -21,8 +21,10 @@ from bvdesk.charts.pages import pages
 from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.errors import MissingGlyphsWarning
+from bvdesk.data.geometry import Interval
 from bvdesk.data.synthetic.curve import Curve
-from bvdesk.evaluation.known_truth import tally
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.evaluation import planning
 from bvdesk.execution.memory import bytes_needed
 from bvdesk.learners import build_learner
 from bvdesk.samples import Points
@@ -39,8 +41,12 @@ def drawn_lines(result, panel):
     return {name: layer for (name, _), layer in zip(chart.legend, chart.layers, strict=True)}
 
 
-def with_arrays(result, arrays):
-    return replace(result, steps=((replace(result.steps[0][0], arrays=arrays),),))
+def without_grid(problem):
+    return replace(problem, dense=None, geometry=Interval(problem.geometry.x))
+
+
+def with_step(result, **changes):
+    return replace(result, steps=((replace(result.steps[0][0], **changes),),))
 
 
 @pytest.mark.parametrize("judged", ["at", "between"])
@@ -83,40 +89,41 @@ def test_the_mean_is_that_of_all_fits_and_seeds():
     result = bvdesk.run(
         study({"kind": "random_features", "features": 5}, SINE | {"judged": "at"}, replicates=45, seeds=2)
     )
-    arrays, mean = result.steps[0][0].arrays, drawn_lines(result, "fits")["mean"]
-    assert len(arrays["grid_fits"]) == 30
-    assert np.interp(arrays["x"], mean.x, mean.y) == pytest.approx(arrays["mean"][:, 0], abs=1e-9)
+    step, mean = result.steps[0][0], drawn_lines(result, "fits")["mean"]
+    assert len(step.detail.kept.dense) == 30
+    assert np.interp(step.geometry.x, mean.x, mean.y) == pytest.approx(step.detail.mean_fit[:, 0], abs=1e-9)
 
 
 @pytest.mark.parametrize("learner", ["polynomial", "random_features", "spline", "knn", "parzen", "tree", "bagging"])
 def test_the_grid_changes_no_number(learner, monkeypatch):
     settings = study(learner, SINE | {"size": 22})
     with_grid, problem = bvdesk.run(settings).table, Curve.problem
-    monkeypatch.setattr(Curve, "problem", lambda self: replace(problem(self), grid=None))
+    monkeypatch.setattr(Curve, "problem", lambda self: without_grid(problem(self)))
     for name, column in bvdesk.run(settings).table.items():
         assert column.tobytes() == with_grid[name].tobytes()
 
 
 def test_the_grid_is_saved_checked_and_optional(tmp_path):
     result, path = bvdesk.run(study(NINTH, SINE)), tmp_path / "r.bvd"
-    arrays = result.steps[0][0].arrays
+    step = result.steps[0][0]
     result.save(path)
     assert drawn_lines(bvdesk.load(path), "fits") == drawn_lines(result, "fits")
-    with_arrays(result, {name: each for name, each in arrays.items() if not name.startswith("grid")}).save(path)
-    assert drawn_lines(bvdesk.load(path), "fit")["fit"].y.tolist() == arrays["fits"][0, :, 0].tolist()
-    with_arrays(result, arrays | {"grid_mean": np.zeros(3)}).save(path)
-    with pytest.raises(bvdesk.InputError, match="grid_mean has the wrong shape"):
+    sparse = replace(step.detail, dense_mean_fit=None, kept=replace(step.detail.kept, dense=None))
+    with_step(result, geometry=Interval(step.geometry.x), detail=sparse).save(path)
+    assert drawn_lines(bvdesk.load(path), "fit")["fit"].y.tolist() == step.detail.kept.values[0, :, 0].tolist()
+    with_step(result, detail=replace(step.detail, dense_mean_fit=np.zeros(3))).save(path)
+    with pytest.raises(bvdesk.InputError, match="dense_mean_fit has the wrong shape"):
         bvdesk.load(path)
 
 
 def test_the_limits_on_memory_count_the_grid(monkeypatch):
-    monkeypatch.setattr(tally, "KEPT_BYTES", 5000)
-    arrays = bvdesk.run(study(NINTH, SINE)).steps[0][0].arrays
-    assert 2500 < arrays["fits"].nbytes + arrays["grid_fits"].nbytes <= 5000
+    monkeypatch.setattr(planning, "KEPT_BYTES", 5000)
+    step = bvdesk.run(study(NINTH, SINE)).steps[0][0]
+    assert 2500 < step.detail.kept.values.nbytes + step.detail.kept.dense.nbytes <= 5000
     swept = find_study(study(NINTH, SINE, sweep=("degree", range(100))))
     counted = bytes_needed(swept, 1)
     monkeypatch.setattr(Curve, "drawn_size", 0)
-    assert counted - bytes_needed(swept, 1) > 100 * arrays["grid_mean"].nbytes
+    assert counted - bytes_needed(swept, 1) > 100 * step.detail.dense_mean_fit.nbytes
 
 
 def all_words(focus):
@@ -143,7 +150,8 @@ def all_words(focus):
 def test_a_square_never_reads_as_negative(settings, said):
     result = bvdesk.run(settings)
     focus = Focus(result, View())
-    lowest = min(focus.arrays[term].min() for term in ("bias2", "sampling_variance") if term in focus.arrays)
+    terms = focus.step.pointwise.by_name()
+    lowest = min(terms[term].min() for term in ("bias2", "sampling_variance") if term in terms)
     assert lowest < 0
     words = "\n".join(word for point in range(10) for word in all_words(Focus(result, View(point=point))))
     assert said in words
@@ -155,14 +163,14 @@ def test_a_square_never_reads_as_negative(settings, said):
 def test_tables_keep_the_estimate_and_a_net_variance_its_sign():
     assert bvdesk.run(study(NINTH, SINE | {"design": "random"}, replicates=100)).table["bias2"][0] < 0
     result = bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24, "ambiguous": False}, loss="domingos"))
-    point = int(result.steps[0][0].arrays["variance"].argmin())
+    point = int(result.steps[0][0].pointwise.variance.argmin())
     assert "net variance −" in inspector(Focus(result, View(point=point))).title
 
 
 def test_the_bars_of_a_table_are_never_negative(tmp_path):
     pd.DataFrame({"x": np.arange(60) % 7 / 3, "y": np.sin(np.arange(60))}).to_csv(tmp_path / "t.csv", index=False)
     result = bvdesk.run(study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y"}, replicates=2))
-    result.steps[0][0].numbers["bias2"] = -1e-5
+    result = with_step(result, measures=replace(result.steps[0][0].measures, bias2=Estimate(-1e-5, 1e-5)))
     (labels,) = (each for each in panels(Focus(result, View())).charts["sources"].layers if isinstance(each, Labels))
     assert [label.text for label in labels.labels[:2]] == ["≈ 0", "≈ 0"]
 

@@ -88,7 +88,7 @@ def test_a_result_that_travels_with_its_data_protects_and_reads_them_there(folde
     for place in "ab":
         assert "would replace the input" in command("export", folder / "b" / saved, folder / place / data).stderr
     flats(folder / "b" / data, rows=70)
-    assert len(bvdesk.run(bvdesk.load(folder / "b" / saved).study).steps[0][0].arrays["truth"]) == 70
+    assert len(bvdesk.run(bvdesk.load(folder / "b" / saved).study).steps[0][0].pointwise.bias2) == 70
 
 
 def test_a_result_that_was_carried_apart_from_its_table_protects_the_copy_beside_it(folder):

@@ -30,9 +30,9 @@ def test_drawn_labels_follow_the_regression(ambiguous):
 def test_digits_follow_the_protocol():
     problem = build_dataset({"kind": "digits"}).problem()
     sample = problem.draw(np.random.default_rng(0))
-    assert np.bincount(problem.scene["labels"]).tolist() == [60] * 10
+    assert np.bincount(problem.geometry.labels).tolist() == [60] * 10
     assert np.bincount(sample.targets.argmax(axis=1)).tolist() == [20] * 10
-    assert (problem.scene["images"] != problem.scene["clean"]).mean() == pytest.approx(0.2, abs=0.005)
+    assert (problem.geometry.images != problem.geometry.clean).mean() == pytest.approx(0.2, abs=0.005)
     assert len(np.unique(np.vstack([sample.inputs.values, problem.queries.values]), axis=0)) == 800
     assert np.bincount(shipped().labels).tolist() == [500] * 10
 

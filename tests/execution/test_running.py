@@ -92,7 +92,7 @@ def test_stop_ends_a_run_and_partial_results_stay_as_they_were():
     partials = []
 
     def stop(result):
-        partials.append((result, result.steps[0][0].arrays["mean"].copy()))
+        partials.append((result, result.steps[0][0].against_truth.mean_fit.copy()))
         run.stop()
 
     run = Run(Study.parse(study(replicates=100_000)), on_partial=stop)
@@ -100,7 +100,7 @@ def test_stop_ends_a_run_and_partial_results_stay_as_they_were():
         run.execute(2)
     result, mean = partials[0]
     assert not result.complete
-    assert np.array_equal(result.steps[0][0].arrays["mean"], mean)
+    assert np.array_equal(result.steps[0][0].against_truth.mean_fit, mean)
 
 
 def test_blas_gets_its_threads_back():

@@ -57,7 +57,7 @@ def enter(qtbot, window, settle):
 
 
 def rows_in(result):
-    return len(result.steps[0][0].arrays["truth"])
+    return len(result.steps[0][0].pointwise.bias2)
 
 
 @pytest.mark.parametrize("name", ["flats.csv", "run v1.2"])

@@ -10,8 +10,10 @@ import pytest
 
 import bvdesk
 from bvdesk.data.digits.drawing import read_drawings
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.results.notices import FitProblem, Trouble
 from bvdesk.storage.tables import as_csv, as_text
-from tests.making import flats, study, table_study
+from tests.making import contents, flats, study, table_study
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +31,8 @@ def diagnosis(tmp_path_factory):
 
 def test_a_saved_diagnosis_comes_back_whole(diagnosis, tmp_path):
     odd = diagnosis.steps[1][0]
-    odd = replace(odd, flags={"did not converge": 2}, numbers=odd.numbers | {"train_error": np.nan})
+    measures = replace(odd.measures, train_error=Estimate(np.nan))
+    odd = replace(odd, problems={FitProblem(Trouble.NOT_CONVERGED): 2}, measures=measures)
     result = replace(diagnosis, steps=(diagnosis.steps[0], (odd,)), version="0.0.7")
     result.save(tmp_path / "r.bvd")
     again = bvdesk.load(tmp_path / "r.bvd")
@@ -37,7 +40,7 @@ def test_a_saved_diagnosis_comes_back_whole(diagnosis, tmp_path):
     assert (again.study, again.version) == (result.study, "0.0.7")
     assert (again.notes, again.verdict) == (result.notes, result.verdict)
     for ours, theirs in zip(sum(result.steps, ()), sum(again.steps, ()), strict=True):
-        np.testing.assert_equal(vars(theirs), vars(ours))
+        np.testing.assert_equal(contents(theirs), contents(ours))
 
 
 def test_json_and_csv_hold_the_table_with_its_gaps(diagnosis, tmp_path):

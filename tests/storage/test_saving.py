@@ -14,7 +14,7 @@ import bvdesk
 from bvdesk.data.digits import taught
 from bvdesk.storage.saved import VERSION
 from bvdesk.storage.studies import save_study
-from tests.making import command, semeion_rows, study
+from tests.making import command, contents, semeion_rows, study
 
 SAVED = Path(__file__).parent / "saved"
 TOTALS = {1: [0.4834522664495109, 0.8735946864919225, 1.8611868857142857]}
@@ -64,13 +64,8 @@ def test_save_then_open_gives_identical_arrays(tmp_path, dataset):
     result.save(tmp_path / "r.bvd")
     again = bvdesk.load(tmp_path / "r.bvd")
     assert (again.study, again.notes) == (result.study, result.notes)
-    for ours, theirs in [
-        (result.table, again.table),
-        *((a.arrays, b.arrays) for a, b in zip(*result.steps, *again.steps, strict=True)),
-    ]:
-        assert list(ours) == list(theirs)
-        for name in ours:
-            np.testing.assert_array_equal(ours[name], theirs[name], strict=True)
+    assert list(again.table) == list(result.table)
+    np.testing.assert_equal(contents(again.steps), contents(result.steps))
 
 
 def test_a_saved_study_repeats_exactly_after_its_folder_moves(tmp_path):

@@ -48,7 +48,7 @@ class Curve(KnownTruth):
 
     @property
     def domain(self) -> Domain:
-        return Domain("curve", self.size, 1, extent=FUNCTIONS[self.function][1])
+        return Domain("regression", self.size, 1, extent=FUNCTIONS[self.function][1])
 
     @property
     def evaluation_size(self) -> int:

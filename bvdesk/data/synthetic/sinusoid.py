@@ -68,7 +68,7 @@ class Sinusoid(KnownTruth):
 
     @property
     def domain(self) -> Domain:
-        return Domain("plane", self.size, 2 + self.extra_inputs, classes=2, ambiguous=self.ambiguous)
+        return Domain("classification", self.size, 2 + self.extra_inputs, classes=2, ambiguous=self.ambiguous)
 
     @property
     def evaluation_size(self) -> int:
