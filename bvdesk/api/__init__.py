@@ -23,7 +23,19 @@ __all__ = ["Result", "Terms", "decompose", "diagnose", "load", "presets", "run"]
 
 
 class Result(core.Result):
-    """`table` maps column names to numpy arrays, and `notes` says what a reader should know about them."""
+    """The terms of a study, and all that its pictures need.
+
+    Attributes
+    ----------
+    table : dict of str to ndarray
+        Columns of equal length, with a row for each series and swept value. NaN marks what does not apply.
+    notices : list
+        Records of what a reader of the numbers should know; `notes` has them as sentences.
+    diagnosis : Diagnosis or None
+        For a table, the finding on the model with the lowest error; `verdict` has it as sentences.
+    study : Study
+        What was run. `bvdesk.run` takes it.
+    """
 
     @classmethod
     def of(cls, result: core.Result) -> "Result":
@@ -36,7 +48,23 @@ class Result(core.Result):
     def plot(
         self, plot: str = "curves", series: int | None = None, value: float | None = None, **size: float
     ) -> "Figure":
-        """A matplotlib figure: "curves", "maps", "all", "point" or one map's name. `width` and `height` are in inches."""
+        """Draw the result.
+
+        Parameters
+        ----------
+        plot : str
+            "curves", "maps", "all", "point", or one map's name.
+        series : int, optional
+            The series in view, counted from 1. By default the study's own choice.
+        value : float, optional
+            The swept value in view; the nearest is taken. By default the study's own choice, or the best.
+        **size : float
+            `width` and `height`, in inches.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         return exporting.figure_of(exporting.page_of(self, plot, series, value), exporting.Size(**size))
 
     def export(
@@ -47,7 +75,15 @@ class Result(core.Result):
         value: float | None = None,
         **size: float,
     ) -> None:
-        """By the suffix: a figure, as `plot` makes it and with a `dpi`; the table; or the maps as .npz."""
+        """Write a file, whose suffix says what it holds.
+
+        Parameters
+        ----------
+        path : path
+            .png, .svg or .pdf for a figure; .csv, .xlsx, .json or .tex for the table; .npz for the maps.
+        plot, series, value, **size
+            For a figure, as in `plot`. `size` may also hold `dpi`.
+        """
         exporting.export(self, Path(path), lambda: exporting.page_of(self, plot, series, value), exporting.Size(**size))
 
     def __repr__(self) -> str:
@@ -58,9 +94,25 @@ class Result(core.Result):
 
 
 def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:
-    """Run a study, given as a preset's name, a TOML file's path or a mapping. A data file that has changed is read again.
+    """Run a study.
 
-    `workers` defaults to a thread for each core. `executor` is a dask Client, or any concurrent.futures Executor.
+    Parameters
+    ----------
+    study : str, path, mapping or Study
+        A preset's name, a TOML file, or the same structure as a mapping. A data file that has changed is read again.
+    workers : int, optional
+        Threads; by default one for each core. The numbers do not depend on it.
+    executor : dask Client or concurrent.futures.Executor, optional
+        Where to run the replicates instead.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If a setting or a file is wrong, or the study would not fit in memory.
     """
     return Result.of(Run(find_study(study).reread()).execute(workers, executor=executor))
 
@@ -80,12 +132,33 @@ def diagnose(
     executor: Any = None,
     **options: Any,
 ) -> Result:
-    """Say whether a model suffers from bias or from variance on these data: see the result's `verdict`.
+    """Say whether a model suffers from bias or from variance on these data.
 
-    `estimator` is anything with fit and predict, or a mapping of names to several. It is copied for each fit.
-    `sweep` names one of its parameters, and the values to try. Rows with the same value in `groups` stay together.
-    `task` is "regression" or "classification", where the estimator and y leave that open.
-    `options` are a study's: `replicates` (the rounds), `loss` and `corrected`.
+    Parameters
+    ----------
+    estimator : object, or mapping of str to object
+        Anything with `fit` and `predict`, or several by name. It is copied for each fit.
+    X : array-like or DataFrame of shape (rows, inputs)
+    y : array-like of shape (rows,)
+    sweep : mapping, optional
+        One of the estimator's parameters, and the values to try.
+    seed : int
+    groups : array-like of shape (rows,), optional
+        Rows with the same value stay on one side of every split.
+    task : {"regression", "classification"}, optional
+        Where the estimator and `y` leave it open.
+    resampling : {"disjoint", "bootstrap"}
+    size : int
+        The rows of each training set; 0 for as many as can be.
+    workers, executor
+        As in `run`.
+    **options
+        A study's: `replicates` (the rounds), `loss` and `corrected`.
+
+    Returns
+    -------
+    Result
+        Its `diagnosis` holds the finding, and its `verdict` says the same in words.
     """
     table = {"resampling": resampling, "size": size}
     return run(own_study(estimator, X, y, sweep, groups, task, table, {"seed": seed, **options}), workers, executor)

@@ -45,7 +45,7 @@ def as_workbook(result: Result) -> bytes:
 
 
 def as_arrays(result: Result) -> bytes:
-    """Each array has the sweep along its first axis, unless the sweep changes its shape."""
+    """Each array has the series' rows of the table along its first axis, unless the sweep changes its shape."""
     arrays: dict[str, Any] = {"study": json.dumps(result.study_as_run.public()), "bvdesk": result.version}
     for number, (label, series, steps) in enumerate(
         zip(result.study.labels, result.study.series, result.steps, strict=True), 1

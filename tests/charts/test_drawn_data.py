@@ -140,7 +140,7 @@ def test_the_hardest_digits_and_their_confusion(results):
     step, axes = results["digits"].steps[0][0], axes_of(results["digits"], "bias2")
     worst = step.pointwise.bias2.argmax()
     assert darkness(axes, (23, 187))[::-1][:16, :16].ravel().tolist() == step.geometry.images[worst].ravel().tolist()
-    assert axes.texts[0].get_text() == f"{arrays['labels'][worst]}→{arrays['votes'][worst].argmax()}"
+    assert axes.texts[0].get_text() == f"{step.geometry.labels[worst]}→{step.detail.votes[worst].argmax()}"
     shares = np.array([step.detail.votes[step.geometry.labels == label].mean(axis=0) for label in range(10)])
     axes = axes_of(results["digits"], "confusion")
     assert darkness(axes, (10, 10))[::-1] == pytest.approx(shares, abs=0.005)

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from bvdesk.evaluation.held_out.rounds import TableJob
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 import bvdesk
+from bvdesk.evaluation.held_out import pieces
 
 X = np.random.default_rng(0).normal(size=(200, 1))
 Y = np.random.default_rng(1).normal(5, 3, 200)
@@ -14,7 +14,7 @@ Y = np.random.default_rng(1).normal(5, 3, 200)
 
 @pytest.fixture(autouse=True)
 def no_reference_models(monkeypatch):
-    monkeypatch.setattr(TableJob, "_references", lambda job: [])  # slow, and used only by the verdict
+    monkeypatch.setattr(pieces, "_references", lambda table: [])  # slow, and used only by the verdict
 
 
 class Guesser(BaseEstimator):

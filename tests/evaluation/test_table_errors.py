@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.evaluation.held_out.rounds import TableJob
+from bvdesk.evaluation.held_out import pieces
 
 TERMS = ("total", "variance", "bias2_plus_noise", "all_data_error")
 SAMPLES = 50  # their spread is itself good to about 10%
@@ -47,7 +47,7 @@ def groups(random):
 
 @pytest.mark.parametrize("diagnose", [regression, classes, groups])
 def test_standard_errors_match_the_spread_over_fresh_samples(monkeypatch, diagnose):
-    monkeypatch.setattr(TableJob, "_references", lambda job: [])  # slow, and used only by the verdict
+    monkeypatch.setattr(pieces, "_references", lambda table: [])  # slow, and used only by the verdict
     tables = [diagnose(np.random.default_rng(seed)).table for seed in range(SAMPLES)]
     ratios = {}
     for term in TERMS:
