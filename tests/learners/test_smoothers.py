@@ -93,7 +93,7 @@ def test_leave_one_out_shortcuts_equal_brute_force(settings, dataset):
 )
 def test_the_exact_terms_of_a_linear_smoother(smoothing, bias2, variance):
     settings, problem = {"kind": "spline", "smoothing": smoothing}, build_dataset({"kind": "curve"}).problem()
-    x, truth = problem.scene["x"], problem.truth[:, 0]
+    x, truth = problem.queries.values[:, 0], problem.truth[:, 0]
     smoother = np.hstack([predict(settings, curve(x, unit), x) for unit in np.eye(100)])
     exact = {"bias2": ((smoother @ truth - truth) ** 2).mean(), "variance": 0.2**2 * (smoother**2).sum(axis=1).mean()}
     assert exact == pytest.approx({"bias2": bias2, "variance": variance}, rel=0.005, abs=5e-7)
