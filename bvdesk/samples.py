@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 Array = NDArray
 Task = Literal["regression", "classification", "density"]
 InputKind = Literal["coordinates", "standardised", "pixels"]
-Scenery = Literal["plane", "digits", "curve", "density", "table"]
 
 CODE = 0.9
 """A class is coded +0.9 and its absence −0.9: one output for two classes, otherwise one output a class."""
@@ -45,7 +44,6 @@ class Domain:
     ambiguous: bool = False
     extent: tuple[float, float] = (-1, 1)
     inputs: InputKind = "coordinates"
-    scenery: Scenery = "plane"
 
     @property
     def span(self) -> float:

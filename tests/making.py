@@ -1,5 +1,7 @@
 """Short ways to build what the tests need."""
 
+import dataclasses
+
 import numpy as np
 from click.testing import CliRunner
 from scipy.interpolate import CubicSpline
@@ -77,3 +79,12 @@ def drawn(digit):
         points = np.array([point.split(",") for point in stroke.split()], float)
         strokes.append(CubicSpline(range(len(points)), points)(np.linspace(0, len(points) - 1, 8 * len(points))))
     return Drawing(tuple(strokes))
+
+
+def contents(record):
+    """Nested records as plain values that numpy.testing can compare, with each array's type."""
+    if dataclasses.is_dataclass(record):
+        return {field.name: contents(getattr(record, field.name)) for field in dataclasses.fields(record)}
+    if isinstance(record, tuple):
+        return list(map(contents, record))
+    return [str(record.dtype), record.shape, record] if isinstance(record, np.ndarray) else record

@@ -62,7 +62,8 @@ def test_a_linear_models_variance_and_learning_curve_follow_theory():
     result = bvdesk.diagnose(
         LinearRegression(), inputs, inputs.sum(axis=1) + random.normal(size=3000), size=400, replicates=10
     )
-    sizes, _, _, variance, *_ = result.steps[0][0].arrays["learning"].T
+    curve = result.steps[0][0].on_held_out_rows.learning_curve
+    sizes, variance = np.transpose([(point.size, point.variance.value) for point in curve])
     assert variance == pytest.approx(10 / (sizes - 11), rel=0.25)
     assert result.table["bias2_plus_noise"][0] == pytest.approx(1, abs=3 * result.table["bias2_plus_noise_se"][0])
     assert result.table["all_data_error"][0] < result.table["total"][0]

@@ -38,7 +38,7 @@ def test_the_slider_moves_every_map_under_one_scale(window, settle):
     for step in range(3):
         window.explore.slider.setValue(step)
         charts = window.explore.maps.sheet.charts
-        assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].arrays["variance"])
+        assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].pointwise.variance)
         scales |= {charts[name].bar for name in ("bias2", "variance", "total")}
     assert len(scales) == 1
     assert window.session.result is result
@@ -125,7 +125,7 @@ def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
     assert settle().study.series[0].learner.metric == "hamming"
     assert set(window.explore.maps.views) == {"samples", "bias2", "variance", "confusion"}
     percent = window.explore.maps.sheet.charts["confusion"].layers[0].values[::-1]
-    assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.numbers["error_rate"])
+    assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.measures.error_rate.value)
 
 
 def test_the_theme_and_overlays_are_remembered(qtbot, window):

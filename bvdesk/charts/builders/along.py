@@ -13,9 +13,9 @@ from bvdesk.charts.style import DASHED, DASHES, DOTTED
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
 from bvdesk.data import Dataset, KnownTruth
+from bvdesk.data.base import ShownSample, thinned
 from bvdesk.data.geometry import Geometry, Interval
 from bvdesk.results.step import Step
-from bvdesk.data.base import ShownSample, thinned
 from bvdesk.samples import Array
 
 ONE, MANY = Pen("red", 1.8), Pen("red", 1, opacity=0.3)
@@ -145,7 +145,7 @@ def _inspected(focus: Focus) -> int:
 
 def _heights(dataset: Dataset, truth: Array, noise: Array | None) -> Axis:
     """From the truth alone, so that it holds still along the sweep, and a wild fit cannot wreck it."""
-    if dataset.domain.scenery == "density":
+    if dataset.domain.task == "density":
         return Axis("density", 0, 1.7 * float(truth.max()))
     reach = 2.8 * float(np.sqrt(noise[0])) if noise is not None else 0
     return Axis.around("y", np.array([truth.min() - reach, truth.max() + reach]), margin=0.08)
@@ -153,7 +153,7 @@ def _heights(dataset: Dataset, truth: Array, noise: Array | None) -> Axis:
 
 def _data(dataset: Dataset, sample: ShownSample, y_axis: Axis) -> Line:
     inputs, targets = sample.inputs, sample.targets
-    if dataset.domain.scenery == "density":
+    if dataset.domain.task == "density":
         return strands(inputs[:300, :1], np.array([0, 0.04 * y_axis.high]), RUG)
     pen = DATA if len(inputs) <= MOST_MARKED else CROWD
     return Line(inputs[:, 0], targets, pen)

@@ -43,7 +43,7 @@ class Digits(KnownTruth):
 
     @property
     def domain(self) -> Domain:
-        return Domain("classification", self.size, PIXELS, classes=10, inputs="pixels", scenery="digits")
+        return Domain("classification", self.size, PIXELS, classes=10, inputs="pixels")
 
     @property
     def evaluation_size(self) -> int:

@@ -36,7 +36,7 @@ class Density(KnownTruth):
 
     @property
     def domain(self) -> Domain:
-        return Domain("density", self.size, self.dimensions, extent=(0, 1), scenery="density")
+        return Domain("density", self.size, self.dimensions, extent=(0, 1))
 
     @property
     def evaluation_size(self) -> int:

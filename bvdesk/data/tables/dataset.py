@@ -125,7 +125,7 @@ class Table(Dataset):
         dimensions = sum(min(count, ONE_HOT) or 1 for count in self.frame.categories)
         size, classes = self.size or self.largest, len(self.frame.classes)
         task: Task = "classification" if classes else "regression"
-        return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised", scenery="table")
+        return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")
 
     @property
     def evaluation_size(self) -> int:
