@@ -42,7 +42,7 @@ _HEADLINES: dict[Finding | Doubt, str] = {
     Doubt.FITS_FAILED: "There is no verdict on {model}: its fits failed.",
     Doubt.RARE_CLASSES: (
         "The data cannot tell by the error rate: {commonest:.0%} of the rows are of one class, and no model clearly beats "
-        "always guessing it. Use log loss, which also sees whether the rare classes are given higher chances."
+        "always guessing it. Use log loss, on a model that gives probabilities: it sees whether those of the rare classes rise."
     ),
     Doubt.WEAK_SIGNAL: (
         "The data cannot tell whether there is any signal: the best model beats a constant guess only narrowly."

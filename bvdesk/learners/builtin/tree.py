@@ -16,6 +16,7 @@ class Tree(SweepingLearner):
     """Splits the inputs again and again, one at a time, and predicts the mean target of each leaf."""
 
     title: ClassVar[str] = "Tree (CART)"
+    interruptible: ClassVar[bool] = True  # one tree grows in less time than a worker process starts
     slow_imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
     swept_at_once: ClassVar[str] = "max_depth"
 
