@@ -33,7 +33,7 @@ def decide(values: Array, shares: Array) -> None:
 
 @kernel
 def error_rates_by_sign(values: Array, probabilities: Array, rates: Array) -> None:
-    """For each row of `values`, (variants, n): the chance of an error, where `probabilities` (n, 2) are the two classes'."""
+    """For each row of `values`, (variants, n): the probability of an error, where `probabilities` (n, 2) are the two classes'."""
     lean = np.empty(len(probabilities))  # toward the second class
     for i in range(len(lean)):
         lean[i] = probabilities[i, 1] - 0.5
