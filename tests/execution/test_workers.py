@@ -95,6 +95,7 @@ def test_a_worker_that_dies_or_runs_out_of_memory_is_reported_and_replaced(pool,
     assert worker_id(pool) != first
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Its pipes carry whole messages.")
 def test_a_worker_that_dies_in_the_middle_of_its_answer_is_reported(pool):
     def answer_by_half(_):
         from multiprocessing.connection import Connection
