@@ -1,9 +1,9 @@
 """Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from threading import Event
 from typing import Any
@@ -11,17 +11,15 @@ from typing import Any
 from bvdesk.core.errors import FitError, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.evaluation.conditions import fitting_conditions
-from bvdesk.evaluation.held_out.rounds import TableJob
-from bvdesk.evaluation.held_out.tally import RoundTally
-from bvdesk.evaluation.known_truth.replicates import RAISED, Job, run_task
-from bvdesk.evaluation.known_truth.tally import Tally
-from bvdesk.evaluation.planning import plan
+from bvdesk.evaluation.planning import Tallies, needs_processes, plan
+from bvdesk.evaluation.protocol import TaskId, run_task, tasks_of
 from bvdesk.execution.cluster import width_of
 from bvdesk.execution.machine import usable_cores
 from bvdesk.execution.memory import Processes, check_memory, workers_that_fit
 from bvdesk.execution.scheduling import Scheduler, scheduling
 from bvdesk.execution.workers import WorkerPool
-from bvdesk.results.result import MIXED_CPUS, Result
+from bvdesk.results.notices import Trouble
+from bvdesk.results.result import Result
 from bvdesk.study.study import Study
 
 MOST_WORKERS = 256  # unless there are more cores than that
@@ -68,7 +66,7 @@ class Run:
     def _count_workers(self, asked: int | None, executor: Any) -> int:
         """By default one for each core, or as many as fit in memory. Refuses a run that would not fit."""
         cores = usable_cores()
-        processes = Processes(self._pool.idle) if self._pool and self.study.of_tables else None
+        processes = Processes(self._pool.idle) if self._pool and needs_processes(self.study) else None
         workers = workers_that_fit(self.study, cores, processes) if asked is None else asked
         most = max(MOST_WORKERS, cores)
         if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= most:
@@ -79,33 +77,32 @@ class Run:
         return workers
 
     def _execute(self, scheduler: Scheduler) -> Result:
-        tallies = plan(self.study)
-        jobs: list[Job] = [tally.job for tally in tallies]
-        for job in jobs:
-            for chunk in scheduler.call_here(job.pending()):
+        evaluations = plan(self.study)
+        for evaluation in evaluations:
+            for chunk in scheduler.call_here(evaluation.pending()):
                 percent = 100 * chunk.done // chunk.count
                 self._report(f"Measuring distances, {percent}%", chunk.share, chunk.seconds_left)
 
-        replicates, unit = self.study.options.replicates, "rounds" if isinstance(jobs[0], TableJob) else "replicates"
+        tallies, replicates = Tallies(self.study, evaluations), self.study.options.replicates
 
-        def tasks() -> Iterator[tuple[int, int, int]]:
-            return (
-                (n, m, task) for m in range(replicates) for n, job in enumerate(jobs) for task in range(job.tasks_in(m))
-            )
+        def result_after(done: int) -> Result:
+            mixed_cpus = tuple(sorted(scheduler.cpus)) if len(scheduler.cpus) > 1 else ()
+            return Result(self.study, tallies.steps(), done, mixed_cpus=mixed_cpus)
 
-        def needs_process(task: tuple[int, int, int]) -> bool:
-            return isinstance(jobs[task[0]], TableJob)
+        def needs_process(task: TaskId) -> bool:
+            return evaluations[task.evaluation].needs_process
 
-        due = 0.0
-        for finished in scheduler.map(partial(_run_task, jobs), tasks, needs_process):
-            number, replicate, task = finished.task
-            tallies[number].add(finished.outcome)
-            ended = number == len(jobs) - 1 and task == jobs[number].tasks_in(replicate) - 1
-            self._report(f"{replicate + ended} of {replicates} {unit}", finished.share, finished.seconds_left)
-            if ended and self._on_partial and finished.share < 1 and (now := time.monotonic()) >= due:
-                self._on_partial(self._result(tallies, replicate + 1, scheduler.cpus))
-                due = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
-        result = self._result(tallies, replicates, scheduler.cpus)
+        next_partial = 0.0
+        for finished in scheduler.map(partial(run_task, evaluations), partial(tasks_of, evaluations), needs_process):
+            task = finished.task
+            tallies.add(task.evaluation, finished.outcome)
+            done = task.replicate + task.ends_replicate
+            self._report(f"{done} of {replicates} {evaluations[0].unit}", finished.share, finished.seconds_left)
+            now = time.monotonic()
+            if self._on_partial and task.ends_replicate and done < replicates and now >= next_partial:
+                self._on_partial(result_after(done))
+                next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
+        result = result_after(replicates)
         _refuse_if_nothing_worked(result)
         return result
 
@@ -113,27 +110,10 @@ class Run:
         if self._on_progress:
             self._on_progress(Progress(text, share, left))
 
-    def _result(self, tallies: list[Tally | RoundTally], replicates: int, cpus: set[str]) -> Result:
-        found = {(slot.series, slot.step): tally.step(slot) for tally in tallies for slot in tally.job.slots}
-        if len(cpus) > 1:
-            mixed = {MIXED_CPUS: ", ".join(sorted(cpus))}
-            found = {place: replace(step, facts=step.facts | mixed) for place, step in found.items()}
-        steps = tuple(
-            tuple(found[number, step] for step in range(len(series.steps)))
-            for number, series in enumerate(self.study.series)
-        )
-        return Result(self.study, steps, replicates)
-
-
-def _run_task(jobs: Sequence[Job], task: tuple[int, int, int]) -> Any:
-    return run_task(jobs, *task)
-
 
 def _refuse_if_nothing_worked(result: Result) -> None:
     """A learner that only ever raises is an error. One that diverges is a finding, and is shown as such."""
     steps = [step for steps in result.steps for step in steps]
-    raised = [
-        flag.removeprefix(RAISED).strip()[1:-1] for step in steps for flag in step.flags if flag.startswith(RAISED)
-    ]
-    if raised and all(step.numbers.get("failed") == result.replicates for step in steps):
-        raise FitError(f"The fits failed. {raised[0]}")
+    raised = [problem for step in steps for problem in step.problems if problem.trouble is Trouble.RAISED]
+    if raised and all(step.failed == result.replicates for step in steps):
+        raise FitError(f"The fits failed. {raised[0].detail}")
