@@ -29,8 +29,8 @@ def file_checks(folder: Path) -> Iterator[tuple[str, Callable[[], bool]]]:
 def _write_parquet(path: Path) -> None:
     from arro3 import core, io
 
-    columns = {"size": core.Array(SIZES, core.DataType.float64()), "town": core.Array(TOWNS, core.DataType.string())}
-    io.write_parquet(core.Table.from_pydict(columns), path)
+    sizes, towns = core.Array(SIZES, core.DataType.float64()), core.Array(TOWNS, core.DataType.string())
+    io.write_parquet(core.Table.from_pydict({"size": sizes, "town": towns}), path)
 
 
 def _reads_back(path: Path) -> bool:

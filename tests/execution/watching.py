@@ -13,7 +13,7 @@ def running_workers():
     found = []
     for child in psutil.Process().children():
         with suppress(psutil.Error):
-            if "--multiprocessing-fork" in child.cmdline():
+            if child.name().startswith("python") if psutil.WINDOWS else "--multiprocessing-fork" in child.cmdline():
                 found.append(child)
     return found
 
