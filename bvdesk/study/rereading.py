@@ -8,6 +8,8 @@ from bvdesk.data import Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
 
+# Equal frames share an entry, so a file that was saved again unchanged is read only once more. If the first of them is
+# collected, the entry goes with it, which costs one needless reading.
 _read_from: WeakKeyDictionary[Frame, set[Stamp]] = WeakKeyDictionary()
 
 

@@ -78,7 +78,7 @@ def test_the_nearest_neighbour_is_drawn_as_steps():
 
 def test_the_shortcut_for_random_features_gives_the_same_function():
     dataset = Curve(size=20)
-    sample, grid = dataset.draw(np.random.default_rng(0)), dataset.problem().grid
+    sample, grid = dataset.draw(np.random.default_rng(0)), dataset.problem().dense
     learner = build_learner({"kind": "random_features"}, dataset.domain)
     quick, plain = (learner.fit(sample, each, np.random.default_rng(1)).values for each in (grid, Points(grid.values)))
     assert grid.even > 300

@@ -219,7 +219,7 @@ def test_every_export_of_a_stopped_run_gives_the_replicates_that_were_done(folde
 def test_a_run_reads_a_table_again_only_once_it_has_changed(folder, monkeypatch):
     readings, loaded = [], Table.loaded
     monkeypatch.setattr(Table, "loaded", lambda table: readings.append(table.contents is None) or loaded(table))
-    first = bvdesk.run(table_study(flats(folder / "flats.csv")))
+    first = bvdesk.run(table_study(flats(folder / "flats.csv", rows=61)))
     bvdesk.run(first.study)
     assert sum(readings) == 1
     flats(folder / "flats.csv", seed=1)

@@ -178,8 +178,9 @@ def press_ctrl_c(process):
 @pytest.mark.parametrize("end", [subprocess.Popen.kill, press_ctrl_c])
 def test_a_busy_worker_ends_with_its_parent_in_silence(tmp_path, end):
     source = """
-        import contextlib, pathlib, time
+        import contextlib, pathlib, signal, time
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs with it ignored
         with contextlib.suppress(KeyboardInterrupt):
             WorkerPool().share(lambda _: (pathlib.Path("busy").touch(), time.sleep(600)))(None)
     """
