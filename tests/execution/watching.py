@@ -12,7 +12,7 @@ def running_workers():
     """This process's living workers. On POSIX, multiprocessing also keeps a resource tracker, which is not one."""
     found = []
     for child in psutil.Process().children():
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):  # it may be starting or ending
             if child.name().startswith("python") if psutil.WINDOWS else "--multiprocessing-fork" in child.cmdline():
                 found.append(child)
     return found
