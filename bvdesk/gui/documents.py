@@ -16,7 +16,7 @@ from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.writing import check_writable
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.formats import SUFFIXES
-from bvdesk.gui.table_dialog import TableDialog
+from bvdesk.gui.dialogs.table import TableDialog
 from bvdesk.gui.widgets import add_action
 from bvdesk.results.result import Result
 from bvdesk.storage.saved import holds_finished_result, is_saved_result, load_result, save_result

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, encoded, origin_of, write_data, write_page
 from bvdesk.charts.pages import Page, pages
-from bvdesk.gui.export_dialog import ExportDialog, font_note
+from bvdesk.gui.dialogs.export import ExportDialog, font_note
 from bvdesk.gui.widgets import add_action
 from bvdesk.version import __version__
 

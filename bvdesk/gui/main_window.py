@@ -20,20 +20,20 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.core.assets import RESOURCES
+from bvdesk.gui.dialogs.gallery import Gallery
+from bvdesk.gui.dialogs.reproducing import Reproducing
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.exports import Exports
-from bvdesk.gui.gallery import Gallery
 from bvdesk.gui.menus import build_menus
+from bvdesk.gui.models.preferences import Preferences
+from bvdesk.gui.models.session import Session
 from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
 from bvdesk.gui.panels.model import ModelPanel
+from bvdesk.gui.panels.status import StatusBar
 from bvdesk.gui.panels.table import TablePanel
 from bvdesk.gui.placement import Placement
-from bvdesk.gui.preferences import Preferences
-from bvdesk.gui.reproducing import Reproducing
-from bvdesk.gui.session import Session
-from bvdesk.gui.status import StatusBar
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
 from bvdesk.results.result import Result

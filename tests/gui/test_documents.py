@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from bvdesk import reproduction
 from bvdesk.api.exporting import Size, figure_of
-from bvdesk.gui.reproducing import Reproducing
+from bvdesk.gui.dialogs.reproducing import Reproducing
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 10, 100]))

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 import bvdesk
 from bvdesk.api.exporting import Size, write_data
 from bvdesk.gui.app import application, open_window
+from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.editors import NumberBox, TextBox
-from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.study.presets import find_study, preset
 from tests.making import drawn
 

@@ -9,8 +9,8 @@ from bvdesk.charts.builders.matching import Morph, input_chart, nearest_chart
 from bvdesk.charts.chart import Probe, Sheet
 from bvdesk.charts.pages import Page, alone
 from bvdesk.data.digits.recogniser import Answer, Recognition
-from bvdesk.gui.plots.chart_view import ChartView
-from bvdesk.gui.plots.sheet_view import SheetView
+from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import described, plain_label, row
 

@@ -10,11 +10,11 @@ from bvdesk.charts.chart import Chart, Label, Labels
 from bvdesk.charts.panels import scenery_of
 from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
+from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.draft import Draft
 from bvdesk.gui.forms import Form
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.editing import EditingPanel
-from bvdesk.gui.plots.chart_view import ChartView
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import Dropdown, described, plain_label
 

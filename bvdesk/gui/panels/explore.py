@@ -15,8 +15,8 @@ from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.cancel import take_right_of_way
-from bvdesk.gui.plots.chart_view import ChartView
-from bvdesk.gui.plots.sheet_view import SheetView
+from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
 from bvdesk.results.result import Result

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Layer, Pen
 from bvdesk.charts.style import colour_table
-from bvdesk.gui.plots.strokes import paint_layers, paint_line, paint_markers, pixels_along
+from bvdesk.gui.canvas.strokes import paint_layers, paint_line, paint_markers, pixels_along
 from bvdesk.gui.theme import Theme
 
 GAP, TICK, SAMPLE, BAR = 4, 3, 24, 8

@@ -20,11 +20,11 @@ from bvdesk.core.errors import SettingError
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.reading import forget_grid
 from bvdesk.data.tables.refusals import FIELD_LABELS, TYPE_LABELS
+from bvdesk.gui.dialogs.table_preview import Attempt, attempt
 from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.table import TableView
-from bvdesk.gui.table_preview import Attempt, attempt
 from bvdesk.gui.widgets import Dropdown, MessageBar, described, made, row
 
 ENCODINGS = {

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from bvdesk.gui.session import Session
+from bvdesk.gui.models.session import Session
 from bvdesk.gui.widgets import described, plain_label
 
 STALE = "Out of date: the settings have changed since this result."

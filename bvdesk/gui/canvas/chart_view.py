@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGraphicsView
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Probe, Raster
 from bvdesk.core.cancel import take_right_of_way
-from bvdesk.gui.plots.cache import Kept
-from bvdesk.gui.plots.frame import ChartLayout
+from bvdesk.gui.canvas.cache import Kept
+from bvdesk.gui.canvas.layout import ChartLayout
 from bvdesk.gui.theme import Theme
 
 CLOSEST = 0.02  # of the whole, when zoomed in

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bvdesk.charts.chart import Sheet
-from bvdesk.gui.plots.chart_view import ChartView
+from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.theme import Theme
 
 

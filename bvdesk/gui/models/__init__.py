@@ -1,0 +1,1 @@
+"""The state that the window shows, and what changes it. No widget is known here."""
