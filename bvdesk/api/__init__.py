@@ -1,6 +1,8 @@
 """What `import bvdesk` offers."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from bvdesk.api import exporting
 from bvdesk.api.diagnosing import own_study
 from bvdesk.api.notebook import as_html
+from bvdesk.charts.view import Focus, View
 from bvdesk.decomposition.losses import Terms
 from bvdesk.decomposition.predictions import decompose
 from bvdesk.execution.runner import Run
@@ -25,19 +28,21 @@ __all__ = ["Result", "Terms", "decompose", "diagnose", "load", "presets", "run"]
 class Result(core.Result):
     """`table` maps column names to numpy arrays, and `notes` says what a reader should know about them."""
 
+    _view: View | None = None  # that of the file which it was loaded from
+
     @classmethod
     def of(cls, result: core.Result) -> "Result":
         return cls(result.study, result.steps, result.replicates, result.version)
 
     def save(self, path: str | PathLike[str]) -> None:
         """As a .bvd file, which `bvdesk.load` and the window open."""
-        save_result(self, Path(path))
+        save_result(self, Path(path), self._view)
 
     def plot(
         self, plot: str = "curves", series: int | None = None, value: float | None = None, **size: float
     ) -> "Figure":
         """A matplotlib figure: "curves", "maps", "all", "point" or one map's name. `width` and `height` are in inches."""
-        return exporting.figure_of(exporting.page_of(self, plot, series, value), exporting.Size(**size))
+        return exporting.figure_of(exporting.page_of(self, plot, series, value, self._view), exporting.Size(**size))
 
     def export(
         self,
@@ -48,13 +53,16 @@ class Result(core.Result):
         **size: float,
     ) -> None:
         """By the suffix: a figure, as `plot` makes it and with a `dpi`; the table; or the maps as .npz."""
-        exporting.export(self, Path(path), lambda: exporting.page_of(self, plot, series, value), exporting.Size(**size))
+        page = partial(exporting.page_of, self, plot, series, value, self._view)
+        pinned = self._view.pinned if self._view else ()
+        inputs_of_pins = [file for result in pinned for file in result.study.inputs()]
+        exporting.export(self, Path(path), page, exporting.Size(**size), inputs_of_pins)
 
     def __repr__(self) -> str:
         return as_text(self.table) + "\n".join(filter(None, [self.verdict, *self.notes]))
 
     def _repr_html_(self) -> str:
-        return as_html(self)
+        return as_html(self, self._view)
 
 
 def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:
@@ -92,8 +100,16 @@ def diagnose(
 
 
 def load(path: str | PathLike[str]) -> Result:
-    """Open a .bvd file."""
-    return Result.of(load_result(Path(path)))
+    """Open a .bvd file, and give the result of its current scene.
+
+    Its figures show what the saved window showed, pins included. Raises InputError if the scene has no result yet.
+    """
+    saved, view = load_result(Path(path))
+    result = Result.of(saved)
+    if view != view.opening(saved):  # so that the settings in its exports open there too
+        result = replace(result, study=Focus(saved, view).study_opening_here())
+    result._view = view.with_pin_replaced(saved, result)
+    return result
 
 
 def presets() -> dict[str, str]:

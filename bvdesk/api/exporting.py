@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bvdesk.charts.pages import Page, pages
+from bvdesk.charts.panels import panels
 from bvdesk.charts.view import Focus, View
+from bvdesk.charts.zoom import zoomed_sheet
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed, unknown
 from bvdesk.core.writing import Inputs, check_companion, check_writable, replacing, write, write_companion
@@ -53,17 +55,29 @@ def origin_of(result: Result) -> str:
     return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": study})
 
 
-def page_of(result: Result, plot: str, series: int | None = None, value: float | None = None) -> Page:
-    """`series` counts from 1. The series and the sweep's value default to those that the study opens on."""
+def pages_in_view(result: Result, view: View) -> dict[str, Page]:
+    """The figures of a result as a window with this view shows them, by name."""
+    focus = Focus(result, view)
+    return pages(focus, zoomed_sheet(panels(focus), view.zoom))
+
+
+def page_of(
+    result: Result, plot: str, series: int | None = None, value: float | None = None, view: View | None = None
+) -> Page:
+    """One figure. `series` counts from 1. It and the sweep's value default to those of `view`, or of the study's opening."""
     if series is not None and not 1 <= series <= len(result.steps):
         raise SettingError("series", f"must be from 1 to {len(result.steps)}, not {series}.")
-    view = View().opening(result, series, value)
+    asked = View().opening(result, series, value)
+    if view is None:
+        view = asked
+    elif series is not None or value is not None:
+        view = replace(view, series=asked.series, step=asked.step)
     sweep = result.study.series[view.series].sweep
     if value is not None and not (sweep and value in sweep.values):
         raise SettingError(
             "value", f"must be one of the sweep's values, {list(sweep.values) if sweep else 'and there is none'}."
         )
-    available = pages(Focus(result, view))
+    available = pages_in_view(result, view)
     if plot not in available:
         raise SettingError("plot", unknown("plot", plot, available))
     return available[plot]
@@ -90,12 +104,12 @@ def write_page(page: Page, path: Path, size: Size, origin: str, inputs: Inputs) 
     write(path, encoded(page, _suffix(path, FIGURES), size, origin), inputs)
 
 
-def export(result: Result, path: Path, page: Callable[[], Page], size: Size) -> None:
+def export(result: Result, path: Path, page: Callable[[], Page], size: Size, other_inputs: Inputs = ()) -> None:
     suffix = _suffix(path, FIGURES | TABLES | MAPS)
     if suffix in FIGURES:
-        write_page(page(), path, size, origin_of(result), result.study.inputs())
+        write_page(page(), path, size, origin_of(result), [*result.study.inputs(), *other_inputs])
     else:
-        write_data(result, path)
+        write_data(result, path, other_inputs)
 
 
 def write_data(result: Result, path: Path, other_inputs: Inputs = ()) -> None:

@@ -1,15 +1,21 @@
 """What part of a result is being looked at, and how."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from bvdesk.charts.zoom import WHOLE, Zoom
 from bvdesk.results.result import Result, Step
-from bvdesk.study.study import Opening, Study
+from bvdesk.study.study import Opening, Series, Study
+
+OVERLAYS = ("true_boundary", "own_boundary", "training_points", "unit_lines")
 
 
 @dataclass(frozen=True)
 class View:
+    """All that is chosen about how a result is shown. Numbers count from 0, and `Focus` holds them to what a result has."""
+
     series: int = 0
     step: int | None = None  # None follows the best
     replicate: int = 0
@@ -21,18 +27,34 @@ class View:
     own_boundary: bool = True
     training_points: bool = True
     unit_lines: bool = True
+    zoom: Zoom = WHOLE
     pinned: tuple[Result, ...] = ()  # earlier results, whose curves stay
 
     def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
         """Where the study says to start, or the arguments do, in this view's style. `series` counts from 1."""
-        opening = result.study.opening
-        number, value = min(series or opening.series, len(result.steps)) - 1, opening.value if value is None else value
-        sweep, step = result.study.series[number].sweep, None
-        if sweep and value is not None:
-            step = int(np.abs(np.subtract(sweep.values, value)).argmin())
-        return replace(
-            self, series=number, step=step, replicate=0, point=None, terms=opening.terms, log_errors=opening.log
-        )
+        return self.at_opening_of(result.study, series, value)
+
+    def at_opening_of(self, study: Study, series: int | None = None, value: float | None = None) -> "View":
+        """As `opening`, for a study that may have no result yet."""
+        opening = study.opening
+        number = min(series or opening.series, len(study.series)) - 1
+        step = _nearest_step(study.series[number], opening.value if value is None else value)
+        placed = replace(self, series=number, step=step, replicate=0, point=None, zoom=WHOLE)
+        return replace(placed, terms=opening.terms, log_errors=opening.log)
+
+    def style(self) -> dict[str, Any]:
+        """The fields that are a matter of taste, and stay from one study to the next."""
+        return {name: getattr(self, name) for name in ("palette", *OVERLAYS)}
+
+    def with_pin_replaced(self, old: Result, new: Result) -> "View":
+        """For a copy of the result in view: if that is pinned, the pin must stay the very same object."""
+        return replace(self, pinned=tuple(new if result is old else result for result in self.pinned))
+
+
+def _nearest_step(series: Series, value: float | None) -> int | None:
+    if series.sweep is None or value is None:
+        return None
+    return int(np.abs(np.subtract(series.sweep.values, value)).argmin())
 
 
 class Focus:

@@ -41,7 +41,7 @@ def application() -> QApplication:
 
 
 def open_window(file: Path | None = None) -> MainWindow:
-    """Show the window, on a file or with a study already running."""
+    """Show the window, on a file, or where the last one left off, or with a study already running."""
     sys.setswitchinterval(0.0002)  # the GUI thread must win the GIL back from compiling and importing
     if _PoliteImports not in sys.meta_path:
         sys.meta_path.insert(0, _PoliteImports)
@@ -53,11 +53,18 @@ def open_window(file: Path | None = None) -> MainWindow:
     # What numba loads in the first run stays for good too.
     window.session.jobs.finished.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)
     window.show()
-    if file:
-        window.documents.open(file)
-    if not window.session.jobs.busy_with("open"):
-        window.session.run()
+    start(window, file)
     return window
+
+
+def start(window: MainWindow, file: Path | None = None) -> None:
+    if file is None:
+        window.autosave.resume()
+        return
+    window.documents.open(file)
+    if not window.session.jobs.busy_with("open"):  # a table or a picture, which leaves the first study in view
+        window.session.run()
+    window.autosave.look_back()
 
 
 def launch(file: Path | None) -> int:

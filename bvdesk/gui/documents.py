@@ -1,14 +1,12 @@
-"""Opening and saving, and not losing a long run."""
+"""Opening and saving, and not losing work on the way."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import Qt
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from bvdesk.api.diagnosing import table_study
 from bvdesk.core.errors import InputError
@@ -16,238 +14,230 @@ from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.writing import check_writable
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.formats import SUFFIXES
+from bvdesk.document import Document, edits
+from bvdesk.document.scenes import Saving
+from bvdesk.gui.dialogs.questions import BUTTON, agreed, file_to_open, file_to_write, save_or_discard
 from bvdesk.gui.dialogs.table import TableDialog
-from bvdesk.gui.widgets import add_action
-from bvdesk.results.result import Result
-from bvdesk.storage.saved import holds_finished_result, is_saved_result, load_result, save_result
+from bvdesk.gui.editors import finish_typing
+from bvdesk.gui.models.origin import Origin, file_stamp
+from bvdesk.gui.models.preferences import Preferences
+from bvdesk.gui.models.session import Session
+from bvdesk.storage.archive import is_archive
+from bvdesk.storage.saved import finished_scenes, load_document, save_document
 from bvdesk.storage.studies import save_study
 from bvdesk.study.presets import read_study, without_preset_prose
 from bvdesk.study.rereading import note_reading
-from bvdesk.study.study import Document, Study
+from bvdesk.study.study import Study
 
-if TYPE_CHECKING:
-    from bvdesk.gui.main_window import MainWindow
-
-LONG_RUN = 15  # seconds; a shorter one is quicker to repeat than to be asked about
-RECENT = 10
 PICTURES = (".png", ".jpg", ".jpeg")
-ANY_FILE = ";;All files (*)"
 TABLES = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)})"
 OPENABLE = f"Everything that bvdesk opens ({' '.join('*' + each for each in ('.bvd', '.toml', *SUFFIXES, *PICTURES))})"
-BUTTON = QMessageBox.StandardButton
 
 
 class Documents(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._session, self._preferences = window, window.session, window.preferences
-        self.path: Path | None = None  # where Save writes
-        self._settled: Result | None = None  # saved, or given up
+    """Its dialogs open over its parent."""
+
+    picture_opened = Signal(object)  # a path, for the Draw tab
+    said = Signal(str)  # for the status bar
+    failed = Signal(str)
+
+    def __init__(self, session: Session, preferences: Preferences, pictures: set[Path], parent: QWidget) -> None:
+        """`pictures` is the Draw tab's set of those that it has opened."""
+        super().__init__(parent)
+        self._session, self._workspace, self._jobs = session, session.workspace, session.jobs
+        self._preferences, self._pictures = preferences, pictures
         self._examined: Stamp | None = None  # of the table's file, when its dialog opened
-        self.recent_menu = QMenu("Open &recent", window)
-        self.recent_menu.aboutToShow.connect(self._list_recent)
-        self._session.may_discard = self.may_discard
-        self._session.loaded.connect(self._forget_path)
+        session.may_discard = self.may_discard_result
 
     @property
     def stem(self) -> str:
-        return self.path.stem if self.path else "bvdesk"
+        return self._workspace.path.stem if self._workspace.path else "bvdesk"
 
-    def inputs(self, saving: Document | None = None) -> list[Path]:
+    def inputs(self, saving: Saving | None = None) -> list[Path]:
         """The files behind all that the window holds."""
-        results = [self._session.result, *self._window.explore.view.pinned]
-        studies = [self._session.draft.unchecked, *(result.study for result in results if result)]
-        return [*(path for study in studies for path in study.inputs(saving)), *self._window.draw.opened]
+        return [*self._workspace.inputs(saving), *self._pictures]
+
+    # Opening
 
     def ask_to_open(self) -> None:
-        if path := QFileDialog.getOpenFileName(
-            self._window, "Open", self._preferences.text("folder"), OPENABLE + ANY_FILE
-        )[0]:
-            self.open(Path(path))
+        if path := file_to_open(self._owner, "Open", self._preferences.text("folder"), OPENABLE):
+            self.open(path)
 
     def ask_for_table(self) -> None:
-        folder = self._preferences.text("folder")
-        if path := QFileDialog.getOpenFileName(self._window, "Diagnose a table", folder, TABLES + ANY_FILE)[0]:
-            self.open(Path(path))
+        if path := file_to_open(self._owner, "Diagnose a table", self._preferences.text("folder"), TABLES):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        """A .bvd file replaces the document. A study or a table goes into the scene in view, and can be undone."""
+        suffix = path.suffix.lower()
+        if suffix in PICTURES:
+            self.picture_opened.emit(path)
+        elif suffix == ".toml":
+            self._jobs.call("open", partial(read_study, path), partial(self._take_study, path), self._not_opened)
+        elif suffix == ".bvd" or is_archive(path):
+            origin = Origin(path.absolute(), file_stamp(path))
+            self._jobs.call(
+                "open", partial(load_document, path), partial(self._take_document, origin), self._not_opened
+            )
+        else:
+            self._examine(Table(file=path.absolute()))
 
     def examine_again(self) -> None:
-        if isinstance(table := self._session.draft.series.dataset, Table):
+        if isinstance(table := self._workspace.scene.series.dataset, Table):
             self._examine(table)
 
     @cached_property
     def table_dialog(self) -> TableDialog:
-        dialog = TableDialog(self._session.jobs, self._window)
-        dialog.chosen.connect(self._take_examined)
+        dialog = TableDialog(self._jobs, self._owner)
+        dialog.chosen.connect(self._diagnose)
         return dialog
 
-    def diagnose(self, table: Table) -> None:
+    def _examine(self, table: Table) -> None:
+        self._examined = stamp_of(table.file)
+        self.table_dialog.examine(table)
+
+    def _diagnose(self, table: Table) -> None:
         """The models stay if it is the same file, and the same kind of target."""
-        draft, before = self._session.draft, self._session.draft.series.dataset
-        if (
-            isinstance(before, Table)
-            and before.file == table.file
-            and bool(before.frame.classes) == bool(table.frame.classes)
-        ):
-            draft.use_dataset(table)
+        assert table.file
+        note_reading(table, self._examined)
+        present, before = self._workspace.scene.study, self._workspace.scene.series.dataset
+        same_file = isinstance(before, Table) and before.file == table.file
+        if same_file and bool(before.domain.classes) == bool(table.domain.classes):
+            self._workspace.edit(f"change how {table.file.name} is read", edits.use_dataset, table)
             self._session.run()
         else:
             study = table_study(table.changed("size", 0), (), None, {}).with_sweeps_proposed()
-            if table.file in draft.unchecked.inputs():  # it is still the author's study
-                prose = without_preset_prose(draft.options).model_dump(include={"title", "description"})
-                study = replace(study, options=study.options.model_copy(update=prose), sources=draft.sources)
-            self._session.load(study)
-            self._session.changed.emit()
-        if table.file:
-            self._remember(table.file)
+            if table.file in present.inputs():  # it is still the author's study
+                prose = without_preset_prose(present.options).model_dump(include={"title", "description"})
+                study = replace(study, options=study.options.model_copy(update=prose), sources=present.sources)
+            self._session.load(study, table.file.name, modified=True)
+        self._preferences.note_recent(table.file)
 
-    def open(self, path: Path) -> None:
-        window, suffix = self._window, path.suffix.lower()
-        if suffix in PICTURES:
-            window.tabs.setCurrentWidget(window.draw)
-            window.draw.open(path)
-        elif suffix not in (".toml", ".bvd") and not is_saved_result(path):
-            self._examine(Table(file=path.absolute()))
-        else:
-            read = read_study if suffix == ".toml" else load_result
-            self._session.jobs.call("open", partial(read, path), partial(self._opened, path), self._not_opened)
+    def _take_study(self, path: Path, study: Study) -> None:
+        if self._session.load(study, path.name):
+            self._preferences.note_recent(path)
+
+    def _take_document(self, origin: Origin, document: Document) -> None:
+        assert origin.path
+        if not self.may_leave():
+            return
+        if origin.changed_on_disk:  # the answer may have been to save over this very file
+            self.open(origin.path)
+            return
+        scene = replace(document.scene, remembered=edits.remembering(self._workspace.scene))
+        self._session.open(document.with_scene(scene), origin)
+        self._preferences.note_recent(origin.path)
+        if scene.result is None:
+            self._session.run()
+
+    def _not_opened(self, reason: str) -> None:
+        if self._session.result is None and not self._session.running:
+            self._session.run()
+        self.failed.emit(reason)
+
+    # Asking before work is lost
+
+    def may_leave(self) -> bool:
+        """Whether another document may take this one's place."""
+        finish_typing(self._owner)
+        if not self._workspace.modified:
+            return self._session.may_discard()
+        name = self._workspace.path.name if self._workspace.path else "This study"
+        return self._saved_or_given_up(f"{name} has changes that are not saved. Save them first?")
+
+    def may_discard_result(self) -> bool:
+        if not self._session.long_run_unsaved:
+            return True
+        question = f"This result took {self._session.seconds:.0f} seconds, and is not saved. Save it first?"
+        return self._saved_or_given_up(question)
+
+    def _saved_or_given_up(self, question: str) -> bool:
+        answer = save_or_discard(self._owner, question)
+        if answer == BUTTON.Discard:
+            self._session.account_for(self._session.result)
+        return answer == BUTTON.Discard or (answer == BUTTON.Save and self.save())
+
+    # Saving
 
     def save(self) -> bool:
-        return self.save_to(self.path) if self.path else self.save_as()
+        path, origin = self._workspace.path, self._workspace.origin
+        if path is None:
+            return self.save_as()
+        if origin.changed_on_disk and path.exists():
+            question = f"{path.name} was changed by another window or program since this one read it. Replace it?"
+            if not agreed(self._owner, question):
+                return False
+        return self.save_to(path)
 
     def save_as(self) -> bool:
-        if self._session.result is None:
-            self._window.messages.note("There is no result to save yet.")
-            return False
-        path = self.ask_where("Save the result", self.stem, {".bvd": "bvdesk result"}, "result")
+        path = self.ask_where("Save", self.stem, {".bvd": "bvdesk document"}, "result")
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
-        """The file will open on the series and the value that are in view."""
-        if not self._may_save_over(path):
+        """The document as the window shows it."""
+        finish_typing(self._owner)
+        if not self._may_replace_finished_results(path):
             return False
-        result, focus = self._session.result, self._window.explore.focus
-        if result is None or focus is None:
+        document = self._workspace.document
+        if not self._waited_for(path, partial(save_document, document, path, self.inputs("result"))):
             return False
-        as_seen = replace(result, study=focus.study_opening_here())
-        if not self._waited_for(path, partial(save_result, as_seen, path, self.inputs("result"))):
-            return False
-        self.path, self._settled = path, result
-        self._session.changed.emit()
-        self._window.status.state.setText(f"Saved {path.name}.")
+        self._session.account_for(document.scene.result)
+        self._workspace.saved(document, path.absolute())
+        self.said.emit(f"Saved {path.name}.")
         return True
 
     def save_study(self) -> None:
+        finish_typing(self._owner)
         study = self._session.checked()
         if study and (path := self.ask_where("Save the study", self.stem, {".toml": "Study"}, "study")):
             self._waited_for(path, partial(save_study, study, path, self.inputs("study")))
 
     def write(self, path: Path, work: Callable[[], None]) -> None:
         """In the background. Closing the window waits for it."""
-        status = self._window.status.state
-        status.setText(f"Writing {path.name}…")
+        self.said.emit(f"Writing {path.name}…")
 
         def failed(reason: str) -> None:
-            status.setText(f"{path.name} was not written.")
-            self._window.messages.error(reason)
+            self.said.emit(f"{path.name} was not written.")
+            self.failed.emit(reason)
 
-        self._session.jobs.call(f"write {path}", work, lambda _: status.setText(f"Wrote {path.name}."), failed)
+        self._jobs.call(f"write {path}", work, lambda _: self.said.emit(f"Wrote {path.name}."), failed)
 
-    def ask_where(self, title: str, stem: str, formats: dict[str, str], saving: Document | None = None) -> Path | None:
-        """A name that ends in none of the suffixes gains the chosen one. Only then is it known what would be replaced."""
-        dialog = QFileDialog(self._window, title, self._preferences.text("folder"))
-        suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
-        usual = next(iter(formats))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-        dialog.setNameFilters(list(suffixes))
-        dialog.selectFile(stem + usual)
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        if not accepted:
+    def ask_where(self, title: str, stem: str, formats: dict[str, str], saving: Saving | None = None) -> Path | None:
+        """A file that may be written, and that the user agrees to replace if it exists."""
+        path = file_to_write(self._owner, title, self._preferences.text("folder"), stem, formats)
+        if path is None:
             return None
-        path = Path(dialog.selectedFiles()[0])
-        if path.suffix.lower() not in formats:
-            path = path.with_name(path.name + suffixes.get(dialog.selectedNameFilter(), usual))
         self._preferences.setValue("folder", str(path.parent))
         try:
             check_writable(path, self.inputs(saving))
         except InputError as error:
-            self._window.messages.error(str(error))
+            self.failed.emit(str(error))
             return None
-        return path if not path.exists() or self._agreed(f"{path.name} already exists. Replace it?") else None
+        return path if not path.exists() or agreed(self._owner, f"{path.name} already exists. Replace it?") else None
 
-    def may_discard(self) -> bool:
-        session = self._session
-        if session.result is None or session.result is self._settled or session.seconds < LONG_RUN:
+    def _may_replace_finished_results(self, path: Path) -> bool:
+        results = [scene.result for scene in self._workspace.document.scenes]
+        unfinished = [result for result in results if not (result and result.complete)]
+        if not unfinished or finished_scenes(path) <= len(results) - len(unfinished):
             return True
-        question = f"This result took {session.seconds:.0f} seconds, and is not saved. Save it first?"
-        answer = QMessageBox.question(
-            self._window, "bvdesk", question, BUTTON.Save | BUTTON.Discard | BUTTON.Cancel, BUTTON.Save
-        )
-        if answer == BUTTON.Discard:
-            self._settled = session.result
-        return answer == BUTTON.Discard or (answer == BUTTON.Save and self.save_as())
-
-    def _may_save_over(self, path: Path) -> bool:
-        result = self._session.result
-        if result is None or result.complete or not holds_finished_result(path):
-            return True
-        return self._agreed(
-            f"{path.name} holds a finished result, and this one has only {result.replicates} of its "
-            f"{result.study.options.replicates} replicates. Replace the finished one?"
-        )
-
-    def _agreed(self, question: str) -> bool:
-        text = (
-            Qt.convertFromPlainText(question, Qt.WhiteSpaceMode.WhiteSpaceNormal)
-            if Qt.mightBeRichText(question)
-            else question
-        )
-        return QMessageBox.question(self._window, "bvdesk", text, BUTTON.Yes | BUTTON.No, BUTTON.No) == BUTTON.Yes
-
-    def _examine(self, table: Table) -> None:
-        self._examined = stamp_of(table.file)
-        self.table_dialog.examine(table)
-
-    def _take_examined(self, table: Table) -> None:
-        note_reading(table, self._examined)
-        self.diagnose(table)
+        result = self._session.result if self._session.result in unfinished else unfinished[0]
+        if result:
+            ours = f"this one has only {result.replicates} of its {result.study.options.replicates} replicates"
+        else:
+            ours = "this study has none yet"
+        return agreed(self._owner, f"{path.name} holds a finished result, and {ours}. Replace the finished one?")
 
     def _waited_for(self, path: Path, work: Callable[[], None]) -> bool:
         try:
-            self._session.jobs.wait_for(work)
+            self._jobs.wait_for(work)
         except InputError as error:
-            self._window.messages.error(str(error))
+            self.failed.emit(str(error))
             return False
-        self._remember(path)
+        self._preferences.note_recent(path)
         return True
 
-    def _opened(self, path: Path, content: Study | Result) -> None:
-        if self._session.load(content):
-            self.path = path if isinstance(content, Result) else None
-            self._remember(path)
-            self._session.changed.emit()
-
-    def _not_opened(self, reason: str) -> None:
-        if self._session.result is None and not self._session.running:
-            self._session.run()
-        self._window.messages.error(reason)
-
-    def _forget_path(self) -> None:
-        self.path = None
-
-    def _recent(self) -> list[str]:
-        return list(filter(None, self._preferences.text("recent").split("\n")))
-
-    def _remember(self, path: Path) -> None:
-        self._preferences.setValue(
-            "recent", "\n".join(list(dict.fromkeys([str(path.absolute()), *self._recent()]))[:RECENT])
-        )
-        self._preferences.setValue("folder", str(path.absolute().parent))
-
-    def _list_recent(self) -> None:
-        self.recent_menu.clear()
-        for path in self._recent():
-            add_action(self.recent_menu, path.replace("&", "&&"), partial(self.open, Path(path)))
-        if self.recent_menu.isEmpty():
-            self.recent_menu.addAction("None yet").setEnabled(False)
+    @property
+    def _owner(self) -> QWidget:
+        owner = self.parent()
+        assert isinstance(owner, QWidget)
+        return owner

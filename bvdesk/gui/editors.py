@@ -6,12 +6,45 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
 
 from bvdesk.core.settings import Spec, number_text
 from bvdesk.gui.widgets import Dropdown, described, made, row
+
+
+class UndoKeys(QObject):
+    """Qt's fields always take Undo and Redo. This lets the keys through to the window unless the field has a use for them."""
+
+    def __init__(self, field: QWidget, line: QLineEdit | None = None) -> None:
+        """Without a `line`, what is typed in the field is an edit at once, and the keys always go through."""
+        super().__init__(field)
+        self._line = line
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        if event.matches(QKeySequence.StandardKey.Undo):
+            return not (self._line and self._line.isUndoAvailable())
+        if event.matches(QKeySequence.StandardKey.Redo):
+            return not (self._line and self._line.isRedoAvailable())
+        return False
+
+
+def finish_typing(window: QWidget) -> None:
+    """Enter what is being typed in the window, since a shortcut does not take the focus from the field."""
+    field = window.focusWidget()
+    if isinstance(field, NumberBox | TextBox):
+        field.editingFinished.emit()
+
+
+def _forget_typing(line: QLineEdit) -> None:
+    """What was entered is a step of the document, and no longer the field's to undo."""
+    cursor = line.cursorPosition()
+    line.setText(line.text())
+    line.setCursorPosition(cursor)
 
 
 class NumberBox(QAbstractSpinBox):
@@ -24,7 +57,8 @@ class NumberBox(QAbstractSpinBox):
         self._spec, self._value = spec, 0.0
         self._typing = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.lineEdit().textEdited.connect(self._start_typing)
+        UndoKeys(self, self.lineEdit())
+        self.lineEdit().textEdited.connect(self._note_typing)
         self.editingFinished.connect(self._typed)
 
     def show_value(self, value: float | None) -> None:
@@ -62,12 +96,13 @@ class NumberBox(QAbstractSpinBox):
         else:
             event.ignore()
 
-    def _start_typing(self) -> None:
-        self._typing = True
+    def _note_typing(self) -> None:
+        self._typing = self.lineEdit().isUndoAvailable()  # false again once the field's own Undo has taken it all back
 
     def _typed(self) -> None:
         if self._typing:
             self._typing = False
+            _forget_typing(self.lineEdit())
             text = self.text().strip().replace("−", "-")
             text = "0" if self._spec.zero and text in ("", self._spec.zero) else text
             # A comma is a decimal mark only where it cannot be a thousands separator.
@@ -81,6 +116,7 @@ class TextBox(QLineEdit):
 
     def __init__(self) -> None:
         super().__init__()
+        UndoKeys(self, self)
         self.editingFinished.connect(self._typed)
 
     def show_value(self, text: str) -> None:
@@ -90,7 +126,7 @@ class TextBox(QLineEdit):
 
     def _typed(self) -> None:
         if self.isModified():
-            self.setModified(False)
+            _forget_typing(self)
             self.entered.emit(self.text())
 
 
@@ -128,6 +164,7 @@ def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], No
 
 def _file_editor(spec: Spec, tip: str, changed: Callable[[Any], None]) -> Editor:
     name = described(QLineEdit(readOnly=True, placeholderText="Built in"), spec.title, tip)
+    UndoKeys(name)
     browse = described(made(QToolButton, text="…"), "Choose a file", tip)
     forget = described(made(QToolButton, text="✕"), "Go back to the built-in data")
 

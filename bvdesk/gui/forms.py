@@ -33,7 +33,7 @@ class Form(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._rows = Rows(self)
-        self._shape: object = None
+        self._shape: dict[str, tuple[Spec, tuple[str, ...]]] = {}
         self.editors: dict[str, Editor] = {}
         self._rare: list[QWidget] = []
 
@@ -64,6 +64,9 @@ class Form(QWidget):
                 (usual or {}).get(name),
             ):
                 self._unfold()
+
+    def title_of(self, name: str) -> str:
+        return self._shape[name][0].title
 
     def _build(self, shown: dict[str, tuple[Spec, tuple[str, ...]]]) -> None:
         while self._rows.rowCount():

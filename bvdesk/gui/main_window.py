@@ -1,11 +1,10 @@
-"""The main window: it wires the panels to the session."""
+"""The main window: it makes the models and the panels, and wires them together."""
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QImage, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QImage, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QDockWidget,
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QMainWindow,
     QScrollArea,
+    QSplitter,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -20,14 +20,18 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.core.assets import RESOURCES
+from bvdesk.document import Document, Scene
+from bvdesk.gui import menus
 from bvdesk.gui.dialogs.gallery import Gallery
 from bvdesk.gui.dialogs.reproducing import Reproducing
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
+from bvdesk.gui.editors import finish_typing
 from bvdesk.gui.exports import Exports
-from bvdesk.gui.menus import build_menus
+from bvdesk.gui.models.autosave import Autosave
 from bvdesk.gui.models.preferences import Preferences
 from bvdesk.gui.models.session import Session
+from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
 from bvdesk.gui.panels.model import ModelPanel
@@ -35,11 +39,13 @@ from bvdesk.gui.panels.status import StatusBar
 from bvdesk.gui.panels.table import TablePanel
 from bvdesk.gui.placement import Placement
 from bvdesk.gui.theme import Theme
+from bvdesk.gui.undoing import UndoActions
 from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
 from bvdesk.results.result import Result
 from bvdesk.study.presets import preset
 
 FIRST_STUDY = "welcome"
+MODIFIED_MARK = "[*]"  # where Qt puts its own
 
 
 class MainWindow(QMainWindow):
@@ -51,41 +57,29 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.preferences = Preferences()
         self.theme = Theme(self.preferences.text("theme"), self)
-        self.session = session = Session(preset(FIRST_STUDY), self)
-        self._fresh = True  # the next result is of a newly loaded study, and opens where that study says
+        first = Scene.of(preset(FIRST_STUDY), style=self.preferences.style())
+        self.workspace = workspace = Workspace(Document((first,)), self)
+        self.session = session = Session(workspace, self)
+        self.autosave = Autosave(session, self)
 
-        self.dataset, self.model = DatasetPanel(session.draft, session.jobs, self.theme), ModelPanel(session.draft)
-        self.explore, self.table = ExplorePanel(self.theme), TablePanel()
+        self.dataset, self.model = DatasetPanel(workspace, session.jobs, self.theme), ModelPanel(workspace)
+        self.explore, self.table = ExplorePanel(session, self.theme), TablePanel(workspace)
         self.draw = DrawPanel(session.jobs, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
         self.setStatusBar(self.status)
-        self.documents, self.exports = Documents(self), Exports(self)
+        self.documents = Documents(session, self.preferences, self.draw.opened, self)
+        self.exports = Exports(session, self.documents, self.table, self.draw, self)
         self._build_results()
         self.docks = [self._dock("Dataset", self.dataset), self._dock("Model", self.model)]
-        build_menus(self)
-
-        for panel in (self.dataset, self.model):
-            panel.edited.connect(session.edited)
-            panel.refused.connect(self.messages.error)
-        self.dataset.table_wanted.connect(self.documents.ask_for_table)
-        self.dataset.table_recalled.connect(self.documents.diagnose)
-        self.dataset.reading_wanted.connect(self.documents.examine_again)
-        self.model.series_chosen.connect(self._choose_series)
-        self.explore.hovered.connect(self.status.readout.setText)
-        self.draw.results.hovered.connect(self.status.readout.setText)
-        self.draw.said.connect(self.status.state.setText)
-        self.draw.refused.connect(self.messages.error)
-        for source in (self.explore, self.draw.results):
-            source.menu_asked.connect(self.exports.offer_at)
-        session.loaded.connect(self._start_afresh)
-        session.changed.connect(self._refresh)
-        session.produced.connect(self._show_result)
-        session.refused.connect(self.messages.error)
+        self.undoing = UndoActions(workspace.history, self.draw.pad, self.tabs, self)
+        self._build_menus()
+        self._connect()
 
         self.placement = Placement(self, self.docks)
-        self.preferences.restore(self)
+        self._restore_preferences()
         self.placement.fit_when_shown()
-        self._refresh()
+        self._show_title()
+        self._show_running()
 
     @cached_property
     def gallery(self) -> Gallery:
@@ -116,22 +110,86 @@ class MainWindow(QMainWindow):
             self.tabs.setCurrentWidget(self.draw)
             self.draw.take_image(QImage(event.mimeData().imageData()))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self.workspace.gestures)
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.session.may_discard():
-            event.ignore()
-            return
-        self.preferences.remember(self)
+        """Nothing is asked, since the next launch goes on from here, unless the document could not be kept for it."""
+        finish_typing(self)
+        if reason := self.autosave.write_last():
+            self.messages.error(reason)
+            if not self.documents.may_leave():
+                event.ignore()
+                return
+        self.remember_preferences()
         self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
         self.session.stop()
         self.session.jobs.shut_down()
+        self.autosave.release()
         self.closed.emit()
+
+    def remember_preferences(self) -> None:
+        values = {key: part.saveState() for key, part in self._layouts().items()} | self.workspace.scene.view.style()
+        values |= {
+            "geometry": self.saveGeometry(),
+            "dock_widths": " ".join(map(str, self.placement.dock_widths)),
+            "theme": self.theme.mode,
+        }
+        for key, value in values.items():
+            self.preferences.setValue(key, value)
+        self.preferences.sync()
+
+    def _restore_preferences(self) -> None:
+        preferences = self.preferences
+        if geometry := preferences.layout("geometry"):
+            self.restoreGeometry(geometry)
+        for key, part in self._layouts().items():
+            if state := preferences.layout(key):
+                part.restoreState(state)
+        self.placement.dock_widths = preferences.dock_widths(len(self.docks)) or self.placement.dock_widths
+        self.run_on_change.setChecked(preferences.is_on("run_on_change"))
+
+    def _layouts(self) -> dict[str, QMainWindow | QSplitter]:
+        return {"panels": self, "rows": self.explore.splitter, "columns": self.explore.upper}
+
+    def _connect(self) -> None:
+        session, documents, messages = self.session, self.documents, self.messages
+        for panel in (self.dataset, self.model):
+            panel.accepted.connect(self._withdraw_refusal)
+            panel.refused.connect(messages.error)
+        self.dataset.table_wanted.connect(documents.ask_for_table)
+        self.dataset.reading_wanted.connect(documents.examine_again)
+        documents.picture_opened.connect(self._open_picture)
+        for charts in (self.explore, self.draw.results):
+            charts.hovered.connect(self.status.readout.setText)
+            charts.menu_asked.connect(self.exports.offer_at)
+        for said in (self.draw.said, documents.said, self.exports.said):
+            said.connect(self.status.state.setText)
+        for noted in (self.exports.noted, self.autosave.noted):
+            noted.connect(messages.note)
+        for failed in (session.refused, self.draw.refused, documents.failed, self.exports.failed, self.autosave.failed):
+            failed.connect(messages.error)
+        self.workspace.changed.connect(self._show_title)
+        session.loaded.connect(self._leave_draw_tab)
+        session.changed.connect(self._show_running)
+        session.produced.connect(self._show_warnings)
+
+    def _build_menus(self) -> None:
+        bar, running = self.menuBar(), [self.run_action, self.stop_action]
+        self.recent_menu = menus.recent_menu(bar, self.documents, self.preferences)
+        self.recovery_menu = menus.recovery_menu(bar, self.documents, self.autosave)
+        menus.add_file_menu(bar, self.documents, (self.recent_menu, self.recovery_menu), self.exports, self.close)
+        menus.add_edit_menu(bar, self.undoing, self.exports, self.explore)
+        menus.add_experiments_menu(bar, self.session, running, self.show_gallery, self.ask_to_reproduce)
+        menus.add_view_menu(bar, self.explore, self.theme, self.docks, self.toggle_full_screen)
+        menus.add_help_menu(bar)
 
     def _build_results(self) -> None:
         self.run_action = QAction("&Run", self, shortcut=QKeySequence("Ctrl+R"), toolTip="Run the study (Ctrl+R)")
         self.stop_action = QAction(
             "&Stop", self, shortcut=QKeySequence("Esc"), toolTip="Stop, and keep what is done (Esc)"
         )
-        self.run_action.triggered.connect(self.session.run)
+        self.run_action.triggered.connect(self._run)
         self.stop_action.triggered.connect(self.session.stop)
         self.run_button, self.stop_button = QToolButton(), QToolButton()
         for button, action, text in (
@@ -177,45 +235,37 @@ class MainWindow(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         return dock
 
-    def _set_run_on_change(self, on: bool) -> None:
-        self.session.run_on_change = on
-        if on and self.session.stale:
-            self.session.run()
+    def _run(self) -> None:
+        finish_typing(self)
+        self.session.run()
 
-    def _start_afresh(self) -> None:
-        self._fresh = True
+    def _set_run_on_change(self, on: bool) -> None:
+        self.preferences.setValue("run_on_change", on)  # at once, so that it holds after a crash
+        self.session.set_run_on_change(on)
+
+    def _open_picture(self, path: Path) -> None:
+        self.tabs.setCurrentWidget(self.draw)
+        self.draw.open(path)
+
+    def _leave_draw_tab(self) -> None:
         if self.tabs.currentWidget() is self.draw:
             self.tabs.setCurrentWidget(self.explore)
 
-    def _choose_series(self, number: int) -> None:
-        self.session.draft.current = number
-        self._refresh()
-        self.explore.change(series=number)
+    def _withdraw_refusal(self) -> None:
+        """A value that was refused has been put right, even if only back to what it was."""
+        if self.messages.is_error:
+            self.session.checked()
 
-    def _refresh(self) -> None:
-        session = self.session
-        self.dataset.refresh()
-        self.model.refresh()
-        self.stop_action.setEnabled(session.running)
-        self.setWindowTitle(
-            " – ".join(
-                filter(
-                    None,
-                    [self.documents.path.name if self.documents.path else "", session.draft.options.title, "bvdesk"],
-                )
-            )
-        )
-        self._mark_stale()
+    def _show_title(self) -> None:
+        path, title = self.workspace.path, self.workspace.scene.study.options.title
+        names = [name for name in (path.name if path else "", title, "bvdesk") if name]
+        first, *others = (name.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for name in names)  # doubled, it is text
+        self.setWindowTitle(" – ".join([first + MODIFIED_MARK, *others]))
+        self.setWindowModified(self.workspace.modified)
 
-    def _mark_stale(self) -> None:
-        self.explore.set_stale(self.session.stale)
-        self.table.table.setEnabled(not self.session.stale)
+    def _show_running(self) -> None:
+        self.stop_action.setEnabled(self.session.running)
 
-    def _show_result(self, result: Result) -> None:
-        view = self.explore.view.opening(result) if self._fresh else self.explore.view
-        self.explore.view, self._fresh = replace(view, series=self.session.draft.current), False
-        self.explore.show_result(result, in_stages=self.session.running)
-        self.table.show_result(result)
-        self._mark_stale()
+    def _show_warnings(self, result: Result) -> None:
         if result.warnings:
             self.messages.note(" ".join(result.warnings[:3]))

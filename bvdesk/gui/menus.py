@@ -1,18 +1,25 @@
-"""The menu bar."""
+"""The menus. Each function is given the parts that its menu works."""
 
+from collections.abc import Callable, Iterable
+from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QDockWidget, QMenu, QMenuBar, QMessageBox
 
-from bvdesk.gui.theme import MODES
-from bvdesk.gui.widgets import add_action
+from bvdesk.gui.documents import Documents
+from bvdesk.gui.exports import Exports
+from bvdesk.gui.models.autosave import Autosave
+from bvdesk.gui.models.preferences import Preferences
+from bvdesk.gui.models.session import Session
+from bvdesk.gui.panels.explore import ExplorePanel
+from bvdesk.gui.theme import MODES, Theme
+from bvdesk.gui.undoing import UndoActions
+from bvdesk.gui.widgets import add_action, menu_text
 from bvdesk.study.presets import gallery, preset
 from bvdesk.version import __version__
 
-if TYPE_CHECKING:
-    from bvdesk.gui.main_window import MainWindow
+Slot = Callable[[], object]
 
 KEYS = QKeySequence.StandardKey
 ABOUT = f"""<h3>bvdesk {__version__}</h3>
@@ -25,68 +32,114 @@ CONTROLS = """<table cellspacing=6>
 <tr><td><b>Maps</b></td><td>Hover to read, and click to inspect a point.<br>
 The wheel zooms, Shift and drag pans, and a double click resets.</td></tr>
 <tr><td><b>Replicates</b></td><td>Ctrl+Up and Ctrl+Down step through them.</td></tr>
-<tr><td><b>Running</b></td><td>Ctrl+R runs, and Esc stops.</td></tr></table>"""
+<tr><td><b>Running</b></td><td>Ctrl+R runs, and Esc stops.</td></tr>
+<tr><td><b>Any change</b></td><td>Ctrl+Z undoes it, and Ctrl+Shift+Z does it again.</td></tr></table>"""
 
 
-def build_menus(window: "MainWindow") -> None:
-    bar, explore = window.menuBar(), window.explore
+def recent_menu(bar: QMenuBar, documents: Documents, preferences: Preferences) -> QMenu:
+    def entries() -> Iterable[tuple[str, Slot]]:
+        return ((str(path), partial(documents.open, path)) for path in preferences.recent_files())
 
-    file = bar.addMenu("&File")
-    add_action(file, "&Open…", window.documents.ask_to_open, KEYS.Open)
-    add_action(file, "&Diagnose a table…", window.documents.ask_for_table, "Ctrl+D")
-    file.addMenu(window.documents.recent_menu)
-    file.addSeparator()
-    add_action(file, "&Save", window.documents.save, KEYS.Save)
-    add_action(file, "Save &as…", window.documents.save_as, "Ctrl+Shift+S")
-    add_action(file, "Save the s&tudy as TOML…", window.documents.save_study)
-    file.addMenu(window.exports.menu)
-    file.addSeparator()
-    add_action(file, "&Quit", window.close, "Ctrl+Q")
+    return _listing(QMenu("Open &recent", bar), entries, "None yet")
 
-    edit = bar.addMenu("&Edit")
-    edit.addActions(window.exports.menu.actions()[-2:])
-    edit.addSeparator()
-    add_action(edit, "&Pin the result", explore.pin, "Ctrl+P")
-    add_action(edit, "&Unpin all", explore.unpin, "Ctrl+Shift+P")
 
-    experiments = bar.addMenu("E&xperiments")
-    experiments.addActions([window.run_action, window.stop_action])
-    experiments.addSeparator()
-    add_action(experiments, "&Gallery…", window.show_gallery, "Ctrl+G")
-    add_action(experiments, "Reproduce the &paper…", window.ask_to_reproduce)
-    experiments.addSeparator()
-    experiments.aboutToShow.connect(partial(_list_presets, experiments, window))
+def recovery_menu(bar: QMenuBar, documents: Documents, autosave: Autosave) -> QMenu:
+    def entries() -> Iterable[tuple[str, Slot]]:
+        for work in autosave.folder.unsaved_work():
+            name = work.state.file.name if work.state.file else work.state.title
+            text = f"{name}, {datetime.fromtimestamp(work.time):%d %b %H:%M:%S}"
+            yield text, partial(autosave.recover, work.path, documents.may_leave)
 
-    view = bar.addMenu("&View")
-    view.addMenu(explore.menu)
-    themes, group = view.addMenu("&Theme"), QActionGroup(window)
+    return _listing(QMenu("Recover &unsaved work", bar), entries, "None")
+
+
+def add_file_menu(bar: QMenuBar, documents: Documents, lists: Iterable[QMenu], exports: Exports, close: Slot) -> None:
+    menu = bar.addMenu("&File")
+    add_action(menu, "&Open…", documents.ask_to_open, KEYS.Open)
+    add_action(menu, "&Diagnose a table…", documents.ask_for_table, "Ctrl+D")
+    for each in lists:
+        menu.addMenu(each)
+    menu.addSeparator()
+    add_action(menu, "&Save", documents.save, KEYS.Save)
+    add_action(menu, "Save &as…", documents.save_as, "Ctrl+Shift+S")
+    add_action(menu, "Save the s&tudy as TOML…", documents.save_study)
+    menu.addMenu(exports.menu)
+    menu.addSeparator()
+    add_action(menu, "&Quit", close, "Ctrl+Q")
+
+
+def add_edit_menu(bar: QMenuBar, undoing: UndoActions, exports: Exports, explore: ExplorePanel) -> None:
+    menu = bar.addMenu("&Edit")
+    menu.addActions([undoing.undo, undoing.redo])
+    menu.addSeparator()
+    menu.addActions(exports.copy_actions)
+    menu.addSeparator()
+    add_action(menu, "&Pin the result", explore.pin, "Ctrl+P")
+    add_action(menu, "U&npin all", explore.unpin, "Ctrl+Shift+P")
+
+
+def add_experiments_menu(
+    bar: QMenuBar, session: Session, running: list[QAction], show_gallery: Slot, reproduce: Slot
+) -> None:
+    menu = bar.addMenu("E&xperiments")
+    menu.addActions(running)
+    menu.addSeparator()
+    add_action(menu, "&Gallery…", show_gallery, "Ctrl+G")
+    add_action(menu, "Reproduce the &paper…", reproduce)
+    menu.addSeparator()
+    menu.aboutToShow.connect(partial(_list_presets, menu, session))
+
+
+def add_view_menu(
+    bar: QMenuBar, explore: ExplorePanel, theme: Theme, docks: list[QDockWidget], toggle_full_screen: Slot
+) -> None:
+    menu = bar.addMenu("&View")
+    menu.addMenu(explore.menu)
+    themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
     for mode, title in MODES.items():
-        choose = partial(lambda mode, _checked: window.theme.choose(mode), mode)
-        group.addAction(add_action(themes, title, choose, checked=mode == window.theme.mode))
-    view.addSeparator()
+        choose = partial(lambda mode, _checked: theme.choose(mode), mode)
+        group.addAction(add_action(themes, title, choose, checked=mode == theme.mode))
+    menu.addSeparator()
     for text, box, step, keys in (
         ("Next value", explore.slider, 1, "Ctrl+Right"),
         ("Previous value", explore.slider, -1, "Ctrl+Left"),
         ("Next replicate", explore.replicate, 1, "Ctrl+Up"),
         ("Previous replicate", explore.replicate, -1, "Ctrl+Down"),
     ):
-        add_action(view, text, partial(lambda box, step: box.setValue(box.value() + step), box, step), keys)
-    view.addSeparator()
-    view.addActions([dock.toggleViewAction() for dock in window.docks])
-    add_action(view, "&Full screen", window.toggle_full_screen, "F11")
-
-    help_menu = bar.addMenu("&Help")
-    add_action(
-        help_menu, "&Mouse and keys", lambda: QMessageBox.about(window, "Mouse and keys", CONTROLS), KEYS.HelpContents
-    )
-    add_action(help_menu, "&About bvdesk", lambda: QMessageBox.about(window, "About bvdesk", ABOUT))
+        add_action(menu, text, partial(lambda box, step: box.setValue(box.value() + step), box, step), keys)
+    menu.addSeparator()
+    menu.addActions([dock.toggleViewAction() for dock in docks])
+    add_action(menu, "&Full screen", toggle_full_screen, "F11")
 
 
-def _list_presets(menu: QMenu, window: "MainWindow") -> None:
+def add_help_menu(bar: QMenuBar) -> None:
+    def tell(title: str, text: str) -> None:
+        QMessageBox.about(bar.window(), title, text)
+
+    menu = bar.addMenu("&Help")
+    add_action(menu, "&Mouse and keys", partial(tell, "Mouse and keys", CONTROLS), KEYS.HelpContents)
+    add_action(menu, "&About bvdesk", partial(tell, "About bvdesk", ABOUT))
+
+
+def _listing(menu: QMenu, entries: Callable[[], Iterable[tuple[str, Slot]]], otherwise: str) -> QMenu:
+    """It is filled each time that it opens."""
+
+    def fill() -> None:
+        menu.clear()
+        for text, slot in entries():
+            add_action(menu, menu_text(text), slot)
+        if menu.isEmpty():
+            menu.addAction(otherwise).setEnabled(False)
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
+def _list_presets(menu: QMenu, session: Session) -> None:
     """On first use, so that launching does not wait for them all to be read."""
     if not menu.property("listed"):
         menu.setProperty("listed", True)
         for heading, names in gallery().items():
             section = menu.addMenu(heading) if len(names) > 1 else menu
             for name in names:
-                add_action(section, preset(name).options.title, partial(window.session.load, preset(name)))
+                add_action(section, preset(name).options.title, partial(session.load, preset(name)))

@@ -13,7 +13,7 @@ class Placement(QObject):
 
     def __init__(self, window: QMainWindow, docks: list[QDockWidget]) -> None:
         super().__init__(window)
-        self._window, self._docks = window, docks
+        self._docks = docks
         usual = DOCK_CHARACTERS * window.fontMetrics().averageCharWidth()
         self.dock_widths = [usual] * len(docks)
         self._widths_at_press: list[int] = []
@@ -21,6 +21,12 @@ class Placement(QObject):
         window.resize(window.screen().availableSize().boundedTo(LARGEST_OPENING))
         window.resizeDocks(docks, DOCK_HEIGHTS, Qt.Orientation.Vertical)
         window.installEventFilter(self)
+
+    @property
+    def _window(self) -> QMainWindow:
+        window = self.parent()
+        assert isinstance(window, QMainWindow)
+        return window
 
     def fit_when_shown(self) -> None:
         """The size of the frame is known only then. A window that is given another size meanwhile keeps that."""

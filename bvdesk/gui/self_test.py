@@ -17,6 +17,7 @@ from bvdesk.data import DATASETS
 from bvdesk.data.digits.drawing import Drawing
 from bvdesk.data.digits.paths import inked
 from bvdesk.data.tables.dataset import Table
+from bvdesk.document import edits
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.main_window import MainWindow
 from bvdesk.learners import learners_for
@@ -99,6 +100,13 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
         return session.result and session.result is not first and session.result.table["total"].tolist() == totals
 
     yield expect("save and open", reopened)
+    opened = window.workspace.document
+    window.workspace.edit("change Seed", edits.set_option, "seed", 1)
+    yield expect("an edit", lambda: ran() and window.isWindowModified())
+    window.undoing.undo.trigger()
+    yield expect("undo", lambda: window.workspace.document == opened and not window.isWindowModified())
+    problem = window.autosave.write_last()
+    yield expect("autosave", lambda: not problem and window.autosave.folder.path.exists())
 
     seven = Drawing((np.array([[100.0, 80], [260, 84], [160, 330]]),))
     window.tabs.setCurrentWidget(window.draw)

@@ -30,6 +30,11 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
+def menu_text(text: str) -> str:
+    """Users' text for a menu, where & would mark a key and a tab would start a column."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
 def add_action(
     menu: QMenu,
     text: str,

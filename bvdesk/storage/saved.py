@@ -1,142 +1,66 @@
-"""The .bvd file: a zip of result.json and .npy arrays. docs/formats.md describes it."""
+"""Saving and opening .bvd files. `archive` is their outside, `document_format` their inside."""
 
-import json
-import math
-import zipfile
-import zlib
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 
-import numpy as np
-
-from bvdesk.core.cancel import checkpoint
+from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import MEGABYTE, check_readable
-from bvdesk.core.writing import Inputs, replacing
-from bvdesk.data.tables.dataset import Table
+from bvdesk.core.writing import Inputs
+from bvdesk.document import Document, Scene
 from bvdesk.results.result import Result
-from bvdesk.samples import Array
-from bvdesk.storage import frames
-from bvdesk.storage.result_format import restored_result, stored_result
-from bvdesk.storage.whereabouts import places_of, routes
-from bvdesk.study.study import Sources, Study
-
-FORMAT, VERSION = "bvdesk result", 1
-INDEX = "result.json"
-LIMIT = 4000 * MEGABYTE  # unpacked
-INDEX_LIMIT = 20 * MEGABYTE
+from bvdesk.storage.archive import Arrays, read_archive, write_archive
+from bvdesk.storage.document_format import DocumentReader, DocumentWriter
+from bvdesk.storage.result_format import stored_result
 
 
-def save_result(result: Result, path: Path, other_inputs: Inputs = ()) -> None:
-    files: dict[int, tuple[str, Array]] = {}  # steps share arrays, such as the truth, and each is stored once
-
-    def put(array: Array) -> str:
-        return files.setdefault(id(array), (f"arrays/{len(files)}.npy", array))[0]
-
-    tables = [series.dataset.frame for series in result.study.series if isinstance(series.dataset, Table)]
-    index = {
-        "format": FORMAT,
-        "version": VERSION,
-        "study": result.study.mapping(),
-        "routes": routes(result.study.data_files, path),
-        "tables": [frames.stored(frame, put) for frame in tables],
-        **stored_result(result, put),
-    }
-    if (size := sum(array.nbytes for _, array in files.values())) > LIMIT - INDEX_LIMIT:
-        raise InputError(f"The result is {size // MEGABYTE:,} MB; a saved one may be {LIMIT // MEGABYTE:,} MB.")
-    inputs = [*result.study.inputs(saving="result"), *other_inputs]
-    with replacing(path, inputs) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(INDEX, json.dumps(index, allow_nan=False))
-        for name, array in files.values():
-            checkpoint()
-            with archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+def save_document(document: Document, path: Path, other_inputs: Inputs = ()) -> None:
+    """Write every scene. Raises InputError, also if `path` is one of the document's inputs or of `other_inputs`."""
+    writer = DocumentWriter(path)
+    index = writer.index(document)
+    write_archive(path, index, writer.arrays, [*document.inputs(saving="result"), *other_inputs])
 
 
-def load_result(path: Path) -> Result:
-    check_readable(path, LIMIT)
+def load_document(path: Path) -> Document:
+    """Read a file of any version. It reads no other file, and runs no code. Raises InputError."""
+    with read_archive(path) as (index, get):
+        return DocumentReader(index, get, path).document()
+
+
+def save_result(result: Result, path: Path, view: View | None = None) -> None:
+    """As a document of one scene. Without a `view`, it opens where the result's study says."""
+    scene = Scene.of(result.study, result)
+    save_document(Document((replace(scene, view=view or scene.view),)), path)
+
+
+def load_result(path: Path) -> tuple[Result, View]:
+    """The current scene's result and view. Raises InputError, also if it has no result yet.
+
+    A file of several scenes becomes one of the result's inputs, since saving the result over it would lose the others.
+    """
+    with read_archive(path) as (index, get):
+        scene, several = DocumentReader(index, get, path).current_scene(), len(index["scenes"]) > 1
+    if scene.result is None:
+        raise InputError(f"{path.name} holds a study, but no result yet. Open it in the window, run it, and save it.")
+    if not several:
+        return scene.result, scene.view
+    study = scene.result.study
+    sources = replace(study.sources, data_files=(*study.sources.data_files, path.absolute()))
+    result = replace(scene.result, study=replace(study, sources=sources))
+    return result, scene.view.with_pin_replaced(scene.result, result)
+
+
+def finished_scenes(path: Path) -> int:
+    """How many scenes of the file have a finished result; none, if it cannot be read. It reads no array."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _read(archive, path)
-    except _Refusal as refusal:
-        raise InputError(f"{path.name} {refusal}.") from None
-    except zipfile.BadZipFile as error:
-        with path.open("rb") as file:
-            cause = f"is truncated or damaged ({error})" if file.read(2) == b"PK" else "is not a bvdesk result"
-        raise InputError(f"{path.name} {cause}.") from None
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        RuntimeError,
-        OSError,
-        EOFError,
-        zlib.error,
-    ) as error:
-        raise InputError(f"{path.name} is damaged: {'it lacks ' * isinstance(error, KeyError)}{error}") from None
+        with read_archive(path) as (index, _):
+            numbers = [scene["result"] for scene in index["scenes"] if scene["result"] is not None]
+            return sum(index["results"][number]["complete"] for number in numbers)
+    except InputError:
+        return 0
 
 
-def is_saved_result(path: Path) -> bool:
-    """Whatever its name."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return INDEX in archive.namelist()
-    except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
-        return False
-
-
-def holds_finished_result(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive, archive.open(INDEX) as member:
-            index = json.loads(member.read(INDEX_LIMIT))
-        return bool(index["replicates"] == index["study"]["replicates"])
-    except (OSError, EOFError, ValueError, TypeError, LookupError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        return False
-
-
-class _Refusal(Exception):
-    pass
-
-
-def _read(archive: zipfile.ZipFile, path: Path) -> Result:
-    if INDEX not in archive.namelist():
-        raise _Refusal("is a zip file, but not a bvdesk result")
-    if sum(member.file_size for member in archive.infolist()) > LIMIT or archive.getinfo(INDEX).file_size > INDEX_LIMIT:
-        raise _Refusal(f"is too large: a result may unpack to {LIMIT // MEGABYTE:,} MB")
-    index = json.loads(archive.read(INDEX))
-    if not isinstance(index, dict) or index.get("format") != FORMAT:
-        raise _Refusal("is not a bvdesk result")
-    if index["version"] > VERSION:
-        raise _Refusal(
-            f"has format version {index['version']}, from a newer bvdesk; this one reads up to version {VERSION}"
-        )
-    get = cache(partial(_array, archive))
-    data_files: list[Path] = []
-    for number, series in enumerate(index["study"].get("series", [index["study"]])):
-        if str(series["dataset"]["kind"]).lower() == "table":  # from the file itself, never from the path that it names
-            series["dataset"]["contents"] = frames.restored(index["tables"][number], get)
-        if file := series["dataset"].get("file"):
-            places = places_of(path.absolute().parent / file, index.get("routes", {}).get(file), path)
-            series["dataset"]["file"] = places[0]
-            data_files += places
-    sources = Sources(result_file=path.absolute(), data_files=tuple(data_files))
-    study = replace(Study.parse(index["study"], path.parent), sources=sources)
-    return restored_result(index, study, get)
-
-
-def _array(archive: zipfile.ZipFile, name: str) -> Array:
-    """Only plain numbers, and no more of them than the file holds."""
-    checkpoint()
-    with archive.open(name) as member:
-        np.lib.format.read_magic(member)
-        shape, _, kind = np.lib.format.read_array_header_1_0(member)
-        if (
-            kind.kind not in "biuf"
-            or math.prod(shape) * kind.itemsize != archive.getinfo(name).file_size - member.tell()
-        ):
-            raise ValueError(f"{name} is not the array of numbers that its header describes")
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+def array_bytes(result: Result) -> int:
+    """The size of its arrays, which are nearly all of its memory."""
+    arrays = Arrays()
+    stored_result(result, arrays.put)
+    return arrays.nbytes

@@ -166,8 +166,8 @@ class Study:
     sources: Sources = field(default_factory=Sources, compare=False)
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any], folder: Path | None = None) -> "Study":
-        """Validate what a person wrote. Relative paths start at `folder`."""
+    def parse(cls, given: Mapping[str, Any], folder: Path | None = None, check: bool = True) -> "Study":
+        """Validate what a person wrote. Relative paths start at `folder`. Without `check`, the parts need not fit together."""
         top = section(given, "study")
         for key in top:
             if key not in (known := [*specs(Options), *PARTS, "series", "view", "stopped"]):
@@ -190,7 +190,9 @@ class Study:
                     dataset = series[0].dataset
                     usual = {"loss": losses_for(dataset.domain)[0], "replicates": dataset.usual_replicates}
                     options = Options.parse(usual | {key: value for key, value in top.items() if key in specs(Options)})
-        study = cls(options, tuple(series), opening).checked()
+        study = cls(options, tuple(series), opening)
+        if check:
+            study.checked()
         return study.cut_to(1) if stopped_after_one else study
 
     def checked(self) -> "Study":

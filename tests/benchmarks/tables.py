@@ -1,5 +1,6 @@
 """A large table in the real window: python -m tests.benchmarks.tables [ROWS] (it needs a display, or Xvfb)."""
 
+import os
 import sys
 import tempfile
 import time
@@ -14,6 +15,8 @@ from tests.benchmarks.window import Stalls, wait
 
 def main(rows):
     random, me, peak = np.random.default_rng(0), psutil.Process(), [0, 0.0]
+    data = tempfile.TemporaryDirectory()  # or it would reopen, and then replace, the user's own work
+    os.environ["BVDESK_DATA"] = data.name
     _app, window = application(), open_window()
     session = window.session
     session.may_discard = lambda: True
@@ -43,6 +46,7 @@ def main(rows):
         timed(f"Opening {rows} rows of 20 columns", lambda: window.documents.open(Path(folder, "t.csv")))
     timed("A tree sweep", window.documents.table_dialog.use.click)
     print(window.explore.caption.text())
+    timed("Its autosave", lambda: None, lambda: not window.autosave.pending)
     for name, end in (("Stop", session.stop), ("Closing", window.close)):
         window.model.kind.setCurrentText("SVM")
         session.run()

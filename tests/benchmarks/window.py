@@ -95,6 +95,13 @@ def measure(launched, everything):
         print(f"  {name}: {during}; {slider}; workers idle {stop:.0f} ms after Stop")
     if everything:
         pen_lifts(app, window)
+        session.load(preset("figure-16"))
+        wait(lambda: not session.running)
+        stalls.take()
+        start = time.perf_counter()
+        wait(lambda: not window.autosave.pending)
+        size = window.autosave.folder.path.stat().st_size / 1e6
+        print(f"  autosave of {size:.0f} MB, {time.perf_counter() - start:.2f} s after the run: {stalls.take()}")
     window.close()
 
 
@@ -103,13 +110,15 @@ def main():
         for title, mode, cache in (
             ("First launch ever", "first", {"BVDESK_CACHE": folder}),
             ("Later launch", "all", {}),
+            ("Launch that reopens figure 16", "again", {}),
         ):
             print(title, flush=True)
-            if not cache:
+            if mode == "all":
                 warm = "import bvdesk; [bvdesk.run(f'figure-{n}') for n in (4, 9, 13, 15)]"
                 subprocess.run([sys.executable, "-c", warm], check=True)
             command = [sys.executable, "-m", "tests.benchmarks.window", mode, str(time.time())]
-            subprocess.run(command, env=os.environ | {"BVDESK_DATA": folder} | cache, check=True)
+            data = f"{folder}/{'first' if cache else 'later'}"
+            subprocess.run(command, env=os.environ | {"BVDESK_DATA": data} | cache, check=True)
 
 
 if __name__ == "__main__":

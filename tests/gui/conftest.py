@@ -1,32 +1,47 @@
 import gc
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from bvdesk.gui.app import start
 from bvdesk.gui.main_window import MainWindow
+from bvdesk.study.presets import find_study
 
 
 @pytest.fixture
-def window(qtbot):
+def new_window(qtbot):
+    """Makes windows, and closes them after the test."""
     gc.disable()  # as in the app, Qt's objects are collected only on this thread
-    window = MainWindow()
-    window.resize(1280, 720)
-    window.show()
-    yield window
-    window.session.result = None
-    window.close()
-    window.deleteLater()
+    made = []
+
+    def make():
+        made.append(window := MainWindow())
+        window.resize(1280, 720)
+        window.show()
+        return window
+
+    yield make
+    for window in made:
+        window.documents.may_leave = lambda: True
+        window.close()
+        window.deleteLater()
     qtbot.wait(1)
     gc.collect()
     gc.enable()
 
 
 @pytest.fixture
+def window(new_window):
+    return new_window()
+
+
+@pytest.fixture
 def settle(qtbot, window):
     """Load a study if one is given, wait for the run to end, and give its result."""
 
-    def wait(study=None):
-        from bvdesk.study.presets import find_study
-
+    def wait(study=None, window=window):
         if study:
             window.session.load(find_study(study))
         qtbot.waitUntil(lambda: window.session.idle, timeout=120_000)
@@ -34,3 +49,65 @@ def settle(qtbot, window):
         return window.session.result
 
     return wait
+
+
+@pytest.fixture
+def relaunch(new_window, settle):
+    """Close the window that is given, if any, and launch another."""
+
+    def launch(closing=None):
+        assert closing is None or closing.close()
+        window = new_window()
+        start(window)
+        settle(window=window)
+        return window
+
+    return launch
+
+
+@pytest.fixture
+def enter(qtbot, window):
+    """Type into the field of that name, press Enter unless told not to, and give the field."""
+
+    def enter_(name, text, window=window, finish=True):
+        boxes = (box for panel in (window.dataset, window.model) for box in panel.findChildren(QWidget))
+        box = next(box for box in boxes if box.accessibleName() == name and box.isVisible())
+        box.setFocus()
+        box.selectAll()
+        qtbot.keyClicks(box, text)
+        if finish:
+            qtbot.keyClick(box, Qt.Key.Key_Return)
+        return box
+
+    return enter_
+
+
+@pytest.fixture
+def press(window):
+    """Press a key with Ctrl, by the way that a keyboard's keys take: shortcuts first, then the widget in focus."""
+    window.activateWindow()
+    assert QTest.qWaitForWindowActive(window)
+
+    def press_(key, also=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(window.windowHandle(), key, Qt.KeyboardModifier.ControlModifier | also)
+
+    return press_
+
+
+class Person:
+    """Answers the window's dialogs: Yes if it `agrees`, or else with the button that it `chooses`."""
+
+    def __init__(self, monkeypatch):
+        self.types, self.agrees, self.chooses, self.asked = None, False, QMessageBox.StandardButton.No, []
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(self.types)])
+        monkeypatch.setattr(QMessageBox, "question", self._answer)
+
+    def _answer(self, _parent, _title, question, *_):
+        self.asked.append(question)
+        return QMessageBox.StandardButton.Yes if self.agrees else self.chooses
+
+
+@pytest.fixture
+def person(monkeypatch):
+    return Person(monkeypatch)

@@ -6,32 +6,14 @@ import pytest
 import tomli_w
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox
 
 import bvdesk
 from bvdesk.api.exporting import TABLES
+from bvdesk.storage.saved import load_document
 from tests.making import flats, study, table_study
 
 PROSE = {"title": "My flats", "description": "What I tried on Monday."}
-
-
-class Person:
-    """Answers the window's dialogs."""
-
-    def __init__(self, monkeypatch):
-        self.types, self.agrees, self.asked = None, False, []
-        monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
-        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(self.types)])
-        monkeypatch.setattr(QMessageBox, "question", self._answer)
-
-    def _answer(self, _parent, _title, question, *_):
-        self.asked.append(question)
-        return QMessageBox.StandardButton.Yes if self.agrees else QMessageBox.StandardButton.No
-
-
-@pytest.fixture
-def person(monkeypatch):
-    return Person(monkeypatch)
 
 
 @pytest.fixture
@@ -42,18 +24,6 @@ def open_study(window, settle, tmp_path):
         return settle()
 
     return open_
-
-
-@pytest.fixture
-def enter(qtbot, window, settle):
-    def enter_(name, text):
-        boxes = (box for panel in (window.dataset, window.model) for box in panel.findChildren(QWidget))
-        box = next(box for box in boxes if box.accessibleName() == name and box.isVisible())
-        box.selectAll()
-        qtbot.keyClicks(box, text)
-        qtbot.keyClick(box, Qt.Key.Key_Return)
-
-    return enter_
 
 
 def rows_in(result):
@@ -183,3 +153,108 @@ def test_run_reads_an_edited_table_again(window, settle, tmp_path):
     table.write_text(table.read_text().replace(",y", ",price"))
     window.run_button.click()
     assert (rows_in(settle()), window.messages.is_error) == (80, True)
+
+
+@pytest.mark.parametrize("entered", [True, False])
+def test_what_is_saved_is_what_the_window_shows(window, settle, person, enter, press, new_window, tmp_path, entered):
+    totals = settle(study()).table["total"]
+    person.types = tmp_path / "r.bvd"
+    press(Qt.Key.Key_S)
+    window.run_on_change.setChecked(False)
+    enter("Seed", "7", finish=entered)
+    assert window.windowHandle().title() == ("r.bvd* – bvdesk" if entered else "r.bvd – bvdesk")
+    press(Qt.Key.Key_S)
+    assert (window.windowHandle().title(), window.status.state.text()) == ("r.bvd – bvdesk", "Saved r.bvd.")
+
+    other = new_window()
+    other.run_on_change.setChecked(True)
+    other.documents.open(person.types)
+    assert settle(window=other).table["total"].tolist() == totals.tolist()
+    assert other.model.options.editors["seed"].widget.text() == "7"
+    assert ("Out of date" in other.status.state.text(), other.isWindowModified()) == (True, False)
+
+
+def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbot, tmp_path):
+    pinned = settle(study(sweep=("k", [1, 3, 9])))
+    window.explore.pinning.click()
+    enter("Training size", "50")
+    settle()
+    window.explore.slider.setValue(2)
+    window.explore.replicate.setValue(4)
+    map_ = window.explore.maps.views["bias2"]
+    qtbot.mouseClick(map_.viewport(), Qt.MouseButton.LeftButton, pos=map_.position_of(-2.95, 1.05).toPoint())
+    window.documents.save_to(tmp_path / "r.bvd")
+
+    other = new_window()
+    other.documents.open(tmp_path / "r.bvd")
+    settle(window=other)
+    explore = other.explore
+    assert (explore.setting.text(), explore.replicate.value()) == ("k = 9", 4)
+    assert explore.inspector.chart.title.startswith("At (−2.95, 1.05)")
+    assert "pinned: size = 100" in dict(explore.curves.chart.legend)
+    assert explore.view.pinned[0].table["total"].tolist() == pinned.table["total"].tolist()
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_each_dataset_keeps_its_settings(window, settle, enter, relaunch, restart):
+    settle(study("polynomial", "curve"))
+    enter("Training size", "17")
+    window.model.parameter.setCurrentText("Degree")
+    enter("Sweep values", "1, 4")
+    curve = settle().study
+    window.dataset.kind.setCurrentText("Density")
+    assert settle().study.options.loss == "log"
+    window.dataset.kind.setCurrentText("Sinusoid")
+    assert settle().study.options.loss == "squared"
+    if restart:
+        window = relaunch(window)
+        assert window.dataset.kind.currentText() == "Sinusoid"
+    window.dataset.kind.setCurrentText("Curve")
+    assert settle(window=window).study == curve
+
+
+@pytest.mark.parametrize("answer", ["Cancel", "Discard", "Save"])
+def test_opening_another_file_asks_about_unsaved_work(window, settle, person, enter, tmp_path, answer):
+    bvdesk.run(study("parzen")).save(tmp_path / "other.bvd")
+    settle(study())
+    window.documents.save_to(tmp_path / "mine.bvd")
+    enter("Seed", "7")
+    settle()
+    person.chooses = getattr(QMessageBox.StandardButton, answer)
+    window.documents.open(tmp_path / "other.bvd")
+    settle()
+    assert person.asked == ["mine.bvd has changes that are not saved. Save them first?"]
+    assert window.windowHandle().title() == ("mine.bvd* – bvdesk" if answer == "Cancel" else "other.bvd – bvdesk")
+    assert load_document(tmp_path / "mine.bvd").scene.study.options.seed == (7 if answer == "Save" else 0)
+
+
+def test_a_preset_is_never_saved_over_the_file_that_was_open(window, settle, person, tmp_path):
+    settle(study())
+    window.documents.save_to(tmp_path / "mine.bvd")
+    before = (tmp_path / "mine.bvd").read_bytes()
+    settle(study("parzen"))
+    person.types = tmp_path / "new.bvd"
+    window.documents.save()
+    assert ((tmp_path / "mine.bvd").read_bytes(), person.types.exists()) == (before, True)
+
+
+def test_two_windows_on_one_file_do_not_overwrite_each_other_unasked(
+    window, settle, person, enter, new_window, tmp_path
+):
+    settle(study())
+    window.documents.save_to(tmp_path / "r.bvd")
+    other = new_window()
+    other.documents.open(tmp_path / "r.bvd")
+    settle(window=other)
+    for each, seed in ((other, "1"), (window, "2")):
+        enter("Seed", seed, each)
+        settle(window=each)
+        each.documents.save()
+    assert ["changed by another window" in question for question in person.asked] == [True]
+    assert bvdesk.load(tmp_path / "r.bvd").study.options.seed == 1
+
+
+def test_a_tables_description_is_shown_beside_its_verdict(window, open_study, tmp_path):
+    result = open_study(table_study(flats(tmp_path / "flats.csv")) | PROSE)
+    assert (window.explore.prose.isVisible(), window.explore.prose.text()) == (True, PROSE["description"])
+    assert result.verdict.startswith(window.explore.caption.text())

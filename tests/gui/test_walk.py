@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,4 +11,5 @@ def test_a_short_random_walk():
         [sys.executable, "-m", "tests.gui.walk", "250"], cwd=ROOT, capture_output=True, text=True, check=False
     )
     assert ended.returncode == 0, ended.stdout + ended.stderr
-    assert ended.stdout.startswith("250 steps")
+    counts = re.match(r"250 steps, \d+ results checked, (\d+) steps undone, (\d+) files reopened", ended.stdout)
+    assert min(map(int, counts.groups())) > 0

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 import bvdesk
+from bvdesk.document import edits
 from bvdesk.gui.main_window import MainWindow
 from bvdesk.learners.builtin.knn import NearestNeighbours
 from bvdesk.study.study import Study
@@ -22,42 +23,11 @@ def type_into(qtbot, widget, text):
     qtbot.keyClick(widget, Qt.Key.Key_Return)
 
 
-def click_at(qtbot, view, x, y):
-    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.position_of(x, y).toPoint())
-
-
 def test_the_window_gives_pythons_numbers_and_copies_them(window, settle):
     settle(SWEEP)
     window.table.copy()
     header, *rows = (line.split("\t") for line in QGuiApplication.clipboard().text().splitlines())
     assert [float(row[header.index("total")]) for row in rows] == bvdesk.run(SWEEP, workers=1).table["total"].tolist()
-
-
-def test_the_slider_moves_every_map_under_one_scale(window, settle):
-    result, scales = settle(SWEEP), set()
-    for step in range(3):
-        window.explore.slider.setValue(step)
-        charts = window.explore.maps.sheet.charts
-        assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].arrays["variance"])
-        scales |= {charts[name].bar for name in ("bias2", "variance", "total")}
-    assert len(scales) == 1
-    assert window.session.result is result
-
-
-def test_clicks_choose_a_value_and_inspect_a_point(qtbot, window, settle):
-    settle(SWEEP)
-    click_at(qtbot, window.explore.curves, 8.5, 0.1)
-    click_at(qtbot, window.explore.maps.views["bias2"], -2.95, 1.05)
-    assert window.explore.setting.text() == "k = 9"
-    assert window.explore.inspector.chart.title.startswith("At (−2.95, 1.05)")
-    assert "variance" in window.status.readout.text()
-
-
-def test_maps_are_drawn_the_right_way_up(window, settle):
-    settle(SWEEP)
-    view = window.explore.maps.views["regression"]
-    picture = view.grab().toImage()
-    assert [picture.pixelColor(view.position_of(x, 0.4).toPoint()).red() for x in (-1, -3)] == [255, 0]
 
 
 def test_an_edit_runs_again_or_marks_the_result(qtbot, window, settle):
@@ -130,7 +100,7 @@ def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
 
 def test_the_theme_and_overlays_are_remembered(qtbot, window):
     window.theme.choose("dark")
-    window.explore.change(palette="paper", true_boundary=False)
+    window.workspace.edit("", edits.change_view, palette="paper", true_boundary=False)
     window.close()
     qtbot.addWidget(again := MainWindow())
     assert (again.theme.mode, again.explore.view.palette, again.explore.view.true_boundary) == ("dark", "paper", False)
@@ -145,7 +115,7 @@ def test_closing_in_the_middle_of_a_run_ends_the_process_cleanly(tmp_path):
 import sys
 from bvdesk.cli import main
 from bvdesk.gui.main_window import MainWindow
-MainWindow._show_result = lambda window, result: window.close()
+MainWindow._show_warnings = lambda window, result: window.close()
 main()
 """
     ended = subprocess.run(

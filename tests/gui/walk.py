@@ -7,6 +7,7 @@ import random
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,13 +19,19 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 
 import bvdesk
 from bvdesk.api.exporting import Size, write_data
+from bvdesk.charts.zoom import Zoom
+from bvdesk.document.edits import recalled
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
-from bvdesk.gui.editors import NumberBox, TextBox
+from bvdesk.gui.editors import NumberBox, TextBox, finish_typing
+from bvdesk.storage.autosaves import read_autosave
+from bvdesk.storage.saved import load_document
 from bvdesk.study.presets import find_study, preset
+from tests.document.comparing import contents
 from tests.making import drawn
 
 TYPED = ["1", "2", "3", "7", "0", "0.5", "-1", "40", "abc", "", "1 to 4", "2, 9", "1e-3", "<b>x</b>"]
+BUTTON = QMessageBox.StandardButton
 
 
 def pause(milliseconds):
@@ -51,15 +58,36 @@ class Walk:
             self.reshape,
             self.verify,
             self.close,
+            self.undo,
+            self.undo,
+            self.redo,
+            self.unwind,
+            self.zoom,
         ]
+        self.undone = self.reopened = 0
+        self.begin_history()
+        window.session.loaded.connect(self.begin_history)
+
+    def begin_history(self):
+        """Opening a document empties the history. Loading a study does not."""
+        if not self.window.workspace.history.count():
+            self.first = self.window.workspace.document.without_results()
+
+    def answer(self, _parent, _title, _question, buttons, _default):
+        offered = [BUTTON.Yes, BUTTON.No] if buttons & BUTTON.Yes else [BUTTON.Discard] * 3 + [BUTTON.Cancel]
+        return self.random.choice(offered)
 
     def step(self):
         self.window.session.may_discard = lambda: True
         move = self.random.choice(self.moves)
-        self.history.append((move.__name__, move()))
-        pause(self.random.choice([1, 1, 10, 80]))
-        session, focus = self.window.session, self.window.explore.focus
-        assert session.result is None or focus.result is session.result
+        with patch.object(QMessageBox, "question", self.answer):
+            self.history.append((move.__name__, move()))
+            pause(self.random.choice([1, 1, 10, 80]))
+        scene, focus = self.window.workspace.scene, self.window.explore.focus
+        assert (focus and focus.result) is scene.result
+        assert focus is None or replace(focus.view, zoom=scene.view.zoom) == scene.view
+        assert self.window.dataset.kind.currentData() == scene.series.dataset.kind
+        assert self.window.model.kind.currentData() == scene.series.learner.kind
         assert "Unexpected" not in self.window.messages.text, self.window.messages.text
 
     def one(self, kind, within=None):
@@ -72,7 +100,9 @@ class Walk:
     def choose(self):
         if (box := self.one(QComboBox)) and box.count():
             index = self.random.randrange(box.count())
-            if box.itemText(index) != "Your table":  # that asks for a file
+            if box.itemText(index) != "Your table" or recalled(
+                self.window.workspace.scene, "table"
+            ):  # or it asks for a file
                 box.setCurrentIndex(index)
             return box.accessibleName(), box.currentText()
         return None
@@ -132,13 +162,53 @@ class Walk:
         return suffix
 
     def save(self):
-        answer = self.random.choice([QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No])
-        with patch.object(QMessageBox, "question", lambda *_: answer):  # about replacing a finished result
-            self.window.documents.save_to(self.folder / "saved.bvd")
+        """The file must equal what was saved, and so must a window that opens it."""
+        window, path = self.window, self.folder / "saved.bvd"
+        saved, note = [], window.workspace.saved
+        with patch.object(window.workspace, "saved", lambda *given: (saved.append(given[0]), note(*given))):
+            if not window.documents.save_to(path):
+                assert not window.messages.text.startswith("Cannot write")
+                return "declined"
+        assert saved[0].without_results() == window.workspace.document.without_results()
+        assert contents(load_document(path)) == contents(saved[0])
+        self.reopened += 1
+        if saved[0].scene.result and self.random.random() < 0.3:
+            window.session.stop()
+            with patch.object(window.documents, "may_leave", lambda: True):
+                window.documents.open(path)
+                self.wait(lambda: not window.session.jobs.busy_with("open"))
+            assert contents(window.workspace.document) == contents(saved[0])
+            assert not window.isWindowModified()
+        return "saved"
+
+    def undo(self):
+        for _ in range(self.random.randint(1, 3)):
+            self.window.undoing.undo.trigger()
+
+    def redo(self):
+        for _ in range(self.random.randint(1, 3)):
+            self.window.undoing.redo.trigger()
+
+    def unwind(self):
+        """Undoing everything gives the first document, and doing it all again gives the present one."""
+        workspace = self.window.workspace
+        present, steps = workspace.document.without_results(), workspace.history.index()
+        for _ in range(steps):
+            workspace.history.undo()
+        assert workspace.document.without_results() == self.first
+        for _ in range(steps):
+            workspace.history.redo()
+        assert workspace.document.without_results() == present
+        self.undone += steps
+        return steps
+
+    def zoom(self):
+        self.window.explore.maps.zoomed.emit(Zoom(*(self.random.random() for _ in range(3))).within_bounds())
 
     def open(self):
         name = self.random.choice(["saved.bvd", "saved.bvd", "t.csv", "broken.bvd", "out.png"])
         self.window.documents.open(self.folder / name)
+        self.wait(lambda: not self.window.session.jobs.busy_with("open"))
         if name == "t.csv":
             dialog = self.window.documents.table_dialog
             self.wait(lambda: not self.window.session.jobs.busy_with("table"))
@@ -155,7 +225,11 @@ class Walk:
     def close(self):
         """Whatever is going on. The same window comes back, so that one long life's memory is what is measured."""
         if self.random.random() < 0.3:
+            finish_typing(self.window)
+            shown = self.window.workspace.document
             assert self.window.close()
+            kept, _ = read_autosave(self.window.autosave.folder.path)
+            assert contents(kept) == contents(shown)
             self.window.show()
 
     def verify(self):
@@ -164,7 +238,7 @@ class Walk:
         self.wait(lambda: session.idle, 0.7, must=False)
         result = session.result
         if result and result.complete and session.idle and not session.stale and 0 < session.seconds < 0.7:
-            np.testing.assert_array_equal(result.table["total"], bvdesk.run(session.draft.study()).table["total"])
+            np.testing.assert_array_equal(result.table["total"], bvdesk.run(session.checked()).table["total"])
             self.checked += 1
 
     def wait(self, condition, seconds=120, must=True):
@@ -197,9 +271,12 @@ def main(steps, seed=0):
                 assert not complaints.heard, complaints.heard[0]
                 if done % 500 == 0 or done == steps:
                     megabytes = psutil.Process().memory_info().rss / 1e6
-                    print(f"{done} steps, {walk.checked} results checked, {megabytes:.0f} MB", flush=True)
+                    counts = (
+                        f"{walk.checked} results checked, {walk.undone} steps undone, {walk.reopened} files reopened"
+                    )
+                    print(f"{done} steps, {counts}, {megabytes:.0f} MB", flush=True)
         except BaseException:
-            print(*walk.history[-12:], walk.window.session.draft.unchecked.mapping(), sep="\n")
+            print(*walk.history[-12:], walk.window.workspace.scene.study.mapping(), sep="\n")
             raise
         finally:
             sys.excepthook = sys.__excepthook__

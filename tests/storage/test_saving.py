@@ -12,7 +12,6 @@ import pytest
 
 import bvdesk
 from bvdesk.data.digits import taught
-from bvdesk.storage.saved import VERSION
 from bvdesk.storage.studies import save_study
 from tests.making import command, semeion_rows, study
 
@@ -37,7 +36,7 @@ def npy(array):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", TOTALS)
 def test_every_format_version_opens_whole(version):
     result = bvdesk.load(SAVED / f"version-{version}.bvd")
     assert result.table["total"].tolist() == TOTALS[version]

@@ -1,20 +1,16 @@
 """One chart on the screen."""
 
-from dataclasses import replace
-
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView
 
-from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Probe, Raster
+from bvdesk.charts.zoom import WHOLE, Zoom, zoomed_chart
 from bvdesk.core.cancel import take_right_of_way
 from bvdesk.gui.canvas.cache import Kept
 from bvdesk.gui.canvas.layout import ChartLayout
 from bvdesk.gui.theme import Theme
-
-CLOSEST = 0.02  # of the whole, when zoomed in
 
 
 class ChartView(pg.GraphicsView):
@@ -23,14 +19,14 @@ class ChartView(pg.GraphicsView):
     hovered = Signal(str)
     picked = Signal(object)
     menu_asked = Signal(QPoint)
-    zoomed = Signal(object)  # the part in view, as shares of the whole: (left, bottom, size)
+    zoomed = Signal(object)  # the Zoom that the user asks for; `set_zoom` shows it
 
     def __init__(self, theme: Theme) -> None:
         self._frame: ChartLayout | None = None
         self.chart: Chart | None = None
         super().__init__(background=None)
         self._theme, self._faded = theme, False
-        self.zoom = (0.0, 0.0, 1.0)
+        self.zoom = WHOLE
         self._held: QPointF | None = None
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
@@ -62,20 +58,15 @@ class ChartView(pg.GraphicsView):
         self._image.setVisible(raster is not None)
         self._arrange()
 
-    def set_zoom(self, zoom: tuple[float, float, float]) -> None:
-        self.zoom = zoom
-        self._arrange()
+    def set_zoom(self, zoom: Zoom) -> None:
+        if zoom != self.zoom:
+            self.zoom = zoom
+            self._arrange()
 
     def set_faded(self, faded: bool) -> None:
-        self._faded = faded
-        self.viewport().update()
-
-    def visible_chart(self) -> Chart | None:
-        """The chart with its axes cut to what is in view."""
-        if self.chart is None or not self.chart.zoomable:
-            return self.chart
-        left, bottom, size = self.zoom
-        return replace(self.chart, x=_part(self.chart.x, left, size), y=_part(self.chart.y, bottom, size))
+        if faded != self._faded:
+            self._faded = faded
+            self.viewport().update()
 
     def position_of(self, x: float, y: float) -> QPointF:
         """Where in the widget a point of the data is drawn."""
@@ -88,7 +79,7 @@ class ChartView(pg.GraphicsView):
         self.viewport().update()
 
     def _arrange(self) -> None:
-        chart = self.visible_chart()
+        chart = zoomed_chart(self.chart, self.zoom) if self.chart else None
         self._frame = ChartLayout(chart, self.width(), self.height(), self.font(), self._theme) if chart else None
         if chart and self._frame:
             self.box.setGeometry(self._frame.area)
@@ -113,7 +104,7 @@ class ChartView(pg.GraphicsView):
         )
 
     def _look_at(self, left: float, bottom: float, size: float) -> None:
-        self.zoomed.emit((min(max(left, 0), 1 - size), min(max(bottom, 0), 1 - size), size))
+        self.zoomed.emit(Zoom(left, bottom, size).within_bounds())
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         take_right_of_way()
@@ -166,7 +157,7 @@ class ChartView(pg.GraphicsView):
             self.picked.emit(probe)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.zoomed.emit((0.0, 0.0, 1.0))
+        self.zoomed.emit(WHOLE)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         shares = self._shares(event.position())
@@ -174,7 +165,7 @@ class ChartView(pg.GraphicsView):
             event.ignore()
             return
         left, bottom, size = self.zoom
-        closer = min(max(size * 0.8 ** (event.angleDelta().y() / 120), CLOSEST), 1)
+        closer = Zoom(left, bottom, size * 0.8 ** (event.angleDelta().y() / 120)).within_bounds().size
         self._look_at(left + shares[0] * (size - closer), bottom + shares[1] * (size - closer), closer)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -182,7 +173,3 @@ class ChartView(pg.GraphicsView):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit("")
-
-
-def _part(axis: Axis, start: float, size: float) -> Axis:
-    return replace(axis, low=axis.low + start * axis.span, high=axis.low + (start + size) * axis.span)

@@ -1,12 +1,12 @@
 """A sheet of charts on the screen. Its maps zoom together."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bvdesk.charts.chart import Sheet
+from bvdesk.charts.zoom import WHOLE, Zoom
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.theme import Theme
 
@@ -14,12 +14,13 @@ from bvdesk.gui.theme import Theme
 class SheetView(QWidget):
     hovered = Signal(str)
     picked = Signal(object)
+    zoomed = Signal(object)
     menu_asked = Signal(str, QPoint)
 
     def __init__(self, theme: Theme, ready: int = 0) -> None:
         """`ready` views are made now, which is quicker than in the middle of a run."""
         super().__init__()
-        self._theme, self._faded = theme, False
+        self._theme, self._faded, self._zoom = theme, False, WHOLE
         self.sheet: Sheet | None = None
         self.views: dict[str, ChartView] = {}
         self._spare = [self._new_view() for _ in range(ready)]
@@ -44,26 +45,26 @@ class SheetView(QWidget):
             if count % 2 == 0:
                 yield True
 
-    def visible_sheet(self) -> Sheet | None:
-        """As far as it is zoomed."""
-        charts = {name: chart for name, view in self.views.items() if (chart := view.visible_chart())}
-        return replace(self.sheet, charts=charts) if self.sheet else None
+    def clear(self) -> None:
+        for view in self.views.values():
+            self._grid.removeWidget(view)
+            view.show_chart(None)
+            view.hide()
+        self._spare += self.views.values()
+        self.views, self.sheet = {}, None
 
     def set_faded(self, faded: bool) -> None:
         self._faded = faded
         for view in self.views.values():
             view.set_faded(faded)
 
-    def set_zoom(self, zoom: tuple[float, float, float]) -> None:
+    def set_zoom(self, zoom: Zoom) -> None:
+        self._zoom = zoom
         for view in self.views.values():
             view.set_zoom(zoom)
 
     def _lay_out(self, sheet: Sheet) -> None:
-        for view in self.views.values():
-            self._grid.removeWidget(view)
-            view.show_chart(None)
-            view.hide()
-        self._spare += self.views.values()
+        self.clear()
         self.views = {name: self._spare.pop() if self._spare else self._new_view() for name in sheet.charts}
         for name, view in self.views.items():
             self._grid.addWidget(view, *sheet.cell(name))
@@ -73,7 +74,7 @@ class SheetView(QWidget):
             self._grid.setColumnStretch(column, round(100 * widths[column]) if column < len(widths) else 0)
         for row in range(self._grid.rowCount()):
             self._grid.setRowStretch(row, int(row < len(sheet.grid)))
-        self.set_zoom((0.0, 0.0, 1.0))
+        self.set_zoom(self._zoom)
         self.set_faded(self._faded)
 
     def _new_view(self) -> ChartView:
@@ -82,7 +83,7 @@ class SheetView(QWidget):
         view.hide()
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)
-        view.zoomed.connect(self.set_zoom)
+        view.zoomed.connect(self.zoomed)
         view.menu_asked.connect(self._ask_for_menu)
         return view
 

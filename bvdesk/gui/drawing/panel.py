@@ -60,7 +60,7 @@ class DrawPanel(QWidget):
         self.lessons.removed.connect(lambda keys: self._change_lessons(partial(taught.forget, keys)))
 
         keys = QKeySequence.StandardKey
-        self.undo = self._button("Undo", "Take back the last stroke.", self.pad.undo, keys.Undo)
+        self.undo = self._button("Undo", "Take back the last stroke.", self.pad.undo)
         self.clear = self._button("Clear", "Wipe the pad, and reset the sliders (Delete).", self._clear, keys.Delete)
         opening = self._button("Open…", "Read a PNG or JPEG picture of a digit.", self._ask_to_open)
         paste = self._button("Paste", "Read the picture on the clipboard.", self.paste, keys.Paste)

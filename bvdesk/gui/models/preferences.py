@@ -1,50 +1,50 @@
-"""What the window remembers between launches."""
+"""What the window remembers between launches, besides its document."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings
 
 from bvdesk.charts.style import FIT_PALETTES
+from bvdesk.charts.view import OVERLAYS, View
 from bvdesk.core.assets import data_folder
-from bvdesk.gui.panels.explore import OVERLAYS
 
-if TYPE_CHECKING:
-    from bvdesk.gui.main_window import MainWindow
+MOST_RECENT = 10
 
 
 class Preferences(QSettings):
+    """A value that is missing or damaged reads as the default."""
+
     def __init__(self) -> None:
         super().__init__(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
 
     def text(self, key: str, otherwise: str = "") -> str:
         return str(self.value(key, otherwise))
 
-    def restore(self, window: "MainWindow") -> None:
-        for key, (_, restore) in _layouts(window).items():
-            if isinstance(state := self.value(key), QByteArray):
-                restore(state)
+    def is_on(self, key: str) -> bool:
+        return self.text(key).lower() != "false"
+
+    def layout(self, key: str) -> QByteArray | None:
+        """As some widget's `saveState` or `saveGeometry` gave it."""
+        state = self.value(key)
+        return state if isinstance(state, QByteArray) else None
+
+    def dock_widths(self, count: int) -> list[int] | None:
         widths = self.text("dock_widths").split()
-        if len(widths) == len(window.docks) and all(width.isdecimal() and len(width) < 6 for width in widths):
-            window.placement.dock_widths = [int(width) for width in widths]
-        style: dict[str, Any] = {name: self.text(name).lower() != "false" for name in OVERLAYS}
+        sound = len(widths) == count and all(width.isdecimal() and len(width) < 6 for width in widths)
+        return [int(width) for width in widths] if sound else None
+
+    def style(self) -> View:
+        """The palette and the overlays of a new document."""
+        style: dict[str, Any] = {name: self.is_on(name) for name in OVERLAYS}
         if self.text("palette") in FIT_PALETTES:
             style["palette"] = self.text("palette")
-        window.explore.view = replace(window.explore.view, **style)
-        window.run_on_change.setChecked(self.text("run_on_change").lower() != "false")
+        return View(**style)
 
-    def remember(self, window: "MainWindow") -> None:
-        for key, (save, _) in _layouts(window).items():
-            self.setValue(key, save())
-        for name in (*OVERLAYS, "palette"):
-            self.setValue(name, getattr(window.explore.view, name))
-        self.setValue("dock_widths", " ".join(map(str, window.placement.dock_widths)))
-        self.setValue("theme", window.theme.mode)
-        self.setValue("run_on_change", window.run_on_change.isChecked())
-        self.sync()
+    def recent_files(self) -> list[Path]:
+        return [Path(line) for line in self.text("recent").split("\n") if line]
 
-
-def _layouts(window: "MainWindow") -> dict[str, tuple[Any, Any]]:
-    parts = {"panels": window, "rows": window.explore.splitter, "columns": window.explore.upper}
-    states = {key: (part.saveState, part.restoreState) for key, part in parts.items()}  # type: ignore[attr-defined]
-    return {"geometry": (window.saveGeometry, window.restoreGeometry), **states}
+    def note_recent(self, path: Path) -> None:
+        recent = list(dict.fromkeys([path.absolute(), *self.recent_files()]))[:MOST_RECENT]
+        self.setValue("recent", "\n".join(map(str, recent)))
+        self.setValue("folder", str(path.absolute().parent))

@@ -5,37 +5,62 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError
-from bvdesk.gui.draft import Draft
+from bvdesk.document import Scene
+from bvdesk.gui.forms import Form
 from bvdesk.gui.jobs import explained
+from bvdesk.gui.models.workspace import Workspace
 
 
 class EditingPanel(QWidget):
-    edited = Signal()
+    """Shows the study of the workspace's scene, and edits it. A subclass calls `follow` once its widgets are made."""
+
+    accepted = Signal()  # an edit, also one that changed nothing
     refused = Signal(str)
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.draft = draft
+        self._workspace = workspace
+        self._shown: Scene | None = None
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(8, 2, 6, 4)
         self.column.setSpacing(4)
+        workspace.changed.connect(self.follow)
 
-    def editing(self, change: Callable[..., None]) -> Callable[..., None]:
-        """A slot that makes the change, and says how it went."""
+    def show_scene(self, scene: Scene) -> None:
+        raise NotImplementedError
 
-        def slot(*arguments: object) -> None:
-            try:
-                change(*arguments)
-            except InputError as error:
-                self.refused.emit(explained(error))
-            else:
-                self.edited.emit()
+    def follow(self) -> None:
+        """A result or a move of the slider changes nothing here, and must not wait for the forms."""
+        scene, shown = self._workspace.scene, self._shown
+        same_study = shown is not None and scene.study is shown.study and scene.one_dataset == shown.one_dataset
+        if not (shown and same_study and scene.series_number == shown.series_number):
+            self._shown = Scene(scene.study, view=View(scene.series_number), one_dataset=scene.one_dataset)
+            self.show_scene(scene)
 
-        return slot
+    def edit(self, text: str, change: Callable[..., Scene], *arguments: object) -> None:
+        """Make the change, and say how it went. `text` completes "Undo …"."""
+        try:
+            self._workspace.edit(text, change, *arguments)
+        except InputError as error:
+            self.refused.emit(explained(error))
+        else:
+            self.accepted.emit()
 
-    def swept(self) -> tuple[str, ...]:
-        sweep = self.draft.series.sweep
-        return (
-            () if sweep is None else (sweep.parameter, sweep.follow.parameter) if sweep.follow else (sweep.parameter,)
+    def editing(self, text: str, change: Callable[..., Scene], *first: object) -> Callable[[object], None]:
+        """A slot that makes the change with the `first` arguments and then its own."""
+        return lambda value: self.edit(text, change, *first, value)
+
+    def connect_form(self, form: Form, change: Callable[[Scene, str, object], Scene], prefix: str = "") -> None:
+        form.edited.connect(
+            lambda name, value: self.edit(f"change {form.title_of(name)}", change, prefix + name, value)
         )
+
+
+def swept_settings(scene: Scene) -> tuple[str, ...]:
+    """Those that the sweep of the series in view gives their values."""
+    sweep = scene.series.sweep
+    if sweep is None:
+        return ()
+    return (sweep.parameter, sweep.follow.parameter) if sweep.follow else (sweep.parameter,)

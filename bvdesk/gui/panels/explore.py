@@ -1,11 +1,11 @@
-"""The Explore tab: curves, inspector and maps, all following one view."""
+"""The Explore tab: curves, inspector and maps, all following the scene's view."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.choices import choices
@@ -15,14 +15,16 @@ from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.cancel import take_right_of_way
+from bvdesk.document import Scene, edits
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.canvas.sheet_view import SheetView
+from bvdesk.gui.editors import UndoKeys
+from bvdesk.gui.models.session import Session
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
-from bvdesk.results.result import Result
 
-MOST_PINNED = 4
-OVERLAYS = {
+FIRST_RUN = "Training the first replicates… The very first launch also compiles, which takes a few seconds."
+OVERLAY_TITLES = {
     "true_boundary": "The true boundary",
     "own_boundary": "The fit's own boundary",
     "training_points": "Training points",
@@ -34,16 +36,17 @@ class ExplorePanel(QWidget):
     hovered = Signal(str)
     menu_asked = Signal(str, QPoint)  # for the chart of that name
 
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__()
-        self.view = View()
-        self.focus: Focus | None = None
+        self._session, self._workspace = session, session.workspace
+        self.focus: Focus | None = None  # what is drawn
         self._stages: Iterator[bool] = iter(())
         self._stage_clock = QTimer(self, singleShot=True, interval=2)
         self._stage_clock.timeout.connect(self._next_stage)
-        self.caption = plain_label(wrap=True)
-        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.caption.setContentsMargins(4, 0, 4, 0)
+        self.prose, self.caption = plain_label(wrap=True), plain_label(wrap=True)
+        for label in (self.prose, self.caption):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            label.setContentsMargins(4, 0, 4, 0)
         self.curves = described(
             ChartView(theme), "Error curves", "Bands are one standard error. Click or drag to choose a value."
         )
@@ -55,6 +58,7 @@ class ExplorePanel(QWidget):
             source.hovered.connect(self.hovered)
             source.picked.connect(self._pick)
 
+        self.maps.zoomed.connect(lambda zoom: self._change("zoom or pan the maps", zoom=zoom))
         self.maps.menu_asked.connect(self.menu_asked)
         for name, view in (("curves", self.curves), ("choices", self.choices), ("point", self.inspector)):
             view.menu_asked.connect(partial(self.menu_asked.emit, name))
@@ -65,13 +69,14 @@ class ExplorePanel(QWidget):
             made(QSlider, Qt.Orientation.Horizontal, pageStep=1), "Sweep value", "Every map follows at once."
         )
         self.slider.setMinimumWidth(120)
-        self.slider.valueChanged.connect(lambda step: self.change(step=step))
+        self.slider.valueChanged.connect(self._choose_step)
         self.replicate = described(
             made(QSpinBox, minimum=1, wrapping=True),
             "Replicate",
             "Step through the first training sets and their fits.",
         )
-        self.replicate.valueChanged.connect(lambda number: self.change(replicate=number - 1))
+        self.replicate.valueChanged.connect(lambda number: self._change("choose a replicate", replicate=number - 1))
+        UndoKeys(self.replicate)
         self.menu = QMenu("&Show", self)
         self.menu.aboutToShow.connect(self._fill_menu)
         show = menu_button("Show", "Choose the curves, the gray scale and the overlays.", self.menu)
@@ -106,17 +111,56 @@ class ExplorePanel(QWidget):
         self.splitter.addWidget(self.upper)
         self.splitter.addWidget(lower)
         self.splitter.setSizes([215, 385])
-        _column(self, 6, self.caption, self.splitter)
-        self.caption.setText(
-            "Training the first replicates… The very first launch also compiles, which takes a few seconds."
-        )
+        _column(self, 6, self.prose, self.caption, self.splitter)
         self._controls = controls
-        controls.hide()
+        self._workspace.changed.connect(self._follow)
+        session.changed.connect(self._follow)
+        self._follow()
 
-    def show_result(self, result: Result, in_stages: bool = False) -> None:
+    @property
+    def view(self) -> View:
+        return self._workspace.scene.view
+
+    def pin(self) -> None:
+        self._workspace.edit("pin the result", edits.pin)
+
+    def unpin(self) -> None:
+        self._workspace.edit("unpin all", edits.unpin)
+
+    def _change(self, text: str, **changes: object) -> None:
+        self._workspace.edit(text, edits.change_view, **changes)
+
+    def _follow(self) -> None:
+        scene, drawn = self._workspace.scene, self.focus
+        for view in (self.curves, self.choices, self.inspector, self.maps):
+            view.set_faded(scene.stale)
+        self.maps.set_zoom(scene.view.zoom)
+        if scene.result is None:
+            self._show_nothing()
+        elif drawn is None or drawn.result is not scene.result:
+            self._show(Focus(scene.result, scene.view), in_stages=self._session.running)
+        elif replace(drawn.view, zoom=scene.view.zoom) != scene.view:
+            self._show(Focus(scene.result, scene.view), in_stages=False)
+        self._show_prose(scene)
+
+    def _show_prose(self, scene: Scene) -> None:
+        """The scene's text, and the study's description where the caption is a verdict in its place."""
+        description = (scene.result.study if scene.result else scene.study).options.description
+        paragraphs = [scene.text, "" if description in self.caption.text() else description]
+        self.prose.setText("\n".join(filter(None, paragraphs)))
+        self.prose.setVisible(bool(self.prose.text()))
+
+    def _show_nothing(self) -> None:
+        self.focus, self._stages = None, iter(())
+        self.caption.setText(FIRST_RUN if self._session.running else "")
+        for view in (self.curves, self.choices, self.inspector):
+            view.show_chart(None)
+        self.maps.clear()
+        self._controls.hide()
+
+    def _show(self, focus: Focus, in_stages: bool) -> None:
         """In stages, the charts take several turns of the event loop, so that a busy machine stays responsive."""
-        self.focus = Focus(result, self.view)
-        self._stages = self._showing(self.focus)
+        self.focus, self._stages = focus, self._showing(focus)
         if in_stages:
             self._next_stage()
         else:
@@ -130,9 +174,7 @@ class ExplorePanel(QWidget):
 
     def _showing(self, focus: Focus) -> Iterator[bool]:
         self.caption.setText(caption(focus))
-        lines = (
-            3 if focus.result.study.of_tables else 1
-        )  # a verdict changes with the slider, which must not move meanwhile
+        lines = 3 if focus.result.verdict else 1  # a verdict changes with the slider, which must not move meanwhile
         self.caption.setMinimumHeight(lines * self.caption.fontMetrics().lineSpacing())
         self._show_controls(focus)
         self.curves.show_chart(curves(focus))
@@ -141,22 +183,6 @@ class ExplorePanel(QWidget):
         self.inspector.show_chart(inspector(focus))
         yield True
         yield from self.maps.showing(panels(focus))
-
-    def change(self, **changes: Any) -> None:
-        self.view = replace(self.view, **changes)
-        if self.focus:
-            self.show_result(self.focus.result)
-
-    def pin(self) -> None:
-        if self.focus and self.focus.result not in self.view.pinned:
-            self.change(pinned=(*self.view.pinned, self.focus.result)[-MOST_PINNED:])
-
-    def unpin(self) -> None:
-        self.change(pinned=())
-
-    def set_stale(self, stale: bool) -> None:
-        for view in (self.curves, self.choices, self.inspector, self.maps):
-            view.set_faded(stale)
 
     def _show_controls(self, focus: Focus) -> None:
         sweep = focus.series.sweep
@@ -180,39 +206,43 @@ class ExplorePanel(QWidget):
             self.replicate.setMaximum(max(focus.kept, 1))
             self.replicate.setValue(focus.replicate + 1)
 
+    def _choose_step(self, step: int) -> None:
+        self._change("choose a value of the sweep", step=step)
+
     def _pick(self, probe: Probe) -> None:
-        if probe.step is not None and probe.step != self.view.step:
-            self.change(step=probe.step)
-        if probe.point is not None and probe.point != self.view.point:
-            self.change(point=probe.point)
+        if probe.step is not None:
+            self._choose_step(probe.step)
+        if probe.point is not None:
+            self._change("inspect a point", point=probe.point)
 
     def _fill_menu(self) -> None:
         self.menu.clear()
         if self.focus is None:
             return
-        shown = shown_terms(self.focus)
+        view, shown = self.view, shown_terms(self.focus)
         for term in available_terms(self.focus.result):
             name = term_name(self.focus.result, term)
-            toggle = partial(self._set, "terms", tuple(set(shown) ^ {term}))
-            add_action(self.menu, name[0].upper() + name[1:], toggle, checked=term in shown).setEnabled(shown != [term])
-        add_action(self.menu, "Errors on a log axis", partial(self._set, "log_errors"), checked=self.view.log_errors)
-        if self.focus.series.dataset.domain.scenery == "plane":
+            terms = tuple(sorted(set(shown) ^ {term}))
+            action = self._offer(name[0].upper() + name[1:], term in shown, f"show or hide {name}", terms=terms)
+            action.setEnabled(shown != [term])
+        self._offer("Errors on a log axis", view.log_errors, "change the errors' axis", log_errors=not view.log_errors)
+        if self.maps.sheet and any(chart.zoomable for chart in self.maps.sheet.charts.values()):
             self.menu.addSeparator()
             for palette, title in FIT_PALETTES.items():
-                add_action(
-                    self.menu, title, partial(self._set, "palette", palette), checked=palette == self.view.palette
-                )
+                self._offer(title, palette == view.palette, "change the gray scale", palette=palette)
             self.menu.addSeparator()
-            for name, title in OVERLAYS.items():
-                add_action(self.menu, title, partial(self._set, name), checked=getattr(self.view, name))
+            for name, title in OVERLAY_TITLES.items():
+                is_on = getattr(view, name)
+                self._offer(title, is_on, f"show or hide {title.lower()}", **{name: not is_on})
 
-    def _set(self, name: str, value: object, _checked: bool = False) -> None:
-        self.change(**{name: value})
+    def _offer(self, title: str, checked: bool, undo_text: str, **changes: object) -> QAction:
+        return add_action(self.menu, title, lambda _checked: self._change(undo_text, **changes), checked=checked)
 
 
-def _column(holder: QWidget, margin: int, top: QWidget, rest: QWidget) -> None:
+def _column(holder: QWidget, margin: int, *widgets: QWidget) -> None:
+    """The last takes the room that is left."""
     layout = QVBoxLayout(holder)
     layout.setContentsMargins(margin, margin, margin, 0)
     layout.setSpacing(2)
-    layout.addWidget(top)
-    layout.addWidget(rest, 1)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is widgets[-1]))

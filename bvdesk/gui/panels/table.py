@@ -1,11 +1,13 @@
 """The Table tab."""
 
 from typing import Any
+from weakref import ref
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QPushButton, QTableView, QVBoxLayout, QWidget
 
+from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.widgets import described, plain_label, row
 from bvdesk.results.result import Result
 from bvdesk.storage.tables import Table, delimited, rows_of, shown_rows
@@ -76,9 +78,10 @@ class TableView(QTableView):
 
 
 class TablePanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._waiting: Result | None = None
+        self._workspace = workspace
+        self._shown: ref[Result] | None = None
         self.table = TableView("Result table")
         self.notes = plain_label(role="muted", wrap=True)
         copy = described(
@@ -90,12 +93,7 @@ class TablePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.addWidget(self.table, 1)
         layout.addWidget(footer)
-
-    def show_result(self, result: Result) -> None:
-        """The cells are filled only when they can be seen."""
-        self._waiting = result
-        if self.isVisible():
-            self._fill()
+        workspace.changed.connect(self._follow)
 
     def copy(self) -> None:
         self._fill()
@@ -104,8 +102,19 @@ class TablePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._fill()
 
+    def _follow(self) -> None:
+        """The cells are filled only when they can be seen."""
+        if self.isVisible():
+            self._fill()
+
     def _fill(self) -> None:
-        if result := self._waiting:
-            self._waiting = None
+        result = self._workspace.scene.result
+        self.table.setEnabled(not self._workspace.scene.stale)
+        if result is None:
+            self._shown = None
+            self.table.show_table({})
+            self.notes.clear()
+        elif self._shown is None or self._shown() is not result:
+            self._shown = ref(result)
             self.table.show_table(result.table)
             self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes]))

@@ -61,3 +61,21 @@ def test_pasting_and_dropping_a_picture(window, answer, tmp_path):
     offered.setUrls([QUrl.fromLocalFile(tmp_path / "seven.png")])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, offered, LEFT, Qt.KeyboardModifier.NoModifier))
     assert answer() == 7
+
+
+def test_an_export_holds_the_finished_match_of_the_latest_input(window, qtbot):
+    draw = window.draw
+    window.tabs.setCurrentWidget(draw)
+    points = [QPoint(*point) for point in (2 * drawn(6).strokes[0] + 20).astype(int).tolist()]
+    qtbot.mousePress(draw.pad, LEFT, pos=points[0])
+    for point in points:
+        qtbot.mouseMove(draw.pad, point)
+    qtbot.mouseRelease(draw.pad, LEFT, pos=points[-1])
+    qtbot.waitUntil(lambda: draw.reading is not None, timeout=120_000)
+    upright = window.exports.pages()["drawing"].sheets[0].charts["only"].layers
+    draw.sliders["Slant"].setValue(4)
+    match = window.exports.pages()["match"].sheets[0].charts
+    assert match["morph"].title == "Bent 100% of the way"
+    assert match["drawing"].layers != upright
+    draw.results.share.setValue(40)
+    assert window.exports.pages()["morph"].title == "Bent 40% of the way"

@@ -1,0 +1,286 @@
+"""The edits. Each takes a scene and gives another, or raises InputError for a value that its setting cannot take.
+
+An edit of a dataset, learner or sweep applies to the series in view. None touches the result.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from bvdesk.charts.zoom import WHOLE
+from bvdesk.core.settings import specs
+from bvdesk.data import Dataset
+from bvdesk.data.tables.dataset import Table
+from bvdesk.decomposition.losses import losses_for
+from bvdesk.document.scenes import Scene
+from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_sweep_following
+from bvdesk.learners import LEARNERS
+from bvdesk.study.presets import without_preset_prose
+from bvdesk.study.study import Opening, Options, Series, Study, build_dataset
+from bvdesk.study.sweep import Sweep
+
+MOST_PINNED = 4
+OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds")  # which come back with it
+
+
+# The view
+
+
+def change_view(scene: Scene, **changes: Any) -> Scene:
+    """`changes` are fields of View."""
+    return replace(scene, view=replace(scene.view, **changes))
+
+
+def pin(scene: Scene) -> Scene:
+    """Keep the result's curves on the plot. The oldest pin makes way if there are too many."""
+    if scene.result is None or scene.result in scene.view.pinned:
+        return scene
+    return change_view(scene, pinned=(*scene.view.pinned, scene.result)[-MOST_PINNED:])
+
+
+def unpin(scene: Scene) -> Scene:
+    return change_view(scene, pinned=())
+
+
+# The whole study
+
+
+def load_study(scene: Scene, study: Study) -> Scene:
+    """Another study, where it opens. The style, the pins and the text stay, and so does the result until the next."""
+    return replace(Scene.of(study, scene.result, scene.view), text=scene.text, remembered=remembering(scene))
+
+
+def set_option(scene: Scene, name: str, value: object) -> Scene:
+    options = scene.study.options.changed(name, value)
+    if options == scene.study.options:
+        return scene
+    edited = _with_options(scene, options)
+    return edited if name in ("replicates", "seed") else _as_users_own(edited)
+
+
+def suitable_losses(study: Study) -> list[str]:
+    """Those that suit every series, the usual one first."""
+    first, *others = (losses_for(dataset.domain) for dataset in study.datasets)
+    return [name for name in first if all(name in other for other in others)]
+
+
+# Datasets
+
+
+def choose_dataset(scene: Scene, kind: str) -> Scene:
+    """Go to another kind of dataset: as it was left, or with its defaults if this is the first visit.
+
+    A table has no defaults, so it can be chosen only if `recalled` finds one.
+    """
+    if kind == scene.series.dataset.kind:
+        return scene
+    earlier = recalled(scene, kind)
+    dataset = earlier.series.dataset if earlier else build_dataset({"kind": kind})
+    to_or_from_table = isinstance(dataset, Table) or isinstance(scene.series.dataset, Table)
+    start = replace(scene, one_dataset=scene.one_dataset or to_or_from_table)
+    if not start.one_dataset:
+        moved = _with_one_series_moved(start, dataset, earlier)
+    elif earlier:
+        moved = _as_left(start, earlier)
+    else:
+        moved = _on_first_visit(start, dataset)
+    if to_or_from_table:  # a table's replicates are rounds of many fits
+        replicates = earlier.study.options.replicates if earlier else dataset.usual_replicates
+        moved = _with_options(moved, moved.study.options.model_copy(update={"replicates": replicates}))
+    study = replace(moved.study, opening=Opening())
+    return _as_users_own(replace(moved, study=study, remembered=remembering(scene)))
+
+
+def recalled(scene: Scene, kind: str) -> Scene | None:
+    """The scene as it was when that kind of dataset was last left."""
+    return next((earlier for earlier in scene.remembered if earlier.series.dataset.kind == kind), None)
+
+
+def remembering(scene: Scene) -> tuple[Scene, ...]:
+    """What is remembered once the scene's present dataset is left."""
+    left = Scene(scene.study, view=replace(scene.view, pinned=()), one_dataset=scene.one_dataset)
+    others = [earlier for earlier in scene.remembered if earlier.series.dataset.kind != scene.series.dataset.kind]
+    return (*others, left)
+
+
+def set_dataset(scene: Scene, name: str, value: object) -> Scene:
+    return use_dataset(scene, scene.series.dataset.changed(name, value))
+
+
+def share_dataset(scene: Scene, shared: bool) -> Scene:
+    return use_dataset(replace(scene, one_dataset=shared), scene.series.dataset)
+
+
+def use_dataset(scene: Scene, dataset: Dataset) -> Scene:
+    """For the series in view, or for all if they share one."""
+    all_series = list(scene.study.series)
+    for number, series in enumerate(all_series):
+        if (scene.one_dataset or number == scene.series_number) and series.dataset != dataset:
+            label = series.label if scene.one_dataset else ""
+            all_series[number] = on_dataset(replace(series, label=label), dataset)
+    moved = _with_all_series(scene, all_series)
+    return moved if moved.study == scene.study else _as_users_own(_with_suitable_loss(moved))
+
+
+def renew_datasets(scene: Scene, fresh: Mapping[Dataset, Dataset]) -> Scene:
+    """Put in tables that were read again. It is not the user's doing, so a preset's text stays."""
+    renewed = (
+        with_sweep_following(series, replace(series, dataset=fresh[series.dataset]))
+        if series.dataset in fresh
+        else series
+        for series in scene.study.series
+    )
+    return _with_all_series(scene, renewed)
+
+
+def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
+    options = scene.study.options
+    if isinstance(scene.series.dataset, Table):
+        options = Options(seed=options.seed, title=options.title, description=options.description)
+    options = options.changed("loss", losses_for(dataset.domain)[0])
+    moved = use_dataset(_with_options(scene, options), dataset)
+    step = scene.view.step if moved.series.sweep == scene.series.sweep else None
+    return change_view(moved, step=step, point=None, zoom=WHOLE)
+
+
+def _as_left(scene: Scene, earlier: Scene) -> Scene:
+    own_options = {name: getattr(earlier.study.options, name) for name in OPTIONS_OF_A_DATASET}
+    moved = _with_options(scene, scene.study.options.model_copy(update=own_options))
+    moved = _with_all_series(moved, earlier.study.series)
+    view = replace(earlier.view, pinned=scene.view.pinned, **scene.view.style())
+    return replace(moved, view=view, one_dataset=earlier.one_dataset)
+
+
+def _with_one_series_moved(scene: Scene, dataset: Dataset, earlier: Scene | None) -> Scene:
+    """The others stay, and so does their loss, unless the dataset that is left had allowed no other."""
+    series = earlier.series if earlier else on_dataset(scene.series, dataset)
+    moved = change_view(_with_series(scene, replace(series, label="")), point=None, zoom=WHOLE)
+    if len(losses_for(scene.series.dataset.domain)) == 1:
+        loss = earlier.study.options.loss if earlier else losses_for(dataset.domain)[0]
+        moved = _with_options(moved, moved.study.options.changed("loss", loss))
+    return _with_suitable_loss(moved)
+
+
+def _with_suitable_loss(scene: Scene) -> Scene:
+    losses, options = suitable_losses(scene.study), scene.study.options
+    return _with_options(scene, options.changed("loss", losses[0])) if losses and options.loss not in losses else scene
+
+
+# Learners
+
+
+def choose_learner(scene: Scene, kind: str) -> Scene:
+    """A wrapper takes in the learner that was there, if that has a setting to tune and does not tune itself."""
+    series = scene.series
+    present = getattr(series.learner, "learner", series.learner)
+    wraps = "learner" in specs(LEARNERS[kind])
+    tunable = present.offered_to_users and present.proposed_sweeps(series.dataset.domain) and not present.candidates()
+    inside = {"learner": present.mapping()} if wraps and tunable else {}
+    scene = _with_series(scene, with_learner(series, kind, **inside))
+    for name, value in scene.series.learner.dataset_defaults(series.dataset).items():
+        scene = set_dataset(scene, name, value)
+    return scene
+
+
+def set_learner(scene: Scene, name: str, value: object) -> Scene:
+    """A `name` such as "learner.k" reaches into a wrapper, and "learner.kind" gives it another learner."""
+    series = scene.series
+    if name == "learner.kind":
+        return _with_series(scene, with_learner(series, series.learner.kind, learner={"kind": value}))
+    changed = replace(series, learner=series.learner.changed(name, value))
+    return _with_series(scene, with_sweep_following(series, changed))
+
+
+# Series
+
+
+def choose_series(scene: Scene, number: int) -> Scene:
+    """The one that edits apply to and the maps show, counted from 0."""
+    return change_view(scene, series=number)
+
+
+def add_series(scene: Scene) -> Scene:
+    """A copy of the one in view, to be changed."""
+    added = _with_all_series(scene, [*scene.study.series, replace(scene.series, label="")])
+    return _as_users_own(change_view(added, series=len(scene.study.series)))
+
+
+def remove_series(scene: Scene) -> Scene:
+    """The last one stays."""
+    others = [series for number, series in enumerate(scene.study.series) if number != scene.series_number]
+    if not others:
+        return scene
+    removed = replace(_with_all_series(scene, others), one_dataset=scene.one_dataset or len(others) == 1)
+    return _as_users_own(change_view(removed, series=removed.series_number))
+
+
+def rename_series(scene: Scene, label: str) -> Scene:
+    return _replacing_series(scene, replace(scene.series, label=label.strip()))
+
+
+# Sweeps
+
+
+def choose_sweep(scene: Scene, parameter: str | None) -> Scene:
+    sweep = proposed_sweep(scene.series, parameter) if parameter else None
+    return _with_series(scene, replace(scene.series, sweep=sweep))
+
+
+def set_sweep(scene: Scene, name: str, value: object) -> Scene:
+    """`name` is a key of a study's [sweep]."""
+    sweep = scene.series.sweep
+    assert sweep
+    settings = sweep.mapping() | {name: value}
+    if name == "values":
+        del settings["log"]  # chosen afresh to suit them
+    changed = replace(Sweep.parse(settings), proposed=sweep.proposed and name != "values")
+    return _with_series(scene, replace(scene.series, sweep=changed))
+
+
+def choose_follower(scene: Scene, parameter: str) -> Scene:
+    """It starts as it is now at the present training size, and goes with √N: up for a count, else down."""
+    if not parameter:
+        return set_sweep(scene, "follow", None)
+    series = scene.series
+    power = 0.5 if series.sweepable[parameter].type is int else -0.5
+    scale = (series.learner.value_of(parameter) or 1) / series.dataset.domain.size**power
+    return set_sweep(scene, "follow", {"parameter": parameter, "scale": float(f"{scale:.2g}"), "power": power})
+
+
+def set_follower(scene: Scene, name: str, value: object) -> Scene:
+    sweep = scene.series.sweep
+    assert sweep and sweep.follow
+    return set_sweep(scene, "follow", sweep.follow.changed(name, value).mapping())
+
+
+# What they share
+
+
+def _with_series(scene: Scene, series: Series) -> Scene:
+    edited = _replacing_series(scene, series)
+    return edited if series == scene.series else _as_users_own(edited)
+
+
+def _replacing_series(scene: Scene, series: Series) -> Scene:
+    all_series = list(scene.study.series)
+    all_series[scene.series_number] = series
+    return _with_all_series(scene, all_series)
+
+
+def _with_all_series(scene: Scene, all_series: Iterable[Series]) -> Scene:
+    """The files of datasets that it had stay among the study's inputs, which no output may replace."""
+    study = scene.study
+    data_files = tuple(dict.fromkeys([*study.sources.data_files, *study.data_files]))
+    sources = replace(study.sources, data_files=data_files)
+    return replace(scene, study=replace(study, series=tuple(all_series), sources=sources))
+
+
+def _with_options(scene: Scene, options: Options) -> Scene:
+    return replace(scene, study=replace(scene.study, options=options))
+
+
+def _as_users_own(scene: Scene) -> Scene:
+    """Once edited, a preset loses the text and the opening that spoke of its own numbers."""
+    study = scene.study
+    opening = Opening(terms=study.opening.terms)
+    return replace(scene, study=replace(study, options=without_preset_prose(study.options), opening=opening))

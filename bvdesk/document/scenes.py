@@ -1,0 +1,107 @@
+"""A document is a row of scenes."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from bvdesk.charts.view import View
+from bvdesk.results.result import Result
+from bvdesk.study.study import Series, Study
+
+Saving = Literal["study", "result"]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A study, its result, and how that is looked at.
+
+    Attributes
+    ----------
+    study : Study
+        Every setting is valid by itself, but they need not fit together yet: `study.checked()` tells.
+    result : Result or None
+        The latest that arrived. It may be of an earlier study; see `stale`. Results are compared by identity.
+    view : View
+        Its `series` is also the one that edits apply to.
+    text : str
+        The author's words beside the plots.
+    one_dataset : bool
+        Whether a change to one series' dataset goes to all of them.
+    remembered : tuple of Scene
+        For each kind of dataset that was left, the scene as it was then, without result or pins. It is the user's own
+        trail, which may hold a private table: it plays no part in equality, and only an autosave stores it.
+    """
+
+    study: Study
+    result: Result | None = None
+    view: View = field(default_factory=View)
+    text: str = ""
+    one_dataset: bool = True
+    remembered: tuple["Scene", ...] = field(default=(), compare=False, repr=False)
+
+    @classmethod
+    def of(cls, study: Study, result: Result | None = None, style: View | None = None) -> "Scene":
+        """The scene that `study` opens on, with the palette, overlays and pins of `style`."""
+        view = (style or View()).at_opening_of(study)
+        return cls(study, result, view, one_dataset=len(set(study.datasets)) == 1)
+
+    @property
+    def series_number(self) -> int:
+        """Of the series in view, from 0."""
+        return min(self.view.series, len(self.study.series) - 1)
+
+    @property
+    def series(self) -> Series:
+        return self.study.series[self.series_number]
+
+    @property
+    def stale(self) -> bool:
+        """Whether the result came from other settings than the study's."""
+        return self.result is not None and self.result.study.cache_key != self.study.cache_key
+
+    @property
+    def results(self) -> list[Result]:
+        """Its own, then the pinned ones."""
+        return [result for result in (self.result, *self.view.pinned) if result]
+
+
+@dataclass(frozen=True)
+class Document:
+    """One or more scenes, and which of them is `current`, counted from 0."""
+
+    scenes: tuple[Scene, ...]
+    current: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.current < len(self.scenes):
+            raise ValueError(f"there is no scene {self.current + 1} among {len(self.scenes)}")
+
+    @property
+    def scene(self) -> Scene:
+        return self.scenes[self.current]
+
+    def with_scene(self, scene: Scene) -> "Document":
+        """With `scene` in place of the current one."""
+        return replace(self, scenes=(*self.scenes[: self.current], scene, *self.scenes[self.current + 1 :]))
+
+    def without_results(self) -> "Document":
+        """All that edits make. Pins stay, since pinning is an edit."""
+        return replace(self, scenes=tuple(replace(scene, result=None) for scene in self.scenes))
+
+    def studies(self) -> list[Study]:
+        """Every one that it holds: those of its scenes, their results and pins, and those that they remember."""
+        found = []
+        for scene in self.scenes:
+            found.append(scene.study)
+            found += [result.study for result in scene.results]
+            found += [earlier.study for earlier in scene.remembered]
+        return found
+
+    def inputs(self, saving: Saving | None = None) -> list[Path]:
+        """The files behind it, which no output may replace. See `Study.inputs`."""
+        return list(dict.fromkeys(path for study in self.studies() for path in study.inputs(saving)))
+
+
+def same_run(first: Study, second: Study) -> bool:
+    """Whether one's result serves for the other: it has the same numbers, under the same title and description."""
+    return first is second or (first.series == second.series and first.options == second.options)

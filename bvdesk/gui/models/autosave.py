@@ -1,0 +1,202 @@
+"""Keeping the document on disk in the background, and going on from there at the next launch."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from bvdesk.core.errors import InputError
+from bvdesk.document import Document, Scene
+from bvdesk.gui.models.origin import Origin
+from bvdesk.gui.models.session import Session
+from bvdesk.storage.autosaves import AutosaveFolder, WindowState, read_autosave
+
+AFTER_REST = 700  # milliseconds without a change
+AT_THE_LATEST = 5000  # milliseconds after a change, if more keep coming
+RECOVER = "File ▸ Recover unsaved work"
+CRASHED = "bvdesk ended in the middle of this run, so it was not started again. Press Run to try once more."
+
+Kept = tuple[Document, WindowState]
+
+
+class Autosave(QObject):
+    noted = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session, self._workspace, self._jobs = session, session.workspace, session.jobs
+        self.folder = AutosaveFolder()
+        self._first = self._workspace.document
+        self._seen = self._first.without_results()
+        self._on_disk: Kept | None = None
+        self._complained = False
+        self._replaced = 0
+        self._rest = QTimer(self, singleShot=True, interval=AFTER_REST)
+        self._deadline = QTimer(self, singleShot=True, interval=AT_THE_LATEST)
+        for timer in (self._rest, self._deadline):
+            timer.timeout.connect(self._write)
+        self._workspace.changed.connect(self._follow_document)
+        self._workspace.replacing.connect(self._keep_replaced)
+        session.changed.connect(self._write_soon)
+
+    @property
+    def pending(self) -> bool:
+        """Whether a change has yet to reach the disk."""
+        return self._rest.isActive() or self._jobs.busy_with("autosave")
+
+    def resume(self) -> None:
+        """At the launch: go on where the last window left off, or else run the first study."""
+        if self.folder.is_empty():
+            self._session.run()
+        else:
+            self._jobs.call("resume", self._read_last, self._resume_with, self._start_afresh)
+
+    def look_back(self) -> None:
+        """At a launch on a file: the datasets still remember their settings, and unsaved work is mentioned."""
+        if not self.folder.is_empty():
+            self._jobs.call("resume", self._read_leftovers, self._take_leftovers, self.failed.emit)
+
+    def recover(self, path: Path, may_leave: Callable[[], bool]) -> None:
+        """Open one of `folder.unsaved_work()`, if the user agrees to leave the present document."""
+
+        def show(kept: Kept) -> None:
+            if may_leave():
+                self._adopt(path, kept)
+
+        self._jobs.call("open", partial(read_autosave, path), show, self.failed.emit)
+
+    def write_last(self) -> str:
+        """As the window closes. Gives the reason if the document could not be kept."""
+        self._stop_writing()
+        if self._still_at_launch():
+            return ""
+        document, state = self._kept(closed=True)
+        try:
+            if state.running or (document, state.changed("closed", False)) != self._on_disk:
+                self._on_disk = None
+                self._jobs.wait_for(partial(self.folder.write, document, state))
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def release(self) -> None:
+        """Once the window has closed, and its jobs have ended."""
+        self._stop_writing()
+        self.folder.release()
+
+    def _stop_writing(self) -> None:
+        self._rest.stop()
+        self._deadline.stop()
+        if self._jobs.busy_with("autosave"):
+            self._jobs.cancel("autosave")
+            self._on_disk = None
+
+    def _still_at_launch(self) -> bool:
+        """The first study stands in for a document that is being read, and must not become the latest work."""
+        reading = self._jobs.busy_with("resume") or self._jobs.busy_with("open")
+        return reading and self._workspace.document is self._first
+
+    def _kept(self, closed: bool = False) -> Kept:
+        session, workspace = self._session, self._workspace
+        state = WindowState(
+            title=workspace.scene.study.options.title or workspace.scene.study.labels[0],
+            file=workspace.path,
+            file_stamp=workspace.origin.stamp,
+            modified=workspace.modified,
+            unsaved=workspace.modified or session.long_run_unsaved,
+            seconds=session.seconds if session.long_run_unsaved else 0,
+            running=session.running,
+            closed=closed,
+        )
+        return workspace.document, state
+
+    def _follow_document(self) -> None:
+        """Partial results come many times a second, and are not worth a write by themselves."""
+        edited = self._workspace.document.without_results()
+        if edited != self._seen or not self._session.running:
+            self._write_soon()
+        self._seen = edited
+
+    def _write_soon(self) -> None:
+        self._rest.start()
+        if not self._deadline.isActive():
+            self._deadline.start()
+
+    def _write(self) -> None:
+        if self._jobs.busy_with("autosave") or self._still_at_launch():
+            self._rest.start()
+            return
+        self._stop_writing()
+        if (kept := self._kept()) != self._on_disk:
+            self._jobs.call("autosave", partial(self.folder.write, *kept), partial(self._wrote, kept), self._complain)
+
+    def _wrote(self, kept: Kept, _answer: None) -> None:
+        self._on_disk, self._complained = kept, False
+
+    def _complain(self, reason: str) -> None:
+        """Once, until a write succeeds again."""
+        if not self._complained:
+            self._complained = True
+            self.noted.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
+
+    def _keep_replaced(self) -> None:
+        """Undo brings it back only until the window closes."""
+        self._replaced += 1
+        work = partial(self.folder.keep_replaced, *self._kept(closed=True))
+        self._jobs.call(f"write replaced work {self._replaced}", work, lambda _: None, self._complain)
+
+    def _read_last(self) -> tuple[Path, Kept] | None:
+        path = self.folder.last_left()
+        if path is None:
+            return None
+        try:
+            return path, read_autosave(path)
+        except Exception as error:  # whatever it is, it must not come back at every launch
+            place = self.folder.put_away_damaged(path)
+            raise InputError(f"Your last work could not be reopened. {error} The file is kept as {place}.") from error
+
+    def _resume_with(self, last: tuple[Path, Kept] | None) -> None:
+        untouched = self._workspace.document is self._first and not self._jobs.busy_with("open")
+        if last and untouched:
+            self._adopt(*last)
+            self._jobs.call("tidy", self.folder.tidy, lambda _: None, self.failed.emit)
+        else:
+            self._start_afresh()
+            self.look_back()
+
+    def _start_afresh(self, reason: str = "") -> None:
+        if self._session.result is None and not self._session.running:
+            self._session.run()
+        if reason:
+            self.failed.emit(reason)
+
+    def _adopt(self, path: Path, kept: Kept) -> None:
+        (document, state), session = kept, self._session
+        self._stop_writing()
+        self.folder.take_over(path)
+        origin = Origin(state.file, state.file_stamp)
+        session.open(document, origin, modified=state.modified or origin.changed_on_disk)
+        session.seconds = state.seconds
+        self._on_disk = kept[0], state if state.running else state.changed("closed", False)
+        wanting = session.result is None or (session.stale and state.running)
+        if wanting and state.running and not state.closed:  # the run itself may be what ended it
+            self.noted.emit(CRASHED)
+        elif wanting:
+            session.run()
+
+    def _read_leftovers(self) -> tuple[tuple[Scene, ...], bool]:
+        remembered = self.folder.remembered_datasets()
+        self.folder.tidy()
+        return remembered, any(each.path.name.startswith("window") for each in self.folder.unsaved_work())
+
+    def _take_leftovers(self, leftovers: tuple[tuple[Scene, ...], bool]) -> None:
+        remembered, unsaved = leftovers
+        if self._jobs.busy_with("open"):  # opening clears the messages, and remembers the first study
+            QTimer.singleShot(20, self, partial(self._take_leftovers, leftovers))
+            return
+        self._workspace.amend(replace(self._workspace.scene, remembered=remembered))
+        if unsaved:
+            self.noted.emit(f"An earlier window left work that is not saved. It is under {RECOVER}.")

@@ -1,0 +1,58 @@
+"""The memory that Undo holds on to. Free of Qt."""
+
+from collections.abc import Iterable
+from weakref import WeakKeyDictionary
+
+from bvdesk.core.files import MEGABYTE
+from bvdesk.data.tables.dataset import Table
+from bvdesk.document import Document
+from bvdesk.document.scenes import same_run
+from bvdesk.results.result import Result
+from bvdesk.storage.saved import array_bytes
+from bvdesk.study.study import Study
+
+RESULT_BYTES = 200 * MEGABYTE  # of results that are no longer shown
+MOST_RESULTS = 100
+
+_measured: WeakKeyDictionary[Result, int] = WeakKeyDictionary()
+
+
+class EarlierResults:
+    """Results that were shown, for Undo and Redo to bring back. The oldest go first; the latest stays whatever its size."""
+
+    def __init__(self) -> None:
+        self._results: list[Result] = []
+
+    def keep(self, result: Result) -> None:
+        """Of two results of one study, the one with more replicates is kept."""
+        if other := self.find(result.study):
+            self._results.remove(other)
+            result = other if other.replicates > result.replicates else result
+        self._results.append(result)
+        while len(self._results) > MOST_RESULTS or (len(self._results) > 1 and self.nbytes > RESULT_BYTES):
+            del self._results[0]
+
+    def find(self, study: Study) -> Result | None:
+        return next((result for result in reversed(self._results) if same_run(result.study, study)), None)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(sizes_of(self._results, [result.study for result in self._results]).values())
+
+
+def large_parts(document: Document) -> dict[int, int]:
+    """The bytes of each result and table that a document holds, by its id."""
+    return sizes_of([result for scene in document.scenes for result in scene.results], document.studies())
+
+
+def sizes_of(results: Iterable[Result], studies: Iterable[Study]) -> dict[int, int]:
+    sizes = {}
+    for result in results:
+        if result not in _measured:
+            _measured[result] = array_bytes(result)
+        sizes[id(result)] = _measured[result]
+    for study in studies:
+        for dataset in study.datasets:
+            if isinstance(dataset, Table):
+                sizes[id(dataset.frame)] = dataset.frame.inputs.nbytes + dataset.frame.target.nbytes
+    return sizes

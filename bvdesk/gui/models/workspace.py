@@ -1,0 +1,157 @@
+"""The window's document, with its history and its file. Views observe it, and change it only through `edit`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+from weakref import WeakSet
+
+from PySide6.QtCore import QObject, Signal
+
+from bvdesk.document import Document, Scene, edits
+from bvdesk.document.scenes import Saving, same_run
+from bvdesk.gui.models.gestures import Gestures
+from bvdesk.gui.models.history import History, Snapshot
+from bvdesk.gui.models.memory import EarlierResults
+from bvdesk.gui.models.origin import Origin, file_stamp
+from bvdesk.results.result import Result
+from bvdesk.study.study import Study
+
+P = ParamSpec("P")
+
+
+class Workspace(QObject):
+    """The text of an edit completes "Undo …", as "change the dataset" does."""
+
+    changed = Signal()  # the document, its file, or whether it is modified
+    study_edited = Signal()  # after `changed`, if an edit gave the scene in view another study
+    study_restored = Signal()  # likewise, if Undo or Redo did, or if another scene came into view
+    replacing = Signal()  # before a loaded study takes the place of modified work
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history, self.gestures = History(self._exchange, self), Gestures(self)
+        self._origins: WeakSet[Origin] = WeakSet()
+        self.start(document)
+
+    @property
+    def document(self) -> Document:
+        return self._document
+
+    @property
+    def scene(self) -> Scene:
+        return self._document.scene
+
+    @property
+    def path(self) -> Path | None:
+        """Where Save writes."""
+        return self.origin.path
+
+    @property
+    def modified(self) -> bool:
+        return self.origin.differs_from(self._document)
+
+    def inputs(self, saving: Saving | None = None) -> list[Path]:
+        return self._document.inputs(saving)
+
+    def start(self, document: Document, origin: Origin | None = None, modified: bool = False) -> None:
+        """Show another document, with an empty history."""
+        self._document, self._earlier = document, EarlierResults()
+        self._take(origin or Origin())
+        if not modified:
+            self.origin.settle(document)
+        self.history.clear()
+        self.changed.emit()
+
+    def edit(
+        self, text: str, change: Callable[Concatenate[Scene, P], Scene], *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Apply one of `document.edits` to the scene in view. If that raises InputError, nothing has changed."""
+        self.edit_document(text, self._document.with_scene(change(self.scene, *args, **kwargs)))
+
+    def edit_document(self, text: str, document: Document) -> None:
+        before = self._document
+        self._record(text, document, self.origin)
+        if document.current != before.current:
+            self.study_restored.emit()
+        elif not same_run(document.scene.study, before.scene.study):
+            self.study_edited.emit()
+
+    def load(self, text: str, study: Study, result: Result | None = None, modified: bool = False) -> None:
+        """Put another study in the scene in view, as a step that can be undone. It is for the caller to run it.
+
+        In place of the only scene, it is a new document: Save must not write it over the file of the old one. That
+        counts as unmodified, but for its pins, unless it is `modified`.
+        """
+        scene = replace(edits.load_study(self.scene, study), result=result or self.scene.result)
+        if self.modified:
+            self.replacing.emit()
+        if len(self._document.scenes) > 1:
+            self._record(text, self._document.with_scene(scene), self.origin)
+            return
+        scene, origin = replace(scene, text=""), Origin()
+        if not modified:
+            origin.settle(Document((edits.unpin(scene),)))
+        self._record(text, Document((scene,)), origin)
+
+    def amend(self, scene: Scene) -> None:
+        """A change that is not the user's, and so no step: a result has arrived, or a table was read again."""
+        if self.path is None and scene.study is not self.scene.study and not self.modified:
+            self.origin.settle(self._document.with_scene(scene))
+        self._show(self._document.with_scene(scene))
+
+    def saved(self, document: Document, path: Path) -> None:
+        """Say that `path` now holds `document`."""
+        for origin in self._origins:
+            if origin.path and origin.path.resolve() == path.resolve():
+                origin.unsettle()
+        self.origin.path, self.origin.stamp = path, file_stamp(path)
+        self.origin.settle(document)
+        self.changed.emit()
+
+    def _take(self, origin: Origin) -> None:
+        self.origin = origin
+        self._origins.add(origin)
+
+    def _record(self, text: str, document: Document, origin: Origin) -> None:
+        before, after = Snapshot.of(self._document, self.origin), Snapshot.of(document, origin)
+        if after.document != before.document or origin.path != self.path:
+            self.history.record(text, before, after, self.gestures.current)
+        self._take(origin)
+        self._show(document)
+
+    def _show(self, document: Document) -> None:
+        shown = [scene.result for scene in document.scenes if scene.result]
+        for scene in self._document.scenes:
+            if (result := scene.result) and result not in shown:
+                superseded = not result.complete and any(same_run(result.study, other.study) for other in shown)
+                if not superseded:
+                    self._earlier.keep(result)
+        self._document = document
+        self.changed.emit()
+
+    def _exchange(self, snapshot: Snapshot) -> Snapshot:
+        before, left = self._document, Snapshot.of(self._document, self.origin)
+        scenes = tuple(
+            replace(scene, result=self._result_for(number, scene.study, had() if had else None))
+            for number, (scene, had) in enumerate(zip(snapshot.document.scenes, snapshot.results, strict=True))
+        )
+        self._take(snapshot.origin)
+        self._show(replace(snapshot.document, scenes=scenes))
+        if self._document.current != before.current or not same_run(self.scene.study, before.scene.study):
+            self.study_restored.emit()
+        return left
+
+    def _result_for(self, number: int, study: Study, had: Result | None) -> Result | None:
+        """The fullest result of `study` that is still held. Failing that, the one that the scene had, or has now."""
+        now = self._document.scenes[number] if number < len(self._document.scenes) else None
+        if now and now.result and same_run(now.study, study) and not now.stale:
+            return now.result  # only the view changes, and a run may be under way
+        held = [
+            had,
+            self._earlier.find(study),
+            *(result for scene in self._document.scenes for result in scene.results),
+        ]
+        if own := [result for result in held if result and same_run(result.study, study)]:
+            return max(own, key=lambda result: result.replicates)
+        return had or (now.result if now and number == self._document.current else None)

@@ -1,0 +1,54 @@
+"""The Edit menu's Undo and Redo."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence, QUndoStack
+from PySide6.QtWidgets import QTabWidget
+
+from bvdesk.gui.drawing.pad import Pad
+from bvdesk.gui.widgets import menu_text
+
+KEYS = QKeySequence.StandardKey
+LONGEST_TEXT = 60
+
+
+class UndoActions(QObject):
+    """Undo goes to the pad while that is in view and has a stroke to take back, and otherwise to the document.
+
+    A field in which something is being typed takes the keys before they come here.
+    """
+
+    def __init__(self, history: QUndoStack, pad: Pad, tabs: QTabWidget, parent: QObject) -> None:
+        super().__init__(parent)
+        self._history, self._pad, self._tabs = history, pad, tabs
+        self.undo, self.redo = QAction(self), QAction(self)
+        self.undo.setShortcuts(KEYS.Undo)
+        redo_keys = QKeySequence.keyBindings(KEYS.Redo)
+        usual_elsewhere = map(QKeySequence, ("Ctrl+Shift+Z", "Ctrl+Y"))
+        self.redo.setShortcuts([*redo_keys, *(keys for keys in usual_elsewhere if keys not in redo_keys)])
+        self.undo.triggered.connect(self._undo)
+        self.redo.triggered.connect(history.redo)
+        for signal in (history.undoTextChanged, history.redoTextChanged, pad.changed, tabs.currentChanged):
+            signal.connect(self._describe)
+        self._describe()
+
+    @property
+    def _goes_to_pad(self) -> bool:
+        return self._pad.can_undo and self._tabs.currentWidget().isAncestorOf(self._pad)
+
+    def _undo(self) -> None:
+        if self._goes_to_pad:
+            self._pad.undo()
+        else:
+            self._history.undo()
+
+    def _describe(self) -> None:
+        history = self._history
+        self.undo.setText(_text("&Undo", "the last change to the pad" if self._goes_to_pad else history.undoText()))
+        self.redo.setText(_text("&Redo", history.redoText()))
+        self.undo.setEnabled(self._goes_to_pad or history.canUndo())
+        self.redo.setEnabled(history.canRedo())
+
+
+def _text(verb: str, step: str) -> str:
+    step = step if len(step) <= LONGEST_TEXT else step[: LONGEST_TEXT - 1] + "…"
+    return f"{verb} {menu_text(step)}".strip()

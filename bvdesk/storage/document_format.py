@@ -1,0 +1,227 @@
+"""A document as the index and the arrays of a .bvd file. docs/formats.md describes the keys.
+
+Results and tables are listed once, and scenes, pins and series refer to them by number.
+"""
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from bvdesk.charts.style import FIT_PALETTES
+from bvdesk.charts.view import View
+from bvdesk.charts.zoom import Zoom
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Settings, unknown
+from bvdesk.data import Dataset
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.frame import Frame
+from bvdesk.document import Document, Scene
+from bvdesk.results.result import Result
+from bvdesk.samples import Array
+from bvdesk.storage import frames
+from bvdesk.storage.archive import Arrays
+from bvdesk.storage.migrations import Index
+from bvdesk.storage.result_format import restored_result, stored_result
+from bvdesk.storage.whereabouts import places_of, routes
+from bvdesk.study.study import Sources, Study
+
+
+class _StoredView(Settings):
+    """The keys of a view, and what they may hold."""
+
+    series: int = Field(ge=0, le=2**31)
+    step: int | None = Field(ge=0, le=2**31)
+    replicate: int = Field(ge=0, le=2**31)
+    point: int | None = Field(ge=0, le=2**31)
+    terms: tuple[str, ...]
+    log_errors: bool
+    palette: str
+    true_boundary: bool
+    own_boundary: bool
+    training_points: bool
+    unit_lines: bool
+    zoom: tuple[float, float, float]
+    pinned: tuple[int, ...]
+
+    @field_validator("palette")
+    @classmethod
+    def _known(cls, palette: str) -> str:
+        if palette not in FIT_PALETTES:
+            raise SettingError("palette", unknown("palette", palette, FIT_PALETTES))
+        return palette
+
+
+class DocumentWriter:
+    """Makes the index of one file, and gathers its `arrays`.
+
+    Parameters
+    ----------
+    path : Path
+        Where the file will be.
+    private : bool
+        Whether to add what is for this user alone: the datasets that scenes remember, and where studies came from.
+    """
+
+    def __init__(self, path: Path, private: bool = False) -> None:
+        self.arrays = Arrays()
+        self._path, self._private = path, private
+        self._results: list[Index] = []
+        self._result_numbers: dict[Result, int] = {}
+        self._tables: list[Index] = []
+        self._table_numbers: dict[object, int] = {}
+        self._data_files: list[Path] = []
+
+    def index(self, document: Document) -> Index:
+        scenes = [self._scene(scene) for scene in document.scenes]
+        return {
+            "current": document.current,
+            "scenes": scenes,
+            "results": self._results,
+            "tables": self._tables,
+            "routes": routes(self._data_files, self._path),
+        }
+
+    def _scene(self, scene: Scene) -> Index:
+        view = {key: getattr(scene.view, key) for key in _StoredView.model_fields}
+        entry: Index = {
+            "study": self._study(scene.study),
+            "result": self._result_number(scene.result) if scene.result else None,
+            "view": view | {"pinned": [self._result_number(result) for result in scene.view.pinned]},
+            "text": scene.text,
+            "one_dataset": scene.one_dataset,
+        }
+        if self._private:
+            entry["remembered"] = [self._scene(earlier) for earlier in scene.remembered]
+        return entry
+
+    def _study(self, study: Study) -> Index:
+        self._data_files += study.data_files
+        entry: Index = {
+            "settings": study.mapping(),
+            "tables": [self._table_number(dataset) for dataset in study.datasets],
+            "proposed": [bool(series.sweep and series.sweep.proposed) for series in study.series],
+        }
+        if self._private:
+            entry["sources"] = _stored_sources(study.sources)
+        return entry
+
+    def _result_number(self, result: Result) -> int:
+        if result not in self._result_numbers:
+            self._result_numbers[result] = len(self._results)
+            content = stored_result(result, self.arrays.put)
+            self._results.append({"study": self._study(result.study), "complete": result.complete, "content": content})
+        return self._result_numbers[result]
+
+    def _table_number(self, dataset: Dataset) -> int | None:
+        if not isinstance(dataset, Table):
+            return None
+        frame = dataset.frame
+        everything = frame, frame.target_name, frame.decisions, frame.lines.tobytes()  # frames compare their data alone
+        if everything not in self._table_numbers:
+            self._table_numbers[everything] = len(self._tables)
+            self._tables.append(frames.stored(frame, self.arrays.put))
+        return self._table_numbers[everything]
+
+
+class DocumentReader:
+    """Makes the document of one file, inside `read_archive`, which turns what it raises into messages.
+
+    Parameters
+    ----------
+    index, get
+        As `read_archive` gives them.
+    path : Path
+        Where the file is.
+    private : bool
+        Whether it was written so; see DocumentWriter.
+    """
+
+    def __init__(self, index: Index, get: Callable[[str], Array], path: Path, private: bool = False) -> None:
+        self._index, self._get, self._path, self._private = index, get, path.absolute(), private
+        self._result, self._table = cache(self._read_result), cache(self._read_table)
+
+    def document(self) -> Document:
+        scenes = tuple(self._scene(entry) for entry in _typed(self._index, "scenes", list))
+        return Document(scenes, _typed(self._index, "current", int))
+
+    def current_scene(self, with_results: bool = True) -> Scene:
+        """Reads no array that only other scenes need."""
+        entry = self._listed("scenes", self._index["current"])
+        if not with_results:
+            entry = entry | {"result": None, "view": entry["view"] and entry["view"] | {"pinned": []}}
+        return self._scene(entry)
+
+    def _scene(self, entry: Index) -> Scene:
+        study = self._study(entry["study"], check=False)
+        return Scene(
+            study,
+            None if entry["result"] is None else self._result(entry["result"]),
+            View().at_opening_of(study) if entry["view"] is None else self._view(entry["view"]),
+            _typed(entry, "text", str),
+            _typed(entry, "one_dataset", bool),
+            tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
+        )
+
+    def _view(self, entry: Index) -> View:
+        stored = _StoredView.parse(entry)
+        zoom = Zoom(*stored.zoom).within_bounds()
+        pinned = tuple(self._result(number) for number in stored.pinned)
+        return replace(View(**dict(stored)), zoom=zoom, pinned=pinned)
+
+    def _study(self, entry: Index, check: bool) -> Study:
+        settings = copy.deepcopy(entry["settings"])
+        data_files: list[Path] = []
+        for series, table_number in zip(settings.get("series", [settings]), entry["tables"], strict=True):
+            dataset = series["dataset"]
+            if str(dataset["kind"]).strip().lower() == "table":  # from this file, never from the path that it names
+                dataset["contents"] = self._table(table_number)
+            if file := dataset.get("file"):
+                places = places_of(self._path.parent / file, self._index["routes"].get(file), self._path)
+                dataset["file"] = places[0]
+                data_files += places
+        study = Study.parse(settings, self._path.parent, check=check)
+        all_series = tuple(
+            replace(series, sweep=replace(series.sweep, proposed=True)) if proposed and series.sweep else series
+            for series, proposed in zip(study.series, entry["proposed"], strict=True)
+        )
+        if self._private:
+            sources = _restored_sources(entry["sources"])
+        else:
+            sources = Sources(result_file=self._path, data_files=tuple(data_files))
+        return replace(study, series=all_series, sources=sources)
+
+    def _read_result(self, number: int) -> Result:
+        entry = self._listed("results", number)
+        return restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
+
+    def _read_table(self, number: int) -> Frame:
+        return frames.restored(self._listed("tables", number), self._get)
+
+    def _listed(self, key: str, number: int) -> Index:
+        if type(number) is not int or not 0 <= number < len(self._index[key]):
+            raise ValueError(f"its {key} have no number {number}")
+        return self._index[key][number]
+
+
+def _stored_sources(sources: Sources) -> Index:
+    return {
+        "study_file": sources.study_file and str(sources.study_file),
+        "result_file": sources.result_file and str(sources.result_file),
+        "data_files": [str(file) for file in sources.data_files],
+    }
+
+
+def _restored_sources(entry: Index) -> Sources:
+    study_file, result_file = (Path(entry[key]) if entry[key] else None for key in ("study_file", "result_file"))
+    return Sources(study_file, result_file, tuple(Path(file) for file in entry["data_files"]))
+
+
+def _typed(entry: Index, key: str, kind: type) -> Any:
+    if type(entry[key]) is not kind:
+        raise TypeError(f"its {key} is not of the type {kind.__name__}")
+    return entry[key]
