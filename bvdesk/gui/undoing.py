@@ -27,9 +27,13 @@ class UndoActions(QObject):
         self.redo.setShortcuts([*redo_keys, *(keys for keys in usual_elsewhere if keys not in redo_keys)])
         self.undo.triggered.connect(self._undo)
         self.redo.triggered.connect(history.redo)
-        for signal in (history.undoTextChanged, history.redoTextChanged, pad.changed, tabs.currentChanged):
-            signal.connect(self._describe)
-        self._describe()
+        self._last_step = ""
+        history.undoTextChanged.connect(self._note_last_step)
+        history.redoTextChanged.connect(self._describe_redo)
+        for signal in (pad.changed, tabs.currentChanged):
+            signal.connect(self._describe_undo)
+        self._describe_undo()
+        self._describe_redo("")
 
     @property
     def _goes_to_pad(self) -> bool:
@@ -41,12 +45,19 @@ class UndoActions(QObject):
         else:
             self._history.undo()
 
-    def _describe(self) -> None:
-        history = self._history
-        self.undo.setText(_text("&Undo", "the last change to the pad" if self._goes_to_pad else history.undoText()))
-        self.redo.setText(_text("&Redo", history.redoText()))
-        self.undo.setEnabled(self._goes_to_pad or history.canUndo())
-        self.redo.setEnabled(history.canRedo())
+    def _note_last_step(self, text: str) -> None:
+        """The stack also says this while it is destroyed, when it can no longer be asked."""
+        self._last_step = text
+        self._describe_undo()
+
+    def _describe_undo(self) -> None:
+        step = "the last change to the pad" if self._goes_to_pad else self._last_step
+        self.undo.setText(_text("&Undo", step))
+        self.undo.setEnabled(bool(step))
+
+    def _describe_redo(self, step: str) -> None:
+        self.redo.setText(_text("&Redo", step))
+        self.redo.setEnabled(bool(step))
 
 
 def _text(verb: str, step: str) -> str:

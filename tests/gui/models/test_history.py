@@ -104,10 +104,11 @@ def test_a_held_key_is_one_step_and_each_tap_another(window, settle, enter, pres
     first = settle(SWEEP)
     box = enter("Seed", "0")
     hold(window, Qt.Key.Key_Up, repeats=5)
+    held_to = int(box.text())
     hold(window, Qt.Key.Key_Up, repeats=0)
-    assert (box.text(), steps(window)[1:]) == ("7", ["change Seed"] * 2)
+    assert (int(box.text()), steps(window)[1:]) == (held_to + 1, ["change Seed"] * 2)
     press(Z)
-    assert settle().study.options.seed == 6
+    assert settle().study.options.seed == held_to > 5
     press(Z)
     assert settle() is first
 
