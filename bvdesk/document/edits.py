@@ -11,12 +11,13 @@ from bvdesk.charts.zoom import WHOLE
 from bvdesk.core.settings import specs
 from bvdesk.data import Dataset
 from bvdesk.data.tables.dataset import Table
-from bvdesk.decomposition.losses import losses_for
 from bvdesk.document.scenes import Scene
 from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_sweep_following
 from bvdesk.learners import LEARNERS
+from bvdesk.study.options import Opening, Options, losses_for
 from bvdesk.study.presets import without_preset_prose
-from bvdesk.study.study import Opening, Options, Series, Study, build_dataset
+from bvdesk.study.series import Series
+from bvdesk.study.study import Study, build_dataset
 from bvdesk.study.sweep import Sweep
 
 MOST_PINNED = 4
@@ -60,7 +61,7 @@ def set_option(scene: Scene, name: str, value: object) -> Scene:
 
 def suitable_losses(study: Study) -> list[str]:
     """Those that suit every series, the usual one first."""
-    first, *others = (losses_for(dataset.domain) for dataset in study.datasets)
+    first, *others = (losses_for(dataset) for dataset in study.datasets)
     return [name for name in first if all(name in other for other in others)]
 
 
@@ -137,7 +138,7 @@ def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
     options = scene.study.options
     if isinstance(scene.series.dataset, Table):
         options = Options(seed=options.seed, title=options.title, description=options.description)
-    options = options.changed("loss", losses_for(dataset.domain)[0])
+    options = options.changed("loss", losses_for(dataset)[0])
     moved = use_dataset(_with_options(scene, options), dataset)
     step = scene.view.step if moved.series.sweep == scene.series.sweep else None
     return change_view(moved, step=step, point=None, zoom=WHOLE)
@@ -155,8 +156,8 @@ def _with_one_series_moved(scene: Scene, dataset: Dataset, earlier: Scene | None
     """The others stay, and so does their loss, unless the dataset that is left had allowed no other."""
     series = earlier.series if earlier else on_dataset(scene.series, dataset)
     moved = change_view(_with_series(scene, replace(series, label="")), point=None, zoom=WHOLE)
-    if len(losses_for(scene.series.dataset.domain)) == 1:
-        loss = earlier.study.options.loss if earlier else losses_for(dataset.domain)[0]
+    if len(losses_for(scene.series.dataset)) == 1:
+        loss = earlier.study.options.loss if earlier else losses_for(dataset)[0]
         moved = _with_options(moved, moved.study.options.changed("loss", loss))
     return _with_suitable_loss(moved)
 

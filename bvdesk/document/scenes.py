@@ -6,7 +6,8 @@ from typing import Literal
 
 from bvdesk.charts.view import View
 from bvdesk.results.result import Result
-from bvdesk.study.study import Series, Study
+from bvdesk.study.series import Series
+from bvdesk.study.study import Study
 
 Saving = Literal["study", "result"]
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Spec
 from bvdesk.data import Dataset
-from bvdesk.learners import build_learner, learners_for
-from bvdesk.study.study import Series
+from bvdesk.learners import Learner, build_learner, learners_for
+from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.study.sweep import Sweep
 
 FACTORS = (0.25, 0.5, 1, 2, 4)  # of its present value, for a setting that proposes no values of its own
@@ -17,7 +17,7 @@ FACTORS = (0.25, 0.5, 1, 2, 4)  # of its present value, for a setting that propo
 def on_dataset(series: Series, dataset: Dataset) -> Series:
     """On another kind of dataset, or one that the learner cannot take, the learner starts from its defaults there."""
     moved = replace(series, dataset=dataset)
-    if dataset.kind == series.dataset.kind and _learner_suits(moved):
+    if dataset.kind == series.dataset.kind and _suits(series.learner, dataset):
         return with_sweep_following(series, moved)
     suitable = learners_for(dataset.domain)
     kind = series.learner.kind if series.learner.kind in suitable else next(iter(suitable))
@@ -32,8 +32,12 @@ def with_learner(series: Series, kind: str, **settings: object) -> Series:
     """A fresh learner with its usual sweep. A sweep of the dataset stays."""
     domain, sweep = series.dataset.domain, series.sweep
     fresh = replace(series, label="", learner=build_learner({"kind": kind, **settings}, domain))
-    if sweep and sweep.parameter in series.dataset.numeric_specs():
-        return replace(fresh, sweep=_fitted(sweep.mapping() | {"follow": None}, fresh, sweep.proposed))
+    if sweep and sweep.parameter in series.sweepable and series.owner_of(sweep.parameter) == "dataset":
+        setting = sweep.parameter.removeprefix(OF_THE_DATASET)
+        name = OF_THE_DATASET + setting if fresh.owner_of(setting) == "learner" else setting
+        return replace(
+            fresh, sweep=_fitted(sweep.mapping() | {"parameter": name, "follow": None}, fresh, sweep.proposed)
+        )
     parameter = next(iter(fresh.learner.proposed_sweeps(domain)), None)
     return replace(fresh, sweep=proposed_sweep(fresh, parameter) if parameter else None)
 
@@ -49,16 +53,18 @@ def with_sweep_following(before: Series, after: Series) -> Series:
 
 def proposed_sweep(series: Series, parameter: str) -> Sweep:
     """Values worth trying for `parameter`. The second axis of the series' present sweep stays."""
-    proposals = series.learner.proposed_sweeps(series.dataset.domain) | series.dataset.proposed_sweeps()
-    values = proposals[parameter] if parameter in proposals else _around_present_value(series, parameter)
-    second_axis = series.sweep.mapping().get("against") if series.sweep else None
+    setting = parameter.removeprefix(OF_THE_DATASET)
+    if series.owner_of(parameter) == "dataset":
+        proposals, present = series.dataset.proposed_sweeps(), series.dataset.value_of(setting)
+    else:
+        proposals, present = series.learner.proposed_sweeps(series.dataset.domain), series.learner.value_of(setting)
+    values = proposals[setting] if setting in proposals else _around(present, series.sweepable[parameter])
+    second_axis = series.sweep.against.mapping() if series.sweep and series.sweep.against else None
     return _fitted({"parameter": parameter, "values": values, "against": second_axis}, series, proposed=True)
 
 
-def _around_present_value(series: Series, parameter: str) -> Any:
-    spec = series.sweepable[parameter]
-    owner = series.dataset if parameter in series.dataset.numeric_specs() else series.learner
-    values = np.multiply(owner.value_of(parameter) or 4, FACTORS).clip(spec.minimum, spec.maximum or np.inf)
+def _around(present: float | None, spec: Spec) -> Any:
+    values = np.multiply(present or 4, FACTORS).clip(spec.minimum, spec.maximum or np.inf)
     return values.round() if spec.type is int else values
 
 
@@ -72,10 +78,7 @@ def _fitted(settings: dict[str, Any], series: Series, proposed: bool) -> Sweep:
     return replace(Sweep.parse(kept), proposed=proposed)
 
 
-def _learner_suits(series: Series) -> bool:
-    """A wrapped learner must suit the dataset too."""
-    try:
-        build_learner(series.learner.mapping(), series.dataset.domain)
-    except SettingError:
-        return False
-    return True
+def _suits(learner: Learner, dataset: Dataset) -> bool:
+    """A wrapped learner must suit it too."""
+    inside = getattr(learner, "learner", None)
+    return learner.suits(dataset.domain) and (inside is None or _suits(inside, dataset))

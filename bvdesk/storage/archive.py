@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE, check_readable
 from bvdesk.core.writing import Inputs, replacing
 from bvdesk.samples import Array
-from bvdesk.storage.migrations import VERSION, Index, migrated
+from bvdesk.storage.migrations import VERSION, Json, migrated
 
 FORMAT = "bvdesk result"
 INDEX = "result.json"
@@ -55,7 +54,7 @@ class Arrays:
         return sum(array.nbytes for array in self.by_name.values())
 
 
-def write_archive(path: Path, index: Index, arrays: Arrays, inputs: Inputs, compress: bool = True) -> None:
+def write_archive(path: Path, index: Json, arrays: Arrays, inputs: Inputs, compress: bool = True) -> None:
     """Raises InputError, also rather than write what would be too large to read."""
     text = json.dumps({"format": FORMAT, "version": VERSION, **index}, allow_nan=False)
     if arrays.nbytes > LIMIT - INDEX_LIMIT:
@@ -74,7 +73,7 @@ def write_archive(path: Path, index: Index, arrays: Arrays, inputs: Inputs, comp
 
 
 @contextmanager
-def read_archive(path: Path) -> Iterator[tuple[Index, Callable[[str], Array]]]:
+def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
     """Gives the index, migrated to the present version, and a function from an array's name to the array.
 
     Whatever shows the file to be damaged, here or in the body of the `with`, becomes an InputError that names it.
@@ -82,7 +81,8 @@ def read_archive(path: Path) -> Iterator[tuple[Index, Callable[[str], Array]]]:
     check_readable(path, LIMIT)
     try:
         with zipfile.ZipFile(path) as archive:
-            yield migrated(_index(archive)), cache(partial(_array, archive))
+            arrays = _StoredArrays(archive)
+            yield migrated(_index(archive), arrays.get, arrays.add), arrays.get
     except _Refusal as refusal:
         raise InputError(f"{path.name} {refusal}.") from None
     except zipfile.BadZipFile as error:
@@ -107,7 +107,24 @@ class _Refusal(Exception):
     pass
 
 
-def _index(archive: zipfile.ZipFile) -> Index:
+class _StoredArrays:
+    """Each is read once, when it is first asked for. A migration may add others."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive, self._read = archive, dict[str, Array]()
+
+    def get(self, name: str) -> Array:
+        if name not in self._read:
+            self._read[name] = _array(self._archive, name)
+        return self._read[name]
+
+    def add(self, array: Array) -> str:
+        name = f"migrated/{len(self._read)}"
+        self._read[name] = array
+        return name
+
+
+def _index(archive: zipfile.ZipFile) -> Json:
     if INDEX not in archive.namelist():
         raise _Refusal("is a zip file, but not a bvdesk result")
     if sum(member.file_size for member in archive.infolist()) > LIMIT or archive.getinfo(INDEX).file_size > INDEX_LIMIT:

@@ -21,11 +21,12 @@ from bvdesk.data import Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
 from bvdesk.document import Document, Scene
+from bvdesk.learners import stand_in_if_missing
 from bvdesk.results.result import Result
 from bvdesk.samples import Array
 from bvdesk.storage import frames
 from bvdesk.storage.archive import Arrays
-from bvdesk.storage.migrations import Index
+from bvdesk.storage.migrations import Json
 from bvdesk.storage.result_format import restored_result, stored_result
 from bvdesk.storage.whereabouts import places_of, routes
 from bvdesk.study.study import Sources, Study
@@ -70,13 +71,13 @@ class DocumentWriter:
     def __init__(self, path: Path, private: bool = False) -> None:
         self.arrays = Arrays()
         self._path, self._private = path, private
-        self._results: list[Index] = []
+        self._results: list[Json] = []
         self._result_numbers: dict[Result, int] = {}
-        self._tables: list[Index] = []
+        self._tables: list[Json] = []
         self._table_numbers: dict[object, int] = {}
         self._data_files: list[Path] = []
 
-    def index(self, document: Document) -> Index:
+    def index(self, document: Document) -> Json:
         scenes = [self._scene(scene) for scene in document.scenes]
         return {
             "current": document.current,
@@ -86,9 +87,9 @@ class DocumentWriter:
             "routes": routes(self._data_files, self._path),
         }
 
-    def _scene(self, scene: Scene) -> Index:
+    def _scene(self, scene: Scene) -> Json:
         view = {key: getattr(scene.view, key) for key in _StoredView.model_fields}
-        entry: Index = {
+        entry: Json = {
             "study": self._study(scene.study),
             "result": self._result_number(scene.result) if scene.result else None,
             "view": view | {"pinned": [self._result_number(result) for result in scene.view.pinned]},
@@ -99,9 +100,9 @@ class DocumentWriter:
             entry["remembered"] = [self._scene(earlier) for earlier in scene.remembered]
         return entry
 
-    def _study(self, study: Study) -> Index:
+    def _study(self, study: Study) -> Json:
         self._data_files += study.data_files
-        entry: Index = {
+        entry: Json = {
             "settings": study.mapping(),
             "tables": [self._table_number(dataset) for dataset in study.datasets],
             "proposed": [bool(series.sweep and series.sweep.proposed) for series in study.series],
@@ -141,7 +142,7 @@ class DocumentReader:
         Whether it was written so; see DocumentWriter.
     """
 
-    def __init__(self, index: Index, get: Callable[[str], Array], path: Path, private: bool = False) -> None:
+    def __init__(self, index: Json, get: Callable[[str], Array], path: Path, private: bool = False) -> None:
         self._index, self._get, self._path, self._private = index, get, path.absolute(), private
         self._result, self._table = cache(self._read_result), cache(self._read_table)
 
@@ -156,7 +157,7 @@ class DocumentReader:
             entry = entry | {"result": None, "view": entry["view"] and entry["view"] | {"pinned": []}}
         return self._scene(entry)
 
-    def _scene(self, entry: Index) -> Scene:
+    def _scene(self, entry: Json) -> Scene:
         study = self._study(entry["study"], check=False)
         return Scene(
             study,
@@ -167,16 +168,17 @@ class DocumentReader:
             tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
         )
 
-    def _view(self, entry: Index) -> View:
+    def _view(self, entry: Json) -> View:
         stored = _StoredView.parse(entry)
         zoom = Zoom(*stored.zoom).within_bounds()
         pinned = tuple(self._result(number) for number in stored.pinned)
         return replace(View(**dict(stored)), zoom=zoom, pinned=pinned)
 
-    def _study(self, entry: Index, check: bool) -> Study:
+    def _study(self, entry: Json, check: bool) -> Study:
         settings = copy.deepcopy(entry["settings"])
         data_files: list[Path] = []
         for series, table_number in zip(settings.get("series", [settings]), entry["tables"], strict=True):
+            series["learner"] = stand_in_if_missing(series)
             dataset = series["dataset"]
             if str(dataset["kind"]).strip().lower() == "table":  # from this file, never from the path that it names
                 dataset["contents"] = self._table(table_number)
@@ -202,13 +204,13 @@ class DocumentReader:
     def _read_table(self, number: int) -> Frame:
         return frames.restored(self._listed("tables", number), self._get)
 
-    def _listed(self, key: str, number: int) -> Index:
+    def _listed(self, key: str, number: int) -> Json:
         if type(number) is not int or not 0 <= number < len(self._index[key]):
             raise ValueError(f"its {key} have no number {number}")
         return self._index[key][number]
 
 
-def _stored_sources(sources: Sources) -> Index:
+def _stored_sources(sources: Sources) -> Json:
     return {
         "study_file": sources.study_file and str(sources.study_file),
         "result_file": sources.result_file and str(sources.result_file),
@@ -216,12 +218,12 @@ def _stored_sources(sources: Sources) -> Index:
     }
 
 
-def _restored_sources(entry: Index) -> Sources:
+def _restored_sources(entry: Json) -> Sources:
     study_file, result_file = (Path(entry[key]) if entry[key] else None for key in ("study_file", "result_file"))
     return Sources(study_file, result_file, tuple(Path(file) for file in entry["data_files"]))
 
 
-def _typed(entry: Index, key: str, kind: type) -> Any:
+def _typed(entry: Json, key: str, kind: type) -> Any:
     if type(entry[key]) is not kind:
         raise TypeError(f"its {key} is not of the type {kind.__name__}")
     return entry[key]

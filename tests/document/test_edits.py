@@ -98,3 +98,21 @@ def test_the_oldest_pin_makes_way_and_none_is_pinned_twice():
     for each in results:
         scene = edits.pin(edits.pin(replace(scene, result=each)))
     assert list(scene.view.pinned) == results[1:]
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "stays"),
+    [
+        (edits.set_sweep, ("values", "2, 4"), True),
+        (edits.set_dataset, ("ambiguous", True), True),
+        (edits.choose_learner, ("parzen",), True),
+        (edits.choose_dataset, ("curve",), True),
+        (edits.choose_sweep, ("periods",), True),
+        (edits.choose_sweep, ("size",), False),
+    ],
+)
+def test_a_second_axis_stays_while_it_is_another_setting(change, arguments, stays):
+    sweep = {"parameter": "k", "values": [1, 3], "against": {"parameter": "size", "values": [50, 100]}}
+    scene = Scene.of(find_study(study() | {"sweep": sweep}))
+    edited = change(scene, *arguments).study.checked()
+    assert edited.series[0].sweep.against == (scene.series.sweep.against if stays else None)

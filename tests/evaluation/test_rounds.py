@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 import bvdesk
-from bvdesk.evaluation.held_out.rounds import TableJob
+from bvdesk.evaluation.held_out import pieces
 
 X = np.random.default_rng(0).normal(size=(200, 1))
 Y = np.random.default_rng(1).normal(5, 3, 200)
@@ -14,7 +14,7 @@ Y = np.random.default_rng(1).normal(5, 3, 200)
 
 @pytest.fixture(autouse=True)
 def no_reference_models(monkeypatch):
-    monkeypatch.setattr(TableJob, "_references", lambda job: [])  # slow, and used only by the verdict
+    monkeypatch.setattr(pieces, "_references", lambda table: [])  # slow, and used only by the verdict
 
 
 class Guesser(BaseEstimator):
@@ -32,16 +32,16 @@ class Guesser(BaseEstimator):
 
 def test_each_row_gets_its_own_mean_and_bias():
     result = bvdesk.diagnose(DummyRegressor(strategy="constant", constant=2), X, Y, replicates=10)
-    arrays = result.steps[0][0].arrays
-    assert arrays["mean"] == pytest.approx(np.full(200, 2))
-    assert arrays["bias2"] == pytest.approx((Y - 2) ** 2)
-    assert arrays["variance"] == pytest.approx(np.zeros(200))
+    step = result.steps[0][0]
+    assert step.on_held_out_rows.mean_prediction == pytest.approx(np.full(200, 2))
+    assert step.pointwise.bias2 == pytest.approx((Y - 2) ** 2)
+    assert step.pointwise.variance == pytest.approx(np.zeros(200))
 
 
 def test_the_confusion_matrix_has_a_row_for_each_true_class():
     labels = np.repeat(["a", "b", "c"], [100, 60, 40])
     result = bvdesk.diagnose(DummyClassifier(strategy="constant", constant="a"), X, labels, replicates=5)
-    assert result.steps[0][0].arrays["confusion"].tolist() == [[100, 0, 0], [60, 0, 0], [40, 0, 0]]
+    assert result.steps[0][0].on_held_out_rows.confusion.tolist() == [[100, 0, 0], [60, 0, 0], [40, 0, 0]]
     assert (result.table["error_rate"][0], result.table["train_error"][0]) == pytest.approx((0.5, 0.5))
 
 

@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bvdesk.gui.app import start
 from bvdesk.gui.main_window import MainWindow
+from bvdesk.gui.models import session
 from bvdesk.study.presets import find_study
 
 
 @pytest.fixture
-def new_window(qtbot):
+def new_window(qtbot, monkeypatch):
     """Makes windows, and closes them after the test."""
+    monkeypatch.setattr(session, "LONG_RUN", 99)  # a busy machine must not turn a short run into a long one
     gc.disable()  # as in the app, Qt's objects are collected only on this thread
     made = []
 

@@ -27,7 +27,7 @@ def open_study(window, settle, tmp_path):
 
 
 def rows_in(result):
-    return len(result.steps[0][0].arrays["truth"])
+    return len(result.steps[0][0].pointwise.bias2)
 
 
 @pytest.mark.parametrize("name", ["flats.csv", "run v1.2"])

@@ -95,7 +95,7 @@ def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
     assert settle().study.series[0].learner.metric == "hamming"
     assert set(window.explore.maps.views) == {"samples", "bias2", "variance", "confusion"}
     percent = window.explore.maps.sheet.charts["confusion"].layers[0].values[::-1]
-    assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.numbers["error_rate"])
+    assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.measures.error_rate.value)
 
 
 def test_the_theme_and_overlays_are_remembered(qtbot, window):

@@ -51,8 +51,8 @@ def test_zero_one_terms_add_up_to_the_error_rate(loss):
 
 def test_log_loss_of_a_classifier_adds_up_to_its_cross_entropy():
     result = bvdesk.run(study("knn", AMBIGUOUS, loss="log", floor=0.01))
-    arrays = result.steps[0][0].arrays
-    above, truth = (arrays["fits"][..., 0] / 0.9 + 1) / 2, (arrays["truth"][:, 0] / 0.9 + 1) / 2
+    detail = result.steps[0][0].against_truth
+    above, truth = (detail.kept.values[..., 0] / 0.9 + 1) / 2, (detail.truth[:, 0] / 0.9 + 1) / 2
     q = np.stack([above, 1 - above]).clip(0.01, 1)
     entropy = -(np.stack([truth, 1 - truth])[:, None] * np.log(q / q.sum(axis=0))).sum(axis=0).mean()
     assert result.table["noise"] + result.table["bias2"] + result.table["variance"] == pytest.approx(entropy, rel=1e-5)

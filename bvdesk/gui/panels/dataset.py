@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Label, Labels
-from bvdesk.charts.panels import scenery_of
+from bvdesk.charts.panels import preview
 from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.document import Scene, edits
@@ -51,7 +51,7 @@ class DatasetPanel(EditingPanel):
         dataset = scene.series.dataset
         self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
         described(self.kind, "Dataset", getdoc(dataset) or "")
-        self.form.show_settings(dataset, swept=swept_settings(scene))
+        self.form.show_settings(dataset, swept=swept_settings(scene, "dataset"))
         self.reading.setVisible(isinstance(dataset, Table) and dataset.file is not None)
         self.decisions.setText("\n".join(dataset.frame.notes) if isinstance(dataset, Table) else "")
         self.decisions.setVisible(isinstance(dataset, Table))
@@ -77,4 +77,4 @@ class DatasetPanel(EditingPanel):
 
 def _preview(dataset: Dataset) -> Chart:
     dataset.check()
-    return scenery_of(dataset).preview(dataset)
+    return preview(dataset)

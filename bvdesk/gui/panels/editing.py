@@ -11,6 +11,7 @@ from bvdesk.document import Scene
 from bvdesk.gui.forms import Form
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.models.workspace import Workspace
+from bvdesk.study.series import OF_THE_DATASET, Owner
 
 
 class EditingPanel(QWidget):
@@ -58,9 +59,10 @@ class EditingPanel(QWidget):
         )
 
 
-def swept_settings(scene: Scene) -> tuple[str, ...]:
-    """Those that the sweep of the series in view gives their values."""
+def swept_settings(scene: Scene, owner: Owner) -> tuple[str, ...]:
+    """Those of the dataset, or of the learner, that take their values from the sweep of the series in view."""
     sweep = scene.series.sweep
     if sweep is None:
         return ()
-    return (sweep.parameter, sweep.follow.parameter) if sweep.follow else (sweep.parameter,)
+    parameters = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part]
+    return tuple(name.removeprefix(OF_THE_DATASET) for name in parameters if scene.series.owner_of(name) == owner)

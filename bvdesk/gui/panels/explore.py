@@ -9,12 +9,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider, QSpinBox, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.choices import choices
-from bvdesk.charts.builders.curves import available_terms, curves, shown_terms, summary, term_name
+from bvdesk.charts.builders.curves import curves
+from bvdesk.charts.builders.terms import available_terms, shown_terms, summary, term_name
 from bvdesk.charts.chart import Probe
 from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.cancel import take_right_of_way
+from bvdesk.data.geometry import Plane
 from bvdesk.document import Scene, edits
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.canvas.sheet_view import SheetView
@@ -22,6 +24,7 @@ from bvdesk.gui.editors import UndoKeys
 from bvdesk.gui.models.session import Session
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
+from bvdesk.study.sweep import Sweep
 
 FIRST_RUN = "Training the first replicates… The very first launch also compiles, which takes a few seconds."
 OVERLAY_TITLES = {
@@ -174,7 +177,8 @@ class ExplorePanel(QWidget):
 
     def _showing(self, focus: Focus) -> Iterator[bool]:
         self.caption.setText(caption(focus))
-        lines = 3 if focus.result.verdict else 1  # a verdict changes with the slider, which must not move meanwhile
+        # A verdict changes with the slider, which must not move meanwhile.
+        lines = 3 if focus.result.study.bias_includes_noise else 1
         self.caption.setMinimumHeight(lines * self.caption.fontMetrics().lineSpacing())
         self._show_controls(focus)
         self.curves.show_chart(curves(focus))
@@ -194,10 +198,8 @@ class ExplorePanel(QWidget):
         self.slider.setVisible(sweep is not None)
         self.setting.setText(focus.setting)
         if sweep:  # a steady width, or the slider would move under the hand
-            widest = max(len(sweep.text(index)) for index in range(len(sweep.values)))
-            self.setting.setFixedWidth(
-                self.setting.fontMetrics().horizontalAdvance(f"{sweep.parameter} = {'0' * widest} ")
-            )
+            widest = ", ".join(_widest_setting(axis.sweep) for axis in focus.series.axes)
+            self.setting.setFixedWidth(self.setting.fontMetrics().horizontalAdvance(widest + " "))
         label = f"  ({focus.result.study.labels[focus.number]})" if len(focus.result.steps) > 1 else ""
         self.summary.setText(summary(focus) + label)
         with QSignalBlocker(self.slider), QSignalBlocker(self.replicate):
@@ -226,7 +228,7 @@ class ExplorePanel(QWidget):
             action = self._offer(name[0].upper() + name[1:], term in shown, f"show or hide {name}", terms=terms)
             action.setEnabled(shown != [term])
         self._offer("Errors on a log axis", view.log_errors, "change the errors' axis", log_errors=not view.log_errors)
-        if self.maps.sheet and any(chart.zoomable for chart in self.maps.sheet.charts.values()):
+        if isinstance(self.focus.step.geometry, Plane):
             self.menu.addSeparator()
             for palette, title in FIT_PALETTES.items():
                 self._offer(title, palette == view.palette, "change the gray scale", palette=palette)
@@ -237,6 +239,11 @@ class ExplorePanel(QWidget):
 
     def _offer(self, title: str, checked: bool, undo_text: str, **changes: object) -> QAction:
         return add_action(self.menu, title, lambda _checked: self._change(undo_text, **changes), checked=checked)
+
+
+def _widest_setting(sweep: Sweep) -> str:
+    characters = max(len(sweep.text(index)) for index in range(len(sweep.values)))
+    return f"{sweep.parameter} = {'0' * characters}"
 
 
 def _column(holder: QWidget, margin: int, *widgets: QWidget) -> None:

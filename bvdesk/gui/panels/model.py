@@ -13,7 +13,8 @@ from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.panels.editing import EditingPanel, swept_settings
 from bvdesk.gui.widgets import Dropdown, described, made, row
 from bvdesk.learners import learners_for
-from bvdesk.study.study import MOST_SERIES, Series
+from bvdesk.study.options import MOST_SERIES
+from bvdesk.study.series import Series
 from bvdesk.study.sweep import write_values
 
 INSIDE = "learner."  # starts the name of a wrapped learner's setting
@@ -94,7 +95,7 @@ class ModelPanel(EditingPanel):
         self._naming.setVisible(several or bool(series.label))
         self.label.show_value(series.label)
         self.label.setPlaceholderText(labels[scene.series_number])
-        self._show_learner(series, swept_settings(scene))
+        self._show_learner(series, swept_settings(scene, "learner"))
         self._show_sweep(series)
         losses = tuple(edits.suitable_losses(scene.study))
         self.options.show_settings(options, {"loss": losses}, hidden=options.idle())
@@ -138,7 +139,7 @@ class ModelPanel(EditingPanel):
             self.values.show_value(write_values(sweep.values))
             self.log.setChecked(sweep.log)
             self.log.setEnabled(sweep.values[0] > 0)
-            own = {name: title for name, title in titles.items() if name not in series.dataset.numeric_specs()}
+            own = {name: title for name, title in titles.items() if not name or series.owner_of(name) == "learner"}
             self.follower.offer(own, sweep.follow.parameter if sweep.follow else "")
             if sweep.follow:
                 self.follow_form.show_settings(sweep.follow)
