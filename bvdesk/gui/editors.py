@@ -40,13 +40,6 @@ def finish_typing(window: QWidget) -> None:
         field.editingFinished.emit()
 
 
-def _forget_typing(line: QLineEdit) -> None:
-    """What was entered is a step of the document, and no longer the field's to undo."""
-    cursor = line.cursorPosition()
-    line.setText(line.text())
-    line.setCursorPosition(cursor)
-
-
 class NumberBox(QAbstractSpinBox):
     """Takes 1e-5 and 2⁶² alike. What is typed goes to the setting unclipped, so that a refusal can say what is allowed."""
 
@@ -62,7 +55,7 @@ class NumberBox(QAbstractSpinBox):
         self.editingFinished.connect(self._typed)
 
     def show_value(self, value: float | None) -> None:
-        """What is being typed is left alone."""
+        """What is being typed is left alone. Otherwise the field's own Undo is emptied, for the document's to take over."""
         self._value = value or 0
         if not self._typing:
             text = "" if value is None else str(value) if isinstance(value, int) else number_text(value)
@@ -102,7 +95,6 @@ class NumberBox(QAbstractSpinBox):
     def _typed(self) -> None:
         if self._typing:
             self._typing = False
-            _forget_typing(self.lineEdit())
             text = self.text().strip().replace("−", "-")
             text = "0" if self._spec.zero and text in ("", self._spec.zero) else text
             # A comma is a decimal mark only where it cannot be a thousands separator.
@@ -120,13 +112,19 @@ class TextBox(QLineEdit):
         self.editingFinished.connect(self._typed)
 
     def show_value(self, text: str) -> None:
-        if text != self.text() and not self.isModified():
+        """As NumberBox.show_value."""
+        if not self._typing:
+            cursor = self.cursorPosition() if text == self.text() else 0
             self.setText(text)
-            self.setCursorPosition(0)
+            self.setCursorPosition(cursor)
+
+    @property
+    def _typing(self) -> bool:
+        return self.isModified() and self.isUndoAvailable()
 
     def _typed(self) -> None:
-        if self.isModified():
-            _forget_typing(self)
+        if self._typing:
+            self.setModified(False)
             self.entered.emit(self.text())
 
 

@@ -165,8 +165,8 @@ class MainWindow(QMainWindow):
             charts.menu_asked.connect(self.exports.offer_at)
         for said in (self.draw.said, documents.said, self.exports.said):
             said.connect(self.status.state.setText)
-        for noted in (self.exports.noted, self.autosave.noted):
-            noted.connect(messages.note)
+        self.exports.noted.connect(messages.note)
+        self.autosave.noted.connect(self._note_unless_error)
         for failed in (session.refused, self.draw.refused, documents.failed, self.exports.failed, self.autosave.failed):
             failed.connect(messages.error)
         self.workspace.changed.connect(self._show_title)
@@ -255,6 +255,10 @@ class MainWindow(QMainWindow):
         """A value that was refused has been put right, even if only back to what it was."""
         if self.messages.is_error:
             self.session.checked()
+
+    def _note_unless_error(self, text: str) -> None:
+        if not self.messages.is_error:
+            self.messages.note(text)
 
     def _show_title(self) -> None:
         path, title = self.workspace.path, self.workspace.scene.study.options.title

@@ -74,6 +74,11 @@ class AutosaveFolder:
             for path in self._newest_first("replaced-*.bvd")[MOST_REPLACED:]:
                 _delete(path)
 
+    def prepare(self) -> None:
+        """Take this window's lock ahead of time, so that `take_over` is quick."""
+        with suppress(InputError), self._own_file():
+            pass
+
     def take_over(self, path: Path) -> None:
         """Make a file that was left behind this window's own, unless another window was quicker."""
         with suppress(InputError), self._own_file():

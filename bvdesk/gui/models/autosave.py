@@ -140,7 +140,7 @@ class Autosave(QObject):
         """Once, until a write succeeds again."""
         if not self._complained:
             self._complained = True
-            self.noted.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
+            self.failed.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
 
     def _keep_replaced(self) -> None:
         """Undo brings it back only until the window closes."""
@@ -152,9 +152,12 @@ class Autosave(QObject):
         path = self.folder.last_left()
         if path is None:
             return None
+        self.folder.prepare()
         try:
             return path, read_autosave(path)
         except Exception as error:  # whatever it is, it must not come back at every launch
+            if not path.exists():  # another window has just taken it over
+                return None
             place = self.folder.put_away_damaged(path)
             raise InputError(f"Your last work could not be reopened. {error} The file is kept as {place}.") from error
 

@@ -31,6 +31,12 @@ class Origin:
             return True
         return self.path is not None and _identities_of_results(document) != self._results
 
+    def is_only_viewed(self, document: Document) -> bool:
+        """Whether it is a preset or a study file whose settings are as they came."""
+        if self.path or self._unmodified is None:
+            return False
+        return [scene.study for scene in document.scenes] == [scene.study for scene in self._unmodified.scenes]
+
     @property
     def changed_on_disk(self) -> bool:
         """By another window or program. A file that is gone counts too."""

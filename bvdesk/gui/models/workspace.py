@@ -84,7 +84,7 @@ class Workspace(QObject):
         counts as unmodified, but for its pins, unless it is `modified`.
         """
         scene = replace(edits.load_study(self.scene, study), result=result or self.scene.result)
-        if self.modified:
+        if self.modified and not self.origin.is_only_viewed(self._document):
             self.replacing.emit()
         if len(self._document.scenes) > 1:
             self._record(text, self._document.with_scene(scene), self.origin)

@@ -42,12 +42,15 @@ class EditingPanel(QWidget):
 
     def edit(self, text: str, change: Callable[..., Scene], *arguments: object) -> None:
         """Make the change, and say how it went. `text` completes "Undo …"."""
+        shown = self._shown
         try:
             self._workspace.edit(text, change, *arguments)
         except InputError as error:
             self.refused.emit(explained(error))
-        else:
-            self.accepted.emit()
+            return
+        if self._shown is shown:  # nothing changed, but 1e2 must read 100 again
+            self.show_scene(self._workspace.scene)
+        self.accepted.emit()
 
     def editing(self, text: str, change: Callable[..., Scene], *first: object) -> Callable[[object], None]:
         """A slot that makes the change with the `first` arguments and then its own."""

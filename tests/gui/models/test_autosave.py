@@ -147,6 +147,8 @@ def test_work_that_a_preset_replaced_outlives_the_window(window, settle, enter, 
         settle(SWEEP)
         enter("Seed", seed)
     settle(SWEEP)
+    window.explore.slider.setValue(2)  # which is not worth keeping
+    settle(SWEEP)
     again = relaunch(window)
     newest, _older = recoverable(again)
     newest.trigger()

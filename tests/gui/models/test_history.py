@@ -133,6 +133,10 @@ def test_a_field_keeps_undo_while_it_is_being_typed_in(window, settle, enter, pr
     assert (box.text(), window.workspace.scene.study.options.seed) == (shown, 7)
     press(Z)
     assert window.workspace.scene.study.options.seed == 0
+    enter(name, "x")
+    assert window.messages.is_error
+    press(Z)
+    assert (box.text(), steps(window)) == (shown, ["load a study"])
     enter(name, typed + "0")
     press(Z)
     box.clearFocus()
