@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
 
@@ -48,7 +48,7 @@ class NumberBox(QAbstractSpinBox):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         self._spec, self._value = spec, 0.0
-        self._typing = False
+        self._typing, self._shown = False, ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         UndoKeys(self, self.lineEdit())
         self.lineEdit().textEdited.connect(self._note_typing)
@@ -59,7 +59,8 @@ class NumberBox(QAbstractSpinBox):
         self._value = value or 0
         if not self._typing:
             text = "" if value is None else str(value) if isinstance(value, int) else number_text(value)
-            self.lineEdit().setText(self._spec.zero if self._spec.zero and value == 0 else text)
+            self._shown = self._spec.zero if self._spec.zero and value == 0 else text
+            self.lineEdit().setText(self._shown)
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
@@ -93,14 +94,22 @@ class NumberBox(QAbstractSpinBox):
         self._typing = self.lineEdit().isUndoAvailable()  # false again once the field's own Undo has taken it all back
 
     def _typed(self) -> None:
-        if self._typing:
-            self._typing = False
-            text = self.text().strip().replace("−", "-")
-            text = "0" if self._spec.zero and text in ("", self._spec.zero) else text
-            # A comma is a decimal mark only where it cannot be a thousands separator.
-            self.entered.emit(
-                text.replace(",", ".") if text.startswith("0,") or len(text.partition(",")[2]) != 3 else text or None
-            )
+        if not self._typing:
+            return
+        self._typing, typed = False, self.text()
+        self.entered.emit(self._as_number_text(typed))
+        if self.text() == typed != self._shown:  # refused; Enter has emptied the field's Undo, which must take it back
+            with QSignalBlocker(line := self.lineEdit()):
+                line.setText(self._shown)
+                line.selectAll()
+                line.insert(typed)
+
+    def _as_number_text(self, typed: str) -> str:
+        text = typed.strip().replace("−", "-")
+        if self._spec.zero and text in ("", self._spec.zero):
+            return "0"
+        may_separate_thousands = len(text.partition(",")[2]) == 3 and not text.startswith("0,")
+        return text if may_separate_thousands else text.replace(",", ".")
 
 
 class TextBox(QLineEdit):

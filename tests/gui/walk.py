@@ -24,6 +24,7 @@ from bvdesk.document.edits import recalled
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.editors import NumberBox, TextBox, finish_typing
+from bvdesk.gui.models import history
 from bvdesk.storage.autosaves import read_autosave
 from bvdesk.storage.saved import load_document
 from bvdesk.study.presets import find_study, preset
@@ -258,6 +259,7 @@ class Complaints(logging.Handler):
 
 
 def main(steps, seed=0):
+    history.HISTORY_BYTES = float("inf")  # so that Undo always reaches the first document
     _app, complaints = application(), Complaints()
     QLoggingCategory.setFilterRules("default.warning=false")  # offscreen, Qt warns at every dialog
     logging.getLogger("bvdesk").addHandler(complaints)
