@@ -1,6 +1,7 @@
 """A document is a row of scenes."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -55,7 +56,7 @@ class Scene:
     def series(self) -> Series:
         return self.study.series[self.series_number]
 
-    @property
+    @cached_property
     def stale(self) -> bool:
         """Whether the result came from other settings than the study's."""
         return self.result is not None and self.result.study.cache_key != self.study.cache_key

@@ -265,7 +265,8 @@ class MainWindow(QMainWindow):
         names = [name for name in (path.name if path else "", title, "bvdesk") if name]
         first, *others = (name.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for name in names)  # doubled, it is text
         self.setWindowTitle(" – ".join([first + MODIFIED_MARK, *others]))
-        self.setWindowModified(self.workspace.modified)
+        if (modified := self.workspace.modified) != self.isWindowModified():  # each call goes to the window manager
+            self.setWindowModified(modified)
 
     def _show_running(self) -> None:
         self.stop_action.setEnabled(self.session.running)
