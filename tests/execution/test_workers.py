@@ -95,6 +95,7 @@ def test_a_worker_that_dies_or_runs_out_of_memory_is_reported_and_replaced(pool,
     assert worker_id(pool) != first
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Its pipes carry whole messages.")
 def test_a_worker_that_dies_in_the_middle_of_its_answer_is_reported(pool):
     def answer_by_half(_):
         from multiprocessing.connection import Connection
@@ -177,8 +178,9 @@ def press_ctrl_c(process):
 @pytest.mark.parametrize("end", [subprocess.Popen.kill, press_ctrl_c])
 def test_a_busy_worker_ends_with_its_parent_in_silence(tmp_path, end):
     source = """
-        import contextlib, pathlib, time
+        import contextlib, pathlib, signal, time
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs with it ignored
         with contextlib.suppress(KeyboardInterrupt):
             WorkerPool().share(lambda _: (pathlib.Path("busy").touch(), time.sleep(600)))(None)
     """
