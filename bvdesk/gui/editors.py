@@ -6,12 +6,38 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
 
 from bvdesk.core.settings import Spec, number_text
 from bvdesk.gui.widgets import Dropdown, described, made, row
+
+
+class UndoKeys(QObject):
+    """Qt's fields always take Undo and Redo. This lets the keys through to the window unless the field has a use for them."""
+
+    def __init__(self, field: QWidget, line: QLineEdit | None = None) -> None:
+        """Without a `line`, what is typed in the field is an edit at once, and the keys always go through."""
+        super().__init__(field)
+        self._line = line
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        if event.matches(QKeySequence.StandardKey.Undo):
+            return not (self._line and self._line.isUndoAvailable())
+        if event.matches(QKeySequence.StandardKey.Redo):
+            return not (self._line and self._line.isRedoAvailable())
+        return False
+
+
+def finish_typing(window: QWidget) -> None:
+    """Enter what is being typed in the window, since a shortcut does not take the focus from the field."""
+    field = window.focusWidget()
+    if isinstance(field, NumberBox | TextBox):
+        field.editingFinished.emit()
 
 
 class NumberBox(QAbstractSpinBox):
@@ -22,17 +48,19 @@ class NumberBox(QAbstractSpinBox):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         self._spec, self._value = spec, 0.0
-        self._typing = False
+        self._typing, self._shown = False, ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.lineEdit().textEdited.connect(self._start_typing)
+        UndoKeys(self, self.lineEdit())
+        self.lineEdit().textEdited.connect(self._note_typing)
         self.editingFinished.connect(self._typed)
 
     def show_value(self, value: float | None) -> None:
-        """What is being typed is left alone."""
+        """What is being typed is left alone. Otherwise the field's own Undo is emptied, for the document's to take over."""
         self._value = value or 0
         if not self._typing:
             text = "" if value is None else str(value) if isinstance(value, int) else number_text(value)
-            self.lineEdit().setText(self._spec.zero if self._spec.zero and value == 0 else text)
+            self._shown = self._spec.zero if self._spec.zero and value == 0 else text
+            self.lineEdit().setText(self._shown)
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
@@ -62,18 +90,26 @@ class NumberBox(QAbstractSpinBox):
         else:
             event.ignore()
 
-    def _start_typing(self) -> None:
-        self._typing = True
+    def _note_typing(self) -> None:
+        self._typing = self.lineEdit().isUndoAvailable()  # false again once the field's own Undo has taken it all back
 
     def _typed(self) -> None:
-        if self._typing:
-            self._typing = False
-            text = self.text().strip().replace("−", "-")
-            text = "0" if self._spec.zero and text in ("", self._spec.zero) else text
-            # A comma is a decimal mark only where it cannot be a thousands separator.
-            self.entered.emit(
-                text.replace(",", ".") if text.startswith("0,") or len(text.partition(",")[2]) != 3 else text or None
-            )
+        if not self._typing:
+            return
+        self._typing, typed = False, self.text()
+        self.entered.emit(self._as_number_text(typed))
+        if self.text() == typed != self._shown:  # refused; Enter has emptied the field's Undo, which must take it back
+            with QSignalBlocker(line := self.lineEdit()):
+                line.setText(self._shown)
+                line.selectAll()
+                line.insert(typed)
+
+    def _as_number_text(self, typed: str) -> str:
+        text = typed.strip().replace("−", "-")
+        if self._spec.zero and text in ("", self._spec.zero):
+            return "0"
+        may_separate_thousands = len(text.partition(",")[2]) == 3 and not text.startswith("0,")
+        return text if may_separate_thousands else text.replace(",", ".")
 
 
 class TextBox(QLineEdit):
@@ -81,15 +117,22 @@ class TextBox(QLineEdit):
 
     def __init__(self) -> None:
         super().__init__()
+        UndoKeys(self, self)
         self.editingFinished.connect(self._typed)
 
     def show_value(self, text: str) -> None:
-        if text != self.text() and not self.isModified():
+        """As NumberBox.show_value."""
+        if not self._typing:
+            cursor = self.cursorPosition() if text == self.text() else 0
             self.setText(text)
-            self.setCursorPosition(0)
+            self.setCursorPosition(cursor)
+
+    @property
+    def _typing(self) -> bool:
+        return self.isModified() and self.isUndoAvailable()
 
     def _typed(self) -> None:
-        if self.isModified():
+        if self._typing:
             self.setModified(False)
             self.entered.emit(self.text())
 
@@ -128,6 +171,7 @@ def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], No
 
 def _file_editor(spec: Spec, tip: str, changed: Callable[[Any], None]) -> Editor:
     name = described(QLineEdit(readOnly=True, placeholderText="Built in"), spec.title, tip)
+    UndoKeys(name)
     browse = described(made(QToolButton, text="…"), "Choose a file", tip)
     forget = described(made(QToolButton, text="✕"), "Go back to the built-in data")
 

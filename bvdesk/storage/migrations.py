@@ -6,6 +6,10 @@ from typing import Any
 from bvdesk.samples import Array
 
 Json = dict[str, Any]
+Get = Callable[[str], Array]  # reads an array of the file
+Add = Callable[[Array], str]  # gives a new array a name by which it can be read
+
+VERSION = 2
 
 _V1_MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
@@ -16,16 +20,49 @@ _V1_RAISED, _V1_WARNED = "failed, and are left out (", "gave a warning: "
 _V1_TROUBLES = {"diverged or gave no number, and are left out": "diverged", "did not converge": "not_converged"}
 
 
-def result_from_version_1(index: Json, get: Callable[[str], Array], add: Callable[[Array], str]) -> Json:
-    """Version 1 held each step as four flat tables: numbers, arrays, flags and facts.
+def migrated(index: Json, get: Get, add: Add) -> Json:
+    """`index`, of any version up to VERSION, as VERSION would have written it."""
+    while index["version"] != VERSION:
+        index = _MIGRATIONS[index["version"]](index, get, add)
+    return index
 
-    `get` reads an array of the file, and `add` gives a new one a name by which it can be read.
-    """
+
+def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
+    """Version 1 held one result. It becomes the only scene, whose view is where its study opens."""
+    settings = old["study"]
+    all_series = settings.get("series", [settings])
+    tables: list[Json] = []
+    table_numbers: list[int | None] = []
+    for number, series in enumerate(all_series):
+        if str(series["dataset"]["kind"]).lower() != "table":
+            table_numbers.append(None)
+            continue
+        table = old["tables"][number]  # listed again for each series that shared it
+        if table not in tables:
+            tables.append(table)
+        table_numbers.append(tables.index(table))
+
+    study = {"settings": settings, "tables": table_numbers, "proposed": [False] * len(all_series)}
+    complete = old["replicates"] == settings.get("replicates")
+    one_dataset = all(series["dataset"] == all_series[0]["dataset"] for series in all_series)
+    return {
+        "format": old["format"],
+        "version": 2,
+        "current": 0,
+        "scenes": [{"study": study, "result": 0, "view": None, "text": "", "one_dataset": one_dataset}],
+        "results": [{"study": study, "complete": complete, "content": result_from_version_1(old, get, add)}],
+        "tables": tables,
+        "routes": old.get("routes", {}),
+    }
+
+
+def result_from_version_1(index: Json, get: Get, add: Add) -> Json:
+    """Version 1 held each step as four flat tables: numbers, arrays, flags and facts."""
     series = [[_step(step, index["replicates"], get, add) for step in steps] for steps in index["series"]]
     return {"bvdesk": index["bvdesk"], "replicates": index["replicates"], "mixed_cpus": [], "series": series}
 
 
-def _step(old: Json, replicates: int, get: Callable[[str], Array], add: Callable[[Array], str]) -> Json:
+def _step(old: Json, replicates: int, get: Get, add: Add) -> Json:
     numbers, arrays, facts = old["numbers"], old["arrays"], old.get("facts", {})
 
     def renamed(**old_names: str) -> Json:
@@ -86,3 +123,6 @@ def _learning_point(row: list[float]) -> Json:
 def _comparison(facts: Json) -> Json:
     same = {key: facts.get(key) for key in ("signal", "floor", "floor_model", "excess_se", "gap_se", "all_data_size")}
     return same | {"constant_error": facts.get("constant"), "lowest_error": facts.get("lowest_total")}
+
+
+_MIGRATIONS: dict[int, Callable[[Json, Get, Add], Json]] = {1: version_1_to_2}
