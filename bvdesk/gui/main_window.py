@@ -41,6 +41,7 @@ from bvdesk.gui.placement import Placement
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.undoing import UndoActions
 from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
+from bvdesk.learners import plugin_problems
 from bvdesk.results.result import Result
 from bvdesk.study.presets import preset
 
@@ -66,6 +67,7 @@ class MainWindow(QMainWindow):
         self.explore, self.table = ExplorePanel(session, self.theme), TablePanel(workspace)
         self.draw = DrawPanel(session.jobs, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
+        self.broken_plugins = MessageBar()  # a bar of its own, since every run clears the other
         self.setStatusBar(self.status)
         self.documents = Documents(session, self.preferences, self.draw.opened, self)
         self.exports = Exports(session, self.documents, self.table, self.draw, self)
@@ -80,6 +82,7 @@ class MainWindow(QMainWindow):
         self.placement.fit_when_shown()
         self._show_title()
         self._show_running()
+        self.broken_plugins.note(" ".join(plugin_problems()))
 
     @cached_property
     def gallery(self) -> Gallery:
@@ -219,6 +222,7 @@ class MainWindow(QMainWindow):
         layout.setSpacing(4)
         layout.addWidget(self.tabs, 1)
         layout.addWidget(self.messages)  # below, so that its coming and going moves no button
+        layout.addWidget(self.broken_plugins)
         self.setCentralWidget(centre)
 
     def _dock(self, title: str, panel: QWidget) -> QDockWidget:

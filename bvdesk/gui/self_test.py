@@ -20,6 +20,7 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.document import edits
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.main_window import MainWindow
+from bvdesk.gui.self_test_files import file_checks
 from bvdesk.learners import learners_for
 from bvdesk.study.study import Study, build_dataset
 
@@ -80,6 +81,9 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
         for kind in learners_for(dataset.domain):
             session.load(Study.parse({"replicates": 2, "dataset": dict(dataset), "learner": {"kind": kind}}))
             yield expect(f"{kind} on {name}", ran)
+
+    for step, holds in file_checks(folder):
+        yield expect(step, holds)
 
     assert first
     session.load(first)

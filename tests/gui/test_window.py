@@ -11,6 +11,7 @@ import bvdesk
 from bvdesk.document import edits
 from bvdesk.gui.main_window import MainWindow
 from bvdesk.learners.builtin.knn import NearestNeighbours
+from bvdesk.study.presets import find_study
 from bvdesk.study.study import Study
 from tests.making import study
 
@@ -150,3 +151,13 @@ def test_smoothing_can_be_made_to_follow_the_size(window, settle):
     settle(study(sweep=("size", [25, 400])))
     window.model.follower.setCurrentText("Neighbours k")
     assert settle().table["k"].tolist() == [2, 10]
+
+
+def test_a_broken_plugin_is_named_and_the_window_works(monkeypatch, new_window, qtbot):
+    monkeypatch.setattr("bvdesk.learners.registry._problems", ['The plug-in "<b>odd" is left out.'])
+    window = new_window()
+    window.session.load(find_study(study()))
+    qtbot.waitUntil(lambda: window.session.idle, timeout=120_000)
+    assert window.session.result.complete
+    assert window.broken_plugins.isVisible()
+    assert window.broken_plugins.text == 'The plug-in "<b>odd" is left out.'
