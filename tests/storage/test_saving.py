@@ -12,11 +12,14 @@ import pytest
 
 import bvdesk
 from bvdesk.data.digits import taught
+from bvdesk.storage.saved import load_document
 from bvdesk.storage.studies import save_study
 from tests.making import command, contents, semeion_rows, study
 
 SAVED = Path(__file__).parent / "saved"
-TOTALS = {1: [0.4834522664495109, 0.8735946864919225, 1.8611868857142857]}
+VERSION_1 = json.loads(
+    (SAVED / "version-1-contents.json").read_text("utf-8")
+)  # as the version that wrote them read them
 
 
 def rewritten(path, change):
@@ -36,20 +39,30 @@ def npy(array):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("version", TOTALS)
-def test_every_format_version_opens_whole(version):
-    result = bvdesk.load(SAVED / f"version-{version}.bvd")
-    assert result.table["total"].tolist() == TOTALS[version]
+@pytest.mark.parametrize("name", VERSION_1)
+def test_version_1_opens_whole(name):
+    result, expected = bvdesk.load(SAVED / name), VERSION_1[name]
+    assert list(result.table) == list(expected["table"])
+    for column, values in expected["table"].items():
+        np.testing.assert_equal(result.table[column].tolist(), [np.nan if each is None else each for each in values])
+    assert (result.notes, result.verdict) == (expected["notes"], expected["verdict"])
     for series in range(1, len(result.steps) + 1):
         assert len(result.plot("all", series).axes) > 2
 
 
 def test_a_version_1_diagnosis_opens_with_its_data():
-    result = bvdesk.load(SAVED / "version-1-table.bvd")
-    assert result.table["total"].tolist() == [0.125, 0.1875]
-    assert result.study.series[0].dataset.frame.inputs.shape == (40, 2)
-    assert result.verdict
-    assert len(result.plot("all").axes) > 2
+    assert bvdesk.load(SAVED / "version-1-table.bvd").study.series[0].dataset.frame.inputs.shape == (40, 2)
+
+
+def test_version_2_opens_whole():
+    document = load_document(SAVED / "version-2.bvd")
+    diagnosis, curve = document.scenes
+    assert (document.current, curve.text, curve.view.step) == (1, "Noise against k", 3)
+    assert curve.result.table["total"] == pytest.approx([0.00685327, 0.00899717, 0.17133168, 0.07779829], abs=1e-8)
+    assert curve.result.table["dataset.noise"].tolist() == [0.1, 0.1, 0.5, 0.5]
+    assert [pin.table["total"][0] for pin in curve.view.pinned] == [0.01812482204426226]
+    assert diagnosis.result.diagnosis.total.value == 0.5392581324000001
+    assert diagnosis.series.dataset.frame.inputs.shape == (30, 2)
 
 
 def test_version_1_taught_digits_open(monkeypatch):

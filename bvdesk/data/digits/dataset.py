@@ -29,7 +29,9 @@ class Digits(KnownTruth):
     shows_training_sets: ClassVar[bool] = False
 
     kind: Literal["digits"] = "digits"
-    flip: float = Field(0.2, ge=0, le=0.5, title="Pixel flips", description="The probability that a pixel is flipped, once.")
+    flip: float = Field(
+        0.2, ge=0, le=0.5, title="Pixel flips", description="The probability that a pixel is flipped, once."
+    )
     size: int = Field(200, ge=10, le=20_000, title="Training size", description="N: a tenth from each class.")
     split_seed: int = Field(
         0,
