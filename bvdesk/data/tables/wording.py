@@ -40,12 +40,14 @@ _SENTENCES = {
     Decided.FLAGS: "In {column}, flags after a number are passed over, as in {value}: {rows}.",
     Decided.DURATIONS: "{column} is read as seconds: {text}.",
     Decided.DATES_AS_DAYS: "{column} is read as days since 1970: {text}.",
-    Decided.MISSING_CODE: "In {column}, {text} is far from the rest, so it is read as missing: {rows}. The type number keeps it.",
+    Decided.MISSING_CODE: (
+        'In {column}, {text} is far from the rest, so it is read as missing: {rows}. To keep it, choose the type "number".'
+    ),
     Decided.POSSIBLE_MISSING_CODE: "In {column}, {text} is read as a number: {rows}. If it marks a missing value, list it as one.",
     Decided.UNREADABLE_CELLS: "In {column}, cells such as {value} are not finite numbers, and count as missing: {rows}.",
     Decided.CODES: "{column} is read as categories, since {value} looks like a code. The type number overrules that.",
     Decided.NOT_ALL_NUMBERS: "{column} is read as categories, since {value} is not a number.",
-    Decided.SPELLINGS: "In {column}, spellings such as {text} count as one. The type text keeps them apart.",
+    Decided.SPELLINGS: 'In {column}, spellings such as {text} count as one. To keep them apart, choose the type "text".',
     Decided.MARKER_AS_CATEGORY: "In {column}, {value} is read as a category. If it marks a missing value, list it as one.",
     Decided.COUNTER_KEPT: "{column} counts up by one, and is kept as an input. If it only numbers the rows, leave it out.",
     Decided.POSSIBLE_DATES: "{column} is kept as numbers, though they may be a spreadsheet's dates. If so, leave it out.",
