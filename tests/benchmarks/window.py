@@ -65,6 +65,7 @@ def measure(launched, everything):
 
     app, window = application(), open_window()
     session, said = window.session, set()
+    session.may_discard = lambda: True  # on a slow machine, a long run would be asked about
     session.jobs.progressed.connect(lambda text, _: said.add(text.split()[0]))
     window.resize(1280, 720)
     wait(window.windowHandle().isExposed)
