@@ -87,6 +87,8 @@ class Sample:
     inputs: Points
     targets: Array  # (N, outputs), float64
     domain: Domain
+    weights: Array | None = None  # (N,), if the user weighs the rows
+    groups: Array | None = None  # (N,), in a table: rows with the same number belong together
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -97,7 +99,8 @@ class Sample:
         return class_probabilities(self.targets).argmax(axis=1)
 
     def take(self, which: Array | slice) -> "Sample":
-        return Sample(self.inputs.take(which), self.targets[which], self.domain)
+        weights, groups = (None if each is None else each[which] for each in (self.weights, self.groups))
+        return Sample(self.inputs.take(which), self.targets[which], self.domain, weights, groups)
 
 
 def class_code(probabilities: Array) -> Array:

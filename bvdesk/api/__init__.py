@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bvdesk.api import exporting
-from bvdesk.api.diagnosing import own_study
+from bvdesk.api.diagnosing import named_models, own_study, target_type
 from bvdesk.api.notebook import as_html
 from bvdesk.charts.view import Focus, View
+from bvdesk.data.tables.arrays import GivenSplit, frame_of
 from bvdesk.decomposition.losses import Terms
 from bvdesk.decomposition.predictions import decompose
 from bvdesk.execution.runner import Run
@@ -44,7 +45,7 @@ class Result(core.Result):
 
     @classmethod
     def of(cls, result: core.Result) -> "Result":
-        return cls(result.study, result.steps, result.replicates, result.version, result.mixed_cpus)
+        return cls(result.study, result.steps, result.replicates, result.version, result.mixed_cpus, result.trials)
 
     def save(self, path: str | PathLike[str]) -> None:
         """As a .bvd file, which `bvdesk.load` and the window open."""
@@ -133,6 +134,11 @@ def diagnose(
     seed: int = 0,
     *,
     groups: Any = None,
+    time: Any = None,
+    cv: Any = None,
+    scoring: Any = None,
+    sample_weight: Any = None,
+    advice: bool = True,
     task: str | None = None,
     resampling: str = "disjoint",
     size: int = 0,
@@ -140,19 +146,30 @@ def diagnose(
     executor: Any = None,
     **options: Any,
 ) -> Result:
-    """Say whether a model suffers from bias or from variance on these data.
+    """Say what limits a model on these data, what more rows would buy, and which remedies help.
 
     Parameters
     ----------
     estimator : object, or mapping of str to object
-        Anything with `fit` and `predict`, or several by name. It is copied for each fit.
+        Anything with `fit` and `predict`, which is copied for each fit; or a function that makes one; or several by name.
     X : array-like or DataFrame of shape (rows, inputs)
     y : array-like of shape (rows,)
     sweep : mapping, optional
         One of the estimator's parameters, and the values to try.
     seed : int
-    groups : array-like of shape (rows,), optional
-        Rows with the same value stay on one side of every split.
+    groups : array-like of shape (rows,), or a column's name, optional
+        Rows with the same value stay on one side of every split. By default repeated subjects are looked for; "" turns
+        that off.
+    time : array-like of shape (rows,), or a column's name, optional
+        Models train on the past, and are tested on what follows. By default such an order is looked for; "" turns that off.
+    cv : int, scikit-learn splitter or iterable of splits, optional
+        Which rows to hold out, in place of bvdesk's choice.
+    scoring : scorer or its name, or a list or mapping of several, optional
+        Each adds a column to the table.
+    sample_weight : array-like of shape (rows,), optional
+        Weighs the errors, and is passed to `fit` if that takes it.
+    advice : bool
+        False gives the split alone, with no references, forecast or remedies.
     task : {"regression", "classification"}, optional
         Where the estimator and `y` leave it open.
     resampling : {"disjoint", "bootstrap"}
@@ -161,15 +178,17 @@ def diagnose(
     workers, executor
         As in `run`.
     **options
-        A study's: `replicates` (the rounds), `loss` and `corrected`.
+        A study's: `replicates` (the rounds), `loss`, `corrected` and `remedy_seconds`.
 
     Returns
     -------
     Result
         Its `diagnosis` holds the finding, and its `verdict` says the same in words.
     """
-    table = {"resampling": resampling, "size": size}
-    return run(own_study(estimator, X, y, sweep, groups, task, table, {"seed": seed, **options}), workers, executor)
+    models = named_models(estimator)
+    frame = frame_of(X, y, GivenSplit(groups, time, cv, sample_weight), target_type(task, models))
+    table = {"resampling": resampling, "size": size, "advice": advice}
+    return run(own_study(models, frame, sweep, scoring, table, {"seed": seed, **options}), workers, executor)
 
 
 def load(path: str | PathLike[str]) -> Result:

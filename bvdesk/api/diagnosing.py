@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
+from itertools import count
 from numbers import Real
 from typing import Any
 
+from bvdesk.api.memory_check import check_starts_afresh
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed, shown, unknown
-from bvdesk.data.tables.arrays import frame_of
 from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.frame import Frame
 from bvdesk.data.tables.options import ColumnType
+from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import build_learner
-from bvdesk.learners.own import CallerObjects, OwnModel, seeds_of
+from bvdesk.learners.base import LABEL_LOSSES
+from bvdesk.learners.introspection import final_step, needs_groups, seeds_of, splitters_of, weight_argument
+from bvdesk.learners.own import CallerObjects, OwnModel
 from bvdesk.study.study import Study
 
 USUAL_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
@@ -44,50 +50,111 @@ def table_study(
 
 
 def own_study(
-    models: Any,
-    inputs: Any,
-    outcome: Any,
-    sweep: Any,
-    groups: Any,
-    task: str | None,
-    table: dict[str, Any],
-    options: dict[str, Any],
+    models: Any, frame: Frame, sweep: Any, scoring: Any, table: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Study:
-    named = dict(models) if isinstance(models, Mapping) else {_name_of(models): models}
-    for model in named.values():
-        if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
-            raise InputError(
-                f"The estimator must be an object with fit and predict, such as Ridge(), not {shown(model)}."
-            )
-    if task not in TASKS:
-        raise SettingError("task", f'must be "regression" or "classification", not {shown(task)}.')
+    """`models` are as `named_models` gives them, and `frame` as `frame_of` does."""
+    from sklearn import get_config
+
     if sweep is not None and (not isinstance(sweep, Mapping) or len(sweep) != 1):
         raise SettingError("sweep", 'must name one parameter and its values, such as {"max_depth": [1, 2, 4]}.')
-    frame = frame_of(inputs, outcome, groups, TASKS[task or _task_of(next(iter(named.values()), None))])
     parameter, choices, described = _sweep(sweep) if sweep else ("", {}, None)
-    needs_probabilities = bool(frame.classes) and str(options.get("loss")).strip().lower() in ("log", "squared")
+    examples = {name: example_of(model) for name, model in models.items()}
+    loss = _loss_for(examples, frame, options.get("loss"))
+    scorer_names, scorers = _scorers(scoring)
     original_inputs, classes = frame.original
     series = []
-    for name, model in named.items():
+    for name, model in models.items():
         if parameter:
-            _check_parameter(model, str(name), parameter)
-        if needs_probabilities and not hasattr(model, "predict_proba"):
-            raise SettingError(
-                "loss",
-                f"{shown(options['loss'])} needs probabilities, and {name} has no predict_proba. "
-                'Use loss="zero-one", or wrap the model in CalibratedClassifierCV.',
-            )
+            _check_parameter(examples[name], name, parameter)
+        if frame.groups.max() + 1 == len(frame) and any(map(needs_groups, splitters_of(examples[name]).values())):
+            raise SettingError("groups", f"must be given, since {name} splits by groups inside.")
         learner = OwnModel(
-            name=str(name),
-            seeding=_seeding(str(name), model),
+            name=name,
+            seeding=" ".join(filter(None, [_seeding(name, examples[name]), _weighing(name, examples[name], frame)])),
             parameter=parameter,
-            use_probabilities=needs_probabilities,
-            caller=CallerObjects(model, original_inputs, classes, choices),
+            value=next(iter(choices), 0),
+            use_probabilities=bool(frame.classes) and loss not in LABEL_LOSSES,
+            caller=CallerObjects(model, original_inputs, classes, choices, scorers, get_config()),
         )
         series.append({"learner": dict(learner), "sweep": described})
-    return Study.parse(
-        {**options, "dataset": {"kind": "table", **table, "contents": replace(frame, original=None)}, "series": series}
-    )
+    dataset = {"kind": "table", **table, "scoring": scorer_names, "contents": replace(frame, original=None)}
+    study = Study.parse({**options, "loss": loss, "dataset": dataset, "series": series})
+    for each in study.series:
+        assert isinstance(each.learner, OwnModel) and isinstance(each.dataset, Table)
+        check_starts_afresh(each.learner, each.dataset)
+    return study
+
+
+def named_models(given: Any) -> dict[str, Any]:
+    """One model or a mapping of several, by name. Each is an estimator, or a function that makes one."""
+    if isinstance(given, Mapping) and not given:
+        raise InputError("The mapping of estimators is empty.")
+    if isinstance(given, Mapping):
+        return {str(name): model for name, model in given.items()}
+    return {type(final_step(example_of(given))).__name__: given}
+
+
+def example_of(model: Any) -> Any:
+    """An estimator to look at. Raises InputError."""
+    is_factory = callable(model) and not hasattr(model, "fit")
+    example = model() if is_factory and _takes_no_arguments(model) else model
+    if isinstance(example, type) or not (hasattr(example, "fit") and hasattr(example, "predict")):
+        raise InputError(
+            "The estimator must be an object with fit and predict, such as Ridge(), or a function without arguments "
+            f"that makes one, not {shown(example)}."
+        )
+    return example
+
+
+def target_type(task: str | None, models: Mapping[str, Any]) -> ColumnType | None:
+    """As the caller says, or else as the first model does."""
+    if task not in TASKS:
+        raise SettingError("task", f'must be "regression" or "classification", not {shown(task)}.')
+    return TASKS[task or _task_of(example_of(next(iter(models.values()))))]
+
+
+def _takes_no_arguments(function: Any) -> bool:
+    try:
+        signature(function).bind()
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _loss_for(examples: Mapping[str, Any], frame: Frame, chosen: Any) -> Any:
+    lacking = [name for name, model in examples.items() if frame.classes and not hasattr(model, "predict_proba")]
+    if chosen is None:
+        return "squared" if not frame.classes else "zero-one" if lacking else "brier"
+    loss = str(chosen).strip().lower()
+    if lacking and loss in LOSSES and loss not in LABEL_LOSSES:
+        raise SettingError(
+            "loss",
+            f"{shown(chosen)} needs probabilities, and {lacking[0]} has no predict_proba. "
+            'Use loss="zero-one", or wrap the model in CalibratedClassifierCV.',
+        )
+    return loss
+
+
+def _scorers(scoring: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
+    """The names of scikit-learn's own, which a study can hold; and the others, by the names of their columns."""
+    if isinstance(scoring, Mapping):
+        given = {str(name): scorer for name, scorer in scoring.items()}
+    else:
+        several = scoring if isinstance(scoring, list | tuple) else [] if scoring is None else [scoring]
+        unnamed = (f"score_{number}" if len(several) > 1 else "score" for number in count(1))
+        given = {scorer if isinstance(scorer, str) else next(unnamed): scorer for scorer in several}
+    for scorer in given.values():
+        if not (isinstance(scorer, str) or callable(scorer)):
+            raise SettingError(
+                "scoring", f'must be a scorer or its name, such as "r2", or several, not {shown(scorer)}.'
+            )
+    names = tuple(name for name, scorer in given.items() if scorer == name)
+    return names, {name: scorer for name, scorer in given.items() if scorer != name}
+
+
+def _weighing(name: str, model: Any, frame: Frame) -> str:
+    is_unweighted = frame.weights is not None and not weight_argument(model)
+    return f"{name} takes no sample_weight, so the weights count only in judging it." if is_unweighted else ""
 
 
 def _check_parameter(model: Any, name: str, parameter: str) -> None:
@@ -115,10 +182,6 @@ def _sweep(sweep: Mapping[str, Any]) -> tuple[str, dict[float, Any], dict[str, A
         dict(zip(places, values, strict=True)),
         {"parameter": parameter, "values": places, "names": list(map(str, values))},
     )
-
-
-def _name_of(model: Any) -> str:
-    return type(model.steps[-1][1] if getattr(model, "steps", None) else model).__name__
 
 
 def _task_of(model: Any) -> str | None:

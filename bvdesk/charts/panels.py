@@ -10,7 +10,6 @@ from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.view import Focus, View
 from bvdesk.data import Dataset
 from bvdesk.data.geometry import Geometry, Images, Interval, Plane, Rows
-from bvdesk.results.wording import verdict_text
 
 
 class Builder(Protocol):
@@ -52,8 +51,8 @@ def preview(dataset: Dataset) -> Chart:
 def caption(focus: Focus) -> str:
     """A sentence or two on what the run shows."""
     result, series = focus.result, focus.series
-    if diagnosis := result.diagnosis_of(focus.number, focus.index):
-        return verdict_text(diagnosis)
+    if verdict := result.verdict_of(focus.number, focus.index):
+        return str(verdict)
     if description := result.study.options.description:
         return description
     opening = f"{series.learner.describe()} on {series.dataset.describe()}, over {result.replicates} training sets."

@@ -47,6 +47,7 @@ class Loss(ABC):
 
     names: ClassVar[tuple[str, str]] = ("bias²", "variance")
     of_classes: ClassVar[bool] = True  # whether `truth` holds the classes' probabilities
+    mean_hides_spread: ClassVar[bool] = False  # whether a mean code hides the spread of the codes behind it
     is_error_rate: ClassVar[bool] = False
     has_correction: ClassVar[bool] = True  # for the number of fits
     has_signed_variance: ClassVar[bool] = False  # which may truly be negative, and has no parts
@@ -96,7 +97,7 @@ class Loss(ABC):
         centre = offsets.mean(axis=0)
         moments = Moments(np.array([len(codes)]), codes[0] + centre, squared_norm(offsets - centre).sum(axis=0))
         variance = np.where(moments.spread > 0, self.split(moments)[1], 0)
-        return moments.mean, np.stack([variance, moments.spread / len(codes) * (not self.of_classes)], axis=-1)
+        return moments.mean, np.stack([variance, moments.spread / len(codes) * self.mean_hides_spread], axis=-1)
 
     def terms(
         self, samples: tuple[Moments, Moments], failed: int = 0, within: tuple[Moments, Moments] | None = None
@@ -140,6 +141,7 @@ class Loss(ABC):
 
 class Squared(Loss):
     of_classes = False
+    mean_hides_spread = True
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
@@ -160,6 +162,37 @@ class Squared(Loss):
 
     def centre(self, mean: Array) -> Array:
         return mean
+
+
+class Brier(Loss):
+    """The squared error of the probabilities: (p − y)² for two classes, and the sum over the classes for more."""
+
+    mean_hides_spread = True
+
+    def encode(self, values: Array) -> Array:
+        return self.scaled(_proper(class_probabilities(values)))
+
+    def split(self, moments: Moments) -> tuple[Array, Array]:
+        moved = self._scatter_of_mean(moments)
+        return squared_norm(moments.mean - self.scaled(self.truth)) - moved, moments.spread / moments.count + moved
+
+    def noise(self) -> Array:
+        return self._scale**2 * (1 - squared_norm(self.truth))
+
+    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
+        residuals = self.encode(values) - self.scaled(class_probabilities(targets))
+        return _mean_product(residuals, residuals)
+
+    def centre(self, mean: Array) -> Array:
+        return class_code(mean / self._scale)
+
+    @property
+    def _scale(self) -> float:
+        """Two classes have the same error twice, and it is counted once."""
+        return 0.5**0.5 if self.truth.shape[-1] == 2 else 1.0
+
+    def scaled(self, probabilities: Array) -> Array:
+        return self._scale * probabilities
 
 
 class ZeroOne(Loss):
@@ -265,7 +298,13 @@ class DensityLog(Log):
         return self.integrate(np.maximum(values[..., 0], self.least_probability))[..., None, None]
 
 
-LOSSES: dict[str, type[Loss]] = {"squared": Squared, "zero-one": ZeroOne, "domingos": Domingos, "log": Log}
+LOSSES: dict[str, type[Loss]] = {
+    "squared": Squared,
+    "brier": Brier,
+    "zero-one": ZeroOne,
+    "domingos": Domingos,
+    "log": Log,
+}
 
 
 def decisions(values: Array) -> Array:
@@ -273,6 +312,12 @@ def decisions(values: Array) -> Array:
     shares = np.empty((*values.shape[:-1], max(2, values.shape[-1])))
     decide(np.ascontiguousarray(values).reshape(-1, values.shape[-1]), shares.reshape(-1, shares.shape[-1]))
     return shares
+
+
+def _proper(probabilities: Array) -> Array:
+    """A learner that regresses on the class code may overshoot."""
+    clipped = probabilities.clip(0, 1)
+    return clipped / np.maximum(clipped.sum(axis=-1, keepdims=True), 1e-300)
 
 
 def _mean_product(left: Array, right: Array) -> Array:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import unknown
-from bvdesk.decomposition.losses import LOSSES, Log, Terms, ZeroOne
+from bvdesk.decomposition.losses import LOSSES, Brier, Log, Terms, ZeroOne
 from bvdesk.decomposition.moments import Batches
 from bvdesk.samples import Array
 
@@ -28,12 +28,13 @@ def decompose(
         squared   values, (M, n[, outputs])       values, (n[, outputs])
         zero-one  labels, (M, n)                  labels (n,), or probabilities (n, classes) of 0, 1 …
         domingos  labels, (M, n)                  labels (n,)
+        brier     probabilities, (M, n, classes)  class numbers (n,), or probabilities (n, classes)
         log       probabilities, (M, n, classes)  class numbers (n,), or probabilities (n, classes)
         ========  ==============================  ====================================================
     loss
-        "squared", "zero-one", "domingos" or "log".
+        "squared", "brier", "zero-one", "domingos" or "log".
     corrected
-        Scale the variance by M/(M−1), under the first two.
+        Scale the variance by M/(M−1), under the first three.
     floor
         The least probability, under log loss.
 
@@ -44,7 +45,9 @@ def decompose(
     """
     if loss not in LOSSES:
         raise SettingError("loss", unknown("loss", loss, LOSSES))
-    fits, target = {"squared": _values, "log": _probabilities}.get(loss, _labels)(predictions, truth)
+    fits, target = {"squared": _values, "brier": _probabilities, "log": _probabilities}.get(loss, _labels)(
+        predictions, truth
+    )
     if loss == "domingos" and not np.isin(target, (0, 1)).all():
         raise SettingError("truth", "must be observed labels for Domingos's decomposition, not probabilities.")
     sound = [fit for fit in fits if np.isfinite(fit).all()]
@@ -58,6 +61,8 @@ def decompose(
     for fit in sound:
         if isinstance(judge, ZeroOne):
             fit = (fit[:, None] == np.arange(target.shape[1])) * 1.0
+        elif isinstance(judge, Brier):
+            fit = judge.scaled(fit)
         batches.add((judge.logarithms(fit) if isinstance(judge, Log) else fit)[None], np.ones(1, bool))
     return judge.terms(batches.moments(0), failed)
 

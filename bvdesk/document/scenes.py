@@ -3,14 +3,11 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from bvdesk.charts.view import View
 from bvdesk.results.result import Result
 from bvdesk.study.series import Series
-from bvdesk.study.study import Study
-
-Saving = Literal["study", "result"]
+from bvdesk.study.study import Saving, Study
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ gives its seeds, so it does not matter who runs it, or when. A tally folds the o
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -14,7 +15,9 @@ import numpy as np
 from bvdesk.data import Dataset
 from bvdesk.evaluation.conditions import fitting_conditions
 from bvdesk.learners import Learner
+from bvdesk.results.result import Result
 from bvdesk.results.step import BestSetting, Step
+from bvdesk.results.trials import Trials
 from bvdesk.study.options import Options
 
 D = TypeVar("D", bound=Dataset)
@@ -41,6 +44,11 @@ class Footprint:
 
     held: float  # for the whole run: its sums, and its outcomes while they wait to be folded
     scratch: float = 0  # for a moment, while a step is made
+
+
+class Spread(Protocol):
+    def __call__(self, function: Callable[[Any], Any], tasks: Sequence[Any], text: str, share: float) -> list[Any]:
+        """The outcomes of tasks that cannot be interrupted, done by the run's workers. The rest is for the progress bar."""
 
 
 class Tally(Protocol[Folded]):
@@ -81,6 +89,11 @@ class Evaluation(ABC, Generic[D, Outcome]):
         """What keeping one replicate's fits would take."""
         return 0
 
+    @classmethod
+    def follow_up(cls, result: Result, spread: Spread) -> Trials | None:
+        """Work that can be chosen only once the study's replicates are all done."""
+        return None
+
     def pending(self) -> list[Callable[[], None]]:
         """Work that all replicates share, and that must come first."""
         return []
@@ -96,7 +109,11 @@ class Evaluation(ABC, Generic[D, Outcome]):
         """An empty one, which may keep the fits of `keep` replicates."""
 
     def seed(self, replicate: int, *use: int) -> np.random.SeedSequence:
-        return np.random.SeedSequence(self.options.seed, spawn_key=(replicate, *use))
+        return seed_of(self.options, replicate, *use)
+
+
+def seed_of(options: Options, replicate: int, *use: int) -> np.random.SeedSequence:
+    return np.random.SeedSequence(options.seed, spawn_key=(replicate, *use))
 
 
 AnyEvaluation = Evaluation[Any, Any]
@@ -120,6 +137,13 @@ def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[TaskId]:
             yield TaskId(number, replicate, part, ends_replicate=(number, part) == parts[-1])
 
 
+@contextmanager
+def isolated() -> Iterator[None]:
+    """What a task runs under, in whatever thread or process. Overflow shows as a failed fit."""
+    with fitting_conditions(), np.errstate(all="ignore"):
+        yield
+
+
 def run_task(evaluations: Sequence[AnyEvaluation], task: TaskId) -> Any:
-    with fitting_conditions(), np.errstate(all="ignore"):  # overflow shows as a failed fit
+    with isolated():
         return evaluations[task.evaluation].run(task.replicate, task.part)

@@ -1,9 +1,9 @@
 """Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
 from typing import Any
@@ -12,7 +12,7 @@ from bvdesk.core.errors import FitError, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.evaluation.conditions import fitting_conditions
 from bvdesk.evaluation.planning import Tallies, needs_processes, plan
-from bvdesk.evaluation.protocol import TaskId, run_task, tasks_of
+from bvdesk.evaluation.protocol import AnyEvaluation, TaskId, run_task, tasks_of
 from bvdesk.execution.cluster import width_of
 from bvdesk.execution.machine import usable_cores
 from bvdesk.execution.memory import Processes, check_memory, workers_that_fit
@@ -104,7 +104,22 @@ class Run:
                 next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
         result = result_after(replicates)
         _refuse_if_nothing_worked(result)
-        return result
+        return self._followed_up(result, evaluations[0], scheduler)
+
+    def _followed_up(self, result: Result, evaluation: AnyEvaluation, scheduler: Scheduler) -> Result:
+        """The terms are shown first, and stay if the run is stopped meanwhile."""
+        shown = False
+
+        def spread(function: Callable[[Any], Any], tasks: Sequence[Any], text: str, share: float) -> list[Any]:
+            nonlocal shown
+            if self._on_partial and not shown:
+                self._on_partial(result)
+            shown = True
+            self._report(text, share, None)
+            return [finished.outcome for finished in scheduler.map(function, lambda: tasks, lambda _: True)]
+
+        trials = evaluation.follow_up(result, spread)
+        return replace(result, trials=trials) if trials else result
 
     def _report(self, text: str, share: float, left: float | None) -> None:
         if self._on_progress:

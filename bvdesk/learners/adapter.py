@@ -29,11 +29,11 @@ class Adapter:
     def __init__(self, model: Any, name: str, classes: Array) -> None:
         self.model, self.name, self.classes = model, name, classes
 
-    def fit(self, inputs: Any, outcome: Array) -> None:
+    def fit(self, inputs: Any, outcome: Array, **arguments: Any) -> None:
         """`outcome` is (N,): numbers, or labels from `classes`."""
         self._outcome = outcome
         with self._calling():
-            self.model.fit(inputs, outcome)
+            self.model.fit(inputs, outcome, **arguments)
 
     def numbers(self, queries: Any) -> Array:
         """A regressor's predictions."""

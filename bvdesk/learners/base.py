@@ -33,6 +33,7 @@ class Fit:
     unit_lines: Array | None = None  # of a network on the plane: rows (a, b, c) of ax₁ + bx₂ + c = 0
     flags: tuple[str, ...] = ()  # each completes "3 of 100 fits ..."
     choice: Choice | None = None
+    model: Any = None  # a caller's own, fitted, for scorers to call
 
 
 class Learner(Settings):
@@ -142,6 +143,11 @@ class Learner(Settings):
                 f'"{loss}" needs probabilities, and {self.describe()} gives none. '
                 f"Use the loss {losses}, or a learner that gives them, such as logistic regression or a forest.",
             )
+
+    @property
+    def ranks_rows(self) -> bool:
+        """Whether its answers for classes are finer than labels, as an AUC needs."""
+        return self.gives_probabilities
 
     def for_loss(self, loss: str) -> Self:
         """The learner to fit under this loss, if what it should answer depends on that."""

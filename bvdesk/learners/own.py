@@ -14,6 +14,7 @@ from bvdesk.data.tables.arrays import rows_of
 from bvdesk.learners.adapter import Adapter
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.checking import errors_as_failed_fits
+from bvdesk.learners.introspection import needs_groups, seeds_of, splitters_of, weight_argument
 from bvdesk.samples import Array, Domain, Points, Sample
 
 
@@ -21,10 +22,12 @@ from bvdesk.samples import Array, Domain, Points, Sample
 class CallerObjects:
     """What was given to `diagnose`, as it was given. No file ever holds it."""
 
-    estimator: Any
+    estimator: Any  # or a function that makes one
     inputs: Any
     classes: Array  # the labels in y, in the order of the class code; empty for regression
     sweep_values: dict[float, Any]  # by their place on the axis
+    scorers: Mapping[str, Any]  # by name
+    config: Mapping[str, Any]  # scikit-learn's, which each thread has for itself
 
 
 class OwnModel(Learner):
@@ -35,7 +38,7 @@ class OwnModel(Learner):
 
     kind: Literal["own"] = "own"
     name: str = "Your model"
-    seeding: str = ""  # a remark on its random_state
+    seeding: str = ""  # remarks on its random_state, and on weights that it cannot take
     parameter: str = ""
     value: float = 0
     use_probabilities: bool = False  # whether the loss needs predict_proba; files call it "soft"
@@ -73,6 +76,10 @@ class OwnModel(Learner):
     def remarks(self) -> list[str]:
         return [self.seeding] if self.seeding else []
 
+    @property
+    def ranks_rows(self) -> bool:
+        return self.use_probabilities
+
     def check_ready(self) -> None:
         if self.caller is None:
             raise InputError(
@@ -85,7 +92,10 @@ class OwnModel(Learner):
 
         assert self.caller
         estimator = self.caller.estimator
-        model = clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
+        if not hasattr(estimator, "fit"):
+            model = estimator()
+        else:
+            model = clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
         if self.parameter and hasattr(model, "set_params"):
             model.set_params(**{self.parameter: self.caller.sweep_values[self.value]})
         elif self.parameter:
@@ -93,20 +103,36 @@ class OwnModel(Learner):
         return model
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        from sklearn import config_context
+
         assert self.caller and sample.inputs.rows is not None and queries.rows is not None
-        with errors_as_failed_fits(self.name):
-            model = self.fresh()
-            if unset := [name for name, seed in seeds_of(model).items() if seed is None]:
-                model.set_params(**{name: int(random.integers(2**31)) for name in unset})
-            inputs, asked = rows_of(self.caller.inputs, sample.inputs.rows), rows_of(self.caller.inputs, queries.rows)
-        adapter = Adapter(model, self.name, self.caller.classes)
-        if not len(self.caller.classes):
-            adapter.fit(inputs, sample.targets[:, 0].copy())
-            return Fit(adapter.numbers(asked))
-        adapter.fit(inputs, self.caller.classes[sample.labels])
-        return Fit(adapter.probabilities(asked) if self.use_probabilities else adapter.labels(asked))
+        classes = self.caller.classes
+        outcome = classes[sample.labels] if len(classes) else sample.targets[:, 0].copy()
+        with config_context(**self.caller.config):
+            with errors_as_failed_fits(self.name):
+                model = self.fresh()
+                inputs, asked = (rows_of(self.caller.inputs, points.rows) for points in (sample.inputs, queries))
+                _seed(model, random)
+                _split_by_groups(model, inputs, outcome, sample.groups)
+                weighing = None if sample.weights is None else weight_argument(model)
+            adapter = Adapter(model, self.name, classes)
+            adapter.fit(inputs, outcome, **({weighing: sample.weights} if weighing else {}))
+            if not len(classes):
+                return Fit(adapter.numbers(asked), model=model)
+            return Fit(adapter.probabilities(asked) if self.use_probabilities else adapter.labels(asked), model=model)
 
 
-def seeds_of(model: Any) -> dict[str, Any]:
-    settings = model.get_params() if hasattr(model, "get_params") and hasattr(model, "set_params") else {}
-    return {name: value for name, value in settings.items() if name.rpartition("__")[2] == "random_state"}
+def _seed(model: Any, random: np.random.Generator) -> None:
+    """Whatever has no random_state yet, also an inner cross-validator that shuffles."""
+    if unset := [name for name, seed in seeds_of(model).items() if seed is None]:
+        model.set_params(**{name: int(random.integers(2**31)) for name in unset})
+    for splitter in splitters_of(model).values():
+        if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+            splitter.random_state = int(random.integers(2**31))
+
+
+def _split_by_groups(model: Any, inputs: Any, outcome: Array, groups: Array | None) -> None:
+    """An inner splitter that needs groups is replaced by its splits, which every model takes, however deep it lies."""
+    for name, splitter in splitters_of(model).items():
+        if needs_groups(splitter):
+            model.set_params(**{name: list(splitter.split(inputs, outcome, groups))})

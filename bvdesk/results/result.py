@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import LOSSES, Loss
+from bvdesk.results.breakdowns import Columns, leaderboard
 from bvdesk.results.diagnosis import Diagnosis, diagnose_step
 from bvdesk.results.notices import (
     MixedCpus,
@@ -20,7 +22,9 @@ from bvdesk.results.notices import (
 )
 from bvdesk.results.step import Step
 from bvdesk.results.table import result_table
-from bvdesk.results.wording import notice_text, verdict_text
+from bvdesk.results.trials import Trials
+from bvdesk.results.verdict import Verdict, verdict_on, verdict_without_diagnosis
+from bvdesk.results.wording import notice_text
 from bvdesk.samples import Array
 from bvdesk.study.study import Study
 from bvdesk.version import __version__
@@ -33,6 +37,7 @@ class Result:
     replicates: int  # fewer than the study's while it runs, or if it was stopped
     version: str = __version__
     mixed_cpus: tuple[str, ...] = ()  # the kinds that its tasks ran on, if there were several
+    trials: Trials | None = None  # the remedies that a diagnosis tried
 
     @property
     def complete(self) -> bool:
@@ -51,7 +56,7 @@ class Result:
         """With just these series, counted from 0."""
         series = tuple(replace(self.study.series[number], label=self.study.labels[number]) for number in numbers)
         steps = tuple(self.steps[number] for number in numbers)
-        return replace(self, study=replace(self.study, series=series), steps=steps)
+        return replace(self, study=replace(self.study, series=series), steps=steps, trials=None)
 
     def best(self, series: int) -> int:
         """The index of the series' step with the lowest total."""
@@ -62,23 +67,54 @@ class Result:
         """Column name → values, with a row for each series and case of its sweep. NaN marks what does not apply."""
         return result_table(self.study, self.steps)
 
-    def diagnosis_of(self, series: int, index: int) -> Diagnosis | None:
-        """Of one step. None where the truth is known."""
+    @property
+    def best_series(self) -> int:
+        """The number of the one with the lowest total."""
+        return lowest_total([steps[lowest_total(steps)] for steps in self.steps])
+
+    def model_name(self, series: int, index: int) -> str:
         setting = self.study.series[series].setting(index)
-        model = self.study.labels[series] + (f" at {setting}" if setting else "")
-        is_tuned = bool(setting) and index == self.best(series)
-        return diagnose_step(self.steps[series][index], model, self.loss, is_tuned)
+        return self.study.labels[series] + (f" at {setting}" if setting else "")
+
+    def table_of(self, series: int, index: int) -> Table | None:
+        """The dataset of that step, if it is a table."""
+        dataset = self.study.series[series].cases[index].dataset
+        return dataset if isinstance(dataset, Table) else None
+
+    def diagnosis_of(self, series: int, index: int) -> Diagnosis | None:
+        """Of one step. None where the truth is known, and in a result of format version 1."""
+        step, table, trials = self.steps[series][index], self.table_of(series, index), self.trials
+        if table is None or step.all_rows is None:
+            return None
+        own_trials = trials if trials and (trials.series, trials.index) == (series, index) else None
+        return diagnose_step(step.on_held_out_rows, table, self.model_name(series, index), self.loss, own_trials)
+
+    def verdict_of(self, series: int, index: int, best_of: int = 1) -> Verdict | None:
+        """None where the truth is known."""
+        if diagnosis := self.diagnosis_of(series, index):
+            return verdict_on(diagnosis, best_of)
+        model, step = self.model_name(series, index), self.steps[series][index]
+        return verdict_without_diagnosis(model, step.measures) if self.table_of(series, index) else None
 
     @cached_property
     def diagnosis(self) -> Diagnosis | None:
-        """Of the model with the lowest error. None where the truth is known."""
-        series = lowest_total([steps[lowest_total(steps)] for steps in self.steps])
-        return self.diagnosis_of(series, self.best(series))
+        """Of the model with the lowest error."""
+        return self.diagnosis_of(self.best_series, self.best(self.best_series))
 
     @cached_property
     def verdict(self) -> str:
-        """The diagnosis in a few plain sentences; empty if there is none."""
-        return verdict_text(self.diagnosis, best_of=sum(map(len, self.steps))) if self.diagnosis else ""
+        """The diagnosis in a few plain sentences; empty where the truth is known."""
+        return str(self.verdict_of(self.best_series, self.best(self.best_series), sum(map(len, self.steps))) or "")
+
+    @cached_property
+    def leaderboard(self) -> Columns:
+        """Each series at its best, in the order of their errors, with the paired difference from the first."""
+        models = []
+        for series, steps in enumerate(self.steps):
+            index = self.best(series)
+            if table := self.table_of(series, index):
+                models.append((self.model_name(series, index), steps[index], table.frame))
+        return leaderboard(models)
 
     @cached_property
     def notices(self) -> list[Notice]:
@@ -124,4 +160,4 @@ class Result:
 
 def lowest_total(steps: Sequence[Step]) -> int:
     """The index of that step. One whose fits failed comes last."""
-    return int(np.nan_to_num([step.measures.total.value for step in steps], nan=np.inf).argmin())
+    return int(np.nan_to_num([step.terms.total.value for step in steps], nan=np.inf).argmin())

@@ -1,13 +1,14 @@
 """What is known of one series at one case of its sweep."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from bvdesk.data.base import ShownSample
 from bvdesk.data.geometry import Geometry
 from bvdesk.decomposition.estimate import Estimate
+from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
 from bvdesk.results.notices import FitProblem
 from bvdesk.samples import Array
@@ -76,7 +77,7 @@ class Comparison:
     constant_error: float  # of always giving the same answer
     lowest_error: float  # of any model
     signal: float  # by how many standard errors the clearest model beats the constant
-    floor: float  # the lowest bias² + noise of any model
+    floor: float  # the lowest bias² + noise of any model or, under 0-1 loss, the lowest error
     floor_model: str  # that model's name
     excess_se: float  # of this model's bias² + noise above the floor
     gap_se: float  # of that excess minus its variance
@@ -90,6 +91,7 @@ class OnHeldOutRows:
     observed: Array  # (rows,): the target, or its class's number
     learning_curve: tuple[LearningPoint, ...]  # by rising size
     comparison: Comparison
+    all_rows: AllRows | None  # None in a result of format version 1
     mean_prediction: Array | None = None  # (rows,), for a number
     share_right: Array | None = None  # (rows,), for classes
     confusion: Array | None = None  # (classes, classes): a row for each label, and a column for each answer
@@ -127,6 +129,30 @@ class Step:
     unsettled: bool = False  # whether a few wild fits make up the estimate
     best: BestSetting | None = None
     choices: Choices | None = None
+
+    @property
+    def all_rows(self) -> AllRows | None:
+        return self.detail.all_rows if isinstance(self.detail, OnHeldOutRows) else None
+
+    @property
+    def terms(self) -> Measures:
+        """What charts show, and steps are ranked by: for a table, the terms with all the rows, unless a size was chosen."""
+        all_rows, measured = self.all_rows, self.measures
+        if not (all_rows and all_rows.is_shown):
+            return measured
+        shrinking = all_rows.variance.value / measured.variance.value if measured.variance.value else 0
+        parts = (measured.sampling_variance, measured.optimisation_variance)
+        sampling, optimisation = (Estimate(shrinking * part.value) if part else None for part in parts)
+        return replace(
+            measured,
+            bias2=all_rows.bias2,
+            variance=all_rows.variance,
+            total=all_rows.error,
+            sampling_variance=sampling,
+            optimisation_variance=optimisation,
+            train_error=all_rows.train_error,
+            error_rate=all_rows.error_rate,
+        )
 
     @property
     def against_truth(self) -> AgainstTruth:

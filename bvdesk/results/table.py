@@ -1,9 +1,10 @@
 """The result table: a row for each step, under the columns' public names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bvdesk.decomposition.estimate import Estimate
 from bvdesk.results.step import Step
 from bvdesk.samples import Array
 from bvdesk.study.series import Case, Series
@@ -35,18 +36,28 @@ def result_table(study: Study, steps: Sequence[Sequence[Step]]) -> dict[str, Arr
 
 
 def _measured(step: Step) -> Row:
-    row: Row = {}
-    for name, estimate in step.measures.by_name().items():
-        row[name] = estimate.value
-        if estimate.se is not None:
-            row[name + "_se"] = estimate.se
+    row = _with_errors(step.measures.by_name())
     if choices := step.choices:
         row |= {f"chosen_{choices.setting}{end}": choices.quantile(share) for end, share in _QUANTILES.items()}
     row |= {name: row.pop(name) for name in _TRAILING if name in row}
+    if all_rows := step.all_rows:
+        terms = {"error": all_rows.error, "all_rows_bias2": all_rows.bias2, "all_rows_variance": all_rows.variance}
+        row |= _with_errors(terms | {"all_data_error_rate": all_rows.error_rate, "auc": all_rows.auc})
+        row |= _with_errors({f"score_{name}" if name in row else name: each for name, each in all_rows.scores.items()})
     if step.best:
         row["best_" + step.best.setting] = step.best.value
     counts = {"failed": step.failed, "unsettled": int(step.unsettled)}
     return row | {name: count for name, count in counts.items() if count}
+
+
+def _with_errors(estimates: Mapping[str, Estimate | None]) -> Row:
+    row: Row = {}
+    for name, estimate in estimates.items():
+        if estimate:
+            row[name] = estimate.value
+        if estimate and estimate.se is not None:
+            row[name + "_se"] = estimate.se
+    return row
 
 
 def _settings(series: Series, case: Case, taken: list[str]) -> Row:

@@ -37,7 +37,7 @@ def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
         if str(series["dataset"]["kind"]).lower() != "table":
             table_numbers.append(None)
             continue
-        table = old["tables"][number]  # listed again for each series that shared it
+        table = _table(old["tables"][number], get)  # listed again for each series that shared it
         if table not in tables:
             tables.append(table)
         table_numbers.append(tables.index(table))
@@ -59,7 +59,21 @@ def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
 def result_from_version_1(index: Json, get: Get, add: Add) -> Json:
     """Version 1 held each step as four flat tables: numbers, arrays, flags and facts."""
     series = [[_step(step, index["replicates"], get, add) for step in steps] for steps in index["series"]]
-    return {"bvdesk": index["bvdesk"], "replicates": index["replicates"], "mixed_cpus": [], "series": series}
+    return {
+        "bvdesk": index["bvdesk"],
+        "replicates": index["replicates"],
+        "mixed_cpus": [],
+        "series": series,
+        "trials": None,
+    }
+
+
+def _table(old: Json, get: Get) -> Json:
+    """Version 1 held sentences in place of decisions, and split only at random or by groups."""
+    notes = [{"kind": "note", "column": "", "value": note, "count": 0, "rows": []} for note in old["notes"]]
+    groups = get(old["arrays"]["groups"])
+    split = "groups" if groups.max() + 1 < len(groups) else "random"
+    return old | {"decisions": notes, "labels": [], "split": split, "folds": [], "weights": None}
 
 
 def _step(old: Json, replicates: int, get: Get, add: Add) -> Json:
@@ -95,7 +109,11 @@ def _step(old: Json, replicates: int, get: Get, add: Add) -> Json:
         renamed(share_right="mean", confusion="confusion") if "confusion" in arrays else renamed(mean_prediction="mean")
     )
     curve = list(map(_learning_point, get(arrays["learning"]).tolist()))
-    detail = renamed(observed="truth") | answers | {"learning_curve": curve, "comparison": _comparison(facts)}
+    detail = (
+        renamed(observed="truth")
+        | answers
+        | {"learning_curve": curve, "comparison": _comparison(facts), "all_rows": None}
+    )
     return step | {"on_held_out_rows": detail}
 
 

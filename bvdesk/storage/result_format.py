@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from bvdesk.data import Dataset
 from bvdesk.data.geometry import Images, Interval, Plane, Rows
 from bvdesk.decomposition.estimate import Estimate
+from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
 from bvdesk.results.notices import FitProblem, Trouble
 from bvdesk.results.result import Result
@@ -22,6 +23,7 @@ from bvdesk.results.step import (
     Step,
 )
 from bvdesk.samples import Array
+from bvdesk.storage.trials_format import restored_trials, stored_trials
 from bvdesk.study.study import Study
 
 R = TypeVar("R")
@@ -35,6 +37,7 @@ MEASURES = (
     *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
 )
 COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
+ALL_ROWS = ("error", "bias2", "variance", "train_error", "error_rate", "auc")
 ARRAYS: dict[type, dict[str, Shape]] = {
     Pointwise: dict.fromkeys(("bias2", "variance", "noise", "sampling_variance", "optimisation_variance"), ("points",)),
     Plane: {"extent": (4,), "shape": (2,), "boundary": (2, "along")},
@@ -59,6 +62,7 @@ ARRAYS: dict[type, dict[str, Shape]] = {
         **dict.fromkeys(("observed", "mean_prediction", "share_right"), ("points",)),
         "confusion": ("classes", "classes"),
     },
+    AllRows: {"loss_by_row": ("points",)},
     Choices: {"values": ("choices",), "counts": ("choices",)},
 }
 
@@ -70,6 +74,7 @@ def stored_result(result: Result, put: Put) -> Json:
         "replicates": result.replicates,
         "mixed_cpus": list(result.mixed_cpus),
         "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
+        "trials": result.trials and stored_trials(result.trials),
     }
 
 
@@ -79,7 +84,11 @@ def restored_result(entry: Json, study: Study, get: Get) -> Result:
         tuple(_StepReader(case.dataset, get).step(step) for case, step in zip(series.cases, stored, strict=True))
         for series, stored in zip(study.series, entry["series"], strict=True)
     )
-    return Result(study, steps, int(entry["replicates"]), str(entry["bvdesk"]), tuple(map(str, entry["mixed_cpus"])))
+    mixed_cpus, trials = (
+        tuple(map(str, entry["mixed_cpus"])),
+        entry["trials"] and restored_trials(entry["trials"], study),
+    )
+    return Result(study, steps, int(entry["replicates"]), str(entry["bvdesk"]), mixed_cpus, trials or None)
 
 
 def _stored_step(step: Step, put: Put) -> Json:
@@ -109,8 +118,18 @@ def _stored_step(step: Step, put: Put) -> Json:
             entry["on_held_out_rows"] = arrays(step.detail) | {
                 "learning_curve": list(map(_stored_learning_point, curve)),
                 "comparison": numbers | {"floor_model": comparison.floor_model},
+                "all_rows": step.all_rows and _stored_all_rows(step.all_rows) | arrays(step.all_rows),
             }
     return entry
+
+
+def _stored_all_rows(all_rows: AllRows) -> Json:
+    estimates = {key: getattr(all_rows, key) for key in ALL_ROWS}
+    return {key: _stored_estimate(estimate) for key, estimate in estimates.items() if estimate} | {
+        "exponents": [all_rows.bias2_exponent, all_rows.variance_exponent],
+        "is_shown": all_rows.is_shown,
+        "scores": {name: _stored_estimate(estimate) for name, estimate in all_rows.scores.items()},
+    }
 
 
 def _stored_learning_point(point: LearningPoint) -> Json:
@@ -167,7 +186,21 @@ class _StepReader:
             LearningPoint(_number(point["size"]), *(_estimate(point[key]) for key in ("bias2", "variance", "total")))
             for point in detail["learning_curve"]
         )
-        return self._record(OnHeldOutRows, detail, learning_curve=curve, comparison=comparison)
+        all_rows = self._all_rows(detail["all_rows"]) if detail["all_rows"] else None
+        return self._record(OnHeldOutRows, detail, learning_curve=curve, comparison=comparison, all_rows=all_rows)
+
+    def _all_rows(self, entry: Json) -> AllRows:
+        bias2_exponent, variance_exponent = (min(max(float(each), -2), 0) for each in entry["exponents"])
+        return self._record(
+            AllRows,
+            entry,
+            **{key: _estimate(entry[key]) for key in ALL_ROWS if key in entry},
+            rows=self._dataset.evaluation_size,
+            bias2_exponent=bias2_exponent,
+            variance_exponent=variance_exponent,
+            is_shown=bool(entry["is_shown"]),
+            scores={str(name): _estimate(each) for name, each in entry["scores"].items()},
+        )
 
     def _record(self, kind: type[R], entry: Json, **others: object) -> R:
         arrays = {key: self._array(entry[key], key, shape) for key, shape in ARRAYS[kind].items() if key in entry}

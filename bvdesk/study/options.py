@@ -1,5 +1,6 @@
 """The settings of a study as a whole."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -8,6 +9,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, unknown
 from bvdesk.data import Dataset
 from bvdesk.decomposition.losses import LOSSES
+from bvdesk.learners import Learner
 
 MOST_SERIES = 12
 CURVES = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
@@ -27,10 +29,10 @@ class Options(Settings):
         title="Fits to each set",
         description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
     )
-    loss: Literal["squared", "zero-one", "domingos", "log"] = Field(
+    loss: Literal["squared", "brier", "zero-one", "domingos", "log"] = Field(
         "squared",
         title="Loss",
-        description="Squared error; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
+        description="Squared error; the Brier score; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
     )
     floor: float = Field(
         1e-3,
@@ -44,6 +46,9 @@ class Options(Settings):
         title="Corrected",
         description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
     )
+    remedy_seconds: float = Field(
+        60, ge=0, le=86_400
+    )  # of fitting, summed over the workers, that a diagnosis may spend
 
     def idle(self) -> set[str]:
         """The options that have no effect under this loss."""
@@ -72,3 +77,9 @@ def losses_for(dataset: Dataset) -> list[str]:
     """The names of those that suit a dataset, its usual one first."""
     names = [name for name, loss in LOSSES.items() if loss.suits(dataset.domain)]
     return sorted(names, key=lambda name: name != dataset.usual_loss)
+
+
+def usual_loss(dataset: Dataset, learners: Iterable[Learner]) -> str:
+    """Classes in a table are judged by their probabilities, if every learner gives them."""
+    lacks_probabilities = dataset.usual_loss == "brier" and not all(each.gives_probabilities for each in learners)
+    return "zero-one" if lacks_probabilities else dataset.usual_loss

@@ -14,14 +14,14 @@ from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import Learner, build_learner
-from bvdesk.study.options import MOST_SERIES, Opening, Options
+from bvdesk.study.options import MOST_SERIES, Opening, Options, usual_loss
 from bvdesk.study.rereading import read_afresh, reread
 from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.study.sweep import Sweep
 
 PARTS = ("dataset", "learner", "sweep")
 
-Document = Literal["study", "result"]
+Saving = Literal["study", "result"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ class Study:
                 raise SettingError(key, unknown("setting", key, known))
         if stopped_after_one := top.get("stopped") is True and top.get("replicates") == 1:
             del top["replicates"]
-        options = Options.parse({key: value for key, value in top.items() if key in specs(Options)})
+        chosen_options = {key: value for key, value in top.items() if key in specs(Options)}
+        Options.parse(chosen_options)  # before any file is read
         with _within("view"):
             opening = Opening.parse(section(top.get("view", {}), "view"))
         entries = top.get("series", [{}])
@@ -61,10 +62,9 @@ class Study:
             own = section(entry, "series")
             with _within(f"series[{number}]" if len(entries) > 1 else ""):
                 series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder, datasets))
-                if number == 1:
-                    dataset = series[0].dataset
-                    usual = {"loss": dataset.usual_loss, "replicates": dataset.usual_replicates}
-                    options = Options.parse(usual | {key: value for key, value in top.items() if key in specs(Options)})
+        dataset = series[0].dataset
+        usual = {"loss": usual_loss(dataset, (each.learner for each in series)), "replicates": dataset.usual_replicates}
+        options = Options.parse(usual | chosen_options)
         study = cls(options, tuple(series), opening)
         if check:
             study.checked()
@@ -99,7 +99,7 @@ class Study:
         """Those that its datasets name."""
         return [file for dataset in self.datasets if (file := getattr(dataset, "file", None))]
 
-    def inputs(self, saving: Document | None = None) -> list[Path]:
+    def inputs(self, saving: Saving | None = None) -> list[Path]:
         """The files that no output may replace. Only a study may replace its study file, and a result its result file."""
         documents = {"study": self.sources.study_file, "result": self.sources.result_file}
         protected = [path for kind, path in documents.items() if path and kind != saving]

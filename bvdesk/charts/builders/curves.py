@@ -132,7 +132,7 @@ class _Curves:
     def _variance_parts(self) -> dict[str, Band]:
         """Those of the series in view, one on top of the other."""
         track = self.in_view
-        if "variance" not in self.terms or not self.focus.step.measures.sampling_variance:
+        if "variance" not in self.terms or not self.focus.step.terms.sampling_variance:
             return {}
         sampling, variance = track.values("sampling_variance"), track.values("variance")
         if track.axis:
@@ -174,7 +174,7 @@ class _Curves:
             f"{term_name(result, term)} {term_text(result, step, term)}"
             + ("" if estimate.se is None else f" ± {figure_text(estimate.se)}")
             for term in self.terms
-            if (estimate := step.measures.by_name().get(term))
+            if (estimate := step.terms.by_name().get(term))
         ]
         return Probe(f"{track.series.setting(index)}:   " + "   ".join(texts), step=index)
 

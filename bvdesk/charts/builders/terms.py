@@ -53,7 +53,7 @@ def term_name(result: Result, term: str) -> str:
 
 def available_terms(result: Result) -> list[str]:
     """Those that can be drawn as curves."""
-    measured = {name for steps in result.steps for name in steps[0].measures.by_name()}
+    measured = {name for steps in result.steps for name in steps[0].terms.by_name()}
     return [term for term in CURVES if term in measured]
 
 
@@ -76,7 +76,7 @@ def drawn(result: Result, term: str, values: Array) -> Array:
 def term_text(result: Result, step: Step, term: str, point: int | None = None) -> str:
     """The term's value over all points, or at one."""
     if point is None:
-        value, total = step.measures.by_name()[term].value, step.measures.total.value
+        value, total = step.terms.by_name()[term].value, step.terms.total.value
     else:
         value, total = step.pointwise.by_name()[term][point], step.pointwise.total[point]
     if not (value < 0 and is_square(result, term)):

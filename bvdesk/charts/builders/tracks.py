@@ -65,7 +65,7 @@ class Track:
 
     @cached_property
     def _measures(self) -> list[dict[str, Estimate]]:
-        return [step.measures.by_name() for step in self.steps]
+        return [step.terms.by_name() for step in self.steps]
 
 
 def tracks_of(focus: Focus) -> list[Track]:

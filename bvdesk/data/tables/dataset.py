@@ -10,13 +10,13 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import AUTOMATIC, listed, shown
 from bvdesk.data.base import Dataset
 from bvdesk.data.geometry import Geometry, Rows
-from bvdesk.data.tables.frame import ONE_HOT, Frame
+from bvdesk.data.tables.frame import FOLDS, ONE_HOT, Frame
 from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
+from bvdesk.data.tables.scorers import check_scoring
 from bvdesk.samples import Domain, Task
 
 TYPES = get_args(ColumnType)
-FOLDS = 5  # each round holds out one of these
 MOST_PARTS = 6
 
 
@@ -45,7 +45,8 @@ class Table(Dataset):
     # How the file is read. The window sets these in its preview, not in a form.
     file: Path | None = None
     target: str = ""
-    group: str = ""
+    group: str | None = None  # None looks for repeated subjects, and "" does not
+    time: str | None = None  # likewise, for an order in time
     sheet: str = ""
     header_row: int | None = Field(None, ge=0, le=2_000_000)
     header_rows: int | None = Field(None, ge=1, le=20)
@@ -57,6 +58,8 @@ class Table(Dataset):
     missing: tuple[str, ...] | None = None
     encoding: str = "auto"
     types: tuple[tuple[str, ColumnType], ...] = ()
+    scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers
+    advice: bool = True  # False leaves out the references, the forecast and the remedies
     contents: Frame | None = Field(None, exclude=True, repr=False)
 
     @field_validator("types", mode="before")
@@ -72,6 +75,11 @@ class Table(Dataset):
     def _as_text(cls, given: Any) -> Any:
         """A marker may be written as a number: missing = [-999, "n.d."]."""
         return tuple(map(str, given)) if isinstance(given, list | tuple) else given
+
+    @field_validator("scoring", mode="before")
+    @classmethod
+    def _one_or_more(cls, given: Any) -> Any:
+        return (given,) if isinstance(given, str) else given
 
     @field_serializer("types")
     def _by_name(self, types: tuple[tuple[str, ColumnType], ...]) -> dict[str, ColumnType]:
@@ -97,7 +105,7 @@ class Table(Dataset):
         if self.contents is not None:
             return self
         try:
-            return self.changed("contents", self.reading().frame(self.target, self.group))
+            return self.changed("contents", self.reading().frame(self.target, self.group, self.time))
         finally:
             forget_grid()
 
@@ -109,16 +117,17 @@ class Table(Dataset):
     @property
     def available(self) -> int:
         """Rows that are left for training in every round."""
+        if self.frame.folds:
+            return min(len(fold.training) for fold in self.frame.folds)
         return len(self.frame) - -(-len(self.frame) // FOLDS)
 
     @property
     def largest(self) -> int:
         return self.available // 2 if self.resampling == "disjoint" else self.available
 
-    @property
-    def parts(self) -> int:
-        """Training sets in a round."""
-        return max(2, min(self.available // self.domain.size, MOST_PARTS)) if self.resampling == "disjoint" else 4
+    def parts_of(self, size: int) -> int:
+        """How many training sets of this size a round has."""
+        return max(2, min(self.available // size, MOST_PARTS)) if self.resampling == "disjoint" else 4
 
     @property
     def domain(self) -> Domain:
@@ -133,11 +142,13 @@ class Table(Dataset):
 
     @property
     def usual_replicates(self) -> int:
-        return 50 if len(self.frame) <= 3000 else 10 if len(self.frame) <= 30_000 else FOLDS
+        """Every fold is held out as often."""
+        wanted = 50 if len(self.frame) <= 3000 else 10 if len(self.frame) <= 30_000 else FOLDS
+        return max(2, self.frame.fold_count * max(1, round(wanted / self.frame.fold_count)))
 
     @property
     def usual_loss(self) -> str:
-        return "zero-one" if self.frame.classes else "squared"
+        return "brier" if self.frame.classes else "squared"
 
     def measures_the_same(self, other: Dataset) -> bool:
         return super().measures_the_same(other) and self.describe() == other.describe()
@@ -153,6 +164,7 @@ class Table(Dataset):
             raise SettingError(
                 "size", f"must be from 2 to {self.largest} for {self.resampling} sets of this table, not {self.size}."
             )
+        check_scoring(self.scoring, is_classes=bool(self.frame.classes))
 
     def remarks(self) -> list[str]:
         overlap = "Bootstrap samples overlap, so part of the variance is counted as bias² + noise."

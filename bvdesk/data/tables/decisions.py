@@ -52,6 +52,11 @@ class Decided(StrEnum):
     RARE_CATEGORIES = auto()
     BLANK_GROUP = auto()
     COPIES = auto()
+    SUBJECTS = auto()  # `count` is the number of groups
+    TIME_ORDER = auto()
+    ROW_ORDER = auto()  # a time order that no column gives
+    GIVEN_FOLDS = auto()
+    LEAK = auto()
 
     NOTE = auto()  # `value` is a whole sentence, from a saved result that holds no records
 

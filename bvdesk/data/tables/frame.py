@@ -2,16 +2,33 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from bvdesk.data.tables.decisions import Decision
+from bvdesk.data.tables.decisions import Decided, Decision, Omission
 from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array, class_code
 
+FOLDS = 5  # each round holds out one of these
 ONE_HOT = 30  # categories of one column that get an input of their own; rarer ones share none
+
+
+class Split(StrEnum):
+    """How rows are parted into those that a model sees, and those that it is tested on."""
+
+    RANDOM = auto()
+    GROUPS = auto()
+    TIME = auto()
+    GIVEN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    training: Array  # places among the frame's rows
+    held: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +44,10 @@ class Frame:
     groups: Array  # (rows,): rows with the same number stay together
     lines: Array  # each row's number in its source
     decisions: tuple[Decision, ...]  # made in reading it
+    labels: tuple[tuple[str, ...], ...] = ()  # each column's categories; results of format version 1 lack them
+    split: Split = Split.RANDOM
+    folds: tuple[Fold, ...] = ()  # of a split in time or a given one; otherwise each five rounds draw their own
+    weights: Array | None = None  # (rows,), with a mean of 1
     original: Any = field(default=None, repr=False)  # X and the classes as a Python caller gave them; never saved
 
     def __len__(self) -> int:
@@ -35,7 +56,8 @@ class Frame:
     @cached_property
     def _digest(self) -> bytes:
         digest = hashlib.blake2b(repr((self.names, self.categories, self.classes)).encode())
-        for array in (self.inputs, self.target, self.groups):
+        of_folds = [rows for fold in self.folds for rows in (fold.training, fold.held)]
+        for array in (self.inputs, self.target, self.groups, *of_folds, self.row_weights):
             digest.update(np.ascontiguousarray(array).data)
         return digest.digest()
 
@@ -49,9 +71,38 @@ class Frame:
     def notes(self) -> list[str]:
         return sentences(self.decisions)
 
+    @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def fold_count(self) -> int:
+        return len(self.folds) or FOLDS
+
+    @property
+    def hides_inputs(self) -> bool:
+        """Whether a caller's own model gets inputs that bvdesk's models cannot read, such as free text."""
+        hidden = (each for each in self.decisions if each.kind is Decided.LEFT_OUT_OF_REFERENCES)
+        return not self.names or any(each.value in (Omission.FREE_TEXT, Omission.UNREADABLE) for each in hidden)
+
+    def standard_error(self, by_row: Array) -> float:
+        """Of the mean of a value that each row has, or lacks as NaN. Rows that are not independent count as one."""
+        known = ~np.isnan(by_row)
+        if known.sum() < 2:
+            return np.nan
+        deviations = np.bincount(self._clusters[known], by_row[known] - by_row[known].mean())
+        clusters = max(int(np.count_nonzero(deviations)), 2)
+        return float(np.sqrt(deviations @ deviations * clusters / (clusters - 1)) / known.sum())
+
     @cached_property
-    def grouped(self) -> bool:
-        return int(self.groups.max()) + 1 < len(self)
+    def _clusters(self) -> Array:
+        """The groups or, in time, the halves of each held-out block."""
+        if self.split is not Split.TIME:
+            return self.groups
+        clusters = np.zeros(len(self), int)
+        for number, rows in enumerate(half for fold in self.folds for half in np.array_split(fold.held, 2)):
+            clusters[rows] = number
+        return clusters
 
     def targets(self, rows: Array) -> Array:
         return class_code(self.probabilities(rows)) if self.classes else self.target[rows, None]

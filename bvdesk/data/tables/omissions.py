@@ -11,7 +11,7 @@ from bvdesk.samples import Array
 FEW_IDS, MANY_IDS = 12, 200  # distinct values
 LONG_ID = 100_000
 SERIAL_DATES = 36_526, 51_136  # the years 2000 to 2039, as spreadsheets count days
-_ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|uuid|key)$|^id[\s_.-])|[a-z]I[dD]$")
+ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|uuid|key)$|^id[\s_.-])|[a-z]I[dD]$")
 _SERIAL_NAME = re.compile(r"(?i:\w[\s_.-]+(no|nr|num|number)\.?$|#$|^row.?names$|^unnamed: 0$)|[a-z](No|Nr|Number)$")
 _ROW_NAME = re.compile(
     r"(index|idx|rows?|row[\s_.]?names?|no|nr|n°|№|num|number|nummer|serial|obs|observation|case|record|entry|sample|"
@@ -32,7 +32,7 @@ def judged(column: Column, unnamed: bool) -> Column:
         return column if is_ticked else column.omitted(Omission.CONSTANT if len(distinct) else Omission.EMPTY)
     mostly_distinct = len(distinct) > max(8, len(present) / 2)
     is_whole = not column.labels and bool((distinct % 1 == 0).all())
-    if _ID_NAME.search(column.name) and (is_whole or column.labels):
+    if ID_NAME.search(column.name) and (is_whole or column.labels):
         in_blocks = len(distinct) > FEW_IDS and np.count_nonzero(np.diff(present)) < len(distinct)  # as in a panel
         if mostly_distinct or in_blocks or len(distinct) > MANY_IDS:
             return column.omitted(Omission.ID)

@@ -22,6 +22,7 @@ from bvdesk.samples import Array
 
 LARGEST = 1e100
 _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "thousand", "million", "billion", "lakh", "crore"}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+)?)?$")
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -84,9 +85,11 @@ def as_days(raw: RawColumn) -> Column:
     for text in dates:
         checkpoint()
         try:
-            moments[text] = parser.parse(
-                text, default=_EPOCH, dayfirst=day_first and not text[:4].isdecimal(), ignoretz=True
-            )
+            if _ISO_DATE.match(text):  # many times quicker
+                moments[text] = datetime.fromisoformat(text).replace(tzinfo=None)
+            else:
+                year_first = text[:4].isdecimal()
+                moments[text] = parser.parse(text, default=_EPOCH, dayfirst=day_first and not year_first, ignoretz=True)
         except (ValueError, OverflowError):
             continue
     days = {text: (moment - _EPOCH).total_seconds() / 86400 for text, moment in moments.items()}

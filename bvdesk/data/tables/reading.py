@@ -26,6 +26,8 @@ from bvdesk.data.tables.layout import Layout, find_layout
 from bvdesk.data.tables.numbers import marks_shown
 from bvdesk.data.tables.options import ColumnType, GridOptions, ReadingOptions
 from bvdesk.data.tables.refusals import Remedy, TableError
+from bvdesk.data.tables.splitting import SplitOptions
+from bvdesk.data.tables.time_order import TimeOrder, moments_of
 from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array
 
@@ -53,16 +55,27 @@ class Reading:
     def texts(self, index: int, most: int | None = None) -> list[str]:
         return self.grid.cells[self.layout.rows[:most], self.layout.headings[index].place].tolist()
 
-    def frame(self, target: str, group: str) -> Frame:
+    def frame(self, target: str, group: str | None, time: str | None) -> Frame:
+        """For `group` and `time`, None looks for such a column, and "" takes none."""
         outcome = self.layout.index_of(target, "target")
         grouping = self.layout.index_of(group, "group") if group else None
-        if grouping == outcome:
-            raise SettingError("group", "cannot be the target.")
+        timing = self.layout.index_of(time, "time") if time else None
+        for key, index in (("group", grouping), ("time", timing)):
+            if index == outcome:
+                raise SettingError(key, "cannot be the target.")
         groups, on_groups = (None, []) if grouping is None else self._groups(grouping)
+        options = SplitOptions(
+            groups=groups,
+            group_name="" if grouping is None else self.columns[grouping].name,
+            time=None if timing is None else TimeOrder(self.columns[timing].name, moments_of(self.columns[timing])),
+            find_groups=group is None,
+            find_time=time is None,
+            kept_inputs=[self.columns[index].name for index, chosen in self.chosen_types.items() if chosen != "ignore"],
+        )
         inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
         decisions = self.decisions + on_groups
         frame = assemble(
-            inputs, self.columns[outcome], self.chosen_types.get(outcome), groups, self.row_numbers, decisions
+            inputs, self.columns[outcome], self.chosen_types.get(outcome), options, self.row_numbers, decisions
         )
         if not frame.names:
             left_out = sentences(each for each in frame.decisions if each.kind is Decided.LEFT_OUT)

@@ -13,6 +13,7 @@ Place = Literal["study", "command", "window"]
 FIELD_LABELS = {
     "target": "Target",
     "group": "Group",
+    "time": "Time",
     "sheet": "Sheet",
     "header_row": "Header row",
     "header_rows": "Rows in header",

@@ -56,6 +56,11 @@ _SENTENCES = {
     Decided.NO_TARGET: "Left out for want of a target: {rows}.",
     Decided.BLANK_GROUP: "The group {column} is blank in {rows}. Those rows form one group.",
     Decided.COPIES: "Rows that repeat another exactly: {count}. They are kept with it, so that no model is tested on a row it saw.",
+    Decided.SUBJECTS: "The rows are split by {column}, so that models are tested on groups that they never saw; there are {count}.",
+    Decided.TIME_ORDER: "The rows are split by time, along {column}: models train on the past, and are tested on what follows.",
+    Decided.ROW_ORDER: "The rows wander as a series in time does, so models train on earlier rows, and are tested on later ones.",
+    Decided.GIVEN_FOLDS: "The rows are split as cv says, in {count} ways.",
+    Decided.LEAK: "{column} alone gives the target away. That is likely a leak: leave it out, unless it is known beforehand.",
     Decided.NOTE: "{text}",
 }
 

@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from bvdesk.data.tables.dataset import FOLDS
-from bvdesk.data.tables.frame import Frame
+from bvdesk.data.tables.frame import FOLDS, Frame
 from bvdesk.samples import Array
 
 
 def hold_out(frame: Frame, seed: int, round_number: int) -> tuple[Array, Array]:
-    """A fifth of the rows, and the rest. Five rounds share one shuffle, so that every row is held out as often."""
+    """The rows to test on, and those to train on.
+
+    Unless the frame has its own folds, they are a fifth and the rest. Five rounds share one shuffle, so that every row
+    is held out as often.
+    """
+    if frame.folds:
+        given = frame.folds[round_number % len(frame.folds)]
+        return given.held, given.training
     shuffle, fold = divmod(round_number, FOLDS)
     random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(shuffle, 2)))
     held = _dealt(frame, np.arange(len(frame)), FOLDS, random) == fold

@@ -1,11 +1,14 @@
 """One model's sums over rounds. They are kept by row, so that models can be paired row by row."""
 
+import math
+from collections import defaultdict
+
 import numpy as np
 
 from bvdesk.data.tables.frame import Frame
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.decomposition.moments import RunningMean
-from bvdesk.evaluation.held_out.outcome import Round, RowScores
+from bvdesk.evaluation.held_out.outcome import Round, RowScores, SideScores
 from bvdesk.results.step import LearningPoint
 from bvdesk.samples import Array
 
@@ -20,7 +23,7 @@ class ModelSums:
         self._unit = 0.0  # of the sums, so that float32 holds any target's scale
         self.bias2, self.variance, self.total = RunningMean(), RunningMean(), RunningMean()
         self.sampling_variance, self.optimisation_variance = RunningMean(), RunningMean()
-        self.train_error, self.size = RunningMean(), RunningMean()
+        self.train_error, self.size, self.spread_between_sets = RunningMean(), RunningMean(), RunningMean()
 
     @property
     def has_rounds(self) -> bool:
@@ -38,6 +41,7 @@ class ModelSums:
         self.sampling_variance.add(variance - scores.optimisation_variance)
         self.optimisation_variance.add(scores.optimisation_variance)
         self.train_error.add(scores.train_error)
+        self.spread_between_sets.add(scores.spread_between_sets)
         self.size.add(outcome.size)
 
     def per_round(self, sums: Array) -> Array:
@@ -54,26 +58,36 @@ class ModelSums:
         return self.per_round(self._loss.astype(float) * self._unit)
 
     def terms(self) -> LearningPoint:
-        """Each standard error has the sampling of rows in it, as well as that of rounds."""
-
-        def estimate(rounds: RunningMean, by_row: Array) -> Estimate:
-            return Estimate(rounds.value, float(np.hypot(row_error(by_row, self._frame), np.nan_to_num(rounds.error))))
-
+        """The standard errors allow for the table's rows being a sample, both as held out and as trained on."""
+        by_row = (self.bias2_by_row(), self.variance_by_row(), self.total_by_row())
+        of_bias2, of_variance, of_total = map(self._frame.standard_error, by_row)
+        # Noisy rows raise the loss where they are held out, and in proportion the variance where they are trained on.
+        through_training = of_total * max(self.variance.value, 0) / self.total.value if self.total.value else 0
+        of_the_sets = math.sqrt(self.spread_between_sets.value * self.size.value / len(self._frame))
+        variance_se = math.hypot(of_variance, through_training, np.nan_to_num(self.variance.error))
         return LearningPoint(
             size=self.size.value,
-            bias2=estimate(self.bias2, self.bias2_by_row()),
-            variance=estimate(self.variance, self.variance_by_row()),
-            total=estimate(self.total, self.total_by_row()),
+            bias2=Estimate(self.bias2.value, math.hypot(of_bias2, np.nan_to_num(self.bias2.error))),
+            variance=Estimate(self.variance.value, variance_se),
+            total=Estimate(self.total.value, math.hypot(of_total + through_training / 2, of_the_sets)),
         )
 
 
-def row_error(by_row: Array, frame: Frame) -> float:
-    """The standard error of a mean over rows. A group's rows are not independent, so they count as one."""
-    known = ~np.isnan(by_row)
-    if known.sum() < 2:
-        return np.nan
-    deviations = by_row[known] - by_row[known].mean()
-    if frame.grouped:
-        deviations = np.bincount(frame.groups[known], deviations)
-    units = max(int(np.count_nonzero(deviations)), 2)
-    return float(np.sqrt(deviations @ deviations * units / (units - 1)) / known.sum())
+class SideSums:
+    """Of the scores beside the loss. A round in which one has no value is passed over."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self.error_rate, self.auc = RunningMean(), RunningMean()
+        self.by_scorer: dict[str, RunningMean] = defaultdict(RunningMean)
+
+    def add(self, scores: SideScores) -> None:
+        of_scorers = [(self.by_scorer[name], value) for name, value in scores.by_scorer.items()]
+        for mean, value in [(self.error_rate, scores.error_rate), (self.auc, scores.auc), *of_scorers]:
+            if math.isfinite(value):
+                mean.add(value)
+
+    def estimate(self, mean: RunningMean) -> Estimate:
+        """Rounds share their rows, so their spread counts for more than it would among strangers (Nadeau and Bengio 2003)."""
+        held_over_trained = 1 / max(self._frame.fold_count - 1, 1)
+        return Estimate(mean.value, mean.error * math.sqrt(1 + mean.count * held_over_trained))

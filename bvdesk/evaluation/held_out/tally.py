@@ -11,14 +11,17 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.data.geometry import Rows
 from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.estimate import Estimate
+from bvdesk.decomposition.losses import LOSSES
+from bvdesk.evaluation.held_out.extrapolation import with_all_rows
 from bvdesk.evaluation.held_out.outcome import Judged, Round
 from bvdesk.evaluation.held_out.pieces import CONSTANT, Piece, Role
-from bvdesk.evaluation.held_out.sums import ModelSums, row_error
+from bvdesk.evaluation.held_out.sums import ModelSums, SideSums
 from bvdesk.evaluation.protocol import Slot
 from bvdesk.learners import Learner
+from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
 from bvdesk.results.notices import FitProblem
-from bvdesk.results.step import Comparison, OnHeldOutRows, Pointwise, Step
+from bvdesk.results.step import Comparison, LearningPoint, OnHeldOutRows, Pointwise, Step
 from bvdesk.samples import Array
 from bvdesk.study.options import Options
 
@@ -44,7 +47,7 @@ class _Answers:
 class _Field:
     """All the models together."""
 
-    floor: ModelSums  # the one with the lowest bias² + noise
+    floor: ModelSums  # the one that sets it
     floor_name: str
     constant_error: float = np.nan
     lowest_error: float = np.nan
@@ -58,6 +61,8 @@ class RoundTally:
         self._models: dict[_Key, ModelSums] = defaultdict(lambda: ModelSums(self._frame))
         classes = len(self._frame.classes)
         self._answers = [_Answers(np.zeros(len(self._frame)), np.zeros((classes, classes))) for _ in variants]
+        self._beside = [SideSums(self._frame) for _ in variants]
+        self._is_error_rate = LOSSES[options.loss].is_error_rate
         self._field: _Field | None = None  # as of the last outcome
 
     def add(self, outcome: Round) -> None:
@@ -67,20 +72,22 @@ class RoundTally:
             sums = self._models[_Key(piece.role, piece.size, piece.names[place] if piece.names else place)]
             if judged.scores:
                 sums.add(outcome, judged.scores)
+            if judged.beside:
+                self._beside[place].add(judged.beside)
             if piece.role is Role.MAIN:
                 self._add_answers(self._answers[place], outcome, judged)
 
     def step(self, slot: Slot) -> Step:
         checkpoint()
-        place = min(slot.variants, key=lambda each: np.nan_to_num(self._main(each).total.value, nan=np.inf))
-        model, answers, is_classes = self._main(place), self._answers[place], bool(self._frame.classes)
-        whole = self._models[_Key(Role.WHOLE, self._table.available, place)]
-        on_the_curve = (Role.MAIN, Role.SMALLER)
-        curve = [sums.terms() for key, sums in self._models.items() if key.model == place and key.role in on_the_curve]
+        outlooks = {place: self._all_rows(place) for place in slot.variants}
+        place = min(outlooks, key=lambda each: np.nan_to_num(outlooks[each].error.value, nan=np.inf))
+        model, whole, answers = self._main(place), self._whole(place), self._answers[place]
+        is_classes = bool(self._frame.classes)
         detail = OnHeldOutRows(
             observed=self._frame.target,
-            learning_curve=tuple(sorted(curve, key=lambda point: point.size)),
+            learning_curve=self._learning_curve(place),
             comparison=self._comparison(model, whole),
+            all_rows=outlooks[place],
             mean_prediction=None if is_classes else model.per_round(answers.sums),
             share_right=model.per_round(answers.sums) if is_classes else None,
             confusion=answers.confusion.copy() if is_classes else None,
@@ -98,6 +105,31 @@ class RoundTally:
 
     def _main(self, place: int) -> ModelSums:
         return self._models[_Key(Role.MAIN, self._table.domain.size, place)]
+
+    def _whole(self, place: int) -> ModelSums:
+        return self._models[_Key(Role.WHOLE, self._table.available, place)]
+
+    def _learning_curve(self, place: int) -> tuple[LearningPoint, ...]:
+        own = [sums for key, sums in self._models.items() if key.model == place and key.role in (Role.MAIN, Role.CURVE)]
+        return tuple(sorted((sums.terms() for sums in own if sums.has_rounds), key=lambda point: point.size))
+
+    def _all_rows(self, place: int) -> AllRows:
+        whole, beside = self._whole(place), self._beside[place]
+        carried = with_all_rows(self._learning_curve(place), whole.terms(), len(self._frame))
+        return AllRows(
+            rows=len(self._frame),
+            error=carried.terms.total,
+            bias2=carried.terms.bias2,
+            variance=carried.terms.variance,
+            bias2_exponent=carried.bias2_exponent,
+            variance_exponent=carried.variance_exponent,
+            is_shown=not self._table.size,
+            loss_by_row=whole.total_by_row(),
+            train_error=Estimate(whole.train_error.value),
+            error_rate=beside.estimate(beside.error_rate) if self._frame.classes else None,
+            auc=beside.estimate(beside.auc) if beside.auc.count else None,
+            scores={name: beside.estimate(mean) for name, mean in beside.by_scorer.items()},
+        )
 
     def _add_answers(self, answers: _Answers, outcome: Round, judged: Judged) -> None:
         answers.problems.update(judged.problems)
@@ -129,36 +161,46 @@ class RoundTally:
 
     def _comparison(self, model: ModelSums, whole: ModelSums) -> Comparison:
         self._field = field = self._field or self._survey()
-        excess = model.bias2_by_row() - field.floor.bias2_by_row()
+        own = whole if whole.has_rounds and (self._is_error_rate or field.floor is whole) else model
+        excess = self._bound_by_row(own) - self._bound_by_row(field.floor)
         return Comparison(
             constant_error=field.constant_error,
             lowest_error=field.lowest_error,
             signal=field.signal,
-            floor=field.floor.bias2.value,
-            floor_model="this model itself" if field.floor is model else field.floor_name,
-            excess_se=row_error(excess, self._frame),
-            gap_se=row_error(excess - model.variance_by_row(), self._frame),
+            floor=self._bound(field.floor),
+            floor_model="this model itself" if field.floor in (model, whole) else field.floor_name,
+            excess_se=self._frame.standard_error(excess),
+            gap_se=self._frame.standard_error(excess - model.variance_by_row()),
             all_data_size=whole.size.value,
         )
 
+    def _bound(self, sums: ModelSums) -> float:
+        """What a model shows the floor to be at most: its bias² + noise or, under 0-1 loss, its error.
+
+        A single fit shows no variance, so there the two are the same.
+        """
+        return (sums.total if self._is_error_rate else sums.bias2).value
+
+    def _bound_by_row(self, sums: ModelSums) -> Array:
+        return sums.total_by_row() if self._is_error_rate else sums.bias2_by_row()
+
     def _survey(self) -> _Field:
-        compared = (Role.MAIN, Role.REFERENCE)
-        models = {key: sums for key, sums in self._models.items() if key.role in compared and sums.has_rounds}
+        models = {key: sums for key, sums in self._models.items() if key.role is not Role.CURVE and sums.has_rounds}
         if not models:
             return _Field(ModelSums(self._frame), "")
         best = min(models.values(), key=lambda sums: sums.total.value)
-        best_by_row = best.bias2_by_row()
+        best_by_row = self._bound_by_row(best)
 
-        def upper_bound(key: _Key) -> float:
+        def safe_bound(key: _Key) -> float:
             """A model must be clearly below the best: the least of many noisy values would lie below the noise itself."""
-            difference = models[key].bias2_by_row() - best_by_row
-            return models[key].bias2.value + 2 * np.nan_to_num(row_error(difference, self._frame))
+            difference = self._bound_by_row(models[key]) - best_by_row
+            return self._bound(models[key]) + 2 * np.nan_to_num(self._frame.standard_error(difference))
 
-        lowest = min(models, key=upper_bound)
+        lowest = min(models, key=safe_bound)
         constant = self._models[_Key(Role.REFERENCE, self._table.domain.size, CONSTANT)]
         return _Field(
             floor=models[lowest],
-            floor_name=lowest.model if isinstance(lowest.model, str) else "another setting that you tried",
+            floor_name=lowest.model if isinstance(lowest.model, str) else "another model that you tried",
             constant_error=constant.total.value,
             lowest_error=best.total.value,
             signal=max(self._lead(sums, constant) for sums in models.values()) if constant.has_rounds else np.nan,
@@ -167,4 +209,4 @@ class RoundTally:
     def _lead(self, model: ModelSums, other: ModelSums) -> float:
         """By how many standard errors a model beats the other."""
         gain = other.total_by_row() - model.total_by_row()
-        return float(np.nanmean(gain) / (row_error(gain, self._frame) or 1e-300))
+        return float(np.nanmean(gain) / (self._frame.standard_error(gain) or 1e-300))

@@ -63,7 +63,7 @@ def attempt(table: Table) -> Attempt:
         reading = table.reading()
         if not table.target:
             table = table.changed("target", _likely_target(reading))
-        frame = reading.frame(table.target, table.group)
+        frame = reading.frame(table.target, table.group, table.time)
         hash(frame)  # here, and not on the window's thread
         return Attempt(table.changed("target", frame.target_name).changed("contents", frame), reading)
     except TableError as error:

@@ -9,13 +9,13 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, Signal
 
 from bvdesk.document import Document, Scene, edits
-from bvdesk.document.scenes import Saving, same_run
+from bvdesk.document.scenes import same_run
 from bvdesk.gui.models.gestures import Gestures
 from bvdesk.gui.models.history import History, Snapshot
 from bvdesk.gui.models.memory import EarlierResults
 from bvdesk.gui.models.origin import Origin, file_stamp
 from bvdesk.results.result import Result
-from bvdesk.study.study import Study
+from bvdesk.study.study import Saving, Study
 
 P = ParamSpec("P")
 

@@ -1,0 +1,112 @@
+"""Trying remedies: each is fitted as the model itself was, on the same rows, and compared with it row by row."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from bvdesk.data.tables.dataset import Table
+from bvdesk.evaluation.held_out.outcome import Round
+from bvdesk.evaluation.held_out.pieces import Piece, Role, full_rounds
+from bvdesk.evaluation.held_out.rounds import run_piece
+from bvdesk.evaluation.held_out.sums import ModelSums
+from bvdesk.evaluation.protocol import Spread, isolated
+from bvdesk.learners import Learner
+from bvdesk.learners.remedies import Proposal, proposals_for
+from bvdesk.learners.sweeping import families
+from bvdesk.results.all_rows import AllRows
+from bvdesk.results.result import Result
+from bvdesk.results.trials import Remedy, Trials
+from bvdesk.study.options import Options
+
+FALSE_ADVICE = 0.15  # at most this probability that any of a model's remedies is advised, if none of them helps
+LEAST_GAIN = 0.02
+PROBE_ROWS = 1000  # on which another family is timed
+
+
+@dataclass(frozen=True)
+class _Fitting:
+    """One learner's fit in one round."""
+
+    learner: int
+    round: int
+    rows: int | None = None  # None for all that the round leaves
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    """Does a _Fitting, here or in another process, and times it."""
+
+    table: Table
+    learners: tuple[Learner, ...]
+    options: Options
+
+    def __call__(self, task: _Fitting) -> tuple[Round, float]:
+        learner = self.learners[task.learner].for_loss(self.options.loss)
+        piece = Piece(Role.TRIAL, task.rows or len(self.table.frame), tuple(families([learner])))
+        started = time.perf_counter()
+        with isolated():
+            return run_piece(self.table, piece, 0, task.round, self.options), time.perf_counter() - started
+
+
+def try_remedies(result: Result, spread: Spread) -> Trials | None:
+    """On the model with the lowest error, for as long as the study allows. None if there is nothing to mend."""
+    number, diagnosis = result.best_series, result.diagnosis
+    series, index = result.study.series[number], result.best(number)
+    case, best = series.cases[index], result.steps[number][index].best
+    table, options = case.dataset, result.study.options
+    assert isinstance(table, Table)
+    if not (table.advice and diagnosis and diagnosis.splits_the_error):
+        return None
+    model = case.learner.changed(best.setting, best.value) if best else case.learner
+    swept = [axis.setting for axis in series.axes if axis.owner == "learner"]
+    proposals = proposals_for(model, table.frame, table.domain, swept)
+    fitter = _Fitter(table, (*(proposal.learner for proposal in proposals), model), options)
+    rounds, seconds_left = min(full_rounds(table), options.replicates), options.remedy_seconds
+
+    tried, out_of_time, failed = [], [], []
+    for place, seconds in enumerate(_seconds_of_a_fit(fitter, proposals, spread)):
+        proposal = proposals[place]
+        if rounds * seconds >= seconds_left:
+            out_of_time.append(proposal.name)
+            continue
+        text = f"Trying remedy {place + 1} of {len(proposals)}"
+        outcomes = spread(fitter, [_Fitting(place, each) for each in range(rounds)], text, place / len(proposals))
+        seconds_left -= sum(taken for _, taken in outcomes)
+        if remedy := _judged(proposal, [each for each, _ in outcomes], table, diagnosis.all_rows, len(proposals)):
+            tried.append(remedy)
+        else:
+            failed.append(proposal.name)
+    best_first = sorted(tried, key=lambda remedy: -remedy.gain)
+    return Trials(number, index, tuple(best_first), tuple(out_of_time), tuple(failed))
+
+
+def _seconds_of_a_fit(fitter: _Fitter, proposals: Sequence[Proposal], spread: Spread) -> list[float]:
+    """Foreseen from one fit of the model itself or, for another family, from one on few rows."""
+    if not fitter.options.remedy_seconds:
+        return [0.0] * len(proposals)
+    others = [place for place, proposal in enumerate(proposals) if not proposal.cost]
+    probes = [_Fitting(len(proposals), 0), *(_Fitting(place, 0, PROBE_ROWS) for place in others)]
+    own, *probed = (seconds for _, seconds in spread(fitter, probes, "Timing the remedies", 0))
+    growth = max(1, fitter.table.available / PROBE_ROWS)
+    of_others = dict(zip(others, probed, strict=True))
+    return [
+        proposal.cost * own if proposal.cost else growth * of_others[place] for place, proposal in enumerate(proposals)
+    ]
+
+
+def _judged(proposal: Proposal, rounds: Sequence[Round], table: Table, original: AllRows, among: int) -> Remedy | None:
+    """None if a fit failed. The more remedies it is `among`, the more clearly it must win."""
+    sums = ModelSums(table.frame)
+    for outcome in rounds:
+        if (scores := outcome.judged[0].scores) is None:
+            return None
+        sums.add(outcome, scores)
+    saved, before = original.loss_by_row - sums.total_by_row(), float(np.nanmean(original.loss_by_row))
+    gain, gain_se = float(np.nanmean(saved)) / before, table.frame.standard_error(saved) / before
+    if not np.isfinite([gain, gain_se]).all():
+        return None
+    advised = gain > max(LEAST_GAIN, NormalDist().inv_cdf(1 - FALSE_ADVICE / among) * gain_se)
+    return Remedy(proposal.name, original.error.value * (1 - gain), gain, gain_se, advised, proposal.learner)

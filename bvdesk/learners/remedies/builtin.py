@@ -1,0 +1,47 @@
+"""Remedies for a learner of bvdesk's or of a plug-in's, from the sweeps that it proposes."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import number_text
+from bvdesk.learners.base import Learner
+from bvdesk.learners.registry import build_learner
+from bvdesk.learners.remedies.proposal import BAGGED, BAGGING, BOOSTING, FOREST, LINEAR, Proposal
+from bvdesk.samples import Domain
+
+MOST_SETTINGS = 2
+ENSEMBLES = ("forest", "boosting", "bagging")
+
+
+def proposals_for_learner(learner: Learner, domain: Domain, swept: Collection[str]) -> list[Proposal]:
+    """Inputs are standardised for every such learner, so scaling is not among them."""
+    linear = "logistic" if domain.classes else "ridge"
+    families = {BOOSTING: "boosting", FOREST: "forest", LINEAR: linear}
+    found = list(_other_values(learner, domain, swept))
+    found += [
+        Proposal(name, build_learner({"kind": kind}, domain)) for name, kind in families.items() if kind != learner.kind
+    ]
+    if learner.kind not in ENSEMBLES:
+        with suppress(SettingError):  # wrappers nest only so deep
+            bagged = build_learner({"kind": "bagging", "members": BAGGED, "learner": learner.mapping()}, domain)
+            found.append(Proposal(BAGGING, bagged, BAGGED))
+    return found
+
+
+def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> Iterator[Proposal]:
+    """The next proposed value on each side of the present one, and the third."""
+    sweeps = list(learner.proposed_sweeps(domain).items())[:MOST_SETTINGS]
+    for setting, values in sweeps:
+        present = learner.value_of(setting)
+        if setting in swept or not present:  # 0 stands for no limit, or an automatic value
+            continue
+        below, above = (
+            [value for value in values if value < present][::-1],
+            [value for value in values if value > present],
+        )
+        for value in (*below[:3:2], *above[:3:2]):
+            with suppress(SettingError):
+                changed = learner.changed(setting, value)
+                changed.check(domain)
+                yield Proposal(f"{setting} = {number_text(value)}", changed, cost=1)

@@ -1,0 +1,105 @@
+"""Further tables of a diagnosis, as column name → values: its models side by side, its remedies, and where it errs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bvdesk.data.tables.frame import Frame
+from bvdesk.results.step import Step
+from bvdesk.results.trials import Remedy
+from bvdesk.samples import Array
+
+Columns = dict[str, Array]
+
+BANDS = 5  # of a numeric input, each with as many rows
+MOST_CATEGORIES = 12
+WORST = 10
+MOST_SEARCHED = 100  # inputs
+
+
+def leaderboard(models: Sequence[tuple[str, Step, Frame]]) -> Columns:
+    """Best first. `behind` is a model's error above the best one's; its standard error is paired, row by row."""
+    known = [(name, all_rows, frame) for name, step, frame in models if (all_rows := step.on_held_out_rows.all_rows)]
+    ranked = sorted(known, key=lambda model: np.nan_to_num(model[1].error.value, nan=np.inf))
+    rows = []
+    for name, all_rows, frame in ranked:
+        _, best, best_frame = ranked[0]
+        paired = frame.standard_error(all_rows.loss_by_row - best.loss_by_row) if frame == best_frame else np.nan
+        error = all_rows.error
+        rows.append((name, error.value, error.se, error.value - best.error.value, paired))
+    return _columns(("model", "error", "error_se", "behind", "behind_se"), rows)
+
+
+def remedy_table(remedies: Sequence[Remedy]) -> Columns:
+    rows = [(each.name, each.error, each.gain, each.gain_se, "yes" if each.advised else "") for each in remedies]
+    return _columns(("remedy", "error", "gain", "gain_se", "advised"), rows)
+
+
+def segments(step: Step, frame: Frame, place: int) -> Columns:
+    """The terms within each band or category of the input at `place`, as measured at the step's training size."""
+    by_row, rows = step.pointwise, []
+    for name, members in _segments_of(frame, place):
+        held = members & ~np.isnan(by_row.total)
+        if held.any():
+            means = (float(values[held].mean()) for values in (by_row.bias2, by_row.variance, by_row.total))
+            rows.append((name, int(held.sum()), *means, frame.standard_error(np.where(held, by_row.total, np.nan))))
+    return _columns(("segment", "rows", "bias2_plus_noise", "variance", "total", "total_se"), rows)
+
+
+def most_uneven_input(step: Step, frame: Frame) -> int | None:
+    """The one whose segments differ most in their error, beyond what their number explains. None without inputs."""
+    total = step.pointwise.total
+    known = ~np.isnan(total)
+
+    def unevenness(place: int) -> float:
+        parts = [total[members & known] for _, members in _segments_of(frame, place) if (members & known).any()]
+        between = sum(len(part) * (part.mean() - total[known].mean()) ** 2 for part in parts)
+        return float(between - len(parts) * total[known].var())
+
+    return max(range(min(len(frame.names), MOST_SEARCHED)), key=unevenness, default=None) if known.any() else None
+
+
+def worst_rows(step: Step, frame: Frame, count: int = WORST) -> Columns:
+    """`row` is as a spreadsheet numbers it or, for Python's X, the position from 0."""
+    by_row, detail = step.pointwise, step.on_held_out_rows
+    known = np.flatnonzero(~np.isnan(by_row.total))
+    worst = known[np.argsort(-by_row.total[known], kind="stable")[:count]]
+    if detail.share_right is not None:
+        answers = {
+            "observed": np.array(frame.classes)[frame.target[worst].astype(int)],
+            "share_right": detail.share_right[worst],
+        }
+    else:
+        answers = {"observed": frame.target[worst], "predicted": np.asarray(detail.mean_prediction)[worst]}
+    terms = {"bias2_plus_noise": by_row.bias2[worst], "variance": by_row.variance[worst], "total": by_row.total[worst]}
+    return {"row": frame.lines[worst], **answers, **terms}
+
+
+def _segments_of(frame: Frame, place: int) -> list[tuple[str, Array]]:
+    """Each one's name, and which rows it has."""
+    values = frame.inputs[:, place]
+    missing = np.isnan(values)
+    distinct, counts = np.unique(values[~missing], return_counts=True)
+    if frame.categories[place]:
+        common = distinct[np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])]
+        found = [(_category(frame, place, int(value)), values == value) for value in common]
+        found.append(("(others)", ~missing & ~np.isin(values, common)))
+    elif len(distinct) <= BANDS + 1:
+        found = [(f"{value:g}", values == value) for value in distinct]
+    else:
+        edges = np.unique(np.quantile(values[~missing], np.arange(1, BANDS) / BANDS, method="lower"))
+        bands = [~missing & (np.searchsorted(edges, values) == band) for band in range(len(edges) + 1)]
+        found = [(_span(values[band]), band) for band in bands if band.any()]
+    return [*found, ("(missing)", missing)]
+
+
+def _category(frame: Frame, place: int, number: int) -> str:
+    return frame.labels[place][number] if frame.labels else f"category {number + 1}"
+
+
+def _span(values: Array) -> str:
+    return " to ".join(dict.fromkeys(f"{end:.6g}" for end in (values.min(), values.max())))
+
+
+def _columns(names: Sequence[str], rows: Sequence[tuple[object, ...]]) -> Columns:
+    return {name: np.array([row[place] for row in rows]) for place, name in enumerate(names)}
