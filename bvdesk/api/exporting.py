@@ -67,12 +67,9 @@ def page_of(
     """One figure. `series` counts from 1. It and the sweep's value default to those of `view`, or of the study's opening."""
     if series is not None and not 1 <= series <= len(result.steps):
         raise SettingError("series", f"must be from 1 to {len(result.steps)}, not {series}.")
-    asked = View().opening(result, series, value)
-    if view is None:
-        view = asked
-    elif series is not None or value is not None:
-        view = replace(view, series=asked.series, step=asked.step)
-    sweep = result.study.series[view.series].sweep
+    if view is None or series is not None or value is not None:
+        view = _moved(result, view or View().opening(result), series, value)
+    sweep = Focus(result, view).series.sweep
     if value is not None and not (sweep and value in sweep.values):
         raise SettingError(
             "value", f"must be one of the sweep's values, {list(sweep.values) if sweep else 'and there is none'}."
@@ -81,6 +78,16 @@ def page_of(
     if plot not in available:
         raise SettingError("plot", unknown("plot", plot, available))
     return available[plot]
+
+
+def _moved(result: Result, view: View, series: int | None, value: float | None) -> View:
+    """To another series or value. A second axis stays where it was."""
+    if series is None and value is None:
+        return view
+    before = Focus(result, view)
+    opening = result.study.opening.changed("against", before.against)
+    asked = view.at_opening_of(replace(result.study, opening=opening), series or before.number + 1, value)
+    return replace(view, series=asked.series, step=asked.step)
 
 
 def figure_of(page: Page, size: Size) -> "Figure":

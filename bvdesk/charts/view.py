@@ -41,7 +41,7 @@ class View:
         """As `opening`, for a study that may have no result yet."""
         opening = study.opening
         number = min(series or opening.series, len(study.series)) - 1
-        step = _nearest_step(study.series[number], opening.value if value is None else value)
+        step = _nearest_step(study.series[number], opening.value if value is None else value, opening.against)
         placed = replace(self, series=number, step=step, replicate=0, point=None, zoom=WHOLE)
         return replace(placed, terms=opening.terms, log_errors=opening.log)
 
@@ -54,10 +54,16 @@ class View:
         return replace(self, pinned=tuple(new if result is old else result for result in self.pinned))
 
 
-def _nearest_step(series: Series, value: float | None) -> int | None:
-    if series.sweep is None or value is None:
+def _nearest_step(series: Series, value: float | None, against: float | None) -> int | None:
+    sweep = series.sweep
+    if sweep is None or value is None:
         return None
-    return int(np.abs(np.subtract(series.sweep.values, value)).argmin())
+    row = _nearest(sweep.against.values, against) if sweep.against and against is not None else 0
+    return row * len(sweep.values) + _nearest(sweep.values, value)
+
+
+def _nearest(values: tuple[float, ...], value: float) -> int:
+    return int(np.abs(np.subtract(values, value)).argmin())
 
 
 class Focus:
@@ -83,6 +89,11 @@ class Focus:
         sweep = self.series.sweep
         return sweep.values[self.series.cases[self.index].indices[0]] if sweep else None
 
+    @property
+    def against(self) -> float | None:
+        """On the sweep's second axis; None without one."""
+        return next(iter(self.series.values_at(self.index)[1:]), None)
+
     def subject(self, title: str = "") -> str:
         """What a chart with this title must add to say whose fits it shows."""
         several = len(self.result.steps) > 1 or self.view.pinned
@@ -90,7 +101,13 @@ class Focus:
         return ", ".join(filter(None, [model, "" if self.setting in title else self.setting]))
 
     def study_opening_here(self) -> Study:
-        opening = Opening(series=self.number + 1, value=self.value, terms=self.view.terms, log=self.view.log_errors)
+        opening = Opening(
+            series=self.number + 1,
+            value=self.value,
+            against=self.against,
+            terms=self.view.terms,
+            log=self.view.log_errors,
+        )
         return replace(self.result.study, opening=opening)
 
     def point(self, otherwise: int) -> int:

@@ -223,7 +223,12 @@ def rename_series(scene: Scene, label: str) -> Scene:
 
 
 def choose_sweep(scene: Scene, parameter: str | None) -> Scene:
-    sweep = proposed_sweep(scene.series, parameter) if parameter else None
+    """Choosing the second axis swaps the two."""
+    sweep = scene.series.sweep
+    if sweep and sweep.against and parameter == sweep.against.parameter:
+        sweep = replace(sweep.against, against=replace(sweep, against=None, follow=None))
+    else:
+        sweep = proposed_sweep(scene.series, parameter) if parameter else None
     return _with_series(scene, replace(scene.series, sweep=sweep))
 
 
@@ -233,9 +238,27 @@ def set_sweep(scene: Scene, name: str, value: object) -> Scene:
     assert sweep
     settings = sweep.mapping() | {name: value}
     if name == "values":
-        del settings["log"]  # chosen afresh to suit them
+        if Sweep.parse(_with_other_values(settings)).values == sweep.values and sweep.names:
+            return scene
+        settings = _with_other_values(settings)
     changed = replace(Sweep.parse(settings), proposed=sweep.proposed and name != "values")
+    if sweep.against and changed.values != sweep.values:  # the step's number would now mean another pair
+        scene = change_view(scene, step=None)
     return _with_series(scene, replace(scene.series, sweep=changed))
+
+
+def set_second_axis(scene: Scene, values: str) -> Scene:
+    """No values take it away."""
+    sweep = scene.series.sweep
+    assert sweep and sweep.against
+    against = _with_other_values(sweep.against.mapping() | {"values": values}) if values.strip() else None
+    edited = set_sweep(scene, "against", against)
+    return edited if edited.series == scene.series else change_view(edited, step=None)
+
+
+def _with_other_values(sweep: dict[str, Any]) -> dict[str, Any]:
+    """The names were those of the old ones, and the kind of axis is chosen afresh."""
+    return {key: value for key, value in sweep.items() if key not in ("log", "names")}
 
 
 def choose_follower(scene: Scene, parameter: str) -> Scene:

@@ -54,6 +54,7 @@ def as_arrays(result: Result) -> bytes:
         arrays[prefix + "label"] = label
         for axis, start in zip(series.axes, (prefix, prefix + "against_"), strict=False):
             arrays |= {start + "parameter": axis.sweep.parameter, start + "values": axis.sweep.values}
+            arrays |= {start + "names": axis.sweep.names} if axis.sweep.names else {}
         maps = list(map(_maps, steps))
         for name in maps[0]:
             if len({each[name].shape for each in maps}) == 1:

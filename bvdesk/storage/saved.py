@@ -1,5 +1,6 @@
 """Saving and opening .bvd files. `archive` is their outside, `document_format` their inside."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,13 +36,18 @@ def save_result(result: Result, path: Path, view: View | None = None) -> None:
 def load_result(path: Path) -> tuple[Result, View]:
     """The current scene's result and view. Raises InputError, also if it has no result yet.
 
-    A file of several scenes becomes one of the result's inputs, since saving the result over it would lose the others.
+    A file that holds more (other scenes, text, or a study that was edited since) becomes one of the result's inputs, since
+    saving the result over it would lose that.
     """
     with read_archive(path) as (index, get):
         scene, several = DocumentReader(index, get, path).current_scene(), len(index["scenes"]) > 1
     if scene.result is None:
         raise InputError(f"{path.name} holds a study, but no result yet. Open it in the window, run it, and save it.")
-    if not several:
+    if scene.stale:
+        warnings.warn(
+            f"The study in {path.name} was edited after its run. This result is of the earlier settings.", stacklevel=3
+        )
+    if not (several or scene.stale or scene.text):
         return scene.result, scene.view
     study = scene.result.study
     sources = replace(study.sources, data_files=(*study.sources.data_files, path.absolute()))

@@ -57,6 +57,7 @@ class Opening(Settings):
 
     series: int = Field(1, ge=1, le=MOST_SERIES)
     value: float | None = None  # of the sweep; the best one, if left out
+    against: float | None = None  # likewise, on its second axis; the first one, if left out
     terms: tuple[str, ...] = ()  # the curves; the usual ones, if left out
     log: bool = False  # errors on a log axis
 

@@ -81,8 +81,12 @@ class Series:
         start = index - index % length
         return range(start, start + length)
 
-    def value_texts(self, index: int) -> tuple[str, ...]:
+    def values_at(self, index: int) -> tuple[float, ...]:
         """A case's value on each axis."""
+        return tuple(axis.sweep.values[at] for axis, at in zip(self.axes, self.cases[index].indices, strict=True))
+
+    def value_texts(self, index: int) -> tuple[str, ...]:
+        """The same as they are shown."""
         return tuple(axis.sweep.text(at) for axis, at in zip(self.axes, self.cases[index].indices, strict=True))
 
     def setting(self, index: int, from_axis: int = 0) -> str:

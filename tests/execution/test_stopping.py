@@ -9,7 +9,7 @@ from bvdesk.core.cancel import Cancelled, awaited, cancellable, checkpoint, hand
 from bvdesk.execution.runner import Run
 from bvdesk.study.presets import find_study
 from tests.execution.watching import PATIENCE, has_ended, running_workers
-from tests.gui.conftest import window  # noqa: F401  (a fixture)
+from tests.gui.conftest import new_window, window  # noqa: F401  (fixtures)
 from tests.making import flats, study
 
 

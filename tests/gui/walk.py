@@ -168,7 +168,7 @@ class Walk:
         saved, note = [], window.workspace.saved
         with patch.object(window.workspace, "saved", lambda *given: (saved.append(given[0]), note(*given))):
             if not window.documents.save_to(path):
-                assert not window.messages.text.startswith("Cannot write")
+                assert not window.messages.text.startswith(f"Cannot write {path}"), window.messages.text
                 return "declined"
         assert saved[0].without_results() == window.workspace.document.without_results()
         assert contents(load_document(path)) == contents(saved[0])

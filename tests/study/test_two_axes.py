@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 import bvdesk
+from bvdesk.api.exporting import page_of
 from bvdesk.charts.builders.tracks import tracks_of
 from bvdesk.charts.view import Focus, View
+from bvdesk.document import Document, Scene, edits
+from bvdesk.storage.saved import save_document
 from bvdesk.study.presets import find_study
 from tests.making import flats, study, table_study
 
@@ -97,3 +100,35 @@ def test_a_name_that_both_have_is_the_learners_unless_it_says_dataset():
     assert result.table["total"] == pytest.approx([((inputs[:, 0] - size) ** 2).mean() for size in (10, 20)])
     assert result.table["training_size"].tolist() == [40, 40]
     assert "dataset.size" in result.study.series[0].sweepable
+
+
+def test_a_value_or_a_series_can_be_chosen_without_leaving_the_second_axis():
+    result = bvdesk.run(swept(K_AGAINST_SIZE) | {"view": {"value": 1, "against": 30}})
+    for chosen, k in (({}, 1), ({"value": 9}, 9), ({"series": 1}, 1)):
+        (chart,) = page_of(result, "mean", **chosen).sheets[0].charts.values()
+        assert chart.title.endswith(f"k = {k}, size = 30")
+
+
+def test_series_are_compared_at_one_value_of_the_second_axis():
+    tree = {"learner": {"kind": "tree"}, "sweep": K_AGAINST_SIZE | {"parameter": "max_depth"}}
+    result = bvdesk.run(swept(K_AGAINST_SIZE) | {"series": [{}, tree]})
+    for step, size in ((0, 20), (3, 30)):
+        assert [track.label[-2:] for track in tracks_of(Focus(result, View(step=step)))] == [str(size)] * 2
+
+
+def test_the_axes_can_be_edited_and_swapped():
+    scene = Scene.of(find_study(swept(K_AGAINST_SIZE | {"names": ["few", "some", "many"]})))
+    swapped = edits.choose_sweep(scene, "size").series.sweep
+    assert (swapped.values, swapped.against.values) == ((20, 30), (1, 3, 9))
+    assert edits.set_sweep(scene, "values", "2, 4").series.sweep.names == ()
+    assert edits.set_second_axis(scene, "10, 40").series.sweep.against.values == (10, 40)
+    assert edits.set_second_axis(scene, "").series.sweep.against is None
+
+
+def test_a_file_whose_study_was_edited_exports_and_is_not_replaced_by_its_result(result, tmp_path):
+    save_document(Document((edits.add_series(Scene.of(result.study, result)),)), path := tmp_path / "edited.bvd")
+    with pytest.warns(UserWarning, match="edited after its run"):
+        loaded = bvdesk.load(path)
+    assert loaded.plot().axes
+    with pytest.raises(bvdesk.InputError, match="replace the input"):
+        loaded.save(path)

@@ -69,18 +69,33 @@ class Track:
 
 
 def tracks_of(focus: Focus) -> list[Track]:
-    """The result's own come first, in the order of its series. All but the one in view pass through their best step."""
+    """The result's own come first, in the order of its series."""
     result = focus.result
     tracks = [
-        Track(result, number, focus.index if number == focus.number else result.best(number), label, pinned=False)
+        Track(
+            result,
+            number,
+            focus.index if number == focus.number else _through(result, number, focus),
+            label,
+            pinned=False,
+        )
         for number, label in enumerate(result.study.labels)
     ]
     for pinned in filter(lambda pinned: _is_comparable(pinned, focus), focus.view.pinned):
         for number, label in enumerate(pinned.study.labels):
             if len(pinned.steps) == 1:
                 label = _difference(pinned.study.series[0], focus.series) or label
-            tracks.append(Track(pinned, number, pinned.best(number), f"pinned: {label}", pinned=True))
+            tracks.append(Track(pinned, number, _through(pinned, number, focus), f"pinned: {label}", pinned=True))
     return tracks
+
+
+def _through(result: Result, number: int, focus: Focus) -> int:
+    """A step of another series: at the second axis's value in view if it has that, and otherwise its best."""
+    series, in_view = result.study.series[number], focus.series.axes[1:]
+    if in_view and [axis.setting for axis in series.axes[1:]] == [in_view[0].setting]:
+        alike = (index for index in range(len(series.cases)) if series.values_at(index)[1] == focus.against)
+        return next(alike, result.best(number))
+    return result.best(number)
 
 
 def _is_comparable(pinned: Result, focus: Focus) -> bool:

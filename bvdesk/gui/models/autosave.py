@@ -40,6 +40,7 @@ class Autosave(QObject):
             timer.timeout.connect(self._write)
         self._workspace.changed.connect(self._follow_document)
         self._workspace.replacing.connect(self._keep_replaced)
+        self._workspace.leaving_result.connect(self._keep_long_run)
         session.changed.connect(self._write_soon)
 
     @property
@@ -141,6 +142,11 @@ class Autosave(QObject):
         if not self._complained:
             self._complained = True
             self.failed.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
+
+    def _keep_long_run(self) -> None:
+        """Redo brings it back only until the next edit."""
+        if self._session.long_run_unsaved:
+            self._keep_replaced()
 
     def _keep_replaced(self) -> None:
         """Undo brings it back only until the window closes."""

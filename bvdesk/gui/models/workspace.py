@@ -27,6 +27,7 @@ class Workspace(QObject):
     study_edited = Signal()  # after `changed`, if an edit gave the scene in view another study
     study_restored = Signal()  # likewise, if Undo or Redo did, or if another scene came into view
     replacing = Signal()  # before a loaded study takes the place of modified work
+    leaving_result = Signal()  # before Undo or Redo takes the result out of view
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
@@ -136,6 +137,8 @@ class Workspace(QObject):
             replace(scene, result=self._result_for(number, scene.study, had() if had else None))
             for number, (scene, had) in enumerate(zip(snapshot.document.scenes, snapshot.results, strict=True))
         )
+        if scenes[snapshot.document.current].result is not before.scene.result:
+            self.leaving_result.emit()
         self._take(snapshot.origin)
         self._show(replace(snapshot.document, scenes=scenes))
         if self._document.current != before.current or not same_run(self.scene.study, before.scene.study):

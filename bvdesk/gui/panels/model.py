@@ -11,7 +11,7 @@ from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Form, Rows
 from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.panels.editing import EditingPanel, swept_settings
-from bvdesk.gui.widgets import Dropdown, described, made, row
+from bvdesk.gui.widgets import Dropdown, described, made, plain_label, row
 from bvdesk.learners import learners_for
 from bvdesk.study.options import MOST_SERIES
 from bvdesk.study.series import Series
@@ -56,6 +56,12 @@ class ModelPanel(EditingPanel):
         self._sweep_rows.add("Sweep", self.parameter)
         self._sweep_rows.add("Values", self.values)
         self._sweep_rows.add("Log axis", self.log)
+        self.against = described(
+            TextBox(), "Values of the second axis", "Each is tried with each of the sweep's values."
+        )
+        self.against.entered.connect(self.editing("change the second axis", edits.set_second_axis))
+        self._against_title = plain_label(wrap=True)
+        self._sweep_rows.addRow(self._against_title, self.against)
         self.follower, self.follow_form = (
             Dropdown("Follows N", "A setting of the learner that changes with the training size."),
             Form(),
@@ -134,6 +140,12 @@ class ModelPanel(EditingPanel):
         for widget in (self.values, self.log):
             self._sweep_rows.setRowVisible(widget, sweep is not None)
         self._sweep_rows.setRowVisible(self.follower, sweep is not None and sweep.parameter == "size")
+        against = sweep.against if sweep else None
+        self._sweep_rows.setRowVisible(self.against, against is not None)
+        if against:
+            self._against_title.setText(f"Against {against.parameter}")
+            self.against.show_value(write_values(against.values))
+            titles.pop(against.parameter, None)  # for the follower
         self.follow_form.setVisible(sweep is not None and sweep.follow is not None)
         if sweep:
             self.values.show_value(write_values(sweep.values))

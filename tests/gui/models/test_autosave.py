@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMessageBox
 
 import bvdesk
 from bvdesk.core.assets import data_folder
-from bvdesk.document import Document, Scene
+from bvdesk.document import Document, Scene, edits
 from bvdesk.gui.app import start
 from bvdesk.storage import autosaves
-from bvdesk.storage.autosaves import AutosaveFolder, WindowState
+from bvdesk.storage.autosaves import AutosaveFolder, WindowState, read_autosave
 from bvdesk.study.presets import preset
 from tests.document.comparing import contents
 from tests.making import flats, study, table_study
@@ -212,3 +212,14 @@ def test_a_burst_of_edits_is_written_once_and_off_the_windows_thread(window, set
         window.explore.slider.setValue(step)
     qtbot.waitUntil(lambda: not window.autosave.pending, timeout=60_000)
     assert [writer is threading.main_thread() for writer in writers] == [False]
+
+
+def test_a_long_run_that_undo_puts_aside_can_be_recovered(window, settle):
+    settle(study())
+    window.workspace.edit("change Seed", edits.set_option, "seed", 7)
+    settle()
+    window.session.seconds = 600
+    window.workspace.history.undo()
+    settle()
+    (kept,) = window.autosave.folder.unsaved_work()
+    assert read_autosave(kept.path)[0].scene.result.study.options.seed == 7
