@@ -7,17 +7,22 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bvdesk.api import exporting
+from bvdesk.api import exporting, figures
 from bvdesk.api.diagnosing import named_models, own_study, target_type
-from bvdesk.api.notebook import as_html
+from bvdesk.api.report import as_notebook_output
 from bvdesk.charts.view import Focus, View
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.settings import unknown
 from bvdesk.data.tables.arrays import GivenSplit, frame_of
+from bvdesk.data.tables.frame import Frame
 from bvdesk.decomposition.losses import Terms
 from bvdesk.decomposition.predictions import decompose
 from bvdesk.execution.runner import Run
+from bvdesk.results import breakdowns
 from bvdesk.results import result as core
+from bvdesk.results.step import Step
+from bvdesk.storage.plain_text import result_text
 from bvdesk.storage.saved import load_result, save_result
-from bvdesk.storage.tables import as_text
 from bvdesk.study.presets import StudySource, find_study, preset, preset_files
 
 if TYPE_CHECKING:
@@ -37,6 +42,8 @@ class Result(core.Result):
         Records of what a reader of the numbers should know; `notes` has them as sentences.
     diagnosis : Diagnosis or None
         For a table, the finding on the model with the lowest error; `verdict` has it as sentences.
+    leaderboard : dict of str to ndarray
+        For a table, each model at its best, with its paired difference from the first.
     study : Study
         What was run. `bvdesk.run` takes it.
     """
@@ -71,7 +78,7 @@ class Result(core.Result):
         -------
         matplotlib.figure.Figure
         """
-        return exporting.figure_of(exporting.page_of(self, plot, series, value, self._view), exporting.Size(**size))
+        return figures.figure_of(figures.page_of(self, plot, series, value, self._view), figures.Size(**size))
 
     def export(
         self,
@@ -86,20 +93,40 @@ class Result(core.Result):
         Parameters
         ----------
         path : path
-            .png, .svg or .pdf for a figure; .csv, .xlsx, .json or .tex for the table; .npz for the maps.
+            .png, .svg or .pdf for a figure; .csv, .xlsx, .json or .tex for the table; .npz for the maps; .html for a report.
         plot, series, value, **size
             For a figure, as in `plot`. `size` may also hold `dpi`.
         """
-        page = partial(exporting.page_of, self, plot, series, value, self._view)
+        page = partial(figures.page_of, self, plot, series, value, self._view)
         pinned = self._view.pinned if self._view else ()
         inputs_of_pins = [file for result in pinned for file in result.study.inputs()]
-        exporting.export(self, Path(path), page, exporting.Size(**size), inputs_of_pins)
+        exporting.export(self, Path(path), page, figures.Size(**size), inputs_of_pins)
+
+    def segments(self, column: str) -> breakdowns.Columns:
+        """The best model's terms within each band or category of one input, at the table's `training_size`.
+
+        The inputs of an array are called "column 1", "column 2" and so on.
+        """
+        step, frame = self._best_on_a_table()
+        if column not in frame.names:
+            raise SettingError("column", unknown("input", column, frame.names))
+        return breakdowns.segments(step, frame, frame.names.index(column))
+
+    def worst_rows(self, count: int = breakdowns.WORST) -> breakdowns.Columns:
+        """The rows that the best model predicts worst. `row` is a file's row number, or a position in X."""
+        return breakdowns.worst_rows(*self._best_on_a_table(), count)
+
+    def _best_on_a_table(self) -> tuple[Step, Frame]:
+        series, index = self.best_series, self.best(self.best_series)
+        if (table := self.table_of(series, index)) is None:
+            raise InputError("Only a diagnosis of a table has rows and inputs.")
+        return self.steps[series][index], table.frame
 
     def __repr__(self) -> str:
-        return as_text(self.table) + "\n".join(filter(None, [self.verdict, *self.notes]))
+        return result_text(self) + "\n".join(self.notes)
 
     def _repr_html_(self) -> str:
-        return as_html(self, self._view)
+        return as_notebook_output(self, self._view)
 
 
 def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:

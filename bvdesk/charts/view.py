@@ -31,6 +31,8 @@ class View:
     training_points: bool = True
     unit_lines: bool = True
     zoom: Zoom = WHOLE
+    table: str = "results"  # which of a diagnosis' tables the Table tab shows
+    segmented: int | None = None  # the input whose segments are shown; None for the most uneven
     pinned: tuple[Result, ...] = ()  # earlier results, whose curves stay
 
     def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":

@@ -95,7 +95,13 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
     help="tree (the default), knn, ridge, logistic, forest, boosting, svm, a plug-in's ... Repeat it to compare.",
 )
 @click.option("--sweep", metavar="NAME=V1,V2,...", help="In place of the learner's usual sweep.")
-@click.option("--group", metavar="COLUMN", help="Rows with the same value here stay together.")
+@click.option("--group", metavar="COLUMN", help='Rows with the same value here stay together. "" for none.')
+@click.option("--time", metavar="COLUMN", help='Train on the past, and test on what follows. "" for no such order.')
+@click.option(
+    "--scoring", multiple=True, metavar="NAME", help="A scorer of scikit-learn's, such as r2. Repeat it for more."
+)
+@click.option("--no-advice", is_flag=True, help="The split alone: no references, forecast or remedies.")
+@click.option("--remedy-seconds", type=float, help="How long remedies may be fitted, over all workers; 60 by default.")
 @click.option("--type", "types", multiple=True, metavar="COLUMN=TYPE", help="number, category, text or ignore.")
 @click.option("--resampling", metavar="disjoint|bootstrap")
 @click.option("--size", type=int, help="Rows in each training set.")
@@ -119,15 +125,19 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
 def diagnose(
     table: Path, form: str, workers: int | None, out: Path | None, scheduler: str | None, **given: Any
 ) -> None:
-    """Say whether a model suffers from bias or variance on TABLE: delimited text, a workbook, ARFF or Parquet."""
+    """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF or Parquet."""
     from bvdesk.api.diagnosing import table_study
     from bvdesk.data.tables.dataset import Table
     from bvdesk.data.tables.refusals import TableError
 
     given = {name: value for name, value in given.items() if value is not None}
-    options: dict[str, Any] = {name: given.pop(name) for name in ("replicates", "loss", "seed") if name in given}
+    options: dict[str, Any] = {
+        name: given.pop(name) for name in ("replicates", "loss", "seed", "remedy_seconds") if name in given
+    }
     kinds, (name, _, values) = given.pop("learner"), given.pop("sweep", "").partition("=")
     given["types"] = {column: kind for column, _, kind in (pair.rpartition("=") for pair in given["types"])}
+    given["advice"] = not given.pop("no_advice")
+    given["scoring"] = tuple(name.strip() for names in given["scoring"] for name in names.split(","))
     given["missing"] = given["missing"] or None
     try:
         dataset = Table.parse({"file": table.absolute(), **given}).loaded()
@@ -147,7 +157,7 @@ def diagnose(
 @click.option("--height", type=float, help="In inches.")
 @click.option("--dpi", type=float, default=300)
 def export(saved: Path, out: Path, plot: str, **choices: Any) -> None:
-    """Write a saved result to OUT, by its suffix: .png .svg .pdf .csv .xlsx .json .tex .npz."""
+    """Write a saved result to OUT, by its suffix: .png .svg .pdf .csv .xlsx .json .tex .npz .html."""
     from bvdesk import api
 
     with warnings_as_notes():

@@ -58,6 +58,7 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
     from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
     from bvdesk.storage import tables
+    from bvdesk.storage.plain_text import result_text, wrapped
     from bvdesk.storage.saved import save_result
 
     report_plugin_problems()
@@ -70,11 +71,9 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
             result = Run(study, report).execute(workers, executor=executor)
     except KeyboardInterrupt:
         os._exit(130)  # an ordinary exit would wait for the fits that are under way
-    writers = {"text": tables.as_text, "csv": tables.as_csv}
-    click.echo(tables.as_json(result) if form == "json" else writers[form](result.table), nl=False)
-    if result.verdict and form != "json":
-        click.echo("\n" + result.verdict, err=form == "csv")
-    for note in result.notes:
-        click.echo(note, err=True)
+    writers = {"text": result_text, "csv": lambda result: tables.as_csv(result.table), "json": tables.as_json}
+    click.echo(writers[form](result), nl=False)
+    for note in filter(None, [result.verdict if form == "csv" else "", *result.notes]):
+        click.echo(wrapped(note) if result.verdict else note, err=True)
     if out:
         save_result(result, out)

@@ -14,7 +14,8 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_sweep_following
 from bvdesk.learners import LEARNERS
-from bvdesk.study.options import Opening, Options, losses_for
+from bvdesk.results.trials import Remedy
+from bvdesk.study.options import Opening, Options, losses_for, usual_loss
 from bvdesk.study.presets import without_preset_prose
 from bvdesk.study.series import Series
 from bvdesk.study.study import Study, build_dataset
@@ -206,6 +207,18 @@ def add_series(scene: Scene) -> Scene:
     return _as_users_own(change_view(added, series=len(scene.study.series)))
 
 
+def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
+    """As a new series, on the data of the model that it was tried on."""
+    assert scene.result and scene.result.trials and remedy.learner
+    trials = scene.result.trials
+    dataset = scene.result.study.series[trials.series].dataset
+    tried = Series(f"Remedy: {remedy.name}"[:100], dataset, remedy.learner, sweep=None)
+    if tried in scene.study.series:
+        return choose_series(scene, scene.study.series.index(tried))
+    added = _with_all_series(scene, [*scene.study.series, tried])
+    return _as_users_own(change_view(added, series=len(scene.study.series), step=None))
+
+
 def remove_series(scene: Scene) -> Scene:
     """The last one stays."""
     others = [series for number, series in enumerate(scene.study.series) if number != scene.series_number]
@@ -296,7 +309,15 @@ def _with_all_series(scene: Scene, all_series: Iterable[Series]) -> Scene:
     study = scene.study
     data_files = tuple(dict.fromkeys([*study.sources.data_files, *study.data_files]))
     sources = replace(study.sources, data_files=data_files)
-    return replace(scene, study=replace(study, series=tuple(all_series), sources=sources))
+    edited = replace(study, series=tuple(all_series), sources=sources)
+    if study.options.loss == _usual_loss(study) and edited.datasets[0].kind == study.datasets[0].kind:
+        edited = replace(edited, options=study.options.model_copy(update={"loss": _usual_loss(edited)}))
+    return replace(scene, study=edited)
+
+
+def _usual_loss(study: Study) -> str:
+    """It follows the learners, unless the user chose another: one without probabilities cannot have a Brier score."""
+    return usual_loss(study.datasets[0], (series.learner for series in study.series))
 
 
 def _with_options(scene: Scene, options: Options) -> Scene:

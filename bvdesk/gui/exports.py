@@ -9,7 +9,8 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QPoint, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, encoded, origin_of, pages_in_view, write_data, write_page
+from bvdesk.api.exporting import FIGURES, MAPS, REPORTS, TABLES, write_data, write_page, write_report
+from bvdesk.api.figures import Size, encoded, origin_of, pages_in_view
 from bvdesk.charts.pages import Page
 from bvdesk.gui.dialogs.export import ExportDialog, font_note
 from bvdesk.gui.documents import Documents
@@ -37,6 +38,7 @@ class Exports(QObject):
         add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+Shift+E")
         add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"))
         add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, MAPS, "maps"))
+        add_action(self.menu, "&Report…", self.ask_for_report)
         self.menu.addSeparator()
         self.copy_actions = [
             add_action(self.menu, "&Copy the figure", self.copy_figure, "Ctrl+Shift+C"),
@@ -86,6 +88,13 @@ class Exports(QObject):
             self.noted.emit(NOTHING)
         elif path := documents.ask_where("Export", f"{documents.stem}-{name}", formats):
             documents.write(path, partial(write_data, result, path, documents.inputs()))
+
+    def ask_for_report(self) -> None:
+        documents, scene = self._documents, self._workspace.scene
+        if scene.result is None:
+            self.noted.emit(NOTHING)
+        elif path := documents.ask_where("Export", f"{documents.stem}-report", REPORTS):
+            documents.write(path, partial(write_report, scene.result, path, scene.view, documents.inputs()))
 
     def save_figure(self, page: Page, size: Size, path: Path) -> None:
         documents = self._documents

@@ -12,7 +12,8 @@ import numpy as np
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 
-from bvdesk.api.exporting import FIGURES, MAPS, TABLES, Size, write_data
+from bvdesk.api.exporting import FIGURES, MAPS, TABLES, write_data, write_report
+from bvdesk.api.figures import Size
 from bvdesk.data import DATASETS
 from bvdesk.data.digits.drawing import Drawing
 from bvdesk.data.digits.paths import inked
@@ -94,6 +95,9 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
         else:
             window.documents.write(path, partial(write_data, first, path))
         yield expect(f"export to {suffix}", partial(_begins, path, SIGNATURES.get(suffix, b"PK")))
+    report = folder / "report.html"
+    window.documents.write(report, partial(write_report, first, report, None))
+    yield expect("export to .html", partial(_begins, report, b"<!DOCTYPE html>"))
     workbook = Table(file=folder / "export.xlsx", target="total").loaded()
     yield expect("the workbook reads back", lambda: np.allclose(workbook.frame.target, first.table["total"]))
     window.documents.save_to(folder / "saved.bvd")

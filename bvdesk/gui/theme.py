@@ -32,6 +32,8 @@ QCheckBox::indicator:disabled {{ border-color: {frame}; background: {window}; }}
 QToolButton[role="link"] {{ color: {blue}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
+QLabel[role="finding"] {{ font-weight: 700; }}
+QLabel[role="warning"] {{ background: {note}; border-radius: 4px; padding: 2px 6px; }}
 QFrame[role="note"] {{ background: {note}; border-radius: 4px; }}
 QFrame[role="error"] {{ background: {error}; border-radius: 4px; }}
 """

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bvdesk.api.exporting import Size, encoded, origin_of
+from bvdesk.api.figures import Size, encoded, origin_of
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.pages import Page, pages
 from bvdesk.charts.view import Focus, View

@@ -19,15 +19,18 @@ MOST_SEARCHED = 100  # inputs
 
 def leaderboard(models: Sequence[tuple[str, Step, Frame]]) -> Columns:
     """Best first. `behind` is a model's error above the best one's; its standard error is paired, row by row."""
-    known = [(name, all_rows, frame) for name, step, frame in models if (all_rows := step.on_held_out_rows.all_rows)]
-    ranked = sorted(known, key=lambda model: np.nan_to_num(model[1].error.value, nan=np.inf))
+    ranked = sorted(models, key=lambda model: np.nan_to_num(model[1].terms.total.value, nan=np.inf))
     rows = []
-    for name, all_rows, frame in ranked:
+    for name, step, frame in ranked:
         _, best, best_frame = ranked[0]
-        paired = frame.standard_error(all_rows.loss_by_row - best.loss_by_row) if frame == best_frame else np.nan
-        error = all_rows.error
-        rows.append((name, error.value, error.se, error.value - best.error.value, paired))
+        paired = frame.standard_error(_loss_by_row(step) - _loss_by_row(best)) if frame == best_frame else np.nan
+        error = step.terms.total
+        rows.append((name, error.value, error.se, error.value - best.terms.total.value, paired))
     return _columns(("model", "error", "error_se", "behind", "behind_se"), rows)
+
+
+def _loss_by_row(step: Step) -> Array:
+    return step.all_rows.loss_by_row if step.all_rows and step.all_rows.is_shown else step.pointwise.total
 
 
 def remedy_table(remedies: Sequence[Remedy]) -> Columns:
@@ -46,8 +49,8 @@ def segments(step: Step, frame: Frame, place: int) -> Columns:
     return _columns(("segment", "rows", "bias2_plus_noise", "variance", "total", "total_se"), rows)
 
 
-def most_uneven_input(step: Step, frame: Frame) -> int | None:
-    """The one whose segments differ most in their error, beyond what their number explains. None without inputs."""
+def uneven_inputs(step: Step, frame: Frame) -> list[int]:
+    """The inputs' places, by how much their segments differ in error, beyond what their number explains."""
     total = step.pointwise.total
     known = ~np.isnan(total)
 
@@ -56,7 +59,7 @@ def most_uneven_input(step: Step, frame: Frame) -> int | None:
         between = sum(len(part) * (part.mean() - total[known].mean()) ** 2 for part in parts)
         return float(between - len(parts) * total[known].var())
 
-    return max(range(min(len(frame.names), MOST_SEARCHED)), key=unevenness, default=None) if known.any() else None
+    return sorted(range(min(len(frame.names), MOST_SEARCHED)), key=unevenness, reverse=True) if known.any() else []
 
 
 def worst_rows(step: Step, frame: Frame, count: int = WORST) -> Columns:

@@ -171,7 +171,7 @@ def _parts(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: 
     floor = max(floor, 0)
     variance = min(variance, error - floor)  # under 0-1 loss, some variance is among answers that are equally good
     doubt = VARIANCE_DOUBT * variance
-    excess = max(error - floor - variance, 0)
+    excess = error * max(round((error - floor - variance) / error, 9), 0) if error else 0
     return _Parts(
         error,
         variance,

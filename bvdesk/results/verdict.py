@@ -69,7 +69,7 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
         return Verdict(finding, warning)
     flattery = f" It is the best of the {best_of} tried, which flatters it a little." if best_of > 1 else ""
     forecast = _forecast(diagnosis) if diagnosis.has_advice else ""
-    advice = _advice(diagnosis.trials) if diagnosis.trials else ""
+    advice = advice_text(diagnosis.trials) if diagnosis.trials else ""
     return Verdict(finding, warning, _split_of_the_error(diagnosis) + flattery, forecast, advice)
 
 
@@ -124,7 +124,7 @@ def _forecast(diagnosis: Diagnosis) -> str:
     return f"Twice the rows should {change}, leaving {figure_text(error)} ({figure_text(low)} to {figure_text(high)})."
 
 
-def _advice(trials: Trials) -> str:
+def advice_text(trials: Trials) -> str:
     winner = next((remedy for remedy in trials.remedies if remedy.advised), None)
     if winner:
         gain = f"{winner.gain:.0%} ± {max(winner.gain_se, 0.01):.0%}"

@@ -47,6 +47,8 @@ class _StoredView(Settings):
     training_points: bool
     unit_lines: bool
     zoom: tuple[float, float, float]
+    table: str = "results"
+    segmented: int | None = Field(None, ge=0, le=2**31)
     pinned: tuple[int, ...]
 
     @field_validator("palette")

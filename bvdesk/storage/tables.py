@@ -5,12 +5,16 @@ import io
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
+from bvdesk.results.diagnosis import Diagnosis
 from bvdesk.results.result import Result
 from bvdesk.samples import Array
 
 Table = Mapping[str, Array]
+
+FORECAST_TIMES = (1, 2, 4, 10)  # as many rows, in JSON
 
 
 def rows_of(table: Table) -> list[list[Any]]:
@@ -64,10 +68,41 @@ def as_json(result: Result) -> str:
         "bvdesk": result.version,
         "study": result.study_as_run.public(),
         **({"verdict": result.verdict} if result.verdict else {}),
+        **({"diagnosis": _diagnosis(result.diagnosis)} if result.diagnosis else {}),
+        **({"leaderboard": _records(result.leaderboard)} if result.verdict and len(result.steps) > 1 else {}),
         "notes": result.notes,
-        "table": [dict(zip(result.table, row, strict=True)) for row in rows_of(result.table)],
+        "table": _records(result.table),
     }
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _records(table: Table) -> list[dict[str, Any]]:
+    return [dict(zip(table, row, strict=True)) for row in rows_of(table)]
+
+
+def _diagnosis(diagnosis: Diagnosis) -> dict[str, Any]:
+    plain = (
+        "model",
+        "finding",
+        "split",
+        "rows",
+        "error",
+        "error_se",
+        "variance",
+        "excess_bias",
+        "floor",
+        "error_rate",
+        "auc",
+    )
+    sizes = [times * diagnosis.rows for times in FORECAST_TIMES] if diagnosis.has_advice else []
+    forecasts = [{"rows": rows, **diagnosis.forecast(rows)._asdict()} for rows in sizes]
+    of_a_remedy = ("name", "error", "gain", "gain_se", "advised")
+    return {name: _plain(getattr(diagnosis, name)) for name in plain} | {
+        "forecast": [{name: _plain(value) for name, value in each.items()} for each in forecasts],
+        "remedies": [{name: _plain(getattr(remedy, name)) for name in of_a_remedy} for remedy in diagnosis.remedies],
+        "untried": diagnosis.untried,
+        "checks": list(map(asdict, diagnosis.checks)),
+    }
 
 
 def _plain(value: Any) -> Any:

@@ -13,7 +13,7 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 import bvdesk
-from bvdesk.api.exporting import Size, encoded, figure_of, page_of
+from bvdesk.api.figures import Size, encoded, figure_of, page_of
 from bvdesk.charts.builders.matching import Morph
 from bvdesk.charts.pages import Page
 from bvdesk.charts.style import LIGHT

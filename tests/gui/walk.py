@@ -18,7 +18,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 
 import bvdesk
-from bvdesk.api.exporting import Size, write_data
+from bvdesk.api.exporting import write_data
+from bvdesk.api.figures import Size
 from bvdesk.charts.zoom import Zoom
 from bvdesk.document.edits import recalled
 from bvdesk.gui.app import application, open_window

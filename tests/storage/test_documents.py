@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bvdesk
-from bvdesk.api.exporting import pages_in_view
+from bvdesk.api.figures import pages_in_view
 from bvdesk.charts.view import View
 from bvdesk.charts.zoom import Zoom
 from bvdesk.document import Document, Scene, edits
@@ -84,7 +84,7 @@ def test_an_export_shows_what_the_saved_window_showed(lecture, tmp_path, plot):
     save_document(lecture, tmp_path / "r.bvd")
     bvdesk.load(tmp_path / "r.bvd").save(tmp_path / "again.bvd")
     shown = pages_in_view(lecture.scene.result, lecture.scene.view)[plot]
-    expected = bvdesk.api.exporting.figure_of(shown, bvdesk.api.exporting.Size())
+    expected = bvdesk.api.figures.figure_of(shown, bvdesk.api.figures.Size())
 
     def drawn(figure):
         axes, texts = figure.axes[0], figure.findobj(lambda artist: hasattr(artist, "get_text"))

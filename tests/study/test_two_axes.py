@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.api.exporting import page_of
+from bvdesk.api.figures import page_of
 from bvdesk.charts.builders.tracks import tracks_of
 from bvdesk.charts.view import Focus, View
 from bvdesk.document import Document, Scene, edits

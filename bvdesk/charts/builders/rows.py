@@ -1,12 +1,13 @@
 """What stands in place of maps for a table: the learning curve, where the error comes from, and the worst rows."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.confusion import confusion
-from bvdesk.charts.builders.terms import NEAR_ZERO, TERMS, drawn, term_name, term_text
+from bvdesk.charts.builders.terms import TERMS, drawn, term_name, term_text
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Layer, Line, Pen, Probe, Sheet, dots
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
@@ -14,11 +15,15 @@ from bvdesk.core.settings import figure_text
 from bvdesk.data import Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
+from bvdesk.decomposition.estimate import Estimate
+from bvdesk.results.all_rows import AllRows
 from bvdesk.samples import Array
 
-INSPECTOR = "Against training size"
+INSPECTOR = "Learning curve"
+FORECAST_REACH = 4  # times the rows
 WORST, MOST_DOTS = 10, 800
-WHOLE = Pen("sky", 0, marker="diamond", size=10)
+WHOLE = Pen("text", 0, marker="diamond", size=10)
+FORECAST = Pen("text", 1.6, DASHED)
 
 
 @dataclass(frozen=True)
@@ -42,28 +47,48 @@ def panels(focus: Focus) -> Sheet:
 
 
 def inspector(focus: Focus) -> Chart:
-    """The learning curve."""
+    """The measured terms, and beyond them the forecast."""
     detail, all_data = focus.step.on_held_out_rows, focus.step.measures.all_data_error
-    curve = detail.learning_curve
-    sizes = np.array([point.size for point in curve])
-    whole = dots(detail.comparison.all_data_size, all_data.value if all_data else np.nan, WHOLE)
+    sizes = [point.size for point in detail.learning_curve]
     by_term = {
-        "bias2": [point.bias2 for point in curve],
-        "variance": [point.variance for point in curve],
-        "total": [point.total for point in curve],
+        "bias2": (sizes, [point.bias2 for point in detail.learning_curve]),
+        "variance": (sizes, [point.variance for point in detail.learning_curve]),
+        "total": (
+            [*sizes, detail.comparison.all_data_size],
+            [*(point.total for point in detail.learning_curve), all_data or Estimate(np.nan)],
+        ),
     }
-    layers: list[Layer] = []
-    legend, heights = [], [np.zeros(1), whole.y]
-    for term, estimates in by_term.items():
+    layers: list[Line | Band] = []
+    legend = []
+    for term, (places, estimates) in by_term.items():
         y, error = np.array([each.value for each in estimates]), np.array([each.se or 0 for each in estimates])
         low, middle, high = (drawn(focus.result, term, values) for values in (y - error, y, y + error))
-        pen = TERMS[term].pen
-        layers += [Band(sizes, low, high, pen.ink), Line(sizes, middle, pen)]
+        pen, x = TERMS[term].pen, np.array(places)
+        layers += [Band(x, low, high, pen.ink), Line(x, middle, pen)]
         legend.append((term_name(focus.result, term), pen))
-        heights += [middle, high]
-    x_axis = Axis.around("training size", np.append(sizes, whole.x), log=True, margin=0.08)
-    y_axis = Axis.around("error", np.concatenate(heights), margin=0.06)
-    return Chart(INSPECTOR, x_axis, y_axis, (*layers, whole), (*legend, ("with all the data", WHOLE)))
+    table = focus.result.table_of(focus.number, focus.index)
+    if detail.all_rows and table and table.advice:
+        layers += _forecast(detail.all_rows, detail.comparison.all_data_size)
+        legend += [("all rows", WHOLE), ("forecast, 80%", FORECAST)]
+    heights = [np.zeros(1), *(layer.high if isinstance(layer, Band) else layer.y for layer in layers)]
+    x_axis = Axis.around("training rows", np.concatenate([layer.x for layer in layers]), log=True, margin=0.05)
+    return Chart(
+        INSPECTOR, x_axis, Axis.around("error", np.concatenate(heights), margin=0.06), tuple(layers), tuple(legend)
+    )
+
+
+def _forecast(all_rows: AllRows, last_measured: float) -> list[Line | Band]:
+    start = last_measured if last_measured > 0 else all_rows.rows
+    sizes = np.geomspace(start, FORECAST_REACH * all_rows.rows, 24)
+    error, low, high = np.transpose([all_rows.forecast(size) for size in sizes])
+    bias2, variance = np.transpose([all_rows.terms_at(size) for size in sizes])
+    return [
+        Band(sizes, low, high, "sky", 0.3),
+        Line(sizes, bias2, Pen("blue", 1.2, DASHED)),
+        Line(sizes, variance, Pen("red", 1.2, DASHED)),
+        Line(sizes, error, FORECAST),
+        dots(all_rows.rows, all_rows.error.value, WHOLE),
+    ]
 
 
 def preview(dataset: Dataset) -> Chart:
@@ -94,16 +119,30 @@ def _bars(places: Array, low: Array, high: Array, ink: str) -> list[Layer]:
     ]
 
 
-def _sources(focus: Focus) -> Chart:
-    result, measures = focus.result, focus.step.measures
-    floor = min(focus.step.on_held_out_rows.comparison.floor, measures.bias2.value)
-    above = measures.bias2.value - max(floor, 0)
-    variance = float(drawn(result, "variance", np.array(measures.variance.value)))
-    bars = [
-        _Source("floor", max(floor, 0), NEAR_ZERO if floor < 0 else figure_text(floor), "frame"),
-        _Source("bias above it", max(above, 0), NEAR_ZERO if above < 0 else figure_text(above), "blue"),
-        _Source(term_name(result, "variance"), variance, term_text(result, focus.step, "variance"), "red"),
+def _source_bars(focus: Focus) -> list[_Source]:
+    """The bias is split at the floor only where one is claimed."""
+    result, terms = focus.result, focus.step.terms
+    diagnosis = result.diagnosis_of(focus.number, focus.index)
+    if diagnosis and diagnosis.all_rows.is_shown and not math.isnan(diagnosis.floor):
+        parts = {"floor": diagnosis.floor, "bias above it": diagnosis.excess_bias, "variance": diagnosis.variance}
+        inks = ("frame", "blue", "red")
+        return [
+            _Source(name, part, figure_text(part), ink) for (name, part), ink in zip(parts.items(), inks, strict=True)
+        ]
+    heights = {"bias2": (terms.bias2.value, "blue"), "variance": (terms.variance.value, "red")}
+    return [
+        _Source(
+            term_name(result, term),
+            float(drawn(result, term, np.array(height))),
+            term_text(result, focus.step, term),
+            ink,
+        )
+        for term, (height, ink) in heights.items()
     ]
+
+
+def _sources(focus: Focus) -> Chart:
+    bars, measures = _source_bars(focus), focus.step.terms
     heights = np.nan_to_num([bar.height for bar in bars])
     top = 1.15 * max(float(np.nan_to_num(measures.total.value)), heights.max()) or 1
     layers: list[Layer] = [
@@ -113,7 +152,7 @@ def _sources(focus: Focus) -> Chart:
     labels = tuple(Label(place, max(heights[place], 0) + 0.045 * top, bar.text) for place, bar in enumerate(bars))
     return Chart(
         "Where the error comes from",
-        Axis("", -0.6, 2.6, names=tuple(enumerate(bar.name for bar in bars))),
+        Axis("", -0.6, len(bars) - 0.4, names=tuple(enumerate(bar.name for bar in bars))),
         Axis("error", 1.15 * min(heights.min(), 0), top),
         (*layers, Labels(labels, top / 10)),
     )

@@ -33,7 +33,7 @@ TERMS = {
     "noise": TermStyle("noise", Pen("muted", 1.2, marker="square", size=4)),
     "risk": TermStyle("risk", Pen("sky", marker="square")),
     "train_error": TermStyle("training error", Pen("green", marker="triangle")),
-    "all_data_error": TermStyle("with all the data", Pen("sky", marker="square")),
+    "all_data_error": TermStyle("measured on four fifths", Pen("sky", marker="square")),
     "error_rate": TermStyle("misclassified", Pen("purple", marker="diamond", size=8)),
 }
 PARTS = {  # of the variance

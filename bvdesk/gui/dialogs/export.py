@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QHBoxLayout, QLabel, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
-from bvdesk.api.exporting import FIGURES, Size, encoded
+from bvdesk.api.exporting import FIGURES
+from bvdesk.api.figures import Size, encoded
 from bvdesk.charts.pages import Page
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import Jobs

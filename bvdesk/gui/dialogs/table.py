@@ -1,5 +1,6 @@
 """The preview of a table: how it was read, and the means to read it otherwise."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from bvdesk.core.errors import SettingError
 from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.reading import forget_grid
 from bvdesk.data.tables.refusals import FIELD_LABELS, TYPE_LABELS
 from bvdesk.gui.dialogs.table_preview import Attempt, attempt
@@ -40,11 +42,16 @@ DECIMALS = {"point": "Point: 1.5", "comma": "Comma: 1,5"}
 TIPS = {
     "target": "The column to predict.",
     "group": "Rows with the same value here, such as one patient's, are never split between sets.",
+    "time": "Models train on earlier rows, and are tested on later ones.",
     "skip_rows": "The numbers of rows that are not data, such as: 12, 40",
     "keep_rows": "The numbers of rows that are data, though they were taken for totals or remarks.",
     "missing": "What marks a missing value, in place of the usual marks, such as: NA; -999. A lone ; leaves only empty cells.",
 }
 _RESHAPING = ("sheet", "separator", "quotes", "encoding", "header_row", "header_rows")  # the columns may become others
+
+
+def _automatic(found: str) -> str:
+    return f"Automatic ({found})" if found else "Automatic"
 
 
 class TableDialog(QDialog):
@@ -57,7 +64,7 @@ class TableDialog(QDialog):
         self._wanted: dict[str, Any] = {}
         self.choices = {
             name: Dropdown(FIELD_LABELS[name], TIPS.get(name, ""))
-            for name in ("target", "group", "sheet", "separator", "quotes", "decimal", "encoding")
+            for name in ("target", "group", "time", "sheet", "separator", "quotes", "decimal", "encoding")
         }
         self.lists = {
             name: described(TextBox(), FIELD_LABELS[name], TIPS[name]) for name in ("missing", "skip_rows", "keep_rows")
@@ -105,7 +112,7 @@ class TableDialog(QDialog):
         form, choices = QWidget(), self.choices
         form.setFixedWidth(46 * self.fontMetrics().averageCharWidth())
         self._rows = Rows(form)
-        roles = choices["target"], choices["group"], self.column, self.type
+        roles = choices["target"], choices["group"], choices["time"], self.column, self.type
         cells = choices["decimal"], self.lists["missing"]
         rows = self.header, self.header_rows, self.lists["skip_rows"], self.lists["keep_rows"]
         file = choices["sheet"], choices["separator"], choices["quotes"], choices["encoding"]
@@ -122,7 +129,9 @@ class TableDialog(QDialog):
     def _change(self, name: str, value: object) -> None:
         wanted = self._wanted | {name: value}
         if name in _RESHAPING:
-            wanted |= {"target": "", "group": "", "types": ()}
+            wanted |= {"target": "", "group": None, "time": None, "types": ()}
+        if name in ("group", "time") and value:  # rows are split in one way
+            wanted["time" if name == "group" else "group"] = None
         if name in ("sheet", "separator", "quotes"):  # and so may the rows
             wanted |= {"header_row": None, "header_rows": None, "skip_rows": (), "keep_rows": ()}
         try:
@@ -174,11 +183,12 @@ class TableDialog(QDialog):
         table, grid = latest.table, latest.reading.grid if latest.reading else None
 
         def automatic(name: str, found: str) -> dict[str, str]:
-            return {"auto": f"Automatic ({found})" if found and getattr(table, name) == "auto" else "Automatic"}
+            return {"auto": _automatic(found if getattr(table, name) == "auto" else "")}
 
-        offers = {
+        offers: dict[str, Mapping[Any, str]] = {
             "target": names,
-            "group": {"": "None"} | names,
+            "group": {None: _automatic(latest.found(Decided.SUBJECTS, "group")), "": "None"} | names,
+            "time": {None: _automatic(latest.found(Decided.TIME_ORDER, "time")), "": "None"} | names,
             "sheet": {name: name for name in grid.sheets} if grid else {"": "Automatic"},
             "separator": automatic("separator", grid.separator if grid else "") | SEPARATORS,
             "quotes": automatic("quotes", "") | QUOTES,

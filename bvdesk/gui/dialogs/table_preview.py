@@ -7,6 +7,7 @@ import numpy as np
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.data.tables.column import Column
 from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.reading import Reading
 from bvdesk.data.tables.refusals import FIELD_LABELS, TableError
 from bvdesk.data.tables.wording import OMISSIONS, sentences
@@ -28,10 +29,15 @@ class Attempt:
             return [f"{len(self.table.frame):,} rows.", *self.table.frame.notes]
         return sentences(self.reading.decisions) if self.reading else []
 
+    def found(self, kind: Decided, setting: str) -> str:
+        """The column that a decision of this kind names, if the setting left the choice to bvdesk."""
+        decisions = self.table.frame.decisions if self.table.contents and getattr(self.table, setting) is None else ()
+        return next((decision.column for decision in decisions if decision.kind is kind), "")
+
     def shown_columns(self) -> list[int]:
         """Of a very wide table, the first ones and those that have a role."""
         names = self.reading.layout.names if self.reading else []
-        with_a_role = (self.table.target, self.table.group)
+        with_a_role = (self.table.target, self.table.group, self.table.time)
         return [index for index, name in enumerate(names) if index < SHOWN_COLUMNS or name in with_a_role]
 
     def cells(self) -> dict[str, Array]:
@@ -49,8 +55,10 @@ class Attempt:
         table = self.table
         if column.name == table.target:
             return "TARGET" + (f": {'classes' if table.frame.classes else 'number'}" if table.contents else "")
-        if column.name == table.group:
+        if column.name == (table.group or self.found(Decided.SUBJECTS, "group")):
             return "GROUP"
+        if column.name == (table.time or self.found(Decided.TIME_ORDER, "time")):
+            return "TIME"
         if column.omission and not (table.contents and column.name in table.frame.names):
             return f"left out: {OMISSIONS[column.omission]}"
         return "category" if column.labels else "number"

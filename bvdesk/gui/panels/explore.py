@@ -22,6 +22,7 @@ from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.editors import UndoKeys
 from bvdesk.gui.models.session import Session
+from bvdesk.gui.panels.advice import AdvicePanel
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_label, row
 from bvdesk.study.sweep import Sweep
@@ -46,6 +47,7 @@ class ExplorePanel(QWidget):
         self._stages: Iterator[bool] = iter(())
         self._stage_clock = QTimer(self, singleShot=True, interval=2)
         self._stage_clock.timeout.connect(self._next_stage)
+        self.advice = AdvicePanel(session)
         self.prose, self.caption = plain_label(wrap=True), plain_label(wrap=True)
         for label in (self.prose, self.caption):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -114,7 +116,7 @@ class ExplorePanel(QWidget):
         self.splitter.addWidget(self.upper)
         self.splitter.addWidget(lower)
         self.splitter.setSizes([215, 385])
-        _column(self, 6, self.prose, self.caption, self.splitter)
+        _column(self, 6, self.prose, self.advice, self.caption, self.splitter)
         self._controls = controls
         self._workspace.changed.connect(self._follow)
         session.changed.connect(self._follow)
@@ -155,6 +157,7 @@ class ExplorePanel(QWidget):
 
     def _show_nothing(self) -> None:
         self.focus, self._stages = None, iter(())
+        self.advice.show_focus(None)
         self.caption.setText(FIRST_RUN if self._session.running else "")
         for view in (self.curves, self.choices, self.inspector):
             view.show_chart(None)
@@ -176,9 +179,10 @@ class ExplorePanel(QWidget):
             self._stage_clock.start()
 
     def _showing(self, focus: Focus) -> Iterator[bool]:
-        self.caption.setText(caption(focus))
+        verdict = self.advice.show_focus(focus)
+        self.caption.setText(verdict.split if verdict else caption(focus))
         # A verdict changes with the slider, which must not move meanwhile.
-        lines = 3 if focus.result.study.bias_includes_noise else 1
+        lines = 2 if verdict else 1
         self.caption.setMinimumHeight(lines * self.caption.fontMetrics().lineSpacing())
         self._show_controls(focus)
         self.curves.show_chart(curves(focus))

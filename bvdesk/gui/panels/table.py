@@ -1,5 +1,6 @@
 """The Table tab."""
 
+from dataclasses import replace
 from typing import Any
 from weakref import ref
 
@@ -7,13 +8,24 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QPushButton, QTableView, QVBoxLayout, QWidget
 
+from bvdesk.charts.view import Focus, View
+from bvdesk.document import edits
 from bvdesk.gui.models.workspace import Workspace
-from bvdesk.gui.widgets import described, plain_label, row
+from bvdesk.gui.widgets import Dropdown, described, plain_label, row
+from bvdesk.results.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
 from bvdesk.results.result import Result
 from bvdesk.storage.tables import Table, delimited, rows_of, shown_rows
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+TITLES = {
+    "results": "All results",
+    "leaderboard": "Leaderboard",
+    "remedies": "Remedies",
+    "segments": "By segment of an input",
+    "worst": "The rows predicted worst",
+}
+WORST_SHOWN = 50
 
 
 class _Cells(QAbstractTableModel):
@@ -81,7 +93,12 @@ class TablePanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._shown: ref[Result] | None = None
+        self._shown: tuple[ref[Result], View] | None = None
+        self.which = Dropdown("Table to show")
+        self.input = Dropdown("Input to segment by")
+        self.which.on_choice(lambda name: workspace.edit("choose a table", edits.change_view, table=name))
+        self.input.on_choice(lambda place: workspace.edit("choose an input", edits.change_view, segmented=place))
+        self._choices = row(self.which, self.input, 2)
         self.table = TableView("Result table")
         self.notes = plain_label(role="muted", wrap=True)
         copy = described(
@@ -91,6 +108,7 @@ class TablePanel(QWidget):
         footer = row(self.notes, copy)
         footer.layout().setStretch(0, 1)  # type: ignore[union-attr]
         layout = QVBoxLayout(self)
+        layout.addWidget(self._choices)
         layout.addWidget(self.table, 1)
         layout.addWidget(footer)
         workspace.changed.connect(self._follow)
@@ -108,13 +126,40 @@ class TablePanel(QWidget):
             self._fill()
 
     def _fill(self) -> None:
-        result = self._workspace.scene.result
-        self.table.setEnabled(not self._workspace.scene.stale)
+        scene = self._workspace.scene
+        result, view = scene.result, replace(scene.view, pinned=())
+        self.table.setEnabled(not scene.stale)
+        self._choices.setVisible(bool(result and result.verdict))
         if result is None:
             self._shown = None
             self.table.show_table({})
             self.notes.clear()
-        elif self._shown is None or self._shown() is not result:
-            self._shown = ref(result)
-            self.table.show_table(result.table)
-            self.notes.setText(" ".join(["Columns that end in _se are standard errors.", *result.notes]))
+        elif self._shown is None or self._shown[0]() is not result or self._shown[1] != view:
+            self._shown = ref(result), view
+            table, explanation = self._chosen(Focus(result, view))
+            self.table.show_table(table)
+            self.notes.setText(explanation)
+
+    def _chosen(self, focus: Focus) -> tuple[Table, str]:
+        """The table, and what to say below it."""
+        result, name, dataset = focus.result, focus.view.table, focus.result.table_of(focus.number, focus.index)
+        self.which.offer(TITLES, name if name in TITLES else "results")
+        self.input.setVisible(name == "segments")
+        if dataset is None or name not in TITLES or name == "results":
+            return result.table, " ".join(["Columns that end in _se are standard errors.", *result.notes])
+        if name == "leaderboard":
+            return result.leaderboard, "Each model at its best. The difference from the first is paired, row by row."
+        if name == "remedies":
+            remedies = result.trials.remedies if result.trials else ()
+            return remedy_table(remedies), "The gain is the share of the best model's error that a remedy removes."
+        frame, size = dataset.frame, focus.step.measures.training_size
+        measured = (
+            f"Of {result.model_name(focus.number, focus.index)}, with {size.value if size else 0:,.0f} training rows."
+        )
+        if name == "worst":
+            return worst_rows(focus.step, frame, WORST_SHOWN), measured
+        place = focus.view.segmented
+        if place is None or place >= len(frame.names):
+            place = next(iter(uneven_inputs(focus.step, frame)), None)
+        self.input.offer(dict(enumerate(frame.names)), place)
+        return {} if place is None else segments(focus.step, frame, place), measured

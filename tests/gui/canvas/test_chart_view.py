@@ -1,6 +1,6 @@
 import pytest
 
-from bvdesk.api.exporting import Size, figure_of
+from bvdesk.api.figures import Size, figure_of
 from bvdesk.document import edits
 from tests.making import study
 

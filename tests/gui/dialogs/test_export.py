@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from bvdesk.api.exporting import Size
+from bvdesk.api.figures import Size
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 9]))
