@@ -32,7 +32,7 @@ def flats(path, rows=60, seed=0):
 
 
 def table_study(path):
-    return study(dataset={"kind": "table", "file": str(path), "target": "y"}, replicates=3)
+    return study(dataset={"kind": "table", "file": str(path), "target": "y"}, replicates=3, remedy_seconds=0)
 
 
 def sample_of(inputs, targets, classes=0):

@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import bvdesk
-from bvdesk.data.tables.arrays import frame_of
+from bvdesk.data.tables.arrays import GivenSplit, frame_of
 from bvdesk.evaluation.held_out import splits
 from bvdesk.execution.runner import Run
 from bvdesk.learners import learners_for
@@ -27,7 +27,7 @@ from tests.making import command, predict, sample_of, study
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(-3, 3, (400, 2))
 Y = np.sin(2 * X[:, 0]) + RANDOM.normal(0, 0.1, 400)
-QUICK = {"replicates": 3}
+QUICK = {"replicates": 3, "remedy_seconds": 0}
 
 
 def table_file(path, inputs, target):
@@ -43,15 +43,19 @@ def test_pure_noise_has_variance_one_over_k_and_no_signal(tmp_path):
     )
     assert result.table["variance"] == pytest.approx([1, 1 / 5, 1 / 20], rel=0.1)
     assert result.verdict.startswith("No signal found")
-    bootstrap = bvdesk.run(study({"kind": "knn", "k": 1}, table | {"resampling": "bootstrap"}, replicates=3))
+    bootstrap = bvdesk.run(
+        study({"kind": "knn", "k": 1}, table | {"resampling": "bootstrap", "advice": False}, replicates=3)
+    )
     assert bootstrap.table["variance"][0] == pytest.approx(0.54, abs=0.06)
 
 
 def test_the_verdict_names_bias_for_a_line_and_variance_for_a_full_tree():
-    assert bvdesk.diagnose(LinearRegression(), X, Y, replicates=5).verdict.startswith("High bias")
+    assert bvdesk.diagnose(LinearRegression(), X, Y, replicates=5, remedy_seconds=0).verdict.startswith("High bias")
     noisy = X[:, 0] + np.random.default_rng(2).normal(size=400)
-    assert bvdesk.diagnose(DecisionTreeRegressor(), X, noisy, replicates=5).verdict.startswith("High variance")
-    assert bvdesk.diagnose(LinearRegression(), X[:24], noisy[:24], replicates=5).verdict.startswith(
+    assert bvdesk.diagnose(DecisionTreeRegressor(), X, noisy, replicates=5, remedy_seconds=0).verdict.startswith(
+        "High variance"
+    )
+    assert bvdesk.diagnose(LinearRegression(), X[:24], noisy[:24], replicates=5, remedy_seconds=0).verdict.startswith(
         "The data cannot tell"
     )
 
@@ -60,7 +64,7 @@ def test_a_linear_models_variance_and_learning_curve_follow_theory():
     random = np.random.default_rng(3)
     inputs = random.normal(size=(3000, 9))
     result = bvdesk.diagnose(
-        LinearRegression(), inputs, inputs.sum(axis=1) + random.normal(size=3000), size=400, replicates=10
+        LinearRegression(), inputs, inputs.sum(axis=1) + random.normal(size=3000), size=400, replicates=10, advice=False
     )
     curve = result.steps[0][0].on_held_out_rows.learning_curve
     sizes, variance = np.transpose([(point.size, point.variance.value) for point in curve])
@@ -146,7 +150,7 @@ def test_a_pipeline_on_a_shuffled_frame_with_a_sweep_that_holds_none(tmp_path):
 def test_the_names_of_labels_do_not_matter():
     side = X[:, 0] + np.random.default_rng(4).normal(size=400) > 0
     tables = [
-        bvdesk.diagnose(LogisticRegression(), X, np.where(side, *names), **QUICK).table
+        bvdesk.diagnose(LogisticRegression(), X, np.where(side, *names), loss="zero-one", **QUICK).table
         for names in (("yes", "no"), (1, -1))
     ]
     assert tables[0]["total"] == tables[1]["total"] == pytest.approx(tables[0]["error_rate"])
@@ -163,7 +167,7 @@ def test_sorted_rows_and_a_class_of_one():
             self.seen.append(set(y))
             return super().fit(inputs, y)
 
-    result = bvdesk.diagnose(Checking(), inputs, labels, replicates=5)
+    result = bvdesk.diagnose(Checking(), inputs, labels, replicates=5, remedy_seconds=0)
     assert all(seen >= {0, 1, 2} for seen in Checking.seen)
     assert any('too few rows to be in every training set: "3" (1)' in note for note in result.notes)
 
@@ -179,7 +183,7 @@ def test_a_fit_that_fails_is_counted_and_a_model_that_always_fails_is_an_error()
 
     class Flaky(LinearRegression):
         def fit(self, inputs, y):
-            return {}["boom"] if next(calls) == 0 else super().fit(inputs, y)
+            return {}["boom"] if next(calls) == 1 else super().fit(inputs, y)  # the first is on shuffled targets
 
     assert "1 of 6 fits failed" in bvdesk.diagnose(Flaky(), X, Y, workers=1, **QUICK).notes[0]
     with pytest.raises(bvdesk.InputError, match="contains NaN"):
@@ -188,7 +192,7 @@ def test_a_fit_that_fails_is_counted_and_a_model_that_always_fails_is_an_error()
 
 @pytest.mark.parametrize("grouped", [False, True])
 def test_splits_are_disjoint_and_hold_every_row_out_once(grouped):
-    frame, held_out = frame_of(X, Y > 0, np.arange(400) // 7 if grouped else None, None), []
+    frame, held_out = frame_of(X, Y > 0, GivenSplit(np.arange(400) // 7 if grouped else None), None), []
     for number in range(5):
         held, rest = splits.hold_out(frame, 0, number)
         for one, other in itertools.combinations([held, *splits.disjoint(frame, rest, 3, 90, RANDOM)], 2):
@@ -202,9 +206,9 @@ def test_copies_and_near_copies_of_a_row_do_not_leak():
     noise, near = np.random.default_rng(5).normal(size=80)[copies], X[copies] + 1e-6 * X
 
     def finds_signal(inputs, **groups):
-        return not bvdesk.diagnose(KNeighborsRegressor(1), inputs, noise, replicates=5, **groups).verdict.startswith(
-            "No signal"
-        )
+        return not bvdesk.diagnose(
+            KNeighborsRegressor(1), inputs, noise, replicates=5, remedy_seconds=0, **groups
+        ).verdict.startswith("No signal")
 
     assert (finds_signal(near), finds_signal(near, groups=copies), finds_signal(X[copies])) == (True, False, False)
 
@@ -214,7 +218,9 @@ def test_the_true_model_is_not_told_that_it_has_bias(seed):
     random = np.random.default_rng(seed)
     inputs = random.normal(size=(1000, 3))
     y = inputs @ [1, 2, 3] + 3 * random.normal(size=1000)
-    assert bvdesk.diagnose(LinearRegression(), inputs, y, replicates=5).verdict.startswith("Near the floor")
+    assert bvdesk.diagnose(LinearRegression(), inputs, y, replicates=5, remedy_seconds=0).verdict.startswith(
+        "Near the floor"
+    )
 
 
 def test_an_exact_fit_is_called_one():
@@ -225,14 +231,18 @@ def test_a_rare_class_is_seen_by_log_loss_from_the_models_own_probabilities():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(600, 2))
     rare = inputs[:, 0] + random.normal(size=600) > 2.2
-    assert "Use log loss" in bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5).verdict
+    assert (
+        "Use Brier loss" in bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="zero-one").verdict
+    )
     theirs = -cross_val_score(LogisticRegression(), inputs, rare, scoring="neg_log_loss").mean()
-    result = bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="log")
+    result = bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="log", advice=False)
     assert result.table["all_data_error"][0] == pytest.approx(theirs, rel=0.05)
 
 
 def test_preprocessing_sees_only_the_training_rows():
-    frame = frame_of(np.array([[1.5], [3.5], [np.nan], *[[100.25]] * 20]), np.arange(23.5 - 0.5) ** 2, None, None)
+    frame = frame_of(
+        np.array([[1.5], [3.5], [np.nan], *[[100.25]] * 20]), np.arange(23.5 - 0.5) ** 2, GivenSplit(), None
+    )
     assert frame.encoded(np.arange(3), np.arange(4)).tolist() == [[-1, 0], [1, 0], [0, 1], [97.75, 0]]
 
 
@@ -257,14 +267,14 @@ def test_every_learner_finds_a_plain_signal(tmp_path, classes):
     kinds = learners_for(find_study(study(dataset=table)).series[0].dataset.domain)
     for some in (list(kinds)[:8], list(kinds)[8:]):
         totals = bvdesk.run(
-            study(dataset=table, series=[{"learner": {"kind": kind}} for kind in some], replicates=2)
+            study(dataset=table, series=[{"learner": {"kind": kind}} for kind in some], replicates=2, remedy_seconds=0)
         ).table["total"]
         assert (totals < (0.2 if classes else 0.5)).all(), some
 
 
 def test_a_cluster_gives_identical_results_even_when_a_worker_is_killed(tmp_path):
     table = table_file(tmp_path, X, Y)
-    chosen = find_study(study("tree", table, ("max_depth", [2, 6]), replicates=5))
+    chosen = find_study(study("tree", table, ("max_depth", [2, 6]), replicates=5, remedy_seconds=0))
     expected = bvdesk.run(chosen, workers=1).table
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,

@@ -1,20 +1,19 @@
 """What a table's rounds add up to, against models whose every answer is known."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 import bvdesk
-from bvdesk.evaluation.held_out import pieces
 
 X = np.random.default_rng(0).normal(size=(200, 1))
 Y = np.random.default_rng(1).normal(5, 3, 200)
 
 
-@pytest.fixture(autouse=True)
-def no_reference_models(monkeypatch):
-    monkeypatch.setattr(pieces, "_references", lambda table: [])  # slow, and used only by the verdict
+diagnose = partial(bvdesk.diagnose, advice=False)
 
 
 class Guesser(BaseEstimator):
@@ -31,7 +30,7 @@ class Guesser(BaseEstimator):
 
 
 def test_each_row_gets_its_own_mean_and_bias():
-    result = bvdesk.diagnose(DummyRegressor(strategy="constant", constant=2), X, Y, replicates=10)
+    result = diagnose(DummyRegressor(strategy="constant", constant=2), X, Y, replicates=10)
     step = result.steps[0][0]
     assert step.on_held_out_rows.mean_prediction == pytest.approx(np.full(200, 2))
     assert step.pointwise.bias2 == pytest.approx((Y - 2) ** 2)
@@ -40,7 +39,7 @@ def test_each_row_gets_its_own_mean_and_bias():
 
 def test_the_confusion_matrix_has_a_row_for_each_true_class():
     labels = np.repeat(["a", "b", "c"], [100, 60, 40])
-    result = bvdesk.diagnose(DummyClassifier(strategy="constant", constant="a"), X, labels, replicates=5)
+    result = diagnose(DummyClassifier(strategy="constant", constant="a"), X, labels, replicates=5)
     assert result.steps[0][0].on_held_out_rows.confusion.tolist() == [[100, 0, 0], [60, 0, 0], [40, 0, 0]]
     assert (result.table["error_rate"][0], result.table["train_error"][0]) == pytest.approx((0.5, 0.5))
 
@@ -61,7 +60,7 @@ def test_the_training_error_is_the_mean_over_the_fits():
 
 
 def test_variance_from_the_seed_is_counted_in_full_and_not_laid_on_the_sample():
-    table = bvdesk.diagnose(Guesser(), X, Y / 10, replicates=20, seeds=2).table
+    table = diagnose(Guesser(), X, Y / 10, replicates=20, seeds=2).table
     found = [table[name][0] for name in ("variance", "optimisation_variance", "sampling_variance")]
     assert found == pytest.approx([4, 4, 0], abs=0.4)
     assert table["bias2_plus_noise"][0] == pytest.approx(np.mean((Y / 10) ** 2), abs=0.3)

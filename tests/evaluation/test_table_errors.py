@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.evaluation.held_out import pieces
 
-TERMS = ("total", "variance", "bias2_plus_noise", "all_data_error")
+TERMS = ("total", "variance", "bias2_plus_noise", "all_data_error", "error")
 SAMPLES = 50  # their spread is itself good to about 10%
 
 
@@ -28,13 +27,15 @@ class NearestNeighbour:
 
 def regression(random):
     inputs = random.normal(size=(150, 5))
-    return bvdesk.diagnose(Line(), inputs, inputs.sum(axis=1) + 3 * random.normal(size=150), replicates=5, workers=1)
+    return bvdesk.diagnose(
+        Line(), inputs, inputs.sum(axis=1) + 3 * random.normal(size=150), replicates=5, workers=1, advice=False
+    )
 
 
 def classes(random):
     inputs = random.normal(size=(150, 2))
     labels = np.where(inputs[:, 0] + random.normal(size=150) > 0, "a", "b")
-    return bvdesk.diagnose(NearestNeighbour(), inputs, labels, replicates=5, workers=1)
+    return bvdesk.diagnose(NearestNeighbour(), inputs, labels, replicates=5, workers=1, advice=False)
 
 
 def groups(random):
@@ -42,12 +43,11 @@ def groups(random):
     people = np.arange(40).repeat(12)
     inputs = random.normal(size=(40, 2))[people] + 0.01 * random.normal(size=(480, 2))
     y = inputs.sum(axis=1) + random.normal(size=40)[people]
-    return bvdesk.diagnose(Line(), inputs, y, groups=people, replicates=5, workers=1)
+    return bvdesk.diagnose(Line(), inputs, y, groups=people, replicates=5, workers=1, advice=False)
 
 
 @pytest.mark.parametrize("diagnose", [regression, classes, groups])
-def test_standard_errors_match_the_spread_over_fresh_samples(monkeypatch, diagnose):
-    monkeypatch.setattr(pieces, "_references", lambda table: [])  # slow, and used only by the verdict
+def test_standard_errors_match_the_spread_over_fresh_samples(diagnose):
     tables = [diagnose(np.random.default_rng(seed)).table for seed in range(SAMPLES)]
     ratios = {}
     for term in TERMS:

@@ -29,9 +29,9 @@ X, NOISE = RANDOM.uniform(-1, 1, (600, 2)), RANDOM.normal(size=600)
     ],
 )
 def test_the_finding_is_a_value(model, y, finding):
-    result = bvdesk.diagnose(model, X, y, replicates=10)
+    result = bvdesk.diagnose(model, X, y, replicates=10, remedy_seconds=0)
     assert result.diagnosis.finding is Finding(finding)
-    assert result.diagnosis.total.value == result.table["total"][0]
+    assert result.diagnosis.error == result.table["error"][0]
 
 
 def test_a_known_truth_has_no_diagnosis():

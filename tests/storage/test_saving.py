@@ -45,7 +45,8 @@ def test_version_1_opens_whole(name):
     assert list(result.table) == list(expected["table"])
     for column, values in expected["table"].items():
         np.testing.assert_equal(result.table[column].tolist(), [np.nan if each is None else each for each in values])
-    assert (result.notes, result.verdict) == (expected["notes"], expected["verdict"])
+    assert (result.notes, result.diagnosis) == (expected["notes"], None)
+    assert ("Run it again" in result.verdict) == bool(expected["verdict"])
     for series in range(1, len(result.steps) + 1):
         assert len(result.plot("all", series).axes) > 2
 
@@ -61,7 +62,8 @@ def test_version_2_opens_whole():
     assert curve.result.table["total"] == pytest.approx([0.00685327, 0.00899717, 0.17133168, 0.07779829], abs=1e-8)
     assert curve.result.table["dataset.noise"].tolist() == [0.1, 0.1, 0.5, 0.5]
     assert [pin.table["total"][0] for pin in curve.view.pinned] == [0.01812482204426226]
-    assert diagnosis.result.diagnosis.total.value == 0.5392581324000001
+    assert diagnosis.result.table["total"][0] == 0.5392581324000001
+    assert diagnosis.result.diagnosis.remedies
     assert diagnosis.series.dataset.frame.inputs.shape == (30, 2)
 
 

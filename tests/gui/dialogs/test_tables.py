@@ -24,7 +24,7 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     dialog.use.click()
     result = settle()
     assert result.table["total"].tolist() == bvdesk.run(result.study).table["total"].tolist()
-    assert result.verdict.startswith(window.explore.caption.text())
+    assert result.verdict.startswith(window.explore.advice.finding.text())
 
 
 def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, tmp_path):
