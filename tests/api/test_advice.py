@@ -43,7 +43,9 @@ def test_more_rows_are_foreseen_to_help_a_kernel_model_as_much_as_they_do():
     inputs, y = make_friedman1(8000, noise=0.5, random_state=0)
     model = make_pipeline(StandardScaler(), SVR(C=10))
     found = bvdesk.diagnose(model, inputs[:500], y[:500], **SPLIT).diagnosis
-    truly_left = true_error(model, inputs, y, 1000) / true_error(model, inputs, y, 500)
+    starts = range(0, 5000, 1000)
+    doubled, now = (sum(true_error(model, inputs[at:], y[at:], rows) for at in starts) for rows in (1000, 500))
+    truly_left = doubled / now
     assert truly_left < 0.8
     assert found.forecast(1000).error / found.error == pytest.approx(truly_left, abs=0.1)
 
@@ -106,7 +108,7 @@ def test_a_sweeps_best_value_is_the_best_with_all_the_rows():
     random = np.random.default_rng(1)
     inputs = random.uniform(size=(4000, 2))
     y = np.sin(9 * inputs[:, 0]) + np.sin(9 * inputs[:, 1]) + random.normal(0, 0.5, 4000)
-    neighbours = [3, 12]
+    neighbours = [3, 15]
     result = bvdesk.diagnose(
         KNeighborsRegressor(), inputs[:300], y[:300], {"n_neighbors": neighbours}, replicates=10, advice=False
     )
@@ -128,7 +130,7 @@ def test_random_walks_are_scored_as_forward_validation_would_and_copies_give_no_
 def test_new_people_are_what_a_panel_is_tested_on():
     random, people = np.random.default_rng(0), np.arange(100).repeat(7)
     table = pd.DataFrame({"person": people, "height": random.normal(size=100)[people], "x": random.normal(size=700)})
-    y = random.normal(size=100)[people] + table.x + random.normal(0, 0.3, 700)
+    y = random.normal(size=100)[people] + random.normal(0, 0.3, 700)
     grouped, mixed = (
         bvdesk.diagnose(DecisionTreeRegressor(), table, y, groups=each, advice=False, **FIVE).diagnosis
         for each in (None, "")

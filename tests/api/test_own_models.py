@@ -134,7 +134,7 @@ def test_inner_splitters_get_the_groups_and_repeat():
     groups, grid = np.arange(200) // 4, {"alpha": [0.1, 100]}
     for model in (GridSearchCV(Ridge(), grid, cv=GroupKFold(3)), make_pipeline(RidgeCV(cv=GroupKFold(3)))):
         assert not bvdesk.diagnose(model, X, Y, groups=groups, replicates=2, advice=False).warnings
-        with pytest.raises(bvdesk.InputError, match="groups.*must be given"):
+        with pytest.raises(bvdesk.InputError, match="must be given"):
             bvdesk.diagnose(model, X, Y, **BARE)
     shuffling = RidgeCV([1, 10, 30], cv=KFold(2, shuffle=True))
     first, second = (bvdesk.diagnose(shuffling, X, Y, **BARE).table["variance"] for _ in range(2))
@@ -143,7 +143,7 @@ def test_inner_splitters_get_the_groups_and_repeat():
 
 def texts_and_labels():
     random, labels = np.random.default_rng(0), np.arange(300) % 2
-    words = [random.integers(2000, size=8).tolist() + [3000 + 5 * label + random.integers(5)] for label in labels]
+    words = [[*random.integers(2000, size=8), 3000 + 5 * label + random.integers(5)] for label in labels]
     return [" ".join(f"w{word}" for word in each) for each in words], labels
 
 

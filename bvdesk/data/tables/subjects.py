@@ -70,9 +70,11 @@ def _is_laid_out_as_a_panel(column: Column, subjects: Array, evidence: Evidence)
 
 def _is_only_a_number(column: Column, subjects: Array, evidence: Evidence) -> bool:
     """A dose or an age moves the target smoothly. Numbers that count subjects do not, and leave few gaps."""
-    counts = np.bincount(subjects)
+    counts, places = np.bincount(subjects), subjects / subjects.max()
     means = np.bincount(subjects, evidence.outcome) / counts
-    return roughness(means) > 0.6 and np.ptp(column.present) < 1.5 * len(counts)
+    off_the_trend = evidence.outcome - np.polynomial.Polynomial.fit(places, evidence.outcome, deg=3)(places)
+    is_rough = roughness(means) > 0.6 and chance_of_such_groups(off_the_trend, subjects) < CHANCE
+    return bool(is_rough and np.ptp(column.present) < 1.5 * len(counts))
 
 
 def _is_fixed_for_each(values: Array, subjects: Array) -> bool:
