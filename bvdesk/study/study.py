@@ -127,6 +127,8 @@ class Study:
     def mapping(self) -> dict[str, Any]:
         """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""
         found = {key: value for key, value in self.options.mapping().items() if value != ""}
+        if not self.bias_includes_noise:
+            del found["remedy_seconds"]
         if self.options.replicates == 1:
             found["stopped"] = True
         if view := self.opening.model_dump(mode="json", exclude_defaults=True):

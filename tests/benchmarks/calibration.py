@@ -172,6 +172,8 @@ def finding_without_a_fault(seed):
 def report_false_alarms(findings):
     optimal = [finding for is_noise, finding in findings if not is_noise]
     noise = [finding for is_noise, finding in findings if is_noise]
+    if not findings:
+        return
     print(f'An optimal model is "high-bias" in {optimal.count("high-bias")} of {len(optimal)}')
     print(
         f'Noise is "no-signal" in {noise.count("no-signal")} of {len(noise)}, and "unsure" in {noise.count("unsure")}'
@@ -180,7 +182,7 @@ def report_false_alarms(findings):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1, help="the constants were chosen on 0")
     parser.add_argument("--false-alarms", type=int, default=80, help="made-up tables, half of them noise")
     parser.add_argument("--keep", type=Path, help="a file to pickle the cases into")
     given = parser.parse_args()

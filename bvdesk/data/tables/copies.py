@@ -7,6 +7,7 @@ import numpy as np
 from bvdesk.samples import Array
 
 FINE = 20  # distinct values, at the least, in a column that is too fine for chance repeats
+FEW = 0.02  # so small a share of repeats comes by chance among rounded values, and hardly moves the error
 MOST_COMPARED = 40  # columns
 
 
@@ -18,7 +19,7 @@ def groups_of_copies(inputs: Sequence[Array], target: Array) -> Array:
     columns = [target, *inputs]
     hashes = sum((_hashed(column, place) for place, column in enumerate(columns)), np.zeros(len(target), np.uint64))
     distinct, groups = np.unique(hashes, return_inverse=True)
-    if len(distinct) == len(target):
+    if len(distinct) > (1 - FEW) * len(target):
         return each_alone
     are_copies = _has_a_fine_column(columns, len(distinct)) or _repeat_beyond_chance(columns, hashes)
     return groups if are_copies else each_alone

@@ -14,6 +14,7 @@ SIZES_USED = 3
 STEEPEST = -1.2  # exponent, of either term
 UNKNOWN_EXPONENT = -0.5  # of the variance, if it was measured at one size only
 TRAINING_ROLE = 1.5  # the variance counts so many times in the error's standard error
+WIDENING = 1.2  # of that standard error: a sample that lacks the rare large losses also understates their spread
 BIAS_DAMPING = 0.7  # bias² + noise flattens toward the noise, so only this share of its recent slope goes on
 
 
@@ -44,7 +45,7 @@ def with_all_rows(curve: Sequence[LearningPoint], whole: LearningPoint, rows: in
         size=rows,
         bias2=Estimate(bias2, math.hypot(bias2 * relative_se, VARIANCE_DOUBT * variance)),
         variance=Estimate(variance, variance * math.hypot(_relative_se(last.variance), VARIANCE_DOUBT)),
-        total=Estimate(bias2 + variance, relative_se * (bias2 + TRAINING_ROLE * variance)),
+        total=Estimate(bias2 + variance, WIDENING * relative_se * (bias2 + TRAINING_ROLE * variance)),
     )
     return CarriedForward(terms, bias2_law.exponent, variance_law.exponent)
 
