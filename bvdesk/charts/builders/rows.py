@@ -68,7 +68,7 @@ def inspector(focus: Focus) -> Chart:
         legend.append((term_name(focus.result, term), pen))
     table = focus.result.table_of(focus.number, focus.index)
     if detail.all_rows and table and table.advice:
-        layers += _forecast(detail.all_rows, detail.comparison.all_data_size)
+        layers += _forecast(detail.all_rows, detail.comparison.all_data_size, sizes[-1] if sizes else np.nan)
         legend += [("all rows", WHOLE), ("forecast, 80%", FORECAST)]
     heights = [np.zeros(1), *(layer.high if isinstance(layer, Band) else layer.y for layer in layers)]
     x_axis = Axis.around("training rows", np.concatenate([layer.x for layer in layers]), log=True, margin=0.05)
@@ -77,15 +77,17 @@ def inspector(focus: Focus) -> Chart:
     )
 
 
-def _forecast(all_rows: AllRows, last_measured: float) -> list[Line | Band]:
+def _forecast(all_rows: AllRows, last_measured: float, last_split: float) -> list[Line | Band]:
+    """Each curve goes on from the last size at which it was measured."""
     start = last_measured if last_measured > 0 else all_rows.rows
     sizes = np.geomspace(start, FORECAST_REACH * all_rows.rows, 24)
     error, low, high = np.transpose([all_rows.forecast(size) for size in sizes])
-    bias2, variance = np.transpose([all_rows.terms_at(size) for size in sizes])
+    split_sizes = np.geomspace(last_split if last_split > 0 else start, sizes[-1], 24)
+    bias2, variance = np.transpose([all_rows.terms_at(size) for size in split_sizes])
     return [
         Band(sizes, low, high, "sky", 0.3),
-        Line(sizes, bias2, Pen("blue", 1.2, DASHED)),
-        Line(sizes, variance, Pen("red", 1.2, DASHED)),
+        Line(split_sizes, bias2, Pen("blue", 1.2, DASHED)),
+        Line(split_sizes, variance, Pen("red", 1.2, DASHED)),
         Line(sizes, error, FORECAST),
         dots(all_rows.rows, all_rows.error.value, WHOLE),
     ]

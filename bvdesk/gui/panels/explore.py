@@ -28,6 +28,7 @@ from bvdesk.gui.widgets import add_action, described, made, menu_button, plain_l
 from bvdesk.study.sweep import Sweep
 
 FIRST_RUN = "Training the first replicates… The very first launch also compiles, which takes a few seconds."
+FORECAST_LINES = 13  # of text: the height that the learning curve needs
 OVERLAY_TITLES = {
     "true_boundary": "The true boundary",
     "own_boundary": "The fit's own boundary",
@@ -184,6 +185,7 @@ class ExplorePanel(QWidget):
         # A verdict changes with the slider, which must not move meanwhile.
         lines = 2 if verdict else 1
         self.caption.setMinimumHeight(lines * self.caption.fontMetrics().lineSpacing())
+        self.upper.setMinimumHeight(FORECAST_LINES * self.fontMetrics().lineSpacing() if verdict else 0)
         self._show_controls(focus)
         self.curves.show_chart(curves(focus))
         self.choices.show_chart(chosen := choices(focus))

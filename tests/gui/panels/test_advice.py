@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QMessageBox
 
 from bvdesk.document import edits
 from tests.making import flats, study, table_study
@@ -10,7 +11,7 @@ from tests.making import flats, study, table_study
 SAVED = Path(__file__).parents[2] / "storage" / "saved"
 
 
-def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, settle, tmp_path):
+def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, settle, person, tmp_path):
     arrived = []
     window.session.produced.connect(lambda result: arrived.append((result.complete, result.trials is not None)))
     result = settle(
@@ -21,6 +22,7 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
     assert arrived[-2:] == [(True, False), (True, True)]
     assert advice.finding.text().startswith("High variance")
     assert f"Try {winner.name}" in advice.outlook.text()
+    window.session.seconds, person.chooses = 600, QMessageBox.StandardButton.Cancel
     advice.try_best.click()
     errors = settle().table["all_data_error"]
     assert 1 - errors[1] / errors[0] == pytest.approx(winner.gain)
