@@ -72,7 +72,8 @@ def power_laws(curve: Sequence[LearningPoint], whole: LearningPoint) -> tuple[Po
         variance = PowerLaw(whole.size, min(variance.at(whole.size), whole.total.value), variance.exponent)
         sizes, biases = [*sizes, whole.size], [*biases, whole.total.value - variance.value]
     recent = _exponent(sizes[-SIZES_USED:], biases[-SIZES_USED:]) or 0
-    return PowerLaw(sizes[-1], max(biases[-1], 0), BIAS_DAMPING * recent), variance
+    lasting = min(1, BIAS_DAMPING + abs(recent) / 2)  # the steeper it falls, the further it still is from the noise
+    return PowerLaw(sizes[-1], max(biases[-1], 0), lasting * recent), variance
 
 
 def _exponent(sizes: Sequence[float], values: Sequence[float]) -> float | None:

@@ -23,7 +23,7 @@ class Knob:
 
 _PENALTY, _SMOOTHING, _CAPACITY = "regularisation", "smoothing", "capacity"
 KNOBS = {  # the first that a model has are tried
-    "alpha": Knob(_PENALTY, (0.1, 10, 0.001, 100)),
+    "alpha": Knob(_PENALTY, (0.1, 10, 0.01, 100, 0.001)),
     "C": Knob(_CAPACITY, (10, 0.1, 100, 0.01)),
     "n_neighbors": Knob(_SMOOTHING, (3, 1 / 3, 8)),
     "degree": Knob(_CAPACITY, (2 / 3, 1.5)),

@@ -12,6 +12,7 @@ from bvdesk.learners.remedies.knobs import changes_for
 from bvdesk.learners.remedies.proposal import BAGGED, BAGGING, BOOSTING, FOREST, LINEAR, Proposal
 
 SCALING = "scaling the inputs"
+PENALISED = "more regularisation (a penalty on the weights)"
 TREES = 40
 PENALTIES = (1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 
@@ -29,8 +30,11 @@ def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
     ]
     if parameters_of(model) and _may_gain_from_scaling(model):
         found.append(proposal(SCALING, _scaled(model, caller.inputs), 1))
-    families = _other_families(model, caller.inputs, frame)
-    found += [proposal(name, estimator, 0) for name, estimator in families.items()]
+    for name, estimator in _families(model, caller.inputs, frame).items():
+        if name != _family_of(model):
+            found.append(proposal(name, estimator, 0))
+        elif name == LINEAR and not changes_for(model):
+            found.append(proposal(PENALISED, estimator, 0))
     if parameters_of(model) and not _is_ensemble(final_step(model)):
         found.append(proposal(BAGGING, _bagged(model, is_classes), BAGGED))
     return found
@@ -51,6 +55,19 @@ def _joined(*steps: Any) -> Any:
     from sklearn.pipeline import make_pipeline
 
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]
+
+
+def _family_of(model: Any) -> str:
+    """Empty unless it is one of those that are offered as remedies. Features of its own making set a linear model apart."""
+    last, parts = type(final_step(model)), [type(part).__name__ for part in parameters_of(model).values()]
+    if "Forest" in last.__name__:
+        return FOREST
+    if "GradientBoosting" in last.__name__ or last.__module__.startswith(("lightgbm", "xgboost")):
+        return BOOSTING
+    makes_features = any(
+        word in name for name in parts for word in ("Polynomial", "Spline", "PCA", "Select", "Nystroem", "RBF")
+    )
+    return LINEAR if "linear_model" in last.__module__ and not makes_features else ""
 
 
 def _is_ensemble(model: Any) -> bool:
@@ -79,7 +96,7 @@ def _bagged(model: Any, is_classes: bool) -> Any:
     return _joined(*before, (BaggingClassifier if is_classes else BaggingRegressor)(last, n_estimators=BAGGED))
 
 
-def _other_families(model: Any, inputs: Any, frame: Frame) -> dict[str, Any]:
+def _families(model: Any, inputs: Any, frame: Frame) -> dict[str, Any]:
     """Where bvdesk cannot read the inputs, they follow the pipeline's own features, which may be sparse."""
     from sklearn import ensemble, linear_model
     from sklearn.preprocessing import MaxAbsScaler, StandardScaler
