@@ -50,12 +50,15 @@ def checks_of(frame: Frame) -> list[Check]:
 def dominant_rows(frame: Frame, loss_by_row: Array) -> list[Check]:
     """Among classes, the few rows that a good model gets wrong always hold its error, which says nothing."""
     known = np.flatnonzero(~np.isnan(loss_by_row))
-    worst = known[np.argsort(-loss_by_row[known])[: math.ceil(FEW_ROWS * len(known))]]
-    total = float(loss_by_row[known].sum())
-    shares = loss_by_row[worst].cumsum() / total if total > 1e-12 * frame.target.var() * len(known) else np.zeros(1)
-    if frame.classes or not len(worst) or shares[-1] <= MOST_OF_THE_ERROR:
+    if frame.classes or not len(known):
         return []
-    count = int(np.searchsorted(shares, 0.9 * shares[-1])) + 1 if 0.9 * shares[-1] > MOST_OF_THE_ERROR else len(worst)
+    losses, few = loss_by_row[known], math.ceil(FEW_ROWS * len(known))
+    worst = known[np.argpartition(losses, -few)[-few:]]
+    worst = worst[np.argsort(-loss_by_row[worst])]
+    is_exact = losses.mean() <= 1e-12 * frame.target.var()
+    if is_exact or (shares := loss_by_row[worst].cumsum() / losses.sum())[-1] <= MOST_OF_THE_ERROR:
+        return []
+    count = int(np.searchsorted(shares, max(MOST_OF_THE_ERROR, 0.9 * shares[-1]))) + 1  # the rest add little
     rows = ", ".join(map(str, frame.lines[worst[: min(count, LISTED)]])) + ", …" * (count > LISTED)
     subject = f"{count} rows ({rows}) hold" if count > 1 else f"Row {rows} holds"
     text = f"{subject} {shares[count - 1]:.0%} of the error, so every figure here is uncertain. Check for slips or outliers."

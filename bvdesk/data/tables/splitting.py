@@ -43,7 +43,7 @@ class Splitting:
 
 def choose_splitting(evidence: Evidence, options: SplitOptions, kept: Array) -> Splitting:
     """`kept` marks the source's rows that are in `evidence`. A choice of the user's comes before anything that is found."""
-    if sum([options.time is not None, options.groups is not None or bool(options.folds)]) > 1:
+    if options.time is not None and (options.groups is not None or options.folds):
         raise SettingError("time", "cannot be given together with groups or cv. Rows are split in one way.")
     if options.groups is not None:
         chosen = _by_groups(np.unique(options.groups[kept], return_inverse=True)[1], options.group_name)
@@ -83,13 +83,11 @@ def _by_time(evidence: Evidence, order: TimeOrder) -> Splitting:
 
 
 def _at_random(evidence: Evidence) -> Splitting:
-    """Copies stay together. Rows are copies even if their ids differ, but not if their texts do."""
-    compared = [column.values for column in evidence.columns if column.omission in (None, Omission.FREE_TEXT)]
-    groups = groups_of_copies(compared, evidence.target)
+    """Copies stay together, also if their ids differ. Beside few other inputs, free text may be what tells rows apart."""
+    used = [column.values for column in evidence.columns if not column.omission]
+    texts = [column.values for column in evidence.columns if column.omission is Omission.FREE_TEXT]
+    groups = groups_of_copies(used if len(used) > 2 else used + texts, evidence.target)
     copies = len(groups) - int(groups.max()) - 1
-    if not copies and len(used := [column.values for column in evidence.columns if not column.omission]) > 2:
-        groups = groups_of_copies(used, evidence.target) if len(used) < len(compared) else groups  # the text is an id
-        copies = len(groups) - int(groups.max()) - 1
     if not copies:
         return Splitting(Split.RANDOM, groups)
     return Splitting(Split.GROUPS, groups, (), (Decision(Decided.COPIES, count=copies),))
