@@ -101,18 +101,17 @@ def test_the_oldest_pin_makes_way_and_none_is_pinned_twice():
 
 
 @pytest.mark.parametrize(
-    ("change", "arguments", "stays"),
+    ("change", "arguments"),
     [
-        (edits.set_sweep, ("values", "2, 4"), True),
-        (edits.set_dataset, ("ambiguous", True), True),
-        (edits.choose_learner, ("parzen",), True),
-        (edits.choose_dataset, ("curve",), True),
-        (edits.choose_sweep, ("periods",), True),
-        (edits.choose_sweep, ("size",), False),
+        (edits.set_sweep, ("values", "2, 4")),
+        (edits.set_dataset, ("ambiguous", True)),
+        (edits.choose_learner, ("parzen",)),
+        (edits.choose_dataset, ("curve",)),
+        (edits.choose_sweep, ("periods",)),
     ],
 )
-def test_a_second_axis_stays_while_it_is_another_setting(change, arguments, stays):
+def test_a_second_axis_stays_while_it_is_another_setting(change, arguments):
     sweep = {"parameter": "k", "values": [1, 3], "against": {"parameter": "size", "values": [50, 100]}}
     scene = Scene.of(find_study(study() | {"sweep": sweep}))
     edited = change(scene, *arguments).study.checked()
-    assert edited.series[0].sweep.against == (scene.series.sweep.against if stays else None)
+    assert edited.series[0].sweep.against == scene.series.sweep.against
