@@ -22,7 +22,7 @@ from bvdesk.study.study import Study, build_dataset
 from bvdesk.study.sweep import Sweep
 
 MOST_PINNED = 4
-OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds")  # which come back with it
+OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # which come back with it
 
 
 # The view

@@ -179,7 +179,7 @@ def _parts(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: 
         floor,
         floor_model,
         math.hypot(excess_se, doubt),
-        math.hypot(comparison.gap_se, 2 * doubt),
+        math.hypot(comparison.gap_se, doubt),
     )
 
 

@@ -159,7 +159,7 @@ def test_the_charts_of_a_table(results):
     step = results["table"].steps[0][0]
     sources, rows, answers = results["table"].plot("maps").axes
     floor, above, variance = (bar[:, 1].max() for bar in corners(sources))
-    assert [floor + above, variance] == pytest.approx([step.measures.bias2.value, step.measures.variance.value])
+    assert [floor + above, variance] == pytest.approx([step.all_rows.bias2.value, step.all_rows.variance.value])
     totals = np.nan_to_num(step.pointwise.bias2 + step.pointwise.variance)  # a row may never have been held out
     ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
     assert ends == pytest.approx(np.sort(totals)[-10:])
@@ -169,7 +169,10 @@ def test_the_charts_of_a_table(results):
     learning = axes_of(results["table"], "point")
     for term, ink in TERM_INKS.items():
         curve = [(point.size, getattr(point, term).value) for point in step.detail.learning_curve]
-        assert line(learning, ink) == pytest.approx(np.array(curve))
+        assert lines(learning, ink)[0][: len(curve)] == pytest.approx(np.array(curve))
+    _, forecast, all_rows = lines(learning, "text")
+    assert all_rows[0] == pytest.approx([step.all_rows.rows, step.all_rows.error.value])
+    assert forecast[-1, 1] == pytest.approx(results["table"].diagnosis_of(0, 0).forecast(4 * step.all_rows.rows).error)
 
 
 def test_the_elastic_match(morph):

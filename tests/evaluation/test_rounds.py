@@ -41,7 +41,9 @@ def test_the_confusion_matrix_has_a_row_for_each_true_class():
     labels = np.repeat(["a", "b", "c"], [100, 60, 40])
     result = diagnose(DummyClassifier(strategy="constant", constant="a"), X, labels, replicates=5)
     assert result.steps[0][0].on_held_out_rows.confusion.tolist() == [[100, 0, 0], [60, 0, 0], [40, 0, 0]]
-    assert (result.table["error_rate"][0], result.table["train_error"][0]) == pytest.approx((0.5, 0.5))
+    assert (result.table["error_rate"][0], result.table["train_error"][0]) == pytest.approx(
+        (0.5, 1)
+    )  # two classes are wrong by 1
 
 
 def test_the_training_error_is_the_mean_over_the_fits():

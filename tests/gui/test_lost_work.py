@@ -257,4 +257,4 @@ def test_two_windows_on_one_file_do_not_overwrite_each_other_unasked(
 def test_a_tables_description_is_shown_beside_its_verdict(window, open_study, tmp_path):
     result = open_study(table_study(flats(tmp_path / "flats.csv")) | PROSE)
     assert (window.explore.prose.isVisible(), window.explore.prose.text()) == (True, PROSE["description"])
-    assert result.verdict.startswith(window.explore.caption.text())
+    assert result.verdict.startswith(window.explore.advice.finding.text() + " " + window.explore.caption.text())

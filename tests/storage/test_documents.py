@@ -39,7 +39,7 @@ def lecture(tmp_path_factory):
     pinned = bvdesk.run(study(dataset=SMALL | {"size": 50}, sweep=("k", [1, 3])))
     result = bvdesk.run(study(dataset=SMALL, sweep=("k", [1, 3, 9]), series=[{}, {"label": "other"}]))
     zoom, pins = Zoom(0.25, 0.5, 0.5), (pinned, result)
-    view = View(1, 2, 3, 7, ("total",), True, "paper", False, False, False, False, zoom, pins)
+    view = View(1, 2, 3, 7, ("total",), True, "paper", False, False, False, False, zoom, "segments", 1, pins)
     assert all(getattr(view, field.name) != field.default for field in fields(View))
     diagnosis = bvdesk.run(table | {"series": [{}, {"learner": {"kind": "tree"}}]})
     scenes = (

@@ -20,7 +20,7 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
     )
     advice, winner = window.explore.advice, result.diagnosis.remedies[0]
     assert arrived[-2:] == [(True, False), (True, True)]
-    assert advice.finding.text().startswith("High variance")
+    assert result.verdict.startswith(advice.finding.text() + " Trained on all 200 rows")
     assert f"Try {winner.name}" in advice.outlook.text()
     window.session.seconds, person.chooses = 600, QMessageBox.StandardButton.Cancel
     advice.try_best.click()
