@@ -41,11 +41,11 @@ def imports_in(*folders):
 def undeclared(imports, declared):
     providers = packages_distributions()
     modules = {name.split(".")[0] for name in imports}
-    return {module for module in modules if not declared & set(map(canonicalize_name, providers.get(module, ())))}
+    return {module for module in modules if not declared & set(map(canonicalize_name, providers.get(module, [module])))}
 
 
 RUNTIME = by_name(PROJECT["dependencies"] + EXTRAS["cluster"])
-EVERYTHING = RUNTIME | by_name(EXTRAS["dev"])
+EVERYTHING = RUNTIME | by_name(EXTRAS["dev"] + EXTRAS["calibration"])
 
 
 def test_every_library_that_is_imported_is_declared():
