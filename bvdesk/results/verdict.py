@@ -128,9 +128,9 @@ def advice_text(trials: Trials) -> str:
     winner = next((remedy for remedy in trials.remedies if remedy.advised), None)
     if winner:
         gain = f"{winner.gain:.0%} ± {max(winner.gain_se, 0.01):.0%}"
-        said = f"Try {winner.name}: of {len(trials.remedies)} remedies it did best, and removed {gain} of the error."
+        said = f"Try {winner.name}: it removed {gain} of the error, the most of the {len(trials.remedies)} tried."
     elif trials.remedies:
-        said = f"Nothing that was tried helps clearly, among {len(trials.remedies)} remedies."
+        said = "Nothing that was tried helps clearly."
     else:
         said = "No remedy was tried."
     if trials.out_of_time:

@@ -19,7 +19,7 @@ KS, SINUSOID = ("k", range(1, 11)), {"kind": "sinusoid", "ambiguous": True}
 
 def table(rows):
     x = np.random.default_rng(0).normal(size=(rows, 20))
-    bvdesk.diagnose(Ridge(), x[:, 1:], x[:, 0] + x[:, 1], replicates=5)
+    bvdesk.diagnose(Ridge(), x[:, 1:], x[:, 0] + x[:, 1], replicates=5, remedy_seconds=0)
 
 
 CASES = {

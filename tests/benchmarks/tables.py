@@ -45,7 +45,7 @@ def main(rows):
         wait(idle)
         timed(f"Opening {rows} rows of 20 columns", lambda: window.documents.open(Path(folder, "t.csv")))
     timed("A tree sweep", window.documents.table_dialog.use.click)
-    print(window.explore.caption.text())
+    print(window.session.result.verdict)
     timed("Its autosave", lambda: None, lambda: not window.autosave.pending)
     for name, end in (("Stop", session.stop), ("Closing", window.close)):
         window.model.kind.setCurrentText("SVM")

@@ -23,7 +23,7 @@ from bvdesk.study.options import Options
 
 FALSE_ADVICE = 0.15  # at most this probability that any of a model's remedies is advised, if none of them helps
 LEAST_GAIN = 0.02
-PROBE_ROWS = 1000  # on which another family is timed
+PROBE_ROWS = (1000, 4000)  # on which another family is timed
 
 
 @dataclass(frozen=True)
@@ -84,16 +84,22 @@ def try_remedies(result: Result, spread: Spread) -> Trials | None:
 
 
 def _seconds_of_a_fit(fitter: _Fitter, proposals: Sequence[Proposal], spread: Spread) -> list[float]:
-    """Foreseen from one fit of the model itself or, for another family, from one on few rows."""
+    """Foreseen from one fit of the model itself or, for another family, along a line through fits to fewer rows."""
     if not fitter.options.remedy_seconds:
         return [0.0] * len(proposals)
-    others = [place for place, proposal in enumerate(proposals) if not proposal.cost]
-    probes = [_Fitting(len(proposals), 0), *(_Fitting(place, 0, PROBE_ROWS) for place in others)]
-    own, *probed = (seconds for _, seconds in spread(fitter, probes, "Timing the remedies", 0))
-    growth = max(1, fitter.table.available / PROBE_ROWS)
-    of_others = dict(zip(others, probed, strict=True))
+    rows, (few, more) = fitter.table.available, PROBE_ROWS
+    sizes = PROBE_ROWS if rows > more else (more,)
+    itself = _Fitting(len(proposals), 0)
+    others = [_Fitting(place, 0, size) for place, each in enumerate(proposals) if not each.cost for size in sizes]
+    timed = spread(fitter, [itself, *others], "Timing the remedies", 0)
+    seconds = {task: taken for task, (_, taken) in zip([itself, *others], timed, strict=True)}
+
+    def of_another_family(place: int) -> float:
+        shorter, longer = (seconds[_Fitting(place, 0, size)] for size in (sizes[0], more))
+        return longer + max(longer - shorter, 0) / (more - few) * (rows - more)
+
     return [
-        proposal.cost * own if proposal.cost else growth * of_others[place] for place, proposal in enumerate(proposals)
+        each.cost * seconds[itself] if each.cost else of_another_family(place) for place, each in enumerate(proposals)
     ]
 
 
