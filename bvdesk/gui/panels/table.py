@@ -96,6 +96,8 @@ class TablePanel(QWidget):
         self._shown: tuple[ref[Result], View] | None = None
         self.which = Dropdown("Table to show")
         self.input = Dropdown("Input to segment by")
+        for choice in (self.which, self.input):
+            choice.setMinimumContentsLength(max(map(len, TITLES.values())))
         self.which.on_choice(lambda name: workspace.edit("choose a table", edits.change_view, table=name))
         self.input.on_choice(lambda place: workspace.edit("choose an input", edits.change_view, segmented=place))
         self._choices = row(self.which, self.input, 2)
