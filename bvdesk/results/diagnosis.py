@@ -162,7 +162,7 @@ def _parts(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: 
     error = all_rows.error.value
     variance = error * max(round(all_rows.variance.value / error, 9), 0) if error else 0  # rounding errors read as 0
     floor, floor_model, excess_se = comparison.floor, comparison.floor_model, comparison.excess_se
-    winner = next((remedy for remedy in trials.remedies if remedy.advised), None) if trials else None
+    winner = trials.winner if trials else None
     if winner and winner.error < floor:  # no error is below the noise
         floor, floor_model, excess_se = winner.error, winner.name, winner.gain_se * error
     own_floor = error if loss.is_error_rate else error - variance

@@ -35,3 +35,8 @@ class Trials:
     remedies: tuple[Remedy, ...]  # best first
     out_of_time: tuple[str, ...] = ()  # names
     failed: tuple[str, ...] = ()
+
+    @property
+    def winner(self) -> Remedy | None:
+        """The best of those that are advised."""
+        return next((remedy for remedy in self.remedies if remedy.advised), None)

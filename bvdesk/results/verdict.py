@@ -125,8 +125,7 @@ def _forecast(diagnosis: Diagnosis) -> str:
 
 
 def advice_text(trials: Trials) -> str:
-    winner = next((remedy for remedy in trials.remedies if remedy.advised), None)
-    if winner:
+    if winner := trials.winner:
         gain = f"{winner.gain:.0%} ± {max(winner.gain_se, 0.01):.0%}"
         said = f"Try {winner.name}: it removed {gain} of the error, the most of the {len(trials.remedies)} tried."
     elif trials.remedies:

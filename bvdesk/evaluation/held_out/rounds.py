@@ -7,7 +7,6 @@ import numpy as np
 
 from bvdesk.data.base import MOST_SHOWN
 from bvdesk.data.tables.dataset import Table
-from bvdesk.data.tables.frame import Split
 from bvdesk.decomposition.losses import LOSSES, Loss, decisions
 from bvdesk.decomposition.moments import Moments, squared_norm
 from bvdesk.evaluation.fitting import Attempt, attempt
@@ -66,7 +65,7 @@ def _training_sets(table: Table, piece: Piece, rows: Array, random: np.random.Ge
     drawn = draw(
         frame, rows, table.parts_of(piece.size if piece.role is Role.CURVE else table.domain.size), piece.size, random
     )
-    if frame.split not in (Split.TIME, Split.GIVEN):
+    if not frame.folds:
         return drawn
     place_of_row = np.zeros(len(frame), int)
     place_of_row[rows] = np.arange(len(rows))

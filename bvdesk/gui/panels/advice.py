@@ -54,8 +54,8 @@ class AdvicePanel(QWidget):
         verdict = focus.result.verdict_of(focus.number, focus.index) if focus else None
         self.setVisible(verdict is not None)
         if focus and verdict:
-            remedies = focus.result.trials.remedies if focus.result.trials else ()
-            self._winner = next((remedy for remedy in remedies if remedy.advised), None)
+            trials = focus.result.trials
+            self._winner = trials.winner if trials else None
             self.finding.setText(verdict.finding)
             self.warning.setText(verdict.warning)
             self.warning.setVisible(bool(verdict.warning))
@@ -65,7 +65,7 @@ class AdvicePanel(QWidget):
             self.outlook.setVisible(bool(self.outlook.text()))
             self.try_best.setVisible(self._winner is not None)
             self.try_best.setEnabled(self._winner is not None and self._can_try(self._winner))
-            self.remedies.setVisible(bool(remedies))
+            self.remedies.setVisible(bool(trials and trials.remedies))
             self.run_again.setVisible(focus.step.all_rows is None)
         return verdict
 
