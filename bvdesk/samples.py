@@ -35,6 +35,8 @@ class Domain:
     inputs : {"coordinates", "standardised", "pixels"}
         Coordinates are in their own units. Standardised features have mean 0 and variance 1, or are one-hot. Pixels are
         0 or 1, as uint8.
+    side : float
+        For classes on a plane, the side of a square of the same area.
     """
 
     task: Task
@@ -44,6 +46,7 @@ class Domain:
     ambiguous: bool = False
     extent: tuple[float, float] = (-1, 1)
     inputs: InputKind = "coordinates"
+    side: float = 6
 
     @property
     def span(self) -> float:
@@ -101,6 +104,14 @@ class Sample:
     def take(self, which: Array | slice) -> "Sample":
         weights, groups = (None if each is None else each[which] for each in (self.weights, self.groups))
         return Sample(self.inputs.take(which), self.targets[which], self.domain, weights, groups)
+
+
+@dataclass(frozen=True)
+class Members:
+    """The fits that an ensemble averages."""
+
+    diversity: Array  # (queries,): their mean squared distance from their own mean
+    are_probabilities: bool  # whether all their answers are the class codes of probabilities
 
 
 def class_code(probabilities: Array) -> Array:

@@ -1,6 +1,7 @@
 """Make the packaged app: dist/bvdesk/bvdesk, an archive of it and, on Debian and Ubuntu, a .deb."""
 
 import importlib.util
+import os
 import platform
 import runpy
 import shutil
@@ -39,6 +40,26 @@ def draw_icon(path: Path) -> None:
     with QPainter(image) as painter:
         QSvgRenderer(str(ICON)).render(painter)
     image.save(str(path))
+
+
+def compile_kernels() -> None:
+    """For each common processor that this one can stand in for, since compiling a kernel also runs it."""
+    from llvmlite.binding import get_host_cpu_features
+
+    from bvdesk.kernels.cache import COMMON_CPUS
+
+    command, compilers = (
+        [sys.executable, "-c", "from bvdesk.api.compiling import compile_kernels; compile_kernels()"],
+        [],
+    )
+    for cpu, needs in COMMON_CPUS.items():
+        if all(get_host_cpu_features().get(each) for each in needs):
+            target = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": "", "BVDESK_CACHE": str(BUILD / "compiled" / cpu)}
+            compilers.append(subprocess.Popen(command, env=os.environ | target, cwd=ROOT))
+    if any([compiler.wait() for compiler in compilers]):  # noqa: C419  (all must end)
+        sys.exit("The kernels could not be compiled.")
+    for file in (BUILD / "compiled").glob("*/*/*"):
+        file.chmod(0o644)  # a cache is private
 
 
 def freeze() -> None:
@@ -87,6 +108,7 @@ def main() -> None:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
     draw_icon(BUILD / "bvdesk.png")
+    compile_kernels()
     freeze()
     name = DIST / f"bvdesk-{VERSION}-{platform.system()}-{platform.machine()}".lower()
     made = [Path(shutil.make_archive(str(name), "zip" if sys.platform == "win32" else "gztar", DIST, "bvdesk"))]

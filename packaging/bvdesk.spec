@@ -10,10 +10,10 @@ root = Path(SPECPATH).parent
 analysis = Analysis(
     [str(root / "packaging" / "entry.py")],
     pathex=[str(root)],
-    datas=[(str(root / "resources"), "bvdesk/resources")],
+    datas=[(str(root / "resources"), "bvdesk/resources"), (str(root / "build" / "compiled"), "bvdesk/kernels/compiled")],
     hiddenimports=[
         *collect_submodules("bvdesk"),
-        *(f"scipy.{part}" for part in ("interpolate", "linalg", "ndimage", "spatial", "special")),  # loaded on first use
+        *(f"scipy.{part}" for part in ("interpolate", "linalg", "ndimage", "sparse.csgraph", "spatial", "special")),  # loaded on first use
         "scipy.linalg.cython_blas",
         "scipy.linalg.cython_lapack",
         "matplotlib.backends.backend_pdf",
@@ -22,10 +22,10 @@ analysis = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     excludes=[
         *("tkinter", "IPython", "pytest", "_pytest", "hypothesis", "mypy", "setuptools", "pip", "pygments", "rich", "yaml"),
-        *("pandas", "mlxtend", "openpyxl", "odf", "dask", "distributed", "tornado", "jinja2", "readline"),
+        *("pandas", "mlxtend", "openpyxl", "odf", "dask", "distributed", "tornado", "jinja2", "readline", "networkx", "imageio", "tifffile"),
         *("pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
     ],
-    # numba keys its cache by the source file's path, which exists only if the source is shipped.
+    # The folder of compiled kernels is named by a hash of their sources.
     module_collection_mode={"bvdesk.kernels": "py"},
 )
 

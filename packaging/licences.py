@@ -10,7 +10,7 @@ from pathlib import Path
 
 NOTICE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
 COMMON = Path("/usr/share/common-licenses")
-PREFACE = """bvdesk is under the MIT licence (bvdesk/LICENSE), except for digits.npz and references.npz, which are
+PREFACE = """bvdesk is under the MIT licence (bvdesk/LICENSE), except for digits.npz, references.npz and held_out.npz, which are
 adapted from MNIST and are under CC BY-SA 3.0 (bvdesk/CREDIT.md).
 
 Qt and PySide6 are used under the GNU Lesser General Public License, version 3: https://www.gnu.org/licenses/lgpl-3.0.html
@@ -23,7 +23,7 @@ This app also holds the following, each with its licence in a folder of that nam
 def gather(bundled: set[Path], root: Path, out: Path) -> None:
     """`bundled` holds the source path of every file in the app."""
     found = {
-        "bvdesk": [root / "LICENSE", root / "resources" / "digits" / "CREDIT.md"],
+        "bvdesk": [root / "LICENSE", *sorted(root.glob("resources/*/CREDIT.md"))],
         "Python": [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")],
         "common": sorted(COMMON.glob("*")),  # the texts that Debian's notices refer to, the LGPL among them
     }

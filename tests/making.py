@@ -9,6 +9,7 @@ from scipy.interpolate import CubicSpline
 from bvdesk.cli import commands
 from bvdesk.data.digits.collection import shipped
 from bvdesk.data.digits.drawing import Drawing
+from bvdesk.data.digits.pad import Pad
 from bvdesk.learners import build_learner
 from bvdesk.samples import Domain, Points, Sample
 
@@ -88,3 +89,7 @@ def contents(record):
     if isinstance(record, tuple):
         return list(map(contents, record))
     return [str(record.dtype), record.shape, record] if isinstance(record, np.ndarray) else record
+
+
+def pad_of(strokes, **settings):
+    return Pad.model_validate({"strokes": [(2 * stroke + 20).tolist() for stroke in strokes], **settings})

@@ -84,7 +84,7 @@ def test_the_wheel_states_the_licence_of_its_data(tmp_path):
     (metadata,) = (message_from_bytes(data) for name, data in files.items() if name.endswith("/METADATA"))
     (credit,) = (data.decode() for name, data in files.items() if name.endswith("/licenses/resources/digits/CREDIT.md"))
     data_files = [Path(name).name for name in files if name.endswith(".npz")]
-    assert metadata["License-Expression"] == "MIT AND CC-BY-SA-3.0"
+    assert metadata["License-Expression"] == "MIT AND CC-BY-SA-3.0 AND CC0-1.0"
     assert "references.npz" in data_files
     for name in data_files:
         assert name in credit

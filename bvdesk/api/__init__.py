@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,12 +16,14 @@ from bvdesk.data.tables.arrays import GivenSplit, frame_of
 from bvdesk.data.tables.frame import Frame
 from bvdesk.decomposition.losses import Terms
 from bvdesk.decomposition.predictions import decompose
+from bvdesk.document import Scene
+from bvdesk.document.script import Script
 from bvdesk.execution.runner import Run
 from bvdesk.results import breakdowns
 from bvdesk.results import result as core
 from bvdesk.results.step import Step
 from bvdesk.storage.plain_text import result_text
-from bvdesk.storage.saved import load_result, save_result
+from bvdesk.storage.saved import load_scene, save_result
 from bvdesk.study.presets import StudySource, find_study, preset, preset_files
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Result(core.Result):
     """
 
     _view: View | None = None  # that of the file which it was loaded from
+    _script = Script()  # likewise
 
     @classmethod
     def of(cls, result: core.Result) -> "Result":
@@ -59,7 +61,7 @@ class Result(core.Result):
         save_result(self, Path(path), self._view)
 
     def plot(
-        self, plot: str = "curves", series: int | None = None, value: float | None = None, **size: float
+        self, plot: str = "curves", series: int | None = None, value: float | None = None, **size: Any
     ) -> "Figure":
         """Draw the result.
 
@@ -71,8 +73,8 @@ class Result(core.Result):
             The series in view, counted from 1. By default the study's own choice.
         value : float, optional
             The swept value in view; the nearest is taken. By default the study's own choice, or the best.
-        **size : float
-            `width` and `height`, in inches.
+        **size
+            `width` and `height`, in inches; or `style="slide"`.
 
         Returns
         -------
@@ -83,24 +85,30 @@ class Result(core.Result):
     def export(
         self,
         path: str | PathLike[str],
-        plot: str = "curves",
+        plot: str | None = None,
         series: int | None = None,
         value: float | None = None,
-        **size: float,
+        over: str | None = None,
+        **size: Any,
     ) -> None:
         """Write a file, whose suffix says what it holds.
 
         Parameters
         ----------
         path : path
-            .png, .svg or .pdf for a figure; .csv, .xlsx, .json or .tex for the table; .npz for the maps; .html for a report.
-        plot, series, value, **size
-            For a figure, as in `plot`. `size` may also hold `dpi`.
+            .png, .svg or .pdf for a figure; .gif for an animation; .csv, .xlsx, .json or .tex for the table; .npz for the
+            maps; .html for a report.
+        plot : str, optional
+            As in `plot`. By default a figure has the curves or, if the view has chosen its panels, those.
+        series, value, **size
+            As in `plot`. `size` may also hold `dpi`.
+        over : {"value", "replicate", "training"}, optional
+            What an animation runs through.
         """
-        page = partial(figures.page_of, self, plot, series, value, self._view)
-        pinned = self._view.pinned if self._view else ()
-        inputs_of_pins = [file for result in pinned for file in result.study.inputs()]
-        exporting.export(self, Path(path), page, figures.Size(**size), inputs_of_pins)
+        view = figures.view_of(self, series, value, self._view)
+        has_curves = plot is None and view.layout != "chosen" and Path(path).suffix.lower() in exporting.FIGURES
+        scene = Scene(self.study, self, view, self._script)
+        exporting.export_scene(scene, Path(path), figures.Size(**size), "curves" if has_curves else plot, over)
 
     def segments(self, column: str) -> breakdowns.Columns:
         """The best model's terms within each band or category of one input, at the table's `training_size`.
@@ -218,16 +226,21 @@ def diagnose(
     return run(own_study(models, frame, sweep, scoring, table, {"seed": seed, **options}), workers, executor)
 
 
-def load(path: str | PathLike[str]) -> Result:
-    """Open a .bvd file, and give the result of its current scene.
+def load(path: str | PathLike[str], scene: int | None = None) -> Result:
+    """Open a .bvd file, and give the result of its current scene, or of the one with that number, from 1.
 
     Its figures show what the saved window showed, pins included. Raises InputError if the scene has no result yet.
     """
-    saved, view = load_result(Path(path))
+    stored = load_scene(Path(path), scene)
+    saved, view = stored.result, stored.view
+    if saved is None:
+        raise InputError(
+            f"That scene of {Path(path).name} shows a drawing, and has no result. Choose another with `scene`."
+        )
     result = Result.of(saved)
     if view != view.opening(saved):  # so that the settings in its exports open there too
         result = replace(result, study=Focus(saved, view).study_opening_here())
-    result._view = view.with_pin_replaced(saved, result)
+    result._view, result._script = view.with_pin_replaced(saved, result), stored.script
     return result
 
 

@@ -16,7 +16,14 @@ from bvdesk.data.tables.options import ColumnType
 from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import build_learner
 from bvdesk.learners.base import LABEL_LOSSES
-from bvdesk.learners.introspection import final_step, needs_groups, seeds_of, splitters_of, weight_argument
+from bvdesk.learners.introspection import (
+    final_step,
+    needs_groups,
+    parameters_of,
+    seeds_among,
+    splitters_among,
+    weight_argument,
+)
 from bvdesk.learners.own import CallerObjects, OwnModel
 from bvdesk.study.study import Study
 
@@ -66,7 +73,9 @@ def own_study(
     for name, model in models.items():
         if parameter:
             _check_parameter(examples[name], name, parameter)
-        if frame.groups.max() + 1 == len(frame) and any(map(needs_groups, splitters_of(examples[name]).values())):
+        if frame.groups.max() + 1 == len(frame) and any(
+            map(needs_groups, splitters_among(parameters_of(examples[name])).values())
+        ):
             raise SettingError("groups", f"must be given, since {name} splits by groups inside.")
         learner = OwnModel(
             name=name,
@@ -193,7 +202,7 @@ def _task_of(model: Any) -> str | None:
 
 
 def _seeding(name: str, model: Any) -> str:
-    seeds = list(seeds_of(model).values()) or [
+    seeds = list(seeds_among(parameters_of(model)).values()) or [
         value for key, value in getattr(model, "__dict__", {}).items() if key in ("random_state", "seed")
     ]
     if any(seed is not None for seed in seeds):

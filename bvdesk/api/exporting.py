@@ -1,15 +1,27 @@
 """Writing a result, or a figure of it, in the format that a file's suffix names."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from bvdesk.api.figures import Size, encoded, origin_of
+from bvdesk.api.figures import Size, encoded
+from bvdesk.api.handout import as_handout
+from bvdesk.api.publishing import (
+    Animation,
+    Report,
+    origin_of_scene,
+    scene_page,
+    scenes_as_pdf,
+    unreported,
+    with_results,
+)
 from bvdesk.api.report import as_report
-from bvdesk.charts.pages import Page
+from bvdesk.charts.pages import Heading, Page
 from bvdesk.charts.view import View
-from bvdesk.core.errors import InputError
+from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed
 from bvdesk.core.writing import Inputs, check_companion, check_writable, replacing, write, write_companion
+from bvdesk.document import Document, Scene
 from bvdesk.results.result import Result
 from bvdesk.storage.binary import as_arrays, as_workbook
 from bvdesk.storage.latex import as_latex
@@ -19,6 +31,7 @@ from bvdesk.storage.tables import as_csv, as_json
 FIGURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
 TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".json": "JSON", ".tex": "LaTeX"}
 MAPS = {".npz": "NumPy arrays"}
+ANIMATED = {".gif": "GIF animation"}
 REPORTS = {".html": "Web page"}
 
 _WRITERS: dict[str, Callable[[Result], bytes]] = {
@@ -37,14 +50,47 @@ def write_report(result: Result, path: Path, view: View | None, other_inputs: In
     write(path, as_report(result, view).encode(), [*result.study.inputs(), *other_inputs])
 
 
-def export(result: Result, path: Path, page: Callable[[], Page], size: Size, other_inputs: Inputs = ()) -> None:
-    suffix = _suffix(path, FIGURES | TABLES | MAPS | REPORTS)
+def export_scene(
+    scene: Scene, path: Path, size: Size, plot: str | None = None, over: str | None = None, report: Report = unreported
+) -> None:
+    """A scene with a result, in any format. Without a `plot`, a figure shows the scene's layout under its words."""
+    result, suffix = scene.result, _suffix(path, FIGURES | ANIMATED | TABLES | MAPS | REPORTS)
+    inputs = [file for each in scene.results for file in each.study.inputs()]
+    if over and suffix not in ANIMATED:
+        raise SettingError("over", "is for an animation, whose name ends in .gif.")
+    check_writable(path, inputs)
     if suffix in FIGURES:
-        write_page(page(), path, size, origin_of(result), [*result.study.inputs(), *other_inputs])
+        page = scene_page(scene, size, plot)
+        words = page.heading if plot is None or size.is_slide else Heading()
+        write_page(replace(page, heading=words), path, size, origin_of_scene(scene), inputs)
+    elif suffix in ANIMATED:
+        write(path, Animation(scene, over, plot).as_gif(size, report), inputs)
+    elif suffix in REPORTS and (scene.view.pad or not scene.script.is_empty):
+        write(path, as_handout([scene]).encode(), inputs)
+    elif result is None:
+        raise InputError("This scene shows a drawing, and has no table.")
     elif suffix in REPORTS:
-        write_report(result, path, None, other_inputs)
+        write_report(result, path, None, inputs)
     else:
-        write_data(result, path, other_inputs)
+        write_data(result, path, inputs)
+
+
+def export_document(
+    document: Document,
+    path: Path,
+    size: Size,
+    plot: str | None = None,
+    report: Report = unreported,
+    other_inputs: Inputs = (),
+) -> None:
+    """Every scene, as a PDF or a handout. Those that have no result yet are run."""
+    if path.suffix.lower() not in (".pdf", *REPORTS):
+        raise SettingError("scene", '"all" is for a name that ends in .pdf or .html.')
+    inputs = [*document.inputs(), *other_inputs]
+    check_writable(path, inputs)
+    scenes = with_results(document, report).scenes
+    is_pdf = path.suffix.lower() == ".pdf"
+    write(path, scenes_as_pdf(scenes, size, plot, report) if is_pdf else as_handout(scenes, report).encode(), inputs)
 
 
 def write_data(result: Result, path: Path, other_inputs: Inputs = ()) -> None:

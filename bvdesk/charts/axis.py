@@ -19,6 +19,7 @@ class Axis:
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
     names: tuple[tuple[float, str], ...] = ()  # fixed ticks
+    percent: bool = False  # its values are shares, and its ticks read as percentages
 
     @classmethod
     def around(cls, label: str, values: Array, log: bool = False, margin: float = 0.05) -> "Axis":
@@ -56,6 +57,10 @@ class Axis:
         return ticks
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
+        ticks = self._ticks(most)
+        return [(value, tick_text(100 * value) + "%") for value, _ in ticks] if self.percent else ticks
+
+    def _ticks(self, most: int) -> list[tuple[float, str]]:
         if self.names:
             return list(self.names)
         most = max(most, 2)

@@ -45,8 +45,8 @@ class _Face:
     characters: frozenset[str]
 
 
-def fonts_for(sheets: Iterable[Sheet]) -> Fonts:
-    text = "".join(text for sheet in sheets for chart in sheet.charts.values() for text in _texts(chart))
+def fonts_for(sheets: Iterable[Sheet], also: str = "") -> Fonts:
+    text = also + "".join(text for sheet in sheets for chart in sheet.charts.values() for text in _texts(chart))
     unusual = (character for character in text if ord(character) not in _usual_codes() and _has_ink(character))
     return _covering("".join(dict.fromkeys(unusual)))
 

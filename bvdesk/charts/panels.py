@@ -5,6 +5,9 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from bvdesk.charts.builders import along, digits, plane, rows
+from bvdesk.charts.builders.choices import choices
+from bvdesk.charts.builders.coefficients import coefficients
+from bvdesk.charts.builders.members import members
 from bvdesk.charts.builders.terms import summary
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.view import Focus, View
@@ -18,6 +21,9 @@ class Builder(Protocol):
     INSPECTOR: str  # what a list of figures calls its inspector
 
     def panels(self, focus: Focus) -> Sheet: ...
+
+    def fits(self, focus: Focus) -> dict[str, Chart]:
+        """One fit with its data, and then many fits, where they can be drawn."""
 
     def inspector(self, focus: Focus) -> Chart: ...
 
@@ -33,6 +39,20 @@ def panels(focus: Focus) -> Sheet:
     sheet = _BUILDERS[type(focus.step.geometry)].panels(focus)
     charts = {name: chart if name in _OF_THE_DATA else _named(chart, focus) for name, chart in sheet.charts.items()}
     return replace(sheet, charts=charts)
+
+
+def fits(focus: Focus) -> dict[str, Chart]:
+    return {name: _named(chart, focus) for name, chart in _BUILDERS[type(focus.step.geometry)].fits(focus).items()}
+
+
+def side_charts(focus: Focus) -> dict[str, Chart]:
+    """Those that only some learners have."""
+    found = {"choices": choices(focus), "coefficients": coefficients(focus), "members": members(focus)}
+    return {name: chart for name, chart in found.items() if chart}
+
+
+def side_chart(focus: Focus) -> Chart | None:
+    return next(iter(side_charts(focus).values()), None)
 
 
 def inspector(focus: Focus) -> Chart:
@@ -51,7 +71,7 @@ def preview(dataset: Dataset) -> Chart:
 def caption(focus: Focus) -> str:
     """A sentence or two on what the run shows."""
     result, series = focus.result, focus.series
-    if verdict := result.verdict_of(focus.number, focus.index):
+    if verdict := result.verdict_of(focus.number, focus.index, in_words=True):
         return str(verdict)
     if description := result.study.options.description:
         return description
@@ -59,7 +79,7 @@ def caption(focus: Focus) -> str:
     best = Focus(result, View(focus.number))
     if not series.sweep or math.isnan(best.step.measures.total.value):
         return opening
-    return f"{opening} The total is lowest at {best.setting}: {summary(best)}."
+    return f"{opening} The error is lowest at {best.setting}: {summary(best)}."
 
 
 def _named(chart: Chart, focus: Focus) -> Chart:

@@ -2,15 +2,17 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from threading import RLock
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
@@ -19,12 +21,17 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Band, Chart, Labels, Line, Pen, Raster, Scale, Sheet
+from bvdesk.charts.chart import WIDE, Band, Chart, Labels, Line, Pen, Raster, Scale, Sheet
 from bvdesk.charts.fonts import USUAL, fonts_for
-from bvdesk.charts.style import LIGHT, colour_table
-from bvdesk.core.errors import MissingGlyphsWarning
+from bvdesk.charts.pages import Heading
+from bvdesk.charts.style import LIGHT, colour_of, colour_table
+from bvdesk.core.cancel import checkpoint
+from bvdesk.core.errors import CutTextWarning, MissingGlyphsWarning
 
 FONT, SMALL, LINE, GAP, SAMPLE, BAR = 8.0, 7.0, 11.0, 4.0, 20.0, 6.0
+TITLE, PROSE, MARGIN = 11.0, 9.0, 8.0  # the heading's title, its line of text, and the room at its sides
+LEAST_FOR_CHARTS = 0.55  # of a page of fixed height
+MOST_LABELS, MOST_ROOMY = 25, 3  # on a slide: labels inside a chart, and charts that keep all their trappings
 PIXEL = 0.62  # points for each screen pixel of a pen
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "X", "plus": "P", "": "none"}
 _drawing = RLock()  # matplotlib's settings are global
@@ -43,6 +50,11 @@ def _plain_style(families: Sequence[str] = (USUAL,)) -> Iterator[None]:
 
 
 def _width(text: str, size: float = SMALL, weight: str = "normal") -> float:
+    return _width_in(tuple(mpl.rcParams["font.family"]), text, size, weight)
+
+
+@lru_cache(maxsize=4096)
+def _width_in(_families: tuple[str, ...], text: str, size: float, weight: str) -> float:
     return text_to_path.get_text_width_height_descent(text, FontProperties(size=size, weight=weight), False)[0]
 
 
@@ -53,15 +65,15 @@ def _fitted(text: str, room: float, size: float = SMALL, weight: str = "normal")
     return text
 
 
-def _wrapped(text: str, room: float) -> list[str]:
+def _wrapped(text: str, room: float, size: float = SMALL, weight: str = "normal") -> list[str]:
     """In full, since models' names often differ only at their ends."""
     lines: list[str] = []
     for word in text.split():
-        if lines and _width(f"{lines[-1]} {word}") <= room:
+        if lines and _width(f"{lines[-1]} {word}", size, weight) <= room:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
-    return [_fitted(line, room) for line in lines]
+    return [_fitted(line, room, size, weight) for line in lines]
 
 
 @dataclass
@@ -78,7 +90,7 @@ class _Margins:
             self.bottom += LINE + 1 + LINE * bool(chart.x.label)
             self.right += GAP
         if chart.bar:
-            self.right += BAR + GAP + _width("0.000") + 2
+            self.right += BAR + GAP + max(_width(text) for _, text in [(0, "0.000"), *chart.bar.axis.ticks(3)]) + 2
         room = self.width - self.left - GAP
         self.title = _fitted(chart.title, room, FONT, "bold")
         self.keys: list[tuple[float, int, str, Pen]] = []
@@ -106,34 +118,129 @@ class _Margins:
         )
 
 
-def compose(sheets: Sequence[Sheet], width: float, height: float | None = None) -> Figure:
-    """The sheets, one below the other. Sizes are in inches; without a height, the charts take what suits them."""
-    fonts = fonts_for(sheets)
+def compose(
+    sheets: Sequence[Sheet],
+    width: float,
+    height: float | None = None,
+    heading: Heading | None = None,
+    magnification: float = 1,
+) -> Figure:
+    """The sheets, one below the other. Sizes are in inches; without a height, the charts take what suits them.
+
+    The finished figure is enlarged by `magnification`, type and lines and all.
+    """
+    heading = heading or Heading()
+    fonts = fonts_for(sheets, "".join([heading.title, *heading.paragraphs]))
     if fonts.missing:
         warnings.warn(fonts.note, MissingGlyphsWarning, stacklevel=2)
     with _plain_style(fonts.families):
+        lines = _heading_lines(heading, 72 * width - 2 * MARGIN, 72 * (1 - LEAST_FOR_CHARTS) * (height or np.inf))
+        above = sum(line.height for line in lines) + GAP * bool(lines)
         cells, tops = [], [0.0]
-        for sheet in sheets:
+        for sheet in sheets if magnification == 1 else map(_for_large_type, sheets):
             shares = np.array(sheet.widths or (1,) * len(sheet.grid[0]), float)
             edges = 72 * width * np.append(0, shares.cumsum()) / shares.sum()
-            rows, headers, own = np.zeros(len(sheet.grid)), np.zeros(len(sheet.grid)), []
+            rows, own = np.zeros(len(sheet.grid)), []
+            headers: dict[tuple[int, int], float] = {}  # by the rows that a chart spans
             for name, chart in sheet.charts.items():
                 row, column, down, across = sheet.cell(name)
                 margins = _Margins(chart, edges[column + across] - edges[column])
                 rows[row : row + down] = np.maximum(rows[row : row + down], margins.natural_height / down)
-                headers[row] = max(headers[row], margins.top)
+                headers[row, down] = max(headers.get((row, down), 0), margins.top)
                 own.append((margins, edges[column], row, down))
             for margins, left, row, down in own:
-                margins.top = headers[row]  # so that neighbours line up
+                margins.top = headers[row, down]  # so that neighbours line up
                 cells.append((margins, left, len(tops) - 1 + row, down))
             tops += (tops[-1] + rows.cumsum()).tolist()
-        stretch = 72 * height / tops[-1] if height else 1
-        figure = Figure((width, stretch * tops[-1] / 72), facecolor="white")
+        stretch = (72 * height - above) / tops[-1] if height else 1
+        figure = Figure((width, (above + stretch * tops[-1]) / 72), facecolor="white")
+        _write_heading(figure, lines)
         for margins, left, row, down in cells:
             _place(
                 figure, margins, left, stretch * (tops[-1] - tops[row + down]), stretch * (tops[row + down] - tops[row])
             )
+        if magnification != 1:
+            _magnify(figure, magnification)
         return figure
+
+
+def _for_large_type(sheet: Sheet) -> Sheet:
+    """Maps give their room to the data, the more so among many charts. A matrix has none for a number in each of many cells."""
+    charts, is_crowded = {}, len(sheet.charts) > MOST_ROOMY
+    for place, (name, chart) in enumerate(sheet.charts.items()):
+        layers = [each for each in chart.layers if not (isinstance(each, Labels) and len(each.labels) > MOST_LABELS)]
+        if chart.is_map:
+            chart = replace(chart, x=replace(chart.x, label=""), y=replace(chart.y, label=""))
+        if is_crowded:
+            layers = [
+                replace(each, pen=each.pen.magnified(0.55)) if isinstance(each, Line) else each for each in layers
+            ]
+            chart = replace(chart, subject="" if place else chart.subject)
+            chart = replace(chart, bare=True, bar=None, legend=()) if chart.is_map else chart
+            chart = replace(chart, y=replace(chart.y, label="")) if chart.y.label in ("y", "error") else chart
+        if len(sheet.charts) > 2 * MOST_ROOMY and chart.x.label:  # the columns of a comparison
+            chart = replace(chart, bare=True, is_map=True, legend=(), subject="")
+        charts[name] = replace(chart, layers=tuple(layers))
+    return replace(sheet, charts=charts)
+
+
+@dataclass(frozen=True)
+class _HeadingLine:
+    text: str
+    size: float
+    weight: str
+    height: float
+
+
+def _heading_lines(heading: Heading, room: float, most_height: float) -> list[_HeadingLine]:
+    lines = [_HeadingLine(text, TITLE, "bold", 1.45 * TITLE) for text in _wrapped(heading.title, room, TITLE, "bold")]
+    for paragraph in heading.paragraphs:
+        lines += [_HeadingLine(text, SMALL, "normal", PROSE) for text in _wrapped(paragraph, room)]
+    fitting = int(np.searchsorted(np.cumsum([line.height for line in lines]), most_height))
+    if 0 < fitting < len(lines):
+        warnings.warn(f'The text under "{heading.title}" is cut short to fit its page.', CutTextWarning, stacklevel=2)
+        return [*lines[: fitting - 1], replace(lines[fitting - 1], text=lines[fitting - 1].text[:-1] + "…")]
+    return lines[:fitting]
+
+
+def _write_heading(figure: Figure, lines: list[_HeadingLine]) -> None:
+    width, height = 72 * figure.get_size_inches()
+    top = height - GAP
+    for line in lines:
+        y = (top - line.height / 2) / height
+        figure.text(MARGIN / width, y, line.text, size=line.size, weight=line.weight, va="center")
+        top -= line.height
+
+
+def _magnify(figure: Figure, factor: float) -> None:
+    """Places are shares of the figure, so only what is measured in points must follow. No type stays below SMALL's."""
+    figure.set_size_inches(*(factor * figure.get_size_inches()))
+    texts, lines = list(figure.texts), [each for each in figure.artists if isinstance(each, Line2D)]
+    for axes in figure.axes:
+        texts += [*axes.texts, axes.xaxis.label, axes.yaxis.label]
+        lines += axes.lines
+        axes.spines[:].set(linewidth=0.5 * factor)
+        axes.tick_params(labelsize=SMALL * factor, length=2 * factor, width=0.5 * factor, pad=2 * factor)
+        axes.tick_params(grid_linewidth=0.5 * factor)
+        axes.xaxis.labelpad = axes.yaxis.labelpad = 1.5 * factor
+    for text in texts:
+        text.set_fontsize(factor * max(float(text.get_fontsize()), SMALL))
+    for line in lines:
+        line.set(linewidth=factor * line.get_linewidth(), markersize=factor * line.get_markersize())
+        line.set_markeredgewidth(factor * line.get_markeredgewidth())
+
+
+def encode_pages(figures: Iterable[Figure], title: str, origin: str) -> bytes:
+    """As one PDF."""
+    buffer, pages = io.BytesIO(), list(figures)
+    with _plain_style():
+        if any(map(_uses_other_fonts, pages)):
+            mpl.rcParams["pdf.fonttype"] = 3
+        with PdfPages(buffer, metadata={"Title": title, "Subject": origin, "Creator": "bvdesk"}) as pdf:
+            for figure in pages:
+                checkpoint()
+                pdf.savefig(figure)
+    return buffer.getvalue()
 
 
 def encode(figure: Figure, form: str, dpi: float, title: str, origin: str) -> bytes:
@@ -159,6 +266,8 @@ def _place(figure: Figure, margins: _Margins, left: float, bottom: float, height
     room = size = np.maximum([margins.width - margins.left - margins.right, height - margins.top - margins.bottom], 6)
     if chart.equal:
         size = min(room[0], room[1] / chart.aspect) * np.array([1, chart.aspect])
+    elif chart.is_wide:
+        size = np.array([room[0], min(room[1], WIDE * room[0])])
     corner = np.array([left + margins.left, bottom + margins.bottom]) + (room - size) / 2
     axes = figure.add_axes((*(corner / page).tolist(), *(size / page).tolist()))
     for order, layer in enumerate(chart.layers, 2):
@@ -187,14 +296,14 @@ def _place(figure: Figure, margins: _Margins, left: float, bottom: float, height
 def _look(pen: Pen) -> dict[str, Any]:
     fill = pen.ink if pen.fill is None else pen.fill
     return {
-        "color": LIGHT[pen.ink],
+        "color": colour_of(pen.ink, LIGHT),
         "alpha": pen.opacity,
         "linewidth": PIXEL * pen.width,
         "linestyle": "none" if not pen.width else (0, pen.dash) if pen.dash else "-",
         "solid_capstyle": "butt",
         "marker": MARKERS[pen.marker],
         "markersize": PIXEL * pen.size,
-        "markerfacecolor": LIGHT[fill] if fill else "none",
+        "markerfacecolor": colour_of(fill, LIGHT) if fill else "none",
         "markeredgewidth": PIXEL * (0 if pen.fill is None else 0.9 if fill else 1.6),
     }
 
@@ -205,6 +314,8 @@ def _draw(axes: Axes, layer: Line | Band | Raster | Labels, chart: Chart, height
     elif isinstance(layer, Band):
         low, high = (edge.clip(chart.y.low, chart.y.high) for edge in (layer.low, layer.high))
         axes.fill_between(layer.x, low, high, color=LIGHT[layer.ink], alpha=layer.opacity, linewidth=0, zorder=order)
+    elif isinstance(layer, Raster) and layer.smooth:
+        axes.imshow(layer.pixels(), origin="lower", extent=layer.extent, interpolation="bilinear", aspect="auto")
     elif isinstance(layer, Raster):
         # Enlarged, or viewers that smooth images would blur the pixels of a digit.
         times = max(1, 512 // max(layer.values.shape))
@@ -220,20 +331,24 @@ def _draw(axes: Axes, layer: Line | Band | Raster | Labels, chart: Chart, height
 
 def _dress(axes: Axes, chart: Chart, size: np.ndarray) -> None:
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
-    if chart.bare:
+    if chart.bare and chart.is_map:
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set(linewidth=0.5, zorder=100)
+    elif chart.bare:
         axes.set_axis_off()
     else:
         _mark(axes.xaxis, chart.x, chart.x.spaced_ticks(size[0], _width, 8.5), size[0])
-        _mark(axes.yaxis, chart.y, chart.y.ticks(max(3, min(7, int(size[1] / 12)))))
+        ticks = chart.y.ticks(max(3, min(7, int(size[1] / 12))))
+        _mark(axes.yaxis, chart.y, ticks[:: max(1, int(np.ceil(SMALL * len(ticks) / size[1])))])
         axes.spines[:].set(linewidth=0.5, zorder=100)
-        if not chart.equal:
+        if not (chart.equal or chart.has_raster):
             axes.grid(axis="y", color=LIGHT["grid"], linewidth=0.5)
             axes.set_axisbelow(True)
     axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
 
 
 def _mark(side: Any, axis: Axis, ticks: list[tuple[float, str]], length: float = np.inf) -> None:
-    room = length / len(ticks) if axis.names else np.inf
+    room = 1.15 * length / len(ticks) if axis.names else np.inf
     side.set_ticks([value for value, _ in ticks], [_fitted(text, room) for _, text in ticks])
     side.set_minor_locator(NullLocator())
     side.set_tick_params(labelsize=SMALL, length=2, width=0.5, pad=2)
@@ -243,8 +358,9 @@ def _mark(side: Any, axis: Axis, ticks: list[tuple[float, str]], length: float =
 
 def _draw_bar(axes: Axes, scale: Scale, height: float) -> None:
     colours = colour_table(scale.palette)[:, None]
-    axes.imshow(colours, origin="lower", extent=(0, 1, scale.low, scale.high), aspect="auto", interpolation="none")
+    axes.imshow(colours, origin="lower", extent=(0, 1, 0, 1), aspect="auto", interpolation="none")
     axes.set_xticks([])
     axes.yaxis.tick_right()
-    _mark(axes.yaxis, scale.axis, scale.axis.ticks(max(3, min(6, int(height / 11)))))
+    ticks = scale.axis.ticks(max(3, min(6, int(height / 11))))
+    _mark(axes.yaxis, scale.axis, [(float(scale.shares(np.array(value))), text) for value, text in ticks])
     axes.spines[:].set(linewidth=0.5)

@@ -1,18 +1,37 @@
 """What part of a result is being looked at, and how."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bvdesk.charts.zoom import WHOLE, Zoom
+from bvdesk.data import Dataset, KnownTruth
+from bvdesk.data.digits.pad import Pad
+from bvdesk.data.geometry import Plane
+from bvdesk.data.synthetic.curve import Curve
+from bvdesk.data.synthetic.plane import PaintedPlane
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.input_grid import input_grid
+from bvdesk.evaluation.known_truth.refit import Refit, Refitting
+from bvdesk.evaluation.known_truth.validation import Validating
+from bvdesk.learners.builtin.cross_validated import CrossValidated
+from bvdesk.learners.builtin.network import Network
 from bvdesk.results.result import Result
 from bvdesk.results.step import AgainstTruth, Step
-from bvdesk.study.options import Opening
-from bvdesk.study.series import Series
+from bvdesk.study.options import Compared, Layout, Opening
+from bvdesk.study.series import Case, Series
 from bvdesk.study.study import Study
+from bvdesk.study.what_if import WhatIf
 
 OVERLAYS = ("true_boundary", "own_boundary", "training_points", "unit_lines")
+
+
+class Place(NamedTuple):
+    """Of a step in a result."""
+
+    series: int
+    step: int | None  # None follows the best
 
 
 @dataclass(frozen=True)
@@ -34,6 +53,19 @@ class View:
     table: str = "results"  # which of a diagnosis' tables the Table tab shows
     segmented: int | None = None  # the input whose segments are shown; None for the most uneven
     pinned: tuple[Result, ...] = ()  # earlier results, whose curves stay
+    layout: Layout = "overview"
+    compared: tuple[Place, ...] = ()  # side by side; empty for the usual ones
+    what_if: WhatIf = field(default_factory=WhatIf)  # of the replicate in view
+    panels: tuple[str, ...] = ()  # of the layout "chosen"
+    second_point: int | None = None  # the dartboard's other one
+    own_scale: bool = (
+        False  # whether the error maps take their scale from the value in view, and not from the whole sweep
+    )
+    pile: int | None = (
+        None  # how many fits are drawn, with their own mean; None for all, with the mean of every replicate
+    )
+    trained_to: int | None = None  # the iteration at which a network's fit is shown; None for its last
+    pad: Pad | None = None  # if the scene shows the Draw tab, in place of its result
 
     def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
         """Where the study says to start, or the arguments do, in this view's style. `series` counts from 1."""
@@ -44,8 +76,21 @@ class View:
         opening = study.opening
         number = min(series or opening.series, len(study.series)) - 1
         step = _nearest_step(study.series[number], opening.value if value is None else value, opening.against)
-        placed = replace(self, series=number, step=step, replicate=0, point=None, zoom=WHOLE)
-        return replace(placed, terms=opening.terms, log_errors=opening.log)
+        placed = replace(self, series=number, step=step, replicate=opening.replicate - 1, point=None, zoom=WHOLE)
+        return replace(
+            placed,
+            terms=opening.terms,
+            log_errors=opening.log,
+            layout=opening.layout or _implied_layout(opening) or usual_layout(study.series[number]),
+            compared=tuple(_place_of(column, study, number) for column in opening.compare),
+            what_if=opening.what_if,
+            panels=opening.panels,
+            second_point=None,
+            own_scale=opening.own_scale,
+            pile=opening.fits,
+            trained_to=None,
+            pad=None,
+        )
 
     def style(self) -> dict[str, Any]:
         """The fields that are a matter of taste, and stay from one study to the next."""
@@ -54,6 +99,35 @@ class View:
     def with_pin_replaced(self, old: Result, new: Result) -> "View":
         """For a copy of the result in view: if that is pinned, the pin must stay the very same object."""
         return replace(self, pinned=tuple(new if result is old else result for result in self.pinned))
+
+
+def usual_layout(series: Series) -> Layout:
+    dataset = series.dataset
+    if series.sweep and series.sweep.against:
+        return "heat-map"
+    is_hand_made = isinstance(dataset, PaintedPlane) or (
+        isinstance(dataset, Curve) and (dataset.formula or dataset.knots)
+    )
+    return "hands-on" if is_hand_made or (isinstance(dataset, Table) and has_hands_on(dataset)) else "overview"
+
+
+def can_be_touched(dataset: Dataset) -> bool:
+    """Whether the points of a training set can."""
+    return isinstance(dataset, Curve) or dataset.geometry is Plane
+
+
+def has_hands_on(dataset: Dataset) -> bool:
+    """A table of one or two inputs has that layout too, to show its data and fits."""
+    return can_be_touched(dataset) or (isinstance(dataset, Table) and input_grid(dataset.frame) is not None)
+
+
+def _implied_layout(opening: Opening) -> Layout | None:
+    return "chosen" if opening.panels else "side-by-side" if opening.compare else None
+
+
+def _place_of(column: Compared, study: Study, in_view: int) -> Place:
+    number = min(column.series or in_view + 1, len(study.series)) - 1
+    return Place(number, _nearest_step(study.series[number], column.value, column.against))
 
 
 def _nearest_step(series: Series, value: float | None, against: float | None) -> int | None:
@@ -69,21 +143,90 @@ def _nearest(values: tuple[float, ...], value: float) -> int:
 
 
 class Focus:
-    """A view held to what the result has."""
+    """A view held to what the result has.
 
-    def __init__(self, result: Result, view: View) -> None:
-        self.result, self.view = result, view
+    `refit` is the outcome of `refitting`, or of a slightly earlier one. `best` stands in for the best step, which a few
+    replicates cannot tell.
+    """
+
+    def __init__(self, result: Result, view: View, refit: Refit | None = None, best: int | None = None) -> None:
+        self.result, self.view, self.refit = result, view, refit
         self.number = min(view.series, len(result.steps) - 1)
         self.series, self.steps = result.study.series[self.number], result.steps[self.number]
-        self.index = result.best(self.number) if view.step is None else min(view.step, len(self.steps) - 1)
+        step = best if view.step is None else view.step
+        self.index = result.best(self.number) if step is None else min(step, len(self.steps) - 1)
         self.step: Step = self.steps[self.index]
-        self.kept = len(self.step.detail.kept.values) if isinstance(self.step.detail, AgainstTruth) else 0
+        detail = self.step.detail
+        kept = detail.kept if isinstance(detail, AgainstTruth) else detail.drawn
+        self.kept = len(kept.values) if kept else 0
         self.replicate = max(0, min(view.replicate, self.kept - 1))
+        self.pile = min(max(view.pile, self.replicate + 1), self.kept) if view.pile else self.kept
+
+    def at(self, series: int, step: int | None) -> "Focus":
+        return Focus(self.result, replace(self.view, series=series, step=step))
+
+    @property
+    def case(self) -> Case:
+        return self.series.cases[self.index]
+
+    @property
+    def layout(self) -> Layout:
+        """The view's, if this step has what that needs."""
+        has_fits = can_be_touched(self.case.dataset) or (self.step.all_rows is not None and self.kept > 0)
+        needs = {"hands-on": has_fits, "heat-map": len(self.series.axes) == 2, "chosen": bool(self.view.panels)}
+        return self.view.layout if needs.get(self.view.layout, True) else "overview"
+
+    @property
+    def what_if(self) -> WhatIf:
+        """The view's, unless it is about a training set that is not here."""
+        applies = can_be_touched(self.case.dataset) and self.replicate == self.view.replicate
+        return self.view.what_if if applies else WhatIf()
+
+    @property
+    def trained_to(self) -> int | None:
+        is_network = isinstance(self.case.learner, Network) and can_be_touched(self.case.dataset)
+        return self.view.trained_to if is_network else None
+
+    @property
+    def can_be_validated(self) -> bool:
+        return isinstance(self.case.learner, CrossValidated) or any(
+            axis.owner == "learner" for axis in self.series.axes[:1]
+        )
+
+    @property
+    def refitting(self) -> Refitting | None:
+        """The work that its charts wait for, if any."""
+        dataset, learner, best = self.case.dataset, self.case.learner, self.step.best
+        panels = self.view.panels if self.layout == "chosen" and can_be_touched(dataset) else ()
+        members = "bag" in panels and learner.has_members
+        validation = ("folds" in panels or "validation" in panels) and self.can_be_validated
+        if not (isinstance(dataset, KnownTruth) and (self.what_if or self.trained_to or members or validation)):
+            return None
+        learner = learner.changed(best.setting, best.value) if best else learner
+        learner = learner.changed("iterations", self.trained_to) if self.trained_to else learner
+        along = self._validating() if validation and self.series.axes else None
+        options = self.result.study.options
+        return Refitting(dataset, learner, options, self.replicate, self.what_if, members, validation, along)
+
+    def _validating(self) -> Validating:
+        loss, cases = self.result.study.options.loss, self.series.cases
+        variants = tuple(cases[index].learner.for_loss(loss) for index in self.series.along_first_axis(self.index))
+        return Validating(self.series.axes[0], variants, self.case.indices[0])
+
+    @property
+    def shown_refit(self) -> Refit | None:
+        """The fit to draw in place of the replicate's own."""
+        replaces = bool(self.what_if or self.trained_to)
+        return self.refit if replaces and self.refit and self.refit.values is not None else None
+
+    def refitted(self) -> "Focus":
+        """With that work done."""
+        return Focus(self.result, self.view, work.run(), self.index) if (work := self.refitting) else self
 
     @property
     def setting(self) -> str:
         """Such as "k = 5"; empty without a sweep."""
-        return self.series.setting(self.index)
+        return self.series.in_words(self.index)
 
     @property
     def value(self) -> float | None:
@@ -109,9 +252,31 @@ class Focus:
             against=self.against,
             terms=self.view.terms,
             log=self.view.log_errors,
+            layout=None
+            if self.layout == usual_layout(self.series) and not (self.view.compared or self.view.panels)
+            else self.layout,
+            panels=self.view.panels,
+            fits=self.view.pile,
+            own_scale=self.view.own_scale,
+            compare=tuple(self._as_compared(place) for place in self.view.compared),
+            replicate=self.replicate + 1,
+            what_if=self.what_if,
         )
         return replace(self.result.study, opening=opening)
 
+    def _as_compared(self, place: Place) -> Compared:
+        other = self.at(*place)
+        return Compared(series=other.number + 1, value=other.value, against=other.against)
+
     def point(self, otherwise: int) -> int:
-        chosen = self.view.point
+        return self._held(self.view.point, otherwise)
+
+    def second_point(self, otherwise: int) -> int:
+        return self._held(self.view.second_point, otherwise)
+
+    def _held(self, chosen: int | None, otherwise: int) -> int:
         return chosen if chosen is not None and chosen < len(self.step.pointwise.bias2) else otherwise
+
+    @property
+    def has_dartboard(self) -> bool:
+        return self.layout == "chosen" and "dartboard" in self.view.panels

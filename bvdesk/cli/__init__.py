@@ -92,7 +92,7 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
     "--learner",
     multiple=True,
     metavar="KIND",
-    help="tree (the default), knn, ridge, logistic, forest, boosting, svm, a plug-in's ... Repeat it to compare.",
+    help="tree (the default), knn, ridge, lasso, logistic, forest, boosting, svm, a plug-in's ... Repeat it to compare.",
 )
 @click.option("--sweep", metavar="NAME=V1,V2,...", help="In place of the learner's usual sweep.")
 @click.option("--group", metavar="COLUMN", help='Rows with the same value here stay together. "" for none.')
@@ -150,18 +150,24 @@ def diagnose(
 @commands.command()
 @click.argument("saved", metavar="RESULT.bvd", type=click.Path(path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--plot", default="curves", help="curves, maps, all, point, or one map's name, such as variance.")
+@click.option("--plot", help="curves (the default), maps, all, point, a layout, or one panel's name, such as variance.")
 @click.option("--series", type=int, help="The series that the maps show, counted from 1.")
 @click.option("--value", type=float, help="The value of the sweep that the maps show.")
+@click.option("--scene", metavar="N|all", help="That scene as it is shown; or all, as a PDF or a handout.")
+@click.option("--over", metavar="value|replicate|training|bending", help="What a .gif runs through.")
+@click.option("--style", metavar="paper|slide", default="paper", help="A slide is 16:9, with a title and large type.")
 @click.option("--width", type=float, help="In inches.")
 @click.option("--height", type=float, help="In inches.")
-@click.option("--dpi", type=float, default=300)
-def export(saved: Path, out: Path, plot: str, **choices: Any) -> None:
-    """Write a saved result to OUT, by its suffix: .png .svg .pdf .csv .xlsx .json .tex .npz .html."""
-    from bvdesk import api
+@click.option("--dpi", type=float, help="300 by default; less for slides and animations.")
+def export(saved: Path, out: Path, **choices: Any) -> None:
+    """Write a saved result, or a lesson by its name, to OUT: .png .svg .pdf .gif .csv .xlsx .json .tex .npz .html."""
+    from bvdesk.cli.export import export_file
 
-    with warnings_as_notes():
-        api.load(saved).export(out, plot.lower(), **choices)
+    lowered: dict[str, Any] = {
+        name: value.lower() if isinstance(value, str) else value for name, value in choices.items()
+    }
+    with warnings_as_notes(), progress_line() as report:
+        export_file(saved, out, lambda text, _: report(text), **lowered)
 
 
 @commands.command()
@@ -192,9 +198,9 @@ def self_test() -> None:
 @commands.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 def classify(files: tuple[Path, ...]) -> None:
-    """Read the digit in each PNG or JPEG image, or in each line of a .jsonl file of pen strokes.
+    """Read the digit or the number in each picture, or in each line of a .jsonl file of pen strokes.
 
-    Prints the name, the elastic distance to the nearest reference, and the digit, or "?" if none is claimed.
+    Prints the name, the elastic distance to the nearest reference, and the number, or "?" if none is claimed.
     """
     from bvdesk.cli.classify import classify_files
 

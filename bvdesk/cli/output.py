@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bvdesk.core.errors import InputError, MissingGlyphsWarning
+from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning
 from bvdesk.core.writing import check_writable
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def progress_line() -> Iterator[Callable[[object], None]]:
 def warnings_as_notes() -> Iterator[None]:
     """Without the file and the line that Python would print."""
     with warnings.catch_warnings(record=True, action="always", category=MissingGlyphsWarning) as heard:
+        warnings.simplefilter("always", CutTextWarning)
         yield
     for warning in heard or ():
         click.echo(str(warning.message), err=True)

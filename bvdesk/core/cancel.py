@@ -1,6 +1,5 @@
 """Cooperative cancelling: long work calls `checkpoint` between short kernel calls."""
 
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -11,9 +10,10 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())  # any of them ends this thread's work
-_LEASE, _LEASES = 0.014, 4  # seconds, and how many in a row one checkpoint honours
+_LONGEST_WAIT = 0.056  # seconds that one checkpoint gives way for
 _POLL = 0.01  # seconds between looks at the stops, while waiting
-_lease_ends = 0.0
+_way_is_clear = Event()
+_way_is_clear.set()
 
 
 class Cancelled(BaseException):
@@ -21,20 +21,22 @@ class Cancelled(BaseException):
 
 
 def take_right_of_way() -> None:
-    """Have background work wait at its checkpoints for the next few milliseconds.
+    """Have background work wait at its checkpoints, until `yield_right_of_way`.
 
     The GUI thread gives up the GIL at every call into Qt, and would otherwise have to win it back thousands of times a frame.
     """
-    global _lease_ends
-    _lease_ends = time.monotonic() + _LEASE
+    _way_is_clear.clear()
+
+
+def yield_right_of_way() -> None:
+    if not _way_is_clear.is_set():
+        _way_is_clear.set()
 
 
 def give_way() -> None:
-    """Wait, if this is background work and the GUI thread has the right of way."""
-    for _ in range(_LEASES):
-        if (left := _lease_ends - time.monotonic()) <= 0 or not _stops.get():
-            break
-        time.sleep(left)
+    """Wait, if this is background work and the GUI thread has the right of way. It loses that by keeping it too long."""
+    if not _way_is_clear.is_set() and _stops.get() and not _way_is_clear.wait(_LONGEST_WAIT):
+        _way_is_clear.set()
 
 
 def checkpoint() -> None:

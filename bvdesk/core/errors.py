@@ -30,5 +30,9 @@ class MissingGlyphsWarning(UserWarning):
     """A figure holds characters that no installed font has. The message names them."""
 
 
+class CutTextWarning(UserWarning):
+    """A scene's text does not fit its slide."""
+
+
 class FitError(InputError):
     """The learner raised an error on every training set."""

@@ -38,10 +38,20 @@ class Spec:
     maximum: float | None
     rare: bool = False
     zero: str = ""  # what 0 stands for, if it is not a quantity
+    default: float | None = None  # of a number, where it declares one
 
     @property
     def numeric(self) -> bool:
         return self.type in (int, float)
+
+    @property
+    def word(self) -> str:
+        """What a reader calls it: "k" for "Neighbours k", and "depth" for "Depth, at most"."""
+        title = self.title.partition(",")[0]
+        last = title.rpartition(" ")[2]
+        if self.title == self.name or len(last) == 1:
+            return last
+        return title[0].lower() + title[1:]
 
     @property
     def allowed(self) -> str:
@@ -117,7 +127,10 @@ def specs(cls: type[Settings]) -> dict[str, Spec]:
         kind = str if choices else get_origin(kind) or kind
         title, description = field.title or name, field.description or ""
         extra: Any = field.json_schema_extra or {}
-        found[name] = Spec(name, title, description, kind, choices, bounds.get("ge"), bounds.get("le"), **extra)
+        default = field.default if kind in (int, float) and isinstance(field.default, int | float) else None
+        found[name] = Spec(
+            name, title, description, kind, choices, bounds.get("ge"), bounds.get("le"), default=default, **extra
+        )
     return found
 
 

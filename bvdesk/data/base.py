@@ -59,8 +59,13 @@ class Dataset(Settings):
         """Values worth trying, by setting."""
         return {"size": (25, 50, 100, 200, 400, 800)}
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it waits for data to be made by hand."""
+        return False
+
     def check(self) -> None:
-        """Raise InputError if the files behind the settings cannot serve them."""
+        """Raise InputError if it is blank, or if the files behind the settings cannot serve them."""
 
     def remarks(self) -> list[str]:
         """What a reader of the result should know."""
@@ -78,6 +83,7 @@ class Problem:
     noise: Array | None = None  # Var(y|x), (points,), where it is known
     probabilities: Array | None = None  # P(class|x), (points, classes), for classes
     volumes: Array | None = None  # for a density, the space that each point stands for, (points,)
+    weights: Array | None = None  # of the points in the mean terms, summing to 1, if they differ
     dense: Points | None = None  # the geometry's `dense_x`, in any order
 
 

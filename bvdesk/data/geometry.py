@@ -11,7 +11,8 @@ class Plane:
 
     extent: Array  # (4,): left, right, bottom, top
     shape: Array  # (2,): rows, columns
-    boundary: Array  # (2, n): x and y along the true boundary between the classes
+    boundary: Array  # (2, n): x and y along the true boundary between the classes; NaN breaks it
+    weights: Array | None = None  # (points,): the share of the data that falls in each cell, where that differs
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,22 @@ import numpy as np
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.decomposition.moments import Moments, jackknife, squared_norm
 from bvdesk.kernels.votes import decide
-from bvdesk.samples import Array, Domain, class_code, class_probabilities
+from bvdesk.samples import CODE, Array, Domain, Members, class_code, class_probabilities
 
 
 @dataclass(frozen=True)
 class VariancePart:
     mean: Estimate  # over the evaluation points
     at: Array  # (points,)
+
+
+@dataclass(frozen=True)
+class MemberTerms:
+    """Of an ensemble: its total is bias2 + variance − diversity (Wood et al. 2023)."""
+
+    bias2: Estimate
+    variance: Estimate
+    diversity: Estimate
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class Terms:
     failed: int = 0  # fits that held NaN or infinity, and were left out
     sampling: VariancePart | None = None  # with several fits to each training set
     optimisation: VariancePart | None = None
+    members: MemberTerms | None = None
 
     @property
     def total_at(self) -> Array:
@@ -56,6 +66,7 @@ class Loss(ABC):
     truth: Array  # (points, outputs)
     corrected: bool
     least_probability: float  # where logarithms are taken
+    weights: Array | None = None  # of the points, if they do not count alike
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
@@ -81,8 +92,12 @@ class Loss(ABC):
         """The central fit, in the units of a learner's answers."""
         return class_code(mean)
 
+    def diversity(self, members: Members) -> Array | None:
+        """What averaging takes off the members' mean loss, at each query. None if the loss has no such exact term."""
+        return None
+
     def integrate(self, at_points: Array) -> Array:
-        return at_points.mean(axis=-1)
+        return at_points.mean(axis=-1) if self.weights is None else (at_points * self.weights).sum(axis=-1)
 
     def of_one(self, codes: Array) -> Array:
         """The total of each single fit."""
@@ -100,9 +115,17 @@ class Loss(ABC):
         return moments.mean, np.stack([variance, moments.spread / len(codes) * self.mean_hides_spread], axis=-1)
 
     def terms(
-        self, samples: tuple[Moments, Moments], failed: int = 0, within: tuple[Moments, Moments] | None = None
+        self,
+        samples: tuple[Moments, Moments],
+        failed: int = 0,
+        within: tuple[Moments, Moments] | None = None,
+        diversity: tuple[Moments, Moments] | None = None,
     ) -> Terms:
-        """From what `Batches.moments` gives. `within` holds what `over_seeds` gave, if each training set had several fits."""
+        """From what `Batches.moments` gives.
+
+        `within` holds what `over_seeds` gave, if each training set had several fits. `diversity` holds one number for each
+        fit, if those are ensembles.
+        """
         whole, left_out = samples
         (bias2_at, variance_at), (bias2_left_out, variance_left_out) = self.split(whole), self.split(left_out)
         sampling = optimisation = None
@@ -115,6 +138,14 @@ class Loss(ABC):
             optimisation = self._part(from_seeds, from_seeds_left_out)
         bias2, variance = float(self.integrate(bias2_at)), float(self.integrate(variance_at))
         biases, variances = self.integrate(bias2_left_out), self.integrate(variance_left_out)
+        members = None
+        if diversity:  # members are drawn alike, so each has the ensemble's mean fit, and its bias²
+            mean, means_left_out = diversity[0].mean.item(), diversity[1].mean.ravel()
+            members = MemberTerms(
+                bias2=Estimate(bias2, jackknife(biases)),
+                variance=Estimate(variance + mean, jackknife(variances + means_left_out)),
+                diversity=Estimate(mean, jackknife(means_left_out)),
+            )
         return Terms(
             bias2=bias2,
             variance=variance,
@@ -129,10 +160,16 @@ class Loss(ABC):
             failed=failed,
             sampling=sampling,
             optimisation=optimisation,
+            members=members,
         )
 
     def _part(self, at_points: Array, left_out: Array) -> VariancePart:
         return VariancePart(Estimate(float(self.integrate(at_points)), jackknife(self.integrate(left_out))), at_points)
+
+    def _split_around(self, target: Array, moments: Moments) -> tuple[Array, Array]:
+        """Of the squared distance between the codes and the target."""
+        moved = self._scatter_of_mean(moments)
+        return squared_norm(moments.mean - target) - moved, moments.spread / moments.count + moved
 
     def _scatter_of_mean(self, moments: Moments) -> Array | float:
         """What the plug-in formulas count as bias², though it is variance: variance/M."""
@@ -151,8 +188,10 @@ class Squared(Loss):
         return values
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
-        moved = self._scatter_of_mean(moments)
-        return squared_norm(moments.mean - self.truth) - moved, moments.spread / moments.count + moved
+        return self._split_around(self.truth, moments)
+
+    def diversity(self, members: Members) -> Array | None:
+        return members.diversity
 
     def noise(self) -> Array:
         return np.zeros(len(self.truth))
@@ -173,8 +212,11 @@ class Brier(Loss):
         return self.scaled(_proper(class_probabilities(values)))
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
-        moved = self._scatter_of_mean(moments)
-        return squared_norm(moments.mean - self.scaled(self.truth)) - moved, moments.spread / moments.count + moved
+        return self._split_around(self.scaled(self.truth), moments)
+
+    def diversity(self, members: Members) -> Array | None:
+        """Answers that overshoot are clipped, and the mean of clipped members is not the ensemble."""
+        return members.diversity / (2 * CODE) ** 2 if members.are_probabilities else None
 
     def noise(self) -> Array:
         return self._scale**2 * (1 - squared_norm(self.truth))
@@ -263,14 +305,12 @@ class Log(Loss):
         return class_code(np.exp(mean) / np.exp(mean).sum(axis=-1, keepdims=True))
 
 
-@dataclass(frozen=True)
 class DensityLog(Log):
     """Log loss where the outcome is the point itself. A code holds log q and q, with q normalised over the points.
 
-    At a point the terms are p·log(p/q) − p + q, which is never negative and integrates to KL(p‖q).
+    At a point the terms are p·log(p/q) − p + q, which is never negative and integrates to KL(p‖q). The `weights` are the
+    volumes of space that the points stand for.
     """
-
-    volumes: Array  # of space that each point stands for
 
     def encode(self, values: Array) -> Array:
         density = np.maximum(values, self.least_probability) / self._mass(values)
@@ -290,9 +330,6 @@ class DensityLog(Log):
     def centre(self, mean: Array) -> Array:
         geometric = np.exp(mean[..., 0])
         return (geometric / self.integrate(geometric)[..., None])[..., None]
-
-    def integrate(self, at_points: Array) -> Array:
-        return (at_points * self.volumes).sum(axis=-1)
 
     def _mass(self, values: Array) -> Array:
         return self.integrate(np.maximum(values[..., 0], self.least_probability))[..., None, None]

@@ -52,7 +52,11 @@ class Batches:
 
 def jackknife(left_out: Array) -> float:
     """The standard error of an estimate, from its values with each batch left out."""
-    return float(np.sqrt((len(left_out) - 1) * np.var(left_out))) if len(left_out) > 1 else np.nan
+    count = len(left_out)
+    if count < 2:
+        return np.nan
+    offsets = left_out - left_out.sum() / count
+    return float(np.sqrt((count - 1) / count * (offsets @ offsets)))
 
 
 class RunningMean:

@@ -3,23 +3,28 @@
 An edit of a dataset, learner or sweep applies to the series in view. None touches the result.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from bvdesk.charts.view import Focus, Place, usual_layout
 from bvdesk.charts.zoom import WHOLE
+from bvdesk.core.errors import InputError
 from bvdesk.core.settings import specs
 from bvdesk.data import Dataset
+from bvdesk.data.synthetic.curve import Curve
 from bvdesk.data.tables.dataset import Table
 from bvdesk.document.scenes import Scene
-from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_sweep_following
+from bvdesk.document.script import Script
+from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_main_sweep, with_sweep_following
 from bvdesk.learners import LEARNERS
 from bvdesk.results.trials import Remedy
-from bvdesk.study.options import Opening, Options, losses_for, usual_loss
+from bvdesk.study.options import Layout, Opening, Options, known_panels, losses_for, usual_loss
 from bvdesk.study.presets import without_preset_prose
 from bvdesk.study.series import Series
 from bvdesk.study.study import Study, build_dataset
 from bvdesk.study.sweep import Sweep
+from bvdesk.study.what_if import WhatIf
 
 MOST_PINNED = 4
 OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # which come back with it
@@ -31,6 +36,51 @@ OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")
 def change_view(scene: Scene, **changes: Any) -> Scene:
     """`changes` are fields of View."""
     return replace(scene, view=replace(scene.view, **changes))
+
+
+def new_sample(scene: Scene, kept: int) -> Scene:
+    """The next of the `kept` training sets."""
+    return choose_replicate(scene, (min(scene.view.replicate, kept - 1) + 1) % kept)
+
+
+def choose_replicate(scene: Scene, replicate: int) -> Scene:
+    return change_view(scene, replicate=replicate, what_if=WhatIf())
+
+
+def choose_step(scene: Scene, step: int) -> Scene:
+    """A what-if stays, unless the step has another training set."""
+    if scene.result and scene.view.what_if:
+        focus = Focus(scene.result, scene.view)
+        if focus.at(focus.number, step).case.dataset != focus.case.dataset:
+            scene = change_view(scene, what_if=WhatIf())
+    return change_view(scene, step=step)
+
+
+def choose_layout(scene: Scene, layout: Layout) -> Scene:
+    """A heat map needs two axes, and is given those that the series lacks."""
+    if layout == "heat-map" and scene.series.sweep is None:
+        scene = choose_sweep(scene, next(iter(scene.series.sweepable)))
+    sweep = scene.series.sweep
+    if layout == "heat-map" and sweep and not sweep.against:
+        others = [name for name in scene.series.sweepable if name != sweep.parameter]
+        if not others:
+            raise InputError("A heat map needs two numeric settings, and this model and dataset have only one.")
+        scene = choose_second_axis(scene, "size" if "size" in others else others[0])
+    return change_view(scene, layout=layout)
+
+
+def choose_panels(scene: Scene, panels: Sequence[str]) -> Scene:
+    """With none, the layout is the overview."""
+    return change_view(scene, panels=known_panels(tuple(panels)), layout="chosen" if panels else "overview")
+
+
+def set_script(scene: Scene, script: Script) -> Scene:
+    return replace(scene, script=script)
+
+
+def pile_up(scene: Scene, count: int) -> Scene:
+    """The first so many fits, of which the last is in view."""
+    return change_view(choose_replicate(scene, count - 1), pile=count)
 
 
 def pin(scene: Scene) -> Scene:
@@ -49,7 +99,7 @@ def unpin(scene: Scene) -> Scene:
 
 def load_study(scene: Scene, study: Study) -> Scene:
     """Another study, where it opens. The style, the pins and the text stay, and so does the result until the next."""
-    return replace(Scene.of(study, scene.result, scene.view), text=scene.text, remembered=remembering(scene))
+    return replace(Scene.of(study, scene.result, scene.view), script=scene.script, remembered=remembering(scene))
 
 
 def set_option(scene: Scene, name: str, value: object) -> Scene:
@@ -57,6 +107,7 @@ def set_option(scene: Scene, name: str, value: object) -> Scene:
     if options == scene.study.options:
         return scene
     edited = _with_options(scene, options)
+    edited = change_view(edited, what_if=WhatIf()) if name == "seed" else edited
     return edited if name in ("replicates", "seed") else _as_users_own(edited)
 
 
@@ -100,13 +151,16 @@ def recalled(scene: Scene, kind: str) -> Scene | None:
 
 def remembering(scene: Scene) -> tuple[Scene, ...]:
     """What is remembered once the scene's present dataset is left."""
-    left = Scene(scene.study, view=replace(scene.view, pinned=()), one_dataset=scene.one_dataset)
+    left = Scene(scene.study, view=replace(scene.view, pinned=(), pad=None), one_dataset=scene.one_dataset)
     others = [earlier for earlier in scene.remembered if earlier.series.dataset.kind != scene.series.dataset.kind]
     return (*others, left)
 
 
 def set_dataset(scene: Scene, name: str, value: object) -> Scene:
-    return use_dataset(scene, scene.series.dataset.changed(name, value))
+    """Choosing to make the truth by hand brings up the layout for that."""
+    edited = use_dataset(scene, scene.series.dataset.changed(name, value))
+    by_hand = (name, value) in (("function", "sketch"), ("function", "formula"), ("shape", "painted"))
+    return change_view(edited, layout="hands-on") if by_hand else edited
 
 
 def share_dataset(scene: Scene, shared: bool) -> Scene:
@@ -142,14 +196,15 @@ def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
     options = options.changed("loss", losses_for(dataset)[0])
     moved = use_dataset(_with_options(scene, options), dataset)
     step = scene.view.step if moved.series.sweep == scene.series.sweep else None
-    return change_view(moved, step=step, point=None, zoom=WHOLE)
+    layout = "hands-on" if isinstance(dataset, Curve) else usual_layout(moved.series)
+    return change_view(moved, step=step, point=None, zoom=WHOLE, layout=layout, compared=())
 
 
 def _as_left(scene: Scene, earlier: Scene) -> Scene:
     own_options = {name: getattr(earlier.study.options, name) for name in OPTIONS_OF_A_DATASET}
     moved = _with_options(scene, scene.study.options.model_copy(update=own_options))
     moved = _with_all_series(moved, earlier.study.series)
-    view = replace(earlier.view, pinned=scene.view.pinned, **scene.view.style())
+    view = replace(earlier.view, pinned=scene.view.pinned, pad=scene.view.pad, **scene.view.style())
     return replace(moved, view=view, one_dataset=earlier.one_dataset)
 
 
@@ -190,6 +245,8 @@ def set_learner(scene: Scene, name: str, value: object) -> Scene:
     if name == "learner.kind":
         return _with_series(scene, with_learner(series, series.learner.kind, learner={"kind": value}))
     changed = replace(series, learner=series.learner.changed(name, value))
+    if name.endswith("penalty") and changed.learner != series.learner:
+        return _with_series(scene, with_main_sweep(changed))
     return _with_series(scene, with_sweep_following(series, changed))
 
 
@@ -198,21 +255,25 @@ def set_learner(scene: Scene, name: str, value: object) -> Scene:
 
 def choose_series(scene: Scene, number: int) -> Scene:
     """The one that edits apply to and the maps show, counted from 0."""
-    return change_view(scene, series=number)
+    chosen = change_view(scene, series=number)
+    return chosen if chosen.series.dataset == scene.series.dataset else change_view(chosen, what_if=WhatIf())
 
 
 def add_series(scene: Scene) -> Scene:
     """A copy of the one in view, to be changed."""
     added = _with_all_series(scene, [*scene.study.series, replace(scene.series, label="")])
-    return _as_users_own(change_view(added, series=len(scene.study.series)))
+    return _as_users_own(change_view(added, series=len(scene.study.series), compared=()))
 
 
 def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
     """As a new series, on the data of the model that it was tried on."""
     assert scene.result and scene.result.trials and remedy.learner
     trials = scene.result.trials
-    dataset = scene.result.study.series[trials.series].dataset
-    tried = Series(f"Remedy: {remedy.name}"[:100], dataset, remedy.learner, sweep=None)
+    tried_on = scene.result.study.series[trials.series]
+    label = (
+        f"{remedy.learner.describe()}, {remedy.name}" if remedy.learner.kind == tried_on.learner.kind else remedy.name
+    )
+    tried = Series(label[:100], tried_on.dataset, remedy.learner, sweep=None)
     if tried in scene.study.series:
         return choose_series(scene, scene.study.series.index(tried))
     added = _with_all_series(scene, [*scene.study.series, tried])
@@ -225,7 +286,7 @@ def remove_series(scene: Scene) -> Scene:
     if not others:
         return scene
     removed = replace(_with_all_series(scene, others), one_dataset=scene.one_dataset or len(others) == 1)
-    return _as_users_own(change_view(removed, series=removed.series_number))
+    return _as_users_own(change_view(removed, series=removed.series_number, compared=()))
 
 
 def rename_series(scene: Scene, label: str) -> Scene:
@@ -258,6 +319,24 @@ def set_sweep(scene: Scene, name: str, value: object) -> Scene:
     if sweep.against and changed.values != sweep.values:  # the step's number would now mean another pair
         scene = change_view(scene, step=None)
     return _with_series(scene, replace(scene.series, sweep=changed))
+
+
+def choose_second_axis(scene: Scene, parameter: str) -> Scene:
+    """With those of its usual values that suit all of the first axis. "" takes it away."""
+    if not parameter:
+        return change_view(set_sweep(scene, "against", None), step=None)
+    proposed = proposed_sweep(replace(scene.series, sweep=None), parameter).values
+    values = [value for value in proposed if _can_run(scene, parameter, value)] or list(proposed)
+    edited = set_sweep(scene, "against", {"parameter": parameter, "values": values})
+    return change_view(edited, step=None, layout="heat-map")
+
+
+def _can_run(scene: Scene, parameter: str, value: float) -> bool:
+    try:
+        set_sweep(scene, "against", {"parameter": parameter, "values": [value]}).series.check(scene.study.options)
+    except InputError:
+        return False
+    return True
 
 
 def set_second_axis(scene: Scene, values: str) -> Scene:
@@ -312,7 +391,16 @@ def _with_all_series(scene: Scene, all_series: Iterable[Series]) -> Scene:
     edited = replace(study, series=tuple(all_series), sources=sources)
     if study.options.loss == _usual_loss(study) and edited.datasets[0].kind == study.datasets[0].kind:
         edited = replace(edited, options=study.options.model_copy(update={"loss": _usual_loss(edited)}))
-    return replace(scene, study=edited)
+    changed = replace(scene, study=edited)
+    if changed.series.dataset != scene.series.dataset:  # its points are gone
+        changed = change_view(changed, what_if=WhatIf())
+    if changed.series.sweep != scene.series.sweep:  # its steps mean other values
+        compared = (
+            Place(number, None if number == scene.series_number else step) for number, step in scene.view.compared
+        )
+        places = tuple(dict.fromkeys(compared))
+        changed = change_view(changed, compared=places if len(places) > 1 else ())
+    return changed
 
 
 def _usual_loss(study: Study) -> str:

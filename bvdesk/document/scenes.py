@@ -5,9 +5,12 @@ from functools import cached_property
 from pathlib import Path
 
 from bvdesk.charts.view import View
+from bvdesk.document.script import Script
 from bvdesk.results.result import Result
 from bvdesk.study.series import Series
 from bvdesk.study.study import Saving, Study
+
+MOST_SCENES = 200
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class Scene:
         The latest that arrived. It may be of an earlier study; see `stale`. Results are compared by identity.
     view : View
         Its `series` is also the one that edits apply to.
-    text : str
-        The author's words beside the plots.
+    script : Script
+        The author's words beside the plots, and the controls that a reader gets.
     one_dataset : bool
         Whether a change to one series' dataset goes to all of them.
     remembered : tuple of Scene
@@ -34,7 +37,7 @@ class Scene:
     study: Study
     result: Result | None = None
     view: View = field(default_factory=View)
-    text: str = ""
+    script: Script = field(default_factory=Script)
     one_dataset: bool = True
     remembered: tuple["Scene", ...] = field(default=(), compare=False, repr=False)
 
@@ -52,6 +55,11 @@ class Scene:
     @property
     def series(self) -> Series:
         return self.study.series[self.series_number]
+
+    @property
+    def usual_title(self) -> str:
+        """If its script has none."""
+        return "Reading digits" if self.view.pad else self.study.options.title or self.study.labels[0]
 
     @cached_property
     def stale(self) -> bool:
@@ -82,6 +90,22 @@ class Document:
     def with_scene(self, scene: Scene) -> "Document":
         """With `scene` in place of the current one."""
         return replace(self, scenes=(*self.scenes[: self.current], scene, *self.scenes[self.current + 1 :]))
+
+    def supplied_with(self, result: Result) -> "Document":
+        """Every scene of its study takes it, unless that has as full a one already."""
+
+        def wants(scene: Scene) -> bool:
+            has_own = scene.result and not scene.stale and scene.result.replicates >= result.replicates
+            return not has_own and same_run(scene.study, result.study)
+
+        return replace(
+            self, scenes=tuple(replace(each, result=result) if wants(each) else each for each in self.scenes)
+        )
+
+    @property
+    def is_lecture(self) -> bool:
+        """Whether it was made to be read."""
+        return len(self.scenes) > 1 or bool(self.scene.script.title and self.scene.view.panels)
 
     def without_results(self) -> "Document":
         """All that edits make. Pins stay, since pinning is an edit."""

@@ -42,6 +42,18 @@ def with_learner(series: Series, kind: str, **settings: object) -> Series:
     return replace(fresh, sweep=proposed_sweep(fresh, parameter) if parameter else None)
 
 
+def with_main_sweep(series: Series) -> Series:
+    """For a learner whose main setting has changed. A sweep that the user chose stays, if it still can."""
+    sweep = series.sweep
+    if sweep is None:
+        return series
+    is_usable = sweep.parameter in series.sweepable
+    if is_usable and not (sweep.proposed and series.owner_of(sweep.parameter) == "learner"):
+        return replace(series, sweep=_fitted(sweep.mapping(), series, sweep.proposed))
+    parameter = next(iter(series.learner.proposed_sweeps(series.dataset.domain)), None)
+    return replace(series, sweep=proposed_sweep(series, parameter) if parameter else None)
+
+
 def with_sweep_following(before: Series, after: Series) -> Series:
     """Values that were only proposed follow a change: another distance wants other bandwidths."""
     sweep = before.sweep

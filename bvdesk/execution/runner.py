@@ -49,9 +49,10 @@ class Run:
         on_progress: Callable[[Progress], None] | None = None,
         on_partial: Callable[[Result], None] | None = None,
         pool: WorkerPool | None = None,  # to take the fits that cannot be interrupted
+        first_partial: float = 0,  # seconds before one is given
     ) -> None:
         self.study, self._on_progress, self._on_partial, self._pool = study, on_progress, on_partial, pool
-        self._stop = Event()
+        self._stop, self._first_partial = Event(), first_partial
 
     def stop(self) -> None:
         self._stop.set()
@@ -92,7 +93,7 @@ class Run:
         def needs_process(task: TaskId) -> bool:
             return evaluations[task.evaluation].needs_process
 
-        next_partial = 0.0
+        next_partial = time.monotonic() + self._first_partial
         for finished in scheduler.map(partial(run_task, evaluations), partial(tasks_of, evaluations), needs_process):
             task = finished.task
             tallies.add(task.evaluation, finished.outcome)

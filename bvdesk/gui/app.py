@@ -16,8 +16,10 @@ from PySide6.QtWidgets import QApplication
 from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import give_way
 from bvdesk.core.errors import InputError
+from bvdesk.document.lessons import lessons
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.main_window import MainWindow
+from bvdesk.gui.models.compiler import Compiler
 
 
 class _PoliteImports:
@@ -41,7 +43,7 @@ def application() -> QApplication:
 
 
 def open_window(file: Path | None = None) -> MainWindow:
-    """Show the window, on a file, or where the last one left off, or with a study already running."""
+    """Show the window, on a file, or where the last one left off, or the first time on the first lesson."""
     sys.setswitchinterval(0.0002)  # the GUI thread must win the GIL back from compiling and importing
     if _PoliteImports not in sys.meta_path:
         sys.meta_path.insert(0, _PoliteImports)
@@ -58,6 +60,10 @@ def open_window(file: Path | None = None) -> MainWindow:
 
 
 def start(window: MainWindow, file: Path | None = None) -> None:
+    if file is None and window.is_first_launch:
+        window.session.load_lesson(next(iter(lessons().values())))
+        window.workspace.history.clear()
+        return
     if file is None:
         window.autosave.resume()
         return
@@ -72,9 +78,11 @@ def launch(file: Path | None) -> int:
         raise InputError("There is no display to open the window on. `bvdesk --help` lists what works without one.")
     running = application()
     window = open_window(file)
-    window.closed.connect(
-        running.quit, Qt.ConnectionType.QueuedConnection
-    )  # Qt does not count a hidden window as the last
+    compiler = Compiler(window)
+    compiler.busy_changed.connect(window.status.compiling.setVisible)
+    compiler.start()
+    # Qt does not count a hidden window as the last.
+    window.closed.connect(running.quit, Qt.ConnectionType.QueuedConnection)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     return running.exec()
 

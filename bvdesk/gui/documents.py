@@ -9,9 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from bvdesk.api.diagnosing import table_study
+from bvdesk.charts.view import Focus
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.writing import check_writable
+from bvdesk.data.digits.pictures import SUFFIXES as PICTURES
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.formats import SUFFIXES
 from bvdesk.document import Document, edits
@@ -29,7 +31,6 @@ from bvdesk.study.presets import read_study, without_preset_prose
 from bvdesk.study.rereading import note_reading
 from bvdesk.study.study import Study
 
-PICTURES = (".png", ".jpg", ".jpeg")
 TABLES = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)})"
 OPENABLE = f"Everything that bvdesk opens ({' '.join('*' + each for each in ('.bvd', '.toml', *SUFFIXES, *PICTURES))})"
 
@@ -127,7 +128,7 @@ class Documents(QObject):
         scene = replace(document.scene, remembered=edits.remembering(self._workspace.scene))
         self._session.open(document.with_scene(scene), origin)
         self._preferences.note_recent(origin.path)
-        if scene.result is None:
+        if scene.result is None and not scene.series.dataset.is_blank:
             self._session.run()
 
     def _not_opened(self, reason: str) -> None:
@@ -140,7 +141,7 @@ class Documents(QObject):
     def may_leave(self) -> bool:
         """Whether another document may take this one's place."""
         finish_typing(self._owner)
-        if not self._workspace.modified:
+        if not self._workspace.modified or self._workspace.origin.is_only_viewed(self._workspace.document):
             return self._session.may_discard()
         name = self._workspace.path.name if self._workspace.path else "This study"
         return self._saved_or_given_up(f"{name} has changes that are not saved. Save them first?")
@@ -188,7 +189,9 @@ class Documents(QObject):
 
     def save_study(self) -> None:
         finish_typing(self._owner)
-        study = self._session.checked()
+        study, scene = self._session.checked(), self._workspace.scene
+        if study and scene.result and not scene.stale and scene.view != scene.view.at_opening_of(study):
+            study = replace(study, opening=Focus(scene.result, scene.view).study_opening_here().opening)
         if study and (path := self.ask_where("Save the study", self.stem, {".toml": "Study"}, "study")):
             self._waited_for(path, partial(save_study, study, path, self.inputs("study")))
 

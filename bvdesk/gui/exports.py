@@ -1,7 +1,7 @@
 """Exporting from the window."""
 
-import json
 import re
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -9,16 +9,23 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QPoint, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bvdesk.api.exporting import FIGURES, MAPS, REPORTS, TABLES, write_data, write_page, write_report
-from bvdesk.api.figures import Size, encoded, origin_of, pages_in_view
+from bvdesk.api.exporting import ANIMATED, FIGURES, MAPS, REPORTS, TABLES, write_data, write_page, write_report
+from bvdesk.api.figures import Size, encoded, pages_in_view
+from bvdesk.api.orders import ALL_SCENES, SCENE, Order
+from bvdesk.api.publishing import Report, origin_of_scene, unreported
+from bvdesk.charts.animation import ANIMATIONS, animations
+from bvdesk.charts.pad_pages import PAD_ANIMATIONS, pad_pages
 from bvdesk.charts.pages import Page
+from bvdesk.charts.view import Focus
+from bvdesk.document import Document
+from bvdesk.document.script import Script
 from bvdesk.gui.dialogs.export import ExportDialog, font_note
+from bvdesk.gui.dialogs.progress import Progress
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.models.session import Session
 from bvdesk.gui.panels.table import TablePanel
 from bvdesk.gui.widgets import add_action
-from bvdesk.version import __version__
 
 NOTHING = "There is nothing to export yet."
 
@@ -36,6 +43,9 @@ class Exports(QObject):
         self._origin = ""
         self.menu = QMenu("&Export", parent)
         add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+Shift+E")
+        add_action(self.menu, "&Animation…", partial(self.ask_for_figure, SCENE, ".gif"))
+        add_action(self.menu, "All &scenes as PDF…", partial(self.ask_for_figure, ALL_SCENES, ".pdf"))
+        add_action(self.menu, "&Handout…", partial(self.ask_for_figure, ALL_SCENES, ".html"))
         add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"))
         add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, MAPS, "maps"))
         add_action(self.menu, "&Report…", self.ask_for_report)
@@ -48,31 +58,45 @@ class Exports(QObject):
     @cached_property
     def dialog(self) -> ExportDialog:
         dialog = ExportDialog(self._jobs, self._draw.window())
-        dialog.save_asked.connect(self._save_figure)
-        dialog.copy_asked.connect(self._copy)
+        dialog.save_asked.connect(self._save)
+        dialog.copy_asked.connect(lambda order: self._copy(order.page, order.size))
         return dialog
 
     def pages(self) -> dict[str, Page]:
         """What the current tab shows. Says so if there is nothing."""
-        scene, found = self._workspace.scene, {}
-        if not self._draw.isHidden():
+        scene, found = self._document_in_view().scene, {}
+        self._origin = origin_of_scene(scene)
+        if scene.view.pad:
             self._await_reading()
-            self._origin = json.dumps({"bvdesk": __version__, **self._draw.origin()})
-            found = self._draw.pages()
+            reading = self._draw.model.reading
+            found = pad_pages(replace(reading, pad=scene.view.pad)) if reading else {}
         elif scene.result:
-            self._origin = origin_of(scene.result)
             found = pages_in_view(scene.result, scene.view)
         if not found:
             self.noted.emit(NOTHING)
         return found
 
-    def ask_for_figure(self, name: str = "") -> None:
-        if found := self.pages():
-            self.dialog.offer(found, name if name in found else next(iter(found)))
+    def ask_for_figure(self, name: str = "", suffix: str = "") -> None:
+        if name == ALL_SCENES and len(self._workspace.document.scenes) > 1:
+            self.dialog.offer_all(self._workspace.document, suffix)
+        elif found := self.pages():
+            document = self._document_in_view()
+            scene = document.scene
+            of_result = animations(Focus(scene.result, scene.view)) if scene.result else []
+            possible = PAD_ANIMATIONS if scene.view.pad else {each: ANIMATIONS[each] for each in of_result}
+            first = SCENE if name in (SCENE, ALL_SCENES) else self._offered_first(found, name)
+            self.dialog.offer(document, found, possible, first, suffix)
+
+    def _document_in_view(self) -> Document:
+        """The pad stands in for a scene while the Draw tab is in view, and a scene's result while that is."""
+        document, pad = self._workspace.document, None if self._draw.isHidden() else self._draw.model.pad
+        if pad is document.scene.view.pad:
+            return document
+        return Document((replace(document.scene, script=Script(), view=replace(document.scene.view, pad=pad)),))
 
     def copy_figure(self, name: str = "") -> None:
         if found := self.pages():
-            self._copy(found.get(name) or next(iter(found.values())), Size())
+            self._copy(found[self._offered_first(found, name)], Size())
 
     def offer_at(self, name: str, position: QPoint) -> None:
         """The menu of a right click on a chart."""
@@ -101,10 +125,15 @@ class Exports(QObject):
         documents.write(path, partial(write_page, page, path, size, self._origin, documents.inputs()))
         self._check_fonts(page)
 
+    def _offered_first(self, pages: dict[str, Page], name: str) -> str:
+        """The chart that was asked for, or else the layout in view."""
+        names = ("choices", "coefficients", "members") if name == "side" else (name,)
+        return next(each for each in (*names, self._workspace.scene.view.layout, *pages) if each in pages)
+
     def _await_reading(self) -> None:
         """The pad or a slider may have changed a moment ago. Input waits meanwhile."""
         flags = QEventLoop.ProcessEventsFlag
-        while any(map(self._jobs.busy_with, ("recogniser", "picture", "reading"))):
+        while self._draw.model.is_busy:
             QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
     def _check_fonts(self, page: Page) -> None:
@@ -114,11 +143,25 @@ class Exports(QObject):
 
         self._jobs.call("fonts", partial(font_note, page), tell, self.failed.emit)
 
-    def _save_figure(self, page: Page, size: Size, suffix: str) -> None:
-        words = re.findall("[a-z0-9]+", page.title.lower().replace("²", "2"))
-        documents, name = self._documents, "-".join(words[:4])
-        if path := documents.ask_where("Export", f"{documents.stem}-{name}", {suffix: FIGURES[suffix]} | FIGURES):
-            self.save_figure(page, size, path)
+    def _save(self, order: Order) -> None:
+        title = order.named_page.title if order.named_page else order.name.removeprefix("this ")
+        documents, words = self._documents, re.findall("[a-z0-9]+", title.lower().replace("²", "2"))
+        formats = {order.suffix: (FIGURES | ANIMATED | REPORTS)[order.suffix]}
+        formats |= FIGURES if order.suffix in FIGURES and not order.is_long else {}
+        if path := documents.ask_where("Export", "-".join([documents.stem, *words[:4]]), formats):
+            self.write(order, path)
+
+    def write(self, order: Order, path: Path) -> None:
+        """A long one shows its progress, and can be stopped. Nothing is written until it is whole."""
+        report: Report = unreported
+        if order.is_long:
+            self.progress = Progress(self._jobs, f"write {path}", f"Exporting {path.name}", self._draw.window())
+            self.progress.stopped.connect(lambda: self.said.emit(f"{path.name} was not written."))
+            self.progress.show()
+            report = self.progress.report
+        self._documents.write(path, partial(order.write, path, self._documents.inputs(), report))
+        if order.named_page:
+            self._check_fonts(order.named_page)
 
     def _copy(self, page: Page, size: Size) -> None:
         work = partial(encoded, page, ".png", size, self._origin)

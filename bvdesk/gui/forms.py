@@ -55,7 +55,7 @@ class Form(QWidget):
             self._build(shown)
         for name, editor in self.editors.items():
             value = getattr(settings, name)
-            editor.show(None if name in swept else value)
+            editor.show(None if name in swept else (usual or {}).get(name) if value is None else value)
             editor.widget.setEnabled(name not in swept)
             if name in swept:
                 editor.widget.lineEdit().setText("swept")  # type: ignore[attr-defined]

@@ -10,14 +10,15 @@ from functools import partial
 from threading import Event, get_native_id
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer, Signal
+from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer, Signal
 
 from bvdesk.core.assets import log_file
-from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way
+from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way, yield_right_of_way
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.execution.runner import Progress, Run
 from bvdesk.execution.workers import LOW_PRIORITY, WorkerPool
 from bvdesk.kernels.jit import compiling
+from bvdesk.results.result import Result
 from bvdesk.study.study import Study
 
 COMPILING = "Compiling for this computer. This happens only once…"
@@ -79,6 +80,7 @@ class Jobs(QObject):
         self._pool = WorkerPool()
         self._progress: list[Progress | None] = [None]
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        QAbstractEventDispatcher.instance().aboutToBlock.connect(self._rest)
         self._clock = QTimer(self, interval=100)
         self._clock.timeout.connect(self._report)
 
@@ -114,20 +116,26 @@ class Jobs(QObject):
         if topic in self._current:
             self._current.pop(topic).set()
 
-    def run(self, study: Study) -> None:
+    def run(self, study: Study, workers: int | None = None, first_partial: float = 0) -> None:
+        """A single worker is the run's own thread, which spares short replicates the passing of the GIL."""
         self.stop()
         ticket = self._claim("run")
         latest = self._progress = list[Progress | None]([None])
         self._run = Run(
             study,
             pool=self._pool,
+            first_partial=first_partial,
             on_progress=partial(latest.__setitem__, 0),
             on_partial=lambda result: self._arrived.emit(("run", ticket, False, self.partial_result.emit, result)),
         )
-        work = partial(self._run.execute, threads=_Threads(self._workers))
+        work = partial(self._run.execute, workers, None if workers == 1 else _Threads(self._workers))
         self._start("run", ticket, work, partial(self._end, self.finished), partial(self._end, self.failed))
         self._clock.start()
         self._report()
+
+    def work_of(self, study: Study) -> Callable[[], Result]:
+        """A run for `call` to make, which shows no progress."""
+        return partial(Run(study, pool=self._pool).execute, threads=_Threads(self._workers))
 
     def stop(self) -> None:
         if self._run:
@@ -137,6 +145,7 @@ class Jobs(QObject):
         self.cancel("run")
 
     def shut_down(self) -> None:
+        yield_right_of_way()
         self.stop()
         for topic in list(self._current):
             if not topic.startswith("write "):  # a file that was asked for is finished
@@ -145,6 +154,10 @@ class Jobs(QObject):
         for pool in (self._errands, self._workers):
             pool.waitForDone()
         self._pool.close()
+
+    def _rest(self) -> None:
+        """The GUI thread has nothing left to do."""
+        yield_right_of_way()
 
     def _claim(self, topic: str) -> Event:
         self.cancel(topic)

@@ -1,5 +1,6 @@
 """The main window: it makes the models and the panels, and wires them together."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,29 +21,39 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.core.assets import RESOURCES
+from bvdesk.data.digits.pad import Pad
 from bvdesk.document import Document, Scene
 from bvdesk.gui import menus
 from bvdesk.gui.dialogs.gallery import Gallery
 from bvdesk.gui.dialogs.reproducing import Reproducing
+from bvdesk.gui.dialogs.scene import SceneDialog
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.editors import finish_typing
 from bvdesk.gui.exports import Exports
 from bvdesk.gui.models.autosave import Autosave
+from bvdesk.gui.models.pad import PadModel
 from bvdesk.gui.models.preferences import Preferences
+from bvdesk.gui.models.preparing import Preparer
 from bvdesk.gui.models.session import Session
+from bvdesk.gui.models.stage import Mode, Stage
 from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.panels.dataset import DatasetPanel
 from bvdesk.gui.panels.explore import ExplorePanel
 from bvdesk.gui.panels.model import ModelPanel
+from bvdesk.gui.panels.scenes import SceneStrip
 from bvdesk.gui.panels.status import StatusBar
 from bvdesk.gui.panels.table import TablePanel
 from bvdesk.gui.placement import Placement
+from bvdesk.gui.stage.controls import SceneControls
+from bvdesk.gui.stage.dressing import Dressing
+from bvdesk.gui.stage.words import Words
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.undoing import UndoActions
 from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
 from bvdesk.learners import plugin_problems
 from bvdesk.results.result import Result
+from bvdesk.study.options import Opening
 from bvdesk.study.presets import preset
 
 FIRST_STUDY = "welcome"
@@ -57,15 +68,23 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
         self.preferences = Preferences()
+        is_new = self.preferences.is_new
         self.theme = Theme(self.preferences.text("theme"), self)
         first = Scene.of(preset(FIRST_STUDY), style=self.preferences.style())
         self.workspace = workspace = Workspace(Document((first,)), self)
         self.session = session = Session(workspace, self)
-        self.autosave = Autosave(session, self)
+        self.autosave, self.preparer = Autosave(session, self), Preparer(session, self)
+        self.is_first_launch = is_new and self.autosave.folder.is_empty()
+        self.stage = stage = Stage(workspace, self)
 
-        self.dataset, self.model = DatasetPanel(workspace, session.jobs, self.theme), ModelPanel(workspace)
-        self.explore, self.table = ExplorePanel(session, self.theme), TablePanel(workspace)
-        self.draw = DrawPanel(session.jobs, self.theme)
+        self.dataset, self.model = DatasetPanel(session, self.theme), ModelPanel(workspace)
+        self.explore, self.table = ExplorePanel(session, stage, self.theme), TablePanel(workspace)
+        self.draw = DrawPanel(PadModel(workspace, session.jobs, self), session.jobs, self.theme)
+        self.scenes, self.words = (
+            SceneStrip(workspace, self._pad_in_view, self.theme),
+            Words(workspace, stage, self.theme),
+        )
+        self.controls = SceneControls(session, stage, self.explore.player, self.explore.touching, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
         self.broken_plugins = MessageBar()  # a bar of its own, since every run clears the other
         self.setStatusBar(self.status)
@@ -73,12 +92,19 @@ class MainWindow(QMainWindow):
         self.exports = Exports(session, self.documents, self.table, self.draw, self)
         self._build_results()
         self.docks = [self._dock("Dataset", self.dataset), self._dock("Model", self.model)]
-        self.undoing = UndoActions(workspace.history, self.draw.pad, self.tabs, self)
+        self.scene_dock = self._scene_dock()
+        self.undoing = UndoActions(workspace.history, self.draw, self.tabs, self)
         self._build_menus()
         self._connect()
 
         self.placement = Placement(self, self.docks)
         self._restore_preferences()
+        self.scene_dock.hide()
+        all_docks = [*self.docks, self.scene_dock]
+        self.dressing = Dressing(
+            self, stage, self.theme, (self.words, self.tabs, self.controls), self._docks_wanted, all_docks
+        )
+        self.dressing.type_size_changed.connect(self.draw.set_staged)
         self.placement.fit_when_shown()
         self._show_title()
         self._show_running()
@@ -86,9 +112,14 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def gallery(self) -> Gallery:
-        found = Gallery(self.session.jobs, self)
+        found = Gallery(self)
         found.chosen.connect(self.session.load)
+        found.lesson_chosen.connect(self.session.load_lesson)
         return found
+
+    @cached_property
+    def scene_dialog(self) -> SceneDialog:
+        return SceneDialog(self.workspace, self)
 
     def show_gallery(self) -> None:
         self.gallery.open()
@@ -126,12 +157,16 @@ class MainWindow(QMainWindow):
                 return
         self.remember_preferences()
         self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
+        self.preparer.stop()
+        self.explore.player.stop()
         self.session.stop()
         self.session.jobs.shut_down()
         self.autosave.release()
         self.closed.emit()
 
     def remember_preferences(self) -> None:
+        self.stage.enter(Mode.LAB)
+        self.dressing.restore_docks()
         values = {key: part.saveState() for key, part in self._layouts().items()} | self.workspace.scene.view.style()
         values |= {
             "geometry": self.saveGeometry(),
@@ -160,6 +195,19 @@ class MainWindow(QMainWindow):
         for panel in (self.dataset, self.model):
             panel.accepted.connect(self._withdraw_refusal)
             panel.refused.connect(messages.error)
+        for refusing in (self.explore, self.scenes, self.controls):
+            refusing.refused.connect(messages.error)
+        session.is_being_read = lambda: self.stage.is_on
+        session.opened.connect(self.stage.begin)
+        self.stage.changed.connect(self._follow_stage)
+        self.words.leave_asked.connect(self._leave_lesson)
+        self.controls.finished.connect(self.show_gallery)
+        self.draw.scene_wanted.connect(self.scenes.add.trigger)
+        self.scenes.words_wanted.connect(self._ask_for_words)
+        self.scenes.presenting_wanted.connect(self._present)
+        self.workspace.changed.connect(self._show_scenes)
+        self._scene_shown = 0, False
+        self.workspace.changed.connect(self._show_tab_of_scene)
         self.dataset.table_wanted.connect(documents.ask_for_table)
         self.dataset.reading_wanted.connect(documents.examine_again)
         documents.picture_opened.connect(self._open_picture)
@@ -184,6 +232,7 @@ class MainWindow(QMainWindow):
         menus.add_file_menu(bar, self.documents, (self.recent_menu, self.recovery_menu), self.exports, self.close)
         menus.add_edit_menu(bar, self.undoing, self.exports, self.explore)
         menus.add_experiments_menu(bar, self.session, running, self.show_gallery, self.ask_to_reproduce)
+        menus.add_scenes_menu(bar, self.scenes, self.stage, self.workspace, self.scene_dock)
         menus.add_view_menu(bar, self.explore, self.theme, self.docks, self.toggle_full_screen)
         menus.add_help_menu(bar)
 
@@ -193,7 +242,7 @@ class MainWindow(QMainWindow):
             "&Stop", self, shortcut=QKeySequence("Esc"), toolTip="Stop, and keep what is done (Esc)"
         )
         self.run_action.triggered.connect(self._run)
-        self.stop_action.triggered.connect(self.session.stop)
+        self.stop_action.triggered.connect(self._stop)
         self.run_button, self.stop_button = QToolButton(), QToolButton()
         for button, action, text in (
             (self.run_button, self.run_action, " ▶ Run "),
@@ -207,20 +256,26 @@ class MainWindow(QMainWindow):
         )
         self.run_on_change.toggled.connect(self._set_run_on_change)
         experiments = described(
-            made(QToolButton, text=" Experiments… "), "Experiments", "The gallery of ready-made studies (Ctrl+G)."
+            made(QToolButton, text=" Gallery… "), "Gallery", "Lessons, and ready-made experiments (Ctrl+G)."
         )
         experiments.clicked.connect(self.show_gallery)
+        scenes = described(made(QToolButton, text=" Scenes "), "Scenes", "Build a lecture out of several views.")
+        scenes.clicked.connect(lambda: self.scene_dock.setVisible(self.scene_dock.isHidden()))
         export = menu_button("Export", "Figures and tables, for slides and papers.", self.exports.menu)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.explore, "Explore")
         self.tabs.addTab(self.table, "Table")
         self.tabs.addTab(self.draw, "Draw")
-        self.tabs.setCornerWidget(row(experiments, self.run_button, self.stop_button, self.run_on_change, export))
+        self.tabs.setCornerWidget(
+            row(experiments, scenes, self.run_button, self.stop_button, self.run_on_change, export)
+        )
         centre = QWidget()
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 2, 6, 0)
         layout.setSpacing(4)
+        layout.addWidget(self.words)
         layout.addWidget(self.tabs, 1)
+        layout.addWidget(self.controls)
         layout.addWidget(self.messages)  # below, so that its coming and going moves no button
         layout.addWidget(self.broken_plugins)
         self.setCentralWidget(centre)
@@ -239,6 +294,67 @@ class MainWindow(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         return dock
 
+    def _scene_dock(self) -> QDockWidget:
+        dock = made(QDockWidget, "Scenes", self, objectName="Scenes")
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+        dock.setWidget(self.scenes)
+        dock.setTitleBarWidget(QWidget())
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+        self._had_several_scenes = False
+        return dock
+
+    def _docks_wanted(self) -> list[QDockWidget]:
+        """The Draw tab has no use for a dataset or a model."""
+        return [self.scene_dock, *([] if self.tabs.currentWidget() is self.draw else self.docks)]
+
+    def _show_scenes(self) -> None:
+        """The strip comes with a second scene. Undo may take a lesson away from its reader."""
+        has_several = len(self.workspace.document.scenes) > 1
+        if has_several != self._had_several_scenes:
+            self._had_several_scenes = has_several
+            self.dressing.set_wanted(self.scene_dock, has_several)
+            if self.stage.mode is Mode.READING and not self.workspace.document.is_lecture:
+                self.stage.enter(Mode.LAB)
+
+    def _follow_stage(self) -> None:
+        self._show_tab_of_scene(is_new=self.stage.is_on)
+        self._show_running()
+
+    def _pad_in_view(self) -> Pad | None:
+        return self.draw.model.pad if self.tabs.currentWidget() is self.draw else None
+
+    def _show_tab_of_scene(self, is_new: bool = False) -> None:
+        """Once, when the scene comes into view; in the laboratory the user may then choose another."""
+        shown = self.workspace.document.current, self.draw.model.is_in_scene
+        if is_new or shown != self._scene_shown:
+            self._scene_shown = shown
+            if self.draw.model.is_in_scene:
+                self.tabs.setCurrentWidget(self.draw)
+            elif self.stage.is_on or self.tabs.currentWidget() is self.draw:
+                self.tabs.setCurrentWidget(self.explore)
+
+    def _present(self) -> None:
+        """From the Draw tab, that is what is presented: it becomes a scene."""
+        if not self.stage.is_on and self._pad_in_view() and not self.draw.model.is_in_scene:
+            self.scenes.add.trigger()
+        self.stage.toggle_presenting()
+
+    def _leave_lesson(self) -> None:
+        """For the laboratory, with the study that the reader knows."""
+        self.session.load(replace(self.workspace.scene.study, opening=Opening()))
+
+    def _ask_for_words(self) -> None:
+        self.scene_dialog.show()
+        self.scene_dialog.activateWindow()
+
+    def _stop(self) -> None:
+        """Esc also ends a presentation."""
+        if self.stage.mode is Mode.PRESENTING:
+            self.stage.toggle_presenting()
+        else:
+            self.preparer.stop()
+            self.session.stop()
+
     def _run(self) -> None:
         finish_typing(self)
         self.session.run()
@@ -252,7 +368,7 @@ class MainWindow(QMainWindow):
         self.draw.open(path)
 
     def _leave_draw_tab(self) -> None:
-        if self.tabs.currentWidget() is self.draw:
+        if self.tabs.currentWidget() is self.draw and not self.draw.model.is_in_scene:
             self.tabs.setCurrentWidget(self.explore)
 
     def _withdraw_refusal(self) -> None:
@@ -265,7 +381,7 @@ class MainWindow(QMainWindow):
             self.messages.note(text)
 
     def _show_title(self) -> None:
-        path, title = self.workspace.path, self.workspace.scene.study.options.title
+        path, title = self.workspace.path, self.workspace.scene.script.title or self.workspace.scene.study.options.title
         names = [name for name in (path.name if path else "", title, "bvdesk") if name]
         first, *others = (name.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for name in names)  # doubled, it is text
         self.setWindowTitle(" – ".join([first + MODIFIED_MARK, *others]))
@@ -273,7 +389,7 @@ class MainWindow(QMainWindow):
             self.setWindowModified(modified)
 
     def _show_running(self) -> None:
-        self.stop_action.setEnabled(self.session.running)
+        self.stop_action.setEnabled(self.session.running or self.stage.mode is Mode.PRESENTING)
 
     def _show_warnings(self, result: Result) -> None:
         if result.warnings:

@@ -7,12 +7,17 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMenu, QMenuBar, QMessageBox
 
+from bvdesk.charts.layouts import LAYOUT_TITLES
+from bvdesk.document.lessons import lessons
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.exports import Exports
 from bvdesk.gui.models.autosave import Autosave
 from bvdesk.gui.models.preferences import Preferences
 from bvdesk.gui.models.session import Session
+from bvdesk.gui.models.stage import Mode, Stage
+from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.panels.explore import ExplorePanel
+from bvdesk.gui.panels.scenes import SceneStrip
 from bvdesk.gui.theme import MODES, Theme
 from bvdesk.gui.undoing import UndoActions
 from bvdesk.gui.widgets import add_action, menu_text
@@ -31,6 +36,11 @@ CONTROLS = """<table cellspacing=6>
 <tr><td><b>Curves</b></td><td>Click or drag to choose a value; so do Ctrl+Left and Ctrl+Right.</td></tr>
 <tr><td><b>Maps</b></td><td>Hover to read, and click to inspect a point.<br>
 The wheel zooms, Shift and drag pans, and a double click resets.</td></tr>
+<tr><td><b>Hands on</b></td><td>Draw or paint on the truth. Drag a knot or a point,<br>
+click to add one, and right-click to delete one.<br>
+Ctrl+L lists them as numbers, and Ctrl+N draws a new sample.</td></tr>
+<tr><td><b>Layouts</b></td><td>Ctrl+1 to Ctrl+5. Ctrl+Space plays.</td></tr>
+<tr><td><b>Scenes</b></td><td>F5 presents them, the arrow keys move on and back, and Esc ends it.</td></tr>
 <tr><td><b>Replicates</b></td><td>Ctrl+Up and Ctrl+Down step through them.</td></tr>
 <tr><td><b>Running</b></td><td>Ctrl+R runs, and Esc stops.</td></tr>
 <tr><td><b>Any change</b></td><td>Ctrl+Z undoes it, and Ctrl+Shift+Z does it again.</td></tr></table>"""
@@ -74,8 +84,8 @@ def add_edit_menu(bar: QMenuBar, undoing: UndoActions, exports: Exports, explore
     menu.addSeparator()
     menu.addActions(exports.copy_actions)
     menu.addSeparator()
-    add_action(menu, "&Pin the result", explore.pin, "Ctrl+P")
-    add_action(menu, "U&npin all", explore.unpin, "Ctrl+Shift+P")
+    add_action(menu, "&Pin the result", explore.controls.pin, "Ctrl+P")
+    add_action(menu, "U&npin all", explore.controls.unpin, "Ctrl+Shift+P")
 
 
 def add_experiments_menu(
@@ -90,21 +100,40 @@ def add_experiments_menu(
     menu.aboutToShow.connect(partial(_list_presets, menu, session))
 
 
+def add_scenes_menu(bar: QMenuBar, strip: SceneStrip, stage: Stage, workspace: Workspace, dock: QDockWidget) -> None:
+    menu = bar.addMenu("&Scenes")
+    menu.addActions([strip.words, strip.add, strip.duplicate, strip.earlier, strip.later, strip.delete])
+    menu.addSeparator()
+    add_action(menu, "Next scene", lambda: workspace.go_to(workspace.document.current + 1), "Ctrl+PgDown")
+    add_action(menu, "Previous scene", stage.go_back, "Ctrl+PgUp")
+    menu.addSeparator()
+    menu.addAction(strip.present)
+    add_action(menu, "&Read, or edit again", lambda: stage.enter(Mode.LAB if stage.is_on else Mode.READING), "Ctrl+E")
+    menu.addAction(dock.toggleViewAction())
+
+
 def add_view_menu(
     bar: QMenuBar, explore: ExplorePanel, theme: Theme, docks: list[QDockWidget], toggle_full_screen: Slot
 ) -> None:
     menu = bar.addMenu("&View")
-    menu.addMenu(explore.menu)
+    menu.addMenu(explore.controls.menu)
     themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
     for mode, title in MODES.items():
         choose = partial(lambda mode, _checked: theme.choose(mode), mode)
         group.addAction(add_action(themes, title, choose, checked=mode == theme.mode))
     menu.addSeparator()
+    for number, (layout, title) in enumerate(LAYOUT_TITLES.items(), 1):
+        add_action(menu, title, partial(explore.bar.choose, layout), f"Ctrl+{number}")
+    add_action(menu, "&Play or stop", explore.player.toggle, "Ctrl+Space")
+    add_action(menu, "&New sample", explore.bar.new_sample, "Ctrl+N")
+    add_action(menu, "&List the points…", explore.list_points, "Ctrl+L")
+    menu.addSeparator()
+    controls = explore.controls
     for text, box, step, keys in (
-        ("Next value", explore.slider, 1, "Ctrl+Right"),
-        ("Previous value", explore.slider, -1, "Ctrl+Left"),
-        ("Next replicate", explore.replicate, 1, "Ctrl+Up"),
-        ("Previous replicate", explore.replicate, -1, "Ctrl+Down"),
+        ("Next value", controls.slider, 1, "Ctrl+Right"),
+        ("Previous value", controls.slider, -1, "Ctrl+Left"),
+        ("Next replicate", controls.replicate, 1, "Ctrl+Up"),
+        ("Previous replicate", controls.replicate, -1, "Ctrl+Down"),
     ):
         add_action(menu, text, partial(lambda box, step: box.setValue(box.value() + step), box, step), keys)
     menu.addSeparator()
@@ -139,6 +168,9 @@ def _list_presets(menu: QMenu, session: Session) -> None:
     """On first use, so that launching does not wait for them all to be read."""
     if not menu.property("listed"):
         menu.setProperty("listed", True)
+        section = menu.addMenu("Lessons")
+        for lesson in lessons().values():
+            add_action(section, lesson.title, partial(session.load_lesson, lesson))
         for heading, names in gallery().items():
             section = menu.addMenu(heading) if len(names) > 1 else menu
             for name in names:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QTabWidget
 
-from bvdesk.gui.drawing.pad import Pad
+from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.widgets import menu_text
 
 KEYS = QKeySequence.StandardKey
@@ -17,9 +17,9 @@ class UndoActions(QObject):
     A field in which something is being typed takes the keys before they come here.
     """
 
-    def __init__(self, history: QUndoStack, pad: Pad, tabs: QTabWidget, parent: QObject) -> None:
+    def __init__(self, history: QUndoStack, draw: DrawPanel, tabs: QTabWidget, parent: QObject) -> None:
         super().__init__(parent)
-        self._history, self._pad, self._tabs = history, pad, tabs
+        self._history, self._draw, self._pad, self._tabs = history, draw, draw.model, tabs
         self.undo, self.redo = QAction(self), QAction(self)
         self.undo.setShortcuts(KEYS.Undo)
         redo_keys = QKeySequence.keyBindings(KEYS.Redo)
@@ -30,14 +30,14 @@ class UndoActions(QObject):
         self._last_step = ""
         history.undoTextChanged.connect(self._note_last_step)
         history.redoTextChanged.connect(self._describe_redo)
-        for signal in (pad.changed, tabs.currentChanged):
+        for signal in (self._pad.changed, tabs.currentChanged):
             signal.connect(self._describe_undo)
         self._describe_undo()
         self._describe_redo("")
 
     @property
     def _goes_to_pad(self) -> bool:
-        return self._pad.can_undo and self._tabs.currentWidget().isAncestorOf(self._pad)
+        return self._pad.can_undo and self._tabs.currentWidget() is self._draw
 
     def _undo(self) -> None:
         if self._goes_to_pad:

@@ -62,11 +62,20 @@ def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
     return described(button, text, tip)
 
 
-def row(*parts: QWidget | int, margins: int = 0) -> QWidget:
+def switch(text: str, tip: str) -> QToolButton:
+    """One of a few buttons, of which one is down."""
+    button = described(made(QToolButton, text=text, checkable=True), text, tip)
+    button.setProperty("role", "switch")
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
+def row(*parts: QWidget | int, margins: int = 0, spacing: int = -1) -> QWidget:
     """Side by side. A number is a stretch."""
     holder = QWidget()
     layout = QHBoxLayout(holder)
     layout.setContentsMargins(margins, 0, margins, 0)
+    layout.setSpacing(spacing)
     for part in parts:
         if isinstance(part, int):
             layout.addStretch(part)

@@ -1,7 +1,5 @@
 """Class-coded outputs as decisions."""
 
-import numpy as np
-
 from bvdesk.kernels.jit import kernel
 from bvdesk.samples import Array
 
@@ -32,13 +30,13 @@ def decide(values: Array, shares: Array) -> None:
 
 
 @kernel
-def error_rates_by_sign(values: Array, probabilities: Array, rates: Array) -> None:
-    """For each row of `values`, (variants, n): the probability of an error, where `probabilities` (n, 2) are the two classes'."""
-    lean = np.empty(len(probabilities))  # toward the second class
-    for i in range(len(lean)):
-        lean[i] = probabilities[i, 1] - 0.5
+def error_rates_by_sign(values: Array, lean: Array, rates: Array) -> None:
+    """For each row of `values`, (variants, n): the probability of an error between two classes.
+
+    `lean` is the second class's probability less a half, times the point's weight. The weights sum to 1.
+    """
     for v in range(len(values)):
         row, right = values[v], 0.0
         for i in range(len(row)):
             right += lean[i] * ((1.0 if row[i] > TIE else 0.0) - (1.0 if row[i] < -TIE else 0.0))
-        rates[v] = 0.5 - right / len(row)
+        rates[v] = 0.5 - right

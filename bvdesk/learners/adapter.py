@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from threadpoolctl import ThreadpoolController
 from bvdesk.core.settings import shown
 from bvdesk.learners.checking import FailedFit, errors_as_failed_fits
 from bvdesk.samples import CODE, Array, class_code
+
+_loading = Lock()
 
 
 class Adapter:
@@ -84,8 +87,13 @@ class Adapter:
             yield
 
 
+def load_scikit_learn() -> None:
+    """Call this before importing any part of it in a worker: two threads that begin at different parts break its imports."""
+    with _loading:
+        import sklearn.ensemble  # noqa: F401  (which brings the linear models and the SVMs along)
+
+
 @cache
 def _openmp_libraries() -> ThreadpoolController:
-    import sklearn.ensemble  # noqa: F401  (its OpenMP must be loaded to be found)
-
+    load_scikit_learn()  # its OpenMP must be loaded to be found
     return ThreadpoolController().select(user_api="openmp")

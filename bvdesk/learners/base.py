@@ -3,15 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import get_annotations
+from operator import attrgetter
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, Spec, listed, specs
-from bvdesk.samples import Array, Domain, Points, Sample, Task
+from bvdesk.samples import Array, Domain, Members, Points, Sample, Task
 
 LABEL_LOSSES = ("zero-one", "domingos")  # they look only at the class that a fit decides on
 
@@ -33,7 +34,14 @@ class Fit:
     unit_lines: Array | None = None  # of a network on the plane: rows (a, b, c) of ax₁ + bx₂ + c = 0
     flags: tuple[str, ...] = ()  # each completes "3 of 100 fits ..."
     choice: Choice | None = None
+    members: Members | None = None  # of an ensemble
+    coefficients: Array | None = None  # of a penalised linear model, without its constant
     model: Any = None  # a caller's own, fitted, for scorers to call
+
+    def at(self, queries: slice) -> "Fit":
+        """With the answers to these queries alone."""
+        members = self.members and replace(self.members, diversity=self.members.diversity[queries])
+        return replace(self, values=self.values[queries], members=members)
 
 
 class Learner(Settings):
@@ -68,7 +76,8 @@ class Learner(Settings):
     wants: ClassVar[dict[str, Any]] = {}  # defaults of its own for the dataset's settings
     slow_imports: ClassVar[tuple[str, ...]] = ()  # modules that the gallery loads while its entry is being read
     offered_to_users: ClassVar[bool] = True
-    swept_at_once: ClassVar[str | None] = None  # a setting whose whole sweep `fit_sweep` answers for the price of one
+    # A setting whose whole sweep `fit_sweep` answers for the price of one; or several, whose values then come as tuples.
+    swept_at_once: ClassVar[str | tuple[str, ...] | None] = None
 
     kind: str
 
@@ -206,6 +215,21 @@ class Learner(Settings):
         """One fit for each of the ascending `values` of `swept_at_once`."""
         raise NotImplementedError
 
+    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, most: int) -> list[Array]:
+        """Optional: of an ensemble, the answers of the first members of the fit that `random` gives."""
+        return []
+
+    @property
+    def has_members(self) -> bool:
+        return type(self).member_answers is not Learner.member_answers
+
+    def can_learn_from(self, sample: Sample) -> bool:
+        try:
+            self.check(replace(sample.domain, size=len(sample)))
+        except SettingError:
+            return False
+        return len(sample) > 0
+
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
         """Optional: the answer at each training point of a fit to all the others, by an exact shortcut."""
         raise NotImplementedError
@@ -215,6 +239,11 @@ class Learner(Settings):
         raise NotImplementedError
 
     @property
+    def settings_swept_at_once(self) -> tuple[str, ...]:
+        names = self.swept_at_once
+        return (names,) if isinstance(names, str) else names or ()
+
+    @property
     def has_shortcut(self) -> bool:
         return type(self).left_out is not Learner.left_out or type(self).left_out_sweep is not Learner.left_out_sweep
 
@@ -222,7 +251,7 @@ class Learner(Settings):
 class SweepingLearner(Learner):
     """A learner for which a single fit is just a sweep of one value."""
 
-    swept_at_once: ClassVar[str]
+    swept_at_once: ClassVar[str | tuple[str, ...]]
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        return self.fit_sweep([getattr(self, self.swept_at_once)], sample, queries, random)[0]
+        return self.fit_sweep([attrgetter(*self.settings_swept_at_once)(self)], sample, queries, random)[0]

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import PrivateAttr
 
-from bvdesk.learners.adapter import Adapter
+from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import LABEL_LOSSES, Fit, Learner
 from bvdesk.samples import Array, Points, Sample, class_code
 
@@ -28,6 +28,10 @@ class Estimator(Learner):
         """A fitted classifier's scores, whose targets are ±1: (queries,) for two classes, or (queries, classes)."""
         return model.decision_function(queries)
 
+    def coefficients(self, model: Any) -> Array | None:
+        """A fitted linear model's weight for each input, if their paths are worth showing."""
+        return None
+
     def for_loss(self, loss: str) -> Self:
         learner = self.model_copy()
         learner._labels_suffice = loss in LABEL_LOSSES
@@ -39,6 +43,7 @@ class Estimator(Learner):
         return learner
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        load_scikit_learn()
         classes = sample.domain.classes
         model = self.build(classes > 0, int(random.integers(2**31)))
         adapter = Adapter(model, self.describe(), np.arange(classes))
@@ -46,16 +51,23 @@ class Estimator(Learner):
         if not classes:
             centre, scale = sample.targets.mean(), sample.targets.std() or 1.0
             adapter.fit(inputs, (sample.targets[:, 0] - centre) / scale)
-            return Fit(adapter.numbers(asked) * scale + centre)
+            return Fit(adapter.numbers(asked) * scale + centre, coefficients=self.coefficients(model))
         labels = sample.labels
         if not np.ptp(labels):  # most classifiers refuse a single class
             return Fit(class_code(np.eye(classes)[np.full(len(queries), labels[0])]))
         adapter.fit(inputs, labels)
         if self._labels_suffice and not hasattr(model, "predict_proba"):
-            return Fit(adapter.labels(asked))
-        if self.gives_scores and not hasattr(model, "predict_proba"):
-            return Fit(adapter.scores(asked, self.margins))
-        return Fit(adapter.probabilities(asked))
+            answers = adapter.labels(asked)
+        elif self.gives_scores and not hasattr(model, "predict_proba"):
+            answers = adapter.scores(asked, self.margins)
+        else:
+            answers = adapter.probabilities(asked)
+        return Fit(answers, coefficients=self.coefficients(model))
+
+
+def one_row_of(weights: Array) -> Array | None:
+    """None where each of several classes has its own."""
+    return weights.ravel() if len(np.atleast_2d(weights)) == 1 else None
 
 
 def _features(sample: Sample, queries: Points) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """Looking inside a caller's model, in scikit-learn's manner."""
 
+from collections.abc import Mapping
 from inspect import signature
 from typing import Any
 
@@ -9,13 +10,13 @@ def parameters_of(model: Any) -> dict[str, Any]:
     return model.get_params() if hasattr(model, "get_params") and hasattr(model, "set_params") else {}
 
 
-def seeds_of(model: Any) -> dict[str, Any]:
-    return {name: value for name, value in parameters_of(model).items() if name.rpartition("__")[2] == "random_state"}
+def seeds_among(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if name.rpartition("__")[2] == "random_state"}
 
 
-def splitters_of(model: Any) -> dict[str, Any]:
-    """Its inner cross-validators."""
-    return {name: value for name, value in parameters_of(model).items() if hasattr(value, "get_n_splits")}
+def splitters_among(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The inner cross-validators."""
+    return {name: value for name, value in parameters.items() if hasattr(value, "get_n_splits")}
 
 
 def needs_groups(splitter: Any) -> bool:

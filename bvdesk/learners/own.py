@@ -11,10 +11,10 @@ from pydantic import Field, InstanceOf
 from bvdesk.core.errors import InputError
 from bvdesk.core.settings import Spec
 from bvdesk.data.tables.arrays import rows_of
-from bvdesk.learners.adapter import Adapter
+from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.checking import errors_as_failed_fits
-from bvdesk.learners.introspection import needs_groups, seeds_of, splitters_of, weight_argument
+from bvdesk.learners.introspection import needs_groups, parameters_of, seeds_among, splitters_among, weight_argument
 from bvdesk.samples import Array, Domain, Points, Sample
 
 
@@ -103,6 +103,7 @@ class OwnModel(Learner):
         return model
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        load_scikit_learn()
         from sklearn import config_context
 
         assert self.caller and sample.inputs.rows is not None and queries.rows is not None
@@ -112,27 +113,41 @@ class OwnModel(Learner):
             with errors_as_failed_fits(self.name):
                 model = self.fresh()
                 inputs, asked = (rows_of(self.caller.inputs, points.rows) for points in (sample.inputs, queries))
-                _seed(model, random)
-                _split_by_groups(model, inputs, outcome, sample.groups)
+                parameters = parameters_of(model)
+                _seed(model, parameters, random)
+                _split_by_groups(model, parameters, inputs, outcome, sample.groups)
                 weighing = None if sample.weights is None else weight_argument(model)
             adapter = Adapter(model, self.name, classes)
             adapter.fit(inputs, outcome, **({weighing: sample.weights} if weighing else {}))
-            if not len(classes):
-                return Fit(adapter.numbers(asked), model=model)
-            return Fit(adapter.probabilities(asked) if self.use_probabilities else adapter.labels(asked), model=model)
+            return Fit(self._answers(adapter, asked), model=model)
+
+    def answers(self, model: Any, inputs: Any) -> Array:
+        """Of the `model` of one of its fits, to inputs in the form of the caller's X."""
+        from sklearn import config_context
+
+        assert self.caller
+        with config_context(**self.caller.config):
+            return self._answers(Adapter(model, self.name, self.caller.classes), inputs)
+
+    def _answers(self, adapter: Adapter, inputs: Any) -> Array:
+        if not len(adapter.classes):
+            return adapter.numbers(inputs)
+        return adapter.probabilities(inputs) if self.use_probabilities else adapter.labels(inputs)
 
 
-def _seed(model: Any, random: np.random.Generator) -> None:
+def _seed(model: Any, parameters: Mapping[str, Any], random: np.random.Generator) -> None:
     """Whatever has no random_state yet, also an inner cross-validator that shuffles."""
-    if unset := [name for name, seed in seeds_of(model).items() if seed is None]:
+    if unset := [name for name, seed in seeds_among(parameters).items() if seed is None]:
         model.set_params(**{name: int(random.integers(2**31)) for name in unset})
-    for splitter in splitters_of(model).values():
+    for splitter in splitters_among(parameters).values():
         if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
             splitter.random_state = int(random.integers(2**31))
 
 
-def _split_by_groups(model: Any, inputs: Any, outcome: Array, groups: Array | None) -> None:
+def _split_by_groups(
+    model: Any, parameters: Mapping[str, Any], inputs: Any, outcome: Array, groups: Array | None
+) -> None:
     """An inner splitter that needs groups is replaced by its splits, which every model takes, however deep it lies."""
-    for name, splitter in splitters_of(model).items():
+    for name, splitter in splitters_among(parameters).items():
         if needs_groups(splitter):
             model.set_params(**{name: list(splitter.split(inputs, outcome, groups))})

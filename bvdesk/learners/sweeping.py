@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,13 @@ from bvdesk.samples import Array, Points, Sample
 class Family:
     """Variants that differ at most in the learner's `swept_at_once`."""
 
-    learner: Learner
+    variants: tuple[Learner, ...]
     values: tuple[Any, ...]  # of that setting, ascending; empty if there is none
     places: tuple[int, ...]  # of the variants, in the list that was grouped
+
+    @property
+    def learner(self) -> Learner:
+        return self.variants[0]
 
     def fit(self, sample: Sample, queries: Points, seed: np.random.SeedSequence) -> list[Fit]:
         """Every family starts from the same seed, so a value's result does not depend on what else is swept."""
@@ -33,9 +38,16 @@ class Family:
         checkpoint()
         if not self.learner.has_shortcut or sample.domain.task == "density":
             return None
-        if self.values:
+        if self.values and type(self.learner).left_out_sweep is not Learner.left_out_sweep:
             return list(self.learner.left_out_sweep(self.values, sample))
-        return [self.learner.left_out(sample, np.random.default_rng(seed))]
+        return [variant.left_out(sample, np.random.default_rng(seed)) for variant in self.variants]
+
+    def over_folds(self, sample: Sample, folds: Array, seed: np.random.SeedSequence) -> list[Array]:
+        """Each variant's answers at the training points, from fits that did not see their fold."""
+        answers = np.empty((len(self.places), *sample.targets.shape))
+        for held in (folds == fold for fold in range(folds.max() + 1)):
+            answers[:, held] = [fit.values for fit in self.fit(sample.take(~held), sample.inputs.take(held), seed)]
+        return list(answers)
 
 
 def families(variants: Sequence[Learner | None]) -> list[Family]:
@@ -44,11 +56,11 @@ def families(variants: Sequence[Learner | None]) -> list[Family]:
     for place, variant in enumerate(variants):
         if variant is None:
             continue
-        name = variant.swept_at_once
-        key = variant.model_copy(update={name: None}) if name else place
-        groups.setdefault(key, []).append((getattr(variant, name) if name else None, place, variant))
+        names = variant.settings_swept_at_once
+        key = variant.model_copy(update=dict.fromkeys(names)) if names else place
+        groups.setdefault(key, []).append((attrgetter(*names)(variant) if names else None, place, variant))
     found = []
     for members in groups.values():
         values, places, learners = zip(*sorted(members), strict=True)
-        found.append(Family(learners[0], () if values[0] is None else values, places))
+        found.append(Family(learners, () if values[0] is None else values, places))
     return found

@@ -1,7 +1,7 @@
 """bvdesk reproduce: the paper's figures, and a scorecard of its claims."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -62,9 +62,11 @@ def _panel(
     value: float | None = None,
     replicate: int = 1,
     title: str = "",
+    terms: Sequence[str] = (),
 ) -> Chart:
     if plot == "curves" and series:
         result, series = result.only(series - 1), 1
     view = replace(View().opening(result, series, value), replicate=replicate - 1)
+    view = replace(view, terms=tuple(terms) or view.terms)
     chart = pages(Focus(result, view))[plot].sheets[0].charts["only"]
     return replace(chart, title=title or chart.title, stacked_legend=not chart.equal)

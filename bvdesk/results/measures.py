@@ -20,6 +20,9 @@ class Measures:
     risk: Estimate | None = None  # the total with the noise
     train_error: Estimate | None = None
     error_rate: Estimate | None = None
+    member_bias2: Estimate | None = None  # of an ensemble, whose total is this plus the next, less the diversity
+    member_variance: Estimate | None = None
+    diversity: Estimate | None = None
 
     def by_name(self) -> dict[str, Estimate]:
         """Those that apply, under their columns' names."""

@@ -72,8 +72,10 @@ class Result:
         """The number of the one with the lowest total."""
         return lowest_total([steps[lowest_total(steps)] for steps in self.steps])
 
-    def model_name(self, series: int, index: int) -> str:
-        setting = self.study.series[series].setting(index)
+    def model_name(self, series: int, index: int, in_words: bool = False) -> str:
+        """With its setting by its key, for those who will type that, or `in_words` for a reader."""
+        own = self.study.series[series]
+        setting = own.in_words(index) if in_words else own.setting(index)
         return self.study.labels[series] + (f" at {setting}" if setting else "")
 
     def table_of(self, series: int, index: int) -> Table | None:
@@ -86,14 +88,21 @@ class Result:
         step, table, trials = self.steps[series][index], self.table_of(series, index), self.trials
         if table is None or step.all_rows is None:
             return None
-        own_trials = trials if trials and (trials.series, trials.index) == (series, index) else None
-        return diagnose_step(step.on_held_out_rows, table, self.model_name(series, index), self.loss, own_trials)
+        if (series, index) not in self._diagnoses:
+            own_trials = trials if trials and (trials.series, trials.index) == (series, index) else None
+            name = self.model_name(series, index)
+            self._diagnoses[series, index] = diagnose_step(step.on_held_out_rows, table, name, self.loss, own_trials)
+        return self._diagnoses[series, index]
 
-    def verdict_of(self, series: int, index: int, best_of: int = 1) -> Verdict | None:
+    @cached_property
+    def _diagnoses(self) -> dict[tuple[int, int], Diagnosis]:
+        return {}
+
+    def verdict_of(self, series: int, index: int, best_of: int = 1, in_words: bool = False) -> Verdict | None:
         """None where the truth is known."""
+        model, step = self.model_name(series, index, in_words), self.steps[series][index]
         if diagnosis := self.diagnosis_of(series, index):
-            return verdict_on(diagnosis, best_of)
-        model, step = self.model_name(series, index), self.steps[series][index]
+            return verdict_on(replace(diagnosis, model=model), best_of)
         return verdict_without_diagnosis(model, step.measures) if self.table_of(series, index) else None
 
     @cached_property

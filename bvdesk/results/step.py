@@ -43,6 +43,7 @@ class KeptFits:
     at_inputs: Array | None = None  # (kept, n): on a curve with random inputs, each one's answers there
     dense: Array | None = None  # (kept, dense points): along the geometry's `dense_x`
     unit_lines: Array | None = None  # (kept, units, 3): of a network on the plane
+    coefficients: Array | None = None  # (kept, weights): of a penalised linear model
 
     def training_set(self, replicate: int) -> ShownSample:
         assert self.inputs is not None and self.targets is not None
@@ -85,6 +86,25 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False)
+class DrawnFits:
+    """The first few fits to a table of one or two inputs, on the grid that `InputGrid` gives it.
+
+    A value is the predicted number; of two classes, the second one's probability; and of more, the chosen one's number.
+    """
+
+    values: Array  # (kept, grid points)
+    trained_on: Array  # (kept, shown): places among the table's rows, padded with −1
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """Those of one linear fit to a table, for its standardised inputs."""
+
+    names: tuple[str, ...]
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
 class OnHeldOutRows:
     """The fits' answers on rows that they did not see. NaN at a row that has not been held out yet."""
 
@@ -95,6 +115,8 @@ class OnHeldOutRows:
     mean_prediction: Array | None = None  # (rows,), for a number
     share_right: Array | None = None  # (rows,), for classes
     confusion: Array | None = None  # (classes, classes): a row for each label, and a column for each answer
+    drawn: DrawnFits | None = None
+    coefficients: Coefficients | None = None  # of the first fit to all the rows that are not held out
 
 
 @dataclass(frozen=True)
@@ -152,6 +174,9 @@ class Step:
             optimisation_variance=optimisation,
             train_error=all_rows.train_error,
             error_rate=all_rows.error_rate,
+            member_bias2=None,  # these are known only at the size where they were measured
+            member_variance=None,
+            diversity=None,
         )
 
     @property

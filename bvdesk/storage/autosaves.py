@@ -38,6 +38,7 @@ class WindowState(Settings):
     unsaved: bool = False  # modified, or with a long run's result that no file holds
     seconds: float = 0  # that the result took
     running: bool = False
+    is_lesson: bool = False
     closed: bool = False  # by the user; otherwise this is the last word before a crash
 
 
@@ -108,7 +109,7 @@ class AutosaveFolder:
         """Those of the window that wrote last, for one that starts on something else. Empty if they cannot be read."""
         for path in self._newest_first("window-*.bvd")[:1]:
             with suppress(InputError), read_archive(path) as (index, get):
-                return remembering(DocumentReader(index, get, path, private=True).current_scene(with_results=False))
+                return remembering(DocumentReader(index, get, path, private=True).one_scene(with_results=False))
         return ()
 
     def tidy(self) -> None:

@@ -74,7 +74,8 @@ def _maps(step: Step) -> dict[str, Array]:
             found = {"truth": observed, "mean": np.asarray(share_right if prediction is None else prediction)}
     found |= step.pointwise.by_name()
     match step.geometry:
-        case Plane(extent=extent, shape=shape):
+        case Plane(extent=extent, shape=shape, weights=weights):
+            found |= {} if weights is None else {"weights": weights}
             return {name: values.reshape(shape) for name, values in found.items()} | {"extent": extent}
         case Interval(x=x):
             return found | {"x": x}

@@ -10,17 +10,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, NonNegativeInt, field_validator
 
 from bvdesk.charts.style import FIT_PALETTES
-from bvdesk.charts.view import View
+from bvdesk.charts.view import Place, View
 from bvdesk.charts.zoom import Zoom
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, unknown
 from bvdesk.data import Dataset
+from bvdesk.data.digits.pad import Pad
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
 from bvdesk.document import Document, Scene
+from bvdesk.document.script import Script
 from bvdesk.learners import stand_in_if_missing
 from bvdesk.results.result import Result
 from bvdesk.samples import Array
@@ -29,7 +31,9 @@ from bvdesk.storage.archive import Arrays
 from bvdesk.storage.migrations import Json
 from bvdesk.storage.result_format import restored_result, stored_result
 from bvdesk.storage.whereabouts import places_of, routes
+from bvdesk.study.options import MOST_COMPARED, Layout, known_panels
 from bvdesk.study.study import Sources, Study
+from bvdesk.study.what_if import WhatIf
 
 
 class _StoredView(Settings):
@@ -50,6 +54,20 @@ class _StoredView(Settings):
     table: str = "results"
     segmented: int | None = Field(None, ge=0, le=2**31)
     pinned: tuple[int, ...]
+    layout: Layout = "overview"
+    compared: tuple[tuple[NonNegativeInt, NonNegativeInt | None], ...] = Field((), max_length=MOST_COMPARED)
+    what_if: WhatIf = Field(default_factory=WhatIf)
+    panels: tuple[str, ...] = ()
+    second_point: int | None = Field(None, ge=0, le=2**31)
+    own_scale: bool = False
+    pile: int | None = Field(None, ge=1, le=2**31)
+    trained_to: int | None = Field(None, ge=1, le=1_000_000)
+    pad: Pad | None = None
+
+    @field_validator("panels")
+    @classmethod
+    def _in_the_catalogue(cls, panels: tuple[str, ...]) -> tuple[str, ...]:
+        return known_panels(panels)
 
     @field_validator("palette")
     @classmethod
@@ -91,11 +109,15 @@ class DocumentWriter:
 
     def _scene(self, scene: Scene) -> Json:
         view = {key: getattr(scene.view, key) for key in _StoredView.model_fields}
+        study, result = self._study(scene.study), self._result_number(scene.result) if scene.result else None
+        pinned = [self._result_number(each) for each in scene.view.pinned]
+        pad = scene.view.pad and scene.view.pad.model_dump(mode="json")
         entry: Json = {
-            "study": self._study(scene.study),
-            "result": self._result_number(scene.result) if scene.result else None,
-            "view": view | {"pinned": [self._result_number(result) for result in scene.view.pinned]},
-            "text": scene.text,
+            "study": study,
+            "result": result,
+            "view": view | {"pinned": pinned, "what_if": scene.view.what_if.mapping(), "pad": pad},
+            "text": scene.script.text,
+            "script": scene.script.model_dump(mode="json", exclude={"text"}),
             "one_dataset": scene.one_dataset,
         }
         if self._private:
@@ -152,9 +174,9 @@ class DocumentReader:
         scenes = tuple(self._scene(entry) for entry in _typed(self._index, "scenes", list))
         return Document(scenes, _typed(self._index, "current", int))
 
-    def current_scene(self, with_results: bool = True) -> Scene:
-        """Reads no array that only other scenes need."""
-        entry = self._listed("scenes", self._index["current"])
+    def one_scene(self, number: int | None = None, with_results: bool = True) -> Scene:
+        """By default the current one. Reads no array that only other scenes need."""
+        entry = self._listed("scenes", self._index["current"] if number is None else number)
         if not with_results:
             entry = entry | {"result": None, "view": entry["view"] and entry["view"] | {"pinned": []}}
         return self._scene(entry)
@@ -165,7 +187,7 @@ class DocumentReader:
             study,
             None if entry["result"] is None else self._result(entry["result"]),
             View().at_opening_of(study) if entry["view"] is None else self._view(entry["view"]),
-            _typed(entry, "text", str),
+            Script.parse({**entry.get("script", {}), "text": _typed(entry, "text", str)}),
             _typed(entry, "one_dataset", bool),
             tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
         )
@@ -174,7 +196,9 @@ class DocumentReader:
         stored = _StoredView.parse(entry)
         zoom = Zoom(*stored.zoom).within_bounds()
         pinned = tuple(self._result(number) for number in stored.pinned)
-        return replace(View(**dict(stored)), zoom=zoom, pinned=pinned)
+        return replace(
+            View(**dict(stored)), zoom=zoom, pinned=pinned, compared=tuple(Place(*each) for each in stored.compared)
+        )
 
     def _study(self, entry: Json, check: bool) -> Study:
         settings = copy.deepcopy(entry["settings"])

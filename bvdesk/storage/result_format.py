@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 from bvdesk.data import Dataset
 from bvdesk.data.geometry import Images, Interval, Plane, Rows
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.input_grid import input_grid
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
@@ -15,7 +17,9 @@ from bvdesk.results.step import (
     AgainstTruth,
     BestSetting,
     Choices,
+    Coefficients,
     Comparison,
+    DrawnFits,
     KeptFits,
     LearningPoint,
     OnHeldOutRows,
@@ -35,12 +39,13 @@ Shape = tuple[int | str, ...]  # a named length is the same throughout a step
 MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
     *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
+    *("member_bias2", "member_variance", "diversity"),
 )
 COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
 ALL_ROWS = ("error", "bias2", "variance", "train_error", "error_rate", "auc")
 ARRAYS: dict[type, dict[str, Shape]] = {
     Pointwise: dict.fromkeys(("bias2", "variance", "noise", "sampling_variance", "optimisation_variance"), ("points",)),
-    Plane: {"extent": (4,), "shape": (2,), "boundary": (2, "along")},
+    Plane: {"extent": (4,), "shape": (2,), "boundary": (2, "along"), "weights": ("points",)},
     Interval: {"x": ("line",), "dense_x": ("dense",), "dense_truth": ("dense",)},
     Images: {"images": ("points", "pixels"), "clean": ("points", "pixels"), "labels": ("points",)},
     Rows: {"numbers": ("points",)},
@@ -57,11 +62,14 @@ ARRAYS: dict[type, dict[str, Shape]] = {
         "at_inputs": ("kept", "shown"),
         "dense": ("kept", "dense"),
         "unit_lines": ("kept", "units", 3),
+        "coefficients": ("kept", "weights"),
     },
     OnHeldOutRows: {
         **dict.fromkeys(("observed", "mean_prediction", "share_right"), ("points",)),
         "confusion": ("classes", "classes"),
     },
+    DrawnFits: {"values": ("kept", "grid"), "trained_on": ("kept", "shown")},
+    Coefficients: {"values": ("weights",)},
     AllRows: {"loss_by_row": ("points",)},
     Choices: {"values": ("choices",), "counts": ("choices",)},
 }
@@ -113,12 +121,14 @@ def _stored_step(step: Step, put: Put) -> Json:
     match step.detail:
         case AgainstTruth(kept=kept):
             entry["against_truth"] = arrays(step.detail) | {"kept": arrays(kept)}
-        case OnHeldOutRows(learning_curve=curve, comparison=comparison):
+        case OnHeldOutRows(learning_curve=curve, comparison=comparison, drawn=drawn, coefficients=coefficients):
             numbers = {key: _stored_number(getattr(comparison, key)) for key in COMPARISON}
             entry["on_held_out_rows"] = arrays(step.detail) | {
                 "learning_curve": list(map(_stored_learning_point, curve)),
                 "comparison": numbers | {"floor_model": comparison.floor_model},
                 "all_rows": step.all_rows and _stored_all_rows(step.all_rows) | arrays(step.all_rows),
+                "drawn": drawn and arrays(drawn),
+                "coefficients": coefficients and arrays(coefficients) | {"names": coefficients.names},
             }
     return entry
 
@@ -187,7 +197,27 @@ class _StepReader:
             for point in detail["learning_curve"]
         )
         all_rows = self._all_rows(detail["all_rows"]) if detail["all_rows"] else None
-        return self._record(OnHeldOutRows, detail, learning_curve=curve, comparison=comparison, all_rows=all_rows)
+        return self._record(
+            OnHeldOutRows,
+            detail,
+            learning_curve=curve,
+            comparison=comparison,
+            all_rows=all_rows,
+            drawn=self._drawn_fits(detail["drawn"]) if detail.get("drawn") else None,
+            coefficients=self._coefficients(detail["coefficients"]) if detail.get("coefficients") else None,
+        )
+
+    def _drawn_fits(self, entry: Json) -> DrawnFits:
+        grid = input_grid(self._dataset.frame) if isinstance(self._dataset, Table) else None
+        self._lengths["grid"] = len(grid.points) if grid else 0
+        drawn = self._record(DrawnFits, entry)
+        if drawn.trained_on.dtype.kind != "i" or drawn.trained_on.max() >= self._dataset.evaluation_size:
+            raise ValueError("a fit names rows that its table lacks")
+        return drawn
+
+    def _coefficients(self, entry: Json) -> Coefficients:
+        self._lengths["weights"] = len(entry["names"])
+        return self._record(Coefficients, entry, names=tuple(map(str, entry["names"])))
 
     def _all_rows(self, entry: Json) -> AllRows:
         bias2_exponent, variance_exponent = (min(max(float(each), -2), 0) for each in entry["exponents"])

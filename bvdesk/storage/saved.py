@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bvdesk.charts.view import View
-from bvdesk.core.errors import InputError
+from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.writing import Inputs
 from bvdesk.document import Document, Scene
 from bvdesk.results.result import Result
@@ -33,26 +33,32 @@ def save_result(result: Result, path: Path, view: View | None = None) -> None:
     save_document(Document((replace(scene, view=view or scene.view),)), path)
 
 
-def load_result(path: Path) -> tuple[Result, View]:
-    """The current scene's result and view. Raises InputError, also if it has no result yet.
+def load_scene(path: Path, number: int | None = None) -> Scene:
+    """The scene with this number, from 1, or else the current one. Raises InputError, also if it lacks its result.
 
-    A file that holds more (other scenes, text, or a study that was edited since) becomes one of the result's inputs, since
-    saving the result over it would lose that.
+    A file that holds more than a result (other scenes, words, or a study that was edited since) becomes one of the result's
+    inputs, since saving the result over it would lose that.
     """
     with read_archive(path) as (index, get):
-        scene, several = DocumentReader(index, get, path).current_scene(), len(index["scenes"]) > 1
+        count = len(index["scenes"])
+        is_there = number is None or 1 <= number <= count
+        scene = DocumentReader(index, get, path).one_scene(None if number is None else number - 1) if is_there else None
+    if scene is None:
+        raise SettingError("scene", f'must be from 1 to {count}, or "all", not {number}.')
+    if scene.result is None and scene.view.pad:
+        return scene
     if scene.result is None:
         raise InputError(f"{path.name} holds a study, but no result yet. Open it in the window, run it, and save it.")
     if scene.stale:
         warnings.warn(
             f"The study in {path.name} was edited after its run. This result is of the earlier settings.", stacklevel=3
         )
-    if not (several or scene.stale or scene.text):
-        return scene.result, scene.view
+    if not (count > 1 or scene.stale or not scene.script.is_empty):
+        return scene
     study = scene.result.study
     sources = replace(study.sources, data_files=(*study.sources.data_files, path.absolute()))
     result = replace(scene.result, study=replace(study, sources=sources))
-    return result, scene.view.with_pin_replaced(scene.result, result)
+    return replace(scene, result=result, view=scene.view.with_pin_replaced(scene.result, result))
 
 
 def finished_scenes(path: Path) -> int:
@@ -70,3 +76,15 @@ def array_bytes(result: Result) -> int:
     arrays = Arrays()
     stored_result(result, arrays.put)
     return arrays.nbytes
+
+
+def scene_count(path: Path) -> int:
+    """It reads no array. Raises InputError."""
+    with read_archive(path) as (index, _):
+        return len(index["scenes"])
+
+
+def pad_scene_in_view(path: Path) -> int | None:
+    """The number, from 1, of the file's current scene, if that shows the Draw tab."""
+    with read_archive(path) as (index, _):
+        return index["current"] + 1 if (index["scenes"][index["current"]]["view"] or {}).get("pad") else None

@@ -20,8 +20,8 @@ StudySource = str | PathLike[str] | Mapping[str, Any] | Study
 
 
 @cache
-def gallery() -> dict[str, list[str]]:
-    """The presets' names, by section, in the order of the argument."""
+def gallery() -> dict[str, dict[str, str]]:
+    """The presets' names, each with a sentence, by section and in the order of the argument."""
     return tomllib.loads((RESOURCES / "gallery.toml").read_text(encoding="utf-8"))
 
 

@@ -28,6 +28,10 @@ class SweepAxis:
     setting: str  # its name within its owner
     spec: Spec
 
+    def in_words(self, index: int) -> str:
+        """One of its values for a reader, such as "depth = 5"."""
+        return f"{self.spec.word} = {self.sweep.text(index)}"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -89,10 +93,15 @@ class Series:
         """The same as they are shown."""
         return tuple(axis.sweep.text(at) for axis, at in zip(self.axes, self.cases[index].indices, strict=True))
 
-    def setting(self, index: int, from_axis: int = 0) -> str:
-        """A case in words, such as "k = 5, size = 50". Empty without a sweep."""
-        pairs = list(zip(self.axes, self.value_texts(index), strict=True))[from_axis:]
+    def setting(self, index: int) -> str:
+        """A case by its keys in a study file, such as "max_depth = 5, size = 50". Empty without a sweep."""
+        pairs = zip(self.axes, self.value_texts(index), strict=True)
         return ", ".join(f"{axis.sweep.parameter} = {text}" for axis, text in pairs)
+
+    def in_words(self, index: int, from_axis: int = 0) -> str:
+        """The same for a reader: "depth = 5, training size = 50"."""
+        pairs = list(zip(self.axes, self.cases[index].indices, strict=True))[from_axis:]
+        return ", ".join(axis.in_words(at) for axis, at in pairs)
 
     def check(self, options: Options) -> None:
         """Raises SettingError unless its parts fit together."""

@@ -14,6 +14,7 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
+from bvdesk.evaluation.held_out import remedies
 from tests.data.tables.conftest import CASES
 from tests.making import study
 
@@ -160,3 +161,15 @@ def test_without_advice_there_is_only_the_split_and_without_time_the_remedies_ar
         alone.diagnosis.forecast(400)
     assert "gradient boosting" in hurried.diagnosis.untried
     assert "for want of time" in hurried.verdict
+
+
+def test_a_dear_remedy_does_not_crowd_out_the_cheap_ones(monkeypatch):
+    def foreseen(_fitter, proposals, _spread):
+        return [1e6 if "boosting" in each.name else 0.001 for each in proposals]
+
+    monkeypatch.setattr(remedies, "_seconds_of_a_fit", foreseen)
+    monkeypatch.setattr(remedies, "ENOUGH_HELD", 40)  # so that one round serves
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    trials = bvdesk.diagnose(DecisionTreeRegressor(), X, X[:, 0] + X[:, 1], replicates=5).trials
+    assert trials.out_of_time == ("gradient boosting",)
+    assert (trials.remedies[0].name, trials.remedies[0].gain) == ("a linear model", pytest.approx(1, abs=0.01))

@@ -94,7 +94,7 @@ def test_a_png_4000_pixels_wide_is_the_same_picture(result, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "choices", "message"),
-    [("f.gif", {}, "must end in"), ("f.png", {"plot": "map"}, '"maps"'), ("f.png", {"dpi": 2400, "width": 50}, "megapixels"),
+    [("f.bmp", {}, "must end in"), ("f.png", {"plot": "map"}, '"maps"'), ("f.png", {"dpi": 2400, "width": 50}, "megapixels"),
      ("f.png", {"value": 2}, "one of the sweep's"), ("no/f.csv", {}, "No such file")],
 )  # fmt: skip
 def test_bad_exports_are_refused(result, tmp_path, name, choices, message):

@@ -11,8 +11,10 @@ from functools import partial
 
 import numba
 import numpy as np
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
+from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 import bvdesk
@@ -42,6 +44,10 @@ def best_time(work, tries=3):
 def peer(learner, size):
     if learner.kind == "knn":
         return KNeighborsRegressor(learner.k)
+    if learner.kind == "tree":
+        return DecisionTreeRegressor(max_depth=learner.max_depth)
+    if learner.kind == "forest":
+        return RandomForestRegressor(learner.trees, max_depth=learner.max_depth, max_features="sqrt")
     return MLPRegressor(
         hidden_layer_sizes=(learner.hidden,),
         activation="tanh",
@@ -63,8 +69,8 @@ def loop(study, replicates):
     for replicate in range(replicates):
         sample = problem.draw(np.random.default_rng(np.random.SeedSequence(0, spawn_key=(replicate, 0))))
         inputs = sample.inputs.values.astype(float)
-        for _, learner in study.series[0].steps:
-            peer(learner, len(sample)).fit(inputs, sample.targets.squeeze()).predict(queries)
+        for case in study.series[0].cases:
+            peer(case.learner, len(sample)).fit(inputs, sample.targets.squeeze()).predict(queries)
 
 
 def study_of(dataset, kind, parameter, values, replicates):

@@ -44,23 +44,41 @@ def pen_lifts(app, window):
     from PySide6.QtTest import QTest
 
     window.tabs.setCurrentWidget(window.draw)
-    wait(lambda: window.draw.reading)
-    pad, times = window.draw.pad, []
+    model, pad, times = window.draw.model, window.draw.surface, []
+    wait(lambda: model.reading)
     for width in range(60, 160, 10):
-        pad.clear()
+        window.draw.clear.click()
+        wait(lambda: not model.is_busy)
         QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=QPoint(20, 20))
         QTest.mouseMove(pad, QPoint(20 + width, 20))
         start = time.perf_counter()
         QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=QPoint(50, 200))
-        wait(lambda: window.draw.reading and window.draw.reading.digit is not None)
+        wait(lambda: model.reading.pad is model.pad)
         app.processEvents()
         times.append(1e3 * (time.perf_counter() - start))
     print(f"  from lifting the pen to the painted answer: {statistics.median(times):.0f} ms (at most {max(times):.0f})")
 
 
+def scene_switches(app, window):
+    from bvdesk.document.lessons import lessons
+
+    workspace, times = window.workspace, []
+    window.session.load_lesson(lessons()["lesson-2"])
+    wait(lambda: all(scene.result and scene.result.complete for scene in workspace.document.scenes))
+    for number in [*range(1, len(workspace.document.scenes)), 0] * 2:
+        start = time.perf_counter()
+        workspace.go_to(number)
+        app.processEvents()
+        app.processEvents()
+        times.append(1e3 * (time.perf_counter() - start))
+        wait(lambda: window.session.idle)
+    print(f"  to another scene of lesson 2: {statistics.median(times):.0f} ms (at most {max(times):.0f})")
+
+
 def measure(launched, everything):
     gc.disable()  # as the command does
     from bvdesk.gui.app import application, open_window
+    from bvdesk.gui.models.stage import Mode
     from bvdesk.study.presets import preset
 
     app, window = application(), open_window()
@@ -73,15 +91,16 @@ def measure(launched, everything):
     wait(lambda: session.result)
     print(f"  window after {shown:.2f} s, first picture after {time.time() - launched:.2f} s")
     wait(lambda: not session.running)
+    window.stage.enter(Mode.LAB)
     print(f"  {stalls.take()}; said that it was compiling: {'Compiling' in said}")
     for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
         session.load(preset(name))
         stalls.take()
         wait(lambda: not session.running)
         during, steps = stalls.take(), []
-        for step in list(range(window.explore.slider.maximum() + 1)) * 3:
+        for step in list(range(window.explore.controls.slider.maximum() + 1)) * 3:
             start = time.perf_counter()
-            window.explore.slider.setValue(step)
+            window.explore.controls.slider.setValue(step)
             app.processEvents()
             app.processEvents()
             steps.append(1e3 * (time.perf_counter() - start))
@@ -96,6 +115,7 @@ def measure(launched, everything):
         print(f"  {name}: {during}; {slider}; workers idle {stop:.0f} ms after Stop")
     if everything:
         pen_lifts(app, window)
+        scene_switches(app, window)
         session.load(preset("figure-16"))
         wait(lambda: not session.running)
         stalls.take()

@@ -13,14 +13,14 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 import bvdesk
-from bvdesk.api.figures import Size, encoded, figure_of, page_of
-from bvdesk.charts.builders.matching import Morph
-from bvdesk.charts.pages import Page
+from bvdesk.api.figures import Size, encoded, page_of
+from bvdesk.charts.builders.matching import Morph, differing_pixels
+from bvdesk.charts.pages import alone
 from bvdesk.charts.style import LIGHT
-from bvdesk.data.digits.recogniser import Recogniser
+from bvdesk.data.digits.recogniser import Disturbance, Recogniser
 from tests.making import drawn, study
 
-TERM_INKS = {"bias2": "blue", "variance": "red", "total": "text"}
+TERM_INKS = {"bias2": "bias", "variance": "variance", "total": "text"}
 
 
 def lines(axes, ink):
@@ -71,12 +71,14 @@ def results(tmp_path_factory):
 @pytest.fixture(scope="module")
 def morph():
     reading = Recogniser().read(drawn(3))
-    return Morph(reading.image, reading.elastic.nearest[0])
+    return Morph(reading.comparison.image, reading.answer.nearest[0])
 
 
 def test_error_curves_and_their_bands(results):
     table, axes = results["plane"].table, axes_of(results["plane"], "curves")
-    for (term, ink), band in zip(TERM_INKS.items(), corners(axes), strict=True):
+    for (term, ink), band in zip(
+        sorted(TERM_INKS.items(), key=lambda pair: pair[0] != "total"), corners(axes), strict=True
+    ):
         assert line(axes, ink) == pytest.approx(np.column_stack([[1, 3, 10], table[term]]))
         at_three = band[band[:, 0] == 3, 1]
         assert [at_three.min(), at_three.max()] == pytest.approx(table[term][1] + table[term + "_se"][1] * np.r_[-1, 1])
@@ -95,13 +97,13 @@ def test_terms_without_a_sweep(results):
 def test_panels_along_x(results, name):
     step = results[name].steps[0][0]
     x, (one, many, terms) = step.geometry.x, results[name].plot("maps").axes
-    assert line(one, "text") == pytest.approx(np.column_stack([x, step.detail.truth[:, 0]]))
-    assert np.interp(x, *line(one, "red").T) == pytest.approx(step.detail.kept.values[0, :, 0], abs=1e-6)
-    assert line(many, "blue")[:, 1] == pytest.approx(step.detail.mean_fit[:, 0])
-    for strand, fit in zip(np.split(line(many, "red"), 6), step.detail.kept.values, strict=True):
+    assert line(one, "truth") == pytest.approx(np.column_stack([x, step.detail.truth[:, 0]]))
+    assert np.interp(x, *line(one, "variance").T) == pytest.approx(step.detail.kept.values[0, :, 0], abs=1e-6)
+    assert line(many, "bias")[:, 1] == pytest.approx(step.detail.mean_fit[:, 0])
+    for strand, fit in zip(np.split(line(many, "variance"), 6), step.detail.kept.values, strict=True):
         assert np.interp(x, *strand.T) == pytest.approx(fit[:, 0], abs=1e-6)
-    assert line(terms, "blue")[:, 1] == pytest.approx(step.pointwise.bias2)
-    assert line(terms, "red")[:, 1] == pytest.approx(step.pointwise.variance)
+    assert line(terms, "bias")[:, 1] == pytest.approx(step.pointwise.bias2)
+    assert line(terms, "variance")[:, 1] == pytest.approx(step.pointwise.variance)
     assert set(one.lines[-1].get_xydata()[:, 0]) >= set(step.detail.kept.inputs[0, :, 0].tolist())
 
 
@@ -121,19 +123,19 @@ def test_maps_of_the_plane(results):
         axes = axes_of(result, name, value=3)
         assert darkness(axes, (6, 24)) == pytest.approx(shades.reshape(6, 24), abs=0.005)
         assert list(axes.images[0].get_extent()) == [-6, 6, -1.5, 1.5]
-    above = line(axes_of(result, "fit", value=3), "black")
+    (above,) = (each.get_xydata() for each in axes_of(result, "fit", value=3).lines if each.get_marker() == "^")
     assert above == pytest.approx(step.detail.kept.inputs[0][step.detail.kept.targets[0] > 0])
 
 
 def test_the_point_inspector(results):
     step, axes = results["curve"].steps[0][0], axes_of(results["curve"], "point")
     point = 120
-    assert line(axes, "red")[:, 1] == pytest.approx(step.detail.kept.values[:, point, 0])
-    assert line(axes, "blue")[:, 1] == pytest.approx([step.detail.mean_fit[point, 0]] * 2)
-    assert line(axes, "text")[:, 1] == pytest.approx([step.detail.truth[point, 0]] * 2)
+    assert line(axes, "variance")[:, 1] == pytest.approx(step.detail.kept.values[:, point, 0])
+    assert line(axes, "bias")[:, 1] == pytest.approx([step.detail.mean_fit[point, 0]] * 2)
+    assert line(axes, "truth")[:, 1] == pytest.approx([step.detail.truth[point, 0]] * 2)
     step, axes = results["digits"].steps[0][0], axes_of(results["digits"], "point")
-    assert line(axes, "red")[:, 1] == pytest.approx(step.detail.kept.values[:, 3].ravel())
-    assert line(axes, "blue")[::2, 1] == pytest.approx(step.detail.mean_fit[3])
+    assert line(axes, "variance")[:, 1] == pytest.approx(step.detail.kept.values[:, 3].ravel())
+    assert line(axes, "bias")[::2, 1] == pytest.approx(step.detail.mean_fit[3])
 
 
 def test_the_hardest_digits_and_their_confusion(results):
@@ -157,13 +159,13 @@ def test_the_choices(results):
 
 def test_the_charts_of_a_table(results):
     step = results["table"].steps[0][0]
-    sources, rows, answers = results["table"].plot("maps").axes
+    sources, rows, answers = results["table"].plot("maps").axes[-3:]
     floor, above, variance = (bar[:, 1].max() for bar in corners(sources))
     assert [floor + above, variance] == pytest.approx([step.all_rows.bias2.value, step.all_rows.variance.value])
     totals = np.nan_to_num(step.pointwise.bias2 + step.pointwise.variance)  # a row may never have been held out
     ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
     assert ends == pytest.approx(np.sort(totals)[-10:])
-    assert lines(answers, "blue")[0] == pytest.approx(
+    assert lines(answers, "bias")[0] == pytest.approx(
         np.column_stack([step.detail.observed, step.detail.mean_prediction]), nan_ok=True
     )
     learning = axes_of(results["table"], "point")
@@ -175,15 +177,20 @@ def test_the_charts_of_a_table(results):
     assert forecast[-1, 1] == pytest.approx(results["table"].diagnosis_of(0, 0).forecast(4 * step.all_rows.rows).error)
 
 
-def test_the_elastic_match(morph):
-    drawing, bent, reference = figure_of(Page("", (morph.sheet(1),)), Size()).axes
-    for axes, image, nodes in (
-        (drawing, morph.image, morph.match.starts),
-        (reference, morph.reference.image, morph.match.ends),
-    ):
-        assert np.array_equal(darkness(axes, (160, 160))[::-1][16:-16:8, 16:-16:8] > 0.5, image > 0)
-        assert {(17.5 - y, x - 2.5) for x, y in line(axes, "own")} == set(map(tuple, nodes.tolist()))
-    assert np.array_equal(line(bent, "own"), line(reference, "own"))
+def test_the_grid_goes_from_the_drawing_to_the_reference_and_is_coloured_by_strain(morph):
+    for share, nodes in ((0, morph.match.starts), (1, morph.match.ends)):
+        meshes = [np.column_stack([mesh.x, mesh.y]).reshape(-1, 3, 2)[:, :2] for mesh in morph.chart(share).layers[1:]]
+        assert {(17 - y, x - 2) for x, y in np.vstack(meshes).reshape(-1, 2)} == set(map(tuple, nodes.tolist()))
+        assert set(np.linalg.norm(meshes[0][:, 0] - meshes[0][:, 1], axis=1)) == {1}
+        assert bool(len(meshes[1])) == bool(share)
+
+
+def test_the_red_pixels_are_those_that_hamming_distance_counts():
+    comparison = Recogniser().read(drawn(3)).comparison.disturbed(Disturbance(shift=2))
+    nearest = comparison.by_hamming(comparison.references.rows(5)).nearest[0]
+    chart = differing_pixels(comparison.image, nearest)
+    red, green = chart.layers[0].pixels()[..., :2].astype(int).T
+    assert (red > green + 30).sum() == nearest.distance and f"{nearest.distance:.0f} pixels" in chart.title
 
 
 def ink_in(page, suffix):
@@ -208,7 +215,7 @@ def ink_in(page, suffix):
 )
 def test_the_data_reach_the_file(results, morph, chart, suffix):
     name, plot = chart.split()
-    page = Page("", (morph.sheet(1),)) if name == "elastic" else page_of(results[name], plot)
+    page = alone("", morph.chart(1)) if name == "elastic" else page_of(results[name], plot)
     (sheet,) = page.sheets
     axes_alone = replace(sheet, charts={key: replace(each, layers=()) for key, each in sheet.charts.items()})
     full, empty = ink_in(page, suffix), ink_in(replace(page, sheets=(axes_alone,)), suffix)

@@ -38,7 +38,8 @@ SINE = {"kind": "curve", "function": "sine", "size": 10}
 
 def drawn_lines(result, panel):
     chart = panels(Focus(result, View())).charts[panel]
-    return {name: layer for (name, _), layer in zip(chart.legend, chart.layers, strict=True)}
+    lines = [layer for layer in chart.layers if isinstance(layer, Line)]
+    return {name: layer for (name, _), layer in zip(chart.legend, lines, strict=True)}
 
 
 def without_grid(problem):
@@ -192,7 +193,7 @@ def test_every_panel_says_which_model_it_shows(dataset):
     found = pages(Focus(result, View(series=1)))
     model_inks = {pen.ink for _, pen in found["curves"].sheets[0].charts["only"].legend}
     assert len(model_inks) == 2
-    for name in found.keys() - {"curves", "maps", "all", "overview", "regression"}:
+    for name in found.keys() - {"curves", "maps", "all", "overview", "regression", "truth", "hands-on", "side-by-side"}:
         assert "second" in [text.get_text() for text in result.plot(name, series=2).texts]
         assert not model_inks & {pen.ink for _, pen in found[name].sheets[0].charts["only"].legend}
 

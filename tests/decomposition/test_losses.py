@@ -27,7 +27,7 @@ def test_risks_equal_scikit_learns(classes):
 
 
 def test_a_density_is_normalised_before_its_risk_is_taken():
-    loss = DensityLog(np.full((4, 1), 0.5), True, 1e-12, volumes=np.full(4, 0.5))
+    loss = DensityLog(np.full((4, 1), 0.5), True, 1e-12, weights=np.full(4, 0.5))
     flat = np.full((4, 1), 7.0)  # on an interval of length 2
     assert loss.risk(flat[:3], flat[:3], flat) == pytest.approx(np.log(2))
 

@@ -14,7 +14,7 @@ def contents(document):
             study_contents(scene.study),
             scene.result and results.index(scene.result),
             replace(scene.view, pinned=tuple(map(results.index, scene.view.pinned))),
-            scene.text,
+            scene.script,
             scene.one_dataset,
         )
         for scene in document.scenes

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -108,3 +110,19 @@ def test_blas_gets_its_threads_back():
     with threadpool_limits(2, "blas"):
         bvdesk.run(study())
         assert {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"} == {2}
+
+
+def test_workers_that_are_the_first_to_need_scikit_learn_do_not_trip_over_each_other():
+    program = """
+import sys, threading, bvdesk
+errors = []
+def run(kind):
+    try:
+        bvdesk.run({"replicates": 2, "dataset": {"kind": "curve"}, "learner": {"kind": kind}}, workers=1)
+    except Exception as error:
+        errors.append(error)
+threads = [threading.Thread(target=run, args=[kind]) for kind in ("ridge", "boosting", "svm")]
+[thread.start() for thread in threads], [thread.join() for thread in threads]
+sys.exit(repr(errors) if errors else 0)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

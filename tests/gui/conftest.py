@@ -60,6 +60,7 @@ def relaunch(new_window, settle):
     def launch(closing=None):
         assert closing is None or closing.close()
         window = new_window()
+        window.is_first_launch = False
         start(window)
         settle(window=window)
         return window

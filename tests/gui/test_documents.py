@@ -11,13 +11,13 @@ SWEEP = study(sweep=("k", [1, 3, 10, 100]))
 
 def test_a_saved_result_reopens_where_it_was_left(window, settle, tmp_path):
     totals = settle(SWEEP).table["total"]
-    window.explore.slider.setValue(3)
+    window.explore.controls.slider.setValue(3)
     assert window.documents.save_to(tmp_path / "r.bvd")
     settle(study("parzen", "digits"))
     window.recent_menu.aboutToShow.emit()
     window.recent_menu.actions()[0].trigger()
     assert settle().table["total"].tolist() == totals.tolist()
-    assert (window.explore.setting.text(), window.dataset.kind.currentText(), window.session.stale) == (
+    assert (window.explore.controls.setting.text(), window.dataset.kind.currentText(), window.session.stale) == (
         "k = 100",
         "Sinusoid",
         False,

@@ -58,7 +58,7 @@ def test_an_export_gains_its_suffix(window, settle, person, tmp_path):
 
 def test_no_export_replaces_a_pinned_table_or_an_opened_picture(window, settle, person, tmp_path):
     settle(table_study(flats(tmp_path / "flats.csv")))
-    window.explore.pinning.click()
+    window.explore.controls.pinning.click()
     Image.new("L", (40, 40), 255).save(tmp_path / "seven.png")
     window.documents.open(tmp_path / "seven.png")
     settle(study())
@@ -176,11 +176,11 @@ def test_what_is_saved_is_what_the_window_shows(window, settle, person, enter, p
 
 def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbot, tmp_path):
     pinned = settle(study(sweep=("k", [1, 3, 9])))
-    window.explore.pinning.click()
+    window.explore.controls.pinning.click()
     enter("Training size", "50")
     settle()
-    window.explore.slider.setValue(2)
-    window.explore.replicate.setValue(4)
+    window.explore.controls.slider.setValue(2)
+    window.explore.controls.replicate.setValue(4)
     map_ = window.explore.maps.views["bias2"]
     qtbot.mouseClick(map_.viewport(), Qt.MouseButton.LeftButton, pos=map_.position_of(-2.95, 1.05).toPoint())
     window.documents.save_to(tmp_path / "r.bvd")
@@ -189,9 +189,9 @@ def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbo
     other.documents.open(tmp_path / "r.bvd")
     settle(window=other)
     explore = other.explore
-    assert (explore.setting.text(), explore.replicate.value()) == ("k = 9", 4)
+    assert (explore.controls.setting.text(), explore.controls.replicate.value()) == ("k = 9", 4)
     assert explore.inspector.chart.title.startswith("At (−2.95, 1.05)")
-    assert "pinned: size = 100" in dict(explore.curves.chart.legend)
+    assert "pinned: training size = 100" in dict(explore.curves.chart.legend)
     assert explore.view.pinned[0].table["total"].tolist() == pinned.table["total"].tolist()
 
 

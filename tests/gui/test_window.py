@@ -142,7 +142,7 @@ def test_only_what_fits_is_offered_and_a_wrapper_takes_the_learner_in(window, se
     assert "loss" not in window.model.options.editors
     window.model.kind.setCurrentText("Cross-validated…")
     assert "chosen_degree" in settle().table
-    assert window.explore.choices.isVisible()
+    assert window.explore.side.isVisible()
     window.dataset.kind.setCurrentText("Density")
     assert settle().study.options.loss == "log"
 

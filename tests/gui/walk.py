@@ -26,11 +26,12 @@ from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.editors import NumberBox, TextBox, finish_typing
 from bvdesk.gui.models import history
+from bvdesk.gui.models.stage import Mode
 from bvdesk.storage.autosaves import read_autosave
 from bvdesk.storage.saved import load_document
 from bvdesk.study.presets import find_study, preset
 from tests.document.comparing import contents
-from tests.making import drawn
+from tests.making import drawn, pad_of
 
 TYPED = ["1", "2", "3", "7", "0", "0.5", "-1", "40", "abc", "", "1 to 4", "2, 9", "1e-3", "<b>x</b>"]
 BUTTON = QMessageBox.StandardButton
@@ -65,6 +66,10 @@ class Walk:
             self.redo,
             self.unwind,
             self.zoom,
+            self.arrange,
+            self.present,
+            self.drag,
+            self.drag,
         ]
         self.undone = self.reopened = 0
         self.begin_history()
@@ -73,7 +78,7 @@ class Walk:
     def begin_history(self):
         """Opening a document empties the history. Loading a study does not."""
         if not self.window.workspace.history.count():
-            self.first = self.window.workspace.document.without_results()
+            self.first = self.window.workspace.document.without_results().scenes
 
     def answer(self, _parent, _title, _question, buttons, _default):
         offered = [BUTTON.Yes, BUTTON.No] if buttons & BUTTON.Yes else [BUTTON.Discard] * 3 + [BUTTON.Cancel]
@@ -85,6 +90,7 @@ class Walk:
         with patch.object(QMessageBox, "question", self.answer):
             self.history.append((move.__name__, move()))
             pause(self.random.choice([1, 1, 10, 80]))
+            self.window.stage.enter(Mode.LAB)  # a document of several scenes opens for reading
         scene, focus = self.window.workspace.scene, self.window.explore.focus
         assert (focus and focus.result) is scene.result
         assert focus is None or replace(focus.view, zoom=scene.view.zoom) == scene.view
@@ -131,14 +137,31 @@ class Walk:
             at = QPoint(self.random.randrange(view.width()), self.random.randrange(view.height()))
             QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=at)
 
+    def drag(self):
+        if view := self.one(ChartView, (self.window.explore,)):
+            path = [QPoint(self.random.randrange(view.width()), self.random.randrange(view.height())) for _ in range(4)]
+            if view.chart and view.chart.handles and len(view.chart.handles.places) and self.random.random() < 0.6:
+                path[0] = view.position_of(*self.random.choice(view.chart.handles.places)).toPoint()
+            QTest.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=path[0])
+            for place in path[1:]:
+                QTest.mouseMove(view.viewport(), place)
+                pause(self.random.choice([1, 30]))
+            QTest.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton, pos=path[-1])
+
     def slide(self):
-        for box in (self.window.explore.slider, self.window.explore.replicate, *self.window.draw.sliders.values()):
+        for box in (
+            self.window.explore.controls.slider,
+            self.window.explore.controls.second_slider,
+            self.window.explore.controls.replicate,
+            *self.window.draw.sliders.values(),
+            self.window.draw.results.references,
+        ):
             box.setValue(self.random.randint(box.minimum(), box.maximum()))
 
     def show(self):
         self.window.tabs.setCurrentIndex(self.random.choice([0, 0, 0, 1, 2]))
-        self.window.explore.menu.aboutToShow.emit()
-        if actions := self.window.explore.menu.actions():
+        self.window.explore.controls.menu.aboutToShow.emit()
+        if actions := self.window.explore.controls.menu.actions():
             self.random.choice(actions).trigger()
 
     def load(self):
@@ -149,7 +172,7 @@ class Walk:
     def draw(self):
         self.window.tabs.setCurrentWidget(self.window.draw)
         for stroke in drawn(self.random.randrange(10)).strokes:
-            self.window.draw.pad.add_stroke(2 * stroke)
+            self.window.draw.model.set("write", self.window.draw.model.with_stroke(pad_of([stroke]).strokes[0]))
 
     def export(self):
         suffix, result = (
@@ -194,15 +217,29 @@ class Walk:
     def unwind(self):
         """Undoing everything gives the first document, and doing it all again gives the present one."""
         workspace = self.window.workspace
-        present, steps = workspace.document.without_results(), workspace.history.index()
+        present, steps = workspace.document.without_results().scenes, workspace.history.index()
         for _ in range(steps):
             workspace.history.undo()
-        assert workspace.document.without_results() == self.first
+        assert workspace.document.without_results().scenes == self.first
         for _ in range(steps):
             workspace.history.redo()
-        assert workspace.document.without_results() == present
+        assert workspace.document.without_results().scenes == present
         self.undone += steps
         return steps
+
+    def arrange(self):
+        strip = self.window.scenes
+        action = self.random.choice(
+            [strip.add, strip.duplicate, strip.earlier, strip.later, strip.delete, strip.delete]
+        )
+        action.trigger()
+        return action.text()
+
+    def present(self):
+        self.window.scenes.present.trigger()
+        self.random.choice([self.window.stage.go_on, self.window.stage.go_back])()
+        pause(10)
+        self.window.stage.enter(Mode.LAB)
 
     def zoom(self):
         self.window.explore.maps.zoomed.emit(Zoom(*(self.random.random() for _ in range(3))).within_bounds())

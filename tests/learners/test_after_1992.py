@@ -10,7 +10,7 @@ from bvdesk.charts.builders.curves import curves
 from bvdesk.charts.view import Focus, View
 from bvdesk.execution import memory
 from bvdesk.learners import LEARNERS, Fit, Learner
-from bvdesk.learners.builtin.polynomial import Polynomial
+from bvdesk.learners.builtin.fourier import Fourier
 from bvdesk.samples import Points
 from tests.making import sample_of, study
 
@@ -60,7 +60,7 @@ def test_the_split_on_a_table_follows_the_models_seed():
 
 
 def test_the_exact_terms_of_least_norm_regression():
-    class Plain(Polynomial):
+    class Plain(Fourier):
         def basis(self, sample, random):
             return lambda inputs: inputs
 

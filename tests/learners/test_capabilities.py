@@ -27,8 +27,9 @@ def blobs(classes):
     ("dataset", "default", "kinds"),
     [
         ("sinusoid", "knn", GENERAL | {"logistic", "fourier"}),
+        ("plane", "knn", GENERAL | {"logistic", "fourier"}),
         ("digits", "knn", GENERAL | {"logistic"}),
-        ("curve", "knn", GENERAL | {"spline", "polynomial", "fourier"}),
+        ("curve", "knn", GENERAL | {"spline", "polynomial", "fourier", "lasso"}),
         ("density", "histogram", {"histogram", "parzen", "gaussian"}),
     ],
 )
@@ -111,7 +112,7 @@ def test_smoothers_of_one_input_learn_classes(kind):
 def test_only_scikit_learns_fits_need_a_process_to_be_stopped():
     domain, blocking = (
         Domain("classification", 50, 1, classes=2),
-        {"ridge", "logistic", "forest", "boosting", "svm"},
+        {"ridge", "logistic", "boosting", "svm"},
     )
     for kind in learners_for(domain).keys() - WRAPPERS:
         for settings in ({"kind": kind}, *({"kind": wrapper, "learner": kind} for wrapper in WRAPPERS)):

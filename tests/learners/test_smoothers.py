@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import numpy as np
 import pytest
 from scipy.interpolate import make_smoothing_spline
@@ -83,8 +85,10 @@ def test_leave_one_out_shortcuts_equal_brute_force(settings, dataset):
     sample = build_dataset({"kind": dataset, "size": 30}).problem().draw(np.random.default_rng(1))
     learner = build_learner(settings, sample.domain)
     brute = [learner.fit(sample.take(np.arange(30) != i), sample.inputs.take([i]), RANDOM).values[0] for i in range(30)]
-    name = learner.swept_at_once
-    found = learner.left_out_sweep([getattr(learner, name)], sample)[0] if name else learner.left_out(sample, RANDOM)
+    name = learner.settings_swept_at_once
+    found = (
+        learner.left_out_sweep([attrgetter(*name)(learner)], sample)[0] if name else learner.left_out(sample, RANDOM)
+    )
     np.testing.assert_allclose(found, brute, atol=1e-6)
 
 

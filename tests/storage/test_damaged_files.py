@@ -22,9 +22,11 @@ from bvdesk.charts.pages import pages
 from bvdesk.charts.view import Focus, View
 from bvdesk.data.digits import taught
 from bvdesk.data.digits.drawing import read_drawings
-from bvdesk.data.digits.paths import inked
-from bvdesk.data.digits.pictures import drawings_in, read_picture
+from bvdesk.data.digits.numbers import read_number
+from bvdesk.data.digits.paths import widened
+from bvdesk.data.digits.pictures import read_picture
 from bvdesk.data.digits.recogniser import Recogniser
+from bvdesk.data.digits.writing import writing_of, writings_in
 from bvdesk.study.presets import find_study, preset, preset_files
 from bvdesk.study.study import build_dataset
 from tests.making import drawn
@@ -115,7 +117,7 @@ def sample(suffix):
     table = pd.DataFrame(
         {"x": random.random(24).round(3), "kind": random.choice(["a", "b c"], 24), "y": random.random(24).round(2)}
     )
-    picture = Image.fromarray(np.kron(255 * inked(drawn(3).line), np.ones((4, 4), np.uint8)))
+    picture = Image.fromarray(255 * widened(drawn(3).line)[::2, ::2].astype(np.uint8))
     {
         ".toml": lambda: buffer.write(preset_files()["consistency"].read_bytes()),
         ".bvd": lambda: buffer.write(SAVED.read_bytes()),
@@ -141,8 +143,8 @@ READERS = {
     ".toml": find_study,
     ".bvd": look_at,
     **dict.fromkeys((".csv", ".xlsx", ".ods", ".gz", ".parquet", ".arff"), read_table),
-    **dict.fromkeys((".png", ".jpg"), lambda path: RECOGNISER.read(*drawings_in(read_picture(path)))),
-    ".jsonl": lambda path: list(map(RECOGNISER.read, read_drawings(path).values())),
+    **dict.fromkeys((".png", ".jpg"), lambda path: read_number(RECOGNISER, *writings_in(read_picture(path)))),
+    ".jsonl": lambda path: [read_number(RECOGNISER, writing_of(each)) for each in read_drawings(path).values()],
 }
 
 

@@ -12,15 +12,17 @@ from hypothesis import strategies as st
 
 import bvdesk
 from bvdesk.api.figures import pages_in_view
-from bvdesk.charts.view import View
+from bvdesk.charts.view import Place, View
 from bvdesk.charts.zoom import Zoom
 from bvdesk.document import Document, Scene, edits
+from bvdesk.document.script import Script
 from bvdesk.storage.archive import read_archive
 from bvdesk.storage.migrations import migrated
 from bvdesk.storage.saved import array_bytes, finished_scenes, load_document, save_document
 from bvdesk.study.presets import find_study, preset
+from bvdesk.study.what_if import WhatIf
 from tests.document.comparing import contents
-from tests.making import command, flats, study, table_study
+from tests.making import command, drawn, flats, pad_of, study, table_study
 from tests.storage.test_damaged_files import odd_values, with_one_value_replaced
 
 SAVED = Path(__file__).parent / "saved"
@@ -40,13 +42,23 @@ def lecture(tmp_path_factory):
     result = bvdesk.run(study(dataset=SMALL, sweep=("k", [1, 3, 9]), series=[{}, {"label": "other"}]))
     zoom, pins = Zoom(0.25, 0.5, 0.5), (pinned, result)
     view = View(1, 2, 3, 7, ("total",), True, "paper", False, False, False, False, zoom, "segments", 1, pins)
-    assert all(getattr(view, field.name) != field.default for field in fields(View))
+    what_if = WhatIf(moved=((3, 0.5, 0.25),), removed=(7,), added=((1, -1, 1),))
+    view = replace(view, layout="hands-on", compared=(Place(0, 1), Place(1, None)), what_if=what_if)
+    view = replace(view, panels=("fit", "dartboard"), second_point=4, own_scale=True, pile=2, trained_to=30)
+    pad = pad_of(drawn(4).strokes, references=5, shift=1, charts="match")
+    assert all(getattr(replace(view, pad=pad), field.name) != field.default for field in fields(View))
     diagnosis = bvdesk.run(table | {"series": [{}, {"learner": {"kind": "tree"}}]})
     scenes = (
         edits.choose_sweep(Scene.of(diagnosis.study, diagnosis), "k"),
-        Scene(result.study, result, view, "<b>Größe</b>\n\0", one_dataset=False),
+        Scene(
+            result.study,
+            result,
+            view,
+            Script(title="T", text="<b>Größe</b>\n\0", question="?", choices=("a", "b"), answer=2, controls=()),
+            one_dataset=False,
+        ),
         edits.set_dataset(Scene.of(pinned.study, pinned), "size", 2),
-        edits.set_learner(Scene.of(find_study(table)), "k", 500),
+        edits.change_view(edits.set_learner(Scene.of(find_study(table)), "k", 500), pad=pad),
     )
     return Document(scenes, current=1)
 

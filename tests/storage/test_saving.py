@@ -58,7 +58,7 @@ def test_a_version_1_diagnosis_opens_with_its_data():
 def test_version_2_opens_whole():
     document = load_document(SAVED / "version-2.bvd")
     diagnosis, curve = document.scenes
-    assert (document.current, curve.text, curve.view.step) == (1, "Noise against k", 3)
+    assert (document.current, curve.script.text, curve.view.step) == (1, "Noise against k", 3)
     assert curve.result.table["total"] == pytest.approx([0.00685327, 0.00899717, 0.17133168, 0.07779829], abs=1e-8)
     assert curve.result.table["dataset.noise"].tolist() == [0.1, 0.1, 0.5, 0.5]
     assert [pin.table["total"][0] for pin in curve.view.pinned] == [0.01812482204426226]

@@ -106,7 +106,7 @@ def test_a_value_or_a_series_can_be_chosen_without_leaving_the_second_axis():
     result = bvdesk.run(swept(K_AGAINST_SIZE) | {"view": {"value": 1, "against": 30}})
     for chosen, k in (({}, 1), ({"value": 9}, 9), ({"series": 1}, 1)):
         (chart,) = page_of(result, "mean", **chosen).sheets[0].charts.values()
-        assert chart.title.endswith(f"k = {k}, size = 30")
+        assert chart.title.endswith(f"k = {k}, training size = 30")
 
 
 def test_series_are_compared_at_one_value_of_the_second_axis():

@@ -15,7 +15,8 @@ def choices(focus: Focus) -> Chart | None:
     if chooser is None or chooser.step.choices is None:
         return None
     chosen = chooser.step.choices
-    name, values, counts = chosen.setting, chosen.values, chosen.counts
+    spec = chooser.case.learner.numeric_specs().get(f"learner.{chosen.setting}")
+    name, values, counts = spec.word if spec else chosen.setting, chosen.values, chosen.counts
     percent, places = 100 * counts / counts.sum(), np.arange(len(values))
     edges = (places[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
     bars = Band(edges, np.zeros(len(edges)), np.outer(percent, [0, 1, 1, 0]).ravel(), "muted", 0.85)

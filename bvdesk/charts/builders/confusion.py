@@ -28,5 +28,5 @@ def confusion(counts: Array, names: tuple[str, ...]) -> Chart:
     x_axis = Axis("answer", *edges, names=tuple(enumerate(short))[::every])
     y_axis = Axis("label", *edges, names=tuple(enumerate(reversed(short)))[::-every])
     layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, 0.5))
-    title = f"Confusion in %: {1 - np.trace(counts) / counts.sum():.1%} wrong" if counts.any() else "Confusion"
+    title = f"{1 - np.trace(counts) / counts.sum():.1%} wrong: confusion, in %" if counts.any() else "Confusion"
     return Chart(title, x_axis, y_axis, layers, bar=scale, equal=True, probe=probe)

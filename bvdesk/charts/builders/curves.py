@@ -1,5 +1,6 @@
 """The integrated terms against the swept setting. If nothing is swept, the terms stand side by side."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
 from bvdesk.results.result import lowest_total
 from bvdesk.samples import Array
+from bvdesk.study.series import SweepAxis
 
 UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
 BEST = Pen("amber", 0, marker="circle", size=16, fill="")
@@ -21,6 +23,22 @@ CURSOR = Pen("pick", 1.4, opacity=0.8)
 
 def curves(focus: Focus) -> Chart:
     return _Curves(focus).chart()
+
+
+def sweep_axis(axes: Sequence[SweepAxis], deciding: Sequence[SweepAxis]) -> Axis:
+    """It holds the values of all `axes`, and is logarithmic if those that are `deciding` ask for that, and can be."""
+    log = any(axis.sweep.log for axis in deciding) and all(axis.sweep.values[0] > 0 for axis in deciding)
+    title = " / ".join(dict.fromkeys(axis.spec.title for axis in axes))
+    values = np.concatenate([axis.sweep.values for axis in axes]).astype(float)
+    names = tuple(zip(axes[0].sweep.values, axes[0].sweep.names, strict=False))
+    whole = all(axis.spec.type is int for axis in axes)
+    return replace(Axis.around(title, values, log, margin=0.035), whole=whole, names=names)
+
+
+def cursor_at(value: float | None, y_axis: Axis) -> tuple[Line, ...]:
+    """It reaches beyond the axis, which the screen may hold wider than it is."""
+    ends = [1e-300 if y_axis.log else -1e300, 1e300]
+    return () if value is None else (dots([value] * 2, ends, CURSOR),)
 
 
 class _Curves:
@@ -36,14 +54,14 @@ class _Curves:
         parts, unsettled = self._variance_parts(), self._unsettled_marks()
         layers: list[Layer] = [*parts.values()]
         for order, track in enumerate(self.tracks):
-            for term in self.terms:
+            for term in sorted(self.terms, key=lambda term: term != "total"):  # it lies under its parts
                 layers += self._curve(order, track, term) if self.is_swept else self._point(order, track, term)
             layers += self._best_mark(track)
         legend = self._legend_of_curves() + [(PARTS[part].name, PARTS[part].pen) for part in parts]
         if unsettled:
             legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
         if any(map(self._best_mark, self.tracks)):
-            legend.append(("lowest total", replace(BEST, size=11)))
+            legend.append(("lowest", replace(BEST, size=11)))
         return Chart(
             "",
             self.x_axis,
@@ -51,20 +69,16 @@ class _Curves:
             (*layers, *unsettled),
             tuple(legend),
             subject=self.in_view.label if len(self.tracks) == 1 else "",  # several are named in the legend
-            pointers=self._cursor(),
+            pointers=cursor_at(self.focus.value, self.y_axis),
             probe=self._probe,
+            is_wide=True,
         )
 
     def _sweep_axis(self) -> Axis:
         """Pinned runs may widen the axis. They set its scale only if the run itself has no sweep."""
         axes = [track.axis for track in self.tracks if track.axis]
         deciding = [track.axis for track in self.tracks if track.axis and not track.pinned] or axes
-        log = any(axis.sweep.log for axis in deciding) and all(axis.sweep.values[0] > 0 for axis in deciding)
-        title = " / ".join(dict.fromkeys(axis.spec.title for axis in axes))
-        values = np.concatenate([axis.sweep.values for axis in axes]).astype(float)
-        names = tuple(zip(axes[0].sweep.values, axes[0].sweep.names, strict=False))
-        whole = all(axis.spec.type is int for axis in axes)
-        return replace(Axis.around(title, values, log, margin=0.035), whole=whole, names=names)
+        return sweep_axis(axes, deciding)
 
     def _terms_axis(self) -> Axis:
         names = tuple(enumerate(term_name(self.focus.result, term) for term in self.terms))
@@ -84,7 +98,7 @@ class _Curves:
         if log:  # an exact fit has a training error of 10⁻³⁰
             heights = heights[heights > 1e-7 * np.nanmax(heights)]
         name = term_name(self.focus.result, self.terms[0]) if len(self.terms) == 1 else "error"
-        return Axis.around(name, heights, log, margin=0.06)
+        return replace(Axis.around(name, heights, log, margin=0.06), percent=self.terms == ["error_rate"])
 
     def _curve(self, order: int, track: Track, term: str) -> list[Layer]:
         """With a band of one standard error. A series without a sweep is a level line."""
@@ -109,10 +123,11 @@ class _Curves:
         return self.terms.index(term) + 0.6 * ((order + 0.5) / len(self.tracks) - 0.5)
 
     def _best_mark(self, track: Track) -> list[Layer]:
-        if not (track.axis and track.has_best and "total" in self.terms):
+        sums = [term for term in ("total", "risk") if term in self.terms and term in track.steps[0].terms.by_name()]
+        if not (track.axis and track.has_best and sums):
             return []
         best = lowest_total(track.steps)
-        return [dots(track.axis.sweep.values[best], track.values("total")[best], BEST)]
+        return [dots(track.axis.sweep.values[best], track.values(sums[0])[best], BEST)]
 
     def _unsettled_marks(self) -> list[Layer]:
         """At the top of the chart, if they would be beyond it."""
@@ -143,7 +158,7 @@ class _Curves:
             x = self.terms.index("variance") + np.array([-0.3, 0.3])
             sampling, variance = sampling.repeat(2), variance.repeat(2)
         edges = {"sampling_variance": (0 * sampling, sampling), "optimisation_variance": (sampling, variance)}
-        return {part: Band(x, low, high, "red", PARTS[part].pen.opacity) for part, (low, high) in edges.items()}
+        return {part: Band(x, low, high, "variance", PARTS[part].pen.opacity) for part, (low, high) in edges.items()}
 
     def _legend_of_curves(self) -> list[tuple[str, Pen]]:
         legend = []
@@ -160,10 +175,6 @@ class _Curves:
         pen = of_series if self.colours_are_series else TERMS[term].pen
         return replace(pen, dash=DASHES[order % len(DASHES)], opacity=0.4 if track.pinned else 1)
 
-    def _cursor(self) -> tuple[Line, ...]:
-        value = self.focus.value
-        return () if value is None else (dots([value] * 2, [self.y_axis.low, self.y_axis.high], CURSOR),)
-
     def _probe(self, x: float, _y: float) -> Probe | None:
         track, result = self.in_view, self.focus.result
         if track.axis is None:
@@ -176,7 +187,7 @@ class _Curves:
             for term in self.terms
             if (estimate := step.terms.by_name().get(term))
         ]
-        return Probe(f"{track.series.setting(index)}:   " + "   ".join(texts), step=index)
+        return Probe(f"{track.series.in_words(index)}:   " + "   ".join(texts), step=index)
 
 
 def _trusted(track: Track) -> Array:

@@ -1,5 +1,7 @@
 """What stands in place of maps for digits: samples, the hardest test digits, and a confusion matrix."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bvdesk.charts.builders.confusion import confusion
@@ -33,7 +35,8 @@ def panels(focus: Focus) -> Sheet:
         worst = np.argsort(-np.nan_to_num(by_point[term]), kind="stable")[:SHOWN]
         title = f"Most {term_name(focus.result, term)}" + (f", {focus.setting}" if focus.setting else "")
         captions = [_caption(test.labels[point], votes[point]) for point in worst]
-        charts[term] = _gallery(focus, f"{title} (label → usual answer)", worst, test.images[worst], captions)
+        gallery = _gallery(focus, f"{title} (label → usual answer)", worst, test.images[worst], captions)
+        charts[term] = replace(gallery, term=term)
     return Sheet(tuple((name, "confusion") for name in ("samples", *ranked)), charts, (3, 2))
 
 
@@ -58,7 +61,7 @@ def _votes(focus: Focus) -> Array:
 
 
 def _caption(label: int, votes: Array) -> tuple[str, str]:
-    return f"{label}→{votes.argmax()}", "muted" if votes.argmax() == label else "red"
+    return f"{label}→{votes.argmax()}", "muted" if votes.argmax() == label else "wrong"
 
 
 def _gallery(
@@ -75,3 +78,8 @@ def _gallery(
 
     chosen = np.flatnonzero(points == focus.point(3))
     return tiles(title, images, SHOWN, captions or (), int(chosen[-1]) if len(chosen) else None, probe)
+
+
+def fits(focus: Focus) -> dict[str, Chart]:
+    """A fit to digits has no one picture."""
+    return {}

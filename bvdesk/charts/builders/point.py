@@ -10,9 +10,9 @@ from bvdesk.charts.chart import Chart, Pen, dots, strands
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
 
-FIT = Pen("red", 0, marker="circle", size=5.5, opacity=0.75)
-MEAN = Pen("blue", 2)
-TRUTH = Pen("text", 1.6, DASHED)
+FIT = Pen("variance", 0, marker="circle", size=5.5, opacity=0.75)
+MEAN = Pen("bias", 2.4)
+TRUTH = Pen("truth", 2, DASHED)
 CURRENT = Pen("pick", 0, marker="circle", size=12, fill="")
 LEGEND = (("fits", FIT), ("mean", MEAN), ("truth", TRUTH))
 
@@ -31,7 +31,9 @@ def one_output(focus: Focus, point: int, where: str, limits: tuple[float, float]
     x_axis = Axis("replicate", 0, len(fits) + 1, whole=True)
     y_axis = Axis.around("", np.array(limits) if limits else np.append(fits, [mean, truth]), margin=0.08)
     ends = [x_axis.low, x_axis.high]
-    layers = (dots(ends, [truth] * 2, TRUTH), dots(ends, [mean] * 2, MEAN), dots(1 + np.arange(len(fits)), fits, FIT))
+    shown = fits[: focus.pile]
+    mean = shown.mean() if focus.view.pile else mean
+    layers = (dots(ends, [truth] * 2, TRUTH), dots(ends, [mean] * 2, MEAN), dots(1 + np.arange(len(shown)), shown, FIT))
     current = dots(focus.replicate + 1, fits[focus.replicate], CURRENT)
     return Chart(f"{where}: {terms_at(focus, point)}", x_axis, y_axis, layers, LEGEND, pointers=(current,))
 

@@ -1,13 +1,15 @@
 """What stands in place of maps for a table: the learning curve, where the error comes from, and the worst rows."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.bars import Bar, bar_chart, term_bar
 from bvdesk.charts.builders.confusion import confusion
-from bvdesk.charts.builders.terms import TERMS, drawn, term_name, term_text
+from bvdesk.charts.builders.table_fits import table_fits
+from bvdesk.charts.builders.terms import TERMS, drawn, term_name
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Layer, Line, Pen, Probe, Sheet, dots
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
@@ -26,16 +28,6 @@ WHOLE = Pen("text", 0, marker="diamond", size=10)
 FORECAST = Pen("text", 1.6, DASHED)
 
 
-@dataclass(frozen=True)
-class _Source:
-    """One bar of "Where the error comes from"."""
-
-    name: str
-    height: float
-    text: str
-    ink: str
-
-
 def panels(focus: Focus) -> Sheet:
     frame = _frame(focus.series.dataset)
     counts = focus.step.on_held_out_rows.confusion
@@ -44,6 +36,10 @@ def panels(focus: Focus) -> Sheet:
         (("sources", "rows", "answers"),),
         {"sources": _sources(focus), "rows": _worst(focus, frame), "answers": answers},
     )
+
+
+def fits(focus: Focus) -> dict[str, Chart]:
+    return table_fits(focus)
 
 
 def inspector(focus: Focus) -> Chart:
@@ -86,8 +82,8 @@ def _forecast(all_rows: AllRows, last_measured: float, last_split: float) -> lis
     bias2, variance = np.transpose([all_rows.terms_at(size) for size in split_sizes])
     return [
         Band(sizes, low, high, "sky", 0.3),
-        Line(split_sizes, bias2, Pen("blue", 1.2, DASHED)),
-        Line(split_sizes, variance, Pen("red", 1.2, DASHED)),
+        Line(split_sizes, bias2, Pen("bias", 1.2, DASHED)),
+        Line(split_sizes, variance, Pen("variance", 1.2, DASHED)),
         Line(sizes, error, FORECAST),
         dots(all_rows.rows, all_rows.error.value, WHOLE),
     ]
@@ -114,50 +110,27 @@ def _bars(places: Array, low: Array, high: Array, ink: str) -> list[Layer]:
             np.full(2, place - 0.36),
             np.full(2, place + 0.36),
             ink,
-            0.5 if ink == "red" else 0.95,
+            0.5 if ink == "variance" else 0.95,
         )
         for place, start, end in zip(places, low, high, strict=True)
         if end > start
     ]
 
 
-def _source_bars(focus: Focus) -> list[_Source]:
+def _source_bars(focus: Focus) -> list[Bar]:
     """The bias is split at the floor only where one is claimed."""
-    result, terms = focus.result, focus.step.terms
-    diagnosis = result.diagnosis_of(focus.number, focus.index)
+    diagnosis = focus.result.diagnosis_of(focus.number, focus.index)
     if diagnosis and diagnosis.all_rows.is_shown and not math.isnan(diagnosis.floor):
         parts = {"floor": diagnosis.floor, "bias above it": diagnosis.excess_bias, "variance": diagnosis.variance}
-        inks = ("frame", "blue", "red")
-        return [
-            _Source(name, part, figure_text(part), ink) for (name, part), ink in zip(parts.items(), inks, strict=True)
-        ]
-    heights = {"bias2": (terms.bias2.value, "blue"), "variance": (terms.variance.value, "red")}
-    return [
-        _Source(
-            term_name(result, term),
-            float(drawn(result, term, np.array(height))),
-            term_text(result, focus.step, term),
-            ink,
-        )
-        for term, (height, ink) in heights.items()
-    ]
+        inks = ("noise", "bias", "variance")
+        return [Bar(name, part, figure_text(part), ink) for (name, part), ink in zip(parts.items(), inks, strict=True)]
+    return [term_bar(focus, term) for term in ("bias2", "variance")]
 
 
 def _sources(focus: Focus) -> Chart:
-    bars, measures = _source_bars(focus), focus.step.terms
-    heights = np.nan_to_num([bar.height for bar in bars])
-    top = 1.15 * max(float(np.nan_to_num(measures.total.value)), heights.max()) or 1
-    layers: list[Layer] = [
-        Band(place + np.array([-0.35, 0.35]), np.zeros(2), np.full(2, bar.height), bar.ink, 0.9)
-        for place, bar in enumerate(bars)
-    ]
-    labels = tuple(Label(place, max(heights[place], 0) + 0.045 * top, bar.text) for place, bar in enumerate(bars))
-    return Chart(
-        "Where the error comes from",
-        Axis("", -0.6, len(bars) - 0.4, names=tuple(enumerate(bar.name for bar in bars))),
-        Axis("error", 1.15 * min(heights.min(), 0), top),
-        (*layers, Labels(labels, top / 10)),
-    )
+    bars = _source_bars(focus)
+    tallest = np.nan_to_num([focus.step.terms.total.value, *(bar.height for bar in bars)]).max()
+    return bar_chart("Where the error comes from", bars, float(tallest))
 
 
 def _worst(focus: Focus, frame: Frame) -> Chart:
@@ -183,10 +156,10 @@ def _worst(focus: Focus, frame: Frame) -> Chart:
         names=tuple((float(place), str(row)) for place, row in zip(places, frame.lines[worst], strict=True)),
     )
     legend = (
-        (term_name(focus.result, "bias2"), Pen("blue", 7)),
-        (term_name(focus.result, "variance"), Pen("red", 7, opacity=0.5)),
+        (term_name(focus.result, "bias2"), Pen("bias", 7)),
+        (term_name(focus.result, "variance"), Pen("variance", 7, opacity=0.5)),
     )
-    layers = (*_bars(places, 0 * bias, bias, "blue"), *_bars(places, bias, total[worst], "red"))
+    layers = (*_bars(places, 0 * bias, bias, "bias"), *_bars(places, bias, total[worst], "variance"))
     return Chart(
         "The rows with most error",
         Axis("error", 0, 1.03 * total.max() or 1),
@@ -210,6 +183,6 @@ def _predictions(focus: Focus, frame: Frame) -> Chart:
     axis = Axis.around(frame.target_name, observed)
     layers = (
         dots([axis.low, axis.high], [axis.low, axis.high], Pen("muted", 1.2, DASHED)),
-        Line(observed, mean, Pen("blue", 0, marker="circle", size=4, opacity=0.5)),
+        Line(observed, mean, Pen("bias", 0, marker="circle", size=4, opacity=0.5)),
     )
     return Chart("Held-out predictions", axis, replace(axis, label="mean prediction"), layers)

@@ -27,18 +27,21 @@ class TermStyle:
 
 
 TERMS = {
-    "bias2": TermStyle("bias²", Pen("blue", marker="circle")),
-    "variance": TermStyle("variance", Pen("red", marker="cross", size=8)),
-    "total": TermStyle("total", Pen("text", marker="plus", size=8)),
-    "noise": TermStyle("noise", Pen("muted", 1.2, marker="square", size=4)),
-    "risk": TermStyle("risk", Pen("sky", marker="square")),
-    "train_error": TermStyle("training error", Pen("green", marker="triangle")),
-    "all_data_error": TermStyle("measured on four fifths", Pen("sky", marker="square")),
+    "bias2": TermStyle("bias²", Pen("bias", marker="circle")),
+    "variance": TermStyle("variance", Pen("variance", marker="cross", size=8)),
+    "total": TermStyle("total", Pen("text", 3, marker="plus", size=12)),
+    "noise": TermStyle("noise", Pen("noise", 1.4, marker="square", size=4)),
+    "risk": TermStyle("test error", Pen("text", 2, marker="square")),
+    "train_error": TermStyle("training error", Pen("olive", marker="triangle")),
+    "all_data_error": TermStyle("measured on four fifths", Pen("brown", marker="square")),
     "error_rate": TermStyle("misclassified", Pen("purple", marker="diamond", size=8)),
+    "member_variance": TermStyle("a member's variance", Pen("wine", marker="cross", size=8)),
+    "diversity": TermStyle("diversity", Pen("indigo", marker="diamond", size=8)),
 }
+TERM_PALETTES = {"bias2": "bias", "variance": "variance", "total": "ink"}
 PARTS = {  # of the variance
-    "sampling_variance": TermStyle("sampling", Pen("red", 8, opacity=0.16)),
-    "optimisation_variance": TermStyle("optimisation", Pen("red", 8, opacity=0.45)),
+    "sampling_variance": TermStyle("sampling", Pen("variance", 8, opacity=0.16)),
+    "optimisation_variance": TermStyle("optimisation", Pen("variance", 8, opacity=0.45)),
 }
 
 
@@ -48,6 +51,8 @@ def term_name(result: Result, term: str) -> str:
     bias, variance = result.loss.names
     if term == "bias2":
         return f"{bias} + noise" if result.study.bias_includes_noise else bias
+    if term == "total":
+        return "total, without noise" if any(steps[0].terms.noise for steps in result.steps) else "test error"
     return variance if term == "variance" else TERMS[term].name
 
 
@@ -89,4 +94,6 @@ def summary(focus: Focus) -> str:
     """The terms at the cursor."""
     values = {term_name(focus.result, term): term_text(focus.result, focus.step, term) for term in MAIN_TERMS}
     bias, variance, total = (f"{name} {value}" for name, value in values.items())
-    return f"{bias}, {variance}, {total}" if NOT_SETTLED in values.values() else f"{bias} + {variance} = {total}"
+    if NOT_SETTLED in values.values():
+        return f"{bias}, {variance}, {total}"
+    return f"{bias} + {variance} = {term_text(focus.result, focus.step, 'total')}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from bvdesk.charts.builders.terms import drawn
 from bvdesk.charts.view import Focus
-from bvdesk.core.settings import shown
+from bvdesk.core.settings import shown, specs
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.results.result import Result
 from bvdesk.results.step import Step
@@ -37,7 +37,7 @@ class Track:
 
     @property
     def label(self) -> str:
-        return ", ".join(filter(None, [self.name, self.series.setting(self.through, from_axis=1)]))
+        return ", ".join(filter(None, [self.name, self.series.in_words(self.through, from_axis=1)]))
 
     @property
     def indices(self) -> range:
@@ -105,12 +105,17 @@ def _is_comparable(pinned: Result, focus: Focus) -> bool:
 
 
 def _difference(pinned: Series, current: Series) -> str:
-    """What sets a pinned series apart, such as "size = 100"."""
+    """What sets a pinned series apart, such as "training size = 100"."""
     found = []
     for old, new in ((pinned.dataset, current.dataset), (pinned.learner, current.learner)):
         if old.kind != new.kind:
             found.append(old.describe())
         else:
             now = new.mapping()
-            found += [f"{name} = {shown(value)}" for name, value in old.mapping().items() if now.get(name) != value]
+            differing = {name: value for name, value in old.mapping().items() if now.get(name) != value}
+            declared = specs(type(old))
+            found += [
+                f"{declared[name].word if name in declared else name} = {shown(value)}"
+                for name, value in differing.items()
+            ]
     return ", ".join(found)

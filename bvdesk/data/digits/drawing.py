@@ -11,7 +11,8 @@ import numpy as np
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE, read_text
 from bvdesk.data.digits.bitmap import reduced
-from bvdesk.data.digits.paths import inked, length_of, redrawn, resampled, size_of, traced
+from bvdesk.data.digits.paths import length_of, redrawn, resampled, size_of, traced, widened
+from bvdesk.data.digits.portraits import portrait_of_path, portrait_of_scan
 from bvdesk.data.digits.skeleton import skeleton
 from bvdesk.samples import Array
 
@@ -35,6 +36,7 @@ FILE_LIMIT = 200 * MEGABYTE
 class Drawing:
     strokes: tuple[Array, ...] = ()  # each (n, 2): x, and y downward
     ink: Array | None = None  # in place of strokes: a boolean image, cropped to the ink
+    shade: Array | None = None  # the same ink in gray, where that is known
 
     @cached_property
     def line(self) -> Array:
@@ -54,7 +56,14 @@ class Drawing:
     def image(self, form: Form) -> Array:
         if form == "paths":
             return redrawn(self.line)
-        return reduced(self.ink) if self.ink is not None and self.form == "scans" else inked(self.line)
+        return reduced(self.ink) if self.ink is not None and self.form == "scans" else reduced(widened(self.line))
+
+    def portrait(self, form: Form) -> Array:
+        if form == "paths":
+            return portrait_of_path(self.line)
+        if self.ink is None or self.form == "paths":
+            return portrait_of_scan(widened(self.line))
+        return portrait_of_scan(self.ink if self.shade is None else self.shade)
 
     @cached_property
     def objection(self) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
-from bvdesk.data.digits.bitmap import SIDE, reduced
+from bvdesk.data.digits.bitmap import SIDE
 from bvdesk.samples import Array
 
 Strokes = Sequence[Array]  # each (n, 2): x, and y downward
@@ -55,9 +55,10 @@ def redrawn(points: Array) -> Array:
     return (gaps.min(axis=2) <= 1).astype(np.uint8)
 
 
-def inked(points: Array, pen: float = 0.15) -> Array:
+def widened(points: Array, pen: float = 0.15) -> Array:
     """A trace as a scanner would see it, written with a pen whose width is this share of the drawing's size."""
-    page = Image.new("1", (128, 128))
+    page = Image.new("L", (128, 128))
+    draw = ImageDraw.Draw(page)
     for x, y in (points - points.min(axis=0)) * (100 / (np.ptp(points, axis=0).max() or 1)) + 14:
-        ImageDraw.Draw(page).circle((x, y), 50 * pen, fill=1)
-    return reduced(np.asarray(page))
+        draw.circle((x, y), 50 * pen, fill=1)
+    return np.asarray(page) > 0

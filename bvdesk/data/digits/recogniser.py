@@ -1,26 +1,29 @@
-"""Recognition a drawing by its elastically nearest references."""
+"""Recognising one digit by its elastically nearest references."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 import scipy
 
-from bvdesk.core.assets import RESOURCES
-from bvdesk.core.cancel import checkpoint
+from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.data.digits.bitmap import SIDE
-from bvdesk.data.digits.collection import shipped
 from bvdesk.data.digits.drawing import Drawing, Form
 from bvdesk.data.digits.elastic import Shapes
-from bvdesk.data.digits.taught import Lesson
+from bvdesk.data.digits.portraits import edge_mismatches, outlines, portrait_of_scan
+from bvdesk.data.digits.references import LETTER, References, shipped_references
+from bvdesk.data.digits.taught import Lesson, lessons, taught_file
 from bvdesk.samples import Array
 
-SHORTLIST, FINALISTS = 224, 48  # references matched one way, and then both ways
+SHORTLIST, LETTERS = 40, 12  # references that are matched, of those with the most similar outlines
+STRAIN, EDGES = 0.5, 1.5  # the weights, in the distance, of the grid's deformation and of the edges' mismatch
 WEIGHTS = np.array([0.3, 0.25, 0.2, 0.15, 0.1])  # of a digit's five nearest references, in its score
 TAUGHT_VOTES = 3  # the user's own hand is the best evidence there is
-FURTHEST = {"paths": 2.0, "scans": 2.65}  # beyond this distance from every reference, no digit is claimed
-UNLIKE = "that is not like any digit"
+FURTHEST = {"paths": 2.1, "scans": 2.6}  # beyond this distance from every reference, no digit is claimed
+LETTER_LEAD = {"paths": 1.1, "scans": 1.0}  # nor if a letter's score is below so many times the best digit's
+UNLIKE, LIKE_A_LETTER = "that is not like any digit", "that looks like a letter"
 SHOWN = 8
 FRAME = 24  # pixels: room to shift and slant a 16 × 16 image
 
@@ -42,18 +45,9 @@ class Answer:
     def digit(self) -> int:
         return self.ranking[0][0]
 
-
-@dataclass(frozen=True)
-class Recognition:
-    objection: str  # why no digit is claimed; empty if one is
-    drawing: Drawing
-    image: Array | None = None  # as it was matched
-    elastic: Answer | None = None
-    hamming: Answer | None = None
-
     @property
-    def digit(self) -> int | None:
-        return self.elastic.digit if self.elastic and not self.objection else None
+    def score(self) -> float:
+        return self.ranking[0][1]
 
 
 @dataclass(frozen=True)
@@ -76,117 +70,126 @@ class Disturbance:
         return moved
 
 
-class _References:
-    def __init__(self, images: Array, labels: Array, sources: Array) -> None:
-        self.images, self.labels, self.sources = images, labels, sources
-        self.outlines = _blurred(images)
-        self.bits = np.packbits(images.reshape(len(images), -1), axis=1).view(np.uint64)
+class Comparison:
+    """One digit against the references. Each elastic distance is worked out once, when a set of rows first needs it."""
 
-    def answer(self, rows: Array, distances: Array) -> Answer:
-        order = np.argsort(distances, kind="stable")
+    def __init__(self, image: Array, portrait: Array, references: References) -> None:
+        self.image, self._portrait, self.references = image, portrait, references
+        self._shape = Shapes(image[None])
+        self._likeness = np.einsum("np,p->n", references.outlines, outlines(portrait[None])[0])
+        self._distances = np.full(len(references.labels), np.nan)
+
+    def disturbed(self, disturbance: Disturbance) -> "Comparison":
+        """The portrait is made afresh from the disturbed pixels, which are all that Hamming distance gets too."""
+        if disturbance == Disturbance():
+            return self
+        image = disturbance.of(self.image)
+        return Comparison(image, portrait_of_scan(_main_ink(image)), self.references)
+
+    def by_hamming(self, rows: Array) -> Answer:
+        return self._answer(rows, self._differing[rows])
+
+    def by_elastic(self, rows: Array) -> Answer:
+        """Every digit stays in the shortlist, for the runners-up."""
+        rows = rows[np.argsort(-self._likeness[rows], kind="stable")]
+        each_digits_best = np.unique(self.references.labels[rows], return_index=True)[1]
+        rows = np.union1d(rows[:SHORTLIST], rows[each_digits_best])
+        return self._answer(rows, self._elastic(rows))
+
+    def letter_score(self) -> float:
+        letters = self.references.letters
+        return _score(np.sort(self._elastic(letters[np.argsort(-self._likeness[letters])[:LETTERS]])))
+
+    @cached_property
+    def _differing(self) -> Array:
+        margin = (len(self.image) - SIDE) // 2
+        middle = self.image[margin : margin + SIDE, margin : margin + SIDE]
+        inside = np.bitwise_count(self.references.bits ^ np.packbits(middle).view(np.uint64)).sum(axis=1)
+        return inside.astype(float) + int(self.image.sum()) - int(middle.sum())
+
+    def _elastic(self, rows: Array) -> Array:
+        if len(new := rows[np.isnan(self._distances[rows])]):
+            theirs, first = Shapes(self.references.images[new]), np.zeros(1, int)
+            there = self._shape.costs(0, theirs, np.arange(len(new)))
+            back = np.concatenate([theirs.costs(place, self._shape, first) for place in range(len(new))])
+            edges = edge_mismatches(self._portrait, self.references.portraits[new])
+            self._distances[new] = STRAIN * (there + back) + EDGES * edges
+        return self._distances[rows]
+
+    def _answer(self, rows: Array, distances: Array) -> Answer:
+        order, known = np.argsort(distances, kind="stable"), self.references
         rows, distances = rows[order], distances[order]
-        scores = []
-        for digit in range(10):
-            own = np.flatnonzero(self.labels[rows] == digit)[: len(WEIGHTS)]
-            near = distances[own].repeat(np.where(self.sources[rows[own]] == "taught", TAUGHT_VOTES, 1))
-            near = np.append(near, np.full(len(WEIGHTS), np.inf))[: len(WEIGHTS)]
-            scores.append(float(np.minimum(near, 1.5 * near[0] + 0.1) @ WEIGHTS))  # a rare style has few neighbours
+        scores, labels = [], known.labels[rows]
+        for digit in range(LETTER):
+            own = np.flatnonzero(labels == digit)[: len(WEIGHTS)]
+            scores.append(
+                _score(distances[own].repeat(np.where(known.sources[rows[own]] == "taught", TAUGHT_VOTES, 1)))
+            )
         nearest = (
-            Neighbour(int(self.labels[row]), float(distance), self.images[row], str(self.sources[row]))
+            Neighbour(int(known.labels[row]), float(distance), known.images[row], str(known.sources[row]))
             for row, distance in zip(rows[:SHOWN], distances, strict=False)
         )
         return Answer(tuple(sorted(enumerate(scores), key=lambda pair: pair[1])), tuple(nearest))
 
-    def by_hamming(self, image: Array) -> Answer:
-        margin = (len(image) - SIDE) // 2
-        middle = image[margin : margin + SIDE, margin : margin + SIDE]
-        differing = np.bitwise_count(self.bits ^ np.packbits(middle).view(np.uint64)).sum(axis=1)
-        return self.answer(np.arange(len(self.bits)), differing.astype(float) + int(image.sum()) - int(middle.sum()))
 
-    def by_elastic(self, image: Array) -> Answer:
-        """A cheap shortlist is matched one way, and its best both ways. Every digit stays in, for the runners-up."""
-        rows = self._best(
-            np.arange(len(self.labels)),
-            -np.einsum("np,p->n", self.outlines, _blurred(_centred(image)[None])[0]),
-            SHORTLIST,
-        )
-        ours, theirs = Shapes(image[None]), Shapes(self.images[rows])
-        there = ours.costs(0, theirs, np.arange(len(rows)))
-        finalists = self._best(rows, there, FINALISTS)
-        back = np.concatenate([theirs.costs(place, ours, np.zeros(1, int)) for place in finalists])
-        return self.answer(rows[finalists], there[finalists] + back)
+@dataclass(frozen=True)
+class Recognition:
+    objection: str  # why no digit is claimed; empty if one is
+    drawing: Drawing
+    comparison: Comparison | None = None
+    answer: Answer | None = None  # of elastic matching, from all the references
 
-    def _best(self, rows: Array, costs: Array, count: int) -> Array:
-        order = np.argsort(costs)
-        return np.union1d(order[:count], order[np.unique(self.labels[rows[order]], return_index=True)[1]])
+    @property
+    def digit(self) -> int | None:
+        return self.answer.digit if self.answer and not self.objection else None
+
+    @property
+    def score(self) -> float:
+        return self.answer.score if self.answer and not self.objection else np.inf
 
 
 class Recogniser:
     def __init__(self, lessons: Sequence[Lesson] = ()) -> None:
         self.lessons = tuple(lessons)
-        self._references: dict[Form, _References] = {}
+        self._references: dict[Form, References] = {}
 
-    def read(self, *drawings: Drawing, disturbance: Disturbance | None = None, hamming: bool = False) -> Recognition:
-        """The best reading of any of the drawings. Whether a digit is claimed is settled before the disturbance."""
-        readings = [self._read(drawing) for drawing in drawings]
-        best = min(readings, key=lambda reading: reading.elastic.ranking[0][1] if reading.elastic else np.inf)
-        if best.image is None:
-            return best
-        references, image, elastic = self._in(best.drawing.form), best.image, best.elastic
-        if disturbance and disturbance != Disturbance():
-            image = disturbance.of(image)
-            elastic = references.by_elastic(image)
-        return Recognition(
-            best.objection, best.drawing, image, elastic, references.by_hamming(image) if hamming else None
-        )
-
-    def _read(self, drawing: Drawing) -> Recognition:
+    def read(self, drawing: Drawing) -> Recognition:
         if drawing.objection:
             return Recognition(drawing.objection, drawing)
-        image = drawing.image(drawing.form)
-        answer = self._in(drawing.form).by_elastic(image)
-        return Recognition(
-            UNLIKE if answer.nearest[0].distance > FURTHEST[drawing.form] else "", drawing, image, answer
+        form = drawing.form
+        comparison = Comparison(drawing.image(form), drawing.portrait(form), self.references(form))
+        answer = comparison.by_elastic(comparison.references.rows())
+        if answer.nearest[0].distance > FURTHEST[form]:
+            return Recognition(UNLIKE, drawing, comparison, answer)
+        is_letter = (
+            answer.nearest[0].source != "taught" and comparison.letter_score() < LETTER_LEAD[form] * answer.score
         )
+        return Recognition(LIKE_A_LETTER if is_letter else "", drawing, comparison, answer)
 
-    def _in(self, form: Form) -> _References:
+    def references(self, form: Form) -> References:
         if form not in self._references:
-            images, labels, sources = _shipped(form)
-            own = []
-            for lesson in self.lessons:
-                checkpoint()
-                own.append(lesson.drawing.image(form))
-            self._references[form] = _References(
-                np.concatenate([images, np.array(own, np.uint8).reshape(-1, SIDE, SIDE)]),
-                np.append(labels, [lesson.digit for lesson in self.lessons]).astype(int),
-                np.append(sources, np.full(len(own), "taught")),
-            )
+            self._references[form] = shipped_references(form).with_lessons(self.lessons, form)
         return self._references[form]
 
 
-@cache
-def _shipped(form: Form) -> tuple[Array, Array, Array]:
-    with np.load(RESOURCES / "digits" / "references.npz") as stored:
-        images, labels = np.unpackbits(stored[form], axis=1).reshape(-1, SIDE, SIDE), stored["labels"]
-    return images, labels, np.where(np.arange(len(labels)) < len(shipped().labels), "MNIST", "prototype")
+def usual_recogniser() -> Recogniser:
+    """With the user's taught digits, as they are now."""
+    return _recogniser_of(taught_file(), stamp_of(taught_file()))
 
 
-def _blurred(images: Array) -> Array:
-    """Unit vectors, whose products say roughly how alike two images are."""
-    blurred = scipy.ndimage.gaussian_filter(images.astype(np.float32), (0, 1, 1), mode="constant").reshape(
-        len(images), -1
-    )
-    return blurred / (np.linalg.norm(blurred, axis=1, keepdims=True) + 1e-9)
+@lru_cache(maxsize=1)
+def _recogniser_of(_path: Path, _stamp: Stamp | None) -> Recogniser:
+    return Recogniser(lessons())
 
 
-def _centred(image: Array) -> Array:
-    """A shifted or slanted image back in 16 × 16, so that the shortlist forgives what the distance forgives."""
-    if len(image) == SIDE or not image.any():
-        return image[:SIDE, :SIDE]
-    rows, columns = np.nonzero(image)
-    down = rows - rows.mean()
-    columns = columns - np.rint(down * (down @ columns) / (down @ down + 1e-9)).astype(int)
-    rows, columns = (axis + (SIDE - 1 - axis.min() - axis.max()) // 2 for axis in (rows, columns))
-    centred = np.zeros((SIDE, SIDE), np.uint8)
-    centred[rows.clip(0, SIDE - 1), columns.clip(0, SIDE - 1)] = 1
-    return centred
+def _score(ascending: Array) -> float:
+    """The later distances are capped, since a rare style has few neighbours."""
+    near = np.append(ascending, np.full(len(WEIGHTS), np.inf))[: len(WEIGHTS)]
+    return float(np.minimum(near, 1.4 * near[0] + 0.1) @ WEIGHTS)
+
+
+def _main_ink(image: Array) -> Array:
+    """Without lone pixels, unless there is nothing else."""
+    marks = scipy.ndimage.label(image, np.ones((3, 3)))[0]
+    kept = (np.bincount(marks.ravel()) > 2)[marks] & (marks > 0)
+    return kept if kept.any() else np.ones((1, 1), bool)

@@ -1,6 +1,7 @@
 """The data of a diagnosis: inputs, a target, and what was left out."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
@@ -112,18 +113,45 @@ class Frame:
 
     def encoded(self, training: Array, rows: Array) -> Array:
         """The inputs of `rows`, imputed, scaled and one-hot encoded by what the `training` rows alone show."""
-        parts = [np.zeros((len(rows), 0 if self.names else 1))]
-        for place, count in enumerate(self.categories):
-            seen, values = self.inputs[training, place], self.inputs[rows, place]
+        return self._encoded(training, (self.inputs[rows, place] for place in range(len(self.names))), len(rows))
+
+    def encoded_values(self, training: Array, values: Array) -> Array:
+        """The same for inputs, (n, columns), that need not be any row's."""
+        return self._encoded(training, values.T, len(values))
+
+    def encoded_names(self, training: Array) -> tuple[str, ...]:
+        """Of the columns that `encoded` gives."""
+        names: list[str] = []
+        for place, (name, count) in enumerate(zip(self.names, self.categories, strict=True)):
+            seen = self.inputs[training, place]
             if count:
-                times = np.bincount(np.nan_to_num(seen, nan=count).astype(int))
-                common = np.sort(np.argsort(-times, kind="stable")[: min(ONE_HOT, np.count_nonzero(times))])
-                parts.append(np.nan_to_num(values, nan=count)[:, None] == common)
+                names += [f"{name}: {self.category_name(place, number)}" for number in _common(seen, count)]
+            else:
+                names += [name, f"{name}: missing"][: 1 + np.isnan(seen).any()]
+        return tuple(names)
+
+    def category_name(self, place: int, number: int) -> str:
+        if number == self.categories[place]:
+            return "missing"
+        return self.labels[place][number] if self.labels else str(number + 1)
+
+    def _encoded(self, training: Array, columns: Iterable[Array], length: int) -> Array:
+        parts = [np.zeros((length, 0 if self.names else 1))]
+        for place, (count, values) in enumerate(zip(self.categories, columns, strict=True)):
+            seen = self.inputs[training, place]
+            if count:
+                parts.append(np.nan_to_num(values, nan=count)[:, None] == _common(seen, count))
                 continue
             present = seen[~np.isnan(seen)]
             varies = len(present) and np.ptp(present) > 0
-            scaled = (values - present.mean()) / present.std() if varies else np.zeros(len(rows))
+            scaled = (values - present.mean()) / present.std() if varies else np.zeros(length)
             parts.append(np.nan_to_num(scaled)[:, None])
             if len(present) < len(seen):
                 parts.append(np.isnan(values)[:, None])
         return np.hstack(parts, dtype=float)
+
+
+def _common(seen: Array, count: int) -> Array:
+    """The categories that get an input of their own. A missing one has the number `count`."""
+    times = np.bincount(np.nan_to_num(seen, nan=count).astype(int))
+    return np.sort(np.argsort(-times, kind="stable")[: min(ONE_HOT, np.count_nonzero(times))])

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bvdesk.results.notices import FitProblem
+from bvdesk.results.step import Coefficients
 from bvdesk.samples import Array
 
 
@@ -17,6 +18,7 @@ class RowScores:
     train_error: float
     optimisation_variance: float  # the part of the mean variance that comes from the seed
     spread_between_sets: float  # the variance, between the training sets, of the mean loss
+    diversity: float = math.nan  # of an ensemble's members, averaged over the rows
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,18 @@ class SideScores:
 
 
 @dataclass(frozen=True)
+class DrawnFit:
+    values: Array  # (grid points,), as in DrawnFits
+    trained_on: Array  # rows, of which a large set gives a part
+
+
+@dataclass(frozen=True)
 class Judged:
     scores: RowScores | None  # None if a fit failed
     problems: list[FitProblem]
     beside: SideScores | None = None
+    drawn: tuple[DrawnFit, ...] = ()  # one for each training set, in the first rounds
+    coefficients: Coefficients | None = None
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from statistics import NormalDist
 
 import numpy as np
 
 from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.frame import FOLDS
 from bvdesk.evaluation.held_out.outcome import Round
 from bvdesk.evaluation.held_out.pieces import Piece, Role, full_rounds
 from bvdesk.evaluation.held_out.rounds import run_piece
@@ -23,6 +25,8 @@ from bvdesk.study.options import Options
 
 FALSE_ADVICE = 0.15  # at most this probability that any of a model's remedies is advised, if none of them helps
 LEAST_GAIN = 0.02
+ENOUGH_HELD = 20_000  # independent rows, on which a gain of LEAST_GAIN is clear
+FITS_AT_ONCE = 4  # at the least, so that no worker idles
 PROBE_ROWS = (1000, 4000)  # on which another family is timed
 
 
@@ -64,23 +68,50 @@ def try_remedies(result: Result, spread: Spread) -> Trials | None:
     swept = [axis.setting for axis in series.axes if axis.owner == "learner"]
     proposals = proposals_for(model, table.frame, table.domain, swept)
     fitter = _Fitter(table, (*(proposal.learner for proposal in proposals), model), options)
-    rounds, seconds_left = min(full_rounds(table), options.replicates), options.remedy_seconds
+    rounds, seconds_left = min(_rounds_needed(table), options.replicates), options.remedy_seconds
+    foreseen = [rounds * seconds for seconds in _seconds_of_a_fit(fitter, proposals, spread)]
 
-    tried, out_of_time, failed = [], [], []
-    for place, seconds in enumerate(_seconds_of_a_fit(fitter, proposals, spread)):
-        proposal = proposals[place]
-        if rounds * seconds >= seconds_left:
-            out_of_time.append(proposal.name)
-            continue
-        text = f"Trying remedy {place + 1} of {len(proposals)}"
-        outcomes = spread(fitter, [_Fitting(place, each) for each in range(rounds)], text, place / len(proposals))
-        seconds_left -= sum(taken for _, taken in outcomes)
-        if remedy := _judged(proposal, [each for each, _ in outcomes], table, diagnosis.all_rows, len(proposals)):
-            tried.append(remedy)
-        else:
-            failed.append(proposal.name)
+    outcomes: dict[int, list[Round]] = {}
+    waiting = sorted(range(len(proposals)), key=foreseen.__getitem__)  # the dear ones must not crowd out the cheap
+    while batch := _next_batch(waiting, foreseen, seconds_left, -(-FITS_AT_ONCE // rounds)):
+        waiting, tasks = (
+            waiting[len(batch) :],
+            [_Fitting(place, each) for place in batch[::-1] for each in range(rounds)],
+        )
+        text = f"Trying remedy {len(outcomes) + 1} of {len(proposals)}"
+        for task, (outcome, taken) in zip(
+            tasks, spread(fitter, tasks, text, len(outcomes) / len(proposals)), strict=True
+        ):
+            outcomes.setdefault(task.learner, []).append(outcome)
+            seconds_left -= taken
+
+    judged = {
+        place: _judged(proposals[place], outcomes[place], table, diagnosis.all_rows, len(proposals))
+        for place in sorted(outcomes)
+    }
+    tried, failed = (
+        filter(None, judged.values()),
+        [proposals[place].name for place, remedy in judged.items() if remedy is None],
+    )
+    out_of_time = [proposals[place].name for place in sorted(waiting)]
     best_first = sorted(tried, key=lambda remedy: -remedy.gain)
     return Trials(number, index, tuple(best_first), tuple(out_of_time), tuple(failed))
+
+
+def _rounds_needed(table: Table) -> int:
+    """Folds of the table's own, such as spans of time, differ in kind, so none of those is left out."""
+    frame = table.frame
+    return (
+        full_rounds(table)
+        if frame.folds
+        else min(full_rounds(table), -(-ENOUGH_HELD * FOLDS // (frame.groups.max() + 1)))
+    )
+
+
+def _next_batch(waiting: Sequence[int], foreseen: Sequence[float], seconds_left: float, most: int) -> list[int]:
+    """The first of those waiting, as far as there is time for them."""
+    ends = accumulate(foreseen[place] for place in waiting[:most])
+    return [place for place, end in zip(waiting, ends, strict=False) if end < seconds_left]
 
 
 def _seconds_of_a_fit(fitter: _Fitter, proposals: Sequence[Proposal], spread: Spread) -> list[float]:
@@ -110,7 +141,8 @@ def _judged(proposal: Proposal, rounds: Sequence[Round], table: Table, original:
         if (scores := outcome.judged[0].scores) is None:
             return None
         sums.add(outcome, scores)
-    saved, before = original.loss_by_row - sums.total_by_row(), float(np.nanmean(original.loss_by_row))
+    saved = original.loss_by_row - sums.total_by_row()
+    before = float(np.nanmean(np.where(np.isnan(saved), np.nan, original.loss_by_row)))  # on the same rows
     gain, gain_se = float(np.nanmean(saved)) / before, table.frame.standard_error(saved) / before
     if not np.isfinite([gain, gain_se]).all():
         return None

@@ -10,6 +10,7 @@ from bvdesk.data.tables.arrays import rows_of
 from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import decisions
 from bvdesk.learners import Fit, Learner
+from bvdesk.learners.adapter import load_scikit_learn
 from bvdesk.learners.own import OwnModel
 from bvdesk.samples import Array, class_probabilities
 
@@ -36,6 +37,7 @@ def scores_of(table: Table, learner: Learner, fit: Fit, held: Array) -> dict[str
     scorers = dict(zip(table.scoring, table.scoring, strict=True)) | dict(caller.scorers if caller else {})
     if not scorers:
         return {}
+    load_scikit_learn()
     from sklearn import config_context
     from sklearn.metrics import get_scorer
 

@@ -24,6 +24,7 @@ class ModelSums:
         self.bias2, self.variance, self.total = RunningMean(), RunningMean(), RunningMean()
         self.sampling_variance, self.optimisation_variance = RunningMean(), RunningMean()
         self.train_error, self.size, self.spread_between_sets = RunningMean(), RunningMean(), RunningMean()
+        self.diversity = RunningMean()
 
     @property
     def has_rounds(self) -> bool:
@@ -43,6 +44,7 @@ class ModelSums:
         self.train_error.add(scores.train_error)
         self.spread_between_sets.add(scores.spread_between_sets)
         self.size.add(outcome.size)
+        self.diversity.add(scores.diversity)
 
     def per_round(self, sums: Array) -> Array:
         """At each row, over the rounds that held it out; NaN if none did."""

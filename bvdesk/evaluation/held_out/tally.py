@@ -1,5 +1,6 @@
 """Folding rounds, in order, into steps."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,15 +14,16 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.decomposition.losses import LOSSES
 from bvdesk.evaluation.held_out.extrapolation import with_all_rows
-from bvdesk.evaluation.held_out.outcome import Judged, Round
+from bvdesk.evaluation.held_out.outcome import DrawnFit, Judged, Round
 from bvdesk.evaluation.held_out.pieces import CONSTANT, Piece, Role
+from bvdesk.evaluation.held_out.rounds import DRAWN_FITS
 from bvdesk.evaluation.held_out.sums import ModelSums, SideSums
 from bvdesk.evaluation.protocol import Slot
 from bvdesk.learners import Learner
 from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
 from bvdesk.results.notices import FitProblem
-from bvdesk.results.step import Comparison, LearningPoint, OnHeldOutRows, Pointwise, Step
+from bvdesk.results.step import Coefficients, Comparison, DrawnFits, LearningPoint, OnHeldOutRows, Pointwise, Step
 from bvdesk.samples import Array
 from bvdesk.study.options import Options
 
@@ -34,13 +36,15 @@ class _Key(NamedTuple):
 
 @dataclass
 class _Answers:
-    """What is gathered of a variant's main fits alone."""
+    """What is gathered of a variant's own fits, besides their terms."""
 
     sums: Array  # (rows,): of the predictions or, for classes, of the shares that are right
     confusion: Array
     problems: Counter[FitProblem] = field(default_factory=Counter)
     fits: int = 0
     failed: int = 0
+    drawn: list[DrawnFit] = field(default_factory=list)
+    coefficients: Coefficients | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class RoundTally:
                 sums.add(outcome, judged.scores)
             if judged.beside:
                 self._beside[place].add(judged.beside)
+            if judged.coefficients:
+                self._answers[place].coefficients = judged.coefficients
             if piece.role is Role.MAIN:
                 self._add_answers(self._answers[place], outcome, judged)
 
@@ -91,6 +97,8 @@ class RoundTally:
             mean_prediction=None if is_classes else model.per_round(answers.sums),
             share_right=model.per_round(answers.sums) if is_classes else None,
             confusion=answers.confusion.copy() if is_classes else None,
+            drawn=_stacked(answers.drawn[:DRAWN_FITS]),
+            coefficients=answers.coefficients,
         )
         return Step(
             self._measures(model, whole, detail.confusion),
@@ -134,6 +142,7 @@ class RoundTally:
     def _add_answers(self, answers: _Answers, outcome: Round, judged: Judged) -> None:
         answers.problems.update(judged.problems)
         answers.fits += outcome.fits
+        answers.drawn += judged.drawn
         if judged.scores is None:
             answers.failed += 1
         elif self._frame.classes:
@@ -147,6 +156,7 @@ class RoundTally:
         terms, error_rate = model.terms(), None
         if confusion is not None:
             error_rate = Estimate(float(1 - np.trace(confusion) / confusion.sum()) if confusion.any() else np.nan)
+        has_members = math.isfinite(model.diversity.value)
         return Measures(
             bias2=terms.bias2,
             variance=terms.variance,
@@ -157,6 +167,9 @@ class RoundTally:
             optimisation_variance=model.optimisation_variance.estimate if self._has_seeds else None,
             train_error=Estimate(model.train_error.value),
             error_rate=error_rate,
+            member_bias2=terms.bias2 if has_members else None,
+            member_variance=Estimate(terms.variance.value + model.diversity.value) if has_members else None,
+            diversity=Estimate(model.diversity.value) if has_members else None,
         )
 
     def _comparison(self, model: ModelSums, whole: ModelSums) -> Comparison:
@@ -210,3 +223,12 @@ class RoundTally:
         """By how many standard errors a model beats the other."""
         gain = other.total_by_row() - model.total_by_row()
         return float(np.nanmean(gain) / (self._frame.standard_error(gain) or 1e-300))
+
+
+def _stacked(fits: Sequence[DrawnFit]) -> DrawnFits | None:
+    if not fits:
+        return None
+    trained_on = np.full((len(fits), max(len(fit.trained_on) for fit in fits)), -1, np.int32)
+    for rows, fit in zip(trained_on, fits, strict=True):
+        rows[: len(fit.trained_on)] = fit.trained_on
+    return DrawnFits(np.array([fit.values for fit in fits]), trained_on)

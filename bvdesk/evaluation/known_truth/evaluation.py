@@ -55,7 +55,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
         if problem.volumes is not None:
             return DensityLog(problem.truth, options.corrected, options.floor, problem.volumes)
         truth = problem.probabilities if kind.of_classes and problem.probabilities is not None else problem.truth
-        return kind(truth, options.corrected, options.floor)
+        return kind(truth, options.corrected, options.floor, problem.weights)
 
     def tally(self, keep: int) -> ReplicateTally:
         return ReplicateTally(self.problem, self.loss, self.variants, self.options, keep)
@@ -64,8 +64,11 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
         pairs = self.problem.queries.pairs
         return pairs.pending() if pairs and any(variant.needs_pairs for variant in self.variants) else []
 
+    def training_set(self, replicate: int) -> Sample:
+        return self.problem.draw(np.random.default_rng(self.seed(replicate, 0)))
+
     def run(self, replicate: int, part: int) -> Replicate:
-        sample = self.problem.draw(np.random.default_rng(self.seed(replicate, 0)))
+        sample = self.training_set(replicate)
         seen = sample.take(thinned(len(sample)))  # the training error of a large set is taken on a part
         queries = self.problem.queries.followed_by(seen.inputs)
         if self.problem.dense is not None:
@@ -113,7 +116,8 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
             total=self.loss.of_one(codes) if competing else np.zeros(len(values)),
         )
         return Replicate(
-            attempts=[Attempt(fit and Fit(_NOTHING, fit.unit_lines, choice=fit.choice), own) for fit, own in attempts],
+            attempts=[Attempt(fit and _without_answers(fit), own) for fit, own in attempts],
+            diversity=np.array([self._diversity(fit, slice(start, end)) for fit, _ in attempts]),
             sound=np.array([fit is not None for fit, _ in attempts]),
             values=values,
             codes=codes,
@@ -125,11 +129,26 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
             dense_mean=dense,
         )
 
+    def _diversity(self, fit: Fit | None, judged: slice) -> float:
+        at_queries = self.loss.diversity(fit.members) if fit and fit.members else None
+        return np.nan if at_queries is None else float(self.loss.integrate(at_queries[judged]))
+
     def _error_rates(self, values: Array, votes: Array | None) -> Array:
         probabilities, rates = self.problem.probabilities, np.zeros(len(values))
         if probabilities is None:
             return rates
         if votes is not None:
             return 1 - np.einsum("vnc,nc->v", votes, probabilities) / len(probabilities)
-        error_rates_by_sign(values.reshape(len(values), -1), probabilities, rates)
+        error_rates_by_sign(values.reshape(len(values), -1), self._lean, rates)
         return rates
+
+    @cached_property
+    def _lean(self) -> Array:
+        """How far each point leans toward the second class, times its weight."""
+        probabilities, weights = self.problem.probabilities, self.problem.weights
+        assert probabilities is not None
+        return (probabilities[:, 1] - 0.5) * (1 / len(probabilities) if weights is None else weights)
+
+
+def _without_answers(fit: Fit) -> Fit:
+    return Fit(_NOTHING, fit.unit_lines, choice=fit.choice, coefficients=fit.coefficients)

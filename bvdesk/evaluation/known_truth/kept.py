@@ -31,6 +31,7 @@ class _Stack:
 class _VariantStacks:
     def __init__(self, depth: int) -> None:
         self.values, self.at_inputs, self.dense, self.unit_lines = (_Stack(depth) for _ in range(4))
+        self.coefficients = _Stack(depth)
 
 
 class Keeper:
@@ -52,6 +53,7 @@ class Keeper:
             stacks.at_inputs.put(index, None if outcome.at_inputs is None else outcome.at_inputs[place], sound)
             stacks.dense.put(index, None if outcome.dense is None else outcome.dense[place], sound)
             stacks.unit_lines.put(index, fit.unit_lines if fit else None, sound)
+            stacks.coefficients.put(index, fit.coefficients if fit and outcome.sample else None, sound)
         self._count += 1
 
     def fits_of(self, place: int) -> KeptFits:
@@ -65,4 +67,5 @@ class Keeper:
             at_inputs=stacks.at_inputs.first(count),
             dense=stacks.dense.first(count),
             unit_lines=stacks.unit_lines.first(count),
+            coefficients=stacks.coefficients.first(count),
         )

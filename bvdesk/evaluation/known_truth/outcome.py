@@ -31,6 +31,7 @@ class Replicate:
     values: Array  # (variants, points, outputs)
     codes: Array  # the values as the loss wants them
     scores: Scores[Array]
+    diversity: Array  # of an ensemble's members; NaN for other fits, and under a loss that has none
     sample: ShownSample | None
     votes: Array | None  # (variants, points, classes): among more than two classes, each one's share of the decision
     at_inputs: Array | None  # (variants, n): at the training inputs, where fits are drawn through them
@@ -56,6 +57,7 @@ def over_seeds(replicates: Sequence[Replicate], loss: Loss) -> Replicate:
         sound=np.array([each.sound for each in replicates]).min(axis=0),
         codes=codes,
         scores=Scores(*(np.mean(own, axis=0) for own in zip(*(each.scores for each in replicates), strict=True))),
+        diversity=np.mean([each.diversity for each in replicates], axis=0),
         votes=mean([each.votes for each in replicates]),
         dense_mean=mean([each.dense for each in replicates]),
         within=within,

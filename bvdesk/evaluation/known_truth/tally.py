@@ -32,6 +32,7 @@ class ReplicateTally:
         count = len(variants)
         self._codes, self._scores = Batches(count, options.replicates), Batches(count, 1)
         self._within = Batches(count, options.replicates) if options.seeds > 1 else None
+        self._diversity = Batches(count, options.replicates)
         self._votes: Array | None = None
         self._dense_sums = None if problem.dense is None else np.zeros((count, len(problem.dense)))
         self._problems: list[Counter[FitProblem]] = [Counter() for _ in variants]
@@ -45,6 +46,8 @@ class ReplicateTally:
         sound = outcome.sound
         self._codes.add(outcome.codes, sound)
         self._scores.add(np.array(outcome.scores).T[..., None], sound)
+        if (has_members := sound & ~np.isnan(outcome.diversity)).any():
+            self._diversity.add(outcome.diversity[:, None, None], has_members)
         if self._within and outcome.within is not None:
             self._within.add(outcome.within, sound)
         if self._dense_sums is not None and outcome.dense_mean is not None:
@@ -88,11 +91,14 @@ class ReplicateTally:
 
     def _terms(self, place: int) -> Terms:
         within = self._within.moments(place) if self._within else None
-        return self._loss.terms(self._codes.moments(place), within=within)
+        all_have_members = self._diversity.counts[place] == self._codes.counts[place]
+        diversity = self._diversity.moments(place) if all_have_members else None
+        return self._loss.terms(self._codes.moments(place), within=within, diversity=diversity)
 
     def _measures(self, terms: Terms | None, scores: Scores[Estimate]) -> Measures:
         total = Estimate(terms.total, terms.total_se) if terms else UNKNOWN
         noise = None if self._noise is None else float(self._loss.integrate(self._noise))
+        members = terms.members if terms else None
         return Measures(
             bias2=Estimate(terms.bias2, terms.bias2_se) if terms else UNKNOWN,
             variance=Estimate(terms.variance, terms.variance_se) if terms else UNKNOWN,
@@ -103,6 +109,9 @@ class ReplicateTally:
             risk=None if noise is None else Estimate(noise + total.value, total.se),
             train_error=scores.train_error,
             error_rate=None if self._problem.probabilities is None else scores.error_rate,
+            member_bias2=members.bias2 if members else None,
+            member_variance=members.variance if members else None,
+            diversity=members.diversity if members else None,
         )
 
     def _pointwise(self, terms: Terms | None) -> Pointwise:

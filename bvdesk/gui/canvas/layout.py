@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Layer, Pen
+from bvdesk.charts.chart import WIDE, Chart, Layer, Pen
 from bvdesk.charts.style import colour_table
 from bvdesk.gui.canvas.strokes import paint_layers, paint_line, paint_markers, pixels_along
 from bvdesk.gui.theme import Theme
@@ -21,15 +21,19 @@ _LEFT, _RIGHT = _ALIGN.AlignLeft | _ALIGN.AlignVCenter, _ALIGN.AlignRight | _ALI
 class ChartLayout:
     """The layout of one chart in a space of a given size. `area` is where the data go."""
 
-    def __init__(self, chart: Chart, width: float, height: float, font: QFont, theme: Theme) -> None:
-        self.chart, self._theme, self._width = chart, theme, width
+    def __init__(
+        self, chart: Chart, width: float, height: float, font: QFont, theme: Theme, magnification: float = 1
+    ) -> None:
+        self.chart, self._theme, self._width, self.magnification = chart, theme, width, magnification
+        self._sample = SAMPLE * magnification**0.7
         self._small, self._bold = QFont(font), QFont(font)
-        self._small.setPointSizeF(0.88 * font.pointSizeF())
+        self._small.setPointSizeF((0.88 if magnification == 1 else 0.95) * magnification * font.pointSizeF())
+        self._bold.setPointSizeF(magnification * font.pointSizeF())
         self._bold.setWeight(QFont.Weight.DemiBold)
         self._metrics = metrics = QFontMetricsF(self._small)
         self._line = line = metrics.height()
-        self._named = not chart.zoomable  # maps need the room, and the read-out gives their coordinates
-        left, right, bottom = 1.0, 1.0, 1.0
+        self._named = not chart.is_map  # maps need the room, and the read-out gives their coordinates
+        left = right = bottom = 2.0 * GAP if chart.is_map else 1.0
         if not chart.bare:
             widest = max(
                 metrics.horizontalAdvance(text) for _, text in [*chart.y.ticks(6), (0, "−0" if chart.equal else "0.00")]
@@ -37,18 +41,24 @@ class ChartLayout:
             left = widest + 2 * GAP + (line if chart.y.label and self._named else 0)
             right, bottom = 3 * GAP, TICK + line * (2 if chart.x.label and self._named else 1)
         if chart.bar:
-            right = BAR + 3 * GAP + metrics.horizontalAdvance("0.000")
+            right = (
+                BAR
+                + 3 * GAP
+                + max(metrics.horizontalAdvance(text) for _, text in [(0, "0.000"), *chart.bar.axis.ticks(3)])
+            )
         self._keys, top = self._place_keys(width - left - GAP)
         room_x, room_y = max(width - left - right, 10), max(height - top - bottom, 10)
         size_x, size_y = room_x, room_y
         if chart.equal:
             size_x = min(room_x, room_y / chart.aspect)
             size_y = size_x * chart.aspect
+        elif chart.is_wide:
+            size_y = min(room_y, WIDE * room_x)
         self.area = QRectF(
             round(left + (room_x - size_x) / 2), round(top + (room_y - size_y) / 2), round(size_x), round(size_y)
         )
         needed = max([self._title_width, *(x + self._key_width(text) for x, _, text, _ in self._keys)])
-        if chart.zoomable and needed > size_x + GAP:  # it would run into the gray scale
+        if chart.is_map and needed > size_x + GAP:  # it would run into the gray scale
             self._keys, needed = [], self._title_width
         self._corner = QPointF(max(1, min(self.area.left(), width - needed - GAP)), self.area.top() - top)
 
@@ -58,13 +68,16 @@ class ChartLayout:
 
     def paint_scales(self, painter: QPainter) -> None:
         painter.setFont(self._small)
-        if not (self.chart.bare or self.chart.equal):
+        if not (self.chart.bare or self.chart.equal or self.chart.has_raster):
             painter.setPen(self._theme.colour("grid"))
             painter.drawLines(
                 [QLineF(self.area.left(), at, self.area.right(), at) for at, _ in self._y_ticks(self.chart.y)]
             )
         if not self.chart.bare:
             self._paint_axes(painter, self.chart.x, self.chart.y)
+        elif self.chart.is_map:
+            painter.setPen(self._theme.colour("frame"))
+            painter.drawRect(self.area.adjusted(-1, -1, 0, 0))
         if self.chart.bar:
             self._paint_bar(painter)
 
@@ -73,12 +86,12 @@ class ChartLayout:
         for x, y, text, pen in self._keys:
             left, top = self._corner.x() + x, self._corner.y() + y
             middle = np.full(2, top + self._row / 2)
-            paint_line(painter, left + np.array([0, SAMPLE]), middle, replace(pen, marker=""), self._theme)
+            paint_line(painter, left + np.array([0, self._sample]), middle, replace(pen, marker=""), self._theme)
             if pen.marker:
-                at = left + (SAMPLE / 2 if pen.width else SAMPLE - pen.size / 2 - 1)
+                at = left + (self._sample / 2 if pen.width else self._sample - pen.size / 2 - 1)
                 paint_markers(painter, np.array([at]), middle[:1], pen, self._theme)
             painter.setPen(self._theme.colour("text"))
-            painter.drawText(QRectF(left + SAMPLE + GAP, top, self._width, self._row), _LEFT, text)
+            painter.drawText(QRectF(left + self._sample + GAP, top, self._width, self._row), _LEFT, text)
 
     def paint_title(self, painter: QPainter) -> None:
         left, top = self._corner.x(), self._corner.y()
@@ -94,7 +107,7 @@ class ChartLayout:
         left = self._corner.x() + taken + 3 * GAP
         room = max(self.area.right(), min(left + self._metrics.horizontalAdvance(self.chart.subject) + 1, self._width))
         room -= left
-        if room > 4 * self._line:
+        if room > min(7 * self._line, self._metrics.horizontalAdvance(self.chart.subject)):
             painter.setPen(self._theme.colour("muted"))
             painter.setFont(self._small)
             subject = self._metrics.elidedText(self.chart.subject, Qt.TextElideMode.ElideMiddle, room)
@@ -104,10 +117,10 @@ class ChartLayout:
     def surround(self) -> object:
         """All that the scales and the legend depend on."""
         chart = self.chart
-        return self.area, chart.x, chart.y, chart.bar, chart.bare, self._keys, self._corner
+        return self.area, self.magnification, chart.x, chart.y, chart.bar, chart.bare, self._keys, self._corner
 
     def _key_width(self, text: str) -> float:
-        return SAMPLE + GAP + self._metrics.horizontalAdvance(text)
+        return self._sample + GAP + self._metrics.horizontalAdvance(text)
 
     def _place_keys(self, width: float) -> tuple[list[tuple[float, float, str, Pen]], float]:
         """The legend follows the title, and wraps."""
@@ -117,11 +130,11 @@ class ChartLayout:
         needed = sum(self._key_width(text) + 3 * GAP for text, _ in chart.legend) - 3 * GAP
         together = x + needed <= width and not chart.stacked_legend
         if chart.title and chart.legend and not together:
-            if chart.zoomable:  # a second line would make this map smaller than the others
+            if chart.is_map:  # a second line would make this map smaller than the others
                 return [], self._row + 1
             x, y = 0, self._row
         for text, pen in chart.legend:
-            text = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - SAMPLE - GAP)
+            text = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - self._sample - GAP)
             if x and x + self._key_width(text) > width:
                 x, y = 0, y + self._row
             keys.append((x, y, text, pen))
@@ -144,10 +157,10 @@ class ChartLayout:
         ticks = [QLineF(at, area.bottom(), at, area.bottom() + TICK) for at, _ in across]
         painter.drawLines(ticks + [QLineF(area.left() - TICK - 1, at, area.left() - 1, at) for at, _ in up])
         painter.setPen(self._theme.colour("muted"))
-        room = area.width() / max(len(across), 1) if x.names else 200
+        room = area.width() / max(len(across), 1) if x.names else 800
         for at, text in across:
             text = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, max(room, line))
-            painter.drawText(QRectF(at - 100, area.bottom() + TICK, 200, line), _ALIGN.AlignCenter, text)
+            painter.drawText(QRectF(at - 400, area.bottom() + TICK, 800, line), _ALIGN.AlignCenter, text)
         for at, text in up:
             painter.drawText(QRectF(0, at - line / 2, area.left() - TICK - 3, line), _RIGHT, text)
         if self._named:
@@ -177,7 +190,7 @@ class ChartLayout:
             bar.bottom(),
             bar.top(),
         ):
-            painter.drawText(QRectF(bar.right() + GAP, at - self._line / 2, 100, self._line), _LEFT, text)
+            painter.drawText(QRectF(bar.right() + GAP, at - self._line / 2, 400, self._line), _LEFT, text)
 
 
 def _placed(axis: Axis, ticks: list[tuple[float, str]], start: float, end: float) -> list[tuple[float, str]]:

@@ -1,11 +1,12 @@
 """A sheet of charts on the screen. Its maps zoom together."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from bvdesk.charts.chart import Sheet
+from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.zoom import WHOLE, Zoom
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.theme import Theme
@@ -14,6 +15,7 @@ from bvdesk.gui.theme import Theme
 class SheetView(QWidget):
     hovered = Signal(str)
     picked = Signal(object)
+    touched = Signal(object)
     zoomed = Signal(object)
     menu_asked = Signal(str, QPoint)
 
@@ -45,18 +47,27 @@ class SheetView(QWidget):
             if count % 2 == 0:
                 yield True
 
-    def clear(self) -> None:
-        for view in self.views.values():
+    def show_chart(self, name: str, chart: Chart) -> None:
+        """In place of the sheet's own."""
+        assert self.sheet
+        self.sheet = replace(self.sheet, charts={**self.sheet.charts, name: chart})
+        self.views[name].show_chart(chart)
+
+    def clear(self, but: Collection[str] = ()) -> None:
+        """A view that stays keeps its hold on the pointer."""
+        for name, view in list(self.views.items()):
             self._grid.removeWidget(view)
-            view.show_chart(None)
-            view.hide()
-        self._spare += self.views.values()
-        self.views, self.sheet = {}, None
+            if name not in but:
+                view.show_chart(None)
+                view.hide()
+                self._spare.append(self.views.pop(name))
+        self.sheet = None
 
     def set_faded(self, faded: bool) -> None:
+        """The truth is never out of date: it is drawn from the study."""
         self._faded = faded
-        for view in self.views.values():
-            view.set_faded(faded)
+        for name, view in self.views.items():
+            view.set_faded(faded and name != "truth")
 
     def set_zoom(self, zoom: Zoom) -> None:
         self._zoom = zoom
@@ -64,8 +75,8 @@ class SheetView(QWidget):
             view.set_zoom(zoom)
 
     def _lay_out(self, sheet: Sheet) -> None:
-        self.clear()
-        self.views = {name: self._spare.pop() if self._spare else self._new_view() for name in sheet.charts}
+        self.clear(but=sheet.charts)
+        self.views = {name: self.views.get(name) or self._spare_view() for name in sheet.charts}
         for name, view in self.views.items():
             self._grid.addWidget(view, *sheet.cell(name))
             view.show()
@@ -77,12 +88,16 @@ class SheetView(QWidget):
         self.set_zoom(self._zoom)
         self.set_faded(self._faded)
 
+    def _spare_view(self) -> ChartView:
+        return self._spare.pop() if self._spare else self._new_view()
+
     def _new_view(self) -> ChartView:
         view = ChartView(self._theme)
         view.setParent(self)
         view.hide()
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)
+        view.touched.connect(self.touched)
         view.zoomed.connect(self.zoomed)
         view.menu_asked.connect(self._ask_for_menu)
         return view

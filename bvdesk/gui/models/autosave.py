@@ -111,6 +111,7 @@ class Autosave(QObject):
             seconds=session.seconds if session.long_run_unsaved else 0,
             running=session.running,
             closed=closed,
+            is_lesson=workspace.origin.is_lesson,
         )
         return workspace.document, state
 
@@ -186,7 +187,7 @@ class Autosave(QObject):
         (document, state), session = kept, self._session
         self._stop_writing()
         self.folder.take_over(path)
-        origin = Origin(state.file, state.file_stamp)
+        origin = Origin(state.file, state.file_stamp, state.is_lesson)
         session.open(document, origin, modified=state.modified or origin.changed_on_disk)
         session.seconds = state.seconds
         self._on_disk = kept[0], state if state.running else state.changed("closed", False)

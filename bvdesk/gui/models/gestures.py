@@ -1,5 +1,8 @@
 """Telling where one gesture ends and the next begins, so that each is one step of Undo."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
@@ -35,9 +38,22 @@ class Gestures(QObject):
                 self._begin()
         return False
 
-    def _begin(self) -> None:
+    def new(self) -> int:
+        """A number that no gesture has had."""
         self._count += 1
-        self.current, self._last_notch = self._count, None
+        return self._count
+
+    @contextmanager
+    def continuing(self, gesture: int) -> Iterator[None]:
+        """For edits that belong together though they take several keys or clicks."""
+        usual, self.current = self.current, gesture
+        try:
+            yield
+        finally:
+            self.current = usual
+
+    def _begin(self) -> None:
+        self.current, self._last_notch = self.new(), None
 
     def _end(self) -> None:
         self.current = self._last_notch = None

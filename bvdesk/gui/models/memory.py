@@ -18,7 +18,7 @@ _measured: WeakKeyDictionary[Result, int] = WeakKeyDictionary()
 
 
 class EarlierResults:
-    """Results that were shown, for Undo and Redo to bring back. The oldest go first; the latest stays whatever its size."""
+    """Results that were shown, for Undo and Redo to bring back. The unfinished go first, then the oldest; the latest stays."""
 
     def __init__(self) -> None:
         self._results: list[Result] = []
@@ -30,7 +30,8 @@ class EarlierResults:
             result = other if other.replicates > result.replicates else result
         self._results.append(result)
         while len(self._results) > MOST_RESULTS or (len(self._results) > 1 and self.nbytes > RESULT_BYTES):
-            del self._results[0]
+            unfinished = (each for each in self._results[:-1] if not each.complete)  # a drag leaves dozens
+            self._results.remove(next(unfinished, self._results[0]))
 
     def find(self, study: Study) -> Result | None:
         return next((result for result in reversed(self._results) if same_run(result.study, study)), None)

@@ -18,6 +18,10 @@ class Preferences(QSettings):
     def __init__(self) -> None:
         super().__init__(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
 
+    @property
+    def is_new(self) -> bool:
+        return not self.allKeys()
+
     def text(self, key: str, otherwise: str = "") -> str:
         return str(self.value(key, otherwise))
 

@@ -1,5 +1,6 @@
 """Running the study in view, and giving its results to the workspace."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,10 +9,13 @@ from weakref import WeakKeyDictionary, WeakSet
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError
 from bvdesk.data import Dataset
-from bvdesk.document import Document, edits
+from bvdesk.document import Document, Scene, edits
+from bvdesk.document.lessons import Lesson
 from bvdesk.document.scenes import same_run
+from bvdesk.evaluation.planning import needs_processes
 from bvdesk.gui.jobs import Jobs, explained
 from bvdesk.gui.models.origin import Origin
 from bvdesk.gui.models.workspace import Workspace
@@ -20,10 +24,15 @@ from bvdesk.study.rereading import outdated, reread
 from bvdesk.study.study import Study
 
 SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
+GLIMPSE, SLOW_GLIMPSE = 4, 2  # replicates that answer a touch, of a quick study and of any other
+QUICK = 0.004  # seconds that a quick study's replicate takes, at most
+REST = 400  # milliseconds without a touch before a run that only killing its processes could stop
+REFINING = 0.3  # seconds before a glimpse gives way to a partial result
 LONG_RUN = 15  # seconds; a shorter one is quicker to repeat than to be asked about
 
 
 class Session(QObject):
+    opened = Signal()  # another document is in view
     loaded = Signal()  # another study or document is in view
     changed = Signal()  # the study, or whether a run is going
     produced = Signal(object)  # a result has come into view
@@ -34,13 +43,17 @@ class Session(QObject):
         self.workspace, self.jobs = workspace, Jobs(self)
         self.run_on_change = True
         self.may_discard: Callable[[], bool] = lambda: True  # asked before a run replaces the result
+        self.is_being_read: Callable[[], bool] = lambda: False  # then a study takes the whole document's place
         self._seconds: WeakKeyDictionary[Result, float] = WeakKeyDictionary()
         self._accounted_for: WeakSet[Result] = WeakSet()  # saved, or given up
         self._interrupted: WeakSet[Result] = WeakSet()  # partial, and not because the user pressed Stop
         self._before: Result | None = None  # comes back if the run fails
         self._running: tuple[int, Study] | None = None  # the scene and the study of the latest run
         self._started = 0.0
-        self._settling = QTimer(self, singleShot=True, interval=SETTLE)
+        self.by_hand = False  # whether the study's last change was a touch
+        self._is_touching = self._is_glimpse = False
+        self._pace = math.inf  # seconds for a replicate, lately
+        self._settling = QTimer(self, singleShot=True)
         self._settling.timeout.connect(self.run)
         self.jobs.partial_result.connect(self._produce)
         self.jobs.finished.connect(self._finish)
@@ -78,10 +91,38 @@ class Session(QObject):
     def idle(self) -> bool:
         return not self.running and self.jobs.idle
 
+    @property
+    def keeps_up(self) -> bool:
+        """Whether the result is about to catch up with a touch."""
+        return (self._is_touching and self.run_on_change) or (self.by_hand and self.running)
+
+    def touch(self, text: str, change: Callable[..., Scene], *arguments: object) -> None:
+        """An edit that is one of a stream. A glimpse of a few replicates answers it at once, and the whole run follows."""
+        self._is_touching, self.by_hand = True, True
+        try:
+            self.workspace.edit(text, change, *arguments)
+        finally:
+            self._is_touching = False
+
     def account_for(self, result: Result | None) -> None:
         """It is saved or given up, and nobody need be asked about it again."""
         if result:
             self._accounted_for.add(result)
+
+    def wants_run(self, scene: Scene) -> bool:
+        """Whether it lacks a result of its study, or has one that an edit cut short."""
+        return scene.result is None or scene.stale or scene.result in self._interrupted
+
+    def load_lesson(self, lesson: Lesson) -> None:
+        """As a step that can be undone."""
+        if self.may_discard():
+            self._halt()
+            self.by_hand = False
+            document = lesson.document(View(**self.workspace.scene.view.style()))
+            self.workspace.replace_with(f"open the lesson {lesson.title}", document, Origin(is_lesson=True))
+            self.opened.emit()
+            self.loaded.emit()
+            self._start()
 
     def load(self, content: Study | Result, name: str = "", modified: bool = False) -> bool:
         """Run a study, or show a result, as a step that can be undone. False if the user would rather keep what there is.
@@ -92,7 +133,10 @@ class Session(QObject):
             return False
         study, result = (content, None) if isinstance(content, Study) else (content.study, content)
         self._halt()
-        self.workspace.load(f"load {name or study.options.title or 'a study'}", study, result, modified)
+        self.by_hand, whole = False, self.is_being_read()
+        self.workspace.load(f"load {name or study.options.title or 'a study'}", study, result, modified, whole)
+        if whole:
+            self.opened.emit()
         self.loaded.emit()
         if result is None:
             self._start()
@@ -103,8 +147,9 @@ class Session(QObject):
     def open(self, document: Document, origin: Origin, modified: bool = False) -> None:
         """Show another document as it is, also if its result is out of date."""
         self._halt()
-        self._before = None
+        self._before, self.by_hand = None, False
         self.workspace.start(document, origin, modified)
+        self.opened.emit()
         self.loaded.emit()
         self._announce()
 
@@ -139,10 +184,48 @@ class Session(QObject):
 
     def _follow_edit(self) -> None:
         """A run goes on unless a new one is to take its place."""
+        self.by_hand = self._is_touching
         if self.checked() and self.run_on_change:
-            self._halt()
-            self._settling.start()
+            if self._is_blank:
+                self._halt()
+            elif not self._is_touching:
+                self._halt()
+                self._settling.start(SETTLE)
+            elif (
+                not self._is_glimpse and self.may_discard()
+            ):  # one that is under way is shown first, or none ever would be
+                self._start_glimpse()
         self.changed.emit()
+
+    @property
+    def _is_blank(self) -> bool:
+        return any(dataset.is_blank for dataset in self.workspace.scene.study.datasets)
+
+    def _start_glimpse(self) -> None:
+        """With the replicate in view."""
+        scene = self.workspace.scene
+        replicates = max(GLIMPSE if self._pace < QUICK else SLOW_GLIMPSE, scene.view.replicate + 1)
+        self._halt()
+        self._launch(scene.study, scene.study.cut_to(min(replicates, scene.study.options.replicates)))
+
+    def _launch(self, study: Study, glimpse: Study | None = None) -> None:
+        if self.result is None or self.result.complete:
+            self._before = self.result
+        self._started, self._running = time.monotonic(), (self.workspace.document.current, study)
+        self._is_glimpse = glimpse is not None
+        workers = 1 if self.by_hand and self._pace < QUICK else None
+        self.jobs.run(glimpse or study, workers, math.inf if glimpse else REFINING * self.by_hand)
+
+    def _follow_glimpse(self, glimpse: Result) -> None:
+        assert self._running
+        self._is_glimpse, result = False, replace(glimpse, study=self._running[1])
+        self._produce(result)
+        if self.stale and self.checked():
+            self._start_glimpse()
+        elif not (self.stale or result.complete) and needs_processes(result.study):
+            self._settling.start(REST)
+        elif not (self.stale or result.complete):
+            self._launch(result.study)
 
     def _follow_history(self) -> None:
         """A study runs again only if its result is no longer held, or was cut short by an edit."""
@@ -150,10 +233,15 @@ class Session(QObject):
         scene, study = self._running or (None, None)
         if not (self.jobs.running and study and scene == document.current and same_run(study, document.scene.study)):
             self._halt()
-        self._before = None
-        wanting = self.result is None or self.stale or self.result in self._interrupted
-        if wanting and self.run_on_change and not self.running and self.checked():
-            self._settling.start()
+        self._before, self.by_hand = None, False
+        if (
+            self.wants_run(document.scene)
+            and self.run_on_change
+            and not self._is_blank
+            and not self.running
+            and self.checked()
+        ):
+            self._settling.start(SETTLE)
         self._announce()
 
     def _announce(self) -> None:
@@ -163,6 +251,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _halt(self) -> None:
+        self._is_glimpse = False
         self._settling.stop()
         self.jobs.cancel("reread")
         self.jobs.stop()
@@ -180,13 +269,13 @@ class Session(QObject):
         if fresh:
             self.workspace.amend(edits.renew_datasets(self.workspace.scene, fresh))
         if study := self.checked():
-            if self.result is None or self.result.complete:
-                self._before = self.result
-            self._started, self._running = time.monotonic(), (self.workspace.document.current, study)
-            self.jobs.run(study)
+            self._launch(study)
         self.changed.emit()
 
     def _produce(self, result: Result) -> None:
+        shown = self.result
+        if self.by_hand and shown and not self.stale and shown.replicates > result.replicates and not shown.complete:
+            return  # the glimpse still has more
         self._seconds[result] = time.monotonic() - self._started
         if not result.complete:
             self._interrupted.add(result)
@@ -197,11 +286,21 @@ class Session(QObject):
         self.produced.emit(result)
 
     def _finish(self, result: Result) -> None:
-        self._before = None
-        self._produce(result)
+        pace = (time.monotonic() - self._started) / result.replicates
+        if self._is_glimpse:  # starting up is a good part of it, so it can only show that a study is quick
+            self._pace = min(self._pace, pace)
+            self._follow_glimpse(result)
+        else:
+            self._before, self._pace = None, pace
+            self._produce(result)
+            self.workspace.supply(result)
         self.changed.emit()
 
     def _fail(self, reason: str) -> None:
+        self._is_glimpse = False
+        if self.by_hand and self._running and not same_run(self._running[1], self.workspace.scene.study):
+            self._start_glimpse()
+            return
         if self._before:
             self._show(self._before)
         self._refuse(reason)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.scenes import same_run
+from bvdesk.document.script import Script
 from bvdesk.gui.models.gestures import Gestures
 from bvdesk.gui.models.history import History, Snapshot
 from bvdesk.gui.models.memory import EarlierResults
@@ -68,29 +69,45 @@ class Workspace(QObject):
         self, text: str, change: Callable[Concatenate[Scene, P], Scene], *args: P.args, **kwargs: P.kwargs
     ) -> None:
         """Apply one of `document.edits` to the scene in view. If that raises InputError, nothing has changed."""
-        self.edit_document(text, self._document.with_scene(change(self.scene, *args, **kwargs)))
-
-    def edit_document(self, text: str, document: Document) -> None:
-        before = self._document
-        self._record(text, document, self.origin)
-        if document.current != before.current:
-            self.study_restored.emit()
-        elif not same_run(document.scene.study, before.scene.study):
+        before = self.scene
+        self._record(text, self._document.with_scene(change(before, *args, **kwargs)), self.origin)
+        if not same_run(self.scene.study, before.study):
             self.study_edited.emit()
 
-    def load(self, text: str, study: Study, result: Result | None = None, modified: bool = False) -> None:
+    def arrange(self, text: str, document: Document) -> None:
+        """Make an edit of the row of scenes."""
+        self._record(text, document, self.origin)
+        self.study_restored.emit()
+
+    def go_to(self, number: int) -> None:
+        """Bring a scene into view, if there is one of that number. It is neither a change nor a step."""
+        if 0 <= number < len(self._document.scenes) and number != self._document.current:
+            self._show(replace(self._document, current=number))
+            self.study_restored.emit()
+
+    def replace_with(self, text: str, document: Document, origin: Origin) -> None:
+        """Put a lesson or a preset in the whole document's place, as a step that can be undone."""
+        if self.modified and not self.origin.is_only_viewed(self._document):
+            self.replacing.emit()
+        document = document.with_scene(replace(document.scene, remembered=edits.remembering(self.scene)))
+        origin.settle(document)
+        self._record(text, document, origin)
+
+    def load(
+        self, text: str, study: Study, result: Result | None = None, modified: bool = False, whole: bool = False
+    ) -> None:
         """Put another study in the scene in view, as a step that can be undone. It is for the caller to run it.
 
-        In place of the only scene, it is a new document: Save must not write it over the file of the old one. That
-        counts as unmodified, but for its pins, unless it is `modified`.
+        In place of the only scene, or of the `whole` document, it is a new document: Save must not write it over
+        the file of the old one. That counts as unmodified, but for its pins, unless it is `modified`.
         """
         scene = replace(edits.load_study(self.scene, study), result=result or self.scene.result)
         if self.modified and not self.origin.is_only_viewed(self._document):
             self.replacing.emit()
-        if len(self._document.scenes) > 1:
+        if len(self._document.scenes) > 1 and not whole:
             self._record(text, self._document.with_scene(scene), self.origin)
             return
-        scene, origin = replace(scene, text=""), Origin()
+        scene, origin = replace(scene, script=Script()), Origin()
         if not modified:
             origin.settle(Document((edits.unpin(scene),)))
         self._record(text, Document((scene,)), origin)
@@ -101,12 +118,18 @@ class Workspace(QObject):
             self.origin.settle(self._document.with_scene(scene))
         self._show(self._document.with_scene(scene))
 
+    def supply(self, result: Result) -> None:
+        """Give it to the scenes that want it."""
+        document = self._document.supplied_with(result)
+        if document != self._document:
+            self._show(document)
+
     def saved(self, document: Document, path: Path) -> None:
         """Say that `path` now holds `document`."""
         for origin in self._origins:
             if origin.path and origin.path.resolve() == path.resolve():
                 origin.unsettle()
-        self.origin.path, self.origin.stamp = path, file_stamp(path)
+        self.origin.path, self.origin.stamp, self.origin.is_lesson = path, file_stamp(path), False
         self.origin.settle(document)
         self.changed.emit()
 

@@ -51,7 +51,7 @@ class AdvicePanel(QWidget):
     def show_focus(self, focus: Focus | None) -> Verdict | None:
         """Gives the verdict on the step in view; without one, the panel hides."""
         self._focus = focus
-        verdict = focus.result.verdict_of(focus.number, focus.index) if focus else None
+        verdict = focus.result.verdict_of(focus.number, focus.index, in_words=True) if focus else None
         self.setVisible(verdict is not None)
         if focus and verdict:
             trials = focus.result.trials
@@ -79,7 +79,7 @@ class AdvicePanel(QWidget):
         """Remedies are tried on the best model only, and last."""
         result, trials = focus.result, focus.result.trials
         if trials:
-            return f"For {result.model_name(trials.series, trials.index)}: {advice_text(trials)}"
+            return f"For {result.model_name(trials.series, trials.index, in_words=True)}: {advice_text(trials)}"
         return COMING if self._session.running and result.complete and not self._session.stale else ""
 
     def _can_try(self, remedy: Remedy) -> bool:

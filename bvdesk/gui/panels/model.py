@@ -11,7 +11,7 @@ from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Form, Rows
 from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.panels.editing import EditingPanel, swept_settings
-from bvdesk.gui.widgets import Dropdown, described, made, plain_label, row
+from bvdesk.gui.widgets import Dropdown, described, made, row
 from bvdesk.learners import learners_for
 from bvdesk.study.options import MOST_SERIES
 from bvdesk.study.series import Series
@@ -60,8 +60,10 @@ class ModelPanel(EditingPanel):
             TextBox(), "Values of the second axis", "Each is tried with each of the sweep's values."
         )
         self.against.entered.connect(self.editing("change the second axis", edits.set_second_axis))
-        self._against_title = plain_label(wrap=True)
-        self._sweep_rows.addRow(self._against_title, self.against)
+        self.second = Dropdown("Against", "A second setting to sweep, for a heat map.")
+        self.second.on_choice(self.editing("change the second axis", edits.choose_second_axis))
+        self._sweep_rows.add("Against", self.second)
+        self._sweep_rows.add("Its values", self.against)
         self.follower, self.follow_form = (
             Dropdown("Follows N", "A setting of the learner that changes with the training size."),
             Form(),
@@ -137,13 +139,16 @@ class ModelPanel(EditingPanel):
         sweep = series.sweep
         titles = {"": "Nothing"} | {name: spec.title for name, spec in series.sweepable.items()}
         self.parameter.offer(titles, sweep.parameter if sweep else "")
-        for widget in (self.values, self.log):
+        for widget in (self.values, self.log, self.second):
             self._sweep_rows.setRowVisible(widget, sweep is not None)
         self._sweep_rows.setRowVisible(self.follower, sweep is not None and sweep.parameter == "size")
         against = sweep.against if sweep else None
         self._sweep_rows.setRowVisible(self.against, against is not None)
+        if sweep:
+            taken = (sweep.parameter, sweep.follow.parameter if sweep.follow else None)
+            others = {name: title for name, title in titles.items() if name not in taken}
+            self.second.offer(others, against.parameter if against else "")
         if against:
-            self._against_title.setText(f"Against {against.parameter}")
             self.against.show_value(write_values(against.values))
             titles.pop(against.parameter, None)  # for the follower
         self.follow_form.setVisible(sweep is not None and sweep.follow is not None)

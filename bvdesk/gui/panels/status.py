@@ -22,6 +22,9 @@ class StatusBar(QStatusBar):
         self.addWidget(self.progress)
         self.addWidget(self.state)
         self.addWidget(self.readout, 1)
+        self.compiling = plain_label("Compiling in the background, this once…", "muted")
+        self.addPermanentWidget(self.compiling)
+        self.compiling.hide()
         session.jobs.progressed.connect(self._show_progress)
         session.changed.connect(self._show_state)
 
@@ -35,7 +38,9 @@ class StatusBar(QStatusBar):
         self.progress.setVisible(session.running)
         if session.running:
             return
-        if session.stale:
+        if session.workspace.scene.series.dataset.is_blank:
+            self.state.setText("Paint on the truth to begin.")
+        elif session.stale:
             self.state.setText(STALE)
         elif result is None:
             self.state.setText("Press Run.")

@@ -1,6 +1,6 @@
 """Bagging (Breiman 1996)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,8 +9,9 @@ from pydantic import Field
 from bvdesk.core.cancel import checkpoint
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.checking import checked_fit
+from bvdesk.learners.ensemble import Ensemble
 from bvdesk.learners.wrapper import Wrapper
-from bvdesk.samples import Domain, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class Bagging(Wrapper, SweepingLearner):
@@ -33,14 +34,19 @@ class Bagging(Wrapper, SweepingLearner):
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
         """A larger bag holds the smaller ones."""
-        bags, mean, flags = {}, np.zeros((len(queries), sample.targets.shape[1])), dict[str, None]()
-        for count in range(1, values[-1] + 1):
-            checkpoint()
-            own = np.random.default_rng(random.integers(2**63))
-            bootstrap = sample.take(own.integers(len(sample), size=len(sample)))
-            member = checked_fit(self.learner, bootstrap, queries, own)
-            mean = mean + (member.values - mean) / count
+        bags, ensemble, flags = {}, Ensemble(sample.domain), dict[str, None]()
+        for count, member in enumerate(self._members(sample, queries, random, values[-1]), 1):
+            ensemble.add(member.values)
             flags |= dict.fromkeys(member.flags)
             if count in values:
-                bags[count] = Fit(mean, flags=tuple(flags))
+                bags[count] = Fit(ensemble.mean, flags=tuple(flags), members=ensemble.members())
         return [bags[count] for count in values]
+
+    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, most: int) -> list[Array]:
+        return [member.values for member in self._members(sample, queries, random, min(most, self.members))]
+
+    def _members(self, sample: Sample, queries: Points, random: np.random.Generator, count: int) -> Iterator[Fit]:
+        for _ in range(count):
+            checkpoint()
+            own = np.random.default_rng(random.integers(2**63))
+            yield checked_fit(self.learner, sample.take(own.integers(len(sample), size=len(sample))), queries, own)

@@ -66,17 +66,18 @@ class CrossValidated(Wrapper):
             errors[list(family.places)] = [_error(answers, sample) for answers in self._left_out(family, sample, seed)]
         best = int(np.nan_to_num(errors, nan=np.inf).argmin())
         fit = checked_fit(variants[best], sample, queries, np.random.default_rng(seed))
-        return replace(fit, choice=Choice(self._parameter(sample.domain), values, best))
+        return replace(fit, coefficients=None, choice=Choice(self._parameter(sample.domain), values, best))
 
     def _left_out(self, family: Family, sample: Sample, seed: np.random.SeedSequence) -> list[Array]:
         """Each variant's answers at the training points, from fits that did not see them."""
         if (exact := family.left_out(sample, seed)) is not None:
             return exact
-        folds = np.random.default_rng(seed).permutation(len(sample)) % self.folds
-        answers = np.empty((len(family.places), *sample.targets.shape))
-        for held in (folds == fold for fold in range(folds.max() + 1)):
-            answers[:, held] = [fit.values for fit in family.fit(sample.take(~held), sample.inputs.take(held), seed)]
-        return list(answers)
+        return family.over_folds(sample, fold_numbers(len(sample), self.folds, seed), seed)
+
+    def tried(self, domain: Domain) -> tuple[str, tuple[float, ...], list[Learner]]:
+        """The setting that it chooses, the values among which, and the learner at each."""
+        values, variants, _ = _candidates(self, domain)
+        return self._parameter(domain), values, variants
 
     def _parameter(self, domain: Domain) -> str:
         return self.parameter.strip().lower() or next(iter(self.learner.proposed_sweeps(domain)), "")
@@ -84,6 +85,10 @@ class CrossValidated(Wrapper):
     def _smaller(self, domain: Domain) -> Domain:
         exact = domain.task != "density" and self.learner.has_shortcut
         return replace(domain, size=domain.size - (1 if exact else -(-domain.size // self.folds)))
+
+
+def fold_numbers(points: int, folds: int, seed: np.random.SeedSequence) -> Array:
+    return np.random.default_rng(seed).permutation(points) % folds
 
 
 class _Candidates(NamedTuple):

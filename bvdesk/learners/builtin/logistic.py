@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Domain, Task
+from bvdesk.learners.estimator import Estimator, one_row_of
+from bvdesk.samples import Array, Domain, Task
 
 
 class Logistic(Estimator):
@@ -27,3 +27,6 @@ class Logistic(Estimator):
         from sklearn.linear_model import LogisticRegression
 
         return LogisticRegression(C=self.c, max_iter=1000)
+
+    def coefficients(self, model: Any) -> Array | None:
+        return one_row_of(model.coef_)

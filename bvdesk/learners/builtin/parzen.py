@@ -29,7 +29,7 @@ class Parzen(MetricLearner):
         if domain.inputs == "pixels":
             bandwidth = 4.0
         elif domain.inputs == "coordinates" and domain.task == "classification":
-            bandwidth = 0.5
+            bandwidth = round(domain.side / 12, 2)
         else:
             bandwidth = domain.span / 20
         return super().defaults(domain) | {"bandwidth": bandwidth}
@@ -46,7 +46,7 @@ class Parzen(MetricLearner):
             return [step / 20 for step in range(1, 13)]
         if self.metric == "hamming":
             return [step / 2 for step in range(1, 21)]
-        return [step / (4 if domain.inputs == "pixels" else 10) for step in range(1, 13)]
+        return [round(step * (1 / 4 if domain.inputs == "pixels" else domain.side / 60), 2) for step in range(1, 13)]
 
     def means(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
         widths = np.array(values, float)

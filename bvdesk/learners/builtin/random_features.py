@@ -3,13 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from bvdesk.core.cancel import checkpoint
 from bvdesk.core.settings import AUTOMATIC
-from bvdesk.learners.linear import Features, LinearLearner
+from bvdesk.learners.base import Fit
+from bvdesk.learners.linear import BLOCK, Features, LinearLearner, ridge_path
 from bvdesk.samples import Array, Domain, Points, Sample
 
 
@@ -18,6 +22,7 @@ class RandomFeatures(LinearLearner):
 
     title: ClassVar[str] = "Random features"
     interruptible: ClassVar[bool] = True
+    swept_at_once: ClassVar[tuple[str, ...]] = ("features", "ridge")
     wants: ClassVar[dict[str, Any]] = {"judged": "between"}  # at its own inputs, every exact fit is the same
 
     kind: Literal["random_features"] = "random_features"
@@ -49,21 +54,39 @@ class RandomFeatures(LinearLearner):
         return self.ridge
 
     def basis(self, sample: Sample, random: np.random.Generator) -> Features:
+        cosines = self._cosines(self.features, sample, random)
+        return lambda inputs: np.sqrt(2 / self.features) * cosines(inputs)
+
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        return self.fit_sweep([(self.features, self.ridge)], sample, queries, random)[0]
+
+    def fit_sweep(
+        self, values: Sequence[tuple[int, float]], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
+        """The cosines are worked out once, for the most features, and one factorisation serves every ridge."""
+        cosines = self._cosines(values[-1][0], sample, random)
+        design, all_weights = cosines(sample.inputs.values), []
+        for count, pairs in groupby(values, itemgetter(0)):
+            scale = np.sqrt(2 / count)
+            path = ridge_path(scale * design[:, :count], sample.targets, [ridge for _, ridge in pairs])
+            all_weights += [scale * weights for weights in path]
+        answers = np.empty((len(values), len(queries), sample.targets.shape[1]))
+        for own, weights in zip(answers, all_weights, strict=True):
+            if queries.even:  # without this shortcut, drawing a fit would cost more than making it
+                own[: queries.even, 0] = cosines.sums_along(queries.values[: queries.even, 0], weights[:, 0])
+        for start in range(queries.even, len(queries), step := max(1, BLOCK // design.shape[1])):
+            checkpoint()
+            block = cosines(queries.values[start : start + step])
+            answers[:, start : start + step] = [block[:, : len(weights)] @ weights for weights in all_weights]
+        return [Fit(own) for own in answers]
+
+    def _cosines(self, count: int, sample: Sample, random: np.random.Generator) -> "_Cosines":
         """A longer list of features starts with the shorter one's."""
         waves, phases = map(np.random.default_rng, random.integers(2**63, size=2))
-        frequencies = waves.normal(
-            0, self.frequency or _usual_frequency(sample.domain), (self.features, sample.inputs.values.shape[1])
+        spread = self.frequency or _usual_frequency(sample.domain)
+        return _Cosines(
+            waves.normal(0, spread, (count, sample.inputs.values.shape[1])), phases.uniform(0, 2 * np.pi, count)
         )
-        return _Cosines(frequencies, phases.uniform(0, 2 * np.pi, self.features))
-
-    def answers(self, features: Features, weights: Array, queries: Points) -> Array:
-        """Points that are evenly spaced have a shortcut, without which drawing a fit would cost more than making it."""
-        if not queries.even:
-            return super().answers(features, weights, queries)
-        assert isinstance(features, _Cosines)
-        along = features.sums_along(queries.values[: queries.even, 0], weights[:, 0])
-        others = super().answers(features, weights, queries.take(slice(queries.even, None)))
-        return np.vstack([along[:, None], others])
 
 
 @dataclass(frozen=True)
@@ -72,18 +95,18 @@ class _Cosines:
     offsets: Array
 
     def __call__(self, inputs: Array) -> Array:
-        return np.sqrt(2 / len(self.offsets)) * np.cos(inputs.astype(float) @ self.frequencies.T + self.offsets)
+        return np.cos(inputs.astype(float) @ self.frequencies.T + self.offsets)
 
     def sums_along(self, x: Array, weights: Array) -> Array:
-        """The weighted sum of the features at evenly spaced x.
+        """The weighted sum of the first cosines at evenly spaced x.
 
         Each point is some long strides and some short steps from the first, and exp(i(a + b)) = exp(ia)·exp(ib).
         """
-        frequencies, side = self.frequencies[:, 0], math.ceil(math.sqrt(len(x)))
+        frequencies, side = self.frequencies[: len(weights), 0], math.ceil(math.sqrt(len(x)))
         turn = np.exp(1j * frequencies * (x[-1] - x[0]) / (len(x) - 1))  # of each wave, in one step
         steps = np.vander(turn, side + 1, increasing=True)
         strides = np.vander(steps[:, side], side, increasing=True)
-        first = np.sqrt(2 / len(weights)) * weights * np.exp(1j * (frequencies * x[0] + self.offsets))
+        first = weights * np.exp(1j * (frequencies * x[0] + self.offsets[: len(weights)]))
         return ((first * strides.T) @ steps[:, :side]).real.ravel()[: len(x)]
 
 
@@ -93,4 +116,4 @@ def _usual_frequency(domain: Domain) -> float:
         return 0.1
     if domain.inputs == "standardised":
         return domain.dimensions**-0.5
-    return 2 * domain.size / domain.span if domain.dimensions == 1 else 0.25 * domain.size**0.5
+    return 2 * domain.size / domain.span if domain.dimensions == 1 else 1.5 / domain.side * domain.size**0.5

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Domain
+from bvdesk.learners.estimator import Estimator, one_row_of
+from bvdesk.samples import Array, Domain
 
 
 class Ridge(Estimator):
@@ -26,3 +26,6 @@ class Ridge(Estimator):
         from sklearn import linear_model
 
         return (linear_model.RidgeClassifier if classes else linear_model.Ridge)(alpha=self.alpha)
+
+    def coefficients(self, model: Any) -> Array | None:
+        return one_row_of(model.coef_)

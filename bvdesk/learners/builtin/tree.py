@@ -1,4 +1,4 @@
-"""CART (section 2.3 of the paper), as scikit-learn grows it."""
+"""CART (section 2.3 of the paper)."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Literal
@@ -8,7 +8,9 @@ from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import UNLIMITED
+from bvdesk.kernels import cart
 from bvdesk.learners.base import Fit, SweepingLearner
+from bvdesk.learners.growing import SortedSample, bytes_to_grow
 from bvdesk.samples import Domain, Points, Sample
 
 
@@ -16,8 +18,7 @@ class Tree(SweepingLearner):
     """Splits the inputs again and again, one at a time, and predicts the mean target of each leaf."""
 
     title: ClassVar[str] = "Tree (CART)"
-    interruptible: ClassVar[bool] = True  # one tree grows in less time than a worker process starts
-    slow_imports: ClassVar[tuple[str, ...]] = ("sklearn.tree",)
+    interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "max_depth"
 
     kind: Literal["tree"] = "tree"
@@ -36,26 +37,22 @@ class Tree(SweepingLearner):
         if self.max_leaves == 1:
             raise SettingError("max_leaves", "must be 0, for no limit, or at least 2.")
 
+    def scratch_bytes(self, domain: Domain) -> float:
+        return bytes_to_grow(domain)
+
     def fit_sweep(
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        """One tree is grown and cut at each depth. Squared error on the class code is the Gini criterion."""
-        from sklearn import config_context
-        from sklearn.tree import DecisionTreeRegressor  # late: scikit-learn is slow to load
-
-        centre, scale = sample.targets.mean(axis=0), sample.targets.std() or 1.0  # its sums of squares need no offset
-        grower = DecisionTreeRegressor(max_leaf_nodes=self.max_leaves or None, random_state=0)
-        with config_context(skip_parameter_validation=True):  # for a small tree, checking takes longer than growing
-            tree = grower.fit(
-                sample.inputs.values.astype(np.float32), (sample.targets - centre) / scale, check_input=False
-            ).tree_
-        means, asked = tree.value[:, :, 0] * scale + centre, queries.values.astype(np.float32)
-        nodes, moving, depth, fits = np.zeros(len(queries), int), np.arange(len(queries)), 0, []
-        for wanted in values:
-            while depth < min(wanted, tree.max_depth):
-                moving = moving[tree.children_left[nodes[moving]] >= 0]
-                at = nodes[moving]
-                leftward = asked[moving, tree.feature[at]] <= tree.threshold[at]
-                nodes[moving], depth = np.where(leftward, tree.children_left[at], tree.children_right[at]), depth + 1
-            fits.append(Fit(means[nodes]))
-        return fits
+        """One tree is grown, and cut at each depth. Equally good splits are told apart in the same way in every fit."""
+        inputs = sample.inputs.values.shape[1]
+        ready, depth = SortedSample.of(sample, inputs), len(sample) if self.max_leaves else values[-1]
+        tree, gains = cart.grow(
+            ready.columns, ready.orders, ready.targets, np.ones(len(sample)), inputs, depth, np.uint64(0)
+        )
+        if self.max_leaves:
+            cart.keep_best_leaves(tree[2], gains, self.max_leaves)
+        answers, means = np.zeros((len(values), len(queries), sample.targets.shape[1])), tree[3]
+        means += ready.centre
+        asked = np.ascontiguousarray(queries.values, float)
+        cart.add_answers(tree, asked, np.array(values, np.int64), answers, np.empty((0, 0)))
+        return [Fit(own) for own in answers]

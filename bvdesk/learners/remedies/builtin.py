@@ -44,4 +44,4 @@ def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> I
             with suppress(SettingError):
                 changed = learner.changed(setting, value)
                 changed.check(domain)
-                yield Proposal(f"{setting} = {number_text(value)}", changed, cost=1)
+                yield Proposal(f"{learner.numeric_specs()[setting].word} = {number_text(value)}", changed, cost=1)

@@ -9,9 +9,12 @@ from PIL import Image, ImageDraw, ImageFilter
 import bvdesk
 from bvdesk.data.digits import taught
 from bvdesk.data.digits.drawing import Drawing
-from bvdesk.data.digits.pictures import drawings_in, shrunk
-from bvdesk.data.digits.recogniser import Disturbance, Recogniser
-from tests.making import SAMPLE_STROKES, command, drawn, study
+from bvdesk.data.digits.numbers import read_number
+from bvdesk.data.digits.pad import read_pad
+from bvdesk.data.digits.pictures import shrunk
+from bvdesk.data.digits.recogniser import Recogniser
+from bvdesk.data.digits.writing import writings_in
+from tests.making import SAMPLE_STROKES, command, drawn, pad_of, study
 
 RECOGNISER = Recogniser()
 
@@ -38,7 +41,7 @@ def photo(digit, chalk=False):
 
 
 def read(picture):
-    return RECOGNISER.read(*drawings_in(shrunk(picture))).digit
+    return None if (text := read_number(RECOGNISER, *writings_in(shrunk(picture))).text) == "?" else int(text)
 
 
 @pytest.mark.parametrize("digit", SAMPLE_STROKES)
@@ -86,15 +89,15 @@ def test_no_digit_is_claimed_for_a_blank_a_dot_or_a_scribble():
 
 
 def test_a_shift_fools_hamming_distance_alone():
-    readings = [RECOGNISER.read(drawn(digit), disturbance=Disturbance(shift=4), hamming=True) for digit in range(10)]
-    assert [reading.digit for reading in readings] == list(range(10))
-    assert sum(reading.hamming.digit == digit for digit, reading in enumerate(readings)) < 7
+    texts = [read_pad(RECOGNISER, pad_of(drawn(digit).strokes, shift=4)).texts for digit in range(10)]
+    assert "".join(elastic for elastic, _ in texts) == "0123456789"
+    assert sum(hamming == elastic for elastic, hamming in texts) < 7
 
 
 def test_teaching_persists_changes_the_answer_and_leaves_experiments_alone():
     before = bvdesk.run(study("knn", "digits")).table["total"]
     taught.teach(4, drawn(9))
-    taught.teach(2, drawings_in(shrunk(page(7, pen=9)))[0])
+    taught.teach(2, writings_in(shrunk(page(7, pen=9)))[0].drawing_of([0]))
     assert [
         Recogniser(taught.lessons()).read(drawing).digit for drawing in (drawn(9), taught.lessons()[1].drawing)
     ] == [4, 2]
@@ -139,5 +142,5 @@ def test_unreadable_files_name_the_cause(tmp_path):
     Image.new("1", (12_000, 12_000)).save(tmp_path / "huge.png")
     outcome = command("classify", *sorted(tmp_path.iterdir()))
     assert (outcome.exit_code, outcome.stdout[-2:]) == (2, "7\n")
-    for cause in ("cut.png is a damaged", "text.png is not a PNG", "bad.jsonl, line 2", "huge.png is too large"):
+    for cause in ("cut.png is a damaged", "text.png is not a PNG, JPEG", "bad.jsonl, line 2", "huge.png is too large"):
         assert cause in outcome.stderr

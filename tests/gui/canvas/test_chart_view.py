@@ -23,4 +23,4 @@ def test_markers_on_a_log_axis_sit_where_the_export_puts_them(window, settle):
     for k, variance in zip((3, 10, 100), variances[1:], strict=True):
         across, up = (axes.transData + axes.transAxes.inverted()).transform((k, variance))
         colour = picture.pixelColor(int(box.left() + across * box.width()), int(box.bottom() - up * box.height()))
-        assert colour.getRgb() == pytest.approx(window.theme.colour("red").getRgb(), abs=40)
+        assert colour.getRgb() == pytest.approx(window.theme.colour("variance").getRgb(), abs=40)

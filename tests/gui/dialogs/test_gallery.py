@@ -1,21 +1,26 @@
 from PySide6.QtCore import Qt
 
-from bvdesk.study.presets import gallery, preset
+import bvdesk
+from bvdesk.core.assets import RESOURCES
+from bvdesk.document.lessons import lessons
+from bvdesk.gui.dialogs.gallery import entries
 
-LEFT = Qt.MouseButton.LeftButton
+
+def test_every_lesson_and_preset_has_a_thumbnail_and_one_sentence():
+    assert sorted(entry.name for entry in entries()) == sorted([*lessons(), *bvdesk.presets()])
+    for entry in entries():
+        assert (RESOURCES / "thumbnails" / f"{entry.name}.png").exists()
+        assert entry.sentence.endswith((".", "?")) and ". " not in entry.sentence
 
 
-def test_the_gallery_runs_each_next_experiment_from_the_keyboard(window, qtbot):
+def test_searching_and_choosing_from_the_keyboard(window, qtbot):
     chosen, dialog = [], window.gallery
     dialog.chosen.disconnect()
     dialog.chosen.connect(chosen.append)
-    names = [name for section in gallery().values() for name in section]
-    window.show_gallery()
-    dialog.run.setFocus()
-    qtbot.mouseClick(dialog.run, LEFT)
-    for key in [Qt.Key.Key_Down] * (len(names) - 1) + [Qt.Key.Key_Up] * len(names):
+    for typed, keys in (("FIGURE 13", []), ("figure 1", [Qt.Key.Key_Down]), ("no such thing", [])):
         window.show_gallery()
-        qtbot.keyClick(dialog.focusWidget(), key)
-        qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
-    expected = [*names, *names[-2::-1], names[0]]
-    assert [each.options.title for each in chosen] == [preset(name).options.title for name in expected]
+        qtbot.keyClicks(dialog.search, typed)
+        for key in (*keys, Qt.Key.Key_Return):
+            qtbot.keyClick(dialog.search, key)
+    assert [study.options.title.split(":")[0] for study in chosen] == ["Figure 13", "Figure 11"]
+    assert dialog.isVisible() and dialog.command.text() == "Nothing matches."

@@ -27,7 +27,7 @@ from tests.benchmarks.window import wait
 
 app, window = application(), open_window(Path(sys.argv[1]))
 wait(lambda: window.session.idle)
-window.explore.pin()
+window.explore.controls.pin()
 window.workspace.edit("", edits.set_option, "replicates", int(sys.argv[2]))
 wait(lambda: not window.autosave.pending and (window.session.idle or sys.argv[2] != "7"))
 wait(lambda: not window.autosave.pending)
@@ -48,7 +48,7 @@ def recoverable(window):
 @pytest.mark.parametrize(("edited", "title"), [(False, "r.bvd – bvdesk"), (True, "r.bvd* – bvdesk")])
 def test_it_reopens_with_its_file_name_and_mark(window, settle, enter, relaunch, person, tmp_path, edited, title):
     settle(SWEEP)
-    window.explore.pin()
+    window.explore.controls.pin()
     window.documents.save_to(tmp_path / "r.bvd")
     if edited:
         enter("Seed", "7")
@@ -147,7 +147,7 @@ def test_work_that_a_preset_replaced_outlives_the_window(window, settle, enter, 
         settle(SWEEP)
         enter("Seed", seed)
     settle(SWEEP)
-    window.explore.slider.setValue(2)  # which is not worth keeping
+    window.explore.controls.slider.setValue(2)  # which is not worth keeping
     settle(SWEEP)
     again = relaunch(window)
     newest, _older = recoverable(again)
@@ -209,7 +209,7 @@ def test_a_burst_of_edits_is_written_once_and_off_the_windows_thread(window, set
     writers = []
     monkeypatch.setattr(autosaves, "_write", lambda *_: writers.append(threading.current_thread()))
     for step in (0, 1, 2, 0, 1):
-        window.explore.slider.setValue(step)
+        window.explore.controls.slider.setValue(step)
     qtbot.waitUntil(lambda: not window.autosave.pending, timeout=60_000)
     assert [writer is threading.main_thread() for writer in writers] == [False]
 

@@ -12,10 +12,11 @@ from PySide6.QtTest import QTest
 import bvdesk
 from bvdesk.charts.zoom import WHOLE
 from bvdesk.document import Document, Scene, edits
+from bvdesk.document.script import Script
 from bvdesk.gui.models import history, memory
 from bvdesk.storage.saved import array_bytes, load_document, save_document
 from tests.document.comparing import contents
-from tests.making import drawn, flats, study
+from tests.making import drawn, flats, pad_of, study
 
 SWEEP = study(sweep=("k", range(1, 11)))
 LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -59,7 +60,7 @@ def test_undo_and_redo_bring_results_back_without_running(window, settle, enter,
 def test_undoing_everything_gives_the_first_document(window, settle, enter, tmp_path):
     first = window.workspace.document
     settle(SWEEP)
-    window.explore.pinning.click()
+    window.explore.controls.pinning.click()
     window.model.add.click()
     window.model.kind.setCurrentText("Parzen windows")
     window.dataset.kind.setCurrentText("Curve")
@@ -85,7 +86,7 @@ def test_undoing_everything_gives_the_first_document(window, settle, enter, tmp_
 
 def test_a_drag_is_one_step_and_the_next_drag_another(window, settle):
     settle(SWEEP)
-    slider = window.explore.slider
+    slider = window.explore.controls.slider
     slider.setValue(0)
     drag(window, slider, 0.02, 0.3, 0.5, 0.98)
     drag(window, slider, 0.98, 0.7, 0.45)
@@ -147,12 +148,12 @@ def test_the_pad_keeps_undo_while_it_has_a_stroke(window, settle, enter, press):
     settle(SWEEP)
     enter("Seed", "7").clearFocus()
     enter("Seed", "8").clearFocus()
-    window.draw.pad.add_stroke(drawn(0).strokes[0])
+    window.draw.model.set("write", pad_of(drawn(0).strokes))
 
     def after_undo(tab):
         window.tabs.setCurrentWidget(tab)
         press(Z)
-        return len(window.draw.pad.strokes), window.workspace.scene.study.options.seed
+        return len(window.draw.model.pad.strokes), window.workspace.scene.study.options.seed
 
     assert [after_undo(tab) for tab in (window.explore, window.draw, window.draw)] == [(1, 7), (0, 7), (0, 0)]
 
@@ -175,7 +176,7 @@ def test_a_run_that_an_edit_cut_short_goes_on_after_undo_but_a_stopped_one_does_
     assert window.session.running
     with qtbot.waitSignal(window.session.produced, timeout=60_000):
         pass
-    window.explore.slider.setValue(5)
+    window.explore.controls.slider.setValue(5)
     window.undoing.undo.trigger()
     assert window.session.jobs.running  # undoing a view leaves the run alone
     window.stop_button.click()
@@ -216,10 +217,10 @@ def test_the_oldest_steps_go_when_their_pins_pass_the_bound(window, settle, ente
     held = []
     for seed in range(1, 6):
         held.append(weakref.ref(window.session.result))
-        window.explore.pin()
+        window.explore.controls.pin()
         enter("Seed", str(seed))
         settle()
-        window.explore.unpin()
+        window.explore.controls.unpin()
     gc.collect()
     assert [each() is not None for each in held] == [False, False, False, True, True]
     window.workspace.history.setIndex(0)
@@ -246,20 +247,23 @@ def test_the_mark_and_the_file_name_follow_undo(window, settle, enter, tmp_path)
 
 def test_a_file_of_several_scenes_loses_none(window, settle, enter, tmp_path):
     results = [bvdesk.run(study(kind)) for kind in ("knn", "parzen", "tree")]
-    scenes = [replace(Scene.of(result.study, result), text=f"Step {n}") for n, result in enumerate(results)]
+    scenes = [
+        replace(Scene.of(result.study, result), script=Script(text=f"Step {n}")) for n, result in enumerate(results)
+    ]
     lecture = Document((edits.pin(scenes[0]), scenes[1], scenes[2]), current=1)
     save_document(lecture, path := tmp_path / "lecture.bvd")
     window.documents.open(path)
     settle()
+    window.words.edit.click()
     workspace, opened = window.workspace, window.workspace.document
     assert (window.model.kind.currentText(), window.explore.prose.text()) == ("Parzen windows", "Step 1")
     enter("Seed", "1")
     settle(study(dataset="curve"))
     window.documents.save()
     saved = load_document(path)
-    assert (saved.scene.series.dataset.kind, saved.scene.text) == ("curve", "Step 1")
+    assert (saved.scene.series.dataset.kind, saved.scene.script.text) == ("curve", "Step 1")
     assert contents(saved.with_scene(lecture.scene)) == contents(lecture)
-    workspace.edit_document("remove scenes", Document(workspace.document.scenes[:1]))
+    workspace.arrange("remove scenes", Document(workspace.document.scenes[:1]))
     assert window.model.kind.currentText() == "Nearest neighbours"
     gc.collect()
     workspace.history.setIndex(0)

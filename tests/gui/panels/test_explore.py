@@ -14,7 +14,7 @@ def click_at(qtbot, view, x, y):
 def test_the_slider_moves_every_map_under_one_scale(window, settle):
     result, scales = settle(SWEEP), set()
     for step in range(3):
-        window.explore.slider.setValue(step)
+        window.explore.controls.slider.setValue(step)
         charts = window.explore.maps.sheet.charts
         assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].pointwise.variance)
         scales |= {charts[name].bar for name in ("bias2", "variance", "total")}
@@ -26,23 +26,23 @@ def test_clicks_choose_a_value_and_inspect_a_point(qtbot, window, settle):
     settle(SWEEP)
     click_at(qtbot, window.explore.curves, 8.5, 0.1)
     click_at(qtbot, window.explore.maps.views["bias2"], -2.95, 1.05)
-    assert window.explore.setting.text() == "k = 9"
+    assert window.explore.controls.setting.text() == "k = 9"
     assert window.explore.inspector.chart.title.startswith("At (−2.95, 1.05)")
     assert "variance" in window.status.readout.text()
 
 
 def test_a_pinned_result_stays_beside_the_next(window, settle):
     totals = settle(SWEEP).table["total"]
-    window.explore.pinning.click()
+    window.explore.controls.pinning.click()
     settle(SWEEP | {"dataset": {"kind": "sinusoid", "size": 200}})
     chart = window.explore.curves.chart
-    assert "pinned: size = 100" in dict(chart.legend)
+    assert "pinned: training size = 100" in dict(chart.legend)
     assert any(np.array_equal(getattr(layer, "y", None), totals) for layer in chart.layers)
 
 
 def test_a_presets_view_holds_beside_a_pin(window, settle):
     settle(study("polynomial", "curve", sweep=("degree", [0, 1, 2])))
-    window.explore.pin()
+    window.explore.controls.pin()
     settle(preset("double-descent").mapping() | {"replicates": 3})
     chart = window.explore.curves.chart
     assert any(name.startswith("pinned") for name, _ in chart.legend)

@@ -1,0 +1,107 @@
+"""The separate marks of what someone wrote, from pen strokes or from a picture."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import scipy
+from PIL import Image
+
+from bvdesk.data.digits.bitmap import cropped, resized
+from bvdesk.data.digits.drawing import BLANK, DOT, SCRIBBLE, Drawing
+from bvdesk.data.digits.ink import EIGHT_WAYS, ink_alone, is_one_bold_digit, main_row
+from bvdesk.data.digits.paper import TIGHT, darknesses
+from bvdesk.data.digits.paths import length_of, resampled, size_of
+from bvdesk.data.digits.skeleton import SIZE, enlarged
+from bvdesk.samples import Array
+
+MOST_MARKS = 120
+CROWDED = "there is too much writing"
+BOLD = 0.17  # the width of a pen, as a share of the digit's size
+SMALL = 32  # pixels high
+
+
+@dataclass(frozen=True, eq=False)
+class Writing:
+    marks: tuple[Array, ...] = ()  # each (n, 2): points along it, x and y downward
+    drawing_of: Callable[[Sequence[int]], Drawing] = lambda _: Drawing()  # of the marks with those numbers
+    objection: str = ""  # why it cannot be a number
+
+
+def writing_of(drawing: Drawing) -> Writing:
+    """Each stroke is a mark."""
+    strokes = drawing.strokes
+    if not strokes or drawing.objection == DOT:
+        return Writing(objection=drawing.objection)
+    size = size_of(strokes)
+    if len(strokes) > MOST_MARKS or sum(map(length_of, strokes)) > MOST_MARKS * size:
+        return Writing(objection=SCRIBBLE)
+    spacing = max(size_of([stroke]) for stroke in strokes) / 50
+    marks = tuple(resampled(stroke, spacing or 1) for stroke in strokes)
+    return Writing(marks, lambda numbers: Drawing(tuple(strokes[number] for number in sorted(numbers))))
+
+
+def writings_in(picture: Image.Image) -> list[Writing]:
+    """One, or one for each polarity where the picture leaves that open. Its marks are those of its main row."""
+    found = darknesses(picture)
+    if max(picture.size) > TIGHT and picture.width < 1.2 * picture.height:
+        small = picture.resize((max(2, SMALL * picture.width // picture.height), SMALL), Image.Resampling.BOX)
+        found = [darkness for darkness in darknesses(small) if is_one_bold_digit(darkness)] or found
+    return [_writing(darkness) for darkness in found] or [Writing(objection=BLANK)]
+
+
+def _writing(darkness: Array) -> Writing:
+    is_small = max(darkness.shape) <= TIGHT
+    contrast = float(darkness.max())
+    shade = darkness / contrast if is_small else ink_alone(darkness)
+    labels, count = scipy.ndimage.label(shade >= 0.45, EIGHT_WAYS)
+    if not count:
+        return Writing(objection=BLANK)
+    if is_small and darkness.shape[1] < 1.2 * len(darkness):  # one digit, in however many pieces
+        labels, count = (labels > 0).astype(int), 1
+    boxes = scipy.ndimage.find_objects(labels)
+    numbers, objection = (list(range(1, count + 1)), "") if is_small else main_row(labels, boxes, darkness)
+    if objection or len(numbers) > MOST_MARKS:
+        return Writing(objection=objection or CROWDED)
+    marks = []
+    for number in numbers:
+        rows, columns = boxes[number - 1]
+        points = np.argwhere(labels[rows, columns] == number)[:, ::-1] + [columns.start, rows.start] + 0.5
+        marks.append(points[:: 1 + len(points) // 1500])
+    return Writing(tuple(marks), partial(_drawing_of, shade, labels, np.array(numbers)))
+
+
+def _drawing_of(shade: Array, labels: Array, all_numbers: Array, chosen: Sequence[int]) -> Drawing:
+    """Bold ink fills a digit's loops, so then only its darkest part is taken for the binary image."""
+    own = np.isin(labels, all_numbers[list(chosen)], kind="table")
+    rows, columns = (np.flatnonzero(own.any(axis=axis)) for axis in (1, 0))
+    margin = 2 + max(np.ptp(rows), np.ptp(columns)) // 16
+    part = tuple(slice(max(0, found[0] - margin), found[-1] + margin + 1) for found in (rows, columns))
+    is_ours = scipy.ndimage.maximum_filter(own[part], 2 * margin - 1) & (own[part] | (labels[part] == 0))
+    shade = np.where(is_ours & (shade[part] > 0.1), np.maximum(shade[part], own[part] / 2), 0)
+    drawing = _thresholded(shade, shade)
+    for level in (0.65, 0.8):
+        if drawing.objection or drawing.pen < BOLD or shade.max() < level:
+            break
+        slimmer = _thresholded(np.interp(shade, (0, level, 1), (0, 0.5, 1)), shade)
+        if slimmer.objection or slimmer.ink is None or scipy.ndimage.label(slimmer.ink, EIGHT_WAYS)[1] > 1:
+            break
+        drawing = slimmer
+    return drawing
+
+
+def _thresholded(darkness: Array, shade: Array) -> Drawing:
+    ink = cropped(darkness >= 0.5)
+    height, width = ink.shape
+    size = max(height, width)
+    if size < 4:
+        return Drawing(ink=np.ones((1, 1), bool))  # a dot
+    if size <= SIZE:
+        return Drawing(ink=enlarged(darkness), shade=shade)
+    shares = resized(ink, max(1, SIZE * height // size), max(1, SIZE * width // size), Image.Resampling.BOX)
+    small = resized(
+        shade, max(1, SIZE * shade.shape[0] // size), max(1, SIZE * shade.shape[1] // size), Image.Resampling.BOX
+    )
+    least = min(0.5, np.median(shares[shares > 0]) / 2)  # a thin line must not break
+    return Drawing(ink=cropped(shares >= least), shade=small)

@@ -1,0 +1,53 @@
+"""The lessons: documents that are written out as TOML, and get their results when they are opened."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from bvdesk.charts.view import View
+from bvdesk.core.assets import RESOURCES
+from bvdesk.data.digits.pad import Pad
+from bvdesk.document.scenes import Document, Scene
+from bvdesk.document.script import Script
+from bvdesk.study.options import Opening
+from bvdesk.study.presets import preset, without_preset_prose
+from bvdesk.study.study import Study
+
+FOLDER = RESOURCES / "lessons"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    title: str
+    summary: str
+
+    def document(self, style: View | None = None) -> Document:
+        """Scenes that name the same study share it, and so its result."""
+        source = _source(self.name)
+        own = {name: Study.parse(settings, FOLDER) for name, settings in source.get("studies", {}).items()}
+        return Document(tuple(_scene(entry, own, style) for entry in source["scenes"]))
+
+
+@cache
+def lessons() -> dict[str, Lesson]:
+    names = sorted(path.stem for path in FOLDER.glob("lesson-*.toml"))
+    return {name: Lesson(name, _source(name)["title"], _source(name)["summary"]) for name in names}
+
+
+@cache
+def _source(name: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _scene(entry: dict[str, Any], own: dict[str, Study], style: View | None) -> Scene:
+    """Its `study` names one of the lesson's own, or a preset. Its `view` is as in a study file, unless it has a
+    `pad` to show. The rest is its script.
+    """
+    words = dict(entry)
+    name, view = words.pop("study"), words.pop("view", {})
+    study = own.get(name) or preset(name)
+    study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(view))
+    scene, pad = Scene.of(study, style=style), words.pop("pad", None)
+    return replace(scene, view=replace(scene.view, pad=pad and Pad.model_validate(pad)), script=Script.parse(words))

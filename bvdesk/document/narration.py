@@ -1,0 +1,77 @@
+"""A scene's words, with the numbers of its result put in.
+
+`{variance}` is that term in the step in view. `{variance of 2}` is that of series 2 at its best, and `{variance at 12}` or
+`{variance of 2 at best}` name the value of the sweep too. Whatever else stands in braces stays as it is.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from bvdesk.charts.builders.terms import term_text
+from bvdesk.charts.view import Focus
+from bvdesk.core.settings import figure_text
+from bvdesk.document.scenes import Scene
+from bvdesk.results.diagnosis import Diagnosis
+
+WAITING = "…"
+_PLACEHOLDER = re.compile(r"\{(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?\}")
+_TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity")
+
+
+def _term(focus: Focus, term: str) -> str | None:
+    return term_text(focus.result, focus.step, term) if term in focus.step.terms.by_name() else None
+
+
+_OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
+    **{term: partial(_term, term=term) for term in _TERMS},
+    "error": lambda focus: _term(focus, "risk") or _term(focus, "total"),
+    "misclassified": lambda focus: f"{rate.value:.1%}" if (rate := focus.step.terms.error_rate) else None,
+    "value": lambda focus: next(iter(focus.series.value_texts(focus.index)), None),
+    "size": lambda focus: f"{focus.case.dataset.domain.size:,}",
+    "replicates": lambda focus: f"{focus.result.replicates:,}",
+    "fits": lambda focus: str(focus.pile),
+}
+_OF_A_DIAGNOSIS: dict[str, Callable[[Diagnosis], str | None]] = {
+    "rows": lambda found: f"{found.rows:,}",
+    "floor": lambda found: figure_text(found.floor),
+    "forecast": lambda found: figure_text(found.forecast(2 * found.rows).error) if found.has_advice else None,
+    "remedy": lambda found: found.remedies[0].name if found.remedies else None,
+    "gain": lambda found: f"{found.remedies[0].gain:.0%}" if found.remedies else None,
+}
+PLACEHOLDERS = (*_OF_A_STEP, *_OF_A_DIAGNOSIS)
+
+
+def narrated(text: str, scene: Scene) -> str:
+    """A number that the result lacks, or does not have yet, reads as "…"."""
+
+    def number(match: re.Match[str]) -> str:
+        name, series, value = match.groups()
+        if name not in PLACEHOLDERS:
+            return match[0]
+        focus = _focus(scene, series, value)
+        if focus is None:
+            return WAITING
+        if name in _OF_A_STEP:
+            return _OF_A_STEP[name](focus) or WAITING
+        diagnosis = focus.result.diagnosis_of(focus.number, focus.index)
+        return (_OF_A_DIAGNOSIS[name](diagnosis) if diagnosis else None) or WAITING
+
+    return _PLACEHOLDER.sub(number, text)
+
+
+def unknown_names(text: str) -> list[str]:
+    return [match[1] for match in _PLACEHOLDER.finditer(text) if match[1] not in PLACEHOLDERS]
+
+
+def _focus(scene: Scene, series: str | None, value: str | None) -> Focus | None:
+    if scene.result is None or int(series or 1) > len(scene.result.steps):
+        return None
+    focus = Focus(scene.result, scene.view)
+    if series:
+        focus = focus.at(int(series) - 1, None)
+    if value in (None, "best"):
+        return focus.at(focus.number, None) if value else focus
+    indices = focus.series.along_first_axis(focus.index)
+    found = (index for index in indices if focus.series.values_at(index)[:1] == (float(str(value)),))
+    return next((focus.at(focus.number, index) for index in found), None)

@@ -1,0 +1,62 @@
+"""What a scene says, and what it lets its reader do."""
+
+from typing import Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import Settings, unknown
+
+# A name such as "dataset.noise" or "learner.k" is a control too: a slider for that setting.
+CONTROLS = {
+    "equation": "The equation",
+    "value": "The sweep's slider",
+    "series": "A choice of the series",
+    "sample": "New sample",
+    "fits": "A slider for the number of fits",
+    "play value": "Play the sweep",
+    "play replicate": "Play the fits piling up",
+    "play training": "Play the network's training",
+    "formula": "The formula",
+    "brushes": "The brushes",
+    "advice": "The verdict of a diagnosis",
+}
+USUAL_CONTROLS = ("equation", "value", "series", "sample", "play value", "brushes", "advice")
+MOST_CHOICES = 5
+
+
+class Script(Settings):
+    """Its texts are plain, but for the numbers that `narration` puts in."""
+
+    title: str = Field("", max_length=200)
+    text: str = Field("", max_length=20_000)
+    task: str = Field("", max_length=2000)  # something to do
+    question: str = Field("", max_length=2000)  # asked before the rest is shown
+    choices: tuple[str, ...] = Field((), max_length=MOST_CHOICES)
+    answer: int = Field(0, ge=0, le=MOST_CHOICES)  # the right choice, from 1; 0 if none is
+    controls: tuple[str, ...] = USUAL_CONTROLS
+
+    @field_validator("choices", mode="before")
+    @classmethod
+    def _few(cls, given: Any) -> Any:
+        if isinstance(given, list | tuple) and len(given) > MOST_CHOICES:
+            raise SettingError("choices", f"may be at most {MOST_CHOICES}.")
+        return given
+
+    @field_validator("controls")
+    @classmethod
+    def _known(cls, controls: tuple[str, ...]) -> tuple[str, ...]:
+        for name in controls:
+            if name not in CONTROLS and not name.startswith(("dataset.", "learner.")):
+                raise SettingError("controls", unknown("control", name, CONTROLS))
+        return tuple(dict.fromkeys(controls))
+
+    @model_validator(mode="after")
+    def _answer_is_a_choice(self) -> Self:
+        if self.answer > len(self.choices):
+            raise SettingError("answer", f"must be the number of one of the {len(self.choices)} choices.")
+        return self
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.title or self.text or self.task or self.question)

@@ -1,0 +1,113 @@
+"""The edits that are made with the pointer on a chart: to a sketch, a painting, or the training set in view."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from bvdesk.data.synthetic.curve import SKETCHED, Curve
+from bvdesk.data.synthetic.plane import PaintedPlane
+from bvdesk.data.synthetic.truths import Knots, knots_along
+from bvdesk.document.edits import change_view, set_dataset
+from bvdesk.document.scenes import Scene
+from bvdesk.study.what_if import WhatIf
+
+Point = tuple[float, float]
+
+KNOT_GAP = 0.002  # of the span: the least between a knot that is placed and its neighbours
+CLEARING = 0.03  # of the span: a stroke also removes the knots this near its ends, so that it joins the curve gently
+SMALLEST_BRUSH = 0.06
+
+
+# A sketch
+
+
+def move_knot(scene: Scene, number: int, x: float, y: float) -> Scene:
+    """It cannot pass its neighbours, or leave the span."""
+    curve = _curve(scene)
+    knots, (low, high) = list(curve.as_knots), curve.extent
+    gap = KNOT_GAP * (high - low)
+    left = knots[number - 1][0] + gap if number else low
+    right = knots[number + 1][0] - gap if number + 1 < len(knots) else high
+    knots[number] = (float(f"{min(max(x, left), right):.12g}") if left <= right else knots[number][0], y)
+    return set_dataset(scene, "knots", knots)
+
+
+def add_knot(scene: Scene, x: float, y: float) -> Scene:
+    """It takes the place of one at the same x."""
+    curve = _curve(scene)
+    low, high = curve.extent
+    x = min(max(x, low), high)
+    others = [knot for knot in curve.as_knots if abs(knot[0] - x) >= KNOT_GAP * (high - low)]
+    return set_dataset(scene, "knots", [*others, (x, y)])
+
+
+def remove_knot(scene: Scene, number: int) -> Scene:
+    return set_dataset(scene, "knots", [knot for place, knot in enumerate(_curve(scene).as_knots) if place != number])
+
+
+def draw_stroke(scene: Scene, under: Knots, stroke: Sequence[Point], height: float) -> Scene:
+    """Draw freehand over the knots `under` it. Where it doubles back, its later part counts. `height` is the chart's."""
+    low, high = _curve(scene).extent
+    x, y = np.linspace(low, high, SKETCHED), np.full(SKETCHED, np.nan)
+    for (left, left_y), (right, right_y) in map(sorted, pairwise(stroke)):
+        passed = (left <= x) & (x <= right)
+        y[passed] = np.interp(x[passed], (left, right), (left_y, right_y))
+    x, y = x[~np.isnan(y)], y[~np.isnan(y)]
+    if len(x) < 2:
+        return scene
+    reach = CLEARING * (high - low)
+    outside = tuple(knot for knot in under if not x[0] - reach <= knot[0] <= x[-1] + reach)
+    return set_dataset(scene, "knots", knots_along(x, y, height, outside))
+
+
+def _curve(scene: Scene) -> Curve:
+    assert isinstance(scene.series.dataset, Curve)
+    return scene.series.dataset
+
+
+# A painting
+
+
+def dabs_between(start: Point, end: Point, spread: float) -> list[Point]:
+    """Evenly spaced after `start`, however fast the pointer went, and close enough to blend."""
+    spacing, way = max(0.7 * spread, SMALLEST_BRUSH), np.subtract(end, start)
+    length = float(np.hypot(*way))
+    places = (start + way * (step * spacing / length) for step in range(1, int(length / spacing) + 1))
+    return [(round(float(x), 3), round(float(y), 3)) for x, y in places]
+
+
+def paint(scene: Scene, places: Sequence[Point], label: int) -> Scene:
+    dabs = [(x, y, label) for x, y in places]
+    return set_dataset(scene, "dabs", [*_plane(scene).all_dabs, *dabs]) if dabs else scene
+
+
+def erase(scene: Scene, places: Sequence[Point]) -> Scene:
+    plane = _plane(scene)
+    reach = max(plane.spread, SMALLEST_BRUSH)
+    stay = [dab for dab in plane.all_dabs if all(np.hypot(dab[0] - x, dab[1] - y) > reach for x, y in places)]
+    return set_dataset(scene, "dabs", stay) if len(stay) < len(plane.all_dabs) else scene
+
+
+def _plane(scene: Scene) -> PaintedPlane:
+    assert isinstance(scene.series.dataset, PaintedPlane)
+    return scene.series.dataset
+
+
+# The training set in view. Its points go by their numbers in WhatIf.
+
+
+def move_point(scene: Scene, number: int, x: float, y: float) -> Scene:
+    return change_view(scene, what_if=scene.view.what_if.with_moved(number, x, y))
+
+
+def add_point(scene: Scene, x: float, y: float, label: int = 0) -> Scene:
+    return change_view(scene, what_if=scene.view.what_if.with_added(x, y, label))
+
+
+def remove_point(scene: Scene, number: int) -> Scene:
+    return change_view(scene, what_if=scene.view.what_if.with_removed(number))
+
+
+def put_points_back(scene: Scene) -> Scene:
+    return change_view(scene, what_if=WhatIf())

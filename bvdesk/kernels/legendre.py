@@ -1,0 +1,15 @@
+"""Legendre polynomials."""
+
+from bvdesk.kernels.jit import kernel
+from bvdesk.samples import Array
+
+
+@kernel
+def legendre_rows(x: Array, rows: Array) -> None:
+    """rows[n] ← Pₙ(x), by Bonnet's recursion."""
+    for i in range(len(x)):
+        rows[0, i] = 1.0
+    for n in range(1, len(rows)):
+        row, last, before = rows[n], rows[n - 1], rows[max(n - 2, 0)]
+        for i in range(len(x)):
+            row[i] = (last[i] * x[i] * (2 * n - 1) - before[i] * (n - 1)) / n

@@ -1,0 +1,59 @@
+"""Draw the gallery's pictures into resources/thumbnails/: those named as arguments, or else all."""
+
+import sys
+from dataclasses import replace
+
+from PIL import Image
+from PySide6.QtCore import QObject, QSize
+
+import bvdesk
+from bvdesk.api.publishing import with_results
+from bvdesk.charts.view import Focus, View
+from bvdesk.core.assets import RESOURCES
+from bvdesk.document import Document
+from bvdesk.document.lessons import lessons
+from bvdesk.gui.app import application
+from bvdesk.gui.canvas.thumbnail import thumbnail
+from bvdesk.gui.theme import Theme
+
+SCENES = {"lesson-1": 6, "lesson-2": 2, "lesson-3": 2, "lesson-4": 0}  # that stand for their lessons
+PANELS = {  # where the usual ones miss the point
+    "figure-03": ("regression",),
+    "figure-04": ("curves",),
+    "figure-05": ("fit",),
+    "figure-06": ("mean", "regression"),
+    "figure-07": ("bias2", "variance"),
+    "figure-08": ("curves",),
+    "figure-08-printed-gain": ("curves",),
+    "figure-09": ("fit",),
+    "figure-10": ("mean", "regression"),
+    "figure-11": ("bias2", "variance"),
+    "figure-12": ("samples",),
+    "lasso-path": ("coefficients",),
+    "painted-mixture": ("truth", "fit"),
+    "tree-or-forest": ("fit", "mean"),
+    "polynomial-degree": ("fit", "curves"),
+    "k-against-n": ("heat_bias2", "heat_variance"),
+}
+
+
+def focus_of(name: str) -> Focus:
+    if name in SCENES:
+        scene = with_results(Document((lessons()[name].document().scenes[SCENES[name]],))).scene
+        return Focus(scene.result, scene.view)
+    result = bvdesk.run(name)
+    view = View().opening(result)
+    return Focus(result, replace(view, layout="chosen", panels=PANELS[name]) if name in PANELS else view)
+
+
+def main(names: list[str]) -> None:
+    _app, owner = application(), QObject()
+    theme = Theme("light", owner)
+    for name in names or [*lessons(), *bvdesk.presets()]:
+        path = RESOURCES / "thumbnails" / f"{name}.png"
+        thumbnail(focus_of(name).refitted(), QSize(160, 72), theme, ratio=2).save(str(path))
+        Image.open(path).convert("RGB").quantize(128).save(path, optimize=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

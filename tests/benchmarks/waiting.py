@@ -1,0 +1,134 @@
+"""Where people wait, each beside its peer or an earlier commit in the same run.
+
+    python -m tests.benchmarks.waiting [--before CHECKOUT] [--app dist/bvdesk/bvdesk] [PART...]
+
+The parts are own, workers, loops, presets, table and launch. The last needs a display.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from mlxtend.evaluate import bias_variance_decomp
+from PIL import ImageGrab
+from sklearn.datasets import load_diabetes, make_friedman1
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeRegressor
+
+import bvdesk
+from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
+
+HERE = Path(__file__).resolve().parents[2]
+TIMED = """
+import resource, sys, time, numpy, bvdesk, bvdesk.data.digits.elastic as elastic
+elastic.distances(numpy.ones((2, 16, 16), "uint8"))
+for name, kind in (("sinusoid", "tree"), ("digits", "knn"), ("digits", "network")):
+    bvdesk.run({"replicates": 2, "dataset": {"kind": name}, "learner": {"kind": kind}})
+bvdesk.run({"replicates": 2, "dataset": {"kind": "digits", "size": 30, "flip": 0.1}, "learner": {"kind": "random_features"}})
+for study in sys.argv[1:]:
+    start = time.perf_counter()
+    bvdesk.run(study)
+    print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+"""
+
+
+def report(name, ours, theirs, peer):
+    print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s: {theirs / ours:.3g}×", flush=True)
+
+
+def own(_given):
+    """mlxtend's 200 rounds of the forest would take a quarter of an hour, so three are timed."""
+    for name, model, (X, y), tries, rounds in (
+        ("A tree on the diabetes table", DecisionTreeRegressor(), load_diabetes(return_X_y=True), 3, 200),
+        ("A forest on 5000 rows", RandomForestRegressor(), make_friedman1(5000, noise=1, random_state=0), 1, 3),
+    ):
+        x_train, x_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=0)
+        peer = partial(bias_variance_decomp, model, x_train, y_train, x_test, y_test, "mse", rounds)
+        ours = best_time(partial(bvdesk.diagnose, model, X, y, advice=False), tries)
+        report(name, ours, best_time(peer, tries) * 200 / rounds, "mlxtend")
+
+
+def workers(_given):
+    table = partial(bvdesk.diagnose, DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
+    for name, work in (("Figure 4", partial(bvdesk.run, "figure-04")), ("A small table", table)):
+        one, two = (best_time(partial(work, workers=count)) for count in (1, 2))
+        report(f"{name}, two workers", two, one, "one")
+
+
+def loops(_given):
+    """A replicate of a whole run with one worker, beside the same fits and predictions alone."""
+    for name, study, sampled in (
+        ("Trees of depth 1 to 12", study_of(SINUSOID, "tree", "max_depth", range(1, 13), 100), 20),
+        ("Forests of depth 1 to 12", study_of(SINUSOID, "forest", "max_depth", range(1, 13), 100), 2),
+        ("Figure 4", study_of(*WORK["Figure 4: k = 1 to 10"][:-1]), 10),
+    ):
+        ours = best_time(partial(bvdesk.run, study, 1), 4) / study.options.replicates
+        report(name, ours, best_time(partial(loop, study, sampled), 2) / sampled, "scikit-learn")
+
+
+def against_before(given, studies):
+    """In a fresh process of each checkout, after its kernels are loaded."""
+    measured = []
+    for checkout in filter(None, (HERE, given.before)):
+        lines = subprocess.check_output([sys.executable, "-c", TIMED, *studies.values()], cwd=checkout, text=True)
+        measured.append(np.array(lines.split(), float).reshape(-1, 2))
+    for name, (ours, memory), (theirs, their_memory) in zip(studies, measured[0], measured[-1], strict=True):
+        report(f"{name} ({memory:.2f} GB; before, {their_memory:.2f})", ours, theirs, "before")
+
+
+def presets(given):
+    against_before(given, {name: name for name in ("double-descent-digits", "figure-17", "wide-networks")})
+
+
+def table(given):
+    x = np.random.default_rng(0).normal(size=(100_000, 20))
+    x[:, -1] += np.sin(x[:, 0]) + x[:, 1] * x[:, 2]
+    with tempfile.TemporaryDirectory() as folder:
+        np.savetxt(Path(folder, "t.csv"), x, "%.5f", ",", header=",".join(f"x{n}" for n in range(20)), comments="")
+        Path(folder, "t.toml").write_text(
+            'dataset = { kind = "table", file = "t.csv", target = "x19" }\nlearner = { kind = "tree" }\n'
+            'sweep = { parameter = "max_depth", values = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20] }\n'
+        )
+        against_before(given, {"A tree sweep on 100,000 × 20": str(Path(folder, "t.toml"))})
+
+
+def launch(given):
+    """Until the screen shows the orange of a fit, with a new user's folders and then with the same again."""
+    if given.app is None:
+        return
+    with tempfile.TemporaryDirectory() as cache:
+        first, later = (_seconds_to_a_picture(given.app, cache) for _ in range(2))
+    report("The packaged app's first launch", first, later, "a later one")
+
+
+def _seconds_to_a_picture(app, cache):
+    with tempfile.TemporaryDirectory() as data:
+        start = time.perf_counter()
+        with subprocess.Popen([app], env=os.environ | {"BVDESK_CACHE": cache, "BVDESK_DATA": data}) as process:
+            while (np.asarray(ImageGrab.grab().convert("RGB")) == (0xD5, 0x5E, 0)).all(axis=2).sum() < 500:
+                assert process.poll() is None and time.perf_counter() < start + 60
+                time.sleep(0.1)
+            seconds = time.perf_counter() - start
+            process.kill()
+    time.sleep(1)
+    return seconds
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--before", type=Path)
+    parser.add_argument("--app", type=Path)
+    parser.add_argument("parts", nargs="*")
+    chosen = parser.parse_args()
+    for part in (own, workers, loops, presets, table, launch):
+        if part.__name__ in (chosen.parts or [part.__name__]):
+            part(chosen)

@@ -1,0 +1,112 @@
+"""Side by side, what-ifs, and the fits to small tables, as figures."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+import bvdesk
+from bvdesk.api.figures import page_of
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.touched import WHAT_IF
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.steady import SteadyScales
+from bvdesk.storage.studies import save_study
+from tests.making import command, study
+
+CURVE = {"kind": "curve", "formula": "sin(2πx)", "design": "random", "size": 20}
+
+
+def charts(result, plot):
+    return page_of(result, plot).sheets[0].charts
+
+
+def test_three_values_stand_side_by_side_on_the_same_data_and_scales():
+    result = bvdesk.run(study("polynomial", CURVE | {"design": "fixed"}, ("degree", range(16)), replicates=60))
+    columns = [[charts(result, "side-by-side")[f"column{n}_{row}"] for n in (1, 2, 3)] for row in (1, 2, 3)]
+    assert [chart.title.partition(": ")[2] for chart in columns[0]] == ["too simple", "about right", "too flexible"]
+    assert all(len({chart.y for chart in row}) == 1 for row in columns)
+    assert columns[0][0].layers[-1] == columns[0][2].layers[-1]
+    assert columns[0][0].layers[1] != columns[0][2].layers[1]
+
+
+def test_a_study_file_chooses_the_columns():
+    series = [
+        {"label": "near", "sweep": {"parameter": "k", "values": [1, 5]}},
+        {"label": "wood", "learner": {"kind": "forest"}},
+    ]
+    view = {"compare": [{"series": 2}, 1, {"series": 1, "value": 5}]}
+    found = charts(bvdesk.run(study(dataset="plane", series=series, view=view)), "side-by-side")
+    assert [found[f"column{n}_1"].title for n in (1, 2, 3)] == ["wood", "near at k = 1", "near at k = 5"]
+
+
+def test_a_what_if_is_the_fit_to_the_changed_points_and_leaves_the_terms(tmp_path):
+    settings = study({"kind": "polynomial", "degree": 2}, CURVE)
+    what_if = {"moved": [[3, 0.5, 4]], "removed": [1], "added": [[0.9, -3]]}
+    plain, touched = bvdesk.run(settings), bvdesk.run(settings | {"view": {"replicate": 2, "what_if": what_if}})
+    assert repr(plain.table) == repr(touched.table)
+    shown = plain.steps[0][0].detail.kept.training_set(1)
+    points = np.column_stack([shown.inputs, shown.targets])
+    points[2] = 0.5, 4
+    chart = charts(touched, "fit")["only"]
+    line = next(layer for layer in chart.layers if layer.pen == WHAT_IF)
+    np.testing.assert_allclose(
+        line.y, np.polyval(np.polyfit(*np.vstack([points[1:], [0.9, -3]]).T, 2), line.x), atol=1e-5
+    )
+    assert chart.title.startswith("What if")
+
+    save_study(touched.study, tmp_path / "s.toml")
+    assert command("run", tmp_path / "s.toml", "--out", tmp_path / "r.bvd").exit_code == 0
+    assert command("export", tmp_path / "r.bvd", tmp_path / "fit.svg", "--plot", "fit").exit_code == 0
+    assert "What if" in (tmp_path / "fit.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("dataset", ["plane", {"kind": "sinusoid", "extra_inputs": 2, "grid": 24}])
+def test_a_what_if_that_changes_nothing_is_the_studys_own_fit(dataset):
+    settings = study("forest", dataset)
+    plain, touched = (bvdesk.run(settings | {"view": view}) for view in ({}, {"what_if": {"removed": [10**6]}}))
+    np.testing.assert_allclose(*(charts(each, "fit")["only"].layers[0].values for each in (plain, touched)), atol=1e-6)
+
+
+def test_too_few_points_for_the_learner_are_said_so():
+    settings = study({"kind": "knn", "k": 20}, CURVE, view={"what_if": {"removed": [1]}})
+    assert "at most the training size, 19" in charts(bvdesk.run(settings), "fit")["only"].title
+
+
+@pytest.mark.parametrize("own", [False, True])
+@pytest.mark.parametrize("inputs", [["a"], ["a", "b"]])
+def test_the_fits_to_a_small_table_are_drawn_in_its_own_units(own, inputs, tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"a": random.uniform(100, 200, 80), "b": random.uniform(-1, 0, 80)})[inputs]
+    table["y"] = 3 * table.a - 50 * table.get("b", 0) + 1e-3 * random.standard_normal(80)
+    table.to_csv(tmp_path / "t.csv", index=False)
+    dataset = {"kind": "table", "file": str(tmp_path / "t.csv"), "target": "y", "advice": False}
+    if own:
+        result = bvdesk.diagnose(LinearRegression(), table[inputs], table.y, advice=False, replicates=5)
+    else:
+        result = bvdesk.run(study({"kind": "ridge", "alpha": 0}, dataset, replicates=5))
+    result.save(tmp_path / "r.bvd")
+    found = charts(bvdesk.load(tmp_path / "r.bvd"), "hands-on")
+    assert (found["fit"].x.label, found["fit"].y.label) == ("a", ["y", "b"][len(inputs) - 1])
+    if len(inputs) == 1:
+        everything, trained_on, fit = found["fit"].layers
+        assert (len(everything.x), len(trained_on.x)) == (80, 32)
+        np.testing.assert_allclose(fit.y, 3 * fit.x, atol=0.01)
+    else:
+        raster = found["fits"].layers[0]
+        left, right, bottom, top = raster.extent
+        a, b = np.meshgrid(
+            *(low + (high - low) * (np.arange(48) + 0.5) / 48 for low, high in ((left, right), (bottom, top)))
+        )
+        np.testing.assert_allclose(raster.values, 3 * a - 50 * b, atol=0.01)
+
+
+def test_an_axis_holds_until_the_data_leave_it_or_shrink_away():
+    steady, chart = SteadyScales(), Chart("", Axis("x", 0, 1), Axis("error", 0, 1), ())
+
+    def top(high, frozen=False):
+        return steady.held("curves", replace(chart, y=Axis("error", 0, high)), frozen).y.high
+
+    assert [top(1), top(0.7), top(1.03), top(9, frozen=True), top(2), top(0.5)] == [1, 1, 1, 1, 2, 0.5]

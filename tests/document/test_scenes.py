@@ -1,0 +1,47 @@
+from dataclasses import replace
+
+import pytest
+
+import bvdesk
+from bvdesk.document import Document, Scene, arranging, edits
+from bvdesk.document.narration import narrated
+from bvdesk.document.script import Script
+from bvdesk.study.presets import find_study
+from tests.making import drawn, flats, pad_of, study, table_study
+
+
+def titles(document):
+    return "".join(scene.script.title or "-" for scene in document.scenes), document.current
+
+
+def test_adding_moving_and_deleting_keep_the_scene_concerned_in_view():
+    blank = Scene.of(find_study(study()))
+    row = Document(tuple(replace(blank, script=Script(title=title)) for title in "abc"), 1)
+    assert titles(arranging.add_scene(row)) == ("ab-c", 2)
+    assert titles(arranging.duplicate_scene(row)) == ("abbc", 2)
+    assert [titles(arranging.move_scene(row, place)) for place in (-1, 2, 9)] == [("bac", 0), ("acb", 2), ("acb", 2)]
+    assert titles(arranging.delete_scene(row)) == ("ac", 1)
+    assert titles(arranging.delete_scene(Document(row.scenes[:1]))) == ("a", 0)
+
+
+def test_numbers_in_words_are_those_of_the_table():
+    result = bvdesk.run(study(sweep=("k", [1, 3, 9]), series=[{}, {"learner": {"kind": "parzen"}, "sweep": None}]))
+    scene, table = Scene.of(result.study, result), result.table
+    assert float(narrated("{variance at 9}", scene)) == pytest.approx(table["variance"][2], abs=6e-4)
+    assert float(narrated("{total of 2}", scene)) == pytest.approx(table["total"][3:].min(), abs=6e-4)
+    assert narrated("{value at best}", scene) == str([1, 3, 9][table["total"][:3].argmin()])
+    assert narrated("{x} {0} {variance at 4} {total of 7} {", scene) == "{x} {0} … … {"
+
+
+def test_a_script_names_its_mistakes():
+    for words, cause in (({"controls": ["slider"]}, "control"), ({"choices": ["a"], "answer": 2}, "answer")):
+        with pytest.raises(bvdesk.InputError, match=cause):
+            Script.parse(words)
+
+
+def test_a_pad_takes_no_table_along_and_is_not_remembered(tmp_path):
+    private = Scene.of(find_study(table_study(flats(tmp_path / "flats.csv"))))
+    drawn_on = arranging.add_scene(Document((private,)), pad := pad_of(drawn(1).strokes)).scene
+    assert (drawn_on.view.pad, drawn_on.study.inputs()) == (pad, [])
+    elsewhere = edits.load_study(drawn_on, find_study(study(dataset="curve")))
+    assert not any(scene.view.pad for scene in (elsewhere, *elsewhere.remembered))
