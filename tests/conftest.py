@@ -14,3 +14,9 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("BVDESK_DATA", str(tmp_path / "user-data"))
+
+
+@pytest.fixture(autouse=True)
+def no_warm_workers(monkeypatch):
+    """They would outlive a test, and not see what it patches."""
+    monkeypatch.setattr("bvdesk.execution.warm.SMALL_TABLE", 0)

@@ -1,6 +1,7 @@
 """What `import bvdesk` offers."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -19,6 +20,7 @@ from bvdesk.decomposition.predictions import decompose
 from bvdesk.document import Scene
 from bvdesk.document.script import Script
 from bvdesk.execution.runner import Run
+from bvdesk.execution.warm import warm_pool
 from bvdesk.results import breakdowns
 from bvdesk.results import result as core
 from bvdesk.results.step import Step
@@ -145,7 +147,8 @@ def run(study: StudySource, workers: int | None = None, executor: Any = None) ->
     study : str, path, mapping or Study
         A preset's name, a TOML file, or the same structure as a mapping. A data file that has changed is read again.
     workers : int, optional
-        Threads; by default one for each core. The numbers do not depend on it.
+        By default one for each core. The numbers do not depend on it. They are threads or, for libraries' models on a
+        small table, processes that stay for five minutes.
     executor : dask Client or concurrent.futures.Executor, optional
         Where to run the replicates instead.
 
@@ -158,7 +161,9 @@ def run(study: StudySource, workers: int | None = None, executor: Any = None) ->
     InputError
         If a setting or a file is wrong, or the study would not fit in memory.
     """
-    return Result.of(Run(find_study(study).reread()).execute(workers, executor=executor))
+    study = find_study(study).reread()
+    with warm_pool(study, workers) if executor is None else nullcontext() as pool:
+        return Result.of(Run(study, pool=pool).execute(workers, executor=executor))
 
 
 def diagnose(

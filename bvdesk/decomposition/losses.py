@@ -168,8 +168,12 @@ class Loss(ABC):
 
     def _split_around(self, target: Array, moments: Moments) -> tuple[Array, Array]:
         """Of the squared distance between the codes and the target."""
-        moved = self._scatter_of_mean(moments)
-        return squared_norm(moments.mean - target) - moved, moments.spread / moments.count + moved
+        bias2, variance = squared_norm(moments.mean - target), moments.spread / moments.count
+        if self.corrected:
+            moved = self._scatter_of_mean(moments)
+            bias2 -= moved
+            variance += moved
+        return bias2, variance
 
     def _scatter_of_mean(self, moments: Moments) -> Array | float:
         """What the plug-in formulas count as bias², though it is variance: variance/M."""

@@ -32,9 +32,9 @@ class Batches:
         self._means = self._spreads = np.empty(0)
 
     def add(self, fits: Array, sound: Array) -> None:
-        """`fits` is (variants, points, outputs). Those that are not `sound` are passed over."""
+        """`fits` is (replicates, variants, points, outputs). Those that are not `sound` are passed over."""
         if not self._means.size:
-            self._means = np.zeros((len(fits), self._batches, *fits.shape[1:]))
+            self._means = np.zeros((len(self.counts), self._batches, *fits.shape[2:]))
             self._spreads = np.zeros(self._means.shape[:3])
         update(np.ascontiguousarray(fits, float), sound, self.counts, self._means, self._spreads)
 

@@ -63,7 +63,7 @@ def decompose(
             fit = (fit[:, None] == np.arange(target.shape[1])) * 1.0
         elif isinstance(judge, Brier):
             fit = judge.scaled(fit)
-        batches.add((judge.logarithms(fit) if isinstance(judge, Log) else fit)[None], np.ones(1, bool))
+        batches.add((judge.logarithms(fit) if isinstance(judge, Log) else fit)[None, None], np.ones((1, 1), bool))
     return judge.terms(batches.moments(0), failed)
 
 

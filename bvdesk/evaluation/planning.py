@@ -53,8 +53,10 @@ class Tallies:
         """An outcome of the evaluation with this number."""
         self._tallies[number].add(outcome)
 
-    def steps(self) -> tuple[tuple[Step, ...], ...]:
-        """By series, then by case."""
+    def steps(self, replicates: int) -> tuple[tuple[Step, ...], ...]:
+        """After so many, by series and then by case."""
+        for tally in self._tallies:
+            tally.reach(replicates)
         found = {
             (slot.series, slot.case): tally.step(slot)
             for evaluation, tally in zip(self._evaluations, self._tallies, strict=True)

@@ -1,7 +1,7 @@
 """What running a study needs to know about judging learners.
 
-An evaluation cuts the work on one dataset into tasks. A task is a pure function of its replicate's number, which also
-gives its seeds, so it does not matter who runs it, or when. A tally folds the outcomes, in order, into steps.
+An evaluation cuts the work on one dataset into tasks. A task is a pure function of its replicates' numbers, which also
+give its seeds, so it does not matter who runs it, or when. A tally folds the outcomes, in order, into steps.
 """
 
 from abc import ABC, abstractmethod
@@ -55,6 +55,9 @@ class Tally(Protocol[Folded]):
     def add(self, outcome: Folded) -> None:
         """Outcomes come in the order of their tasks."""
 
+    def reach(self, replicates: int) -> None:
+        """So many are complete. What was done ahead for later ones waits, so a stopped run equals a shorter one."""
+
     def step(self, slot: Slot) -> Step:
         """As it stands. Later outcomes do not change it."""
 
@@ -98,11 +101,17 @@ class Evaluation(ABC, Generic[D, Outcome]):
         """Work that all replicates share, and that must come first."""
         return []
 
-    def tasks_in(self, replicate: int) -> int:
+    @classmethod
+    def batch_for(cls, dataset: D, variants: Sequence[Learner]) -> int:
+        """How many replicates a task may take. It never depends on the workers."""
         return 1
 
+    def parts_in(self, replicates: range) -> Sequence[int]:
+        """The work on these replicates has a task for each."""
+        return [0]
+
     @abstractmethod
-    def run(self, replicate: int, part: int) -> Outcome: ...
+    def run(self, replicates: range, part: int) -> Outcome: ...
 
     @abstractmethod
     def tally(self, keep: int) -> Tally[Outcome]:
@@ -122,19 +131,25 @@ AnyEvaluation = Evaluation[Any, Any]
 @dataclass(frozen=True)
 class TaskId:
     evaluation: int  # its number in the study's plan
-    replicate: int
-    part: int  # of that evaluation's work on that replicate
-    ends_replicate: bool
+    replicates: range
+    part: int  # of that evaluation's work on them
+    is_last: bool  # of all the work on them
+
+    @property
+    def done(self) -> int:
+        """How many replicates are complete, once this task and those before it are."""
+        return self.replicates.stop if self.is_last else self.replicates.start
 
 
 def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[TaskId]:
-    """Replicate by replicate, so that a run can be shown, or stopped, after any of them."""
-    for replicate in range(evaluations[0].options.replicates):
-        parts = [
-            (n, part) for n, evaluation in enumerate(evaluations) for part in range(evaluation.tasks_in(replicate))
-        ]
+    """Batch by batch, so that a run can be shown, or stopped, after any of them."""
+    count = evaluations[0].options.replicates
+    batch = min(each.batch_for(each.dataset, each.variants) for each in evaluations)
+    for start in range(0, count, batch):
+        replicates = range(start, min(start + batch, count))
+        parts = [(n, part) for n, evaluation in enumerate(evaluations) for part in evaluation.parts_in(replicates)]
         for number, part in parts:
-            yield TaskId(number, replicate, part, ends_replicate=(number, part) == parts[-1])
+            yield TaskId(number, replicates, part, is_last=(number, part) == parts[-1])
 
 
 @contextmanager
@@ -146,4 +161,4 @@ def isolated() -> Iterator[None]:
 
 def run_task(evaluations: Sequence[AnyEvaluation], task: TaskId) -> Any:
     with isolated():
-        return evaluations[task.evaluation].run(task.replicate, task.part)
+        return evaluations[task.evaluation].run(task.replicates, task.part)

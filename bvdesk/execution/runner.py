@@ -88,7 +88,7 @@ class Run:
 
         def result_after(done: int) -> Result:
             mixed_cpus = tuple(sorted(scheduler.cpus)) if len(scheduler.cpus) > 1 else ()
-            return Result(self.study, tallies.steps(), done, mixed_cpus=mixed_cpus)
+            return Result(self.study, tallies.steps(done), done, mixed_cpus=mixed_cpus)
 
         def needs_process(task: TaskId) -> bool:
             return evaluations[task.evaluation].needs_process
@@ -97,10 +97,10 @@ class Run:
         for finished in scheduler.map(partial(run_task, evaluations), partial(tasks_of, evaluations), needs_process):
             task = finished.task
             tallies.add(task.evaluation, finished.outcome)
-            done = task.replicate + task.ends_replicate
+            done = task.done
             self._report(f"{done} of {replicates} {evaluations[0].unit}", finished.share, finished.seconds_left)
             now = time.monotonic()
-            if self._on_partial and task.ends_replicate and done < replicates and now >= next_partial:
+            if self._on_partial and task.is_last and done < replicates and now >= next_partial:
                 self._on_partial(result_after(done))
                 next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
         result = result_after(replicates)

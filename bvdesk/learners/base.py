@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from inspect import get_annotations
 from operator import attrgetter
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, Spec, listed, specs
 from bvdesk.samples import Array, Domain, Members, Points, Sample, Task
@@ -38,10 +39,27 @@ class Fit:
     coefficients: Array | None = None  # of a penalised linear model, without its constant
     model: Any = None  # a caller's own, fitted, for scorers to call
 
-    def at(self, queries: slice) -> "Fit":
+    def at(self, queries: slice | Array) -> "Fit":
         """With the answers to these queries alone."""
         members = self.members and replace(self.members, diversity=self.members.diversity[queries])
         return replace(self, values=self.values[queries], members=members)
+
+
+class BatchAnswers(NamedTuple):
+    """Of several fits to each of several samples."""
+
+    at_queries: Array  # (samples, fits, queries, outputs)
+    at_inputs: Array  # (samples, fits, n, outputs): at some of the sample's own inputs
+
+    @classmethod
+    def blank(cls, fits: int, samples: Sequence[Sample], queries: Points, seen: Sequence[Points]) -> "BatchAnswers":
+        outputs = samples[0].targets.shape[1]
+        return cls(*(np.empty((len(samples), fits, len(points), outputs)) for points in (queries, seen[0])))
+
+    def enter(self, fits: int | tuple[int, int], answers: Array) -> None:
+        """Those at the queries, followed by those at the inputs. `fits` is a sample's number, or that and a fit's."""
+        count = self.at_queries.shape[2]
+        self.at_queries[fits], self.at_inputs[fits] = answers[..., :count, :], answers[..., count:, :]
 
 
 class Learner(Settings):
@@ -255,3 +273,26 @@ class SweepingLearner(Learner):
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         return self.fit_sweep([attrgetter(*self.settings_swept_at_once)(self)], sample, queries, random)[0]
+
+
+class PlainLearner(SweepingLearner):
+    """One without randomness, whose fits are nothing but their answers. A sweep is then one array, which is quicker to judge."""
+
+    @abstractmethod
+    def answers(self, values: Sequence[Any], sample: Sample, queries: Points) -> Array:
+        """(values, queries, outputs), for the ascending `values` of `swept_at_once`."""
+
+    def fit_sweep(
+        self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
+        return [Fit(own) for own in self.answers(values, sample, queries)]
+
+    def batch_answers(
+        self, values: Sequence[Any], samples: Sequence[Sample], queries: Points, seen: Sequence[Points]
+    ) -> BatchAnswers:
+        """Of a sweep on each of several samples of one size: at the queries, and at the `seen` inputs of that sample."""
+        found = BatchAnswers.blank(len(values), samples, queries, seen)
+        for number, sample in enumerate(samples):
+            checkpoint()
+            found.enter(number, self.answers(values, sample, queries.followed_by(seen[number])))
+        return found

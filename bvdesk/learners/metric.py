@@ -10,14 +10,14 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.kernels import distances
-from bvdesk.learners.base import Fit, SweepingLearner
+from bvdesk.learners.base import PlainLearner
 from bvdesk.samples import Array, Domain, Pairs, Points, Sample
 
 DIRECT = 8  # dimensions, up to which differences are taken one by one
 BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever N is
 
 
-class MetricLearner(SweepingLearner):
+class MetricLearner(PlainLearner):
     metric: Literal["euclidean", "hamming", "elastic"] = Field(
         "euclidean",
         title="Distance",
@@ -43,16 +43,11 @@ class MetricLearner(SweepingLearner):
         return self.title + {"euclidean": "", "hamming": " (Hamming)", "elastic": " (elastic)"}[self.metric]
 
     @abstractmethod
-    def means(self, values: Sequence[Any], sample: Sample, queries: Points | None) -> Array:
+    def answers(self, values: Sequence[Any], sample: Sample, queries: Points | None) -> Array:
         """(values, queries, outputs). Without queries, each training point is answered from the others."""
 
-    def fit_sweep(
-        self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
-    ) -> list[Fit]:
-        return [Fit(mean) for mean in self.means(values, sample, queries)]
-
     def left_out_sweep(self, values: Sequence[Any], sample: Sample) -> Array:
-        return self.means(values, sample, None)
+        return self.answers(values, sample, None)
 
     def distance_blocks(self, asked: Points | None, inputs: Points, effort: int = 0) -> Iterator[tuple[int, Array]]:
         """(first query, distances) for a few queries at a time. Euclidean distances come squared.

@@ -51,12 +51,13 @@ def test_more_rows_are_foreseen_to_help_a_kernel_model_as_much_as_they_do():
     assert found.forecast(1000).error / found.error == pytest.approx(truly_left, abs=0.1)
 
 
-def test_too_much_penalty_is_mended_by_less_and_the_remedy_is_a_model():
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_too_much_penalty_is_mended_by_less_and_the_remedy_is_a_model(seed):
     random = np.random.default_rng(0)
     faint = random.normal(size=(4000, 6))
     spectra, y = 100 * random.normal(size=(4000, 1)) + faint, faint[:, 0] - faint[:, 1] + random.normal(0, 0.2, 4000)
     model = make_pipeline(StandardScaler(), Ridge(alpha=1))
-    result = bvdesk.diagnose(model, spectra[:200], y[:200], **FIVE)
+    result = bvdesk.diagnose(model, spectra[:200], y[:200], seed=seed, **FIVE)
     found, before = result.diagnosis, true_error(model, spectra, y, 200)
     by_name = {remedy.name: remedy for remedy in found.remedies}
     assert [remedy.gain for remedy in found.remedies] == sorted((each.gain for each in found.remedies), reverse=True)

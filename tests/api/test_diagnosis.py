@@ -64,7 +64,7 @@ def test_a_linear_models_variance_and_learning_curve_follow_theory():
     random = np.random.default_rng(3)
     inputs = random.normal(size=(3000, 9))
     result = bvdesk.diagnose(
-        LinearRegression(), inputs, inputs.sum(axis=1) + random.normal(size=3000), size=400, replicates=10, advice=False
+        LinearRegression(), inputs, inputs.sum(axis=1) + random.normal(size=3000), size=400, replicates=20, advice=False
     )
     curve = result.steps[0][0].on_held_out_rows.learning_curve
     sizes, variance = np.transpose([(point.size, point.variance.value) for point in curve])
@@ -174,7 +174,7 @@ def test_sorted_rows_and_a_class_of_one():
 
 def test_fits_that_do_not_converge_give_one_note(recwarn):
     notes = bvdesk.diagnose(LogisticRegression(max_iter=1), X * 50, Y > 0, **QUICK).notes
-    assert [note for note in notes if "converge" in note] == ["LogisticRegression: 6 of 6 fits did not converge."]
+    assert [note for note in notes if "converge" in note] == ["LogisticRegression: 5 of 5 fits did not converge."]
     assert not recwarn.list
 
 
@@ -185,7 +185,7 @@ def test_a_fit_that_fails_is_counted_and_a_model_that_always_fails_is_an_error()
         def fit(self, inputs, y):
             return {}["boom"] if next(calls) == 1 else super().fit(inputs, y)  # the first is on shuffled targets
 
-    assert "1 of 6 fits failed" in bvdesk.diagnose(Flaky(), X, Y, workers=1, **QUICK).notes[0]
+    assert "1 of 5 fits failed" in bvdesk.diagnose(Flaky(), X, Y, workers=1, **QUICK).notes[0]
     with pytest.raises(bvdesk.InputError, match="contains NaN"):
         bvdesk.diagnose(LinearRegression(), np.where(X > 2, np.nan, X), Y, **QUICK)
 

@@ -16,6 +16,7 @@ from PIL import Image
 import bvdesk
 from bvdesk import reproduction
 from bvdesk.data.tables.dataset import Table
+from bvdesk.evaluation.known_truth.evaluation import KnownTruthEvaluation
 from bvdesk.execution import runner
 from bvdesk.study.presets import find_study
 from tests.making import command, flats, semeion_rows, study, table_study
@@ -187,12 +188,13 @@ def stopped(settings, after, monkeypatch):
     """What the window holds if Stop is pressed after so many replicates."""
     monkeypatch.setattr(runner, "PARTIAL_INTERVAL", 0)
     monkeypatch.setattr(runner, "PARTIAL_SHARE", np.inf)
+    monkeypatch.setattr(KnownTruthEvaluation, "batch_for", lambda *_: 1)
     partials = []
     runner.Run(find_study(settings), on_partial=partials.append).execute(1)
     return bvdesk.Result.of(next(result for result in partials if result.replicates == after))
 
 
-@pytest.mark.parametrize("after", [1, 2, 7, 23])
+@pytest.mark.parametrize("after", [1, 2, 7, 21])
 @pytest.mark.parametrize("of_table", [False, True])
 def test_the_study_file_of_a_stopped_run_repeats_its_numbers(folder, monkeypatch, of_table, after):
     settings = table_study(flats(folder / "flats.csv")) if of_table else study(sweep=("k", [1, 5]))

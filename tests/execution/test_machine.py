@@ -165,6 +165,6 @@ def test_by_default_only_as_many_processes_work_as_fit(cores, container, table_s
 def test_a_run_on_mixed_cpus_says_so_also_when_reopened(tmp_path, monkeypatch, cpus, noted):
     monkeypatch.setattr(cluster, "cpu_kind", itertools.cycle(cpus).__next__)
     with ThreadPoolExecutor(1) as pool:
-        bvdesk.run(SMALL, executor=pool).save(tmp_path / "r.bvd")
+        bvdesk.run(SMALL | {"replicates": 20}, executor=pool).save(tmp_path / "r.bvd")
     notes = " ".join(bvdesk.load(tmp_path / "r.bvd").notes)
     assert ("different kinds of CPU" in notes, "(skylake, znver3)" in notes) == (noted, noted)

@@ -42,7 +42,7 @@ def test_a_known_truth_has_no_diagnosis():
 def test_fits_that_did_not_converge_are_counted():
     result = bvdesk.diagnose(LogisticRegression(max_iter=1), X, X[:, 0] + NOISE > 0, replicates=5)
     (notice,) = (each for each in result.notices if isinstance(each, TroubledFits))
-    assert (notice.problem, notice.count, notice.out_of) == (FitProblem(Trouble.NOT_CONVERGED), 10, 10)
+    assert (notice.problem, notice.count, notice.out_of) == (FitProblem(Trouble.NOT_CONVERGED), 5, 5)
 
 
 def test_a_message_keeps_its_brackets_and_is_not_mistaken_for_bvdesks_own():

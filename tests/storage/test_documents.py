@@ -117,9 +117,9 @@ def test_the_command_exports_the_pins_and_the_zoom(lecture, tmp_path):
 
 
 def test_a_scene_without_a_result_is_refused_by_cause(lecture, tmp_path):
-    save_document(replace(lecture, current=3), tmp_path / "r.bvd")
+    save_document(Document((edits.change_view(lecture.scenes[3], pad=None),)), tmp_path / "r.bvd")
     outcome = command("export", tmp_path / "r.bvd", tmp_path / "t.csv")
-    assert (outcome.exit_code, "r.bvd holds a study, but no result yet" in outcome.stderr) == (2, True)
+    assert outcome.exit_code == 2 and "r.bvd holds a study, but no result yet" in outcome.stderr
 
 
 def test_one_result_is_not_saved_over_the_scenes_that_it_came_from(lecture, tmp_path):

@@ -12,6 +12,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import RARE, shown
 from bvdesk.data.base import KnownTruth, Problem
 from bvdesk.data.geometry import Geometry, Plane
+from bvdesk.kernels.sinusoid import take_draws
 from bvdesk.samples import CODE, Array, Domain, Points, Sample, class_code
 
 RECTANGLE = (-6.0, 6.0, -1.5, 1.5)
@@ -102,19 +103,12 @@ class Sinusoid(KnownTruth):
     def draw(self, random: np.random.Generator) -> Sample:
         """The first N/2 draws of each class, in the order drawn."""
         odd = self.size % 2 * random.integers(2)
-        wanted = self.size // 2 + odd, self.size - self.size // 2 - odd
-        points, above = self._labelled(random)
-        while not wanted[1] <= np.count_nonzero(above) <= len(above) - wanted[0]:
-            points, above = (np.concatenate(pair) for pair in zip((points, above), self._labelled(random), strict=True))
-        first = np.where(above, above.cumsum() <= wanted[1], (~above).cumsum() <= wanted[0])
-        inputs = self.with_extras(points[first], random)
-        return Sample(Points(inputs), np.where(above[first], CODE, -CODE)[:, None], self.domain)
-
-    def _labelled(self, random: np.random.Generator) -> tuple[Array, Array]:
-        u = random.random((2 * self.size, 4))
-        points = (2 * u[:, :2] - 1) * (RECTANGLE[1], RECTANGLE[3])
-        radius, angle = np.sqrt(u[:, 2]) * self.ambiguous, 2 * np.pi * u[:, 3]
-        return points, points[:, 1] + radius * np.sin(angle) >= self.boundary(points[:, 0] + radius * np.cos(angle))
+        wanted = np.array([self.size // 2 + odd, self.size - self.size // 2 - odd], np.int64)
+        points, targets = np.empty((self.size, 2)), np.empty((self.size, 1))
+        task = (RECTANGLE[1], RECTANGLE[3]), np.pi * self.periods / 6, float(self.ambiguous)
+        while not take_draws(random.random((2 * self.size, 4)), *task, wanted, points, targets):
+            pass
+        return Sample(Points(self.with_extras(points, random)), targets, self.domain)
 
     def with_extras(self, points: Array, random: np.random.Generator) -> Array:
         if not self.extra_inputs:

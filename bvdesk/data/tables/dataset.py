@@ -18,6 +18,7 @@ from bvdesk.samples import Domain, Task
 
 TYPES = get_args(ColumnType)
 MOST_PARTS = 6
+SMALL_TABLE = 3000  # rows
 
 
 class Table(Dataset):
@@ -143,7 +144,7 @@ class Table(Dataset):
     @property
     def usual_replicates(self) -> int:
         """Every fold is held out as often."""
-        wanted = 50 if len(self.frame) <= 3000 else 10 if len(self.frame) <= 30_000 else FOLDS
+        wanted = 50 if len(self.frame) <= SMALL_TABLE else 10 if len(self.frame) <= 30_000 else FOLDS
         return max(2, self.frame.fold_count * max(1, round(wanted / self.frame.fold_count)))
 
     @property

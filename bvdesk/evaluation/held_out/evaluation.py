@@ -1,13 +1,13 @@
 """A table is judged in rounds, on rows that each round holds out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
 from bvdesk.data.tables.dataset import MOST_PARTS, Table
 from bvdesk.evaluation.held_out.outcome import Round
-from bvdesk.evaluation.held_out.pieces import Piece, Role, full_rounds, pieces_of
+from bvdesk.evaluation.held_out.pieces import Piece, pieces_of
 from bvdesk.evaluation.held_out.remedies import try_remedies
 from bvdesk.evaluation.held_out.rounds import run_piece
 from bvdesk.evaluation.held_out.tally import RoundTally
@@ -19,14 +19,14 @@ from bvdesk.study.options import Options
 
 
 @dataclass(frozen=True)
-class HeldOutEvaluation(Evaluation[Table, Round]):
+class HeldOutEvaluation(Evaluation[Table, list[Round]]):
     unit: ClassVar[str] = "rounds"
 
     @classmethod
     def footprint(cls, dataset: Table, options: Options, waiting: int, workers: int) -> Footprint:
-        per_row = max(1, dataset.domain.classes) + 1  # numbers in an outcome, for a fifth of the rows
+        per_row = max(1, dataset.domain.classes) + 2  # numbers in an outcome
         in_flight = waiting + MOST_PARTS * options.seeds * workers
-        return Footprint(held=dataset.evaluation_size * (108 + 2 * per_row * in_flight))
+        return Footprint(held=dataset.evaluation_size * (108 + 8 * per_row * in_flight))
 
     @classmethod
     def needs_process_for(cls, learners: Iterable[Learner]) -> bool:
@@ -43,9 +43,8 @@ class HeldOutEvaluation(Evaluation[Table, Round]):
     def follow_up(cls, result: Result, spread: Spread) -> Trials | None:
         return try_remedies(result, spread)
 
-    def tasks_in(self, replicate: int) -> int:
-        """Only the first rounds do more than the main pieces."""
-        return sum(replicate < full_rounds(self.dataset) or piece.role is Role.MAIN for piece in self.pieces)
+    def parts_in(self, replicates: range) -> Sequence[int]:
+        return [part for part, piece in enumerate(self.pieces) if piece.starts_at(replicates[0], self.dataset)]
 
-    def run(self, replicate: int, part: int) -> Round:
-        return run_piece(self.dataset, self.pieces[part], part, replicate, self.options)
+    def run(self, replicates: range, part: int) -> list[Round]:
+        return run_piece(self.dataset, self.pieces[part], part, replicates[0], self.options)

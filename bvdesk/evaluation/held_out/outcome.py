@@ -47,8 +47,10 @@ class Judged:
 
 @dataclass(frozen=True)
 class Round:
+    number: int
     piece: int
     held: Array  # the rows that were held out
     size: float  # of the training sets, on average
-    fits: int  # of each model
+    fits: int  # of each model, without those that it shares with an earlier round
     judged: dict[int, Judged]  # by the model's place
+    shares_fits: bool  # with other rounds

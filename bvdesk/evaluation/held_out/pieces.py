@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bvdesk.core.errors import SettingError
-from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.dataset import SMALL_TABLE, Table
+from bvdesk.data.tables.frame import FOLDS
 from bvdesk.learners import Learner, build_learner
 from bvdesk.learners.constant import Constant
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.samples import Domain
 
 SMALLEST = 8  # rows in a training set of the learning curve
-SMALL_TABLE = 3000  # rows
+NEIGHBOUR_PAIRS = 200_000_000  # of a training row and a row of the table, in the reference that compares them all
 CONSTANT = Constant.title
 
 
@@ -32,6 +33,14 @@ class Piece:
     size: int  # of its training sets
     families: tuple[Family, ...]
     names: tuple[str, ...] = ()  # of reference models, by place
+    shares_fits: bool = False  # among the five rounds of a shuffle, which are then one task
+
+    def starts_at(self, number: int, table: Table) -> bool:
+        """Whether this round has a task for it. The main pieces go on to the end, and the others have enough sooner."""
+        if self.shares_fits and number % FOLDS:
+            return False
+        is_cheap = self.role is Role.CURVE and self.shares_fits and len(table.frame) <= SMALL_TABLE
+        return self.role is Role.MAIN or number < full_rounds(table) * (2 if is_cheap else 1)
 
 
 def full_rounds(table: Table) -> int:
@@ -41,15 +50,18 @@ def full_rounds(table: Table) -> int:
 
 
 def pieces_of(table: Table, variants: Sequence[Learner]) -> tuple[Piece, ...]:
-    """The main ones come first."""
+    """The main ones come first. Sets of a size that the user chose may be small, and so need all their fits."""
     size = table.domain.size
-    found = [Piece(Role.MAIN, size, (family,)) for family in families(variants)]
+    are_shuffled = table.resampling == "disjoint" and not table.frame.folds
+    shares = are_shuffled and size == table.largest
+    found = [Piece(Role.MAIN, size, (family,), shares_fits=shares) for family in families(variants)]
     curve = [rows for halvings in range(3) if (rows := table.largest >> halvings) >= SMALLEST and rows != size]
     for role, rows in [(Role.WHOLE, table.available), *((Role.CURVE, rows) for rows in curve)]:
         domain = replace(table.domain, size=rows)
-        found.append(Piece(role, rows, tuple(families([each if _suits(each, domain) else None for each in variants]))))
+        suited = families([each if _suits(each, domain) else None for each in variants])
+        found.append(Piece(role, rows, tuple(suited), shares_fits=are_shuffled and role is Role.CURVE))
     for rows, named in _references(table) if table.advice else ():
-        found.append(Piece(Role.REFERENCE, rows, tuple(families(list(named.values()))), tuple(named)))
+        found.append(Piece(Role.REFERENCE, rows, tuple(families(list(named.values()))), tuple(named), shares))
     return tuple(found)
 
 
@@ -63,11 +75,17 @@ def _references(table: Table) -> list[tuple[int, Mapping[str, Learner]]]:
     constant = (domain.size, {CONSTANT: Constant()})
     if not table.frame.names:
         return [constant]
-    simple = {f"nearest neighbours with k = {k}": learner("knn", k=k) for k in (3, 10, 30) if 2 * k <= domain.size}
-    simple["a linear model"] = learner("logistic" if domain.classes else "ridge")
+    simple_rows = min(domain.size, 5000)
+    neighbour_rows = min(simple_rows, max(1000, NEIGHBOUR_PAIRS // len(table.frame)))
+    neighbours = {f"nearest neighbours with k = {k}": learner("knn", k=k) for k in (3, 10, 30) if 2 * k <= domain.size}
+    linear = {"a linear model": learner("logistic" if domain.classes else "ridge")}
     trees = max(15, 100 // max(1, domain.classes // 2))
     boosting = {"gradient boosting": learner("boosting", trees=trees, max_depth=6, learning_rate=0.2)}
-    return [constant, (min(domain.size, 5000), simple), (min(domain.size, 50_000), boosting)]
+    if not domain.classes:  # a penalty hides a signal that lies in the differences of similar inputs
+        linear["a linear model without a penalty"] = learner("ridge", alpha=1e-6)
+    together = [(simple_rows, neighbours | linear)]
+    simple = together if neighbour_rows == simple_rows else [(neighbour_rows, neighbours), (simple_rows, linear)]
+    return [constant, *simple, (min(domain.size, 50_000), boosting)]
 
 
 def _suits(learner: Learner, domain: Domain) -> bool:

@@ -52,7 +52,8 @@ class _Fitter:
         piece = Piece(Role.TRIAL, task.rows or len(self.table.frame), tuple(families([learner])))
         started = time.perf_counter()
         with isolated():
-            return run_piece(self.table, piece, 0, task.round, self.options), time.perf_counter() - started
+            (outcome,) = run_piece(self.table, piece, 0, task.round, self.options)
+        return outcome, time.perf_counter() - started
 
 
 def try_remedies(result: Result, spread: Spread) -> Trials | None:

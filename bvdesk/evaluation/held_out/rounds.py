@@ -1,18 +1,18 @@
-"""One piece of one round: hold rows out, fit to each of several training sets, and compare the fits on the held-out rows."""
+"""One task of a table: fit to each of several training sets, and compare the fits on rows that were held out."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bvdesk.data.base import MOST_SHOWN
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
-from bvdesk.data.tables.input_grid import input_grid
+from bvdesk.data.tables.input_grid import InputGrid, input_grid
 from bvdesk.decomposition.losses import LOSSES, Loss, decisions
 from bvdesk.decomposition.moments import Moments, squared_norm
 from bvdesk.evaluation.fitting import Attempt, attempt
-from bvdesk.evaluation.held_out import splits
+from bvdesk.evaluation.held_out.deals import Deal, deal
 from bvdesk.evaluation.held_out.drawing import attempt_and_draw
 from bvdesk.evaluation.held_out.outcome import DrawnFit, Judged, Round, RowScores, SideScores
 from bvdesk.evaluation.held_out.pieces import Piece, Role
@@ -27,106 +27,134 @@ from bvdesk.study.options import Options
 DRAWN_FITS = 30  # of each model, to a table of one or two inputs
 
 
-def run_piece(table: Table, piece: Piece, part: int, number: int, options: Options) -> Round:
-    """`part` is the piece's place in its evaluation, and `number` that of the round."""
-    frame = table.frame
-    held, rest = splits.hold_out(frame, options.seed, number)
-    training_sets = _training_sets(table, piece, rest, np.random.default_rng(seed_of(options, number, 0)))
-    seeds = options.seeds if piece.role in (Role.MAIN, Role.CURVE) else 1
-    attempts: dict[int, list[Attempt]] = defaultdict(list)
-    drawn: dict[int, list[DrawnFit]] = defaultdict(list)
-    grid = input_grid(frame) if piece.role is Role.MAIN and number * len(training_sets) < DRAWN_FITS else None
-    needs_encoding = not all(
-        isinstance(family.learner, OwnModel) for family in piece.families
-    )  # which takes X as it is
-    seen_targets = []
-    for set_number, rows in enumerate(training_sets):
-        seen = rows[:MOST_SHOWN]  # the training error of a large set is taken on a part
-        wanted = np.concatenate([held, rows])
-        inputs = frame.encoded(rows, wanted) if needs_encoding else np.empty((len(wanted), 0))
-        points, weights = (
-            Points(inputs[len(held) :], frame.lines[rows]),
-            None if frame.weights is None else frame.weights[rows],
-        )
-        sample = Sample(points, frame.targets(rows), table.domain, weights, frame.groups[rows])
-        queries = Points(inputs[: len(held) + len(seen)], frame.lines[np.concatenate([held, seen])])
-        for repeat in range(seeds):
-            seed = seed_of(options, number, 1, set_number, repeat)
-            if grid and not repeat:
-                (family,) = piece.families
-                for place, both in attempt_and_draw(family, sample, queries, seed, grid, frame, rows).items():
-                    attempts[place].append(both.attempt)
-                    drawn[place] += [] if both.on_grid is None else [DrawnFit(both.on_grid, seen)]
-            else:
-                for place, each in attempt(piece.families, sample, queries, seed).items():
-                    attempts[place].append(each)
-            seen_targets.append(frame.targets(seen))
+@dataclass(frozen=True)
+class _Trained:
+    """Every model's fits to one training set. They answer at the `asked` rows, and then at the `seen` ones."""
 
+    asked: Array  # ascending, if several rounds share them
+    seen: Array  # those of its own rows on which the training error is taken
+    attempts: dict[int, list[Attempt]]  # by the model's place, then by seed
+    drawn: dict[int, DrawnFit]
+
+    def fits_at(self, held: Array, place: int) -> list[Fit | None]:
+        """With the answers at the `held` rows, and then at the seen ones."""
+        fits = [each.fit for each in self.attempts[place]]
+        if len(held) == len(self.asked):
+            return fits
+        queries = np.concatenate([np.searchsorted(self.asked, held), len(self.asked) + np.arange(len(self.seen))])
+        return [fit and fit.at(queries) for fit in fits]
+
+
+def run_piece(table: Table, piece: Piece, part: int, number: int, options: Options) -> list[Round]:
+    """`part` is the piece's place in its evaluation, and `number` that of its first round."""
+    dealt = deal(table, piece, number, options)
+    fits_before = number * (1 if piece.shares_fits else len(dealt.training_sets))
+    grid = input_grid(table.frame) if piece.role is Role.MAIN and fits_before < DRAWN_FITS else None
+    seeds = options.seeds if piece.role in (Role.MAIN, Role.CURVE) else 1
+    trained = []
+    for set_number, rows in enumerate(dealt.training_sets):
+        asked = [held.rows for held in dealt.rounds if set_number in held.sets]
+        own_seeds = [seed_of(options, number, 1, set_number, repeat) for repeat in range(seeds)]
+        trained.append(
+            _trained(table, piece, rows, np.sort(np.concatenate(asked)) if asked[1:] else asked[0], own_seeds, grid)
+        )
+    rounds = [_round(table, part, number, dealt, index, trained, options) for index in range(len(dealt.rounds))]
+    if piece.role is Role.WHOLE:
+        return [_with_side_scores(rounds[0], table, piece, trained[0], None if number else dealt.training_sets[0])]
+    return rounds
+
+
+def _trained(
+    table: Table, piece: Piece, rows: Array, asked: Array, seeds: list[np.random.SeedSequence], grid: InputGrid | None
+) -> _Trained:
+    frame, seen = table.frame, rows[:MOST_SHOWN]
+    wanted = np.concatenate([asked, rows])
+    takes_own_inputs = all(isinstance(family.learner, OwnModel) for family in piece.families)
+    inputs = np.empty((len(wanted), 0)) if takes_own_inputs else frame.encoded(rows, wanted)
+    weights = None if frame.weights is None else frame.weights[rows]
+    points = Points(inputs[len(asked) :], frame.lines[rows])
+    sample = Sample(points, frame.targets(rows), table.domain, weights, frame.groups[rows])
+    queries = Points(inputs[: len(asked) + len(seen)], frame.lines[wanted[: len(asked) + len(seen)]])
+    attempts, drawn = defaultdict(list), {}
+    for repeat, seed in enumerate(seeds):
+        if grid and not repeat:
+            (family,) = piece.families
+            for place, both in attempt_and_draw(family, sample, queries, seed, grid, frame, rows).items():
+                attempts[place].append(both.attempt)
+                if both.on_grid is not None:
+                    drawn[place] = DrawnFit(both.on_grid, seen)
+        else:
+            for place, each in attempt(piece.families, sample, queries, seed).items():
+                attempts[place].append(each)
+    return _Trained(asked, seen, attempts, drawn)
+
+
+def _round(
+    table: Table, part: int, first: int, dealt: Deal, index: int, trained: list[_Trained], options: Options
+) -> Round:
+    """The deal's round at `index`; its `first` has that number. A fit that rounds share is counted and drawn only once."""
+    frame, held, numbers = table.frame, dealt.rounds[index].rows, dealt.rounds[index].sets
+    earlier = {number for each in dealt.rounds[:index] for number in each.sets}
+    sets, new_sets = [trained[n] for n in numbers], [trained[n] for n in numbers if n not in earlier]
     kind = LOSSES[options.loss]
     loss = kind(frame.probabilities(held) if kind.of_classes else frame.targets(held), options.corrected, options.floor)
-    judged = {place: _judged(own, seen_targets, loss, seeds, table, held) for place, own in attempts.items()}
-    judged = {place: replace(each, drawn=tuple(drawn[place])) for place, each in judged.items()}
-    if piece.role is Role.WHOLE:
-        for family in piece.families:
-            for place in family.places:
-                if fit := attempts[place][0].fit:
-                    beside = _side_scores(table, family.learner, fit, held)
-                    coefficients = None if number else _coefficients(fit, frame, training_sets[0])
-                    judged[place] = replace(judged[place], beside=beside, coefficients=coefficients)
-    return Round(part, held, float(np.mean([len(rows) for rows in training_sets])), len(seen_targets), judged)
+    seen_targets, judged, seeds = [frame.targets(each.seen) for each in sets], {}, 0
+    for place, by_seed in sets[0].attempts.items():
+        seeds = len(by_seed)
+        judged[place] = Judged(
+            _row_scores([each.fits_at(held, place) for each in sets], seen_targets, loss, table, held),
+            problems=[problem for each in new_sets for own in each.attempts[place] for problem in own.problems],
+            drawn=tuple(each.drawn[place] for each in new_sets if place in each.drawn),
+        )
+    size = float(np.mean([len(dealt.training_sets[number]) for number in numbers]))
+    return Round(first + index, part, held, size, seeds * len(new_sets), judged, shares_fits=len(dealt.rounds) > 1)
 
 
-def _training_sets(table: Table, piece: Piece, rows: Array, random: np.random.Generator) -> list[Array]:
-    """Rows that came in an order of time, or from the user's splitter, keep it: a model may split them again."""
-    frame = table.frame
-    if piece.role in (Role.WHOLE, Role.TRIAL):
-        whole = rows if frame.folds else random.permutation(rows)
-        is_cut = piece.role is Role.TRIAL and piece.size < len(whole)
-        return [random.permutation(whole)[: piece.size] if is_cut else whole]
-    draw = splits.disjoint if table.resampling == "disjoint" else splits.bootstrap
-    drawn = draw(
-        frame, rows, table.parts_of(piece.size if piece.role is Role.CURVE else table.domain.size), piece.size, random
-    )
-    if not frame.folds:
-        return drawn
-    place_of_row = np.zeros(len(frame), int)
-    place_of_row[rows] = np.arange(len(rows))
-    return [each[np.argsort(place_of_row[each])] for each in drawn]
+def _with_side_scores(outcome: Round, table: Table, piece: Piece, trained: _Trained, rows: Array | None) -> Round:
+    """And with the coefficients, if the training `rows` are given."""
+    judged = dict(outcome.judged)
+    for family in piece.families:
+        for place in family.places:
+            if fit := trained.attempts[place][0].fit:
+                beside = _side_scores(table, family.learner, fit, outcome.held)
+                coefficients = None if rows is None else _coefficients(fit, table.frame, rows)
+                judged[place] = replace(judged[place], beside=beside, coefficients=coefficients)
+    return replace(outcome, judged=judged)
 
 
-def _judged(
-    attempts: list[Attempt], seen_targets: list[Array], loss: Loss, seeds: int, table: Table, held: Array
-) -> Judged:
-    """The attempts come set by set, and within a set seed by seed, as do the targets of their training rows."""
-    problems = [problem for each in attempts for problem in each.problems]
-    answers = [each.fit.values for each in attempts if each.fit]
-    if len(answers) < len(attempts):
-        return Judged(None, problems)
+def _row_scores(
+    by_set: list[list[Fit | None]], seen_targets: list[Array], loss: Loss, table: Table, held: Array
+) -> RowScores | None:
+    """Of each set's fits, seed by seed. None if one failed."""
+    seeds, fits = len(by_set[0]), [fit for by_seed in by_set for fit in by_seed if fit]
+    if len(fits) < seeds * len(by_set):
+        return None
+    answers = [fit.values for fit in fits]
     on_held, on_seen = [each[: len(held)] for each in answers], [each[len(held) :] for each in answers]
     weights = table.frame.row_weights[held]
 
     codes = np.array([loss.encode(each) for each in on_held])
-    by_set = [loss.over_seeds(own) for own in codes.reshape(-1, seeds, *codes.shape[1:])]
-    set_means = np.array([mean for mean, _ in by_set])
-    from_seeds, hidden_by_means = np.array([within for _, within in by_set]).mean(axis=0).T
+    set_means, within = loss.over_seeds(codes.reshape(-1, seeds, *codes.shape[1:]).swapaxes(0, 1))
+    from_seeds, hidden_by_means = within.mean(axis=0).T
     mean = set_means.mean(axis=0)
     bias, variance = loss.split(Moments(np.array([len(set_means)]), mean, squared_norm(set_means - mean).sum(axis=0)))
 
-    scores = RowScores(
+    return RowScores(
         loss=weights * (bias + variance + hidden_by_means),
         variance=weights * (variance + hidden_by_means),
         answers=np.mean([decisions(each) for each in on_held] if table.frame.classes else on_held, axis=0),
-        train_error=float(np.mean(list(map(loss.risk, on_seen, seen_targets, on_held)))),
+        train_error=float(
+            np.mean([loss.risk(own, seen_targets[n // seeds], on_held[n]) for n, own in enumerate(on_seen)])
+        ),
         optimisation_variance=float((weights * from_seeds).mean()),
         spread_between_sets=float(loss.of_one(set_means).var(ddof=1)) if len(set_means) > 1 else 0.0,
-        diversity=float(np.mean([_diversity(each.fit, loss, weights) for each in attempts])),
+        diversity=float(np.mean([_diversity(fit, loss, weights) for fit in fits])),
     )
-    return Judged(scores, problems)
 
 
-def _diversity(fit: Fit | None, loss: Loss, weights: Array) -> float:
+def _diversity(fit: Fit, loss: Loss, weights: Array) -> float:
     """Over the held-out rows, which have these weights."""
-    at_queries = loss.diversity(fit.members) if fit and fit.members else None
+    at_queries = loss.diversity(fit.members) if fit.members else None
     return np.nan if at_queries is None else float(np.mean(weights * at_queries[: len(weights)]))
 
 

@@ -16,22 +16,27 @@ def hold_out(frame: Frame, seed: int, round_number: int) -> tuple[Array, Array]:
         given = frame.folds[round_number % len(frame.folds)]
         return given.held, given.training
     shuffle, fold = divmod(round_number, FOLDS)
-    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(shuffle, 2)))
-    held = _dealt(frame, np.arange(len(frame)), FOLDS, random) == fold
+    held = folds_of(frame, seed, shuffle) == fold
     return np.flatnonzero(held), np.flatnonzero(~held)
+
+
+def folds_of(frame: Frame, seed: int, shuffle: int) -> Array:
+    """Each row's fold."""
+    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(shuffle, 2)))
+    return _dealt(frame, np.arange(len(frame)), FOLDS, random)
 
 
 def disjoint(frame: Frame, rows: Array, count: int, size: int, random: np.random.Generator) -> list[Array]:
     """`count` sets of up to `size` rows, with no row or group in two of them."""
     parts = _dealt(frame, rows, count, random)
-    return [_some(frame, rows[parts == part], size, random) for part in range(parts.max() + 1)]
+    return [some(frame, rows[parts == part], size, random) for part in range(parts.max() + 1)]
 
 
 def bootstrap(frame: Frame, rows: Array, count: int, size: int, random: np.random.Generator) -> list[Array]:
     """Drawn with replacement within each class."""
     strata = [rows[frame.target[rows] == value] for value in np.unique(frame.target[rows])] if frame.classes else [rows]
     return [
-        _some(frame, np.concatenate([random.choice(each, len(each)) for each in strata]), size, random)
+        some(frame, np.concatenate([random.choice(each, len(each)) for each in strata]), size, random)
         for _ in range(count)
     ]
 
@@ -45,7 +50,7 @@ def _dealt(frame: Frame, rows: Array, count: int, random: np.random.Generator) -
     return (np.argsort(order) % count)[members]
 
 
-def _some(frame: Frame, rows: Array, size: int, random: np.random.Generator) -> Array:
+def some(frame: Frame, rows: Array, size: int, random: np.random.Generator) -> Array:
     """Up to `size` rows in random order, with the classes in proportion and one of each first."""
     rows = random.permutation(rows)
     if not frame.classes or len(rows) <= size:

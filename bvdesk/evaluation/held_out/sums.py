@@ -13,6 +13,7 @@ from bvdesk.results.step import LearningPoint
 from bvdesk.samples import Array
 
 LARGE_TABLE = 50_000  # rows, beyond which the sums are float32
+SHARING = 2.25  # times as many rounds are needed to average out the luck of fits that rounds share; see docs/methods.md
 
 
 class ModelSums:
@@ -25,6 +26,8 @@ class ModelSums:
         self.sampling_variance, self.optimisation_variance = RunningMean(), RunningMean()
         self.train_error, self.size, self.spread_between_sets = RunningMean(), RunningMean(), RunningMean()
         self.diversity = RunningMean()
+        self._by_rows = RunningMean()  # the part of a round's squared error in the variance that its few rows explain
+        self._shares_fits = False
 
     @property
     def has_rounds(self) -> bool:
@@ -45,6 +48,8 @@ class ModelSums:
         self.spread_between_sets.add(scores.spread_between_sets)
         self.size.add(outcome.size)
         self.diversity.add(scores.diversity)
+        self._by_rows.add(float((scores.variance / (self._unit or 1)).var()) / len(outcome.held))
+        self._shares_fits = outcome.shares_fits
 
     def per_round(self, sums: Array) -> Array:
         """At each row, over the rounds that held it out; NaN if none did."""
@@ -66,13 +71,21 @@ class ModelSums:
         # Noisy rows raise the loss where they are held out, and in proportion the variance where they are trained on.
         through_training = of_total * max(self.variance.value, 0) / self.total.value if self.total.value else 0
         of_the_sets = math.sqrt(self.spread_between_sets.value * self.size.value / len(self._frame))
-        variance_se = math.hypot(of_variance, through_training, np.nan_to_num(self.variance.error))
+        variance_se = math.hypot(of_variance, through_training, self._variance_error())
         return LearningPoint(
             size=self.size.value,
             bias2=Estimate(self.bias2.value, math.hypot(of_bias2, np.nan_to_num(self.bias2.error))),
             variance=Estimate(self.variance.value, variance_se),
             total=Estimate(self.total.value, math.hypot(of_total + through_training / 2, of_the_sets)),
         )
+
+    def _variance_error(self) -> float:
+        """From its spread between the rounds. Only the part that is due to the fits is alike in rounds that share them."""
+        error = float(np.nan_to_num(self.variance.error))
+        if not (self._shares_fits and error):
+            return error
+        due_to_rows = self._by_rows.value * (self._unit / error) ** 2 / self.variance.count
+        return error * math.sqrt(1 + (SHARING - 1) * max(1 - due_to_rows, 0))
 
 
 class SideSums:

@@ -1,10 +1,10 @@
 """Where the truth is known, a replicate is one fresh training set."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeGuard
 
 import numpy as np
 
@@ -13,21 +13,27 @@ from bvdesk.data.base import ShownSample, thinned
 from bvdesk.decomposition.losses import LOSSES, DensityLog, Loss, decisions
 from bvdesk.decomposition.moments import BATCHES
 from bvdesk.evaluation.fitting import Attempt, attempt
-from bvdesk.evaluation.known_truth.outcome import Replicate, Scores, over_seeds
+from bvdesk.evaluation.known_truth.kept import Keeper
+from bvdesk.evaluation.known_truth.outcome import Answers, Replicates, Scores, over_seeds
 from bvdesk.evaluation.known_truth.tally import ReplicateTally
 from bvdesk.evaluation.protocol import Evaluation, Footprint
 from bvdesk.kernels.votes import error_rates_by_sign
-from bvdesk.learners import Fit
+from bvdesk.kernels.welford import are_finite
+from bvdesk.learners import Fit, Learner
+from bvdesk.learners.base import BatchAnswers, PlainLearner
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.samples import Array, Points, Sample
 from bvdesk.study.options import Options
 
 ALIGNED = 32  # rows: a multiple of the block in which any BLAS or kernel takes them
+LONGEST_BATCH = 10  # replicates
+BATCH_ANSWERS = 450_000  # numbers in a batch's fits
+QUICK_SAMPLE = 2000  # numbers in a training set, up to which a plain fit takes about a millisecond
 _NOTHING = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
-class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
+class KnownTruthEvaluation(Evaluation[KnownTruth, Replicates]):
     unit: ClassVar[str] = "replicates"
 
     problem: Problem = field(init=False)  # made here, so that workers are sent it and need no data file
@@ -58,7 +64,10 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
         return kind(truth, options.corrected, options.floor, problem.weights)
 
     def tally(self, keep: int) -> ReplicateTally:
-        return ReplicateTally(self.problem, self.loss, self.variants, self.options, keep)
+        keeper = Keeper(
+            len(self.variants), keep, with_inputs=self.dataset.drawn_size > 0 and self.problem.dense is None
+        )
+        return ReplicateTally(self.problem, self.loss, self.variants, self.options, keeper)
 
     def pending(self) -> list[Callable[[], None]]:
         pairs = self.problem.queries.pairs
@@ -67,17 +76,22 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
     def training_set(self, replicate: int) -> Sample:
         return self.problem.draw(np.random.default_rng(self.seed(replicate, 0)))
 
-    def run(self, replicate: int, part: int) -> Replicate:
-        sample = self.training_set(replicate)
-        seen = sample.take(thinned(len(sample)))  # the training error of a large set is taken on a part
-        queries = self.problem.queries.followed_by(seen.inputs)
-        if self.problem.dense is not None:
-            queries = self._unjudged.followed_by(queries)
-        by_seed = []
+    @classmethod
+    def batch_for(cls, dataset: KnownTruth, variants: Sequence[Learner]) -> int:
+        """Quick fits are judged and folded several at a time, or that Python would take longer than they do."""
+        domain = dataset.domain
+        if domain.size * domain.dimensions > QUICK_SAMPLE or not all(map(_is_plain, variants)):
+            return 1
+        answers = len(variants) * (dataset.evaluation_size + dataset.drawn_size)
+        return max(1, min(LONGEST_BATCH, BATCH_ANSWERS // answers))
+
+    def run(self, replicates: range, part: int) -> Replicates:
+        samples = [self.training_set(replicate) for replicate in replicates]
+        seen = [sample.take(thinned(len(sample))) for sample in samples]  # the training error is taken on a part
+        inputs, by_seed = [sample.inputs for sample in seen], []
         for repeat in range(self.options.seeds):
-            seed = self.seed(replicate, 1, repeat) if repeat else self.seed(replicate, 1)
-            by_place = attempt(self._families, sample, queries, seed, len(self._unjudged))
-            by_seed.append(self._judged([by_place[place] for place in range(len(by_place))], seen))
+            answers = self._plain_answers(samples, inputs) or self._attempted(replicates, repeat, samples, inputs)
+            by_seed.append(self._judged(answers, seen))
         return by_seed[0] if len(by_seed) == 1 else over_seeds(by_seed, self.loss)
 
     @cached_property
@@ -95,51 +109,76 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
             return Points(_NOTHING)
         return replace(dense, values=np.resize(dense.values, (ALIGNED * math.ceil(len(dense) / ALIGNED), 1)))
 
-    def _judged(self, attempts: list[Attempt], seen: Sample) -> Replicate:
-        """Each fit answered at the dense points, then at the evaluation points, then at its `seen` training inputs."""
-        points, outputs = self.problem.truth.shape
-        start, end = len(self._unjudged), len(self._unjudged) + points
-        answers = [fit.values if fit else np.zeros((end + len(seen), outputs)) for fit, _ in attempts]
-        values = np.array([each[start:end] for each in answers])
-        at_inputs = np.array([each[end:] for each in answers])
-        dense = None
-        if self.problem.dense is not None:
-            left_to_right = self.problem.dense.values[:, 0].argsort()
-            dense = np.array([each[left_to_right, 0] for each in answers])
+    @cached_property
+    def _queries(self) -> Points:
+        """Each fit answers at the dense points, then at the evaluation points, and then at its own training inputs."""
+        return self.problem.queries if self.problem.dense is None else self._unjudged.followed_by(self.problem.queries)
 
+    @cached_property
+    def _judged_points(self) -> slice:
+        return slice(len(self._unjudged), len(self._queries))
+
+    def _plain_answers(self, samples: Sequence[Sample], seen: Sequence[Points]) -> Answers | None:
+        """Of the sweep of one plain learner. None for others, and if a fit fails, for `_attempted` to find out why."""
+        family, *others = self._families
+        if others or not _is_plain(family.learner) or family.places != tuple(sorted(family.places)):
+            return None
+        try:
+            answers = self._parted(family.learner.batch_answers(family.values, samples, self._queries, seen))
+        except (ArithmeticError, ValueError):
+            return None
+        return answers if are_finite(answers.values.ravel(), answers.at_inputs.ravel()) else None
+
+    def _attempted(self, replicates: range, repeat: int, samples: Sequence[Sample], seen: Sequence[Points]) -> Answers:
+        found, attempts, diversity = BatchAnswers.blank(len(self.variants), samples, self._queries, seen), [], []
+        for number, replicate in enumerate(replicates):
+            queries = self._queries.followed_by(seen[number])
+            seed = self.seed(replicate, 1, repeat) if repeat else self.seed(replicate, 1)
+            by_place = attempt(self._families, samples[number], queries, seed, len(self._unjudged))
+            in_order = [by_place[place] for place in range(len(by_place))]
+            for place, (fit, _) in enumerate(in_order):
+                found.enter((number, place), fit.values if fit else np.zeros((len(queries), 1)))
+            diversity.append([self._diversity(fit) for fit, _ in in_order])
+            attempts.append([Attempt(fit and _without_answers(fit), problems) for fit, problems in in_order])
+        sound = np.array([[fit is not None for fit, _ in each] for each in attempts])
+        return replace(self._parted(found), sound=sound, diversity=np.array(diversity), attempts=attempts)
+
+    def _parted(self, found: BatchAnswers) -> Answers:
+        """Into the points that are judged and those that are only drawn; as if every fit were sound."""
+        fits, dense = found.at_queries.shape[:2], self.problem.dense
+        return Answers(
+            values=np.ascontiguousarray(found.at_queries[:, :, self._judged_points]),
+            at_inputs=found.at_inputs,
+            dense=None if dense is None else found.at_queries[:, :, dense.values[:, 0].argsort(), 0],
+            sound=np.ones(fits, bool),
+            diversity=np.full(fits, np.nan),
+            attempts=[],
+        )
+
+    def _judged(self, answers: Answers, seen: Sequence[Sample]) -> Replicates:
+        values, targets = answers.values, np.array([sample.targets for sample in seen])[:, None]
         codes = self.loss.encode(values)
-        votes = decisions(values) if self.problem.probabilities is not None and outputs > 1 else None
+        votes = decisions(values) if self.problem.probabilities is not None and values.shape[-1] > 1 else None
         competing = any(slot.setting for slot in self.slots)
         scores = Scores(
-            train_error=self.loss.risk(at_inputs, seen.targets, values),
+            train_error=self.loss.risk(answers.at_inputs, targets, values),
             error_rate=self._error_rates(values, votes),
-            total=self.loss.of_one(codes) if competing else np.zeros(len(values)),
+            total=self.loss.of_one(codes) if competing else np.zeros(values.shape[:2]),
         )
-        return Replicate(
-            attempts=[Attempt(fit and _without_answers(fit), own) for fit, own in attempts],
-            diversity=np.array([self._diversity(fit, slice(start, end)) for fit, _ in attempts]),
-            sound=np.array([fit is not None for fit, _ in attempts]),
-            values=values,
-            codes=codes,
-            scores=scores,
-            sample=ShownSample.of(seen) if self.dataset.shows_training_sets else None,
-            votes=votes,
-            at_inputs=at_inputs[..., 0] if self.dataset.drawn_size and dense is None else None,
-            dense=dense,
-            dense_mean=dense,
-        )
+        shown = [ShownSample.of(sample) for sample in seen] if self.dataset.shows_training_sets else []
+        return Replicates(answers, codes, scores, shown, votes, dense_mean=answers.dense)
 
-    def _diversity(self, fit: Fit | None, judged: slice) -> float:
+    def _diversity(self, fit: Fit | None) -> float:
         at_queries = self.loss.diversity(fit.members) if fit and fit.members else None
-        return np.nan if at_queries is None else float(self.loss.integrate(at_queries[judged]))
+        return np.nan if at_queries is None else float(self.loss.integrate(at_queries[self._judged_points]))
 
     def _error_rates(self, values: Array, votes: Array | None) -> Array:
-        probabilities, rates = self.problem.probabilities, np.zeros(len(values))
+        probabilities, rates = self.problem.probabilities, np.zeros(values.shape[:2])
         if probabilities is None:
             return rates
         if votes is not None:
-            return 1 - np.einsum("vnc,nc->v", votes, probabilities) / len(probabilities)
-        error_rates_by_sign(values.reshape(len(values), -1), self._lean, rates)
+            return 1 - np.einsum("rvnc,nc->rv", votes, probabilities) / len(probabilities)
+        error_rates_by_sign(values.reshape(rates.size, -1), self._lean, rates.ravel())
         return rates
 
     @cached_property
@@ -148,6 +187,11 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicate]):
         probabilities, weights = self.problem.probabilities, self.problem.weights
         assert probabilities is not None
         return (probabilities[:, 1] - 0.5) * (1 / len(probabilities) if weights is None else weights)
+
+
+def _is_plain(learner: Learner) -> TypeGuard[PlainLearner]:
+    """A subclass may have added to its fits."""
+    return type(learner).fit_sweep is PlainLearner.fit_sweep
 
 
 def _without_answers(fit: Fit) -> Fit:

@@ -11,7 +11,7 @@ from bvdesk.decomposition.estimate import Estimate
 from bvdesk.decomposition.losses import Loss, Terms
 from bvdesk.decomposition.moments import Batches, squared_norm
 from bvdesk.evaluation.known_truth.kept import Keeper
-from bvdesk.evaluation.known_truth.outcome import Replicate, Scores
+from bvdesk.evaluation.known_truth.outcome import Replicates, Scores
 from bvdesk.evaluation.protocol import Slot
 from bvdesk.learners import Learner
 from bvdesk.learners.base import Choice
@@ -27,7 +27,9 @@ UNKNOWN = Estimate(np.nan, np.nan)
 class ReplicateTally:
     """Its arrays have the variants along their first axis, and a variant's place is its index there."""
 
-    def __init__(self, problem: Problem, loss: Loss, variants: Sequence[Learner], options: Options, keep: int) -> None:
+    def __init__(
+        self, problem: Problem, loss: Loss, variants: Sequence[Learner], options: Options, keeper: Keeper
+    ) -> None:
         self._problem, self._loss, self._variants, self._done = problem, loss, variants, 0
         count = len(variants)
         self._codes, self._scores = Batches(count, options.replicates), Batches(count, 1)
@@ -37,32 +39,35 @@ class ReplicateTally:
         self._dense_sums = None if problem.dense is None else np.zeros((count, len(problem.dense)))
         self._problems: list[Counter[FitProblem]] = [Counter() for _ in variants]
         self._choices: list[Counter[Choice]] = [Counter() for _ in variants]
-        self._keeper = Keeper(count, keep)
+        self._keeper = keeper
         noise_is_known = problem.noise is not None or problem.volumes is not None
         self._noise = loss.noise() if noise_is_known and loss.of_classes else problem.noise
 
-    def add(self, outcome: Replicate) -> None:
+    def add(self, outcome: Replicates) -> None:
         checkpoint()
-        sound = outcome.sound
+        answers, sound = outcome.answers, outcome.answers.sound
         self._codes.add(outcome.codes, sound)
-        self._scores.add(np.array(outcome.scores).T[..., None], sound)
-        if (has_members := sound & ~np.isnan(outcome.diversity)).any():
-            self._diversity.add(outcome.diversity[:, None, None], has_members)
+        self._scores.add(np.stack(outcome.scores, axis=-1)[..., None], sound)
+        if (has_members := sound & ~np.isnan(answers.diversity)).any():
+            self._diversity.add(answers.diversity[..., None, None], has_members)
         if self._within and outcome.within is not None:
             self._within.add(outcome.within, sound)
         if self._dense_sums is not None and outcome.dense_mean is not None:
-            with np.errstate(all="ignore"):  # a fit may overflow where it is not judged
-                self._dense_sums[sound] += outcome.dense_mean[sound]
+            _add_sound(self._dense_sums, outcome.dense_mean, sound[..., None])
         if outcome.votes is not None:
-            self._votes = np.zeros_like(outcome.votes) if self._votes is None else self._votes
-            np.add(self._votes, outcome.votes, self._votes, where=sound[:, None, None])
-        for place, (fit, problems) in enumerate(outcome.attempts):
-            if problems:
-                self._problems[place].update(problems)
-            if fit and fit.choice and sound[place]:
-                self._choices[place][fit.choice] += 1
+            self._votes = np.zeros_like(outcome.votes[0]) if self._votes is None else self._votes
+            _add_sound(self._votes, outcome.votes, sound[..., None, None])
+        for number, attempts in enumerate(answers.attempts):
+            for place, (fit, problems) in enumerate(attempts):
+                if problems:
+                    self._problems[place].update(problems)
+                if fit and fit.choice and sound[number, place]:
+                    self._choices[place][fit.choice] += 1
         self._keeper.add(outcome)
-        self._done += 1
+        self._done += len(sound)
+
+    def reach(self, replicates: int) -> None:
+        """Nothing is done ahead."""
 
     def step(self, slot: Slot) -> Step:
         checkpoint()
@@ -133,6 +138,12 @@ class ReplicateTally:
     def _standing(self, place: int) -> tuple[int, float]:
         """Among competing variants, the fewest failures win, and then the lowest total."""
         return -int(self._codes.counts[place]), self._mean_scores(place).total.value
+
+
+def _add_sound(sums: Array, by_replicate: Array, sound: Array) -> None:
+    with np.errstate(all="ignore"):  # a fit may overflow where it is not judged
+        for values, where in zip(by_replicate, sound, strict=True):
+            np.add(sums, values, sums, where=where)
 
 
 def _is_unsettled(terms: Terms, count: int, problem: Problem) -> bool:

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
-from bvdesk.kernels.few_neighbours import MOST_POINTS, few_neighbour_means
-from bvdesk.kernels.lanes import WIDTH, aligned_zeros, along_lanes
+from bvdesk.kernels.few_neighbours import MOST_POINTS, few_neighbour_means, few_neighbour_means_of_batch
 from bvdesk.kernels.neighbours import TIE, neighbour_means
+from bvdesk.learners.base import BatchAnswers
 from bvdesk.learners.metric import MetricLearner
 from bvdesk.samples import Array, Domain, Points, Sample
 
@@ -40,21 +40,33 @@ class NearestNeighbours(MetricLearner):
         if self.k > domain.size:
             raise SettingError("k", f"must be at most the training size, {domain.size}, not {self.k}.")
 
-    def means(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
-        """In few dimensions there are quicker searches. The queries that they find tied go the general way."""
-        few, many = len(sample) <= MOST_POINTS and values[-1] <= 32, len(sample) >= TREE_FROM and values[-1] <= 200
-        if (
-            queries is None
-            or sample.inputs.values.shape[1] > FEW_DIMENSIONS
-            or not (few or many)
-            or values[-1] >= len(sample)
-        ):
+    def answers(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
+        """In few dimensions there are quicker searches."""
+        few = _has_few_points(sample, values[-1])
+        if queries is None or not (few or _has_many_points(sample, values[-1])):
             return self._by_blocks(values, sample, queries)
-        means, tied = np.empty((len(values), len(queries), sample.targets.shape[1])), np.empty(len(queries), bool)
-        (_in_lanes if few else _by_tree)(np.array(values, np.int64), sample, queries.values, means, tied)
-        if tied.any():
+        ks, means = np.array(values, np.int64), np.empty((len(values), len(queries), sample.targets.shape[1]))
+        if few:
+            asked, inputs = (np.ascontiguousarray(points.values, float) for points in (queries, sample.inputs))
+            few_neighbour_means(asked, inputs, np.ascontiguousarray(sample.targets), ks, means)
+        elif (tied := _by_tree(ks, sample, queries.values, means)).any():
             means[:, tied] = self._by_blocks(values, sample, queries.take(tied))
         return means
+
+    def batch_answers(
+        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, seen: Sequence[Points]
+    ) -> BatchAnswers:
+        """One kernel call, so that workers seldom wait for each other's Python."""
+        if not _has_few_points(samples[0], values[-1]) or len(seen[0]) < len(samples[0]):
+            return super().batch_answers(values, samples, queries, seen)
+        checkpoint()
+        found, asked = (
+            BatchAnswers.blank(len(values), samples, queries, seen),
+            np.ascontiguousarray(queries.values, float),
+        )
+        inputs, targets = np.array([each.values for each in seen], float), np.array([each.targets for each in samples])
+        few_neighbour_means_of_batch(asked, inputs, targets, np.array(values, np.int64), *found)
+        return found
 
     def _by_blocks(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
         ks = np.array(values, np.int64)
@@ -64,22 +76,21 @@ class NearestNeighbours(MetricLearner):
         return means
 
 
-def _in_lanes(ks: Array, sample: Sample, queries: Array, means: Array, tied: Array) -> None:
-    columns, inputs = along_lanes(queries), sample.inputs.values.astype(np.float32, order="C")
-    largest = float(max(np.abs(columns).max(), np.abs(inputs).max()))
-    if not largest < 1e15:  # its square would overflow
-        tied[:] = True
-        return
-    rounding = 2**-23 * largest * inputs.shape[1] ** 0.5  # of a distance d; and 4·d·rounding ≤ 10⁻⁴d² + 4·10⁴·rounding²
-    near = aligned_zeros(ks[-1] + 1, WIDTH)
-    few_neighbour_means(columns, inputs, sample.targets, ks, 4e4 * rounding**2, near, near.view(np.uint32), means, tied)
+def _has_few_points(sample: Sample, k: int) -> bool:
+    return sample.inputs.values.shape[1] <= FEW_DIMENSIONS and k < len(sample) <= MOST_POINTS and k <= 32
 
 
-def _by_tree(ks: Array, sample: Sample, queries: Array, means: Array, tied: Array) -> None:
-    tree = scipy.spatial.cKDTree(sample.inputs.values)
+def _has_many_points(sample: Sample, k: int) -> bool:
+    return sample.inputs.values.shape[1] <= FEW_DIMENSIONS and len(sample) >= TREE_FROM and k <= 200
+
+
+def _by_tree(ks: Array, sample: Sample, queries: Array, means: Array) -> Array:
+    """Fills in the means, and says which queries are tied."""
+    tree, tied = scipy.spatial.cKDTree(sample.inputs.values), np.empty(len(queries), bool)
     for start in range(0, len(queries), 500):
         checkpoint()
         part = slice(start, start + 500)
         near, rows = tree.query(queries[part], ks[-1] + 1)
         tied[part] = (near[:, ks] <= near[:, ks - 1] * TIE).any(axis=1)
         means[:, part] = (sample.targets[rows].cumsum(axis=1)[:, ks - 1] / ks[:, None]).swapaxes(0, 1)
+    return tied

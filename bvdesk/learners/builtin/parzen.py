@@ -48,7 +48,7 @@ class Parzen(MetricLearner):
             return [step / 2 for step in range(1, 21)]
         return [round(step * (1 / 4 if domain.inputs == "pixels" else domain.side / 60), 2) for step in range(1, 13)]
 
-    def means(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
+    def answers(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
         widths = np.array(values, float)
         if sample.domain.task == "density":
             return self._densities(widths, sample, queries)

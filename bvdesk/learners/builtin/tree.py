@@ -9,12 +9,12 @@ from pydantic import Field
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import UNLIMITED
 from bvdesk.kernels import cart
-from bvdesk.learners.base import Fit, SweepingLearner
+from bvdesk.learners.base import BatchAnswers, PlainLearner
 from bvdesk.learners.growing import SortedSample, bytes_to_grow
-from bvdesk.samples import Domain, Points, Sample
+from bvdesk.samples import Array, Domain, Points, Sample
 
 
-class Tree(SweepingLearner):
+class Tree(PlainLearner):
     """Splits the inputs again and again, one at a time, and predicts the mean target of each leaf."""
 
     title: ClassVar[str] = "Tree (CART)"
@@ -40,19 +40,38 @@ class Tree(SweepingLearner):
     def scratch_bytes(self, domain: Domain) -> float:
         return bytes_to_grow(domain)
 
-    def fit_sweep(
-        self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
-    ) -> list[Fit]:
-        """One tree is grown, and cut at each depth. Equally good splits are told apart in the same way in every fit."""
+    def answers(self, values: Sequence[int], sample: Sample, queries: Points) -> Array:
+        """One tree is grown, and cut at each depth."""
+        answers = np.empty((len(values), len(queries), sample.targets.shape[1]))
+        _answer(self._grown(sample, values[-1]), values, queries, answers)
+        return answers
+
+    def batch_answers(
+        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, seen: Sequence[Points]
+    ) -> BatchAnswers:
+        found = BatchAnswers.blank(len(values), samples, queries, seen)
+        for number, sample in enumerate(samples):
+            tree = self._grown(sample, values[-1])
+            _answer(tree, values, queries, found.at_queries[number])
+            _answer(tree, values, seen[number], found.at_inputs[number])
+        return found
+
+    def _grown(self, sample: Sample, depth: int) -> cart.Tree:
+        """Equally good splits are told apart in the same way in every fit."""
         inputs = sample.inputs.values.shape[1]
-        ready, depth = SortedSample.of(sample, inputs), len(sample) if self.max_leaves else values[-1]
+        ready, depth = SortedSample.of(sample, inputs), len(sample) if self.max_leaves else depth
         tree, gains = cart.grow(
             ready.columns, ready.orders, ready.targets, np.ones(len(sample)), inputs, depth, np.uint64(0)
         )
+        _, _, lefts, means = tree
         if self.max_leaves:
-            cart.keep_best_leaves(tree[2], gains, self.max_leaves)
-        answers, means = np.zeros((len(values), len(queries), sample.targets.shape[1])), tree[3]
+            cart.keep_best_leaves(lefts, gains, self.max_leaves)
         means += ready.centre
-        asked = np.ascontiguousarray(queries.values, float)
-        cart.add_answers(tree, asked, np.array(values, np.int64), answers, np.empty((0, 0)))
-        return [Fit(own) for own in answers]
+        return tree
+
+
+def _answer(tree: cart.Tree, depths: Sequence[int], queries: Points, out: Array) -> None:
+    out[:] = 0
+    cart.add_answers(
+        tree, np.ascontiguousarray(queries.values, float), np.array(depths, np.int64), out, np.empty((0, 0))
+    )
