@@ -53,10 +53,12 @@ class Tallies:
         """An outcome of the evaluation with this number."""
         self._tallies[number].add(outcome)
 
-    def steps(self, replicates: int) -> tuple[tuple[Step, ...], ...]:
-        """After so many, by series and then by case."""
+    def reach(self, replicates: int) -> None:
         for tally in self._tallies:
             tally.reach(replicates)
+
+    def steps(self) -> tuple[tuple[Step, ...], ...]:
+        """By series, then by case."""
         found = {
             (slot.series, slot.case): tally.step(slot)
             for evaluation, tally in zip(self._evaluations, self._tallies, strict=True)

@@ -88,7 +88,7 @@ class Run:
 
         def result_after(done: int) -> Result:
             mixed_cpus = tuple(sorted(scheduler.cpus)) if len(scheduler.cpus) > 1 else ()
-            return Result(self.study, tallies.steps(done), done, mixed_cpus=mixed_cpus)
+            return Result(self.study, tallies.steps(), done, mixed_cpus=mixed_cpus)
 
         def needs_process(task: TaskId) -> bool:
             return evaluations[task.evaluation].needs_process
@@ -97,12 +97,13 @@ class Run:
         for finished in scheduler.map(partial(run_task, evaluations), partial(tasks_of, evaluations), needs_process):
             task = finished.task
             tallies.add(task.evaluation, finished.outcome)
-            done = task.done
+            tallies.reach(done := task.done)
             self._report(f"{done} of {replicates} {evaluations[0].unit}", finished.share, finished.seconds_left)
             now = time.monotonic()
             if self._on_partial and task.is_last and done < replicates and now >= next_partial:
                 self._on_partial(result_after(done))
                 next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
+        tallies.reach(replicates)
         result = result_after(replicates)
         _refuse_if_nothing_worked(result)
         return self._followed_up(result, evaluations[0], scheduler)

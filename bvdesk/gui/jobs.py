@@ -1,13 +1,10 @@
 """Work off the GUI thread. The only user of QThreadPool."""
 
 import logging
-import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from contextlib import suppress
 from functools import partial
-from threading import Event, get_native_id
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer, Signal
@@ -16,7 +13,7 @@ from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way, yield_right_of_way
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.execution.runner import Progress, Run
-from bvdesk.execution.workers import LOW_PRIORITY, WorkerPool
+from bvdesk.execution.workers import WorkerPool
 from bvdesk.kernels.jit import compiling
 from bvdesk.results.result import Result
 from bvdesk.study.study import Study
@@ -34,13 +31,6 @@ def explained(error: BaseException) -> str:
     return f"Unexpected error. {type(error).__name__}: {error}. The details are in {log_file()}."
 
 
-def _lower_priority() -> None:
-    """The workers fill every core, and the window must not queue behind them. Qt's priorities do nothing on Linux."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, get_native_id(), LOW_PRIORITY)
-
-
 class _Threads(Executor):
     def __init__(self, pool: QThreadPool) -> None:
         self._pool = pool
@@ -49,7 +39,6 @@ class _Threads(Executor):
         future: Future[Any] = Future()
 
         def work() -> None:
-            _lower_priority()
             try:
                 future.set_result(fn(*args, **kwargs))
             except BaseException as error:

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.waiting [--before CHECKOUT] [--app dist/bvdesk/bvdesk] [PART...]
 
-The parts are own, workers, loops, presets, table and launch. The last needs a display.
+The parts are own, workers, loops, presets, table, digit and launch. The last two need a display.
 """
 
 import argparse
@@ -24,12 +24,14 @@ from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
+from bvdesk.api.compiling import compile_kernels
+from bvdesk.execution.warm import pool_of
 from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
 
 HERE = Path(__file__).resolve().parents[2]
 TIMED = """
-import resource, sys, time, numpy, bvdesk, bvdesk.data.digits.elastic as elastic
-elastic.distances(numpy.ones((2, 16, 16), "uint8"))
+import resource, sys, time, bvdesk
+bvdesk.run({"replicates": 2, "dataset": {"kind": "digits", "size": 10}, "learner": {"kind": "knn", "metric": "elastic"}})
 for name, kind in (("sinusoid", "tree"), ("digits", "knn"), ("digits", "network")):
     bvdesk.run({"replicates": 2, "dataset": {"kind": name}, "learner": {"kind": kind}})
 bvdesk.run({"replicates": 2, "dataset": {"kind": "digits", "size": 30, "flip": 0.1}, "learner": {"kind": "random_features"}})
@@ -40,12 +42,33 @@ for study in sys.argv[1:]:
 """
 
 
+FIRST_DIGIT = """
+import gc; gc.disable()
+from bvdesk.gui.app import application, open_window
+from bvdesk.gui.models.stage import Mode
+from tests.benchmarks.window import pen_lifts, wait
+app, window = application(), open_window()
+wait(lambda: window.session.result and window.session.idle)
+window.stage.enter(Mode.LAB)
+print(*pen_lifts(app, window))
+window.session.jobs.shut_down()
+"""
+
+
+def warm_up():
+    """Until a caller's worker processes are ready."""
+    bvdesk.diagnose(DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
+    while pool_of(os.getpid()).is_starting:
+        time.sleep(0.1)
+
+
 def report(name, ours, theirs, peer):
     print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s: {theirs / ours:.3g}×", flush=True)
 
 
 def own(_given):
     """mlxtend's 200 rounds of the forest would take a quarter of an hour, so three are timed."""
+    warm_up()
     for name, model, (X, y), tries, rounds in (
         ("A tree on the diabetes table", DecisionTreeRegressor(), load_diabetes(return_X_y=True), 3, 200),
         ("A forest on 5000 rows", RandomForestRegressor(), make_friedman1(5000, noise=1, random_state=0), 1, 3),
@@ -57,9 +80,10 @@ def own(_given):
 
 
 def workers(_given):
+    warm_up()
     table = partial(bvdesk.diagnose, DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
     for name, work in (("Figure 4", partial(bvdesk.run, "figure-04")), ("A small table", table)):
-        one, two = (best_time(partial(work, workers=count)) for count in (1, 2))
+        one, two = (best_time(partial(work, workers=count), 7) for count in (1, 2))
         report(f"{name}, two workers", two, one, "one")
 
 
@@ -100,6 +124,17 @@ def table(given):
         against_before(given, {"A tree sweep on 100,000 × 20": str(Path(folder, "t.toml"))})
 
 
+def digit(_given):
+    """With the kernels compiled, as they are in the packaged app."""
+    compile_kernels()
+    with tempfile.TemporaryDirectory() as data:
+        printed = subprocess.check_output(
+            [sys.executable, "-c", FIRST_DIGIT], cwd=HERE, env=os.environ | {"BVDESK_DATA": data}
+        )
+    first, *later = np.array(printed.split(), float) / 1000
+    report("The first digit, to its answer", first, np.median(later), "a later one")
+
+
 def launch(given):
     """Until the screen shows the orange of a fit, with a new user's folders and then with the same again."""
     if given.app is None:
@@ -129,6 +164,6 @@ if __name__ == "__main__":
     parser.add_argument("--app", type=Path)
     parser.add_argument("parts", nargs="*")
     chosen = parser.parse_args()
-    for part in (own, workers, loops, presets, table, launch):
+    for part in (own, workers, loops, presets, table, digit, launch):
         if part.__name__ in (chosen.parts or [part.__name__]):
             part(chosen)

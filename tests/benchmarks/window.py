@@ -40,23 +40,24 @@ class Stalls:
 
 
 def pen_lifts(app, window):
+    """The milliseconds from each to the painted answer. The first digit takes a second to draw, in a tab just opened."""
     from PySide6.QtCore import QPoint, Qt
     from PySide6.QtTest import QTest
 
     window.tabs.setCurrentWidget(window.draw)
-    model, pad, times = window.draw.model, window.draw.surface, []
-    wait(lambda: model.reading)
+    model, pad, times, drawn = window.draw.model, window.draw.surface, [], time.monotonic() + 1
+    wait(lambda: time.monotonic() > drawn)
     for width in range(60, 160, 10):
-        window.draw.clear.click()
-        wait(lambda: not model.is_busy)
         QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=QPoint(20, 20))
         QTest.mouseMove(pad, QPoint(20 + width, 20))
         start = time.perf_counter()
         QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=QPoint(50, 200))
-        wait(lambda: model.reading.pad is model.pad)
+        wait(lambda: model.reading and model.reading.pad is model.pad)
         app.processEvents()
         times.append(1e3 * (time.perf_counter() - start))
-    print(f"  from lifting the pen to the painted answer: {statistics.median(times):.0f} ms (at most {max(times):.0f})")
+        window.draw.clear.click()
+        wait(lambda: not model.is_busy)
+    return times
 
 
 def scene_switches(app, window):
@@ -114,7 +115,10 @@ def measure(launched, everything):
         slider = f"slider step {statistics.median(steps):.0f} ms (at most {max(steps):.0f})"
         print(f"  {name}: {during}; {slider}; workers idle {stop:.0f} ms after Stop")
     if everything:
-        pen_lifts(app, window)
+        times = pen_lifts(app, window)[1:]
+        print(
+            f"  from lifting the pen to the painted answer: {statistics.median(times):.0f} ms (at most {max(times):.0f})"
+        )
         scene_switches(app, window)
         session.load(preset("figure-16"))
         wait(lambda: not session.running)

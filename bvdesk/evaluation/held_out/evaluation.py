@@ -44,7 +44,12 @@ class HeldOutEvaluation(Evaluation[Table, list[Round]]):
         return try_remedies(result, spread)
 
     def parts_in(self, replicates: range) -> Sequence[int]:
-        return [part for part, piece in enumerate(self.pieces) if piece.starts_at(replicates[0], self.dataset)]
+        begun = [piece.round_begun_in(replicates[0]) for piece in self.pieces]
+        wanted = [piece.rounds_wanted(self.dataset, self.options.replicates) for piece in self.pieces]
+        return [part for part, number in enumerate(begun) if number is not None and number < wanted[part]]
 
     def run(self, replicates: range, part: int) -> list[Round]:
-        return run_piece(self.dataset, self.pieces[part], part, replicates[0], self.options)
+        piece = self.pieces[part]
+        number = piece.round_begun_in(replicates[0])
+        assert number is not None
+        return run_piece(self.dataset, piece, part, number, self.options)

@@ -35,12 +35,21 @@ class Piece:
     names: tuple[str, ...] = ()  # of reference models, by place
     shares_fits: bool = False  # among the five rounds of a shuffle, which are then one task
 
-    def starts_at(self, number: int, table: Table) -> bool:
-        """Whether this round has a task for it. The main pieces go on to the end, and the others have enough sooner."""
-        if self.shares_fits and number % FOLDS:
-            return False
+    def round_begun_in(self, replicate: int) -> int | None:
+        """The first round of its task in this replicate, if it has one.
+
+        A shuffle's task is long, so the next one begins early. At the end of a run it would leave other workers idle.
+        """
+        if not (self.shares_fits and replicate):
+            return replicate
+        return replicate - 1 + FOLDS if replicate % FOLDS == 1 else None
+
+    def rounds_wanted(self, table: Table, replicates: int) -> int:
+        """The main pieces go on to the end, and the others have enough sooner."""
+        if self.role is Role.MAIN:
+            return replicates
         is_cheap = self.role is Role.CURVE and self.shares_fits and len(table.frame) <= SMALL_TABLE
-        return self.role is Role.MAIN or number < full_rounds(table) * (2 if is_cheap else 1)
+        return min(replicates, full_rounds(table) * (2 if is_cheap else 1))
 
 
 def full_rounds(table: Table) -> int:

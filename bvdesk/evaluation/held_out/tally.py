@@ -68,11 +68,10 @@ class RoundTally:
         self._beside = [SideSums(self._frame) for _ in variants]
         self._is_error_rate = LOSSES[options.loss].is_error_rate
         self._field: _Field | None = None  # as of the last outcome
-        self._ahead: list[Round] = []  # that came with an earlier round, whose fits they share
+        self._ahead: list[Round] = []  # of replicates that are not complete yet
 
     def add(self, outcome: list[Round]) -> None:
         self._ahead += outcome
-        self.reach(outcome[0].number + 1)
 
     def reach(self, replicates: int) -> None:
         due = [each for each in self._ahead if each.number < replicates]
