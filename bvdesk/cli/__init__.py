@@ -10,6 +10,7 @@ import click
 
 from bvdesk.cli.output import progress_line, report_plugin_problems, run_and_report, warnings_as_notes
 from bvdesk.core.errors import InputError
+from bvdesk.core.windows_paths import reachable
 from bvdesk.version import __version__
 
 FORMAT = click.option(
@@ -48,9 +49,11 @@ def commands(context: click.Context) -> None:
 
 
 @commands.command("open")
-@click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 def open_window(file: Path | None = None) -> None:
     """Open the window, on FILE if one is given."""
+    if file and not reachable(file).exists():
+        raise InputError(f"{file} does not exist.")
     gc.disable()  # collecting slows the imports by a fifth, and the window collects on its own timer
     from bvdesk.gui.app import launch
 

@@ -10,6 +10,7 @@ from bvdesk.api.figures import Size, view_of
 from bvdesk.api.publishing import Report, with_results
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import shown
+from bvdesk.core.windows_paths import reachable
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
 from bvdesk.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count
@@ -27,7 +28,7 @@ def export_file(
     **size: Any,
 ) -> None:
     """`source` is a .bvd file, or a lesson's name. Without a `scene`, a web page and a lesson take them all."""
-    lesson = None if source.exists() else lessons().get(str(source).lower())
+    lesson = None if reachable(source).exists() else lessons().get(str(source).lower())
     if scene is None and (lesson or (out.suffix.lower() in REPORTS and scene_count(source) > 1)):
         scene = "all"
     if scene is None and (number := pad_scene_in_view(source)):

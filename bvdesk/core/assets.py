@@ -1,6 +1,7 @@
 """Where the shipped resources and the user's own folders are."""
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -23,3 +24,9 @@ def data_folder() -> Path:
 
 def log_file() -> Path:
     return data_folder() / "bvdesk.log"
+
+
+def licences_folder() -> Path | None:
+    """In the packaged app: beside the program or, on macOS, among the bundle's resources."""
+    places = (_PACKAGE.parent / "licences", _PACKAGE.parents[1] / "licences") if getattr(sys, "frozen", False) else ()
+    return next(filter(Path.is_dir, places), None)

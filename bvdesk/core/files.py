@@ -1,33 +1,39 @@
 """Reading users' files, with errors that name the cause."""
 
+import errno
 from pathlib import Path
 from typing import NamedTuple
 
 from bvdesk.core.errors import InputError
+from bvdesk.core.windows_paths import IS_WINDOWS, reachable
 
 MEGABYTE = 1_000_000
 # Among more encodings than these, a table's few letters are too little to go by: "°C" is taken for Thai.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
-def check_readable(path: Path, limit: int) -> None:
-    """Refuse anything but a readable file of at most `limit` bytes."""
+def readable(path: Path, limit: int) -> Path:
+    """The path to open. Refuses anything but a readable file of at most `limit` bytes."""
     try:
-        size = path.stat().st_size
-        if not path.is_file():
+        found = reachable(path)
+        size = found.stat().st_size
+        if not found.is_file():
             raise OSError(0, "it is not a file")
-        path.open("rb").close()
+        found.open("rb").close()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        advice = (
+            " If another program has it open, close it there." if IS_WINDOWS and error.errno == errno.EACCES else ""
+        )
+        raise InputError(f"Cannot read {path}: {error.strerror}.{advice}") from error
     except ValueError as error:
         raise InputError(f"Cannot read {path}: {error}") from error
     if size > limit:
         raise InputError(f"{path.name} is {size / MEGABYTE:,.1f} MB; the limit is {limit / MEGABYTE:,.0f} MB.")
+    return found
 
 
 def read_text(path: Path, limit: int) -> str:
-    check_readable(path, limit)
-    return decode(path.read_bytes(), path.name)[0]
+    return decode(readable(path, limit).read_bytes(), path.name)[0]
 
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
@@ -53,7 +59,7 @@ class Stamp(NamedTuple):
 def stamp_of(path: Path | None) -> Stamp | None:
     """None if there is no such file."""
     try:
-        status = path.stat() if path else None
+        status = reachable(path).stat() if path else None
     except (OSError, ValueError):
         return None
     return Stamp(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path and status else None

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bvdesk.core.errors import InputError
+from bvdesk.core.windows_paths import IS_WINDOWS, fault_in_name, reachable
 
 Inputs = Collection[Path]
 
@@ -26,6 +27,8 @@ RECORD = ".bvdesk-checksums"
 def check_writable(path: Path, inputs: Inputs) -> None:
     """Raises InputError. Call it before long work; `replacing` calls it again."""
     with _reporting(path):
+        if IS_WINDOWS and (fault := fault_in_name(path.name)):
+            raise OSError(errno.EINVAL, fault)
         for source in inputs:
             if _same_file(path, source):
                 raise InputError(f"Cannot write {path}: it would replace the input {source}. Choose another name.")
@@ -38,6 +41,9 @@ def check_writable(path: Path, inputs: Inputs) -> None:
             raise OSError(errno.EINVAL, "it is not a file")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "the file is read-only")
+        if IS_WINDOWS and target.exists():
+            with _held_elsewhere():
+                target.open("r+b").close()
 
 
 @contextmanager
@@ -54,7 +60,8 @@ def replacing(path: Path, inputs: Inputs) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            with _held_elsewhere():
+                draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -69,7 +76,8 @@ def check_companion(path: Path, inputs: Inputs) -> None:
     """As `check_writable`, for a text file whose name bvdesk chose."""
     check_writable(path, inputs)
     with _reporting(path):
-        if path.is_symlink() or (path.exists() and not _is_sealed(path.read_bytes())):
+        there = reachable(path)
+        if there.is_symlink() or (there.exists() and not _is_sealed(there.read_bytes())):
             raise InputError(
                 f"Nothing was written: {path} is in the way, and it was edited, or this version of bvdesk did not write it. "
                 "Move it away, or choose another name."
@@ -87,6 +95,7 @@ class OutputFolder:
 
     def __init__(self, folder: Path, names: Sequence[str], inputs: Inputs) -> None:
         """Raises InputError unless all of `names` may be written."""
+        folder = reachable(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -150,7 +159,19 @@ def _spellings(path: Path) -> set[str]:
 
 
 def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+    return reachable(Path(os.path.realpath(reachable(path))))
+
+
+@contextmanager
+def _held_elsewhere() -> Iterator[None]:
+    """Windows says only that access is denied."""
+    try:
+        yield
+    except PermissionError as error:
+        if not IS_WINDOWS:
+            raise
+        held = "another program, such as Excel, has it open, or it is protected. Close it there, or choose another name"
+        raise OSError(errno.EACCES, held) from error
 
 
 @contextmanager

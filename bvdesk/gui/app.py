@@ -10,7 +10,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from bvdesk.core.assets import log_file
@@ -18,6 +19,7 @@ from bvdesk.core.cancel import give_way
 from bvdesk.core.errors import InputError
 from bvdesk.document.lessons import lessons
 from bvdesk.gui.jobs import explained
+from bvdesk.gui.keys import IS_MACOS
 from bvdesk.gui.main_window import MainWindow
 from bvdesk.gui.models.compiler import Compiler
 
@@ -28,6 +30,21 @@ class _PoliteImports:
     @staticmethod
     def find_spec(*_arguments: object) -> None:
         give_way()
+
+
+class FinderFiles(QObject):
+    """macOS hands over a file as an event, and not as an argument, also to an app that is already running."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        application().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QFileOpenEvent) and event.file()):
+            return False
+        self._window.documents.open(Path(event.file()))
+        return True
 
 
 def has_display() -> bool:
@@ -78,6 +95,8 @@ def launch(file: Path | None) -> int:
         raise InputError("There is no display to open the window on. `bvdesk --help` lists what works without one.")
     running = application()
     window = open_window(file)
+    if IS_MACOS:
+        FinderFiles(window)
     compiler = Compiler(window)
     compiler.busy_changed.connect(window.status.compiling.setVisible)
     compiler.start()

@@ -12,6 +12,7 @@ from bvdesk.api.diagnosing import table_study
 from bvdesk.charts.view import Focus
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import Stamp, stamp_of
+from bvdesk.core.windows_paths import reachable
 from bvdesk.core.writing import check_writable
 from bvdesk.data.digits.pictures import SUFFIXES as PICTURES
 from bvdesk.data.tables.dataset import Table
@@ -164,7 +165,7 @@ class Documents(QObject):
         path, origin = self._workspace.path, self._workspace.origin
         if path is None:
             return self.save_as()
-        if origin.changed_on_disk and path.exists():
+        if origin.changed_on_disk and reachable(path).exists():
             question = f"{path.name} was changed by another window or program since this one read it. Replace it?"
             if not agreed(self._owner, question):
                 return False
@@ -216,7 +217,11 @@ class Documents(QObject):
         except InputError as error:
             self.failed.emit(str(error))
             return None
-        return path if not path.exists() or agreed(self._owner, f"{path.name} already exists. Replace it?") else None
+        return (
+            path
+            if not reachable(path).exists() or agreed(self._owner, f"{path.name} already exists. Replace it?")
+            else None
+        )
 
     def _may_replace_finished_results(self, path: Path) -> bool:
         results = [scene.result for scene in self._workspace.document.scenes]

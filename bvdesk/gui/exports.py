@@ -9,7 +9,7 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QPoint, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bvdesk.api.exporting import ANIMATED, FIGURES, MAPS, REPORTS, TABLES, write_data, write_page, write_report
+from bvdesk.api.exporting import ANIMATED, FIGURES, MAPS, REPORTS, TABLES, write_data, write_report
 from bvdesk.api.figures import Size, encoded, pages_in_view
 from bvdesk.api.orders import ALL_SCENES, SCENE, Order
 from bvdesk.api.publishing import Report, origin_of_scene, unreported
@@ -119,11 +119,6 @@ class Exports(QObject):
             self.noted.emit(NOTHING)
         elif path := documents.ask_where("Export", f"{documents.stem}-report", REPORTS):
             documents.write(path, partial(write_report, scene.result, path, scene.view, documents.inputs()))
-
-    def save_figure(self, page: Page, size: Size, path: Path) -> None:
-        documents = self._documents
-        documents.write(path, partial(write_page, page, path, size, self._origin, documents.inputs()))
-        self._check_fonts(page)
 
     def _offered_first(self, pages: dict[str, Page], name: str) -> str:
         """The chart that was asked for, or else the layout in view."""

@@ -31,6 +31,7 @@ from bvdesk.gui.documents import Documents
 from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.editors import finish_typing
 from bvdesk.gui.exports import Exports
+from bvdesk.gui.keys import with_native_keys
 from bvdesk.gui.models.autosave import Autosave
 from bvdesk.gui.models.pad import PadModel
 from bvdesk.gui.models.preferences import Preferences
@@ -237,7 +238,9 @@ class MainWindow(QMainWindow):
         menus.add_help_menu(bar)
 
     def _build_results(self) -> None:
-        self.run_action = QAction("&Run", self, shortcut=QKeySequence("Ctrl+R"), toolTip="Run the study (Ctrl+R)")
+        self.run_action = QAction(
+            "&Run", self, shortcut=QKeySequence("Ctrl+R"), toolTip=with_native_keys("Run the study (Ctrl+R)")
+        )
         self.stop_action = QAction(
             "&Stop", self, shortcut=QKeySequence("Esc"), toolTip="Stop, and keep what is done (Esc)"
         )
@@ -381,7 +384,8 @@ class MainWindow(QMainWindow):
             self.messages.note(text)
 
     def _show_title(self) -> None:
-        path, title = self.workspace.path, self.workspace.scene.script.title or self.workspace.scene.study.options.title
+        scene = self.workspace.scene
+        path, title = self.workspace.path, scene.script.title or ("" if scene.view.pad else scene.study.options.title)
         names = [name for name in (path.name if path else "", title, "bvdesk") if name]
         first, *others = (name.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for name in names)  # doubled, it is text
         self.setWindowTitle(" – ".join([first + MODIFIED_MARK, *others]))

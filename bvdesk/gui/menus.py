@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QDockWidget, QMenu, QMenuBar, QMessageBox
 
 from bvdesk.charts.layouts import LAYOUT_TITLES
 from bvdesk.document.lessons import lessons
+from bvdesk.gui.dialogs.about import show_about
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.exports import Exports
+from bvdesk.gui.keys import IS_MACOS, with_native_keys
 from bvdesk.gui.models.autosave import Autosave
 from bvdesk.gui.models.preferences import Preferences
 from bvdesk.gui.models.session import Session
@@ -22,16 +24,10 @@ from bvdesk.gui.theme import MODES, Theme
 from bvdesk.gui.undoing import UndoActions
 from bvdesk.gui.widgets import add_action, menu_text
 from bvdesk.study.presets import gallery, preset
-from bvdesk.version import __version__
 
 Slot = Callable[[], object]
 
 KEYS = QKeySequence.StandardKey
-ABOUT = f"""<h3>bvdesk {__version__}</h3>
-<p>A laboratory for the bias/variance dilemma, after Geman, Bienenstock and Doursat, <i>Neural Networks and the
-Bias/Variance Dilemma</i>, Neural Computation 4 (1992).</p>
-<p>MIT licence. The digits come from MNIST, by Yann LeCun and Corinna Cortes, under CC BY-SA 3.0. The window uses Qt, under
-the LGPL.</p>"""
 CONTROLS = """<table cellspacing=6>
 <tr><td><b>Curves</b></td><td>Click or drag to choose a value; so do Ctrl+Left and Ctrl+Right.</td></tr>
 <tr><td><b>Maps</b></td><td>Hover to read, and click to inspect a point.<br>
@@ -75,7 +71,9 @@ def add_file_menu(bar: QMenuBar, documents: Documents, lists: Iterable[QMenu], e
     add_action(menu, "Save the s&tudy as TOML…", documents.save_study)
     menu.addMenu(exports.menu)
     menu.addSeparator()
-    add_action(menu, "&Quit", close, "Ctrl+Q")
+    if IS_MACOS:
+        add_action(menu, "&Close", close, KEYS.Close)
+    add_action(menu, "&Quit", close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
 
 def add_edit_menu(bar: QMenuBar, undoing: UndoActions, exports: Exports, explore: ExplorePanel) -> None:
@@ -142,12 +140,11 @@ def add_view_menu(
 
 
 def add_help_menu(bar: QMenuBar) -> None:
-    def tell(title: str, text: str) -> None:
-        QMessageBox.about(bar.window(), title, text)
-
-    menu = bar.addMenu("&Help")
-    add_action(menu, "&Mouse and keys", partial(tell, "Mouse and keys", CONTROLS), KEYS.HelpContents)
-    add_action(menu, "&About bvdesk", partial(tell, "About bvdesk", ABOUT))
+    menu, controls = bar.addMenu("&Help"), with_native_keys(CONTROLS)
+    add_action(
+        menu, "&Mouse and keys", partial(QMessageBox.about, bar.window(), "Mouse and keys", controls), KEYS.HelpContents
+    )
+    add_action(menu, "&About bvdesk", partial(show_about, bar.window())).setMenuRole(QAction.MenuRole.AboutRole)
 
 
 def _listing(menu: QMenu, entries: Callable[[], Iterable[tuple[str, Slot]]], otherwise: str) -> QMenu:

@@ -4,9 +4,11 @@ import html
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+
+from bvdesk.gui.keys import shortcuts, with_native_keys
 
 W = TypeVar("W", bound=QWidget)
 
@@ -19,7 +21,7 @@ def made(cls: type[W], *arguments: object, **properties: object) -> W:
 
 def described(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
-    widget.setToolTip(f"<qt>{html.escape(tip or name)}</qt>")  # rich text, so that long tips wrap
+    widget.setToolTip(f"<qt>{html.escape(with_native_keys(tip or name))}</qt>")  # rich text, so that long tips wrap
     return widget
 
 
@@ -44,7 +46,10 @@ def add_action(
 ) -> QAction:
     """A checkable action gives its slot the new state; any other gives nothing."""
     action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
+    action.setShortcuts(shortcuts(keys) if isinstance(keys, str) else [QKeySequence(keys)])
+    action.setMenuRole(
+        QAction.MenuRole.NoRole
+    )  # or macOS would move an entry whose text looks like "About" or "Settings"
     if checked is None:
         action.triggered.connect(lambda: slot())
     else:
@@ -82,6 +87,30 @@ def row(*parts: QWidget | int, margins: int = 0, spacing: int = -1) -> QWidget:
         else:
             layout.addWidget(part)
     return holder
+
+
+class LayoutBuffer(QWidget):
+    """Holds a widget whose labels change often. Each change would have the whole window laid out, and painted, again."""
+
+    def __init__(self, held: QWidget) -> None:
+        super().__init__()
+        self._held, self._needs = held, held.minimumSizeHint()
+        held.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return self._held.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._held.resize(self.size())
+        elif event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and self.sizeHint() != self._needs:
+            self._needs = self.sizeHint()
+            self.updateGeometry()
+        return super().event(event)
 
 
 class Dropdown(QComboBox):

@@ -12,7 +12,8 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import MEGABYTE, check_readable
+from bvdesk.core.files import MEGABYTE, readable
+from bvdesk.core.windows_paths import reachable
 from bvdesk.core.writing import Inputs, replacing
 from bvdesk.samples import Array
 from bvdesk.storage.migrations import VERSION, Json, migrated
@@ -78,15 +79,15 @@ def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
 
     Whatever shows the file to be damaged, here or in the body of the `with`, becomes an InputError that names it.
     """
-    check_readable(path, LIMIT)
+    found = readable(path, LIMIT)
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(found) as archive:
             arrays = _StoredArrays(archive)
             yield migrated(_index(archive), arrays.get, arrays.add), arrays.get
     except _Refusal as refusal:
         raise InputError(f"{path.name} {refusal}.") from None
     except zipfile.BadZipFile as error:
-        with path.open("rb") as file:
+        with found.open("rb") as file:
             cause = f"is truncated or damaged ({error})" if file.read(2) == b"PK" else "is not a bvdesk result"
         raise InputError(f"{path.name} {cause}.") from None
     except _DAMAGE as error:
@@ -97,7 +98,7 @@ def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
 def is_archive(path: Path) -> bool:
     """Whatever its name."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(reachable(path)) as archive:
             return INDEX in archive.namelist()
     except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
         return False

@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from bvdesk.core.windows_paths import reachable
+
 
 def routes(files: list[Path], saved: Path) -> dict[str, str]:
     """From the path of each data file to the way there from the saved result."""
@@ -21,7 +23,7 @@ def places_of(file: Path, route: str | None, saved: Path) -> list[Path]:
     below = [folder.joinpath(*file.parts[start:]) for start in range(1, len(file.parts))]  # down to folder/name
     recorded = _in_real_folder(file)
     candidates = [file if place == recorded else place for place in (*by_route, file, *below)]
-    present = [place for place in candidates if os.path.isfile(place)]  # noqa: PTH113  (it never raises)
+    present = [place for place in candidates if os.path.isfile(reachable(place))]  # noqa: PTH113  (it never raises)
     return list(dict.fromkeys([*present, file]))
 
 

@@ -79,7 +79,6 @@ def scene_switches(app, window):
 def measure(launched, everything):
     gc.disable()  # as the command does
     from bvdesk.gui.app import application, open_window
-    from bvdesk.gui.models.stage import Mode
     from bvdesk.study.presets import preset
 
     app, window = application(), open_window()
@@ -92,7 +91,8 @@ def measure(launched, everything):
     wait(lambda: session.result)
     print(f"  window after {shown:.2f} s, first picture after {time.time() - launched:.2f} s")
     wait(lambda: not session.running)
-    window.stage.enter(Mode.LAB)
+    window.words.leave.click()
+    wait(lambda: session.idle)
     print(f"  {stalls.take()}; said that it was compiling: {'Compiling' in said}")
     for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
         session.load(preset(name))

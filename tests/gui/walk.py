@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 import bvdesk
 from bvdesk.api.exporting import write_data
 from bvdesk.api.figures import Size
+from bvdesk.api.orders import Order
 from bvdesk.charts.zoom import Zoom
 from bvdesk.document.edits import recalled
 from bvdesk.gui.app import application, open_window
@@ -181,7 +182,10 @@ class Walk:
         )
         path = self.folder / f"out{suffix}"
         if suffix in (".png", ".svg", ".pdf") and (pages := self.window.exports.pages()):
-            self.window.exports.save_figure(self.random.choice(list(pages.values())), Size(dpi=40), path)
+            name = self.random.choice(list(pages))
+            self.window.exports.write(
+                Order(self.window.workspace.document, name, pages[name], suffix, Size(dpi=40)), path
+            )
         elif result:
             self.window.documents.write(path, lambda: write_data(result, path))
         return suffix

@@ -152,7 +152,7 @@ class _Maps:
         steps = [step for step in self.focus.steps if not step.unsettled] or list(self.focus.steps)
         steps = [self.focus.step] if self.view.own_scale else steps
         if self.grid.weights is None:
-            return float(max(np.nan_to_num(step.pointwise.total).max() for step in steps)) or 1
+            return float(np.nan_to_num([np.fmax.reduce(step.pointwise.total) for step in steps]).max()) or 1
         # Only where data fall, which a sweep of the dataset moves. The worst few cells may go beyond the scale.
         steps = [step for step in steps if step.geometry is self.focus.step.geometry] or [self.focus.step]
         totals = np.nan_to_num([step.pointwise.total[self.grid.with_data][::5] for step in steps])

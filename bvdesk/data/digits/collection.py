@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import MEGABYTE, Stamp, check_readable, read_text, stamp_of
+from bvdesk.core.files import MEGABYTE, Stamp, read_text, readable, stamp_of
 from bvdesk.core.settings import shown
 from bvdesk.data.digits.bitmap import SIDE
 from bvdesk.samples import Array
@@ -33,7 +33,7 @@ def shipped() -> Collection:
 
 def read_semeion(path: Path) -> Collection:
     """A line holds 256 pixels and 10 one-hot labels. Titles above the first digit and empty lines are passed over."""
-    check_readable(path, FILE_LIMIT)
+    readable(path, FILE_LIMIT)
     return _read_semeion(path, stamp_of(path))
 
 

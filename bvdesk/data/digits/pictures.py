@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import MEGABYTE, check_readable
+from bvdesk.core.files import MEGABYTE, readable
 
 FILE_LIMIT = 100 * MEGABYTE
 MOST_PIXELS = 120_000_000
@@ -17,10 +17,10 @@ SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".gif")
 
 
 def read_picture(path: Path) -> Image.Image:
-    check_readable(path, FILE_LIMIT)
+    found = readable(path, FILE_LIMIT)
     huge = InputError(f"{path.name} is too large: the limit is {MOST_PIXELS // 1_000_000} megapixels.")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as picture:
+        with warnings.catch_warnings(action="ignore"), Image.open(found, formats=FORMATS) as picture:
             if picture.width * picture.height > MOST_PIXELS:
                 raise huge
             picture.draft(None, tuple(max(1, WORKING * side // max(picture.size)) for side in picture.size))  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import MEGABYTE, check_readable, decode
+from bvdesk.core.files import MEGABYTE, decode, readable
 from bvdesk.data.tables.decisions import Decided, Decision
 from bvdesk.data.tables.delimited import read_delimited
 from bvdesk.data.tables.grid import FILE_LIMIT, Grid
@@ -51,9 +51,9 @@ _OTHER_FORMATS = {
 
 
 def read_grid(path: Path, options: GridOptions) -> Grid:
-    check_readable(path, FILE_LIMIT)
+    found = readable(path, FILE_LIMIT)
     try:
-        content, member = _unpacked(path.read_bytes(), path.name)
+        content, member = _unpacked(found.read_bytes(), path.name)
     except InputError:
         raise
     except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:

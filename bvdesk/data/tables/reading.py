@@ -10,7 +10,7 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.files import Stamp, check_readable, stamp_of
+from bvdesk.core.files import Stamp, readable, stamp_of
 from bvdesk.core.settings import shown
 from bvdesk.data.tables.assembly import assemble
 from bvdesk.data.tables.categories import spelling_key
@@ -130,7 +130,7 @@ def forget_grid() -> None:
 
 def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
     """Unless a sheet was chosen, another takes the largest one's place if only it names the target."""
-    check_readable(path, FILE_LIMIT)
+    readable(path, FILE_LIMIT)
     grid = _cached_grid(path, stamp_of(path), options.grid)
     if options.grid.sheet or not options.target or _mentions(grid, options.target):
         return grid

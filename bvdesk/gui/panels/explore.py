@@ -34,7 +34,7 @@ from bvdesk.gui.panels.layout_bar import LayoutBar, hint_for
 from bvdesk.gui.panels.listing import ListingDialog
 from bvdesk.gui.panels.view_controls import ViewControls
 from bvdesk.gui.theme import Theme
-from bvdesk.gui.widgets import described, plain_label
+from bvdesk.gui.widgets import LayoutBuffer, described, plain_label
 from bvdesk.study.options import Layout
 
 FIRST_RUN = "Training the first replicates…"
@@ -102,7 +102,8 @@ class ExplorePanel(QWidget):
             self.upper.addWidget(view)
         self.upper.setSizes([600, 400, 420])
         lower = QWidget()
-        _column(lower, 0, self.controls, self.columns, self.maps, self.hint, filling=self.maps)
+        self._controls_row = LayoutBuffer(self.controls)
+        _column(lower, 0, self._controls_row, self.columns, self.maps, self.hint, filling=self.maps)
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.splitter.addWidget(self.upper)
         self.splitter.addWidget(lower)
@@ -223,7 +224,7 @@ class ExplorePanel(QWidget):
         self._show_words(focus, layout)
         self.controls.show_focus(None if self._truth and self._truth.is_blank else focus)
         is_lab = not self._stage.is_on
-        self.controls.setVisible(is_lab and layout != "side-by-side" and bool(focus or self._truth))
+        self._controls_row.setVisible(is_lab and layout != "side-by-side" and bool(focus or self._truth))
         self.columns.setVisible(is_lab and layout == "side-by-side" and focus is not None)
         self.upper.setVisible(layout == "overview")
         if focus and layout == "side-by-side":

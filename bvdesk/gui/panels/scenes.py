@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QIcon, QShowEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -22,6 +22,7 @@ from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.narration import narrated
 from bvdesk.gui.canvas.thumbnail import thumbnail
 from bvdesk.gui.jobs import explained
+from bvdesk.gui.keys import shortcuts, with_native_keys
 from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import described, made, row
@@ -84,9 +85,8 @@ class SceneStrip(QWidget):
         self._follow()
 
     def _action(self, text: str, short: str, keys: str, slot: Callable[[], None]) -> QAction:
-        action = QAction(
-            text, self, shortcut=QKeySequence(keys), iconText=short, toolTip=f"{text} ({keys})" if keys else text
-        )
+        action = QAction(text, self, iconText=short, toolTip=f"{text} ({with_native_keys(keys)})" if keys else text)
+        action.setShortcuts(shortcuts(keys))
         action.triggered.connect(lambda: slot())
         self.list.addAction(action)
         return action
