@@ -1,6 +1,8 @@
 """The self-test's table files. Each format's library loads late, so a packaged app could lack one unnoticed."""
 
+import bz2
 import gzip
+import lzma
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,18 +21,22 @@ ARFF = "@relation towns\n@attribute size numeric\n@attribute town {Besançon,Orl
 def file_checks(folder: Path) -> Iterator[tuple[str, Callable[[], bool]]]:
     """Write one table to `folder` in each format, and give each step's name and its check."""
     (folder / "cp1252.csv").write_bytes(CSV.encode("cp1252"))
-    (folder / "packed.csv.gz").write_bytes(gzip.compress(CSV.encode()))
+    packed = {"packed.csv.gz": gzip.compress, "packed.csv.bz2": bz2.compress, "packed.csv.xz": lzma.compress}
+    for name, compress in packed.items():
+        (folder / name).write_bytes(compress(CSV.encode()))  # type: ignore[operator]
     (folder / "table.arff").write_bytes(ARFF.encode())
-    _write_parquet(folder / "table.parquet")
-    for name in ("cp1252.csv", "packed.csv.gz", "table.arff", "table.parquet"):
+    _write_arrow(folder)
+    for name in ("cp1252.csv", *packed, "table.arff", "table.parquet", "table.feather"):
         yield f"{name} is read", partial(_reads_back, folder / name)
 
 
-def _write_parquet(path: Path) -> None:
+def _write_arrow(folder: Path) -> None:
     from arro3 import core, io
 
     sizes, towns = core.Array(SIZES, core.DataType.float64()), core.Array(TOWNS, core.DataType.string())
-    io.write_parquet(core.Table.from_pydict({"size": sizes, "town": towns}), path)
+    table = core.Table.from_pydict({"size": sizes, "town": towns})
+    io.write_parquet(table, folder / "table.parquet")
+    io.write_ipc(table, folder / "table.feather")
 
 
 def _reads_back(path: Path) -> bool:
