@@ -5,6 +5,8 @@ python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
 python3 dev.py lowest [ARGS]  run the tests on the lowest versions that pyproject.toml allows, in .venv-lowest/
 python3 dev.py build          make the packaged app in dist/
 python3 dev.py setup          only install
+
+On Windows, write py for python3.
 """
 
 import hashlib
@@ -56,7 +58,15 @@ def set_up(extras: str) -> None:
     if not (stamps[extras].exists() or stamps["[dev]"].exists()):
         print("Installing bvdesk and its libraries into .venv; this takes a minute or two.", file=sys.stderr)
         call(sys.executable, "-m", "venv", VENV)
-        call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}", cwd=ROOT, stdout=sys.stderr)
+        install = [
+            PYTHON,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--prefer-binary",
+        ]  # a newer source would start a compiler
+        call(*install, "--editable", f".{extras}", cwd=ROOT, stdout=sys.stderr)
         stamps[extras].touch()
 
 
@@ -87,7 +97,9 @@ def main() -> None:
         call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
     elif command == "build":
         # PyInstaller reads libraries with objdump, and needs Python as a shared library.
-        install_debian(["binutils", *[f"libpython3.{sys.version_info.minor}"] * (sys.base_prefix == "/usr")])
+        install_debian(
+            ["binutils", "xz-utils", *[f"libpython3.{sys.version_info.minor}"] * (sys.base_prefix == "/usr")]
+        )
         call(PYTHON, ROOT / "packaging" / "build.py")
 
 

@@ -1,45 +1,32 @@
-"""Make the packaged app: dist/bvdesk/bvdesk, an archive of it and, on Debian and Ubuntu, a .deb."""
+"""Make the packaged app for this system, and its installers, in dist/. With --for-wine, in dist-windows/."""
 
 import importlib.util
 import os
-import platform
-import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import licences
+import installers
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-BUILD, DIST = ROOT / "build", ROOT / "dist"
-APP, ICON = DIST / "bvdesk", ROOT / "resources" / "icon.svg"
-VERSION = runpy.run_path(str(ROOT / "bvdesk" / "version.py"))["__version__"]
-
-CONTROL = """Package: bvdesk
-Version: {version}
-Architecture: {architecture}
-Maintainer: The bvdesk authors
-Installed-Size: {size}
-Depends: libc6 (>= {libc}), libxcb1, {depends}
-Section: science
-Priority: optional
-Description: desktop laboratory for the bias/variance dilemma
- Runs the experiments of Geman, Bienenstock and Doursat (1992) live, reads
- drawn digits by elastic matching, and diagnoses models on your own tables.
-"""
+BUILD = ROOT / "build" / sys.platform
 
 
-def draw_icon(path: Path) -> None:
+def draw_icons() -> None:
+    from PIL import ImageQt
     from PySide6.QtGui import QImage, QPainter
     from PySide6.QtSvg import QSvgRenderer
 
-    image = QImage(256, 256, QImage.Format.Format_ARGB32)
-    image.fill(0)
-    with QPainter(image) as painter:
-        QSvgRenderer(str(ICON)).render(painter)
-    image.save(str(path))
+    drawn = QImage(1024, 1024, QImage.Format.Format_ARGB32)
+    drawn.fill(0)
+    with QPainter(drawn) as painter:
+        QSvgRenderer(str(ROOT / "resources" / "icon.svg")).render(painter)
+    icon = ImageQt.fromqimage(drawn)
+    icon.resize((256, 256)).save(BUILD / "bvdesk.png")
+    icon.save(BUILD / "bvdesk.ico")
+    icon.save(BUILD / "bvdesk.icns")
 
 
 def compile_kernels() -> None:
@@ -62,60 +49,41 @@ def compile_kernels() -> None:
         file.chmod(0o644)  # a cache is private
 
 
-def freeze() -> None:
+def freeze(dist: Path) -> Path:
+    """Gives the app's folder."""
     command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR"]
-    subprocess.run([*command, f"--distpath={DIST}", f"--workpath={BUILD}", HERE / "bvdesk.spec"], check=True)
-    bundled = set(map(Path, (BUILD / "bundled.txt").read_text(encoding="utf-8").splitlines()))
-    licences.gather(bundled, ROOT, APP / "licences")
+    subprocess.run([*command, f"--distpath={dist}", f"--workpath={BUILD}", HERE / "bvdesk.spec"], check=True)
+    if sys.platform == "darwin":
+        return dist / "bvdesk.app"
+    app = dist / "bvdesk"
+    shutil.copytree(BUILD / "licences", app / "licences")
+    if sys.platform == "win32":  # a shell that is given "bvdesk" prefers .com to .exe
+        (app / "console.exe").rename(app / "bvdesk.com")
+        (app / "console.pkg").unlink()
+    return app
 
 
-def make_deb() -> Path:
-    tree = BUILD / "deb"
-    shutil.copytree(APP, tree / "opt/bvdesk", symlinks=True)
-    for source, target in {
-        HERE / "bvdesk.desktop": "applications/bvdesk.desktop",
-        HERE / "mime.xml": "mime/packages/bvdesk.xml",
-        ICON: "icons/hicolor/scalable/apps/bvdesk.svg",
-        BUILD / "bvdesk.png": "icons/hicolor/256x256/apps/bvdesk.png",
-        ROOT / "LICENSE": "doc/bvdesk/copyright",
-    }.items():
-        (tree / "usr/share" / target).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, tree / "usr/share" / target)
-    for folder in ("usr/bin", "DEBIAN"):
-        (tree / folder).mkdir()
-    (tree / "usr/bin/bvdesk").symlink_to("/opt/bvdesk/bvdesk")
-    architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
-    control = CONTROL.format(
-        version=VERSION,
-        architecture=architecture,
-        size=sum(file.lstat().st_size for file in tree.rglob("*")) // 1024,
-        libc=platform.libc_ver()[1],
-        depends=", ".join((HERE / "debian-packages.txt").read_text().split()),
-    )
-    (tree / "DEBIAN/control").write_text(control)
-    subprocess.run(["chmod", "-R", "u+rwX,go=rX", tree], check=True)
-    package = DIST / f"bvdesk_{VERSION}_{architecture}.deb"
-    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", tree, package], check=True)
-    return package
+def make_installers(app: Path) -> list[Path]:
+    if sys.platform == "darwin":
+        return [installers.make_disk_image(app, BUILD)]
+    if sys.platform == "win32":
+        return [installers.make_zip(app), *([installers.make_setup(app, BUILD)] if installers.makensis() else [])]
+    return [installers.make_tarball(app), *([installers.make_deb(app, BUILD)] if shutil.which("dpkg-deb") else [])]
 
 
 def main() -> None:
+    if sys.argv[1:] not in ([], ["--for-wine"]):
+        sys.exit(__doc__)
     if not all(map(importlib.util.find_spec, ("PyInstaller", "bvdesk"))):
-        sys.exit(
-            subprocess.call([sys.executable, ROOT / "dev.py", "build"])
-        )  # which installs them, and comes back here
-    for folder in (BUILD, DIST):
+        sys.exit(subprocess.call([sys.executable, ROOT / "dev.py", "build"]))  # it installs them, and comes back here
+    dist = ROOT / ("dist-windows" if sys.argv[1:] else "dist")
+    for folder in (BUILD, dist):
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-    draw_icon(BUILD / "bvdesk.png")
+        folder.mkdir(parents=True)
+    draw_icons()
     compile_kernels()
-    freeze()
-    name = DIST / f"bvdesk-{VERSION}-{platform.system()}-{platform.machine()}".lower()
-    made = [Path(shutil.make_archive(str(name), "zip" if sys.platform == "win32" else "gztar", DIST, "bvdesk"))]
-    if sys.platform == "linux" and shutil.which("dpkg-deb"):
-        made.append(make_deb())
-    for file in made:
-        print(f"{file.relative_to(ROOT)}: {file.stat().st_size / 1e6:.0f} MB")
+    for file in make_installers(freeze(dist)):
+        print(installers.described(file))
 
 
 if __name__ == "__main__":

@@ -5,12 +5,16 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_submodules
 
-root = Path(SPECPATH).parent
+sys.path.insert(0, SPECPATH)
+import installers
+import licences
+
+root, build = Path(SPECPATH).parent, Path(workpath).parent
 
 analysis = Analysis(
     [str(root / "packaging" / "entry.py")],
     pathex=[str(root)],
-    datas=[(str(root / "resources"), "bvdesk/resources"), (str(root / "build" / "compiled"), "bvdesk/kernels/compiled")],
+    datas=[(str(root / "resources"), "bvdesk/resources"), (str(build / "compiled"), "bvdesk/kernels/compiled")],
     hiddenimports=[
         *collect_submodules("bvdesk"),
         *(f"scipy.{part}" for part in ("interpolate", "linalg", "ndimage", "sparse.csgraph", "spatial", "special")),  # loaded on first use
@@ -23,33 +27,74 @@ analysis = Analysis(
     excludes=[
         *("tkinter", "IPython", "pytest", "_pytest", "hypothesis", "mypy", "setuptools", "pip", "pygments", "rich", "yaml"),
         *("pandas", "mlxtend", "openpyxl", "odf", "dask", "distributed", "tornado", "jinja2", "readline", "networkx", "imageio", "tifffile"),
-        *("pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
+        *("pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtDBus"),
+        *("PySide6.QtTest", "PySide6.QtUiTools", "PIL.AvifImagePlugin", "PIL._avif", "PIL._imagingtk", "sqlite3", "curses", "numpy.f2py"),
+        *("skimage.data", "skimage.io", "skimage.feature", "skimage.graph", "skimage.restoration", "skimage.segmentation"),
     ],
     # The folder of compiled kernels is named by a hash of their sources.
     module_collection_mode={"bvdesk.kernels": "py"},
 )
 
-unused = re.compile(
-    r"Qt/translations/|libqpdf|egldeviceintegrations|libq(eglfs|linuxfb|vnc|minimalegl|vkkhrdisplay)"
-    r"|libqgtk3|^lib(gtk|gdk|atk|atspi|cairo|pango|epoxy|pixman|thai|datrie)"  # a GTK theme, and what it brings along
-)
-analysis.binaries, analysis.datas = (
-    [entry for entry in entries if not unused.search(entry[0].replace("\\", "/"))]
-    for entries in (analysis.binaries, analysis.datas)
-)
-(root / "build" / "bundled.txt").write_text(
-    "\n".join(str(entry[1]) for entry in [*analysis.binaries, *analysis.pure, *analysis.datas]), encoding="utf-8"
+UNUSED = (
+    r"PySide6/(Qt/)?translations/",
+    r"plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations)/|virtualkeyboard",
+    r"q(pdf|eglfs|linuxfb|vnc|minimal|minimalegl|vkkhrdisplay|direct2d|icns|tga|tiff|wbmp|webp)\.(so|dll|dylib)$",
+    r"Qt6(Network|Pdf|Qml|Quick|EglFS)|opengl32sw",
+    r"libqgtk3|^lib(gtk|gdk|atk|atspi|cairo|pango|epoxy|pixman|thai|datrie)",  # a GTK theme, and what it brings along
+    r"^(sklearn/datasets/(data|descr|images)|skimage/data|matplotlib/mpl-data/(sample_data|images))/",
+    r"/tests/|\.(h|hpp|c|cpp|pxd|pyx|pxi|tp|lib|a|build)$",
 )
 
-program = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    exclude_binaries=True,
-    name="bvdesk",
-    console=True,  # the subcommands need one; on Windows it is hidden if the app was started by a click
-    hide_console="hide-early" if sys.platform == "win32" else None,
-    icon=str(root / "build" / "bvdesk.png") if sys.platform == "win32" else None,
-    strip=False,
-    upx=False,
-)
-COLLECT(program, analysis.binaries, analysis.datas, name="bvdesk", strip=False, upx=False)
+
+def needed(entries):
+    return [entry for entry in entries if not re.search("|".join(UNUSED), entry[0].replace("\\", "/"))]
+
+
+analysis.binaries, analysis.datas = needed(analysis.binaries), needed(analysis.datas)
+bundled = {Path(entry[1]) for entry in [*analysis.binaries, *analysis.pure, *analysis.datas] if entry[1]}
+licences.gather(bundled, root, build / "licences")
+modules = PYZ(analysis.pure)
+
+
+def program(name, **options):
+    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, strip=False, upx=False, **options)
+
+
+if sys.platform == "win32":
+    # One program opens no console, and the other prints to one. Both read their code from bvdesk.pkg; see build.py.
+    shared = {"icon": str(build / "bvdesk.ico"), "append_pkg": False}
+    programs = [program("bvdesk", console=False, **shared), program("console", console=True, **shared)]
+else:
+    programs = [program("bvdesk", console=sys.platform != "darwin")]
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="bvdesk", strip=False, upx=False)
+
+if sys.platform == "darwin":  # PyInstaller signs the bundle, so nothing may be added afterwards
+    BUNDLE(
+        folder,
+        Tree(str(build / "licences"), prefix="licences"),
+        name="bvdesk.app",
+        icon=str(build / "bvdesk.icns"),
+        bundle_identifier="org.bvdesk.bvdesk",
+        version=installers.VERSION,
+        info_plist={
+            "NSPrincipalClass": "NSApplication",
+            "LSApplicationCategoryType": "public.app-category.education",
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "bvdesk document",
+                    "CFBundleTypeIconFile": "bvdesk.icns",
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                    "LSItemContentTypes": ["org.bvdesk.document"],
+                }
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": "org.bvdesk.document",
+                    "UTTypeDescription": "bvdesk document",
+                    "UTTypeConformsTo": ["public.data"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["bvd"]},
+                }
+            ],
+        },
+    )

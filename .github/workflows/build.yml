@@ -3,6 +3,7 @@ name: Build
 on:
   push:
     branches: [main]
+    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -13,28 +14,60 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+        include:
+          # The app needs a glibc as new as its builder's, so Linux is built in an older system than the runner's.
+          - { name: linux, runner: ubuntu-24.04, container: "ubuntu:22.04", app: dist/bvdesk/bvdesk }
+          - { name: windows, runner: windows-2025, container: "", app: dist/bvdesk/bvdesk.com }
+          - { name: macos, runner: macos-15, container: "", app: dist/bvdesk.app/Contents/MacOS/bvdesk }
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
+    timeout-minutes: 120
     defaults:
       run:
         shell: bash
     steps:
+      - name: Add what Python needs to the container
+        if: matrix.name == 'linux'
+        run: apt-get update && apt-get install --yes ca-certificates git libsqlite3-0 libexpat1 libreadline8 xz-utils
+      - name: Install NSIS
+        if: matrix.name == 'windows'
+        run: choco install nsis --no-progress
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Test
-        if: runner.os == 'Linux'
         run: python dev.py test
       - name: Build
-        run: python packaging/build.py
+        run: python dev.py build
       - name: Self-test
-        run: dist/bvdesk/bvdesk self-test
-      - uses: actions/upload-artifact@v4
+        run: ${{ matrix.app }} self-test
+      - uses: actions/upload-artifact@v6
         with:
-          name: bvdesk-${{ runner.os }}
+          name: bvdesk-${{ matrix.name }}
+          if-no-files-found: error
+          compression-level: 0
           path: |
-            dist/*.tar.gz
-            dist/*.zip
+            dist/*.tar.xz
             dist/*.deb
+            dist/*.zip
+            dist/*-setup.exe
+            dist/*.dmg
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/')
+    needs: app
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          merge-multiple: true
+      - name: Attach the installers
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md."
+          gh release upload "$GITHUB_REF_NAME" --clobber ./*
