@@ -12,6 +12,9 @@ import installers
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD = ROOT / "build" / sys.platform
+FOR_WINE = sys.argv[1:] == ["--for-wine"]  # wine.py then makes the installer, with the NSIS of Linux
+# macOS calls an app with a broken signature damaged, and PyInstaller would only warn.
+STRICT_SIGNING = {"PYINSTALLER_STRICT_BUNDLE_CODESIGN_ERROR": "1", "PYINSTALLER_VERIFY_BUNDLE_SIGNATURE": "1"}
 
 
 def draw_icons() -> None:
@@ -35,14 +38,12 @@ def compile_kernels() -> None:
 
     from bvdesk.kernels.cache import COMMON_CPUS
 
-    command, compilers = (
-        [sys.executable, "-c", "from bvdesk.api.compiling import compile_kernels; compile_kernels()"],
-        [],
-    )
+    command = [sys.executable, "-c", "from bvdesk.api.compiling import compile_kernels; compile_kernels()"]
+    compilers = []
     for cpu, needs in COMMON_CPUS.items():
         if all(get_host_cpu_features().get(each) for each in needs):
             target = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": "", "BVDESK_CACHE": str(BUILD / "compiled" / cpu)}
-            compilers.append(subprocess.Popen(command, env=os.environ | target, cwd=ROOT))
+            compilers.append(subprocess.Popen(command, env=os.environ | target | {"OMP_NUM_THREADS": "1"}, cwd=ROOT))
     if any([compiler.wait() for compiler in compilers]):  # noqa: C419  (all must end)
         sys.exit("The kernels could not be compiled.")
     for file in (BUILD / "compiled").glob("*/*/*"):
@@ -52,7 +53,11 @@ def compile_kernels() -> None:
 def freeze(dist: Path) -> Path:
     """Gives the app's folder."""
     command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR"]
-    subprocess.run([*command, f"--distpath={dist}", f"--workpath={BUILD}", HERE / "bvdesk.spec"], check=True)
+    subprocess.run(
+        [*command, f"--distpath={dist}", f"--workpath={BUILD}", HERE / "bvdesk.spec"],
+        check=True,
+        env=os.environ | STRICT_SIGNING,
+    )
     if sys.platform == "darwin":
         return dist / "bvdesk.app"
     app = dist / "bvdesk"
@@ -67,16 +72,16 @@ def make_installers(app: Path) -> list[Path]:
     if sys.platform == "darwin":
         return [installers.make_disk_image(app, BUILD)]
     if sys.platform == "win32":
-        return [installers.make_zip(app), *([installers.make_setup(app, BUILD)] if installers.makensis() else [])]
+        return [installers.make_zip(app), *([] if FOR_WINE else [installers.make_setup(app, BUILD)])]
     return [installers.make_tarball(app), *([installers.make_deb(app, BUILD)] if shutil.which("dpkg-deb") else [])]
 
 
 def main() -> None:
-    if sys.argv[1:] not in ([], ["--for-wine"]):
+    if sys.argv[1:] and not FOR_WINE:
         sys.exit(__doc__)
     if not all(map(importlib.util.find_spec, ("PyInstaller", "bvdesk"))):
         sys.exit(subprocess.call([sys.executable, ROOT / "dev.py", "build"]))  # it installs them, and comes back here
-    dist = ROOT / ("dist-windows" if sys.argv[1:] else "dist")
+    dist = ROOT / ("dist-windows" if FOR_WINE else "dist")
     for folder in (BUILD, dist):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)

@@ -29,6 +29,7 @@ analysis = Analysis(
         *("pandas", "mlxtend", "openpyxl", "odf", "dask", "distributed", "tornado", "jinja2", "readline", "networkx", "imageio", "tifffile"),
         *("pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtDBus"),
         *("PySide6.QtTest", "PySide6.QtUiTools", "PIL.AvifImagePlugin", "PIL._avif", "PIL._imagingtk", "sqlite3", "curses", "numpy.f2py"),
+        *("ssl", "_ssl", "_hashlib", "pydoc_data", "numba.cuda"),  # the app uses no network, and Python has hashes of its own
         *("skimage.data", "skimage.io", "skimage.feature", "skimage.graph", "skimage.restoration", "skimage.segmentation"),
     ],
     # The folder of compiled kernels is named by a hash of their sources.
@@ -39,7 +40,7 @@ UNUSED = (
     r"PySide6/(Qt/)?translations/",
     r"plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations)/|virtualkeyboard",
     r"q(pdf|eglfs|linuxfb|vnc|minimal|minimalegl|vkkhrdisplay|direct2d|icns|tga|tiff|wbmp|webp)\.(so|dll|dylib)$",
-    r"Qt6(Network|Pdf|Qml|Quick|EglFS)|opengl32sw",
+    r"Qt6?(Network|Pdf|Qml|Quick|EglFS)|opengl32sw",
     r"libqgtk3|^lib(gtk|gdk|atk|atspi|cairo|pango|epoxy|pixman|thai|datrie)",  # a GTK theme, and what it brings along
     r"^(sklearn/datasets/(data|descr|images)|skimage/data|matplotlib/mpl-data/(sample_data|images))/",
     r"/tests/|\.(h|hpp|c|cpp|pxd|pyx|pxi|tp|lib|a|build)$",

@@ -5,6 +5,7 @@ import platform
 import runpy
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -79,9 +80,9 @@ def make_zip(app: Path) -> Path:
     return Path(shutil.make_archive(str(app.with_name(f"bvdesk-{VERSION}-windows-amd64")), "zip", app.parent, app.name))
 
 
-def makensis() -> str | None:
+def makensis() -> str:
     usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
-    return shutil.which("makensis") or shutil.which("makensis", path=usual)
+    return shutil.which("makensis") or shutil.which("makensis", path=usual) or sys.exit("The installer needs NSIS.")
 
 
 def make_setup(app: Path, build: Path, version: str = VERSION) -> Path:
@@ -90,7 +91,7 @@ def make_setup(app: Path, build: Path, version: str = VERSION) -> Path:
     kilobytes = sum(file.stat().st_size for file in app.rglob("*")) // 1024
     given = {"VERSION": version, "APP": app, "ICON": build / "bvdesk.ico", "OUT": setup, "KILOBYTES": kilobytes}
     definitions = [f"-D{name}={value}" for name, value in given.items()]
-    subprocess.run([makensis() or "makensis", "-V2", "-WX", *definitions, HERE / "setup.nsi"], check=True)
+    subprocess.run([makensis(), "-V2", "-WX", *definitions, HERE / "setup.nsi"], check=True)
     return setup
 
 

@@ -1,5 +1,5 @@
 ; The Windows installer. It installs for one user, and so needs no administrator. installers.py gives the definitions.
-!if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
+!if /FileExists "${NSISDIR}\Stubs\lzma_solid-amd64-unicode"
   Target amd64-unicode ; which a 64-bit Wine can run. NSIS for Windows comes without it
 !else
   Unicode true
@@ -67,7 +67,7 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 Section
   !insertmacro RemoveApp
   SetOutPath "$INSTDIR"
-  File /r "${APP}/*"
+  File /r "${APP}\*"
   WriteUninstaller "$INSTDIR\uninstall.exe"
 
   SetOutPath "$DOCUMENTS" ; where the shortcut starts

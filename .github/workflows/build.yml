@@ -28,7 +28,11 @@ jobs:
     steps:
       - name: Add what Python needs to the container
         if: matrix.name == 'linux'
-        run: apt-get update && apt-get install --yes ca-certificates git libsqlite3-0 libexpat1 libreadline8 xz-utils
+        run: |
+          apt-get update
+          apt-get install --yes ca-certificates git libsqlite3-0 libexpat1 libreadline8 lsb-release xz-utils
+          # The runner's own Pythons need its newer glibc. With an empty cache, one for the container is fetched.
+          echo "AGENT_TOOLSDIRECTORY=/opt/container-tools" >> "$GITHUB_ENV"
       - name: Install NSIS
         if: matrix.name == 'windows'
         run: choco install nsis --no-progress

@@ -7,8 +7,9 @@ import io
 import multiprocessing
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from threading import Thread, Timer
 from types import FunctionType
@@ -27,7 +28,19 @@ from bvdesk.learners.adapter import load_scikit_learn
 from bvdesk.study.study import Study
 
 IDLE_SECONDS = 300  # after which the workers give their memory back
-LIBRARIES = ("bvdesk", "sklearn", "lightgbm", "xgboost", "numpy", "scipy", "pandas", "builtins", "copyreg", "datetime")
+_STANDARD = sys.stdlib_module_names - {"unittest"}  # whose mocks are the caller's
+LIBRARIES = {
+    "bvdesk",
+    "sklearn",
+    "lightgbm",
+    "xgboost",
+    "numpy",
+    "scipy",
+    "pandas",
+    "pydantic",
+    "pydantic_core",
+    *_STANDARD,
+}
 
 
 class WarmPool(WorkerPool):
@@ -36,7 +49,8 @@ class WarmPool(WorkerPool):
     def __init__(self) -> None:
         super().__init__()
         self._starting: list[Thread] = []
-        self._closing: Timer | None = None
+        self._can_start = True  # not so in a program that embeds Python
+        self._closing = Timer(IDLE_SECONDS, self.close)
 
     @property
     def is_starting(self) -> bool:
@@ -44,26 +58,28 @@ class WarmPool(WorkerPool):
 
     @contextmanager
     def in_use(self, workers: int) -> Iterator[Self]:
-        if not (self.idle or self.is_starting):
-            self._starting = [Thread(target=self._start_worker, daemon=True) for _ in range(workers)]
+        self._closing.cancel()
+        if self._can_start and not self.is_starting and self.idle < workers:
+            self._starting = [Thread(target=self._start_worker, daemon=True) for _ in range(workers - self.idle)]
             for thread in self._starting:
                 thread.start()
         try:
             yield self
         finally:
-            if self._closing:
-                self._closing.cancel()
+            self._closing.cancel()
             self._closing = Timer(IDLE_SECONDS, self.close)
             self._closing.daemon = True
             self._closing.start()
 
     def share(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         in_worker = super().share(function)
-        return lambda task: (function if self.is_starting else in_worker)(task)
+        return lambda task: (in_worker if self._can_start and not self.is_starting else function)(task)
 
     def _start_worker(self) -> None:
-        with suppress(InputError):  # it was ended, along with this process
-            super().share(_load_libraries)(None)
+        try:
+            self.add_worker(_load_libraries)
+        except (InputError, OSError):
+            self._can_start = False
 
 
 def _load_libraries(_task: None) -> None:
@@ -101,6 +117,19 @@ def suits_processes(study: Study) -> bool:
 
 class _LibrariesOnly(pickle.Pickler):
     def reducer_override(self, part: Any) -> Any:
-        if isinstance(part, type | FunctionType) and part.__module__.partition(".")[0] not in LIBRARIES:
-            raise pickle.PicklingError(f"{part} is not a library's")
+        """Classes and functions travel by name, so a worker would not see a method that the caller has patched."""
+        if isinstance(part, type):
+            methods = [each for base in part.__mro__ for each in vars(base).values() if callable(each)]
+            modules = {part.__module__, *map(_home_of, methods)}
+        else:
+            modules = {_home_of(part)} if isinstance(part, FunctionType) else set()
+        if not {module.partition(".")[0] for module in modules} <= LIBRARIES:
+            raise pickle.PicklingError(f"{part} is not all a library's")
         return NotImplemented
+
+
+def _home_of(code: Any) -> str:
+    """A wrapper may have copied its `__module__` from what it wraps."""
+    if isinstance(code, FunctionType):
+        return code.__globals__.get("__name__", "builtins")
+    return "builtins" if type(code).__module__.startswith("_cython") else type(code).__module__

@@ -81,14 +81,18 @@ class WorkerPool:
         """
         return partial(self._call, _SharedFunction(cloudpickle.dumps(function), key=object()))
 
+    def add_worker(self, prepare: Callable[[None], None]) -> None:
+        """Start one more, and block until it has called `prepare`."""
+        self._call(_SharedFunction(cloudpickle.dumps(prepare), key=object()), None, _Worker())
+
     def close(self) -> None:
         """End the idle workers. A busy one ends when its caller is cancelled, or with this process."""
         while worker := self._take_idle():
             worker.kill()
 
-    def _call(self, function: _SharedFunction, task: Any) -> Any:
+    def _call(self, function: _SharedFunction, task: Any, worker: "_Worker | None" = None) -> Any:
         checkpoint()
-        worker = self._take_idle() or _Worker()
+        worker = worker or self._take_idle() or _Worker()
         try:
             answer = worker.ask(function, task)
         except BaseException:

@@ -10,7 +10,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
@@ -32,19 +32,16 @@ class _PoliteImports:
         give_way()
 
 
-class FinderFiles(QObject):
+class MacApplication(QApplication):
     """macOS hands over a file as an event, and not as an argument, also to an app that is already running."""
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window = window
-        application().installEventFilter(self)
+    file_wanted = Signal(object)  # its path
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QFileOpenEvent) and event.file()):
-            return False
-        self._window.documents.open(Path(event.file()))
-        return True
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_wanted.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 def has_display() -> bool:
@@ -52,7 +49,7 @@ def has_display() -> bool:
 
 
 def application() -> QApplication:
-    found = QApplication.instance() or QApplication(["bvdesk"])
+    found = QApplication.instance() or (MacApplication if IS_MACOS else QApplication)(["bvdesk"])
     assert isinstance(found, QApplication)
     found.setApplicationName("bvdesk")
     found.setDesktopFileName("bvdesk")
@@ -71,6 +68,8 @@ def open_window(file: Path | None = None) -> MainWindow:
     gc.freeze()  # what start-up made stays for good, and scanning it would stall the window
     # What numba loads in the first run stays for good too.
     window.session.jobs.finished.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)
+    if isinstance(running := application(), MacApplication):
+        running.file_wanted.connect(window.documents.open)
     window.show()
     start(window, file)
     return window
@@ -95,8 +94,6 @@ def launch(file: Path | None) -> int:
         raise InputError("There is no display to open the window on. `bvdesk --help` lists what works without one.")
     running = application()
     window = open_window(file)
-    if IS_MACOS:
-        FinderFiles(window)
     compiler = Compiler(window)
     compiler.busy_changed.connect(window.status.compiling.setVisible)
     compiler.start()

@@ -68,7 +68,9 @@ def test_a_file_that_excel_holds_open_is_left_whole_with_a_clear_message(result,
 
     (tmp_path / name).write_bytes(b"old")
     reading_and_writing, others_may_read = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, 1
-    handle = _winapi.CreateFile(str(tmp_path / name), reading_and_writing, others_may_read, 0, _winapi.OPEN_EXISTING, 0, 0)
+    handle = _winapi.CreateFile(
+        str(tmp_path / name), reading_and_writing, others_may_read, 0, _winapi.OPEN_EXISTING, 0, 0
+    )
     try:
         with pytest.raises(bvdesk.InputError, match="such as Excel, has it open"):
             result.export(tmp_path / name)

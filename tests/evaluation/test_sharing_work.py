@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import bvdesk
 from bvdesk.data.tables.arrays import GivenSplit, frame_of
@@ -75,3 +75,8 @@ def test_a_shuffles_five_rounds_take_five_fits_and_equal_a_plain_loop():
         totals.append(np.mean((answers - Y[held]) ** 2))
     assert result.table["variance"][0] == pytest.approx(np.mean(variances))
     assert result.table["total"][0] == pytest.approx(np.mean(totals))
+
+
+def test_a_class_of_three_rows_is_in_every_training_set():
+    labels = (np.arange(403) < 3).astype(int)
+    assert bvdesk.diagnose(LogisticRegression(), X, labels, advice=False, replicates=10).steps[0][0].failed == 0

@@ -1,3 +1,4 @@
+import functools
 import os
 import subprocess
 import sys
@@ -12,7 +13,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
-from bvdesk.execution import warm
+from bvdesk.evaluation.held_out import rounds
+from bvdesk.execution import warm, workers
 
 X = np.random.default_rng(0).normal(size=(120, 3))
 Y = X[:, 0] + np.random.default_rng(1).normal(size=120)
@@ -32,8 +34,8 @@ def pool(monkeypatch):
 
 
 def fits_here(monkeypatch):
-    fits, usual = [], DecisionTreeRegressor.fit
-    monkeypatch.setattr(DecisionTreeRegressor, "fit", lambda *given: fits.append(1) or usual(*given))
+    fits, usual = [], rounds.attempt
+    monkeypatch.setattr(rounds, "attempt", lambda *given: fits.append(1) or usual(*given))
     return fits
 
 
@@ -75,6 +77,22 @@ class Mine(Ridge):
 def test_a_callers_own_code_stays_in_the_callers_process(model, more, moves):
     study = bvdesk.diagnose(model, pd.DataFrame(X), Y, workers=1, **QUICK, **more).study
     assert warm.suits_processes(study) is moves
+
+
+def test_a_patched_class_stays_there_too(monkeypatch):
+    study = bvdesk.diagnose(Ridge(), X, Y, workers=1, **QUICK).study
+    assert warm.suits_processes(study)
+    monkeypatch.setattr(Ridge, "predict", functools.wraps(Ridge.predict)(lambda _, inputs: inputs[:, 0]))
+    assert not warm.suits_processes(study)
+
+
+def test_threads_do_the_work_where_no_process_can_be_started(pool, monkeypatch):
+    def refuse():
+        raise OSError("no such program")
+
+    monkeypatch.setattr(workers, "_Worker", refuse)
+    monkeypatch.setattr(warm, "pool_of", lambda _, own=warm.WarmPool(): own)  # noqa: B008
+    assert all(bvdesk.diagnose(Ridge(), X, Y, **QUICK).complete for _ in range(2))
 
 
 def test_a_script_without_a_main_guard_runs_once_and_ends_quietly(tmp_path):

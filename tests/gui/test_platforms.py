@@ -1,24 +1,37 @@
 """What macOS asks of the window, as far as another system can show it; and the About box."""
 
-from PySide6.QtGui import QAction, QFileOpenEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMessageBox
+import subprocess
+import sys
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMessageBox
 
 import bvdesk
 from bvdesk.gui import keys
-from bvdesk.gui.app import FinderFiles
 from bvdesk.gui.dialogs import about
 from tests.making import study
 
 TAKEN_BY_MACOS = ("Ctrl+Space", "Ctrl+M", "Ctrl+H", "Ctrl+Tab", "F11")
 
 
-def test_a_file_from_the_finder_opens(window, settle, tmp_path):
+FINDER = """
+import sys
+from PySide6.QtGui import QFileOpenEvent
+from bvdesk.gui import app
+app.IS_MACOS = True
+running, window = app.application(), app.open_window()
+running.sendEvent(running, QFileOpenEvent(sys.argv[1]))
+while window.session.jobs.busy_with("open"):
+    running.processEvents()
+print(window.workspace.scene.study.options.title)
+window.close()
+"""
+
+
+def test_a_file_from_the_finder_opens_in_place_of_the_first_lesson(tmp_path):
     bvdesk.run(study(title="From the Finder")).save(tmp_path / "a b.bvd")
-    finder = FinderFiles(window)
-    QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(str(tmp_path / "a b.bvd")))
-    QApplication.instance().removeEventFilter(finder)
-    settle()
-    assert window.session.result.study.options.title == "From the Finder"
+    printed = subprocess.check_output([sys.executable, "-c", FINDER, tmp_path / "a b.bvd"], text=True, timeout=300)
+    assert printed == "From the Finder\n"
 
 
 def test_no_shortcut_on_macos_is_the_systems_or_used_twice(monkeypatch, new_window):
@@ -31,7 +44,9 @@ def test_no_shortcut_on_macos_is_the_systems_or_used_twice(monkeypatch, new_wind
 
 def test_only_quit_and_about_move_to_the_applications_menu(window):
     entries = [action for top in window.menuBar().actions() for action in top.menu().actions()]
-    moved = {each.text() for each in entries if each.menuRole() in (QAction.MenuRole.QuitRole, QAction.MenuRole.AboutRole)}
+    moved = {
+        each.text() for each in entries if each.menuRole() in (QAction.MenuRole.QuitRole, QAction.MenuRole.AboutRole)
+    }
     assert moved == {"&Quit", "&About bvdesk"}
 
 

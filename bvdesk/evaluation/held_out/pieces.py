@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+import numpy as np
+
 from bvdesk.core.errors import SettingError
 from bvdesk.data.tables.dataset import SMALL_TABLE, Table
-from bvdesk.data.tables.frame import FOLDS
+from bvdesk.data.tables.frame import FOLDS, Frame
 from bvdesk.learners import Learner, build_learner
 from bvdesk.learners.constant import Constant
 from bvdesk.learners.sweeping import Family, families
@@ -61,17 +63,23 @@ def full_rounds(table: Table) -> int:
 def pieces_of(table: Table, variants: Sequence[Learner]) -> tuple[Piece, ...]:
     """The main ones come first. Sets of a size that the user chose may be small, and so need all their fits."""
     size = table.domain.size
-    are_shuffled = table.resampling == "disjoint" and not table.frame.folds
-    shares = are_shuffled and size == table.largest
+    can_share = table.resampling == "disjoint" and not table.frame.folds and not _has_rare_class(table.frame)
+    shares = can_share and size == table.largest
     found = [Piece(Role.MAIN, size, (family,), shares_fits=shares) for family in families(variants)]
     curve = [rows for halvings in range(3) if (rows := table.largest >> halvings) >= SMALLEST and rows != size]
     for role, rows in [(Role.WHOLE, table.available), *((Role.CURVE, rows) for rows in curve)]:
         domain = replace(table.domain, size=rows)
         suited = families([each if _suits(each, domain) else None for each in variants])
-        found.append(Piece(role, rows, tuple(suited), shares_fits=are_shuffled and role is Role.CURVE))
+        found.append(Piece(role, rows, tuple(suited), shares_fits=can_share and role is Role.CURVE))
     for rows, named in _references(table) if table.advice else ():
         found.append(Piece(Role.REFERENCE, rows, tuple(families(list(named.values()))), tuple(named), shares))
     return tuple(found)
+
+
+def _has_rare_class(frame: Frame) -> bool:
+    """One that some fold lacks. Only sets that are dealt afresh are sure to get what there is of it."""
+    labels = frame.target[np.unique(frame.groups, return_index=True)[1]]
+    return bool(frame.classes) and np.bincount(labels.astype(int), minlength=len(frame.classes)).min() < FOLDS
 
 
 def _references(table: Table) -> list[tuple[int, Mapping[str, Learner]]]:
