@@ -1,6 +1,7 @@
 """What Windows asks of paths."""
 
 import ntpath
+import os
 import re
 import sys
 from pathlib import Path
@@ -14,6 +15,14 @@ _FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
 def reachable(path: Path) -> Path:
     """The same path, in the form that Windows opens at any length."""
     return Path(extended(ntpath.abspath(path))) if IS_WINDOWS and len(ntpath.abspath(path)) > LONGEST else path
+
+
+def real_path(path: Path) -> Path:
+    """With its links followed. Some of Windows' drives cannot say where a path leads."""
+    try:
+        return Path(os.path.realpath(path))
+    except OSError:
+        return path.absolute()
 
 
 def extended(absolute: str) -> str:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bvdesk.core.errors import InputError
-from bvdesk.core.windows_paths import IS_WINDOWS, fault_in_name, reachable
+from bvdesk.core.windows_paths import IS_WINDOWS, fault_in_name, reachable, real_path
 
 Inputs = Collection[Path]
 
@@ -159,7 +159,7 @@ def _spellings(path: Path) -> set[str]:
 
 
 def _real(path: Path) -> Path:
-    return reachable(Path(os.path.realpath(reachable(path))))
+    return reachable(real_path(reachable(path)))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bvdesk.core.windows_paths import reachable
+from bvdesk.core.windows_paths import reachable, real_path
 
 
 def routes(files: list[Path], saved: Path) -> dict[str, str]:
@@ -12,13 +12,13 @@ def routes(files: list[Path], saved: Path) -> dict[str, str]:
     found = {}
     for file in files:
         with suppress(ValueError):  # on Windows, there is no way to another drive
-            found[str(file)] = Path(os.path.relpath(_in_real_folder(file), saved.resolve().parent)).as_posix()
+            found[str(file)] = Path(os.path.relpath(_in_real_folder(file), real_path(saved).parent)).as_posix()
     return found
 
 
 def places_of(file: Path, route: str | None, saved: Path) -> list[Path]:
     """The files that may be the data file, the likeliest first. Its recorded path is always among them."""
-    folder = saved.resolve().parent
+    folder = real_path(saved).parent
     by_route = [Path(os.path.normpath(folder / route))] if route else []
     below = [folder.joinpath(*file.parts[start:]) for start in range(1, len(file.parts))]  # down to folder/name
     recorded = _in_real_folder(file)
@@ -28,4 +28,4 @@ def places_of(file: Path, route: str | None, saved: Path) -> list[Path]:
 
 
 def _in_real_folder(file: Path) -> Path:
-    return Path(os.path.realpath(file.parent)) / file.name
+    return real_path(file.parent) / file.name

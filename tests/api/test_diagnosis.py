@@ -1,4 +1,5 @@
 import itertools
+import os
 from typing import ClassVar
 
 import numpy as np
@@ -272,6 +273,9 @@ def test_every_learner_finds_a_plain_signal(tmp_path, classes):
         assert (totals < (0.2 if classes else 0.5)).all(), some
 
 
+@pytest.mark.skipif(
+    "WINEPREFIX" in os.environ and os.name == "nt", reason="dask never finishes setting its clock under Wine"
+)
 def test_a_cluster_gives_identical_results_even_when_a_worker_is_killed(tmp_path):
     table = table_file(tmp_path, X, Y)
     chosen = find_study(study("tree", table, ("max_depth", [2, 6]), replicates=5, remedy_seconds=0))

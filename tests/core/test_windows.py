@@ -52,7 +52,8 @@ def test_a_long_path_with_spaces_and_other_letters_is_read_and_written(tmp_path)
     reachable(folder).mkdir(parents=True)
     flats(reachable(folder / "квартиры.csv"))
     options = ("--target", "y", "--replicates", 2, "--no-advice", "--out", folder / "итог.bvd")
-    assert len(str(folder)) > 260 and command("diagnose", folder / "квартиры.csv", *options).exit_code == 0
+    diagnosed = command("diagnose", folder / "квартиры.csv", *options)
+    assert len(str(folder)) > 260 and diagnosed.exit_code == 0, diagnosed.stderr[-200:]
     for _ in range(2):  # the second replaces the first
         assert command("export", folder / "итог.bvd", folder / "表.csv").exit_code == 0
     assert bvdesk.run(folder / "表.csv.study.toml").table["total"] == pytest.approx(

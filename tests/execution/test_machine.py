@@ -4,6 +4,7 @@ import builtins
 import io
 import itertools
 import os
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
@@ -22,6 +23,9 @@ from tests.making import study
 
 MB = 1_000_000
 SMALL = study("knn", {"kind": "sinusoid", "grid": 24})
+
+
+WITH_COLONS = pytest.mark.skipif(sys.platform == "win32", reason="a folder there cannot hold a colon")
 
 
 @pytest.fixture
@@ -78,6 +82,7 @@ def version_2(folder, limit, used, cached=0):
     }
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="joblib counts at most 61 cores there")
 @pytest.mark.parametrize("workers", [None, 384])
 def test_more_than_256_cores_can_be_used(cores, container, workers):
     cores(384)
@@ -104,7 +109,13 @@ def test_a_containers_cpu_quota_limits_the_cores(cores, quota, usable):
             100,
             id="v2, a tighter group above",
         ),
-        pytest.param("3:cpu:/\n2:memory:/a:b\n0::/", version_1("a:b/", 900 * MB, 500 * MB, 200 * MB), 600, id="v1"),
+        pytest.param(
+            "3:cpu:/\n2:memory:/a:b\n0::/",
+            version_1("a:b/", 900 * MB, 500 * MB, 200 * MB),
+            600,
+            id="v1",
+            marks=WITH_COLONS,
+        ),
         pytest.param("2:memory:/docker/abc", version_1("", 900 * MB, 500 * MB), 400, id="v1, mounted as the root"),
         pytest.param("2:memory:/", version_1("", 2**63 - 4096, 500 * MB), 64_000, id="v1, no limit"),
         pytest.param("0::/", {}, 64_000, id="not mounted"),

@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
+from bvdesk.core.windows_paths import real_path
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.scenes import same_run
 from bvdesk.document.script import Script
@@ -127,7 +128,7 @@ class Workspace(QObject):
     def saved(self, document: Document, path: Path) -> None:
         """Say that `path` now holds `document`."""
         for origin in self._origins:
-            if origin.path and origin.path.resolve() == path.resolve():
+            if origin.path and real_path(origin.path) == real_path(path):
                 origin.unsettle()
         self.origin.path, self.origin.stamp, self.origin.is_lesson = path, file_stamp(path), False
         self.origin.settle(document)
