@@ -13,6 +13,9 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD = ROOT / "build" / sys.platform
 FOR_WINE = sys.argv[1:] == ["--for-wine"]  # wine.py then makes the installer, with the NSIS of Linux
+UNCOMPRESSED = {"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "0"}  # the installers compress Python's modules better
+# On Linux these come with symbols for debugging. Libraries whose paths were patched into a wheel may break if stripped.
+STRIPPED = ("libpython*", "llvmlite/binding/*.so", "python3*/lib-dynload/*.so", "kiwisolver/*.so", "fontTools/**/*.so")
 # macOS calls an app with a broken signature damaged, and PyInstaller would only warn.
 STRICT_SIGNING = {"PYINSTALLER_STRICT_BUNDLE_CODESIGN_ERROR": "1", "PYINSTALLER_VERIFY_BUNDLE_SIGNATURE": "1"}
 
@@ -56,7 +59,7 @@ def freeze(dist: Path) -> Path:
     subprocess.run(
         [*command, f"--distpath={dist}", f"--workpath={BUILD}", HERE / "bvdesk.spec"],
         check=True,
-        env=os.environ | STRICT_SIGNING,
+        env=os.environ | STRICT_SIGNING | UNCOMPRESSED,
     )
     if sys.platform == "darwin":
         return dist / "bvdesk.app"
@@ -65,6 +68,8 @@ def freeze(dist: Path) -> Path:
     if sys.platform == "win32":  # a shell that is given "bvdesk" prefers .com to .exe
         (app / "console.exe").rename(app / "bvdesk.com")
         (app / "console.pkg").unlink()
+    else:
+        subprocess.run(["strip", *(file for each in STRIPPED for file in app.glob(f"_internal/{each}"))], check=True)
     return app
 
 

@@ -12,6 +12,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 VERSION = runpy.run_path(str(ROOT / "bvdesk" / "version.py"))["__version__"]
 
+XZ = "xz --threads=0 --block-size=300MiB --x86 --lzma2=preset=6,dict=64MiB"
 CONTROL = """Package: bvdesk
 Version: {version}
 Architecture: {architecture}
@@ -37,7 +38,7 @@ def make_tarball(app: Path) -> Path:
         "--create",
         "--owner=0",
         "--group=0",
-        "--use-compress-program=xz -T0",
+        f"--use-compress-program={XZ}",
         "--file",
         archive,
         app.name,

@@ -7,6 +7,7 @@
 RequestExecutionLevel user
 ManifestDPIAware true
 SetCompressor /SOLID lzma
+SetCompressorDictSize 32
 
 !include LogicLib.nsh
 !include MUI2.nsh

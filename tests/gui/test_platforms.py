@@ -43,7 +43,7 @@ def test_no_shortcut_on_macos_is_the_systems_or_used_twice(monkeypatch, new_wind
 
 
 def test_only_quit_and_about_move_to_the_applications_menu(window):
-    entries = [action for top in window.menuBar().actions() for action in top.menu().actions()]
+    entries = window.findChildren(QAction)
     moved = {
         each.text() for each in entries if each.menuRole() in (QAction.MenuRole.QuitRole, QAction.MenuRole.AboutRole)
     }

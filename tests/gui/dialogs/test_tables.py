@@ -37,7 +37,7 @@ def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, t
 
 def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbot, window, settle, tmp_path):
     content = DATA.assign(y=[-999, -999, *DATA.y[2:]]).to_csv(index=False) + "1,a,2,3\n"
-    (tmp_path / "t.data").write_text(content)
+    (tmp_path / "t.data").write_text(content, "utf-8", newline="")
     window.documents.open(tmp_path / "t.data")
     settle()
     dialog = window.documents.table_dialog
