@@ -26,7 +26,7 @@ class HeldOutEvaluation(Evaluation[Table, list[Round]]):
     def footprint(cls, dataset: Table, options: Options, waiting: int, workers: int) -> Footprint:
         per_row = max(1, dataset.domain.classes) + 2  # numbers in an outcome
         in_flight = waiting + MOST_PARTS * options.seeds * workers
-        return Footprint(held=dataset.evaluation_size * (108 + 8 * per_row * in_flight))
+        return Footprint(held=dataset.evaluation_size * (108 + 6 * per_row * in_flight))
 
     @classmethod
     def needs_process_for(cls, learners: Iterable[Learner]) -> bool:

@@ -53,11 +53,10 @@ def run_piece(table: Table, piece: Piece, part: int, number: int, options: Optio
     seeds = options.seeds if piece.role in (Role.MAIN, Role.CURVE) else 1
     trained = []
     for set_number, rows in enumerate(dealt.training_sets):
-        asked = [held.rows for held in dealt.rounds if set_number in held.sets]
+        folds = [held.rows for held in dealt.rounds if set_number in held.sets]
+        asked = np.sort(np.concatenate(folds)) if len(folds) > 1 else folds[0]
         own_seeds = [seed_of(options, number, 1, set_number, repeat) for repeat in range(seeds)]
-        trained.append(
-            _trained(table, piece, rows, np.sort(np.concatenate(asked)) if asked[1:] else asked[0], own_seeds, grid)
-        )
+        trained.append(_trained(table, piece, rows, asked, own_seeds, grid))
     rounds = [_round(table, part, number, dealt, index, trained, options) for index in range(len(dealt.rounds))]
     if piece.role is Role.WHOLE:
         return [_with_side_scores(rounds[0], table, piece, trained[0], None if number else dealt.training_sets[0])]
