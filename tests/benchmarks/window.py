@@ -91,9 +91,10 @@ def measure(launched, everything):
     wait(lambda: session.result)
     print(f"  window after {shown:.2f} s, first picture after {time.time() - launched:.2f} s")
     wait(lambda: not session.running)
-    window.words.leave.click()
-    wait(lambda: session.idle)
     print(f"  {stalls.take()}; said that it was compiling: {'Compiling' in said}")
+    if everything:
+        window.words.leave.click()
+        wait(lambda: session.idle)
     for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
         session.load(preset(name))
         stalls.take()
