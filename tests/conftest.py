@@ -20,7 +20,9 @@ def own_data_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("BVDESK_DATA", str(tmp_path / "user-data"))
 
 
-@pytest.fixture(autouse=True)
-def no_warm_workers(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def no_warm_workers():
     """They would outlive a test, and not see what it patches."""
-    monkeypatch.setattr("bvdesk.execution.warm.SMALL_TABLE", 0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bvdesk.execution.warm.SMALL_TABLE", 0)
+        yield

@@ -22,8 +22,8 @@ QUICK = {"replicates": 5, "advice": False}
 
 
 @pytest.fixture(autouse=True)
-def no_warm_workers():
-    """Here they are wanted."""
+def warm_workers(monkeypatch):
+    monkeypatch.setattr(warm, "SMALL_TABLE", len(X))
 
 
 @pytest.fixture
