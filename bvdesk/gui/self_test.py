@@ -88,8 +88,12 @@ class _Tour:
         timer.timeout.connect(lambda: loop.quit() if self.session.idle or time.monotonic() > deadline else None)
         timer.start()
         loop.exec()
+        while not self.session.idle:  # an autosave may begin in the very turn that ends the loop
+            if time.monotonic() > deadline:
+                raise _Failure(f"{step}: it did not end")
+            loop.exec()
         self.window.grab()
-        if self.window.messages.is_error or not self.session.idle or not holds():
+        if self.window.messages.is_error or not holds():
             raise _Failure(f"{step}: {self.window.messages.text or 'wrong or no result'}")
         return step
 
