@@ -47,9 +47,8 @@ def add_action(
     """A checkable action gives its slot the new state; any other gives nothing."""
     action = menu.addAction(text)
     action.setShortcuts(shortcuts(keys) if isinstance(keys, str) else [QKeySequence(keys)])
-    action.setMenuRole(
-        QAction.MenuRole.NoRole
-    )  # or macOS would move an entry whose text looks like "About" or "Settings"
+    # Or macOS would move an entry whose text looks like "About" or "Settings".
+    action.setMenuRole(QAction.MenuRole.NoRole)
     if checked is None:
         action.triggered.connect(lambda: slot())
     else:

@@ -78,8 +78,11 @@ def pieces_of(table: Table, variants: Sequence[Learner]) -> tuple[Piece, ...]:
 
 def _has_rare_class(frame: Frame) -> bool:
     """One that some fold lacks. Only sets that are dealt afresh are sure to get what there is of it."""
-    labels = frame.target[np.unique(frame.groups, return_index=True)[1]]
-    return bool(frame.classes) and np.bincount(labels.astype(int), minlength=len(frame.classes)).min() < FOLDS
+    if not frame.classes:
+        return False
+    first_of_each_group = np.unique(frame.groups, return_index=True)[1]
+    labels = frame.target[first_of_each_group].astype(int)
+    return bool(np.bincount(labels, minlength=len(frame.classes)).min() < FOLDS)
 
 
 def _references(table: Table) -> list[tuple[int, Mapping[str, Learner]]]:

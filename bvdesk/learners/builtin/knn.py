@@ -60,10 +60,8 @@ class NearestNeighbours(MetricLearner):
         if not _has_few_points(samples[0], values[-1]) or len(seen[0]) < len(samples[0]):
             return super().batch_answers(values, samples, queries, seen)
         checkpoint()
-        found, asked = (
-            BatchAnswers.blank(len(values), samples, queries, seen),
-            np.ascontiguousarray(queries.values, float),
-        )
+        found = BatchAnswers.blank(len(values), samples, queries, seen)
+        asked = np.ascontiguousarray(queries.values, float)
         inputs, targets = np.array([each.values for each in seen], float), np.array([each.targets for each in samples])
         few_neighbour_means_of_batch(asked, inputs, targets, np.array(values, np.int64), *found)
         return found
