@@ -28,14 +28,17 @@ def take_right_of_way() -> None:
     _way_is_clear.clear()
 
 
+def has_right_of_way() -> bool:
+    return not _way_is_clear.is_set()
+
+
 def yield_right_of_way() -> None:
-    if not _way_is_clear.is_set():
-        _way_is_clear.set()
+    _way_is_clear.set()
 
 
 def give_way() -> None:
     """Wait, if this is background work and the GUI thread has the right of way. It loses that by keeping it too long."""
-    if not _way_is_clear.is_set() and _stops.get() and not _way_is_clear.wait(_LONGEST_WAIT):
+    if has_right_of_way() and _stops.get() and not _way_is_clear.wait(_LONGEST_WAIT):
         _way_is_clear.set()
 
 

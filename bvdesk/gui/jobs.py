@@ -1,16 +1,28 @@
 """Work off the GUI thread. The only user of QThreadPool."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
 from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QObject, Qt, QThread, QThreadPool, QTimer, Signal
+from PySide6.QtCore import (
+    QAbstractEventDispatcher,
+    QCoreApplication,
+    QEvent,
+    QEventLoop,
+    QObject,
+    Qt,
+    QThread,
+    QThreadPool,
+    QTimer,
+    Signal,
+)
 
 from bvdesk.core.assets import log_file
-from bvdesk.core.cancel import Cancelled, cancellable, take_right_of_way, yield_right_of_way
+from bvdesk.core.cancel import Cancelled, cancellable, has_right_of_way, take_right_of_way, yield_right_of_way
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.execution.runner import Progress, Run
 from bvdesk.execution.workers import WorkerPool
@@ -19,6 +31,7 @@ from bvdesk.results.result import Result
 from bvdesk.study.study import Study
 
 COMPILING = "Compiling for this computer. This happens only once…"
+IDLE_TURN = 0.001  # seconds that a turn of the event loop takes, at most, with nothing to do
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +82,7 @@ class Jobs(QObject):
         self._pool = WorkerPool()
         self._progress: list[Progress | None] = [None]
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._asked_to_rest = 0.0
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self._rest)
         self._clock = QTimer(self, interval=100)
         self._clock.timeout.connect(self._report)
@@ -145,8 +159,15 @@ class Jobs(QObject):
         self._pool.close()
 
     def _rest(self) -> None:
-        """The GUI thread has nothing left to do."""
-        yield_right_of_way()
+        """Qt may say that it is about to block while layouts and paints are still posted. This event queues behind them."""
+        if has_right_of_way():
+            self._asked_to_rest = time.perf_counter()
+            QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), Qt.EventPriority.LowEventPriority.value - 1)
+
+    def customEvent(self, event: QEvent) -> None:
+        """If it had to wait, what came before it may have posted more."""
+        if time.perf_counter() - self._asked_to_rest < IDLE_TURN:
+            yield_right_of_way()
 
     def _claim(self, topic: str) -> Event:
         self.cancel(topic)

@@ -34,7 +34,7 @@ class ChartView(pg.GraphicsView):
         self.chart: Chart | None = None
         super().__init__(background=None)
         self._theme, self._faded, self._is_unlit = theme, False, False
-        self.zoom = WHOLE
+        self.zoom, self._is_outdated = WHOLE, False
         self._held: QPointF | None = None
         self._grip: Grip | None = None
         self._last_pressed: int | None = None  # the handle
@@ -56,7 +56,12 @@ class ChartView(pg.GraphicsView):
     def sizeHint(self) -> QSize:
         return QSize(240, 100)
 
+    def expect_another(self) -> None:
+        """The chart is about to be replaced, and is not worth painting again at another size."""
+        self._is_outdated = True
+
     def show_chart(self, chart: Chart | None) -> None:
+        self._is_outdated = False
         if chart is self.chart:
             return
         take_right_of_way()
@@ -164,7 +169,9 @@ class ChartView(pg.GraphicsView):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if self.chart:
+        if self.chart and self._is_outdated:
+            self.show_chart(None)
+        elif self.chart:
             self._arrange()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from bvdesk.charts.view import View
+from bvdesk.core.cancel import take_right_of_way
 from bvdesk.core.errors import InputError
 from bvdesk.document import Scene
 from bvdesk.gui.forms import Form
@@ -37,6 +38,7 @@ class EditingPanel(QWidget):
         scene, shown = self._workspace.scene, self._shown
         same_study = shown is not None and scene.study is shown.study and scene.one_dataset == shown.one_dataset
         if not (shown and same_study and scene.series_number == shown.series_number):
+            take_right_of_way()  # over the run that is about to start
             self._shown = Scene(scene.study, view=View(scene.series_number), one_dataset=scene.one_dataset)
             self.show_scene(scene)
 

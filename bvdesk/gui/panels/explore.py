@@ -54,7 +54,7 @@ class ExplorePanel(QWidget):
         super().__init__()
         self._session, self._workspace, self._stage = session, session.workspace, stage
         self._drawn_view: View | None = None
-        self._was_asking = False
+        self._study, self._was_asking = self._workspace.scene.study, False
         self.player = Player(session, self)
         self.focus: Focus | None = None  # what is drawn
         self._truth: Dataset | None = None  # what the hands-on layout's canvas shows
@@ -137,13 +137,14 @@ class ExplorePanel(QWidget):
             view.set_faded(scene.stale and not self._session.keeps_up)
         self.maps.set_zoom(scene.view.zoom)
         truth, drawn_view = _truth_of(scene), self._drawn_view
+        is_another_study, self._study = scene.study is not self._study, scene.study
         if drawn is None or drawn_view is None or drawn.result is not scene.result:
             self._redraw(in_stages=self._session.running and not self._session.by_hand)
         elif (
             replace(drawn_view, zoom=scene.view.zoom, what_if=scene.view.what_if) != scene.view
             or self._was_asking != self._stage.is_asking
         ):
-            self._redraw()
+            self._redraw(in_stages=is_another_study and scene.stale and not (self._session.by_hand or truth))
         elif drawn_view.what_if != scene.view.what_if:
             self._show_refit()
         elif truth != self._truth:
@@ -183,6 +184,8 @@ class ExplorePanel(QWidget):
             self.touching.prepare()
         self._stages = self._showing(self.focus)
         if in_stages:
+            for view in self.maps.views.values():
+                view.expect_another()
             self._next_stage()
         else:
             for _ in self._stages:
