@@ -26,3 +26,10 @@ def no_warm_workers():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("bvdesk.execution.warm.SMALL_TABLE", 0)
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def distances_measured_afresh(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bvdesk.kernels.kept.FOLDER", tmp_path_factory.mktemp("kept"))
+        yield

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,7 +56,7 @@ class Result(core.Result):
 
     @classmethod
     def of(cls, result: core.Result) -> "Result":
-        return cls(result.study, result.steps, result.replicates, result.version, result.mixed_cpus, result.trials)
+        return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
     def save(self, path: str | PathLike[str]) -> None:
         """As a .bvd file, which `bvdesk.load` and the window open."""
@@ -218,7 +218,7 @@ def diagnose(
     workers, executor
         As in `run`.
     **options
-        A study's: `replicates` (the rounds), `loss`, `corrected` and `remedy_seconds`.
+        A study's: `replicates` (the rounds), `stop_early`, `loss`, `corrected` and `remedy_seconds`.
 
     Returns
     -------

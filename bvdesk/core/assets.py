@@ -13,7 +13,7 @@ RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PA
 
 
 def cache_folder() -> Path:
-    """For what can be made again: compiled kernels."""
+    """For what can be made again: compiled kernels, and elastic distances."""
     return Path(os.environ.get("BVDESK_CACHE") or platformdirs.user_cache_path("bvdesk", appauthor=False))
 
 

@@ -101,7 +101,11 @@ class Loss(ABC):
 
     def of_one(self, codes: Array) -> Array:
         """The total of each single fit."""
-        return self.integrate(np.add(*self.split(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1])))))
+        return self.integrate(self.of_one_at(codes))
+
+    def of_one_at(self, codes: Array) -> Array:
+        """The same at each point."""
+        return np.add(*self.split(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1]))))
 
     def over_seeds(self, codes: Array) -> tuple[Array, Array]:
         """From several fits to one training set: their mean code, and (..., points, 2) for `terms`.

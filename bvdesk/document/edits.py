@@ -106,9 +106,9 @@ def set_option(scene: Scene, name: str, value: object) -> Scene:
     options = scene.study.options.changed(name, value)
     if options == scene.study.options:
         return scene
-    edited = _with_options(scene, options)
+    edited = _with_options(scene, options.changed("stop_early", False) if name == "replicates" else options)
     edited = change_view(edited, what_if=WhatIf()) if name == "seed" else edited
-    return edited if name in ("replicates", "seed") else _as_users_own(edited)
+    return edited if name in ("replicates", "stop_early", "seed") else _as_users_own(edited)
 
 
 def suitable_losses(study: Study) -> list[str]:
@@ -138,8 +138,11 @@ def choose_dataset(scene: Scene, kind: str) -> Scene:
     else:
         moved = _on_first_visit(start, dataset)
     if to_or_from_table:  # a table's replicates are rounds of many fits
-        replicates = earlier.study.options.replicates if earlier else dataset.usual_replicates
-        moved = _with_options(moved, moved.study.options.model_copy(update={"replicates": replicates}))
+        rounds = {
+            "replicates": earlier.study.options.replicates if earlier else dataset.usual_replicates,
+            "stop_early": earlier.study.options.stop_early if earlier else isinstance(dataset, Table),
+        }
+        moved = _with_options(moved, moved.study.options.model_copy(update=rounds))
     study = replace(moved.study, opening=Opening())
     return _as_users_own(replace(moved, study=study, remembered=remembering(scene)))
 

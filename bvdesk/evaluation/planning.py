@@ -1,12 +1,13 @@
 """From a study to its evaluations, and from their tallies to a result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from bvdesk.data import Dataset, KnownTruth
 from bvdesk.evaluation.held_out.evaluation import HeldOutEvaluation
 from bvdesk.evaluation.known_truth.evaluation import KnownTruthEvaluation
-from bvdesk.evaluation.protocol import AnyEvaluation, Slot, Tally
+from bvdesk.evaluation.protocol import AnyEvaluation, RunStage, Slot, Tally
 from bvdesk.learners import Learner
 from bvdesk.results.step import Step
 from bvdesk.study.study import Study
@@ -56,6 +57,13 @@ class Tallies:
     def reach(self, replicates: int) -> None:
         for tally in self._tallies:
             tally.reach(replicates)
+
+    def next_stages(self, remaining: range) -> list[RunStage]:
+        """One for each evaluation. All go on as far as the one that needs most."""
+        pairs = zip(self._evaluations, self._tallies, strict=True)
+        stages = [tally.next_stage(evaluation.slots, remaining) for evaluation, tally in pairs]
+        longest = max((stage.replicates for stage in stages), key=len)
+        return [replace(stage, replicates=longest) for stage in stages]
 
     def steps(self) -> tuple[tuple[Step, ...], ...]:
         """By series, then by case."""

@@ -21,6 +21,7 @@ from bvdesk.results.trials import Trials
 from bvdesk.study.options import Options
 
 D = TypeVar("D", bound=Dataset)
+Work = TypeVar("Work")
 Outcome = TypeVar("Outcome")
 Folded = TypeVar("Folded", contravariant=True)
 
@@ -36,6 +37,14 @@ class Slot:
 
     def best_setting(self, winner: Learner) -> BestSetting | None:
         return BestSetting(self.setting, winner.value_of(self.setting)) if self.setting else None
+
+
+@dataclass(frozen=True)
+class RunStage:
+    """A stretch of one evaluation's work. A run may have a short first stage, which shows what the second can do without."""
+
+    replicates: range
+    beaten: frozenset[int] = frozenset()  # the places of variants that are no longer fitted
 
 
 @dataclass(frozen=True)
@@ -58,12 +67,15 @@ class Tally(Protocol[Folded]):
     def reach(self, replicates: int) -> None:
         """So many are complete. What was done ahead for later ones waits, so a stopped run equals a shorter one."""
 
+    def next_stage(self, slots: Sequence[Slot], remaining: range) -> RunStage:
+        """What is still worth doing of the `remaining` replicates, after the first stage."""
+
     def step(self, slot: Slot) -> Step:
         """As it stands. Later outcomes do not change it."""
 
 
 @dataclass(frozen=True)
-class Evaluation(ABC, Generic[D, Outcome]):
+class Evaluation(ABC, Generic[D, Work, Outcome]):
     """Of all the learners that train on one dataset, and so share its training sets. It can be pickled."""
 
     unit: ClassVar[str]  # what progress calls its replicates
@@ -106,12 +118,21 @@ class Evaluation(ABC, Generic[D, Outcome]):
         """How many replicates a task may take. It never depends on the workers."""
         return 1
 
-    def parts_in(self, replicates: range) -> Sequence[int]:
-        """The work on these replicates has a task for each."""
-        return [0]
+    @property
+    @abstractmethod
+    def first_stage(self) -> int:
+        """How many replicates that has; 0 if it would show nothing."""
+
+    @property
+    def most_replicates(self) -> int:
+        return self.options.replicates
 
     @abstractmethod
-    def run(self, replicates: range, part: int) -> Outcome: ...
+    def tasks_in(self, replicates: range, stage: RunStage) -> Sequence[Work]:
+        """Those that are set going with this batch of the stage's replicates."""
+
+    @abstractmethod
+    def run(self, work: Work, /) -> Outcome: ...
 
     @abstractmethod
     def tally(self, keep: int) -> Tally[Outcome]:
@@ -125,31 +146,26 @@ def seed_of(options: Options, replicate: int, *use: int) -> np.random.SeedSequen
     return np.random.SeedSequence(options.seed, spawn_key=(replicate, *use))
 
 
-AnyEvaluation = Evaluation[Any, Any]
+AnyEvaluation = Evaluation[Any, Any, Any]
 
 
 @dataclass(frozen=True)
 class TaskId:
     evaluation: int  # its number in the study's plan
-    replicates: range
-    part: int  # of that evaluation's work on them
-    is_last: bool  # of all the work on them
-
-    @property
-    def done(self) -> int:
-        """How many replicates are complete, once this task and those before it are."""
-        return self.replicates.stop if self.is_last else self.replicates.start
+    work: Any  # as that evaluation describes it
+    done: int  # how many replicates are complete, once this task and those before it are
+    is_last: bool  # of its batch
 
 
-def tasks_of(evaluations: Sequence[AnyEvaluation]) -> Iterator[TaskId]:
-    """Batch by batch, so that a run can be shown, or stopped, after any of them."""
-    count = evaluations[0].options.replicates
-    batch = min(each.batch_for(each.dataset, each.variants) for each in evaluations)
-    for start in range(0, count, batch):
-        replicates = range(start, min(start + batch, count))
-        parts = [(n, part) for n, evaluation in enumerate(evaluations) for part in evaluation.parts_in(replicates)]
-        for number, part in parts:
-            yield TaskId(number, replicates, part, is_last=(number, part) == parts[-1])
+def tasks_of(evaluations: Sequence[AnyEvaluation], stages: Sequence[RunStage]) -> Iterator[TaskId]:
+    """Batch by batch, so that a run can be shown, or stopped, after any of them. The stages have the same replicates."""
+    batch, stretch = min(each.batch_for(each.dataset, each.variants) for each in evaluations), stages[0].replicates
+    for start in stretch[::batch]:
+        replicates = range(start, min(start + batch, stretch.stop))
+        tasks = [(n, work) for n, each in enumerate(evaluations) for work in each.tasks_in(replicates, stages[n])]
+        for count, (number, work) in enumerate(tasks, 1):
+            is_last = count == len(tasks)
+            yield TaskId(number, work, replicates.stop if is_last else start, is_last)
 
 
 @contextmanager
@@ -161,4 +177,4 @@ def isolated() -> Iterator[None]:
 
 def run_task(evaluations: Sequence[AnyEvaluation], task: TaskId) -> Any:
     with isolated():
-        return evaluations[task.evaluation].run(task.replicates, task.part)
+        return evaluations[task.evaluation].run(task.work)

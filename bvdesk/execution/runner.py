@@ -1,7 +1,7 @@
 """Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,11 +12,11 @@ from bvdesk.core.errors import FitError, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.evaluation.conditions import fitting_conditions
 from bvdesk.evaluation.planning import Tallies, needs_processes, plan
-from bvdesk.evaluation.protocol import AnyEvaluation, TaskId, run_task, tasks_of
+from bvdesk.evaluation.protocol import AnyEvaluation, RunStage, TaskId, run_task, tasks_of
 from bvdesk.execution.cluster import width_of
 from bvdesk.execution.machine import usable_cores
 from bvdesk.execution.memory import Processes, check_memory, workers_that_fit
-from bvdesk.execution.scheduling import Scheduler, scheduling
+from bvdesk.execution.scheduling import Finished, Scheduler, scheduling
 from bvdesk.execution.workers import WorkerPool
 from bvdesk.results.notices import Trouble
 from bvdesk.results.result import Result
@@ -53,6 +53,7 @@ class Run:
     ) -> None:
         self.study, self._on_progress, self._on_partial, self._pool = study, on_progress, on_partial, pool
         self._stop, self._first_partial = Event(), first_partial
+        self._next_partial = 0.0
 
     def stop(self) -> None:
         self._stop.set()
@@ -82,31 +83,38 @@ class Run:
         for evaluation in evaluations:
             for chunk in scheduler.call_here(evaluation.pending()):
                 percent = 100 * chunk.done // chunk.count
-                self._report(f"Measuring distances, {percent}%", chunk.share, chunk.seconds_left)
+                self._report(f"Measuring distances, {percent}%", chunk.share, chunk.seconds_left())
 
-        tallies, replicates = Tallies(self.study, evaluations), self.study.options.replicates
-
-        def result_after(done: int) -> Result:
-            mixed_cpus = tuple(sorted(scheduler.cpus)) if len(scheduler.cpus) > 1 else ()
-            return Result(self.study, tallies.steps(), done, mixed_cpus=mixed_cpus)
-
-        def needs_process(task: TaskId) -> bool:
-            return evaluations[task.evaluation].needs_process
-
-        next_partial = time.monotonic() + self._first_partial
-        for finished in scheduler.map(partial(run_task, evaluations), partial(tasks_of, evaluations), needs_process):
-            task = finished.task
-            tallies.add(task.evaluation, finished.outcome)
-            tallies.reach(done := task.done)
-            self._report(f"{done} of {replicates} {evaluations[0].unit}", finished.share, finished.seconds_left)
-            now = time.monotonic()
-            if self._on_partial and task.is_last and done < replicates and now >= next_partial:
-                self._on_partial(result_after(done))
-                next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
-        tallies.reach(replicates)
-        result = result_after(replicates)
+        self._next_partial = time.monotonic() + self._first_partial
+        result = self._replicated(_Work(self.study, evaluations, scheduler))
         _refuse_if_nothing_worked(result)
         return self._followed_up(result, evaluations[0], scheduler)
+
+    def _replicated(self, work: "_Work") -> Result:
+        evaluations, options = work.evaluations, self.study.options
+        first = max(each.first_stage for each in evaluations)
+        most = min(options.replicates, max(first, min(each.most_replicates for each in evaluations)))
+        if 0 < first < most:
+            self._do_stage(work, [RunStage(range(first))] * len(evaluations), most, may_be_last=options.stop_early)
+            stages = work.tallies.next_stages(range(first, most))
+        else:
+            stages = [RunStage(range(most))] * len(evaluations)
+        done = stages[0].replicates.stop
+        self._do_stage(work, stages, done)
+        return replace(work.result_after(done), needed_no_more=done < options.replicates)
+
+    def _do_stage(self, work: "_Work", stages: Sequence[RunStage], most: int, may_be_last: bool = False) -> None:
+        """Of a run with so many replicates at `most`."""
+        replicates, unit = stages[0].replicates, work.evaluations[0].unit
+        goal, to_follow = (f"at least {replicates.stop}", 0) if may_be_last else (str(most), most - replicates.stop)
+        for finished in work.folded(stages):
+            task = finished.task
+            share = (replicates.start + finished.share * len(replicates)) / most
+            self._report(f"{task.done} of {goal} {unit}", share, finished.seconds_left(to_follow / len(replicates)))
+            now = time.monotonic()
+            if self._on_partial and task.is_last and task.done < most and now >= self._next_partial:
+                self._on_partial(work.result_after(task.done))
+                self._next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
 
     def _followed_up(self, result: Result, evaluation: AnyEvaluation, scheduler: Scheduler) -> Result:
         """The terms are shown first, and stay if the run is stopped meanwhile."""
@@ -126,6 +134,31 @@ class Run:
     def _report(self, text: str, share: float, left: float | None) -> None:
         if self._on_progress:
             self._on_progress(Progress(text, share, left))
+
+
+class _Work:
+    """A run's tasks, and the tallies that their outcomes go to."""
+
+    def __init__(self, study: Study, evaluations: Sequence[AnyEvaluation], scheduler: Scheduler) -> None:
+        self.evaluations, self.tallies = evaluations, Tallies(study, evaluations)
+        self._study, self._scheduler = study, scheduler
+        self._run_task = partial(run_task, evaluations)  # one object for all stages, so that it is sent only once
+
+    def folded(self, stages: Sequence[RunStage]) -> Iterator[Finished[TaskId]]:
+        """Each task of a stage, once its outcome is in the tallies."""
+        tasks = partial(tasks_of, self.evaluations, stages)
+        for finished in self._scheduler.map(self._run_task, tasks, self._needs_process):
+            self.tallies.add(finished.task.evaluation, finished.outcome)
+            self.tallies.reach(finished.task.done)
+            yield finished
+        self.tallies.reach(stages[0].replicates.stop)
+
+    def result_after(self, done: int) -> Result:
+        cpus = self._scheduler.cpus
+        return Result(self._study, self.tallies.steps(), done, mixed_cpus=tuple(sorted(cpus)) if len(cpus) > 1 else ())
+
+    def _needs_process(self, task: TaskId) -> bool:
+        return self.evaluations[task.evaluation].needs_process
 
 
 def _refuse_if_nothing_worked(result: Result) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from threading import Event, Semaphore
 from typing import Any, Generic, TypeVar
 
@@ -29,11 +29,15 @@ class Finished(Generic[Task]):
     outcome: Any
     done: int  # tasks, this one included
     count: int  # of all tasks
-    seconds_left: float | None  # None until the pace is known
+    pace: float | None  # seconds for a task; None until that is known
 
     @property
     def share(self) -> float:
         return self.done / self.count
+
+    def seconds_left(self, times_as_much: float = 0) -> float | None:
+        """With so many `times_as_much` work to follow these tasks."""
+        return None if self.pace is None else self.pace * (self.count * (1 + times_as_much) - self.done)
 
 
 class Scheduler:
@@ -47,8 +51,11 @@ class Scheduler:
 
     def __init__(self, workers: int, threads: Executor | None, pool: WorkerPool | None, executor: Any) -> None:
         self.cpus: set[str] = set()
-        self._workers, self._threads, self._pool, self._executor = workers, threads, pool, executor
+        self._workers, self._threads, self._executor = workers, threads, executor
         self._turns = Semaphore(workers)  # `threads` may hold more threads than there is memory for
+        # A function that is mapped again is not sent again.
+        self._in_pool = lru_cache(1)(pool.share) if pool else None
+        self._on_executor = lru_cache(1)(partial(share_with, executor))
 
     def call_here(self, chunks: Sequence[Callable[[], Any]]) -> Iterator[Finished[Callable[[], Any]]]:
         """Call each chunk in this process, where it can fill this process's caches."""
@@ -80,13 +87,13 @@ class Scheduler:
         if self._executor is not None:
             outcomes = self._from_executor(function, tasks())
         else:
-            in_process = self._pool.share(function) if self._pool and any(map(needs_process, tasks())) else function
+            in_process = self._in_pool(function) if self._in_pool and any(map(needs_process, tasks())) else function
             calls = (partial(in_process if needs_process(task) else function, task) for task in tasks())
             outcomes = _in_order(map(self._submit_here, calls), self._workers)
         return _paced(tasks(), outcomes, count=sum(1 for _ in tasks()))
 
     def _from_executor(self, function: Callable[[Task], Any], tasks: Iterable[Task]) -> Iterator[Any]:
-        remote = share_with(self._executor, function)
+        remote = self._on_executor(function)
         for delivery in _in_order(map(remote.submit, tasks), remote.width):
             self.cpus.add(delivery.cpu)
             yield delivery.outcome
@@ -151,5 +158,4 @@ def _paced(tasks: Iterable[Task], outcomes: Iterator[Any], count: int) -> Iterat
         if done == 1:
             first_ended = now
         elapsed = now - first_ended
-        seconds_left = elapsed / (done - 1) * (count - done) if elapsed > SETTLING else None
-        yield Finished(task, outcome, done, count, seconds_left)
+        yield Finished(task, outcome, done, count, elapsed / (done - 1) if elapsed > SETTLING else None)

@@ -82,7 +82,7 @@ class Form(QWidget):
             self._rows.add(spec.title, editor.widget)
             if spec.rare:
                 self._rare.append(editor.widget)
-                self._rows.setRowVisible(editor.widget, False)
+            self._rows.setRowVisible(editor.widget, not spec.rare)  # at once, and not one by one in later events
         if self._rare:
             self._more = described(made(QToolButton, text="More…", autoRaise=True), "More settings")
             self._more.setProperty("role", "link")

@@ -72,6 +72,15 @@ def _numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".") if part.isdecimal()] if "." in version else []
 
 
+def store(path: Path, content: bytes) -> None:
+    """No other process sees the file until it is whole. Without a writable folder, each launch makes it afresh."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            Path(folder, "part").write_bytes(content)
+            Path(folder, "part").replace(path)
+
+
 class KernelCache(NullCache):
     """A file for each signature and processor. numba's own cache has an index, which two processes can write at cross purposes."""
 
@@ -90,11 +99,7 @@ class KernelCache(NullCache):
     def save_overload(self, sig: Any, cres: CompileResult) -> None:
         if cres.library.has_dynamic_globals:  # it holds addresses of this process
             return
-        with suppress(OSError):  # without a writable folder, each launch compiles
-            OWN.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=OWN, delete=False) as file:
-                file.write(dumps(cres._reduce()))
-            Path(file.name).replace(OWN / self._file(sig, cres.codegen))
+        store(OWN / self._file(sig, cres.codegen), dumps(cres._reduce()))
 
     def _file(self, signature: Any, codegen: Any) -> str:
         key = f"{[str(kind) for kind in signature]} {codegen.magic_tuple()}"

@@ -166,9 +166,11 @@ def grow(
     seeds, sums = np.empty(most, np.uint64), np.empty(targets.shape[1])
     goes_left, spare = np.empty(len(counts), np.int8), np.empty(present + 1, np.int64)
     candidates, swaps = np.arange(inputs), np.empty(inputs, np.int64)
-    ends[0], seeds[0], node, nodes = present, seed, -1, 1
-    while node + 1 < nodes:
-        node += 1
+    waiting = np.zeros(most, np.int32)  # depth first, so that a small branch stays in the cache
+    ends[0], seeds[0], nodes, top = present, seed, 1, 1
+    while top:
+        top -= 1
+        node = waiting[top]
         start, end, state = starts[node], ends[node], seeds[node]
         mean = means[node]
         total = _average(own[0, start:end], weighed, mean)
@@ -207,7 +209,8 @@ def grow(
         starts[nodes], ends[nodes], starts[nodes + 1], ends[nodes + 1] = start, start + size, start + size, end
         for side in range(2):
             depths[nodes + side], seeds[nodes + side] = depths[node] + 1, _mixed(seeds[node] ^ np.uint64(side + 1))
-        nodes += 2
+        waiting[top], waiting[top + 1] = nodes + 1, nodes
+        nodes, top = nodes + 2, top + 2
     return (split_on[:nodes], thresholds[:nodes], lefts[:nodes], means[:nodes]), gains[:nodes]
 
 

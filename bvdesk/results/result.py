@@ -34,18 +34,19 @@ from bvdesk.version import __version__
 class Result:
     study: Study
     steps: tuple[tuple[Step, ...], ...]  # by series, then as the series' `cases`
-    replicates: int  # fewer than the study's while it runs, or if it was stopped
+    replicates: int  # fewer than the study's while it runs, if it was stopped, or if it needed no more
     version: str = __version__
     mixed_cpus: tuple[str, ...] = ()  # the kinds that its tasks ran on, if there were several
     trials: Trials | None = None  # the remedies that a diagnosis tried
+    needed_no_more: bool = False  # whether it stopped early by itself
 
     @property
     def complete(self) -> bool:
-        return self.replicates == self.study.options.replicates
+        return self.needed_no_more or self.replicates == self.study.options.replicates
 
     @property
     def study_as_run(self) -> Study:
-        """The study that repeats these numbers, also if the run was stopped."""
+        """The study that repeats these numbers, also if the run was stopped, or stopped early."""
         return self.study.cut_to(self.replicates)
 
     @property

@@ -80,6 +80,7 @@ def stored_result(result: Result, put: Put) -> Json:
     return {
         "bvdesk": result.version,
         "replicates": result.replicates,
+        "needed_no_more": result.needed_no_more,
         "mixed_cpus": list(result.mixed_cpus),
         "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
         "trials": result.trials and stored_trials(result.trials),
@@ -96,7 +97,8 @@ def restored_result(entry: Json, study: Study, get: Get) -> Result:
         tuple(map(str, entry["mixed_cpus"])),
         entry["trials"] and restored_trials(entry["trials"], study),
     )
-    return Result(study, steps, int(entry["replicates"]), str(entry["bvdesk"]), mixed_cpus, trials or None)
+    replicates, needed_no_more = int(entry["replicates"]), bool(entry.get("needed_no_more"))
+    return Result(study, steps, replicates, str(entry["bvdesk"]), mixed_cpus, trials or None, needed_no_more)
 
 
 def _stored_step(step: Step, put: Put) -> Json:

@@ -25,6 +25,11 @@ class Options(Settings):
     replicates: int = Field(
         100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
     )
+    stop_early: bool = Field(
+        False,
+        title="Stop early",
+        description="Do fewer of the replicates, if the rest would hardly shrink the standard errors.",
+    )
     seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
     seeds: int = Field(
         1,

@@ -64,6 +64,7 @@ class Study:
                 series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder, datasets))
         dataset = series[0].dataset
         usual = {"loss": usual_loss(dataset, (each.learner for each in series)), "replicates": dataset.usual_replicates}
+        usual["stop_early"] = dataset.bias_includes_noise and "replicates" not in chosen_options
         options = Options.parse(usual | chosen_options)
         study = cls(options, tuple(series), opening)
         if check:
@@ -77,6 +78,8 @@ class Study:
                 series.check(self.options)
         if self.options.seeds > 1 and LOSSES[self.options.loss].has_signed_variance:
             raise SettingError("seeds", 'must be 1 with the loss "domingos", whose net variance has no such parts.')
+        if self.options.stop_early and not self.bias_includes_noise:
+            raise SettingError("stop_early", "is for tables, whose rows limit what more rounds can tell.")
         if len({series.dataset.bias_includes_noise for series in self.series}) > 1:
             raise SettingError("series", "cannot mix a table with other datasets: their terms mean different things.")
         return self
@@ -113,7 +116,7 @@ class Study:
 
     def cut_to(self, replicates: int) -> "Study":
         """The study that repeats a stopped run. That may have a single replicate, which nobody can otherwise ask for."""
-        return replace(self, options=self.options.model_copy(update={"replicates": replicates}))
+        return replace(self, options=self.options.model_copy(update={"replicates": replicates, "stop_early": False}))
 
     def with_sweeps_proposed(self) -> "Study":
         """For a study whose sweeps are bvdesk's own, and not the user's."""
@@ -128,7 +131,7 @@ class Study:
         """Every setting spelled out, so that the study repeats exactly whatever the defaults become."""
         found = {key: value for key, value in self.options.mapping().items() if value != ""}
         if not self.bias_includes_noise:
-            del found["remedy_seconds"]
+            del found["remedy_seconds"], found["stop_early"]
         if self.options.replicates == 1:
             found["stopped"] = True
         if view := self.opening.model_dump(mode="json", exclude_defaults=True):

@@ -9,6 +9,7 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.data.digits.bitmap import SIDE
 from bvdesk.kernels import elastic, shapes
+from bvdesk.kernels.kept import KeptArray
 from bvdesk.kernels.lanes import WIDTH
 from bvdesk.samples import Array
 
@@ -67,7 +68,10 @@ def distances(images: Array) -> Array:
 
 
 class PairTable:
-    """Distances from every digit to those of the pool, which starts at row `pool`. A stopped run resumes filling it."""
+    """Distances from every digit to those of the pool, which starts at row `pool`. A stopped run resumes filling it.
+
+    It takes seconds, so a full one is kept for later launches, beside the kernels that measured it.
+    """
 
     def __init__(self, images: Array, pool: int) -> None:
         self._images, self._pool = images, pool
@@ -81,7 +85,13 @@ class PairTable:
     def _costs(self) -> Array:
         return np.zeros((len(self._images),) * 2, np.float32)
 
+    @cached_property
+    def _kept(self) -> KeptArray:
+        return KeptArray("distances", self._costs, self._images, self._pool, COLLISIONS)
+
     def pending(self) -> list[Callable[[], None]]:
+        if not self._done.all() and self._kept.restore():
+            self._done[:] = True
         return [partial(self._fill, self._shapes, self._costs, row) for row in np.flatnonzero(~self._done).tolist()]
 
     def between(self, rows: Array, columns: Array) -> Array:
@@ -91,3 +101,5 @@ class PairTable:
         first = self._pool if row < self._pool else 0  # no test digit is ever compared with another
         costs[row, first:] = ready.costs(row, ready, np.arange(first, len(costs)))
         self._done[row] = True
+        if self._done.all():
+            self._kept.keep()

@@ -143,9 +143,23 @@ class Table(Dataset):
 
     @property
     def usual_replicates(self) -> int:
-        """Every fold is held out as often."""
-        wanted = 50 if len(self.frame) <= SMALL_TABLE else 10 if len(self.frame) <= 30_000 else FOLDS
+        """The most, for a run that stops early. Every fold is held out as often.
+
+        Rounds that share their fits have half as many each.
+        """
+        rows = len(self.frame)
+        wanted = FOLDS if rows > 30_000 else (50 if rows <= SMALL_TABLE else 10) * (2 if self.shares_fits else 1)
         return max(2, self.frame.fold_count * max(1, round(wanted / self.frame.fold_count)))
+
+    @property
+    def can_share_fits(self) -> bool:
+        """Among the rounds of a shuffle. Only sets that are dealt afresh are sure to get what there is of a rare class."""
+        return self.resampling == "disjoint" and not (self.frame.folds or self.frame.has_rare_class)
+
+    @property
+    def shares_fits(self) -> bool:
+        """At its own training size. Sets of a size that the user chose may be small, and so need all their fits."""
+        return self.can_share_fits and self.domain.size == self.largest
 
     @property
     def usual_loss(self) -> str:

@@ -86,6 +86,15 @@ class Frame:
         hidden = (each for each in self.decisions if each.kind is Decided.LEFT_OUT_OF_REFERENCES)
         return not self.names or any(each.value in (Omission.FREE_TEXT, Omission.UNREADABLE) for each in hidden)
 
+    @cached_property
+    def has_rare_class(self) -> bool:
+        """One that some fold lacks."""
+        if not self.classes:
+            return False
+        first_of_each_group = np.unique(self.groups, return_index=True)[1]
+        labels = self.target[first_of_each_group].astype(int)
+        return bool(np.bincount(labels, minlength=len(self.classes)).min() < FOLDS)
+
     def standard_error(self, by_row: Array) -> float:
         """Of the mean of a value that each row has, or lacks as NaN. Rows that are not independent count as one."""
         known = ~np.isnan(by_row)

@@ -3,23 +3,28 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from bvdesk.data.tables.dataset import MOST_PARTS, Table
 from bvdesk.evaluation.held_out.outcome import Round
-from bvdesk.evaluation.held_out.pieces import Piece, pieces_of
+from bvdesk.evaluation.held_out.pieces import Piece, fewest_rounds, pieces_of
 from bvdesk.evaluation.held_out.remedies import try_remedies
 from bvdesk.evaluation.held_out.rounds import run_piece
 from bvdesk.evaluation.held_out.tally import RoundTally
-from bvdesk.evaluation.protocol import Evaluation, Footprint, Spread
+from bvdesk.evaluation.protocol import Evaluation, Footprint, RunStage, Spread
 from bvdesk.learners import Learner
 from bvdesk.results.result import Result
 from bvdesk.results.trials import Trials
 from bvdesk.study.options import Options
 
 
+class PieceTask(NamedTuple):
+    piece: int  # its place in the evaluation
+    first_round: int
+
+
 @dataclass(frozen=True)
-class HeldOutEvaluation(Evaluation[Table, list[Round]]):
+class HeldOutEvaluation(Evaluation[Table, PieceTask, list[Round]]):
     unit: ClassVar[str] = "rounds"
 
     @classmethod
@@ -43,13 +48,18 @@ class HeldOutEvaluation(Evaluation[Table, list[Round]]):
     def follow_up(cls, result: Result, spread: Spread) -> Trials | None:
         return try_remedies(result, spread)
 
-    def parts_in(self, replicates: range) -> Sequence[int]:
-        begun = [piece.round_begun_in(replicates[0]) for piece in self.pieces]
-        wanted = [piece.rounds_wanted(self.dataset, self.options.replicates) for piece in self.pieces]
-        return [part for part, number in enumerate(begun) if number is not None and number < wanted[part]]
+    @property
+    def first_stage(self) -> int:
+        return fewest_rounds(self.dataset) if self.options.stop_early else 0
 
-    def run(self, replicates: range, part: int) -> list[Round]:
-        piece = self.pieces[part]
-        number = piece.round_begun_in(replicates[0])
-        assert number is not None
-        return run_piece(self.dataset, piece, part, number, self.options)
+    @property
+    def most_replicates(self) -> int:
+        """The study's number may date from before a change of the training sets, or of their size."""
+        return self.dataset.usual_replicates if self.options.stop_early else self.options.replicates
+
+    def tasks_in(self, replicates: range, stage: RunStage) -> Sequence[PieceTask]:
+        begun = (piece.round_begun_in(replicates[0], self.dataset, stage.replicates) for piece in self.pieces)
+        return [PieceTask(part, number) for part, number in enumerate(begun) if number is not None]
+
+    def run(self, task: PieceTask) -> list[Round]:
+        return run_piece(self.dataset, self.pieces[task.piece], task.piece, task.first_round, self.options)

@@ -17,7 +17,7 @@ class RowScores:
     answers: Array  # (held, 1): the mean number; or (held, classes): each class's share of the decisions
     train_error: float
     optimisation_variance: float  # the part of the mean variance that comes from the seed
-    spread_between_sets: float  # the variance, between the training sets, of the mean loss
+    spread_between_sets: float  # the variance, between the training sets, of their true error; it may be < 0
     diversity: float = math.nan  # of an ensemble's members, averaged over the rows
 
 

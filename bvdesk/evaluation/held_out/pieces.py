@@ -1,21 +1,20 @@
 """The tasks of a round: the user's models, and what the learning curve and the floor need."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-import numpy as np
-
 from bvdesk.core.errors import SettingError
 from bvdesk.data.tables.dataset import SMALL_TABLE, Table
-from bvdesk.data.tables.frame import FOLDS, Frame
+from bvdesk.data.tables.frame import FOLDS
 from bvdesk.learners import Learner, build_learner
 from bvdesk.learners.constant import Constant
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.samples import Domain
 
 SMALLEST = 8  # rows in a training set of the learning curve
-NEIGHBOUR_PAIRS = 200_000_000  # of a training row and a row of the table, in the reference that compares them all
+NEIGHBOUR_PAIRS = 100_000_000  # of a training row and a row of the table, in the reference that compares them all
 CONSTANT = Constant.title
 
 
@@ -37,21 +36,28 @@ class Piece:
     names: tuple[str, ...] = ()  # of reference models, by place
     shares_fits: bool = False  # among the five rounds of a shuffle, which are then one task
 
-    def round_begun_in(self, replicate: int) -> int | None:
-        """The first round of its task in this replicate, if it has one.
+    def round_begun_in(self, replicate: int, table: Table, stage: range) -> int | None:
+        """The first round of its task in this replicate of the stage, if it has one.
 
-        A shuffle's task is long, so the next one begins early. At the end of a run it would leave other workers idle.
+        A shuffle's task is long, so it begins as soon as the one before has shown its first round. At the end of a stage it would
+        leave other workers idle.
         """
-        if not (self.shares_fits and replicate):
-            return replicate
-        return replicate - 1 + FOLDS if replicate % FOLDS == 1 else None
+        rounds = FOLDS if self.shares_fits else 1
+        first = rounds * math.ceil(replicate / rounds)
+        begins_in = max(stage.start, first - rounds + 1)
+        return first if replicate == begins_in and first < min(stage.stop, self._rounds_wanted(table, stage)) else None
 
-    def rounds_wanted(self, table: Table, replicates: int) -> int:
+    def _rounds_wanted(self, table: Table, stage: range) -> int:
         """The main pieces go on to the end, and the others have enough sooner."""
         if self.role is Role.MAIN:
-            return replicates
-        is_cheap = self.role is Role.CURVE and self.shares_fits and len(table.frame) <= SMALL_TABLE
-        return min(replicates, full_rounds(table) * (2 if is_cheap else 1))
+            return stage.stop
+        is_cheap = self.role is Role.CURVE and self.shares_fits
+        return fewest_rounds(table) if is_cheap and len(table.frame) <= SMALL_TABLE else full_rounds(table)
+
+
+def fewest_rounds(table: Table) -> int:
+    """After which a run may stop early. Only the main pieces go on from there."""
+    return 2 * full_rounds(table)
 
 
 def full_rounds(table: Table) -> int:
@@ -61,10 +67,8 @@ def full_rounds(table: Table) -> int:
 
 
 def pieces_of(table: Table, variants: Sequence[Learner]) -> tuple[Piece, ...]:
-    """The main ones come first. Sets of a size that the user chose may be small, and so need all their fits."""
-    size = table.domain.size
-    can_share = table.resampling == "disjoint" and not table.frame.folds and not _has_rare_class(table.frame)
-    shares = can_share and size == table.largest
+    """The main ones come first."""
+    size, can_share, shares = table.domain.size, table.can_share_fits, table.shares_fits
     found = [Piece(Role.MAIN, size, (family,), shares_fits=shares) for family in families(variants)]
     curve = [rows for halvings in range(3) if (rows := table.largest >> halvings) >= SMALLEST and rows != size]
     for role, rows in [(Role.WHOLE, table.available), *((Role.CURVE, rows) for rows in curve)]:
@@ -74,15 +78,6 @@ def pieces_of(table: Table, variants: Sequence[Learner]) -> tuple[Piece, ...]:
     for rows, named in _references(table) if table.advice else ():
         found.append(Piece(Role.REFERENCE, rows, tuple(families(list(named.values()))), tuple(named), shares))
     return tuple(found)
-
-
-def _has_rare_class(frame: Frame) -> bool:
-    """One that some fold lacks. Only sets that are dealt afresh are sure to get what there is of it."""
-    if not frame.classes:
-        return False
-    first_of_each_group = np.unique(frame.groups, return_index=True)[1]
-    labels = frame.target[first_of_each_group].astype(int)
-    return bool(np.bincount(labels, minlength=len(frame.classes)).min() < FOLDS)
 
 
 def _references(table: Table) -> list[tuple[int, Mapping[str, Learner]]]:

@@ -1,9 +1,9 @@
 """Trying remedies: each is fitted as the model itself was, on the same rows, and compared with it row by row."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 from statistics import NormalDist
 
 import numpy as np
@@ -17,6 +17,7 @@ from bvdesk.evaluation.held_out.sums import ModelSums
 from bvdesk.evaluation.protocol import Spread, isolated
 from bvdesk.learners import Learner
 from bvdesk.learners.remedies import Proposal, proposals_for
+from bvdesk.learners.remedies.proposal import FEW_MEMBERS
 from bvdesk.learners.sweeping import families
 from bvdesk.results.all_rows import AllRows
 from bvdesk.results.result import Result
@@ -39,7 +40,7 @@ class _Fitting:
     rows: int | None = None  # None for all that the round leaves
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Fitter:
     """Does a _Fitting, here or in another process, and times it."""
 
@@ -68,35 +69,85 @@ def try_remedies(result: Result, spread: Spread) -> Trials | None:
     model = case.learner.changed(best.setting, best.value) if best else case.learner
     swept = [axis.setting for axis in series.axes if axis.owner == "learner"]
     proposals = proposals_for(model, table.frame, table.domain, swept)
-    fitter = _Fitter(table, (*(proposal.learner for proposal in proposals), model), options)
-    rounds, seconds_left = min(_rounds_needed(table), options.replicates), options.remedy_seconds
-    foreseen = [rounds * seconds for seconds in _seconds_of_a_fit(fitter, proposals, spread)]
+    trying = _Trying(table, options, spread, diagnosis.all_rows, among=len(proposals))
+    trials = trying.within_budget(proposals, model)
+    trials = [trying.in_full_if_it_may_win(trial, trials) for trial in trials]
+    best_first = sorted((trial.remedy for trial in trials if trial.remedy), key=lambda remedy: -remedy.gain)
+    return Trials(number, index, tuple(best_first), tuple(trying.out_of_time), tuple(trying.failed))
 
-    outcomes: dict[int, list[Round]] = {}
-    waiting = sorted(range(len(proposals)), key=foreseen.__getitem__)  # the dear ones must not crowd out the cheap
-    while batch := _next_batch(waiting, foreseen, seconds_left, -(-FITS_AT_ONCE // rounds)):
-        waiting, tasks = (
-            waiting[len(batch) :],
-            [_Fitting(place, each) for place in batch[::-1] for each in range(rounds)],
-        )
-        text = f"Trying remedy {len(outcomes) + 1} of {len(proposals)}"
-        for task, (outcome, taken) in zip(
-            tasks, spread(fitter, tasks, text, len(outcomes) / len(proposals)), strict=True
-        ):
-            outcomes.setdefault(task.learner, []).append(outcome)
-            seconds_left -= taken
 
-    judged = {
-        place: _judged(proposals[place], outcomes[place], table, diagnosis.all_rows, len(proposals))
-        for place in sorted(outcomes)
-    }
-    tried, failed = (
-        filter(None, judged.values()),
-        [proposals[place].name for place, remedy in judged.items() if remedy is None],
-    )
-    out_of_time = [proposals[place].name for place in sorted(waiting)]
-    best_first = sorted(tried, key=lambda remedy: -remedy.gain)
-    return Trials(number, index, tuple(best_first), tuple(out_of_time), tuple(failed))
+@dataclass(frozen=True)
+class _Trial:
+    proposal: Proposal
+    remedy: Remedy | None  # None if a fit failed
+    seconds: float
+    diversity: float  # of an ensemble's members, as a share of its error; NaN where there is no such term
+
+
+class _Trying:
+    """Keeps account of the time. The more remedies one is `among`, the more clearly it must win."""
+
+    def __init__(self, table: Table, options: Options, spread: Spread, original: AllRows, among: int) -> None:
+        self._table, self._options, self._spread, self._original, self._among = table, options, spread, original, among
+        self._rounds, self._seconds_left = min(_rounds_needed(table), options.replicates), options.remedy_seconds
+        self.out_of_time: list[str] = []
+        self.failed: list[str] = []
+
+    def within_budget(self, proposals: Sequence[Proposal], model: Learner) -> list[_Trial]:
+        """The cheap ones go first, or the dear ones would crowd them out."""
+        fitter = _Fitter(self._table, (*(proposal.learner for proposal in proposals), model), self._options)
+        foreseen = [self._rounds * seconds for seconds in _seconds_of_a_fit(fitter, proposals, self._spread)]
+        waiting, tried = sorted(range(len(proposals)), key=foreseen.__getitem__), dict[int, _Trial]()
+        while batch := _next_batch(waiting, foreseen, self._seconds_left, -(-FITS_AT_ONCE // self._rounds)):
+            text, share = f"Trying remedy {len(tried) + 1} of {len(proposals)}", len(tried) / len(proposals)
+            tried |= self._try({place: proposals[place] for place in batch[::-1]}, fitter, text, share)
+            waiting = waiting[len(batch) :]
+        self.out_of_time += [proposals[place].name for place in sorted(waiting)]
+        trials = [tried[place] for place in sorted(tried)]
+        self.failed += [trial.proposal.name for trial in trials if trial.remedy is None]
+        return trials
+
+    def in_full_if_it_may_win(self, trial: _Trial, rivals: Iterable[_Trial]) -> _Trial:
+        """Endlessly many members would lower the error of M by their diversity over M − 1, under a loss that has one."""
+        remedy, full = trial.remedy, trial.proposal.in_full
+        if remedy is None or full is None:
+            return trial
+        at_best = remedy.gain + (1 - remedy.gain) * trial.diversity / (FEW_MEMBERS - 1)
+        to_beat = max([LEAST_GAIN, *(rival.remedy.gain for rival in rivals if rival.remedy)])
+        if np.isfinite(at_best) and at_best < to_beat:
+            return trial
+        if trial.seconds * full.learner.value_of("trees") / FEW_MEMBERS > self._seconds_left:
+            self.out_of_time.append(full.name)
+            return trial
+        fitter = _Fitter(self._table, (full.learner,), self._options)
+        grown = self._try({0: full}, fitter, f"Trying {full.name}", 0)[0]
+        return grown if grown.remedy else trial
+
+    def _try(self, proposals: Mapping[int, Proposal], fitter: _Fitter, text: str, share: float) -> dict[int, _Trial]:
+        """They are keyed by their places in the fitter."""
+        tasks = [_Fitting(place, number) for place in proposals for number in range(self._rounds)]
+        timed = iter(self._spread(fitter, tasks, text, share))
+        trials = {place: self._judged(each, list(islice(timed, self._rounds))) for place, each in proposals.items()}
+        self._seconds_left -= sum(trial.seconds for trial in trials.values())
+        return trials
+
+    def _judged(self, proposal: Proposal, timed: Sequence[tuple[Round, float]]) -> _Trial:
+        sums, seconds = ModelSums(self._table.frame), sum(taken for _, taken in timed)
+        for outcome, _ in timed:
+            if (scores := outcome.judged[0].scores) is None:
+                return _Trial(proposal, None, seconds, np.nan)
+            sums.add(outcome, scores)
+        return _Trial(proposal, self._remedy(proposal, sums), seconds, sums.diversity.value / (sums.total.value or 1))
+
+    def _remedy(self, proposal: Proposal, sums: ModelSums) -> Remedy | None:
+        original = self._original
+        saved = original.loss_by_row - sums.total_by_row()
+        before = float(np.nanmean(np.where(np.isnan(saved), np.nan, original.loss_by_row)))  # on the same rows
+        gain, gain_se = float(np.nanmean(saved)) / before, self._table.frame.standard_error(saved) / before
+        if not np.isfinite([gain, gain_se]).all():
+            return None
+        advised = gain > max(LEAST_GAIN, NormalDist().inv_cdf(1 - FALSE_ADVICE / self._among) * gain_se)
+        return Remedy(proposal.name, original.error.value * (1 - gain), gain, gain_se, advised, proposal.learner)
 
 
 def _rounds_needed(table: Table) -> int:
@@ -133,19 +184,3 @@ def _seconds_of_a_fit(fitter: _Fitter, proposals: Sequence[Proposal], spread: Sp
     return [
         each.cost * seconds[itself] if each.cost else of_another_family(place) for place, each in enumerate(proposals)
     ]
-
-
-def _judged(proposal: Proposal, rounds: Sequence[Round], table: Table, original: AllRows, among: int) -> Remedy | None:
-    """None if a fit failed. The more remedies it is `among`, the more clearly it must win."""
-    sums = ModelSums(table.frame)
-    for outcome in rounds:
-        if (scores := outcome.judged[0].scores) is None:
-            return None
-        sums.add(outcome, scores)
-    saved = original.loss_by_row - sums.total_by_row()
-    before = float(np.nanmean(np.where(np.isnan(saved), np.nan, original.loss_by_row)))  # on the same rows
-    gain, gain_se = float(np.nanmean(saved)) / before, table.frame.standard_error(saved) / before
-    if not np.isfinite([gain, gain_se]).all():
-        return None
-    advised = gain > max(LEAST_GAIN, NormalDist().inv_cdf(1 - FALSE_ADVICE / among) * gain_se)
-    return Remedy(proposal.name, original.error.value * (1 - gain), gain, gain_se, advised, proposal.learner)

@@ -146,9 +146,19 @@ def _row_scores(
             np.mean([loss.risk(own, seen_targets[n // seeds], on_held[n]) for n, own in enumerate(on_seen)])
         ),
         optimisation_variance=float((weights * from_seeds).mean()),
-        spread_between_sets=float(loss.of_one(set_means).var(ddof=1)) if len(set_means) > 1 else 0.0,
+        spread_between_sets=_spread_between_sets(weights * loss.of_one_at(set_means)),
         diversity=float(np.mean([_diversity(fit, loss, weights) for fit in fits])),
     )
+
+
+def _spread_between_sets(losses: Array) -> float:
+    """Of (sets, rows). Two sets' mean losses also differ by the luck of these few rows, which is taken off."""
+    sets, rows = losses.shape
+    if min(sets, rows) < 2:
+        return 0.0
+    from_others = losses - losses.mean(axis=0)
+    by_luck = from_others.var(axis=1, ddof=1).sum() / (sets - 1) / rows
+    return float(losses.mean(axis=1).var(ddof=1) - by_luck)
 
 
 def _diversity(fit: Fit, loss: Loss, weights: Array) -> float:

@@ -14,6 +14,11 @@ from bvdesk.samples import Array
 
 LARGE_TABLE = 50_000  # rows, beyond which the sums are float32
 SHARING = 2.25  # times as many rounds are needed to average out the luck of fits that rounds share; see docs/methods.md
+# Rounds are enough once the Monte Carlo error of the variance is slight, both for the split of the total and in itself.
+SLIGHT_BESIDE_SE = 1 / 6  # of the total's standard error, which the table's rows set
+UNSEEN_IN_SPLIT = 0.01  # of the total, however small that standard error is
+SLIGHT_IN_VARIANCE = 0.1  # of the variance
+UNSEEN_IN_TOTAL = 0.001  # of the total, however small the variance is
 
 
 class ModelSums:
@@ -26,7 +31,8 @@ class ModelSums:
         self.sampling_variance, self.optimisation_variance = RunningMean(), RunningMean()
         self.train_error, self.size, self.spread_between_sets = RunningMean(), RunningMean(), RunningMean()
         self.diversity = RunningMean()
-        self._by_rows = RunningMean()  # the part of a round's squared error in the variance that its few rows explain
+        # The part of a round's squared error in each term that its few rows explain, in units.
+        self._bias2_by_rows, self._variance_by_rows = RunningMean(), RunningMean()
         self._shares_fits = False
 
     @property
@@ -48,7 +54,11 @@ class ModelSums:
         self.spread_between_sets.add(scores.spread_between_sets)
         self.size.add(outcome.size)
         self.diversity.add(scores.diversity)
-        self._by_rows.add(float((scores.variance / (self._unit or 1)).var()) / len(outcome.held))
+        for by_rows, term in (
+            (self._bias2_by_rows, scores.loss - scores.variance),
+            (self._variance_by_rows, scores.variance),
+        ):
+            by_rows.add(float((term / (self._unit or 1)).var()) / len(outcome.held))
         self._shares_fits = outcome.shares_fits
 
     def per_round(self, sums: Array) -> Array:
@@ -70,22 +80,36 @@ class ModelSums:
         of_bias2, of_variance, of_total = map(self._frame.standard_error, by_row)
         # Noisy rows raise the loss where they are held out, and in proportion the variance where they are trained on.
         through_training = of_total * max(self.variance.value, 0) / self.total.value if self.total.value else 0
-        of_the_sets = math.sqrt(self.spread_between_sets.value * self.size.value / len(self._frame))
+        of_the_sets = math.sqrt(max(self.spread_between_sets.value, 0) * self.size.value / len(self._frame))
+        of_the_fits = np.nan_to_num(self.bias2.error) * math.sqrt(self._due_to_fits(self.bias2, self._bias2_by_rows))
         variance_se = math.hypot(of_variance, through_training, self._variance_error())
         return LearningPoint(
             size=self.size.value,
-            bias2=Estimate(self.bias2.value, math.hypot(of_bias2, np.nan_to_num(self.bias2.error))),
+            bias2=Estimate(self.bias2.value, math.hypot(of_bias2, of_the_fits)),
             variance=Estimate(self.variance.value, variance_se),
             total=Estimate(self.total.value, math.hypot(of_total + through_training / 2, of_the_sets)),
         )
 
+    def rounds_needed(self) -> float:
+        """In all, for their scatter to be small enough. 0 if the rounds so far show none."""
+        if not (error := self._variance_error()):
+            return 0
+        total = self.terms().total
+        for_the_split = max(SLIGHT_BESIDE_SE * np.nan_to_num(total.se or 0), UNSEEN_IN_SPLIT * total.value)
+        for_the_variance = max(SLIGHT_IN_VARIANCE * self.variance.value, UNSEEN_IN_TOTAL * total.value)
+        enough = min(for_the_split, for_the_variance)
+        return self.variance.count * (error / enough) ** 2 if enough > 0 else 0
+
     def _variance_error(self) -> float:
         """From its spread between the rounds. Only the part that is due to the fits is alike in rounds that share them."""
-        error = float(np.nan_to_num(self.variance.error))
-        if not (self._shares_fits and error):
-            return error
-        due_to_rows = self._by_rows.value * (self._unit / error) ** 2 / self.variance.count
-        return error * math.sqrt(1 + (SHARING - 1) * max(1 - due_to_rows, 0))
+        alike = self._due_to_fits(self.variance, self._variance_by_rows) if self._shares_fits else 0
+        return float(np.nan_to_num(self.variance.error)) * math.sqrt(1 + (SHARING - 1) * alike)
+
+    def _due_to_fits(self, term: RunningMean, by_rows: RunningMean) -> float:
+        """The share of a term's spread between the rounds that their held-out rows do not explain."""
+        if not term.error > 0:
+            return 0
+        return max(1 - by_rows.value * (self._unit / term.error) ** 2 / term.count, 0)
 
 
 class SideSums:

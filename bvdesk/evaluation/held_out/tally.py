@@ -18,7 +18,7 @@ from bvdesk.evaluation.held_out.outcome import DrawnFit, Judged, Round
 from bvdesk.evaluation.held_out.pieces import CONSTANT, Piece, Role
 from bvdesk.evaluation.held_out.rounds import DRAWN_FITS
 from bvdesk.evaluation.held_out.sums import ModelSums, SideSums
-from bvdesk.evaluation.protocol import Slot
+from bvdesk.evaluation.protocol import RunStage, Slot
 from bvdesk.learners import Learner
 from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
@@ -93,6 +93,16 @@ class RoundTally:
             if piece.role is Role.MAIN:
                 self._add_answers(self._answers[place], outcome, judged)
 
+    def next_stage(self, slots: Sequence[Slot], remaining: range) -> RunStage:
+        """As far as each series' best model needs, which is the one that gets a verdict. Every fold is held out as often."""
+        by_series: dict[int, list[int]] = defaultdict(list)
+        for slot in slots:
+            by_series[slot.series] += slot.variants
+        best = [self._main(min(places, key=self._error_shown)) for places in by_series.values()]
+        folds = self._frame.fold_count
+        needed = folds * math.ceil(min(max(sums.rounds_needed() for sums in best), remaining.stop) / folds)
+        return RunStage(remaining[: max(needed - remaining.start, 0)])
+
     def step(self, slot: Slot) -> Step:
         checkpoint()
         outlooks = {place: self._all_rows(place) for place in slot.variants}
@@ -120,6 +130,11 @@ class RoundTally:
             failed=answers.failed,
             best=slot.best_setting(self._variants[place]),
         )
+
+    def _error_shown(self, place: int) -> float:
+        """Infinite if the fits failed."""
+        all_rows = self._all_rows(place)
+        return np.nan_to_num((all_rows.error if all_rows.is_shown else self._main(place).total).value, nan=np.inf)
 
     def _main(self, place: int) -> ModelSums:
         return self._models[_Key(Role.MAIN, self._table.domain.size, place)]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, TypeGuard
+from typing import ClassVar, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from bvdesk.decomposition.moments import BATCHES
 from bvdesk.evaluation.fitting import Attempt, attempt
 from bvdesk.evaluation.known_truth.kept import Keeper
 from bvdesk.evaluation.known_truth.outcome import Answers, Replicates, Scores, over_seeds
-from bvdesk.evaluation.known_truth.tally import ReplicateTally
-from bvdesk.evaluation.protocol import Evaluation, Footprint
+from bvdesk.evaluation.known_truth.tally import FIRST_STAGE, ReplicateTally
+from bvdesk.evaluation.protocol import Evaluation, Footprint, RunStage
 from bvdesk.kernels.votes import error_rates_by_sign
 from bvdesk.kernels.welford import are_finite
 from bvdesk.learners import Fit, Learner
@@ -32,8 +32,13 @@ QUICK_SAMPLE = 2000  # numbers in a training set, up to which a plain fit takes 
 _NOTHING = np.empty((0, 0))
 
 
+class Batch(NamedTuple):
+    replicates: range
+    beaten: frozenset[int]  # as in its stage
+
+
 @dataclass(frozen=True)
-class KnownTruthEvaluation(Evaluation[KnownTruth, Replicates]):
+class KnownTruthEvaluation(Evaluation[KnownTruth, Batch, Replicates]):
     unit: ClassVar[str] = "replicates"
 
     problem: Problem = field(init=False)  # made here, so that workers are sent it and need no data file
@@ -85,18 +90,33 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicates]):
         answers = len(variants) * (dataset.evaluation_size + dataset.drawn_size)
         return max(1, min(LONGEST_BATCH, BATCH_ANSWERS // answers))
 
-    def run(self, replicates: range, part: int) -> Replicates:
-        samples = [self.training_set(replicate) for replicate in replicates]
+    @property
+    def first_stage(self) -> int:
+        return FIRST_STAGE if self._has_rivals else 0
+
+    def tasks_in(self, replicates: range, stage: RunStage) -> Sequence[Batch]:
+        return [Batch(replicates, stage.beaten)]
+
+    def run(self, batch: Batch) -> Replicates:
+        samples = [self.training_set(replicate) for replicate in batch.replicates]
         seen = [sample.take(thinned(len(sample))) for sample in samples]  # the training error is taken on a part
         inputs, by_seed = [sample.inputs for sample in seen], []
         for repeat in range(self.options.seeds):
-            answers = self._plain_answers(samples, inputs) or self._attempted(replicates, repeat, samples, inputs)
+            answers = self._plain_answers(samples, inputs) or self._attempted(batch, repeat, samples, inputs)
             by_seed.append(self._judged(answers, seen))
         return by_seed[0] if len(by_seed) == 1 else over_seeds(by_seed, self.loss)
+
+    @property
+    def _has_rivals(self) -> bool:
+        """Whether variants compete for a step."""
+        return any(slot.setting for slot in self.slots)
 
     @cached_property
     def _families(self) -> list[Family]:
         return families(self.variants)
+
+    def _families_without(self, beaten: frozenset[int]) -> list[Family]:
+        return families([None if place in beaten else variant for place, variant in enumerate(self.variants)])
 
     @cached_property
     def _unjudged(self) -> Points:
@@ -129,13 +149,14 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicates]):
             return None
         return answers if are_finite(answers.values.ravel(), answers.at_inputs.ravel()) else None
 
-    def _attempted(self, replicates: range, repeat: int, samples: Sequence[Sample], seen: Sequence[Points]) -> Answers:
+    def _attempted(self, batch: Batch, repeat: int, samples: Sequence[Sample], seen: Sequence[Points]) -> Answers:
         found, attempts, diversity = BatchAnswers.blank(len(self.variants), samples, self._queries, seen), [], []
-        for number, replicate in enumerate(replicates):
+        fitted = self._families_without(batch.beaten) if batch.beaten else self._families
+        for number, replicate in enumerate(batch.replicates):
             queries = self._queries.followed_by(seen[number])
             seed = self.seed(replicate, 1, repeat) if repeat else self.seed(replicate, 1)
-            by_place = attempt(self._families, samples[number], queries, seed, len(self._unjudged))
-            in_order = [by_place[place] for place in range(len(by_place))]
+            by_place = attempt(fitted, samples[number], queries, seed, len(self._unjudged))
+            in_order = [by_place.get(place, Attempt(None, ())) for place in range(len(self.variants))]
             for place, (fit, _) in enumerate(in_order):
                 found.enter((number, place), fit.values if fit else np.zeros((len(queries), 1)))
             diversity.append([self._diversity(fit) for fit, _ in in_order])
@@ -159,11 +180,10 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, Replicates]):
         values, targets = answers.values, np.array([sample.targets for sample in seen])[:, None]
         codes = self.loss.encode(values)
         votes = decisions(values) if self.problem.probabilities is not None and values.shape[-1] > 1 else None
-        competing = any(slot.setting for slot in self.slots)
         scores = Scores(
             train_error=self.loss.risk(answers.at_inputs, targets, values),
             error_rate=self._error_rates(values, votes),
-            total=self.loss.of_one(codes) if competing else np.zeros(values.shape[:2]),
+            total=self.loss.of_one(codes) if self._has_rivals else np.zeros(values.shape[:2]),
         )
         shown = [ShownSample.of(sample) for sample in seen] if self.dataset.shows_training_sets else []
         return Replicates(answers, codes, scores, shown, votes, dense_mean=answers.dense)

@@ -12,7 +12,7 @@ from bvdesk.decomposition.losses import Loss, Terms
 from bvdesk.decomposition.moments import Batches, squared_norm
 from bvdesk.evaluation.known_truth.kept import Keeper
 from bvdesk.evaluation.known_truth.outcome import Replicates, Scores
-from bvdesk.evaluation.protocol import Slot
+from bvdesk.evaluation.protocol import RunStage, Slot
 from bvdesk.learners import Learner
 from bvdesk.learners.base import Choice
 from bvdesk.results.measures import Measures
@@ -22,6 +22,8 @@ from bvdesk.samples import Array
 from bvdesk.study.options import Options
 
 UNKNOWN = Estimate(np.nan, np.nan)
+FIRST_STAGE = 10  # replicates, where variants compete
+CLEARLY_WORSE = 4  # standard errors of the paired difference from the best variant
 
 
 class ReplicateTally:
@@ -40,6 +42,7 @@ class ReplicateTally:
         self._problems: list[Counter[FitProblem]] = [Counter() for _ in variants]
         self._choices: list[Counter[Choice]] = [Counter() for _ in variants]
         self._keeper = keeper
+        self._first_totals: list[Array] = []  # of each fit in the first stage; NaN if it failed
         noise_is_known = problem.noise is not None or problem.volumes is not None
         self._noise = loss.noise() if noise_is_known and loss.of_classes else problem.noise
 
@@ -63,11 +66,19 @@ class ReplicateTally:
                     self._problems[place].update(problems)
                 if fit and fit.choice and sound[number, place]:
                     self._choices[place][fit.choice] += 1
+        if self._done < FIRST_STAGE:
+            self._first_totals.append(np.where(sound, outcome.scores.total, np.nan))
         self._keeper.add(outcome)
         self._done += len(sound)
 
     def reach(self, replicates: int) -> None:
         """Nothing is done ahead."""
+
+    def next_stage(self, slots: Sequence[Slot], remaining: range) -> RunStage:
+        """Every replicate counts, but no network need be trained on where it only gets worse."""
+        totals = np.concatenate(self._first_totals)
+        beaten = (slot.variants[place] for slot in slots for place in _beaten(totals[:, slot.variants]))
+        return RunStage(remaining, frozenset(beaten))
 
     def step(self, slot: Slot) -> Step:
         checkpoint()
@@ -136,8 +147,19 @@ class ReplicateTally:
         return Scores(*map(Estimate, moments.mean[:, 0].tolist(), errors))
 
     def _standing(self, place: int) -> tuple[int, float]:
-        """Among competing variants, the fewest failures win, and then the lowest total."""
+        """Among competing variants, the fewest failures win, and then the lowest total. A beaten one has fewer fits."""
         return -int(self._codes.counts[place]), self._mean_scores(place).total.value
+
+
+def _beaten(totals: Array) -> range:
+    """Of (replicates, variants): the last variants, as far as all of them are clearly worse than the best."""
+    replicates, variants = totals.shape
+    if not np.isfinite(totals).all():
+        return range(0)
+    with np.errstate(all="ignore"):
+        behind = totals - totals[:, [totals.mean(axis=0).argmin()]]
+        is_beaten = behind.mean(axis=0) > CLEARLY_WORSE * behind.std(axis=0, ddof=1) / np.sqrt(replicates)
+    return range(np.flatnonzero(~is_beaten)[-1] + 1, variants)
 
 
 def _add_sound(sums: Array, by_replicate: Array, sound: Array) -> None:

@@ -106,7 +106,8 @@ class ModelPanel(EditingPanel):
         self._show_learner(series, swept_settings(scene, "learner"))
         self._show_sweep(series)
         losses = tuple(edits.suitable_losses(scene.study))
-        self.options.show_settings(options, {"loss": losses}, hidden=options.idle())
+        for_tables = set() if scene.study.bias_includes_noise else {"stop_early"}
+        self.options.show_settings(options, {"loss": losses}, hidden=options.idle() | for_tables)
 
     def _show_learner(self, series: Series, swept: tuple[str, ...]) -> None:
         learner, domain = series.learner, series.dataset.domain

@@ -7,10 +7,11 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import number_text
 from bvdesk.learners.base import Learner
 from bvdesk.learners.registry import build_learner
-from bvdesk.learners.remedies.proposal import BAGGED, BAGGING, BOOSTING, FOREST, LINEAR, Proposal
+from bvdesk.learners.remedies.proposal import BAGGED, BAGGING, BOOSTING, FEW_MEMBERS, FOREST, LINEAR, Proposal
 from bvdesk.samples import Domain
 
 MOST_SETTINGS = 2
+DEAR_FOREST = 200_000  # numbers in a training set, beyond which a forest takes seconds
 ENSEMBLES = ("forest", "boosting", "bagging")
 
 
@@ -22,11 +23,17 @@ def proposals_for_learner(learner: Learner, domain: Domain, swept: Collection[st
     found += [
         Proposal(name, build_learner({"kind": kind}, domain)) for name, kind in families.items() if kind != learner.kind
     ]
+    if domain.size * domain.dimensions > DEAR_FOREST:
+        found = [_cut_down(each) if each.name == FOREST else each for each in found]
     if learner.kind not in ENSEMBLES:
         with suppress(SettingError):  # wrappers nest only so deep
             bagged = build_learner({"kind": "bagging", "members": BAGGED, "learner": learner.mapping()}, domain)
             found.append(Proposal(BAGGING, bagged, BAGGED))
     return found
+
+
+def _cut_down(forest: Proposal) -> Proposal:
+    return Proposal(f"{FOREST} of {FEW_MEMBERS} trees", forest.learner.changed("trees", FEW_MEMBERS), in_full=forest)
 
 
 def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> Iterator[Proposal]:

@@ -104,6 +104,28 @@ def test_the_table_resumes_and_equals_direct_distances():
     assert np.array_equal(table.between(np.arange(20), np.arange(8, 20)), distances(DIGITS[::250])[:, 8:])
 
 
+def filled(images, pool=8):
+    """A table, and how many of its rows had to be measured."""
+    table = PairTable(images.reshape(len(images), -1), pool)
+    return table, len([chunk() for chunk in table.pending()])
+
+
+def test_a_full_table_is_kept_for_those_very_images(tmp_path, monkeypatch):
+    monkeypatch.setattr("bvdesk.kernels.kept.FOLDER", tmp_path)
+    images, rows = DIGITS[::250].copy(), (np.arange(20), np.arange(8, 20))
+    (first, measured), (second, measured_again) = filled(images), filled(images)
+    assert (measured, measured_again) == (20, 0) and np.array_equal(first.between(*rows), second.between(*rows))
+    (file,) = tmp_path.iterdir()
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+    assert filled(images)[1] == 20
+    images[3, 0, 0] ^= 1
+    assert filled(images)[1] == 20
+    assert [filled(images, pool)[1] for pool in range(9, 20)] == [20] * 11
+    assert len(list(tmp_path.iterdir())) == 12
+
+
 def test_elastic_matching_is_far_better_on_clean_digits():
     series = [{"learner": {"kind": "knn", "metric": metric}} for metric in ("hamming", "elastic")]
     table = bvdesk.run(study(dataset={"kind": "digits", "flip": 0}, sweep=("k", range(1, 6)), series=series)).table
