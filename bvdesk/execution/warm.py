@@ -18,7 +18,7 @@ from typing import Any, Self
 import numpy as np
 
 from bvdesk.core.errors import InputError
-from bvdesk.data.tables.dataset import SMALL_TABLE, Table
+from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import decisions
 from bvdesk.evaluation.protocol import isolated
 from bvdesk.execution.machine import usable_cores
@@ -27,6 +27,7 @@ from bvdesk.execution.workers import WorkerPool
 from bvdesk.learners.adapter import load_scikit_learn
 from bvdesk.study.study import Study
 
+MOST_ROWS, MOST_CELLS = 30_000, 2_000_000  # of a table, which each worker gets a copy of
 IDLE_SECONDS = 300  # after which the workers give their memory back
 _STANDARD = sys.stdlib_module_names - {"unittest"}  # whose mocks are the caller's
 LIBRARIES = {
@@ -106,13 +107,17 @@ def warm_pool(study: Study, workers: int | None) -> AbstractContextManager[Worke
 
 def suits_processes(study: Study) -> bool:
     """A caller's own code stays in the caller's process, where its prints, breakpoints and side effects belong."""
-    if not all(isinstance(each.dataset, Table) and len(each.dataset.frame) <= SMALL_TABLE for each in study.series):
+    if not all(isinstance(dataset, Table) and _is_small(dataset) for dataset in study.datasets):
         return False
     try:
         _LibrariesOnly(io.BytesIO()).dump([s.learner for s in study.series])
     except Exception:  # an object may refuse to be pickled in any way
         return False
     return True
+
+
+def _is_small(table: Table) -> bool:
+    return len(table.frame) <= MOST_ROWS and table.frame.inputs.size <= MOST_CELLS
 
 
 class _LibrariesOnly(pickle.Pickler):

@@ -26,6 +26,7 @@ from sklearn.tree import DecisionTreeRegressor
 import bvdesk
 from bvdesk.api.compiling import compile_kernels
 from bvdesk.execution.warm import pool_of
+from bvdesk.kernels.kept import FOLDER
 from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
 
 HERE = Path(__file__).resolve().parents[2]
@@ -109,7 +110,11 @@ def against_before(given, studies):
 
 
 def presets(given):
-    against_before(given, {name: name for name in ("double-descent-digits", "figure-17", "wide-networks")})
+    """Figure 17 is run again in another process, which finds the elastic distances on disk."""
+    for kept in FOLDER.glob("kept-distances-*"):
+        kept.unlink()
+    against_before(given, {name: name for name in ("double-descent-digits", "figure-16", "figure-17", "wide-networks")})
+    against_before(given, {"figure-17, at a later launch": "figure-17"})
 
 
 def table(given):

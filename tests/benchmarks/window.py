@@ -96,7 +96,9 @@ def measure(launched, everything):
         window.words.leave.click()
         wait(lambda: session.idle)
     for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
-        session.load(preset(name))
+        study, start = preset(name), time.perf_counter()
+        session.load(study)
+        loading = 1e3 * (time.perf_counter() - start)
         stalls.take()
         wait(lambda: not session.running)
         during, steps = stalls.take(), []
@@ -114,7 +116,7 @@ def measure(launched, everything):
         session.jobs.shut_down()
         stop = 1e3 * (time.perf_counter() - start)
         slider = f"slider step {statistics.median(steps):.0f} ms (at most {max(steps):.0f})"
-        print(f"  {name}: {during}; {slider}; workers idle {stop:.0f} ms after Stop")
+        print(f"  {name}: loaded in {loading:.0f} ms; {during}; {slider}; workers idle {stop:.0f} ms after Stop")
     if everything:
         times = pen_lifts(app, window)[1:]
         print(

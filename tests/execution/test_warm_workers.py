@@ -23,7 +23,7 @@ QUICK = {"replicates": 5, "advice": False}
 
 @pytest.fixture(autouse=True)
 def warm_workers(monkeypatch):
-    monkeypatch.setattr(warm, "SMALL_TABLE", len(X))
+    monkeypatch.setattr(warm, "MOST_ROWS", len(X))
 
 
 @pytest.fixture
