@@ -24,3 +24,16 @@ def test_markers_on_a_log_axis_sit_where_the_export_puts_them(window, settle):
         across, up = (axes.transData + axes.transAxes.inverted()).transform((k, variance))
         colour = picture.pixelColor(int(box.left() + across * box.width()), int(box.bottom() - up * box.height()))
         assert colour.getRgb() == pytest.approx(window.theme.colour("variance").getRgb(), abs=40)
+
+
+def test_a_chart_that_is_about_to_go_is_not_painted_at_another_size(window, settle):
+    settle(SWEEP)
+    going, staying = (window.explore.maps.views[name] for name in ("regression", "variance"))
+    going.expect_another()
+    for view in (going, staying):
+        view.resize(200, 100)
+    assert going.chart is None and staying.chart is not None
+    settle(study(dataset="digits", replicates=40))
+    window.resize(1100, 700)
+    settle()
+    assert all(view.chart for view in window.explore.maps.views.values())
