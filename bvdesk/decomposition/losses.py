@@ -99,6 +99,10 @@ class Loss(ABC):
     def integrate(self, at_points: Array) -> Array:
         return at_points.mean(axis=-1) if self.weights is None else (at_points * self.weights).sum(axis=-1)
 
+    def integrated_split(self, moments: Moments) -> tuple[Array, Array]:
+        bias2, variance = self.split(moments)
+        return self.integrate(bias2), self.integrate(variance)
+
     def of_one(self, codes: Array) -> Array:
         """The total of each single fit."""
         return self.integrate(self.of_one_at(codes))
@@ -131,17 +135,17 @@ class Loss(ABC):
         fit, if those are ensembles.
         """
         whole, left_out = samples
-        (bias2_at, variance_at), (bias2_left_out, variance_left_out) = self.split(whole), self.split(left_out)
+        (bias2_at, variance_at), (biases, variances) = self.split(whole), self.integrated_split(left_out)
         sampling = optimisation = None
         if within:
             (from_seeds, hidden), (from_seeds_left_out, hidden_left_out) = (
                 np.moveaxis(each.mean, -1, 0) for each in within
             )
-            variance_at, variance_left_out = variance_at + hidden, variance_left_out + hidden_left_out
-            sampling = self._part(variance_at - from_seeds, variance_left_out - from_seeds_left_out)
-            optimisation = self._part(from_seeds, from_seeds_left_out)
+            variance_at, variances = variance_at + hidden, variances + self.integrate(hidden_left_out)
+            of_seeds = self.integrate(from_seeds_left_out)
+            sampling = self._part(variance_at - from_seeds, variances - of_seeds)
+            optimisation = self._part(from_seeds, of_seeds)
         bias2, variance = float(self.integrate(bias2_at)), float(self.integrate(variance_at))
-        biases, variances = self.integrate(bias2_left_out), self.integrate(variance_left_out)
         members = None
         if diversity:  # members are drawn alike, so each has the ensemble's mean fit, and its bias²
             mean, means_left_out = diversity[0].mean.item(), diversity[1].mean.ravel()
@@ -168,7 +172,7 @@ class Loss(ABC):
         )
 
     def _part(self, at_points: Array, left_out: Array) -> VariancePart:
-        return VariancePart(Estimate(float(self.integrate(at_points)), jackknife(self.integrate(left_out))), at_points)
+        return VariancePart(Estimate(float(self.integrate(at_points)), jackknife(left_out)), at_points)
 
     def _split_around(self, target: Array, moments: Moments) -> tuple[Array, Array]:
         """Of the squared distance between the codes and the target."""
@@ -197,6 +201,12 @@ class Squared(Loss):
 
     def split(self, moments: Moments) -> tuple[Array, Array]:
         return self._split_around(self.truth, moments)
+
+    def integrated_split(self, moments: Moments) -> tuple[Array, Array]:
+        """Both terms are linear in the spread, so that is integrated first."""
+        count, spread = moments.count[..., 0], self.integrate(moments.spread)
+        moved = self._scatter_of_mean(Moments(count, moments.mean, spread))
+        return self.integrate(squared_norm(moments.mean - self.truth)) - moved, spread / count + moved
 
     def diversity(self, members: Members) -> Array | None:
         return members.diversity
