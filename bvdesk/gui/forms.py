@@ -1,6 +1,7 @@
 """Forms made from the declarations of settings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -52,7 +53,8 @@ class Form(QWidget):
             if len(choices := (offered or {}).get(name, spec.choices)) != 1 and spec.description and name not in hidden
         }
         if shown != self._shape:
-            self._build(shown)
+            with _out_of_sight(self):
+                self._build(shown)
         for name, editor in self.editors.items():
             value = getattr(settings, name)
             editor.show(None if name in swept else (usual or {}).get(name) if value is None else value)
@@ -82,7 +84,7 @@ class Form(QWidget):
             self._rows.add(spec.title, editor.widget)
             if spec.rare:
                 self._rare.append(editor.widget)
-            self._rows.setRowVisible(editor.widget, not spec.rare)  # at once, and not one by one in later events
+                self._rows.setRowVisible(editor.widget, False)
         if self._rare:
             self._more = described(made(QToolButton, text="More…", autoRaise=True), "More settings")
             self._more.setProperty("role", "link")
@@ -94,3 +96,13 @@ class Form(QWidget):
         for widget in self._rare:
             self._rows.setRowVisible(widget, True)
         self._rows.setRowVisible(self._more, False)
+
+
+@contextmanager
+def _out_of_sight(widget: QWidget) -> Iterator[None]:
+    """In sight, it would be laid out again for each row that comes or goes."""
+    if was_visible := widget.isVisible():
+        widget.hide()
+    yield
+    if was_visible:
+        widget.show()
