@@ -1,4 +1,4 @@
-"""Worker processes that stay between a Python caller's runs.
+"""Worker processes that are ready before they are needed, and stay between a Python caller's runs.
 
 A fit to a small table is mostly Python, so threads would only take turns at it.
 """
@@ -21,13 +21,14 @@ from bvdesk.core.errors import InputError
 from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import decisions
 from bvdesk.evaluation.protocol import isolated
-from bvdesk.execution.machine import usable_cores
-from bvdesk.execution.memory import Processes, workers_that_fit
+from bvdesk.execution.machine import free_bytes, usable_cores
+from bvdesk.execution.memory import PROCESS_BYTES, Processes, workers_that_fit
 from bvdesk.execution.workers import WorkerPool
 from bvdesk.learners.adapter import load_scikit_learn
 from bvdesk.study.study import Study
 
 MOST_ROWS, MOST_CELLS = 30_000, 2_000_000  # of a table, which each worker gets a copy of
+STARTED_AHEAD = 4  # workers, at most
 IDLE_SECONDS = 300  # after which the workers give their memory back
 _STANDARD = sys.stdlib_module_names - {"unittest"}  # whose mocks are the caller's
 LIBRARIES = {
@@ -83,7 +84,14 @@ class WarmPool(WorkerPool):
             self._can_start = False
 
 
-def _load_libraries(_task: None) -> None:
+def start_ahead(pool: WorkerPool) -> None:
+    """For a diagnosis that is likely to come. It does not wait for the workers, and leaves most of the memory free."""
+    wanted = min(usable_cores(), STARTED_AHEAD, free_bytes() // (4 * PROCESS_BYTES))
+    for _ in range(wanted - pool.idle):
+        pool.add_worker(_load_libraries, wait=False)
+
+
+def _load_libraries() -> None:
     load_scikit_learn()
     with isolated():
         decisions(np.zeros((1, 1)))  # the first kernel takes long to load

@@ -81,18 +81,22 @@ class WorkerPool:
         """
         return partial(self._call, _SharedFunction(cloudpickle.dumps(function), key=object()))
 
-    def add_worker(self, prepare: Callable[[None], None]) -> None:
-        """Start one more, and block until it has called `prepare`."""
-        self._call(_SharedFunction(cloudpickle.dumps(prepare), key=object()), None, _Worker())
+    def add_worker(self, prepare: Callable[[], None], wait: bool = True) -> None:
+        """Start one more, which calls `prepare` before any task. Raises InputError if it ends during the `wait`."""
+        worker = _Worker(prepare)
+        if wait:
+            worker.wait_until_listening()
+        with self._lock:
+            self._idle.append(worker)
 
     def close(self) -> None:
         """End the idle workers. A busy one ends when its caller is cancelled, or with this process."""
         while worker := self._take_idle():
             worker.kill()
 
-    def _call(self, function: _SharedFunction, task: Any, worker: "_Worker | None" = None) -> Any:
+    def _call(self, function: _SharedFunction, task: Any) -> Any:
         checkpoint()
-        worker = worker or self._take_idle() or _Worker()
+        worker = self._take_idle() or _Worker()
         try:
             answer = worker.ask(function, task)
         except BaseException:
@@ -119,10 +123,11 @@ class WorkerPool:
 class _Worker:
     """The parent's handle on one worker process."""
 
-    def __init__(self) -> None:
+    def __init__(self, prepare: Callable[[], None] | None = None) -> None:
         context = multiprocessing.get_context("spawn")
         self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), name="bvdesk worker", daemon=True)
+        arguments = theirs, pickle.dumps(prepare)  # unpickling imports, which must wait for the low priority
+        self._process = context.Process(target=_serve, args=arguments, name="bvdesk worker", daemon=True)
         with theirs, _without_the_users_code():
             self._process.start()
         self._listening = False
@@ -131,16 +136,18 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.is_alive()
 
-    def ask(self, function: _SharedFunction, task: Any) -> _Answer:
-        try:
-            if not self._listening:  # a large send would block until it is, deaf to Stop
+    def wait_until_listening(self) -> None:
+        if not self._listening:
+            with _ending_reported():
                 self._receive()
-                self._listening = True
+            self._listening = True
+
+    def ask(self, function: _SharedFunction, task: Any) -> _Answer:
+        self.wait_until_listening()  # a large send would block until it is, deaf to Stop
+        with _ending_reported():
             self._connection.send_bytes(_SAME_FUNCTION if function.key is self._function_key else function.pickled)
             self._connection.send_bytes(cloudpickle.dumps(task))
             answer: _Answer = pickle.loads(self._receive())
-        except (EOFError, OSError):
-            raise InputError(ENDED) from None
         self._function_key = function.key if answer.error is None else None  # the error may be in unpickling it
         return answer
 
@@ -157,6 +164,14 @@ class _Worker:
         if not self._connection.poll():  # it is dead, but a process that it started holds the pipe open
             raise EOFError
         return self._connection.recv_bytes()
+
+
+@contextmanager
+def _ending_reported() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError):
+        raise InputError(ENDED) from None
 
 
 @contextmanager
@@ -186,9 +201,11 @@ def _kill_descendants(pid: int | None) -> None:
                 descendant.kill()
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, preparation: bytes) -> None:
     """The life of a worker: it says that it listens, and then answers one task after another."""
     _settle_in()
+    if prepare := pickle.loads(preparation):
+        prepare()
     function: Any = None
     with suppress(EOFError, OSError):  # the parent has gone
         connection.send_bytes(b"listening")

@@ -97,6 +97,7 @@ class Documents(QObject):
     def _examine(self, table: Table) -> None:
         self._examined = stamp_of(table.file)
         self.table_dialog.examine(table)
+        self._jobs.expect_a_table()
 
     def _diagnose(self, table: Table) -> None:
         """The models stay if it is the same file, and the same kind of target."""

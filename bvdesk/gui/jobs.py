@@ -24,7 +24,9 @@ from PySide6.QtCore import (
 from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import Cancelled, cancellable, has_right_of_way, take_right_of_way, yield_right_of_way
 from bvdesk.core.errors import InputError, SettingError
+from bvdesk.evaluation.planning import needs_processes
 from bvdesk.execution.runner import Progress, Run
+from bvdesk.execution.warm import start_ahead
 from bvdesk.execution.workers import WorkerPool
 from bvdesk.kernels.jit import compiling
 from bvdesk.results.result import Result
@@ -135,6 +137,12 @@ class Jobs(QObject):
         self._start("run", ticket, work, partial(self._end, self.finished), partial(self._end, self.failed))
         self._clock.start()
         self._report()
+
+    def expect_a_table(self) -> None:
+        """Worker processes take seconds to start. If they cannot, the run will say so."""
+        are_started = self._run is not None and needs_processes(self._run.study)
+        if not (are_started or self.busy_with("start workers")):
+            self.call("start workers", partial(start_ahead, self._pool), lambda _: None, lambda _: None)
 
     def work_of(self, study: Study) -> Callable[[], Result]:
         """A run for `call` to make, which shows no progress."""

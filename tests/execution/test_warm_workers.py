@@ -87,7 +87,7 @@ def test_a_patched_class_stays_there_too(monkeypatch):
 
 
 def test_threads_do_the_work_where_no_process_can_be_started(pool, monkeypatch):
-    def refuse():
+    def refuse(_prepare):
         raise OSError("no such program")
 
     monkeypatch.setattr(workers, "_Worker", refuse)

@@ -1,9 +1,12 @@
+import multiprocessing
+
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
+from bvdesk.execution.machine import usable_cores
 
 RANDOM = np.random.default_rng(0)
 DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", "b"], 60), "y": RANDOM.random(60)})
@@ -11,6 +14,7 @@ DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", 
 
 def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     DATA.to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
+    others = set(multiprocessing.active_children())
     window.documents.open(tmp_path / "t.csv")
     settle()
     dialog = window.documents.table_dialog
@@ -21,8 +25,11 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     dialog.choices["decimal"].setCurrentText("Automatic")
     dialog.choices["target"].setCurrentText("kind")
     settle()
+    started_ahead = set(multiprocessing.active_children()) - others
     dialog.use.click()
     result = settle()
+    assert started_ahead and started_ahead <= set(multiprocessing.active_children())
+    assert len(set(multiprocessing.active_children()) - others) <= max(usable_cores(), len(started_ahead))
     assert result.table["total"].tolist() == bvdesk.run(result.study).table["total"].tolist()
     assert result.verdict.startswith(window.explore.advice.finding.text())
 
