@@ -35,9 +35,9 @@ class Finished(Generic[Task]):
     def share(self) -> float:
         return self.done / self.count
 
-    def seconds_left(self, times_as_much: float = 0) -> float | None:
-        """With so many `times_as_much` work to follow these tasks."""
-        return None if self.pace is None else self.pace * (self.count * (1 + times_as_much) - self.done)
+    def seconds_left(self, to_follow: float = 0) -> float | None:
+        """`to_follow` is the work that comes after all these tasks, as a multiple of theirs."""
+        return None if self.pace is None else self.pace * (self.count * (1 + to_follow) - self.done)
 
 
 class Scheduler:

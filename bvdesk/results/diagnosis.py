@@ -11,7 +11,7 @@ from bvdesk.data.tables.frame import Split
 from bvdesk.decomposition.losses import Loss
 from bvdesk.results.all_rows import VARIANCE_DOUBT, AllRows, Forecast
 from bvdesk.results.checks import Check, checks_of, dominant_rows
-from bvdesk.results.step import Comparison, OnHeldOutRows
+from bvdesk.results.step import ITSELF, Comparison, OnHeldOutRows
 from bvdesk.results.trials import Remedy, Trials
 
 SIGNAL, CLEAR_SIGNAL = 2, 3  # standard errors; the best of many models passes the first by luck now and then
@@ -167,7 +167,7 @@ def _parts(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: 
         floor, floor_model, excess_se = winner.error, winner.name, winner.gain_se * error
     own_floor = error if loss.is_error_rate else error - variance
     if own_floor <= floor:
-        floor, floor_model = own_floor, "this model itself"
+        floor, floor_model = own_floor, ITSELF
     floor = max(floor, 0)
     variance = min(variance, error - floor)  # under 0-1 loss, some variance is among answers that are equally good
     doubt = VARIANCE_DOUBT * variance

@@ -71,6 +71,9 @@ class LearningPoint:
     total: Estimate
 
 
+ITSELF = "this model itself"  # as the one that sets the floor
+
+
 @dataclass(frozen=True)
 class Comparison:
     """A model beside the others and the references, row by row. NaN where fits failed."""

@@ -8,6 +8,7 @@ from bvdesk.decomposition.losses import Brier, Log
 from bvdesk.results.checks import Code
 from bvdesk.results.diagnosis import Diagnosis, Doubt, Finding
 from bvdesk.results.measures import Measures
+from bvdesk.results.step import ITSELF
 from bvdesk.results.trials import Remedy, Trials
 
 _HEADLINES: dict[Finding | Doubt, str] = {
@@ -95,8 +96,9 @@ def _split_of_the_error(diagnosis: Diagnosis) -> str:
     if math.isnan(diagnosis.floor):
         parts = f"{variance}, and the rest from bias and noise"
     else:
+        cause = "bias" if diagnosis.floor_model == ITSELF else "missing what another model finds"
         parts = (
-            f"{variance}, {figure_text(diagnosis.excess_bias)} from missing what another model finds, and a floor of "
+            f"{variance}, {figure_text(diagnosis.excess_bias)} from {cause}, and a floor of "
             f"{figure_text(diagnosis.floor)} (set by {diagnosis.floor_model}), which may be noise"
         )
     return (

@@ -11,6 +11,8 @@ import bvdesk
 from bvdesk.results.diagnosis import Finding
 from bvdesk.results.measures import Measures
 from bvdesk.results.notices import FitProblem, Stopped, Trouble, TroubledFits
+from bvdesk.results.step import ITSELF
+from bvdesk.results.verdict import verdict_on
 from bvdesk.storage.result_format import MEASURES
 from tests.making import study
 
@@ -32,6 +34,12 @@ def test_the_finding_is_a_value(model, y, finding):
     result = bvdesk.diagnose(model, X, y, replicates=10, remedy_seconds=0)
     assert result.diagnosis.finding is Finding(finding)
     assert result.diagnosis.error == result.table["error"][0]
+
+
+def test_a_floor_of_the_models_own_is_not_put_down_to_another_model():
+    found = bvdesk.diagnose(DecisionTreeRegressor(), X, 2 * X[:, 0] + NOISE, replicates=5, remedy_seconds=0).diagnosis
+    own, other = (str(verdict_on(replace(found, floor_model=name), 1)) for name in (ITSELF, "a linear model"))
+    assert "another model finds" in other and "another model finds" not in own
 
 
 def test_a_known_truth_has_no_diagnosis():

@@ -23,7 +23,16 @@ from bvdesk.learners import Learner
 from bvdesk.results.all_rows import AllRows
 from bvdesk.results.measures import Measures
 from bvdesk.results.notices import FitProblem
-from bvdesk.results.step import Coefficients, Comparison, DrawnFits, LearningPoint, OnHeldOutRows, Pointwise, Step
+from bvdesk.results.step import (
+    ITSELF,
+    Coefficients,
+    Comparison,
+    DrawnFits,
+    LearningPoint,
+    OnHeldOutRows,
+    Pointwise,
+    Step,
+)
 from bvdesk.samples import Array
 from bvdesk.study.options import Options
 
@@ -206,7 +215,7 @@ class RoundTally:
             lowest_error=field.lowest_error,
             signal=field.signal,
             floor=self._bound(field.floor),
-            floor_model="this model itself" if field.floor in (model, whole) else field.floor_name,
+            floor_model=ITSELF if field.floor in (model, whole) else field.floor_name,
             excess_se=self._frame.standard_error(excess),
             gap_se=self._frame.standard_error(excess - model.variance_by_row()),
             all_data_size=whole.size.value,

@@ -46,8 +46,6 @@ class StatusBar(QStatusBar):
             self.state.setText("Press Run.")
         elif result.complete:
             time = f" in {session.seconds:.1f} s" if session.seconds else ""
-            self.state.setText(
-                f"{result.replicates} replicates{time}" + "; no more were needed" * result.needed_no_more
-            )
+            self.state.setText(f"{result.replicates} replicates{time}" + "; stopped early" * result.needed_no_more)
         else:
             self.state.setText(f"Stopped after {result.replicates} of {result.study.options.replicates} replicates")
