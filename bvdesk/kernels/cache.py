@@ -6,7 +6,6 @@ import pickle
 import platform
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -20,6 +19,8 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from bvdesk.core.assets import cache_folder
+from bvdesk.core.errors import InputError
+from bvdesk.core.writing import write
 from bvdesk.version import __version__
 
 _X86_V2 = ("cx16", "sahf", "popcnt", "sse3", "ssse3", "sse4.1", "sse4.2")
@@ -74,11 +75,9 @@ def _numbers(version: str) -> list[int]:
 
 def store(path: Path, content: bytes) -> None:
     """No other process sees the file until it is whole. Without a writable folder, each launch makes it afresh."""
-    with suppress(OSError):
+    with suppress(OSError, InputError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            Path(folder, "part").write_bytes(content)
-            Path(folder, "part").replace(path)
+        write(path, content, inputs=())
 
 
 class KernelCache(NullCache):

@@ -73,7 +73,8 @@ def try_remedies(result: Result, spread: Spread) -> Trials | None:
     trials = trying.within_budget(proposals, model)
     trials = [trying.in_full_if_it_may_win(trial, trials) for trial in trials]
     best_first = sorted((trial.remedy for trial in trials if trial.remedy), key=lambda remedy: -remedy.gain)
-    return Trials(number, index, tuple(best_first), tuple(trying.out_of_time), tuple(trying.failed))
+    failed = tuple(trial.proposal.name for trial in trials if trial.remedy is None)
+    return Trials(number, index, tuple(best_first), tuple(trying.out_of_time), failed)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,6 @@ class _Trying:
         self._table, self._options, self._spread, self._original, self._among = table, options, spread, original, among
         self._rounds, self._seconds_left = min(_rounds_needed(table), options.replicates), options.remedy_seconds
         self.out_of_time: list[str] = []
-        self.failed: list[str] = []
 
     def within_budget(self, proposals: Sequence[Proposal], model: Learner) -> list[_Trial]:
         """The cheap ones go first, or the dear ones would crowd them out."""
@@ -103,9 +103,7 @@ class _Trying:
             tried |= self._try({place: proposals[place] for place in batch[::-1]}, fitter, text, share)
             waiting = waiting[len(batch) :]
         self.out_of_time += [proposals[place].name for place in sorted(waiting)]
-        trials = [tried[place] for place in sorted(tried)]
-        self.failed += [trial.proposal.name for trial in trials if trial.remedy is None]
-        return trials
+        return [tried[place] for place in sorted(tried)]
 
     def in_full_if_it_may_win(self, trial: _Trial, rivals: Iterable[_Trial]) -> _Trial:
         """Endlessly many members would lower the error of M by their diversity over M − 1, under a loss that has one."""
