@@ -1,6 +1,7 @@
 """Charts as a matplotlib figure, on white. The layout is worked out in points, so every resolution gives the same picture."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -34,6 +35,10 @@ LEAST_FOR_CHARTS = 0.55  # of a page of fixed height
 MOST_LABELS, MOST_ROOMY = 25, 3  # on a slide: labels inside a chart, and charts that keep all their trappings
 PIXEL = 0.62  # points for each screen pixel of a pen
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "X", "plus": "P", "": "none"}
+BOXES = (
+    "Last Resort High-Efficiency"  # comes with matplotlib, which warns at every glyph unless it is asked for by name
+)
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _drawing = RLock()  # matplotlib's settings are global
 
 
@@ -44,8 +49,6 @@ def _plain_style(families: Sequence[str] = (USUAL,)) -> Iterator[None]:
     ours = {"svg.fonttype": "none", "svg.hashsalt": "bvdesk", "pdf.fonttype": 42}
     ours |= {"font.family": [*families, "sans-serif"], "text.parse_math": False, "image.composite_image": False}
     with _drawing, mpl.rc_context(defaults | ours):
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # `compose` names them all at once
-        warnings.filterwarnings("ignore", "Matplotlib currently does not support .* natively")
         yield
 
 
@@ -133,7 +136,7 @@ def compose(
     fonts = fonts_for(sheets, "".join([heading.title, *heading.paragraphs]))
     if fonts.missing:
         warnings.warn(fonts.note, MissingGlyphsWarning, stacklevel=2)
-    with _plain_style(fonts.families):
+    with _plain_style([*fonts.families, BOXES] if fonts.missing else fonts.families):
         lines = _heading_lines(heading, 72 * width - 2 * MARGIN, 72 * (1 - LEAST_FOR_CHARTS) * (height or np.inf))
         above = sum(line.height for line in lines) + GAP * bool(lines)
         cells, tops = [], [0.0]
@@ -254,6 +257,8 @@ def encode(figure: Figure, form: str, dpi: float, title: str, origin: str) -> by
         if form == "png":  # whole pixels, rounded and not cut
             figure.set_size_inches(*((np.round(figure.get_size_inches() * dpi) + 1e-6) / dpi))
         figure.savefig(buffer, format=form, dpi=dpi, metadata=metadata)
+    if form == "svg":
+        return _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", buffer.getvalue().decode()).encode()
     return buffer.getvalue()
 
 

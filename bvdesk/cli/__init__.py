@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs late, so that none waits for the others' libraries."""
 
 import gc
+import os
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -214,4 +216,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # "bias²" must survive any code page
-    commands(prog_name="bvdesk")
+    try:
+        commands(prog_name="bvdesk")
+    except OSError as error:
+        if error.filename:  # only a stream has no name
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would try to flush it again
+        with suppress(OSError):
+            _Refusal(f"Cannot write the output: {error.strerror or error}.").show()
+        sys.exit(_Refusal.exit_code)

@@ -15,6 +15,7 @@ from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning
 from bvdesk.core.writing import check_writable
 
 if TYPE_CHECKING:
+    from bvdesk.results.result import Result
     from bvdesk.study.study import Study
 
 
@@ -58,8 +59,6 @@ def report_plugin_problems() -> None:
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
     from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
-    from bvdesk.storage import tables
-    from bvdesk.storage.plain_text import result_text, wrapped
     from bvdesk.storage.saved import save_result
 
     report_plugin_problems()
@@ -72,9 +71,18 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
             result = Run(study, report).execute(workers, executor=executor)
     except KeyboardInterrupt:
         os._exit(130)  # an ordinary exit would wait for the fits that are under way
+    try:
+        _print(result, form)
+    finally:  # a full disk or a closed pipe must not cost the result
+        if out:
+            save_result(result, out)
+
+
+def _print(result: "Result", form: str) -> None:
+    from bvdesk.storage import tables
+    from bvdesk.storage.plain_text import result_text, wrapped
+
     writers = {"text": result_text, "csv": lambda result: tables.as_csv(result.table), "json": tables.as_json}
     click.echo(writers[form](result), nl=False)
     for note in filter(None, [result.verdict if form == "csv" else "", *result.notes]):
         click.echo(wrapped(note) if result.verdict else note, err=True)
-    if out:
-        save_result(result, out)

@@ -148,8 +148,14 @@ def _is_sealed(content: bytes) -> bool:
 def _same_file(first: Path, second: Path) -> bool:
     """Names that differ only in letter case count as one on every disk, since folders get copied between disks."""
     with suppress(OSError, ValueError):
-        return bool(_spellings(first) & _spellings(second)) or _real(first).samefile(second)
+        return bool(_spellings(first) & _spellings(second)) or _share_an_inode(first, second)
     return False
+
+
+def _share_an_inode(first: Path, second: Path) -> bool:
+    """Some network drives have no inodes, and give 0 for every file."""
+    one, other = _real(first).stat(), _real(second).stat()
+    return one.st_ino != 0 and os.path.samestat(one, other)
 
 
 def _spellings(path: Path) -> set[str]:

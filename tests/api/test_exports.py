@@ -1,4 +1,5 @@
 import json
+import warnings
 from xml.etree import ElementTree
 
 import numpy as np
@@ -100,3 +101,23 @@ def test_a_png_4000_pixels_wide_is_the_same_picture(result, tmp_path):
 def test_bad_exports_are_refused(result, tmp_path, name, choices, message):
     with pytest.raises(bvdesk.InputError, match=message):
         result.export(tmp_path / name, **choices)
+
+
+@pytest.mark.filterwarnings("ignore::bvdesk.core.errors.MissingGlyphsWarning")
+@pytest.mark.parametrize("character", ["\x01", "\x1b", "\uffff"])
+def test_an_svg_is_xml_whatever_a_label_holds(tmp_path, character):
+    named = {"parameter": "k", "values": [1, 2], "names": [f"a{character}", "b"]}
+    result = bvdesk.run(study(series=[{"label": f"one{character}two", "sweep": named}], title=f"T{character}"))
+    result.export(tmp_path / "f.svg", style="slide")
+    assert "one\ufffdtwo" in "".join(ElementTree.parse(tmp_path / "f.svg").getroot().itertext())
+
+
+def test_drawing_leaves_the_callers_warning_filters_alone_and_warns_once(tmp_path):
+    result = bvdesk.run(study(series=[{"label": "\U00010900\U0010fffd"}]))
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        before = list(warnings.filters)
+        result.plot()
+        assert warnings.filters == before
+        for suffix in ("png", "svg", "pdf"):
+            result.export(tmp_path / f"f.{suffix}")
+    assert [each.category.__name__ for each in heard] == ["MissingGlyphsWarning"] * 4

@@ -4,6 +4,8 @@ import errno
 import json
 import os
 import shutil
+import subprocess
+import sys
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +18,7 @@ from PIL import Image
 
 import bvdesk
 from bvdesk import reproduction
+from bvdesk.core import writing
 from bvdesk.data.tables.dataset import Table
 from bvdesk.evaluation.known_truth.evaluation import KnownTruthEvaluation
 from bvdesk.execution import runner
@@ -245,3 +248,27 @@ def test_a_run_reads_edited_digits_again(folder):
     if os.name == "posix":  # as a copy that keeps its date would be
         os.utime("d.data", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert bvdesk.run(first.study).table["total"].tolist() != first.table["total"].tolist()
+
+
+def test_a_drive_without_inodes_takes_overwrites_and_still_guards_the_inputs(folder, monkeypatch):
+    def stat_without_inode(path, **options):
+        mode, _, *others = usual_stat(path, **options)
+        return os.stat_result((mode, 0, *others))
+
+    table, usual_stat = flats(folder / "flats.csv"), os.stat
+    (folder / "old.txt").write_text("old")
+    monkeypatch.setattr(os, "stat", stat_without_inode)
+    writing.write(folder / "old.txt", b"new", [table])
+    assert (folder / "old.txt").read_text() == "new"
+    with pytest.raises(bvdesk.InputError, match="would replace the input"):
+        writing.write(Path("FLATS.csv"), b"new", [table])
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["run", "s.toml", "--format", "csv", "--out", "r.bvd"], ["--version"]])
+def test_a_full_standard_output_gives_a_message_and_loses_no_result(folder, arguments):
+    (folder / "s.toml").write_text(STUDY)
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run([sys.executable, "-m", "bvdesk", *arguments], stdout=full, stderr=subprocess.PIPE)
+    assert (ended.returncode, ended.stderr) == (2, b"Error: Cannot write the output: No space left on device.\n")
+    assert (folder / "r.bvd").exists() == ("--out" in arguments)
