@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from bvdesk.core.errors import InputError
 from bvdesk.data.digits.pad import Pad
+from bvdesk.document.edits import remembering
 from bvdesk.document.scenes import MOST_SCENES, Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.study.presets import preset
+from bvdesk.study.study import Study
 
 BEHIND_A_PAD = "welcome"
 
@@ -19,6 +21,12 @@ def add_scene(document: Document, pad: Pad | None = None) -> Document:
         )
     scene = Scene.of(preset(BEHIND_A_PAD))
     return _inserted(document, replace(scene, view=replace(scene.view, pad=pad)))
+
+
+def add_study(document: Document, study: Study) -> Document:
+    """As a scene after the current one, in its style."""
+    current = document.scene
+    return _inserted(document, replace(Scene.of(study, style=current.view), remembered=remembering(current)))
 
 
 def duplicate_scene(document: Document) -> Document:

@@ -8,7 +8,7 @@ from bvdesk.charts.view import View
 from bvdesk.document.script import Script
 from bvdesk.results.result import Result
 from bvdesk.study.series import Series
-from bvdesk.study.study import Saving, Study
+from bvdesk.study.study import Saving, Study, same_run
 
 MOST_SCENES = 200
 
@@ -22,7 +22,7 @@ class Scene:
     study : Study
         Every setting is valid by itself, but they need not fit together yet: `study.checked()` tells.
     result : Result or None
-        The latest that arrived. It may be of an earlier study; see `stale`. Results are compared by identity.
+        It may be of an earlier study; see `stale`. Otherwise it goes by the study's names. Results are compared by identity.
     view : View
         Its `series` is also the one that edits apply to.
     script : Script
@@ -40,6 +40,11 @@ class Scene:
     script: Script = field(default_factory=Script)
     one_dataset: bool = True
     remembered: tuple["Scene", ...] = field(default=(), compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        result, names = self.result, self.study.names
+        if result and result.study.names != names and not self.stale:
+            object.__setattr__(self, "result", replace(result, study=result.study.with_names(names)))
 
     @classmethod
     def of(cls, study: Study, result: Result | None = None, style: View | None = None) -> "Scene":
@@ -64,7 +69,24 @@ class Scene:
     @cached_property
     def stale(self) -> bool:
         """Whether the result came from other settings than the study's."""
-        return self.result is not None and self.result.study.cache_key != self.study.cache_key
+        return self.result is not None and not same_run(self.result.study, self.study)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it has the whole result of its study."""
+        return self.result is not None and self.result.complete and not self.stale
+
+    @property
+    def has_words(self) -> bool:
+        """Whether its author wrote or drew in it."""
+        return not self.script.is_empty or self.view.pad is not None
+
+    def with_result(self, result: Result) -> "Scene":
+        """With `result` in place of its own, unless that is a fuller one of the same study."""
+        own = self.result
+        if own and own.fullness > result.fullness and same_run(own.study, result.study):
+            return self
+        return replace(self, result=result)
 
     @property
     def results(self) -> list[Result]:
@@ -95,7 +117,7 @@ class Document:
         """Every scene of its study takes it, unless that has as full a one already."""
 
         def wants(scene: Scene) -> bool:
-            has_own = scene.result and not scene.stale and scene.result.replicates >= result.replicates
+            has_own = scene.result and not scene.stale and scene.result.fullness >= result.fullness
             return not has_own and same_run(scene.study, result.study)
 
         return replace(
@@ -106,6 +128,15 @@ class Document:
     def is_lecture(self) -> bool:
         """Whether it was made to be read."""
         return len(self.scenes) > 1 or bool(self.scene.script.title and self.scene.view.panels)
+
+    @property
+    def title(self) -> str:
+        """The first title that its author gave it, or else what its first scene shows."""
+        first = self.scenes[0]
+        given = (scene.script.title for scene in self.scenes if scene.script.title)
+        if first.view.pad or first.study.options.title:
+            return next(given, first.usual_title)
+        return next(given, f"{first.usual_title} on {first.series.dataset.describe()}")
 
     def without_results(self) -> "Document":
         """All that edits make. Pins stay, since pinning is an edit."""
@@ -123,8 +154,3 @@ class Document:
     def inputs(self, saving: Saving | None = None) -> list[Path]:
         """The files behind it, which no output may replace. See `Study.inputs`."""
         return list(dict.fromkeys(path for study in self.studies() for path in study.inputs(saving)))
-
-
-def same_run(first: Study, second: Study) -> bool:
-    """Whether one's result serves for the other: it has the same numbers, under the same title and description."""
-    return first is second or (first.series == second.series and first.options == second.options)

@@ -59,4 +59,4 @@ class Script(Settings):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.title or self.text or self.task or self.question)
+        return not (self.title or self.text or self.task or self.question or self.choices)

@@ -22,11 +22,12 @@ from bvdesk.document.scenes import Saving
 from bvdesk.gui.dialogs.questions import BUTTON, agreed, file_to_open, file_to_write, save_or_discard
 from bvdesk.gui.dialogs.table import TableDialog
 from bvdesk.gui.editors import finish_typing
+from bvdesk.gui.models.autosave import RECOVER
 from bvdesk.gui.models.origin import Origin, file_stamp
 from bvdesk.gui.models.preferences import Preferences
 from bvdesk.gui.models.session import Session
 from bvdesk.storage.archive import is_archive
-from bvdesk.storage.saved import finished_scenes, load_document, save_document
+from bvdesk.storage.saved import load_document, save_document, unfinished_in_place_of_finished
 from bvdesk.storage.studies import save_study
 from bvdesk.study.presets import read_study, without_preset_prose
 from bvdesk.study.rereading import note_reading
@@ -50,6 +51,7 @@ class Documents(QObject):
         self._preferences, self._pictures = preferences, pictures
         self._examined: Stamp | None = None  # of the table's file, when its dialog opened
         session.may_discard = self.may_discard_result
+        session.may_leave = self.may_leave
 
     @property
     def stem(self) -> str:
@@ -143,21 +145,33 @@ class Documents(QObject):
     def may_leave(self) -> bool:
         """Whether another document may take this one's place."""
         finish_typing(self._owner)
-        if not self._workspace.modified or self._workspace.origin.is_only_viewed(self._workspace.document):
-            return self._session.may_discard()
-        name = self._workspace.path.name if self._workspace.path else "This study"
+        if not self._session.has_unsaved_work:
+            return True
+        name = self._workspace.path.name if self._workspace.path else f"“{self._workspace.document.title}”"
         return self._saved_or_given_up(f"{name} has changes that are not saved. Save them first?")
 
     def may_discard_result(self) -> bool:
-        if not self._session.long_run_unsaved:
+        """Whether another result may take the place of the one in view."""
+        result = self._session.result
+        if result is None or not self._session.is_last_copy_of_a_long_run:
             return True
         question = f"This result took {self._session.seconds:.0f} seconds, and is not saved. Save it first?"
-        return self._saved_or_given_up(question)
+        if not self._saved_or_given_up(question):
+            return False
+        self._session.log.account_for(result)
+        return True
+
+    def may_close_without(self, titles: list[str]) -> bool:
+        """Whether the window may close on earlier work that could not be kept for recovery."""
+        others = f" and {len(titles) - 1} more" if titles[1:] else ""
+        question = (
+            f"Earlier work that is not saved could not be kept: “{titles[0]}”{others}. Until the window closes, "
+            f"it is under {RECOVER}. Close, and lose it?"
+        )
+        return agreed(self._owner, question)
 
     def _saved_or_given_up(self, question: str) -> bool:
         answer = save_or_discard(self._owner, question)
-        if answer == BUTTON.Discard:
-            self._session.account_for(self._session.result)
         return answer == BUTTON.Discard or (answer == BUTTON.Save and self.save())
 
     # Saving
@@ -184,7 +198,8 @@ class Documents(QObject):
         document = self._workspace.document
         if not self._waited_for(path, partial(save_document, document, path, self.inputs("result"))):
             return False
-        self._session.account_for(document.scene.result)
+        for result in (result for scene in document.scenes for result in scene.results):
+            self._session.log.account_for(result)
         self._workspace.saved(document, path.absolute())
         self.said.emit(f"Saved {path.name}.")
         return True
@@ -225,11 +240,10 @@ class Documents(QObject):
         )
 
     def _may_replace_finished_results(self, path: Path) -> bool:
-        results = [scene.result for scene in self._workspace.document.scenes]
-        unfinished = [result for result in results if not (result and result.complete)]
-        if not unfinished or finished_scenes(path) <= len(results) - len(unfinished):
+        scene = unfinished_in_place_of_finished(self._workspace.document, path)
+        if scene is None:
             return True
-        result = self._session.result if self._session.result in unfinished else unfinished[0]
+        result = None if scene.stale else scene.result
         if result:
             ours = f"this one has only {result.replicates} of its {result.study.options.replicates} replicates"
         else:

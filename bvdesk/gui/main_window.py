@@ -1,6 +1,5 @@
 """The main window: it makes the models and the panels, and wires them together."""
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +24,7 @@ from bvdesk.data.digits.pad import Pad
 from bvdesk.document import Document, Scene
 from bvdesk.gui import menus
 from bvdesk.gui.dialogs.gallery import Gallery
+from bvdesk.gui.dialogs.recovery import RecoveryDialog
 from bvdesk.gui.dialogs.reproducing import Reproducing
 from bvdesk.gui.dialogs.scene import SceneDialog
 from bvdesk.gui.documents import Documents
@@ -54,7 +54,6 @@ from bvdesk.gui.undoing import UndoActions
 from bvdesk.gui.widgets import MessageBar, described, made, menu_button, plain_label, row
 from bvdesk.learners import plugin_problems
 from bvdesk.results.result import Result
-from bvdesk.study.options import Opening
 from bvdesk.study.presets import preset
 
 FIRST_STUDY = "welcome"
@@ -87,7 +86,8 @@ class MainWindow(QMainWindow):
         )
         self.controls = SceneControls(session, stage, self.explore.player, self.explore.touching, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
-        self.broken_plugins = MessageBar()  # a bar of its own, since every run clears the other
+        # Each of these has a bar of its own, since every run clears the other.
+        self.broken_plugins, self.autosave_trouble = MessageBar(), MessageBar()
         self.setStatusBar(self.status)
         self.documents = Documents(session, self.preferences, self.draw.opened, self)
         self.exports = Exports(session, self.documents, self.table, self.draw, self)
@@ -122,6 +122,12 @@ class MainWindow(QMainWindow):
     def scene_dialog(self) -> SceneDialog:
         return SceneDialog(self.workspace, self)
 
+    @cached_property
+    def recovery_dialog(self) -> RecoveryDialog:
+        dialog = RecoveryDialog(self.autosave.folder, self)
+        dialog.chosen.connect(lambda path: self.autosave.recover(path, self.documents.may_leave))
+        return dialog
+
     def show_gallery(self) -> None:
         self.gallery.open()
 
@@ -151,11 +157,11 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         """Nothing is asked, since the next launch goes on from here, unless the document could not be kept for it."""
         finish_typing(self)
-        if reason := self.autosave.write_last():
-            self.messages.error(reason)
-            if not self.documents.may_leave():
-                event.ignore()
-                return
+        is_kept = self.autosave.write_last()
+        unkept = [work.state.title for work in self.autosave.unkept]
+        if (unkept and not self.documents.may_close_without(unkept)) or not (is_kept or self.documents.may_leave()):
+            event.ignore()
+            return
         self.remember_preferences()
         self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
         self.preparer.stop()
@@ -201,7 +207,7 @@ class MainWindow(QMainWindow):
         session.is_being_read = lambda: self.stage.is_on
         session.opened.connect(self.stage.begin)
         self.stage.changed.connect(self._follow_stage)
-        self.words.leave_asked.connect(self._leave_lesson)
+        self.words.leave_asked.connect(session.leave_lesson)
         self.controls.finished.connect(self.show_gallery)
         self.draw.scene_wanted.connect(self.scenes.add.trigger)
         self.scenes.words_wanted.connect(self._ask_for_words)
@@ -218,6 +224,7 @@ class MainWindow(QMainWindow):
         for said in (self.draw.said, documents.said, self.exports.said):
             said.connect(self.status.state.setText)
         self.exports.noted.connect(messages.note)
+        self.autosave.trouble_changed.connect(self.autosave_trouble.error)
         self.autosave.noted.connect(self._note_unless_error)
         for failed in (session.refused, self.draw.refused, documents.failed, self.exports.failed, self.autosave.failed):
             failed.connect(messages.error)
@@ -229,7 +236,7 @@ class MainWindow(QMainWindow):
     def _build_menus(self) -> None:
         bar, running = self.menuBar(), [self.run_action, self.stop_action]
         self.recent_menu = menus.recent_menu(bar, self.documents, self.preferences)
-        self.recovery_menu = menus.recovery_menu(bar, self.documents, self.autosave)
+        self.recovery_menu = menus.recovery_menu(bar, self.documents, self.autosave, self._show_recovery)
         menus.add_file_menu(bar, self.documents, (self.recent_menu, self.recovery_menu), self.exports, self.close)
         menus.add_edit_menu(bar, self.undoing, self.exports, self.explore)
         menus.add_experiments_menu(bar, self.session, running, self.show_gallery, self.ask_to_reproduce)
@@ -280,6 +287,7 @@ class MainWindow(QMainWindow):
         layout.addWidget(self.tabs, 1)
         layout.addWidget(self.controls)
         layout.addWidget(self.messages)  # below, so that its coming and going moves no button
+        layout.addWidget(self.autosave_trouble)
         layout.addWidget(self.broken_plugins)
         self.setCentralWidget(centre)
 
@@ -342,9 +350,8 @@ class MainWindow(QMainWindow):
             self.scenes.add.trigger()
         self.stage.toggle_presenting()
 
-    def _leave_lesson(self) -> None:
-        """For the laboratory, with the study that the reader knows."""
-        self.session.load(replace(self.workspace.scene.study, opening=Opening()))
+    def _show_recovery(self) -> None:
+        self.recovery_dialog.open()
 
     def _ask_for_words(self) -> None:
         self.scene_dialog.show()

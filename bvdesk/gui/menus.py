@@ -1,8 +1,8 @@
 """The menus. Each function is given the parts that its menu works."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from functools import partial
+from itertools import islice
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMenu, QMenuBar, QMessageBox
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QMenu, QMenuBar, QMessageBox
 from bvdesk.charts.layouts import LAYOUT_TITLES
 from bvdesk.document.lessons import lessons
 from bvdesk.gui.dialogs.about import show_about
+from bvdesk.gui.dialogs.recovery import name_of, time_of
 from bvdesk.gui.documents import Documents
 from bvdesk.gui.exports import Exports
 from bvdesk.gui.keys import IS_MACOS, with_native_keys
@@ -28,6 +29,7 @@ from bvdesk.study.presets import gallery, preset
 Slot = Callable[[], object]
 
 KEYS = QKeySequence.StandardKey
+MOST_IN_MENU = 12  # of the unsaved work
 CONTROLS = """<table cellspacing=6>
 <tr><td><b>Curves</b></td><td>Click or drag to choose a value; so do Ctrl+Left and Ctrl+Right.</td></tr>
 <tr><td><b>Maps</b></td><td>Hover to read, and click to inspect a point.<br>
@@ -49,14 +51,23 @@ def recent_menu(bar: QMenuBar, documents: Documents, preferences: Preferences) -
     return _listing(QMenu("Open &recent", bar), entries, "None yet")
 
 
-def recovery_menu(bar: QMenuBar, documents: Documents, autosave: Autosave) -> QMenu:
+def recovery_menu(bar: QMenuBar, documents: Documents, autosave: Autosave, show_all: Slot) -> QMenu:
     def entries() -> Iterable[tuple[str, Slot]]:
-        for work in autosave.folder.unsaved_work():
-            name = work.state.file.name if work.state.file else work.state.title
-            text = f"{name}, {datetime.fromtimestamp(work.time):%d %b %H:%M:%S}"
-            yield text, partial(autosave.recover, work.path, documents.may_leave)
+        for unkept in autosave.unkept:
+            yield (
+                f"{unkept.state.title}, not on the disk",
+                partial(autosave.recover_unkept, unkept, documents.may_leave),
+            )
+        for work in islice(autosave.folder.unsaved_work(), MOST_IN_MENU):
+            yield f"{name_of(work)}, {time_of(work)}", partial(autosave.recover, work.path, documents.may_leave)
 
-    return _listing(QMenu("Recover &unsaved work", bar), entries, "None")
+    def add_last_entry() -> None:
+        menu.addSeparator()
+        add_action(menu, "Show all, or &delete…", show_all)
+
+    menu = _listing(QMenu("Recover &unsaved work", bar), entries, "None")
+    menu.aboutToShow.connect(add_last_entry)
+    return menu
 
 
 def add_file_menu(bar: QMenuBar, documents: Documents, lists: Iterable[QMenu], exports: Exports, close: Slot) -> None:

@@ -200,8 +200,8 @@ class _Tour:
         yield self.expect("an edit", lambda: self.ran() and window.isWindowModified())
         window.undoing.undo.trigger()
         yield self.expect("undo", lambda: window.workspace.document == opened and not window.isWindowModified())
-        problem = window.autosave.write_last()
-        yield self.expect("autosave", lambda: not problem and window.autosave.folder.path.exists())
+        is_kept = window.autosave.write_last()
+        yield self.expect("autosave", lambda: is_kept and window.autosave.folder.path.exists())
 
     def digits(self) -> Iterator[str]:
         window, pad = self.window, self.window.draw.model

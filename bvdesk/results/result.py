@@ -1,7 +1,7 @@
 """What a run produces. Views and exports read nothing else."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +30,10 @@ from bvdesk.study.study import Study
 from bvdesk.version import __version__
 
 
+class ResultId:
+    """The identity of a result, which its renamed copies share."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     study: Study
@@ -39,10 +43,16 @@ class Result:
     mixed_cpus: tuple[str, ...] = ()  # the kinds that its tasks ran on, if there were several
     trials: Trials | None = None  # the remedies that a diagnosis tried
     needed_no_more: bool = False  # whether it stopped early by itself
+    id: ResultId = field(default_factory=ResultId)
 
     @property
     def complete(self) -> bool:
         return self.needed_no_more or self.replicates == self.study.options.replicates
+
+    @property
+    def fullness(self) -> tuple[int, bool]:
+        """How far the run got, for comparing two results of one study. Remedies are tried after the last replicate."""
+        return self.replicates, self.trials is not None
 
     @property
     def study_as_run(self) -> Study:

@@ -1,8 +1,8 @@
 """Where windows leave their documents, so that the next launch can go on from there.
 
 Each window writes a .bvd file of its own, and holds a lock beside it that the system releases however the process ends.
-A file whose lock is free was left behind, and another window may take it over. Unsaved work that a window left is never
-deleted.
+A file whose lock is free was left behind, and another window may take it over. Unsaved work stays until the user opens or
+deletes it.
 """
 
 import secrets
@@ -25,8 +25,6 @@ from bvdesk.storage.document_format import DocumentReader, DocumentWriter
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-MOST_REPLACED = 10  # documents that were kept when a preset, a study or a table took their place
-
 
 class WindowState(Settings):
     """What an autosave says besides its document."""
@@ -35,7 +33,7 @@ class WindowState(Settings):
     file: Path | None = None  # where Save writes
     file_stamp: tuple[int, int] | None = None  # its size and time of change, when the window last read or wrote it
     modified: bool = False
-    unsaved: bool = False  # modified, or with a long run's result that no file holds
+    unsaved: bool = False  # whether it has edits, or a long run's result, that no file holds
     seconds: float = 0  # that the result took
     running: bool = False
     is_lesson: bool = False
@@ -48,7 +46,10 @@ class Autosaved:
 
     path: Path
     time: float  # of writing, in seconds since 1970
+    size: int  # in bytes
     state: WindowState
+    scenes: int
+    holds_rows: bool  # of a table
 
 
 class AutosaveFolder:
@@ -68,12 +69,14 @@ class AutosaveFolder:
         with self._own_file():
             _write(self.path, document, state)
 
-    def keep_replaced(self, document: Document, state: WindowState) -> None:
-        """To a file of its own. Only the latest few of these stay. Raises InputError."""
+    def new_path(self) -> Path:
+        """A place for work that something else replaced."""
+        return self.folder / f"replaced-{secrets.token_hex(6)}.bvd"
+
+    def keep_replaced(self, path: Path, document: Document, state: WindowState) -> None:
+        """Raises InputError."""
         with self._own_file():
-            _write(self.folder / f"replaced-{secrets.token_hex(6)}.bvd", document, state)
-            for path in self._newest_first("replaced-*.bvd")[MOST_REPLACED:]:
-                _delete(path)
+            _write(path, document, state)
 
     def prepare(self) -> None:
         """Take this window's lock ahead of time, so that `take_over` is quick."""
@@ -101,9 +104,9 @@ class AutosaveFolder:
         """The file of the window that ended last."""
         return next(filter(self._is_left, self._newest_first("window-*.bvd")), None)
 
-    def unsaved_work(self) -> list[Autosaved]:
+    def unsaved_work(self) -> Iterator[Autosaved]:
         """Newest first."""
-        return [each for each in self._left_behind() if each.state.unsaved]
+        return (each for each in self._left_behind() if each.state.unsaved)
 
     def remembered_datasets(self) -> tuple[Scene, ...]:
         """Those of the window that wrote last, for one that starts on something else. Empty if they cannot be read."""
@@ -121,6 +124,16 @@ class AutosaveFolder:
             path = lock.with_suffix(".bvd")
             if not path.exists() and self._is_left(path):
                 _delete(path)
+
+    def delete(self, path: Path) -> None:
+        """Delete one of `unsaved_work`, unless a window has taken it over."""
+        if self._is_left(path):
+            _delete(path)
+
+    def delete_all(self) -> None:
+        """Delete all but the documents of open windows, also what could not be read."""
+        for path in [*self.folder.glob("*.bvd"), *self.folder.glob("*.damaged")]:
+            self.delete(path)
 
     def put_away_damaged(self, path: Path) -> Path:
         """So that it is reported once, and stays for whoever can mend it. Gives its place."""
@@ -146,7 +159,10 @@ class AutosaveFolder:
         for path in filter(self._is_left, self._newest_first("*.bvd")):
             try:
                 with read_archive(path) as (index, _):
-                    found = Autosaved(path, path.stat().st_mtime, WindowState.parse(index["window"]))
+                    status = path.stat()
+                    state = WindowState.parse(index["window"])
+                    holds_rows = any("arrays" in table for table in index["tables"])
+                    found = Autosaved(path, status.st_mtime, status.st_size, state, len(index["scenes"]), holds_rows)
             except InputError:
                 continue
             yield found

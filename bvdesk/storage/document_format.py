@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field, NonNegativeInt, field_validator
 
@@ -75,6 +75,13 @@ class _StoredView(Settings):
         if palette not in FIT_PALETTES:
             raise SettingError("palette", unknown("palette", palette, FIT_PALETTES))
         return palette
+
+
+class Progress(NamedTuple):
+    """The study of a scene's result, or the scene's own before its first run."""
+
+    study: Study
+    is_finished: bool
 
 
 class DocumentWriter:
@@ -180,6 +187,15 @@ class DocumentReader:
         if not with_results:
             entry = entry | {"result": None, "view": entry["view"] and entry["view"] | {"pinned": []}}
         return self._scene(entry)
+
+    def progress(self) -> list[Progress]:
+        """How far each scene has got. It reads no result's arrays."""
+        found = []
+        for scene in self._index["scenes"]:
+            result = None if scene["result"] is None else self._listed("results", scene["result"])
+            study = self._study((result or scene)["study"], check=False)
+            found.append(Progress(study, is_finished=bool(result and result["complete"])))
+        return found
 
     def _scene(self, entry: Json) -> Scene:
         study = self._study(entry["study"], check=False)

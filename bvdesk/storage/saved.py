@@ -10,8 +10,9 @@ from bvdesk.core.writing import Inputs
 from bvdesk.document import Document, Scene
 from bvdesk.results.result import Result
 from bvdesk.storage.archive import Arrays, read_archive, write_archive
-from bvdesk.storage.document_format import DocumentReader, DocumentWriter
+from bvdesk.storage.document_format import DocumentReader, DocumentWriter, Progress
 from bvdesk.storage.result_format import stored_result
+from bvdesk.study.study import Study, same_run
 
 
 def save_document(document: Document, path: Path, other_inputs: Inputs = ()) -> None:
@@ -61,14 +62,37 @@ def load_scene(path: Path, number: int | None = None) -> Scene:
     return replace(scene, result=result, view=scene.view.with_pin_replaced(scene.result, result))
 
 
-def finished_scenes(path: Path) -> int:
-    """How many scenes of the file have a finished result; none, if it cannot be read. It reads no array."""
+def unfinished_in_place_of_finished(document: Document, path: Path) -> Scene | None:
+    """A scene that has yet to finish its run, if saving the document would cost the file at `path` a finished result.
+
+    Each of the file's results is looked for. One that was given up for another finished result, or with its scene, is no loss.
+    """
+    unfinished = [scene for scene in document.scenes if not (scene.is_finished or scene.view.pad)]
+    if not unfinished:
+        return None
+    stored = _progress_in(path)
+    held = [result.study for scene in document.scenes for result in scene.results if result.complete]
+    lost = [study for study, is_finished in stored if is_finished and not _is_among(study, held)]
+    if not lost:
+        return None
+    unfinished_before = [study for study, is_finished in stored if not is_finished]
+    setbacks = (
+        scene for scene in unfinished if _is_among(scene.study, lost) or not _is_among(scene.study, unfinished_before)
+    )
+    return next(setbacks, None)
+
+
+def _progress_in(path: Path) -> list[Progress]:
+    """Empty if the file cannot be read."""
     try:
-        with read_archive(path) as (index, _):
-            numbers = [scene["result"] for scene in index["scenes"] if scene["result"] is not None]
-            return sum(index["results"][number]["complete"] for number in numbers)
+        with read_archive(path) as (index, get):
+            return DocumentReader(index, get, path).progress()
     except InputError:
-        return 0
+        return []
+
+
+def _is_among(study: Study, others: list[Study]) -> bool:
+    return any(same_run(study, other) for other in others)
 
 
 def array_bytes(result: Result) -> int:

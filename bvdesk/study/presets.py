@@ -14,7 +14,7 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE, read_text
 from bvdesk.core.settings import shown, unknown
 from bvdesk.study.options import Options
-from bvdesk.study.study import Sources, Study
+from bvdesk.study.study import Sources, Study, same_run
 
 StudySource = str | PathLike[str] | Mapping[str, Any] | Study
 
@@ -32,6 +32,11 @@ def preset_files() -> dict[str, Path]:
 @cache
 def preset(name: str) -> Study:
     return Study.parse(_preset_settings(name)).with_sweeps_proposed()
+
+
+def is_preset(study: Study) -> bool:
+    """Whether the gallery has a study that gives the same numbers."""
+    return any(same_run(study, preset(name)) for name in preset_files())
 
 
 def without_preset_prose(options: Options) -> Options:

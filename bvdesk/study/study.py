@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import kind_in, section, specs, unknown
@@ -31,6 +31,14 @@ class Sources:
     study_file: Path | None = None
     result_file: Path | None = None
     data_files: tuple[Path, ...] = ()  # copies that came with a saved result, and those of datasets that it had before
+
+
+class Names(NamedTuple):
+    """The words of a study, which change none of its numbers."""
+
+    title: str
+    description: str
+    labels: tuple[str, ...]  # of each series; empty for an automatic one
 
 
 @dataclass(frozen=True)
@@ -88,10 +96,20 @@ class Study:
     def bias_includes_noise(self) -> bool:
         return self.series[0].dataset.bias_includes_noise
 
-    @property
+    @cached_property
     def cache_key(self) -> object:
-        """All that the result depends on."""
-        return self.series, self.options.model_copy(update={"title": "", "description": ""})
+        """All that the result's numbers depend on, which leaves out its names."""
+        unnamed = self.with_names(Names("", "", ("",) * len(self.series)))
+        return unnamed.series, unnamed.options
+
+    @property
+    def names(self) -> Names:
+        return Names(self.options.title, self.options.description, tuple(series.label for series in self.series))
+
+    def with_names(self, names: Names) -> "Study":
+        options = self.options.model_copy(update={"title": names.title, "description": names.description})
+        series = (replace(each, label=label) for each, label in zip(self.series, names.labels, strict=True))
+        return replace(self, options=options, series=tuple(series))
 
     @property
     def datasets(self) -> list[Dataset]:
@@ -169,6 +187,11 @@ class Study:
                 label = f"{name} ({number})"
             found.append(label)
         return tuple(found)
+
+
+def same_run(first: Study, second: Study) -> bool:
+    """Whether the two give the same numbers, so that one's result serves for the other."""
+    return first is second or first.cache_key == second.cache_key
 
 
 def build_dataset(given: Mapping[str, Any], folder: Path | None = None) -> Dataset:

@@ -1,4 +1,5 @@
 import gc
+from types import MethodType
 
 import pytest
 from PySide6.QtCore import Qt
@@ -7,14 +8,16 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bvdesk.gui.app import start
 from bvdesk.gui.main_window import MainWindow
-from bvdesk.gui.models import session
+from bvdesk.gui.models import run_log
 from bvdesk.study.presets import find_study
 
 
 @pytest.fixture
 def new_window(qtbot, monkeypatch):
     """Makes windows, and closes them after the test."""
-    monkeypatch.setattr(session, "LONG_RUN", 99)  # a busy machine must not turn a short run into a long one
+    monkeypatch.setattr(run_log, "LONG_RUN", 99)  # a busy machine must not turn a short run into a long one
+    if not isinstance(QMessageBox.question, MethodType):  # no `person` is there to answer
+        monkeypatch.setattr(QMessageBox, "question", lambda *given: pytest.fail(f"It asked: {given[2]}"))
     gc.disable()  # as in the app, Qt's objects are collected only on this thread
     made = []
 
@@ -26,7 +29,7 @@ def new_window(qtbot, monkeypatch):
 
     yield make
     for window in made:
-        window.documents.may_leave = lambda: True
+        window.documents.may_leave = window.documents.may_close_without = lambda *_: True
         window.close()
         window.deleteLater()
     qtbot.wait(1)

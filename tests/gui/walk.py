@@ -22,25 +22,39 @@ from bvdesk.api.exporting import write_data
 from bvdesk.api.figures import Size
 from bvdesk.api.orders import Order
 from bvdesk.charts.zoom import Zoom
+from bvdesk.document import edits
 from bvdesk.document.edits import recalled
+from bvdesk.document.lessons import lessons
+from bvdesk.document.script import Script
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.editors import NumberBox, TextBox, finish_typing
-from bvdesk.gui.models import history
+from bvdesk.gui.models import history, run_log
 from bvdesk.gui.models.stage import Mode
 from bvdesk.storage.autosaves import read_autosave
 from bvdesk.storage.saved import load_document
 from bvdesk.study.presets import find_study, preset
+from bvdesk.study.study import same_run
 from tests.document.comparing import contents
 from tests.making import drawn, pad_of
 
 TYPED = ["1", "2", "3", "7", "0", "0.5", "-1", "40", "abc", "", "1 to 4", "2, 9", "1e-3", "<b>x</b>"]
+QUICK_PRESETS = ["welcome", "figure-04", "polynomial-degree", "two-point-sine", "histogram"]
 BUTTON = QMessageBox.StandardButton
 
 
 def pause(milliseconds):
     QTimer.singleShot(milliseconds, (loop := QEventLoop()).quit)
     loop.exec()
+
+
+def words_of(document):
+    return {scene.script for scene in document.scenes if not scene.script.is_empty}
+
+
+def has_results_of(document, studies):
+    held = [scene.result.study for scene in document.scenes if scene.result and scene.result.complete]
+    return all(any(same_run(study, other) for other in held) for study in studies)
 
 
 class Walk:
@@ -71,8 +85,15 @@ class Walk:
             self.present,
             self.drag,
             self.drag,
+            self.run_and_stop,
+            self.stop,
+            self.read,
+            self.gallery,
+            self.write_words,
+            self.rename,
         ]
         self.undone = self.reopened = 0
+        self.questions = []  # of the present step
         self.begin_history()
         window.session.loaded.connect(self.begin_history)
 
@@ -81,23 +102,46 @@ class Walk:
         if not self.window.workspace.history.count():
             self.first = self.window.workspace.document.without_results().scenes
 
-    def answer(self, _parent, _title, _question, buttons, _default):
+    def answer(self, _parent, _title, question, buttons, _default):
+        self.questions.append(question)
+        if buttons & BUTTON.Discard:
+            assert self.window.isWindowModified(), f"Nothing would be lost, yet it asked: {question}"
         offered = [BUTTON.Yes, BUTTON.No] if buttons & BUTTON.Yes else [BUTTON.Discard] * 3 + [BUTTON.Cancel]
         return self.random.choice(offered)
 
     def step(self):
-        self.window.session.may_discard = lambda: True
         move = self.random.choice(self.moves)
+        before, origin = self.window.workspace.document, self.window.workspace.origin
+        self.questions = []
         with patch.object(QMessageBox, "question", self.answer):
             self.history.append((move.__name__, move()))
             pause(self.random.choice([1, 1, 10, 80]))
-            self.window.stage.enter(Mode.LAB)  # a document of several scenes opens for reading
+            if move not in (self.undo, self.redo, self.unwind, self.open, self.save):  # these choose another document
+                self.check_nothing_is_lost(move, before, origin)
+            if move != self.read or self.random.random() < 0.3:
+                self.window.stage.enter(Mode.LAB)
         scene, focus = self.window.workspace.scene, self.window.explore.focus
         assert (focus and focus.result) is scene.result
         assert focus is None or replace(focus.view, zoom=scene.view.zoom) == scene.view
         assert self.window.dataset.kind.currentData() == scene.series.dataset.kind
         assert self.window.model.kind.currentData() == scene.series.learner.kind
         assert "Unexpected" not in self.window.messages.text, self.window.messages.text
+
+    def check_nothing_is_lost(self, move, before, origin):
+        """Words and scenes go only if the user chose so. A finished result that goes is one Undo away."""
+        workspace = self.window.workspace
+        after = workspace.document
+        if move not in (self.arrange, self.write_words) and not self.questions and origin.has_authors_words(before):
+            assert len(after.scenes) >= len(before.scenes)
+            assert words_of(before) <= words_of(after)
+        finished = [scene.study for scene in before.scenes if scene.is_finished]
+        for scene in after.scenes:
+            if len(before.scenes) == len(after.scenes) == 1 and finished and same_run(scene.study, finished[0]):
+                assert scene.is_finished
+        if move in (self.gallery, self.load, self.choose, self.arrange) and not has_results_of(after, finished):
+            workspace.history.undo()
+            assert has_results_of(workspace.document, finished)
+            workspace.history.redo()
 
     def one(self, kind, within=None):
         parents = within or (self.window.dataset, self.window.model)
@@ -169,6 +213,45 @@ class Walk:
         name = self.random.choice(list(bvdesk.presets()))
         self.window.session.load(find_study(preset(name).mapping() | {"replicates": 3}))
         return name
+
+    def gallery(self):
+        if self.random.random() < 0.2:
+            self.window.gallery.lesson_chosen.emit(lessons()["lesson-1"])
+            return "lesson-1"
+        self.window.gallery.chosen.emit(preset(name := self.random.choice(QUICK_PRESETS)))
+        return name
+
+    def read(self):
+        """The reader's view, which may stay for the next step."""
+        self.window.stage.enter(Mode.READING)
+        if self.window.words.leave.isVisible() and self.random.random() < 0.5:
+            self.window.words.leave.click()
+        elif self.random.random() < 0.5:
+            self.gallery()
+
+    def write_words(self):
+        script = Script(title=f"Title {self.random.randrange(10**6)}", text="The variance is {variance}.")
+        self.window.workspace.edit("change the scene's words", edits.set_script, script)
+
+    def rename(self):
+        """A name is no setting, so it starts no run."""
+        session, was_finished = (
+            self.window.session,
+            self.window.workspace.scene.is_finished and not self.window.session.running,
+        )
+        self.window.model.label.entered.emit(name := f"name {self.random.randrange(100)}")
+        if was_finished:
+            assert not session.running
+            assert name in session.result.study.labels
+
+    def stop(self):
+        self.window.stop_action.trigger()
+
+    def run_and_stop(self):
+        self.wait(lambda: self.window.session.idle, 0.7, must=False)
+        self.window.run_action.trigger()
+        pause(self.random.choice([10, 40, 150]))
+        self.stop()
 
     def draw(self):
         self.window.tabs.setCurrentWidget(self.window.draw)
@@ -302,6 +385,7 @@ class Complaints(logging.Handler):
 
 def main(steps, seed=0):
     history.HISTORY_BYTES = float("inf")  # so that Undo always reaches the first document
+    run_log.LONG_RUN = float("inf")  # a busy machine must not turn a short run into a long one
     _app, complaints = application(), Complaints()
     QLoggingCategory.setFilterRules("default.warning=false")  # offscreen, Qt warns at every dialog
     logging.getLogger("bvdesk").addHandler(complaints)

@@ -18,7 +18,7 @@ from bvdesk.document import Document, Scene, edits
 from bvdesk.document.script import Script
 from bvdesk.storage.archive import read_archive
 from bvdesk.storage.migrations import migrated
-from bvdesk.storage.saved import array_bytes, finished_scenes, load_document, save_document
+from bvdesk.storage.saved import array_bytes, load_document, save_document
 from bvdesk.study.presets import find_study, preset
 from bvdesk.study.what_if import WhatIf
 from tests.document.comparing import contents
@@ -66,7 +66,6 @@ def lecture(tmp_path_factory):
 def test_every_scene_comes_back_whole(lecture, tmp_path):
     save_document(lecture, tmp_path / "r.bvd")
     assert contents(load_document(tmp_path / "r.bvd")) == contents(lecture)
-    assert finished_scenes(tmp_path / "r.bvd") == 3
 
 
 @pytest.mark.parametrize("name", bvdesk.presets())
@@ -133,7 +132,7 @@ def test_one_result_is_not_saved_over_the_scenes_that_it_came_from(lecture, tmp_
 def test_a_version_1_file_becomes_one_scene_and_is_saved_as_version_2(name, tmp_path):
     document = load_document(SAVED / name)
     (scene,) = document.scenes
-    assert (scene.study, scene.stale, finished_scenes(SAVED / name)) == (scene.result.study, False, 1)
+    assert (scene.study, scene.is_finished) == (scene.result.study, True)
     save_document(document, tmp_path / "r.bvd")
     assert contents(load_document(tmp_path / "r.bvd")) == contents(document)
 

@@ -1,7 +1,7 @@
 """Keeping the document on disk in the background, and going on from there at the next launch."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -21,9 +21,19 @@ CRASHED = "bvdesk ended in the middle of this run, so it was not started again. 
 Kept = tuple[Document, WindowState]
 
 
+@dataclass(frozen=True, eq=False)
+class ReplacedWork:
+    """Unsaved work that left the window, on its way to a file of its own."""
+
+    path: Path
+    document: Document
+    state: WindowState
+
+
 class Autosave(QObject):
     noted = Signal(str)
     failed = Signal(str)
+    trouble_changed = Signal(str)  # why work is not being kept; empty once it is again
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -32,8 +42,8 @@ class Autosave(QObject):
         self._first = self._workspace.document
         self._seen = self._first.without_results()
         self._on_disk: Kept | None = None
-        self._complained = False
-        self._replaced = 0
+        self._is_in_trouble = False
+        self.unkept: list[ReplacedWork] = []  # not on the disk yet
         self._rest = QTimer(self, singleShot=True, interval=AFTER_REST)
         self._deadline = QTimer(self, singleShot=True, interval=AT_THE_LATEST)
         for timer in (self._rest, self._deadline):
@@ -69,24 +79,39 @@ class Autosave(QObject):
 
         self._jobs.call("open", partial(read_autosave, path), show, self.failed.emit)
 
-    def write_last(self) -> str:
-        """As the window closes. Gives the reason if the document could not be kept."""
+    def recover_unkept(self, work: ReplacedWork, may_leave: Callable[[], bool]) -> None:
+        """Likewise for one of `unkept`."""
+        if may_leave():
+            self._forget(work)
+            self._adopt(work.path, (work.document, work.state))
+
+    def write_last(self) -> bool:
+        """As the window closes. False if its document could not be kept; other work that could not stays in `unkept`."""
         self._stop_writing()
+        for work in list(self.unkept):
+            if self._waited_for(partial(self.folder.keep_replaced, work.path, work.document, work.state)):
+                self._forget(work)
         if self._still_at_launch():
-            return ""
+            return True
         document, state = self._kept(closed=True)
-        try:
-            if state.running or (document, state.changed("closed", False)) != self._on_disk:
-                self._on_disk = None
-                self._jobs.wait_for(partial(self.folder.write, document, state))
-        except InputError as error:
-            return str(error)
-        return ""
+        if not state.running and (document, state.changed("closed", False)) == self._on_disk:
+            return True
+        self._on_disk = None
+        return self._waited_for(partial(self.folder.write, document, state))
 
     def release(self) -> None:
         """Once the window has closed, and its jobs have ended."""
         self._stop_writing()
         self.folder.release()
+
+    def _waited_for(self, write: Callable[[], None]) -> bool:
+        try:
+            self._jobs.wait_for(write)
+        except InputError as error:
+            self._is_in_trouble = False  # it is said again, since the user may have dismissed it
+            self._complain(str(error))
+            return False
+        return True
 
     def _stop_writing(self) -> None:
         self._rest.stop()
@@ -103,12 +128,12 @@ class Autosave(QObject):
     def _kept(self, closed: bool = False) -> Kept:
         session, workspace = self._session, self._workspace
         state = WindowState(
-            title=workspace.scene.study.options.title or workspace.scene.study.labels[0],
+            title=workspace.document.title,
             file=workspace.path,
             file_stamp=workspace.origin.stamp,
             modified=workspace.modified,
-            unsaved=workspace.modified or session.long_run_unsaved,
-            seconds=session.seconds if session.long_run_unsaved else 0,
+            unsaved=session.has_unsaved_work,
+            seconds=session.seconds if session.result in session.long_runs_unsaved else 0,
             running=session.running,
             closed=closed,
             is_lesson=workspace.origin.is_lesson,
@@ -132,28 +157,52 @@ class Autosave(QObject):
             self._rest.start()
             return
         self._stop_writing()
+        self._write_unkept()
         if (kept := self._kept()) != self._on_disk:
             self._jobs.call("autosave", partial(self.folder.write, *kept), partial(self._wrote, kept), self._complain)
 
     def _wrote(self, kept: Kept, _answer: None) -> None:
-        self._on_disk, self._complained = kept, False
+        self._on_disk = kept
+        if self._is_in_trouble and not self.unkept:
+            self._is_in_trouble = False
+            self.trouble_changed.emit("")
 
     def _complain(self, reason: str) -> None:
-        """Once, until a write succeeds again."""
-        if not self._complained:
-            self._complained = True
-            self.failed.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
+        """Once, until all is kept again."""
+        self._on_disk = None
+        if not self._is_in_trouble:
+            self._is_in_trouble = True
+            self.trouble_changed.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
 
     def _keep_long_run(self) -> None:
         """Redo brings it back only until the next edit."""
-        if self._session.long_run_unsaved:
-            self._keep_replaced()
+        if self._session.result in self._session.long_runs_unsaved:
+            self._keep_replaced(self._workspace.document)
 
-    def _keep_replaced(self) -> None:
-        """Undo brings it back only until the window closes."""
-        self._replaced += 1
-        work = partial(self.folder.keep_replaced, *self._kept(closed=True))
-        self._jobs.call(f"write replaced work {self._replaced}", work, lambda _: None, self._complain)
+    def _keep_replaced(self, document: Document) -> None:
+        """Keep the window's document, or one scene of it. Undo brings that back only until the window closes."""
+        whole, state = self._kept(closed=True)
+        if document is not whole:  # Save must not write one scene over the file of them all
+            state = WindowState(title=document.title, modified=True, seconds=state.seconds, closed=True)
+        if state.file is None and not self._workspace.origin.has_authors_words(document):
+            document = self._without_quick_results(document)
+        self.unkept.append(ReplacedWork(self.folder.new_path(), document, state.changed("unsaved", True)))
+        self._write_unkept()
+
+    def _without_quick_results(self, document: Document) -> Document:
+        """Copies never expire, so those of mere settings stay small. They run again when they are opened."""
+        long_runs = self._session.long_runs_unsaved
+        scenes = (scene if scene.result in long_runs else replace(scene, result=None) for scene in document.scenes)
+        return replace(document, scenes=tuple(scenes))
+
+    def _write_unkept(self) -> None:
+        for work in self.unkept:
+            if not self._jobs.busy_with(topic := f"write {work.path}"):
+                write = partial(self.folder.keep_replaced, work.path, work.document, work.state)
+                self._jobs.call(topic, write, partial(self._forget, work), self._complain)
+
+    def _forget(self, work: ReplacedWork, _answer: None = None) -> None:
+        self.unkept = [other for other in self.unkept if other is not work]
 
     def _read_last(self) -> tuple[Path, Kept] | None:
         path = self.folder.last_left()
@@ -188,7 +237,10 @@ class Autosave(QObject):
         self._stop_writing()
         self.folder.take_over(path)
         origin = Origin(state.file, state.file_stamp, state.is_lesson)
-        session.open(document, origin, modified=state.modified or origin.changed_on_disk)
+        has_edits = state.modified and (
+            state.unsaved or state.file is not None
+        )  # and not just another view of a preset
+        session.open(document, origin, modified=has_edits or origin.changed_on_disk)
         session.seconds = state.seconds
         self._on_disk = kept[0], state if state.running else state.changed("closed", False)
         wanting = session.result is None or (session.stale and state.running)

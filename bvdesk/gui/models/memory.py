@@ -6,10 +6,9 @@ from weakref import WeakKeyDictionary
 from bvdesk.core.files import MEGABYTE
 from bvdesk.data.tables.dataset import Table
 from bvdesk.document import Document
-from bvdesk.document.scenes import same_run
 from bvdesk.results.result import Result
 from bvdesk.storage.saved import array_bytes
-from bvdesk.study.study import Study
+from bvdesk.study.study import Study, same_run
 
 RESULT_BYTES = 200 * MEGABYTE  # of results that are no longer shown
 MOST_RESULTS = 100
@@ -22,12 +21,17 @@ class EarlierResults:
 
     def __init__(self) -> None:
         self._results: list[Result] = []
+        self._one_step_away: Document | None = None
+
+    def hold(self, document: Document) -> None:
+        """Keep the results that a single Undo or Redo would show, whatever their size and however many follow."""
+        self._one_step_away = document
 
     def keep(self, result: Result) -> None:
-        """Of two results of one study, the one with more replicates is kept."""
+        """Of two results of one study, the fuller is kept."""
         if other := self.find(result.study):
             self._results.remove(other)
-            result = other if other.replicates > result.replicates else result
+            result = other if other.fullness > result.fullness else result
         self._results.append(result)
         while len(self._results) > MOST_RESULTS or (len(self._results) > 1 and self.nbytes > RESULT_BYTES):
             unfinished = (each for each in self._results[:-1] if not each.complete)  # a drag leaves dozens

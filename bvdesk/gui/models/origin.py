@@ -5,6 +5,8 @@ from pathlib import Path
 
 from bvdesk.core.files import stamp_of
 from bvdesk.document import Document, Scene
+from bvdesk.document.script import Script
+from bvdesk.study.study import Study
 
 FileStamp = tuple[int, int]  # size and time of change
 
@@ -35,12 +37,25 @@ class Origin:
         return self.path is not None and _identities_of_results(document) != self._results
 
     def is_only_viewed(self, document: Document) -> bool:
-        """Whether it is a preset, a lesson or a study file whose settings and words are as they came."""
-        if self.path or self._unmodified is None:
-            return False
-        return [(scene.study, scene.script) for scene in document.scenes] == [
-            (each.study, each.script) for each in self._unmodified
-        ]
+        """Whether its settings and words are as they came."""
+        return self._unmodified is not None and _settings_and_words(document.scenes) == _settings_and_words(
+            self._unmodified
+        )
+
+    def lacks_edits_of(self, document: Document) -> bool:
+        """Whether the user made changes that would be lost with the document. A view counts only where a file holds one."""
+        if self.path:
+            return document.without_results().scenes != self._unmodified
+        return not self.is_only_viewed(document) or any(scene.view.pinned for scene in document.scenes)
+
+    def has_authors_words(self, document: Document) -> bool:
+        """Whether the document has words or several scenes, other than those that a lesson came with."""
+        if self.is_lesson and self._unmodified is not None:
+            return [scene.script for scene in document.scenes] != [scene.script for scene in self._unmodified]
+        return len(document.scenes) > 1 or document.scene.has_words
+
+    def came_with(self, study: Study) -> bool:
+        return any(scene.study == study for scene in self._unmodified or ())
 
     @property
     def changed_on_disk(self) -> bool:
@@ -53,5 +68,9 @@ def file_stamp(path: Path) -> FileStamp | None:
     return (stamp.size, stamp.modified) if stamp else None
 
 
+def _settings_and_words(scenes: tuple[Scene, ...]) -> list[tuple[Study, Script]]:
+    return [(scene.study, scene.script) for scene in scenes]
+
+
 def _identities_of_results(document: Document) -> object:
-    return [scene.result and (scene.result.study.cache_key, scene.result.replicates) for scene in document.scenes]
+    return [scene.result and (scene.result.study.cache_key, scene.result.fullness) for scene in document.scenes]

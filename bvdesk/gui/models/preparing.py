@@ -24,6 +24,7 @@ class Preparer(QObject):
         self._quiet.timeout.connect(self._start)
         session.changed.connect(self._follow)
         self._workspace.study_restored.connect(self._resume)
+        session.opened.connect(self.stop)  # what is under way was meant for the document that was left
         session.loaded.connect(self._resume)
 
     @property

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from weakref import WeakKeyDictionary, WeakSet
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -14,21 +13,21 @@ from bvdesk.core.errors import InputError
 from bvdesk.data import Dataset
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import Lesson
-from bvdesk.document.scenes import same_run
 from bvdesk.evaluation.planning import needs_processes
 from bvdesk.gui.jobs import Jobs, explained
 from bvdesk.gui.models.origin import Origin
-from bvdesk.gui.models.workspace import Workspace
+from bvdesk.gui.models.run_log import RunLog
+from bvdesk.gui.models.workspace import Destination, Workspace
 from bvdesk.results.result import Result
+from bvdesk.study.options import Opening
 from bvdesk.study.rereading import outdated, reread
-from bvdesk.study.study import Study
+from bvdesk.study.study import Study, same_run
 
 SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
 GLIMPSE, SLOW_GLIMPSE = 4, 2  # replicates that answer a touch, of a quick study and of any other
 QUICK = 0.004  # seconds that a quick study's replicate takes, at most
 REST = 400  # milliseconds without a touch before a run that only killing its processes could stop
 REFINING = 0.3  # seconds before a glimpse gives way to a partial result
-LONG_RUN = 15  # seconds; a shorter one is quicker to repeat than to be asked about
 
 
 class Session(QObject):
@@ -42,11 +41,10 @@ class Session(QObject):
         super().__init__(parent)
         self.workspace, self.jobs = workspace, Jobs(self)
         self.run_on_change = True
-        self.may_discard: Callable[[], bool] = lambda: True  # asked before a run replaces the result
-        self.is_being_read: Callable[[], bool] = lambda: False  # then a study takes the whole document's place
-        self._seconds: WeakKeyDictionary[Result, float] = WeakKeyDictionary()
-        self._accounted_for: WeakSet[Result] = WeakSet()  # saved, or given up
-        self._interrupted: WeakSet[Result] = WeakSet()  # partial, and not because the user pressed Stop
+        self.may_discard: Callable[[], bool] = lambda: True  # asked before the result in view is replaced
+        self.may_leave: Callable[[], bool] = lambda: True  # asked before a lesson replaces the user's words and scenes
+        self.is_being_read: Callable[[], bool] = lambda: False
+        self.log = RunLog()
         self._before: Result | None = None  # comes back if the run fails
         self._running: tuple[int, Study] | None = None  # the scene and the study of the latest run
         self._started = 0.0
@@ -72,16 +70,31 @@ class Session(QObject):
     @property
     def seconds(self) -> float:
         """That the result took; 0 if it came from a file."""
-        return self._seconds.get(self.result, 0.0) if self.result else 0.0
+        return self.log.seconds(self.result) if self.result else 0.0
 
     @seconds.setter
     def seconds(self, seconds: float) -> None:
         if self.result:
-            self._seconds[self.result] = seconds
+            self.log.note_arrival(self.result, seconds)
+            self.log.note_stop(self.result)
 
     @property
-    def long_run_unsaved(self) -> bool:
-        return self.seconds >= LONG_RUN and self.result not in self._accounted_for
+    def long_runs_unsaved(self) -> list[Result]:
+        """The document's results that took long, and that no file, preset or lesson has."""
+        if self.workspace.origin.is_lesson:
+            return []
+        results = (result for scene in self.workspace.document.scenes for result in scene.results)
+        return list(filter(self.log.is_worth_asking_about, results))
+
+    @property
+    def is_last_copy_of_a_long_run(self) -> bool:
+        """Whether the result in view is one of those, and no pin or other scene has it too."""
+        return self.result is not None and [each.id for each in self.long_runs_unsaved].count(self.result.id) == 1
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Whether anything would be lost with the document."""
+        return self.workspace.origin.lacks_edits_of(self.workspace.document) or bool(self.long_runs_unsaved)
 
     @property
     def running(self) -> bool:
@@ -104,44 +117,42 @@ class Session(QObject):
         finally:
             self._is_touching = False
 
-    def account_for(self, result: Result | None) -> None:
-        """It is saved or given up, and nobody need be asked about it again."""
-        if result:
-            self._accounted_for.add(result)
-
     def wants_run(self, scene: Scene) -> bool:
         """Whether it lacks a result of its study, or has one that an edit cut short."""
-        return scene.result is None or scene.stale or scene.result in self._interrupted
+        return scene.result is None or scene.stale or self.log.is_interrupted(scene.result)
 
     def load_lesson(self, lesson: Lesson) -> None:
         """As a step that can be undone."""
-        if self.may_discard():
-            self._halt()
-            self.by_hand = False
-            document = lesson.document(View(**self.workspace.scene.view.style()))
-            self.workspace.replace_with(f"open the lesson {lesson.title}", document, Origin(is_lesson=True))
-            self.opened.emit()
-            self.loaded.emit()
-            self._start()
+        if not self._may_replace_document():
+            return
+        self._halt()
+        self.by_hand = False
+        document = lesson.document(View(**self.workspace.scene.view.style()))
+        self.workspace.replace_with(f"open the lesson {lesson.title}", document, Origin(is_lesson=True))
+        self.opened.emit()
+        self.loaded.emit()
+        self._start()
 
-    def load(self, content: Study | Result, name: str = "", modified: bool = False) -> bool:
-        """Run a study, or show a result, as a step that can be undone. False if the user would rather keep what there is.
+    def leave_lesson(self) -> None:
+        """For the laboratory, with the study that the reader knows."""
+        if self._may_replace_document():
+            study = replace(self.workspace.scene.study, opening=Opening())
+            self._load("leave the lesson", study, Destination.WHOLE_DOCUMENT)
+
+    def load(self, study: Study, name: str = "", modified: bool = False) -> bool:
+        """Run a study, as a step that can be undone. False if the user would rather keep what there is.
 
         `name` is for the Edit menu. `modified` says that no preset or file holds the study.
         """
-        if not self.may_discard():
+        destination = self.workspace.destination(self.is_being_read())
+        result_stays = destination is Destination.NEW_SCENE or (self.result and same_run(self.result.study, study))
+        if not (result_stays or self.may_discard()):
             return False
-        study, result = (content, None) if isinstance(content, Study) else (content.study, content)
-        self._halt()
-        self.by_hand, whole = False, self.is_being_read()
-        self.workspace.load(f"load {name or study.options.title or 'a study'}", study, result, modified, whole)
-        if whole:
-            self.opened.emit()
-        self.loaded.emit()
-        if result is None:
-            self._start()
-        else:
-            self._announce()
+        try:
+            self._load(f"load {name or study.options.title or 'a study'}", study, destination, modified)
+        except InputError as error:
+            self._refuse(explained(error))
+            return False
         return True
 
     def open(self, document: Document, origin: Origin, modified: bool = False) -> None:
@@ -154,16 +165,17 @@ class Session(QObject):
         self._announce()
 
     def run(self) -> None:
-        if (outdated(self.workspace.scene.study.datasets) or self.checked()) and self.may_discard():
+        can_start = outdated(self.workspace.scene.study.datasets) or self.checked()
+        if can_start and (not self.stale or self.may_discard()):
             self._start()
         else:
             self.changed.emit()
 
     def stop(self) -> None:
-        """What has arrived stays."""
+        """What has arrived stays, unless the scene had a fuller result of its study."""
         if self.running:
             if self.result and not self.stale:
-                self._interrupted.discard(self.result)
+                self.log.note_stop(self.result)
             self._halt()
             self.changed.emit()
 
@@ -181,6 +193,23 @@ class Session(QObject):
             return None
         self.refused.emit("")
         return study
+
+    def _may_replace_document(self) -> bool:
+        has_words = self.workspace.origin.has_authors_words(self.workspace.document)
+        return self.may_leave() if has_words else self.may_discard()
+
+    def _load(self, text: str, study: Study, destination: Destination, modified: bool = False) -> None:
+        self._halt()
+        self._before = None
+        self.by_hand = False
+        self.workspace.load(text, study, destination, modified)
+        if destination is Destination.WHOLE_DOCUMENT and self.is_being_read():
+            self.opened.emit()
+        self.loaded.emit()
+        if self.workspace.scene.is_finished:
+            self._announce()
+        else:
+            self._start()
 
     def _follow_edit(self) -> None:
         """A run goes on unless a new one is to take its place."""
@@ -266,24 +295,23 @@ class Session(QObject):
             self._start_with({})
 
     def _start_with(self, fresh: dict[Dataset, Dataset]) -> None:
+        """New rows outdate a result as an edit does, so they are a step, unless they come with an edit's run."""
         if fresh:
-            self.workspace.amend(edits.renew_datasets(self.workspace.scene, fresh))
+            scene = self.workspace.scene
+            self.workspace.renew_tables(edits.renew_datasets(scene, fresh), as_a_step=not self.wants_run(scene))
         if study := self.checked():
             self._launch(study)
         self.changed.emit()
 
     def _produce(self, result: Result) -> None:
-        shown = self.result
-        if self.by_hand and shown and not self.stale and shown.replicates > result.replicates and not shown.complete:
-            return  # the glimpse still has more
-        self._seconds[result] = time.monotonic() - self._started
-        if not result.complete:
-            self._interrupted.add(result)
+        self.log.note_arrival(result, time.monotonic() - self._started)
         self._show(result)
 
     def _show(self, result: Result) -> None:
-        self.workspace.amend(replace(self.workspace.scene, result=result))
-        self.produced.emit(result)
+        scene = self.workspace.scene.with_result(result)
+        if scene is not self.workspace.scene:
+            self.workspace.amend(scene)
+            self.produced.emit(scene.result)
 
     def _finish(self, result: Result) -> None:
         pace = (time.monotonic() - self._started) / result.replicates

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 from weakref import WeakSet
@@ -9,17 +10,25 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, Signal
 
 from bvdesk.core.windows_paths import real_path
-from bvdesk.document import Document, Scene, edits
-from bvdesk.document.scenes import same_run
+from bvdesk.document import Document, Scene, arranging, edits
 from bvdesk.document.script import Script
 from bvdesk.gui.models.gestures import Gestures
 from bvdesk.gui.models.history import History, Snapshot
 from bvdesk.gui.models.memory import EarlierResults
 from bvdesk.gui.models.origin import Origin, file_stamp
 from bvdesk.results.result import Result
-from bvdesk.study.study import Saving, Study
+from bvdesk.study.presets import is_preset
+from bvdesk.study.study import Saving, Study, same_run
 
 P = ParamSpec("P")
+
+
+class Destination(Enum):
+    """Where a study goes that is loaded."""
+
+    WHOLE_DOCUMENT = auto()
+    THIS_SCENE = auto()
+    NEW_SCENE = auto()
 
 
 class Workspace(QObject):
@@ -28,8 +37,8 @@ class Workspace(QObject):
     changed = Signal()  # the document, its file, or whether it is modified
     study_edited = Signal()  # after `changed`, if an edit gave the scene in view another study
     study_restored = Signal()  # likewise, if Undo or Redo did, or if another scene came into view
-    replacing = Signal()  # before a loaded study takes the place of modified work
-    leaving_result = Signal()  # before Undo or Redo takes the result out of view
+    replacing = Signal(object)  # the unsaved work, as a document, that something loaded is about to replace
+    leaving_result = Signal()  # before Undo or Redo takes the result in view out of the document
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
@@ -59,7 +68,8 @@ class Workspace(QObject):
 
     def start(self, document: Document, origin: Origin | None = None, modified: bool = False) -> None:
         """Show another document, with an empty history."""
-        self._document, self._earlier = document, EarlierResults()
+        self._document = document
+        self._earlier = EarlierResults()
         self._take(origin or Origin())
         if not modified:
             self.origin.settle(document)
@@ -87,37 +97,58 @@ class Workspace(QObject):
             self.study_restored.emit()
 
     def replace_with(self, text: str, document: Document, origin: Origin) -> None:
-        """Put a lesson or a preset in the whole document's place, as a step that can be undone."""
-        if self.modified and not self.origin.is_only_viewed(self._document):
-            self.replacing.emit()
+        """Put a lesson in the whole document's place, as a step that can be undone."""
+        if not self.origin.is_only_viewed(self._document) or self.scene.view.pinned:
+            self.replacing.emit(self._document)
         document = document.with_scene(replace(document.scene, remembered=edits.remembering(self.scene)))
         origin.settle(document)
         self._record(text, document, origin)
 
-    def load(
-        self, text: str, study: Study, result: Result | None = None, modified: bool = False, whole: bool = False
-    ) -> None:
-        """Put another study in the scene in view, as a step that can be undone. It is for the caller to run it.
+    def destination(self, is_being_read: bool) -> Destination:
+        """The place for another study that drops no words or scenes of the user's, and leaves no words on the wrong study."""
+        if is_being_read:
+            is_a_lecture = self.origin.has_authors_words(self._document)
+            return Destination.NEW_SCENE if is_a_lecture else Destination.WHOLE_DOCUMENT
+        if self.scene.has_words:
+            return Destination.NEW_SCENE
+        return Destination.THIS_SCENE if len(self._document.scenes) > 1 else Destination.WHOLE_DOCUMENT
 
-        In place of the only scene, or of the `whole` document, it is a new document: Save must not write it over
-        the file of the old one. That counts as unmodified, but for its pins, unless it is `modified`.
+    def load(self, text: str, study: Study, destination: Destination, modified: bool = False) -> None:
+        """Bring another study into view, as a step that can be undone. It is for the caller to run it.
+
+        In place of the whole document it is a new one, which Save must not write over the file of the old one. That
+        counts as unmodified, but for its pins, unless it is `modified`. Raises InputError if there are too many scenes.
         """
-        scene = replace(edits.load_study(self.scene, study), result=result or self.scene.result)
-        if self.modified and not self.origin.is_only_viewed(self._document):
-            self.replacing.emit()
-        if len(self._document.scenes) > 1 and not whole:
-            self._record(text, self._document.with_scene(scene), self.origin)
-            return
-        scene, origin = replace(scene, script=Script()), Origin()
-        if not modified:
-            origin.settle(Document((edits.unpin(scene),)))
-        self._record(text, Document((scene,)), origin)
+        document = self._document
+        match destination:
+            case Destination.NEW_SCENE:
+                self._record(text, arranging.add_study(document, study), self.origin)
+            case Destination.THIS_SCENE:
+                if self._is_only_place_of_its_study():
+                    self.replacing.emit(Document((self.scene,)))
+                self._record(text, document.with_scene(edits.load_study(self.scene, study)), self.origin)
+            case Destination.WHOLE_DOCUMENT:
+                if not self.origin.is_only_viewed(document):
+                    self.replacing.emit(document)
+                scene = replace(edits.load_study(self.scene, study), script=Script())
+                origin = Origin()
+                if not modified:
+                    origin.settle(Document((edits.unpin(scene),)))
+                self._record(text, Document((scene,)), origin)
 
     def amend(self, scene: Scene) -> None:
-        """A change that is not the user's, and so no step: a result has arrived, or a table was read again."""
-        if self.path is None and scene.study is not self.scene.study and not self.modified:
-            self.origin.settle(self._document.with_scene(scene))
+        """A change that is not the user's, and so no step, such as the arrival of a result."""
         self._show(self._document.with_scene(scene))
+
+    def renew_tables(self, scene: Scene, as_a_step: bool) -> None:
+        """Show the scene with tables that were read again. Its study file or lesson still holds its settings."""
+        document = self._document.with_scene(scene)
+        if self.path is None and not self.modified:
+            self.origin.settle(document)
+        if as_a_step:
+            self._record("read the table again", document, self.origin)
+        else:
+            self._show(document)
 
     def supply(self, result: Result) -> None:
         """Give it to the scenes that want it."""
@@ -134,6 +165,12 @@ class Workspace(QObject):
         self.origin.settle(document)
         self.changed.emit()
 
+    def _is_only_place_of_its_study(self) -> bool:
+        """Whether no file, preset or other scene has the study in view."""
+        study = self.scene.study
+        copies = sum(scene.study == study for scene in self._document.scenes)
+        return copies == 1 and not self.origin.came_with(study) and not is_preset(study)
+
     def _take(self, origin: Origin) -> None:
         self.origin = origin
         self._origins.add(origin)
@@ -141,7 +178,10 @@ class Workspace(QObject):
     def _record(self, text: str, document: Document, origin: Origin) -> None:
         before, after = Snapshot.of(self._document, self.origin), Snapshot.of(document, origin)
         if after.document != before.document or origin.path != self.path:
+            step = self.history.index()
             self.history.record(text, before, after, self.gestures.current)
+            if self.history.index() != step:  # or it joined the last step, as the moves of one drag do
+                self._earlier.hold(self._document)
         self._take(origin)
         self._show(document)
 
@@ -161,8 +201,10 @@ class Workspace(QObject):
             replace(scene, result=self._result_for(number, scene.study, had() if had else None))
             for number, (scene, had) in enumerate(zip(snapshot.document.scenes, snapshot.results, strict=True))
         )
-        if scenes[snapshot.document.current].result is not before.scene.result:
+        staying = {result.id for scene in scenes for result in scene.results}
+        if before.scene.result and before.scene.result.id not in staying:
             self.leaving_result.emit()
+        self._earlier.hold(before)
         self._take(snapshot.origin)
         self._show(replace(snapshot.document, scenes=scenes))
         if self._document.current != before.current or not same_run(self.scene.study, before.scene.study):
@@ -172,13 +214,12 @@ class Workspace(QObject):
     def _result_for(self, number: int, study: Study, had: Result | None) -> Result | None:
         """The fullest result of `study` that is still held. Failing that, the one that the scene had, or has now."""
         now = self._document.scenes[number] if number < len(self._document.scenes) else None
-        if now and now.result and same_run(now.study, study) and not now.stale:
-            return now.result  # only the view changes, and a run may be under way
         held = [
+            now and now.result,  # first among equals, since a run may be under way
             had,
             self._earlier.find(study),
             *(result for scene in self._document.scenes for result in scene.results),
         ]
         if own := [result for result in held if result and same_run(result.study, study)]:
-            return max(own, key=lambda result: result.replicates)
+            return max(own, key=lambda result: (result.fullness, result.study.names == study.names))
         return had or (now.result if now and number == self._document.current else None)

@@ -70,7 +70,8 @@ class AdvicePanel(QWidget):
         return verdict
 
     def try_remedy(self, remedy: Remedy) -> None:
-        self._session.account_for(self._session.result)  # the next result holds all of it, so nobody need be asked
+        assert self._session.result
+        self._session.log.account_for(self._session.result)  # the next result holds all of it, so nobody need be asked
         self._workspace.edit(f"try {remedy.name}", edits.try_remedy, remedy)
         if not self._session.run_on_change:
             self._session.run()

@@ -42,7 +42,7 @@ def seed_of(window):
 
 def recoverable(window):
     window.recovery_menu.aboutToShow.emit()
-    return [action for action in window.recovery_menu.actions() if action.isEnabled()]
+    return [action for action in window.recovery_menu.actions() if action.isEnabled() and action.text()][:-1]
 
 
 @pytest.mark.parametrize(("edited", "title"), [(False, "r.bvd – bvdesk"), (True, "r.bvd* – bvdesk")])
@@ -141,19 +141,48 @@ def test_a_launch_on_a_file_leaves_unsaved_work_and_keeps_the_datasets(
     assert again.workspace.scene.series.dataset.size == 17
 
 
-def test_work_that_a_preset_replaced_outlives_the_window(window, settle, enter, relaunch, monkeypatch):
-    monkeypatch.setattr(autosaves, "MOST_REPLACED", 2)
-    for seed in "123":
-        settle(SWEEP)
-        enter("Seed", seed)
+def test_work_that_a_preset_replaced_never_expires(window, settle, enter, relaunch):
+    for seed in range(1, 15):
+        settle(SWEEP | {"title": f"Try {seed}"})
+        enter("Seed", str(seed))
     settle(SWEEP)
     window.explore.controls.slider.setValue(2)  # which is not worth keeping
     settle(SWEEP)
     again = relaunch(window)
-    newest, _older = recoverable(again)
-    newest.trigger()
-    settle(window=again)
-    assert (seed_of(again), again.isWindowModified()) == (3, True)
+    kept = list(again.autosave.folder.unsaved_work())
+    assert [work.state.title for work in kept] == [f"Try {seed}" for seed in range(14, 0, -1)]
+    assert max(work.size for work in kept) < 20_000  # quick results are run again
+    recoverable(again)[0].trigger()
+    assert (settle(window=again).complete, seed_of(again), again.isWindowModified()) == (True, 14, True)
+
+
+def test_unsaved_work_is_deleted_only_by_the_user(window, settle, enter, person):
+    for seed in "123":
+        settle(SWEEP | {"title": f"Try {seed}"})
+        enter("Seed", seed)
+    settle(SWEEP)
+    folder, dialog = window.autosave.folder, window.recovery_dialog
+    (folder.folder / "window-0.damaged").write_bytes(b"PK")
+    dialog.open()
+    dialog.delete_button.click()
+    assert (person.asked, dialog.list.topLevelItemCount()) == (["Delete “Try 3”? This cannot be undone."], 3)
+    person.agrees = True
+    dialog.delete_button.click()
+    assert [work.state.title for work in folder.unsaved_work()] == ["Try 2", "Try 1"]
+    dialog.delete_all_button.click()
+    assert {path.stem for path in folder.folder.iterdir()} == {folder.path.stem}
+
+
+def test_one_replaced_scene_is_not_recovered_in_place_of_its_lecture(window, settle, enter, tmp_path):
+    settle(SWEEP)
+    window.scenes.add.trigger()
+    window.documents.save_to(tmp_path / "talk.bvd")
+    enter("Seed", "7")
+    settle(study("parzen"))
+    window.documents.save()
+    recoverable(window)[0].trigger()
+    settle()
+    assert (seed_of(window), len(window.workspace.document.scenes), window.workspace.path) == (7, 1, None)
 
 
 def test_a_long_run_is_still_asked_about_after_a_restart(window, settle, enter, relaunch, person):
@@ -161,7 +190,8 @@ def test_a_long_run_is_still_asked_about_after_a_restart(window, settle, enter, 
     window.session.seconds = 100
     again = relaunch(window)
     assert person.asked == []
-    again.run_button.click()
+    enter("Seed", "1", again)
+    settle(window=again)
     assert "took 100 seconds" in person.asked[0]
 
 
@@ -192,15 +222,43 @@ def test_closing_at_once_does_not_put_the_first_study_in_its_place(window, settl
     assert seed_of(relaunch(hasty)) == 5
 
 
-def test_without_a_place_for_autosaves_it_says_so_and_asks_before_closing(window, settle, enter, person, qtbot):
+@pytest.fixture
+def obstacle():
+    """A file where the folder of autosaves should be."""
     data_folder().mkdir(exist_ok=True)
     (data_folder() / "autosave").write_text("in the way")
+    return data_folder() / "autosave"
+
+
+def test_a_failing_autosave_says_so_until_it_works_and_closing_asks(obstacle, window, settle, enter, person, qtbot):
     settle(SWEEP)
     enter("Seed", "7")
-    qtbot.waitUntil(lambda: "not being kept" in window.messages.text, timeout=60_000)
+    qtbot.waitUntil(lambda: "not being kept" in window.autosave_trouble.text, timeout=60_000)
+    enter("Seed", "8")
+    settle()
+    assert window.autosave_trouble.isVisible()
     person.chooses = QMessageBox.StandardButton.Cancel
     assert not window.close()
     assert "not saved" in person.asked[0]
+    obstacle.unlink()
+    enter("Seed", "9")
+    qtbot.waitUntil(lambda: not window.autosave_trouble.text, timeout=60_000)
+
+
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_replaced_work_that_could_not_be_kept_waits_in_memory(obstacle, window, settle, enter, person, is_mended):
+    settle(SWEEP | {"title": "Mine"})
+    enter("Seed", "7")
+    settle(SWEEP)
+    assert not window.close()
+    assert "could not be kept: “Mine”" in person.asked.pop()
+    if is_mended:
+        obstacle.unlink()
+        assert window.close()
+        assert ([work.state.title for work in AutosaveFolder().unsaved_work()], person.asked) == (["Mine"], [])
+    else:
+        recoverable(window)[0].trigger()
+        assert (seed_of(window), window.autosave.unkept) == (7, [])
 
 
 def test_a_burst_of_edits_is_written_once_and_off_the_windows_thread(window, settle, qtbot, monkeypatch):

@@ -257,12 +257,11 @@ def test_a_file_of_several_scenes_loses_none(window, settle, enter, tmp_path):
     window.words.edit.click()
     workspace, opened = window.workspace, window.workspace.document
     assert (window.model.kind.currentText(), window.explore.prose.text()) == ("Parzen windows", "Step 1")
-    enter("Seed", "1")
     settle(study(dataset="curve"))
     window.documents.save()
     saved = load_document(path)
-    assert (saved.scene.series.dataset.kind, saved.scene.script.text) == ("curve", "Step 1")
-    assert contents(saved.with_scene(lecture.scene)) == contents(lecture)
+    assert (saved.current, saved.scene.series.dataset.kind, saved.scene.script.text) == (2, "curve", "")
+    assert contents(Document((*saved.scenes[:2], saved.scenes[3]), current=1)) == contents(lecture)
     workspace.arrange("remove scenes", Document(workspace.document.scenes[:1]))
     assert window.model.kind.currentText() == "Nearest neighbours"
     gc.collect()
