@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.version import __version__
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ __all__ = [
     "LinearLearner",
     "Points",
     "Result",
+    "RowsWarning",
     "Sample",
     "SettingError",
     "SweepingLearner",

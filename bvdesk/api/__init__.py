@@ -1,5 +1,6 @@
 """What `import bvdesk` offers."""
 
+import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import fields, replace
@@ -11,7 +12,7 @@ from bvdesk.api import exporting, figures
 from bvdesk.api.diagnosing import named_models, own_study, target_type
 from bvdesk.api.report import as_notebook_output
 from bvdesk.charts.view import Focus, View
-from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.core.settings import unknown
 from bvdesk.data.tables.arrays import GivenSplit, frame_of
 from bvdesk.data.tables.frame import Frame
@@ -21,12 +22,14 @@ from bvdesk.document import Scene
 from bvdesk.document.script import Script
 from bvdesk.execution.runner import Run
 from bvdesk.execution.warm import warm_pool
+from bvdesk.privacy.redaction import without_rows
 from bvdesk.results import breakdowns
 from bvdesk.results import result as core
 from bvdesk.results.step import Step
 from bvdesk.storage.plain_text import result_text
 from bvdesk.storage.saved import load_scene, save_result
 from bvdesk.study.presets import StudySource, find_study, preset, preset_files
+from bvdesk.study.rereading import as_own, awaiting_consent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,9 +61,19 @@ class Result(core.Result):
     def of(cls, result: core.Result) -> "Result":
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """As a .bvd file, which `bvdesk.load` and the window open."""
-        save_result(self, Path(path), self._view)
+    def save(self, path: str | PathLike[str], rows: bool | None = None) -> None:
+        """Write a .bvd file, which `bvdesk.load` and the window open.
+
+        Parameters
+        ----------
+        path : path
+        rows : bool, optional
+            Whether a diagnosis is saved with its table's rows. By default it is, and a warning says so.
+        """
+        inside = save_result(self, Path(path), self._view, with_rows=rows is None or bool(rows))
+        if inside and rows is None:
+            advice = "Pass rows=False to leave them out, or rows=True to keep them without this warning."
+            warnings.warn(f"{inside.stored_in(Path(path))} {advice}", RowsWarning, stacklevel=2)
 
     def plot(
         self, plot: str = "curves", series: int | None = None, value: float | None = None, **size: Any
@@ -91,6 +104,7 @@ class Result(core.Result):
         series: int | None = None,
         value: float | None = None,
         over: str | None = None,
+        rows: bool | None = None,
         **size: Any,
     ) -> None:
         """Write a file, whose suffix says what it holds.
@@ -106,11 +120,18 @@ class Result(core.Result):
             As in `plot`. `size` may also hold `dpi`.
         over : {"value", "replicate", "training"}, optional
             What an animation runs through.
+        rows : bool, optional
+            Whether single rows of a table may be shown. By default a report and the maps have none, and a figure has
+            those that its charts draw, with a warning.
         """
-        view = figures.view_of(self, series, value, self._view)
-        has_curves = plot is None and view.layout != "chosen" and Path(path).suffix.lower() in exporting.FIGURES
-        scene = Scene(self.study, self, view, self._script)
-        exporting.export_scene(scene, Path(path), figures.Size(**size), "curves" if has_curves else plot, over)
+        path, view = Path(path), figures.view_of(self, series, value, self._view)
+        has_curves = plot is None and view.layout != "chosen" and path.suffix.lower() in exporting.FIGURES
+        result = self if rows is None or rows else without_rows(self)
+        scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
+        chosen = "curves" if has_curves else plot
+        inside = exporting.export_scene(scene, path, figures.Size(**size), chosen, over, with_rows=bool(rows))
+        if inside and rows is None:
+            warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
 
     def segments(self, column: str) -> breakdowns.Columns:
         """The best model's terms within each band or category of one input, at the table's `training_size`.
@@ -130,6 +151,8 @@ class Result(core.Result):
         series, index = self.best_series, self.best(self.best_series)
         if (table := self.table_of(series, index)) is None:
             raise InputError("Only a diagnosis of a table has rows and inputs.")
+        if not table.has_rows:
+            raise InputError("This diagnosis was saved without its rows.")
         return self.steps[series][index], table.frame
 
     def __repr__(self) -> str:
@@ -162,6 +185,12 @@ def run(study: StudySource, workers: int | None = None, executor: Any = None) ->
         If a setting or a file is wrong, or the study would not fit in memory.
     """
     study = find_study(study).reread()
+    for table in awaiting_consent(study.datasets):
+        warnings.warn(
+            f"{table.file} was not read, since the saved file may be someone else's. To run on its rows, load with trust=True.",
+            RowsWarning,
+            stacklevel=2,
+        )
     with warm_pool(study, workers) if executor is None else nullcontext() as pool:
         return Result.of(Run(study, pool=pool).execute(workers, executor=executor))
 
@@ -231,10 +260,13 @@ def diagnose(
     return run(own_study(models, frame, sweep, scoring, table, {"seed": seed, **options}), workers, executor)
 
 
-def load(path: str | PathLike[str], scene: int | None = None) -> Result:
+def load(path: str | PathLike[str], scene: int | None = None, trust: bool = False) -> Result:
     """Open a .bvd file, and give the result of its current scene, or of the one with that number, from 1.
 
     Its figures show what the saved window showed, pins included. Raises InputError if the scene has no result yet.
+
+    Running its study again reads its table's file only if you saved it with its rows, or if you `trust` it. Otherwise the
+    stored rows are used.
     """
     stored = load_scene(Path(path), scene)
     saved, view = stored.result, stored.view
@@ -245,6 +277,8 @@ def load(path: str | PathLike[str], scene: int | None = None) -> Result:
     result = Result.of(saved)
     if view != view.opening(saved):  # so that the settings in its exports open there too
         result = replace(result, study=Focus(saved, view).study_opening_here())
+    if trust:
+        result = replace(result, study=result.study.with_datasets({each: as_own(each) for each in result.study.tables}))
     result._view, result._script = view.with_pin_replaced(saved, result), stored.script
     return result
 

@@ -1,6 +1,6 @@
 """Writing a result, or a figure of it, in the format that a file's suffix names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from bvdesk.api.publishing import (
     Animation,
     Report,
     origin_of_scene,
+    rows_drawn,
+    rows_in_scenes,
     scene_page,
     scenes_as_pdf,
     unreported,
@@ -22,6 +24,8 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed
 from bvdesk.core.writing import Inputs, check_companion, check_writable, replacing, write, write_companion
 from bvdesk.document import Document, Scene
+from bvdesk.privacy.disclosure import RowsInside
+from bvdesk.privacy.redaction import without_rows
 from bvdesk.results.result import Result
 from bvdesk.storage.binary import as_arrays, as_workbook
 from bvdesk.storage.latex import as_latex
@@ -42,37 +46,68 @@ _WRITERS: dict[str, Callable[[Result], bytes]] = {
 }
 
 
-def write_page(page: Page, path: Path, size: Size, origin: str, inputs: Inputs) -> None:
-    write(path, encoded(page, _suffix(path, FIGURES), size, origin), inputs)
+def write_page(page: Page, scene: Scene, path: Path, size: Size, inputs: Inputs) -> RowsInside:
+    content = encoded(page, _suffix(path, FIGURES), size, origin_of_scene(scene))
+    return _written(path, content, inputs, rows_drawn(scene, [page]))
 
 
-def write_report(result: Result, path: Path, view: View | None, other_inputs: Inputs = ()) -> None:
-    write(path, as_report(result, view).encode(), [*result.study.inputs(), *other_inputs])
+def write_animation(animation: Animation, path: Path, size: Size, inputs: Inputs, report: Report) -> RowsInside:
+    return _written(path, animation.as_gif(size, report), inputs, animation.rows_drawn(size))
+
+
+def write_handout(scenes: Sequence[Scene], path: Path, inputs: Inputs, report: Report = unreported) -> RowsInside:
+    return _written(path, as_handout(scenes, report).encode(), inputs, rows_in_scenes(scenes, Size()))
+
+
+def write_report(
+    result: Result, path: Path, view: View | None, other_inputs: Inputs = (), with_rows: bool = False
+) -> RowsInside:
+    rows = RowsInside.of([result.study] if with_rows else [])
+    return _written(path, as_report(result, view, with_rows).encode(), [*result.study.inputs(), *other_inputs], rows)
+
+
+def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows: bool = False) -> RowsInside:
+    """The result's table, or its maps. Only the maps have a place for single rows."""
+    suffix, inputs = _suffix(path, TABLES | MAPS), [*result.study.inputs(), *other_inputs]
+    if not (with_rows and suffix in MAPS):
+        result = without_rows(result)
+    if suffix == ".csv":
+        _write_csv(result, path, inputs)
+        return RowsInside()
+    return _written(path, _WRITERS[suffix](result), inputs, RowsInside.of([result.study]))
 
 
 def export_scene(
-    scene: Scene, path: Path, size: Size, plot: str | None = None, over: str | None = None, report: Report = unreported
-) -> None:
-    """A scene with a result, in any format. Without a `plot`, a figure shows the scene's layout under its words."""
+    scene: Scene,
+    path: Path,
+    size: Size,
+    plot: str | None = None,
+    over: str | None = None,
+    report: Report = unreported,
+    with_rows: bool = False,
+) -> RowsInside:
+    """A scene with a result, in any format. Without a `plot`, a figure shows the scene's layout under its words.
+
+    `with_rows` puts a table's single rows into a report or the maps. A figure has those that its charts draw.
+    """
     result, suffix = scene.result, _suffix(path, FIGURES | ANIMATED | TABLES | MAPS | REPORTS)
-    inputs = [file for each in scene.results for file in each.study.inputs()]
+    inputs = [file for each in scene.results for file in each.study.inputs()] + scene.study.inputs()
     if over and suffix not in ANIMATED:
         raise SettingError("over", "is for an animation, whose name ends in .gif.")
     check_writable(path, inputs)
     if suffix in FIGURES:
         page = scene_page(scene, size, plot)
         words = page.heading if plot is None or size.is_slide else Heading()
-        write_page(replace(page, heading=words), path, size, origin_of_scene(scene), inputs)
-    elif suffix in ANIMATED:
-        write(path, Animation(scene, over, plot).as_gif(size, report), inputs)
-    elif suffix in REPORTS and (scene.view.pad or not scene.script.is_empty):
-        write(path, as_handout([scene]).encode(), inputs)
-    elif result is None:
+        return write_page(replace(page, heading=words), scene, path, size, inputs)
+    if suffix in ANIMATED:
+        return write_animation(Animation(scene, over, plot), path, size, inputs, report)
+    if suffix in REPORTS and scene.has_words:
+        return write_handout([scene], path, inputs)
+    if result is None or scene.view.pad:
         raise InputError("This scene shows a drawing, and has no table.")
-    elif suffix in REPORTS:
-        write_report(result, path, None, inputs)
-    else:
-        write_data(result, path, inputs)
+    if suffix in REPORTS:
+        return write_report(result, path, None, inputs, with_rows)
+    return write_data(result, path, inputs, with_rows)
 
 
 def export_document(
@@ -82,23 +117,21 @@ def export_document(
     plot: str | None = None,
     report: Report = unreported,
     other_inputs: Inputs = (),
-) -> None:
+) -> RowsInside:
     """Every scene, as a PDF or a handout. Those that have no result yet are run."""
     if path.suffix.lower() not in (".pdf", *REPORTS):
         raise SettingError("scene", '"all" is for a name that ends in .pdf or .html.')
     inputs = [*document.inputs(), *other_inputs]
     check_writable(path, inputs)
     scenes = with_results(document, report).scenes
-    is_pdf = path.suffix.lower() == ".pdf"
-    write(path, scenes_as_pdf(scenes, size, plot, report) if is_pdf else as_handout(scenes, report).encode(), inputs)
+    if path.suffix.lower() in REPORTS:
+        return write_handout(scenes, path, inputs, report)
+    return _written(path, scenes_as_pdf(scenes, size, plot, report), inputs, rows_in_scenes(scenes, size, plot))
 
 
-def write_data(result: Result, path: Path, other_inputs: Inputs = ()) -> None:
-    suffix, inputs = _suffix(path, TABLES | MAPS), [*result.study.inputs(), *other_inputs]
-    if suffix == ".csv":
-        _write_csv(result, path, inputs)
-    else:
-        write(path, _WRITERS[suffix](result), inputs)
+def _written(path: Path, content: bytes, inputs: Inputs, rows: RowsInside) -> RowsInside:
+    write(path, content, inputs, rows.permissions(path))
+    return rows
 
 
 def _write_csv(result: Result, path: Path, inputs: Inputs) -> None:

@@ -41,7 +41,8 @@ def _answer(scene: Scene, dpi: float) -> Iterator[str]:
     script, result = scene.script, scene.result
     if script.question and script.answer:
         yield element("p", narrated(script.choices[script.answer - 1], scene), "finding")
-    for paragraph in (script.text or scene.study.options.description).splitlines():
+    description = "" if scene.view.pad else scene.study.options.description
+    for paragraph in (script.text or description).splitlines():
         yield element("p", narrated(paragraph, scene))
     focus, size = Focus(result, scene.view) if result and not scene.view.pad else None, Size(width=9, dpi=dpi)
     if focus and "advice" in script.controls:

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bvdesk.api.exporting import ANIMATED, REPORTS, export_document, write_page
+from bvdesk.api.exporting import ANIMATED, REPORTS, export_document, write_animation, write_handout, write_page
 from bvdesk.api.figures import SLIDE_WIDTH, Size, encoded
 from bvdesk.api.handout import as_handout
-from bvdesk.api.publishing import Animation, Report, heading_of, origin_of_scene, scene_page
+from bvdesk.api.publishing import Animation, Report, heading_of, scene_page
 from bvdesk.charts.pages import Page
 from bvdesk.core.cancel import checkpoint
-from bvdesk.core.writing import Inputs, write
+from bvdesk.core.writing import Inputs
 from bvdesk.document import Document
+from bvdesk.privacy.disclosure import RowsInside
 
 SCENE, ALL_SCENES = "this scene", "all scenes"
 PREVIEWED_FRAMES = 8
@@ -34,23 +35,18 @@ class Order:
         scene, page = self.document.scene, self.named_page
         if page is None:
             return scene_page(scene, self.size)
-        return replace(page, heading=heading_of(scene, self.size, page.title)) if self.size.is_slide else page
+        return replace(page, heading=heading_of(scene, self.size)) if self.size.is_slide else page
 
-    @property
-    def origin(self) -> str:
-        return origin_of_scene(self.document.scene)
-
-    def write(self, path: Path, inputs: Inputs, report: Report) -> None:
+    def write(self, path: Path, inputs: Inputs, report: Report) -> RowsInside:
         """In the format of the path's suffix."""
         suffix = path.suffix.lower()
         if self.name == ALL_SCENES:
-            export_document(self.document, path, self.size, None, report, inputs)
-        elif suffix in ANIMATED:
-            write(path, self._animation.as_gif(self.size, report), inputs)
-        elif suffix in REPORTS:
-            write(path, as_handout([self.document.scene]).encode(), inputs)
-        else:
-            write_page(self.page, path, self.size, self.origin, inputs)
+            return export_document(self.document, path, self.size, None, report, inputs)
+        if suffix in ANIMATED:
+            return write_animation(self._animation, path, self.size, inputs, report)
+        if suffix in REPORTS:
+            return write_handout([self.document.scene], path, inputs)
+        return write_page(self.page, self.document.scene, path, self.size, inputs)
 
     def preview(self, pixels: float) -> list[bytes]:
         """Small files, about so many pixels wide: a PNG for each page, a GIF or a web page. It runs no scene."""

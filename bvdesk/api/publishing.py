@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -12,18 +12,19 @@ from bvdesk.charts.catalogue import with_few_panels
 from bvdesk.charts.chart import Sheet
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.layouts import layout_sheet
-from bvdesk.charts.pad_pages import PAD_ANIMATIONS, pad_frames, pad_pages
+from bvdesk.charts.pad_pages import PAD_ANIMATIONS, pad_frames, pad_pages, pad_scene_page
 from bvdesk.charts.pages import Heading, Page
 from bvdesk.charts.view import Focus
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed, unknown
 from bvdesk.data.digits.few_references import held_out
-from bvdesk.data.digits.pad import Pad, read_pad
+from bvdesk.data.digits.pad import Pad, PadReading, read_pad
 from bvdesk.data.digits.recogniser import usual_recogniser
 from bvdesk.document import Document, Scene
 from bvdesk.document.narration import narrated
 from bvdesk.execution.runner import Run
+from bvdesk.privacy.disclosure import RowsInside
 from bvdesk.results.result import Result
 from bvdesk.version import __version__
 
@@ -57,17 +58,33 @@ def with_results(document: Document, report: Report = unreported) -> Document:
 def scene_page(scene: Scene, size: Size, plot: str | None = None) -> Page:
     """The figure `plot`, or else what the scene shows, under the scene's words."""
     if scene.view.pad:
-        page = _pad_page(scene.view.pad, plot)
-        return replace(page, heading=heading_of(scene, size, page.title))
+        pad = scene.view.pad
+        page = _pad_page(pad, plot) if plot else pad_scene_page(_reading_of(pad), size.is_slide)
+        return replace(page, heading=heading_of(scene, size))
     focus = _focus_of(scene)
     if plot is None and focus.layout == "overview" and size.is_slide:
         page = Page("Overview", (_sheet_of(with_few_panels(focus)),))
     else:
         page = page_of(focus.result, plot or ("all" if focus.layout == "overview" else focus.layout), view=scene.view)
-    return replace(page, heading=heading_of(scene, size, page.title))
+    return replace(page, heading=heading_of(scene, size))
 
 
-def heading_of(scene: Scene, size: Size, otherwise: str) -> Heading:
+def rows_drawn(scene: Scene, pages: Iterable[Page]) -> RowsInside:
+    """The rows that these pages of a scene show."""
+    return RowsInside.of([scene.result.study] if scene.result and any(page.shows_rows for page in pages) else [])
+
+
+def rows_in_scenes(scenes: Iterable[Scene], size: Size, plot: str | None = None) -> RowsInside:
+    """The rows that the scenes' own pages show."""
+    results = ((scene, scene.result) for scene in scenes if not scene.view.pad)
+    return RowsInside.of(
+        result.study
+        for scene, result in results
+        if result and result.study.tables and scene_page(scene, size, plot).shows_rows
+    )
+
+
+def heading_of(scene: Scene, size: Size) -> Heading:
     """A slide always has a title. The task and the question are for the window and the handout."""
     script = scene.script
     paragraphs = [narrated(text, scene) for text in script.text.splitlines() if text.strip()]
@@ -75,8 +92,7 @@ def heading_of(scene: Scene, size: Size, otherwise: str) -> Heading:
         paragraphs += [held_out().sentence(scene.view.pad.references)] * bool(script.text)
     elif scene.result and "equation" in script.controls and script.text and scene.view.layout != "side-by-side":
         paragraphs.append(equation_text(_focus_of(scene)))
-    untitled = otherwise if scene.view.pad else scene.usual_title
-    title = narrated(script.title, scene) or (untitled if size.is_slide else "")
+    title = narrated(script.title, scene) or (scene.usual_title if size.is_slide else "")
     return Heading(title, tuple(paragraphs))
 
 
@@ -105,11 +121,15 @@ class Animation:
     def pages(self, size: Size) -> list[Page]:
         pages = self._of_pad(self.scene.view.pad) if self.scene.view.pad else self._of_result()
         rows = [on_fixed_axes([_marked(page.sheets[row]) for page in pages]) for row in range(len(pages[0].sheets))]
-        heading = Heading(heading_of(self.scene, size, pages[0].title).title)
+        heading = Heading(heading_of(self.scene, size).title)
         return [
             replace(page, sheets=sheets, heading=heading)
             for page, sheets in zip(pages, zip(*rows, strict=True), strict=True)
         ]
+
+    def rows_drawn(self, size: Size) -> RowsInside:
+        is_of_a_table = self.scene.result and self.scene.result.study.tables
+        return rows_drawn(self.scene, self.pages(size) if is_of_a_table else [])
 
     def _of_pad(self, pad: Pad) -> list[Page]:
         over = self.over or ("value" if pad.charts == "references" else "bending")
@@ -169,9 +189,13 @@ def origin_of_scene(scene: Scene) -> str:
     return origin_of(scene.result) if scene.result else ""
 
 
-def _pad_page(pad: Pad, plot: str | None) -> Page:
+def _reading_of(pad: Pad) -> PadReading:
     checkpoint()
-    pages = pad_pages(read_pad(usual_recogniser(), pad))
+    return read_pad(usual_recogniser(), pad)
+
+
+def _pad_page(pad: Pad, plot: str | None) -> Page:
+    pages = pad_pages(_reading_of(pad))
     if plot is not None and plot not in pages:
         raise SettingError("plot", unknown("plot", plot, pages))
     return pages[plot or pad.charts]

@@ -7,7 +7,8 @@ from html import escape
 from bvdesk.api.figures import Size, origin_of, page_of
 from bvdesk.api.html import element, picture, web_page
 from bvdesk.charts.view import Focus, View
-from bvdesk.results.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
+from bvdesk.privacy.redaction import without_rows
+from bvdesk.results.breakdowns import discreet_segments, remedy_table, segments, uneven_inputs, worst_rows
 from bvdesk.results.result import Result
 from bvdesk.results.summary import summary_table, summary_title
 from bvdesk.storage.tables import Table, shown_rows
@@ -15,9 +16,13 @@ from bvdesk.storage.tables import Table, shown_rows
 SEGMENTED_INPUTS = 3
 
 
-def as_report(result: Result, view: View | None = None) -> str:
-    """It is about the model in `view`, or else the best one."""
+def as_report(result: Result, view: View | None = None, with_rows: bool = False) -> str:
+    """It is about the model in `view`, or else the best one. Without `with_rows`, it shows no single row of a table."""
     view = view or _best_view(result)
+    segment_tables = _segment_tables(Focus(result, view), with_rows)
+    if not with_rows:
+        redacted = without_rows(result)
+        result, view = redacted, view.with_pin_replaced(result, redacted)
     focus, options = Focus(result, view), result.study.options
     title = options.title or f"{result.study.labels[focus.number]} on {focus.series.dataset.describe()}"
     settings = json.dumps(result.study_as_run.public(), indent=2, ensure_ascii=False)
@@ -27,7 +32,7 @@ def as_report(result: Result, view: View | None = None) -> str:
         *_verdict(focus),
         _picture(result, "overview", view, "Error curves"),
         _picture(result, "maps", view, "The parts of the error"),
-        *_diagnosis_tables(focus),
+        *_diagnosis_tables(focus, segment_tables),
         *([element("h2", "Notes"), _list(result.notes)] if result.notes else []),
         f"<details{'' if result.verdict else ' open'}><summary>The whole table</summary>{_table(result.table)}</details>",
         f"<details><summary>Settings</summary>{element('pre', settings)}</details>",
@@ -59,22 +64,38 @@ def _verdict(focus: Focus) -> Iterator[str]:
         yield from (element("p", text) for text in (verdict.split, verdict.forecast, verdict.advice))
 
 
-def _diagnosis_tables(focus: Focus) -> Iterator[str]:
+def _segment_tables(focus: Focus, with_rows: bool) -> dict[str, Table]:
+    """The terms by the segments of the inputs that matter most, each under its title."""
+    table = focus.result.table_of(focus.number, focus.index)
+    if table is None:
+        return {}
+    segments_of = segments if with_rows else discreet_segments
+    places = uneven_inputs(focus.step, table.frame)[:SEGMENTED_INPUTS]
+    return {
+        f"By {table.frame.names[place]}{_measured_with(focus)}": segments_of(focus.step, table.frame, place)
+        for place in places
+    }
+
+
+def _measured_with(focus: Focus) -> str:
+    size = focus.step.measures.training_size
+    return f", with {size.value:,.0f} training rows" if size else ""
+
+
+def _diagnosis_tables(focus: Focus, segment_tables: dict[str, Table]) -> Iterator[str]:
     result, table = focus.result, focus.result.table_of(focus.number, focus.index)
     if table is None:
         return
-    frame, trials = table.frame, result.trials
+    trials = result.trials
     tables: dict[str, Table] = {}
     if trials and trials.remedies:
         tables[f"Remedies for {result.model_name(trials.series, trials.index)}"] = remedy_table(trials.remedies)
     if len(result.steps) > 1:
         tables["Each model at its best"] = result.leaderboard
     tables[summary_title(result)] = summary_table(result)
-    size = focus.step.measures.training_size
-    measured = f", with {size.value:,.0f} training rows" if size else ""
-    for place in uneven_inputs(focus.step, frame)[:SEGMENTED_INPUTS]:
-        tables[f"By {frame.names[place]}{measured}"] = segments(focus.step, frame, place)
-    tables[f"The rows that are predicted worst{measured}"] = worst_rows(focus.step, frame)
+    tables |= segment_tables
+    if table.has_rows:
+        tables[f"The rows that are predicted worst{_measured_with(focus)}"] = worst_rows(focus.step, table.frame)
     for title, columns in tables.items():
         yield element("h2", title) + _table(columns)
 

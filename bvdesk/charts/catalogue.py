@@ -127,4 +127,7 @@ def _for_a_scene(chart: Chart, focus: Focus) -> Chart:
 def _excuse(name: str, focus: Focus) -> str:
     if name in ("bag", "folds", "validation") and focus.refitting:
         return WAITING if focus.refit is None else focus.refit.problem or ABSENT
+    table = focus.result.table_of(focus.number, focus.index)
+    if table and not table.has_rows and name in ("rows", "answers", "fit", "fits", "spread"):
+        return "Saved without the rows"
     return "Remedies are tried last." if name == "remedies" and focus.step.all_rows else ABSENT

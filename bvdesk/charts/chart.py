@@ -162,6 +162,7 @@ class Chart:
     term: str = ""  # that the whole chart is about, as a map is
     is_wide: bool = False  # it is never drawn taller than WIDE of its width
     is_map: bool = False  # it gives its room to the data, and does without the axes' names
+    shows_rows: bool = False  # single rows of a user's table, or names that few rows have
     zoomable: bool = False  # together with the others of its sheet
     pointers: tuple[Line, ...] = ()  # the cursor or the inspected point: for working, not for publishing
     probe: Callable[[float, float], Probe | None] | None = None

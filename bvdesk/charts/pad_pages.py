@@ -1,5 +1,6 @@
 """The charts of the drawing pad, arranged for the window, for figures and for animations."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -20,6 +21,7 @@ _GRIDS = {
     "match": (("pixels", "grid"),),
     "references": (("curves", "votes"),),
 }
+WRITING_SHARE = 0.25  # of the other charts' width
 _WIDTHS = {"all": (4, 3.6, 2.6)}
 
 
@@ -35,19 +37,36 @@ def pad_sheet(reading: PadReading, with_votes: bool = True) -> Sheet:
 
 def writing_sheet(pad: Pad) -> Sheet:
     """What is on the pad, beside the error curves. It needs no reading."""
+    charts = {"writing": _writing_chart(pad), "curves": error_curves(pad.references)}
+    return Sheet((tuple(charts),), charts)
+
+
+def pad_scene_page(reading: PadReading, is_slide: bool) -> Page:
+    """A scene of the Draw tab: what is on the pad, beside the scene's charts. All of those are too many for a slide."""
+    if is_slide and reading.pad.charts == "all":
+        reading = reading.with_charts("match" if reading.chosen else "references")
+    sheet = pad_sheet(reading)
+    if reading.pad.is_empty:
+        return Page("Reading digits", (sheet,), 8.0)
+    widths = sheet.widths or (1,) * len(sheet.grid[0])
+    grid = tuple(("writing", *row) for row in sheet.grid)
+    charts = {"writing": replace(_writing_chart(reading.pad), title="On the pad"), **sheet.charts}
+    return Page("Reading digits", (Sheet(grid, charts, (WRITING_SHARE * sum(widths), *widths)),), 8.0)
+
+
+def _writing_chart(pad: Pad) -> Chart:
     if picture := pad.image:
         darkness = 1 - np.asarray(picture.convert("L"))[::-1] / 255
         layers: tuple[Layer, ...] = (Raster(darkness, (0, picture.width, 0, picture.height), Scale("ink", 0, 1)),)
         x, y = Axis("", 0, picture.width), Axis("", 0, picture.height)
     else:
         strokes = [np.array(stroke, float) * [1, -1] for stroke in pad.strokes]
-        layers, points = (
-            tuple(through(stroke, Pen("text", 4)) for stroke in strokes),
-            np.vstack([[0, 0], [400, -400], *strokes]),
-        )
-        x, y = (Axis.around("", values) for values in points.T)
-    charts = {"writing": Chart("", x, y, layers, equal=True, bare=True), "curves": error_curves(pad.references)}
-    return Sheet((tuple(charts),), charts)
+        layers = tuple(through(stroke, Pen("text", 4)) for stroke in strokes)
+        points = np.vstack(strokes or [[0, 0]])
+        low, high = points.min(axis=0), points.max(axis=0)
+        reach = 0.6 * max(*(high - low), 1)  # a square, with a margin
+        x, y = (Axis("", middle - reach, middle + reach) for middle in (low + high) / 2)
+    return Chart("", x, y, layers, equal=True, bare=True)
 
 
 def grid_chart(verdicts: Verdicts, neighbour: int, bent: int) -> Chart:

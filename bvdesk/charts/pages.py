@@ -25,6 +25,10 @@ class Page:
     width: float = 7.0  # inches that suit it
     heading: Heading = field(default_factory=Heading)
 
+    @property
+    def shows_rows(self) -> bool:
+        return any(chart.shows_rows for sheet in self.sheets for chart in sheet.charts.values())
+
 
 def alone(title: str, chart: Chart) -> Page:
     return Page(title, (Sheet((("only",),), {"only": chart}),), 5.0)

@@ -19,6 +19,7 @@ FORMAT = click.option(
     "--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text"
 )
 OUT = click.option("--out", type=click.Path(path_type=Path), metavar="RESULT.bvd", help="Also save the result.")
+NO_ROWS = click.option("--no-rows", is_flag=True, help="Save a diagnosis without its table's rows.")
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
@@ -79,15 +80,20 @@ def presets() -> None:
 @WORKERS
 @click.option("--seed", type=int, help="In place of the study's own.")
 @OUT
+@NO_ROWS
 @SCHEDULER
-def run(study: str, form: str, workers: int | None, seed: int | None, out: Path | None, scheduler: str | None) -> None:
+def run(
+    study: str, form: str, workers: int | None, seed: int | None, out: Path | None, no_rows: bool, scheduler: str | None
+) -> None:
     """Run STUDY, a preset's name or a .toml file, and print its table."""
     from bvdesk.study.presets import find_study
 
     found = find_study(study)
+    for file in dict.fromkeys(found.data_files):
+        click.echo(f"The data are those of {file}.", err=True)
     if seed is not None:
         found = replace(found, options=found.options.changed("seed", seed))
-    run_and_report(found, form, workers, out, scheduler)
+    run_and_report(found, form, workers, out, not no_rows, scheduler)
 
 
 @commands.command()
@@ -126,9 +132,10 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
 @FORMAT
 @WORKERS
 @OUT
+@NO_ROWS
 @SCHEDULER
 def diagnose(
-    table: Path, form: str, workers: int | None, out: Path | None, scheduler: str | None, **given: Any
+    table: Path, form: str, workers: int | None, out: Path | None, no_rows: bool, scheduler: str | None, **given: Any
 ) -> None:
     """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF or Parquet."""
     from bvdesk.api.diagnosing import table_study
@@ -149,7 +156,7 @@ def diagnose(
     except TableError as error:
         raise InputError(error.worded("command")) from None
     sweep = {"parameter": name, "values": values} if name or values else None
-    run_and_report(table_study(dataset, kinds, sweep, options), form, workers, out, scheduler)
+    run_and_report(table_study(dataset, kinds, sweep, options), form, workers, out, not no_rows, scheduler)
 
 
 @commands.command()
@@ -160,6 +167,7 @@ def diagnose(
 @click.option("--value", type=float, help="The value of the sweep that the maps show.")
 @click.option("--scene", metavar="N|all", help="That scene as it is shown; or all, as a PDF or a handout.")
 @click.option("--over", metavar="value|replicate|training|bending", help="What a .gif runs through.")
+@click.option("--rows", is_flag=True, help="Put a table's single rows into a report or an .npz file.")
 @click.option("--style", metavar="paper|slide", default="paper", help="A slide is 16:9, with a title and large type.")
 @click.option("--width", type=float, help="In inches.")
 @click.option("--height", type=float, help="In inches.")

@@ -1,5 +1,6 @@
 """bvdesk export."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from bvdesk import api
 from bvdesk.api.exporting import REPORTS, export_document, export_scene
 from bvdesk.api.figures import Size, view_of
 from bvdesk.api.publishing import Report, with_results
-from bvdesk.core.errors import SettingError
+from bvdesk.core.errors import RowsWarning, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.core.windows_paths import reachable
 from bvdesk.document import Document, Scene
@@ -25,6 +26,7 @@ def export_file(
     series: int | None,
     value: float | None,
     over: str | None,
+    rows: bool,
     **size: Any,
 ) -> None:
     """`source` is a .bvd file, or a lesson's name. Without a `scene`, a web page and a lesson take them all."""
@@ -34,17 +36,21 @@ def export_file(
     if scene is None and (number := pad_scene_in_view(source)):
         scene = str(number)
     if scene is None:
-        api.load(source).export(out, plot, series, value, over, **size)
-    elif scene == "all":
+        api.load(source).export(out, plot, series, value, over, rows or None, **size)
+        return
+    if scene == "all":
         for name, given in (("series", series), ("value", value), ("over", over)):
             if given is not None:
                 raise SettingError(name, "is for one scene; choose it with --scene N.")
-        export_document(lesson.document() if lesson else load_document(source), out, Size(**size), plot, report)
+        document = lesson.document() if lesson else load_document(source)
+        inside = export_document(document, out, Size(**size), plot, report)
     else:
         chosen = _of_lesson(lesson.document(), _number(scene)) if lesson else load_scene(source, _number(scene))
         if chosen.result:
             chosen = replace(chosen, view=view_of(chosen.result, series, value, chosen.view))
-        export_scene(chosen, out, Size(**size), plot, over, report)
+        inside = export_scene(chosen, out, Size(**size), plot, over, report, rows)
+    if inside and not rows:
+        warnings.warn(inside.shown_in(out), RowsWarning, stacklevel=1)
 
 
 def _number(scene: str) -> int:

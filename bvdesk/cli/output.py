@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning
+from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, RowsWarning
 from bvdesk.core.writing import check_writable
 
 if TYPE_CHECKING:
@@ -43,7 +43,8 @@ def progress_line() -> Iterator[Callable[[object], None]]:
 def warnings_as_notes() -> Iterator[None]:
     """Without the file and the line that Python would print."""
     with warnings.catch_warnings(record=True, action="always", category=MissingGlyphsWarning) as heard:
-        warnings.simplefilter("always", CutTextWarning)
+        for category in (CutTextWarning, RowsWarning):
+            warnings.simplefilter("always", category)
         yield
     for warning in heard or ():
         click.echo(str(warning.message), err=True)
@@ -56,7 +57,9 @@ def report_plugin_problems() -> None:
         click.echo(problem, err=True)
 
 
-def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
+def run_and_report(
+    study: "Study", form: str, workers: int | None, out: Path | None, with_rows: bool, scheduler: str | None
+) -> None:
     from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
     from bvdesk.storage.saved import save_result
@@ -74,15 +77,20 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
     try:
         _print(result, form)
     finally:  # a full disk or a closed pipe must not cost the result
-        if out:
-            save_result(result, out)
+        if out and (inside := save_result(result, out, with_rows=with_rows)):
+            click.echo(f"{inside.stored_in(out)} --no-rows leaves them out.", err=True)
 
 
 def _print(result: "Result", form: str) -> None:
+    from bvdesk.privacy.redaction import without_rows
     from bvdesk.storage import tables
     from bvdesk.storage.plain_text import result_text, wrapped
 
-    writers = {"text": result_text, "csv": lambda result: tables.as_csv(result.table), "json": tables.as_json}
+    writers = {
+        "text": result_text,
+        "csv": lambda result: tables.as_csv(result.table),
+        "json": lambda result: tables.as_json(without_rows(result)),
+    }
     click.echo(writers[form](result), nl=False)
     for note in filter(None, [result.verdict if form == "csv" else "", *result.notes]):
         click.echo(wrapped(note) if result.verdict else note, err=True)

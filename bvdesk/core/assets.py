@@ -6,10 +6,17 @@ from pathlib import Path
 
 import platformdirs
 
+from bvdesk.core.windows_paths import real_path
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 # A wheel and the frozen app carry resources/ inside the package; a checkout has it beside the package.
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+
+
+def is_shipped(file: Path) -> bool:
+    """Whether a file came with bvdesk, and so is public."""
+    return real_path(file).is_relative_to(RESOURCES)
 
 
 def cache_folder() -> Path:

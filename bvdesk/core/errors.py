@@ -34,5 +34,9 @@ class CutTextWarning(UserWarning):
     """A scene's text does not fit its slide."""
 
 
+class RowsWarning(UserWarning):
+    """Says which rows of a table went into a file, or were used for a run."""
+
+
 class FitError(InputError):
     """The learner raised an error on every training set."""

@@ -8,10 +8,11 @@ import errno
 import hashlib
 import os
 import secrets
-import shutil
+import stat
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +23,7 @@ Inputs = Collection[Path]
 
 SEAL = "# bvdesk may replace this file as long as it is unchanged. Checksum: "
 RECORD = ".bvdesk-checksums"
+ANYONE, OWNER_ONLY = 0o777, 0o700  # the most that a file may allow
 
 
 def check_writable(path: Path, inputs: Inputs) -> None:
@@ -47,16 +49,16 @@ def check_writable(path: Path, inputs: Inputs) -> None:
 
 
 @contextmanager
-def replacing(path: Path, inputs: Inputs) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
+def replacing(path: Path, inputs: Inputs, permissions: int = ANYONE) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk. It never allows more than `permissions`."""
     check_writable(path, inputs)
     target = _real(path)
     draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
     try:
         with _reporting(path):
-            with draft.open("xb") as file:
+            with open(draft, "xb", opener=partial(os.open, mode=0o666 & permissions)) as file:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode) & permissions)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -67,8 +69,8 @@ def replacing(path: Path, inputs: Inputs) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write(path: Path, content: bytes, inputs: Inputs) -> None:
-    with replacing(path, inputs) as file:
+def write(path: Path, content: bytes, inputs: Inputs, permissions: int = ANYONE) -> None:
+    with replacing(path, inputs, permissions) as file:
         file.write(content)
 
 

@@ -26,14 +26,16 @@ from bvdesk.gui.models.autosave import RECOVER
 from bvdesk.gui.models.origin import Origin, file_stamp
 from bvdesk.gui.models.preferences import Preferences
 from bvdesk.gui.models.session import Session
+from bvdesk.privacy.disclosure import RowsInside, has_hidden_pins, rows_of, to_save
 from bvdesk.storage.archive import is_archive
 from bvdesk.storage.saved import load_document, save_document, unfinished_in_place_of_finished
 from bvdesk.storage.studies import save_study
 from bvdesk.study.presets import read_study, without_preset_prose
-from bvdesk.study.rereading import note_reading
+from bvdesk.study.rereading import as_own, awaiting_consent, note_reading
 from bvdesk.study.study import Study
 
 TABLES = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)})"
+DOCUMENTS = {".bvd": "bvdesk document"}
 OPENABLE = f"Everything that bvdesk opens ({' '.join('*' + each for each in ('.bvd', '.toml', *SUFFIXES, *PICTURES))})"
 
 
@@ -42,6 +44,7 @@ class Documents(QObject):
 
     picture_opened = Signal(object)  # a path, for the Draw tab
     said = Signal(str)  # for the status bar
+    told_of_rows = Signal(str)  # which table was read, or went into a file
     failed = Signal(str)
 
     def __init__(self, session: Session, preferences: Preferences, pictures: set[Path], parent: QWidget) -> None:
@@ -52,6 +55,7 @@ class Documents(QObject):
         self._examined: Stamp | None = None  # of the table's file, when its dialog opened
         session.may_discard = self.may_discard_result
         session.may_leave = self.may_leave
+        session.may_read = self.may_read
 
     @property
     def stem(self) -> str:
@@ -87,8 +91,20 @@ class Documents(QObject):
             self._examine(Table(file=path.absolute()))
 
     def examine_again(self) -> None:
-        if isinstance(table := self._workspace.scene.series.dataset, Table):
-            self._examine(table)
+        table = self._workspace.scene.series.dataset
+        if isinstance(table, Table) and (not awaiting_consent([table]) or self.may_read(table)):
+            self._examine(as_own(table))
+
+    def may_read(self, table: Table) -> bool:
+        """Whether the file that a received table names may be read."""
+        otherwise = (
+            "the rows that came with it are used" if table.has_rows else "it cannot be run, since it has no rows"
+        )
+        question = (
+            f"This document names a table, and may be someone else's. Read the one on this computer?\n\n{table.file}\n\n"
+            f"If you do, Save puts those rows into the document. If not, {otherwise}."
+        )
+        return agreed(self._owner, question)
 
     @cached_property
     def table_dialog(self) -> TableDialog:
@@ -121,6 +137,8 @@ class Documents(QObject):
     def _take_study(self, path: Path, study: Study) -> None:
         if self._session.load(study, path.name):
             self._preferences.note_recent(path)
+            if files := dict.fromkeys(map(str, study.data_files)):
+                self.told_of_rows.emit(f"The data of {path.name} are those of {' and '.join(files)}.")
 
     def _take_document(self, origin: Origin, document: Document) -> None:
         assert origin.path
@@ -171,6 +189,8 @@ class Documents(QObject):
         return agreed(self._owner, question)
 
     def _saved_or_given_up(self, question: str) -> bool:
+        if rows := rows_of(to_save(self._workspace.document)):
+            question += f" The file would hold the rows of {rows.names}."
         answer = save_or_discard(self._owner, question)
         return answer == BUTTON.Discard or (answer == BUTTON.Save and self.save())
 
@@ -187,7 +207,7 @@ class Documents(QObject):
         return self.save_to(path)
 
     def save_as(self) -> bool:
-        path = self.ask_where("Save", self.stem, {".bvd": "bvdesk document"}, "result")
+        path = self.ask_where("Save", self.stem, DOCUMENTS, "result")
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
@@ -196,12 +216,34 @@ class Documents(QObject):
         if not self._may_replace_finished_results(path):
             return False
         document = self._workspace.document
-        if not self._waited_for(path, partial(save_document, document, path, self.inputs("result"))):
+        if not self._save_document(document, path, self.inputs("result"), with_rows=True):
             return False
         for result in (result for scene in document.scenes for result in scene.results):
             self._session.log.account_for(result)
         self._workspace.saved(document, path.absolute())
+        return True
+
+    def save_without_rows(self) -> None:
+        """A copy to share. It never replaces the window's own file, which may be the only one that has the rows."""
+        finish_typing(self._owner)
+        if path := self.ask_where("Save a copy without rows", f"{self.stem}-without-rows", DOCUMENTS):
+            own_file = [self._workspace.path] if self._workspace.path else []
+            self._save_document(self._workspace.document, path, [*self.inputs(), *own_file], with_rows=False)
+
+    def _save_document(self, document: Document, path: Path, inputs: list[Path], with_rows: bool) -> bool:
+        try:
+            rows = self._jobs.wait_for(partial(save_document, document, path, inputs, with_rows))
+        except InputError as error:
+            self.failed.emit(str(error))
+            return False
+        self._preferences.note_recent(path)
         self.said.emit(f"Saved {path.name}.")
+        notes = []
+        if rows:
+            notes.append(f"{rows.stored_in(path)} To share it without them, use File ▸ Save a copy without rows.")
+        if has_hidden_pins(document):
+            notes.append("A pinned diagnosis that no scene shows was left out of the file.")
+        self.told_of_rows.emit(" ".join(notes))
         return True
 
     def save_study(self) -> None:
@@ -210,17 +252,27 @@ class Documents(QObject):
         if study and scene.result and not scene.stale and scene.view != scene.view.at_opening_of(study):
             study = replace(study, opening=Focus(scene.result, scene.view).study_opening_here().opening)
         if study and (path := self.ask_where("Save the study", self.stem, {".toml": "Study"}, "study")):
-            self._waited_for(path, partial(save_study, study, path, self.inputs("study")))
+            try:
+                self._jobs.wait_for(partial(save_study, study, path, self.inputs("study")))
+            except InputError as error:
+                self.failed.emit(str(error))
+            else:
+                self._preferences.note_recent(path)
 
-    def write(self, path: Path, work: Callable[[], None]) -> None:
-        """In the background. Closing the window waits for it."""
+    def write(self, path: Path, work: Callable[[], RowsInside]) -> None:
+        """An export, in the background. Closing the window waits for it."""
         self.said.emit(f"Writing {path.name}…")
+
+        def wrote(rows: RowsInside) -> None:
+            self.said.emit(f"Wrote {path.name}.")
+            if rows:
+                self.told_of_rows.emit(rows.shown_in(path))
 
         def failed(reason: str) -> None:
             self.said.emit(f"{path.name} was not written.")
             self.failed.emit(reason)
 
-        self._jobs.call(f"write {path}", work, lambda _: self.said.emit(f"Wrote {path.name}."), failed)
+        self._jobs.call(f"write {path}", work, wrote, failed)
 
     def ask_where(self, title: str, stem: str, formats: dict[str, str], saving: Saving | None = None) -> Path | None:
         """A file that may be written, and that the user agrees to replace if it exists."""
@@ -249,15 +301,6 @@ class Documents(QObject):
         else:
             ours = "this study has none yet"
         return agreed(self._owner, f"{path.name} holds a finished result, and {ours}. Replace the finished one?")
-
-    def _waited_for(self, path: Path, work: Callable[[], None]) -> bool:
-        try:
-            self._jobs.wait_for(work)
-        except InputError as error:
-            self.failed.emit(str(error))
-            return False
-        self._preferences.note_recent(path)
-        return True
 
     @property
     def _owner(self) -> QWidget:

@@ -26,6 +26,7 @@ from bvdesk.gui.drawing.panel import DrawPanel
 from bvdesk.gui.models.session import Session
 from bvdesk.gui.panels.table import TablePanel
 from bvdesk.gui.widgets import add_action
+from bvdesk.privacy.disclosure import RowsInside
 
 NOTHING = "There is nothing to export yet."
 
@@ -49,6 +50,11 @@ class Exports(QObject):
         add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"))
         add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, MAPS, "maps"))
         add_action(self.menu, "&Report…", self.ask_for_report)
+        self._with_rows = [
+            add_action(self.menu, "Report, with the &worst rows…", partial(self.ask_for_report, with_rows=True)),
+            add_action(self.menu, "Arrays of &every row…", partial(self.ask_for_data, MAPS, "rows", with_rows=True)),
+        ]
+        self.menu.aboutToShow.connect(self._offer_rows)
         self.menu.addSeparator()
         self.copy_actions = [
             add_action(self.menu, "&Copy the figure", self.copy_figure, "Ctrl+Shift+C"),
@@ -106,19 +112,24 @@ class Exports(QObject):
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(position)
 
-    def ask_for_data(self, formats: dict[str, str], name: str) -> None:
+    def ask_for_data(self, formats: dict[str, str], name: str, with_rows: bool = False) -> None:
         documents, result = self._documents, self._workspace.scene.result
         if result is None:
             self.noted.emit(NOTHING)
         elif path := documents.ask_where("Export", f"{documents.stem}-{name}", formats):
-            documents.write(path, partial(write_data, result, path, documents.inputs()))
+            documents.write(path, partial(write_data, result, path, documents.inputs(), with_rows))
 
-    def ask_for_report(self) -> None:
+    def ask_for_report(self, with_rows: bool = False) -> None:
         documents, scene = self._documents, self._workspace.scene
         if scene.result is None:
             self.noted.emit(NOTHING)
         elif path := documents.ask_where("Export", f"{documents.stem}-report", REPORTS):
-            documents.write(path, partial(write_report, scene.result, path, scene.view, documents.inputs()))
+            documents.write(path, partial(write_report, scene.result, path, scene.view, documents.inputs(), with_rows))
+
+    def _offer_rows(self) -> None:
+        result = self._workspace.scene.result
+        for action in self._with_rows:
+            action.setVisible(bool(result and RowsInside.of([result.study])))
 
     def _offered_first(self, pages: dict[str, Page], name: str) -> str:
         """The chart that was asked for, or else the layout in view."""

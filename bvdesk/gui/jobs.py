@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
 from threading import Event
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import (
     QAbstractEventDispatcher,
@@ -31,6 +31,8 @@ from bvdesk.execution.workers import WorkerPool
 from bvdesk.kernels.jit import compiling
 from bvdesk.results.result import Result
 from bvdesk.study.study import Study
+
+T = TypeVar("T")
 
 COMPILING = "Compiling for this computer. This happens only once…"
 IDLE_TURN = 0.001  # seconds that a turn of the event loop takes, at most, with nothing to do
@@ -101,12 +103,12 @@ class Jobs(QObject):
         """From any thread, have the GUI thread call `receiver`."""
         self._arrived.emit(("", None, False, receiver, value))
 
-    def wait_for(self, work: Callable[[], None]) -> None:
+    def wait_for(self, work: Callable[[], T]) -> T:
         """Do `work` in the background, and keep the window painted until it ends. Input waits."""
         loop, future = QEventLoop(), _Threads(self._errands).submit(work)
         future.add_done_callback(lambda _: self.later(lambda _: loop.quit(), None))
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        future.result()
+        return future.result()
 
     def busy_with(self, topic: str) -> bool:
         return topic in self._current

@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         self.controls = SceneControls(session, stage, self.explore.player, self.explore.touching, self.theme)
         self.messages, self.status = MessageBar(), StatusBar(session)
         # Each of these has a bar of its own, since every run clears the other.
-        self.broken_plugins, self.autosave_trouble = MessageBar(), MessageBar()
+        self.broken_plugins, self.autosave_trouble, self.rows_notice = MessageBar(), MessageBar(), MessageBar()
         self.setStatusBar(self.status)
         self.documents = Documents(session, self.preferences, self.draw.opened, self)
         self.exports = Exports(session, self.documents, self.table, self.draw, self)
@@ -224,6 +224,7 @@ class MainWindow(QMainWindow):
         for said in (self.draw.said, documents.said, self.exports.said):
             said.connect(self.status.state.setText)
         self.exports.noted.connect(messages.note)
+        documents.told_of_rows.connect(self.rows_notice.note)
         self.autosave.trouble_changed.connect(self.autosave_trouble.error)
         self.autosave.noted.connect(self._note_unless_error)
         for failed in (session.refused, self.draw.refused, documents.failed, self.exports.failed, self.autosave.failed):
@@ -287,6 +288,7 @@ class MainWindow(QMainWindow):
         layout.addWidget(self.tabs, 1)
         layout.addWidget(self.controls)
         layout.addWidget(self.messages)  # below, so that its coming and going moves no button
+        layout.addWidget(self.rows_notice)
         layout.addWidget(self.autosave_trouble)
         layout.addWidget(self.broken_plugins)
         self.setCentralWidget(centre)
@@ -328,6 +330,8 @@ class MainWindow(QMainWindow):
                 self.stage.enter(Mode.LAB)
 
     def _follow_stage(self) -> None:
+        if self.stage.mode is Mode.PRESENTING:
+            self.rows_notice.clear()
         self._show_tab_of_scene(is_new=self.stage.is_on)
         self._show_running()
 

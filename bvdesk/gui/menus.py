@@ -79,6 +79,7 @@ def add_file_menu(bar: QMenuBar, documents: Documents, lists: Iterable[QMenu], e
     menu.addSeparator()
     add_action(menu, "&Save", documents.save, KEYS.Save)
     add_action(menu, "Save &as…", documents.save_as, "Ctrl+Shift+S")
+    add_action(menu, "Save a copy &without rows…", documents.save_without_rows)
     add_action(menu, "Save the s&tudy as TOML…", documents.save_study)
     menu.addMenu(exports.menu)
     menu.addSeparator()

@@ -1,6 +1,8 @@
 """Further tables of a diagnosis, as column name → values: its models side by side, its remedies, and where it errs."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +15,9 @@ Columns = dict[str, Array]
 
 BANDS = 5  # of a numeric input, each with as many rows
 MOST_CATEGORIES = 12
+OTHERS = "(others)"
 WORST = 10
+FEWEST_ROWS = 5  # of a category or a segment, for a file without rows to name it
 MOST_SEARCHED = 100  # inputs
 
 
@@ -40,8 +44,22 @@ def remedy_table(remedies: Sequence[Remedy]) -> Columns:
 
 def segments(step: Step, frame: Frame, place: int) -> Columns:
     """The terms within each band or category of the input at `place`, as measured at the step's training size."""
+    return _terms_by_segment(step, frame, _segments_of(frame, place))
+
+
+def discreet_segments(step: Step, frame: Frame, place: int) -> Columns:
+    """As `segments`, but with no value of a single row: small segments are pooled, and bands go by their rounded edges."""
+    all_segments = _segments_of(frame, place, discreet=True)
+    large = [(name, members) for name, members in all_segments if members.sum() >= FEWEST_ROWS and name != OTHERS]
+    others = np.ones(len(frame), bool)
+    for _, members in large:
+        others &= ~members
+    return _terms_by_segment(step, frame, [*large, (OTHERS, others)] if others.sum() >= FEWEST_ROWS else large)
+
+
+def _terms_by_segment(step: Step, frame: Frame, named_segments: list[tuple[str, Array]]) -> Columns:
     by_row, rows = step.pointwise, []
-    for name, members in _segments_of(frame, place):
+    for name, members in named_segments:
         held = members & ~np.isnan(by_row.total)
         if held.any():
             means = (float(values[held].mean()) for values in (by_row.bias2, by_row.variance, by_row.total))
@@ -78,7 +96,7 @@ def worst_rows(step: Step, frame: Frame, count: int = WORST) -> Columns:
     return {"row": frame.lines[worst], **answers, **terms}
 
 
-def _segments_of(frame: Frame, place: int) -> list[tuple[str, Array]]:
+def _segments_of(frame: Frame, place: int, discreet: bool = False) -> list[tuple[str, Array]]:
     """Each one's name, and which rows it has."""
     values = frame.inputs[:, place]
     missing = np.isnan(values)
@@ -86,13 +104,14 @@ def _segments_of(frame: Frame, place: int) -> list[tuple[str, Array]]:
     if frame.categories[place]:
         common = distinct[np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])]
         found = [(_category(frame, place, int(value)), values == value) for value in common]
-        found.append(("(others)", ~missing & ~np.isin(values, common)))
+        found.append((OTHERS, ~missing & ~np.isin(values, common)))
     elif len(distinct) <= BANDS + 1:
         found = [(f"{value:g}", values == value) for value in distinct]
     else:
         edges = np.unique(np.quantile(values[~missing], np.arange(1, BANDS) / BANDS, method="lower"))
         bands = [~missing & (np.searchsorted(edges, values) == band) for band in range(len(edges) + 1)]
-        found = [(_span(values[band]), band) for band in bands if band.any()]
+        names = _between_edges(edges) if discreet else [_span(values[band]) if band.any() else "" for band in bands]
+        found = [(name, band) for name, band in zip(names, bands, strict=True) if band.any()]
     return [*found, ("(missing)", missing)]
 
 
@@ -102,6 +121,13 @@ def _category(frame: Frame, place: int, number: int) -> str:
 
 def _span(values: Array) -> str:
     return " to ".join(dict.fromkeys(f"{end:.6g}" for end in (values.min(), values.max())))
+
+
+def _between_edges(edges: Array) -> list[str]:
+    """The bands' names, with the edges rounded to within a quarter of the narrowest band."""
+    narrowest = np.diff(edges).min() if len(edges) > 1 else abs(edges[0]) or 1
+    texts = [f"{edge:.12g}" for edge in np.round(edges, -math.floor(math.log10(narrowest / 2)))]
+    return [f"up to {texts[0]}", *(f"{low} to {high}" for low, high in pairwise(texts)), f"over {texts[-1]}"]
 
 
 def _columns(names: Sequence[str], rows: Sequence[tuple[object, ...]]) -> Columns:

@@ -1,6 +1,6 @@
 """What a run produces. Views and exports read nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import LOSSES, Loss
 from bvdesk.results.breakdowns import Columns, leaderboard
+from bvdesk.results.checks import Check, Code, dominant_rows
 from bvdesk.results.diagnosis import Diagnosis, diagnose_step
 from bvdesk.results.notices import (
     MixedCpus,
@@ -30,6 +31,14 @@ from bvdesk.study.study import Study
 from bvdesk.version import __version__
 
 
+@dataclass(frozen=True)
+class RowFindings:
+    """What a diagnosis concludes from the errors of single rows."""
+
+    behind_se: tuple[float, ...]  # the leaderboard's paired standard errors
+    dominant_rows: Mapping[tuple[int, int], str]  # the check's text, by series and step
+
+
 class ResultId:
     """The identity of a result, which its renamed copies share."""
 
@@ -43,6 +52,7 @@ class Result:
     mixed_cpus: tuple[str, ...] = ()  # the kinds that its tasks ran on, if there were several
     trials: Trials | None = None  # the remedies that a diagnosis tried
     needed_no_more: bool = False  # whether it stopped early by itself
+    stored_row_findings: RowFindings | None = None  # if the rows have been taken out
     id: ResultId = field(default_factory=ResultId)
 
     @property
@@ -102,7 +112,10 @@ class Result:
         if (series, index) not in self._diagnoses:
             own_trials = trials if trials and (trials.series, trials.index) == (series, index) else None
             name = self.model_name(series, index)
-            self._diagnoses[series, index] = diagnose_step(step.on_held_out_rows, table, name, self.loss, own_trials)
+            diagnosis = diagnose_step(step.on_held_out_rows, table, name, self.loss, own_trials)
+            if not table.has_rows and (text := self.row_findings.dominant_rows.get((series, index))):
+                diagnosis = replace(diagnosis, checks=(*diagnosis.checks, Check(Code.DOMINANT_ROWS, "", text)))
+            self._diagnoses[series, index] = diagnosis
         return self._diagnoses[series, index]
 
     @cached_property
@@ -134,7 +147,20 @@ class Result:
             index = self.best(series)
             if table := self.table_of(series, index):
                 models.append((self.model_name(series, index), steps[index], table.frame))
-        return leaderboard(models)
+        stored = self.stored_row_findings
+        return leaderboard(models) | ({"behind_se": np.array(stored.behind_se)} if stored else {})
+
+    @cached_property
+    def row_findings(self) -> RowFindings:
+        if self.stored_row_findings:
+            return self.stored_row_findings
+        texts = {}
+        for series, steps in enumerate(self.steps):
+            for index, step in enumerate(steps):
+                if (table := self.table_of(series, index)) and step.all_rows:
+                    for check in dominant_rows(table.frame, step.all_rows.loss_by_row):
+                        texts[series, index] = check.text
+        return RowFindings(tuple(self.leaderboard["behind_se"].tolist()), texts)
 
     @cached_property
     def notices(self) -> list[Notice]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
@@ -20,8 +21,7 @@ from bvdesk.storage.migrations import VERSION, Json, migrated
 
 FORMAT = "bvdesk result"
 INDEX = "result.json"
-LIMIT = 4000 * MEGABYTE  # unpacked
-INDEX_LIMIT = 20 * MEGABYTE
+INDEX_LIMIT = 500 * MEGABYTE  # the largest study, of 30,000 rows of results, takes a fifth of this at most
 
 # What an index or an array that is not as it should be can raise.
 _DAMAGE = (
@@ -55,17 +55,17 @@ class Arrays:
         return sum(array.nbytes for array in self.by_name.values())
 
 
-def write_archive(path: Path, index: Json, arrays: Arrays, inputs: Inputs, compress: bool = True) -> None:
+def write_archive(
+    path: Path, index: Json, arrays: Arrays, inputs: Inputs, permissions: int, compress: bool = True
+) -> None:
     """Raises InputError, also rather than write what would be too large to read."""
     text = json.dumps({"format": FORMAT, "version": VERSION, **index}, allow_nan=False)
-    if arrays.nbytes > LIMIT - INDEX_LIMIT:
-        raise InputError(f"The results are {arrays.nbytes // MEGABYTE:,} MB; a file may hold {LIMIT // MEGABYTE:,} MB.")
     if len(text) > INDEX_LIMIT:
         raise InputError(
             f"The settings and tables of numbers are over the {INDEX_LIMIT // MEGABYTE} MB that a file may hold."
         )
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with replacing(path, inputs) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
+    with replacing(path, inputs, permissions) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         archive.writestr(INDEX, text)
         for name, array in arrays.by_name.items():
             checkpoint()
@@ -79,7 +79,7 @@ def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
 
     Whatever shows the file to be damaged, here or in the body of the `with`, becomes an InputError that names it.
     """
-    found = readable(path, LIMIT)
+    found = readable(path, _memory_bytes())
     try:
         with zipfile.ZipFile(found) as archive:
             arrays = _StoredArrays(archive)
@@ -125,11 +125,18 @@ class _StoredArrays:
         return name
 
 
+def _memory_bytes() -> int:
+    """The only limit on a file's arrays, so that whatever can be run can be saved and opened."""
+    return psutil.virtual_memory().total
+
+
 def _index(archive: zipfile.ZipFile) -> Json:
     if INDEX not in archive.namelist():
         raise _Refusal("is a zip file, but not a bvdesk result")
-    if sum(member.file_size for member in archive.infolist()) > LIMIT or archive.getinfo(INDEX).file_size > INDEX_LIMIT:
-        raise _Refusal(f"is too large: a result may unpack to {LIMIT // MEGABYTE:,} MB")
+    if archive.getinfo(INDEX).file_size > INDEX_LIMIT:
+        raise _Refusal(f"is too large: its settings and tables of numbers may take {INDEX_LIMIT // MEGABYTE} MB")
+    if (unpacked := sum(member.file_size for member in archive.infolist())) > _memory_bytes():
+        raise _Refusal(f"is too large: it unpacks to {unpacked // MEGABYTE:,} MB, which is more than the memory here")
     index = json.loads(archive.read(INDEX))
     if not isinstance(index, dict) or index.get("format") != FORMAT:
         raise _Refusal("is not a bvdesk result")

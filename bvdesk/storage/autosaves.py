@@ -17,8 +17,10 @@ from bvdesk.core.assets import data_folder
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
 from bvdesk.core.settings import Settings
+from bvdesk.core.writing import OWNER_ONLY
 from bvdesk.document import Document, Scene
 from bvdesk.document.edits import remembering
+from bvdesk.privacy.disclosure import to_autosave
 from bvdesk.storage.archive import read_archive, write_archive
 from bvdesk.storage.document_format import DocumentReader, DocumentWriter
 
@@ -194,8 +196,8 @@ def read_autosave(path: Path) -> tuple[Document, WindowState]:
 
 def _write(path: Path, document: Document, state: WindowState) -> None:
     writer = DocumentWriter(path, private=True)
-    index = writer.index(document) | {"window": state.mapping()}
-    write_archive(path, index, writer.arrays, inputs=(), compress=False)  # compressing would take a core from the run
+    index = writer.index(to_autosave(document)) | {"window": state.mapping()}
+    write_archive(path, index, writer.arrays, (), OWNER_ONLY, compress=False)  # which would take a core from the run
 
 
 def _lock_of(path: Path) -> "BaseFileLock":

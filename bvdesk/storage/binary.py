@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bvdesk.data.geometry import Images, Interval, Plane, Rows
+from bvdesk.data.tables.dataset import Table
 from bvdesk.results.result import Result
 from bvdesk.results.step import AgainstTruth, OnHeldOutRows, Step
 from bvdesk.samples import Array
@@ -55,7 +56,8 @@ def as_arrays(result: Result) -> bytes:
         for axis, start in zip(series.axes, (prefix, prefix + "against_"), strict=False):
             arrays |= {start + "parameter": axis.sweep.parameter, start + "values": axis.sweep.values}
             arrays |= {start + "names": axis.sweep.names} if axis.sweep.names else {}
-        maps = list(map(_maps, steps))
+        has_points = not isinstance(series.dataset, Table) or series.dataset.has_rows
+        maps = list(map(_maps if has_points else _mean_terms, steps))
         for name in maps[0]:
             if len({each[name].shape for each in maps}) == 1:
                 arrays[prefix + name] = np.stack([each[name] for each in maps])
@@ -64,6 +66,13 @@ def as_arrays(result: Result) -> bytes:
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
+
+
+def _mean_terms(step: Step) -> dict[str, Array]:
+    """What stands in for the maps of a table without its rows."""
+    measures = step.measures
+    terms = {"bias2": measures.bias2, "variance": measures.variance, "total": measures.total}
+    return {name: np.array(term.value) for name, term in terms.items()}
 
 
 def _maps(step: Step) -> dict[str, Array]:

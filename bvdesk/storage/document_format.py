@@ -4,6 +4,7 @@ Results and tables are listed once, and scenes, pins and series refer to them by
 """
 
 import copy
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -15,6 +16,7 @@ from pydantic import Field, NonNegativeInt, field_validator
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import Place, View
 from bvdesk.charts.zoom import Zoom
+from bvdesk.core.assets import is_shipped
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, unknown
 from bvdesk.data import Dataset
@@ -24,7 +26,8 @@ from bvdesk.data.tables.frame import Frame
 from bvdesk.document import Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.learners import stand_in_if_missing
-from bvdesk.results.result import Result
+from bvdesk.privacy.ownership import Ownership, Signatures, ownership, sign
+from bvdesk.results.result import Result, RowFindings
 from bvdesk.samples import Array
 from bvdesk.storage import frames
 from bvdesk.storage.archive import Arrays
@@ -139,14 +142,25 @@ class DocumentWriter:
             "proposed": [bool(series.sweep and series.sweep.proposed) for series in study.series],
         }
         if self._private:
-            entry["sources"] = _stored_sources(study.sources)
-        return entry
+            received = [isinstance(dataset, Table) and dataset.is_received for dataset in study.datasets]
+            return entry | {"sources": _stored_sources(study.sources), "received": received}
+        return entry | {"signatures": list(map(self._signatures, study.datasets))}
+
+    def _signatures(self, dataset: Dataset) -> Signatures:
+        """A table without its rows is made to be sent away, so it must not fetch them unasked when it comes back."""
+        is_own = isinstance(dataset, Table) and dataset.file and dataset.has_rows and not dataset.is_received
+        return sign(dataset.mapping(), self._path) if is_own else Signatures()
 
     def _result_number(self, result: Result) -> int:
         if result not in self._result_numbers:
             self._result_numbers[result] = len(self._results)
-            content = stored_result(result, self.arrays.put)
-            self._results.append({"study": self._study(result.study), "complete": result.complete, "content": content})
+            entry = {
+                "content": stored_result(result, self.arrays.put),
+                "study": self._study(result.study),
+                "complete": result.complete,
+                "row_findings": result.stored_row_findings and _stored_row_findings(result.stored_row_findings),
+            }
+            self._results.append(entry)
         return self._result_numbers[result]
 
     def _table_number(self, dataset: Dataset) -> int | None:
@@ -171,9 +185,14 @@ class DocumentReader:
         Where the file is.
     private : bool
         Whether it was written so; see DocumentWriter.
+    trusts_moves : bool
+        Whether a document that the user saved elsewhere counts as their own. The window asks them instead.
     """
 
-    def __init__(self, index: Json, get: Callable[[str], Array], path: Path, private: bool = False) -> None:
+    def __init__(
+        self, index: Json, get: Callable[[str], Array], path: Path, private: bool = False, trusts_moves: bool = False
+    ) -> None:
+        self._trusts_moves = trusts_moves
         self._index, self._get, self._path, self._private = index, get, path.absolute(), private
         self._result, self._table = cache(self._read_result), cache(self._read_table)
 
@@ -219,15 +238,18 @@ class DocumentReader:
     def _study(self, entry: Json, check: bool) -> Study:
         settings = copy.deepcopy(entry["settings"])
         data_files: list[Path] = []
-        for series, table_number in zip(settings.get("series", [settings]), entry["tables"], strict=True):
+        for number, (series, table) in enumerate(zip(settings.get("series", [settings]), entry["tables"], strict=True)):
             series["learner"] = stand_in_if_missing(series)
             dataset = series["dataset"]
-            if str(dataset["kind"]).strip().lower() == "table":  # from this file, never from the path that it names
-                dataset["contents"] = self._table(table_number)
+            is_table = str(dataset["kind"]).strip().lower() == "table"
             if file := dataset.get("file"):
                 places = places_of(self._path.parent / file, self._index["routes"].get(file), self._path)
+                if is_table:
+                    dataset["is_received"] = not (is_shipped(places[0]) or self._is_own(entry, number, dataset))
                 dataset["file"] = places[0]
                 data_files += places
+            if is_table:  # from this file, never from the path that it names
+                dataset["contents"] = self._table(table)
         study = Study.parse(settings, self._path.parent, check=check)
         all_series = tuple(
             replace(series, sweep=replace(series.sweep, proposed=True)) if proposed and series.sweep else series
@@ -239,9 +261,19 @@ class DocumentReader:
             sources = Sources(result_file=self._path, data_files=tuple(data_files))
         return replace(study, series=all_series, sources=sources)
 
+    def _is_own(self, study: Json, series: int, table: Json) -> bool:
+        """Whether that series' table may be read from its file unasked."""
+        if self._private:
+            return not study["received"][series]
+        found = ownership(table, self._path, Signatures(*study["signatures"][series]))
+        return found is Ownership.OWN or (found is Ownership.MOVED and self._trusts_moves)
+
     def _read_result(self, number: int) -> Result:
         entry = self._listed("results", number)
-        return restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
+        result = restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
+        if findings := entry["row_findings"]:
+            return replace(result, stored_row_findings=_restored_row_findings(findings, len(result.steps)))
+        return result
 
     def _read_table(self, number: int) -> Frame:
         return frames.restored(self._listed("tables", number), self._get)
@@ -250,6 +282,22 @@ class DocumentReader:
         if type(number) is not int or not 0 <= number < len(self._index[key]):
             raise ValueError(f"its {key} have no number {number}")
         return self._index[key][number]
+
+
+def _stored_row_findings(findings: RowFindings) -> Json:
+    return {
+        "behind_se": [error if math.isfinite(error) else None for error in findings.behind_se],
+        "dominant_rows": [[series, step, text] for (series, step), text in findings.dominant_rows.items()],
+    }
+
+
+def _restored_row_findings(entry: Json, series_count: int) -> RowFindings:
+    behind_se = tuple(math.nan if error is None else float(error) for error in entry["behind_se"])
+    if len(behind_se) != series_count:
+        raise ValueError("its leaderboard is not of its series")
+    return RowFindings(
+        behind_se, {(int(series), int(step)): str(text) for series, step, text in entry["dominant_rows"]}
+    )
 
 
 def _stored_sources(sources: Sources) -> Json:

@@ -9,7 +9,7 @@ Json = dict[str, Any]
 Get = Callable[[str], Array]  # reads an array of the file
 Add = Callable[[Array], str]  # gives a new array a name by which it can be read
 
-VERSION = 2
+VERSION = 3
 
 _V1_MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
@@ -54,6 +54,22 @@ def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
         "tables": tables,
         "routes": old.get("routes", {}),
     }
+
+
+def version_2_to_3(old: Json, get: Get, add: Add) -> Json:
+    """Version 2 had every table's rows, and no signatures. In an autosave, a table that came from no .bvd is the user's own."""
+
+    def study(entry: Json) -> Json:
+        count = len(entry["tables"])
+        if "sources" in entry:
+            return entry | {"received": [entry["sources"]["result_file"] is not None] * count}
+        return entry | {"signatures": [["", ""]] * count}
+
+    def scene(entry: Json) -> Json:
+        return entry | {"study": study(entry["study"]), "remembered": list(map(scene, entry.get("remembered", ())))}
+
+    results = [entry | {"study": study(entry["study"]), "row_findings": None} for entry in old["results"]]
+    return old | {"version": 3, "scenes": list(map(scene, old["scenes"])), "results": results}
 
 
 def result_from_version_1(index: Json, get: Get, add: Add) -> Json:
@@ -143,4 +159,4 @@ def _comparison(facts: Json) -> Json:
     return same | {"constant_error": facts.get("constant"), "lowest_error": facts.get("lowest_total")}
 
 
-_MIGRATIONS: dict[int, Callable[[Json, Get, Add], Json]] = {1: version_1_to_2}
+_MIGRATIONS: dict[int, Callable[[Json, Get, Add], Json]] = {1: version_1_to_2, 2: version_2_to_3}

@@ -8,6 +8,7 @@ from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.writing import Inputs
 from bvdesk.document import Document, Scene
+from bvdesk.privacy.disclosure import RowsInside, rows_of, to_save
 from bvdesk.results.result import Result
 from bvdesk.storage.archive import Arrays, read_archive, write_archive
 from bvdesk.storage.document_format import DocumentReader, DocumentWriter, Progress
@@ -15,11 +16,15 @@ from bvdesk.storage.result_format import stored_result
 from bvdesk.study.study import Study, same_run
 
 
-def save_document(document: Document, path: Path, other_inputs: Inputs = ()) -> None:
+def save_document(document: Document, path: Path, other_inputs: Inputs = (), with_rows: bool = True) -> RowsInside:
     """Write every scene. Raises InputError, also if `path` is one of the document's inputs or of `other_inputs`."""
+    stored = to_save(document, with_rows)
+    rows = rows_of(stored)
     writer = DocumentWriter(path)
-    index = writer.index(document)
-    write_archive(path, index, writer.arrays, [*document.inputs(saving="result"), *other_inputs])
+    index = writer.index(stored)
+    inputs = [*document.inputs(saving="result"), *other_inputs]
+    write_archive(path, index, writer.arrays, inputs, rows.permissions(path))
+    return rows
 
 
 def load_document(path: Path) -> Document:
@@ -28,10 +33,10 @@ def load_document(path: Path) -> Document:
         return DocumentReader(index, get, path).document()
 
 
-def save_result(result: Result, path: Path, view: View | None = None) -> None:
+def save_result(result: Result, path: Path, view: View | None = None, with_rows: bool = True) -> RowsInside:
     """As a document of one scene. Without a `view`, it opens where the result's study says."""
     scene = Scene.of(result.study, result)
-    save_document(Document((replace(scene, view=view or scene.view),)), path)
+    return save_document(Document((replace(scene, view=view or scene.view),)), path, with_rows=with_rows)
 
 
 def load_scene(path: Path, number: int | None = None) -> Scene:
@@ -43,11 +48,12 @@ def load_scene(path: Path, number: int | None = None) -> Scene:
     with read_archive(path) as (index, get):
         count = len(index["scenes"])
         is_there = number is None or 1 <= number <= count
-        scene = DocumentReader(index, get, path).one_scene(None if number is None else number - 1) if is_there else None
+        reader = DocumentReader(index, get, path, trusts_moves=True)
+        scene = reader.one_scene(None if number is None else number - 1) if is_there else None
     if scene is None:
         raise SettingError("scene", f'must be from 1 to {count}, or "all", not {number}.')
-    if scene.result is None and scene.view.pad:
-        return scene
+    if scene.view.pad:  # any result is that of the study behind it
+        return replace(scene, result=None)
     if scene.result is None:
         raise InputError(f"{path.name} holds a study, but no result yet. Open it in the window, run it, and save it.")
     if scene.stale:

@@ -1,8 +1,12 @@
-"""A table holds its rows. These functions read them again once the file behind them has changed."""
+"""A table holds its rows. These functions read them again once the file behind them has changed.
+
+A table that came in someone else's document is not read again until the user agrees: its file here may be another, and private.
+"""
 
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
+from bvdesk.core.errors import InputError
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.data import Dataset
 from bvdesk.data.tables.dataset import Table
@@ -19,21 +23,46 @@ def note_reading(table: Table, stamp: Stamp | None) -> None:
         _read_from.setdefault(table.frame, set()).add(stamp)
 
 
+def as_own(table: Table) -> Table:
+    """The table, once the user has agreed that its file may be read."""
+    return table.changed("is_received", False)
+
+
 def read_afresh(table: Table) -> Table:
     stamp = stamp_of(table.file)
-    fresh = table.changed("contents", None).loaded()
+    fresh = as_own(table).changed("contents", None).loaded()
     note_reading(fresh, stamp)
     return fresh
 
 
 def outdated(datasets: Iterable[Dataset]) -> list[Table]:
-    """The tables whose files may hold other rows by now. One whose file is gone keeps the rows that it has."""
-    tables = [dataset for dataset in dict.fromkeys(datasets) if isinstance(dataset, Table)]
-    return [
-        table for table in tables if (stamp := stamp_of(table.file)) and stamp not in _read_from.get(table.frame, ())
-    ]
+    """The user's own tables whose files may hold other rows by now. One whose file is gone keeps the rows that it has."""
+    own = (table for table in _tables_among(datasets) if not table.is_received)
+    return [table for table in own if (stamp := stamp_of(table.file)) and stamp not in _read_from.get(table.frame, ())]
 
 
-def reread(datasets: Iterable[Dataset]) -> dict[Dataset, Dataset]:
-    """Each outdated table, with the one to take its place."""
-    return {table: read_afresh(table) for table in outdated(datasets)}
+def awaiting_consent(datasets: Iterable[Dataset]) -> list[Table]:
+    """The received tables whose files have a namesake here."""
+    return [table for table in _tables_among(datasets) if table.is_received and stamp_of(table.file)]
+
+
+def reread(datasets: Iterable[Dataset], agreed: Iterable[Table] = ()) -> dict[Dataset, Dataset]:
+    """Each table that is outdated, or that the user `agreed` to have read, with the one to take its place."""
+    return {table: read_afresh(table) for table in [*outdated(datasets), *agreed]}
+
+
+def check_has_rows(table: Table) -> None:
+    """Raises InputError for a table that was saved without its rows, and has not been read since."""
+    if table.has_rows:
+        return
+    if table.file is None:
+        cause = "They were given in Python, so diagnose them there."
+    elif stamp_of(table.file):
+        cause = f"{table.file} was not read."
+    else:
+        cause = f"There is no {table.file} to read them from."
+    raise InputError(f"This diagnosis cannot be run, since it was stored without its rows. {cause}")
+
+
+def _tables_among(datasets: Iterable[Dataset]) -> list[Table]:
+    return [dataset for dataset in dict.fromkeys(datasets) if isinstance(dataset, Table)]

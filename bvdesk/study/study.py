@@ -15,7 +15,7 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import Learner, build_learner
 from bvdesk.study.options import MOST_SERIES, Opening, Options, usual_loss
-from bvdesk.study.rereading import read_afresh, reread
+from bvdesk.study.rereading import check_has_rows, read_afresh, reread
 from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.study.sweep import Sweep
 
@@ -116,6 +116,10 @@ class Study:
         return [series.dataset for series in self.series]
 
     @property
+    def tables(self) -> list[Table]:
+        return [dataset for dataset in self.datasets if isinstance(dataset, Table)]
+
+    @property
     def data_files(self) -> list[Path]:
         """Those that its datasets name."""
         return [file for dataset in self.datasets if (file := getattr(dataset, "file", None))]
@@ -126,11 +130,17 @@ class Study:
         protected = [path for kind, path in documents.items() if path and kind != saving]
         return [*self.data_files, *self.sources.data_files, *protected]
 
+    def with_datasets(self, replacements: Mapping[Dataset, Dataset]) -> "Study":
+        """With each of the mapping's values in place of its key."""
+        if not replacements:
+            return self
+        series = (replace(each, dataset=replacements.get(each.dataset, each.dataset)) for each in self.series)
+        return replace(self, series=tuple(series))
+
     def reread(self) -> "Study":
-        """With the rows that its tables' files hold now."""
+        """With the rows that the user's own tables' files hold now."""
         fresh = reread(self.datasets)
-        series = tuple(replace(each, dataset=fresh.get(each.dataset, each.dataset)) for each in self.series)
-        return replace(self, series=series).checked() if fresh else self
+        return self.with_datasets(fresh).checked() if fresh else self
 
     def cut_to(self, replicates: int) -> "Study":
         """The study that repeats a stopped run. That may have a single replicate, which nobody can otherwise ask for."""
@@ -142,6 +152,8 @@ class Study:
         return replace(self, series=tuple(series))
 
     def check_ready(self) -> None:
+        for table in self.tables:
+            check_has_rows(table)
         for series in self.series:
             series.check_ready(self.options)
 

@@ -9,11 +9,12 @@ from PIL import Image
 
 import bvdesk
 from bvdesk.api.figures import Size, figure_of
-from bvdesk.api.publishing import Animation, scene_page
-from bvdesk.document import Document, Scene
+from bvdesk.api.publishing import Animation, scene_page, with_results
+from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.script import Script
 from bvdesk.storage.saved import save_document
-from tests.making import command, study
+from bvdesk.study.presets import preset
+from tests.making import command, drawn, pad_of, study
 
 HOSTILE = "<script>$x^2$ & {{y}}</script>"
 
@@ -83,3 +84,20 @@ def test_an_export_that_cannot_be_made_says_why(scenes, tmp_path, name, options,
     outcome = command("export", tmp_path / "talk.bvd", tmp_path / name, *options)
     assert outcome.exit_code == 2 and cause.lower() in outcome.stderr.lower(), outcome.stderr
     assert not (tmp_path / name).exists()
+
+
+def test_a_scene_of_the_draw_tab_is_exported_with_its_own_words_and_drawing(tmp_path):
+    pad = pad_of(drawn(4).strokes)
+    document = with_results(Document((Scene.of(preset("two-point-sine")),)))
+    document = arranging.delete_scene(replace(arranging.add_scene(document, pad), current=0))
+    document = document.with_scene(replace(document.scene, result=bvdesk.run(document.scene.study.cut_to(2))))
+    page = scene_page(document.scene, Size(style="slide"))
+    lines = page.sheets[0].charts["writing"].layers
+    assert page.heading.title == "Reading digits"
+    assert [list(zip(line.x, -line.y, strict=True)) for line in lines] == [list(stroke) for stroke in pad.strokes]
+
+    save_document(document, tmp_path / "r.bvd")
+    command("export", tmp_path / "r.bvd", tmp_path / "handout.html")
+    handout = (tmp_path / "handout.html").read_text(encoding="utf-8")
+    assert "Reading digits" in handout and document.scene.study.options.description[:20] not in handout
+    assert "shows a drawing" in command("export", tmp_path / "r.bvd", tmp_path / "t.csv").stderr

@@ -31,6 +31,7 @@ from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.editors import NumberBox, TextBox, finish_typing
 from bvdesk.gui.models import history, run_log
 from bvdesk.gui.models.stage import Mode
+from bvdesk.privacy.disclosure import to_autosave, to_save
 from bvdesk.storage.autosaves import read_autosave
 from bvdesk.storage.saved import load_document
 from bvdesk.study.presets import find_study, preset
@@ -122,7 +123,7 @@ class Walk:
                 self.window.stage.enter(Mode.LAB)
         scene, focus = self.window.workspace.scene, self.window.explore.focus
         assert (focus and focus.result) is scene.result
-        assert focus is None or replace(focus.view, zoom=scene.view.zoom) == scene.view
+        assert focus is None or self.window.stage.is_on or replace(focus.view, zoom=scene.view.zoom) == scene.view
         assert self.window.dataset.kind.currentData() == scene.series.dataset.kind
         assert self.window.model.kind.currentData() == scene.series.learner.kind
         assert "Unexpected" not in self.window.messages.text, self.window.messages.text
@@ -282,14 +283,14 @@ class Walk:
                 assert not window.messages.text.startswith(f"Cannot write {path}"), window.messages.text
                 return "declined"
         assert saved[0].without_results() == window.workspace.document.without_results()
-        assert contents(load_document(path)) == contents(saved[0])
+        assert contents(load_document(path)) == contents(to_save(saved[0]))
         self.reopened += 1
         if saved[0].scene.result and self.random.random() < 0.3:
             window.session.stop()
             with patch.object(window.documents, "may_leave", lambda: True):
                 window.documents.open(path)
                 self.wait(lambda: not window.session.jobs.busy_with("open"))
-            assert contents(window.workspace.document) == contents(saved[0])
+            assert contents(window.workspace.document) == contents(to_save(saved[0]))
             assert not window.isWindowModified()
         return "saved"
 
@@ -355,7 +356,7 @@ class Walk:
             shown = self.window.workspace.document
             assert self.window.close()
             kept, _ = read_autosave(self.window.autosave.folder.path)
-            assert contents(kept) == contents(shown)
+            assert contents(kept) == contents(to_autosave(shown))
             self.window.show()
 
     def verify(self):

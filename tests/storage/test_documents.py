@@ -77,7 +77,7 @@ def test_every_preset_is_saved_before_it_has_run(name, tmp_path):
 def test_each_result_and_table_is_stored_once(lecture, tmp_path):
     save_document(lecture, tmp_path / "r.bvd")
     index = index_of(tmp_path / "r.bvd")
-    assert (index["version"], len(index["results"]), len(index["tables"])) == (2, 3, 1)
+    assert (index["version"], len(index["results"]), len(index["tables"])) == (3, 3, 1)
     with zipfile.ZipFile(tmp_path / "r.bvd") as archive:
         stored = sum(member.file_size for member in archive.infolist() if member.filename.endswith(".npy"))
     assert stored < 1.1 * sum(array_bytes(scene.result) for scene in lecture.scenes[:3])
@@ -129,7 +129,7 @@ def test_one_result_is_not_saved_over_the_scenes_that_it_came_from(lecture, tmp_
 
 
 @pytest.mark.parametrize("name", ["version-1.bvd", "version-1-table.bvd"])
-def test_a_version_1_file_becomes_one_scene_and_is_saved_as_version_2(name, tmp_path):
+def test_a_version_1_file_becomes_one_scene_and_can_be_saved_again(name, tmp_path):
     document = load_document(SAVED / name)
     (scene,) = document.scenes
     assert (scene.study, scene.is_finished) == (scene.result.study, True)

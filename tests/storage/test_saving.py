@@ -12,9 +12,13 @@ import pytest
 
 import bvdesk
 from bvdesk.data.digits import taught
+from bvdesk.storage.archive import INDEX_LIMIT
+from bvdesk.storage.result_format import stored_result
 from bvdesk.storage.saved import load_document
 from bvdesk.storage.studies import save_study
-from tests.making import command, contents, semeion_rows, study
+from bvdesk.study.options import MOST_SERIES
+from bvdesk.study.sweep import MOST_PAIRS
+from tests.making import command, contents, flats, semeion_rows, study, table_study
 
 SAVED = Path(__file__).parent / "saved"
 VERSION_1 = json.loads(
@@ -108,12 +112,29 @@ def test_a_saved_study_repeats_exactly_after_its_folder_moves(tmp_path):
             ),
             "not the array",
         ),
-        (lambda members: members.update({"result.json": b" " * 21_000_000}), "too large"),
     ],
 )
 def test_a_file_that_is_not_whole_is_refused_by_cause(tmp_path, change, message):
     with pytest.raises(bvdesk.InputError, match=message):
         bvdesk.load(rewritten(tmp_path / "r.bvd", change))
+
+
+@pytest.mark.parametrize(("limit", "low"), [("INDEX_LIMIT", 1000), ("_memory_bytes", lambda: 1_000_000)])
+def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch, limit, low):
+    with zipfile.ZipFile(tmp_path / "r.bvd", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("result.json", " " * 2_000_000)
+    monkeypatch.setattr(f"bvdesk.storage.archive.{limit}", low)
+    with pytest.raises(bvdesk.InputError, match="too large"):
+        bvdesk.load(tmp_path / "r.bvd")
+
+
+def test_the_largest_study_that_may_be_run_fits_a_file(tmp_path):
+    """By the size of one step of a diagnosis, which has the most numbers."""
+    scoring = ["r2", "neg_mean_absolute_error", "neg_max_error"]
+    settings = table_study(flats(tmp_path / "flats.csv"))
+    result = bvdesk.run(settings | {"dataset": settings["dataset"] | {"scoring": scoring}})
+    step = stored_result(result, lambda _: "arrays/999999.npy")["series"][0][0]
+    assert 4 * len(json.dumps(step)) * MOST_SERIES * MOST_PAIRS < INDEX_LIMIT
 
 
 @pytest.mark.parametrize(("length", "message"), [(5000, "truncated"), (0, "not a bvdesk result")])

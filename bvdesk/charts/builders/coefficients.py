@@ -22,6 +22,12 @@ def coefficients(focus: Focus) -> Chart | None:
     """Paths along a sweep of the learner, or else the one fit's. None if the model in view has none."""
     if (own := _of(focus)) is None:
         return None
+    table = focus.result.table_of(focus.number, focus.index)
+    may_name_rare_categories = table is not None and any(table.frame.labels)
+    return replace(_chart(focus, own), shows_rows=may_name_rare_categories)
+
+
+def _chart(focus: Focus, own: Coefficients) -> Chart:
     axis = next(iter(focus.series.axes), None)
     title = f"Coefficients of fit {focus.replicate + 1}" if focus.step.all_rows is None else "Coefficients"
     if axis is None or axis.owner != "learner" or len(axis.sweep.values) < 2:

@@ -17,6 +17,7 @@ from bvdesk.core.settings import figure_text
 from bvdesk.data import Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.frame import Frame
+from bvdesk.data.tables.outline import Outline
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.results.all_rows import AllRows
 from bvdesk.samples import Array
@@ -29,17 +30,22 @@ FORECAST = Pen("text", 1.6, DASHED)
 
 
 def panels(focus: Focus) -> Sheet:
+    """A table without its rows lacks the charts that show them."""
     frame = _frame(focus.series.dataset)
     counts = focus.step.on_held_out_rows.confusion
-    answers = confusion(counts, frame.classes) if counts is not None else _predictions(focus, frame)
-    return Sheet(
-        (("sources", "rows", "answers"),),
-        {"sources": _sources(focus), "rows": _worst(focus, frame), "answers": answers},
-    )
+    charts = {"sources": _sources(focus)}
+    if not isinstance(frame, Outline):
+        charts["rows"] = replace(_worst(focus, frame), shows_rows=True)
+    if counts is not None:
+        matrix = confusion(counts, frame.classes)
+        charts["answers"] = replace(matrix, shows_rows=frame.has_rare_class)
+    elif not isinstance(frame, Outline):
+        charts["answers"] = replace(_predictions(focus, frame), shows_rows=True)
+    return Sheet((tuple(charts),), charts)
 
 
 def fits(focus: Focus) -> dict[str, Chart]:
-    return table_fits(focus)
+    return {name: replace(chart, shows_rows=True) for name, chart in table_fits(focus).items()}
 
 
 def inspector(focus: Focus) -> Chart:

@@ -6,12 +6,14 @@ from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, field_serializer, field_validator
 
+from bvdesk.core.assets import is_shipped
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import AUTOMATIC, listed, shown
 from bvdesk.data.base import Dataset
 from bvdesk.data.geometry import Geometry, Rows
 from bvdesk.data.tables.frame import FOLDS, ONE_HOT, Frame
 from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
+from bvdesk.data.tables.outline import Outline
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
 from bvdesk.data.tables.scorers import check_scoring
 from bvdesk.samples import Domain, Task
@@ -62,6 +64,9 @@ class Table(Dataset):
     scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers
     advice: bool = True  # False leaves out the references, the forecast and the remedies
     contents: Frame | None = Field(None, exclude=True, repr=False)
+    is_received: bool = Field(
+        False, exclude=True
+    )  # in a document that may be someone else's, so `file` is not read unasked
 
     @field_validator("types", mode="before")
     @classmethod
@@ -114,6 +119,16 @@ class Table(Dataset):
     def frame(self) -> Frame:
         assert self.contents is not None
         return self.contents
+
+    @property
+    def has_rows(self) -> bool:
+        """False for a table that was saved without them."""
+        return not isinstance(self.frame, Outline)
+
+    @property
+    def has_private_rows(self) -> bool:
+        """Whether it holds rows, other than those of a table that comes with bvdesk."""
+        return self.has_rows and not (self.file and is_shipped(self.file))
 
     @property
     def available(self) -> int:

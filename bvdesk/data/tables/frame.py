@@ -56,7 +56,7 @@ class Frame:
 
     @cached_property
     def _digest(self) -> bytes:
-        digest = hashlib.blake2b(repr((self.names, self.categories, self.classes)).encode())
+        digest = hashlib.blake2b(repr((self.names, self.categories, self.classes, self.labels)).encode())
         of_folds = [rows for fold in self.folds for rows in (fold.training, fold.held)]
         for array in (self.inputs, self.target, self.groups, *of_folds, self.row_weights):
             digest.update(np.ascontiguousarray(array).data)

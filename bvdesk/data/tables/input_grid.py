@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bvdesk.data.tables.frame import Frame
+from bvdesk.data.tables.outline import Outline
 from bvdesk.samples import Array
 
 # Points along each input. The grids hold whole blocks of 32, so rows that are asked after them keep their rounding.
@@ -26,6 +27,8 @@ class InputGrid:
 
 def input_grid(frame: Frame) -> InputGrid | None:
     """None if the table cannot be drawn."""
+    if isinstance(frame, Outline):
+        return None
     if frame not in _grids:
         can_be_drawn = len(frame.names) in LENGTHS and max(frame.categories) <= MOST_CATEGORIES
         _grids[frame] = _grid(frame) if can_be_drawn and not frame.hides_inputs else None

@@ -243,6 +243,10 @@ class Autosave(QObject):
         session.open(document, origin, modified=has_edits or origin.changed_on_disk)
         session.seconds = state.seconds
         self._on_disk = kept[0], state if state.running else state.changed("closed", False)
+        if any(
+            study.tables for study in document.studies()
+        ):  # an earlier bvdesk kept the rows of tables that were left
+            self._on_disk = None
         wanting = session.result is None or (session.stale and state.running)
         if wanting and state.running and not state.closed:  # the run itself may be what ended it
             self.noted.emit(CRASHED)

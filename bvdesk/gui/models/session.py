@@ -11,6 +11,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError
 from bvdesk.data import Dataset
+from bvdesk.data.tables.dataset import Table
+from bvdesk.data.tables.frame import Frame
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import Lesson
 from bvdesk.evaluation.planning import needs_processes
@@ -20,7 +22,7 @@ from bvdesk.gui.models.run_log import RunLog
 from bvdesk.gui.models.workspace import Destination, Workspace
 from bvdesk.results.result import Result
 from bvdesk.study.options import Opening
-from bvdesk.study.rereading import outdated, reread
+from bvdesk.study.rereading import awaiting_consent, outdated, reread
 from bvdesk.study.study import Study, same_run
 
 SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
@@ -43,8 +45,10 @@ class Session(QObject):
         self.run_on_change = True
         self.may_discard: Callable[[], bool] = lambda: True  # asked before the result in view is replaced
         self.may_leave: Callable[[], bool] = lambda: True  # asked before a lesson replaces the user's words and scenes
+        self.may_read: Callable[[Table], bool] = lambda _: False  # asked before a received table's file is read
         self.is_being_read: Callable[[], bool] = lambda: False
         self.log = RunLog()
+        self._declined: set[Frame] = set()  # received rows that the user chose to keep, in place of a file's
         self._before: Result | None = None  # comes back if the run fails
         self._running: tuple[int, Study] | None = None  # the scene and the study of the latest run
         self._started = 0.0
@@ -159,6 +163,7 @@ class Session(QObject):
         """Show another document as it is, also if its result is out of date."""
         self._halt()
         self._before, self.by_hand = None, False
+        self._declined.clear()
         self.workspace.start(document, origin, modified)
         self.opened.emit()
         self.loaded.emit()
@@ -288,11 +293,23 @@ class Session(QObject):
     def _start(self) -> None:
         """Data files that have changed are read first."""
         self._halt()
-        if tables := outdated(self.workspace.scene.study.datasets):
-            self.jobs.call("reread", partial(reread, tables), self._start_with, self._refuse)
+        datasets = self.workspace.scene.study.datasets
+        agreed = list(filter(self._has_consent, awaiting_consent(datasets)))
+        if agreed or outdated(datasets):
+            self.jobs.call("reread", partial(reread, datasets, agreed), self._start_with, self._refuse)
             self.changed.emit()
         else:
             self._start_with({})
+
+    def _has_consent(self, table: Table) -> bool:
+        """A No holds until another document opens, unless there are no stored rows to run on."""
+        if table.frame in self._declined:
+            return False
+        if self.may_read(table):
+            return True
+        if table.has_rows:
+            self._declined.add(table.frame)
+        return False
 
     def _start_with(self, fresh: dict[Dataset, Dataset]) -> None:
         """New rows outdate a result as an edit does, so they are a step, unless they come with an edit's run."""

@@ -154,6 +154,8 @@ class TablePanel(QWidget):
         if name == "remedies":
             remedies = result.trials.remedies if result.trials else ()
             return remedy_table(remedies), "The gain is the share of the best model's error that a remedy removes."
+        if not dataset.has_rows:
+            return {}, "This diagnosis was saved without its rows."
         frame, size = dataset.frame, focus.step.measures.training_size
         measured = (
             f"Of {result.model_name(focus.number, focus.index)}, with {size.value if size else 0:,.0f} training rows."

@@ -195,11 +195,18 @@ def test_a_long_run_is_still_asked_about_after_a_restart(window, settle, enter, 
     assert "took 100 seconds" in person.asked[0]
 
 
-def test_a_table_reopens_without_its_file_and_its_study_file_stays_an_input(window, settle, relaunch, tmp_path):
+def test_a_table_in_view_reopens_without_its_file(window, settle, enter, relaunch, tmp_path):
+    settle(table_study(flats(tmp_path / "flats.csv")))
+    (tmp_path / "flats.csv").unlink()
+    again = relaunch(window)
+    enter("Seed", "1", again)
+    assert settle(window=again).study.options.seed == 1
+
+
+def test_a_table_that_was_left_is_read_again_and_stays_an_input(window, settle, relaunch, tmp_path):
     totals = settle(table_study(flats(tmp_path / "flats.csv"))).table["total"].tolist()
     window.dataset.kind.setCurrentText("Curve")
     settle()
-    (tmp_path / "flats.csv").unlink()
     again = relaunch(window)
     assert tmp_path / "flats.csv" in again.workspace.scene.study.inputs()
     again.dataset.kind.setCurrentText("Your table")
