@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import struct
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,8 @@ def file_checks(folder: Path) -> Iterator[tuple[str, Callable[[], bool]]]:
         (folder / name).write_bytes(compress(CSV.encode()))  # type: ignore[operator]
     (folder / "table.arff").write_bytes(ARFF.encode())
     _write_arrow(folder)
-    for name in ("cp1252.csv", *packed, "table.arff", "table.parquet", "table.feather"):
+    (folder / "table.dta").write_bytes(_stata_file())
+    for name in ("cp1252.csv", *packed, "table.arff", "table.parquet", "table.feather", "table.dta"):
         yield f"{name} is read", partial(_reads_back, folder / name)
 
 
@@ -37,6 +39,17 @@ def _write_arrow(folder: Path) -> None:
     table = core.Table.from_pydict({"size": sizes, "town": towns})
     io.write_parquet(table, folder / "table.parquet")
     io.write_ipc(table, folder / "table.feather")
+
+
+def _stata_file() -> bytes:
+    """In Stata's format 114, byte by byte: the library writes only from data frames, which the app does not have."""
+    header = struct.pack("<4BHI81s18s", 114, 2, 1, 0, 2, len(SIZES), b"", b"")
+    types = bytes([255, 10])  # a double, and a text of 10 bytes
+    names = struct.pack("33s33s", b"size", b"town")
+    formats = struct.pack("6x49s49s", b"%9.0g", b"%10s")
+    no_labels = bytes(2 * 33 + 2 * 81 + 5)
+    rows = (struct.pack("<d10s", size, town.encode("cp1252")) for size, town in zip(SIZES, TOWNS, strict=True))
+    return b"".join([header, types, names, formats, no_labels, *rows])
 
 
 def _reads_back(path: Path) -> bool:

@@ -9,9 +9,10 @@ from bvdesk.core.errors import InputError
 from bvdesk.data.tables.column import Column
 from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
 from bvdesk.data.tables.dependence import Evidence
-from bvdesk.data.tables.frame import ONE_HOT, Frame
+from bvdesk.data.tables.frame import Frame, most_categories
 from bvdesk.data.tables.leaks import find_leaks
 from bvdesk.data.tables.options import ColumnType
+from bvdesk.data.tables.refusals import TableError
 from bvdesk.data.tables.splitting import SplitOptions, choose_splitting
 from bvdesk.data.tables.target import target_of
 from bvdesk.samples import Array
@@ -31,9 +32,9 @@ def assemble(
     """`outcome_type` is None unless the user chose it. `earlier` holds the decisions on the table as a whole."""
     if all(column.omission for column in inputs):  # then a counter is the x of a curve
         inputs = [replace(each, omission=None) if each.omission is Omission.ROW_COUNTER else each for each in inputs]
-    for column in (outcome, *(column for column in inputs if not column.omission)):
-        if column.refusal:
-            raise column.refusal
+    needed = [outcome, *(column for column in inputs if not column.omission)]
+    if refusals := [column.refusal for column in needed if column.refusal]:
+        raise TableError.combining(refusals)
     kept = ~np.isnan(outcome.values)
     _check_enough_rows(int(kept.sum()))
     target = target_of(outcome, outcome_type)
@@ -49,10 +50,12 @@ def assemble(
     decisions += [Decision(Decided.LEFT_OUT, each.name, each.omission) for each in inputs if each.omission]
     decisions += about_rows(Decided.NO_TARGET, row_numbers[~kept].tolist(), outcome.name)
     decisions += [decision for decision in outcome.decisions if decision.kind not in _ON_INPUTS]
+    most = most_categories(len(table), [len(column.labels) for column in used])
     for column, values in zip(used, table.T, strict=True):
         decisions += column.decisions
         decisions += about_rows(Decided.IMPUTED, row_numbers[kept][np.isnan(values)].tolist(), column.name)
-        decisions += [Decision(Decided.RARE_CATEGORIES, column.name, count=ONE_HOT)] * (len(column.labels) > ONE_HOT)
+        if len(column.labels) > most:
+            decisions.append(Decision(Decided.RARE_CATEGORIES, column.name, count=most))
     return Frame(
         inputs=table,
         names=tuple(column.name for column in used),

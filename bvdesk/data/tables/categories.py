@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import repeat
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from bvdesk.data.tables.column import Column, RawColumn
 from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.numbers import number
 
+FREQUENT = 5  # rows, at the least, for a spelling that is no slip
 _WORDS_FOR_NOTHING = {"none", "nil", "missing", "unknown"}  # among categories, these are categories
 _SIGNS = re.compile(r"[-+−–±/]+")
 
@@ -21,14 +23,16 @@ _YES_AND_NO = (("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("1.0",
 _SEXES = (("male", "female"), ("m", "f"), ("man", "woman"))
 
 
-def as_categories(raw: RawColumn, verbatim: bool = False) -> Column:
-    """Spellings of one word are one category, under the commonest of them, unless the cells are taken `verbatim`."""
+def as_categories(raw: RawColumn, rule: Literal["auto", "merged", "verbatim"] = "auto") -> Column:
+    """Spellings of one word are one category, under the commonest of them, unless letter case tells categories apart."""
     spellings = Counter(raw.texts)
-    if verbatim:
-        keys, kept_markers = {text: text for text in spellings if text}, []
-    else:
-        kept_markers = _markers_that_are_categories(spellings) if raw.missing is None else []
-        keys = _keys([text for text in spellings if text in kept_markers or not raw.is_missing(text)])
+    kept_markers = _markers_that_are_categories(spellings) if raw.missing is None else []
+    decisions = [raw.decision(Decided.MARKER_AS_CATEGORY, marker) for marker in kept_markers[:1]]
+    texts = [text for text in spellings if text in kept_markers or not raw.is_missing(text)]
+    keys = {text: text for text in texts} if rule == "verbatim" else _keys(texts)
+    if rule == "auto" and (pair := _told_apart_by_case(keys, spellings)):
+        keys = {text: " ".join(text.split()) for text in texts}
+        decisions.append(raw.decision(Decided.LETTER_CASE, " and ".join(map(shown, pair))))
     labels: dict[str, str] = {}
     for text, _ in spellings.most_common():
         if text in keys:
@@ -37,8 +41,6 @@ def as_categories(raw: RawColumn, verbatim: bool = False) -> Column:
     place_of_key = {key: place for place, key in enumerate(order)}
     places = {text: place_of_key[key] for text, key in keys.items()}
     values = np.fromiter(map(places.get, raw.texts, repeat(np.nan)), float, len(raw.texts))
-
-    decisions = [raw.decision(Decided.MARKER_AS_CATEGORY, marker) for marker in kept_markers[:1]]
     if merged := next((text for text, key in keys.items() if labels[key] != text), None):
         decisions.append(raw.decision(Decided.SPELLINGS, f"{shown(merged)} and {shown(labels[keys[merged]])}"))
     return Column(raw.name, values, tuple(labels[key] for key in order), decisions=tuple(decisions))
@@ -70,6 +72,23 @@ def _keys(texts: list[str]) -> dict[str, str]:
     return {text: merged.get(key, key) for text, key in keys.items()}
 
 
+def _told_apart_by_case(keys: dict[str, str], spellings: Counter[str]) -> list[str]:
+    """Two frequent spellings that differ only in letter case, such as Aa and AA, unless the case is a typist's habit."""
+    least = max(FREQUENT, 0.02 * spellings.total())
+    frequent = defaultdict(list)  # by the word, the commonest first
+    for text, count in spellings.most_common():
+        if text in keys and count >= least:
+            frequent[text.casefold()].append(text)
+    pairs = [texts[:2] for texts in frequent.values() if texts[1:] and 5 * spellings[texts[1]] >= spellings[texts[0]]]
+    varied = [text for pair in pairs for text in pair]
+    is_plain = all(text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in varied)
+    words = set(keys.values())
+    is_habit = (
+        is_plain and any(len(text) > 2 for text in varied) and (len(pairs) > 1 or len(words) > 8)
+    )  # red, Red, blue, Blue
+    return pairs[0] if pairs and not (is_habit or _opposites(words, _YES_AND_NO) or _opposites(words, _SEXES)) else []
+
+
 def _opposites(keys: set[str], pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
     """Each key's word in the first pair, if all the keys are of these pairs. Otherwise empty."""
     words = {key: word for pair in pairs for key, word in zip(pair, pairs[0], strict=True) if key in keys}
@@ -86,6 +105,8 @@ def _markers_that_are_categories(spellings: Counter[str]) -> list[str]:
     found = [text for text in spellings if text.lower() in _WORDS_FOR_NOTHING]
     if any("+" in text and _SIGNS.fullmatch(text) for text in spellings):
         found += [text for text in spellings if _SIGNS.fullmatch(text) and "+" not in text]
+    if any(re.fullmatch(r"\.[a-z]{2,}", text) for text in spellings):  # file types, and not Stata's .a to .z
+        found += [text for text in spellings if re.fullmatch(r"\.[a-z]", text)]
     others = {text.upper() for text in spellings} - {"NA", ""}
     short_codes = len(others) > 1 and all(2 <= len(text) <= 5 for text in others) and not others & {"YES", "TRUE"}
     if "NA" in spellings and short_codes and sum(map(str.isupper, spellings)) > 2:

@@ -4,18 +4,21 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from bvdesk.data.tables.numbers import LONGEST, is_number
+from bvdesk.data.tables.numbers import CURRENCY_SIGNS, LONGEST, is_number
 
 MISSING_MARKERS = frozenset(
     {"", "?", "-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "\\n"}
     | {"na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "nil", "missing", "unknown"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"}
 )
+STATA_MISSING = re.compile(r"\.[a-zA-Z_]")  # and SAS's
 
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = r"\d{1,2}(st|nd|rd|th|\.)?"
 _DATE = re.compile(
     rf"([a-z]+,? )?(\d{{1,4}}([-/.]) ?\d{{1,2}}\3 ?\d{{1,4}}|\d{{4}}-\d\d\b|\d{{4}}年"
+    rf"|(19|20)\d\d([01]\d[0-3]\d[T_ -][0-2]\d:?[0-5]\d|[- ]?(Q[1-4]|M[01]?\d|W[0-5]\d)$|-?{_MONTH}-?\d\d$)"
+    rf"|{_MONTH}(19|20)\d\d$"
     rf"|({_DAY}[- ]?{_MONTH}|{_MONTH}[- ]({_DAY})?),?[- ]*\d{{2,4}})",
     re.IGNORECASE,
 )
@@ -27,14 +30,13 @@ _CLOCK = re.compile(
 # Statistical offices flag a value as provisional, estimated and so on with these letters, or with a footnote's mark.
 _FLAGGED = re.compile(r"(?P<value>.*[\d:])(?: [bcdefinprsuz]{1,3}| ?\([a-z]\)| ?\[\w{1,3}\]| ?[*†‡]{1,3})")
 _CURRENCIES = (
-    "USD EUR GBP JPY CHF CAD AUD NZD CNY RMB HKD SGD INR KRW SEK NOK DKK PLN CZK HUF RON RUB UAH TRY ILS AED SAR "
-    "BRL MXN ARS CLP COP ZAR NGN KES EGP IDR MYR THB PHP VND PKR BDT TWD"
+    "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|HKD|SGD|INR|KRW|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|ILS|AED|SAR|BRL|MXN|"
+    r"ARS|CLP|COP|ZAR|NGN|KES|EGP|IDR|MYR|THB|PHP|VND|PKR|BDT|TWD|[A-Z]{1,2}\$|(?:Rs|Rp|kr|Fr|zł|Kč|Ft|lei|TL|[Ee]uros?)\.?"
 )
-_UNIT_FIRST = re.compile(
-    rf"(?P<unit>{_CURRENCIES.replace(' ', '|')}|[A-Z]{{1,2}}\$|(?:Rs|Rp|kr|Fr)\.?) ?(?P<value>.*\d)"
-)
+_MONEY = re.compile(rf"[{CURRENCY_SIGNS}]|^(?:{_CURRENCIES}) ?\d|\d\s?(?:{_CURRENCIES})$")
+_UNIT_FIRST = re.compile(rf"(?P<unit>{_CURRENCIES})\s?(?P<value>.*\d)")
 _UNIT_LAST = re.compile(
-    r"(?P<value>[^a-zA-Z]*\d) ?(?P<unit>(?:[^\W\d_]|[°′″'\"/])(?:[^\W\d_]|[°/. ^]){0,14}(?:(?<! )[23])?)"
+    r"(?P<value>[^a-zA-Z]*\d)\s?(?P<unit>(?:[^\W\d_]|[°′″'\"/])(?:[^\W\d_]|[°/. ^]){0,14}(?:(?<! )[23])?)"
 )
 
 
@@ -61,7 +63,13 @@ def shape_of(text: str) -> Shape:
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in MISSING_MARKERS or (text[0] == ":" and without_flag(text) == ":")
+    if text.lower() in MISSING_MARKERS:
+        return True
+    return without_flag(text) == ":" if text[0] == ":" else text[0] == "." and bool(STATA_MISSING.fullmatch(text))
+
+
+def is_money(text: str) -> bool:
+    return bool(_MONEY.search(text))
 
 
 def without_flag(text: str) -> str:

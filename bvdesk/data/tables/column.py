@@ -1,5 +1,6 @@
 """A column, before and after it is typed."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from bvdesk.data.tables.cells import is_missing
 from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
+from bvdesk.data.tables.numbers import number
 from bvdesk.data.tables.refusals import TableError
 from bvdesk.samples import Array
 
@@ -27,7 +29,17 @@ class RawColumn:
     unnamed: bool = False
 
     def is_missing(self, text: str) -> bool:
-        return is_missing(text) if self.missing is None else not text or text.lower() in self.missing
+        if self.missing is None:
+            return is_missing(text)
+        return not text or text.lower() in self.missing or number(text, self.mark or ".") in self._missing_numbers
+
+    @cached_property
+    def _missing_numbers(self) -> set[float]:
+        """The marker -999 also marks -999.0."""
+        return {code for marker in self.missing or () if (code := number(marker, self.mark or ".")) is not None}
+
+    def places_of(self, texts: Container[str]) -> Array:
+        return np.flatnonzero([text in texts for text in self.texts])
 
     @cached_property
     def sample(self) -> list[str]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from bvdesk.core.settings import shown
 from bvdesk.data.tables.categories import as_categories, is_yes_or_no
-from bvdesk.data.tables.cells import Shape, shape_of, split_unit
+from bvdesk.data.tables.cells import STATA_MISSING, Shape, is_money, shape_of, split_unit
 from bvdesk.data.tables.column import Column, RawColumn
 from bvdesk.data.tables.decisions import Decided, Decision, Omission
-from bvdesk.data.tables.missing_codes import with_codes_missing, with_codes_noted
+from bvdesk.data.tables.grid import Declaration
+from bvdesk.data.tables.missing_codes import with_codes_read
 from bvdesk.data.tables.numbers import is_number
 from bvdesk.data.tables.omissions import judged
 from bvdesk.data.tables.options import ColumnType
@@ -26,16 +27,33 @@ _BOUNDED = re.compile(r"[<>~≤≥]=? ?[+-]?[\d.,]*\d|[\d.,]*\d ?\+")
 
 def typed(raw: RawColumn, chosen: ColumnType | None = None) -> Column:
     """The column as the type that the user chose, or else as its cells suggest."""
-    if not raw.sample and chosen != "text":
+    if chosen == "text":
+        return as_categories(replace(raw, missing=frozenset()), "verbatim")
+    if not raw.sample:
         return Column(raw.name, np.full(len(raw.texts), np.nan), omission=Omission.EMPTY)
-    if chosen in ("category", "text"):
-        return as_categories(raw, verbatim=chosen == "text")
+    if chosen == "category":
+        return as_categories(raw, "merged")
     if chosen == "number":
         return _as_chosen_numbers(raw)
     column = _as_it_looks(raw)
     if chosen == "ignore":
         return replace(column, omission=Omission.CHOSEN)
     return column if column.omission else judged(column, raw.unnamed)
+
+
+def as_declared(raw: RawColumn, declared: Declaration, chosen: ColumnType | None) -> Column:
+    """The column as its file declares it, unless the user chose a type. The type number reads labelled codes as such."""
+    if declared.is_categorical and declared.value_labels and chosen != "number":
+        raw = replace(
+            raw, texts=[text if raw.is_missing(text) else declared.value_labels.get(text, text) for text in raw.texts]
+        )
+    if declared.is_categorical and not chosen and any(raw.texts):
+        column = as_categories(replace(raw, missing=frozenset("?") if raw.missing is None else raw.missing), "verbatim")
+    else:
+        column = typed(raw, chosen)
+    if declared.omission and not chosen and column.omission is not Omission.DATE:
+        return column.omitted(declared.omission)
+    return column
 
 
 def _shares(raw: RawColumn) -> dict[Shape, float]:
@@ -51,10 +69,10 @@ def _as_chosen_numbers(raw: RawColumn) -> Column:
     elif shares[Shape.DATE] >= 0.5:
         column = as_days(raw)
     else:
-        column = with_codes_noted(as_numbers(raw, common_unit(raw.sample), lenient=True), raw)
+        column = with_codes_read(as_numbers(raw, common_unit(raw.sample), lenient=True), raw, as_missing=False)
     if not len(column.present) and not column.refusal:
         cause = f"Column {shown(raw.name)} holds no numbers, only cells such as {shown(raw.sample[0])}."
-        return replace(column, refusal=TableError(cause, Remedy("use them", "types", "category", raw.name)))
+        return replace(column, refusal=TableError(cause, Remedy.retyping(raw.name, "category", "use them")))
     return column
 
 
@@ -64,7 +82,9 @@ def _as_it_looks(raw: RawColumn) -> Column:
         return as_categories(raw).omitted(Omission.DATE)
     if shares[Shape.DURATION] > 0.8:
         return as_durations(raw)
-    unit = common_unit(raw.sample) if sum(map(bool, map(split_unit, set(raw.sample)))) > FEW else ""
+    unit = common_unit(raw.sample)
+    if not is_money(f"1 {unit}") and sum(map(bool, map(split_unit, set(raw.sample)))) <= FEW:
+        unit = ""
     if not unit and (shares[Shape.NUMBER] < 0.5 or is_yes_or_no(raw.sample)):
         return _questioned(as_categories(raw))
     column = as_numbers(raw, unit, lenient=False)
@@ -72,7 +92,14 @@ def _as_it_looks(raw: RawColumn) -> Column:
         return as_categories(raw).noting(raw.decision(Decided.CODES, code))
     if column.refusal and _is_a_scale_with_words(raw):
         return _noting_a_word(as_categories(raw))
-    return column if raw.missing is not None else with_codes_missing(column, raw)
+    if raw.missing is not None:
+        return column
+    gaps = {raw.texts[place] for place in np.flatnonzero(np.isnan(column.values)).tolist()}
+    if letters := sorted(filter(STATA_MISSING.fullmatch, gaps)):
+        column = column.noting(
+            *raw.decisions_at(Decided.DECLARED_MISSING, raw.places_of(letters), " or ".join(letters))
+        )
+    return with_codes_read(column, raw, as_missing=True)
 
 
 def _example_of_a_code(raw: RawColumn, numbers: Column) -> str:
@@ -118,7 +145,7 @@ def _questioned(column: Column) -> Column:
         return column
     refusal = TableError(
         f"Column {shown(column.name)} has numbers, and also {shown(odd)}.",
-        Remedy("count such cells as missing", "types", "number", column.name),
-        Remedy("use them all as they are", "types", "category", column.name),
+        Remedy.retyping(column.name, "number", "count such cells as missing"),
+        Remedy.retyping(column.name, "category", "use numbers and words alike as categories"),
     )
     return replace(column, refusal=refusal)

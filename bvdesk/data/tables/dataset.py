@@ -6,18 +6,20 @@ from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, field_serializer, field_validator
 
-from bvdesk.core.errors import SettingError
+from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import AUTOMATIC, listed, shown
 from bvdesk.data.base import Dataset
 from bvdesk.data.geometry import Geometry, Rows
-from bvdesk.data.tables.frame import FOLDS, ONE_HOT, Frame
+from bvdesk.data.tables.frame import FOLDS, Frame
 from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
+from bvdesk.data.tables.refusals import Remedy, TableError
 from bvdesk.data.tables.scorers import check_scoring
 from bvdesk.samples import Domain, Task
 
 TYPES = get_args(ColumnType)
 MOST_PARTS = 6
+PROBLEMS_DEEP = 4  # that one behind another are looked for
 SMALL_TABLE = 3000  # rows
 
 
@@ -107,8 +109,29 @@ class Table(Dataset):
             return self
         try:
             return self.changed("contents", self.reading().frame(self.target, self.group, self.time))
+        except TableError as refusal:
+            raise self.completed(refusal) from None
         finally:
             forget_grid()
+
+    def completed(self, refusal: TableError, depth: int = PROBLEMS_DEEP) -> TableError:
+        """The refusal with its remedies tried on the file: those that work, and the problems that lay behind it."""
+        working, behind = [], []
+        for remedy in refusal.remedies if depth else ():
+            mended = self.parse(remedy.applied_to(dict(self)))
+            try:
+                reading = mended.reading()
+                if self.target:  # a preview has none until the columns are known
+                    reading.frame(self.target, self.group, self.time)
+                working.append(remedy)
+            except InputError as error:
+                behind.append((remedy, mended, error))
+        if working or not behind:
+            return TableError(refusal.cause, *working)
+        remedy, mended, problem = behind[0]
+        further = mended.completed(problem, depth - 1) if isinstance(problem, TableError) else TableError(str(problem))
+        together = (Remedy.combining([remedy, each]) for each in further.remedies)
+        return TableError(f"{refusal.cause} {further.cause}", *together)
 
     @property
     def frame(self) -> Frame:
@@ -132,7 +155,7 @@ class Table(Dataset):
 
     @property
     def domain(self) -> Domain:
-        dimensions = sum(min(count, ONE_HOT) or 1 for count in self.frame.categories)
+        dimensions = sum(min(count, self.frame.most_categories) or 1 for count in self.frame.categories)
         size, classes = self.size or self.largest, len(self.frame.classes)
         task: Task = "classification" if classes else "regression"
         return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")

@@ -14,6 +14,7 @@ class Decided(StrEnum):
     SEPARATOR_RUNS = auto()
     STRAY_QUOTES = auto()
     MERGED_CELLS = auto()
+    DECLARED_MISSING = auto()
 
     # From the grid to a header and a body. Each lists its rows.
     NO_HEADER = auto()
@@ -21,11 +22,13 @@ class Decided(StrEnum):
     ROW_NAMES = auto()
     REPEATED_HEADERS = auto()
     TOTALS = auto()
+    POSSIBLE_TOTALS = auto()
     REMARKS = auto()
     SKIPPED_ROWS = auto()
 
     # How a column's cells were read. `value` is an example, and `count` the cells that were affected.
     DECIMAL_MARK = auto()
+    THOUSANDS = auto()
     UNIT = auto()
     FLAGS = auto()
     DURATIONS = auto()
@@ -36,6 +39,7 @@ class Decided(StrEnum):
     CODES = auto()
     NOT_ALL_NUMBERS = auto()
     SPELLINGS = auto()
+    LETTER_CASE = auto()
     MARKER_AS_CATEGORY = auto()
     COUNTER_KEPT = auto()
     POSSIBLE_DATES = auto()
@@ -68,6 +72,7 @@ class Omission(StrEnum):
     EMPTY = auto()
     CONSTANT = auto()
     ID = auto()
+    INDEX = auto()
     ROW_COUNTER = auto()
     DATE = auto()
     FREE_TEXT = auto()

@@ -17,14 +17,13 @@ from bvdesk.data.tables.decisions import Decided, Decision
 from bvdesk.data.tables.delimited import read_delimited
 from bvdesk.data.tables.grid import FILE_LIMIT, Grid
 from bvdesk.data.tables.options import GridOptions
-from bvdesk.data.tables.refusals import Remedy, TableError
-from bvdesk.data.tables.schemas import read_arff, read_arrow
+from bvdesk.data.tables.schemas import read_arff, read_arrow, read_spss_or_stata
 from bvdesk.data.tables.workbooks import read_workbook
 
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    *(".arff", ".parquet", ".feather"),
+    *(".arff", ".parquet", ".feather", ".sav", ".zsav", ".dta"),
 )
 SUFFIXES = (*TABLE_SUFFIXES, ".gz", ".bz2", ".xz", ".zip")
 
@@ -32,12 +31,11 @@ _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COMPRESSED = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ARFF = re.compile(r"^\s*@relation\b", re.IGNORECASE | re.MULTILINE)
+_SPSS_OR_STATA = re.compile(rb"\$FL[23]|<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 _OTHER_FORMATS = {
     rb"%PDF": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"SQLite format": "an SQLite database",
-    rb"\$FL[23]": "an SPSS file",
-    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01": "a Stata file",
     rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file",
     rb"RD[AX][23]\n|X\n\x00\x00\x00": "an R data file",
     rb"MATLAB \d": "a MATLAB file",
@@ -59,9 +57,7 @@ def read_grid(path: Path, options: GridOptions) -> Grid:
     except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path.name} is damaged, or locked with a password: {error}.") from None
     grid = _by_format(content, path.name, options)
-    return (
-        replace(grid, decisions=(Decision(Decided.ARCHIVE_MEMBER, value=member), *grid.decisions)) if member else grid
-    )
+    return grid.noting(Decision(Decided.ARCHIVE_MEMBER, value=member)) if member else grid
 
 
 def _unpacked(content: bytes, name: str) -> tuple[bytes, str]:
@@ -100,17 +96,20 @@ def _by_format(content: bytes, name: str, options: GridOptions) -> Grid:
         return read_workbook(content, name, options.sheet)
     if content.startswith((b"PAR1\x15", b"ARROW1\0")):
         return read_arrow(content, name)
+    chosen = None if options.encoding == "auto" else options.encoding
+    if _SPSS_OR_STATA.match(content):
+        return read_spss_or_stata(content, name, chosen)
     for signature, other in _OTHER_FORMATS.items():
         if re.match(signature, content[:1000]):
             raise InputError(f"{name} is {other}, not a table that bvdesk reads. Save its data as CSV or XLSX.")
     try:
-        text, encoding = decode(content, name, None if options.encoding == "auto" else options.encoding)
+        text, encoding = decode(content, name, chosen)
     except InputError as error:
-        raise TableError(str(error), Remedy("read it as Japanese, say", "encoding", "shift_jis")) from None
+        raise InputError(f"{error} {options.encoding_advice}") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{name} is not text: line {line} has a zero byte. Save its data as CSV or XLSX.")
     grid = read_arff(text, name) if _ARFF.search(text, 0, 100_000) else read_delimited(text, name, options)
-    guessed = options.encoding == "auto" and not encoding.lower().startswith("utf") and not text.isascii()
-    decided = (Decision(Decided.ENCODING, value=encoding),) if guessed else ()
-    return replace(grid, encoding=encoding, decisions=decided + grid.decisions)
+    if not (chosen or encoding.lower().startswith("utf") or text.isascii()):
+        grid = grid.noting(Decision(Decided.ENCODING, value=encoding))
+    return replace(grid, encoding=encoding)

@@ -1,7 +1,7 @@
 """The data of a diagnosis: inputs, a target, and what was left out."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
@@ -14,7 +14,8 @@ from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array, class_code
 
 FOLDS = 5  # each round holds out one of these
-ONE_HOT = 30  # categories of one column that get an input of their own; rarer ones share none
+FEW_CATEGORIES, MOST_CATEGORIES = 30, 1000  # of one column, that get an input of their own
+ONE_HOT_CELLS = 20_000_000  # that the columns with more than a few categories may take up together
 
 
 class Split(StrEnum):
@@ -80,6 +81,10 @@ class Frame:
     def fold_count(self) -> int:
         return len(self.folds) or FOLDS
 
+    @cached_property
+    def most_categories(self) -> int:
+        return most_categories(len(self), self.categories)
+
     @property
     def hides_inputs(self) -> bool:
         """Whether a caller's own model gets inputs that bvdesk's models cannot read, such as free text."""
@@ -134,7 +139,7 @@ class Frame:
         for place, (name, count) in enumerate(zip(self.names, self.categories, strict=True)):
             seen = self.inputs[training, place]
             if count:
-                names += [f"{name}: {self.category_name(place, number)}" for number in _common(seen, count)]
+                names += [f"{name}: {self.category_name(place, number)}" for number in self._common(seen, count)]
             else:
                 names += [name, f"{name}: missing"][: 1 + np.isnan(seen).any()]
         return tuple(names)
@@ -149,7 +154,7 @@ class Frame:
         for place, (count, values) in enumerate(zip(self.categories, columns, strict=True)):
             seen = self.inputs[training, place]
             if count:
-                parts.append(np.nan_to_num(values, nan=count)[:, None] == _common(seen, count))
+                parts.append(np.nan_to_num(values, nan=count)[:, None] == self._common(seen, count))
                 continue
             present = seen[~np.isnan(seen)]
             varies = len(present) and np.ptp(present) > 0
@@ -159,8 +164,13 @@ class Frame:
                 parts.append(np.isnan(values)[:, None])
         return np.hstack(parts, dtype=float)
 
+    def _common(self, seen: Array, count: int) -> Array:
+        """The categories that get an input of their own. A missing one has the number `count`."""
+        times = np.bincount(np.nan_to_num(seen, nan=count).astype(int))
+        return np.sort(np.argsort(-times, kind="stable")[: min(self.most_categories, np.count_nonzero(times))])
 
-def _common(seen: Array, count: int) -> Array:
-    """The categories that get an input of their own. A missing one has the number `count`."""
-    times = np.bincount(np.nan_to_num(seen, nan=count).astype(int))
-    return np.sort(np.argsort(-times, kind="stable")[: min(ONE_HOT, np.count_nonzero(times))])
+
+def most_categories(rows: int, categories: Sequence[int]) -> int:
+    """How many of a column's categories get an input of their own. In a table too large for all, the rarest get none."""
+    wide_columns = max(1, sum(count > FEW_CATEGORIES for count in categories))
+    return int(np.clip(ONE_HOT_CELLS // (rows * wide_columns), FEW_CATEGORIES, MOST_CATEGORIES))

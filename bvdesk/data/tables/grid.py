@@ -1,7 +1,7 @@
 """The grid of cells that every format is read into, and the limits on its size."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -10,12 +10,22 @@ from numpy.dtypes import StringDType
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE
-from bvdesk.data.tables.decisions import Decision
+from bvdesk.data.tables.decisions import Decision, Omission
 from bvdesk.samples import Array
 
 LIMITS = {"rows": 1_100_000, "columns": 100_000, "cells": 250_000_000}
 FILE_LIMIT = 500 * MEGABYTE
 BATCH = 10_000  # cells at a time, so that memory holds compact text and the window stays live
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What a file says about one of its columns."""
+
+    is_categorical: bool = False
+    omission: Omission | None = None  # for a date, or a data frame's index
+    label: str = ""  # a longer name
+    value_labels: Mapping[str, str] = field(default_factory=dict)  # by the cell's text
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +40,11 @@ class Grid:
     encoding: str = ""  # for text
     sheet: str = ""
     sheets: tuple[str, ...] = ()
-    has_schema: bool = False  # whether the format says that the first row is the names, and all the others data
-    categorical: frozenset[int] = frozenset()  # the columns that the schema calls categories
+    schema: tuple[Declaration, ...] = ()  # if there is one, the first row is the names and all the others are data
     decisions: tuple[Decision, ...] = ()
+
+    def noting(self, earlier: Decision) -> "Grid":
+        return replace(self, decisions=(earlier, *self.decisions))
 
 
 def gather(rows: Iterable[list[str]], name: str, stored_numbers: Iterable[list[bool]] | None = None) -> Grid:
@@ -77,8 +89,7 @@ def _next_batch(rows: Iterable[list[str]]) -> list[list[str]]:
     batch, width = [], 1
     for row in rows:
         batch.append(row)
-        if len(row) > width:
-            width = len(row)
+        width = max(width, len(row))
         if len(batch) * width >= BATCH:
             break
     return batch

@@ -36,7 +36,7 @@ def is_comment(cells: list[str], length: int, width: int) -> bool:
 
 
 def find_header(grid: Grid, options: ReadingOptions) -> Header:
-    if grid.has_schema:
+    if grid.schema:
         return Header((0,), 1)
     if options.header_row == 0:
         return Header((), 0)

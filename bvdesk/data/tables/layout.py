@@ -18,6 +18,8 @@ from bvdesk.data.tables.refusals import Remedy, TableError
 from bvdesk.data.tables.strays import find_strays
 from bvdesk.samples import Array
 
+MOST_SKIPPED = 30  # uneven rows that a remedy leaves out
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -34,6 +36,7 @@ class Layout:
     rows: Array  # of the grid, that are data
     header_rows: tuple[int, ...]  # numbered as a spreadsheet shows them
     decisions: tuple[Decision, ...]
+    if_garbled: str = ""  # advice, for names that may have been read in the wrong encoding
 
     @property
     def names(self) -> list[str]:
@@ -49,7 +52,7 @@ class Layout:
         labelled = [index for index, each in enumerate(self.headings) if wanted in _spellings(each)]
         matches = exact or alike or labelled
         if not matches:
-            raise SettingError(setting, unknown("column", name, self.names[:60]))
+            raise SettingError(setting, f"{unknown('column', name, self.names[:60])} {self.if_garbled}".strip())
         if len(matches) > 1:
             both = " or ".join(shown(self.names[index]) for index in matches[:4])
             raise SettingError(setting, f"several columns are called {shown(name)}; write {both}.")
@@ -70,14 +73,18 @@ def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
     labels, has_row_names = _aligned_labels(grid, header, rows, width)
     decisions += [Decision(Decided.ROW_NAMES)] * has_row_names
 
-    for kind, strays in {} if grid.has_schema else find_strays(grid, rows, header, width).items():
+    for kind, strays in {} if grid.schema else find_strays(grid, rows, header, width).items():
         strays = strays[~np.isin(grid.row_numbers[strays], options.keep_rows)]
         decisions += about_rows(kind, above * (kind is Decided.REMARKS) + grid.row_numbers[strays].tolist())
-        rows = _some_rows(np.setdiff1d(rows, strays, assume_unique=True))
+        if kind is not Decided.POSSIBLE_TOTALS:
+            rows = _some_rows(np.setdiff1d(rows, strays, assume_unique=True))
     headings = _headings(grid, labels, rows)
     named = max((heading.place + 1 for heading in headings if heading.labels), default=0)
     _check_lengths(grid, rows, width, named)
-    return Layout(headings, rows, tuple(header_rows), tuple(decisions))
+    is_legacy = grid.encoding and not grid.encoding.lower().startswith("utf")
+    may_be_garbled = is_legacy and not all(heading.name.isascii() for heading in headings)
+    advice = options.grid.encoding_advice if may_be_garbled else ""
+    return Layout(headings, rows, tuple(header_rows), tuple(decisions), advice)
 
 
 def _some_rows(rows: Array) -> Array:
@@ -110,7 +117,7 @@ def _aligned_labels(grid: Grid, header: Header, rows: Array, width: int) -> tupl
     raise TableError(
         f"The header, row {grid.row_numbers[main]}, has {length} fields, but the rows have {width}. "
         "If the separator is also the decimal mark, save the file with another.",
-        Remedy("read it without a header", "skip_rows", int(grid.row_numbers[main])),
+        Remedy(("read it without a header",), skip_rows=(int(grid.row_numbers[main]),)),
     )
 
 
@@ -119,6 +126,8 @@ def _headings(grid: Grid, labels: dict[int, list[str]], rows: Array) -> tuple[He
     blank = [""] * grid.cells.shape[1]
     main = next(iter(labels.values()), blank)
     stacked = _spread([labels[row] for row in sorted(labels)]) or [blank]
+    if grid.schema:
+        stacked.append([each.label for each in grid.schema[: len(blank)]])
     own_labels = [tuple(dict.fromkeys(filter(None, cells))) for cells in zip(*stacked, strict=True)]
     places = [place for place, own in enumerate(own_labels) if own or (grid.cells[:, place] != "")[rows].any()]
     times = Counter(main)
@@ -152,11 +161,12 @@ def _check_lengths(grid: Grid, rows: Array, width: int, named: int) -> None:
     wrong = grid.lengths[rows] < min(width, named or width)
     for place in range(max(width, named), grid.cells.shape[1]):
         wrong |= grid.cells[rows, place] != ""
-    if wrong.any():
-        row = rows[wrong.argmax()]
-        number, others = int(grid.row_numbers[row]), int(wrong.sum()) - 1
-        raise TableError(
-            f"Row {number} has {grid.lengths[row]} fields, where the others have {width}."
-            + (f" {others:,} more rows are uneven too: is the separator the {grid.separator}?" if others else ""),
-            Remedy("leave it out", "skip_rows", number),
-        )
+    if not wrong.any():
+        return
+    uneven = grid.row_numbers[rows[wrong]].tolist()
+    cause = f"Row {uneven[0]} has {grid.lengths[rows[wrong.argmax()]]} fields, where the others have {width}."
+    if len(uneven) > 1:
+        cause += f" {len(uneven) - 1:,} more rows are uneven too: is the separator the {grid.separator}?"
+    if len(uneven) > MOST_SKIPPED:
+        raise InputError(cause)
+    raise TableError(cause, Remedy(("leave out what is uneven",), skip_rows=tuple(uneven)))

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 
 MARKS = ".,"
-_CURRENCY = "$€£¥₹₽₩₺₪₫฿₱₦₴"
+CURRENCY_SIGNS = "$€£¥₹₽₩₺₪₫฿₱₦₴"
 _DRESSED = re.compile(
-    rf"(?P<bracket>\()?(?P<sign>[+-]? ?[{_CURRENCY}]? ?[+-]?)(?P<digits>[\d.,][\d.,' ’]*?)(?:e(?P<power>[+-]?\d{{1,6}}))?"
-    rf" ?(?P<percent>%)?[{_CURRENCY}]?(?(bracket)\)|(?P<minus>(?<=[.,]\d\d)-|(?<=[.,]\d)-)?)"
+    rf"(?P<bracket>\()?(?P<sign>[+-]? ?[{CURRENCY_SIGNS}]? ?[+-]?)(?P<digits>[\d.,][\d.,' ’]*?)(?:e(?P<power>[+-]?\d{{1,6}}))?"
+    rf" ?(?P<percent>%)?[{CURRENCY_SIGNS}]?(?(bracket)\)|(?P<minus>(?<=[.,]\d\d)-|(?<=[.,]\d)-)?)"
 )
 _WELL_GROUPED = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ’]\d{{2,3}})*[{other}' ’]\d{{3}})(?:\{mark}\d*)?")

@@ -19,6 +19,7 @@ _ROW_NAME = re.compile(
     re.IGNORECASE,
 )
 _COUNTER_NAME = re.compile(r"^id|(id|nr|num|number)$", re.IGNORECASE)
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?")
 _DATE_NAME = re.compile(r"(^|[\s_.-])(date|datetime|timestamp|datum)($|[\s_.-])", re.IGNORECASE)
 
 
@@ -40,7 +41,7 @@ def judged(column: Column, unnamed: bool) -> Column:
             return _ids_as_categories(column, distinct)
     if column.labels:
         return column.omitted(Omission.FREE_TEXT) if mostly_distinct else column
-    if _is_numeric_date(column, is_whole):
+    if _is_numeric_date(column, distinct, is_whole):
         return column.omitted(Omission.DATE)
     if is_whole and len(distinct) > 8 and SERIAL_DATES[0] <= distinct[0] < distinct[-1] <= SERIAL_DATES[1]:
         column = column.noting(Decision(Decided.POSSIBLE_DATES, column.name))
@@ -65,8 +66,10 @@ def _judged_serial(column: Column, distinct: Array, unnamed: bool) -> Column:
     return column.noting(Decision(Decided.COUNTER_KEPT, name)) if counts_rows else column
 
 
-def _is_numeric_date(column: Column, is_whole: bool) -> bool:
-    """Such as 20240105, a spreadsheet's serial number, or seconds since 1970."""
+def _is_numeric_date(column: Column, distinct: Array, is_whole: bool) -> bool:
+    """Such as 20240105; or, if its name says so, a spreadsheet's serial number or seconds since 1970."""
+    if is_whole and len(distinct) > 8 and all(_COMPACT_DATE.fullmatch(f"{value:.0f}") for value in distinct):
+        return True
     named = _DATE_NAME.search(column.name) if is_whole else _DATE_NAME.fullmatch(column.name)
     return bool(named and len(column.present) and np.median(column.present) > 10_000)
 

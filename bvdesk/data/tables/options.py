@@ -11,6 +11,13 @@ Separator = Literal["auto", "comma", "semicolon", "tab", "tabs", "bar", "space"]
 Quotes = Literal["auto", "multiline", "line"]
 Decimal = Literal["auto", "point", "comma"]
 
+ENCODINGS = {
+    "utf-8": "Unicode", "utf-16": "Unicode", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic",
+    "cp1253": "Greek", "cp1254": "Turkish", "cp850": "DOS", "mac_roman": "Mac", "cp932": "Japanese", "cp949": "Korean",
+    "gb18030": "Simplified Chinese", "big5": "Traditional Chinese",
+}  # fmt: skip
+"""Those that are offered. Any other that Python knows may be given too."""
+
 
 @dataclass(frozen=True)
 class GridOptions:
@@ -20,6 +27,14 @@ class GridOptions:
     encoding: str = "auto"
     separator: Separator = "auto"
     quotes: Quotes = "auto"  # whether a quoted cell may run over several lines
+
+    @property
+    def encoding_advice(self) -> str:
+        """The usual encodings are listed only until one has been tried."""
+        if self.encoding != "auto":
+            return f"If the file is not in {self.encoding}, change the encoding option, or save the file as UTF-8."
+        others = (f"{name} ({script})" for name, script in ENCODINGS.items() if script not in ("Unicode", "Western"))
+        return f"If the file is in another encoding, name it with the encoding option: {', '.join(others)}."
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -13,7 +12,7 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.settings import number_text, shown
-from bvdesk.data.tables.cells import Shape, seconds, shape_of, split_unit, without_flag
+from bvdesk.data.tables.cells import Shape, is_money, seconds, shape_of, split_unit, without_flag
 from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
 from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.numbers import MARKS, is_number, marks_shown, number
@@ -22,7 +21,9 @@ from bvdesk.samples import Array
 
 LARGEST = 1e100
 _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "thousand", "million", "billion", "lakh", "crore"}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+)?)?$")
+_PERIOD = re.compile(r"(\d{4})[- ]?([QM])(\d\d?)", re.IGNORECASE)  # a quarter or a month
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_HUNDREDS = re.compile(r"(?!99|100|(\d)\1\1)[1-9]\d\d")  # but no code for a missing value
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -48,21 +49,23 @@ def as_numbers(raw: RawColumn, unit: str, lenient: bool) -> Column:
     stored = np.zeros(len(raw.texts), bool) if raw.stored_numbers is None else raw.stored_numbers
     written = [text for text, is_stored in zip(raw.texts, stored.tolist(), strict=True) if not is_stored]
     distinct = [text for text in dict.fromkeys(written) if not raw.is_missing(text)]
-    mark = _own_mark(raw, list(map(bare, distinct)))
+    numerals = list(map(bare, distinct))
+    mark = _own_mark(raw, numerals)
     readings = {text: _under_mark(bare(text), mark) for text in distinct}
     values = np.array([readings.get(text, np.nan) for text in raw.texts])
-    values[stored] = [_stored(raw.texts[place], raw) for place in np.flatnonzero(stored)]
-    column = Column(raw.name, _without_chosen_codes(values, raw))
+    values[stored] = [np.nan if raw.is_missing(text) else float(text) for text in compress(raw.texts, stored)]
+    column = Column(raw.name, values)
 
     if unit:
         column = column.noting(raw.decision(Decided.UNIT, unit))
     elif flagged := {text for text in distinct if bare(text) != text}:
-        places = _places(raw, flagged.__contains__)
+        places = raw.places_of(flagged)
         column = column.noting(*raw.decisions_at(Decided.FLAGS, places, raw.texts[places[0]]))
-    if twofold := _first_twofold(raw, distinct, bare, mark):
-        if not mark:
-            return replace(column, refusal=_undecided_mark(raw, twofold))
-        column = column.noting(raw.decision(Decided.DECIMAL_MARK, twofold))
+    ambiguous = (text for text in distinct if is_number(bare(text)) and np.isnan(_under_mark(bare(text), "")))
+    if not mark and (text := next(ambiguous, "")):
+        return replace(column, refusal=_undecided_mark(raw, text))
+    if (doubt := _doubt_about_mark(raw, numerals, mark)) and (text := next(ambiguous, "")):
+        column = column.noting(raw.decision(doubt, text))
     return _with_percent_checked(raw, _checked(raw, column, lenient), lenient)
 
 
@@ -76,27 +79,30 @@ def as_durations(raw: RawColumn) -> Column:
 
 def as_days(raw: RawColumn) -> Column:
     """Days since 1970. In 01/02/2024 the month comes first, unless the column has dots or a first field above 12."""
-    from dateutil import parser
-
     dates = [text for text in dict.fromkeys(raw.texts) if shape_of(text) is Shape.DATE]
     starts = [start for text in dates if (start := re.match(r"(\d{1,2})([-/.])", text))]
     day_first = any(int(start[1]) > 12 or start[2] == "." for start in starts)
     moments = {}
     for text in dates:
         checkpoint()
-        try:
-            if _ISO_DATE.match(text):  # many times quicker
-                moments[text] = datetime.fromisoformat(text).replace(tzinfo=None)
-            else:
-                year_first = text[:4].isdecimal()
-                moments[text] = parser.parse(text, default=_EPOCH, dayfirst=day_first and not year_first, ignoretz=True)
-        except (ValueError, OverflowError):
-            continue
+        with suppress(ValueError, OverflowError):
+            moments[text] = _moment(text, day_first)
     days = {text: (moment - _EPOCH).total_seconds() / 86400 for text, moment in moments.items()}
     column = Column(raw.name, np.array([days.get(text, np.nan) for text in raw.texts]))
     for text, moment in list(moments.items())[:1]:
         column = column.noting(raw.decision(Decided.DATES_AS_DAYS, f"{shown(text)} is {moment.day} {moment:%B %Y}"))
     return _checked(raw, column, lenient=True)
+
+
+def _moment(text: str, day_first: bool) -> datetime:
+    from dateutil import parser
+
+    with suppress(ValueError):  # many times quicker
+        return datetime.fromisoformat(text).replace(tzinfo=None)
+    if period := _PERIOD.fullmatch(text):
+        return datetime(int(period[1]), int(period[3]) if period[2] in "Mm" else 3 * int(period[3]) - 2, 1)
+    text = re.sub(r"(?<=\d)([a-zA-Z]{3})(\d+):?", r" \1 \2 ", text)  # 13OCT2014:09:30
+    return parser.parse(text, default=_EPOCH, dayfirst=day_first and not text[:4].isdecimal(), ignoretz=True)
 
 
 def _unit_key(unit: str) -> str:
@@ -112,7 +118,7 @@ def _plain_numbers(raw: RawColumn) -> Array | None:
     if raw.missing is not None or "_" in joined:
         return None
     if "," in joined or "." in joined:
-        mark = _own_mark(raw, raw.texts[:SAMPLED])
+        mark = _own_mark(raw, raw.sample)
         if raw.stored_numbers is not None or not mark or MARKS.replace(mark, "") in joined:
             return None
         texts = [text.replace(",", ".") for text in texts] if mark == "," else texts
@@ -130,7 +136,27 @@ def _own_mark(raw: RawColumn, texts: list[str]) -> str:
     if raw.mark_is_chosen:
         return raw.mark
     own = marks_shown(texts[:SAMPLED]) or marks_shown(texts)
-    return raw.mark if not own else own.pop() if len(own) == 1 else ""
+    if not own:
+        return "," if _points_part_thousands(raw, texts) else raw.mark
+    return own.pop() if len(own) == 1 else ""
+
+
+def _points_part_thousands(raw: RawColumn, texts: list[str]) -> bool:
+    """Whether 1.200 stands beside 950. As a decimal it would be 1.2, or the other 950.000; and money has no thousandths."""
+    digits = [re.sub(r"[^\d.,]", "", text) for text in texts]
+    pointed = list(filter(_THOUSANDS.fullmatch, digits))
+    is_no_decimal = is_money(raw.sample[0]) or any(text.endswith("0") for text in pointed)
+    return bool(pointed) and is_no_decimal and any(map(_HUNDREDS.fullmatch, digits))
+
+
+def _doubt_about_mark(raw: RawColumn, texts: list[str], mark: str) -> Decided | None:
+    """The note that a cell such as 1.106 needs, if neither the user nor its own column settles the mark."""
+    if raw.mark_is_chosen or marks_shown(texts[:SAMPLED]):
+        return None
+    if mark == ",":
+        return Decided.THOUSANDS if raw.mark != "," else None
+    in_doubt = raw.stored_numbers is not None or is_money(raw.sample[0])
+    return Decided.DECIMAL_MARK if in_doubt and not marks_shown(texts) else None
 
 
 def _under_mark(text: str, mark: str) -> float:
@@ -139,60 +165,33 @@ def _under_mark(text: str, mark: str) -> float:
     return readings.pop() if len(readings) == 1 else np.nan
 
 
-def _stored(text: str, raw: RawColumn) -> float:
-    return np.nan if raw.is_missing(text) else float(text)
-
-
-def _without_chosen_codes(values: Array, raw: RawColumn) -> Array:
-    """The marker -999 also marks -999.0."""
-    codes = [_under_mark(marker, raw.mark or ".") for marker in raw.missing or ()]
-    return np.where(np.isin(values, codes), np.nan, values)
-
-
-def _first_twofold(raw: RawColumn, distinct: list[str], bare: Callable[[str], str], mark: str) -> str:
-    """A cell such as 1.106 that nothing settles. With a point by default, only a sheet's text is in doubt."""
-    in_doubt = raw.stored_numbers is not None and mark == "." and not raw.mark_is_chosen
-    if mark and not (in_doubt and not marks_shown(map(bare, distinct))):
-        return ""
-    return next((text for text in distinct if is_number(bare(text)) and np.isnan(_under_mark(bare(text), ""))), "")
-
-
 def _undecided_mark(raw: RawColumn, text: str) -> TableError:
     return TableError(
         f"{_where(raw, raw.texts.index(text))}: {shown(text)} may have a decimal mark or a thousands separator.",
-        Remedy("read 1.234 as a little over one", "decimal", "point"),
-        Remedy("read 1,234 so", "decimal", "comma"),
+        Remedy(("read 1.234 as a little over one",), decimal="point"),
+        Remedy(("read 1,234 as a little over one",), decimal="comma"),
     )
 
 
 def _checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
     """For cells that are not missing, and yet gave no finite number."""
     suspects = np.flatnonzero(~(np.abs(column.values) <= LARGEST))
-    unreadable = {text for text in {raw.texts[place] for place in suspects.tolist()} if not _is_marker(text, raw)}
-    wrong = _places(raw, unreadable.__contains__) if unreadable else suspects[:0]
-    if not len(wrong):
+    unreadable = {text for text in {raw.texts[place] for place in suspects.tolist()} if not raw.is_missing(text)}
+    if not unreadable:
         return column
+    wrong = raw.places_of(unreadable)
     first, values = int(wrong[0]), column.values.copy()
     values[wrong] = np.nan
+    column, is_no_number = replace(column, values=values), np.isnan(column.values[first])
     if lenient:
-        return replace(column, values=values).noting(
-            *raw.decisions_at(Decided.UNREADABLE_CELLS, wrong, raw.texts[first])
-        )
-    fault = "is not a number" if np.isnan(column.values[first]) else "is infinite, or too large"
+        return column.noting(*raw.decisions_at(Decided.UNREADABLE_CELLS, wrong, raw.texts[first]))
+    fault = "is not a number" if is_no_number else "is infinite, or too large"
     if raw.texts[first].count('"') == 1:
         fault += "; it has a quotation mark that is never closed"
-    refusal = TableError(
-        f"{_where(raw, first)}: {shown(raw.texts[first])} {fault}.",
-        Remedy("count such cells as missing", "types", "number", raw.name),
-    )
-    return replace(column, values=values, refusal=refusal)
-
-
-def _is_marker(text: str, raw: RawColumn) -> bool:
-    if raw.is_missing(text):
-        return True
-    value = np.array([_under_mark(text, raw.mark or ".")])
-    return raw.missing is not None and not np.isnan(value[0]) and bool(np.isnan(_without_chosen_codes(value, raw)[0]))
+    if len(wrong) > 1:
+        fault += f", and {len(wrong) - 1:,} more of its cells cannot be read"
+    remedy = Remedy.retyping(raw.name, "number", "count such cells as missing")
+    return replace(column, refusal=TableError(f"{_where(raw, first)}: {shown(raw.texts[first])} {fault}.", remedy))
 
 
 def _with_percent_checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
@@ -202,15 +201,8 @@ def _with_percent_checked(raw: RawColumn, column: Column, lenient: bool) -> Colu
     bare = [place for place in np.flatnonzero(np.abs(column.values) > 1).tolist() if "%" not in raw.texts[place]]
     if not bare:
         return column
-    refusal = TableError(
-        f"{_where(raw, bare[0])}: {shown(raw.texts[bare[0]])} lacks the % that others have.",
-        Remedy("read each cell as it is written", "types", "number", raw.name),
-    )
-    return replace(column, refusal=refusal)
-
-
-def _places(raw: RawColumn, holds: Callable[[str], bool]) -> Array:
-    return np.flatnonzero([holds(text) for text in raw.texts])
+    cause = f"{_where(raw, bare[0])}: {shown(raw.texts[bare[0]])} lacks the % that others have."
+    return replace(column, refusal=TableError(cause, Remedy.retyping(raw.name, "number", "read each cell as written")))
 
 
 def _where(raw: RawColumn, place: int) -> str:

@@ -14,20 +14,19 @@ from bvdesk.core.files import Stamp, readable, stamp_of
 from bvdesk.core.settings import shown
 from bvdesk.data.tables.assembly import assemble
 from bvdesk.data.tables.categories import spelling_key
-from bvdesk.data.tables.cells import split_unit
+from bvdesk.data.tables.cells import is_money, split_unit
 from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
-from bvdesk.data.tables.column_types import typed
-from bvdesk.data.tables.decisions import Decided, Decision, about_rows
+from bvdesk.data.tables.column_types import as_declared
+from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
 from bvdesk.data.tables.formats import read_grid
 from bvdesk.data.tables.frame import Frame
-from bvdesk.data.tables.grid import FILE_LIMIT, Grid
+from bvdesk.data.tables.grid import FILE_LIMIT, Declaration, Grid
 from bvdesk.data.tables.header import same_name
 from bvdesk.data.tables.layout import Layout, find_layout
 from bvdesk.data.tables.numbers import marks_shown
 from bvdesk.data.tables.options import ColumnType, GridOptions, ReadingOptions
-from bvdesk.data.tables.refusals import Remedy, TableError
 from bvdesk.data.tables.splitting import SplitOptions
-from bvdesk.data.tables.time_order import TimeOrder, moments_of
+from bvdesk.data.tables.time_order import TimeOrder, as_moments
 from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array
 
@@ -63,24 +62,30 @@ class Reading:
         for key, index in (("group", grouping), ("time", timing)):
             if index == outcome:
                 raise SettingError(key, "cannot be the target.")
+        columns = list(self.columns)
+        places = [index for index in range(len(columns)) if index not in (outcome, grouping)]
+        dates = [index for index in places if columns[index].omission is Omission.DATE]
+        if dates and all(columns[index].omission not in (None, Omission.ROW_COUNTER) for index in places):
+            date = timing if timing in dates else dates[0]  # a series in time, whose only input is its date
+            columns[date] = as_moments(columns[date])
+            timing = date if time is None and grouping is None else timing
         groups, on_groups = (None, []) if grouping is None else self._groups(grouping)
         options = SplitOptions(
             groups=groups,
             group_name="" if grouping is None else self.columns[grouping].name,
-            time=None if timing is None else TimeOrder(self.columns[timing].name, moments_of(self.columns[timing])),
+            time=None if timing is None else TimeOrder(columns[timing].name, as_moments(columns[timing]).values),
             find_groups=group is None,
             find_time=time is None,
             kept_inputs=[self.columns[index].name for index, chosen in self.chosen_types.items() if chosen != "ignore"],
         )
-        inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
+        inputs = [columns[index] for index in places]
         decisions = self.decisions + on_groups
         frame = assemble(
             inputs, self.columns[outcome], self.chosen_types.get(outcome), options, self.row_numbers, decisions
         )
         if not frame.names:
             left_out = sentences(each for each in frame.decisions if each.kind is Decided.LEFT_OUT)
-            remedies = [Remedy("keep the first", "types", "category", each.name) for each in inputs[:1]]
-            raise TableError(" ".join(["No column is left to predict from.", *left_out]), *remedies)
+            raise InputError(" ".join(["No column is left to predict from.", *left_out]))
         return frame
 
     def _groups(self, index: int) -> tuple[Array, list[Decision]]:
@@ -118,8 +123,8 @@ def read_table(path: Path, options: ReadingOptions) -> Reading:
             missing=missing,
             unnamed=not heading.labels,
         )
-        declared: ColumnType | None = "category" if heading.place in grid.categorical else None
-        columns.append(typed(raw, chosen_types.get(index, declared)))
+        declared = grid.schema[heading.place] if grid.schema else Declaration()
+        columns.append(as_declared(raw, declared, chosen_types.get(index)))
     return Reading(grid, layout, tuple(columns), chosen_types)
 
 
@@ -153,15 +158,16 @@ def _mentions(grid: Grid, name: str) -> bool:
 def _decimal_mark(grid: Grid, layout: Layout) -> str:
     """What the numbers that are written as text show; empty if that is both marks, or if it is in doubt.
 
-    If they show nothing, 1.234 has a decimal point, unless semicolons, tabs or cells such as 1,234 suggest otherwise.
+    If they show nothing, 1.234 has a decimal point, unless semicolons, tabs, 1,234 or 1.234 € suggest otherwise.
     """
     rows = layout.rows[:: -(-len(layout.rows) * len(layout.headings) // (20 * SAMPLED))]
     cells = grid.cells[rows] if grid.stored_numbers is None else grid.cells[rows][~grid.stored_numbers[rows]]
-    texts = [(split_unit(text) or [text])[0] for text in set(cells.ravel().tolist()) if "." in text or "," in text]
+    marked = [text for text in set(cells.ravel().tolist()) if "." in text or "," in text]
+    texts = [(split_unit(text) or [text])[0] for text in marked]
     marks = marks_shown(texts)
     if len(marks) == 1:
         return marks.pop()
-    if marks or grid.separator in ("semicolon", "tab", "tabs"):
+    if marks or grid.separator in ("semicolon", "tab", "tabs") or any(map(is_money, marked)):
         return ""
     has_commas = any("," in text and marks_shown([text.replace(",", "") + ".5"]) for text in texts)
     return "" if has_commas and grid.separator else "."

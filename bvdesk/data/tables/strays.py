@@ -1,6 +1,9 @@
 """Rows among the data that are not data: repeated headers, totals, section titles and remarks."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,28 +15,38 @@ from bvdesk.data.tables.numbers import MARKS, is_number, number
 from bvdesk.samples import Array
 
 FOOTER_ROWS = 15
+ROUNDING = 0.02  # of a column's range, by which a statistic in the file may be off
 _TOTAL = r"(grand |sub-?)?(totals?|sums?|summe|gesamt|insgesamt|zwischensumme|somme|totaal|totale|合計|合计)"
-_STATISTIC = (
-    r"(overall|all|means?|averages?|avg|median|mittelwert|count|n|sd|std\.?( ?dev\.?)?|stdev|min(imum)?|max(imum)?)"
-)
-_SUMMARY = re.compile(rf"({_TOTAL}|{_STATISTIC})\W*(\(.*\))?|{_TOTAL} .*|.* {_TOTAL}", re.IGNORECASE)
+_STATISTICS: dict[str, Callable[[Array], Any]] = {  # by the labels that they go under
+    r"overall|all|means?|averages?|avg|mittelwert": np.mean,
+    r"median": np.median,
+    r"count|n": len,
+    r"sd|std\.?( ?dev\.?)?|stdev": partial(np.std, ddof=1),
+    r"min(imum)?": np.min,
+    r"max(imum)?": np.max,
+}
+_SUMMARY = re.compile(rf"({_TOTAL}|{'|'.join(_STATISTICS)})\W*(\(.*\))?|{_TOTAL} .*|.* {_TOTAL}", re.IGNORECASE)
 _SUBTOTAL = re.compile(rf"{_TOTAL}\b.*|.* {_TOTAL}\W*", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"(notes?|sources?|remarks?|quelle|hinweis)\s*:.*|\*+ ?[^\W\d].*|#.*\s.*", re.IGNORECASE)
 
 
 def find_strays(grid: Grid, rows: Array, header: Header, width: int) -> dict[Decided, Array]:
-    """Those of `rows` that are not data, by what they are. `width` is the usual number of fields."""
+    """Those of `rows` that are not data, or may not be, by what they are. `width` is the usual number of fields."""
     repeats = _repeated_headers(grid.cells, rows, header)
     rows = np.setdiff1d(rows, repeats, assume_unique=True)
     remarks = _remarks(grid, rows, width, repeats)
     rows = np.setdiff1d(rows, remarks, assume_unique=True)
-    last_totals, footnotes = _footer(grid.cells, rows)
-    body = rows[: len(rows) - len(last_totals) - len(footnotes)].tolist()
-    last_subtotals = [row for row in last_totals if any(map(_SUBTOTAL.fullmatch, grid.cells[row].tolist()))]
-    totals = last_totals + _subtotals(grid.cells, np.array(body + last_subtotals, int))
+    labelled, footnotes = _footer(grid.cells, rows)
+    body = rows[: len(rows) - len(labelled) - len(footnotes)].tolist()
+    namesakes = []  # such as a person called Max
+    while labelled and not _is_summary(grid.cells, labelled[-1], np.array(body + namesakes)):
+        namesakes.append(labelled.pop())
+    last_subtotals = [row for row in labelled if any(map(_SUBTOTAL.fullmatch, grid.cells[row].tolist()))]
+    totals = labelled + _subtotals(grid.cells, np.array(body + namesakes + last_subtotals, int))
     return {
         Decided.REPEATED_HEADERS: repeats,
         Decided.TOTALS: np.unique(np.array(totals, int)),
+        Decided.POSSIBLE_TOTALS: np.setdiff1d(np.array(namesakes, int), totals),
         Decided.REMARKS: np.unique(np.array(remarks + footnotes, int)),
     }
 
@@ -81,7 +94,7 @@ def _usual_shape(cells: Array, rows: Array, place: int) -> Shape:
 
 
 def _footer(cells: Array, rows: Array) -> tuple[list[int], list[int]]:
-    """Totals and footnotes, from the last row upward. A label that other rows have too is a category."""
+    """Rows that look like totals, and footnotes, from the last row upward. A label that other rows have too is a category."""
     totals: list[int] = []
     footnotes: list[int] = []
     for end in range(len(rows), max(1, len(rows) - FOOTER_ROWS), -1):
@@ -99,6 +112,27 @@ def _footer(cells: Array, rows: Array) -> tuple[list[int], list[int]]:
         else:
             break
     return totals, footnotes
+
+
+def _is_summary(cells: Array, row: int, above: Array) -> bool:
+    """Whether a row that is labelled as a total or a statistic is one. Its label alone may be a name, such as Max."""
+    place = int((cells[row] != "").argmax())
+    label, names = same_name(cells[row, place]), cells[above[:TOP_ROWS], place].tolist()
+    places = _number_places(cells, row)
+    has_gaps = ((cells[row] == "") & (cells[above[:TOP_ROWS]] != "").all(axis=0)).any()
+    if has_gaps or not places or not _SUMMARY.fullmatch(label) or _usual_shape(cells, above, place) is not Shape.WORD:
+        return True
+    if _SUBTOTAL.fullmatch(label) and 2 * len(set(names)) < len(names):  # among categories, and not among names
+        return True
+    statistic = next((each for word, each in _STATISTICS.items() if re.match(rf"({word})\b", label)), np.sum)
+    for mark in MARKS:
+        columns = [(sum(_values(cells[[row], place], mark)), _values(cells[above, place], mark)) for place in places]
+        columns = [(value, parts) for value, parts in columns if len(parts) > 1]
+        is_sum = any(value > max(max(parts), 0.45 * np.abs(parts).sum()) for value, parts in columns)
+        agrees = [abs(value - statistic(parts)) <= ROUNDING * np.ptp(parts) for value, parts in columns]
+        if (is_sum and statistic in (np.sum, np.mean)) or 3 * sum(agrees) > 2 * len(places):
+            return True
+    return False
 
 
 def _is_bare_total(cells: Array, row: int, above: Array) -> bool:
@@ -132,11 +166,11 @@ def _adds_up(totals: Array, parts: Array, times: int = 1) -> bool:
     """Under either decimal mark."""
     for mark in MARKS:
         total = sum(_values(totals, mark))
-        too_small = len(parts) > TOP_ROWS and abs(total) <= max(map(abs, _values(parts[:TOP_ROWS], mark)))
+        too_small = len(parts) > TOP_ROWS and abs(total) <= max(map(abs, _values(parts[:TOP_ROWS], mark)), default=0)
         if total and not too_small and abs(times * sum(_values(parts, mark)) - total) <= 1e-4 * abs(total):
             return True
     return False
 
 
 def _values(texts: Array, mark: str) -> list[float]:
-    return [number(text, mark) or 0 for text in texts.tolist()]
+    return [value for text in texts.tolist() if (value := number(text, mark)) is not None]

@@ -12,7 +12,8 @@ from bvdesk.data.tables.decisions import Decided, Decision
 from bvdesk.data.tables.options import ColumnType
 from bvdesk.samples import Array
 
-MOST_CLASSES, MOST_CODES = 100, 10
+MOST_CLASSES = 100
+FEW_CODES, MOST_CODES = 10, 30  # whole numbers that are classes; beyond a few, their name or their counts must show it
 RARE = 3  # rows; a class with fewer cannot be in the held-out rows and in two training sets
 _CLASS_NAME = re.compile(r"(.*[\s_.-])?(class|label|kind|type|category)", re.IGNORECASE)
 
@@ -47,10 +48,12 @@ def target_of(column: Column, chosen: ColumnType | None) -> Target:
 def _are_class_codes(name: str, distinct: Array, counts: Array) -> bool:
     if (distinct % 1).any():
         return False
-    if len(distinct) == 2 or (_CLASS_NAME.fullmatch(name) and len(distinct) <= min(30, counts.sum() / 5)):
+    if len(distinct) == 2 or (_CLASS_NAME.fullmatch(name) and len(distinct) <= min(MOST_CODES, counts.sum() / 5)):
         return True
     if len(distinct) > MOST_CODES or distinct[0] not in (0, 1):
         return False
     unused = distinct[-1] - distinct[0] + 1 - len(distinct)
+    if len(distinct) > FEW_CODES:  # a count or a score has tails
+        return unused == 0 and counts.min() >= max(RARE, counts.mean() / 2) and counts.max() <= 2 * counts.mean()
     # A coding may skip a number. So may a count, but its highest values are rare.
     return unused == 0 or (unused <= len(distinct) / 3 and counts.min() >= max(RARE, 0.02 * counts.sum()))

@@ -1,7 +1,7 @@
 """Noticing that the rows form a series in time, and holding out the future."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,18 +30,19 @@ class TimeOrder:
 def find_time_order(evidence: Evidence) -> TimeOrder | None:
     """A date or a time along which the target changes slowly, or else rows that wander as a random walk does."""
     for column in filter(_may_be_time, evidence.columns):
-        moments = moments_of(column)
+        moments = as_moments(column).values
         if _is_usable(column, moments, evidence) and _neighbours_are_alike(moments, evidence):
             return TimeOrder(column.name, moments)
     return TimeOrder("", np.arange(len(evidence))) if _rows_wander(evidence) else None
 
 
-def moments_of(column: Column) -> Array:
-    """Numbers that rise with time. NaN where the cell is missing, or is text that is no date."""
+def as_moments(column: Column) -> Column:
+    """The column as numbers that rise with time. Text becomes days since 1970, or NaN if it is no date."""
     if not column.labels:
-        return column.values
-    days = as_days(RawColumn(column.name, list(column.labels), np.arange(len(column.labels)))).values
-    return np.append(days, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)]
+        return replace(column, omission=None)
+    days = as_days(RawColumn(column.name, list(column.labels), np.arange(len(column.labels))))
+    values = np.append(days.values, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)]
+    return Column(column.name, values, decisions=days.decisions[:1])
 
 
 def forward_folds(order: TimeOrder) -> tuple[Fold, ...]:

@@ -1,35 +1,31 @@
 """Excel and OpenDocument workbooks, read by calamine."""
 
 import io
-import re
 import zipfile
 import zlib
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE
 from bvdesk.core.settings import unknown
 from bvdesk.data.tables.decisions import Decided, Decision, about_rows
-from bvdesk.data.tables.grid import FILE_LIMIT, LIMITS, Grid, check_size
+from bvdesk.data.tables.grid import FILE_LIMIT, Grid
 from bvdesk.data.tables.schemas import grid_of_values
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 UNPACKED_LIMIT = 8 * FILE_LIMIT
-_DECLARED_CORNER = re.compile(r'<dimension ref="\w+:([A-Z]+\d+)"')
 
 
 def read_workbook(content: bytes, name: str, wanted: str) -> Grid:
     """The sheet that is `wanted` or, if that is empty, the largest visible one."""
     from python_calamine import CalamineError, CalamineWorkbook  # late, to keep it out of the launch
 
-    damage = CalamineError, zipfile.BadZipFile, ElementTree.ParseError, OSError, EOFError, RuntimeError, zlib.error
+    damage = CalamineError, zipfile.BadZipFile, OSError, EOFError, RuntimeError, zlib.error
     try:
         has_merges = _check_archive(content, name) if content.startswith(b"PK") else True
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
@@ -44,6 +40,11 @@ def read_workbook(content: bytes, name: str, wanted: str) -> Grid:
     except InputError:
         raise
     except (*damage, ValueError) as error:
+        if "Cell limit exceeded" in str(error):  # calamine holds a sheet out to its furthest value
+            raise InputError(
+                f"{name} has a sheet that spans too many cells, as when one value lies far from the rest ({error}). "
+                "Ctrl+End goes to the sheet's far corner. Delete what is there, or copy the table to a new workbook."
+            ) from None
         raise InputError(f"{name} is not a workbook, or is damaged or locked with a password: {error}") from None
     chosen = [Decision(Decided.SHEET, value=grid.sheet, count=len(grid.sheets))] * (len(grid.sheets) > 1)
     return replace(grid, decisions=(*chosen, *about_rows(Decided.MERGED_CELLS, merged_rows)))
@@ -81,38 +82,9 @@ def _fill_merged_cells(grid: Grid, sheet: "CalamineSheet") -> list[int]:
 
 
 def _check_archive(content: bytes, name: str) -> bool:
-    """calamine holds a sheet out to its furthest value, so that is checked first.
-
-    Says whether there may be merged cells for calamine to read. Asking it costs a second pass, and it cannot for ODS.
-    """
+    """Says whether there may be merged cells to read. Asking calamine costs a second pass, and it cannot for ODS."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > UNPACKED_LIMIT:
             raise InputError(f"{name} is too large: it may unpack to {UNPACKED_LIMIT // MEGABYTE:,} MB.")
-        for part in archive.namelist():
-            with archive.open(part) as member:
-                corner = _DECLARED_CORNER.search(member.read(4000).decode("latin-1"))
-                if corner and np.prod(_position(corner[1])) > LIMITS["cells"]:  # it counts formatted blanks too
-                    member.seek(0)
-                    _check_values_extent(member, name)
         sheets = [part for part in archive.namelist() if part.startswith("xl/worksheets/")]
         return any(part.endswith(".bin") or b"mergeCell " in archive.read(part) for part in sheets)
-
-
-def _check_values_extent(sheet_xml: IO[bytes], name: str) -> None:
-    rows = columns = 0
-    for _, element in ElementTree.iterparse(sheet_xml):
-        if element.tag.endswith("}c") and len(element):
-            row, column = _position(element.get("r", ""))
-            rows, columns = max(rows, row), max(columns, column)
-        elif element.tag.endswith("}row"):
-            checkpoint()
-            check_size(name, rows, columns)
-            element.clear()
-
-
-def _position(reference: str) -> tuple[int, int]:
-    """The row and the column of a cell such as "AB12", from 1."""
-    parts = re.fullmatch(r"([A-Z]{1,3})(\d{1,9})", reference)
-    if not parts:
-        return 0, 0
-    return int(parts[2]), sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(parts[1])))

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from bvdesk.core.errors import SettingError
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.decisions import Decided
+from bvdesk.data.tables.options import ENCODINGS
 from bvdesk.data.tables.reading import forget_grid
 from bvdesk.data.tables.refusals import FIELD_LABELS, TYPE_LABELS
 from bvdesk.gui.dialogs.table_preview import Attempt, attempt
@@ -29,11 +30,6 @@ from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.panels.table import TableView
 from bvdesk.gui.widgets import Dropdown, MessageBar, described, made, row
 
-ENCODINGS = {
-    "utf-8-sig": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (cp1252)", "cp1250": "Central European (cp1250)",
-    "cp1251": "Cyrillic (cp1251)", "cp1253": "Greek (cp1253)", "cp1254": "Turkish (cp1254)", "mac_roman": "Mac (mac_roman)",
-    "shift_jis": "Japanese (shift_jis)", "gb18030": "Chinese (gb18030)", "cp949": "Korean (cp949)",
-}  # fmt: skip
 SEPARATORS = {
     "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "tabs": "Runs of tabs", "bar": "Bar", "space": "Blanks",
 }  # fmt: skip
@@ -193,7 +189,7 @@ class TableDialog(QDialog):
             "separator": automatic("separator", grid.separator if grid else "") | SEPARATORS,
             "quotes": automatic("quotes", "") | QUOTES,
             "decimal": automatic("decimal", "") | DECIMALS,
-            "encoding": automatic("encoding", "") | ENCODINGS,
+            "encoding": automatic("encoding", "") | {name: f"{script} ({name})" for name, script in ENCODINGS.items()},
         }
         applies = {"sheet": bool(grid.sheets if grid else table.sheet)}
         if grid:

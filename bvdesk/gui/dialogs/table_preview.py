@@ -75,7 +75,7 @@ def attempt(table: Table) -> Attempt:
         hash(frame)  # here, and not on the window's thread
         return Attempt(table.changed("target", frame.target_name).changed("contents", frame), reading)
     except TableError as error:
-        return Attempt(table, reading, error.worded("window"))
+        return Attempt(table, reading, table.completed(error).worded("window"))
     except SettingError as error:
         return Attempt(table, reading, f"{FIELD_LABELS.get(error.key, 'Type')}: {error.problem}")
     except InputError as error:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.data.tables.frame import ONE_HOT, Frame
+from bvdesk.data.tables.frame import Frame
 from bvdesk.learners.introspection import final_step, parameters_of
 from bvdesk.learners.own import OwnModel
 from bvdesk.learners.remedies.knobs import changes_for
@@ -138,5 +138,5 @@ def _encoding(inputs: Any, frame: Frame) -> list[Any]:
     counts = dict(zip(frame.names, frame.categories, strict=True))
     numbers = [place for place, name in enumerate(names) if counts.get(name) == 0]
     categories = [place for place, name in enumerate(names) if counts.get(name)]
-    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=ONE_HOT, sparse_output=False)
+    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.most_categories, sparse_output=False)
     return [make_column_transformer((SimpleImputer(add_indicator=True), numbers), (one_hot, categories))]

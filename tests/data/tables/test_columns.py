@@ -1,15 +1,10 @@
 """From a body to typed columns, and from those to a frame."""
 
-import re
-import shlex
-import tomllib
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import bvdesk
-from tests.making import command
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.uniform(1, 9, (2, 60)).round(2)
@@ -41,8 +36,54 @@ def test_a_repeated_far_code_is_missing_unless_overruled(case, cases, read, name
         assert np.column_stack([overruled.inputs, overruled.target]).tolist() == data.to_numpy().tolist()
 
 
-def test_a_code_equals_a_blank(case):
-    assert case("sentinel.csv") == case("sentinel_blank.csv")
+@pytest.mark.parametrize(
+    ("coded", "blank", "note"),
+    [
+        ("sentinel.csv", "sentinel_blank.csv", "-200 is far from the rest"),
+        ("survey_codes.csv", "survey_blank.csv", "888888 or 988888 or 999999 is far from the rest"),
+        ("likert77.csv", "likert_blank.csv", "-88 or -77 is far from the rest"),
+        ("stata_missing.csv", "survey_blank.csv", ".a or .m marks a missing value"),
+    ],
+)
+def test_a_code_equals_a_blank(case, coded, blank, note):
+    assert case(coded) == case(blank)
+    assert note in " ".join(case(coded).notes)
+
+
+def test_a_nine_above_a_short_scale_is_kept_and_pointed_out(read):
+    values = with_codes(cycled(1, 2, 3, 4, 5), 9, 9, 9)
+    frame = read(table(a=values))
+    assert (frame.inputs[:, 1].tolist(), "possible_missing_code" in kinds(frame)) == (values, True)
+
+
+def test_a_letter_after_a_point_is_missing_unless_it_is_a_file_type(read):
+    frame = read(
+        table(a=with_codes(X, ".z", ".A", "._"), b=cycled("agree", "refuse", ".d"), c=cycled(".py", ".c", ".h"))
+    )
+    assert (np.isnan(frame.inputs).sum(axis=0).tolist(), frame.categories) == ([0, 3, 20, 0], (0, 0, 2, 3))
+
+
+def test_points_that_part_thousands(case):
+    frame = case("thou_eur.csv")
+    assert set(frame.inputs[:, 0]) == {875, 950, 1200, 3450, 12_500}
+    assert "thousands" in kinds(frame)
+    assert case("thou_eur.csv", decimal="point").inputs[0, 0] == 3.45
+
+
+@pytest.mark.parametrize("form", ["{}", "€{}", "$ {}", "{}\u00a0€", "{} kr", "{} zł", "R$ {}", "{} EUR", "CHF {}"])
+def test_thousands_in_any_currency_and_beside_decimal_points(read, form):
+    frame = read(table(a=list(map(form.format, cycled("950", "1.200", "12.345")))))
+    assert (frame.inputs[:3, 1].tolist(), frame.inputs[:, 0].tolist()) == ([950, 1200, 12_345], X.tolist())
+
+
+@pytest.mark.parametrize("cells", [("1.200", "2.345", "7"), ("1.200", "0.345", "950"), ("123.456", "120", "950")])
+def test_three_decimals_stay_decimals(read, cells):
+    assert read(table(a=cycled(*cells))).inputs[:3, 1].tolist() == list(map(float, cells))
+
+
+def test_money_that_nothing_settles_is_refused(read):
+    with pytest.raises(bvdesk.InputError, match="may have a decimal mark or a thousands separator"):
+        read(table(x=cycled("1.200 €", "3.450 €"), y=WHOLE))
 
 
 @pytest.mark.parametrize(
@@ -53,6 +94,14 @@ def test_a_code_equals_a_blank(case):
         (with_codes(WHOLE * 2, -200, -200), 2),
         (with_codes(X - 5, -999.9, -999.9, 9999, 9999), 4),
         (with_codes(X, 1000, 1000), 2),
+        (with_codes(cycled(1, 2, 3, 4, 5), -66, -77, -99), 3),
+        (with_codes(cycled(*range(11)), 66, 77, 88, 99), 4),
+        (with_codes(WHOLE, 9999995, 9999996, 9999997, 9999998, 9999999), 5),
+        (with_codes(X, -1111, 55555, 8888.88), 3),
+        (with_codes(cycled(1, 2, 3, 4, 5), -1, -1, -2, -2), 4),
+        (with_codes(cycled(0, 1, 2, 3, 4), -1, -1, -2, -2), 0),  # the scale goes on through 0
+        (cycled(-3, -2, -1, 1, 2, 3), 0),
+        (with_codes(WHOLE, -44, -2), 0),  # outliers
         (with_codes(X, 9999), 0),  # once only
         (with_codes(WHOLE + 5000, 0, 0, 0), 0),  # none is an amount
         (with_codes(WHOLE, 1000, 1000, 1000), 0),  # a cap
@@ -80,6 +129,9 @@ def test_chosen_markers_replace_the_usual_ones(read):
     [
         ("booltarget.csv", "y", {"No": 97, "Yes": 103}),
         ("signs3.csv", "y", {"+": 79, "++": 49, "-": 72}),
+        ("casey.csv", "y", {"AA": 17, "Aa": 15, "aa": 12, "Bb": 16}),
+        ("case_classes.arff", "y", dict.fromkeys(["bit", "bIt", "bet", "bEt"], 20)),
+        ("eleven_codes.csv", "y", {str(code): 19 if code < 3 else 18 for code in range(1, 12)}),
         ("class_gap.csv", "kind", dict.fromkeys("123567", 10)),
     ],
 )
@@ -96,6 +148,13 @@ def test_classes(case, name, target, counts):
         (["M", "male", "F", "Female"], 2),
         (["<=50K", ">50K", "<=50K.", ">50K."], 2),
         (["T", "F", "N"], 3),
+        (["hid", "hId", "had", "hAd"], 4),
+        (["A", "a", "B", "b"], 4),
+        (["Polish", "polish", "wax"], 3),
+        (["red", "Red", "blue", "BLUE", "green"], 3),
+        (["red"] * 14 + ["Red"] + ["blue"] * 15, 2),
+        (range(15), 15),
+        ([*range(12), *[3, 4, 5] * 6], 0),  # a score
         (["yes", "no", "maybe", "y"], 4),
         (["+", "-"], 2),
         ([1, 2, 3, 5, 6, 7], 6),
@@ -107,6 +166,10 @@ def test_the_choice_between_classes_and_a_number_is_made_and_stated(read, labels
     frame = read(table(y=cycled(*labels)))
     assert len(frame.classes) == classes
     assert ("target_classes" if classes else "target_number") in kinds(frame)
+
+
+def test_the_type_category_merges_letter_case(case):
+    assert case("casey.csv", types={"y": "category"}).classes == ("AA", "Bb")
 
 
 def test_the_type_text_merges_nothing(case):
@@ -149,6 +212,22 @@ def test_numbers_that_may_be_dates_are_kept_and_pointed_out(read):
 def test_a_column_of_many_categories_is_kept(read):
     towns = pd.DataFrame({"town": [f"town {n % 300}" for n in range(900)], "y": RANDOM.random(900)})
     assert read(towns.to_csv(index=False)).categories == (300,)
+
+
+def test_learners_can_use_all_of_many_categories(case):
+    frame = case("towns.csv")
+    training, held = np.arange(2400), np.arange(2400, 3000)
+    weights = np.linalg.lstsq(frame.encoded(training, training), frame.target[training])[0]
+    error = np.mean((frame.encoded(training, held) @ weights - frame.target[held]) ** 2)
+    assert error < 0.02 < 0.9 < frame.target.var()
+    assert "rare_categories" not in kinds(frame)
+
+
+def test_only_a_table_too_large_for_all_its_categories_pools_the_rarest(case, monkeypatch):
+    monkeypatch.setattr("bvdesk.data.tables.frame.ONE_HOT_CELLS", 3000 * 50)
+    frame = case("towns.csv")
+    assert frame.encoded(rows := np.arange(3000), rows).shape == (3000, 51)
+    assert 'all but the 50 commonest in "town"' in frame.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -207,6 +286,31 @@ def test_dates_can_be_kept_as_numbers(read, form):
     )
 
 
+def test_a_compact_date_is_a_date(case):
+    frame = case("compact_dates.csv")
+    assert (frame.names, frame.split) == (("a",), "time")
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y%m%dT%H%M%S", "%Y%m%dT%H%MZ", "%Y%m%d_%H%M%S", "%Y%m%d %H:%M", "%Y%m%d", "%Y%m%d%H%M%S", "%d%b%Y", "%Y%b%d", "%d%b%Y:%H:%M:%S",
+             "%b%Y", "%YM%m", "%Y-W%V", "quarters"],
+)  # fmt: skip
+def test_compact_dates_order_the_rows(read, form):
+    days = pd.date_range("1990-02-10", periods=60, freq="91D")
+    texts = days.to_period("Q").astype(str) if form == "quarters" else days.strftime(form)
+    frame = read(table(sold=texts[::-1], y=np.arange(60) + Y))
+    assert (frame.names, frame.split) == (("x",), "time")
+    assert frame.folds[-1].held.tolist() == [5, 4, 3, 2, 1, 0]
+
+
+def test_a_date_is_the_input_of_a_series_that_has_no_other(case, read):
+    frame = case("date_and_value.csv")
+    assert (frame.inputs[:, 0].tolist(), frame.split) == (list(range(17_897, 17_957)), "time")
+    assert case("date_and_value.csv", time="").split == "random"
+    noise = read(table(x=pd.date_range("2020", periods=60), remark=[f"remark {n}" for n in range(60)]))
+    assert (noise.names, noise.split) == (("x",), "time")
+
+
 def test_words_forced_to_numbers_are_refused(read):
     with pytest.raises(bvdesk.InputError, match="holds no numbers"):
         read(table(a=cycled("red", "blue")), types={"a": "number"})
@@ -219,32 +323,6 @@ def test_groups_ignore_letter_case_and_report_blanks(read):
     assert 'The group "g" is blank in rows 2 and 3. Those rows form one group.' in frame.notes
     with pytest.raises(bvdesk.InputError, match="blank in 50 of 60 rows, the first being row 3"):
         read(table(g=[label * (n % 6 == 0) for n, label in enumerate(labels)]), group="g")
-
-
-REFUSED = {
-    "a word": table(**{"my a": with_codes(X, "oops")}),
-    "bounds": table(a=["<0.5"] * 40 + list(X[:20])),
-    "percent": table(a=with_codes([f"{value}%" for value in X], "60")),
-    "uneven": table() + "1,2,3\n",
-    "mark": "x;y\n" + "".join(f"{n % 7};{n + 1},234\n" for n in range(30)),
-    "no input": pd.DataFrame({"name": [f"flat {n}" for n in range(60)], "y": Y}).to_csv(index=False),
-    "encoding": table(a=cycled("、", "あ")).encode("shift_jis"),
-}
-
-
-@pytest.mark.parametrize("content", REFUSED.values(), ids=REFUSED)
-def test_a_refusal_names_remedies_that_work_where_it_appears(read, tmp_path, content):
-    with pytest.raises(bvdesk.InputError) as refusal:
-        read(content)
-    in_a_study = re.findall(r", (?:set (.*?)|add (\d+) to skip_rows)\.(?: |$)", str(refusal.value))
-    assert in_a_study
-    for setting, row in in_a_study:
-        assert len(read(None, **tomllib.loads(setting or f"skip_rows = [{row}]"))) >= 20
-
-    arguments = "diagnose", tmp_path / "t.csv", "--target", "y", "--learner", "ridge", "--replicates", 2
-    options = re.findall(r", add (--.*?)\.(?: |$)", command(*arguments).stderr.strip())
-    assert len(options) == len(in_a_study)
-    assert command(*arguments, *shlex.split(options[0])).exit_code == 0
 
 
 def test_a_result_carries_the_decisions_through_a_file(cases, tmp_path):

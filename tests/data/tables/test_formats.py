@@ -95,7 +95,8 @@ def test_a_declared_category_of_numbers_stays_one(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"$FL2@(#) IBM SPSS\0", "an SPSS file"),
+        (b"$FL2@(#) IBM SPSS\0", "an SPSS file that cannot be read"),
+        (b"<stata_dta><header>", "a Stata file that cannot be read"),
         (b"<html><table><tr><td>1", "HTML"),
         (b'[{"x": 1, "y": 2}]', "JSON"),
         (b"PAR1\x15\x00\x00", "a Parquet file that cannot be read"),

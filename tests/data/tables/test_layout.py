@@ -92,3 +92,37 @@ def test_a_name_that_two_columns_share_is_not_guessed(read):
     with pytest.raises(bvdesk.InputError, match=r'write "y \(column 2\)" or "y \(column 3\)"'):
         read("\n".join(["a,y,y", *ROWS]))
     assert read(None, target="y (column 2)").target.tolist() == NUMBERS[:, 1].tolist()
+
+
+def with_last_rows(*rows):
+    return "\n".join(["name,a,b,y", *(f"person {n},{row}" for n, row in enumerate(ROWS)), *rows])
+
+
+@pytest.mark.parametrize("name", ["Max", "Min", "Mean", "Median", "All", "N", "SD", "Count", "Total", "Total Recall"])
+def test_a_last_row_that_is_only_named_like_a_total_is_kept(read, name):
+    frame = read(with_last_rows(f"{name},12.5,70.1,33.3"))
+    assert (len(frame), frame.target[-1]) == (41, 33.3)
+    assert frame.notes[0].startswith("Kept as data") and "row 42" in frame.notes[0]
+
+
+STATISTICS = {
+    "Max": NUMBERS.max(axis=0),
+    "Min": NUMBERS.min(axis=0),
+    "Average": NUMBERS.mean(axis=0),
+    "Median": np.median(NUMBERS, axis=0),
+    "Std. dev.": NUMBERS.std(axis=0),
+    "N": [40, 40, 40],
+    "Total": NUMBERS.sum(axis=0),
+    "All": NUMBERS.sum(axis=0),
+}
+SUMMARIES = [",".join([name, *(f"{value:.1f}" for value in values)]) for name, values in STATISTICS.items()]
+
+
+@pytest.mark.parametrize("rows", [*([row] for row in SUMMARIES), SUMMARIES], ids=[*STATISTICS, "all of them"])
+def test_rows_that_sum_up_the_others_are_left_out(read, rows):
+    assert read(with_last_rows(*rows)).target.tolist() == NUMBERS[:, 2].tolist()
+
+
+def test_a_namesake_above_a_total_is_kept(read):
+    total = ",".join(f"{value:.1f}" for value in NUMBERS.sum(axis=0) + 20)
+    assert read(with_last_rows("Max,20,20,20", f"Total,{total}")).lines[-1] == 42
