@@ -17,7 +17,7 @@ from bvdesk.data.tables.grid import check_size
 from bvdesk.data.tables.omissions import judged
 from bvdesk.data.tables.options import ColumnType
 from bvdesk.data.tables.splitting import SplitOptions
-from bvdesk.data.tables.time_order import TimeOrder, as_moments
+from bvdesk.data.tables.time_order import as_moments
 from bvdesk.samples import Array
 
 MOST_FOLDS = 200
@@ -90,7 +90,7 @@ def _split_options(inputs: Any, y: Array, given: GivenSplit, is_classes: bool) -
         group_name, values = named
         groups = np.unique(values.astype(str), return_inverse=True)[1]
     if named := _by_row(inputs, given.time, "time", len(y)):
-        order = TimeOrder(named[0], as_moments(_column(*named, unnamed=False)).values)
+        order = as_moments(_column(*named, unnamed=False))
     folds = () if given.cv is None else _folds(given.cv, inputs, y, groups, is_classes)
     return SplitOptions(groups, group_name, order, folds, given.groups is None, given.time is None)
 

@@ -1,6 +1,5 @@
 """A column, before and after it is typed."""
 
-from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -38,9 +37,6 @@ class RawColumn:
         """The marker -999 also marks -999.0."""
         return {code for marker in self.missing or () if (code := number(marker, self.mark or ".")) is not None}
 
-    def places_of(self, texts: Container[str]) -> Array:
-        return np.flatnonzero([text in texts for text in self.texts])
-
     @cached_property
     def sample(self) -> list[str]:
         """Some cells that are not missing, from the whole length."""
@@ -50,6 +46,9 @@ class RawColumn:
 
     def decision(self, kind: Decided, value: str = "") -> Decision:
         return Decision(kind, self.name, value)
+
+    def places_of(self, texts: set[str]) -> Array:
+        return np.flatnonzero([text in texts for text in self.texts] if texts else [])
 
     def decisions_at(self, kind: Decided, places: Array, value: str) -> list[Decision]:
         return about_rows(kind, self.row_numbers[places].tolist(), self.name, value)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bvdesk.core.settings import shown
 from bvdesk.data.tables.categories import as_categories, is_yes_or_no
-from bvdesk.data.tables.cells import STATA_MISSING, Shape, is_money, shape_of, split_unit
+from bvdesk.data.tables.cells import Shape, is_money, shape_of, split_unit
 from bvdesk.data.tables.column import Column, RawColumn
 from bvdesk.data.tables.decisions import Decided, Decision, Omission
 from bvdesk.data.tables.grid import Declaration
@@ -44,9 +44,8 @@ def typed(raw: RawColumn, chosen: ColumnType | None = None) -> Column:
 def as_declared(raw: RawColumn, declared: Declaration, chosen: ColumnType | None) -> Column:
     """The column as its file declares it, unless the user chose a type. The type number reads labelled codes as such."""
     if declared.is_categorical and declared.value_labels and chosen != "number":
-        raw = replace(
-            raw, texts=[text if raw.is_missing(text) else declared.value_labels.get(text, text) for text in raw.texts]
-        )
+        labels = {code: label for code, label in declared.value_labels.items() if not raw.is_missing(code)}
+        raw = replace(raw, texts=[labels.get(text, text) for text in raw.texts])
     if declared.is_categorical and not chosen and any(raw.texts):
         column = as_categories(replace(raw, missing=frozenset("?") if raw.missing is None else raw.missing), "verbatim")
     else:
@@ -92,14 +91,7 @@ def _as_it_looks(raw: RawColumn) -> Column:
         return as_categories(raw).noting(raw.decision(Decided.CODES, code))
     if column.refusal and _is_a_scale_with_words(raw):
         return _noting_a_word(as_categories(raw))
-    if raw.missing is not None:
-        return column
-    gaps = {raw.texts[place] for place in np.flatnonzero(np.isnan(column.values)).tolist()}
-    if letters := sorted(filter(STATA_MISSING.fullmatch, gaps)):
-        column = column.noting(
-            *raw.decisions_at(Decided.DECLARED_MISSING, raw.places_of(letters), " or ".join(letters))
-        )
-    return with_codes_read(column, raw, as_missing=True)
+    return column if raw.missing is not None else with_codes_read(column, raw, as_missing=True)
 
 
 def _example_of_a_code(raw: RawColumn, numbers: Column) -> str:

@@ -1,29 +1,27 @@
 """The user's own table."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field, field_serializer, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.settings import AUTOMATIC, listed, shown
+from bvdesk.core.settings import AUTOMATIC, shown
 from bvdesk.data.base import Dataset
 from bvdesk.data.geometry import Geometry, Rows
 from bvdesk.data.tables.frame import FOLDS, Frame
-from bvdesk.data.tables.options import ColumnType, Decimal, GridOptions, Quotes, ReadingOptions, Separator
+from bvdesk.data.tables.options import ReadingOptions
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
 from bvdesk.data.tables.refusals import Remedy, TableError
 from bvdesk.data.tables.scorers import check_scoring
 from bvdesk.samples import Domain, Task
 
-TYPES = get_args(ColumnType)
 MOST_PARTS = 6
-PROBLEMS_DEEP = 4  # that one behind another are looked for
+MOST_REFUSALS = 4  # that are looked for, each behind the remedy for the last
 SMALL_TABLE = 3000  # rows
 
 
-class Table(Dataset):
+class Table(ReadingOptions, Dataset):
     """Your own data. Noise cannot be told from bias² here, so the two are reported together."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
@@ -45,64 +43,17 @@ class Table(Dataset):
         description="Rows in a training set; 0 for as many as can be.",
         json_schema_extra=AUTOMATIC,
     )
-    # How the file is read. The window sets these in its preview, not in a form.
-    file: Path | None = None
-    target: str = ""
-    group: str | None = None  # None looks for repeated subjects, and "" does not
-    time: str | None = None  # likewise, for an order in time
-    sheet: str = ""
-    header_row: int | None = Field(None, ge=0, le=2_000_000)
-    header_rows: int | None = Field(None, ge=1, le=20)
-    skip_rows: tuple[int, ...] = ()
-    keep_rows: tuple[int, ...] = ()
-    separator: Separator = "auto"
-    quotes: Quotes = "auto"
-    decimal: Decimal = "auto"
-    missing: tuple[str, ...] | None = None
-    encoding: str = "auto"
-    types: tuple[tuple[str, ColumnType], ...] = ()
     scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers
     advice: bool = True  # False leaves out the references, the forecast and the remedies
     contents: Frame | None = Field(None, exclude=True, repr=False)
-
-    @field_validator("types", mode="before")
-    @classmethod
-    def _pairs(cls, given: Any) -> Any:
-        pairs = given if isinstance(given, tuple) else tuple(given.items()) if isinstance(given, Mapping) else None
-        if pairs is None or any(str(kind).lower() not in TYPES for _, kind in pairs):
-            raise SettingError("types", f"must map columns to one of {listed(TYPES)}, not {shown(given)}.")
-        return tuple((name, kind.lower()) for name, kind in pairs)
-
-    @field_validator("missing", mode="before")
-    @classmethod
-    def _as_text(cls, given: Any) -> Any:
-        """A marker may be written as a number: missing = [-999, "n.d."]."""
-        return tuple(map(str, given)) if isinstance(given, list | tuple) else given
 
     @field_validator("scoring", mode="before")
     @classmethod
     def _one_or_more(cls, given: Any) -> Any:
         return (given,) if isinstance(given, str) else given
 
-    @field_serializer("types")
-    def _by_name(self, types: tuple[tuple[str, ColumnType], ...]) -> dict[str, ColumnType]:
-        return dict(types)
-
     def reading(self) -> Reading:
-        if self.file is None:
-            raise SettingError("file", "is missing; give a table, such as a CSV or XLSX file.")
-        options = ReadingOptions(
-            grid=GridOptions(self.sheet, self.encoding, self.separator, self.quotes),
-            header_row=self.header_row,
-            header_rows=self.header_rows,
-            skip_rows=self.skip_rows,
-            keep_rows=self.keep_rows,
-            decimal=self.decimal,
-            missing=self.missing,
-            types=dict(self.types),
-            target=self.target,
-        )
-        return read_table(self.file, options)
+        return read_table(self)
 
     def loaded(self) -> Self:
         if self.contents is not None:
@@ -114,21 +65,21 @@ class Table(Dataset):
         finally:
             forget_grid()
 
-    def completed(self, refusal: TableError, depth: int = PROBLEMS_DEEP) -> TableError:
+    def completed(self, refusal: TableError, depth: int = MOST_REFUSALS) -> TableError:
         """The refusal with its remedies tried on the file: those that work, and the problems that lay behind it."""
-        working, behind = [], []
+        working, blocked = [], []
         for remedy in refusal.remedies if depth else ():
-            mended = self.parse(remedy.applied_to(dict(self)))
+            mended = self.parse(dict(self) | remedy.changes_to(self))
             try:
                 reading = mended.reading()
                 if self.target:  # a preview has none until the columns are known
                     reading.frame(self.target, self.group, self.time)
                 working.append(remedy)
             except InputError as error:
-                behind.append((remedy, mended, error))
-        if working or not behind:
+                blocked.append((remedy, mended, error))
+        if working or not blocked:
             return TableError(refusal.cause, *working)
-        remedy, mended, problem = behind[0]
+        remedy, mended, problem = blocked[0]
         further = mended.completed(problem, depth - 1) if isinstance(problem, TableError) else TableError(str(problem))
         together = (Remedy.combining([remedy, each]) for each in further.remedies)
         return TableError(f"{refusal.cause} {further.cause}", *together)

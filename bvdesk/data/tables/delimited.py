@@ -12,7 +12,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.data.tables.decisions import Decided, Decision, about_rows
 from bvdesk.data.tables.grid import Grid, check_size, gather
 from bvdesk.data.tables.numbers import is_number
-from bvdesk.data.tables.options import GridOptions
+from bvdesk.data.tables.options import ReadingOptions
 
 # The first of equally even ones is taken, so the least likely inside a cell come first. "tabs" and "space" mean runs.
 SEPARATORS = {"semicolon": ";", "tab": "\t", "tabs": "\t", "bar": "|", "comma": ",", "space": " "}
@@ -28,7 +28,7 @@ class _Evenness:
     share: float  # of the rows that have it
 
 
-def read_delimited(text: str, name: str, options: GridOptions) -> Grid:
+def read_delimited(text: str, name: str, options: ReadingOptions) -> Grid:
     check_size(name, max(text.count("\n"), text.count("\r")) // 2, 1)  # every other line may be empty
     text, separator = text.removesuffix("\x1a"), str(options.separator)  # old systems end a file so
     decisions = []

@@ -16,7 +16,7 @@ from bvdesk.core.files import MEGABYTE, decode, readable
 from bvdesk.data.tables.decisions import Decided, Decision
 from bvdesk.data.tables.delimited import read_delimited
 from bvdesk.data.tables.grid import FILE_LIMIT, Grid
-from bvdesk.data.tables.options import GridOptions
+from bvdesk.data.tables.options import ReadingOptions
 from bvdesk.data.tables.schemas import read_arff, read_arrow, read_spss_or_stata
 from bvdesk.data.tables.workbooks import read_workbook
 
@@ -48,7 +48,7 @@ _OTHER_FORMATS = {
 }
 
 
-def read_grid(path: Path, options: GridOptions) -> Grid:
+def read_grid(path: Path, options: ReadingOptions) -> Grid:
     found = readable(path, FILE_LIMIT)
     try:
         content, member = _unpacked(found.read_bytes(), path.name)
@@ -91,7 +91,7 @@ def _only_table(members: list[str], name: str) -> str:
     return tables[0]
 
 
-def _by_format(content: bytes, name: str, options: GridOptions) -> Grid:
+def _by_format(content: bytes, name: str, options: ReadingOptions) -> Grid:
     if content.startswith((_ZIP, _XLS)):
         return read_workbook(content, name, options.sheet)
     if content.startswith((b"PAR1\x15", b"ARROW1\0")):

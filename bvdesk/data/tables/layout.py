@@ -83,7 +83,7 @@ def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
     _check_lengths(grid, rows, width, named)
     is_legacy = grid.encoding and not grid.encoding.lower().startswith("utf")
     may_be_garbled = is_legacy and not all(heading.name.isascii() for heading in headings)
-    advice = options.grid.encoding_advice if may_be_garbled else ""
+    advice = options.encoding_advice if may_be_garbled else ""
     return Layout(headings, rows, tuple(header_rows), tuple(decisions), advice)
 
 

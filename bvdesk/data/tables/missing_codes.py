@@ -7,6 +7,7 @@ from itertools import product, starmap, takewhile
 import numpy as np
 
 from bvdesk.core.settings import number_text
+from bvdesk.data.tables.cells import STATA_MISSING
 from bvdesk.data.tables.column import Column, RawColumn
 from bvdesk.data.tables.decisions import Decided
 from bvdesk.samples import Array
@@ -19,6 +20,11 @@ _ROUND = re.compile(r"[1-9]0{2,}")
 
 def with_codes_read(column: Column, raw: RawColumn, as_missing: bool) -> Column:
     """Repeated codes far outside the rest become missing, if they may. Otherwise they are only pointed out."""
+    gaps = {raw.texts[place] for place in np.flatnonzero(np.isnan(column.values)).tolist()}
+    letters = set(filter(STATA_MISSING.fullmatch, gaps))
+    column = column.noting(
+        *raw.decisions_at(Decided.DECLARED_MISSING, raw.places_of(letters), " or ".join(sorted(letters)))
+    )
     codes = _far_codes(column.present)
     certain = np.isin(column.values, [code for code in codes if not 0 < code < 10])  # a 9 above 1 to 5 may be a count
     missing = certain & as_missing & (certain.sum() > 1)

@@ -24,9 +24,9 @@ from bvdesk.data.tables.grid import FILE_LIMIT, Declaration, Grid
 from bvdesk.data.tables.header import same_name
 from bvdesk.data.tables.layout import Layout, find_layout
 from bvdesk.data.tables.numbers import marks_shown
-from bvdesk.data.tables.options import ColumnType, GridOptions, ReadingOptions
+from bvdesk.data.tables.options import ColumnType, ReadingOptions
 from bvdesk.data.tables.splitting import SplitOptions
-from bvdesk.data.tables.time_order import TimeOrder, as_moments
+from bvdesk.data.tables.time_order import as_moments
 from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array
 
@@ -62,23 +62,20 @@ class Reading:
         for key, index in (("group", grouping), ("time", timing)):
             if index == outcome:
                 raise SettingError(key, "cannot be the target.")
-        columns = list(self.columns)
-        places = [index for index in range(len(columns)) if index not in (outcome, grouping)]
-        dates = [index for index in places if columns[index].omission is Omission.DATE]
-        if dates and all(columns[index].omission not in (None, Omission.ROW_COUNTER) for index in places):
-            date = timing if timing in dates else dates[0]  # a series in time, whose only input is its date
-            columns[date] = as_moments(columns[date])
-            timing = date if time is None and grouping is None else timing
+        inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
+        clock = None if timing is None else self.columns[timing]
+        if date := _only_date(inputs):
+            inputs[inputs.index(date)] = as_moments(date)
+            clock = date if time is None and not group else clock
         groups, on_groups = (None, []) if grouping is None else self._groups(grouping)
         options = SplitOptions(
             groups=groups,
             group_name="" if grouping is None else self.columns[grouping].name,
-            time=None if timing is None else TimeOrder(columns[timing].name, as_moments(columns[timing]).values),
+            time=None if clock is None else as_moments(clock),
             find_groups=group is None,
             find_time=time is None,
             kept_inputs=[self.columns[index].name for index, chosen in self.chosen_types.items() if chosen != "ignore"],
         )
-        inputs = [columns[index] for index in places]
         decisions = self.decisions + on_groups
         frame = assemble(
             inputs, self.columns[outcome], self.chosen_types.get(outcome), options, self.row_numbers, decisions
@@ -103,10 +100,12 @@ class Reading:
         return groups, about_rows(Decided.BLANK_GROUP, blank, name)
 
 
-def read_table(path: Path, options: ReadingOptions) -> Reading:
-    grid = _grid_with_the_target(path, options)
+def read_table(options: ReadingOptions) -> Reading:
+    if options.file is None:
+        raise SettingError("file", "is missing; give a table, such as a CSV or XLSX file.")
+    grid = _grid_with_the_target(options.file, options)
     layout = find_layout(grid, options)
-    chosen_types = {layout.index_of(name, "types"): chosen for name, chosen in options.types.items()}
+    chosen_types = {layout.index_of(name, "types"): chosen for name, chosen in options.types}
     mark = {"point": ".", "comma": ","}.get(options.decimal) or _decimal_mark(grid, layout)
     missing = None if options.missing is None else frozenset(marker.strip().lower() for marker in options.missing)
     row_numbers, columns = grid.row_numbers[layout.rows], []
@@ -133,21 +132,29 @@ def forget_grid() -> None:
     _cached_grid.cache_clear()
 
 
+def _only_date(inputs: list[Column]) -> Column | None:
+    """The first date, if nothing else is left to predict from: the table is then a series in time."""
+    if any(column.omission in (None, Omission.ROW_COUNTER) for column in inputs):
+        return None
+    return next((column for column in inputs if column.omission is Omission.DATE), None)
+
+
 def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
     """Unless a sheet was chosen, another takes the largest one's place if only it names the target."""
     readable(path, FILE_LIMIT)
-    grid = _cached_grid(path, stamp_of(path), options.grid)
-    if options.grid.sheet or not options.target or _mentions(grid, options.target):
+    of_the_grid = {name: getattr(options, name) for name in ("sheet", "encoding", "separator", "quotes")}
+    grid = _cached_grid(path, stamp_of(path), ReadingOptions(**of_the_grid))
+    if options.sheet or not options.target or _mentions(grid, options.target):
         return grid
     for sheet in grid.sheets:
         with suppress(InputError):  # such as an empty sheet
-            if sheet != grid.sheet and _mentions(other := read_grid(path, GridOptions(sheet)), options.target):
+            if sheet != grid.sheet and _mentions(other := read_grid(path, ReadingOptions(sheet=sheet)), options.target):
                 return other
     return grid
 
 
 @lru_cache(maxsize=1)
-def _cached_grid(path: Path, _stamp: Stamp | None, options: GridOptions) -> Grid:
+def _cached_grid(path: Path, _stamp: Stamp | None, options: ReadingOptions) -> Grid:
     return read_grid(path, options)
 
 

@@ -2,23 +2,16 @@
 
 import json
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from bvdesk.core.errors import InputError
 from bvdesk.core.settings import listed
+from bvdesk.data.tables.options import ColumnType, ReadingOptions
 
 MOST_CAUSES = 10  # that are spelled out
 Place = Literal["study", "command", "window"]
-
-FIELD_LABELS = {
-    "target": "Target", "group": "Group", "time": "Time", "sheet": "Sheet", "header_row": "Header row",
-    "header_rows": "Rows in header", "skip_rows": "Leave out rows", "keep_rows": "Keep rows",
-    "missing": "Missing values", "separator": "Separator", "quotes": "Quoted cells", "decimal": "Decimal mark",
-    "encoding": "Encoding",
-}  # fmt: skip
-"""What the window's preview calls each setting."""
 
 TYPE_LABELS = {"number": "Number", "category": "Category", "text": "Text as written", "ignore": "Left out"}
 
@@ -28,12 +21,12 @@ class Remedy:
     """Settings that get past a refusal. They add to those that the table has."""
 
     purposes: tuple[str, ...]  # each completes "To ...", such as "leave it out"
-    types: tuple[tuple[str, str], ...] = ()  # columns, each with its type
+    types: tuple[tuple[str, ColumnType], ...] = ()  # columns, each with its type
     skip_rows: tuple[int, ...] = ()
     decimal: str = ""
 
     @classmethod
-    def retyping(cls, column: str, chosen: str, purpose: str) -> "Remedy":
+    def retyping(cls, column: str, chosen: ColumnType, purpose: str) -> "Remedy":
         return cls((purpose,), types=((column, chosen),))
 
     @classmethod
@@ -45,30 +38,36 @@ class Remedy:
             decimal=max(each.decimal for each in remedies),
         )
 
-    def applied_to(self, settings: dict[str, Any]) -> dict[str, Any]:
-        return settings | {
-            "types": dict(settings["types"]) | dict(self.types),
-            "skip_rows": (*settings["skip_rows"], *self.skip_rows),
-            "decimal": self.decimal or settings["decimal"],
-        }
+    def changes_to(self, options: ReadingOptions) -> dict[str, object]:
+        types, skip_rows = dict(options.types + self.types), options.skip_rows + self.skip_rows
+        return {"types": types, "skip_rows": skip_rows, "decimal": self.decimal or options.decimal}
 
     def worded(self, place: Place) -> str:
-        rows = ", ".join(map(str, self.skip_rows))
-        if place == "command":
-            options = [word for row in self.skip_rows for word in ("--skip-row", str(row))]
-            options += ["--decimal", self.decimal] if self.decimal else []
-            options += [word for column, chosen in self.types for word in ("--type", f"{column}={chosen}")]
-            steps = [f"add {shlex.join(options)}"]
-        elif place == "study":
-            types = ", ".join(f'{json.dumps(column, ensure_ascii=False)} = "{chosen}"' for column, chosen in self.types)
-            steps = [rows and f"add {rows} to skip_rows", self.decimal and f'set decimal = "{self.decimal}"']
-            steps.append(types and f"set types = {{ {types} }}")
-        else:
-            steps = [rows and f"add {rows} to Leave out rows", self.decimal and f"set Decimal mark to {self.decimal}"]
-            for chosen, label in TYPE_LABELS.items():
-                columns = listed(column for column, each in self.types if each == chosen)
-                steps.append(columns and f"click the column {columns} and set its type to {label}")
-        return f"To {' and '.join(self.purposes)}, {' and '.join(filter(None, steps))}."
+        steps = {"study": self._in_a_study, "command": self._as_options, "window": self._in_the_window}[place]()
+        return f"To {' and '.join(self.purposes)}, {' and '.join(steps)}."
+
+    def _in_a_study(self) -> Iterator[str]:
+        if self.skip_rows:
+            yield f"add {', '.join(map(str, self.skip_rows))} to skip_rows"
+        if self.decimal:
+            yield f'set decimal = "{self.decimal}"'
+        if pairs := [f'{json.dumps(column, ensure_ascii=False)} = "{chosen}"' for column, chosen in self.types]:
+            yield f"set types = {{ {', '.join(pairs)} }}"
+
+    def _as_options(self) -> Iterator[str]:
+        options = [f"--skip-row {row}" for row in self.skip_rows]
+        options += [f"--decimal {self.decimal}"] if self.decimal else []
+        options += ["--type " + shlex.quote(f"{column}={chosen}") for column, chosen in self.types]
+        yield f"add {' '.join(options)}"
+
+    def _in_the_window(self) -> Iterator[str]:
+        if self.skip_rows:
+            yield f"add {', '.join(map(str, self.skip_rows))} to Leave out rows"
+        if self.decimal:
+            yield f"set Decimal mark to {self.decimal}"
+        for chosen, label in TYPE_LABELS.items():
+            if columns := [column for column, each in self.types if each == chosen]:
+                yield f"click {listed(columns)} and set the type{' of each' if columns[1:] else ''} to {label}"
 
 
 class TableError(InputError):

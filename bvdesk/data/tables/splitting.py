@@ -7,12 +7,13 @@ import numpy as np
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import shown
+from bvdesk.data.tables.column import Column
 from bvdesk.data.tables.copies import groups_of_copies
 from bvdesk.data.tables.decisions import Decided, Decision, Omission
 from bvdesk.data.tables.dependence import Evidence
 from bvdesk.data.tables.frame import Fold, Split
 from bvdesk.data.tables.subjects import find_subject, subject_numbers
-from bvdesk.data.tables.time_order import TimeOrder, find_time_order, forward_folds
+from bvdesk.data.tables.time_order import find_time_order, forward_folds
 from bvdesk.samples import Array
 
 FEWEST_GROUPS = 5
@@ -25,7 +26,7 @@ class SplitOptions:
 
     groups: Array | None = None
     group_name: str = ""
-    time: TimeOrder | None = None
+    time: Column | None = None  # numbers that rise with time
     folds: tuple[Fold, ...] = ()
     find_groups: bool = True
     find_time: bool = True
@@ -48,7 +49,7 @@ def choose_splitting(evidence: Evidence, options: SplitOptions, kept: Array) -> 
     if options.groups is not None:
         chosen = _by_groups(np.unique(options.groups[kept], return_inverse=True)[1], options.group_name)
     elif options.time is not None:
-        chosen = _by_time(evidence, replace(options.time, moments=options.time.moments[kept]))
+        chosen = _by_time(evidence, replace(options.time, values=options.time.values[kept]))
     elif options.folds:
         chosen = _at_random(evidence)
     else:
@@ -77,7 +78,7 @@ def _by_groups(groups: Array, name: str) -> Splitting:
     return Splitting(Split.GROUPS, groups, (), (Decision(Decided.SUBJECTS, name, count=int(groups.max()) + 1),))
 
 
-def _by_time(evidence: Evidence, order: TimeOrder) -> Splitting:
+def _by_time(evidence: Evidence, order: Column) -> Splitting:
     decision = Decision(Decided.TIME_ORDER if order.name else Decided.ROW_ORDER, order.name)
     return Splitting(Split.TIME, np.arange(len(evidence)), forward_folds(order), (decision,))
 

@@ -103,7 +103,7 @@ def _footer(cells: Array, rows: Array) -> tuple[list[int], list[int]]:
         label, place = texts[0], int((cells[row] != "").argmax())
         is_own_label = not is_number(label) and not (cells[above, place] == label).any()
         is_footnote = _FOOTNOTE.fullmatch(label) and (":" in label or not any(map(is_number, texts)))
-        if is_own_label and _SUMMARY.fullmatch(same_name(label)):
+        if is_own_label and len(texts) > 1 and _SUMMARY.fullmatch(same_name(label)):
             totals.append(row)
         elif is_own_label and (len(texts) == 1 or is_footnote):
             footnotes.append(row)
@@ -119,11 +119,10 @@ def _is_summary(cells: Array, row: int, above: Array) -> bool:
     place = int((cells[row] != "").argmax())
     label, names = same_name(cells[row, place]), cells[above[:TOP_ROWS], place].tolist()
     places = _number_places(cells, row)
-    has_gaps = ((cells[row] == "") & (cells[above[:TOP_ROWS]] != "").all(axis=0)).any()
-    if has_gaps or not places or not _SUMMARY.fullmatch(label) or _usual_shape(cells, above, place) is not Shape.WORD:
-        return True
-    if _SUBTOTAL.fullmatch(label) and 2 * len(set(names)) < len(names):  # among categories, and not among names
-        return True
+    if not _SUMMARY.fullmatch(label) or _usual_shape(cells, above, place) is not Shape.WORD:
+        return True  # where names do not stand
+    if _SUBTOTAL.fullmatch(label) and (not places or 2 * len(set(names)) < len(names)):
+        return True  # among categories, or with no number to check
     statistic = next((each for word, each in _STATISTICS.items() if re.match(rf"({word})\b", label)), np.sum)
     for mark in MARKS:
         columns = [(sum(_values(cells[[row], place], mark)), _values(cells[above, place], mark)) for place in places]

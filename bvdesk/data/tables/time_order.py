@@ -1,7 +1,7 @@
 """Noticing that the rows form a series in time, and holding out the future."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,19 +21,16 @@ TIME_NAME = re.compile(r"t|(.*[\s_.-])?(time|timestamp|date|year|yr|month|week|d
 _NOT_OF_THE_ROW = re.compile(r"birth|born|dob|buil[td]|found|expir", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class TimeOrder:
-    name: str  # of the column; empty for the order of the rows
-    moments: Array  # (rows,)
+def find_time_order(evidence: Evidence) -> Column | None:
+    """A date or a time along which the target changes slowly, or else rows that wander as a random walk does.
 
-
-def find_time_order(evidence: Evidence) -> TimeOrder | None:
-    """A date or a time along which the target changes slowly, or else rows that wander as a random walk does."""
+    The order of the rows is a column without a name.
+    """
     for column in filter(_may_be_time, evidence.columns):
-        moments = as_moments(column).values
-        if _is_usable(column, moments, evidence) and _neighbours_are_alike(moments, evidence):
-            return TimeOrder(column.name, moments)
-    return TimeOrder("", np.arange(len(evidence))) if _rows_wander(evidence) else None
+        time = as_moments(column)
+        if _is_usable(column, time.values, evidence) and _neighbours_are_alike(time.values, evidence):
+            return time
+    return Column("", np.arange(len(evidence))) if _rows_wander(evidence) else None
 
 
 def as_moments(column: Column) -> Column:
@@ -45,12 +42,12 @@ def as_moments(column: Column) -> Column:
     return Column(column.name, values, decisions=days.decisions[:1])
 
 
-def forward_folds(order: TimeOrder) -> tuple[Fold, ...]:
+def forward_folds(order: Column) -> tuple[Fold, ...]:
     """The later half is held out in five blocks, each from all that came before it. Rows of one moment stay together.
 
     Rows without a time count as the earliest. Raises SettingError if there is no past and future to tell apart.
     """
-    moments = np.nan_to_num(order.moments, nan=-np.inf)
+    moments = np.nan_to_num(order.values, nan=-np.inf)
     rows = np.argsort(moments, kind="stable")
     changes = np.flatnonzero(moments[rows][1:] != moments[rows][:-1]) + 1
     changes = changes[(changes >= len(rows) / 4) & (changes <= len(rows) - 2)]

@@ -22,8 +22,8 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.options import ENCODINGS
 from bvdesk.data.tables.reading import forget_grid
-from bvdesk.data.tables.refusals import FIELD_LABELS, TYPE_LABELS
-from bvdesk.gui.dialogs.table_preview import Attempt, attempt
+from bvdesk.data.tables.refusals import TYPE_LABELS
+from bvdesk.gui.dialogs.table_preview import FIELD_LABELS, Attempt, attempt
 from bvdesk.gui.editors import TextBox
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import Jobs

@@ -9,11 +9,17 @@ from bvdesk.data.tables.column import Column
 from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.reading import Reading
-from bvdesk.data.tables.refusals import FIELD_LABELS, TableError
+from bvdesk.data.tables.refusals import TableError
 from bvdesk.data.tables.wording import OMISSIONS, sentences
 from bvdesk.samples import Array
 
 SHOWN_ROWS, SHOWN_COLUMNS = 60, 300
+FIELD_LABELS = {
+    "target": "Target", "group": "Group", "time": "Time", "sheet": "Sheet", "header_row": "Header row",
+    "header_rows": "Rows in header", "skip_rows": "Leave out rows", "keep_rows": "Keep rows",
+    "missing": "Missing values", "separator": "Separator", "quotes": "Quoted cells", "decimal": "Decimal mark",
+    "encoding": "Encoding",
+}  # fmt: skip
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y")
 
 

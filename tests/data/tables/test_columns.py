@@ -292,8 +292,9 @@ def test_a_compact_date_is_a_date(case):
 
 
 @pytest.mark.parametrize(
-    "form", ["%Y%m%dT%H%M%S", "%Y%m%dT%H%MZ", "%Y%m%d_%H%M%S", "%Y%m%d %H:%M", "%Y%m%d", "%Y%m%d%H%M%S", "%d%b%Y", "%Y%b%d", "%d%b%Y:%H:%M:%S",
-             "%b%Y", "%YM%m", "%Y-W%V", "quarters"],
+    "form",
+    ["%Y%m%dT%H%M%S", "%Y%m%dT%H%MZ", "%Y%m%d_%H%M%S", "%Y%m%d %H:%M", "%Y%m%d", "%Y%m%d%H%M%S", "%d%b%Y", "%Y%b%d",
+     "%d%b%Y:%H:%M:%S", "%b%Y", "%YM%m", "%Y-W%V", "quarters"],
 )  # fmt: skip
 def test_compact_dates_order_the_rows(read, form):
     days = pd.date_range("1990-02-10", periods=60, freq="91D")

@@ -126,3 +126,11 @@ def test_rows_that_sum_up_the_others_are_left_out(read, rows):
 def test_a_namesake_above_a_total_is_kept(read):
     total = ",".join(f"{value:.1f}" for value in NUMBERS.sum(axis=0) + 20)
     assert read(with_last_rows("Max,20,20,20", f"Total,{total}")).lines[-1] == 42
+
+
+def test_a_namesake_with_a_gap_or_among_words_is_kept(read):
+    assert len(read(with_last_rows("Max,,70.1,33.3"))) == 41
+    assert (
+        len(read("\n".join(["name,a,b,y", *(f"person {n},{row}" for n, row in enumerate(WORDS)), "Max," + WORDS[0]])))
+        == 41
+    )
