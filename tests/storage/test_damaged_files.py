@@ -3,6 +3,7 @@
 import copy
 import io
 import json
+import tempfile
 import zipfile
 from contextlib import suppress
 from functools import cache
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from arro3.core import Array, Table
 from arro3.io import write_parquet
@@ -111,6 +113,12 @@ def read_table(path):
     return frame
 
 
+def written_by(write, table):
+    with tempfile.TemporaryDirectory() as folder:
+        write(table, path := Path(folder, "table"))
+        return path.read_bytes()
+
+
 @cache
 def sample(suffix):
     buffer, random = io.BytesIO(), np.random.default_rng(0)
@@ -132,6 +140,8 @@ def sample(suffix):
             b"@relation t\n@attribute x real\n@attribute y real\n@data\n"
             + table[["x", "y"]].to_csv(index=False, header=False).encode()
         ),
+        ".sav": lambda: buffer.write(written_by(pyreadstat.write_sav, table)),
+        ".dta": lambda: buffer.write(written_by(pyreadstat.write_dta, table)),
         ".png": lambda: picture.save(buffer, "png"),
         ".jpg": lambda: picture.save(buffer, "jpeg"),
         ".jsonl": lambda: buffer.write(b'{"strokes": [[[0, 0], [50, 2.5], [20, 90]], [[5, 40], [45, 40]]]}'),
@@ -142,7 +152,7 @@ def sample(suffix):
 READERS = {
     ".toml": find_study,
     ".bvd": look_at,
-    **dict.fromkeys((".csv", ".xlsx", ".ods", ".gz", ".parquet", ".arff"), read_table),
+    **dict.fromkeys((".csv", ".xlsx", ".ods", ".gz", ".parquet", ".arff", ".sav", ".dta"), read_table),
     **dict.fromkeys((".png", ".jpg"), lambda path: read_number(RECOGNISER, *writings_in(read_picture(path)))),
     ".jsonl": lambda path: [read_number(RECOGNISER, writing_of(each)) for each in read_drawings(path).values()],
 }
