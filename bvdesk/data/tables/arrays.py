@@ -10,14 +10,12 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import unknown
 from bvdesk.data.tables.assembly import assemble
 from bvdesk.data.tables.column import Column, RawColumn
-from bvdesk.data.tables.column_types import typed
+from bvdesk.data.tables.column_types import judged, typed
 from bvdesk.data.tables.decisions import Decided, Omission
 from bvdesk.data.tables.frame import Fold, Frame
 from bvdesk.data.tables.grid import check_size
-from bvdesk.data.tables.omissions import judged
 from bvdesk.data.tables.options import ColumnType
-from bvdesk.data.tables.splitting import SplitOptions
-from bvdesk.data.tables.time_order import as_moments
+from bvdesk.data.tables.splitting import SplitOptions, as_moments
 from bvdesk.samples import Array
 
 MOST_FOLDS = 200

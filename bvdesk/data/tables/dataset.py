@@ -6,19 +6,19 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, field_validator
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.settings import AUTOMATIC, shown
+from bvdesk.core.settings import AUTOMATIC, shown, unknown
 from bvdesk.data.base import Dataset
 from bvdesk.data.geometry import Geometry, Rows
 from bvdesk.data.tables.frame import FOLDS, Frame
 from bvdesk.data.tables.options import ReadingOptions
 from bvdesk.data.tables.reading import Reading, forget_grid, read_table
 from bvdesk.data.tables.refusals import Remedy, TableError
-from bvdesk.data.tables.scorers import check_scoring
 from bvdesk.samples import Domain, Task
 
 MOST_PARTS = 6
 MOST_REFUSALS = 4  # that are looked for, each behind the remedy for the last
 SMALL_TABLE = 3000  # rows
+_OF_NUMBERS = ("r2", "explained_variance", "neg_max_error", "d2_absolute", "neg_mean_", "neg_median_", "neg_root_")
 
 
 class Table(ReadingOptions, Dataset):
@@ -158,3 +158,16 @@ class Table(ReadingOptions, Dataset):
     def remarks(self) -> list[str]:
         overlap = "Bootstrap samples overlap, so part of the variance is counted as bias² + noise."
         return [*self.frame.notes, *[overlap] * (self.resampling == "bootstrap")]
+
+
+def check_scoring(names: Sequence[str], is_classes: bool) -> None:
+    if not names:
+        return
+    from sklearn.metrics import get_scorer_names  # late: scikit-learn is slow to load
+
+    for name in names:
+        if name not in get_scorer_names():
+            raise SettingError("scoring", unknown("scorer", name, get_scorer_names()))
+        if name.startswith(_OF_NUMBERS) == is_classes:
+            target, scored = ("classes", "numbers") if is_classes else ("a number", "classes")
+            raise SettingError("scoring", f'"{name}" scores {scored}, and the target is {target}.')

@@ -56,9 +56,9 @@ def _lines(text: str, separator: str) -> Iterator[str]:
     return lines
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = True) -> Any:
+def _reader(lines: Iterable[str], separator: str, strict: bool = True, quote: str | None = '"') -> Any:
     mark = SEPARATORS[separator]
-    return csv.reader(lines, delimiter=mark, skipinitialspace=mark != "\t", strict=strict)
+    return csv.reader(lines, delimiter=mark, skipinitialspace=mark != "\t", strict=strict, quotechar=quote)
 
 
 def _rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
@@ -86,10 +86,8 @@ def _is_whole(line: str, separator: str) -> bool:
 
 def _split_alone(line: str, separator: str) -> list[str]:
     """A line as one row. If its quotation marks do not pair up, they are text."""
-    mark = SEPARATORS[separator]
-    quote = '"' if _is_whole(line, separator) else None
     try:
-        return next(csv.reader([line], delimiter=mark, skipinitialspace=mark != "\t", quotechar=quote), [])
+        return next(_reader([line], separator, strict=False, quote='"' if _is_whole(line, separator) else None), [])
     except csv.Error as error:
         raise InputError(f"A line cannot be split into cells: {error}.") from None
 

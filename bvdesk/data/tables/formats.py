@@ -1,24 +1,33 @@
-"""From a file to a grid. Its first bytes tell its format, since a suffix often lies."""
+"""From a file to a grid, by a library for its format. Its first bytes tell the format, since a suffix often lies."""
 
 import bz2
 import gzip
 import io
+import json
 import lzma
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from functools import partial
+from itertools import chain, tee
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
-from bvdesk.core.errors import InputError
+import numpy as np
+
+from bvdesk.core.cancel import Cancelled
+from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE, decode, readable
-from bvdesk.data.tables.decisions import Decided, Decision
+from bvdesk.core.settings import shown, unknown
+from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
 from bvdesk.data.tables.delimited import read_delimited
-from bvdesk.data.tables.grid import FILE_LIMIT, Grid
+from bvdesk.data.tables.grid import FILE_LIMIT, LIMITS, Declaration, Grid, gather
 from bvdesk.data.tables.options import ReadingOptions
-from bvdesk.data.tables.schemas import read_arff, read_arrow, read_spss_or_stata
-from bvdesk.data.tables.workbooks import read_workbook
 
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat"),
@@ -27,6 +36,7 @@ TABLE_SUFFIXES = (
 )
 SUFFIXES = (*TABLE_SUFFIXES, ".gz", ".bz2", ".xz", ".zip")
 
+_DAMAGE = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COMPRESSED = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -46,18 +56,31 @@ _OTHER_FORMATS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "an HTML or XML page",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
 }
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+UNPACKED_LIMIT = 8 * FILE_LIMIT
+_STORED_NUMBERS = {int, float, Decimal}
+_ARFF_ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(\{.*\}|[a-z]+).*""")
+_ARFF_TYPES = {"integer": "numeric", "date": "string"}  # the library would truncate the one, and refuse the other
 
 
 def read_grid(path: Path, options: ReadingOptions) -> Grid:
-    found = readable(path, FILE_LIMIT)
-    try:
-        content, member = _unpacked(found.read_bytes(), path.name)
-    except InputError:
-        raise
-    except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{path.name} is damaged, or locked with a password: {error}.") from None
+    with _refusing(f"{path.name} is damaged, or locked with a password", *_DAMAGE):
+        content, member = _unpacked(readable(path, FILE_LIMIT).read_bytes(), path.name)
     grid = _by_format(content, path.name, options)
     return grid.noting(Decision(Decided.ARCHIVE_MEMBER, value=member)) if member else grid
+
+
+@contextmanager
+def _refusing(cause: str, *errors: type[BaseException]) -> Iterator[None]:
+    """Turn a library's `errors` into a refusal that names the `cause`."""
+    try:
+        yield
+    except (InputError, Cancelled, KeyboardInterrupt):
+        raise
+    except (ValueError, *errors) as error:
+        raise InputError(f"{cause}: {str(error).rstrip('.')}. If it opens elsewhere, save its data as CSV.") from None
 
 
 def _unpacked(content: bytes, name: str) -> tuple[bytes, str]:
@@ -113,3 +136,155 @@ def _by_format(content: bytes, name: str, options: ReadingOptions) -> Grid:
     if not (chosen or encoding.lower().startswith("utf") or text.isascii()):
         grid = grid.noting(Decision(Decided.ENCODING, value=encoding))
     return replace(grid, encoding=encoding)
+
+
+def read_workbook(content: bytes, name: str, wanted: str) -> Grid:
+    """The sheet that is `wanted` or, if that is empty, the largest visible one."""
+    from python_calamine import CalamineError, CalamineWorkbook  # late, to keep it out of the launch
+
+    with _refusing(f"{name} is not a workbook, or is damaged or locked with a password", CalamineError, *_DAMAGE):
+        has_merges = _may_have_merged_cells(content, name) if content.startswith(b"PK") else True
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            sheets = (_sheet(book, each, has_merges) for each in _sheet_choices(book, wanted))
+            sheet = max(sheets, key=lambda each: each.height * each.width)
+            grid = grid_of_values(sheet.iter_rows() if sheet.height else (), name)
+            merged = about_rows(Decided.MERGED_CELLS, _fill_merged_cells(grid, sheet) if has_merges else [])
+            grid = replace(grid, sheet=sheet.name, sheets=tuple(book.sheet_names), decisions=tuple(merged))
+    return grid.noting(Decision(Decided.SHEET, value=grid.sheet, count=len(grid.sheets))) if grid.sheets[1:] else grid
+
+
+def _sheet(book: "CalamineWorkbook", name: str, has_merges: bool) -> "CalamineSheet":
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    except Exception as error:
+        if "Cell limit exceeded" not in str(error):  # calamine holds a sheet out to its furthest value
+            raise
+        raise InputError(
+            f"The sheet {shown(name)} spans too many cells, as when one value lies far from the rest. "
+            "Ctrl+End goes to its far corner. Delete what is there, or copy the table to a new workbook."
+        ) from None
+
+
+def _sheet_choices(book: "CalamineWorkbook", wanted: str) -> list[str]:
+    from python_calamine import SheetVisibleEnum
+
+    if not book.sheet_names:
+        raise RuntimeError("it has no sheets")
+    if not wanted:
+        visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
+        return visible or book.sheet_names
+    if named := [name for name in book.sheet_names if name.casefold() == wanted.casefold()]:
+        return named
+    raise SettingError("sheet", unknown("sheet", wanted, book.sheet_names))
+
+
+def _fill_merged_cells(grid: Grid, sheet: "CalamineSheet") -> list[int]:
+    """Copy each merged cell's value to the cells that it covers, as it looks on the screen. Gives the rows changed."""
+    assert sheet.start and grid.stored_numbers is not None
+    changed: set[int] = set()
+    for (top, left), (bottom, right) in sorted(sheet.merged_cell_ranges):
+        first, end = np.searchsorted(grid.row_numbers, [top + 1, bottom + 2])
+        column = left - sheet.start[1]
+        if first == end or not 0 <= column < grid.cells.shape[1] or not grid.cells[first, column]:
+            continue
+        if left < right and np.count_nonzero(grid.cells[first] != "") == 1:  # a title, and no column's value
+            continue
+        covered = slice(first, end), slice(column, column + right - left + 1)
+        grid.cells[covered] = grid.cells[first, column]
+        grid.stored_numbers[covered] = grid.stored_numbers[first, column]
+        changed.update(grid.row_numbers[first:end].tolist())
+    return sorted(changed)
+
+
+def _may_have_merged_cells(content: bytes, name: str) -> bool:
+    """Says whether there may be merged cells to read. Asking calamine costs a second pass, and it cannot for ODS."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > UNPACKED_LIMIT:
+            raise InputError(f"{name} is too large: it may unpack to {UNPACKED_LIMIT // MEGABYTE:,} MB.")
+        sheets = [part for part in archive.namelist() if part.startswith("xl/worksheets/")]
+        return any(part.endswith(".bin") or b"mergeCell " in archive.read(part) for part in sheets)
+
+
+def grid_of_values(rows: Iterable[Sequence[object]], name: str) -> Grid:
+    """From typed values, as libraries give them."""
+    for_texts, for_numbers = tee(rows)
+    texts = (list(map(_cell_text, row)) for row in for_texts)
+    return gather(texts, name, (list(map(_STORED_NUMBERS.__contains__, map(type, row))) for row in for_numbers))
+
+
+def _cell_text(value: object) -> str:
+    """A typed value as a spreadsheet would write it to a CSV file."""
+    if type(value) is float:
+        return str(value).removesuffix(".0")
+    if isinstance(value, timedelta) and value < timedelta(0):
+        return f"-{-value}"
+    return "" if value is None else str(value)
+
+
+def read_arff(text: str, name: str) -> Grid:
+    import arff
+
+    text = re.sub(r"(?m),[ \t]*$", "", re.sub(r"\r\n?", "\n", text))  # Weka allows a comma after a row,
+    text = re.sub(r"""(?m)^[^@%,{'"\n]+$""", lambda row: ",".join(row[0].split()), text)  # and blanks for commas
+    types = [attribute[2].lower() for attribute in _ARFF_ATTRIBUTE.finditer(text)]
+    schema = [Declaration(each.startswith("{"), Omission.DATE if each == "date" else None) for each in types]
+    plain = _ARFF_ATTRIBUTE.sub(lambda each: f"@attribute {each[1]} {_ARFF_TYPES.get(each[2].lower(), each[2])}", text)
+    with _refusing(f"{name} is an ARFF file that cannot be read", arff.ArffException, IndexError, ArithmeticError):
+        document = arff.load(io.StringIO(plain), return_type=arff.DENSE_GEN)
+        return _grid_with_schema([column for column, _ in document["attributes"]], document["data"], schema, name)
+
+
+def read_arrow(content: bytes, name: str) -> Grid:
+    from arro3.core import DataType
+    from arro3.io import read_ipc, read_parquet
+
+    form, read = ("Parquet", read_parquet) if content.startswith(b"PAR1") else ("Feather", read_ipc)
+    with _refusing(f"{name} is a {form} file that cannot be read", BaseException):  # a panic is no Exception
+        batches = read(io.BytesIO(content))
+        index = json.loads(batches.schema.metadata.get(b"pandas", "{}")).get("index_columns", [])
+        schema = [
+            Declaration(DataType.is_dictionary(field.type), Omission.INDEX if field.name in index else None)
+            for field in batches.schema
+        ]
+        return _grid_with_schema(batches.schema.names, _arrow_rows(batches), schema, name)
+
+
+def _arrow_rows(batches: Any) -> Iterator[Sequence[object]]:
+    from arro3.core import DataType
+
+    for batch in batches:
+        plain = [
+            each.cast(each.type.value_type) if DataType.is_dictionary(each.type) else each for each in batch.columns
+        ]
+        yield from zip(*(column.to_pylist() for column in plain), strict=True)
+
+
+def read_spss_or_stata(content: bytes, name: str, encoding: str | None) -> Grid:
+    """Declared missing values become empty cells. A variable whose other values all have labels is categories."""
+    import pyreadstat
+
+    form, read = ("an SPSS", pyreadstat.read_sav) if content.startswith(b"$FL") else ("a Stata", pyreadstat.read_dta)
+    read = partial(read, user_missing=True, output_format="dict", row_limit=LIMITS["rows"])
+    with _refusing(f"{name} is {form} file that cannot be read", Exception):
+        variables, about = read(io.BytesIO(content), encoding=encoding)
+    schema, decisions = [], []
+    for variable, values in variables.items():
+        present = set(values) - {None, ""}
+        ranges = about.missing_ranges.get(variable, [])
+        missing = {value for value in present for each in ranges if each["lo"] <= value <= each["hi"]}
+        missing.update(about.missing_user_values.get(variable, []))
+        variables[variable] = [None if value in missing else value for value in values]
+        rows = [row for row, value in enumerate(values, 2) if value in missing]
+        decisions += about_rows(Decided.DECLARED_MISSING, rows, variable, " or ".join(sorted(map(_cell_text, missing))))
+        labels = about.variable_value_labels.get(variable, {})
+        is_categorical = bool(labels) and present - missing <= labels.keys()
+        value_labels = {_cell_text(code): label for code, label in labels.items() if label.strip()}
+        schema.append(Declaration(is_categorical, None, about.column_names_to_labels[variable] or "", value_labels))
+    grid = _grid_with_schema(list(variables), zip(*variables.values(), strict=True), schema, name)
+    return replace(grid, encoding=encoding or about.file_encoding or "Windows-1252", decisions=tuple(decisions))
+
+
+def _grid_with_schema(
+    names: Sequence[str], rows: Iterable[Sequence[object]], schema: list[Declaration], name: str
+) -> Grid:
+    return replace(grid_of_values(chain([names], rows), name), schema=tuple(schema))

@@ -1,4 +1,4 @@
-"""Columns of numbers, durations and dates."""
+"""Columns of numbers, durations and dates, and the codes such as −999 that stand for a missing value among them."""
 
 import re
 from collections import Counter
@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.settings import number_text, shown
-from bvdesk.data.tables.cells import Shape, is_money, seconds, shape_of, split_unit, without_flag
+from bvdesk.data.tables.cells import STATA_MISSING, Shape, is_money, seconds, shape_of, split_unit, without_flag
 from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
 from bvdesk.data.tables.decisions import Decided
 from bvdesk.data.tables.numbers import MARKS, is_number, marks_shown, number
@@ -25,6 +25,11 @@ _PERIOD = re.compile(r"(\d{4})[- ]?([QM])(\d\d?)", re.IGNORECASE)  # a quarter o
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _HUNDREDS = re.compile(r"(?!99|100|(\d)\1\1)[1-9]\d\d")  # but no code for a missing value
 _EPOCH = datetime(1970, 1, 1)
+MOST_CODES = 5  # at one end, as with 995 to 999
+VARIED = 10  # distinct values; fewer are levels, such as the doses 1, 10, 100 and 1000
+_CODE_DIGITS = re.compile(r"(\d)\1{2,}|66|77|88|9+[6-9]|99+\d|9+(8+|7+)|32767|32768|65535")
+_SMALL_CODES = (*range(-6, 0), -11, -22, -33, -44, -55, 7, 8, 9)  # which must be repeated
+_ROUND = re.compile(r"[1-9]0{2,}")
 
 
 def common_unit(texts: list[str]) -> str:
@@ -123,9 +128,7 @@ def _plain_numbers(raw: RawColumn) -> Array | None:
             return None
         texts = [text.replace(",", ".") for text in texts] if mark == "," else texts
     for looked_at in (texts[:: len(texts) // SAMPLED + 1], texts):  # a rare marker is not in the sample
-        as_nan = dict.fromkeys(
-            ["", *(text for text in set(looked_at) if len(text) < 8 and raw.is_missing(text))], "nan"
-        )
+        as_nan = {text: "nan" for text in {"", *looked_at} if len(text) < 8 and raw.is_missing(text)}
         with suppress(ValueError):
             return np.fromiter(map(float, map(as_nan.get, texts, texts)), float, len(texts))
     return None
@@ -167,7 +170,7 @@ def _under_mark(text: str, mark: str) -> float:
 
 def _undecided_mark(raw: RawColumn, text: str) -> TableError:
     return TableError(
-        f"{_where(raw, raw.texts.index(text))}: {shown(text)} may have a decimal mark or a thousands separator.",
+        f"{_cell_name(raw, raw.texts.index(text))}: {shown(text)} may have a decimal mark or a thousands separator.",
         Remedy(("read 1.234 as a little over one",), decimal="point"),
         Remedy(("read 1,234 as a little over one",), decimal="comma"),
     )
@@ -191,7 +194,7 @@ def _checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
     if len(wrong) > 1:
         fault += f", and {len(wrong) - 1:,} more of its cells cannot be read"
     remedy = Remedy.retyping(raw.name, "number", "count such cells as missing")
-    return replace(column, refusal=TableError(f"{_where(raw, first)}: {shown(raw.texts[first])} {fault}.", remedy))
+    return replace(column, refusal=TableError(f"{_cell_name(raw, first)}: {shown(raw.texts[first])} {fault}.", remedy))
 
 
 def _with_percent_checked(raw: RawColumn, column: Column, lenient: bool) -> Column:
@@ -201,9 +204,71 @@ def _with_percent_checked(raw: RawColumn, column: Column, lenient: bool) -> Colu
     bare = [place for place in np.flatnonzero(np.abs(column.values) > 1).tolist() if "%" not in raw.texts[place]]
     if not bare:
         return column
-    cause = f"{_where(raw, bare[0])}: {shown(raw.texts[bare[0]])} lacks the % that others have."
+    cause = f"{_cell_name(raw, bare[0])}: {shown(raw.texts[bare[0]])} lacks the % that others have."
     return replace(column, refusal=TableError(cause, Remedy.retyping(raw.name, "number", "read each cell as written")))
 
 
-def _where(raw: RawColumn, place: int) -> str:
+def _cell_name(raw: RawColumn, place: int) -> str:
     return f"Column {shown(raw.name)}, row {raw.row_numbers[place]}"
+
+
+def with_codes_read(column: Column, raw: RawColumn, as_missing: bool) -> Column:
+    """Repeated codes far outside the rest become missing, if they may. Otherwise they are only pointed out."""
+    gaps = {raw.texts[place] for place in np.flatnonzero(np.isnan(column.values)).tolist()}
+    letters = set(filter(STATA_MISSING.fullmatch, gaps))
+    notes = raw.decisions_at(Decided.DECLARED_MISSING, raw.places_of(letters), " or ".join(sorted(letters)))
+    codes = _far_codes(column.present)
+    certain = np.isin(column.values, [code for code in codes if not 0 < code < 10])  # a 9 above 1 to 5 may be a count
+    missing = certain & as_missing & (certain.sum() > 1)
+    possible = np.isin(column.values, codes) & ~missing
+    for kind, marked in ((Decided.MISSING_CODE, missing), (Decided.POSSIBLE_MISSING_CODE, possible)):
+        named = " or ".join(map(number_text, np.unique(column.values[marked]).tolist()))
+        notes += raw.decisions_at(kind, np.flatnonzero(marked), named)
+    return replace(column, values=np.where(missing, np.nan, column.values)).noting(*notes)
+
+
+def _far_codes(values: Array) -> list[float]:
+    """Both ends are tried at once, since a code at one would stretch the range that the other is measured against."""
+    distinct, counts = np.unique(values, return_counts=True)
+    lowest, highest = (_leading_codes(distinct[::step], counts[::step]) for step in (1, -1))
+    for low, high in sorted(product(range(lowest + 1), range(highest + 1)), key=sum, reverse=True):
+        below, rest, above = np.split(distinct, [low, max(low, len(distinct) - high)])
+        if len(rest) >= 2 and all(_is_far(code, rest) for code in (*below, *above)):
+            return [*below.tolist(), *above.tolist()]
+    return []
+
+
+def _leading_codes(distinct: Array, counts: Array) -> int:
+    for place, value in enumerate(distinct[:MOST_CODES]):
+        if not (_is_usual_code(value) or _is_round(value) or (value in _SMALL_CODES and counts[place] > 1)):
+            return place
+    return len(distinct[:MOST_CODES])
+
+
+def _is_usual_code(value: float) -> bool:
+    """77, 98, −999.9, 888888 and so on; and −9, −8 or −7."""
+    digits = f"{abs(value):.12g}".replace(".", "")
+    return (abs(value) > 60 and bool(_CODE_DIGITS.fullmatch(digits))) or value in (-9, -8, -7)
+
+
+def _is_round(value: float) -> bool:
+    """One digit and then zeros, from 100 on; or so large that no measurement is."""
+    return abs(value) >= 1e30 or (value % 1 == 0 and bool(_ROUND.fullmatch(f"{abs(value):.0f}")))
+
+
+def _is_far(code: float, rest: Array) -> bool:
+    """`rest` holds the other distinct values, ascending."""
+    gap, span = max(rest[0] - code, code - rest[-1]), rest[-1] - rest[0]
+    against_the_sign = code < 0 <= rest[0]
+    if _is_round(code):
+        if len(rest) < VARIED or np.mean([_is_round(value) for value in rest[-VARIED:]]) > 0.3:
+            return False
+        return gap > (0.1 if against_the_sign else 1 if code < 0 else 3) * span and gap > abs(code) / 2
+    if 0 < code < 10:
+        return gap > 2 and rest[0] in (0, 1) and span == len(rest) - 1
+    if abs(code) < 60:  # which may mirror the highest value, or carry the scale on through 0
+        is_apart = (rest[0] > 0 and len(rest) > 3) if code in _SMALL_CODES else (rest[0] > 0 or (rest % 1 == 0).all())
+        return bool(against_the_sign and is_apart and -code != rest[-1])
+    large = np.abs(rest[np.abs(rest) > 20])
+    like_prices = len(large) > 1 and np.mean(large % 10 == 9) > 0.3
+    return against_the_sign or (gap > span and gap > abs(code) / 2 and not like_prices)

@@ -13,10 +13,9 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, readable, stamp_of
 from bvdesk.core.settings import shown
 from bvdesk.data.tables.assembly import assemble
-from bvdesk.data.tables.categories import spelling_key
 from bvdesk.data.tables.cells import is_money, split_unit
 from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
-from bvdesk.data.tables.column_types import as_declared
+from bvdesk.data.tables.column_types import as_declared, spelling_key
 from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
 from bvdesk.data.tables.formats import read_grid
 from bvdesk.data.tables.frame import Frame
@@ -25,8 +24,7 @@ from bvdesk.data.tables.header import same_name
 from bvdesk.data.tables.layout import Layout, find_layout
 from bvdesk.data.tables.numbers import marks_shown
 from bvdesk.data.tables.options import ColumnType, ReadingOptions
-from bvdesk.data.tables.splitting import SplitOptions
-from bvdesk.data.tables.time_order import as_moments
+from bvdesk.data.tables.splitting import SplitOptions, as_moments
 from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array
 

@@ -10,9 +10,8 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.settings import listed
 from bvdesk.data.tables.options import ColumnType, ReadingOptions
 
-MOST_CAUSES = 10  # that are spelled out
 Place = Literal["study", "command", "window"]
-
+MOST_CAUSES = 10  # that are spelled out
 TYPE_LABELS = {"number": "Number", "category": "Category", "text": "Text as written", "ignore": "Left out"}
 
 

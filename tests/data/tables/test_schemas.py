@@ -12,6 +12,9 @@ from arro3.core import Array, Table
 from arro3.io import write_ipc, write_parquet
 from scipy.io.arff import loadarff
 
+import bvdesk
+from bvdesk.data.tables import grid
+
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.uniform(1, 9, (2, 60)).round(2)
 
@@ -39,7 +42,7 @@ ARFF = '@relation t\n@attribute day date "yyyy-MM-dd"\n@attribute x integer\n@at
 @pytest.mark.parametrize(
     "change",
     [("", ""), ("x integer", "x INTEGER [1,9]"), ("@attribute ", "@ATTRIBUTE\t"), ("real", "real % metres"),
-     (' "yyyy-MM-dd"', ""), ("day date", "'the date' DATE"), ("\n2020", ",\n2020"), ("\n", "\r")],
+     (' "yyyy-MM-dd"', ""), ("day date", "'the date' DATE"), ("\n2020", ",\n2020"), ("\n", "\r"), (",", "  ")],
 )  # fmt: skip
 def test_arff_with_a_date_and_with_fractions_among_integers_reads_as_in_scipy(read, change):
     expected, _ = loadarff(io.StringIO(ARFF))
@@ -94,3 +97,9 @@ def test_spss_and_stata_files_keep_their_labels_and_missing_values(read, survey)
 def test_labelled_codes_can_be_classes_or_numbers(read, survey):
     assert read(None, survey, target="region").classes == ("Nord", "Süd", "West")
     assert read(None, survey, types={"region": "number"}).inputs[:3, 0].tolist() == [1, 2, 3]
+
+
+def test_rows_beyond_the_limit_are_refused_and_not_cut_off(read, survey, monkeypatch):
+    monkeypatch.setitem(grid.LIMITS, "rows", 40)
+    with pytest.raises(bvdesk.InputError, match="too many rows"):
+        read(None, survey)
