@@ -128,7 +128,7 @@ def run(study: str, form: str, workers: int | None, seed: int | None, out: Path 
 def diagnose(
     table: Path, form: str, workers: int | None, out: Path | None, scheduler: str | None, **given: Any
 ) -> None:
-    """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF or Parquet."""
+    """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF, Parquet, SPSS or Stata."""
     from bvdesk.api.diagnosing import table_study
     from bvdesk.data.tables.dataset import Table
     from bvdesk.data.tables.refusals import TableError
