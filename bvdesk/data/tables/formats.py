@@ -36,7 +36,7 @@ TABLE_SUFFIXES = (
 )
 SUFFIXES = (*TABLE_SUFFIXES, ".gz", ".bz2", ".xz", ".zip")
 
-_DAMAGE = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
+_DAMAGE = OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _COMPRESSED = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -79,7 +79,7 @@ def _refusing(cause: str, *errors: type[BaseException]) -> Iterator[None]:
         yield
     except (InputError, Cancelled, KeyboardInterrupt):
         raise
-    except (ValueError, *errors) as error:
+    except errors as error:
         raise InputError(f"{cause}: {str(error).rstrip('.')}. If it opens elsewhere, save its data as CSV.") from None
 
 
@@ -229,7 +229,7 @@ def read_arff(text: str, name: str) -> Grid:
     types = [attribute[2].lower() for attribute in _ARFF_ATTRIBUTE.finditer(text)]
     schema = [Declaration(each.startswith("{"), Omission.DATE if each == "date" else None) for each in types]
     plain = _ARFF_ATTRIBUTE.sub(lambda each: f"@attribute {each[1]} {_ARFF_TYPES.get(each[2].lower(), each[2])}", text)
-    with _refusing(f"{name} is an ARFF file that cannot be read", arff.ArffException, IndexError, ArithmeticError):
+    with _refusing(f"{name} is an ARFF file that cannot be read", Exception):
         document = arff.load(io.StringIO(plain), return_type=arff.DENSE_GEN)
         return _grid_with_schema([column for column, _ in document["attributes"]], document["data"], schema, name)
 
@@ -244,7 +244,7 @@ def read_arrow(content: bytes, name: str) -> Grid:
         index = json.loads(batches.schema.metadata.get(b"pandas", "{}")).get("index_columns", [])
         schema = [
             Declaration(DataType.is_dictionary(field.type), Omission.INDEX if field.name in index else None)
-            for field in batches.schema
+            for field in map(batches.schema.field, range(len(batches.schema)))
         ]
         return _grid_with_schema(batches.schema.names, _arrow_rows(batches), schema, name)
 
@@ -270,7 +270,7 @@ def read_spss_or_stata(content: bytes, name: str, encoding: str | None) -> Grid:
     schema, decisions = [], []
     for variable, values in variables.items():
         present = set(values) - {None, ""}
-        ranges = about.missing_ranges.get(variable, [])
+        ranges: list[Any] = about.missing_ranges.get(variable, [])
         missing = {value for value in present for each in ranges if each["lo"] <= value <= each["hi"]}
         missing.update(about.missing_user_values.get(variable, []))
         variables[variable] = [None if value in missing else value for value in values]

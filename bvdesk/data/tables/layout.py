@@ -25,7 +25,7 @@ MOST_SKIPPED = 30  # uneven rows that a remedy leaves out
 FOOTER_ROWS = 15
 ROUNDING = 0.02  # of a column's range, by which a statistic in the file may be off
 _TOTAL = r"(grand |sub-?)?(totals?|sums?|summe|gesamt|insgesamt|zwischensumme|somme|totaal|totale|合計|合计)"
-_STATISTICS: dict[str, Callable[[Array], Any]] = {  # by the labels that they go under
+_STATISTICS: dict[str, Callable[..., Any]] = {  # by the labels that they go under
     r"overall|all|means?|averages?|avg|mittelwert": np.mean,
     r"median": np.median,
     r"count|n": len,
@@ -197,7 +197,7 @@ def find_strays(grid: Grid, rows: Array, header: Header, width: int) -> dict[Dec
     rows = np.setdiff1d(rows, remarks, assume_unique=True)
     labelled, footnotes = _footer(grid.cells, rows)
     body = rows[: len(rows) - len(labelled) - len(footnotes)].tolist()
-    namesakes = []  # such as a person called Max
+    namesakes: list[int] = []  # such as a person called Max
     while labelled and not _is_summary(grid.cells, labelled[-1], np.array(body + namesakes)):
         namesakes.append(labelled.pop())
     last_subtotals = [row for row in labelled if any(map(_SUBTOTAL.fullmatch, grid.cells[row].tolist()))]
