@@ -68,10 +68,9 @@ def as_declared(raw: RawColumn, declared: Declaration, chosen: ColumnType | None
     if declared.is_categorical and declared.value_labels and chosen != "number":
         labels = {code: label for code, label in declared.value_labels.items() if not raw.is_missing(code)}
         raw = replace(raw, texts=[labels.get(text, text) for text in raw.texts])
-    if declared.is_categorical and not chosen and any(raw.texts):
-        column = as_categories(replace(raw, missing=frozenset("?") if raw.missing is None else raw.missing), "verbatim")
-    else:
-        column = typed(raw, chosen)
+    as_written = replace(raw, missing=frozenset("?") if raw.missing is None else raw.missing)
+    takes_categories = declared.is_categorical and not chosen and as_written.sample
+    column = as_categories(as_written, "verbatim") if takes_categories else typed(raw, chosen)
     if declared.omission and not chosen and column.omission is not Omission.DATE:
         return column.omitted(declared.omission)
     return column

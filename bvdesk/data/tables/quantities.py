@@ -240,7 +240,8 @@ def _far_codes(values: Array) -> list[float]:
 
 def _leading_codes(distinct: Array, counts: Array) -> int:
     for place, value in enumerate(distinct[:MOST_CODES]):
-        if not (_is_usual_code(value) or _is_round(value) or (value in _SMALL_CODES and counts[place] > 1)):
+        is_repeated_code = counts[place] > 1 and (value in _SMALL_CODES or _is_round(value))
+        if not (_is_usual_code(value) or is_repeated_code or (place == 0 and _is_round(value))):
             return place
     return len(distinct[:MOST_CODES])
 

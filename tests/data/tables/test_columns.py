@@ -102,6 +102,7 @@ def test_money_that_nothing_settles_is_refused(read):
         (with_codes(cycled(0, 1, 2, 3, 4), -1, -1, -2, -2), 0),  # the scale goes on through 0
         (cycled(-3, -2, -1, 1, 2, 3), 0),
         (with_codes(WHOLE, -44, -2), 0),  # outliers
+        (with_codes(X, 2e34, 6e39, 4e41, 1e50), 0),
         (with_codes(X, 9999), 0),  # once only
         (with_codes(WHOLE + 5000, 0, 0, 0), 0),  # none is an amount
         (with_codes(WHOLE, 1000, 1000, 1000), 0),  # a cap

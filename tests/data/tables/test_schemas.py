@@ -56,6 +56,13 @@ def test_declared_classes_are_taken_as_they_are(read):
     assert len(read("@relation t\n@attribute x real\n@attribute y {yes,Yes,NA,-}\n@data\n" + rows).classes) == 4
 
 
+def test_a_declared_category_that_is_never_known_is_left_out(read):
+    rows = "".join(f"'?',{x},{y}\n" for x, y in zip(X, Y, strict=True))
+    assert read("@relation t\n@attribute a {'?',b}\n@attribute x real\n@attribute y real\n@data\n" + rows).names == (
+        "x",
+    )
+
+
 @pytest.fixture(params=["t.sav", "t.zsav", "t.dta"])
 def survey(request, tmp_path):
     """The name of a file in which the fourth of every four answers is declared missing."""
