@@ -186,7 +186,7 @@ def _check_lengths(grid: Grid, rows: Array, width: int, named: int) -> None:
         cause += f" {len(uneven) - 1:,} more rows are uneven too: is the separator the {grid.separator}?"
     if len(uneven) > MOST_SKIPPED:
         raise InputError(cause)
-    raise TableError(cause, Remedy(("leave out what is uneven",), skip_rows=tuple(uneven)))
+    raise TableError(cause, Remedy(("leave out uneven rows",), skip_rows=tuple(uneven)))
 
 
 def find_strays(grid: Grid, rows: Array, header: Header, width: int) -> dict[Decided, Array]:

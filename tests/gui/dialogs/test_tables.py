@@ -48,7 +48,7 @@ def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbo
     window.documents.open(tmp_path / "t.data")
     settle()
     dialog = window.documents.table_dialog
-    assert dialog.messages.text.endswith("To leave it out, add 62 to Leave out rows.")
+    assert dialog.messages.text.endswith("To leave out uneven rows, add 62 to Leave out rows.")
 
     def enter(name, text):
         dialog.lists[name].setFocus()
