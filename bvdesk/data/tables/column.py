@@ -7,6 +7,7 @@ import numpy as np
 
 from bvdesk.data.tables.cells import is_missing
 from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
+from bvdesk.data.tables.numbers import number
 from bvdesk.data.tables.refusals import TableError
 from bvdesk.samples import Array
 
@@ -27,7 +28,14 @@ class RawColumn:
     unnamed: bool = False
 
     def is_missing(self, text: str) -> bool:
-        return is_missing(text) if self.missing is None else not text or text.lower() in self.missing
+        if self.missing is None:
+            return is_missing(text)
+        return not text or text.lower() in self.missing or number(text, self.mark or ".") in self._missing_numbers
+
+    @cached_property
+    def _missing_numbers(self) -> set[float]:
+        """The marker -999 also marks -999.0."""
+        return {code for marker in self.missing or () if (code := number(marker, self.mark or ".")) is not None}
 
     @cached_property
     def sample(self) -> list[str]:
@@ -38,6 +46,9 @@ class RawColumn:
 
     def decision(self, kind: Decided, value: str = "") -> Decision:
         return Decision(kind, self.name, value)
+
+    def places_of(self, texts: set[str]) -> Array:
+        return np.flatnonzero([text in texts for text in self.texts] if texts else [])
 
     def decisions_at(self, kind: Decided, places: Array, value: str) -> list[Decision]:
         return about_rows(kind, self.row_numbers[places].tolist(), self.name, value)

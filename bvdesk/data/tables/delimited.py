@@ -12,7 +12,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.data.tables.decisions import Decided, Decision, about_rows
 from bvdesk.data.tables.grid import Grid, check_size, gather
 from bvdesk.data.tables.numbers import is_number
-from bvdesk.data.tables.options import GridOptions
+from bvdesk.data.tables.options import ReadingOptions
 
 # The first of equally even ones is taken, so the least likely inside a cell come first. "tabs" and "space" mean runs.
 SEPARATORS = {"semicolon": ";", "tab": "\t", "tabs": "\t", "bar": "|", "comma": ",", "space": " "}
@@ -28,7 +28,7 @@ class _Evenness:
     share: float  # of the rows that have it
 
 
-def read_delimited(text: str, name: str, options: GridOptions) -> Grid:
+def read_delimited(text: str, name: str, options: ReadingOptions) -> Grid:
     check_size(name, max(text.count("\n"), text.count("\r")) // 2, 1)  # every other line may be empty
     text, separator = text.removesuffix("\x1a"), str(options.separator)  # old systems end a file so
     decisions = []
@@ -56,9 +56,9 @@ def _lines(text: str, separator: str) -> Iterator[str]:
     return lines
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = True) -> Any:
+def _reader(lines: Iterable[str], separator: str, strict: bool = True, quote: str | None = '"') -> Any:
     mark = SEPARATORS[separator]
-    return csv.reader(lines, delimiter=mark, skipinitialspace=mark != "\t", strict=strict)
+    return csv.reader(lines, delimiter=mark, skipinitialspace=mark != "\t", strict=strict, quotechar=quote)
 
 
 def _rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
@@ -86,10 +86,8 @@ def _is_whole(line: str, separator: str) -> bool:
 
 def _split_alone(line: str, separator: str) -> list[str]:
     """A line as one row. If its quotation marks do not pair up, they are text."""
-    mark = SEPARATORS[separator]
-    quote = '"' if _is_whole(line, separator) else None
     try:
-        return next(csv.reader([line], delimiter=mark, skipinitialspace=mark != "\t", quotechar=quote), [])
+        return next(_reader([line], separator, strict=False, quote='"' if _is_whole(line, separator) else None), [])
     except csv.Error as error:
         raise InputError(f"A line cannot be split into cells: {error}.") from None
 

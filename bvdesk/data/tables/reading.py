@@ -13,21 +13,18 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, readable, stamp_of
 from bvdesk.core.settings import shown
 from bvdesk.data.tables.assembly import assemble
-from bvdesk.data.tables.categories import spelling_key
-from bvdesk.data.tables.cells import split_unit
+from bvdesk.data.tables.cells import is_money, split_unit
 from bvdesk.data.tables.column import SAMPLED, Column, RawColumn
-from bvdesk.data.tables.column_types import typed
-from bvdesk.data.tables.decisions import Decided, Decision, about_rows
+from bvdesk.data.tables.column_types import as_declared, spelling_key
+from bvdesk.data.tables.decisions import Decided, Decision, Omission, about_rows
 from bvdesk.data.tables.formats import read_grid
 from bvdesk.data.tables.frame import Frame
-from bvdesk.data.tables.grid import FILE_LIMIT, Grid
+from bvdesk.data.tables.grid import FILE_LIMIT, Declaration, Grid
 from bvdesk.data.tables.header import same_name
 from bvdesk.data.tables.layout import Layout, find_layout
 from bvdesk.data.tables.numbers import marks_shown
-from bvdesk.data.tables.options import ColumnType, GridOptions, ReadingOptions
-from bvdesk.data.tables.refusals import Remedy, TableError
-from bvdesk.data.tables.splitting import SplitOptions
-from bvdesk.data.tables.time_order import TimeOrder, moments_of
+from bvdesk.data.tables.options import ColumnType, ReadingOptions
+from bvdesk.data.tables.splitting import SplitOptions, as_moments
 from bvdesk.data.tables.wording import sentences
 from bvdesk.samples import Array
 
@@ -63,24 +60,27 @@ class Reading:
         for key, index in (("group", grouping), ("time", timing)):
             if index == outcome:
                 raise SettingError(key, "cannot be the target.")
+        inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
+        clock = None if timing is None else self.columns[timing]
+        if date := _only_date(inputs):
+            inputs[inputs.index(date)] = as_moments(date)
+            clock = date if time is None and not group else clock
         groups, on_groups = (None, []) if grouping is None else self._groups(grouping)
         options = SplitOptions(
             groups=groups,
             group_name="" if grouping is None else self.columns[grouping].name,
-            time=None if timing is None else TimeOrder(self.columns[timing].name, moments_of(self.columns[timing])),
+            time=None if clock is None else as_moments(clock),
             find_groups=group is None,
             find_time=time is None,
             kept_inputs=[self.columns[index].name for index, chosen in self.chosen_types.items() if chosen != "ignore"],
         )
-        inputs = [column for index, column in enumerate(self.columns) if index not in (outcome, grouping)]
         decisions = self.decisions + on_groups
         frame = assemble(
             inputs, self.columns[outcome], self.chosen_types.get(outcome), options, self.row_numbers, decisions
         )
         if not frame.names:
             left_out = sentences(each for each in frame.decisions if each.kind is Decided.LEFT_OUT)
-            remedies = [Remedy("keep the first", "types", "category", each.name) for each in inputs[:1]]
-            raise TableError(" ".join(["No column is left to predict from.", *left_out]), *remedies)
+            raise InputError(" ".join(["No column is left to predict from.", *left_out]))
         return frame
 
     def _groups(self, index: int) -> tuple[Array, list[Decision]]:
@@ -98,10 +98,12 @@ class Reading:
         return groups, about_rows(Decided.BLANK_GROUP, blank, name)
 
 
-def read_table(path: Path, options: ReadingOptions) -> Reading:
-    grid = _grid_with_the_target(path, options)
+def read_table(options: ReadingOptions) -> Reading:
+    if options.file is None:
+        raise SettingError("file", "is missing; give a table, such as a CSV or XLSX file.")
+    grid = _grid_with_the_target(options.file, options)
     layout = find_layout(grid, options)
-    chosen_types = {layout.index_of(name, "types"): chosen for name, chosen in options.types.items()}
+    chosen_types = {layout.index_of(name, "types"): chosen for name, chosen in options.types}
     mark = {"point": ".", "comma": ","}.get(options.decimal) or _decimal_mark(grid, layout)
     missing = None if options.missing is None else frozenset(marker.strip().lower() for marker in options.missing)
     row_numbers, columns = grid.row_numbers[layout.rows], []
@@ -118,8 +120,8 @@ def read_table(path: Path, options: ReadingOptions) -> Reading:
             missing=missing,
             unnamed=not heading.labels,
         )
-        declared: ColumnType | None = "category" if heading.place in grid.categorical else None
-        columns.append(typed(raw, chosen_types.get(index, declared)))
+        declared = grid.schema[heading.place] if grid.schema else Declaration()
+        columns.append(as_declared(raw, declared, chosen_types.get(index)))
     return Reading(grid, layout, tuple(columns), chosen_types)
 
 
@@ -128,21 +130,29 @@ def forget_grid() -> None:
     _cached_grid.cache_clear()
 
 
+def _only_date(inputs: list[Column]) -> Column | None:
+    """The first date, if nothing else is left to predict from: the table is then a series in time."""
+    if any(column.omission in (None, Omission.ROW_COUNTER) for column in inputs):
+        return None
+    return next((column for column in inputs if column.omission is Omission.DATE), None)
+
+
 def _grid_with_the_target(path: Path, options: ReadingOptions) -> Grid:
     """Unless a sheet was chosen, another takes the largest one's place if only it names the target."""
     readable(path, FILE_LIMIT)
-    grid = _cached_grid(path, stamp_of(path), options.grid)
-    if options.grid.sheet or not options.target or _mentions(grid, options.target):
+    of_the_grid = {name: getattr(options, name) for name in ("sheet", "encoding", "separator", "quotes")}
+    grid = _cached_grid(path, stamp_of(path), ReadingOptions(**of_the_grid))
+    if options.sheet or not options.target or _mentions(grid, options.target):
         return grid
     for sheet in grid.sheets:
         with suppress(InputError):  # such as an empty sheet
-            if sheet != grid.sheet and _mentions(other := read_grid(path, GridOptions(sheet)), options.target):
+            if sheet != grid.sheet and _mentions(other := read_grid(path, ReadingOptions(sheet=sheet)), options.target):
                 return other
     return grid
 
 
 @lru_cache(maxsize=1)
-def _cached_grid(path: Path, _stamp: Stamp | None, options: GridOptions) -> Grid:
+def _cached_grid(path: Path, _stamp: Stamp | None, options: ReadingOptions) -> Grid:
     return read_grid(path, options)
 
 
@@ -153,15 +163,16 @@ def _mentions(grid: Grid, name: str) -> bool:
 def _decimal_mark(grid: Grid, layout: Layout) -> str:
     """What the numbers that are written as text show; empty if that is both marks, or if it is in doubt.
 
-    If they show nothing, 1.234 has a decimal point, unless semicolons, tabs or cells such as 1,234 suggest otherwise.
+    If they show nothing, 1.234 has a decimal point, unless semicolons, tabs, 1,234 or 1.234 € suggest otherwise.
     """
     rows = layout.rows[:: -(-len(layout.rows) * len(layout.headings) // (20 * SAMPLED))]
     cells = grid.cells[rows] if grid.stored_numbers is None else grid.cells[rows][~grid.stored_numbers[rows]]
-    texts = [(split_unit(text) or [text])[0] for text in set(cells.ravel().tolist()) if "." in text or "," in text]
+    marked = [text for text in set(cells.ravel().tolist()) if "." in text or "," in text]
+    texts = [(split_unit(text) or [text])[0] for text in marked]
     marks = marks_shown(texts)
     if len(marks) == 1:
         return marks.pop()
-    if marks or grid.separator in ("semicolon", "tab", "tabs"):
+    if marks or grid.separator in ("semicolon", "tab", "tabs") or any(map(is_money, marked)):
         return ""
     has_commas = any("," in text and marks_shown([text.replace(",", "") + ".5"]) for text in texts)
     return "" if has_commas and grid.separator else "."

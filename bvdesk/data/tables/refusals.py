@@ -1,73 +1,88 @@
-"""Refusing a table, with a remedy in the words of the place where the refusal is read."""
+"""Refusing a table, with remedies in the words of the place where the refusal is read."""
 
 import json
 import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from bvdesk.core.errors import InputError
-from bvdesk.core.settings import shown
+from bvdesk.core.settings import listed
+from bvdesk.data.tables.options import ColumnType, ReadingOptions
 
 Place = Literal["study", "command", "window"]
-
-FIELD_LABELS = {
-    "target": "Target",
-    "group": "Group",
-    "time": "Time",
-    "sheet": "Sheet",
-    "header_row": "Header row",
-    "header_rows": "Rows in header",
-    "skip_rows": "Leave out rows",
-    "keep_rows": "Keep rows",
-    "missing": "Missing values",
-    "separator": "Separator",
-    "quotes": "Quoted cells",
-    "decimal": "Decimal mark",
-    "encoding": "Encoding",
-}
-"""What the window's preview calls each setting."""
-
+MOST_CAUSES = 10  # that are spelled out
 TYPE_LABELS = {"number": "Number", "category": "Category", "text": "Text as written", "ignore": "Left out"}
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """A setting that gets past a refusal."""
+    """Settings that get past a refusal. They add to those that the table has."""
 
-    purpose: str  # completes "To ...", such as "leave it out"
-    setting: str  # its key in a study
-    value: str | int
-    column: str = ""  # for "types"
+    purposes: tuple[str, ...]  # each completes "To ...", such as "leave it out"
+    types: tuple[tuple[str, ColumnType], ...] = ()  # columns, each with its type
+    skip_rows: tuple[int, ...] = ()
+    decimal: str = ""
+
+    @classmethod
+    def retyping(cls, column: str, chosen: ColumnType, purpose: str) -> "Remedy":
+        return cls((purpose,), types=((column, chosen),))
+
+    @classmethod
+    def combining(cls, remedies: Sequence["Remedy"]) -> "Remedy":
+        return cls(
+            purposes=tuple(dict.fromkeys(purpose for each in remedies for purpose in each.purposes)),
+            types=tuple(dict(pair for each in remedies for pair in each.types).items()),
+            skip_rows=tuple(row for each in remedies for row in each.skip_rows),
+            decimal=max(each.decimal for each in remedies),
+        )
+
+    def changes_to(self, options: ReadingOptions) -> dict[str, object]:
+        types, skip_rows = dict(options.types + self.types), options.skip_rows + self.skip_rows
+        return {"types": types, "skip_rows": skip_rows, "decimal": self.decimal or options.decimal}
 
     def worded(self, place: Place) -> str:
-        step = {"study": self._in_a_study, "command": self._as_an_option, "window": self._in_the_window}[place]
-        return f"To {self.purpose}, {step()}."
+        steps = {"study": self._in_a_study, "command": self._as_options, "window": self._in_the_window}[place]()
+        return f"To {' and '.join(self.purposes)}, {' and '.join(steps)}."
 
-    def _in_a_study(self) -> str:
-        value = json.dumps(self.value, ensure_ascii=False)
-        if self.setting == "types":
-            return f"set types = {{ {json.dumps(self.column, ensure_ascii=False)} = {value} }}"
-        return f"add {value} to {self.setting}" if self.setting == "skip_rows" else f"set {self.setting} = {value}"
+    def _in_a_study(self) -> Iterator[str]:
+        if self.skip_rows:
+            yield f"add {', '.join(map(str, self.skip_rows))} to skip_rows"
+        if self.decimal:
+            yield f'set decimal = "{self.decimal}"'
+        if pairs := [f'{json.dumps(column, ensure_ascii=False)} = "{chosen}"' for column, chosen in self.types]:
+            yield f"set types = {{ {', '.join(pairs)} }}"
 
-    def _as_an_option(self) -> str:
-        if self.setting == "types":
-            return "add --type " + shlex.quote(f"{self.column}={self.value}")
-        option = "skip-row" if self.setting == "skip_rows" else self.setting.replace("_", "-")
-        return f"add --{option} {shlex.quote(str(self.value))}"
+    def _as_options(self) -> Iterator[str]:
+        options = [f"--skip-row {row}" for row in self.skip_rows]
+        options += [f"--decimal {self.decimal}"] if self.decimal else []
+        options += ["--type " + shlex.quote(f"{column}={chosen}") for column, chosen in self.types]
+        yield f"add {' '.join(options)}"
 
-    def _in_the_window(self) -> str:
-        if self.setting == "types":
-            return f"click the column {shown(self.column)} and set its type to {TYPE_LABELS[str(self.value)]}"
-        label = FIELD_LABELS[self.setting]
-        return f"add {self.value} to {label}" if self.setting == "skip_rows" else f"set {label} to {self.value}"
+    def _in_the_window(self) -> Iterator[str]:
+        if self.skip_rows:
+            yield f"add {', '.join(map(str, self.skip_rows))} to Leave out rows"
+        if self.decimal:
+            yield f"set Decimal mark to {self.decimal}"
+        for chosen, label in TYPE_LABELS.items():
+            if columns := [column for column, each in self.types if each == chosen]:
+                yield f"click {listed(columns)} and set the type{' of each' if columns[1:] else ''} to {label}"
 
 
 class TableError(InputError):
-    """As text, it words its remedies for a study file or a Python mapping."""
+    """Each remedy is an alternative. As text, it words them for a study file or a Python mapping."""
 
     def __init__(self, cause: str, *remedies: Remedy) -> None:
         super().__init__(cause, *remedies)
         self.cause, self.remedies = cause, remedies
+
+    @classmethod
+    def combining(cls, refusals: Iterable["TableError"]) -> "TableError":
+        """One refusal for several columns. Its remedies are all the first alternatives together, and all the last."""
+        causes, remedies = zip(*((each.cause, each.remedies) for each in refusals), strict=True)
+        together = (Remedy.combining([alternatives[end] for alternatives in remedies]) for end in (0, -1))
+        more = f" So it is in {len(causes) - MOST_CAUSES:,} more columns." if len(causes) > MOST_CAUSES else ""
+        return cls(" ".join(causes[:MOST_CAUSES]) + more, *dict.fromkeys(together))
 
     def worded(self, place: Place) -> str:
         return " ".join([self.cause, *(remedy.worded(place) for remedy in self.remedies)])
