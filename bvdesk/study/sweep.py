@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -11,7 +11,8 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.settings import Settings, number_text, section, shown, unknown
+from bvdesk.core.number_lists import check_one_reading, number_groups
+from bvdesk.core.settings import Settings, Spec, number_text, section, shown, unknown
 from bvdesk.learners import Learner
 
 T = TypeVar("T")
@@ -47,15 +48,18 @@ class Sweep:
     proposed: bool = field(default=False, compare=False)  # by bvdesk; otherwise the user chose the values
 
     @classmethod
-    def parse(cls, given: dict[str, Any], is_second_axis: bool = False) -> "Sweep":
-        """Validate what a person wrote. Raises SettingError."""
+    def parse(
+        cls, given: dict[str, Any], sweepable: Mapping[str, Spec] | None = None, is_second_axis: bool = False
+    ) -> "Sweep":
+        """Validate what a person wrote. `sweepable` tells which settings take whole numbers. Raises SettingError."""
         keys = ("parameter", "values", "log", "names", *(() if is_second_axis else ("follow", "against")))
         for key in given:
             if key not in keys:
                 raise SettingError(key, unknown("setting", key, keys))
         if not isinstance(given.get("parameter"), str):
             raise SettingError("parameter", 'must name a numeric setting, such as "k".')
-        values = _values(given.get("values", ()))
+        spec = (sweepable or {}).get(given["parameter"].strip().lower())
+        values = _values(given.get("values", ()), are_whole=spec is not None and spec.type is int)
         log = given.get("log", _geometric(values))
         if not isinstance(log, bool):
             raise SettingError("log", f"must be true or false, not {shown(log)}.")
@@ -65,7 +69,7 @@ class Sweep:
         if not isinstance(names, list | tuple) or len(names) not in (0, len(values)):
             raise SettingError("names", "must be a list with a name for each value.")
         follow = _inner(given, "follow", Follow.parse)
-        against = _inner(given, "against", partial(cls.parse, is_second_axis=True))
+        against = _inner(given, "against", partial(cls.parse, sweepable=sweepable, is_second_axis=True))
         if against and (pairs := len(values) * len(against.values)) > MOST_PAIRS:
             raise SettingError("against.values", f"make {pairs:,} pairs with the sweep's; the limit is {MOST_PAIRS:,}.")
         return cls(given["parameter"].strip(), values, log, follow, tuple(map(str, names)), against)
@@ -90,10 +94,11 @@ def _inner(given: dict[str, Any], key: str, parse: Callable[[dict[str, Any]], T]
         raise error.inside(key) from None
 
 
-def read_values(text: str) -> list[float]:
-    """Numbers and ranges between commas: "1, 2, 5", "1 to 10", "0.5 to 10 by 0.5"."""
+def read_values(text: str, are_whole: bool = False) -> list[float]:
+    """Numbers and ranges: "1, 2, 5", "1 to 10", "0.5 to 10 by 0.5", or with decimal commas "0,5; 1,25"."""
     values: list[float] = []
-    for part in filter(None, map(str.strip, re.split("[,;]", text.lower()))):
+    for part in number_groups(text.lower(), are_whole):
+        check_one_reading(part, "values")
         try:
             if span := _RANGE.fullmatch(part):
                 first, last, step = (float(number) for number in span.groups("1"))
@@ -118,9 +123,9 @@ def write_values(values: tuple[float, ...]) -> str:
     return ", ".join(text if float(text := number_text(value)) == value else repr(value) for value in values)
 
 
-def _values(given: Any) -> tuple[float, ...]:
+def _values(given: Any, are_whole: bool) -> tuple[float, ...]:
     if isinstance(given, str):
-        given = read_values(given)
+        given = read_values(given, are_whole)
     if not isinstance(given, list | tuple | range | np.ndarray) or getattr(given, "ndim", 1) != 1:
         raise SettingError("values", f"must be a list of numbers, not {shown(given)}.")
     if not 1 <= len(given) <= MOST_VALUES:

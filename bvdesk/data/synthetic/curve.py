@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from bvdesk.core.coordinates import coordinates, is_number
 from bvdesk.core.errors import SettingError
+from bvdesk.core.number_lists import at_least_two
 from bvdesk.core.settings import RARE, number_text, shown
 from bvdesk.data.base import MOST_SHOWN, KnownTruth, Problem, thinned
 from bvdesk.data.geometry import Geometry, Interval
@@ -73,6 +74,7 @@ class Curve(KnownTruth):
     def _rising_pair(cls, given: Any) -> Any:
         if given is None:
             return None
+        given = at_least_two(given)
         if isinstance(given, list | tuple):
             given = [_constant(end) if isinstance(end, str) else end for end in given if str(end) != "to"]
         if not (isinstance(given, list | tuple) and len(given) == 2 and all(map(is_number, given))):

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
+from bvdesk.core.number_lists import at_least_two
 from bvdesk.core.settings import RARE, shown
 from bvdesk.data.base import KnownTruth, Problem
 from bvdesk.data.geometry import Geometry, Plane
@@ -57,7 +58,7 @@ class Sinusoid(KnownTruth):
     @classmethod
     def _rectangle(cls, given: Any) -> tuple[float, ...]:
         try:
-            edges = np.asarray(given, float).ravel().tolist()
+            edges = np.asarray(at_least_two(given), float).ravel().tolist()
         except (TypeError, ValueError, OverflowError):
             edges = []
         if len(edges) == 2:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.number_lists import check_one_reading
 from bvdesk.core.settings import RARE, Spec, unknown
 from bvdesk.learners.base import Choice, Fit, Learner
 from bvdesk.learners.checking import checked_fit
@@ -41,6 +42,13 @@ class CrossValidated(Wrapper):
         description="Used where leave-one-out has no exact shortcut.",
         json_schema_extra=RARE,
     )
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _have_one_reading(cls, given: Any) -> Any:
+        for value in given if isinstance(given, list | tuple) else ():
+            check_one_reading(str(value), "values")
+        return given
 
     def describe(self) -> str:
         return f"{self.learner.describe()}, cross-validated"
