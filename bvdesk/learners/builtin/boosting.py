@@ -5,6 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from bvdesk.core.errors import SettingError
+from bvdesk.core.settings import RARE, UNLIMITED
 from bvdesk.learners.estimator import Estimator
 from bvdesk.samples import Domain
 
@@ -20,16 +22,44 @@ class Boosting(Estimator):
     learning_rate: float = Field(
         0.1, ge=1e-4, le=1, title="Learning rate", description="The share of each tree that is added."
     )
+    min_leaf: int = Field(
+        5, ge=1, le=1_000_000, title="Leaf size, at least", description="The fewest training points in a leaf."
+    )
+    max_leaves: int = Field(
+        31,
+        ge=0,
+        le=1_000_000,
+        title="Leaves, at most",
+        description="Of each tree; 0 sets no limit.",
+        json_schema_extra=UNLIMITED,
+    )
+    bins: int = Field(
+        255,
+        ge=2,
+        le=255,
+        title="Bins",
+        description="An input with more distinct values is cut into this many ranges, and is split only between them.",
+        json_schema_extra=RARE,
+    )
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        """Images are dear: each step grows a tree for every class, over hundreds of pixels."""
+        """On a curve or a plane, the depth alone limits a tree.
+
+        Images are dear: each step grows a tree for every class, over hundreds of pixels.
+        """
+        if domain.inputs == "coordinates":
+            return {"min_leaf": 1, "max_leaves": 0}
         return {"trees": 20, "max_depth": 2, "learning_rate": 0.3} if domain.inputs == "pixels" else {}
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         if domain.inputs == "pixels":
             return {"trees": (1, 3, 10, 30), "max_depth": (1, 2, 3, 4)}
         return {"trees": (3, 10, 30, 100, 200), "max_depth": (1, 2, 3, 4, 6, 8)}
+
+    def check(self, domain: Domain) -> None:
+        if self.max_leaves == 1:
+            raise SettingError("max_leaves", "must be 0, for no limit, or at least 2.")
 
     def build(self, classes: bool, seed: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -38,7 +68,9 @@ class Boosting(Estimator):
             max_iter=self.trees,
             max_depth=self.max_depth,
             learning_rate=self.learning_rate,
-            min_samples_leaf=5,
+            min_samples_leaf=self.min_leaf,
+            max_leaf_nodes=self.max_leaves or None,
+            max_bins=self.bins,
             early_stopping=False,
             random_state=seed,
         )

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.settings import AUTOMATIC
 from bvdesk.kernels import cart
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.growing import SortedSample, bytes_to_grow
@@ -26,6 +27,14 @@ class Forest(SweepingLearner):
     kind: Literal["forest"] = "forest"
     max_depth: int = Field(1000, ge=1, le=1000, title="Depth, at most", description="Deeper: less bias, more variance.")
     trees: int = Field(40, ge=1, le=5000, title="Trees", description="More trees: less variance, and more time.")
+    split_inputs: int = Field(
+        0,
+        ge=0,
+        le=1_000_000,
+        title="Inputs to a split",
+        description="How many random inputs a split tries; 0 takes all for a number, and their square root for classes.",
+        json_schema_extra=AUTOMATIC,
+    )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {"max_depth": (1, 2, 4, 8, 16), "trees": (1, 3, 10, 30, 100)}
@@ -38,7 +47,8 @@ class Forest(SweepingLearner):
     ) -> list[Fit]:
         """One forest is grown. Its first trees are the smaller forests, and their upper levels the shallower ones."""
         inputs, has_classes = sample.inputs.values.shape[1], sample.domain.classes > 0
-        tried = math.isqrt(inputs) if has_classes else inputs
+        usual = math.isqrt(inputs) if has_classes else inputs
+        tried = min(self.split_inputs or usual, inputs)
         ready, asked = SortedSample.of(sample, tried), np.ascontiguousarray(queries.values, float)
         depths = np.unique(np.array([depth for _, depth in values], np.int64))
         seeds = random.integers(2**64, size=values[-1][0], dtype=np.uint64)

@@ -32,11 +32,21 @@ class SupportVectors(Estimator):
         description="Larger is narrower; 0 suits it to the inputs.",
         json_schema_extra=AUTOMATIC,
     )
+    epsilon: float = Field(
+        0.1,
+        ge=0,
+        le=1000,
+        title="Free margin ε",
+        description="A miss costs nothing up to this many standard deviations of the target.",
+    )
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
         """The automatic kernel is as wide as the data, which is too wide to follow a curve in one or two inputs."""
         return {"c": 10, "gamma": round(4 / domain.dimensions, 3)} if domain.inputs == "coordinates" else {}
+
+    def overruled(self, domain: Domain) -> set[str]:
+        return {"epsilon"} if domain.classes else set()
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         prices = (0.03, 0.1, 0.3, 1, 3, 10, 100)
@@ -50,7 +60,9 @@ class SupportVectors(Estimator):
         from sklearn.svm import SVC, SVR
 
         gamma = self.gamma or "scale"
-        return SVC(C=self.c, gamma=gamma, decision_function_shape="ovo") if classes else SVR(C=self.c, gamma=gamma)
+        if classes:
+            return SVC(C=self.c, gamma=gamma, decision_function_shape="ovo")
+        return SVR(C=self.c, gamma=gamma, epsilon=self.epsilon)
 
     def margins(self, model: Any, queries: Array) -> Array:
         """There is a machine for each pair of classes. Their margins, read as shares, are coupled (Price et al. 1995)."""

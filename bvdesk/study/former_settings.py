@@ -1,0 +1,23 @@
+"""What the studies that an earlier bvdesk wrote mean by the settings that they lack.
+
+bvdesk writes a study with every setting spelled out. So such a study lacks only settings that did not exist yet, and
+those take the values that were then built in. A study that a person wrote gets today's defaults.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+_ALWAYS_WRITTEN = {"replicates", "seed", "seeds", "loss", "floor", "corrected"}
+_FORMERLY_BUILT_IN = {"boosting": {"min_leaf": 5, "max_leaves": 31}}  # by learner, where today's default may differ
+
+
+def is_spelled_out(study: Mapping[str, Any]) -> bool:
+    return study.keys() >= _ALWAYS_WRITTEN
+
+
+def with_former_settings(learner: Mapping[str, Any]) -> dict[str, Any]:
+    """A learner's settings in a spelled-out study, and those of any learner inside it."""
+    settings = _FORMERLY_BUILT_IN.get(str(learner.get("kind")), {}) | dict(learner)
+    if isinstance(inner := settings.get("learner"), Mapping):
+        settings["learner"] = with_former_settings(inner)
+    return settings
