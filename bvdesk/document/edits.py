@@ -315,10 +315,10 @@ def set_sweep(scene: Scene, name: str, value: object) -> Scene:
     assert sweep
     settings = sweep.mapping() | {name: value}
     if name == "values":
-        if Sweep.parse(_with_other_values(settings)).values == sweep.values and sweep.names:
+        if Sweep.parse(_with_other_values(settings), scene.series.sweepable).values == sweep.values and sweep.names:
             return scene
         settings = _with_other_values(settings)
-    changed = replace(Sweep.parse(settings), proposed=sweep.proposed and name != "values")
+    changed = replace(Sweep.parse(settings, scene.series.sweepable), proposed=sweep.proposed and name != "values")
     if sweep.against and changed.values != sweep.values:  # the step's number would now mean another pair
         scene = change_view(scene, step=None)
     return _with_series(scene, replace(scene.series, sweep=changed))

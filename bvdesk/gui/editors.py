@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
 
+from bvdesk.core.number_lists import number_groups
 from bvdesk.core.settings import Spec, number_text
 from bvdesk.gui.widgets import Dropdown, described, made, row
 
@@ -163,7 +164,7 @@ def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], No
         return _file_editor(spec, tip, changed)
     text = described(TextBox(), spec.title, tip)
     if spec.type is tuple:
-        text.entered.connect(lambda typed: changed(typed.replace("−", "-").replace(",", " ").split()))
+        text.entered.connect(lambda typed: changed(" ".join(number_groups(typed)).split()))
         return Editor(text, lambda values: text.show_value(", ".join(map(number_text, values))))
     text.entered.connect(changed)
     return Editor(text, lambda value: text.show_value(value or ""))

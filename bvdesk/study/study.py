@@ -14,6 +14,7 @@ from bvdesk.data import DATASETS, Dataset
 from bvdesk.data.tables.dataset import Table
 from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import Learner, build_learner
+from bvdesk.study.former_settings import is_spelled_out, with_former_settings
 from bvdesk.study.options import MOST_SERIES, Opening, Options, usual_loss
 from bvdesk.study.rereading import read_afresh, reread
 from bvdesk.study.series import OF_THE_DATASET, Series
@@ -59,9 +60,11 @@ class Study:
         series: list[Series] = []
         datasets: dict[str, Dataset] = {}  # so that series which share a file read it once
         for number, entry in enumerate(entries, 1):
-            own = section(entry, "series")
+            own = {part: top[part] for part in PARTS if part in top} | section(entry, "series")
+            if is_spelled_out(top) and isinstance(own.get("learner"), Mapping):
+                own["learner"] = with_former_settings(own["learner"])
             with _within(f"series[{number}]" if len(entries) > 1 else ""):
-                series.append(_series({part: top[part] for part in PARTS if part in top} | own, folder, datasets))
+                series.append(_series(own, folder, datasets))
         dataset = series[0].dataset
         usual = {"loss": usual_loss(dataset, (each.learner for each in series)), "replicates": dataset.usual_replicates}
         usual["stop_early"] = dataset.bias_includes_noise and "replicates" not in chosen_options
@@ -195,9 +198,12 @@ def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Data
         name: value for name, value in learner.dataset_defaults(dataset).items() if name not in parts["dataset"]
     }:
         dataset = dataset.parse({**dict(dataset), **wanted})
+    series = Series(str(label), dataset, learner, None)
+    if given.get("sweep") is None:
+        return series
     with _within("sweep"):
-        sweep = None if given.get("sweep") is None else Sweep.parse(parts["sweep"])
-    return Series(str(label), dataset, learner, sweep and _in_usual_spelling(sweep, learner))
+        sweep = Sweep.parse(parts["sweep"], series.sweepable)
+    return replace(series, sweep=_in_usual_spelling(sweep, learner))
 
 
 def _in_usual_spelling(sweep: Sweep, learner: Learner) -> Sweep:

@@ -47,3 +47,22 @@ def test_a_presets_view_holds_beside_a_pin(window, settle):
     chart = window.explore.curves.chart
     assert any(name.startswith("pinned") for name, _ in chart.legend)
     assert (chart.x.log, chart.y.log) == (True, True)
+
+
+def test_typed_lists_take_decimal_commas_or_refuse_them(window, settle, enter):
+    settle(study("ridge", "curve", sweep=("alpha", [1, 2])))
+    for typed in ("0,5; 1,25", "0,5, 2,5"):
+        enter("Sweep values", typed)
+        assert window.workspace.scene.series.sweep.values == (0.5, 1.25)
+    for typed, span in {"0,5; 1,5": (0.5, 1.5), "0,2": (0, 2)}.items():
+        enter("Span", typed)
+        assert window.workspace.scene.series.dataset.span == span
+
+    settle(study({"kind": "cross_validated", "values": [1, 2], "learner": {"kind": "ridge"}}, "curve"))
+    for typed in ("0,5; 1,25", "2,5"):
+        enter("Among", typed)
+        assert window.workspace.scene.series.learner.values == (0.5, 1.25)
+
+    settle(SWEEP)
+    enter("Sweep values", "1,5")
+    assert window.workspace.scene.series.sweep.values == (1, 5)
