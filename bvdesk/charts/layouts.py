@@ -107,7 +107,7 @@ def side_by_side(focus: Focus) -> Sheet:
     tallest = min(totals[-1], OUTLIER * totals[-2:][0])
     pictures = [list(fits(column.focus).values())[:2] for column in columns]
     rows = [_on_one_scale(list(row)) for row in zip(*pictures, strict=False)]
-    rows.append([bar_chart("", _bars(column.focus), tallest) for column in columns])
+    rows.append([bar_chart("", _bars(column.focus), focus.result.loss, tallest) for column in columns])
     rows[0] = [replace(chart, title=column.title) for chart, column in zip(rows[0], columns, strict=True)]
 
     charts: dict[str, Chart] = {}

@@ -12,6 +12,8 @@ _INKS = {
     "noise": ({"noise", "data"}, {"truth"}),
     "total": ({"text", "sky"}, {"bias", "variance"}),
     "risk": ({"text", "sky"}, {"bias", "variance", "noise"}),
+    "error_rate": ({"purple"}, set()),
+    "bayes_error": ({"purple"}, set()),
 }
 
 

@@ -83,4 +83,4 @@ def caption(focus: Focus) -> str:
 
 
 def _named(chart: Chart, focus: Focus) -> Chart:
-    return replace(chart, subject=focus.subject(chart.title))
+    return replace(chart, subject=", ".join(filter(None, [focus.subject(chart.title), chart.subject])))

@@ -47,6 +47,11 @@ class Dataset(Settings):
     def usual_loss(self) -> str:
         return "squared"
 
+    @property
+    def judges_new_inputs(self) -> bool:
+        """Whether fits are judged at inputs that they did not train on. Only then is their error a test error."""
+        return True
+
     def measures_the_same(self, other: "Dataset") -> bool:
         """Whether errors on the two are in the same units, and can share a chart."""
         return self.kind == other.kind
@@ -85,6 +90,7 @@ class Problem:
     volumes: Array | None = None  # for a density, the space that each point stands for, (points,)
     weights: Array | None = None  # of the points in the mean terms, summing to 1, if they differ
     dense: Points | None = None  # the geometry's `dense_x`, in any order
+    truth_at: Callable[[Array], Array] | None = None  # the regression at any inputs, if the training inputs are fixed
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,9 @@ class Terms:
 class Loss(ABC):
     """Each fit is encoded so that the terms follow from the mean and the spread of the codes."""
 
+    title: ClassVar[str]  # what a reader calls it, beside any number that is measured in it
     names: ClassVar[tuple[str, str]] = ("bias²", "variance")
+    noise_name: ClassVar[str] = "noise"
     of_classes: ClassVar[bool] = True  # whether `truth` holds the classes' probabilities
     mean_hides_spread: ClassVar[bool] = False  # whether a mean code hides the spread of the codes behind it
     is_error_rate: ClassVar[bool] = False
@@ -189,6 +191,7 @@ class Loss(ABC):
 
 
 class Squared(Loss):
+    title = "squared loss"
     of_classes = False
     mean_hides_spread = True
 
@@ -224,6 +227,7 @@ class Squared(Loss):
 class Brier(Loss):
     """The squared error of the probabilities: (p − y)² for two classes, and the sum over the classes for more."""
 
+    title = "Brier score"
     mean_hides_spread = True
 
     def encode(self, values: Array) -> Array:
@@ -258,6 +262,8 @@ class Brier(Loss):
 class ZeroOne(Loss):
     """Kohavi and Wolpert (1996). A code holds each class's share of the decision."""
 
+    title = "0-1 loss"
+    noise_name = "Gini noise"  # half of Gini's index, which is less than the Bayes rate
     is_error_rate = True
 
     def encode(self, values: Array) -> Array:
@@ -294,6 +300,7 @@ class Domingos(ZeroOne):
 class Log(Loss):
     """A code holds the logarithms of the classes' probabilities, so its mean is the geometric mean's."""
 
+    title = "log loss"
     names = ("bias", "variance")
     has_correction = False
     takes_logarithms = True

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from bvdesk.charts.builders.bars import share_text
 from bvdesk.charts.builders.terms import term_text
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
@@ -16,7 +17,7 @@ from bvdesk.results.diagnosis import Diagnosis
 
 WAITING = "…"
 _PLACEHOLDER = re.compile(r"\{(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?\}")
-_TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity")
+_TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity", "bayes_error")
 
 
 def _term(focus: Focus, term: str) -> str | None:
@@ -26,7 +27,8 @@ def _term(focus: Focus, term: str) -> str | None:
 _OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
     **{term: partial(_term, term=term) for term in _TERMS},
     "error": lambda focus: _term(focus, "risk") or _term(focus, "total"),
-    "misclassified": lambda focus: f"{rate.value:.1%}" if (rate := focus.step.terms.error_rate) else None,
+    "misclassified": partial(_term, term="error_rate"),
+    "loss": lambda focus: focus.result.loss.title,
     "value": lambda focus: next(iter(focus.series.value_texts(focus.index)), None),
     "size": lambda focus: f"{focus.case.dataset.domain.size:,}",
     "replicates": lambda focus: f"{focus.result.replicates:,}",
@@ -37,7 +39,7 @@ _OF_A_DIAGNOSIS: dict[str, Callable[[Diagnosis], str | None]] = {
     "floor": lambda found: figure_text(found.floor),
     "forecast": lambda found: figure_text(found.forecast(2 * found.rows).error) if found.has_advice else None,
     "remedy": lambda found: found.remedies[0].name if found.remedies else None,
-    "gain": lambda found: f"{found.remedies[0].gain:.0%}" if found.remedies else None,
+    "gain": lambda found: share_text(found.remedies[0].gain) if found.remedies else None,
 }
 PLACEHOLDERS = (*_OF_A_STEP, *_OF_A_DIAGNOSIS)
 

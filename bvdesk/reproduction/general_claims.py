@@ -22,7 +22,8 @@ def curve_fitting(laboratory: Laboratory) -> Iterator[Claim]:
     yield Claim(
         "Figure 2", "Cross-validation comes close to the best λ", "Its total over the best fixed λ's", below(1.5), ratio
     )
-    (knn,) = laboratory.curves({"dataset": {"kind": "curve", "noise": 0.2}, "learner": {"kind": "knn", "k": 5}})
+    papers_curve = {"kind": "curve", "noise": 0.2, "judged": "at"}
+    (knn,) = laboratory.curves({"dataset": papers_curve, "learner": {"kind": "knn", "k": 5}})
     claim = "With fixed inputs, the variance of k neighbours is σ²/k"
     yield Claim("Section 3.2", claim, "Variance at k = 5, σ = 0.2", about(0.2**2 / 5, 0.1), knn("variance"))
 

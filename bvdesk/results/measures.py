@@ -23,6 +23,7 @@ class Measures:
     member_bias2: Estimate | None = None  # of an ensemble, whose total is this plus the next, less the diversity
     member_variance: Estimate | None = None
     diversity: Estimate | None = None
+    bayes_error: Estimate | None = None  # the lowest error rate of any classifier, where the classes' odds are known
 
     def by_name(self) -> dict[str, Estimate]:
         """Those that apply, under their columns' names."""

@@ -104,7 +104,7 @@ class Result:
         model, step = self.model_name(series, index, in_words), self.steps[series][index]
         if diagnosis := self.diagnosis_of(series, index):
             return verdict_on(replace(diagnosis, model=model), best_of)
-        return verdict_without_diagnosis(model, step.measures) if self.table_of(series, index) else None
+        return verdict_without_diagnosis(model, step.measures, self.loss) if self.table_of(series, index) else None
 
     @cached_property
     def diagnosis(self) -> Diagnosis | None:

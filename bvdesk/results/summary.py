@@ -25,8 +25,12 @@ def summary_table(result: Result) -> Columns:
 
 
 def summary_title(result: Result) -> str:
-    all_rows = [step.all_rows for own in result.steps for step in own]
-    sizes = {each.rows if each and each.is_shown else None for each in all_rows}
+    """It names the loss, and the rows that the fits trained on."""
+    steps = [step for own in result.steps for step in own]
+    sizes = {step.all_rows.rows if step.all_rows and step.all_rows.is_shown else None for step in steps}
     if None in sizes:
-        return "At the training size that was chosen"
-    return f"Trained on all {sizes.pop():,} rows" if len(sizes) == 1 else "Trained on all the rows"
+        return f"At the training size that was chosen, in {result.loss.title}"
+    measured = {f"{step.on_held_out_rows.comparison.all_data_size:,.0f}" for step in steps} - {"nan"}
+    rows = f"all {sizes.pop():,} rows" if len(sizes) == 1 else "all the rows"
+    fewer = measured.pop() if len(measured) == 1 else "those not held out"
+    return f"Trained on {rows}, in {result.loss.title} (the columns after se: on {fewer})"

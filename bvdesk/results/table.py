@@ -13,7 +13,7 @@ from bvdesk.study.study import Study
 Row = dict[str, float | str]
 
 _LEADING = ("bias2", "bias2_se", "variance", "variance_se", "total", "total_se", "noise", "train_error", "error_rate")
-_TRAILING = ("train_error_se", "error_rate_se")
+_TRAILING = ("train_error_se", "error_rate_se", "bayes_error")
 _QUANTILES = {"": 0.5, "_lower_quartile": 0.25, "_upper_quartile": 0.75}
 _COUNTS: Row = {"failed": 0, "unsettled": 0}  # where another row has them
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import astuple, dataclass
 
 from bvdesk.core.settings import figure_text
-from bvdesk.decomposition.losses import Brier, Log
+from bvdesk.decomposition.losses import Loss
 from bvdesk.results.checks import Code
 from bvdesk.results.diagnosis import Diagnosis, Doubt, Finding
 from bvdesk.results.measures import Measures
@@ -21,7 +21,7 @@ _HEADLINES: dict[Finding | Doubt, str] = {
     ),
     Finding.NO_SIGNAL: (
         "No signal found: no model, yours or a flexible reference, beats a constant guess by two standard errors. "
-        "The constant's error is {constant}, and the lowest of any model is {lowest}. "
+        "The constant's {loss} is {constant}, and the lowest of any model is {lowest}. "
         "Look for more informative inputs, or for far more rows than these {rows:,}."
     ),
     Doubt.FITS_FAILED: "There is no verdict on {model}: its fits failed.",
@@ -59,6 +59,7 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
     """`best_of` is the number of models among which this one was picked."""
     finding = _HEADLINES[diagnosis.doubt or diagnosis.finding].format(
         model=diagnosis.model,
+        loss=diagnosis.loss.title,
         constant=figure_text(diagnosis.comparison.constant_error),
         lowest=figure_text(diagnosis.comparison.lowest_error),
         commonest=1 - diagnosis.comparison.constant_error,
@@ -74,11 +75,11 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
     return Verdict(finding, warning, _split_of_the_error(diagnosis) + flattery, forecast, advice)
 
 
-def verdict_without_diagnosis(model: str, measures: Measures) -> Verdict:
+def verdict_without_diagnosis(model: str, measures: Measures, loss: type[Loss]) -> Verdict:
     """For a result of format version 1: what it measured, and no more."""
     size = f"{measures.training_size.value:,.0f}" if measures.training_size else "some"
     split = (
-        f"Trained on {size} rows, {model} has an error of {figure_text(measures.total.value)}, "
+        f"Trained on {size} rows, {model} has {_name_of_the_error(loss)} of {figure_text(measures.total.value)}, "
         f"of which {figure_text(max(measures.variance.value, 0))} is variance."
     )
     return Verdict("This diagnosis has its numbers, but no finding.", split=split, advice=RUN_AGAIN)
@@ -91,7 +92,9 @@ def gain_text(remedy: Remedy) -> str:
 
 
 def _split_of_the_error(diagnosis: Diagnosis) -> str:
-    error = f"{_name_of_the_error(diagnosis)} of {figure_text(diagnosis.error)} ± {figure_text(diagnosis.error_se)}"
+    error = (
+        f"{_name_of_the_error(diagnosis.loss)} of {figure_text(diagnosis.error)} ± {figure_text(diagnosis.error_se)}"
+    )
     variance = f"{figure_text(diagnosis.variance)} from changing with its training rows"
     if math.isnan(diagnosis.floor):
         parts = f"{variance}, and the rest from bias and noise"
@@ -106,24 +109,25 @@ def _split_of_the_error(diagnosis: Diagnosis) -> str:
     )
 
 
-def _name_of_the_error(diagnosis: Diagnosis) -> str:
-    names = {Brier: "a Brier score", Log: "a log loss"}
-    return "an error rate" if diagnosis.loss.is_error_rate else names.get(diagnosis.loss, "an error")
+def _name_of_the_error(loss: type[Loss]) -> str:
+    return "an error rate" if loss.is_error_rate else f"a {loss.title}"
 
 
 def _beside_the_error(diagnosis: Diagnosis) -> str:
+    """The error rate and the AUC are measured on fits that leave rows out, and are not carried forward to all."""
     if math.isnan(diagnosis.error_rate):
         return f" (typically off by {figure_text(abs(diagnosis.error) ** 0.5)})"
     others = [] if diagnosis.loss.is_error_rate else [f"{diagnosis.error_rate:.1%} misclassified"]
     others += [] if math.isnan(diagnosis.auc) else [f"AUC {diagnosis.auc:.2f}"]
-    return f" ({', '.join(others)})" if others else ""
+    return f" ({', '.join(others)}, trained on {diagnosis.comparison.all_data_size:,.0f})" if others else ""
 
 
 def _forecast(diagnosis: Diagnosis) -> str:
     error, low, high = diagnosis.forecast(2 * diagnosis.rows)
     removed = 1 - error / diagnosis.error if diagnosis.error else 0
     change = f"remove about {removed:.0%} of the error" if removed >= 0.01 else "remove under 1% of the error"
-    return f"Twice the rows should {change}, leaving {figure_text(error)} ({figure_text(low)} to {figure_text(high)})."
+    left = f"{_name_of_the_error(diagnosis.loss)} of {figure_text(error)} ({figure_text(low)} to {figure_text(high)})"
+    return f"Twice the rows should {change}, leaving {left}."
 
 
 def advice_text(trials: Trials) -> str:

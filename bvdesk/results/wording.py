@@ -2,6 +2,7 @@
 
 from typing import assert_never
 
+from bvdesk.decomposition.losses import Loss
 from bvdesk.results.notices import (
     MixedCpus,
     Notice,
@@ -23,6 +24,11 @@ _TROUBLES = {  # each follows "3 of 100 fits"
     Trouble.WARNED: "gave a warning: {}",
     Trouble.FLAGGED: "{}",
 }
+
+
+def loss_text(loss: type[Loss]) -> str:
+    """For a table of results, whose columns do not say it."""
+    return f"The errors and their terms are in {loss.title}."
 
 
 def notice_text(notice: Notice) -> str:

@@ -39,7 +39,7 @@ Shape = tuple[int | str, ...]  # a named length is the same throughout a step
 MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
     *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
-    *("member_bias2", "member_variance", "diversity"),
+    *("member_bias2", "member_variance", "diversity", "bayes_error"),
 )
 COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
 ALL_ROWS = ("error", "bias2", "variance", "train_error", "error_rate", "auc")

@@ -16,7 +16,7 @@ from bvdesk.study.what_if import WhatIf
 MOST_SERIES, MOST_COMPARED = 12, 4
 Layout = Literal["overview", "hands-on", "side-by-side", "heat-map", "chosen"]
 CURVES: tuple[str, ...] = ("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error", "error_rate")
-CURVES += ("member_variance", "diversity")
+CURVES += ("bayes_error", "member_variance", "diversity")
 
 
 class Options(Settings):

@@ -194,7 +194,7 @@ def test_every_panel_says_which_model_it_shows(dataset):
     model_inks = {pen.ink for _, pen in found["curves"].sheets[0].charts["only"].legend}
     assert len(model_inks) == 2
     for name in found.keys() - {"curves", "maps", "all", "overview", "regression", "truth", "hands-on", "side-by-side"}:
-        assert "second" in [text.get_text() for text in result.plot(name, series=2).texts]
+        assert "second" in [text.get_text().split(",")[0] for text in result.plot(name, series=2).texts]
         assert not model_inks & {pen.ink for _, pen in found[name].sheets[0].charts["only"].legend}
 
 

@@ -10,7 +10,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curves import CURSOR
 from bvdesk.charts.builders.dartboard import dartboard
 from bvdesk.charts.builders.point import MEAN, TRUTH, one_output
-from bvdesk.charts.builders.terms import drawn, term_name, term_text
+from bvdesk.charts.builders.terms import drawn, in_loss, term_name, term_text
 from bvdesk.charts.builders.touched import WHAT_IF, TouchedSet
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, Sheet, strands, through
 from bvdesk.charts.style import DASHED, DASHES, DOTTED
@@ -71,9 +71,10 @@ class _Charts:
     def __init__(self, focus: Focus) -> None:
         self.focus, self.dataset = focus, focus.case.dataset
         self.x, self.functions = _interval(focus.step.geometry).x, _Functions.of(focus.step)
-        self.x_axis = across(self.dataset, "x" if self.dataset.domain.dimensions == 1 else "x₁, through the mode")
-        if focus.layout == "chosen" and isinstance(self.dataset, Curve) and self.dataset.design == "fixed":
-            self.x_axis = Axis.around("x", self.x, margin=0.015)  # beyond the points, no term counts what a fit does
+        if isinstance(self.dataset, Curve):  # a fit must not be seen to go wild where no term counts it
+            self.x_axis = Axis.around("x", np.array(self.dataset.judged_extent), margin=0.015)
+        else:
+            self.x_axis = across(self.dataset, "x" if self.dataset.domain.dimensions == 1 else "x₁, through the mode")
         self.y_axis = heights(self.dataset, self.functions.truth, focus.step.pointwise.noise)
         self.at = f", {focus.setting}" if focus.setting else ""
         self.truth = Line(self.functions.x, self.functions.truth, TRUTH)
@@ -107,9 +108,9 @@ class _Charts:
         return replace(chart, layers=(replace(self._gap, opacity=GAP.opacity / 2), *chart.layers))
 
     def gap(self) -> Chart:
-        name = term_name(self.focus.result, "bias2").rstrip("²")
         chart = self._chart(f"The mean fit{self.at}", {"mean": self._mean, "truth": self.truth})
-        return replace(chart, layers=(self._gap, *chart.layers), legend=(*chart.legend, (f"the gap: {name}", GAP)))
+        legend = (*chart.legend, (f"the gap: {self._with_its_value('bias2')}", GAP))
+        return replace(chart, layers=(self._gap, *chart.layers), legend=legend, subject=self.focus.result.loss.title)
 
     def spread(self) -> Chart:
         """The band is the square root of the variance, to each side of the mean."""
@@ -120,8 +121,8 @@ class _Charts:
             return chart
         band = Band(mean.x, mean.y - reach, mean.y + reach, SPREAD.ink, SPREAD.opacity)
         edges = strands(mean.x, np.stack([band.low, band.high]), EDGE)
-        legend = (*chart.legend, ("the spread: variance", SPREAD))
-        return replace(chart, layers=(band, *chart.layers, edges), legend=legend)
+        legend = (*chart.legend, (f"the spread: {self._with_its_value('variance')}", SPREAD))
+        return replace(chart, layers=(band, *chart.layers, edges), legend=legend, subject=self.focus.result.loss.title)
 
     def bag(self) -> Chart | None:
         refit = self.focus.refit
@@ -135,12 +136,15 @@ class _Charts:
 
     def terms(self) -> Chart:
         lines = {term_name(self.focus.result, term): _term_line(self.focus, term) for term in self._term_keys}
-        axis = Axis.around("", np.concatenate([[0], *(line.y for line in lines.values())]))
+        axis = Axis.around(self.focus.result.loss.title, np.concatenate([[0], *(line.y for line in lines.values())]))
         return self._chart("The terms along x", lines, axis)
 
     def dartboard(self) -> Chart:
         first, second = self._marked
         return dartboard(self.focus, (first, second), (f"x = {self.x[first]:.3g}", f"x = {self.x[second]:.3g}"))
+
+    def _with_its_value(self, term: str) -> str:
+        return f"{term_name(self.focus.result, term)} {term_text(self.focus.result, self.focus.step, term)}"
 
     @property
     def _title_of_many(self) -> str:
@@ -203,7 +207,9 @@ class _Charts:
         values |= {term_name(result, term): term_text(result, step, term, point) for term in self._term_keys}
         text = "   ".join(f"{name} {value}" for name, value in values.items())
         is_second = np.abs(np.subtract(self._marked, point)).argmin() == 1
-        return Probe(f"At x = {figure_text(self.x[point])}:   {text}", point, is_second=bool(is_second))
+        return Probe(
+            f"At x = {figure_text(self.x[point])}:   {in_loss(result, text)}", point, is_second=bool(is_second)
+        )
 
 
 def panels(focus: Focus) -> Sheet:

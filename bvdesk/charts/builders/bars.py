@@ -9,10 +9,12 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.terms import TERMS, drawn, term_name, term_text
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Pen
 from bvdesk.charts.view import Focus
+from bvdesk.decomposition.losses import Loss
 
 OUTLIER = 4  # times the usual height, beyond which a bar is cut short
 MOST_REMEDIES = 6
 HEADROOM = 1.25  # of the tallest bar, for its label
+LABEL_ROOM = 0.14  # of the remedies' axis, for the same
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def term_bar(focus: Focus, term: str) -> Bar:
     )
 
 
-def bar_chart(title: str, bars: Sequence[Bar], tallest: float = 0) -> Chart:
+def bar_chart(title: str, bars: Sequence[Bar], loss: type[Loss], tallest: float = 0) -> Chart:
     """The scale reaches `tallest`, if that is given, and a bar beyond it is cut short under its label."""
     feet, heights = np.nan_to_num([[bar.foot, bar.height] for bar in bars]).T
     tallest = tallest or float((feet + heights).max()) or 1
@@ -45,7 +47,7 @@ def bar_chart(title: str, bars: Sequence[Bar], tallest: float = 0) -> Chart:
     return Chart(
         title,
         Axis("", -0.6, len(bars) - 0.4, names=tuple(enumerate(bar.name for bar in bars))),
-        Axis("error", HEADROOM * min(ends.min(), 0), top),
+        Axis(loss.title, HEADROOM * min(ends.min(), 0), top),
         (*layers, Labels(tuple(labels), top / 6)),
     )
 
@@ -53,18 +55,27 @@ def bar_chart(title: str, bars: Sequence[Bar], tallest: float = 0) -> Chart:
 def terms_chart(focus: Focus) -> Chart:
     """On a scale that holds most of the sweep."""
     terms = ["bias2", "variance", *(["noise"] if focus.step.terms.noise else [])]
+    if focus.result.loss.is_error_rate and focus.step.terms.bayes_error:
+        terms.append("bayes_error")
     sweep = [focus.steps[index].terms.by_name() for index in focus.series.along_first_axis(focus.index)]
     heights = np.nan_to_num([max(each[term].value for term in terms) for each in sweep])
     tallest = min(heights.max(), OUTLIER * np.median(heights))
-    return bar_chart(focus.setting or "The terms", [term_bar(focus, term) for term in terms], float(tallest))
+    return bar_chart(
+        focus.setting or "The terms", [term_bar(focus, term) for term in terms], focus.result.loss, float(tallest)
+    )
 
 
 def remedies_chart(focus: Focus) -> Chart | None:
     """The best of those that were tried, from the top down."""
     if not (focus.result.trials and (remedies := focus.result.trials.remedies[:MOST_REMEDIES][::-1])):
         return None
+    result, trials = focus.result, focus.result.trials
     gains = np.array([remedy.gain for remedy in remedies])
-    x_axis = replace(Axis.around("share of the error removed", np.append(gains.clip(-0.5), 0)), percent=True)
+    ends = np.append(gains.clip(-0.5), 0)
+    room = LABEL_ROOM * (np.ptp(ends) or 1)
+    title = f"share of the {result.loss.title} removed"
+    x_axis = replace(Axis.around(title, np.append(ends, ends.max() + room)), percent=True)
+    labels = (Label(max(gain, 0) + room / 2, place, share_text(gain)) for place, gain in enumerate(gains))
     layers = tuple(
         Band(
             np.array([0, gain]),
@@ -77,5 +88,13 @@ def remedies_chart(focus: Focus) -> Chart | None:
     )
     names = tuple((float(place), remedy.name[:24]) for place, remedy in enumerate(remedies))
     return Chart(
-        "Remedies", x_axis, Axis("", -0.6, len(names) - 0.4, names=names), layers, (("advised", Pen("indigo", 7)),)
+        f"Remedies for {result.model_name(trials.series, trials.index, in_words=True)}",
+        x_axis,
+        Axis("", -0.6, len(names) - 0.4, names=names),
+        (*layers, Labels(tuple(labels), 0.7)),
+        (("advised", Pen("indigo", 7)),),
     )
+
+
+def share_text(share: float) -> str:
+    return f"{round(100 * share):,}%".replace("-", "−")

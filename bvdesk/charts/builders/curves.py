@@ -6,7 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.terms import NOT_SETTLED, PARTS, TERMS, drawn, shown_terms, term_name, term_text
+from bvdesk.charts.builders.terms import (
+    NOT_SETTLED,
+    PARTS,
+    RATES,
+    TERMS,
+    drawn,
+    in_loss,
+    shown_terms,
+    term_name,
+    term_text,
+)
 from bvdesk.charts.builders.tracks import Track, tracks_of
 from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
@@ -41,12 +51,20 @@ def cursor_at(value: float | None, y_axis: Axis) -> tuple[Line, ...]:
     return () if value is None else (dots([value] * 2, ends, CURSOR),)
 
 
+def _drawn_terms(focus: Focus) -> list[str]:
+    """The noise of a 0-1 loss would be taken for the Bayes rate, so that is drawn beside it."""
+    terms = shown_terms(focus)
+    needs_bayes_rate = "noise" in terms and focus.result.loss.is_error_rate and focus.step.terms.bayes_error
+    return list(dict.fromkeys([*terms, "bayes_error"])) if needs_bayes_rate else terms
+
+
 class _Curves:
     def __init__(self, focus: Focus) -> None:
-        self.focus, self.terms, self.tracks = focus, shown_terms(focus), tracks_of(focus)
+        self.focus, self.terms, self.tracks = focus, _drawn_terms(focus), tracks_of(focus)
         self.in_view = self.tracks[focus.number]
         self.is_swept = any(track.axis for track in self.tracks)
         self.colours_are_series = len(self.tracks) > 1 and (len(self.terms) == 1 or not self.is_swept)
+        self.prints_numbers = focus.layout == "chosen"  # for the words of a scene to point at
         self.x_axis = self._sweep_axis() if self.is_swept else self._terms_axis()
         self.y_axis = self._error_axis()
 
@@ -60,10 +78,12 @@ class _Curves:
         legend = self._legend_of_curves() + [(PARTS[part].name, PARTS[part].pen) for part in parts]
         if unsettled:
             legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
-        if any(map(self._best_mark, self.tracks)):
-            legend.append(("lowest", replace(BEST, size=11)))
+        if marked := [track for track in self.tracks if self._marked_term(track)]:
+            numbers = ": " + "; ".join(map(self._lowest_text, marked)) if self.prints_numbers else ""
+            legend.append((f"lowest{numbers}", replace(BEST, size=11)))
+        name = self._name(self.terms[0])
         return Chart(
-            "",
+            name[0].upper() + name[1:] if self.is_swept and self.colours_are_series else "",
             self.x_axis,
             self.y_axis,
             (*layers, *unsettled),
@@ -74,6 +94,9 @@ class _Curves:
             is_wide=True,
         )
 
+    def _name(self, term: str) -> str:
+        return term_name(self.focus.result, term, [track.series.dataset for track in self.tracks])
+
     def _sweep_axis(self) -> Axis:
         """Pinned runs may widen the axis. They set its scale only if the run itself has no sweep."""
         axes = [track.axis for track in self.tracks if track.axis]
@@ -81,7 +104,7 @@ class _Curves:
         return sweep_axis(axes, deciding)
 
     def _terms_axis(self) -> Axis:
-        names = tuple(enumerate(term_name(self.focus.result, term) for term in self.terms))
+        names = tuple(enumerate(map(self._name, self.terms)))
         return Axis("", -0.5, len(self.terms) - 0.5, names=names)
 
     def _error_axis(self) -> Axis:
@@ -97,8 +120,11 @@ class _Curves:
         heights = np.concatenate(all_heights)
         if log:  # an exact fit has a training error of 10⁻³⁰
             heights = heights[heights > 1e-7 * np.nanmax(heights)]
-        name = term_name(self.focus.result, self.terms[0]) if len(self.terms) == 1 else "error"
-        return replace(Axis.around(name, heights, log, margin=0.06), percent=self.terms == ["error_rate"])
+        loss, are_rates = self.focus.result.loss, [term in RATES for term in self.terms]
+        if all(are_rates):
+            return replace(Axis.around("misclassified", heights, log, margin=0.06), percent=True)
+        label = f"{loss.title} / misclassified" if any(are_rates) and not loss.is_error_rate else loss.title
+        return Axis.around(label, heights, log, margin=0.06)
 
     def _curve(self, order: int, track: Track, term: str) -> list[Layer]:
         """With a band of one standard error. A series without a sweep is a level line."""
@@ -122,12 +148,29 @@ class _Curves:
     def _place_beside(self, order: int, term: str) -> float:
         return self.terms.index(term) + 0.6 * ((order + 0.5) / len(self.tracks) - 0.5)
 
+    def _marked_term(self, track: Track) -> str | None:
+        """The one whose lowest value is ringed."""
+        sums = (term for term in ("total", "risk") if term in self.terms and term in track.steps[0].terms.by_name())
+        return next(sums, None) if track.has_best else None
+
     def _best_mark(self, track: Track) -> list[Layer]:
-        sums = [term for term in ("total", "risk") if term in self.terms and term in track.steps[0].terms.by_name()]
-        if not (track.axis and track.has_best and sums):
+        if not (track.axis and (term := self._marked_term(track))):
             return []
         best = lowest_total(track.steps)
-        return [dots(track.axis.sweep.values[best], track.values(sums[0])[best], BEST)]
+        return [dots(track.axis.sweep.values[best], track.values(term)[best], BEST)]
+
+    def _lowest_text(self, track: Track) -> str:
+        best, term = lowest_total(track.steps), self._marked_term(track)
+        assert track.axis and term
+        return f"{term_text(track.result, track.steps[best], term)} at {track.axis.in_words(best)}"
+
+    def _label(self, track: Track) -> str:
+        """A series that is one level line has one number."""
+        term, *others = self.terms
+        has_one_number = not (others or track.axis) and term in track.steps[0].terms.by_name()
+        if self.prints_numbers and has_one_number:
+            return f"{track.label}: {term_text(track.result, track.steps[0], term)}"
+        return track.label
 
     def _unsettled_marks(self) -> list[Layer]:
         """At the top of the chart, if they would be beyond it."""
@@ -136,7 +179,7 @@ class _Curves:
         for order, track in enumerate(self.tracks):
             if track.axis:
                 x += np.array(track.axis.sweep.values)[track.unsettled].tolist()
-                y += track.values("total")[track.unsettled].tolist()
+                y += track.values(self._marked_term(track) or "total")[track.unsettled].tolist()
             elif not self.is_swept and track.unsettled[0]:
                 x += [self._place_beside(order, term) for term in self.terms]
                 y += [track.values(term)[0] for term in self.terms]
@@ -163,10 +206,12 @@ class _Curves:
     def _legend_of_curves(self) -> list[tuple[str, Pen]]:
         legend = []
         if self.is_swept and not self.colours_are_series:
-            legend += [(term_name(self.focus.result, term), TERMS[term].pen) for term in self.terms]
+            legend += [(self._name(term), TERMS[term].pen) for term in self.terms]
         for order, track in enumerate(self.tracks if len(self.tracks) > 1 else ()):
             pen = self._pen(order, track, self.terms[0])
-            legend.append((track.label, pen if self.colours_are_series else replace(pen, ink="muted", marker="")))
+            legend.append(
+                (self._label(track), pen if self.colours_are_series else replace(pen, ink="muted", marker=""))
+            )
         return legend
 
     def _pen(self, order: int, track: Track, term: str) -> Pen:
@@ -181,12 +226,15 @@ class _Curves:
             return None
         nearest = int(np.abs(self.x_axis.placed(track.axis.sweep.values) - self.x_axis.placed(x)).argmin())
         index, step = track.indices[nearest], track.steps[nearest]
-        texts = [
-            f"{term_name(result, term)} {term_text(result, step, term)}"
-            + ("" if estimate.se is None else f" ± {figure_text(estimate.se)}")
-            for term in self.terms
-            if (estimate := step.terms.by_name().get(term))
-        ]
+        losses, rates = [], []
+        for term in self.terms:
+            if estimate := step.terms.by_name().get(term):
+                text = f"{term_name(result, term)} {term_text(result, step, term)}"
+                if term in RATES:
+                    rates.append(text if estimate.se is None else f"{text} ± {estimate.se:.1%}")
+                else:
+                    losses.append(text if estimate.se is None else f"{text} ± {figure_text(estimate.se)}")
+        texts = [in_loss(result, "   ".join(losses)), *rates] if losses else rates
         return Probe(f"{track.series.in_words(index)}:   " + "   ".join(texts), step=index)
 
 

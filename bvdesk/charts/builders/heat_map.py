@@ -43,7 +43,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
             _cells_along(second),
             (cells, dots(bests, range(rows), RIDGE)),
             legend=(("lowest total of each row", RIDGE),) if term == "total" else (),
-            subject=focus.result.study.labels[focus.number],
+            subject=f"{focus.result.study.labels[focus.number]}, {focus.result.loss.title}",
             bar=scale,
             term=term,
             pointers=(Line(column + _CELL[0], row + _CELL[1], replace(CURSOR, width=2.5, opacity=1)),),

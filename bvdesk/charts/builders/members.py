@@ -27,4 +27,4 @@ def members(focus: Focus) -> Chart | None:
         Bar("= sum", total, figure_text(total), TERMS["total"].pen.ink),
     )
     size = f"with {measures.training_size.value:,.0f} training rows" if measures.training_size else ""
-    return replace(bar_chart("From one member to their mean", bars), subject=size or focus.subject())
+    return replace(bar_chart("From one member to their mean", bars, focus.result.loss), subject=size or focus.subject())

@@ -10,7 +10,7 @@ import numpy as np
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.dartboard import dartboard
 from bvdesk.charts.builders.point import CURRENT, one_output
-from bvdesk.charts.builders.terms import MAIN_TERMS, PARTS, TERM_PALETTES, term_name, term_text
+from bvdesk.charts.builders.terms import MAIN_TERMS, PARTS, TERM_PALETTES, in_loss, term_name, term_text
 from bvdesk.charts.builders.touched import WHAT_IF, TouchedSet
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, Sheet, dots, strands, through
 from bvdesk.charts.style import DASHED, DOTTED
@@ -133,6 +133,7 @@ class _Maps:
             *grid.axes,
             tuple(layers),
             tuple(legend if members is None else [("members", replace(MEMBER, ink="muted", opacity=1))]),
+            subject=focus.result.loss.title if key in self.terms else "",
             bar=scale,
             equal=True,
             bare=self.is_coloured,
@@ -192,7 +193,11 @@ class _Maps:
         texts |= {term: term_text(focus.result, focus.step, term, point) for term in self.terms}
         values = "   ".join(f"{self.names[key]} {text}" for key, text in texts.items())
         distances = [np.hypot(*np.subtract(self.grid.place(each), (x, y))) for each in self.grid.marked(focus)]
-        return Probe(f"At {self.grid.name(point)}:   {values}", point, is_second=bool(np.argmin(distances)))
+        return Probe(
+            f"At {self.grid.name(point)}:   {in_loss(focus.result, values)}",
+            point,
+            is_second=bool(np.argmin(distances)),
+        )
 
 
 def panels(focus: Focus) -> Sheet:

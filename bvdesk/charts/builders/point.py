@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.terms import term_name, term_text
+from bvdesk.charts.builders.terms import in_loss, term_name, term_text
 from bvdesk.charts.chart import Chart, Pen, dots, strands
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
@@ -18,10 +18,9 @@ LEGEND = (("fits", FIT), ("mean", MEAN), ("truth", TRUTH))
 
 
 def terms_at(focus: Focus, point: int) -> str:
-    return ", ".join(
-        f"{term_name(focus.result, term)} {term_text(focus.result, focus.step, term, point)}"
-        for term in ("bias2", "variance")
-    )
+    result, step = focus.result, focus.step
+    terms = (f"{term_name(result, term)} {term_text(result, step, term, point)}" for term in ("bias2", "variance"))
+    return in_loss(result, ", ".join(terms))
 
 
 def one_output(focus: Focus, point: int, where: str, limits: tuple[float, float] | None = None) -> Chart:

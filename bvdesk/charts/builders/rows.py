@@ -31,7 +31,7 @@ FORECAST = Pen("text", 1.6, DASHED)
 def panels(focus: Focus) -> Sheet:
     frame = _frame(focus.series.dataset)
     counts = focus.step.on_held_out_rows.confusion
-    answers = confusion(counts, frame.classes) if counts is not None else _predictions(focus, frame)
+    answers = _predictions(focus, frame) if counts is None else confusion(counts, frame.classes, _training_rows(focus))
     return Sheet(
         (("sources", "rows", "answers"),),
         {"sources": _sources(focus), "rows": _worst(focus, frame), "answers": answers},
@@ -65,11 +65,15 @@ def inspector(focus: Focus) -> Chart:
     table = focus.result.table_of(focus.number, focus.index)
     if detail.all_rows and table and table.advice:
         layers += _forecast(detail.all_rows, detail.comparison.all_data_size, sizes[-1] if sizes else np.nan)
-        legend += [("all rows", WHOLE), ("forecast, 80%", FORECAST)]
+        legend += _forecast_legend(detail.all_rows, with_numbers=focus.layout == "chosen")
     heights = [np.zeros(1), *(layer.high if isinstance(layer, Band) else layer.y for layer in layers)]
     x_axis = Axis.around("training rows", np.concatenate([layer.x for layer in layers]), log=True, margin=0.05)
     return Chart(
-        INSPECTOR, x_axis, Axis.around("error", np.concatenate(heights), margin=0.06), tuple(layers), tuple(legend)
+        INSPECTOR,
+        x_axis,
+        Axis.around(focus.result.loss.title, np.concatenate(heights), margin=0.06),
+        tuple(layers),
+        tuple(legend),
     )
 
 
@@ -87,6 +91,27 @@ def _forecast(all_rows: AllRows, last_measured: float, last_split: float) -> lis
         Line(sizes, error, FORECAST),
         dots(all_rows.rows, all_rows.error.value, WHOLE),
     ]
+
+
+def _forecast_legend(all_rows: AllRows, with_numbers: bool) -> list[tuple[str, Pen]]:
+    """The numbers are for the words of a scene to point at."""
+    if not with_numbers:
+        return [("all rows", WHOLE), ("forecast, 80%", FORECAST)]
+    doubled = all_rows.forecast(2 * all_rows.rows).error
+    return [
+        (f"all {all_rows.rows:,} rows: {figure_text(all_rows.error.value)}", WHOLE),
+        (f"forecast, 80%; twice the rows: {figure_text(doubled)}", FORECAST),
+    ]
+
+
+def _training_rows(focus: Focus) -> float:
+    """Of the fits whose answers are known row by row. They have fewer than the verdict's."""
+    size = focus.step.measures.training_size
+    return float(np.nan_to_num(size.value)) if size else 0
+
+
+def _trained_on(focus: Focus, label: str) -> str:
+    return f"{label}, trained on {rows:,.0f} rows" if (rows := _training_rows(focus)) else label
 
 
 def preview(dataset: Dataset) -> Chart:
@@ -130,7 +155,7 @@ def _source_bars(focus: Focus) -> list[Bar]:
 def _sources(focus: Focus) -> Chart:
     bars = _source_bars(focus)
     tallest = np.nan_to_num([focus.step.terms.total.value, *(bar.height for bar in bars)]).max()
-    return bar_chart("Where the error comes from", bars, float(tallest))
+    return bar_chart("Where the error comes from", bars, focus.result.loss, float(tallest))
 
 
 def _worst(focus: Focus, frame: Frame) -> Chart:
@@ -162,7 +187,7 @@ def _worst(focus: Focus, frame: Frame) -> Chart:
     layers = (*_bars(places, 0 * bias, bias, "bias"), *_bars(places, bias, total[worst], "variance"))
     return Chart(
         "The rows with most error",
-        Axis("error", 0, 1.03 * total.max() or 1),
+        Axis(_trained_on(focus, focus.result.loss.title), 0, 1.03 * total.max() or 1),
         y_axis,
         layers,
         legend,
@@ -185,4 +210,4 @@ def _predictions(focus: Focus, frame: Frame) -> Chart:
         dots([axis.low, axis.high], [axis.low, axis.high], Pen("muted", 1.2, DASHED)),
         Line(observed, mean, Pen("bias", 0, marker="circle", size=4, opacity=0.5)),
     )
-    return Chart("Held-out predictions", axis, replace(axis, label="mean prediction"), layers)
+    return Chart(_trained_on(focus, "Held out"), axis, replace(axis, label="mean prediction"), layers)

@@ -12,6 +12,7 @@ from bvdesk.charts.style import MARKERS, SERIES_INKS
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
 from bvdesk.data.base import thinned
+from bvdesk.decomposition.losses import Squared
 from bvdesk.evaluation.known_truth.validation import Validation
 
 HELD_OUT = Pen("text", marker="circle")
@@ -20,13 +21,14 @@ MISREAD = Pen("wrong", 0, marker="circle", size=14, fill="")
 
 
 def validation_curve(focus: Focus, validation: Validation) -> Chart:
-    """Beside it is what it estimates: the test error of this one set's fits."""
+    """Beside it is what it estimates: the test error of this one set's fits. Both are in squared loss, whatever the study's."""
+    true_name = "test error of the same fits" if validation.tests_the_folds else "test error"
     values, errors = np.array(validation.axis.sweep.values, float), validation.errors
     x_axis = sweep_axis([validation.axis], [validation.axis])
     heights = np.concatenate([[0], errors, validation.test_errors])
-    y_axis = Axis.around("squared error", np.minimum(heights, 8 * np.nanmedian(errors)), margin=0.06)
+    y_axis = Axis.around(Squared.title, np.minimum(heights, 8 * np.nanmedian(errors)), margin=0.06)
     lines = {
-        "test error": Line(values, validation.test_errors, TRUE_ERROR),
+        true_name: Line(values, validation.test_errors, TRUE_ERROR),
         "on held-out points": Line(values, errors, HELD_OUT),
     }
     lines["its choice"] = dots(values[validation.chosen], errors[validation.chosen], BEST)
@@ -35,9 +37,8 @@ def validation_curve(focus: Focus, validation: Validation) -> Chart:
     def probe(x: float, _y: float) -> Probe:
         place = int(np.abs(x_axis.placed(values) - x_axis.placed(x)).argmin())
         text = f"{validation.axis.in_words(place)}:   on held-out points {figure_text(errors[place])}"
-        return Probe(
-            f"{text}   test error {figure_text(validation.test_errors[place])}", step=steps[place] if steps else None
-        )
+        text += f"   {true_name} {figure_text(validation.test_errors[place])}   ({Squared.title})"
+        return Probe(text, step=steps[place] if steps else None)
 
     return Chart(
         f"Cross-validation of set {focus.replicate + 1}",

@@ -63,9 +63,10 @@ class Curve(KnownTruth):
         description="The same evenly spaced inputs in every training set, or uniform random ones.",
     )
     judged: Literal["at", "between"] = Field(
-        "at",
+        "between",
         title="Judged",
-        description="With a fixed design: at the inputs, or halfway between them. A random design is judged on a grid.",
+        description="With a fixed design: on new inputs, halfway between the training inputs, which gives the test error; "
+        "or only at the training inputs, as in the paper's figure 2. A random design is judged on a grid.",
         json_schema_extra=RARE,
     )
 
@@ -162,6 +163,20 @@ class Curve(KnownTruth):
         return GRID if self.design == "random" else self.size - (self.judged == "between")
 
     @property
+    def judges_new_inputs(self) -> bool:
+        return self.design == "random" or self.judged == "between"
+
+    @property
+    def judged_extent(self) -> Span:
+        """The part of the span that the terms speak of. With a fixed design, it starts at the first input."""
+        low, high = self.extent
+        return (low if self.design == "random" else low + (high - low) / self.size), high
+
+    def remarks(self) -> list[str]:
+        in_sample = "Fits are judged only at their training inputs, so this is not their test error on new inputs."
+        return [] if self.judges_new_inputs else [in_sample]
+
+    @property
     def drawn_size(self) -> int:
         return min(self.size, MOST_SHOWN) + (DRAWN + 1 if self.design == "fixed" else 0)
 
@@ -188,11 +203,15 @@ class Curve(KnownTruth):
         drawn = self._drawn_shares()
         dense_x, dense_truth = self._along(np.sort(drawn))
         geometry = Interval(x[:, 0], dense_x[:, 0], dense_truth[:, 0])
-        return Problem(Points(x), truth, self.draw, geometry, noise, dense=Points(self._along(drawn)[0], even=DRAWN))
+        dense = Points(self._along(drawn)[0], even=DRAWN)
+        return Problem(Points(x), truth, self.draw, geometry, noise, dense=dense, truth_at=self._truth_at)
 
     def draw(self, random: np.random.Generator) -> Sample:
         x, truth = self._along(random.random(self.size) if self.design == "random" else self._fixed_shares())
         return Sample(Points(x), truth + self.noise * random.standard_normal(truth.shape), self.domain)
+
+    def _truth_at(self, x: Array) -> Array:
+        return self.truth()(x)
 
     def _fixed_shares(self) -> Array:
         return np.arange(1, self.size + 1) / self.size

@@ -128,7 +128,15 @@ class ReplicateTally:
             member_bias2=members.bias2 if members else None,
             member_variance=members.variance if members else None,
             diversity=members.diversity if members else None,
+            bayes_error=self._bayes_error(),
         )
+
+    def _bayes_error(self) -> Estimate | None:
+        """None where labels stand in for the classes' probabilities, so that the noise is not known."""
+        probabilities = self._problem.probabilities
+        if probabilities is None or self._noise is None:
+            return None
+        return Estimate(float(self._loss.integrate(1 - probabilities.max(axis=1))))
 
     def _pointwise(self, terms: Terms | None) -> Pointwise:
         noise = self._noise if self._problem.volumes is None else None  # an entropy has no value at a point

@@ -3,7 +3,7 @@
 import html
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QEnterEvent, QFocusEvent
+from PySide6.QtGui import QEnterEvent, QFocusEvent, QFont, QFontMetricsF
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from bvdesk.charts.equation import Term, equation
@@ -11,7 +11,7 @@ from bvdesk.charts.view import Focus
 from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import made, plain_label
 
-MOST_TERMS = 4
+MOST_TERMS = 6
 
 
 class _TermLabel(QLabel):
@@ -58,6 +58,14 @@ class Equation(QWidget):
 
     def text(self) -> str:
         return " ".join(f"{term.sign} {term}" for term in self._terms).strip()
+
+    def largest_type(self, width: int) -> int:
+        """The size in pixels at which it fills this width. That ignores its numbers, so as to hold still as they change."""
+        font = QFont(self.font())
+        font.setPixelSize(100)
+        font.setBold(True)
+        words = "".join(f" {term.sign} {term.name} 0.000 " for term in self._terms)
+        return int(100 * width / max(QFontMetricsF(font).horizontalAdvance(words), 1))
 
     def show_focus(self, focus: Focus | None) -> None:
         terms = equation(focus) if focus else []

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from bvdesk.charts.view import Focus
@@ -25,6 +26,7 @@ from bvdesk.gui.theme import Theme
 from bvdesk.gui.widgets import Dropdown, described, made, plain_label, row
 
 HINT = "Point at a term, to see it in the charts."
+MARGINS = 60  # pixels of the width that the equation does not get
 PLAY_TITLES = {"value": "▶ Play", "replicate": "▶ Pile up", "training": "▶ Train"}
 
 
@@ -62,6 +64,7 @@ class SceneControls(QWidget):
         super().__init__()
         self._session, self._workspace, self._stage, self._player = session, session.workspace, stage, player
         self._focus: Focus | None = None
+        self._type_size = 16  # in pixels
         self.equation, self.meaning = Equation(theme), plain_label(role="muted")
         self.meaning.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.equation.explained.connect(self._explain)
@@ -110,11 +113,19 @@ class SceneControls(QWidget):
             signal.connect(self._follow)
 
     def set_type_size(self, pixels: int) -> None:
-        self.setStyleSheet(
-            f"* {{ font-size: {round(0.9 * pixels)}px }} QLabel[role='term'] {{ font-size: {pixels}px }}"
-        )
+        self._type_size = pixels
+        self.setStyleSheet(f"* {{ font-size: {round(0.9 * pixels)}px }}")
         self.meaning.setStyleSheet(f"font-size: {round(0.8 * pixels)}px")
         self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_equation()
+
+    def _fit_equation(self) -> None:
+        """A long one gets smaller type: a number that is cut short is a wrong number."""
+        pixels = max(min(self._type_size, self.equation.largest_type(self.width() - MARGINS)), 1)
+        if self.equation.styleSheet() != (style := f"* {{ font-size: {pixels}px }}"):
+            self.equation.setStyleSheet(style)
 
     @property
     def _own_line(self) -> QHBoxLayout:
@@ -133,6 +144,7 @@ class SceneControls(QWidget):
         self._sum.setVisible(has_equation)
         self.meaning.setVisible(has_equation)
         self.equation.show_focus(focus if "equation" in wanted else None)
+        self._fit_equation()
         self._explain("")
         self._show_view_controls(focus, wanted)
         self._show_study_controls(scene, wanted)
