@@ -10,12 +10,17 @@ import pytest
 from bvdesk.api.publishing import with_results
 from bvdesk.charts.catalogue import ABSENT, chosen_charts
 from bvdesk.charts.chart import Labels
+from bvdesk.charts.equation import equation_text
 from bvdesk.charts.view import Focus
-from bvdesk.data.digits.few_references import held_out
+from bvdesk.data.digits.few_references import COUNTS, held_out
 from bvdesk.data.digits.pad import read_pad
 from bvdesk.data.digits.recogniser import Recogniser
 from bvdesk.document.lessons import lessons
 from bvdesk.document.narration import WAITING, narrated
+from tests.charts.reading import printed_on
+
+NUMBER = r"\d[\d,]*(?:\.\d+)?(?:e[−-]\d+)?%?(?<!,)|≈ 0"
+OF_A_LOSS = r"\{(bias2|variance|total|noise|error|train_error|member_variance|diversity|floor|forecast|gain)\b"
 
 
 @cache
@@ -54,6 +59,52 @@ def test_every_step_has_its_panels_its_numbers_and_something_to_do(number):
             assert not {ABSENT, WAITING} & set(said), script.title
 
 
+def reachable(scene):
+    """The scene wherever its own controls can take it: at every value of every series, and with one fit or all."""
+    view, controls, all_steps = scene.view, scene.script.controls, scene.result.steps
+    for series in range(len(all_steps)) if "series" in controls else [view.series]:
+        for index in range(len(all_steps[series])) if "value" in controls else [view.step]:
+            for pile in (1, 30) if "fits" in controls else [view.pile]:
+                yield replace(scene, view=replace(view, series=series, step=index, pile=pile))
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_every_number_in_the_words_is_printed_beside_them_wherever_the_controls_are(number):
+    compared = 0
+    for scene in (each for opening in lesson(number) if not opening.view.pad for each in reachable(opening)):
+        script = scene.script
+        words = narrated(" ".join([script.text, script.task, script.question, *script.choices]), scene)
+        if said := set(re.findall(NUMBER, words)):
+            focus = Focus(scene.result, scene.view).refitted()
+            printed = [*map(printed_on, chosen_charts(focus).values())]
+            printed += [equation_text(focus)] if "equation" in script.controls else []
+            assert said <= set(re.findall(NUMBER, " ".join(printed))), script.title
+            compared += 1
+        assert WAITING not in words and "not settled" not in words, script.title
+    assert compared > 5
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_words_name_the_loss_of_their_numbers_and_the_curves_show_the_equations_error(number):
+    for scene in lesson(number):
+        script, focus = scene.script, Focus(scene.result, scene.view)
+        assert "{loss}" in script.text or not re.search(OF_A_LOSS, script.text), script.title
+        if "equation" in script.controls and "curves" in scene.view.panels:
+            error = equation_text(focus).partition(" (")[0]
+            assert error in dict(chosen_charts(focus)["curves"].legend), script.title
+
+
+def test_the_first_lesson_explains_its_words_before_it_uses_them():
+    texts = [scene.script.text for scene in lesson(1)]
+    for stem, explanation in {
+        "underfit": "is called underfitting",
+        "overfit": "is called overfitting",
+        "training error": "The training error is",
+        "test error": "The test error is",
+    }.items():
+        assert explanation in next(text for text in texts if stem in text)
+
+
 def test_another_sample_gives_a_visibly_different_fit():
     first, second = step(1, "One sample"), step(1, "Another sample")
     fits = first.step.against_truth.kept.values
@@ -61,14 +112,27 @@ def test_another_sample_gives_a_visibly_different_fit():
 
 
 def test_the_gap_is_there_and_closes_as_the_spread_grows():
-    stiff, free = step(1, "Bias is"), step(1, "Variance is")
+    stiff, free = step(1, "Bias,"), step(1, "Variance,")
     assert here(stiff, "bias2") > here(stiff, "variance")
     assert here(free, "bias2") < 0.02 * here(stiff, "bias2")
     assert here(free, "variance") > 2 * here(stiff, "variance")
 
 
+def test_darts_go_from_close_together_and_off_centre_to_scattered_around_it():
+    focus = step(1, "Two ways")
+    for index, larger, smaller in ((0, "bias2", "variance"), (-1, "variance", "bias2")):
+        at_points = focus.steps[index].pointwise.by_name()
+        assert (at_points[larger][[4, 11]] > 10 * at_points[smaller][[4, 11]]).all()
+
+
+def test_the_training_error_falls_while_the_fits_leave_the_truth():
+    focus = step(1, "Training error")
+    assert (np.diff(term(focus, "train_error")) < 0).all() and (np.diff(term(focus, "total")[3:]) > 0).all()
+
+
 def test_the_sum_is_a_u():
-    focus = step(1, "The error is")
+    focus = step(1, "The test error")
+    assert focus.series.sweep.values[-1] == 12 and term(focus, "risk")[-1] == pytest.approx(1.43, abs=0.01)
     assert (np.diff(term(focus, "bias2")) < 1e-3).all() and (np.diff(term(focus, "variance")) > 0).all()
     assert np.ptp(term(focus, "noise")) == 0 and is_a_u(term(focus, "risk"))
 
@@ -77,9 +141,11 @@ def test_the_spline_trades_and_cross_validation_comes_near_the_best():
     focus = step(2, "Figure 2")
     bias, variance = term(focus, "bias2"), term(focus, "variance")
     assert bias[-1] > 10 * variance[-1] and variance[0] > 10 * bias[0] and is_a_u(term(focus, "total"))
-    assert 1 < term(focus, "total", 2)[0] / term(focus, "total", 1).min() < 1.5
-    views = (replace(step(2, "Letting").view, replicate=number) for number in range(8))
-    assert len({Focus(focus.result, view).refitted().refit.validation.chosen for view in views}) > 1
+    choosing = step(2, "Letting")
+    assert term(choosing, "risk", 1).tolist() == term(focus, "risk").tolist()
+    assert 1 < term(choosing, "risk", 2)[0] / term(focus, "risk").min() < 1.05
+    views = (replace(choosing.view, replicate=number) for number in range(8))
+    assert len({Focus(choosing.result, view).refitted().refit.validation.chosen for view in views}) > 1
 
 
 def test_neighbours_copy_labels_and_noise_wants_more_of_them():
@@ -94,21 +160,24 @@ def test_hidden_units_trade_bias_for_variance():
     focus = step(2, "Figures 8")
     bias, variance = term(focus, "bias2"), term(focus, "variance")
     assert bias[0] > 2 * variance[0] and (np.diff(bias) < 0).all() and (np.diff(variance) > 0).all()
+    assert 1 < term(focus, "risk")[-1] / term(focus, "risk")[0] < 1.15 and focus.result.best(0) == 0
 
 
 def test_general_learners_do_badly_on_digits_and_elastic_matching_well():
     neighbours, training, matching = step(2, "Figures 12"), step(2, "Figures 15"), step(2, "Figure 17")
-    assert is_a_u(term(neighbours, "total")) and term(neighbours, "error_rate").min() > 0.3
+    assert is_a_u(term(neighbours, "total")) and term(neighbours, "error_rate").min() > 1 / 3
     assert is_a_u(term(training, "total")) and (np.diff(term(training, "train_error")) < 0).all()
     best = training.result.best(0)
     assert np.ptp(term(training, "variance")[best:]) > np.ptp(term(training, "bias2")[best:])
-    hamming, elastic, network = (term(matching, "error_rate", series).min() for series in (1, 2, 3))
-    assert elastic < min(hamming, network) / 2
+    assert term(training, "error_rate").argmin() > best and term(training, "error_rate").min() > 0.5
+    hamming, elastic, network = (term(matching, "error_rate", series) for series in (1, 2, 3))
+    assert elastic.max() < min(*hamming, *network) / 2
 
 
 def test_averaging_lowers_the_variance_alone():
     bag, forest = step(3, "What averaging"), step(3, "A forest")
     assert (np.diff(term(bag, "total")) < 0).all()
+    assert term(bag, "variance")[-1] / term(bag, "variance")[0] == pytest.approx(0.5, abs=0.08)
     assert np.ptp(term(bag, "bias2")) < 0.05 * np.ptp(term(bag, "variance"))
     assert here(forest, "diversity") > here(forest, "member_variance") / 2
     assert here(forest, "total") < term(forest, "total", 1).min() / 2
@@ -125,17 +194,24 @@ def test_double_descent_has_a_peak_that_ridge_removes():
     peak, ridge = step(3, "Double"), step(3, "The peak")
     variance = term(peak, "variance")
     assert peak.value == peak.case.dataset.domain.size and here(peak, "variance") > 100 * variance[0]
-    assert variance[-1] < variance[0] and term(peak, "train_error")[-1] < 1e-6
+    assert variance[-1] < variance[0] and term(peak, "train_error")[peak.index :].max() < 1e-6
+    assert peak.result.best(0) == len(peak.steps) - 1
     assert (np.diff(term(ridge, "total")) < 0.02).all()
 
 
-def test_the_penguins_tree_suffers_from_variance_and_a_remedy_beats_more_data():
+def test_the_penguins_tree_suffers_from_variance_which_more_data_hardly_cures():
     focus, depth = step(4, "Where the error"), step(4, "Treat")
     found = focus.result.diagnosis
     assert found.variance > 3 * (found.error - found.variance - found.floor)
     more_data = 1 - found.forecast(2 * found.rows).error / found.error
-    assert 0 < more_data < 0.15 and found.remedies[0].advised and found.remedies[0].gain > 3 * more_data
+    assert 0 < more_data < 0.15
     assert is_a_u(term(depth, "total")) and term(depth, "bias2")[0] > 5 * term(depth, "variance")[0]
+
+
+def test_the_remedies_start_from_the_depth_that_won():
+    depth, result = step(4, "Treat"), step(4, "Try before").result
+    assert result is depth.result and result.trials.index == result.best(0)
+    assert result.trials.remedies[0].advised and not any("depth" in each.name for each in result.trials.remedies)
 
 
 def test_the_right_bias_needs_fewer_references_and_scatters_less():
@@ -143,3 +219,6 @@ def test_the_right_bias_needs_fewer_references_and_scatters_less():
     elastic, hamming = read_pad(Recogniser(), pad).votes
     assert held_out().hamming_needs(pad.references) > 20 * pad.references
     assert elastic.argmax() == 9 and elastic.max() > hamming.max() + 3
+    for few in COUNTS[:5]:
+        elastic, hamming = read_pad(Recogniser(), pad.model_copy(update={"references": few})).votes
+        assert np.square(elastic).sum() > np.square(hamming).sum()
