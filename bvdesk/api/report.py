@@ -10,6 +10,7 @@ from bvdesk.charts.view import Focus, View
 from bvdesk.results.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
 from bvdesk.results.result import Result
 from bvdesk.results.summary import summary_table, summary_title
+from bvdesk.results.wording import loss_text
 from bvdesk.storage.tables import Table, shown_rows
 
 SEGMENTED_INPUTS = 3
@@ -27,6 +28,7 @@ def as_report(result: Result, view: View | None = None) -> str:
         *_verdict(focus),
         _picture(result, "overview", view, "Error curves"),
         _picture(result, "maps", view, "The parts of the error"),
+        element("p", loss_text(result.loss), "muted"),
         *_diagnosis_tables(focus),
         *([element("h2", "Notes"), _list(result.notes)] if result.notes else []),
         f"<details{'' if result.verdict else ' open'}><summary>The whole table</summary>{_table(result.table)}</details>",

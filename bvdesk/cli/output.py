@@ -58,6 +58,7 @@ def report_plugin_problems() -> None:
 def run_and_report(study: "Study", form: str, workers: int | None, out: Path | None, scheduler: str | None) -> None:
     from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
+    from bvdesk.results.wording import loss_text
     from bvdesk.storage import tables
     from bvdesk.storage.plain_text import result_text, wrapped
     from bvdesk.storage.saved import save_result
@@ -74,6 +75,8 @@ def run_and_report(study: "Study", form: str, workers: int | None, out: Path | N
         os._exit(130)  # an ordinary exit would wait for the fits that are under way
     writers = {"text": result_text, "csv": lambda result: tables.as_csv(result.table), "json": tables.as_json}
     click.echo(writers[form](result), nl=False)
+    if form == "text" and not result.verdict:
+        click.echo(loss_text(result.loss), err=True)
     for note in filter(None, [result.verdict if form == "csv" else "", *result.notes]):
         click.echo(wrapped(note) if result.verdict else note, err=True)
     if out:

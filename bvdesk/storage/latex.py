@@ -12,6 +12,7 @@ _HEADINGS = {
     "bias2_plus_noise": "bias² + noise",
     "train_error": "training error",
     "error_rate": "misclassified",
+    "bayes_error": "Bayes rate",
 }
 _COMMANDS = {
     "\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless", ">": "textgreater",

@@ -14,6 +14,7 @@ from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.widgets import Dropdown, described, plain_label, row
 from bvdesk.results.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
 from bvdesk.results.result import Result
+from bvdesk.results.wording import loss_text
 from bvdesk.storage.tables import Table, delimited, rows_of, shown_rows
 
 Index = QModelIndex | QPersistentModelIndex
@@ -147,17 +148,21 @@ class TablePanel(QWidget):
         result, name, dataset = focus.result, focus.view.table, focus.result.table_of(focus.number, focus.index)
         self.which.offer(TITLES, name if name in TITLES else "results")
         self.input.setVisible(name == "segments")
+        loss = loss_text(result.loss)
         if dataset is None or name not in TITLES or name == "results":
-            return result.table, " ".join(["Columns that end in _se are standard errors.", *result.notes])
+            return result.table, " ".join([loss, "Columns that end in _se are standard errors.", *result.notes])
         if name == "leaderboard":
-            return result.leaderboard, "Each model at its best. The difference from the first is paired, row by row."
+            return (
+                result.leaderboard,
+                f"{loss} Each model at its best. The difference from the first is paired, row by row.",
+            )
         if name == "remedies":
             remedies = result.trials.remedies if result.trials else ()
-            return remedy_table(remedies), "The gain is the share of the best model's error that a remedy removes."
+            return remedy_table(
+                remedies
+            ), f"{loss} The gain is the share of the best model's error that a remedy removes."
         frame, size = dataset.frame, focus.step.measures.training_size
-        measured = (
-            f"Of {result.model_name(focus.number, focus.index)}, with {size.value if size else 0:,.0f} training rows."
-        )
+        measured = f"{loss} Of {result.model_name(focus.number, focus.index)}, with {size.value if size else 0:,.0f} training rows."
         if name == "worst":
             return worst_rows(focus.step, frame, WORST_SHOWN), measured
         place = focus.view.segmented

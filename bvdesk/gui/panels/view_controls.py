@@ -36,7 +36,7 @@ OVERLAY_TITLES = {
     "unit_lines": "Hidden units' zero lines",
 }
 
-ONE_LINE = 140  # digits' widths that the row needs, to hold the equation too
+ONE_LINE = 210  # digits' widths that the row needs, to hold the equation too
 
 
 class ViewControls(QWidget):
