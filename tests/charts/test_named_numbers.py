@@ -84,15 +84,15 @@ def test_only_figure_2_is_judged_at_its_training_inputs_and_it_says_so():
 
 @pytest.mark.parametrize("sweep", [("degree", [1, 12]), None])
 def test_an_error_at_the_training_inputs_is_never_called_a_test_error(sweep):
-    at_inputs, between = (bvdesk.run(study("polynomial", WAVE | {"judged": at}, sweep)) for at in ("at", "between"))
-    for result, is_test_error in ((at_inputs, False), (between, True)):
+    at_inputs, on_new = (bvdesk.run(study("polynomial", WAVE | {"judged": at}, sweep)) for at in ("at", "new"))
+    for result, is_test_error in ((at_inputs, False), (on_new, True)):
         focus, charts = Focus(result, View()), every_panel(result, terms=CURVES)
         charts.pop("validation", None)  # its fits leave out the inputs where it judges them
         on_charts = " ".join(map(printed_on, charts.values()))
         for words in (on_charts, equation_text(focus), " ".join(term.meaning for term in equation(focus))):
             assert ("test error" in words.lower()) == is_test_error
-    assert "only at their training inputs" in at_inputs.notes[0] and not between.notes
-    assert "test error" not in printed_on(curves(Focus(between, View(terms=("risk",), pinned=(at_inputs,))))).lower()
+    assert "only at their training inputs" in at_inputs.notes[0] and not on_new.notes
+    assert "test error" not in printed_on(curves(Focus(on_new, View(terms=("risk",), pinned=(at_inputs,))))).lower()
 
 
 @pytest.mark.parametrize("learner", [None, {"kind": "cross_validated", "learner": {"kind": "polynomial"}}])

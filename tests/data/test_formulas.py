@@ -152,7 +152,7 @@ def test_zero_over_zero_takes_the_value_beside_it():
 def test_a_sketch_is_the_monotone_cubic_through_its_knots():
     problem = Curve.parse({"function": "sketch", "knots": [[4, -0.5], [2, 0], [2.8, 1]]}).problem()
     x = problem.queries.values[:, 0]
-    assert (x.min(), x.max()) == pytest.approx((2.02, 4))
+    assert (x.min(), x.max()) == pytest.approx((2.03, 3.99), abs=1e-5)
     np.testing.assert_allclose(problem.truth[:, 0], PchipInterpolator([2, 2.8, 4], [0, 1, -0.5])(x))
 
 

@@ -96,8 +96,9 @@ def test_the_manuals_plugin_runs_from_a_study_file_and_its_result_opens_without_
     result = bvdesk.load(tmp_path / "r.bvd")
     share = np.array(
         [0, 0.5, 1]
-    )  # the step is 1 on half of its range, and the mean of 100 targets has variance 0.2²/100
-    np.testing.assert_allclose(result.table["bias2"], 0.25 + (share / 2 - 0.5) ** 2, atol=0.003)
+    )  # the step is 1 at half of the 100 inputs, whose mean target has variance 0.2²/100, and in 50 of their 99 gaps
+    bias2 = (50 * (share / 2 - 1) ** 2 + 49 * (share / 2) ** 2) / 99
+    np.testing.assert_allclose(result.table["bias2"], bias2, atol=0.003)
     np.testing.assert_allclose(result.table["variance"], share**2 * 0.2**2 / 100, rtol=0.4)
     assert as_csv(result.table).splitlines() == done.stdout.replace("Shrunk mean", "shrunk_mean").splitlines()
     result.export(tmp_path / "r.svg", "all")

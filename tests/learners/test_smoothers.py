@@ -96,18 +96,25 @@ def test_leave_one_out_shortcuts_equal_brute_force(settings, dataset):
     ("smoothing", "bias2", "variance"), [(1e-5, 1e-6, 0.00636), (1e-3, 0.000246, 0.00229), (0.1, 0.01495, 0.001)]
 )
 def test_the_exact_terms_of_a_linear_smoother(smoothing, bias2, variance):
-    settings, problem = {"kind": "spline", "smoothing": smoothing}, build_dataset({"kind": "curve"}).problem()
+    settings, papers_curve = {"kind": "spline", "smoothing": smoothing}, {"kind": "curve", "judged": "at"}
+    problem = build_dataset(papers_curve).problem()
     x, truth = problem.geometry.x, problem.truth[:, 0]
     smoother = np.hstack([predict(settings, curve(x, unit), x) for unit in np.eye(100)])
     exact = {"bias2": ((smoother @ truth - truth) ** 2).mean(), "variance": 0.2**2 * (smoother**2).sum(axis=1).mean()}
     assert exact == pytest.approx({"bias2": bias2, "variance": variance}, rel=0.005, abs=5e-7)
-    table = bvdesk.run(study(settings, "curve", replicates=400)).table
+    table = bvdesk.run(study(settings, papers_curve, replicates=400)).table
     assert all(abs(table[term][0] - value) < 3 * table[term + "_se"][0] for term, value in exact.items())
 
 
 def test_the_variance_of_k_neighbours_is_noise_over_k():
     table = bvdesk.run(study("knn", "curve", ("k", [1, 5, 21]), replicates=400)).table
     assert (np.abs(table["variance"] - 0.04 / table["k"]) < 3 * table["variance_se"]).all()
+
+
+def test_exactly_between_its_inputs_one_neighbour_answers_as_two():
+    """Saved studies hold this setting, so it keeps its meaning."""
+    table = bvdesk.run(study("knn", {"kind": "curve", "judged": "between"}, ("k", [1, 2]))).table
+    assert table["variance"][0] == pytest.approx(table["variance"][1])
 
 
 def test_cross_validation_picks_the_lowest_left_out_error():

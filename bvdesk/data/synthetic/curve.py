@@ -21,6 +21,9 @@ from bvdesk.samples import Array, Domain, Points, Sample
 GRID = 400
 DRAWN = 320  # evenly spaced points at which the fits of a fixed design are drawn
 OFFSET = 2**0.5 - 1  # of those points, in steps: irrational, so that they fall between the inputs at every size
+# Where a fixed design is judged, in steps past each input. Exactly halfway, two inputs tie as the nearest: one neighbour
+# then answers as two do, with half of the variance that it has anywhere else.
+JUDGED_PAST = {"new": 0.5001, "between": 0.5, "at": 0}
 MOST_KNOTS = 200
 SKETCHED = 201  # evenly spaced places for the knots of a stroke, or of a formula that becomes a sketch
 FARTHEST, NARROWEST = 1e12, 1e-5  # of a span: its ends, and its length as a share of the farther one
@@ -62,11 +65,11 @@ class Curve(KnownTruth):
         title="Design",
         description="The same evenly spaced inputs in every training set, or uniform random ones.",
     )
-    judged: Literal["at", "between"] = Field(
-        "between",
+    judged: Literal["new", "between", "at"] = Field(
+        "new",
         title="Judged",
-        description="With a fixed design: on new inputs, halfway between the training inputs, which gives the test error; "
-        "or only at the training inputs, as in the paper's figure 2. A random design is judged on a grid.",
+        description="With a fixed design: on new inputs, just off the middle of each gap; exactly halfway between the "
+        "training inputs; or only at them, as in the paper's figure 2. A random design is judged on a grid.",
         json_schema_extra=RARE,
     )
 
@@ -160,11 +163,11 @@ class Curve(KnownTruth):
 
     @property
     def evaluation_size(self) -> int:
-        return GRID if self.design == "random" else self.size - (self.judged == "between")
+        return GRID if self.design == "random" else self.size - self.judges_new_inputs
 
     @property
     def judges_new_inputs(self) -> bool:
-        return self.design == "random" or self.judged == "between"
+        return self.design == "random" or self.judged != "at"
 
     @property
     def judged_extent(self) -> Span:
@@ -192,9 +195,7 @@ class Curve(KnownTruth):
     def problem(self) -> Problem:
         places = np.arange(self.evaluation_size)
         shares = (
-            (places + 0.5) / GRID
-            if self.design == "random"
-            else (places + 1 + (self.judged == "between") / 2) / self.size
+            (places + 0.5) / GRID if self.design == "random" else (places + 1 + JUDGED_PAST[self.judged]) / self.size
         )
         x, truth = self._along(shares)
         noise = np.full(len(x), self.noise**2)

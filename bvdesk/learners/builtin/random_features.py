@@ -23,7 +23,7 @@ class RandomFeatures(LinearLearner):
     title: ClassVar[str] = "Random features"
     interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[tuple[str, ...]] = ("features", "ridge")
-    wants: ClassVar[dict[str, Any]] = {"judged": "between"}  # at its own inputs, every exact fit is the same
+    wants: ClassVar[dict[str, Any]] = {"judged": "new"}  # at its own inputs, every exact fit is the same
 
     kind: Literal["random_features"] = "random_features"
     features: int = Field(
