@@ -43,7 +43,10 @@ def capacity(laboratory: Laboratory) -> Iterator[Claim]:
         for curves in (cubic, ninth)
         for size in (50, 1000)
     }
-    claim, quantity = "The gap between risk and training error closes", "Its fall from N = 50 to 1000, at degree 9"
+    claim, quantity = (
+        "The gap between test error and training error closes",
+        "Its fall from N = 50 to 1000, at degree 9",
+    )
     yield Claim("Section 4.2", claim, quantity, POSITIVE, gaps[ninth, 50] - gaps[ninth, 1000], OURS)
     claim, quantity = "It closes more slowly for a richer class", "The gap at degree 9 minus that at 3, N = 50"
     yield Claim("Section 4.2", claim, quantity, POSITIVE, gaps[ninth, 50] - gaps[cubic, 50], OURS)

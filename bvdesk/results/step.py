@@ -163,6 +163,8 @@ class Step:
     def terms(self) -> Measures:
         """What charts show, and steps are ranked by: for a table, the terms with all the rows, unless a size was chosen."""
         all_rows, measured = self.all_rows, self.measures
+        if measured.noise and not measured.risk:  # the earliest saved results lack it
+            return replace(measured, risk=Estimate(measured.noise.value + measured.total.value, measured.total.se))
         if not (all_rows and all_rows.is_shown):
             return measured
         shrinking = all_rows.variance.value / measured.variance.value if measured.variance.value else 0

@@ -119,7 +119,8 @@ def _beside_the_error(diagnosis: Diagnosis) -> str:
         return f" (typically off by {figure_text(abs(diagnosis.error) ** 0.5)})"
     others = [] if diagnosis.loss.is_error_rate else [f"{diagnosis.error_rate:.1%} misclassified"]
     others += [] if math.isnan(diagnosis.auc) else [f"AUC {diagnosis.auc:.2f}"]
-    return f" ({', '.join(others)}, trained on {diagnosis.comparison.all_data_size:,.0f})" if others else ""
+    trained = f"when trained on {diagnosis.comparison.all_data_size:,.0f} rows"
+    return f" ({', '.join(others)}, {trained})" if others else ""
 
 
 def _forecast(diagnosis: Diagnosis) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -151,6 +152,15 @@ def test_every_chart_and_sentence_of_errors_names_its_loss(tmp_path, name):
     assert f"terms are in {loss}" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("name", "error"), [("version-1", "test error"), ("version-2", "error at the training inputs")]
+)
+def test_an_older_result_has_its_equation_under_the_right_name(name, error):
+    result = bvdesk.load(Path(__file__).parents[1] / "storage" / "saved" / f"{name}.bvd")
+    whole = result.table["total"][0] + result.table["noise"][0]
+    assert equation_text(Focus(result, View(step=0))).startswith(f"{error} (squared loss) {whole:.3f} =")
+
+
 def test_the_command_line_names_the_loss():
     assert "in log loss" in command("run", "histogram").stderr
 
@@ -188,7 +198,7 @@ def test_each_error_rate_of_a_table_says_how_many_rows_it_trained_on(tmp_path):
     result = bvdesk.run(classes_in(tmp_path / "classes.csv", rows=150))
     table, charts = result.table, panels(Focus(result, View())).charts
     assert re.search(
-        rf"\({table['all_data_error_rate'][0]:.1%} misclassified, AUC \S+, trained on 120\)", result.verdict
+        rf"\({table['all_data_error_rate'][0]:.1%} misclassified, AUC \S+, when trained on 120 rows\)", result.verdict
     )
     assert charts["answers"].title == f"{table['error_rate'][0]:.1%} wrong, trained on 60 rows"
     assert "trained on 60 rows" in charts["rows"].x.label

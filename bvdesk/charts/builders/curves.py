@@ -78,9 +78,8 @@ class _Curves:
         legend = self._legend_of_curves() + [(PARTS[part].name, PARTS[part].pen) for part in parts]
         if unsettled:
             legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
-        if marked := [track for track in self.tracks if self._marked_term(track)]:
-            numbers = ": " + "; ".join(map(self._lowest_text, marked)) if self.prints_numbers else ""
-            legend.append((f"lowest{numbers}", replace(BEST, size=11)))
+        lowest = dict.fromkeys(self._lowest_text(track) for track in self.tracks if self._marked_term(track))
+        legend += [(text, replace(BEST, size=11)) for text in lowest]
         name = self._name(self.terms[0])
         return Chart(
             name[0].upper() + name[1:] if self.is_swept and self.colours_are_series else "",
@@ -162,7 +161,9 @@ class _Curves:
     def _lowest_text(self, track: Track) -> str:
         best, term = lowest_total(track.steps), self._marked_term(track)
         assert track.axis and term
-        return f"{term_text(track.result, track.steps[best], term)} at {track.axis.in_words(best)}"
+        if not self.prints_numbers:
+            return "lowest"
+        return f"lowest: {term_text(track.result, track.steps[best], term)} at {track.axis.in_words(best)}"
 
     def _label(self, track: Track) -> str:
         """A series that is one level line has one number."""

@@ -22,7 +22,7 @@ MISREAD = Pen("wrong", 0, marker="circle", size=14, fill="")
 
 def validation_curve(focus: Focus, validation: Validation) -> Chart:
     """Beside it is what it estimates: the test error of this one set's fits. Both are in squared loss, whatever the study's."""
-    true_name = "test error of the same fits" if validation.tests_the_folds else "test error"
+    true_name = "test error of the folds' fits" if validation.tests_the_folds else "test error"
     values, errors = np.array(validation.axis.sweep.values, float), validation.errors
     x_axis = sweep_axis([validation.axis], [validation.axis])
     heights = np.concatenate([[0], errors, validation.test_errors])

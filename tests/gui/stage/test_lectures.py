@@ -86,3 +86,14 @@ def test_a_long_export_that_is_stopped_writes_nothing(lesson, settle, tmp_path):
     lesson.exports.progress.reject()
     lesson.session.jobs.shut_down()
     assert not list(tmp_path.glob("*.gif*"))
+
+
+def test_the_longest_equation_is_not_cut_short_on_a_projector(qtbot, window, settle):
+    settle(study(dataset={"kind": "sinusoid", "ambiguous": True}, sweep=("k", [1, 3])))
+    window.stage.enter(Mode.PRESENTING)
+    window.showNormal()
+    window.resize(1280, 720)
+    qtbot.wait(50)
+    labels = [label for label in window.controls.equation.labels if label.isVisible()]
+    assert len(labels) == 6 and all(label.width() >= label.sizeHint().width() for label in labels)
+    assert labels[-1].mapTo(window, labels[-1].rect().topRight()).x() <= window.width()
