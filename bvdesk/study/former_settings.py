@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 _ALWAYS_WRITTEN = {"replicates", "seed", "seeds", "loss", "floor", "corrected"}
-_FORMERLY_BUILT_IN = {"boosting": {"min_leaf": 5, "max_leaves": 31}}  # by learner, where today's default may differ
+_BOOSTING_AS_WRITTEN = {"kind", "trees", "max_depth", "learning_rate"}
+_BOOSTING_BUILT_IN = {"min_leaf": 5, "max_leaves": 31}
 
 
 def is_spelled_out(study: Mapping[str, Any]) -> bool:
@@ -17,7 +18,9 @@ def is_spelled_out(study: Mapping[str, Any]) -> bool:
 
 def with_former_settings(learner: Mapping[str, Any]) -> dict[str, Any]:
     """A learner's settings in a spelled-out study, and those of any learner inside it."""
-    settings = _FORMERLY_BUILT_IN.get(str(learner.get("kind")), {}) | dict(learner)
+    settings = dict(learner)
+    if settings.get("kind") == "boosting" and settings.keys() == _BOOSTING_AS_WRITTEN:
+        settings |= _BOOSTING_BUILT_IN
     if isinstance(inner := settings.get("learner"), Mapping):
         settings["learner"] = with_former_settings(inner)
     return settings

@@ -12,6 +12,8 @@ from bvdesk.core.settings import specs
 from bvdesk.learners import LEARNERS, build_learner
 from bvdesk.learners.estimator import Estimator
 from bvdesk.samples import Domain
+from bvdesk.study.presets import preset
+from bvdesk.study.study import Study
 from tests.making import predict, sample_of
 
 SAVED = Path(__file__).parents[1] / "storage" / "saved"
@@ -67,6 +69,11 @@ def test_a_forest_that_tries_every_input_always_finds_the_one_that_matters():
     sample, stumps = sample_of(inputs, 0.9 * inputs[:, 0], classes=2), {"kind": "forest", "max_depth": 1}
     assert predict(stumps | {"split_inputs": 9}, sample, inputs) == pytest.approx(sample.targets)
     assert np.abs(predict(stumps, sample, inputs)).max() < 0.6
+
+
+def test_a_learner_that_is_typed_into_a_spelled_out_study_gets_todays_defaults():
+    edited = preset("figure-05").mapping() | {"learner": {"kind": "boosting", "trees": 9}, "sweep": None}
+    assert Study.parse(edited).series[0].learner.min_leaf == 1
 
 
 def test_files_that_lack_the_later_settings_repeat_their_numbers():
