@@ -83,6 +83,7 @@ def run_and_report(
 
 def _print(result: "Result", form: str) -> None:
     from bvdesk.privacy.redaction import without_rows
+    from bvdesk.results.wording import loss_text
     from bvdesk.storage import tables
     from bvdesk.storage.plain_text import result_text, wrapped
 
@@ -92,5 +93,7 @@ def _print(result: "Result", form: str) -> None:
         "json": lambda result: tables.as_json(without_rows(result)),
     }
     click.echo(writers[form](result), nl=False)
+    if form == "text" and not result.verdict:
+        click.echo(loss_text(result.loss), err=True)
     for note in filter(None, [result.verdict if form == "csv" else "", *result.notes]):
         click.echo(wrapped(note) if result.verdict else note, err=True)

@@ -27,6 +27,7 @@ _QUOTE_NO_CELL = {
     Decided.ENCODING,
     Decided.UNIT,
     Decided.MISSING_CODE,
+    Decided.DECLARED_MISSING,
     Decided.LEFT_OUT,
     Decided.LEFT_OUT_OF_REFERENCES,
 }

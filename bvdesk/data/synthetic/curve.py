@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from bvdesk.core.coordinates import coordinates, is_number
 from bvdesk.core.errors import SettingError
+from bvdesk.core.number_lists import at_least_two
 from bvdesk.core.settings import RARE, number_text, shown
 from bvdesk.data.base import MOST_SHOWN, KnownTruth, Problem, thinned
 from bvdesk.data.geometry import Geometry, Interval
@@ -20,6 +21,9 @@ from bvdesk.samples import Array, Domain, Points, Sample
 GRID = 400
 DRAWN = 320  # evenly spaced points at which the fits of a fixed design are drawn
 OFFSET = 2**0.5 - 1  # of those points, in steps: irrational, so that they fall between the inputs at every size
+# Where a fixed design is judged, in steps past each input. Exactly halfway, two inputs tie as the nearest: one neighbour
+# then answers as two do, with half of the variance that it has anywhere else.
+JUDGED_PAST = {"new": 0.5001, "between": 0.5, "at": 0}
 MOST_KNOTS = 200
 SKETCHED = 201  # evenly spaced places for the knots of a stroke, or of a formula that becomes a sketch
 FARTHEST, NARROWEST = 1e12, 1e-5  # of a span: its ends, and its length as a share of the farther one
@@ -61,10 +65,11 @@ class Curve(KnownTruth):
         title="Design",
         description="The same evenly spaced inputs in every training set, or uniform random ones.",
     )
-    judged: Literal["at", "between"] = Field(
-        "at",
+    judged: Literal["new", "between", "at"] = Field(
+        "new",
         title="Judged",
-        description="With a fixed design: at the inputs, or halfway between them. A random design is judged on a grid.",
+        description="With a fixed design: on new inputs, just off the middle of each gap; exactly halfway between the "
+        "training inputs; or only at them, as in the paper's figure 2. A random design is judged on a grid.",
         json_schema_extra=RARE,
     )
 
@@ -73,6 +78,7 @@ class Curve(KnownTruth):
     def _rising_pair(cls, given: Any) -> Any:
         if given is None:
             return None
+        given = at_least_two(given)
         if isinstance(given, list | tuple):
             given = [_constant(end) if isinstance(end, str) else end for end in given if str(end) != "to"]
         if not (isinstance(given, list | tuple) and len(given) == 2 and all(map(is_number, given))):
@@ -157,7 +163,21 @@ class Curve(KnownTruth):
 
     @property
     def evaluation_size(self) -> int:
-        return GRID if self.design == "random" else self.size - (self.judged == "between")
+        return GRID if self.design == "random" else self.size - self.judges_new_inputs
+
+    @property
+    def judges_new_inputs(self) -> bool:
+        return self.design == "random" or self.judged != "at"
+
+    @property
+    def judged_extent(self) -> Span:
+        """The part of the span that the terms speak of. With a fixed design, it starts at the first input."""
+        low, high = self.extent
+        return (low if self.design == "random" else low + (high - low) / self.size), high
+
+    def remarks(self) -> list[str]:
+        in_sample = "Fits are judged only at their training inputs, so this is not their test error on new inputs."
+        return [] if self.judges_new_inputs else [in_sample]
 
     @property
     def drawn_size(self) -> int:
@@ -175,9 +195,7 @@ class Curve(KnownTruth):
     def problem(self) -> Problem:
         places = np.arange(self.evaluation_size)
         shares = (
-            (places + 0.5) / GRID
-            if self.design == "random"
-            else (places + 1 + (self.judged == "between") / 2) / self.size
+            (places + 0.5) / GRID if self.design == "random" else (places + 1 + JUDGED_PAST[self.judged]) / self.size
         )
         x, truth = self._along(shares)
         noise = np.full(len(x), self.noise**2)
@@ -186,11 +204,15 @@ class Curve(KnownTruth):
         drawn = self._drawn_shares()
         dense_x, dense_truth = self._along(np.sort(drawn))
         geometry = Interval(x[:, 0], dense_x[:, 0], dense_truth[:, 0])
-        return Problem(Points(x), truth, self.draw, geometry, noise, dense=Points(self._along(drawn)[0], even=DRAWN))
+        dense = Points(self._along(drawn)[0], even=DRAWN)
+        return Problem(Points(x), truth, self.draw, geometry, noise, dense=dense, truth_at=self._truth_at)
 
     def draw(self, random: np.random.Generator) -> Sample:
         x, truth = self._along(random.random(self.size) if self.design == "random" else self._fixed_shares())
         return Sample(Points(x), truth + self.noise * random.standard_normal(truth.shape), self.domain)
+
+    def _truth_at(self, x: Array) -> Array:
+        return self.truth()(x)
 
     def _fixed_shares(self) -> Array:
         return np.arange(1, self.size + 1) / self.size

@@ -14,6 +14,7 @@ from bvdesk.gui.models.workspace import Workspace
 from bvdesk.gui.widgets import Dropdown, described, plain_label, row
 from bvdesk.results.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
 from bvdesk.results.result import Result
+from bvdesk.results.wording import loss_text
 from bvdesk.storage.tables import Table, delimited, rows_of, shown_rows
 
 Index = QModelIndex | QPersistentModelIndex
@@ -140,7 +141,7 @@ class TablePanel(QWidget):
             self._shown = ref(result), view
             table, explanation = self._chosen(Focus(result, view))
             self.table.show_table(table)
-            self.notes.setText(explanation)
+            self.notes.setText(f"{loss_text(result.loss)} {explanation}")
 
     def _chosen(self, focus: Focus) -> tuple[Table, str]:
         """The table, and what to say below it."""
