@@ -180,7 +180,7 @@ def _for_large_type(sheet: Sheet) -> Sheet:
             ]
             chart = replace(chart, subject="" if place else chart.subject)
             chart = replace(chart, bare=True, bar=None, legend=()) if chart.is_map else chart
-            chart = replace(chart, y=replace(chart.y, label="")) if chart.y.label in ("y", "error") else chart
+            chart = replace(chart, y=replace(chart.y, label="")) if chart.y.label == "y" else chart
         if len(sheet.charts) > 2 * MOST_ROOMY and chart.x.label:  # the columns of a comparison
             chart = replace(chart, bare=True, is_map=True, legend=(), subject="")
         charts[name] = replace(chart, layers=tuple(layers))

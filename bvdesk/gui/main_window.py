@@ -231,6 +231,7 @@ class MainWindow(QMainWindow):
             failed.connect(messages.error)
         self.workspace.changed.connect(self._show_title)
         session.loaded.connect(self._leave_draw_tab)
+        session.loaded.connect(self.rows_notice.clear)
         session.changed.connect(self._show_running)
         session.produced.connect(self._show_warnings)
 

@@ -40,8 +40,8 @@ class RecoveryDialog(QDialog):
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.open_button = QPushButton("Open", default=True)
-        self.delete_button = QPushButton("Delete")
-        self.delete_all_button = QPushButton("Delete all")
+        self.delete_button = QPushButton("Delete", autoDefault=False)
+        self.delete_all_button = QPushButton("Delete all", autoDefault=False)
         close_button = QPushButton("Close")
 
         layout = QVBoxLayout(self)
@@ -60,6 +60,7 @@ class RecoveryDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._fill()
+        self.list.setFocus()
 
     @property
     def _selected(self) -> list[Autosaved]:
