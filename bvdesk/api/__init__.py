@@ -29,7 +29,7 @@ from bvdesk.results.step import Step
 from bvdesk.storage.plain_text import result_text
 from bvdesk.storage.saved import load_scene, save_result
 from bvdesk.study.presets import StudySource, find_study, preset, preset_files
-from bvdesk.study.rereading import as_own, awaiting_consent
+from bvdesk.study.rereading import awaiting_consent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -278,7 +278,7 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
     if view != view.opening(saved):  # so that the settings in its exports open there too
         result = replace(result, study=Focus(saved, view).study_opening_here())
     if trust:
-        result = replace(result, study=result.study.with_datasets({each: as_own(each) for each in result.study.tables}))
+        result = replace(result, study=result.study.with_own_tables(result.study.tables))
     result._view, result._script = view.with_pin_replaced(saved, result), stored.script
     return result
 

@@ -35,9 +35,8 @@ LEAST_FOR_CHARTS = 0.55  # of a page of fixed height
 MOST_LABELS, MOST_ROOMY = 25, 3  # on a slide: labels inside a chart, and charts that keep all their trappings
 PIXEL = 0.62  # points for each screen pixel of a pen
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "X", "plus": "P", "": "none"}
-BOXES = (
-    "Last Resort High-Efficiency"  # comes with matplotlib, which warns at every glyph unless it is asked for by name
-)
+# The font for characters that no other has. matplotlib warns at each of them, unless it is asked for this font by name.
+BOXES = "Last Resort High-Efficiency"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _drawing = RLock()  # matplotlib's settings are global
 

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs late, so that none waits for the others' libraries."""
 
+import errno
 import gc
 import os
 import sys
@@ -22,6 +23,8 @@ OUT = click.option("--out", type=click.Path(path_type=Path), metavar="RESULT.bvd
 NO_ROWS = click.option("--no-rows", is_flag=True, help="Save a diagnosis without its table's rows.")
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
+
+_FAILED_OUTPUT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 class _Refusal(click.ClickException):
@@ -227,7 +230,7 @@ def main() -> None:
     try:
         commands(prog_name="bvdesk")
     except OSError as error:
-        if error.filename:  # only a stream has no name
+        if error.filename or error.errno not in _FAILED_OUTPUT:  # a file that bvdesk writes has its own message
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would try to flush it again
         with suppress(OSError):

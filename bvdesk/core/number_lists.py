@@ -9,7 +9,8 @@ from bvdesk.core.settings import shown
 _JOINED = re.compile(r"[^\s;,]+(?:,[^\s;,]+)+")  # pieces with commas between them, and no space
 _DECIMAL = re.compile(r"[+-]?\d+,\d+(?:e[+-]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:[,.]\d{3})*,\d{3}(?:\.\d+)?|[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d+")
-_ROUND_PAIR = re.compile(r"[1-9]\d*,[1-9]\d*0")  # "1,10": nobody writes a decimal so
+_ROUND_PAIR = re.compile(r"10*,10+")  # "1,10": powers of ten, which are the usual values of a sweep
+_FEW_THOUSANDS = re.compile(r"[1-9],\d{3}")  # "1,500"
 _THOUSANDS_APART = re.compile(r"\d\s0\d\d(?!\d)")  # "1 000"
 _LEADING_ZERO = re.compile(r"[+-]?0\d")
 
@@ -55,6 +56,8 @@ def _is_a_list(joined: str, stands_alone: bool, are_whole: bool) -> bool:
     if any(map(_LEADING_ZERO.match, pieces)):  # "1,000" or "0,05"
         return False
     if _THOUSANDS.fullmatch(joined) and not (stands_alone and all(map(str.isdecimal, pieces))):  # "1,500 2,500"
+        return False
+    if _FEW_THOUSANDS.fullmatch(joined) and not _ROUND_PAIR.fullmatch(joined):
         return False
     if are_whole:
         return True

@@ -3,8 +3,9 @@
 An edit of a dataset, learner or sweep applies to the series in view. None touches the result.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from bvdesk.charts.view import Focus, Place, usual_layout
@@ -85,7 +86,7 @@ def pile_up(scene: Scene, count: int) -> Scene:
 
 def pin(scene: Scene) -> Scene:
     """Keep the result's curves on the plot. The oldest pin makes way if there are too many."""
-    if scene.result is None or scene.result in scene.view.pinned:
+    if scene.result is None or scene.result.id in (each.id for each in scene.view.pinned):
         return scene
     return change_view(scene, pinned=(*scene.view.pinned, scene.result)[-MOST_PINNED:])
 
@@ -192,6 +193,12 @@ def renew_datasets(scene: Scene, fresh: Mapping[Dataset, Dataset]) -> Scene:
     return _with_all_series(scene, renewed)
 
 
+def trust_files(scene: Scene, files: Collection[Path | None]) -> Scene:
+    """Let its received tables be read from these files, as the user has agreed."""
+    trusted = [table for table in scene.study.tables if table.is_received and table.file in files]
+    return replace(scene, study=scene.study.with_own_tables(trusted)) if trusted else scene
+
+
 def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
     options = scene.study.options
     if isinstance(scene.series.dataset, Table):
@@ -293,7 +300,11 @@ def remove_series(scene: Scene) -> Scene:
 
 
 def rename_series(scene: Scene, label: str) -> Scene:
-    return _replacing_series(scene, replace(scene.series, label=label.strip()))
+    """The result takes the new name, also where it is pinned."""
+    renamed = _replacing_series(scene, replace(scene.series, label=label.strip()))
+    if scene.result and renamed.result:
+        return replace(renamed, view=renamed.view.with_pin_replaced(scene.result, renamed.result))
+    return renamed
 
 
 # Sweeps

@@ -13,7 +13,7 @@ from bvdesk.data.tables.dataset import Table
 from bvdesk.data.tables.decisions import Decided, Decision
 from bvdesk.data.tables.frame import Frame
 from bvdesk.data.tables.outline import Outline, unknown_places, unknown_values
-from bvdesk.results.breakdowns import FEWEST_ROWS
+from bvdesk.results.breakdowns import FEWEST_ROWS, rare_classes
 from bvdesk.results.notices import FitProblem, Trouble
 from bvdesk.results.result import Result
 from bvdesk.results.step import Coefficients, Pointwise, Step
@@ -79,10 +79,8 @@ def _common_classes(frame: Frame) -> tuple[str, ...]:
     """The classes' names, with a number in place of those that few rows have."""
     if not frame.classes:
         return ()
-    counts = np.bincount(frame.target.astype(int), minlength=len(frame.classes))
-    return tuple(
-        name if counts[number] >= FEWEST_ROWS else f"class {number + 1}" for number, name in enumerate(frame.classes)
-    )
+    is_rare = rare_classes(frame)
+    return tuple(f"class {number + 1}" if is_rare[number] else name for number, name in enumerate(frame.classes))
 
 
 def _without_cells(decision: Decision) -> Decision:

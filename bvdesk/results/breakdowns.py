@@ -67,6 +67,11 @@ def _terms_by_segment(step: Step, frame: Frame, named_segments: list[tuple[str, 
     return _columns(("segment", "rows", "bias2_plus_noise", "variance", "total", "total_se"), rows)
 
 
+def rare_classes(frame: Frame) -> Array:
+    """For each class, whether so few rows have it that its name gives them away."""
+    return np.bincount(frame.target.astype(int), minlength=len(frame.classes)) < FEWEST_ROWS
+
+
 def uneven_inputs(step: Step, frame: Frame) -> list[int]:
     """The inputs' places, by how much their segments differ in error, beyond what their number explains."""
     total = step.pointwise.total

@@ -1,5 +1,6 @@
 """What a run produces. Views and exports read nothing else."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -60,9 +61,9 @@ class Result:
         return self.needed_no_more or self.replicates == self.study.options.replicates
 
     @property
-    def fullness(self) -> tuple[int, bool]:
+    def fullness(self) -> tuple[float, bool]:
         """How far the run got, for comparing two results of one study. Remedies are tried after the last replicate."""
-        return self.replicates, self.trials is not None
+        return math.inf if self.complete else self.replicates, self.trials is not None
 
     @property
     def study_as_run(self) -> Study:

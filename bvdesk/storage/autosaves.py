@@ -197,7 +197,8 @@ def read_autosave(path: Path) -> tuple[Document, WindowState]:
 def _write(path: Path, document: Document, state: WindowState) -> None:
     writer = DocumentWriter(path, private=True)
     index = writer.index(to_autosave(document)) | {"window": state.mapping()}
-    write_archive(path, index, writer.arrays, (), OWNER_ONLY, compress=False)  # which would take a core from the run
+    # Compressing would take a core from the run.
+    write_archive(path, index, writer.arrays, inputs=(), permissions=OWNER_ONLY, compress=False)
 
 
 def _lock_of(path: Path) -> "BaseFileLock":

@@ -1,7 +1,7 @@
 """A study: a list of labelled series, and how they are run."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from bvdesk.decomposition.losses import LOSSES
 from bvdesk.learners import Learner, build_learner
 from bvdesk.study.former_settings import is_spelled_out, with_former_settings
 from bvdesk.study.options import MOST_SERIES, Opening, Options, usual_loss
-from bvdesk.study.rereading import check_has_rows, read_afresh, reread
+from bvdesk.study.rereading import as_own, check_has_rows, read_afresh, reread
 from bvdesk.study.series import OF_THE_DATASET, Series
 from bvdesk.study.sweep import Sweep
 
@@ -101,9 +101,9 @@ class Study:
 
     @cached_property
     def cache_key(self) -> object:
-        """All that the result's numbers depend on, which leaves out its names."""
-        unnamed = self.with_names(Names("", "", ("",) * len(self.series)))
-        return unnamed.series, unnamed.options
+        """All that the result's numbers depend on, which leaves out its names, and whose its tables are."""
+        bare = self.with_names(Names("", "", ("",) * len(self.series))).with_own_tables(self.tables)
+        return bare.series, bare.options
 
     @property
     def names(self) -> Names:
@@ -139,6 +139,10 @@ class Study:
             return self
         series = (replace(each, dataset=replacements.get(each.dataset, each.dataset)) for each in self.series)
         return replace(self, series=tuple(series))
+
+    def with_own_tables(self, tables: Iterable[Table]) -> "Study":
+        """With these of its tables as the user's own, whose files are read unasked."""
+        return self.with_datasets({table: as_own(table) for table in tables if table.is_received})
 
     def reread(self) -> "Study":
         """With the rows that the user's own tables' files hold now."""

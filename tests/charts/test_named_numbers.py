@@ -104,6 +104,9 @@ def test_cross_validation_agrees_with_the_test_error_beside_it(learner):
     found = [Focus(result, view).refitted().refit.validation for view in views]
     held_out, test = (np.mean([getattr(each, name) for each in found], axis=0) for name in ("errors", "test_errors"))
     assert held_out[12] > 1 and held_out == pytest.approx(test, rel=0.2)
+    if learner is None:  # the panel also has the equation's number, which is far lower
+        whole_fit = np.mean([each.whole_fit_errors for each in found], axis=0)
+        assert whole_fit == pytest.approx(result.table["risk"], rel=1e-3)
 
 
 def test_on_random_inputs_the_test_error_beside_cross_validation_is_that_of_the_whole_fit():

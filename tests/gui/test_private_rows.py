@@ -1,6 +1,7 @@
 """The window puts a table's rows only into files where it says so, and reads no table for a received document unasked."""
 
 import shutil
+import zipfile
 
 import pytest
 
@@ -9,7 +10,7 @@ from bvdesk.api.exporting import MAPS, TABLES
 from bvdesk.api.figures import Size
 from bvdesk.api.orders import ALL_SCENES, SCENE, Order
 from bvdesk.core.assets import data_folder
-from bvdesk.document import Document, Scene
+from bvdesk.document import Document, Scene, edits
 from bvdesk.storage.saved import load_document, save_document
 from bvdesk.study.presets import find_study
 from tests.making import study
@@ -70,7 +71,7 @@ def test_a_marker_is_only_in_files_where_the_user_was_told_of_it(window, settle,
 
     settle("two-point-sine")
     assert outputs.marked_files("preset") == set()
-    assert b"staff" not in (tmp_path / "preset-document.bvd").read_bytes()
+    assert "staff" not in zipfile.Path(tmp_path / "preset-document.bvd", "result.json").read_text()
     assert load_document(tmp_path / "preset-document.bvd").scene.view.pinned == ()
 
     window.undoing.undo.trigger()
@@ -152,6 +153,20 @@ def test_another_files_rows_come_in_only_after_a_question_that_names_it(
     again.run_button.click()
     settle(window=again)
     assert len(person.asked) == (1 if agrees else 2)
+
+
+def test_one_yes_holds_for_every_scene_and_for_the_saved_file(window, settle, person, receive):
+    path, person.agrees = receive(), True
+    scene = load_document(path).scene
+    save_document(Document((scene, edits.set_option(scene, "seed", 1))), path)
+    for number in (0, 1):
+        window.documents.open(path)
+        settle()
+        window.workspace.go_to(number)
+        window.run_button.click()
+        settle()
+        window.documents.save()
+    assert len([question for question in person.asked if "staff.csv" in question]) == 1
 
 
 def test_the_preview_of_a_received_table_asks_too(window, settle, person, receive):

@@ -13,6 +13,7 @@ from bvdesk.document.lessons import lessons
 from bvdesk.document.script import Script
 from bvdesk.gui.models import memory
 from bvdesk.gui.models.stage import Mode
+from bvdesk.results.result import ResultId
 from bvdesk.storage.saved import load_document, save_document, unfinished_in_place_of_finished
 from bvdesk.study.presets import find_study, preset
 from tests.document.comparing import contents
@@ -103,6 +104,26 @@ def test_run_and_stop_leaves_the_fuller_result(window, settle, qtbot, is_finishe
     assert settle() is full
 
 
+def test_a_run_that_ends_replaces_a_result_of_more_rounds(window, settle, tmp_path):
+    """As an earlier bvdesk may have needed."""
+    settings = table_study(flats(tmp_path / "flats.csv")) | {"replicates": 100, "stop_early": True}
+    result = bvdesk.run(settings)
+    earlier = replace(result, replicates=result.replicates + 5, needed_no_more=True, id=ResultId())
+    window.workspace.start(Document((Scene.of(earlier.study, earlier),)))
+    window.run_button.click()
+    assert settle().replicates == result.replicates
+
+
+def test_a_long_run_of_the_users_own_is_guarded_in_a_lesson(window, settle, enter, person):
+    window.session.load_lesson(lessons()["lesson-1"])
+    window.stage.enter(Mode.LAB)
+    settle(SMALL)
+    window.session.seconds = LONG
+    enter("Seed", "1")
+    settle()
+    assert "took 100 seconds" in person.asked[0]
+
+
 def test_a_result_of_earlier_rows_is_one_undo_away(window, settle, tmp_path):
     earlier = settle(table_study(flats(tmp_path / "flats.csv")))
     flats(tmp_path / "flats.csv", rows=70)
@@ -127,7 +148,9 @@ def test_one_undo_brings_back_a_result_whatever_a_gesture_ran_since(window, sett
 def test_a_name_is_no_setting(window, settle, enter, tmp_path):
     first = settle(SMALL | {"series": [{}, {"learner": {"kind": "parzen"}}]})
     window.session.seconds = LONG
+    window.explore.controls.pin()
     enter("Label", "Mine")
+    assert window.workspace.scene.view.pinned == (window.session.result,)
     assert (window.session.running, window.session.stale, window.session.seconds) == (False, False, LONG)
     assert window.session.result.steps is first.steps
     assert "Mine" in dict(window.explore.curves.chart.legend)

@@ -53,6 +53,13 @@ def words_of(document):
     return {scene.script for scene in document.scenes if not scene.script.is_empty}
 
 
+def words_and_numbers(document):
+    """What every file must hold, whichever rows it leaves out."""
+    return [
+        (scene.script, scene.study.mapping(), scene.result and repr(scene.result.table)) for scene in document.scenes
+    ]
+
+
 def has_results_of(document, studies):
     held = [scene.result.study for scene in document.scenes if scene.result and scene.result.complete]
     return all(any(same_run(study, other) for other in held) for study in studies)
@@ -94,7 +101,8 @@ class Walk:
             self.rename,
         ]
         self.undone = self.reopened = 0
-        self.questions = []  # of the present step
+        self.lesson_scripts = [scene.script for scene in lessons()["lesson-1"].document().scenes]
+        self.answers = []  # of the present step
         self.begin_history()
         window.session.loaded.connect(self.begin_history)
 
@@ -104,21 +112,21 @@ class Walk:
             self.first = self.window.workspace.document.without_results().scenes
 
     def answer(self, _parent, _title, question, buttons, _default):
-        self.questions.append(question)
         if buttons & BUTTON.Discard:
             assert self.window.isWindowModified(), f"Nothing would be lost, yet it asked: {question}"
         offered = [BUTTON.Yes, BUTTON.No] if buttons & BUTTON.Yes else [BUTTON.Discard] * 3 + [BUTTON.Cancel]
-        return self.random.choice(offered)
+        self.answers.append(self.random.choice(offered))
+        return self.answers[-1]
 
     def step(self):
         move = self.random.choice(self.moves)
-        before, origin = self.window.workspace.document, self.window.workspace.origin
-        self.questions = []
+        before, was_unsaved = self.window.workspace.document, self.window.isWindowModified()
+        self.answers = []
         with patch.object(QMessageBox, "question", self.answer):
             self.history.append((move.__name__, move()))
             pause(self.random.choice([1, 1, 10, 80]))
             if move not in (self.undo, self.redo, self.unwind, self.open, self.save):  # these choose another document
-                self.check_nothing_is_lost(move, before, origin)
+                self.check_nothing_is_lost(move, before, was_unsaved)
             if move != self.read or self.random.random() < 0.3:
                 self.window.stage.enter(Mode.LAB)
         scene, focus = self.window.workspace.scene, self.window.explore.focus
@@ -128,11 +136,14 @@ class Walk:
         assert self.window.model.kind.currentData() == scene.series.learner.kind
         assert "Unexpected" not in self.window.messages.text, self.window.messages.text
 
-    def check_nothing_is_lost(self, move, before, origin):
+    def check_nothing_is_lost(self, move, before, was_unsaved):
         """Words and scenes go only if the user chose so. A finished result that goes is one Undo away."""
         workspace = self.window.workspace
         after = workspace.document
-        if move not in (self.arrange, self.write_words) and not self.questions and origin.has_authors_words(before):
+        is_chosen = move in (self.arrange, self.write_words) or BUTTON.Discard in self.answers
+        scripts = [scene.script for scene in before.scenes]
+        is_lecture = len(scripts) > 1 or words_of(before)
+        if is_lecture and scripts != self.lesson_scripts and not is_chosen and was_unsaved:
             assert len(after.scenes) >= len(before.scenes)
             assert words_of(before) <= words_of(after)
         finished = [scene.study for scene in before.scenes if scene.is_finished]
@@ -283,7 +294,8 @@ class Walk:
                 assert not window.messages.text.startswith(f"Cannot write {path}"), window.messages.text
                 return "declined"
         assert saved[0].without_results() == window.workspace.document.without_results()
-        assert contents(load_document(path)) == contents(to_save(saved[0]))
+        assert contents(stored := load_document(path)) == contents(to_save(saved[0]))
+        assert words_and_numbers(stored) == words_and_numbers(saved[0])
         self.reopened += 1
         if saved[0].scene.result and self.random.random() < 0.3:
             window.session.stop()
@@ -357,6 +369,7 @@ class Walk:
             assert self.window.close()
             kept, _ = read_autosave(self.window.autosave.folder.path)
             assert contents(kept) == contents(to_autosave(shown))
+            assert words_and_numbers(kept) == words_and_numbers(shown)
             self.window.show()
 
     def verify(self):

@@ -42,7 +42,20 @@ def test_a_list_with_one_reading_is_read(text, meant):
 @pytest.mark.parametrize(
     "text",
     [
-        *("0,5", "1,5", "0,05", "0,50", "1,5e-3", ",5; 1", "0,5 1,25", "0,5, 1,25", "0,5,1,25", "0,1,0,2", "0,5 1.25"),
+        *(
+            "0,5",
+            "2,50",
+            "1,5",
+            "0,05",
+            "0,50",
+            "1,5e-3",
+            ",5; 1",
+            "0,5 1,25",
+            "0,5, 1,25",
+            "0,5,1,25",
+            "0,1,0,2",
+            "0,5 1.25",
+        ),
         *(
             "0,5 to 2 by 0,5",
             "0,5..2,5",
@@ -65,7 +78,7 @@ def test_whole_numbers_have_no_decimals_but_may_have_thousands():
     assert values_of("5,1,3", "knn", "K") == [1, 3, 5]
     assert values_of("1 to 3,10", "knn", "k") == [1, 2, 3, 10]
     assert values_of("100,200", "knn", "size") == [100, 200]
-    for text in ("100, 1,000", "1,500 2,500", "100; 2,500"):
+    for text in ("1,500", "100, 1,000", "1,500 2,500", "100; 2,500"):
         with pytest.raises(bvdesk.InputError, match="two ways"):
             values_of(text, "knn", "size")
 

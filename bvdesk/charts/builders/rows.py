@@ -20,6 +20,7 @@ from bvdesk.data.tables.frame import Frame
 from bvdesk.data.tables.outline import Outline
 from bvdesk.decomposition.estimate import Estimate
 from bvdesk.results.all_rows import AllRows
+from bvdesk.results.breakdowns import rare_classes
 from bvdesk.samples import Array
 
 INSPECTOR = "Learning curve"
@@ -34,12 +35,13 @@ def panels(focus: Focus) -> Sheet:
     frame = _frame(focus.series.dataset)
     counts = focus.step.on_held_out_rows.confusion
     charts = {"sources": _sources(focus)}
-    if not isinstance(frame, Outline):
+    has_rows = not isinstance(frame, Outline)
+    if has_rows:
         charts["rows"] = replace(_worst(focus, frame), shows_rows=True)
     if counts is not None:
         matrix = confusion(counts, frame.classes, _training_rows(focus))
-        charts["answers"] = replace(matrix, shows_rows=frame.has_rare_class)
-    elif not isinstance(frame, Outline):
+        charts["answers"] = replace(matrix, shows_rows=has_rows and bool(rare_classes(frame).any()))
+    elif has_rows:
         charts["answers"] = replace(_predictions(focus, frame), shows_rows=True)
     return Sheet((tuple(charts),), charts)
 

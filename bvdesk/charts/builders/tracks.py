@@ -101,7 +101,7 @@ def _through(result: Result, number: int, focus: Focus) -> int:
 def _is_comparable(pinned: Result, focus: Focus) -> bool:
     """A pin on other data, or under another loss, waits out of sight."""
     same_data = focus.series.dataset.measures_the_same(pinned.study.series[0].dataset)
-    return same_data and pinned is not focus.result and pinned.loss is focus.result.loss
+    return same_data and pinned.id is not focus.result.id and pinned.loss is focus.result.loss
 
 
 def _difference(pinned: Series, current: Series) -> str:

@@ -8,7 +8,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curves import BEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.touched import TouchedSet
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, dots, strands, through
-from bvdesk.charts.style import MARKERS, SERIES_INKS
+from bvdesk.charts.style import DASHED, MARKERS, SERIES_INKS
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
 from bvdesk.data.base import thinned
@@ -22,7 +22,8 @@ MISREAD = Pen("wrong", 0, marker="circle", size=14, fill="")
 
 def validation_curve(focus: Focus, validation: Validation) -> Chart:
     """Beside it is what it estimates: the test error of this one set's fits. Both are in squared loss, whatever the study's."""
-    true_name = "test error of the folds' fits" if validation.tests_the_folds else "test error"
+    of_whole_fit = validation.whole_fit_errors
+    true_name = "test error" if of_whole_fit is None else "test error of the folds' fits"
     values, errors = np.array(validation.axis.sweep.values, float), validation.errors
     x_axis = sweep_axis([validation.axis], [validation.axis])
     heights = np.concatenate([[0], errors, validation.test_errors])
@@ -31,6 +32,8 @@ def validation_curve(focus: Focus, validation: Validation) -> Chart:
         true_name: Line(values, validation.test_errors, TRUE_ERROR),
         "on held-out points": Line(values, errors, HELD_OUT),
     }
+    if of_whole_fit is not None:
+        lines["of the whole fit, which has no gaps"] = Line(values, of_whole_fit, replace(TRUE_ERROR, dash=DASHED))
     lines["its choice"] = dots(values[validation.chosen], errors[validation.chosen], BEST)
     steps = focus.series.along_first_axis(focus.index) if validation.axis in focus.series.axes else None
 

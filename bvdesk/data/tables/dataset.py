@@ -48,9 +48,8 @@ class Table(ReadingOptions, Dataset):
     scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers
     advice: bool = True  # False leaves out the references, the forecast and the remedies
     contents: Frame | None = Field(None, exclude=True, repr=False)
-    is_received: bool = Field(
-        False, exclude=True
-    )  # in a document that may be someone else's, so `file` is not read unasked
+    # Whether it came in a document that may be someone else's, so that `file` is not read unasked.
+    is_received: bool = Field(False, exclude=True)
 
     @field_validator("scoring", mode="before")
     @classmethod

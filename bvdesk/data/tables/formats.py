@@ -29,6 +29,9 @@ from bvdesk.data.tables.delimited import read_delimited
 from bvdesk.data.tables.grid import FILE_LIMIT, LIMITS, Declaration, Grid, gather
 from bvdesk.data.tables.options import ReadingOptions
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
@@ -56,9 +59,6 @@ _OTHER_FORMATS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "an HTML or XML page",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
 }
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
 UNPACKED_LIMIT = 8 * FILE_LIMIT
 _STORED_NUMBERS = {int, float, Decimal}
 _ARFF_ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(\{.*\}|[a-z]+).*""")

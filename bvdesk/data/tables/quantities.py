@@ -24,6 +24,7 @@ _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "thousand", "million", "billio
 _PERIOD = re.compile(r"(\d{4})[- ]?([QM])(\d\d?)", re.IGNORECASE)  # a quarter or a month
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _HUNDREDS = re.compile(r"(?!99|100|(\d)\1\1)[1-9]\d\d")  # but no code for a missing value
+FEWEST_HUNDREDS = 0.1  # of a column's cells; fewer may be outliers among decimals
 _EPOCH = datetime(1970, 1, 1)
 MOST_CODES = 5  # at one end, as with 995 to 999
 VARIED = 10  # distinct values; fewer are levels, such as the doses 1, 10, 100 and 1000
@@ -139,17 +140,24 @@ def _own_mark(raw: RawColumn, texts: list[str]) -> str:
     if raw.mark_is_chosen:
         return raw.mark
     own = marks_shown(texts[:SAMPLED]) or marks_shown(texts)
-    if not own:
-        return "," if _points_part_thousands(raw, texts) else raw.mark
-    return own.pop() if len(own) == 1 else ""
+    if own:
+        return own.pop() if len(own) == 1 else ""
+    if raw.mark == "," or not _points_may_part_thousands(raw, texts):
+        return raw.mark
+    return "," if is_money(raw.sample[0]) else ""  # money has no thousandths, but a measurement may
 
 
-def _points_part_thousands(raw: RawColumn, texts: list[str]) -> bool:
-    """Whether 1.200 stands beside 950. As a decimal it would be 1.2, or the other 950.000; and money has no thousandths."""
-    digits = [re.sub(r"[^\d.,]", "", text) for text in texts]
+def _points_may_part_thousands(raw: RawColumn, texts: list[str]) -> bool:
+    """Whether cells such as 1.200 stand beside a good share of cells such as 950.
+
+    As a decimal, the one would be written 1.2, or the other 950.000. A negative number may be a code, and does not count.
+    """
+    digits = [re.sub(r"[^\d.,−-]", "", text) for text in texts]
     pointed = list(filter(_THOUSANDS.fullmatch, digits))
-    is_no_decimal = is_money(raw.sample[0]) or any(text.endswith("0") for text in pointed)
-    return bool(pointed) and is_no_decimal and any(map(_HUNDREDS.fullmatch, digits))
+    hundreds = list(filter(_HUNDREDS.fullmatch, digits))
+    if is_money(raw.sample[0]):
+        return bool(pointed and hundreds)
+    return any(text.endswith("0") for text in pointed) and len(hundreds) >= FEWEST_HUNDREDS * len(digits)
 
 
 def _doubt_about_mark(raw: RawColumn, texts: list[str], mark: str) -> Decided | None:
@@ -218,13 +226,20 @@ def with_codes_read(column: Column, raw: RawColumn, as_missing: bool) -> Column:
     letters = set(filter(STATA_MISSING.fullmatch, gaps))
     notes = raw.decisions_at(Decided.DECLARED_MISSING, raw.places_of(letters), " or ".join(sorted(letters)))
     codes = _far_codes(column.present)
-    certain = np.isin(column.values, [code for code in codes if not 0 < code < 10])  # a 9 above 1 to 5 may be a count
-    missing = certain & as_missing & (certain.sum() > 1)
+    missing = _surely_coded(column.values, codes) & as_missing
     possible = np.isin(column.values, codes) & ~missing
     for kind, marked in ((Decided.MISSING_CODE, missing), (Decided.POSSIBLE_MISSING_CODE, possible)):
         named = " or ".join(map(number_text, np.unique(column.values[marked]).tolist()))
         notes += raw.decisions_at(kind, np.flatnonzero(marked), named)
     return replace(column, values=np.where(missing, np.nan, column.values)).noting(*notes)
+
+
+def _surely_coded(values: Array, codes: list[float]) -> Array:
+    """Which cells hold a code that can hardly be data. A 9 or a −1 beside 1 to 5 may be, and so may one 66 and one 77."""
+    coded = np.isin(values, [code for code in codes if not -7 < code < 10])
+    found = values[coded]
+    may_be_outliers = len(found) == 2 and found[0] != found[1] and np.abs(found).max() < 100
+    return coded & (len(found) > 1 and not may_be_outliers)
 
 
 def _far_codes(values: Array) -> list[float]:

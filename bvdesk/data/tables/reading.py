@@ -172,7 +172,8 @@ def _decimal_mark(grid: Grid, layout: Layout) -> str:
     marks = marks_shown(texts)
     if len(marks) == 1:
         return marks.pop()
-    if marks or grid.separator in ("semicolon", "tab", "tabs") or any(map(is_money, marked)):
+    has_money_in_doubt = any(is_money(text) and not text.lstrip("-(").startswith(("$", "£")) for text in marked)
+    if marks or grid.separator in ("semicolon", "tab", "tabs") or has_money_in_doubt:
         return ""
     has_commas = any("," in text and marks_shown([text.replace(",", "") + ".5"]) for text in texts)
     return "" if has_commas and grid.separator else "."

@@ -7,7 +7,7 @@ import numpy as np
 from bvdesk.data import Problem
 from bvdesk.learners import Learner
 from bvdesk.learners.builtin.cross_validated import CrossValidated, fold_numbers
-from bvdesk.learners.sweeping import Family, families
+from bvdesk.learners.sweeping import families
 from bvdesk.samples import Array, Points, Sample
 from bvdesk.study.series import SweepAxis
 from bvdesk.study.sweep import Sweep
@@ -22,7 +22,7 @@ class Validation:
     axis: SweepAxis  # the values that are tried
     errors: Array  # (values,): the mean squared error on held-out points
     test_errors: Array  # (values,): the true error that those estimate
-    tests_the_folds: bool  # whether that is of the fits that leave points out, and not of the fit to the whole set
+    whole_fit_errors: Array | None  # (values,): the test error of the fit to the whole set, where that is another
     chosen: int
     shown: int  # the value that the rest is about
     points: Array  # (N, 3), as `as_points` gives them
@@ -63,7 +63,9 @@ class Validating:
             places = list(family.places)
             held_out = family.left_out(sample, seed) if is_exact else family.over_folds(sample, folds, seed)
             answers[places] = np.array(held_out)[..., 0]
-            test_errors[places] = _test_errors(family, answers[places], problem, sample, seed)
+            test_errors[places] = [
+                _test_error(fit.values, problem) for fit in family.fit(sample, problem.queries, seed)
+            ]
         errors = np.square(answers - sample.targets[:, 0]).mean(axis=1)
         chosen = int(np.nan_to_num(errors, nan=np.inf).argmin())
         shown = chosen if self.in_view is None else self.in_view
@@ -73,11 +75,12 @@ class Validating:
             rests = (sample.take(folds != fold) for fold in range(folds.max() + 1))
             fold_fits = [family.fit(rest, Points(x[:, None]), seed)[0].values[:, 0] for rest in rests]
         points = as_points(sample.inputs.values, sample.targets[:, 0])
+        of_folds = _test_errors_of_folds(answers, problem, sample)
         return Validation(
             self.axis,
             errors,
-            test_errors,
-            problem.truth_at is not None,
+            test_errors if of_folds is None else of_folds,
+            None if of_folds is None else test_errors,
             chosen,
             shown,
             points,
@@ -88,18 +91,18 @@ class Validating:
         )
 
 
-def _test_errors(
-    family: Family, held_out: Array, problem: Problem, sample: Sample, seed: np.random.SeedSequence
-) -> Array:
-    """What the held-out answers, (variants, N), estimate: the squared loss on new inputs, for each variant.
+def _test_error(answers: Array, problem: Problem) -> float:
+    return float(np.average(np.square(answers - problem.truth)[:, 0] + problem.noise, weights=problem.weights))
 
-    A random input that is left out is like any new one, so this is the error of the fit to the whole set. A fixed input
-    that is left out leaves a gap, or an end to extrapolate to, which that fit never meets. There it is the error of the
-    folds' own fits, at the inputs that they did not see.
+
+def _test_errors_of_folds(held_out: Array, problem: Problem, sample: Sample) -> Array | None:
+    """The true squared loss of the held-out answers, (variants, N), on a fixed design. None on a random one.
+
+    A random input that is left out is like any new one. A fixed input that is left out leaves a gap, or an end to
+    extrapolate to, which the fit to the whole set never meets.
     """
+    if problem.truth_at is None:
+        return None
     assert problem.noise is not None
-    if problem.truth_at:
-        misses = held_out - problem.truth_at(sample.inputs.values)[:, 0]
-        return np.square(misses).mean(axis=1) + problem.noise.mean()
-    misses = np.array([(fit.values - problem.truth)[:, 0] for fit in family.fit(sample, problem.queries, seed)])
-    return np.average(np.square(misses) + problem.noise, axis=1, weights=problem.weights)
+    misses = held_out - problem.truth_at(sample.inputs.values)[:, 0]
+    return np.square(misses).mean(axis=1) + problem.noise.mean()

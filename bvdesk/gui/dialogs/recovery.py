@@ -82,9 +82,9 @@ class RecoveryDialog(QDialog):
         self.delete_button.setEnabled(bool(self._selected))
 
     def _open(self) -> None:
-        work = self._selected[0]
-        self.accept()
-        self.chosen.emit(work.path)
+        if selected := self._selected:
+            self.accept()
+            self.chosen.emit(selected[0].path)
 
     def _delete(self) -> None:
         selected = self._selected

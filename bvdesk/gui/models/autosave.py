@@ -237,15 +237,12 @@ class Autosave(QObject):
         self._stop_writing()
         self.folder.take_over(path)
         origin = Origin(state.file, state.file_stamp, state.is_lesson)
-        has_edits = state.modified and (
-            state.unsaved or state.file is not None
-        )  # and not just another view of a preset
-        session.open(document, origin, modified=has_edits or origin.changed_on_disk)
+        is_only_viewed = state.file is None and not state.unsaved
+        session.open(document, origin, modified=(state.modified and not is_only_viewed) or origin.changed_on_disk)
         session.seconds = state.seconds
-        self._on_disk = kept[0], state if state.running else state.changed("closed", False)
-        if any(
-            study.tables for study in document.studies()
-        ):  # an earlier bvdesk kept the rows of tables that were left
+        self._on_disk = document, state if state.running else state.changed("closed", False)
+        # It is written afresh, since an earlier bvdesk kept the rows of tables that were left.
+        if any(study.tables for study in document.studies()):
             self._on_disk = None
         wanting = session.result is None or (session.stale and state.running)
         if wanting and state.running and not state.closed:  # the run itself may be what ended it

@@ -21,7 +21,7 @@ class EarlierResults:
 
     def __init__(self) -> None:
         self._results: list[Result] = []
-        self._one_step_away: Document | None = None
+        self._one_step_away: Document | None = None  # never read: it keeps the history's weak references alive
 
     def hold(self, document: Document) -> None:
         """Keep the results that a single Undo or Redo would show, whatever their size and however many follow."""

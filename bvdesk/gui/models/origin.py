@@ -6,7 +6,7 @@ from pathlib import Path
 from bvdesk.core.files import stamp_of
 from bvdesk.document import Document, Scene
 from bvdesk.document.script import Script
-from bvdesk.study.study import Study
+from bvdesk.study.study import Study, same_run
 
 FileStamp = tuple[int, int]  # size and time of change
 
@@ -55,7 +55,8 @@ class Origin:
         return len(document.scenes) > 1 or document.scene.has_words
 
     def came_with(self, study: Study) -> bool:
-        return any(scene.study == study for scene in self._unmodified or ())
+        """Whether the file, preset or lesson has a study with the same numbers."""
+        return any(same_run(scene.study, study) for scene in self._unmodified or ())
 
     @property
     def changed_on_disk(self) -> bool:
@@ -73,4 +74,5 @@ def _settings_and_words(scenes: tuple[Scene, ...]) -> list[tuple[Study, Script]]
 
 
 def _identities_of_results(document: Document) -> object:
-    return [scene.result and (scene.result.study.cache_key, scene.result.fullness) for scene in document.scenes]
+    results = (scene.result for scene in document.scenes)
+    return [result and (result.study.cache_key, result.replicates, result.fullness) for result in results]

@@ -85,10 +85,10 @@ class Session(QObject):
     @property
     def long_runs_unsaved(self) -> list[Result]:
         """The document's results that took long, and that no file, preset or lesson has."""
-        if self.workspace.origin.is_lesson:
-            return []
+        origin = self.workspace.origin
         results = (result for scene in self.workspace.document.scenes for result in scene.results)
-        return list(filter(self.log.is_worth_asking_about, results))
+        long_runs = filter(self.log.is_worth_asking_about, results)
+        return [result for result in long_runs if not (origin.is_lesson and origin.came_with(result.study))]
 
     @property
     def is_last_copy_of_a_long_run(self) -> bool:
@@ -314,8 +314,11 @@ class Session(QObject):
     def _start_with(self, fresh: dict[Dataset, Dataset]) -> None:
         """New rows outdate a result as an edit does, so they are a step, unless they come with an edit's run."""
         if fresh:
-            scene = self.workspace.scene
-            self.workspace.renew_tables(edits.renew_datasets(scene, fresh), as_a_step=not self.wants_run(scene))
+            document = self.workspace.document
+            renewed = document.with_scene(edits.renew_datasets(document.scene, fresh))
+            agreed = {table.file for table in fresh if isinstance(table, Table) and table.is_received}
+            scenes = tuple(edits.trust_files(scene, agreed) for scene in renewed.scenes)
+            self.workspace.renew_tables(replace(renewed, scenes=scenes), as_a_step=not self.wants_run(document.scene))
         if study := self.checked():
             self._launch(study)
         self.changed.emit()

@@ -140,9 +140,8 @@ class Workspace(QObject):
         """A change that is not the user's, and so no step, such as the arrival of a result."""
         self._show(self._document.with_scene(scene))
 
-    def renew_tables(self, scene: Scene, as_a_step: bool) -> None:
-        """Show the scene with tables that were read again. Its study file or lesson still holds its settings."""
-        document = self._document.with_scene(scene)
+    def renew_tables(self, document: Document, as_a_step: bool) -> None:
+        """Show the document with tables that were read again. Its study file or lesson still holds its settings."""
         if self.path is None and not self.modified:
             self.origin.settle(document)
         if as_a_step:

@@ -70,7 +70,7 @@ def test_points_that_part_thousands(case):
     assert case("thou_eur.csv", decimal="point").inputs[0, 0] == 3.45
 
 
-@pytest.mark.parametrize("form", ["{}", "€{}", "$ {}", "{}\u00a0€", "{} kr", "{} zł", "R$ {}", "{} EUR", "CHF {}"])
+@pytest.mark.parametrize("form", ["€{}", "$ {}", "{}\u00a0€", "{} kr", "{} zł", "R$ {}", "{} EUR", "CHF {}"])
 def test_thousands_in_any_currency_and_beside_decimal_points(read, form):
     frame = read(table(a=list(map(form.format, cycled("950", "1.200", "12.345")))))
     assert (frame.inputs[:3, 1].tolist(), frame.inputs[:, 0].tolist()) == ([950, 1200, 12_345], X.tolist())
@@ -79,6 +79,22 @@ def test_thousands_in_any_currency_and_beside_decimal_points(read, form):
 @pytest.mark.parametrize("cells", [("1.200", "2.345", "7"), ("1.200", "0.345", "950"), ("123.456", "120", "950")])
 def test_three_decimals_stay_decimals(read, cells):
     assert read(table(a=cycled(*cells))).inputs[:3, 1].tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize("odd", [["250"], ["-200"] * 9])
+def test_a_few_whole_cells_leave_three_decimals_as_they_are(read, odd):
+    cells = [f"{12 + n / 40:.3f}" for n in range(60 - len(odd))] + odd
+    assert read(table(a=cells)).inputs[:2, 1].tolist() == [12, 12.025]
+
+
+def test_bare_numbers_that_may_part_thousands_are_refused(read):
+    content = table(a=cycled("950", "1.200", "12.345"))
+    with pytest.raises(bvdesk.InputError, match="may have a decimal mark or a thousands separator"):
+        read(content)
+
+
+def test_dollars_keep_their_point(read):
+    assert read(table(x=cycled("$2.381", "$3.450"), y=WHOLE)).inputs[:2, 0].tolist() == [2.381, 3.45]
 
 
 def test_money_that_nothing_settles_is_refused(read):
@@ -98,7 +114,8 @@ def test_money_that_nothing_settles_is_refused(read):
         (with_codes(cycled(*range(11)), 66, 77, 88, 99), 4),
         (with_codes(WHOLE, 9999995, 9999996, 9999997, 9999998, 9999999), 5),
         (with_codes(X, -1111, 55555, 8888.88), 3),
-        (with_codes(cycled(1, 2, 3, 4, 5), -1, -1, -2, -2), 4),
+        (with_codes(cycled(1, 2, 3, 4, 5), -1, -1, -2, -2), 0),  # floors, or degrees
+        (with_codes(cycled(*range(1, 25)), 66, 77), 0),
         (with_codes(cycled(0, 1, 2, 3, 4), -1, -1, -2, -2), 0),  # the scale goes on through 0
         (cycled(-3, -2, -1, 1, 2, 3), 0),
         (with_codes(WHOLE, -44, -2), 0),  # outliers
