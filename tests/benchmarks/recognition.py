@@ -1,12 +1,16 @@
 """The recogniser's accuracy and speed on outside data, and on model-made pictures of it.
 
-    python -m tests.benchmarks.recognition --strokes FILE.jsonl.gz --semeion FILE [--fonts FOLDER] [--tuning] [PART...]
+    python -m tests.benchmarks.recognition [--pictures FOLDER] [--postal FILE] [--strokes FILE.jsonl.gz] [--semeion FILE]
+        [--fonts FOLDER] [--tuning] [PART...]
 
-A line of the first file holds "digit", "writer" and "strokes". Each source is in two halves: the one that chose the
-recogniser's settings, with --tuning, and otherwise the other. The parts are pen, scans, paper, numbers, empty and letters.
+The folder of pictures holds labels.csv, with the columns "file" and "number"; "?" labels a picture that should get no answer.
+A line of the postal file holds a digit and 256 grays from -1 to 1. A line of strokes holds "digit", "writer" and "strokes".
+Each other source is in two halves: the one that chose the recogniser's settings, with --tuning, and otherwise the other.
+The parts are pictures, postal, pen, paper, numbers, empty, scans and letters.
 """
 
 import argparse
+import csv
 import gzip
 import json
 import time
@@ -19,7 +23,7 @@ from sklearn.datasets import load_digits
 from bvdesk.data.digits.collection import read_semeion
 from bvdesk.data.digits.drawing import Drawing, parse_strokes
 from bvdesk.data.digits.numbers import read_number
-from bvdesk.data.digits.pictures import shrunk
+from bvdesk.data.digits.pictures import read_picture, shrunk
 from bvdesk.data.digits.recogniser import Recogniser
 from bvdesk.data.digits.writing import writing_of, writings_in
 from tests.data.digits.paper import KINDS, in_a_row, sheet
@@ -29,21 +33,25 @@ UNLIKE_DIGITS = "ACEFHKLMNPRTUVWXYacdefhkmnprtuvwxy"
 
 
 def read(given):
-    writings = [writing_of(given)] if isinstance(given, Drawing) else writings_in(shrunk(given))
-    return read_number(RECOGNISER, *writings).text
+    if isinstance(given, Drawing):
+        return read_number(RECOGNISER, writing_of(given)).text
+    picture = read_picture(given) if isinstance(given, Path) else shrunk(given)
+    return read_number(RECOGNISER, *writings_in(picture)).text
 
 
 def report(name, cases):
-    """Each case is the right text, and a drawing or a picture."""
-    right, unanswered, times = [], [], []
+    """Each case is the right text, and a drawing, a picture or a picture's path."""
+    counts, times = dict.fromkeys(("right", "wrong", "unanswered", "rightly refused"), 0), []
     for text, given in cases:
-        start = time.perf_counter()
+        start = time.process_time()
         answer = read(given)
-        times.append(time.perf_counter() - start)
-        right.append(answer == str(text))
-        unanswered.append(answer == "?")
-    shares = f"{np.mean(right):.1%} of {len(right)} right, {np.mean(unanswered):.1%} without an answer"
-    print(f"{name}: {shares}; {1e3 * np.median(times):.0f} ms each", flush=True)
+        times.append(time.process_time() - start)
+        if answer == "?":
+            counts["rightly refused" if text == "?" else "unanswered"] += 1
+        else:
+            counts["right" if answer == str(text) else "wrong"] += 1
+    shares = ", ".join(f"{count} {outcome} ({count / len(times):.1%})" for outcome, count in counts.items() if count)
+    print(f"{name}: of {len(times)}, {shares}; {1e3 * np.median(times):.0f} ms each", flush=True)
 
 
 def as_picture(darkness, size=None):
@@ -60,17 +68,27 @@ def printed(texts, fonts):
 
 
 def parts(given):
-    half, seed = slice(int(not given.tuning), None, 2), 0 if given.tuning else 10_000
-    with gzip.open(given.strokes) as lines:
-        records = [each for each in map(json.loads, lines) if (each["writer"] <= 15) == given.tuning]
-    pen = [(str(each["digit"]), parse_strokes(each["strokes"])) for each in records]
-    random, semeion, blurred = np.random.default_rng(seed), read_semeion(given.semeion), load_digits()
-    some = [pen[place] for place in random.permutation(len(pen))[: given.count]]
-    rows = [[pen[place] for place in random.integers(len(pen), size=random.integers(2, 6))] for _ in some]
-    rows = [("".join(text for text, _ in row), [drawing.strokes for _, drawing in row]) for row in rows]
-    fonts = sorted(given.fonts.rglob("*.[ot]tf"))[half] if given.fonts else []
+    """The name of a part, a title and its cases, for each source that is given."""
+    half = slice(int(not given.tuning), None, 2)
+    if given.pictures:
+        rows = csv.DictReader((given.pictures / "labels.csv").read_text().splitlines())
+        yield "pictures", "Labelled pictures", ((row["number"], given.pictures / row["file"]) for row in rows)
+    if given.postal:
+        rows = np.loadtxt(given.postal)[half]
+        yield "postal", "Postal digits", ((int(row[0]), as_picture((row[1:].reshape(16, 16) + 1) / 2)) for row in rows)
+    if given.strokes:
+        yield from pen_parts(given)
+    if given.semeion:
+        yield from scan_parts(given, half)
+    if given.fonts:
+        fonts = sorted(given.fonts.rglob("*.[ot]tf"))[half]
+        letters = (("?", picture) for _, picture in printed(UNLIKE_DIGITS, fonts))
+        yield "letters", f"Letters in {len(fonts)} fonts", letters
+        yield "letters", "Digits in those fonts", printed("0123456789", fonts)
 
-    yield "pen", "Pen strokes", pen
+
+def scan_parts(given, half):
+    semeion, blurred = read_semeion(given.semeion), load_digits()
     scans = list(zip(semeion.labels, semeion.images.reshape(-1, 16, 16), strict=True))[half]
     yield "scans", "Semeion's scans", ((label, as_picture(image)) for label, image in scans)
     yield "scans", "The same, enlarged", ((label, as_picture(image, 96)) for label, image in scans[::3])
@@ -78,6 +96,19 @@ def parts(given):
     small = small[: len(small) // 2] if given.tuning else small[len(small) // 2 :]
     yield "scans", "8 × 8 blurred digits", ((label, as_picture(image)) for label, image in small)
     yield "scans", "The same, enlarged", ((label, as_picture(image, 96)) for label, image in small[::3])
+
+
+def pen_parts(given):
+    seed = 0 if given.tuning else 10_000
+    with gzip.open(given.strokes) as lines:
+        records = [each for each in map(json.loads, lines) if (each["writer"] <= 15) == given.tuning]
+    pen = [(str(each["digit"]), parse_strokes(each["strokes"])) for each in records]
+    random = np.random.default_rng(seed)
+    some = [pen[place] for place in random.permutation(len(pen))[: given.count]]
+    rows = [[pen[place] for place in random.integers(len(pen), size=random.integers(2, 6))] for _ in some]
+    rows = [("".join(text for text, _ in row), [drawing.strokes for _, drawing in row]) for row in rows]
+
+    yield "pen", "Pen strokes", pen
     for kind in ("plain", "ruled", "squared", "box", "underline"):
         sheets = ((text, sheet(kind, [drawing.strokes], seed + number)) for number, (text, drawing) in enumerate(some))
         yield "paper", f"Pen digits on paper: {kind}", sheets
@@ -85,19 +116,12 @@ def parts(given):
     sheets = ((text, sheet(KINDS[number % len(KINDS)], row, seed + number)) for number, (text, row) in enumerate(rows))
     yield "numbers", "Numbers, on any paper", sheets
     yield "empty", "Empty paper", (("?", sheet(kind, [], seed + n)) for kind in KINDS for n in range(given.count // 4))
-    if fonts:
-        yield (
-            "letters",
-            f"Letters in {len(fonts)} fonts",
-            (("?", picture) for _, picture in printed(UNLIKE_DIGITS, fonts)),
-        )
-        yield "letters", "Digits in those fonts", printed("0123456789", fonts)
 
 
 def arguments():
     parser = argparse.ArgumentParser()
-    for name in ("--strokes", "--semeion", "--fonts"):
-        parser.add_argument(name, type=Path, required=name != "--fonts")
+    for name in ("--pictures", "--postal", "--strokes", "--semeion", "--fonts"):
+        parser.add_argument(name, type=Path)
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--count", type=int, default=300, help="pictures of each kind")
     parser.add_argument("parts", nargs="*")

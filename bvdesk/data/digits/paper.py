@@ -9,35 +9,45 @@ from bvdesk.samples import Array
 
 TIGHT = 40  # a picture up to this size is all digit: it has no lighting, no lines and no dirt
 FAINTEST = 0.05  # contrast, of the full range
+EIGHT_WAYS = np.ones((3, 3))
 
 
 def darknesses(picture: Image.Image) -> list[Array]:
     """How much darker than the paper each pixel is, for each polarity that the picture leaves open. Blank paper has none."""
     gray = _gray(picture)
-    contrast = np.ptp(gray)
-    if contrast < FAINTEST:
+    if np.ptp(gray) < FAINTEST:
         return []
-    spread = (gray - gray.min()) / contrast
-    if max(gray.shape) > TIGHT and _is_unevenly_lit(spread):
-        return [_against_paper(gray)]
-    dark = spread < 0.5
-    share = (dark.mean() + np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]]).mean()) / 2
-    return [contrast * each for each, is_likely in ((1 - spread, share < 0.6), (spread, share > 0.4)) if is_likely]
+    side = max(gray.shape)
+    if side > TIGHT and _is_unevenly_lit(gray):
+        gray = scipy.ndimage.gaussian_filter(gray, max(0.6, side / 1300))
+        is_chalk = np.median(gray) < 0.55 and not _is_a_sheet_on_a_desk(gray) and _has_light_strokes(gray)
+        return [_against_paper(1 - gray if is_chalk else gray, side // 12)]
+    polarities = [gray] if side > TIGHT and _is_a_sheet_on_a_desk(gray) else _two_tone_polarities(gray)
+    return [each.max() - each if _is_cropped(each) else _against_paper(each, side // 6) for each in polarities]
+
+
+def rim(image: Array) -> Array:
+    """The pixels along an image's four edges."""
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 
 
 def _gray(picture: Image.Image) -> Array:
-    """The colour channel with most contrast. What is transparent becomes ground."""
-    *ranges, _ = (np.ptp(band.getextrema()) for band in picture.split())
-    if picture.getchannel("A").getextrema() == (255, 255):
-        return np.asarray(picture.getchannel(int(np.argmax(ranges))), np.float32) / 255
-    pixels = np.asarray(picture, np.float32) / 255
-    colours, alpha = pixels[..., :3], pixels[..., 3]
-    if alpha.min() < 0.5 and alpha.max() > 0:
-        solid = colours[alpha >= alpha.max() / 2]
-        card = np.ptp(solid, axis=0).max() > 0.5 and len(solid) > alpha.size / 2  # ink on a ground of its own
-        ground = np.median(solid, axis=0) if card else np.float32(solid.mean() < 0.5)
-        colours = ground + alpha[..., None] * (colours - ground)
-    return colours[..., np.argmax([np.ptp(colours[..., channel]) for channel in range(3)])]
+    """The mean of the colour channels, so that no colour of ink vanishes. What is transparent becomes ground."""
+    red, green, blue, alpha = (np.asarray(band, np.float32) / 255 for band in picture.split())
+    gray = (red + green + blue) / 3
+    if alpha.min() >= 0.5 or alpha.max() == 0:
+        return gray
+    solid = gray[alpha >= alpha.max() / 2]
+    is_card = np.ptp(solid) > 0.4 and len(solid) > alpha.size / 2  # ink on a ground of its own
+    ground = np.median(solid) if is_card else np.float32(solid.mean() < 0.5)
+    return ground + alpha * (gray - ground)
+
+
+def _two_tone_polarities(gray: Array) -> list[Array]:
+    """The picture with its rarer tone as the dark one; both ways if they are about even."""
+    dark = gray < (gray.min() + gray.max()) / 2
+    share = (dark.mean() + rim(dark).mean()) / 2
+    return [each for each, is_likely in ((gray, share < 0.6), (1 - gray, share > 0.4)) if is_likely]
 
 
 def _thumbnail(gray: Array, side: int) -> Array:
@@ -45,26 +55,40 @@ def _thumbnail(gray: Array, side: int) -> Array:
     return resized(gray, height, width, Image.Resampling.BOX)
 
 
-def _is_unevenly_lit(spread: Array) -> bool:
+def _is_unevenly_lit(gray: Array) -> bool:
     """Whether there are smooth areas that are neither ink nor ground."""
-    small = _thumbnail(
-        scipy.ndimage.grey_closing(_thumbnail(spread, min(200, max(spread.shape))), 5), 40
-    )  # without fine lines
+    spread = (gray - gray.min()) / np.ptp(gray)
+    without_fine_lines = scipy.ndimage.grey_closing(_thumbnail(spread, min(200, max(spread.shape))), 5)
+    small = _thumbnail(without_fine_lines, 40)
     smooth = scipy.ndimage.morphological_gradient(small, 3) < 0.1
     return bool((smooth & (np.abs(small - 0.5) < 0.35)).mean() > 0.03)
 
 
-def _against_paper(gray: Array) -> Array:
-    """After dividing out the lighting. Closing a picture removes the strokes and keeps the shadows."""
-    gray = scipy.ndimage.gaussian_filter(gray, max(0.6, max(gray.shape) / 1300))
-    small = _thumbnail(gray, 64)
-    usual = resized(
-        scipy.ndimage.median_filter(small, 11, mode="nearest"), gray.shape[0], gray.shape[1], Image.Resampling.BILINEAR
-    )
-    middle = tuple(slice(side // 7, side - side // 7) for side in gray.shape)  # the paper's edges would mislead
-    apart = (gray - usual)[middle]
-    if (apart * apart * apart).sum() > 0 and np.median(small) < 0.55:
-        gray = 1 - gray  # the outliers are light: chalk
-    reach = max(gray.shape) // 12
+def _is_a_sheet_on_a_desk(gray: Array) -> bool:
+    """Whether nearly all of the middle is lighter than the edges."""
+    return bool(np.quantile(middle(_thumbnail(gray, 64), 0.28), 0.2) > np.median(rim(gray)) + 0.15)
+
+
+def _has_light_strokes(gray: Array) -> bool:
+    """Whether the pixels that stand out from their surroundings are mostly lighter."""
+    usual = scipy.ndimage.median_filter(_thumbnail(gray, 64), 11, mode="nearest")
+    apart = middle(gray - resized(usual, len(gray), gray.shape[1], Image.Resampling.BILINEAR), 0.14)
+    return bool((apart * apart * apart).sum() > 0)
+
+
+def middle(image: Array, margin: float) -> Array:
+    """An image without that share of its height and width on each side."""
+    return image[tuple(slice(int(margin * side), side - int(margin * side)) for side in image.shape)]
+
+
+def _is_cropped(gray: Array) -> bool:
+    """Whether the picture is cropped to its ink, so that what is dark along its edge is a stroke and not a desk."""
+    labels = scipy.ndimage.label(gray < gray.max() - 0.3 * np.ptp(gray), EIGHT_WAYS)[0]
+    inner_ink = np.isin(labels, [0, *rim(labels)], invert=True, kind="table").sum()
+    return max(gray.shape) <= TIGHT or bool(inner_ink < 0.1 * max(gray.shape) and (rim(labels) > 0).mean() < 0.6)
+
+
+def _against_paper(gray: Array, reach: int) -> Array:
+    """The darkness once the lighting is divided out. A closing removes strokes, and keeps shadows and the desk."""
     paper = scipy.ndimage.grey_closing(np.pad(gray, reach, "edge"), 2 * reach)[reach:-reach, reach:-reach]
-    return (paper - gray) / (paper + 0.1)
+    return (paper - gray) / (np.maximum(paper, 0.6 * paper.max()) + 0.1)  # the floor keeps a dark desk's grain faint

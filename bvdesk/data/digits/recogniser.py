@@ -1,7 +1,7 @@
 """Recognising one digit by its elastically nearest references."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import scipy
 
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.data.digits.bitmap import SIDE
-from bvdesk.data.digits.drawing import Drawing, Form
+from bvdesk.data.digits.drawing import DOT, Drawing, Form
 from bvdesk.data.digits.elastic import Shapes
 from bvdesk.data.digits.portraits import edge_mismatches, outlines, portrait_of_scan
 from bvdesk.data.digits.references import LETTER, References, shipped_references
@@ -24,6 +24,10 @@ TAUGHT_VOTES = 3  # the user's own hand is the best evidence there is
 FURTHEST = {"paths": 2.1, "scans": 2.6}  # beyond this distance from every reference, no digit is claimed
 LETTER_LEAD = {"paths": 1.1, "scans": 1.0}  # nor if a letter's score is below so many times the best digit's
 UNLIKE, LIKE_A_LETTER = "that is not like any digit", "that looks like a letter"
+UNSURE = "a digit is unclear, or touches another mark"
+WORST, WORST_IF_WIDE, WORST_ALONE = 2.0, 1.5, 2.2  # the highest scores that are trusted in a picture
+CLEAR_LEAD = 1.2  # a lower lead is a close call
+BLOT = 0.5  # of its size: ink that holds so wide a disc is no stroke
 SHOWN = 8
 FRAME = 24  # pixels: room to shift and slant a 16 × 16 image
 
@@ -138,6 +142,7 @@ class Recognition:
     drawing: Drawing
     comparison: Comparison | None = None
     answer: Answer | None = None  # of elastic matching, from all the references
+    is_disputed: bool = False  # whether the two forms of the drawing are read differently
 
     @property
     def digit(self) -> int | None:
@@ -147,6 +152,23 @@ class Recognition:
     def score(self) -> float:
         return self.answer.score if self.answer and not self.objection else np.inf
 
+    @property
+    def lead(self) -> float:
+        """The runner-up's score over the best."""
+        return self.answer.ranking[1][1] / max(self.answer.score, 1e-9) if self.answer else 0
+
+    def doubt(self, is_alone: bool) -> str:
+        """Why a picture's ink, which may be broken or joined to other ink, is not trusted as this digit; empty if it is."""
+        ink = self.drawing.ink
+        if ink is None or self.answer is None or self.answer.nearest[0].source == "taught":
+            return ""
+        if 2 * scipy.ndimage.distance_transform_edt(np.pad(ink, 1)).max() > BLOT * max(ink.shape):
+            return DOT
+        if is_alone and self.drawing.form == "scans":  # as the references are, so its close calls are mostly right
+            return UNSURE if self.score > WORST_ALONE else ""
+        is_wide = ink.shape[1] > 1.25 * len(ink)  # as two digits that touch are
+        return UNSURE if self.is_disputed or self.score > (WORST_IF_WIDE if is_wide else WORST) else ""
+
 
 class Recogniser:
     def __init__(self, lessons: Sequence[Lesson] = ()) -> None:
@@ -154,16 +176,23 @@ class Recogniser:
         self._references: dict[Form, References] = {}
 
     def read(self, drawing: Drawing) -> Recognition:
+        """A close call on a picture's ink is matched in both forms, and the clearer reading stands."""
         if drawing.objection:
             return Recognition(drawing.objection, drawing)
-        form = drawing.form
+        reading = self._matched(drawing, drawing.form)
+        if drawing.ink is None or reading.lead >= CLEAR_LEAD:
+            return reading
+        second = self._matched(drawing, "scans" if drawing.form == "paths" else "paths")
+        clearer = max(reading, second, key=lambda each: each.lead)
+        return replace(clearer, is_disputed=second.digit != reading.digit)
+
+    def _matched(self, drawing: Drawing, form: Form) -> Recognition:
         comparison = Comparison(drawing.image(form), drawing.portrait(form), self.references(form))
         answer = comparison.by_elastic(comparison.references.rows())
         if answer.nearest[0].distance > FURTHEST[form]:
             return Recognition(UNLIKE, drawing, comparison, answer)
-        is_letter = (
-            answer.nearest[0].source != "taught" and comparison.letter_score() < LETTER_LEAD[form] * answer.score
-        )
+        is_taught = answer.nearest[0].source == "taught"
+        is_letter = not is_taught and comparison.letter_score() < LETTER_LEAD[form] * answer.score
         return Recognition(LIKE_A_LETTER if is_letter else "", drawing, comparison, answer)
 
     def references(self, form: Form) -> References:

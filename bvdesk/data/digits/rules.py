@@ -1,12 +1,13 @@
 """Printed lines in a picture: rules, squares, boxes and underlines. They are found, told from strokes, and erased."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import scipy
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.data.digits.paper import EIGHT_WAYS
 from bvdesk.data.digits.skeleton import skeleton
 from bvdesk.samples import Array
 
@@ -18,47 +19,16 @@ MOST_LINES = 200  # each way
 ACROSS = np.arange(-14, 15)  # the pixels of a line's cross-section
 
 
-@dataclass(frozen=True, eq=False)
 class Line:
     """A nearly straight one. An upright line is described as it lies in the transposed picture."""
 
-    is_upright: bool
-    along: Array  # its columns
-    across: Array  # its row at each of them
-    profile: Array  # its usual darkness at ACROSS
-
-    @property
-    def length(self) -> int:
-        return len(self.along)
-
-    @property
-    def darkness(self) -> float:
-        return float(self.profile.max())
-
-    @property
-    def thickness(self) -> int:
-        return int((self.profile >= self.darkness / 2).sum())
-
-    def continues(self, other: "Line") -> bool:
-        """Whether it is another piece of the same line."""
-        if (
-            self.is_upright != other.is_upright
-            or self.darkness > 1.7 * other.darkness
-            or self.thickness > other.thickness + 1
-        ):
-            return False
-        slope, start = np.polyfit(other.along, other.across, 1)
-        return bool(np.abs(start + slope * self.along - self.across).max() < 5)
-
-    def meeting(self, other: "Line") -> float | None:
-        """Where along this line it meets one of the other direction, if it does."""
-        place = float(other.across.mean())
-        for _ in range(2):
-            row = float(np.interp(place, self.along, self.across))
-            place = float(np.interp(row, other.along, other.across))
-        slack = 4 + self.thickness + other.thickness
-        is_on = all(line.along[0] - slack <= at <= line.along[-1] + slack for line, at in ((self, place), (other, row)))
-        return place if is_on else None
+    def __init__(self, is_upright: bool, along: Array, across: Array, profile: Array) -> None:
+        self.is_upright, self.length = is_upright, len(along)
+        self.along, self.across = along, across  # its columns, and its row at each of them
+        self.points = np.column_stack([across, along] if is_upright else [along, across])  # (x, y) in the picture
+        self.profile = profile  # its usual darkness at ACROSS
+        self.darkness = float(profile.max())
+        self.thickness = int((profile >= self.darkness / 2).sum())
 
 
 def without_rules(darkness: Array, faintest: float) -> tuple[Array, float]:
@@ -130,113 +100,68 @@ def _profile(darkness: Array, along: Array, across: Array) -> Array:
 
 def _printed(lines: Sequence[Line], darkness: Array, faintest: float) -> list[Line]:
     """Those of the lines that are not strokes of a digit."""
-    meetings = {
-        line: {
-            other: at
-            for other in lines
-            if other.is_upright != line.is_upright and (at := line.meeting(other)) is not None
-        }
-        for line in lines
-    }
-    rules = {line for line in lines if _spans_the_picture(line, darkness.shape)}
-    of_a_page = _of_a_ruled_page(lines, darkness.shape)
-    if rules and not of_a_page and _is_cropped_to_the_writing(rules, darkness, faintest):
+    spanning = [line for line in lines if _ends_at_the_edge(line, darkness.shape).all()]
+    ruling = _ruling(lines, darkness.shape)
+    if spanning and not ruling and _is_cropped_to_the_writing(spanning, darkness, faintest):
         return []
-    rules |= _frames(meetings) | {line for line in lines if _is_in_a_grid(line, meetings[line], lines)}
-    rules |= of_a_page
-    rules |= {line for line in lines if any(line.continues(rule) for rule in rules)}
-    rules |= {line for line in lines if of_a_page and _is_a_broken_rule(line, of_a_page, darkness.shape)}
-    level = [line for line in lines if not line.is_upright and line not in rules]
-    if level:
-        writing = _marks(_erased(darkness, [*rules, *level], faintest), faintest)
-        rules |= {line for line in level if _is_an_underline(line, writing)}
+    rules = {*spanning, *ruling, *_frames(lines)}
+    if level := [line for line in lines if not line.is_upright and line not in rules]:
+        rules.update(_underlines(level, _erased(darkness, [*rules, *level], faintest), faintest))
     return [line for line in lines if line in rules]
 
 
-def _spans_the_picture(line: Line, shape: tuple[int, ...]) -> bool:
-    """Both its ends are at the picture's edge."""
-    height, width = shape[::-1] if line.is_upright else shape
-    ends = zip(line.along[[0, -1]], line.across[[0, -1]], strict=True)
-    return all(min(x, width - 1 - x) <= 2 + 0.015 * width or min(y, height - 1 - y) <= 2 for x, y in ends)
+def _ends_at_the_edge(line: Line, shape: tuple[int, ...]) -> Array:
+    """For each of its two ends, whether it is at the picture's edge."""
+    ends, size = line.points[[0, -1]], np.array(shape[::-1])
+    return (np.minimum(ends, size - 1 - ends) <= 2 + 0.015 * size * [not line.is_upright, line.is_upright]).any(axis=1)
 
 
-def _is_cropped_to_the_writing(spanning: set[Line], darkness: Array, faintest: float) -> bool:
+def _is_cropped_to_the_writing(spanning: list[Line], darkness: Array, faintest: float) -> bool:
     """Then a digit's own strokes reach from edge to edge: they are few, as dark as the rest, and that reaches the edges too."""
-    if len(spanning) > 3:
-        return False
-    rest = _erased(darkness, list(spanning), faintest)
+    rest = _erased(darkness, spanning, faintest)
     rows = np.flatnonzero((rest > darkness.max() / 2).any(axis=1))
-    if not len(rows):
-        return darkness.shape[0] > 2 * darkness.shape[1] and all(line.is_upright for line in spanning)
-    is_as_dark = min(line.darkness for line in spanning) > 0.7 * rest.max()
+    are_strokes = len(spanning) <= 3 and min(line.darkness for line in spanning) > 0.7 * rest.max()
     if all(line.is_upright for line in spanning):
-        return is_as_dark and darkness.shape[1] < darkness.shape[0]
-    return bool(is_as_dark and np.ptp(rows) > 0.88 * len(darkness))
+        return are_strokes and len(darkness) > (1 if len(rows) else 2) * darkness.shape[1]
+    return bool(are_strokes and len(rows) and np.ptp(rows) > 0.88 * len(darkness))
 
 
-def _of_a_ruled_page(lines: Sequence[Line], shape: tuple[int, ...]) -> set[Line]:
-    """Several fine lines across most of the picture, and a margin as fine that runs down it."""
-    level = [line for line in lines if not line.is_upright and line.length > max(0.55 * shape[1], 50 * line.thickness)]
-    if len(level) < 3:
-        return set()
-    thickest = max(line.thickness for line in level) + 1
-    margins = [
-        line for line in lines if line.is_upright and line.length > 0.7 * shape[0] and line.thickness <= thickest
-    ]
-    return {*level, *margins}
+def _ruling(lines: Sequence[Line], shape: tuple[int, ...]) -> list[Line]:
+    """Several fine lines across most of the picture, and those as fine and faint that are long or run in from its edge."""
+    long = [line for line in lines if line.length > max(0.55 * shape[not line.is_upright], 50 * line.thickness)]
+    if sum(not line.is_upright for line in long) < 3:
+        return []
+    darkness, thickness = np.median([(line.darkness, line.thickness) for line in long], axis=0)
+    alike = [line for line in lines if line.darkness < 1.5 * darkness and line.thickness <= thickness + 1]
+    return [line for line in alike if line in long or _ends_at_the_edge(line, shape).any()]
 
 
-def _is_a_broken_rule(line: Line, page: set[Line], shape: tuple[int, ...]) -> bool:
-    """It runs in from the picture's edge, and is no darker or thicker than the page's lines."""
-    extent = shape[0] if line.is_upright else shape[1]
-    darkness, thickness = np.max([(rule.darkness, rule.thickness) for rule in page], axis=0)
-    is_at_edge = min(line.along[0], extent - line.along[-1]) < 0.06 * extent
-    return bool(is_at_edge and line.darkness <= 1.2 * darkness and line.thickness <= thickness)
+def _frames(lines: Sequence[Line]) -> list[Line]:
+    """The sides of boxes: lines whose both ends lie on such lines of the other direction."""
+    ends = np.array([line.points[[0, -1]] for line in lines])
+    gaps = np.stack([scipy.spatial.KDTree(line.points).query(ends)[0] for line in lines], axis=-1)  # (line, end, other)
+    upright, thickness = np.array([(line.is_upright, line.thickness) for line in lines]).T
+    meets = (gaps < 4 + 3 * thickness) & (upright[:, None, None] != upright)
+    is_side = np.ones(len(lines), bool)
+    while (is_loose := is_side & ~(meets & is_side).any(axis=2).all(axis=1)).any():
+        is_side &= ~is_loose
+    return list(compress(lines, is_side))
 
 
-def _frames(meetings: dict[Line, dict[Line, float]]) -> set[Line]:
-    """The sides of boxes: lines whose both ends lie on such lines."""
-    sides, before = set(meetings), -1
-    while len(sides) != before:
-        before = len(sides)
-        for line in list(sides):
-            places = [at for other, at in meetings[line].items() if other in sides]
-            slack = 4 + 3 * line.thickness
-            if not places or min(places) > line.along[0] + slack or max(places) < line.along[-1] - slack:
-                sides.remove(line)
-    return sides
-
-
-def _is_in_a_grid(line: Line, met: dict[Line, float], lines: Sequence[Line]) -> bool:
-    """It crosses nearly all of several lines, and looks like them; or, as a margin does, all of very many."""
-    crossing = [other for other in lines if other.is_upright != line.is_upright]
-    if len(met) < 3 or len(met) < 0.7 * len(crossing):
-        return False
-    darkness, thickness = np.median([(other.darkness, other.thickness) for other in met], axis=0)
-    is_alike = line.darkness < 1.4 * darkness and line.thickness <= 1.3 * thickness + 1
-    return (is_alike and len(met) >= 4) or (
-        len(met) >= 8 and len(met) >= 0.9 * len(crossing) and line.thickness <= thickness + 2
-    )
-
-
-def _marks(darkness: Array, faintest: float) -> list[tuple[slice, slice]]:
-    """The rows and columns of each. Those at the picture's edge count only if the others are specks."""
-    labels = scipy.ndimage.label(darkness > max(faintest, darkness.max() / 4), np.ones((3, 3)))[0]
+def _underlines(level: Sequence[Line], rest: Array, faintest: float) -> Iterator[Line]:
+    """Lines that are longer than strokes could be, or lie at the foot of the rest of the ink and reach beyond it."""
+    labels = scipy.ndimage.label(rest > max(faintest, rest.max() / 4), EIGHT_WAYS)[0]
     boxes = scipy.ndimage.find_objects(labels)
-    at_edge = set(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]).tolist())
-    inner = [box for number, box in enumerate(boxes, 1) if number not in at_edge]
-    return inner if any(rows.stop - rows.start > 0.04 * len(darkness) + 6 for rows, _ in inner) else boxes
-
-
-def _is_an_underline(line: Line, marks: Sequence[tuple[slice, slice]]) -> bool:
-    """It is longer than a digit's stroke could be, or lies at the foot of the writing and reaches beyond it on both sides."""
-    heights = np.array([rows.stop - rows.start for rows, _ in marks])
-    if line.length > 1.4 * heights.max(initial=0):
-        return True
-    tall = [mark for mark, height in zip(marks, heights, strict=True) if height > 0.4 * heights.max()]
-    left, right = min(columns.start for _, columns in tall), max(columns.stop for _, columns in tall)
-    foot, beyond = max(rows.stop for rows, _ in tall), min(left - line.along[0], line.along[-1] - right)
-    return bool(beyond > 0.12 * heights.max() and line.across.mean() > foot - 0.2 * heights.max())
+    height = max((rows.stop - rows.start for rows, _ in boxes), default=0)
+    tall = [(rows, columns) for rows, columns in boxes if rows.stop - rows.start > 0.4 * height]
+    for line in level:
+        if line.length > 2.5 * height or all(
+            line.along[0] + 0.15 * height < columns.start
+            and line.along[-1] - 0.15 * height > columns.stop
+            and line.across.mean() > rows.stop - 0.2 * height
+            for rows, columns in tall
+        ):
+            yield line
 
 
 def _erased(darkness: Array, rules: Sequence[Line], faintest: float) -> Array:
@@ -254,8 +179,8 @@ def _erased(darkness: Array, rules: Sequence[Line], faintest: float) -> Array:
     ways = (np.ones((size, 1)), np.ones((1, size)), np.eye(size), np.eye(size)[::-1])
     joined = np.max([scipy.ndimage.grey_closing(kept[part], footprint=way, mode="constant") for way in ways], axis=0)
     kept[part] = np.minimum(darkness[part], joined)
-    marks, count = scipy.ndimage.label(kept > 1.5 * faintest, np.ones((3, 3)))
-    is_more_than_a_line = (expected < faintest / 2) | (kept > 1.3 * max(rule.darkness for rule in rules))
+    marks, count = scipy.ndimage.label(kept > 1.5 * faintest, EIGHT_WAYS)
+    is_more_than_a_line = (expected < faintest / 2) | (kept > 1.6 * expected + faintest)
     is_writing = np.bincount(marks[is_more_than_a_line], minlength=count + 1) > 0.1 * np.bincount(marks.ravel())
     return np.where(is_writing[marks] | (marks == 0), kept, 0)
 

@@ -9,9 +9,9 @@ import scipy
 from PIL import Image
 
 from bvdesk.data.digits.bitmap import cropped, resized
-from bvdesk.data.digits.drawing import BLANK, DOT, SCRIBBLE, Drawing
-from bvdesk.data.digits.ink import EIGHT_WAYS, ink_alone, is_one_bold_digit, main_row
-from bvdesk.data.digits.paper import TIGHT, darknesses
+from bvdesk.data.digits.drawing import DOT, SCRIBBLE, Drawing
+from bvdesk.data.digits.ink import NO_WRITING, ink_alone, written_marks
+from bvdesk.data.digits.paper import EIGHT_WAYS, TIGHT, darknesses, rim
 from bvdesk.data.digits.paths import length_of, resampled, size_of
 from bvdesk.data.digits.skeleton import SIZE, enlarged
 from bvdesk.samples import Array
@@ -43,33 +43,46 @@ def writing_of(drawing: Drawing) -> Writing:
 
 
 def writings_in(picture: Image.Image) -> list[Writing]:
-    """One, or one for each polarity where the picture leaves that open. Its marks are those of its main row."""
-    found = darknesses(picture)
+    """One, or one for each polarity where the picture leaves that open."""
+    found = []
     if max(picture.size) > TIGHT and picture.width < 1.2 * picture.height:
         small = picture.resize((max(2, SMALL * picture.width // picture.height), SMALL), Image.Resampling.BOX)
-        found = [darkness for darkness in darknesses(small) if is_one_bold_digit(darkness)] or found
-    return [_writing(darkness) for darkness in found] or [Writing(objection=BLANK)]
+        found = [darkness for darkness in darknesses(small) if _is_one_bold_digit(darkness)]
+    return [_writing(darkness) for darkness in found or darknesses(picture)] or [Writing(objection=NO_WRITING)]
+
+
+def _is_one_bold_digit(darkness: Array) -> bool:
+    """Whether one dark mark fills the height of a reduced picture, as in a small scan that someone has enlarged."""
+    labels, count = scipy.ndimage.label(darkness >= 0.45 * darkness.max(), EIGHT_WAYS)
+    ink = labels > 0
+    is_one = count and np.bincount(labels[ink]).max() > 0.9 * ink.sum()
+    is_bold = scipy.ndimage.binary_erosion(ink, np.ones((2, 2))).sum() > 0.4 * ink.sum()
+    if not (is_one and is_bold and darkness.max() > 0.7 and ink.any(axis=1).mean() > 0.88):
+        return False
+    is_on_even_paper = (darkness[~scipy.ndimage.maximum_filter(ink, 9)] > 0.15).sum() < 0.01 * ink.size
+    columns = np.flatnonzero(ink.any(axis=0))
+    is_central = abs(columns[[0, -1]].mean() / (ink.shape[1] - 1) - 0.5) < 0.2
+    is_a_surround = ink.mean() > 0.65 or rim(ink).mean() > 0.6 or ink[:, [0, -1]].all(axis=0).any()
+    return bool(is_on_even_paper and is_central and not is_a_surround)
 
 
 def _writing(darkness: Array) -> Writing:
     is_small = max(darkness.shape) <= TIGHT
-    contrast = float(darkness.max())
-    shade = darkness / contrast if is_small else ink_alone(darkness)
+    shade = darkness / darkness.max() if is_small else ink_alone(darkness)
     labels, count = scipy.ndimage.label(shade >= 0.45, EIGHT_WAYS)
     if not count:
-        return Writing(objection=BLANK)
+        return Writing(objection=NO_WRITING)
     if is_small and darkness.shape[1] < 1.2 * len(darkness):  # one digit, in however many pieces
         labels, count = (labels > 0).astype(int), 1
-    boxes = scipy.ndimage.find_objects(labels)
-    numbers, objection = (list(range(1, count + 1)), "") if is_small else main_row(labels, boxes, darkness)
+    numbers, objection = (np.arange(1, count + 1), "") if is_small else written_marks(labels, darkness)
     if objection or len(numbers) > MOST_MARKS:
         return Writing(objection=objection or CROWDED)
-    marks = []
+    boxes, marks = scipy.ndimage.find_objects(labels), []
     for number in numbers:
         rows, columns = boxes[number - 1]
         points = np.argwhere(labels[rows, columns] == number)[:, ::-1] + [columns.start, rows.start] + 0.5
         marks.append(points[:: 1 + len(points) // 1500])
-    return Writing(tuple(marks), partial(_drawing_of, shade, labels, np.array(numbers)))
+    return Writing(tuple(marks), partial(_drawing_of, shade, labels, numbers))
 
 
 def _drawing_of(shade: Array, labels: Array, all_numbers: Array, chosen: Sequence[int]) -> Drawing:
