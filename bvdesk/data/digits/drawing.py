@@ -18,12 +18,10 @@ from bvdesk.samples import Array
 
 Form = Literal["paths", "scans"]  # redrawn from the centre line, or reduced as the shipped digits were
 
-BLANK, DOT, SCRIBBLE, FLAT = (
-    "there is no ink",
-    "that is only a dot",
-    "that looks like a scribble",
-    "that is too wide for a digit",
-)
+BLANK = "there is no ink"
+DOT = "that is only a dot"
+SCRIBBLE = "that looks like a scribble"
+FLAT = "that is too wide for a digit"
 LONGEST = 6.5  # of a digit's path, in sizes of the drawing
 MOST_REVERSALS = 11  # of the pen's direction, along either axis
 WIDEST = 2.6  # width over height

@@ -61,13 +61,13 @@ class Marks:
         self.main = main = int(np.argmax(weight * np.where(self.at_edge, 0.1, 1)))
         self.is_dark = peak > 0.45 * peak[main]
         is_like_main = self.is_dark & (self.height > 0.5 * self.height[main]) & (self.at_edge <= self.at_edge[main])
-        self.is_digit = digits = (weight > 0) & is_like_main
-        if digits.any():  # the gaps to the nearest digit's box, in heights of the main mark; an overlap is negative
-            across = np.maximum(left[:, None] - right[digits], left[digits] - right[:, None]) / self.height[main]
-            down = np.maximum(top[:, None] - bottom[digits], top[digits] - bottom[:, None]) / self.height[main]
-            nearest = numbers - 1, np.maximum(across, down).argmin(axis=1)
-            self.across, self.down = across[nearest], down[nearest]
-            self.gap = np.maximum(self.across, self.down)
+        self.is_digit = (weight > 0) & is_like_main
+        # The gaps to the nearest digit's box, in heights of the main mark. An overlap is negative.
+        anchors = self.is_digit | (numbers == main + 1)
+        across = np.maximum(left[:, None] - right[anchors], left[anchors] - right[:, None]) / self.height[main]
+        down = np.maximum(top[:, None] - bottom[anchors], top[anchors] - bottom[:, None]) / self.height[main]
+        nearest = numbers - 1, np.maximum(across, down).argmin(axis=1)
+        self.across, self.down, self.gap = across[nearest], down[nearest], np.maximum(across, down)[nearest]
 
     def is_dirt(self) -> Array:
         """Specks, faint stains, and low marks away from the row."""
@@ -77,9 +77,8 @@ class Marks:
         specks = self.area[is_small & is_far]
         usual = 2 * np.quantile(specks, 0.9) if len(specks) >= PATTERN else 0
         is_speck = is_small & (is_far | (self.area <= max(usual, 0.01 * self.area[self.main])))
-        is_stain = (
-            ~self.is_dark & (self.gap > np.where(is_small, 0.05, 0.15)) & ~(is_in_row & (self.height > 0.4 * height))
-        )
+        may_be_a_digit = is_in_row & (self.height > 0.4 * height)
+        is_stain = ~self.is_dark & ~may_be_a_digit & (self.gap > np.where(is_small, 0.05, 0.15))
         return is_speck | is_stain | (is_far & ~is_in_row & (self.height < 0.4 * height))
 
     def is_border(self, is_beside: Array) -> Array:

@@ -71,9 +71,8 @@ class Pad(Settings):
     @property
     def image(self) -> Image.Image | None:
         if self.case is not None:
-            return Image.fromarray(
-                np.pad(255 - 255 * shipped().images[self.case].reshape(16, 16), 3, constant_values=255)
-            ).convert("RGBA")
+            ink = np.pad(shipped().images[self.case].reshape(16, 16), 3)
+            return Image.fromarray(255 - 255 * ink).convert("RGBA")
         return _decoded(self.picture) if self.picture else None
 
     def with_(self, **changes: Any) -> "Pad":
@@ -81,9 +80,8 @@ class Pad(Settings):
 
     def holding(self, **content: Any) -> "Pad":
         """In place of what it holds now."""
-        return self.with_(
-            **{"strokes": (), "picture": "", "case": None, "digit": 0, "neighbour": 0, "bent": 100} | content
-        )
+        emptied = self.with_(strokes=(), picture="", case=None, digit=0, neighbour=0, bent=100)
+        return emptied.with_(**content)
 
 
 def encoded_picture(picture: Image.Image) -> str:
@@ -150,10 +148,8 @@ _disturbed = lru_cache(maxsize=8)(Comparison.disturbed)
 
 
 def read_pad(recogniser: Recogniser, pad: Pad) -> PadReading:
-    number, disturbance = (
-        _number(recogniser, pad.strokes, pad.picture, pad.case),
-        Disturbance(pad.shift, pad.slant / 10, pad.speckle / 100),
-    )
+    number = _number(recogniser, pad.strokes, pad.picture, pad.case)
+    disturbance = Disturbance(pad.shift, pad.slant / 10, pad.speckle / 100)
 
     def verdicts(digit: PlacedDigit) -> Verdicts | None:
         if digit.recognition.comparison is None:

@@ -50,7 +50,8 @@ def _two_tone_polarities(gray: Array) -> list[Array]:
     return [each for each, is_likely in ((gray, share < 0.6), (1 - gray, share > 0.4)) if is_likely]
 
 
-def _thumbnail(gray: Array, side: int) -> Array:
+def thumbnail(gray: Array, side: int) -> Array:
+    """An image averaged down, to so many pixels along its longer side."""
     height, width = (max(3, round(side * length / max(gray.shape))) for length in gray.shape)
     return resized(gray, height, width, Image.Resampling.BOX)
 
@@ -58,20 +59,20 @@ def _thumbnail(gray: Array, side: int) -> Array:
 def _is_unevenly_lit(gray: Array) -> bool:
     """Whether there are smooth areas that are neither ink nor ground."""
     spread = (gray - gray.min()) / np.ptp(gray)
-    without_fine_lines = scipy.ndimage.grey_closing(_thumbnail(spread, min(200, max(spread.shape))), 5)
-    small = _thumbnail(without_fine_lines, 40)
+    without_fine_lines = scipy.ndimage.grey_closing(thumbnail(spread, min(200, max(spread.shape))), 5)
+    small = thumbnail(without_fine_lines, 40)
     smooth = scipy.ndimage.morphological_gradient(small, 3) < 0.1
     return bool((smooth & (np.abs(small - 0.5) < 0.35)).mean() > 0.03)
 
 
 def _is_a_sheet_on_a_desk(gray: Array) -> bool:
     """Whether nearly all of the middle is lighter than the edges."""
-    return bool(np.quantile(middle(_thumbnail(gray, 64), 0.28), 0.2) > np.median(rim(gray)) + 0.15)
+    return bool(np.quantile(middle(thumbnail(gray, 64), 0.28), 0.2) > np.median(rim(gray)) + 0.15)
 
 
 def _has_light_strokes(gray: Array) -> bool:
     """Whether the pixels that stand out from their surroundings are mostly lighter."""
-    usual = scipy.ndimage.median_filter(_thumbnail(gray, 64), 11, mode="nearest")
+    usual = scipy.ndimage.median_filter(thumbnail(gray, 64), 11, mode="nearest")
     apart = middle(gray - resized(usual, len(gray), gray.shape[1], Image.Resampling.BILINEAR), 0.14)
     return bool((apart * apart * apart).sum() > 0)
 

@@ -126,9 +126,8 @@ class Comparison:
         scores, labels = [], known.labels[rows]
         for digit in range(LETTER):
             own = np.flatnonzero(labels == digit)[: len(WEIGHTS)]
-            scores.append(
-                _score(distances[own].repeat(np.where(known.sources[rows[own]] == "taught", TAUGHT_VOTES, 1)))
-            )
+            votes = np.where(known.sources[rows[own]] == "taught", TAUGHT_VOTES, 1)
+            scores.append(_score(distances[own].repeat(votes)))
         nearest = (
             Neighbour(int(known.labels[row]), float(distance), known.images[row], str(known.sources[row]))
             for row, distance in zip(rows[:SHOWN], distances, strict=False)

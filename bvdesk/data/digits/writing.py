@@ -8,10 +8,10 @@ import numpy as np
 import scipy
 from PIL import Image
 
-from bvdesk.data.digits.bitmap import cropped, resized
+from bvdesk.data.digits.bitmap import cropped
 from bvdesk.data.digits.drawing import DOT, SCRIBBLE, Drawing
 from bvdesk.data.digits.ink import NO_WRITING, ink_alone, written_marks
-from bvdesk.data.digits.paper import EIGHT_WAYS, TIGHT, darknesses, rim
+from bvdesk.data.digits.paper import EIGHT_WAYS, TIGHT, darknesses, rim, thumbnail
 from bvdesk.data.digits.paths import length_of, resampled, size_of
 from bvdesk.data.digits.skeleton import SIZE, enlarged
 from bvdesk.samples import Array
@@ -77,12 +77,10 @@ def _writing(darkness: Array) -> Writing:
     numbers, objection = (np.arange(1, count + 1), "") if is_small else written_marks(labels, darkness)
     if objection or len(numbers) > MOST_MARKS:
         return Writing(objection=objection or CROWDED)
-    boxes, marks = scipy.ndimage.find_objects(labels), []
-    for number in numbers:
-        rows, columns = boxes[number - 1]
-        points = np.argwhere(labels[rows, columns] == number)[:, ::-1] + [columns.start, rows.start] + 0.5
-        marks.append(points[:: 1 + len(points) // 1500])
-    return Writing(tuple(marks), partial(_drawing_of, shade, labels, numbers))
+    pixels = scipy.ndimage.value_indices(labels, ignore_value=0)
+    centres = (np.column_stack(pixels[number][::-1]) + 0.5 for number in numbers)
+    marks = tuple(points[:: 1 + len(points) // 1500] for points in centres)
+    return Writing(marks, partial(_drawing_of, shade, labels, numbers))
 
 
 def _drawing_of(shade: Array, labels: Array, all_numbers: Array, chosen: Sequence[int]) -> Drawing:
@@ -106,15 +104,11 @@ def _drawing_of(shade: Array, labels: Array, all_numbers: Array, chosen: Sequenc
 
 def _thresholded(darkness: Array, shade: Array) -> Drawing:
     ink = cropped(darkness >= 0.5)
-    height, width = ink.shape
-    size = max(height, width)
+    size = max(ink.shape)
     if size < 4:
         return Drawing(ink=np.ones((1, 1), bool))  # a dot
     if size <= SIZE:
         return Drawing(ink=enlarged(darkness), shade=shade)
-    shares = resized(ink, max(1, SIZE * height // size), max(1, SIZE * width // size), Image.Resampling.BOX)
-    small = resized(
-        shade, max(1, SIZE * shade.shape[0] // size), max(1, SIZE * shade.shape[1] // size), Image.Resampling.BOX
-    )
+    shares, small = (thumbnail(image, SIZE * max(image.shape) // size) for image in (ink, shade))
     least = min(0.5, np.median(shares[shares > 0]) / 2)  # a thin line must not break
     return Drawing(ink=cropped(shares >= least), shade=small)
