@@ -64,6 +64,7 @@ class Marks:
         self.is_digit = (weight > 0) & is_like_main
         # The gaps to the nearest digit's box, in heights of the main mark. An overlap is negative.
         anchors = self.is_digit | (numbers == main + 1)
+        self.is_one_digit = right[anchors].max() - left[anchors].min() < 1.5 * self.height[anchors].max()
         across = np.maximum(left[:, None] - right[anchors], left[anchors] - right[:, None]) / self.height[main]
         down = np.maximum(top[:, None] - bottom[anchors], top[anchors] - bottom[:, None]) / self.height[main]
         nearest = numbers - 1, np.maximum(across, down).argmin(axis=1)
@@ -87,7 +88,7 @@ class Marks:
         is_rule = (self.lines_edge & (lengths > 1.4)) | (self.is_line & (lengths > 2))
         is_outside = self.at_edge & (self.down * height > -0.2 * self.height) & (self.gap > 0.08)
         is_narrow = (self.side_contact > 0.1) & (self.width < 0.4 * height)
-        is_sliver = is_beside & (is_narrow | (lengths < 0.6) if self.is_digit.sum() == 1 else lengths < 0.3)
+        is_sliver = is_beside & (is_narrow | (lengths < 0.75) if self.is_one_digit else lengths < 0.3)
         return is_rule | is_outside | is_sliver
 
 
@@ -99,7 +100,8 @@ def written_marks(labels: Array, darkness: Array) -> tuple[Array, str]:
         return np.flatnonzero(marks.is_tall) + 1, "" if is_a_one else NO_WRITING
     strokes = np.flatnonzero(marks.is_tall & ~marks.lines_edge) + 1
     is_cropped = np.isin(labels[0], strokes).any() and np.isin(labels[-1], strokes).any()
-    is_beside = (marks.side_contact > 0) & (marks.across > -0.1) & (not is_cropped)
+    juts_out = marks.across > np.minimum(-0.1, -0.8 * marks.width / marks.height[marks.main])
+    is_beside = (marks.side_contact > 0) & juts_out & ~marks.is_digit & (not is_cropped)
     is_written = marks.is_digit | ~(marks.is_dirt() | marks.is_border(is_beside))
     is_cut = (is_written & is_beside & (marks.side_contact > 0.1)).any()
     is_other_writing = ~is_written & marks.is_tall & marks.is_dark & ~marks.at_edge & ~marks.is_line

@@ -10,7 +10,7 @@ import scipy
 
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.data.digits.bitmap import SIDE
-from bvdesk.data.digits.drawing import DOT, Drawing, Form
+from bvdesk.data.digits.drawing import Drawing, Form
 from bvdesk.data.digits.elastic import Shapes
 from bvdesk.data.digits.portraits import edge_mismatches, outlines, portrait_of_scan
 from bvdesk.data.digits.references import LETTER, References, shipped_references
@@ -24,10 +24,10 @@ TAUGHT_VOTES = 3  # the user's own hand is the best evidence there is
 FURTHEST = {"paths": 2.1, "scans": 2.6}  # beyond this distance from every reference, no digit is claimed
 LETTER_LEAD = {"paths": 1.1, "scans": 1.0}  # nor if a letter's score is below so many times the best digit's
 UNLIKE, LIKE_A_LETTER = "that is not like any digit", "that looks like a letter"
-UNSURE = "a digit is unclear, or touches another mark"
+UNSURE, BLOT = "a digit is unclear, or touches another mark", "that is a blot, and not a stroke"
 WORST, WORST_IF_WIDE, WORST_ALONE = 2.0, 1.5, 2.2  # the highest scores that are trusted in a picture
 CLEAR_LEAD = 1.2  # a lower lead is a close call
-BLOT = 0.5  # of its size: ink that holds so wide a disc is no stroke
+THICKEST = 0.5  # of a stroke, as a share of the digit's size
 SHOWN = 8
 FRAME = 24  # pixels: room to shift and slant a 16 × 16 image
 
@@ -161,11 +161,12 @@ class Recognition:
         ink = self.drawing.ink
         if ink is None or self.answer is None or self.answer.nearest[0].source == "taught":
             return ""
-        if 2 * scipy.ndimage.distance_transform_edt(np.pad(ink, 1)).max() > BLOT * max(ink.shape):
-            return DOT
+        is_wide = ink.shape[1] > 1.25 * len(ink)  # as two digits that touch are
+        thickness = 2 * scipy.ndimage.distance_transform_edt(np.pad(ink, 1)).max() / max(ink.shape)
+        if thickness > THICKEST or (is_wide and ink.mean() > 0.7):
+            return BLOT
         if is_alone and self.drawing.form == "scans":  # as the references are, so its close calls are mostly right
             return UNSURE if self.score > WORST_ALONE else ""
-        is_wide = ink.shape[1] > 1.25 * len(ink)  # as two digits that touch are
         return UNSURE if self.is_disputed or self.score > (WORST_IF_WIDE if is_wide else WORST) else ""
 
 
@@ -182,8 +183,7 @@ class Recogniser:
         if drawing.ink is None or reading.lead >= CLEAR_LEAD:
             return reading
         second = self._matched(drawing, "scans" if drawing.form == "paths" else "paths")
-        clearer = max(reading, second, key=lambda each: each.lead)
-        return replace(clearer, is_disputed=second.digit != reading.digit)
+        return replace(second if second.lead > reading.lead else reading, is_disputed=second.digit != reading.digit)
 
     def _matched(self, drawing: Drawing, form: Form) -> Recognition:
         comparison = Comparison(drawing.image(form), drawing.portrait(form), self.references(form))

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from bvdesk.data.digits.drawing import DOT
 from bvdesk.data.digits.ink import CLUTTERED, CUT
 from bvdesk.data.digits.numbers import NOT_WHOLE, ROWS, read_number
 from bvdesk.data.digits.pictures import shrunk
-from bvdesk.data.digits.recogniser import Recogniser
+from bvdesk.data.digits.recogniser import BLOT, Recogniser
 from bvdesk.data.digits.writing import writings_in
 from tests.making import command, drawn
 
@@ -55,7 +54,7 @@ def test_digits_that_touch_are_not_taken_for_one():
 @pytest.mark.parametrize(
     ("name", "reason"),
     [("decimal_2.5", NOT_WHOLE), ("minus_-7", NOT_WHOLE), ("half", NOT_WHOLE), ("percent", NOT_WHOLE),
-     ("blank_blob", DOT), ("page_rows", ROWS)],
+     ("blank_blob", BLOT), ("page_rows", ROWS)],
 )  # fmt: skip
 def test_what_is_no_whole_number_gets_the_true_reason(name, reason):
     outcome = command("classify", PICTURES / f"{name}.png")
