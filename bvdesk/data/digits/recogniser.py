@@ -27,7 +27,7 @@ UNLIKE, LIKE_A_LETTER = "that is not like any digit", "that looks like a letter"
 UNSURE, BLOT = "a digit is unclear, or touches another mark", "that is a blot, and not a stroke"
 WORST, WORST_IF_WIDE, WORST_ALONE = 2.0, 1.5, 2.2  # the highest scores that are trusted in a picture
 CLEAR_LEAD = 1.2  # a lower lead is a close call
-THICKEST = 0.5  # of a stroke, as a share of the digit's size
+THICKEST = 0.45  # of a stroke, as a share of the digit's size
 SHOWN = 8
 FRAME = 24  # pixels: room to shift and slant a 16 × 16 image
 
