@@ -159,7 +159,7 @@ class Result(core.Result):
         return result_text(self) + "\n".join(self.notes)
 
     def _repr_html_(self) -> str:
-        return as_notebook_output(self, self._view)
+        return as_notebook_output(without_rows(self), self._view)
 
 
 def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:

@@ -62,13 +62,14 @@ def run_and_report(
 ) -> None:
     from bvdesk.execution.cluster import cluster
     from bvdesk.execution.runner import Run
-    from bvdesk.storage.saved import save_result
+    from bvdesk.storage.saved import check_holds_no_lecture, save_result
 
     report_plugin_problems()
     if out and out.suffix.lower() != ".bvd":
         raise InputError(f"--out saves a result, so its name must end in .bvd, unlike {out.name}. See `bvdesk export`.")
     if out:
         check_writable(out, study.inputs(saving="result"))
+        check_holds_no_lecture(out)
     try:
         with progress_line() as report, cluster(scheduler) as executor:
             result = Run(study, report).execute(workers, executor=executor)

@@ -63,3 +63,11 @@ def stamp_of(path: Path | None) -> Stamp | None:
     except (OSError, ValueError):
         return None
     return Stamp(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path and status else None
+
+
+FileStamp = tuple[int, int]  # size and time of change, which stay the same when a file's permissions change
+
+
+def file_stamp(path: Path) -> FileStamp | None:
+    stamp = stamp_of(path)
+    return (stamp.size, stamp.modified) if stamp else None

@@ -23,6 +23,10 @@ class Lesson:
     title: str
     summary: str
 
+    @property
+    def scripts(self) -> tuple[Script, ...]:
+        return tuple(map(_script, _source(self.name)["scenes"]))
+
     def document(self, style: View | None = None) -> Document:
         """Scenes that name the same study share it, and so its result."""
         source = _source(self.name)
@@ -45,9 +49,11 @@ def _scene(entry: dict[str, Any], own: dict[str, Study], style: View | None) -> 
     """Its `study` names one of the lesson's own, or a preset. Its `view` is as in a study file, unless it has a
     `pad` to show. The rest is its script.
     """
-    words = dict(entry)
-    name, view = words.pop("study"), words.pop("view", {})
-    study = own.get(name) or preset(name)
-    study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(view))
-    scene, pad = Scene.of(study, style=style), words.pop("pad", None)
-    return replace(scene, view=replace(scene.view, pad=pad and Pad.model_validate(pad)), script=Script.parse(words))
+    study = own.get(entry["study"]) or preset(entry["study"])
+    study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(entry.get("view", {})))
+    scene, pad = Scene.of(study, style=style), entry.get("pad")
+    return replace(scene, view=replace(scene.view, pad=pad and Pad.model_validate(pad)), script=_script(entry))
+
+
+def _script(entry: dict[str, Any]) -> Script:
+    return Script.parse({key: value for key, value in entry.items() if key not in ("study", "view", "pad")})

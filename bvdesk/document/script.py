@@ -23,13 +23,14 @@ CONTROLS = {
 }
 USUAL_CONTROLS = ("equation", "value", "series", "sample", "play value", "brushes", "advice")
 MOST_CHOICES = 5
+LONGEST_TEXT = 20_000
 
 
 class Script(Settings):
     """Its texts are plain, but for the numbers that `narration` puts in."""
 
     title: str = Field("", max_length=200)
-    text: str = Field("", max_length=20_000)
+    text: str = Field("", max_length=LONGEST_TEXT)
     task: str = Field("", max_length=2000)  # something to do
     question: str = Field("", max_length=2000)  # asked before the rest is shown
     choices: tuple[str, ...] = Field((), max_length=MOST_CHOICES)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from bvdesk.api.diagnosing import table_study
 from bvdesk.charts.view import Focus
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import Stamp, stamp_of
+from bvdesk.core.files import Stamp, file_stamp, stamp_of
 from bvdesk.core.windows_paths import reachable
 from bvdesk.core.writing import check_writable
 from bvdesk.data.digits.pictures import SUFFIXES as PICTURES
@@ -23,12 +23,12 @@ from bvdesk.gui.dialogs.questions import BUTTON, agreed, file_to_open, file_to_w
 from bvdesk.gui.dialogs.table import TableDialog
 from bvdesk.gui.editors import finish_typing
 from bvdesk.gui.models.autosave import RECOVER
-from bvdesk.gui.models.origin import Origin, file_stamp
+from bvdesk.gui.models.origin import Origin
 from bvdesk.gui.models.preferences import Preferences
 from bvdesk.gui.models.session import Session
 from bvdesk.privacy.disclosure import RowsInside, has_hidden_pins, rows_of, to_save
 from bvdesk.storage.archive import is_archive
-from bvdesk.storage.saved import load_document, save_document, unfinished_in_place_of_finished
+from bvdesk.storage.saved import holds_rows, load_document, save_document, unfinished_in_place_of_finished
 from bvdesk.storage.studies import save_study
 from bvdesk.study.presets import read_study, without_preset_prose
 from bvdesk.study.rereading import as_own, awaiting_consent, note_reading
@@ -166,6 +166,10 @@ class Documents(QObject):
         if not self._session.has_unsaved_work:
             return True
         name = self._workspace.path.name if self._workspace.path else f"“{self._workspace.document.title}”"
+        if self._workspace.origin.changed_on_disk:
+            return self._saved_or_given_up(
+                f"{name} is gone or has changed since this window read it. Save this version?"
+            )
         return self._saved_or_given_up(f"{name} has changes that are not saved. Save them first?")
 
     def may_discard_result(self) -> bool:
@@ -213,12 +217,12 @@ class Documents(QObject):
     def save_to(self, path: Path) -> bool:
         """The document as the window shows it."""
         finish_typing(self._owner)
-        if not self._may_replace_finished_results(path):
+        if not (self._may_replace_finished_results(path) and self._may_replace_rows(path)):
             return False
         document = self._workspace.document
         if not self._save_document(document, path, self.inputs("result"), with_rows=True):
             return False
-        for result in (result for scene in document.scenes for result in scene.results):
+        for result in (result for scene in to_save(document).scenes for result in scene.results):
             self._session.log.account_for(result)
         self._workspace.saved(document, path.absolute())
         return True
@@ -301,6 +305,13 @@ class Documents(QObject):
         else:
             ours = "this study has none yet"
         return agreed(self._owner, f"{path.name} holds a finished result, and {ours}. Replace the finished one?")
+
+    def _may_replace_rows(self, path: Path) -> bool:
+        tables = (table for scene in self._workspace.document.scenes for table in scene.study.tables)
+        if all(table.has_rows for table in tables) or not holds_rows(path):
+            return True
+        question = f"{path.name} holds a table's rows, and this diagnosis has none until it is run again. Replace it?"
+        return agreed(self._owner, question)
 
     @property
     def _owner(self) -> QWidget:

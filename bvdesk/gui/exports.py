@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from bvdesk.api.exporting import ANIMATED, FIGURES, MAPS, REPORTS, TABLES, write_data, write_report
 from bvdesk.api.figures import Size, encoded, pages_in_view
 from bvdesk.api.orders import ALL_SCENES, SCENE, Order
-from bvdesk.api.publishing import Report, origin_of_scene, unreported
+from bvdesk.api.publishing import Report, origin_of_scene, rows_drawn, unreported
 from bvdesk.charts.animation import ANIMATIONS, animations
 from bvdesk.charts.pad_pages import PAD_ANIMATIONS, pad_pages
 from bvdesk.charts.pages import Page
@@ -171,9 +171,12 @@ class Exports(QObject):
 
     def _copy(self, page: Page, size: Size) -> None:
         work = partial(encoded, page, ".png", size, self._origin)
-        self._jobs.call("copy", lambda: QImage.fromData(work()), self._copied, self.failed.emit)
+        rows = rows_drawn(self._workspace.scene, [page])
+        self._jobs.call("copy", lambda: QImage.fromData(work()), partial(self._copied, rows), self.failed.emit)
         self._check_fonts(page)
 
-    def _copied(self, image: QImage) -> None:
+    def _copied(self, rows: RowsInside, image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)
         self.said.emit("The figure is on the clipboard.")
+        if rows:
+            self._documents.told_of_rows.emit(f"The figure on the clipboard shows single rows of {rows.names}.")

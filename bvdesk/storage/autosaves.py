@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING
 from bvdesk.core.assets import data_folder
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
+from bvdesk.core.files import file_stamp
 from bvdesk.core.settings import Settings
 from bvdesk.core.writing import OWNER_ONLY
 from bvdesk.document import Document, Scene
 from bvdesk.document.edits import remembering
 from bvdesk.privacy.disclosure import to_autosave
 from bvdesk.storage.archive import read_archive, write_archive
-from bvdesk.storage.document_format import DocumentReader, DocumentWriter
+from bvdesk.storage.document_format import DocumentReader, DocumentWriter, has_rows
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -36,10 +37,15 @@ class WindowState(Settings):
     file_stamp: tuple[int, int] | None = None  # its size and time of change, when the window last read or wrote it
     modified: bool = False
     unsaved: bool = False  # whether it has edits, or a long run's result, that no file holds
-    seconds: float = 0  # that the result took
+    seconds: tuple[float, ...] = ()  # by scene, that a long run took whose result no file holds; otherwise 0
     running: bool = False
     is_lesson: bool = False
     closed: bool = False  # by the user; otherwise this is the last word before a crash
+
+    @property
+    def is_only_copy(self) -> bool:
+        """Whether it is unsaved, or its file has gone or changed since."""
+        return self.unsaved or (self.file is not None and file_stamp(self.file) != self.file_stamp)
 
 
 @dataclass(frozen=True)
@@ -108,7 +114,7 @@ class AutosaveFolder:
 
     def unsaved_work(self) -> Iterator[Autosaved]:
         """Newest first."""
-        return (each for each in self._left_behind() if each.state.unsaved)
+        return (each for each in self._left_behind() if each.state.is_only_copy)
 
     def remembered_datasets(self) -> tuple[Scene, ...]:
         """Those of the window that wrote last, for one that starts on something else. Empty if they cannot be read."""
@@ -120,7 +126,7 @@ class AutosaveFolder:
     def tidy(self) -> None:
         """Delete what other windows left that holds no unsaved work, and what a crash left half written."""
         for each in self._left_behind():
-            if not each.state.unsaved:
+            if not each.state.is_only_copy:
                 _delete(each.path)
         for lock in self.folder.glob("window-*.lock"):
             path = lock.with_suffix(".bvd")
@@ -163,8 +169,9 @@ class AutosaveFolder:
                 with read_archive(path) as (index, _):
                     status = path.stat()
                     state = WindowState.parse(index["window"])
-                    holds_rows = any("arrays" in table for table in index["tables"])
-                    found = Autosaved(path, status.st_mtime, status.st_size, state, len(index["scenes"]), holds_rows)
+                    found = Autosaved(
+                        path, status.st_mtime, status.st_size, state, len(index["scenes"]), has_rows(index)
+                    )
             except InputError:
                 continue
             yield found

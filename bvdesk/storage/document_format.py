@@ -284,6 +284,11 @@ class DocumentReader:
         return self._index[key][number]
 
 
+def has_rows(index: Json) -> bool:
+    """Whether a file holds the rows of any table."""
+    return any("arrays" in table for table in index["tables"])
+
+
 def _stored_row_findings(findings: RowFindings) -> Json:
     return {
         "behind_se": [error if math.isfinite(error) else None for error in findings.behind_se],

@@ -69,7 +69,11 @@ def version_2_to_3(old: Json, get: Get, add: Add) -> Json:
         return entry | {"study": study(entry["study"]), "remembered": list(map(scene, entry.get("remembered", ())))}
 
     results = [entry | {"study": study(entry["study"]), "row_findings": None} for entry in old["results"]]
-    return old | {"version": 3, "scenes": list(map(scene, old["scenes"])), "results": results}
+    new = old | {"version": 3, "scenes": list(map(scene, old["scenes"])), "results": results}
+    if window := old.get("window"):  # it had the seconds of the scene in view alone
+        seconds = [window.get("seconds", 0) if number == old["current"] else 0 for number in range(len(old["scenes"]))]
+        new["window"] = window | {"seconds": seconds}
+    return new
 
 
 def result_from_version_1(index: Json, get: Get, add: Add) -> Json:

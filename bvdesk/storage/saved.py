@@ -1,6 +1,7 @@
 """Saving and opening .bvd files. `archive` is their outside, `document_format` their inside."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,10 +9,12 @@ from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.writing import Inputs
 from bvdesk.document import Document, Scene
+from bvdesk.document.script import Script
 from bvdesk.privacy.disclosure import RowsInside, rows_of, to_save
 from bvdesk.results.result import Result
 from bvdesk.storage.archive import Arrays, read_archive, write_archive
-from bvdesk.storage.document_format import DocumentReader, DocumentWriter, Progress
+from bvdesk.storage.document_format import DocumentReader, DocumentWriter, Progress, has_rows
+from bvdesk.storage.migrations import Json
 from bvdesk.storage.result_format import stored_result
 from bvdesk.study.study import Study, same_run
 
@@ -35,8 +38,34 @@ def load_document(path: Path) -> Document:
 
 def save_result(result: Result, path: Path, view: View | None = None, with_rows: bool = True) -> RowsInside:
     """As a document of one scene. Without a `view`, it opens where the result's study says."""
+    check_holds_no_lecture(path)
     scene = Scene.of(result.study, result)
     return save_document(Document((replace(scene, view=view or scene.view),)), path, with_rows=with_rows)
+
+
+def check_holds_no_lecture(path: Path) -> None:
+    """Raises InputError if saving one result at `path` would replace words or several scenes."""
+    if _asked_of_index(path, _is_a_lecture):
+        raise InputError(f"Cannot write {path}: it would replace a document's words and scenes. Choose another name.")
+
+
+def holds_rows(path: Path) -> bool:
+    return _asked_of_index(path, has_rows)
+
+
+def _is_a_lecture(index: Json) -> bool:
+    first, *others = index["scenes"]
+    script = Script.parse({**first.get("script", {}), "text": first["text"]})
+    return bool(others or not script.is_empty or (first["view"] or {}).get("pad"))
+
+
+def _asked_of_index(path: Path, question: Callable[[Json], bool]) -> bool:
+    """False if the file cannot be read."""
+    try:
+        with read_archive(path) as (index, _):
+            return question(index)
+    except InputError:
+        return False
 
 
 def load_scene(path: Path, number: int | None = None) -> Scene:

@@ -11,6 +11,7 @@ from bvdesk.api.figures import Size
 from bvdesk.api.orders import ALL_SCENES, SCENE, Order
 from bvdesk.core.assets import data_folder
 from bvdesk.document import Document, Scene, edits
+from bvdesk.privacy.redaction import without_rows
 from bvdesk.storage.saved import load_document, save_document
 from bvdesk.study.presets import find_study
 from tests.making import study
@@ -118,6 +119,23 @@ def test_a_copy_without_rows_never_replaces_the_document(window, settle, person,
     person.types, person.agrees = tmp_path / "r.bvd", True
     window.documents.save_without_rows()
     assert holds_marker(tmp_path / "r.bvd") and "would replace" in window.messages.text
+
+
+def test_save_asks_before_a_diagnosis_without_rows_replaces_one_with_them(window, settle, person, tmp_path):
+    result = settle(staff_study(staff(tmp_path / "staff.csv")))
+    window.documents.save_to(tmp_path / "r.bvd")
+    bare = without_rows(result)
+    window.workspace.start(Document((Scene.of(bare.study, bare),)))
+    assert not window.documents.save_to(tmp_path / "r.bvd")
+    assert holds_marker(tmp_path / "r.bvd") and "holds a table's rows" in person.asked[0]
+
+
+def test_a_copied_figure_says_that_it_shows_rows(window, settle, tmp_path):
+    settle(staff_study(staff(tmp_path / "staff.csv")))
+    for name, is_told in (("curves", False), ("answers", True)):
+        window.exports.copy_figure(name)
+        settle()
+        assert ("clipboard shows single rows" in window.rows_notice.text) == is_told
 
 
 @pytest.fixture

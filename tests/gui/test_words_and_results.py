@@ -14,10 +14,11 @@ from bvdesk.document.script import Script
 from bvdesk.gui.models import memory
 from bvdesk.gui.models.stage import Mode
 from bvdesk.results.result import ResultId
+from bvdesk.storage.autosaves import AutosaveFolder
 from bvdesk.storage.saved import load_document, save_document, unfinished_in_place_of_finished
 from bvdesk.study.presets import find_study, preset
 from tests.document.comparing import contents
-from tests.making import drawn, flats, pad_of, study, table_study
+from tests.making import command, drawn, flats, pad_of, study, table_study
 
 SMALL = study(dataset={"kind": "sinusoid", "grid": 24})
 ENDLESS = SMALL | {"replicates": 100_000}
@@ -82,6 +83,51 @@ def test_leaving_a_lesson_asks_only_if_its_words_were_changed(window, settle, pe
     window.stage.enter(Mode.READING)
     window.words.leave.click()
     assert (len(person.asked), titles(window)[0]) == (1, "My own")
+
+
+def test_a_lecture_whose_file_has_gone_is_unsaved_work(window, settle, person, tmp_path):
+    write_lecture(window, settle, 2)
+    window.documents.save_to(tmp_path / "talk.bvd")
+    window.close()
+    assert list(AutosaveFolder().unsaved_work()) == []
+    (tmp_path / "talk.bvd").unlink()
+    assert [work.state.title for work in AutosaveFolder().unsaved_work()] == ["Part 1"]
+    assert not window.documents.may_leave() and "talk.bvd is gone" in person.asked[0]
+
+
+def test_one_result_is_not_written_over_a_lecture(window, settle, tmp_path):
+    write_lecture(window, settle, 1)
+    window.documents.save_to(tmp_path / "talk.bvd")
+    assert "words and scenes" in command("run", "welcome", "--out", tmp_path / "talk.bvd").stderr
+    with pytest.raises(bvdesk.InputError, match="words and scenes"):
+        bvdesk.run(SMALL).save(tmp_path / "talk.bvd")
+
+
+def test_too_many_choices_do_not_cost_the_other_words(window, settle):
+    settle(SMALL)
+    window.scenes.words.trigger()
+    window.scene_dialog.choices.setPlainText("a\nb\nc\nd\ne\n*f")
+    window.scene_dialog.text.setPlainText("Some text")
+    script = window.workspace.scene.script
+    assert (script.text, len(script.choices), "first 5" in window.scene_dialog.mistake.text()) == ("Some text", 5, True)
+
+
+def test_a_relaunch_remembers_the_long_runs_of_every_scene(window, settle, relaunch):
+    settle(SMALL)
+    window.session.seconds = LONG
+    window.scenes.add.trigger()
+    settle(SMALL | {"seed": 1})
+    again = relaunch(window)
+    assert again.session.long_runs_unsaved == [again.workspace.document.scenes[0].result]
+
+
+def test_a_lesson_with_another_setting_is_left_unasked_after_a_relaunch(window, settle, relaunch):
+    window.session.load_lesson(lessons()["lesson-1"])
+    window.workspace.edit("change Seed", edits.set_option, "seed", 1)
+    settle()
+    again = relaunch(window)
+    again.words.leave.click()
+    assert titles(again) == [""]
 
 
 def test_an_untouched_experiment_never_asks(window, settle, person):

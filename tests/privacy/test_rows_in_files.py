@@ -86,6 +86,10 @@ def test_an_export_has_no_single_row_by_default(result, tmp_path, suffix):
     assert not any(map(holds_marker, tmp_path.glob("out.*")))
 
 
+def test_a_notebook_gets_no_single_row(result):
+    assert WORD.lower() not in result._repr_html_().lower()
+
+
 @pytest.mark.parametrize("suffix", ["npz", "html"])
 def test_rows_are_exported_when_asked_for(result, tmp_path, suffix):
     result.export(tmp_path / f"out.{suffix}", rows=True)

@@ -123,7 +123,7 @@ def test_a_scene_without_a_result_is_refused_by_cause(lecture, tmp_path):
 
 def test_one_result_is_not_saved_over_the_scenes_that_it_came_from(lecture, tmp_path):
     save_document(lecture, tmp_path / "r.bvd")
-    with pytest.raises(bvdesk.InputError, match="would replace the input"):
+    with pytest.raises(bvdesk.InputError, match="would replace"):
         bvdesk.load(tmp_path / "r.bvd").save(tmp_path / "r.bvd")
     assert len(load_document(tmp_path / "r.bvd").scenes) == 4
 

@@ -22,6 +22,9 @@ MOST_CLASSES = 100
 FEW_CODES, MOST_CODES = 10, 30  # whole numbers that are classes; beyond a few, their name or their counts must show it
 RARE = 3  # rows; a class with fewer cannot be in the held-out rows and in two training sets
 _CLASS_NAME = re.compile(r"(.*[\s_.-])?(class|label|kind|type|category)", re.IGNORECASE)
+_AMOUNT_NAME = re.compile(
+    r"(?<![a-z])(age|year|month|week|day|hour|minute|time|count|score|point|rank|size|price)s?(?![a-z])", re.IGNORECASE
+)
 LEAK_ROWS = 3000  # that are looked at
 MISSED = 0.05  # the share of rows that a leak may get wrong
 SAME_ORDER = 0.9995  # a rank correlation
@@ -118,7 +121,8 @@ def _are_class_codes(name: str, distinct: Array, counts: Array) -> bool:
         return False
     unused = distinct[-1] - distinct[0] + 1 - len(distinct)
     if len(distinct) > FEW_CODES:  # a count or a score has tails
-        return unused == 0 and counts.min() >= max(RARE, counts.mean() / 2) and counts.max() <= 2 * counts.mean()
+        are_even = counts.min() >= max(RARE, counts.mean() / 2) and counts.max() <= 2 * counts.mean()
+        return unused == 0 and are_even and not _AMOUNT_NAME.search(name)
     # A coding may skip a number. So may a count, but its highest values are rare.
     return unused == 0 or (unused <= len(distinct) / 3 and counts.min() >= max(RARE, 0.02 * counts.sum()))
 

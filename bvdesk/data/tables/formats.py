@@ -45,7 +45,11 @@ _COMPRESSED = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lz
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ARFF = re.compile(r"^\s*@relation\b", re.IGNORECASE | re.MULTILINE)
 _SPSS_OR_STATA = re.compile(rb"\$FL[23]|<stata_dta>|[\x68-\x73][\x01\x02]\x01")
+_NO_ANSWER = re.compile(
+    r"no answer|refus|do.{0,4}t know|missing|not (applicable|stated|asked)|^n/?a$|^dk$", re.IGNORECASE
+)
 _OTHER_FORMATS = {
+    rb"(?s:.{0,200})SPSS PORT FILE": "an SPSS portable file",
     rb"%PDF": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"SQLite format": "an SQLite database",
@@ -273,10 +277,12 @@ def read_spss_or_stata(content: bytes, name: str, encoding: str | None) -> Grid:
         ranges: list[Any] = about.missing_ranges.get(variable, [])
         missing = {value for value in present for each in ranges if each["lo"] <= value <= each["hi"]}
         missing.update(about.missing_user_values.get(variable, []))
+        labels = about.variable_value_labels.get(variable, {})
+        if not present - missing <= labels.keys():  # among measurements, a label marks a code
+            missing.update(code for code in present & labels.keys() if _NO_ANSWER.search(labels[code]))
         variables[variable] = [None if value in missing else value for value in values]
         rows = [row for row, value in enumerate(values, 2) if value in missing]
         decisions += about_rows(Decided.DECLARED_MISSING, rows, variable, " or ".join(sorted(map(_cell_text, missing))))
-        labels = about.variable_value_labels.get(variable, {})
         is_categorical = bool(labels) and present - missing <= labels.keys()
         value_labels = {_cell_text(code): label for code, label in labels.items() if label.strip()}
         schema.append(Declaration(is_categorical, None, about.column_names_to_labels[variable] or "", value_labels))

@@ -93,11 +93,25 @@ def as_days(raw: RawColumn) -> Column:
         checkpoint()
         with suppress(ValueError, OverflowError):
             moments[text] = _moment(text, day_first)
+    if moments and not any(re.search(r"\d{4}", text) for text in moments):
+        moments = _in_one_stretch(moments)
     days = {text: (moment - _EPOCH).total_seconds() / 86400 for text, moment in moments.items()}
     column = Column(raw.name, np.array([days.get(text, np.nan) for text in raw.texts]))
     for text, moment in list(moments.items())[:1]:
         column = column.noting(raw.decision(Decided.DATES_AS_DAYS, f"{shown(text)} is {moment.day} {moment:%B %Y}"))
     return _checked(raw, column, lenient=True)
+
+
+def _in_one_stretch(moments: dict[str, datetime]) -> dict[str, datetime]:
+    """Dates with two-digit years, in the centuries that bring them closest together: 59 to 78 are all in the 1900s."""
+    from dateutil.relativedelta import relativedelta
+
+    years = np.unique([moment.year for moment in moments.values()])
+    last_of_its_century = years[np.diff(years, append=years[0] + 100).argmax()]
+    return {
+        text: moment - relativedelta(years=100) if moment.year > last_of_its_century else moment
+        for text, moment in moments.items()
+    }
 
 
 def _moment(text: str, day_first: bool) -> datetime:
@@ -285,6 +299,8 @@ def _is_far(code: float, rest: Array) -> bool:
     if abs(code) < 60:  # which may mirror the highest value, or carry the scale on through 0
         is_apart = (rest[0] > 0 and len(rest) > 3) if code in _SMALL_CODES else (rest[0] > 0 or (rest % 1 == 0).all())
         return bool(against_the_sign and is_apart and -code != rest[-1])
+    if code in (66, 77, 88) and len(rest) < VARIED and span != len(rest) - 1:  # one of a few levels, beside no scale
+        return False
     large = np.abs(rest[np.abs(rest) > 20])
     like_prices = len(large) > 1 and np.mean(large % 10 == 9) > 0.3
     return against_the_sign or (gap > span and gap > abs(code) / 2 and not like_prices)

@@ -122,7 +122,18 @@ def read_table(options: ReadingOptions) -> Reading:
         )
         declared = grid.schema[heading.place] if grid.schema else Declaration()
         columns.append(as_declared(raw, declared, chosen_types.get(index)))
+    if 0 not in chosen_types and _starts_with_an_index(layout, columns):
+        columns[0] = columns[0].omitted(Omission.INDEX)
     return Reading(grid, layout, tuple(columns), chosen_types)
+
+
+def _starts_with_an_index(layout: Layout, columns: list[Column]) -> bool:
+    """As pandas writes one, also of shuffled rows: distinct whole numbers in the one column without a name."""
+    is_named = [bool(heading.labels) for heading in layout.headings]
+    if len(columns) < 3 or is_named[0] or not all(is_named[1:]) or columns[0].omission or columns[0].labels:
+        return False
+    values = columns[0].values
+    return bool(((values >= 0) & (values % 1 == 0)).all()) and len(np.unique(values)) == len(values)
 
 
 def forget_grid() -> None:

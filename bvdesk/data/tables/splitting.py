@@ -34,6 +34,7 @@ FEWEST_MOMENTS = 10  # distinct times, for an order that nobody asked for
 CLEAR, SLIGHT = 4.5, 0.15  # a correlation between neighbours must pass so many standard errors, and this size
 WANDERING = 3  # a random walk changes 8 times as much in 8 steps as in one, and independent rows just as much
 TIME_NAME = re.compile(r"t|(.*[\s_.-])?(time|timestamp|date|year|yr|month|week|day|period|quarter|step)", re.IGNORECASE)
+_CALENDAR_NAME = re.compile(r"(year|yr|month|quarter)$", re.IGNORECASE)
 _NOT_OF_THE_ROW = re.compile(r"birth|born|dob|buil[td]|found|expir", re.IGNORECASE)
 
 
@@ -344,13 +345,14 @@ def _may_be_time(column: Column) -> bool:
 
 
 def _is_usable(column: Column, moments: Array, evidence: Evidence) -> bool:
-    """A number that is only called a time may be a duration, or the x of a curve. It must order a table of other inputs."""
+    """A number that is only called a time may be a duration, or the x of a curve, unless it orders other inputs."""
     known = moments[~np.isnan(moments)]
     counts = np.unique(known, return_counts=True)[1]
     if len(known) < 0.9 * len(moments) or len(counts) < FEWEST_MOMENTS or counts.max() > len(known) / 4:
         return False
     has_other_inputs = any(other is not column and not other.omission for other in evidence.columns)
-    return _is_date(column) or (has_other_inputs and _is_sorted(known))
+    is_calendar = bool(_CALENDAR_NAME.search(column.name)) and known.min() >= 1000  # such as 1950, or 200001
+    return _is_date(column) or ((has_other_inputs or is_calendar) and _is_sorted(known))
 
 
 def _neighbours_are_alike(moments: Array, evidence: Evidence) -> bool:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from bvdesk.core.errors import InputError
 from bvdesk.document import edits
 from bvdesk.document.narration import PLACEHOLDERS, unknown_names
-from bvdesk.document.script import CONTROLS, Script
+from bvdesk.document.script import CONTROLS, LONGEST_TEXT, MOST_CHOICES, Script
 from bvdesk.document.sliders import setting_sliders
 from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import explained
@@ -112,10 +112,13 @@ class SceneDialog(QDialog):
 
     def _edit(self) -> None:
         lines = [line.strip() for line in self.choices.toPlainText().splitlines() if line.strip(RIGHT + " ")]
+        text = self.text.toPlainText()
+        is_cut = len(lines) > MOST_CHOICES or len(text) > LONGEST_TEXT
+        lines = lines[:MOST_CHOICES]
         items = [self.controls.item(place) for place in range(self.controls.count())]
         words = {
             "title": self.title.text(),
-            "text": self.text.toPlainText(),
+            "text": text[:LONGEST_TEXT],
             "task": self.task.text(),
             "question": self.question.text(),
             "choices": [line.removeprefix(RIGHT).strip() for line in lines],
@@ -129,6 +132,10 @@ class SceneDialog(QDialog):
             return
         strange = unknown_names(" ".join([script.title, script.text, script.task, script.question]))
         self.mistake.setText(f"{{{strange[0]}}} names no number, and is shown as it stands." if strange else "")
+        if is_cut:
+            self.mistake.setText(
+                f"Only the first {MOST_CHOICES} choices, and {LONGEST_TEXT:,} characters of text, are kept."
+            )
         self._shown = self._workspace.document.current, script
         with self._workspace.gestures.continuing(self._gesture):
             self._workspace.edit("change the scene's words", edits.set_script, script)

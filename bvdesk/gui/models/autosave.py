@@ -133,12 +133,16 @@ class Autosave(QObject):
             file_stamp=workspace.origin.stamp,
             modified=workspace.modified,
             unsaved=session.has_unsaved_work,
-            seconds=session.seconds if session.result in session.long_runs_unsaved else 0,
+            seconds=self._seconds_of(workspace.document),
             running=session.running,
             closed=closed,
             is_lesson=workspace.origin.is_lesson,
         )
         return workspace.document, state
+
+    def _seconds_of(self, document: Document) -> tuple[float, ...]:
+        long_runs, log = self._session.long_runs_unsaved, self._session.log
+        return tuple(log.seconds(scene.result) if scene.result in long_runs else 0 for scene in document.scenes)
 
     def _follow_document(self) -> None:
         """Partial results come many times a second, and are not worth a write by themselves."""
@@ -183,7 +187,7 @@ class Autosave(QObject):
         """Keep the window's document, or one scene of it. Undo brings that back only until the window closes."""
         whole, state = self._kept(closed=True)
         if document is not whole:  # Save must not write one scene over the file of them all
-            state = WindowState(title=document.title, modified=True, seconds=state.seconds, closed=True)
+            state = WindowState(title=document.title, modified=True, seconds=self._seconds_of(document), closed=True)
         if state.file is None and not self._workspace.origin.has_authors_words(document):
             document = self._without_quick_results(document)
         self.unkept.append(ReplacedWork(self.folder.new_path(), document, state.changed("unsaved", True)))
@@ -239,7 +243,10 @@ class Autosave(QObject):
         origin = Origin(state.file, state.file_stamp, state.is_lesson)
         is_only_viewed = state.file is None and not state.unsaved
         session.open(document, origin, modified=(state.modified and not is_only_viewed) or origin.changed_on_disk)
-        session.seconds = state.seconds
+        for scene, seconds in zip(document.scenes, state.seconds, strict=False):
+            if scene.result and seconds:
+                session.log.note_arrival(scene.result, seconds)
+                session.log.note_stop(scene.result)
         self._on_disk = document, state if state.running else state.changed("closed", False)
         # It is written afresh, since an earlier bvdesk kept the rows of tables that were left.
         if any(study.tables for study in document.studies()):

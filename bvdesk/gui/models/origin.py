@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bvdesk.core.files import stamp_of
+from bvdesk.core.files import FileStamp, file_stamp
 from bvdesk.document import Document, Scene
+from bvdesk.document.lessons import lessons
 from bvdesk.document.script import Script
 from bvdesk.study.study import Study, same_run
-
-FileStamp = tuple[int, int]  # size and time of change
 
 
 @dataclass(eq=False)
@@ -45,13 +44,15 @@ class Origin:
     def lacks_edits_of(self, document: Document) -> bool:
         """Whether the user made changes that would be lost with the document. A view counts only where a file holds one."""
         if self.path:
-            return document.without_results().scenes != self._unmodified
+            return document.without_results().scenes != self._unmodified or self.changed_on_disk
         return not self.is_only_viewed(document) or any(scene.view.pinned for scene in document.scenes)
 
     def has_authors_words(self, document: Document) -> bool:
         """Whether the document has words or several scenes, other than those that a lesson came with."""
-        if self.is_lesson and self._unmodified is not None:
-            return [scene.script for scene in document.scenes] != [scene.script for scene in self._unmodified]
+        if self.is_lesson:
+            scripts = tuple(scene.script for scene in document.scenes)
+            as_it_came = tuple(scene.script for scene in self._unmodified or ())
+            return scripts != as_it_came and all(scripts != lesson.scripts for lesson in lessons().values())
         return len(document.scenes) > 1 or document.scene.has_words
 
     def came_with(self, study: Study) -> bool:
@@ -62,11 +63,6 @@ class Origin:
     def changed_on_disk(self) -> bool:
         """By another window or program. A file that is gone counts too."""
         return self.path is not None and file_stamp(self.path) != self.stamp
-
-
-def file_stamp(path: Path) -> FileStamp | None:
-    stamp = stamp_of(path)
-    return (stamp.size, stamp.modified) if stamp else None
 
 
 def _settings_and_words(scenes: tuple[Scene, ...]) -> list[tuple[Study, Script]]:

@@ -9,13 +9,14 @@ from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
+from bvdesk.core.files import file_stamp
 from bvdesk.core.windows_paths import real_path
 from bvdesk.document import Document, Scene, arranging, edits
 from bvdesk.document.script import Script
 from bvdesk.gui.models.gestures import Gestures
 from bvdesk.gui.models.history import History, Snapshot
 from bvdesk.gui.models.memory import EarlierResults
-from bvdesk.gui.models.origin import Origin, file_stamp
+from bvdesk.gui.models.origin import Origin
 from bvdesk.results.result import Result
 from bvdesk.study.presets import is_preset
 from bvdesk.study.study import Saving, Study, same_run
@@ -98,7 +99,7 @@ class Workspace(QObject):
 
     def replace_with(self, text: str, document: Document, origin: Origin) -> None:
         """Put a lesson in the whole document's place, as a step that can be undone."""
-        if not self.origin.is_only_viewed(self._document) or self.scene.view.pinned:
+        if self._is_only_copy() or self.scene.view.pinned:
             self.replacing.emit(self._document)
         document = document.with_scene(replace(document.scene, remembered=edits.remembering(self.scene)))
         origin.settle(document)
@@ -128,7 +129,7 @@ class Workspace(QObject):
                     self.replacing.emit(Document((self.scene,)))
                 self._record(text, document.with_scene(edits.load_study(self.scene, study)), self.origin)
             case Destination.WHOLE_DOCUMENT:
-                if not self.origin.is_only_viewed(document):
+                if self._is_only_copy():
                     self.replacing.emit(document)
                 scene = replace(edits.load_study(self.scene, study), script=Script())
                 origin = Origin()
@@ -163,6 +164,10 @@ class Workspace(QObject):
         self.origin.path, self.origin.stamp, self.origin.is_lesson = path, file_stamp(path), False
         self.origin.settle(document)
         self.changed.emit()
+
+    def _is_only_copy(self) -> bool:
+        """Whether no file, preset or lesson has the document's settings and words."""
+        return not self.origin.is_only_viewed(self._document) or self.origin.changed_on_disk
 
     def _is_only_place_of_its_study(self) -> bool:
         """Whether no file, preset or other scene has the study in view."""

@@ -118,6 +118,7 @@ def test_money_that_nothing_settles_is_refused(read):
         (with_codes(cycled(*range(1, 25)), 66, 77), 0),
         (with_codes(cycled(0, 1, 2, 3, 4), -1, -1, -2, -2), 0),  # the scale goes on through 0
         (cycled(-3, -2, -1, 1, 2, 3), 0),
+        (cycled(3, 7, 11, 22, 77), 0),
         (with_codes(WHOLE, -44, -2), 0),  # outliers
         (with_codes(X, 2e34, 6e39, 4e41, 1e50), 0),
         (with_codes(X, 9999), 0),  # once only
@@ -320,6 +321,27 @@ def test_compact_dates_order_the_rows(read, form):
     frame = read(table(sold=texts[::-1], y=np.arange(60) + Y))
     assert (frame.names, frame.split) == (("x",), "time")
     assert frame.folds[-1].held.tolist() == [5, 4, 3, 2, 1, 0]
+
+
+@pytest.mark.parametrize("first", [1935, 1959, 1990])
+def test_two_digit_years_keep_their_order(read, first):
+    frame = read(table(x=pd.date_range(str(first), periods=60, freq="YS").strftime("%b-%y"), y=np.arange(60) + Y))
+    assert (np.diff(frame.inputs[:, 0]) > 0).all()
+
+
+@pytest.mark.parametrize(("name", "first", "split"), [("Year", 1950, "time"), ("time", 0, "random")])
+def test_a_year_orders_a_series_that_has_no_other_input(read, name, first, split):
+    assert read(pd.DataFrame({name: first + np.arange(60), "y": np.arange(60) + Y}).to_csv(index=False)).split == split
+
+
+def test_an_evenly_spread_amount_stays_a_number(read):
+    assert read(table(weeks=cycled(*range(15))), target="weeks").classes == ()
+
+
+def test_a_shuffled_index_is_no_input(read):
+    shuffled = pd.DataFrame({"x": X, "y": Y}).sample(frac=0.8, random_state=0)
+    assert read(shuffled.to_csv()).names == ("x",)
+    assert read(shuffled.to_csv(header=False), target="column 3").names == ("column 1", "column 2")
 
 
 def test_a_date_is_the_input_of_a_series_that_has_no_other(case, read):

@@ -110,3 +110,10 @@ def test_rows_beyond_the_limit_are_refused_and_not_cut_off(read, survey, monkeyp
     monkeypatch.setitem(grid.LIMITS, "rows", 40)
     with pytest.raises(bvdesk.InputError, match="too many rows"):
         read(None, survey)
+
+
+def test_a_measurement_that_is_labelled_as_no_answer_is_missing(read, tmp_path):
+    ages = pd.DataFrame({"age": [*range(40, 95), *[99] * 4, 97], "y": Y})
+    pyreadstat.write_sav(ages, tmp_path / "a.sav", variable_value_labels={"age": {97: "97 or more", 99: "No answer"}})
+    frame = read((tmp_path / "a.sav").read_bytes())
+    assert (np.isnan(frame.inputs).sum(), np.nanmax(frame.inputs)) == (4, 97)
