@@ -22,6 +22,7 @@ from bvdesk.samples import Array
 LARGEST = 1e100
 _MULTIPLIERS = {"k", "m", "b", "bn", "mn", "mio", "thousand", "million", "billion", "lakh", "crore"}
 _PERIOD = re.compile(r"(\d{4})[- ]?([QM])(\d\d?)", re.IGNORECASE)  # a quarter or a month
+_MONTH_AND_NUMBER = re.compile(r"[a-zA-Z]{3}-(\d\d)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _HUNDREDS = re.compile(r"(?!99|100|(\d)\1\1)[1-9]\d\d")  # but no code for a missing value
 FEWEST_HUNDREDS = 0.1  # of a column's cells; fewer may be outliers among decimals
@@ -88,11 +89,12 @@ def as_days(raw: RawColumn) -> Column:
     dates = [text for text in dict.fromkeys(raw.texts) if shape_of(text) is Shape.DATE]
     starts = [start for text in dates if (start := re.match(r"(\d{1,2})([-/.])", text))]
     day_first = any(int(start[1]) > 12 or start[2] == "." for start in starts)
+    start_of_month = "1 " if _are_months_of_years(dates) else ""
     moments = {}
     for text in dates:
         checkpoint()
         with suppress(ValueError, OverflowError):
-            moments[text] = _moment(text, day_first)
+            moments[text] = _moment(start_of_month + text, day_first or bool(start_of_month))
     if moments and not any(re.search(r"\d{4}", text) for text in moments):
         moments = _in_one_stretch(moments)
     days = {text: (moment - _EPOCH).total_seconds() / 86400 for text, moment in moments.items()}
@@ -100,6 +102,16 @@ def as_days(raw: RawColumn) -> Column:
     for text, moment in list(moments.items())[:1]:
         column = column.noting(raw.decision(Decided.DATES_AS_DAYS, f"{shown(text)} is {moment.day} {moment:%B %Y}"))
     return _checked(raw, column, lenient=True)
+
+
+def _are_months_of_years(dates: list[str]) -> bool:
+    """Whether Jan-15 is January 2015, as spreadsheets write it. It is the 15th only if the numbers are those of a month's days."""
+    parts = [match for text in dates if (match := _MONTH_AND_NUMBER.fullmatch(text))]
+    if not dates or len(parts) < len(dates):
+        return False
+    numbers = [int(match[1]) for match in parts]
+    may_be_days = 1 <= min(numbers) <= max(numbers) <= 31 and len(set(numbers)) >= 28
+    return not may_be_days
 
 
 def _in_one_stretch(moments: dict[str, datetime]) -> dict[str, datetime]:

@@ -323,9 +323,19 @@ def test_compact_dates_order_the_rows(read, form):
     assert frame.folds[-1].held.tolist() == [5, 4, 3, 2, 1, 0]
 
 
-@pytest.mark.parametrize("first", [1935, 1959, 1990])
-def test_two_digit_years_keep_their_order(read, first):
-    frame = read(table(x=pd.date_range(str(first), periods=60, freq="YS").strftime("%b-%y"), y=np.arange(60) + Y))
+@pytest.mark.parametrize(
+    ("first", "step", "form"),
+    [
+        ("1959", "YS", "%b-%y"),
+        ("1974", "MS", "%d/%m/%y"),
+        ("1998", "MS", "%b-%y"),
+        ("2015", "MS", "%b-%y"),
+        ("2015", "D", "%b-%d"),
+    ],
+)
+def test_two_digit_years_keep_their_order(read, first, step, form):
+    days = pd.date_range(first, periods=59, freq=step) + pd.Timedelta(days=12 * (step != "D"))
+    frame = read(pd.DataFrame({"x": days.strftime(form), "y": np.arange(59) + Y[:59]}).to_csv(index=False))
     assert (np.diff(frame.inputs[:, 0]) > 0).all()
 
 
