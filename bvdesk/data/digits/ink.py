@@ -10,6 +10,7 @@ from bvdesk.samples import Array
 NO_WRITING = "no writing stands out from the paper"
 CUT, CLUTTERED = "the writing runs off the edge of the picture", "there is other writing around the digits"
 SMALLEST = 0.015  # of a picture's longer side: a lower mark is no digit
+MOST_MARKS = 120
 PATTERN = 6  # so many specks away from the writing show how large the paper's own specks are
 CLOSE_UP = 0.05  # the width of a pen, as a share of the picture, beyond which a digit fills it
 
@@ -26,7 +27,7 @@ def ink_alone(darkness: Array) -> Array:
     if full < max(FAINTEST, 6.5 * grain, 0.25 * of_rules):
         return np.zeros_like(darkness)
     least = np.clip(5 * grain, 0.16 * full, 0.4 * full)
-    ink = apply_hysteresis_threshold(darkness, least, np.clip(7 * grain, 0.3 * full, 0.55 * full))
+    ink = apply_hysteresis_threshold(darkness, least, np.clip(7 * grain, 0.25 * full, 0.55 * full))
     strong = darkness >= full / 2
     pen = 2.5 * strong.sum() / max(sum(np.diff(strong, axis=axis).sum() for axis in (0, 1)), 1)  # from area and outline
     if pen > CLOSE_UP * max(darkness.shape):  # its grays are blur, which tells where the loops are
@@ -55,26 +56,29 @@ class Marks:
         self.side_contact = np.bincount(labels[:, [0, -1]].ravel(), minlength=len(boxes) + 1)[1:] / self.height
         self.is_line = np.minimum(self.height, self.width) < 0.15 * np.maximum(self.height, self.width)
         is_solid = self.area > 0.85 * self.height * self.width
-        self.lines_edge = self.at_edge & (self.is_line | is_solid | ~np.isin(numbers, middle(labels, 0.14)))
+        self.hugs_edge = self.at_edge & (self.is_line | is_solid | ~np.isin(numbers, middle(labels, 0.14)))
         self.is_tall = (self.height >= max(9, SMALLEST * max(labels.shape))) & (self.width < 8 * self.height)
-        weight = (self.is_tall & ~self.lines_edge) * peak * np.sqrt(self.area) * self.height
+        weight = (self.is_tall & ~self.hugs_edge) * peak * np.sqrt(self.area) * self.height
         self.main = main = int(np.argmax(weight * np.where(self.at_edge, 0.1, 1)))
         self.is_dark = peak > 0.45 * peak[main]
-        is_like_main = self.is_dark & (self.height > 0.5 * self.height[main]) & (self.at_edge <= self.at_edge[main])
-        self.is_digit = (weight > 0) & is_like_main
+        is_cut_unlike_main = self.at_edge & ~self.at_edge[main]
+        self.is_digit = (weight > 0) & self.is_dark & (self.height > 0.5 * self.height[main]) & ~is_cut_unlike_main
         # The gaps to the nearest digit's box, in heights of the main mark. An overlap is negative.
-        anchors = self.is_digit | (numbers == main + 1)
+        anchors = np.append(np.flatnonzero(self.is_digit)[:MOST_MARKS], main)
         self.is_one_digit = right[anchors].max() - left[anchors].min() < 1.5 * self.height[anchors].max()
+        self.length = np.maximum(self.height, self.width) / self.height[anchors].max()
         across = np.maximum(left[:, None] - right[anchors], left[anchors] - right[:, None]) / self.height[main]
         down = np.maximum(top[:, None] - bottom[anchors], top[anchors] - bottom[:, None]) / self.height[main]
-        nearest = numbers - 1, np.maximum(across, down).argmin(axis=1)
-        self.across, self.down, self.gap = across[nearest], down[nearest], np.maximum(across, down)[nearest]
+        to_nearest = np.arange(len(boxes)), np.maximum(across, down).argmin(axis=1)
+        self.across, self.down = across[to_nearest], down[to_nearest]
+        self.gap = np.maximum(self.across, self.down)
 
     def is_dirt(self) -> Array:
         """Specks, faint stains, and low marks away from the row."""
         height = self.height[self.main]
         is_in_row, is_small = self.down < 0.1, np.maximum(self.height, self.width) < 0.3 * height
-        is_far = self.gap > np.where(is_in_row, 1, 0.3)
+        may_be_a_sign = self.is_dark & (self.length > 0.22)  # or an exponent
+        is_far = self.gap > np.where(is_in_row, 1, 0.3) * np.where(may_be_a_sign, 1.6, 1)
         specks = self.area[is_small & is_far]
         usual = 2 * np.quantile(specks, 0.9) if len(specks) >= PATTERN else 0
         is_speck = is_small & (is_far | (self.area <= max(usual, 0.01 * self.area[self.main])))
@@ -82,14 +86,21 @@ class Marks:
         is_stain = ~self.is_dark & ~may_be_a_digit & (self.gap > np.where(is_small, 0.05, 0.15))
         return is_speck | is_stain | (is_far & ~is_in_row & (self.height < 0.4 * height))
 
-    def is_border(self, is_beside: Array) -> Array:
-        """Lines longer than any digit, what comes in from the edge outside the row, and the sliver of one digit's neighbour."""
-        height, lengths = self.height[self.main], np.maximum(self.height, self.width) / self.height[self.is_digit].max()
-        is_rule = (self.lines_edge & (lengths > 1.4)) | (self.is_line & (lengths > 2))
-        is_outside = self.at_edge & (self.down * height > -0.2 * self.height) & (self.gap > 0.08)
-        is_narrow = (self.side_contact > 0.1) & (self.width < 0.4 * height)
-        is_sliver = is_beside & (is_narrow | (lengths < 0.75) if self.is_one_digit else lengths < 0.3)
-        return is_rule | is_outside | is_sliver
+    def is_border(self) -> Array:
+        """Lines longer than any digit, the shadow of a sheet's edge, and what comes in from the edge outside the row."""
+        is_rule = (self.hugs_edge & (self.length > 1.4)) | (self.is_line & (self.length > 2))
+        is_shadow = ~self.is_dark & self.is_line & (self.area < 0.02 * self.height**2)
+        is_outside = self.at_edge & (self.down * self.height[self.main] > -0.2 * self.height) & (self.gap > 0.08)
+        return is_rule | is_shadow | is_outside
+
+    def is_sliver(self, is_beside: Array) -> Array:
+        """Which of the marks at the picture's sides are too slight to be a digit of the number."""
+        if not self.is_one_digit:
+            return is_beside & (self.length < 0.3)
+        is_short, is_narrow = self.length < 0.75, self.width < 0.4 * self.height[self.main]
+        is_little_ink = self.area[is_beside].sum() < 0.45 * self.area[self.main]
+        is_cut_through = is_narrow & (self.side_contact > 0.1) & ~(self.is_line & self.is_dark)  # which may be a 1
+        return is_beside & np.where(is_short, is_narrow | is_little_ink, is_cut_through)
 
 
 def written_marks(labels: Array, darkness: Array) -> tuple[Array, str]:
@@ -98,11 +109,11 @@ def written_marks(labels: Array, darkness: Array) -> tuple[Array, str]:
     if not marks.is_digit.any():  # a 1 that is cropped to its ink is a line from edge to edge
         is_a_one = len(labels) > 2 * labels.shape[1] and marks.height.max() > 0.8 * len(labels)
         return np.flatnonzero(marks.is_tall) + 1, "" if is_a_one else NO_WRITING
-    strokes = np.flatnonzero(marks.is_tall & ~marks.lines_edge) + 1
+    strokes = np.flatnonzero(marks.is_tall & ~marks.hugs_edge) + 1
     is_cropped = np.isin(labels[0], strokes).any() and np.isin(labels[-1], strokes).any()
     juts_out = marks.across > np.minimum(-0.1, -0.8 * marks.width / marks.height[marks.main])
     is_beside = (marks.side_contact > 0) & juts_out & ~marks.is_digit & (not is_cropped)
-    is_written = marks.is_digit | ~(marks.is_dirt() | marks.is_border(is_beside))
+    is_written = marks.is_digit | ~(marks.is_dirt() | marks.is_border() | marks.is_sliver(is_beside))
     is_cut = (is_written & is_beside & (marks.side_contact > 0.1)).any()
     is_other_writing = ~is_written & marks.is_tall & marks.is_dark & ~marks.at_edge & ~marks.is_line
     is_cluttered = marks.area[is_other_writing].sum() > 0.5 * marks.area[is_written].sum()

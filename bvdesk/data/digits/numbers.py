@@ -133,7 +133,7 @@ def _has_slash(readings: dict[_Group, Recognition]) -> bool:
     """Whether a 1 between two digits is taller than they are and leans much further, as in 1/2 or %."""
     return any(
         readings[group].digit == 1
-        and group.height > max(before.height, after.height)
+        and group.height > 1.1 * max(before.height, after.height)
         and _slant(group.points) < min((_slant(before.points) + _slant(after.points)) / 2, 0) - 0.2
         for (before, group), (_, after) in pairwise(pairwise(readings))
     )
@@ -199,6 +199,6 @@ def _role_of(short: _Group, nearest: _Group, digits: list[_Group], height: float
     is_underline = short.width > 3 * short.height and level > 1 and gap > 2 * TOUCHING
     if size < SPECK or is_underline:
         return "dirt"
-    if not is_beside or gap < (NEAR if is_flat else NEAR / 2):
+    if not is_beside or gap < (NEAR if is_flat or short.height > 0.4 * height else NEAR / 2):
         return "part"
     return "stray" if size > 0.18 or (is_between and level > 0.2) else "dirt"

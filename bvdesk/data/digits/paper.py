@@ -32,7 +32,7 @@ def rim(image: Array) -> Array:
 
 
 def _gray(picture: Image.Image) -> Array:
-    """The mean of the colour channels, so that no colour of ink vanishes. What is transparent becomes ground."""
+    """The mean of the colour channels, which favours no colour of ink. What is transparent becomes ground."""
     red, green, blue, alpha = (np.asarray(band, np.float32) / 255 for band in picture.split())
     gray = (red + green + blue) / 3
     if alpha.min() >= 0.5 or alpha.max() == 0:
@@ -91,5 +91,6 @@ def _is_cropped(gray: Array) -> bool:
 
 def _against_paper(gray: Array, reach: int) -> Array:
     """The darkness once the lighting is divided out. A closing removes strokes, and keeps shadows and the desk."""
-    paper = scipy.ndimage.grey_closing(np.pad(gray, reach, "edge"), 2 * reach)[reach:-reach, reach:-reach]
+    without_halos = scipy.ndimage.grey_opening(gray, 1 + reach // 14)  # which a camera's sharpening puts around ink
+    paper = scipy.ndimage.grey_closing(np.pad(without_halos, reach, "edge"), 2 * reach)[reach:-reach, reach:-reach]
     return (paper - gray) / (np.maximum(paper, 0.6 * paper.max()) + 0.1)  # the floor keeps a dark desk's grain faint

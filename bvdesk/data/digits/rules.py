@@ -60,7 +60,8 @@ def _lines(darkness: Array, points: Array, faintest: float, is_upright: bool) ->
         for along in _runs(darkness, curve, faintest, shortest):
             own = near & (x >= along[0]) & (x <= along[-1])
             line = Line(is_upright, along, curve(along), _profile(darkness, along, curve(along)))
-            if own.sum() >= 0.4 * line.length and line.length >= SLENDER * line.thickness:
+            stands_out = line.darkness - line.profile[[0, -1]].max() > faintest / 2  # unlike a band of shade
+            if stands_out and own.sum() >= 0.4 * line.length and line.length >= SLENDER * line.thickness:
                 x, y, near, found = x[~own], y[~own], near[~own], found + 1
                 yield line
 
@@ -121,9 +122,9 @@ def _is_cropped_to_the_writing(spanning: list[Line], darkness: Array, faintest: 
     rest = _erased(darkness, spanning, faintest)
     rows = np.flatnonzero((rest > darkness.max() / 2).any(axis=1))
     are_strokes = len(spanning) <= 3 and min(line.darkness for line in spanning) > 0.7 * rest.max()
-    if all(line.is_upright for line in spanning):
-        return are_strokes and len(darkness) > (1 if len(rows) else 2) * darkness.shape[1]
-    return bool(are_strokes and len(rows) and np.ptp(rows) > 0.88 * len(darkness))
+    fills_the_height = len(rows) > 0 and np.ptp(rows) > 0.88 * len(darkness)
+    is_narrow = len(darkness) > (1 if len(rows) else 2) * darkness.shape[1]
+    return bool(are_strokes and (fills_the_height or (is_narrow and all(line.is_upright for line in spanning))))
 
 
 def _ruling(lines: Sequence[Line], shape: tuple[int, ...]) -> list[Line]:

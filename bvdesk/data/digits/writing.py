@@ -10,13 +10,12 @@ from PIL import Image
 
 from bvdesk.data.digits.bitmap import cropped
 from bvdesk.data.digits.drawing import DOT, SCRIBBLE, Drawing
-from bvdesk.data.digits.ink import NO_WRITING, ink_alone, written_marks
+from bvdesk.data.digits.ink import MOST_MARKS, NO_WRITING, ink_alone, written_marks
 from bvdesk.data.digits.paper import EIGHT_WAYS, TIGHT, darknesses, rim, thumbnail
 from bvdesk.data.digits.paths import length_of, resampled, size_of
 from bvdesk.data.digits.skeleton import SIZE, enlarged
 from bvdesk.samples import Array
 
-MOST_MARKS = 120
 CROWDED = "there is too much writing"
 BOLD = 0.17  # the width of a pen, as a share of the digit's size
 SMALL = 32  # pixels high

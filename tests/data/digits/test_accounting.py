@@ -1,16 +1,19 @@
 """A number is claimed only when its digits account for all the ink. All the pictures are model-made."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from bvdesk.data.digits.drawing import Drawing
 from bvdesk.data.digits.ink import CLUTTERED, CUT
 from bvdesk.data.digits.numbers import NOT_WHOLE, ROWS, read_number
+from bvdesk.data.digits.paper import darknesses
 from bvdesk.data.digits.pictures import shrunk
-from bvdesk.data.digits.recogniser import BLOT, Recogniser
-from bvdesk.data.digits.writing import writings_in
+from bvdesk.data.digits.recogniser import BLOT, UNSURE, Recogniser
+from bvdesk.data.digits.writing import writing_of, writings_in
 from tests.making import command, drawn
 
 RECOGNISER = Recogniser()
@@ -69,8 +72,59 @@ def test_a_desk_on_any_side_is_no_digit(desk, border):
     assert read(ImageOps.expand(picture, border, desk)).text == "47"
 
 
-def test_no_colour_of_ink_vanishes():
+def test_red_green_and_blue_ink_are_read_alike():
     assert read(written((3, 40, 60, 100, "red"), (5, 160, 60, 100, "green"), (7, 280, 60, 100, "blue"))).text == "357"
+
+
+def test_a_pale_digit_between_dark_ones_does_not_vanish():
+    assert (
+        read(written((3, 40, 60, 100, "black"), (5, 160, 60, 100, "darkgray"), (7, 280, 60, 100, "black"))).text
+        == "357"
+    )
+
+
+@pytest.mark.parametrize(("keeps_margins", "answers"), [(False, {"21"}), (True, {"21", "?"})])
+def test_a_straight_one_at_the_edge_does_not_vanish(keeps_margins, answers):
+    picture = written((2, 40, 60, 100, "black"))
+    ImageDraw.Draw(picture).line([180, 58, 178, 162], "black", 5)
+    assert read(picture.crop((38, 0, 182, 220) if keeps_margins else (38, 58, 182, 162))).text in answers
+
+
+def test_most_of_a_second_digit_is_no_sliver():
+    assert read(written((2, 40, 60, 100, "black"), (5, 160, 60, 100, "black")).crop((0, 0, 208, 220))).objection == CUT
+
+
+def test_the_shadow_of_a_sheets_edge_is_no_one():
+    picture = written((4, 250, 60, 400, "black"), size=(700, 600))
+    ImageDraw.Draw(picture).line([90, 250, 92, 560], (160, 160, 160), 3)
+    assert read(picture).text == "4"
+
+
+def test_a_cameras_sharpening_makes_no_band_of_shade():
+    row = written(*((digit, 100 + 80 * digit, 300, 70, "black") for digit in range(7)), size=(1000, 700))
+    sharpened = Image.eval(row.convert("L"), lambda level: 40 + level // 2).filter(ImageFilter.UnsharpMask(1, 150, 0))
+    unevenly_lit = np.asarray(sharpened) * np.linspace(0.8, 1.1, 1000)
+    (darkness,) = darknesses(Image.fromarray(unevenly_lit.astype(np.uint8)).convert("RGBA"))
+    assert np.median(darkness[305:365, 120:540]) < 0.02
+
+
+def test_a_minus_at_some_distance_is_no_speck():
+    picture = written((7, 260, 60, 100, "black"))
+    ImageDraw.Draw(picture).line([120, 110, 148, 110], "black", 5)
+    assert read(picture).objection == NOT_WHOLE
+
+
+def test_a_drawn_four_keeps_an_arm_that_stands_off():
+    strokes = np.array([(10.0, 5), (2, 50), (32, 50)]), np.array([(48.0, 0), (48, 100)])
+    assert read_number(RECOGNISER, writing_of(Drawing(strokes))).text == "4"
+
+
+def test_a_disputed_digit_is_doubted():
+    (digit,) = read(written((3, 160, 60, 100, "black"))).digits
+    assert [replace(digit.recognition, is_disputed=each).doubt(is_alone=False) for each in (False, True)] == [
+        "",
+        UNSURE,
+    ]
 
 
 def test_a_raised_ring_is_no_zero():
