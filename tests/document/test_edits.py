@@ -4,6 +4,7 @@ import pytest
 
 import bvdesk
 from bvdesk.document import Document, Scene, edits
+from bvdesk.results.result import ResultId
 from bvdesk.study.presets import find_study, preset
 from tests.making import flats, study, table_study
 
@@ -94,7 +95,7 @@ def test_loading_a_study_remembers_the_dataset_that_it_replaces():
 
 def test_the_oldest_pin_makes_way_and_none_is_pinned_twice():
     result, scene = bvdesk.run(study()), scene_of()
-    results = [replace(result) for _ in range(5)]
+    results = [replace(result, id=ResultId()) for _ in range(5)]
     for each in results:
         scene = edits.pin(edits.pin(replace(scene, result=each)))
     assert list(scene.view.pinned) == results[1:]

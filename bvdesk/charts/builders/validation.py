@@ -8,7 +8,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curves import BEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.touched import TouchedSet
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, dots, strands, through
-from bvdesk.charts.style import DASHED, MARKERS, SERIES_INKS
+from bvdesk.charts.style import MARKERS, SERIES_INKS
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
 from bvdesk.data.base import thinned
@@ -17,6 +17,7 @@ from bvdesk.evaluation.known_truth.validation import Validation
 
 HELD_OUT = Pen("text", marker="circle")
 TRUE_ERROR = Pen("sky", 1.6, (4.0, 2.0), marker="square", size=5)
+WHOLE_FIT = Pen("purple", 1.6, marker="triangle", size=6)
 MISREAD = Pen("wrong", 0, marker="circle", size=14, fill="")
 
 
@@ -33,7 +34,7 @@ def validation_curve(focus: Focus, validation: Validation) -> Chart:
         "on held-out points": Line(values, errors, HELD_OUT),
     }
     if of_whole_fit is not None:
-        lines["of the whole fit, which has no gaps"] = Line(values, of_whole_fit, replace(TRUE_ERROR, dash=DASHED))
+        lines["test error of the fit to all points"] = Line(values, of_whole_fit, WHOLE_FIT)
     lines["its choice"] = dots(values[validation.chosen], errors[validation.chosen], BEST)
     steps = focus.series.along_first_axis(focus.index) if validation.axis in focus.series.axes else None
 
