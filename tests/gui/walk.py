@@ -365,11 +365,16 @@ class Walk:
         """Whatever is going on. The same window comes back, so that one long life's memory is what is measured."""
         if self.random.random() < 0.3:
             finish_typing(self.window)
-            shown = self.window.workspace.document
+            workspace = self.window.workspace
+            shown = [workspace.document]  # a result may still arrive while the window waits for the disk
+            noting = workspace.changed.connect(lambda: shown.append(workspace.document))
             assert self.window.close()
+            workspace.disconnect(noting)
             kept, _ = read_autosave(self.window.autosave.folder.path)
-            assert contents(kept) == contents(to_autosave(shown))
-            assert words_and_numbers(kept) == words_and_numbers(shown)
+            assert any(
+                contents(kept) == contents(to_autosave(each)) and words_and_numbers(kept) == words_and_numbers(each)
+                for each in shown
+            )
             self.window.show()
 
     def verify(self):
