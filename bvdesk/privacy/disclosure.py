@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from bvdesk.core.assets import is_shipped
 from bvdesk.core.files import stamp_of
 from bvdesk.core.windows_paths import IS_WINDOWS, reachable, real_path
 from bvdesk.core.writing import ANYONE, OWNER_ONLY
@@ -43,7 +42,7 @@ class RowsInside:
 
     @property
     def names(self) -> str:
-        """The tables in words, such as "/data/staff.csv and your data"."""
+        """The tables in words, such as "/data/staff.csv and the data that were given in Python"."""
         return " and ".join(dict.fromkeys(map(_name_of, self.tables)))
 
     def stored_in(self, path: Path) -> str:
@@ -98,7 +97,7 @@ def _without_hidden_pins(document: Document) -> Document:
     shown = [table for study in studies for table in study.tables]
 
     def can_be_drawn(pin: Result) -> bool:
-        private = [table for table in pin.study.tables if not (table.file and is_shipped(table.file))]
+        private = [table for table in pin.study.tables if table.is_private]
         return not private or any(table.measures_the_same(other) for table in private for other in shown)
 
     def with_drawn_pins(scene: Scene) -> Scene:

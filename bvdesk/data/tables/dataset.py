@@ -99,9 +99,13 @@ class Table(ReadingOptions, Dataset):
         return not isinstance(self.frame, Outline)
 
     @property
+    def is_private(self) -> bool:
+        """False for a table that comes with bvdesk."""
+        return not (self.file and is_shipped(self.file))
+
+    @property
     def has_private_rows(self) -> bool:
-        """Whether it holds rows, other than those of a table that comes with bvdesk."""
-        return self.has_rows and not (self.file and is_shipped(self.file))
+        return self.has_rows and self.is_private
 
     @property
     def available(self) -> int:

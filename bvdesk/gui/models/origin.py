@@ -37,9 +37,9 @@ class Origin:
 
     def is_only_viewed(self, document: Document) -> bool:
         """Whether its settings and words are as they came."""
-        return self._unmodified is not None and _settings_and_words(document.scenes) == _settings_and_words(
-            self._unmodified
-        )
+        if self._unmodified is None:
+            return False
+        return _settings_and_words(document.scenes) == _settings_and_words(self._unmodified)
 
     def lacks_edits_of(self, document: Document) -> bool:
         """Whether the user made changes that would be lost with the document. A view counts only where a file holds one."""
