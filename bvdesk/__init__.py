@@ -9,11 +9,11 @@ from bvdesk.version import __version__
 if TYPE_CHECKING:
     from bvdesk.api import Result, Terms, decompose, diagnose, load, presets, run
     from bvdesk.core.cancel import checkpoint
+    from bvdesk.core.samples import Domain, Points, Sample, class_code, class_probabilities
     from bvdesk.learners.base import Fit, Learner, SweepingLearner
     from bvdesk.learners.estimator import Estimator
     from bvdesk.learners.linear import LinearLearner
     from bvdesk.learners.wrapper import Wrapper
-    from bvdesk.samples import Domain, Points, Sample, class_code, class_probabilities
 
 __all__ = [
     "Domain",
@@ -48,7 +48,7 @@ _EXPORTS = {
     "bvdesk.learners.estimator": ("Estimator",),
     "bvdesk.learners.linear": ("LinearLearner",),
     "bvdesk.learners.wrapper": ("Wrapper",),
-    "bvdesk.samples": ("Domain", "Points", "Sample", "class_code", "class_probabilities"),
+    "bvdesk.core.samples": ("Domain", "Points", "Sample", "class_code", "class_probabilities"),
 }
 
 

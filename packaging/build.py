@@ -41,7 +41,7 @@ def compile_kernels() -> None:
 
     from bvdesk.kernels.cache import COMMON_CPUS
 
-    command = [sys.executable, "-c", "from bvdesk.api.compiling import compile_kernels; compile_kernels()"]
+    command = [sys.executable, "-c", "from bvdesk.controllers.kernel_warm_up import compile_kernels; compile_kernels()"]
     compilers = []
     for cpu, needs in COMMON_CPUS.items():
         if all(get_host_cpu_features().get(each) for each in needs):

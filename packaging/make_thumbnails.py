@@ -7,14 +7,14 @@ from PIL import Image
 from PySide6.QtCore import QObject, QSize
 
 import bvdesk
-from bvdesk.api.publishing import with_results
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document import Document
 from bvdesk.document.lessons import lessons
+from bvdesk.export.scenes import with_results
 from bvdesk.gui.app import application
 from bvdesk.gui.canvas.thumbnail import thumbnail
-from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets.theme import Theme
 
 SCENES = {"lesson-1": 6, "lesson-2": 2, "lesson-3": 2, "lesson-4": 0}  # that stand for their lessons
 PANELS = {  # where the usual ones miss the point

@@ -7,11 +7,11 @@ from click.testing import CliRunner
 from scipy.interpolate import CubicSpline
 
 from bvdesk.cli import commands
-from bvdesk.data.digits.collection import shipped
-from bvdesk.data.digits.drawing import Drawing
-from bvdesk.data.digits.pad import Pad
+from bvdesk.core.samples import Domain, Points, Sample
+from bvdesk.datasets.digits.collection import shipped
 from bvdesk.learners import build_learner
-from bvdesk.samples import Domain, Points, Sample
+from bvdesk.recognition.drawing import Drawing
+from bvdesk.recognition.pad import Pad
 
 
 def study(learner="knn", dataset="sinusoid", sweep=None, **options):

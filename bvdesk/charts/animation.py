@@ -8,8 +8,8 @@ import numpy as np
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Raster, Sheet
 from bvdesk.charts.view import Focus, View, can_be_touched
+from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners.builtin.network import Network
-from bvdesk.study.what_if import WhatIf
 
 ANIMATIONS = {"value": "The sweep", "replicate": "The fits piling up", "training": "The network's training"}
 CHECKPOINTS = 30

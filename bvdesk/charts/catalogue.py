@@ -13,8 +13,8 @@ from bvdesk.charts.builders.validation import folds, validation_curve
 from bvdesk.charts.chart import Chart, Sheet, words_alone
 from bvdesk.charts.panels import fits, inspector, panels, side_charts
 from bvdesk.charts.view import Focus, can_be_touched
-from bvdesk.data.geometry import Images, Interval, Plane, Rows
-from bvdesk.study.panel_names import PANELS
+from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
+from bvdesk.engine.study.panel_names import PANELS
 
 STRIP = 0.5  # the most height, for its width, of a map that lies better above its neighbour than beside it
 _FEW_PANELS: dict[type, dict[str, tuple[str, ...]]] = {

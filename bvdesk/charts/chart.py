@@ -8,7 +8,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis, tick_text
 from bvdesk.charts.style import CATEGORIES, colour_table
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
 
 WIDE = 0.72
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bvdesk.charts.view import Focus, Place
-from bvdesk.results.result import lowest_total
-from bvdesk.study.options import MOST_COMPARED
-from bvdesk.study.what_if import WhatIf
+from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.study.opening import MOST_COMPARED
+from bvdesk.engine.study.what_if import WhatIf
 
 CLEARLY_WORSE = 1.1  # times the lowest total
 TELLING = 3  # times the lowest total: a value that is this much worse makes the point, and a wilder one only hides it

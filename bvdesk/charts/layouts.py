@@ -15,9 +15,9 @@ from bvdesk.charts.chart import Chart, Sheet, words_alone
 from bvdesk.charts.comparing import columns_of
 from bvdesk.charts.panels import fits, inspector, side_chart
 from bvdesk.charts.view import Focus
-from bvdesk.data import Dataset
-from bvdesk.data.geometry import Interval, Plane
-from bvdesk.study.options import Layout
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.geometry import Interval, Plane
+from bvdesk.engine.study.opening import Layout
 
 Grid = tuple[tuple[str, ...], ...]
 

@@ -7,7 +7,7 @@ from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.layouts import LAYOUT_TITLES, layout_sheet
 from bvdesk.charts.panels import fits, inspector, inspector_name, panels, side_charts
 from bvdesk.charts.view import Focus
-from bvdesk.study.panel_names import PANELS
+from bvdesk.engine.study.panel_names import PANELS
 
 
 @dataclass(frozen=True)

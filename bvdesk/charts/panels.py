@@ -11,8 +11,8 @@ from bvdesk.charts.builders.members import members
 from bvdesk.charts.builders.terms import summary
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.view import Focus, View
-from bvdesk.data import Dataset
-from bvdesk.data.geometry import Geometry, Images, Interval, Plane, Rows
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.geometry import Geometry, Images, Interval, Plane, Rows
 
 
 class Builder(Protocol):
@@ -64,7 +64,7 @@ def inspector_name(focus: Focus) -> str:
 
 
 def preview(dataset: Dataset) -> Chart:
-    """A glimpse of the data, before anything is run."""
+    """A preview of the data, before anything is run."""
     return _BUILDERS[dataset.geometry].preview(dataset)
 
 

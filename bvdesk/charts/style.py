@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
 
 # Overlays lie on maps, whose colours are the same in both themes.
 _ON_MAPS = {

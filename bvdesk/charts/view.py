@@ -6,23 +6,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bvdesk.charts.zoom import WHOLE, Zoom
-from bvdesk.data import Dataset, KnownTruth
-from bvdesk.data.digits.pad import Pad
-from bvdesk.data.geometry import Plane
-from bvdesk.data.synthetic.curve import Curve
-from bvdesk.data.synthetic.plane import PaintedPlane
-from bvdesk.data.tables.dataset import Table
-from bvdesk.data.tables.input_grid import input_grid
-from bvdesk.evaluation.known_truth.refit import Refit, Refitting
-from bvdesk.evaluation.known_truth.validation import Validating
+from bvdesk.datasets import Dataset, KnownTruth
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Plane
+from bvdesk.datasets.plane import PaintedPlane
+from bvdesk.diagnosis.input_grid import input_grid
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.evaluation.known_truth.refit import Refit, Refitting
+from bvdesk.engine.evaluation.known_truth.validation import Validating
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import AgainstTruth, Step
+from bvdesk.engine.study.opening import Compared, Layout, Opening
+from bvdesk.engine.study.series import Case, Series
+from bvdesk.engine.study.study import Study
+from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners.builtin.cross_validated import CrossValidated
 from bvdesk.learners.builtin.network import Network
-from bvdesk.results.result import Result
-from bvdesk.results.step import AgainstTruth, Step
-from bvdesk.study.options import Compared, Layout, Opening
-from bvdesk.study.series import Case, Series
-from bvdesk.study.study import Study
-from bvdesk.study.what_if import WhatIf
 
 OVERLAYS = ("true_boundary", "own_boundary", "training_points", "unit_lines")
 
@@ -65,7 +64,6 @@ class View:
         None  # how many fits are drawn, with their own mean; None for all, with the mean of every replicate
     )
     trained_to: int | None = None  # the iteration at which a network's fit is shown; None for its last
-    pad: Pad | None = None  # if the scene shows the Draw tab, in place of its result
 
     def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
         """Where the study says to start, or the arguments do, in this view's style. `series` counts from 1."""
@@ -89,7 +87,6 @@ class View:
             own_scale=opening.own_scale,
             pile=opening.fits,
             trained_to=None,
-            pad=None,
         )
 
     def style(self) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def run(
     study: str, form: str, workers: int | None, seed: int | None, out: Path | None, no_rows: bool, scheduler: str | None
 ) -> None:
     """Run STUDY, a preset's name or a .toml file, and print its table."""
-    from bvdesk.study.presets import find_study
+    from bvdesk.engine.study.presets import find_study
 
     found = find_study(study)
     for file in dict.fromkeys(found.data_files):
@@ -141,9 +141,9 @@ def diagnose(
     table: Path, form: str, workers: int | None, out: Path | None, no_rows: bool, scheduler: str | None, **given: Any
 ) -> None:
     """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF, Parquet, SPSS or Stata."""
-    from bvdesk.api.diagnosing import table_study
-    from bvdesk.data.tables.dataset import Table
-    from bvdesk.data.tables.refusals import TableError
+    from bvdesk.diagnosis.studies import table_study
+    from bvdesk.diagnosis.table import Table
+    from bvdesk.tables.refusals import TableError
 
     given = {name: value for name, value in given.items() if value is not None}
     options: dict[str, Any] = {
@@ -192,11 +192,11 @@ def export(saved: Path, out: Path, **choices: Any) -> None:
 def reproduce(out: Path, workers: int | None) -> None:
     """Write the paper's figures 2 to 17, and a scorecard of its claims."""
     from bvdesk import reproduction
-    from bvdesk.reproduction.scorecard import tally
+    from bvdesk.reproduction.scorecard import accumulator
 
     with progress_line() as report:
         lines = reproduction.reproduce(out, lambda text, share: report(f"{share:4.0%}  {text}"), workers, inputs=())
-    click.echo(f"{tally(lines)}. The figures and the scorecard are in {out}.")
+    click.echo(f"{accumulator(lines)}. The figures and the scorecard are in {out}.")
     for line in lines:
         if not line.agrees:
             click.echo(f"Does not agree: {line.where}. {line.claim}.")

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from bvdesk.core.errors import InputError
-from bvdesk.data.digits.drawing import read_drawings
-from bvdesk.data.digits.numbers import read_number
-from bvdesk.data.digits.pictures import read_picture
-from bvdesk.data.digits.recogniser import usual_recogniser
-from bvdesk.data.digits.writing import Writing, writing_of, writings_in
+from bvdesk.recognition.drawing import read_drawings
+from bvdesk.recognition.numbers import read_number
+from bvdesk.recognition.pictures import read_picture
+from bvdesk.recognition.recogniser import usual_recogniser
+from bvdesk.recognition.segmentation import Writing, writing_of, writings_in
 
 
 def classify_files(files: Sequence[Path]) -> None:

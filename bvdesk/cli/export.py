@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from bvdesk import api
-from bvdesk.api.exporting import REPORTS, export_document, export_scene
-from bvdesk.api.figures import Size, view_of
-from bvdesk.api.publishing import Report, with_results
 from bvdesk.core.errors import RowsWarning, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.core.windows_paths import reachable
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
-from bvdesk.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count
+from bvdesk.document.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count
+from bvdesk.export.figures import Size, view_of
+from bvdesk.export.formats import REPORTS, export_document, export_scene
+from bvdesk.export.scenes import Report, with_results
 
 
 def export_file(

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 import click
 
 from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, RowsWarning
-from bvdesk.core.writing import check_writable
+from bvdesk.core.safe_write import check_writable
 
 if TYPE_CHECKING:
-    from bvdesk.results.result import Result
-    from bvdesk.study.study import Study
+    from bvdesk.engine.results.result import Result
+    from bvdesk.engine.study.study import Study
 
 
 @contextmanager
@@ -60,9 +60,9 @@ def report_plugin_problems() -> None:
 def run_and_report(
     study: "Study", form: str, workers: int | None, out: Path | None, with_rows: bool, scheduler: str | None
 ) -> None:
-    from bvdesk.execution.cluster import cluster
-    from bvdesk.execution.runner import Run
-    from bvdesk.storage.saved import check_holds_no_lecture, save_result
+    from bvdesk.document.storage.saved import check_holds_no_lecture, save_result
+    from bvdesk.engine.execution.cluster import cluster
+    from bvdesk.engine.execution.runner import Run
 
     report_plugin_problems()
     if out and out.suffix.lower() != ".bvd":
@@ -83,10 +83,10 @@ def run_and_report(
 
 
 def _print(result: "Result", form: str) -> None:
-    from bvdesk.privacy.redaction import without_rows
-    from bvdesk.results.wording import loss_text
-    from bvdesk.storage import tables
-    from bvdesk.storage.plain_text import result_text, wrapped
+    from bvdesk.diagnosis.redaction import without_rows
+    from bvdesk.engine.results.wording import loss_text
+    from bvdesk.export import tables
+    from bvdesk.export.plain_text import result_text, wrapped
 
     writers = {
         "text": result_text,

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from bvdesk.core.errors import InputError
-from bvdesk.data.digits.pad import Pad
 from bvdesk.document.edits import remembering
 from bvdesk.document.scenes import MOST_SCENES, Document, Scene
 from bvdesk.document.script import Script
-from bvdesk.study.presets import preset
-from bvdesk.study.study import Study
+from bvdesk.engine.study.presets import preset
+from bvdesk.engine.study.study import Study
+from bvdesk.recognition.pad import Pad
 
 BEHIND_A_PAD = "welcome"
 
@@ -16,11 +16,8 @@ BEHIND_A_PAD = "welcome"
 def add_scene(document: Document, pad: Pad | None = None) -> Document:
     """After the current one, with its study and view, and no words. A pad's scene takes no study along, which may be private."""
     if pad is None:
-        return _inserted(
-            document, replace(document.scene, script=Script(), view=replace(document.scene.view, pad=None))
-        )
-    scene = Scene.of(preset(BEHIND_A_PAD))
-    return _inserted(document, replace(scene, view=replace(scene.view, pad=pad)))
+        return _inserted(document, replace(document.scene, script=Script(), pad=None))
+    return _inserted(document, replace(Scene.of(preset(BEHIND_A_PAD)), pad=pad))
 
 
 def add_study(document: Document, study: Study) -> Document:

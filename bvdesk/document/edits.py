@@ -12,20 +12,22 @@ from bvdesk.charts.view import Focus, Place, usual_layout
 from bvdesk.charts.zoom import WHOLE
 from bvdesk.core.errors import InputError
 from bvdesk.core.settings import specs
-from bvdesk.data import Dataset
-from bvdesk.data.synthetic.curve import Curve
-from bvdesk.data.tables.dataset import Table
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.diagnosis.remedies.trials import Remedy
+from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
 from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_main_sweep, with_sweep_following
+from bvdesk.engine.study.opening import Layout, Opening, known_panels
+from bvdesk.engine.study.options import Options, losses_for, usual_loss
+from bvdesk.engine.study.presets import without_preset_prose
+from bvdesk.engine.study.series import Series
+from bvdesk.engine.study.study import Study, build_dataset
+from bvdesk.engine.study.sweep import Sweep
+from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import LEARNERS
-from bvdesk.results.trials import Remedy
-from bvdesk.study.options import Layout, Opening, Options, known_panels, losses_for, usual_loss
-from bvdesk.study.presets import without_preset_prose
-from bvdesk.study.series import Series
-from bvdesk.study.study import Study, build_dataset
-from bvdesk.study.sweep import Sweep
-from bvdesk.study.what_if import WhatIf
+from bvdesk.recognition.pad import Pad
 
 MOST_PINNED = 4
 OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # which come back with it
@@ -37,6 +39,11 @@ OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")
 def change_view(scene: Scene, **changes: Any) -> Scene:
     """`changes` are fields of View."""
     return replace(scene, view=replace(scene.view, **changes))
+
+
+def set_pad(scene: Scene, pad: Pad | None) -> Scene:
+    """Show this drawing in place of the result; or, with None, the result again."""
+    return replace(scene, pad=pad)
 
 
 def new_sample(scene: Scene, kept: int) -> Scene:
@@ -155,7 +162,7 @@ def recalled(scene: Scene, kind: str) -> Scene | None:
 
 def remembering(scene: Scene) -> tuple[Scene, ...]:
     """What is remembered once the scene's present dataset is left."""
-    left = Scene(scene.study, view=replace(scene.view, pinned=(), pad=None), one_dataset=scene.one_dataset)
+    left = Scene(scene.study, view=replace(scene.view, pinned=()), one_dataset=scene.one_dataset)
     others = [earlier for earlier in scene.remembered if earlier.series.dataset.kind != scene.series.dataset.kind]
     return (*others, left)
 
@@ -214,7 +221,7 @@ def _as_left(scene: Scene, earlier: Scene) -> Scene:
     own_options = {name: getattr(earlier.study.options, name) for name in OPTIONS_OF_A_DATASET}
     moved = _with_options(scene, scene.study.options.model_copy(update=own_options))
     moved = _with_all_series(moved, earlier.study.series)
-    view = replace(earlier.view, pinned=scene.view.pinned, pad=scene.view.pad, **scene.view.style())
+    view = replace(earlier.view, pinned=scene.view.pinned, **scene.view.style())
     return replace(moved, view=view, one_dataset=earlier.one_dataset)
 
 

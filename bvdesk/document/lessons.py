@@ -7,12 +7,12 @@ from typing import Any
 
 from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
-from bvdesk.data.digits.pad import Pad
 from bvdesk.document.scenes import Document, Scene
 from bvdesk.document.script import Script
-from bvdesk.study.options import Opening
-from bvdesk.study.presets import preset, without_preset_prose
-from bvdesk.study.study import Study
+from bvdesk.engine.study.opening import Opening
+from bvdesk.engine.study.presets import preset, without_preset_prose
+from bvdesk.engine.study.study import Study
+from bvdesk.recognition.pad import Pad
 
 FOLDER = RESOURCES / "lessons"
 
@@ -52,7 +52,7 @@ def _scene(entry: dict[str, Any], own: dict[str, Study], style: View | None) -> 
     study = own.get(entry["study"]) or preset(entry["study"])
     study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(entry.get("view", {})))
     scene, pad = Scene.of(study, style=style), entry.get("pad")
-    return replace(scene, view=replace(scene.view, pad=pad and Pad.model_validate(pad)), script=_script(entry))
+    return replace(scene, pad=pad and Pad.model_validate(pad), script=_script(entry))
 
 
 def _script(entry: dict[str, Any]) -> Script:

@@ -7,8 +7,8 @@ from functools import partial
 from bvdesk.charts.builders.touched import TouchedSet
 from bvdesk.charts.view import Focus, can_be_touched
 from bvdesk.core.errors import SettingError
-from bvdesk.data.synthetic.curve import Curve
-from bvdesk.data.synthetic.plane import PaintedPlane
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import touches
 from bvdesk.document.edits import set_dataset
 from bvdesk.document.scenes import Scene

@@ -12,8 +12,8 @@ from bvdesk.charts.builders.bars import share_text
 from bvdesk.charts.builders.terms import term_text
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
+from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.document.scenes import Scene
-from bvdesk.results.diagnosis import Diagnosis
 
 WAITING = "…"
 _PLACEHOLDER = re.compile(r"\{(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?\}")

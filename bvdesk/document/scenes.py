@@ -6,9 +6,10 @@ from pathlib import Path
 
 from bvdesk.charts.view import View
 from bvdesk.document.script import Script
-from bvdesk.results.result import Result
-from bvdesk.study.series import Series
-from bvdesk.study.study import Saving, Study, same_run
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.series import Series
+from bvdesk.engine.study.study import Saving, Study, same_run
+from bvdesk.recognition.pad import Pad
 
 MOST_SCENES = 200
 
@@ -32,6 +33,8 @@ class Scene:
     remembered : tuple of Scene
         For each kind of dataset that was left, the scene as it was then, without result or pins. It is the user's own
         trail, which may hold a private table: it plays no part in equality, and only an autosave stores it.
+    pad : Pad or None
+        What is on the drawing pad, if the scene shows the Draw tab in place of its result.
     """
 
     study: Study
@@ -40,6 +43,7 @@ class Scene:
     script: Script = field(default_factory=Script)
     one_dataset: bool = True
     remembered: tuple["Scene", ...] = field(default=(), compare=False, repr=False)
+    pad: Pad | None = None
 
     def __post_init__(self) -> None:
         result, names = self.result, self.study.names
@@ -64,7 +68,7 @@ class Scene:
     @property
     def usual_title(self) -> str:
         """If its script has none."""
-        return "Reading digits" if self.view.pad else self.study.options.title or self.study.labels[0]
+        return "Reading digits" if self.pad else self.study.options.title or self.study.labels[0]
 
     @cached_property
     def stale(self) -> bool:
@@ -79,7 +83,7 @@ class Scene:
     @property
     def has_words(self) -> bool:
         """Whether its author wrote or drew in it."""
-        return not self.script.is_empty or self.view.pad is not None
+        return not self.script.is_empty or self.pad is not None
 
     def with_result(self, result: Result) -> "Scene":
         """With `result` in place of its own, unless that is a fuller one of the same study."""
@@ -134,7 +138,7 @@ class Document:
         """The first title that its author gave it, or else what its first scene shows."""
         first = self.scenes[0]
         given = (scene.script.title for scene in self.scenes if scene.script.title)
-        if first.view.pad or first.study.options.title:
+        if first.pad or first.study.options.title:
             return next(given, first.usual_title)
         return next(given, f"{first.usual_title} on {first.series.dataset.describe()}")
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.settings import Spec
-from bvdesk.data import Dataset
+from bvdesk.datasets import Dataset
+from bvdesk.engine.study.series import OF_THE_DATASET, Series
+from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner, build_learner, learners_for
-from bvdesk.study.series import OF_THE_DATASET, Series
-from bvdesk.study.sweep import Sweep
 
 FACTORS = (0.25, 0.5, 1, 2, 4)  # of its present value, for a setting that proposes no values of its own
 

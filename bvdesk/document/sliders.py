@@ -8,7 +8,7 @@ import numpy as np
 from bvdesk.core.settings import Spec
 from bvdesk.document import edits
 from bvdesk.document.scenes import Scene
-from bvdesk.study.series import Series
+from bvdesk.engine.study.series import Series
 
 STEPS = 9  # of a setting that proposes no values of its own
 

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from bvdesk.data.synthetic.curve import SKETCHED, Curve
-from bvdesk.data.synthetic.plane import PaintedPlane
-from bvdesk.data.synthetic.truths import Knots, knots_along
+from bvdesk.datasets.curve.dataset import SKETCHED, Curve
+from bvdesk.datasets.curve.truths import Knots, knots_along
+from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document.edits import change_view, set_dataset
 from bvdesk.document.scenes import Scene
-from bvdesk.study.what_if import WhatIf
+from bvdesk.engine.study.what_if import WhatIf
 
 Point = tuple[float, float]
 

@@ -14,14 +14,14 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from bvdesk.controllers.compiler import Compiler
 from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import give_way
 from bvdesk.core.errors import InputError
 from bvdesk.document.lessons import lessons
 from bvdesk.gui.jobs import explained
-from bvdesk.gui.keys import IS_MACOS
-from bvdesk.gui.main_window import MainWindow
-from bvdesk.gui.models.compiler import Compiler
+from bvdesk.gui.widgets.keys import IS_MACOS
+from bvdesk.gui.window.main_window import MainWindow
 
 
 class _PoliteImports:

@@ -24,13 +24,13 @@ from PySide6.QtCore import (
 from bvdesk.core.assets import log_file
 from bvdesk.core.cancel import Cancelled, cancellable, has_right_of_way, take_right_of_way, yield_right_of_way
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.evaluation.planning import needs_processes
-from bvdesk.execution.runner import Progress, Run
-from bvdesk.execution.warm import start_ahead
-from bvdesk.execution.workers import WorkerPool
+from bvdesk.engine.evaluation.planning import needs_processes
+from bvdesk.engine.execution.runner import Progress, Run
+from bvdesk.engine.execution.warm import start_ahead
+from bvdesk.engine.execution.workers import WorkerPool
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.study import Study
 from bvdesk.kernels.jit import compiling
-from bvdesk.results.result import Result
-from bvdesk.study.study import Study
 
 T = TypeVar("T")
 

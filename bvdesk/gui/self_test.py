@@ -13,24 +13,24 @@ from PIL import Image, ImageDraw
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 from PySide6.QtGui import QImage, QMovie
 
-from bvdesk.api.exporting import FIGURES, MAPS, TABLES, write_data, write_report
-from bvdesk.api.figures import Size
-from bvdesk.api.orders import ALL_SCENES, SCENE, Order
 from bvdesk.charts.layouts import LAYOUT_TITLES
-from bvdesk.data import DATASETS
-from bvdesk.data.digits import taught
-from bvdesk.data.digits.pad import Pad
-from bvdesk.data.digits.pictures import SUFFIXES as PICTURES
-from bvdesk.data.tables.dataset import Table
+from bvdesk.datasets import DATASETS
+from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
+from bvdesk.engine.study.presets import preset, preset_files
+from bvdesk.engine.study.study import Study, build_dataset
+from bvdesk.export.figures import Size
+from bvdesk.export.formats import FIGURES, MAPS, TABLES, write_data, write_report
+from bvdesk.export.orders import ALL_SCENES, SCENE, Order
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.dialogs.about import Licences
-from bvdesk.gui.main_window import MainWindow
 from bvdesk.gui.self_test_files import file_checks
+from bvdesk.gui.window.main_window import MainWindow
 from bvdesk.kernels.jit import SHIPPED_KERNELS, has_compiled
 from bvdesk.learners import learners_for
-from bvdesk.study.presets import preset, preset_files
-from bvdesk.study.study import Study, build_dataset
+from bvdesk.recognition import taught
+from bvdesk.recognition.pad import Pad
+from bvdesk.recognition.pictures import SUFFIXES as PICTURES
 
 PATIENCE = 300  # seconds for one step, compiling included
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"series,", ".json": b"{", ".tex": b"%"}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bvdesk.data.tables.dataset import Table
+from bvdesk.diagnosis.table import Table
 
 TOWNS = ["Besançon", "Orléans", "Nîmes"] * 20
 SIZES = [float(row * 7 % 23) for row in range(60)]

@@ -20,7 +20,7 @@ from numba.core.serialize import dumps
 
 from bvdesk.core.assets import cache_folder
 from bvdesk.core.errors import InputError
-from bvdesk.core.writing import write
+from bvdesk.core.safe_write import write
 from bvdesk.version import __version__
 
 _X86_V2 = ("cx16", "sahf", "popcnt", "sse3", "ssse3", "sse4.1", "sse4.2")

@@ -14,8 +14,8 @@ import heapq
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
-from bvdesk.samples import Array
 
 Tree = tuple[Array, Array, Array, Array]
 LEAF = -1

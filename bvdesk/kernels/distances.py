@@ -6,8 +6,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import kernel
-from bvdesk.samples import Array
 
 
 @kernel

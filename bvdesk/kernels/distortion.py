@@ -5,8 +5,8 @@ Portraits are (SIDE, SIDE) bytes. `weights`, (places, SIDE), blur an axis and sa
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
-from bvdesk.samples import Array
 
 SIDE, DIRECTIONS = 24, 8
 WARP = 2  # pixels that a patch may move along each axis

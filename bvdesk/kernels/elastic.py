@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
 from bvdesk.kernels.lanes import WIDTH, clip, floor, if_less, load, look_up, repeat, store
 from bvdesk.kernels.shapes import BLACK, PLANE
-from bvdesk.samples import Array
 
 MOST_NODES = PLANE * PLANE
 ROUNDS, SMOOTHINGS, SWEEPS = 3, 3, 2

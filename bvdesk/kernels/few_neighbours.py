@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.distances import squared_euclidean
 from bvdesk.kernels.jit import helper, kernel
 from bvdesk.kernels.lanes import WIDTH, if_less, in_order, load, repeat, store, tagged, total
 from bvdesk.kernels.neighbours import neighbour_means
-from bvdesk.samples import Array
 
 MOST_POINTS = 256
 LARGEST = 1e15  # coordinate whose square float32 holds

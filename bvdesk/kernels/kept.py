@@ -5,9 +5,9 @@ from hashlib import sha256
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.cache import OWN, store
 from bvdesk.kernels.jit import cpu_kind
-from bvdesk.samples import Array
 
 FOLDER = OWN
 MOST_KEPT, LARGEST = 12, 8_000_000  # of one name; and the bytes of each

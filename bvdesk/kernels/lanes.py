@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
 
 WIDTH = 16
 

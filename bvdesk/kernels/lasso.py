@@ -5,8 +5,8 @@ The weights are piecewise linear in the penalty. Each piece ends where a feature
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import kernel
-from bvdesk.samples import Array
 
 DEPENDENT = 1e-13  # a feature with less than this share of its variance outside the active ones' span adds nothing
 

@@ -1,7 +1,7 @@
 """Legendre polynomials."""
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import kernel
-from bvdesk.samples import Array
 
 
 @kernel

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
-from bvdesk.samples import Array
 
 TIE = 1 + 1e-10  # distances this close differ only by rounding, as 0.03 − 0.02 and 0.02 − 0.01 do
 

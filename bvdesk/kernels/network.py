@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
 from bvdesk.kernels.lanes import WIDTH, clip, load, repeat, store, total
-from bvdesk.samples import Array
 
 
 @helper

@@ -5,8 +5,8 @@ An image's ink is centred on a plane of 28 × 28 pixels, beyond which all is whi
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
-from bvdesk.samples import Array
 
 PLANE = 28
 LARGEST = PLANE - 4  # side of an image; the margin holds its white nodes, and their neighbours

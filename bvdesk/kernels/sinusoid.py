@@ -2,8 +2,8 @@
 
 import math
 
+from bvdesk.core.samples import CODE, Array
 from bvdesk.kernels.jit import kernel
-from bvdesk.samples import CODE, Array
 
 
 @kernel

@@ -7,8 +7,8 @@ accurate when inputs are repeated or very close.
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import kernel
-from bvdesk.samples import Array
 
 
 @kernel

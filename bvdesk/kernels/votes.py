@@ -1,7 +1,7 @@
 """Class-coded outputs as decisions."""
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import kernel
-from bvdesk.samples import Array
 
 TIE = 1e-9  # votes this close differ only by the order in which they were added
 

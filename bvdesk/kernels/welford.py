@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
-from bvdesk.samples import Array
 
 
 @kernel

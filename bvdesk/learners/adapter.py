@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from bvdesk.core.samples import CODE, Array, class_code
 from bvdesk.core.settings import shown
 from bvdesk.learners.checking import FailedFit, errors_as_failed_fits
-from bvdesk.samples import CODE, Array, class_code
 
 _loading = Lock()
 

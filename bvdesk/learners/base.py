@@ -12,8 +12,8 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Array, Domain, Members, Points, Sample, Task
 from bvdesk.core.settings import Settings, Spec, listed, specs
-from bvdesk.samples import Array, Domain, Members, Points, Sample, Task
 
 LABEL_LOSSES = ("zero-one", "domingos")  # they look only at the class that a fit decides on
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.samples import Points, Sample
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Points, Sample
 
 
 class FailedFit(ValueError):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bvdesk.samples import CODE, Array, Domain, Members, class_probabilities
+from bvdesk.core.samples import CODE, Array, Domain, Members, class_probabilities
 
 
 class Ensemble:

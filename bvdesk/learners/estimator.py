@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from pydantic import PrivateAttr
 
+from bvdesk.core.samples import Array, Points, Sample, class_code
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import LABEL_LOSSES, Fit, Learner
-from bvdesk.samples import Array, Points, Sample, class_code
 
 
 class Estimator(Learner):

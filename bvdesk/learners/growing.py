@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Sample
 from bvdesk.kernels.cart import make_keys
-from bvdesk.samples import Array, Domain, Sample
 
 SORTED_AFRESH = 24  # times as many inputs as a split tries, beyond which keeping them all in order costs more
 

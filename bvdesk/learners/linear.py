@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Array, Domain, Points, Sample
 
 Features = Callable[[Array], Array]
 BLOCK = 2_000_000  # feature values at a time, when predicting

@@ -9,9 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Pairs, Points, Sample
 from bvdesk.kernels import distances
 from bvdesk.learners.base import PlainLearner
-from bvdesk.samples import Array, Domain, Pairs, Points, Sample
 
 DIRECT = 8  # dimensions, up to which differences are taken one by one
 BLOCK = 400_000  # distances at a time: a call of a millisecond or so, whatever N is

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import InputError
+from bvdesk.core.samples import Domain, Points, Sample, Task
 from bvdesk.core.settings import Spec
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.registry import is_installed, plugin_problems
-from bvdesk.samples import Domain, Points, Sample, Task
 
 
 class MissingLearner(Learner):

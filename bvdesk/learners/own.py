@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import Field, InstanceOf
 
 from bvdesk.core.errors import InputError
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import Spec
-from bvdesk.data.tables.arrays import rows_of
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.checking import errors_as_failed_fits
 from bvdesk.learners.introspection import needs_groups, parameters_of, seeds_among, splitters_among, weight_argument
-from bvdesk.samples import Array, Domain, Points, Sample
+from bvdesk.tables.arrays import rows_of
 
 
 @dataclass(frozen=True, eq=False)

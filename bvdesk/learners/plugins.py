@@ -7,10 +7,10 @@ from contextlib import redirect_stdout
 from importlib.metadata import EntryPoint, entry_points
 from typing import get_args
 
+from bvdesk.core.samples import Domain, Task
 from bvdesk.core.settings import listed, specs
 from bvdesk.learners.base import Learner
 from bvdesk.learners.checking import error_text
-from bvdesk.samples import Domain, Task
 
 GROUP = "bvdesk.learners"
 TRIAL_DOMAINS = (

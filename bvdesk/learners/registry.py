@@ -9,11 +9,11 @@ from threading import RLock
 from typing import Any
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain
 from bvdesk.core.settings import listed, registry, section, specs, unknown
 from bvdesk.learners.base import Learner
 from bvdesk.learners.checking import error_text
 from bvdesk.learners.plugins import load_plugins
-from bvdesk.samples import Domain
 
 DEEPEST = 2  # wrappers around a learner
 LEARNERS: dict[str, type[Learner]] = {}  # the built-in ones, then any plug-ins that have been loaded

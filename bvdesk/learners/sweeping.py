@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.checking import checked_fit, checked_sweep
-from bvdesk.samples import Array, Points, Sample
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Self
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain, Task
 from bvdesk.core.settings import Settings
 from bvdesk.learners.base import Learner
 from bvdesk.learners.registry import learners_for
-from bvdesk.samples import Domain, Task
 
 
 class Wrapper(Learner):

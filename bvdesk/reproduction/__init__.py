@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bvdesk.api.figures import Size, encoded, origin_of
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.pages import Page, pages
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.assets import RESOURCES
-from bvdesk.core.writing import Inputs, OutputFolder
+from bvdesk.core.safe_write import Inputs, OutputFolder
+from bvdesk.engine.results.result import Result
+from bvdesk.export.figures import Size, encoded, origin_of
 from bvdesk.reproduction import digit_claims, general_claims, sinusoid_claims
 from bvdesk.reproduction.scorecard import Claim, Laboratory, as_csv, as_markdown
-from bvdesk.results.result import Result
 
 CLAIMS = (*sinusoid_claims.GROUPS, *digit_claims.GROUPS, *general_claims.GROUPS)
 FIGURE_FORMATS = (".png", ".pdf")

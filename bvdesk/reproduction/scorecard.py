@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.settings import figure_text, number_text
-from bvdesk.execution.runner import Progress, Run
-from bvdesk.results.result import Result
-from bvdesk.storage.tables import delimited
-from bvdesk.study.presets import find_study
+from bvdesk.engine.execution.runner import Progress, Run
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.presets import find_study
+from bvdesk.export.tables import delimited
 from bvdesk.version import __version__
 
 
@@ -127,7 +127,7 @@ class Laboratory:
         return self._curves[key]
 
 
-def tally(lines: list[Claim]) -> str:
+def accumulator(lines: list[Claim]) -> str:
     return f"{sum(line.agrees for line in lines)} of {len(lines)} claims agree"
 
 
@@ -166,7 +166,7 @@ def as_markdown(lines: list[Claim]) -> str:
     head = [("Where", "Claim", "Pass rule", "Measured", "Agrees", "Rests on"), ("---",) * 6]
     return (
         "# Scorecard\n\n"
-        f"{tally(lines)} with Geman, Bienenstock and Doursat (1992). `bvdesk reproduce --out DIR` wrote this page, with "
+        f"{accumulator(lines)} with Geman, Bienenstock and Doursat (1992). `bvdesk reproduce --out DIR` wrote this page, with "
         f"bvdesk {__version__} and seed 0. A value is followed by its Monte Carlo standard error, which for a difference "
         "within one sweep runs high. The last column names any change from the paper that the finding rests on.\n\n"
         + "".join("| " + " | ".join(row) + " |\n" for row in head + rows)

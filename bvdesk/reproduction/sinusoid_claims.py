@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from bvdesk.core.samples import CODE
 from bvdesk.reproduction.scorecard import NO_EXCESS, POSITIVE, Claim, Laboratory, Measured, about, below
-from bvdesk.samples import CODE
 
 TASKS = ("deterministic", "ambiguous")
 GAIN = "gain 0.15, where the paper prints 0.05"

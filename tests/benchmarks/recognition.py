@@ -20,13 +20,13 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from sklearn.datasets import load_digits
 
-from bvdesk.data.digits.collection import read_semeion
-from bvdesk.data.digits.drawing import Drawing, parse_strokes
-from bvdesk.data.digits.numbers import read_number
-from bvdesk.data.digits.pictures import read_picture, shrunk
-from bvdesk.data.digits.recogniser import Recogniser
-from bvdesk.data.digits.writing import writing_of, writings_in
-from tests.data.digits.paper import KINDS, in_a_row, sheet
+from bvdesk.datasets.digits.collection import read_semeion
+from bvdesk.recognition.drawing import Drawing, parse_strokes
+from bvdesk.recognition.numbers import read_number
+from bvdesk.recognition.pictures import read_picture, shrunk
+from bvdesk.recognition.recogniser import Recogniser
+from bvdesk.recognition.segmentation import writing_of, writings_in
+from tests.recognition.paper import KINDS, in_a_row, sheet
 
 RECOGNISER = Recogniser()
 UNLIKE_DIGITS = "ACEFHKLMNPRTUVWXYacdefhkmnprtuvwxy"

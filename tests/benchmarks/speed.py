@@ -18,11 +18,11 @@ from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 import bvdesk
-from bvdesk.data.digits.collection import shipped
-from bvdesk.data.digits.elastic import distances
+from bvdesk.datasets.digits.collection import shipped
+from bvdesk.datasets.digits.elastic import distances
+from bvdesk.engine.study.study import Study, build_dataset
 from bvdesk.kernels.lanes import WIDTH, repeat, total
 from bvdesk.learners import build_learner
-from bvdesk.study.study import Study, build_dataset
 
 SINUSOID = {"kind": "sinusoid", "ambiguous": True}
 WORK = {

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.datasets import make_friedman1
 
 import bvdesk
-from bvdesk.data.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import GivenSplit, frame_of
 
 TABLES, ROWS = 80, 442
 TARGETS = {

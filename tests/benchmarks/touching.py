@@ -14,9 +14,9 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bvdesk.document import edits
+from bvdesk.engine.study.presets import find_study
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
-from bvdesk.study.presets import find_study
 from tests.benchmarks.window import Stalls
 
 TOUCHES = 15

@@ -24,8 +24,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
-from bvdesk.api.compiling import compile_kernels
-from bvdesk.execution.warm import pool_of
+from bvdesk.controllers.kernel_warm_up import compile_kernels
+from bvdesk.engine.execution.warm import pool_of
 from bvdesk.kernels.kept import FOLDER
 from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
 
@@ -46,7 +46,7 @@ for study in sys.argv[1:]:
 FIRST_DIGIT = """
 import gc; gc.disable()
 from bvdesk.gui.app import application, open_window
-from bvdesk.gui.models.stage import Mode
+from bvdesk.controllers.stage import Mode
 from tests.benchmarks.window import pen_lifts, wait
 app, window = application(), open_window()
 wait(lambda: window.session.result and window.session.idle)

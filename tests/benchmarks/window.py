@@ -78,8 +78,8 @@ def scene_switches(app, window):
 
 def measure(launched, everything):
     gc.disable()  # as the command does
+    from bvdesk.engine.study.presets import preset
     from bvdesk.gui.app import application, open_window
-    from bvdesk.study.presets import preset
 
     app, window = application(), open_window()
     session, said = window.session, set()

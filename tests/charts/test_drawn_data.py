@@ -13,11 +13,11 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 import bvdesk
-from bvdesk.api.figures import Size, encoded, page_of
-from bvdesk.charts.builders.matching import Morph, differing_pixels
 from bvdesk.charts.pages import alone
+from bvdesk.charts.recognition.matching import Morph, differing_pixels
 from bvdesk.charts.style import LIGHT
-from bvdesk.data.digits.recogniser import Disturbance, Recogniser
+from bvdesk.export.figures import Size, encoded, page_of
+from bvdesk.recognition.recogniser import Disturbance, Recogniser
 from tests.making import drawn, study
 
 TERM_INKS = {"bias2": "bias", "variance": "variance", "total": "text"}

@@ -13,7 +13,6 @@ from PIL import Image
 from scipy.interpolate import BarycentricInterpolator
 
 import bvdesk
-from bvdesk.charts import fonts
 from bvdesk.charts.builders.curves import curves
 from bvdesk.charts.builders.terms import summary
 from bvdesk.charts.chart import Labels, Line
@@ -21,15 +20,16 @@ from bvdesk.charts.pages import pages
 from bvdesk.charts.panels import caption, inspector, panels
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.errors import MissingGlyphsWarning
-from bvdesk.data.geometry import Interval
-from bvdesk.data.synthetic.curve import Curve
-from bvdesk.decomposition.estimate import Estimate
-from bvdesk.evaluation import planning
-from bvdesk.execution.memory import bytes_needed
+from bvdesk.core.samples import Points
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Interval
+from bvdesk.engine.evaluation import planning
+from bvdesk.engine.execution.memory import bytes_needed
+from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.study.presets import find_study
+from bvdesk.export import fonts
+from bvdesk.export.latex import as_latex
 from bvdesk.learners import build_learner
-from bvdesk.samples import Points
-from bvdesk.storage.latex import as_latex
-from bvdesk.study.presets import find_study
 from tests.making import command, study
 
 NINTH = {"kind": "polynomial", "degree": 9}

@@ -8,12 +8,12 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import bvdesk
-from bvdesk.api.figures import page_of
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.touched import WHAT_IF
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.steady import SteadyScales
-from bvdesk.storage.studies import save_study
+from bvdesk.export.figures import page_of
+from bvdesk.export.study_file import save_study
 from tests.making import command, study
 
 CURVE = {"kind": "curve", "formula": "sin(2πx)", "design": "random", "size": 20}

@@ -16,8 +16,8 @@ from bvdesk.charts.layouts import layout_sheet
 from bvdesk.charts.panels import caption, panels
 from bvdesk.charts.view import Focus, View
 from bvdesk.document.lessons import lessons
-from bvdesk.study.options import CURVES
-from bvdesk.study.presets import preset
+from bvdesk.engine.study.opening import CURVES
+from bvdesk.engine.study.presets import preset
 from tests.charts.reading import printed_on
 from tests.making import command, flats, study, table_study
 
@@ -159,7 +159,7 @@ def test_every_chart_and_sentence_of_errors_names_its_loss(tmp_path, name):
     ("name", "error"), [("version-1", "test error"), ("version-2", "error at the training inputs")]
 )
 def test_an_older_result_has_its_equation_under_the_right_name(name, error):
-    result = bvdesk.load(Path(__file__).parents[1] / "storage" / "saved" / f"{name}.bvd")
+    result = bvdesk.load(Path(__file__).parents[1] / "document" / "storage" / "saved" / f"{name}.bvd")
     whole = result.table["total"][0] + result.table["noise"][0]
     assert equation_text(Focus(result, View(step=0))).startswith(f"{error} (squared loss) {whole:.3f} =")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import bvdesk
-from bvdesk.core import writing
+from bvdesk.core import safe_write
 from bvdesk.core.windows_paths import extended, fault_in_name, reachable
 from tests.making import command, flats, study
 
@@ -31,7 +31,7 @@ def result():
     ],
 )
 def test_a_name_that_windows_would_lose_is_refused(result, tmp_path, monkeypatch, name, cause):
-    monkeypatch.setattr(writing, "IS_WINDOWS", True)
+    monkeypatch.setattr(safe_write, "IS_WINDOWS", True)
     with pytest.raises(bvdesk.InputError, match=cause):
         result.export(tmp_path / name)
     assert not list(tmp_path.iterdir())

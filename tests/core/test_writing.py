@@ -18,11 +18,11 @@ from PIL import Image
 
 import bvdesk
 from bvdesk import reproduction
-from bvdesk.core import writing
-from bvdesk.data.tables.dataset import Table
-from bvdesk.evaluation.known_truth.evaluation import KnownTruthEvaluation
-from bvdesk.execution import runner
-from bvdesk.study.presets import find_study
+from bvdesk.core import safe_write
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
+from bvdesk.engine.execution import runner
+from bvdesk.engine.study.presets import find_study
 from tests.making import command, flats, semeion_rows, study, table_study
 
 STUDY = 'replicates = 3\n[dataset]\nkind = "sinusoid"\ngrid = 24\n[learner]\nkind = "knn"\n'
@@ -258,10 +258,10 @@ def test_a_drive_without_inodes_takes_overwrites_and_still_guards_the_inputs(fol
     table, usual_stat = flats(folder / "flats.csv"), os.stat
     (folder / "old.txt").write_text("old")
     monkeypatch.setattr(os, "stat", stat_without_inode)
-    writing.write(folder / "old.txt", b"new", [table])
+    safe_write.write(folder / "old.txt", b"new", [table])
     assert (folder / "old.txt").read_text() == "new"
     with pytest.raises(bvdesk.InputError, match="would replace the input"):
-        writing.write(Path("FLATS.csv"), b"new", [table])
+        safe_write.write(Path("FLATS.csv"), b"new", [table])
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from bvdesk.storage.result_format import stored_result
+from bvdesk.document.storage.result_format import stored_result
 
 
 def contents(document):

@@ -4,8 +4,8 @@ import pytest
 
 import bvdesk
 from bvdesk.document import Document, Scene, edits
-from bvdesk.results.result import ResultId
-from bvdesk.study.presets import find_study, preset
+from bvdesk.engine.results.result import ResultId
+from bvdesk.engine.study.presets import find_study, preset
 from tests.making import flats, study, table_study
 
 

@@ -7,16 +7,16 @@ from functools import cache
 import numpy as np
 import pytest
 
-from bvdesk.api.publishing import with_results
 from bvdesk.charts.catalogue import ABSENT, chosen_charts
 from bvdesk.charts.chart import Labels
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.view import Focus
-from bvdesk.data.digits.few_references import COUNTS, held_out
-from bvdesk.data.digits.pad import read_pad
-from bvdesk.data.digits.recogniser import Recogniser
 from bvdesk.document.lessons import lessons
 from bvdesk.document.narration import WAITING, narrated
+from bvdesk.export.scenes import with_results
+from bvdesk.recognition.few_references import COUNTS, held_out
+from bvdesk.recognition.pad import read_pad
+from bvdesk.recognition.recogniser import Recogniser
 from tests.charts.reading import printed_on
 
 NUMBER = r"\d[\d,]*(?:\.\d+)?(?:e[−-]\d+)?%?(?<!,)|≈ 0"
@@ -71,7 +71,7 @@ def reachable(scene):
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_every_number_in_the_words_is_printed_beside_them_wherever_the_controls_are(number):
     compared = 0
-    for scene in (each for opening in lesson(number) if not opening.view.pad for each in reachable(opening)):
+    for scene in (each for opening in lesson(number) if not opening.pad for each in reachable(opening)):
         script = scene.script
         words = narrated(" ".join([script.text, script.task, script.question, *script.choices]), scene)
         if said := set(re.findall(NUMBER, words)):
@@ -215,7 +215,7 @@ def test_the_remedies_start_from_the_depth_that_won():
 
 
 def test_the_right_bias_needs_fewer_references_and_scatters_less():
-    pad = lesson(2)[-1].view.pad
+    pad = lesson(2)[-1].pad
     elastic, hamming = read_pad(Recogniser(), pad).votes
     assert held_out().hamming_needs(pad.references) > 20 * pad.references
     assert elastic.argmax() == 9 and elastic.max() > hamming.max() + 3

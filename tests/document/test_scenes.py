@@ -6,7 +6,7 @@ import bvdesk
 from bvdesk.document import Document, Scene, arranging, edits
 from bvdesk.document.narration import narrated
 from bvdesk.document.script import Script
-from bvdesk.study.presets import find_study
+from bvdesk.engine.study.presets import find_study
 from tests.making import drawn, flats, pad_of, study, table_study
 
 
@@ -42,6 +42,6 @@ def test_a_script_names_its_mistakes():
 def test_a_pad_takes_no_table_along_and_is_not_remembered(tmp_path):
     private = Scene.of(find_study(table_study(flats(tmp_path / "flats.csv"))))
     drawn_on = arranging.add_scene(Document((private,)), pad := pad_of(drawn(1).strokes)).scene
-    assert (drawn_on.view.pad, drawn_on.study.inputs()) == (pad, [])
+    assert (drawn_on.pad, drawn_on.study.inputs()) == (pad, [])
     elsewhere = edits.load_study(drawn_on, find_study(study(dataset="curve")))
-    assert not any(scene.view.pad for scene in (elsewhere, *elsewhere.remembered))
+    assert not any(scene.pad for scene in (elsewhere, *elsewhere.remembered))

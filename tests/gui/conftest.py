@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from bvdesk.controllers import run_log
+from bvdesk.engine.study.presets import find_study
 from bvdesk.gui.app import start
-from bvdesk.gui.main_window import MainWindow
-from bvdesk.gui.models import run_log
-from bvdesk.study.presets import find_study
+from bvdesk.gui.window.main_window import MainWindow
 
 
 @pytest.fixture

@@ -18,24 +18,24 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 
 import bvdesk
-from bvdesk.api.exporting import write_data
-from bvdesk.api.figures import Size
-from bvdesk.api.orders import Order
 from bvdesk.charts.zoom import Zoom
+from bvdesk.controllers import history, run_log
+from bvdesk.controllers.stage import Mode
 from bvdesk.document import edits
 from bvdesk.document.edits import recalled
 from bvdesk.document.lessons import lessons
+from bvdesk.document.privacy.disclosure import to_autosave, to_save
 from bvdesk.document.script import Script
+from bvdesk.document.storage.autosaves import read_autosave
+from bvdesk.document.storage.saved import load_document
+from bvdesk.engine.study.presets import find_study, preset
+from bvdesk.engine.study.study import same_run
+from bvdesk.export.figures import Size
+from bvdesk.export.formats import write_data
+from bvdesk.export.orders import Order
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
-from bvdesk.gui.editors import NumberBox, TextBox, finish_typing
-from bvdesk.gui.models import history, run_log
-from bvdesk.gui.models.stage import Mode
-from bvdesk.privacy.disclosure import to_autosave, to_save
-from bvdesk.storage.autosaves import read_autosave
-from bvdesk.storage.saved import load_document
-from bvdesk.study.presets import find_study, preset
-from bvdesk.study.study import same_run
+from bvdesk.gui.widgets.editors import NumberBox, TextBox, finish_typing
 from tests.document.comparing import contents
 from tests.making import drawn, pad_of
 

@@ -8,10 +8,10 @@ from sklearn.ensemble import RandomForestRegressor
 import bvdesk
 from bvdesk.charts.builders.curves import curves
 from bvdesk.charts.view import Focus, View
-from bvdesk.execution import memory
+from bvdesk.core.samples import Points
+from bvdesk.engine.execution import memory
 from bvdesk.learners import LEARNERS, Fit, Learner
 from bvdesk.learners.builtin.fourier import Fourier
-from bvdesk.samples import Points
 from tests.making import sample_of, study
 
 

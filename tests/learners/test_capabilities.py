@@ -6,9 +6,9 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
 import bvdesk
+from bvdesk.core.samples import CODE, Domain, Points, class_code
+from bvdesk.engine.study.study import Study, build_dataset
 from bvdesk.learners import LEARNERS, build_learner, learners_for
-from bvdesk.samples import CODE, Domain, Points, class_code
-from bvdesk.study.study import Study, build_dataset
 from tests.making import predict, sample_of, study
 
 GENERAL = {"knn", "parzen", "network", "tree", "random_features", "ridge", "forest", "boosting", "svm"}

@@ -5,8 +5,8 @@ import pytest
 
 import bvdesk
 from bvdesk.core.settings import specs
+from bvdesk.engine.study.study import build_dataset
 from bvdesk.learners import LEARNERS, build_learner
-from bvdesk.study.study import build_dataset
 from tests.making import study
 
 DATASETS = [

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
+from bvdesk.core.samples import Points
 from bvdesk.kernels.votes import decide
 from bvdesk.learners import build_learner
-from bvdesk.samples import Points
 from tests.making import predict, sample_of
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.storage.tables import as_csv
+from bvdesk.export.tables import as_csv
 from tests.making import flats
 
 ROOT = Path(__file__).parents[2]

@@ -6,9 +6,9 @@ from scipy.interpolate import make_smoothing_spline
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
+from bvdesk.core.samples import Points, Sample
+from bvdesk.engine.study.study import build_dataset
 from bvdesk.learners import build_learner
-from bvdesk.samples import Points, Sample
-from bvdesk.study.study import build_dataset
 from tests.making import predict, sample_of, study
 
 RANDOM = np.random.default_rng(0)

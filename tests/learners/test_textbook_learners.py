@@ -8,10 +8,10 @@ from sklearn import ensemble, linear_model
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
+from bvdesk.core.samples import Points, class_code
 from bvdesk.kernels import cart
 from bvdesk.learners import build_learner
 from bvdesk.learners.growing import SortedSample
-from bvdesk.samples import Points, class_code
 from tests.making import flats, predict, sample_of, study, table_study
 
 seeds = st.integers(0, 10_000)
@@ -151,7 +151,7 @@ def test_each_row_of_a_heat_map_is_the_plain_sweep(learner, first, second):
     both = study(learner, curve, first)
     both["sweep"]["against"] = {"parameter": name, "values": values}
     result = bvdesk.run(both)
-    cells = bvdesk.api.figures.page_of(result, "heat_variance").sheets[0].charts["only"].layers
+    cells = bvdesk.export.figures.page_of(result, "heat_variance").sheets[0].charts["only"].layers
     for row, value in enumerate(values):
         parts = (learner, curve | {name: value}) if name == "size" else (learner | {name: value}, curve)
         plain = bvdesk.run(study(*parts, first)).table
@@ -171,7 +171,7 @@ def test_the_members_terms_are_those_of_the_members_themselves(corrected):
             return bvdesk.Fit(answers[-1])
 
     curve = {"kind": "curve", "function": "sine", "design": "random", "size": 30}
-    settings = bvdesk.study.presets.find_study(
+    settings = bvdesk.engine.study.presets.find_study(
         study({"kind": "bagging", "members": 5}, curve, replicates=12, corrected=corrected)
     )
     series = settings.series[0]

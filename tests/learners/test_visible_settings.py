@@ -8,15 +8,15 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.svm import SVR
 
 import bvdesk
+from bvdesk.core.samples import Domain
 from bvdesk.core.settings import specs
+from bvdesk.engine.study.presets import preset
+from bvdesk.engine.study.study import Study
 from bvdesk.learners import LEARNERS, build_learner
 from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Domain
-from bvdesk.study.presets import preset
-from bvdesk.study.study import Study
 from tests.making import predict, sample_of
 
-SAVED = Path(__file__).parents[1] / "storage" / "saved"
+SAVED = Path(__file__).parents[1] / "document" / "storage" / "saved"
 X = np.arange(1, 21) / 20
 Y = np.sin(5 * X) + np.random.default_rng(0).normal(0, 0.2, 20)
 # The numbers among scikit-learn's parameters that do not limit what a fit can be.

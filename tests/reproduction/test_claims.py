@@ -8,8 +8,8 @@ from scipy import integrate, stats
 
 import bvdesk
 from bvdesk import reproduction
+from bvdesk.engine.study.study import build_dataset
 from bvdesk.reproduction.scorecard import POSITIVE, Claim, Measured
-from bvdesk.study.study import build_dataset
 from tests.making import command, predict, study
 
 AMBIGUOUS = {"kind": "sinusoid", "ambiguous": True, "grid": 40}

@@ -15,13 +15,13 @@ from bvdesk.charts.builders.touched import WHAT_IF, TouchedSet
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, Sheet, strands, through
 from bvdesk.charts.style import DASHED, DASHES, DOTTED
 from bvdesk.charts.view import Focus, can_be_touched
+from bvdesk.core.samples import Array
 from bvdesk.core.settings import figure_text
-from bvdesk.data import Dataset, KnownTruth
-from bvdesk.data.base import ShownSample, thinned
-from bvdesk.data.geometry import Geometry, Interval
-from bvdesk.data.synthetic.curve import Curve
-from bvdesk.results.step import Step
-from bvdesk.samples import Array
+from bvdesk.datasets import Dataset, KnownTruth
+from bvdesk.datasets.base import ShownSample, thinned
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Geometry, Interval
+from bvdesk.engine.results.step import Step
 
 ONE, MANY = Pen("variance", 2.2), Pen("variance", 1, opacity=0.3)
 GAP, SPREAD = Pen("bias", 8, opacity=0.3), Pen("variance", 8, opacity=0.25)

@@ -9,7 +9,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.terms import TERMS, drawn, term_name, term_text
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Pen
 from bvdesk.charts.view import Focus
-from bvdesk.decomposition.losses import Loss
+from bvdesk.engine.losses.decompositions import Loss
 
 OUTLIER = 4  # times the usual height, beyond which a bar is cut short
 MOST_REMEDIES = 6

@@ -8,11 +8,11 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.along import across, heights
 from bvdesk.charts.builders.plane import TRUE_BOUNDARY_ON_COLOUR
 from bvdesk.charts.chart import Band, Chart, Handles, Label, Labels, Layer, Line, Pen, Raster, Scale, through
-from bvdesk.data import Dataset
-from bvdesk.data.geometry import Plane
-from bvdesk.data.synthetic.curve import Curve
-from bvdesk.data.synthetic.plane import PaintedPlane
-from bvdesk.samples import CODE
+from bvdesk.core.samples import CODE
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Plane
+from bvdesk.datasets.plane import PaintedPlane
 
 TRUTH = Pen("truth", 2.6)
 KNOT = Pen("text", 0, marker="square", size=10, fill="paper")

@@ -9,9 +9,9 @@ from bvdesk.charts.builders.curves import cursor_at, sweep_axis
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.charts.style import DASHES, SERIES_INKS
 from bvdesk.charts.view import Focus
+from bvdesk.core.samples import Array
 from bvdesk.core.settings import figure_text
-from bvdesk.results.step import AgainstTruth, Coefficients
-from bvdesk.samples import Array
+from bvdesk.engine.results.step import AgainstTruth, Coefficients
 
 NAMED, MOST_DRAWN, MOST_STEMS = 4, 100, 12
 OTHERS = Pen("muted", 1, opacity=0.55)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Label, Labels, Probe, Raster, Scale
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
 
 MOST_NUMBERED = 14
 

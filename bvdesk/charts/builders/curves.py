@@ -21,10 +21,10 @@ from bvdesk.charts.builders.tracks import Track, tracks_of
 from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, dots, strands
 from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.charts.view import Focus
+from bvdesk.core.samples import Array
 from bvdesk.core.settings import figure_text
-from bvdesk.results.result import lowest_total
-from bvdesk.samples import Array
-from bvdesk.study.series import SweepAxis
+from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.study.series import SweepAxis
 
 UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
 BEST = Pen("amber", 0, marker="circle", size=16, fill="")

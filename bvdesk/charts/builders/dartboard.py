@@ -8,7 +8,7 @@ from bvdesk.charts.axis import Axis, tick_text
 from bvdesk.charts.builders.point import CURRENT, FIT
 from bvdesk.charts.chart import Chart, Pen, dots, strands, through
 from bvdesk.charts.view import Focus
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
 
 RINGS = 4
 RING = Pen("frame", 1)

@@ -10,9 +10,9 @@ from bvdesk.charts.builders.terms import PARTS, term_name
 from bvdesk.charts.builders.tiles import tiles
 from bvdesk.charts.chart import Chart, Probe, Sheet
 from bvdesk.charts.view import Focus
-from bvdesk.data import KnownTruth
-from bvdesk.data.geometry import Geometry, Images
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
+from bvdesk.datasets import KnownTruth
+from bvdesk.datasets.geometry import Geometry, Images
 
 NAMES = tuple("0123456789")
 SHOWN = 10

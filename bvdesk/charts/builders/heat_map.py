@@ -9,9 +9,9 @@ from bvdesk.charts.builders.curves import BEST, CURSOR
 from bvdesk.charts.builders.terms import MAIN_TERMS, TERM_PALETTES, drawn, summary, term_name
 from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, dots
 from bvdesk.charts.view import Focus
-from bvdesk.results.result import lowest_total
-from bvdesk.samples import Array
-from bvdesk.study.series import SweepAxis
+from bvdesk.core.samples import Array
+from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.study.series import SweepAxis
 
 MOST_TICKS = 10
 WIDE_RANGE = 30  # times the median: a term whose largest value is beyond it gets a logarithmic scale

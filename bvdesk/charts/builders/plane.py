@@ -15,12 +15,12 @@ from bvdesk.charts.builders.touched import WHAT_IF, TouchedSet
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, Sheet, dots, strands, through
 from bvdesk.charts.style import DASHED, DOTTED
 from bvdesk.charts.view import Focus
+from bvdesk.core.samples import CODE, Array
 from bvdesk.core.settings import figure_text
-from bvdesk.data import KnownTruth
-from bvdesk.data.base import ShownSample
-from bvdesk.data.geometry import Geometry, Plane
-from bvdesk.samples import CODE, Array
-from bvdesk.study.what_if import as_points
+from bvdesk.datasets import KnownTruth
+from bvdesk.datasets.base import ShownSample
+from bvdesk.datasets.geometry import Geometry, Plane
+from bvdesk.engine.study.what_if import as_points
 
 TRUE_BOUNDARY = Pen("truth on a map", 1.6)
 CASING = Pen("black", 3, opacity=0.45)  # under it, for the light grays and for eyes that see green as gray

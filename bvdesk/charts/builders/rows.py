@@ -13,15 +13,15 @@ from bvdesk.charts.builders.terms import TERMS, drawn, term_name
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Layer, Line, Pen, Probe, Sheet, dots
 from bvdesk.charts.style import DASHED
 from bvdesk.charts.view import Focus
+from bvdesk.core.samples import Array
 from bvdesk.core.settings import figure_text
-from bvdesk.data import Dataset
-from bvdesk.data.tables.dataset import Table
-from bvdesk.data.tables.frame import Frame
-from bvdesk.data.tables.outline import Outline
-from bvdesk.decomposition.estimate import Estimate
-from bvdesk.results.all_rows import AllRows
-from bvdesk.results.breakdowns import rare_classes
-from bvdesk.samples import Array
+from bvdesk.datasets import Dataset
+from bvdesk.diagnosis.all_rows import AllRows
+from bvdesk.diagnosis.breakdowns import rare_classes
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.tables.frame import Frame
+from bvdesk.tables.outline import Outline
 
 INSPECTOR = "Learning curve"
 FORECAST_REACH = 4  # times the rows

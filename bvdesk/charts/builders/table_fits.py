@@ -10,11 +10,11 @@ from bvdesk.charts.builders.point import MEAN
 from bvdesk.charts.chart import Chart, Layer, Line, Pen, Raster, Scale, strands
 from bvdesk.charts.style import MARKERS, colour_at
 from bvdesk.charts.view import Focus
-from bvdesk.data.base import thinned
-from bvdesk.data.tables.frame import Frame
-from bvdesk.data.tables.input_grid import InputGrid, input_grid
-from bvdesk.results.step import DrawnFits
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
+from bvdesk.datasets.base import thinned
+from bvdesk.diagnosis.input_grid import InputGrid, input_grid
+from bvdesk.engine.results.step import DrawnFits
+from bvdesk.tables.frame import Frame
 
 TRAINED_ON = Pen("data", 0, marker="circle", size=4.5)
 OTHER_ROWS = replace(CROWD, ink="noise", opacity=0.45)

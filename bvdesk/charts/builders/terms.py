@@ -10,12 +10,12 @@ import numpy as np
 
 from bvdesk.charts.chart import Pen
 from bvdesk.charts.view import Focus
+from bvdesk.core.samples import Array
 from bvdesk.core.settings import figure_text
-from bvdesk.data import Dataset
-from bvdesk.results.result import Result
-from bvdesk.results.step import Step
-from bvdesk.samples import Array
-from bvdesk.study.options import CURVES
+from bvdesk.datasets import Dataset
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import Step
+from bvdesk.engine.study.opening import CURVES
 
 NEAR_ZERO, NOT_SETTLED = "≈ 0", "not settled"
 SLIGHT = 0.05  # of the total: an estimate further below zero than this says nothing about the term

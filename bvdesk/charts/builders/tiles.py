@@ -6,8 +6,8 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Label, Labels, Layer, Pen, Probe, Raster, Scale, dots, strands
-from bvdesk.data.digits.bitmap import SIDE
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
+from bvdesk.datasets.digits.bitmap import SIDE
 
 PITCH = SIDE + 3
 CAPTION = 7  # the height of a caption, in a digit's pixels

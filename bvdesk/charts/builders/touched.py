@@ -6,9 +6,9 @@ import numpy as np
 
 from bvdesk.charts.chart import Chart, Handles, Pen, through
 from bvdesk.charts.view import Focus
-from bvdesk.data.base import thinned
-from bvdesk.samples import Array
-from bvdesk.study.what_if import as_points
+from bvdesk.core.samples import Array
+from bvdesk.datasets.base import thinned
+from bvdesk.engine.study.what_if import as_points
 
 WHAT_IF = Pen("pick", 2.4)
 CHANGED = Pen("pick", 0, marker="circle", size=15, fill="")

@@ -7,12 +7,12 @@ import numpy as np
 
 from bvdesk.charts.builders.terms import drawn
 from bvdesk.charts.view import Focus
+from bvdesk.core.samples import Array
 from bvdesk.core.settings import shown, specs
-from bvdesk.decomposition.estimate import Estimate
-from bvdesk.results.result import Result
-from bvdesk.results.step import Step
-from bvdesk.samples import Array
-from bvdesk.study.series import Series, SweepAxis
+from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import Step
+from bvdesk.engine.study.series import Series, SweepAxis
 
 _ABSENT = Estimate(np.nan)
 

@@ -11,9 +11,9 @@ from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, dots, strands, t
 from bvdesk.charts.style import MARKERS, SERIES_INKS
 from bvdesk.charts.view import Focus
 from bvdesk.core.settings import figure_text
-from bvdesk.data.base import thinned
-from bvdesk.decomposition.losses import Squared
-from bvdesk.evaluation.known_truth.validation import Validation
+from bvdesk.datasets.base import thinned
+from bvdesk.engine.evaluation.known_truth.validation import Validation
+from bvdesk.engine.losses.decompositions import Squared
 
 HELD_OUT = Pen("text", marker="circle")
 TRUE_ERROR = Pen("sky", 1.6, (4.0, 2.0), marker="square", size=5)

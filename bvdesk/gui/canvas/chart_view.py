@@ -12,7 +12,7 @@ from bvdesk.core.cancel import take_right_of_way
 from bvdesk.gui.canvas.cache import Kept
 from bvdesk.gui.canvas.grip import Grip, Phase
 from bvdesk.gui.canvas.layout import ChartLayout
-from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets.theme import Theme
 
 LEAST_ROOM = 210, 95  # pixels that a chart needs for each time that its type is magnified
 

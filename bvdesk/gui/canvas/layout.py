@@ -11,7 +11,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import WIDE, Chart, Layer, Pen
 from bvdesk.charts.style import colour_table
 from bvdesk.gui.canvas.strokes import paint_layers, paint_line, paint_markers, pixels_along
-from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets.theme import Theme
 
 GAP, TICK, SAMPLE, BAR = 4, 3, 24, 8
 _ALIGN = Qt.AlignmentFlag

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.zoom import WHOLE, Zoom
 from bvdesk.gui.canvas.chart_view import ChartView
-from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets.theme import Theme
 
 
 class SheetView(QWidget):

@@ -15,8 +15,8 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Band, Chart, Labels, Layer, Line, Pen
-from bvdesk.gui.theme import Theme
-from bvdesk.samples import Array
+from bvdesk.core.samples import Array
+from bvdesk.gui.widgets.theme import Theme
 
 SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cross": "x", "plus": "+"}
 

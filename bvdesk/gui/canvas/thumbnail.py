@@ -8,11 +8,11 @@ from PySide6.QtGui import QImage, QPainter, QPixmap
 from bvdesk.charts.catalogue import with_few_panels
 from bvdesk.charts.chart import Band, Chart, Line, Raster, Sheet
 from bvdesk.charts.layouts import layout_sheet
-from bvdesk.charts.pad_pages import writing_sheet
+from bvdesk.charts.recognition.pages import writing_sheet
 from bvdesk.charts.view import Focus
-from bvdesk.data.digits.pad import Pad
 from bvdesk.gui.canvas.strokes import paint_layers
-from bvdesk.gui.theme import Theme
+from bvdesk.gui.widgets.theme import Theme
+from bvdesk.recognition.pad import Pad
 
 THINNING = 0.5  # of lines and markers
 GAP = 3

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QPlainTextEdit, QWidget
 
 from bvdesk.core.assets import RESOURCES, licences_folder
-from bvdesk.gui.widgets import described, made
+from bvdesk.gui.widgets.basic import described, made
 from bvdesk.version import __version__
 
 ABOUT = f"""<h3>bvdesk {__version__}</h3>

@@ -20,14 +20,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bvdesk.api.exporting import ANIMATED, FIGURES, REPORTS
-from bvdesk.api.figures import SLIDE_WIDTH, STYLES, Size
-from bvdesk.api.orders import ALL_SCENES, SCENE, Order
 from bvdesk.charts.pages import Page
 from bvdesk.document import Document
-from bvdesk.gui.forms import Rows
+from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
+from bvdesk.export.formats import ANIMATED, FIGURES, REPORTS
+from bvdesk.export.orders import ALL_SCENES, SCENE, Order
 from bvdesk.gui.jobs import Jobs
-from bvdesk.gui.widgets import Dropdown, described, made, plain_label, row
+from bvdesk.gui.widgets.basic import Dropdown, described, made, plain_label, row
+from bvdesk.gui.widgets.forms import Rows
 
 INCH = 2.54
 PREVIEW = 640, 460
@@ -35,7 +35,7 @@ PREVIEW = 640, 460
 
 def font_note(page: Page) -> str:
     """Names the characters that no installed font can draw; empty if there are none."""
-    from bvdesk.charts.fonts import fonts_for  # late: matplotlib is slow to load
+    from bvdesk.export.fonts import fonts_for  # late: matplotlib is slow to load
 
     return fonts_for(page.sheets, "".join([page.heading.title, *page.heading.paragraphs])).note
 

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document.lessons import lessons
-from bvdesk.gui.widgets import described, made, plain_label, row
-from bvdesk.study.presets import gallery, preset
+from bvdesk.engine.study.presets import gallery, preset
+from bvdesk.gui.widgets.basic import described, made, plain_label, row
 
 ENTRY = Qt.ItemDataRole.UserRole
 THUMBNAIL, MARGIN = QSize(160, 72), 6

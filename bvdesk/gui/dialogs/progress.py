@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from bvdesk.gui.jobs import Jobs
-from bvdesk.gui.widgets import described, plain_label, row
+from bvdesk.gui.widgets.basic import described, plain_label, row
 
 
 class Progress(QDialog):

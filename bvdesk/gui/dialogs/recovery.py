@@ -7,9 +7,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from bvdesk.core.files import MEGABYTE
+from bvdesk.document.storage.autosaves import Autosaved, AutosaveFolder
 from bvdesk.gui.dialogs.questions import agreed
-from bvdesk.gui.widgets import described, made, plain_label, row
-from bvdesk.storage.autosaves import Autosaved, AutosaveFolder
+from bvdesk.gui.widgets.basic import described, made, plain_label, row
 
 EXPLANATION = "Work that was never saved stays on this computer until you open it or delete it."
 COLUMNS = ("Work", "Kept on", "Scenes", "A table's rows", "Size")

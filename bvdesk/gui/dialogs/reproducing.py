@@ -7,11 +7,11 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
-from bvdesk.core.writing import Inputs
+from bvdesk.core.safe_write import Inputs
 from bvdesk.gui.jobs import Jobs
-from bvdesk.gui.widgets import described, plain_label, row
+from bvdesk.gui.widgets.basic import described, plain_label, row
 from bvdesk.reproduction import reproduce
-from bvdesk.reproduction.scorecard import Claim, as_markdown, tally
+from bvdesk.reproduction.scorecard import Claim, accumulator, as_markdown
 
 
 class Reproducing(QDialog):
@@ -53,7 +53,7 @@ class Reproducing(QDialog):
         self.close_button.setText("Close")
 
     def _show_scorecard(self, folder: Path, lines: list[Claim]) -> None:
-        self._end(f"{tally(lines)}. The figures and this scorecard are in {folder}.")
+        self._end(f"{accumulator(lines)}. The figures and this scorecard are in {folder}.")
         self.scorecard.setMarkdown(as_markdown(lines))
         self.scorecard.show()
         self.setGeometry(self.screen().availableGeometry().adjusted(90, 60, -90, -40))

@@ -14,15 +14,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import edits
 from bvdesk.document.narration import PLACEHOLDERS, unknown_names
 from bvdesk.document.script import CONTROLS, LONGEST_TEXT, MOST_CHOICES, Script
 from bvdesk.document.sliders import setting_sliders
-from bvdesk.gui.forms import Rows
 from bvdesk.gui.jobs import explained
-from bvdesk.gui.models.workspace import Workspace
-from bvdesk.gui.widgets import described, made, plain_label, row
+from bvdesk.gui.widgets.basic import described, made, plain_label, row
+from bvdesk.gui.widgets.forms import Rows
 
 NAME = Qt.ItemDataRole.UserRole
 RIGHT = "*"

@@ -17,18 +17,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bvdesk.controllers.table_preview import FIELD_LABELS, Attempt, attempt
 from bvdesk.core.errors import SettingError
-from bvdesk.data.tables.dataset import Table
-from bvdesk.data.tables.decisions import Decided
-from bvdesk.data.tables.options import ENCODINGS
-from bvdesk.data.tables.reading import forget_grid
-from bvdesk.data.tables.refusals import TYPE_LABELS
-from bvdesk.gui.dialogs.table_preview import FIELD_LABELS, Attempt, attempt
-from bvdesk.gui.editors import TextBox
-from bvdesk.gui.forms import Rows
+from bvdesk.diagnosis.table import Table
+from bvdesk.gui.explore.table import TableView
 from bvdesk.gui.jobs import Jobs
-from bvdesk.gui.panels.table import TableView
-from bvdesk.gui.widgets import Dropdown, MessageBar, described, made, row
+from bvdesk.gui.widgets.basic import Dropdown, MessageBar, described, made, row
+from bvdesk.gui.widgets.editors import TextBox
+from bvdesk.gui.widgets.forms import Rows
+from bvdesk.tables.decisions import Decided
+from bvdesk.tables.options import ENCODINGS
+from bvdesk.tables.reading import forget_grid
+from bvdesk.tables.refusals import TYPE_LABELS
 
 SEPARATORS = {
     "comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "tabs": "Runs of tabs", "bar": "Bar", "space": "Blanks",

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.checking import checked_fit
 from bvdesk.learners.ensemble import Ensemble
 from bvdesk.learners.wrapper import Wrapper
-from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class Bagging(Wrapper, SweepingLearner):

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain
 from bvdesk.core.settings import RARE, UNLIMITED
 from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Domain
 
 
 class Boosting(Estimator):

@@ -10,12 +10,12 @@ from pydantic import Field, field_validator
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.number_lists import check_one_reading
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE, Spec, unknown
 from bvdesk.learners.base import Choice, Fit, Learner
 from bvdesk.learners.checking import checked_fit
 from bvdesk.learners.sweeping import Family, families
 from bvdesk.learners.wrapper import Wrapper
-from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class CrossValidated(Wrapper):

@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Members, Points, Sample
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.kernels import cart
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.growing import SortedSample, bytes_to_grow
-from bvdesk.samples import Array, Domain, Members, Points, Sample
 
 BLOCK = 100_000  # values of inputs and queries that one call's trees go through: a few milliseconds
 

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from bvdesk.core.samples import CODE, Array, Domain, Sample
 from bvdesk.learners.linear import Features, LinearLearner
-from bvdesk.samples import CODE, Array, Domain, Sample
 
 
 class Fourier(LinearLearner):

@@ -6,8 +6,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain, Points, Sample, Task
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Domain, Points, Sample, Task
 
 
 class Gaussian(Learner):

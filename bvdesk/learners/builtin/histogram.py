@@ -6,8 +6,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from bvdesk.core.samples import Array, Domain, Points, Sample, Task
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.samples import Array, Domain, Points, Sample, Task
 
 
 class Histogram(Learner):

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.kernels.few_neighbours import MOST_POINTS, few_neighbour_means, few_neighbour_means_of_batch
 from bvdesk.kernels.neighbours import TIE, neighbour_means
 from bvdesk.learners.base import BatchAnswers
 from bvdesk.learners.metric import MetricLearner
-from bvdesk.samples import Array, Domain, Points, Sample
 
 FEW_DIMENSIONS = 6
 TREE_FROM = 4000  # training points

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from bvdesk.core.samples import Array, Domain, Task
 from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Array, Domain, Task
 
 
 class Lasso(Estimator):

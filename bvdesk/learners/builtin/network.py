@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
 from bvdesk.kernels import network as kernels
 from bvdesk.kernels.lanes import aligned_zeros, along_lanes, padded
 from bvdesk.learners.base import Fit, SweepingLearner
-from bvdesk.samples import Array, Domain, Points, Sample
 
 CALL = 2e8  # multiply-adds in one kernel call: about 10 ms
 PAPERS_WIDEST = 24

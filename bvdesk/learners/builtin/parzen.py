@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from bvdesk.core.samples import Array, Domain, Points, Sample, Task
 from bvdesk.kernels.parzen import window_means
 from bvdesk.learners.metric import MetricLearner
-from bvdesk.samples import Array, Domain, Points, Sample, Task
 
 
 class Parzen(MetricLearner):

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.kernels.lasso import lasso_path
 from bvdesk.kernels.legendre import legendre_rows
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.linear import BLOCK, least_squares, left_out_answers
-from bvdesk.samples import Array, Domain, Points, Sample
 
 T = TypeVar("T")
 

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.learners.base import Fit
 from bvdesk.learners.linear import BLOCK, Features, LinearLearner, ridge_path
-from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class RandomFeatures(LinearLearner):

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.kernels.spline import natural_cubics, solve_each
 from bvdesk.learners.base import Fit, SweepingLearner
-from bvdesk.samples import Array, Domain, Points, Sample
 
 SLIGHTEST = 1e-14  # smoothing, on inputs scaled to [0, 1], that stands in for none
 

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from bvdesk.core.samples import Array, Domain
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.learners.estimator import Estimator
-from bvdesk.samples import Array, Domain
 
 SLIGHTEST = 1e-6  # share of a class in a pair, which keeps the odds finite
 

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import UNLIMITED
 from bvdesk.kernels import cart
 from bvdesk.learners.base import BatchAnswers, PlainLearner
 from bvdesk.learners.growing import SortedSample, bytes_to_grow
-from bvdesk.samples import Array, Domain, Points, Sample
 
 
 class Tree(PlainLearner):

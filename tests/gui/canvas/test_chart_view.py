@@ -1,7 +1,7 @@
 import pytest
 
-from bvdesk.api.figures import Size, figure_of
 from bvdesk.document import edits
+from bvdesk.export.figures import Size, figure_of
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 10, 100]))

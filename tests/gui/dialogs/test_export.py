@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from bvdesk.api.figures import Size
+from bvdesk.export.figures import Size
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 9]))

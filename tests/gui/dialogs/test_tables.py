@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
-from bvdesk.execution.machine import usable_cores
+from bvdesk.engine.execution.machine import usable_cores
 
 RANDOM = np.random.default_rng(0)
 DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", "b"], 60), "y": RANDOM.random(60)})

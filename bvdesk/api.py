@@ -1,0 +1,288 @@
+"""What `import bvdesk` offers."""
+
+import warnings
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bvdesk.charts.view import Focus, View
+from bvdesk.core.errors import InputError, RowsWarning, SettingError
+from bvdesk.core.settings import unknown
+from bvdesk.diagnosis import breakdowns
+from bvdesk.diagnosis.redaction import without_rows
+from bvdesk.diagnosis.rereading import awaiting_consent
+from bvdesk.diagnosis.studies import named_models, own_study, target_type
+from bvdesk.document import Scene
+from bvdesk.document.script import Script
+from bvdesk.document.storage.saved import load_scene, save_result
+from bvdesk.engine.execution.runner import Run
+from bvdesk.engine.execution.warm import warm_pool
+from bvdesk.engine.losses.decompositions import Terms
+from bvdesk.engine.losses.predictions import decompose
+from bvdesk.engine.results import result as core
+from bvdesk.engine.results.step import Step
+from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
+from bvdesk.export import figures, formats
+from bvdesk.export.plain_text import result_text
+from bvdesk.export.report import as_notebook_output
+from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.frame import Frame
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["Result", "Terms", "decompose", "diagnose", "load", "presets", "run"]
+
+
+class Result(core.Result):
+    """The terms of a study, and all that its pictures need.
+
+    Attributes
+    ----------
+    table : dict of str to ndarray
+        Columns of equal length, with a row for each series and swept value. NaN marks what does not apply.
+    notices : list
+        Records of what a reader of the numbers should know; `notes` has them as sentences.
+    diagnosis : Diagnosis or None
+        For a table, the finding on the model with the lowest error; `verdict` has it as sentences.
+    leaderboard : dict of str to ndarray
+        For a table, each model at its best, with its paired difference from the first.
+    study : Study
+        What was run. `bvdesk.run` takes it.
+    """
+
+    _view: View | None = None  # that of the file which it was loaded from
+    _script = Script()  # likewise
+
+    @classmethod
+    def of(cls, result: core.Result) -> "Result":
+        return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
+
+    def save(self, path: str | PathLike[str], rows: bool | None = None) -> None:
+        """Write a .bvd file, which `bvdesk.load` and the window open.
+
+        Parameters
+        ----------
+        path : path
+        rows : bool, optional
+            Whether a diagnosis is saved with its table's rows. By default it is, and a warning says so.
+        """
+        inside = save_result(self, Path(path), self._view, with_rows=rows is None or bool(rows))
+        if inside and rows is None:
+            advice = "Pass rows=False to leave them out, or rows=True to keep them without this warning."
+            warnings.warn(f"{inside.stored_in(Path(path))} {advice}", RowsWarning, stacklevel=2)
+
+    def plot(
+        self, plot: str = "curves", series: int | None = None, value: float | None = None, **size: Any
+    ) -> "Figure":
+        """Draw the result.
+
+        Parameters
+        ----------
+        plot : str
+            "curves", "maps", "all", "point", or one map's name.
+        series : int, optional
+            The series in view, counted from 1. By default the study's own choice.
+        value : float, optional
+            The swept value in view; the nearest is taken. By default the study's own choice, or the best.
+        **size
+            `width` and `height`, in inches; or `style="slide"`.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        return figures.figure_of(figures.page_of(self, plot, series, value, self._view), figures.Size(**size))
+
+    def export(
+        self,
+        path: str | PathLike[str],
+        plot: str | None = None,
+        series: int | None = None,
+        value: float | None = None,
+        over: str | None = None,
+        rows: bool | None = None,
+        **size: Any,
+    ) -> None:
+        """Write a file, whose suffix says what it holds.
+
+        Parameters
+        ----------
+        path : path
+            .png, .svg or .pdf for a figure; .gif for an animation; .csv, .xlsx, .json or .tex for the table; .npz for the
+            maps; .html for a report.
+        plot : str, optional
+            As in `plot`. By default a figure has the curves or, if the view has chosen its panels, those.
+        series, value, **size
+            As in `plot`. `size` may also hold `dpi`.
+        over : {"value", "replicate", "training"}, optional
+            What an animation runs through.
+        rows : bool, optional
+            Whether single rows of a table may be shown. By default a report and the maps have none, and a figure has
+            those that its charts draw, with a warning.
+        """
+        path, view = Path(path), figures.view_of(self, series, value, self._view)
+        has_curves = plot is None and view.layout != "chosen" and path.suffix.lower() in formats.FIGURES
+        result = self if rows is None or rows else without_rows(self)
+        scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
+        chosen = "curves" if has_curves else plot
+        inside = formats.export_scene(scene, path, figures.Size(**size), chosen, over, with_rows=bool(rows))
+        if inside and rows is None:
+            warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
+
+    def segments(self, column: str) -> breakdowns.Columns:
+        """The best model's terms within each band or category of one input, at the table's `training_size`.
+
+        The inputs of an array are called "column 1", "column 2" and so on.
+        """
+        step, frame = self._best_on_a_table()
+        if column not in frame.names:
+            raise SettingError("column", unknown("input", column, frame.names))
+        return breakdowns.segments(step, frame, frame.names.index(column))
+
+    def worst_rows(self, count: int = breakdowns.WORST) -> breakdowns.Columns:
+        """The rows that the best model predicts worst. `row` is a file's row number, or a position in X."""
+        return breakdowns.worst_rows(*self._best_on_a_table(), count)
+
+    def _best_on_a_table(self) -> tuple[Step, Frame]:
+        series, index = self.best_series, self.best(self.best_series)
+        if (table := self.table_of(series, index)) is None:
+            raise InputError("Only a diagnosis of a table has rows and inputs.")
+        if not table.has_rows:
+            raise InputError("This diagnosis was saved without its rows.")
+        return self.steps[series][index], table.frame
+
+    def __repr__(self) -> str:
+        return result_text(self) + "\n".join(self.notes)
+
+    def _repr_html_(self) -> str:
+        return as_notebook_output(without_rows(self), self._view)
+
+
+def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:
+    """Run a study.
+
+    Parameters
+    ----------
+    study : str, path, mapping or Study
+        A preset's name, a TOML file, or the same structure as a mapping. A data file that has changed is read again.
+    workers : int, optional
+        By default one for each core. The numbers do not depend on it. They are threads or, for libraries' models on a
+        small table, processes that stay for five minutes.
+    executor : dask Client or concurrent.futures.Executor, optional
+        Where to run the replicates instead.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If a setting or a file is wrong, or the study would not fit in memory.
+    """
+    study = find_study(study).reread()
+    for table in awaiting_consent(study.datasets):
+        warnings.warn(
+            f"{table.file} was not read, since the saved file may be someone else's. To run on its rows, load with trust=True.",
+            RowsWarning,
+            stacklevel=2,
+        )
+    with warm_pool(study, workers) if executor is None else nullcontext() as pool:
+        return Result.of(Run(study, pool=pool).execute(workers, executor=executor))
+
+
+def diagnose(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    sweep: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    *,
+    groups: Any = None,
+    time: Any = None,
+    cv: Any = None,
+    scoring: Any = None,
+    sample_weight: Any = None,
+    advice: bool = True,
+    task: str | None = None,
+    resampling: str = "disjoint",
+    size: int = 0,
+    workers: int | None = None,
+    executor: Any = None,
+    **options: Any,
+) -> Result:
+    """Say what limits a model on these data, what more rows would buy, and which remedies help.
+
+    Parameters
+    ----------
+    estimator : object, or mapping of str to object
+        Anything with `fit` and `predict`, which is copied for each fit; or a function that makes one; or several by name.
+    X : array-like or DataFrame of shape (rows, inputs)
+    y : array-like of shape (rows,)
+    sweep : mapping, optional
+        One of the estimator's parameters, and the values to try.
+    seed : int
+    groups : array-like of shape (rows,), or a column's name, optional
+        Rows with the same value stay on one side of every split. By default repeated subjects are looked for; "" turns
+        that off.
+    time : array-like of shape (rows,), or a column's name, optional
+        Models train on the past, and are tested on what follows. By default such an order is looked for; "" turns that off.
+    cv : int, scikit-learn splitter or iterable of splits, optional
+        Which rows to hold out, in place of bvdesk's choice.
+    scoring : scorer or its name, or a list or mapping of several, optional
+        Each adds a column to the table.
+    sample_weight : array-like of shape (rows,), optional
+        Weighs the errors, and is passed to `fit` if that takes it.
+    advice : bool
+        False gives the split alone, with no references, forecast or remedies.
+    task : {"regression", "classification"}, optional
+        Where the estimator and `y` leave it open.
+    resampling : {"disjoint", "bootstrap"}
+    size : int
+        The rows of each training set; 0 for as many as can be.
+    workers, executor
+        As in `run`.
+    **options
+        A study's: `replicates` (the rounds), `stop_early`, `loss`, `corrected` and `remedy_seconds`.
+
+    Returns
+    -------
+    Result
+        Its `diagnosis` holds the finding, and its `verdict` says the same in words.
+    """
+    models = named_models(estimator)
+    frame = frame_of(X, y, GivenSplit(groups, time, cv, sample_weight), target_type(task, models))
+    table = {"resampling": resampling, "size": size, "advice": advice}
+    return run(own_study(models, frame, sweep, scoring, table, {"seed": seed, **options}), workers, executor)
+
+
+def load(path: str | PathLike[str], scene: int | None = None, trust: bool = False) -> Result:
+    """Open a .bvd file, and give the result of its current scene, or of the one with that number, from 1.
+
+    Its figures show what the saved window showed, pins included. Raises InputError if the scene has no result yet.
+
+    Running its study again reads its table's file only if you saved it with its rows, or if you `trust` it. Otherwise the
+    stored rows are used.
+    """
+    stored = load_scene(Path(path), scene)
+    saved, view = stored.result, stored.view
+    if saved is None:
+        raise InputError(
+            f"That scene of {Path(path).name} shows a drawing, and has no result. Choose another with `scene`."
+        )
+    result = Result.of(saved)
+    if view != view.opening(saved):  # so that the settings in its exports open there too
+        result = replace(result, study=Focus(saved, view).study_opening_here())
+    if trust:
+        result = replace(result, study=result.study.with_own_tables(result.study.tables))
+    result._view, result._script = view.with_pin_replaced(saved, result), stored.script
+    return result
+
+
+def presets() -> dict[str, str]:
+    """The built-in studies: name → title."""
+    return {name: preset(name).options.title for name in preset_files()}

@@ -1,0 +1,123 @@
+"""Handwritten digits under the protocol of section 3.5.5 of the paper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Array, Domain, Points, Sample, class_code
+from bvdesk.core.settings import RARE
+from bvdesk.datasets.base import KnownTruth, Problem
+from bvdesk.datasets.digits.collection import PIXELS, Collection, read_semeion, shipped
+from bvdesk.datasets.digits.elastic import PairTable
+from bvdesk.datasets.geometry import Geometry, Images
+
+PER_CLASS = 60  # in the test set, and at the least in the pool
+POOL_FACTOR = 3  # training sets from one pool overlap, which hides variance as N nears the pool's size
+
+
+class Digits(KnownTruth):
+    """16 × 16 binary digits. Training sets come from one pool, and fits are judged on 600 other digits."""
+
+    title: ClassVar[str] = "Handwritten digits"
+    geometry: ClassVar[type[Geometry]] = Images
+    shows_training_sets: ClassVar[bool] = False
+
+    kind: Literal["digits"] = "digits"
+    flip: float = Field(
+        0.2, ge=0, le=0.5, title="Pixel flips", description="The probability that a pixel is flipped, once."
+    )
+    size: int = Field(200, ge=10, le=20_000, title="Training size", description="N: a tenth from each class.")
+    split_seed: int = Field(
+        0,
+        ge=0,
+        le=2**31 - 1,
+        title="Split seed",
+        description="Chooses the digits, their flips and the test set.",
+        json_schema_extra=RARE,
+    )
+    file: Path | None = Field(None, title="File", description="A Semeion-format file, in place of the built-in digits.")
+
+    @property
+    def domain(self) -> Domain:
+        return Domain("classification", self.size, PIXELS, classes=10, inputs="pixels")
+
+    @property
+    def evaluation_size(self) -> int:
+        return 10 * PER_CLASS
+
+    @property
+    def pool_per_class(self) -> int:
+        return max(PER_CLASS, -(-POOL_FACTOR * self.size // 10))
+
+    def describe(self) -> str:
+        digits = f"the digits of {self.file.name}" if self.file else "digits"
+        return (
+            f"{digits} with {100 * self.flip:g}% of pixels flipped"
+            if self.flip
+            else f"clean {digits.removeprefix('the ')}"
+        )
+
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        return {"size": (30, 50, 100, 200, 300), "flip": (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3), "split_seed": range(8)}
+
+    def remarks(self) -> list[str]:
+        stand_in = "The digits are a stand-in, from MNIST (LeCun and Cortes): the paper's own are not public."
+        return [] if self.file else [stand_in]
+
+    def collection(self) -> Collection:
+        return read_semeion(self.file) if self.file else shipped()
+
+    def check(self) -> None:
+        counts = np.bincount(self.collection().labels, minlength=10)
+        fewest = int(counts.min())
+        if fewest < 2 * PER_CLASS:
+            raise SettingError("file", f"has {fewest} of the digit {counts.argmin()}; each needs {2 * PER_CLASS}.")
+        if self.pool_per_class > fewest - PER_CLASS:
+            most = (fewest - PER_CLASS) * 10 // POOL_FACTOR
+            raise SettingError(
+                "size", f"must be at most {most} with these digits (a third of the pool), not {self.size}."
+            )
+
+    def problem(self) -> Problem:
+        split = _split(self.collection(), self.flip, self.split_seed, self.pool_per_class)
+        probabilities = np.eye(10)[split.test_labels]
+        images = Images(split.test.values, split.clean_test, split.test_labels)
+        draw = partial(self._draw, split.pool)
+        return Problem(split.test, class_code(probabilities), draw, images, probabilities=probabilities)
+
+    def _draw(self, pool: Points, random: np.random.Generator) -> Sample:
+        counts = self.size // 10 + (random.permutation(10) < self.size % 10)
+        ranks = random.permuted(np.tile(np.arange(len(pool) // 10), (10, 1)), axis=1)
+        rows = random.permutation(np.concatenate([10 * ranks[c, : counts[c]] + c for c in range(10)]))
+        return Sample(pool.take(rows), class_code(np.eye(10)[rows % 10]), self.domain)
+
+
+@dataclass(frozen=True)
+class _Split:
+    """Row i of the pool or of the test set is a digit i mod 10."""
+
+    pool: Points
+    test: Points
+    clean_test: Array
+    test_labels: Array
+
+
+@lru_cache(maxsize=8)
+def _split(collection: Collection, flip: float, seed: int, pool_per_class: int) -> _Split:
+    """A larger pool extends a smaller one, and the test set and the flips stay the same."""
+    random = np.random.default_rng(seed)
+    by_class = [random.permutation(np.flatnonzero(collection.labels == digit)) for digit in range(10)]
+    chosen = np.column_stack([rows[: PER_CLASS + pool_per_class] for rows in by_class]).ravel()
+    clean = collection.images[chosen]
+    images = clean ^ (random.random(clean.shape, np.float32) < flip)
+    tests = 10 * PER_CLASS
+    everything = Points(images, np.arange(len(images)), PairTable(images, tests))
+    return _Split(
+        everything.take(slice(tests, None)), everything.take(slice(tests)), clean[:tests], np.arange(tests) % 10
+    )

@@ -1,0 +1,1 @@
+"""Diagnosing a model on the user's own table."""

@@ -1,0 +1,142 @@
+"""A diagnosis without the values of any single row. Its terms, forecast, remedies and verdict stay."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.geometry import Rows
+from bvdesk.diagnosis.breakdowns import FEWEST_ROWS, rare_classes
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.results.notices import FitProblem, Trouble
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import Coefficients, Pointwise, Step
+from bvdesk.engine.study.study import Study
+from bvdesk.tables.decisions import Decided, Decision
+from bvdesk.tables.frame import Frame
+from bvdesk.tables.outline import Outline, unknown_places, unknown_values
+
+HIDDEN = "…"
+# The decisions whose `value` is no cell of the table. Any other may quote one.
+_QUOTE_NO_CELL = {
+    Decided.ARCHIVE_MEMBER,
+    Decided.SHEET,
+    Decided.ENCODING,
+    Decided.UNIT,
+    Decided.MISSING_CODE,
+    Decided.DECLARED_MISSING,
+    Decided.LEFT_OUT,
+    Decided.LEFT_OUT_OF_REFERENCES,
+}
+
+_outlines: WeakKeyDictionary[Frame, Outline] = WeakKeyDictionary()
+
+
+def without_rows(result: Result, kept: Collection[Frame] = ()) -> Result:
+    """The result without the rows of its tables, other than the `kept` ones."""
+    study = study_without_rows(result.study, kept)
+    if study is result.study:
+        return result
+    steps = []
+    for own_steps, before, after in zip(result.steps, result.study.datasets, study.datasets, strict=True):
+        if isinstance(before, Table) and after is not before:
+            own_steps = _steps_without_rows(own_steps, before.frame)
+        steps.append(own_steps)
+    return replace(result, study=study, steps=tuple(steps), stored_row_findings=result.row_findings)
+
+
+def study_without_rows(study: Study, kept: Collection[Frame] = ()) -> Study:
+    """The study with outlines in place of its tables, other than the `kept` ones."""
+    outlined: dict[Dataset, Dataset] = {
+        table: table.changed("contents", _outline_of(table.frame))
+        for table in study.tables
+        if table.has_private_rows and table.frame not in kept
+    }
+    return study.with_datasets(outlined)
+
+
+def _outline_of(frame: Frame) -> Outline:
+    """The same for equal frames, so that a result and its scene still have one study."""
+    if frame not in _outlines:
+        _outlines[frame] = Outline.sized(
+            len(frame),
+            frame.names,
+            [(len(fold.training), len(fold.held)) for fold in frame.folds],
+            categories=frame.categories,
+            target_name=frame.target_name,
+            classes=_common_classes(frame),
+            decisions=tuple(map(_without_cells, frame.decisions)),
+            split=frame.split,
+            key=secrets.token_hex(8),
+        )
+    return _outlines[frame]
+
+
+def _common_classes(frame: Frame) -> tuple[str, ...]:
+    """The classes' names, with a number in place of those that few rows have."""
+    if not frame.classes:
+        return ()
+    is_rare = rare_classes(frame)
+    return tuple(f"class {number + 1}" if is_rare[number] else name for number, name in enumerate(frame.classes))
+
+
+def _without_cells(decision: Decision) -> Decision:
+    if decision.kind in _QUOTE_NO_CELL or not decision.value:
+        return decision
+    return replace(decision, value=HIDDEN)
+
+
+def _steps_without_rows(steps: tuple[Step, ...], frame: Frame) -> tuple[Step, ...]:
+    unknown = unknown_values(len(frame))
+    geometry = Rows(unknown_places(len(frame)))
+    nameable = _nameable_inputs(frame)
+
+    def redacted(step: Step) -> Step:
+        detail = step.on_held_out_rows
+        detail = replace(
+            detail,
+            observed=unknown,
+            all_rows=detail.all_rows and replace(detail.all_rows, loss_by_row=unknown),
+            mean_prediction=None if frame.classes else unknown,
+            share_right=unknown if frame.classes else None,
+            drawn=None,
+            coefficients=detail.coefficients and _only(detail.coefficients, nameable),
+        )
+        problems = _without_messages(step)
+        return replace(step, pointwise=Pointwise(unknown, unknown), geometry=geometry, detail=detail, problems=problems)
+
+    return tuple(map(redacted, steps))
+
+
+def _nameable_inputs(frame: Frame) -> set[str]:
+    """The names of a linear model's inputs, without the categories that few rows have."""
+    names = set(frame.names)
+    for place, name in enumerate(frame.names):
+        values = frame.inputs[:, place]
+        if np.count_nonzero(np.isnan(values)) >= FEWEST_ROWS:
+            names.add(f"{name}: missing")
+        if frame.categories[place]:
+            counts = np.bincount(values[~np.isnan(values)].astype(int))
+            common = np.flatnonzero(counts >= FEWEST_ROWS)
+            names |= {f"{name}: {frame.category_name(place, int(number))}" for number in common}
+    return names
+
+
+def _only(coefficients: Coefficients, names: set[str]) -> Coefficients | None:
+    places = [place for place, name in enumerate(coefficients.names) if name in names]
+    if not places:
+        return None
+    return Coefficients(tuple(coefficients.names[place] for place in places), coefficients.values[places])
+
+
+def _without_messages(step: Step) -> dict[FitProblem, int]:
+    """The counts of troubled fits, without libraries' messages, which may quote a cell."""
+    problems: dict[FitProblem, int] = {}
+    for problem, count in step.problems.items():
+        if problem.trouble in (Trouble.RAISED, Trouble.WARNED):
+            problem = replace(problem, detail=HIDDEN)
+        problems[problem] = min(problems.get(problem, 0) + count, step.fits)
+    return problems

@@ -1,0 +1,56 @@
+"""What one piece of a round gives."""
+
+import math
+from dataclasses import dataclass
+
+from bvdesk.core.samples import Array
+from bvdesk.engine.results.notices import FitProblem
+from bvdesk.engine.results.step import Coefficients
+
+
+@dataclass(frozen=True)
+class RowScores:
+    """One model's fits of one round, at each held-out row."""
+
+    loss: Array  # (held,)
+    variance: Array  # (held,)
+    answers: Array  # (held, 1): the mean number; or (held, classes): each class's share of the decisions
+    train_error: float
+    optimisation_variance: float  # the part of the mean variance that comes from the seed
+    spread_between_sets: float  # the variance, between the training sets, of their true error; it may be < 0
+    diversity: float = math.nan  # of an ensemble's members, averaged over the rows
+
+
+@dataclass(frozen=True)
+class SideScores:
+    """Of one fit to all the rows that are not held out."""
+
+    by_scorer: dict[str, float]
+    error_rate: float = math.nan
+    auc: float = math.nan
+
+
+@dataclass(frozen=True)
+class DrawnFit:
+    values: Array  # (grid points,), as in DrawnFits
+    trained_on: Array  # rows, of which a large set gives a part
+
+
+@dataclass(frozen=True)
+class Judged:
+    scores: RowScores | None  # None if a fit failed
+    problems: list[FitProblem]
+    beside: SideScores | None = None
+    drawn: tuple[DrawnFit, ...] = ()  # one for each training set, in the first rounds
+    coefficients: Coefficients | None = None
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    piece: int
+    held: Array  # the rows that were held out
+    size: float  # of the training sets, on average
+    fits: int  # of each model, without those that it shares with an earlier round
+    judged: dict[int, Judged]  # by the model's place
+    shares_fits: bool  # with other rounds

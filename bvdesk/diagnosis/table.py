@@ -1,0 +1,191 @@
+"""The user's own table."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator
+
+from bvdesk.core.assets import is_shipped
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.samples import Domain, Task
+from bvdesk.core.settings import AUTOMATIC, shown, unknown
+from bvdesk.datasets.base import Dataset
+from bvdesk.datasets.geometry import Geometry, Rows
+from bvdesk.tables.frame import FOLDS, Frame
+from bvdesk.tables.options import ReadingOptions
+from bvdesk.tables.outline import Outline
+from bvdesk.tables.reading import Reading, forget_grid, read_table
+from bvdesk.tables.refusals import Remedy, TableError
+
+MOST_PARTS = 6
+MOST_REFUSALS = 4  # that are looked for, each behind the remedy for the last
+SMALL_TABLE = 3000  # rows
+_OF_NUMBERS = ("r2", "explained_variance", "neg_max_error", "d2_absolute", "neg_mean_", "neg_median_", "neg_root_")
+
+
+class Table(ReadingOptions, Dataset):
+    """Your own data. Noise cannot be told from bias² here, so the two are reported together."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+    title: ClassVar[str] = "Your table"
+    geometry: ClassVar[type[Geometry]] = Rows
+    bias_includes_noise: ClassVar[bool] = True
+
+    kind: Literal["table"] = "table"
+    resampling: Literal["disjoint", "bootstrap"] = Field(
+        "disjoint",
+        title="Training sets",
+        description="Disjoint ones measure variance truly. The bootstrap, which other tools use, mistakes much of it for bias.",
+    )
+    size: int = Field(
+        0,
+        ge=0,
+        le=2_000_000,
+        title="Training size",
+        description="Rows in a training set; 0 for as many as can be.",
+        json_schema_extra=AUTOMATIC,
+    )
+    scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers
+    advice: bool = True  # False leaves out the references, the forecast and the remedies
+    contents: Frame | None = Field(None, exclude=True, repr=False)
+    # Whether it came in a document that may be someone else's, so that `file` is not read unasked.
+    is_received: bool = Field(False, exclude=True)
+
+    @field_validator("scoring", mode="before")
+    @classmethod
+    def _one_or_more(cls, given: Any) -> Any:
+        return (given,) if isinstance(given, str) else given
+
+    def reading(self) -> Reading:
+        return read_table(self)
+
+    def loaded(self) -> Self:
+        if self.contents is not None:
+            return self
+        try:
+            return self.changed("contents", self.reading().frame(self.target, self.group, self.time))
+        except TableError as refusal:
+            raise self.completed(refusal) from None
+        finally:
+            forget_grid()
+
+    def completed(self, refusal: TableError, depth: int = MOST_REFUSALS) -> TableError:
+        """The refusal with its remedies tried on the file: those that work, and the problems that lay behind it."""
+        working, blocked = [], []
+        for remedy in refusal.remedies if depth else ():
+            mended = self.parse(dict(self) | remedy.changes_to(self))
+            try:
+                reading = mended.reading()
+                if self.target:  # a preview has none until the columns are known
+                    reading.frame(self.target, self.group, self.time)
+                working.append(remedy)
+            except InputError as error:
+                blocked.append((remedy, mended, error))
+        if working or not blocked:
+            return TableError(refusal.cause, *working)
+        remedy, mended, problem = blocked[0]
+        further = mended.completed(problem, depth - 1) if isinstance(problem, TableError) else TableError(str(problem))
+        together = (Remedy.combining([remedy, each]) for each in further.remedies)
+        return TableError(f"{refusal.cause} {further.cause}", *together)
+
+    @property
+    def frame(self) -> Frame:
+        assert self.contents is not None
+        return self.contents
+
+    @property
+    def has_rows(self) -> bool:
+        """False for a table that was saved without them."""
+        return not isinstance(self.frame, Outline)
+
+    @property
+    def is_private(self) -> bool:
+        """False for a table that comes with bvdesk."""
+        return not (self.file and is_shipped(self.file))
+
+    @property
+    def has_private_rows(self) -> bool:
+        return self.has_rows and self.is_private
+
+    @property
+    def available(self) -> int:
+        """Rows that are left for training in every round."""
+        if self.frame.folds:
+            return min(len(fold.training) for fold in self.frame.folds)
+        return len(self.frame) - -(-len(self.frame) // FOLDS)
+
+    @property
+    def largest(self) -> int:
+        return self.available // 2 if self.resampling == "disjoint" else self.available
+
+    def parts_of(self, size: int) -> int:
+        """How many training sets of this size a round has."""
+        return max(2, min(self.available // size, MOST_PARTS)) if self.resampling == "disjoint" else 4
+
+    @property
+    def domain(self) -> Domain:
+        dimensions = sum(min(count, self.frame.most_categories) or 1 for count in self.frame.categories)
+        size, classes = self.size or self.largest, len(self.frame.classes)
+        task: Task = "classification" if classes else "regression"
+        return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")
+
+    @property
+    def evaluation_size(self) -> int:
+        return len(self.frame)
+
+    @property
+    def usual_replicates(self) -> int:
+        """The most, for a run that stops early. Every fold is held out as often.
+
+        Rounds that share their fits have half as many each.
+        """
+        rows = len(self.frame)
+        wanted = FOLDS if rows > 30_000 else (50 if rows <= SMALL_TABLE else 10) * (2 if self.shares_fits else 1)
+        return max(2, self.frame.fold_count * max(1, round(wanted / self.frame.fold_count)))
+
+    @property
+    def can_share_fits(self) -> bool:
+        """Among the rounds of a shuffle. Only sets that are dealt afresh are sure to get what there is of a rare class."""
+        return self.resampling == "disjoint" and not (self.frame.folds or self.frame.has_rare_class)
+
+    @property
+    def shares_fits(self) -> bool:
+        """At its own training size. Sets of a size that the user chose may be small, and so need all their fits."""
+        return self.can_share_fits and self.domain.size == self.largest
+
+    @property
+    def usual_loss(self) -> str:
+        return "brier" if self.frame.classes else "squared"
+
+    def measures_the_same(self, other: Dataset) -> bool:
+        return super().measures_the_same(other) and self.describe() == other.describe()
+
+    def describe(self) -> str:
+        return f"{shown(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
+
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        return {"size": [size for halvings in range(5) if (size := self.largest >> halvings) >= 4]}
+
+    def check(self) -> None:
+        if not 2 <= self.domain.size <= self.largest:
+            raise SettingError(
+                "size", f"must be from 2 to {self.largest} for {self.resampling} sets of this table, not {self.size}."
+            )
+        check_scoring(self.scoring, is_classes=bool(self.frame.classes))
+
+    def remarks(self) -> list[str]:
+        overlap = "Bootstrap samples overlap, so part of the variance is counted as bias² + noise."
+        return [*self.frame.notes, *[overlap] * (self.resampling == "bootstrap")]
+
+
+def check_scoring(names: Sequence[str], is_classes: bool) -> None:
+    if not names:
+        return
+    from sklearn.metrics import get_scorer_names  # late: scikit-learn is slow to load
+
+    for name in names:
+        if name not in get_scorer_names():
+            raise SettingError("scoring", unknown("scorer", name, get_scorer_names()))
+        if name.startswith(_OF_NUMBERS) == is_classes:
+            target, scored = ("classes", "numbers") if is_classes else ("a number", "classes")
+            raise SettingError("scoring", f'"{name}" scores {scored}, and the target is {target}.')

@@ -1,0 +1,141 @@
+"""Which rows go into a file, what its user is told of them, and who may read it."""
+
+import os
+import stat
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from bvdesk.core.files import stamp_of
+from bvdesk.core.safe_write import ANYONE, OWNER_ONLY
+from bvdesk.core.windows_paths import IS_WINDOWS, reachable, real_path
+from bvdesk.diagnosis.redaction import study_without_rows, without_rows
+from bvdesk.diagnosis.table import Table
+from bvdesk.document import Document, Scene
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.study import Study
+from bvdesk.tables.frame import Frame
+
+
+@dataclass(frozen=True)
+class RowsInside:
+    """The users' tables whose rows a file holds. It is false if there are none."""
+
+    tables: tuple[Table, ...] = ()
+    sources: tuple[Path, ...] = ()  # the files that those rows came from
+
+    @classmethod
+    def of(cls, studies: Iterable[Study]) -> "RowsInside":
+        tables: dict[Frame, Table] = {}
+        sources: dict[Path | None, None] = {}
+        for study in studies:
+            for table in study.tables:
+                if table.has_private_rows:
+                    tables.setdefault(table.frame, table)
+                    sources[table.file if table.file and not table.is_received else study.sources.result_file] = None
+        return cls(tuple(tables.values()), tuple(filter(None, sources)))
+
+    def __bool__(self) -> bool:
+        return bool(self.tables)
+
+    @property
+    def names(self) -> str:
+        """The tables in words, such as "/data/staff.csv and the data that were given in Python"."""
+        return " and ".join(dict.fromkeys(map(_name_of, self.tables)))
+
+    def stored_in(self, path: Path) -> str:
+        """What the user is told of a document, or nothing."""
+        return f"{path.name} holds the rows of {self.names}." if self else ""
+
+    def shown_in(self, path: Path) -> str:
+        """What the user is told of an export, or nothing."""
+        return f"{path.name} shows single rows of {self.names}." if self else ""
+
+    def permissions(self, path: Path) -> int:
+        """The most that a file at `path` may allow, so that it is no more open than its sources."""
+        allowed = ANYONE
+        for source in () if IS_WINDOWS else self.sources:  # there, the folder decides
+            allowed &= _permissions_like(source, real_path(path).parent)
+        return allowed
+
+
+def to_save(document: Document, with_rows: bool = True) -> Document:
+    """The document as a .bvd file holds it: with the rows of the tables that its scenes show, or with none.
+
+    A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out.
+    """
+    shown = [table for scene in document.scenes if not scene.pad for table in scene.study.tables]
+    kept = {table.frame for table in shown if with_rows}
+    return _redacted(_without_hidden_pins(document), kept)
+
+
+def to_autosave(document: Document) -> Document:
+    """The document as an autosave holds it: with the rows that it needs to reopen as it was.
+
+    A table that was left, or that is alone and has no result yet, is read from its file again.
+    """
+    tables = [table for scene in document.scenes for table in scene.study.tables]
+    if len(document.scenes) == 1 and document.scene.result is None:
+        tables = [table for table in tables if table.is_received or not stamp_of(table.file)]
+    return _redacted(document, {table.frame for table in tables})
+
+
+def rows_of(stored: Document) -> RowsInside:
+    """The rows in a document that `to_save` gave. Its results and pins have no others than its scenes' studies."""
+    return RowsInside.of(scene.study for scene in stored.scenes)
+
+
+def has_hidden_pins(document: Document) -> bool:
+    """Whether `to_save` leaves out a pin."""
+    return _without_hidden_pins(document) != document
+
+
+def _without_hidden_pins(document: Document) -> Document:
+    studies = [study for scene in document.scenes for study in (scene.study, (scene.result or scene).study)]
+    shown = [table for study in studies for table in study.tables]
+
+    def can_be_drawn(pin: Result) -> bool:
+        private = [table for table in pin.study.tables if table.is_private]
+        return not private or any(table.measures_the_same(other) for table in private for other in shown)
+
+    def with_drawn_pins(scene: Scene) -> Scene:
+        return replace(scene, view=replace(scene.view, pinned=tuple(filter(can_be_drawn, scene.view.pinned))))
+
+    return replace(document, scenes=tuple(map(with_drawn_pins, document.scenes)))
+
+
+def _redacted(document: Document, kept: Collection[Frame]) -> Document:
+    redacted_result = cache(partial(without_rows, kept=kept))  # so that a result which is also a pin stays one object
+
+    def redacted_scene(scene: Scene) -> Scene:
+        remembered = [each for each in scene.remembered if all(table.file for table in each.study.tables)]
+        return replace(
+            scene,
+            study=study_without_rows(scene.study, kept),
+            result=scene.result and redacted_result(scene.result),
+            view=replace(scene.view, pinned=tuple(map(redacted_result, scene.view.pinned))),
+            remembered=tuple(map(redacted_scene, remembered)),
+        )
+
+    return replace(document, scenes=tuple(map(redacted_scene, document.scenes)))
+
+
+def _name_of(table: Table) -> str:
+    if table.file is None:
+        return "the data that were given in Python"
+    return f"the {table.file.name} that came with the document" if table.is_received else str(table.file)
+
+
+def _permissions_like(source: Path, folder: Path) -> int:
+    """The permissions of `source`, for a new file in `folder`. Another group than the source's counts as anyone."""
+    try:
+        status, folder_status = reachable(source).stat(), folder.stat()
+    except OSError:
+        return OWNER_ONLY
+    inherits_group = folder_status.st_mode & stat.S_ISGID or sys.platform == "darwin"
+    group = folder_status.st_gid if inherits_group else os.getegid()
+    for_others = status.st_mode & stat.S_IRWXO
+    for_group = status.st_mode & stat.S_IRWXG if group == status.st_gid else for_others << 3
+    return OWNER_ONLY | for_group | for_others

@@ -1,0 +1,270 @@
+"""A document as the index and the arrays of a .bvd file. docs/formats.md describes the keys.
+
+Results and tables are listed once, and scenes, pins and series refer to them by number.
+"""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bvdesk.charts.view import View
+from bvdesk.core.assets import is_shipped
+from bvdesk.core.samples import Array
+from bvdesk.datasets import Dataset
+from bvdesk.diagnosis.table import Table
+from bvdesk.document import Document, Scene
+from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign
+from bvdesk.document.script import Script
+from bvdesk.document.storage import frames
+from bvdesk.document.storage.archive import Arrays
+from bvdesk.document.storage.migrations import Json
+from bvdesk.document.storage.result_format import restored_result, stored_result
+from bvdesk.document.storage.view_format import restored_view, stored_view
+from bvdesk.document.storage.whereabouts import places_of, routes
+from bvdesk.engine.results.result import Result, RowFindings
+from bvdesk.engine.study.study import Sources, Study
+from bvdesk.learners import stand_in_if_missing
+from bvdesk.recognition.pad import Pad
+from bvdesk.tables.frame import Frame
+
+
+class Progress(NamedTuple):
+    """The study of a scene's result, or the scene's own before its first run."""
+
+    study: Study
+    is_finished: bool
+
+
+class DocumentWriter:
+    """Makes the index of one file, and gathers its `arrays`.
+
+    Parameters
+    ----------
+    path : Path
+        Where the file will be.
+    private : bool
+        Whether to add what is for this user alone: the datasets that scenes remember, and where studies came from.
+    """
+
+    def __init__(self, path: Path, private: bool = False) -> None:
+        self.arrays = Arrays()
+        self._path, self._private = path, private
+        self._results: list[Json] = []
+        self._result_numbers: dict[Result, int] = {}
+        self._tables: list[Json] = []
+        self._table_numbers: dict[object, int] = {}
+        self._data_files: list[Path] = []
+
+    def index(self, document: Document) -> Json:
+        scenes = [self._scene(scene) for scene in document.scenes]
+        return {
+            "current": document.current,
+            "scenes": scenes,
+            "results": self._results,
+            "tables": self._tables,
+            "routes": routes(self._data_files, self._path),
+        }
+
+    def _scene(self, scene: Scene) -> Json:
+        study, result = self._study(scene.study), self._result_number(scene.result) if scene.result else None
+        pinned = [self._result_number(each) for each in scene.view.pinned]
+        pad = scene.pad and scene.pad.model_dump(mode="json")
+        entry: Json = {
+            "study": study,
+            "result": result,
+            "view": stored_view(scene.view, pinned) | {"pad": pad},
+            "text": scene.script.text,
+            "script": scene.script.model_dump(mode="json", exclude={"text"}),
+            "one_dataset": scene.one_dataset,
+        }
+        if self._private:
+            entry["remembered"] = [self._scene(earlier) for earlier in scene.remembered]
+        return entry
+
+    def _study(self, study: Study) -> Json:
+        self._data_files += study.data_files
+        entry: Json = {
+            "settings": study.mapping(),
+            "tables": [self._table_number(dataset) for dataset in study.datasets],
+            "proposed": [bool(series.sweep and series.sweep.proposed) for series in study.series],
+        }
+        if self._private:
+            received = [isinstance(dataset, Table) and dataset.is_received for dataset in study.datasets]
+            return entry | {"sources": _stored_sources(study.sources), "received": received}
+        return entry | {"signatures": list(map(self._signatures, study.datasets))}
+
+    def _signatures(self, dataset: Dataset) -> Signatures:
+        """A table without its rows is made to be sent away, so it must not fetch them unasked when it comes back."""
+        is_own = isinstance(dataset, Table) and dataset.file and dataset.has_rows and not dataset.is_received
+        return sign(dataset.mapping(), self._path) if is_own else Signatures()
+
+    def _result_number(self, result: Result) -> int:
+        if result not in self._result_numbers:
+            self._result_numbers[result] = len(self._results)
+            entry = {
+                "content": stored_result(result, self.arrays.put),
+                "study": self._study(result.study),
+                "complete": result.complete,
+                "row_findings": result.stored_row_findings and _stored_row_findings(result.stored_row_findings),
+            }
+            self._results.append(entry)
+        return self._result_numbers[result]
+
+    def _table_number(self, dataset: Dataset) -> int | None:
+        if not isinstance(dataset, Table):
+            return None
+        frame = dataset.frame
+        everything = frame, frame.target_name, frame.decisions, frame.lines.tobytes()  # frames compare their data alone
+        if everything not in self._table_numbers:
+            self._table_numbers[everything] = len(self._tables)
+            self._tables.append(frames.stored(frame, self.arrays.put))
+        return self._table_numbers[everything]
+
+
+class DocumentReader:
+    """Makes the document of one file, inside `read_archive`, which turns what it raises into messages.
+
+    Parameters
+    ----------
+    index, get
+        As `read_archive` gives them.
+    path : Path
+        Where the file is.
+    private : bool
+        Whether it was written so; see DocumentWriter.
+    trusts_moves : bool
+        Whether a document that the user saved elsewhere counts as their own. The window asks them instead.
+    """
+
+    def __init__(
+        self, index: Json, get: Callable[[str], Array], path: Path, private: bool = False, trusts_moves: bool = False
+    ) -> None:
+        self._trusts_moves = trusts_moves
+        self._index, self._get, self._path, self._private = index, get, path.absolute(), private
+        self._result, self._table = cache(self._read_result), cache(self._read_table)
+
+    def document(self) -> Document:
+        scenes = tuple(self._scene(entry) for entry in _typed(self._index, "scenes", list))
+        return Document(scenes, _typed(self._index, "current", int))
+
+    def one_scene(self, number: int | None = None, with_results: bool = True) -> Scene:
+        """By default the current one. Reads no array that only other scenes need."""
+        entry = self._listed("scenes", self._index["current"] if number is None else number)
+        if not with_results:
+            entry = entry | {"result": None, "view": entry["view"] and entry["view"] | {"pinned": []}}
+        return self._scene(entry)
+
+    def progress(self) -> list[Progress]:
+        """How far each scene has got. It reads no result's arrays."""
+        found = []
+        for scene in self._index["scenes"]:
+            result = None if scene["result"] is None else self._listed("results", scene["result"])
+            study = self._study((result or scene)["study"], check=False)
+            found.append(Progress(study, is_finished=bool(result and result["complete"])))
+        return found
+
+    def _scene(self, entry: Json) -> Scene:
+        study = self._study(entry["study"], check=False)
+        view = dict(entry["view"] or {})  # the file keeps the pad among the view's keys
+        pad = view.pop("pad", None)
+        return Scene(
+            study,
+            None if entry["result"] is None else self._result(entry["result"]),
+            View().at_opening_of(study) if entry["view"] is None else restored_view(view, self._result),
+            Script.parse({**entry.get("script", {}), "text": _typed(entry, "text", str)}),
+            _typed(entry, "one_dataset", bool),
+            tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
+            None if pad is None else Pad.parse(pad),
+        )
+
+    def _study(self, entry: Json, check: bool) -> Study:
+        settings = copy.deepcopy(entry["settings"])
+        data_files: list[Path] = []
+        for number, (series, table) in enumerate(zip(settings.get("series", [settings]), entry["tables"], strict=True)):
+            series["learner"] = stand_in_if_missing(series)
+            dataset = series["dataset"]
+            is_table = str(dataset["kind"]).strip().lower() == "table"
+            if file := dataset.get("file"):
+                places = places_of(self._path.parent / file, self._index["routes"].get(file), self._path)
+                if is_table:
+                    dataset["is_received"] = not (is_shipped(places[0]) or self._is_own(entry, number, dataset))
+                dataset["file"] = places[0]
+                data_files += places
+            if is_table:  # from this file, never from the path that it names
+                dataset["contents"] = self._table(table)
+        study = Study.parse(settings, self._path.parent, check=check)
+        all_series = tuple(
+            replace(series, sweep=replace(series.sweep, proposed=True)) if proposed and series.sweep else series
+            for series, proposed in zip(study.series, entry["proposed"], strict=True)
+        )
+        if self._private:
+            sources = _restored_sources(entry["sources"])
+        else:
+            sources = Sources(result_file=self._path, data_files=tuple(data_files))
+        return replace(study, series=all_series, sources=sources)
+
+    def _is_own(self, study: Json, series: int, table: Json) -> bool:
+        """Whether that series' table may be read from its file unasked."""
+        if self._private:
+            return not study["received"][series]
+        found = ownership(table, self._path, Signatures(*study["signatures"][series]))
+        return found is Ownership.OWN or (found is Ownership.MOVED and self._trusts_moves)
+
+    def _read_result(self, number: int) -> Result:
+        entry = self._listed("results", number)
+        result = restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
+        if findings := entry["row_findings"]:
+            return replace(result, stored_row_findings=_restored_row_findings(findings, len(result.steps)))
+        return result
+
+    def _read_table(self, number: int) -> Frame:
+        return frames.restored(self._listed("tables", number), self._get)
+
+    def _listed(self, key: str, number: int) -> Json:
+        if type(number) is not int or not 0 <= number < len(self._index[key]):
+            raise ValueError(f"its {key} have no number {number}")
+        return self._index[key][number]
+
+
+def has_rows(index: Json) -> bool:
+    """Whether a file holds the rows of any table."""
+    return any("arrays" in table for table in index["tables"])
+
+
+def _stored_row_findings(findings: RowFindings) -> Json:
+    return {
+        "behind_se": [error if math.isfinite(error) else None for error in findings.behind_se],
+        "dominant_rows": [[series, step, text] for (series, step), text in findings.dominant_rows.items()],
+    }
+
+
+def _restored_row_findings(entry: Json, series_count: int) -> RowFindings:
+    behind_se = tuple(math.nan if error is None else float(error) for error in entry["behind_se"])
+    if len(behind_se) != series_count:
+        raise ValueError("its leaderboard is not of its series")
+    return RowFindings(
+        behind_se, {(int(series), int(step)): str(text) for series, step, text in entry["dominant_rows"]}
+    )
+
+
+def _stored_sources(sources: Sources) -> Json:
+    return {
+        "study_file": sources.study_file and str(sources.study_file),
+        "result_file": sources.result_file and str(sources.result_file),
+        "data_files": [str(file) for file in sources.data_files],
+    }
+
+
+def _restored_sources(entry: Json) -> Sources:
+    study_file, result_file = (Path(entry[key]) if entry[key] else None for key in ("study_file", "result_file"))
+    return Sources(study_file, result_file, tuple(Path(file) for file in entry["data_files"]))
+
+
+def _typed(entry: Json, key: str, kind: type) -> Any:
+    if type(entry[key]) is not kind:
+        raise TypeError(f"its {key} is not of the type {kind.__name__}")
+    return entry[key]

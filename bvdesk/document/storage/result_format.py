@@ -1,0 +1,282 @@
+"""A result's steps as JSON and arrays. The keys are spelled out here, so that renaming a field cannot change the format."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from bvdesk.core.samples import Array
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
+from bvdesk.diagnosis.all_rows import AllRows
+from bvdesk.diagnosis.input_grid import input_grid
+from bvdesk.diagnosis.table import Table
+from bvdesk.document.storage.trials_format import restored_trials, stored_trials
+from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.results.measures import Measures
+from bvdesk.engine.results.notices import FitProblem, Trouble
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import (
+    AgainstTruth,
+    BestSetting,
+    Choices,
+    Coefficients,
+    Comparison,
+    DrawnFits,
+    KeptFits,
+    LearningPoint,
+    OnHeldOutRows,
+    Pointwise,
+    Step,
+)
+from bvdesk.engine.study.study import Study
+
+R = TypeVar("R")
+Json = dict[str, Any]
+Put = Callable[[Array], str]  # stores an array, and gives its name in the file
+Get = Callable[[str], Array]
+Shape = tuple[int | str, ...]  # a named length is the same throughout a step
+
+MEASURES = (
+    *("bias2", "variance", "total", "training_size", "all_data_error"),
+    *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
+    *("member_bias2", "member_variance", "diversity", "bayes_error"),
+)
+COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
+ALL_ROWS = ("error", "bias2", "variance", "train_error", "error_rate", "auc")
+ARRAYS: dict[type, dict[str, Shape]] = {
+    Pointwise: dict.fromkeys(("bias2", "variance", "noise", "sampling_variance", "optimisation_variance"), ("points",)),
+    Plane: {"extent": (4,), "shape": (2,), "boundary": (2, "along"), "weights": ("points",)},
+    Interval: {"x": ("line",), "dense_x": ("dense",), "dense_truth": ("dense",)},
+    Images: {"images": ("points", "pixels"), "clean": ("points", "pixels"), "labels": ("points",)},
+    Rows: {"numbers": ("points",)},
+    AgainstTruth: {
+        "truth": ("points", "outputs"),
+        "mean_fit": ("points", "outputs"),
+        "dense_mean_fit": ("dense",),
+        "votes": ("points", "classes"),
+    },
+    KeptFits: {
+        "values": ("kept", "points", "outputs"),
+        "inputs": ("kept", "shown", "inputs"),
+        "targets": ("kept", "shown"),
+        "at_inputs": ("kept", "shown"),
+        "dense": ("kept", "dense"),
+        "unit_lines": ("kept", "units", 3),
+        "coefficients": ("kept", "weights"),
+    },
+    OnHeldOutRows: {
+        **dict.fromkeys(("observed", "mean_prediction", "share_right"), ("points",)),
+        "confusion": ("classes", "classes"),
+    },
+    DrawnFits: {"values": ("kept", "grid"), "trained_on": ("kept", "shown")},
+    Coefficients: {"values": ("weights",)},
+    AllRows: {"loss_by_row": ("points",)},
+    Choices: {"values": ("choices",), "counts": ("choices",)},
+}
+
+
+def stored_result(result: Result, put: Put) -> Json:
+    """All but its study."""
+    return {
+        "bvdesk": result.version,
+        "replicates": result.replicates,
+        "needed_no_more": result.needed_no_more,
+        "mixed_cpus": list(result.mixed_cpus),
+        "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
+        "trials": result.trials and stored_trials(result.trials),
+    }
+
+
+def restored_result(entry: Json, study: Study, get: Get) -> Result:
+    """Raises ValueError, TypeError or LookupError unless the entry is a whole result of this study."""
+    steps = tuple(
+        tuple(_StepReader(case.dataset, get).step(step) for case, step in zip(series.cases, stored, strict=True))
+        for series, stored in zip(study.series, entry["series"], strict=True)
+    )
+    mixed_cpus, trials = (
+        tuple(map(str, entry["mixed_cpus"])),
+        entry["trials"] and restored_trials(entry["trials"], study),
+    )
+    replicates, needed_no_more = int(entry["replicates"]), bool(entry.get("needed_no_more"))
+    return Result(study, steps, replicates, str(entry["bvdesk"]), mixed_cpus, trials or None, needed_no_more)
+
+
+def _stored_step(step: Step, put: Put) -> Json:
+    def arrays(record: object) -> Json:
+        return {key: put(array) for key in ARRAYS[type(record)] if (array := getattr(record, key)) is not None}
+
+    measures = step.measures.by_name()
+    entry: Json = {
+        "measures": {key: _stored_estimate(measures[key]) for key in MEASURES if key in measures},
+        "pointwise": arrays(step.pointwise),
+        "geometry": arrays(step.geometry),
+        "fits": step.fits,
+        "failed": step.failed,
+        "unsettled": bool(step.unsettled),
+        "problems": [
+            {"trouble": problem.trouble, "detail": problem.detail, "count": count}
+            for problem, count in step.problems.items()
+        ],
+        "best": step.best and {"setting": step.best.setting, "value": step.best.value},
+        "choices": step.choices and {"setting": step.choices.setting, **arrays(step.choices)},
+    }
+    match step.detail:
+        case AgainstTruth(kept=kept):
+            entry["against_truth"] = arrays(step.detail) | {"kept": arrays(kept)}
+        case OnHeldOutRows(learning_curve=curve, comparison=comparison, drawn=drawn, coefficients=coefficients):
+            numbers = {key: _stored_number(getattr(comparison, key)) for key in COMPARISON}
+            entry["on_held_out_rows"] = arrays(step.detail) | {
+                "learning_curve": list(map(_stored_learning_point, curve)),
+                "comparison": numbers | {"floor_model": comparison.floor_model},
+                "all_rows": step.all_rows and _stored_all_rows(step.all_rows) | arrays(step.all_rows),
+                "drawn": drawn and arrays(drawn),
+                "coefficients": coefficients and arrays(coefficients) | {"names": coefficients.names},
+            }
+    return entry
+
+
+def _stored_all_rows(all_rows: AllRows) -> Json:
+    estimates = {key: getattr(all_rows, key) for key in ALL_ROWS}
+    return {key: _stored_estimate(estimate) for key, estimate in estimates.items() if estimate} | {
+        "exponents": [all_rows.bias2_exponent, all_rows.variance_exponent],
+        "is_shown": all_rows.is_shown,
+        "scores": {name: _stored_estimate(estimate) for name, estimate in all_rows.scores.items()},
+    }
+
+
+def _stored_learning_point(point: LearningPoint) -> Json:
+    terms = {"bias2": point.bias2, "variance": point.variance, "total": point.total}
+    return {"size": _stored_number(point.size)} | {key: _stored_estimate(term) for key, term in terms.items()}
+
+
+def _stored_estimate(estimate: Estimate) -> Json:
+    return {"value": _stored_number(estimate.value)} | (
+        {} if estimate.se is None else {"se": _stored_number(estimate.se)}
+    )
+
+
+def _stored_number(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+class _StepReader:
+    """It checks each array's shape, and that all is there which the dataset's charts count on."""
+
+    def __init__(self, dataset: Dataset, get: Get) -> None:
+        self._dataset, self._get = dataset, get
+        self._lengths = {"points": dataset.evaluation_size, "classes": dataset.domain.classes}
+
+    def step(self, entry: Json) -> Step:
+        problems = {
+            FitProblem(Trouble(each["trouble"]), str(each["detail"])): int(each["count"]) for each in entry["problems"]
+        }
+        best, choices = entry["best"], entry["choices"]
+        step = Step(
+            Measures(**{key: _estimate(entry["measures"][key]) for key in MEASURES if key in entry["measures"]}),
+            self._record(Pointwise, entry["pointwise"]),
+            self._record(self._dataset.geometry, entry["geometry"]),
+            self._detail(entry),
+            fits=int(entry["fits"]),
+            problems=problems,
+            failed=_count(entry["failed"]),
+            unsettled=bool(entry["unsettled"]),
+            best=BestSetting(str(best["setting"]), _setting(best["value"])) if best else None,
+            choices=self._record(Choices, choices, setting=str(choices["setting"])) if choices else None,
+        )
+        if any(array is None for array in _needed_by_charts(step, self._dataset)):
+            raise ValueError("an array that its charts need is missing")
+        return step
+
+    def _detail(self, entry: Json) -> AgainstTruth | OnHeldOutRows:
+        if not self._dataset.bias_includes_noise:
+            detail = entry["against_truth"]
+            return self._record(AgainstTruth, detail, kept=self._record(KeptFits, detail["kept"]))
+        detail = entry["on_held_out_rows"]
+        numbers = {key: _number(detail["comparison"][key]) for key in COMPARISON}
+        comparison = Comparison(floor_model=str(detail["comparison"]["floor_model"]), **numbers)
+        curve = tuple(
+            LearningPoint(_number(point["size"]), *(_estimate(point[key]) for key in ("bias2", "variance", "total")))
+            for point in detail["learning_curve"]
+        )
+        all_rows = self._all_rows(detail["all_rows"]) if detail["all_rows"] else None
+        return self._record(
+            OnHeldOutRows,
+            detail,
+            learning_curve=curve,
+            comparison=comparison,
+            all_rows=all_rows,
+            drawn=self._drawn_fits(detail["drawn"]) if detail.get("drawn") else None,
+            coefficients=self._coefficients(detail["coefficients"]) if detail.get("coefficients") else None,
+        )
+
+    def _drawn_fits(self, entry: Json) -> DrawnFits:
+        grid = input_grid(self._dataset.frame) if isinstance(self._dataset, Table) else None
+        self._lengths["grid"] = len(grid.points) if grid else 0
+        drawn = self._record(DrawnFits, entry)
+        if drawn.trained_on.dtype.kind != "i" or drawn.trained_on.max() >= self._dataset.evaluation_size:
+            raise ValueError("a fit names rows that its table lacks")
+        return drawn
+
+    def _coefficients(self, entry: Json) -> Coefficients:
+        self._lengths["weights"] = len(entry["names"])
+        return self._record(Coefficients, entry, names=tuple(map(str, entry["names"])))
+
+    def _all_rows(self, entry: Json) -> AllRows:
+        bias2_exponent, variance_exponent = (min(max(float(each), -2), 0) for each in entry["exponents"])
+        return self._record(
+            AllRows,
+            entry,
+            **{key: _estimate(entry[key]) for key in ALL_ROWS if key in entry},
+            rows=self._dataset.evaluation_size,
+            bias2_exponent=bias2_exponent,
+            variance_exponent=variance_exponent,
+            is_shown=bool(entry["is_shown"]),
+            scores={str(name): _estimate(each) for name, each in entry["scores"].items()},
+        )
+
+    def _record(self, kind: type[R], entry: Json, **others: object) -> R:
+        arrays = {key: self._array(entry[key], key, shape) for key, shape in ARRAYS[kind].items() if key in entry}
+        return kind(**arrays, **others)
+
+    def _array(self, member: str, key: str, shape: Shape) -> Array:
+        array = self._get(member)
+        wanted = tuple(
+            self._lengths.setdefault(each, length) if isinstance(each, str) else each
+            for each, length in zip(shape, array.shape, strict=False)
+        )
+        if array.shape != wanted or array.ndim != len(shape) or not array.size:
+            raise ValueError(f"the array {key} has the wrong shape, {array.shape}")
+        return array
+
+
+def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
+    match step.geometry, step.detail:
+        case Interval(dense_x=dense_x, dense_truth=dense_truth), AgainstTruth(kept=kept) as detail if (
+            dense_x is not None
+        ):
+            return [kept.inputs, kept.targets, dense_truth, kept.dense, detail.dense_mean_fit]
+        case Images(), AgainstTruth(votes=votes):
+            return [votes]
+        case _, AgainstTruth(kept=kept):
+            return [kept.inputs, kept.targets]
+        case _, OnHeldOutRows() as detail if dataset.domain.classes:
+            return [detail.share_right, detail.confusion]
+    return [step.on_held_out_rows.mean_prediction]
+
+
+def _estimate(entry: Json) -> Estimate:
+    return Estimate(_number(entry["value"]), _number(entry["se"]) if "se" in entry else None)
+
+
+def _number(value: Any) -> float:
+    return math.nan if value is None else float(value)
+
+
+def _count(value: Any) -> int:
+    if not 0 <= value < 2**63:
+        raise ValueError(f"{value} is not a count")
+    return int(value)
+
+
+def _setting(value: Any) -> float:
+    return value if isinstance(value, int) and abs(value) < 2**63 else float(value)

@@ -1,0 +1,149 @@
+"""Saving and opening .bvd files. `archive` is their outside, `document_format` their inside."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from bvdesk.charts.view import View
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.safe_write import Inputs
+from bvdesk.document import Document, Scene
+from bvdesk.document.privacy.disclosure import RowsInside, rows_of, to_save
+from bvdesk.document.script import Script
+from bvdesk.document.storage.archive import Arrays, read_archive, write_archive
+from bvdesk.document.storage.document_format import DocumentReader, DocumentWriter, Progress, has_rows
+from bvdesk.document.storage.migrations import Json
+from bvdesk.document.storage.result_format import stored_result
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.study import Study, same_run
+
+
+def save_document(document: Document, path: Path, other_inputs: Inputs = (), with_rows: bool = True) -> RowsInside:
+    """Write every scene. Raises InputError, also if `path` is one of the document's inputs or of `other_inputs`."""
+    stored = to_save(document, with_rows)
+    rows = rows_of(stored)
+    writer = DocumentWriter(path)
+    index = writer.index(stored)
+    inputs = [*document.inputs(saving="result"), *other_inputs]
+    write_archive(path, index, writer.arrays, inputs, rows.permissions(path))
+    return rows
+
+
+def load_document(path: Path) -> Document:
+    """Read a file of any version. It reads no other file, and runs no code. Raises InputError."""
+    with read_archive(path) as (index, get):
+        return DocumentReader(index, get, path).document()
+
+
+def save_result(result: Result, path: Path, view: View | None = None, with_rows: bool = True) -> RowsInside:
+    """As a document of one scene. Without a `view`, it opens where the result's study says."""
+    check_holds_no_lecture(path)
+    scene = Scene.of(result.study, result)
+    return save_document(Document((replace(scene, view=view or scene.view),)), path, with_rows=with_rows)
+
+
+def check_holds_no_lecture(path: Path) -> None:
+    """Raises InputError if saving one result at `path` would replace words or several scenes."""
+    if _asked_of_index(path, _is_a_lecture):
+        raise InputError(f"Cannot write {path}: it would replace a document's words and scenes. Choose another name.")
+
+
+def holds_rows(path: Path) -> bool:
+    return _asked_of_index(path, has_rows)
+
+
+def _is_a_lecture(index: Json) -> bool:
+    first, *others = index["scenes"]
+    script = Script.parse({**first.get("script", {}), "text": first["text"]})
+    return bool(others or not script.is_empty or (first["view"] or {}).get("pad"))
+
+
+def _asked_of_index(path: Path, question: Callable[[Json], bool]) -> bool:
+    """False if the file cannot be read."""
+    try:
+        with read_archive(path) as (index, _):
+            return question(index)
+    except InputError:
+        return False
+
+
+def load_scene(path: Path, number: int | None = None) -> Scene:
+    """The scene with this number, from 1, or else the current one. Raises InputError, also if it lacks its result.
+
+    A file that holds more than a result (other scenes, words, or a study that was edited since) becomes one of the result's
+    inputs, since saving the result over it would lose that.
+    """
+    with read_archive(path) as (index, get):
+        count = len(index["scenes"])
+        is_there = number is None or 1 <= number <= count
+        reader = DocumentReader(index, get, path, trusts_moves=True)
+        scene = reader.one_scene(None if number is None else number - 1) if is_there else None
+    if scene is None:
+        raise SettingError("scene", f'must be from 1 to {count}, or "all", not {number}.')
+    if scene.pad:  # any result is that of the study behind it
+        return replace(scene, result=None)
+    if scene.result is None:
+        raise InputError(f"{path.name} holds a study, but no result yet. Open it in the window, run it, and save it.")
+    if scene.stale:
+        warnings.warn(
+            f"The study in {path.name} was edited after its run. This result is of the earlier settings.", stacklevel=3
+        )
+    if not (count > 1 or scene.stale or not scene.script.is_empty):
+        return scene
+    study = scene.result.study
+    sources = replace(study.sources, data_files=(*study.sources.data_files, path.absolute()))
+    result = replace(scene.result, study=replace(study, sources=sources))
+    return replace(scene, result=result, view=scene.view.with_pin_replaced(scene.result, result))
+
+
+def unfinished_in_place_of_finished(document: Document, path: Path) -> Scene | None:
+    """A scene that has yet to finish its run, if saving the document would cost the file at `path` a finished result.
+
+    Each of the file's results is looked for. One that was given up for another finished result, or with its scene, is no loss.
+    """
+    unfinished = [scene for scene in document.scenes if not (scene.is_finished or scene.pad)]
+    if not unfinished:
+        return None
+    stored = _progress_in(path)
+    held = [result.study for scene in document.scenes for result in scene.results if result.complete]
+    lost = [study for study, is_finished in stored if is_finished and not _is_among(study, held)]
+    if not lost:
+        return None
+    unfinished_before = [study for study, is_finished in stored if not is_finished]
+    setbacks = (
+        scene for scene in unfinished if _is_among(scene.study, lost) or not _is_among(scene.study, unfinished_before)
+    )
+    return next(setbacks, None)
+
+
+def _progress_in(path: Path) -> list[Progress]:
+    """Empty if the file cannot be read."""
+    try:
+        with read_archive(path) as (index, get):
+            return DocumentReader(index, get, path).progress()
+    except InputError:
+        return []
+
+
+def _is_among(study: Study, others: list[Study]) -> bool:
+    return any(same_run(study, other) for other in others)
+
+
+def array_bytes(result: Result) -> int:
+    """The size of its arrays, which are nearly all of its memory."""
+    arrays = Arrays()
+    stored_result(result, arrays.put)
+    return arrays.nbytes
+
+
+def scene_count(path: Path) -> int:
+    """It reads no array. Raises InputError."""
+    with read_archive(path) as (index, _):
+        return len(index["scenes"])
+
+
+def pad_scene_in_view(path: Path) -> int | None:
+    """The number, from 1, of the file's current scene, if that shows the Draw tab."""
+    with read_archive(path) as (index, _):
+        return index["current"] + 1 if (index["scenes"][index["current"]]["view"] or {}).get("pad") else None

@@ -1,0 +1,56 @@
+"""A diagnosis' remedies as JSON. A model that was given in Python is never stored, nor is any made of it."""
+
+import math
+from typing import Any
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain
+from bvdesk.diagnosis.remedies.trials import Remedy, Trials
+from bvdesk.engine.study.study import Study
+from bvdesk.learners import Learner, build_learner
+
+Json = dict[str, Any]
+
+
+def stored_trials(trials: Trials) -> Json:
+    return {
+        "series": trials.series,
+        "index": trials.index,
+        "remedies": list(map(stored_remedy, trials.remedies)),
+        "out_of_time": trials.out_of_time,
+        "failed": trials.failed,
+    }
+
+
+def stored_remedy(remedy: Remedy) -> Json:
+    return {
+        "name": remedy.name,
+        "error": remedy.error,
+        "gain": remedy.gain,
+        "gain_se": remedy.gain_se,
+        "advised": remedy.advised,
+        "learner": remedy.learner.mapping() if remedy.learner and remedy.runs_in_a_study else None,
+    }
+
+
+def restored_trials(entry: Json, study: Study) -> Trials:
+    series, index = int(entry["series"]), int(entry["index"])
+    if min(series, index) < 0:
+        raise ValueError("its remedies are of no model")
+    domain = study.series[series].cases[index].dataset.domain
+    remedies = tuple(_remedy(each, domain) for each in entry["remedies"])
+    return Trials(series, index, remedies, tuple(map(str, entry["out_of_time"])), tuple(map(str, entry["failed"])))
+
+
+def _remedy(entry: Json, domain: Domain) -> Remedy:
+    error, gain, gain_se = (float(entry[key]) for key in ("error", "gain", "gain_se"))
+    if not math.isfinite(100 * (abs(error) + abs(gain) + abs(gain_se))):
+        raise ValueError("a remedy's numbers are not finite")
+    return Remedy(str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), _learner(entry["learner"], domain))
+
+
+def _learner(settings: Json | None, domain: Domain) -> Learner | None:
+    try:
+        return None if settings is None else build_learner(settings, domain)
+    except SettingError:  # a plug-in's, which is absent
+        return None

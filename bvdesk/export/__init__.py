@@ -1,0 +1,1 @@
+"""Figures, tables, animations and pages, made of results and scenes."""

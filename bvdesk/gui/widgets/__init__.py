@@ -1,0 +1,1 @@
+"""Widgets, forms, shortcuts and the theme that every part of the window shares."""

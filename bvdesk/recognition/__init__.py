@@ -1,0 +1,1 @@
+"""Reading handwritten digits: from ink to an answer."""

@@ -1,0 +1,53 @@
+"""The window leads with the finding, and one click tries a remedy."""
+
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from bvdesk.document import edits
+from tests.making import flats, study, table_study
+
+SAVED = Path(__file__).parents[2] / "document" / "storage" / "saved"
+
+
+def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, settle, person, tmp_path):
+    arrived = []
+    window.session.produced.connect(lambda result: arrived.append((result.complete, result.trials is not None)))
+    result = settle(
+        table_study(flats(tmp_path / "t.csv", rows=200))
+        | {"learner": {"kind": "tree"}, "replicates": 5, "remedy_seconds": 60}
+    )
+    advice, winner = window.explore.advice, result.diagnosis.remedies[0]
+    assert arrived[-2:] == [(True, False), (True, True)]
+    assert result.verdict.startswith(advice.finding.text() + " Trained on all 200 rows")
+    assert f"Try {winner.name}" in advice.outlook.text()
+    window.session.seconds, person.chooses = 600, QMessageBox.StandardButton.Cancel
+    advice.try_best.click()
+    errors = settle().table["all_data_error"]
+    assert 1 - errors[1] / errors[0] == pytest.approx(winner.gain)
+
+    window.tabs.setCurrentWidget(window.table)
+    for title, column in (
+        ("Leaderboard", "behind"),
+        ("By segment of an input", "segment"),
+        ("The rows predicted worst", "row"),
+    ):
+        window.table.which.setCurrentText(title)
+        assert column in window.table.table.cells.names
+
+
+def test_a_version_1_diagnosis_offers_to_run_again_in_place_of_its_advice(window, settle):
+    window.documents.open(SAVED / "version-1-table.bvd")
+    assert "Run it again" in settle().verdict
+    assert window.explore.advice.run_again.isVisible()
+    assert not window.explore.advice.remedies.isVisible()
+
+
+def test_the_usual_loss_follows_the_learner(window, settle, tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{n * 37 % 101},{'ab'[n % 2]}\n" for n in range(40)))
+    window.session.set_run_on_change(False)
+    settle(study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y", "advice": False}, replicates=2))
+    for kind, loss in (("svm", "zero-one"), ("logistic", "brier")):
+        window.workspace.edit("change the learner", edits.choose_learner, kind)
+        assert window.workspace.scene.study.options.loss == loss
