@@ -16,6 +16,7 @@ def contents(document):
             replace(scene.view, pinned=tuple(map(results.index, scene.view.pinned))),
             scene.script,
             scene.one_dataset,
+            scene.pad,
         )
         for scene in document.scenes
     ]
