@@ -1,1 +1,1 @@
-"""What every layer uses: errors, settings, cancelling, and reading and writing files."""
+"""What every layer uses: errors, settings, samples, cancelling, and reading and writing files."""

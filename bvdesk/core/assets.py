@@ -15,17 +15,17 @@ RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PA
 
 
 def is_shipped(file: Path) -> bool:
-    """Whether a file came with bvdesk, and so is public."""
+    """Say whether a file came with bvdesk, and so is public."""
     return real_path(file).is_relative_to(RESOURCES)
 
 
 def cache_folder() -> Path:
-    """For what can be made again: compiled kernels, and elastic distances."""
+    """Return the folder for what can be made again: compiled kernels, and elastic distances."""
     return Path(os.environ.get("BVDESK_CACHE") or platformdirs.user_cache_path("bvdesk", appauthor=False))
 
 
 def data_folder() -> Path:
-    """For what the user would miss."""
+    """Return the folder for what the user would miss if it were deleted."""
     return Path(os.environ.get("BVDESK_DATA") or platformdirs.user_data_path("bvdesk", appauthor=False))
 
 
@@ -34,6 +34,8 @@ def log_file() -> Path:
 
 
 def licences_folder() -> Path | None:
-    """In the packaged app: beside the program or, on macOS, among the bundle's resources."""
-    places = (_PACKAGE.parent / "licences", _PACKAGE.parents[1] / "licences") if getattr(sys, "frozen", False) else ()
-    return next(filter(Path.is_dir, places), None)
+    """Find the packaged app's licences: next to the program or, on macOS, among the bundle's resources."""
+    if not getattr(sys, "frozen", False):
+        return None
+    candidates = (_PACKAGE.parent / "licences", _PACKAGE.parents[1] / "licences")
+    return next(filter(Path.is_dir, candidates), None)

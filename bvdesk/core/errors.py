@@ -1,4 +1,4 @@
-"""The errors that are shown to people as a message, without a traceback."""
+"""The errors and warnings that are shown to people as a message, without a traceback."""
 
 import re
 
@@ -12,18 +12,24 @@ class SettingError(InputError):
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(key, problem)
-        self.key, self.problem = key, problem
+        self.key = key
+        self.problem = problem
 
     def __str__(self) -> str:
         return f"{self.key}: {self.problem}"
 
     def for_window(self) -> str:
-        """With the key in words: "Series 2, sweep values" for series[2].sweep.values."""
+        """Return the message with the key in words: "Series 2, sweep values" for series[2].sweep.values."""
         words = re.sub(r"\[(\d+)\]\.", r" \1, ", self.key).replace(".", " ").replace("_", " ")
         return f"{words[:1].upper()}{words[1:]}: {self.problem}"
 
     def inside(self, section: str) -> "SettingError":
+        """Return the same error with its key prefixed by the section that holds the setting."""
         return SettingError(f"{section}.{self.key}", self.problem)
+
+
+class FitError(InputError):
+    """The learner raised an error on every training set."""
 
 
 class MissingGlyphsWarning(UserWarning):
@@ -35,8 +41,4 @@ class CutTextWarning(UserWarning):
 
 
 class RowsWarning(UserWarning):
-    """Says which rows of a table went into a file, or were used for a run."""
-
-
-class FitError(InputError):
-    """The learner raised an error on every training set."""
+    """A table's rows went into a file, or were used for a run. The message says which."""

@@ -17,24 +17,26 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bvdesk.core.errors import InputError
-from bvdesk.core.windows_paths import IS_WINDOWS, fault_in_name, reachable, real_path
+from bvdesk.core.windows_paths import IS_WINDOWS, find_name_problem, openable_path, real_path
 
-Inputs = Collection[Path]
+Inputs = Collection[Path]  # the files that were read, and so must not be replaced
 
-SEAL = "# bvdesk may replace this file as long as it is unchanged. Checksum: "
-RECORD = ".bvdesk-checksums"
-ANYONE, OWNER_ONLY = 0o777, 0o700  # the most that a file may allow
+CHECKSUM_PREFIX = "# bvdesk may replace this file as long as it is unchanged. Checksum: "
+CHECKSUM_FILE = ".bvdesk-checksums"
+# The widest permissions that a new file may get.
+ANYONE = 0o777
+OWNER_ONLY = 0o700
 
 
 def check_writable(path: Path, inputs: Inputs) -> None:
-    """Raises InputError. Call it before long work; `replacing` calls it again."""
-    with _reporting(path):
-        if IS_WINDOWS and (fault := fault_in_name(path.name)):
-            raise OSError(errno.EINVAL, fault)
+    """Raise InputError if `path` cannot be written. Call it before long work; `open_atomic` calls it again."""
+    with _report_errors(path):
+        if IS_WINDOWS and (problem := find_name_problem(path.name)):
+            raise OSError(errno.EINVAL, problem)
         for source in inputs:
-            if _same_file(path, source):
+            if _is_same_file(path, source):
                 raise InputError(f"Cannot write {path}: it would replace the input {source}. Choose another name.")
-        target = _real(path)
+        target = _resolve(path)
         if not target.parent.is_dir():
             raise OSError(errno.ENOENT, f"its folder does not exist ({os.strerror(errno.ENOENT)})")
         if not os.access(target.parent, os.W_OK):
@@ -44,42 +46,42 @@ def check_writable(path: Path, inputs: Inputs) -> None:
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "the file is read-only")
         if IS_WINDOWS and target.exists():
-            with _held_elsewhere():
+            with _explain_locked_file():
                 target.open("r+b").close()
 
 
 @contextmanager
-def replacing(path: Path, inputs: Inputs, permissions: int = ANYONE) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole and on the disk. It never allows more than `permissions`."""
+def open_atomic(path: Path, inputs: Inputs, permissions: int = ANYONE) -> Iterator[BinaryIO]:
+    """Open a file that replaces `path` only once it is whole and on the disk. It never allows more than `permissions`."""
     check_writable(path, inputs)
-    target = _real(path)
-    draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
+    target = _resolve(path)
+    temporary = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
     try:
-        with _reporting(path):
-            with open(draft, "xb", opener=partial(os.open, mode=0o666 & permissions)) as file:
+        with _report_errors(path):
+            with open(temporary, "xb", opener=partial(os.open, mode=0o666 & permissions)) as file:
                 if target.exists():
-                    draft.chmod(stat.S_IMODE(target.stat().st_mode) & permissions)
+                    temporary.chmod(stat.S_IMODE(target.stat().st_mode) & permissions)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            with _held_elsewhere():
-                draft.replace(target)
+            with _explain_locked_file():
+                temporary.replace(target)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
-def write(path: Path, content: bytes, inputs: Inputs, permissions: int = ANYONE) -> None:
-    with replacing(path, inputs, permissions) as file:
+def write_atomic(path: Path, content: bytes, inputs: Inputs, permissions: int = ANYONE) -> None:
+    with open_atomic(path, inputs, permissions) as file:
         file.write(content)
 
 
 def check_companion(path: Path, inputs: Inputs) -> None:
-    """As `check_writable`, for a text file whose name bvdesk chose."""
+    """Raise InputError if a companion, which is a text file whose name bvdesk chose, cannot be written at `path`."""
     check_writable(path, inputs)
-    with _reporting(path):
-        there = reachable(path)
-        if there.is_symlink() or (there.exists() and not _is_sealed(there.read_bytes())):
+    with _report_errors(path):
+        openable = openable_path(path)
+        if openable.is_symlink() or (openable.exists() and not _has_valid_checksum(openable.read_bytes())):
             raise InputError(
                 f"Nothing was written: {path} is in the way, and it was edited, or this version of bvdesk did not write it. "
                 "Move it away, or choose another name."
@@ -87,50 +89,58 @@ def check_companion(path: Path, inputs: Inputs) -> None:
 
 
 def write_companion(path: Path, text: str, inputs: Inputs) -> None:
-    """`text` is whole lines, in a format whose comments start with #. It gains a last line, which shows later edits."""
+    """Write `text` and a line with its checksum, which shows later edits.
+
+    `text` must be whole lines, in a format whose comments start with #.
+    """
     check_companion(path, inputs)
-    write(path, text.encode() + _seal(text.encode()), inputs)
+    write_atomic(path, text.encode() + _checksum_line(text.encode()), inputs)
 
 
 class OutputFolder:
-    """A folder that the user named, for files that bvdesk names. A hidden file there lists the checksums of those."""
+    """A folder that the user named, for files that bvdesk names. A hidden file there lists their checksums."""
 
     def __init__(self, folder: Path, names: Sequence[str], inputs: Inputs) -> None:
-        """Raises InputError unless all of `names` may be written."""
-        folder = reachable(folder)
+        """Make the folder. Raises InputError unless all of `names` may be written."""
+        folder = openable_path(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
-        self._folder, self._inputs, self._record = folder, inputs, folder / RECORD
-        check_companion(self._record, inputs)
-        with _reporting(self._record):
-            self._ours = set(self._record.read_text(encoding="utf-8").splitlines()) if self._record.exists() else set()
+        self._folder = folder
+        self._inputs = inputs
+        self._checksum_file = folder / CHECKSUM_FILE
+        check_companion(self._checksum_file, inputs)
+        with _report_errors(self._checksum_file):
+            text = self._checksum_file.read_text(encoding="utf-8") if self._checksum_file.exists() else ""
+        self._entries = set(text.splitlines())
         self._check(names)
-        self._ours = {self._entry_on_disk(name) for name in names if (folder / name).exists()}
+        self._entries = {self._entry_on_disk(name) for name in names if (folder / name).exists()}
 
     def write(self, name: str, content: bytes) -> None:
         self._check([name])
-        self._ours.add(_entry(name, content))  # listed first, so that an interrupted run can be repeated
-        write_companion(self._record, "".join(entry + "\n" for entry in sorted(self._ours)), self._inputs)
-        write(self._folder / name, content, self._inputs)
+        self._entries.add(_entry(name, content))  # listed first, so that an interrupted run can be repeated
+        write_companion(self._checksum_file, "".join(entry + "\n" for entry in sorted(self._entries)), self._inputs)
+        write_atomic(self._folder / name, content, self._inputs)
 
     def _check(self, names: Sequence[str]) -> None:
         for name in names:
             check_writable(self._folder / name, self._inputs)
         if foreign := [name for name in names if self._is_foreign(name)]:
-            listed = ", ".join(foreign[:3]) + (f" and {len(foreign) - 3} more" if foreign[3:] else "")
+            examples = ", ".join(foreign[:3])
+            if len(foreign) > 3:
+                examples += f" and {len(foreign) - 3} more"
             raise InputError(
-                f"{self._folder} holds files that were edited, or that this version of bvdesk did not write: {listed}. "
+                f"{self._folder} holds files that were edited, or that this version of bvdesk did not write: {examples}. "
                 "They are left as they are. Move them away, or choose another folder."
             )
 
     def _is_foreign(self, name: str) -> bool:
         path = self._folder / name
-        return path.is_symlink() or (path.exists() and self._entry_on_disk(name) not in self._ours)
+        return path.is_symlink() or (path.exists() and self._entry_on_disk(name) not in self._entries)
 
     def _entry_on_disk(self, name: str) -> str:
-        with _reporting(self._folder / name):
+        with _report_errors(self._folder / name):
             return _entry(name, (self._folder / name).read_bytes())
 
 
@@ -138,53 +148,60 @@ def _entry(name: str, content: bytes) -> str:
     return f"{hashlib.sha256(content).hexdigest()}  {name}"
 
 
-def _seal(content: bytes) -> bytes:
-    return f"{SEAL}{hashlib.sha256(content).hexdigest()[:16]}\n".encode()
+def _checksum_line(content: bytes) -> bytes:
+    return f"{CHECKSUM_PREFIX}{hashlib.sha256(content).hexdigest()[:16]}\n".encode()
 
 
-def _is_sealed(content: bytes) -> bool:
-    body = content.rpartition(SEAL.encode())[0]
-    return content == body + _seal(body)
+def _has_valid_checksum(content: bytes) -> bool:
+    body = content.rpartition(CHECKSUM_PREFIX.encode())[0]
+    return content == body + _checksum_line(body)
 
 
-def _same_file(first: Path, second: Path) -> bool:
-    """Names that differ only in letter case count as one on every disk, since folders get copied between disks."""
+def _is_same_file(first: Path, second: Path) -> bool:
+    """Count names that differ only in letter case as one on every disk, since folders get copied between disks."""
     with suppress(OSError, ValueError):
-        return bool(_spellings(first) & _spellings(second)) or _share_an_inode(first, second)
+        return bool(_locations(first) & _locations(second)) or _has_same_inode(first, second)
     return False
 
 
-def _share_an_inode(first: Path, second: Path) -> bool:
-    """Some network drives have no inodes, and give 0 for every file."""
-    one, other = _real(first).stat(), _real(second).stat()
-    return one.st_ino != 0 and os.path.samestat(one, other)
+def _has_same_inode(first: Path, second: Path) -> bool:
+    status = _resolve(first).stat()
+    has_inodes = status.st_ino != 0  # some network drives give 0 for every file
+    return has_inodes and os.path.samestat(status, _resolve(second).stat())
 
 
-def _spellings(path: Path) -> set[str]:
-    """Where the name itself stands, and where it leads if it is a link."""
-    places = (_real(path.parent) / path.name, _real(path))
-    return {unicodedata.normalize("NFC", str(place)).casefold() for place in places}
+def _locations(path: Path) -> set[str]:
+    """Return, in a form that can be compared, where the name itself is and where it leads if it is a link."""
+    locations = (_resolve(path.parent) / path.name, _resolve(path))
+    return {unicodedata.normalize("NFC", str(location)).casefold() for location in locations}
 
 
-def _real(path: Path) -> Path:
-    return reachable(real_path(reachable(path)))
+def _resolve(path: Path) -> Path:
+    return openable_path(real_path(openable_path(path)))
 
 
 @contextmanager
-def _held_elsewhere() -> Iterator[None]:
-    """Windows says only that access is denied."""
+def _explain_locked_file() -> Iterator[None]:
+    """Name the likely cause when Windows says only that access is denied."""
     try:
         yield
     except PermissionError as error:
         if not IS_WINDOWS:
             raise
-        held = "another program, such as Excel, has it open, or it is protected. Close it there, or choose another name"
-        raise OSError(errno.EACCES, held) from error
+        cause = (
+            "another program, such as Excel, has it open, or it is protected. Close it there, or choose another name"
+        )
+        raise OSError(errno.EACCES, cause) from error
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def _report_errors(path: Path) -> Iterator[None]:
+    """Turn an OSError into an InputError that names `path`."""
     try:
         yield
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+replacing = open_atomic  # FORWARD
+write = write_atomic  # FORWARD

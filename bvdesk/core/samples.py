@@ -1,8 +1,8 @@
-"""What datasets hand to learners."""
+"""The data that datasets hand to learners, and the coding of classes as targets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,28 +55,29 @@ class Domain:
 
 
 class Pairs(Protocol):
-    """Distances that are too dear to compute in each replicate, looked up by row number."""
+    """Distances that are too costly to compute in each replicate, looked up by row number."""
 
     def pending(self) -> list[Callable[[], None]]:
-        """The short jobs that remain before `between` may be called."""
+        """Return the short jobs that remain before `between` may be called."""
 
-    def between(self, rows: Array, columns: Array) -> Array: ...
+    def between(self, rows: Array, columns: Array) -> Array:
+        """Return the distances between two lists of row numbers, (len(rows), len(columns))."""
 
 
 @dataclass(frozen=True)
 class Points:
-    """Inputs to train on, or at which to answer."""
+    """Inputs to train on, or to predict at."""
 
     values: Array  # (n, dimensions)
     rows: Array | None = None  # (n,), each point's row in `pairs`, or in the user's own data
     pairs: Pairs | None = None
-    even: int = 0  # so many, at the start, are evenly spaced along one input, and are drawn but never judged
+    even: int = 0  # how many leading points are evenly spaced along one input; they are plotted but never scored
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, which: Array | slice) -> "Points":
-        return Points(self.values[which], None if self.rows is None else self.rows[which], self.pairs)
+    def take(self, indices: Array | slice) -> "Points":
+        return Points(self.values[indices], None if self.rows is None else self.rows[indices], self.pairs)
 
     def followed_by(self, other: "Points") -> "Points":
         rows = None if self.rows is None or other.rows is None else np.concatenate([self.rows, other.rows])
@@ -101,25 +102,39 @@ class Sample:
         """Each point's class, counted from 0, (N,)."""
         return class_probabilities(self.targets).argmax(axis=1)
 
-    def take(self, which: Array | slice) -> "Sample":
-        weights, groups = (None if each is None else each[which] for each in (self.weights, self.groups))
-        return Sample(self.inputs.take(which), self.targets[which], self.domain, weights, groups)
+    def take(self, indices: Array | slice) -> "Sample":
+        weights = None if self.weights is None else self.weights[indices]
+        groups = None if self.groups is None else self.groups[indices]
+        return Sample(self.inputs.take(indices), self.targets[indices], self.domain, weights, groups)
 
 
 @dataclass(frozen=True)
 class Members:
-    """The fits that an ensemble averages."""
+    """A summary of the fits that an ensemble averages."""
 
     diversity: Array  # (queries,): their mean squared distance from their own mean
-    are_probabilities: bool  # whether all their answers are the class codes of probabilities
+    are_probabilities: bool  # whether all their predictions are the class codes of probabilities
 
 
 def class_code(probabilities: Array) -> Array:
-    """Class probabilities (..., classes) as expected targets (..., outputs)."""
-    return CODE * (2 * (probabilities[..., 1:] if probabilities.shape[-1] == 2 else probabilities) - 1.0)
+    """Convert class probabilities (..., classes) to expected targets (..., outputs)."""
+    if probabilities.shape[-1] == 2:
+        probabilities = probabilities[..., 1:]
+    return CODE * (2 * probabilities - 1.0)
 
 
 def class_probabilities(code: Array) -> Array:
-    """The inverse of `class_code`."""
+    """Convert targets (..., outputs) to class probabilities (..., classes): the inverse of `class_code`."""
     probabilities = (code / CODE + 1) / 2
     return np.concatenate([1 - probabilities, probabilities], axis=-1) if code.shape[-1] == 1 else probabilities
+
+
+def take_rows(inputs: Any, rows: Any) -> Any:
+    """Select rows by position from a caller's X: a data frame, a sparse matrix, an array or a list."""
+    if hasattr(inputs, "iloc"):
+        return inputs.iloc[rows]
+    if hasattr(inputs, "tocsr"):
+        return inputs.tocsr()[rows]
+    if hasattr(inputs, "shape"):
+        return inputs[rows]
+    return [inputs[row] for row in rows.tolist()]

@@ -8,6 +8,7 @@ import numpy as np
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.samples import Array
+from bvdesk.core.samples import take_rows as rows_of  # noqa  # FORWARD
 from bvdesk.core.settings import unknown
 from bvdesk.tables.assembly import assemble
 from bvdesk.tables.column import Column, RawColumn
@@ -69,16 +70,6 @@ def frame_of(inputs: Any, outcome: Any, given: GivenSplit, kind: ColumnType | No
     decisions = tuple(replace(each, kind=_FOR_OWN_MODELS.get(each.kind, each.kind)) for each in frame.decisions)
     weights = None if given.sample_weight is None else _weights(given.sample_weight, count, frame.lines)
     return replace(frame, decisions=decisions, weights=weights, original=(inputs, labels))
-
-
-def rows_of(inputs: Any, rows: Any) -> Any:
-    if hasattr(inputs, "iloc"):
-        return inputs.iloc[rows]
-    if hasattr(inputs, "tocsr"):
-        return inputs.tocsr()[rows]
-    if hasattr(inputs, "shape"):
-        return inputs[rows]
-    return [inputs[row] for row in rows.tolist()]
 
 
 def _split_options(inputs: Any, y: Array, given: GivenSplit, is_classes: bool) -> SplitOptions:

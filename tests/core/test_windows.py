@@ -9,7 +9,7 @@ import pytest
 
 import bvdesk
 from bvdesk.core import safe_write
-from bvdesk.core.windows_paths import extended, fault_in_name, reachable
+from bvdesk.core.windows_paths import add_long_path_prefix, find_name_problem, openable_path
 from tests.making import command, flats, study
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
@@ -39,18 +39,18 @@ def test_a_name_that_windows_would_lose_is_refused(result, tmp_path, monkeypatch
 
 @pytest.mark.parametrize("name", ["console.csv", "com10.csv", "my.con", "Größe (2) 字.bvd", ".hidden"])
 def test_ordinary_names_pass(name):
-    assert not fault_in_name(name)
+    assert not find_name_problem(name)
 
 
 def test_long_paths_get_the_form_that_windows_documents():
-    assert extended(r"C:\a\b") == extended(r"\\?\C:\a\b") == r"\\?\C:\a\b"
-    assert extended(r"\\server\share\b") == r"\\?\UNC\server\share\b"
+    assert add_long_path_prefix(r"C:\a\b") == add_long_path_prefix(r"\\?\C:\a\b") == r"\\?\C:\a\b"
+    assert add_long_path_prefix(r"\\server\share\b") == r"\\?\UNC\server\share\b"
 
 
 def test_a_long_path_with_spaces_and_other_letters_is_read_and_written(tmp_path):
     folder = tmp_path.joinpath(*["Мои данные and 資料 " + "x" * 40] * 5)
-    reachable(folder).mkdir(parents=True)
-    flats(reachable(folder / "квартиры.csv"))
+    openable_path(folder).mkdir(parents=True)
+    flats(openable_path(folder / "квартиры.csv"))
     options = ("--target", "y", "--replicates", 2, "--no-advice", "--out", folder / "итог.bvd")
     diagnosed = command("diagnose", folder / "квартиры.csv", *options)
     assert len(str(folder)) > 260 and diagnosed.exit_code == 0, diagnosed.stderr[-200:]

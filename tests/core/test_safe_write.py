@@ -258,10 +258,10 @@ def test_a_drive_without_inodes_takes_overwrites_and_still_guards_the_inputs(fol
     table, usual_stat = flats(folder / "flats.csv"), os.stat
     (folder / "old.txt").write_text("old")
     monkeypatch.setattr(os, "stat", stat_without_inode)
-    safe_write.write(folder / "old.txt", b"new", [table])
+    safe_write.write_atomic(folder / "old.txt", b"new", [table])
     assert (folder / "old.txt").read_text() == "new"
     with pytest.raises(bvdesk.InputError, match="would replace the input"):
-        safe_write.write(Path("FLATS.csv"), b"new", [table])
+        safe_write.write_atomic(Path("FLATS.csv"), b"new", [table])
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
