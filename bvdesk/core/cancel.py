@@ -9,43 +9,34 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_POLL_SECONDS = 0.01  # between looks at the stop events, while waiting
 _stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())  # any of them ends this thread's work
-_LONGEST_WAIT = 0.056  # seconds that one checkpoint gives way for
-_POLL = 0.01  # seconds between looks at the stops, while waiting
-_way_is_clear = Event()
-_way_is_clear.set()
+_pause_hook: Callable[[], None] | None = None
+_way_is_clear = Event()  # OBSOLETE: it moves into gui/gil.py
+_way_is_clear.set()  # OBSOLETE
+take_right_of_way = _way_is_clear.clear  # OBSOLETE: use bvdesk.gui.gil.hold_workers
 
 
 class Cancelled(BaseException):
     """The work was stopped. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
-def take_right_of_way() -> None:
-    """Have background work wait at its checkpoints, until `yield_right_of_way`.
-
-    The GUI thread gives up the GIL at every call into Qt, and would otherwise have to win it back thousands of times a frame.
-    """
-    _way_is_clear.clear()
-
-
-def has_right_of_way() -> bool:
-    return not _way_is_clear.is_set()
-
-
-def yield_right_of_way() -> None:
-    _way_is_clear.set()
-
-
-def give_way() -> None:
-    """Wait, if this is background work and the GUI thread has the right of way. It loses that by keeping it too long."""
-    if has_right_of_way() and _stops.get() and not _way_is_clear.wait(_LONGEST_WAIT):
-        _way_is_clear.set()
-
-
 def checkpoint() -> None:
-    """Raise Cancelled if this thread's work has been stopped, and give way to the GUI thread."""
+    """Raise Cancelled if this thread's work has been stopped, and otherwise let the application pause it."""
     _raise_if_stopped()
-    give_way()
+    allow_pause()
+
+
+def allow_pause() -> None:
+    """Call the pause hook, if there is one and this thread does cancellable work. It never raises Cancelled."""
+    if _pause_hook is not None and _stops.get():
+        _pause_hook()
+
+
+def set_pause_hook(hook: Callable[[], None] | None) -> None:
+    """Have cancellable work call `hook` at its checkpoints. The hook may block, to free the CPU for something more urgent."""
+    global _pause_hook
+    _pause_hook = hook
 
 
 @contextmanager
@@ -59,8 +50,8 @@ def cancellable(*stops: Event) -> Iterator[None]:
         _stops.reset(token)
 
 
-def handed_on(work: Callable[[], T]) -> Callable[[], T]:
-    """`work` for another thread to call, which is stopped by whatever stops this thread's work."""
+def inherit_stops(work: Callable[[], T]) -> Callable[[], T]:
+    """Wrap `work` for another thread, so that whatever stops this thread's work stops it too."""
     stops = _stops.get()
 
     def stoppable() -> T:
@@ -70,18 +61,18 @@ def handed_on(work: Callable[[], T]) -> Callable[[], T]:
     return stoppable
 
 
-def awaited(future: Future[T]) -> T:
-    """The future's result. Raises Cancelled, without waiting for it, if this thread's work is stopped."""
+def wait_for_result(future: Future[T]) -> T:
+    """Return the future's result, or raise Cancelled without waiting for it if this thread's work is stopped."""
     ended = Event()  # not `result(timeout)`: dask's can fail when the result and the timeout come together
     future.add_done_callback(lambda _: ended.set())
     wait_until(ended.wait)
     return future.result()
 
 
-def wait_until(happened: Callable[[float], bool]) -> None:
-    """Wait for something, or raise Cancelled. `happened` waits for at most the given seconds, and says if it has."""
+def wait_until(has_happened: Callable[[float], bool]) -> None:
+    """Wait for something, or raise Cancelled. `has_happened` waits for at most the given seconds, as `Event.wait` does."""
     _raise_if_stopped()
-    while not happened(_POLL):
+    while not has_happened(_POLL_SECONDS):
         _raise_if_stopped()
 
 
@@ -89,3 +80,8 @@ def _raise_if_stopped() -> None:
     for stop in _stops.get():
         if stop.is_set():
             raise Cancelled
+
+
+give_way = allow_pause  # FORWARD
+handed_on = inherit_stops  # FORWARD
+awaited = wait_for_result  # FORWARD

@@ -1,6 +1,5 @@
 """Starting the window."""
 
-import gc
 import logging
 import os
 import signal
@@ -9,27 +8,18 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from bvdesk.controllers.compiler import Compiler
 from bvdesk.core.assets import log_file
-from bvdesk.core.cancel import give_way
 from bvdesk.core.errors import InputError
 from bvdesk.document.lessons import lessons
+from bvdesk.gui import gil
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.keys import IS_MACOS
 from bvdesk.gui.window.main_window import MainWindow
-
-
-class _PoliteImports:
-    """Finds nothing, but makes a long import in the background pause while the window paints."""
-
-    @staticmethod
-    def find_spec(*_arguments: object) -> None:
-        give_way()
 
 
 class MacApplication(QApplication):
@@ -58,16 +48,12 @@ def application() -> QApplication:
 
 def open_window(file: Path | None = None) -> MainWindow:
     """Show the window, on a file, or where the last one left off, or the first time on the first lesson."""
-    sys.setswitchinterval(0.0002)  # the GUI thread must win the GIL back from compiling and importing
-    if _PoliteImports not in sys.meta_path:
-        sys.meta_path.insert(0, _PoliteImports)
     _start_log()
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.session.jobs.later(window.messages.error, explained(error))
-    window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]  # a QObject must die on this thread
-    gc.freeze()  # what start-up made stays for good, and scanning it would stall the window
+    gil.install(window)
     # What numba loads in the first run stays for good too.
-    window.session.jobs.finished.connect(lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection)
+    window.session.jobs.finished.connect(lambda _: gil.freeze_heap(), Qt.ConnectionType.SingleShotConnection)
     if isinstance(running := application(), MacApplication):
         running.file_wanted.connect(window.documents.open)
     window.show()

@@ -1,7 +1,6 @@
 """Work off the GUI thread. The only user of QThreadPool."""
 
 import logging
-import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
@@ -9,9 +8,6 @@ from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import (
-    QAbstractEventDispatcher,
-    QCoreApplication,
-    QEvent,
     QEventLoop,
     QObject,
     Qt,
@@ -22,7 +18,7 @@ from PySide6.QtCore import (
 )
 
 from bvdesk.core.assets import log_file
-from bvdesk.core.cancel import Cancelled, cancellable, has_right_of_way, take_right_of_way, yield_right_of_way
+from bvdesk.core.cancel import Cancelled, cancellable
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.engine.evaluation.planning import needs_processes
 from bvdesk.engine.execution.runner import Progress, Run
@@ -30,12 +26,12 @@ from bvdesk.engine.execution.warm import start_ahead
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
+from bvdesk.gui import gil
 from bvdesk.kernels.jit import compiling
 
 T = TypeVar("T")
 
 COMPILING = "Compiling for this computer. This happens only once…"
-IDLE_TURN = 0.001  # seconds that a turn of the event loop takes, at most, with nothing to do
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +82,6 @@ class Jobs(QObject):
         self._pool = WorkerPool()
         self._progress: list[Progress | None] = [None]
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self._asked_to_rest = 0.0
-        QAbstractEventDispatcher.instance().aboutToBlock.connect(self._rest)
         self._clock = QTimer(self, interval=100)
         self._clock.timeout.connect(self._report)
 
@@ -158,7 +152,7 @@ class Jobs(QObject):
         self.cancel("run")
 
     def shut_down(self) -> None:
-        yield_right_of_way()
+        gil.release_workers()
         self.stop()
         for topic in list(self._current):
             if not topic.startswith("write "):  # a file that was asked for is finished
@@ -167,17 +161,6 @@ class Jobs(QObject):
         for pool in (self._errands, self._workers):
             pool.waitForDone()
         self._pool.close()
-
-    def _rest(self) -> None:
-        """Qt may say that it is about to block while layouts and paints are still posted. This event queues behind them."""
-        if has_right_of_way():
-            self._asked_to_rest = time.perf_counter()
-            QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), Qt.EventPriority.LowEventPriority.value - 1)
-
-    def customEvent(self, event: QEvent) -> None:
-        """If it had to wait, what came before it may have posted more."""
-        if time.perf_counter() - self._asked_to_rest < IDLE_TURN:
-            yield_right_of_way()
 
     def _claim(self, topic: str) -> Event:
         self.cancel(topic)
@@ -209,7 +192,7 @@ class Jobs(QObject):
         if self._current.get(topic) is ticket:
             if last:
                 del self._current[topic]
-            take_right_of_way()
+            gil.hold_workers()
             receiver(value)
 
     def _end(self, signal: Any, value: object) -> None:

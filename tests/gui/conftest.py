@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bvdesk.controllers import run_log
 from bvdesk.engine.study.presets import find_study
 from bvdesk.gui.app import start
+from bvdesk.gui.gil import WorkerGate
 from bvdesk.gui.window.main_window import MainWindow
 
 
@@ -23,6 +24,7 @@ def new_window(qtbot, monkeypatch):
 
     def make():
         made.append(window := MainWindow())
+        WorkerGate(window)
         window.resize(1280, 720)
         window.show()
         return window
