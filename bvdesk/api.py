@@ -12,8 +12,10 @@ from bvdesk.charts.view import Focus, View
 from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.core.settings import unknown
 from bvdesk.diagnosis import breakdowns
+from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, table_of, verdict_text
 from bvdesk.diagnosis.redaction import without_rows
-from bvdesk.diagnosis.rereading import awaiting_consent
+from bvdesk.diagnosis.rereading import awaiting_consent, tables_of, trusting, with_current_rows
 from bvdesk.diagnosis.studies import named_models, own_study, target_type
 from bvdesk.document import Scene
 from bvdesk.document.script import Script
@@ -60,6 +62,18 @@ class Result(core.Result):
     @classmethod
     def of(cls, result: core.Result) -> "Result":
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return best_diagnosis(self)
+
+    @property
+    def verdict(self) -> str:
+        return verdict_text(self)
+
+    @property
+    def leaderboard(self) -> breakdowns.Columns:
+        return leaderboard_of(self)
 
     def save(self, path: str | PathLike[str], rows: bool | None = None) -> None:
         """Write a .bvd file, which `bvdesk.load` and the window open.
@@ -149,7 +163,7 @@ class Result(core.Result):
 
     def _best_on_a_table(self) -> tuple[Step, Frame]:
         series, index = self.best_series, self.best(self.best_series)
-        if (table := self.table_of(series, index)) is None:
+        if (table := table_of(self, series, index)) is None:
             raise InputError("Only a diagnosis of a table has rows and inputs.")
         if not table.has_rows:
             raise InputError("This diagnosis was saved without its rows.")
@@ -184,7 +198,7 @@ def run(study: StudySource, workers: int | None = None, executor: Any = None) ->
     InputError
         If a setting or a file is wrong, or the study would not fit in memory.
     """
-    study = find_study(study).reread()
+    study = with_current_rows(find_study(study))
     for table in awaiting_consent(study.datasets):
         warnings.warn(
             f"{table.file} was not read, since the saved file may be someone else's. To run on its rows, load with trust=True.",
@@ -278,7 +292,7 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
     if view != view.opening(saved):  # so that the settings in its exports open there too
         result = replace(result, study=Focus(saved, view).study_opening_here())
     if trust:
-        result = replace(result, study=result.study.with_own_tables(result.study.tables))
+        result = replace(result, study=trusting(result.study, tables_of(result.study)))
     result._view, result._script = view.with_pin_replaced(saved, result), stored.script
     return result
 

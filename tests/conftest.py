@@ -31,7 +31,7 @@ def own_data_folder(tmp_path, monkeypatch):
 def no_warm_workers():
     """They would outlive a test, and not see what it patches."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bvdesk.engine.execution.warm.MOST_ROWS", 0)
+        patch.setattr("bvdesk.diagnosis.rounds.evaluation.MAX_COPIED_ROWS", 0)
         yield
 
 

@@ -14,6 +14,8 @@ from bvdesk.charts.chart import Chart, Sheet, words_alone
 from bvdesk.charts.panels import fits, inspector, panels, side_charts
 from bvdesk.charts.view import Focus, can_be_touched
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
+from bvdesk.diagnosis.findings import trials_of
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.engine.study.panel_names import PANELS
 
 STRIP = 0.5  # the most height, for its width, of a map that lies better above its neighbour than beside it
@@ -39,8 +41,8 @@ def offered_panels(focus: Focus) -> list[str]:
     if can_be_touched(dataset):
         found |= {"bag"} if focus.case.learner.has_members else set()
         found |= {"folds", "validation"} if focus.can_be_validated else set()
-    if focus.step.all_rows:
-        found |= {*fits(focus), *(["remedies"] if focus.result.trials else [])}
+    if all_rows_of(focus.step):
+        found |= {*fits(focus), *(["remedies"] if trials_of(focus.result) else [])}
     if len(focus.series.axes) == 2:
         found |= {"heat_bias2", "heat_variance", "heat_total"}
     return [name for name in PANELS if name in found]
@@ -127,7 +129,7 @@ def _for_a_scene(chart: Chart, focus: Focus) -> Chart:
 def _excuse(name: str, focus: Focus) -> str:
     if name in ("bag", "folds", "validation") and focus.refitting:
         return WAITING if focus.refit is None else focus.refit.problem or ABSENT
-    table = focus.result.table_of(focus.number, focus.index)
+    table = focus.table
     if table and not table.has_rows and name in ("rows", "answers", "fit", "fits", "spread"):
         return "Saved without the rows"
-    return "Remedies are tried last." if name == "remedies" and focus.step.all_rows else ABSENT
+    return "Remedies are tried last." if name == "remedies" and all_rows_of(focus.step) else ABSENT

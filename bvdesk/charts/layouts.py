@@ -17,6 +17,7 @@ from bvdesk.charts.panels import fits, inspector, side_chart
 from bvdesk.charts.view import Focus
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Interval, Plane
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.engine.study.opening import Layout
 
 Grid = tuple[tuple[str, ...], ...]
@@ -74,7 +75,7 @@ def _hands_on_charts(focus: Focus) -> dict[str, Chart]:
     is_plane = isinstance(focus.step.geometry, Plane)
     charts = {name: _for_touching(chart) for name, chart in (plane.maps(focus) if is_plane else fits(focus)).items()}
     charts["curves"] = curves(focus)
-    if focus.step.all_rows:
+    if all_rows_of(focus.step):
         charts["point"] = inspector(focus)
     return charts | ({"side": side} if (side := side_chart(focus)) else {})
 

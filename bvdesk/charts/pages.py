@@ -7,6 +7,7 @@ from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.layouts import LAYOUT_TITLES, layout_sheet
 from bvdesk.charts.panels import fits, inspector, inspector_name, panels, side_charts
 from bvdesk.charts.view import Focus
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.engine.study.panel_names import PANELS
 
 
@@ -41,7 +42,7 @@ def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
     marked = replace(errors, layers=errors.layers + errors.pointers)
     sides = side_charts(focus)
     top = Sheet((("curves", "side"),), {"curves": marked, "side": sides.get("choices", point)}, (1.15, 1))
-    of_table = fits(focus) if focus.step.all_rows else {}
+    of_table = fits(focus) if all_rows_of(focus.step) else {}
     lower = (Sheet((tuple(of_table),), of_table), maps) if of_table else (maps,)
     layouts = _layouts(focus)
     singles = {name: chart for page in layouts.values() for name, chart in page.sheets[0].charts.items()}

@@ -71,7 +71,7 @@ def preview(dataset: Dataset) -> Chart:
 def caption(focus: Focus) -> str:
     """A sentence or two on what the run shows."""
     result, series = focus.result, focus.series
-    if verdict := result.verdict_of(focus.number, focus.index, in_words=True):
+    if verdict := focus.verdict(in_words=True):
         return str(verdict)
     if description := result.study.options.description:
         return description

@@ -10,8 +10,12 @@ from bvdesk.datasets import Dataset, KnownTruth
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.geometry import Plane
 from bvdesk.datasets.plane import PaintedPlane
+from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.findings import diagnosis_of, table_of, verdict_of
 from bvdesk.diagnosis.input_grid import input_grid
+from bvdesk.diagnosis.records import all_rows_of, held_out_detail
 from bvdesk.diagnosis.table import Table
+from bvdesk.diagnosis.verdict import Verdict
 from bvdesk.engine.evaluation.known_truth.refit import Refit, Refitting
 from bvdesk.engine.evaluation.known_truth.validation import Validating
 from bvdesk.engine.results.result import Result
@@ -154,7 +158,7 @@ class Focus:
         self.index = result.best(self.number) if step is None else min(step, len(self.steps) - 1)
         self.step: Step = self.steps[self.index]
         detail = self.step.detail
-        kept = detail.kept if isinstance(detail, AgainstTruth) else detail.drawn
+        kept = detail.kept if isinstance(detail, AgainstTruth) else held_out_detail(self.step).drawn
         self.kept = len(kept.values) if kept else 0
         self.replicate = max(0, min(view.replicate, self.kept - 1))
         self.pile = min(max(view.pile, self.replicate + 1), self.kept) if view.pile else self.kept
@@ -167,9 +171,21 @@ class Focus:
         return self.series.cases[self.index]
 
     @property
+    def table(self) -> Table | None:
+        """The dataset of the step in view, if it is a table."""
+        return table_of(self.result, self.number, self.index)
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return diagnosis_of(self.result, self.number, self.index)
+
+    def verdict(self, in_words: bool = False) -> Verdict | None:
+        return verdict_of(self.result, self.number, self.index, in_words=in_words)
+
+    @property
     def layout(self) -> Layout:
         """The view's, if this step has what that needs."""
-        has_fits = can_be_touched(self.case.dataset) or (self.step.all_rows is not None and self.kept > 0)
+        has_fits = can_be_touched(self.case.dataset) or (all_rows_of(self.step) is not None and self.kept > 0)
         needs = {"hands-on": has_fits, "heat-map": len(self.series.axes) == 2, "chosen": bool(self.view.panels)}
         return self.view.layout if needs.get(self.view.layout, True) else "overview"
 

@@ -13,6 +13,7 @@ import click
 
 from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, RowsWarning
 from bvdesk.core.safe_write import check_writable
+from bvdesk.diagnosis.findings import verdict_text
 
 if TYPE_CHECKING:
     from bvdesk.engine.results.result import Result
@@ -94,7 +95,7 @@ def _print(result: "Result", form: str) -> None:
         "json": lambda result: tables.as_json(without_rows(result)),
     }
     click.echo(writers[form](result), nl=False)
-    if form == "text" and not result.verdict:
+    if form == "text" and not verdict_text(result):
         click.echo(loss_text(result.loss), err=True)
-    for note in filter(None, [result.verdict if form == "csv" else "", *result.notes]):
-        click.echo(wrapped(note) if result.verdict else note, err=True)
+    for note in filter(None, [verdict_text(result) if form == "csv" else "", *result.notes]):
+        click.echo(wrapped(note) if verdict_text(result) else note, err=True)

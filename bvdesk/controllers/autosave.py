@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from bvdesk.controllers.origin import Origin
 from bvdesk.controllers.session import Session
 from bvdesk.core.errors import InputError
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.document import Document, Scene
 from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, read_autosave
 
@@ -249,7 +250,7 @@ class Autosave(QObject):
                 session.log.note_stop(scene.result)
         self._on_disk = document, state if state.running else state.changed("closed", False)
         # It is written afresh, since an earlier bvdesk kept the rows of tables that were left.
-        if any(study.tables for study in document.studies()):
+        if any(tables_of(study) for study in document.studies()):
             self._on_disk = None
         wanting = session.result is None or (session.stale and state.running)
         if wanting and state.running and not state.closed:  # the run itself may be what ended it

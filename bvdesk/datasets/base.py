@@ -22,6 +22,7 @@ def thinned(count: int) -> slice:
 class Dataset(Settings):
     title: ClassVar[str]
     geometry: ClassVar[type[Geometry]]  # which chooses its charts
+    evaluation: ClassVar[str]  # "module:Class" of the Evaluation that scores fits, unless the truth is known
     bias_includes_noise: ClassVar[bool] = False  # as it does where nothing can tell the two apart
 
     kind: str
@@ -59,6 +60,13 @@ class Dataset(Settings):
     def loaded(self) -> Self:
         """With whatever its `domain` needs from a file."""
         return self
+
+    def without_provenance(self) -> Self:
+        """Copy the dataset without what only records where it came from, and changes no number."""
+        return self
+
+    def check_has_data(self) -> None:
+        """Raise InputError if the dataset was saved without the data that a run needs."""
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         """Values worth trying, by setting."""

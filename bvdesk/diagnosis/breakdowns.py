@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from bvdesk.core.samples import Array
+from bvdesk.diagnosis.records import all_rows_of, held_out_detail
 from bvdesk.diagnosis.remedies.trials import Remedy
 from bvdesk.engine.results.step import Step
 from bvdesk.tables.frame import Frame
@@ -34,7 +35,8 @@ def leaderboard(models: Sequence[tuple[str, Step, Frame]]) -> Columns:
 
 
 def _loss_by_row(step: Step) -> Array:
-    return step.all_rows.loss_by_row if step.all_rows and step.all_rows.is_shown else step.pointwise.total
+    all_rows = all_rows_of(step)
+    return all_rows.loss_by_row if all_rows and all_rows.is_shown else step.pointwise.total
 
 
 def remedy_table(remedies: Sequence[Remedy]) -> Columns:
@@ -87,7 +89,7 @@ def uneven_inputs(step: Step, frame: Frame) -> list[int]:
 
 def worst_rows(step: Step, frame: Frame, count: int = WORST) -> Columns:
     """`row` is as a spreadsheet numbers it or, for Python's X, the position from 0."""
-    by_row, detail = step.pointwise, step.on_held_out_rows
+    by_row, detail = step.pointwise, held_out_detail(step)
     known = np.flatnonzero(~np.isnan(by_row.total))
     worst = known[np.argsort(-by_row.total[known], kind="stable")[:count]]
     if detail.share_right is not None:

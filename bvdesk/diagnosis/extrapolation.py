@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvdesk.diagnosis.all_rows import VARIANCE_DOUBT
+from bvdesk.diagnosis.records import LearningPoint
 from bvdesk.engine.losses.estimate import Estimate
-from bvdesk.engine.results.step import LearningPoint
 
 SIZES_USED = 3
 STEEPEST = -1.2  # exponent, of either term

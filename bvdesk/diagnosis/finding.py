@@ -8,10 +8,10 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.diagnosis.all_rows import VARIANCE_DOUBT, AllRows, Forecast
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
+from bvdesk.diagnosis.records import ITSELF, Comparison, OnHeldOutRows
 from bvdesk.diagnosis.remedies.trials import Remedy, Trials
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Loss
-from bvdesk.engine.results.step import ITSELF, Comparison, OnHeldOutRows
 from bvdesk.tables.frame import Split
 
 SIGNAL, CLEAR_SIGNAL = 2, 3  # standard errors; the best of many models passes the first by luck now and then

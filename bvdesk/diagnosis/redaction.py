@@ -10,10 +10,13 @@ import numpy as np
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.breakdowns import FEWEST_ROWS, rare_classes
+from bvdesk.diagnosis.findings import keeping, row_findings
+from bvdesk.diagnosis.records import Coefficients, held_out_detail
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.step import Coefficients, Pointwise, Step
+from bvdesk.engine.results.step import Pointwise, Step
 from bvdesk.engine.study.study import Study
 from bvdesk.tables.decisions import Decided, Decision
 from bvdesk.tables.frame import Frame
@@ -45,14 +48,14 @@ def without_rows(result: Result, kept: Collection[Frame] = ()) -> Result:
         if isinstance(before, Table) and after is not before:
             own_steps = _steps_without_rows(own_steps, before.frame)
         steps.append(own_steps)
-    return replace(result, study=study, steps=tuple(steps), stored_row_findings=result.row_findings)
+    return keeping(replace(result, study=study, steps=tuple(steps)), row_findings(result))
 
 
 def study_without_rows(study: Study, kept: Collection[Frame] = ()) -> Study:
     """The study with outlines in place of its tables, other than the `kept` ones."""
     outlined: dict[Dataset, Dataset] = {
         table: table.changed("contents", _outline_of(table.frame))
-        for table in study.tables
+        for table in tables_of(study)
         if table.has_private_rows and table.frame not in kept
     }
     return study.with_datasets(outlined)
@@ -95,7 +98,7 @@ def _steps_without_rows(steps: tuple[Step, ...], frame: Frame) -> tuple[Step, ..
     nameable = _nameable_inputs(frame)
 
     def redacted(step: Step) -> Step:
-        detail = step.on_held_out_rows
+        detail = held_out_detail(step)
         detail = replace(
             detail,
             observed=unknown,

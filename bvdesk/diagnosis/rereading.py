@@ -4,41 +4,36 @@ A table that came in someone else's document is not read again until the user ag
 """
 
 from collections.abc import Iterable
-from weakref import WeakKeyDictionary
 
-from bvdesk.core.errors import InputError
-from bvdesk.core.files import Stamp, stamp_of
+from bvdesk.core.files import stamp_of
 from bvdesk.datasets import Dataset
 from bvdesk.diagnosis.table import Table
-from bvdesk.tables.frame import Frame
-
-# Equal frames share an entry, so a file that was saved again unchanged is read only once more. If the first of them is
-# collected, the entry goes with it, which costs one needless reading.
-_read_from: WeakKeyDictionary[Frame, set[Stamp]] = WeakKeyDictionary()
+from bvdesk.engine.study.study import Study
 
 
-def note_reading(table: Table, stamp: Stamp | None) -> None:
-    """Say that the table's rows are those of its file as it was at `stamp`, which was taken before the reading."""
-    if stamp:
-        _read_from.setdefault(table.frame, set()).add(stamp)
+def tables_of(study: Study) -> list[Table]:
+    """List the study's datasets that are tables, one for each series."""
+    return [dataset for dataset in study.datasets if isinstance(dataset, Table)]
 
 
-def as_own(table: Table) -> Table:
-    """The table, once the user has agreed that its file may be read."""
-    return table.changed("is_received", False)
+def trusting(study: Study, tables: Iterable[Table]) -> Study:
+    """Copy the study, with these of its tables as the user's own, whose files are read unasked."""
+    return study.with_datasets({table: table.without_provenance() for table in tables if table.is_received})
+
+
+def with_current_rows(study: Study) -> Study:
+    """Copy the study, with the rows that the files of the user's own tables hold now."""
+    fresh = reread(study.datasets)
+    return study.with_datasets(fresh).checked() if fresh else study
 
 
 def read_afresh(table: Table) -> Table:
-    stamp = stamp_of(table.file)
-    fresh = as_own(table).changed("contents", None).loaded()
-    note_reading(fresh, stamp)
-    return fresh
+    return table.changed("contents", None).loaded()
 
 
 def outdated(datasets: Iterable[Dataset]) -> list[Table]:
-    """The user's own tables whose files may hold other rows by now. One whose file is gone keeps the rows that it has."""
-    own = (table for table in _tables_among(datasets) if not table.is_received)
-    return [table for table in own if (stamp := stamp_of(table.file)) and stamp not in _read_from.get(table.frame, ())]
+    """The user's own tables whose files may hold other rows by now."""
+    return [table for table in _tables_among(datasets) if not table.is_received and table.is_outdated]
 
 
 def awaiting_consent(datasets: Iterable[Dataset]) -> list[Table]:
@@ -49,19 +44,6 @@ def awaiting_consent(datasets: Iterable[Dataset]) -> list[Table]:
 def reread(datasets: Iterable[Dataset], agreed: Iterable[Table] = ()) -> dict[Dataset, Dataset]:
     """Each table that is outdated, or that the user `agreed` to have read, with the one to take its place."""
     return {table: read_afresh(table) for table in [*outdated(datasets), *agreed]}
-
-
-def check_has_rows(table: Table) -> None:
-    """Raises InputError for a table that was saved without its rows, and has not been read since."""
-    if table.has_rows:
-        return
-    if table.file is None:
-        cause = "They were given in Python, so diagnose them there."
-    elif stamp_of(table.file):
-        cause = f"{table.file} was not read."
-    else:
-        cause = f"There is no {table.file} to read them from."
-    raise InputError(f"This diagnosis cannot be run, since it was stored without its rows. {cause}")
 
 
 def _tables_among(datasets: Iterable[Dataset]) -> list[Table]:

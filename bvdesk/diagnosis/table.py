@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, Self
+from weakref import WeakKeyDictionary
 
 from pydantic import ConfigDict, Field, field_validator
 
 from bvdesk.core.assets import is_shipped
 from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.samples import Domain, Task
 from bvdesk.core.settings import AUTOMATIC, shown, unknown
 from bvdesk.datasets.base import Dataset
@@ -22,6 +24,11 @@ MOST_REFUSALS = 4  # that are looked for, each behind the remedy for the last
 SMALL_TABLE = 3000  # rows
 _OF_NUMBERS = ("r2", "explained_variance", "neg_max_error", "d2_absolute", "neg_mean_", "neg_median_", "neg_root_")
 
+# The states of their files that frames were read from.
+# Equal frames share an entry, so a file that was saved again unchanged is read only once more. If the first of them is
+# collected, the entry goes with it, which costs one needless reading.
+_read_from: WeakKeyDictionary[Frame, set[Stamp]] = WeakKeyDictionary()
+
 
 class Table(ReadingOptions, Dataset):
     """Your own data. Noise cannot be told from bias² here, so the two are reported together."""
@@ -29,6 +36,7 @@ class Table(ReadingOptions, Dataset):
     model_config = ConfigDict(arbitrary_types_allowed=True)
     title: ClassVar[str] = "Your table"
     geometry: ClassVar[type[Geometry]] = Rows
+    evaluation: ClassVar[str] = "bvdesk.diagnosis.rounds.evaluation:HeldOutEvaluation"
     bias_includes_noise: ClassVar[bool] = True
 
     kind: Literal["table"] = "table"
@@ -62,12 +70,43 @@ class Table(ReadingOptions, Dataset):
     def loaded(self) -> Self:
         if self.contents is not None:
             return self
+        stamp = stamp_of(self.file)
         try:
-            return self.changed("contents", self.reading().frame(self.target, self.group, self.time))
+            frame = self.reading().frame(self.target, self.group, self.time)
         except TableError as refusal:
             raise self.completed(refusal) from None
         finally:
             forget_grid()
+        table = self.without_provenance().changed("contents", frame)
+        table.note_reading(stamp)
+        return table
+
+    def note_reading(self, stamp: Stamp | None) -> None:
+        """Record that the rows are those of the file as it was at `stamp`, which was taken before the reading."""
+        if stamp:
+            _read_from.setdefault(self.frame, set()).add(stamp)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the file may hold other rows by now. A table whose file is gone keeps the rows that it has."""
+        stamp = stamp_of(self.file)
+        return stamp is not None and stamp not in _read_from.get(self.frame, ())
+
+    def without_provenance(self) -> Self:
+        """Copy the table as the user's own, whose file may be read unasked."""
+        return self.changed("is_received", False) if self.is_received else self
+
+    def check_has_data(self) -> None:
+        """Raises InputError for a table that was saved without its rows, and has not been read since."""
+        if self.has_rows:
+            return
+        if self.file is None:
+            cause = "They were given in Python, so diagnose them there."
+        elif stamp_of(self.file):
+            cause = f"{self.file} was not read."
+        else:
+            cause = f"There is no {self.file} to read them from."
+        raise InputError(f"This diagnosis cannot be run, since it was stored without its rows. {cause}")
 
     def completed(self, refusal: TableError, depth: int = MOST_REFUSALS) -> TableError:
         """The refusal with its remedies tried on the file: those that work, and the problems that lay behind it."""

@@ -6,10 +6,10 @@ from dataclasses import astuple, dataclass
 from bvdesk.core.settings import figure_text
 from bvdesk.diagnosis.checks import Code
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
+from bvdesk.diagnosis.records import ITSELF
 from bvdesk.diagnosis.remedies.trials import Remedy, Trials
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.results.measures import Measures
-from bvdesk.engine.results.step import ITSELF
 
 _HEADLINES: dict[Finding | Doubt, str] = {
     Finding.NEAR_FLOOR: "Near the floor: nearly all of the error is what every model here makes.",

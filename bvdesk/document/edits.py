@@ -14,7 +14,9 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.settings import specs
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.remedies.trials import Remedy
+from bvdesk.diagnosis.rereading import tables_of, trusting
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
@@ -202,8 +204,8 @@ def renew_datasets(scene: Scene, fresh: Mapping[Dataset, Dataset]) -> Scene:
 
 def trust_files(scene: Scene, files: Collection[Path | None]) -> Scene:
     """Let its received tables be read from these files, as the user has agreed."""
-    trusted = [table for table in scene.study.tables if table.is_received and table.file in files]
-    return replace(scene, study=scene.study.with_own_tables(trusted)) if trusted else scene
+    trusted = [table for table in tables_of(scene.study) if table.is_received and table.file in files]
+    return replace(scene, study=trusting(scene.study, trusted)) if trusted else scene
 
 
 def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
@@ -284,8 +286,9 @@ def add_series(scene: Scene) -> Scene:
 
 def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
     """As a new series, on the data of the model that it was tried on."""
-    assert scene.result and scene.result.trials and remedy.learner
-    trials = scene.result.trials
+    assert scene.result and remedy.learner
+    trials = trials_of(scene.result)
+    assert trials
     tried_on = scene.result.study.series[trials.series]
     label = (
         f"{remedy.learner.describe()}, {remedy.name}" if remedy.learner.kind == tried_on.learner.kind else remedy.name

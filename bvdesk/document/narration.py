@@ -56,7 +56,7 @@ def narrated(text: str, scene: Scene) -> str:
             return WAITING
         if name in _OF_A_STEP:
             return _OF_A_STEP[name](focus) or WAITING
-        diagnosis = focus.result.diagnosis_of(focus.number, focus.index)
+        diagnosis = focus.diagnosis
         return (_OF_A_DIAGNOSIS[name](diagnosis) if diagnosis else None) or WAITING
 
     return _PLACEHOLDER.sub(number, text)

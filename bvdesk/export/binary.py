@@ -9,9 +9,11 @@ import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
+from bvdesk.diagnosis.findings import verdict_text
+from bvdesk.diagnosis.records import OnHeldOutRows
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.step import AgainstTruth, OnHeldOutRows, Step
+from bvdesk.engine.results.step import AgainstTruth, Step
 from bvdesk.export.tables import rows_of
 
 
@@ -21,7 +23,7 @@ def as_workbook(result: Result) -> bytes:
     settings = [
         ("bvdesk", result.version),
         *_flattened(result.study_as_run.public()),
-        *(("note", note) for note in filter(None, [result.verdict, *result.notes])),
+        *(("note", note) for note in filter(None, [verdict_text(result), *result.notes])),
     ]
     sheets: dict[str, list[Any]] = {
         "Results": [list(result.table), *rows_of(result.table)],

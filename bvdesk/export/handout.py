@@ -46,7 +46,7 @@ def _answer(scene: Scene, dpi: float) -> Iterator[str]:
         yield element("p", narrated(paragraph, scene))
     focus, size = Focus(result, scene.view) if result and not scene.pad else None, Size(width=9, dpi=dpi)
     if focus and "advice" in script.controls:
-        yield element("p", str(focus.result.verdict_of(focus.number, focus.index, in_words=True) or ""))
+        yield element("p", str(focus.verdict(in_words=True) or ""))
     if focus or scene.pad:
         yield picture(replace(scene_page(scene, size), heading=Heading()), size, origin_of_scene(scene), _title(scene))
     if scene.pad:

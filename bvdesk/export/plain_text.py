@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 
 from bvdesk.diagnosis.breakdowns import remedy_table
+from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, verdict_text
 from bvdesk.diagnosis.summary import summary_table, summary_title
 from bvdesk.engine.results.result import Result
 from bvdesk.export.tables import Table, as_text
@@ -15,16 +16,17 @@ LONGEST_CELL = 44
 
 def result_text(result: Result) -> str:
     """A diagnosis is cut down to what fits WIDTH columns. Any other result is its whole table."""
-    if not result.verdict:
+    if not verdict_text(result):
         return as_text(result.table)
     parts = [f"{summary_title(result)}:\n{_narrow(summary_table(result))}"]
     if len(result.steps) > 1:
-        parts.append(f"Each model at its best:\n{_narrow(result.leaderboard)}")
-    if result.diagnosis and result.diagnosis.remedies:
+        parts.append(f"Each model at its best:\n{_narrow(leaderboard_of(result))}")
+    diagnosis = best_diagnosis(result)
+    if diagnosis and diagnosis.remedies:
         parts.append(
-            f"Remedies, with the share of the error that each removes:\n{_narrow(remedy_table(result.diagnosis.remedies))}"
+            f"Remedies, with the share of the error that each removes:\n{_narrow(remedy_table(diagnosis.remedies))}"
         )
-    return "\n".join([*parts, wrapped(result.verdict) + "\n"])
+    return "\n".join([*parts, wrapped(verdict_text(result)) + "\n"])
 
 
 def wrapped(text: str) -> str:

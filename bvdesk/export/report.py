@@ -6,6 +6,7 @@ from html import escape
 
 from bvdesk.charts.view import Focus, View
 from bvdesk.diagnosis.breakdowns import discreet_segments, remedy_table, segments, uneven_inputs, worst_rows
+from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, trials_of, verdict_text
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.summary import summary_table, summary_title
 from bvdesk.engine.results.result import Result
@@ -36,7 +37,7 @@ def as_report(result: Result, view: View | None = None, with_rows: bool = False)
         element("p", loss_text(result.loss), "muted"),
         *_diagnosis_tables(focus, segment_tables),
         *([element("h2", "Notes"), _list(result.notes)] if result.notes else []),
-        f"<details{'' if result.verdict else ' open'}><summary>The whole table</summary>{_table(result.table)}</details>",
+        f"<details{'' if verdict_text(result) else ' open'}><summary>The whole table</summary>{_table(result.table)}</details>",
         f"<details><summary>Settings</summary>{element('pre', settings)}</details>",
         element("p", f"Made by bvdesk {result.version}. Columns that end in se are standard errors.", "muted"),
     ]
@@ -44,11 +45,12 @@ def as_report(result: Result, view: View | None = None, with_rows: bool = False)
 
 
 def as_notebook_output(result: Result, view: View | None = None) -> str:
-    remedies = result.diagnosis.remedies if result.diagnosis else ()
+    diagnosis = best_diagnosis(result)
+    remedies = diagnosis.remedies if diagnosis else ()
     parts = [
-        f"<p><b>{escape(result.verdict)}</b></p>" if result.verdict else "",
+        f"<p><b>{escape(verdict_text(result))}</b></p>" if verdict_text(result) else "",
         _picture(result, "overview", view, "Error curves"),
-        _table(summary_table(result) if result.verdict else result.table),
+        _table(summary_table(result) if verdict_text(result) else result.table),
         _table(remedy_table(remedies)) if remedies else "",
         *(element("p", note) for note in result.notes),
     ]
@@ -56,11 +58,11 @@ def as_notebook_output(result: Result, view: View | None = None) -> str:
 
 
 def _best_view(result: Result) -> View:
-    return View(result.best_series) if result.verdict else View().opening(result)
+    return View(result.best_series) if verdict_text(result) else View().opening(result)
 
 
 def _verdict(focus: Focus) -> Iterator[str]:
-    if verdict := focus.result.verdict_of(focus.number, focus.index):
+    if verdict := focus.verdict():
         yield element("p", verdict.finding, "finding")
         yield element("p", verdict.warning, "warning")
         yield from (element("p", text) for text in (verdict.split, verdict.forecast, verdict.advice))
@@ -68,7 +70,7 @@ def _verdict(focus: Focus) -> Iterator[str]:
 
 def _segment_tables(focus: Focus, with_rows: bool) -> dict[str, Table]:
     """The terms by the segments of the inputs that matter most, each under its title."""
-    table = focus.result.table_of(focus.number, focus.index)
+    table = focus.table
     if table is None:
         return {}
     segments_of = segments if with_rows else discreet_segments
@@ -85,15 +87,15 @@ def _measured_with(focus: Focus) -> str:
 
 
 def _diagnosis_tables(focus: Focus, segment_tables: dict[str, Table]) -> Iterator[str]:
-    result, table = focus.result, focus.result.table_of(focus.number, focus.index)
+    result, table = focus.result, focus.table
     if table is None:
         return
-    trials = result.trials
+    trials = trials_of(result)
     tables: dict[str, Table] = {}
     if trials and trials.remedies:
         tables[f"Remedies for {result.model_name(trials.series, trials.index)}"] = remedy_table(trials.remedies)
     if len(result.steps) > 1:
-        tables["Each model at its best"] = result.leaderboard
+        tables["Each model at its best"] = leaderboard_of(result)
     tables[summary_title(result)] = summary_table(result)
     tables |= segment_tables
     if table.has_rows:

@@ -17,6 +17,7 @@ from bvdesk.charts.view import Focus
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed, unknown
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.document import Document, Scene
 from bvdesk.document.narration import narrated
 from bvdesk.document.privacy.disclosure import RowsInside
@@ -80,7 +81,7 @@ def rows_in_scenes(scenes: Iterable[Scene], size: Size, plot: str | None = None)
     return RowsInside.of(
         result.study
         for scene, result in results
-        if result and result.study.tables and scene_page(scene, size, plot).shows_rows
+        if result and tables_of(result.study) and scene_page(scene, size, plot).shows_rows
     )
 
 
@@ -128,7 +129,7 @@ class Animation:
         ]
 
     def rows_drawn(self, size: Size) -> RowsInside:
-        is_of_a_table = self.scene.result and self.scene.result.study.tables
+        is_of_a_table = self.scene.result and tables_of(self.scene.result.study)
         return rows_drawn(self.scene, self.pages(size) if is_of_a_table else [])
 
     def _of_pad(self, pad: Pad) -> list[Page]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, verdict_text
 from bvdesk.engine.results.result import Result
 
 Table = Mapping[str, Array]
@@ -67,9 +68,9 @@ def as_json(result: Result) -> str:
     document = {
         "bvdesk": result.version,
         "study": result.study_as_run.public(),
-        **({"verdict": result.verdict} if result.verdict else {}),
-        **({"diagnosis": _diagnosis(result.diagnosis)} if result.diagnosis else {}),
-        **({"leaderboard": _records(result.leaderboard)} if result.verdict and len(result.steps) > 1 else {}),
+        **({"verdict": verdict_text(result)} if verdict_text(result) else {}),
+        **({"diagnosis": _diagnosis(diagnosis)} if (diagnosis := best_diagnosis(result)) else {}),
+        **({"leaderboard": _records(leaderboard_of(result))} if verdict_text(result) and len(result.steps) > 1 else {}),
         "notes": result.notes,
         "table": _records(result.table),
     }

@@ -15,6 +15,7 @@ from PySide6.QtGui import QImage, QMovie
 
 from bvdesk.charts.layouts import LAYOUT_TITLES
 from bvdesk.datasets import DATASETS
+from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
 from bvdesk.engine.study.presets import preset, preset_files
@@ -157,7 +158,7 @@ class _Tour:
         self.session.load(Study.parse({"replicates": 5, "dataset": dataset, "learner": {"kind": "tree"}}))
 
         def advised() -> object:
-            return self.ran() and self.session.result and self.session.result.trials
+            return self.ran() and self.session.result and trials_of(self.session.result)
 
         yield self.expect("a diagnosis in time, with a scorer and remedies", advised)
         report = self.folder / "report.html"

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from bvdesk.diagnosis.findings import verdict_text
 from bvdesk.gui.app import application, open_window
 from tests.benchmarks.window import Stalls, wait
 
@@ -45,7 +46,7 @@ def main(rows):
         wait(idle)
         timed(f"Opening {rows} rows of 20 columns", lambda: window.documents.open(Path(folder, "t.csv")))
     timed("A tree sweep", window.documents.table_dialog.use.click)
-    print(window.session.result.verdict)
+    print(verdict_text(window.session.result))
     timed("Its autosave", lambda: None, lambda: not window.autosave.pending)
     for name, end in (("Stop", session.stop), ("Closing", window.close)):
         window.model.kind.setCurrentText("SVM")

@@ -16,6 +16,8 @@ import bvdesk
 from bvdesk.charts.pages import alone
 from bvdesk.charts.recognition.matching import Morph, differing_pixels
 from bvdesk.charts.style import LIGHT
+from bvdesk.diagnosis.findings import diagnosis_of
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.export.figures import Size, encoded, page_of
 from bvdesk.recognition.recogniser import Disturbance, Recogniser
 from tests.making import drawn, study
@@ -161,7 +163,7 @@ def test_the_charts_of_a_table(results):
     step = results["table"].steps[0][0]
     sources, rows, answers = results["table"].plot("maps").axes[-3:]
     floor, above, variance = (bar[:, 1].max() for bar in corners(sources))
-    assert [floor + above, variance] == pytest.approx([step.all_rows.bias2.value, step.all_rows.variance.value])
+    assert [floor + above, variance] == pytest.approx([all_rows_of(step).bias2.value, all_rows_of(step).variance.value])
     totals = np.nan_to_num(step.pointwise.bias2 + step.pointwise.variance)  # a row may never have been held out
     ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
     assert ends == pytest.approx(np.sort(totals)[-10:])
@@ -173,8 +175,10 @@ def test_the_charts_of_a_table(results):
         curve = [(point.size, getattr(point, term).value) for point in step.detail.learning_curve]
         assert lines(learning, ink)[0][: len(curve)] == pytest.approx(np.array(curve))
     _, forecast, all_rows = lines(learning, "text")
-    assert all_rows[0] == pytest.approx([step.all_rows.rows, step.all_rows.error.value])
-    assert forecast[-1, 1] == pytest.approx(results["table"].diagnosis_of(0, 0).forecast(4 * step.all_rows.rows).error)
+    assert all_rows[0] == pytest.approx([all_rows_of(step).rows, all_rows_of(step).error.value])
+    assert forecast[-1, 1] == pytest.approx(
+        diagnosis_of(results["table"], 0, 0).forecast(4 * all_rows_of(step).rows).error
+    )
 
 
 def test_the_grid_goes_from_the_drawing_to_the_reference_and_is_coloured_by_strain(morph):

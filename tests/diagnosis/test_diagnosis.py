@@ -18,6 +18,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import bvdesk
+from bvdesk.diagnosis.records import held_out_detail
 from bvdesk.diagnosis.rounds import splits
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.study.presets import find_study
@@ -67,7 +68,7 @@ def test_a_linear_models_variance_and_learning_curve_follow_theory():
     result = bvdesk.diagnose(
         LinearRegression(), inputs, inputs.sum(axis=1) + random.normal(size=3000), size=400, replicates=20, advice=False
     )
-    curve = result.steps[0][0].on_held_out_rows.learning_curve
+    curve = held_out_detail(result.steps[0][0]).learning_curve
     sizes, variance = np.transpose([(point.size, point.variance.value) for point in curve])
     assert variance == pytest.approx(10 / (sizes - 11), rel=0.25)
     assert result.table["bias2_plus_noise"][0] == pytest.approx(1, abs=3 * result.table["bias2_plus_noise_se"][0])

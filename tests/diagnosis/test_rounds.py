@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 import bvdesk
+from bvdesk.diagnosis.records import held_out_detail
 
 X = np.random.default_rng(0).normal(size=(200, 1))
 Y = np.random.default_rng(1).normal(5, 3, 200)
@@ -32,7 +33,7 @@ class Guesser(BaseEstimator):
 def test_each_row_gets_its_own_mean_and_bias():
     result = diagnose(DummyRegressor(strategy="constant", constant=2), X, Y, replicates=10)
     step = result.steps[0][0]
-    assert step.on_held_out_rows.mean_prediction == pytest.approx(np.full(200, 2))
+    assert held_out_detail(step).mean_prediction == pytest.approx(np.full(200, 2))
     assert step.pointwise.bias2 == pytest.approx((Y - 2) ** 2)
     assert step.pointwise.variance == pytest.approx(np.zeros(200))
 
@@ -40,7 +41,7 @@ def test_each_row_gets_its_own_mean_and_bias():
 def test_the_confusion_matrix_has_a_row_for_each_true_class():
     labels = np.repeat(["a", "b", "c"], [100, 60, 40])
     result = diagnose(DummyClassifier(strategy="constant", constant="a"), X, labels, replicates=5)
-    assert result.steps[0][0].on_held_out_rows.confusion.tolist() == [[100, 0, 0], [60, 0, 0], [40, 0, 0]]
+    assert held_out_detail(result.steps[0][0]).confusion.tolist() == [[100, 0, 0], [60, 0, 0], [40, 0, 0]]
     assert (result.table["error_rate"][0], result.table["train_error"][0]) == pytest.approx(
         (0.5, 1)
     )  # two classes are wrong by 1

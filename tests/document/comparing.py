@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+from bvdesk.diagnosis.findings import verdict_text
 from bvdesk.document.storage.result_format import stored_result
 
 
@@ -31,4 +32,10 @@ def result_contents(result):
     def digest(array):
         return f"{array.dtype} {array.shape} {hashlib.sha1(array.tobytes()).hexdigest()}"
 
-    return study_contents(result.study), stored_result(result, digest), repr(result.table), result.notes, result.verdict
+    return (
+        study_contents(result.study),
+        stored_result(result, digest),
+        repr(result.table),
+        result.notes,
+        verdict_text(result),
+    )

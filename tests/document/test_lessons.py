@@ -11,6 +11,7 @@ from bvdesk.charts.catalogue import ABSENT, chosen_charts
 from bvdesk.charts.chart import Labels
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.view import Focus
+from bvdesk.diagnosis.findings import best_diagnosis, trials_of
 from bvdesk.document.lessons import lessons
 from bvdesk.document.narration import WAITING, narrated
 from bvdesk.export.scenes import with_results
@@ -201,7 +202,7 @@ def test_double_descent_has_a_peak_that_ridge_removes():
 
 def test_the_penguins_tree_suffers_from_variance_which_more_data_hardly_cures():
     focus, depth = step(4, "Where the error"), step(4, "Treat")
-    found = focus.result.diagnosis
+    found = best_diagnosis(focus.result)
     assert found.variance > 3 * (found.error - found.variance - found.floor)
     more_data = 1 - found.forecast(2 * found.rows).error / found.error
     assert 0 < more_data < 0.15
@@ -210,8 +211,10 @@ def test_the_penguins_tree_suffers_from_variance_which_more_data_hardly_cures():
 
 def test_the_remedies_start_from_the_depth_that_won():
     depth, result = step(4, "Treat"), step(4, "Try before").result
-    assert result is depth.result and result.trials.index == result.best(0)
-    assert result.trials.remedies[0].advised and not any("depth" in each.name for each in result.trials.remedies)
+    assert result is depth.result and trials_of(result).index == result.best(0)
+    assert trials_of(result).remedies[0].advised and not any(
+        "depth" in each.name for each in trials_of(result).remedies
+    )
 
 
 def test_the_right_bias_needs_fewer_references_and_scatters_less():

@@ -12,6 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import bvdesk
 from bvdesk.core.samples import class_code
+from bvdesk.diagnosis.findings import trials_of
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.diagnosis.rounds.scoring import area_under_roc
 from tests.making import command
 
@@ -37,7 +39,7 @@ def result(file):
 def test_the_leaderboard_pairs_its_differences(result):
     board, errors = result.leaderboard, np.sort(result.table["error"])
     assert (board["error"].tolist(), board["behind"].tolist()) == (errors.tolist(), [0, errors[1] - errors[0]])
-    differences = np.subtract(*(steps[0].all_rows.loss_by_row for steps in result.steps))
+    differences = np.subtract(*(all_rows_of(steps[0]).loss_by_row for steps in result.steps))
     assert board["behind_se"] == pytest.approx([0, differences.std(ddof=1) / 200**0.5])
 
 
@@ -60,7 +62,7 @@ def test_the_worst_rows_are_numbered_as_in_the_file(result, file):
 def test_a_saved_diagnosis_keeps_its_advice(result, tmp_path):
     result.save(tmp_path / "r.bvd")
     again = bvdesk.load(tmp_path / "r.bvd")
-    assert (again.verdict, again.trials) == (result.verdict, result.trials)
+    assert (again.verdict, trials_of(again)) == (result.verdict, trials_of(result))
     assert again.diagnosis.remedies[0].estimator.kind
     assert again.diagnosis.forecast(999) == result.diagnosis.forecast(999)
     np.testing.assert_equal(again.segments(HOSTILE), result.segments(HOSTILE))

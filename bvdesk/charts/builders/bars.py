@@ -9,6 +9,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.terms import TERMS, drawn, term_name, term_text
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Pen
 from bvdesk.charts.view import Focus
+from bvdesk.diagnosis.findings import trials_of
 from bvdesk.engine.losses.decompositions import Loss
 
 OUTLIER = 4  # times the usual height, beyond which a bar is cut short
@@ -67,9 +68,11 @@ def terms_chart(focus: Focus) -> Chart:
 
 def remedies_chart(focus: Focus) -> Chart | None:
     """The best of those that were tried, from the top down."""
-    if not (focus.result.trials and (remedies := focus.result.trials.remedies[:MOST_REMEDIES][::-1])):
+    result = focus.result
+    trials = trials_of(result)
+    if not (trials and trials.remedies):
         return None
-    result, trials = focus.result, focus.result.trials
+    remedies = trials.remedies[:MOST_REMEDIES][::-1]
     gains = np.array([remedy.gain for remedy in remedies])
     ends = np.append(gains.clip(-0.5), 0)
     room = LABEL_ROOM * (np.ptp(ends) or 1)

@@ -11,7 +11,8 @@ from bvdesk.charts.style import DASHES, SERIES_INKS
 from bvdesk.charts.view import Focus
 from bvdesk.core.samples import Array
 from bvdesk.core.settings import figure_text
-from bvdesk.engine.results.step import AgainstTruth, Coefficients
+from bvdesk.diagnosis.records import Coefficients, all_rows_of, held_out_detail
+from bvdesk.engine.results.step import AgainstTruth
 
 NAMED, MOST_DRAWN, MOST_STEMS = 4, 100, 12
 OTHERS = Pen("muted", 1, opacity=0.55)
@@ -22,14 +23,14 @@ def coefficients(focus: Focus) -> Chart | None:
     """Paths along a sweep of the learner, or else the one fit's. None if the model in view has none."""
     if (own := _of(focus)) is None:
         return None
-    table = focus.result.table_of(focus.number, focus.index)
+    table = focus.table
     may_name_rare_categories = table is not None and any(table.frame.labels)
     return replace(_chart(focus, own), shows_rows=may_name_rare_categories)
 
 
 def _chart(focus: Focus, own: Coefficients) -> Chart:
     axis = next(iter(focus.series.axes), None)
-    title = f"Coefficients of fit {focus.replicate + 1}" if focus.step.all_rows is None else "Coefficients"
+    title = f"Coefficients of fit {focus.replicate + 1}" if all_rows_of(focus.step) is None else "Coefficients"
     if axis is None or axis.owner != "learner" or len(axis.sweep.values) < 2:
         return _stems(title, own)
     indices = focus.series.along_first_axis(focus.index)
@@ -58,7 +59,7 @@ def _chart(focus: Focus, own: Coefficients) -> Chart:
 def _of(focus: Focus) -> Coefficients | None:
     detail = focus.step.detail
     if not isinstance(detail, AgainstTruth):
-        return detail.coefficients
+        return held_out_detail(focus.step).coefficients
     if detail.kept.coefficients is None:
         return None
     values = detail.kept.coefficients[focus.replicate].astype(float)

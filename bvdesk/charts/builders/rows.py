@@ -18,6 +18,7 @@ from bvdesk.core.settings import figure_text
 from bvdesk.datasets import Dataset
 from bvdesk.diagnosis.all_rows import AllRows
 from bvdesk.diagnosis.breakdowns import rare_classes
+from bvdesk.diagnosis.records import held_out_detail
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.tables.frame import Frame
@@ -33,7 +34,7 @@ FORECAST = Pen("text", 1.6, DASHED)
 def panels(focus: Focus) -> Sheet:
     """A table without its rows lacks the charts that show them."""
     frame = _frame(focus.series.dataset)
-    counts = focus.step.on_held_out_rows.confusion
+    counts = held_out_detail(focus.step).confusion
     charts = {"sources": _sources(focus)}
     has_rows = not isinstance(frame, Outline)
     if has_rows:
@@ -52,7 +53,7 @@ def fits(focus: Focus) -> dict[str, Chart]:
 
 def inspector(focus: Focus) -> Chart:
     """The measured terms, and beyond them the forecast."""
-    detail, all_data = focus.step.on_held_out_rows, focus.step.measures.all_data_error
+    detail, all_data = held_out_detail(focus.step), focus.step.measures.all_data_error
     sizes = [point.size for point in detail.learning_curve]
     by_term = {
         "bias2": (sizes, [point.bias2 for point in detail.learning_curve]),
@@ -70,7 +71,7 @@ def inspector(focus: Focus) -> Chart:
         pen, x = TERMS[term].pen, np.array(places)
         layers += [Band(x, low, high, pen.ink), Line(x, middle, pen)]
         legend.append((term_name(focus.result, term), pen))
-    table = focus.result.table_of(focus.number, focus.index)
+    table = focus.table
     if detail.all_rows and table and table.advice:
         layers += _forecast(detail.all_rows, detail.comparison.all_data_size, sizes[-1] if sizes else np.nan)
         legend += _forecast_legend(detail.all_rows, with_numbers=focus.layout == "chosen")
@@ -152,7 +153,7 @@ def _bars(places: Array, low: Array, high: Array, ink: str) -> list[Layer]:
 
 def _source_bars(focus: Focus) -> list[Bar]:
     """The bias is split at the floor only where one is claimed."""
-    diagnosis = focus.result.diagnosis_of(focus.number, focus.index)
+    diagnosis = focus.diagnosis
     if diagnosis and diagnosis.all_rows.is_shown and not math.isnan(diagnosis.floor):
         parts = {"floor": diagnosis.floor, "bias above it": diagnosis.excess_bias, "variance": diagnosis.variance}
         inks = ("noise", "bias", "variance")
@@ -167,7 +168,7 @@ def _sources(focus: Focus) -> Chart:
 
 
 def _worst(focus: Focus, frame: Frame) -> Chart:
-    detail, by_row = focus.step.on_held_out_rows, focus.step.pointwise
+    detail, by_row = held_out_detail(focus.step), focus.step.pointwise
     total = np.nan_to_num(by_row.total)
     worst = np.flatnonzero(total >= np.partition(total, -WORST)[-WORST])
     worst = worst[np.lexsort((np.nan_to_num(by_row.variance[worst]), -total[worst]))][:WORST]
@@ -205,14 +206,14 @@ def _worst(focus: Focus, frame: Frame) -> Chart:
 
 
 def _mean_prediction(focus: Focus) -> Array:
-    mean = focus.step.on_held_out_rows.mean_prediction
+    mean = held_out_detail(focus.step).mean_prediction
     assert mean is not None
     return mean
 
 
 def _predictions(focus: Focus, frame: Frame) -> Chart:
     shown = slice(None, None, -(-len(frame) // MOST_DOTS))
-    observed, mean = focus.step.on_held_out_rows.observed[shown], _mean_prediction(focus)[shown]
+    observed, mean = held_out_detail(focus.step).observed[shown], _mean_prediction(focus)[shown]
     axis = Axis.around(frame.target_name, observed)
     layers = (
         dots([axis.low, axis.high], [axis.low, axis.high], Pen("muted", 1.2, DASHED)),

@@ -13,7 +13,7 @@ from bvdesk.charts.view import Focus
 from bvdesk.core.samples import Array
 from bvdesk.datasets.base import thinned
 from bvdesk.diagnosis.input_grid import InputGrid, input_grid
-from bvdesk.engine.results.step import DrawnFits
+from bvdesk.diagnosis.records import DrawnFits, held_out_detail
 from bvdesk.tables.frame import Frame
 
 TRAINED_ON = Pen("data", 0, marker="circle", size=4.5)
@@ -25,7 +25,7 @@ JITTER = 0.3  # of a category's width, so that rows do not hide one another
 
 def table_fits(focus: Focus) -> dict[str, Chart]:
     """ "fit" and "fits" and, with two inputs, "spread". Empty if the step has no drawn fits."""
-    table, drawn = focus.result.table_of(focus.number, focus.index), focus.step.on_held_out_rows.drawn
+    table, drawn = focus.table, held_out_detail(focus.step).drawn
     grid = input_grid(table.frame) if table else None
     if not (table and grid and drawn):
         return {}

@@ -9,6 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from bvdesk.diagnosis.all_rows import AllRows
+from bvdesk.diagnosis.findings import best_diagnosis
 from bvdesk.diagnosis.remedies import Proposal, proposals_for
 from bvdesk.diagnosis.remedies.proposal import FEW_MEMBERS
 from bvdesk.diagnosis.remedies.trials import Remedy, Trials
@@ -59,7 +60,7 @@ class _Fitter:
 
 def try_remedies(result: Result, spread: Spread) -> Trials | None:
     """On the model with the lowest error, for as long as the study allows. None if there is nothing to mend."""
-    number, diagnosis = result.best_series, result.diagnosis
+    number, diagnosis = result.best_series, best_diagnosis(result)
     series, index = result.study.series[number], result.best(number)
     case, best = series.cases[index], result.steps[number][index].best
     table, options = case.dataset, result.study.options

@@ -13,6 +13,7 @@ from bvdesk.core.samples import Array
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.all_rows import AllRows
 from bvdesk.diagnosis.extrapolation import with_all_rows
+from bvdesk.diagnosis.records import ITSELF, Coefficients, Comparison, DrawnFits, LearningPoint, OnHeldOutRows
 from bvdesk.diagnosis.rounds.fitting import DRAWN_FITS
 from bvdesk.diagnosis.rounds.outcome import DrawnFit, Judged, Round
 from bvdesk.diagnosis.rounds.pieces import CONSTANT, Piece, Role
@@ -23,16 +24,7 @@ from bvdesk.engine.losses.decompositions import LOSSES
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.results.measures import Measures
 from bvdesk.engine.results.notices import FitProblem
-from bvdesk.engine.results.step import (
-    ITSELF,
-    Coefficients,
-    Comparison,
-    DrawnFits,
-    LearningPoint,
-    OnHeldOutRows,
-    Pointwise,
-    Step,
-)
+from bvdesk.engine.results.step import Pointwise, Step
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 

@@ -17,6 +17,10 @@ from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 
+# The largest table of which each worker process gets a copy.
+MAX_COPIED_ROWS = 30_000
+MAX_COPIED_CELLS = 2_000_000
+
 
 class PieceTask(NamedTuple):
     piece: int  # its place in the evaluation
@@ -36,6 +40,10 @@ class HeldOutEvaluation(Evaluation[Table, PieceTask, list[Round]]):
     @classmethod
     def needs_process_for(cls, learners: Iterable[Learner]) -> bool:
         return True  # the reference models are scikit-learn's
+
+    @classmethod
+    def is_faster_in_processes(cls, dataset: Table) -> bool:
+        return len(dataset.frame) <= MAX_COPIED_ROWS and dataset.frame.inputs.size <= MAX_COPIED_CELLS
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:

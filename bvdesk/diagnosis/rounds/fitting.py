@@ -8,6 +8,7 @@ import numpy as np
 from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.datasets.base import MOST_SHOWN
 from bvdesk.diagnosis.input_grid import InputGrid, input_grid
+from bvdesk.diagnosis.records import Coefficients
 from bvdesk.diagnosis.rounds.deals import Deal, deal
 from bvdesk.diagnosis.rounds.grid_predictions import attempt_and_draw
 from bvdesk.diagnosis.rounds.outcome import DrawnFit, Judged, Round, RowScores, SideScores
@@ -18,7 +19,6 @@ from bvdesk.engine.evaluation.fitting import Attempt, attempt
 from bvdesk.engine.evaluation.protocol import seed_of
 from bvdesk.engine.losses.decompositions import LOSSES, Loss, decisions
 from bvdesk.engine.losses.moments import Moments, squared_norm
-from bvdesk.engine.results.step import Coefficients
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.own import OwnModel

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from bvdesk.core.samples import Array
+from bvdesk.diagnosis.records import Coefficients
 from bvdesk.engine.results.notices import FitProblem
-from bvdesk.engine.results.step import Coefficients
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections import defaultdict
 import numpy as np
 
 from bvdesk.core.samples import Array
+from bvdesk.diagnosis.records import LearningPoint
 from bvdesk.diagnosis.rounds.outcome import Round, RowScores, SideScores
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.losses.moments import RunningMean
-from bvdesk.engine.results.step import LearningPoint
 from bvdesk.tables.frame import Frame
 
 LARGE_TABLE = 50_000  # rows, beyond which the sums are float32

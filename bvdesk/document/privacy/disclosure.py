@@ -12,6 +12,7 @@ from bvdesk.core.files import stamp_of
 from bvdesk.core.safe_write import ANYONE, OWNER_ONLY
 from bvdesk.core.windows_paths import IS_WINDOWS, reachable, real_path
 from bvdesk.diagnosis.redaction import study_without_rows, without_rows
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
 from bvdesk.engine.results.result import Result
@@ -31,7 +32,7 @@ class RowsInside:
         tables: dict[Frame, Table] = {}
         sources: dict[Path | None, None] = {}
         for study in studies:
-            for table in study.tables:
+            for table in tables_of(study):
                 if table.has_private_rows:
                     tables.setdefault(table.frame, table)
                     sources[table.file if table.file and not table.is_received else study.sources.result_file] = None
@@ -66,7 +67,7 @@ def to_save(document: Document, with_rows: bool = True) -> Document:
 
     A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out.
     """
-    shown = [table for scene in document.scenes if not scene.pad for table in scene.study.tables]
+    shown = [table for scene in document.scenes if not scene.pad for table in tables_of(scene.study)]
     kept = {table.frame for table in shown if with_rows}
     return _redacted(_without_hidden_pins(document), kept)
 
@@ -76,7 +77,7 @@ def to_autosave(document: Document) -> Document:
 
     A table that was left, or that is alone and has no result yet, is read from its file again.
     """
-    tables = [table for scene in document.scenes for table in scene.study.tables]
+    tables = [table for scene in document.scenes for table in tables_of(scene.study)]
     if len(document.scenes) == 1 and document.scene.result is None:
         tables = [table for table in tables if table.is_received or not stamp_of(table.file)]
     return _redacted(document, {table.frame for table in tables})
@@ -94,10 +95,10 @@ def has_hidden_pins(document: Document) -> bool:
 
 def _without_hidden_pins(document: Document) -> Document:
     studies = [study for scene in document.scenes for study in (scene.study, (scene.result or scene).study)]
-    shown = [table for study in studies for table in study.tables]
+    shown = [table for study in studies for table in tables_of(study)]
 
     def can_be_drawn(pin: Result) -> bool:
-        private = [table for table in pin.study.tables if table.is_private]
+        private = [table for table in tables_of(pin.study) if table.is_private]
         return not private or any(table.measures_the_same(other) for table in private for other in shown)
 
     def with_drawn_pins(scene: Scene) -> Scene:
@@ -110,7 +111,7 @@ def _redacted(document: Document, kept: Collection[Frame]) -> Document:
     redacted_result = cache(partial(without_rows, kept=kept))  # so that a result which is also a pin stays one object
 
     def redacted_scene(scene: Scene) -> Scene:
-        remembered = [each for each in scene.remembered if all(table.file for table in each.study.tables)]
+        remembered = [each for each in scene.remembered if all(table.file for table in tables_of(each.study))]
         return replace(
             scene,
             study=study_without_rows(scene.study, kept),

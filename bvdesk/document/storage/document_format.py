@@ -15,6 +15,8 @@ from bvdesk.charts.view import View
 from bvdesk.core.assets import is_shipped
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
+from bvdesk.diagnosis.findings import RowFindings, keeping, kept_row_findings
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign
@@ -25,7 +27,7 @@ from bvdesk.document.storage.migrations import Json
 from bvdesk.document.storage.result_format import restored_result, stored_result
 from bvdesk.document.storage.view_format import restored_view, stored_view
 from bvdesk.document.storage.whereabouts import places_of, routes
-from bvdesk.engine.results.result import Result, RowFindings
+from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Sources, Study
 from bvdesk.learners import stand_in_if_missing
 from bvdesk.recognition.pad import Pad
@@ -105,11 +107,12 @@ class DocumentWriter:
     def _result_number(self, result: Result) -> int:
         if result not in self._result_numbers:
             self._result_numbers[result] = len(self._results)
+            findings = kept_row_findings(result)
             entry = {
                 "content": stored_result(result, self.arrays.put),
                 "study": self._study(result.study),
                 "complete": result.complete,
-                "row_findings": result.stored_row_findings and _stored_row_findings(result.stored_row_findings),
+                "row_findings": findings and _stored_row_findings(findings),
             }
             self._results.append(entry)
         return self._result_numbers[result]
@@ -217,8 +220,9 @@ class DocumentReader:
     def _read_result(self, number: int) -> Result:
         entry = self._listed("results", number)
         result = restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
-        if findings := entry["row_findings"]:
-            return replace(result, stored_row_findings=_restored_row_findings(findings, len(result.steps)))
+        findings = entry["row_findings"]
+        if findings and tables_of(result.study):
+            return keeping(result, _restored_row_findings(findings, len(result.steps)))
         return result
 
     def _read_table(self, number: int) -> Frame:

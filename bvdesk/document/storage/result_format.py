@@ -8,26 +8,24 @@ from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
 from bvdesk.diagnosis.all_rows import AllRows
+from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.input_grid import input_grid
+from bvdesk.diagnosis.records import (
+    Coefficients,
+    Comparison,
+    DrawnFits,
+    LearningPoint,
+    OnHeldOutRows,
+    all_rows_of,
+    held_out_detail,
+)
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.storage.trials_format import restored_trials, stored_trials
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.results.measures import Measures
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.step import (
-    AgainstTruth,
-    BestSetting,
-    Choices,
-    Coefficients,
-    Comparison,
-    DrawnFits,
-    KeptFits,
-    LearningPoint,
-    OnHeldOutRows,
-    Pointwise,
-    Step,
-)
+from bvdesk.engine.results.step import AgainstTruth, BestSetting, Choices, KeptFits, Pointwise, Step
 from bvdesk.engine.study.study import Study
 
 R = TypeVar("R")
@@ -77,13 +75,14 @@ ARRAYS: dict[type, dict[str, Shape]] = {
 
 def stored_result(result: Result, put: Put) -> Json:
     """All but its study."""
+    trials = trials_of(result)
     return {
         "bvdesk": result.version,
         "replicates": result.replicates,
         "needed_no_more": result.needed_no_more,
         "mixed_cpus": list(result.mixed_cpus),
         "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
-        "trials": result.trials and stored_trials(result.trials),
+        "trials": trials and stored_trials(trials),
     }
 
 
@@ -125,10 +124,11 @@ def _stored_step(step: Step, put: Put) -> Json:
             entry["against_truth"] = arrays(step.detail) | {"kept": arrays(kept)}
         case OnHeldOutRows(learning_curve=curve, comparison=comparison, drawn=drawn, coefficients=coefficients):
             numbers = {key: _stored_number(getattr(comparison, key)) for key in COMPARISON}
+            all_rows = all_rows_of(step)
             entry["on_held_out_rows"] = arrays(step.detail) | {
                 "learning_curve": list(map(_stored_learning_point, curve)),
                 "comparison": numbers | {"floor_model": comparison.floor_model},
-                "all_rows": step.all_rows and _stored_all_rows(step.all_rows) | arrays(step.all_rows),
+                "all_rows": all_rows and _stored_all_rows(all_rows) | arrays(all_rows),
                 "drawn": drawn and arrays(drawn),
                 "coefficients": coefficients and arrays(coefficients) | {"names": coefficients.names},
             }
@@ -261,7 +261,7 @@ def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
             return [kept.inputs, kept.targets]
         case _, OnHeldOutRows() as detail if dataset.domain.classes:
             return [detail.share_right, detail.confusion]
-    return [step.on_held_out_rows.mean_prediction]
+    return [held_out_detail(step).mean_prediction]
 
 
 def _estimate(entry: Json) -> Estimate:

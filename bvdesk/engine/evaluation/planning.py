@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Any
 
 from bvdesk.datasets import Dataset, KnownTruth
-from bvdesk.diagnosis.rounds.evaluation import HeldOutEvaluation
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
 from bvdesk.engine.evaluation.protocol import Accumulator, AnyEvaluation, RunStage, Slot
 from bvdesk.engine.results.step import Step
@@ -17,8 +17,8 @@ KEPT_BYTES = 40_000_000
 
 
 def evaluation_for(dataset: Dataset) -> type[AnyEvaluation]:
-    """The one place that chooses how learners are judged."""
-    return KnownTruthEvaluation if isinstance(dataset, KnownTruth) else HeldOutEvaluation
+    """Choose how learners are evaluated: against a known truth, or else in the way that the dataset names."""
+    return KnownTruthEvaluation if isinstance(dataset, KnownTruth) else resolve_name(dataset.evaluation)
 
 
 def needs_processes(study: Study) -> bool:

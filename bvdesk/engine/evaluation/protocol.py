@@ -13,7 +13,6 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.diagnosis.remedies.trials import Trials
 from bvdesk.engine.evaluation.conditions import fitting_conditions
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import BestSetting, Step
@@ -95,6 +94,11 @@ class Evaluation(ABC, Generic[D, Work, Outcome]):
         """Whether Stop can end a task only by ending its process."""
         return not all(learner.interruptible for learner in learners)
 
+    @classmethod
+    def is_faster_in_processes(cls, dataset: D) -> bool:
+        """Whether its fits are mostly Python, so that threads would only take turns at them."""
+        return False
+
     @property
     def needs_process(self) -> bool:
         return self.needs_process_for(self.variants)
@@ -105,7 +109,7 @@ class Evaluation(ABC, Generic[D, Work, Outcome]):
         return 0
 
     @classmethod
-    def follow_up(cls, result: Result, spread: Spread) -> Trials | None:
+    def follow_up(cls, result: Result, spread: Spread) -> object | None:
         """Work that can be chosen only once the study's replicates are all done."""
         return None
 

@@ -128,8 +128,8 @@ class Run:
             self._report(text, share, None)
             return [finished.outcome for finished in scheduler.map(function, lambda: tasks, lambda _: True)]
 
-        trials = evaluation.follow_up(result, spread)
-        return replace(result, trials=trials) if trials else result
+        follow_up = evaluation.follow_up(result, spread)
+        return result if follow_up is None else replace(result, follow_up=follow_up)
 
     def _report(self, text: str, share: float, left: float | None) -> None:
         if self._on_progress:

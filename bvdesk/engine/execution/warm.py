@@ -18,7 +18,7 @@ from typing import Any, Self
 import numpy as np
 
 from bvdesk.core.errors import InputError
-from bvdesk.diagnosis.table import Table
+from bvdesk.engine.evaluation.planning import evaluation_for
 from bvdesk.engine.evaluation.protocol import isolated
 from bvdesk.engine.execution.machine import free_bytes, usable_cores
 from bvdesk.engine.execution.memory import PROCESS_BYTES, Processes, workers_that_fit
@@ -27,7 +27,6 @@ from bvdesk.engine.losses.decompositions import decisions
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.adapter import load_scikit_learn
 
-MOST_ROWS, MOST_CELLS = 30_000, 2_000_000  # of a table, which each worker gets a copy of
 STARTED_AHEAD = 4  # workers, at most
 IDLE_SECONDS = 300  # after which the workers give their memory back
 _STANDARD = sys.stdlib_module_names - {"unittest"}  # whose mocks are the caller's
@@ -115,17 +114,13 @@ def warm_pool(study: Study, workers: int | None) -> AbstractContextManager[Worke
 
 def suits_processes(study: Study) -> bool:
     """A caller's own code stays in the caller's process, where its prints, breakpoints and side effects belong."""
-    if not all(isinstance(dataset, Table) and _is_small(dataset) for dataset in study.datasets):
+    if not all(evaluation_for(dataset).is_faster_in_processes(dataset) for dataset in study.datasets):
         return False
     try:
         _LibrariesOnly(io.BytesIO()).dump([s.learner for s in study.series])
     except Exception:  # an object may refuse to be pickled in any way
         return False
     return True
-
-
-def _is_small(table: Table) -> bool:
-    return len(table.frame) <= MOST_ROWS and table.frame.inputs.size <= MOST_CELLS
 
 
 class _LibrariesOnly(pickle.Pickler):

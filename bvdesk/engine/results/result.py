@@ -1,19 +1,13 @@
 """What a run produces. Views and exports read nothing else."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.breakdowns import Columns, leaderboard
-from bvdesk.diagnosis.checks import Check, Code, dominant_rows
-from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
-from bvdesk.diagnosis.remedies.trials import Trials
-from bvdesk.diagnosis.table import Table
-from bvdesk.diagnosis.verdict import Verdict, verdict_on, verdict_without_diagnosis
 from bvdesk.engine.losses.decompositions import LOSSES, Loss
 from bvdesk.engine.results.notices import (
     MixedCpus,
@@ -32,14 +26,6 @@ from bvdesk.engine.study.study import Study
 from bvdesk.version import __version__
 
 
-@dataclass(frozen=True)
-class RowFindings:
-    """What a diagnosis concludes from the errors of single rows."""
-
-    behind_se: tuple[float, ...]  # the leaderboard's paired standard errors
-    dominant_rows: Mapping[tuple[int, int], str]  # the check's text, by series and step
-
-
 class ResultId:
     """The identity of a result, which its renamed copies share."""
 
@@ -51,9 +37,8 @@ class Result:
     replicates: int  # fewer than the study's while it runs, if it was stopped, or if it needed no more
     version: str = __version__
     mixed_cpus: tuple[str, ...] = ()  # the kinds that its tasks ran on, if there were several
-    trials: Trials | None = None  # the remedies that a diagnosis tried
+    follow_up: object | None = None  # what `Evaluation.follow_up` found, once all the replicates were done
     needed_no_more: bool = False  # whether it stopped early by itself
-    stored_row_findings: RowFindings | None = None  # if the rows have been taken out
     id: ResultId = field(default_factory=ResultId)
 
     @property
@@ -62,8 +47,8 @@ class Result:
 
     @property
     def fullness(self) -> tuple[float, bool]:
-        """How far the run got, for comparing two results of one study. Remedies are tried after the last replicate."""
-        return math.inf if self.complete else self.replicates, self.trials is not None
+        """How far the run got, for comparing two results of one study. The follow-up comes after the last replicate."""
+        return math.inf if self.complete else self.replicates, self.follow_up is not None
 
     @property
     def study_as_run(self) -> Study:
@@ -78,7 +63,7 @@ class Result:
         """With just these series, counted from 0."""
         series = tuple(replace(self.study.series[number], label=self.study.labels[number]) for number in numbers)
         steps = tuple(self.steps[number] for number in numbers)
-        return replace(self, study=replace(self.study, series=series), steps=steps, trials=None)
+        return replace(self, study=replace(self.study, series=series), steps=steps, follow_up=None)
 
     def best(self, series: int) -> int:
         """The index of the series' step with the lowest total."""
@@ -99,69 +84,6 @@ class Result:
         own = self.study.series[series]
         setting = own.in_words(index) if in_words else own.setting(index)
         return self.study.labels[series] + (f" at {setting}" if setting else "")
-
-    def table_of(self, series: int, index: int) -> Table | None:
-        """The dataset of that step, if it is a table."""
-        dataset = self.study.series[series].cases[index].dataset
-        return dataset if isinstance(dataset, Table) else None
-
-    def diagnosis_of(self, series: int, index: int) -> Diagnosis | None:
-        """Of one step. None where the truth is known, and in a result of format version 1."""
-        step, table, trials = self.steps[series][index], self.table_of(series, index), self.trials
-        if table is None or step.all_rows is None:
-            return None
-        if (series, index) not in self._diagnoses:
-            own_trials = trials if trials and (trials.series, trials.index) == (series, index) else None
-            name = self.model_name(series, index)
-            diagnosis = diagnose_step(step.on_held_out_rows, table, name, self.loss, own_trials)
-            if not table.has_rows and (text := self.row_findings.dominant_rows.get((series, index))):
-                diagnosis = replace(diagnosis, checks=(*diagnosis.checks, Check(Code.DOMINANT_ROWS, "", text)))
-            self._diagnoses[series, index] = diagnosis
-        return self._diagnoses[series, index]
-
-    @cached_property
-    def _diagnoses(self) -> dict[tuple[int, int], Diagnosis]:
-        return {}
-
-    def verdict_of(self, series: int, index: int, best_of: int = 1, in_words: bool = False) -> Verdict | None:
-        """None where the truth is known."""
-        model, step = self.model_name(series, index, in_words), self.steps[series][index]
-        if diagnosis := self.diagnosis_of(series, index):
-            return verdict_on(replace(diagnosis, model=model), best_of)
-        return verdict_without_diagnosis(model, step.measures, self.loss) if self.table_of(series, index) else None
-
-    @cached_property
-    def diagnosis(self) -> Diagnosis | None:
-        """Of the model with the lowest error."""
-        return self.diagnosis_of(self.best_series, self.best(self.best_series))
-
-    @cached_property
-    def verdict(self) -> str:
-        """The diagnosis in a few plain sentences; empty where the truth is known."""
-        return str(self.verdict_of(self.best_series, self.best(self.best_series), sum(map(len, self.steps))) or "")
-
-    @cached_property
-    def leaderboard(self) -> Columns:
-        """Each series at its best, in the order of their errors, with the paired difference from the first."""
-        models = []
-        for series, steps in enumerate(self.steps):
-            index = self.best(series)
-            if table := self.table_of(series, index):
-                models.append((self.model_name(series, index), steps[index], table.frame))
-        stored = self.stored_row_findings
-        return leaderboard(models) | ({"behind_se": np.array(stored.behind_se)} if stored else {})
-
-    @cached_property
-    def row_findings(self) -> RowFindings:
-        if self.stored_row_findings:
-            return self.stored_row_findings
-        texts = {}
-        for series, steps in enumerate(self.steps):
-            for index, step in enumerate(steps):
-                if (table := self.table_of(series, index)) and step.all_rows:
-                    for check in dominant_rows(table.frame, step.all_rows.loss_by_row):
-                        texts[series, index] = check.text
-        return RowFindings(tuple(self.leaderboard["behind_se"].tolist()), texts)
 
     @cached_property
     def notices(self) -> list[Notice]:

@@ -40,10 +40,8 @@ def _measured(step: Step) -> Row:
     if choices := step.choices:
         row |= {f"chosen_{choices.setting}{end}": choices.quantile(share) for end, share in _QUANTILES.items()}
     row |= {name: row.pop(name) for name in _TRAILING if name in row}
-    if all_rows := step.all_rows:
-        terms = {"error": all_rows.error, "all_rows_bias2": all_rows.bias2, "all_rows_variance": all_rows.variance}
-        row |= _with_errors(terms | {"all_data_error_rate": all_rows.error_rate, "auc": all_rows.auc})
-        row |= _with_errors({f"score_{name}" if name in row else name: each for name, each in all_rows.scores.items()})
+    row |= _with_errors(step.detail.extra_columns())
+    row |= _with_errors({f"score_{name}" if name in row else name: each for name, each in step.detail.scores().items()})
     if step.best:
         row["best_" + step.best.setting] = step.best.value
     counts = {"failed": step.failed, "unsettled": int(step.unsettled)}

@@ -1,7 +1,7 @@
 """A study: a list of labelled series, and how they are run."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +11,6 @@ from typing import Any, Literal, NamedTuple
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import kind_in, section, specs, unknown
 from bvdesk.datasets import DATASETS, Dataset
-from bvdesk.diagnosis.rereading import as_own, check_has_rows, read_afresh, reread
-from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import LOSSES
 from bvdesk.engine.study.former_settings import is_spelled_out, with_former_settings
 from bvdesk.engine.study.opening import Opening
@@ -102,8 +100,9 @@ class Study:
 
     @cached_property
     def cache_key(self) -> object:
-        """All that the result's numbers depend on, which leaves out its names, and whose its tables are."""
-        bare = self.with_names(Names("", "", ("",) * len(self.series))).with_own_tables(self.tables)
+        """All that the result's numbers depend on, which leaves out its names, and where its data came from."""
+        unnamed = self.with_names(Names("", "", ("",) * len(self.series)))
+        bare = unnamed.with_datasets({dataset: dataset.without_provenance() for dataset in self.datasets})
         return bare.series, bare.options
 
     @property
@@ -118,10 +117,6 @@ class Study:
     @property
     def datasets(self) -> list[Dataset]:
         return [series.dataset for series in self.series]
-
-    @property
-    def tables(self) -> list[Table]:
-        return [dataset for dataset in self.datasets if isinstance(dataset, Table)]
 
     @property
     def data_files(self) -> list[Path]:
@@ -141,15 +136,6 @@ class Study:
         series = (replace(each, dataset=replacements.get(each.dataset, each.dataset)) for each in self.series)
         return replace(self, series=tuple(series))
 
-    def with_own_tables(self, tables: Iterable[Table]) -> "Study":
-        """With these of its tables as the user's own, whose files are read unasked."""
-        return self.with_datasets({table: as_own(table) for table in tables if table.is_received})
-
-    def reread(self) -> "Study":
-        """With the rows that the user's own tables' files hold now."""
-        fresh = reread(self.datasets)
-        return self.with_datasets(fresh).checked() if fresh else self
-
     def cut_to(self, replicates: int) -> "Study":
         """The study that repeats a stopped run. That may have a single replicate, which nobody can otherwise ask for."""
         return replace(self, options=self.options.model_copy(update={"replicates": replicates, "stop_early": False}))
@@ -160,8 +146,8 @@ class Study:
         return replace(self, series=tuple(series))
 
     def check_ready(self) -> None:
-        for table in self.tables:
-            check_has_rows(table)
+        for dataset in self.datasets:
+            dataset.check_has_data()
         for series in self.series:
             series.check_ready(self.options)
 
@@ -218,7 +204,7 @@ def build_dataset(given: Mapping[str, Any], folder: Path | None = None) -> Datas
     dataset = kind_in(DATASETS, given).parse(given)
     if (file := getattr(dataset, "file", None)) is not None:
         dataset = dataset.changed("file", ((folder or Path()) / Path(os.path.expanduser(file))).absolute())  # noqa: PTH111
-    return read_afresh(dataset) if isinstance(dataset, Table) and dataset.contents is None else dataset.loaded()
+    return dataset.loaded()
 
 
 def _series(given: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.view import Focus
 from bvdesk.controllers.session import Session
+from bvdesk.diagnosis.findings import trials_of
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.diagnosis.remedies.trials import Remedy
 from bvdesk.diagnosis.verdict import Verdict, advice_text, gain_text
 from bvdesk.document import edits
@@ -51,10 +53,10 @@ class AdvicePanel(QWidget):
     def show_focus(self, focus: Focus | None) -> Verdict | None:
         """Gives the verdict on the step in view; without one, the panel hides."""
         self._focus = focus
-        verdict = focus.result.verdict_of(focus.number, focus.index, in_words=True) if focus else None
+        verdict = focus.verdict(in_words=True) if focus else None
         self.setVisible(verdict is not None)
         if focus and verdict:
-            trials = focus.result.trials
+            trials = trials_of(focus.result)
             self._winner = trials.winner if trials else None
             self.finding.setText(verdict.finding)
             self.warning.setText(verdict.warning)
@@ -66,7 +68,7 @@ class AdvicePanel(QWidget):
             self.try_best.setVisible(self._winner is not None)
             self.try_best.setEnabled(self._winner is not None and self._can_try(self._winner))
             self.remedies.setVisible(bool(trials and trials.remedies))
-            self.run_again.setVisible(focus.step.all_rows is None)
+            self.run_again.setVisible(all_rows_of(focus.step) is None)
         return verdict
 
     def try_remedy(self, remedy: Remedy) -> None:
@@ -78,7 +80,7 @@ class AdvicePanel(QWidget):
 
     def _other_advice(self, focus: Focus) -> str:
         """Remedies are tried on the best model only, and last."""
-        result, trials = focus.result, focus.result.trials
+        result, trials = focus.result, trials_of(focus.result)
         if trials:
             return f"For {result.model_name(trials.series, trials.index, in_words=True)}: {advice_text(trials)}"
         return COMING if self._session.running and result.complete and not self._session.stale else ""
@@ -89,7 +91,7 @@ class AdvicePanel(QWidget):
 
     def _fill_menu(self) -> None:
         self.menu.clear()
-        trials = self._focus.result.trials if self._focus else None
+        trials = trials_of(self._focus.result) if self._focus else None
         for remedy in trials.remedies if trials else ():
             text = f"{menu_text(remedy.name)}{' (advised)' * remedy.advised}\t{gain_text(remedy)}"
             add_action(self.menu, text, partial(self.try_remedy, remedy)).setEnabled(self._can_try(remedy))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPushButton, QTableView, QVBoxLayout, QWidget
 from bvdesk.charts.view import Focus, View
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.diagnosis.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
+from bvdesk.diagnosis.findings import leaderboard_of, trials_of, verdict_text
 from bvdesk.document import edits
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.wording import loss_text
@@ -132,7 +133,7 @@ class TablePanel(QWidget):
         scene = self._workspace.scene
         result, view = scene.result, replace(scene.view, pinned=())
         self.table.setEnabled(not scene.stale)
-        self._choices.setVisible(bool(result and result.verdict))
+        self._choices.setVisible(bool(result and verdict_text(result)))
         if result is None:
             self._shown = None
             self.table.show_table({})
@@ -145,15 +146,18 @@ class TablePanel(QWidget):
 
     def _chosen(self, focus: Focus) -> tuple[Table, str]:
         """The table, and what to say below it."""
-        result, name, dataset = focus.result, focus.view.table, focus.result.table_of(focus.number, focus.index)
+        result, name, dataset = focus.result, focus.view.table, focus.table
         self.which.offer(TITLES, name if name in TITLES else "results")
         self.input.setVisible(name == "segments")
         if dataset is None or name not in TITLES or name == "results":
             return result.table, " ".join(["Columns that end in _se are standard errors.", *result.notes])
         if name == "leaderboard":
-            return result.leaderboard, "Each model at its best. The difference from the first is paired, row by row."
+            return leaderboard_of(
+                result
+            ), "Each model at its best. The difference from the first is paired, row by row."
         if name == "remedies":
-            remedies = result.trials.remedies if result.trials else ()
+            trials = trials_of(result)
+            remedies = trials.remedies if trials else ()
             return remedy_table(remedies), "The gain is the share of the best model's error that a remedy removes."
         if not dataset.has_rows:
             return {}, "This diagnosis was saved without its rows."

@@ -17,7 +17,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.files import Stamp, file_stamp, stamp_of
 from bvdesk.core.safe_write import check_writable
 from bvdesk.core.windows_paths import reachable
-from bvdesk.diagnosis.rereading import as_own, awaiting_consent, note_reading
+from bvdesk.diagnosis.rereading import awaiting_consent, tables_of
 from bvdesk.diagnosis.studies import table_study
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, edits
@@ -93,7 +93,7 @@ class Documents(QObject):
     def examine_again(self) -> None:
         table = self._workspace.scene.series.dataset
         if isinstance(table, Table) and (not awaiting_consent([table]) or self.may_read(table)):
-            self._examine(as_own(table))
+            self._examine(table.without_provenance())
 
     def may_read(self, table: Table) -> bool:
         """Whether the file that a received table names may be read."""
@@ -120,7 +120,7 @@ class Documents(QObject):
     def _diagnose(self, table: Table) -> None:
         """The models stay if it is the same file, and the same kind of target."""
         assert table.file
-        note_reading(table, self._examined)
+        table.note_reading(self._examined)
         present, before = self._workspace.scene.study, self._workspace.scene.series.dataset
         same_file = isinstance(before, Table) and before.file == table.file
         if same_file and bool(before.domain.classes) == bool(table.domain.classes):
@@ -307,7 +307,7 @@ class Documents(QObject):
         return agreed(self._owner, f"{path.name} holds a finished result, and {ours}. Replace the finished one?")
 
     def _may_replace_rows(self, path: Path) -> bool:
-        tables = (table for scene in self._workspace.document.scenes for table in scene.study.tables)
+        tables = (table for scene in self._workspace.document.scenes for table in tables_of(scene.study))
         if all(table.has_rows for table in tables) or not holds_rows(path):
             return True
         question = f"{path.name} holds a table's rows, and this diagnosis has none until it is run again. Replace it?"

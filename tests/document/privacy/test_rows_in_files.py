@@ -13,6 +13,7 @@ import bvdesk
 from bvdesk.charts.view import View
 from bvdesk.core.errors import RowsWarning
 from bvdesk.diagnosis.breakdowns import discreet_segments
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.export.figures import pages_in_view
 from tests.document.privacy.marked import ROWS, TARGET, WORD, holds_marker, staff, staff_study
 from tests.making import command
@@ -76,7 +77,7 @@ def test_a_rare_class_is_not_named_without_the_rows(table, tmp_path):
     result = bvdesk.run(settings | {"dataset": settings["dataset"] | {"target": "team"}})
     result.save(tmp_path / "r.bvd", rows=False)
     assert not holds_marker(tmp_path / "r.bvd")
-    assert {"red", "blue"} < set(bvdesk.load(tmp_path / "r.bvd").study.tables[0].frame.classes)
+    assert {"red", "blue"} < set(tables_of(bvdesk.load(tmp_path / "r.bvd").study)[0].frame.classes)
     assert "shows single rows" in told(lambda: result.export(tmp_path / "f.svg", "answers"))
 
 
@@ -114,7 +115,7 @@ def test_every_figure_that_changes_without_the_rows_says_that_it_shows_them(resu
 
 
 def test_discreet_segments_cover_enough_rows_and_name_no_extreme(result):
-    step, frame = result.steps[0][0], result.study.tables[0].frame
+    step, frame = result.steps[0][0], tables_of(result.study)[0].frame
     by_age, by_team = (discreet_segments(step, frame, place) for place in (0, 1))
     assert (by_team["segment"].tolist(), by_team["rows"].sum()) == (["blue", "red"], ROWS - 2)
     assert by_age["rows"].tolist() == result.segments("age")["rows"].tolist()

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import bvdesk
+from bvdesk.diagnosis.findings import best_diagnosis
 from bvdesk.document.storage.archive import INDEX_LIMIT
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.document.storage.saved import load_document
@@ -67,7 +68,7 @@ def test_version_2_opens_whole():
     assert curve.result.table["dataset.noise"].tolist() == [0.1, 0.1, 0.5, 0.5]
     assert [pin.table["total"][0] for pin in curve.view.pinned] == [0.01812482204426226]
     assert diagnosis.result.table["total"][0] == 0.5392581324000001
-    assert diagnosis.result.diagnosis.remedies
+    assert best_diagnosis(diagnosis.result).remedies
     assert diagnosis.series.dataset.frame.inputs.shape == (30, 2)
 
 

@@ -23,7 +23,7 @@ QUICK = {"replicates": 5, "advice": False}
 
 @pytest.fixture(autouse=True)
 def warm_workers(monkeypatch):
-    monkeypatch.setattr(warm, "MOST_ROWS", len(X))
+    monkeypatch.setattr("bvdesk.diagnosis.rounds.evaluation.MAX_COPIED_ROWS", len(X))
 
 
 @pytest.fixture

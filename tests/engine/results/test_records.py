@@ -9,11 +9,11 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.diagnosis.finding import Finding
+from bvdesk.diagnosis.records import ITSELF
 from bvdesk.diagnosis.verdict import verdict_on
 from bvdesk.document.storage.result_format import MEASURES
 from bvdesk.engine.results.measures import Measures
 from bvdesk.engine.results.notices import FitProblem, Stopped, Trouble, TroubledFits
-from bvdesk.engine.results.step import ITSELF
 from tests.making import study
 
 RANDOM = np.random.default_rng(0)

@@ -6,6 +6,7 @@ import pytest
 import bvdesk
 from bvdesk.charts.builders.tracks import tracks_of
 from bvdesk.charts.view import Focus, View
+from bvdesk.diagnosis.findings import diagnosis_of
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import find_study
@@ -39,7 +40,7 @@ def test_two_settings_of_one_learner_can_be_set_against_each_other(tmp_path):
     result = bvdesk.run(plain | {"learner": {"kind": "tree"}, "sweep": sweep})
     alone = bvdesk.run(plain | {"learner": {"kind": "tree", "max_depth": 4, "max_leaves": 9}})
     assert result.table["total"][3] == pytest.approx(alone.table["total"][0])
-    assert result.diagnosis_of(0, 3).model.endswith("at max_depth = 4, max_leaves = 9")
+    assert diagnosis_of(result, 0, 3).model.endswith("at max_depth = 4, max_leaves = 9")
 
 
 @pytest.mark.parametrize(("step", "size"), [(1, 20), (5, 30)])

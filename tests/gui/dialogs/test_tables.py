@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
+from bvdesk.diagnosis.findings import verdict_text
 from bvdesk.engine.execution.machine import usable_cores
 
 RANDOM = np.random.default_rng(0)
@@ -31,7 +32,7 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     assert started_ahead and started_ahead <= set(multiprocessing.active_children())
     assert len(set(multiprocessing.active_children()) - others) <= max(usable_cores(), len(started_ahead))
     assert result.table["total"].tolist() == bvdesk.run(result.study).table["total"].tolist()
-    assert result.verdict.startswith(window.explore.advice.finding.text())
+    assert verdict_text(result).startswith(window.explore.advice.finding.text())
 
 
 def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, tmp_path):

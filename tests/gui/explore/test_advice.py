@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from bvdesk.diagnosis.findings import best_diagnosis, trials_of, verdict_text
 from bvdesk.document import edits
 from tests.making import flats, study, table_study
 
@@ -13,14 +14,14 @@ SAVED = Path(__file__).parents[2] / "document" / "storage" / "saved"
 
 def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, settle, person, tmp_path):
     arrived = []
-    window.session.produced.connect(lambda result: arrived.append((result.complete, result.trials is not None)))
+    window.session.produced.connect(lambda result: arrived.append((result.complete, trials_of(result) is not None)))
     result = settle(
         table_study(flats(tmp_path / "t.csv", rows=200))
         | {"learner": {"kind": "tree"}, "replicates": 5, "remedy_seconds": 60}
     )
-    advice, winner = window.explore.advice, result.diagnosis.remedies[0]
+    advice, winner = window.explore.advice, best_diagnosis(result).remedies[0]
     assert arrived[-2:] == [(True, False), (True, True)]
-    assert result.verdict.startswith(advice.finding.text() + " Trained on all 200 rows")
+    assert verdict_text(result).startswith(advice.finding.text() + " Trained on all 200 rows")
     assert f"Try {winner.name}" in advice.outlook.text()
     window.session.seconds, person.chooses = 600, QMessageBox.StandardButton.Cancel
     advice.try_best.click()
@@ -39,7 +40,7 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
 
 def test_a_version_1_diagnosis_offers_to_run_again_in_place_of_its_advice(window, settle):
     window.documents.open(SAVED / "version-1-table.bvd")
-    assert "Run it again" in settle().verdict
+    assert "Run it again" in verdict_text(settle())
     assert window.explore.advice.run_again.isVisible()
     assert not window.explore.advice.remedies.isVisible()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 import bvdesk
+from bvdesk.diagnosis.findings import verdict_text
 from bvdesk.document.storage.saved import load_document
 from bvdesk.export.formats import TABLES
 from tests.making import flats, study, table_study
@@ -257,4 +258,4 @@ def test_two_windows_on_one_file_do_not_overwrite_each_other_unasked(
 def test_a_tables_description_is_shown_beside_its_verdict(window, open_study, tmp_path):
     result = open_study(table_study(flats(tmp_path / "flats.csv")) | PROSE)
     assert (window.explore.prose.isVisible(), window.explore.prose.text()) == (True, PROSE["description"])
-    assert result.verdict.startswith(window.explore.advice.finding.text() + " " + window.explore.caption.text())
+    assert verdict_text(result).startswith(window.explore.advice.finding.text() + " " + window.explore.caption.text())

@@ -7,7 +7,9 @@ import pytest
 
 import bvdesk
 from bvdesk.core.assets import data_folder
+from bvdesk.diagnosis.findings import best_diagnosis, verdict_text
 from bvdesk.diagnosis.redaction import without_rows
+from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage.saved import load_document, save_document
 from bvdesk.engine.study.presets import find_study
@@ -110,7 +112,7 @@ def test_a_table_that_was_left_is_in_no_autosave(window, settle, enter, relaunch
     window = relaunch(window)
     assert autosaves_with_marker() == []
     window.dataset.kind.setCurrentText("Your table")
-    assert settle(window=window).diagnosis
+    assert best_diagnosis(settle(window=window))
 
 
 def test_a_copy_without_rows_never_replaces_the_document(window, settle, person, tmp_path):
@@ -196,7 +198,7 @@ def test_the_preview_of_a_received_table_asks_too(window, settle, person, receiv
 
 def test_a_received_document_without_rows_shows_its_diagnosis_and_asks_before_it_runs(window, settle, person, receive):
     window.documents.open(receive(with_rows=False))
-    assert settle().verdict.startswith(window.explore.advice.finding.text())
+    assert verdict_text(settle()).startswith(window.explore.advice.finding.text())
     window.tabs.setCurrentWidget(window.table)
     window.table.which.setCurrentText("The rows predicted worst")
     assert "without its rows" in window.table.notes.text()
@@ -205,7 +207,7 @@ def test_a_received_document_without_rows_shows_its_diagnosis_and_asks_before_it
     assert "stored without its rows" in window.messages.text
     person.agrees = True
     window.run_button.click()
-    assert (settle().study.tables[0].has_rows, len(person.asked)) == (True, 2)
+    assert (tables_of(settle().study)[0].has_rows, len(person.asked)) == (True, 2)
 
 
 def test_the_users_own_document_reads_its_edited_table_unasked(window, settle, new_window, tmp_path):

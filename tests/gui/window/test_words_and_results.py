@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 import bvdesk
 from bvdesk.controllers import memory
 from bvdesk.controllers.stage import Mode
+from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import lessons
 from bvdesk.document.script import Script
@@ -174,7 +175,7 @@ def test_a_result_of_earlier_rows_is_one_undo_away(window, settle, tmp_path):
     earlier = settle(table_study(flats(tmp_path / "flats.csv")))
     flats(tmp_path / "flats.csv", rows=70)
     window.run_button.click()
-    assert settle().steps[0][0].all_rows.rows == 70
+    assert all_rows_of(settle().steps[0][0]).rows == 70
     window.undoing.undo.trigger()
     assert (settle(), window.session.stale) == (earlier, False)
 

@@ -1,0 +1,138 @@
+"""Reading a result as a diagnosis: its finding, its verdict, its remedies and its leaderboard."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bvdesk.diagnosis.breakdowns import Columns, leaderboard
+from bvdesk.diagnosis.checks import Check, Code, dominant_rows
+from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
+from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, all_rows_of, held_out_detail
+from bvdesk.diagnosis.remedies.trials import Trials
+from bvdesk.diagnosis.table import Table
+from bvdesk.diagnosis.verdict import Verdict, verdict_on, verdict_without_diagnosis
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import Step
+
+# By result, then by series and step. The window asks for them at every redrawing.
+_diagnoses: WeakKeyDictionary[Result, dict[tuple[int, int], Diagnosis]] = WeakKeyDictionary()
+
+
+def table_of(result: Result, series: int, index: int) -> Table | None:
+    """The dataset of one step, if it is a table."""
+    dataset = result.study.series[series].cases[index].dataset
+    return dataset if isinstance(dataset, Table) else None
+
+
+def trials_of(result: Result) -> Trials | None:
+    """The remedies that were tried on the result's best model, if any were."""
+    return result.follow_up if isinstance(result.follow_up, Trials) else None
+
+
+def diagnosis_of(result: Result, series: int, index: int) -> Diagnosis | None:
+    """The diagnosis of one step. None where the truth is known, and in a result of format version 1."""
+    table = table_of(result, series, index)
+    if table is None or all_rows_of(result.steps[series][index]) is None:
+        return None
+    cached = _diagnoses.setdefault(result, {})
+    if (series, index) not in cached:
+        cached[series, index] = _diagnose(result, series, index, table)
+    return cached[series, index]
+
+
+def _diagnose(result: Result, series: int, index: int, table: Table) -> Diagnosis:
+    detail = held_out_detail(result.steps[series][index])
+    trials = trials_of(result)
+    if trials and (trials.series, trials.index) != (series, index):
+        trials = None
+    diagnosis = diagnose_step(detail, table, result.model_name(series, index), result.loss, trials)
+    kept = detail.kept_findings
+    if table.has_rows or not (kept and kept.dominant_rows):
+        return diagnosis
+    return replace(diagnosis, checks=(*diagnosis.checks, Check(Code.DOMINANT_ROWS, "", kept.dominant_rows)))
+
+
+def best_diagnosis(result: Result) -> Diagnosis | None:
+    """The diagnosis of the model with the lowest error."""
+    return diagnosis_of(result, result.best_series, result.best(result.best_series))
+
+
+def verdict_of(result: Result, series: int, index: int, best_of: int = 1, in_words: bool = False) -> Verdict | None:
+    """One step's diagnosis as sentences. None where the truth is known."""
+    model = result.model_name(series, index, in_words)
+    if diagnosis := diagnosis_of(result, series, index):
+        return verdict_on(replace(diagnosis, model=model), best_of)
+    if table_of(result, series, index):
+        return verdict_without_diagnosis(model, result.steps[series][index].measures, result.loss)
+    return None
+
+
+def verdict_text(result: Result) -> str:
+    """The best model's diagnosis in a few plain sentences. Empty where the truth is known."""
+    model_count = sum(map(len, result.steps))
+    return str(verdict_of(result, result.best_series, result.best(result.best_series), model_count) or "")
+
+
+def leaderboard_of(result: Result) -> Columns:
+    """Each series at its best, in the order of their errors, with the paired difference from the first."""
+    models = []
+    for series, steps in enumerate(result.steps):
+        index = result.best(series)
+        if table := table_of(result, series, index):
+            models.append((result.model_name(series, index), steps[index], table.frame))
+    columns = leaderboard(models)
+    if kept := kept_row_findings(result):
+        columns["behind_se"] = np.array(kept.behind_se)
+    return columns
+
+
+@dataclass(frozen=True)
+class RowFindings:
+    """What a whole diagnosis concludes from the errors of single rows."""
+
+    behind_se: tuple[float, ...]  # the leaderboard's paired standard errors
+    dominant_rows: Mapping[tuple[int, int], str]  # the check's text, by series and step
+
+
+def row_findings(result: Result) -> RowFindings:
+    """Work the findings out from the rows, unless they were kept in the rows' place."""
+    if kept := kept_row_findings(result):
+        return kept
+    texts = {}
+    for series, index, step in _numbered_steps(result):
+        table = table_of(result, series, index)
+        all_rows = all_rows_of(step)
+        if table and all_rows:
+            for check in dominant_rows(table.frame, all_rows.loss_by_row):
+                texts[series, index] = check.text
+    return RowFindings(tuple(leaderboard_of(result)["behind_se"].tolist()), texts)
+
+
+def kept_row_findings(result: Result) -> RowFindings | None:
+    """The findings that `keeping` stored in the steps, if it did."""
+    behind_se = {}
+    texts = {}
+    for series, index, step in _numbered_steps(result):
+        if not (isinstance(step.detail, OnHeldOutRows) and step.detail.kept_findings):
+            return None
+        behind_se[series] = step.detail.kept_findings.behind_se
+        if text := step.detail.kept_findings.dominant_rows:
+            texts[series, index] = text
+    return RowFindings(tuple(behind_se.values()), texts)
+
+
+def keeping(result: Result, findings: RowFindings) -> Result:
+    """Copy a diagnosis, with the findings stored in its steps, so that they outlast its rows."""
+    steps: list[list[Step]] = [[] for _ in result.steps]
+    for series, index, step in _numbered_steps(result):
+        kept = KeptFindings(findings.behind_se[series], findings.dominant_rows.get((series, index), ""))
+        steps[series].append(replace(step, detail=replace(held_out_detail(step), kept_findings=kept)))
+    return replace(result, steps=tuple(map(tuple, steps)))
+
+
+def _numbered_steps(result: Result) -> Iterator[tuple[int, int, Step]]:
+    for series, steps in enumerate(result.steps):
+        for index, step in enumerate(steps):
+            yield series, index, step

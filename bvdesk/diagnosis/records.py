@@ -1,0 +1,128 @@
+"""What a diagnosis records of each step, besides its terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from bvdesk.core.samples import Array
+from bvdesk.diagnosis.all_rows import AllRows
+from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.results.measures import Measures
+from bvdesk.engine.results.step import Step, StepDetail
+
+
+@dataclass(frozen=True)
+class LearningPoint:
+    """The terms of fits to training sets of one size."""
+
+    size: float
+    bias2: Estimate
+    variance: Estimate
+    total: Estimate
+
+
+ITSELF = "this model itself"  # as the one that sets the floor
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A model beside the others and the references, row by row. NaN where fits failed."""
+
+    constant_error: float  # of always giving the same answer
+    lowest_error: float  # of any model
+    signal: float  # by how many standard errors the clearest model beats the constant
+    floor: float  # the lowest bias² + noise of any model or, under 0-1 loss, the lowest error
+    floor_model: str  # that model's name
+    excess_se: float  # of this model's bias² + noise above the floor
+    gap_se: float  # of that excess minus its variance
+    all_data_size: float  # the rows behind `all_data_error`
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnFits:
+    """The first few fits to a table of one or two inputs, on the grid that `InputGrid` gives it.
+
+    A value is the predicted number; of two classes, the second one's probability; and of more, the chosen one's number.
+    """
+
+    values: Array  # (kept, grid points)
+    trained_on: Array  # (kept, shown): places among the table's rows, padded with −1
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """Those of one linear fit to a table, for its standardised inputs."""
+
+    names: tuple[str, ...]
+    values: Array
+
+
+@dataclass(frozen=True)
+class KeptFindings:
+    """What a step's rows showed, kept in their place when the rows are left out of a file."""
+
+    behind_se: float  # the paired standard error of its series in the leaderboard
+    dominant_rows: str  # the text of that check; empty if it found nothing
+
+
+@dataclass(frozen=True, eq=False)
+class OnHeldOutRows(StepDetail):
+    """The fits' answers on rows that they did not see. NaN at a row that has not been held out yet."""
+
+    observed: Array  # (rows,): the target, or its class's number
+    learning_curve: tuple[LearningPoint, ...]  # by rising size
+    comparison: Comparison
+    all_rows: AllRows | None  # None in a result of format version 1
+    mean_prediction: Array | None = None  # (rows,), for a number
+    share_right: Array | None = None  # (rows,), for classes
+    confusion: Array | None = None  # (classes, classes): a row for each label, and a column for each answer
+    drawn: DrawnFits | None = None
+    coefficients: Coefficients | None = None  # of the first fit to all the rows that are not held out
+    kept_findings: KeptFindings | None = None
+
+    def headline_terms(self, measured: Measures) -> Measures:
+        """The terms of the model that is trained on all the rows, unless the user chose a training size."""
+        all_rows = self.all_rows
+        if not (all_rows and all_rows.is_shown):
+            return measured
+        shrinking = all_rows.variance.value / measured.variance.value if measured.variance.value else 0
+        parts = (measured.sampling_variance, measured.optimisation_variance)
+        sampling, optimisation = (Estimate(shrinking * part.value) if part else None for part in parts)
+        return replace(
+            measured,
+            bias2=all_rows.bias2,
+            variance=all_rows.variance,
+            total=all_rows.error,
+            sampling_variance=sampling,
+            optimisation_variance=optimisation,
+            train_error=all_rows.train_error,
+            error_rate=all_rows.error_rate,
+            member_bias2=None,  # these are known only at the size where they were measured
+            member_variance=None,
+            diversity=None,
+        )
+
+    def extra_columns(self) -> Mapping[str, Estimate | None]:
+        all_rows = self.all_rows
+        if all_rows is None:
+            return {}
+        return {
+            "error": all_rows.error,
+            "all_rows_bias2": all_rows.bias2,
+            "all_rows_variance": all_rows.variance,
+            "all_data_error_rate": all_rows.error_rate,
+            "auc": all_rows.auc,
+        }
+
+    def scores(self) -> Mapping[str, Estimate]:
+        return self.all_rows.scores if self.all_rows else {}
+
+
+def held_out_detail(step: Step) -> OnHeldOutRows:
+    """The record of a step that is known to be a table's."""
+    assert isinstance(step.detail, OnHeldOutRows)
+    return step.detail
+
+
+def all_rows_of(step: Step) -> AllRows | None:
+    """The step's model as trained on all the rows. None where the truth is known, and in a result of format version 1."""
+    return step.detail.all_rows if isinstance(step.detail, OnHeldOutRows) else None
