@@ -38,5 +38,5 @@ def no_warm_workers():
 @pytest.fixture(autouse=True, scope="session")
 def distances_measured_afresh(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bvdesk.kernels.kept.FOLDER", tmp_path_factory.mktemp("kept"))
+        patch.setattr("bvdesk.kernels.array_cache.FOLDER", tmp_path_factory.mktemp("kept"))
         yield

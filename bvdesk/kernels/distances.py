@@ -12,7 +12,10 @@ from bvdesk.kernels.jit import kernel
 
 @kernel
 def squared_euclidean(queries: Array, columns: Array, out: Array) -> None:
-    """`queries` is (q, d) and `columns` is (d, N). Differences are taken first, so equal distances stay equal."""
+    """Measure from (q, d) `queries` to the points in (d, N) `columns`.
+
+    Differences are taken first, so equal distances stay equal.
+    """
     for q in range(queries.shape[0]):
         row = out[q]
         for i in range(columns.shape[1]):
@@ -24,25 +27,31 @@ def squared_euclidean(queries: Array, columns: Array, out: Array) -> None:
 
 
 @intrinsic
-def _bits_set(_typing: Any, word: Any) -> Any:
+def _popcount(_typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
 @kernel
 def hamming(queries: Array, images: Array, out: Array) -> None:
-    """Both hold 256 pixels a row, packed into four uint64."""
+    """Count the pixels that differ. A row of either array is 256 pixels, packed into four uint64."""
     for q in range(queries.shape[0]):
-        a, b, c, d = queries[q, 0], queries[q, 1], queries[q, 2], queries[q, 3]
+        a = queries[q, 0]
+        b = queries[q, 1]
+        c = queries[q, 2]
+        d = queries[q, 3]
         for i in range(images.shape[0]):
             out[q, i] = (
-                _bits_set(a ^ images[i, 0]) + _bits_set(b ^ images[i, 1])
-                + _bits_set(c ^ images[i, 2]) + _bits_set(d ^ images[i, 3])
+                _popcount(a ^ images[i, 0]) + _popcount(b ^ images[i, 1])
+                + _popcount(c ^ images[i, 2]) + _popcount(d ^ images[i, 3])
             )  # fmt: skip
 
 
 @kernel
-def settle(squares: Array) -> None:
+def round_squared_distances(squares: Array) -> None:
     """Round squared distances that came from products to multiples of 2⁻³⁰, so that equal ones are equal again."""
     for q in range(squares.shape[0]):
         for i in range(squares.shape[1]):
             squares[q, i] = max(np.rint(squares[q, i] * 2.0**30), 0.0) * 2.0**-30
+
+
+settle = round_squared_distances  # FORWARD

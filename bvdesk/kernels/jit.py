@@ -19,24 +19,25 @@ _OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "fa
 
 
 def kernel(function: F) -> F:
-    """An entry point, compiled on its first call and cached on disk."""
+    """Mark an entry point, which is compiled on its first call and cached on disk."""
     compiled = numba.njit(**_OPTIONS)(function)
     compiled._cache = KernelCache(function, SHIPPED_KERNELS)
     return compiled
 
 
 def helper(function: F) -> F:
-    """A part of a kernel. It may not allocate, which spares it all reference counting."""
+    """Mark a part of a kernel, which is inlined. It may not allocate, which spares it all reference counting."""
     return numba.njit(**_OPTIONS, forceinline=True, _nrt=False, no_cpython_wrapper=True)(function)
 
 
 def cpu_kind() -> str:
-    """What the kernels are compiled for, in LLVM's words. It decides how their sums are ordered and rounded."""
+    """Return LLVM's name of the CPU that kernels are compiled for. It decides how their sums are ordered and rounded."""
     return numba.config.CPU_NAME or get_host_cpu_name()
 
 
-class _Compiles(event.Listener):
-    depth = count = 0
+class _CompileCounter(event.Listener):
+    depth = 0  # of the compilations under way
+    count = 0  # of all that have started
 
     def on_start(self, _event: object) -> None:
         self.depth += 1
@@ -46,8 +47,8 @@ class _Compiles(event.Listener):
         self.depth -= 1
 
 
-class _Passes(event.Listener):
-    """The compiler is Python too, and takes seconds."""
+class _PassListener(event.Listener):
+    """A listener that gives way to the window before each compiler pass: the compiler is Python too, and takes seconds."""
 
     def on_start(self, _event: object) -> None:
         give_way()
@@ -56,16 +57,19 @@ class _Passes(event.Listener):
         pass
 
 
-event.register("numba:run_pass", _Passes())
-_compiles = _Compiles()
+event.register("numba:run_pass", _PassListener())
+_compiles = _CompileCounter()
 event.register("numba:compile", _compiles)
 
 
-def compiling() -> bool:
-    """Whether some thread is compiling a kernel, as opposed to loading or running one."""
+def is_compiling() -> bool:
+    """Say whether some thread is compiling a kernel, as opposed to loading or running one."""
     return _compiles.depth > 0
 
 
 def has_compiled() -> bool:
-    """Whether this process has had to compile anything."""
+    """Say whether this process has had to compile anything."""
     return _compiles.count > 0
+
+
+compiling = is_compiling  # FORWARD

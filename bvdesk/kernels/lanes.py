@@ -1,9 +1,10 @@
-"""Sixteen float32 values that kernels treat as one number.
+"""A SIMD vector of sixteen float32 values, its lanes, which kernels treat as one number.
 
 Left alone, LLVM vectorises only innermost loops and keeps no block of a matrix product in registers. This type says
 what is wanted directly, and LLVM maps it to whichever vector instructions the processor has.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -18,8 +19,10 @@ from bvdesk.core.samples import Array
 
 WIDTH = 16
 
+_FLOAT_BYTES = 4
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INDEX = ir.IntType(32)
+_INTEGER_VECTOR = ir.VectorType(_INDEX, WIDTH)
 
 
 class _LanesType(types.Type):
@@ -36,46 +39,50 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def padded(count: int) -> int:
-    """The next multiple of the width."""
-    return -(-count // WIDTH) * WIDTH
+def round_up_to_lanes(count: int) -> int:
+    """Round a count up to a multiple of the number of lanes."""
+    return math.ceil(count / WIDTH) * WIDTH
 
 
-def along_lanes(values: Array, rows: int = 0) -> Array:
-    """(n, d) as float32 (d, n), padded with zeros to whole vectors and to at least `rows` rows."""
-    columns = aligned_zeros(max(rows, values.shape[1]), padded(len(values)))
+def transpose_to_lanes(values: Array, rows: int = 0) -> Array:
+    """Transpose (n, d) to float32 (d, n), padded with zeros to whole vectors and to at least `rows` rows."""
+    columns = aligned_zeros(max(rows, values.shape[1]), round_up_to_lanes(len(values)))
     columns[: values.shape[1], : len(values)] = values.T
     return columns
 
 
 def aligned_zeros(rows: int, columns: int) -> Array:
-    """Float32, starting on a cache line: a vector that straddles two takes two loads."""
-    space = np.zeros(rows * columns + WIDTH, np.float32)
-    start = -space.ctypes.data % (4 * WIDTH) // 4
-    return space[start : start + rows * columns].reshape(rows, columns)
+    """Allocate a float32 matrix that starts on a cache line: a vector that straddles two takes two loads."""
+    buffer = np.zeros(rows * columns + WIDTH, np.float32)
+    bytes_to_next_line = -buffer.ctypes.data % (_FLOAT_BYTES * WIDTH)
+    start = bytes_to_next_line // _FLOAT_BYTES
+    return buffer[start : start + rows * columns].reshape(rows, columns)
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
 
 
+def _splat(builder: Any, vector_type: Any, scalar: Any) -> Any:
+    return _shuffle(builder, builder.insert_element(vector_type(ir.Undefined), scalar, _INDEX(0)), [0] * WIDTH)
+
+
 def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    """The arguments as vectors; a plain number is repeated in every lane."""
-    found = []
+    """Convert the arguments to vectors. A scalar is broadcast to every lane."""
+    vectors = []
     for kind, value in zip(signature.args, values, strict=True):
-        if kind != _lanes:
-            number = context.cast(builder, value, kind, types.float32)
-            value = _shuffle(builder, builder.insert_element(_VECTOR(ir.Undefined), number, _INDEX(0)), [0] * WIDTH)
-        found.append(value)
-    return found
+        if kind == _lanes:
+            vectors.append(value)
+        else:
+            vectors.append(_splat(builder, _VECTOR, context.cast(builder, value, kind, types.float32)))
+    return vectors
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     matrix = context.make_array(signature.args[0])(context, builder, values[0])
     index = [context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2)]
-    return builder.bitcast(
-        cgutils.get_item_pointer(context, builder, signature.args[0], matrix, index), _VECTOR.as_pointer()
-    )
+    pointer = cgutils.get_item_pointer(context, builder, signature.args[0], matrix, index)
+    return builder.bitcast(pointer, _VECTOR.as_pointer())
 
 
 def _is_matrix(kind: Any) -> bool:
@@ -84,7 +91,7 @@ def _is_matrix(kind: Any) -> bool:
 
 @intrinsic
 def load(_typing: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """matrix[row, column : column + WIDTH], unchecked."""
+    """Read matrix[row, column : column + WIDTH], without checking the bounds."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=4, typ=_VECTOR)
@@ -94,7 +101,7 @@ def load(_typing: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 @intrinsic
 def store(_typing: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
-    """matrix[row, column : column + WIDTH] = value, unchecked."""
+    """Write to matrix[row, column : column + WIDTH], without checking the bounds."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[3], _address(context, builder, signature, values), align=4)
@@ -103,13 +110,14 @@ def store(_typing: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
 
 
 @intrinsic
-def repeat(_typing: Any, number: Any) -> Any:
-    return _lanes(number), lambda *arguments: _vectors(*arguments)[0]
+def broadcast(_typing: Any, scalar: Any) -> Any:
+    """Put a scalar into every lane."""
+    return _lanes(scalar), lambda *arguments: _vectors(*arguments)[0]
 
 
 @intrinsic
 def clip(_typing: Any, value: Any, low: Any, high: Any) -> Any:
-    """NaN stays NaN."""
+    """Limit each lane to [low, high]. NaN stays NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         x, floor, ceiling = _vectors(context, builder, signature, values)
@@ -120,14 +128,17 @@ def clip(_typing: Any, value: Any, low: Any, high: Any) -> Any:
 
 
 @intrinsic
-def total(_typing: Any, value: Any) -> Any:
-    """The sum over the lanes, in a fixed order."""
+def lane_sum(_typing: Any, value: Any) -> Any:
+    """Sum the lanes, in a fixed order."""
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        vector, half = values[0], WIDTH // 2
+        vector = values[0]
+        half = WIDTH // 2
         while half:
-            low, high = (_shuffle(builder, vector, list(range(start, start + half))) for start in (0, half))
-            vector, half = builder.fadd(low, high), half // 2
+            low = _shuffle(builder, vector, list(range(half)))
+            high = _shuffle(builder, vector, list(range(half, 2 * half)))
+            vector = builder.fadd(low, high)
+            half //= 2
         return builder.extract_element(vector, _INDEX(0))
 
     return types.float32(_lanes), generate
@@ -144,7 +155,7 @@ def floor(_typing: Any, value: Any) -> Any:
 
 @intrinsic
 def if_less(_typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """In each lane, `then` if left < right, else `otherwise`."""
+    """In each lane, choose `then` if left < right, else `otherwise`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         a, b, yes, no = _vectors(context, builder, signature, values)
@@ -154,64 +165,62 @@ def if_less(_typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
 
 
 @intrinsic
-def in_order(_typing: Any, left: Any, right: Any) -> Any:
-    """In each lane, the lesser and the greater. Neither may be NaN."""
+def min_max(_typing: Any, left: Any, right: Any) -> Any:
+    """In each lane, return the lesser and the greater. Neither may be NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR] * 2)
-        ends = [
-            cgutils.get_or_insert_function(builder.module, kind, f"llvm.{end}num.v{WIDTH}f32") for end in ("min", "max")
-        ]
-        return context.make_tuple(
-            builder, signature.return_type, [builder.call(end, values, fastmath=("nnan",)) for end in ends]
-        )
+        results = []
+        for name in ("minnum", "maxnum"):
+            function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32")
+            results.append(builder.call(function, values, fastmath=("nnan",)))
+        return context.make_tuple(builder, signature.return_type, results)
 
     return types.UniTuple(_lanes, 2)(_lanes, _lanes), generate
 
 
 @intrinsic
-def tagged(_typing: Any, value: Any, tag: Any) -> Any:
-    """With the last byte of each float replaced by `tag`."""
+def with_tag(_typing: Any, value: Any, tag: Any) -> Any:
+    """Replace the last byte of each float by `tag`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        integers = ir.VectorType(_INDEX, WIDTH)
-        byte = builder.insert_element(
-            integers(ir.Undefined), context.cast(builder, values[1], signature.args[1], types.int32), _INDEX(0)
-        )
-        bits = builder.and_(builder.bitcast(values[0], integers), integers([-256] * WIDTH))
-        return builder.bitcast(builder.or_(bits, _shuffle(builder, byte, [0] * WIDTH)), _VECTOR)
+        byte = context.cast(builder, values[1], signature.args[1], types.int32)
+        bits = builder.and_(builder.bitcast(values[0], _INTEGER_VECTOR), _INTEGER_VECTOR([~0xFF] * WIDTH))
+        return builder.bitcast(builder.or_(bits, _splat(builder, _INTEGER_VECTOR, byte)), _VECTOR)
 
     return _lanes(_lanes, tag), generate
 
 
 @intrinsic
-def look_up(_typing: Any, table: Any, index: Any) -> Any:
-    """In each lane, the four int8 values table[index : index + 4], unchecked. The index must be below 2²⁴."""
+def gather(_typing: Any, table: Any, index: Any) -> Any:
+    """In each lane, read the four int8 values table[index : index + 4], unchecked. The index must be below 2²⁴."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         start = context.make_array(signature.args[0])(context, builder, values[0]).data
-        integers = ir.VectorType(_INDEX, WIDTH)
-        places, words = builder.fptosi(values[1], integers), integers(ir.Undefined)
+        indices = builder.fptosi(values[1], _INTEGER_VECTOR)
+        words = _INTEGER_VECTOR(ir.Undefined)
         for lane in map(_INDEX, range(WIDTH)):
-            address = builder.gep(start, [builder.zext(builder.extract_element(places, lane), ir.IntType(64))])
+            address = builder.gep(start, [builder.zext(builder.extract_element(indices, lane), ir.IntType(64))])
             word = builder.load(builder.bitcast(address, _INDEX.as_pointer()), align=1, typ=_INDEX)
             words = builder.insert_element(words, word, lane)
-        signed = [
-            builder.ashr(builder.shl(words, integers([up] * WIDTH)), integers([24] * WIDTH)) for up in (24, 16, 8, 0)
-        ]
+        # Each byte goes to the top of its word and then to the bottom, which extends its sign.
+        at_top = [builder.shl(words, _INTEGER_VECTOR([shift] * WIDTH)) for shift in (24, 16, 8, 0)]
+        signed = [builder.ashr(part, _INTEGER_VECTOR([24] * WIDTH)) for part in at_top]
         return context.make_tuple(builder, signature.return_type, [builder.sitofp(part, _VECTOR) for part in signed])
 
     return types.UniTuple(_lanes, 4)(table, _lanes), generate
 
 
-def _define(operation: Callable[..., Any], instruction: str) -> None:
+def _define_operator(operation: Callable[..., Any], instruction: str) -> None:
+    """Let an arithmetic operator take two vectors, or a vector and a scalar."""
+
     @type_callable(operation)
     def result_type(_context: Any) -> Any:
-        def of(left: Any, right: Any) -> Any:
-            fits = all(kind == _lanes or isinstance(kind, types.Number) for kind in (left, right))
-            return _lanes if fits and _lanes in (left, right) else None
+        def typer(left: Any, right: Any) -> Any:
+            is_numeric = all(kind == _lanes or isinstance(kind, types.Number) for kind in (left, right))
+            return _lanes if is_numeric and _lanes in (left, right) else None
 
-        return of
+        return typer
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return getattr(builder, instruction)(*_vectors(context, builder, signature, values), flags=["contract"])
@@ -221,5 +230,10 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 
 
 for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
-    _define(getattr(operator, _name), _instruction)
-    _define(getattr(operator, "i" + _name), _instruction)
+    _define_operator(getattr(operator, _name), _instruction)
+    _define_operator(getattr(operator, "i" + _name), _instruction)
+
+padded = round_up_to_lanes  # FORWARD
+along_lanes = transpose_to_lanes  # FORWARD
+repeat = broadcast  # FORWARD
+total = lane_sum  # FORWARD

@@ -1,6 +1,6 @@
 """The lasso's exact path, by least-angle regression (Efron, Hastie, Johnstone and Tibshirani 2004).
 
-The weights are piecewise linear in the penalty. Each piece ends where a feature joins the active ones, or leaves them.
+The weights are piecewise linear in the penalty. Each segment ends where a feature joins the active ones, or leaves them.
 """
 
 import numpy as np
@@ -8,86 +8,109 @@ import numpy as np
 from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import kernel
 
-DEPENDENT = 1e-13  # a feature with less than this share of its variance outside the active ones' span adds nothing
+COLLINEAR = 1e-13  # a feature with less than this share of its variance outside the active ones' span adds nothing
+MAX_SEGMENTS_PER_FEATURE = 50
+NONE = -1  # in place of an index
 
 
 @kernel
 def lasso_path(gram: Array, products: Array, penalties: Array, weights: Array) -> None:
-    """weights[v] ← the w that minimises ½ wᵀ·gram·w − productsᵀw + penalties[v]·‖w‖₁. The penalties descend.
+    """Fill weights[v] with the w that minimises ½ wᵀ·gram·w − productsᵀw + penalties[v]·‖w‖₁. The penalties descend.
 
     NaN is left where the path does not end.
     """
-    width = len(products)
-    active, signs, factor = np.empty(width, np.int64), np.zeros(width), np.zeros((width, width))
-    barred, current, direction = np.zeros(width, np.bool_), np.zeros(width), np.zeros(width)
-    count = factored = answered = 0
-    level, just_left = np.inf, -1
-    for _ in range(50 * width + 50):
-        # The Cholesky factor of the active features' Gram matrix, row by row.
-        while factored < count:
-            row = active[factored]
-            for j in range(factored + 1):
-                rest = gram[row, active[j]]
+    n_features = len(products)
+    active = np.empty(n_features, np.int64)
+    signs = np.zeros(n_features)
+    cholesky = np.zeros((n_features, n_features))
+    is_collinear = np.zeros(n_features, np.bool_)
+    unpenalised = np.zeros(n_features)
+    direction = np.zeros(n_features)
+    n_active = n_factored = n_solved = 0
+    start = np.inf  # the penalty at which this segment starts
+    just_left = NONE
+    for _ in range(MAX_SEGMENTS_PER_FEATURE * (n_features + 1)):
+        # Extend the Cholesky factor of the active features' Gram matrix, row by row.
+        while n_factored < n_active:
+            feature = active[n_factored]
+            for j in range(n_factored + 1):
+                rest = gram[feature, active[j]]
                 for k in range(j):
-                    rest -= factor[factored, k] * factor[j, k]
-                factor[factored, j] = rest / factor[j, j] if j < factored else np.sqrt(max(rest, 0.0))
-            if factored == count - 1 and not factor[factored, factored] ** 2 > DEPENDENT * gram[row, row]:
-                barred[row], signs[row] = True, 0.0
-                count -= 1
+                    rest -= cholesky[n_factored, k] * cholesky[j, k]
+                cholesky[n_factored, j] = rest / cholesky[j, j] if j < n_factored else np.sqrt(max(rest, 0.0))
+            is_newest = n_factored == n_active - 1
+            if is_newest and not cholesky[n_factored, n_factored] ** 2 > COLLINEAR * gram[feature, feature]:
+                is_collinear[feature] = True
+                signs[feature] = 0.0
+                n_active -= 1
             else:
-                factored += 1
+                n_factored += 1
 
-        # On this piece, the active weights are current − penalty · direction.
-        for i in range(count):
-            current[i], direction[i] = products[active[i]], signs[active[i]]
+        # On this segment, the active weights are unpenalised − penalty · direction. Solve for both.
+        for i in range(n_active):
+            unpenalised[i] = products[active[i]]
+            direction[i] = signs[active[i]]
             for k in range(i):
-                current[i] -= factor[i, k] * current[k]
-                direction[i] -= factor[i, k] * direction[k]
-            current[i] /= factor[i, i]
-            direction[i] /= factor[i, i]
-        for i in range(count - 1, -1, -1):
-            for k in range(i + 1, count):
-                current[i] -= factor[k, i] * current[k]
-                direction[i] -= factor[k, i] * direction[k]
-            current[i] /= factor[i, i]
-            direction[i] /= factor[i, i]
+                unpenalised[i] -= cholesky[i, k] * unpenalised[k]
+                direction[i] -= cholesky[i, k] * direction[k]
+            unpenalised[i] /= cholesky[i, i]
+            direction[i] /= cholesky[i, i]
+        for i in range(n_active - 1, -1, -1):
+            for k in range(i + 1, n_active):
+                unpenalised[i] -= cholesky[k, i] * unpenalised[k]
+                direction[i] -= cholesky[k, i] * direction[k]
+            unpenalised[i] /= cholesky[i, i]
+            direction[i] /= cholesky[i, i]
 
         # It ends at the highest penalty where a weight reaches 0, or a feature's correlation reaches the penalty.
-        end, joining, sign, leaving = 0.0, -1, 0.0, -1
-        for i in range(count):
-            if direction[i] * signs[active[i]] < 0 and min(current[i] / direction[i], level) > end:
-                end, leaving = min(current[i] / direction[i], level), i
-        for j in range(width):
-            if signs[j] != 0 or barred[j]:
+        end = joining_sign = 0.0
+        joining = leaving = NONE
+        for i in range(n_active):
+            if direction[i] * signs[active[i]] < 0 and min(unpenalised[i] / direction[i], start) > end:
+                end = min(unpenalised[i] / direction[i], start)
+                leaving = i
+        for j in range(n_features):
+            if signs[j] != 0 or is_collinear[j]:
                 continue
-            unexplained, slope = products[j], 0.0
-            for i in range(count):
-                unexplained -= gram[j, active[i]] * current[i]
+            unexplained = products[j]
+            slope = 0.0
+            for i in range(n_active):
+                unexplained -= gram[j, active[i]] * unpenalised[i]
                 slope += gram[j, active[i]] * direction[i]
-            side = 1.0 if unexplained > 0 else -1.0
-            reached = min(abs(unexplained) / (1 - side * slope), level)
-            if side * slope < 1 and reached > end and not (j == just_left and reached > level * (1 - 1e-9)):
-                end, joining, sign, leaving = reached, j, side, -1
+            sign = 1.0 if unexplained > 0 else -1.0
+            joins_at = min(abs(unexplained) / (1 - sign * slope), start)
+            if sign * slope < 1 and joins_at > end and not (j == just_left and joins_at > start * (1 - 1e-9)):
+                end = joins_at
+                joining = j
+                joining_sign = sign
+                leaving = NONE
 
-        while answered < len(penalties) and penalties[answered] >= end:
-            for j in range(width):
-                weights[answered, j] = 0.0
-            for i in range(count):
-                weights[answered, active[i]] = current[i] - penalties[answered] * direction[i]
-            answered += 1
-        if answered == len(penalties):
+        # Write the weights for the penalties on this segment.
+        while n_solved < len(penalties) and penalties[n_solved] >= end:
+            for j in range(n_features):
+                weights[n_solved, j] = 0.0
+            for i in range(n_active):
+                weights[n_solved, active[i]] = unpenalised[i] - penalties[n_solved] * direction[i]
+            n_solved += 1
+        if n_solved == len(penalties):
             return
-        level = end
+
+        # Change the active features for the next segment.
+        start = end
         if leaving >= 0:
-            just_left, signs[active[leaving]] = active[leaving], 0.0
-            count, factored = count - 1, leaving
-            for i in range(leaving, count):
+            just_left = active[leaving]
+            signs[just_left] = 0.0
+            n_active -= 1
+            n_factored = leaving
+            for i in range(leaving, n_active):
                 active[i] = active[i + 1]
-            for j in range(width):
-                barred[j] = False
+            for j in range(n_features):
+                is_collinear[j] = False
         elif joining >= 0:
-            active[count], signs[joining], just_left = joining, sign, -1
-            count += 1
-    for v in range(answered, len(penalties)):
-        for j in range(width):
+            active[n_active] = joining
+            signs[joining] = joining_sign
+            just_left = NONE
+            n_active += 1
+    for v in range(n_solved, len(penalties)):
+        for j in range(n_features):
             weights[v, j] = np.nan

@@ -1,4 +1,7 @@
-"""Running means and spreads of fits, in batches."""
+"""Running means and spreads of fits, in batches, by Welford's algorithm.
+
+A spread is the sum of the squared distances from the mean.
+"""
 
 import math
 
@@ -10,7 +13,7 @@ from bvdesk.kernels.jit import helper, kernel
 
 @kernel
 def are_finite(first: Array, second: Array) -> bool:
-    """Whether the squares of the two vectors have a sum."""
+    """Say whether the squares of the two vectors have a finite sum."""
     squares = 0.0
     for values in (first, second):
         for i in range(len(values)):
@@ -19,62 +22,68 @@ def are_finite(first: Array, second: Array) -> bool:
 
 
 @helper
-def _add(fit: Array, before: int, mean: Array, spread: Array) -> None:
-    share = 1 / (before + 1)
+def _add(fit: Array, n_before: int, mean: Array, spread: Array) -> None:
+    share = 1 / (n_before + 1)
     if fit.shape[1] == 1:  # the same, in a loop that vectorises
         for i in range(len(fit)):
-            step = fit[i, 0] - mean[i, 0]
-            mean[i, 0] += share * step
-            spread[i] += before * share * step * step
+            delta = fit[i, 0] - mean[i, 0]
+            mean[i, 0] += share * delta
+            spread[i] += n_before * share * delta * delta
         return
     for i in range(len(fit)):
         squares = 0.0
         for c in range(fit.shape[1]):
-            step = fit[i, c] - mean[i, c]
-            mean[i, c] += share * step
-            squares += step * step
-        spread[i] += before * share * squares
+            delta = fit[i, c] - mean[i, c]
+            mean[i, c] += share * delta
+            squares += delta * delta
+        spread[i] += n_before * share * squares
 
 
 @kernel
-def update(fits: Array, sound: Array, counts: Array, means: Array, spreads: Array) -> None:
-    """Add each fit, if it is sound, to its variant's next batch.
+def update(fits: Array, is_valid: Array, counts: Array, means: Array, spreads: Array) -> None:
+    """Add each valid fit to its variant's next batch.
 
-    `fits` is (replicates, variants, points, outputs) and `means` (variants, batches, points, outputs). `spreads` sums the
-    squared distances from the mean, and `counts` the fits so far.
+    `fits` is (replicates, variants, points, outputs), `is_valid` (replicates, variants), `means` (variants, batches,
+    points, outputs) and `spreads` (variants, batches, points). `counts` holds each variant's number of fits so far.
     """
     for v in range(fits.shape[1]):
         for r in range(len(fits)):
-            if sound[r, v]:
-                before, batch = counts[v] // means.shape[1], counts[v] % means.shape[1]
-                _add(fits[r, v], before, means[v, batch], spreads[v, batch])
+            if is_valid[r, v]:
+                n_before = counts[v] // means.shape[1]
+                batch = counts[v] % means.shape[1]
+                _add(fits[r, v], n_before, means[v, batch], spreads[v, batch])
                 counts[v] += 1
 
 
 @kernel
 def pool(sizes: Array, count: int, means: Array, spreads: Array, pooled_means: Array, pooled_spreads: Array) -> None:
-    """Row b of the pooled arrays gets the moments without batch b, and their last row those of all the batches."""
-    batches, points, outputs = means.shape
-    flat, pooled = means.reshape(batches, -1), pooled_means.reshape(batches + 1, -1)  # for loops that vectorise
-    whole, spread, offsets = pooled[batches], pooled_spreads[batches], np.zeros(points * outputs)
-    for b in range(batches):
-        for j in range(len(whole)):  # from the first batch, so that a large common part costs no precision
+    """Fill row b of the pooled arrays with the moments without batch b, and their last row with those of all batches."""
+    n_batches, n_points, n_outputs = means.shape
+    flat = means.reshape(n_batches, -1)  # for loops that vectorise
+    flat_pooled = pooled_means.reshape(n_batches + 1, -1)
+    grand_mean = flat_pooled[n_batches]
+    grand_spread = pooled_spreads[n_batches]
+    offsets = np.zeros(n_points * n_outputs)
+    for b in range(n_batches):
+        for j in range(len(grand_mean)):  # from the first batch, so that a large common part costs no precision
             offsets[j] += (flat[b, j] - flat[0, j]) * sizes[b]
-    for j in range(len(whole)):
-        whole[j] = flat[0, j] + offsets[j] / count
-    for i in range(points):
-        spread[i] = 0.0
-    for b in range(batches):
-        size, rest = sizes[b], max(count - sizes[b], 1)
-        for j in range(len(whole)):
-            offset = flat[b, j] - whole[j]
-            pooled[b, j], offsets[j] = whole[j] - offset * (size / rest), size * offset * offset
-        if outputs > 1:
-            for i in range(points):
-                offsets[i] = offsets[i * outputs : (i + 1) * outputs].sum()
-        for i in range(points):
-            spread[i] += spreads[b, i] + offsets[i]
-            pooled_spreads[b, i] = -spreads[b, i] - offsets[i] * (count / rest)
-    for b in range(batches):
-        for i in range(points):
-            pooled_spreads[b, i] += spread[i]
+    for j in range(len(grand_mean)):
+        grand_mean[j] = flat[0, j] + offsets[j] / count
+    for i in range(n_points):
+        grand_spread[i] = 0.0
+    for b in range(n_batches):
+        size = sizes[b]
+        n_others = max(count - sizes[b], 1)
+        for j in range(len(grand_mean)):
+            offset = flat[b, j] - grand_mean[j]
+            flat_pooled[b, j] = grand_mean[j] - offset * (size / n_others)
+            offsets[j] = size * offset * offset
+        if n_outputs > 1:
+            for i in range(n_points):
+                offsets[i] = offsets[i * n_outputs : (i + 1) * n_outputs].sum()
+        for i in range(n_points):
+            grand_spread[i] += spreads[b, i] + offsets[i]
+            pooled_spreads[b, i] = -spreads[b, i] - offsets[i] * (count / n_others)
+    for b in range(n_batches):
+        for i in range(n_points):
+            pooled_spreads[b, i] += grand_spread[i]

@@ -30,16 +30,16 @@ def test_a_kernel_is_compiled_once_for_each_processor_and_again_if_its_file_is_d
 def test_shipped_kernels_are_taken_only_if_the_processor_has_all_their_instructions(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "COMMON_CPUS", {"new": ("sse", "avx2", "fma"), "old": ("sse",)})
     for cpu in cache.COMMON_CPUS:
-        (tmp_path / cpu / cache.OWN.name).mkdir(parents=True)
+        (tmp_path / cpu / cache.KERNEL_CACHE_FOLDER.name).mkdir(parents=True)
     has_all = {"sse": True, "avx2": True, "fma": True}
-    chosen = [cache.fitting_cpu(tmp_path, has_all | lacks) for lacks in ({}, {"fma": False}, {"sse": False})]
-    assert (chosen, cache.fitting_cpu(tmp_path, {})) == (["new", "old", None], None)
+    chosen = [cache.best_shipped_cpu(tmp_path, has_all | lacks) for lacks in ({}, {"fma": False}, {"sse": False})]
+    assert (chosen, cache.best_shipped_cpu(tmp_path, {})) == (["new", "old", None], None)
 
 
 @pytest.mark.parametrize(
     ("name", "days", "stays"),
     [
-        (cache.OWN.name, 90, True),
+        (cache.KERNEL_CACHE_FOLDER.name, 90, True),
         ("kernels-0123456789ab-numba-0.62.1", 0, False),
         ("kernels-0.0.9-0123", 0, False),
         (f"kernels-{cache.__version__}-0123", 1, True),
@@ -49,7 +49,7 @@ def test_shipped_kernels_are_taken_only_if_the_processor_has_all_their_instructi
     ],
 )
 def test_only_older_caches_are_removed(tmp_path, monkeypatch, name, days, stays):
-    monkeypatch.setattr(cache, "OWN", tmp_path / cache.OWN.name)
+    monkeypatch.setattr(cache, "KERNEL_CACHE_FOLDER", tmp_path / cache.KERNEL_CACHE_FOLDER.name)
     (folder := tmp_path / name).mkdir()
     os.utime(folder, (time.time() - days * 86_400,) * 2)
     cache.remove_older_caches()
