@@ -55,7 +55,7 @@ class DatasetPanel(EditingPanel):
         self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
         described(self.kind, "Dataset", getdoc(dataset) or "")
         usual = {"span": dataset.extent} if isinstance(dataset, Curve) else {}
-        self.form.show_settings(dataset, swept=swept_settings(scene, "dataset"), usual=usual)
+        self.form.show_settings(dataset, swept=swept_settings(scene, "dataset"), defaults=usual)
         self.formula.setVisible(isinstance(dataset, Curve))
         if isinstance(dataset, Curve):
             self.formula.show_curve(dataset)

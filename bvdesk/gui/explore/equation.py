@@ -86,5 +86,5 @@ class Equation(QWidget):
                 label.setAccessibleDescription(term.meaning)
 
     def _light(self, term: Term | None) -> None:
-        self._theme.light(term.key if term else "")
+        self._theme.highlight(term.key if term else "")
         self.explained.emit(term.meaning if term else "")

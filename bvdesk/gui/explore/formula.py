@@ -9,7 +9,7 @@ from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.curve.formula_tokens import FormulaError
 from bvdesk.document import edits
 from bvdesk.gui.widgets.basic import described, plain_label, row
-from bvdesk.gui.widgets.editors import UndoKeys
+from bvdesk.gui.widgets.editors import UndoKeyFilter
 from bvdesk.gui.widgets.theme import Theme
 
 TIP = "The truth, such as sin(2πx) + x^2, |x|, e^-x or x > 0.5. In a study file: formula."
@@ -46,7 +46,7 @@ class FormulaBox(QWidget):
         self._is_editing = False
         self.line = described(_MarkedLine(theme), "Formula", TIP)
         self.line.setPlaceholderText("sketched; type to replace it")
-        UndoKeys(self.line)
+        UndoKeyFilter(self.line)
         self.line.textEdited.connect(self._typed)
         self.line.editingFinished.connect(self._end_gesture)
         self.mistake = plain_label(role="mistake", wrap=True)

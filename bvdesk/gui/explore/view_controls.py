@@ -26,7 +26,7 @@ from bvdesk.datasets.geometry import Plane
 from bvdesk.document import edits
 from bvdesk.gui.explore.equation import Equation
 from bvdesk.gui.widgets.basic import add_action, described, made, menu_button, plain_label, row
-from bvdesk.gui.widgets.editors import UndoKeys
+from bvdesk.gui.widgets.editors import UndoKeyFilter
 from bvdesk.gui.widgets.theme import Theme
 
 OVERLAY_TITLES = {
@@ -58,7 +58,7 @@ class ViewControls(QWidget):
         self.replicate.valueChanged.connect(
             lambda number: workspace.edit("choose a replicate", edits.choose_replicate, number - 1)
         )
-        UndoKeys(self.replicate)
+        UndoKeyFilter(self.replicate)
         self._stepper = row(plain_label("Set"), self.replicate)
         self.play = described(
             made(QToolButton, text="▶"), "Play", "Animate the sweep, the fits or the training (Ctrl+Space)."

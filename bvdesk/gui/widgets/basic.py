@@ -1,137 +1,74 @@
 """Small widgets that several panels share."""
 
-import html
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QSizePolicy, QWidget
 
-from bvdesk.gui.widgets.keys import shortcuts, with_native_keys
+from bvdesk.gui.widgets.factories import add_action as add_action  # FORWARD
+from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_tool_button
+from bvdesk.gui.widgets.factories import describe as described  # noqa  # FORWARD
+from bvdesk.gui.widgets.factories import escape_menu_text as menu_text  # noqa  # FORWARD
+from bvdesk.gui.widgets.factories import make_label as plain_label  # noqa  # FORWARD
+from bvdesk.gui.widgets.factories import make_menu_button as menu_button  # noqa  # FORWARD
+from bvdesk.gui.widgets.factories import make_row as row  # noqa  # FORWARD
+from bvdesk.gui.widgets.factories import make_toggle_button as switch  # noqa  # FORWARD
+from bvdesk.gui.widgets.factories import make_widget as made  # noqa  # FORWARD
 
-W = TypeVar("W", bound=QWidget)
-
-
-def made(cls: type[W], *arguments: object, **properties: object) -> W:
-    """Qt takes any property as a keyword, but its type stubs list only a class's own."""
-    build: Callable[..., W] = cls
-    return build(*arguments, **properties)
-
-
-def described(widget: W, name: str, tip: str = "") -> W:
-    widget.setAccessibleName(name)
-    widget.setToolTip(f"<qt>{html.escape(with_native_keys(tip or name))}</qt>")  # rich text, so that long tips wrap
-    return widget
-
-
-def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Shows users' text as it is, never as markup."""
-    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    label.setProperty("role", role)
-    return label
-
-
-def menu_text(text: str) -> str:
-    """Users' text for a menu, where & would mark a key and a tab would start a column."""
-    return " ".join(text.split()).replace("&", "&&")
-
-
-def add_action(
-    menu: QMenu,
-    text: str,
-    slot: Callable[..., object],
-    keys: QKeySequence.StandardKey | str = "",
-    checked: bool | None = None,
-) -> QAction:
-    """A checkable action gives its slot the new state; any other gives nothing."""
-    action = menu.addAction(text)
-    action.setShortcuts(shortcuts(keys) if isinstance(keys, str) else [QKeySequence(keys)])
-    # Or macOS would move an entry whose text looks like "About" or "Settings".
-    action.setMenuRole(QAction.MenuRole.NoRole)
-    if checked is None:
-        action.triggered.connect(lambda: slot())
-    else:
-        action.setCheckable(True)
-        action.setChecked(checked)
-        action.triggered.connect(lambda: slot(action.isChecked()))
-    return action
-
-
-def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
-    button = made(QToolButton, text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.setStyleSheet("QToolButton::menu-indicator { image: none; }")
-    button.setText(f" {text} ▾ ")
-    button.setMenu(menu)
-    return described(button, text, tip)
-
-
-def switch(text: str, tip: str) -> QToolButton:
-    """One of a few buttons, of which one is down."""
-    button = described(made(QToolButton, text=text, checkable=True), text, tip)
-    button.setProperty("role", "switch")
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return button
-
-
-def row(*parts: QWidget | int, margins: int = 0, spacing: int = -1) -> QWidget:
-    """Side by side. A number is a stretch."""
-    holder = QWidget()
-    layout = QHBoxLayout(holder)
-    layout.setContentsMargins(margins, 0, margins, 0)
-    layout.setSpacing(spacing)
-    for part in parts:
-        if isinstance(part, int):
-            layout.addStretch(part)
-        else:
-            layout.addWidget(part)
-    return holder
+MAX_MESSAGE_LENGTH = 700  # characters
 
 
 class LayoutBuffer(QWidget):
-    """Holds a widget whose labels change often. Each change would have the whole window laid out, and painted, again."""
+    """A holder for a widget whose labels change often. Without it, each change lays out and paints the whole window."""
 
-    def __init__(self, held: QWidget) -> None:
+    def __init__(self, child: QWidget) -> None:
         super().__init__()
-        self._held, self._needs = held, held.minimumSizeHint()
-        held.setParent(self)
+        self._child = child
+        self._last_size_hint = child.minimumSizeHint()
+        child.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return self._held.minimumSizeHint()
+        return self._child.minimumSizeHint()
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._held.resize(self.size())
-        elif event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and self.sizeHint() != self._needs:
-            self._needs = self.sizeHint()
+            self._child.resize(self.size())
+        elif event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and self.sizeHint() != self._last_size_hint:
+            self._last_size_hint = self.sizeHint()
             self.updateGeometry()
         return super().event(event)
 
 
 class Dropdown(QComboBox):
+    """A combo box whose entries stand for values."""
+
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
-        described(self, name, tip)
+        describe(self, name, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMaxVisibleItems(24)
-        self._offered: list[tuple[Any, str]] = []
+        self._entries: list[tuple[Any, str]] = []
 
     def offer(self, choices: Mapping[Any, str], current: object) -> None:
+        """List the choices, which map values to their texts, and select the current value. No signal is sent."""
         with QSignalBlocker(self):
-            if list(choices.items()) != self._offered:
-                self._offered = list(choices.items())
+            if list(choices.items()) != self._entries:
+                self._entries = list(choices.items())
                 self.clear()
                 for value, text in choices.items():
                     self.addItem(text, value)
             self.setCurrentIndex(list(choices).index(current) if current in choices else -1)
 
     def on_choice(self, slot: Callable[[Any], object]) -> None:
+        """Call the slot with each value that the user chooses."""
         self.currentIndexChanged.connect(lambda _: slot(self.currentData()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -139,39 +76,38 @@ class Dropdown(QComboBox):
 
 
 class MessageBar(QFrame):
-    """Errors and warnings stay in the window, and never block it."""
+    """A bar that shows an error or a note in the window, and never blocks it. It hides while its text is empty."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._label = plain_label(wrap=True)
+        self.is_error = False
+        self._label = make_label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = described(made(QToolButton, text="✕", autoRaise=True), "Dismiss the message")
+        close = make_tool_button("✕", "Dismiss the message")
+        close.setAutoRaise(True)
         close.clicked.connect(self.clear)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 3, 3, 3)
-        layout.addWidget(self._label, 1)
-        layout.addWidget(close)
+        fill_layout(QHBoxLayout(self), self._label, close, expanding=self._label, margins=(10, 3, 3, 3))
         self.hide()
 
     @property
     def text(self) -> str:
         return self._label.text()
 
-    @property
-    def is_error(self) -> bool:
-        return bool(self.text) and self.property("role") == "error"
-
     def note(self, text: str) -> None:
-        self._say(text, "note")
+        self.is_error = False
+        self._show(text, role="note")
 
     def error(self, text: str) -> None:
-        self._say(text, "error")
+        self.is_error = bool(text)
+        self._show(text, role="error")
 
     def clear(self) -> None:
-        self._say("", "note")
+        self.note("")
 
-    def _say(self, text: str, role: str) -> None:
-        self._label.setText(text if len(text) <= 700 else text[:700] + "…")
+    def _show(self, text: str, role: str) -> None:
+        if len(text) > MAX_MESSAGE_LENGTH:
+            text = text[:MAX_MESSAGE_LENGTH] + "…"
+        self._label.setText(text)
         if self.property("role") != role:
             self.setProperty("role", role)
             self.style().polish(self)

@@ -8,18 +8,26 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from bvdesk.core.number_lists import number_groups
-from bvdesk.core.settings import Spec, number_text
-from bvdesk.gui.widgets.basic import Dropdown, described, made, row
+from bvdesk.core.formatting import format_number
+from bvdesk.core.number_lists import split_number_list
+from bvdesk.core.settings import Spec
+from bvdesk.gui.widgets.basic import Dropdown
+from bvdesk.gui.widgets.factories import describe, make_row, make_tool_button
+
+STEP_FROM_ZERO = 0.01
+FIRST_COARSE_INTEGER = 50  # smaller whole numbers step by one
+MIN_COARSE_STEP = 10
 
 
-class UndoKeys(QObject):
-    """Qt's fields always take Undo and Redo. This lets the keys through to the window unless the field has a use for them."""
+class UndoKeyFilter(QObject):
+    """An event filter that lets the Undo and Redo keys through to the window, which Qt's fields would always take.
+
+    The field keeps them while its `line` has typing to undo or redo. Give no `line` if each keystroke is an edit at once.
+    """
 
     def __init__(self, field: QWidget, line: QLineEdit | None = None) -> None:
-        """Without a `line`, what is typed in the field is an edit at once, and the keys always go through."""
         super().__init__(field)
         self._line = line
         field.installEventFilter(self)
@@ -28,9 +36,9 @@ class UndoKeys(QObject):
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
             return False
         if event.matches(QKeySequence.StandardKey.Undo):
-            return not (self._line and self._line.isUndoAvailable())
+            return self._line is None or not self._line.isUndoAvailable()
         if event.matches(QKeySequence.StandardKey.Redo):
-            return not (self._line and self._line.isRedoAvailable())
+            return self._line is None or not self._line.isRedoAvailable()
         return False
 
 
@@ -42,48 +50,46 @@ def finish_typing(window: QWidget) -> None:
 
 
 class NumberBox(QAbstractSpinBox):
-    """Takes 1e-5 and 2⁶² alike. What is typed goes to the setting unclipped, so that a refusal can say what is allowed."""
+    """A spin box that takes 1e-5 and 2⁶² alike.
 
-    entered = Signal(object)
+    What is typed goes to the setting unclipped, so that a refusal can say what is allowed.
+    """
+
+    entered = Signal(object)  # the typed text, or the number that an arrow stepped to
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
-        self._spec, self._value = spec, 0.0
-        self._typing, self._shown = False, ""
+        self._spec = spec
+        self._minimum = -math.inf if spec.minimum is None else spec.minimum
+        self._maximum = math.inf if spec.maximum is None else spec.maximum
+        self._value = 0.0
+        self._value_text = ""
+        self._is_typing = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        UndoKeys(self, self.lineEdit())
+        UndoKeyFilter(self, self.lineEdit())
         self.lineEdit().textEdited.connect(self._note_typing)
-        self.editingFinished.connect(self._typed)
+        self.editingFinished.connect(self._enter_text)
 
     def show_value(self, value: float | None) -> None:
-        """What is being typed is left alone. Otherwise the field's own Undo is emptied, for the document's to take over."""
+        """Show a value, unless the user is typing. That empties the field's own Undo, for the document's to take over."""
         self._value = value or 0
-        if not self._typing:
-            text = "" if value is None else str(value) if isinstance(value, int) else number_text(value)
-            self._shown = self._spec.zero if self._spec.zero and value == 0 else text
-            self.lineEdit().setText(self._shown)
+        if not self._is_typing:
+            self._value_text = _format_setting(self._spec, value)
+            self.lineEdit().setText(self._value_text)
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
-        flag = QAbstractSpinBox.StepEnabledFlag
-        up = flag.StepUpEnabled if self._spec.maximum is None or self._value < self._spec.maximum else flag.StepNone
-        return up | (
-            flag.StepDownEnabled if self._spec.minimum is None or self._value > self._spec.minimum else flag.StepNone
-        )
+        flags = QAbstractSpinBox.StepEnabledFlag.StepNone
+        if self._value < self._maximum:
+            flags |= QAbstractSpinBox.StepEnabledFlag.StepUpEnabled
+        if self._value > self._minimum:
+            flags |= QAbstractSpinBox.StepEnabledFlag.StepDownEnabled
+        return flags
 
     def stepBy(self, steps: int) -> None:
-        """By the leading digit's unit, or a tenth of it where the number starts with 1."""
-        self._typed()
-        size = abs(self._value) * (0.5 if steps > 0 else 0.499)
-        step = 10 ** math.floor(math.log10(size)) if size else 0.01
-        if self._spec.type is int:
-            value: float = self._value + steps * (
-                1 if self._value < 50 or "seed" in self._spec.name else max(10, int(step))
-            )
-        else:
-            value = float(f"{self._value + steps * step:.10g}")
-        low, high = self._spec.minimum, self._spec.maximum
-        self.entered.emit(min(max(value, -math.inf if low is None else low), math.inf if high is None else high))
+        self._enter_text()
+        value = _step_value(self._spec, self._value, steps)
+        self.entered.emit(min(max(value, self._minimum), self._maximum))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
@@ -92,98 +98,127 @@ class NumberBox(QAbstractSpinBox):
             event.ignore()
 
     def _note_typing(self) -> None:
-        self._typing = self.lineEdit().isUndoAvailable()  # false again once the field's own Undo has taken it all back
+        self._is_typing = self.lineEdit().isUndoAvailable()  # false again once the field's Undo has taken it all back
 
-    def _typed(self) -> None:
-        if not self._typing:
+    def _enter_text(self) -> None:
+        if not self._is_typing:
             return
-        self._typing, typed = False, self.text()
-        self.entered.emit(self._as_number_text(typed))
-        if self.text() == typed != self._shown:  # refused; Enter has emptied the field's Undo, which must take it back
-            with QSignalBlocker(line := self.lineEdit()):
-                line.setText(self._shown)
+        self._is_typing = False
+        typed = self.text()
+        self.entered.emit(_normalise_number_text(self._spec, typed))
+        was_refused = self.text() == typed and typed != self._value_text
+        if was_refused:  # Enter has emptied the field's Undo, so type the text again for Undo to take back
+            line = self.lineEdit()
+            with QSignalBlocker(line):
+                line.setText(self._value_text)
                 line.selectAll()
                 line.insert(typed)
 
-    def _as_number_text(self, typed: str) -> str:
-        text = typed.strip().replace("−", "-")
-        if self._spec.zero and text in ("", self._spec.zero):
-            return "0"
-        may_separate_thousands = len(text.partition(",")[2]) == 3 and not text.startswith("0,")
-        return text if may_separate_thousands else text.replace(",", ".")
+
+def _format_setting(spec: Spec, value: float | None) -> str:
+    if value is None:
+        return ""
+    if value == 0 and spec.zero:
+        return spec.zero
+    return str(value) if isinstance(value, int) else format_number(value)
+
+
+def _step_value(spec: Spec, value: float, steps: int) -> float:
+    """Step a value by the unit of its leading digit, or by a tenth of that where it starts with 1."""
+    half = abs(value) * (0.5 if steps > 0 else 0.499)  # a little less downwards, so that 2 goes to 1.9
+    step = 10 ** math.floor(math.log10(half)) if half else STEP_FROM_ZERO
+    if spec.type is not int:
+        return float(f"{value + steps * step:.10g}")
+    is_seed = "seed" in spec.name  # the key in a study file, and not the title
+    if value < FIRST_COARSE_INTEGER or is_seed:
+        return value + steps
+    return value + steps * max(MIN_COARSE_STEP, int(step))
+
+
+def _normalise_number_text(spec: Spec, typed: str) -> str:
+    """Rewrite a typographic minus, a decimal comma and the setting's word for 0 as the setting expects them."""
+    text = typed.strip().replace("−", "-")
+    if spec.zero and text in ("", spec.zero):
+        return "0"
+    may_separate_thousands = len(text.partition(",")[2]) == 3 and not text.startswith("0,")
+    return text if may_separate_thousands else text.replace(",", ".")
 
 
 class TextBox(QLineEdit):
+    """A line of text that is entered when the user presses Enter or leaves it."""
+
     entered = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        UndoKeys(self, self)
-        self.editingFinished.connect(self._typed)
+        UndoKeyFilter(self, self)
+        self.editingFinished.connect(self._enter_text)
 
     def show_value(self, text: str) -> None:
-        """As NumberBox.show_value."""
-        if not self._typing:
+        """Show a text, unless the user is typing. That empties the field's own Undo, for the document's to take over."""
+        if not self._is_typing:
             cursor = self.cursorPosition() if text == self.text() else 0
             self.setText(text)
             self.setCursorPosition(cursor)
 
     @property
-    def _typing(self) -> bool:
+    def _is_typing(self) -> bool:
         return self.isModified() and self.isUndoAvailable()
 
-    def _typed(self) -> None:
-        if self._typing:
+    def _enter_text(self) -> None:
+        if self._is_typing:
             self.setModified(False)
             self.entered.emit(self.text())
 
 
 @dataclass(frozen=True)
 class Editor:
+    """The widget that edits one setting, and the function that shows a value in it."""
+
     widget: QWidget
-    show: Callable[[Any], None]
+    show_value: Callable[[Any], None]
 
 
-def editor_for(spec: Spec, choices: tuple[str, ...], changed: Callable[[Any], None]) -> Editor:
-    tip = f"{spec.description} In a study file: {spec.name}" + (f", {spec.allowed}." if spec.numeric else ".")
+def make_editor(spec: Spec, choices: tuple[str, ...], on_edit: Callable[[Any], None]) -> Editor:
+    """Make the editor that suits a setting's type. It passes each new value to `on_edit`."""
+    tip = f"{spec.description} In a study file: {spec.name}" + (f", {spec.allowed}." if spec.is_numeric else ".")
     if spec.choices:
-        choice = Dropdown(spec.title, tip)
-        choice.on_choice(changed)
-        return Editor(
-            choice, lambda value: choice.offer({each: each.replace("_", " ").capitalize() for each in choices}, value)
-        )
+        titles = {choice: choice.replace("_", " ").capitalize() for choice in choices}
+        dropdown = Dropdown(spec.title, tip)
+        dropdown.on_choice(on_edit)
+        return Editor(dropdown, lambda value: dropdown.offer(titles, value))
     if spec.type is bool:
-        box = described(QCheckBox(), spec.title, tip)
-        box.clicked.connect(lambda: changed(box.isChecked()))
-        return Editor(box, box.setChecked)
-    if spec.numeric:
-        number = described(NumberBox(spec), spec.title, tip)
-        number.entered.connect(changed)
-        return Editor(number, number.show_value)
+        check_box = describe(QCheckBox(), spec.title, tip)
+        check_box.clicked.connect(lambda: on_edit(check_box.isChecked()))
+        return Editor(check_box, check_box.setChecked)
+    if spec.is_numeric:
+        number_box = describe(NumberBox(spec), spec.title, tip)
+        number_box.entered.connect(on_edit)
+        return Editor(number_box, number_box.show_value)
     if spec.type is Path:
-        return _file_editor(spec, tip, changed)
-    text = described(TextBox(), spec.title, tip)
+        return _make_file_editor(spec, tip, on_edit)
+    text_box = describe(TextBox(), spec.title, tip)
     if spec.type is tuple:
-        text.entered.connect(lambda typed: changed(" ".join(number_groups(typed)).split()))
-        return Editor(text, lambda values: text.show_value(", ".join(map(number_text, values))))
-    text.entered.connect(changed)
-    return Editor(text, lambda value: text.show_value(value or ""))
+        text_box.entered.connect(lambda typed: on_edit(" ".join(split_number_list(typed)).split()))
+        return Editor(text_box, lambda values: text_box.show_value(", ".join(map(format_number, values))))
+    text_box.entered.connect(on_edit)
+    return Editor(text_box, lambda value: text_box.show_value(value or ""))
 
 
-def _file_editor(spec: Spec, tip: str, changed: Callable[[Any], None]) -> Editor:
-    name = described(QLineEdit(readOnly=True, placeholderText="Built in"), spec.title, tip)
-    UndoKeys(name)
-    browse = described(made(QToolButton, text="…"), "Choose a file", tip)
-    forget = described(made(QToolButton, text="✕"), "Go back to the built-in data")
+def _make_file_editor(spec: Spec, tip: str, on_edit: Callable[[Any], None]) -> Editor:
+    file_name = describe(QLineEdit(readOnly=True, placeholderText="Built in"), spec.title, tip)
+    UndoKeyFilter(file_name)
+    browse = make_tool_button("…", "Choose a file", tip)
+    reset = make_tool_button("✕", "Go back to the built-in data")
 
-    def choose() -> None:
-        if path := QFileDialog.getOpenFileName(name, spec.description)[0]:
-            changed(Path(path))
+    def choose_file() -> None:
+        if path := QFileDialog.getOpenFileName(file_name, spec.description)[0]:
+            on_edit(Path(path))
 
-    def show(path: Path | None) -> None:
-        name.setText(path.name if path else "")
-        forget.setVisible(path is not None)
+    def show_path(path: Path | None) -> None:
+        file_name.setText(path.name if path else "")
+        reset.setVisible(path is not None)
 
-    browse.clicked.connect(choose)
-    forget.clicked.connect(lambda: changed(None))
-    return Editor(row(name, browse, forget), show)
+    browse.clicked.connect(choose_file)
+    reset.clicked.connect(lambda: on_edit(None))
+    return Editor(make_row(file_name, browse, reset), show_path)

@@ -1,4 +1,4 @@
-"""Light and dark. Neither Fusion nor pyqtgraph follows the system by itself."""
+"""The light and dark themes. Neither Fusion nor pyqtgraph follows the system by itself."""
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
@@ -9,11 +9,20 @@ from bvdesk.core.assets import RESOURCES
 
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
-_CHROME = {
-    False: {"window": "#f2f4f7", "button": "#fbfcfd", "accent": "#0b6bb3", "note": "#fff4d6", "error": "#fde4e0"},
-    True: {"window": "#252a31", "button": "#343b44", "accent": "#2f86cc", "note": "#4a3f1e", "error": "#572b28"},
+# The colours that the widgets need besides those of the charts.
+_LIGHT_WIDGETS = {"window": "#f2f4f7", "button": "#fbfcfd", "accent": "#0b6bb3", "note": "#fff4d6", "error": "#fde4e0"}
+_DARK_WIDGETS = {"window": "#252a31", "button": "#343b44", "accent": "#2f86cc", "note": "#4a3f1e", "error": "#572b28"}
+_TEXT_ROLES = (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText)
+_PALETTE_COLOURS = dict.fromkeys(_TEXT_ROLES, "text") | {
+    QPalette.ColorRole.Base: "paper",
+    QPalette.ColorRole.AlternateBase: "window",
+    QPalette.ColorRole.Highlight: "accent",
+    QPalette.ColorRole.Accent: "accent",
+    QPalette.ColorRole.Link: "bias",
+    QPalette.ColorRole.HighlightedText: "white",
+    QPalette.ColorRole.PlaceholderText: "muted",
 }
-_SHEET = """
+_STYLE_SHEET = """
 QToolTip {{ color: {text}; background: {paper}; border: 1px solid {frame}; padding: 4px; }}
 QDockWidget {{ font-weight: 600; }}
 QDockWidget::title {{ padding: 5px 8px; background: {window}; }}
@@ -58,13 +67,16 @@ QFrame[role="error"] {{ background: {error}; border-radius: 4px; }}
 
 
 class Theme(QObject):
-    changed = Signal()
-    emphasis_changed = Signal()  # the magnification, or the term that is lit
+    """The application's colours, and the emphasis that all charts share: their magnification and a highlighted term."""
+
+    changed = Signal()  # the colours
+    emphasis_changed = Signal()
 
     def __init__(self, mode: str, parent: QObject) -> None:
         super().__init__(parent)
         self.mode = mode if mode in MODES else "system"
-        self.magnification, self.lit = 1.0, ""  # of charts; and the term that they light, if any
+        self.magnification = 1.0
+        self.lit = ""  # the key of the highlighted term; empty if there is none
         QApplication.setStyle("Fusion")
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
@@ -78,37 +90,31 @@ class Theme(QObject):
             self.magnification = factor
             self.emphasis_changed.emit()
 
-    def light(self, term: str) -> None:
+    def highlight(self, term: str) -> None:
         if term != self.lit:
             self.lit = term
             self.emphasis_changed.emit()
 
-    def colour(self, ink: str, opacity: float = 1) -> QColor:
-        colour = QColor(colour_of(ink, self._inks))
+    def colour(self, name: str, opacity: float = 1) -> QColor:
+        """Return the colour that a name such as "bias" or "muted" has in this theme."""
+        colour = QColor(colour_of(name, self._colours))
         colour.setAlphaF(opacity)
         return colour
 
     def _apply(self) -> None:
-        system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = self.mode == "dark" or (self.mode == "system" and system_dark)
-        self._inks = (DARK if dark else LIGHT) | _CHROME[dark]
-        palette, role = QPalette(self.colour("button"), self.colour("window")), QPalette.ColorRole
-        texts = (role.WindowText, role.Text, role.ButtonText)
-        for ink, roles in {
-            "text": texts,
-            "paper": (role.Base,),
-            "window": (role.AlternateBase,),
-            "accent": (role.Highlight, role.Accent),
-            "bias": (role.Link,),
-            "white": (role.HighlightedText,),
-            "muted": (role.PlaceholderText,),
-        }.items():
-            for each in roles:
-                palette.setColor(each, self.colour(ink))
-        for each in texts:
-            palette.setColor(QPalette.ColorGroup.Disabled, each, self.colour("muted", 0.75))
-        QApplication.setPalette(palette)
+        is_system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        is_dark = self.mode == "dark" or (self.mode == "system" and is_system_dark)
+        self._colours = (DARK | _DARK_WIDGETS) if is_dark else (LIGHT | _LIGHT_WIDGETS)
+        QApplication.setPalette(self._make_palette())
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.setStyleSheet(_SHEET.format(**self._inks, tick=(RESOURCES / "tick.svg").as_posix()))
+        application.setStyleSheet(_STYLE_SHEET.format(**self._colours, tick=(RESOURCES / "tick.svg").as_posix()))
         self.changed.emit()
+
+    def _make_palette(self) -> QPalette:
+        palette = QPalette(self.colour("button"), self.colour("window"))
+        for role, name in _PALETTE_COLOURS.items():
+            palette.setColor(role, self.colour(name))
+        for role in _TEXT_ROLES:
+            palette.setColor(QPalette.ColorGroup.Disabled, role, self.colour("muted", opacity=0.75))
+        return palette
