@@ -1,53 +1,58 @@
-"""The edits of a document's row of scenes. Each leaves the scene that it concerns in view."""
+"""Adding, moving and deleting a document's scenes. The scene that was added or moved becomes the current one."""
 
 from dataclasses import replace
 
 from bvdesk.core.errors import InputError
 from bvdesk.document.edits import remembering
-from bvdesk.document.scenes import MOST_SCENES, Document, Scene
+from bvdesk.document.scenes import MAX_SCENES, Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import preset
 from bvdesk.engine.study.study import Study
 from bvdesk.recognition.pad import Pad
 
-BEHIND_A_PAD = "welcome"
+PRESET_OF_A_PAD_SCENE = "welcome"
 
 
 def add_scene(document: Document, pad: Pad | None = None) -> Document:
-    """After the current one, with its study and view, and no words. A pad's scene takes no study along, which may be private."""
+    """Add a scene with the current one's study and view, and no words; or one that shows the drawing `pad`.
+
+    A pad's scene does not take the current study along, since that may hold a private table.
+    """
     if pad is None:
-        return _inserted(document, replace(document.scene, script=Script(), pad=None))
-    return _inserted(document, replace(Scene.of(preset(BEHIND_A_PAD)), pad=pad))
+        return _insert_after_current(document, replace(document.scene, script=Script(), pad=None))
+    return _insert_after_current(document, replace(Scene.of(preset(PRESET_OF_A_PAD_SCENE)), pad=pad))
 
 
 def add_study(document: Document, study: Study) -> Document:
-    """As a scene after the current one, in its style."""
+    """Add a scene for the study, with the palette, overlays and pins of the current one."""
     current = document.scene
-    return _inserted(document, replace(Scene.of(study, style=current.view), remembered=remembering(current)))
+    return _insert_after_current(
+        document, replace(Scene.of(study, style=current.view), remembered=remembering(current))
+    )
 
 
 def duplicate_scene(document: Document) -> Document:
-    return _inserted(document, document.scene)
+    return _insert_after_current(document, document.scene)
 
 
-def move_scene(document: Document, place: int) -> Document:
-    others = _others(document)
-    place = min(max(place, 0), len(others))
-    return Document((*others[:place], document.scene, *others[place:]), place)
+def move_scene(document: Document, index: int) -> Document:
+    others = _other_scenes(document)
+    index = min(max(index, 0), len(others))
+    return Document((*others[:index], document.scene, *others[index:]), index)
 
 
 def delete_scene(document: Document) -> Document:
-    """The last one stays."""
-    others = _others(document)
+    """Delete the current scene, unless it is the only one."""
+    others = _other_scenes(document)
     return Document(others, min(document.current, len(others) - 1)) if others else document
 
 
-def _others(document: Document) -> tuple[Scene, ...]:
+def _other_scenes(document: Document) -> tuple[Scene, ...]:
     return document.scenes[: document.current] + document.scenes[document.current + 1 :]
 
 
-def _inserted(document: Document, scene: Scene) -> Document:
-    if len(document.scenes) >= MOST_SCENES:
-        raise InputError(f"A document may have at most {MOST_SCENES} scenes.")
-    place = document.current + 1
-    return Document((*document.scenes[:place], scene, *document.scenes[place:]), place)
+def _insert_after_current(document: Document, scene: Scene) -> Document:
+    if len(document.scenes) >= MAX_SCENES:
+        raise InputError(f"A document may have at most {MAX_SCENES} scenes.")
+    index = document.current + 1
+    return Document((*document.scenes[:index], scene, *document.scenes[index:]), index)

@@ -1,6 +1,6 @@
-"""The edits. Each takes a scene and gives another, or raises InputError for a value that its setting cannot take.
+"""The edits of a scene. Each returns a changed copy, or raises InputError for a value that its setting cannot take.
 
-An edit of a dataset, learner or sweep applies to the series in view. None touches the result.
+An edit of a dataset, learner or sweep applies to the series in view. No edit touches the result.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -31,15 +31,19 @@ from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import LEARNERS
 from bvdesk.recognition.pad import Pad
 
-MOST_PINNED = 4
-OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # which come back with it
+MAX_PINNED = 4
+MOST_PINNED = MAX_PINNED  # FORWARD
+MAX_LABEL_LENGTH = 100
+OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # restored on returning to it
+# The choices of a dataset's settings that mean making its truth by hand.
+HAND_MADE_TRUTHS = (("function", "sketch"), ("function", "formula"), ("shape", "painted"))
 
 
 # The view
 
 
 def change_view(scene: Scene, **changes: Any) -> Scene:
-    """`changes` are fields of View."""
+    """Set fields of the scene's View."""
     return replace(scene, view=replace(scene.view, **changes))
 
 
@@ -49,8 +53,9 @@ def set_pad(scene: Scene, pad: Pad | None) -> Scene:
 
 
 def new_sample(scene: Scene, kept: int) -> Scene:
-    """The next of the `kept` training sets."""
-    return choose_replicate(scene, (min(scene.view.replicate, kept - 1) + 1) % kept)
+    """Show the next of the `kept` training sets, and the first again after the last."""
+    current = min(scene.view.replicate, kept - 1)
+    return choose_replicate(scene, (current + 1) % kept)
 
 
 def choose_replicate(scene: Scene, replicate: int) -> Scene:
@@ -58,7 +63,7 @@ def choose_replicate(scene: Scene, replicate: int) -> Scene:
 
 
 def choose_step(scene: Scene, step: int) -> Scene:
-    """A what-if stays, unless the step has another training set."""
+    """Show this step of the sweep. A what-if is kept, unless the step has another training set."""
     if scene.result and scene.view.what_if:
         focus = Focus(scene.result, scene.view)
         if focus.at(focus.number, step).case.dataset != focus.case.dataset:
@@ -67,20 +72,26 @@ def choose_step(scene: Scene, step: int) -> Scene:
 
 
 def choose_layout(scene: Scene, layout: Layout) -> Scene:
-    """A heat map needs two axes, and is given those that the series lacks."""
-    if layout == "heat-map" and scene.series.sweep is None:
-        scene = choose_sweep(scene, next(iter(scene.series.sweepable)))
-    sweep = scene.series.sweep
-    if layout == "heat-map" and sweep and not sweep.against:
-        others = [name for name in scene.series.sweepable if name != sweep.parameter]
-        if not others:
-            raise InputError("A heat map needs two numeric settings, and this model and dataset have only one.")
-        scene = choose_second_axis(scene, "size" if "size" in others else others[0])
+    if layout == "heat-map":
+        scene = _with_two_axes(scene)
     return change_view(scene, layout=layout)
 
 
+def _with_two_axes(scene: Scene) -> Scene:
+    """Give the series whichever of a heat map's two axes it lacks."""
+    if scene.series.sweep is None:
+        scene = choose_sweep(scene, next(iter(scene.series.sweepable)))
+    sweep = scene.series.sweep
+    if sweep is None or sweep.against:
+        return scene
+    others = [name for name in scene.series.sweepable if name != sweep.parameter]
+    if not others:
+        raise InputError("A heat map needs two numeric settings, and this model and dataset have only one.")
+    return choose_second_axis(scene, "size" if "size" in others else others[0])
+
+
 def choose_panels(scene: Scene, panels: Sequence[str]) -> Scene:
-    """With none, the layout is the overview."""
+    """Show these panels; or the overview, if there are none."""
     return change_view(scene, panels=known_panels(tuple(panels)), layout="chosen" if panels else "overview")
 
 
@@ -89,7 +100,7 @@ def set_script(scene: Scene, script: Script) -> Scene:
 
 
 def pile_up(scene: Scene, count: int) -> Scene:
-    """The first so many fits, of which the last is in view."""
+    """Draw the first `count` fits, and show the last of them."""
     return change_view(choose_replicate(scene, count - 1), pile=count)
 
 
@@ -97,7 +108,7 @@ def pin(scene: Scene) -> Scene:
     """Keep the result's curves on the plot. The oldest pin makes way if there are too many."""
     if scene.result is None or scene.result.id in (each.id for each in scene.view.pinned):
         return scene
-    return change_view(scene, pinned=(*scene.view.pinned, scene.result)[-MOST_PINNED:])
+    return change_view(scene, pinned=(*scene.view.pinned, scene.result)[-MAX_PINNED:])
 
 
 def unpin(scene: Scene) -> Scene:
@@ -108,7 +119,7 @@ def unpin(scene: Scene) -> Scene:
 
 
 def load_study(scene: Scene, study: Study) -> Scene:
-    """Another study, where it opens. The style, the pins and the text stay, and so does the result until the next."""
+    """Replace the study, and show it as its `view` table says. The style, pins and words stay, and for now the result."""
     return replace(Scene.of(study, scene.result, scene.view), script=scene.script, remembered=remembering(scene))
 
 
@@ -116,13 +127,17 @@ def set_option(scene: Scene, name: str, value: object) -> Scene:
     options = scene.study.options.changed(name, value)
     if options == scene.study.options:
         return scene
-    edited = _with_options(scene, options.changed("stop_early", False) if name == "replicates" else options)
-    edited = change_view(edited, what_if=WhatIf()) if name == "seed" else edited
-    return edited if name in ("replicates", "stop_early", "seed") else _as_users_own(edited)
+    if name == "replicates":
+        options = options.changed("stop_early", False)
+    edited = _with_options(scene, options)
+    if name == "seed":  # the training sets are other ones now
+        edited = change_view(edited, what_if=WhatIf())
+    is_same_experiment = name in ("replicates", "stop_early", "seed")
+    return edited if is_same_experiment else _without_preset_text(edited)
 
 
 def suitable_losses(study: Study) -> list[str]:
-    """Those that suit every series, the usual one first."""
+    """List the losses that suit every series, with the default first."""
     first, *others = (losses_for(dataset) for dataset in study.datasets)
     return [name for name in first if all(name in other for other in others)]
 
@@ -142,11 +157,11 @@ def choose_dataset(scene: Scene, kind: str) -> Scene:
     to_or_from_table = isinstance(dataset, Table) or isinstance(scene.series.dataset, Table)
     start = replace(scene, one_dataset=scene.one_dataset or to_or_from_table)
     if not start.one_dataset:
-        moved = _with_one_series_moved(start, dataset, earlier)
+        moved = _move_one_series(start, dataset, earlier)
     elif earlier:
-        moved = _as_left(start, earlier)
+        moved = _return_to_dataset(start, earlier)
     else:
-        moved = _on_first_visit(start, dataset)
+        moved = _start_on_dataset(start, dataset)
     if to_or_from_table:  # a table's replicates are rounds of many fits
         rounds = {
             "replicates": earlier.study.options.replicates if earlier else dataset.usual_replicates,
@@ -154,61 +169,62 @@ def choose_dataset(scene: Scene, kind: str) -> Scene:
         }
         moved = _with_options(moved, moved.study.options.model_copy(update=rounds))
     study = replace(moved.study, opening=Opening())
-    return _as_users_own(replace(moved, study=study, remembered=remembering(scene)))
+    return _without_preset_text(replace(moved, study=study, remembered=remembering(scene)))
 
 
 def recalled(scene: Scene, kind: str) -> Scene | None:
-    """The scene as it was when that kind of dataset was last left."""
+    """Find the scene as it was when that kind of dataset was last left."""
     return next((earlier for earlier in scene.remembered if earlier.series.dataset.kind == kind), None)
 
 
 def remembering(scene: Scene) -> tuple[Scene, ...]:
-    """What is remembered once the scene's present dataset is left."""
+    """List the scenes to remember once the current dataset is left: one for each kind of dataset."""
     left = Scene(scene.study, view=replace(scene.view, pinned=()), one_dataset=scene.one_dataset)
     others = [earlier for earlier in scene.remembered if earlier.series.dataset.kind != scene.series.dataset.kind]
     return (*others, left)
 
 
 def set_dataset(scene: Scene, name: str, value: object) -> Scene:
-    """Choosing to make the truth by hand brings up the layout for that."""
+    """Change one setting of the dataset. Choosing to make the truth by hand also brings up the layout for that."""
     edited = use_dataset(scene, scene.series.dataset.changed(name, value))
-    by_hand = (name, value) in (("function", "sketch"), ("function", "formula"), ("shape", "painted"))
-    return change_view(edited, layout="hands-on") if by_hand else edited
+    return change_view(edited, layout="hands-on") if (name, value) in HAND_MADE_TRUTHS else edited
 
 
 def share_dataset(scene: Scene, shared: bool) -> Scene:
+    """Choose whether all series use the dataset of the one in view."""
     return use_dataset(replace(scene, one_dataset=shared), scene.series.dataset)
 
 
 def use_dataset(scene: Scene, dataset: Dataset) -> Scene:
-    """For the series in view, or for all if they share one."""
+    """Put the series in view on this dataset; or all series, if they share one."""
     all_series = list(scene.study.series)
     for number, series in enumerate(all_series):
         if (scene.one_dataset or number == scene.series_number) and series.dataset != dataset:
             label = series.label if scene.one_dataset else ""
             all_series[number] = on_dataset(replace(series, label=label), dataset)
     moved = _with_all_series(scene, all_series)
-    return moved if moved.study == scene.study else _as_users_own(_with_suitable_loss(moved))
+    return moved if moved.study == scene.study else _without_preset_text(_with_suitable_loss(moved))
 
 
 def renew_datasets(scene: Scene, fresh: Mapping[Dataset, Dataset]) -> Scene:
-    """Put in tables that were read again. It is not the user's doing, so a preset's text stays."""
-    renewed = (
-        with_sweep_following(series, replace(series, dataset=fresh[series.dataset]))
-        if series.dataset in fresh
-        else series
-        for series in scene.study.series
-    )
+    """Put in tables that were read again. That is not the user's edit, so a preset's text stays."""
+    renewed = []
+    for series in scene.study.series:
+        if series.dataset in fresh:
+            renewed.append(with_sweep_following(series, replace(series, dataset=fresh[series.dataset])))
+        else:
+            renewed.append(series)
     return _with_all_series(scene, renewed)
 
 
 def trust_files(scene: Scene, files: Collection[Path | None]) -> Scene:
-    """Let its received tables be read from these files, as the user has agreed."""
+    """Let the scene's received tables be read from these files, as the user has agreed."""
     trusted = [table for table in tables_of(scene.study) if table.is_received and table.file in files]
     return replace(scene, study=trusting(scene.study, trusted)) if trusted else scene
 
 
-def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
+def _start_on_dataset(scene: Scene, dataset: Dataset) -> Scene:
+    """Move every series to a kind of dataset that the scene has not had before."""
     options = scene.study.options
     if isinstance(scene.series.dataset, Table):
         options = Options(seed=options.seed, title=options.title, description=options.description)
@@ -219,7 +235,8 @@ def _on_first_visit(scene: Scene, dataset: Dataset) -> Scene:
     return change_view(moved, step=step, point=None, zoom=WHOLE, layout=layout, compared=())
 
 
-def _as_left(scene: Scene, earlier: Scene) -> Scene:
+def _return_to_dataset(scene: Scene, earlier: Scene) -> Scene:
+    """Restore the series, options and view that the `earlier` scene had."""
     own_options = {name: getattr(earlier.study.options, name) for name in OPTIONS_OF_A_DATASET}
     moved = _with_options(scene, scene.study.options.model_copy(update=own_options))
     moved = _with_all_series(moved, earlier.study.series)
@@ -227,10 +244,10 @@ def _as_left(scene: Scene, earlier: Scene) -> Scene:
     return replace(moved, view=view, one_dataset=earlier.one_dataset)
 
 
-def _with_one_series_moved(scene: Scene, dataset: Dataset, earlier: Scene | None) -> Scene:
-    """The others stay, and so does their loss, unless the dataset that is left had allowed no other."""
+def _move_one_series(scene: Scene, dataset: Dataset, earlier: Scene | None) -> Scene:
+    """Move only the series in view. The loss stays, unless the dataset that is left had allowed no other."""
     series = earlier.series if earlier else on_dataset(scene.series, dataset)
-    moved = change_view(_with_series(scene, replace(series, label="")), point=None, zoom=WHOLE)
+    moved = change_view(_edit_series(scene, replace(series, label="")), point=None, zoom=WHOLE)
     if len(losses_for(scene.series.dataset)) == 1:
         loss = earlier.study.options.loss if earlier else losses_for(dataset)[0]
         moved = _with_options(moved, moved.study.options.changed("loss", loss))
@@ -238,80 +255,85 @@ def _with_one_series_moved(scene: Scene, dataset: Dataset, earlier: Scene | None
 
 
 def _with_suitable_loss(scene: Scene) -> Scene:
-    losses, options = suitable_losses(scene.study), scene.study.options
-    return _with_options(scene, options.changed("loss", losses[0])) if losses and options.loss not in losses else scene
+    losses = suitable_losses(scene.study)
+    options = scene.study.options
+    if not losses or options.loss in losses:
+        return scene
+    return _with_options(scene, options.changed("loss", losses[0]))
 
 
 # Learners
 
 
 def choose_learner(scene: Scene, kind: str) -> Scene:
-    """A wrapper takes in the learner that was there, if that has a setting to tune and does not tune itself."""
+    """Change to another kind of learner. A wrapper takes in the current one, if that has a setting to tune."""
     series = scene.series
-    present = getattr(series.learner, "learner", series.learner)
-    wraps = "learner" in specs(LEARNERS[kind])
-    tunable = present.offered_to_users and present.proposed_sweeps(series.dataset.domain) and not present.candidates()
-    inside = {"learner": present.mapping()} if wraps and tunable else {}
-    scene = _with_series(scene, with_learner(series, kind, **inside))
+    current = getattr(series.learner, "learner", series.learner)
+    is_wrapper = "learner" in specs(LEARNERS[kind])
+    is_tunable = (
+        current.offered_to_users and current.proposed_sweeps(series.dataset.domain) and not current.candidates()
+    )
+    settings = {"learner": current.mapping()} if is_wrapper and is_tunable else {}
+    scene = _edit_series(scene, with_learner(series, kind, **settings))
     for name, value in scene.series.learner.dataset_defaults(series.dataset).items():
         scene = set_dataset(scene, name, value)
     return scene
 
 
 def set_learner(scene: Scene, name: str, value: object) -> Scene:
-    """A `name` such as "learner.k" reaches into a wrapper, and "learner.kind" gives it another learner."""
+    """Change one setting. A `name` such as "learner.k" reaches into a wrapper, and "learner.kind" replaces what it wraps."""
     series = scene.series
     if name == "learner.kind":
-        return _with_series(scene, with_learner(series, series.learner.kind, learner={"kind": value}))
+        return _edit_series(scene, with_learner(series, series.learner.kind, learner={"kind": value}))
     changed = replace(series, learner=series.learner.changed(name, value))
     if name.endswith("penalty") and changed.learner != series.learner:
-        return _with_series(scene, with_main_sweep(changed))
-    return _with_series(scene, with_sweep_following(series, changed))
+        return _edit_series(scene, with_main_sweep(changed))
+    return _edit_series(scene, with_sweep_following(series, changed))
 
 
 # Series
 
 
 def choose_series(scene: Scene, number: int) -> Scene:
-    """The one that edits apply to and the maps show, counted from 0."""
+    """Choose the series that edits apply to and the maps show, counted from 0."""
     chosen = change_view(scene, series=number)
     return chosen if chosen.series.dataset == scene.series.dataset else change_view(chosen, what_if=WhatIf())
 
 
 def add_series(scene: Scene) -> Scene:
-    """A copy of the one in view, to be changed."""
+    """Add a copy of the series in view, and show it."""
     added = _with_all_series(scene, [*scene.study.series, replace(scene.series, label="")])
-    return _as_users_own(change_view(added, series=len(scene.study.series), compared=()))
+    return _without_preset_text(change_view(added, series=len(scene.study.series), compared=()))
 
 
 def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
-    """As a new series, on the data of the model that it was tried on."""
+    """Add a remedy as a new series, on the data of the model that it was tried on."""
     assert scene.result and remedy.learner
     trials = trials_of(scene.result)
     assert trials
     tried_on = scene.result.study.series[trials.series]
-    label = (
-        f"{remedy.learner.describe()}, {remedy.name}" if remedy.learner.kind == tried_on.learner.kind else remedy.name
-    )
-    tried = Series(label[:100], tried_on.dataset, remedy.learner, sweep=None)
+    label = remedy.name
+    if remedy.learner.kind == tried_on.learner.kind:
+        label = f"{remedy.learner.describe()}, {remedy.name}"
+    tried = Series(label[:MAX_LABEL_LENGTH], tried_on.dataset, remedy.learner, sweep=None)
     if tried in scene.study.series:
         return choose_series(scene, scene.study.series.index(tried))
     added = _with_all_series(scene, [*scene.study.series, tried])
-    return _as_users_own(change_view(added, series=len(scene.study.series), step=None))
+    return _without_preset_text(change_view(added, series=len(scene.study.series), step=None))
 
 
 def remove_series(scene: Scene) -> Scene:
-    """The last one stays."""
+    """Remove the series in view, unless it is the only one."""
     others = [series for number, series in enumerate(scene.study.series) if number != scene.series_number]
     if not others:
         return scene
     removed = replace(_with_all_series(scene, others), one_dataset=scene.one_dataset or len(others) == 1)
-    return _as_users_own(change_view(removed, series=removed.series_number, compared=()))
+    return _without_preset_text(change_view(removed, series=removed.series_number, compared=()))
 
 
 def rename_series(scene: Scene, label: str) -> Scene:
-    """The result takes the new name, also where it is pinned."""
-    renamed = _replacing_series(scene, replace(scene.series, label=label.strip()))
+    """Rename the series in view. The result takes the new name too, also where it is pinned."""
+    renamed = _with_series_in_view(scene, replace(scene.series, label=label.strip()))
     if scene.result and renamed.result:
         return replace(renamed, view=renamed.view.with_pin_replaced(scene.result, renamed.result))
     return renamed
@@ -321,41 +343,41 @@ def rename_series(scene: Scene, label: str) -> Scene:
 
 
 def choose_sweep(scene: Scene, parameter: str | None) -> Scene:
-    """Choosing the second axis swaps the two."""
+    """Sweep this setting over its proposed values, or nothing. Choosing the second axis' setting swaps the two axes."""
     sweep = scene.series.sweep
     if sweep and sweep.against and parameter == sweep.against.parameter:
         sweep = replace(sweep.against, against=replace(sweep, against=None, follow=None))
     else:
         sweep = proposed_sweep(scene.series, parameter) if parameter else None
-    return _with_series(scene, replace(scene.series, sweep=sweep))
+    return _edit_series(scene, replace(scene.series, sweep=sweep))
 
 
 def set_sweep(scene: Scene, name: str, value: object) -> Scene:
-    """`name` is a key of a study's [sweep]."""
+    """Change one key of the study's `sweep` table."""
     sweep = scene.series.sweep
     assert sweep
     settings = sweep.mapping() | {name: value}
     if name == "values":
-        if Sweep.parse(_with_other_values(settings), scene.series.sweepable).values == sweep.values and sweep.names:
+        settings = _without_axis_style(settings)
+        if Sweep.parse(settings, scene.series.sweepable).values == sweep.values and sweep.names:
             return scene
-        settings = _with_other_values(settings)
     changed = replace(Sweep.parse(settings, scene.series.sweepable), proposed=sweep.proposed and name != "values")
     if sweep.against and changed.values != sweep.values:  # the step's number would now mean another pair
         scene = change_view(scene, step=None)
-    return _with_series(scene, replace(scene.series, sweep=changed))
+    return _edit_series(scene, replace(scene.series, sweep=changed))
 
 
 def choose_second_axis(scene: Scene, parameter: str) -> Scene:
-    """With those of its usual values that suit all of the first axis. "" takes it away."""
+    """Sweep against this setting, over those proposed values that suit the whole first axis. "" removes the axis."""
     if not parameter:
         return change_view(set_sweep(scene, "against", None), step=None)
     proposed = proposed_sweep(replace(scene.series, sweep=None), parameter).values
-    values = [value for value in proposed if _can_run(scene, parameter, value)] or list(proposed)
+    values = [value for value in proposed if _can_sweep_against(scene, parameter, value)] or list(proposed)
     edited = set_sweep(scene, "against", {"parameter": parameter, "values": values})
     return change_view(edited, step=None, layout="heat-map")
 
 
-def _can_run(scene: Scene, parameter: str, value: float) -> bool:
+def _can_sweep_against(scene: Scene, parameter: str, value: float) -> bool:
     try:
         set_sweep(scene, "against", {"parameter": parameter, "values": [value]}).series.check(scene.study.options)
     except InputError:
@@ -364,21 +386,24 @@ def _can_run(scene: Scene, parameter: str, value: float) -> bool:
 
 
 def set_second_axis(scene: Scene, values: str) -> Scene:
-    """No values take it away."""
+    """Set the second axis' values, as typed. Empty text removes the axis."""
     sweep = scene.series.sweep
     assert sweep and sweep.against
-    against = _with_other_values(sweep.against.mapping() | {"values": values}) if values.strip() else None
+    against = _without_axis_style(sweep.against.mapping() | {"values": values}) if values.strip() else None
     edited = set_sweep(scene, "against", against)
     return edited if edited.series == scene.series else change_view(edited, step=None)
 
 
-def _with_other_values(sweep: dict[str, Any]) -> dict[str, Any]:
-    """The names were those of the old ones, and the kind of axis is chosen afresh."""
+def _without_axis_style(sweep: dict[str, Any]) -> dict[str, Any]:
+    """Drop a sweep's `names` and `log`, which belonged to its old values."""
     return {key: value for key, value in sweep.items() if key not in ("log", "names")}
 
 
 def choose_follower(scene: Scene, parameter: str) -> Scene:
-    """It starts as it is now at the present training size, and goes with √N: up for a count, else down."""
+    """Make a setting of the learner follow the training size N. "" stops that.
+
+    It keeps its value at the current size. A count grows as √N, and anything else shrinks as 1/√N.
+    """
     if not parameter:
         return set_sweep(scene, "follow", None)
     series = scene.series
@@ -393,42 +418,49 @@ def set_follower(scene: Scene, name: str, value: object) -> Scene:
     return set_sweep(scene, "follow", sweep.follow.changed(name, value).mapping())
 
 
-# What they share
+# Steps that several edits share
 
 
-def _with_series(scene: Scene, series: Series) -> Scene:
-    edited = _replacing_series(scene, series)
-    return edited if series == scene.series else _as_users_own(edited)
+def _edit_series(scene: Scene, series: Series) -> Scene:
+    """Replace the series in view, as the user's own edit."""
+    edited = _with_series_in_view(scene, series)
+    return edited if series == scene.series else _without_preset_text(edited)
 
 
-def _replacing_series(scene: Scene, series: Series) -> Scene:
+def _with_series_in_view(scene: Scene, series: Series) -> Scene:
     all_series = list(scene.study.series)
     all_series[scene.series_number] = series
     return _with_all_series(scene, all_series)
 
 
 def _with_all_series(scene: Scene, all_series: Iterable[Series]) -> Scene:
-    """The files of datasets that it had stay among the study's inputs, which no output may replace."""
+    """Replace all the series, and bring the loss and the view in line with them.
+
+    The files of the earlier datasets stay among the study's inputs, which no output may replace.
+    """
     study = scene.study
     data_files = tuple(dict.fromkeys([*study.sources.data_files, *study.data_files]))
     sources = replace(study.sources, data_files=data_files)
     edited = replace(study, series=tuple(all_series), sources=sources)
-    if study.options.loss == _usual_loss(study) and edited.datasets[0].kind == study.datasets[0].kind:
-        edited = replace(edited, options=study.options.model_copy(update={"loss": _usual_loss(edited)}))
+    if study.options.loss == _default_loss(study) and edited.datasets[0].kind == study.datasets[0].kind:
+        edited = replace(edited, options=study.options.model_copy(update={"loss": _default_loss(edited)}))
     changed = replace(scene, study=edited)
     if changed.series.dataset != scene.series.dataset:  # its points are gone
         changed = change_view(changed, what_if=WhatIf())
     if changed.series.sweep != scene.series.sweep:  # its steps mean other values
-        compared = (
-            Place(number, None if number == scene.series_number else step) for number, step in scene.view.compared
-        )
-        places = tuple(dict.fromkeys(compared))
-        changed = change_view(changed, compared=places if len(places) > 1 else ())
+        changed = change_view(changed, compared=_columns_without_steps(scene))
     return changed
 
 
-def _usual_loss(study: Study) -> str:
-    """It follows the learners, unless the user chose another: one without probabilities cannot have a Brier score."""
+def _columns_without_steps(scene: Scene) -> tuple[Place, ...]:
+    """The side-by-side columns, with those of the series in view set to its best step. Empty if fewer than two differ."""
+    columns = (Place(series, None if series == scene.series_number else step) for series, step in scene.view.compared)
+    distinct = tuple(dict.fromkeys(columns))
+    return distinct if len(distinct) > 1 else ()
+
+
+def _default_loss(study: Study) -> str:
+    """The default loss follows the learners: one that gives no probabilities cannot have a Brier score."""
     return usual_loss(study.datasets[0], (series.learner for series in study.series))
 
 
@@ -436,8 +468,8 @@ def _with_options(scene: Scene, options: Options) -> Scene:
     return replace(scene, study=replace(scene.study, options=options))
 
 
-def _as_users_own(scene: Scene) -> Scene:
-    """Once edited, a preset loses the text and the opening that spoke of its own numbers."""
+def _without_preset_text(scene: Scene) -> Scene:
+    """Drop the description and the opening view of an edited preset, which spoke of its own numbers."""
     study = scene.study
     opening = Opening(terms=study.opening.terms)
     return replace(scene, study=replace(study, options=without_preset_prose(study.options), opening=opening))

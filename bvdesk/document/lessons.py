@@ -19,41 +19,46 @@ FOLDER = RESOURCES / "lessons"
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson that comes with bvdesk."""
+
     name: str
     title: str
     summary: str
 
     @property
     def scripts(self) -> tuple[Script, ...]:
-        return tuple(map(_script, _source(self.name)["scenes"]))
+        return tuple(map(_parse_script, _read_toml(self.name)["scenes"]))
 
     def document(self, style: View | None = None) -> Document:
-        """Scenes that name the same study share it, and so its result."""
-        source = _source(self.name)
-        own = {name: Study.parse(settings, FOLDER) for name, settings in source.get("studies", {}).items()}
-        return Document(tuple(_scene(entry, own, style) for entry in source["scenes"]))
+        """Build the lesson's scenes. Those that name the same study share it, and so its result."""
+        source = _read_toml(self.name)
+        studies = {name: Study.parse(settings, FOLDER) for name, settings in source.get("studies", {}).items()}
+        return Document(tuple(_parse_scene(entry, studies, style) for entry in source["scenes"]))
 
 
 @cache
 def lessons() -> dict[str, Lesson]:
+    """List the lessons by name, such as "lesson-1"."""
     names = sorted(path.stem for path in FOLDER.glob("lesson-*.toml"))
-    return {name: Lesson(name, _source(name)["title"], _source(name)["summary"]) for name in names}
+    return {name: Lesson(name, _read_toml(name)["title"], _read_toml(name)["summary"]) for name in names}
 
 
 @cache
-def _source(name: str) -> dict[str, Any]:
+def _read_toml(name: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _scene(entry: dict[str, Any], own: dict[str, Study], style: View | None) -> Scene:
-    """Its `study` names one of the lesson's own, or a preset. Its `view` is as in a study file, unless it has a
-    `pad` to show. The rest is its script.
+def _parse_scene(entry: dict[str, Any], studies: dict[str, Study], style: View | None) -> Scene:
+    """Build one scene of a lesson.
+
+    The entry's `study` names one of the lesson's `studies`, or a preset. Its `view` is as in a study file, and its `pad` is a
+    drawing to show. The other keys are its script.
     """
-    study = own.get(entry["study"]) or preset(entry["study"])
+    study = studies.get(entry["study"]) or preset(entry["study"])
     study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(entry.get("view", {})))
-    scene, pad = Scene.of(study, style=style), entry.get("pad")
-    return replace(scene, pad=pad and Pad.model_validate(pad), script=_script(entry))
+    pad = Pad.model_validate(entry["pad"]) if "pad" in entry else None
+    return replace(Scene.of(study, style=style), pad=pad, script=_parse_script(entry))
 
 
-def _script(entry: dict[str, Any]) -> Script:
+def _parse_script(entry: dict[str, Any]) -> Script:
     return Script.parse({key: value for key, value in entry.items() if key not in ("study", "view", "pad")})

@@ -1,4 +1,4 @@
-"""What can be touched, as rows of numbers, for those who would rather type."""
+"""Knots, dabs and training points as tables of numbers, for those who would rather type than drag."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,44 +18,51 @@ Row = tuple[float, ...]
 
 @dataclass(frozen=True)
 class Listing:
+    """One such table, with the edit that changes a row of it."""
+
     title: str
     noun: str  # for one row
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
-    # The edit that puts a row in a place. A place past the end adds it, and None for the row removes what is there.
+    # The edit that puts a row at an index. An index past the end adds it, and None for the row removes what is there.
     put: Callable[[Scene, int, Row | None], Scene]
 
 
 def listings(scene: Scene) -> list[Listing]:
-    dataset, found = scene.series.dataset, []
+    """List the tables that the scene's dataset has."""
+    dataset = scene.series.dataset
+    tables = []
     if isinstance(dataset, Curve):
         knots = dataset.as_knots
-        found.append(Listing("The truth's knots", "knot", ("x", "y"), knots, partial(_put_in_setting, "knots", knots)))
+        tables.append(Listing("The truth's knots", "knot", ("x", "y"), knots, partial(_put_in_setting, "knots", knots)))
     if isinstance(dataset, PaintedPlane):
         dabs = dataset.all_dabs
-        found.append(
+        tables.append(
             Listing("The truth's dabs", "dab", ("x", "y", "class"), dabs, partial(_put_in_setting, "dabs", dabs))
         )
     if can_be_touched(dataset) and scene.result and not scene.stale:
         touched = TouchedSet.of(Focus(scene.result, scene.view))
-        columns = ("x", "y", "class")[: 3 if dataset.domain.classes else 2]
+        columns = ("x", "y", "class") if dataset.domain.classes else ("x", "y")
         rows = tuple(map(tuple, touched.points[:, : len(columns)].tolist()))
-        found.append(Listing("The training set in view", "point", columns, rows, partial(_put_point, touched)))
-    return found
+        tables.append(Listing("The training set in view", "point", columns, rows, partial(_put_point, touched)))
+    return tables
 
 
-def _put_in_setting(name: str, rows: tuple[Row, ...], scene: Scene, place: int, row: Row | None) -> Scene:
-    return set_dataset(scene, name, [*rows[:place], *([row] if row else []), *rows[place + 1 :]])
+def _put_in_setting(name: str, rows: tuple[Row, ...], scene: Scene, index: int, row: Row | None) -> Scene:
+    replacement = [row] if row else []
+    return set_dataset(scene, name, [*rows[:index], *replacement, *rows[index + 1 :]])
 
 
-def _put_point(touched: TouchedSet, scene: Scene, place: int, row: Row | None) -> Scene:
-    """A point that changes its class is another point."""
-    number = int(touched.numbers[place]) if place < len(touched.numbers) else None
+def _put_point(touched: TouchedSet, scene: Scene, index: int, row: Row | None) -> Scene:
+    """Move, add or remove a training point. One whose class changes is removed, and added as a new point."""
+    point = int(touched.numbers[index]) if index < len(touched.numbers) else None
     if row is None:
-        return scene if number is None else touches.remove_point(scene, number)
+        return scene if point is None else touches.remove_point(scene, point)
     x, y, label = (*row, 0)[:3]
     if label not in (0, 1):
         raise SettingError("class", "must be 0 or 1.")
-    if number is not None and label == touched.points[place, 2]:
-        return touches.move_point(scene, number, x, y)
-    return touches.add_point(scene if number is None else touches.remove_point(scene, number), x, y, int(label))
+    if point is not None and label == touched.points[index, 2]:
+        return touches.move_point(scene, point, x, y)
+    if point is not None:
+        scene = touches.remove_point(scene, point)
+    return touches.add_point(scene, x, y, int(label))

@@ -20,14 +20,14 @@ _PLACEHOLDER = re.compile(r"\{(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?
 _TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity", "bayes_error")
 
 
-def _term(focus: Focus, term: str) -> str | None:
+def _term_text(focus: Focus, term: str) -> str | None:
     return term_text(focus.result, focus.step, term) if term in focus.step.terms.by_name() else None
 
 
 _OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
-    **{term: partial(_term, term=term) for term in _TERMS},
-    "error": lambda focus: _term(focus, "risk") or _term(focus, "total"),
-    "misclassified": partial(_term, term="error_rate"),
+    **{term: partial(_term_text, term=term) for term in _TERMS},
+    "error": lambda focus: _term_text(focus, "risk") or _term_text(focus, "total"),
+    "misclassified": partial(_term_text, term="error_rate"),
     "loss": lambda focus: focus.result.loss.title,
     "value": lambda focus: next(iter(focus.series.value_texts(focus.index)), None),
     "size": lambda focus: f"{focus.case.dataset.domain.size:,}",
@@ -35,23 +35,25 @@ _OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
     "fits": lambda focus: str(focus.pile),
 }
 _OF_A_DIAGNOSIS: dict[str, Callable[[Diagnosis], str | None]] = {
-    "rows": lambda found: f"{found.rows:,}",
-    "floor": lambda found: figure_text(found.floor),
-    "forecast": lambda found: figure_text(found.forecast(2 * found.rows).error) if found.has_advice else None,
-    "remedy": lambda found: found.remedies[0].name if found.remedies else None,
-    "gain": lambda found: share_text(found.remedies[0].gain) if found.remedies else None,
+    "rows": lambda diagnosis: f"{diagnosis.rows:,}",
+    "floor": lambda diagnosis: figure_text(diagnosis.floor),
+    "forecast": lambda diagnosis: (
+        figure_text(diagnosis.forecast(2 * diagnosis.rows).error) if diagnosis.has_advice else None
+    ),
+    "remedy": lambda diagnosis: diagnosis.remedies[0].name if diagnosis.remedies else None,
+    "gain": lambda diagnosis: share_text(diagnosis.remedies[0].gain) if diagnosis.remedies else None,
 }
 PLACEHOLDERS = (*_OF_A_STEP, *_OF_A_DIAGNOSIS)
 
 
 def narrated(text: str, scene: Scene) -> str:
-    """A number that the result lacks, or does not have yet, reads as "…"."""
+    """Fill in the placeholders of a text. A number that the result lacks, or does not have yet, reads as "…"."""
 
-    def number(match: re.Match[str]) -> str:
+    def fill_in(match: re.Match[str]) -> str:
         name, series, value = match.groups()
         if name not in PLACEHOLDERS:
             return match[0]
-        focus = _focus(scene, series, value)
+        focus = _focus_named(scene, series, value)
         if focus is None:
             return WAITING
         if name in _OF_A_STEP:
@@ -59,21 +61,26 @@ def narrated(text: str, scene: Scene) -> str:
         diagnosis = focus.diagnosis
         return (_OF_A_DIAGNOSIS[name](diagnosis) if diagnosis else None) or WAITING
 
-    return _PLACEHOLDER.sub(number, text)
+    return _PLACEHOLDER.sub(fill_in, text)
 
 
 def unknown_names(text: str) -> list[str]:
+    """List the names in braces that look like placeholders, and are none."""
     return [match[1] for match in _PLACEHOLDER.finditer(text) if match[1] not in PLACEHOLDERS]
 
 
-def _focus(scene: Scene, series: str | None, value: str | None) -> Focus | None:
+def _focus_named(scene: Scene, series: str | None, value: str | None) -> Focus | None:
+    """Find the step that a placeholder's `of` and `at` name, if the result has it."""
     if scene.result is None or int(series or 1) > len(scene.result.steps):
         return None
     focus = Focus(scene.result, scene.view)
     if series:
         focus = focus.at(int(series) - 1, None)
-    if value in (None, "best"):
-        return focus.at(focus.number, None) if value else focus
-    indices = focus.series.along_first_axis(focus.index)
-    found = (index for index in indices if focus.series.values_at(index)[:1] == (float(str(value)),))
-    return next((focus.at(focus.number, index) for index in found), None)
+    if value is None:
+        return focus
+    if value == "best":
+        return focus.at(focus.number, None)
+    for index in focus.series.along_first_axis(focus.index):
+        if focus.series.values_at(index)[:1] == (float(value),):
+            return focus.at(focus.number, index)
+    return None

@@ -11,7 +11,8 @@ from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import Saving, Study, same_run
 from bvdesk.recognition.pad import Pad
 
-MOST_SCENES = 200
+MAX_SCENES = 200
+MOST_SCENES = MAX_SCENES  # FORWARD
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Scene:
     pad: Pad | None = None
 
     def __post_init__(self) -> None:
-        result, names = self.result, self.study.names
+        result = self.result
+        names = self.study.names
         if result and result.study.names != names and not self.stale:
             object.__setattr__(self, "result", replace(result, study=result.study.with_names(names)))
 
@@ -58,7 +60,7 @@ class Scene:
 
     @property
     def series_number(self) -> int:
-        """Of the series in view, from 0."""
+        """The index of the series in view."""
         return min(self.view.series, len(self.study.series) - 1)
 
     @property
@@ -67,8 +69,10 @@ class Scene:
 
     @property
     def usual_title(self) -> str:
-        """If its script has none."""
-        return "Reading digits" if self.pad else self.study.options.title or self.study.labels[0]
+        """The title to show if the script has none."""
+        if self.pad:
+            return "Reading digits"
+        return self.study.options.title or self.study.labels[0]
 
     @cached_property
     def stale(self) -> bool:
@@ -77,24 +81,24 @@ class Scene:
 
     @property
     def is_finished(self) -> bool:
-        """Whether it has the whole result of its study."""
+        """Whether the scene has the complete result of its study."""
         return self.result is not None and self.result.complete and not self.stale
 
     @property
     def has_words(self) -> bool:
-        """Whether its author wrote or drew in it."""
+        """Whether the author wrote or drew in the scene."""
         return not self.script.is_empty or self.pad is not None
 
     def with_result(self, result: Result) -> "Scene":
-        """With `result` in place of its own, unless that is a fuller one of the same study."""
-        own = self.result
-        if own and own.fullness > result.fullness and same_run(own.study, result.study):
+        """Replace the scene's result, unless it has a fuller one of the same study."""
+        current = self.result
+        if current and current.fullness > result.fullness and same_run(current.study, result.study):
             return self
         return replace(self, result=result)
 
     @property
     def results(self) -> list[Result]:
-        """Its own, then the pinned ones."""
+        """The scene's own result, then the pinned ones."""
         return [result for result in (self.result, *self.view.pinned) if result]
 
 
@@ -114,47 +118,45 @@ class Document:
         return self.scenes[self.current]
 
     def with_scene(self, scene: Scene) -> "Document":
-        """With `scene` in place of the current one."""
+        """Replace the current scene."""
         return replace(self, scenes=(*self.scenes[: self.current], scene, *self.scenes[self.current + 1 :]))
 
     def supplied_with(self, result: Result) -> "Document":
-        """Every scene of its study takes it, unless that has as full a one already."""
-
-        def wants(scene: Scene) -> bool:
-            has_own = scene.result and not scene.stale and scene.result.fullness >= result.fullness
-            return not has_own and same_run(scene.study, result.study)
-
-        return replace(
-            self, scenes=tuple(replace(each, result=result) if wants(each) else each for each in self.scenes)
-        )
+        """Give the result to every scene of its study that does not have as full a one already."""
+        scenes = []
+        for scene in self.scenes:
+            has_as_full = scene.result and not scene.stale and scene.result.fullness >= result.fullness
+            takes_it = not has_as_full and same_run(scene.study, result.study)
+            scenes.append(replace(scene, result=result) if takes_it else scene)
+        return replace(self, scenes=tuple(scenes))
 
     @property
     def is_lecture(self) -> bool:
-        """Whether it was made to be read."""
+        """Whether the document was written to be read, and is not just a saved experiment."""
         return len(self.scenes) > 1 or bool(self.scene.script.title and self.scene.view.panels)
 
     @property
     def title(self) -> str:
         """The first title that its author gave it, or else what its first scene shows."""
         first = self.scenes[0]
-        given = (scene.script.title for scene in self.scenes if scene.script.title)
+        titles = (scene.script.title for scene in self.scenes if scene.script.title)
         if first.pad or first.study.options.title:
-            return next(given, first.usual_title)
-        return next(given, f"{first.usual_title} on {first.series.dataset.describe()}")
+            return next(titles, first.usual_title)
+        return next(titles, f"{first.usual_title} on {first.series.dataset.describe()}")
 
     def without_results(self) -> "Document":
-        """All that edits make. Pins stay, since pinning is an edit."""
+        """Keep only what edits make, to compare two documents by. Pins stay, since pinning is an edit."""
         return replace(self, scenes=tuple(replace(scene, result=None) for scene in self.scenes))
 
     def studies(self) -> list[Study]:
-        """Every one that it holds: those of its scenes, their results and pins, and those that they remember."""
-        found = []
+        """List every study in the document: those of its scenes, their results and pins, and the scenes that they remember."""
+        studies = []
         for scene in self.scenes:
-            found.append(scene.study)
-            found += [result.study for result in scene.results]
-            found += [earlier.study for earlier in scene.remembered]
-        return found
+            studies.append(scene.study)
+            studies += [result.study for result in scene.results]
+            studies += [earlier.study for earlier in scene.remembered]
+        return studies
 
     def inputs(self, saving: Saving | None = None) -> list[Path]:
-        """The files behind it, which no output may replace. See `Study.inputs`."""
+        """List the files behind the document, which no output may replace. See `Study.inputs`."""
         return list(dict.fromkeys(path for study in self.studies() for path in study.inputs(saving)))

@@ -21,39 +21,42 @@ CONTROLS = {
     "brushes": "The brushes",
     "advice": "The verdict of a diagnosis",
 }
-USUAL_CONTROLS = ("equation", "value", "series", "sample", "play value", "brushes", "advice")
-MOST_CHOICES = 5
-LONGEST_TEXT = 20_000
+DEFAULT_CONTROLS = ("equation", "value", "series", "sample", "play value", "brushes", "advice")
+MAX_CHOICES = 5
+MAX_TEXT_LENGTH = 20_000
+MOST_CHOICES = MAX_CHOICES  # FORWARD
+LONGEST_TEXT = MAX_TEXT_LENGTH  # FORWARD
+USUAL_CONTROLS = DEFAULT_CONTROLS  # FORWARD
 
 
 class Script(Settings):
-    """Its texts are plain, but for the numbers that `narration` puts in."""
+    """A scene's words and controls. The texts are plain, but for the placeholders that `narration` fills in."""
 
     title: str = Field("", max_length=200)
-    text: str = Field("", max_length=LONGEST_TEXT)
+    text: str = Field("", max_length=MAX_TEXT_LENGTH)
     task: str = Field("", max_length=2000)  # something to do
     question: str = Field("", max_length=2000)  # asked before the rest is shown
-    choices: tuple[str, ...] = Field((), max_length=MOST_CHOICES)
-    answer: int = Field(0, ge=0, le=MOST_CHOICES)  # the right choice, from 1; 0 if none is
-    controls: tuple[str, ...] = USUAL_CONTROLS
+    choices: tuple[str, ...] = Field((), max_length=MAX_CHOICES)
+    answer: int = Field(0, ge=0, le=MAX_CHOICES)  # the right choice, from 1; 0 if none is
+    controls: tuple[str, ...] = DEFAULT_CONTROLS
 
     @field_validator("choices", mode="before")
     @classmethod
-    def _few(cls, given: Any) -> Any:
-        if isinstance(given, list | tuple) and len(given) > MOST_CHOICES:
-            raise SettingError("choices", f"may be at most {MOST_CHOICES}.")
-        return given
+    def _check_choice_count(cls, choices: Any) -> Any:
+        if isinstance(choices, list | tuple) and len(choices) > MAX_CHOICES:
+            raise SettingError("choices", f"may be at most {MAX_CHOICES}.")
+        return choices
 
     @field_validator("controls")
     @classmethod
-    def _known(cls, controls: tuple[str, ...]) -> tuple[str, ...]:
+    def _check_controls(cls, controls: tuple[str, ...]) -> tuple[str, ...]:
         for name in controls:
             if name not in CONTROLS and not name.startswith(("dataset.", "learner.")):
                 raise SettingError("controls", unknown("control", name, CONTROLS))
         return tuple(dict.fromkeys(controls))
 
     @model_validator(mode="after")
-    def _answer_is_a_choice(self) -> Self:
+    def _check_answer(self) -> Self:
         if self.answer > len(self.choices):
             raise SettingError("answer", f"must be the number of one of the {len(self.choices)} choices.")
         return self

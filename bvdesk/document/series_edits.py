@@ -11,51 +11,56 @@ from bvdesk.engine.study.series import OF_THE_DATASET, Series
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner, build_learner, learners_for
 
-FACTORS = (0.25, 0.5, 1, 2, 4)  # of its present value, for a setting that proposes no values of its own
+FACTORS = (0.25, 0.5, 1, 2, 4)  # of its current value, for a setting that proposes no values of its own
+FALLBACK_VALUE = 4  # stands in for a current value of 0 or none
 
 
 def on_dataset(series: Series, dataset: Dataset) -> Series:
-    """On another kind of dataset, or one that the learner cannot take, the learner starts from its defaults there."""
+    """Move a series to a dataset. On another kind, or one that it cannot take, the learner starts from its defaults."""
     moved = replace(series, dataset=dataset)
     if dataset.kind == series.dataset.kind and _suits(series.learner, dataset):
         return with_sweep_following(series, moved)
     suitable = learners_for(dataset.domain)
     kind = series.learner.kind if series.learner.kind in suitable else next(iter(suitable))
-    fresh = with_learner(replace(moved, sweep=None), kind)
+    rebuilt = with_learner(replace(moved, sweep=None), kind)
     sweep = series.sweep
-    if sweep and not sweep.proposed and sweep.parameter in fresh.sweepable:  # values that the user chose stay
-        return replace(fresh, sweep=_fitted(sweep.mapping(), fresh, proposed=False))
-    return fresh
+    if sweep and not sweep.proposed and sweep.parameter in rebuilt.sweepable:  # values that the user chose stay
+        return replace(rebuilt, sweep=_parse_sweep(sweep.mapping(), rebuilt, proposed=False))
+    return rebuilt
 
 
 def with_learner(series: Series, kind: str, **settings: object) -> Series:
-    """A fresh learner with its usual sweep. A sweep of the dataset stays."""
-    domain, sweep = series.dataset.domain, series.sweep
-    fresh = replace(series, label="", learner=build_learner({"kind": kind, **settings}, domain))
+    """Give a series a new learner, with that learner's default sweep. A sweep of the dataset stays."""
+    domain = series.dataset.domain
+    sweep = series.sweep
+    rebuilt = replace(series, label="", learner=build_learner({"kind": kind, **settings}, domain))
     if sweep and sweep.parameter in series.sweepable and series.owner_of(sweep.parameter) == "dataset":
         setting = sweep.parameter.removeprefix(OF_THE_DATASET)
-        name = OF_THE_DATASET + setting if fresh.owner_of(setting) == "learner" else setting
-        return replace(
-            fresh, sweep=_fitted(sweep.mapping() | {"parameter": name, "follow": None}, fresh, sweep.proposed)
-        )
-    parameter = next(iter(fresh.learner.proposed_sweeps(domain)), None)
-    return replace(fresh, sweep=proposed_sweep(fresh, parameter) if parameter else None)
+        name = OF_THE_DATASET + setting if rebuilt.owner_of(setting) == "learner" else setting
+        sweep_settings = sweep.mapping() | {"parameter": name, "follow": None}
+        return replace(rebuilt, sweep=_parse_sweep(sweep_settings, rebuilt, sweep.proposed))
+    return _with_default_sweep(rebuilt)
 
 
 def with_main_sweep(series: Series) -> Series:
-    """For a learner whose main setting has changed. A sweep that the user chose stays, if it still can."""
+    """Renew the sweep after the learner's main setting has changed. One that the user chose stays, if it still can."""
     sweep = series.sweep
     if sweep is None:
         return series
     is_usable = sweep.parameter in series.sweepable
     if is_usable and not (sweep.proposed and series.owner_of(sweep.parameter) == "learner"):
-        return replace(series, sweep=_fitted(sweep.mapping(), series, sweep.proposed))
+        return replace(series, sweep=_parse_sweep(sweep.mapping(), series, sweep.proposed))
+    return _with_default_sweep(series)
+
+
+def _with_default_sweep(series: Series) -> Series:
+    """Sweep the first setting that the learner proposes values for, if there is one."""
     parameter = next(iter(series.learner.proposed_sweeps(series.dataset.domain)), None)
     return replace(series, sweep=proposed_sweep(series, parameter) if parameter else None)
 
 
 def with_sweep_following(before: Series, after: Series) -> Series:
-    """Values that were only proposed follow a change: another distance wants other bandwidths."""
+    """Propose a sweep's values afresh after a change, unless the user chose them: another distance needs other bandwidths."""
     sweep = before.sweep
     if not (sweep and sweep.proposed and sweep.parameter in before.sweepable and sweep.parameter in after.sweepable):
         return after
@@ -64,24 +69,26 @@ def with_sweep_following(before: Series, after: Series) -> Series:
 
 
 def proposed_sweep(series: Series, parameter: str) -> Sweep:
-    """Values worth trying for `parameter`. The second axis of the series' present sweep stays."""
+    """Build a sweep of the values worth trying for `parameter`. The series' second axis stays."""
     setting = parameter.removeprefix(OF_THE_DATASET)
     if series.owner_of(parameter) == "dataset":
-        proposals, present = series.dataset.proposed_sweeps(), series.dataset.value_of(setting)
+        proposals = series.dataset.proposed_sweeps()
+        current = series.dataset.value_of(setting)
     else:
-        proposals, present = series.learner.proposed_sweeps(series.dataset.domain), series.learner.value_of(setting)
-    values = proposals[setting] if setting in proposals else _around(present, series.sweepable[parameter])
+        proposals = series.learner.proposed_sweeps(series.dataset.domain)
+        current = series.learner.value_of(setting)
+    values = proposals[setting] if setting in proposals else _values_around(current, series.sweepable[parameter])
     second_axis = series.sweep.against.mapping() if series.sweep and series.sweep.against else None
-    return _fitted({"parameter": parameter, "values": values, "against": second_axis}, series, proposed=True)
+    return _parse_sweep({"parameter": parameter, "values": values, "against": second_axis}, series, proposed=True)
 
 
-def _around(present: float | None, spec: Spec) -> Any:
-    values = np.multiply(present or 4, FACTORS).clip(spec.minimum, spec.maximum or np.inf)
+def _values_around(current: float | None, spec: Spec) -> Any:
+    values = np.multiply(current or FALLBACK_VALUE, FACTORS).clip(spec.minimum, spec.maximum or np.inf)
     return values.round() if spec.type is int else values
 
 
-def _fitted(settings: dict[str, Any], series: Series, proposed: bool) -> Sweep:
-    """A setting that follows the swept one, or is swept against it, stays only if it is another one of this series."""
+def _parse_sweep(settings: dict[str, Any], series: Series, proposed: bool) -> Sweep:
+    """Build a sweep for the series, dropping a follower or second axis that is not another of its settings."""
     others = set(series.sweepable) - {settings["parameter"]}
     kept = dict(settings)
     for part in ("follow", "against"):
@@ -91,6 +98,6 @@ def _fitted(settings: dict[str, Any], series: Series, proposed: bool) -> Sweep:
 
 
 def _suits(learner: Learner, dataset: Dataset) -> bool:
-    """A wrapped learner must suit it too."""
+    """Whether the learner suits the dataset, and so does any that it wraps."""
     inside = getattr(learner, "learner", None)
     return learner.suits(dataset.domain) and (inside is None or _suits(inside, dataset))

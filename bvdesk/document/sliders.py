@@ -10,11 +10,13 @@ from bvdesk.document import edits
 from bvdesk.document.scenes import Scene
 from bvdesk.engine.study.series import Series
 
-STEPS = 9  # of a setting that proposes no values of its own
+SLIDER_STEPS = 9  # of a setting that proposes no values of its own
 
 
 @dataclass(frozen=True)
 class SettingSlider:
+    """A slider for one numeric setting, with the edit that moving it makes."""
+
     setting: str  # within its owner
     spec: Spec
     values: tuple[float, ...]
@@ -27,7 +29,7 @@ class SettingSlider:
 
 
 def setting_sliders(series: Series) -> dict[str, Spec]:
-    """By the name of its control, such as "dataset.noise". A setting that is swept has the sweep's slider."""
+    """List the settings that can have a slider, by control name, such as "dataset.noise". Swept ones have the sweep's."""
     sweep = series.sweep
     swept = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part] if sweep else []
     return {
@@ -38,22 +40,26 @@ def setting_sliders(series: Series) -> dict[str, Spec]:
 
 
 def setting_slider(series: Series, control: str) -> SettingSlider | None:
-    """Its values do not depend on the present one, or they would slip from under the hand."""
+    """Build the slider for a control. Its stops do not depend on the current value, or they would move during a drag."""
     spec = setting_sliders(series).get(control) if "." in control else None
     if spec is None:
         return None
     owner, _, setting = control.partition(".")
     if owner == "dataset":
-        proposed, present = series.dataset.proposed_sweeps(), series.dataset.value_of(setting)
+        proposed = series.dataset.proposed_sweeps()
+        current = series.dataset.value_of(setting)
     else:
-        usual = series.learner.changed(setting, spec.default) if spec.default is not None else series.learner
-        proposed, present = usual.proposed_sweeps(series.dataset.domain), series.learner.value_of(setting)
+        at_default = series.learner.changed(setting, spec.default) if spec.default is not None else series.learner
+        proposed = at_default.proposed_sweeps(series.dataset.domain)
+        current = series.learner.value_of(setting)
     values = tuple(proposed.get(setting) or _around_default(spec))
-    place = int(np.abs(np.subtract(values, present or 0)).argmin())
-    values = (*values[:place], present, *values[place + 1 :])
+    place = int(np.abs(np.subtract(values, current or 0)).argmin())
+    values = (*values[:place], current, *values[place + 1 :])
     return SettingSlider(setting, spec, values, place, edits.set_dataset if owner == "dataset" else edits.set_learner)
 
 
 def _around_default(spec: Spec) -> list[float]:
-    values = ((spec.default or 1) * 2.0 ** (np.arange(STEPS) - STEPS // 2)).clip(spec.minimum, spec.maximum or np.inf)
+    values = ((spec.default or 1) * 2.0 ** (np.arange(SLIDER_STEPS) - SLIDER_STEPS // 2)).clip(
+        spec.minimum, spec.maximum or np.inf
+    )
     return sorted({round(value) if spec.type is int else float(f"{value:.2g}") for value in values})

@@ -17,24 +17,28 @@ Point = tuple[float, float]
 KNOT_GAP = 0.002  # of the span: the least between a knot that is placed and its neighbours
 CLEARING = 0.03  # of the span: a stroke also removes the knots this near its ends, so that it joins the curve gently
 SMALLEST_BRUSH = 0.06
+DAB_SPACING = 0.7  # of their spread: close enough for dabs to blend
 
 
 # A sketch
 
 
-def move_knot(scene: Scene, number: int, x: float, y: float) -> Scene:
-    """It cannot pass its neighbours, or leave the span."""
+def move_knot(scene: Scene, index: int, x: float, y: float) -> Scene:
+    """Move a knot, but not past its neighbours or out of the span."""
     curve = _curve(scene)
-    knots, (low, high) = list(curve.as_knots), curve.extent
+    knots = list(curve.as_knots)
+    low, high = curve.extent
     gap = KNOT_GAP * (high - low)
-    left = knots[number - 1][0] + gap if number else low
-    right = knots[number + 1][0] - gap if number + 1 < len(knots) else high
-    knots[number] = (float(f"{min(max(x, left), right):.12g}") if left <= right else knots[number][0], y)
+    left = knots[index - 1][0] + gap if index else low
+    right = knots[index + 1][0] - gap if index + 1 < len(knots) else high
+    has_room = left <= right
+    allowed_x = float(f"{min(max(x, left), right):.12g}") if has_room else knots[index][0]
+    knots[index] = (allowed_x, y)
     return set_dataset(scene, "knots", knots)
 
 
 def add_knot(scene: Scene, x: float, y: float) -> Scene:
-    """It takes the place of one at the same x."""
+    """Add a knot, in place of any at the same x."""
     curve = _curve(scene)
     low, high = curve.extent
     x = min(max(x, low), high)
@@ -42,18 +46,22 @@ def add_knot(scene: Scene, x: float, y: float) -> Scene:
     return set_dataset(scene, "knots", [*others, (x, y)])
 
 
-def remove_knot(scene: Scene, number: int) -> Scene:
-    return set_dataset(scene, "knots", [knot for place, knot in enumerate(_curve(scene).as_knots) if place != number])
+def remove_knot(scene: Scene, index: int) -> Scene:
+    knots = _curve(scene).as_knots
+    return set_dataset(scene, "knots", [*knots[:index], *knots[index + 1 :]])
 
 
 def draw_stroke(scene: Scene, under: Knots, stroke: Sequence[Point], height: float) -> Scene:
     """Draw freehand over the knots `under` it. Where it doubles back, its later part counts. `height` is the chart's."""
     low, high = _curve(scene).extent
-    x, y = np.linspace(low, high, SKETCHED), np.full(SKETCHED, np.nan)
+    x = np.linspace(low, high, SKETCHED)
+    y = np.full(SKETCHED, np.nan)
     for (left, left_y), (right, right_y) in map(sorted, pairwise(stroke)):
         passed = (left <= x) & (x <= right)
         y[passed] = np.interp(x[passed], (left, right), (left_y, right_y))
-    x, y = x[~np.isnan(y)], y[~np.isnan(y)]
+    is_drawn = ~np.isnan(y)
+    x = x[is_drawn]
+    y = y[is_drawn]
     if len(x) < 2:
         return scene
     reach = CLEARING * (high - low)
@@ -70,23 +78,24 @@ def _curve(scene: Scene) -> Curve:
 
 
 def dabs_between(start: Point, end: Point, spread: float) -> list[Point]:
-    """Evenly spaced after `start`, however fast the pointer went, and close enough to blend."""
-    spacing, way = max(0.7 * spread, SMALLEST_BRUSH), np.subtract(end, start)
-    length = float(np.hypot(*way))
-    places = (start + way * (step * spacing / length) for step in range(1, int(length / spacing) + 1))
-    return [(round(float(x), 3), round(float(y), 3)) for x, y in places]
+    """Space dabs evenly from after `start` to `end`, however fast the pointer went."""
+    spacing = max(DAB_SPACING * spread, SMALLEST_BRUSH)
+    offset = np.subtract(end, start)
+    length = float(np.hypot(*offset))
+    positions = (start + offset * (step * spacing / length) for step in range(1, int(length / spacing) + 1))
+    return [(round(float(x), 3), round(float(y), 3)) for x, y in positions]
 
 
-def paint(scene: Scene, places: Sequence[Point], label: int) -> Scene:
-    dabs = [(x, y, label) for x, y in places]
+def paint(scene: Scene, positions: Sequence[Point], label: int) -> Scene:
+    dabs = [(x, y, label) for x, y in positions]
     return set_dataset(scene, "dabs", [*_plane(scene).all_dabs, *dabs]) if dabs else scene
 
 
-def erase(scene: Scene, places: Sequence[Point]) -> Scene:
+def erase(scene: Scene, positions: Sequence[Point]) -> Scene:
     plane = _plane(scene)
     reach = max(plane.spread, SMALLEST_BRUSH)
-    stay = [dab for dab in plane.all_dabs if all(np.hypot(dab[0] - x, dab[1] - y) > reach for x, y in places)]
-    return set_dataset(scene, "dabs", stay) if len(stay) < len(plane.all_dabs) else scene
+    remaining = [dab for dab in plane.all_dabs if all(np.hypot(dab[0] - x, dab[1] - y) > reach for x, y in positions)]
+    return set_dataset(scene, "dabs", remaining) if len(remaining) < len(plane.all_dabs) else scene
 
 
 def _plane(scene: Scene) -> PaintedPlane:

@@ -35,7 +35,8 @@ class RowsInside:
             for table in tables_of(study):
                 if table.has_private_rows:
                     tables.setdefault(table.frame, table)
-                    sources[table.file if table.file and not table.is_received else study.sources.result_file] = None
+                    is_from_own_file = table.file and not table.is_received
+                    sources[table.file if is_from_own_file else study.sources.result_file] = None
         return cls(tuple(tables.values()), tuple(filter(None, sources)))
 
     def __bool__(self) -> bool:
@@ -47,17 +48,19 @@ class RowsInside:
         return " and ".join(dict.fromkeys(map(_name_of, self.tables)))
 
     def stored_in(self, path: Path) -> str:
-        """What the user is told of a document, or nothing."""
+        """The sentence that tells the user of the rows in a document; empty if there are none."""
         return f"{path.name} holds the rows of {self.names}." if self else ""
 
     def shown_in(self, path: Path) -> str:
-        """What the user is told of an export, or nothing."""
+        """The sentence that tells the user of the rows in an export; empty if there are none."""
         return f"{path.name} shows single rows of {self.names}." if self else ""
 
     def permissions(self, path: Path) -> int:
         """The most that a file at `path` may allow, so that it is no more open than its sources."""
+        if IS_WINDOWS:  # there, the folder decides
+            return ANYONE
         allowed = ANYONE
-        for source in () if IS_WINDOWS else self.sources:  # there, the folder decides
+        for source in self.sources:
             allowed &= _permissions_like(source, real_path(path).parent)
         return allowed
 
@@ -68,8 +71,8 @@ def to_save(document: Document, with_rows: bool = True) -> Document:
     A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out.
     """
     shown = [table for scene in document.scenes if not scene.pad for table in tables_of(scene.study)]
-    kept = {table.frame for table in shown if with_rows}
-    return _redacted(_without_hidden_pins(document), kept)
+    kept = {table.frame for table in shown} if with_rows else set()
+    return _redact(_without_hidden_pins(document), kept)
 
 
 def to_autosave(document: Document) -> Document:
@@ -80,11 +83,11 @@ def to_autosave(document: Document) -> Document:
     tables = [table for scene in document.scenes for table in tables_of(scene.study)]
     if len(document.scenes) == 1 and document.scene.result is None:
         tables = [table for table in tables if table.is_received or not stamp_of(table.file)]
-    return _redacted(document, {table.frame for table in tables})
+    return _redact(document, {table.frame for table in tables})
 
 
 def rows_of(stored: Document) -> RowsInside:
-    """The rows in a document that `to_save` gave. Its results and pins have no others than its scenes' studies."""
+    """Find the rows in a document that `to_save` gave. Its results and pins have no others than its scenes' studies."""
     return RowsInside.of(scene.study for scene in stored.scenes)
 
 
@@ -107,15 +110,16 @@ def _without_hidden_pins(document: Document) -> Document:
     return replace(document, scenes=tuple(map(with_drawn_pins, document.scenes)))
 
 
-def _redacted(document: Document, kept: Collection[Frame]) -> Document:
+def _redact(document: Document, kept: Collection[Frame]) -> Document:
+    """Take the rows out of every table in the document, other than the `kept` ones."""
     redacted_result = cache(partial(without_rows, kept=kept))  # so that a result which is also a pin stays one object
 
     def redacted_scene(scene: Scene) -> Scene:
-        remembered = [each for each in scene.remembered if all(table.file for table in tables_of(each.study))]
+        remembered = [earlier for earlier in scene.remembered if all(table.file for table in tables_of(earlier.study))]
         return replace(
             scene,
             study=study_without_rows(scene.study, kept),
-            result=scene.result and redacted_result(scene.result),
+            result=redacted_result(scene.result) if scene.result else None,
             view=replace(scene.view, pinned=tuple(map(redacted_result, scene.view.pinned))),
             remembered=tuple(map(redacted_scene, remembered)),
         )
@@ -132,7 +136,8 @@ def _name_of(table: Table) -> str:
 def _permissions_like(source: Path, folder: Path) -> int:
     """The permissions of `source`, for a new file in `folder`. Another group than the source's counts as anyone."""
     try:
-        status, folder_status = reachable(source).stat(), folder.stat()
+        status = reachable(source).stat()
+        folder_status = folder.stat()
     except OSError:
         return OWNER_ONLY
     inherits_group = folder_status.st_mode & stat.S_ISGID or sys.platform == "darwin"

@@ -23,13 +23,15 @@ KEY_BYTES = 32
 
 
 class Signatures(NamedTuple):
-    """Those of one stored table. Both are empty for a table that is not the user's own."""
+    """The two signatures of one stored table. Both are empty for a table that is not the user's own."""
 
     of_settings: str = ""
     of_place: str = ""  # of the settings and the document's path together
 
 
 class Ownership(Enum):
+    """Whose a stored table is, as its signatures tell."""
+
     OWN = auto()
     MOVED = auto()  # the user saved it, but elsewhere: they may have moved it, or someone may have sent it back
     RECEIVED = auto()
@@ -45,6 +47,7 @@ def sign(settings: Mapping[str, Any], document: Path) -> Signatures:
 
 
 def ownership(settings: Mapping[str, Any], document: Path, stored: Signatures) -> Ownership:
+    """Check a table's stored signatures against those that this user's key gives."""
     expected = _signatures(settings, document)
     if not stored.of_settings or stored.of_settings != expected.of_settings:
         return Ownership.RECEIVED
@@ -60,10 +63,11 @@ def _signatures(settings: Mapping[str, Any], document: Path) -> Signatures:
 
 
 def _key() -> bytes | None:
-    with suppress(OSError):
-        if len(key := _key_file().read_bytes()) == KEY_BYTES:
-            return key
-    return None
+    try:
+        key = _key_file().read_bytes()
+    except OSError:
+        return None
+    return key if len(key) == KEY_BYTES else None
 
 
 def _key_file() -> Path:

@@ -24,7 +24,7 @@ INDEX = "result.json"
 INDEX_LIMIT = 500 * MEGABYTE  # the largest study, of 30,000 rows of results, takes a fifth of this at most
 
 # What an index or an array that is not as it should be can raise.
-_DAMAGE = (
+_DAMAGE_ERRORS = (
     ValueError,
     TypeError,
     LookupError,
@@ -45,7 +45,7 @@ class Arrays:
         self._names: dict[int, str] = {}
 
     def put(self, array: Array) -> str:
-        """Its name in the file."""
+        """Add an array, and return its name in the file."""
         name = self._names.setdefault(id(array), f"arrays/{len(self._names)}.npy")
         self.by_name[name] = array
         return name
@@ -58,7 +58,7 @@ class Arrays:
 def write_archive(
     path: Path, index: Json, arrays: Arrays, inputs: Inputs, permissions: int, compress: bool = True
 ) -> None:
-    """Raises InputError, also rather than write what would be too large to read."""
+    """Write a .bvd file. Raises InputError, also if the file would be too large to read."""
     text = json.dumps({"format": FORMAT, "version": VERSION, **index}, allow_nan=False)
     if len(text) > INDEX_LIMIT:
         raise InputError(
@@ -75,28 +75,28 @@ def write_archive(
 
 @contextmanager
 def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
-    """Gives the index, migrated to the present version, and a function from an array's name to the array.
+    """Open a .bvd file, and yield its index in the current version, and a function that reads an array by name.
 
     Whatever shows the file to be damaged, here or in the body of the `with`, becomes an InputError that names it.
     """
-    found = readable(path, _memory_bytes())
+    readable_path = readable(path, _memory_bytes())
     try:
-        with zipfile.ZipFile(found) as archive:
+        with zipfile.ZipFile(readable_path) as archive:
             arrays = _StoredArrays(archive)
-            yield migrated(_index(archive), arrays.get, arrays.add), arrays.get
-    except _Refusal as refusal:
+            yield migrated(_read_index(archive), arrays.get, arrays.add), arrays.get
+    except _RefusalError as refusal:
         raise InputError(f"{path.name} {refusal}.") from None
     except zipfile.BadZipFile as error:
-        with found.open("rb") as file:
+        with readable_path.open("rb") as file:
             cause = f"is truncated or damaged ({error})" if file.read(2) == b"PK" else "is not a bvdesk result"
         raise InputError(f"{path.name} {cause}.") from None
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise InputError(f"{path.name} is damaged: {cause}") from None
 
 
 def is_archive(path: Path) -> bool:
-    """Whatever its name."""
+    """Whether the file is a .bvd, whatever its name."""
     try:
         with zipfile.ZipFile(reachable(path)) as archive:
             return INDEX in archive.namelist()
@@ -104,57 +104,62 @@ def is_archive(path: Path) -> bool:
         return False
 
 
-class _Refusal(Exception):
-    pass
+class _RefusalError(Exception):
+    """Why a file that is not damaged cannot be opened. The message continues a sentence that starts with its name."""
 
 
 class _StoredArrays:
-    """Each is read once, when it is first asked for. A migration may add others."""
+    """The arrays of an open file. Each is read once, when it is first asked for. A migration may add others."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive, self._read = archive, dict[str, Array]()
+        self._archive = archive
+        self._by_name: dict[str, Array] = {}
 
     def get(self, name: str) -> Array:
-        if name not in self._read:
-            self._read[name] = _array(self._archive, name)
-        return self._read[name]
+        if name not in self._by_name:
+            self._by_name[name] = _read_array(self._archive, name)
+        return self._by_name[name]
 
     def add(self, array: Array) -> str:
-        name = f"migrated/{len(self._read)}"
-        self._read[name] = array
+        name = f"migrated/{len(self._by_name)}"
+        self._by_name[name] = array
         return name
 
 
 def _memory_bytes() -> int:
-    """The only limit on a file's arrays, so that whatever can be run can be saved and opened."""
+    """The computer's memory. It is the only limit on a file's arrays, so that whatever can be run can be saved and opened."""
     return psutil.virtual_memory().total
 
 
-def _index(archive: zipfile.ZipFile) -> Json:
+def _read_index(archive: zipfile.ZipFile) -> Json:
     if INDEX not in archive.namelist():
-        raise _Refusal("is a zip file, but not a bvdesk result")
+        raise _RefusalError("is a zip file, but not a bvdesk result")
     if archive.getinfo(INDEX).file_size > INDEX_LIMIT:
-        raise _Refusal(f"is too large: its settings and tables of numbers may take {INDEX_LIMIT // MEGABYTE} MB")
-    if (unpacked := sum(member.file_size for member in archive.infolist())) > _memory_bytes():
-        raise _Refusal(f"is too large: it unpacks to {unpacked // MEGABYTE:,} MB, which is more than the memory here")
+        raise _RefusalError(f"is too large: its settings and tables of numbers may take {INDEX_LIMIT // MEGABYTE} MB")
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > _memory_bytes():
+        raise _RefusalError(
+            f"is too large: it unpacks to {unpacked // MEGABYTE:,} MB, which is more than the memory here"
+        )
     index = json.loads(archive.read(INDEX))
     if not isinstance(index, dict) or index.get("format") != FORMAT:
-        raise _Refusal("is not a bvdesk result")
+        raise _RefusalError("is not a bvdesk result")
     if index["version"] > VERSION:
-        raise _Refusal(
+        raise _RefusalError(
             f"has format version {index['version']}, from a newer bvdesk; this one reads up to version {VERSION}"
         )
     return index
 
 
-def _array(archive: zipfile.ZipFile, name: str) -> Array:
-    """Only plain numbers, and no more of them than the file holds."""
+def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
+    """Read an array of plain numbers, after checking that its header claims no more than the file holds."""
     checkpoint()
     with archive.open(name) as member:
         np.lib.format.read_magic(member)
-        shape, _, kind = np.lib.format.read_array_header_1_0(member)
-        described, held = math.prod(shape) * kind.itemsize, archive.getinfo(name).file_size - member.tell()
-        if kind.kind not in "biuf" or described != held:
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        described_bytes = math.prod(shape) * dtype.itemsize
+        stored_bytes = archive.getinfo(name).file_size - member.tell()
+        if dtype.kind not in "biuf" or described_bytes != stored_bytes:
             raise ValueError(f"{name} is not the array of numbers that its header describes")
         member.seek(0)
         return np.lib.format.read_array(member, allow_pickle=False)

@@ -28,6 +28,8 @@ from bvdesk.document.storage.document_format import DocumentReader, DocumentWrit
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+LOCK_SECONDS = 5  # to wait while another window checks whether this one's lock is free
+
 
 class WindowState(Settings):
     """What an autosave says besides its document."""
@@ -44,13 +46,13 @@ class WindowState(Settings):
 
     @property
     def is_only_copy(self) -> bool:
-        """Whether it is unsaved, or its file has gone or changed since."""
+        """Whether the document is unsaved, or its file has gone or changed since."""
         return self.unsaved or (self.file is not None and file_stamp(self.file) != self.file_stamp)
 
 
 @dataclass(frozen=True)
 class Autosaved:
-    """A file that no window is using."""
+    """An autosave that no window is using."""
 
     path: Path
     time: float  # of writing, in seconds since 1970
@@ -73,33 +75,33 @@ class AutosaveFolder:
         return not self._newest_first("*.bvd")
 
     def write(self, document: Document, state: WindowState) -> None:
-        """To this window's file. Raises InputError."""
-        with self._own_file():
+        """Write this window's autosave. Raises InputError."""
+        with self._writing_access():
             _write(self.path, document, state)
 
     def new_path(self) -> Path:
-        """A place for work that something else replaced."""
+        """Choose a path for unsaved work that another document replaced."""
         return self.folder / f"replaced-{secrets.token_hex(6)}.bvd"
 
     def keep_replaced(self, path: Path, document: Document, state: WindowState) -> None:
-        """Raises InputError."""
-        with self._own_file():
+        """Write unsaved work that another document replaced. Raises InputError."""
+        with self._writing_access():
             _write(path, document, state)
 
     def prepare(self) -> None:
         """Take this window's lock ahead of time, so that `take_over` is quick."""
-        with suppress(InputError), self._own_file():
+        with suppress(InputError), self._writing_access():
             pass
 
     def take_over(self, path: Path) -> None:
         """Make a file that was left behind this window's own, unless another window was quicker."""
-        with suppress(InputError), self._own_file():
+        with suppress(InputError), self._writing_access():
             path.replace(self.path)
             self.path.touch()
             _delete(path)
 
     def release(self) -> None:
-        """The window closes, which makes its file the latest."""
+        """Release the lock as the window closes, and mark its file as the latest."""
         with self._writing, suppress(OSError):
             if self._lock:
                 self._lock.release()
@@ -109,15 +111,15 @@ class AutosaveFolder:
                 self.path.touch()
 
     def last_left(self) -> Path | None:
-        """The file of the window that ended last."""
-        return next(filter(self._is_left, self._newest_first("window-*.bvd")), None)
+        """Find the autosave of the window that ended last."""
+        return next(filter(self._is_left_behind, self._newest_first("window-*.bvd")), None)
 
     def unsaved_work(self) -> Iterator[Autosaved]:
-        """Newest first."""
-        return (each for each in self._left_behind() if each.state.is_only_copy)
+        """List the autosaves that are the only copy of their work, newest first."""
+        return (autosave for autosave in self._left_behind() if autosave.state.is_only_copy)
 
     def remembered_datasets(self) -> tuple[Scene, ...]:
-        """Those of the window that wrote last, for one that starts on something else. Empty if they cannot be read."""
+        """Read the datasets that the latest window remembered, for one that starts on something else. Empty on failure."""
         for path in self._newest_first("window-*.bvd")[:1]:
             with suppress(InputError), read_archive(path) as (index, get):
                 return remembering(DocumentReader(index, get, path, private=True).one_scene(with_results=False))
@@ -125,17 +127,17 @@ class AutosaveFolder:
 
     def tidy(self) -> None:
         """Delete what other windows left that holds no unsaved work, and what a crash left half written."""
-        for each in self._left_behind():
-            if not each.state.is_only_copy:
-                _delete(each.path)
+        for autosave in self._left_behind():
+            if not autosave.state.is_only_copy:
+                _delete(autosave.path)
         for lock in self.folder.glob("window-*.lock"):
             path = lock.with_suffix(".bvd")
-            if not path.exists() and self._is_left(path):
+            if not path.exists() and self._is_left_behind(path):
                 _delete(path)
 
     def delete(self, path: Path) -> None:
         """Delete one of `unsaved_work`, unless a window has taken it over."""
-        if self._is_left(path):
+        if self._is_left_behind(path):
             _delete(path)
 
     def delete_all(self) -> None:
@@ -144,39 +146,39 @@ class AutosaveFolder:
             self.delete(path)
 
     def put_away_damaged(self, path: Path) -> Path:
-        """So that it is reported once, and stays for whoever can mend it. Gives its place."""
+        """Rename a damaged file, so that it is reported once and stays for whoever can mend it. Returns its new path."""
         with suppress(OSError):
             return path.replace(path.with_suffix(".damaged"))
         return path
 
     @contextmanager
-    def _own_file(self) -> Iterator[None]:
+    def _writing_access(self) -> Iterator[None]:
+        """Hold this window's lock on disk, and keep other threads from writing."""
         with self._writing:
             checkpoint()  # a write that was cancelled while it waited must not follow a newer one
             try:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if self._lock is None:
                     lock = _lock_of(self.path)
-                    lock.acquire(timeout=5)
+                    lock.acquire(timeout=LOCK_SECONDS)
                     self._lock = lock
                 yield
             except OSError as error:
                 raise InputError(f"Cannot write in {self.folder}: {error.strerror or error}.") from error
 
     def _left_behind(self) -> Iterator[Autosaved]:
-        for path in filter(self._is_left, self._newest_first("*.bvd")):
+        for path in filter(self._is_left_behind, self._newest_first("*.bvd")):
             try:
                 with read_archive(path) as (index, _):
                     status = path.stat()
                     state = WindowState.parse(index["window"])
-                    found = Autosaved(
-                        path, status.st_mtime, status.st_size, state, len(index["scenes"]), has_rows(index)
-                    )
+                    scenes = len(index["scenes"])
+                    autosave = Autosaved(path, status.st_mtime, status.st_size, state, scenes, has_rows(index))
             except InputError:
                 continue
-            yield found
+            yield autosave
 
-    def _is_left(self, path: Path) -> bool:
+    def _is_left_behind(self, path: Path) -> bool:
         if path == self.path:
             return False
         if not path.with_suffix(".lock").exists():
@@ -196,7 +198,7 @@ class AutosaveFolder:
 
 
 def read_autosave(path: Path) -> tuple[Document, WindowState]:
-    """Raises InputError."""
+    """Read an autosave's document and window state. Raises InputError."""
     with read_archive(path) as (index, get):
         return DocumentReader(index, get, path, private=True).document(), WindowState.parse(index["window"])
 

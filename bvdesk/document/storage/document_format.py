@@ -21,12 +21,12 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign
 from bvdesk.document.script import Script
-from bvdesk.document.storage import frames
 from bvdesk.document.storage.archive import Arrays
+from bvdesk.document.storage.data_files import possible_locations, relative_paths
 from bvdesk.document.storage.migrations import Json
 from bvdesk.document.storage.result_format import restored_result, stored_result
+from bvdesk.document.storage.table_format import restored_table, stored_table
 from bvdesk.document.storage.view_format import restored_view, stored_view
-from bvdesk.document.storage.whereabouts import places_of, routes
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Sources, Study
 from bvdesk.learners import stand_in_if_missing
@@ -34,8 +34,8 @@ from bvdesk.recognition.pad import Pad
 from bvdesk.tables.frame import Frame
 
 
-class Progress(NamedTuple):
-    """The study of a scene's result, or the scene's own before its first run."""
+class SceneProgress(NamedTuple):
+    """How far a stored scene has got. `study` is that of its result, or the scene's own before its first run."""
 
     study: Study
     is_finished: bool
@@ -54,7 +54,8 @@ class DocumentWriter:
 
     def __init__(self, path: Path, private: bool = False) -> None:
         self.arrays = Arrays()
-        self._path, self._private = path, private
+        self._path = path
+        self._private = private
         self._results: list[Json] = []
         self._result_numbers: dict[Result, int] = {}
         self._tables: list[Json] = []
@@ -68,13 +69,14 @@ class DocumentWriter:
             "scenes": scenes,
             "results": self._results,
             "tables": self._tables,
-            "routes": routes(self._data_files, self._path),
+            "routes": relative_paths(self._data_files, self._path),
         }
 
     def _scene(self, scene: Scene) -> Json:
-        study, result = self._study(scene.study), self._result_number(scene.result) if scene.result else None
-        pinned = [self._result_number(each) for each in scene.view.pinned]
-        pad = scene.pad and scene.pad.model_dump(mode="json")
+        study = self._study(scene.study)
+        result = self._result_number(scene.result) if scene.result else None
+        pinned = [self._result_number(pin) for pin in scene.view.pinned]
+        pad = scene.pad.model_dump(mode="json") if scene.pad else None
         entry: Json = {
             "study": study,
             "result": result,
@@ -100,7 +102,7 @@ class DocumentWriter:
         return entry | {"signatures": list(map(self._signatures, study.datasets))}
 
     def _signatures(self, dataset: Dataset) -> Signatures:
-        """A table without its rows is made to be sent away, so it must not fetch them unasked when it comes back."""
+        """Sign the user's own table. One without its rows is made to be sent away, so it must not fetch them unasked."""
         is_own = isinstance(dataset, Table) and dataset.file and dataset.has_rows and not dataset.is_received
         return sign(dataset.mapping(), self._path) if is_own else Signatures()
 
@@ -112,7 +114,7 @@ class DocumentWriter:
                 "content": stored_result(result, self.arrays.put),
                 "study": self._study(result.study),
                 "complete": result.complete,
-                "row_findings": findings and _stored_row_findings(findings),
+                "row_findings": _stored_row_findings(findings) if findings else None,
             }
             self._results.append(entry)
         return self._result_numbers[result]
@@ -121,11 +123,11 @@ class DocumentWriter:
         if not isinstance(dataset, Table):
             return None
         frame = dataset.frame
-        everything = frame, frame.target_name, frame.decisions, frame.lines.tobytes()  # frames compare their data alone
-        if everything not in self._table_numbers:
-            self._table_numbers[everything] = len(self._tables)
-            self._tables.append(frames.stored(frame, self.arrays.put))
-        return self._table_numbers[everything]
+        identity = frame, frame.target_name, frame.decisions, frame.lines.tobytes()  # frames compare their data alone
+        if identity not in self._table_numbers:
+            self._table_numbers[identity] = len(self._tables)
+            self._tables.append(stored_table(frame, self.arrays.put))
+        return self._table_numbers[identity]
 
 
 class DocumentReader:
@@ -138,7 +140,7 @@ class DocumentReader:
     path : Path
         Where the file is.
     private : bool
-        Whether it was written so; see DocumentWriter.
+        Whether it is an autosave, which holds what is for this user alone; see DocumentWriter.
     trusts_moves : bool
         Whether a document that the user saved elsewhere counts as their own. The window asks them instead.
     """
@@ -147,58 +149,55 @@ class DocumentReader:
         self, index: Json, get: Callable[[str], Array], path: Path, private: bool = False, trusts_moves: bool = False
     ) -> None:
         self._trusts_moves = trusts_moves
-        self._index, self._get, self._path, self._private = index, get, path.absolute(), private
-        self._result, self._table = cache(self._read_result), cache(self._read_table)
+        self._index = index
+        self._get = get
+        self._path = path.absolute()
+        self._private = private
+        self._result = cache(self._read_result)
+        self._table = cache(self._read_table)
 
     def document(self) -> Document:
         scenes = tuple(self._scene(entry) for entry in _typed(self._index, "scenes", list))
         return Document(scenes, _typed(self._index, "current", int))
 
     def one_scene(self, number: int | None = None, with_results: bool = True) -> Scene:
-        """By default the current one. Reads no array that only other scenes need."""
-        entry = self._listed("scenes", self._index["current"] if number is None else number)
+        """Read one scene, by default the current one, and no array that only other scenes need."""
+        entry = self._entry("scenes", self._index["current"] if number is None else number)
         if not with_results:
-            entry = entry | {"result": None, "view": entry["view"] and entry["view"] | {"pinned": []}}
+            view = entry["view"] | {"pinned": []} if entry["view"] else None
+            entry = entry | {"result": None, "view": view}
         return self._scene(entry)
 
-    def progress(self) -> list[Progress]:
-        """How far each scene has got. It reads no result's arrays."""
-        found = []
+    def progress(self) -> list[SceneProgress]:
+        """Tell how far each scene has got, without reading any result's arrays."""
+        progress = []
         for scene in self._index["scenes"]:
-            result = None if scene["result"] is None else self._listed("results", scene["result"])
+            result = None if scene["result"] is None else self._entry("results", scene["result"])
             study = self._study((result or scene)["study"], check=False)
-            found.append(Progress(study, is_finished=bool(result and result["complete"])))
-        return found
+            progress.append(SceneProgress(study, is_finished=bool(result and result["complete"])))
+        return progress
 
     def _scene(self, entry: Json) -> Scene:
         study = self._study(entry["study"], check=False)
         view = dict(entry["view"] or {})  # the file keeps the pad among the view's keys
         pad = view.pop("pad", None)
         return Scene(
-            study,
-            None if entry["result"] is None else self._result(entry["result"]),
-            View().at_opening_of(study) if entry["view"] is None else restored_view(view, self._result),
-            Script.parse({**entry.get("script", {}), "text": _typed(entry, "text", str)}),
-            _typed(entry, "one_dataset", bool),
-            tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
-            None if pad is None else Pad.parse(pad),
+            study=study,
+            result=None if entry["result"] is None else self._result(entry["result"]),
+            view=View().at_opening_of(study) if entry["view"] is None else restored_view(view, self._result),
+            script=restored_script(entry),
+            one_dataset=_typed(entry, "one_dataset", bool),
+            remembered=tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
+            pad=None if pad is None else Pad.parse(pad),
         )
 
     def _study(self, entry: Json, check: bool) -> Study:
         settings = copy.deepcopy(entry["settings"])
         data_files: list[Path] = []
-        for number, (series, table) in enumerate(zip(settings.get("series", [settings]), entry["tables"], strict=True)):
+        stored_series = settings.get("series", [settings])
+        for number, (series, table) in enumerate(zip(stored_series, entry["tables"], strict=True)):
             series["learner"] = stand_in_if_missing(series)
-            dataset = series["dataset"]
-            is_table = str(dataset["kind"]).strip().lower() == "table"
-            if file := dataset.get("file"):
-                places = places_of(self._path.parent / file, self._index["routes"].get(file), self._path)
-                if is_table:
-                    dataset["is_received"] = not (is_shipped(places[0]) or self._is_own(entry, number, dataset))
-                dataset["file"] = places[0]
-                data_files += places
-            if is_table:  # from this file, never from the path that it names
-                dataset["contents"] = self._table(table)
+            data_files += self._restore_dataset(series["dataset"], table, entry, number)
         study = Study.parse(settings, self._path.parent, check=check)
         all_series = tuple(
             replace(series, sweep=replace(series.sweep, proposed=True)) if proposed and series.sweep else series
@@ -210,15 +209,28 @@ class DocumentReader:
             sources = Sources(result_file=self._path, data_files=tuple(data_files))
         return replace(study, series=all_series, sources=sources)
 
+    def _restore_dataset(self, dataset: Json, table: int, study: Json, series: int) -> list[Path]:
+        """Complete a dataset's settings with where its file is now, and with a table's rows. Returns the possible files."""
+        is_table = str(dataset["kind"]).strip().lower() == "table"
+        candidates = []
+        if file := dataset.get("file"):
+            candidates = possible_locations(self._path.parent / file, self._index["routes"].get(file), self._path)
+            if is_table:
+                dataset["is_received"] = not (is_shipped(candidates[0]) or self._is_own(study, series, dataset))
+            dataset["file"] = candidates[0]
+        if is_table:  # from this file, never from the path that it names
+            dataset["contents"] = self._table(table)
+        return candidates
+
     def _is_own(self, study: Json, series: int, table: Json) -> bool:
         """Whether that series' table may be read from its file unasked."""
         if self._private:
             return not study["received"][series]
-        found = ownership(table, self._path, Signatures(*study["signatures"][series]))
-        return found is Ownership.OWN or (found is Ownership.MOVED and self._trusts_moves)
+        owner = ownership(table, self._path, Signatures(*study["signatures"][series]))
+        return owner is Ownership.OWN or (owner is Ownership.MOVED and self._trusts_moves)
 
     def _read_result(self, number: int) -> Result:
-        entry = self._listed("results", number)
+        entry = self._entry("results", number)
         result = restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
         findings = entry["row_findings"]
         if findings and tables_of(result.study):
@@ -226,12 +238,22 @@ class DocumentReader:
         return result
 
     def _read_table(self, number: int) -> Frame:
-        return frames.restored(self._listed("tables", number), self._get)
+        return restored_table(self._entry("tables", number), self._get)
 
-    def _listed(self, key: str, number: int) -> Json:
+    def _entry(self, key: str, number: int) -> Json:
+        """Look up an entry of one of the index's lists."""
         if type(number) is not int or not 0 <= number < len(self._index[key]):
             raise ValueError(f"its {key} have no number {number}")
         return self._index[key][number]
+
+
+def restored_script(scene: Json) -> Script:
+    return Script.parse({**scene.get("script", {}), "text": _typed(scene, "text", str)})
+
+
+def has_pad(scene: Json) -> bool:
+    """Whether a stored scene shows the Draw tab."""
+    return bool((scene["view"] or {}).get("pad"))
 
 
 def has_rows(index: Json) -> bool:
@@ -250,15 +272,14 @@ def _restored_row_findings(entry: Json, series_count: int) -> RowFindings:
     behind_se = tuple(math.nan if error is None else float(error) for error in entry["behind_se"])
     if len(behind_se) != series_count:
         raise ValueError("its leaderboard is not of its series")
-    return RowFindings(
-        behind_se, {(int(series), int(step)): str(text) for series, step, text in entry["dominant_rows"]}
-    )
+    dominant_rows = {(int(series), int(step)): str(text) for series, step, text in entry["dominant_rows"]}
+    return RowFindings(behind_se, dominant_rows)
 
 
 def _stored_sources(sources: Sources) -> Json:
     return {
-        "study_file": sources.study_file and str(sources.study_file),
-        "result_file": sources.result_file and str(sources.result_file),
+        "study_file": str(sources.study_file) if sources.study_file else None,
+        "result_file": str(sources.result_file) if sources.result_file else None,
         "data_files": [str(file) for file in sources.data_files],
     }
 

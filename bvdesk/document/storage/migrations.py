@@ -7,7 +7,7 @@ from bvdesk.core.samples import Array
 
 Json = dict[str, Any]
 Get = Callable[[str], Array]  # reads an array of the file
-Add = Callable[[Array], str]  # gives a new array a name by which it can be read
+Put = Callable[[Array], str]  # stores an array, and returns the name by which it can be read
 
 VERSION = 3
 
@@ -16,18 +16,19 @@ _V1_MEASURES = (
     *("sampling_variance", "optimisation_variance", "noise", "risk", "train_error", "error_rate"),
 )
 _V1_POINTWISE = ("bias2", "variance", "noise", "sampling_variance", "optimisation_variance")
-_V1_RAISED, _V1_WARNED = "failed, and are left out (", "gave a warning: "
+_V1_RAISED = "failed, and are left out ("
+_V1_WARNED = "gave a warning: "
 _V1_TROUBLES = {"diverged or gave no number, and are left out": "diverged", "did not converge": "not_converged"}
 
 
-def migrated(index: Json, get: Get, add: Add) -> Json:
-    """`index`, of any version up to VERSION, as VERSION would have written it."""
+def migrated(index: Json, get: Get, put: Put) -> Json:
+    """Convert an index of any version up to VERSION into what VERSION would have written."""
     while index["version"] != VERSION:
-        index = _MIGRATIONS[index["version"]](index, get, add)
+        index = _MIGRATIONS[index["version"]](index, get, put)
     return index
 
 
-def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
+def version_1_to_2(old: Json, get: Get, put: Put) -> Json:
     """Version 1 held one result. It becomes the only scene, whose view is where its study opens."""
     settings = old["study"]
     all_series = settings.get("series", [settings])
@@ -37,7 +38,7 @@ def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
         if str(series["dataset"]["kind"]).lower() != "table":
             table_numbers.append(None)
             continue
-        table = _table(old["tables"][number], get)  # listed again for each series that shared it
+        table = _v1_table(old["tables"][number], get)  # listed again for each series that shared it
         if table not in tables:
             tables.append(table)
         table_numbers.append(tables.index(table))
@@ -50,13 +51,13 @@ def version_1_to_2(old: Json, get: Get, add: Add) -> Json:
         "version": 2,
         "current": 0,
         "scenes": [{"study": study, "result": 0, "view": None, "text": "", "one_dataset": one_dataset}],
-        "results": [{"study": study, "complete": complete, "content": result_from_version_1(old, get, add)}],
+        "results": [{"study": study, "complete": complete, "content": _v1_result(old, get, put)}],
         "tables": tables,
         "routes": old.get("routes", {}),
     }
 
 
-def version_2_to_3(old: Json, get: Get, add: Add) -> Json:
+def version_2_to_3(old: Json, get: Get, put: Put) -> Json:
     """Version 2 had every table's rows, and no signatures. In an autosave, a table that came from no .bvd is the user's own."""
 
     def study(entry: Json) -> Json:
@@ -76,9 +77,9 @@ def version_2_to_3(old: Json, get: Get, add: Add) -> Json:
     return new
 
 
-def result_from_version_1(index: Json, get: Get, add: Add) -> Json:
+def _v1_result(index: Json, get: Get, put: Put) -> Json:
     """Version 1 held each step as four flat tables: numbers, arrays, flags and facts."""
-    series = [[_step(step, index["replicates"], get, add) for step in steps] for steps in index["series"]]
+    series = [[_v1_step(step, index["replicates"], get, put) for step in steps] for steps in index["series"]]
     return {
         "bvdesk": index["bvdesk"],
         "replicates": index["replicates"],
@@ -88,7 +89,7 @@ def result_from_version_1(index: Json, get: Get, add: Add) -> Json:
     }
 
 
-def _table(old: Json, get: Get) -> Json:
+def _v1_table(old: Json, get: Get) -> Json:
     """Version 1 held sentences in place of decisions, and split only at random or by groups."""
     notes = [{"kind": "note", "column": "", "value": note, "count": 0, "rows": []} for note in old["notes"]]
     groups = get(old["arrays"]["groups"])
@@ -96,8 +97,10 @@ def _table(old: Json, get: Get) -> Json:
     return old | {"decisions": notes, "labels": [], "split": split, "folds": [], "weights": None}
 
 
-def _step(old: Json, replicates: int, get: Get, add: Add) -> Json:
-    numbers, arrays, facts = old["numbers"], old["arrays"], old.get("facts", {})
+def _v1_step(old: Json, replicates: int, get: Get, put: Put) -> Json:
+    numbers = old["numbers"]
+    arrays = old["arrays"]
+    facts = old.get("facts", {})
 
     def renamed(**old_names: str) -> Json:
         return {key: arrays[name] for key, name in old_names.items() if name in arrays}
@@ -113,7 +116,7 @@ def _step(old: Json, replicates: int, get: Get, add: Add) -> Json:
         "fits": facts.get("fits", replicates),
         "failed": numbers.get("failed", 0),
         "unsettled": "unsettled" in numbers,
-        "problems": [_problem(flag) | {"count": count} for flag, count in old["flags"].items()],
+        "problems": [_v1_problem(flag) | {"count": count} for flag, count in old["flags"].items()],
         "best": None,
         "choices": None,
     }
@@ -121,19 +124,17 @@ def _step(old: Json, replicates: int, get: Get, add: Add) -> Json:
         step["best"] = {"setting": setting, "value": numbers["best_" + setting]}
     if "choices" in arrays:
         values, counts = get(arrays["choices"])
-        step["choices"] = {"setting": _setting_after("chosen_", numbers), "values": add(values), "counts": add(counts)}
+        step["choices"] = {"setting": _setting_after("chosen_", numbers), "values": put(values), "counts": put(counts)}
     if "learning" not in arrays:
         kept = renamed(values="fits", inputs="inputs", targets="targets", unit_lines="lines")
         return step | {"against_truth": renamed(truth="truth", mean_fit="mean", votes="votes") | {"kept": kept}}
-    answers = (
-        renamed(share_right="mean", confusion="confusion") if "confusion" in arrays else renamed(mean_prediction="mean")
-    )
-    curve = list(map(_learning_point, get(arrays["learning"]).tolist()))
-    detail = (
-        renamed(observed="truth")
-        | answers
-        | {"learning_curve": curve, "comparison": _comparison(facts), "all_rows": None}
-    )
+    if "confusion" in arrays:
+        predictions = renamed(share_right="mean", confusion="confusion")
+    else:
+        predictions = renamed(mean_prediction="mean")
+    curve = list(map(_v1_learning_point, get(arrays["learning"]).tolist()))
+    detail = renamed(observed="truth") | predictions
+    detail |= {"learning_curve": curve, "comparison": _v1_comparison(facts), "all_rows": None}
     return step | {"on_held_out_rows": detail}
 
 
@@ -141,7 +142,7 @@ def _setting_after(prefix: str, numbers: Json) -> str:
     return next((name.removeprefix(prefix) for name in numbers if name.startswith(prefix)), "")
 
 
-def _problem(flag: str) -> Json:
+def _v1_problem(flag: str) -> Json:
     """Version 1 held the words alone."""
     if flag in _V1_TROUBLES:
         return {"trouble": _V1_TROUBLES[flag], "detail": ""}
@@ -152,15 +153,15 @@ def _problem(flag: str) -> Json:
     return {"trouble": "flagged", "detail": flag}
 
 
-def _learning_point(row: list[float]) -> Json:
+def _v1_learning_point(row: list[float]) -> Json:
     size, *terms = row
     pairs = zip(("bias2", "variance", "total"), terms[::2], terms[1::2], strict=True)
     return {"size": size} | {name: {"value": value, "se": se} for name, value, se in pairs}
 
 
-def _comparison(facts: Json) -> Json:
+def _v1_comparison(facts: Json) -> Json:
     same = {key: facts.get(key) for key in ("signal", "floor", "floor_model", "excess_se", "gap_se", "all_data_size")}
     return same | {"constant_error": facts.get("constant"), "lowest_error": facts.get("lowest_total")}
 
 
-_MIGRATIONS: dict[int, Callable[[Json, Get, Add], Json]] = {1: version_1_to_2, 2: version_2_to_3}
+_MIGRATIONS: dict[int, Callable[[Json, Get, Put], Json]] = {1: version_1_to_2, 2: version_2_to_3}

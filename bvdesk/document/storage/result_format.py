@@ -1,7 +1,6 @@
 """A result's steps as JSON and arrays. The keys are spelled out here, so that renaming a field cannot change the format."""
 
 import math
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 from bvdesk.core.samples import Array
@@ -16,10 +15,10 @@ from bvdesk.diagnosis.records import (
     DrawnFits,
     LearningPoint,
     OnHeldOutRows,
-    all_rows_of,
     held_out_detail,
 )
 from bvdesk.diagnosis.table import Table
+from bvdesk.document.storage.migrations import Get, Json, Put
 from bvdesk.document.storage.trials_format import restored_trials, stored_trials
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.results.measures import Measures
@@ -29,10 +28,9 @@ from bvdesk.engine.results.step import AgainstTruth, BestSetting, Choices, KeptF
 from bvdesk.engine.study.study import Study
 
 R = TypeVar("R")
-Json = dict[str, Any]
-Put = Callable[[Array], str]  # stores an array, and gives its name in the file
-Get = Callable[[str], Array]
 Shape = tuple[int | str, ...]  # a named length is the same throughout a step
+
+STEEPEST_EXPONENT = -2  # of a learning curve; a damaged file's could make a forecast overflow
 
 MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
@@ -74,7 +72,7 @@ ARRAYS: dict[type, dict[str, Shape]] = {
 
 
 def stored_result(result: Result, put: Put) -> Json:
-    """All but its study."""
+    """Turn all of a result but its study into JSON, and `put` its arrays."""
     trials = trials_of(result)
     return {
         "bvdesk": result.version,
@@ -82,33 +80,33 @@ def stored_result(result: Result, put: Put) -> Json:
         "needed_no_more": result.needed_no_more,
         "mixed_cpus": list(result.mixed_cpus),
         "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
-        "trials": trials and stored_trials(trials),
+        "trials": stored_trials(trials) if trials else None,
     }
 
 
 def restored_result(entry: Json, study: Study, get: Get) -> Result:
-    """Raises ValueError, TypeError or LookupError unless the entry is a whole result of this study."""
+    """Rebuild a result. Raises ValueError, TypeError or LookupError unless the entry is a whole result of this study."""
     steps = tuple(
         tuple(_StepReader(case.dataset, get).step(step) for case, step in zip(series.cases, stored, strict=True))
         for series, stored in zip(study.series, entry["series"], strict=True)
     )
-    mixed_cpus, trials = (
-        tuple(map(str, entry["mixed_cpus"])),
-        entry["trials"] and restored_trials(entry["trials"], study),
+    return Result(
+        study,
+        steps,
+        replicates=int(entry["replicates"]),
+        version=str(entry["bvdesk"]),
+        mixed_cpus=tuple(map(str, entry["mixed_cpus"])),
+        follow_up=restored_trials(entry["trials"], study) if entry["trials"] else None,
+        needed_no_more=bool(entry.get("needed_no_more")),
     )
-    replicates, needed_no_more = int(entry["replicates"]), bool(entry.get("needed_no_more"))
-    return Result(study, steps, replicates, str(entry["bvdesk"]), mixed_cpus, trials or None, needed_no_more)
 
 
 def _stored_step(step: Step, put: Put) -> Json:
-    def arrays(record: object) -> Json:
-        return {key: put(array) for key in ARRAYS[type(record)] if (array := getattr(record, key)) is not None}
-
     measures = step.measures.by_name()
     entry: Json = {
         "measures": {key: _stored_estimate(measures[key]) for key in MEASURES if key in measures},
-        "pointwise": arrays(step.pointwise),
-        "geometry": arrays(step.geometry),
+        "pointwise": _stored_arrays(step.pointwise, put),
+        "geometry": _stored_arrays(step.geometry, put),
         "fits": step.fits,
         "failed": step.failed,
         "unsettled": bool(step.unsettled),
@@ -116,31 +114,42 @@ def _stored_step(step: Step, put: Put) -> Json:
             {"trouble": problem.trouble, "detail": problem.detail, "count": count}
             for problem, count in step.problems.items()
         ],
-        "best": step.best and {"setting": step.best.setting, "value": step.best.value},
-        "choices": step.choices and {"setting": step.choices.setting, **arrays(step.choices)},
+        "best": {"setting": step.best.setting, "value": step.best.value} if step.best else None,
+        "choices": {"setting": step.choices.setting, **_stored_arrays(step.choices, put)} if step.choices else None,
     }
     match step.detail:
-        case AgainstTruth(kept=kept):
-            entry["against_truth"] = arrays(step.detail) | {"kept": arrays(kept)}
-        case OnHeldOutRows(learning_curve=curve, comparison=comparison, drawn=drawn, coefficients=coefficients):
-            numbers = {key: _stored_number(getattr(comparison, key)) for key in COMPARISON}
-            all_rows = all_rows_of(step)
-            entry["on_held_out_rows"] = arrays(step.detail) | {
-                "learning_curve": list(map(_stored_learning_point, curve)),
-                "comparison": numbers | {"floor_model": comparison.floor_model},
-                "all_rows": all_rows and _stored_all_rows(all_rows) | arrays(all_rows),
-                "drawn": drawn and arrays(drawn),
-                "coefficients": coefficients and arrays(coefficients) | {"names": coefficients.names},
-            }
+        case AgainstTruth() as detail:
+            entry["against_truth"] = _stored_arrays(detail, put) | {"kept": _stored_arrays(detail.kept, put)}
+        case OnHeldOutRows() as detail:
+            entry["on_held_out_rows"] = _stored_held_out_detail(detail, put)
     return entry
 
 
-def _stored_all_rows(all_rows: AllRows) -> Json:
+def _stored_arrays(record: object, put: Put) -> Json:
+    """Store those of a record's arrays that it has, and return their names in the file by key."""
+    arrays = {key: getattr(record, key) for key in ARRAYS[type(record)]}
+    return {key: put(array) for key, array in arrays.items() if array is not None}
+
+
+def _stored_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
+    comparison = {key: _stored_number(getattr(detail.comparison, key)) for key in COMPARISON}
+    coefficients = detail.coefficients
+    return _stored_arrays(detail, put) | {
+        "learning_curve": list(map(_stored_learning_point, detail.learning_curve)),
+        "comparison": comparison | {"floor_model": detail.comparison.floor_model},
+        "all_rows": _stored_all_rows(detail.all_rows, put) if detail.all_rows else None,
+        "drawn": _stored_arrays(detail.drawn, put) if detail.drawn else None,
+        "coefficients": _stored_arrays(coefficients, put) | {"names": coefficients.names} if coefficients else None,
+    }
+
+
+def _stored_all_rows(all_rows: AllRows, put: Put) -> Json:
     estimates = {key: getattr(all_rows, key) for key in ALL_ROWS}
     return {key: _stored_estimate(estimate) for key, estimate in estimates.items() if estimate} | {
         "exponents": [all_rows.bias2_exponent, all_rows.variance_exponent],
         "is_shown": all_rows.is_shown,
         "scores": {name: _stored_estimate(estimate) for name, estimate in all_rows.scores.items()},
+        **_stored_arrays(all_rows, put),
     }
 
 
@@ -150,9 +159,10 @@ def _stored_learning_point(point: LearningPoint) -> Json:
 
 
 def _stored_estimate(estimate: Estimate) -> Json:
-    return {"value": _stored_number(estimate.value)} | (
-        {} if estimate.se is None else {"se": _stored_number(estimate.se)}
-    )
+    entry = {"value": _stored_number(estimate.value)}
+    if estimate.se is not None:
+        entry["se"] = _stored_number(estimate.se)
+    return entry
 
 
 def _stored_number(value: float) -> float | None:
@@ -160,27 +170,31 @@ def _stored_number(value: float) -> float | None:
 
 
 class _StepReader:
-    """It checks each array's shape, and that all is there which the dataset's charts count on."""
+    """Rebuilds one step. It checks each array's shape, and that the step has all that its charts need."""
 
     def __init__(self, dataset: Dataset, get: Get) -> None:
-        self._dataset, self._get = dataset, get
+        self._dataset = dataset
+        self._get = get
         self._lengths = {"points": dataset.evaluation_size, "classes": dataset.domain.classes}
 
     def step(self, entry: Json) -> Step:
         problems = {
             FitProblem(Trouble(each["trouble"]), str(each["detail"])): int(each["count"]) for each in entry["problems"]
         }
-        best, choices = entry["best"], entry["choices"]
+        best = entry["best"]
+        choices = entry["choices"]
         step = Step(
-            Measures(**{key: _estimate(entry["measures"][key]) for key in MEASURES if key in entry["measures"]}),
+            Measures(
+                **{key: _restored_estimate(entry["measures"][key]) for key in MEASURES if key in entry["measures"]}
+            ),
             self._record(Pointwise, entry["pointwise"]),
             self._record(self._dataset.geometry, entry["geometry"]),
             self._detail(entry),
             fits=int(entry["fits"]),
             problems=problems,
-            failed=_count(entry["failed"]),
+            failed=_restored_count(entry["failed"]),
             unsettled=bool(entry["unsettled"]),
-            best=BestSetting(str(best["setting"]), _setting(best["value"])) if best else None,
+            best=BestSetting(str(best["setting"]), _restored_setting(best["value"])) if best else None,
             choices=self._record(Choices, choices, setting=str(choices["setting"])) if choices else None,
         )
         if any(array is None for array in _needed_by_charts(step, self._dataset)):
@@ -192,10 +206,13 @@ class _StepReader:
             detail = entry["against_truth"]
             return self._record(AgainstTruth, detail, kept=self._record(KeptFits, detail["kept"]))
         detail = entry["on_held_out_rows"]
-        numbers = {key: _number(detail["comparison"][key]) for key in COMPARISON}
+        numbers = {key: _restored_number(detail["comparison"][key]) for key in COMPARISON}
         comparison = Comparison(floor_model=str(detail["comparison"]["floor_model"]), **numbers)
         curve = tuple(
-            LearningPoint(_number(point["size"]), *(_estimate(point[key]) for key in ("bias2", "variance", "total")))
+            LearningPoint(
+                _restored_number(point["size"]),
+                *(_restored_estimate(point[key]) for key in ("bias2", "variance", "total")),
+            )
             for point in detail["learning_curve"]
         )
         all_rows = self._all_rows(detail["all_rows"]) if detail["all_rows"] else None
@@ -222,21 +239,23 @@ class _StepReader:
         return self._record(Coefficients, entry, names=tuple(map(str, entry["names"])))
 
     def _all_rows(self, entry: Json) -> AllRows:
-        bias2_exponent, variance_exponent = (min(max(float(each), -2), 0) for each in entry["exponents"])
+        bias2_exponent, variance_exponent = (min(max(float(each), STEEPEST_EXPONENT), 0) for each in entry["exponents"])
         return self._record(
             AllRows,
             entry,
-            **{key: _estimate(entry[key]) for key in ALL_ROWS if key in entry},
+            **{key: _restored_estimate(entry[key]) for key in ALL_ROWS if key in entry},
             rows=self._dataset.evaluation_size,
             bias2_exponent=bias2_exponent,
             variance_exponent=variance_exponent,
             is_shown=bool(entry["is_shown"]),
-            scores={str(name): _estimate(each) for name, each in entry["scores"].items()},
+            scores={str(name): _restored_estimate(each) for name, each in entry["scores"].items()},
         )
 
-    def _record(self, kind: type[R], entry: Json, **others: object) -> R:
-        arrays = {key: self._array(entry[key], key, shape) for key, shape in ARRAYS[kind].items() if key in entry}
-        return kind(**arrays, **others)
+    def _record(self, record_type: type[R], entry: Json, **others: object) -> R:
+        arrays = {
+            key: self._array(entry[key], key, shape) for key, shape in ARRAYS[record_type].items() if key in entry
+        }
+        return record_type(**arrays, **others)
 
     def _array(self, member: str, key: str, shape: Shape) -> Array:
         array = self._get(member)
@@ -264,19 +283,19 @@ def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
     return [held_out_detail(step).mean_prediction]
 
 
-def _estimate(entry: Json) -> Estimate:
-    return Estimate(_number(entry["value"]), _number(entry["se"]) if "se" in entry else None)
+def _restored_estimate(entry: Json) -> Estimate:
+    return Estimate(_restored_number(entry["value"]), _restored_number(entry["se"]) if "se" in entry else None)
 
 
-def _number(value: Any) -> float:
+def _restored_number(value: Any) -> float:
     return math.nan if value is None else float(value)
 
 
-def _count(value: Any) -> int:
+def _restored_count(value: Any) -> int:
     if not 0 <= value < 2**63:
         raise ValueError(f"{value} is not a count")
     return int(value)
 
 
-def _setting(value: Any) -> float:
+def _restored_setting(value: Any) -> float:
     return value if isinstance(value, int) and abs(value) < 2**63 else float(value)

@@ -1,4 +1,4 @@
-"""Saving and opening .bvd files. `archive` is their outside, `document_format` their inside."""
+"""Saving and opening .bvd files."""
 
 import warnings
 from collections.abc import Callable
@@ -10,9 +10,15 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.safe_write import Inputs
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside, rows_of, to_save
-from bvdesk.document.script import Script
 from bvdesk.document.storage.archive import Arrays, read_archive, write_archive
-from bvdesk.document.storage.document_format import DocumentReader, DocumentWriter, Progress, has_rows
+from bvdesk.document.storage.document_format import (
+    DocumentReader,
+    DocumentWriter,
+    SceneProgress,
+    has_pad,
+    has_rows,
+    restored_script,
+)
 from bvdesk.document.storage.migrations import Json
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.engine.results.result import Result
@@ -37,7 +43,7 @@ def load_document(path: Path) -> Document:
 
 
 def save_result(result: Result, path: Path, view: View | None = None, with_rows: bool = True) -> RowsInside:
-    """As a document of one scene. Without a `view`, it opens where the result's study says."""
+    """Save a result as a document of one scene. Without a `view`, it opens where the result's study says."""
     check_holds_no_lecture(path)
     scene = Scene.of(result.study, result)
     return save_document(Document((replace(scene, view=view or scene.view),)), path, with_rows=with_rows)
@@ -45,22 +51,22 @@ def save_result(result: Result, path: Path, view: View | None = None, with_rows:
 
 def check_holds_no_lecture(path: Path) -> None:
     """Raises InputError if saving one result at `path` would replace words or several scenes."""
-    if _asked_of_index(path, _is_a_lecture):
+    if _ask_index(path, _is_a_lecture):
         raise InputError(f"Cannot write {path}: it would replace a document's words and scenes. Choose another name.")
 
 
 def holds_rows(path: Path) -> bool:
-    return _asked_of_index(path, has_rows)
+    """Whether a saved file holds the rows of any table."""
+    return _ask_index(path, has_rows)
 
 
 def _is_a_lecture(index: Json) -> bool:
     first, *others = index["scenes"]
-    script = Script.parse({**first.get("script", {}), "text": first["text"]})
-    return bool(others or not script.is_empty or (first["view"] or {}).get("pad"))
+    return bool(others) or not restored_script(first).is_empty or has_pad(first)
 
 
-def _asked_of_index(path: Path, question: Callable[[Json], bool]) -> bool:
-    """False if the file cannot be read."""
+def _ask_index(path: Path, question: Callable[[Json], bool]) -> bool:
+    """Answer a question about a file's index; False if the file cannot be read."""
     try:
         with read_archive(path) as (index, _):
             return question(index)
@@ -69,16 +75,17 @@ def _asked_of_index(path: Path, question: Callable[[Json], bool]) -> bool:
 
 
 def load_scene(path: Path, number: int | None = None) -> Scene:
-    """The scene with this number, from 1, or else the current one. Raises InputError, also if it lacks its result.
+    """Read the scene with this number, from 1, or else the current one. Raises InputError, also if it lacks its result.
 
     A file that holds more than a result (other scenes, words, or a study that was edited since) becomes one of the result's
     inputs, since saving the result over it would lose that.
     """
     with read_archive(path) as (index, get):
         count = len(index["scenes"])
-        is_there = number is None or 1 <= number <= count
+        exists = number is None or 1 <= number <= count
+        position = None if number is None else number - 1
         reader = DocumentReader(index, get, path, trusts_moves=True)
-        scene = reader.one_scene(None if number is None else number - 1) if is_there else None
+        scene = reader.one_scene(position) if exists else None
     if scene is None:
         raise SettingError("scene", f'must be from 1 to {count}, or "all", not {number}.')
     if scene.pad:  # any result is that of the study behind it
@@ -89,7 +96,8 @@ def load_scene(path: Path, number: int | None = None) -> Scene:
         warnings.warn(
             f"The study in {path.name} was edited after its run. This result is of the earlier settings.", stacklevel=3
         )
-    if not (count > 1 or scene.stale or not scene.script.is_empty):
+    holds_only_the_result = count == 1 and not scene.stale and scene.script.is_empty
+    if holds_only_the_result:
         return scene
     study = scene.result.study
     sources = replace(study.sources, data_files=(*study.sources.data_files, path.absolute()))
@@ -98,7 +106,7 @@ def load_scene(path: Path, number: int | None = None) -> Scene:
 
 
 def unfinished_in_place_of_finished(document: Document, path: Path) -> Scene | None:
-    """A scene that has yet to finish its run, if saving the document would cost the file at `path` a finished result.
+    """Find a scene that has yet to finish its run, if saving the document would cost the file at `path` a finished result.
 
     Each of the file's results is looked for. One that was given up for another finished result, or with its scene, is no loss.
     """
@@ -106,8 +114,8 @@ def unfinished_in_place_of_finished(document: Document, path: Path) -> Scene | N
     if not unfinished:
         return None
     stored = _progress_in(path)
-    held = [result.study for scene in document.scenes for result in scene.results if result.complete]
-    lost = [study for study, is_finished in stored if is_finished and not _is_among(study, held)]
+    finished_now = [result.study for scene in document.scenes for result in scene.results if result.complete]
+    lost = [study for study, is_finished in stored if is_finished and not _is_among(study, finished_now)]
     if not lost:
         return None
     unfinished_before = [study for study, is_finished in stored if not is_finished]
@@ -117,8 +125,8 @@ def unfinished_in_place_of_finished(document: Document, path: Path) -> Scene | N
     return next(setbacks, None)
 
 
-def _progress_in(path: Path) -> list[Progress]:
-    """Empty if the file cannot be read."""
+def _progress_in(path: Path) -> list[SceneProgress]:
+    """Tell how far each scene of a file has got; empty if the file cannot be read."""
     try:
         with read_archive(path) as (index, get):
             return DocumentReader(index, get, path).progress()
@@ -131,14 +139,14 @@ def _is_among(study: Study, others: list[Study]) -> bool:
 
 
 def array_bytes(result: Result) -> int:
-    """The size of its arrays, which are nearly all of its memory."""
+    """The size of a result's arrays, which are nearly all of its memory."""
     arrays = Arrays()
     stored_result(result, arrays.put)
     return arrays.nbytes
 
 
 def scene_count(path: Path) -> int:
-    """It reads no array. Raises InputError."""
+    """Count a file's scenes, without reading any array. Raises InputError."""
     with read_archive(path) as (index, _):
         return len(index["scenes"])
 
@@ -146,4 +154,5 @@ def scene_count(path: Path) -> int:
 def pad_scene_in_view(path: Path) -> int | None:
     """The number, from 1, of the file's current scene, if that shows the Draw tab."""
     with read_archive(path) as (index, _):
-        return index["current"] + 1 if (index["scenes"][index["current"]]["view"] or {}).get("pad") else None
+        current = index["current"]
+        return current + 1 if has_pad(index["scenes"][current]) else None

@@ -1,15 +1,13 @@
 """A diagnosis' remedies as JSON. A model that was given in Python is never stored, nor is any made of it."""
 
 import math
-from typing import Any
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Domain
 from bvdesk.diagnosis.remedies.trials import Remedy, Trials
+from bvdesk.document.storage.migrations import Json
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner, build_learner
-
-Json = dict[str, Any]
 
 
 def stored_trials(trials: Trials) -> Json:
@@ -34,22 +32,25 @@ def stored_remedy(remedy: Remedy) -> Json:
 
 
 def restored_trials(entry: Json, study: Study) -> Trials:
-    series, index = int(entry["series"]), int(entry["index"])
+    series = int(entry["series"])
+    index = int(entry["index"])
     if min(series, index) < 0:
         raise ValueError("its remedies are of no model")
     domain = study.series[series].cases[index].dataset.domain
-    remedies = tuple(_remedy(each, domain) for each in entry["remedies"])
+    remedies = tuple(_restored_remedy(remedy, domain) for remedy in entry["remedies"])
     return Trials(series, index, remedies, tuple(map(str, entry["out_of_time"])), tuple(map(str, entry["failed"])))
 
 
-def _remedy(entry: Json, domain: Domain) -> Remedy:
+def _restored_remedy(entry: Json, domain: Domain) -> Remedy:
     error, gain, gain_se = (float(entry[key]) for key in ("error", "gain", "gain_se"))
-    if not math.isfinite(100 * (abs(error) + abs(gain) + abs(gain_se))):
+    if not math.isfinite(100 * (abs(error) + abs(gain) + abs(gain_se))):  # they are shown as percentages
         raise ValueError("a remedy's numbers are not finite")
-    return Remedy(str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), _learner(entry["learner"], domain))
+    return Remedy(
+        str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), _restored_learner(entry["learner"], domain)
+    )
 
 
-def _learner(settings: Json | None, domain: Domain) -> Learner | None:
+def _restored_learner(settings: Json | None, domain: Domain) -> Learner | None:
     try:
         return None if settings is None else build_learner(settings, domain)
     except SettingError:  # a plug-in's, which is absent

@@ -101,7 +101,7 @@ class SceneStrip(QWidget):
             self.refused.emit(explained(error))
 
     def _dropped(self) -> None:
-        self._arrange("move the scene", partial(arranging.move_scene, place=self.list.currentRow()))
+        self._arrange("move the scene", partial(arranging.move_scene, index=self.list.currentRow()))
 
     def _follow(self) -> None:
         document = self._workspace.document

@@ -13,10 +13,11 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.document.storage import frames
+from bvdesk.diagnosis.findings import best_diagnosis
 from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.document.storage.saved import load_document
+from bvdesk.document.storage.table_format import stored_table
 from bvdesk.export.figures import Size
 from bvdesk.export.scenes import scene_page
 
@@ -67,7 +68,7 @@ def test_the_numbers_are_those_that_were_saved(name, document):
                     result.table[column].tolist(), [np.nan if each is None else each for each in values]
                 )
             if diagnosis := numbers["diagnosis"]:
-                found = result.diagnosis
+                found = best_diagnosis(result)
                 assert (found.finding, found.error) == (diagnosis["finding"], diagnosis["error"])
                 assert [remedy.error for remedy in found.remedies] == diagnosis["remedies"]
 
@@ -79,7 +80,8 @@ def test_the_settings_words_and_views_are_those_that_were_saved(document, member
         assert_holds(as_json(scene.study.mapping()), stored["study"]["settings"])
         assert_holds(as_json(scene.script), stored["script"] | {"text": stored["text"]})
         view = {key: value for key, value in stored["view"].items() if key != "pinned"}
-        assert_holds(as_json({key: getattr(scene.view, key) for key in view}), view)
+        shown = {key: getattr(scene if key == "pad" else scene.view, key) for key in view}
+        assert_holds(as_json(shown), view)
         assert len(scene.view.pinned) == len(stored["view"]["pinned"])
         assert len(scene.remembered) == len(stored.get("remembered", ()))
 
@@ -92,7 +94,7 @@ def test_every_array_is_read(document, members):
     for result in (result for scene in document.scenes for result in scene.results):
         stored_result(result, lambda array: read.append(digest(array)))
     for dataset in (dataset for study in document.studies() for dataset in study.datasets if dataset.kind == "table"):
-        frames.stored(dataset.frame, lambda array: read.append(digest(array)))
+        stored_table(dataset.frame, lambda array: read.append(digest(array)))
     stored = {digest(np.load(io.BytesIO(content))) for member, content in members.items() if member.endswith(".npy")}
     assert stored <= set(read)
 
