@@ -143,7 +143,7 @@ def test_the_migration_lists_a_shared_table_once():
     table = old["tables"][0]
     old |= {"study": {"series": [series] * 3}, "tables": [table, table | {"target_name": "z"}, table]}
     with read_archive(SAVED / "version-1-table.bvd") as (_, get):
-        new = migrated(old, get, add=None)
+        new = migrated(old, get, put=None)
     assert (len(new["tables"]), new["scenes"][0]["study"]["tables"]) == (2, [0, 1, 0])
 
 
