@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from bvdesk.charts.catalogue import chosen_charts, offered_panels
+from bvdesk.charts.chart import Chart, Labels, Line, Sheet
 from bvdesk.charts.pages import Heading, Page, alone, pages
 from bvdesk.charts.panels import panels
 from bvdesk.charts.view import Focus, View
@@ -20,6 +21,10 @@ MOST_PIXELS = 100_000_000
 STYLES = {"paper": "For a paper", "slide": "A slide, 16:9"}
 SLIDE_WIDTH = 40 / 3  # inches, as presentation programs have it
 SLIDE_MAGNIFICATION = 2.6  # which takes the smallest type from 7 points to over 18
+MAX_SLIDE_LABELS = 25  # inside a chart; a matrix has no room for a number in each of more cells
+MAX_DETAILED_CHARTS = 3  # on a slide; among more, maps lose their axes, bars and legends
+MAX_CHARTS_WITH_AXES = 6
+CROWDED_PEN_SCALE = 0.55
 
 
 @dataclass(frozen=True)
@@ -103,20 +108,52 @@ def _moved(result: Result, view: View, series: int | None, value: float | None) 
 
 
 def figure_of(page: Page, size: Size) -> "Figure":
-    from bvdesk.export.matplotlib_renderer import compose  # late: matplotlib is slow to load
+    from bvdesk.export.matplotlib_renderer import draw_figure  # late: matplotlib is slow to load
 
     if not size.is_slide:
-        return compose(page.sheets, size.width or page.width, size.height, page.heading)
-    heading, width = page.heading if page.heading.title else Heading(page.title), SLIDE_WIDTH / SLIDE_MAGNIFICATION
-    return compose(page.sheets, width, width * 9 / 16, heading, (size.width or SLIDE_WIDTH) / width)
+        return draw_figure(page.sheets, page.heading, size.width or page.width, size.height)
+    heading = page.heading if page.heading.title else Heading(page.title)
+    sheets = [_simplify_for_slide(sheet) for sheet in page.sheets]
+    width = SLIDE_WIDTH / SLIDE_MAGNIFICATION
+    return draw_figure(sheets, heading, width, width * 9 / 16, magnification=(size.width or SLIDE_WIDTH) / width)
+
+
+def _simplify_for_slide(sheet: Sheet) -> Sheet:
+    """Leave out what large type has no room for. The more charts there are, the more they give up."""
+    charts = {}
+    for index, (name, chart) in enumerate(sheet.charts.items()):
+        charts[name] = _simplify_chart(chart, n_charts=len(sheet.charts), is_first=index == 0)
+    return replace(sheet, charts=charts)
+
+
+def _simplify_chart(chart: Chart, n_charts: int, is_first: bool) -> Chart:
+    layers = [
+        layer for layer in chart.layers if not (isinstance(layer, Labels) and len(layer.labels) > MAX_SLIDE_LABELS)
+    ]
+    if chart.is_map:
+        chart = replace(chart, x=replace(chart.x, label=""), y=replace(chart.y, label=""))
+    if n_charts > MAX_DETAILED_CHARTS:
+        layers = [
+            replace(layer, pen=layer.pen.magnified(CROWDED_PEN_SCALE)) if isinstance(layer, Line) else layer
+            for layer in layers
+        ]
+        if not is_first:
+            chart = replace(chart, subject="")
+        if chart.is_map:
+            chart = replace(chart, bare=True, bar=None, legend=())
+        if chart.y.label == "y":
+            chart = replace(chart, y=replace(chart.y, label=""))
+    if n_charts > MAX_CHARTS_WITH_AXES and chart.x.label:  # the columns of a comparison
+        chart = replace(chart, bare=True, is_map=True, legend=(), subject="")
+    return replace(chart, layers=tuple(layers))
 
 
 def encoded(page: Page, suffix: str, size: Size, origin: str) -> bytes:
-    from bvdesk.export.matplotlib_renderer import encode
+    from bvdesk.export.matplotlib_renderer import encode_figure
 
     figure = figure_of(page, size)
     if suffix == ".png" and (pixels := figure.get_size_inches().prod() * size.resolution**2) > MOST_PIXELS:
         raise InputError(
             f"That would be {pixels / 1e6:.0f} megapixels; the limit is {MOST_PIXELS // 10**6}. Lower the dpi."
         )
-    return encode(figure, suffix[1:], size.resolution, page.title, origin)
+    return encode_figure(figure, suffix[1:], size.resolution, page.title, origin)

@@ -1,4 +1,4 @@
-"""Finding installed fonts for the characters of a figure, whatever their script."""
+"""Installed fonts for the characters of a figure, whatever their script."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -12,25 +12,28 @@ from matplotlib.ft2font import FT2Font, StyleFlags
 
 from bvdesk.charts.chart import Chart, Labels, Sheet
 
-USUAL = "DejaVu Sans"  # comes with matplotlib
-_USUAL_FILES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")
-MOST_NAMED = 20
+DEFAULT_FAMILY = "DejaVu Sans"  # comes with matplotlib
+_DEFAULT_FILES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")
+MAX_LISTED_CHARACTERS = 20
 
 
 @dataclass(frozen=True)
 class Fonts:
+    """The font families that a figure needs."""
+
     families: tuple[str, ...]  # in the order in which they are tried
     missing: str  # the characters that none of them has
 
     @property
     def note(self) -> str:
-        """For the user; empty if all is well."""
+        """A message for the user about the missing characters, which is empty if there are none."""
         if not self.missing:
             return ""
-        named = ", ".join(f"{character} (U+{ord(character):04X})" for character in self.missing[:MOST_NAMED])
-        more = f" and {len(self.missing) - MOST_NAMED} more" if len(self.missing) > MOST_NAMED else ""
+        listed = ", ".join(f"{char} (U+{ord(char):04X})" for char in self.missing[:MAX_LISTED_CHARACTERS])
+        if len(self.missing) > MAX_LISTED_CHARACTERS:
+            listed += f" and {len(self.missing) - MAX_LISTED_CHARACTERS} more"
         return (
-            f"No installed font has {named}{more}, so the figure shows boxes in their place. "
+            f"No installed font has {listed}, so the figure shows boxes in their place. "
             "Install a font that has them, such as one of Noto's, and start bvdesk again."
         )
 
@@ -41,66 +44,72 @@ class _Face:
 
     path: str
     family: str
-    regular: bool
+    is_regular: bool
     characters: frozenset[str]
 
 
-def fonts_for(sheets: Iterable[Sheet], also: str = "") -> Fonts:
-    text = also + "".join(text for sheet in sheets for chart in sheet.charts.values() for text in _texts(chart))
-    unusual = (character for character in text if ord(character) not in _usual_codes() and _has_ink(character))
-    return _covering("".join(dict.fromkeys(unusual)))
+def find_fonts(sheets: Iterable[Sheet], other_text: str = "") -> Fonts:
+    """Find fonts for all the text on some sheets."""
+    charts = [chart for sheet in sheets for chart in sheet.charts.values()]
+    characters = dict.fromkeys(other_text + "".join(text for chart in charts for text in _texts_of(chart)))
+    wanted = "".join(char for char in characters if ord(char) not in _default_code_points() and _is_visible(char))
+    return _choose_fonts(wanted)
+
+
+fonts_for = find_fonts  # FORWARD
 
 
 def installed_files() -> list[str]:
-    """Asked of the system, since matplotlib's own list dates from its first use."""
+    """Ask the system for its font files, since matplotlib's own list dates from its first use."""
     return sorted(font_manager.findSystemFonts())
 
 
-def _texts(chart: Chart) -> Iterator[str]:
+def _texts_of(chart: Chart) -> Iterator[str]:
     yield from (chart.title, chart.subject, chart.x.label, chart.y.label)
     yield from (name for name, _ in chart.legend)
     yield from (name for _, name in (*chart.x.names, *chart.y.names))
     yield from (label.text for layer in chart.layers if isinstance(layer, Labels) for label in layer.labels)
 
 
-def _has_ink(character: str) -> bool:
-    joins_or_selects = unicodedata.category(character) == "Cf" or "VARIATION" in unicodedata.name(character, "")
-    return not (character.isspace() or joins_or_selects)
+def _is_visible(char: str) -> bool:
+    is_joiner_or_selector = unicodedata.category(char) == "Cf" or "VARIATION" in unicodedata.name(char, "")
+    return not (char.isspace() or is_joiner_or_selector)
 
 
 @cache
-def _usual_codes() -> set[int]:
+def _default_code_points() -> set[int]:
     folder = Path(mpl.get_data_path(), "fonts", "ttf")
-    return set.intersection(*(set(FT2Font(str(folder / name)).get_charmap()) for name in _USUAL_FILES))
+    return set.intersection(*(set(FT2Font(str(folder / name)).get_charmap()) for name in _DEFAULT_FILES))
 
 
 @lru_cache(maxsize=64)
-def _covering(wanted: str) -> Fonts:
-    """Few fonts, so that one word is set in one of them. Among equals, an upright sans serif wins."""
-    faces = list(_faces_with(wanted)) if wanted else []
-    families, missing = [USUAL], set(wanted)
+def _choose_fonts(wanted: str) -> Fonts:
+    """Cover the characters with few fonts, so that one word is set in one font. An upright sans serif is preferred."""
+    faces = list(_find_faces(wanted)) if wanted else []
+    families = [DEFAULT_FAMILY]
+    missing = set(wanted)
     while useful := [face for face in faces if face.characters & missing]:
-        best = max(useful, key=lambda face: (face.regular, "Sans" in face.family, len(face.characters & missing)))
-        _register(face.path for face in faces if face.family == best.family)
+        best = max(useful, key=lambda face: (face.is_regular, "Sans" in face.family, len(face.characters & missing)))
+        _register_fonts(face.path for face in faces if face.family == best.family)
         families.append(best.family)
         missing -= best.characters
-    return Fonts(tuple(families), "".join(character for character in wanted if character in missing))
+    return Fonts(tuple(families), "".join(char for char in wanted if char in missing))
 
 
-def _faces_with(wanted: str) -> Iterator[_Face]:
+def _find_faces(wanted: str) -> Iterator[_Face]:
     for path in installed_files():
         try:
             font = FT2Font(path)
         except (OSError, RuntimeError):  # not a font that FreeType reads
             continue
-        only_boxes = "lastresort" in font.family_name.lower().replace(" ", "")
-        characters = frozenset(character for character in wanted if font.get_char_index(ord(character)))
-        if characters and font.scalable and not only_boxes:
+        has_only_boxes = "lastresort" in font.family_name.lower().replace(" ", "")
+        characters = frozenset(char for char in wanted if font.get_char_index(ord(char)))
+        if characters and font.scalable and not has_only_boxes:
             yield _Face(path, font.family_name, font.style_flags == StyleFlags.NORMAL, characters)
 
 
-def _register(paths: Iterable[str]) -> None:
-    known = {font.fname for font in font_manager.fontManager.ttflist}
+def _register_fonts(paths: Iterable[str]) -> None:
+    registered = {font.fname for font in font_manager.fontManager.ttflist}
     for path in paths:
-        if path not in known:
+        if path not in registered:
             font_manager.fontManager.addfont(path)

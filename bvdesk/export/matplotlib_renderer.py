@@ -1,11 +1,13 @@
-"""Charts as a matplotlib figure, on white. The layout is worked out in points, so every resolution gives the same picture."""
+"""Pages as matplotlib figures, on white, and those as PNG, SVG or PDF.
+
+`bvdesk.charts.layout` places everything, in points, so every resolution gives the same picture.
+"""
 
 import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from threading import RLock
 from typing import Any
@@ -13,6 +15,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -20,351 +23,278 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
+from matplotlib.transforms import ScaledTranslation
 
-from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import WIDE, Band, Chart, Labels, Line, Pen, Raster, Scale, Sheet
+from bvdesk.charts.chart import Band, Labels, Layer, Line, Pen, Raster, Sheet
+from bvdesk.charts.layout import (
+    TICK_OFFSET,
+    BarLayout,
+    Box,
+    ChartLayout,
+    Font,
+    LegendEntry,
+    Metrics,
+    PageLayout,
+    TextBox,
+    Tick,
+    layout_page,
+)
 from bvdesk.charts.pages import Heading
 from bvdesk.charts.style import LIGHT, colour_of, colour_table
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import CutTextWarning, MissingGlyphsWarning
-from bvdesk.export.fonts import USUAL, fonts_for
+from bvdesk.export.fonts import DEFAULT_FAMILY, find_fonts
 
-FONT, SMALL, LINE, GAP, SAMPLE, BAR = 8.0, 7.0, 11.0, 4.0, 20.0, 6.0
-TITLE, PROSE, MARGIN = 11.0, 9.0, 8.0  # the heading's title, its line of text, and the room at its sides
-LEAST_FOR_CHARTS = 0.55  # of a page of fixed height
-MOST_LABELS, MOST_ROOMY = 25, 3  # on a slide: labels inside a chart, and charts that keep all their trappings
-PIXEL = 0.62  # points for each screen pixel of a pen
+POINTS_PER_INCH = 72
+POINTS_PER_PIXEL = 0.62  # a pen's sizes are in pixels of a screen
+FONT_SIZES = {Font.HEADING: 11.0, Font.PARAGRAPH: 7.0, Font.TITLE: 8.0, Font.AXIS_LABEL: 8.0, Font.SMALL: 7.0}
+LINE_HEIGHTS = {Font.HEADING: 16.0, Font.PARAGRAPH: 9.0, Font.TITLE: 11.0, Font.AXIS_LABEL: 11.5, Font.SMALL: 8.4}
+BOLD_FONTS = (Font.HEADING, Font.TITLE)
+GAP = 3.0
+TICK_LENGTH = 2.0
+RULE_WIDTH = 0.5  # of borders, ticks and grid lines
+BORDER_ZORDER = 100  # above every layer
+FIRST_LAYER_ZORDER = 2  # above the raster and the grid lines
+MIN_RASTER_SIDE = 512  # pixels; in a smaller image, viewers that smooth would blur the pixels of a digit
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "X", "plus": "P", "": "none"}
 # The font for characters that no other has. matplotlib warns at each of them, unless it is asked for this font by name.
-BOXES = "Last Resort High-Efficiency"
+LAST_RESORT_FAMILY = "Last Resort High-Efficiency"
+
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_drawing = RLock()  # matplotlib's settings are global
+_style_lock = RLock()  # matplotlib's settings are global
 
 
-@contextmanager
-def _plain_style(families: Sequence[str] = (USUAL,)) -> Iterator[None]:
-    """Real text in SVG and PDF, and nothing read as mathematics, whatever the user's own matplotlib settings are."""
-    defaults: Any = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
-    ours = {"svg.fonttype": "none", "svg.hashsalt": "bvdesk", "pdf.fonttype": 42}
-    ours |= {"font.family": [*families, "sans-serif"], "text.parse_math": False, "image.composite_image": False}
-    with _drawing, mpl.rc_context(defaults | ours):
-        yield
-
-
-def _width(text: str, size: float = SMALL, weight: str = "normal") -> float:
-    return _width_in(tuple(mpl.rcParams["font.family"]), text, size, weight)
-
-
-@lru_cache(maxsize=4096)
-def _width_in(_families: tuple[str, ...], text: str, size: float, weight: str) -> float:
-    return text_to_path.get_text_width_height_descent(text, FontProperties(size=size, weight=weight), False)[0]
-
-
-def _fitted(text: str, room: float, size: float = SMALL, weight: str = "normal") -> str:
-    text = " ".join(text.split())
-    while len(text) > 1 and _width(text, size, weight) > room:
-        text = text[: -2 - len(text) // 20] + "…"
-    return text
-
-
-def _wrapped(text: str, room: float, size: float = SMALL, weight: str = "normal") -> list[str]:
-    """In full, since models' names often differ only at their ends."""
-    lines: list[str] = []
-    for word in text.split():
-        if lines and _width(f"{lines[-1]} {word}", size, weight) <= room:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return [_fitted(line, room, size, weight) for line in lines]
-
-
-@dataclass
-class _Margins:
-    """What a chart needs around its data, in a cell of a given width."""
-
-    chart: Chart
-    width: float
-
-    def __post_init__(self) -> None:
-        chart, self.left, self.right, self.bottom = self.chart, GAP, GAP, GAP
-        if not chart.bare:
-            self.left += max((_width(text) for _, text in chart.y.ticks(7)), default=0) + 6 + LINE * bool(chart.y.label)
-            self.bottom += LINE + 1 + LINE * bool(chart.x.label)
-            self.right += GAP
-        if chart.bar:
-            self.right += BAR + GAP + max(_width(text) for _, text in [(0, "0.000"), *chart.bar.axis.ticks(3)]) + 2
-        room = self.width - self.left - GAP
-        self.title = _fitted(chart.title, room, FONT, "bold")
-        self.keys: list[tuple[float, int, str, Pen]] = []
-        x, line = _width(self.title, FONT, "bold") + 3 * GAP if self.title else 0, 0
-        if x and chart.legend and chart.stacked_legend:
-            x, line = 0, 1
-        for text, pen in chart.legend:
-            text = _fitted(text, room - SAMPLE - 3)
-            needed = SAMPLE + 3 + _width(text)
-            if x and x + needed > room:
-                x, line = 0, line + 1
-            self.keys.append((x, line, text, pen))
-            x += needed + 2 * GAP
-        self.top = GAP + (LINE * (line + 1) + 2 if self.title or self.keys else 0)
-        self.subject = _wrapped(chart.subject, room)
-        self.top += LINE * len(self.subject)
-
-    @property
-    def natural_height(self) -> float:
-        inner = self.width - self.left - self.right
-        return (
-            self.top
-            + self.bottom
-            + (min(inner * self.chart.aspect, 330) if self.chart.equal else max(0.56 * inner, 85))
-        )
-
-
-def compose(
-    sheets: Sequence[Sheet],
-    width: float,
-    height: float | None = None,
-    heading: Heading | None = None,
-    magnification: float = 1,
+def draw_figure(
+    sheets: Sequence[Sheet], heading: Heading, width: float, height: float | None = None, magnification: float = 1
 ) -> Figure:
-    """The sheets, one below the other. Sizes are in inches; without a height, the charts take what suits them.
+    """Draw sheets below one another. Sizes are in inches; without a height, the charts take what suits them.
 
-    The finished figure is enlarged by `magnification`, type and lines and all.
+    The whole picture is then enlarged by `magnification`, type and lines and all.
     """
-    heading = heading or Heading()
-    fonts = fonts_for(sheets, "".join([heading.title, *heading.paragraphs]))
+    fonts = find_fonts(sheets, "".join([heading.title, *heading.paragraphs]))
+    families = fonts.families
     if fonts.missing:
         warnings.warn(fonts.note, MissingGlyphsWarning, stacklevel=2)
-    with _plain_style([*fonts.families, BOXES] if fonts.missing else fonts.families):
-        lines = _heading_lines(heading, 72 * width - 2 * MARGIN, 72 * (1 - LEAST_FOR_CHARTS) * (height or np.inf))
-        above = sum(line.height for line in lines) + GAP * bool(lines)
-        cells, tops = [], [0.0]
-        for sheet in sheets if magnification == 1 else map(_for_large_type, sheets):
-            shares = np.array(sheet.widths or (1,) * len(sheet.grid[0]), float)
-            edges = 72 * width * np.append(0, shares.cumsum()) / shares.sum()
-            rows, own = np.zeros(len(sheet.grid)), []
-            headers: dict[tuple[int, int], float] = {}  # by the rows that a chart spans
-            for name, chart in sheet.charts.items():
-                row, column, down, across = sheet.cell(name)
-                margins = _Margins(chart, edges[column + across] - edges[column])
-                rows[row : row + down] = np.maximum(rows[row : row + down], margins.natural_height / down)
-                headers[row, down] = max(headers.get((row, down), 0), margins.top)
-                own.append((margins, edges[column], row, down))
-            for margins, left, row, down in own:
-                margins.top = headers[row, down]  # so that neighbours line up
-                cells.append((margins, left, len(tops) - 1 + row, down))
-            tops += (tops[-1] + rows.cumsum()).tolist()
-        stretch = (72 * height - above) / tops[-1] if height else 1
-        figure = Figure((width, (above + stretch * tops[-1]) / 72), facecolor="white")
-        _write_heading(figure, lines)
-        for margins, left, row, down in cells:
-            _place(
-                figure, margins, left, stretch * (tops[-1] - tops[row + down]), stretch * (tops[row + down] - tops[row])
-            )
-        if magnification != 1:
-            _magnify(figure, magnification)
-        return figure
+        families = (*families, LAST_RESORT_FAMILY)
+    with _plain_style(families):
+        page_height = POINTS_PER_INCH * height if height else None
+        metrics = _metrics_for(families)
+        page = layout_page(heading.title, heading.paragraphs, sheets, POINTS_PER_INCH * width, page_height, metrics)
+        if page.is_heading_cut:
+            message = f'The text under "{heading.title}" is cut short to fit its page.'
+            warnings.warn(message, CutTextWarning, stacklevel=2)
+        return _PagePainter(page, magnification).paint()
 
 
-def _for_large_type(sheet: Sheet) -> Sheet:
-    """Maps give their room to the data, the more so among many charts. A matrix has none for a number in each of many cells."""
-    charts, is_crowded = {}, len(sheet.charts) > MOST_ROOMY
-    for place, (name, chart) in enumerate(sheet.charts.items()):
-        layers = [each for each in chart.layers if not (isinstance(each, Labels) and len(each.labels) > MOST_LABELS)]
-        if chart.is_map:
-            chart = replace(chart, x=replace(chart.x, label=""), y=replace(chart.y, label=""))
-        if is_crowded:
-            layers = [
-                replace(each, pen=each.pen.magnified(0.55)) if isinstance(each, Line) else each for each in layers
-            ]
-            chart = replace(chart, subject="" if place else chart.subject)
-            chart = replace(chart, bare=True, bar=None, legend=()) if chart.is_map else chart
-            chart = replace(chart, y=replace(chart.y, label="")) if chart.y.label == "y" else chart
-        if len(sheet.charts) > 2 * MOST_ROOMY and chart.x.label:  # the columns of a comparison
-            chart = replace(chart, bare=True, is_map=True, legend=(), subject="")
-        charts[name] = replace(chart, layers=tuple(layers))
-    return replace(sheet, charts=charts)
-
-
-@dataclass(frozen=True)
-class _HeadingLine:
-    text: str
-    size: float
-    weight: str
-    height: float
-
-
-def _heading_lines(heading: Heading, room: float, most_height: float) -> list[_HeadingLine]:
-    lines = [_HeadingLine(text, TITLE, "bold", 1.45 * TITLE) for text in _wrapped(heading.title, room, TITLE, "bold")]
-    for paragraph in heading.paragraphs:
-        lines += [_HeadingLine(text, SMALL, "normal", PROSE) for text in _wrapped(paragraph, room)]
-    fitting = int(np.searchsorted(np.cumsum([line.height for line in lines]), most_height))
-    if 0 < fitting < len(lines):
-        warnings.warn(f'The text under "{heading.title}" is cut short to fit its page.', CutTextWarning, stacklevel=2)
-        return [*lines[: fitting - 1], replace(lines[fitting - 1], text=lines[fitting - 1].text[:-1] + "…")]
-    return lines[:fitting]
-
-
-def _write_heading(figure: Figure, lines: list[_HeadingLine]) -> None:
-    width, height = 72 * figure.get_size_inches()
-    top = height - GAP
-    for line in lines:
-        y = (top - line.height / 2) / height
-        figure.text(MARGIN / width, y, line.text, size=line.size, weight=line.weight, va="center")
-        top -= line.height
-
-
-def _magnify(figure: Figure, factor: float) -> None:
-    """Places are shares of the figure, so only what is measured in points must follow. No type stays below SMALL's."""
-    figure.set_size_inches(*(factor * figure.get_size_inches()))
-    texts, lines = list(figure.texts), [each for each in figure.artists if isinstance(each, Line2D)]
-    for axes in figure.axes:
-        texts += [*axes.texts, axes.xaxis.label, axes.yaxis.label]
-        lines += axes.lines
-        axes.spines[:].set(linewidth=0.5 * factor)
-        axes.tick_params(labelsize=SMALL * factor, length=2 * factor, width=0.5 * factor, pad=2 * factor)
-        axes.tick_params(grid_linewidth=0.5 * factor)
-        axes.xaxis.labelpad = axes.yaxis.labelpad = 1.5 * factor
-    for text in texts:
-        text.set_fontsize(factor * max(float(text.get_fontsize()), SMALL))
-    for line in lines:
-        line.set(linewidth=factor * line.get_linewidth(), markersize=factor * line.get_markersize())
-        line.set_markeredgewidth(factor * line.get_markeredgewidth())
-
-
-def encode_pages(figures: Iterable[Figure], title: str, origin: str) -> bytes:
-    """As one PDF."""
-    buffer, pages = io.BytesIO(), list(figures)
+def encode_figure(figure: Figure, file_format: str, dpi: float, title: str, origin: str) -> bytes:
+    """Encode a figure as "png", "svg" or "pdf", with `origin` in the file's metadata."""
+    origin_key = "Subject" if file_format == "pdf" else "Description"
+    creator_key = "Software" if file_format == "png" else "Creator"
+    metadata = {"Title": title, origin_key: origin, creator_key: "bvdesk"}
+    if file_format == "png":  # whole pixels, rounded and not cut
+        figure.set_size_inches(*((np.round(figure.get_size_inches() * dpi) + 1e-6) / dpi))
+    buffer = io.BytesIO()
     with _plain_style():
-        if any(map(_uses_other_fonts, pages)):
-            mpl.rcParams["pdf.fonttype"] = 3
+        _choose_pdf_font_type([figure])
+        figure.savefig(buffer, format=file_format, dpi=dpi, metadata=metadata)
+    if file_format == "svg":
+        return _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", buffer.getvalue().decode()).encode()
+    return buffer.getvalue()
+
+
+def encode_pdf(figures: Sequence[Figure], title: str, origin: str) -> bytes:
+    """Encode figures as the pages of one PDF."""
+    buffer = io.BytesIO()
+    with _plain_style():
+        _choose_pdf_font_type(figures)
         with PdfPages(buffer, metadata={"Title": title, "Subject": origin, "Creator": "bvdesk"}) as pdf:
-            for figure in pages:
+            for figure in figures:
                 checkpoint()
                 pdf.savefig(figure)
     return buffer.getvalue()
 
 
-def encode(figure: Figure, form: str, dpi: float, title: str, origin: str) -> bytes:
-    """As "png", "svg" or "pdf", with `origin` in the file's metadata."""
-    metadata: dict[str, Any] = {"Title": title, "Subject" if form == "pdf" else "Description": origin}
-    metadata |= {"Software" if form == "png" else "Creator": "bvdesk"}
-    buffer = io.BytesIO()
-    with _plain_style():
-        if _uses_other_fonts(figure):  # which may not be TrueType; Type 3 holds the outlines of any
-            mpl.rcParams["pdf.fonttype"] = 3
-        if form == "png":  # whole pixels, rounded and not cut
-            figure.set_size_inches(*((np.round(figure.get_size_inches() * dpi) + 1e-6) / dpi))
-        figure.savefig(buffer, format=form, dpi=dpi, metadata=metadata)
-    if form == "svg":
-        return _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", buffer.getvalue().decode()).encode()
-    return buffer.getvalue()
-
-
-def _uses_other_fonts(figure: Figure) -> bool:
-    return any(set(text.get_fontfamily()) - {USUAL, "sans-serif"} for text in figure.findobj(Text))
-
-
-def _place(figure: Figure, margins: _Margins, left: float, bottom: float, height: float) -> None:
-    chart, page = margins.chart, 72 * figure.get_size_inches()
-    room = size = np.maximum([margins.width - margins.left - margins.right, height - margins.top - margins.bottom], 6)
-    if chart.equal:
-        size = min(room[0], room[1] / chart.aspect) * np.array([1, chart.aspect])
-    elif chart.is_wide:
-        size = np.array([room[0], min(room[1], WIDE * room[0])])
-    corner = np.array([left + margins.left, bottom + margins.bottom]) + (room - size) / 2
-    axes = figure.add_axes((*(corner / page).tolist(), *(size / page).tolist()))
-    for order, layer in enumerate(chart.layers, 2):
-        _draw(axes, layer, chart, size[1], order)
-    _dress(axes, chart, size)
-    if chart.bar:
-        start = corner + np.array([size[0] + GAP, 0])
-        _draw_bar(figure.add_axes((*(start / page).tolist(), BAR / page[0], size[1] / page[1])), chart.bar, size[1])
-
-    key_ends = [x + SAMPLE + 3 + _width(text) for x, _, text, _ in margins.keys]
-    needed = max([_width(margins.title, FONT, "bold"), *key_ends, *map(_width, margins.subject)])
-    start_x = min(corner[0], left + margins.width - GAP - needed)
-    first_y = corner[1] + size[1] + 2.5 + LINE * (0.5 + max((line for _, line, _, _ in margins.keys), default=0))
-    for above, text in enumerate(reversed(margins.subject), int(bool(margins.title or margins.keys))):
-        y = (first_y + LINE * above) / page[1]
-        figure.text(start_x / page[0], y, text, size=SMALL, color=LIGHT["muted"], va="center")
-    if margins.title:
-        figure.text(start_x / page[0], first_y / page[1], margins.title, size=FONT, weight="bold", va="center")
-    for x, line, text, pen in margins.keys:
-        along = start_x + x + np.array([0, SAMPLE / 2 if pen.width else SAMPLE - 3, SAMPLE])
-        y = (first_y - LINE * line) / page[1]
-        figure.add_artist(Line2D(along / page[0], [y] * 3, markevery=[1], **_look(pen)))
-        figure.text((along[2] + 3) / page[0], y, text, size=SMALL, va="center")
-
-
-def _look(pen: Pen) -> dict[str, Any]:
-    fill = pen.ink if pen.fill is None else pen.fill
-    return {
-        "color": colour_of(pen.ink, LIGHT),
-        "alpha": pen.opacity,
-        "linewidth": PIXEL * pen.width,
-        "linestyle": "none" if not pen.width else (0, pen.dash) if pen.dash else "-",
-        "solid_capstyle": "butt",
-        "marker": MARKERS[pen.marker],
-        "markersize": PIXEL * pen.size,
-        "markerfacecolor": colour_of(fill, LIGHT) if fill else "none",
-        "markeredgewidth": PIXEL * (0 if pen.fill is None else 0.9 if fill else 1.6),
+@contextmanager
+def _plain_style(families: Sequence[str] = (DEFAULT_FAMILY,)) -> Iterator[None]:
+    """Keep real text in SVG and PDF, and read nothing as mathematics, whatever the user's matplotlib settings are."""
+    settings: Any = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
+    settings |= {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "bvdesk",
+        "pdf.fonttype": 42,
+        "font.family": [*families, "sans-serif"],
+        "text.parse_math": False,
+        "image.composite_image": False,
     }
+    with _style_lock, mpl.rc_context(settings):
+        yield
 
 
-def _draw(axes: Axes, layer: Line | Band | Raster | Labels, chart: Chart, height: float, order: int) -> None:
-    if isinstance(layer, Line):
-        axes.plot(layer.x, layer.y if chart.equal else chart.y.tamed(layer.y), zorder=order, **_look(layer.pen))
-    elif isinstance(layer, Band):
-        low, high = (edge.clip(chart.y.low, chart.y.high) for edge in (layer.low, layer.high))
-        axes.fill_between(layer.x, low, high, color=LIGHT[layer.ink], alpha=layer.opacity, linewidth=0, zorder=order)
-    elif isinstance(layer, Raster) and layer.smooth:
-        axes.imshow(layer.pixels(), origin="lower", extent=layer.extent, interpolation="bilinear", aspect="auto")
-    elif isinstance(layer, Raster):
-        # Enlarged, or viewers that smooth images would blur the pixels of a digit.
-        times = max(1, 512 // max(layer.values.shape))
-        pixels = layer.pixels().repeat(times, axis=0).repeat(times, axis=1)
-        axes.imshow(pixels, origin="lower", extent=layer.extent, interpolation="none", aspect="auto")
-    else:
-        size = min(FONT, layer.height * height / chart.y.span)
-        for label in layer.labels:
-            axes.text(
-                label.x, label.y, label.text, color=LIGHT[label.ink], size=size, ha="center", va="center", zorder=order
-            )
+def _choose_pdf_font_type(figures: Iterable[Figure]) -> None:
+    """Fonts other than matplotlib's own may not be TrueType. Type 3 holds the outlines of any."""
+    texts = (text for figure in figures for text in figure.findobj(Text))
+    if any(set(text.get_fontfamily()) - {DEFAULT_FAMILY, "sans-serif"} for text in texts):
+        mpl.rcParams["pdf.fonttype"] = 3
 
 
-def _dress(axes: Axes, chart: Chart, size: np.ndarray) -> None:
-    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
-    if chart.bare and chart.is_map:
-        axes.set(xticks=[], yticks=[])
-        axes.spines[:].set(linewidth=0.5, zorder=100)
-    elif chart.bare:
-        axes.set_axis_off()
-    else:
-        _mark(axes.xaxis, chart.x, chart.x.spaced_ticks(size[0], _width, 8.5), size[0])
-        ticks = chart.y.ticks(max(3, min(7, int(size[1] / 12))))
-        _mark(axes.yaxis, chart.y, ticks[:: max(1, int(np.ceil(SMALL * len(ticks) / size[1])))])
-        axes.spines[:].set(linewidth=0.5, zorder=100)
-        if not (chart.equal or chart.has_raster):
-            axes.grid(axis="y", color=LIGHT["grid"], linewidth=0.5)
+def _font_weight(font: Font) -> str:
+    return "bold" if font in BOLD_FONTS else "normal"
+
+
+@lru_cache(maxsize=8)
+def _metrics_for(families: tuple[str, ...]) -> Metrics:
+    @lru_cache(maxsize=4096)
+    def text_width(text: str, font: Font) -> float:
+        properties = FontProperties(family=[*families, "sans-serif"], size=FONT_SIZES[font], weight=_font_weight(font))
+        return text_to_path.get_text_width_height_descent(text, properties, ismath=False)[0]
+
+    return Metrics(text_width, LINE_HEIGHTS, padding=4, gap=GAP, tick_length=TICK_LENGTH, sample_length=20, bar_width=6)
+
+
+class _PagePainter:
+    """Makes the figure of a page. Each chart becomes real Axes, which a Python caller can go on to change."""
+
+    def __init__(self, page: PageLayout, magnification: float) -> None:
+        self._page = page
+        self._scale = magnification
+        inches = magnification / POINTS_PER_INCH
+        self._figure = Figure((inches * page.frame.width, inches * page.frame.height), facecolor="white")
+
+    def paint(self) -> Figure:
+        for line in self._page.heading:
+            self._paint_text(line)
+        for layout in self._page.charts:
+            axes = self._add_axes(layout.plot_area)
+            for zorder, layer in enumerate(layout.chart.layers, FIRST_LAYER_ZORDER):
+                self._paint_layer(axes, layer, layout, zorder)
+            self._paint_axes(axes, layout)
+            if layout.bar:
+                self._paint_bar(layout.bar)
+            for text in layout.titles:
+                self._paint_text(text)
+            for entry in layout.legend:
+                self._paint_legend_entry(entry)
+        return self._figure
+
+    def _to_figure(self, x: float, y: float) -> tuple[float, float]:
+        """Convert a point of the layout to fractions of the figure, from its bottom left."""
+        return x / self._page.frame.width, 1 - y / self._page.frame.height
+
+    def _add_axes(self, box: Box) -> Axes:
+        left, bottom = self._to_figure(box.left, box.bottom)
+        right, top = self._to_figure(box.right, box.top)
+        axes = self._figure.add_axes((left, bottom, right - left, top - bottom))
+        axes.spines[:].set(linewidth=self._scale * RULE_WIDTH, zorder=BORDER_ZORDER)
+        return axes
+
+    def _text_style(self, text: TextBox) -> dict[str, Any]:
+        return {
+            "size": self._scale * FONT_SIZES[text.font],
+            "weight": _font_weight(text.font),
+            "color": "black" if text.ink == "text" else LIGHT[text.ink],
+            "va": "center",
+        }
+
+    def _line_style(self, pen: Pen) -> dict[str, Any]:
+        points = self._scale * POINTS_PER_PIXEL
+        dashes = (0, pen.dash) if pen.dash else "-"
+        if pen.fill is None:
+            face_colour = colour_of(pen.ink, LIGHT)
+            edge_width = 0.0
+        elif pen.fill:
+            face_colour = colour_of(pen.fill, LIGHT)
+            edge_width = 0.9
+        else:
+            face_colour = "none"
+            edge_width = 1.6
+        return {
+            "color": colour_of(pen.ink, LIGHT),
+            "alpha": pen.opacity,
+            "linewidth": points * pen.width,
+            "linestyle": dashes if pen.width else "none",
+            "solid_capstyle": "butt",
+            "marker": MARKERS[pen.marker],
+            "markersize": points * pen.size,
+            "markerfacecolor": face_colour,
+            "markeredgewidth": points * edge_width,
+        }
+
+    def _paint_text(self, text: TextBox) -> None:
+        self._figure.text(*self._to_figure(text.box.left, text.box.centre_y), text.text, **self._text_style(text))
+
+    def _paint_legend_entry(self, entry: LegendEntry) -> None:
+        sample = entry.sample
+        marker_x = sample.centre_x if entry.pen.width else sample.right - GAP
+        x, y = np.transpose([self._to_figure(x, sample.centre_y) for x in (sample.left, marker_x, sample.right)])
+        self._figure.add_artist(Line2D(x, y, markevery=[1], **self._line_style(entry.pen)))
+        self._paint_text(entry.label)
+
+    def _paint_layer(self, axes: Axes, layer: Layer, layout: ChartLayout, zorder: int) -> None:
+        chart = layout.chart
+        match layer:
+            case Line():
+                y = layer.y if chart.equal else chart.y.tamed(layer.y)
+                axes.plot(layer.x, y, zorder=zorder, **self._line_style(layer.pen))
+            case Band():
+                low = layer.low.clip(chart.y.low, chart.y.high)
+                high = layer.high.clip(chart.y.low, chart.y.high)
+                colour = LIGHT[layer.ink]
+                axes.fill_between(layer.x, low, high, color=colour, alpha=layer.opacity, linewidth=0, zorder=zorder)
+            case Raster():
+                pixels = layer.pixels()
+                if not layer.smooth:
+                    repeats = max(1, MIN_RASTER_SIDE // max(layer.values.shape))
+                    pixels = pixels.repeat(repeats, axis=0).repeat(repeats, axis=1)
+                interpolation = "bilinear" if layer.smooth else "none"
+                axes.imshow(pixels, origin="lower", extent=layer.extent, interpolation=interpolation, aspect="auto")
+            case Labels():
+                size = min(FONT_SIZES[Font.AXIS_LABEL], layer.height * layout.plot_area.height / chart.y.span)
+                if self._scale != 1:  # on a slide, no type is smaller than the ticks'
+                    size = self._scale * max(size, FONT_SIZES[Font.SMALL])
+                style: dict[str, Any] = {"size": size, "ha": "center", "va": "center", "zorder": zorder}
+                for label in layer.labels:
+                    axes.text(label.x, label.y, label.text, color=LIGHT[label.ink], **style)
+
+    def _paint_axes(self, axes: Axes, layout: ChartLayout) -> None:
+        chart = layout.chart
+        axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
+        if layout.has_border:
+            for axis, (ticks, label) in ((axes.xaxis, layout.x_axis), (axes.yaxis, layout.y_axis)):
+                self._set_ticks(axis, [tick.value for tick in ticks], ticks)
+                if label:
+                    axis.set_label_text(label.text, **self._text_style(label))
+                    centre = self._to_figure(label.box.centre_x, label.box.centre_y)
+                    axis.set_label_coords(*centre, transform=self._figure.transFigure)
+            self._shift_tick_labels(axes.xaxis, layout.x_axis.ticks)
+        else:
+            axes.set_axis_off()
+        if layout.has_grid_lines:
+            axes.grid(axis="y", color=LIGHT["grid"], linewidth=self._scale * RULE_WIDTH)
             axes.set_axisbelow(True)
-    axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
+        axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
 
+    def _set_ticks(self, axis: Axis, values: list[float], ticks: Sequence[Tick]) -> None:
+        axis.set_ticks(values, [tick.label.text for tick in ticks])
+        axis.set_minor_locator(NullLocator())
+        axis.set_tick_params(
+            labelsize=self._scale * FONT_SIZES[Font.SMALL],
+            length=self._scale * TICK_LENGTH,
+            width=self._scale * RULE_WIDTH,
+            pad=self._scale * (TICK_OFFSET * GAP - TICK_LENGTH),
+        )
 
-def _mark(side: Any, axis: Axis, ticks: list[tuple[float, str]], length: float = np.inf) -> None:
-    room = 1.15 * length / len(ticks) if axis.names else np.inf
-    side.set_ticks([value for value, _ in ticks], [_fitted(text, room) for _, text in ticks])
-    side.set_minor_locator(NullLocator())
-    side.set_tick_params(labelsize=SMALL, length=2, width=0.5, pad=2)
-    side.set_label_text(axis.label, size=FONT)
-    side.labelpad = 1.5
+    def _shift_tick_labels(self, x_axis: Axis, ticks: Sequence[Tick]) -> None:
+        """matplotlib centres a label on its tick, but the layout keeps those at the ends inside the frame."""
+        for artist, tick in zip(x_axis.get_major_ticks(len(ticks)), ticks, strict=True):
+            inches = self._scale * (tick.label.box.centre_x - tick.position) / POINTS_PER_INCH
+            shift = ScaledTranslation(inches, 0, self._figure.dpi_scale_trans)
+            artist.label1.set_transform(artist.label1.get_transform() + shift)
 
-
-def _draw_bar(axes: Axes, scale: Scale, height: float) -> None:
-    colours = colour_table(scale.palette)[:, None]
-    axes.imshow(colours, origin="lower", extent=(0, 1, 0, 1), aspect="auto", interpolation="none")
-    axes.set_xticks([])
-    axes.yaxis.tick_right()
-    ticks = scale.axis.ticks(max(3, min(6, int(height / 11))))
-    _mark(axes.yaxis, scale.axis, [(float(scale.shares(np.array(value))), text) for value, text in ticks])
-    axes.spines[:].set(linewidth=0.5)
+    def _paint_bar(self, bar: BarLayout) -> None:
+        axes = self._add_axes(bar.box)
+        colours = colour_table(bar.palette)[:, None]
+        axes.imshow(colours, origin="lower", extent=(0, 1, 0, 1), aspect="auto", interpolation="none")
+        axes.set_xticks([])
+        axes.yaxis.tick_right()
+        fractions = [(bar.box.bottom - tick.position) / bar.box.height for tick in bar.ticks]
+        self._set_ticks(axes.yaxis, fractions, bar.ticks)

@@ -98,7 +98,7 @@ def heading_of(scene: Scene, size: Size) -> Heading:
 
 
 def scenes_as_pdf(scenes: Sequence[Scene], size: Size, plot: str | None = None, report: Report = unreported) -> bytes:
-    from bvdesk.export.matplotlib_renderer import encode_pages
+    from bvdesk.export.matplotlib_renderer import encode_pdf
 
     def figures() -> Iterator["Figure"]:
         for number, scene in enumerate(scenes):
@@ -108,7 +108,7 @@ def scenes_as_pdf(scenes: Sequence[Scene], size: Size, plot: str | None = None, 
             yield figure_of(replace(page, width=8.0), size)
 
     origins = [json.loads(origin_of_scene(scene) or "{}") for scene in scenes]
-    return encode_pages(figures(), narrated(scenes[0].script.title, scenes[0]) or "Scenes", json.dumps(origins))
+    return encode_pdf(list(figures()), narrated(scenes[0].script.title, scenes[0]) or "Scenes", json.dumps(origins))
 
 
 @dataclass(frozen=True)

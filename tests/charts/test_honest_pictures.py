@@ -218,9 +218,9 @@ def installed(monkeypatch):
     """The system's font files: none, until the test adds some."""
     files = []
     monkeypatch.setattr(fonts, "installed_files", lambda: files)
-    fonts._covering.cache_clear()
+    fonts._choose_fonts.cache_clear()
     yield files
-    fonts._covering.cache_clear()
+    fonts._choose_fonts.cache_clear()
 
 
 def font_of_slabs(path, characters):

@@ -1,70 +1,78 @@
-"""A sheet of charts on the screen. Its maps zoom together."""
+"""A sheet of charts on the screen."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from PySide6.QtCore import QPoint, Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import QPoint, QSize, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.layout import Box, grid_cells
 from bvdesk.charts.zoom import WHOLE, Zoom
-from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.canvas.chart_view import MIN_SIZE, PREFERRED_SIZE, ChartView
 from bvdesk.gui.widgets.theme import Theme
+
+CHARTS_PER_STAGE = 2
 
 
 class SheetView(QWidget):
+    """A widget with a `ChartView` for each chart of a sheet, whose signals it passes on. Its maps zoom together."""
+
     hovered = Signal(str)
     picked = Signal(object)
     touched = Signal(object)
     zoomed = Signal(object)
-    menu_asked = Signal(str, QPoint)
+    menu_asked = Signal(str, QPoint)  # for the chart of that name
 
     def __init__(self, theme: Theme, ready: int = 0) -> None:
-        """`ready` views are made now, which is quicker than in the middle of a run."""
+        """Make `ready` views now, which is quicker than in the middle of a run."""
         super().__init__()
-        self._theme, self._faded, self._zoom = theme, False, WHOLE
         self.sheet: Sheet | None = None
         self.views: dict[str, ChartView] = {}
-        self._spare = [self._new_view() for _ in range(ready)]
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(0)
+        self._theme = theme
+        self._faded = False
+        self._zoom = WHOLE
+        self._spare_views = [self._make_view() for _ in range(ready)]
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_sheet(self, sheet: Sheet) -> None:
-        for _ in self.showing(sheet):
+        for _ in self.show_in_stages(sheet):
             pass
 
-    def showing(self, sheet: Sheet) -> Iterator[bool]:
-        """Pauses after every few charts."""
-        if self.sheet is None or (sheet.grid, sheet.widths) != (self.sheet.grid, self.sheet.widths):
-            self._lay_out(sheet)
-            self.sheet = sheet
+    def show_in_stages(self, sheet: Sheet) -> Iterator[bool]:
+        """Show a sheet, and yield after every few charts, so that the caller can let the event loop turn."""
+        is_same_grid = self.sheet and (sheet.grid, sheet.widths) == (self.sheet.grid, self.sheet.widths)
+        if not is_same_grid:
+            self._change_grid(sheet)
             yield True
         self.sheet = sheet
         for count, (name, chart) in enumerate(sheet.charts.items(), 1):
             self.views[name].setAccessibleName(chart.title)
             self.views[name].show_chart(chart)
-            if count % 2 == 0:
+            if count % CHARTS_PER_STAGE == 0:
                 yield True
 
+    showing = show_in_stages  # FORWARD
+
     def show_chart(self, name: str, chart: Chart) -> None:
-        """In place of the sheet's own."""
+        """Replace one chart of the sheet."""
         assert self.sheet
         self.sheet = replace(self.sheet, charts={**self.sheet.charts, name: chart})
         self.views[name].show_chart(chart)
 
-    def clear(self, but: Collection[str] = ()) -> None:
-        """A view that stays keeps its hold on the pointer."""
+    def clear(self, keep: Collection[str] = ()) -> None:
+        """Take away the sheet. The views that are named in `keep` stay, and so keep their hold on the pointer."""
         for name, view in list(self.views.items()):
-            self._grid.removeWidget(view)
-            if name not in but:
+            if name not in keep:
                 view.show_chart(None)
                 view.hide()
-                self._spare.append(self.views.pop(name))
+                self._spare_views.append(self.views.pop(name))
         self.sheet = None
+        self.updateGeometry()
 
     def set_faded(self, faded: bool) -> None:
-        """The truth is never out of date: it is drawn from the study."""
+        """Fade the charts that are out of date. The truth never is, since it is drawn from the study."""
         self._faded = faded
         for name, view in self.views.items():
             view.set_faded(faded and name != "truth")
@@ -74,26 +82,46 @@ class SheetView(QWidget):
         for view in self.views.values():
             view.set_zoom(zoom)
 
-    def _lay_out(self, sheet: Sheet) -> None:
-        self.clear(but=sheet.charts)
-        self.views = {name: self.views.get(name) or self._spare_view() for name in sheet.charts}
-        for name, view in self.views.items():
-            self._grid.addWidget(view, *sheet.cell(name))
+    def sizeHint(self) -> QSize:
+        return self._size_for_charts_of(PREFERRED_SIZE)
+
+    def minimumSizeHint(self) -> QSize:
+        return self._size_for_charts_of(MIN_SIZE)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_views()
+
+    def _size_for_charts_of(self, chart_size: QSize) -> QSize:
+        if self.sheet is None:
+            return QSize(0, 0)
+        n_across = max(len(set(row)) for row in self.sheet.grid)
+        n_down = max(len(set(column)) for column in zip(*self.sheet.grid, strict=True))
+        return QSize(n_across * chart_size.width(), n_down * chart_size.height())
+
+    def _change_grid(self, sheet: Sheet) -> None:
+        self.clear(keep=sheet.charts)
+        self.sheet = sheet
+        self.views = {name: self.views.get(name) or self._take_spare_view() for name in sheet.charts}
+        self._place_views()
+        for view in self.views.values():
             view.show()
-        widths = sheet.widths or (1,) * len(sheet.grid[0])
-        for column in range(self._grid.columnCount()):
-            self._grid.setColumnStretch(column, round(100 * widths[column]) if column < len(widths) else 0)
-        for row in range(self._grid.rowCount()):
-            self._grid.setRowStretch(row, int(row < len(sheet.grid)))
         self.set_zoom(self._zoom)
         self.set_faded(self._faded)
+        self.updateGeometry()
 
-    def _spare_view(self) -> ChartView:
-        return self._spare.pop() if self._spare else self._new_view()
+    def _place_views(self) -> None:
+        if self.sheet:
+            for name, cell in grid_cells(self.sheet, Box(0, 0, self.width(), self.height())).items():
+                left, top, right, bottom = map(round, (cell.left, cell.top, cell.right, cell.bottom))
+                self.views[name].setGeometry(left, top, right - left, bottom - top)
 
-    def _new_view(self) -> ChartView:
+    def _take_spare_view(self) -> ChartView:
+        return self._spare_views.pop() if self._spare_views else self._make_view()
+
+    def _make_view(self) -> ChartView:
         view = ChartView(self._theme)
         view.setParent(self)
+        view.setMinimumSize(0, 0)  # it must fit its cell; the sheet as a whole has a minimum
         view.hide()
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)
@@ -103,4 +131,5 @@ class SheetView(QWidget):
         return view
 
     def _ask_for_menu(self, position: QPoint) -> None:
-        self.menu_asked.emit(next(name for name, view in self.views.items() if view is self.sender()), position)
+        name = next(name for name, view in self.views.items() if view is self.sender())
+        self.menu_asked.emit(name, position)

@@ -7,34 +7,35 @@ from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from bvdesk.charts.catalogue import with_few_panels
 from bvdesk.charts.chart import Band, Chart, Line, Raster, Sheet
+from bvdesk.charts.layout import Box, grid_cells, largest_box
 from bvdesk.charts.layouts import layout_sheet
 from bvdesk.charts.recognition.pages import writing_sheet
 from bvdesk.charts.view import Focus
-from bvdesk.gui.canvas.strokes import paint_layers
+from bvdesk.gui.canvas.layers import paint_layers
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad
 
-THINNING = 0.5  # of lines and markers
-GAP = 3
+PEN_SCALE = 0.5  # of lines and markers
+PADDING = 3  # pixels around each chart
 
 
-def thumbnail(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: float = 1) -> QPixmap:
-    """Blank if nothing is shown."""
+def draw_thumbnail(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: float = 1) -> QPixmap:
+    """Draw what a scene shows, or a blank frame if it shows nothing. `ratio` is the device pixel ratio."""
     picture = QPixmap(size * ratio)
     picture.setDevicePixelRatio(ratio)
     picture.fill(theme.colour("paper"))
-    sheet = shown and _sheet_of(shown)
+    sheet = _sheet_of(shown) if shown else None
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for name, chart in sheet.charts.items() if sheet else ():
-            assert sheet
-            row, column, down, across = sheet.cell(name)
-            width, height = size.width() / len(sheet.grid[0]), size.height() / len(sheet.grid)
-            cell = QRectF(column * width, row * height, across * width, down * height)
-            _paint(painter, chart, cell.adjusted(GAP, GAP, -GAP, -GAP), theme)
+        if sheet:
+            for name, cell in grid_cells(sheet, Box(0, 0, size.width(), size.height())).items():
+                _paint_chart(painter, sheet.charts[name], cell, theme)
         painter.setPen(theme.colour("frame"))
         painter.drawRect(0, 0, size.width() - 1, size.height() - 1)
     return picture
+
+
+thumbnail = draw_thumbnail  # FORWARD
 
 
 def _sheet_of(shown: Focus | Pad) -> Sheet | None:
@@ -43,18 +44,18 @@ def _sheet_of(shown: Focus | Pad) -> Sheet | None:
     return layout_sheet(with_few_panels(shown) if shown.layout == "overview" else shown)
 
 
-def _paint(painter: QPainter, chart: Chart, cell: QRectF, theme: Theme) -> None:
-    area = QRectF(cell)
+def _paint_chart(painter: QPainter, chart: Chart, cell: Box, theme: Theme) -> None:
+    area = Box(cell.left + PADDING, cell.top + PADDING, cell.width - 2 * PADDING, cell.height - 2 * PADDING)
     if chart.equal:
-        width = min(cell.width(), cell.height() / chart.aspect)
-        area = QRectF(0, 0, width, width * chart.aspect)
-        area.moveCenter(cell.center())
-    if chart.layers and isinstance(raster := chart.layers[0], Raster):
-        pixels = raster.pixels()[::-1].copy()
-        painter.drawImage(area, QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888))
-    layers = [
-        replace(layer, pen=layer.pen.magnified(THINNING)) if isinstance(layer, Line) else layer
-        for layer in chart.layers
-        if isinstance(layer, Line | Band)
-    ]
+        area = largest_box(area, chart.aspect)
+    layers: list[Line | Band] = []
+    for layer in chart.layers:
+        if isinstance(layer, Raster):
+            pixels = layer.pixels()[::-1].copy()
+            height, width, _ = pixels.shape
+            painter.drawImage(QRectF(*area), QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888))
+        elif isinstance(layer, Line):
+            layers.append(replace(layer, pen=layer.pen.magnified(PEN_SCALE)))
+        elif isinstance(layer, Band):
+            layers.append(layer)
     paint_layers(painter, layers, chart, area, theme)

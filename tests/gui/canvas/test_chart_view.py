@@ -18,7 +18,7 @@ def test_markers_on_a_log_axis_sit_where_the_export_puts_them(window, settle):
     variances = settle(SWEEP).table["variance"]
     window.workspace.edit("", edits.change_view, terms=("variance",), step=0)
     view, axes = window.explore.curves, figure_of(window.exports.pages()["curves"], Size()).axes[0]
-    picture, box = view.grab().toImage(), view.box.geometry()
+    picture, box = view.grab().toImage(), view.view_box.geometry()
     assert view.chart.x.log
     for k, variance in zip((3, 10, 100), variances[1:], strict=True):
         across, up = (axes.transData + axes.transAxes.inverted()).transform((k, variance))
@@ -29,7 +29,7 @@ def test_markers_on_a_log_axis_sit_where_the_export_puts_them(window, settle):
 def test_a_chart_that_is_about_to_go_is_not_painted_at_another_size(window, settle):
     settle(SWEEP)
     going, staying = (window.explore.maps.views[name] for name in ("regression", "variance"))
-    going.expect_another()
+    going.mark_outdated()
     for view in (going, staying):
         view.resize(200, 100)
     assert going.chart is None and staying.chart is not None

@@ -1,0 +1,110 @@
+"""A chart's lines, markers, bands and labels, painted by Qt.
+
+One pass in pixel coordinates is several times faster than a pyqtgraph item for each layer, and it puts every kind of
+layer on a log axis in the same way.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
+
+from bvdesk.charts.chart import Band, Chart, Labels, Layer, Line, Pen
+from bvdesk.charts.layout import Box, to_position
+from bvdesk.core.samples import Array
+from bvdesk.gui.widgets.theme import Theme
+
+SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cross": "x", "plus": "+"}
+CENTRED_TEXT = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+MARKER_MARGIN = 2  # pixels around a marker in its image
+FILLED_MARKER_EDGE = 0.9  # pixels
+HOLLOW_MARKER_EDGE = 1.6
+MAX_LABEL_SCALE = 1.25  # of the size of the ticks' type
+LABEL_LINE_HEIGHT = 1.15  # of the height that a label may take; a line of text is taller than its glyphs
+
+
+def to_pixels(x: object, y: object, chart: Chart, area: Box) -> tuple[Array, Array]:
+    """Find where points of the data lie in the widget, given the chart's plot area."""
+    return to_position(chart.x, x, area.left, area.right), to_position(chart.y, y, area.bottom, area.top)
+
+
+def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area: Box, theme: Theme) -> None:
+    """Paint layers into a chart's plot area. A raster is left to the caller."""
+    painter.save()
+    painter.setClipRect(QRectF(*area))
+    for layer in layers:
+        if isinstance(layer, Line):
+            y = layer.y if chart.equal else chart.y.tamed(layer.y)
+            paint_line(painter, *to_pixels(layer.x, y, chart, area), layer.pen, theme)
+        elif isinstance(layer, Band):
+            _paint_band(painter, layer, chart, area, theme)
+        elif isinstance(layer, Labels):
+            _paint_labels(painter, layer, chart, area, theme)
+    painter.restore()
+
+
+def paint_line(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) -> None:
+    """Paint a line through points that are given in pixels, with its markers."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if pen.width and len(x):
+        stroke = QPen(theme.colour(pen.ink, pen.opacity), pen.width, c=Qt.PenCapStyle.FlatCap)
+        if pen.dash:
+            stroke.setDashPattern(list(pen.dash))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(stroke)
+        painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
+    if pen.marker:
+        paint_markers(painter, x, y, pen, theme)
+
+
+def paint_markers(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) -> None:
+    """Paint a marker at each point, which is given in pixels."""
+    fill_ink = pen.ink if pen.fill is None else pen.fill
+    fill = theme.colour(fill_ink, pen.opacity).rgba() if fill_ink else 0
+    pixel_ratio = painter.device().devicePixelRatioF()
+    image = _marker_image(pen.marker, pen.size, theme.colour(pen.ink, pen.opacity).rgba(), fill, pixel_ratio)
+    half_side = image.width() / pixel_ratio / 2
+    is_finite = np.isfinite(x + y)
+    for left, top in zip((x[is_finite] - half_side).tolist(), (y[is_finite] - half_side).tolist(), strict=True):
+        painter.drawImage(QPointF(left, top), image)
+
+
+@lru_cache(maxsize=256)
+def _marker_image(marker: str, size: float, edge_rgba: int, fill_rgba: int, pixel_ratio: float) -> QImage:
+    side = round((size + 2 * MARKER_MARGIN) * pixel_ratio)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(pixel_ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / pixel_ratio / 2, side / pixel_ratio / 2)
+        edge_width = FILLED_MARKER_EDGE if fill_rgba else HOLLOW_MARKER_EDGE
+        edge = QPen(QColor.fromRgba(edge_rgba), edge_width / size)
+        drawSymbol(painter, SYMBOLS[marker], size, edge, QBrush(QColor.fromRgba(fill_rgba)))
+    return image
+
+
+def _paint_band(painter: QPainter, band: Band, chart: Chart, area: Box, theme: Theme) -> None:
+    is_finite = np.isfinite(band.low) & np.isfinite(band.high)
+    x = np.concatenate([band.x[is_finite], band.x[is_finite][::-1]])
+    y = np.concatenate([band.low[is_finite], band.high[is_finite][::-1]]).clip(chart.y.low, chart.y.high)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillPath(pg.arrayToQPath(*to_pixels(x, y, chart, area)), theme.colour(band.ink, band.opacity))
+
+
+def _paint_labels(painter: QPainter, layer: Labels, chart: Chart, area: Box, theme: Theme) -> None:
+    default_font = painter.font()
+    line_height = LABEL_LINE_HEIGHT * layer.height * area.height / chart.y.span
+    scale = min(MAX_LABEL_SCALE, line_height / QFontMetricsF(default_font).height())
+    font = QFont(default_font)
+    font.setPointSizeF(max(1, scale * font.pointSizeF()))
+    painter.setFont(font)
+    xs, ys = to_pixels([label.x for label in layer.labels], [label.y for label in layer.labels], chart, area)
+    for label, x, y in zip(layer.labels, xs.tolist(), ys.tolist(), strict=True):
+        painter.setPen(theme.colour(label.ink))
+        painter.drawText(QRectF(x - 1, y - 1, 2, 2), CENTRED_TEXT, label.text)
+    painter.setFont(default_font)
