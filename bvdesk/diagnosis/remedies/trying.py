@@ -13,16 +13,15 @@ from bvdesk.diagnosis.findings import best_diagnosis
 from bvdesk.diagnosis.remedies import Proposal, proposals_for
 from bvdesk.diagnosis.remedies.proposal import FEW_MEMBERS
 from bvdesk.diagnosis.remedies.trials import Remedy, Trials
-from bvdesk.diagnosis.rounds.fitting import run_piece
-from bvdesk.diagnosis.rounds.outcome import Round
-from bvdesk.diagnosis.rounds.pieces import Piece, Role, full_rounds
+from bvdesk.diagnosis.rounds.fitting import score_trial
+from bvdesk.diagnosis.rounds.plans import count_full_rounds
+from bvdesk.diagnosis.rounds.scoring import RoundScores
 from bvdesk.diagnosis.rounds.sums import ModelSums
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.evaluation.protocol import Spread, isolated
+from bvdesk.engine.evaluation.protocol import ParallelMap
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
-from bvdesk.learners.sweeping import families
 from bvdesk.tables.frame import FOLDS
 
 FALSE_ADVICE = 0.15  # at most this probability that any of a model's remedies is advised, if none of them helps
@@ -49,16 +48,13 @@ class _Fitter:
     learners: tuple[Learner, ...]
     options: Options
 
-    def __call__(self, task: _Fitting) -> tuple[Round, float]:
-        learner = self.learners[task.learner].for_loss(self.options.loss)
-        piece = Piece(Role.TRIAL, task.rows or len(self.table.frame), tuple(families([learner])))
+    def __call__(self, task: _Fitting) -> tuple[RoundScores | None, float]:
         started = time.perf_counter()
-        with isolated():
-            (outcome,) = run_piece(self.table, piece, 0, task.round, self.options)
-        return outcome, time.perf_counter() - started
+        scores = score_trial(self.table, self.learners[task.learner], task.round, self.options, task.rows)
+        return scores, time.perf_counter() - started
 
 
-def try_remedies(result: Result, spread: Spread) -> Trials | None:
+def try_remedies(result: Result, spread: ParallelMap) -> Trials | None:
     """On the model with the lowest error, for as long as the study allows. None if there is nothing to mend."""
     number, diagnosis = result.best_series, best_diagnosis(result)
     series, index = result.study.series[number], result.best(number)
@@ -89,7 +85,7 @@ class _Trial:
 class _Trying:
     """Keeps account of the time. The more remedies one is `among`, the more clearly it must win."""
 
-    def __init__(self, table: Table, options: Options, spread: Spread, original: AllRows, among: int) -> None:
+    def __init__(self, table: Table, options: Options, spread: ParallelMap, original: AllRows, among: int) -> None:
         self._table, self._options, self._spread, self._original, self._among = table, options, spread, original, among
         self._rounds, self._seconds_left = min(_rounds_needed(table), options.replicates), options.remedy_seconds
         self.out_of_time: list[str] = []
@@ -130,12 +126,12 @@ class _Trying:
         self._seconds_left -= sum(trial.seconds for trial in trials.values())
         return trials
 
-    def _judged(self, proposal: Proposal, timed: Sequence[tuple[Round, float]]) -> _Trial:
+    def _judged(self, proposal: Proposal, timed: Sequence[tuple[RoundScores | None, float]]) -> _Trial:
         sums, seconds = ModelSums(self._table.frame), sum(taken for _, taken in timed)
-        for outcome, _ in timed:
-            if (scores := outcome.judged[0].scores) is None:
+        for scores, _ in timed:
+            if scores is None:
                 return _Trial(proposal, None, seconds, np.nan)
-            sums.add(outcome, scores)
+            sums.add(scores)
         return _Trial(proposal, self._remedy(proposal, sums), seconds, sums.diversity.value / (sums.total.value or 1))
 
     def _remedy(self, proposal: Proposal, sums: ModelSums) -> Remedy | None:
@@ -153,9 +149,9 @@ def _rounds_needed(table: Table) -> int:
     """Folds of the table's own, such as spans of time, differ in kind, so none of those is left out."""
     frame = table.frame
     return (
-        full_rounds(table)
+        count_full_rounds(table)
         if frame.folds
-        else min(full_rounds(table), -(-ENOUGH_HELD * FOLDS // (frame.groups.max() + 1)))
+        else min(count_full_rounds(table), -(-ENOUGH_HELD * FOLDS // (frame.groups.max() + 1)))
     )
 
 
@@ -165,7 +161,7 @@ def _next_batch(waiting: Sequence[int], foreseen: Sequence[float], seconds_left:
     return [place for place, end in zip(waiting, ends, strict=False) if end < seconds_left]
 
 
-def _seconds_of_a_fit(fitter: _Fitter, proposals: Sequence[Proposal], spread: Spread) -> list[float]:
+def _seconds_of_a_fit(fitter: _Fitter, proposals: Sequence[Proposal], spread: ParallelMap) -> list[float]:
     """Foreseen from one fit of the model itself or, for another family, along a line through fits to fewer rows."""
     if not fitter.options.remedy_seconds:
         return [0.0] * len(proposals)

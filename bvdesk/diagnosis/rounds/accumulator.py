@@ -16,7 +16,7 @@ from bvdesk.diagnosis.extrapolation import with_all_rows
 from bvdesk.diagnosis.records import ITSELF, Coefficients, Comparison, DrawnFits, LearningPoint, OnHeldOutRows
 from bvdesk.diagnosis.rounds.fitting import DRAWN_FITS
 from bvdesk.diagnosis.rounds.outcome import DrawnFit, Judged, Round
-from bvdesk.diagnosis.rounds.pieces import CONSTANT, Piece, Role
+from bvdesk.diagnosis.rounds.plans import CONSTANT, Piece, Role
 from bvdesk.diagnosis.rounds.sums import ModelSums, SideSums
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.protocol import RunStage, Slot
@@ -86,7 +86,7 @@ class RoundAccumulator:
             checkpoint()
             sums = self._models[_Key(piece.role, piece.size, piece.names[place] if piece.names else place)]
             if judged.scores:
-                sums.add(outcome, judged.scores)
+                sums.add(judged.scores)
             if judged.beside:
                 self._beside[place].add(judged.beside)
             if judged.coefficients:

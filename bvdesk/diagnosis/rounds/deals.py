@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.rounds import splits
-from bvdesk.diagnosis.rounds.pieces import Piece, Role
+from bvdesk.diagnosis.rounds.plans import Piece, Role
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.protocol import seed_of
 from bvdesk.engine.study.options import Options

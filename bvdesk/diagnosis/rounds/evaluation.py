@@ -10,9 +10,9 @@ from bvdesk.diagnosis.remedies.trying import try_remedies
 from bvdesk.diagnosis.rounds.accumulator import RoundAccumulator
 from bvdesk.diagnosis.rounds.fitting import run_piece
 from bvdesk.diagnosis.rounds.outcome import Round
-from bvdesk.diagnosis.rounds.pieces import Piece, fewest_rounds, pieces_of
+from bvdesk.diagnosis.rounds.plans import Piece, fewest_rounds, pieces_of
 from bvdesk.diagnosis.table import MOST_PARTS, Table
-from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, RunStage, Spread
+from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, ParallelMap, RunStage
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
@@ -53,7 +53,7 @@ class HeldOutEvaluation(Evaluation[Table, PieceTask, list[Round]]):
         return RoundAccumulator(self.dataset, self.pieces, self.variants, self.options)
 
     @classmethod
-    def follow_up(cls, result: Result, spread: Spread) -> Trials | None:
+    def follow_up(cls, result: Result, spread: ParallelMap) -> Trials | None:
         return try_remedies(result, spread)
 
     @property

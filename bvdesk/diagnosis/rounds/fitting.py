@@ -11,10 +11,11 @@ from bvdesk.diagnosis.input_grid import InputGrid, input_grid
 from bvdesk.diagnosis.records import Coefficients
 from bvdesk.diagnosis.rounds.deals import Deal, deal
 from bvdesk.diagnosis.rounds.grid_predictions import attempt_and_draw
-from bvdesk.diagnosis.rounds.outcome import DrawnFit, Judged, Round, RowScores, SideScores
-from bvdesk.diagnosis.rounds.pieces import Piece, Role
-from bvdesk.diagnosis.rounds.scoring import area_under_roc, misclassified, scores_of
+from bvdesk.diagnosis.rounds.outcome import DrawnFit, Judged, Round, SideScores
+from bvdesk.diagnosis.rounds.plans import Piece, Role
+from bvdesk.diagnosis.rounds.scoring import RoundScores, area_under_roc, misclassified, scores_of
 from bvdesk.diagnosis.table import Table
+from bvdesk.engine.evaluation.conditions import task_conditions
 from bvdesk.engine.evaluation.fitting import Attempt, attempt
 from bvdesk.engine.evaluation.protocol import seed_of
 from bvdesk.engine.losses.decompositions import LOSSES, Loss, decisions
@@ -22,6 +23,7 @@ from bvdesk.engine.losses.moments import Moments, squared_norm
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.own import OwnModel
+from bvdesk.learners.sweeping import families
 from bvdesk.tables.frame import Frame
 
 DRAWN_FITS = 30  # of each model, to a table of one or two inputs
@@ -63,6 +65,16 @@ def run_piece(table: Table, piece: Piece, part: int, number: int, options: Optio
     return rounds
 
 
+def score_trial(
+    table: Table, learner: Learner, round_index: int, options: Options, max_rows: int | None = None
+) -> RoundScores | None:
+    """Fit a learner to one round's training rows, or to `max_rows` of them, and score it. Return None if the fit fails."""
+    piece = Piece(Role.TRIAL, max_rows or len(table.frame), tuple(families([learner.for_loss(options.loss)])))
+    with task_conditions():
+        (outcome,) = run_piece(table, piece, 0, round_index, options)
+    return outcome.judged[0].scores
+
+
 def _trained(
     table: Table, piece: Piece, rows: Array, asked: Array, seeds: list[np.random.SeedSequence], grid: InputGrid | None
 ) -> _Trained:
@@ -98,14 +110,22 @@ def _round(
     kind = LOSSES[options.loss]
     loss = kind(frame.probabilities(held) if kind.of_classes else frame.targets(held), options.corrected, options.floor)
     seen_targets, judged, seeds = [frame.targets(each.seen) for each in sets], {}, 0
+    size = float(np.mean([len(dealt.training_sets[number]) for number in numbers]))
     for place, by_seed in sets[0].attempts.items():
         seeds = len(by_seed)
         judged[place] = Judged(
-            _row_scores([each.fits_at(held, place) for each in sets], seen_targets, loss, table, held),
+            _row_scores(
+                [each.fits_at(held, place) for each in sets],
+                seen_targets,
+                loss,
+                table,
+                held,
+                size,
+                len(dealt.rounds) > 1,
+            ),
             problems=[problem for each in new_sets for own in each.attempts[place] for problem in own.problems],
             drawn=tuple(each.drawn[place] for each in new_sets if place in each.drawn),
         )
-    size = float(np.mean([len(dealt.training_sets[number]) for number in numbers]))
     return Round(first + index, part, held, size, seeds * len(new_sets), judged, shares_fits=len(dealt.rounds) > 1)
 
 
@@ -122,8 +142,14 @@ def _with_side_scores(outcome: Round, table: Table, piece: Piece, trained: _Trai
 
 
 def _row_scores(
-    by_set: list[list[Fit | None]], seen_targets: list[Array], loss: Loss, table: Table, held: Array
-) -> RowScores | None:
+    by_set: list[list[Fit | None]],
+    seen_targets: list[Array],
+    loss: Loss,
+    table: Table,
+    held: Array,
+    size: float,
+    shares_fits: bool,
+) -> RoundScores | None:
     """Of each set's fits, seed by seed. None if one failed."""
     seeds, fits = len(by_set[0]), [fit for by_seed in by_set for fit in by_seed if fit]
     if len(fits) < seeds * len(by_set):
@@ -138,7 +164,10 @@ def _row_scores(
     mean = set_means.mean(axis=0)
     bias, variance = loss.split(Moments(np.array([len(set_means)]), mean, squared_norm(set_means - mean).sum(axis=0)))
 
-    return RowScores(
+    return RoundScores(
+        held,
+        size,
+        shares_fits,
         loss=weights * (bias + variance + hidden_by_means),
         variance=weights * (variance + hidden_by_means),
         answers=np.mean([decisions(each) for each in on_held] if table.frame.classes else on_held, axis=0),

@@ -5,20 +5,8 @@ from dataclasses import dataclass
 
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.records import Coefficients
+from bvdesk.diagnosis.rounds.scoring import RoundScores
 from bvdesk.engine.results.notices import FitProblem
-
-
-@dataclass(frozen=True)
-class RowScores:
-    """One model's fits of one round, at each held-out row."""
-
-    loss: Array  # (held,)
-    variance: Array  # (held,)
-    answers: Array  # (held, 1): the mean number; or (held, classes): each class's share of the decisions
-    train_error: float
-    optimisation_variance: float  # the part of the mean variance that comes from the seed
-    spread_between_sets: float  # the variance, between the training sets, of their true error; it may be < 0
-    diversity: float = math.nan  # of an ensemble's members, averaged over the rows
 
 
 @dataclass(frozen=True)
@@ -38,7 +26,7 @@ class DrawnFit:
 
 @dataclass(frozen=True)
 class Judged:
-    scores: RowScores | None  # None if a fit failed
+    scores: RoundScores | None  # None if a fit failed
     problems: list[FitProblem]
     beside: SideScores | None = None
     drawn: tuple[DrawnFit, ...] = ()  # one for each training set, in the first rounds

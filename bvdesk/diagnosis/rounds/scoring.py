@@ -15,6 +15,22 @@ from bvdesk.learners.own import OwnModel
 from bvdesk.tables.arrays import rows_of
 
 
+@dataclass(frozen=True)
+class RoundScores:
+    """One model's fits of one round, at each held-out row."""
+
+    test_rows: Array
+    training_size: float
+    shares_fits: bool
+    loss: Array  # (held,)
+    variance: Array  # (held,)
+    answers: Array  # (held, 1): the mean number; or (held, classes): each class's share of the decisions
+    train_error: float
+    optimisation_variance: float  # the part of the mean variance that comes from the seed
+    spread_between_sets: float  # the variance, between the training sets, of their true error; it may be < 0
+    diversity: float = np.nan  # of an ensemble's members, averaged over the rows
+
+
 def misclassified(answers: Array, labels: Array) -> Array:
     """At each row, from 0 to 1: a tie is partly wrong."""
     return 1 - decisions(answers)[np.arange(len(labels)), labels]

@@ -7,7 +7,8 @@ import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.records import LearningPoint
-from bvdesk.diagnosis.rounds.outcome import Round, RowScores, SideScores
+from bvdesk.diagnosis.rounds.outcome import SideScores
+from bvdesk.diagnosis.rounds.scoring import RoundScores
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.losses.moments import RunningMean
 from bvdesk.tables.frame import Frame
@@ -39,12 +40,12 @@ class ModelSums:
     def has_rounds(self) -> bool:
         return self.total.count > 0
 
-    def add(self, outcome: Round, scores: RowScores) -> None:
+    def add(self, scores: RoundScores) -> None:
         total, variance = float(scores.loss.mean()), float(scores.variance.mean())
         self._unit = self._unit or total
-        self._times[outcome.held] += 1
-        self._loss[outcome.held] += scores.loss / (self._unit or 1)
-        self._variance[outcome.held] += scores.variance / (self._unit or 1)
+        self._times[scores.test_rows] += 1
+        self._loss[scores.test_rows] += scores.loss / (self._unit or 1)
+        self._variance[scores.test_rows] += scores.variance / (self._unit or 1)
         self.bias2.add(total - variance)
         self.variance.add(variance)
         self.total.add(total)
@@ -52,14 +53,14 @@ class ModelSums:
         self.optimisation_variance.add(scores.optimisation_variance)
         self.train_error.add(scores.train_error)
         self.spread_between_sets.add(scores.spread_between_sets)
-        self.size.add(outcome.size)
+        self.size.add(scores.training_size)
         self.diversity.add(scores.diversity)
         for by_rows, term in (
             (self._bias2_by_rows, scores.loss - scores.variance),
             (self._variance_by_rows, scores.variance),
         ):
-            by_rows.add(float((term / (self._unit or 1)).var()) / len(outcome.held))
-        self._shares_fits = outcome.shares_fits
+            by_rows.add(float((term / (self._unit or 1)).var()) / len(scores.test_rows))
+        self._shares_fits = scores.shares_fits
 
     def per_round(self, sums: Array) -> Array:
         """At each row, over the rounds that held it out; NaN if none did."""

@@ -8,6 +8,7 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from bvdesk.engine.results.notices import FitProblem, Trouble
@@ -45,6 +46,13 @@ def fitting_conditions() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _undo.close()
+
+
+@contextmanager
+def task_conditions() -> Iterator[None]:
+    """What a task runs under, in whatever thread or process. Overflow shows as a failed fit."""
+    with fitting_conditions(), np.errstate(all="ignore"):
+        yield
 
 
 @contextmanager

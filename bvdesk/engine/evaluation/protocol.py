@@ -6,14 +6,13 @@ give its seeds, so it does not matter who runs it, or when. An accumulator folds
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.engine.evaluation.conditions import fitting_conditions
+from bvdesk.engine.evaluation.conditions import task_conditions
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import BestSetting, Step
 from bvdesk.engine.study.options import Options
@@ -54,7 +53,7 @@ class Footprint:
     scratch: float = 0  # for a moment, while a step is made
 
 
-class Spread(Protocol):
+class ParallelMap(Protocol):
     def __call__(self, function: Callable[[Any], Any], tasks: Sequence[Any], text: str, share: float) -> list[Any]:
         """The outcomes of tasks that cannot be interrupted, done by the run's workers. The rest is for the progress bar."""
 
@@ -109,7 +108,7 @@ class Evaluation(ABC, Generic[D, Work, Outcome]):
         return 0
 
     @classmethod
-    def follow_up(cls, result: Result, spread: Spread) -> object | None:
+    def follow_up(cls, result: Result, spread: ParallelMap) -> object | None:
         """Work that can be chosen only once the study's replicates are all done."""
         return None
 
@@ -172,13 +171,6 @@ def tasks_of(evaluations: Sequence[AnyEvaluation], stages: Sequence[RunStage]) -
             yield TaskId(number, work, replicates.stop if is_last else start, is_last)
 
 
-@contextmanager
-def isolated() -> Iterator[None]:
-    """What a task runs under, in whatever thread or process. Overflow shows as a failed fit."""
-    with fitting_conditions(), np.errstate(all="ignore"):
-        yield
-
-
 def run_task(evaluations: Sequence[AnyEvaluation], task: TaskId) -> Any:
-    with isolated():
+    with task_conditions():
         return evaluations[task.evaluation].run(task.work)

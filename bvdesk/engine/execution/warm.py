@@ -18,8 +18,8 @@ from typing import Any, Self
 import numpy as np
 
 from bvdesk.core.errors import InputError
+from bvdesk.engine.evaluation.conditions import task_conditions
 from bvdesk.engine.evaluation.planning import evaluation_for
-from bvdesk.engine.evaluation.protocol import isolated
 from bvdesk.engine.execution.machine import free_bytes, usable_cores
 from bvdesk.engine.execution.memory import PROCESS_BYTES, Processes, workers_that_fit
 from bvdesk.engine.execution.workers import WorkerPool
@@ -92,7 +92,7 @@ def start_ahead(pool: WorkerPool) -> None:
 
 def _load_libraries() -> None:
     load_scikit_learn()
-    with isolated():
+    with task_conditions():
         decisions(np.zeros((1, 1)))  # the first kernel takes long to load
 
 

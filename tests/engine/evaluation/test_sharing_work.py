@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import bvdesk
 from bvdesk.diagnosis.rounds.deals import deal
-from bvdesk.diagnosis.rounds.pieces import Role, pieces_of
+from bvdesk.diagnosis.rounds.plans import Role, pieces_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
 from bvdesk.engine.study.options import Options

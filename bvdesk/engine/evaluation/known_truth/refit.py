@@ -7,9 +7,10 @@ import numpy as np
 from bvdesk.core.errors import InputError
 from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.datasets import KnownTruth, Problem
+from bvdesk.engine.evaluation.conditions import task_conditions
 from bvdesk.engine.evaluation.fitting import attempt
 from bvdesk.engine.evaluation.known_truth.validation import Validating, Validation
-from bvdesk.engine.evaluation.protocol import isolated, seed_of
+from bvdesk.engine.evaluation.protocol import seed_of
 from bvdesk.engine.study.options import Options
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import Learner
@@ -52,7 +53,7 @@ class Refitting:
         try:
             self.learner.check_ready()
             self.learner.check(sample.domain)
-            with isolated():
+            with task_conditions():
                 return self._fitted(problem, sample)
         except InputError as error:
             return Refit(None, problem=str(error))

@@ -52,15 +52,15 @@ class Piece:
         if self.role is Role.MAIN:
             return stage.stop
         is_cheap = self.role is Role.CURVE and self.shares_fits
-        return fewest_rounds(table) if is_cheap and len(table.frame) <= SMALL_TABLE else full_rounds(table)
+        return fewest_rounds(table) if is_cheap and len(table.frame) <= SMALL_TABLE else count_full_rounds(table)
 
 
 def fewest_rounds(table: Table) -> int:
     """After which a run may stop early. Only the main pieces go on from there."""
-    return 2 * full_rounds(table)
+    return 2 * count_full_rounds(table)
 
 
-def full_rounds(table: Table) -> int:
+def count_full_rounds(table: Table) -> int:
     """How many rounds have every piece. They hold out each fold as often."""
     wanted, folds = 10 if len(table.frame) <= SMALL_TABLE else 5, table.frame.fold_count
     return folds * max(1, wanted // folds)
