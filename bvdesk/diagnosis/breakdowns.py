@@ -1,29 +1,73 @@
-"""Further tables of a diagnosis, as column name → values: its models side by side, its remedies, and where it errs."""
+"""Further tables of a diagnosis, as column name → values: its summary, its leaderboard, its remedies, and where it errs."""
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.records import all_rows_of, held_out_detail
-from bvdesk.diagnosis.remedies.trials import Remedy
+from bvdesk.diagnosis.records import Remedy, all_rows_of, held_out_detail
+from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 from bvdesk.tables.frame import Frame
 
 Columns = dict[str, Array]
 
 BANDS = 5  # of a numeric input, each with as many rows
-MOST_CATEGORIES = 12
+MAX_SEGMENTS = 12  # of a categorical input; the rarer categories are pooled
 OTHERS = "(others)"
-WORST = 10
-FEWEST_ROWS = 5  # of a category or a segment, for a file without rows to name it
-MOST_SEARCHED = 100  # inputs
+WORST_ROW_COUNT = 10
+MIN_NAMEABLE_ROWS = 5  # of a category or a segment, for a file without rows to name it
+MAX_SEARCHED_INPUTS = 100  # for the one whose segments differ most
+WORST = WORST_ROW_COUNT  # FORWARD
+FEWEST_ROWS = MIN_NAMEABLE_ROWS  # FORWARD
+
+
+class _Segment(NamedTuple):
+    """One band or category of an input."""
+
+    name: str
+    members: Array  # (rows,), bool
+
+
+def summary_table(result: Result) -> Columns:
+    """Tabulate a diagnosis' main numbers, as the charts show them, with a row for each row of the result table."""
+    setting_names = takewhile(lambda name: name != "bias2_plus_noise", result.table)
+    rows = [_summary_row(step) for steps in result.steps for step in steps]
+    names = dict.fromkeys(["bias2+noise", "variance", "error", "se", *(name for row in rows for name in row)])
+    columns = {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
+    return {name: result.table[name] for name in setting_names} | columns
+
+
+def _summary_row(step: Step) -> dict[str, float]:
+    terms = step.terms
+    optional = {"training": terms.train_error, "error_rate": terms.error_rate}
+    if all_rows := all_rows_of(step):
+        optional |= {"auc": all_rows.auc, **all_rows.scores}
+    return {name: estimate.value for name, estimate in optional.items() if estimate} | {
+        "bias2+noise": terms.bias2.value,
+        "variance": terms.variance.value,
+        "error": terms.total.value,
+        "se": terms.total.se or 0.0,
+    }
+
+
+def summary_title(result: Result) -> str:
+    """Title the summary with its loss, and the rows that the fits trained on."""
+    steps = [step for series_steps in result.steps for step in series_steps]
+    sizes = {all_rows.rows if all_rows and all_rows.is_shown else None for all_rows in map(all_rows_of, steps)}
+    if None in sizes:
+        return f"At the training size that was chosen, in {result.loss.title}"
+    measured = {f"{held_out_detail(step).comparison.all_data_size:,.0f}" for step in steps} - {"nan"}
+    rows = f"all {sizes.pop():,} rows" if len(sizes) == 1 else "all the rows"
+    fewer = measured.pop() if len(measured) == 1 else "those not held out"
+    return f"Trained on {rows}, in {result.loss.title} (the columns after se: on {fewer})"
 
 
 def leaderboard(models: Sequence[tuple[str, Step, Frame]]) -> Columns:
-    """Best first. `behind` is a model's error above the best one's; its standard error is paired, row by row."""
+    """Rank the models, best first. `behind` is a model's error above the best one's, with a standard error paired by row."""
     ranked = sorted(models, key=lambda model: np.nan_to_num(model[1].terms.total.value, nan=np.inf))
     rows = []
     for name, step, frame in ranked:
@@ -40,97 +84,114 @@ def _loss_by_row(step: Step) -> Array:
 
 
 def remedy_table(remedies: Sequence[Remedy]) -> Columns:
-    rows = [(each.name, each.error, each.gain, each.gain_se, "yes" if each.advised else "") for each in remedies]
+    rows = [
+        (remedy.name, remedy.error, remedy.gain, remedy.gain_se, "yes" if remedy.advised else "") for remedy in remedies
+    ]
     return _columns(("remedy", "error", "gain", "gain_se", "advised"), rows)
 
 
-def segments(step: Step, frame: Frame, place: int) -> Columns:
-    """The terms within each band or category of the input at `place`, as measured at the step's training size."""
-    return _terms_by_segment(step, frame, _segments_of(frame, place))
+def segments(step: Step, frame: Frame, column: int) -> Columns:
+    """Tabulate the terms within each band or category of one input, as measured at the step's training size."""
+    return _terms_by_segment(step, frame, _segments_of(frame, column))
 
 
-def discreet_segments(step: Step, frame: Frame, place: int) -> Columns:
+def discreet_segments(step: Step, frame: Frame, column: int) -> Columns:
     """As `segments`, but with no value of a single row: small segments are pooled, and bands go by their rounded edges."""
-    all_segments = _segments_of(frame, place, discreet=True)
-    large = [(name, members) for name, members in all_segments if members.sum() >= FEWEST_ROWS and name != OTHERS]
+    shown = []
     others = np.ones(len(frame), bool)
-    for _, members in large:
-        others &= ~members
-    return _terms_by_segment(step, frame, [*large, (OTHERS, others)] if others.sum() >= FEWEST_ROWS else large)
+    for segment in _segments_of(frame, column, discreet=True):
+        if segment.members.sum() >= MIN_NAMEABLE_ROWS and segment.name != OTHERS:
+            shown.append(segment)
+            others &= ~segment.members
+    if others.sum() >= MIN_NAMEABLE_ROWS:
+        shown.append(_Segment(OTHERS, others))
+    return _terms_by_segment(step, frame, shown)
 
 
-def _terms_by_segment(step: Step, frame: Frame, named_segments: list[tuple[str, Array]]) -> Columns:
-    by_row, rows = step.pointwise, []
+def _terms_by_segment(step: Step, frame: Frame, named_segments: list[_Segment]) -> Columns:
+    by_row = step.pointwise
+    rows = []
     for name, members in named_segments:
-        held = members & ~np.isnan(by_row.total)
-        if held.any():
-            means = (float(values[held].mean()) for values in (by_row.bias2, by_row.variance, by_row.total))
-            rows.append((name, int(held.sum()), *means, frame.standard_error(np.where(held, by_row.total, np.nan))))
+        scored = members & ~np.isnan(by_row.total)
+        if scored.any():
+            means = (float(values[scored].mean()) for values in (by_row.bias2, by_row.variance, by_row.total))
+            rows.append((name, int(scored.sum()), *means, frame.standard_error(np.where(scored, by_row.total, np.nan))))
     return _columns(("segment", "rows", "bias2_plus_noise", "variance", "total", "total_se"), rows)
 
 
 def rare_classes(frame: Frame) -> Array:
     """For each class, whether so few rows have it that its name gives them away."""
-    return np.bincount(frame.target.astype(int), minlength=len(frame.classes)) < FEWEST_ROWS
+    return np.bincount(frame.target.astype(int), minlength=len(frame.classes)) < MIN_NAMEABLE_ROWS
 
 
 def uneven_inputs(step: Step, frame: Frame) -> list[int]:
-    """The inputs' places, by how much their segments differ in error, beyond what their number explains."""
+    """Rank the inputs by how much their segments differ in error, beyond what the number of segments explains."""
     total = step.pointwise.total
-    known = ~np.isnan(total)
+    scored = ~np.isnan(total)
 
-    def unevenness(place: int) -> float:
-        parts = [total[members & known] for _, members in _segments_of(frame, place) if (members & known).any()]
-        between = sum(len(part) * (part.mean() - total[known].mean()) ** 2 for part in parts)
-        return float(between - len(parts) * total[known].var())
+    def unevenness(column: int) -> float:
+        parts = [total[members & scored] for _, members in _segments_of(frame, column) if (members & scored).any()]
+        between = sum(len(part) * (part.mean() - total[scored].mean()) ** 2 for part in parts)
+        return float(between - len(parts) * total[scored].var())
 
-    return sorted(range(min(len(frame.names), MOST_SEARCHED)), key=unevenness, reverse=True) if known.any() else []
+    searched = range(min(len(frame.names), MAX_SEARCHED_INPUTS))
+    return sorted(searched, key=unevenness, reverse=True) if scored.any() else []
 
 
-def worst_rows(step: Step, frame: Frame, count: int = WORST) -> Columns:
-    """`row` is as a spreadsheet numbers it or, for Python's X, the position from 0."""
-    by_row, detail = step.pointwise, held_out_detail(step)
-    known = np.flatnonzero(~np.isnan(by_row.total))
-    worst = known[np.argsort(-by_row.total[known], kind="stable")[:count]]
+def worst_rows(step: Step, frame: Frame, count: int = WORST_ROW_COUNT) -> Columns:
+    """Tabulate the rows with the most error. `row` is as a spreadsheet numbers it or, for Python's X, the position from 0."""
+    by_row = step.pointwise
+    detail = held_out_detail(step)
+    scored = np.flatnonzero(~np.isnan(by_row.total))
+    worst = scored[np.argsort(-by_row.total[scored], kind="stable")[:count]]
     if detail.share_right is not None:
-        answers = {
+        predictions = {
             "observed": np.array(frame.classes)[frame.target[worst].astype(int)],
             "share_right": detail.share_right[worst],
         }
     else:
-        answers = {"observed": frame.target[worst], "predicted": np.asarray(detail.mean_prediction)[worst]}
+        predictions = {"observed": frame.target[worst], "predicted": np.asarray(detail.mean_prediction)[worst]}
     terms = {"bias2_plus_noise": by_row.bias2[worst], "variance": by_row.variance[worst], "total": by_row.total[worst]}
-    return {"row": frame.lines[worst], **answers, **terms}
+    return {"row": frame.lines[worst], **predictions, **terms}
 
 
-def _segments_of(frame: Frame, place: int, discreet: bool = False) -> list[tuple[str, Array]]:
-    """Each one's name, and which rows it has."""
-    values = frame.inputs[:, place]
+def _segments_of(frame: Frame, column: int, discreet: bool = False) -> list[_Segment]:
+    """Divide the rows by one input: by its categories, its few values, or bands with as many rows each."""
+    values = frame.inputs[:, column]
     missing = np.isnan(values)
     distinct, counts = np.unique(values[~missing], return_counts=True)
-    if frame.categories[place]:
-        common = distinct[np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])]
-        found = [(_category(frame, place, int(value)), values == value) for value in common]
-        found.append((OTHERS, ~missing & ~np.isin(values, common)))
+    if frame.categories[column]:
+        common = distinct[np.sort(np.argsort(-counts, kind="stable")[:MAX_SEGMENTS])]
+        present = [_Segment(_category_name(frame, column, int(value)), values == value) for value in common]
+        present.append(_Segment(OTHERS, ~missing & ~np.isin(values, common)))
     elif len(distinct) <= BANDS + 1:
-        found = [(f"{value:g}", values == value) for value in distinct]
+        present = [_Segment(f"{value:g}", values == value) for value in distinct]
     else:
-        edges = np.unique(np.quantile(values[~missing], np.arange(1, BANDS) / BANDS, method="lower"))
-        bands = [~missing & (np.searchsorted(edges, values) == band) for band in range(len(edges) + 1)]
-        names = _between_edges(edges) if discreet else [_span(values[band]) if band.any() else "" for band in bands]
-        found = [(name, band) for name, band in zip(names, bands, strict=True) if band.any()]
-    return [*found, ("(missing)", missing)]
+        present = _bands(values, discreet)
+    return [*present, _Segment("(missing)", missing)]
 
 
-def _category(frame: Frame, place: int, number: int) -> str:
-    return frame.labels[place][number] if frame.labels else f"category {number + 1}"
+def _bands(values: Array, discreet: bool) -> list[_Segment]:
+    present = ~np.isnan(values)
+    edges = np.unique(np.quantile(values[present], np.arange(1, BANDS) / BANDS, method="lower"))
+    band_of_row = np.searchsorted(edges, values)
+    bands = []
+    for band in np.unique(band_of_row[present]):
+        members = present & (band_of_row == band)
+        name = _band_names(edges)[band] if discreet else _span_name(values[members])
+        bands.append(_Segment(name, members))
+    return bands
 
 
-def _span(values: Array) -> str:
+def _category_name(frame: Frame, column: int, number: int) -> str:
+    return frame.labels[column][number] if frame.labels else f"category {number + 1}"
+
+
+def _span_name(values: Array) -> str:
     return " to ".join(dict.fromkeys(f"{end:.6g}" for end in (values.min(), values.max())))
 
 
-def _between_edges(edges: Array) -> list[str]:
+def _band_names(edges: Array) -> list[str]:
     """The bands' names, with the edges rounded to within a quarter of the narrowest band."""
     narrowest = np.diff(edges).min() if len(edges) > 1 else abs(edges[0]) or 1
     texts = [f"{edge:.12g}" for edge in np.round(edges, -math.floor(math.log10(narrowest / 2)))]
@@ -138,4 +199,4 @@ def _between_edges(edges: Array) -> list[str]:
 
 
 def _columns(names: Sequence[str], rows: Sequence[tuple[object, ...]]) -> Columns:
-    return {name: np.array([row[place] for row in rows]) for place, name in enumerate(names)}
+    return {name: np.array([row[column] for row in rows]) for column, name in enumerate(names)}

@@ -11,11 +11,16 @@ from bvdesk.tables.decisions import Decided
 from bvdesk.tables.frame import Frame
 from bvdesk.tables.wording import sentences
 
-FEW_ROWS, MOST_OF_THE_ERROR = 0.01, 0.5
-LISTED = 5
+FEW_ROWS = 0.01  # the share of the rows that is suspicious...
+DOMINANT_SHARE = 0.5  # ...if it holds more than this share of the error
+NAMED_SHARE = 0.9  # of what those rows hold: the rest add little, and are not named
+MAX_LISTED_ROWS = 5
+EXACT = 1e-12  # of the target's variance: a smaller error is only rounding
 
 
 class Code(StrEnum):
+    """The kinds of thing that can be noticed."""
+
     TIME_ORDER = "time-order"
     REPEATED_SUBJECTS = "repeated-subjects"
     COPIES = "copies"
@@ -37,29 +42,40 @@ _CODES = {
 
 @dataclass(frozen=True)
 class Check:
+    """One thing that was noticed about the data."""
+
     code: Code
     column: str  # empty if it is about no column
     text: str
 
 
 def checks_of(frame: Frame) -> list[Check]:
+    """List what the reader of the table noticed, such as a time order or a leak."""
     about_the_data = (decision for decision in frame.decisions if decision.kind in _CODES)
-    return [Check(_CODES[each.kind], each.column, sentences([each])[0]) for each in about_the_data]
+    return [Check(_CODES[decision.kind], decision.column, sentences([decision])[0]) for decision in about_the_data]
 
 
 def dominant_rows(frame: Frame, loss_by_row: Array) -> list[Check]:
-    """Among classes, the few rows that a good model gets wrong always hold its error, which says nothing."""
-    known = np.flatnonzero(~np.isnan(loss_by_row))
-    if frame.classes or not len(known):
+    """Check whether a few rows hold most of the error. Among classes they always do, so that says nothing."""
+    scored = np.flatnonzero(~np.isnan(loss_by_row))
+    if frame.classes or not len(scored):
         return []
-    losses, few = loss_by_row[known], math.ceil(FEW_ROWS * len(known))
-    worst = known[np.argpartition(losses, -few)[-few:]]
+    losses = loss_by_row[scored]
+    if losses.mean() <= EXACT * frame.target.var():
+        return []
+    few = math.ceil(FEW_ROWS * len(scored))
+    worst = scored[np.argpartition(losses, -few)[-few:]]
     worst = worst[np.argsort(-loss_by_row[worst])]
-    is_exact = losses.mean() <= 1e-12 * frame.target.var()
-    if is_exact or (shares := loss_by_row[worst].cumsum() / losses.sum())[-1] <= MOST_OF_THE_ERROR:
+    shares = loss_by_row[worst].cumsum() / losses.sum()
+    if shares[-1] <= DOMINANT_SHARE:
         return []
-    count = int(np.searchsorted(shares, max(MOST_OF_THE_ERROR, 0.9 * shares[-1]))) + 1  # the rest add little
-    rows = ", ".join(map(str, frame.lines[worst[: min(count, LISTED)]])) + ", …" * (count > LISTED)
-    subject = f"{count} rows ({rows}) hold" if count > 1 else f"Row {rows} holds"
-    text = f"{subject} {shares[count - 1]:.0%} of the error, so every figure here is uncertain. Check for slips or outliers."
-    return [Check(Code.DOMINANT_ROWS, "", text)]
+    count = int(np.searchsorted(shares, max(DOMINANT_SHARE, NAMED_SHARE * shares[-1]))) + 1
+    return [Check(Code.DOMINANT_ROWS, "", _dominant_rows_text(frame.lines[worst[:count]], shares[count - 1]))]
+
+
+def _dominant_rows_text(row_numbers: Array, share: float) -> str:
+    listed = ", ".join(map(str, row_numbers[:MAX_LISTED_ROWS]))
+    if len(row_numbers) > MAX_LISTED_ROWS:
+        listed += ", …"
+    subject = f"{len(row_numbers)} rows ({listed}) hold" if len(row_numbers) > 1 else f"Row {listed} holds"
+    return f"{subject} {share:.0%} of the error, so every figure here is uncertain. Check for slips or outliers."

@@ -1,4 +1,4 @@
-"""What limits a model that is trained on all the rows. docs/tables.md gives the rules."""
+"""What limits a model that is trained on all the rows. docs/diagnosis.md gives the rules."""
 
 import math
 from dataclasses import dataclass, field
@@ -6,22 +6,31 @@ from enum import Enum, StrEnum, auto
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import shown
-from bvdesk.diagnosis.all_rows import VARIANCE_DOUBT, AllRows, Forecast
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
-from bvdesk.diagnosis.records import ITSELF, Comparison, OnHeldOutRows
-from bvdesk.diagnosis.remedies.trials import Remedy, Trials
+from bvdesk.diagnosis.forecast import VARIANCE_UNCERTAINTY, AllRows, Forecast
+from bvdesk.diagnosis.records import ITSELF, Comparison, OnHeldOutRows, Remedy, Trials
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.tables.frame import Split
 
-SIGNAL, CLEAR_SIGNAL = 2, 3  # standard errors; the best of many models passes the first by luck now and then
-SLIGHT = 0.05  # of the error
-EXACT = 1e-12  # of the constant predictor's error
-RARE_CLASSES = 0.2
-DOMINANT = 1.5
+# In standard errors
+SIGNAL = 2  # by which some model must beat the constant; the best of many passes this by luck now and then
+CLEAR_SIGNAL = 3
+CLEAR_DIFFERENCE = 2
+
+# As shares of the error
+SLIGHT = 0.05  # what a model near the floor may have above it
+MOSTLY_VARIANCE = 0.6  # enough to say "high variance" without a floor
+EXACT = 1e-12  # of the constant's error
+RARE_CLASSES = 0.2  # the constant's error rate, below which that rate cannot see the rare classes
+
+DOMINANT = 1.5  # times the other part, for one part to be named alone
+EVEN_PRECISION = 0.4  # of their sum: how well the gap between the parts must be known, to call them even
 
 
 class Finding(StrEnum):
+    """What limits a model."""
+
     HIGH_BIAS = "high-bias"
     HIGH_VARIANCE = "high-variance"
     BOTH = "both"
@@ -44,7 +53,7 @@ class Doubt(Enum):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Of one model, as it would be if trained on all the rows.
+    """The finding on one model, as it would be if trained on all the rows.
 
     Attributes
     ----------
@@ -87,7 +96,7 @@ class Diagnosis:
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        """All that were tried, best first."""
+        """The remedies that were tried, best first."""
         return self.trials.remedies if self.trials else ()
 
     @property
@@ -111,29 +120,31 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class _Parts:
-    """Of the error, with the standard errors of the excess, and of its lead over the variance."""
+class _ErrorParts:
+    """The error as variance + excess bias + floor."""
 
     error: float
     variance: float
-    excess: float
+    excess: float  # the bias² + noise above the floor
     floor: float
     floor_model: str
     excess_se: float
-    gap_se: float
+    gap_se: float  # of the excess minus the variance
 
     @property
     def excess_is_clear(self) -> bool:
-        return self.excess > 2 * self.excess_se
+        return self.excess > CLEAR_DIFFERENCE * self.excess_se
 
 
 def diagnose_step(
     detail: OnHeldOutRows, table: Table, model: str, loss: type[Loss], trials: Trials | None
 ) -> Diagnosis:
-    all_rows, frame = detail.all_rows, table.frame
+    """Diagnose the model of one step. `trials` are the remedies that were tried on it, if any."""
+    all_rows = detail.all_rows
+    frame = table.frame
     assert all_rows
-    parts = _parts(all_rows, detail.comparison, loss, trials)
-    outcome = _finding(parts, detail.comparison, loss, table)
+    parts = _split_error(all_rows, detail.comparison, loss, trials)
+    outcome = _decide(parts, detail.comparison, loss, table)
     claims_a_floor = table.advice and (not frame.hides_inputs or parts.excess_is_clear)
     return Diagnosis(
         model=model,
@@ -158,61 +169,88 @@ def diagnose_step(
     )
 
 
-def _parts(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: Trials | None) -> _Parts:
+def _split_error(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: Trials | None) -> _ErrorParts:
+    """Split the error. The floor is the lowest that a reference, an advised remedy or the model itself has shown."""
     error = all_rows.error.value
-    variance = error * max(round(all_rows.variance.value / error, 9), 0) if error else 0  # rounding errors read as 0
-    floor, floor_model, excess_se = comparison.floor, comparison.floor_model, comparison.excess_se
+    variance = _part_of(error, all_rows.variance.value)
+
+    floor = comparison.floor
+    floor_model = comparison.floor_model
+    excess_se = comparison.excess_se
     winner = trials.winner if trials else None
     if winner and winner.error < floor:  # no error is below the noise
-        floor, floor_model, excess_se = winner.error, winner.name, winner.gain_se * error
+        floor = winner.error
+        floor_model = winner.name
+        excess_se = winner.gain_se * error
     own_floor = error if loss.is_error_rate else error - variance
     if own_floor <= floor:
-        floor, floor_model = own_floor, ITSELF
+        floor = own_floor
+        floor_model = ITSELF
     floor = max(floor, 0)
-    variance = min(variance, error - floor)  # under 0-1 loss, some variance is among answers that are equally good
-    doubt = VARIANCE_DOUBT * variance
-    excess = error * max(round((error - floor - variance) / error, 9), 0) if error else 0
-    return _Parts(
-        error,
-        variance,
-        excess,
-        floor,
-        floor_model,
-        math.hypot(excess_se, doubt),
-        math.hypot(comparison.gap_se, doubt),
+
+    variance = min(variance, error - floor)  # under 0-1 loss, some variance is among labels that are equally good
+    variance_se = VARIANCE_UNCERTAINTY * variance
+    return _ErrorParts(
+        error=error,
+        variance=variance,
+        excess=_part_of(error, error - floor - variance),
+        floor=floor,
+        floor_model=floor_model,
+        excess_se=math.hypot(excess_se, variance_se),
+        gap_se=math.hypot(comparison.gap_se, variance_se),
     )
 
 
-def _finding(parts: _Parts, beside: Comparison, loss: type[Loss], table: Table) -> Finding | Doubt:
-    """The first rule that holds decides."""
+def _part_of(error: float, part: float) -> float:
+    """Clean a part of the error, so that a negative one, or a mere rounding error, reads as 0."""
+    return error * max(round(part / error, 9), 0) if error else 0
+
+
+def _decide(parts: _ErrorParts, comparison: Comparison, loss: type[Loss], table: Table) -> Finding | Doubt:
+    """Decide on the finding, or on why there is none. The first rule that holds decides."""
     if math.isnan(parts.error):
         return Doubt.FITS_FAILED
     if not table.advice:
         return Doubt.NOT_COMPARED
-    if math.isnan(beside.signal):
+    if math.isnan(comparison.signal):
         return Doubt.FITS_FAILED
-    if parts.error < EXACT * beside.constant_error:
+    if parts.error < EXACT * comparison.constant_error:
         return Finding.EXACT
-    if table.frame.hides_inputs and not parts.excess_is_clear:
-        return Finding.HIGH_VARIANCE if parts.variance > 0.6 * parts.error else Doubt.NO_FLOOR
-    if beside.signal < SIGNAL and not table.frame.hides_inputs:
-        is_unseen = loss.is_error_rate and beside.constant_error < RARE_CLASSES
-        return Doubt.RARE_CLASSES if is_unseen else Finding.NO_SIGNAL
-    if beside.signal < CLEAR_SIGNAL and not table.frame.hides_inputs:
+    if table.frame.hides_inputs:
+        return _decide_without_references(parts)
+    return _check_signal(comparison, loss) or _compare_parts(parts)
+
+
+def _decide_without_references(parts: _ErrorParts) -> Finding | Doubt:
+    """Decide where the reference models cannot read the inputs, so that only a remedy can show a floor."""
+    if parts.excess_is_clear:
+        return _compare_parts(parts)
+    return Finding.HIGH_VARIANCE if parts.variance > MOSTLY_VARIANCE * parts.error else Doubt.NO_FLOOR
+
+
+def _check_signal(comparison: Comparison, loss: type[Loss]) -> Finding | Doubt | None:
+    """Say what follows if no model clearly beats the constant. None if one does."""
+    if comparison.signal >= CLEAR_SIGNAL:
+        return None
+    if comparison.signal >= SIGNAL:
         return Doubt.WEAK_SIGNAL
-    return _larger_part(parts)
+    misses_rare_classes = loss.is_error_rate and comparison.constant_error < RARE_CLASSES
+    return Doubt.RARE_CLASSES if misses_rare_classes else Finding.NO_SIGNAL
 
 
-def _larger_part(parts: _Parts) -> Finding | Doubt:
-    error, variance, excess = parts.error, parts.variance, parts.excess
+def _compare_parts(parts: _ErrorParts) -> Finding | Doubt:
+    """Say whether the excess bias or the variance is the larger part, if the standard errors allow it."""
+    error = parts.error
+    variance = parts.variance
+    excess = parts.excess
     reducible = variance + (excess if parts.excess_is_clear else 0)
     if reducible < SLIGHT * error and parts.excess_se < 2 * SLIGHT * error:
         return Finding.NEAR_FLOOR
-    gap_is_clear = abs(excess - variance) > 2 * parts.gap_se
+    gap_is_clear = abs(excess - variance) > CLEAR_DIFFERENCE * parts.gap_se
     if gap_is_clear and parts.excess_is_clear and excess > DOMINANT * variance:
         return Finding.HIGH_BIAS
     if gap_is_clear and variance > DOMINANT * excess:
         return Finding.HIGH_VARIANCE
-    if parts.excess_is_clear and parts.gap_se < 0.4 * (excess + variance):
+    if parts.excess_is_clear and parts.gap_se < EVEN_PRECISION * (excess + variance):
         return Finding.BOTH
     return Doubt.TOO_CLOSE

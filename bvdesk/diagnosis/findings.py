@@ -9,8 +9,7 @@ import numpy as np
 from bvdesk.diagnosis.breakdowns import Columns, leaderboard
 from bvdesk.diagnosis.checks import Check, Code, dominant_rows
 from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
-from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, all_rows_of, held_out_detail
-from bvdesk.diagnosis.remedies.trials import Trials
+from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, Trials, all_rows_of, held_out_detail
 from bvdesk.diagnosis.table import Table
 from bvdesk.diagnosis.verdict import Verdict, verdict_on, verdict_without_diagnosis
 from bvdesk.engine.results.result import Result

@@ -9,9 +9,10 @@ from bvdesk.core.samples import Array
 from bvdesk.tables.frame import Frame
 from bvdesk.tables.outline import Outline
 
-# Points along each input. The grids hold whole blocks of 32, so rows that are asked after them keep their rounding.
-LENGTHS = {1: 320, 2: 48}
-MOST_CATEGORIES = 30
+# By the number of inputs. The grids hold whole blocks of 32, so rows that are predicted after them keep their rounding.
+POINTS_PER_AXIS = {1: 320, 2: 48}
+MAX_DRAWN_CATEGORIES = 30
+MARGIN = 0.02  # of an input's range, on each side
 
 _grids: WeakKeyDictionary[Frame, "InputGrid | None"] = WeakKeyDictionary()
 
@@ -26,26 +27,27 @@ class InputGrid:
 
 
 def input_grid(frame: Frame) -> InputGrid | None:
-    """None if the table cannot be drawn."""
+    """The grid on which a table's fits are drawn. None if they cannot be."""
     if isinstance(frame, Outline):
         return None
     if frame not in _grids:
-        can_be_drawn = len(frame.names) in LENGTHS and max(frame.categories) <= MOST_CATEGORIES
-        _grids[frame] = _grid(frame) if can_be_drawn and not frame.hides_inputs else None
+        can_be_drawn = len(frame.names) in POINTS_PER_AXIS and max(frame.categories) <= MAX_DRAWN_CATEGORIES
+        _grids[frame] = _make_grid(frame) if can_be_drawn and not frame.hides_inputs else None
     return _grids[frame]
 
 
-def _grid(frame: Frame) -> InputGrid:
-    length = LENGTHS[len(frame.names)]
+def _make_grid(frame: Frame) -> InputGrid:
+    length = POINTS_PER_AXIS[len(frame.names)]
     ranges = tuple(_range(values, count) for values, count in zip(frame.inputs.T, frame.categories, strict=True))
     centres = tuple(low + (high - low) * (np.arange(length) + 0.5) / length for low, high in ranges)
-    asked = [along.round() if count else along for along, count in zip(centres, frame.categories, strict=True)]
-    return InputGrid(ranges, centres, np.column_stack([each.ravel() for each in np.meshgrid(*asked)]))
+    axes = [axis.round() if count else axis for axis, count in zip(centres, frame.categories, strict=True)]
+    return InputGrid(ranges, centres, np.column_stack([coordinates.ravel() for coordinates in np.meshgrid(*axes)]))
 
 
 def _range(values: Array, categories: int) -> tuple[float, float]:
     if categories:
         return -0.5, categories - 0.5
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    margin = 0.02 * (high - low) or 0.5
+    low = float(np.nanmin(values))
+    high = float(np.nanmax(values))
+    margin = MARGIN * (high - low) or 0.5
     return low - margin, high + margin

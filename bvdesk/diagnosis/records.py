@@ -1,31 +1,24 @@
-"""What a diagnosis records of each step, besides its terms."""
+"""What a diagnosis records besides the terms: of each step, and of the remedies that it tried."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.all_rows import AllRows
+from bvdesk.diagnosis.forecast import AllRows
+from bvdesk.diagnosis.forecast import LearningPoint as LearningPoint  # FORWARD-KEEP
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.results.measures import Measures
 from bvdesk.engine.results.step import Step, StepDetail
-
-
-@dataclass(frozen=True)
-class LearningPoint:
-    """The terms of fits to training sets of one size."""
-
-    size: float
-    bias2: Estimate
-    variance: Estimate
-    total: Estimate
-
+from bvdesk.learners import Learner
+from bvdesk.learners.own import OwnModel
 
 ITSELF = "this model itself"  # as the one that sets the floor
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A model beside the others and the references, row by row. NaN where fits failed."""
+    """How a model compares with the user's others and with the reference models, row by row. NaN where fits failed."""
 
     constant_error: float  # of always giving the same answer
     lowest_error: float  # of any model
@@ -50,7 +43,7 @@ class DrawnFits:
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    """Those of one linear fit to a table, for its standardised inputs."""
+    """The coefficients of one linear fit to a table, for its standardised inputs."""
 
     names: tuple[str, ...]
     values: Array
@@ -66,7 +59,7 @@ class KeptFindings:
 
 @dataclass(frozen=True, eq=False)
 class OnHeldOutRows(StepDetail):
-    """The fits' answers on rows that they did not see. NaN at a row that has not been held out yet."""
+    """The fits' predictions on rows that they did not train on. NaN at a row that has not been held out yet."""
 
     observed: Array  # (rows,): the target, or its class's number
     learning_curve: tuple[LearningPoint, ...]  # by rising size
@@ -84,9 +77,9 @@ class OnHeldOutRows(StepDetail):
         all_rows = self.all_rows
         if not (all_rows and all_rows.is_shown):
             return measured
-        shrinking = all_rows.variance.value / measured.variance.value if measured.variance.value else 0
+        shrinkage = all_rows.variance.value / measured.variance.value if measured.variance.value else 0
         parts = (measured.sampling_variance, measured.optimisation_variance)
-        sampling, optimisation = (Estimate(shrinking * part.value) if part else None for part in parts)
+        sampling, optimisation = (Estimate(shrinkage * part.value) if part else None for part in parts)
         return replace(
             measured,
             bias2=all_rows.bias2,
@@ -115,6 +108,44 @@ class OnHeldOutRows(StepDetail):
 
     def scores(self) -> Mapping[str, Estimate]:
         return self.all_rows.scores if self.all_rows else {}
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A changed model, compared with the original on the same held-out rows."""
+
+    name: str
+    error: float  # with all the rows
+    gain: float  # the share of the original's error that it removes; below 0 if it does harm
+    gain_se: float
+    advised: bool  # whether it won by more than chance can explain
+    learner: Learner | None = field(default=None, repr=False)  # None if it was made of a caller's model, and saved
+
+    @property
+    def estimator(self) -> Any:
+        """The changed model, unfitted. After `diagnose` it is a scikit-learn model that takes the caller's X."""
+        return self.learner.fresh() if isinstance(self.learner, OwnModel) else self.learner
+
+    @property
+    def runs_in_a_study(self) -> bool:
+        """Whether a study file, and so the window, can name the changed model."""
+        return self.learner is not None and self.learner.offered_to_users
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The remedies that were tried on one model, and the names of those that were not."""
+
+    series: int  # of the model that they were tried on
+    index: int  # of its step
+    remedies: tuple[Remedy, ...]  # best first
+    out_of_time: tuple[str, ...] = ()  # names
+    failed: tuple[str, ...] = ()
+
+    @property
+    def winner(self) -> Remedy | None:
+        """The best remedy among those that are advised."""
+        return next((remedy for remedy in self.remedies if remedy.advised), None)
 
 
 def held_out_detail(step: Step) -> OnHeldOutRows:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Rows
-from bvdesk.diagnosis.breakdowns import FEWEST_ROWS, rare_classes
+from bvdesk.diagnosis.breakdowns import MIN_NAMEABLE_ROWS, rare_classes
 from bvdesk.diagnosis.findings import keeping, row_findings
 from bvdesk.diagnosis.records import Coefficients, held_out_detail
 from bvdesk.diagnosis.rereading import tables_of
@@ -44,10 +44,10 @@ def without_rows(result: Result, kept: Collection[Frame] = ()) -> Result:
     if study is result.study:
         return result
     steps = []
-    for own_steps, before, after in zip(result.steps, result.study.datasets, study.datasets, strict=True):
+    for series_steps, before, after in zip(result.steps, result.study.datasets, study.datasets, strict=True):
         if isinstance(before, Table) and after is not before:
-            own_steps = _steps_without_rows(own_steps, before.frame)
-        steps.append(own_steps)
+            series_steps = _steps_without_rows(series_steps, before.frame)
+        steps.append(series_steps)
     return keeping(replace(result, study=study, steps=tuple(steps)), row_findings(result))
 
 
@@ -62,7 +62,7 @@ def study_without_rows(study: Study, kept: Collection[Frame] = ()) -> Study:
 
 
 def _outline_of(frame: Frame) -> Outline:
-    """The same for equal frames, so that a result and its scene still have one study."""
+    """Outline a frame. Equal frames get the same outline, so that a result and its scene still have one study."""
     if frame not in _outlines:
         _outlines[frame] = Outline.sized(
             len(frame),
@@ -97,42 +97,42 @@ def _steps_without_rows(steps: tuple[Step, ...], frame: Frame) -> tuple[Step, ..
     geometry = Rows(unknown_places(len(frame)))
     nameable = _nameable_inputs(frame)
 
-    def redacted(step: Step) -> Step:
+    def redact(step: Step) -> Step:
         detail = held_out_detail(step)
         detail = replace(
             detail,
             observed=unknown,
-            all_rows=detail.all_rows and replace(detail.all_rows, loss_by_row=unknown),
+            all_rows=replace(detail.all_rows, loss_by_row=unknown) if detail.all_rows else None,
             mean_prediction=None if frame.classes else unknown,
             share_right=unknown if frame.classes else None,
             drawn=None,
-            coefficients=detail.coefficients and _only(detail.coefficients, nameable),
+            coefficients=_only_named(detail.coefficients, nameable) if detail.coefficients else None,
         )
         problems = _without_messages(step)
         return replace(step, pointwise=Pointwise(unknown, unknown), geometry=geometry, detail=detail, problems=problems)
 
-    return tuple(map(redacted, steps))
+    return tuple(map(redact, steps))
 
 
 def _nameable_inputs(frame: Frame) -> set[str]:
     """The names of a linear model's inputs, without the categories that few rows have."""
     names = set(frame.names)
-    for place, name in enumerate(frame.names):
-        values = frame.inputs[:, place]
-        if np.count_nonzero(np.isnan(values)) >= FEWEST_ROWS:
+    for column, name in enumerate(frame.names):
+        values = frame.inputs[:, column]
+        if np.count_nonzero(np.isnan(values)) >= MIN_NAMEABLE_ROWS:
             names.add(f"{name}: missing")
-        if frame.categories[place]:
+        if frame.categories[column]:
             counts = np.bincount(values[~np.isnan(values)].astype(int))
-            common = np.flatnonzero(counts >= FEWEST_ROWS)
-            names |= {f"{name}: {frame.category_name(place, int(number))}" for number in common}
+            common = np.flatnonzero(counts >= MIN_NAMEABLE_ROWS)
+            names |= {f"{name}: {frame.category_name(column, int(number))}" for number in common}
     return names
 
 
-def _only(coefficients: Coefficients, names: set[str]) -> Coefficients | None:
-    places = [place for place, name in enumerate(coefficients.names) if name in names]
-    if not places:
+def _only_named(coefficients: Coefficients, names: set[str]) -> Coefficients | None:
+    kept = [index for index, name in enumerate(coefficients.names) if name in names]
+    if not kept:
         return None
-    return Coefficients(tuple(coefficients.names[place] for place in places), coefficients.values[places])
+    return Coefficients(tuple(coefficients.names[index] for index in kept), coefficients.values[kept])
 
 
 def _without_messages(step: Step) -> dict[FitProblem, int]:

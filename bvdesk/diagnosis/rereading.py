@@ -1,4 +1,4 @@
-"""A table holds its rows. These functions read them again once the file behind them has changed.
+"""The tables of a study, and reading them again once the file behind one has changed.
 
 A table that came in someone else's document is not read again until the user agrees: its file here may be another, and private.
 """
@@ -37,12 +37,12 @@ def outdated(datasets: Iterable[Dataset]) -> list[Table]:
 
 
 def awaiting_consent(datasets: Iterable[Dataset]) -> list[Table]:
-    """The received tables whose files have a namesake here."""
+    """List the received tables for which a file of the same name is here."""
     return [table for table in _tables_among(datasets) if table.is_received and stamp_of(table.file)]
 
 
 def reread(datasets: Iterable[Dataset], agreed: Iterable[Table] = ()) -> dict[Dataset, Dataset]:
-    """Each table that is outdated, or that the user `agreed` to have read, with the one to take its place."""
+    """Read the tables that are outdated, or that the user `agreed` to have read. Returns the new table for each old one."""
     return {table: read_afresh(table) for table in [*outdated(datasets), *agreed]}
 
 

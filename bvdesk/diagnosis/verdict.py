@@ -6,8 +6,7 @@ from dataclasses import astuple, dataclass
 from bvdesk.core.settings import figure_text
 from bvdesk.diagnosis.checks import Code
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
-from bvdesk.diagnosis.records import ITSELF
-from bvdesk.diagnosis.remedies.trials import Remedy, Trials
+from bvdesk.diagnosis.records import ITSELF, Remedy, Trials
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.results.measures import Measures
 
@@ -36,6 +35,7 @@ _HEADLINES: dict[Finding | Doubt, str] = {
     ),
     Doubt.TOO_CLOSE: "The data cannot tell whether bias or variance matters more.",
 }
+MAX_WARNINGS = 2
 RUN_AGAIN = (
     "It was saved by an earlier bvdesk, whose advice was not measured. Run it again for a forecast and remedies."
 )
@@ -43,7 +43,7 @@ RUN_AGAIN = (
 
 @dataclass(frozen=True)
 class Verdict:
-    """Its parts, in the order of reading. Any but the first may be empty."""
+    """A diagnosis in words, part by part in the order of reading. Any part but the first may be empty."""
 
     finding: str
     warning: str = ""
@@ -56,7 +56,7 @@ class Verdict:
 
 
 def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
-    """`best_of` is the number of models among which this one was picked."""
+    """Put a diagnosis into words. `best_of` is the number of models among which this one was picked."""
     finding = _HEADLINES[diagnosis.doubt or diagnosis.finding].format(
         model=diagnosis.model,
         loss=diagnosis.loss.title,
@@ -66,35 +66,34 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
         rows=diagnosis.rows,
     )
     warnings = [check.text for check in diagnosis.checks if check.code in (Code.LEAK, Code.DOMINANT_ROWS)]
-    warning = " ".join(warnings[:2])
+    warning = " ".join(warnings[:MAX_WARNINGS])
     if not diagnosis.splits_the_error:
         return Verdict(finding, warning)
-    flattery = f" It is the best of the {best_of} tried, which flatters it a little." if best_of > 1 else ""
-    forecast = _forecast(diagnosis) if diagnosis.has_advice else ""
+    caveat = f" It is the best of the {best_of} tried, which flatters it a little." if best_of > 1 else ""
+    forecast = _forecast_text(diagnosis) if diagnosis.has_advice else ""
     advice = advice_text(diagnosis.trials) if diagnosis.trials else ""
-    return Verdict(finding, warning, _split_of_the_error(diagnosis) + flattery, forecast, advice)
+    return Verdict(finding, warning, _split_text(diagnosis) + caveat, forecast, advice)
 
 
 def verdict_without_diagnosis(model: str, measures: Measures, loss: type[Loss]) -> Verdict:
-    """For a result of format version 1: what it measured, and no more."""
+    """Say what a result of format version 1 measured. It has no finding."""
     size = f"{measures.training_size.value:,.0f}" if measures.training_size else "some"
     split = (
-        f"Trained on {size} rows, {model} has {_name_of_the_error(loss)} of {figure_text(measures.total.value)}, "
+        f"Trained on {size} rows, {model} has {_error_name(loss)} of {figure_text(measures.total.value)}, "
         f"of which {figure_text(max(measures.variance.value, 0))} is variance."
     )
     return Verdict("This diagnosis has its numbers, but no finding.", split=split, advice=RUN_AGAIN)
 
 
 def gain_text(remedy: Remedy) -> str:
-    """Such as "−42% ± 6": the change in the error."""
+    """Write a remedy's change in the error, such as "−42% ± 6"."""
     change = round(-100 * remedy.gain)
-    return f"{'−' if change < 0 else '+' if change else ''}{abs(change):,}% ± {max(1, round(100 * remedy.gain_se)):,}"
+    signed = f"{change:+,}".replace("-", "−") if change else "0"
+    return f"{signed}% ± {max(1, round(100 * remedy.gain_se)):,}"
 
 
-def _split_of_the_error(diagnosis: Diagnosis) -> str:
-    error = (
-        f"{_name_of_the_error(diagnosis.loss)} of {figure_text(diagnosis.error)} ± {figure_text(diagnosis.error_se)}"
-    )
+def _split_text(diagnosis: Diagnosis) -> str:
+    error = f"{_error_name(diagnosis.loss)} of {figure_text(diagnosis.error)} ± {figure_text(diagnosis.error_se)}"
     variance = f"{figure_text(diagnosis.variance)} from changing with its training rows"
     if math.isnan(diagnosis.floor):
         parts = f"{variance}, and the rest from bias and noise"
@@ -105,40 +104,46 @@ def _split_of_the_error(diagnosis: Diagnosis) -> str:
             f"{figure_text(diagnosis.floor)} (set by {diagnosis.floor_model}), which may be noise"
         )
     return (
-        f"Trained on all {diagnosis.rows:,} rows, {diagnosis.model} has {error}{_beside_the_error(diagnosis)}: {parts}."
+        f"Trained on all {diagnosis.rows:,} rows, {diagnosis.model} has {error}{_other_measures(diagnosis)}: {parts}."
     )
 
 
-def _name_of_the_error(loss: type[Loss]) -> str:
+def _error_name(loss: type[Loss]) -> str:
     return "an error rate" if loss.is_error_rate else f"a {loss.title}"
 
 
-def _beside_the_error(diagnosis: Diagnosis) -> str:
-    """The error rate and the AUC are measured on fits that leave rows out, and are not carried forward to all."""
+def _other_measures(diagnosis: Diagnosis) -> str:
+    """Write the typical miss; or the error rate and AUC, which are measured with rows held out and not extrapolated."""
     if math.isnan(diagnosis.error_rate):
         return f" (typically off by {figure_text(abs(diagnosis.error) ** 0.5)})"
-    others = [] if diagnosis.loss.is_error_rate else [f"{diagnosis.error_rate:.1%} misclassified"]
-    others += [] if math.isnan(diagnosis.auc) else [f"AUC {diagnosis.auc:.2f}"]
+    others = []
+    if not diagnosis.loss.is_error_rate:
+        others.append(f"{diagnosis.error_rate:.1%} misclassified")
+    if not math.isnan(diagnosis.auc):
+        others.append(f"AUC {diagnosis.auc:.2f}")
     trained = f"when trained on {diagnosis.comparison.all_data_size:,.0f} rows"
     return f" ({', '.join(others)}, {trained})" if others else ""
 
 
-def _forecast(diagnosis: Diagnosis) -> str:
+def _forecast_text(diagnosis: Diagnosis) -> str:
     error, low, high = diagnosis.forecast(2 * diagnosis.rows)
     removed = 1 - error / diagnosis.error if diagnosis.error else 0
     change = f"remove about {removed:.0%} of the error" if removed >= 0.01 else "remove under 1% of the error"
-    left = f"{_name_of_the_error(diagnosis.loss)} of {figure_text(error)} ({figure_text(low)} to {figure_text(high)})"
+    left = f"{_error_name(diagnosis.loss)} of {figure_text(error)} ({figure_text(low)} to {figure_text(high)})"
     return f"Twice the rows should {change}, leaving {left}."
 
 
 def advice_text(trials: Trials) -> str:
+    """Say which remedy to try, and which could not be tried."""
     if winner := trials.winner:
         gain = f"{winner.gain:.0%} ± {max(winner.gain_se, 0.01):.0%}"
-        said = f"Try {winner.name}: it removed {gain} of the error, the most of the {len(trials.remedies)} tried."
+        text = f"Try {winner.name}: it removed {gain} of the error, the most of the {len(trials.remedies)} tried."
     elif trials.remedies:
-        said = "Nothing that was tried helps clearly."
+        text = "Nothing that was tried helps clearly."
     else:
-        said = "No remedy was tried."
+        text = "No remedy was tried."
     if trials.out_of_time:
-        said += f" Not tried, for want of time: {', '.join(trials.out_of_time)}."
-    return said + (f" Could not be fitted: {', '.join(trials.failed)}." if trials.failed else "")
+        text += f" Not tried, for want of time: {', '.join(trials.out_of_time)}."
+    if trials.failed:
+        text += f" Could not be fitted: {', '.join(trials.failed)}."
+    return text

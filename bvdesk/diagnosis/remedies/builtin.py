@@ -6,49 +6,52 @@ from contextlib import suppress
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Domain
 from bvdesk.core.settings import number_text
-from bvdesk.diagnosis.remedies.proposal import BAGGED, BAGGING, BOOSTING, FEW_MEMBERS, FOREST, LINEAR, Proposal
+from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, FEW_MEMBERS, ModelFamily, Proposal
 from bvdesk.learners.base import Learner
 from bvdesk.learners.registry import build_learner
 
-MOST_SETTINGS = 2
-DEAR_FOREST = 200_000  # numbers in a training set, beyond which a forest takes seconds
+MAX_SETTINGS = 2  # of the learner's, that are varied
+COSTLY_FOREST = 200_000  # numbers in a training set, beyond which a forest takes seconds
 ENSEMBLES = ("forest", "boosting", "bagging")
 
 
 def proposals_for_learner(learner: Learner, domain: Domain, swept: Collection[str]) -> list[Proposal]:
-    """Inputs are standardised for every such learner, so scaling is not among them."""
-    linear = "logistic" if domain.classes else "ridge"
-    families = {BOOSTING: "boosting", FOREST: "forest", LINEAR: linear}
-    found = list(_other_values(learner, domain, swept))
-    found += [
-        Proposal(name, build_learner({"kind": kind}, domain)) for name, kind in families.items() if kind != learner.kind
-    ]
-    if domain.size * domain.dimensions > DEAR_FOREST:
-        found = [_cut_down(each) if each.name == FOREST else each for each in found]
+    """Propose other settings, other families and bagging. Scaling is not among them, since the inputs are standardised."""
+    proposals = [*_other_values(learner, domain, swept), *_other_families(learner, domain)]
     if learner.kind not in ENSEMBLES:
         with suppress(SettingError):  # wrappers nest only so deep
-            bagged = build_learner({"kind": "bagging", "members": BAGGED, "learner": learner.mapping()}, domain)
-            found.append(Proposal(BAGGING, bagged, BAGGED))
-    return found
-
-
-def _cut_down(forest: Proposal) -> Proposal:
-    return Proposal(f"{FOREST} of {FEW_MEMBERS} trees", forest.learner.changed("trees", FEW_MEMBERS), in_full=forest)
+            bagged = build_learner({"kind": "bagging", "members": BAGGED_COPIES, "learner": learner.mapping()}, domain)
+            proposals.append(Proposal(BAGGING, bagged, cost=BAGGED_COPIES))
+    return proposals
 
 
 def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> Iterator[Proposal]:
-    """The next proposed value on each side of the present one, and the third."""
-    sweeps = list(learner.proposed_sweeps(domain).items())[:MOST_SETTINGS]
+    """Propose the first and the third of the learner's sweep values on each side of the current one."""
+    sweeps = list(learner.proposed_sweeps(domain).items())[:MAX_SETTINGS]
     for setting, values in sweeps:
-        present = learner.value_of(setting)
-        if setting in swept or not present:  # 0 stands for no limit, or an automatic value
+        current = learner.value_of(setting)
+        if setting in swept or not current:  # 0 stands for no limit, or an automatic value
             continue
-        below, above = (
-            [value for value in values if value < present][::-1],
-            [value for value in values if value > present],
-        )
+        below = [value for value in values if value < current][::-1]
+        above = [value for value in values if value > current]
         for value in (*below[:3:2], *above[:3:2]):
             with suppress(SettingError):
                 changed = learner.changed(setting, value)
                 changed.check(domain)
                 yield Proposal(f"{learner.numeric_specs()[setting].word} = {number_text(value)}", changed, cost=1)
+
+
+def _other_families(learner: Learner, domain: Domain) -> Iterator[Proposal]:
+    kinds = {
+        ModelFamily.BOOSTING: "boosting",
+        ModelFamily.FOREST: "forest",
+        ModelFamily.LINEAR: "logistic" if domain.classes else "ridge",
+    }
+    for family, kind in kinds.items():
+        if kind == learner.kind:
+            continue
+        proposal = Proposal(family.value, build_learner({"kind": kind}, domain))
+        if family is ModelFamily.FOREST and domain.size * domain.dimensions > COSTLY_FOREST:
+            small_forest = proposal.learner.changed("trees", FEW_MEMBERS)
+            proposal = Proposal(f"{family} of {FEW_MEMBERS} trees", small_forest, in_full=proposal)
+        yield proposal

@@ -6,38 +6,43 @@ from typing import Any
 import numpy as np
 
 from bvdesk.diagnosis.remedies.knobs import changes_for
-from bvdesk.diagnosis.remedies.proposal import BAGGED, BAGGING, BOOSTING, FOREST, LINEAR, Proposal
+from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, ModelFamily, Proposal
 from bvdesk.learners.introspection import final_step, parameters_of
 from bvdesk.learners.own import OwnModel
 from bvdesk.tables.frame import Frame
 
 SCALING = "scaling the inputs"
 PENALISED = "more regularisation (a penalty on the weights)"
-TREES = 40
+FOREST_TREES = 40
 PENALTIES = (1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 
 
 def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
+    """Propose other hyperparameters, scaling, other families and bagging."""
     assert learner.caller
-    caller, model, is_classes = learner.caller, learner.fresh(), bool(frame.classes)
+    caller = learner.caller
+    model = learner.fresh()
+    is_classes = bool(frame.classes)
 
     def proposal(name: str, estimator: Any, cost: float) -> Proposal:
         objects = replace(caller, estimator=estimator, sweep_values={}, scorers={})
         return Proposal(name, learner.model_copy(update={"name": name, "parameter": "", "caller": objects}), cost)
 
-    found = [
-        proposal(each.name, _copy(model).set_params(**{each.parameter: each.value}), 1) for each in changes_for(model)
-    ]
-    if parameters_of(model) and _may_gain_from_scaling(model):
-        found.append(proposal(SCALING, _scaled(model, caller.inputs), 1))
-    for name, estimator in _families(model, caller.inputs, frame).items():
-        if name != _family_of(model):
-            found.append(proposal(name, estimator, 0))
-        elif name == LINEAR and not changes_for(model):
-            found.append(proposal(PENALISED, estimator, 0))
-    if parameters_of(model) and not _is_ensemble(final_step(model)):
-        found.append(proposal(BAGGING, _bagged(model, is_classes), BAGGED))
-    return found
+    changes = changes_for(model)
+    can_be_cloned = bool(parameters_of(model))
+    proposals = []
+    for change in changes:
+        proposals.append(proposal(change.name, _copy(model).set_params(**{change.parameter: change.value}), cost=1))
+    if can_be_cloned and _may_gain_from_scaling(model):
+        proposals.append(proposal(SCALING, _with_scaler(model, caller.inputs), cost=1))
+    for family, estimator in _family_estimators(model, caller.inputs, frame).items():
+        if family is not _family_of(model):
+            proposals.append(proposal(family.value, estimator, cost=0))
+        elif family is ModelFamily.LINEAR and not changes:
+            proposals.append(proposal(PENALISED, estimator, cost=0))
+    if can_be_cloned and not _is_ensemble(final_step(model)):
+        proposals.append(proposal(BAGGING, _bagged(model, is_classes), cost=BAGGED_COPIES))
+    return proposals
 
 
 def _copy(model: Any) -> Any:
@@ -46,58 +51,97 @@ def _copy(model: Any) -> Any:
     return clone(model)
 
 
-def _parts(model: Any) -> list[Any]:
-    """Copies of a pipeline's steps; any other model is its own only one."""
+def _copied_steps(model: Any) -> list[Any]:
+    """Copy a pipeline's steps. Any other model is a single step."""
     return [step for _, step in _copy(model).steps] if getattr(model, "steps", None) else [_copy(model)]
 
 
-def _joined(*steps: Any) -> Any:
+def _pipeline(*steps: Any) -> Any:
     from sklearn.pipeline import make_pipeline
 
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]
 
 
-def _family_of(model: Any) -> str:
-    """Empty unless it is one of those that are offered as remedies. Features of its own making set a linear model apart."""
-    last, parts = type(final_step(model)), [type(part).__name__ for part in parameters_of(model).values()]
-    if "Forest" in last.__name__:
-        return FOREST
-    if "GradientBoosting" in last.__name__ or last.__module__.startswith(("lightgbm", "xgboost")):
-        return BOOSTING
-    makes_features = any(
-        word in name for name in parts for word in ("Polynomial", "Spline", "PCA", "Select", "Nystroem", "RBF")
+def _family_of(model: Any) -> ModelFamily | None:
+    """Tell which of the families that are offered as remedies the model belongs to, if any."""
+    from sklearn import ensemble
+
+    last = final_step(model)
+    if isinstance(last, ensemble.RandomForestRegressor | ensemble.RandomForestClassifier):
+        return ModelFamily.FOREST
+    if _is_gradient_boosting(last):
+        return ModelFamily.BOOSTING
+    if "linear_model" in type(last).__module__.split(".") and not _makes_features(model):
+        return ModelFamily.LINEAR
+    return None
+
+
+def _is_gradient_boosting(model: Any) -> bool:
+    from sklearn import ensemble
+
+    classes = (
+        ensemble.GradientBoostingRegressor,
+        ensemble.GradientBoostingClassifier,
+        ensemble.HistGradientBoostingRegressor,
+        ensemble.HistGradientBoostingClassifier,
     )
-    return LINEAR if "linear_model" in last.__module__ and not makes_features else ""
+    return isinstance(model, classes) or _package_of(model) in ("lightgbm", "xgboost")
+
+
+def _package_of(model: Any) -> str:
+    return type(model).__module__.partition(".")[0]
+
+
+def _makes_features(model: Any) -> bool:
+    """Whether a pipeline expands, projects or selects its inputs, which sets it apart from a plain linear model."""
+    from sklearn import decomposition, feature_selection, kernel_approximation, preprocessing
+
+    expansions = (preprocessing.PolynomialFeatures, preprocessing.SplineTransformer)
+    kernels = (
+        kernel_approximation.Nystroem,
+        kernel_approximation.RBFSampler,
+        kernel_approximation.PolynomialCountSketch,
+    )
+    projections = (decomposition.PCA, decomposition.KernelPCA, decomposition.IncrementalPCA, decomposition.SparsePCA)
+    return _has_part(model, (*expansions, *kernels, *projections, feature_selection.SelectorMixin))
+
+
+def _has_part(model: Any, classes: tuple[type, ...]) -> bool:
+    return any(isinstance(part, classes) for part in parameters_of(model).values())
 
 
 def _is_ensemble(model: Any) -> bool:
-    return hasattr(model, "n_estimators") or "Boost" in type(model).__name__
+    return hasattr(model, "n_estimators") or _is_gradient_boosting(model) or _package_of(model) == "catboost"
 
 
 def _may_gain_from_scaling(model: Any) -> bool:
-    """Trees are indifferent to it."""
-    has_a_scaler = any("Scaler" in type(part).__name__ for part in parameters_of(model).values())
+    """Whether the model has no scaler yet, and is not made of trees, which are indifferent to scales."""
+    from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+    has_a_scaler = _has_part(model, (MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler))
     last = final_step(model)
     return not (has_a_scaler or _is_ensemble(last) or hasattr(last, "max_depth"))
 
 
-def _scaled(model: Any, inputs: Any) -> Any:
-    """What may be sparse is not centred."""
+def _with_scaler(model: Any, inputs: Any) -> Any:
+    """Put a scaler before the model's last step. What may be sparse is not centred."""
     from sklearn.preprocessing import StandardScaler
 
-    *before, last = _parts(model)
-    return _joined(*before, StandardScaler(with_mean=not (before or hasattr(inputs, "toarray"))), last)
+    *before, last = _copied_steps(model)
+    may_be_sparse = bool(before) or hasattr(inputs, "toarray")
+    return _pipeline(*before, StandardScaler(with_mean=not may_be_sparse), last)
 
 
 def _bagged(model: Any, is_classes: bool) -> Any:
     from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 
-    *before, last = _parts(model)
-    return _joined(*before, (BaggingClassifier if is_classes else BaggingRegressor)(last, n_estimators=BAGGED))
+    *before, last = _copied_steps(model)
+    bagging = BaggingClassifier if is_classes else BaggingRegressor
+    return _pipeline(*before, bagging(last, n_estimators=BAGGED_COPIES))
 
 
-def _families(model: Any, inputs: Any, frame: Frame) -> dict[str, Any]:
-    """Where bvdesk cannot read the inputs, they follow the pipeline's own features, which may be sparse."""
+def _family_estimators(model: Any, inputs: Any, frame: Frame) -> dict[ModelFamily, Any]:
+    """Build a model of each family. Where bvdesk cannot read the inputs, it follows the pipeline's own features."""
     from sklearn import ensemble, linear_model
     from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
@@ -108,23 +152,23 @@ def _families(model: Any, inputs: Any, frame: Frame) -> dict[str, Any]:
 
     def after_features(*steps: Any) -> Any:
         if may_be_sparse:
-            return _joined(*(_parts(model)[:-1] if parameters_of(model) else []), *steps)
-        return _joined(*_encoding(inputs, frame), *steps)
+            return _pipeline(*(_copied_steps(model)[:-1] if parameters_of(model) else []), *steps)
+        return _pipeline(*_encoding_steps(inputs, frame), *steps)
 
     if frame.classes:
         boosting = ensemble.HistGradientBoostingClassifier(max_iter=60, max_depth=4, min_samples_leaf=10)
-        forest = ensemble.RandomForestClassifier(TREES, min_samples_leaf=2)
+        forest = ensemble.RandomForestClassifier(FOREST_TREES, min_samples_leaf=2)
         linear = linear_model.LogisticRegression(max_iter=1000)
     else:
         boosting = ensemble.HistGradientBoostingRegressor(max_iter=60, max_depth=4, min_samples_leaf=10)
-        forest = ensemble.RandomForestRegressor(TREES, min_samples_leaf=2, max_features=0.5)
+        forest = ensemble.RandomForestRegressor(FOREST_TREES, min_samples_leaf=2, max_features=0.5)
         linear = linear_model.Ridge() if may_be_sparse else linear_model.RidgeCV(PENALTIES)
-    found = {} if may_be_sparse else {BOOSTING: after_features(boosting)}
+    estimators = {} if may_be_sparse else {ModelFamily.BOOSTING: after_features(boosting)}
     scaler = MaxAbsScaler() if may_be_sparse else StandardScaler()
-    return found | {FOREST: after_features(forest), LINEAR: after_features(scaler, linear)}
+    return estimators | {ModelFamily.FOREST: after_features(forest), ModelFamily.LINEAR: after_features(scaler, linear)}
 
 
-def _encoding(inputs: Any, frame: Frame) -> list[Any]:
+def _encoding_steps(inputs: Any, frame: Frame) -> list[Any]:
     """Steps that turn the columns which the reference models use into numbers, without gaps."""
     from sklearn.compose import make_column_transformer
     from sklearn.impute import SimpleImputer
@@ -134,9 +178,9 @@ def _encoding(inputs: Any, frame: Frame) -> list[Any]:
     width = inputs.shape[1] if len(getattr(inputs, "shape", ())) == 2 else len(frame.names)
     if width == len(frame.names) and not any(frame.categories):
         return [SimpleImputer(add_indicator=True)] if np.isnan(frame.inputs).any() else []
-    names = list(map(str, inputs.columns)) if is_named else [f"column {place + 1}" for place in range(width)]
+    names = list(map(str, inputs.columns)) if is_named else [f"column {index + 1}" for index in range(width)]
     counts = dict(zip(frame.names, frame.categories, strict=True))
-    numbers = [place for place, name in enumerate(names) if counts.get(name) == 0]
-    categories = [place for place, name in enumerate(names) if counts.get(name)]
+    numbers = [index for index, name in enumerate(names) if counts.get(name) == 0]
+    categories = [index for index, name in enumerate(names) if counts.get(name)]
     one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.most_categories, sparse_output=False)
     return [make_column_transformer((SimpleImputer(add_indicator=True), numbers), (one_hot, categories))]

@@ -72,7 +72,7 @@ def to_save(document: Document, with_rows: bool = True) -> Document:
     """
     shown = [table for scene in document.scenes if not scene.pad for table in tables_of(scene.study)]
     kept = {table.frame for table in shown} if with_rows else set()
-    return _redact(_without_hidden_pins(document), kept)
+    return _redact(without_hidden_pins(document), kept)
 
 
 def to_autosave(document: Document) -> Document:
@@ -93,10 +93,11 @@ def rows_of(stored: Document) -> RowsInside:
 
 def has_hidden_pins(document: Document) -> bool:
     """Whether `to_save` leaves out a pin."""
-    return _without_hidden_pins(document) != document
+    return without_hidden_pins(document) != document
 
 
-def _without_hidden_pins(document: Document) -> Document:
+def without_hidden_pins(document: Document) -> Document:
+    """Drop the pins of private tables that no scene shows, since those cannot be drawn."""
     studies = [study for scene in document.scenes for study in (scene.study, (scene.result or scene).study)]
     shown = [table for study in studies for table in tables_of(study)]
 
