@@ -1,5 +1,6 @@
 """The user's own table."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, Self
 from weakref import WeakKeyDictionary
@@ -20,9 +21,21 @@ from bvdesk.tables.reading import Reading, forget_grid, read_table
 from bvdesk.tables.refusals import Remedy, TableError
 
 MOST_PARTS = 6
-MOST_REFUSALS = 4  # that are looked for, each behind the remedy for the last
-SMALL_TABLE = 3000  # rows
-_OF_NUMBERS = ("r2", "explained_variance", "neg_max_error", "d2_absolute", "neg_mean_", "neg_median_", "neg_root_")
+MAX_CHAINED_REFUSALS = 4  # that are looked for, each behind the remedy for the last
+SMALL_TABLE = 3000  # rows, at most
+LARGE_TABLE = 30_000  # rows, beyond which each fold is held out only once
+SMALL_TABLE_ROUNDS = 50
+MEDIUM_TABLE_ROUNDS = 10
+BOOTSTRAP_SETS = 4  # in each round
+_REGRESSION_SCORERS = (
+    "r2",
+    "explained_variance",
+    "neg_max_error",
+    "d2_absolute",
+    "neg_mean_",
+    "neg_median_",
+    "neg_root_",
+)
 
 # The states of their files that frames were read from.
 # Equal frames share an entry, so a file that was saved again unchanged is read only once more. If the first of them is
@@ -61,7 +74,7 @@ class Table(ReadingOptions, Dataset):
 
     @field_validator("scoring", mode="before")
     @classmethod
-    def _one_or_more(cls, given: Any) -> Any:
+    def _as_tuple(cls, given: Any) -> Any:
         return (given,) if isinstance(given, str) else given
 
     def reading(self) -> Reading:
@@ -108,9 +121,10 @@ class Table(ReadingOptions, Dataset):
             cause = f"There is no {self.file} to read them from."
         raise InputError(f"This diagnosis cannot be run, since it was stored without its rows. {cause}")
 
-    def completed(self, refusal: TableError, depth: int = MOST_REFUSALS) -> TableError:
+    def completed(self, refusal: TableError, depth: int = MAX_CHAINED_REFUSALS) -> TableError:
         """The refusal with its remedies tried on the file: those that work, and the problems that lay behind it."""
-        working, blocked = [], []
+        working = []
+        blocked = []
         for remedy in refusal.remedies if depth else ():
             mended = self.parse(dict(self) | remedy.changes_to(self))
             try:
@@ -134,12 +148,12 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def has_rows(self) -> bool:
-        """False for a table that was saved without them."""
+        """Whether the rows are there. A table may have been saved without them."""
         return not isinstance(self.frame, Outline)
 
     @property
     def is_private(self) -> bool:
-        """False for a table that comes with bvdesk."""
+        """Whether the table is a user's, and not one that comes with bvdesk."""
         return not (self.file and is_shipped(self.file))
 
     @property
@@ -148,23 +162,27 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def available(self) -> int:
-        """Rows that are left for training in every round."""
+        """The number of rows that every round leaves for training."""
         if self.frame.folds:
             return min(len(fold.training) for fold in self.frame.folds)
-        return len(self.frame) - -(-len(self.frame) // FOLDS)
+        return len(self.frame) - math.ceil(len(self.frame) / FOLDS)
 
     @property
     def largest(self) -> int:
+        """The largest training size at which a round can still compare two fits."""
         return self.available // 2 if self.resampling == "disjoint" else self.available
 
     def parts_of(self, size: int) -> int:
         """How many training sets of this size a round has."""
-        return max(2, min(self.available // size, MOST_PARTS)) if self.resampling == "disjoint" else 4
+        if self.resampling == "bootstrap":
+            return BOOTSTRAP_SETS
+        return max(2, min(self.available // size, MOST_PARTS))
 
     @property
     def domain(self) -> Domain:
         dimensions = sum(min(count, self.frame.most_categories) or 1 for count in self.frame.categories)
-        size, classes = self.size or self.largest, len(self.frame.classes)
+        size = self.size or self.largest
+        classes = len(self.frame.classes)
         task: Task = "classification" if classes else "regression"
         return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")
 
@@ -174,22 +192,27 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def usual_replicates(self) -> int:
-        """The most, for a run that stops early. Every fold is held out as often.
+        """The most rounds that a run takes by default, with every fold held out equally often.
 
-        Rounds that share their fits have half as many each.
+        Rounds that share their fits have half as many each, so there are twice as many of them.
         """
         rows = len(self.frame)
-        wanted = FOLDS if rows > 30_000 else (50 if rows <= SMALL_TABLE else 10) * (2 if self.shares_fits else 1)
-        return max(2, self.frame.fold_count * max(1, round(wanted / self.frame.fold_count)))
+        if rows > LARGE_TABLE:
+            wanted = FOLDS
+        else:
+            wanted = SMALL_TABLE_ROUNDS if rows <= SMALL_TABLE else MEDIUM_TABLE_ROUNDS
+            wanted *= 2 if self.shares_fits else 1
+        folds = self.frame.fold_count
+        return max(2, folds * max(1, round(wanted / folds)))
 
     @property
     def can_share_fits(self) -> bool:
-        """Among the rounds of a shuffle. Only sets that are dealt afresh are sure to get what there is of a rare class."""
+        """Whether the rounds of one shuffle may share their fits. Only freshly drawn sets are sure to get a rare class."""
         return self.resampling == "disjoint" and not (self.frame.folds or self.frame.has_rare_class)
 
     @property
     def shares_fits(self) -> bool:
-        """At its own training size. Sets of a size that the user chose may be small, and so need all their fits."""
+        """Whether they do so at the table's training size. Smaller sets, which the user chose, need all their fits."""
         return self.can_share_fits and self.domain.size == self.largest
 
     @property
@@ -203,7 +226,8 @@ class Table(ReadingOptions, Dataset):
         return f"{shown(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
-        return {"size": [size for halvings in range(5) if (size := self.largest >> halvings) >= 4]}
+        sizes = [self.largest // divisor for divisor in (1, 2, 4, 8, 16)]
+        return {"size": [size for size in sizes if size >= 4]}
 
     def check(self) -> None:
         if not 2 <= self.domain.size <= self.largest:
@@ -213,11 +237,14 @@ class Table(ReadingOptions, Dataset):
         check_scoring(self.scoring, is_classes=bool(self.frame.classes))
 
     def remarks(self) -> list[str]:
-        overlap = "Bootstrap samples overlap, so part of the variance is counted as bias² + noise."
-        return [*self.frame.notes, *[overlap] * (self.resampling == "bootstrap")]
+        remarks = list(self.frame.notes)
+        if self.resampling == "bootstrap":
+            remarks.append("Bootstrap samples overlap, so part of the variance is counted as bias² + noise.")
+        return remarks
 
 
 def check_scoring(names: Sequence[str], is_classes: bool) -> None:
+    """Raise SettingError unless each name is that of a scikit-learn scorer which suits the target."""
     if not names:
         return
     from sklearn.metrics import get_scorer_names  # late: scikit-learn is slow to load
@@ -225,6 +252,6 @@ def check_scoring(names: Sequence[str], is_classes: bool) -> None:
     for name in names:
         if name not in get_scorer_names():
             raise SettingError("scoring", unknown("scorer", name, get_scorer_names()))
-        if name.startswith(_OF_NUMBERS) == is_classes:
+        if name.startswith(_REGRESSION_SCORERS) == is_classes:
             target, scored = ("classes", "numbers") if is_classes else ("a number", "classes")
             raise SettingError("scoring", f'"{name}" scores {scored}, and the target is {target}.')

@@ -124,11 +124,9 @@ def test_no_checkpoint_is_given_up_before_a_later_dip_or_after_a_failure():
 
 @pytest.mark.parametrize(("is_linear", "tried"), [(True, "a random forest of 8 trees"), (False, "a random forest")])
 def test_a_dear_forest_is_grown_in_full_only_if_it_may_win(monkeypatch, is_linear, tried):
-    monkeypatch.setattr("bvdesk.diagnosis.remedies.builtin.DEAR_FOREST", 0)
-    proposals_for = trying.proposals_for
-    monkeypatch.setattr(
-        trying, "proposals_for", lambda *given: [p for p in proposals_for(*given) if p.name[:2] == "a "]
-    )
+    monkeypatch.setattr("bvdesk.diagnosis.remedies.builtin.COSTLY_FOREST", 0)
+    propose = trying.propose
+    monkeypatch.setattr(trying, "propose", lambda *given: [p for p in propose(*given) if p.name[:2] == "a "])
     random = np.random.default_rng(0)
     inputs = random.normal(size=(400, 5))
     y = (inputs.sum(axis=1) if is_linear else 3 * np.sign(inputs[:, 0] * inputs[:, 1])) + random.normal(size=400)

@@ -1,0 +1,134 @@
+"""Fitting remedies within the time that the study allows. It decides which are tried and when, and nothing of their worth."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from bvdesk.diagnosis.remedies.proposal import Proposal
+from bvdesk.diagnosis.rounds.fitting import score_trial
+from bvdesk.diagnosis.rounds.scoring import RoundScores
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.evaluation.protocol import ParallelMap
+from bvdesk.engine.study.options import Options
+from bvdesk.learners import Learner
+
+MIN_FITS_AT_ONCE = 4  # so that no worker idles
+# The training sizes at which a model of another family is timed
+SMALL_PROBE = 1000
+LARGE_PROBE = 4000
+
+
+class Trial(NamedTuple):
+    """A proposal's fits in every round."""
+
+    proposal: Proposal
+    scores: list[RoundScores | None]  # None where the fit failed
+    seconds: float
+
+
+class Budget:
+    """Fits proposals in `rounds` rounds each, and keeps account of the seconds that are left."""
+
+    def __init__(self, table: Table, options: Options, rounds: int, parallel_map: ParallelMap) -> None:
+        self._table = table
+        self._options = options
+        self._rounds = rounds
+        self._parallel_map = parallel_map
+        self._seconds_left = options.remedy_seconds
+        self.out_of_time: list[str] = []  # the names of the proposals that were not tried
+
+    def try_all(self, proposals: Sequence[Proposal], model: Learner) -> list[Trial]:
+        """Try as many changes to `model` as there is time for, and return the trials in the order of the proposals.
+
+        The cheap ones go first, or the costly ones would crowd them out.
+        """
+        fitter = _Fitter(self._table, (*(proposal.learner for proposal in proposals), model), self._options)
+        costs = [self._rounds * seconds for seconds in _estimate_fit_seconds(fitter, proposals, self._parallel_map)]
+        waiting = sorted(range(len(proposals)), key=costs.__getitem__)
+        trials: dict[int, Trial] = {}
+        while batch := self._next_batch(waiting, costs):
+            costliest_first = {index: proposals[index] for index in reversed(batch)}
+            text = f"Trying remedy {len(trials) + 1} of {len(proposals)}"
+            trials |= self._fit(costliest_first, fitter, text, len(trials) / len(proposals))
+            waiting = waiting[len(batch) :]
+        self.out_of_time += [proposals[index].name for index in sorted(waiting)]
+        return [trials[index] for index in sorted(trials)]
+
+    def try_one(self, proposal: Proposal, expected_seconds: float) -> Trial | None:
+        """Try one more proposal, if there is time for it."""
+        if expected_seconds > self._seconds_left:
+            self.out_of_time.append(proposal.name)
+            return None
+        fitter = _Fitter(self._table, (proposal.learner,), self._options)
+        return self._fit({0: proposal}, fitter, f"Trying {proposal.name}", 0)[0]
+
+    def _next_batch(self, waiting: Sequence[int], costs: Sequence[float]) -> list[int]:
+        """Take enough of the waiting proposals to keep the workers busy, as far as there is time for them."""
+        candidates = waiting[: math.ceil(MIN_FITS_AT_ONCE / self._rounds)]
+        finish_times = accumulate(costs[index] for index in candidates)
+        return [index for index, finish in zip(candidates, finish_times, strict=True) if finish < self._seconds_left]
+
+    def _fit(self, proposals: dict[int, Proposal], fitter: "_Fitter", text: str, progress: float) -> dict[int, Trial]:
+        """Fit proposals in every round. They are keyed by their index among the fitter's learners."""
+        tasks = [_FitTask(index, round_index) for index in proposals for round_index in range(self._rounds)]
+        outcomes = iter(self._parallel_map(fitter, tasks, text, progress))
+        trials = {}
+        for index, proposal in proposals.items():
+            fits = list(islice(outcomes, self._rounds))
+            trials[index] = Trial(proposal, [fit.scores for fit in fits], sum(fit.seconds for fit in fits))
+            self._seconds_left -= trials[index].seconds
+        return trials
+
+
+@dataclass(frozen=True)
+class _FitTask:
+    learner: int  # its index among the fitter's learners
+    round: int
+    rows: int | None = None  # None for all that the round does not hold out
+
+
+class _TimedFit(NamedTuple):
+    scores: RoundScores | None
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitter:
+    """Does a _FitTask and times it. It is sent to each worker process once."""
+
+    table: Table
+    learners: tuple[Learner, ...]
+    options: Options
+
+    def __call__(self, task: _FitTask) -> _TimedFit:
+        started = time.perf_counter()
+        scores = score_trial(self.table, self.learners[task.learner], task.round, self.options, task.rows)
+        return _TimedFit(scores, time.perf_counter() - started)
+
+
+def _estimate_fit_seconds(fitter: _Fitter, proposals: Sequence[Proposal], parallel_map: ParallelMap) -> list[float]:
+    """Estimate the time of one fit of each proposal.
+
+    A changed model costs a known multiple of the model itself, which is the fitter's last learner. Another family is timed
+    on fewer rows, and extrapolated along a line.
+    """
+    if not fitter.options.remedy_seconds:
+        return [0.0] * len(proposals)
+    rows = fitter.table.available
+    probe_sizes = (SMALL_PROBE, LARGE_PROBE) if rows > LARGE_PROBE else (LARGE_PROBE,)
+    model_task = _FitTask(len(proposals), 0)
+    other_families = [index for index, proposal in enumerate(proposals) if not proposal.cost]
+    tasks = [model_task, *(_FitTask(index, 0, size) for index in other_families for size in probe_sizes)]
+    fits = parallel_map(fitter, tasks, "Timing the remedies", 0)
+    seconds = {task: fit.seconds for task, fit in zip(tasks, fits, strict=True)}
+
+    estimates = [proposal.cost * seconds[model_task] for proposal in proposals]
+    for index in other_families:
+        small = seconds[_FitTask(index, 0, probe_sizes[0])]
+        large = seconds[_FitTask(index, 0, LARGE_PROBE)]
+        seconds_per_row = max(large - small, 0) / (LARGE_PROBE - SMALL_PROBE)
+        estimates[index] = large + seconds_per_row * (rows - LARGE_PROBE)
+    return estimates
