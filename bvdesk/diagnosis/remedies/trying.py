@@ -102,8 +102,7 @@ def _assess(trial: Trial, original: AllRows, frame: Frame, proposal_count: int) 
 
     saving_by_row = original.loss_by_row - sums.total_by_row()  # NaN at rows that the trial did not test
     original_error = float(np.nanmean(np.where(np.isnan(saving_by_row), np.nan, original.loss_by_row)))
-    if not original_error:
-        return _Assessment(trial, None)
+    original_error = original_error or original.error.value  # a nearly exact model may get all of those rows right
     gain = float(np.nanmean(saving_by_row)) / original_error
     gain_se = frame.standard_error(saving_by_row) / original_error
     if not np.isfinite([gain, gain_se]).all():
