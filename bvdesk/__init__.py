@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from bvdesk.api import Result, Terms, decompose, diagnose, load, presets, run
     from bvdesk.core.cancel import checkpoint
     from bvdesk.core.samples import Domain, Points, Sample, class_code, class_probabilities
+    from bvdesk.datasets.base import KnownTruth, Problem
+    from bvdesk.datasets.geometry import Interval, Plane
     from bvdesk.learners.base import Fit, Learner, SweepingLearner
     from bvdesk.learners.estimator import Estimator
     from bvdesk.learners.linear import LinearLearner
@@ -20,9 +22,13 @@ __all__ = [
     "Estimator",
     "Fit",
     "InputError",
+    "Interval",
+    "KnownTruth",
     "Learner",
     "LinearLearner",
+    "Plane",
     "Points",
+    "Problem",
     "Result",
     "RowsWarning",
     "Sample",
@@ -44,6 +50,8 @@ __all__ = [
 _EXPORTS = {
     "bvdesk.api": ("Result", "Terms", "decompose", "diagnose", "load", "presets", "run"),
     "bvdesk.core.cancel": ("checkpoint",),
+    "bvdesk.datasets.base": ("KnownTruth", "Problem"),
+    "bvdesk.datasets.geometry": ("Interval", "Plane"),
     "bvdesk.learners.base": ("Fit", "Learner", "SweepingLearner"),
     "bvdesk.learners.estimator": ("Estimator",),
     "bvdesk.learners.linear": ("LinearLearner",),
@@ -53,7 +61,7 @@ _EXPORTS = {
 
 
 def __getattr__(name: str) -> object:
-    # Late, so that `bvdesk --help` does not wait for numba.
+    """Import a public name when it is first used, so that `bvdesk --help` does not wait for numba."""
     for module, names in _EXPORTS.items():
         if name in names:
             return getattr(import_module(module), name)

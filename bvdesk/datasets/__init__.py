@@ -1,14 +1,15 @@
-"""The datasets. A new one is a module and a name in `DATASETS`."""
+"""The datasets. A built-in one is a module, registered here."""
 
-from bvdesk.core.settings import registry
 from bvdesk.datasets.base import Dataset, KnownTruth, Problem
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.density import Density
 from bvdesk.datasets.digits.dataset import Digits
 from bvdesk.datasets.plane import PaintedPlane
+from bvdesk.datasets.registry import DATASETS, build_dataset
 from bvdesk.datasets.sinusoid import Sinusoid
-from bvdesk.diagnosis.table import Table
 
-__all__ = ["DATASETS", "Dataset", "KnownTruth", "Problem"]
+__all__ = ["DATASETS", "Dataset", "KnownTruth", "Problem", "build_dataset"]
 
-DATASETS: dict[str, type[Dataset]] = registry(Sinusoid, Digits, Curve, PaintedPlane, Density, Table)
+# The window lists them in this order.
+DATASETS.register(Sinusoid, Digits, Curve, PaintedPlane, Density)
+DATASETS["table"] = "bvdesk.diagnosis.table:Table"  # by name, since it belongs to a higher layer

@@ -1,44 +1,47 @@
-"""What every dataset provides."""
+"""The base classes of datasets, and the problem that a known truth sets."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
 
+from bvdesk.core.errors import InputError
+from bvdesk.core.plugins import Component, error_text, is_built_in
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import Settings
-from bvdesk.datasets.geometry import Geometry
+from bvdesk.datasets.geometry import Geometry, Interval, Plane
 
-MOST_SHOWN = 1000  # points of a training set
-
-
-def thinned(count: int) -> slice:
-    """Evenly spaced among `count` points, and few enough to show."""
-    return slice(None, None, -(-count // MOST_SHOWN))
+MAX_SHOWN_POINTS = 1000  # of a training set
 
 
-class Dataset(Settings):
-    title: ClassVar[str]
+def shown_slice(n_points: int) -> slice:
+    """Return a slice that takes evenly spaced points, few enough to show."""
+    return slice(None, None, math.ceil(n_points / MAX_SHOWN_POINTS))
+
+
+MOST_SHOWN = MAX_SHOWN_POINTS  # FORWARD
+thinned = shown_slice  # FORWARD
+
+
+class Dataset(Component):
+    """A source of training sets, with its settings. Its pydantic fields give its form, sweeps and keys in a study file."""
+
     geometry: ClassVar[type[Geometry]]  # which chooses its charts
     evaluation: ClassVar[str]  # "module:Class" of the Evaluation that scores fits, unless the truth is known
     bias_includes_noise: ClassVar[bool] = False  # as it does where nothing can tell the two apart
 
-    kind: str
-
     @property
     @abstractmethod
-    def domain(self) -> Domain: ...
+    def domain(self) -> Domain:
+        """What a learner may know about the dataset before any data are drawn."""
 
     @property
     @abstractmethod
     def evaluation_size(self) -> int:
-        """The number of points at which fits are judged."""
-
-    @abstractmethod
-    def describe(self) -> str:
-        """A noun phrase, such as "the ambiguous sinusoid"."""
+        """The number of points at which fits are scored."""
 
     @property
     def usual_replicates(self) -> int:
@@ -46,83 +49,149 @@ class Dataset(Settings):
 
     @property
     def usual_loss(self) -> str:
-        return "squared"
+        return "log" if self.domain.task == "density" else "squared"
 
     @property
     def judges_new_inputs(self) -> bool:
-        """Whether fits are judged at inputs that they did not train on. Only then is their error a test error."""
+        """Whether fits are scored at inputs that they did not train on. Only then is their error a test error."""
         return True
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether the dataset waits for its data to be made by hand."""
+        return False
+
     def measures_the_same(self, other: "Dataset") -> bool:
-        """Whether errors on the two are in the same units, and can share a chart."""
+        """Tell whether errors on the two datasets are in the same units, and so can share a chart."""
         return self.kind == other.kind
 
     def loaded(self) -> Self:
-        """With whatever its `domain` needs from a file."""
+        """Return the dataset with whatever its `domain` needs from a file."""
         return self
 
     def without_provenance(self) -> Self:
         """Copy the dataset without what only records where it came from, and changes no number."""
         return self
 
+    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
+        """Return values worth trying, by setting."""
+        return {"size": (25, 50, 100, 200, 400, 800)} if "size" in self.numeric_specs() else {}
+
     def check_has_data(self) -> None:
         """Raise InputError if the dataset was saved without the data that a run needs."""
 
-    def proposed_sweeps(self) -> dict[str, Sequence[float]]:
-        """Values worth trying, by setting."""
-        return {"size": (25, 50, 100, 200, 400, 800)}
-
-    @property
-    def is_blank(self) -> bool:
-        """Whether it waits for data to be made by hand."""
-        return False
-
     def check(self) -> None:
-        """Raise InputError if it is blank, or if the files behind the settings cannot serve them."""
+        """Raise InputError if the dataset is blank, or if the files behind its settings cannot serve them."""
+
+    def describe(self) -> str:
+        """Return a noun phrase for legends and messages, such as "the ambiguous sinusoid"."""
+        return self.title
 
     def remarks(self) -> list[str]:
-        """What a reader of the result should know."""
+        """Return the sentences that a reader of the result should see."""
         return []
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A known truth made concrete: where fits are judged, what is true there, and how to draw a training set."""
+    """A known truth made concrete: where fits are scored, what is true there, and how to draw a training set."""
 
-    queries: Points
-    truth: Array  # the regression, (points, outputs)
+    queries: Points  # the evaluation points, (points, dimensions)
+    truth: Array  # (points, outputs): the regression E[y|x], or the density
     draw: Callable[[np.random.Generator], Sample]
     geometry: Geometry
-    noise: Array | None = None  # Var(y|x), (points,), where it is known
-    probabilities: Array | None = None  # P(class|x), (points, classes), for classes
-    volumes: Array | None = None  # for a density, the space that each point stands for, (points,)
-    weights: Array | None = None  # of the points in the mean terms, summing to 1, if they differ
+    noise: Array | None = None  # (points,): Var(y|x), where it is known
+    probabilities: Array | None = None  # (points, classes): P(class|x), for classes
+    volumes: Array | None = None  # (points,): for a density, the space that each point stands for
+    weights: Array | None = None  # (points,): each point's share of the mean terms, if they differ; they sum to 1
     dense: Points | None = None  # the geometry's `dense_x`, in any order
     truth_at: Callable[[Array], Array] | None = None  # the regression at any inputs, if the training inputs are fixed
 
 
 @dataclass(frozen=True)
 class ShownSample:
-    """The little that charts show of a training set."""
+    """The part of a training set that charts show."""
 
     inputs: Array  # (n, 1 or 2): the first inputs
-    targets: Array  # (n,)
+    targets: Array  # (n,): the first output
 
     @classmethod
     def of(cls, sample: Sample) -> "ShownSample":
-        shown = sample.take(thinned(len(sample)))
+        shown = sample.take(shown_slice(len(sample)))
         return cls(shown.inputs.values[:, :2].astype(np.float32), shown.targets[:, 0].copy())
 
 
 class KnownTruth(Dataset):
-    """A dataset that can draw fresh training sets, and knows what a perfect fit would answer."""
+    """A dataset that can draw fresh training sets, and knows what a perfect fit would predict.
+
+    A subclass needs `geometry`, `domain` and `problem`, and a plug-in also a default for `kind`.
+    """
 
     shows_training_sets: ClassVar[bool] = True
 
     @abstractmethod
-    def problem(self) -> Problem: ...
+    def problem(self) -> Problem:
+        """Return the evaluation points, the truth at them, and the function that draws a training set."""
+
+    @property
+    def evaluation_size(self) -> int:
+        return _check_problem(self)
 
     @property
     def drawn_size(self) -> int:
-        """The most points, besides the evaluation points, at which a fit is kept so as to be drawn."""
+        """The largest number of points, besides the evaluation points, at which a fit is kept for plotting."""
         return 0
+
+    def check(self) -> None:
+        if not is_built_in(type(self)):
+            _check_problem(self)
+
+
+@lru_cache(maxsize=256)
+def _check_problem(dataset: KnownTruth) -> int:
+    """Try a plug-in's problem and one training set, and return the number of evaluation points. Raises InputError."""
+    try:
+        problem = dataset.problem()
+        sample = problem.draw(np.random.default_rng(0))
+        n_points = len(problem.queries)
+        shapes = _list_shapes(dataset.domain, problem, sample)
+    except InputError:
+        raise
+    except Exception as error:  # an author's code may raise anything
+        raise InputError(f"The dataset {dataset.title} raised {error_text(error)}") from error
+    if type(problem.geometry) is not dataset.geometry:
+        raise InputError(f"The dataset {dataset.title} must give a geometry of the class {dataset.geometry.__name__}.")
+    for name, (array, shape) in shapes.items():
+        if not isinstance(array, np.ndarray) or array.shape != shape:
+            actual = f"one of shape {array.shape}" if isinstance(array, np.ndarray) else type(array).__name__
+            raise InputError(
+                f"The dataset {dataset.title} must give {name} as an array of shape {shape}, not {actual}."
+            )
+        if not np.isfinite(array).all():
+            raise InputError(f"The dataset {dataset.title} gives values that are not finite in {name}.")
+    return n_points
+
+
+def _list_shapes(domain: Domain, problem: Problem, sample: Sample) -> dict[str, tuple[Array | None, tuple[int, ...]]]:
+    """Return each array that the problem must have, with the shape that it must have, by its name in messages."""
+    n_points = len(problem.queries)
+    n_outputs = domain.classes if domain.classes > 2 else 1
+    shapes: dict[str, tuple[Array | None, tuple[int, ...]]] = {
+        "its queries": (problem.queries.values, (n_points, domain.dimensions)),
+        "its truth": (problem.truth, (n_points, n_outputs)),
+        "a sample's inputs": (sample.inputs.values, (domain.size, domain.dimensions)),
+        "a sample's targets": (sample.targets, (domain.size, n_outputs)),
+    }
+    if domain.task == "classification":
+        shapes["its probabilities"] = (problem.probabilities, (n_points, domain.classes))
+    if domain.task == "density":
+        shapes["its volumes"] = (problem.volumes, (n_points,))
+    if problem.noise is not None or isinstance(problem.geometry, Plane):  # the cross-validation panel needs it
+        shapes["its noise"] = (problem.noise, (n_points,))
+    if problem.weights is not None:
+        shapes["its weights"] = (problem.weights, (n_points,))
+    if isinstance(problem.geometry, Plane):
+        shapes["its grid's centres"] = (problem.geometry.centres(), (n_points, 2))
+    if isinstance(problem.geometry, Interval) and domain.dimensions == 1:
+        shapes["its interval's x"] = (problem.geometry.x, (n_points,))
+    return shapes

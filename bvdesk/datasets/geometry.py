@@ -1,6 +1,8 @@
-"""Where a dataset's evaluation points lie: what charts need to draw values at them."""
+"""Where a dataset's evaluation points lie. Charts need this to plot values at them."""
 
 from dataclasses import dataclass
+
+import numpy as np
 
 from bvdesk.core.samples import Array
 
@@ -14,19 +16,33 @@ class Plane:
     boundary: Array  # (2, n): x and y along the true boundary between the classes; NaN breaks it
     weights: Array | None = None  # (points,): the share of the data that falls in each cell, where that differs
 
+    @classmethod
+    def grid(cls, extent: tuple[float, ...], rows: int, columns: int, boundary: Array | None = None) -> "Plane":
+        """Make a grid over (left, right, bottom, top). Without a `boundary`, charts show no true boundary."""
+        boundary = np.full((2, 1), np.nan) if boundary is None else np.asarray(boundary, float)
+        return cls(np.array(extent, float), np.array([rows, columns]), boundary)
+
+    def centres(self) -> Array:
+        """Return the centre of each cell, (rows × columns, 2)."""
+        left, right, bottom, top = self.extent
+        rows, columns = self.shape
+        x = left + (np.arange(columns) + 0.5) * (right - left) / columns
+        y = bottom + (np.arange(rows) + 0.5) * (top - bottom) / rows
+        return np.column_stack([np.tile(x, rows), np.repeat(y, columns)])
+
 
 @dataclass(frozen=True, eq=False)
 class Interval:
-    """Places along one input. A density in several dimensions has further points after these, off the line."""
+    """Points along one input. A density in several dimensions has further evaluation points after these, off the line."""
 
-    x: Array
-    dense_x: Array | None = None  # ascending; where fits are drawn, if `x` alone would not show their shape
-    dense_truth: Array | None = None
+    x: Array  # (points,), ascending
+    dense_x: Array | None = None  # (dense,), ascending: where fits are plotted, if `x` alone would not show their shape
+    dense_truth: Array | None = None  # (dense,)
 
 
 @dataclass(frozen=True, eq=False)
 class Images:
-    """Test digits."""
+    """The test digits."""
 
     images: Array  # (points, pixels), as the learners see them
     clean: Array  # the same, before any pixel was flipped
@@ -41,3 +57,6 @@ class Rows:
 
 
 Geometry = Plane | Interval | Images | Rows
+
+# By their names in a saved file.
+KNOWN_TRUTH_GEOMETRIES: dict[str, type[Geometry]] = {"interval": Interval, "plane": Plane, "images": Images}

@@ -1,10 +1,9 @@
-"""What every learner provides."""
+"""The base classes of learners, and the record of one fit."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from inspect import get_annotations
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,58 +11,63 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
+from bvdesk.core.formatting import format_names
+from bvdesk.core.plugins import Component
 from bvdesk.core.samples import Array, Domain, Members, Points, Sample, Task
-from bvdesk.core.settings import Settings, Spec, listed, specs
+from bvdesk.core.settings import Settings, Spec, field_specs
 
-LABEL_LOSSES = ("zero-one", "domingos")  # they look only at the class that a fit decides on
+LABEL_LOSSES = ("zero-one", "domingos")  # they look only at the predicted class  # OBSOLETE
 
 
 @dataclass(frozen=True)
 class Choice:
-    """What a learner that tunes itself chose."""
+    """The value that a self-tuning learner chose for one of its settings."""
 
     setting: str
-    among: tuple[float, ...]
-    place: int
+    among: tuple[float, ...]  # the values that were tried
+    place: int  # the index of the chosen value
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One trained model's answers. NaN among the values marks a fit that failed."""
+    """One trained model's predictions. NaN among the values marks a fit that failed."""
 
     values: Array  # (queries, outputs)
     unit_lines: Array | None = None  # of a network on the plane: rows (a, b, c) of ax₁ + bx₂ + c = 0
     flags: tuple[str, ...] = ()  # each completes "3 of 100 fits ..."
     choice: Choice | None = None
     members: Members | None = None  # of an ensemble
-    coefficients: Array | None = None  # of a penalised linear model, without its constant
-    model: Any = None  # a caller's own, fitted, for scorers to call
+    coefficients: Array | None = None  # of a penalised linear model, without its intercept
+    model: Any = None  # the fitted copy of a caller's estimator, for scorers to call
 
     def at(self, queries: slice | Array) -> "Fit":
-        """With the answers to these queries alone."""
-        members = self.members and replace(self.members, diversity=self.members.diversity[queries])
+        """Return the fit with only its predictions at these queries."""
+        members = replace(self.members, diversity=self.members.diversity[queries]) if self.members else None
         return replace(self, values=self.values[queries], members=members)
 
 
-class BatchAnswers(NamedTuple):
-    """Of several fits to each of several samples."""
+class BatchPredictions(NamedTuple):
+    """The predictions of several fits to each of several samples."""
 
     at_queries: Array  # (samples, fits, queries, outputs)
-    at_inputs: Array  # (samples, fits, n, outputs): at some of the sample's own inputs
+    at_inputs: Array  # (samples, fits, n, outputs): at some of the sample's training inputs
 
     @classmethod
-    def blank(cls, fits: int, samples: Sequence[Sample], queries: Points, seen: Sequence[Points]) -> "BatchAnswers":
-        outputs = samples[0].targets.shape[1]
-        return cls(*(np.empty((len(samples), fits, len(points), outputs)) for points in (queries, seen[0])))
+    def blank(cls, n_fits: int, samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]) -> Self:
+        n_outputs = samples[0].targets.shape[1]
+        at_queries = np.empty((len(samples), n_fits, len(queries), n_outputs))
+        at_inputs = np.empty((len(samples), n_fits, len(train_inputs[0]), n_outputs))
+        return cls(at_queries, at_inputs)
 
-    def enter(self, fits: int | tuple[int, int], answers: Array) -> None:
-        """Those at the queries, followed by those at the inputs. `fits` is a sample's number, or that and a fit's."""
-        count = self.at_queries.shape[2]
-        self.at_queries[fits], self.at_inputs[fits] = answers[..., :count, :], answers[..., count:, :]
+    def enter(self, index: int | tuple[int, int], predictions: Array) -> None:
+        """Store predictions at the queries followed by the inputs. `index` is a sample's, or (sample, fit)."""
+        n_queries = self.at_queries.shape[2]
+        self.at_queries[index] = predictions[..., :n_queries, :]
+        self.at_inputs[index] = predictions[..., n_queries:, :]
 
 
-class Learner(Settings):
-    """A learning algorithm with its settings. A subclass needs a default for `kind`, and `fit`.
+class Learner(Component):
+    """A learning algorithm with its settings. A subclass needs `fit`, and a plug-in also a default for `kind`.
 
     Its other pydantic fields are its settings, from which come its form, its sweeps and its keys in a study file.
 
@@ -76,63 +80,137 @@ class Learner(Settings):
     tasks : tuple of {"regression", "classification", "density"}
         What it can learn.
     max_dimensions : int or None
-        The most inputs that it takes.
+        The largest number of inputs that it takes.
     gives_probabilities : bool
-        Whether its answers for classes estimate their probabilities. Log loss needs them.
+        Whether its predictions for classes estimate their probabilities. Log loss needs them.
     gives_scores : bool
         Failing that, whether they are at least real numbers on the class code. Squared loss needs one or the other.
     interruptible : bool
         Whether a fit is short, or calls `checkpoint` often. If not, the window fits it in a process that Stop can end.
+    wants : dict
+        The defaults that it prefers for the dataset's settings.
+    slow_imports : tuple of str
+        Modules that the gallery loads while the user reads a study's entry.
+    swept_at_once : str, tuple of str, or None
+        The setting whose whole sweep `fit_sweep` fits for the price of one fit. With several, values come as tuples.
     """
 
-    title: ClassVar[str]
     tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
     max_dimensions: ClassVar[int | None] = None
     gives_probabilities: ClassVar[bool] = True
     gives_scores: ClassVar[bool] = False
     interruptible: ClassVar[bool] = False
-    wants: ClassVar[dict[str, Any]] = {}  # defaults of its own for the dataset's settings
-    slow_imports: ClassVar[tuple[str, ...]] = ()  # modules that the gallery loads while its entry is being read
-    offered_to_users: ClassVar[bool] = True
-    # A setting whose whole sweep `fit_sweep` answers for the price of one; or several, whose values then come as tuples.
+    wants: ClassVar[dict[str, Any]] = {}
+    slow_imports: ClassVar[tuple[str, ...]] = ()
     swept_at_once: ClassVar[str | tuple[str, ...] | None] = None
 
-    kind: str
+    # Fitting
 
-    @classmethod
-    def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        """Fills in the words that an author left out. Forms show only the settings that have a description."""
-        super().__pydantic_init_subclass__(**options)
-        if "title" not in vars(cls) and ("kind" in get_annotations(cls) or not hasattr(cls, "title")):
-            cls.title = cls.__name__
-        for name, setting in cls.model_fields.items():
-            if cls.offered_to_users and name != "kind" and not setting.description:
-                setting.title = setting.title or name.replace("_", " ").capitalize()
-                setting.description = f"{setting.title}."
+    @abstractmethod
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        """Train on one sample, and predict at the queries.
 
-    @classmethod
-    def suits(cls, domain: Domain) -> bool:
-        """Whether it can run on the dataset."""
-        return domain.task in cls.tasks and (cls.max_dimensions is None or domain.dimensions <= cls.max_dimensions)
+        Parameters
+        ----------
+        sample : Sample
+            Inputs (N, dimensions) and targets (N, outputs).
+        queries : Points
+            Where to predict, (queries, dimensions).
+        random : numpy.random.Generator
+            The source of all the fit's randomness.
+
+        Returns
+        -------
+        Fit
+            Its values are (queries, outputs): estimates of the targets, or of the density.
+        """
+
+    def fit_sweep(
+        self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
+        """Optional: return one fit for each of the ascending `values` of `swept_at_once`."""
+        raise NotImplementedError
+
+    @property
+    def settings_swept_at_once(self) -> tuple[str, ...]:
+        if isinstance(self.swept_at_once, str):
+            return (self.swept_at_once,)
+        return self.swept_at_once or ()
+
+    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
+        """Optional: return the predictions of the first members of the ensemble that `random` gives."""
+        return []
+
+    @property
+    def has_members(self) -> bool:
+        return self.overrides(Learner.member_answers)
+
+    def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
+        """Optional: return the leave-one-out prediction at each training point, (N, outputs), by an exact shortcut."""
+        raise NotImplementedError
+
+    def left_out_sweep(self, values: Sequence[Any], sample: Sample) -> Array:
+        """Optional: return the leave-one-out predictions for a sweep of `swept_at_once`, (values, N, outputs)."""
+        raise NotImplementedError
+
+    @property
+    def has_shortcut(self) -> bool:
+        """Whether it gives leave-one-out predictions without fitting N times."""
+        return self.overrides(Learner.left_out) or self.overrides(Learner.left_out_sweep)
+
+    def overrides(self, method: Any) -> bool:
+        return getattr(type(self), method.__name__) is not method
+
+    def for_labels(self) -> Self:
+        """Return the learner to fit when the loss looks only at the predicted class."""
+        return self
+
+    def for_loss(self, loss: str) -> Self:  # OBSOLETE
+        return self.for_labels() if loss in LABEL_LOSSES else self
+
+    @property
+    def ranks_rows(self) -> bool:
+        """Whether its predictions for classes are finer than labels, as an AUC needs."""
+        return self.gives_probabilities
+
+    @property
+    def needs_pairs(self) -> bool:
+        """Whether the dataset's table of distances must be filled first."""
+        return False
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        """Return the memory that one fit needs, if it is much more than its data."""
+        return 0
+
+    # Settings and sweeps
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        """Defaults that depend on the dataset."""
+        """Return the defaults that depend on the dataset."""
         return {}
 
     @classmethod
-    def completed(cls, given: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
-        return {**cls.defaults(domain), **given}
+    def completed(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+        """Return the settings with the dataset's `defaults` filled in."""
+        return {**cls.defaults(domain), **settings}
 
     @classmethod
     def offered(cls, domain: Domain) -> dict[str, tuple[str, ...]]:
-        """Settings of which only some choices suit the dataset."""
+        """Return the choices that suit the dataset, for each setting where only some do."""
         return {}
 
-    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        """Values worth trying, by setting. The first is the learner's main control of smoothing.
+    def overruled(self, domain: Domain) -> set[str]:
+        """Return the dotted names of the settings whose values have no effect."""
+        return set()
 
-        By default, a few values around that of each numeric setting.
+    def dataset_defaults(self, dataset: Settings) -> dict[str, Any]:
+        """Return the part of `wants` that names settings of this dataset."""
+        return {name: value for name, value in self.wants.items() if name in field_specs(type(dataset))}
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        """Return values worth trying, by setting. The first setting is the learner's main control of smoothing.
+
+        By default, they are a few values around that of each numeric setting.
         """
         proposed = {name: self._values_around(name, spec) for name, spec in self.numeric_specs().items()}
         return {name: values for name, values in proposed.items() if len(values) > 1}
@@ -149,17 +227,33 @@ class Learner(Settings):
                 allowed.append(value)
         return allowed
 
+    def for_sweep(self, name: str, values: Sequence[float]) -> Self:
+        """Return the learner on which to sweep these values. A caller's estimator learns its parameter's type so."""
+        return self
+
+    def candidates(self) -> tuple[str, Sequence[float]] | None:
+        """Return a setting and values for it, if the result should keep only the value with the lowest total."""
+        return None
+
+    # Checks
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        """Tell whether the learner can run on the dataset."""
+        return domain.task in cls.tasks and (cls.max_dimensions is None or domain.dimensions <= cls.max_dimensions)
+
     def check(self, domain: Domain) -> None:
         """Raise SettingError if a setting does not suit the dataset."""
         for name, choices in self.offered(domain).items():
-            if (choice := getattr(self, name)) not in choices:
-                raise SettingError(name, f'"{choice}" does not suit this dataset; use {listed(choices)}.')
+            choice = getattr(self, name)
+            if choice not in choices:
+                raise SettingError(name, f'"{choice}" does not suit this dataset; use {format_names(choices)}.')
 
     def check_ready(self) -> None:
-        """Raise InputError if it can be shown, but not run."""
+        """Raise InputError if the learner can be shown, but not run."""
 
     def check_loss(self, loss: str, domain: Domain) -> None:
-        """Raise SettingError if the loss would take its answers for probabilities, which they are not."""
+        """Raise SettingError if the loss would take the predictions for probabilities, and they are not."""
         if domain.task != "classification" or self.gives_probabilities:
             return
         usable = ("zero-one", "squared") if self.gives_scores else ("zero-one",)
@@ -171,99 +265,25 @@ class Learner(Settings):
                 f"Use the loss {losses}, or a learner that gives them, such as logistic regression or a forest.",
             )
 
-    @property
-    def ranks_rows(self) -> bool:
-        """Whether its answers for classes are finer than labels, as an AUC needs."""
-        return self.gives_probabilities
-
-    def for_loss(self, loss: str) -> Self:
-        """The learner to fit under this loss, if what it should answer depends on that."""
-        return self
-
-    @property
-    def needs_pairs(self) -> bool:
-        """Whether the dataset's table of distances must be filled first."""
-        return False
-
-    def candidates(self) -> tuple[str, Sequence[float]] | None:
-        """A setting and values for it, of which the result should keep the one with the lowest total."""
-        return None
-
-    def scratch_bytes(self, domain: Domain) -> float:
-        """The memory that one fit needs, if it is much more than its data."""
-        return 0
-
-    def dataset_defaults(self, dataset: Settings) -> dict[str, Any]:
-        """What it `wants` that this dataset has."""
-        return {name: value for name, value in self.wants.items() if name in specs(type(dataset))}
-
-    def overruled(self, domain: Domain) -> set[str]:
-        """Settings, by dotted name, whose values have no effect."""
-        return set()
-
-    def describe(self) -> str:
-        return self.title
-
-    def remarks(self) -> list[str]:
-        """What a reader of the result should know."""
-        return []
-
-    @abstractmethod
-    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        """Train on one sample, and answer the queries.
-
-        Parameters
-        ----------
-        sample : Sample
-            Inputs (N, dimensions) and targets (N, outputs).
-        queries : Points
-            Where to answer, (queries, dimensions).
-        random : numpy.random.Generator
-            The source of all the fit's randomness.
-
-        Returns
-        -------
-        Fit
-            Its values are (queries, outputs): estimates of the targets, or of the density.
-        """
-
-    def fit_sweep(
-        self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
-    ) -> list[Fit]:
-        """One fit for each of the ascending `values` of `swept_at_once`."""
-        raise NotImplementedError
-
-    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, most: int) -> list[Array]:
-        """Optional: of an ensemble, the answers of the first members of the fit that `random` gives."""
-        return []
-
-    @property
-    def has_members(self) -> bool:
-        return type(self).member_answers is not Learner.member_answers
-
-    def can_learn_from(self, sample: Sample) -> bool:
+    def can_fit(self, sample: Sample) -> bool:
+        """Tell whether the sample is large enough for these settings."""
         try:
             self.check(replace(sample.domain, size=len(sample)))
         except SettingError:
             return False
         return len(sample) > 0
 
-    def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
-        """Optional: the answer at each training point of a fit to all the others, by an exact shortcut."""
-        raise NotImplementedError
+    can_learn_from = can_fit  # type: ignore  # FORWARD
 
-    def left_out_sweep(self, values: Sequence[Any], sample: Sample) -> Array:
-        """Optional: the same for a sweep of `swept_at_once`, (values, N, outputs)."""
-        raise NotImplementedError
+    # Text
 
-    @property
-    def settings_swept_at_once(self) -> tuple[str, ...]:
-        names = self.swept_at_once
-        return (names,) if isinstance(names, str) else names or ()
+    def describe(self) -> str:
+        """Return the learner's name in legends and messages."""
+        return self.title
 
-    @property
-    def has_shortcut(self) -> bool:
-        return type(self).left_out is not Learner.left_out or type(self).left_out_sweep is not Learner.left_out_sweep
+    def remarks(self) -> list[str]:
+        """Return the sentences that a reader of the result should see."""
+        return []
 
 
 class SweepingLearner(Learner):
@@ -272,27 +292,32 @@ class SweepingLearner(Learner):
     swept_at_once: ClassVar[str | tuple[str, ...]]
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        return self.fit_sweep([attrgetter(*self.settings_swept_at_once)(self)], sample, queries, random)[0]
+        value = attrgetter(*self.settings_swept_at_once)(self)
+        return self.fit_sweep([value], sample, queries, random)[0]
 
 
-class PlainLearner(SweepingLearner):
-    """One without randomness, whose fits are nothing but their answers. A sweep is then one array, which is quicker to judge."""
+class DeterministicLearner(SweepingLearner):
+    """A learner without randomness, whose fits hold only predictions. A sweep is then one array, which is quick to score."""
 
     @abstractmethod
-    def answers(self, values: Sequence[Any], sample: Sample, queries: Points) -> Array:
-        """(values, queries, outputs), for the ascending `values` of `swept_at_once`."""
+    def predict_sweep(self, values: Sequence[Any], sample: Sample, queries: Points) -> Array:
+        """Train and predict for each of the ascending `values` of `swept_at_once`: (values, queries, outputs)."""
 
     def fit_sweep(
         self, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        return [Fit(own) for own in self.answers(values, sample, queries)]
+        return [Fit(predictions) for predictions in self.predict_sweep(values, sample, queries)]
 
     def batch_answers(
-        self, values: Sequence[Any], samples: Sequence[Sample], queries: Points, seen: Sequence[Points]
-    ) -> BatchAnswers:
-        """Of a sweep on each of several samples of one size: at the queries, and at the `seen` inputs of that sample."""
-        found = BatchAnswers.blank(len(values), samples, queries, seen)
-        for number, sample in enumerate(samples):
+        self, values: Sequence[Any], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
+    ) -> BatchPredictions:
+        """Run a sweep on each of several samples of one size. Predict at the queries and at its `train_inputs`."""
+        batch = BatchPredictions.blank(len(values), samples, queries, train_inputs)
+        for index, sample in enumerate(samples):
             checkpoint()
-            found.enter(number, self.answers(values, sample, queries.followed_by(seen[number])))
-        return found
+            batch.enter(index, self.predict_sweep(values, sample, queries.followed_by(train_inputs[index])))
+        return batch
+
+
+BatchAnswers = BatchPredictions  # FORWARD
+PlainLearner = DeterministicLearner  # FORWARD

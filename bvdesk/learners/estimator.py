@@ -1,4 +1,4 @@
-"""A learner that is made of a scikit-learn model."""
+"""The base class of learners that build a scikit-learn model from their settings."""
 
 from abc import abstractmethod
 from typing import Any, Self
@@ -8,33 +8,34 @@ from pydantic import PrivateAttr
 
 from bvdesk.core.samples import Array, Points, Sample, class_code
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
-from bvdesk.learners.base import LABEL_LOSSES, Fit, Learner
+from bvdesk.learners.base import Fit, Learner
 
 
 class Estimator(Learner):
-    """A subclass needs only `build`. So that settings suit any unit, coordinates and numeric targets are standardised.
+    """A learner made of a scikit-learn model. A subclass needs only `build`.
 
-    Classes are answered by `predict_proba`. A model without it answers by `predict` under a 0-1 loss, and otherwise by
-    `margins`, if the learner `gives_scores`.
+    Coordinates and numeric targets are standardised, so that the settings suit any unit. Classes are predicted by
+    `predict_proba`. A model without it uses `predict` under a 0-1 loss, and otherwise `margins`, if the learner
+    `gives_scores`.
     """
 
-    _labels_suffice: bool = PrivateAttr(False)
+    _labels_suffice: bool = PrivateAttr(default=False)
 
     @abstractmethod
     def build(self, classes: bool, seed: int) -> Any:
-        """An unfitted classifier if `classes`, and otherwise a regressor. Import scikit-learn here: it is slow to load."""
+        """Return an unfitted classifier if `classes`, or else a regressor. Import scikit-learn here: it is slow to load."""
 
     def margins(self, model: Any, queries: Array) -> Array:
-        """A fitted classifier's scores, whose targets are ±1: (queries,) for two classes, or (queries, classes)."""
+        """Return a fitted classifier's scores, whose targets are ±1: (queries,) for two classes, or (queries, classes)."""
         return model.decision_function(queries)
 
     def coefficients(self, model: Any) -> Array | None:
-        """A fitted linear model's weight for each input, if their paths are worth showing."""
+        """Return a fitted linear model's weight for each input, if their paths are worth showing."""
         return None
 
-    def for_loss(self, loss: str) -> Self:
+    def for_labels(self) -> Self:
         learner = self.model_copy()
-        learner._labels_suffice = loss in LABEL_LOSSES
+        learner._labels_suffice = True
         return learner
 
     def changed(self, name: str, value: object) -> Self:
@@ -44,36 +45,39 @@ class Estimator(Learner):
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         load_scikit_learn()
-        classes = sample.domain.classes
-        model = self.build(classes > 0, int(random.integers(2**31)))
-        adapter = Adapter(model, self.describe(), np.arange(classes))
-        inputs, asked = _features(sample, queries)
-        if not classes:
-            centre, scale = sample.targets.mean(), sample.targets.std() or 1.0
-            adapter.fit(inputs, (sample.targets[:, 0] - centre) / scale)
-            return Fit(adapter.numbers(asked) * scale + centre, coefficients=self.coefficients(model))
+        n_classes = sample.domain.classes
+        model = self.build(n_classes > 0, int(random.integers(2**31)))
+        adapter = Adapter(model, self.describe(), np.arange(n_classes))
+        train_inputs, query_inputs = _standardise(sample, queries)
+        if not n_classes:
+            centre = sample.targets.mean()
+            scale = sample.targets.std() or 1.0
+            adapter.fit(train_inputs, (sample.targets[:, 0] - centre) / scale)
+            return Fit(adapter.predict_numbers(query_inputs) * scale + centre, coefficients=self.coefficients(model))
         labels = sample.labels
-        if not np.ptp(labels):  # most classifiers refuse a single class
-            return Fit(class_code(np.eye(classes)[np.full(len(queries), labels[0])]))
-        adapter.fit(inputs, labels)
+        if np.ptp(labels) == 0:  # most classifiers refuse a single class
+            return Fit(class_code(np.eye(n_classes)[np.full(len(queries), labels[0])]))
+        adapter.fit(train_inputs, labels)
         if self._labels_suffice and not hasattr(model, "predict_proba"):
-            answers = adapter.labels(asked)
+            predictions = adapter.predict_labels(query_inputs)
         elif self.gives_scores and not hasattr(model, "predict_proba"):
-            answers = adapter.scores(asked, self.margins)
+            predictions = adapter.predict_scores(query_inputs, self.margins)
         else:
-            answers = adapter.probabilities(asked)
-        return Fit(answers, coefficients=self.coefficients(model))
+            predictions = adapter.predict_probabilities(query_inputs)
+        return Fit(predictions, coefficients=self.coefficients(model))
 
 
-def one_row_of(weights: Array) -> Array | None:
-    """None where each of several classes has its own."""
+def single_row(weights: Array) -> Array | None:
+    """Return a linear model's weights as a vector, or None if each of several classes has a row of them."""
     return weights.ravel() if len(np.atleast_2d(weights)) == 1 else None
 
 
-def _features(sample: Sample, queries: Points) -> tuple[Array, Array]:
-    """The training inputs and the queries, as floats. Coordinates are standardised by the training set alone."""
-    inputs, asked = np.asarray(sample.inputs.values, float), np.asarray(queries.values, float)
+def _standardise(sample: Sample, queries: Points) -> tuple[Array, Array]:
+    """Return the training inputs and the queries as floats. Coordinates are standardised by the training set alone."""
+    train_inputs = np.asarray(sample.inputs.values, float)
+    query_inputs = np.asarray(queries.values, float)
     if sample.domain.inputs != "coordinates":
-        return inputs, asked
-    centre, scale = inputs.mean(axis=0), np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), 1.0)
-    return (inputs - centre) / scale, (asked - centre) / scale
+        return train_inputs, query_inputs
+    centre = train_inputs.mean(axis=0)
+    scale = np.where(np.ptp(train_inputs, axis=0) > 0, train_inputs.std(axis=0), 1.0)
+    return (train_inputs - centre) / scale, (query_inputs - centre) / scale

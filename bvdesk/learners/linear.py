@@ -1,7 +1,7 @@
-"""The part shared by learners that do least squares on fixed features."""
+"""Least squares on fixed features, and the base class of the learners that use it."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,80 +10,85 @@ from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.learners.base import Fit, Learner
 
 Features = Callable[[Array], Array]
-BLOCK = 2_000_000  # feature values at a time, when predicting
+BLOCK_SIZE = 2_000_000  # feature values at a time, when predicting
 
 
 class LinearLearner(Learner):
-    """With more features than points, it takes the solution of least norm."""
+    """Least squares on the features that `basis` gives. With more features than points, it takes the least norm."""
 
     @abstractmethod
     def basis(self, sample: Sample, random: np.random.Generator) -> Features:
-        """A map from inputs (n, dimensions) to features (n, P)."""
+        """Return a map from inputs (n, dimensions) to features (n, P)."""
 
     @abstractmethod
     def width(self, domain: Domain) -> int:
-        """P, the number of features."""
-
-    def scratch_bytes(self, domain: Domain) -> float:
-        width = self.width(domain)
-        return 8 * (5 * domain.size * width + 4 * min(domain.size, width) ** 2 + width * domain.dimensions + 4 * BLOCK)
+        """Return P, the number of features."""
 
     @property
     def penalty(self) -> float:
+        """The ridge penalty on the weights."""
         return 0.0
 
-    def finished(self, values: Array, sample: Sample) -> Array:
-        return values
+    def postprocess(self, predictions: Array, sample: Sample) -> Array:
+        return predictions
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        width = self.width(domain)
+        factors = 5 * domain.size * width + 4 * min(domain.size, width) ** 2
+        return 8 * (factors + width * domain.dimensions + 4 * BLOCK_SIZE)
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         features = self.basis(sample, random)
         weights = least_squares(features(sample.inputs.values), sample.targets, self.penalty)
-        return Fit(self.finished(self.answers(features, weights, queries), sample))
-
-    def answers(self, features: Features, weights: Array, queries: Points) -> Array:
-        answers = []
-        for start in range(0, len(queries), step := max(1, BLOCK // len(weights))):
-            checkpoint()
-            answers.append(features(queries.values[start : start + step]) @ weights)
-        return np.vstack(answers)
+        blocks = [features(queries.values[block]) @ weights for block in query_blocks(len(queries), len(weights))]
+        return Fit(self.postprocess(np.vstack(blocks), sample))
 
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
         design = self.basis(sample, random)(sample.inputs.values)
-        return self.finished(left_out_answers(design, sample.targets, self.penalty), sample)
+        return self.postprocess(leave_one_out(design, sample.targets, self.penalty), sample)
+
+
+def query_blocks(n_queries: int, n_features: int, first: int = 0) -> Iterator[slice]:
+    """Split the queries from `first` on into blocks whose features fit in memory, with a checkpoint before each."""
+    step = max(1, BLOCK_SIZE // n_features)
+    for start in range(first, n_queries, step):
+        checkpoint()
+        yield slice(start, start + step)
 
 
 def least_squares(design: Array, targets: Array, penalty: float = 0.0) -> Array:
-    """The weights, (features, outputs). Among equally good ones, those of least norm."""
+    """Return the weights, (features, outputs). Among equally good ones, they are those of least norm."""
     return ridge_path(design, targets, [penalty])[0]
 
 
 def ridge_path(design: Array, targets: Array, penalties: Sequence[float]) -> list[Array]:
-    """`least_squares` for each penalty."""
-    left, singular_values, right = _factors(design)
+    """Return the weights of `least_squares` for each penalty, from one factorisation."""
+    left, singular_values, right = _truncated_svd(design)
     projected = left.T @ targets
-    return [
-        right.T @ ((singular_values / (singular_values**2 + penalty))[:, None] * projected) for penalty in penalties
-    ]
+    filters = [singular_values / (singular_values**2 + penalty) for penalty in penalties]
+    return [right.T @ (factors[:, None] * projected) for factors in filters]
 
 
-def left_out_answers(design: Array, targets: Array, penalty: float = 0.0) -> Array:
-    """At each row, the answer of `least_squares` on all the others."""
-    left, singular_values, _ = _factors(design)
+def leave_one_out(design: Array, targets: Array, penalty: float = 0.0) -> Array:
+    """Return, at each row, the prediction of `least_squares` on all the other rows."""
+    left, singular_values, _ = _truncated_svd(design)
     if len(singular_values) == len(design):  # the inverse Gram matrix serves even where the fit interpolates
         shrunk = left / (singular_values**2 + penalty)
-        residuals, spare = shrunk @ (left.T @ targets), (shrunk * left).sum(axis=1)
+        residuals = shrunk @ (left.T @ targets)
+        divisors = (shrunk * left).sum(axis=1)
     else:
         shrunk = left * (singular_values**2 / (singular_values**2 + penalty))
-        residuals, spare = targets - shrunk @ (left.T @ targets), 1 - (shrunk * left).sum(axis=1)
-    return targets - residuals / spare[:, None]
+        residuals = targets - shrunk @ (left.T @ targets)
+        divisors = 1 - (shrunk * left).sum(axis=1)  # 1 − leverage
+    return targets - residuals / divisors[:, None]
 
 
-def _factors(design: Array) -> tuple[Array, Array, Array]:
-    """The singular value decomposition, without the directions that only rounding sets."""
+def _truncated_svd(design: Array) -> tuple[Array, Array, Array]:
+    """Return the singular value decomposition, without the directions that only rounding sets."""
     checkpoint()
     if design.shape[1] > 2 * len(design):  # LAPACK is quicker with a tall matrix
-        right, singular_values, left = (each.T for each in np.linalg.svd(design.T, full_matrices=False))
+        right, singular_values, left = (factor.T for factor in np.linalg.svd(design.T, full_matrices=False))
     else:
         left, singular_values, right = np.linalg.svd(design, full_matrices=False)
-    real = singular_values > singular_values[0] * max(design.shape) * np.finfo(float).eps
-    return left[:, real], singular_values[real], right[real]
+    kept = singular_values > singular_values[0] * max(design.shape) * np.finfo(float).eps
+    return left[:, kept], singular_values[kept], right[kept]

@@ -1,17 +1,18 @@
-"""What stands in for a plug-in's learner in a saved result, where the plug-in is not installed."""
+"""The stand-in for a plug-in's learner in a saved result, where the plug-in is not installed."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NoReturn, Self
 
 import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import InputError
+from bvdesk.core.plugins import unbounded_spec
 from bvdesk.core.samples import Domain, Points, Sample, Task
 from bvdesk.core.settings import Spec
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.learners.registry import is_installed, plugin_problems
+from bvdesk.learners.registry import LEARNERS
 
 
 class MissingLearner(Learner):
@@ -24,20 +25,20 @@ class MissingLearner(Learner):
     kind: Literal["missing"] = "missing"
     absent: str  # the kind that is not installed
     saved: dict[str, Any] = Field(default_factory=dict)  # the learner's table, with any wrappers around it
-    swept: tuple[str, ...] = ()  # the settings of it that the sweep changes
+    swept: tuple[str, ...] = ()  # the names of its settings that the sweep changes
 
     def __hash__(self) -> int:
         return hash((self.absent, self.swept))
 
     def mapping(self) -> dict[str, Any]:
-        """As it was saved, so that the study runs again wherever the plug-in is."""
+        """Return the table as it was saved, so that the study runs again wherever the plug-in is installed."""
         return deepcopy(self.saved)
 
     def numeric_specs(self) -> dict[str, Spec]:
-        return {name: Spec(name, name, "", float, (), None, None) for name in self.swept}
+        return {name: unbounded_spec(name, float) for name in self.swept}
 
     def changed(self, name: str, value: object) -> Self:
-        """The values of the sweep are kept by the sweep."""
+        """Ignore the change: the sweep itself keeps its values."""
         return self
 
     def value_of(self, name: str) -> Any:
@@ -50,33 +51,31 @@ class MissingLearner(Learner):
         return {}
 
     def describe(self) -> str:
-        return ", ".join(reversed(_kinds(self.saved)))
+        return ", ".join(reversed(_list_kinds(self.saved)))
 
-    def check_ready(self) -> None:
-        raise self._refusal()
+    def check_ready(self) -> NoReturn:
+        problem = f'The learner "{self.absent}" is not installed. Install its plug-in, or choose another learner.'
+        raise InputError(LEARNERS.with_problems(problem))
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        raise self._refusal()
-
-    def _refusal(self) -> InputError:
-        problem = f'The learner "{self.absent}" is not installed. Install its plug-in, or choose another learner.'
-        return InputError(" ".join([problem, *plugin_problems()]))
+        self.check_ready()
 
 
 def stand_in_if_missing(series: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A saved series' learner table; or, if it needs a plug-in that is not installed, the table of a stand-in."""
-    learner, sweep = series["learner"], series.get("sweep") or {}
-    absent = [kind for kind in _kinds(learner) if not is_installed(kind.strip().lower())]
+    """Return a saved series' learner table or, if that needs a plug-in that is not installed, a stand-in's table."""
+    learner = series["learner"]
+    absent = [kind for kind in _list_kinds(learner) if kind.strip().lower() not in LEARNERS]
     if not absent:
         return learner
+    sweep = series.get("sweep") or {}
     names = [part["parameter"] for part in (sweep, sweep.get("follow"), sweep.get("against")) if part]
-    of_dataset = series["dataset"].keys() - learner.keys()
-    swept = [name for name in names if name not in of_dataset and not name.startswith("dataset.")]
+    dataset_settings = series["dataset"].keys() - learner.keys()
+    swept = [name for name in names if name not in dataset_settings and not name.startswith("dataset.")]
     return {"kind": "missing", "absent": absent[0], "saved": dict(learner), "swept": swept}
 
 
-def _kinds(learner: object) -> list[str]:
-    """That of a learner's table, and then those of the learners inside it."""
-    if not isinstance(learner, Mapping) or not isinstance(learner.get("kind"), str):
+def _list_kinds(table: object) -> list[str]:
+    """List the kind in a learner's table, and then the kinds of the learners inside it."""
+    if not isinstance(table, Mapping) or not isinstance(table.get("kind"), str):
         return []
-    return [learner["kind"], *(kind for value in learner.values() for kind in _kinds(value))]
+    return [table["kind"], *(kind for value in table.values() for kind in _list_kinds(value))]

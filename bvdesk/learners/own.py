@@ -1,71 +1,140 @@
-"""A Python caller's own model: anything with fit and predict."""
+"""A Python caller's own model, as a learner: a scikit-learn estimator, or anything else with `fit` and `predict`."""
 
 import copy
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, InstanceOf
 
-from bvdesk.core.errors import InputError
-from bvdesk.core.samples import Array, Domain, Points, Sample
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.formatting import format_value
+from bvdesk.core.plugins import error_text, unbounded_spec
+from bvdesk.core.samples import Array, Domain, Points, Sample, Task, take_rows
 from bvdesk.core.settings import Spec
+from bvdesk.learners import introspection
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.learners.checking import errors_as_failed_fits
-from bvdesk.learners.introspection import needs_groups, parameters_of, seeds_among, splitters_among, weight_argument
-from bvdesk.tables.arrays import rows_of
+from bvdesk.learners.failures import errors_as_failed_fits
 
 
 @dataclass(frozen=True, eq=False)
 class CallerObjects:
-    """What was given to `diagnose`, as it was given. No file ever holds it."""
+    """The objects that a Python caller passed to `run` or `diagnose`. No file ever holds them."""
 
     estimator: Any  # or a function that makes one
-    inputs: Any
-    classes: Array  # the labels in y, in the order of the class code; empty for regression
-    sweep_values: dict[float, Any]  # by their place on the axis
-    scorers: Mapping[str, Any]  # by name
-    config: Mapping[str, Any]  # scikit-learn's, which each thread has for itself
+    inputs: Any  # the X of `diagnose`; None if the estimator takes the dataset's inputs, as every learner does
+    classes: Array  # the labels that it is trained on, in the order of the class code; empty unless it is a classifier
+    sweep_values: dict[float, Any] = field(default_factory=dict)  # of `diagnose`, by their position on the axis
+    scorers: Mapping[str, Any] = field(default_factory=dict)  # by name
+    config: Mapping[str, Any] = field(default_factory=dict)  # scikit-learn's, which each thread has for itself
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """The estimator's parameters or, if it does not follow scikit-learn, its public attributes."""
+        attributes = getattr(self.estimator, "__dict__", {})
+        public = {name: value for name, value in attributes.items() if not name.startswith("_")}
+        return introspection.get_parameters(self.estimator) or public
 
 
 class OwnModel(Learner):
-    """A model that was given to bvdesk.diagnose in Python. It can be looked at here, but run again only there."""
+    """A model that was given to bvdesk in Python. It can be looked at here, but run again only there."""
 
     title: ClassVar[str] = "Your model"
+    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
     offered_to_users: ClassVar[bool] = False
 
     kind: Literal["own"] = "own"
     name: str = "Your model"
-    seeding: str = ""  # remarks on its random_state, and on weights that it cannot take
-    parameter: str = ""
-    value: float = 0
-    use_probabilities: bool = False  # whether the loss needs predict_proba; files call it "soft"
+    seeding: str = ""  # remarks, such as on its random_state or on weights that it cannot take
+    parameter: str = ""  # the one that `diagnose` sweeps, whose values need not be numbers
+    value: float = 0  # that parameter's position on the axis
+    parameters: dict[str, int | float] = Field(default_factory=dict)  # the numeric ones, which a study can sweep
+    use_probabilities: bool = False  # whether it predicts by predict_proba; files call it "soft"
     caller: InstanceOf[CallerObjects] | None = Field(None, exclude=True, repr=False)
 
     @classmethod
-    def suits(cls, domain: Domain) -> bool:
-        """It takes the rows of the caller's own table."""
-        return domain.inputs == "standardised"
+    def from_estimator(cls, estimator: Any, domain: Domain) -> Self:
+        """Wrap a copy of the estimator in a study. Raises SettingError unless it is a model that suits the dataset."""
+        _check_is_model(estimator)
+        load_scikit_learn()
+        from sklearn import get_config
 
-    @classmethod
-    def completed(cls, given: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
-        return {"use_probabilities" if key == "soft" else key: value for key, value in given.items()}
-
-    def mapping(self) -> dict[str, Any]:
-        return {"soft" if key == "use_probabilities" else key: value for key, value in super().mapping().items()}
-
-    def numeric_specs(self) -> dict[str, Spec]:
-        return (
-            {self.parameter: Spec(self.parameter, self.parameter, "", float, (), None, None)} if self.parameter else {}
+        name = type(introspection.final_step(estimator)).__name__
+        try:
+            estimator = _copy_unfitted(estimator)
+        except Exception as error:  # an object may refuse to be copied in any way
+            raise SettingError("learner", f"{name} cannot be copied for each fit: {error_text(error)}") from error
+        is_classifier = _choose_task(estimator, name, domain) == "classification"
+        classes = np.arange(domain.classes if is_classifier else 0)
+        caller = CallerObjects(estimator, inputs=None, classes=classes, config=get_config())
+        return cls(
+            name=name,
+            seeding=introspection.describe_seeding(name, estimator),
+            parameters=_select_numbers(caller.parameters),
+            use_probabilities=is_classifier and hasattr(estimator, "predict_proba"),
+            caller=caller,
         )
 
-    def changed(self, name: str, value: object) -> Self:
-        return super().changed("value", value)
+    @classmethod
+    def stand_in_for(cls, learner: Learner) -> Self:
+        """Return what a file keeps of a learner that is not installed: enough to show its result."""
+        settings = {name: learner.value_of(name) or 0 for name in learner.numeric_specs()}
+        return cls(name=learner.describe(), seeding=" ".join(learner.remarks()), parameters=_select_numbers(settings))
+
+    def with_estimator(self, name: str, estimator: Any) -> Self:
+        """Return the learner of another estimator on the same inputs and classes, without a sweep or scorers."""
+        assert self.caller
+        caller = replace(self.caller, estimator=estimator, sweep_values={}, scorers={})
+        return self.model_copy(update={"name": name, "parameter": "", "parameters": {}, "caller": caller})
+
+    # Settings
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.value, frozenset(self.parameters.items())))
+
+    @classmethod
+    def completed(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+        return {"use_probabilities" if key == "soft" else key: value for key, value in settings.items()}
+
+    def mapping(self) -> dict[str, Any]:
+        table = super().mapping()
+        table["soft"] = table.pop("use_probabilities")
+        if not self.parameters:
+            del table["parameters"]
+        return table
+
+    def numeric_specs(self) -> dict[str, Spec]:
+        if self.parameter:
+            return {self.parameter: unbounded_spec(self.parameter, float)}
+        return {name: unbounded_spec(name, type(value)) for name, value in self.parameters.items()}
 
     def value_of(self, name: str) -> Any:
-        return self.value
+        return self.parameters.get(name, self.value)
+
+    def for_sweep(self, name: str, values: Sequence[float]) -> Self:
+        """Make a parameter numeric, even if it is now None or text, and give it the type of the values.
+
+        The type matters to scikit-learn: max_features=1 is one input, and max_features=1.0 is all of them.
+        """
+        if self.caller is None or self.takes_caller_inputs or name not in self.caller.parameters or not values:
+            return self
+        are_shares = isinstance(self.caller.parameters[name], float) and max(values) <= 1
+        are_integers = all(value == int(value) for value in values) and not are_shares
+        return self._with_parameter(name, int(values[0]) if are_integers else float(values[0]))
+
+    def changed(self, name: str, value: Any) -> Self:
+        if name not in self.parameters:
+            return super().changed("value", value)
+        is_integer = isinstance(self.parameters[name], int) and value == int(value)
+        return self._with_parameter(name, int(value) if is_integer else float(value))
+
+    def _with_parameter(self, name: str, value: float) -> Self:
+        return self.model_copy(update={"parameters": self.parameters | {name: value}})
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {}
@@ -76,9 +145,29 @@ class OwnModel(Learner):
     def remarks(self) -> list[str]:
         return [self.seeding] if self.seeding else []
 
+    # Fitting
+
+    @property
+    def takes_caller_inputs(self) -> bool:
+        """Whether it is fitted to rows of the X of `diagnose`, and not to the values in a sample."""
+        return self.caller is not None and self.caller.inputs is not None
+
+    @property
+    def gives_probabilities(self) -> bool:  # type: ignore[override]
+        """Whether any loss may be used. `diagnose` has checked its loss already, and a saved model is never run."""
+        return self.use_probabilities or self.takes_caller_inputs or self.caller is None
+
+    @property
+    def gives_scores(self) -> bool:  # type: ignore[override]
+        """Whether it is a regressor, which learns two classes from their codes."""
+        return self.caller is not None and not len(self.caller.classes)
+
     @property
     def ranks_rows(self) -> bool:
         return self.use_probabilities
+
+    def for_labels(self) -> Self:
+        return self.model_copy(update={"use_probabilities": False})
 
     def check_ready(self) -> None:
         if self.caller is None:
@@ -86,68 +175,121 @@ class OwnModel(Learner):
                 f"{self.name} was given in Python, and can be run only there. Choose another model for these data."
             )
 
-    def fresh(self) -> Any:
-        """An unfitted copy, at this value of the sweep. The caller's object is never touched."""
-        from sklearn.base import clone
-
+    def make_estimator(self) -> Any:
+        """Return an unfitted copy of the estimator, at this value of the sweep. The caller's object is never touched."""
         assert self.caller
         estimator = self.caller.estimator
-        if not hasattr(estimator, "fit"):
-            model = estimator()
+        model = _copy_unfitted(estimator) if hasattr(estimator, "fit") else estimator()
+        changes = {self.parameter: self.caller.sweep_values[self.value]} if self.parameter else self.parameters
+        if changes and hasattr(model, "set_params"):
+            model.set_params(**changes)
         else:
-            model = clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
-        if self.parameter and hasattr(model, "set_params"):
-            model.set_params(**{self.parameter: self.caller.sweep_values[self.value]})
-        elif self.parameter:
-            setattr(model, self.parameter, self.caller.sweep_values[self.value])
+            for name, value in changes.items():
+                setattr(model, name, value)
         return model
+
+    fresh = make_estimator  # type: ignore  # FORWARD
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         load_scikit_learn()
         from sklearn import config_context
 
-        assert self.caller and sample.inputs.rows is not None and queries.rows is not None
+        assert self.caller
         classes = self.caller.classes
-        outcome = classes[sample.labels] if len(classes) else sample.targets[:, 0].copy()
+        y = classes[sample.labels] if len(classes) else sample.targets[:, 0].copy()
         with config_context(**self.caller.config):
             with errors_as_failed_fits(self.name):
-                model = self.fresh()
-                inputs, asked = (rows_of(self.caller.inputs, points.rows) for points in (sample.inputs, queries))
-                parameters = parameters_of(model)
+                model = self.make_estimator()
+                train_inputs = self._select_inputs(sample.inputs)
+                query_inputs = self._select_inputs(queries)
+                parameters = introspection.get_parameters(model)
                 _seed(model, parameters, random)
-                _split_by_groups(model, parameters, inputs, outcome, sample.groups)
-                weighing = None if sample.weights is None else weight_argument(model)
+                _split_by_groups(model, parameters, train_inputs, y, sample.groups)
+                weight_keyword = None if sample.weights is None else introspection.weight_argument(model)
             adapter = Adapter(model, self.name, classes)
-            adapter.fit(inputs, outcome, **({weighing: sample.weights} if weighing else {}))
-            return Fit(self._answers(adapter, asked), model=model)
+            if sample.domain.task == "density":
+                return Fit(adapter.estimate_density(train_inputs, query_inputs))
+            adapter.fit(train_inputs, y, **({weight_keyword: sample.weights} if weight_keyword else {}))
+            return Fit(self._predict(adapter, query_inputs), model=model if self.takes_caller_inputs else None)
 
-    def answers(self, model: Any, inputs: Any) -> Array:
-        """Of the `model` of one of its fits, to inputs in the form of the caller's X."""
+    def predict_with(self, model: Any, inputs: Any) -> Array:
+        """Predict with the `model` of one of its fits, at inputs in the form of the caller's X."""
         from sklearn import config_context
 
         assert self.caller
         with config_context(**self.caller.config):
-            return self._answers(Adapter(model, self.name, self.caller.classes), inputs)
+            return self._predict(Adapter(model, self.name, self.caller.classes), inputs)
 
-    def _answers(self, adapter: Adapter, inputs: Any) -> Array:
+    answers = predict_with  # type: ignore  # FORWARD
+
+    def _select_inputs(self, points: Points) -> Any:
+        assert self.caller
+        if self.takes_caller_inputs:
+            return take_rows(self.caller.inputs, points.rows)
+        return np.array(points.values, float)  # a copy, since a model may overwrite its inputs
+
+    def _predict(self, adapter: Adapter, inputs: Any) -> Array:
         if not len(adapter.classes):
-            return adapter.numbers(inputs)
-        return adapter.probabilities(inputs) if self.use_probabilities else adapter.labels(inputs)
+            return adapter.predict_numbers(inputs)
+        return adapter.predict_probabilities(inputs) if self.use_probabilities else adapter.predict_labels(inputs)
+
+
+def _check_is_model(estimator: Any) -> None:
+    if isinstance(estimator, type) and hasattr(estimator, "fit"):
+        raise SettingError("learner", f"must be an instance, such as {estimator.__name__}(), and not the class itself.")
+    if not hasattr(estimator, "fit"):
+        allowed = "a table of settings, such as [learner], or in Python a bvdesk.Learner or a model such as Ridge()"
+        raise SettingError("learner", f"must be {allowed}, not {format_value(estimator)}.")
+
+
+def _choose_task(estimator: Any, name: str, domain: Domain) -> Task:
+    """Return the task that the estimator is fitted for on this dataset. Raises SettingError if there is none."""
+    declared = introspection.estimator_type(estimator)
+    predicts = hasattr(estimator, "predict")
+    if domain.task == "density":
+        if declared in (None, "density_estimator") and hasattr(estimator, "score_samples"):
+            return "density"
+        needed = "a density estimator with score_samples, such as KernelDensity()"
+    elif domain.task == "regression":
+        if declared in (None, "regressor") and predicts:
+            return "regression"
+        needed = "a regressor, such as Ridge()"
+    else:
+        if declared in (None, "classifier") and predicts:
+            return "classification"
+        if declared == "regressor" and domain.classes == 2 and domain.inputs == "coordinates":
+            return "regression"  # on the class code, as in the paper
+        needed = "a classifier, such as LogisticRegression()"
+    raise SettingError("learner", f"{name} does not suit this dataset, which needs {needed}.")
+
+
+def _copy_unfitted(estimator: Any) -> Any:
+    from sklearn.base import clone
+
+    return clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
+
+
+def _select_numbers(parameters: Mapping[str, Any]) -> dict[str, int | float]:
+    """Select the parameters that are finite numbers, as Python's int or float."""
+    numbers: dict[str, int | float] = {}
+    for name, value in parameters.items():
+        if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
+            numbers[name] = int(value) if isinstance(value, Integral) else float(value)
+    return numbers
 
 
 def _seed(model: Any, parameters: Mapping[str, Any], random: np.random.Generator) -> None:
-    """Whatever has no random_state yet, also an inner cross-validator that shuffles."""
-    if unset := [name for name, seed in seeds_among(parameters).items() if seed is None]:
-        model.set_params(**{name: int(random.integers(2**31)) for name in unset})
-    for splitter in splitters_among(parameters).values():
+    """Seed whatever has no random_state yet, including an inner cross-validator that shuffles."""
+    unseeded = [name for name, seed in introspection.select_seeds(parameters).items() if seed is None]
+    if unseeded:
+        model.set_params(**{name: int(random.integers(2**31)) for name in unseeded})
+    for splitter in introspection.select_splitters(parameters).values():
         if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
             splitter.random_state = int(random.integers(2**31))
 
 
-def _split_by_groups(
-    model: Any, parameters: Mapping[str, Any], inputs: Any, outcome: Array, groups: Array | None
-) -> None:
-    """An inner splitter that needs groups is replaced by its splits, which every model takes, however deep it lies."""
-    for name, splitter in splitters_among(parameters).items():
-        if needs_groups(splitter):
-            model.set_params(**{name: list(splitter.split(inputs, outcome, groups))})
+def _split_by_groups(model: Any, parameters: Mapping[str, Any], inputs: Any, y: Array, groups: Array | None) -> None:
+    """Replace each inner splitter that needs groups by its splits, which every model takes, however deep it lies."""
+    for name, splitter in introspection.select_splitters(parameters).items():
+        if introspection.needs_groups(splitter):
+            model.set_params(**{name: list(splitter.split(inputs, y, groups))})

@@ -1,5 +1,6 @@
-"""The part shared by learners that are built around another."""
+"""The base class of learners that are built around another."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
@@ -12,7 +13,7 @@ from bvdesk.learners.registry import learners_for
 
 
 class Wrapper(Learner):
-    """It can do what the learner inside it can."""
+    """A learner that holds another, and has the capabilities of that inner learner."""
 
     tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
 
@@ -34,8 +35,14 @@ class Wrapper(Learner):
     def interruptible(self) -> bool:  # type: ignore[override]
         return self.learner.interruptible
 
-    def for_loss(self, loss: str) -> Self:
-        return self.model_copy(update={"learner": self.learner.for_loss(loss)})
+    def for_labels(self) -> Self:
+        return self.model_copy(update={"learner": self.learner.for_labels()})
+
+    def for_sweep(self, name: str, values: Sequence[float]) -> Self:
+        head, _, inner_name = name.partition(".")
+        if head != "learner":
+            return self
+        return self.model_copy(update={"learner": self.learner.for_sweep(inner_name, values)})
 
     def check_ready(self) -> None:
         self.learner.check_ready()

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 import bvdesk
 from bvdesk.core.settings import specs
-from bvdesk.learners import LEARNERS, build_learner, learners_for, plugin_problems, registry
+from bvdesk.learners import LEARNERS, build_learner, learners_for, plugin_problems
 from tests.making import study
 
 CURVE = bvdesk.Domain("regression", 20, 1)
@@ -60,7 +60,7 @@ def test_a_mistake_in_fit_is_a_failed_fit_that_says_why(monkeypatch, learner, an
 
 def test_a_suits_that_raises_for_one_dataset_is_reported(monkeypatch):
     monkeypatch.setitem(LEARNERS, "bare", Bare)
-    monkeypatch.setattr(registry, "_problems", [])
+    monkeypatch.setattr(LEARNERS, "_problems", [])
     monkeypatch.setattr(Bare, "suits", classmethod(lambda cls, domain: 1 / (domain.size - 20)))
     assert "bare" not in learners_for(CURVE)
     assert "ZeroDivisionError" in plugin_problems()[0]

@@ -11,7 +11,7 @@ import bvdesk
 from bvdesk.core.samples import Points, class_code
 from bvdesk.kernels import cart
 from bvdesk.learners import build_learner
-from bvdesk.learners.growing import SortedSample
+from bvdesk.learners.sorted_sample import SortedSample
 from tests.making import flats, predict, sample_of, study, table_study
 
 seeds = st.integers(0, 10_000)

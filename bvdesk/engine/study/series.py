@@ -1,21 +1,26 @@
 """A series: one learner on one dataset, at each case of a sweep."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, Literal
 
-from bvdesk.core.errors import SettingError
-from bvdesk.core.settings import Spec, listed, unknown
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.formatting import describe_unknown, format_names
+from bvdesk.core.plugins import is_built_in
+from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
+from bvdesk.datasets.missing import MissingDataset, summarise
 from bvdesk.engine.study.options import Options, losses_for
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner
+from bvdesk.learners.registry import learner_to_table
 
 Owner = Literal["dataset", "learner"]
-OF_THE_DATASET = "dataset."  # before a name that the learner has too, it means the dataset's setting
+DATASET_PREFIX = "dataset."  # before a name that the learner has too, it means the dataset's setting
+OF_THE_DATASET = DATASET_PREFIX  # FORWARD
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,17 @@ class SweepAxis:
     spec: Spec
 
     def in_words(self, index: int) -> str:
-        """One of its values for a reader, such as "depth = 5"."""
-        return f"{self.spec.word} = {self.sweep.text(index)}"
+        """Describe one of the values for a reader, as in "depth = 5"."""
+        return f"{self.spec.short_title} = {self.sweep.text(index)}"
+
+    def blame(self, error: SettingError) -> SettingError:
+        """Restate an error in the swept setting as one in the sweep's values."""
+        return SettingError(f"{self.key}.values", f"{error.key} {error.problem}")
 
 
 @dataclass(frozen=True)
 class Case:
-    """What one row of the result is about."""
+    """The dataset and the learner at one combination of the swept values. It is one row of the result."""
 
     dataset: Dataset
     learner: Learner
@@ -44,77 +53,87 @@ class Case:
 
 @dataclass(frozen=True)
 class Series:
+    """One learner on one dataset, with an optional sweep of either's settings."""
+
     label: str  # empty for an automatic one
     dataset: Dataset
     learner: Learner
     sweep: Sweep | None
 
+    def with_sweep(self, sweep: Sweep) -> "Series":
+        """Return the series with a sweep that a user wrote, whose parameters get their standard spelling."""
+        learner = self.learner.for_sweep(sweep.parameter, sweep.values)
+        if sweep.against:
+            learner = learner.for_sweep(sweep.against.parameter, sweep.against.values)
+        return replace(self, learner=learner, sweep=_standardise_names(sweep, learner))
+
     @cached_property
     def sweepable(self) -> dict[str, Spec]:
-        """Every setting that a sweep can take, under the name that it takes it by."""
-        own, overruled = self.learner.numeric_specs(), self.learner.overruled(self.dataset.domain)
-        found = {name: spec for name, spec in own.items() if name not in overruled}
+        """The settings that can be swept, by their names in a sweep."""
+        learner_specs = self.learner.numeric_specs()
+        ignored = self.learner.overruled(self.dataset.domain)
+        specs = {name: spec for name, spec in learner_specs.items() if name not in ignored}
         for name, spec in self.dataset.numeric_specs().items():
-            found[OF_THE_DATASET + name if name in own else name] = spec
-        return found
+            specs[DATASET_PREFIX + name if name in learner_specs else name] = spec
+        return specs
 
     def owner_of(self, parameter: str) -> Owner:
         return "learner" if parameter in self.learner.numeric_specs() else "dataset"
 
     @cached_property
     def axes(self) -> tuple[SweepAxis, ...]:
-        """The sweep's own, and then the one that it is set against. Raises SettingError."""
+        """The sweep's axis, and then that of any sweep that it is set against. Raises SettingError."""
         if self.sweep is None:
             return ()
-        first = self._axis(self.sweep, "sweep")
-        axes = (first, self._axis(self.sweep.against, "sweep.against")) if self.sweep.against else (first,)
+        axes = [self._make_axis(self.sweep, "sweep")]
+        if self.sweep.against:
+            axes.append(self._make_axis(self.sweep.against, "sweep.against"))
         if len({(axis.owner, axis.setting) for axis in axes}) < len(axes):
             raise SettingError("sweep.against.parameter", "must differ from the sweep's own.")
         self._check_follower(axes)
-        return axes
+        return tuple(axes)
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        """One for each combination of the axes' values. The first axis changes fastest. Raises SettingError."""
+        """A case for each combination of the axes' values. The first axis changes fastest. Raises SettingError."""
         ranges = [range(len(axis.sweep.values)) for axis in self.axes]
-        return tuple(self._case(indices[::-1]) for indices in product(*reversed(ranges)))
+        return tuple(self._make_case(indices[::-1]) for indices in product(*reversed(ranges)))
 
     def along_first_axis(self, index: int) -> range:
-        """The cases that differ from this one on the first axis at most."""
+        """Return the indices of the cases that differ from this one on the first axis at most."""
         length = len(self.sweep.values) if self.sweep else 1
         start = index - index % length
         return range(start, start + length)
 
     def values_at(self, index: int) -> tuple[float, ...]:
-        """A case's value on each axis."""
-        return tuple(axis.sweep.values[at] for axis, at in zip(self.axes, self.cases[index].indices, strict=True))
+        """Return a case's value on each axis."""
+        return tuple(axis.sweep.values[position] for axis, position in self._positions(index))
 
     def value_texts(self, index: int) -> tuple[str, ...]:
-        """The same as they are shown."""
-        return tuple(axis.sweep.text(at) for axis, at in zip(self.axes, self.cases[index].indices, strict=True))
+        """Return a case's value on each axis, as it is shown."""
+        return tuple(axis.sweep.text(position) for axis, position in self._positions(index))
 
     def setting(self, index: int) -> str:
-        """A case by its keys in a study file, such as "max_depth = 5, size = 50". Empty without a sweep."""
-        pairs = zip(self.axes, self.value_texts(index), strict=True)
-        return ", ".join(f"{axis.sweep.parameter} = {text}" for axis, text in pairs)
+        """Describe a case by its keys in a study file, as in "max_depth = 5, size = 50". It is empty without a sweep."""
+        positions = self._positions(index)
+        return ", ".join(f"{axis.sweep.parameter} = {axis.sweep.text(position)}" for axis, position in positions)
 
     def in_words(self, index: int, from_axis: int = 0) -> str:
-        """The same for a reader: "depth = 5, training size = 50"."""
-        pairs = list(zip(self.axes, self.cases[index].indices, strict=True))[from_axis:]
-        return ", ".join(axis.in_words(at) for axis, at in pairs)
+        """Describe a case for a reader, as in "depth = 5, training size = 50"."""
+        return ", ".join(axis.in_words(position) for axis, position in self._positions(index)[from_axis:])
 
     def check(self, options: Options) -> None:
-        """Raises SettingError unless its parts fit together."""
+        """Raise SettingError unless the parts of the series fit together, and suit the options."""
         for case in self.cases:
             with self._blaming("learner"):
                 case.learner.check(case.dataset.domain)
         suitable = losses_for(self.dataset)
         if options.loss not in suitable:
-            problem = f'"{options.loss}" does not suit {self.dataset.describe()}; use {listed(suitable)}.'
+            problem = f'"{options.loss}" does not suit {self.dataset.describe()}; use {format_names(suitable)}.'
             raise SettingError("loss", problem)
 
     def check_ready(self, options: Options) -> None:
-        """Raises InputError if it can be shown, but not run."""
+        """Raise InputError if the series can be shown, but not run."""
         self.learner.check_ready()
         self.learner.check_loss(options.loss, self.dataset.domain)
         for dataset in dict.fromkeys(case.dataset for case in self.cases):
@@ -122,50 +141,82 @@ class Series:
                 dataset.check()
 
     def mapping(self) -> dict[str, Any]:
-        found: dict[str, Any] = {"label": self.label} if self.label else {}
-        found |= {"dataset": self.dataset.mapping(), "learner": self.learner.mapping()}
-        return found | ({"sweep": self.sweep.mapping()} if self.sweep else {})
+        table: dict[str, Any] = {"label": self.label} if self.label else {}
+        table["dataset"] = self.dataset.mapping()
+        table["learner"] = learner_to_table(self.learner)
+        if self.sweep:
+            table["sweep"] = self.sweep.mapping()
+        return table
 
-    def _axis(self, sweep: Sweep, key: str) -> SweepAxis:
-        spec = self.sweepable.get(sweep.parameter)
-        if spec is None:
-            raise SettingError(f"{key}.parameter", unknown("numeric setting", sweep.parameter, self.sweepable))
-        owner = self.owner_of(sweep.parameter)
-        setting = sweep.parameter.removeprefix(OF_THE_DATASET) if owner == "dataset" else sweep.parameter
-        return SweepAxis(sweep, key, owner, setting, spec)
+    def dataset_summaries(self) -> list[dict[str, Any]]:
+        """Summarise a plug-in's dataset and its swept variants, for a saved file. A built-in one needs no summary."""
+        if is_built_in(type(self.dataset)) and not isinstance(self.dataset, MissingDataset):
+            return []
+        summaries = []
+        with suppress(InputError):  # a series that cannot be run must still be saved
+            summaries.append(summarise(self.dataset))
+            for dataset in dict.fromkeys(case.dataset for case in self.cases if case.dataset != self.dataset):
+                summaries.append(summarise(dataset))
+        return summaries
 
-    def _check_follower(self, axes: tuple[SweepAxis, ...]) -> None:
-        follow, own = axes[0].sweep.follow, self.learner.numeric_specs()
+    def _positions(self, index: int) -> list[tuple[SweepAxis, int]]:
+        """Pair each axis with the index of a case's value on it."""
+        return list(zip(self.axes, self.cases[index].indices, strict=True))
+
+    def _make_axis(self, sweep: Sweep, key: str) -> SweepAxis:
+        name = sweep.parameter
+        if name not in self.sweepable:
+            raise SettingError(f"{key}.parameter", describe_unknown("numeric setting", name, self.sweepable))
+        owner = self.owner_of(name)
+        setting = name.removeprefix(DATASET_PREFIX) if owner == "dataset" else name
+        return SweepAxis(sweep, key, owner, setting, self.sweepable[name])
+
+    def _check_follower(self, axes: list[SweepAxis]) -> None:
+        follow = axes[0].sweep.follow
         if follow is None:
             return
+        key = "sweep.follow.parameter"
+        learner_specs = self.learner.numeric_specs()
         if axes[0].owner == "learner":
-            raise SettingError("sweep.follow.parameter", "needs a sweep of the dataset.")
-        if follow.parameter not in own:
-            raise SettingError("sweep.follow.parameter", unknown("numeric setting", follow.parameter, own))
-        if any((axis.owner, axis.setting) == ("learner", follow.parameter) for axis in axes):
-            raise SettingError("sweep.follow.parameter", "cannot both follow and be swept.")
+            raise SettingError(key, "needs a sweep of the dataset.")
+        if follow.parameter not in learner_specs:
+            raise SettingError(key, describe_unknown("numeric setting", follow.parameter, learner_specs))
+        if any(axis.owner == "learner" and axis.setting == follow.parameter for axis in axes):
+            raise SettingError(key, "cannot both follow and be swept.")
 
-    def _case(self, indices: tuple[int, ...]) -> Case:
-        dataset, learner = self.dataset, self.learner
+    def _make_case(self, indices: tuple[int, ...]) -> Case:
+        dataset = self.dataset
+        learner = self.learner
         for axis, index in zip(self.axes, indices, strict=True):
-            value, follow = axis.sweep.values[index], axis.sweep.follow
+            value = axis.sweep.values[index]
             try:
                 if axis.owner == "learner":
                     learner = learner.changed(axis.setting, value)
                 else:
                     dataset = dataset.changed(axis.setting, value)
-                    learner = follow.applied(learner, value) if follow else learner
+                    if axis.sweep.follow:
+                        learner = axis.sweep.follow.apply(learner, value)
             except SettingError as error:
-                raise SettingError(f"{axis.key}.values", f"{error.key} {error.problem}") from None
+                raise axis.blame(error) from None
         return Case(dataset, learner, indices)
 
     @contextmanager
     def _blaming(self, owner: Owner) -> Iterator[None]:
-        """An error in a swept setting is one in the sweep's values."""
+        """Key a SettingError by the owner's section or, if its setting is swept, by the sweep's values."""
         try:
             yield
         except SettingError as error:
             for axis in self.axes:
-                if (axis.owner, axis.setting) == (owner, error.key):
-                    raise SettingError(f"{axis.key}.values", f"{error.key} {error.problem}") from None
+                if axis.owner == owner and axis.setting == error.key:
+                    raise axis.blame(error) from None
             raise error.inside(owner) from None
+
+
+def _standardise_names(sweep: Sweep, learner: Learner) -> Sweep:
+    """Lower a parameter's case unless the learner has that very name. Keep "dataset." only if the learner has the name too."""
+    learner_specs = learner.numeric_specs()
+    name = sweep.parameter if sweep.parameter in learner_specs else sweep.parameter.lower()
+    if name.removeprefix(DATASET_PREFIX) not in learner_specs:
+        name = name.removeprefix(DATASET_PREFIX)
+    against = _standardise_names(sweep.against, learner) if sweep.against else None
+    return replace(sweep, parameter=name, against=against)

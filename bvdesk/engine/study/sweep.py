@@ -1,4 +1,4 @@
-"""A sweep: a numeric setting and the values that it takes, perhaps against another."""
+"""A sweep: a numeric setting and the values that it takes, perhaps against a second setting."""
 
 import math
 import re
@@ -11,14 +11,17 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.number_lists import check_one_reading, number_groups
-from bvdesk.core.settings import Settings, Spec, number_text, section, shown, unknown
+from bvdesk.core.formatting import describe_unknown, format_number, format_value
+from bvdesk.core.number_lists import check_unambiguous, is_finite_number, split_number_list
+from bvdesk.core.settings import Settings, Spec, parse_section
 from bvdesk.learners import Learner
 
 T = TypeVar("T")
 
-MOST_VALUES = 200
-MOST_PAIRS = 2500
+MAX_VALUES = 200
+MAX_PAIRS = 2500  # of values, in a sweep of two settings
+MOST_PAIRS = MAX_PAIRS  # FORWARD
+MIN_LOG_RATIO = 50  # of the last value to the first, for a log axis by default
 
 _RANGE = re.compile(r"(\S+?)\s*(?:to|\.\.\.?|…)\s*(\S+)(?:\s+by\s+(\S+))?")
 
@@ -30,15 +33,21 @@ class Follow(Settings):
     scale: float = Field(1, ge=1e-12, le=1e12, title="Scale", description="The setting is scale × N to this power.")
     power: float = Field(0.5, ge=-4, le=4, title="Power of N", description="0.5 makes the setting grow like √N.")
 
-    def applied(self, learner: Learner, value: float) -> Learner:
-        if value <= 0:
+    def apply(self, learner: Learner, swept_value: float) -> Learner:
+        """Return the learner with the following setting at its value for `swept_value`."""
+        if swept_value <= 0:
             raise SettingError("each value", "must be above 0 for another setting to follow it.")
-        found, spec = self.scale * value**self.power, learner.numeric_specs()[self.parameter]
-        return learner.changed(self.parameter, max(round(found), spec.minimum or 0) if spec.type is int else found)
+        value = self.scale * swept_value**self.power
+        spec = learner.numeric_specs()[self.parameter]
+        if spec.type is int:
+            value = max(round(value), spec.minimum or 0)
+        return learner.changed(self.parameter, value)
 
 
 @dataclass(frozen=True)
 class Sweep:
+    """The values that one numeric setting takes in a series."""
+
     parameter: str
     values: tuple[float, ...]  # ascending
     log: bool  # whether plots use a log axis
@@ -49,99 +58,115 @@ class Sweep:
 
     @classmethod
     def parse(
-        cls, given: dict[str, Any], sweepable: Mapping[str, Spec] | None = None, is_second_axis: bool = False
+        cls, raw: dict[str, Any], sweepable: Mapping[str, Spec] | None = None, is_second_axis: bool = False
     ) -> "Sweep":
-        """Validate what a person wrote. `sweepable` tells which settings take whole numbers. Raises SettingError."""
-        keys = ("parameter", "values", "log", "names", *(() if is_second_axis else ("follow", "against")))
-        for key in given:
+        """Validate a user's sweep. `sweepable` tells which settings take whole numbers. Raises SettingError."""
+        keys = ["parameter", "values", "log", "names"]
+        if not is_second_axis:
+            keys += ["follow", "against"]
+        for key in raw:
             if key not in keys:
-                raise SettingError(key, unknown("setting", key, keys))
-        if not isinstance(given.get("parameter"), str):
+                raise SettingError(key, describe_unknown("setting", key, keys))
+        if not isinstance(raw.get("parameter"), str):
             raise SettingError("parameter", 'must name a numeric setting, such as "k".')
-        spec = (sweepable or {}).get(given["parameter"].strip().lower())
-        values = _values(given.get("values", ()), are_whole=spec is not None and spec.type is int)
-        log = given.get("log", _geometric(values))
+        parameter = raw["parameter"].strip()
+        spec = (sweepable or {}).get(parameter.lower())
+        values = _check_values(raw.get("values", ()), are_whole=spec is not None and spec.type is int)
+        log = raw.get("log", _suits_log_axis(values))
         if not isinstance(log, bool):
-            raise SettingError("log", f"must be true or false, not {shown(log)}.")
+            raise SettingError("log", f"must be true or false, not {format_value(log)}.")
         if log and values[0] <= 0:
             raise SettingError("log", "needs values above 0.")
-        names = given.get("names", ())
+        names = raw.get("names", ())
         if not isinstance(names, list | tuple) or len(names) not in (0, len(values)):
             raise SettingError("names", "must be a list with a name for each value.")
-        follow = _inner(given, "follow", Follow.parse)
-        against = _inner(given, "against", partial(cls.parse, sweepable=sweepable, is_second_axis=True))
-        if against and (pairs := len(values) * len(against.values)) > MOST_PAIRS:
-            raise SettingError("against.values", f"make {pairs:,} pairs with the sweep's; the limit is {MOST_PAIRS:,}.")
-        return cls(given["parameter"].strip(), values, log, follow, tuple(map(str, names)), against)
+        follow = _parse_subsection(raw, "follow", Follow.parse)
+        against = _parse_subsection(raw, "against", partial(cls.parse, sweepable=sweepable, is_second_axis=True))
+        n_pairs = len(values) * len(against.values) if against else 0
+        if n_pairs > MAX_PAIRS:
+            raise SettingError(
+                "against.values", f"make {n_pairs:,} pairs with the sweep's; the limit is {MAX_PAIRS:,}."
+            )
+        return cls(parameter, values, log, follow, tuple(map(str, names)), against)
 
     def text(self, index: int) -> str:
-        return self.names[index] if self.names else number_text(self.values[index])
+        """Return one of the values as it is shown."""
+        return self.names[index] if self.names else format_number(self.values[index])
 
     def mapping(self) -> dict[str, Any]:
-        found = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
-        found |= {"names": list(self.names)} if self.names else {}
-        found |= {"follow": self.follow.mapping()} if self.follow else {}
-        return found | ({"against": self.against.mapping()} if self.against else {})
-
-
-def _inner(given: dict[str, Any], key: str, parse: Callable[[dict[str, Any]], T]) -> T | None:
-    if given.get(key) is None:
-        return None
-    inner = section(given[key], key)
-    try:
-        return parse(inner)
-    except SettingError as error:
-        raise error.inside(key) from None
+        table = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
+        if self.names:
+            table["names"] = list(self.names)
+        if self.follow:
+            table["follow"] = self.follow.mapping()
+        if self.against:
+            table["against"] = self.against.mapping()
+        return table
 
 
 def read_values(text: str, are_whole: bool = False) -> list[float]:
-    """Numbers and ranges: "1, 2, 5", "1 to 10", "0.5 to 10 by 0.5", or with decimal commas "0,5; 1,25"."""
+    """Read numbers and ranges: "1, 2, 5", "1 to 10", "0.5 to 10 by 0.5", or with decimal commas "0,5; 1,25"."""
     values: list[float] = []
-    for part in number_groups(text.lower(), are_whole):
-        check_one_reading(part, "values")
+    for part in split_number_list(text.lower(), are_whole):
+        check_unambiguous(part, "values")
+        match = _RANGE.fullmatch(part)
         try:
-            if span := _RANGE.fullmatch(part):
-                first, last, step = (float(number) for number in span.groups("1"))
-                count = min(math.floor((last - first) / step + 1e-9), MOST_VALUES) + 1
-                if count < 1:
-                    raise ValueError
-                values += [float(f"{first + i * step:.12g}") for i in range(count)]
-            else:
-                values += map(float, part.split())
+            values += _expand_range(*map(float, match.groups(default="1"))) if match else map(float, part.split())
         except (ValueError, ArithmeticError):
-            raise SettingError("values", f'cannot read {shown(part)}; write "1, 2, 5" or "0.5 to 10 by 0.5".') from None
+            problem = f'cannot read {format_value(part)}; write "1, 2, 5" or "0.5 to 10 by 0.5".'
+            raise SettingError("values", problem) from None
     return values
 
 
 def write_values(values: tuple[float, ...]) -> str:
-    """The shortest text that `read_values` turns into exactly these values."""
+    """Return the shortest text that `read_values` turns into exactly these values."""
     if len(values) > 3:
         step = values[1] - values[0]
-        span = f"{number_text(values[0])} to {number_text(values[-1])}" + ("" if step == 1 else f" by {step:.6g}")
-        if step <= values[-1] - values[0] <= step * len(values) and read_values(span) == list(values):
-            return span
-    return ", ".join(text if float(text := number_text(value)) == value else repr(value) for value in values)
+        text = f"{format_number(values[0])} to {format_number(values[-1])}"
+        if step != 1:
+            text += f" by {step:.6g}"
+        if step <= values[-1] - values[0] <= step * len(values) and read_values(text) == list(values):
+            return text
+    return ", ".join(map(_format_exactly, values))
 
 
-def _values(given: Any, are_whole: bool) -> tuple[float, ...]:
-    if isinstance(given, str):
-        given = read_values(given, are_whole)
-    if not isinstance(given, list | tuple | range | np.ndarray) or getattr(given, "ndim", 1) != 1:
-        raise SettingError("values", f"must be a list of numbers, not {shown(given)}.")
-    if not 1 <= len(given) <= MOST_VALUES:
-        raise SettingError("values", f"must hold from 1 to {MOST_VALUES} numbers, not {len(given) or 'none'}.")
-    for value in given:
-        if (
-            isinstance(value, bool)
-            or not isinstance(value, int | float | np.integer | np.floating)
-            or not -1e300 < value < 1e300
-        ):
-            raise SettingError("values", f"must be finite numbers, not {shown(value)}.")
-    return tuple(
-        int(value) if value == int(value) and abs(value) < 1e15 else float(value) for value in sorted(set(given))
-    )
+def _format_exactly(value: float) -> str:
+    text = format_number(value)
+    return text if float(text) == value else repr(value)
 
 
-def _geometric(values: tuple[float, ...]) -> bool:
-    """Whether most values would crowd the start of a linear axis."""
-    return values[0] > 0 and values[-1] >= 50 * values[0] and float(np.median(values)) < values[-1] / 4
+def _expand_range(first: float, last: float, step: float) -> list[float]:
+    """List a range's values. A long one is cut at one too many, so that the sweep refuses it."""
+    n_steps = min(math.floor((last - first) / step + 1e-9), MAX_VALUES)
+    if n_steps < 0:
+        raise ValueError("the range is empty")
+    return [float(f"{first + index * step:.12g}") for index in range(n_steps + 1)]
+
+
+def _parse_subsection(raw: dict[str, Any], key: str, parse: Callable[[dict[str, Any]], T]) -> T | None:
+    if raw.get(key) is None:
+        return None
+    table = parse_section(raw[key], key)
+    try:
+        return parse(table)
+    except SettingError as error:
+        raise error.inside(key) from None
+
+
+def _check_values(raw: Any, are_whole: bool) -> tuple[float, ...]:
+    """Return a sweep's distinct values in ascending order, with the whole numbers among them as int."""
+    values = read_values(raw, are_whole) if isinstance(raw, str) else raw
+    if not isinstance(values, list | tuple | range | np.ndarray) or getattr(values, "ndim", 1) != 1:
+        raise SettingError("values", f"must be a list of numbers, not {format_value(values)}.")
+    if not 1 <= len(values) <= MAX_VALUES:
+        raise SettingError("values", f"must hold from 1 to {MAX_VALUES} numbers, not {len(values) or 'none'}.")
+    for value in values:
+        if not is_finite_number(value):
+            raise SettingError("values", f"must be finite numbers, not {format_value(value)}.")
+    ascending = sorted(set(values))
+    return tuple(int(value) if value == int(value) and abs(value) < 1e15 else float(value) for value in ascending)
+
+
+def _suits_log_axis(values: tuple[float, ...]) -> bool:
+    """Tell whether most of the values would crowd the start of a linear axis."""
+    return values[0] > 0 and values[-1] >= MIN_LOG_RATIO * values[0] and float(np.median(values)) < values[-1] / 4

@@ -7,10 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
-from bvdesk.core.samples import Array, Domain, Points, Sample
+from bvdesk.core.samples import CODE, Array, Domain, Members, Points, Sample, class_probabilities
 from bvdesk.learners.base import Fit, SweepingLearner
-from bvdesk.learners.checking import checked_fit
-from bvdesk.learners.ensemble import Ensemble
+from bvdesk.learners.failures import checked_fit
 from bvdesk.learners.wrapper import Wrapper
 
 
@@ -33,20 +32,48 @@ class Bagging(Wrapper, SweepingLearner):
     def fit_sweep(
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        """A larger bag holds the smaller ones."""
-        bags, ensemble, flags = {}, Ensemble(sample.domain), dict[str, None]()
-        for count, member in enumerate(self._members(sample, queries, random, values[-1]), 1):
-            ensemble.add(member.values)
+        """Fit the largest bag. Its first members are the smaller bags."""
+        bags = {}
+        average = _RunningAverage(sample.domain)
+        flags: dict[str, None] = {}  # an ordered set
+        for count, member in enumerate(self._fit_members(sample, queries, random, values[-1]), 1):
+            average.add(member.values)
             flags |= dict.fromkeys(member.flags)
             if count in values:
-                bags[count] = Fit(ensemble.mean, flags=tuple(flags), members=ensemble.members())
+                bags[count] = Fit(average.mean, flags=tuple(flags), members=average.members())
         return [bags[count] for count in values]
 
-    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, most: int) -> list[Array]:
-        return [member.values for member in self._members(sample, queries, random, min(most, self.members))]
+    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
+        return [member.values for member in self._fit_members(sample, queries, random, min(limit, self.members))]
 
-    def _members(self, sample: Sample, queries: Points, random: np.random.Generator, count: int) -> Iterator[Fit]:
+    def _fit_members(self, sample: Sample, queries: Points, random: np.random.Generator, count: int) -> Iterator[Fit]:
         for _ in range(count):
             checkpoint()
-            own = np.random.default_rng(random.integers(2**63))
-            yield checked_fit(self.learner, sample.take(own.integers(len(sample), size=len(sample))), queries, own)
+            member_random = np.random.default_rng(random.integers(2**63))
+            bootstrap = sample.take(member_random.integers(len(sample), size=len(sample)))
+            yield checked_fit(self.learner, bootstrap, queries, member_random)
+
+
+class _RunningAverage:
+    """The mean of the members' predictions so far, and their spread around it, by Welford's update."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.mean: Array = np.zeros(())
+        self._count = 0
+        self._sum_of_squares: Array = np.zeros(())
+        self._are_probabilities = domain.classes > 0
+
+    def add(self, predictions: Array) -> None:
+        self._count += 1
+        delta = predictions - self.mean
+        self.mean = self.mean + delta / self._count
+        self._sum_of_squares = self._sum_of_squares + np.einsum("qk,qk->q", delta, predictions - self.mean)
+        self._are_probabilities = self._are_probabilities and _are_probabilities(predictions)
+
+    def members(self) -> Members:
+        return Members(self._sum_of_squares / self._count, self._are_probabilities)
+
+
+def _are_probabilities(predictions: Array) -> bool:
+    sum_to_one = predictions.shape[1] == 1 or np.allclose(class_probabilities(predictions).sum(axis=1), 1)
+    return bool(sum_to_one and np.abs(predictions).max() <= CODE + 1e-9)

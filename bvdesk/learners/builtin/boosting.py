@@ -44,9 +44,9 @@ class Boosting(Estimator):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        """On a curve or a plane, the depth alone limits a tree.
+        """Let the depth alone limit a tree on a curve or a plane, and use few, small trees on images.
 
-        Images are dear: each step grows a tree for every class, over hundreds of pixels.
+        Images are costly: each step grows a tree for every class, over hundreds of pixels.
         """
         if domain.inputs == "coordinates":
             return {"min_leaf": 1, "max_leaves": 0}
@@ -64,7 +64,8 @@ class Boosting(Estimator):
     def build(self, classes: bool, seed: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-        return (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
+        model_class = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
+        return model_class(
             max_iter=self.trees,
             max_depth=self.max_depth,
             learning_rate=self.learning_rate,

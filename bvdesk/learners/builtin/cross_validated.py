@@ -1,20 +1,22 @@
 """Automatic smoothing (section 4.1 of the paper)."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.number_lists import check_one_reading
+from bvdesk.core.formatting import describe_unknown, format_names
+from bvdesk.core.number_lists import check_unambiguous
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import RARE, Spec, unknown
+from bvdesk.core.settings import RARE
 from bvdesk.learners.base import Choice, Fit, Learner
-from bvdesk.learners.checking import checked_fit
-from bvdesk.learners.sweeping import Family, families
+from bvdesk.learners.failures import checked_fit
+from bvdesk.learners.families import Family, group_into_families
 from bvdesk.learners.wrapper import Wrapper
 
 
@@ -45,10 +47,16 @@ class CrossValidated(Wrapper):
 
     @field_validator("values", mode="before")
     @classmethod
-    def _have_one_reading(cls, given: Any) -> Any:
-        for value in given if isinstance(given, list | tuple) else ():
-            check_one_reading(str(value), "values")
-        return given
+    def _check_values_are_unambiguous(cls, values: Any) -> Any:
+        if isinstance(values, list | tuple):
+            for value in values:
+                check_unambiguous(str(value), "values")
+        return values
+
+    @classmethod
+    def parse(cls, raw: Mapping[str, Any]) -> Self:
+        chooser = super().parse(raw)
+        return chooser.for_sweep(f"learner.{chooser.parameter.strip()}", chooser.values)
 
     def describe(self) -> str:
         return f"{self.learner.describe()}, cross-validated"
@@ -57,73 +65,87 @@ class CrossValidated(Wrapper):
         return {}
 
     def overruled(self, domain: Domain) -> set[str]:
-        return {"learner." + self._parameter(domain), *super().overruled(domain)}
+        return {"learner." + self._chosen_setting(domain), *super().overruled(domain)}
 
     def scratch_bytes(self, domain: Domain) -> float:
-        return max(variant.scratch_bytes(domain) for variant in _candidates(self, domain).variants)
+        return max(variant.scratch_bytes(domain) for variant in _make_grid(self, domain).variants)
 
     def check(self, domain: Domain) -> None:
-        for variant in _candidates(self, domain).variants:
-            Wrapper.check(self.model_copy(update={"learner": variant}), self._smaller(domain))
+        for variant in _make_grid(self, domain).variants:
+            Wrapper.check(self.model_copy(update={"learner": variant}), self._fold_domain(domain))
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        values, variants, groups = _candidates(self, sample.domain)
+        grid = _make_grid(self, sample.domain)
         seed = np.random.SeedSequence(random.integers(2**63))
-        errors = np.empty(len(variants))
-        for family in groups:
-            errors[list(family.places)] = [_error(answers, sample) for answers in self._left_out(family, sample, seed)]
+        errors = np.empty(len(grid.variants))
+        for family in grid.families:
+            held_out = family.left_out(sample, seed)
+            if held_out is None:
+                held_out = family.cross_val_predict(sample, assign_folds(len(sample), self.folds, seed), seed)
+            errors[list(family.places)] = [_validation_error(predictions, sample) for predictions in held_out]
         best = int(np.nan_to_num(errors, nan=np.inf).argmin())
-        fit = checked_fit(variants[best], sample, queries, np.random.default_rng(seed))
-        return replace(fit, coefficients=None, choice=Choice(self._parameter(sample.domain), values, best))
+        fit = checked_fit(grid.variants[best], sample, queries, np.random.default_rng(seed))
+        return replace(fit, coefficients=None, choice=Choice(grid.setting, grid.values, best))
 
-    def _left_out(self, family: Family, sample: Sample, seed: np.random.SeedSequence) -> list[Array]:
-        """Each variant's answers at the training points, from fits that did not see them."""
-        if (exact := family.left_out(sample, seed)) is not None:
-            return exact
-        return family.over_folds(sample, fold_numbers(len(sample), self.folds, seed), seed)
+    def search_grid(self, domain: Domain) -> tuple[str, tuple[float, ...], list[Learner]]:
+        """Return the setting that is chosen, the values that are tried, and the inner learner at each value."""
+        grid = _make_grid(self, domain)
+        return grid.setting, grid.values, grid.variants
 
-    def tried(self, domain: Domain) -> tuple[str, tuple[float, ...], list[Learner]]:
-        """The setting that it chooses, the values among which, and the learner at each."""
-        values, variants, _ = _candidates(self, domain)
-        return self._parameter(domain), values, variants
+    tried = search_grid  # type: ignore  # FORWARD
 
-    def _parameter(self, domain: Domain) -> str:
-        return self.parameter.strip().lower() or next(iter(self.learner.proposed_sweeps(domain)), "")
+    def _chosen_setting(self, domain: Domain) -> str:
+        name = self.parameter.strip()
+        if not name:
+            return next(iter(self.learner.proposed_sweeps(domain)), "")
+        return name if name in self.learner.numeric_specs() else name.lower()
 
-    def _smaller(self, domain: Domain) -> Domain:
-        exact = domain.task != "density" and self.learner.has_shortcut
-        return replace(domain, size=domain.size - (1 if exact else -(-domain.size // self.folds)))
-
-
-def fold_numbers(points: int, folds: int, seed: np.random.SeedSequence) -> Array:
-    return np.random.default_rng(seed).permutation(points) % folds
+    def _fold_domain(self, domain: Domain) -> Domain:
+        """Return the domain of the smallest training set that remains when a fold is left out."""
+        leaves_one_out = domain.task != "density" and self.learner.has_shortcut
+        n_left_out = 1 if leaves_one_out else math.ceil(domain.size / self.folds)
+        return replace(domain, size=domain.size - n_left_out)
 
 
-class _Candidates(NamedTuple):
-    values: tuple[float, ...]  # of the setting that is chosen
+def assign_folds(n_points: int, n_folds: int, seed: np.random.SeedSequence) -> Array:
+    """Return a random fold for each point, (n_points,). The folds are as equal in size as they can be."""
+    return np.random.default_rng(seed).permutation(n_points) % n_folds
+
+
+fold_numbers = assign_folds  # FORWARD
+
+
+class _Grid(NamedTuple):
+    setting: str  # the one that is chosen
+    values: tuple[float, ...]
     variants: list[Learner]  # one for each value
     families: list[Family]
 
 
 @lru_cache(maxsize=64)
-def _candidates(chooser: CrossValidated, domain: Domain) -> _Candidates:
-    name, inner = chooser._parameter(domain), chooser.learner
-    numeric: dict[str, Spec] = inner.numeric_specs()
+def _make_grid(chooser: CrossValidated, domain: Domain) -> _Grid:
+    inner = chooser.learner
+    name = chooser._chosen_setting(domain)
+    numeric = inner.numeric_specs()
+    if not numeric:
+        raise SettingError("parameter", f"{inner.describe()} has no numeric setting to choose.")
+    if not name:
+        raise SettingError("parameter", f"must name the setting to choose, one of {format_names(numeric)}.")
     if name not in numeric:
-        raise SettingError(
-            "parameter", unknown("numeric setting", name, numeric) if numeric else f"{inner.kind} has none."
-        )
-    values = tuple(sorted(set(chooser.values or inner.proposed_sweeps(chooser._smaller(domain)).get(name, ()))))
+        raise SettingError("parameter", describe_unknown("numeric setting", name, numeric))
+    listed = chooser.values or inner.proposed_sweeps(chooser._fold_domain(domain)).get(name, ())
+    values = tuple(sorted(set(listed)))
     if not values:
         raise SettingError("values", f"must list the values of {name} to choose among.")
     try:
         variants = [inner.changed(name, value) for value in values]
     except SettingError as error:
         raise SettingError("values", f"{error.key} {error.problem}") from None
-    return _Candidates(values, variants, families(variants))
+    return _Grid(name, values, variants, group_into_families(variants))
 
 
-def _error(answers: Array, sample: Sample) -> float:
+def _validation_error(predictions: Array, sample: Sample) -> float:
+    """Return the negative log likelihood of a density, or else the sum of squared errors."""
     if sample.domain.task == "density":
-        return float(-np.log(np.maximum(answers, 1e-300)).mean())
-    return float(((answers - sample.targets) ** 2).sum())
+        return float(-np.log(np.maximum(predictions, 1e-300)).mean())
+    return float(((predictions - sample.targets) ** 2).sum())

@@ -12,9 +12,9 @@ from bvdesk.core.samples import Array, Domain, Members, Points, Sample
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.kernels import cart
 from bvdesk.learners.base import Fit, SweepingLearner
-from bvdesk.learners.growing import SortedSample, bytes_to_grow
+from bvdesk.learners.sorted_sample import SortedSample, tree_scratch_bytes
 
-BLOCK = 100_000  # values of inputs and queries that one call's trees go through: a few milliseconds
+BLOCK_SIZE = 100_000  # values of inputs and queries that one call's trees go through: a few milliseconds
 
 
 class Forest(SweepingLearner):
@@ -40,35 +40,45 @@ class Forest(SweepingLearner):
         return {"max_depth": (1, 2, 4, 8, 16), "trees": (1, 3, 10, 30, 100)}
 
     def scratch_bytes(self, domain: Domain) -> float:
-        return bytes_to_grow(domain)
+        return tree_scratch_bytes(domain)
 
     def fit_sweep(
         self, values: Sequence[tuple[int, int]], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        """One forest is grown. Its first trees are the smaller forests, and their upper levels the shallower ones."""
-        inputs, has_classes = sample.inputs.values.shape[1], sample.domain.classes > 0
-        usual = math.isqrt(inputs) if has_classes else inputs
-        tried = min(self.split_inputs or usual, inputs)
-        ready, asked = SortedSample.of(sample, tried), np.ascontiguousarray(queries.values, float)
+        """Grow one forest. Its first trees are the smaller forests, and their upper levels the shallower ones."""
+        n_inputs = sample.inputs.values.shape[1]
+        has_classes = sample.domain.classes > 0
+        default_split_inputs = math.isqrt(n_inputs) if has_classes else n_inputs
+        split_inputs = min(self.split_inputs or default_split_inputs, n_inputs)
+        data = SortedSample.of(sample, split_inputs)
+        points = np.ascontiguousarray(queries.values, float)
         depths = np.unique(np.array([depth for _, depth in values], np.int64))
-        seeds = random.integers(2**64, size=values[-1][0], dtype=np.uint64)
-        sums = np.zeros((len(depths), len(asked), sample.targets.shape[1]))
+        max_trees, _ = values[-1]
+        seeds = random.integers(2**64, size=max_trees, dtype=np.uint64)
+        sums = np.zeros((len(depths), len(points), sample.targets.shape[1]))
         squares = np.zeros(sums.shape[:2])
-        fits, grown, at_a_time = [], 0, max(1, BLOCK // (ready.columns.size + len(asked)))
-        for trees, depth in values:
-            while grown < trees:
+        trees_per_call = max(1, BLOCK_SIZE // (data.columns.size + len(points)))
+        fits = []
+        n_grown = 0
+        for n_trees, depth in values:
+            while n_grown < n_trees:
                 checkpoint()
-                own = seeds[grown : min(grown + at_a_time, trees)]
-                cart.add_forest(ready.columns, ready.orders, ready.targets, tried, own, asked, depths, sums, squares)
-                grown += len(own)
-            place = np.searchsorted(depths, depth)
-            mean = sums[place] / trees
-            diversity = np.maximum(squares[place] / trees - np.square(mean).sum(axis=1), 0) * (trees > 1)
-            fits.append(Fit(mean + ready.centre, members=Members(diversity, has_classes)))
+                batch = seeds[n_grown : min(n_grown + trees_per_call, n_trees)]
+                cart.add_forest(
+                    data.columns, data.orders, data.targets, split_inputs, batch, points, depths, sums, squares
+                )
+                n_grown += len(batch)
+            level = np.searchsorted(depths, depth)
+            mean = sums[level] / n_trees
+            diversity = np.maximum(squares[level] / n_trees - np.square(mean).sum(axis=1), 0)
+            if n_trees == 1:
+                diversity *= 0  # it is only rounding
+            fits.append(Fit(mean + data.centre, members=Members(diversity, has_classes)))
         return fits
 
-    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, most: int) -> list[Array]:
-        """A tree is what its forest's sum gains by it."""
-        sizes = range(1, min(most, self.trees) + 1)
-        fits = self.fit_sweep([(trees, self.max_depth) for trees in sizes], sample, queries, random)
-        return list(np.diff([trees * fit.values for trees, fit in zip(sizes, fits, strict=True)], axis=0, prepend=0))
+    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
+        """Recover each tree's predictions as what it adds to the forest's sum."""
+        sizes = range(1, min(limit, self.trees) + 1)
+        fits = self.fit_sweep([(n_trees, self.max_depth) for n_trees in sizes], sample, queries, random)
+        sums = [n_trees * fit.values for n_trees, fit in zip(sizes, fits, strict=True)]
+        return list(np.diff(sums, axis=0, prepend=0))

@@ -24,7 +24,7 @@ class Fourier(LinearLearner):
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        """Among several features or pixels, none is the x₁ along which a task could repeat."""
+        """Refuse pixels and several features: none of them is an x₁ along which the task could repeat."""
         return super().suits(domain) and (domain.dimensions == 1 or domain.inputs == "coordinates")
 
     @classmethod
@@ -44,5 +44,5 @@ class Fourier(LinearLearner):
 
         return waves
 
-    def finished(self, values: Array, sample: Sample) -> Array:
-        return values.clip(-CODE, CODE) if sample.domain.classes else values
+    def postprocess(self, predictions: Array, sample: Sample) -> Array:
+        return predictions.clip(-CODE, CODE) if sample.domain.classes else predictions

@@ -28,6 +28,7 @@ class Gaussian(Learner):
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         points = sample.inputs.values
-        root = np.linalg.cholesky(np.atleast_2d(np.cov(points.T, bias=True)))
-        scores = np.linalg.solve(root, (queries.values - points.mean(axis=0)).T)
-        return Fit(np.exp(-(scores**2).sum(axis=0) / 2)[:, None] / (np.sqrt(2 * np.pi) * root.diagonal()).prod())
+        cholesky = np.linalg.cholesky(np.atleast_2d(np.cov(points.T, bias=True)))
+        whitened = np.linalg.solve(cholesky, (queries.values - points.mean(axis=0)).T)
+        normaliser = (np.sqrt(2 * np.pi) * cholesky.diagonal()).prod()
+        return Fit(np.exp(-(whitened**2).sum(axis=0) / 2)[:, None] / normaliser)

@@ -32,11 +32,16 @@ class Histogram(Learner):
         }
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        """Only occupied cells are stored: there may be 10¹⁶ of them."""
-        seen, asked = np.sort(self._cells(sample.inputs.values)), self._cells(queries.values)
-        counts = np.searchsorted(seen, asked, "right") - np.searchsorted(seen, asked, "left")
-        cells = float(self.bins) ** sample.domain.dimensions
-        return Fit(((counts + self.pseudo_count) * cells / (len(sample) + self.pseudo_count * cells))[:, None])
+        """Count by searching the sorted cells of the sample, since there may be 10¹⁶ cells in all."""
+        sample_cells = np.sort(self._cell_indices(sample.inputs.values))
+        query_cells = self._cell_indices(queries.values)
+        counts = np.searchsorted(sample_cells, query_cells, "right") - np.searchsorted(
+            sample_cells, query_cells, "left"
+        )
+        n_cells = float(self.bins) ** sample.domain.dimensions
+        density = (counts + self.pseudo_count) * n_cells / (len(sample) + self.pseudo_count * n_cells)
+        return Fit(density[:, None])
 
-    def _cells(self, points: Array) -> Array:
-        return np.minimum(points * self.bins, self.bins - 1).astype(np.int64) @ self.bins ** np.arange(points.shape[1])
+    def _cell_indices(self, points: Array) -> Array:
+        bin_indices = np.minimum(points * self.bins, self.bins - 1).astype(np.int64)
+        return bin_indices @ self.bins ** np.arange(points.shape[1])

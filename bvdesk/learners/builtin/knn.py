@@ -10,13 +10,17 @@ from pydantic import Field
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.kernels.few_neighbours import MOST_POINTS, few_neighbour_means, few_neighbour_means_of_batch
+from bvdesk.kernels.few_neighbours import MAX_POINTS, few_neighbour_means, few_neighbour_means_of_batch
 from bvdesk.kernels.neighbours import TIE, neighbour_means
-from bvdesk.learners.base import BatchAnswers
+from bvdesk.learners.base import BatchPredictions
 from bvdesk.learners.metric import MetricLearner
 
-FEW_DIMENSIONS = 6
-TREE_FROM = 4000  # training points
+# In few dimensions, two searches are quicker than sorting all the distances: a kernel for small samples, and a k-d tree.
+MAX_QUICK_DIMENSIONS = 6
+MAX_SMALL_SAMPLE_K = 32
+MIN_KD_TREE_POINTS = 4000
+MAX_KD_TREE_K = 200
+KD_TREE_BLOCK = 500  # queries between two checkpoints
 
 
 class NearestNeighbours(MetricLearner):
@@ -32,41 +36,39 @@ class NearestNeighbours(MetricLearner):
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         if domain.inputs == "standardised":
             return {"k": [k for k in (1, 2, 3, 5, 10, 20, 50, 100) if k == 1 or 2 * k <= domain.size]}
-        largest = 10 if domain.inputs == "coordinates" and domain.task == "classification" else 20
-        return {"k": range(1, 1 + min(domain.size, largest))}
+        max_k = 10 if domain.inputs == "coordinates" and domain.task == "classification" else 20
+        return {"k": range(1, 1 + min(domain.size, max_k))}
 
     def check(self, domain: Domain) -> None:
         super().check(domain)
         if self.k > domain.size:
             raise SettingError("k", f"must be at most the training size, {domain.size}, not {self.k}.")
 
-    def answers(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
-        """In few dimensions there are quicker searches."""
-        few = _has_few_points(sample, values[-1])
-        if queries is None or not (few or _has_many_points(sample, values[-1])):
-            return self._by_blocks(values, sample, queries)
-        ks, means = np.array(values, np.int64), np.empty((len(values), len(queries), sample.targets.shape[1]))
-        if few:
-            asked, inputs = (np.ascontiguousarray(points.values, float) for points in (queries, sample.inputs))
-            few_neighbour_means(asked, inputs, np.ascontiguousarray(sample.targets), ks, means)
-        elif (tied := _by_tree(ks, sample, queries.values, means)).any():
-            means[:, tied] = self._by_blocks(values, sample, queries.take(tied))
-        return means
+    def predict_sweep(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
+        if queries is not None and _is_small(sample, values[-1]):
+            return _predict_small(values, sample, queries)
+        if queries is not None and _suits_kd_tree(sample, values[-1]):
+            means, is_tied = _predict_by_kd_tree(values, sample, queries)
+            if is_tied.any():
+                means[:, is_tied] = self._predict_by_blocks(values, sample, queries.take(is_tied))
+            return means
+        return self._predict_by_blocks(values, sample, queries)
 
     def batch_answers(
-        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, seen: Sequence[Points]
-    ) -> BatchAnswers:
-        """One kernel call, so that workers seldom wait for each other's Python."""
-        if not _has_few_points(samples[0], values[-1]) or len(seen[0]) < len(samples[0]):
-            return super().batch_answers(values, samples, queries, seen)
+        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
+    ) -> BatchPredictions:
+        """Predict for small samples in one kernel call, so that workers seldom wait for each other's Python."""
+        if not _is_small(samples[0], values[-1]) or len(train_inputs[0]) < len(samples[0]):
+            return super().batch_answers(values, samples, queries, train_inputs)
         checkpoint()
-        found = BatchAnswers.blank(len(values), samples, queries, seen)
-        asked = np.ascontiguousarray(queries.values, float)
-        inputs, targets = np.array([each.values for each in seen], float), np.array([each.targets for each in samples])
-        few_neighbour_means_of_batch(asked, inputs, targets, np.array(values, np.int64), *found)
-        return found
+        batch = BatchPredictions.blank(len(values), samples, queries, train_inputs)
+        query_values = np.ascontiguousarray(queries.values, float)
+        inputs = np.array([points.values for points in train_inputs], float)
+        targets = np.array([sample.targets for sample in samples])
+        few_neighbour_means_of_batch(query_values, inputs, targets, np.array(values, np.int64), *batch)
+        return batch
 
-    def _by_blocks(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
+    def _predict_by_blocks(self, values: Sequence[int], sample: Sample, queries: Points | None) -> Array:
         ks = np.array(values, np.int64)
         means = np.empty((len(ks), len(queries or sample), sample.targets.shape[1]))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=values[-1] ** 2 // 32):
@@ -74,21 +76,35 @@ class NearestNeighbours(MetricLearner):
         return means
 
 
-def _has_few_points(sample: Sample, k: int) -> bool:
-    return sample.inputs.values.shape[1] <= FEW_DIMENSIONS and k < len(sample) <= MOST_POINTS and k <= 32
+def _is_small(sample: Sample, k: int) -> bool:
+    dimensions = sample.inputs.values.shape[1]
+    return dimensions <= MAX_QUICK_DIMENSIONS and k < len(sample) <= MAX_POINTS and k <= MAX_SMALL_SAMPLE_K
 
 
-def _has_many_points(sample: Sample, k: int) -> bool:
-    return sample.inputs.values.shape[1] <= FEW_DIMENSIONS and len(sample) >= TREE_FROM and k <= 200
+def _suits_kd_tree(sample: Sample, k: int) -> bool:
+    dimensions = sample.inputs.values.shape[1]
+    return dimensions <= MAX_QUICK_DIMENSIONS and len(sample) >= MIN_KD_TREE_POINTS and k <= MAX_KD_TREE_K
 
 
-def _by_tree(ks: Array, sample: Sample, queries: Array, means: Array) -> Array:
-    """Fills in the means, and says which queries are tied."""
-    tree, tied = scipy.spatial.cKDTree(sample.inputs.values), np.empty(len(queries), bool)
-    for start in range(0, len(queries), 500):
+def _predict_small(values: Sequence[int], sample: Sample, queries: Points) -> Array:
+    means = np.empty((len(values), len(queries), sample.targets.shape[1]))
+    query_values = np.ascontiguousarray(queries.values, float)
+    inputs = np.ascontiguousarray(sample.inputs.values, float)
+    few_neighbour_means(query_values, inputs, np.ascontiguousarray(sample.targets), np.array(values, np.int64), means)
+    return means
+
+
+def _predict_by_kd_tree(values: Sequence[int], sample: Sample, queries: Points) -> tuple[Array, Array]:
+    """Return the means, and a mask of the queries whose k-th neighbour is tied, for which those means are wrong."""
+    ks = np.array(values, np.int64)
+    tree = scipy.spatial.cKDTree(sample.inputs.values)
+    means = np.empty((len(ks), len(queries), sample.targets.shape[1]))
+    is_tied = np.empty(len(queries), bool)
+    for start in range(0, len(queries), KD_TREE_BLOCK):
         checkpoint()
-        part = slice(start, start + 500)
-        near, rows = tree.query(queries[part], ks[-1] + 1)
-        tied[part] = (near[:, ks] <= near[:, ks - 1] * TIE).any(axis=1)
-        means[:, part] = (sample.targets[rows].cumsum(axis=1)[:, ks - 1] / ks[:, None]).swapaxes(0, 1)
-    return tied
+        block = slice(start, start + KD_TREE_BLOCK)
+        distances, rows = tree.query(queries.values[block], ks[-1] + 1)
+        is_tied[block] = (distances[:, ks] <= distances[:, ks - 1] * TIE).any(axis=1)
+        sums = sample.targets[rows].cumsum(axis=1)[:, ks - 1]
+        means[:, block] = (sums / ks[:, None]).swapaxes(0, 1)
+    return means, is_tied

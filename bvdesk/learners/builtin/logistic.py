@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Task
-from bvdesk.learners.estimator import Estimator, one_row_of
+from bvdesk.learners.estimator import Estimator, single_row
 
 
 class Logistic(Estimator):
@@ -29,4 +29,4 @@ class Logistic(Estimator):
         return LogisticRegression(C=self.c, max_iter=1000)
 
     def coefficients(self, model: Any) -> Array | None:
-        return one_row_of(model.coef_)
+        return single_row(model.coef_)

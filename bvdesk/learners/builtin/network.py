@@ -10,13 +10,15 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
 from bvdesk.kernels import network as kernels
-from bvdesk.kernels.lanes import aligned_zeros, along_lanes, padded
+from bvdesk.kernels.lanes import aligned_zeros, round_up_to_lanes, transpose_to_lanes
 from bvdesk.learners.base import Fit, SweepingLearner
 
-CALL = 2e8  # multiply-adds in one kernel call: about 10 ms
-PAPERS_WIDEST = 24
-RUNAWAY = 100  # a training error this many times its starting value has diverged
-WARMED_UP = 20  # iterations, by which any sound gain has at least found the mean target
+OPERATIONS_PER_CALL = 2e8  # multiply-adds in one kernel call: about 10 ms
+MIN_GRAM_STEPS = 24  # in one kernel call, since the Gram form pays a few steps' worth for each call
+MAX_HIDDEN_IN_PAPER = 24
+DIVERGENCE_FACTOR = 100  # a training error this many times its starting value has diverged
+WARM_UP_ITERATIONS = 20  # by then, any sound gain has at least found the mean target
+STUCK_FACTOR = 1.05  # a training error this many times a constant's has not learnt
 STUCK = "did not learn: their training error is above a constant's (check the gain)"
 
 
@@ -69,9 +71,10 @@ class Network(SweepingLearner):
         return {}
 
     @classmethod
-    def completed(cls, given: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
-        """A gain that is given is used as it is. The default one holds up to the paper's widest network."""
-        return ({} if "gain" in given else {"full_gain_to": PAPERS_WIDEST}) | super().completed(given, domain)
+    def completed(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+        """Shrink the default gain beyond the paper's widest network. A gain that the user gave is used as it is."""
+        shrinking = {} if "gain" in settings else {"full_gain_to": MAX_HIDDEN_IN_PAPER}
+        return shrinking | super().completed(settings, domain)
 
     def scratch_bytes(self, domain: Domain) -> float:
         gram = domain.size**2 if domain.size < 2 * domain.dimensions else 0
@@ -85,7 +88,7 @@ class Network(SweepingLearner):
         }
         return {
             "hidden": widths[domain.inputs],
-            "iterations": _one_two_five(10_000),
+            "iterations": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000),
             "gain": (0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
             "weight_decay": (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1),
         }
@@ -103,94 +106,105 @@ class Network(SweepingLearner):
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
         training = _Training(self, sample, random)
-        asked = training.columns(queries.values)
-        fits, done, start = [], 0, training.error() if training.linear else np.inf  # tanh cannot run away
-        constant = 1.05 * float(training.targets[:, : len(sample)].var(axis=1).sum()) or np.inf
+        query_columns = training.to_columns(queries.values)
+        initial_error = training.error() if training.has_linear_output else np.inf  # tanh cannot diverge
+        constant_error = float(training.targets[:, : len(sample)].var(axis=1).sum())
+        stuck_error = STUCK_FACTOR * constant_error or np.inf
+        fits = []
+        completed_iterations = 0
         for iterations in values:
-            training.descend(iterations - done)
-            done, error = iterations, training.error()
-            answers = training.answer(asked)[: len(queries)]
-            if not error <= RUNAWAY * start:
-                answers[:] = np.nan
-            lines = training.first[:, [0, 1, -1]] if sample.domain.dimensions == 2 else None
-            fits.append(Fit(answers, lines, (STUCK,) if iterations >= WARMED_UP and error > constant else ()))
+            training.descend(iterations - completed_iterations)
+            completed_iterations = iterations
+            error = training.error()
+            predictions = training.predict(query_columns)[: len(queries)]
+            if not error <= DIVERGENCE_FACTOR * initial_error:  # also if it is NaN
+                predictions[:] = np.nan
+            unit_lines = training.hidden_weights[:, [0, 1, -1]] if sample.domain.dimensions == 2 else None
+            is_stuck = iterations >= WARM_UP_ITERATIONS and error > stuck_error
+            fits.append(Fit(predictions, unit_lines, flags=(STUCK,) if is_stuck else ()))
         return fits
 
 
 class _Training:
-    """One network and its training set, in the layout that the kernels want."""
+    """One network and its training set, in the kernels' layout: a column for each point, round_up_to_lanes to whole lanes."""
 
     def __init__(self, network: Network, sample: Sample, random: np.random.Generator) -> None:
-        self.gain = network.gain * min(1.0, network.full_gain_to / network.hidden or 1.0)
-        self.keep = 1 - 2 * self.gain * network.weight_decay
+        self.gain = network.gain
+        if 0 < network.full_gain_to < network.hidden:
+            self.gain *= network.full_gain_to / network.hidden
+        self.decay_factor = 1 - 2 * self.gain * network.weight_decay
         self.size, dimensions = sample.inputs.values.shape
+
         # Targets that are not the class code need a linear output unit, and standardised data.
-        self.linear = not sample.domain.classes
-        self.input_units = _units(sample.inputs.values) if self.linear else (0.0, 1.0)
-        self.target_units = _units(sample.targets) if self.linear else (0.0, 1.0)
-        self.inputs = self.columns(sample.inputs.values)
-        self.targets = along_lanes((sample.targets - self.target_units[0]) / self.target_units[1])
-        self.share = along_lanes(np.full((self.size, 1), 2 / self.size))
-        self.first, self.second = (
-            random.uniform(-network.init_range, network.init_range, shape).astype(np.float32)
-            for shape in ((network.hidden, len(self.inputs)), (len(self.targets), network.hidden + 1))
-        )
+        self.has_linear_output = not sample.domain.classes
+        targets = sample.targets
+        if self.has_linear_output:
+            self.input_mean, self.input_scale = _mean_and_scale(sample.inputs.values)
+            self.target_mean, self.target_scale = _mean_and_scale(targets)
+            targets = (targets - self.target_mean) / self.target_scale
+        self.inputs = self.to_columns(sample.inputs.values)
+        self.targets = transpose_to_lanes(targets)
+        self.sample_weight = transpose_to_lanes(np.full((self.size, 1), 2 / self.size))  # 0 in the padding
+
+        limit = network.init_range
+        self.hidden_weights = random.uniform(-limit, limit, (network.hidden, len(self.inputs))).astype(np.float32)
+        self.output_weights = random.uniform(-limit, limit, (len(self.targets), network.hidden + 1)).astype(np.float32)
         self.gram = np.empty((0, 0), np.float32)
         if self.size < 2 * dimensions:
-            self.gram = np.matmul(
-                self.inputs[:, : self.size].T, self.inputs, aligned_zeros(self.size, self.inputs.shape[1])
-            )
+            self.gram = aligned_zeros(self.size, self.inputs.shape[1])
+            np.matmul(self.inputs[:, : self.size].T, self.inputs, self.gram)
 
-    def columns(self, values: Array) -> Array:
-        if self.linear:
-            values = (values - self.input_units[0]) / self.input_units[1]
-        columns = along_lanes(values, max(values.shape[1], 2) + 1)  # a single input gets a second that is always 0
+    def to_columns(self, values: Array) -> Array:
+        """Convert points (n, dimensions) to the kernels' layout, with a last row of ones for the bias."""
+        if self.has_linear_output:
+            values = (values - self.input_mean) / self.input_scale
+        columns = transpose_to_lanes(
+            values, max(values.shape[1], 2) + 1
+        )  # a single input gets a second that is always 0
         columns[-1] = 1
         return columns
 
-    def descend(self, steps: int) -> None:
-        per_step = len(self.first) * self.inputs.shape[1] * (16 + 3 * len(self.second) + 2 * len(self.inputs))
-        at_once = max(
-            24 if len(self.gram) else 1, int(CALL / per_step)
-        )  # the Gram form pays a few steps' worth for each call
-        for start in range(0, steps, at_once):
+    def descend(self, n_steps: int) -> None:
+        n_inputs, n_columns = self.inputs.shape  # the inputs include the bias
+        n_outputs = len(self.targets)
+        operations_per_step = len(self.hidden_weights) * n_columns * (16 + 3 * n_outputs + 2 * n_inputs)
+        steps_per_call = max(MIN_GRAM_STEPS if len(self.gram) else 1, int(OPERATIONS_PER_CALL / operations_per_step))
+        state = (self.sample_weight, self.hidden_weights, self.output_weights, self.gain, self.decay_factor)
+        for start in range(0, n_steps, steps_per_call):
             checkpoint()
-            rest = (self.share, self.first, self.second, self.gain, self.keep, self.linear, min(at_once, steps - start))
-            if len(self.inputs) == 3 and len(self.targets) == 1:
-                kernels.descend_plane(self.inputs, self.targets, *rest)
+            steps = min(steps_per_call, n_steps - start)
+            if n_inputs == 3 and n_outputs == 1:
+                kernels.descend_plane(self.inputs, self.targets, *state, self.has_linear_output, steps)
             else:
-                kernels.descend(self.inputs, self.gram, self.targets, *rest)
+                kernels.descend(self.inputs, self.gram, self.targets, *state, self.has_linear_output, steps)
 
     def error(self) -> float:
-        residuals = (self._outputs(self.inputs) - self.targets)[:, : self.size]
+        """Return the mean squared error on the training set."""
+        residuals = (self._forward(self.inputs) - self.targets)[:, : self.size]
         return float(np.einsum("kn,kn", residuals, residuals, dtype=float)) / self.size
 
-    def answer(self, columns: Array) -> Array:
-        outputs = self._outputs(columns).T.astype(float, order="C")
-        return outputs * self.target_units[1] + self.target_units[0] if self.linear else outputs
+    def predict(self, columns: Array) -> Array:
+        outputs = self._forward(columns).T.astype(float, order="C")
+        return outputs * self.target_scale + self.target_mean if self.has_linear_output else outputs
 
-    def _outputs(self, columns: Array) -> Array:
-        outputs = np.empty((len(self.second), columns.shape[1]), np.float32)
-        step = padded(max(1, int(CALL / 16 / self.first.size)))
+    def _forward(self, columns: Array) -> Array:
+        outputs = np.empty((len(self.output_weights), columns.shape[1]), np.float32)
+        step = round_up_to_lanes(max(1, int(OPERATIONS_PER_CALL / 16 / self.hidden_weights.size)))
         for start in range(0, columns.shape[1], step):
             checkpoint()
             block = np.ascontiguousarray(columns[:, start : start + step])
-            hidden = np.empty((len(self.first) + 1, block.shape[1]), np.float32)
-            kernels.multiply(hidden, 0.0, self.first, block)
-            kernels.squash(hidden[:-1], hidden)
+            hidden = np.empty((len(self.hidden_weights) + 1, block.shape[1]), np.float32)
+            kernels.multiply(hidden, 0.0, self.hidden_weights, block)
+            kernels.apply_tanh(hidden[:-1], hidden)
             hidden[-1] = 1
-            sums = np.empty((len(self.second), block.shape[1]), np.float32)
-            kernels.multiply(sums, 0.0, self.second, hidden)
+            sums = np.empty((len(self.output_weights), block.shape[1]), np.float32)
+            kernels.multiply(sums, 0.0, self.output_weights, hidden)
             outputs[:, start : start + step] = sums
-        if not self.linear:
-            kernels.squash(outputs, outputs)
+        if not self.has_linear_output:
+            kernels.apply_tanh(outputs, outputs)
         return outputs
 
 
-def _units(values: Array) -> tuple[Any, Any]:
-    spread = values.std(axis=0)
-    return values.mean(axis=0), np.where(spread > 0, spread, 1.0)
-
-
-def _one_two_five(last: int) -> list[int]:
-    return [value for power in range(7) for digit in (1, 2, 5) if (value := digit * 10**power) <= last]
+def _mean_and_scale(values: Array) -> tuple[Array, Array]:
+    deviations = values.std(axis=0)
+    return values.mean(axis=0), np.where(deviations > 0, deviations, 1.0)

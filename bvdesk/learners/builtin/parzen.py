@@ -35,9 +35,9 @@ class Parzen(MetricLearner):
         return super().defaults(domain) | {"bandwidth": bandwidth}
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        return {"bandwidth": self._usual_bandwidths(domain)}
+        return {"bandwidth": self._proposed_bandwidths(domain)}
 
-    def _usual_bandwidths(self, domain: Domain) -> list[float]:
+    def _proposed_bandwidths(self, domain: Domain) -> list[float]:
         if domain.inputs == "standardised":
             return [round(step * domain.dimensions**0.5, 2) for step in (0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 1)]
         if domain.task != "classification":
@@ -46,12 +46,13 @@ class Parzen(MetricLearner):
             return [step / 20 for step in range(1, 13)]
         if self.metric == "hamming":
             return [step / 2 for step in range(1, 21)]
-        return [round(step * (1 / 4 if domain.inputs == "pixels" else domain.side / 60), 2) for step in range(1, 13)]
+        unit = 1 / 4 if domain.inputs == "pixels" else domain.side / 60
+        return [round(step * unit, 2) for step in range(1, 13)]
 
-    def answers(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
+    def predict_sweep(self, values: Sequence[float], sample: Sample, queries: Points | None) -> Array:
         widths = np.array(values, float)
         if sample.domain.task == "density":
-            return self._densities(widths, sample, queries)
+            return self._estimate_densities(widths, sample, queries)
         rates = 1 / (2 * widths**2) if self.metric == "euclidean" else 1 / widths  # exp(−u²/2), or exp(−u)
         centre = sample.targets.mean(axis=0)  # so that a large common offset costs no precision
         columns = np.ascontiguousarray((sample.targets - centre).T)
@@ -60,9 +61,9 @@ class Parzen(MetricLearner):
             window_means(block, columns, rates, means, start)
         return means + centre
 
-    def _densities(self, widths: Array, sample: Sample, queries: Points | None) -> Array:
-        sums = np.empty((len(widths), len(queries or sample), 1))
+    def _estimate_densities(self, widths: Array, sample: Sample, queries: Points | None) -> Array:
+        means = np.empty((len(widths), len(queries or sample), 1))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=len(sample) * len(widths)):
-            for row, width in zip(sums, widths, strict=True):
+            for row, width in zip(means, widths, strict=True):
                 row[start : start + len(block), 0] = np.exp(block * (-0.5 / width**2)).mean(axis=1)
-        return sums / (np.sqrt(2 * np.pi) * widths[:, None, None]) ** sample.domain.dimensions
+        return means / (np.sqrt(2 * np.pi) * widths[:, None, None]) ** sample.domain.dimensions

@@ -1,7 +1,7 @@
 """Polynomials by least squares, plain or with a penalty."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import scipy
@@ -13,12 +13,10 @@ from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.kernels.lasso import lasso_path
 from bvdesk.kernels.legendre import legendre_rows
 from bvdesk.learners.base import Fit, SweepingLearner
-from bvdesk.learners.linear import BLOCK, least_squares, left_out_answers
+from bvdesk.learners.linear import BLOCK_SIZE, least_squares, leave_one_out, query_blocks
 
-T = TypeVar("T")
-
-MOST_LASSO_DEGREE = 100
-INDEPENDENT = 1e-5  # the least share of a power's length that must lie outside the lower powers' span, for QR to serve
+MAX_LASSO_DEGREE = 100
+MIN_PIVOT = 1e-5  # QR serves only if this share of a column's length lies outside the span of the lower degrees
 
 
 class _Variant(NamedTuple):
@@ -55,33 +53,35 @@ class Polynomial(SweepingLearner):
         return {"alpha": [float(f"{digit}e{power}") for power in powers for digit in (1, 3)], **degrees}
 
     def check(self, domain: Domain) -> None:
-        if self.penalty == "lasso" and self.degree > MOST_LASSO_DEGREE:
-            raise SettingError("degree", f"must be at most {MOST_LASSO_DEGREE} with the lasso, not {self.degree}.")
+        if self.penalty == "lasso" and self.degree > MAX_LASSO_DEGREE:
+            raise SettingError("degree", f"must be at most {MAX_LASSO_DEGREE} with the lasso, not {self.degree}.")
 
     def scratch_bytes(self, domain: Domain) -> float:
         width = self.degree + 1
-        return 8 * (5 * domain.size * width + 4 * width**2 + 4 * BLOCK)
+        return 8 * (5 * domain.size * width + 4 * width**2 + 4 * BLOCK_SIZE)
 
     def fit_sweep(
         self, values: Sequence[tuple[int, float]], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        variants = [_Variant(degree, alpha * (self.penalty != "none")) for degree, alpha in values]
-        design = _legendre(sample.inputs.values, sample.domain, max(variant.degree for variant in variants))
-        weights = np.zeros((len(variants), len(design.T), sample.targets.shape[1]))
+        is_penalised = self.penalty != "none"
+        variants = [_Variant(degree, alpha if is_penalised else 0.0) for degree, alpha in values]
+        max_degree = max(variant.degree for variant in variants)
+        design = _legendre(sample.inputs.values, sample.domain, max_degree)
+        n_outputs = sample.targets.shape[1]
+        weights = np.zeros((len(variants), max_degree + 1, n_outputs))
         if self.penalty == "lasso":
             _solve_lasso(design, sample, variants, weights)
         else:
             _solve_ridge(design, sample.targets, variants, weights)
-        answers = np.empty((len(variants), len(queries), sample.targets.shape[1]))
-        for start in range(0, len(queries), step := BLOCK // len(design.T)):
-            checkpoint()
-            block = _legendre(queries.values[start : start + step], sample.domain, len(design.T) - 1)
-            answers[:, start : start + step] = block @ weights
-        shows_path = self.penalty != "none" and weights.shape[2] == 1
-        return [
-            Fit(own, coefficients=found[1 : variant.degree + 1, 0] if shows_path and variant.degree else None)
-            for own, found, variant in zip(answers, weights, variants, strict=True)
-        ]
+        predictions = np.empty((len(variants), len(queries), n_outputs))
+        for block in query_blocks(len(queries), max_degree + 1):
+            predictions[:, block] = _legendre(queries.values[block], sample.domain, max_degree) @ weights
+        fits = []
+        for index, variant in enumerate(variants):
+            shows_path = is_penalised and n_outputs == 1 and variant.degree > 0
+            coefficients = weights[index, 1 : variant.degree + 1, 0] if shows_path else None
+            fits.append(Fit(predictions[index], coefficients=coefficients))
+        return fits
 
     @property
     def has_shortcut(self) -> bool:
@@ -93,68 +93,73 @@ class Polynomial(SweepingLearner):
 
     def _left_out(self, design: Array, targets: Array, alpha: float) -> Array:
         if self.penalty == "none" or not alpha:
-            return left_out_answers(design, targets)
-        orthonormal = np.linalg.qr(_with_penalty_rows(design, alpha))[0][: len(design)]
+            return leave_one_out(design, targets)
+        orthonormal = np.linalg.qr(_append_penalty_rows(design, alpha))[0][: len(design)]
         residuals = targets - orthonormal @ (orthonormal.T @ targets)
-        return targets - residuals / (1 - np.square(orthonormal).sum(axis=1, keepdims=True))
+        leverages = np.square(orthonormal).sum(axis=1, keepdims=True)
+        return targets - residuals / (1 - leverages)
 
 
 def _legendre(inputs: Array, domain: Domain, degree: int) -> Array:
-    """(n, degree + 1), with the domain's extent mapped to [−1, 1]."""
+    """Return the Legendre polynomials at the inputs, (n, degree + 1), with the domain's extent mapped to [−1, 1]."""
     low, high = domain.extent
     rows = np.empty((degree + 1, len(inputs)))
     legendre_rows(2 * (inputs[:, 0] - low) / (high - low) - 1, rows)
     return rows.T
 
 
-def _with_penalty_rows(design: Array, alpha: float) -> Array:
-    """Ridge is least squares on these rows too, whose targets are 0."""
-    return np.vstack([design, np.sqrt(alpha) * np.eye(len(design.T))[1:]]) if alpha else design
+def _append_penalty_rows(design: Array, alpha: float) -> Array:
+    """Append the rows, with targets of 0, that turn ridge regression into least squares."""
+    return np.vstack([design, np.sqrt(alpha) * np.eye(design.shape[1])[1:]]) if alpha else design
+
+
+def _group_indices(values: Sequence[Any]) -> dict[Any, list[int]]:
+    """Return the indices at which each distinct value occurs."""
+    indices: dict[Any, list[int]] = {}
+    for index, value in enumerate(values):
+        indices.setdefault(value, []).append(index)
+    return indices
 
 
 def _solve_ridge(design: Array, targets: Array, variants: Sequence[_Variant], weights: Array) -> None:
-    """Minimises Σ(y − f)² + α Σw². The QR factors of the highest degree hold those of every lower one."""
-    powers = len(design.T)
+    """Fill in the weights that minimise Σ(y − f)² + α Σw². The QR factors of the highest degree hold every lower one's."""
+    n_columns = design.shape[1]
     reduced: Any = np.linalg.qr(np.hstack([design, targets]), "r")  # it has the same least squares, and few rows
-    penalty_rows, lengths = np.eye(len(reduced.T))[1:powers], np.linalg.norm(reduced[:, :powers], axis=0)
-    for alpha, places in _grouped([variant.alpha for variant in variants]).items():
+    penalty_rows = np.eye(reduced.shape[1])[1:n_columns]
+    column_norms = np.linalg.norm(reduced[:, :n_columns], axis=0)
+    for alpha, indices in _group_indices([variant.alpha for variant in variants]).items():
         checkpoint()
         triangle = scipy.linalg.lapack.dgeqrf(np.vstack([reduced, alpha**0.5 * penalty_rows]))[0] if alpha else reduced
-        pivots = np.abs(triangle.diagonal()[:powers])
-        sound = np.append(pivots > INDEPENDENT * lengths[: len(pivots)], False).argmin()
-        for place in places:
-            width = variants[place].degree + 1
-            if width <= sound:
-                weights[place, :width] = scipy.linalg.lapack.dtrtrs(
-                    triangle[:width, :width], triangle[:width, powers:]
-                )[0]
+        pivots = np.abs(triangle.diagonal()[:n_columns])
+        is_independent = pivots > MIN_PIVOT * column_norms[: len(pivots)]
+        n_independent = len(pivots) if is_independent.all() else is_independent.argmin()
+        for index in indices:
+            width = variants[index].degree + 1
+            if width <= n_independent:
+                solution, _ = scipy.linalg.lapack.dtrtrs(triangle[:width, :width], triangle[:width, n_columns:])
             else:
-                rows = _with_penalty_rows(design[:, :width], alpha)
-                weights[place, :width] = least_squares(rows, np.pad(targets, ((0, len(rows) - len(targets)), (0, 0))))
-
-
-def _grouped(values: Sequence[T]) -> dict[T, list[int]]:
-    """The places of each distinct value."""
-    places: dict[T, list[int]] = {}
-    for place, value in enumerate(values):
-        places.setdefault(value, []).append(place)
-    return places
+                rows = _append_penalty_rows(design[:, :width], alpha)
+                solution = least_squares(rows, np.pad(targets, ((0, len(rows) - len(targets)), (0, 0))))
+            weights[index, :width] = solution
 
 
 def _solve_lasso(design: Array, sample: Sample, variants: Sequence[_Variant], weights: Array) -> None:
-    """Minimises Σ(y − f)²/2N + α Σ|w|. A table's target counts in its own standard deviations, as in its other learners."""
-    means, centre = design[:, 1:].mean(axis=0), sample.targets.mean(axis=0)
-    centred = design[:, 1:] - means
-    gram, products = centred.T @ centred / len(design), (sample.targets - centre).T @ centred / len(design)
+    """Fill in the weights that minimise Σ(y − f)²/2N + α Σ|w|.
+
+    A table's target is measured in its standard deviations, as it is for the table's other learners.
+    """
+    column_means = design[:, 1:].mean(axis=0)
+    target_means = sample.targets.mean(axis=0)
+    centred = design[:, 1:] - column_means
+    gram = centred.T @ centred / len(design)
+    covariances = (sample.targets - target_means).T @ centred / len(design)  # (outputs, degree)
     unit = sample.targets.std() if sample.domain.inputs == "standardised" and not sample.domain.classes else 1.0
-    for degree, rising in _grouped([variant.degree for variant in variants]).items():
+    for degree, by_rising_alpha in _group_indices([variant.degree for variant in variants]).items():
         checkpoint()
-        places = rising[::-1]
-        alphas, path = (
-            unit * np.array([variants[place].alpha for place in places], float),
-            np.empty((len(places), degree)),
-        )
-        for output, own in enumerate(products):
-            lasso_path(gram[:degree, :degree].copy(), own[:degree], alphas, path)
-            weights[places, 1 : degree + 1, output] = path
-    weights[:, 0] = centre - means @ weights[:, 1:]
+        indices = by_rising_alpha[::-1]
+        alphas = unit * np.array([variants[index].alpha for index in indices], float)
+        path = np.empty((len(indices), degree))
+        for output, covariance in enumerate(covariances):
+            lasso_path(gram[:degree, :degree].copy(), covariance[:degree], alphas, path)
+            weights[indices, 1 : degree + 1, output] = path
+    weights[:, 0] = target_means - column_means @ weights[:, 1:]

@@ -10,11 +10,10 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.learners.base import Fit
-from bvdesk.learners.linear import BLOCK, Features, LinearLearner, ridge_path
+from bvdesk.learners.linear import Features, LinearLearner, query_blocks, ridge_path
 
 
 class RandomFeatures(LinearLearner):
@@ -23,7 +22,7 @@ class RandomFeatures(LinearLearner):
     title: ClassVar[str] = "Random features"
     interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[tuple[str, ...]] = ("features", "ridge")
-    wants: ClassVar[dict[str, Any]] = {"judged": "new"}  # at its own inputs, every exact fit is the same
+    wants: ClassVar[dict[str, Any]] = {"judged": "new"}  # at its training inputs, every exact fit is the same
 
     kind: Literal["random_features"] = "random_features"
     features: int = Field(
@@ -54,7 +53,7 @@ class RandomFeatures(LinearLearner):
         return self.ridge
 
     def basis(self, sample: Sample, random: np.random.Generator) -> Features:
-        cosines = self._cosines(self.features, sample, random)
+        cosines = self._draw_cosines(self.features, sample, random)
         return lambda inputs: np.sqrt(2 / self.features) * cosines(inputs)
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
@@ -63,55 +62,56 @@ class RandomFeatures(LinearLearner):
     def fit_sweep(
         self, values: Sequence[tuple[int, float]], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        """The cosines are worked out once, for the most features, and one factorisation serves every ridge."""
-        cosines = self._cosines(values[-1][0], sample, random)
-        design, all_weights = cosines(sample.inputs.values), []
-        for count, pairs in groupby(values, itemgetter(0)):
-            scale = np.sqrt(2 / count)
-            path = ridge_path(scale * design[:, :count], sample.targets, [ridge for _, ridge in pairs])
+        """Compute the cosines once, for the largest number of features. One factorisation serves every ridge."""
+        max_features, _ = values[-1]
+        cosines = self._draw_cosines(max_features, sample, random)
+        design = cosines(sample.inputs.values)
+        all_weights = []
+        for n_features, pairs in groupby(values, itemgetter(0)):
+            scale = np.sqrt(2 / n_features)
+            path = ridge_path(scale * design[:, :n_features], sample.targets, [ridge for _, ridge in pairs])
             all_weights += [scale * weights for weights in path]
-        answers = np.empty((len(values), len(queries), sample.targets.shape[1]))
-        for own, weights in zip(answers, all_weights, strict=True):
-            if queries.even:  # without this shortcut, drawing a fit would cost more than making it
-                own[: queries.even, 0] = cosines.sums_along(queries.values[: queries.even, 0], weights[:, 0])
-        for start in range(queries.even, len(queries), step := max(1, BLOCK // design.shape[1])):
-            checkpoint()
-            block = cosines(queries.values[start : start + step])
-            answers[:, start : start + step] = [block[:, : len(weights)] @ weights for weights in all_weights]
-        return [Fit(own) for own in answers]
+        predictions = np.empty((len(values), len(queries), sample.targets.shape[1]))
+        if queries.even:  # without this shortcut, plotting a fit would cost more than making it
+            even_x = queries.values[: queries.even, 0]
+            predictions[:, : queries.even, 0] = [cosines.sum_on_grid(even_x, weights[:, 0]) for weights in all_weights]
+        for block in query_blocks(len(queries), max_features, first=queries.even):
+            features = cosines(queries.values[block])
+            predictions[:, block] = [features[:, : len(weights)] @ weights for weights in all_weights]
+        return [Fit(fitted) for fitted in predictions]
 
-    def _cosines(self, count: int, sample: Sample, random: np.random.Generator) -> "_Cosines":
-        """A longer list of features starts with the shorter one's."""
-        waves, phases = map(np.random.default_rng, random.integers(2**63, size=2))
-        spread = self.frequency or _usual_frequency(sample.domain)
-        return _Cosines(
-            waves.normal(0, spread, (count, sample.inputs.values.shape[1])), phases.uniform(0, 2 * np.pi, count)
-        )
+    def _draw_cosines(self, count: int, sample: Sample, random: np.random.Generator) -> "_Cosines":
+        """Draw frequencies and phases from separate streams, so that a longer list starts with the shorter one."""
+        frequency_random, phase_random = map(np.random.default_rng, random.integers(2**63, size=2))
+        spread = self.frequency or _default_frequency(sample.domain)
+        frequencies = frequency_random.normal(0, spread, (count, sample.inputs.values.shape[1]))
+        return _Cosines(frequencies, phase_random.uniform(0, 2 * np.pi, count))
 
 
 @dataclass(frozen=True)
 class _Cosines:
     frequencies: Array  # (P, dimensions)
-    offsets: Array
+    phases: Array  # (P,)
 
     def __call__(self, inputs: Array) -> Array:
-        return np.cos(inputs.astype(float) @ self.frequencies.T + self.offsets)
+        return np.cos(inputs.astype(float) @ self.frequencies.T + self.phases)
 
-    def sums_along(self, x: Array, weights: Array) -> Array:
-        """The weighted sum of the first cosines at evenly spaced x.
+    def sum_on_grid(self, x: Array, weights: Array) -> Array:
+        """Return the weighted sum of the first cosines at evenly spaced x.
 
         Each point is some long strides and some short steps from the first, and exp(i(a + b)) = exp(ia)·exp(ib).
         """
-        frequencies, side = self.frequencies[: len(weights), 0], math.ceil(math.sqrt(len(x)))
-        turn = np.exp(1j * frequencies * (x[-1] - x[0]) / (len(x) - 1))  # of each wave, in one step
-        steps = np.vander(turn, side + 1, increasing=True)
-        strides = np.vander(steps[:, side], side, increasing=True)
-        first = weights * np.exp(1j * (frequencies * x[0] + self.offsets[: len(weights)]))
-        return ((first * strides.T) @ steps[:, :side]).real.ravel()[: len(x)]
+        frequencies = self.frequencies[: len(weights), 0]
+        stride = math.ceil(math.sqrt(len(x)))  # in steps
+        rotation = np.exp(1j * frequencies * (x[-1] - x[0]) / (len(x) - 1))  # of each wave, in one step
+        steps = np.vander(rotation, stride + 1, increasing=True)
+        strides = np.vander(steps[:, stride], stride, increasing=True)
+        at_first_point = weights * np.exp(1j * (frequencies * x[0] + self.phases[: len(weights)]))
+        return ((at_first_point * strides.T) @ steps[:, :stride]).real.ravel()[: len(x)]
 
 
-def _usual_frequency(domain: Domain) -> float:
-    """High enough to tell the training points apart, and low enough to say something between them."""
+def _default_frequency(domain: Domain) -> float:
+    """Return a frequency high enough to tell the training points apart, and low enough to say something between them."""
     if domain.inputs == "pixels":
         return 0.1
     if domain.inputs == "standardised":

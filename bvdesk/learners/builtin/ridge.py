@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain
-from bvdesk.learners.estimator import Estimator, one_row_of
+from bvdesk.learners.estimator import Estimator, single_row
 
 
 class Ridge(Estimator):
@@ -25,7 +25,7 @@ class Ridge(Estimator):
     def build(self, classes: bool, seed: int) -> Any:
         from sklearn import linear_model
 
-        return (linear_model.RidgeClassifier if classes else linear_model.Ridge)(alpha=self.alpha)
+        return linear_model.RidgeClassifier(self.alpha) if classes else linear_model.Ridge(self.alpha)
 
     def coefficients(self, model: Any) -> Array | None:
-        return one_row_of(model.coef_)
+        return single_row(model.coef_)

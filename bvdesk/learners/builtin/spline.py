@@ -11,7 +11,7 @@ from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.kernels.spline import natural_cubics, solve_each
 from bvdesk.learners.base import Fit, SweepingLearner
 
-SLIGHTEST = 1e-14  # smoothing, on inputs scaled to [0, 1], that stands in for none
+MIN_SMOOTHING = 1e-14  # on inputs scaled to [0, 1]; it stands in for none
 
 
 class Spline(SweepingLearner):
@@ -41,43 +41,53 @@ class Spline(SweepingLearner):
     def fit_sweep(
         self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
-        x, asked = sample.inputs.values[:, 0], queries.values[:, 0].astype(float)
-        by_output = [self._curves(np.array(values, float), x, y, asked) for y in sample.targets.T]
-        return [Fit(answers) for answers in np.stack(by_output, axis=-1)]
-
-    def _curves(self, smoothings: Array, x: Array, y: Array, asked: Array) -> Array:
-        """The splines of one output, (smoothings, asked)."""
-        smoothed = y - self._residuals(smoothings, x, y)[0] * (smoothings > 0)[:, None]
-        order = np.argsort(x)
-        starts = np.flatnonzero(np.diff(x[order], prepend=-np.inf))  # of each run of equal inputs
-        knots = x[order[starts]].astype(float)
-        heights = np.add.reduceat(smoothed[:, order], starts, axis=1) / np.diff(starts, append=len(x))
-        if self.order == 1 or len(knots) == 1:
-            return np.array([np.interp(asked, knots, own) for own in heights])
-        curves = np.empty((len(heights), len(asked)))
-        natural_cubics(knots, np.ascontiguousarray(heights), asked, np.searchsorted(knots[1:-1], asked), curves)
-        return curves
+        x = sample.inputs.values[:, 0]
+        query_x = queries.values[:, 0].astype(float)
+        by_output = [self._predict(np.array(values, float), x, y, query_x) for y in sample.targets.T]
+        return [Fit(predictions) for predictions in np.stack(by_output, axis=-1)]
 
     def left_out_sweep(self, values: Sequence[float], sample: Sample) -> Array:
         x = sample.inputs.values[:, 0]
         by_output = [self._residuals(np.array(values, float), x, y)[1] for y in sample.targets.T]
         return sample.targets - np.stack(by_output, axis=-1)
 
-    def _residuals(self, smoothings: Array, x: Array, y: Array) -> tuple[Array, Array]:
-        """Those of the fit, λPy, and those of each point when it is left out, Py / diag P. Each is (smoothings, N).
+    def _predict(self, smoothings: Array, x: Array, y: Array, query_x: Array) -> Array:
+        """Return the splines of one output at the queries, (smoothings, queries)."""
+        residuals, _ = self._residuals(smoothings, x, y)
+        smoothed = y - residuals * (smoothings > 0)[:, None]
+        by_x = np.argsort(x)
+        run_starts = np.flatnonzero(np.diff(x[by_x], prepend=-np.inf))  # equal inputs share one knot
+        knots = x[by_x[run_starts]].astype(float)
+        heights = np.add.reduceat(smoothed[:, by_x], run_starts, axis=1) / np.diff(run_starts, append=len(x))
+        if self.order == 1 or len(knots) == 1:
+            return np.array([np.interp(query_x, knots, row) for row in heights])
+        curves = np.empty((len(heights), len(query_x)))
+        natural_cubics(knots, np.ascontiguousarray(heights), query_x, np.searchsorted(knots[1:-1], query_x), curves)
+        return curves
 
-        P is V⁻¹ with the unpenalised polynomial, a constant or a line, projected out.
+    def _residuals(self, smoothings: Array, x: Array, y: Array) -> tuple[Array, Array]:
+        """Return the fit's residuals, λPy, and the leave-one-out residuals, Py / diag P. Each is (smoothings, N).
+
+        V is the spline's kernel matrix plus λI. P is V⁻¹ with the unpenalised polynomial, a constant or a line,
+        projected out.
         """
-        order, span = np.argsort(x), np.ptp(x) or 1.0
-        along = (x[order] - x.min()) / span
-        scaled = np.maximum(smoothings / span ** (2 * self.order - 1), SLIGHTEST)
-        free, gaps = np.array([np.ones(len(x)), along][: self.order]), np.diff(along, append=along[-1])
-        solved = np.tile(np.vstack([y[order] - y.mean(), free]), (len(scaled), 1, 1))
-        diagonals = np.empty((len(scaled), len(x)))
+        by_x = np.argsort(x)
+        span = np.ptp(x) or 1.0
+        unit_x = (x[by_x] - x.min()) / span
+        unit_smoothings = np.maximum(smoothings / span ** (2 * self.order - 1), MIN_SMOOTHING)
+        polynomial = np.array([np.ones(len(x)), unit_x][: self.order])
+        gaps = np.diff(unit_x, append=unit_x[-1])
+
+        # The kernel multiplies each row of `solved` by V⁻¹, in place.
+        solved = np.tile(np.vstack([y[by_x] - y.mean(), polynomial]), (len(smoothings), 1, 1))
+        inverse_diagonals = np.empty((len(smoothings), len(x)))
         checkpoint()
-        solve_each(gaps, scaled, self.order == 2, solved, diagonals)
-        of_targets, of_free = solved[:, :1], solved[:, 1:]
-        weights = np.linalg.pinv(of_free @ free.T) @ of_free
-        projected, back = (of_targets - (of_targets @ free.T) @ weights)[:, 0], np.argsort(order)
-        left_out = projected / (diagonals - (weights * of_free).sum(axis=1))
-        return scaled[:, None] * projected[:, back], left_out[:, back]
+        solve_each(gaps, unit_smoothings, self.order == 2, solved, inverse_diagonals)
+        solved_y = solved[:, :1]
+        solved_polynomial = solved[:, 1:]
+
+        weights = np.linalg.pinv(solved_polynomial @ polynomial.T) @ solved_polynomial
+        projected = (solved_y - (solved_y @ polynomial.T) @ weights)[:, 0]
+        left_out = projected / (inverse_diagonals - (weights * solved_polynomial).sum(axis=1))
+        unsort = np.argsort(by_x)
+        return unit_smoothings[:, None] * projected[:, unsort], left_out[:, unsort]

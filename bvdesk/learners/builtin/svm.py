@@ -10,7 +10,7 @@ from bvdesk.core.samples import Array, Domain
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.learners.estimator import Estimator
 
-SLIGHTEST = 1e-6  # share of a class in a pair, which keeps the odds finite
+MIN_SHARE = 1e-6  # of a class in a pair, which keeps the odds finite
 
 
 class SupportVectors(Estimator):
@@ -42,19 +42,19 @@ class SupportVectors(Estimator):
 
     @classmethod
     def defaults(cls, domain: Domain) -> dict[str, Any]:
-        """The automatic kernel is as wide as the data, which is too wide to follow a curve in one or two inputs."""
+        """Narrow the kernel for coordinates. The automatic one is as wide as the data, and cannot follow a curve."""
         return {"c": 10, "gamma": round(4 / domain.dimensions, 3)} if domain.inputs == "coordinates" else {}
 
     def overruled(self, domain: Domain) -> set[str]:
         return {"epsilon"} if domain.classes else set()
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
-        prices = (0.03, 0.1, 0.3, 1, 3, 10, 100)
+        c_values = (0.03, 0.1, 0.3, 1, 3, 10, 100)
         if domain.inputs == "coordinates":
-            return {"gamma": (0.03, 0.1, 0.3, 1, 3, 10, 30, 100), "c": prices}
+            return {"gamma": (0.03, 0.1, 0.3, 1, 3, 10, 30, 100), "c": c_values}
         if domain.inputs == "pixels":
-            return {"c": prices, "gamma": (0.001, 0.003, 0.01, 0.03, 0.1)}
-        return {"c": prices, "gamma": (0.001, 0.01, 0.1, 1, 10)}
+            return {"c": c_values, "gamma": (0.001, 0.003, 0.01, 0.03, 0.1)}
+        return {"c": c_values, "gamma": (0.001, 0.01, 0.1, 1, 10)}
 
     def build(self, classes: bool, seed: int) -> Any:
         from sklearn.svm import SVC, SVR
@@ -65,14 +65,16 @@ class SupportVectors(Estimator):
         return SVR(C=self.c, gamma=gamma, epsilon=self.epsilon)
 
     def margins(self, model: Any, queries: Array) -> Array:
-        """There is a machine for each pair of classes. Their margins, read as shares, are coupled (Price et al. 1995)."""
-        of_pairs, count = model.decision_function(queries), len(model.classes_)
-        if count == 2:
-            return of_pairs
-        share_of_first = ((of_pairs + 1) / 2).clip(SLIGHTEST, 1 - SLIGHTEST)
+        """Couple the margins of the machines for each pair of classes, read as shares (Price et al. 1995)."""
+        pair_margins = model.decision_function(queries)
+        n_classes = len(model.classes_)
+        if n_classes == 2:
+            return pair_margins
+        share_of_first = ((pair_margins + 1) / 2).clip(MIN_SHARE, 1 - MIN_SHARE)
         odds_of_first = share_of_first / (1 - share_of_first)
-        first, second = np.triu_indices(count, 1)
-        odds_against = np.ones((len(queries), count, count))
-        odds_against[:, first, second], odds_against[:, second, first] = 1 / odds_of_first, odds_of_first
+        first, second = np.triu_indices(n_classes, 1)
+        odds_against = np.ones((len(queries), n_classes, n_classes))
+        odds_against[:, first, second] = 1 / odds_of_first
+        odds_against[:, second, first] = odds_of_first
         shares = 1 / odds_against.sum(axis=2)
         return 2 * shares / shares.sum(axis=1, keepdims=True) - 1

@@ -10,11 +10,11 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import UNLIMITED
 from bvdesk.kernels import cart
-from bvdesk.learners.base import BatchAnswers, PlainLearner
-from bvdesk.learners.growing import SortedSample, bytes_to_grow
+from bvdesk.learners.base import BatchPredictions, DeterministicLearner
+from bvdesk.learners.sorted_sample import SortedSample, tree_scratch_bytes
 
 
-class Tree(PlainLearner):
+class Tree(DeterministicLearner):
     """Splits the inputs again and again, one at a time, and predicts the mean target of each leaf."""
 
     title: ClassVar[str] = "Tree (CART)"
@@ -38,40 +38,39 @@ class Tree(PlainLearner):
             raise SettingError("max_leaves", "must be 0, for no limit, or at least 2.")
 
     def scratch_bytes(self, domain: Domain) -> float:
-        return bytes_to_grow(domain)
+        return tree_scratch_bytes(domain)
 
-    def answers(self, values: Sequence[int], sample: Sample, queries: Points) -> Array:
-        """One tree is grown, and cut at each depth."""
-        answers = np.empty((len(values), len(queries), sample.targets.shape[1]))
-        _answer(self._grown(sample, values[-1]), values, queries, answers)
-        return answers
+    def predict_sweep(self, values: Sequence[int], sample: Sample, queries: Points) -> Array:
+        """Grow one tree, and cut it at each depth."""
+        predictions = np.empty((len(values), len(queries), sample.targets.shape[1]))
+        _predict(self._grow(sample, values[-1]), values, queries, predictions)
+        return predictions
 
     def batch_answers(
-        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, seen: Sequence[Points]
-    ) -> BatchAnswers:
-        found = BatchAnswers.blank(len(values), samples, queries, seen)
-        for number, sample in enumerate(samples):
-            tree = self._grown(sample, values[-1])
-            _answer(tree, values, queries, found.at_queries[number])
-            _answer(tree, values, seen[number], found.at_inputs[number])
-        return found
+        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
+    ) -> BatchPredictions:
+        batch = BatchPredictions.blank(len(values), samples, queries, train_inputs)
+        for index, sample in enumerate(samples):
+            tree = self._grow(sample, values[-1])
+            _predict(tree, values, queries, batch.at_queries[index])
+            _predict(tree, values, train_inputs[index], batch.at_inputs[index])
+        return batch
 
-    def _grown(self, sample: Sample, depth: int) -> cart.Tree:
-        """Equally good splits are told apart in the same way in every fit."""
-        inputs = sample.inputs.values.shape[1]
-        ready, depth = SortedSample.of(sample, inputs), len(sample) if self.max_leaves else depth
-        tree, gains = cart.grow(
-            ready.columns, ready.orders, ready.targets, np.ones(len(sample)), inputs, depth, np.uint64(0)
-        )
-        _, _, lefts, means = tree
+    def _grow(self, sample: Sample, max_depth: int) -> cart.Tree:
+        """Grow a tree. With a limit on its leaves, it is grown in full and then pruned."""
+        n_inputs = sample.inputs.values.shape[1]
+        data = SortedSample.of(sample, n_inputs)
+        depth = len(sample) if self.max_leaves else max_depth
+        seed = np.uint64(0)  # so that ties between splits are broken in the same way in every fit
+        tree, gains = cart.grow(data.columns, data.orders, data.targets, np.ones(len(sample)), n_inputs, depth, seed)
+        _, _, left_children, means = tree
         if self.max_leaves:
-            cart.keep_best_leaves(lefts, gains, self.max_leaves)
-        means += ready.centre
+            cart.keep_best_leaves(left_children, gains, self.max_leaves)
+        means += data.centre
         return tree
 
 
-def _answer(tree: cart.Tree, depths: Sequence[int], queries: Points, out: Array) -> None:
+def _predict(tree: cart.Tree, depths: Sequence[int], queries: Points, out: Array) -> None:
     out[:] = 0
-    cart.add_answers(
-        tree, np.ascontiguousarray(queries.values, float), np.array(depths, np.int64), out, np.empty((0, 0))
-    )
+    points = np.ascontiguousarray(queries.values, float)
+    cart.add_predictions(tree, points, np.array(depths, np.int64), out, np.empty((0, 0)))

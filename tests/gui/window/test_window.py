@@ -154,7 +154,7 @@ def test_smoothing_can_be_made_to_follow_the_size(window, settle):
 
 
 def test_a_broken_plugin_is_named_and_the_window_works(monkeypatch, new_window, qtbot):
-    monkeypatch.setattr("bvdesk.learners.registry._problems", ['The plug-in "<b>odd" is left out.'])
+    monkeypatch.setattr("bvdesk.learners.LEARNERS._problems", ['The plug-in "<b>odd" is left out.'])
     window = new_window()
     window.session.load(find_study(study()))
     qtbot.waitUntil(lambda: window.session.idle, timeout=120_000)

@@ -1,0 +1,68 @@
+"""Calling a learner's fit, so that a mistake in it is a failed fit with a clear message.
+
+A fit fails by raising ValueError or ArithmeticError.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bvdesk.core.plugins import error_text, is_built_in
+from bvdesk.core.samples import Points, Sample
+from bvdesk.learners.base import Fit, Learner
+
+
+class FailedFitError(ValueError):
+    """A fit failed. The message already names the model and the cause."""
+
+
+@contextmanager
+def errors_as_failed_fits(name: str) -> Iterator[None]:
+    """Turn any error into a FailedFitError, around code that is not bvdesk's and so may raise anything."""
+    try:
+        yield
+    except (MemoryError, FailedFitError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise FailedFitError(f"{name} raised {error_text(error)}") from error
+
+
+def checked_fit(learner: Learner, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+    """Call `learner.fit`, and make sure that its values are (queries, outputs)."""
+    with _guard(learner):
+        return _check_shape(learner.fit(sample, queries, random), learner, sample, queries)
+
+
+def checked_sweep(
+    learner: Learner, values: Sequence[Any], sample: Sample, queries: Points, random: np.random.Generator
+) -> list[Fit]:
+    """Call `learner.fit_sweep`, and make sure that each value has a fit of the right shape."""
+    with _guard(learner):
+        fits = learner.fit_sweep(values, sample, queries, random)
+        fits = [_check_shape(fit, learner, sample, queries) for fit in fits]
+    if len(fits) != len(values):
+        raise FailedFitError(f"{learner.describe()} gave {len(fits)} fits for a sweep of {len(values)} values")
+    return fits
+
+
+def _guard(learner: Learner) -> AbstractContextManager[None]:
+    """Catch a plug-in's errors only. An unexpected error in a built-in learner is a bug, and not a failed fit."""
+    return nullcontext() if is_built_in(type(learner)) else errors_as_failed_fits(learner.describe())
+
+
+def _check_shape(fit: object, learner: Learner, sample: Sample, queries: Points) -> Fit:
+    """Return the fit with its values as floats, (queries, outputs). Raises FailedFitError if they have another shape."""
+    if not isinstance(fit, Fit):
+        raise FailedFitError(f"{learner.describe()} must return a Fit, not {type(fit).__name__}")
+    values = np.asarray(fit.values)
+    expected = (len(queries), sample.targets.shape[1])
+    if values.ndim == 1 and (len(values), 1) == expected:
+        values = values[:, None]
+    if values.shape != expected:
+        problem = f"gave the shape {values.shape}, where (queries, outputs) is {expected}"
+        raise FailedFitError(f"{learner.describe()} {problem}")
+    values = values.astype(float, copy=False)
+    return fit if values is fit.values else replace(fit, values=values)
