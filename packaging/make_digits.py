@@ -7,13 +7,13 @@ from PIL import Image
 from bvdesk.core.assets import RESOURCES
 from bvdesk.datasets.digits.bitmap import reduced, resized
 
-UPSAMPLED = 28 * 8
+UPSAMPLED_SIDE = 28 * 8  # so that the threshold gives smooth edges
 
 
 def main() -> None:
     grays, labels = mnist_data()
     images = [
-        reduced(resized(gray.reshape(28, 28) / 255, UPSAMPLED, UPSAMPLED, Image.Resampling.BICUBIC) >= 0.5)
+        reduced(resized(gray.reshape(28, 28) / 255, UPSAMPLED_SIDE, UPSAMPLED_SIDE, Image.Resampling.BICUBIC) >= 0.5)
         for gray in grays
     ]
     bits = np.packbits(np.reshape(images, (len(images), -1)), axis=1)

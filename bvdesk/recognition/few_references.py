@@ -9,85 +9,104 @@ import numpy as np
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
-from bvdesk.recognition.recogniser import Comparison
-from bvdesk.recognition.references import ALL, COUNTS, shipped_references
+from bvdesk.recognition.comparison import Comparison
+from bvdesk.recognition.references import ALL, COUNTS, N_DIGITS, shipped_references
 
 Distance = Literal["elastic", "hamming"]
 DISTANCES: tuple[Distance, Distance] = ("elastic", "hamming")
-HELD_OUT = np.arange(0, 5000, 5)  # rows of the shipped digits, each left out of the references in its turn
-VOTERS = 20  # random sets of references
+HELD_OUT_ROWS = np.arange(0, 5000, 5)  # of the shipped digits, each left out of the references in its turn
+SET_IN_VIEW, OWN_SET = range(
+    2
+)  # a held-out digit is read from the references that the pad uses, and from a set of its own
+N_VOTING_SETS = 20
 
 
-def held_out_comparison(row: int) -> Comparison:
+def compare_held_out(row: int) -> Comparison:
+    """Compare one of the shipped digits with the references. The caller leaves its own row out."""
     references = shipped_references("scans")
     return Comparison(references.images[row], references.portraits[row], references)
 
 
-def held_out_answers(row: int) -> Array:
-    """(draws, counts, distances). The first draw of references is the one in view, and the second this digit's own."""
-    comparison = held_out_comparison(row)
-    sets = [[comparison.references.rows(count, draw) for count in COUNTS] for draw in (0, 1 + row)]
-    return np.array([[_answers(comparison, rows[rows != row]) for rows in own] for own in sets], np.uint8)
+def predict_held_out(row: int) -> Array:
+    """Return the digits that a held-out one is read as, (sets, counts, distances)."""
+    comparison = compare_held_out(row)
+    predictions = np.empty((2, len(COUNTS), len(DISTANCES)), np.uint8)
+    for which_set, seed in {SET_IN_VIEW: 0, OWN_SET: 1 + row}.items():
+        for index, count in enumerate(COUNTS):
+            rows = comparison.references.rows(count, seed)
+            predictions[which_set, index] = _predict(comparison, rows[rows != row])
+    return predictions
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
-    """What `held_out_answers` gives takes a minute, so packaging/make_references.py stores it."""
+class HeldOutResults:
+    """What `predict_held_out` gives for all the rows. That takes a minute, so packaging/make_references.py stores it."""
 
-    answers: Array  # (digits, draws, counts, distances)
-    labels: Array
-    most: int  # references for each digit in all, on average
+    predictions: Array  # (digits, sets, counts, distances)
+    labels: Array  # (digits,)
+    max_count: int  # how many references there are for each digit, on average
 
     @property
     def counts(self) -> Array:
-        return np.array([count or self.most for count in COUNTS])
+        """COUNTS, with a number in place of ALL."""
+        return np.array([self.max_count if count == ALL else count for count in COUNTS])
 
     def errors(self, distance: Distance) -> Array:
-        """The share misread, at each count."""
-        return (self.answers[:, 1, :, DISTANCES.index(distance)] != self.labels[:, None]).mean(axis=0)
+        """Return the share of digits misread, at each count."""
+        return (self.predictions[:, OWN_SET, :, DISTANCES.index(distance)] != self.labels[:, None]).mean(axis=0)
 
     def misread_by(self, distance: Distance, count: int) -> list[int]:
-        """Rows of the digits that it gets wrong with the references in view; if possible, those that the other gets right."""
-        is_wrong = self.answers[:, 0, COUNTS.index(count)] != self.labels[:, None]
-        own = is_wrong[:, DISTANCES.index(distance)]
-        alone = own & ~is_wrong.all(axis=1)
-        return np.random.default_rng(0).permutation(HELD_OUT[alone if alone.any() else own]).tolist()
+        """List the rows that a distance misreads with the references in view; if possible, those that the other gets right."""
+        is_wrong = self.predictions[:, SET_IN_VIEW, COUNTS.index(count)] != self.labels[:, None]
+        is_misread = is_wrong[:, DISTANCES.index(distance)]
+        is_misread_alone = is_misread & ~is_wrong.all(axis=1)
+        rows = HELD_OUT_ROWS[is_misread_alone if is_misread_alone.any() else is_misread]
+        return np.random.default_rng(0).permutation(rows).tolist()
 
     def hamming_needs(self, count: int) -> int | None:
-        """References for each digit, to equal elastic matching with `count`. None if all of them are too few."""
-        goal, errors = self.errors("elastic")[COUNTS.index(count)], np.minimum.accumulate(self.errors("hamming"))
+        """Estimate the count at which Hamming distance equals elastic matching with `count`. None means that all are too few."""
+        goal = self.errors("elastic")[COUNTS.index(count)]
+        errors = np.minimum.accumulate(self.errors("hamming"))
         if errors[-1] > goal:
             return None
-        return int(float(f"{np.exp(np.interp(-goal, -errors, np.log(self.counts))):.2g}"))
+        needed = np.exp(np.interp(-goal, -errors, np.log(self.counts)))
+        return int(float(f"{needed:.2g}"))
 
     def sentence(self, count: int) -> str:
+        """Say in words how the two distances do with so many references."""
         elastic, hamming = (self.errors(distance)[COUNTS.index(count)] for distance in DISTANCES)
-        given = "all the references" if count == ALL else f"{count} reference{'s' * (count > 1)} for each digit"
-        found = f"With {given}, elastic matching misreads {elastic:.1%} of held-out digits, and Hamming distance {hamming:.1%}."
+        rates = f"elastic matching misreads {elastic:.1%} of held-out digits, and Hamming distance {hamming:.1%}"
         if count == ALL:
-            return found
-        needs = self.hamming_needs(count)
-        return f"{found} To do as well, Hamming needs {f'about {needs}' if needs else f'more than all {self.most:,}'}."
+            return f"With all the references, {rates}."
+        references = "1 reference" if count == 1 else f"{count} references"
+        needed = self.hamming_needs(count)
+        needs = f"about {needed}" if needed else f"more than all {self.max_count:,}"
+        return f"With {references} for each digit, {rates}. To do as well, Hamming needs {needs}."
 
 
 @cache
-def held_out() -> HeldOut:
+def held_out_results() -> HeldOutResults:
     with np.load(RESOURCES / "digits" / "held_out.npz") as stored:
-        return HeldOut(stored["answers"], stored["labels"], int(stored["most"]))
+        return HeldOutResults(stored["answers"], stored["labels"], int(stored["most"]))
 
 
-def votes(comparison: Comparison, count: int, without: int | None = None) -> Array:
-    """(distances, digits): how many random sets of references give each answer. Sets of ALL are drawn with replacement."""
-    accumulator = np.zeros((len(DISTANCES), 10), int)
-    for draw in range(VOTERS):
+def count_votes(comparison: Comparison, count: int, held_out_row: int | None = None) -> Array:
+    """Count how many random sets of references give each digit, (distances, digits). Sets of ALL are bootstrap samples."""
+    votes = np.zeros((len(DISTANCES), N_DIGITS), int)
+    for seed in range(N_VOTING_SETS):
         checkpoint()
-        rows = comparison.references.rows(count, draw)
-        rows = np.random.default_rng(draw).choice(rows, len(rows)) if count == ALL else rows
-        accumulator[
-            range(len(DISTANCES)), _answers(comparison, rows[rows != (-1 if without is None else without)])
-        ] += 1
-    return accumulator
+        rows = comparison.references.rows(count, seed)
+        if count == ALL:
+            rows = np.random.default_rng(seed).choice(rows, len(rows))
+        if held_out_row is not None:
+            rows = rows[rows != held_out_row]
+        votes[range(len(DISTANCES)), _predict(comparison, rows)] += 1
+    return votes
 
 
-def _answers(comparison: Comparison, rows: Array) -> list[int]:
+def _predict(comparison: Comparison, rows: Array) -> list[int]:
+    """Return the digit that each of the DISTANCES reads."""
     return [comparison.by_elastic(rows).digit, comparison.by_hamming(rows).digit]
+
+
+held_out = held_out_results  # FORWARD

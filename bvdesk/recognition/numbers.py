@@ -1,4 +1,4 @@
-"""Reading a row of marks as a whole number."""
+"""Grouping a row of marks into digits, and reading them as a whole number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,195 +10,239 @@ import scipy
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
+from bvdesk.recognition.objections import Objection
 from bvdesk.recognition.recogniser import Recogniser, Recognition
-from bvdesk.recognition.segmentation import CROWDED, Writing
+from bvdesk.recognition.segmentation import Writing
 
 Role = Literal["digit", "part", "dirt", "stray"]
-MOST_DIGITS = 20
-ROWS = "there is more than one row of writing"
-NOT_WHOLE = "there is a mark beside the digits, such as a sign or a decimal point"
-GOOD = 1.6  # neighbours that read worse as one digit than apart are joined only up to this score
-# As shares of the height of the tallest digit:
-SPECK, TOUCHING, SMALLEST, SHORT, NEAR, WIDEST = 0.05, 0.025, 0.3, 0.5, 0.3, 1.5
+
+MAX_DIGITS = 20
+GOOD_SCORE = 1.6  # neighbours that read worse as one digit than apart are joined only up to this score
+
+# Lengths, as shares of the height of the tallest digit.
+TOUCHING_GAP = 0.025
+NEAR_GAP = 0.3
+SPECK_SIZE = 0.05
+MIN_DIGIT_HEIGHT = 0.3
+SHORT_HEIGHT = 0.5
+MAX_DIGIT_WIDTH = 1.5
 
 
 @dataclass(frozen=True)
 class PlacedDigit:
+    """One digit of a number, and where it was written."""
+
     box: tuple[float, float, float, float]  # left, top, right, bottom
     recognition: Recognition
 
 
 @dataclass(frozen=True)
 class Number:
+    """What a writing was read as. It is claimed only if there is no objection."""
+
     digits: tuple[PlacedDigit, ...] = ()  # from left to right
-    objection: str = ""  # why no number is claimed; empty if one is
+    objection: Objection | None = None
 
     @property
     def text(self) -> str:
-        return "?" if self.objection else "".join(str(each.recognition.digit) for each in self.digits)
+        return "?" if self.objection else "".join(str(digit.recognition.digit) for digit in self.digits)
 
     @property
     def score(self) -> float:
-        """That of its worst digit."""
-        return np.inf if self.objection else max(each.recognition.score for each in self.digits)
+        """The score of the worst digit. Lower is better."""
+        return np.inf if self.objection else max(digit.recognition.score for digit in self.digits)
 
 
 class _Group:
-    """Marks that belong to one digit. Its left and right are those with the row's slant taken away."""
+    """Marks that belong to one digit. Its left and right are measured with the row's slant taken away."""
 
-    def __init__(self, numbers: tuple[int, ...], points: Array, row_slant: float) -> None:
-        self.numbers, self.points, self.row_slant = numbers, points, row_slant
-        upright = points[:, 0] - row_slant * points[:, 1]
-        self.left, self.right = float(upright.min()), float(upright.max())
-        self.top, self.foot = float(points[:, 1].min()), float(points[:, 1].max())
-        self.width, self.height = self.right - self.left, self.foot - self.top
+    def __init__(self, indices: tuple[int, ...], points: Array, row_slant: float) -> None:
+        self.indices = indices  # of the marks, in their writing
+        self.points = points
+        self.row_slant = row_slant
+        upright_x = points[:, 0] - row_slant * points[:, 1]
+        self.left = float(upright_x.min())
+        self.right = float(upright_x.max())
+        self.top = float(points[:, 1].min())
+        self.bottom = float(points[:, 1].max())
+        self.width = self.right - self.left
+        self.height = self.bottom - self.top
 
     def __add__(self, other: "_Group") -> "_Group":
-        return _Group(self.numbers + other.numbers, np.vstack([self.points, other.points]), self.row_slant)
+        return _Group(self.indices + other.indices, np.vstack([self.points, other.points]), self.row_slant)
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        return (*self.points.min(axis=0), *self.points.max(axis=0))
 
     def gap_to(self, other: "_Group") -> float:
-        ours, theirs = (points[:: 1 + len(points) // 300] for points in (self.points, other.points))
-        return float(scipy.spatial.distance.cdist(ours, theirs).min())
+        """Return the least distance between the two groups, from about 300 points of each at most."""
+        samples = [points[:: 1 + len(points) // 300] for points in (self.points, other.points)]
+        return float(scipy.spatial.distance.cdist(*samples).min())
 
-    def overlap_with(self, other: "_Group") -> float:
-        """From side to side; negative if they are apart."""
+    def x_overlap(self, other: "_Group") -> float:
+        """Return the width that the two groups share. It is negative if they are apart."""
         return min(self.right, other.right) - max(self.left, other.left)
 
-    def clearance_from(self, other: "_Group") -> float:
-        """From top to bottom; negative if they share some height."""
-        return max(self.top, other.top) - min(self.foot, other.foot)
+    def y_gap(self, other: "_Group") -> float:
+        """Return how far one group lies above the other. It is negative if they share some height."""
+        return max(self.top, other.top) - min(self.bottom, other.bottom)
 
 
 def read_number(recogniser: Recogniser, *writings: Writing) -> Number:
-    """The best reading of any of the writings. A number is claimed only if its digits account for every mark."""
-    return min((_read(recogniser, writing) for writing in writings), key=lambda number: number.score)
+    """Read each of the writings, and return the best. A number is claimed only if its digits account for every mark."""
+    return min((_read_writing(recogniser, writing) for writing in writings), key=lambda number: number.score)
 
 
-def _read(recogniser: Recogniser, writing: Writing) -> Number:
+def _read_writing(recogniser: Recogniser, writing: Writing) -> Number:
     if writing.objection:
         return Number(objection=writing.objection)
-    marks = _groups_of(writing.marks)
-    if _has_rows(marks):
-        return Number(objection=ROWS)
-    groups, has_stray = _with_short_marks(_bound(marks))
-    if len(groups) > MOST_DIGITS:
-        return Number(objection=CROWDED)
-    readings = _readings(recogniser, writing, groups)
-    digits = (PlacedDigit((*each.points.min(axis=0), *each.points.max(axis=0)), readings[each]) for each in readings)
-    objections = [
-        ROWS if any(one.clearance_from(other) > 0 for one, other in pairwise(readings)) else "",
-        NOT_WHOLE if has_stray or _has_slash(readings) else "",
-        *(each.objection or each.doubt(is_alone=len(readings) == 1) for each in readings.values()),
-    ]
-    return Number(tuple(digits), next(filter(None, objections), ""))
+    groups = _make_groups(writing.marks)
+    if _has_several_rows(groups):
+        return Number(objection=Objection.SEVERAL_ROWS)
+    groups, has_stray_mark = _assign_short_marks(_merge_touching(groups))
+    if len(groups) > MAX_DIGITS:
+        return Number(objection=Objection.CROWDED)
+    recognitions = _recognise_groups(recogniser, writing, groups)
+    digits = tuple(PlacedDigit(group.box, recognition) for group, recognition in recognitions.items())
+    return Number(digits, _find_objection(recognitions, has_stray_mark))
 
 
-def _readings(recogniser: Recogniser, writing: Writing, groups: list[_Group]) -> dict[_Group, Recognition]:
-    """Each digit's, from left to right. Close neighbours are one digit if they read about as well so."""
-
-    def read(group: _Group) -> Recognition:
-        checkpoint()
-        return recogniser.read(writing.drawing_of(group.numbers))
-
-    height = max(group.height for group in groups)
-    readings = {groups[0]: read(groups[0])}
-    for group in groups[1:]:
-        before, its_reading = readings.popitem()
-        both, reading = before + group, read(group)
-        apart = max(its_reading.score, reading.score)
-        may_join = both.width < WIDEST * height and before.gap_to(group) < NEAR * height
-        if may_join and (joined := read(both)).score < min(_leeway(before, group) * apart, max(apart, GOOD)):
-            readings[both] = joined
-        else:
-            readings |= {before: its_reading, group: reading}
-    return readings
-
-
-def _leeway(one: _Group, other: _Group) -> float:
-    """How much worse two neighbours may read as one digit, and still be one: more if they are close, or not level."""
-    height = max(one.height, other.height)
-    unevenness = (abs(one.top - other.top) + abs(one.foot - other.foot)) / 2 / height
-    return 0.8 + 3.5 * unevenness + 0.4 * (one.gap_to(other) < 0.1 * height)
-
-
-def _has_rows(marks: Sequence[_Group]) -> bool:
-    """Whether a tall mark stands well above another, or several stand just above others. One pair may be an 8."""
-    height = np.quantile([mark.height for mark in marks], 0.9)
-    pairs = combinations((mark for mark in marks if mark.height > 0.6 * height), 2)
-    gaps = np.array([one.clearance_from(other) for one, other in pairs if one.overlap_with(other) > -SPECK * height])
-    return bool((gaps > 0.25 * height).any() or (gaps > 0.08 * height).sum() > 1)
-
-
-def _has_slash(readings: dict[_Group, Recognition]) -> bool:
-    """Whether a 1 between two digits is taller than they are and leans much further, as in 1/2 or %."""
-    return any(
-        readings[group].digit == 1
-        and group.height > 1.1 * max(before.height, after.height)
-        and _slant(group.points) < min((_slant(before.points) + _slant(after.points)) / 2, 0) - 0.2
-        for (before, group), (_, after) in pairwise(pairwise(readings))
-    )
+def _make_groups(marks: Sequence[Array]) -> list[_Group]:
+    """Make a group of each mark."""
+    height = max(np.ptp(mark[:, 1]) for mark in marks)
+    slants = [_slant(mark) for mark in marks if np.ptp(mark[:, 1]) > SHORT_HEIGHT * height]
+    row_slant = np.clip(np.median(slants or 0), -0.6, 0.3)
+    return [_Group((index,), mark, row_slant) for index, mark in enumerate(marks)]
 
 
 def _slant(points: Array) -> float:
-    """Units to the right for each unit down."""
+    """Return how far the points move to the right for each unit down."""
     x, y = (points - points.mean(axis=0)).T
     return float(x @ y / (y @ y))
 
 
-def _groups_of(marks: Sequence[Array]) -> list[_Group]:
-    """One for each mark."""
-    height = max(np.ptp(mark[:, 1]) for mark in marks)
-    slants = [_slant(mark) for mark in marks if np.ptp(mark[:, 1]) > SHORT * height]
-    row_slant = np.clip(np.median(slants or 0), -0.6, 0.3)
-    return [_Group((number,), mark, row_slant) for number, mark in enumerate(marks)]
+def _has_several_rows(marks: Sequence[_Group]) -> bool:
+    """Say whether a tall mark stands well above another, or several stand just above others. One pair may be an 8."""
+    height = np.quantile([mark.height for mark in marks], 0.9)
+    pairs = combinations((mark for mark in marks if mark.height > 0.6 * height), 2)
+    gaps = np.array([one.y_gap(other) for one, other in pairs if one.x_overlap(other) > -SPECK_SIZE * height])
+    return bool((gaps > 0.25 * height).any() or (gaps > 0.08 * height).sum() > 1)
 
 
-def _bound(groups: list[_Group]) -> list[_Group]:
-    """Marks that touch or lie above one another are one digit's. A flat one may overhang the next digit, and binds nothing."""
+def _merge_touching(groups: list[_Group]) -> list[_Group]:
+    """Merge the groups that touch or lie above one another. A flat one may overhang the next digit, so it joins nothing."""
     height = max(group.height for group in groups)
-    is_bound = np.eye(len(groups), dtype=bool)
+    is_linked = np.eye(len(groups), dtype=bool)
     for (i, one), (j, other) in combinations(enumerate(groups), 2):
-        overlap = one.overlap_with(other)
-        if overlap > -TOUCHING * height and min(one.height, other.height) > 0.2 * height:
+        overlap = one.x_overlap(other)
+        if overlap > -TOUCHING_GAP * height and min(one.height, other.height) > 0.2 * height:
             is_stacked = overlap > 0.6 * min(one.width, other.width) - 0.01 * height
-            is_bound[i, j] = is_stacked or one.gap_to(other) < TOUCHING * height
-    count, parts = scipy.sparse.csgraph.connected_components(is_bound)
-    members = ([groups[place] for place in np.flatnonzero(parts == part)] for part in range(count))
-    return [sum(others, first) for first, *others in members]
+            is_linked[i, j] = is_stacked or one.gap_to(other) < TOUCHING_GAP * height
+    n_components, components = scipy.sparse.csgraph.connected_components(is_linked)
+    merged = []
+    for component in range(n_components):
+        first, *others = (groups[index] for index in np.flatnonzero(components == component))
+        merged.append(sum(others, first))
+    return merged
 
 
-def _with_short_marks(groups: list[_Group]) -> tuple[list[_Group], bool]:
-    """The digits from left to right, once each short mark has joined one or become one; and whether any is left over."""
+def _assign_short_marks(groups: list[_Group]) -> tuple[list[_Group], bool]:
+    """Let each short mark join a digit or become one. Return the digits from left to right, and whether a mark is left over."""
     height = max(group.height for group in groups)
-    digits, has_stray = [group for group in groups if group.height >= SHORT * height], False
-    for short in sorted((group for group in groups if group.height < SHORT * height), key=lambda group: -group.height):
+    digits = [group for group in groups if group.height >= SHORT_HEIGHT * height]
+    short_marks = [group for group in groups if group.height < SHORT_HEIGHT * height]
+    has_stray_mark = False
+    for short in sorted(short_marks, key=lambda group: -group.height):
         nearest = min(digits, key=short.gap_to)
-        role = _role_of(short, nearest, digits, height)
+        role = _choose_role(short, nearest, digits, height)
         if role == "digit":
             digits.append(short)
         elif role == "part":
             digits[digits.index(nearest)] = nearest + short
-        has_stray |= role == "stray"
-    return sorted(digits, key=lambda digit: digit.left + digit.right), has_stray
+        elif role == "stray":
+            has_stray_mark = True
+    return sorted(digits, key=lambda digit: digit.left + digit.right), has_stray_mark
 
 
-def _role_of(short: _Group, nearest: _Group, digits: list[_Group], height: float) -> Role:
-    """What a short mark is: a small digit, a part of the nearest, dirt or an underline, or something else."""
-    gap, size = short.gap_to(nearest) / height, max(short.width, short.height) / height
-    level = ((short.top + short.foot) / 2 - nearest.top) / nearest.height  # 0 at the digit's top, 1 at its foot
-    is_beside = max(map(short.overlap_with, digits)) < 0.3 * short.width + 1e-9 * height
-    is_flat, is_low = short.width > 2 * short.height, 0.75 < level < 1.3
-    is_before_a_digit = any(short.left < digit.left + 0.3 * digit.width for digit in digits)
-    is_between = is_before_a_digit and any(digit.right < short.right for digit in digits)
-    if is_beside and not is_flat and short.height > SMALLEST * height and 0.35 < level < 0.85:
+def _choose_role(short: _Group, nearest: _Group, digits: list[_Group], height: float) -> Role:
+    """Decide whether a short mark is a small digit, a part of the nearest digit, dirt or an underline, or a stray."""
+    gap = short.gap_to(nearest) / height
+    size = max(short.width, short.height) / height
+    level = ((short.top + short.bottom) / 2 - nearest.top) / nearest.height  # 0 at the digit's top, 1 at its bottom
+    stands_alone = max(map(short.x_overlap, digits)) < 0.3 * short.width + 1e-9 * height
+    is_flat = short.width > 2 * short.height
+    is_before_digit = any(short.left < digit.left + 0.3 * digit.width for digit in digits)
+    is_between_digits = is_before_digit and any(digit.right < short.right for digit in digits)
+    if stands_alone and not is_flat and short.height > MIN_DIGIT_HEIGHT * height and 0.35 < level < 0.85:
         return "digit"
-    is_point = size < 0.35 and is_low and (is_before_a_digit if is_beside else is_between and gap > 0.12)
-    is_sign = is_beside and is_flat and size > 0.2 and 0.3 < level < 0.75
-    if (is_point or is_sign) and gap > (2 if is_between else 3) * TOUCHING:
+
+    is_placed_like_point = is_before_digit if stands_alone else (is_between_digits and gap > 0.12)
+    is_point = is_placed_like_point and size < 0.35 and 0.75 < level < 1.3
+    is_minus = stands_alone and is_flat and size > 0.2 and 0.3 < level < 0.75
+    if (is_point or is_minus) and gap > (2 if is_between_digits else 3) * TOUCHING_GAP:
         return "stray"
-    is_underline = short.width > 3 * short.height and level > 1 and gap > 2 * TOUCHING
-    if size < SPECK or is_underline:
+
+    is_underline = short.width > 3 * short.height and level > 1 and gap > 2 * TOUCHING_GAP
+    if size < SPECK_SIZE or is_underline:
         return "dirt"
-    if not is_beside or gap < (NEAR if is_flat or short.height > 0.4 * height else NEAR / 2):
+
+    max_gap = NEAR_GAP if is_flat or short.height > 0.4 * height else NEAR_GAP / 2
+    if not stands_alone or gap < max_gap:
         return "part"
-    return "stray" if size > 0.18 or (is_between and level > 0.2) else "dirt"
+    return "stray" if size > 0.18 or (is_between_digits and level > 0.2) else "dirt"
+
+
+def _recognise_groups(recogniser: Recogniser, writing: Writing, groups: list[_Group]) -> dict[_Group, Recognition]:
+    """Recognise each digit, from left to right. Close neighbours become one digit if they read about as well so."""
+
+    def recognise(group: _Group) -> Recognition:
+        checkpoint()
+        return recogniser.read(writing.drawing_of(group.indices))
+
+    height = max(group.height for group in groups)
+    previous = groups[0]
+    recognitions = {previous: recognise(previous)}
+    for group in groups[1:]:
+        recognitions[group] = recognise(group)
+        joined = previous + group
+        if joined.width < MAX_DIGIT_WIDTH * height and previous.gap_to(group) < NEAR_GAP * height:
+            score_apart = max(recognitions[previous].score, recognitions[group].score)
+            max_score = min(_leeway(previous, group) * score_apart, max(score_apart, GOOD_SCORE))
+            recognition = recognise(joined)
+            if recognition.score < max_score:
+                del recognitions[previous], recognitions[group]
+                recognitions[joined] = recognition
+        previous = joined if joined in recognitions else group
+    return recognitions
+
+
+def _leeway(one: _Group, other: _Group) -> float:
+    """Return how many times worse two neighbours may read as one digit, and still be one: more if close, or not level."""
+    height = max(one.height, other.height)
+    unevenness = (abs(one.top - other.top) + abs(one.bottom - other.bottom)) / 2 / height
+    is_close = one.gap_to(other) < 0.1 * height
+    return 0.8 + 3.5 * unevenness + (0.4 if is_close else 0)
+
+
+def _find_objection(recognitions: dict[_Group, Recognition], has_stray_mark: bool) -> Objection | None:
+    """Return the first reason why the recognised digits are not a whole number."""
+    if any(one.y_gap(other) > 0 for one, other in pairwise(recognitions)):
+        return Objection.SEVERAL_ROWS
+    if has_stray_mark or _has_slash(recognitions):
+        return Objection.STRAY_MARK
+    for recognition in recognitions.values():
+        if objection := recognition.objection or recognition.doubt(is_alone=len(recognitions) == 1):
+            return objection
+    return None
+
+
+def _has_slash(recognitions: dict[_Group, Recognition]) -> bool:
+    """Say whether a 1 between two digits is taller than they are and leans much further, as in 1/2 or %."""
+    groups = list(recognitions)
+    for before, group, after in zip(groups, groups[1:], groups[2:], strict=False):
+        if recognitions[group].digit == 1 and group.height > 1.1 * max(before.height, after.height):
+            neighbours_slant = (_slant(before.points) + _slant(after.points)) / 2
+            if _slant(group.points) < min(neighbours_slant, 0) - 0.2:
+                return True
+    return False

@@ -1,4 +1,7 @@
-"""Printed lines in a picture: rules, squares, boxes and underlines. They are found, told from strokes, and erased."""
+"""Printed lines in a picture: rules, squares, boxes and underlines. They are found, told from strokes, and erased.
+
+Throughout, `darkness` is a darkness map, and nothing fainter than `threshold` is a line.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -8,190 +11,242 @@ import scipy
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
-from bvdesk.recognition.background import EIGHT_WAYS
-from bvdesk.recognition.skeleton import skeleton
+from bvdesk.recognition.imaging import label_marks, skeleton
 
-MOST_TILT = 16  # degrees
-SLENDER = 14  # the least length of a line, in its own thicknesses
-SHORTEST = 0.07  # of the picture's longer side
-MOST_BOW = 0.012  # of a line's length
-MOST_LINES = 200  # each way
-ACROSS = np.arange(-14, 15)  # the pixels of a line's cross-section
+MAX_TILT = 16  # degrees
+MIN_SLENDERNESS = 14  # a line's length over its thickness
+MIN_LENGTH = 0.07  # of the picture's longer side
+MAX_BOW = 0.012  # of a line's length
+MAX_LINES = 200  # each way
+CROSS_SECTION = np.arange(-14, 15)  # pixels from a line's centre
 
 
 class Line:
-    """A nearly straight one. An upright line is described as it lies in the transposed picture."""
+    """A nearly straight line. A vertical one is described as it lies in the transposed picture."""
 
-    def __init__(self, is_upright: bool, along: Array, across: Array, profile: Array) -> None:
-        self.is_upright, self.length = is_upright, len(along)
-        self.along, self.across = along, across  # its columns, and its row at each of them
-        self.points = np.column_stack([across, along] if is_upright else [along, across])  # (x, y) in the picture
-        self.profile = profile  # its usual darkness at ACROSS
+    def __init__(self, is_vertical: bool, columns: Array, rows: Array, profile: Array) -> None:
+        self.is_vertical = is_vertical
+        self.columns = columns
+        self.rows = rows  # at each of the columns
+        self.profile = profile  # its typical darkness over the CROSS_SECTION
+        self.points = np.column_stack([rows, columns] if is_vertical else [columns, rows])  # (x, y) in the picture
+        self.length = len(columns)
         self.darkness = float(profile.max())
         self.thickness = int((profile >= self.darkness / 2).sum())
 
 
-def without_rules(darkness: Array, faintest: float) -> tuple[Array, float]:
-    """The picture with its printed lines erased, and how dark those were. Nothing below `faintest` is a line."""
-    points = skeleton(darkness > faintest)
-    lines = [*_lines(darkness, points, faintest, False), *_lines(darkness.T, points[:, ::-1], faintest, True)]
-    rules = _printed(lines, darkness, faintest) if lines else []
-    return (_erased(darkness, rules, faintest), max(rule.darkness for rule in rules)) if rules else (darkness, 0)
+def erase_printed_lines(darkness: Array, threshold: float) -> tuple[Array, float]:
+    """Return the picture with its printed lines erased, and how dark those were."""
+    points = skeleton(darkness > threshold)
+    lines = [
+        *_find_lines(darkness, points, threshold, is_vertical=False),
+        *_find_lines(darkness.T, points[:, ::-1], threshold, is_vertical=True),
+    ]
+    printed = _select_printed(lines, darkness, threshold) if lines else []
+    if not printed:
+        return darkness, 0
+    return _erase(darkness, printed, threshold), max(line.darkness for line in printed)
 
 
-def _lines(darkness: Array, points: Array, faintest: float, is_upright: bool) -> Iterator[Line]:
-    """Hough's transform proposes them, the longest first, and each takes the points of the skeleton that lie on it."""
-    from skimage.transform import hough_line
+# Finding lines.
 
-    shortest, centre_lines = max(24, SHORTEST * max(darkness.shape)), np.zeros(darkness.shape, bool)
+
+def _find_lines(darkness: Array, points: Array, threshold: float, is_vertical: bool) -> Iterator[Line]:
+    """Yield the nearly horizontal lines, the longest first. Each uses up the points of the skeleton that lie on it."""
+    min_length = max(24, MIN_LENGTH * max(darkness.shape))
     x, y = points.T
-    centre_lines[y.astype(int), x.astype(int)] = True
-    votes, angles, offsets = hough_line(centre_lines, np.radians(90 + np.arange(-MOST_TILT, MOST_TILT + 0.1, 0.25)))
-    votes = scipy.ndimage.correlate1d(votes.astype(np.int32), [1, 2, 1], axis=0)
-    peaks = np.argwhere((votes == scipy.ndimage.maximum_filter(votes, (5, 9))) & (votes >= 0.8 * shortest))
-    found = 0
-    for offset, angle in peaks[np.argsort(-votes[tuple(peaks.T)], kind="stable")][: 3 * MOST_LINES]:
-        near = np.abs(x * np.cos(angles[angle]) + y * np.sin(angles[angle]) - offsets[offset]) < 2.5
-        if found == MOST_LINES or len(np.unique(x[near])) < 0.6 * shortest:
+    n_lines = 0
+    for angle, offset in _hough_peaks(x, y, darkness.shape, min_length):
+        is_near = np.abs(x * np.cos(angle) + y * np.sin(angle) - offset) < 2.5
+        if n_lines == MAX_LINES or len(np.unique(x[is_near])) < 0.6 * min_length:
             continue
         checkpoint()
-        curve = _curve_through(x, y, near)
-        near = np.abs(curve(x) - y) < 2
-        for along in _runs(darkness, curve, faintest, shortest):
-            own = near & (x >= along[0]) & (x <= along[-1])
-            line = Line(is_upright, along, curve(along), _profile(darkness, along, curve(along)))
-            stands_out = line.darkness - line.profile[[0, -1]].max() > faintest / 2  # unlike a band of shade
-            if stands_out and own.sum() >= 0.4 * line.length and line.length >= SLENDER * line.thickness:
-                x, y, near, found = x[~own], y[~own], near[~own], found + 1
+        curve = _fit_curve(x, y, is_near)
+        is_near = np.abs(curve(x) - y) < 2
+        for columns in _inked_runs(darkness, curve, threshold, min_length):
+            is_on_line = is_near & (x >= columns[0]) & (x <= columns[-1])
+            rows = curve(columns)
+            line = Line(is_vertical, columns, rows, _measure_profile(darkness, columns, rows))
+            stands_out = line.darkness - line.profile[[0, -1]].max() > threshold / 2  # unlike a band of shade
+            if stands_out and is_on_line.sum() >= 0.4 * line.length and line.length >= MIN_SLENDERNESS * line.thickness:
+                x, y, is_near = (values[~is_on_line] for values in (x, y, is_near))
+                n_lines += 1
                 yield line
 
 
-def _curve_through(x: Array, y: Array, near: Array) -> np.polynomial.Polynomial:
-    """A lens or a page bows a line a little."""
+def _hough_peaks(x: Array, y: Array, shape: tuple[int, ...], min_length: float) -> list[tuple[float, float]]:
+    """Propose the angles and offsets of nearly horizontal lines through the points, those with the most votes first."""
+    from skimage.transform import hough_line
+
+    image = np.zeros(shape, bool)
+    image[y.astype(int), x.astype(int)] = True
+    votes, angles, offsets = hough_line(image, np.radians(90 + np.arange(-MAX_TILT, MAX_TILT + 0.1, 0.25)))
+    votes = scipy.ndimage.correlate1d(votes.astype(np.int32), [1, 2, 1], axis=0)
+    peaks = np.argwhere((votes == scipy.ndimage.maximum_filter(votes, (5, 9))) & (votes >= 0.8 * min_length))
+    strongest = peaks[np.argsort(-votes[tuple(peaks.T)], kind="stable")][: 3 * MAX_LINES]
+    return [(angles[column], offsets[row]) for row, column in strongest]
+
+
+def _fit_curve(x: Array, y: Array, is_near: Array) -> np.polynomial.Polynomial:
+    """Fit a parabola to the points that are near a line, since a lens or a page bows it a little."""
     for reach in (2.5, 1.5):
-        curve = np.polynomial.Polynomial.fit(x[near], y[near], 2)
-        if abs(curve.coef[2]) > MOST_BOW * np.ptp(x[near]):
-            curve = np.polynomial.Polynomial.fit(x[near], y[near], 1)
-        closer = np.abs(curve(x) - y) < reach
-        near = closer if len(np.unique(x[closer])) > 3 else near
+        curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], 2)
+        if abs(curve.coef[2]) > MAX_BOW * np.ptp(x[is_near]):
+            curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], 1)
+        is_nearer = np.abs(curve(x) - y) < reach
+        if len(np.unique(x[is_nearer])) > 3:
+            is_near = is_nearer
     return curve
 
 
-def _runs(darkness: Array, curve: np.polynomial.Polynomial, faintest: float, shortest: float) -> list[Array]:
-    """The stretches of columns where the curve is inked, but for the gaps of a dashed line."""
+def _inked_runs(darkness: Array, curve: np.polynomial.Polynomial, threshold: float, min_length: float) -> list[Array]:
+    """Return the stretches of columns where the curve is inked, but for the gaps of a dashed line."""
     columns = np.arange(darkness.shape[1])
     rows = curve(columns) + np.arange(-1, 2)[:, None]
-    inked = np.flatnonzero(_sampled(darkness, rows, columns).max(axis=0) > faintest)
-    pieces = np.split(inked, np.flatnonzero(np.diff(inked) > max(3, 0.015 * max(darkness.shape))) + 1)
-    long = [piece for piece in pieces if len(piece) and piece[-1] - piece[0] >= shortest]
-    return [np.arange(piece[0], piece[-1] + 1) for piece in long if len(piece) > 0.45 * (piece[-1] - piece[0])]
+    inked = np.flatnonzero(_sample(darkness, rows, columns).max(axis=0) > threshold)
+    max_gap = max(3, 0.015 * max(darkness.shape))
+    runs = np.split(inked, np.flatnonzero(np.diff(inked) > max_gap) + 1)
+    long_runs = [run for run in runs if len(run) and run[-1] - run[0] >= min_length]
+    return [np.arange(run[0], run[-1] + 1) for run in long_runs if len(run) > 0.45 * (run[-1] - run[0])]
 
 
-def _sampled(darkness: Array, rows: Array, columns: Array) -> Array:
+def _sample(darkness: Array, rows: Array, columns: Array) -> Array:
     return scipy.ndimage.map_coordinates(darkness, np.broadcast_arrays(rows, columns), order=1)
 
 
-def _profile(darkness: Array, along: Array, across: Array) -> Array:
-    """It falls away to each side, so that it takes in no neighbouring line."""
-    step = 1 + len(along) // 200
-    usual = np.quantile(_sampled(darkness, across[::step] + ACROSS[:, None], along[::step]), 0.6, axis=1)
-    peak = len(ACROSS) // 2 - 1 + int(usual[np.abs(ACROSS) <= 1].argmax())
-    return np.append(np.minimum.accumulate(usual[peak::-1])[:0:-1], np.minimum.accumulate(usual[peak:]))
+def _measure_profile(darkness: Array, columns: Array, rows: Array) -> Array:
+    """Return a line's typical cross-section. It is made to fall away to each side, so that it takes in no neighbouring line."""
+    stride = 1 + len(columns) // 200
+    typical = np.quantile(_sample(darkness, rows[::stride] + CROSS_SECTION[:, None], columns[::stride]), 0.6, axis=1)
+    peak = len(CROSS_SECTION) // 2 - 1 + int(typical[np.abs(CROSS_SECTION) <= 1].argmax())
+    before_peak = np.minimum.accumulate(typical[peak::-1])[:0:-1]
+    return np.append(before_peak, np.minimum.accumulate(typical[peak:]))
 
 
-def _printed(lines: Sequence[Line], darkness: Array, faintest: float) -> list[Line]:
-    """Those of the lines that are not strokes of a digit."""
-    spanning = [line for line in lines if _ends_at_the_edge(line, darkness.shape).all()]
-    ruling = _ruling(lines, darkness.shape)
-    if spanning and not ruling and _is_cropped_to_the_writing(spanning, darkness, faintest):
+# Telling printed lines from strokes.
+
+
+def _select_printed(lines: Sequence[Line], darkness: Array, threshold: float) -> list[Line]:
+    """Select the lines that are not strokes of a digit."""
+    spanning = [line for line in lines if _ends_at_edge(line, darkness.shape).all()]
+    ruling = _select_ruling(lines, darkness.shape)
+    if spanning and not ruling and _is_cropped_to_writing(spanning, darkness, threshold):
         return []
-    rules = {*spanning, *ruling, *_frames(lines)}
-    if level := [line for line in lines if not line.is_upright and line not in rules]:
-        rules.update(_underlines(level, _erased(darkness, [*rules, *level], faintest), faintest))
-    return [line for line in lines if line in rules]
+    printed = {*spanning, *ruling, *_select_box_sides(lines)}
+    horizontal = [line for line in lines if not line.is_vertical and line not in printed]
+    if horizontal:
+        rest = _erase(darkness, [*printed, *horizontal], threshold)
+        printed.update(_select_underlines(horizontal, rest, threshold))
+    return [line for line in lines if line in printed]
 
 
-def _ends_at_the_edge(line: Line, shape: tuple[int, ...]) -> Array:
-    """For each of its two ends, whether it is at the picture's edge."""
-    ends, size = line.points[[0, -1]], np.array(shape[::-1])
-    return (np.minimum(ends, size - 1 - ends) <= 2 + 0.015 * size * [not line.is_upright, line.is_upright]).any(axis=1)
+def _ends_at_edge(line: Line, shape: tuple[int, ...]) -> Array:
+    """Say for each of a line's two ends whether it is at the picture's edge."""
+    ends = line.points[[0, -1]]
+    size = np.array(shape[::-1])
+    direction = [0, 1] if line.is_vertical else [1, 0]
+    tolerance = 2 + 0.015 * size * direction
+    return (np.minimum(ends, size - 1 - ends) <= tolerance).any(axis=1)
 
 
-def _is_cropped_to_the_writing(spanning: list[Line], darkness: Array, faintest: float) -> bool:
-    """Then a digit's own strokes reach from edge to edge: they are few, as dark as the rest, and that reaches the edges too."""
-    rest = _erased(darkness, spanning, faintest)
-    rows = np.flatnonzero((rest > darkness.max() / 2).any(axis=1))
+def _is_cropped_to_writing(spanning: list[Line], darkness: Array, threshold: float) -> bool:
+    """Say whether the lines from edge to edge are a digit's own strokes.
+
+    They are if they are few and as dark as the rest of the ink, and that reaches the edges too.
+    """
+    rest = _erase(darkness, spanning, threshold)
+    inked_rows = np.flatnonzero((rest > darkness.max() / 2).any(axis=1))
     are_strokes = len(spanning) <= 3 and min(line.darkness for line in spanning) > 0.7 * rest.max()
-    fills_the_height = len(rows) > 0 and np.ptp(rows) > 0.88 * len(darkness)
-    is_narrow = len(darkness) > (1 if len(rows) else 2) * darkness.shape[1]
-    return bool(are_strokes and (fills_the_height or (is_narrow and all(line.is_upright for line in spanning))))
+    fills_height = len(inked_rows) > 0 and np.ptp(inked_rows) > 0.88 * len(darkness)
+    is_narrow = len(darkness) > (1 if len(inked_rows) else 2) * darkness.shape[1]
+    return bool(are_strokes and (fills_height or (is_narrow and all(line.is_vertical for line in spanning))))
 
 
-def _ruling(lines: Sequence[Line], shape: tuple[int, ...]) -> list[Line]:
-    """Several fine lines across most of the picture, and those as fine and faint that are long or run in from its edge."""
-    long = [line for line in lines if line.length > max(0.55 * shape[not line.is_upright], 50 * line.thickness)]
-    if sum(not line.is_upright for line in long) < 3:
+def _select_ruling(lines: Sequence[Line], shape: tuple[int, ...]) -> list[Line]:
+    """Select a page's ruling, if several fine lines cross most of the picture.
+
+    It is every line as fine and faint as those that is long too, or runs in from the edge.
+    """
+    height, width = shape
+
+    def is_long(line: Line) -> bool:
+        return line.length > max(0.55 * (height if line.is_vertical else width), 50 * line.thickness)
+
+    long_lines = list(filter(is_long, lines))
+    if sum(not line.is_vertical for line in long_lines) < 3:
         return []
-    darkness, thickness = np.median([(line.darkness, line.thickness) for line in long], axis=0)
+    darkness, thickness = np.median([(line.darkness, line.thickness) for line in long_lines], axis=0)
     alike = [line for line in lines if line.darkness < 1.5 * darkness and line.thickness <= thickness + 1]
-    return [line for line in alike if line in long or _ends_at_the_edge(line, shape).any()]
+    return [line for line in alike if is_long(line) or _ends_at_edge(line, shape).any()]
 
 
-def _frames(lines: Sequence[Line]) -> list[Line]:
-    """The sides of boxes: lines whose both ends lie on such lines of the other direction."""
+def _select_box_sides(lines: Sequence[Line]) -> list[Line]:
+    """Select the sides of boxes: lines whose ends both lie on such lines of the other direction."""
     ends = np.array([line.points[[0, -1]] for line in lines])
     gaps = np.stack([scipy.spatial.KDTree(line.points).query(ends)[0] for line in lines], axis=-1)  # (line, end, other)
-    upright, thickness = np.array([(line.is_upright, line.thickness) for line in lines]).T
-    meets = (gaps < 4 + 3 * thickness) & (upright[:, None, None] != upright)
+    is_vertical = np.array([line.is_vertical for line in lines])
+    thickness = np.array([line.thickness for line in lines])
+    meets = (gaps < 4 + 3 * thickness) & (is_vertical[:, None, None] != is_vertical)
     is_side = np.ones(len(lines), bool)
-    while (is_loose := is_side & ~(meets & is_side).any(axis=2).all(axis=1)).any():
+    while True:  # drop the lines with a loose end, until there are none
+        is_loose = is_side & ~(meets & is_side).any(axis=2).all(axis=1)
+        if not is_loose.any():
+            return list(compress(lines, is_side))
         is_side &= ~is_loose
-    return list(compress(lines, is_side))
 
 
-def _underlines(level: Sequence[Line], rest: Array, faintest: float) -> Iterator[Line]:
-    """Lines that are longer than strokes could be, or lie at the foot of the rest of the ink and reach beyond it."""
-    labels = scipy.ndimage.label(rest > max(faintest, rest.max() / 4), EIGHT_WAYS)[0]
+def _select_underlines(horizontal: Sequence[Line], rest: Array, threshold: float) -> list[Line]:
+    """Select the lines that are longer than strokes could be, or lie at the foot of the `rest` of the ink and reach beyond it."""
+    labels, _ = label_marks(rest > max(threshold, rest.max() / 4))
     boxes = scipy.ndimage.find_objects(labels)
     height = max((rows.stop - rows.start for rows, _ in boxes), default=0)
-    tall = [(rows, columns) for rows, columns in boxes if rows.stop - rows.start > 0.4 * height]
-    for line in level:
-        if line.length > 2.5 * height or all(
-            line.along[0] + 0.15 * height < columns.start
-            and line.along[-1] - 0.15 * height > columns.stop
-            and line.across.mean() > rows.stop - 0.2 * height
-            for rows, columns in tall
-        ):
-            yield line
+    tall_boxes = [(rows, columns) for rows, columns in boxes if rows.stop - rows.start > 0.4 * height]
+
+    def is_under(line: Line, rows: slice, columns: slice) -> bool:
+        starts_before = line.columns[0] + 0.15 * height < columns.start
+        ends_after = line.columns[-1] - 0.15 * height > columns.stop
+        return starts_before and ends_after and line.rows.mean() > rows.stop - 0.2 * height
+
+    return [
+        line for line in horizontal if line.length > 2.5 * height or all(is_under(line, *box) for box in tall_boxes)
+    ]
 
 
-def _erased(darkness: Array, rules: Sequence[Line], faintest: float) -> Array:
-    """Ink stays where it is darker or wider than the lines, and strokes are joined again where they cross one."""
-    expected = np.zeros(darkness.shape, np.float32)
-    for rule in rules:
-        _add_envelope(expected.T if rule.is_upright else expected, rule)
-    kept = np.where((expected < faintest / 2) | (darkness > 1.3 * expected + faintest), darkness, 0)
-    rows, columns = np.nonzero(kept > 2 * faintest)
+# Erasing them.
+
+
+def _erase(darkness: Array, lines: Sequence[Line], threshold: float) -> Array:
+    """Erase lines. Ink stays where it is darker or wider than they are, and strokes that cross one are joined again."""
+    expected = np.zeros(darkness.shape, np.float32)  # the darkness that the lines alone would have
+    for line in lines:
+        _add_envelope(expected.T if line.is_vertical else expected, line)
+    is_off_lines = expected < threshold / 2
+    kept = np.where(is_off_lines | (darkness > 1.3 * expected + threshold), darkness, 0)
+    rows, columns = np.nonzero(kept > 2 * threshold)
     if not len(rows):
         return kept
-    reach = max(rule.thickness for rule in rules) // 2 + 4
-    part = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+
+    # Join the strokes by a closing in each of four directions.
+    box = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    reach = max(line.thickness for line in lines) // 2 + 4
     size = 2 * reach + 1
-    ways = (np.ones((size, 1)), np.ones((1, size)), np.eye(size), np.eye(size)[::-1])
-    joined = np.max([scipy.ndimage.grey_closing(kept[part], footprint=way, mode="constant") for way in ways], axis=0)
-    kept[part] = np.minimum(darkness[part], joined)
-    marks, count = scipy.ndimage.label(kept > 1.5 * faintest, EIGHT_WAYS)
-    is_more_than_a_line = (expected < faintest / 2) | (kept > 1.6 * expected + faintest)
-    is_writing = np.bincount(marks[is_more_than_a_line], minlength=count + 1) > 0.1 * np.bincount(marks.ravel())
-    return np.where(is_writing[marks] | (marks == 0), kept, 0)
+    footprints = (np.ones((size, 1)), np.ones((1, size)), np.eye(size), np.eye(size)[::-1])
+    closings = [scipy.ndimage.grey_closing(kept[box], footprint=footprint, mode="constant") for footprint in footprints]
+    kept[box] = np.minimum(darkness[box], np.max(closings, axis=0))
+
+    # Drop the marks that are only remnants of a line.
+    labels, n_marks = label_marks(kept > 1.5 * threshold)
+    is_more_than_line = is_off_lines | (kept > 1.6 * expected + threshold)
+    is_writing = np.bincount(labels[is_more_than_line], minlength=n_marks + 1) > 0.1 * np.bincount(labels.ravel())
+    return np.where(is_writing[labels] | (labels == 0), kept, 0)
 
 
-def _add_envelope(expected: Array, rule: Line) -> None:
-    """With a pixel to spare on every side. Where two lines cross, their darkness may add up."""
-    spare = rule.thickness + 3
-    columns = np.arange(max(rule.along[0] - spare, 0), min(rule.along[-1] + spare + 1, expected.shape[1]))
-    rows = np.rint(np.interp(columns, rule.along, rule.across)).astype(int) + ACROSS[:, None]
-    inside = (rows >= 0) & (rows < len(expected))
-    envelope = np.broadcast_to(scipy.ndimage.maximum_filter1d(rule.profile, 3)[:, None], rows.shape)
-    places = rows[inside], np.broadcast_to(columns, rows.shape)[inside]
-    expected[places] = np.hypot(expected[places], envelope[inside])
+def _add_envelope(expected: Array, line: Line) -> None:
+    """Add a line's darkness, with a pixel to spare on every side. Where two lines cross, their darkness may add up."""
+    overhang = line.thickness + 3
+    columns = np.arange(max(line.columns[0] - overhang, 0), min(line.columns[-1] + overhang + 1, expected.shape[1]))
+    rows = np.rint(np.interp(columns, line.columns, line.rows)).astype(int) + CROSS_SECTION[:, None]
+    is_inside = (rows >= 0) & (rows < len(expected))
+    envelope = np.broadcast_to(scipy.ndimage.maximum_filter1d(line.profile, 3)[:, None], rows.shape)
+    pixels = rows[is_inside], np.broadcast_to(columns, rows.shape)[is_inside]
+    expected[pixels] = np.hypot(expected[pixels], envelope[is_inside])

@@ -1,8 +1,7 @@
-"""The separate marks of what someone wrote, from pen strokes or from a picture."""
+"""Dividing pen strokes, or a picture, into the marks that a number must account for."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import scipy
@@ -10,104 +9,136 @@ from PIL import Image
 
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.bitmap import cropped
-from bvdesk.recognition.background import EIGHT_WAYS, TIGHT, darknesses, rim, thumbnail
-from bvdesk.recognition.drawing import DOT, SCRIBBLE, Drawing
-from bvdesk.recognition.ink import MOST_MARKS, NO_WRITING, ink_alone, written_marks
-from bvdesk.recognition.paths import length_of, resampled, size_of
-from bvdesk.recognition.skeleton import SIZE, enlarged
+from bvdesk.recognition.background import TINY_SIDE, darkness_maps
+from bvdesk.recognition.drawing import INK_SIDE, MIN_SIDE, Drawing, enlarge
+from bvdesk.recognition.imaging import edge_pixels, label_marks, thumbnail
+from bvdesk.recognition.ink import MAX_MARKS, extract_ink, select_writing
+from bvdesk.recognition.objections import Objection
+from bvdesk.recognition.strokes import Strokes, length_of, resample, size_of
 
-CROWDED = "there is too much writing"
-BOLD = 0.17  # the width of a pen, as a share of the digit's size
-SMALL = 32  # pixels high
+INK_LEVEL = 0.45  # the shade from which a pixel belongs to a mark
+BOLD_PEN = 0.17  # the width of a pen, as a share of the digit's size
+MAX_ONE_DIGIT_ASPECT = 1.2  # a picture's width over its height, below which it may be filled by one digit
+SMALL_SCAN_HEIGHT = 32  # pixels
+MAX_MARK_POINTS = 1500
 
 
 @dataclass(frozen=True, eq=False)
 class Writing:
+    """The marks of what someone wrote, not yet grouped into digits."""
+
     marks: tuple[Array, ...] = ()  # each (n, 2): points along it, x and y downward
-    drawing_of: Callable[[Sequence[int]], Drawing] = lambda _: Drawing()  # of the marks with those numbers
-    objection: str = ""  # why it cannot be a number
+    drawing_of: Callable[[Sequence[int]], Drawing] = lambda _: Drawing()  # joins the marks with those indices
+    objection: Objection | None = None
 
 
-def writing_of(drawing: Drawing) -> Writing:
-    """Each stroke is a mark."""
-    strokes = drawing.strokes
-    if not strokes or drawing.objection == DOT:
-        return Writing(objection=drawing.objection)
-    size = size_of(strokes)
-    if len(strokes) > MOST_MARKS or sum(map(length_of, strokes)) > MOST_MARKS * size:
-        return Writing(objection=SCRIBBLE)
+def segment_strokes(strokes: Strokes) -> Writing:
+    """Make a mark of each stroke."""
+    objection = Drawing(strokes).objection
+    if objection in (Objection.BLANK, Objection.DOT):  # the others hold only for a single digit
+        return Writing(objection=objection)
+    if len(strokes) > MAX_MARKS or length_of(strokes) > MAX_MARKS * size_of(strokes):
+        return Writing(objection=Objection.SCRIBBLE)
     spacing = max(size_of([stroke]) for stroke in strokes) / 50
-    marks = tuple(resampled(stroke, spacing or 1) for stroke in strokes)
-    return Writing(marks, lambda numbers: Drawing(tuple(strokes[number] for number in sorted(numbers))))
+    marks = tuple(resample(stroke, spacing or 1) for stroke in strokes)
+    return Writing(marks, lambda indices: Drawing(tuple(strokes[index] for index in sorted(indices))))
 
 
-def writings_in(picture: Image.Image) -> list[Writing]:
-    """One, or one for each polarity where the picture leaves that open."""
-    found = []
-    if max(picture.size) > TIGHT and picture.width < 1.2 * picture.height:
-        small = picture.resize((max(2, SMALL * picture.width // picture.height), SMALL), Image.Resampling.BOX)
-        found = [darkness for darkness in darknesses(small) if _is_one_bold_digit(darkness)]
-    return [_writing(darkness) for darkness in found or darknesses(picture)] or [Writing(objection=NO_WRITING)]
+def segment_picture(picture: Image.Image) -> list[Writing]:
+    """Find a picture's writing: one, or one for each polarity where the picture leaves that open."""
+    maps = _darkness_of_enlarged_scan(picture) or darkness_maps(picture)
+    return [_segment(darkness) for darkness in maps] or [Writing(objection=Objection.NO_WRITING)]
+
+
+def _darkness_of_enlarged_scan(picture: Image.Image) -> list[Array]:
+    """If the picture is a small scan of one digit that someone has enlarged, return its darkness maps at a small size."""
+    if max(picture.size) <= TINY_SIDE or picture.width >= MAX_ONE_DIGIT_ASPECT * picture.height:
+        return []
+    width = max(2, SMALL_SCAN_HEIGHT * picture.width // picture.height)
+    small = picture.resize((width, SMALL_SCAN_HEIGHT), Image.Resampling.BOX)
+    return [darkness for darkness in darkness_maps(small) if _is_one_bold_digit(darkness)]
 
 
 def _is_one_bold_digit(darkness: Array) -> bool:
-    """Whether one dark mark fills the height of a reduced picture, as in a small scan that someone has enlarged."""
-    labels, count = scipy.ndimage.label(darkness >= 0.45 * darkness.max(), EIGHT_WAYS)
+    """Say whether one dark mark fills the height of a small picture."""
+    labels, n_marks = label_marks(darkness >= INK_LEVEL * darkness.max())
     ink = labels > 0
-    is_one = count and np.bincount(labels[ink]).max() > 0.9 * ink.sum()
+    is_one_mark = n_marks > 0 and np.bincount(labels[ink]).max() > 0.9 * ink.sum()
     is_bold = scipy.ndimage.binary_erosion(ink, np.ones((2, 2))).sum() > 0.4 * ink.sum()
-    if not (is_one and is_bold and darkness.max() > 0.7 and ink.any(axis=1).mean() > 0.88):
+    fills_height = ink.any(axis=1).mean() > 0.88
+    if not (is_one_mark and is_bold and fills_height and darkness.max() > 0.7):
         return False
-    is_on_even_paper = (darkness[~scipy.ndimage.maximum_filter(ink, 9)] > 0.15).sum() < 0.01 * ink.size
+    away_from_ink = darkness[~scipy.ndimage.maximum_filter(ink, 9)]
+    has_even_background = (away_from_ink > 0.15).sum() < 0.01 * ink.size
     columns = np.flatnonzero(ink.any(axis=0))
     is_central = abs(columns[[0, -1]].mean() / (ink.shape[1] - 1) - 0.5) < 0.2
-    is_a_surround = ink.mean() > 0.65 or rim(ink).mean() > 0.6 or ink[:, [0, -1]].all(axis=0).any()
-    return bool(is_on_even_paper and is_central and not is_a_surround)
+    is_surround = ink.mean() > 0.65 or edge_pixels(ink).mean() > 0.6 or ink[:, [0, -1]].all(axis=0).any()
+    return bool(has_even_background and is_central and not is_surround)
 
 
-def _writing(darkness: Array) -> Writing:
-    is_small = max(darkness.shape) <= TIGHT
-    shade = darkness / darkness.max() if is_small else ink_alone(darkness)
-    labels, count = scipy.ndimage.label(shade >= 0.45, EIGHT_WAYS)
-    if not count:
-        return Writing(objection=NO_WRITING)
-    if is_small and darkness.shape[1] < 1.2 * len(darkness):  # one digit, in however many pieces
-        labels, count = (labels > 0).astype(int), 1
-    numbers, objection = (np.arange(1, count + 1), "") if is_small else written_marks(labels, darkness)
-    if objection or len(numbers) > MOST_MARKS:
-        return Writing(objection=objection or CROWDED)
+def _segment(darkness: Array) -> Writing:
+    height, width = darkness.shape
+    is_tiny = max(height, width) <= TINY_SIDE
+    shade = darkness / darkness.max() if is_tiny else extract_ink(darkness)
+    labels, n_marks = label_marks(shade >= INK_LEVEL)
+    if not n_marks:
+        return Writing(objection=Objection.NO_WRITING)
+    if is_tiny:
+        if width < MAX_ONE_DIGIT_ASPECT * height:  # one digit, in however many pieces
+            labels = (labels > 0).astype(int)
+        mark_labels = np.arange(1, labels.max() + 1)
+    else:
+        mark_labels, objection = select_writing(labels, darkness)
+        if objection:
+            return Writing(objection=objection)
+    if len(mark_labels) > MAX_MARKS:
+        return Writing(objection=Objection.CROWDED)
     pixels = scipy.ndimage.value_indices(labels, ignore_value=0)
-    centres = (np.column_stack(pixels[number][::-1]) + 0.5 for number in numbers)
-    marks = tuple(points[:: 1 + len(points) // 1500] for points in centres)
-    return Writing(marks, partial(_drawing_of, shade, labels, numbers))
+    centres = (np.column_stack(pixels[label][::-1]) + 0.5 for label in mark_labels)
+    marks = tuple(points[:: 1 + len(points) // MAX_MARK_POINTS] for points in centres)
+    return Writing(marks, lambda indices: _to_drawing(_cut_out(shade, labels, mark_labels[list(indices)])))
 
 
-def _drawing_of(shade: Array, labels: Array, all_numbers: Array, chosen: Sequence[int]) -> Drawing:
-    """Bold ink fills a digit's loops, so then only its darkest part is taken for the binary image."""
-    own = np.isin(labels, all_numbers[list(chosen)], kind="table")
-    rows, columns = (np.flatnonzero(own.any(axis=axis)) for axis in (1, 0))
+def _cut_out(shade: Array, labels: Array, chosen_labels: Array) -> Array:
+    """Crop the shade to the chosen marks and their faint fringe, and blank out all other marks."""
+    is_chosen = np.isin(labels, chosen_labels, kind="table")
+    rows = np.flatnonzero(is_chosen.any(axis=1))
+    columns = np.flatnonzero(is_chosen.any(axis=0))
     margin = 2 + max(np.ptp(rows), np.ptp(columns)) // 16
-    part = tuple(slice(max(0, found[0] - margin), found[-1] + margin + 1) for found in (rows, columns))
-    is_ours = scipy.ndimage.maximum_filter(own[part], 2 * margin - 1) & (own[part] | (labels[part] == 0))
-    shade = np.where(is_ours & (shade[part] > 0.1), np.maximum(shade[part], own[part] / 2), 0)
-    drawing = _thresholded(shade, shade)
+    box = tuple(slice(max(0, indices[0] - margin), indices[-1] + margin + 1) for indices in (rows, columns))
+    shade, labels, is_chosen = (image[box] for image in (shade, labels, is_chosen))
+    is_kept = scipy.ndimage.maximum_filter(is_chosen, 2 * margin - 1) & (is_chosen | (labels == 0))
+    return np.where(is_kept & (shade > 0.1), np.maximum(shade, is_chosen / 2), 0)
+
+
+def _to_drawing(shade: Array) -> Drawing:
+    """Threshold one digit's shade. Bold ink fills the loops, so then the threshold rises while the digit stays in one piece."""
+    drawing = _threshold(shade, shade)
     for level in (0.65, 0.8):
-        if drawing.objection or drawing.pen < BOLD or shade.max() < level:
+        if drawing.objection or drawing.pen_width < BOLD_PEN or shade.max() < level:
             break
-        slimmer = _thresholded(np.interp(shade, (0, level, 1), (0, 0.5, 1)), shade)
-        if slimmer.objection or slimmer.ink is None or scipy.ndimage.label(slimmer.ink, EIGHT_WAYS)[1] > 1:
+        slimmer = _threshold(np.interp(shade, (0, level, 1), (0, 0.5, 1)), shade)
+        if slimmer.objection or slimmer.ink is None or label_marks(slimmer.ink)[1] > 1:
             break
         drawing = slimmer
     return drawing
 
 
-def _thresholded(darkness: Array, shade: Array) -> Drawing:
+def _threshold(darkness: Array, shade: Array) -> Drawing:
+    """Make a drawing whose ink is where the darkness is a half or more, scaled to INK_SIDE."""
     ink = cropped(darkness >= 0.5)
     size = max(ink.shape)
-    if size < 4:
+    if size < MIN_SIDE:
         return Drawing(ink=np.ones((1, 1), bool))  # a dot
-    if size <= SIZE:
-        return Drawing(ink=enlarged(darkness), shade=shade)
-    shares, small = (thumbnail(image, SIZE * max(image.shape) // size) for image in (ink, shade))
-    least = min(0.5, np.median(shares[shares > 0]) / 2)  # a thin line must not break
-    return Drawing(ink=cropped(shares >= least), shade=small)
+    if size <= INK_SIDE:
+        return Drawing(ink=enlarge(darkness), shade=shade)
+    coverage, small_shade = (thumbnail(image, INK_SIDE * max(image.shape) // size) for image in (ink, shade))
+    min_coverage = min(0.5, np.median(coverage[coverage > 0]) / 2)  # a thin line must not break
+    return Drawing(ink=cropped(coverage >= min_coverage), shade=small_shade)
+
+
+writings_in = segment_picture  # FORWARD
+
+
+def writing_of(drawing: Drawing) -> Writing:  # OBSOLETE
+    return segment_strokes(drawing.strokes)

@@ -1,4 +1,4 @@
-"""Digits that the user has taught the recogniser. Experiments never see them."""
+"""The file of digits that the user has taught the recogniser. Experiments never see them."""
 
 import json
 import uuid
@@ -13,38 +13,45 @@ from filelock import FileLock
 from bvdesk.core.assets import data_folder
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE, read_text
-from bvdesk.core.safe_write import write
-from bvdesk.recognition.drawing import Drawing, parse_strokes
-from bvdesk.recognition.skeleton import SIZE
+from bvdesk.core.safe_write import write_atomic
+from bvdesk.recognition.drawing import INK_SIDE, Drawing
+from bvdesk.recognition.strokes import parse_strokes
 
-FORMAT, VERSION = "bvdesk taught digits", 1
-MOST = 2000
-FILE_LIMIT = 200 * MEGABYTE
+FORMAT = "bvdesk taught digits"
+VERSION = 1
+MAX_TAUGHT = 2000
+MAX_FILE_BYTES = 200 * MEGABYTE
+IS_INK = {"#": True, ".": False}  # how the file spells a pixel
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TaughtDigit:
+    """A drawing, with the label that the user gave it."""
+
     digit: int
     drawing: Drawing
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+TaughtDigits = tuple[TaughtDigit, ...]
 
 
 def taught_file() -> Path:
     return data_folder() / "taught-digits.json"
 
 
-def lessons() -> tuple[Lesson, ...]:
-    """Raises InputError if the file is damaged. Every change reads it first, so such a file is never overwritten."""
+def read_taught_digits() -> TaughtDigits:
+    """Read the file, or raise InputError if it is damaged. Every change reads it first, so such a file is never overwritten."""
     path = taught_file()
     if not path.exists():
         return ()
     try:
-        stored = json.loads(read_text(path, FILE_LIMIT))
+        stored = json.loads(read_text(path, MAX_FILE_BYTES))
         if stored["format"] != FORMAT:
             raise ValueError("it is some other kind of file")
         if stored["version"] > VERSION:
             raise ValueError("a newer bvdesk wrote it")
-        return tuple(map(_parsed, stored["digits"]))
+        return tuple(map(_from_json, stored["digits"]))
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         cause = str(error).rstrip(".") if isinstance(error, ValueError) else "it is damaged"
         raise InputError(
@@ -52,53 +59,58 @@ def lessons() -> tuple[Lesson, ...]:
         ) from None
 
 
-def teach(digit: int, drawing: Drawing) -> tuple[Lesson, ...]:
+def teach(digit: int, drawing: Drawing) -> TaughtDigits:
+    """Add a drawing to the file, or correct its label if it is there already. Return all the taught digits."""
     if drawing.objection:
         raise InputError(f"That cannot be taught: {drawing.objection}.")
-    # Teaching a drawing again corrects its label.
-    return _change(
-        lambda known: (
-            *(old for old in known if not np.array_equal(old.drawing.line, drawing.line)),
-            Lesson(digit, drawing),
-        )
-    )
+
+    def add(known: TaughtDigits) -> TaughtDigits:
+        others = [taught for taught in known if not np.array_equal(taught.drawing.path, drawing.path)]
+        return (*others, TaughtDigit(digit, drawing))
+
+    return _update_file(add)
 
 
-def forget(keys: set[str]) -> tuple[Lesson, ...]:
-    return _change(lambda known: tuple(lesson for lesson in known if lesson.key not in keys))
+def forget(keys: set[str]) -> TaughtDigits:
+    """Remove the digits with those keys from the file, and return the rest."""
+    return _update_file(lambda known: tuple(taught for taught in known if taught.key not in keys))
 
 
-def _change(change: Callable[[tuple[Lesson, ...]], tuple[Lesson, ...]]) -> tuple[Lesson, ...]:
+def _update_file(change: Callable[[TaughtDigits], TaughtDigits]) -> TaughtDigits:
     path = taught_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock"), timeout=10):  # two windows may teach at once
-            changed = change(lessons())
-            if len(changed) > MOST:
-                raise InputError(f"At most {MOST} digits can be taught; remove some first.")
-            stored = {"format": FORMAT, "version": VERSION, "digits": list(map(_plain, changed))}
-            write(path, json.dumps(stored).encode(), inputs=())
+            changed = change(read_taught_digits())
+            if len(changed) > MAX_TAUGHT:
+                raise InputError(f"At most {MAX_TAUGHT} digits can be taught; remove some first.")
+            stored = {"format": FORMAT, "version": VERSION, "digits": list(map(_to_json, changed))}
+            write_atomic(path, json.dumps(stored).encode(), inputs=())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     return changed
 
 
-def _plain(lesson: Lesson) -> dict[str, Any]:
-    drawing, entry = lesson.drawing, {"key": lesson.key, "digit": lesson.digit}
+def _to_json(taught: TaughtDigit) -> dict[str, Any]:
+    entry = {"key": taught.key, "digit": taught.digit}
+    drawing = taught.drawing
     if drawing.ink is None:
         return entry | {"strokes": [stroke.tolist() for stroke in drawing.strokes]}
-    return entry | {"ink": ["".join(".#"[pixel] for pixel in row) for row in drawing.ink.tolist()]}
+    return entry | {"ink": ["".join("#" if is_ink else "." for is_ink in row) for row in drawing.ink.tolist()]}
 
 
-def _parsed(entry: dict[str, Any]) -> Lesson:
+def _from_json(entry: dict[str, Any]) -> TaughtDigit:
     if type(entry["digit"]) is not int or not 0 <= entry["digit"] <= 9:
         raise ValueError("a label is not a digit")
     if "strokes" in entry:
-        drawing = parse_strokes(entry["strokes"])
+        drawing = Drawing(parse_strokes(entry["strokes"]))
     else:
-        drawing = Drawing(
-            ink=np.array([[{"#": True, ".": False}[pixel] for pixel in row] for row in entry["ink"]], bool)
-        )
-    if (drawing.ink is not None and max(drawing.ink.shape) > 2 * SIZE) or drawing.objection:
+        drawing = Drawing(ink=np.array([[IS_INK[pixel] for pixel in row] for row in entry["ink"]], bool))
+    is_oversized = drawing.ink is not None and max(drawing.ink.shape) > 2 * INK_SIDE
+    if is_oversized or drawing.objection:
         raise ValueError("a drawing in it is damaged")
-    return Lesson(entry["digit"], drawing, str(entry["key"]))
+    return TaughtDigit(entry["digit"], drawing, str(entry["key"]))
+
+
+Lesson = TaughtDigit  # FORWARD
+lessons = read_taught_digits  # FORWARD

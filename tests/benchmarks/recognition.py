@@ -21,30 +21,31 @@ from PIL import Image, ImageDraw, ImageFont
 from sklearn.datasets import load_digits
 
 from bvdesk.datasets.digits.collection import read_semeion
-from bvdesk.recognition.drawing import Drawing, parse_strokes
+from bvdesk.recognition.drawing import Drawing
 from bvdesk.recognition.numbers import read_number
-from bvdesk.recognition.pictures import read_picture, shrunk
+from bvdesk.recognition.pictures import read_picture, to_working_size
 from bvdesk.recognition.recogniser import Recogniser
-from bvdesk.recognition.segmentation import writing_of, writings_in
-from tests.recognition.paper import KINDS, in_a_row, sheet
+from bvdesk.recognition.segmentation import segment_picture, segment_strokes
+from bvdesk.recognition.strokes import parse_strokes
+from tests.recognition.sheets import KINDS, in_a_row, sheet
 
 RECOGNISER = Recogniser()
 UNLIKE_DIGITS = "ACEFHKLMNPRTUVWXYacdefhkmnprtuvwxy"
 
 
-def read(given):
-    if isinstance(given, Drawing):
-        return read_number(RECOGNISER, writing_of(given)).text
-    picture = read_picture(given) if isinstance(given, Path) else shrunk(given)
-    return read_number(RECOGNISER, *writings_in(picture)).text
+def read(source):
+    if isinstance(source, Drawing):
+        return read_number(RECOGNISER, segment_strokes(source.strokes)).text
+    picture = read_picture(source) if isinstance(source, Path) else to_working_size(source)
+    return read_number(RECOGNISER, *segment_picture(picture)).text
 
 
 def report(name, cases):
     """Each case is the right text, and a drawing, a picture or a picture's path."""
     counts, times = dict.fromkeys(("right", "wrong", "unanswered", "rightly refused"), 0), []
-    for text, given in cases:
+    for text, source in cases:
         start = time.process_time()
-        answer = read(given)
+        answer = read(source)
         times.append(time.process_time() - start)
         if answer == "?":
             counts["rightly refused" if text == "?" else "unanswered"] += 1
@@ -67,45 +68,45 @@ def printed(texts, fonts):
             yield text, picture
 
 
-def parts(given):
-    """The name of a part, a title and its cases, for each source that is given."""
-    half = slice(int(not given.tuning), None, 2)
-    if given.pictures:
-        rows = csv.DictReader((given.pictures / "labels.csv").read_text().splitlines())
-        yield "pictures", "Labelled pictures", ((row["number"], given.pictures / row["file"]) for row in rows)
-    if given.postal:
-        rows = np.loadtxt(given.postal)[half]
+def parts(options):
+    """Yield the name of a part, a title and its cases, for each source that is given."""
+    half = slice(int(not options.tuning), None, 2)
+    if options.pictures:
+        rows = csv.DictReader((options.pictures / "labels.csv").read_text().splitlines())
+        yield "pictures", "Labelled pictures", ((row["number"], options.pictures / row["file"]) for row in rows)
+    if options.postal:
+        rows = np.loadtxt(options.postal)[half]
         yield "postal", "Postal digits", ((int(row[0]), as_picture((row[1:].reshape(16, 16) + 1) / 2)) for row in rows)
-    if given.strokes:
-        yield from pen_parts(given)
-    if given.semeion:
-        yield from scan_parts(given, half)
-    if given.fonts:
-        fonts = sorted(given.fonts.rglob("*.[ot]tf"))[half]
+    if options.strokes:
+        yield from pen_parts(options)
+    if options.semeion:
+        yield from scan_parts(options, half)
+    if options.fonts:
+        fonts = sorted(options.fonts.rglob("*.[ot]tf"))[half]
         letters = (("?", picture) for _, picture in printed(UNLIKE_DIGITS, fonts))
         yield "letters", f"Letters in {len(fonts)} fonts", letters
         yield "letters", "Digits in those fonts", printed("0123456789", fonts)
 
 
-def scan_parts(given, half):
-    semeion, blurred = read_semeion(given.semeion), load_digits()
+def scan_parts(options, half):
+    semeion, blurred = read_semeion(options.semeion), load_digits()
     scans = list(zip(semeion.labels, semeion.images.reshape(-1, 16, 16), strict=True))[half]
     yield "scans", "Semeion's scans", ((label, as_picture(image)) for label, image in scans)
     yield "scans", "The same, enlarged", ((label, as_picture(image, 96)) for label, image in scans[::3])
     small = list(zip(blurred.target, blurred.images / 16, strict=True))
-    small = small[: len(small) // 2] if given.tuning else small[len(small) // 2 :]
+    small = small[: len(small) // 2] if options.tuning else small[len(small) // 2 :]
     yield "scans", "8 × 8 blurred digits", ((label, as_picture(image)) for label, image in small)
     yield "scans", "The same, enlarged", ((label, as_picture(image, 96)) for label, image in small[::3])
 
 
-def pen_parts(given):
-    seed = 0 if given.tuning else 10_000
-    with gzip.open(given.strokes) as lines:
-        records = [each for each in map(json.loads, lines) if (each["writer"] <= 15) == given.tuning]
-    pen = [(str(each["digit"]), parse_strokes(each["strokes"])) for each in records]
+def pen_parts(options):
+    seed = 0 if options.tuning else 10_000
+    with gzip.open(options.strokes) as lines:
+        records = [record for record in map(json.loads, lines) if (record["writer"] <= 15) == options.tuning]
+    pen = [(str(record["digit"]), Drawing(parse_strokes(record["strokes"]))) for record in records]
     random = np.random.default_rng(seed)
-    some = [pen[place] for place in random.permutation(len(pen))[: given.count]]
-    rows = [[pen[place] for place in random.integers(len(pen), size=random.integers(2, 6))] for _ in some]
+    some = [pen[index] for index in random.permutation(len(pen))[: options.count]]
+    rows = [[pen[index] for index in random.integers(len(pen), size=random.integers(2, 6))] for _ in some]
     rows = [("".join(text for text, _ in row), [drawing.strokes for _, drawing in row]) for row in rows]
 
     yield "pen", "Pen strokes", pen
@@ -115,7 +116,11 @@ def pen_parts(given):
     yield "numbers", "Numbers, drawn", ((text, Drawing(tuple(in_a_row(row, random)[0]))) for text, row in rows)
     sheets = ((text, sheet(KINDS[number % len(KINDS)], row, seed + number)) for number, (text, row) in enumerate(rows))
     yield "numbers", "Numbers, on any paper", sheets
-    yield "empty", "Empty paper", (("?", sheet(kind, [], seed + n)) for kind in KINDS for n in range(given.count // 4))
+    yield (
+        "empty",
+        "Empty paper",
+        (("?", sheet(kind, [], seed + n)) for kind in KINDS for n in range(options.count // 4)),
+    )
 
 
 def arguments():
@@ -129,7 +134,7 @@ def arguments():
 
 
 if __name__ == "__main__":
-    chosen = arguments()
-    for part, title, its_cases in parts(chosen):
-        if part in (chosen.parts or [part]):
+    options = arguments()
+    for part, title, its_cases in parts(options):
+        if part in (options.parts or [part]):
             report(title, its_cases)

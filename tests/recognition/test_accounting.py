@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from bvdesk.recognition.background import darknesses
-from bvdesk.recognition.drawing import Drawing
-from bvdesk.recognition.ink import CLUTTERED, CUT
-from bvdesk.recognition.numbers import NOT_WHOLE, ROWS, read_number
-from bvdesk.recognition.pictures import shrunk
-from bvdesk.recognition.recogniser import BLOT, UNSURE, Recogniser
-from bvdesk.recognition.segmentation import writing_of, writings_in
+from bvdesk.recognition.background import darkness_maps
+from bvdesk.recognition.numbers import read_number
+from bvdesk.recognition.objections import Objection
+from bvdesk.recognition.pictures import to_working_size
+from bvdesk.recognition.recogniser import Recogniser
+from bvdesk.recognition.segmentation import segment_picture, segment_strokes
 from tests.making import command, drawn
 
 RECOGNISER = Recogniser()
@@ -21,7 +20,7 @@ PICTURES = Path(__file__).parent / "pictures"
 
 
 def read(picture):
-    return read_number(RECOGNISER, *writings_in(shrunk(picture)))
+    return read_number(RECOGNISER, *segment_picture(to_working_size(picture)))
 
 
 def sample(name):
@@ -56,8 +55,9 @@ def test_digits_that_touch_are_not_taken_for_one():
 
 @pytest.mark.parametrize(
     ("name", "reason"),
-    [("decimal_2.5", NOT_WHOLE), ("minus_-7", NOT_WHOLE), ("half", NOT_WHOLE), ("percent", NOT_WHOLE),
-     ("blank_blob", BLOT), ("page_rows", ROWS)],
+    [("decimal_2.5", Objection.STRAY_MARK), ("minus_-7", Objection.STRAY_MARK),
+     ("half", Objection.STRAY_MARK), ("percent", Objection.STRAY_MARK),
+     ("blank_blob", Objection.BLOT), ("page_rows", Objection.SEVERAL_ROWS)],
 )  # fmt: skip
 def test_what_is_no_whole_number_gets_the_true_reason(name, reason):
     outcome = command("classify", PICTURES / f"{name}.png")
@@ -91,7 +91,10 @@ def test_a_straight_one_at_the_edge_does_not_vanish(keeps_margins, answers):
 
 
 def test_most_of_a_second_digit_is_no_sliver():
-    assert read(written((2, 40, 60, 100, "black"), (5, 160, 60, 100, "black")).crop((0, 0, 208, 220))).objection == CUT
+    assert (
+        read(written((2, 40, 60, 100, "black"), (5, 160, 60, 100, "black")).crop((0, 0, 208, 220))).objection
+        == Objection.CUT_OFF
+    )
 
 
 def test_the_shadow_of_a_sheets_edge_is_no_one():
@@ -104,39 +107,37 @@ def test_a_cameras_sharpening_makes_no_band_of_shade():
     row = written(*((digit, 100 + 80 * digit, 300, 70, "black") for digit in range(7)), size=(1000, 700))
     sharpened = Image.eval(row.convert("L"), lambda level: 40 + level // 2).filter(ImageFilter.UnsharpMask(1, 150, 0))
     unevenly_lit = np.asarray(sharpened) * np.linspace(0.8, 1.1, 1000)
-    (darkness,) = darknesses(Image.fromarray(unevenly_lit.astype(np.uint8)).convert("RGBA"))
+    (darkness,) = darkness_maps(Image.fromarray(unevenly_lit.astype(np.uint8)).convert("RGBA"))
     assert np.median(darkness[305:365, 120:540]) < 0.02
 
 
 def test_a_minus_at_some_distance_is_no_speck():
     picture = written((7, 260, 60, 100, "black"))
     ImageDraw.Draw(picture).line([120, 110, 148, 110], "black", 5)
-    assert read(picture).objection == NOT_WHOLE
+    assert read(picture).objection == Objection.STRAY_MARK
 
 
 def test_a_drawn_four_keeps_an_arm_that_stands_off():
     strokes = np.array([(10.0, 5), (2, 50), (32, 50)]), np.array([(48.0, 0), (48, 100)])
-    assert read_number(RECOGNISER, writing_of(Drawing(strokes))).text == "4"
+    assert read_number(RECOGNISER, segment_strokes(strokes)).text == "4"
 
 
 def test_a_disputed_digit_is_doubted():
     (digit,) = read(written((3, 160, 60, 100, "black"))).digits
-    assert [replace(digit.recognition, is_disputed=each).doubt(is_alone=False) for each in (False, True)] == [
-        "",
-        UNSURE,
-    ]
+    assert replace(digit.recognition, is_disputed=False).doubt(is_alone=False) is None
+    assert replace(digit.recognition, is_disputed=True).doubt(is_alone=False) is Objection.UNCLEAR
 
 
 def test_a_raised_ring_is_no_zero():
-    assert read(written((3, 60, 70, 100, "black"), (0, 170, 50, 36, "black"))).objection == NOT_WHOLE
+    assert read(written((3, 60, 70, 100, "black"), (0, 170, 50, 36, "black"))).objection == Objection.STRAY_MARK
 
 
 def test_a_number_that_runs_off_the_picture_gets_no_answer():
     picture = written((2, 40, 60, 100, "black"), (5, 160, 60, 100, "black"), (8, 280, 60, 100, "black"))
     assert read(picture).text == "258"
-    assert read(picture.crop((0, 0, 305, 220))).objection == CUT
+    assert read(picture.crop((0, 0, 305, 220))).objection == Objection.CUT_OFF
 
 
 def test_small_writing_around_a_digit_is_not_ignored():
     small = [(digit, 20 + 38 * digit, 230, 30, "black") for digit in range(10)]
-    assert read(written((6, 160, 20, 130, "black"), *small, size=(420, 290))).objection == CLUTTERED
+    assert read(written((6, 160, 20, 130, "black"), *small, size=(420, 290))).objection == Objection.CLUTTERED

@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from bvdesk.recognition.few_references import HELD_OUT, VOTERS, held_out, held_out_answers, votes
+from bvdesk.recognition.few_references import (
+    HELD_OUT_ROWS,
+    N_VOTING_SETS,
+    count_votes,
+    held_out_results,
+    predict_held_out,
+)
 from bvdesk.recognition.portraits import edge_mismatches
 from bvdesk.recognition.recogniser import Recogniser
 from bvdesk.recognition.references import ALL, COUNTS, LETTER, shipped_references
@@ -33,21 +39,21 @@ def test_the_edge_distance_is_that_of_a_plain_version():
 
 
 def test_the_stored_answers_are_the_recognisers_own():
-    places = np.arange(3, len(HELD_OUT), 97)
-    fresh = np.array([held_out_answers(int(row)) for row in HELD_OUT[places]])
-    assert (fresh == held_out().answers[places]).mean() > 0.99  # a tie may fall otherwise on another CPU
+    indices = np.arange(3, len(HELD_OUT_ROWS), 97)
+    fresh = np.array([predict_held_out(int(row)) for row in HELD_OUT_ROWS[indices]])
+    assert (fresh == held_out_results().predictions[indices]).mean() > 0.99  # a tie may fall otherwise on another CPU
 
 
 def test_sets_of_references_are_balanced_nested_and_free_of_letters():
     references = shipped_references("paths")
-    few, more = references.rows(3, draw=7), references.rows(10, draw=7)
+    few, more = references.rows(3, seed=7), references.rows(10, seed=7)
     assert np.bincount(references.labels[few]).tolist() == [3] * 10 and set(few) < set(more)
-    assert set(few) != set(references.rows(3, draw=8)) and LETTER not in references.labels[references.rows(ALL)]
+    assert set(few) != set(references.rows(3, seed=8)) and LETTER not in references.labels[references.rows(ALL)]
 
 
 @pytest.mark.parametrize("count", [1, 3, 5])
 def test_what_hamming_needs_lies_between_the_counts_that_fall_short_and_suffice(count):
-    measured = held_out()
+    measured = held_out_results()
     suffices = measured.errors("hamming") <= measured.errors("elastic")[COUNTS.index(count)]
     assert measured.counts[~suffices].max() <= measured.hamming_needs(count) <= measured.counts[suffices].min()
     assert f"about {measured.hamming_needs(count)}." in measured.sentence(count)
@@ -55,5 +61,5 @@ def test_what_hamming_needs_lies_between_the_counts_that_fall_short_and_suffice(
 
 def test_votes_scatter_with_one_reference_and_agree_with_many():
     comparison = Recogniser().read(drawn(8)).comparison
-    few, many = votes(comparison, 1), votes(comparison, 200)
-    assert few.sum(axis=1).tolist() == [VOTERS] * 2 and few[1].max() < VOTERS == many[0, 8]
+    few, many = count_votes(comparison, 1), count_votes(comparison, 200)
+    assert few.sum(axis=1).tolist() == [N_VOTING_SETS] * 2 and few[1].max() < N_VOTING_SETS == many[0, 8]

@@ -11,9 +11,9 @@ from bvdesk.recognition import taught
 from bvdesk.recognition.drawing import Drawing
 from bvdesk.recognition.numbers import read_number
 from bvdesk.recognition.pad import read_pad
-from bvdesk.recognition.pictures import shrunk
+from bvdesk.recognition.pictures import to_working_size
 from bvdesk.recognition.recogniser import Recogniser
-from bvdesk.recognition.segmentation import writings_in
+from bvdesk.recognition.segmentation import segment_picture
 from tests.making import SAMPLE_STROKES, command, drawn, pad_of, study
 
 RECOGNISER = Recogniser()
@@ -41,7 +41,9 @@ def photo(digit, chalk=False):
 
 
 def read(picture):
-    return None if (text := read_number(RECOGNISER, *writings_in(shrunk(picture))).text) == "?" else int(text)
+    return (
+        None if (text := read_number(RECOGNISER, *segment_picture(to_working_size(picture))).text) == "?" else int(text)
+    )
 
 
 @pytest.mark.parametrize("digit", SAMPLE_STROKES)
@@ -97,13 +99,13 @@ def test_a_shift_fools_hamming_distance_alone():
 def test_teaching_persists_changes_the_answer_and_leaves_experiments_alone():
     before = bvdesk.run(study("knn", "digits")).table["total"]
     taught.teach(4, drawn(9))
-    taught.teach(2, writings_in(shrunk(page(7, pen=9)))[0].drawing_of([0]))
-    assert [
-        Recogniser(taught.lessons()).read(drawing).digit for drawing in (drawn(9), taught.lessons()[1].drawing)
-    ] == [4, 2]
+    taught.teach(2, segment_picture(to_working_size(page(7, pen=9)))[0].drawing_of([0]))
+    nine, seven = taught.read_taught_digits()
+    recogniser = Recogniser([nine, seven])
+    assert [recogniser.read(drawing).digit for drawing in (drawn(9), seven.drawing)] == [4, 2]
     assert bvdesk.run(study("knn", "digits")).table["total"] == before
-    taught.forget({taught.lessons()[0].key})
-    assert Recogniser(taught.lessons()).read(drawn(9)).digit == 9
+    taught.forget({nine.key})
+    assert Recogniser(taught.read_taught_digits()).read(drawn(9)).digit == 9
 
 
 @pytest.mark.parametrize(

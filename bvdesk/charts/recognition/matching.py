@@ -1,4 +1,4 @@
-"""A drawing, its nearest references, and the elastic match onto one of them."""
+"""Charts of a drawing's nearest references, and of how each distance compares it with one of them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,53 +7,63 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.tiles import tiles
-from bvdesk.charts.chart import Chart, Layer, Pen, Probe, Raster, Scale, dots, strands
+from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, dots, strands
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.elastic import Match, Shapes
-from bvdesk.recognition.recogniser import SHOWN, Answer, Neighbour
+from bvdesk.recognition.comparison import N_NEAREST, Answer, Neighbour
 
-MESHES = {  # by the least squared stretch of an edge, in pixels
-    0.0: Pen("mean on a map", 1),
-    0.5: Pen("unit", 2),
-    1.5: Pen("fit on a map", 3),
-}
-SOFT_INK, REFERENCE = Scale("ink", 0, 1.35), 0.22  # dark gray, so that the mesh shows on it; and the ink behind it
-PIXEL_PENS = {"only yours": "#c4281c", "only its": "#f3b0a8"}
-FINE = 8  # canvas pixels to a pixel, so that ink can move smoothly
 SOURCES = {"MNIST": "a digit from MNIST", "prototype": "a model-made prototype", "taught": "a digit that you taught"}
+
+NEITHER, BOTH, ONLY_REFERENCE, ONLY_DRAWING = range(4)  # whose ink a pixel is, in the order of the "difference" palette
+PIXEL_COLOURS = {"only in yours": "#c4281c", "only in the reference": "#f3b0a8"}
+
+# The grid's pens, by the least squared stretch of an edge, in pixels.
+GRID_PENS = {0.0: Pen("mean on a map", 1), 0.5: Pen("unit", 2), 1.5: Pen("fit on a map", 3)}
+GRID_PADDING = 1.5  # pixels around the image, for the nodes beside its ink
+SOFT_INK = Scale("ink", 0, 1.35)  # full ink is dark gray, so that the grid shows on it
+REFERENCE_SHADE = 0.22  # behind the drawing
+OVERSAMPLING = 8  # canvas pixels to a pixel, so that ink can move smoothly
+
+
+def with_article(digit: int) -> str:
+    return "an 8" if digit == 8 else f"a {digit}"
 
 
 def differing_pixels(image: Array, reference: Neighbour) -> Chart:
-    """Those that Hamming distance counts."""
+    """Chart the pixels that Hamming distance counts."""
     side = len(image)
-    theirs = np.pad(reference.image, (side - len(reference.image)) // 2)
-    kinds = np.array([[0, 2], [3, 1]])[image.astype(int), theirs.astype(int)]  # as the palette has them
+    reference_image = np.pad(reference.image, (side - len(reference.image)) // 2)
+    kinds = np.array([[NEITHER, ONLY_REFERENCE], [ONLY_DRAWING, BOTH]])[image.astype(int), reference_image.astype(int)]
+    raster = Raster(kinds[::-1].astype(float), (0, side, 0, side), Scale("difference", NEITHER, ONLY_DRAWING))
     outline = dots(np.array([0, 1, 1, 0, 0]) * side, np.array([0, 0, 1, 1, 0]) * side, Pen("frame", 1))
-    layers = (Raster(kinds[::-1].astype(float), (0, side, 0, side), Scale("difference", 0, 3)), outline)
-    legend = tuple((name, Pen(ink, 0, marker="square", size=10)) for name, ink in PIXEL_PENS.items())
-    axis, title = Axis("", -0.2, side + 0.2), f"Hamming: {(kinds > 1).sum()} pixels from {_a(reference.digit)}"
-    return Chart(title, axis, axis, layers, legend, stacked_legend=True, equal=True, bare=True)
+    legend = tuple((name, Pen(colour, 0, marker="square", size=10)) for name, colour in PIXEL_COLOURS.items())
+    axis = Axis("", -0.2, side + 0.2)
+    title = f"Hamming: {(image != reference_image).sum()} pixels from {with_article(reference.digit)}"
+    return Chart(title, axis, axis, (raster, outline), legend, stacked_legend=True, equal=True, bare=True)
 
 
-def nearest_chart(title: str, answer: Answer, places: int, chosen: int | None = None) -> Chart:
-    """`places` is the number of decimals in the distances. Only references that can be chosen can be clicked."""
-    nearest = answer.nearest
+def nearest_chart(title: str, answer: Answer, decimals: int, chosen: int | None = None) -> Chart:
+    """Chart an answer's nearest references, with their labels and distances. They can be clicked only if one is `chosen`."""
     captions = [
-        (f"{each.digit}: {each.distance:.{places}f}", "text" if each.digit == answer.digit else "wrong")
-        for each in nearest
+        (
+            f"{neighbour.digit}: {neighbour.distance:.{decimals}f}",
+            "text" if neighbour.digit == answer.digit else "wrong",
+        )
+        for neighbour in answer.nearest
     ]
 
-    def probe(place: int) -> Probe:
-        each = nearest[place]
-        text = f"Labelled {each.digit}, at distance {each.distance:.{places}f}: {SOURCES[each.source]}"
-        return Probe(text, None if chosen is None else place)
+    def probe(index: int) -> Probe:
+        neighbour = answer.nearest[index]
+        text = f"Labelled {neighbour.digit}, at distance {neighbour.distance:.{decimals}f}: {SOURCES[neighbour.source]}"
+        return Probe(text, None if chosen is None else index)
 
-    return tiles(title, np.array([each.image for each in nearest]), SHOWN // 2, captions, chosen, probe)
+    images = np.array([neighbour.image for neighbour in answer.nearest])
+    return tiles(title, images, N_NEAREST // 2, captions, chosen, probe)
 
 
 @dataclass(frozen=True, eq=False)
 class Morph:
-    """The map from a drawing's pixels onto a reference's."""
+    """The elastic map from a drawing's pixels onto a reference's."""
 
     image: Array
     reference: Neighbour
@@ -63,28 +73,32 @@ class Morph:
         return Shapes(self.image[None]).map(0, Shapes(self.reference.image[None]), 0)
 
     def chart(self, share: float) -> Chart:
-        """The drawing under its grid, `share` of the way onto the reference. An edge's colour says how far it is stretched."""
-        margin, side = (len(self.image) - len(self.reference.image)) // 2, len(self.image) + 3
+        """Chart the drawing under its grid, `share` of the way onto the reference."""
+        margin = (len(self.image) - len(self.reference.image)) // 2
+        side = len(self.image) + round(2 * GRID_PADDING)
         moves = share * (self.match.ends + margin - self.match.starts)
-        nodes, canvas = self.match.starts + moves + 1.5, np.zeros((side * FINE, side * FINE))
-        for ink, corners in (
-            (REFERENCE, np.argwhere(self.reference.image) + margin + 1.5),
-            (1, nodes[self.match.black]),
-        ):
-            for y, x in np.rint(corners * FINE).astype(int).clip(0).tolist():
-                canvas[y : y + FINE, x : x + FINE] = ink
+        nodes = self.match.starts + moves + GRID_PADDING
+
+        canvas = np.zeros((side * OVERSAMPLING, side * OVERSAMPLING))
+        _paint_pixels(canvas, np.argwhere(self.reference.image) + margin + GRID_PADDING, REFERENCE_SHADE)
+        _paint_pixels(canvas, nodes[self.match.black], 1)
+        raster = Raster(canvas[::-1], (0, side, 0, side), SOFT_INK)
+
+        grid = self._grid_lines(nodes, moves, side)
+        legend = (("at rest", grid[0].pen), ("strained", grid[-1].pen))
+        axis = Axis("", 0, side)
+        title = f"Elastic: {share:.0%} bent onto {with_article(self.reference.digit)}"
+        return Chart(title, axis, axis, (raster, *grid), legend, stacked_legend=True, equal=True, bare=True)
+
+    def _grid_lines(self, nodes: Array, moves: Array, side: int) -> list[Line]:
+        """Join the centres of neighbouring nodes. An edge's pen says how far it is stretched."""
         stretches = (np.diff(moves[self._edges], axis=1) ** 2).sum(axis=(1, 2))
-        levels = np.digitize(stretches, list(MESHES)) - 1
-        meshes = [
-            strands(
-                nodes[self._edges[levels == level], 1] + 0.5, side - 0.5 - nodes[self._edges[levels == level], 0], pen
-            )
-            for level, pen in enumerate(MESHES.values())
-        ]
-        layers: tuple[Layer, ...] = (Raster(canvas[::-1], (0, side, 0, side), SOFT_INK), *meshes)
-        legend = (("at rest", meshes[0].pen), ("strained", meshes[-1].pen))
-        axis, title = Axis("", 0, side), f"Elastic: {share:.0%} bent onto {_a(self.reference.digit)}"
-        return Chart(title, axis, axis, layers, legend, stacked_legend=True, equal=True, bare=True)
+        levels = np.digitize(stretches, list(GRID_PENS)) - 1
+        lines = []
+        for level, pen in enumerate(GRID_PENS.values()):
+            edges = self._edges[levels == level]
+            lines.append(strands(nodes[edges, 1] + 0.5, side - 0.5 - nodes[edges, 0], pen))
+        return lines
 
     @cached_property
     def _edges(self) -> Array:
@@ -93,5 +107,6 @@ class Morph:
         return np.argwhere((np.abs(steps).sum(axis=2) == 1) & (steps.sum(axis=2) == 1))
 
 
-def _a(digit: int) -> str:
-    return f"a{'n' * (digit == 8)} {digit}"
+def _paint_pixels(canvas: Array, corners: Array, shade: float) -> None:
+    for y, x in np.rint(corners * OVERSAMPLING).astype(int).clip(0).tolist():
+        canvas[y : y + OVERSAMPLING, x : x + OVERSAMPLING] = shade

@@ -1,118 +1,121 @@
-"""What the two distances made of the pad, and why."""
-
-from dataclasses import replace
+"""The right of the Draw tab: what the two distances made of the pad, and why."""
 
 from PySide6.QtCore import QEasingCurve, QPoint, QSignalBlocker, Qt, QVariantAnimation, Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from bvdesk.charts.chart import Probe
-from bvdesk.charts.recognition.few_references import count_text, votes_chart
+from bvdesk.charts.recognition.few_references import format_count, votes_chart
 from bvdesk.charts.recognition.pages import PAD_CHARTS, grid_chart, pad_sheet
 from bvdesk.controllers.pad import PadModel
 from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.jobs import COMPILING
-from bvdesk.gui.widgets.basic import Dropdown, described, made, plain_label, row
+from bvdesk.gui.widgets.basic import Dropdown
+from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
-from bvdesk.kernels.jit import compiling
-from bvdesk.recognition.few_references import held_out
-from bvdesk.recognition.pad import PadReading
+from bvdesk.kernels.jit import is_compiling
+from bvdesk.recognition.few_references import held_out_results
+from bvdesk.recognition.pad import FULLY_BENT, PadReading
 from bvdesk.recognition.references import COUNTS
 
-INVITATION = "Hamming distance counts the pixels that differ. Elastic matching asks how much a digit must be bent."
+INTRODUCTION = "Hamming distance counts the pixels that differ. Elastic matching asks how much a digit must be bent."
+BEND_MILLISECONDS = 1300
 
 
-class Results(QWidget):
+class ResultsPanel(QWidget):
+    """The two answers, the charts that explain them, and the controls of those charts."""
+
     hovered = Signal(str)
     menu_asked = Signal(str, QPoint)
 
     def __init__(self, model: PadModel, theme: Theme) -> None:
         super().__init__()
-        self._model, self._played = model, object()
-        self.elastic, self.hamming = (
-            described(plain_label(), f"{name}: the answer") for name in ("Elastic matching", "Hamming distance")
-        )
-        for answer in (self.elastic, self.hamming):
-            answer.setStyleSheet("font-size: 40px; padding-right: 14px")
-            answer.setMinimumWidth(44)
-        self.notice, self.sentence = plain_label(role="muted", wrap=True), plain_label(wrap=True)
+        self._model = model
+        self._last_animated: object = None  # the match whose bending was last played unasked
+        self.elastic = _make_answer_label("Elastic matching")
+        self.hamming = _make_answer_label("Hamming distance")
+        self.notice = make_label(role="muted", wrap=True)
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.sentence = make_label(wrap=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.which = Dropdown("Charts")
-        self.which.offer(PAD_CHARTS, "all")
-        self.which.setMinimumContentsLength(16)
-        self.which.on_choice(lambda name: model.set("choose the charts", model.pad.with_(charts=name)))
+
         self.charts = SheetView(theme)
         self.charts.hovered.connect(self.hovered)
         self.charts.menu_asked.connect(self.menu_asked)
         self.charts.picked.connect(self._pick)
-        self.references = described(
-            made(QSlider, Qt.Orientation.Horizontal, maximum=len(COUNTS) - 1, pageStep=1),
-            "References for each digit",
-            "Both distances get the same ones.",
-        )
+        self.chart_choice = Dropdown("Charts")
+        self.chart_choice.offer(PAD_CHARTS, "all")
+        self.chart_choice.setMinimumContentsLength(16)
+        self.chart_choice.on_choice(lambda name: self._change("choose the charts", charts=name))
+
+        self.count_label = make_label(role="heading")
+        self.references = make_widget(QSlider, Qt.Orientation.Horizontal, maximum=len(COUNTS) - 1, pageStep=1)
+        describe(self.references, "References for each digit", "Both distances get the same ones.")
         self.references.valueChanged.connect(self._choose_count)
-        self.count = plain_label(role="heading")
-        self.bent = described(
-            made(QSlider, Qt.Orientation.Horizontal, maximum=100), "Bending", "From the drawing to the reference."
-        )
-        self.bent.valueChanged.connect(lambda bent: model.set("bend the grid", model.pad.with_(bent=bent)))
-        self.animation = QVariantAnimation(self)
-        self.animation.setDuration(1300)
-        self.animation.setKeyValues([(0, 0), (0.15, 0), (1, 100)])
-        self.animation.setEasingCurve(QEasingCurve.Type.InOutSine)
-        self.animation.valueChanged.connect(self._show_bent)
-        self.bent.sliderPressed.connect(self.animation.stop)
-        self.bent.actionTriggered.connect(self.animation.stop)  # the keys and the wheel
-        play = described(QPushButton("▶ Bend"), "Bend", "Watch the drawing turn into the chosen reference.")
-        play.clicked.connect(self._play)
-        self._bending = row(play, self.bent)
+
+        self._make_bending_controls()
         self._arrange()
         model.changed.connect(self.refresh)
         model.was_read.connect(self._show_reading)
         model.voted.connect(self._show_votes)
         self.refresh()
 
+    def _make_bending_controls(self) -> None:
+        self.animation = QVariantAnimation(self)
+        self.animation.setDuration(BEND_MILLISECONDS)
+        self.animation.setKeyValues([(0, 0), (0.15, 0), (1, FULLY_BENT)])  # it rests for a moment first
+        self.animation.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self.animation.valueChanged.connect(self._show_bent)
+        self.bent = make_widget(QSlider, Qt.Orientation.Horizontal, maximum=FULLY_BENT)
+        describe(self.bent, "Bending", "From the drawing to the reference.")
+        self.bent.valueChanged.connect(lambda bent: self._change("bend the grid", bent=bent))
+        self.bent.sliderPressed.connect(self.animation.stop)
+        self.bent.actionTriggered.connect(self.animation.stop)  # the keys and the wheel
+        play = describe(QPushButton("▶ Bend"), "Bend", "Watch the drawing turn into the chosen reference.")
+        play.clicked.connect(self._play)
+        self._bending_row = make_row(play, self.bent)
+
     def _arrange(self) -> None:
-        names = [plain_label(name, "heading") for name in ("Elastic matching reads", "Hamming distance reads")]
-        answers = row(names[0], self.elastic, names[1], self.hamming, self.notice)
-        sliders = row(self.count, self.references, self._bending)
-        ending = row(self.sentence, self.which)
-        for widget, stretch in {self.notice: 1, self.references: 3, self._bending: 2, self.sentence: 1}.items():
+        elastic_name = make_label("Elastic matching reads", "heading")
+        hamming_name = make_label("Hamming distance reads", "heading")
+        answers = make_row(elastic_name, self.elastic, hamming_name, self.hamming, self.notice)
+        sliders = make_row(self.count_label, self.references, self._bending_row)
+        footer = make_row(self.sentence, self.chart_choice)
+        for widget, stretch in {self.notice: 1, self.references: 3, self._bending_row: 2, self.sentence: 1}.items():
             policy = widget.sizePolicy()
             policy.setHorizontalStretch(stretch)
             widget.setSizePolicy(policy)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        for part in (answers, self.charts, sliders, ending):
-            layout.addWidget(part, int(part is self.charts))
+        parts = (answers, self.charts, sliders, footer)
+        fill_layout(QVBoxLayout(self), *parts, expanding=self.charts, margins=NO_MARGINS, spacing=2)
 
     def refresh(self) -> None:
+        """Bring the controls and the words into line with the pad."""
         pad = self._model.pad
         with QSignalBlocker(self.references):
             self.references.setValue(COUNTS.index(pad.references))
-        self.which.offer(PAD_CHARTS, pad.charts)
-        self.count.setText(f"References for each digit: {count_text(pad.references)}")
-        self.count.setMinimumWidth(self.count.fontMetrics().horizontalAdvance("References for each digit: 000 "))
-        self.sentence.setText(held_out().sentence(pad.references))
+        self.chart_choice.offer(PAD_CHARTS, pad.charts)
+        self.count_label.setText(f"References for each digit: {format_count(pad.references)}")
+        widest = self.count_label.fontMetrics().horizontalAdvance("References for each digit: 000 ")
+        self.count_label.setMinimumWidth(widest)
+        self.sentence.setText(held_out_results().sentence(pad.references))
         self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 2)
-        self._bending.setVisible(pad.charts != "references")
+        self._bending_row.setVisible(pad.charts != "references")
         if self._model.reading is None:
-            self.notice.setText(COMPILING if compiling() and not pad.is_empty else INVITATION)
+            self.notice.setText(COMPILING if is_compiling() and not pad.is_empty else INTRODUCTION)
         self._show_bent(pad.bent)
 
     def _show_reading(self) -> None:
-        reading, pad = self._model.reading, self._model.pad
+        pad = self._model.pad
+        reading = self._model.reading
         assert reading
         for label, text in zip((self.elastic, self.hamming), reading.texts, strict=True):
             label.setText("" if reading.pad.is_empty else text)
-        self.notice.setText(_notice(reading))
-        self.charts.show_sheet(pad_sheet(replace(reading, pad=reading.pad.with_(bent=pad.bent)), with_votes=False))
-        matched = reading.pad.content, reading.place, pad.neighbour
+        self.notice.setText(_notice_of(reading))
+        self.charts.show_sheet(pad_sheet(reading.with_view(bent=pad.bent), with_votes=False))
+        match = (reading.pad.content, reading.chosen_index, pad.neighbour)
         if reading.pad.content != pad.content or not reading.chosen:
             self.animation.stop()
-        elif matched != self._played and pad.bent == 100 and self.isVisible():
-            self._played = matched
+        elif match != self._last_animated and pad.bent == FULLY_BENT and self.isVisible():
+            self._last_animated = match
             self._play()
 
     def _show_votes(self) -> None:
@@ -128,23 +131,34 @@ class Results(QWidget):
 
     def _play(self) -> None:
         self.animation.stop()
-        if self._model.pad.bent != 100:
-            self._model.set("bend the grid", self._model.pad.with_(bent=100))
+        if self._model.pad.bent != FULLY_BENT:
+            self._change("bend the grid", bent=FULLY_BENT)
         self.animation.start()
 
-    def _choose_count(self, place: int) -> None:
-        self._model.set("change the number of references", self._model.pad.with_(references=COUNTS[place], neighbour=0))
+    def _choose_count(self, index: int) -> None:
+        self._change("change the number of references", references=COUNTS[index], neighbour=0)
 
     def _pick(self, probe: Probe) -> None:
+        """Answer a click on the error curves, or on one of the nearest references."""
         if probe.step is not None:
             self._choose_count(probe.step)
         elif probe.point is not None:
-            self._model.set("choose a reference", self._model.pad.with_(neighbour=probe.point, bent=100))
+            self._change("choose a reference", neighbour=probe.point, bent=FULLY_BENT)
+
+    def _change(self, undo_text: str, **fields: object) -> None:
+        self._model.set(undo_text, self._model.pad.with_(**fields))
 
 
-def _notice(reading: PadReading) -> str:
+def _make_answer_label(distance_name: str) -> QLabel:
+    label = describe(make_label(), f"{distance_name}: the answer")
+    label.setStyleSheet("font-size: 40px; padding-right: 14px")
+    label.setMinimumWidth(44)
+    return label
+
+
+def _notice_of(reading: PadReading) -> str:
     if reading.pad.is_empty:
-        return INVITATION
+        return INTRODUCTION
     if reading.number.objection:
         return f"No answer: {reading.number.objection}."
     return "" if reading.label is None else f"A held-out digit, labelled {reading.label}."

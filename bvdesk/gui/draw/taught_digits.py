@@ -1,46 +1,53 @@
-"""The list of taught digits."""
+"""The dialog that lists the taught digits."""
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
-from bvdesk.gui.widgets.basic import described, plain_label, row
-from bvdesk.recognition.taught import Lesson
+from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
+from bvdesk.recognition.drawing import Drawing
+from bvdesk.recognition.taught import TaughtDigits
+
+ICON_ZOOM = 6  # twice the size on the screen, so that it stays sharp at 200%
 
 
-class LessonsDialog(QDialog):
-    removed = Signal(object)  # the keys
+class TaughtDigitsDialog(QDialog):
+    """A list of the taught digits, from which the user may remove some."""
+
+    removed = Signal(object)  # the set of their keys
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Taught digits")
         self.resize(520, 360)
-        self.list = described(QListWidget(), "Taught digits")
+        self.list = describe(QListWidget(), "Taught digits")
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setMovement(QListWidget.Movement.Static)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setIconSize(QSize(48, 48))
         self.list.setSpacing(4)
-        self.remove, close = QPushButton("Remove", autoDefault=False), QPushButton("Close", default=True)
+        self.remove = QPushButton("Remove", autoDefault=False)
         self.remove.setEnabled(False)
+        self.remove.clicked.connect(self._remove_selected)
         self.list.itemSelectionChanged.connect(lambda: self.remove.setEnabled(bool(self.list.selectedItems())))
-        self.remove.clicked.connect(self._remove)
+        close = QPushButton("Close", default=True)
         close.clicked.connect(self.accept)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.list)
-        layout.addWidget(
-            row(plain_label("They serve the recogniser alone, never the experiments.", "muted"), 1, self.remove, close)
-        )
+        note = make_label("They serve the recogniser alone, never the experiments.", "muted")
+        fill_layout(QVBoxLayout(self), self.list, make_row(note, STRETCH, self.remove, close))
 
-    def show_lessons(self, lessons: tuple[Lesson, ...]) -> None:
+    def show_digits(self, taught_digits: TaughtDigits) -> None:
         self.list.clear()
-        for lesson in sorted(lessons, key=lambda lesson: lesson.digit):
-            pixels = np.kron(255 - 255 * lesson.drawing.image(lesson.drawing.form), np.ones((6, 6), np.uint8))
-            icon = QIcon(QPixmap.fromImage(QImage(pixels.data, 96, 96, 96, QImage.Format.Format_Grayscale8)))
-            item = QListWidgetItem(icon, str(lesson.digit), self.list)
-            item.setData(Qt.ItemDataRole.UserRole, lesson.key)
+        for taught in sorted(taught_digits, key=lambda taught: taught.digit):
+            item = QListWidgetItem(_make_icon(taught.drawing), str(taught.digit), self.list)
+            item.setData(Qt.ItemDataRole.UserRole, taught.key)
 
-    def _remove(self) -> None:
+    def _remove_selected(self) -> None:
         self.removed.emit({item.data(Qt.ItemDataRole.UserRole) for item in self.list.selectedItems()})
+
+
+def _make_icon(drawing: Drawing) -> QIcon:
+    gray = np.kron(255 - 255 * drawing.image(drawing.form), np.ones((ICON_ZOOM, ICON_ZOOM), np.uint8))
+    side = len(gray)
+    return QIcon(QPixmap.fromImage(QImage(gray.data, side, side, side, QImage.Format.Format_Grayscale8)))

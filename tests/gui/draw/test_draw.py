@@ -26,8 +26,8 @@ def answer(qtbot, window):
     window.tabs.setCurrentWidget(window.draw)
 
     def wait(*digits, lift=True):
-        for place, digit in enumerate(digits):
-            strokes = [1.5 * stroke + [20 + 170 * place, 20] for stroke in drawn(digit).strokes]
+        for index, digit in enumerate(digits):
+            strokes = [1.5 * stroke + [20 + 170 * index, 20] for stroke in drawn(digit).strokes]
             write(qtbot, window.draw.surface, strokes, lift)
         qtbot.waitUntil(lambda: not window.draw.model.is_busy, timeout=120_000)
         window.grab()
@@ -58,25 +58,25 @@ def test_a_click_on_one_of_several_digits_shows_its_match(window, answer, qtbot)
     assert (answer(), matched()) == ("26", "2")
 
 
-@pytest.mark.parametrize("place", [2, 10])
-def test_the_digits_that_a_distance_is_said_to_misread_are_misread(window, answer, place):
+@pytest.mark.parametrize("index", [2, 10])
+def test_the_digits_that_a_distance_is_said_to_misread_are_misread(window, answer, index):
     draw = window.draw
-    draw.results.references.setValue(place)
+    draw.results.references.setValue(index)
     for distance, said in (("hamming", draw.results.hamming), ("elastic", draw.results.elastic)) * 2:
-        draw.wrong[distance].click()
+        draw.misread_buttons[distance].click()
         answer()
         assert said.text() not in ("", "?", str(draw.model.reading.label))
 
 
 def test_teaching_and_removing(window, answer):
     answer(9)
-    window.draw.label.setCurrentIndex(4)
+    window.draw.label_choice.setCurrentIndex(4)
     window.draw.teach.click()
     assert answer() == "4"
-    window.draw.taught.click()
-    window.draw.lessons.list.selectAll()
-    window.draw.lessons.remove.click()
-    assert (answer(), taught.lessons()) == ("9", ())
+    window.draw.list_taught.click()
+    window.draw.taught_dialog.list.selectAll()
+    window.draw.taught_dialog.remove.click()
+    assert (answer(), taught.read_taught_digits()) == ("9", ())
 
 
 def test_pasting_and_dropping_a_picture(window, answer, tmp_path):
@@ -112,8 +112,8 @@ def test_the_pad_is_saved_only_once_it_is_a_scene_which_then_exports(window, ans
     window.documents.save_to(path := tmp_path / "talk.bvd")
     settle()
     assert load_document(path).scene.pad is None
-    window.draw.keep.click()
-    assert not window.draw.keep.isEnabled()
+    window.draw.add_scene.click()
+    assert not window.draw.add_scene.isEnabled()
     window.draw.results.references.setValue(3)
     window.documents.save()
     settle()

@@ -5,19 +5,19 @@ import pytest
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from bvdesk.recognition.drawing import Drawing
 from bvdesk.recognition.numbers import read_number
-from bvdesk.recognition.pictures import shrunk
+from bvdesk.recognition.objections import Objection
+from bvdesk.recognition.pictures import to_working_size
 from bvdesk.recognition.recogniser import Recogniser
-from bvdesk.recognition.segmentation import writing_of, writings_in
+from bvdesk.recognition.segmentation import segment_picture, segment_strokes
 from tests.making import command, drawn
-from tests.recognition.paper import KINDS, in_a_row, sheet
+from tests.recognition.sheets import KINDS, in_a_row, sheet
 
 RECOGNISER = Recogniser()
 
 
 def read(picture):
-    return read_number(RECOGNISER, *writings_in(shrunk(picture))).text
+    return read_number(RECOGNISER, *segment_picture(to_working_size(picture))).text
 
 
 def strokes_of(text):
@@ -40,23 +40,20 @@ def test_digits_on_any_paper_and_nothing_on_it_empty(kind):
 @pytest.mark.parametrize("text", ["11", "17", "2024", "90536", "48"])
 def test_a_row_of_drawn_digits_is_one_number(text):
     strokes, spans = in_a_row(strokes_of(text), np.random.default_rng(0))
-    number = read_number(RECOGNISER, writing_of(Drawing(tuple(strokes))))
+    number = read_number(RECOGNISER, segment_strokes(strokes))
     assert number.text == text
     np.testing.assert_allclose([digit.box[::2] for digit in number.digits], spans, atol=2)
 
 
 def test_a_four_whose_strokes_do_not_touch_is_one_digit():
     strokes = np.array([[20.0, 0], [4, 40], [4, 62], [30, 64]]), np.array([[42.0, 30], [38, 100]])
-    assert read_number(RECOGNISER, writing_of(Drawing(strokes))).text == "4"
+    assert read_number(RECOGNISER, segment_strokes(strokes)).text == "4"
 
 
 def test_print_is_read_but_not_letters_fractions_signs_or_two_rows():
     assert read(printed("2024")) == "2024"
-    assert {
-        text: read(printed(text))
-        for text in [*"AEHKMNRWXkmw", "3.5", ".7", "-7", "12\n34", "4K"]
-        if read(printed(text)) != "?"
-    } == {}
+    for text in [*"AEHKMNRWXkmw", "3.5", ".7", "-7", "12\n34", "4K"]:
+        assert read(printed(text)) == "?", text
 
 
 def test_pencil_that_is_pressed_hard_in_one_place():
@@ -99,8 +96,8 @@ def test_any_usual_format_whatever_its_suffix(tmp_path, form):
 
 def test_two_rows_of_strokes_get_no_answer():
     strokes = tuple(np.array([[x, y], [x, y + 100.0]]) for x in (0, 50) for y in (0, 160))
-    assert "row" in read_number(RECOGNISER, writing_of(Drawing(strokes))).objection
+    assert read_number(RECOGNISER, segment_strokes(strokes)).objection is Objection.SEVERAL_ROWS
 
 
 def test_what_is_erased_to_transparency_is_forgotten():
-    assert np.asarray(shrunk(Image.new("RGBA", (9, 9), (200, 10, 10, 0)))).max() == 0
+    assert np.asarray(to_working_size(Image.new("RGBA", (9, 9), (200, 10, 10, 0)))).max() == 0
