@@ -43,6 +43,10 @@ class Drawing:
         """Points along the centre of the ink, (n, 2)."""
         return trace(_drop_specks(self.strokes)) if self.ink is None else skeleton(self.ink)
 
+    @property  # OBSOLETE
+    def line(self) -> Array:
+        return self.path
+
     @property
     def pen_width(self) -> float:
         """The ink's width, as a share of its size."""
