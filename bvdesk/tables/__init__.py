@@ -1,8 +1,18 @@
-"""Users' tables, read in three steps. Each step records what it decided, and `ReadingOptions` can overrule it.
+"""Reading a user's table, from a file to typed columns.
 
-1. `formats`: a file becomes a grid of cells, by a library for its format.
-2. `layout`: the grid becomes a header and a body.
-3. `column_types`: the body becomes typed columns.
+`reading.read_table` takes a file through steps 1 to 4, and `ParsedTable.to_frame` takes it on through step 5.
 
-`assembly` then makes the columns into the `Frame` that a diagnosis runs on.
+1. `formats` turns the file into a `grid` of text cells.
+2. `header` finds the rows that name the columns.
+3. `body` finds the rows that are data, and not totals, titles or remarks.
+4. `column_types` chooses each column's type, and which to leave out. `columns` converts the text to that type.
+5. `assembly` joins the target and the inputs into a `frame`, which a diagnosis runs on. On the way, `splitting`
+   decides how the rows may be split into training and test rows.
+
+`arrays` is the other way in: it takes a Python caller's X and y through steps 4 and 5.
+
+Every step asks `cells` what a cell's text looks like, records its guesses as `decisions`, and can be overruled by the
+user's `options`. A table that cannot be read raises a `TableError`, which suggests options as workarounds.
+
+A *row number* counts from 1, as a spreadsheet shows it. A plain `row` or `column` is an index from 0.
 """

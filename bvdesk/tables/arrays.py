@@ -1,4 +1,4 @@
-"""X and y, as a Python caller has them, as a frame."""
+"""Making a frame from a Python caller's X and y."""
 
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -7,25 +7,30 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.formatting import describe_unknown
 from bvdesk.core.samples import Array
 from bvdesk.core.samples import take_rows as rows_of  # noqa  # FORWARD
-from bvdesk.core.settings import unknown
-from bvdesk.tables.assembly import assemble
-from bvdesk.tables.column import Column, RawColumn
-from bvdesk.tables.column_types import judged, typed
-from bvdesk.tables.decisions import Decided, Omission
+from bvdesk.tables.assembly import assemble_frame
+from bvdesk.tables.column_types import convert_column, screen_input
+from bvdesk.tables.columns import MAX_MAGNITUDE, Column, RawColumn, to_times
+from bvdesk.tables.decisions import DecisionKind, Omission
 from bvdesk.tables.frame import Fold, Frame
 from bvdesk.tables.grid import check_size
 from bvdesk.tables.options import ColumnType
-from bvdesk.tables.splitting import SplitOptions, as_moments
+from bvdesk.tables.splitting import SplitOptions
 
-MOST_FOLDS = 200
-WIDEST_SPARSE = 1000  # columns; a wider sparse matrix is not made dense for the reference models
-_FOR_OWN_MODELS = {Decided.LEFT_OUT: Decided.LEFT_OUT_OF_REFERENCES, Decided.IMPUTED: Decided.PASSED_ON}
+MAX_FOLDS = 200
+MAX_SPARSE_COLUMNS = 1000  # a wider sparse matrix is not made dense for the reference models
+_NUMERIC_DTYPES = "biuf"
+# The caller's model gets X as it is, so these decisions concern only the reference models.
+_CALLERS_KINDS = {
+    DecisionKind.LEFT_OUT: DecisionKind.LEFT_OUT_OF_REFERENCES,
+    DecisionKind.IMPUTED: DecisionKind.PASSED_ON,
+}
 
 
 @dataclass(frozen=True, eq=False)
-class GivenSplit:
+class SplitArguments:
     """The arguments of `diagnose` that say how rows are split and weighed. "" or False turns an automatic choice off."""
 
     groups: Any = None  # a value for each row, or a column's name
@@ -34,145 +39,172 @@ class GivenSplit:
     sample_weight: Any = None
 
 
-def frame_of(inputs: Any, outcome: Any, given: GivenSplit, kind: ColumnType | None) -> Frame:
-    """The caller's model gets `inputs` untouched, row by row by position. The reference models get what can be typed."""
-    y = _flat(outcome, "y")
-    if isinstance(inputs, str) or not (getattr(inputs, "shape", None) or hasattr(inputs, "__len__")):
-        raise InputError(f"X must be an array, a data frame or a list of rows, not {type(inputs).__name__}.")
-    count = inputs.shape[0] if getattr(inputs, "shape", None) else len(inputs)
-    if count != len(y):
-        raise InputError(f"X has {count} rows, y has {len(y)}.")
-    check_size("X", count, 1)
-    name = str(getattr(outcome, "name", None) or next(iter(getattr(outcome, "columns", ())), "y"))
-    missing = np.array([value is None or str(value) in ("nan", "<NA>", "NaT") for value in y.tolist()], bool)
-    numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in y[~missing].tolist())
-    values, labels = np.full(count, np.nan), np.empty(0)
-    if numeric and kind != "category":
-        values[~missing] = y[~missing]
-        target = _finite(Column(name, values))
-    elif kind == "number" and y.dtype != bool:
-        raise InputError("y must be numbers for a regression.")
-    elif kind == "number":
-        target = Column(name, y.astype(float))
-    else:
-        try:
-            labels, values[~missing] = np.unique(np.array(y[~missing].tolist()), return_inverse=True)
-        except TypeError:
-            raise InputError("The labels in y are of kinds that cannot be compared.") from None
-        target = Column(name, values, tuple(map(str, labels)))
-    options = _split_options(inputs, y, given, is_classes=kind == "category" or bool(target.labels))
-    columns = [
-        column for column in _columns(inputs) if not (options.groups is not None and column.name == options.group_name)
+def frame_from_arrays(inputs: Any, target: Any, arguments: SplitArguments, target_type: ColumnType | None) -> Frame:
+    """Make a frame of the columns that can be typed, for the reference models.
+
+    The caller's model gets `inputs` untouched, row by row by position.
+    """
+    y = _to_vector(target, "y")
+    _check_inputs(inputs, len(y))
+    name = str(getattr(target, "name", None) or next(iter(getattr(target, "columns", ())), "y"))
+    is_present = np.array(
+        [value is not None and str(value) not in ("nan", "<NA>", "NaT") for value in y.tolist()], bool
+    )
+    target_column = _convert_target(name, y, is_present, target_type)
+    options = _make_split_options(inputs, y, arguments, target_type == "category" or bool(target_column.labels))
+    columns = _convert_inputs(inputs)
+    if options.groups is not None:
+        columns = [column for column in columns if column.name != options.group_name]
+    frame = assemble_frame(columns, target_column, target_type, options, np.arange(len(y)))
+
+    classes = np.unique(np.array(y[is_present].tolist())) if frame.classes else np.empty(0)
+    decisions = [
+        replace(decision, kind=_CALLERS_KINDS.get(decision.kind, decision.kind)) for decision in frame.decisions
     ]
-    frame = assemble(columns, target, kind, options, np.arange(count))
-    if frame.classes and not len(labels):
-        labels = np.unique(np.array(y[~missing].tolist()))
-    decisions = tuple(replace(each, kind=_FOR_OWN_MODELS.get(each.kind, each.kind)) for each in frame.decisions)
-    weights = None if given.sample_weight is None else _weights(given.sample_weight, count, frame.lines)
-    return replace(frame, decisions=decisions, weights=weights, original=(inputs, labels))
+    weights = None if arguments.sample_weight is None else _scale_weights(arguments.sample_weight, len(y), frame.lines)
+    return replace(frame, decisions=tuple(decisions), weights=weights, original=(inputs, classes))
 
 
-def _split_options(inputs: Any, y: Array, given: GivenSplit, is_classes: bool) -> SplitOptions:
-    groups = order = None
+def _check_inputs(inputs: Any, n_targets: int) -> None:
+    shape = getattr(inputs, "shape", None)
+    if isinstance(inputs, str) or not (shape or hasattr(inputs, "__len__")):
+        raise InputError(f"X must be an array, a data frame or a list of rows, not {type(inputs).__name__}.")
+    n_rows = shape[0] if shape else len(inputs)
+    if n_rows != n_targets:
+        raise InputError(f"X has {n_rows} rows, y has {n_targets}.")
+    check_size("X", n_rows, 1)
+
+
+def _convert_target(name: str, y: Array, is_present: Array, chosen: ColumnType | None) -> Column:
+    present = y[is_present].tolist()
+    values = np.full(len(y), np.nan)
+    is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in present)
+    if is_numeric and chosen != "category":
+        values[is_present] = y[is_present]
+        return _check_finite(Column(name, values))
+    if chosen == "number":
+        if y.dtype != bool:
+            raise InputError("y must be numbers for a regression.")
+        return Column(name, y.astype(float))
+    try:
+        labels, indices = np.unique(np.array(present), return_inverse=True)
+    except TypeError:
+        raise InputError("The labels in y are of kinds that cannot be compared.") from None
+    values[is_present] = indices
+    return Column(name, values, tuple(map(str, labels)))
+
+
+def _make_split_options(inputs: Any, y: Array, arguments: SplitArguments, is_classification: bool) -> SplitOptions:
+    groups = time = None
     group_name = "groups"
-    if named := _by_row(inputs, given.groups, "groups", len(y)):
-        group_name, values = named
+    if resolved := _resolve_column(inputs, arguments.groups, "groups", len(y)):
+        group_name, values = resolved
         groups = np.unique(values.astype(str), return_inverse=True)[1]
-    if named := _by_row(inputs, given.time, "time", len(y)):
-        order = as_moments(_column(*named, unnamed=False))
-    folds = () if given.cv is None else _folds(given.cv, inputs, y, groups, is_classes)
-    return SplitOptions(groups, group_name, order, folds, given.groups is None, given.time is None)
+    if resolved := _resolve_column(inputs, arguments.time, "time", len(y)):
+        time = to_times(_convert_input(*resolved))
+    folds = () if arguments.cv is None else _make_folds(arguments.cv, inputs, y, groups, is_classification)
+    return SplitOptions(
+        groups, group_name, time, folds, find_groups=arguments.groups is None, find_time=arguments.time is None
+    )
 
 
-def _by_row(inputs: Any, given: Any, argument: str, count: int) -> tuple[str, Array] | None:
-    """A name and a value for each row, from the values or from a column's name."""
-    if given is None or given is False or (isinstance(given, str) and not given):
+def _resolve_column(inputs: Any, argument: Any, key: str, n_rows: int) -> tuple[str, Array] | None:
+    """Return a name and a value for each row, from an argument that is the values or the name of a column of X."""
+    if argument is None or argument is False or (isinstance(argument, str) and not argument):
         return None
-    if not isinstance(given, str):
-        values = _flat(given, argument)
-        if len(values) != count:
-            raise InputError(f"X has {count} rows, y has {count} and {argument} has {len(values)}.")
-        return str(getattr(given, "name", None) or argument), values
-    known = dict(_named_columns(inputs)) if hasattr(inputs, "iloc") else {}
-    if given not in known:
-        raise SettingError(
-            argument, unknown("column of X,", given, known) if known else "must have a value for each row."
-        )
-    return given, known[given]
+    if not isinstance(argument, str):
+        values = _to_vector(argument, key)
+        if len(values) != n_rows:
+            raise InputError(f"X has {n_rows} rows, y has {n_rows} and {key} has {len(values)}.")
+        return str(getattr(argument, "name", None) or key), values
+    columns = dict(_list_columns(inputs)) if hasattr(inputs, "iloc") else {}
+    if not columns:
+        raise SettingError(key, "must have a value for each row.")
+    if argument not in columns:
+        raise SettingError(key, describe_unknown("column of X,", argument, columns))
+    return argument, columns[argument]
 
 
-def _folds(cv: Any, inputs: Any, y: Array, groups: Array | None, is_classes: bool) -> tuple[Fold, ...]:
+def _make_folds(cv: Any, inputs: Any, y: Array, groups: Array | None, is_classification: bool) -> tuple[Fold, ...]:
     from sklearn.model_selection import check_cv
 
-    places = np.arange(len(y))
+    rows = np.arange(len(y))
     try:
-        splits = check_cv(cv, y, classifier=is_classes).split(inputs, y, groups)
-        folds = tuple(Fold(places[training], places[held]) for training, held in islice(splits, MOST_FOLDS + 1))
+        splits = check_cv(cv, y, classifier=is_classification).split(inputs, y, groups)
+        folds = tuple(Fold(rows[train], rows[test]) for train, test in islice(splits, MAX_FOLDS + 1))
     except (TypeError, ValueError, IndexError) as error:
         raise SettingError("cv", f"could not split the rows: {error}") from None
-    if not 1 <= len(folds) <= MOST_FOLDS:
-        raise SettingError("cv", f"must give from 1 to {MOST_FOLDS} splits, as KFold(10) does.")
+    if not 1 <= len(folds) <= MAX_FOLDS:
+        raise SettingError("cv", f"must give from 1 to {MAX_FOLDS} splits, as KFold(10) does.")
     return folds
 
 
-def _weights(given: Any, count: int, kept_rows: Array) -> Array:
-    weights = _flat(given, "sample_weight")
-    if len(weights) != count or weights.dtype.kind not in "biuf":
-        raise SettingError("sample_weight", f"must be {count} numbers, one for each row.")
+def _scale_weights(sample_weight: Any, n_rows: int, kept_rows: Array) -> Array:
+    """Check the weights, and return those of the kept rows with a mean of 1."""
+    weights = _to_vector(sample_weight, "sample_weight")
+    if len(weights) != n_rows or weights.dtype.kind not in _NUMERIC_DTYPES:
+        raise SettingError("sample_weight", f"must be {n_rows} numbers, one for each row.")
     weights = weights[kept_rows].astype(float)
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
         raise SettingError("sample_weight", "must be finite, never below 0, and not all 0.")
     return weights / weights.mean()
 
 
-def _flat(values: Any, name: str) -> Array:
+def _convert_inputs(inputs: Any) -> list[Column]:
+    if hasattr(inputs, "toarray") and inputs.shape[1] > MAX_SPARSE_COLUMNS:
+        # One number that tells the rows apart, so that copies are still noticed.
+        fingerprint = np.asarray(inputs @ np.random.default_rng(0).random(inputs.shape[1]), float).ravel()
+        return [Column("X", fingerprint, omission=Omission.FREE_TEXT)]
+    columns = _list_columns(inputs)
+    check_size("X", len(columns[0][1]) if columns else 0, len(columns))
+    has_names = hasattr(inputs, "iloc")
+    return [_convert_input(name, values, None if has_names else index) for index, (name, values) in enumerate(columns)]
+
+
+def _convert_input(name: str, values: Array, unnamed_index: int | None = None) -> Column:
+    if values.dtype.kind in _NUMERIC_DTYPES:
+        return screen_input(_check_finite(Column(name, values.astype(float))), unnamed_index)
+    texts = [str(value).strip() for value in values]
+    raw = RawColumn(name, texts, np.arange(len(values)), is_mark_chosen=True, unnamed_index=unnamed_index)
+    column = convert_column(raw)
+    return column.omit(Omission.UNREADABLE) if column.refusal else column
+
+
+def _list_columns(inputs: Any) -> list[tuple[str, Array]]:
+    """List the name and the values of each column of X. A data frame's index is among them if it holds dates."""
+    if hasattr(inputs, "iloc") and inputs.ndim == 2:
+        columns = [(str(name), np.asarray(inputs.iloc[:, index])) for index, name in enumerate(inputs.columns)]
+        if getattr(inputs.index.dtype, "kind", "") == "M":
+            columns.append((str(inputs.index.name or "index"), np.asarray(inputs.index)))
+        return columns
+    try:
+        table = inputs.toarray() if hasattr(inputs, "toarray") else _to_array(inputs)
+    except ValueError:  # ragged: only the caller's model can read it
+        return []
+    return [(f"column {number}", values) for number, values in enumerate(table.reshape(len(table), -1).T, 1)]
+
+
+def _to_array(rows: Any) -> Array:
+    """Convert rows to an array. Texts stay objects: in numpy's own strings, each would be as long as the longest."""
+    first = rows[0] if isinstance(rows, list | tuple) and rows else None
+    first_cells = first if isinstance(first, list | tuple) else [first]
+    has_text = any(isinstance(cell, str) for cell in first_cells)
+    return np.asarray(rows, object if has_text else None)
+
+
+def _to_vector(values: Any, name: str) -> Array:
     array = np.asarray(values)
     if array.ndim not in (1, 2) or array.size != len(array):
         raise InputError(f"{name} must be one column, not of the shape {array.shape}.")
     return array.ravel()
 
 
-def _columns(inputs: Any) -> list[Column]:
-    if hasattr(inputs, "toarray") and inputs.shape[1] > WIDEST_SPARSE:
-        # One number that tells the rows apart, so that copies are still noticed.
-        fingerprint = np.asarray(inputs @ np.random.default_rng(0).random(inputs.shape[1]), float).ravel()
-        return [Column("X", fingerprint, omission=Omission.FREE_TEXT)]
-    named = _named_columns(inputs)
-    check_size("X", len(named[0][1]) if named else 0, len(named))
-    return [_column(name, values, unnamed=not hasattr(inputs, "iloc")) for name, values in named]
-
-
-def _named_columns(inputs: Any) -> list[tuple[str, Array]]:
-    """A data frame's index is among them if it holds dates."""
-    if hasattr(inputs, "iloc") and inputs.ndim == 2:
-        named = [(str(name), np.asarray(inputs.iloc[:, place])) for place, name in enumerate(inputs.columns)]
-        has_dates = getattr(inputs.index.dtype, "kind", "") == "M"
-        return named + [(str(inputs.index.name or "index"), np.asarray(inputs.index))] * has_dates
-    try:
-        table = inputs.toarray() if hasattr(inputs, "toarray") else _as_array(inputs)
-    except ValueError:  # ragged: only the caller's model can read it
-        return []
-    return [(f"column {place + 1}", values) for place, values in enumerate(table.reshape(len(table), -1).T)]
-
-
-def _as_array(rows: Any) -> Array:
-    """Texts stay objects: in numpy's own strings, each would be as long as the longest."""
-    first = rows[0] if isinstance(rows, list | tuple) and rows else None
-    has_text = isinstance(first, str) or (
-        isinstance(first, list | tuple) and any(isinstance(each, str) for each in first)
-    )
-    return np.asarray(rows, object if has_text else None)
-
-
-def _column(name: str, values: Array, unnamed: bool) -> Column:
-    if values.dtype.kind in "biuf":
-        return judged(_finite(Column(name, values.astype(float))), unnamed)
-    texts = [str(value).strip() for value in values]
-    column = typed(RawColumn(name, texts, np.arange(len(values)), mark_is_chosen=True, unnamed=unnamed))
-    return column.omitted(Omission.UNREADABLE) if column.refusal else column
-
-
-def _finite(column: Column) -> Column:
-    if (wrong := np.abs(column.values) > 1e100).any():
-        raise InputError(f'"{column.name}" is infinite, or too large, at position {wrong.argmax()}.')
+def _check_finite(column: Column) -> Column:
+    is_too_large = np.abs(column.values) > MAX_MAGNITUDE
+    if is_too_large.any():
+        raise InputError(f'"{column.name}" is infinite, or too large, at position {is_too_large.argmax()}.')
     return column
+
+
+GivenSplit = SplitArguments  # FORWARD
+frame_of = frame_from_arrays  # FORWARD

@@ -1,4 +1,4 @@
-"""The data of a diagnosis: inputs, a target, and what was left out."""
+"""The frame: a table's inputs, target and split, as a diagnosis uses them."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.samples import Array, class_code
-from bvdesk.tables.decisions import Decided, Decision, Omission
-from bvdesk.tables.wording import sentences
+from bvdesk.tables.decisions import Decision, DecisionKind, Omission, describe_decisions
 
-FOLDS = 5  # each round holds out one of these
-FEW_CATEGORIES, MOST_CATEGORIES = 30, 1000  # of one column, that get an input of their own
-ONE_HOT_CELLS = 20_000_000  # that the columns with more than a few categories may take up together
+FOLDS = 5  # each round tests on one of these
+FEW_CATEGORIES = 30  # so many of a column's categories always get a one-hot input of their own
+MAX_CATEGORIES = 1000
+MAX_ONE_HOT_CELLS = 20_000_000  # that the columns with more than a few categories may take up together
 
 
-class Split(StrEnum):
-    """How rows are parted into those that a model sees, and those that it is tested on."""
+class SplitKind(StrEnum):
+    """How rows are split into training and test rows."""
 
     RANDOM = auto()
     GROUPS = auto()
@@ -29,25 +29,27 @@ class Split(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    training: Array  # places among the frame's rows
+    """The indices of the rows that a model is trained on, and of those that it is tested on."""
+
+    training: Array
     held: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Frames with the same data are equal."""
+    """A table that is ready to be learnt from. Frames with the same data are equal."""
 
-    inputs: Array  # (rows, columns): numbers, or a category's number; NaN where missing
+    inputs: Array  # (rows, columns): numbers, or category indices; NaN where missing
     names: tuple[str, ...]
     categories: tuple[int, ...]  # how many each column has; 0 for numbers
-    target: Array  # (rows,): numbers, or a class's number
+    target: Array  # (rows,): numbers, or indices into `classes`
     target_name: str
     classes: tuple[str, ...]
     groups: Array  # (rows,): rows with the same number stay together
-    lines: Array  # each row's number in its source
+    lines: Array  # (rows,): each row's number in its source
     decisions: tuple[Decision, ...]  # made in reading it
     labels: tuple[tuple[str, ...], ...] = ()  # each column's categories; results of format version 1 lack them
-    split: Split = Split.RANDOM
+    split: SplitKind = SplitKind.RANDOM
     folds: tuple[Fold, ...] = ()  # of a split in time or a given one; otherwise each five rounds draw their own
     weights: Array | None = None  # (rows,), with a mean of 1
     original: Any = field(default=None, repr=False)  # X and the classes as a Python caller gave them; never saved
@@ -58,8 +60,8 @@ class Frame:
     @cached_property
     def _digest(self) -> bytes:
         digest = hashlib.blake2b(repr((self.names, self.categories, self.classes, self.labels)).encode())
-        of_folds = [rows for fold in self.folds for rows in (fold.training, fold.held)]
-        for array in (self.inputs, self.target, self.groups, *of_folds, self.row_weights):
+        fold_rows = [rows for fold in self.folds for rows in (fold.training, fold.held)]
+        for array in (self.inputs, self.target, self.groups, *fold_rows, self.row_weights):
             digest.update(np.ascontiguousarray(array).data)
         return digest.digest()
 
@@ -71,7 +73,7 @@ class Frame:
 
     @property
     def notes(self) -> list[str]:
-        return sentences(self.decisions)
+        return describe_decisions(self.decisions)
 
     @property
     def row_weights(self) -> Array:
@@ -83,17 +85,20 @@ class Frame:
 
     @cached_property
     def most_categories(self) -> int:
-        return most_categories(len(self), self.categories)
+        return category_limit(len(self), self.categories)
 
     @property
-    def hides_inputs(self) -> bool:
+    def has_unreadable_inputs(self) -> bool:
         """Whether a caller's own model gets inputs that bvdesk's models cannot read, such as free text."""
-        hidden = (each for each in self.decisions if each.kind is Decided.LEFT_OUT_OF_REFERENCES)
-        return not self.names or any(each.value in (Omission.FREE_TEXT, Omission.UNREADABLE) for each in hidden)
+        kind = DecisionKind.LEFT_OUT_OF_REFERENCES
+        omissions = {decision.value for decision in self.decisions if decision.kind is kind}
+        return not self.names or Omission.FREE_TEXT in omissions or Omission.UNREADABLE in omissions
+
+    hides_inputs = has_unreadable_inputs  # FORWARD
 
     @cached_property
     def has_rare_class(self) -> bool:
-        """One that some fold lacks."""
+        """Whether a class is in too few groups to be in every fold."""
         if not self.classes:
             return False
         first_of_each_group = np.unique(self.groups, return_index=True)[1]
@@ -101,76 +106,130 @@ class Frame:
         return bool(np.bincount(labels, minlength=len(self.classes)).min() < FOLDS)
 
     def standard_error(self, by_row: Array) -> float:
-        """Of the mean of a value that each row has, or lacks as NaN. Rows that are not independent count as one."""
+        """Return the standard error of the mean of `by_row`, ignoring NaN. Rows that are not independent count as one."""
         known = ~np.isnan(by_row)
         if known.sum() < 2:
             return np.nan
         deviations = np.bincount(self._clusters[known], by_row[known] - by_row[known].mean())
-        clusters = max(int(np.count_nonzero(deviations)), 2)
-        return float(np.sqrt(deviations @ deviations * clusters / (clusters - 1)) / known.sum())
+        n_clusters = max(int(np.count_nonzero(deviations)), 2)
+        return float(np.sqrt(deviations @ deviations * n_clusters / (n_clusters - 1)) / known.sum())
 
     @cached_property
     def _clusters(self) -> Array:
-        """The groups or, in time, the halves of each held-out block."""
-        if self.split is not Split.TIME:
+        """Each row's cluster: its group or, in a split by time, its half of a test block."""
+        if self.split is not SplitKind.TIME:
             return self.groups
         clusters = np.zeros(len(self), int)
-        for number, rows in enumerate(half for fold in self.folds for half in np.array_split(fold.held, 2)):
-            clusters[rows] = number
+        halves = [half for fold in self.folds for half in np.array_split(fold.held, 2)]
+        for index, rows in enumerate(halves):
+            clusters[rows] = index
         return clusters
 
     def targets(self, rows: Array) -> Array:
+        """Return the rows' targets as learners take them, (len(rows), outputs)."""
         return class_code(self.probabilities(rows)) if self.classes else self.target[rows, None]
 
     def probabilities(self, rows: Array) -> Array:
+        """Return the rows' classes one-hot, (len(rows), classes)."""
         return np.eye(len(self.classes))[self.target[rows].astype(int)]
 
-    def encoded(self, training: Array, rows: Array) -> Array:
-        """The inputs of `rows`, imputed, scaled and one-hot encoded by what the `training` rows alone show."""
-        return self._encoded(training, (self.inputs[rows, place] for place in range(len(self.names))), len(rows))
+    def category_name(self, column: int, category: int) -> str:
+        if category == self.categories[column]:
+            return "missing"
+        return self.labels[column][category] if self.labels else str(category + 1)
 
-    def encoded_values(self, training: Array, values: Array) -> Array:
-        """The same for inputs, (n, columns), that need not be any row's."""
-        return self._encoded(training, values.T, len(values))
+    def encode_rows(self, train_rows: Array, rows: Array) -> Array:
+        """Impute, scale and one-hot encode the inputs of `rows`, by what the training rows alone show."""
+        return self._encode(train_rows, (self.inputs[rows, column] for column in range(len(self.names))), len(rows))
 
-    def encoded_names(self, training: Array) -> tuple[str, ...]:
-        """Of the columns that `encoded` gives."""
+    def encode_values(self, train_rows: Array, values: Array) -> Array:
+        """Encode inputs, (n, columns), that need not be any row's, as `encode_rows` does."""
+        return self._encode(train_rows, values.T, len(values))
+
+    encoded = encode_rows  # FORWARD
+    encoded_values = encode_values  # FORWARD
+
+    def encoded_names(self, train_rows: Array) -> tuple[str, ...]:
+        """Name the columns that `encode_rows` gives."""
         names: list[str] = []
-        for place, (name, count) in enumerate(zip(self.names, self.categories, strict=True)):
-            seen = self.inputs[training, place]
-            if count:
-                names += [f"{name}: {self.category_name(place, number)}" for number in self._common(seen, count)]
+        for column, (name, n_categories) in enumerate(zip(self.names, self.categories, strict=True)):
+            train_values = self.inputs[train_rows, column]
+            if n_categories:
+                categories = self._common_categories(train_values, n_categories)
+                names += [f"{name}: {self.category_name(column, category)}" for category in categories]
             else:
-                names += [name, f"{name}: missing"][: 1 + np.isnan(seen).any()]
+                names += [name, f"{name}: missing"] if np.isnan(train_values).any() else [name]
         return tuple(names)
 
-    def category_name(self, place: int, number: int) -> str:
-        if number == self.categories[place]:
-            return "missing"
-        return self.labels[place][number] if self.labels else str(number + 1)
-
-    def _encoded(self, training: Array, columns: Iterable[Array], length: int) -> Array:
-        parts = [np.zeros((length, 0 if self.names else 1))]
-        for place, (count, values) in enumerate(zip(self.categories, columns, strict=True)):
-            seen = self.inputs[training, place]
-            if count:
-                parts.append(np.nan_to_num(values, nan=count)[:, None] == self._common(seen, count))
+    def _encode(self, train_rows: Array, columns: Iterable[Array], n_rows: int) -> Array:
+        blocks = [np.zeros((n_rows, 0 if self.names else 1))]  # without inputs, one constant column
+        for column, (n_categories, values) in enumerate(zip(self.categories, columns, strict=True)):
+            train_values = self.inputs[train_rows, column]
+            if n_categories:
+                categories = self._common_categories(train_values, n_categories)
+                blocks.append(np.nan_to_num(values, nan=n_categories)[:, None] == categories)
                 continue
-            present = seen[~np.isnan(seen)]
+            present = train_values[~np.isnan(train_values)]
             varies = len(present) and np.ptp(present) > 0
-            scaled = (values - present.mean()) / present.std() if varies else np.zeros(length)
-            parts.append(np.nan_to_num(scaled)[:, None])
-            if len(present) < len(seen):
-                parts.append(np.isnan(values)[:, None])
-        return np.hstack(parts, dtype=float)
+            scaled = (values - present.mean()) / present.std() if varies else np.zeros(n_rows)
+            blocks.append(np.nan_to_num(scaled)[:, None])
+            if len(present) < len(train_values):
+                blocks.append(np.isnan(values)[:, None])
+        return np.hstack(blocks, dtype=float)
 
-    def _common(self, seen: Array, count: int) -> Array:
-        """The categories that get an input of their own. A missing one has the number `count`."""
-        times = np.bincount(np.nan_to_num(seen, nan=count).astype(int))
-        return np.sort(np.argsort(-times, kind="stable")[: min(self.most_categories, np.count_nonzero(times))])
+    def _common_categories(self, train_values: Array, n_categories: int) -> Array:
+        """Return the categories that get an input of their own. "Missing" has the index `n_categories`."""
+        counts = np.bincount(np.nan_to_num(train_values, nan=n_categories).astype(int))
+        n_kept = min(self.most_categories, np.count_nonzero(counts))
+        return np.sort(np.argsort(-counts, kind="stable")[:n_kept])
 
 
-def most_categories(rows: int, categories: Sequence[int]) -> int:
-    """How many of a column's categories get an input of their own. In a table too large for all, the rarest get none."""
-    wide_columns = max(1, sum(count > FEW_CATEGORIES for count in categories))
-    return int(np.clip(ONE_HOT_CELLS // (rows * wide_columns), FEW_CATEGORIES, MOST_CATEGORIES))
+def category_limit(n_rows: int, categories: Sequence[int]) -> int:
+    """Return how many of a column's categories get an input of their own. In a very large table, the rarest get none."""
+    n_wide_columns = max(1, sum(count > FEW_CATEGORIES for count in categories))
+    return int(np.clip(MAX_ONE_HOT_CELLS // (n_rows * n_wide_columns), FEW_CATEGORIES, MAX_CATEGORIES))
+
+
+@dataclass(frozen=True, eq=False)
+class Outline(Frame):
+    """The size, columns and split of a table that was saved without its rows. Its arrays are only placeholders."""
+
+    key: str = ""  # random, to tell the outlines of two tables apart
+
+    @classmethod
+    def sized(cls, rows: int, names: tuple[str, ...], folds: Sequence[tuple[int, int]], **fields: Any) -> "Outline":
+        """Make an outline. `folds` gives the counts of training and test rows, and `fields` all that is not an array."""
+        return cls(
+            inputs=placeholder_values(rows, len(names)),
+            names=names,
+            target=placeholder_values(rows),
+            groups=placeholder_indices(rows),
+            lines=placeholder_indices(rows),
+            folds=tuple(Fold(placeholder_indices(n_train), placeholder_indices(n_test)) for n_train, n_test in folds),
+            **fields,
+        )
+
+    @property
+    def fold_sizes(self) -> list[tuple[int, int]]:
+        return [(len(fold.training), len(fold.held)) for fold in self.folds]
+
+    @cached_property
+    def _digest(self) -> bytes:
+        return self.key.encode()
+
+    @cached_property
+    def has_rare_class(self) -> bool:
+        return False
+
+
+def placeholder_values(*shape: int) -> Array:
+    """Return an array of NaN that takes no memory."""
+    return np.broadcast_to(np.nan, shape)
+
+
+def placeholder_indices(count: int) -> Array:
+    """Return an array of zeros that takes no memory."""
+    return np.broadcast_to(0, count)
+
+
+Split = SplitKind  # FORWARD

@@ -236,16 +236,16 @@ def test_a_column_of_many_categories_is_kept(read):
 def test_learners_can_use_all_of_many_categories(case):
     frame = case("towns.csv")
     training, held = np.arange(2400), np.arange(2400, 3000)
-    weights = np.linalg.lstsq(frame.encoded(training, training), frame.target[training])[0]
-    error = np.mean((frame.encoded(training, held) @ weights - frame.target[held]) ** 2)
+    weights = np.linalg.lstsq(frame.encode_rows(training, training), frame.target[training])[0]
+    error = np.mean((frame.encode_rows(training, held) @ weights - frame.target[held]) ** 2)
     assert error < 0.02 < 0.9 < frame.target.var()
     assert "rare_categories" not in kinds(frame)
 
 
 def test_only_a_table_too_large_for_all_its_categories_pools_the_rarest(case, monkeypatch):
-    monkeypatch.setattr("bvdesk.tables.frame.ONE_HOT_CELLS", 3000 * 50)
+    monkeypatch.setattr("bvdesk.tables.frame.MAX_ONE_HOT_CELLS", 3000 * 50)
     frame = case("towns.csv")
-    assert frame.encoded(rows := np.arange(3000), rows).shape == (3000, 51)
+    assert frame.encode_rows(rows := np.arange(3000), rows).shape == (3000, 51)
     assert 'all but the 50 commonest in "town"' in frame.notes[-1]
 
 

@@ -1,4 +1,4 @@
-"""One refusal lists every problem, and the remedies that it names work."""
+"""One refusal lists every problem, and the workarounds that it names work."""
 
 import re
 import shlex
@@ -43,7 +43,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("content", REFUSED.values(), ids=REFUSED)
-def test_a_refusal_names_remedies_that_work_where_it_appears(read, tmp_path, content):
+def test_a_refusal_names_workarounds_that_work_where_it_appears(read, tmp_path, content):
     in_a_study = re.findall(r", ((?:set|add) .*?)\.(?: |$)", refusal_of(read, content))
     assert in_a_study
     for advice in in_a_study:
@@ -55,7 +55,7 @@ def test_a_refusal_names_remedies_that_work_where_it_appears(read, tmp_path, con
     assert command(*arguments, *shlex.split(options[0])).exit_code == 0
 
 
-def test_stray_words_in_several_columns_have_one_remedy(case):
+def test_stray_words_in_several_columns_have_one_workaround(case):
     message = refusal_of(case, "stray_words.csv")
     assert re.findall(r'Column "(\w+)", row (\d+)', message) == [("years", "13"), ("rooms", "27"), ("days", "42")]
     (advice,) = re.findall(r", (set .*)\.$", message)
@@ -67,7 +67,7 @@ def test_problems_behind_the_first_are_listed_with_it(read):
     assert all(cause in message for cause in ("Row 33 has 3 fields", '"oops" is not a number', "thousands separator"))
 
 
-def test_a_remedy_that_fails_is_not_named(read):
+def test_a_workaround_that_fails_is_not_named(read):
     few_numbers = table(y=[*Y[:15], "oops", *[""] * 44])
     assert re.fullmatch(
         r'Column "y", row 17: "oops" is not a number\. Too few rows: [^=]*', refusal_of(read, few_numbers)
@@ -82,7 +82,7 @@ def test_a_wide_table_with_a_word_in_every_column_has_a_short_list_of_causes(rea
     assert "So it is in 30 more columns." in message
 
 
-def test_the_preview_names_a_remedy_before_it_has_a_target(tmp_path):
+def test_the_preview_names_a_workaround_before_it_has_a_target(tmp_path):
     (tmp_path / "t.csv").write_text(REFUSED["uneven"])
     assert attempt(Table(file=tmp_path / "t.csv")).problem.endswith("add 62, 63 to Leave out rows.")
 

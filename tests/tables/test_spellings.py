@@ -8,7 +8,7 @@ import pytest
 
 import bvdesk
 from bvdesk.tables import grid
-from bvdesk.tables.numbers import number
+from bvdesk.tables.cells import parse_number
 from tests.making import command
 
 DEFAULT_TARGET = "T (°C)"
@@ -131,7 +131,7 @@ def test_ids_dates_and_free_text_are_left_out_and_named(read, name, values, reas
      ("1,5", ".", None), ("1,23,456", ".", 123456), ("1.2.2024", ",", None), ("0,123", ".", None), ("1E-3", ".", 0.001)],
 )  # fmt: skip
 def test_numbers(text, mark, value):
-    assert number(text, mark) == value
+    assert parse_number(text, mark) == value
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ import pytest
 
 import bvdesk
 from bvdesk.diagnosis.checks import checks_of
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 
 DAYS = pd.date_range("2021-01-01", periods=400)
 
 
 def found(table, kind=None, **given):
-    frame = frame_of(table.drop(columns="y"), table["y"], GivenSplit(**given), kind)
+    frame = frame_from_arrays(table.drop(columns="y"), table["y"], SplitArguments(**given), kind)
     return frame.split, [(check.code, check.column) for check in checks_of(frame) if check.code != "left-out"]
 
 
@@ -44,7 +44,7 @@ def test_time_is_found_in_an_index_a_counter_or_the_rows_own_order():
 
 def test_rows_of_one_date_stay_on_one_side():
     table = walks().assign(date=DAYS[np.arange(400) // 30])
-    frame = frame_of(table.drop(columns="y"), table["y"], GivenSplit(), None)
+    frame = frame_from_arrays(table.drop(columns="y"), table["y"], SplitArguments(), None)
     assert len(frame.folds) == 5
     assert all(table.date[fold.training].max() < table.date[fold.held].min() for fold in frame.folds)
 

@@ -16,8 +16,8 @@ WORDS = [",".join(row) for row in RANDOM.choice(["agree", "disagree", "neutral"]
 def names_and_rows(path, lines, **settings):
     """As the window's preview first reads it, with no target to go by."""
     (path / "t.csv").write_text("\n".join(lines))
-    layout = Table.parse({"file": path / "t.csv", **settings}).reading().layout
-    return layout.names, len(layout.rows)
+    body = Table.parse({"file": path / "t.csv", **settings}).reading().body
+    return body.names, len(body.rows)
 
 
 @pytest.mark.parametrize(
