@@ -118,9 +118,9 @@ def test_the_limit_holds_for_what_is_unpacked(read, monkeypatch):
 
 
 def test_the_limit_is_on_cells(read, monkeypatch):
-    wide = pd.DataFrame(np.random.default_rng(1).random((165, 1107)).round(3)).add_prefix("x")
+    wide = pd.DataFrame(np.random.default_rng(1).random((25, 1107)).round(3)).add_prefix("x")
     assert read(wide.to_csv(index=False), target="x1106").inputs.tolist() == wide.to_numpy()[:, :-1].tolist()
-    monkeypatch.setitem(grid.LIMITS, "cells", 165 * 1107)
+    monkeypatch.setitem(grid.LIMITS, "cells", 25 * 1107)
     with pytest.raises(bvdesk.InputError, match="too many cells"):
         read(None, target="x1106")
 
