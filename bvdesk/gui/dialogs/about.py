@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QPlainTextEdit, QWidget
 
 from bvdesk.core.assets import RESOURCES, licences_folder
-from bvdesk.gui.widgets.basic import described, made
+from bvdesk.gui.widgets.factories import describe
 from bvdesk.version import __version__
 
 ABOUT = f"""<h3>bvdesk {__version__}</h3>
@@ -18,35 +18,42 @@ the LGPL.</p>"""
 def show_about(parent: QWidget) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "About bvdesk", ABOUT, QMessageBox.StandardButton.Close, parent)
     box.setIconPixmap(parent.windowIcon().pixmap(64))
-    box.addButton("&Licences…", QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda: Licences(parent).open())
+    licences = box.addButton("&Licences…", QMessageBox.ButtonRole.ActionRole)
+    licences.clicked.connect(lambda: LicencesDialog(parent).open())
     box.open()
     return box
 
 
-def licence_files() -> dict[str, list[Path]]:
-    """By what they cover. Outside the packaged app, each library carries its own."""
+def _find_licence_files() -> dict[str, list[Path]]:
+    """Map each library or dataset to its licence's files. Outside the packaged app, the libraries carry their own."""
     folder = licences_folder()
     if folder is None:
         return {file.parent.name: [file] for file in sorted(RESOURCES.glob("*/CREDIT.md"))}
-    libraries = sorted(filter(Path.is_dir, folder.iterdir()), key=lambda each: each.name.lower())
-    return {"Overview": [folder / "README.txt"]} | {each.name: sorted(each.iterdir()) for each in libraries}
+    libraries = sorted(filter(Path.is_dir, folder.iterdir()), key=lambda library: library.name.lower())
+    return {"Overview": [folder / "README.txt"]} | {library.name: sorted(library.iterdir()) for library in libraries}
 
 
-class Licences(QDialog):
+class LicencesDialog(QDialog):
+    """A list of the libraries and data, beside the licence of the selected one."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Licences")
-        self._files = licence_files()
-        self.names = described(QListWidget(), "Libraries and data")
-        self.text = described(made(QPlainTextEdit, readOnly=True), "Licence")
-        self.names.addItems(list(self._files))
-        self.names.currentTextChanged.connect(self._show)
+        files_by_name = _find_licence_files()
+        self._files_by_row = list(files_by_name.values())
+        self.text = describe(QPlainTextEdit(readOnly=True), "Licence")
+        self.names = describe(QListWidget(), "Libraries and data")
+        self.names.addItems(list(files_by_name))
+        self.names.currentRowChanged.connect(self._show_licence)
         self.names.setCurrentRow(0)
         layout = QHBoxLayout(self)
-        layout.addWidget(self.names, 1)
-        layout.addWidget(self.text, 4)
+        layout.addWidget(self.names, stretch=1)
+        layout.addWidget(self.text, stretch=4)
         self.resize(parent.size() * 0.8)
 
-    def _show(self, name: str) -> None:
-        texts = (f"{file.name}\n\n{file.read_text('utf-8', 'replace')}" for file in self._files[name])
+    def _show_licence(self, row: int) -> None:
+        texts = (f"{file.name}\n\n{file.read_text('utf-8', 'replace')}" for file in self._files_by_row[row])
         self.text.setPlainText("\n\n".join(texts))
+
+
+Licences = LicencesDialog  # FORWARD

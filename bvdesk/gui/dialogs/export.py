@@ -1,9 +1,8 @@
-"""Choosing what to export, in which style and format, with a preview."""
+"""The dialog that chooses what to export, in which style and format, and shows a preview."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QBuffer, QByteArray, Qt, Signal
+from PySide6.QtCore import QBuffer, QByteArray, Qt, Signal, SignalInstance
 from PySide6.QtGui import QImage, QMovie, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
@@ -26,203 +25,272 @@ from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
 from bvdesk.export.formats import ANIMATED, FIGURES, REPORTS
 from bvdesk.export.orders import ALL_SCENES, SCENE, Order
 from bvdesk.gui.jobs import Jobs
-from bvdesk.gui.widgets.basic import Dropdown, described, made, plain_label, row
-from bvdesk.gui.widgets.forms import Rows
+from bvdesk.gui.widgets.basic import Dropdown
+from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
+from bvdesk.gui.widgets.forms import FormLayout
 
-INCH = 2.54
-PREVIEW = 640, 460
+CM_PER_INCH = 2.54
+SCENE_WIDTH = 8  # inches that a whole scene starts with
+PREVIEW_WIDTH = 640  # pixels
+PREVIEW_HEIGHT = 460
+PAGE_ICON_SCALE = 0.455  # of the preview, so that two pages fit side by side
+PREVIEW_TOPIC = "export preview"
+RASTER_SUFFIXES = (".png", *ANIMATED)
+HANDOUT = {".html": "Handout, a web page"}
 
 
 def font_note(page: Page) -> str:
-    """Names the characters that no installed font can draw; empty if there are none."""
+    """Name the characters of a page that no installed font can draw. Empty if there are none."""
     from bvdesk.export.fonts import fonts_for  # late: matplotlib is slow to load
 
     return fonts_for(page.sheets, "".join([page.heading.title, *page.heading.paragraphs])).note
 
 
+class _Preview(QStackedWidget):
+    """The preview of an export: a picture, an animation, a list of pages or a web page."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.aspect = 0.0  # the height of the picture or animation, over its width
+        self._gif = QBuffer(self)
+        self._picture = describe(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "Preview")
+        self._pages = describe(QListWidget(), "Preview of the pages")
+        self._pages.setViewMode(QListWidget.ViewMode.IconMode)
+        self._pages.setSpacing(4)
+        self._pages.setMovement(QListWidget.Movement.Static)
+        self._web_page = describe(QTextBrowser(), "Preview of the web page")
+        self._web_page.setStyleSheet("background: white")
+        self.setFixedSize(PREVIEW_WIDTH, PREVIEW_HEIGHT)
+        for widget in (self._picture, self._pages, self._web_page):
+            self.addWidget(widget)
+
+    def show_files(self, order: Order, files: list[bytes]) -> None:
+        """Show the files that an order gave as its preview."""
+        self.aspect = 0
+        if order.suffix in REPORTS:
+            self._show_web_page(files[0])
+        elif order.suffix in ANIMATED:
+            self._show_animation(files[0])
+        elif order.name == ALL_SCENES:
+            self._show_pages(files)
+        else:
+            self._show_picture(files[0])
+
+    def stop_animation(self) -> None:
+        if movie := self._picture.movie():
+            movie.stop()
+            self._picture.clear()
+            movie.deleteLater()
+
+    def _show_picture(self, png: bytes) -> None:
+        image = QImage.fromData(png)
+        ratio = self.devicePixelRatioF()
+        pixmap = QPixmap.fromImage(image).scaled(
+            self.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+        )
+        pixmap.setDevicePixelRatio(ratio)
+        self._picture.setPixmap(pixmap)
+        self.aspect = _aspect_of(image)
+        self.setCurrentWidget(self._picture)
+
+    def _show_animation(self, gif: bytes) -> None:
+        self._gif.close()
+        self._gif.setData(QByteArray(gif))
+        first_frame = QImage.fromData(gif)
+        movie = QMovie(self._gif, QByteArray(b"gif"), self)
+        movie.setScaledSize(first_frame.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        self._picture.setMovie(movie)
+        movie.start()
+        self.aspect = _aspect_of(first_frame)
+        self.setCurrentWidget(self._picture)
+
+    def _show_pages(self, pngs: list[bytes]) -> None:
+        self._pages.clear()
+        self._pages.setIconSize(self.size() * PAGE_ICON_SCALE)
+        for number, png in enumerate(pngs, 1):
+            text = str(number) if png else f"{number}: it will be run first"
+            QListWidgetItem(QPixmap.fromImage(QImage.fromData(png)), text, self._pages)
+        self.setCurrentWidget(self._pages)
+
+    def _show_web_page(self, html: bytes) -> None:
+        self._web_page.setHtml(html.decode().replace('width="900"', 'width="560"'))  # so that its pictures fit
+        self.setCurrentWidget(self._web_page)
+
+
 class ExportDialog(QDialog):
+    """A form that describes an export, beside its preview. It only signals the order; the window carries that out."""
+
     save_asked = Signal(object)  # an Order
     copy_asked = Signal(object)
 
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._jobs, self._pages, self._animations = jobs, dict[str, Page](), dict[str, str]()
+        self._jobs = jobs
         self._document: Document | None = None
-        self._aspect, self._gif = 0.0, QBuffer(self)
-        self.which, self.form = Dropdown("Figure"), Dropdown("Format", "SVG and PDF keep their text as text.")
-        self.look = Dropdown("Style", "A slide has a title, and type of 18 points or more.")
-        self.look.offer(STYLES, "paper")
-        self.over = Dropdown("Animate")
-        box = partial(made, QDoubleSpinBox, suffix=" cm", decimals=2, maximum=150, keyboardTracking=False)
-        self.wide = described(box(minimum=5.1), "Width", "For a paper, text is 8 points at any size.")
-        self.high = described(box(minimum=2.6, specialValueText="Automatic"), "Height")
-        self.dpi = described(
-            made(QSpinBox, suffix=" dpi", minimum=30, maximum=2400, singleStep=50, value=300), "Resolution"
-        )
-        self.pixels, self.fonts = plain_label(role="muted", wrap=True), plain_label(wrap=True)
-        self.preview = described(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "Preview")
-        self.sheets = described(
-            made(QListWidget, viewMode=QListWidget.ViewMode.IconMode, spacing=4), "Preview of the pages"
-        )
-        self.sheets.setMovement(QListWidget.Movement.Static)
-        self.web = described(QTextBrowser(), "Preview of the web page")
-        self.web.setStyleSheet("background: white")
-        self._previews = QStackedWidget()
-        self._previews.setFixedSize(*PREVIEW)
-        for preview in (self.preview, self.sheets, self.web):
-            self._previews.addWidget(preview)
-        self.save, self.copy, close = QPushButton("Save…", default=True), QPushButton("Copy"), QPushButton("Close")
-        self._arrange(close)
+        self._pages: dict[str, Page] = {}
+        self._can_animate = False
+        self._make_fields()
+        self.pixel_note = make_label(role="muted", wrap=True)
+        self.font_warning = make_label(wrap=True)
+        self._preview = _Preview()
+        side = fill_layout(QVBoxLayout(), self._make_form(), self.pixel_note, self.font_warning)
+        side.addStretch()
+        side.addWidget(self._make_buttons())
+        fill_layout(QHBoxLayout(self), side, self._preview)
+        self.finished.connect(self._stop_preview)
 
-        self.which.on_choice(self._choose_figure)
-        for choice in (self.form, self.look):
-            choice.on_choice(self._choose_form)
-        self.over.on_choice(self._draw)
-        self.dpi.valueChanged.connect(self._count)
-        for length in (self.wide, self.high):
-            length.valueChanged.connect(self._draw)
-        self.save.clicked.connect(self._then(lambda: self.save_asked.emit(self.order)))
-        self.copy.clicked.connect(self._then(lambda: self.copy_asked.emit(self.order)))
+    def _make_fields(self) -> None:
+        self.figure = Dropdown("Figure")
+        self.figure.on_choice(lambda _: self._follow_figure())
+        self.format = Dropdown("Format", "SVG and PDF keep their text as text.")
+        self.format.on_choice(lambda _: self._follow_format())
+        self.animation = Dropdown("Animate")
+        self.animation.on_choice(lambda _: self._start_preview())
+        self.figure_style = Dropdown("Style", "A slide has a title, and type of 18 points or more.")
+        self.figure_style.offer(STYLES, "paper")
+        self.figure_style.on_choice(lambda _: self._follow_format())
+        length_box = partial(make_widget, QDoubleSpinBox, suffix=" cm", decimals=2, maximum=150, keyboardTracking=False)
+        self.width_cm = describe(length_box(minimum=5.1), "Width", "For a paper, text is 8 points at any size.")
+        self.height_cm = describe(length_box(minimum=2.6, specialValueText="Automatic"), "Height")
+        for box in (self.width_cm, self.height_cm):
+            box.valueChanged.connect(self._start_preview)
+        self.dpi = describe(QSpinBox(suffix=" dpi", minimum=30, maximum=2400, singleStep=50, value=300), "Resolution")
+        self.dpi.valueChanged.connect(self._show_pixel_note)
+
+    def _make_form(self) -> QWidget:
+        form = QWidget()
+        form.setMinimumWidth(320)
+        self._form = FormLayout(form)
+        self._form.add("What", self.figure)
+        self._form.add("Format", self.format)
+        self._form.add("Animate", self.animation)
+        self._form.add("Style", self.figure_style)
+        self._form.add("Width", self.width_cm)
+        self._form.add("Height", self.height_cm)
+        self._form.add("Resolution", self.dpi)
+        return form
+
+    def _make_buttons(self) -> QWidget:
+        self.save = QPushButton("Save…", default=True)
+        self.save.clicked.connect(lambda: self._close_and_emit(self.save_asked))
+        self.copy = QPushButton("Copy")
+        self.copy.clicked.connect(lambda: self._close_and_emit(self.copy_asked))
+        close = QPushButton("Close")
         close.clicked.connect(self.reject)
-        self.finished.connect(self._end_preview)
+        return make_row(self.save, self.copy, close)
 
     @property
     def order(self) -> Order:
+        """The export that the form describes."""
         assert self._document
-        name, style = self.which.currentData(), self.look.currentData()
-        height = self.high.value() / INCH if self.high.value() > self.high.minimum() else None
-        size = (
-            Size(dpi=self.dpi.value(), style=style)
-            if style == "slide"
-            else Size(self.wide.value() / INCH, height, self.dpi.value())
-        )
-        return Order(
-            self._document, name, self._pages.get(name), self.form.currentData(), size, self.over.currentData()
-        )
+        name = self.figure.currentData()
+        suffix = self.format.currentData()
+        return Order(self._document, name, self._pages.get(name), suffix, self._size, self.animation.currentData())
+
+    @property
+    def _size(self) -> Size:
+        if self.figure_style.currentData() == "slide":
+            return Size(dpi=self.dpi.value(), style="slide")
+        is_automatic = self.height_cm.value() <= self.height_cm.minimum()
+        height = None if is_automatic else self.height_cm.value() / CM_PER_INCH
+        return Size(self.width_cm.value() / CM_PER_INCH, height, self.dpi.value())
 
     def offer(
         self, document: Document, pages: dict[str, Page], animations: dict[str, str], first: str, suffix: str = ""
     ) -> None:
-        """`first` is one of the pages, or SCENE."""
-        self._document, self._pages, self._animations = document, pages, animations
-        whole = {SCENE: "This scene, with its words"} | ({ALL_SCENES: "All scenes"} if len(document.scenes) > 1 else {})
-        self.over.offer(animations, next(iter(animations), None))
-        self.which.offer(whole | {name: page.title for name, page in pages.items()}, first)
-        self._choose_figure(suffix=suffix)
+        """Open the dialog on the scene in view. `first` is the figure to start with: one of the pages, or SCENE."""
+        self._document = document
+        self._pages = pages
+        self._can_animate = bool(animations)
+        titles = {SCENE: "This scene, with its words"}
+        if len(document.scenes) > 1:
+            titles[ALL_SCENES] = "All scenes"
+        self.figure.offer(titles | {name: page.title for name, page in pages.items()}, first)
+        self.animation.offer(animations, next(iter(animations), None))
+        self._follow_figure(suffix)
         self.open()
 
     def offer_all(self, document: Document, suffix: str) -> None:
-        self._document, self._pages, self._animations = document, {}, {}
-        self.which.offer({ALL_SCENES: "All scenes"}, ALL_SCENES)
-        self.look.offer(STYLES, "slide")
-        self._choose_figure(suffix=suffix)
+        """Open the dialog on all of a document's scenes."""
+        self._document = document
+        self._pages = {}
+        self._can_animate = False
+        self.figure.offer({ALL_SCENES: "All scenes"}, ALL_SCENES)
+        self.figure_style.offer(STYLES, "slide")
+        self._follow_figure(suffix)
         self.open()
 
-    def _arrange(self, close: QPushButton) -> None:
-        settings = QWidget()
-        self._rows = Rows(settings)
-        fields: dict[str, QWidget] = {"What": self.which, "Format": self.form, "Animate": self.over, "Style": self.look}
-        for title, widget in (fields | {"Width": self.wide, "Height": self.high, "Resolution": self.dpi}).items():
-            self._rows.add(title, widget)
-        settings.setMinimumWidth(320)
-        side, layout = QVBoxLayout(), QHBoxLayout(self)
-        for widget in (settings, self.pixels, self.fonts):
-            side.addWidget(widget)
-        side.addStretch()
-        side.addWidget(row(self.save, self.copy, close))
-        layout.addLayout(side)
-        layout.addWidget(self._previews)
+    def _close_and_emit(self, signal: SignalInstance) -> None:
+        self.accept()
+        signal.emit(self.order)
 
-    def _then(self, act: Callable[[], object]) -> Callable[[], None]:
-        def slot() -> None:
-            self.accept()
-            act()
-
-        return slot
-
-    def _choose_figure(self, name: object = None, suffix: str = "") -> None:
-        name = self.which.currentData()
-        formats = (
-            FIGURES
-            | (ANIMATED if self._animations else {})
-            | ({".html": "Handout, a web page"} if name == SCENE else {})
-        )
-        formats = {".pdf": "PDF, a page for each", ".html": "Handout, a web page"} if name == ALL_SCENES else formats
-        self.form.offer(formats, next(each for each in (suffix, self.form.currentData(), *formats) if each in formats))
+    def _follow_figure(self, preferred_suffix: str = "") -> None:
+        """Offer the formats that suit the chosen figure, and start from its own width."""
+        name = self.figure.currentData()
+        formats = _list_formats(name, self._can_animate)
+        candidates = (preferred_suffix, self.format.currentData(), *formats)
+        self.format.offer(formats, next(suffix for suffix in candidates if suffix in formats))
         page = self._pages.get(name)
-        self.wide.setValue((page.width if page else 8) * INCH)
-        self.fonts.clear()
+        self.width_cm.setValue((page.width if page else SCENE_WIDTH) * CM_PER_INCH)
+        self.font_warning.clear()
         if page:
-            self._jobs.call("export fonts", partial(font_note, page), self.fonts.setText, self.fonts.setText)
-        self._choose_form()
+            self._jobs.call(
+                "export fonts", partial(font_note, page), self.font_warning.setText, self.font_warning.setText
+            )
+        self._follow_format()
 
-    def _choose_form(self, _choice: object = None) -> None:
-        suffix, usual = self.form.currentData(), Size(style=self.look.currentData())
-        self._rows.setRowVisible(self.over, suffix in ANIMATED)
-        self._rows.setRowVisible(self.look, suffix not in REPORTS)
-        for length in (self.wide, self.high):
-            self._rows.setRowVisible(length, suffix not in REPORTS and not usual.is_slide)
-        self._rows.setRowVisible(self.dpi, suffix in (".png", *ANIMATED))
-        self.dpi.setValue(round((usual.for_animation() if suffix in ANIMATED else usual).resolution))
-        self.copy.setEnabled(suffix in FIGURES and self.which.currentData() != ALL_SCENES)
-        self._draw()
+    def _follow_format(self) -> None:
+        """Show the fields that apply to the chosen format and style, and start from their default resolution."""
+        suffix = self.format.currentData()
+        default_size = Size(style=self.figure_style.currentData())
+        self._form.setRowVisible(self.animation, suffix in ANIMATED)
+        self._form.setRowVisible(self.figure_style, suffix not in REPORTS)
+        for box in (self.width_cm, self.height_cm):
+            self._form.setRowVisible(box, suffix not in REPORTS and not default_size.is_slide)
+        self._form.setRowVisible(self.dpi, suffix in RASTER_SUFFIXES)
+        if suffix in ANIMATED:
+            default_size = default_size.for_animation()
+        self.dpi.setValue(round(default_size.resolution))
+        self.copy.setEnabled(suffix in FIGURES and self.figure.currentData() != ALL_SCENES)
+        self._start_preview()
 
-    def _draw(self, _value: object = None) -> None:
-        if self.form.currentData() is None:
+    def _start_preview(self) -> None:
+        if self.format.currentData() is None:
             return
-        order, pixels = self.order, self.devicePixelRatioF() * PREVIEW[0]
-        self._end_preview()
-        self.pixels.setText("Drawing…")
-        show: Callable[[list[bytes]], None] = self._show_pages if order.name == ALL_SCENES else self._show_picture
-        show = self._show_web if order.suffix in REPORTS else self._show_animation if order.suffix in ANIMATED else show
-        self._jobs.call("export preview", partial(order.preview, pixels), show, self.pixels.setText)
+        self._stop_preview()
+        self.pixel_note.setText("Drawing…")
+        order = self.order
+        draw = partial(order.preview, self.devicePixelRatioF() * PREVIEW_WIDTH)
+        self._jobs.call(PREVIEW_TOPIC, draw, partial(self._show_preview, order), self.pixel_note.setText)
 
-    def _end_preview(self) -> None:
-        self._jobs.cancel("export preview")
-        if movie := self.preview.movie():
-            movie.stop()
-            self.preview.clear()
-            movie.deleteLater()
+    def _stop_preview(self) -> None:
+        self._jobs.cancel(PREVIEW_TOPIC)
+        self._preview.stop_animation()
 
-    def _show_picture(self, pictures: list[bytes]) -> None:
-        image, ratio = QImage.fromData(pictures[0]), self.devicePixelRatioF()
-        picture = QPixmap.fromImage(image).scaled(
-            self._previews.size() * ratio,
-            Qt.AspectRatioMode.KeepAspectRatio,
-            Qt.TransformationMode.SmoothTransformation,
-        )
-        picture.setDevicePixelRatio(ratio)
-        self.preview.setPixmap(picture)
-        self._shown(self.preview, image)
+    def _show_preview(self, order: Order, files: list[bytes]) -> None:
+        self._preview.show_files(order, files)
+        self._show_pixel_note()
 
-    def _show_animation(self, files: list[bytes]) -> None:
-        self._gif.close()
-        self._gif.setData(QByteArray(files[0]))
-        image, movie = QImage.fromData(files[0]), QMovie(self._gif, QByteArray(b"gif"), self)
-        movie.setScaledSize(image.size().scaled(self._previews.size(), Qt.AspectRatioMode.KeepAspectRatio))
-        self.preview.setMovie(movie)
-        movie.start()
-        self._shown(self.preview, image)
+    def _show_pixel_note(self) -> None:
+        if self.format.currentData() not in RASTER_SUFFIXES:
+            self.pixel_note.clear()
+            return
+        width = (self._size.width or SLIDE_WIDTH) * self.dpi.value()
+        self.pixel_note.setText(f"{width:.0f} pixels wide, and about {width * self._preview.aspect:.0f} high.")
 
-    def _show_pages(self, pictures: list[bytes]) -> None:
-        self.sheets.clear()
-        self.sheets.setIconSize(self._previews.size() * 0.455)
-        for number, picture in enumerate(pictures, 1):
-            text = str(number) if picture else f"{number}: it will be run first"
-            QListWidgetItem(QPixmap.fromImage(QImage.fromData(picture)), text, self.sheets)
-        self._shown(self.sheets)
 
-    def _show_web(self, files: list[bytes]) -> None:
-        self.web.setHtml(files[0].decode().replace('width="900"', 'width="560"'))
-        self._shown(self.web)
+def _list_formats(figure_name: str, can_animate: bool) -> dict[str, str]:
+    """Map the suffixes in which a figure can be exported to their titles."""
+    if figure_name == ALL_SCENES:
+        return {".pdf": "PDF, a page for each"} | HANDOUT
+    formats = dict(FIGURES)
+    if can_animate:
+        formats |= ANIMATED
+    if figure_name == SCENE:
+        formats |= HANDOUT
+    return formats
 
-    def _shown(self, preview: QWidget, image: QImage | None = None) -> None:
-        self._aspect = image.height() / image.width() if image else 0
-        self._previews.setCurrentWidget(preview)
-        self._count()
 
-    def _count(self, _value: object = None) -> None:
-        inches = SLIDE_WIDTH if self.look.currentData() == "slide" else self.wide.value() / INCH
-        wide, is_raster = inches * self.dpi.value(), self.form.currentData() in (".png", *ANIMATED)
-        self.pixels.setText(f"{wide:.0f} pixels wide, and about {wide * self._aspect:.0f} high." if is_raster else "")
+def _aspect_of(image: QImage) -> float:
+    return 0 if image.isNull() else image.height() / image.width()

@@ -1,9 +1,6 @@
 """The gallery of lessons and experiments."""
 
-import re
-from dataclasses import dataclass
-
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -21,143 +18,128 @@ from PySide6.QtWidgets import (
 
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document.lessons import lessons
-from bvdesk.engine.study.presets import gallery, preset
-from bvdesk.gui.widgets.basic import described, made, plain_label, row
+from bvdesk.engine.study.presets import preset
+from bvdesk.gui.dialogs.gallery_entries import Entry, list_entries
+from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
+from bvdesk.gui.widgets.table_view import ModelIndex
 
-ENTRY = Qt.ItemDataRole.UserRole
-THUMBNAIL, MARGIN = QSize(160, 72), 6
-LESSONS = "Lessons"
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    section: str
-    title: str
-    sentence: str
-    more: str = ""  # that a search looks through too
-
-    def matches(self, search: str) -> bool:
-        text = " ".join(vars(self).values()).casefold().replace("²", "2")
-        return all(re.search(rf"\b{re.escape(word)}", text) for word in search.casefold().replace("²", "2").split())
+ENTRY_ROLE = Qt.ItemDataRole.UserRole
+THUMBNAIL_SIZE = QSize(160, 72)
+CARD_MARGIN = 6  # pixels
+CARD_LINES = 4
+LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-def entries() -> list[Entry]:
-    found = [Entry(name, LESSONS, lesson.title, lesson.summary) for name, lesson in lessons().items()]
-    for section, sentences in gallery().items():
-        for name, sentence in sentences.items():
-            study = preset(name)
-            parts = (
-                f"{each.learner.kind} {each.learner.describe()} {each.dataset.describe()}" for each in study.series
-            )
-            found.append(
-                Entry(name, section, study.options.title, sentence, " ".join([study.options.description, *parts]))
-            )
-    return found
+class _CardDelegate(QStyledItemDelegate):
+    """The painter of an entry: its thumbnail, and beside that its title, summary and section."""
 
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
+        height = max(THUMBNAIL_SIZE.height(), CARD_LINES * option.fontMetrics.lineSpacing())
+        return QSize(400, height + 2 * CARD_MARGIN)
 
-class _Card(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(400, max(THUMBNAIL.height(), 4 * option.fontMetrics.lineSpacing()) + 2 * MARGIN)
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
+        entry = index.data(ENTRY_ROLE)
+        palette = option.palette
+        card = option.rect.adjusted(CARD_MARGIN, CARD_MARGIN, -CARD_MARGIN, -CARD_MARGIN)
+        text_area = card.adjusted(THUMBNAIL_SIZE.width() + 12, 2, 0, 0)
+        summary_area = text_area.adjusted(0, option.fontMetrics.lineSpacing() + 4, 0, 0)
+        is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        bold = QFont(option.font)
+        bold.setBold(True)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        entry, area, palette = index.data(ENTRY), option.rect.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN), option.palette
-        is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()
-        if is_chosen:
+        if is_selected:
             painter.fillRect(option.rect, palette.highlight())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawPixmap(
-            QRect(area.topLeft(), THUMBNAIL), QPixmap(str(RESOURCES / "thumbnails" / f"{entry.name}.png"))
-        )
-        words, line, bold = (
-            area.adjusted(THUMBNAIL.width() + 12, 2, 0, 0),
-            option.fontMetrics.lineSpacing(),
-            QFont(option.font),
-        )
-        bold.setBold(True)
-        painter.setPen((palette.highlightedText() if is_chosen else palette.placeholderText()).color())
-        painter.drawText(words, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, entry.section)
-        painter.setPen((palette.highlightedText() if is_chosen else palette.text()).color())
-        painter.drawText(words.adjusted(0, line + 4, 0, 0), Qt.TextFlag.TextWordWrap, entry.sentence)
+        thumbnail = QPixmap(str(RESOURCES / "thumbnails" / f"{entry.name}.png"))
+        painter.drawPixmap(QRect(card.topLeft(), THUMBNAIL_SIZE), thumbnail)
+        painter.setPen((palette.highlightedText() if is_selected else palette.placeholderText()).color())
+        painter.drawText(text_area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, entry.section)
+        painter.setPen((palette.highlightedText() if is_selected else palette.text()).color())
+        painter.drawText(summary_area, Qt.TextFlag.TextWordWrap, entry.summary)
         painter.setFont(bold)
-        painter.drawText(words, Qt.AlignmentFlag.AlignLeft, entry.title)
+        painter.drawText(text_area, Qt.AlignmentFlag.AlignLeft, entry.title)
         painter.restore()
 
 
-class Gallery(QDialog):
-    chosen = Signal(object)  # a study
+class GalleryDialog(QDialog):
+    """A list of the lessons and presets, which a search box narrows."""
+
+    chosen = Signal(object)  # a preset's study
     lesson_chosen = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Lessons and experiments")
         self.resize(820, 600)
-        self.search = described(made(QLineEdit, placeholderText="Search", clearButtonEnabled=True), "Search")
+        self.search = describe(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.search.installEventFilter(self)
-        self.list = described(QListWidget(), "Lessons and experiments")
-        self.list.setToolTip("")
-        self.list.setItemDelegate(_Card(self.list))
-        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        for entry in entries():
-            QListWidgetItem(f"{entry.title}. {entry.sentence}", self.list).setData(ENTRY, entry)
-        self.command = plain_label(role="muted")
-        self.run, close = QPushButton("Open", default=True), QPushButton("Close")
-        layout = QVBoxLayout(self)
-        for widget in (self.search, self.list, row(self.command, 1, self.run, close)):
-            layout.addWidget(widget)
-        self.search.textChanged.connect(self._narrow)
-        self.list.currentItemChanged.connect(self._describe)
-        self.list.itemDoubleClicked.connect(self._choose)
-        self.run.clicked.connect(self._choose)
-        close.clicked.connect(self.reject)
+        self.search.textChanged.connect(self._filter_list)
+        self._make_list()
+        fill_layout(QVBoxLayout(self), self.search, self.list, self._make_footer())
         self.list.setCurrentRow(0)
 
+    def _make_list(self) -> None:
+        self.list = QListWidget()
+        self.list.setAccessibleName("Lessons and experiments")
+        self.list.setItemDelegate(_CardDelegate(self.list))
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        for entry in list_entries():
+            item = QListWidgetItem(f"{entry.title}. {entry.summary}", self.list)
+            item.setData(ENTRY_ROLE, entry)
+        self.list.currentItemChanged.connect(self._show_footer)
+        self.list.itemDoubleClicked.connect(self._open_entry)
+
+    def _make_footer(self) -> QWidget:
+        self.command = make_label(role="muted")
+        self.open_button = QPushButton("Open", default=True)
+        self.open_button.clicked.connect(self._open_entry)
+        close = QPushButton("Close")
+        close.clicked.connect(self.reject)
+        return make_row(self.command, STRETCH, self.open_button, close)
+
     @property
-    def entry(self) -> Entry | None:
+    def _current_entry(self) -> Entry | None:
         item = self.list.currentItem()
-        return item.data(ENTRY) if item and not item.isHidden() else None
+        return item.data(ENTRY_ROLE) if item and not item.isHidden() else None
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.run.setDefault(True)
+        self.open_button.setDefault(True)
         self.search.selectAll()
         self.search.setFocus()  # not the button that was clicked last time
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """While the search box has the focus, these keys move through the list."""
-        keys = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in keys:
+        """Pass the keys that move through a list from the search box to the list."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in LIST_KEYS:
             return QApplication.sendEvent(self.list, event)
         return False
 
-    def _narrow(self, search: str) -> None:
-        """A match in a title is offered first."""
-        items = [self.list.item(place) for place in range(self.list.count())]
+    def _filter_list(self, search: str) -> None:
+        """Hide the entries that do not match, and select the first of the rest. A match in a title goes first."""
+        items = [self.list.item(row) for row in range(self.list.count())]
         for item in items:
-            item.setHidden(not item.data(ENTRY).matches(search))
-        found = [item for item in items if not item.isHidden()]
-        if found:
-            self.list.setCurrentItem(
-                max(found, key=lambda item: search.casefold() in item.data(ENTRY).title.casefold())
-            )
-        self._describe()
+            item.setHidden(not item.data(ENTRY_ROLE).matches(search))
+        matches = [item for item in items if not item.isHidden()]
+        title_matches = [item for item in matches if search.casefold() in item.data(ENTRY_ROLE).title.casefold()]
+        if matches:
+            self.list.setCurrentItem((title_matches or matches)[0])
+        self._show_footer()
 
-    def _describe(self) -> None:
-        entry = self.entry
-        self.run.setEnabled(entry is not None)
+    def _show_footer(self) -> None:
+        entry = self._current_entry
+        self.open_button.setEnabled(entry is not None)
+        self.command.setText(f"From a terminal: {entry.command}" if entry else "Nothing matches.")
+
+    def _open_entry(self) -> None:
+        entry = self._current_entry
         if entry is None:
-            self.command.setText("Nothing matches.")
+            return
+        self.accept()
+        if entry.is_lesson:
+            self.lesson_chosen.emit(lessons()[entry.name])
         else:
-            command = f"export {entry.name} {entry.name}.pdf" if entry.section == LESSONS else f"run {entry.name}"
-            self.command.setText(f"From a terminal: bvdesk {command}")
+            self.chosen.emit(preset(entry.name))
 
-    def _choose(self) -> None:
-        if entry := self.entry:
-            self.accept()
-            if entry.section == LESSONS:
-                self.lesson_chosen.emit(lessons()[entry.name])
-            else:
-                self.chosen.emit(preset(entry.name))
+
+Gallery = GalleryDialog  # FORWARD

@@ -1,1 +1,1 @@
-"""The parts of the main window."""
+"""The laboratory: the Dataset and Model panels, the Explore and Table tabs, and the status bar."""

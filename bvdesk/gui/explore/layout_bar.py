@@ -3,16 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
-    QHBoxLayout,
-    QMenu,
-    QSizePolicy,
-    QToolButton,
-    QWidget,
-    QWidgetAction,
-)
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QWidget, QWidgetAction
 
 from bvdesk.charts.catalogue import offered_panels, with_few_panels
 from bvdesk.charts.layouts import LAYOUT_TITLES
@@ -20,15 +11,15 @@ from bvdesk.charts.view import Focus, can_be_touched, has_hands_on
 from bvdesk.controllers.touching import Touching
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
-from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.geometry import Plane
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene, edits, touches
 from bvdesk.engine.study.opening import Layout
 from bvdesk.engine.study.panel_names import PANELS
-from bvdesk.gui.explore.brushes import Brushes
+from bvdesk.gui.explore.brush_bar import BrushBar
+from bvdesk.gui.explore.scene_charts import has_canvas
 from bvdesk.gui.jobs import explained
-from bvdesk.gui.widgets.basic import described, made, row, switch
+from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_row, make_toggle_button, make_tool_button
 from bvdesk.gui.widgets.theme import Theme
 
 LAYOUT_TIPS: dict[Layout, str] = {
@@ -41,66 +32,78 @@ LAYOUT_TIPS: dict[Layout, str] = {
 
 
 class LayoutBar(QWidget):
+    """A button for each layout on the left, and the tools of the one in view on the right."""
+
     refused = Signal(str)
-    list_wanted = Signal()
+    point_list_requested = Signal()
 
     def __init__(self, workspace: Workspace, touching: Touching, theme: Theme) -> None:
         super().__init__()
-        self._workspace, self._kept = workspace, 0
-        self._shown: object = None
+        self._workspace = workspace
         self._layout: Layout = "overview"
-        self.layouts = {layout: switch(title, LAYOUT_TIPS[layout]) for layout, title in LAYOUT_TITLES.items()}
-        for layout, button in self.layouts.items():
-            button.clicked.connect(partial(self.choose, layout))
-        self.layouts["chosen"].setText("Panels ▾")
-        self.panel_menu = QMenu(self)
-        self.brushes = Brushes(touching, theme)
-        self.clear = _tool("Clear", "Start from a blank square.")
-        self.clear.clicked.connect(lambda: workspace.edit("clear the plane", edits.set_dataset, "dabs", ()))
-        self.put_back = _tool("Put points back", "End the what-if: the training set is again as it was drawn.")
-        self.put_back.clicked.connect(lambda: workspace.edit("put the points back", touches.put_points_back))
-        self.sample = _tool("New sample", "Show another of the training sets, and its fit (Ctrl+N).")
-        self.sample.clicked.connect(self.new_sample)
-        self.listing = _tool("List…", "Type the knots, the dabs or the training points as numbers (Ctrl+L).")
-        self.listing.clicked.connect(self.list_wanted)
-        line = QHBoxLayout(self)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.addWidget(_exclusive(list(self.layouts.values())))
-        line.addStretch()
-        for tool in (self.put_back, self.brushes, self.clear, self.sample, self.listing):
-            line.addWidget(tool)
+        self._kept_fit_count = 0
+        self._tools_key: object = None  # all that the tools depended on when they were last shown
+        self._panel_menu = QMenu(self)
+        layout = fill_layout(QHBoxLayout(self), self._make_layout_buttons())
+        layout.addStretch()
+        fill_layout(layout, *self._make_tools(touching, theme), margins=NO_MARGINS)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def show_scene(self, scene: Scene, layout: Layout, focus: Focus | None) -> None:
-        dataset, self._kept = scene.series.dataset, focus.kept if focus else 0
-        has_canvas = layout == "chosen" and "truth" in scene.view.panels
-        shown = (
-            has_canvas,
-            layout,
-            dataset.kind,
-            has_hands_on(dataset),
-            self._kept > 1,
-            bool(scene.view.what_if),
-            scene.view.palette,
+    def _make_layout_buttons(self) -> QWidget:
+        self.layouts = {name: make_toggle_button(title, LAYOUT_TIPS[name]) for name, title in LAYOUT_TITLES.items()}
+        self.layouts["chosen"].setText("Panels ▾")
+        row = make_row(*self.layouts.values(), spacing=2)
+        group = QButtonGroup(row)
+        for name, button in self.layouts.items():
+            group.addButton(button)
+            button.clicked.connect(partial(self.choose, name))
+        return row
+
+    def _make_tools(self, touching: Touching, theme: Theme) -> list[QWidget]:
+        self.put_back = make_tool_button(
+            "Put points back", "Put points back", "End the what-if: the training set is again as it was drawn."
         )
+        self.put_back.clicked.connect(lambda: self._workspace.edit("put the points back", touches.put_points_back))
+        self.brushes = BrushBar(touching, theme)
+        self.clear = make_tool_button("Clear", "Clear", "Start from a blank square.")
+        self.clear.clicked.connect(lambda: self._workspace.edit("clear the plane", edits.set_dataset, "dabs", ()))
+        self.sample = make_tool_button(
+            "New sample", "New sample", "Show another of the training sets, and its fit (Ctrl+N)."
+        )
+        self.sample.clicked.connect(self.new_sample)
+        self.list_points = make_tool_button(
+            "List…", "List", "Type the knots, the dabs or the training points as numbers (Ctrl+L)."
+        )
+        self.list_points.clicked.connect(self.point_list_requested)
+        return [self.put_back, self.brushes, self.clear, self.sample, self.list_points]
+
+    def show_scene(self, scene: Scene, layout: Layout, focus: Focus | None) -> None:
+        """Show which layout is drawn, and its tools. It is not the view's own where the result cannot fill that."""
         self._layout = layout
+        self._kept_fit_count = focus.kept if focus else 0
         self.layouts[layout].setChecked(True)
-        if shown == self._shown:
+        dataset = scene.series.dataset
+        is_hands_on = has_canvas(layout, scene.view)
+        has_fits = has_hands_on(dataset)
+        has_other_fits = self._kept_fit_count > 1
+        has_what_if = bool(scene.view.what_if)
+        key = (layout, dataset.kind, scene.view.palette, is_hands_on, has_fits, has_other_fits, has_what_if)
+        if key == self._tools_key:
             return
-        self._shown, is_hands_on = shown, layout == "hands-on" or has_canvas
-        self.layouts["hands-on"].setVisible(has_hands_on(dataset))
+        self._tools_key = key
+        self.layouts["hands-on"].setVisible(has_fits)
         self.layouts["hands-on"].setText("Hands on" if can_be_touched(dataset) else "Data and fits")
         self.brushes.setVisible(is_hands_on and dataset.geometry is Plane)
         self.brushes.show_scene(scene)
         self.clear.setVisible(is_hands_on and isinstance(dataset, PaintedPlane))
-        self.put_back.setVisible(bool(scene.view.what_if) and layout in ("overview", "hands-on", "chosen"))
-        self.sample.setVisible(has_hands_on(dataset) and layout != "heat-map")
-        self.sample.setEnabled(self._kept > 1)
-        self.listing.setVisible(is_hands_on and can_be_touched(dataset))
+        self.put_back.setVisible(has_what_if and layout in ("overview", "hands-on", "chosen"))
+        self.sample.setVisible(has_fits and layout != "heat-map")
+        self.sample.setEnabled(has_other_fits)
+        self.list_points.setVisible(is_hands_on and can_be_touched(dataset))
 
     def choose(self, layout: Layout) -> None:
         if layout == "chosen":
-            self._offer_panels()
+            self._choose_panels()
             return
         try:
             self._workspace.edit("change the layout", edits.choose_layout, layout)
@@ -108,59 +111,40 @@ class LayoutBar(QWidget):
             self.refused.emit(explained(error))
 
     def new_sample(self) -> None:
-        if self._kept:
-            self._workspace.edit("draw a new sample", edits.new_sample, self._kept)
+        if self._kept_fit_count:
+            self._workspace.edit("draw a new sample", edits.new_sample, self._kept_fit_count)
 
-    def _offer_panels(self) -> None:
-        """A click on one of them takes it in or out, and the list stays open."""
-        scene, button = self._workspace.scene, self.layouts["chosen"]
-        self.layouts[self._layout].setChecked(True)
+    def _choose_panels(self) -> None:
+        """Go to the layout of chosen panels, which starts with the main ones, and open the menu of them all."""
+        self.layouts[self._layout].setChecked(True)  # the click has moved the mark, though the layout may stay
+        scene = self._workspace.scene
         if scene.result is None:
             return
-        first = scene.view.panels or with_few_panels(Focus(scene.result, scene.view)).view.panels
-        self._workspace.edit("choose the panels", edits.choose_panels, first)
-        scene = self._workspace.scene
+        panels = scene.view.panels or with_few_panels(Focus(scene.result, scene.view)).view.panels
+        self._workspace.edit("choose the panels", edits.choose_panels, panels)
+        self._fill_panel_menu(self._workspace.scene)
+        button = self.layouts["chosen"]
+        self._panel_menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+
+    def _fill_panel_menu(self, scene: Scene) -> None:
+        """List the panels as check boxes, since a click on a plain entry would close the menu."""
         assert scene.result
-        self.panel_menu.clear()
+        self._panel_menu.clear()
         for name in dict.fromkeys([*offered_panels(Focus(scene.result, scene.view)), *scene.view.panels]):
-            box = QCheckBox(PANELS[name])
-            box.setChecked(name in scene.view.panels)
-            box.setStyleSheet("padding: 3px 10px")
-            box.clicked.connect(partial(self._toggle_panel, name, box))
-            entry = QWidgetAction(self.panel_menu)
-            entry.setDefaultWidget(box)
-            self.panel_menu.addAction(entry)
-        self.panel_menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+            check_box = QCheckBox(PANELS[name])
+            check_box.setChecked(name in scene.view.panels)
+            check_box.setStyleSheet("padding: 3px 10px")
+            check_box.clicked.connect(partial(self._toggle_panel, name, check_box))
+            action = QWidgetAction(self._panel_menu)
+            action.setDefaultWidget(check_box)
+            self._panel_menu.addAction(action)
 
-    def _toggle_panel(self, name: str, box: QCheckBox) -> None:
-        others = [each for each in self._workspace.scene.view.panels if each != name]
+    def _toggle_panel(self, name: str, check_box: QCheckBox) -> None:
+        panels = [panel for panel in self._workspace.scene.view.panels if panel != name]
+        if check_box.isChecked():
+            panels.append(name)
         try:
-            self._workspace.edit(
-                "choose the panels", edits.choose_panels, [*others, name] if box.isChecked() else others
-            )
+            self._workspace.edit("choose the panels", edits.choose_panels, panels)
         except InputError as error:
-            box.setChecked(False)
+            check_box.setChecked(False)
             self.refused.emit(explained(error))
-
-
-def hint_for(scene: Scene) -> str:
-    """What the pointer can do in the hands-on layout."""
-    dataset, points = scene.series.dataset, "On the fit, drag a point, click to add one, or right-click to delete one."
-    if isinstance(dataset, Curve):
-        knots = " Drag a knot, click to add one, or right-click to remove one." if dataset.knots else ""
-        return f"Draw on the truth to reshape it.{knots} {points}"
-    if isinstance(dataset, PaintedPlane):
-        return f"Paint on the truth. {points}"
-    return points if can_be_touched(dataset) else ""
-
-
-def _tool(text: str, tip: str) -> QToolButton:
-    return described(made(QToolButton, text=text), text.rstrip("…"), tip)
-
-
-def _exclusive(buttons: list[QToolButton]) -> QWidget:
-    holder = row(*buttons, spacing=2)
-    group = QButtonGroup(holder)
-    for button in buttons:
-        group.addButton(button)
-    return holder

@@ -1,1 +1,1 @@
-"""A scene as a reader or an audience sees it: its words, its few controls, and the way on."""
+"""The parts of the window that show a scene to a reader or an audience, and the strip that arranges the scenes."""

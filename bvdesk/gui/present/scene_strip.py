@@ -22,135 +22,155 @@ from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.narration import narrated
 from bvdesk.gui.canvas.thumbnail import thumbnail
 from bvdesk.gui.jobs import explained
-from bvdesk.gui.widgets.basic import described, made, row
+from bvdesk.gui.widgets.factories import describe, fill_layout, make_row, make_widget
 from bvdesk.gui.widgets.keys import shortcuts, with_native_keys
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad
 
-THUMBNAIL = QSize(132, 62)
-AFTER_REST = 250  # milliseconds without a change before thumbnails are drawn, one in each turn of the event loop
+THUMBNAIL_SIZE = QSize(132, 62)
+LIST_PADDING = 28  # pixels beside a thumbnail, for the frame and the scroll bar
+THUMBNAIL_DELAY_MS = 250  # without a change, before thumbnails are drawn, one in each turn of the event loop
 
 
-class _PictureAbove(QStyledItemDelegate):
+class _IconAboveText(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:  # type: ignore[override]
         super().initStyleOption(option, index)
         option.decorationPosition = QStyleOptionViewItem.Position.Top
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:  # type: ignore[override]
-        return THUMBNAIL + QSize(8, option.fontMetrics.height() + 12)
+        return THUMBNAIL_SIZE + QSize(8, option.fontMetrics.height() + 12)
 
 
 class SceneStrip(QWidget):
+    """A list of the scenes with their thumbnails, and the actions that add, move, delete and present them."""
+
     refused = Signal(str)
-    words_wanted = Signal()
+    words_wanted = Signal()  # the user wants to edit the scene's script
     presenting_wanted = Signal()
 
     def __init__(self, workspace: Workspace, pad_in_view: Callable[[], Pad | None], theme: Theme) -> None:
         super().__init__()
-        self._workspace, self._theme = workspace, theme
-        self._drawn: list[tuple[object, QIcon]] = []  # each thumbnail, with what it shows
-        self.list = described(made(QListWidget, iconSize=THUMBNAIL), "Scenes", "Drag a scene to move it.")
-        self.list.setItemDelegate(_PictureAbove(self.list))
+        self._workspace = workspace
+        self._pad_in_view = pad_in_view
+        self._theme = theme
+        self._thumbnails: list[tuple[object, QIcon]] = []  # each after its `_thumbnail_key`
+        self._thumbnail_timer = QTimer(self, singleShot=True)
+        self._thumbnail_timer.timeout.connect(self._draw_next_thumbnail)
+        self._make_list()
+        self._make_actions()
+        top = _make_button_row(self.add, self.duplicate, self.earlier, self.later, self.delete)
+        bottom = _make_button_row(self.words, self.present)
+        fill_layout(QVBoxLayout(self), top, self.list, bottom, expanding=self.list, margins=(0, 2, 4, 4), spacing=4)
+        workspace.changed.connect(self._refresh)
+        theme.changed.connect(self._forget_thumbnails)
+        self._refresh()
+
+    def _make_list(self) -> None:
+        self.list = describe(make_widget(QListWidget, iconSize=THUMBNAIL_SIZE), "Scenes", "Drag a scene to move it.")
+        self.list.setItemDelegate(_IconAboveText(self.list))
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.setFixedWidth(THUMBNAIL.width() + 28)
-        self.list.currentRowChanged.connect(workspace.go_to)
+        self.list.setFixedWidth(THUMBNAIL_SIZE.width() + LIST_PADDING)
+        self.list.currentRowChanged.connect(self._workspace.go_to)
         self.list.itemDoubleClicked.connect(lambda _: self.words_wanted.emit())
-        self.list.model().rowsMoved.connect(self._dropped, Qt.ConnectionType.QueuedConnection)
-        self.words = self._action("Words and controls…", "Words…", "Ctrl+T", self.words_wanted.emit)
-        self.add = self._arranging(
-            "Add a scene", "+", "Ctrl+M", lambda document: arranging.add_scene(document, pad_in_view())
-        )
-        self.duplicate = self._arranging("Duplicate the scene", "×2", "Ctrl+Shift+M", arranging.duplicate_scene)
-        self.earlier = self._arranging("Move the scene up", "↑", "Ctrl+Shift+PgUp", partial(_moved_by, -1))
-        self.later = self._arranging("Move the scene down", "↓", "Ctrl+Shift+PgDown", partial(_moved_by, 1))
-        self.delete = self._arranging("Delete the scene", "✕", "", arranging.delete_scene)
-        self.present = self._action("Present", "Present", "F5", self.presenting_wanted.emit)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 2, 4, 4)
-        layout.setSpacing(4)
-        layout.addWidget(
-            row(*map(_button, (self.add, self.duplicate, self.earlier, self.later, self.delete)), spacing=2)
-        )
-        layout.addWidget(self.list, 1)
-        layout.addWidget(row(_button(self.words), _button(self.present), spacing=2))
-        self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self._draw_next)
-        workspace.changed.connect(self._follow)
-        theme.changed.connect(self._forget_pictures)
-        self._follow()
+        self.list.model().rowsMoved.connect(self._move_dropped_scene, Qt.ConnectionType.QueuedConnection)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
+    def _make_actions(self) -> None:
+        self.words = self._add_action("Words and controls…", "Words…", "Ctrl+T", self.words_wanted.emit)
+        self.add = self._add_edit_action("Add a scene", "+", "Ctrl+M", self._add_scene)
+        self.duplicate = self._add_edit_action("Duplicate the scene", "×2", "Ctrl+Shift+M", arranging.duplicate_scene)
+        self.earlier = self._add_edit_action("Move the scene up", "↑", "Ctrl+Shift+PgUp", partial(_move_by, -1))
+        self.later = self._add_edit_action("Move the scene down", "↓", "Ctrl+Shift+PgDown", partial(_move_by, 1))
+        self.delete = self._add_edit_action("Delete the scene", "✕", "", arranging.delete_scene)
+        self.present = self._add_action("Present", "Present", "F5", self.presenting_wanted.emit)
 
-    def _action(self, text: str, short: str, keys: str, slot: Callable[[], None]) -> QAction:
-        action = QAction(text, self, iconText=short, toolTip=f"{text} ({with_native_keys(keys)})" if keys else text)
+    def _add_action(self, text: str, button_text: str, keys: str, slot: Callable[[], None]) -> QAction:
+        tip = f"{text} ({with_native_keys(keys)})" if keys else text
+        action = QAction(text, self, iconText=button_text, toolTip=tip)
         action.setShortcuts(shortcuts(keys))
         action.triggered.connect(lambda: slot())
         self.list.addAction(action)
         return action
 
-    def _arranging(self, text: str, short: str, keys: str, change: Callable[[Document], Document]) -> QAction:
-        return self._action(text, short, keys, partial(self._arrange, text.lower(), change))
+    def _add_edit_action(
+        self, text: str, button_text: str, keys: str, change: Callable[[Document], Document]
+    ) -> QAction:
+        return self._add_action(text, button_text, keys, partial(self._edit_document, text.lower(), change))
 
-    def _arrange(self, text: str, change: Callable[[Document], Document]) -> None:
+    def _edit_document(self, undo_text: str, change: Callable[[Document], Document]) -> None:
         try:
-            self._workspace.arrange(text, change(self._workspace.document))
+            self._workspace.arrange(undo_text, change(self._workspace.document))
         except InputError as error:
             self.refused.emit(explained(error))
 
-    def _dropped(self) -> None:
-        self._arrange("move the scene", partial(arranging.move_scene, index=self.list.currentRow()))
+    def _add_scene(self, document: Document) -> Document:
+        return arranging.add_scene(document, self._pad_in_view())
 
-    def _follow(self) -> None:
+    def _move_dropped_scene(self) -> None:
+        self._edit_document("move the scene", lambda document: arranging.move_scene(document, self.list.currentRow()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
         document = self._workspace.document
         self.earlier.setEnabled(document.current > 0)
         self.later.setEnabled(document.current < len(document.scenes) - 1)
         self.delete.setEnabled(len(document.scenes) > 1)
-        if not self.isVisible():
-            return
-        with QSignalBlocker(self.list):
-            while self.list.count() > len(document.scenes):
-                self.list.takeItem(self.list.count() - 1)
-            while self.list.count() < len(document.scenes):
-                QListWidgetItem(QIcon(thumbnail(None, THUMBNAIL, self._theme)), "", self.list)
-            for number, scene in enumerate(document.scenes):
-                title = narrated(scene.script.title, scene) or scene.usual_title
-                self.list.item(number).setText(f"{number + 1}  {' '.join(title.split())}")
-                if icon := self._icon_of(scene):
-                    self.list.item(number).setIcon(icon)
-            self.list.setCurrentRow(document.current)
-        self._rest.start(AFTER_REST)
+        if self.isVisible():
+            with QSignalBlocker(self.list):
+                self._fill_list(document)
+            self._thumbnail_timer.start(THUMBNAIL_DELAY_MS)
 
-    def _icon_of(self, scene: Scene) -> QIcon | None:
-        return next((icon for shown, icon in self._drawn if shown == (scene.result, scene.view)), None)
+    def _fill_list(self, document: Document) -> None:
+        while self.list.count() > len(document.scenes):
+            self.list.takeItem(self.list.count() - 1)
+        while self.list.count() < len(document.scenes):
+            QListWidgetItem(QIcon(thumbnail(None, THUMBNAIL_SIZE, self._theme)), "", self.list)
+        for index, scene in enumerate(document.scenes):
+            title = narrated(scene.script.title, scene) or scene.usual_title
+            self.list.item(index).setText(f"{index + 1}  {' '.join(title.split())}")
+            if icon := self._find_thumbnail(scene):
+                self.list.item(index).setIcon(icon)
+        self.list.setCurrentRow(document.current)
 
-    def _draw_next(self) -> None:
+    def _find_thumbnail(self, scene: Scene) -> QIcon | None:
+        return next((icon for key, icon in self._thumbnails if key == _thumbnail_key(scene)), None)
+
+    def _draw_next_thumbnail(self) -> None:
         scenes = self._workspace.document.scenes
-        wanted = [(scene.result, scene.view) for scene in scenes]
-        self._drawn = [(shown, icon) for shown, icon in self._drawn if shown in wanted]
-        if self.isVisible() and (scene := next((each for each in scenes if not self._icon_of(each)), None)):
-            focus = Focus(scene.result, scene.view) if scene.result else None
-            picture = thumbnail(scene.pad or focus, THUMBNAIL, self._theme, self.devicePixelRatioF())
-            icon = QIcon(picture)
-            icon.addPixmap(picture, QIcon.Mode.Selected)  # or it would be tinted
-            self._drawn.append(((scene.result, scene.view), icon))
-            self._follow()
-            self._rest.start(1)
+        keys_in_use = [_thumbnail_key(scene) for scene in scenes]
+        self._thumbnails = [(key, icon) for key, icon in self._thumbnails if key in keys_in_use]
+        scene = next((scene for scene in scenes if not self._find_thumbnail(scene)), None)
+        if scene is None or not self.isVisible():
+            return
+        focus = Focus(scene.result, scene.view) if scene.result else None
+        pixmap = thumbnail(scene.pad or focus, THUMBNAIL_SIZE, self._theme, self.devicePixelRatioF())
+        icon = QIcon(pixmap)
+        icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or it would be tinted
+        self._thumbnails.append((_thumbnail_key(scene), icon))
+        self._refresh()
+        self._thumbnail_timer.start(1)
 
-    def _forget_pictures(self) -> None:
-        self._drawn = []
-        self._follow()
-
-
-def _moved_by(places: int, document: Document) -> Document:
-    return arranging.move_scene(document, document.current + places)
+    def _forget_thumbnails(self) -> None:
+        self._thumbnails = []
+        self._refresh()
 
 
-def _button(action: QAction) -> QToolButton:
-    button = QToolButton()
-    button.setDefaultAction(action)
-    button.setAccessibleName(action.text())
-    button.setMinimumWidth(28)
-    return button
+def _thumbnail_key(scene: Scene) -> object:
+    """Return what a scene's thumbnail is drawn from. Scenes with equal keys share one."""
+    return scene.result, scene.view
+
+
+def _move_by(offset: int, document: Document) -> Document:
+    return arranging.move_scene(document, document.current + offset)
+
+
+def _make_button_row(*actions: QAction) -> QWidget:
+    buttons = []
+    for action in actions:
+        button = make_widget(QToolButton, accessibleName=action.text(), minimumWidth=28)
+        button.setDefaultAction(action)
+        buttons.append(button)
+    return make_row(*buttons, spacing=2)

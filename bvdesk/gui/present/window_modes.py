@@ -1,4 +1,4 @@
-"""WindowModes the main window for the laboratory, for reading and for presenting."""
+"""Switching the main window between the laboratory, reading and presenting."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,101 +7,144 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from bvdesk.controllers.stage import Mode, Stage
-from bvdesk.gui.present.controls import SceneControls
-from bvdesk.gui.present.words import Words
+from bvdesk.gui.present.scene_controls import SceneControls
+from bvdesk.gui.present.scene_header import SceneHeader
 from bvdesk.gui.widgets.theme import Theme
 
-# In a window of 1280 × 720: the pixels of the text, and how much charts are magnified.
-TYPE_SIZES = {Mode.READING: 18, Mode.PRESENTING: 26}
-MAGNIFICATIONS = {Mode.LAB: 1.0, Mode.READING: 1.35, Mode.PRESENTING: 2.2}
-ON, BACK = ("Right", "PgDown"), ("Left", "PgUp")
+# The size of the scene's text in pixels, and how much charts are magnified, in a window of the reference size.
+FONT_SIZES = {Mode.READING: 18, Mode.PRESENTING: 26}
+MAGNIFICATIONS = {Mode.READING: 1.35, Mode.PRESENTING: 2.2}
+REFERENCE_WIDTH = 1280
+REFERENCE_HEIGHT = 720
+# Both scale with the window: for a presentation freely, and for a reader within these limits.
+MIN_READING_SCALE = 0.85
+MAX_READING_SCALE = 1.3
+TAB_FONT_SCALE = 0.85  # of a tab's own controls, to the scene's text
+MAX_MENU_BAR_HEIGHT = 1000
 
 
 class WindowModes(QObject):
-    """Hides what does not belong to the mode or the tab in view. What the user has hidden stays hidden."""
+    """The object that hides what does not belong to the mode or the tab in view. What the user has hidden stays so."""
 
-    type_size_changed = Signal(int)  # in pixels; 0 in the laboratory
+    type_size_changed = Signal(int)  # the font size for a tab's own controls, in pixels; 0 in the laboratory
 
     def __init__(
         self,
         window: QMainWindow,
         stage: Stage,
         theme: Theme,
-        parts: tuple[Words, QTabWidget, SceneControls],
+        parts: tuple[SceneHeader, QTabWidget, SceneControls],
         docks_wanted: Callable[[], Sequence[QWidget]],
         docks: Sequence[QWidget],
     ) -> None:
         super().__init__(window)
-        self._window, self._stage, self._theme, self._parts = window, stage, theme, parts
-        self._docks, self._docks_wanted = docks, docks_wanted
-        self._put_away: set[QWidget] = set()
-        self._was_full_screen, self._mode, self._type_size = False, Mode.LAB, 0
-        self._keys = {key: QShortcut(QKeySequence(key), window) for key in (*ON, *BACK, "Space", "Backspace")}
-        for key, shortcut in self._keys.items():
-            shortcut.activated.connect(stage.go_back if key in (*BACK, "Backspace") else stage.go_on)
+        self._window = window
+        self._stage = stage
+        self._theme = theme
+        self._header, self._tabs, self._controls = parts
+        self._docks = docks
+        self._docks_wanted = docks_wanted
+        self._docks_hidden_by_mode: set[QWidget] = set()
+        self._mode = Mode.LAB
+        self._font_size = 0
+        self._was_full_screen = False  # before the presentation
+        self._add_shortcuts()
         window.installEventFilter(self)
-        stage.changed.connect(self.follow)
-        parts[1].currentChanged.connect(self.follow)
-        self.follow()
+        stage.changed.connect(self._refresh)
+        self._tabs.currentChanged.connect(self._refresh)
+        self._refresh()
+
+    def _add_shortcuts(self) -> None:
+        def add(key: str, slot: Callable[[], None]) -> QShortcut:
+            shortcut = QShortcut(QKeySequence(key), self._window)
+            shortcut.activated.connect(slot)
+            return shortcut
+
+        forward = self._stage.go_on
+        back = self._stage.go_back
+        self._scene_keys = [add("Right", forward), add("PgDown", forward), add("Left", back), add("PgUp", back)]
+        # Not for a reader, whose Space presses the button in focus.
+        self._presenter_keys = [add("Space", forward), add("Backspace", back)]
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._magnify()
+            self._scale_contents()
         return False
 
-    def follow(self) -> None:
-        window, mode, (words, tabs, controls) = self._window, self._stage.mode, self._parts
-        is_lab, is_presenting = mode is Mode.LAB, mode is Mode.PRESENTING
-        self._show_docks(self._docks_wanted() if is_lab else ())
-        for bar in filter(None, (tabs.tabBar(), tabs.cornerWidget())):
-            bar.setVisible(is_lab)
-        for part in (words, controls):
-            part.setVisible(not is_lab)
-        window.menuBar().setMaximumHeight(0 if is_presenting else 1000)  # hidden, it would lose its shortcuts
-        window.statusBar().setVisible(not is_presenting)
-        for key, shortcut in self._keys.items():  # in a lesson, Space presses the button in focus
-            shortcut.setEnabled(is_presenting or (not is_lab and key in (*ON, *BACK)))
-        if is_presenting != (self._mode is Mode.PRESENTING):
-            self._was_full_screen = window.isFullScreen() if is_presenting else self._was_full_screen
-            others = window.windowState() & ~Qt.WindowState.WindowFullScreen
-            window.setWindowState(
-                others | Qt.WindowState.WindowFullScreen if is_presenting or self._was_full_screen else others
-            )
-        if is_lab != (self._mode is Mode.LAB):
-            for widget in filter(None, (window.centralWidget(), tabs)):
-                widget.setProperty("staged", not is_lab)
-                widget.style().unpolish(widget)
-                widget.style().polish(widget)
-        self._mode = mode
-        self._magnify()
-
     def set_wanted(self, dock: QWidget, is_wanted: bool) -> None:
-        """As if the user had shown or hidden it."""
-        self._put_away.discard(dock)
+        """Show or hide a dock as if the user had."""
+        self._docks_hidden_by_mode.discard(dock)
         dock.setVisible(is_wanted)
-        self.follow()
+        self._refresh()
 
     def restore_docks(self) -> None:
-        """So that the layout which is remembered is the user's own."""
+        """Bring back the docks that the mode hid, so that the layout which is remembered is the user's own."""
         self._show_docks(self._docks)
+
+    def _refresh(self) -> None:
+        mode = self._stage.mode
+        is_lab = mode is Mode.LAB
+        is_presenting = mode is Mode.PRESENTING
+        self._show_docks(self._docks_wanted() if is_lab else ())
+        for bar in filter(None, (self._tabs.tabBar(), self._tabs.cornerWidget())):
+            bar.setVisible(is_lab)
+        self._header.setVisible(not is_lab)
+        self._controls.setVisible(not is_lab)
+        # A hidden menu bar would lose its shortcuts.
+        self._window.menuBar().setMaximumHeight(0 if is_presenting else MAX_MENU_BAR_HEIGHT)
+        self._window.statusBar().setVisible(not is_presenting)
+        for shortcut in self._scene_keys:
+            shortcut.setEnabled(not is_lab)
+        for shortcut in self._presenter_keys:
+            shortcut.setEnabled(is_presenting)
+        if is_presenting != (self._mode is Mode.PRESENTING):
+            self._set_full_screen(is_presenting)
+        if is_lab != (self._mode is Mode.LAB):
+            self._set_stage_style(not is_lab)
+        self._mode = mode
+        self._scale_contents()
 
     def _show_docks(self, wanted: Sequence[QWidget]) -> None:
         for dock in self._docks:
             if dock not in wanted and not dock.isHidden():
-                self._put_away.add(dock)
+                self._docks_hidden_by_mode.add(dock)
                 dock.hide()
-            elif dock in wanted and dock in self._put_away:
-                self._put_away.remove(dock)
+            elif dock in wanted and dock in self._docks_hidden_by_mode:
+                self._docks_hidden_by_mode.remove(dock)
                 dock.show()
 
-    def _magnify(self) -> None:
-        mode, (words, _, controls) = self._stage.mode, self._parts
-        room = min(self._window.width() / 1280, self._window.height() / 720)
-        room = room if mode is Mode.PRESENTING else min(max(room, 0.85), 1.3)
-        self._theme.magnify(1 if mode is Mode.LAB else round(MAGNIFICATIONS[mode] * room, 1))
-        size = 0 if mode is Mode.LAB else round(TYPE_SIZES[mode] * room)
-        if size != self._type_size:
-            self._type_size = size
-            self.type_size_changed.emit(round(0.85 * size))
-            for part in (words, controls) if size else ():
-                part.set_type_size(size)
+    def _set_full_screen(self, is_presenting: bool) -> None:
+        """Fill the screen as a presentation starts, and go back to the state before it as it ends."""
+        if is_presenting:
+            self._was_full_screen = self._window.isFullScreen()
+        state = self._window.windowState() & ~Qt.WindowState.WindowFullScreen
+        if is_presenting or self._was_full_screen:
+            state |= Qt.WindowState.WindowFullScreen
+        self._window.setWindowState(state)
+
+    def _set_stage_style(self, is_staged: bool) -> None:
+        for widget in filter(None, (self._window.centralWidget(), self._tabs)):
+            widget.setProperty("staged", is_staged)
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+
+    def _scale_contents(self) -> None:
+        mode = self._stage.mode
+        if mode is Mode.LAB:
+            self._theme.magnify(1)
+            self._set_font_size(0)
+            return
+        scale = min(self._window.width() / REFERENCE_WIDTH, self._window.height() / REFERENCE_HEIGHT)
+        if mode is Mode.READING:
+            scale = min(max(scale, MIN_READING_SCALE), MAX_READING_SCALE)
+        self._theme.magnify(round(MAGNIFICATIONS[mode] * scale, 1))
+        self._set_font_size(round(FONT_SIZES[mode] * scale))
+
+    def _set_font_size(self, pixels: int) -> None:
+        if pixels == self._font_size:
+            return
+        self._font_size = pixels
+        self.type_size_changed.emit(round(TAB_FONT_SCALE * pixels))
+        if pixels:
+            self._header.set_font_size(pixels)
+            self._controls.set_font_size(pixels)

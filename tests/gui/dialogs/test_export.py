@@ -27,5 +27,5 @@ def test_the_window_names_characters_that_no_font_has(window, settle, tmp_path):
     window.exports.write(replace(window.exports.dialog.order, size=Size(dpi=50)), tmp_path / "f.png")
     settle()
     assert "U+10FFF0" in window.messages.text
-    assert "U+10FFF0" in window.exports.dialog.fonts.text()
+    assert "U+10FFF0" in window.exports.dialog.font_warning.text()
     assert (tmp_path / "f.png").exists()

@@ -3,14 +3,14 @@ from PySide6.QtCore import Qt
 import bvdesk
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document.lessons import lessons
-from bvdesk.gui.dialogs.gallery import entries
+from bvdesk.gui.dialogs.gallery_entries import list_entries
 
 
 def test_every_lesson_and_preset_has_a_thumbnail_and_one_sentence():
-    assert sorted(entry.name for entry in entries()) == sorted([*lessons(), *bvdesk.presets()])
-    for entry in entries():
+    assert sorted(entry.name for entry in list_entries()) == sorted([*lessons(), *bvdesk.presets()])
+    for entry in list_entries():
         assert (RESOURCES / "thumbnails" / f"{entry.name}.png").exists()
-        assert entry.sentence.endswith((".", "?")) and ". " not in entry.sentence
+        assert entry.summary.endswith((".", "?")) and ". " not in entry.summary
 
 
 def test_searching_and_choosing_from_the_keyboard(window, qtbot):

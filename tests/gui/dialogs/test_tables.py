@@ -19,7 +19,7 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     window.documents.open(tmp_path / "t.csv")
     settle()
     dialog = window.documents.table_dialog
-    assert dialog.preview.cells.names[1:] == ["<b>x</b>\nnumber", "kind\ncategory", "y\nTARGET: number"]
+    assert dialog.table.cells.names[1:] == ["<b>x</b>\nnumber", "kind\ncategory", "y\nTARGET: number"]
     dialog.choices["decimal"].setCurrentText("Point: 1.5")
     settle()
     assert (dialog.use.isEnabled(), "is not a number" in dialog.messages.text) == (False, True)
@@ -52,16 +52,16 @@ def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbo
     assert dialog.messages.text.endswith("To leave out uneven rows, add 62 to Leave out rows.")
 
     def enter(name, text):
-        dialog.lists[name].setFocus()
-        qtbot.keyClicks(dialog.lists[name], text)
-        qtbot.keyClick(dialog.lists[name], Qt.Key.Key_Return)
+        dialog.text_boxes[name].setFocus()
+        qtbot.keyClicks(dialog.text_boxes[name], text)
+        qtbot.keyClick(dialog.text_boxes[name], Qt.Key.Key_Return)
         settle()
 
     enter("skip_rows", "62")
     assert dialog.notes.toPlainText().startswith("58 rows.\nLeft out as chosen: row 62.")
-    assert dialog.preview.cells.texts[0][-1] == "(missing: -999.0)"
+    assert dialog.table.cells.texts[0][-1] == "(missing: -999.0)"
     enter("missing", "NA")
-    assert (dialog.isVisible(), dialog.preview.cells.texts[0][-1]) == (True, "-999")
+    assert (dialog.isVisible(), dialog.table.cells.texts[0][-1]) == (True, "-999")
     dialog.use.click()
     assert len(settle().study.series[0].dataset.frame) == 60
     assert window.dataset.decisions.isVisible()

@@ -140,10 +140,10 @@ def test_touching_the_data_changes_one_fit_and_is_saved_and_undone(window, settl
 def test_the_list_does_by_keys_what_the_pointer_does(window, settle, qtbot):
     settle(study(dataset=SKETCH))
     window.explore.list_points()
-    dialog = window.explore.listing
+    dialog = window.explore.point_list
 
     def type_in(row, column, text):
-        dialog.numbers.setData(dialog.numbers.index(row, column), text)
+        dialog.cells.setData(dialog.cells.index(row, column), text)
         qtbot.wait(5)
         settle()
 
@@ -152,7 +152,7 @@ def test_the_list_does_by_keys_what_the_pointer_does(window, settle, qtbot):
     assert dataset(window).knots == ((0, 0), (0.25, -1.25), (0.5, -2.5), (1, 0))
     type_in(0, 0, "0.5")
     assert "two are at x = 0.5" in dialog.mistake.text()
-    dialog.which.setCurrentIndex(1)
+    dialog.kind.setCurrentIndex(1)
     type_in(2, 1, "7")
     assert window.explore.view.what_if.moved == ((3, 0.25, 7),)
 
@@ -171,7 +171,7 @@ def test_columns_are_chosen_added_and_removed(window, settle):
     window.explore.bar.layouts["side-by-side"].click()
     columns = window.explore.columns
     columns.add.click()
-    columns.choices[3].setCurrentIndex(3)
+    columns.dropdowns[3].setCurrentIndex(3)
     assert window.explore.maps.views["column4_1"].chart.title.startswith("k = 8")
     columns.remove.click()
     columns.remove.click()

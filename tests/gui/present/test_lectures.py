@@ -54,7 +54,7 @@ def test_a_clicker_moves_through_a_presentation_and_escape_ends_it(lesson):
 def test_play_piles_up_every_fit_as_one_step_of_undo(lesson, qtbot, monkeypatch):
     monkeypatch.setattr("bvdesk.charts.animation.SECONDS", 0.1)
     lesson.workspace.go_to(2)
-    lesson.controls.plays["replicate"].click()
+    lesson.controls.play_buttons["replicate"].click()
     qtbot.waitUntil(lambda: lesson.explore.player.over is None, timeout=30_000)
     assert lesson.explore.focus.pile == 30
     lesson.undoing.undo.trigger()

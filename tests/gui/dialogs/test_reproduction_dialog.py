@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QFileDialog
 
 from bvdesk import reproduction
-from bvdesk.gui.dialogs.reproducing import Reproducing
+from bvdesk.gui.dialogs.reproduction import ReproductionDialog
 
 
 def test_reproducing_shows_the_scorecard(window, settle, tmp_path, monkeypatch):
@@ -11,5 +11,5 @@ def test_reproducing_shows_the_scorecard(window, settle, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     window.ask_to_reproduce()
     settle()
-    assert "The best k is 2 or 3" in window.findChild(Reproducing).scorecard.toPlainText()
+    assert "The best k is 2 or 3" in window.findChild(ReproductionDialog).scorecard.toPlainText()
     assert (tmp_path / "figure-05.pdf").exists()

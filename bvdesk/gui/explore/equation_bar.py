@@ -1,6 +1,7 @@
-"""The equation with its live numbers. Pointing at a term lights it in every chart."""
+"""The equation of the error with its live numbers. Pointing at a term highlights it in every chart."""
 
 import html
+from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QFont, QFontMetricsF
@@ -8,13 +9,16 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from bvdesk.charts.equation import Term, equation
 from bvdesk.charts.view import Focus
-from bvdesk.gui.widgets.basic import made, plain_label
+from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_label
 from bvdesk.gui.widgets.theme import Theme
 
-MOST_TERMS = 6
+MAX_TERMS = 6
+TRIAL_FONT_SIZE = 100  # pixels, at which the text is measured
 
 
 class _TermLabel(QLabel):
+    """One term, which the pointer or the Tab key can point at."""
+
     pointed_at = Signal(object)  # the term, or None once the pointer or the focus has left it
 
     def __init__(self) -> None:
@@ -38,44 +42,42 @@ class _TermLabel(QLabel):
         self.pointed_at.emit(None)
 
 
-class Equation(QWidget):
-    explained = Signal(str)  # the meaning of the term that is pointed at; empty if none is
+class EquationBar(QWidget):
+    """A row of the equation's terms, each in its colour and after its sign."""
+
+    hovered = Signal(str)  # the meaning of the term that is pointed at; empty if none is
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._theme, self._terms = theme, list[Term]()
-        self.labels = [made(_TermLabel) for _ in range(MOST_TERMS)]
-        self._signs = [plain_label(role="muted") for _ in range(MOST_TERMS)]
-        line = QHBoxLayout(self)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.setSpacing(2)
+        self._theme = theme
+        self.terms: list[Term] = []
+        self.labels = [_TermLabel() for _ in range(MAX_TERMS)]
+        self._signs = [make_label(role="muted") for _ in range(MAX_TERMS)]
+        layout = fill_layout(QHBoxLayout(self), margins=NO_MARGINS, spacing=2)
         for sign, label in zip(self._signs, self.labels, strict=True):
-            line.addWidget(sign)
-            line.addWidget(label)
-            label.pointed_at.connect(self._light)
-        line.addStretch()
-        theme.changed.connect(self._write)
+            layout.addWidget(sign)
+            layout.addWidget(label)
+            label.pointed_at.connect(self._highlight)
+        layout.addStretch()
+        theme.changed.connect(self._show_terms)
 
-    def text(self) -> str:
-        return " ".join(f"{term.sign} {term}" for term in self._terms).strip()
-
-    def largest_type(self, width: int) -> int:
-        """The size in pixels at which it fills this width. That ignores its numbers, so as to hold still as they change."""
+    def max_font_size(self, width: int) -> int:
+        """Return the font size in pixels that fills a width. It ignores the numbers, so as to hold still as they change."""
         font = QFont(self.font())
-        font.setPixelSize(100)
+        font.setPixelSize(TRIAL_FONT_SIZE)
         font.setBold(True)
-        words = "".join(f" {term.sign} {term.name} 0.000 " for term in self._terms)
-        return int(100 * width / max(QFontMetricsF(font).horizontalAdvance(words), 1))
+        text = "".join(f" {term.sign} {term.name} 0.000 " for term in self.terms)
+        return int(TRIAL_FONT_SIZE * width / max(QFontMetricsF(font).horizontalAdvance(text), 1))
 
     def show_focus(self, focus: Focus | None) -> None:
         terms = equation(focus) if focus else []
-        if terms != self._terms:
-            self._terms = terms
-            self._write()
+        if terms != self.terms:
+            self.terms = terms
+            self._show_terms()
 
-    def _write(self) -> None:
-        for place, (sign, label) in enumerate(zip(self._signs, self.labels, strict=True)):
-            term = label.term = self._terms[place] if place < len(self._terms) else None
+    def _show_terms(self) -> None:
+        for sign, label, term in zip_longest(self._signs, self.labels, self.terms[:MAX_TERMS]):
+            label.term = term
             sign.setVisible(bool(term and term.sign))
             label.setVisible(term is not None)
             if term:
@@ -85,6 +87,6 @@ class Equation(QWidget):
                 label.setAccessibleName(str(term))
                 label.setAccessibleDescription(term.meaning)
 
-    def _light(self, term: Term | None) -> None:
+    def _highlight(self, term: Term | None) -> None:
         self._theme.highlight(term.key if term else "")
-        self.explained.emit(term.meaning if term else "")
+        self.hovered.emit(term.meaning if term else "")

@@ -1,0 +1,62 @@
+"""The buttons of the two brushes and the eraser."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QWidget
+
+from bvdesk.controllers.touching import Brush, Touching
+from bvdesk.datasets.plane import PaintedPlane
+from bvdesk.document import Scene
+from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_toggle_button
+from bvdesk.gui.widgets.theme import Theme
+
+# The title of each brush, and the name of its colour. The sinusoid's points are black and white.
+COLOUR_SWATCHES = {Brush.FIRST: ("Purple", "first class"), Brush.SECOND: ("Gold", "second class")}
+GRAY_SWATCHES = {Brush.FIRST: ("Black", "black"), Brush.SECOND: ("White", "white")}
+ICON_SIZE = 32  # pixels
+SWATCH_RADIUS = 13
+
+
+class BrushBar(QWidget):
+    """A button for each brush, of which the one in use is down."""
+
+    def __init__(self, touching: Touching, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._touching = touching
+        self._swatches: dict[Brush, tuple[str, str]] = {}
+        self.buttons = {
+            Brush.FIRST: make_toggle_button("Purple", "Paint class 0, and add points of it."),
+            Brush.SECOND: make_toggle_button("Gold", "Paint class 1, and add points of it."),
+            Brush.ERASER: make_toggle_button("Eraser", "Rub out dabs, and delete points."),
+        }
+        fill_layout(QHBoxLayout(self), *self.buttons.values(), margins=NO_MARGINS, spacing=2)
+        group = QButtonGroup(self)
+        for brush, button in self.buttons.items():
+            group.addButton(button, brush.value)
+        group.idClicked.connect(lambda value: touching.take_brush(Brush(value)))
+        touching.brush_taken.connect(self._show_brush)
+        self._show_brush()
+
+    def show_scene(self, scene: Scene) -> None:
+        """Give the brushes the colours that the scene's charts give the classes."""
+        is_in_colour = isinstance(scene.series.dataset, PaintedPlane) or scene.view.palette == "classes"
+        swatches = COLOUR_SWATCHES if is_in_colour else GRAY_SWATCHES
+        if swatches is not self._swatches:
+            self._swatches = swatches
+            for brush, (title, colour) in swatches.items():
+                self.buttons[brush].setIcon(self._draw_swatch(colour))
+                self.buttons[brush].setText(title)
+
+    def _draw_swatch(self, colour: str) -> QIcon:
+        pixmap = QPixmap(ICON_SIZE, ICON_SIZE)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(self._theme.colour("muted"))
+            painter.setBrush(self._theme.colour(colour))
+            painter.drawEllipse(QPointF(ICON_SIZE / 2, ICON_SIZE / 2), SWATCH_RADIUS, SWATCH_RADIUS)
+        return QIcon(pixmap)
+
+    def _show_brush(self) -> None:
+        self.buttons[self._touching.brush].setChecked(True)

@@ -1,0 +1,99 @@
+"""The Dataset panel: the kind of dataset, its settings and a preview."""
+
+from functools import partial
+from inspect import getdoc
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QPushButton
+
+from bvdesk.charts.builders.canvas import can_be_drawn
+from bvdesk.charts.chart import Chart, words_alone
+from bvdesk.charts.panels import preview
+from bvdesk.controllers.session import Session
+from bvdesk.datasets import DATASETS, Dataset
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.diagnosis.table import Table
+from bvdesk.document import Scene, edits
+from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.explore.formula_box import FormulaBox
+from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
+from bvdesk.gui.widgets.basic import Dropdown
+from bvdesk.gui.widgets.factories import describe, make_label
+from bvdesk.gui.widgets.theme import Theme
+
+PREVIEW_HEIGHT = 68  # pixels
+
+
+class DatasetPanel(SettingsPanel):
+    """The panel that shows and edits the dataset of the series in view."""
+
+    table_wanted = Signal()  # the user must choose a table's file
+    reading_wanted = Signal()  # the user wants to see how the table's file was read
+
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session.workspace)
+        self._jobs = session.jobs
+        self._previewed: Dataset | None = None
+        self.kind = Dropdown("Dataset")
+        self.kind.on_choice(self._choose_kind)
+        self.formula = FormulaBox(session, theme)
+        self.preview = describe(ChartView(theme), "Preview", "A sample of the data.")
+        self.preview.setFixedHeight(PREVIEW_HEIGHT)
+        self.reading = describe(
+            QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
+        )
+        self.reading.clicked.connect(self.reading_wanted)
+        self.form = self.make_form(edits.set_dataset)
+        self.form.edited.connect(self._retry_formula_on_new_span)
+        self.shared = describe(QCheckBox("The same for every series"), "Changes here apply to every series")
+        self.shared.clicked.connect(self._share_dataset)
+        self.decisions = describe(make_label(role="muted", wrap=True), "How the table was read")
+        self.set_widgets(self.kind, self.formula, self.preview, self.reading, self.form, self.shared, self.decisions)
+
+    def show_scene(self, scene: Scene) -> None:
+        dataset = scene.series.dataset
+        self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
+        describe(self.kind, "Dataset", getdoc(dataset) or "")
+        defaults = {"span": dataset.extent} if isinstance(dataset, Curve) else {}
+        self.form.show_settings(dataset, swept=swept_settings(scene.series, "dataset"), defaults=defaults)
+        self.formula.setVisible(isinstance(dataset, Curve))
+        if isinstance(dataset, Curve):
+            self.formula.show_curve(dataset)
+        self._show_preview(dataset)
+        table = dataset if isinstance(dataset, Table) else None
+        self.reading.setVisible(table is not None and table.file is not None)
+        self.decisions.setText("" if table is None else "\n".join(table.frame.notes))
+        self.decisions.setVisible(table is not None)
+        self.shared.setVisible(len(scene.study.series) > 1)
+        self.shared.setChecked(scene.one_dataset)
+
+    def _show_preview(self, dataset: Dataset) -> None:
+        has_preview = not can_be_drawn(dataset)  # the others have their truth among the charts
+        self.preview.setVisible(has_preview)
+        if has_preview and dataset != self._previewed:
+            self._previewed = dataset
+            self._jobs.call("preview", partial(_build_preview, dataset), self.preview.show_chart, self._show_no_preview)
+
+    def _show_no_preview(self, _reason: str) -> None:
+        """Keep quiet about the reason: a saved result needs no data file, and a run will say what is wrong."""
+        self.preview.show_chart(words_alone("No preview"))
+
+    def _choose_kind(self, kind: str) -> None:
+        scene = self._workspace.scene
+        if issubclass(DATASETS[kind], Table) and not edits.recalled(scene, kind):
+            self.show_scene(scene)  # the old dataset stays until a file has been read
+            self.table_wanted.emit()
+        else:
+            self.edit("change the dataset", edits.choose_dataset, kind)
+
+    def _share_dataset(self) -> None:
+        self.edit("change whether the series share a dataset", edits.share_dataset, self.shared.isChecked())
+
+    def _retry_formula_on_new_span(self, name: str, _value: object) -> None:
+        if name == "span":
+            self.formula.retry()
+
+
+def _build_preview(dataset: Dataset) -> Chart:
+    dataset.check()
+    return preview(dataset)

@@ -1,0 +1,182 @@
+"""Which charts the Explore tab shows, and which of them a change makes it draw again. It needs no widget."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+
+from bvdesk.charts.builders.canvas import can_be_drawn, canvas
+from bvdesk.charts.builders.curves import curves
+from bvdesk.charts.catalogue import with_few_panels
+from bvdesk.charts.chart import Chart, Sheet, words_alone
+from bvdesk.charts.layouts import hands_on, layout_sheet
+from bvdesk.charts.panels import inspector, panels, side_chart
+from bvdesk.charts.steady import SHARED, SteadyScales
+from bvdesk.charts.view import Focus, View
+from bvdesk.controllers.refits import Refits
+from bvdesk.controllers.session import Session
+from bvdesk.controllers.stage import Stage
+from bvdesk.controllers.touching import Touching
+from bvdesk.core.errors import InputError
+from bvdesk.datasets import Dataset
+from bvdesk.document import Scene
+from bvdesk.engine.study.opening import Layout
+
+CANVAS = "truth"  # the name of the chart on which the truth is drawn by hand
+REFITTED = {"fit", "sample", "bag", "folds", "validation"}
+
+
+class Redraw(Enum):
+    """What must be drawn again after a change."""
+
+    NOTHING = auto()
+    CANVAS = auto()  # the other charts stay as they are until the result catches up
+    REFITTED = auto()  # the charts of the one fit that is made again
+    ALL = auto()
+    ALL_IN_BATCHES = auto()  # over several turns of the event loop, so that a busy machine stays responsive
+
+
+class SceneCharts:
+    """The builder of the charts of the scene in view. It remembers what they were last built from."""
+
+    def __init__(self, session: Session, stage: Stage, touching: Touching, refits: Refits) -> None:
+        self._session = session
+        self._workspace = session.workspace
+        self._stage = stage
+        self._touching = touching
+        self._refits = refits
+        self._scales = SteadyScales()
+        self.focus: Focus | None = None
+        self.canvas_dataset: Dataset | None = None  # None if the layout has no canvas
+        self._view: View | None = None
+        self._study = self._workspace.scene.study
+        self._was_asking = False
+
+    @property
+    def layout(self) -> Layout:
+        """The layout that is drawn. It is the overview where the result cannot fill the view's own."""
+        wanted = self._workspace.scene.view.layout
+        if self.canvas_dataset:
+            return wanted
+        if self.focus:
+            return self.focus.layout
+        return "overview" if wanted == "hands-on" else wanted
+
+    def plan_redraw(self) -> Redraw:
+        """Compare the scene with what the charts were built from. Call it once for each change."""
+        scene = self._workspace.scene
+        by_hand = self._session.by_hand
+        is_new_study = scene.study is not self._study
+        self._study = scene.study
+        if self.focus is None or self._view is None or self.focus.result is not scene.result:
+            return Redraw.ALL_IN_BATCHES if self._session.running and not by_hand else Redraw.ALL
+
+        dataset = _find_canvas_dataset(scene)
+        is_new_view = replace(self._view, zoom=scene.view.zoom, what_if=scene.view.what_if) != scene.view
+        if is_new_view or self._was_asking != self._stage.is_asking:
+            is_about_to_run = is_new_study and scene.stale
+            return Redraw.ALL_IN_BATCHES if is_about_to_run and not by_hand and not dataset else Redraw.ALL
+        if self._view.what_if != scene.view.what_if:
+            return Redraw.REFITTED
+        if dataset == self.canvas_dataset:
+            return Redraw.NOTHING
+        return Redraw.CANVAS if _is_reshaped(self.canvas_dataset, dataset) else Redraw.ALL
+
+    def update(self) -> None:
+        """Take up the scene as it is now, before all the charts are built again."""
+        self._update_focus()
+        self.canvas_dataset = _find_canvas_dataset(self._workspace.scene)
+        self._was_asking = self._stage.is_asking
+        if not self._session.by_hand:
+            self._scales.forget()
+        if self.canvas_dataset:
+            self._touching.prepare()
+
+    def build_upper_row(self) -> dict[str, Chart]:
+        """Build the charts that the overview has above its sheet."""
+        if self.focus is None:
+            return {}
+        charts = {"curves": curves(self.focus), "side": side_chart(self.focus), "point": inspector(self.focus)}
+        return {name: self._hold_scales(name, chart) for name, chart in charts.items() if chart}
+
+    def build_sheet(self) -> Sheet | None:
+        """Build the layout's sheet. There is none without a result or a canvas."""
+        if not (self.focus or self.canvas_dataset):
+            return None
+        sheet = self._hide_answer(self._build_whole_sheet())
+        return replace(sheet, charts={name: self._hold_scales(name, chart) for name, chart in sheet.charts.items()})
+
+    def rebuild_refitted(self, names: Collection[str]) -> dict[str, Chart]:
+        """Take up the latest refit, and build those of the named charts that depend on it."""
+        self._update_focus()
+        if self.focus is None:
+            return {}
+        charts = self._hide_answer(self._build_whole_sheet()).charts
+        return {name: self._hold_scales(name, charts[name]) for name in charts.keys() & names & REFITTED}
+
+    def rebuild_canvas(self) -> Chart | None:
+        """Take up the reshaped truth, and build its canvas alone."""
+        self.canvas_dataset = _find_canvas_dataset(self._workspace.scene)
+        chart = canvas(self.canvas_dataset) if self.canvas_dataset else None
+        return self._hold_scales(CANVAS, chart) if chart else None
+
+    def _update_focus(self) -> None:
+        scene = self._workspace.scene
+        self._view = scene.view
+        if scene.result is None:
+            self.focus = None
+            return
+        is_preview = self._session.by_hand and not scene.result.complete  # too few replicates to tell the best step
+        focus = Focus(scene.result, scene.view, best=self.focus.index if self.focus and is_preview else None)
+        if self._stage.is_on and focus.layout == "overview":
+            focus = with_few_panels(focus)
+        self.focus = Focus(scene.result, focus.view, self._refits.latest_for(focus.refitting), focus.index)
+
+    def _build_whole_sheet(self) -> Sheet:
+        focus = self.focus
+        dataset = self.canvas_dataset
+        if dataset and self.layout == "hands-on":
+            has_fits = focus and focus.case.dataset.kind == dataset.kind and not dataset.is_blank
+            return hands_on(dataset, focus if has_fits else None)
+        sheet = (layout_sheet(focus) or panels(focus)) if focus else Sheet(((CANVAS,),), {})
+        chart = canvas(dataset) if dataset else None
+        return replace(sheet, charts={**sheet.charts, CANVAS: chart}) if chart else sheet
+
+    def _hide_answer(self, sheet: Sheet) -> Sheet:
+        """Blank the answer to an open question: the last of the chosen panels, or all of any other layout."""
+        if not self._stage.is_asking:
+            return sheet
+        hidden = list(sheet.charts)[-1:] if self.layout == "chosen" else list(sheet.charts)
+        return replace(sheet, charts={**sheet.charts, **dict.fromkeys(hidden, words_alone("Predict first"))})
+
+    def _hold_scales(self, name: str, chart: Chart) -> Chart:
+        """Keep a chart's scales from moving under the pointer, or on the word of a few replicates."""
+        if self._touching.is_down:
+            is_frozen = True
+        elif chart.y.label == SHARED:  # the canvas decides the height of a curve
+            is_frozen = name != CANVAS and self.canvas_dataset is not None
+        else:
+            is_frozen = self.focus is None or not self.focus.result.complete
+        return self._scales.held(name, chart, is_frozen and self._session.by_hand)
+
+
+def has_canvas(layout: Layout, view: View) -> bool:
+    """Return whether a layout has room for the canvas."""
+    return layout == "hands-on" or (layout == "chosen" and CANVAS in view.panels)
+
+
+def _find_canvas_dataset(scene: Scene) -> Dataset | None:
+    """Find the dataset to draw on, at the sweep's value in view. None if the scene shows no canvas."""
+    if not (can_be_drawn(scene.series.dataset) and has_canvas(scene.view.layout, scene.view)):
+        return None
+    if scene.result and not scene.stale:
+        return Focus(scene.result, scene.view).case.dataset
+    with suppress(InputError):
+        cases = scene.series.cases
+        return cases[min(scene.view.step or 0, len(cases) - 1)].dataset
+    return scene.series.dataset
+
+
+def _is_reshaped(old: Dataset | None, new: Dataset | None) -> bool:
+    """Return whether a dataset differs so little from the old one that the other charts still make sense."""
+    return old is not None and new is not None and old.kind == new.kind and old.is_blank == new.is_blank

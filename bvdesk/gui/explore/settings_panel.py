@@ -1,0 +1,82 @@
+"""The base class of the Dataset panel and the Model panel."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from bvdesk.charts.view import View
+from bvdesk.controllers.workspace import Workspace
+from bvdesk.core.errors import InputError
+from bvdesk.document import Scene
+from bvdesk.engine.study.series import OF_THE_DATASET, Owner, Series
+from bvdesk.gui.gil import hold_workers
+from bvdesk.gui.jobs import explained
+from bvdesk.gui.widgets.factories import fill_layout
+from bvdesk.gui.widgets.forms import Form
+
+
+class SettingsPanel(QWidget):
+    """A panel that shows the study of the scene in view, and edits it."""
+
+    accepted = Signal()  # an edit went through, also one that changed nothing
+    refused = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: Scene | None = None  # without its results, so that it keeps none alive
+        workspace.changed.connect(self._refresh)
+
+    def show_scene(self, scene: Scene) -> None:
+        raise NotImplementedError
+
+    def set_widgets(self, *widgets: QWidget) -> None:
+        """Stack the widgets from the top, and show the scene in them. A subclass ends its constructor with this."""
+        fill_layout(QVBoxLayout(self), *widgets, margins=(8, 2, 6, 4), spacing=4).addStretch()
+        self._refresh()
+
+    def make_form(self, change: Callable[[Scene, str, object], Scene], prefix: str = "") -> Form:
+        """Make a form that passes each edited setting to `change`, with the prefix before its name."""
+        form = Form()
+        form.edited.connect(
+            lambda name, value: self.edit(f"change {form.title_of(name)}", change, prefix + name, value)
+        )
+        return form
+
+    def edit(self, undo_text: str, change: Callable[..., Scene], *arguments: object) -> None:
+        """Change the scene, and signal whether that was accepted. `undo_text` completes "Undo …"."""
+        shown_before = self._shown
+        try:
+            self._workspace.edit(undo_text, change, *arguments)
+        except InputError as error:
+            self.refused.emit(explained(error))
+            return
+        if self._shown is shown_before:  # nothing changed, but 1e2 must read 100 again
+            self.show_scene(self._workspace.scene)
+        self.accepted.emit()
+
+    def _refresh(self) -> None:
+        """Show the scene if its settings are new. A result or a move of the slider must not wait for the forms."""
+        scene = self._workspace.scene
+        if self._shown is None or not _has_same_settings(scene, self._shown):
+            hold_workers()  # of the run that is about to start
+            self._shown = Scene(scene.study, view=View(scene.series_number), one_dataset=scene.one_dataset)
+            self.show_scene(scene)
+
+
+def _has_same_settings(scene: Scene, other: Scene) -> bool:
+    return (
+        scene.study is other.study
+        and scene.one_dataset == other.one_dataset
+        and scene.series_number == other.series_number
+    )
+
+
+def swept_settings(series: Series, owner: Owner) -> list[str]:
+    """List the settings of the dataset, or of the learner, that take their values from the series' sweep."""
+    sweep = series.sweep
+    if sweep is None:
+        return []
+    parameters = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part]
+    return [name.removeprefix(OF_THE_DATASET) for name in parameters if series.owner_of(name) == owner]

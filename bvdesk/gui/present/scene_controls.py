@@ -1,0 +1,263 @@
+"""The controls below a scene's charts: the equation, the few that the scene's author chose, and the navigation."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
+
+from bvdesk.charts.view import Focus
+from bvdesk.controllers.playing import Player
+from bvdesk.controllers.session import Session
+from bvdesk.controllers.stage import Mode, Stage
+from bvdesk.controllers.touching import Touching
+from bvdesk.core.errors import InputError
+from bvdesk.core.formatting import format_number
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Plane
+from bvdesk.document import Scene, edits
+from bvdesk.document.sliders import setting_slider
+from bvdesk.gui.explore.brush_bar import BrushBar
+from bvdesk.gui.explore.equation_bar import EquationBar
+from bvdesk.gui.explore.formula_box import FormulaBox
+from bvdesk.gui.explore.scene_charts import has_canvas
+from bvdesk.gui.explore.view_controls import axis_texts, show_slider_values
+from bvdesk.gui.jobs import explained
+from bvdesk.gui.widgets.basic import Dropdown
+from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, describe, fill_layout, make_label, make_row, make_widget
+from bvdesk.gui.widgets.theme import Theme
+
+PLAY_TITLES = {"value": "Play", "replicate": "Pile up", "training": "Train"}  # by animation
+EQUATION_MARGINS = 60  # pixels of the width that the equation does not get
+SLIDER_STRETCH = 3
+CONTROL_FONT_SCALE = 0.9  # of the scene's text
+MEANING_FONT_SCALE = 0.8
+
+
+class _LabelledSlider(QWidget):
+    """A large slider, with its value in words before it."""
+
+    def __init__(self, name: str, on_move: Callable[[int], None]) -> None:
+        super().__init__()
+        self.label = make_label(role="heading")
+        self.slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=90)
+        describe(self.slider, name, "Drag it.")
+        self.slider.setProperty("role", "large")
+        self.slider.valueChanged.connect(on_move)
+        fill_layout(QHBoxLayout(self), self.label, self.slider, expanding=self.slider, margins=(0, 0, 8, 0))
+
+    def show_values(self, texts: Sequence[str], index: int) -> None:
+        show_slider_values(self.label, self.slider, texts, index)
+
+
+class SceneControls(QWidget):
+    """The controls that a scene's script names, and the buttons that move from scene to scene."""
+
+    refused = Signal(str)
+    finished = Signal()  # the reader went on from the last scene
+
+    def __init__(self, session: Session, stage: Stage, player: Player, touching: Touching, theme: Theme) -> None:
+        super().__init__()
+        self._session = session
+        self._workspace = session.workspace
+        self._stage = stage
+        self._player = player
+        self._focus: Focus | None = None
+        self._font_size = 16  # pixels
+        self._setting_sliders: dict[str, _LabelledSlider] = {}
+        self._make_equation(theme)
+        self._make_view_controls()
+        self.formula = FormulaBox(session, theme)
+        self.brushes = BrushBar(touching, theme)
+        self._make_navigation()
+        self._lay_out()
+        for source in (self._workspace, stage, player):
+            source.changed.connect(self._refresh)
+
+    def _make_equation(self, theme: Theme) -> None:
+        self.equation = EquationBar(theme)
+        self.equation.hovered.connect(self._show_meaning)
+        self._equation_row = make_row(STRETCH, self.equation, STRETCH)
+        self._equation_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.meaning = make_label(role="muted")
+        self.meaning.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.meaning.setAlignment(Qt.AlignmentFlag.AlignCenter)
+
+    def _make_view_controls(self) -> None:
+        self.series = Dropdown("Series")
+        self.series.setMinimumContentsLength(14)
+        self.series.on_choice(lambda index: self._workspace.edit("choose a series", edits.choose_series, index))
+        self.value = _LabelledSlider("Sweep value", self._choose_value)
+        self.fits = _LabelledSlider("Number of fits", self._choose_fit_count)
+        self.sample = _make_button("New sample", "New sample", "Draw another training set.", self._new_sample)
+        self.play_buttons = {
+            animation: _make_button(f"▶ {title}", title, "Watch it change.", partial(self._player.toggle, animation))
+            for animation, title in PLAY_TITLES.items()
+        }
+
+    def _make_navigation(self) -> None:
+        self.back = _make_button("◀ Back", "Back", "The scene before (Left, Page Up).", self._stage.go_back)
+        self.position = make_label(role="muted")
+        self.position.setContentsMargins(8, 0, 8, 0)
+        self.next = _make_button("Next ▶", "Next", "The next scene (Right, Page Down).", self._go_forward)
+        self.next.setProperty("role", "primary")
+        end_text = "End the presentation (Esc)."
+        self.end = _make_button("✕", end_text, end_text, self._stage.toggle_presenting)
+
+    def _lay_out(self) -> None:
+        chosen_controls = QWidget()
+        chosen_controls.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        parts = (self.formula, self.series, self.value, self.fits, self.brushes, self.sample)
+        self._chosen_layout = QHBoxLayout(chosen_controls)
+        fill_layout(self._chosen_layout, *parts, *self.play_buttons.values(), STRETCH, margins=NO_MARGINS)
+        for widget in (self.formula, self.value, self.fits):
+            self._chosen_layout.setStretchFactor(widget, SLIDER_STRETCH)
+
+        last_line = fill_layout(QHBoxLayout(), chosen_controls, expanding=chosen_controls)
+        last_line.addSpacing(20)
+        fill_layout(last_line, self.back, self.position, self.next, self.end)
+        fill_layout(QVBoxLayout(self), self._equation_row, self.meaning, last_line, margins=(18, 0, 12, 8), spacing=2)
+
+    def set_font_size(self, pixels: int) -> None:
+        """Scale the controls to go with a scene's text of this size."""
+        self._font_size = pixels
+        self.setStyleSheet(f"* {{ font-size: {round(CONTROL_FONT_SCALE * pixels)}px }}")
+        self.meaning.setStyleSheet(f"font-size: {round(MEANING_FONT_SCALE * pixels)}px")
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_equation()
+
+    def _fit_equation(self) -> None:
+        """Give a long equation a smaller font: a number that is cut short is a wrong number."""
+        max_size = self.equation.max_font_size(self.width() - EQUATION_MARGINS)
+        style = f"* {{ font-size: {max(min(self._font_size, max_size), 1)}px }}"
+        if self.equation.styleSheet() != style:
+            self.equation.setStyleSheet(style)
+
+    def _refresh(self) -> None:
+        if not self._stage.is_on:
+            return
+        scene = self._workspace.scene
+        self._focus = Focus(scene.result, scene.view) if scene.result else None
+        chosen = set() if scene.pad else set(scene.script.controls)  # the Draw tab brings its controls along
+        shown = set() if self._stage.is_asking else chosen
+        has_equation = "equation" in chosen and scene.view.layout != "side-by-side"  # a question keeps its room
+        self._equation_row.setVisible(has_equation)
+        self.meaning.setVisible(has_equation)
+        self.equation.show_focus(self._focus if "equation" in shown else None)
+        self._fit_equation()
+        self._show_meaning("")
+        self._show_view_controls(self._focus, shown)
+        self._show_study_controls(scene, shown)
+        self._show_navigation()
+
+    def _show_meaning(self, meaning: str) -> None:
+        if not meaning and self._stage.mode is Mode.READING and self.equation.terms:
+            meaning = "Point at a term, to see it in the charts."
+        self.meaning.setText(meaning)
+
+    def _show_view_controls(self, focus: Focus | None, shown: set[str]) -> None:
+        if focus is None:
+            for widget in (self.series, self.value, self.fits, self.sample, *self.play_buttons.values()):
+                widget.hide()
+            return
+        if focus.layout == "side-by-side":  # each column has its own series and value
+            shown = shown - {"series", "value", "play value"}
+        self.series.setVisible("series" in shown and len(focus.result.steps) > 1)
+        self.value.setVisible("value" in shown and bool(focus.series.axes))
+        self.fits.setVisible("fits" in shown and focus.kept > 1)
+        self.sample.setVisible("sample" in shown and focus.kept > 1)
+        available = self._player.possible
+        for animation, button in self.play_buttons.items():
+            button.setVisible(f"play {animation}" in shown and animation in available)
+            button.setText("■ Stop" if self._player.over == animation else f"▶ {PLAY_TITLES[animation]}")
+        self.series.offer(dict(enumerate(focus.result.study.labels)), focus.number)
+        if focus.series.axes:
+            self.value.show_values(axis_texts(focus, 0), focus.case.indices[0])
+        if focus.kept:
+            counts = ["1 fit", *(f"{count} fits" for count in range(2, focus.kept + 1))]
+            self.fits.show_values(counts, focus.pile - 1)
+
+    def _show_study_controls(self, scene: Scene, shown: set[str]) -> None:
+        dataset = scene.series.dataset
+        self.formula.setVisible("formula" in shown and isinstance(dataset, Curve))
+        if isinstance(dataset, Curve):
+            self.formula.show_curve(dataset)
+        can_paint = dataset.geometry is Plane and has_canvas(scene.view.layout, scene.view)
+        self.brushes.setVisible("brushes" in shown and can_paint)
+        self.brushes.show_scene(scene)
+        for control in sorted(shown | self._setting_sliders.keys()):
+            self._show_setting_slider(scene, control, is_shown=control in shown)
+
+    def _show_setting_slider(self, scene: Scene, control: str, is_shown: bool) -> None:
+        """Show or hide the slider for a control such as "dataset.noise". It is made when it is first needed."""
+        setting = setting_slider(scene.series, control) if is_shown else None
+        widget = self._setting_sliders.get(control)
+        if setting is None:
+            if widget:
+                widget.hide()
+            return
+        if widget is None:
+            widget = _LabelledSlider(setting.word, partial(self._change_setting, control))
+            self._setting_sliders[control] = widget
+            self._chosen_layout.insertWidget(self._chosen_layout.indexOf(self.fits), widget, SLIDER_STRETCH)
+        widget.show()
+        widget.show_values([f"{setting.word} = {format_number(value)}" for value in setting.values], setting.place)
+
+    def _show_navigation(self) -> None:
+        document = self._workspace.document
+        is_reading = self._stage.mode is Mode.READING
+        has_several = len(document.scenes) > 1
+        ends_lesson = self._is_at_end and is_reading and self._workspace.origin.is_lesson
+        self.end.setVisible(not is_reading)
+        self.back.setVisible(has_several)
+        self.back.setText("◀ Back" if is_reading else "◀")
+        self.back.setEnabled(document.current > 0)
+        self.position.setText(f"{document.current + 1} of {len(document.scenes)}" if has_several else "")
+        self.next.setVisible(has_several)
+        self.next.setEnabled(ends_lesson or not self._is_at_end)
+        if not is_reading:
+            self.next.setText("▶")
+        elif self._stage.is_asking:
+            self.next.setText("Skip ▶")
+        else:
+            self.next.setText("More lessons" if ends_lesson else "Next ▶")
+
+    @property
+    def _is_at_end(self) -> bool:
+        document = self._workspace.document
+        return document.current == len(document.scenes) - 1 and not self._stage.is_asking
+
+    def _go_forward(self) -> None:
+        if self._is_at_end:
+            self.finished.emit()
+        else:
+            self._stage.go_on()
+
+    def _choose_value(self, index: int) -> None:
+        if self._focus:
+            step = self._focus.series.along_first_axis(self._focus.index)[index]
+            self._workspace.edit("choose a value of the sweep", edits.choose_step, step)
+
+    def _choose_fit_count(self, index: int) -> None:
+        self._workspace.edit("change the number of fits", edits.pile_up, index + 1)
+
+    def _new_sample(self) -> None:
+        if self._focus:
+            self._workspace.edit("draw a new sample", edits.new_sample, self._focus.kept)
+
+    def _change_setting(self, control: str, index: int) -> None:
+        if slider := setting_slider(self._workspace.scene.series, control):
+            try:
+                self._session.touch(f"change {slider.word}", slider.edit, slider.setting, slider.values[index])
+            except InputError as error:
+                self.refused.emit(explained(error))
+
+
+def _make_button(text: str, name: str, tip: str, slot: Callable[[], None]) -> QPushButton:
+    button = describe(QPushButton(text, autoDefault=False), name, tip)
+    button.setProperty("role", "choice")
+    button.clicked.connect(lambda: slot())
+    return button
