@@ -1,4 +1,4 @@
-"""Animations as runs of views, for Play and for GIFs."""
+"""Animations as sequences of views, for Play and for GIFs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,59 +6,66 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Raster, Sheet
-from bvdesk.charts.view import Focus, View, can_be_touched
+from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.engine.study.what_if import WhatIf
-from bvdesk.learners.builtin.network import Network
 
 ANIMATIONS = {"value": "The sweep", "replicate": "The fits piling up", "training": "The network's training"}
-CHECKPOINTS = 30
-SECONDS, SLOWEST = 6.0, 0.7  # that an animation lasts, unless each of its frames would then last longer than this
+FIRST_ITERATION = 10  # that the animation of a network's training shows
+MAX_TRAINING_FRAMES = 30
+SECONDS = 6.0  # that an animation lasts, unless it has few frames
+MAX_FRAME_SECONDS = 0.7
 
 
-def animations(focus: Focus) -> list[str]:
-    """Those that the step in view has."""
-    is_network = isinstance(focus.case.learner, Network) and can_be_touched(focus.case.dataset)
-    has = {
-        "value": len(focus.series.along_first_axis(focus.index)) > 1,
+def offered_animations(focus: Focus) -> list[str]:
+    """List the names of the animations that the step in view has."""
+    is_offered = {
+        "value": len(focus.sweep_indices) > 1,
         "replicate": focus.kept > 1,
-        "training": is_network,
+        "training": focus.can_replay_training,
     }
-    return [name for name in ANIMATIONS if has[name]]
+    return [name for name in ANIMATIONS if is_offered[name]]
 
 
-def frames(focus: Focus, over: str) -> list[View]:
+def frame_views(focus: Focus, over: str) -> list[View]:
+    """List the view of each frame of the animation named `over`."""
     view = replace(focus.view, step=focus.index)
     if over == "value":
-        return [replace(view, step=index) for index in focus.series.along_first_axis(focus.index)]
+        return [replace(view, step=index) for index in focus.sweep_indices]
     if over == "replicate":
         return [replace(view, replicate=count - 1, pile=count, what_if=WhatIf()) for count in range(1, focus.kept + 1)]
     last = focus.step.best.value if focus.step.best else focus.case.learner.value_of("iterations")
-    checkpoints = np.unique(np.geomspace(min(10, last), last, CHECKPOINTS).round().astype(int))
-    return [replace(view, trained_to=iterations) for iterations in checkpoints.tolist()]
+    iterations = np.geomspace(min(FIRST_ITERATION, last), last, MAX_TRAINING_FRAMES).round().astype(int)
+    return [replace(view, trained_to=iteration) for iteration in np.unique(iterations).tolist()]
 
 
-def frame_seconds(count: int) -> float:
-    return min(SECONDS / count, SLOWEST)
+def frame_seconds(frame_count: int) -> float:
+    return min(SECONDS / frame_count, MAX_FRAME_SECONDS)
 
 
-def on_fixed_axes(sheets: Sequence[Sheet]) -> list[Sheet]:
-    """The frames of one sheet. Each chart gets axes and a colour scale that hold all its frames."""
-    charts: list[dict[str, Chart]] = [{} for _ in sheets]
-    for name in sheets[0].charts:
-        own = [sheet.charts.get(name, sheets[0].charts[name]) for sheet in sheets]
-        x, y = _holding([chart.x for chart in own]), _holding([chart.y for chart in own])
-        scales = [layer.scale for chart in own for layer in chart.layers[:1] if isinstance(layer, Raster)]
-        for frame, chart in zip(charts, own, strict=True):
-            if isinstance(raster := next(iter(chart.layers), None), Raster):
-                scale = max(scales, key=lambda each: each.high)
-                chart = replace(
-                    chart, layers=(replace(raster, scale=scale), *chart.layers[1:]), bar=chart.bar and scale
-                )
-            frame[name] = replace(chart, x=x, y=y, stacked_legend=not chart.is_map)
-    return [replace(sheets[0], charts=frame) for frame in charts]
+def with_fixed_axes(frames: Sequence[Sheet]) -> list[Sheet]:
+    """Give each chart of an animated sheet the axes and the colour scale that hold all its frames."""
+    first = frames[0]
+    charts_by_frame: list[dict[str, Chart]] = [{} for _ in frames]
+    for name, first_chart in first.charts.items():
+        charts = [frame.charts.get(name, first_chart) for frame in frames]
+        x_axis = _enclosing_axis([chart.x for chart in charts])
+        y_axis = _enclosing_axis([chart.y for chart in charts])
+        scales = [chart.raster.scale for chart in charts if chart.raster]
+        for frame_charts, chart in zip(charts_by_frame, charts, strict=True):
+            fixed = replace(chart, x=x_axis, y=y_axis, stacked_legend=not chart.is_map)
+            if chart.raster:
+                fixed = fixed.with_scale(max(scales, key=lambda scale: scale.high))
+            frame_charts[name] = fixed
+    return [replace(first, charts=frame_charts) for frame_charts in charts_by_frame]
 
 
-def _holding(axes: list[Axis]) -> Axis:
+def _enclosing_axis(axes: list[Axis]) -> Axis:
     widest = max(axes, key=lambda axis: axis.span)
-    return replace(widest, low=min(axis.low for axis in axes), high=max(axis.high for axis in axes))
+    return widest.with_limits(min(axis.low for axis in axes), max(axis.high for axis in axes))
+
+
+animations = offered_animations  # FORWARD
+frames = frame_views  # FORWARD
+on_fixed_axes = with_fixed_axes  # FORWARD

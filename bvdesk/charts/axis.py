@@ -1,91 +1,147 @@
 """Axes and their ticks, worked out once for the screen and for exports."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 
 from bvdesk.core.samples import Array
 
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+MAX_TICKS = 12
+MAX_OVERSHOOT = 10  # lengths of the axis, by which a drawn value may lie beyond it
+MAX_EXPONENT = 300  # of ten; a float overflows soon after
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Quantity(Enum):
+    """What an axis measures, where code needs to know that."""
+
+    INPUT = auto()  # the only input, x, of a curve or a density
+    TARGET = auto()  # the y of a curve
+    DENSITY = auto()
 
 
 @dataclass(frozen=True)
 class Axis:
+    """The label, limits and scale of one axis."""
+
     label: str
     low: float
     high: float
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
-    names: tuple[tuple[float, str], ...] = ()  # fixed ticks
-    percent: bool = False  # its values are shares, and its ticks read as percentages
+    names: tuple[tuple[float, str], ...] = ()  # fixed ticks, each a value and its text
+    percent: bool = False  # its values are fractions, and its ticks read as percentages
+    quantity: Quantity | str | None = None  # a string is the name of a table's column
 
     @classmethod
-    def around(cls, label: str, values: Array, log: bool = False, margin: float = 0.05) -> "Axis":
-        """Holding all the finite values."""
-        values = values[np.isfinite(values) & ((values > 0) | (not log))]
-        ends = (np.log10(values) if log else values) if len(values) else np.array([0.0, 1.0])
-        low, high = float(ends.min()), float(ends.max())
-        room = margin * (high - low) if high - low > 1e-12 * abs(high) else max(0.5, 0.05 * abs(high))
-        axis = cls(label, low - room, high + room)
-        return replace(axis, low=10**axis.low, high=10**axis.high, log=True) if log else axis
+    def around(
+        cls, label: str, values: Array, log: bool = False, margin: float = 0.05, quantity: Quantity | str | None = None
+    ) -> "Axis":
+        """Make an axis that holds all the finite values, with `margin` of their range to spare at each end."""
+        values = values[np.isfinite(values)]
+        if log:
+            values = np.log10(values[values > 0])
+        low = float(values.min()) if len(values) else 0.0
+        high = float(values.max()) if len(values) else 1.0
+        has_range = high - low > 1e-12 * abs(high)
+        padding = margin * (high - low) if has_range else max(0.5, 0.05 * abs(high))
+        if log:
+            return cls(label, 10 ** (low - padding), 10 ** (high + padding), log=True, quantity=quantity)
+        return cls(label, low - padding, high + padding, quantity=quantity)
 
     @property
     def span(self) -> float:
         return self.high - self.low
 
-    def placed(self, values: object) -> Array:
-        """Positions along the axis as it is drawn."""
-        found = np.asarray(values, float)
-        return np.log10(np.where(found > 0, found, np.nan)) if self.log else found
+    def with_limits(self, low: float, high: float) -> "Axis":
+        return replace(self, low=low, high=high)
 
-    def tamed(self, values: Array) -> Array:
-        """Far outliers brought nearer, where a painter's arithmetic still works. They stay well off the plot."""
-        low, high = self.placed([self.low, self.high])
-        placed = self.placed(values).clip(
-            low - 10 * (high - low), min(high + 10 * (high - low), 300 if self.log else np.inf)
-        )
-        return 10**placed if self.log else placed
+    def transform(self, values: object) -> Array:
+        """Return the values on the axis's scale: their logarithms if it is logarithmic, with NaN where there is none."""
+        floats = np.asarray(values, float)
+        return np.log10(np.where(floats > 0, floats, np.nan)) if self.log else floats
 
-    def spaced_ticks(self, room: float, width_of: Callable[[str], float], gap: float) -> list[tuple[float, str]]:
-        """As many as fit side by side in `room`."""
-        for most in range(min(12, max(2, int(room / (3 * gap)))), 1, -1):
-            ticks = self.ticks(most)
-            if self.names or len(ticks) * (max((width_of(text) for _, text in ticks), default=0) + gap) <= room:
+    placed = transform  # FORWARD
+
+    def nearest_index(self, values: object, target: float) -> int:
+        """Return the index of the value that is drawn nearest to `target`."""
+        return int(np.abs(self.transform(values) - self.transform(target)).argmin())
+
+    def clip_outliers(self, values: Array) -> Array:
+        """Bring far outliers nearer, where a painter's arithmetic still works. They stay well off the plot."""
+        low, high = self.transform([self.low, self.high])
+        overshoot = MAX_OVERSHOOT * (high - low)
+        if self.log:
+            return 10 ** self.transform(values).clip(low - overshoot, min(high + overshoot, MAX_EXPONENT))
+        return self.transform(values).clip(low - overshoot, high + overshoot)
+
+    tamed = clip_outliers  # FORWARD
+
+    def spaced_ticks(self, length: float, width_of: Callable[[str], float], gap: float) -> list[tuple[float, str]]:
+        """Return as many ticks as fit side by side in `length`, with `gap` between their texts."""
+        first_try = min(MAX_TICKS, max(2, int(length / (3 * gap))))
+        for max_count in range(first_try, 1, -1):
+            ticks = self.ticks(max_count)
+            widest = max((width_of(text) for _, text in ticks), default=0)
+            if self.names or len(ticks) * (widest + gap) <= length:
                 break
         return ticks
 
-    def ticks(self, most: int) -> list[tuple[float, str]]:
-        ticks = self._ticks(most)
-        return [(value, tick_text(100 * value) + "%") for value, _ in ticks] if self.percent else ticks
+    def ticks(self, max_count: int) -> list[tuple[float, str]]:
+        """Return each tick's value and text: the fixed ticks, or else up to `max_count` round values."""
+        ticks = list(self.names)
+        if not ticks:
+            max_count = max(max_count, 2)
+            values = self._log_ticks(max_count) or self._linear_ticks(max_count)
+            ticks = [(value, format_tick(value)) for value in values]
+        if self.percent:
+            return [(value, format_tick(100 * value) + "%") for value, _ in ticks]
+        return ticks
 
-    def _ticks(self, most: int) -> list[tuple[float, str]]:
-        if self.names:
-            return list(self.names)
-        most = max(most, 2)
-        if self.log:
-            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
-            for digits in ((1, 2, 5), (1, 3), (1,)):
-                values = [
-                    v for power in powers for digit in digits if self.low <= (v := digit * 10.0**power) <= self.high
-                ]
-                if len(values) <= most:
-                    break
-            if len(values) >= 2:
-                return [(value, tick_text(value)) for value in values[:: -(-len(values) // most)]]
-        magnitude = 10.0 ** math.floor(math.log10(self.span / most))
-        for step in (factor * magnitude for factor in (1, 2, 5, 10, 20)):
-            step = max(step, 1) if self.whole else step
-            multiples = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-            if len(multiples) <= most:
+    def _log_ticks(self, max_count: int) -> list[float]:
+        """Return round multiples of powers of ten. There are none on a linear axis, or on one too short for two."""
+        if not self.log:
+            return []
+        powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+        for digits in ((1, 2, 5), (1, 3), (1,)):
+            candidates = [digit * 10.0**power for power in powers for digit in digits]
+            values = [value for value in candidates if self.low <= value <= self.high]
+            if len(values) <= max_count:
                 break
-        return [(multiple * step, tick_text(multiple * step)) for multiple in multiples]
+        if len(values) < 2:
+            return []
+        return values[:: math.ceil(len(values) / max_count)]
+
+    def _linear_ticks(self, max_count: int) -> list[float]:
+        magnitude = 10.0 ** math.floor(math.log10(self.span / max_count))
+        for factor in (1, 2, 5, 10, 20):
+            step = max(factor * magnitude, 1) if self.whole else factor * magnitude
+            multiples = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
+            if len(multiples) <= max_count:
+                break
+        return [multiple * step for multiple in multiples]
 
 
-def tick_text(value: float) -> str:
+def category_axis(label: str, names: Sequence[str]) -> Axis:
+    """Make an axis with the names at 0, 1, 2 and so on, and room for a bar at each."""
+    return Axis(label, -0.6, len(names) - 0.4, names=tuple(enumerate(names)))
+
+
+def shorten(text: str, max_length: int) -> str:
+    return text if len(text) <= max_length else text[: max_length - 1] + "…"
+
+
+def format_tick(value: float) -> str:
+    """Format a tick's value in full or, if it is very large or small, with a power of ten."""
     if value == 0 or 1e-3 <= abs(value) < 1e6:
         return f"{value:.10g}".replace("-", "−")
-    digits, power = f"{value:.9e}".split("e")
-    digits = digits.rstrip("0").rstrip(".").replace("-", "−")
-    return ("" if digits == "1" else digits + "×") + "10" + str(int(power)).translate(_RAISED)
+    mantissa, exponent = f"{value:.9e}".split("e")
+    mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−")
+    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+    return power if mantissa == "1" else f"{mantissa}×{power}"
+
+
+tick_text = format_tick  # FORWARD

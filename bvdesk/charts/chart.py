@@ -1,39 +1,48 @@
-"""The description of a plot. All text in it is plain text."""
+"""The description of a plot: its axes, its layers and its legend. All text in it is plain text."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bvdesk.charts.axis import Axis, tick_text
-from bvdesk.charts.style import CATEGORIES, colour_table
+from bvdesk.charts.axis import Axis, format_tick
+from bvdesk.charts.style import CATEGORY_COUNT, colour_table
 from bvdesk.core.samples import Array
 
-WIDE = 0.72
+WIDE_ASPECT = 0.72  # the greatest height of a wide chart, as a fraction of its width
+WIDE = WIDE_ASPECT  # FORWARD
 
 
 @dataclass(frozen=True)
 class Pen:
-    """Inks are named by role, and each theme gives them colours. Sizes are in pixels of an ordinary screen."""
+    """The style of a line and its markers. Sizes are in pixels of an ordinary screen."""
 
-    ink: str
+    ink: str  # the name of a colour's role, which each theme gives a colour; or "#rrggbb"
     width: float = 1.8  # 0 for markers alone
     dash: tuple[float, ...] = ()  # on and off, in line widths
     marker: str = ""
-    size: float = 7
+    size: float = 7  # of the marker
     fill: str | None = None  # of the marker, if not the ink; "" for none
     opacity: float = 1
 
     def magnified(self, factor: float) -> "Pen":
-        """Faint hairlines come in bundles, which are slow to draw any thicker, so they darken instead."""
-        if factor > 1 and self.width == 1 and self.opacity <= 0.5:
-            return replace(self, opacity=self.opacity * factor**0.5, size=factor**0.8 * self.size)
-        return self if factor == 1 else replace(self, width=factor * self.width, size=factor**0.8 * self.size)
+        """Return a thicker pen. Faint hairlines come in bundles, which are slow to draw any thicker, so they darken."""
+        if factor == 1:
+            return self
+        size = factor**0.8 * self.size
+        is_faint_hairline = self.width == 1 and self.opacity <= 0.5
+        if factor > 1 and is_faint_hairline:
+            return replace(self, opacity=self.opacity * factor**0.5, size=size)
+        return replace(self, width=factor * self.width, size=size)
 
 
-class _ByValue:
-    """Equal if all fields are, arrays included, so that the screen can skip what has not changed."""
+Legend = tuple[tuple[str, Pen], ...]
+
+
+class _EqualByValue:
+    """Compares all fields, arrays included, so that the screen can skip what has not changed."""
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(
@@ -43,72 +52,80 @@ class _ByValue:
 
 
 @dataclass(frozen=True, eq=False)
-class Line(_ByValue):
-    """NaN breaks the line."""
+class Line(_EqualByValue):
+    """A line through points, or their markers alone. NaN breaks the line."""
 
-    x: Array
-    y: Array
+    x: Array  # (n,)
+    y: Array  # (n,)
     pen: Pen
 
 
 @dataclass(frozen=True, eq=False)
-class Band(_ByValue):
-    x: Array
-    low: Array
-    high: Array
+class Band(_EqualByValue):
+    """The filled area between two lines."""
+
+    x: Array  # (n,)
+    low: Array  # (n,)
+    high: Array  # (n,)
     ink: str
     opacity: float = 0.18
 
 
 @dataclass(frozen=True)
 class Scale:
+    """A colour scale: the palette, and the values at its two ends."""
+
     palette: str
     low: float
     high: float
     log: bool = False
-    levels: int = 0  # if the values number so many classes, each of which has a colour of its own
-    ends: tuple[str, str] | None = None  # what they mean, in words
+    levels: int = 0  # the number of classes, if the values are classes with a colour each
+    ends: tuple[str, str] | None = None  # what the two ends mean, in words
 
     @property
     def axis(self) -> Axis:
-        """Ends that have words are marked by those. A scale from 0 has a number between them."""
-        axis = Axis("", self.low, self.high, self.log)
+        """The axis of its colour bar. Ends with words are marked by those, with a number between them if it starts at 0."""
         if self.ends is None:
-            return axis
-        middle = float(f"{self.high / 2:.1g}")
-        between = ((middle, tick_text(middle)),) if self.low == 0 else ()
-        return replace(axis, names=((self.low, self.ends[0]), *between, (self.high, self.ends[1])))
+            return Axis("", self.low, self.high, self.log)
+        ticks = [(self.low, self.ends[0]), (self.high, self.ends[1])]
+        if self.low == 0:
+            middle = float(f"{self.high / 2:.1g}")
+            ticks.insert(1, (middle, format_tick(middle)))
+        return Axis("", self.low, self.high, self.log, names=tuple(ticks))
 
-    def shares(self, values: Array) -> Array:
-        """Of the way along the palette."""
+    def normalise(self, values: Array) -> Array:
+        """Map values to positions along the palette, from 0 to 1."""
         if self.levels:
-            return (values % CATEGORIES + 0.5) / CATEGORIES
+            return (values % CATEGORY_COUNT + 0.5) / CATEGORY_COUNT
         if self.log:
             return np.log(np.maximum(values, self.low) / self.low) / np.log(self.high / self.low)
         return (values - self.low) / (self.high - self.low)
 
+    shares = normalise  # FORWARD
+
 
 @dataclass(frozen=True, eq=False)
-class Raster(_ByValue):
-    """Row 0 is at the bottom. NaN is left blank. A chart has at most one, as its first layer."""
+class Raster(_EqualByValue):
+    """A grid of coloured cells. A chart has at most one, as its first layer."""
 
-    values: Array
+    values: Array  # (rows, columns), with row 0 at the bottom; NaN is left blank
     extent: tuple[float, float, float, float]  # left, right, bottom, top
     scale: Scale
     smooth: bool = False  # whether its cells blend into one another
 
     def pixels(self) -> Array:
-        """(rows, columns, 4) bytes of RGBA."""
-        level = 255 * self.scale.shares(self.values) + 0.5
-        colours = colour_table(self.scale.palette).view(np.uint32)[
-            :, 0
-        ]  # each as one number, which is quicker to look up
-        pixels = colours.take(np.fmin(np.fmax(level, 0), 255).astype(np.intp), mode="clip") * ~np.isnan(level)
+        """Return the cells' colours, as (rows, columns, 4) bytes of RGBA."""
+        levels = 255 * self.scale.normalise(self.values) + 0.5
+        indices = np.fmin(np.fmax(levels, 0), 255).astype(np.intp)
+        colours = colour_table(self.scale.palette).view(np.uint32)[:, 0]  # one number each is quicker to look up
+        pixels = colours.take(indices, mode="clip") * ~np.isnan(levels)
         return pixels[..., None].view(np.uint8)
 
 
 @dataclass(frozen=True)
 class Label:
+    """A text, centred on a point."""
+
     x: float
     y: float
     text: str
@@ -117,7 +134,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Labels:
-    """Centred text, which shrinks so as to be at most `height` tall in the units of the y axis."""
+    """A layer of texts, which shrink so as to be at most `height` tall in the units of the y axis."""
 
     labels: tuple[Label, ...]
     height: float
@@ -128,20 +145,20 @@ Layer = Line | Band | Raster | Labels
 
 @dataclass(frozen=True)
 class Probe:
-    """What lies under the pointer."""
+    """A description of what lies under the pointer, and what a click there chooses."""
 
     text: str
     point: int | None = None  # an evaluation point, which a click inspects
     step: int | None = None  # a value of the sweep, which a click chooses
-    is_second: bool = False  # whether the point is for the dartboard's second
+    is_second: bool = False  # whether the click moves the second of two inspected points
 
 
 @dataclass(frozen=True, eq=False)
 class Handles:
-    """What the pointer can take hold of."""
+    """The things on a chart that the pointer can drag."""
 
     subject: Literal["knots", "dabs", "points"]
-    places: Array  # (n, 2)
+    places: Array  # (n, 2): x and y
     numbers: Array  # (n,), by which an edit names them
     everywhere: bool = False  # whether a press away from them is a gesture too
     reach: float = 0  # the radius of a brush, along x
@@ -149,23 +166,25 @@ class Handles:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """One plot. Its layers are drawn in order."""
+
     title: str
     x: Axis
     y: Axis
     layers: tuple[Layer, ...]
-    legend: tuple[tuple[str, Pen], ...] = ()
+    legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
     stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
-    bar: Scale | None = None
+    bar: Scale | None = None  # of its colour bar
     equal: bool = False  # one unit is as long on both axes
     bare: bool = False  # no axes
-    term: str = ""  # that the whole chart is about, as a map is
-    is_wide: bool = False  # it is never drawn taller than WIDE of its width
-    is_map: bool = False  # it gives its room to the data, and does without the axes' names
+    term: str = ""  # the term that the whole chart is about, as a map is
+    is_wide: bool = False  # it is never drawn taller than WIDE_ASPECT of its width
+    is_map: bool = False  # it gives its room to the data, and does without the axes' labels
     shows_rows: bool = False  # single rows of a user's table, or names that few rows have
     zoomable: bool = False  # together with the others of its sheet
     pointers: tuple[Line, ...] = ()  # the cursor or the inspected point: for working, not for publishing
-    probe: Callable[[float, float], Probe | None] | None = None
+    probe: Callable[[float, float], Probe | None] | None = None  # takes the pointer's x and y
     handles: Handles | None = None
 
     @property
@@ -173,39 +192,70 @@ class Chart:
         return self.y.span / self.x.span
 
     @property
+    def raster(self) -> Raster | None:
+        return self.layers[0] if self.layers and isinstance(self.layers[0], Raster) else None
+
+    @property
     def has_raster(self) -> bool:
-        return bool(self.layers) and isinstance(self.layers[0], Raster)
+        return self.raster is not None
+
+    def with_scale(self, scale: Scale) -> "Chart":
+        """Return the chart with another colour scale for its raster, and for its colour bar if it has one."""
+        assert self.raster
+        layers = (replace(self.raster, scale=scale), *self.layers[1:])
+        return replace(self, layers=layers, bar=scale if self.bar else None)
+
+
+Grid = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Charts on a grid. A name that is repeated spans its cells."""
 
-    grid: tuple[tuple[str, ...], ...]
+    grid: Grid  # the charts' names, row by row
     charts: Mapping[str, Chart]
     widths: tuple[float, ...] = ()  # of the columns, relative; equal if left out
 
+    @classmethod
+    def in_a_row(cls, charts: Mapping[str, Chart]) -> "Sheet":
+        return cls((tuple(charts),), charts)
+
     def cell(self, name: str) -> tuple[int, int, int, int]:
-        """Row, column, rows spanned, columns spanned."""
+        """Return a chart's first row and column, and the numbers of rows and columns that it spans."""
         rows, columns = np.nonzero(np.array(self.grid) == name)
         return int(rows[0]), int(columns[0]), int(rows[-1] - rows[0] + 1), int(columns[-1] - columns[0] + 1)
 
 
-def words_alone(text: str) -> Chart:
-    words = Labels((Label(0.5, 0.5, text, "muted"),), 0.3)
-    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (words,), bare=True)
+def message_chart(text: str) -> Chart:
+    """Make a chart that holds nothing but a text."""
+    message = Labels((Label(0.5, 0.5, text, "muted"),), height=0.3)
+    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (message,), bare=True)
 
 
-def dots(x: object, y: object, pen: Pen) -> Line:
+def make_line(x: ArrayLike, y: ArrayLike, pen: Pen) -> Line:
+    """Make a line from sequences, or a single marker from two numbers."""
     return Line(np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float)), pen)
 
 
-def through(points: Array, pen: Pen) -> Line:
-    """From rows that start with x and y."""
+def line_through(points: Array, pen: Pen) -> Line:
+    """Make a line from rows that start with x and y."""
     return Line(points[:, 0], points[:, 1], pen)
 
 
-def strands(x: Array, y: Array, pen: Pen) -> Line:
-    """Many lines as one layer: one for each row of `x` and `y`, after broadcasting."""
-    x, y = (np.column_stack([part, np.full(len(part), np.nan)]).ravel() for part in np.broadcast_arrays(x, y))
-    return Line(x, y, pen)
+def multi_line(x: Array, y: Array, pen: Pen) -> Line:
+    """Make many lines into one layer: a line for each row of `x` and `y`, after broadcasting."""
+    x, y = np.broadcast_arrays(x, y)
+    breaks = np.full(len(x), np.nan)
+    return Line(np.column_stack([x, breaks]).ravel(), np.column_stack([y, breaks]).ravel(), pen)
+
+
+def legend_of(lines: Mapping[str, Line]) -> Legend:
+    """Make the legend of named lines. Faint ones are opaque in it."""
+    return tuple((name, replace(line.pen, opacity=1)) for name, line in lines.items())
+
+
+words_alone = message_chart  # FORWARD
+dots = make_line  # FORWARD
+through = line_through  # FORWARD
+strands = multi_line  # FORWARD

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
-from bvdesk.charts.builders.curves import curves
+from bvdesk.charts.arrangements import LAYOUT_TITLES, layout_sheet
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.builders.geometries import builder_for, fit_charts, inspector_chart, overview_sheet
+from bvdesk.charts.catalogue import side_charts
 from bvdesk.charts.chart import Chart, Sheet
-from bvdesk.charts.layouts import LAYOUT_TITLES, layout_sheet
-from bvdesk.charts.panels import fits, inspector, inspector_name, panels, side_charts
-from bvdesk.charts.view import Focus
-from bvdesk.diagnosis.records import all_rows_of
-from bvdesk.engine.study.panel_names import PANELS
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import panels_named
+
+NARROW_PAGE = 5.0  # inches
+WIDE_PAGE = 8.0
 
 
 @dataclass(frozen=True)
@@ -21,48 +24,68 @@ class Heading:
 
 @dataclass(frozen=True)
 class Page:
+    """One figure: sheets of charts, one above the other."""
+
     title: str
     sheets: tuple[Sheet, ...]
-    width: float = 7.0  # inches that suit it
+    width: float = 7.0  # the inches that suit it
     heading: Heading = field(default_factory=Heading)
 
     @property
     def shows_rows(self) -> bool:
+        """Whether it shows single rows of a user's table."""
         return any(chart.shows_rows for sheet in self.sheets for chart in sheet.charts.values())
 
 
-def alone(title: str, chart: Chart) -> Page:
-    return Page(title, (Sheet((("only",),), {"only": chart}),), 5.0)
+def single_chart_page(title: str, chart: Chart) -> Page:
+    return Page(title, (Sheet.in_a_row({"only": chart}),), NARROW_PAGE)
 
 
-def pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
-    """`maps` stands in for the result's own, where the screen has zoomed them."""
-    errors, point, maps = curves(focus), inspector(focus), maps or panels(focus)
-    # Beside the maps, the cursor and the ring say which value and which point the others show.
-    marked = replace(errors, layers=errors.layers + errors.pointers)
+def result_pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
+    """Build the page of each layout, of the overview's parts, and of each panel in them, by name.
+
+    `maps` stands in for the overview's lower sheet, where the screen has zoomed that.
+    """
+    curves = error_curves(focus)
+    inspector = inspector_chart(focus)
     sides = side_charts(focus)
-    top = Sheet((("curves", "side"),), {"curves": marked, "side": sides.get("choices", point)}, (1.15, 1))
-    of_table = fits(focus) if all_rows_of(focus.step) else {}
-    lower = (Sheet((tuple(of_table),), of_table), maps) if of_table else (maps,)
-    layouts = _layouts(focus)
-    singles = {name: chart for page in layouts.values() for name, chart in page.sheets[0].charts.items()}
-    singles = {name: chart for name, chart in singles.items() if name in PANELS and name not in maps.charts}
-    singles.pop("curves", None)
+    # Beside the maps, the cursor says which value they show.
+    curves_with_cursor = replace(curves, layers=curves.layers + curves.pointers)
+    upper = Sheet(
+        (("curves", "side"),), {"curves": curves_with_cursor, "side": sides.get("choices", inspector)}, (1.15, 1)
+    )
+
+    maps = maps or overview_sheet(focus)
+    table_fits = fit_charts(focus) if focus.table else {}
+    lower = (Sheet.in_a_row(table_fits), maps) if table_fits else (maps,)
+    has_maps = any(chart.zoomable for chart in maps.charts.values())
+
+    layouts = _layout_pages(focus)
+    panels = {}
+    for page in layouts.values():
+        for name, chart in page.sheets[0].charts.items():
+            if panels_named(name) and name != "curves" and name not in maps.charts:
+                panels[name] = chart
+    panels |= {**sides, **table_fits, **maps.charts}
     return {
-        "curves": alone("Error curves", errors),
+        "curves": single_chart_page("Error curves", curves),
         **layouts,
-        "maps": Page("All maps" if any(chart.zoomable for chart in maps.charts.values()) else "All panels", lower),
-        "all": Page("Everything, as one sheet", (top, *lower), 8.0),
-        "overview": Page("The upper row", (top,), 8.0),
-        "point": alone(inspector_name(focus), point),
-        **{name: alone(chart.title, chart) for name, chart in {**singles, **sides, **of_table, **maps.charts}.items()},
+        "maps": Page("All maps" if has_maps else "All panels", lower),
+        "all": Page("Everything, as one sheet", (upper, *lower), WIDE_PAGE),
+        "overview": Page("The upper row", (upper,), WIDE_PAGE),
+        "point": single_chart_page(builder_for(focus).INSPECTOR_TITLE, inspector),
+        **{name: single_chart_page(chart.title, chart) for name, chart in panels.items()},
     }
 
 
-def _layouts(focus: Focus) -> dict[str, Page]:
-    """Those that the result allows, whichever is in view."""
-    found: dict[str, Page] = {}
+def _layout_pages(focus: Focus) -> dict[str, Page]:
+    """Build a page for each layout that the result allows, whichever is in view."""
+    pages: dict[str, Page] = {}
     for layout, title in LAYOUT_TITLES.items():
-        if sheet := layout_sheet(Focus(focus.result, replace(focus.view, layout=layout), focus.refit, focus.index)):
-            found[layout] = Page(title, (sheet,), 8.0)
-    return found
+        if sheet := layout_sheet(focus.with_view(replace(focus.view, layout=layout))):
+            pages[layout] = Page(title, (sheet,), WIDE_PAGE)
+    return pages
+
+
+alone = single_chart_page  # FORWARD
+pages = result_pages  # FORWARD

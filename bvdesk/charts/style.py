@@ -36,10 +36,11 @@ DARK = _ON_MAPS | {
 # No panel of the fits uses these, so there a colour that stands for a model stands for nothing else.
 SERIES_INKS = ("purple", "olive", "indigo", "brown", "wine", "amber")
 MARKERS = ("circle", "square", "triangle", "diamond", "cross", "plus")
-DASHED, DOTTED = (4.0, 2.0), (1.0, 1.6)
+DASHED = (4.0, 2.0)
+DOTTED = (1.0, 1.6)
 DASHES = ((), DASHED, DOTTED, (6.0, 2.0, 1.0, 2.0), (9.0, 3.0))
 
-FIT_PALETTES = {
+FIT_PALETTES = {  # for the maps of fits, with their titles
     "gray": "Black to white",
     "paper": "The paper's grays",
     "colour": "Blue to red",
@@ -56,23 +57,26 @@ _STOPS: dict[str, tuple[str, ...]] = {
     "variance": ("#ffffff", "#f0955a", "#8f2f00"),
     "amount": ("#46327e", "#2c728e", "#28ae80", "#addc30", "#fdf3a0"),
 }
-_OF_CATEGORIES = ("#9d8ad0", "#f7cd6b", "#63c5a5", "#e8a0c4", "#a5d8f7", "#c9a27e", "#d9e08a", "#b9bfc7")
-CATEGORIES = len(_OF_CATEGORIES)
-_STOPS["categories"] = tuple(colour for colour in _OF_CATEGORIES for _ in range(256 // CATEGORIES))
+_CATEGORY_COLOURS = ("#9d8ad0", "#f7cd6b", "#63c5a5", "#e8a0c4", "#a5d8f7", "#c9a27e", "#d9e08a", "#b9bfc7")
+CATEGORY_COUNT = len(_CATEGORY_COLOURS)
+_STOPS["categories"] = tuple(colour for colour in _CATEGORY_COLOURS for _ in range(256 // CATEGORY_COUNT))
 
 
 @cache
 def colour_table(palette: str) -> Array:
-    """(256, 4) bytes of RGBA, from the low end of a scale to the high."""
+    """Return a palette's colours from its low end to its high end, as (256, 4) bytes of RGBA."""
     stops = np.array([list(bytes.fromhex(colour[1:] + "ff")) for colour in _STOPS[palette]])
-    levels, places = np.linspace(0, 1, 256), np.linspace(0, 1, len(stops))
-    return np.column_stack([np.interp(levels, places, channel) for channel in stops.T]).round().astype(np.uint8)
+    levels = np.linspace(0, 1, 256)
+    stop_levels = np.linspace(0, 1, len(stops))
+    channels = [np.interp(levels, stop_levels, channel) for channel in stops.T]
+    return np.column_stack(channels).round().astype(np.uint8)
 
 
-def colour_at(palette: str, share: float) -> str:
-    """An ink that is the same in every theme."""
-    return "#" + colour_table(palette)[round(255 * share), :3].tobytes().hex()
+def colour_at(palette: str, position: float) -> str:
+    """Return the colour at a position from 0 to 1 along a palette, as an ink that is the same in every theme."""
+    return "#" + colour_table(palette)[round(255 * position), :3].tobytes().hex()
 
 
 def colour_of(ink: str, theme: dict[str, str]) -> str:
+    """Return an ink's colour in a theme, as "#rrggbb"."""
     return ink if ink.startswith("#") else theme[ink]

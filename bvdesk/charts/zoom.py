@@ -6,34 +6,42 @@ from typing import NamedTuple
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Sheet
 
-CLOSEST = 0.02  # of the whole
+MIN_SIZE = 0.02
 
 
 class Zoom(NamedTuple):
-    """Its lower left corner and its side, as shares of the whole."""
+    """The lower left corner and the side of the part in view, as fractions of the whole map."""
 
     left: float
     bottom: float
     size: float
 
     def within_bounds(self) -> "Zoom":
-        size = min(max(self.size, CLOSEST), 1.0)
-        return Zoom(min(max(self.left, 0.0), 1 - size), min(max(self.bottom, 0.0), 1 - size), size)
+        """Return the nearest zoom that stays on the map, and is not too close."""
+        size = min(max(self.size, MIN_SIZE), 1.0)
+        left = min(max(self.left, 0.0), 1 - size)
+        bottom = min(max(self.bottom, 0.0), 1 - size)
+        return Zoom(left, bottom, size)
 
 
-WHOLE = Zoom(0.0, 0.0, 1.0)
+NO_ZOOM = Zoom(0.0, 0.0, 1.0)
+WHOLE = NO_ZOOM  # FORWARD
 
 
-def zoomed_chart(chart: Chart, zoom: Zoom) -> Chart:
-    """With its axes cut to what is in view, if it is a map."""
-    if not chart.zoomable or zoom == WHOLE:
+def zoom_chart(chart: Chart, zoom: Zoom) -> Chart:
+    """Cut a chart's axes to the part in view, if it can be zoomed."""
+    if not chart.zoomable or zoom == NO_ZOOM:
         return chart
-    return replace(chart, x=_part(chart.x, zoom.left, zoom.size), y=_part(chart.y, zoom.bottom, zoom.size))
+    return replace(chart, x=_cut_axis(chart.x, zoom.left, zoom.size), y=_cut_axis(chart.y, zoom.bottom, zoom.size))
 
 
-def zoomed_sheet(sheet: Sheet, zoom: Zoom) -> Sheet:
-    return replace(sheet, charts={name: zoomed_chart(chart, zoom) for name, chart in sheet.charts.items()})
+def zoom_sheet(sheet: Sheet, zoom: Zoom) -> Sheet:
+    return replace(sheet, charts={name: zoom_chart(chart, zoom) for name, chart in sheet.charts.items()})
 
 
-def _part(axis: Axis, start: float, size: float) -> Axis:
-    return replace(axis, low=axis.low + start * axis.span, high=axis.low + (start + size) * axis.span)
+def _cut_axis(axis: Axis, start: float, size: float) -> Axis:
+    return axis.with_limits(axis.low + start * axis.span, axis.low + (start + size) * axis.span)
+
+
+zoomed_chart = zoom_chart  # FORWARD
+zoomed_sheet = zoom_sheet  # FORWARD

@@ -13,7 +13,7 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 import bvdesk
-from bvdesk.charts.pages import alone
+from bvdesk.charts.pages import single_chart_page
 from bvdesk.charts.recognition.matching import Morph, differing_pixels
 from bvdesk.charts.style import LIGHT
 from bvdesk.diagnosis.findings import diagnosis_of
@@ -219,7 +219,7 @@ def ink_in(page, suffix):
 )
 def test_the_data_reach_the_file(results, morph, chart, suffix):
     name, plot = chart.split()
-    page = alone("", morph.chart(1)) if name == "elastic" else page_of(results[name], plot)
+    page = single_chart_page("", morph.chart(1)) if name == "elastic" else page_of(results[name], plot)
     (sheet,) = page.sheets
     axes_alone = replace(sheet, charts={key: replace(each, layers=()) for key, each in sheet.charts.items()})
     full, empty = ink_in(page, suffix), ink_in(replace(page, sheets=(axes_alone,)), suffix)

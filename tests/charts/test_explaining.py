@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.charts.builders.terms import TERMS
-from bvdesk.charts.catalogue import chosen_charts
+from bvdesk.charts.builders.terms import TERM_STYLES
+from bvdesk.charts.catalogue import build_panels
 from bvdesk.charts.chart import Line
 from bvdesk.charts.equation import equation_text
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.style import DARK, LIGHT
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.view import View
 from tests.making import study
 
 CURVE = {"kind": "curve", "size": 20}
@@ -31,7 +32,7 @@ def test_the_equation_adds_up():
 
 def test_darts_are_the_misses_of_the_real_fits():
     focus = focus_on(study("polynomial", CURVE, replicates=9), "dartboard", point=2, second_point=15)
-    detail, layers = focus.step.against_truth, chosen_charts(focus)["dartboard"].layers
+    detail, layers = focus.step.against_truth, build_panels(focus)["dartboard"].layers
     (darts,) = (layer for layer in layers if isinstance(layer, Line) and len(layer.x) == 9)
     misses = (detail.kept.values - detail.truth)[:, [2, 15], 0]
     np.testing.assert_allclose(np.column_stack([darts.x, darts.y]), misses, atol=1e-6)
@@ -59,6 +60,7 @@ def test_the_main_colours_differ_under_deuteranopia_and_stand_out_in_gray(theme)
 
 def test_no_two_terms_differ_by_colour_alone():
     looks = [
-        replace(TERMS[term].pen, ink="") for term in ("bias2", "variance", "total", "noise", "risk", "train_error")
+        replace(TERM_STYLES[term].pen, ink="")
+        for term in ("bias2", "variance", "total", "noise", "risk", "train_error")
     ]
     assert len(set(looks)) == len(looks)

@@ -13,12 +13,14 @@ from PIL import Image
 from scipy.interpolate import BarycentricInterpolator
 
 import bvdesk
-from bvdesk.charts.builders.curves import curves
-from bvdesk.charts.builders.terms import summary
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
+from bvdesk.charts.builders.terms import summarise_terms
 from bvdesk.charts.chart import Labels, Line
-from bvdesk.charts.pages import pages
-from bvdesk.charts.panels import caption, inspector, panels
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.equation import caption
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.pages import result_pages
+from bvdesk.charts.view import View
 from bvdesk.core.errors import MissingGlyphsWarning
 from bvdesk.core.samples import Points
 from bvdesk.datasets.curve.dataset import Curve
@@ -37,7 +39,7 @@ SINE = {"kind": "curve", "function": "sine", "size": 10}
 
 
 def drawn_lines(result, panel):
-    chart = panels(Focus(result, View())).charts[panel]
+    chart = overview_sheet(Focus(result, View())).charts[panel]
     lines = [layer for layer in chart.layers if isinstance(layer, Line)]
     return {name: layer for (name, _), layer in zip(chart.legend, lines, strict=True)}
 
@@ -128,8 +130,8 @@ def test_the_limits_on_memory_count_the_grid(monkeypatch):
 
 
 def all_words(focus):
-    yield from (summary(focus), caption(focus))
-    for chart in (curves(focus), inspector(focus), *panels(focus).charts.values()):
+    yield from (summarise_terms(focus), caption(focus))
+    for chart in (error_curves(focus), inspector_chart(focus), *overview_sheet(focus).charts.values()):
         yield chart.title
         for x in np.linspace(chart.x.low, chart.x.high, 25) if chart.probe else ():
             if probe := chart.probe(x, (chart.y.low + chart.y.high) / 2):
@@ -157,7 +159,7 @@ def test_a_square_never_reads_as_negative(settings, said):
     words = "\n".join(word for point in range(10) for word in all_words(Focus(result, View(point=point))))
     assert said in words
     assert not re.search("(bias²|variance|total) [−-]", words, re.IGNORECASE)
-    for chart in filter(None, [curves(focus), panels(focus).charts.get("terms")]):
+    for chart in filter(None, [error_curves(focus), overview_sheet(focus).charts.get("terms")]):
         assert min(np.nanmin(layer.y) for layer in chart.layers if isinstance(layer, Line)) >= 0
 
 
@@ -165,7 +167,7 @@ def test_tables_keep_the_estimate_and_a_net_variance_its_sign():
     assert bvdesk.run(study(NINTH, SINE | {"design": "random"}, replicates=100)).table["bias2"][0] < 0
     result = bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24, "ambiguous": False}, loss="domingos"))
     point = int(result.steps[0][0].pointwise.variance.argmin())
-    assert "net variance −" in inspector(Focus(result, View(point=point))).title
+    assert "net variance −" in inspector_chart(Focus(result, View(point=point))).title
 
 
 def test_the_bars_of_a_table_are_never_negative(tmp_path):
@@ -174,7 +176,9 @@ def test_the_bars_of_a_table_are_never_negative(tmp_path):
         study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y", "size": 20}, replicates=2)
     )
     result = with_step(result, measures=replace(result.steps[0][0].measures, bias2=Estimate(-1e-5, 1e-5)))
-    (labels,) = (each for each in panels(Focus(result, View())).charts["sources"].layers if isinstance(each, Labels))
+    (labels,) = (
+        each for each in overview_sheet(Focus(result, View())).charts["sources"].layers if isinstance(each, Labels)
+    )
     assert labels.labels[0].text == "≈ 0"
 
 
@@ -190,7 +194,7 @@ def test_data_lie_on_top():
 def test_every_panel_says_which_model_it_shows(dataset):
     series = [{"label": "first", "learner": {"kind": "knn"}}, {"label": "second", "learner": {"kind": "parzen"}}]
     result = bvdesk.run(study(dataset=dataset, series=series))
-    found = pages(Focus(result, View(series=1)))
+    found = result_pages(Focus(result, View(series=1)))
     model_inks = {pen.ink for _, pen in found["curves"].sheets[0].charts["only"].legend}
     assert len(model_inks) == 2
     for name in found.keys() - {"curves", "maps", "all", "overview", "regression", "truth", "hands-on", "side-by-side"}:
@@ -203,8 +207,8 @@ def test_a_pin_leaves_the_scale_of_the_axis_alone():
         return bvdesk.run(study(NINTH, SINE) | {"sweep": {"parameter": "degree", "values": values, "log": log}})
 
     linear, from_zero, log = run([1, 2], False), run([0, 1, 2], False), run([1, 3, 9], True)
-    assert curves(Focus(log, View(pinned=(from_zero,)))).x.log
-    assert not curves(Focus(linear, View(pinned=(log,)))).x.log
+    assert error_curves(Focus(log, View(pinned=(from_zero,)))).x.log
+    assert not error_curves(Focus(linear, View(pinned=(log,)))).x.log
 
 
 def test_named_sweep_values_are_text_in_latex():

@@ -9,14 +9,14 @@ import pytest
 from scipy.stats import norm
 
 import bvdesk
-from bvdesk.charts.builders.curves import curves
-from bvdesk.charts.catalogue import chosen_charts, offered_panels
-from bvdesk.charts.equation import equation, equation_text
-from bvdesk.charts.layouts import layout_sheet
-from bvdesk.charts.panels import caption, panels
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.arrangements import layout_sheet
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.builders.geometries import overview_sheet
+from bvdesk.charts.catalogue import build_panels, offered_panels
+from bvdesk.charts.equation import caption, equation, equation_text
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import CURVE_TERMS, View
 from bvdesk.document.lessons import lessons
-from bvdesk.engine.study.opening import CURVES
 from bvdesk.engine.study.presets import preset
 from tests.charts.reading import printed_on
 from tests.making import command, flats, study, table_study
@@ -43,7 +43,7 @@ OF_ERRORS |= {"bias2", "variance", "total", "heat_bias2", "heat_variance", "heat
 def every_panel(result, **view):
     names = offered_panels(Focus(result, View(**view)))
     return {
-        name: chosen_charts(Focus(result, View(layout="chosen", panels=(name,), **view)).refitted())[name]
+        name: build_panels(Focus(result, View(layout="chosen", panels=(name,), **view)).refitted())[name]
         for name in names
     }
 
@@ -70,7 +70,7 @@ def test_a_curve_is_judged_on_new_inputs_by_default():
 @pytest.mark.parametrize("layout", ["overview", "hands-on", "side-by-side"])
 def test_fits_are_shown_from_the_first_input_on_where_their_terms_begin(layout):
     focus = Focus(bvdesk.run(study("polynomial", WAVE, ("degree", [1, 12]))), View(layout=layout))
-    charts = (layout_sheet(focus) or panels(focus)).charts.values()
+    charts = (layout_sheet(focus) or overview_sheet(focus)).charts.values()
     of_fits = [chart for chart in charts if " fits" in chart.title]
     assert of_fits and all(1 / 15 - 0.02 < chart.x.low < 1 / 15 and chart.x.high > 1 for chart in of_fits)
 
@@ -87,13 +87,15 @@ def test_only_figure_2_is_judged_at_its_training_inputs_and_it_says_so():
 def test_an_error_at_the_training_inputs_is_never_called_a_test_error(sweep):
     at_inputs, on_new = (bvdesk.run(study("polynomial", WAVE | {"judged": at}, sweep)) for at in ("at", "new"))
     for result, is_test_error in ((at_inputs, False), (on_new, True)):
-        focus, charts = Focus(result, View()), every_panel(result, terms=CURVES)
+        focus, charts = Focus(result, View()), every_panel(result, terms=CURVE_TERMS)
         charts.pop("validation", None)  # its fits leave out the inputs where it judges them
         on_charts = " ".join(map(printed_on, charts.values()))
         for words in (on_charts, equation_text(focus), " ".join(term.meaning for term in equation(focus))):
             assert ("test error" in words.lower()) == is_test_error
     assert "only at their training inputs" in at_inputs.notes[0] and not on_new.notes
-    assert "test error" not in printed_on(curves(Focus(on_new, View(terms=("risk",), pinned=(at_inputs,))))).lower()
+    assert (
+        "test error" not in printed_on(error_curves(Focus(on_new, View(terms=("risk",), pinned=(at_inputs,))))).lower()
+    )
 
 
 @pytest.mark.parametrize("learner", [None, {"kind": "cross_validated", "learner": {"kind": "polynomial"}}])
@@ -190,16 +192,16 @@ def test_the_noise_of_zero_one_loss_has_its_own_name_and_the_bayes_rate_beside_i
     focus, rate = Focus(result, View(terms=("noise",))), result.table["bayes_error"]
     assert result.table["noise"][0] < 0.8 * rate[0]
     assert equation_text(focus).endswith(f"Gini noise {result.table['noise'][0]:.3f} | Bayes rate {rate[0]:.1%}")
-    chart = curves(focus)
+    chart = error_curves(focus)
     assert list(dict(chart.legend)) == ["Gini noise", "Bayes rate"]
     assert any(np.array_equal(getattr(layer, "y", None), rate) for layer in chart.layers)
-    bars = chosen_charts(Focus(result, replace(focus.view, layout="chosen", panels=("bars",))))["bars"]
+    bars = build_panels(Focus(result, replace(focus.view, layout="chosen", panels=("bars",))))["bars"]
     assert [name for _, name in bars.x.names][2:] == ["Gini noise", "Bayes rate"]
 
 
 def test_each_error_rate_of_a_table_says_how_many_rows_it_trained_on(tmp_path):
     result = bvdesk.run(classes_in(tmp_path / "classes.csv", rows=150))
-    table, charts = result.table, panels(Focus(result, View())).charts
+    table, charts = result.table, overview_sheet(Focus(result, View())).charts
     assert re.search(
         rf"\({table['all_data_error_rate'][0]:.1%} misclassified, AUC \S+, when trained on 120 rows\)", result.verdict
     )

@@ -1,1 +1,1 @@
-"""From a result, or a drawing, to the descriptions of its charts."""
+"""The charts of a result, by subject. A module lists the panels that it builds in `PANELS`; see `charts.registry`."""

@@ -1,103 +1,78 @@
 """A few numbers as labelled bars."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.terms import TERMS, drawn, term_name, term_text
-from bvdesk.charts.chart import Band, Chart, Label, Labels, Pen
-from bvdesk.charts.view import Focus
-from bvdesk.diagnosis.findings import trials_of
+from bvdesk.charts.axis import Axis, category_axis
+from bvdesk.charts.builders.terms import TERM_STYLES, clip_term, format_term, term_name
+from bvdesk.charts.chart import Band, Chart, Label, Labels
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import Panel
 from bvdesk.engine.losses.decompositions import Loss
 
-OUTLIER = 4  # times the usual height, beyond which a bar is cut short
-MOST_REMEDIES = 6
-HEADROOM = 1.25  # of the tallest bar, for its label
-LABEL_ROOM = 0.14  # of the remedies' axis, for the same
+MAX_HEIGHT_RATIO = 4  # times the typical height, beyond which a bar is cut short
+OVERSHOOT = 1.04  # times the tallest whole bar: where such a bar ends
+HEADROOM = 1.25  # times the tallest bar: the top of the axis, which leaves room for its label
+HALF_WIDTH = 0.35
+BAR_OPACITY = 0.9
 
 
 @dataclass(frozen=True)
 class Bar:
+    """One upright bar, with its name under it and its text above it."""
+
     name: str
     height: float
     text: str
     ink: str
-    foot: float = 0
+    bottom: float = 0
+
+
+def rectangle(left: float, right: float, bottom: float, top: float, ink: str, opacity: float = BAR_OPACITY) -> Band:
+    return Band(np.array([left, right]), np.full(2, bottom), np.full(2, top), ink, opacity)
 
 
 def term_bar(focus: Focus, term: str) -> Bar:
-    height = drawn(focus.result, term, np.array(focus.step.terms.by_name()[term].value))
-    return Bar(
-        term_name(focus.result, term), float(height), term_text(focus.result, focus.step, term), TERMS[term].pen.ink
-    )
+    result = focus.result
+    height = float(clip_term(result, term, np.array(focus.step.terms.by_name()[term].value)))
+    return Bar(term_name(result, term), height, format_term(result, focus.step, term), TERM_STYLES[term].pen.ink)
 
 
 def bar_chart(title: str, bars: Sequence[Bar], loss: type[Loss], tallest: float = 0) -> Chart:
-    """The scale reaches `tallest`, if that is given, and a bar beyond it is cut short under its label."""
-    feet, heights = np.nan_to_num([[bar.foot, bar.height] for bar in bars]).T
-    tallest = tallest or float((feet + heights).max()) or 1
-    ends = np.minimum(feet + heights, 1.04 * tallest)
-    layers = [
-        Band(place + np.array([-0.35, 0.35]), np.full(2, feet[place]), np.full(2, ends[place]), bar.ink, 0.9)
-        for place, bar in enumerate(bars)
-    ]
-    top = HEADROOM * tallest
-    labels = (Label(place, max(ends[place], feet[place]) + 0.08 * top, bar.text) for place, bar in enumerate(bars))
-    return Chart(
-        title,
-        Axis("", -0.6, len(bars) - 0.4, names=tuple(enumerate(bar.name for bar in bars))),
-        Axis(loss.title, HEADROOM * min(ends.min(), 0), top),
-        (*layers, Labels(tuple(labels), top / 6)),
-    )
+    """Draw bars on a scale that reaches `tallest`, if that is given. A bar beyond it is cut short under its label."""
+    bottoms, heights = np.nan_to_num([[bar.bottom, bar.height] for bar in bars]).T
+    tallest = tallest or float((bottoms + heights).max()) or 1
+    tops = np.minimum(bottoms + heights, OVERSHOOT * tallest)
+    y_axis = Axis(loss.title, HEADROOM * min(tops.min(), 0), HEADROOM * tallest)
+    rectangles = []
+    labels = []
+    for x, bar in enumerate(bars):
+        rectangles.append(rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink))
+        labels.append(Label(x, max(tops[x], bottoms[x]) + 0.08 * y_axis.high, bar.text))
+    x_axis = category_axis("", [bar.name for bar in bars])
+    return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), height=y_axis.high / 6)))
 
 
-def terms_chart(focus: Focus) -> Chart:
-    """On a scale that holds most of the sweep."""
-    terms = ["bias2", "variance", *(["noise"] if focus.step.terms.noise else [])]
+def _terms_as_bars(focus: Focus) -> Chart:
+    """Draw the terms of the step in view, on a scale that holds most of the sweep."""
+    terms = ["bias2", "variance"]
+    if focus.step.terms.noise:
+        terms.append("noise")
     if focus.result.loss.is_error_rate and focus.step.terms.bayes_error:
         terms.append("bayes_error")
-    sweep = [focus.steps[index].terms.by_name() for index in focus.series.along_first_axis(focus.index)]
-    heights = np.nan_to_num([max(each[term].value for term in terms) for each in sweep])
-    tallest = min(heights.max(), OUTLIER * np.median(heights))
-    return bar_chart(
-        focus.setting or "The terms", [term_bar(focus, term) for term in terms], focus.result.loss, float(tallest)
-    )
+    sweep = [focus.steps[index].terms.by_name() for index in focus.sweep_indices]
+    heights = np.nan_to_num([max(estimates[term].value for term in terms) for estimates in sweep])
+    tallest = float(min(heights.max(), MAX_HEIGHT_RATIO * np.median(heights)))
+    bars = [term_bar(focus, term) for term in terms]
+    return bar_chart(focus.setting or "The terms", bars, focus.result.loss, tallest)
 
 
-def remedies_chart(focus: Focus) -> Chart | None:
-    """The best of those that were tried, from the top down."""
-    result = focus.result
-    trials = trials_of(result)
-    if not (trials and trials.remedies):
-        return None
-    remedies = trials.remedies[:MOST_REMEDIES][::-1]
-    gains = np.array([remedy.gain for remedy in remedies])
-    ends = np.append(gains.clip(-0.5), 0)
-    room = LABEL_ROOM * (np.ptp(ends) or 1)
-    title = f"share of the {result.loss.title} removed"
-    x_axis = replace(Axis.around(title, np.append(ends, ends.max() + room)), percent=True)
-    labels = (Label(max(gain, 0) + room / 2, place, share_text(gain)) for place, gain in enumerate(gains))
-    layers = tuple(
-        Band(
-            np.array([0, gain]),
-            np.full(2, place - 0.35),
-            np.full(2, place + 0.35),
-            "indigo" if remedy.advised else "frame",
-            0.9,
-        )
-        for place, (gain, remedy) in enumerate(zip(gains.clip(-0.5), remedies, strict=True))
-    )
-    names = tuple((float(place), remedy.name[:24]) for place, remedy in enumerate(remedies))
-    return Chart(
-        f"Remedies for {result.model_name(trials.series, trials.index, in_words=True)}",
-        x_axis,
-        Axis("", -0.6, len(names) - 0.4, names=names),
-        (*layers, Labels(tuple(labels), 0.7)),
-        (("advised", Pen("indigo", 7)),),
-    )
+def format_percent(fraction: float) -> str:
+    return f"{round(100 * fraction):,}%".replace("-", "−")
 
 
-def share_text(share: float) -> str:
-    return f"{round(100 * share):,}%".replace("-", "−")
+PANELS = [Panel("bars", "The terms as bars", lambda focus: True, _terms_as_bars)]
+
+share_text = format_percent  # FORWARD

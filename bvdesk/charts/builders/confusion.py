@@ -1,33 +1,48 @@
-"""A confusion matrix."""
+"""The chart of a confusion matrix, for digits and for a table's classes."""
+
+import math
 
 import numpy as np
 
-from bvdesk.charts.axis import Axis
+from bvdesk.charts.axis import Axis, shorten
 from bvdesk.charts.chart import Chart, Label, Labels, Probe, Raster, Scale
 from bvdesk.core.samples import Array
 
-MOST_NUMBERED = 14
+MAX_LABELLED_CLASSES = 14  # with more, the cells have no numbers, and not every class has a tick
+MAX_NAME_LENGTH = 12
 
 
-def confusion(counts: Array, names: tuple[str, ...], training_rows: float | None = None) -> Chart:
-    """`counts` has a row for each label, and a column for each answer. A table's fits have `training_rows`, of its many."""
-    count = len(names)
+def confusion_chart(counts: Array, names: tuple[str, ...], training_size: float = 0) -> Chart:
+    """Draw `counts`, which has a row for each label and a column for each prediction, as percentages of each label.
+
+    The title gives `training_size`, if there is one: a table's fits are trained on only some of its rows.
+    """
+    last = len(names) - 1
     percent = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     numbers = tuple(
-        Label(answer, count - 1 - label, f"{share:.0f}", "white" if share > 50 else "black")
-        for (label, answer), share in np.ndenumerate(percent)
-        if share >= 0.5 and count <= MOST_NUMBERED
+        Label(prediction, last - label, f"{value:.0f}", "white" if value > 50 else "black")
+        for (label, prediction), value in np.ndenumerate(percent)
+        if value >= 0.5 and len(names) <= MAX_LABELLED_CLASSES
     )
 
     def probe(x: float, y: float) -> Probe:
-        label, answer = (int(np.clip(round(place), 0, count - 1)) for place in (count - 1 - y, x))
-        return Probe(f"The label {names[label]} is read as {names[answer]} in {percent[label, answer]:.1f}% of cases")
+        label = int(np.clip(round(last - y), 0, last))
+        prediction = int(np.clip(round(x), 0, last))
+        frequency = f"{percent[label, prediction]:.1f}% of cases"
+        return Probe(f"The label {names[label]} is read as {names[prediction]} in {frequency}")
 
-    edges, scale, every = (-0.5, count - 0.5), Scale("ink", 0, 100), -(-count // MOST_NUMBERED)
-    short = [name if len(name) <= 12 else name[:11] + "…" for name in names]
-    x_axis = Axis("answer, in % of each label", *edges, names=tuple(enumerate(short))[::every])
-    y_axis = Axis("label", *edges, names=tuple(enumerate(reversed(short)))[::-every])
-    layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, 0.5))
-    trained = f", trained on {training_rows:,.0f} rows" if training_rows else ""
-    title = f"{1 - np.trace(counts) / counts.sum():.1%} wrong{trained}" if counts.any() else "Confusion"
+    edges = (-0.5, last + 0.5)
+    stride = math.ceil(len(names) / MAX_LABELLED_CLASSES)
+    short_names = [shorten(name, MAX_NAME_LENGTH) for name in names]
+    x_axis = Axis("answer, in % of each label", *edges, names=tuple(enumerate(short_names))[::stride])
+    y_axis = Axis("label", *edges, names=tuple(enumerate(reversed(short_names)))[::-stride])
+    scale = Scale("ink", 0, 100)
+    layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, height=0.5))
+    title = "Confusion"
+    if counts.any():
+        title = add_training_size(f"{1 - np.trace(counts) / counts.sum():.1%} wrong", training_size)
     return Chart(title, x_axis, y_axis, layers, bar=scale, equal=True, probe=probe)
+
+
+def add_training_size(text: str, training_size: float) -> str:
+    return f"{text}, trained on {training_size:,.0f} rows" if training_size else text

@@ -1,51 +1,86 @@
-"""The fits at two points, as darts thrown at the truth."""
+"""The dartboard: the fits at two evaluation points, as darts thrown at the truth."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from bvdesk.charts.axis import Axis, tick_text
-from bvdesk.charts.builders.point import CURRENT, FIT
-from bvdesk.charts.chart import Chart, Pen, dots, strands, through
-from bvdesk.charts.view import Focus
+from bvdesk.charts.axis import Axis, format_tick
+from bvdesk.charts.builders import curve, plane
+from bvdesk.charts.builders.inspector import CURRENT, FIT_MARKER
+from bvdesk.charts.chart import Chart, Pen, line_through, make_line, multi_line
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import Panel
 from bvdesk.core.samples import Array
+from bvdesk.datasets.geometry import Interval, Plane
 
-RINGS = 4
 RING = Pen("frame", 1)
 BULLS_EYE = Pen("truth", 0, marker="circle", size=15)
 CENTRE = Pen("paper", 0, marker="diamond", size=16, fill="bias")
-MISS = Pen("bias", 3)
+BIAS = Pen("bias", 3)
+RING_COUNT = 4
+RING_POINTS = 73
 ON_THE_BOARD = 0.9  # of the darts, at the value of the sweep where they land farthest
-OUTLIER = 4  # times the usual value's reach, beyond which a wild value's darts leave the board
+MAX_RADIUS_RATIO = 4  # times the median value's radius, beyond which a wild value's darts leave the board
 
 
-def dartboard(focus: Focus, points: tuple[int, int], names: tuple[str, str]) -> Chart:
-    """Across is the error at the first point, and up at the second. One size of board serves the whole sweep."""
-    detail, chosen = focus.step.against_truth, list(points)
-    darts = _darts(focus, chosen)[: focus.pile]
-    centre = darts.mean(axis=0) if focus.view.pile else (detail.mean_fit - detail.truth)[chosen, 0]
-    alike = [focus.at(focus.number, index) for index in focus.series.along_first_axis(focus.index)]
-    reaches = [_reach(_darts(each, chosen)) for each in alike if each.case.dataset == focus.case.dataset]
-    radius = float(f"{min(max(reaches), OUTLIER * np.median(reaches)) or 1:.2g}")
-    turn = np.exp(2j * np.pi * np.linspace(0, 1, 73)) * radius * np.arange(1, RINGS + 1)[:, None] / RINGS
+def _dartboard(focus: Focus) -> Chart:
+    """Plot each fit's error at the second point against its error at the first."""
+    points, point_names = _inspected_points(focus)
+    detail = focus.step.against_truth
+    darts = _darts(focus, points)[: focus.pile]
+    centre = darts.mean(axis=0) if focus.view.pile else (detail.mean_fit - detail.truth)[points, 0]
+    radius = _board_radius(focus, points)
+    circle = np.exp(2j * np.pi * np.linspace(0, 1, RING_POINTS))
+    rings = circle * radius * np.arange(1, RING_COUNT + 1)[:, None] / RING_COUNT
     layers = (
-        strands(turn.real, turn.imag, RING),
-        dots(0, 0, BULLS_EYE),
-        through(darts, replace(FIT, size=7)),
-        dots([0, centre[0]], [0, centre[1]], MISS),
-        dots(centre[0], centre[1], CENTRE),
+        multi_line(rings.real, rings.imag, RING),
+        make_line(0, 0, BULLS_EYE),
+        line_through(darts, replace(FIT_MARKER, size=7)),
+        make_line([0, centre[0]], [0, centre[1]], BIAS),
+        make_line(centre[0], centre[1], CENTRE),
     )
-    ticks = tuple((value, tick_text(value)) for value in (-radius, 0, radius))
-    across, up = (Axis(f"miss at {name}", -1.12 * radius, 1.12 * radius, names=ticks) for name in names)
-    legend = (("truth", replace(BULLS_EYE, size=10)), ("fits", FIT), ("mean", replace(CENTRE, size=11)))
-    current = through(darts[focus.replicate : focus.replicate + 1], CURRENT)
-    return Chart("Dartboard", across, up, layers, legend, subject=focus.subject(), equal=True, pointers=(current,))
+    ticks = tuple((value, format_tick(value)) for value in (-radius, 0, radius))
+    x_axis, y_axis = (Axis(f"miss at {name}", -1.12 * radius, 1.12 * radius, names=ticks) for name in point_names)
+    legend = (("truth", replace(BULLS_EYE, size=10)), ("fits", FIT_MARKER), ("mean", replace(CENTRE, size=11)))
+    current = line_through(darts[[focus.replicate]], CURRENT)
+    return Chart("Dartboard", x_axis, y_axis, layers, legend, subject=focus.subject(), equal=True, pointers=(current,))
+
+
+def _inspected_points(focus: Focus) -> tuple[list[int], list[str]]:
+    """Return the indices and the names of the two points."""
+    geometry = focus.step.geometry
+    if isinstance(geometry, Interval):
+        points = curve.inspected_points(focus)
+        return points, [f"x = {geometry.x[point]:.3g}" for point in points]
+    grid = plane.PlaneGrid(geometry)
+    points = list(grid.inspected_points(focus))
+    return points, [grid.point_name(point) for point in points]
 
 
 def _darts(focus: Focus, points: list[int]) -> Array:
+    """Return the kept fits' errors at the points, (kept, 2)."""
     detail = focus.step.against_truth
     return detail.kept.values[:, points, 0] - detail.truth[points, 0]
 
 
-def _reach(darts: Array) -> float:
-    return float(np.quantile(np.nan_to_num(np.hypot(*darts.T)), ON_THE_BOARD))
+def _board_radius(focus: Focus, points: list[int]) -> float:
+    """Choose a round radius that serves every step of the sweep on this dataset."""
+    radii = []
+    for index in focus.sweep_indices:
+        other = focus.at(focus.number, index)
+        if other.case.dataset == focus.case.dataset:
+            distances = np.nan_to_num(np.hypot(*_darts(other, points).T))
+            radii.append(float(np.quantile(distances, ON_THE_BOARD)))
+    radius = min(max(radii), MAX_RADIUS_RATIO * np.median(radii)) or 1
+    return float(f"{radius:.2g}")
+
+
+PANELS = [
+    Panel(
+        "dartboard",
+        "Dartboard",
+        applies=lambda focus: isinstance(focus.step.geometry, Interval | Plane),
+        build=_dartboard,
+        inspected_points=2,
+    )
+]

@@ -1,259 +1,357 @@
-"""Maps over a plane of two classes."""
+"""The maps of a plane of two classes: the truth, the fits and the terms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import contourpy
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.dartboard import dartboard
-from bvdesk.charts.builders.point import CURRENT, one_output
-from bvdesk.charts.builders.terms import MAIN_TERMS, PARTS, TERM_PALETTES, in_loss, term_name, term_text
-from bvdesk.charts.builders.touched import WHAT_IF, TouchedSet
-from bvdesk.charts.chart import Chart, Layer, Line, Pen, Probe, Raster, Scale, Sheet, dots, strands, through
+from bvdesk.charts.builders.inspector import CURRENT, POINT_INSPECTOR, single_output_inspector
+from bvdesk.charts.builders.terms import (
+    MAIN_TERMS,
+    POINTWISE_PANEL_TITLES,
+    TERM_PALETTES,
+    add_loss,
+    describe_term,
+    term_name,
+    variance_parts,
+)
+from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet
+from bvdesk.charts.chart import (
+    Chart,
+    Grid,
+    Legend,
+    Line,
+    Pen,
+    Probe,
+    Raster,
+    Scale,
+    Sheet,
+    legend_of,
+    line_through,
+    make_line,
+    multi_line,
+)
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHED, DOTTED
-from bvdesk.charts.view import Focus
+from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import CODE, Array
-from bvdesk.core.settings import figure_text
 from bvdesk.datasets import KnownTruth
 from bvdesk.datasets.base import ShownSample
 from bvdesk.datasets.geometry import Geometry, Plane
+from bvdesk.datasets.sinusoid import Sinusoid
+from bvdesk.engine.evaluation.known_truth.refit import Refit
 from bvdesk.engine.study.what_if import as_points
 
+INSPECTOR_TITLE = POINT_INSPECTOR
+MAIN_PANELS = {"value": ("fit", "mean", "curves"), "replicate": ("fit", "mean"), "training": ("fit",)}
+
 TRUE_BOUNDARY = Pen("truth on a map", 1.6)
-CASING = Pen("black", 3, opacity=0.45)  # under it, for the light grays and for eyes that see green as gray
-OWN_BOUNDARIES = {"fit": Pen("fit on a map", 1.6, DASHED), "mean": Pen("mean on a map", 1.6, DASHED)}
-UNIT = Pen("unit", 1)
-ABOVE = Pen("black", 0, marker="triangle", size=7, fill="white")
-BELOW = Pen("white", 0, marker="circle", size=5.5, fill="black")
 TRUE_BOUNDARY_ON_COLOUR = Pen("#006b4e", 1.8, DASHED)
-OWN_BOUNDARIES_ON_COLOUR = {"fit": Pen("#b34700", 1.8), "mean": Pen("#005ea8", 1.8)}
-MEMBER = Pen("black", 0.8, opacity=0.3)
+CASING = Pen(
+    "black", 3, opacity=0.45
+)  # under the true boundary, for the light grays and for eyes that see green as gray
+FIT_BOUNDARY = Pen("fit on a map", 1.6, DASHED)
+FIT_BOUNDARY_ON_COLOUR = Pen("#b34700", 1.8)
+MEAN_BOUNDARY = Pen("mean on a map", 1.6, DASHED)
+MEAN_BOUNDARY_ON_COLOUR = Pen("#005ea8", 1.8)
+MEMBER_BOUNDARY = Pen("black", 0.8, opacity=0.3)
+HIDDEN_UNIT = Pen("unit", 1)
+DATA_OUTLINE = Pen("outline", 1.5, DOTTED)
 CLASS_PENS = (
+    Pen("white", 0, marker="circle", size=5.5, fill="black"),
+    Pen("black", 0, marker="triangle", size=7, fill="white"),
+)
+CLASS_PENS_ON_COLOUR = (
     Pen("white", 0, marker="circle", size=8, fill="first class"),
     Pen("black", 0, marker="triangle", size=9, fill="second class"),
 )
-DATA_OUTLINE = Pen("outline", 1.5, DOTTED)
-DATA_SHARE = 0.95  # within that outline
-MOST_LINES = 64
-INSPECTOR = "Point inspector"
+DATA_FRACTION = 0.95  # that the outline holds
+SCALE_QUANTILE = 0.98  # of the cells within the outline; the worst few may go beyond the scale
+SCALE_STRIDE = 5  # among those cells
+MAX_HIDDEN_UNITS = 64  # that are drawn
 
 
-class _Grid:
+class PlaneGrid:
+    """The cells of a plane, whose centres are its evaluation points, row by row from the bottom."""
+
     def __init__(self, plane: Geometry) -> None:
         assert isinstance(plane, Plane)
         self.true_boundary = Line(plane.boundary[0], plane.boundary[1], TRUE_BOUNDARY)
-        self.weights = plane.weights
+        self.weights = plane.weights  # None where the data are spread evenly, as on the sinusoid
         left, right, bottom, top = plane.extent.tolist()
+        rows, columns = plane.shape.tolist()
         self.extent = (left, right, bottom, top)
-        self.shape = rows, columns = tuple(plane.shape.tolist())
+        self.shape = (rows, columns)
         self.x = left + (np.arange(columns) + 0.5) * (right - left) / columns
         self.y = bottom + (np.arange(rows) + 0.5) * (top - bottom) / rows
-        self.axes = Axis("x₁", left, right), Axis("x₂", bottom, top)
+        self.x_axis = Axis("x₁", left, right)
+        self.y_axis = Axis("x₂", bottom, top)
 
-    def nearest(self, x: float, y: float) -> int:
-        return int(np.abs(self.y - y).argmin() * len(self.x) + np.abs(self.x - x).argmin())
+    def nearest_point(self, x: float, y: float) -> int:
+        return self.y_axis.nearest_index(self.y, y) * len(self.x) + self.x_axis.nearest_index(self.x, x)
 
-    def place(self, point: int) -> tuple[float, float]:
-        return self.x[point % len(self.x)], self.y[point // len(self.x)]
+    def position(self, point: int) -> tuple[float, float]:
+        row, column = divmod(point, len(self.x))
+        return self.x[column], self.y[row]
 
-    def name(self, point: int) -> str:
-        return "({:.2f}, {:.2f})".format(*self.place(point)).replace("-", "−")
+    def point_name(self, point: int) -> str:
+        x, y = self.position(point)
+        return f"({x:.2f}, {y:.2f})".replace("-", "−")
 
-    def marked(self, focus: Focus) -> tuple[int, ...]:
-        """The inspected point, and the dartboard's second. At first they lie by peaks of the sinusoid, where smoothing shows."""
-        places = [(1.0, 0.25), (3.0, -0.25)] if self.weights is None else [(-0.3, 0.1), (0.3, -0.1)]
-        first, second = (self.nearest(*place) for place in places)
-        return (focus.point(first), focus.second_point(second))[: 1 + focus.has_dartboard]
+    def inspected_points(self, focus: Focus) -> tuple[int, ...]:
+        """Return the inspected points. By default they lie by peaks of the sinusoid, where smoothing shows."""
+        defaults = [(1.0, 0.25), (3.0, -0.25)] if self.weights is None else [(-0.3, 0.1), (0.3, -0.1)]
+        return focus.inspected_points(*(self.nearest_point(x, y) for x, y in defaults))
 
     @cached_property
-    def thinnest(self) -> float:
-        """The weight of the thinnest cell among those that hold DATA_SHARE of the data."""
+    def outline_weight(self) -> float:
+        """The least weight among the heaviest cells that together hold DATA_FRACTION of the data."""
         assert self.weights is not None
-        falling = np.sort(self.weights)[::-1]
-        return float(falling[np.searchsorted(falling.cumsum(), DATA_SHARE)])
+        descending = np.sort(self.weights)[::-1]
+        return float(descending[np.searchsorted(descending.cumsum(), DATA_FRACTION)])
 
     @cached_property
-    def with_data(self) -> Array | slice:
-        return slice(None) if self.weights is None else self.weights >= self.thinnest
+    def data_outline(self) -> Line | None:
+        return None if self.weights is None else self.contour(self.weights, self.outline_weight, DATA_OUTLINE)
 
     def contour(self, values: Array, level: float, pen: Pen) -> Line:
         contours = contourpy.contour_generator(self.x, self.y, values.reshape(self.shape), line_type="ChunkCombinedNan")
         points = contours.lines(level)[0][0]
-        return dots([], [], pen) if points is None else Line(points[:, 0], points[:, 1], pen)
+        return make_line([], [], pen) if points is None else Line(points[:, 0], points[:, 1], pen)
 
-    def zero_line(self, values: Array, pen: Pen) -> Line:
+    def decision_boundary(self, values: Array, pen: Pen) -> Line:
         return self.contour(values, 1e-6, pen)  # ties leave whole patches at 0, up to rounding; they go to one side
 
+    def straight_lines(self, coefficients: Array, pen: Pen) -> Line:
+        """Draw ax + by + c = 0, for each row (a, b, c), as a segment that crosses the whole map."""
+        left, right, bottom, top = self.extent
+        centre = np.array([left + right, bottom + top]) / 2
+        radius = np.hypot(right - left, top - bottom) / 2
+        with np.errstate(all="ignore"):
+            coefficients = coefficients / np.hypot(coefficients[:, 0], coefficients[:, 1])[:, None]
+        normals = coefficients[:, :2]
+        distances = (normals @ centre + coefficients[:, 2]).clip(-2 * radius, 2 * radius)
+        midpoints = centre - distances[:, None] * normals
+        ends = np.array([-radius, radius])
+        return multi_line(midpoints[:, :1] - normals[:, 1:] * ends, midpoints[:, 1:] + normals[:, :1] * ends, pen)
 
-class _Maps:
-    """The overview is in the paper's grays, or the palette that was chosen. Other layouts of a painted plane are in its colours."""
+
+class PlaneMaps:
+    """Builds the maps of one step. Those of the terms share one scale.
+
+    The overview is in the palette that the view chose. Other layouts of a painted plane are in its classes' colours.
+    """
 
     def __init__(self, focus: Focus) -> None:
-        self.focus, self.view, self.grid = focus, focus.view, _Grid(focus.step.geometry)
-        self.is_coloured = focus.view.layout != "overview" and self.grid.weights is not None
-        self.palette = "classes" if self.is_coloured else focus.view.palette
-        detail, by_point = focus.step.against_truth, focus.step.pointwise.by_name()
-        self.parts = tuple(part for part in PARTS if part in by_point)
-        self.terms = (*MAIN_TERMS, *self.parts)
-        self.values = {
-            "regression": detail.truth[:, 0],
-            "fit": detail.kept.values[focus.replicate, :, 0],
-            "mean": (detail.kept.values[: focus.pile].mean(axis=0) if focus.view.pile else detail.mean_fit)[:, 0],
-        } | {term: by_point[term] for term in self.terms}
-        self.names = {"regression": "the truth", "fit": f"fit {focus.replicate + 1}"}
-        self.names["mean"] = f"mean of {focus.pile}" if focus.view.pile else "mean fit"
-        self.names |= {term: term_name(focus.result, term) for term in self.terms}
+        self.focus = focus
+        self.view = focus.view
+        self.grid = PlaneGrid(focus.step.geometry)
+        self.inspected = self.grid.inspected_points(focus)
+        self.terms = (*MAIN_TERMS, *variance_parts(focus.step))
+        self.is_painted = focus.view.layout != "overview" and self.grid.weights is not None
+        palette = "classes" if self.is_painted else focus.view.palette
+        self.is_on_colour = palette == "classes"
+        ends = ("below", "above") if self.grid.weights is None else ("class 0", "class 1")
+        self.class_scale = Scale(palette, -CODE, CODE, ends=ends)
 
-    def chart(self, key: str) -> Chart:
-        """The key "bag" is the fit, with its members' boundaries."""
-        focus, grid, refit = self.focus, self.grid, self.focus.refit if key == "bag" else self.focus.shown_refit
-        members, key = (refit.members if refit else None, "fit") if key == "bag" else (None, key)
-        values = refit.values if key == "fit" and refit and refit.values is not None else self.values[key]
-        ends = ("below", "above") if grid.weights is None else ("class 0", "class 1")
-        scale = self._error_scale(key) if key in self.terms else Scale(self.palette, -CODE, CODE, ends=ends)
-        overlays = self._overlays(key, values)
-        layers: list[Layer] = [Raster(values.reshape(grid.shape), grid.extent, scale, self.is_coloured)]
-        layers += [grid.zero_line(member, MEMBER) for member in (() if members is None else members)]
-        if overlays.get("true boundary") and overlays["true boundary"].pen == TRUE_BOUNDARY:
-            layers.append(replace(grid.true_boundary, pen=CASING))
-        layers += overlays.values()
-        touched = TouchedSet.of(focus) if key == "fit" and self.view.training_points else None
-        if touched:
-            layers += _training_set(touched.points, self.palette)
-        named = {"regression": ("true boundary",), "bias2": ("95% of the data",)}.get(
-            key, ("its boundary", "hidden units")
-        )
-        legend = [(name, overlays[name].pen) for name in named if name in overlays]
-        title = self.names[key] if members is None else f"inside {self.names[key]}"
-        chart = Chart(
-            title.capitalize() + (f", {focus.setting}" if focus.setting and key != "regression" else ""),
-            *grid.axes,
-            tuple(layers),
-            tuple(legend if members is None else [("members", replace(MEMBER, ink="muted", opacity=1))]),
-            subject=focus.result.loss.title if key in self.terms else "",
+        detail = focus.step.against_truth
+        self.truth_values = detail.truth[:, 0]
+        self.fit_values = detail.kept.values[focus.replicate, :, 0]
+        self.fit_name = f"fit {focus.replicate + 1}"
+        if focus.view.pile:
+            self.mean_values = detail.kept.values[: focus.pile].mean(axis=0)[:, 0]
+            self.mean_name = f"mean of {focus.pile}"
+        else:
+            self.mean_values = detail.mean_fit[:, 0]
+            self.mean_name = "mean fit"
+
+    def truth(self) -> Chart:
+        boundary = self._true_boundary(self.is_on_colour)
+        legend = (("true boundary", boundary[-1].pen),) if boundary else ()
+        return self._map("The truth", self.truth_values, self.class_scale, boundary, legend)
+
+    def fit(self) -> Chart:
+        return self.fit_map(self.focus.shown_refit)
+
+    def fit_map(self, refit: Refit | None, members: Array | None = None) -> Chart:
+        """Map the fit in view, or the `refit` that replaces it, with the boundaries of any `members` of an ensemble."""
+        values = refit.values if refit and refit.values is not None else self.fit_values
+        overlays = self._fit_overlays(values)
+        lines = [*self._true_boundary(self.is_on_colour), *overlays.values()]
+        title = self.fit_name.capitalize()
+        legend = legend_of(overlays)
+        if members is not None:
+            lines = [self.grid.decision_boundary(member, MEMBER_BOUNDARY) for member in members] + lines
+            title = f"Inside {self.fit_name}"
+            legend = (("members", replace(MEMBER_BOUNDARY, ink="muted", opacity=1)),)
+        edited = EditedSet.of(self.focus) if self.view.training_points else None
+        if edited:
+            lines += _training_points(edited.points, CLASS_PENS_ON_COLOUR if self.is_on_colour else CLASS_PENS)
+        chart = self._map(self.focus.add_setting(title), values, self.class_scale, lines, legend)
+        return edited.make_editable(chart, self.focus) if edited else chart
+
+    def mean(self) -> Chart:
+        overlays = {}
+        if self.view.own_boundary:
+            pen = MEAN_BOUNDARY_ON_COLOUR if self.is_on_colour else MEAN_BOUNDARY
+            overlays["its boundary"] = self.grid.decision_boundary(self.mean_values, pen)
+        lines = [*self._true_boundary(self.is_on_colour), *overlays.values()]
+        title = self.focus.add_setting(self.mean_name.capitalize())
+        return self._map(title, self.mean_values, self.class_scale, lines, legend_of(overlays))
+
+    def term(self, term: str) -> Chart:
+        result = self.focus.result
+        palette = "ink" if self.view.layout == "overview" else TERM_PALETTES.get(term, "variance")
+        scale = Scale(palette, 0, self._largest_error, ends=("none", "most"))
+        lines = [] if self.is_painted else self._true_boundary(is_on_colour=False)
+        legend: Legend = ()
+        if outline := self.grid.data_outline:
+            lines.append(outline)
+            if term == "bias2":  # one legend serves all the terms
+                legend = ((f"{DATA_FRACTION:.0%} of the data", outline.pen),)
+        title = self.focus.add_setting(term_name(result, term).capitalize())
+        chart = self._map(title, getattr(self.focus.step.pointwise, term), scale, lines, legend)
+        return replace(chart, subject=result.loss.title, term=term)
+
+    def _map(self, title: str, values: Array, scale: Scale, lines: Sequence[Line], legend: Legend) -> Chart:
+        grid = self.grid
+        raster = Raster(values.reshape(grid.shape), grid.extent, scale, smooth=self.is_painted)
+        rings = line_through(np.array([grid.position(point) for point in self.inspected]), replace(CURRENT, size=10))
+        return Chart(
+            title,
+            grid.x_axis,
+            grid.y_axis,
+            (raster, *lines),
+            legend,
             bar=scale,
             equal=True,
-            bare=self.is_coloured,
-            term=key if key in self.terms else "",
+            bare=self.is_painted,
             is_map=True,
             zoomable=True,
-            pointers=(
-                through(np.array([grid.place(point) for point in grid.marked(focus)]), replace(CURRENT, size=10)),
-            ),
+            pointers=(rings,),
             probe=self._probe,
         )
-        return touched.on(chart, focus) if touched else chart
+
+    def _true_boundary(self, is_on_colour: bool) -> list[Line]:
+        """Return the layers of the true boundary, if the view shows it."""
+        if not self.view.true_boundary:
+            return []
+        pens = [TRUE_BOUNDARY_ON_COLOUR] if is_on_colour else [CASING, TRUE_BOUNDARY]
+        return [replace(self.grid.true_boundary, pen=pen) for pen in pens]
+
+    def _fit_overlays(self, values: Array) -> dict[str, Line]:
+        """Return the fit's decision boundary and a network's hidden units, by name, if the view shows them."""
+        focus = self.focus
+        overlays = {}
+        if self.view.own_boundary:
+            pen = FIT_BOUNDARY_ON_COLOUR if self.is_on_colour else FIT_BOUNDARY
+            overlays["its boundary"] = self.grid.decision_boundary(values, WHAT_IF if focus.what_if else pen)
+        kept_units = focus.step.against_truth.kept.unit_lines
+        if self.view.unit_lines and kept_units is not None:
+            refit = focus.shown_refit
+            units = refit.unit_lines if refit and refit.unit_lines is not None else kept_units[focus.replicate]
+            overlays["hidden units"] = self.grid.straight_lines(units[:MAX_HIDDEN_UNITS], HIDDEN_UNIT)
+        return overlays
 
     @cached_property
     def _largest_error(self) -> float:
-        """One scale for the terms, along the whole sweep, so that any two maps can be compared by eye."""
-        steps = [step for step in self.focus.steps if not step.unsettled] or list(self.focus.steps)
-        steps = [self.focus.step] if self.view.own_scale else steps
+        """The top of the terms' scale. It serves the whole sweep, so that any two maps can be compared by eye."""
+        focus = self.focus
+        if self.view.own_scale:
+            steps = [focus.step]
+        else:
+            steps = [step for step in focus.steps if not step.unsettled] or list(focus.steps)
         if self.grid.weights is None:
             return float(np.nan_to_num([np.fmax.reduce(step.pointwise.total) for step in steps]).max()) or 1
-        # Only where data fall, which a sweep of the dataset moves. The worst few cells may go beyond the scale.
-        steps = [step for step in steps if step.geometry is self.focus.step.geometry] or [self.focus.step]
-        totals = np.nan_to_num([step.pointwise.total[self.grid.with_data][::5] for step in steps])
-        return float(np.quantile(totals, 0.98)) or 1
-
-    def _error_scale(self, term: str) -> Scale:
-        palette = TERM_PALETTES.get(term, "variance") if self.view.layout != "overview" else "ink"
-        return Scale(palette, 0, self._largest_error, ends=("none", "most"))
-
-    def _overlays(self, key: str, values: Array) -> dict[str, Line]:
-        grid, view, kept, found = self.grid, self.view, self.focus.step.against_truth.kept, {}
-        is_on_colour = self.palette == "classes"
-        if view.true_boundary and not (self.is_coloured and key in self.terms):
-            pen = TRUE_BOUNDARY_ON_COLOUR if is_on_colour and key not in self.terms else TRUE_BOUNDARY
-            found["true boundary"] = replace(grid.true_boundary, pen=pen)
-        if key in self.terms and grid.weights is not None:
-            found["95% of the data"] = self._data_outline
-        if key in ("fit", "mean") and view.own_boundary:
-            pen = (OWN_BOUNDARIES_ON_COLOUR if is_on_colour else OWN_BOUNDARIES)[key]
-            found["its boundary"] = grid.zero_line(values, WHAT_IF if key == "fit" and self.focus.what_if else pen)
-        if key == "fit" and view.unit_lines and kept.unit_lines is not None:
-            refit = self.focus.shown_refit
-            lines = (
-                refit.unit_lines if refit and refit.unit_lines is not None else kept.unit_lines[self.focus.replicate]
-            )
-            found["hidden units"] = _unit_lines(lines[:MOST_LINES], grid)
-        return found
-
-    @cached_property
-    def _data_outline(self) -> Line:
-        assert self.grid.weights is not None
-        return self.grid.contour(self.grid.weights, self.grid.thinnest, DATA_OUTLINE)
+        # Only cells where data fall count, and a sweep of the dataset moves those.
+        steps = [step for step in steps if step.geometry is focus.step.geometry] or [focus.step]
+        has_data = self.grid.weights >= self.grid.outline_weight
+        totals = np.nan_to_num([step.pointwise.total[has_data][::SCALE_STRIDE] for step in steps])
+        return float(np.quantile(totals, SCALE_QUANTILE)) or 1
 
     def _probe(self, x: float, y: float) -> Probe:
-        point, focus = self.grid.nearest(x, y), self.focus
-        texts = {key: figure_text(values[point]) for key, values in self.values.items()}
-        texts |= {term: term_text(focus.result, focus.step, term, point) for term in self.terms}
-        values = "   ".join(f"{self.names[key]} {text}" for key, text in texts.items())
-        distances = [np.hypot(*np.subtract(self.grid.place(each), (x, y))) for each in self.grid.marked(focus)]
-        return Probe(
-            f"At {self.grid.name(point)}:   {in_loss(focus.result, values)}",
-            point,
-            is_second=bool(np.argmin(distances)),
-        )
+        point = self.grid.nearest_point(x, y)
+        values = [
+            f"the truth {format_measurement(self.truth_values[point])}",
+            f"{self.fit_name} {format_measurement(self.fit_values[point])}",
+            f"{self.mean_name} {format_measurement(self.mean_values[point])}",
+            *(describe_term(self.focus, term, point) for term in self.terms),
+        ]
+        text = f"At {self.grid.point_name(point)}:   {add_loss(self.focus.result, '   '.join(values))}"
+        distances = [np.hypot(*np.subtract(self.grid.position(inspected), (x, y))) for inspected in self.inspected]
+        return Probe(text, point, is_second=bool(np.argmin(distances) == 1))
 
 
-def panels(focus: Focus) -> Sheet:
-    own = _Maps(focus)
-    grid: tuple[tuple[str, ...], ...] = (("regression", "fit"), ("mean", "total"), ("bias2", "variance"), own.parts)
-    if own.grid.shape[0] == own.grid.shape[1]:  # squares
-        grid = (("regression", "fit", "mean", *own.parts[:1]), ("bias2", "variance", "total", *own.parts[1:]))
-    return Sheet(tuple(filter(None, grid)), {key: own.chart(key) for key in own.values})
+def overview(focus: Focus) -> Sheet:
+    maps = PlaneMaps(focus)
+    of_model = {"fit": maps.fit(), "mean": maps.mean()} | {term: maps.term(term) for term in maps.terms}
+    charts = {"regression": maps.truth()} | {name: focus.name_model(chart) for name, chart in of_model.items()}
+    parts = tuple(variance_parts(focus.step))
+    rows, columns = maps.grid.shape
+    grid: Grid
+    if rows == columns:
+        grid = (("regression", "fit", "mean", *parts[:1]), ("bias2", "variance", "total", *parts[1:]))
+    else:
+        grid = (("regression", "fit"), ("mean", "total"), ("bias2", "variance"))
+        if parts:
+            grid += (parts,)
+    return Sheet(grid, charts)
 
 
-def maps(focus: Focus, keys: Sequence[str] = ("fit", "mean", "bias2", "variance")) -> dict[str, Chart]:
-    """Those of the keys that a plane has."""
-    own, has_members = _Maps(focus), focus.refit is not None and focus.refit.members is not None
-    found = {key: own.chart(key) for key in keys if key in own.values or (key == "bag" and has_members)}
-    if "dartboard" in keys:
-        first, second = own.grid.marked(focus)
-        found["dartboard"] = dartboard(focus, (first, second), (own.grid.name(first), own.grid.name(second)))
-    return found
-
-
-def fits(focus: Focus) -> dict[str, Chart]:
-    return maps(focus, ("fit", "mean"))
+def fit_charts(focus: Focus) -> dict[str, Chart]:
+    maps = PlaneMaps(focus)
+    return {"fit": maps.fit(), "mean": maps.mean()}
 
 
 def inspector(focus: Focus) -> Chart:
-    grid = _Grid(focus.step.geometry)
-    point = grid.marked(focus)[0]
-    return one_output(focus, point, f"At {grid.name(point)}", (-1, 1))
+    grid = PlaneGrid(focus.step.geometry)
+    point = grid.inspected_points(focus)[0]
+    return single_output_inspector(focus, point, f"At {grid.point_name(point)}", limits=(-1, 1))
 
 
 def preview(dataset: KnownTruth) -> Chart:
     problem = dataset.problem()
-    sample, grid = problem.draw(np.random.default_rng(0)), _Grid(problem.geometry)
-    shown = ShownSample.of(sample)
-    layers = (grid.true_boundary, *_training_set(as_points(shown.inputs, shown.targets), "gray"))
-    across, up = (6.2, 1.7) if grid.weights is None else (1.05, 1.05)
-    return Chart("", Axis("", -across, across), Axis("", -up, up), layers, equal=True, bare=True)
+    sample = ShownSample.of(problem.draw(np.random.default_rng(0)))
+    grid = PlaneGrid(problem.geometry)
+    layers = (grid.true_boundary, *_training_points(as_points(sample.inputs, sample.targets), CLASS_PENS))
+    if isinstance(dataset, Sinusoid):  # its grid may cover another region than its data do
+        x_axis = Axis("", -6.2, 6.2)
+        y_axis = Axis("", -1.7, 1.7)
+    else:
+        x_axis = Axis.around("", np.array(grid.extent[:2]), margin=0.025)
+        y_axis = Axis.around("", np.array(grid.extent[2:]), margin=0.025)
+    return Chart("", x_axis, y_axis, layers, equal=True, bare=True)
 
 
-def _training_set(points: Array, palette: str) -> list[Line]:
-    """From rows of x, y and the class."""
-    shrinking = min(1, (100 / max(len(points), 1)) ** 0.35)  # many points must not hide the map
-    pens = CLASS_PENS if palette == "classes" else (BELOW, ABOVE)
+def is_on_plane(focus: Focus) -> bool:
+    return isinstance(focus.step.geometry, Plane)
+
+
+def _training_points(points: Array, pens: tuple[Pen, Pen]) -> list[Line]:
+    """Draw rows of x, y and the class, with a pen for each class."""
+    shrinkage = min(1, (100 / max(len(points), 1)) ** 0.35)  # many points must not hide the map
     return [
-        through(points[points[:, 2] == label], replace(pens[label], size=pens[label].size * shrinking))
+        line_through(points[points[:, 2] == label], replace(pens[label], size=pens[label].size * shrinkage))
         for label in (1, 0)
     ]
 
 
-def _unit_lines(lines: Array, grid: _Grid) -> Line:
-    """Each ax + by + c = 0, as a segment that crosses the whole map."""
-    left, right, bottom, top = grid.extent
-    centre, reach = np.array([left + right, bottom + top]) / 2, np.hypot(right - left, top - bottom) / 2
-    with np.errstate(all="ignore"):
-        lines = lines / np.hypot(lines[:, 0], lines[:, 1])[:, None]
-    normal = lines[:, :2]
-    offset = (normal @ centre + lines[:, 2]).clip(-2 * reach, 2 * reach)
-    foot, ends = centre - offset[:, None] * normal, np.array([-reach, reach])
-    return strands(foot[:, :1] - normal[:, 1:] * ends, foot[:, 1:] + normal[:, :1] * ends, UNIT)
+def _term_panel(term: str, title: str) -> Panel:
+    def applies(focus: Focus) -> bool:
+        return is_on_plane(focus) and (term in MAIN_TERMS or term in variance_parts(focus.step))
+
+    return Panel(term, title, applies, partial(PlaneMaps.term, term=term), prepare=PlaneMaps)
+
+
+PANELS = [
+    Panel("regression", "The truth, as a map", is_on_plane, PlaneMaps.truth, prepare=PlaneMaps),
+    Panel(
+        "fit", "One training set and its fit", is_on_plane, PlaneMaps.fit, prepare=PlaneMaps, shows_training_set=True
+    ),
+    Panel("mean", "The mean fit", is_on_plane, PlaneMaps.mean, prepare=PlaneMaps),
+    *(_term_panel(term, title) for term, title in POINTWISE_PANEL_TITLES.items()),
+]

@@ -1,172 +1,206 @@
 """The data and the fits of a table with one or two inputs."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.along import CROWD, MANY, ONE
-from bvdesk.charts.builders.point import MEAN
-from bvdesk.charts.chart import Chart, Layer, Line, Pen, Raster, Scale, strands
+from bvdesk.charts.builders.curve import MANY_FITS, MANY_POINTS, ONE_FIT
+from bvdesk.charts.builders.inspector import MEAN
+from bvdesk.charts.chart import Chart, Line, Pen, Raster, Scale, legend_of, multi_line
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import MARKERS, colour_at
-from bvdesk.charts.view import Focus
 from bvdesk.core.samples import Array
-from bvdesk.datasets.base import thinned
-from bvdesk.diagnosis.input_grid import InputGrid, input_grid
-from bvdesk.diagnosis.records import DrawnFits, held_out_detail
-from bvdesk.tables.frame import Frame
+from bvdesk.datasets.base import shown_slice
+from bvdesk.diagnosis.input_grid import input_grid
+from bvdesk.diagnosis.records import held_out_detail
 
-TRAINED_ON = Pen("data", 0, marker="circle", size=4.5)
-OTHER_ROWS = replace(CROWD, ink="noise", opacity=0.45)
+TRAINING_ROWS = Pen("data", 0, marker="circle", size=4.5)
+OTHER_ROWS = replace(MANY_POINTS, ink="noise", opacity=0.45)
 SHADES = 9  # of a numeric target's markers
-MOST_IN_LEGEND = 8
+MAX_LEGEND_CLASSES = 8
+MAX_CLASS_TICKS = 12
 JITTER = 0.3  # of a category's width, so that rows do not hide one another
+JITTER_STEPS = (0.7548776662, 0.5698402910)  # along x and y: a sequence that covers the square evenly
 
 
-def table_fits(focus: Focus) -> dict[str, Chart]:
-    """ "fit" and "fits" and, with two inputs, "spread". Empty if the step has no drawn fits."""
-    table, drawn = focus.table, held_out_detail(focus.step).drawn
-    grid = input_grid(table.frame) if table else None
-    if not (table and grid and drawn):
-        return {}
-    pictures = _Pictures(table.frame, grid, drawn, focus.replicate, focus.pile)
-    return pictures.along_one_input() if len(grid.ranges) == 1 else pictures.over_two_inputs()
+def fit_charts(focus: Focus) -> dict[str, Chart]:
+    """Draw one fit, many fits and, with two inputs, their spread. There are none if the step has no drawn fits."""
+    match _drawn_input_count(focus):
+        case 1:
+            return _TableFits(focus).curves()
+        case 2:
+            return _TableFits(focus).maps()
+    return {}
 
 
-@dataclass(frozen=True)
-class _Pictures:
-    frame: Frame
-    grid: InputGrid
-    drawn: DrawnFits
-    replicate: int
-    pile: int
+def explain_missing_rows(focus: Focus) -> str:
+    return "Saved without the rows" if focus.table and not focus.table.has_rows else ""
 
-    @property
-    def values(self) -> Array:
-        return self.drawn.values[: self.pile]
 
-    def along_one_input(self) -> dict[str, Chart]:
-        x, fits, axes = self.grid.centres[0], self.values, (self._input_axis(0), self._target_axis())
-        everything = self._dots(self._all_rows, OTHER_ROWS)
+def _drawn_input_count(focus: Focus) -> int:
+    """Count the inputs that a table's fits are drawn over; 0 if they cannot be drawn."""
+    grid = input_grid(focus.table.frame) if focus.table and focus.kept else None
+    return len(grid.ranges) if grid else 0
+
+
+class _TableFits:
+    def __init__(self, focus: Focus) -> None:
+        assert focus.table
+        self.frame = focus.table.frame
+        grid = input_grid(self.frame)
+        drawn = held_out_detail(focus.step).drawn
+        assert grid and drawn
+        self.grid = grid
+        self.fits = drawn.values[: focus.pile]
+        self.fit = self.fits[focus.replicate]
+        self.fit_title = f"Fit {focus.replicate + 1}"
+        padded_rows = drawn.trained_on[focus.replicate]
+        self.training_rows = padded_rows[padded_rows >= 0]
+        self.all_rows = np.arange(len(self.frame))[shown_slice(len(self.frame))]
+        self.is_multiclass = len(self.frame.classes) > 2
+        self.consensus_name = "vote" if self.is_multiclass else "mean"
+
+    @cached_property
+    def consensus(self) -> Array:
+        """The fits' mean or, among more than two classes, the class that most of them choose."""
+        if self.is_multiclass:
+            votes = [(self.fits == label).sum(axis=0) for label in range(len(self.frame.classes))]
+            return np.argmax(votes, axis=0).astype(float)
+        return self.fits.mean(axis=0, dtype=float)
+
+    def curves(self) -> dict[str, Chart]:
+        """Draw the charts of a table with one input."""
+        x = self.grid.centres[0]
+        x_axis = self._input_axis(0)
+        y_axis = self._target_axis()
+
+        def chart(title: str, lines: dict[str, Line]) -> Chart:
+            layers = tuple(lines.values())
+            return Chart(title, x_axis, y_axis, layers, legend_of(lines), stacked_legend=True, shows_rows=True)
+
+        all_rows = self._scatter(self.all_rows, OTHER_ROWS)
         one = {
-            "all rows": everything,
-            "its training rows": self._dots(self._training_rows, TRAINED_ON),
-            "fit": Line(x, fits[self.replicate], ONE),
+            "all rows": all_rows,
+            "its training rows": self._scatter(self.training_rows, TRAINING_ROWS),
+            "fit": Line(x, self.fit, ONE_FIT),
         }
-        many = {"all rows": everything, "fits": strands(x, fits, MANY), self._centre_name: Line(x, self._centre, MEAN)}
-        return {
-            name: Chart(title, *axes, tuple(lines.values()), _legend(lines), stacked_legend=True)
-            for name, title, lines in (("fit", self._fit_title, one), ("fits", f"{len(fits)} fits", many))
+        many = {
+            "all rows": all_rows,
+            "fits": multi_line(x, self.fits, MANY_FITS),
+            self.consensus_name: Line(x, self.consensus, MEAN),
         }
+        return {"fit": chart(self.fit_title, one), "fits": chart(f"{len(self.fits)} fits", many)}
 
-    def over_two_inputs(self) -> dict[str, Chart]:
-        scale, fits = self._target_scale(), self.values
-        is_choice = len(self.frame.classes) > 2
-        spread = (fits != self._centre).mean(axis=0) if is_choice else fits.var(axis=0, dtype=float)
-        spread_title = "Share of fits that disagree" if is_choice else "Variance of the fits"
+    def maps(self) -> dict[str, Chart]:
+        """Draw the charts of a table with two inputs."""
+        scale = self._target_scale()
+        if self.is_multiclass:
+            spread = (self.fits != self.consensus).mean(axis=0)
+            spread_title = "Share of fits that disagree"
+        else:
+            spread = self.fits.var(axis=0, dtype=float)
+            spread_title = "Variance of the fits"
         spread_scale = Scale("variance", 0, float(np.nan_to_num(spread).max()) or 1)
-        centre_title = f"{self._centre_name.capitalize()} of {len(fits)} fits, and all rows"
+        consensus_title = f"{self.consensus_name.capitalize()} of {len(self.fits)} fits, and all rows"
         return {
-            "fit": self._map(self._fit_title, fits[self.replicate], scale, self._markers(self._training_rows, scale)),
-            "fits": self._map(centre_title, self._centre, scale, self._markers(self._all_rows, scale)),
+            "fit": self._map(self.fit_title, self.fit, scale, self._markers(self.training_rows, scale)),
+            "fits": self._map(consensus_title, self.consensus, scale, self._markers(self.all_rows, scale)),
             "spread": self._map(spread_title, spread, spread_scale, {}),
         }
 
-    @property
-    def _all_rows(self) -> Array:
-        return np.arange(len(self.frame))[thinned(len(self.frame))]
-
-    @property
-    def _training_rows(self) -> Array:
-        rows = self.drawn.trained_on[self.replicate]
-        return rows[rows >= 0]
-
-    @property
-    def _fit_title(self) -> str:
-        return f"Fit {self.replicate + 1}"
-
-    @property
-    def _centre_name(self) -> str:
-        return "vote" if len(self.frame.classes) > 2 else "mean"
-
-    @property
-    def _centre(self) -> Array:
-        fits, classes = self.values, len(self.frame.classes)
-        if classes > 2:
-            return np.argmax([(fits == label).sum(axis=0) for label in range(classes)], axis=0).astype(float)
-        return fits.mean(axis=0, dtype=float)
-
-    def _input_axis(self, place: int) -> Axis:
-        names = tuple(
-            (float(each), self.frame.category_name(place, each)) for each in range(self.frame.categories[place])
-        )
-        return Axis(self.frame.names[place], *self.grid.ranges[place], names=names)
+    def _input_axis(self, column: int) -> Axis:
+        frame = self.frame
+        name = frame.names[column]
+        ticks = tuple((float(code), frame.category_name(column, code)) for code in range(frame.categories[column]))
+        return Axis(name, *self.grid.ranges[column], names=ticks, quantity=name)
 
     def _target_axis(self) -> Axis:
-        classes, name = self.frame.classes, self.frame.target_name
+        classes = self.frame.classes
+        name = self.frame.target_name
         if not classes:
-            return Axis.around(name, self.frame.target, margin=0.08)
-        names = tuple((float(label), text[:14]) for label, text in enumerate(classes))
+            return Axis.around(name, self.frame.target, margin=0.08, quantity=name)
+        ticks = tuple((float(label), text[:14]) for label, text in enumerate(classes))
+        stride = math.ceil(len(ticks) / MAX_CLASS_TICKS)
         margin = 0.12 if len(classes) == 2 else 0.5
-        return Axis(name, -margin, len(classes) - 1 + margin, names=names[:: -(-len(names) // 12)])
+        return Axis(name, -margin, len(classes) - 1 + margin, names=ticks[::stride], quantity=name)
 
     def _target_scale(self) -> Scale:
-        names, target = self.frame.classes, self.frame.target
-        if classes := len(names):
-            return (
-                Scale("classes", 0, 1, ends=(self.frame.classes[0][:8], self.frame.classes[1][:8]))
-                if classes == 2
-                else Scale("categories", -0.5, classes - 0.5, levels=classes)
-            )
-        return Scale("amount", float(target.min()), float(target.max()))
+        classes = self.frame.classes
+        if not classes:
+            return Scale("amount", float(self.frame.target.min()), float(self.frame.target.max()))
+        if len(classes) == 2:
+            return Scale("classes", 0, 1, ends=(classes[0][:8], classes[1][:8]))
+        return Scale("categories", -0.5, len(classes) - 0.5, levels=len(classes))
 
-    def _placed(self, rows: Array, place: int) -> Array:
-        return self.frame.inputs[rows, place] + (_jitter(rows, place) if self.frame.categories[place] else 0)
+    def _coordinates(self, rows: Array, column: int) -> Array:
+        """Return the rows' values of one input, jittered if they are categories."""
+        return self.frame.inputs[rows, column] + (_jitter(rows, column) if self.frame.categories[column] else 0)
 
-    def _dots(self, rows: Array, pen: Pen) -> Line:
-        classes = len(self.frame.classes)
-        scatter = _jitter(rows, 1) * (0 if not classes else 0.2 if classes == 2 else 1)
-        return Line(self._placed(rows, 0), self.frame.target[rows] + scatter, pen)
+    def _scatter(self, rows: Array, pen: Pen) -> Line:
+        """Draw the rows' targets against their only input. Classes are jittered."""
+        y = self.frame.target[rows]
+        if self.frame.classes:
+            y = y + _jitter(rows, 1) * (0.2 if len(self.frame.classes) == 2 else 1)
+        return Line(self._coordinates(rows, 0), y, pen)
 
     def _markers(self, rows: Array, scale: Scale) -> dict[str, Line]:
-        """In the colours of their targets, and under their classes' names."""
-        classes, target = self.frame.classes, self.frame.target[rows]
+        """Draw rows in the colours of their targets: a layer for each class, by its name, or for each shade."""
+        classes = self.frame.classes
         shades = np.arange(len(classes)) if classes else np.linspace(scale.low, scale.high, SHADES)
-        nearest, size = np.abs(target[:, None] - shades).argmin(axis=1), 7 * min(1, (100 / len(rows)) ** 0.25)
-        found = {}
-        for place, shade in enumerate(shades):
-            marker = MARKERS[place % len(MARKERS) if classes else 0]
-            pen = Pen(
-                "black",
-                0,
-                marker=marker,
-                size=size,
-                fill=colour_at(scale.palette, float(scale.shares(np.array(shade)))),
-            )
-            own = rows[nearest == place]
-            found[classes[place] if classes else str(place)] = Line(self._placed(own, 0), self._placed(own, 1), pen)
-        return found
+        nearest_shade = np.abs(self.frame.target[rows][:, None] - shades).argmin(axis=1)
+        size = 7 * min(1, (100 / len(rows)) ** 0.25)  # many rows must not hide the map
+        layers = {}
+        for index, shade in enumerate(shades):
+            name = classes[index] if classes else str(index)
+            marker = MARKERS[index % len(MARKERS)] if classes else MARKERS[0]
+            fill = colour_at(scale.palette, float(scale.normalise(np.array(shade))))
+            members = rows[nearest_shade == index]
+            pen = Pen("black", 0, marker=marker, size=size, fill=fill)
+            layers[name] = Line(self._coordinates(members, 0), self._coordinates(members, 1), pen)
+        return layers
 
     def _map(self, title: str, values: Array, scale: Scale, markers: dict[str, Line]) -> Chart:
-        across, up = self.grid.ranges
+        x_range, y_range = self.grid.ranges
         is_smooth = not (scale.levels or any(self.frame.categories))
-        raster = Raster(values.reshape(len(self.grid.centres[1]), -1), (*across, *up), scale, is_smooth)
-        layers: tuple[Layer, ...] = (raster, *markers.values())
-        has_legend = 0 < len(self.frame.classes) <= MOST_IN_LEGEND
+        raster = Raster(values.reshape(len(self.grid.centres[1]), -1), (*x_range, *y_range), scale, is_smooth)
+        has_legend = 0 < len(self.frame.classes) <= MAX_LEGEND_CLASSES
         return Chart(
             title,
             self._input_axis(0),
             self._input_axis(1),
-            layers,
-            _legend(markers) if has_legend else (),
+            (raster, *markers.values()),
+            legend_of(markers) if has_legend else (),
             bar=None if scale.levels else scale,
+            shows_rows=True,
         )
 
 
 def _jitter(rows: Array, direction: int) -> Array:
-    """The same for a row in every picture."""
-    return 2 * JITTER * (rows * (0.7548776662, 0.5698402910)[direction] % 1 - 0.5)
+    """Return an offset for each row, which is the same in every picture."""
+    return 2 * JITTER * (rows * JITTER_STEPS[direction] % 1 - 0.5)
 
 
-def _legend(lines: dict[str, Line]) -> tuple[tuple[str, Pen], ...]:
-    return tuple((name, replace(line.pen, opacity=1)) for name, line in lines.items())
+def _named_fit_charts(focus: Focus) -> dict[str, Chart]:
+    return {name: focus.name_model(chart) for name, chart in fit_charts(focus).items()}
+
+
+def _panel(name: str, title: str, min_inputs: int) -> Panel:
+    return Panel(
+        name,
+        title,
+        applies=lambda focus: _drawn_input_count(focus) >= min_inputs,
+        prepare=_named_fit_charts,
+        build=lambda charts: charts[name],
+        explain_absence=explain_missing_rows,
+    )
+
+
+PANELS = [
+    _panel("fit", "One training set and its fit", min_inputs=1),
+    _panel("fits", "Many fits and their mean", min_inputs=1),
+    _panel("spread", "The spread of the fits", min_inputs=2),
+]

@@ -1,4 +1,4 @@
-"""The terms of the error as charts and captions name and show them. A term is called by its column's name.
+"""The terms of the error as charts and captions name and show them. A term's key is the name of its column.
 
 An unbiased estimate of a square can fall below zero by chance. Tables keep that estimate; here it never reads as negative.
 """
@@ -9,27 +9,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvdesk.charts.chart import Pen
-from bvdesk.charts.view import Focus
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import CURVE_TERMS
+from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array
-from bvdesk.core.settings import figure_text
 from bvdesk.datasets import Dataset
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
-from bvdesk.engine.study.opening import CURVES
 
-NEAR_ZERO, NOT_SETTLED = "≈ 0", "not settled"
-SLIGHT = 0.05  # of the total: an estimate further below zero than this says nothing about the term
+NEAR_ZERO = "≈ 0"
+NOT_SETTLED = "not settled"
+MAX_SHORTFALL = 0.05  # of the total: an estimate further below zero than this says nothing about the term
 MAIN_TERMS = ("bias2", "variance", "total")
-RATES = ("error_rate", "bayes_error")  # shares of points that are misclassified, whatever the loss
+RATES = ("error_rate", "bayes_error")  # fractions of points that are misclassified, whatever the loss
 
 
 @dataclass(frozen=True)
 class TermStyle:
+    """A term's default name, and the pen of its curve."""
+
     name: str
     pen: Pen
 
 
-TERMS = {
+TERM_STYLES = {
     "bias2": TermStyle("bias²", Pen("bias", marker="circle")),
     "variance": TermStyle("variance", Pen("variance", marker="cross", size=8)),
     "total": TermStyle("total, without noise", Pen("text", 3, marker="plus", size=12)),
@@ -42,81 +45,108 @@ TERMS = {
     "member_variance": TermStyle("a member's variance", Pen("wine", marker="cross", size=8)),
     "diversity": TermStyle("diversity", Pen("indigo", marker="diamond", size=8)),
 }
-TERM_PALETTES = {"bias2": "bias", "variance": "variance", "total": "ink"}
-PARTS = {  # of the variance
+VARIANCE_PARTS = {
     "sampling_variance": TermStyle("sampling", Pen("variance", 8, opacity=0.16)),
     "optimisation_variance": TermStyle("optimisation", Pen("variance", 8, opacity=0.45)),
+}
+TERM_PALETTES = {"bias2": "bias", "variance": "variance", "total": "ink"}
+POINTWISE_PANEL_TITLES = {  # of the panels that show one term, point by point
+    "bias2": "Bias²",
+    "variance": "Variance",
+    "total": "Bias² + variance",
+    "sampling_variance": "Sampling variance",
+    "optimisation_variance": "Optimisation variance",
 }
 
 
 def error_name(datasets: Iterable[Dataset]) -> str:
-    """What the whole error is called. It is a test error only if it is measured on new inputs."""
-    are_new = [dataset.judges_new_inputs for dataset in datasets]
-    return "test error" if all(are_new) else "error" if any(are_new) else "error at the training inputs"
+    """Name the whole error. It is a test error only if it is measured on new inputs."""
+    has_new_inputs = [dataset.judges_new_inputs for dataset in datasets]
+    if all(has_new_inputs):
+        return "test error"
+    return "error" if any(has_new_inputs) else "error at the training inputs"
 
 
 def error_term(result: Result) -> str:
-    """The term that is the whole error. Where the noise is not known, that is the total."""
+    """Return the key of the whole error. Where the noise is not known, that is the total."""
     return "risk" if any(steps[0].terms.noise for steps in result.steps) else "total"
 
 
-def term_name(result: Result, term: str, beside: Iterable[Dataset] = ()) -> str:
-    """`beside` holds the datasets of other results that share the name, as pinned ones do."""
+def term_name(result: Result, term: str, other_datasets: Iterable[Dataset] = ()) -> str:
+    """Name a term of a result. `other_datasets` are those of other results that share the name, as pinned ones do."""
     if term == error_term(result):
-        return error_name([*result.study.datasets, *beside])
-    if term in PARTS:
-        return f"{PARTS[term].name} variance"
+        return error_name([*result.study.datasets, *other_datasets])
+    if term in VARIANCE_PARTS:
+        return f"{VARIANCE_PARTS[term].name} variance"
     bias, variance = result.loss.names
     if term == "bias2":
         return f"{bias} + noise" if result.study.bias_includes_noise else bias
-    return {"variance": variance, "noise": result.loss.noise_name}.get(term, TERMS[term].name)
+    return {"variance": variance, "noise": result.loss.noise_name}.get(term, TERM_STYLES[term].name)
 
 
-def in_loss(result: Result, numbers: str) -> str:
-    """A text of numbers, with the loss that they are measured in."""
-    return f"{numbers} ({result.loss.title})"
+def add_loss(result: Result, text: str) -> str:
+    """Append the name of the result's loss to a text of numbers."""
+    return f"{text} ({result.loss.title})"
 
 
 def available_terms(result: Result) -> list[str]:
-    """Those that can be drawn as curves."""
-    measured = {name for steps in result.steps for name in steps[0].terms.by_name()}
-    return [term for term in CURVES if term in measured]
+    """List the terms of a result that can be drawn as curves."""
+    measured = {term for steps in result.steps for term in steps[0].terms.by_name()}
+    return [term for term in CURVE_TERMS if term in measured]
 
 
 def shown_terms(focus: Focus) -> list[str]:
-    usual = list(MAIN_TERMS) if len(focus.result.steps) <= 2 else ["total"]
-    return [term for term in available_terms(focus.result) if term in focus.view.terms] or usual
+    """List the terms that the view chose for the curves, or else the default ones."""
+    default = list(MAIN_TERMS) if len(focus.result.steps) <= 2 else ["total"]
+    return [term for term in available_terms(focus.result) if term in focus.view.terms] or default
+
+
+def variance_parts(step: Step) -> list[str]:
+    """List the parts of the variance that a step has measured."""
+    return [part for part in VARIANCE_PARTS if getattr(step.pointwise, part) is not None]
 
 
 def is_square(result: Result, term: str) -> bool:
-    """Whether the term's true value is never negative, unlike a net variance or a density's log loss."""
-    if term == "variance" or term in PARTS:
+    """Tell whether the term's true value is never negative, unlike a net variance or a density's log loss."""
+    if term == "variance" or term in VARIANCE_PARTS:
         return not result.loss.has_signed_variance
     return term in MAIN_TERMS
 
 
-def drawn(result: Result, term: str, values: Array) -> Array:
+def clip_term(result: Result, term: str, values: Array) -> Array:
+    """Return a term's values as they are drawn, which for a square is never below zero."""
     return np.maximum(values, 0) if is_square(result, term) else values
 
 
-def term_text(result: Result, step: Step, term: str, point: int | None = None) -> str:
-    """The term's value over all points, or at one."""
+def format_term(result: Result, step: Step, term: str, point: int | None = None) -> str:
+    """Format a term's value over all evaluation points, or at one."""
     if point is None:
-        value, total = step.terms.by_name()[term].value, step.terms.total.value
+        value = step.terms.by_name()[term].value
+        total = step.terms.total.value
     else:
-        value, total = step.pointwise.by_name()[term][point], step.pointwise.total[point]
+        pointwise = step.pointwise.by_name()
+        value = pointwise[term][point]
+        total = pointwise["total"][point]
     if term in RATES:
-        return f"{value:.1%}" if np.isfinite(value) else figure_text(value)
-    if not (value < 0 and is_square(result, term)):
-        return figure_text(value + 0)  # adding 0 takes the sign off −0.0
-    far_below = term != "total" and -value > SLIGHT * total > 0
-    return NOT_SETTLED if far_below or step.unsettled else NEAR_ZERO
+        return f"{value:.1%}" if np.isfinite(value) else format_measurement(value)
+    if value < 0 and is_square(result, term):
+        is_far_below = term != "total" and -value > MAX_SHORTFALL * total > 0
+        return NOT_SETTLED if is_far_below or step.unsettled else NEAR_ZERO
+    return format_measurement(value + 0)  # adding 0 takes the sign off −0.0
 
 
-def summary(focus: Focus) -> str:
-    """The terms at the cursor."""
-    values = {term_name(focus.result, term): term_text(focus.result, focus.step, term) for term in MAIN_TERMS}
-    bias, variance, total = (f"{name} {value}" for name, value in values.items())
+def describe_term(focus: Focus, term: str, point: int | None = None) -> str:
+    """Give a term's name and its value in the step in view, such as "bias² 0.012"."""
+    return f"{term_name(focus.result, term)} {format_term(focus.result, focus.step, term, point)}"
+
+
+def summarise_terms(focus: Focus) -> str:
+    """Give the main terms of the step in view as a sum or, if one has not settled, as a list."""
+    values = {term: format_term(focus.result, focus.step, term) for term in MAIN_TERMS}
+    bias, variance, total = (describe_term(focus, term) for term in MAIN_TERMS)
     if NOT_SETTLED in values.values():
-        return in_loss(focus.result, f"{bias}, {variance}, {total}")
-    return in_loss(focus.result, f"{bias} + {variance} = {term_text(focus.result, focus.step, 'total')}")
+        return add_loss(focus.result, f"{bias}, {variance}, {total}")
+    return add_loss(focus.result, f"{bias} + {variance} = {values['total']}")
+
+
+term_text = format_term  # FORWARD

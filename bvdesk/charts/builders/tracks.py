@@ -1,121 +1,131 @@
-"""The runs of steps that the error curves show: one for each series, and for each pinned one."""
+"""The tracks of the error curves: one sequence of steps for each series, and for each pinned one."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from bvdesk.charts.builders.terms import drawn
-from bvdesk.charts.view import Focus
+from bvdesk.charts.builders.terms import clip_term
+from bvdesk.charts.focus import Focus
+from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Array
-from bvdesk.core.settings import shown, specs
+from bvdesk.core.settings import field_specs
 from bvdesk.engine.losses.estimate import Estimate
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.series import Series, SweepAxis
 
-_ABSENT = Estimate(np.nan)
+_MISSING = Estimate(np.nan)
 
 
 @dataclass(frozen=True)
 class Track:
-    """A series along its sweep's first axis, at one value of any other."""
+    """The steps of a series along its sweep's first axis, at one value of any second axis."""
 
     result: Result
-    number: int  # of the series
-    through: int  # a step that lies on it
+    series_index: int
+    step_index: int  # of any step that lies on it
     name: str
-    pinned: bool
+    is_pinned: bool
 
     @property
     def series(self) -> Series:
-        return self.result.study.series[self.number]
+        return self.result.study.series[self.series_index]
 
     @property
     def axis(self) -> SweepAxis | None:
-        return next(iter(self.series.axes), None)
+        return self.series.axes[0] if self.series.axes else None
 
     @property
     def label(self) -> str:
-        return ", ".join(filter(None, [self.name, self.series.in_words(self.through, from_axis=1)]))
+        """Its name, with its value on the second axis."""
+        second_setting = self.series.in_words(self.step_index, from_axis=1)
+        return f"{self.name}, {second_setting}" if second_setting else self.name
 
     @property
     def indices(self) -> range:
-        return self.series.along_first_axis(self.through)
+        return self.series.along_first_axis(self.step_index)
 
     @cached_property
     def steps(self) -> list[Step]:
-        return [self.result.steps[self.number][index] for index in self.indices]
+        return [self.result.steps[self.series_index][index] for index in self.indices]
 
-    @property
-    def unsettled(self) -> Array:
+    @cached_property
+    def is_unsettled(self) -> Array:
+        """A flag for each step."""
         return np.array([step.unsettled for step in self.steps], bool)
 
     @property
+    def is_trusted(self) -> Array:
+        """Flags the steps that have settled or, if none has, all of them."""
+        return self.is_unsettled if self.is_unsettled.all() else ~self.is_unsettled
+
+    @property
     def has_best(self) -> bool:
-        """A learner's setting can be chosen; the dataset's cannot."""
+        """Whether it has a best value: a learner's setting can be chosen, but the dataset's cannot."""
         return self.axis is not None and self.axis.owner == "learner"
 
-    def values(self, term: str) -> Array:
-        """As they are drawn; NaN where the term does not apply."""
-        return drawn(self.result, term, np.array([each.get(term, _ABSENT).value for each in self._measures], float))
+    def has_term(self, term: str) -> bool:
+        return term in self._estimates[0]
 
-    def errors(self, term: str) -> Array:
-        return np.nan_to_num([each.get(term, _ABSENT).se or 0.0 for each in self._measures])
+    def values(self, term: str) -> Array:
+        """Return a term at each step, as it is drawn; NaN where it does not apply."""
+        values = np.array([estimates.get(term, _MISSING).value for estimates in self._estimates], float)
+        return clip_term(self.result, term, values)
+
+    def standard_errors(self, term: str) -> Array:
+        return np.nan_to_num([estimates.get(term, _MISSING).se or 0.0 for estimates in self._estimates])
 
     @cached_property
-    def _measures(self) -> list[dict[str, Estimate]]:
+    def _estimates(self) -> list[dict[str, Estimate]]:
         return [step.terms.by_name() for step in self.steps]
 
 
 def tracks_of(focus: Focus) -> list[Track]:
-    """The result's own come first, in the order of its series."""
+    """List the result's tracks in the order of its series, and then those of the pinned results."""
     result = focus.result
-    tracks = [
-        Track(
-            result,
-            number,
-            focus.index if number == focus.number else _through(result, number, focus),
-            label,
-            pinned=False,
-        )
-        for number, label in enumerate(result.study.labels)
-    ]
-    for pinned in filter(lambda pinned: _is_comparable(pinned, focus), focus.view.pinned):
-        for number, label in enumerate(pinned.study.labels):
-            if len(pinned.steps) == 1:
-                label = _difference(pinned.study.series[0], focus.series) or label
-            tracks.append(Track(pinned, number, _through(pinned, number, focus), f"pinned: {label}", pinned=True))
+    tracks = []
+    for series, label in enumerate(result.study.labels):
+        step = focus.index if series == focus.number else _matching_step(result, series, focus)
+        tracks.append(Track(result, series, step, label, is_pinned=False))
+    for pinned in focus.view.pinned:
+        if not _is_comparable(pinned, focus):
+            continue
+        difference = _describe_difference(pinned.study.series[0], focus.series) if len(pinned.steps) == 1 else ""
+        for series, label in enumerate(pinned.study.labels):
+            step = _matching_step(pinned, series, focus)
+            tracks.append(Track(pinned, series, step, f"pinned: {difference or label}", is_pinned=True))
     return tracks
 
 
-def _through(result: Result, number: int, focus: Focus) -> int:
-    """A step of another series: at the second axis's value in view if it has that, and otherwise its best."""
-    series, in_view = result.study.series[number], focus.series.axes[1:]
-    if in_view and [axis.setting for axis in series.axes[1:]] == [in_view[0].setting]:
-        alike = (index for index in range(len(series.cases)) if series.values_at(index)[1] == focus.against)
-        return next(alike, result.best(number))
-    return result.best(number)
+def _matching_step(result: Result, series_index: int, focus: Focus) -> int:
+    """Find a step of another series: one at the second axis's value in view if it has that, and otherwise its best."""
+    series = result.study.series[series_index]
+    have_second_axes = len(series.axes) == len(focus.series.axes) == 2
+    if have_second_axes and series.axes[1].setting == focus.series.axes[1].setting:
+        for index in range(len(series.cases)):
+            if series.values_at(index)[1] == focus.against:
+                return index
+    return result.best(series_index)
 
 
 def _is_comparable(pinned: Result, focus: Focus) -> bool:
-    """A pin on other data, or under another loss, waits out of sight."""
-    same_data = focus.series.dataset.measures_the_same(pinned.study.series[0].dataset)
-    return same_data and pinned.id is not focus.result.id and pinned.loss is focus.result.loss
+    """Tell whether a pin is drawn. One on other data, or under another loss, waits out of sight."""
+    has_same_data = focus.series.dataset.measures_the_same(pinned.study.series[0].dataset)
+    return has_same_data and pinned.id is not focus.result.id and pinned.loss is focus.result.loss
 
 
-def _difference(pinned: Series, current: Series) -> str:
-    """What sets a pinned series apart, such as "training size = 100"."""
-    found = []
+def _describe_difference(pinned: Series, current: Series) -> str:
+    """Say what sets a pinned series apart, such as "training size = 100"."""
+    differences = []
     for old, new in ((pinned.dataset, current.dataset), (pinned.learner, current.learner)):
         if old.kind != new.kind:
-            found.append(old.describe())
-        else:
-            now = new.mapping()
-            differing = {name: value for name, value in old.mapping().items() if now.get(name) != value}
-            declared = specs(type(old))
-            found += [
-                f"{declared[name].word if name in declared else name} = {shown(value)}"
-                for name, value in differing.items()
-            ]
-    return ", ".join(found)
+            differences.append(old.describe())
+            continue
+        new_values = new.mapping()
+        specs = field_specs(type(old))
+        for name, value in old.mapping().items():
+            if new_values.get(name) != value:
+                title = specs[name].short_title if name in specs else name
+                differences.append(f"{title} = {format_value(value)}")
+    return ", ".join(differences)

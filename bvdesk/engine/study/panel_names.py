@@ -1,39 +1,5 @@
-"""The panels that a view can name, with their titles in a list."""
+"""OBSOLETE: use charts.registry.panel_titles."""
 
-MOST_PANELS = 6
-PANELS = {
-    "truth": "The truth, to draw on",
-    "regression": "The truth, as a map",
-    "samples": "Test digits",
-    "sample": "One training set",
-    "fit": "One training set and its fit",
-    "many": "Many fits",
-    "fits": "Many fits and their mean",
-    "mean": "The mean fit",
-    "gap": "The gap between the mean fit and the truth",
-    "spread": "The spread of the fits",
-    "terms": "The terms along x",
-    "bias2": "Bias²",
-    "variance": "Variance",
-    "total": "Bias² + variance",
-    "sampling_variance": "Sampling variance",
-    "optimisation_variance": "Optimisation variance",
-    "confusion": "Confusion",
-    "curves": "Error curves",
-    "bars": "The terms as bars",
-    "point": "Inspector, or learning curve",
-    "dartboard": "Dartboard",
-    "folds": "Cross-validation's folds",
-    "validation": "Cross-validation's curve",
-    "choices": "Cross-validation's choices",
-    "bag": "An ensemble's members",
-    "members": "The members' terms",
-    "coefficients": "Coefficients",
-    "sources": "Where the error comes from",
-    "rows": "The rows with most error",
-    "answers": "Held-out answers",
-    "remedies": "Remedies",
-    "heat_bias2": "Heat map of bias²",
-    "heat_variance": "Heat map of variance",
-    "heat_total": "Heat map of the total",
-}
+from pkgutil import resolve_name
+
+PANELS: dict[str, str] = resolve_name("bvdesk.charts.registry:panel_titles")()  # OBSOLETE

@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression
 
 import bvdesk
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.touched import WHAT_IF
+from bvdesk.charts.builders.training_set import WHAT_IF
 from bvdesk.charts.chart import Chart
-from bvdesk.charts.steady import SteadyScales
+from bvdesk.charts.steady_scales import SteadyScales
 from bvdesk.export.figures import page_of
 from bvdesk.export.study_file import save_study
 from tests.making import command, study
@@ -107,6 +107,6 @@ def test_an_axis_holds_until_the_data_leave_it_or_shrink_away():
     steady, chart = SteadyScales(), Chart("", Axis("x", 0, 1), Axis("error", 0, 1), ())
 
     def top(high, frozen=False):
-        return steady.held("curves", replace(chart, y=Axis("error", 0, high)), frozen).y.high
+        return steady.hold("curves", replace(chart, y=Axis("error", 0, high)), frozen).y.high
 
     assert [top(1), top(0.7), top(1.03), top(9, frozen=True), top(2), top(0.5)] == [1, 1, 1, 1, 2, 0.5]

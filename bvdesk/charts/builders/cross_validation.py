@@ -1,0 +1,165 @@
+"""The charts of cross-validation: its folds and its curve on the training set in view, and its choices over all sets."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bvdesk.charts.axis import Axis, format_tick
+from bvdesk.charts.builders.error_curves import LOWEST, cursor_at, sweep_axis
+from bvdesk.charts.builders.geometries import fit_charts
+from bvdesk.charts.builders.training_set import EditedSet
+from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, line_through, make_line, multi_line
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import Panel, RefitExtra
+from bvdesk.charts.style import DASHED, MARKERS, SERIES_INKS
+from bvdesk.charts.view import View
+from bvdesk.core.formatting import format_measurement
+from bvdesk.datasets.base import shown_slice
+from bvdesk.datasets.geometry import Plane
+from bvdesk.engine.losses.decompositions import Squared
+
+HELD_OUT_ERROR = Pen("text", marker="circle")
+TEST_ERROR = Pen("sky", 1.6, DASHED, marker="square", size=5)
+WHOLE_FIT_ERROR = Pen("purple", 1.6, marker="triangle", size=6)
+MISCLASSIFIED = Pen("wrong", 0, marker="circle", size=14, fill="")
+MAX_ERROR_RATIO = 8  # times the median held-out error, beyond which a curve leaves the chart
+MAX_LEGEND_MARKER = 11  # pixels
+
+
+def _validation_curve(focus: Focus) -> Chart | None:
+    """Draw the held-out error beside what it estimates, the test error of this one set's fits.
+
+    Both are in squared loss, whatever the study's.
+    """
+    validation = focus.refit.validation if focus.refit else None
+    if validation is None:
+        return None
+    axis = validation.axis
+    values = np.array(axis.sweep.values, float)
+    errors = validation.errors
+    x_axis = sweep_axis([axis])
+    heights = np.concatenate([[0], errors, validation.test_errors])
+    y_axis = Axis.around(Squared.title, np.minimum(heights, MAX_ERROR_RATIO * np.nanmedian(errors)), margin=0.06)
+    test_name = "test error" if validation.whole_fit_errors is None else "test error of the folds' fits"
+    lines = {
+        test_name: Line(values, validation.test_errors, TEST_ERROR),
+        "on held-out points": Line(values, errors, HELD_OUT_ERROR),
+    }
+    if validation.whole_fit_errors is not None:
+        lines["test error of the fit to all points"] = Line(values, validation.whole_fit_errors, WHOLE_FIT_ERROR)
+    lines["its choice"] = make_line(values[validation.chosen], errors[validation.chosen], LOWEST)
+    is_the_sweep = axis in focus.series.axes  # and not the values that a learner tries by itself
+
+    def probe(x: float, _y: float) -> Probe:
+        index = x_axis.nearest_index(values, x)
+        held_out = f"on held-out points {format_measurement(errors[index])}"
+        test = f"{test_name} {format_measurement(validation.test_errors[index])}"
+        text = f"{axis.in_words(index)}:   {held_out}   {test}   ({Squared.title})"
+        return Probe(text, step=focus.sweep_indices[index] if is_the_sweep else None)
+
+    return Chart(
+        f"Cross-validation of set {focus.replicate + 1}",
+        x_axis,
+        y_axis,
+        tuple(lines.values()),
+        tuple((name, replace(line.pen, size=min(line.pen.size, MAX_LEGEND_MARKER))) for name, line in lines.items()),
+        pointers=cursor_at(focus.value if is_the_sweep else None, y_axis),
+        probe=probe,
+    )
+
+
+def _folds(focus: Focus) -> Chart | None:
+    """Draw the folds on the axes of the fit. Each has a colour, which it shares with the fit that did not see it."""
+    validation = focus.refit.validation if focus.refit else None
+    if validation is None:
+        return None
+    shown = shown_slice(len(validation.folds))
+    points = validation.points[shown]
+    predictions = validation.answers[shown]
+    is_plane = isinstance(focus.step.geometry, Plane)
+    is_leave_one_out = validation.fold_count == len(validation.folds)
+    layers = []
+    legend = []
+    for fold in range(1 if is_leave_one_out else validation.fold_count):
+        in_fold = slice(None) if is_leave_one_out else validation.folds[shown] == fold
+        pen = Pen(SERIES_INKS[fold % len(SERIES_INKS)], 0, marker=MARKERS[fold % len(MARKERS)], size=8)
+        if not is_plane:
+            residuals = np.column_stack([points[in_fold, 1], predictions[in_fold]])
+            layers.append(multi_line(points[in_fold, :1], residuals, Pen(pen.ink, 1.4)))
+        if validation.x is not None and fold < len(validation.fold_fits):
+            layers.append(Line(validation.x, validation.fold_fits[fold], Pen(pen.ink, 1.2, opacity=0.7)))
+        layers.append(line_through(points[in_fold], pen))
+        legend.append((str(fold + 1), pen))
+    if not 1 < len(legend) <= len(SERIES_INKS):  # the colours would tell nothing apart
+        legend.clear()
+    if is_plane:
+        layers.append(line_through(points[(predictions > 0) != points[:, 2]], MISCLASSIFIED))
+        legend.append(("misread", MISCLASSIFIED))
+    title = "Each point, left out" if is_leave_one_out else f"{validation.fold_count} folds"
+    fit = fit_charts(focus)["fit"]
+    return Chart(
+        f"{title}, {validation.axis.in_words(validation.shown)}",
+        fit.x,
+        fit.y,
+        tuple(layers),
+        tuple(legend),
+        equal=is_plane,
+        is_map=is_plane,
+        handles=EditedSet.of(focus).handles,
+    )
+
+
+def _self_tuning_step(focus: Focus) -> Focus | None:
+    """Find the step in view if its learner tunes itself, or else the last step of the first series whose learner does."""
+    if focus.step.choices:
+        return focus
+    for series, steps in enumerate(focus.result.steps):
+        if steps[-1].choices:
+            return Focus(focus.result, View(series=series, step=len(steps) - 1))
+    return None
+
+
+def _choices(focus: Focus) -> Chart:
+    """Draw how often a learner that tunes itself chose each value."""
+    tuned = _self_tuning_step(focus)
+    assert tuned and tuned.step.choices
+    choices = tuned.step.choices
+    values = choices.values
+    counts = choices.counts
+    spec = tuned.case.learner.numeric_specs().get(f"learner.{choices.setting}")
+    name = spec.short_title if spec else choices.setting
+    percent = 100 * counts / counts.sum()
+    indices = np.arange(len(values))
+    corners_x = (indices[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
+    corners_y = np.outer(percent, [0, 1, 1, 0]).ravel()
+    bars = Band(corners_x, np.zeros(len(corners_x)), corners_y, "muted", opacity=0.85)
+    three_indices = indices[len(values) // 8 :: math.ceil(len(values) / 3)]
+    ticks = tuple((float(index), format_tick(values[index])) for index in three_indices)
+
+    def probe(x: float, _y: float) -> Probe:
+        index = int(np.clip(round(x), 0, len(values) - 1))
+        frequency = f"{counts[index]:.0f} of {counts.sum():.0f} training sets"
+        return Probe(f"{name} = {format_tick(values[index])} was chosen in {frequency}")
+
+    x_axis = Axis(name, -1.2, len(values) + 0.2, names=ticks)
+    y_axis = Axis("% of training sets", 0, 1.08 * percent.max())
+    return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), subject=tuned.subject(), probe=probe)
+
+
+_validation_panel = partial(
+    Panel, applies=lambda focus: focus.can_cross_validate, needs=RefitExtra.VALIDATION, shows_training_set=True
+)
+
+PANELS = [
+    _validation_panel("folds", "Cross-validation's folds", build=_folds),
+    _validation_panel("validation", "Cross-validation's curve", build=_validation_curve),
+    Panel(
+        "choices",
+        "Cross-validation's choices",
+        applies=lambda focus: _self_tuning_step(focus) is not None,
+        build=_choices,
+        is_side_chart=True,
+    ),
+]

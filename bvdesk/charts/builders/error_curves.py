@@ -1,0 +1,295 @@
+"""The error curves: the terms against the swept setting. If nothing is swept, the terms stand side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.terms import (
+    NOT_SETTLED,
+    RATES,
+    TERM_STYLES,
+    VARIANCE_PARTS,
+    add_loss,
+    clip_term,
+    format_term,
+    shown_terms,
+    term_name,
+)
+from bvdesk.charts.builders.tracks import Track, tracks_of
+from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, make_line, multi_line
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import Panel
+from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
+from bvdesk.core.formatting import format_measurement
+from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.study.series import SweepAxis
+
+UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
+LOWEST = Pen("amber", 0, marker="circle", size=16, fill="")
+CURSOR = Pen("pick", 1.4, opacity=0.8)
+FAR = 1e300  # beyond any axis
+BAND_OPACITY = 0.18
+PINNED_OPACITY = 0.4
+# On a logarithmic axis:
+MAX_PEAK_RATIO = 1000  # times the highest settled value, up to which unsettled ones get room
+MIN_HEIGHT_RATIO = 1e-7  # times the highest value, since an exact fit has a training error of 10⁻³⁰
+
+
+def error_curves(focus: Focus) -> Chart:
+    return _ErrorCurves(focus).chart()
+
+
+def sweep_axis(axes: Sequence[SweepAxis], deciding: Sequence[SweepAxis] = ()) -> Axis:
+    """Make an axis that holds the values of all `axes`.
+
+    It is logarithmic if one of the `deciding` axes, by default all, asks for that, and all of those allow it.
+    """
+    deciding = deciding or axes
+    log = any(axis.sweep.log for axis in deciding) and all(axis.sweep.values[0] > 0 for axis in deciding)
+    title = " / ".join(dict.fromkeys(axis.spec.title for axis in axes))
+    values = np.concatenate([axis.sweep.values for axis in axes]).astype(float)
+    names = tuple(zip(axes[0].sweep.values, axes[0].sweep.names, strict=False))
+    whole = all(axis.spec.type is int for axis in axes)
+    return replace(Axis.around(title, values, log, margin=0.035), whole=whole, names=names)
+
+
+def cursor_at(x: float | None, y_axis: Axis) -> tuple[Line, ...]:
+    """Draw a vertical line at `x`, if that is given. It reaches beyond the axis, which the screen may hold wider."""
+    if x is None:
+        return ()
+    bottom = 1e-300 if y_axis.log else -FAR
+    return (make_line([x, x], [bottom, FAR], CURSOR),)
+
+
+class _ErrorCurves:
+    def __init__(self, focus: Focus) -> None:
+        self.focus = focus
+        self.terms = shown_terms(focus)
+        # The noise of a 0-1 loss would be taken for the Bayes rate, so that is drawn beside it.
+        has_gini_noise = "noise" in self.terms and focus.result.loss.is_error_rate
+        if has_gini_noise and focus.step.terms.bayes_error and "bayes_error" not in self.terms:
+            self.terms.append("bayes_error")
+        self.tracks = tracks_of(focus)
+        self.track_in_view = self.tracks[focus.number]
+        self.is_swept = any(track.axis for track in self.tracks)
+        self.colours_are_series = len(self.tracks) > 1 and (len(self.terms) == 1 or not self.is_swept)
+        self.prints_numbers = focus.layout == "chosen"  # for the words of a scene to point at
+        self.x_axis = self._sweep_axis() if self.is_swept else self._terms_axis()
+        self.y_axis = self._error_axis()
+
+    def chart(self) -> Chart:
+        parts = self._variance_parts()
+        layers: list[Layer] = [*parts.values()]
+        draw_term = self._curve if self.is_swept else self._point
+        total_first = sorted(self.terms, key=lambda term: term != "total")  # it lies under its parts
+        for track_index, track in enumerate(self.tracks):
+            for term in total_first:
+                layers += draw_term(track_index, term)
+            layers += self._lowest_marker(track)
+        legend = self._legend_of_curves()
+        legend += [(VARIANCE_PARTS[part].name, VARIANCE_PARTS[part].pen) for part in parts]
+        if unsettled := self._unsettled_markers():
+            layers.append(unsettled)
+            legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
+        legend += [(text, replace(LOWEST, size=11)) for text in self._lowest_texts()]
+        title = ""
+        if self.is_swept and self.colours_are_series:  # the legend does not name the only term
+            name = self._term_name(self.terms[0])
+            title = name[0].upper() + name[1:]
+        return Chart(
+            title,
+            self.x_axis,
+            self.y_axis,
+            tuple(layers),
+            tuple(legend),
+            subject=self.track_in_view.label if len(self.tracks) == 1 else "",  # several are named in the legend
+            pointers=cursor_at(self.focus.value, self.y_axis),
+            probe=self._probe,
+            is_wide=True,
+        )
+
+    def _term_name(self, term: str) -> str:
+        return term_name(self.focus.result, term, [track.series.dataset for track in self.tracks])
+
+    # Axes
+
+    def _sweep_axis(self) -> Axis:
+        """Make the x axis. Pinned runs may widen it, but set its scale only if the run itself has no sweep."""
+        axes = [track.axis for track in self.tracks if track.axis]
+        return sweep_axis(axes, deciding=[track.axis for track in self.tracks if track.axis and not track.is_pinned])
+
+    def _terms_axis(self) -> Axis:
+        return Axis("", -0.5, len(self.terms) - 0.5, names=tuple(enumerate(map(self._term_name, self.terms))))
+
+    def _error_axis(self) -> Axis:
+        """Make the y axis. Unsettled steps must not wreck it, though a log axis has room for a good part of a peak."""
+        log = self.focus.view.log_errors
+        pieces = [np.zeros(1)]
+        for track in self.tracks:
+            is_trusted = track.is_trusted
+            for term in self.terms:
+                values = track.values(term)
+                pieces += [values[is_trusted], (values + track.standard_errors(term))[is_trusted]]
+                if log:
+                    ceiling = MAX_PEAK_RATIO * np.nan_to_num(values[is_trusted]).max()
+                    pieces.append(np.minimum(values[~is_trusted], ceiling))
+        heights = np.concatenate(pieces)
+        if log:
+            heights = heights[heights > MIN_HEIGHT_RATIO * np.nanmax(heights)]
+        loss = self.focus.result.loss
+        is_rate = [term in RATES for term in self.terms]
+        if all(is_rate):
+            return replace(Axis.around("misclassified", heights, log, margin=0.06), percent=True)
+        label = f"{loss.title} / misclassified" if any(is_rate) and not loss.is_error_rate else loss.title
+        return Axis.around(label, heights, log, margin=0.06)
+
+    # Layers
+
+    def _curve(self, track_index: int, term: str) -> list[Layer]:
+        """Draw a term with a band of one standard error. A series without a sweep is a level line."""
+        track = self.tracks[track_index]
+        pen = self._pen(track_index, term)
+        if track.axis:
+            x = np.array(track.axis.sweep.values, float)
+            steps = np.flatnonzero(np.isfinite(self.x_axis.transform(x)))  # a log axis has no room for a pinned 0
+            x = x[steps]
+        else:
+            x = np.array([self.x_axis.low, self.x_axis.high])
+            steps = np.array([0, 0])
+            pen = replace(pen, marker="")
+        y = track.values(term)[steps]
+        error = (track.standard_errors(term) * track.is_trusted)[steps]
+        band = Band(x, clip_term(track.result, term, y - error), y + error, pen.ink, BAND_OPACITY * pen.opacity)
+        return [band, Line(x, y, pen)]
+
+    def _point(self, track_index: int, term: str) -> list[Layer]:
+        """Draw the term of a series without a sweep, with an error bar."""
+        track = self.tracks[track_index]
+        pen = self._pen(track_index, term)
+        x = np.array([self._point_x(track_index, term)])
+        y = track.values(term)
+        error = track.standard_errors(term)
+        error_bar = clip_term(track.result, term, np.column_stack([y - error, y + error]))
+        return [multi_line(x[:, None], error_bar, Pen(pen.ink)), Line(x, y, pen)]
+
+    def _point_x(self, track_index: int, term: str) -> float:
+        """Return where a series' point stands, among those of the others around the term's tick."""
+        return self.terms.index(term) + 0.6 * ((track_index + 0.5) / len(self.tracks) - 0.5)
+
+    def _pen(self, track_index: int, term: str) -> Pen:
+        """Choose a pen. Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
+        pen = TERM_STYLES[term].pen
+        if self.colours_are_series:
+            pen = Pen(SERIES_INKS[track_index % len(SERIES_INKS)], marker=MARKERS[track_index % len(MARKERS)])
+        opacity = PINNED_OPACITY if self.tracks[track_index].is_pinned else 1
+        return replace(pen, dash=DASHES[track_index % len(DASHES)], opacity=opacity)
+
+    def _ringed_term(self, track: Track) -> str | None:
+        """Return the term whose lowest value is ringed, if any is."""
+        sums = [term for term in ("total", "risk") if term in self.terms and track.has_term(term)]
+        return sums[0] if sums and track.has_best else None
+
+    def _lowest_marker(self, track: Track) -> list[Layer]:
+        term = self._ringed_term(track)
+        if not (track.axis and term):
+            return []
+        best = lowest_total(track.steps)
+        return [make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)]
+
+    def _unsettled_markers(self) -> Line | None:
+        """Mark the steps that have not settled: near the top of the chart, if they would be beyond it."""
+        x: list[float] = []
+        y: list[float] = []
+        for track_index, track in enumerate(self.tracks):
+            if track.axis:
+                x += np.array(track.axis.sweep.values)[track.is_unsettled].tolist()
+                y += track.values(self._ringed_term(track) or "total")[track.is_unsettled].tolist()
+            elif not self.is_swept and track.is_unsettled[0]:
+                x += [self._point_x(track_index, term) for term in self.terms]
+                y += [track.values(term)[0] for term in self.terms]
+        axis = self.y_axis
+        near_top = axis.high**0.96 * axis.low**0.04 if axis.log else axis.high - 0.04 * axis.span
+        return make_line(x, np.minimum(y, near_top), UNSETTLED) if x else None
+
+    def _variance_parts(self) -> dict[str, Band]:
+        """Draw the parts of the variance of the series in view, one on top of the other."""
+        track = self.track_in_view
+        if "variance" not in self.terms or not self.focus.step.terms.sampling_variance:
+            return {}
+        sampling = track.values("sampling_variance")
+        variance = track.values("variance")
+        if track.axis:
+            x = np.array(track.axis.sweep.values, float)
+        elif self.is_swept:
+            return {}
+        else:
+            x = self.terms.index("variance") + np.array([-0.3, 0.3])
+            sampling = sampling.repeat(2)
+            variance = variance.repeat(2)
+        edges = {"sampling_variance": (0 * sampling, sampling), "optimisation_variance": (sampling, variance)}
+        return {
+            part: Band(x, low, high, "variance", VARIANCE_PARTS[part].pen.opacity)
+            for part, (low, high) in edges.items()
+        }
+
+    # Words
+
+    def _legend_of_curves(self) -> list[tuple[str, Pen]]:
+        legend = []
+        if self.is_swept and not self.colours_are_series:
+            legend += [(self._term_name(term), TERM_STYLES[term].pen) for term in self.terms]
+        if len(self.tracks) > 1:
+            for track_index, track in enumerate(self.tracks):
+                pen = self._pen(track_index, self.terms[0])
+                if not self.colours_are_series:
+                    pen = replace(pen, ink="muted", marker="")
+                legend.append((self._track_label(track), pen))
+        return legend
+
+    def _track_label(self, track: Track) -> str:
+        """Name a track, with its value if it has only one."""
+        term = self.terms[0]
+        has_one_value = len(self.terms) == 1 and track.axis is None and track.has_term(term)
+        if self.prints_numbers and has_one_value:
+            return f"{track.label}: {format_term(track.result, track.steps[0], term)}"
+        return track.label
+
+    def _lowest_texts(self) -> list[str]:
+        """List the legend's distinct entries for the rings."""
+        texts = []
+        for track in self.tracks:
+            term = self._ringed_term(track)
+            if not (track.axis and term):
+                continue
+            if not self.prints_numbers:
+                return ["lowest"]
+            best = lowest_total(track.steps)
+            texts.append(f"lowest: {format_term(track.result, track.steps[best], term)} at {track.axis.in_words(best)}")
+        return list(dict.fromkeys(texts))
+
+    def _probe(self, x: float, _y: float) -> Probe | None:
+        track = self.track_in_view
+        result = self.focus.result
+        if track.axis is None:
+            return None
+        nearest = self.x_axis.nearest_index(track.axis.sweep.values, x)
+        step = track.steps[nearest]
+        losses = []
+        rates = []
+        for term in self.terms:
+            estimate = step.terms.by_name().get(term)
+            if estimate is None:
+                continue
+            text = f"{term_name(result, term)} {format_term(result, step, term)}"
+            if term in RATES:
+                rates.append(text if estimate.se is None else f"{text} ± {estimate.se:.1%}")
+            else:
+                losses.append(text if estimate.se is None else f"{text} ± {format_measurement(estimate.se)}")
+        texts = [add_loss(result, "   ".join(losses)), *rates] if losses else rates
+        index = track.indices[nearest]
+        return Probe(f"{track.series.in_words(index)}:   " + "   ".join(texts), step=index)
+
+
+PANELS = [Panel("curves", "Error curves", lambda focus: True, error_curves)]

@@ -1,0 +1,54 @@
+"""The training set in view, with the edits that were made to it by hand."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bvdesk.charts.chart import Chart, Handles, Pen, line_through
+from bvdesk.charts.focus import Focus
+from bvdesk.core.samples import Array
+from bvdesk.datasets.base import shown_slice
+from bvdesk.engine.study.what_if import as_points
+
+WHAT_IF = Pen("pick", 2.4)
+EDITED = Pen("pick", 0, marker="circle", size=15, fill="")
+FORMER = Pen("muted", 0, marker="cross", size=7)
+
+
+@dataclass(frozen=True, eq=False)
+class EditedSet:
+    """The points of a training set that are shown, after the view's what-if."""
+
+    points: Array  # (n, 3): x, y and the class
+    numbers: Array  # (n,), as WhatIf counts them
+    former: Array  # (k, 3): points as they were before they were moved or removed
+    is_edited: Array  # (n,)
+
+    @classmethod
+    def of(cls, focus: Focus) -> "EditedSet":
+        what_if = focus.what_if
+        sample = focus.step.against_truth.kept.training_set(focus.replicate)
+        original = as_points(sample.inputs, sample.targets)
+        stride = shown_slice(focus.case.dataset.domain.size).step
+        original_numbers = 1 + stride * np.arange(len(original))
+        points, numbers = what_if.applied(original, original_numbers)
+        moved = [number for number, _, _ in what_if.moved]
+        former = original[np.isin(original_numbers, [*moved, *what_if.removed])]
+        is_added = numbers < 0
+        return cls(points, numbers, former, np.isin(numbers, moved) | is_added)
+
+    @property
+    def handles(self) -> Handles:
+        return Handles("points", self.points[:, :2], self.numbers)
+
+    def make_editable(self, chart: Chart, focus: Focus) -> Chart:
+        """Give the chart of a fit a handle on each point, and mark it as a what-if once they have been edited."""
+        chart = replace(chart, handles=self.handles)
+        if focus.what_if:
+            marks = (line_through(self.former, FORMER), line_through(self.points[self.is_edited], EDITED))
+            problem = focus.refit.problem if focus.refit else ""
+            title = f"What if: {problem or 'the fit to your changed data'}"
+            return replace(chart, title=title, layers=chart.layers + marks)
+        if focus.trained_to:
+            return replace(chart, title=f"After {focus.trained_to:,} iterations")
+        return chart

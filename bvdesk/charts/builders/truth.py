@@ -1,0 +1,78 @@
+"""The truth as a chart that can be drawn on. It needs no result, so it follows the pointer at once."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.curve import height_axis, input_axis
+from bvdesk.charts.builders.plane import TRUE_BOUNDARY_ON_COLOUR
+from bvdesk.charts.chart import Band, Chart, Handles, Label, Labels, Layer, Line, Pen, Raster, Scale, line_through
+from bvdesk.charts.registry import Panel
+from bvdesk.core.samples import CODE
+from bvdesk.datasets import Dataset
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Plane
+from bvdesk.datasets.plane import PaintedPlane
+
+TRUTH = Pen("truth", 2.6)
+KNOT = Pen("text", 0, marker="square", size=10, fill="paper")
+NOISE = Pen("noise", 8, opacity=0.2)
+CURVE_POINTS = 600
+FULL_PAINT = 0.25  # of the highest density: from there on, the paint has its whole colour
+
+
+def has_editable_truth(dataset: Dataset) -> bool:
+    return isinstance(dataset, Curve | PaintedPlane)
+
+
+def truth_chart(dataset: Dataset) -> Chart | None:
+    """Draw a dataset's truth, if that can be made by hand."""
+    if isinstance(dataset, Curve):
+        return _curve_truth(dataset)
+    return _painted_truth(dataset) if isinstance(dataset, PaintedPlane) else None
+
+
+@lru_cache(maxsize=2)
+def _curve_truth(curve: Curve) -> Chart:
+    x = np.linspace(*curve.extent, CURVE_POINTS)
+    y = curve.truth()(x)
+    knots = np.reshape(curve.knots or (), (-1, 2))
+    return Chart(
+        "The truth",
+        input_axis(curve),
+        height_axis(curve, y, np.array([curve.noise**2])),
+        (Band(x, y - curve.noise, y + curve.noise, NOISE.ink, NOISE.opacity), Line(x, y, TRUTH)),
+        legend=(("noise, ±1 standard deviation", NOISE),) if curve.noise else (),
+        pointers=(line_through(knots, KNOT),),
+        handles=Handles("knots", knots, np.arange(len(knots)), everywhere=True),
+    )
+
+
+@lru_cache(maxsize=2)
+def _painted_truth(plane: PaintedPlane) -> Chart:
+    """Colour the plane by its likelier class, fading where few data fall."""
+    scale = Scale("classes", -CODE, CODE)
+    square = (-1.0, 1.0, -1.0, 1.0)
+    layers: tuple[Layer, ...]
+    if plane.is_blank:
+        invitation = Labels((Label(0, 0, "Paint here, with both brushes", "black"),), height=0.1)
+        layers = (Raster(np.zeros((1, 1)), square, scale), invitation)
+    else:
+        problem = plane.problem()
+        grid = problem.geometry
+        assert isinstance(grid, Plane) and grid.weights is not None
+        paint = problem.truth[:, 0] * np.minimum(grid.weights / (FULL_PAINT * grid.weights.max()), 1)
+        boundary = line_through(grid.boundary.T, TRUE_BOUNDARY_ON_COLOUR)
+        layers = (Raster(paint.reshape(grid.shape), square, scale, smooth=True), boundary)
+    brush = Handles("dabs", np.empty((0, 2)), np.empty(0, int), everywhere=True, reach=plane.spread)
+    return Chart("The truth", Axis("x₁", -1, 1), Axis("x₂", -1, 1), layers, equal=True, is_map=True, handles=brush)
+
+
+TRUTH_PANEL = Panel(
+    "truth",
+    "The truth, to draw on",
+    applies=lambda focus: has_editable_truth(focus.case.dataset),
+    build=lambda focus: truth_chart(focus.case.dataset),
+)
+PANELS = [TRUTH_PANEL]

@@ -1,0 +1,68 @@
+"""Which models stand side by side, and what their columns are called."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import MAX_COMPARED, StepKey
+from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.study.what_if import WhatIf
+
+CLEARLY_WORSE = 1.1  # times the lowest total
+MUCH_WORSE = 3  # times the lowest total: a value that is this bad makes the point, and a wilder one only hides it
+
+
+@dataclass(frozen=True)
+class Column:
+    """One model of the side-by-side layout."""
+
+    focus: Focus
+    title: str
+
+    @property
+    def step_key(self) -> StepKey:
+        return StepKey(self.focus.number, self.focus.index)
+
+    place = step_key  # FORWARD
+
+
+def compared_columns(focus: Focus) -> list[Column]:
+    """List the columns that the view chose, or else the default ones."""
+    unedited = Focus(focus.result, replace(focus.view, what_if=WhatIf()))
+    models = [unedited.at(*key) for key in focus.view.compared or _default_steps(focus)]
+    if len({model.number for model in models}) > 1:
+        return [Column(model, focus.result.model_name(model.number, model.index, in_words=True)) for model in models]
+    return [Column(model, _describe_setting(model)) for model in models]
+
+
+def _default_steps(focus: Focus) -> list[StepKey]:
+    """Choose each series at its best or, if there is only one, its best value and a much worse one on each side."""
+    result = focus.result
+    if len(result.steps) > 1:
+        return [StepKey(series, result.best(series)) for series in range(min(len(result.steps), MAX_COMPARED))]
+    terms = [focus.steps[index].terms for index in focus.sweep_indices]
+    totals = np.nan_to_num([step_terms.total.value for step_terms in terms], nan=np.inf)
+    best = int(totals.argmin())
+    much_worse = np.flatnonzero(totals >= MUCH_WORSE * totals[best])
+    below = int(much_worse[much_worse < best].max(initial=0))
+    above = int(much_worse[much_worse > best].min(initial=len(totals) - 1))
+    middle = best if below < best < above else (below + above) // 2
+    by_variance = sorted(sorted({below, middle, above}), key=lambda position: terms[position].variance.value)
+    return [StepKey(0, focus.sweep_indices[position]) for position in by_variance]
+
+
+def _describe_setting(focus: Focus) -> str:
+    """Name the setting, and say how its terms compare with those of the best one in its sweep."""
+    if focus.learner_axis is None:
+        return focus.setting or focus.result.study.labels[focus.number]
+    steps = [focus.steps[index] for index in focus.sweep_indices]
+    terms = focus.step.terms
+    best = steps[lowest_total(steps)].terms
+    if terms.total.value <= CLEARLY_WORSE * best.total.value:
+        verdict = "about right" if terms is best else "nearly as good"
+    elif terms.variance.value - best.variance.value > terms.bias2.value - best.bias2.value:
+        verdict = "too flexible"
+    else:
+        verdict = "too simple"
+    return f"{focus.setting}: {verdict}"

@@ -1,0 +1,235 @@
+"""The focus: a view applied to a result. Every chart is built from one."""
+
+from dataclasses import replace
+
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.registry import Panel, RefitExtra, panels_named
+from bvdesk.charts.view import Layout, View, default_layout, has_editable_points
+from bvdesk.datasets import KnownTruth
+from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.findings import diagnosis_of, table_of, verdict_of
+from bvdesk.diagnosis.records import held_out_detail
+from bvdesk.diagnosis.table import Table
+from bvdesk.diagnosis.verdict import Verdict
+from bvdesk.engine.evaluation.known_truth.refit import Refit, Refitting
+from bvdesk.engine.evaluation.known_truth.validation import Validating
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.step import Step
+from bvdesk.engine.study.opening import Opening
+from bvdesk.engine.study.series import Case, SweepAxis
+from bvdesk.engine.study.study import Study
+from bvdesk.engine.study.what_if import WhatIf
+from bvdesk.learners.builtin.cross_validated import CrossValidated
+from bvdesk.learners.builtin.network import Network
+
+
+class Focus:
+    """The step, replicate and layout that a view asks for, limited to what a result has.
+
+    Parameters
+    ----------
+    result : Result
+    view : View
+    refit : Refit, optional
+        The outcome of `refitting`, or of a slightly earlier one.
+    best : int, optional
+        An index that stands in for the best step's, which a few replicates cannot tell.
+    """
+
+    def __init__(self, result: Result, view: View, refit: Refit | None = None, best: int | None = None) -> None:
+        self.result = result
+        self.view = view
+        self.refit = refit
+        self.number = min(view.series, len(result.steps) - 1)  # the index of the series in view
+        self.series = result.study.series[self.number]
+        self.steps = result.steps[self.number]
+        index = best if view.step is None else view.step
+        self.index = result.best(self.number) if index is None else min(index, len(self.steps) - 1)
+        self.step: Step = self.steps[self.index]
+        kept_fits = held_out_detail(self.step).drawn if self.table else self.step.against_truth.kept
+        self.kept = len(kept_fits.values) if kept_fits else 0  # how many fits can be drawn
+        self.replicate = max(0, min(view.replicate, self.kept - 1))
+        self.pile = min(max(view.pile, self.replicate + 1), self.kept) if view.pile else self.kept  # how many are
+
+    def at(self, series: int, step: int | None) -> "Focus":
+        """Return the focus on another step, without the refit."""
+        return Focus(self.result, replace(self.view, series=series, step=step))
+
+    def with_view(self, view: View) -> "Focus":
+        """Return the focus of another view of the same step, with the same refit."""
+        return Focus(self.result, view, self.refit, self.index)
+
+    # The step in view
+
+    @property
+    def case(self) -> Case:
+        return self.series.cases[self.index]
+
+    @property
+    def table(self) -> Table | None:
+        """The dataset of the step in view, if it is a table."""
+        return table_of(self.result, self.number, self.index)
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return diagnosis_of(self.result, self.number, self.index)
+
+    def verdict(self, in_words: bool = False) -> Verdict | None:
+        return verdict_of(self.result, self.number, self.index, in_words=in_words)
+
+    @property
+    def sweep_indices(self) -> range:
+        """The indices of the steps along the sweep's first axis, through the one in view."""
+        return self.series.along_first_axis(self.index)
+
+    @property
+    def learner_axis(self) -> SweepAxis | None:
+        """The sweep's first axis, if it varies a setting of the learner."""
+        axes = self.series.axes
+        return axes[0] if axes and axes[0].owner == "learner" else None
+
+    @property
+    def setting(self) -> str:
+        """The swept setting in words, such as "k = 5"; empty without a sweep."""
+        return self.series.in_words(self.index)
+
+    @property
+    def value(self) -> float | None:
+        """The value on the sweep's first axis; None without a sweep."""
+        values = self.series.values_at(self.index)
+        return values[0] if values else None
+
+    @property
+    def against(self) -> float | None:
+        """The value on the sweep's second axis; None without one."""
+        values = self.series.values_at(self.index)
+        return values[1] if len(values) > 1 else None
+
+    def add_setting(self, title: str) -> str:
+        """Append the swept setting to a title, if there is a sweep."""
+        return f"{title}, {self.setting}" if self.setting else title
+
+    def subject(self, title: str = "") -> str:
+        """Return what a chart with this title must add to say whose fits it shows."""
+        parts = []
+        if len(self.result.steps) > 1 or self.view.pinned:
+            parts.append(self.result.study.labels[self.number])
+        if self.setting not in title:
+            parts.append(self.setting)
+        return ", ".join(parts)
+
+    def name_model(self, chart: Chart) -> Chart:
+        """Make a chart's subject start with whose fits it shows."""
+        parts = (self.subject(chart.title), chart.subject)
+        return replace(chart, subject=", ".join(part for part in parts if part))
+
+    # The layout and its panels
+
+    @property
+    def layout(self) -> Layout:
+        """The view's layout if this step has what that needs, and otherwise the overview."""
+        match self.view.layout:
+            case "hands-on":
+                is_possible = self.kept > 0 if self.table else has_editable_points(self.case.dataset)
+            case "heat-map":
+                is_possible = len(self.series.axes) == 2
+            case "chosen":
+                is_possible = bool(self.view.panels)
+            case _:
+                is_possible = True
+        return self.view.layout if is_possible else "overview"
+
+    @property
+    def chosen_panels(self) -> list[Panel]:
+        """The declarations of the view's panels, if its layout shows them."""
+        return panels_named(*self.view.panels) if self.layout == "chosen" else []
+
+    @property
+    def inspected_point_count(self) -> int:
+        """The number of evaluation points that the chosen panels are about."""
+        return max((panel.inspected_points for panel in self.chosen_panels), default=0)
+
+    def inspected_points(self, default: int, second_default: int = 0) -> tuple[int, ...]:
+        """Return the inspected evaluation point, and the second one if a chosen panel is about two."""
+        first = self._point_or(self.view.point, default)
+        if self.inspected_point_count < 2:
+            return (first,)
+        return first, self._point_or(self.view.second_point, second_default)
+
+    def _point_or(self, point: int | None, default: int) -> int:
+        return point if point is not None and point < len(self.step.pointwise.bias2) else default
+
+    # Fitting the training set in view again
+
+    @property
+    def what_if(self) -> WhatIf:
+        """The view's edits to the training set, unless they are about a set that this step does not have."""
+        applies = has_editable_points(self.case.dataset) and self.replicate == self.view.replicate
+        return self.view.what_if if applies else WhatIf()
+
+    @property
+    def can_replay_training(self) -> bool:
+        return isinstance(self.case.learner, Network) and has_editable_points(self.case.dataset)
+
+    @property
+    def trained_to(self) -> int | None:
+        """The iteration at which the fit is shown; None for the last."""
+        return self.view.trained_to if self.can_replay_training else None
+
+    @property
+    def can_show_members(self) -> bool:
+        return has_editable_points(self.case.dataset) and self.case.learner.has_members
+
+    @property
+    def can_cross_validate(self) -> bool:
+        has_candidates = isinstance(self.case.learner, CrossValidated) or self.learner_axis is not None
+        return has_editable_points(self.case.dataset) and has_candidates
+
+    @property
+    def refitting(self) -> Refitting | None:
+        """The work that its charts wait for, if any."""
+        needs = {panel.needs for panel in self.chosen_panels}
+        with_members = RefitExtra.MEMBERS in needs and self.can_show_members
+        with_validation = RefitExtra.VALIDATION in needs and self.can_cross_validate
+        dataset = self.case.dataset
+        is_needed = self.what_if or self.trained_to or with_members or with_validation
+        if not (is_needed and isinstance(dataset, KnownTruth)):
+            return None
+        learner = self.case.learner
+        if best := self.step.best:
+            learner = learner.changed(best.setting, best.value)
+        if self.trained_to:
+            learner = learner.changed("iterations", self.trained_to)
+        along = self._sweep_to_validate() if with_validation and self.series.axes else None
+        options = self.result.study.options
+        return Refitting(dataset, learner, options, self.replicate, self.what_if, with_members, with_validation, along)
+
+    def _sweep_to_validate(self) -> Validating:
+        loss = self.result.study.options.loss
+        variants = tuple(self.series.cases[index].learner.for_loss(loss) for index in self.sweep_indices)
+        return Validating(self.series.axes[0], variants, self.case.indices[0])
+
+    def refitted(self) -> "Focus":
+        """Do the work of `refitting` now, and return a focus with its outcome."""
+        work = self.refitting
+        return Focus(self.result, self.view, work.run(), self.index) if work else self
+
+    @property
+    def shown_refit(self) -> Refit | None:
+        """The fit to draw in place of the replicate's stored one."""
+        is_replaced = bool(self.what_if or self.trained_to)
+        return self.refit if is_replaced and self.refit and self.refit.values is not None else None
+
+    # Back to a study
+
+    def study_opening_here(self) -> Study:
+        """Return the result's study, with a [view] table that opens on this focus."""
+        view = replace(self.view, series=self.number, replicate=self.replicate, what_if=self.what_if)
+        table = view.study_keys() | self._step_keys()
+        table["compare"] = [self.at(*key)._step_keys() for key in view.compared]
+        if self.layout != default_layout(self.series) or view.compared or view.panels:
+            table["layout"] = self.layout
+        return replace(self.result.study, opening=Opening.parse(table))
+
+    def _step_keys(self) -> dict[str, float | None]:
+        return {"series": self.number + 1, "value": self.value, "against": self.against}
