@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from types import NoneType, UnionType
-from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, Self, Union, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -18,8 +18,6 @@ from bvdesk.core.formatting import format_measurement as figure_text  # noqa  # 
 from bvdesk.core.formatting import format_names as listed  # noqa  # FORWARD
 from bvdesk.core.formatting import format_number as number_text  # noqa  # FORWARD
 from bvdesk.core.formatting import format_value as shown  # noqa  # FORWARD
-
-S = TypeVar("S", bound="Settings")
 
 RARE: dict[str, Any] = {"rare": True}
 """As a field's `json_schema_extra`: forms fold the setting away until it is asked for, or changed."""
@@ -166,21 +164,6 @@ def parse_section(raw: object, key: str) -> dict[str, Any]:
     return lowered
 
 
-def make_registry(*classes: type[S]) -> dict[str, type[S]]:
-    """Map each class's `kind` to the class."""
-    return {cls.model_fields["kind"].default: cls for cls in classes}
-
-
-def look_up_kind(classes: Mapping[str, type[S]], raw: Mapping[str, Any]) -> type[S]:
-    """Return the class in a registry that a section's `kind` names."""
-    if "kind" not in raw:
-        raise SettingError("kind", f"is missing; give one of {format_names(classes)}.")
-    kind = str(raw["kind"]).strip().lower()
-    if kind not in classes:
-        raise SettingError("kind", describe_unknown("kind", kind, classes))
-    return classes[kind]
-
-
 def _normalise(value: object, spec: Spec) -> object:
     """Convert numpy's values to Python's, and a choice to lower case. Refuse true or false for a number."""
     if isinstance(value, np.generic | np.ndarray):
@@ -196,5 +179,3 @@ def _invalid_value(spec: Spec, value: object) -> SettingError:
 
 specs = field_specs  # FORWARD
 section = parse_section  # FORWARD
-registry = make_registry  # FORWARD
-kind_in = look_up_kind  # FORWARD
