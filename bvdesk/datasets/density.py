@@ -11,7 +11,9 @@ from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.datasets.base import KnownTruth, Problem
 from bvdesk.datasets.geometry import Geometry, Interval
 
-LINE, CLOUD, FINE = 600, 4000, 60_000
+LINE_POINTS = 600  # evaluation points on a line through the mode
+CLOUD_POINTS = 4000  # further evaluation points, in more than one dimension
+CDF_STEPS = 60_000
 MIXTURES = {  # weight, mean and standard deviation of each Gaussian, before cutting to [0, 1]
     "bimodal": ((0.6, 0.3, 0.08), (0.4, 0.7, 0.11)),
     "gaussian": ((1, 0.5, 0.13),),
@@ -40,11 +42,7 @@ class Density(KnownTruth):
 
     @property
     def evaluation_size(self) -> int:
-        return LINE + CLOUD * (self.dimensions > 1)
-
-    @property
-    def usual_loss(self) -> str:
-        return "log"
+        return LINE_POINTS + (CLOUD_POINTS if self.dimensions > 1 else 0)
 
     def describe(self) -> str:
         return f"the {self.shape} density" + (f" in {self.dimensions} dimensions" if self.dimensions > 1 else "")
@@ -53,45 +51,49 @@ class Density(KnownTruth):
         return {"size": (10, 30, 100, 300, 1000, 3000, 10_000), "dimensions": range(1, 7)}
 
     def problem(self) -> Problem:
-        """Views show a line through the mode. In one dimension it also serves for integrating.
+        """Evaluate on a line through the mode, which charts show. In one dimension, it also serves for integrating.
 
         In more, integrals use a cloud of points, half from the density and half uniform, so that neither the truth's
         mass nor a fit's is missed.
         """
-        x = (np.arange(LINE) + 0.5) / LINE
-        points = np.column_stack([x, np.full((LINE, self.dimensions - 1), x[_along_axis(self.shape, x).argmax()])])
-        volumes = np.full(LINE, 1 / LINE)
+        x = (np.arange(LINE_POINTS) + 0.5) / LINE_POINTS
+        mode = x[_marginal_density(self.shape, x).argmax()]
+        points = np.column_stack([x, np.full((LINE_POINTS, self.dimensions - 1), mode)])
+        volumes = np.full(LINE_POINTS, 1 / LINE_POINTS)
         if self.dimensions > 1:
             random = np.random.default_rng(0)
-            cloud = np.vstack([self._points(CLOUD // 2, random), random.random((CLOUD // 2, self.dimensions))])
-            points, volumes = np.vstack([points, cloud]), np.append(0 * volumes, 2 / CLOUD / (1 + self._at(cloud)))
-        truth = self._at(points)
+            half = CLOUD_POINTS // 2
+            cloud = np.vstack([self._draw_points(half, random), random.random((half, self.dimensions))])
+            points = np.vstack([points, cloud])
+            volumes = np.append(np.zeros(LINE_POINTS), 2 / CLOUD_POINTS / (1 + self._density(cloud)))
+        truth = self._density(points)
         return Problem(Points(points), truth[:, None], self.draw, Interval(x), volumes=volumes / (volumes @ truth))
 
     def draw(self, random: np.random.Generator) -> Sample:
-        return Sample(Points(self._points(self.size, random)), np.zeros((self.size, 1)), self.domain)
+        return Sample(Points(self._draw_points(self.size, random)), np.zeros((self.size, 1)), self.domain)
 
-    def _at(self, points: Array) -> Array:
-        return _along_axis(self.shape, points).prod(axis=1)
+    def _density(self, points: Array) -> Array:
+        return _marginal_density(self.shape, points).prod(axis=1)
 
-    def _points(self, count: int, random: np.random.Generator) -> Array:
-        cumulative = _cumulative(self.shape)
-        return np.interp(
-            random.random((count, self.dimensions)), cumulative / cumulative[-1], np.linspace(0, 1, FINE + 1)
-        )
+    def _draw_points(self, count: int, random: np.random.Generator) -> Array:
+        """Draw points by inverting the cumulative distribution."""
+        integral = _integrate_mixture(self.shape)
+        uniforms = random.random((count, self.dimensions))
+        return np.interp(uniforms, integral / integral[-1], np.linspace(0, 1, CDF_STEPS + 1))
 
 
 def _mixture(shape: str, x: Array) -> Array:
-    return np.sum(
-        [weight / spread * np.exp(-(((x - mean) / spread) ** 2) / 2) for weight, mean, spread in MIXTURES[shape]],
-        axis=0,
-    )
+    """Return the mixture's density, up to a factor."""
+    gaussians = [weight / sd * np.exp(-(((x - mean) / sd) ** 2) / 2) for weight, mean, sd in MIXTURES[shape]]
+    return np.sum(gaussians, axis=0)
 
 
 @cache
-def _cumulative(shape: str) -> Array:
-    return np.append(0, _mixture(shape, (np.arange(FINE) + 0.5) / FINE).cumsum() / FINE)
+def _integrate_mixture(shape: str) -> Array:
+    """Return the integral of `_mixture` from 0 to each of CDF_STEPS + 1 evenly spaced points of [0, 1]."""
+    midpoints = (np.arange(CDF_STEPS) + 0.5) / CDF_STEPS
+    return np.append(0, _mixture(shape, midpoints).cumsum() / CDF_STEPS)
 
 
-def _along_axis(shape: str, x: Array) -> Array:
-    return _mixture(shape, x) / _cumulative(shape)[-1]
+def _marginal_density(shape: str, x: Array) -> Array:
+    return _mixture(shape, x) / _integrate_mixture(shape)[-1]

@@ -1,6 +1,7 @@
 """Two classes painted on a square. Each dab of the brush is a Gaussian, so the truth is known exactly."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, ClassVar, Literal, Self
 
@@ -10,17 +11,18 @@ import scipy
 from pydantic import Field, field_validator, model_validator
 
 from bvdesk.core.cancel import checkpoint
-from bvdesk.core.coordinates import coordinates
 from bvdesk.core.errors import SettingError
+from bvdesk.core.formatting import format_number
+from bvdesk.core.number_lists import parse_coordinates
 from bvdesk.core.samples import CODE, Array, Domain, Points, Sample, class_code
-from bvdesk.core.settings import RARE, number_text
+from bvdesk.core.settings import RARE
 from bvdesk.datasets.base import KnownTruth, Problem
 from bvdesk.datasets.geometry import Geometry, Plane
 from bvdesk.datasets.plane_shapes import SHAPES, Dabs
 
-MOST_DABS = 2000
-BATCH = 4096  # points that are drawn at a time, at most
-FAINTEST = 1e-250  # a density below which the classes' shares are worked out from logarithms
+MAX_DABS = 2000
+MAX_BATCH = 4096  # points that are drawn at a time
+MIN_DENSITY = 1e-250  # below it, the classes' probabilities are computed from logarithms
 
 
 class PaintedPlane(KnownTruth):
@@ -53,31 +55,31 @@ class PaintedPlane(KnownTruth):
 
     @field_validator("dabs", mode="before")
     @classmethod
-    def _on_the_square(cls, given: Any) -> Any:
-        if given is None:
+    def _parse_dabs(cls, raw: Any) -> Any:
+        if raw is None:
             return None
-        dabs = coordinates(given, "dabs", ("x", "y", "class"), MOST_DABS)
+        dabs = parse_coordinates(raw, "dabs", ("x", "y", "class"), MAX_DABS)
         for number, (x, y, label) in enumerate(dabs, 1):
             if max(abs(x), abs(y)) > 1:
-                place = f"({number_text(x)}, {number_text(y)})"
-                raise SettingError("dabs", f"dab {number} is at {place}; x and y must be from −1 to 1.")
+                position = f"({format_number(x)}, {format_number(y)})"
+                raise SettingError("dabs", f"dab {number} is at {position}; x and y must be from −1 to 1.")
             if label not in (0, 1):
-                raise SettingError("dabs", f"dab {number} has the class {number_text(label)}; it must be 0 or 1.")
+                raise SettingError("dabs", f"dab {number} has the class {format_number(label)}; it must be 0 or 1.")
         return dabs
 
     @model_validator(mode="before")
     @classmethod
-    def _dabs_mean_painted(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {"shape": "painted"} | given if "dabs" in given and given["dabs"] is not None else given
+    def _infer_shape(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        return raw if raw.get("dabs") is None else {"shape": "painted"} | raw
 
     @model_validator(mode="after")
-    def _no_dabs_are_ignored(self) -> Self:
+    def _check_dabs_are_used(self) -> Self:
         if self.dabs is not None and self.shape != "painted":
             raise SettingError("dabs", f'are used only with shape = "painted", not "{self.shape}".')
         return self
 
     def changed(self, name: str, value: object) -> Self:
-        """Painting goes on from the present shape. Choosing "painted" starts from a blank square."""
+        """Return a changed copy. New dabs make the shape "painted", and choosing "painted" gives a blank square."""
         if name == "dabs":
             return self.parse({**dict(self), "shape": "painted", "dabs": value})
         if name == "shape" and value != self.shape:
@@ -86,6 +88,7 @@ class PaintedPlane(KnownTruth):
 
     @property
     def all_dabs(self) -> Dabs:
+        """The dabs that were painted, or those of the ready-made shape."""
         return (self.dabs or ()) if self.shape == "painted" else SHAPES[self.shape]
 
     @property
@@ -94,7 +97,7 @@ class PaintedPlane(KnownTruth):
 
     @property
     def columns(self) -> int:
-        """No cell is wider than the spread, so that sums over the grid stand for integrals."""
+        """The number of grid columns. No cell is wider than the spread, so that sums over the grid stand for integrals."""
         return max(self.grid, round(2 / self.spread))
 
     @property
@@ -117,19 +120,24 @@ class PaintedPlane(KnownTruth):
 
     def problem(self) -> Problem:
         self.check()
-        inputs, shares, plane = _evaluation(self.all_dabs, self.spread, self.columns)
-        noise = 4 * CODE**2 * shares[:, 0] * shares[:, 1]
-        return Problem(Points(inputs), class_code(shares), self.draw, plane, noise, shares, weights=plane.weights)
+        inputs, probabilities, plane = _evaluate_on_grid(self.all_dabs, self.spread, self.columns)
+        noise = 4 * CODE**2 * probabilities[:, 0] * probabilities[:, 1]
+        truth = class_code(probabilities)
+        return Problem(Points(inputs), truth, self.draw, plane, noise, probabilities, weights=plane.weights)
 
     def draw(self, random: np.random.Generator) -> Sample:
-        """A dab is chosen, and its noise added. A point that falls outside the square is drawn again, dab and all."""
-        dabs, found, count = _as_array(self.all_dabs), [], 0
-        while count < self.size:
-            points = dabs[_steady_choice(len(dabs), min(self.size + 16, BATCH), random)]
+        """Choose a dab for each point, and add its noise. A point outside the square is drawn again, dab and all."""
+        dabs = _as_array(self.all_dabs)
+        batch_size = min(self.size + 16, MAX_BATCH)  # a few more, for those that fall outside
+        batches = []
+        n_drawn = 0
+        while n_drawn < self.size:
+            points = dabs[_choose_dabs(len(dabs), batch_size, random)]
             points[:, :2] += self.spread * random.standard_normal((len(points), 2))
-            found.append(points[np.abs(points[:, :2]).max(axis=1) <= 1])
-            count += len(found[-1])
-        points = np.concatenate(found)[: self.size]
+            inside = points[np.abs(points[:, :2]).max(axis=1) <= 1]
+            batches.append(inside)
+            n_drawn += len(inside)
+        points = np.concatenate(batches)[: self.size]
         return Sample(Points(points[:, :2].copy()), CODE * (2 * points[:, 2:] - 1), self.domain)
 
 
@@ -138,43 +146,46 @@ def _as_array(dabs: Dabs) -> Array:
     return np.array(dabs, float)
 
 
-def _steady_choice(dabs: int, count: int, random: np.random.Generator) -> Array:
-    """Dabs chosen uniformly, such that one more dab changes only the choices that fall on it: points keep still under a brush.
+def _choose_dabs(n_dabs: int, count: int, random: np.random.Generator) -> Array:
+    """Choose dabs uniformly, such that one more dab changes only the choices that fall on it.
 
-    Each choice takes uniform shares of MOST_DABS, one after another. What first falls below `dabs` is uniform there.
+    Points then keep still under a brush. Each choice multiplies MAX_DABS by uniform factors, one after another. The
+    first product that falls below `n_dabs` is uniform there.
     """
-    falling = MOST_DABS * random.random((count, 24)).cumprod(axis=1)
-    return falling[np.arange(count), (falling < dabs).argmax(axis=1)].astype(int) % dabs
+    products = MAX_DABS * random.random((count, 24)).cumprod(axis=1)
+    first_below = (products < n_dabs).argmax(axis=1)
+    return products[np.arange(count), first_below].astype(int) % n_dabs
 
 
 @lru_cache(maxsize=8)
-def _evaluation(dabs: Dabs, spread: float, columns: int) -> tuple[Array, Array, Plane]:
-    """The grid's points, each class's probability there, and the grid with its weights."""
+def _evaluate_on_grid(dabs: Dabs, spread: float, columns: int) -> tuple[Array, Array, Plane]:
+    """Return the grid's points, each class's probability there, and the grid with its weights."""
     centres = -1 + (2 * np.arange(columns) + 1) / columns
     points = np.column_stack([np.tile(centres, columns), np.repeat(centres, columns)])
-    table = _as_array(dabs)
-    by_class = [table[table[:, 2] == label, :2] for label in (0, 1)]
-    densities = np.column_stack([_density(own, centres, spread) for own in by_class])
-    density = densities.sum(axis=1)
-    shares = densities / np.maximum(density, FAINTEST)[:, None]
-    for far in np.array_split(np.flatnonzero(density < FAINTEST), columns) if density.min() < FAINTEST else ():
-        checkpoint()
-        exponents = scipy.spatial.distance.cdist(points[far], table[:, :2], "sqeuclidean") / (-2 * spread**2)
-        shares[far] = scipy.special.softmax(exponents, axis=1) @ np.column_stack([1 - table[:, 2], table[:, 2]])
-    contours = contourpy.contour_generator(
-        centres, centres, shares[:, 1].reshape(columns, -1), line_type="ChunkCombinedNan"
-    )
-    boundary = contours.lines(0.5 + 1e-9)[0][0]  # ties, up to rounding, go to one side
-    plane = Plane(
-        extent=np.array([-1.0, 1.0, -1.0, 1.0]),
-        shape=np.array([columns, columns]),
-        boundary=np.full((2, 1), np.nan) if boundary is None else np.ascontiguousarray(boundary.T),
-        weights=density / density.sum(),
-    )
-    return points, shares, plane
+    positions = _as_array(dabs)[:, :2]
+    labels = _as_array(dabs)[:, 2]
+    class_densities = np.column_stack([_density(positions[labels == label], centres, spread) for label in (0, 1)])
+    density = class_densities.sum(axis=1)
+    probabilities = class_densities / np.maximum(density, MIN_DENSITY)[:, None]
+    far_points = np.flatnonzero(density < MIN_DENSITY)
+    if len(far_points):
+        for block in np.array_split(far_points, columns):
+            checkpoint()
+            exponents = scipy.spatial.distance.cdist(points[block], positions, "sqeuclidean") / (-2 * spread**2)
+            probabilities[block] = scipy.special.softmax(exponents, axis=1) @ np.column_stack([1 - labels, labels])
+    plane = Plane.grid((-1, 1, -1, 1), columns, columns, _find_boundary(centres, probabilities[:, 1]))
+    return points, probabilities, replace(plane, weights=density / density.sum())
 
 
-def _density(dabs: Array, centres: Array, spread: float) -> Array:
-    """Up to a factor, at each point of the grid. A Gaussian is a product of one along each axis."""
-    across, up = (np.exp(-(((dabs[:, axis, None] - centres) / spread) ** 2) / 2) for axis in (0, 1))
-    return np.einsum("dr,dc->rc", up, across).ravel()
+def _density(positions: Array, centres: Array, spread: float) -> Array:
+    """Return the dabs' density on the grid, up to a factor. A Gaussian is a product of one along each axis."""
+    along_x, along_y = (np.exp(-(((positions[:, axis, None] - centres) / spread) ** 2) / 2) for axis in (0, 1))
+    return np.einsum("dr,dc->rc", along_y, along_x).ravel()
+
+
+def _find_boundary(centres: Array, probability: Array) -> Array | None:
+    """Return the contour at which a class's probability is one half, (2, n), or None if there is none."""
+    grid = probability.reshape(len(centres), -1)
+    contours = contourpy.contour_generator(centres, centres, grid, line_type="ChunkCombinedNan")
+    line = contours.lines(0.5 + 1e-9)[0][0]  # ties, up to rounding, go to one side
+    return None if line is None else np.ascontiguousarray(line.T)

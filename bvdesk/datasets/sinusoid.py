@@ -9,14 +9,16 @@ from pydantic import Field, field_validator
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
-from bvdesk.core.number_lists import at_least_two
+from bvdesk.core.formatting import format_value
+from bvdesk.core.number_lists import split_lone_pair
 from bvdesk.core.samples import CODE, Array, Domain, Points, Sample, class_code
-from bvdesk.core.settings import RARE, shown
+from bvdesk.core.settings import RARE
 from bvdesk.datasets.base import KnownTruth, Problem
 from bvdesk.datasets.geometry import Geometry, Plane
 from bvdesk.kernels.sinusoid import take_draws
 
-RECTANGLE = (-6.0, 6.0, -1.5, 1.5)
+RECTANGLE = (-6.0, 6.0, -1.5, 1.5)  # left, right, bottom, top
+MAX_EDGE = 10_000  # of the region on which fits are scored
 
 
 class Sinusoid(KnownTruth):
@@ -56,16 +58,16 @@ class Sinusoid(KnownTruth):
 
     @field_validator("region", mode="before")
     @classmethod
-    def _rectangle(cls, given: Any) -> tuple[float, ...]:
+    def _parse_region(cls, raw: Any) -> tuple[float, ...]:
         try:
-            edges = np.asarray(at_least_two(given), float).ravel().tolist()
+            edges = np.asarray(split_lone_pair(raw), float).ravel().tolist()
         except (TypeError, ValueError, OverflowError):
             edges = []
         if len(edges) == 2:
             edges += RECTANGLE[2:]
-        if len(edges) != 4 or not (-1e4 <= edges[0] < edges[1] <= 1e4 and -1e4 <= edges[2] < edges[3] <= 1e4):
-            form = "[x₁ from, x₁ to] or [x₁ from, x₁ to, x₂ from, x₂ to], each pair rising and within ±10000"
-            raise SettingError("region", f"must be {form}, not {shown(given)}.")
+        if len(edges) != 4 or not all(-MAX_EDGE <= low < high <= MAX_EDGE for low, high in (edges[:2], edges[2:])):
+            form = f"[x₁ from, x₁ to] or [x₁ from, x₁ to, x₂ from, x₂ to], each pair rising and within ±{MAX_EDGE}"
+            raise SettingError("region", f"must be {form}, not {format_value(raw)}.")
         return tuple(edges)
 
     @property
@@ -83,7 +85,7 @@ class Sinusoid(KnownTruth):
         return super().proposed_sweeps() | {"periods": (1, 2, 3, 4, 6, 8, 12), "extra_inputs": (0, 1, 2, 4, 8, 16, 32)}
 
     def problem(self) -> Problem:
-        inputs, above, plane = _evaluation(self.model_copy(update={"size": 2}))  # one grid serves every size
+        inputs, above, plane = _evaluate_on_grid(self.model_copy(update={"size": 2}))  # one grid serves every size
         probabilities = np.column_stack([1 - above, above])
         noise = 4 * CODE**2 * above * (1 - above)
         return Problem(Points(inputs), class_code(probabilities), self.draw, plane, noise, probabilities)
@@ -92,42 +94,50 @@ class Sinusoid(KnownTruth):
         return np.sin(np.pi * self.periods / 6 * x)
 
     def probability_above(self, x: Array, y: Array) -> Array:
-        """P(target = +0.9). In the ambiguous task, the share of the unit disk around (x, y) that is above the curve."""
+        """Return P(target = +0.9). If ambiguous, it is the share of the unit disk around (x, y) that is above the curve."""
         if not self.ambiguous:
             return (y >= self.boundary(x)).astype(float)
-        nodes = 256 + 16 * round(self.periods)
-        angle = np.pi * ((np.arange(nodes) + 0.5) / nodes - 0.5)
-        half = np.cos(angle)  # of the disk's chord at x + sin(angle)
-        above = np.clip(y[..., None] + half - self.boundary(x[..., None] + np.sin(angle)), 0, 2 * half)
-        return np.minimum(above @ half / (2 * half @ half), 1)
+        n_chords = 256 + 16 * round(self.periods)  # the disk is integrated along vertical chords, at x + sin(angle)
+        angles = np.pi * ((np.arange(n_chords) + 0.5) / n_chords - 0.5)
+        half_chords = np.cos(angles)
+        curve = self.boundary(x[..., None] + np.sin(angles))
+        lengths_above = np.clip(y[..., None] + half_chords - curve, 0, 2 * half_chords)
+        return np.minimum(lengths_above @ half_chords / (2 * half_chords @ half_chords), 1)
 
     def draw(self, random: np.random.Generator) -> Sample:
-        """The first N/2 draws of each class, in the order drawn."""
-        odd = self.size % 2 * random.integers(2)
-        wanted = np.array([self.size // 2 + odd, self.size - self.size // 2 - odd], np.int64)
-        points, targets = np.empty((self.size, 2)), np.empty((self.size, 1))
-        task = (RECTANGLE[1], RECTANGLE[3]), np.pi * self.periods / 6, float(self.ambiguous)
-        while not take_draws(random.random((2 * self.size, 4)), *task, wanted, points, targets):
-            pass
-        return Sample(Points(self.with_extras(points, random)), targets, self.domain)
+        """Take the first N/2 draws of each class, in the order drawn. A random class gets the odd point."""
+        lucky_class = random.integers(2)
+        n_first_class = self.size // 2 + (lucky_class if self.size % 2 else 0)
+        remaining = np.array([n_first_class, self.size - n_first_class], np.int64)
+        points = np.empty((self.size, 2))
+        targets = np.empty((self.size, 1))
+        _, right, _, top = RECTANGLE
+        frequency = np.pi * self.periods / 6
+        radius = 1.0 if self.ambiguous else 0.0
+        is_full = False
+        while not is_full:
+            uniforms = random.random((2 * self.size, 4))
+            is_full = take_draws(uniforms, (right, top), frequency, radius, remaining, points, targets)
+        return Sample(Points(self._append_extra_inputs(points, random)), targets, self.domain)
 
-    def with_extras(self, points: Array, random: np.random.Generator) -> Array:
+    def _append_extra_inputs(self, points: Array, random: np.random.Generator) -> Array:
         if not self.extra_inputs:
             return points
         return np.hstack([points, random.uniform(*RECTANGLE[2:], (self.extra_inputs, len(points))).T])
 
 
 @lru_cache(maxsize=4)
-def _evaluation(sinusoid: Sinusoid) -> tuple[Array, Array, Plane]:
-    left, right, bottom, top = sinusoid.region
-    columns, rows = sinusoid.grid, sinusoid.grid // 4
-    x = left + (np.arange(columns) + 0.5) * (right - left) / columns
-    y = bottom + (np.arange(rows) + 0.5) * (top - bottom) / rows
-    above = np.empty((rows, columns))
-    for row in range(rows):
+def _evaluate_on_grid(sinusoid: Sinusoid) -> tuple[Array, Array, Plane]:
+    """Return the evaluation points, the probability of +0.9 at each, and their grid."""
+    left, right, _, _ = sinusoid.region
+    columns = sinusoid.grid
+    n_boundary_points = max(241, round(4 * sinusoid.periods * min(right - left, 120)))
+    boundary_x = np.linspace(left, right, n_boundary_points)
+    plane = Plane.grid(sinusoid.region, columns // 4, columns, np.stack([boundary_x, sinusoid.boundary(boundary_x)]))
+    points = plane.centres()
+    x = points[:columns, 0].copy()
+    above = []
+    for y in points[::columns, 1:]:
         checkpoint()
-        above[row] = sinusoid.probability_above(x, y[row : row + 1])
-    points = np.column_stack([np.tile(x, rows), np.repeat(y, columns)])
-    along = np.linspace(left, right, max(241, round(4 * sinusoid.periods * min(right - left, 120))))
-    plane = Plane(np.array(sinusoid.region), np.array([rows, columns]), np.stack([along, sinusoid.boundary(along)]))
-    return sinusoid.with_extras(points, np.random.default_rng(0)), above.ravel(), plane
+        above.append(sinusoid.probability_above(x, y))
+    return sinusoid._append_extra_inputs(points, np.random.default_rng(0)), np.concatenate(above), plane

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.datasets.digits.collection import read_semeion, shipped
+from bvdesk.datasets.digits.collection import read_semeion, load_shipped_digits
 from bvdesk.engine.study.study import build_dataset
 from tests.making import semeion_rows, study
 
@@ -34,7 +34,7 @@ def test_digits_follow_the_protocol():
     assert np.bincount(sample.targets.argmax(axis=1)).tolist() == [20] * 10
     assert (problem.geometry.images != problem.geometry.clean).mean() == pytest.approx(0.2, abs=0.005)
     assert len(np.unique(np.vstack([sample.inputs.values, problem.queries.values]), axis=0)) == 800
-    assert np.bincount(shipped().labels).tolist() == [500] * 10
+    assert np.bincount(load_shipped_digits().labels).tolist() == [500] * 10
 
 
 def test_the_pool_grows_with_the_training_size_and_the_test_set_stays():

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import bvdesk
-from bvdesk.datasets.digits.collection import shipped
+from bvdesk.datasets.digits.collection import load_shipped_digits
 from bvdesk.datasets.digits.elastic import PairTable, Shapes, distances
 from tests.making import study
 
-DIGITS = shipped().images.reshape(-1, 16, 16)
+DIGITS = load_shipped_digits().images.reshape(-1, 16, 16)
 images = st.integers(0, len(DIGITS) - 1).map(lambda row: DIGITS[row]) | st.tuples(
     st.integers(0, 999), st.floats(0, 1)
 ).map(lambda made: (np.random.default_rng(made[0]).random((16, 16)) < made[1]).astype(np.uint8))
@@ -96,7 +96,7 @@ def test_shifts_are_free(one, two, down, right):
 
 
 def test_the_table_resumes_and_equals_direct_distances():
-    table = PairTable(DIGITS[::250].reshape(20, -1), pool=8)
+    table = PairTable(DIGITS[::250].reshape(20, -1), pool_start=8)
     table.pending()[0]()
     assert len(table.pending()) == 19
     for chunk in table.pending():

@@ -1,1 +1,1 @@
-"""Datasets that are drawn from a known truth."""
+"""A noisy function of one variable, whose truth is a formula or a sketch."""

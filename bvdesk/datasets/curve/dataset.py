@@ -8,29 +8,35 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from bvdesk.core.coordinates import coordinates, is_number
 from bvdesk.core.errors import SettingError
-from bvdesk.core.number_lists import at_least_two
+from bvdesk.core.formatting import format_number, format_value
+from bvdesk.core.number_lists import is_finite_number, parse_coordinates, split_lone_pair
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import RARE, number_text, shown
-from bvdesk.datasets.base import MOST_SHOWN, KnownTruth, Problem, thinned
+from bvdesk.core.settings import RARE
+from bvdesk.datasets.base import MAX_SHOWN_POINTS, KnownTruth, Problem, shown_slice
 from bvdesk.datasets.curve.formula import parse_formula
-from bvdesk.datasets.curve.truths import LARGEST, Knots, Span, Truth, knots_along, sketched_truth, typed_truth
+from bvdesk.datasets.curve.truths import MAX_HEIGHT, Knots, Span, Truth, choose_knots, formula_truth, sketch_truth
 from bvdesk.datasets.geometry import Geometry, Interval
 
-GRID = 400
-DRAWN = 320  # evenly spaced points at which the fits of a fixed design are drawn
-OFFSET = 2**0.5 - 1  # of those points, in steps: irrational, so that they fall between the inputs at every size
-# Where a fixed design is judged, in steps past each input. Exactly halfway, two inputs tie as the nearest: one neighbour
-# then answers as two do, with half of the variance that it has anywhere else.
-JUDGED_PAST = {"new": 0.5001, "between": 0.5, "at": 0}
-MOST_KNOTS = 200
-SKETCHED = 201  # evenly spaced places for the knots of a stroke, or of a formula that becomes a sketch
-FARTHEST, NARROWEST = 1e12, 1e-5  # of a span: its ends, and its length as a share of the farther one
+GRID_POINTS = 400  # evaluation points of a random design
+PLOT_POINTS = 320  # evenly spaced points at which the fits of a fixed design are plotted
+PLOT_OFFSET = 2**0.5 - 1  # of those points, in steps: irrational, so that they fall between the inputs at every size
+# Where a fixed design is scored, in steps past each input. Exactly halfway, two inputs tie as the nearest: one neighbour
+# then predicts as two do, with half of the variance that it has anywhere else.
+TEST_OFFSETS = {"new": 0.5001, "between": 0.5, "at": 0}
+MAX_KNOTS = 200
+MAX_DESCRIPTION = 40  # characters of a formula, in a legend
+SKETCH_POINTS = 201  # evenly spaced candidates for the knots of a stroke, or of a formula that becomes a sketch
+SKETCHED = SKETCH_POINTS  # FORWARD
+MAX_X = 1e12  # of a span's ends
+MIN_RELATIVE_WIDTH = 1e-5  # of a span, as a share of its end that is farther from 0
+MIN_KNOT_GAP = 1e-9  # as a share of the sketch's width
 
 
 @dataclass(frozen=True)
 class NamedCurve:
+    """A ready-made truth."""
+
     description: str
     formula: str
     span: Span = (0, 1)
@@ -42,7 +48,7 @@ FUNCTIONS = {
     "step": NamedCurve("a step", "x > 0.5"),
     "bumps": NamedCurve("two bumps", "e^-x^2 + 1.5e^-(x - 2)^2", (-5, 5)),
 }
-_OWN_SETTING = {"formula": "formula", "sketch": "knots"}  # of the functions that have one
+_DEFINING_SETTING = {"formula": "formula", "sketch": "knots"}  # for each function that the user defines
 
 
 class Curve(KnownTruth):
@@ -75,61 +81,61 @@ class Curve(KnownTruth):
 
     @field_validator("span", mode="before")
     @classmethod
-    def _rising_pair(cls, given: Any) -> Any:
-        if given is None:
+    def _parse_span(cls, raw: Any) -> Any:
+        if raw is None:
             return None
-        given = at_least_two(given)
-        if isinstance(given, list | tuple):
-            given = [_constant(end) if isinstance(end, str) else end for end in given if str(end) != "to"]
-        if not (isinstance(given, list | tuple) and len(given) == 2 and all(map(is_number, given))):
-            raise SettingError("span", f"must be two numbers, such as [0, 1], not {shown(given)}.")
-        _check_span("span", *given)
-        return given
+        ends = split_lone_pair(raw)
+        if isinstance(ends, list | tuple):
+            ends = [_evaluate_constant(end) if isinstance(end, str) else end for end in ends if str(end) != "to"]
+        if not (isinstance(ends, list | tuple) and len(ends) == 2 and all(map(is_finite_number, ends))):
+            raise SettingError("span", f"must be two numbers, such as [0, 1], not {format_value(ends)}.")
+        _check_span("span", *ends)
+        return ends
 
     @field_validator("knots", mode="before")
     @classmethod
-    def _from_left_to_right(cls, given: Any) -> Any:
-        if given is None:
+    def _parse_knots(cls, raw: Any) -> Any:
+        if raw is None:
             return None
-        knots = sorted(coordinates(given, "knots", ("x", "y"), MOST_KNOTS))
+        knots = sorted(parse_coordinates(raw, "knots", ("x", "y"), MAX_KNOTS))
         if len(knots) < 2:
             raise SettingError("knots", "must be at least two points, each [x, y].")
         _check_span("knots", knots[0][0], knots[-1][0])
         for (left, _), (right, _) in pairwise(knots):
-            if right - left <= 1e-9 * (knots[-1][0] - knots[0][0]):
-                raise SettingError("knots", f"two are at x = {number_text(left)}; a curve has one height there.")
-        if max(abs(height) for _, height in knots) > LARGEST:
+            if right - left <= MIN_KNOT_GAP * (knots[-1][0] - knots[0][0]):
+                raise SettingError("knots", f"two are at x = {format_number(left)}; a curve has one height there.")
+        if max(abs(height) for _, height in knots) > MAX_HEIGHT:
             raise SettingError("knots", "must have heights within ±10¹⁵.")
         return knots
 
     @model_validator(mode="before")
     @classmethod
-    def _function_is_implied(cls, given: dict[str, Any]) -> dict[str, Any]:
-        implied = [function for function, setting in _OWN_SETTING.items() if given.get(setting) is not None]
-        return {"function": implied[0]} | given if implied else given
+    def _infer_function(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        implied = [function for function, setting in _DEFINING_SETTING.items() if raw.get(setting) is not None]
+        return {"function": implied[0]} | raw if implied else raw
 
     @model_validator(mode="after")
-    def _has_one_truth(self) -> Self:
-        for function, setting in _OWN_SETTING.items():
+    def _check_truth(self) -> Self:
+        for function, setting in _DEFINING_SETTING.items():
             if self.function == function and getattr(self, setting) is None:
                 raise SettingError(setting, f'must be given with function = "{function}".')
             if self.function != function and getattr(self, setting) is not None:
                 raise SettingError(setting, f'is used only with function = "{function}", not "{self.function}".')
-        self.truth()
+        self.truth()  # raises if the formula is wrong
         return self
 
     def changed(self, name: str, value: object) -> Self:
-        """A formula or a sketch starts from the curve that was there, and keeps its span."""
+        """Return a changed copy. A formula or a sketch starts from the curve that was there, and keeps its span."""
         if name == "function" and value == "formula":
             return self.changed("formula", self.as_formula or "x")
         if name == "function" and value == "sketch":
             return self.changed("knots", self.as_knots)
-        plain = dict(self) | {"formula": None, "knots": None}
+        cleared = dict(self) | {"formula": None, "knots": None}
         if name == "function" and value != self.function:
-            return self.parse(plain | {"function": value, "span": None})
-        if name in _OWN_SETTING.values():
+            return self.parse(cleared | {"function": value, "span": None})
+        if name in _DEFINING_SETTING.values():
             function = "formula" if name == "formula" else "sketch"
-            return self.parse(plain | {"function": function, name: value, "span": self.extent})
+            return self.parse(cleared | {"function": function, name: value, "span": self.extent})
         return super().changed(name, value)
 
     @property
@@ -142,20 +148,20 @@ class Curve(KnownTruth):
 
     @property
     def as_formula(self) -> str:
-        """Empty for a sketch."""
+        """The truth as a formula. It is empty for a sketch."""
         return FUNCTIONS[self.function].formula if self.function in FUNCTIONS else self.formula or ""
 
     @property
     def as_knots(self) -> Knots:
-        """Its own, or some along its formula."""
+        """The truth as knots: a sketch's, or some that follow the formula."""
         if self.knots:
             return self.knots
-        x = np.linspace(*self.extent, SKETCHED)
+        x = np.linspace(*self.extent, SKETCH_POINTS)
         y = self.truth()(x)
-        return knots_along(x, y, float(np.ptp(y)) or 1)
+        return choose_knots(x, y, float(np.ptp(y)) or 1)
 
     def truth(self) -> Truth:
-        return sketched_truth(self.knots) if self.knots else typed_truth(self.as_formula, self.extent)
+        return sketch_truth(self.knots) if self.knots else formula_truth(self.as_formula, self.extent)
 
     @property
     def domain(self) -> Domain:
@@ -163,7 +169,9 @@ class Curve(KnownTruth):
 
     @property
     def evaluation_size(self) -> int:
-        return GRID if self.design == "random" else self.size - self.judges_new_inputs
+        if self.design == "random":
+            return GRID_POINTS
+        return self.size - 1 if self.judges_new_inputs else self.size  # the gaps between the inputs, or the inputs
 
     @property
     def judges_new_inputs(self) -> bool:
@@ -171,7 +179,7 @@ class Curve(KnownTruth):
 
     @property
     def judged_extent(self) -> Span:
-        """The part of the span that the terms speak of. With a fixed design, it starts at the first input."""
+        """The part of the span over which the terms are averaged. With a fixed design, it starts at the first input."""
         low, high = self.extent
         return (low if self.design == "random" else low + (high - low) / self.size), high
 
@@ -181,55 +189,56 @@ class Curve(KnownTruth):
 
     @property
     def drawn_size(self) -> int:
-        return min(self.size, MOST_SHOWN) + (DRAWN + 1 if self.design == "fixed" else 0)
+        return min(self.size, MAX_SHOWN_POINTS) + (PLOT_POINTS + 1 if self.design == "fixed" else 0)
 
     def describe(self) -> str:
         if self.function in FUNCTIONS:
             return FUNCTIONS[self.function].description
         formula = " ".join(self.as_formula.split())
-        return formula[:39] + "…" if len(formula) > 40 else formula or "a sketched curve"
+        return formula[: MAX_DESCRIPTION - 1] + "…" if len(formula) > MAX_DESCRIPTION else formula or "a sketched curve"
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         return super().proposed_sweeps() | {"noise": (0, 0.1, 0.2, 0.3, 0.4, 0.5)}
 
     def problem(self) -> Problem:
-        places = np.arange(self.evaluation_size)
-        shares = (
-            (places + 0.5) / GRID if self.design == "random" else (places + 1 + JUDGED_PAST[self.judged]) / self.size
-        )
-        x, truth = self._along(shares)
-        noise = np.full(len(x), self.noise**2)
-        if self.design == "random":  # it is judged on a grid that is dense already
+        indices = np.arange(self.evaluation_size)
+        noise = np.full(len(indices), self.noise**2)
+        if self.design == "random":  # its grid is dense enough for plotting too
+            x, truth = self._evaluate((indices + 0.5) / GRID_POINTS)
             return Problem(Points(x), truth, self.draw, Interval(x[:, 0]), noise)
-        drawn = self._drawn_shares()
-        dense_x, dense_truth = self._along(np.sort(drawn))
+        x, truth = self._evaluate((indices + 1 + TEST_OFFSETS[self.judged]) / self.size)
+        plot_fractions = self._plot_fractions()
+        plot_x, _ = self._evaluate(plot_fractions)
+        dense_x, dense_truth = self._evaluate(np.sort(plot_fractions))
         geometry = Interval(x[:, 0], dense_x[:, 0], dense_truth[:, 0])
-        dense = Points(self._along(drawn)[0], even=DRAWN)
+        dense = Points(plot_x, even=PLOT_POINTS)
         return Problem(Points(x), truth, self.draw, geometry, noise, dense=dense, truth_at=self._truth_at)
 
     def draw(self, random: np.random.Generator) -> Sample:
-        x, truth = self._along(random.random(self.size) if self.design == "random" else self._fixed_shares())
+        x, truth = self._evaluate(random.random(self.size) if self.design == "random" else self._fixed_fractions())
         return Sample(Points(x), truth + self.noise * random.standard_normal(truth.shape), self.domain)
 
     def _truth_at(self, x: Array) -> Array:
+        """Evaluate the truth. Unlike a sketch's function, this method can be sent to a worker process."""
         return self.truth()(x)
 
-    def _fixed_shares(self) -> Array:
+    def _fixed_fractions(self) -> Array:
         return np.arange(1, self.size + 1) / self.size
 
-    def _drawn_shares(self) -> Array:
-        """With the inputs among them, so that a fit that interpolates is drawn through its points."""
-        evenly = (np.arange(DRAWN) + OFFSET) / DRAWN
-        return np.concatenate([evenly, [0], self._fixed_shares()[thinned(self.size)]])
+    def _plot_fractions(self) -> Array:
+        """Return where fits are plotted. The inputs are included, so that an interpolating fit goes through its points."""
+        evenly_spaced = (np.arange(PLOT_POINTS) + PLOT_OFFSET) / PLOT_POINTS
+        return np.concatenate([evenly_spaced, [0], self._fixed_fractions()[shown_slice(self.size)]])
 
-    def _along(self, shares: Array) -> tuple[Array, Array]:
+    def _evaluate(self, fractions: Array) -> tuple[Array, Array]:
+        """Return x and the truth, each (n, 1), at these fractions of the span."""
         low, high = self.extent
-        x = np.minimum(low + (high - low) * shares, high)[:, None]
-        return x, self.truth()(x)
+        x = np.minimum(low + (high - low) * fractions, high)[:, None]
+        return x, self._truth_at(x)
 
 
-def _constant(text: str) -> float | str:
-    """The value of a text such as "2π", if it has one."""
+def _evaluate_constant(text: str) -> float | str:
+    """Return the value of a text such as "2π", or the text itself if it has none."""
     try:
         value = float(parse_formula(text)(np.array(np.nan)))
     except SettingError:
@@ -238,12 +247,10 @@ def _constant(text: str) -> float | str:
 
 
 def _check_span(key: str, low: float, high: float) -> None:
-    farther = max(abs(low), abs(high))
-    if not low < high or farther > FARTHEST:
-        raise SettingError(
-            key, f"x must rise, within ±10¹²; here it goes from {number_text(low)} to {number_text(high)}."
-        )
-    if high - low < max(NARROWEST * farther, 1 / FARTHEST):
-        raise SettingError(
-            key, f"x from {low:.12g} to {high:.12g} is too narrow a range; shift it nearer to 0, or widen it."
-        )
+    magnitude = max(abs(low), abs(high))
+    if not low < high or magnitude > MAX_X:
+        problem = f"x must rise, within ±10¹²; here it goes from {format_number(low)} to {format_number(high)}."
+        raise SettingError(key, problem)
+    if high - low < max(MIN_RELATIVE_WIDTH * magnitude, 1 / MAX_X):
+        problem = f"x from {low:.12g} to {high:.12g} is too narrow a range; shift it nearer to 0, or widen it."
+        raise SettingError(key, problem)

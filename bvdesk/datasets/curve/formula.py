@@ -19,10 +19,10 @@ from itertools import pairwise
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.datasets.curve.formula_tokens import CONSTANTS, FUNCTIONS, FormulaError, Kind, Token, tokens_of
+from bvdesk.datasets.curve.formula_tokens import CONSTANTS, FUNCTIONS, FormulaError, Kind, Token, tokenise
 
-LONGEST = 500  # characters
-DEEPEST = 30  # brackets, functions and powers within one another
+MAX_LENGTH = 500  # characters
+MAX_DEPTH = 30  # brackets, functions and powers within one another
 
 _COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _SUMS = {"+": np.add, "-": np.subtract}
@@ -33,7 +33,7 @@ _CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|"}
 @dataclass(frozen=True)
 class _Call:
     function: Callable[..., Array]
-    arguments: int  # taken from the stack
+    n_arguments: int  # taken from the stack
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class Formula:
     steps: tuple[float | _Call | None, ...]
 
     def __call__(self, x: Array) -> Array:
-        """NaN or infinity where it has no finite value."""
+        """Evaluate the formula. The result is NaN or infinite where it has no finite value."""
         stack: list[Array] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
                 if isinstance(step, _Call):
-                    stack[-step.arguments :] = [step.function(*stack[-step.arguments :])]
+                    stack[-step.n_arguments :] = [step.function(*stack[-step.n_arguments :])]
                 else:
                     stack.append(np.asarray(x if step is None else step, float))
         return np.broadcast_to(stack[0], np.shape(x)).astype(float)
@@ -56,93 +56,95 @@ class Formula:
 
 @lru_cache(maxsize=64)
 def parse_formula(text: str) -> Formula:
-    """Raises FormulaError, which says where the mistake is."""
-    if len(text) > LONGEST:
-        raise FormulaError(f"has {len(text):,} characters; the limit is {LONGEST}", LONGEST, len(text))
-    return _Parser(tokens_of(text)).whole()
+    """Parse a formula in x. Raises FormulaError, which says where the mistake is."""
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(f"has {len(text):,} characters; the limit is {MAX_LENGTH}", MAX_LENGTH, len(text))
+    return _Parser(tokenise(text)).parse()
 
 
 class _Parser:
-    """Each rule of the grammar is a method, which reads its tokens and appends their steps."""
+    """A recursive-descent parser. Each rule of the grammar is a method, which reads its tokens and appends their steps."""
 
     def __init__(self, tokens: list[Token]) -> None:
-        self._tokens, self._place = tokens, 0
+        self._tokens = tokens
+        self._position = 0
         self._steps: list[float | _Call | None] = []
-        self._open: list[str] = []  # the brackets that are not closed yet
+        self._open_brackets: list[str] = []
         self._depth = 0
 
-    def whole(self) -> Formula:
+    def parse(self) -> Formula:
         if self._next.kind is Kind.END:
             raise self._next.error("is empty; type one such as sin(2πx)")
         self._comparison()
         if self._next.kind is not Kind.END:
-            raise self._stray()
+            raise self._unexpected_token_error()
         return Formula(tuple(self._steps))
 
     @property
     def _next(self) -> Token:
-        return self._tokens[self._place]
+        return self._tokens[self._position]
 
     @property
     def _last(self) -> Token:
-        return self._tokens[self._place - 1]
+        return self._tokens[self._position - 1]
 
     def _take(self) -> Token:
-        self._place += 1
+        self._position += 1
         return self._last
 
-    def _call(self, function: Callable[..., Array], arguments: int) -> None:
-        self._steps.append(_Call(function, arguments))
+    def _emit(self, function: Callable[..., Array], n_arguments: int) -> None:
+        self._steps.append(_Call(function, n_arguments))
 
     @contextmanager
-    def _deeper(self) -> Iterator[None]:
+    def _nested(self) -> Iterator[None]:
         self._depth += 1
-        if self._depth > DEEPEST:
-            raise self._last.error(f"is nested too deeply; the limit is {DEEPEST} levels")
+        if self._depth > MAX_DEPTH:
+            raise self._last.error(f"is nested too deeply; the limit is {MAX_DEPTH} levels")
         yield
         self._depth -= 1
 
     def _comparison(self) -> None:
-        """0 < x < 1 is 1 where both hold, and 0 elsewhere."""
+        """Read a chain of comparisons. 0 < x < 1 is 1 where both hold, and 0 elsewhere."""
         self._sum()
         tests = []
         while self._next.text in _COMPARISONS:
             tests.append(_COMPARISONS[self._take().text])
             self._sum()
         if tests:
-            self._call(_Chain(tuple(tests)), len(tests) + 1)
+            self._emit(_ComparisonChain(tuple(tests)), len(tests) + 1)
 
     def _sum(self) -> None:
         self._product()
         while self._next.text in _SUMS:
             function = _SUMS[self._take().text]
             self._product()
-            self._call(function, 2)
+            self._emit(function, 2)
 
     def _product(self) -> None:
         self._signed()
         while self._next.text in _PRODUCTS or self._factor_follows():
             operator = self._take().text if self._next.text in _PRODUCTS else "*"
             self._signed()
-            self._call(_PRODUCTS[operator], 2)
+            self._emit(_PRODUCTS[operator], 2)
             if operator == "/" and self._factor_follows() and self._next.start == self._last.end:
                 raise self._next.error("can be read in two ways; write a/(b·c), or a/b·c")
 
     def _factor_follows(self) -> bool:
-        """With no sign before it, as in 2x. A bar closes the one that is open, if there is one."""
+        """Tell whether a factor comes next without a sign, as in 2x. A bar that closes an open one starts no factor."""
         token = self._next
         if token.kind is Kind.NUMBER and (self._last.kind is Kind.NUMBER or self._last.text == "x"):
             raise token.error("needs a sign, such as * or ^, before this number")
-        closes = token.text == "|" and self._open[-1:] == ["|"]
+        closes = token.text == "|" and self._open_brackets[-1:] == ["|"]
         return token.kind in (Kind.NUMBER, Kind.NAME) or (token.text in _CLOSING and not closes)
 
     def _signed(self) -> None:
-        minuses = 0
+        is_negative = False
         while self._next.text in _SUMS:
-            minuses += self._take().text == "-"
+            if self._take().text == "-":
+                is_negative = not is_negative
         self._power()
-        if minuses % 2:
-            self._call(np.negative, 1)
+        if is_negative:
+            self._emit(np.negative, 1)
 
     def _power(self) -> None:
         first_step = len(self._steps)
@@ -150,12 +152,12 @@ class _Parser:
         if self._next.text != "^":
             return
         base_is_constant = None not in self._steps[first_step:]
-        is_raised = self._take().is_raised
-        with self._deeper():
+        is_superscript = self._take().is_superscript
+        with self._nested():
             self._signed()
-        self._call(np.power, 2)
-        runs_on = self._next.text in ("x", "pi") and self._next.start == self._last.end
-        if runs_on and base_is_constant and not is_raised and self._last.kind is not Kind.SIGN:
+        self._emit(np.power, 2)
+        factor_touches = self._next.text in ("x", "pi") and self._next.start == self._last.end
+        if factor_touches and base_is_constant and not is_superscript and self._last.kind is not Kind.SIGN:
             raise self._next.error("can be read in two ways; write a^(b·c), or a^b·c")
 
     def _atom(self) -> None:
@@ -165,51 +167,51 @@ class _Parser:
         elif token.text == "x" or token.text in CONSTANTS:
             self._steps.append(CONSTANTS.get(self._take().text))
         elif token.text in FUNCTIONS:
-            with self._deeper():
+            with self._nested():
                 self._function()
         elif token.text in _CLOSING:
-            self._bracketed(arguments=1)
+            self._bracketed(n_arguments=1)
             if token.text == "|":
-                self._call(np.abs, 1)
+                self._emit(np.abs, 1)
         elif token.kind is Kind.END:
             raise self._last.error("ends too soon; a number, x or a bracket must follow")
         else:
             raise token.error(f'needs a number, x or a bracket in place of "{token.text}"')
 
-    def _bracketed(self, arguments: int) -> None:
+    def _bracketed(self, n_arguments: int) -> None:
         opening = self._take()
-        self._open.append(opening.text)
-        with self._deeper():
+        self._open_brackets.append(opening.text)
+        with self._nested():
             self._comparison()
-            for _ in range(arguments - 1):
+            for _ in range(n_arguments - 1):
                 if self._next.text != ",":
-                    raise self._next.error(f"needs {arguments} values, with a comma between them")
+                    raise self._next.error(f"needs {n_arguments} values, with a comma between them")
                 self._take()
                 self._comparison()
         if self._next.kind is Kind.END:
             raise opening.error(f'has a "{opening.text}" that is not closed')
-        if self._next.text != _CLOSING[self._open.pop()]:
-            raise self._stray()
+        if self._next.text != _CLOSING[self._open_brackets.pop()]:
+            raise self._unexpected_token_error()
         self._take()
 
     def _function(self) -> None:
-        """sin(x), sin 2x and sin²(x)."""
+        """Read a call, such as sin(x), sin 2x or sin²(x)."""
         name = self._take()
         function = FUNCTIONS[name.text]
         exponent = self._exponent_of_function()
         if self._next.text in ("(", "[", "{"):
-            self._bracketed(function.arguments)
-        elif function.arguments > 1:
+            self._bracketed(function.n_arguments)
+        elif function.n_arguments > 1:
             raise name.error(f"needs brackets, as in {name.text}(x, 1)")
         else:
             self._signed()
             while not name.is_root and (self._next.text == "x" or self._next.text in CONSTANTS):
                 self._power()
-                self._call(np.multiply, 2)
-        self._call(function.apply, function.arguments)
+                self._emit(np.multiply, 2)
+        self._emit(function.apply, function.n_arguments)
         if exponent is not None:
             self._steps.append(exponent)
-            self._call(np.power, 2)
+            self._emit(np.power, 2)
 
     def _exponent_of_function(self) -> float | None:
         if self._next.text != "^":
@@ -219,7 +221,7 @@ class _Parser:
             raise self._last.error("may raise a function only to a number, as in sin^2(x); an inverse is asin(x)")
         return float(self._take().text)
 
-    def _stray(self) -> FormulaError:
+    def _unexpected_token_error(self) -> FormulaError:
         token = self._next
         if token.text == ",":
             return token.error("has a comma out of place; decimals take a point, as in 0.5")
@@ -227,11 +229,11 @@ class _Parser:
 
 
 @dataclass(frozen=True)
-class _Chain:
+class _ComparisonChain:
     tests: tuple[Callable[[Array, Array], Array], ...]
 
     def __call__(self, *sides: Array) -> Array:
-        """NaN where a side has no value."""
+        """Return 1 where every comparison holds, NaN where a side has no value, and 0 elsewhere."""
         holds = np.ones(())
         for test, (left, right) in zip(self.tests, pairwise(sides), strict=True):
             holds = holds * np.where(np.isnan(left) | np.isnan(right), np.nan, test(left, right))

@@ -15,38 +15,42 @@ from bvdesk.core.samples import Array
 
 
 class FormulaError(SettingError):
-    """`start` and `end` are the places of the mistake in the text; equal if it has no one place."""
+    """A mistake in a formula. `start` and `end` are its indices in the text, and are equal if it has no one position."""
 
     def __init__(self, problem: str, start: int = 0, end: int = 0) -> None:
         super().__init__("formula", problem + (f" (at character {start + 1})." if end > start else "."))
         self.args = (problem, start, end)  # what a copy is made from
-        self.reason, self.start, self.end = problem, start, end
+        self.reason = problem
+        self.start = start
+        self.end = end
 
 
 class Function(NamedTuple):
+    """A function that a formula may call."""
+
     apply: Callable[..., Array]
-    arguments: int = 1
+    n_arguments: int = 1
 
 
 CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e}
-_AS_IN_NUMPY = "sin cos tan arcsin arccos arctan sinh cosh tanh exp log log2 log10 sqrt cbrt abs sign floor ceil round"
-_OTHER_NAMES = {"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "ln": np.log, "sgn": np.sign}
-_OF_TWO = {"min": np.minimum, "max": np.maximum, "mod": np.mod, "pow": np.power}
+_NUMPY_NAMES = "sin cos tan arcsin arccos arctan sinh cosh tanh exp log log2 log10 sqrt cbrt abs sign floor ceil round"
+_ALIASES = {"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "ln": np.log, "sgn": np.sign}
+_BINARY_FUNCTIONS = {"min": np.minimum, "max": np.maximum, "mod": np.mod, "pow": np.power}
 FUNCTIONS = (
-    {name: Function(getattr(np, name)) for name in _AS_IN_NUMPY.split()}
-    | {name: Function(apply) for name, apply in _OTHER_NAMES.items()}
-    | {name: Function(apply, 2) for name, apply in _OF_TWO.items()}
+    {name: Function(getattr(np, name)) for name in _NUMPY_NAMES.split()}
+    | {name: Function(apply) for name, apply in _ALIASES.items()}
+    | {name: Function(apply, 2) for name, apply in _BINARY_FUNCTIONS.items()}
 )
 
 _NAMES = "|".join(sorted(["x", *CONSTANTS, *FUNCTIONS], key=len, reverse=True))
 _SPELLINGS = {"π": "pi", "τ": "tau", "√": "sqrt", "**": "^", "≤": "<=", "≥": ">=", "÷": "/"}
 _SPELLINGS |= dict.fromkeys("−–", "-") | dict.fromkeys("×·⋅", "*")
-_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_SUPERSCRIPT_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _LEFT_SIDE = re.compile(r"\s*(?:y|[a-z]\s*\(\s*x\s*\))\s*=", re.IGNORECASE)
 _TOKEN = re.compile(
     rf"""(?P<number> (?:[0-9]+\.?[0-9]* | \.[0-9]+) (?:e[-+]?[0-9]+)? )
        | (?P<name> (?a:{_NAMES}) | [πτ√] )
-       | (?P<raised> ⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+ )
+       | (?P<superscript> ⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+ )
        | (?P<sign> \*\* | <= | >= | [-+*/%^<>,|()\[\]{{}}−–×·⋅÷≤≥] )
        | \s+""",
     re.VERBOSE | re.IGNORECASE,
@@ -55,6 +59,8 @@ _WORD = re.compile(r"[^\W\d²³¹⁰⁴-⁹]+")
 
 
 class Kind(Enum):
+    """The kind of a token."""
+
     NUMBER = auto()
     NAME = auto()
     SIGN = auto()
@@ -63,47 +69,53 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Token:
+    """A number, a name or a sign, with its position in the text."""
+
     kind: Kind
-    text: str  # in its usual spelling
+    text: str  # in its standard spelling
     start: int
     end: int
-    is_raised: bool = False  # the ^ that a superscript stands for
+    is_superscript: bool = False  # the ^ that a superscript stands for
     is_root: bool = False  # √, which takes one factor: √2x is x√2
 
     def error(self, problem: str) -> FormulaError:
         return FormulaError(problem, self.start, self.end)
 
 
-def tokens_of(text: str) -> list[Token]:
-    """Names may run together, as in 2pix. The formula may start with "y =" or "f(x) =". The last token is the end."""
+def tokenise(text: str) -> list[Token]:
+    """Split a formula into tokens, the last of which is the end.
+
+    Names may run together, as in 2pix. The formula may start with "y =" or "f(x) =".
+    """
     left_side = _LEFT_SIDE.match(text)
     tokens: list[Token] = []
-    place = left_side.end() if left_side else 0
-    while place < len(text):
-        match = _TOKEN.match(text, place)
+    position = left_side.end() if left_side else 0
+    while position < len(text):
+        match = _TOKEN.match(text, position)
         if match is None:
-            raise _unknown(text, place)
-        tokens += _tokens_in(match)
-        place = match.end()
-    return [*tokens, Token(Kind.END, "", place, place)]
+            raise _unknown_text_error(text, position)
+        tokens += _to_tokens(match)
+        position = match.end()
+    return [*tokens, Token(Kind.END, "", position, position)]
 
 
-def _tokens_in(match: re.Match[str]) -> Iterator[Token]:
-    written, (start, end) = match[0].lower(), match.span()
-    if match.lastgroup == "raised":
-        yield Token(Kind.SIGN, "^", start, end, is_raised=True)
+def _to_tokens(match: re.Match[str]) -> Iterator[Token]:
+    written = match[0].lower()
+    start, end = match.span()
+    if match.lastgroup == "superscript":
+        yield Token(Kind.SIGN, "^", start, end, is_superscript=True)
         if written.startswith("⁻"):
             yield Token(Kind.SIGN, "-", start, end)
-        yield Token(Kind.NUMBER, written.lstrip("⁻").translate(_LOWERED), start, end)
+        yield Token(Kind.NUMBER, written.lstrip("⁻").translate(_SUPERSCRIPT_DIGITS), start, end)
     elif match.lastgroup:
         kind = Kind[match.lastgroup.upper()]
         yield Token(kind, _SPELLINGS.get(written, written), start, end, is_root=written == "√")
 
 
-def _unknown(text: str, place: int) -> FormulaError:
-    word = next((word for word in _WORD.finditer(text) if word.start() <= place < word.end()), None)
+def _unknown_text_error(text: str, position: int) -> FormulaError:
+    word = next((word for word in _WORD.finditer(text) if word.start() <= position < word.end()), None)
     if word is None:
-        return FormulaError(f"cannot hold {text[place]!r}", place, place + 1)
+        return FormulaError(f"cannot hold {text[position]!r}", position, position + 1)
     close = difflib.get_close_matches(word[0].lower(), FUNCTIONS, n=1)
     hint = f'did you mean "{close[0]}"?' if close else "the variable is x"
     return FormulaError(f'has the unknown name "{word[0][:20]}"; {hint}', *word.span())

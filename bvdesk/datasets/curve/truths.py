@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 import scipy
 
-from bvdesk.core.coordinates import to_the_eye
+from bvdesk.core.formatting import format_measurement
+from bvdesk.core.number_lists import round_coordinate
 from bvdesk.core.samples import Array
-from bvdesk.core.settings import figure_text
 from bvdesk.datasets.curve.formula import Formula, parse_formula
 from bvdesk.datasets.curve.formula_tokens import FormulaError
 
@@ -17,87 +17,102 @@ Truth = Callable[[Array], Array]
 Span = tuple[float, float]
 Knots = tuple[tuple[float, float], ...]
 
-LARGEST = 1e15  # of a truth's values
-SURVEYED = 2001  # points of the span at which a formula is tried
-SUSPECTS, CLOSE_LOOKS = 16, 12  # places that might hide a pole, and how often each is magnified sixteenfold
-MOST_IN_A_STROKE, NEAR = 30, 0.015  # knots, and the share of the picture's height by which their sketch may miss
-NUDGE = 1e-6  # of the span
+MAX_HEIGHT = 1e15  # of a truth's values
+SURVEY_POINTS = 2001  # of the span, at which a formula is tried
+POLE_CANDIDATES = 16  # the sharpest bends, which might hide a pole
+ZOOM_STEPS = 12  # how often each candidate is magnified
+ZOOM_FACTOR = 16
+POLE_GROWTH = 30  # a peak that grows this many times under the later magnifications is a pole
+MAX_STROKE_KNOTS = 30
+STROKE_TOLERANCE = 0.015  # the share of the chart's height by which a stroke's sketch may miss it
+GAP_STEP = 1e-6  # the share of the span by which a point of 0/0 is moved
 
 
 @dataclass(frozen=True)
-class _Continued:
-    """A formula whose single points of 0/0 take the value beside them, so that sin(x)/x is 1 at 0."""
+class _GaplessFormula:
+    """A formula whose single points of 0/0 take the value next to them, so that sin(x)/x is 1 at 0."""
 
     formula: Formula
     span: Span
 
     def __call__(self, x: Array) -> Array:
         y = self.formula(x)
-        if (gaps := np.isnan(y)).any():
+        gaps = np.isnan(y)
+        if gaps.any():
             low, high = self.span
-            inward = np.where(x[gaps] < (low + high) / 2, NUDGE, -NUDGE) * (high - low)
+            inward = np.where(x[gaps] < (low + high) / 2, GAP_STEP, -GAP_STEP) * (high - low)
             y[gaps] = self.formula(x[gaps] + inward)
         return y
 
 
 @lru_cache(maxsize=64)
-def typed_truth(text: str, span: Span) -> Truth:
-    """Raises FormulaError if the text is not a formula, or is not finite all along the span."""
-    truth = _Continued(parse_formula(text), span)
-    x = np.linspace(*span, SURVEYED)
+def formula_truth(text: str, span: Span) -> Truth:
+    """Parse a formula. Raises FormulaError if the text is not one, or if it is not finite all along the span."""
+    truth = _GaplessFormula(parse_formula(text), span)
+    x = np.linspace(*span, SURVEY_POINTS)
     y = truth(x)
-    _check_values(x, y)
+    _check_heights(x, y)
     _check_for_poles(truth, x, y)
     return truth
 
 
 @lru_cache(maxsize=64)
-def sketched_truth(knots: Knots) -> Truth:
-    """The monotone cubic through the knots, which stays level beyond them."""
-    along, heights = np.transpose(knots)
-    cubic = scipy.interpolate.PchipInterpolator(along, heights)
-    return lambda x: cubic(np.clip(x, along[0], along[-1]))
+def sketch_truth(knots: Knots) -> Truth:
+    """Return the monotone cubic through the knots, which stays level beyond them."""
+    knot_x, knot_y = np.transpose(knots)
+    cubic = scipy.interpolate.PchipInterpolator(knot_x, knot_y)
+    return lambda x: cubic(np.clip(x, knot_x[0], knot_x[-1]))
 
 
-def knots_along(x: Array, y: Array, height: float, beside: Knots = ()) -> Knots:
-    """The few of these points, with both ends, whose sketch stays near them all.
+def choose_knots(x: Array, y: Array, height: float, outer_knots: Knots = ()) -> Knots:
+    """Choose a few of these points, with both ends, such that the sketch through them stays near all the points.
 
-    x rises, and `height` is that of the picture. The knots `beside` them, which shape the sketch's ends, are kept.
+    x ascends, and `height` is that of the chart. The `outer_knots`, which shape the sketch's ends, are kept.
     """
-    knots, worst = list(beside), [0, len(x) - 1]
-    for _ in range(MOST_IN_A_STROKE - 1):
-        knots = sorted({*knots, *((float(f"{x[place]:.12g}"), to_the_eye(y[place], height)) for place in worst)})
-        misses = np.abs(scipy.interpolate.PchipInterpolator(*np.transpose(knots))(x) - y)
-        if misses.max() <= NEAR * height:
+    knots = set(outer_knots)
+    to_add = [0, len(x) - 1]
+    for _ in range(MAX_STROKE_KNOTS - 1):
+        knots.update((float(f"{x[index]:.12g}"), round_coordinate(y[index], height)) for index in to_add)
+        sketch = scipy.interpolate.PchipInterpolator(*np.transpose(sorted(knots)))
+        errors = np.abs(sketch(x) - y)
+        if errors.max() <= STROKE_TOLERANCE * height:
             break
-        worst = [int(misses.argmax())]
-    return tuple(knots)
+        to_add = [int(errors.argmax())]
+    return tuple(sorted(knots))
 
 
-def _check_values(x: Array, y: Array) -> None:
-    if not (is_tame := np.abs(y) <= LARGEST).all():
-        first = is_tame.argmin()
-        problem = "is beyond ±10¹⁵" if np.isfinite(y.flat[first]) else "is not finite"
-        raise FormulaError(f"{problem} at x = {figure_text(x.flat[first])}; change it, or its span")
+knots_along = choose_knots  # FORWARD
+
+
+def _check_heights(x: Array, y: Array) -> None:
+    is_in_range = np.abs(y) <= MAX_HEIGHT
+    if not is_in_range.all():
+        first = is_in_range.argmin()
+        problem = "is beyond ±10¹⁵" if np.isfinite(y[first]) else "is not finite"
+        raise FormulaError(f"{problem} at x = {format_measurement(x[first])}; change it, or its span")
 
 
 def _check_for_poles(truth: Truth, x: Array, y: Array) -> None:
-    """A pole between the points, such as tan's, shows as a sharp bend that keeps growing as it is magnified."""
+    """Look for a pole between the points, such as tan's. It shows as a sharp bend that grows as it is magnified."""
     bends = np.abs(np.diff(y, 2))
-    places, reach = x[1 + np.argsort(bends)[-SUSPECTS:]], x[1] - x[0]
+    candidates = x[1 + np.argsort(bends)[-POLE_CANDIDATES:]]
+    radius = x[1] - x[0]
     peaks = []
-    for _ in range(CLOSE_LOOKS):
-        near = (places[:, None] + reach * np.linspace(-1, 1, 33)).clip(x[0], x[-1])
-        values = np.nan_to_num(truth(near), nan=np.inf, posinf=np.inf, neginf=np.inf)
-        if not (is_finite := np.isfinite(values).all(axis=1)).all():
-            raise _pole_at(places[is_finite.argmin()])
-        heights = np.abs(values - np.median(values, axis=1, keepdims=True))
-        places, reach = near[np.arange(SUSPECTS), heights.argmax(axis=1)], reach / 16
+    for _ in range(ZOOM_STEPS):
+        nearby = (candidates[:, None] + radius * np.linspace(-1, 1, 2 * ZOOM_FACTOR + 1)).clip(x[0], x[-1])
+        values = truth(nearby)
+        is_finite = np.isfinite(values).all(axis=1)
+        if not is_finite.all():
+            raise _pole_error(candidates[is_finite.argmin()])
+        deviations = np.abs(values - np.median(values, axis=1, keepdims=True))
+        candidates = nearby[np.arange(POLE_CANDIDATES), deviations.argmax(axis=1)]
+        radius /= ZOOM_FACTOR
         peaks.append(np.abs(values).max(axis=1))
-    grows = peaks[-1] > 30 * np.maximum(peaks[3], np.abs(y).max())
-    if grows.any():
-        raise _pole_at(places[grows.argmax()])
+    early_peaks = np.maximum(peaks[3], np.abs(y).max())
+    is_pole = peaks[-1] > POLE_GROWTH * early_peaks
+    if is_pole.any():
+        raise _pole_error(candidates[is_pole.argmax()])
 
 
-def _pole_at(x: float) -> FormulaError:
-    return FormulaError(f"is not finite near x = {figure_text(x)}; change it, or its span")
+def _pole_error(x: float) -> FormulaError:
+    return FormulaError(f"is not finite near x = {format_measurement(x)}; change it, or its span")

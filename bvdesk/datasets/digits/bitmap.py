@@ -8,25 +8,33 @@ from bvdesk.core.samples import Array
 SIDE = 16
 
 
-def cropped(ink: Array) -> Array:
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+def crop_to_ink(ink: Array) -> Array:
+    """Cut the empty rows and columns from an image's edges."""
+    rows = np.flatnonzero(ink.any(axis=1))
+    columns = np.flatnonzero(ink.any(axis=0))
     return ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
-def resized(gray: Array, height: int, width: int, method: Image.Resampling) -> Array:
+def resize_image(gray: Array, height: int, width: int, method: Image.Resampling) -> Array:
     return np.asarray(Image.fromarray(gray.astype(np.float32)).resize((width, height), method))
 
 
-def reduced(ink: Array) -> Array:
+def reduce_to_bitmap(ink: Array) -> Array:
     """Crop a boolean image to its ink, area-sample it and centre it in 16 × 16.
 
     The long side becomes 16. With ρ = short/long the short side becomes 16·√sin(πρ/2), because a full stretch would
     turn a 1 into a blob.
     """
-    ink = cropped(ink)
-    short = max(1, round(SIDE * np.sqrt(np.sin(np.pi / 2 * min(ink.shape) / max(ink.shape)))))
-    height, width = (SIDE, short) if ink.shape[0] >= ink.shape[1] else (short, SIDE)
+    ink = crop_to_ink(ink)
+    short_side = max(1, round(SIDE * np.sqrt(np.sin(np.pi / 2 * min(ink.shape) / max(ink.shape)))))
+    height, width = (SIDE, short_side) if ink.shape[0] >= ink.shape[1] else (short_side, SIDE)
+    top = (SIDE - height) // 2
+    left = (SIDE - width) // 2
     image = np.zeros((SIDE, SIDE), np.uint8)
-    top, left = (SIDE - height) // 2, (SIDE - width) // 2
-    image[top : top + height, left : left + width] = resized(ink, height, width, Image.Resampling.BOX) >= 0.5
+    image[top : top + height, left : left + width] = resize_image(ink, height, width, Image.Resampling.BOX) >= 0.5
     return image
+
+
+cropped = crop_to_ink  # FORWARD
+resized = resize_image  # FORWARD
+reduced = reduce_to_bitmap  # FORWARD

@@ -1,5 +1,6 @@
 """Handwritten digits under the protocol of section 3.5.5 of the paper."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -13,11 +14,11 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample, class_code
 from bvdesk.core.settings import RARE
 from bvdesk.datasets.base import KnownTruth, Problem
-from bvdesk.datasets.digits.collection import PIXELS, Collection, read_semeion, shipped
+from bvdesk.datasets.digits.collection import PIXELS, Collection, load_shipped_digits, read_semeion
 from bvdesk.datasets.digits.elastic import PairTable
 from bvdesk.datasets.geometry import Geometry, Images
 
-PER_CLASS = 60  # in the test set, and at the least in the pool
+PER_CLASS = 60  # in the test set, and at least as many in the pool
 POOL_FACTOR = 3  # training sets from one pool overlap, which hides variance as N nears the pool's size
 
 
@@ -53,15 +54,14 @@ class Digits(KnownTruth):
 
     @property
     def pool_per_class(self) -> int:
-        return max(PER_CLASS, -(-POOL_FACTOR * self.size // 10))
+        return max(PER_CLASS, math.ceil(POOL_FACTOR * self.size / 10))
 
     def describe(self) -> str:
-        digits = f"the digits of {self.file.name}" if self.file else "digits"
-        return (
-            f"{digits} with {100 * self.flip:g}% of pixels flipped"
-            if self.flip
-            else f"clean {digits.removeprefix('the ')}"
-        )
+        digits = f"digits of {self.file.name}" if self.file else "digits"
+        if not self.flip:
+            return f"clean {digits}"
+        article = "the " if self.file else ""
+        return f"{article}{digits} with {100 * self.flip:g}% of pixels flipped"
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         return {"size": (30, 50, 100, 200, 300), "flip": (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3), "split_seed": range(8)}
@@ -71,36 +71,37 @@ class Digits(KnownTruth):
         return [] if self.file else [stand_in]
 
     def collection(self) -> Collection:
-        return read_semeion(self.file) if self.file else shipped()
+        return read_semeion(self.file) if self.file else load_shipped_digits()
 
     def check(self) -> None:
         counts = np.bincount(self.collection().labels, minlength=10)
-        fewest = int(counts.min())
-        if fewest < 2 * PER_CLASS:
-            raise SettingError("file", f"has {fewest} of the digit {counts.argmin()}; each needs {2 * PER_CLASS}.")
-        if self.pool_per_class > fewest - PER_CLASS:
-            most = (fewest - PER_CLASS) * 10 // POOL_FACTOR
-            raise SettingError(
-                "size", f"must be at most {most} with these digits (a third of the pool), not {self.size}."
-            )
+        min_count = int(counts.min())
+        if min_count < 2 * PER_CLASS:
+            raise SettingError("file", f"has {min_count} of the digit {counts.argmin()}; each needs {2 * PER_CLASS}.")
+        if self.pool_per_class > min_count - PER_CLASS:
+            max_size = (min_count - PER_CLASS) * 10 // POOL_FACTOR
+            problem = f"must be at most {max_size} with these digits (a third of the pool), not {self.size}."
+            raise SettingError("size", problem)
 
     def problem(self) -> Problem:
-        split = _split(self.collection(), self.flip, self.split_seed, self.pool_per_class)
+        split = _split_digits(self.collection(), self.flip, self.split_seed, self.pool_per_class)
         probabilities = np.eye(10)[split.test_labels]
         images = Images(split.test.values, split.clean_test, split.test_labels)
         draw = partial(self._draw, split.pool)
         return Problem(split.test, class_code(probabilities), draw, images, probabilities=probabilities)
 
     def _draw(self, pool: Points, random: np.random.Generator) -> Sample:
+        """Draw a tenth of the sample from each class, without replacement. Random classes get the remainder."""
         counts = self.size // 10 + (random.permutation(10) < self.size % 10)
-        ranks = random.permuted(np.tile(np.arange(len(pool) // 10), (10, 1)), axis=1)
-        rows = random.permutation(np.concatenate([10 * ranks[c, : counts[c]] + c for c in range(10)]))
+        ranks = random.permuted(np.tile(np.arange(len(pool) // 10), (10, 1)), axis=1)  # within each class
+        rows_by_class = [10 * ranks[digit, : counts[digit]] + digit for digit in range(10)]
+        rows = random.permutation(np.concatenate(rows_by_class))
         return Sample(pool.take(rows), class_code(np.eye(10)[rows % 10]), self.domain)
 
 
 @dataclass(frozen=True)
 class _Split:
-    """Row i of the pool or of the test set is a digit i mod 10."""
+    """The pool for training, and the test set. In each, row i is a digit i mod 10."""
 
     pool: Points
     test: Points
@@ -109,15 +110,18 @@ class _Split:
 
 
 @lru_cache(maxsize=8)
-def _split(collection: Collection, flip: float, seed: int, pool_per_class: int) -> _Split:
-    """A larger pool extends a smaller one, and the test set and the flips stay the same."""
+def _split_digits(collection: Collection, flip: float, seed: int, pool_per_class: int) -> _Split:
+    """Choose and flip the digits. A larger pool extends a smaller one, and keeps its test set and its flips."""
     random = np.random.default_rng(seed)
-    by_class = [random.permutation(np.flatnonzero(collection.labels == digit)) for digit in range(10)]
-    chosen = np.column_stack([rows[: PER_CLASS + pool_per_class] for rows in by_class]).ravel()
+    rows_by_class = [random.permutation(np.flatnonzero(collection.labels == digit)) for digit in range(10)]
+    chosen = np.column_stack([rows[: PER_CLASS + pool_per_class] for rows in rows_by_class]).ravel()
     clean = collection.images[chosen]
     images = clean ^ (random.random(clean.shape, np.float32) < flip)
-    tests = 10 * PER_CLASS
-    everything = Points(images, np.arange(len(images)), PairTable(images, tests))
+    n_test = 10 * PER_CLASS
+    points = Points(images, np.arange(len(images)), PairTable(images, pool_start=n_test))
     return _Split(
-        everything.take(slice(tests, None)), everything.take(slice(tests)), clean[:tests], np.arange(tests) % 10
+        pool=points.take(slice(n_test, None)),
+        test=points.take(slice(n_test)),
+        clean_test=clean[:n_test],
+        test_labels=np.arange(n_test) % 10,
     )

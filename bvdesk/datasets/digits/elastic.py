@@ -10,72 +10,70 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.bitmap import SIDE
 from bvdesk.kernels import elastic, shapes
-from bvdesk.kernels.kept import KeptArray
+from bvdesk.kernels.array_cache import CachedArray
 from bvdesk.kernels.lanes import WIDTH
 
-COLLISIONS = 3.0  # κ, the price of nodes that land on one pixel
+COLLISION_COST = 3.0  # κ, the price of nodes that land on one pixel
+IMAGES_PER_CALL = 500  # between two checkpoints
 
 
 @dataclass(frozen=True)
 class Match:
-    """A map from one image's nodes to pixels of another. Places are (y, x), each in its own image."""
+    """A map from one image's nodes to pixels of another. Positions are (y, x), each in its own image."""
 
-    starts: Array
-    ends: Array
-    black: Array
+    starts: Array  # (nodes, 2)
+    ends: Array  # (nodes, 2)
+    black: Array  # (nodes,): whether the node is on ink
 
 
 class Shapes:
-    """Images, (n, side, side) of 0 and 1, made ready for matching."""
+    """Images, (n, side, side) of 0 and 1, prepared for elastic matching."""
 
     def __init__(self, images: Array) -> None:
-        assert max(images.shape[1:]) <= shapes.LARGEST
+        assert max(images.shape[1:]) <= shapes.MAX_SIDE
         self.corners = np.empty((len(images), 2), np.int64)
         self.jumps = np.empty((len(images), 2, shapes.PLANE, shapes.PLANE, 2), np.int8)
-        self.moments = np.empty((len(images), 5), np.float32)
-        for start in range(0, len(images), 500):
+        self.moments = np.empty((len(images), shapes.N_MOMENTS), np.float32)
+        for start in range(0, len(images), IMAGES_PER_CALL):
             checkpoint()
-            part = slice(start, start + 500)
-            shapes.describe(np.array(images[part], np.uint8), self.corners[part], self.jumps[part], self.moments[part])
+            block = slice(start, start + IMAGES_PER_CALL)
+            pixels = np.array(images[block], np.uint8)
+            shapes.describe(pixels, self.corners[block], self.jumps[block], self.moments[block])
 
-    def costs(self, source: int, others: "Shapes", targets: Array, collisions: float = COLLISIONS) -> Array:
-        """H(source → each target): one direction of the distance."""
-        return self._match(source, others, targets, collisions)[0]
+    def costs(self, source: int, others: "Shapes", targets: Array, collision_cost: float = COLLISION_COST) -> Array:
+        """Return H(source → target) for each target among `others`. It is one direction of the distance."""
+        costs, _, _ = self._match(source, others, targets, collision_cost)
+        return costs
 
     def map(self, source: int, others: "Shapes", target: int) -> Match:
-        _, nodes, field = self._match(source, others, np.array([target]), 0)
-        ends = nodes[:, :2] + field[:, [0, WIDTH]]
-        return Match(nodes[:, :2] - self.corners[source], ends - others.corners[target], nodes[:, 2] > 0)
+        """Return where each node of the source lands in the target."""
+        _, nodes, displacements = self._match(source, others, np.array([target]), collision_cost=0)
+        starts = nodes[:, :2]
+        ends = starts + displacements[:, [0, WIDTH]]  # y and x of the first lane
+        return Match(starts - self.corners[source], ends - others.corners[target], black=nodes[:, 2] > 0)
 
-    def _match(self, source: int, others: "Shapes", targets: Array, collisions: float) -> tuple[Array, Array, Array]:
+    def _match(
+        self, source: int, others: "Shapes", targets: Array, collision_cost: float
+    ) -> tuple[Array, Array, Array]:
         costs = np.empty(len(targets), np.float32)
-        nodes, field = (
-            np.empty((elastic.MOST_NODES, 3), np.float32),
-            np.empty((elastic.MOST_NODES, 2 * WIDTH), np.float32),
-        )
-        ours, theirs = (self.jumps[source], self.moments[source]), (others.jumps, others.moments)
-        count = elastic.match(
-            *ours, *theirs, np.ascontiguousarray(targets, np.int64), float(collisions), costs, nodes, field
-        )
-        return costs, nodes[:count], field[:count]
-
-
-def distances(images: Array) -> Array:
-    """Between every two of (n, side, side) images."""
-    ready, everyone = Shapes(images), np.arange(len(images))
-    costs = np.array([ready.costs(source, ready, everyone) for source in range(len(images))])
-    return costs + costs.T
+        nodes = np.empty((elastic.MAX_NODES, 3), np.float32)
+        displacements = np.empty((elastic.MAX_NODES, 2 * WIDTH), np.float32)
+        targets = np.ascontiguousarray(targets, np.int64)
+        images = (self.jumps[source], self.moments[source], others.jumps, others.moments)
+        n_nodes = elastic.match(*images, targets, float(collision_cost), costs, nodes, displacements)
+        return costs, nodes[:n_nodes], displacements[:n_nodes]
 
 
 class PairTable:
-    """Distances from every digit to those of the pool, which starts at row `pool`. A stopped run resumes filling it.
+    """Distances from every digit to those of the pool, which starts at `pool_start`. A stopped run resumes filling it.
 
-    It takes seconds, so a full one is kept for later launches, beside the kernels that measured it.
+    Filling takes seconds, so a full table is cached for later launches, with the kernels that measured it.
     """
 
-    def __init__(self, images: Array, pool: int) -> None:
-        self._images, self._pool = images, pool
-        self._done = np.zeros(len(images), bool)
+    def __init__(self, images: Array, pool_start: int) -> None:
+        self._images = images
+        self._pool_start = pool_start
+        self._is_filled = np.zeros(len(images), bool)
 
     @cached_property
     def _shapes(self) -> Shapes:
@@ -83,23 +81,31 @@ class PairTable:
 
     @cached_property
     def _costs(self) -> Array:
-        return np.zeros((len(self._images),) * 2, np.float32)
+        return np.zeros((len(self._images), len(self._images)), np.float32)
 
     @cached_property
-    def _kept(self) -> KeptArray:
-        return KeptArray("distances", self._costs, self._images, self._pool, COLLISIONS)
+    def _cache(self) -> CachedArray:
+        return CachedArray("distances", self._costs, self._images, self._pool_start, COLLISION_COST)
 
     def pending(self) -> list[Callable[[], None]]:
-        if not self._done.all() and self._kept.restore():
-            self._done[:] = True
-        return [partial(self._fill, self._shapes, self._costs, row) for row in np.flatnonzero(~self._done).tolist()]
+        if not self._is_filled.all() and self._cache.restore():
+            self._is_filled[:] = True
+        empty_rows = np.flatnonzero(~self._is_filled).tolist()
+        return [partial(self._fill_row, self._shapes, self._costs, row) for row in empty_rows]
 
     def between(self, rows: Array, columns: Array) -> Array:
         return self._costs[np.ix_(rows, columns)] + self._costs[np.ix_(columns, rows)].T
 
-    def _fill(self, ready: Shapes, costs: Array, row: int) -> None:
-        first = self._pool if row < self._pool else 0  # no test digit is ever compared with another
-        costs[row, first:] = ready.costs(row, ready, np.arange(first, len(costs)))
-        self._done[row] = True
-        if self._done.all():
-            self._kept.keep()
+    def _fill_row(self, prepared: Shapes, costs: Array, row: int) -> None:
+        first = self._pool_start if row < self._pool_start else 0  # no test digit is ever compared with another
+        costs[row, first:] = prepared.costs(row, prepared, np.arange(first, len(costs)))
+        self._is_filled[row] = True
+        if self._is_filled.all():
+            self._cache.save()
+
+
+def distances(images: Array) -> Array:
+    """Return the elastic distance between every two of (n, side, side) images, (n, n)."""
+    prepared = Shapes(images)
+    costs = np.array([prepared.costs(source, prepared, np.arange(len(images))) for source in range(len(images))])
+    return costs + costs.T
