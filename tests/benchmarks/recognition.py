@@ -116,11 +116,8 @@ def pen_parts(options):
     yield "numbers", "Numbers, drawn", ((text, Drawing(tuple(in_a_row(row, random)[0]))) for text, row in rows)
     sheets = ((text, sheet(KINDS[number % len(KINDS)], row, seed + number)) for number, (text, row) in enumerate(rows))
     yield "numbers", "Numbers, on any paper", sheets
-    yield (
-        "empty",
-        "Empty paper",
-        (("?", sheet(kind, [], seed + n)) for kind in KINDS for n in range(options.count // 4)),
-    )
+    sheets = (("?", sheet(kind, [], seed + n)) for kind in KINDS for n in range(options.count // 4))
+    yield "empty", "Empty paper", sheets
 
 
 def arguments():

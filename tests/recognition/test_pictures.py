@@ -25,7 +25,7 @@ def strokes_of(text):
 
 
 def printed(text):
-    picture = Image.new("L", (460, 300), 255)
+    picture = Image.new("L", (100 + 70 * len(text), 300 if "\n" in text else 180), 255)
     ImageDraw.Draw(picture).text((40, 30), text, 0, ImageFont.truetype(findfont("DejaVu Sans"), 100))
     return picture
 

@@ -26,24 +26,22 @@ def page(digit, size=(300, 300), at=(200, 20), scale=0.5, pen=4, ink="black", gr
     return picture
 
 
-def photo(digit, chalk=False):
-    """Paper under uneven light, with a shadow, grain, dirt and the table's edge."""
-    random = np.random.default_rng(digit)
-    picture = page(digit, (1600, 1200), (700, 300), 4, 12, (40, 50, 120), (235, 230, 215))
-    ImageDraw.Draw(picture).rectangle((0, 0, 60, 1200), (70, 45, 30))
-    ImageDraw.Draw(picture).circle((1400, 1000), 5, (60, 60, 60))
-    y, x = np.mgrid[:1200, :1600]
-    light = (1 - 0.35 * x / 1600) * (1 - 0.4 / (1 + np.exp((1300 - x - y) / 25)))
-    pixels = np.asarray(picture.filter(ImageFilter.GaussianBlur(1.5))) * light[..., None] + random.normal(
-        0, 4, (1200, 1600, 1)
-    )
+def photo(digit, chalk=False, zoom=1):
+    """A sheet under uneven light, with a shadow, grain, dirt and the table's edge."""
+    width, height = 400 * zoom, 300 * zoom
+    picture = page(digit, (width, height), (175 * zoom, 75 * zoom), zoom, 3 * zoom, (40, 50, 120), (235, 230, 215))
+    ImageDraw.Draw(picture).rectangle((0, 0, 15 * zoom, height), (70, 45, 30))
+    ImageDraw.Draw(picture).circle((350 * zoom, 250 * zoom), 1.25 * zoom, (60, 60, 60))
+    y, x = np.mgrid[:height, :width] / zoom
+    light = (1 - 0.35 * x / 400) * (1 - 0.4 / (1 + np.exp((325 - x - y) / 6.25)))
+    grain = np.random.default_rng(digit).normal(0, 4, (height, width, 1))
+    pixels = np.asarray(picture.filter(ImageFilter.GaussianBlur(0.375 * zoom))) * light[..., None] + grain
     return Image.fromarray((255 - pixels if chalk else pixels).clip(0, 255).astype(np.uint8))
 
 
 def read(picture):
-    return (
-        None if (text := read_number(RECOGNISER, *segment_picture(to_working_size(picture))).text) == "?" else int(text)
-    )
+    text = read_number(RECOGNISER, *segment_picture(to_working_size(picture))).text
+    return None if text == "?" else int(text)
 
 
 @pytest.mark.parametrize("digit", SAMPLE_STROKES)
@@ -55,7 +53,12 @@ def test_every_digit_at_any_size_and_place(digit):
 @pytest.mark.parametrize("digit", SAMPLE_STROKES)
 def test_every_digit_as_a_picture(digit):
     assert [read(page(digit, scale=2, at=(60, 40), pen=pen)) for pen in (2, 24)] == [digit, digit]
-    assert read(photo(digit, chalk=digit == 3)) == digit
+    assert read(photo(digit)) == digit
+
+
+@pytest.mark.parametrize(("digit", "chalk"), [(3, True), (8, False)])
+def test_a_photo_larger_than_the_working_size(digit, chalk):
+    assert read(photo(digit, chalk, zoom=4)) == digit
 
 
 def test_a_thin_small_one_in_a_corner():
