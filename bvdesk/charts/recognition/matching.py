@@ -15,7 +15,7 @@ from bvdesk.recognition.comparison import N_NEAREST, Answer, Neighbour
 SOURCES = {"MNIST": "a digit from MNIST", "prototype": "a model-made prototype", "taught": "a digit that you taught"}
 
 NEITHER, BOTH, ONLY_REFERENCE, ONLY_DRAWING = range(4)  # whose ink a pixel is, in the order of the "difference" palette
-PIXEL_COLOURS = {"only in yours": "#c4281c", "only in the reference": "#f3b0a8"}
+PIXEL_COLOURS = {"yours only": "#c4281c", "reference only": "#f3b0a8"}
 
 # The grid's pens, by the least squared stretch of an edge, in pixels.
 GRID_PENS = {0.0: Pen("mean on a map", 1), 0.5: Pen("unit", 2), 1.5: Pen("fit on a map", 3)}
