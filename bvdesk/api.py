@@ -138,7 +138,8 @@ class Result(core.Result):
             Whether single rows of a table may be shown. By default a report and the maps have none, and a figure has
             those that its charts draw, with a warning.
         """
-        path, view = Path(path), figures.view_of(self, series, value, self._view)
+        path = Path(path)
+        view = figures.view_of(self, series, value, self._view)
         has_curves = plot is None and view.layout != "chosen" and path.suffix.lower() in formats.FIGURES
         result = self if rows is None or rows else without_rows(self)
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
@@ -162,7 +163,8 @@ class Result(core.Result):
         return breakdowns.worst_rows(*self._best_on_a_table(), count)
 
     def _best_on_a_table(self) -> tuple[Step, Frame]:
-        series, index = self.best_series, self.best(self.best_series)
+        series = self.best_series
+        index = self.best(self.best_series)
         if (table := table_of(self, series, index)) is None:
             raise InputError("Only a diagnosis of a table has rows and inputs.")
         if not table.has_rows:
@@ -283,7 +285,8 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
     stored rows are used.
     """
     stored = load_scene(Path(path), scene)
-    saved, view = stored.result, stored.view
+    saved = stored.result
+    view = stored.view
     if saved is None:
         raise InputError(
             f"That scene of {Path(path).name} shows a drawing, and has no result. Choose another with `scene`."
@@ -293,7 +296,8 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
         result = replace(result, study=Focus(saved, view).study_opening_here())
     if trust:
         result = replace(result, study=trusting(result.study, tables_of(result.study)))
-    result._view, result._script = view.with_pin_replaced(saved, result), stored.script
+    result._view = view.with_pin_replaced(saved, result)
+    result._script = stored.script
     return result
 
 

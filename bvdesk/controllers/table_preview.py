@@ -9,7 +9,7 @@ from bvdesk.core.samples import Array
 from bvdesk.diagnosis.table import Table
 from bvdesk.tables.column import Column
 from bvdesk.tables.decisions import Decided
-from bvdesk.tables.reading import Reading
+from bvdesk.tables.reading import Reading, try_workarounds
 from bvdesk.tables.refusals import TableError
 from bvdesk.tables.wording import OMISSIONS, sentences
 
@@ -81,7 +81,7 @@ def attempt(table: Table) -> Attempt:
         hash(frame)  # here, and not on the window's thread
         return Attempt(table.changed("target", frame.target_name).changed("contents", frame), reading)
     except TableError as error:
-        return Attempt(table, reading, table.completed(error).worded("window"))
+        return Attempt(table, reading, try_workarounds(error, table).worded("window"))
     except SettingError as error:
         return Attempt(table, reading, f"{FIELD_LABELS.get(error.key, 'Type')}: {error.problem}")
     except InputError as error:

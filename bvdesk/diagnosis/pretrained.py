@@ -1,6 +1,7 @@
 """Catching a model that was trained before, and whose copies keep what it learnt."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from bvdesk.engine.evaluation.conditions import collecting_warnings, fitting_con
 from bvdesk.learners.introspection import parameters_of
 from bvdesk.learners.own import OwnModel
 
-MOST_ROWS, SHUFFLES = 200, 3
+MAX_ROWS = 200  # to train on, and as many to test on
+SHUFFLES = 3
 _LIBRARIES = ("sklearn", "lightgbm", "xgboost")  # whose clones start afresh
 
 
@@ -26,9 +28,9 @@ def check_starts_afresh(learner: OwnModel, table: Table) -> None:
             )
         return
     parts = [part for part in (model, *parameters_of(model).values()) if hasattr(part, "fit")]
-    if all(type(part).__module__.startswith(_LIBRARIES) and "Frozen" not in type(part).__name__ for part in parts):
+    if all(map(_clones_afresh, parts)):
         return
-    with suppress(ArithmeticError, _Unfit), fitting_conditions(), collecting_warnings():
+    with suppress(ArithmeticError, _FitFailedError), fitting_conditions(), collecting_warnings():
         if all(_beats_guessing(learner, table, np.random.default_rng(seed)) for seed in range(SHUFFLES)):
             raise InputError(
                 f"{learner.name} predicts y even after it is fitted to shuffled targets, so it keeps what it learnt "
@@ -36,22 +38,32 @@ def check_starts_afresh(learner: OwnModel, table: Table) -> None:
             )
 
 
-class _Unfit(Exception):
-    """The run itself will say why."""
+def _clones_afresh(part: Any) -> bool:
+    from sklearn.frozen import FrozenEstimator
+
+    return type(part).__module__.startswith(_LIBRARIES) and not isinstance(part, FrozenEstimator)
+
+
+class _FitFailedError(Exception):
+    """The model could not be fitted. The run itself will say why."""
 
 
 def _beats_guessing(learner: OwnModel, table: Table, random: np.random.Generator) -> bool:
+    """Whether a copy that is fitted to shuffled targets still predicts other rows better than a constant does."""
     frame = table.frame
-    training, held = (half[:MOST_ROWS] for half in np.array_split(random.permutation(len(frame)), 2))
-    inputs, queries = (Points(np.zeros((len(rows), 1)), frame.lines[rows]) for rows in (training, held))
-    shuffled = Sample(inputs, frame.targets(random.permutation(training)), table.domain, groups=frame.groups[training])
+    train_rows, test_rows = (half[:MAX_ROWS] for half in np.array_split(random.permutation(len(frame)), 2))
+    inputs, queries = (Points(np.zeros((len(rows), 1)), frame.lines[rows]) for rows in (train_rows, test_rows))
+    shuffled = Sample(
+        inputs, frame.targets(random.permutation(train_rows)), table.domain, groups=frame.groups[train_rows]
+    )
     try:
-        answers = learner.fit(shuffled, queries, random).values
+        predictions = learner.fit(shuffled, queries, random).values
     except ValueError:
-        raise _Unfit from None
-    truth = frame.targets(held)
-    by_luck = np.clip(3 / np.sqrt(len(training)), 0.1, 0.6)  # the share of the error that a shuffle may remove
-    guessing = truth.var(axis=0).sum()
+        raise _FitFailedError from None
+    truth = frame.targets(test_rows)
+    lucky_gain = np.clip(3 / np.sqrt(len(train_rows)), 0.1, 0.6)  # the share of the error that a shuffle may remove
+    guessing_error = truth.var(axis=0).sum()
     if frame.classes and not learner.use_probabilities:  # labels are compared with the best single label
-        guessing = min(((truth - label) ** 2).sum(axis=1).mean() for label in np.unique(truth, axis=0))
-    return bool(((answers - truth) ** 2).sum(axis=1).mean() < (1 - by_luck) * guessing)
+        guessing_error = min(((truth - label) ** 2).sum(axis=1).mean() for label in np.unique(truth, axis=0))
+    error = ((predictions - truth) ** 2).sum(axis=1).mean()
+    return bool(error < (1 - lucky_gain) * guessing_error)

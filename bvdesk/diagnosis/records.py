@@ -12,6 +12,7 @@ from bvdesk.engine.results.measures import Measures
 from bvdesk.engine.results.step import Step, StepDetail
 from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
+from bvdesk.learners.registry import is_installed
 
 ITSELF = "this model itself"  # as the one that sets the floor
 
@@ -124,12 +125,12 @@ class Remedy:
     @property
     def estimator(self) -> Any:
         """The changed model, unfitted. After `diagnose` it is a scikit-learn model that takes the caller's X."""
-        return self.learner.fresh() if isinstance(self.learner, OwnModel) else self.learner
+        return self.learner.make_estimator() if isinstance(self.learner, OwnModel) else self.learner
 
     @property
     def runs_in_a_study(self) -> bool:
         """Whether a study file, and so the window, can name the changed model."""
-        return self.learner is not None and self.learner.offered_to_users
+        return self.learner is not None and is_installed(self.learner)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
-"""Studies of users' own data, from a file or from Python."""
+"""Building the study of a diagnosis, from a table's file or from a Python caller's models and arrays."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from inspect import signature
 from itertools import count
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed, shown, unknown
@@ -13,13 +13,14 @@ from bvdesk.diagnosis.pretrained import check_starts_afresh
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import LOSSES
 from bvdesk.engine.study.study import Study
-from bvdesk.learners import build_learner
+from bvdesk.learners import Learner, build_learner
 from bvdesk.learners.base import LABEL_LOSSES
 from bvdesk.learners.introspection import (
+    describe_seeding,
+    estimator_type,
     final_step,
     needs_groups,
     parameters_of,
-    seeds_among,
     splitters_among,
     weight_argument,
 )
@@ -27,84 +28,94 @@ from bvdesk.learners.own import CallerObjects, OwnModel
 from bvdesk.tables.frame import Frame
 from bvdesk.tables.options import ColumnType
 
-USUAL_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
-TASKS: dict[str | None, ColumnType | None] = {"regression": "number", "classification": "category", None: None}
+DEFAULT_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
+LARGEST_SWEPT_NUMBER = 1e300  # a larger one, such as infinity, is put on the axis by name
+TARGET_TYPES: dict[str | None, ColumnType | None] = {"regression": "number", "classification": "category", None: None}
+TASK_OF_ESTIMATOR: dict[str | None, str] = {"regressor": "regression", "classifier": "classification"}
+
+
+class _Sweep(NamedTuple):
+    """The `sweep` argument of `diagnose`."""
+
+    parameter: str  # empty without a sweep
+    values: dict[float, Any]  # by their position on the axis
+    settings: dict[str, Any] | None  # as a study's `sweep` table has it
 
 
 def table_study(
     table: Table, kinds: Sequence[str], sweep: Mapping[str, Any] | None, options: Mapping[str, Any]
 ) -> Study:
-    """Each learner gets `sweep` if it has that setting, and otherwise its usual one."""
-    learners = []
-    for kind in kinds or [USUAL_LEARNER]:
-        try:
-            learners.append(build_learner({"kind": kind}, table.domain))
-        except SettingError as error:
-            raise error.inside("learner") from None
-    takers = [sweep and sweep["parameter"].lower() in learner.numeric_specs() for learner in learners]
-    series = []
-    for learner, takes in zip(learners, takers, strict=True):
-        usual = [
-            {"parameter": name, "values": values} for name, values in learner.proposed_sweeps(table.domain).items()
-        ]
-        series.append(
-            {
-                "learner": dict(learner),
-                "sweep": sweep if sweep and (takes or not any(takers)) else next(iter(usual), None),
-            }
-        )
-    return Study.parse({**options, "dataset": dict(table), **(series[0] if len(series) == 1 else {"series": series})})
+    """Build a study of bvdesk's learners on a table. Each gets `sweep` if it has that setting, or else its default one."""
+    try:
+        learners = [build_learner({"kind": kind}, table.domain) for kind in kinds or [DEFAULT_LEARNER]]
+    except SettingError as error:
+        raise error.inside("learner") from None
+    swept = []
+    if sweep:  # if no learner has the setting, it is the table's, or a mistake that the study will name
+        swept = [learner for learner in learners if sweep["parameter"].lower() in learner.numeric_specs()] or learners
+    series = [
+        {"learner": learner, "sweep": sweep if learner in swept else _default_sweep(learner, table)}
+        for learner in learners
+    ]
+    return Study.parse({**options, "dataset": table, "series": series})
+
+
+def _default_sweep(learner: Learner, table: Table) -> dict[str, Any] | None:
+    for parameter, values in learner.proposed_sweeps(table.domain).items():
+        return {"parameter": parameter, "values": values}
+    return None
 
 
 def own_study(
-    models: Any, frame: Frame, sweep: Any, scoring: Any, table: Mapping[str, Any], options: Mapping[str, Any]
+    models: Mapping[str, Any],
+    frame: Frame,
+    sweep: Any,
+    scoring: Any,
+    table_settings: Mapping[str, Any],
+    options: Mapping[str, Any],
 ) -> Study:
-    """`models` are as `named_models` gives them, and `frame` as `frame_of` does."""
+    """Build the study of `bvdesk.diagnose`: the caller's models, by name, on the frame of the caller's X and y."""
     from sklearn import get_config
 
-    if sweep is not None and (not isinstance(sweep, Mapping) or len(sweep) != 1):
-        raise SettingError("sweep", 'must name one parameter and its values, such as {"max_depth": [1, 2, 4]}.')
-    parameter, choices, described = _sweep(sweep) if sweep else ("", {}, None)
+    parsed_sweep = _parse_sweep(sweep)
     examples = {name: example_of(model) for name, model in models.items()}
-    loss = _loss_for(examples, frame, options.get("loss"))
-    scorer_names, scorers = _scorers(scoring)
+    loss = _choose_loss(examples, frame, options.get("loss"))
+    scorer_names, scorers = _parse_scorers(scoring)
     original_inputs, classes = frame.original
     series = []
     for name, model in models.items():
-        if parameter:
-            _check_parameter(examples[name], name, parameter)
-        if frame.groups.max() + 1 == len(frame) and any(
-            map(needs_groups, splitters_among(parameters_of(examples[name])).values())
-        ):
-            raise SettingError("groups", f"must be given, since {name} splits by groups inside.")
+        if parsed_sweep.parameter:
+            _check_parameter(examples[name], name, parsed_sweep.parameter)
+        _check_groups(examples[name], name, frame)
+        remarks = [describe_seeding(name, examples[name]), _describe_weighting(name, examples[name], frame)]
         learner = OwnModel(
             name=name,
-            seeding=" ".join(filter(None, [_seeding(name, examples[name]), _weighing(name, examples[name], frame)])),
-            parameter=parameter,
-            value=next(iter(choices), 0),
+            seeding=" ".join(filter(None, remarks)),
+            parameter=parsed_sweep.parameter,
+            value=next(iter(parsed_sweep.values), 0),
             use_probabilities=bool(frame.classes) and loss not in LABEL_LOSSES,
-            caller=CallerObjects(model, original_inputs, classes, choices, scorers, get_config()),
+            caller=CallerObjects(model, original_inputs, classes, parsed_sweep.values, scorers, get_config()),
         )
-        series.append({"learner": dict(learner), "sweep": described})
-    dataset = {"kind": "table", **table, "scoring": scorer_names, "contents": replace(frame, original=None)}
+        series.append({"learner": learner, "sweep": parsed_sweep.settings})
+    dataset = {"kind": "table", **table_settings, "scoring": scorer_names, "contents": replace(frame, original=None)}
     study = Study.parse({**options, "loss": loss, "dataset": dataset, "series": series})
-    for each in study.series:
-        assert isinstance(each.learner, OwnModel) and isinstance(each.dataset, Table)
-        check_starts_afresh(each.learner, each.dataset)
+    for parsed in study.series:
+        assert isinstance(parsed.learner, OwnModel) and isinstance(parsed.dataset, Table)
+        check_starts_afresh(parsed.learner, parsed.dataset)
     return study
 
 
-def named_models(given: Any) -> dict[str, Any]:
-    """One model or a mapping of several, by name. Each is an estimator, or a function that makes one."""
-    if isinstance(given, Mapping) and not given:
+def named_models(estimator: Any) -> dict[str, Any]:
+    """Name one model, or a mapping of several. Each is an estimator, or a function that makes one."""
+    if isinstance(estimator, Mapping) and not estimator:
         raise InputError("The mapping of estimators is empty.")
-    if isinstance(given, Mapping):
-        return {str(name): model for name, model in given.items()}
-    return {type(final_step(example_of(given))).__name__: given}
+    if isinstance(estimator, Mapping):
+        return {str(name): model for name, model in estimator.items()}
+    return {type(final_step(example_of(estimator))).__name__: estimator}
 
 
 def example_of(model: Any) -> Any:
-    """An estimator to look at. Raises InputError."""
+    """Return the estimator itself, or one that its function makes. Raises InputError if it is no model."""
     is_factory = callable(model) and not hasattr(model, "fit")
     example = model() if is_factory and _takes_no_arguments(model) else model
     if isinstance(example, type) or not (hasattr(example, "fit") and hasattr(example, "predict")):
@@ -116,10 +127,13 @@ def example_of(model: Any) -> Any:
 
 
 def target_type(task: str | None, models: Mapping[str, Any]) -> ColumnType | None:
-    """As the caller says, or else as the first model does."""
-    if task not in TASKS:
+    """Choose the target's type: as the caller says, or else as the first model does. None leaves it to the data."""
+    if task not in TARGET_TYPES:
         raise SettingError("task", f'must be "regression" or "classification", not {shown(task)}.')
-    return TASKS[task or _task_of(example_of(next(iter(models.values()))))]
+    if task is None:
+        first_model = example_of(next(iter(models.values())))
+        task = TASK_OF_ESTIMATOR.get(estimator_type(first_model))
+    return TARGET_TYPES[task]
 
 
 def _takes_no_arguments(function: Any) -> bool:
@@ -130,10 +144,13 @@ def _takes_no_arguments(function: Any) -> bool:
     return True
 
 
-def _loss_for(examples: Mapping[str, Any], frame: Frame, chosen: Any) -> Any:
+def _choose_loss(examples: Mapping[str, Any], frame: Frame, chosen: Any) -> Any:
+    """Choose the default loss, or check that the models can serve the `chosen` one."""
     lacking = [name for name, model in examples.items() if frame.classes and not hasattr(model, "predict_proba")]
+    if chosen is None and not frame.classes:
+        return "squared"
     if chosen is None:
-        return "squared" if not frame.classes else "zero-one" if lacking else "brier"
+        return "zero-one" if lacking else "brier"
     loss = str(chosen).strip().lower()
     if lacking and loss in LOSSES and loss not in LABEL_LOSSES:
         raise SettingError(
@@ -144,67 +161,68 @@ def _loss_for(examples: Mapping[str, Any], frame: Frame, chosen: Any) -> Any:
     return loss
 
 
-def _scorers(scoring: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
-    """The names of scikit-learn's own, which a study can hold; and the others, by the names of their columns."""
+def _parse_scorers(scoring: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
+    """Split `scoring` into the names of scikit-learn's own scorers, which a study can hold, and the others by column name."""
+    if scoring is None:
+        return (), {}
     if isinstance(scoring, Mapping):
-        given = {str(name): scorer for name, scorer in scoring.items()}
+        scorers = {str(name): scorer for name, scorer in scoring.items()}
     else:
-        several = scoring if isinstance(scoring, list | tuple) else [] if scoring is None else [scoring]
+        several = scoring if isinstance(scoring, list | tuple) else [scoring]
         unnamed = (f"score_{number}" if len(several) > 1 else "score" for number in count(1))
-        given = {scorer if isinstance(scorer, str) else next(unnamed): scorer for scorer in several}
-    for scorer in given.values():
+        scorers = {scorer if isinstance(scorer, str) else next(unnamed): scorer for scorer in several}
+    for scorer in scorers.values():
         if not (isinstance(scorer, str) or callable(scorer)):
             raise SettingError(
                 "scoring", f'must be a scorer or its name, such as "r2", or several, not {shown(scorer)}.'
             )
-    names = tuple(name for name, scorer in given.items() if scorer == name)
-    return names, {name: scorer for name, scorer in given.items() if scorer != name}
+    names = tuple(name for name, scorer in scorers.items() if scorer == name)
+    return names, {name: scorer for name, scorer in scorers.items() if scorer != name}
 
 
-def _weighing(name: str, model: Any, frame: Frame) -> str:
+def _describe_weighting(name: str, model: Any, frame: Frame) -> str:
     is_unweighted = frame.weights is not None and not weight_argument(model)
     return f"{name} takes no sample_weight, so the weights count only in judging it." if is_unweighted else ""
 
 
+def _check_groups(model: Any, name: str, frame: Frame) -> None:
+    has_groups = frame.groups.max() + 1 < len(frame)
+    inner_splitters = splitters_among(parameters_of(model)).values()
+    if not has_groups and any(map(needs_groups, inner_splitters)):
+        raise SettingError("groups", f"must be given, since {name} splits by groups inside.")
+
+
 def _check_parameter(model: Any, name: str, parameter: str) -> None:
-    plain = (key for key in dir(model) if not key.startswith("_") and not callable(getattr(model, key, None)))
-    known = list(model.get_params() if hasattr(model, "get_params") else plain)
-    if parameter not in known:
-        inside = [key for key in known if key.endswith("__" + parameter)]
-        problem = (
-            f"in a pipeline, write {listed(inside)}." if inside else unknown(f"parameter of {name},", parameter, known)
-        )
-        raise SettingError("sweep", problem if known else f"{name} has no attribute {shown(parameter)}.")
+    """Raise SettingError unless the model has the swept parameter."""
+    if hasattr(model, "get_params"):
+        known = list(model.get_params())
+    else:
+        known = [key for key in dir(model) if not key.startswith("_") and not callable(getattr(model, key, None))]
+    if parameter in known:
+        return
+    if not known:
+        raise SettingError("sweep", f"{name} has no attribute {shown(parameter)}.")
+    if in_pipeline := [key for key in known if key.endswith("__" + parameter)]:
+        raise SettingError("sweep", f"in a pipeline, write {listed(in_pipeline)}.")
+    raise SettingError("sweep", unknown(f"parameter of {name},", parameter, known))
 
 
-def _sweep(sweep: Mapping[str, Any]) -> tuple[str, dict[float, Any], dict[str, Any]]:
-    """Values that are not all numbers, such as None for no limit, stand at 1, 2, 3 ... under their names."""
-    ((parameter, given),) = sweep.items()
-    if isinstance(given, str) or not hasattr(given, "__iter__"):
+def _parse_sweep(sweep: Any) -> _Sweep:
+    """Parse the `sweep` argument. Values that are not all numbers, such as None, stand at 1, 2, 3... under their names."""
+    if sweep is None:
+        return _Sweep("", {}, None)
+    if not isinstance(sweep, Mapping) or len(sweep) != 1:
+        raise SettingError("sweep", 'must name one parameter and its values, such as {"max_depth": [1, 2, 4]}.')
+    ((parameter, values),) = sweep.items()
+    if isinstance(values, str) or not hasattr(values, "__iter__"):
         raise SettingError("sweep", f"must give a list of values for {parameter}.")
-    values = list(given)
-    if all(isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < 1e300 for value in values):
-        return parameter, {float(value): value for value in values}, {"parameter": parameter, "values": values}
-    places = range(1, len(values) + 1)
-    return (
-        parameter,
-        dict(zip(places, values, strict=True)),
-        {"parameter": parameter, "values": places, "names": list(map(str, values))},
-    )
+    values = list(values)
+    if all(map(_is_number, values)):
+        return _Sweep(parameter, {float(value): value for value in values}, {"parameter": parameter, "values": values})
+    positions = range(1, len(values) + 1)
+    settings = {"parameter": parameter, "values": positions, "names": list(map(str, values))}
+    return _Sweep(parameter, dict(zip(positions, values, strict=True)), settings)
 
 
-def _task_of(model: Any) -> str | None:
-    try:
-        kind = model.__sklearn_tags__().estimator_type
-    except AttributeError:
-        kind = getattr(model, "_estimator_type", None)
-    return {"regressor": "regression", "classifier": "classification"}.get(kind)
-
-
-def _seeding(name: str, model: Any) -> str:
-    seeds = list(seeds_among(parameters_of(model)).values()) or [
-        value for key, value in getattr(model, "__dict__", {}).items() if key in ("random_state", "seed")
-    ]
-    if any(seed is not None for seed in seeds):
-        return f"{name} has a fixed random_state, so the variance from its seed is not included."
-    return f"{name} gets a fresh random_state for each fit, so any variance from its seed is included." if seeds else ""
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < LARGEST_SWEPT_NUMBER

@@ -17,11 +17,9 @@ from bvdesk.datasets.geometry import Geometry, Rows
 from bvdesk.tables.frame import FOLDS, Frame
 from bvdesk.tables.options import ReadingOptions
 from bvdesk.tables.outline import Outline
-from bvdesk.tables.reading import Reading, forget_grid, read_table
-from bvdesk.tables.refusals import Remedy, TableError
+from bvdesk.tables.reading import Reading, read_frame, read_table
 
 MOST_PARTS = 6
-MAX_CHAINED_REFUSALS = 4  # that are looked for, each behind the remedy for the last
 SMALL_TABLE = 3000  # rows, at most
 LARGE_TABLE = 30_000  # rows, beyond which each fold is held out only once
 SMALL_TABLE_ROUNDS = 50
@@ -84,13 +82,7 @@ class Table(ReadingOptions, Dataset):
         if self.contents is not None:
             return self
         stamp = stamp_of(self.file)
-        try:
-            frame = self.reading().frame(self.target, self.group, self.time)
-        except TableError as refusal:
-            raise self.completed(refusal) from None
-        finally:
-            forget_grid()
-        table = self.without_provenance().changed("contents", frame)
+        table = self.without_provenance().changed("contents", read_frame(self))
         table.note_reading(stamp)
         return table
 
@@ -120,26 +112,6 @@ class Table(ReadingOptions, Dataset):
         else:
             cause = f"There is no {self.file} to read them from."
         raise InputError(f"This diagnosis cannot be run, since it was stored without its rows. {cause}")
-
-    def completed(self, refusal: TableError, depth: int = MAX_CHAINED_REFUSALS) -> TableError:
-        """The refusal with its remedies tried on the file: those that work, and the problems that lay behind it."""
-        working = []
-        blocked = []
-        for remedy in refusal.remedies if depth else ():
-            mended = self.parse(dict(self) | remedy.changes_to(self))
-            try:
-                reading = mended.reading()
-                if self.target:  # a preview has none until the columns are known
-                    reading.frame(self.target, self.group, self.time)
-                working.append(remedy)
-            except InputError as error:
-                blocked.append((remedy, mended, error))
-        if working or not blocked:
-            return TableError(refusal.cause, *working)
-        remedy, mended, problem = blocked[0]
-        further = mended.completed(problem, depth - 1) if isinstance(problem, TableError) else TableError(str(problem))
-        together = (Remedy.combining([remedy, each]) for each in further.remedies)
-        return TableError(f"{refusal.cause} {further.cause}", *together)
 
     @property
     def frame(self) -> Frame:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bvdesk.charts.view import Focus, Place, usual_layout
+from bvdesk.charts.registry import check_panel_names
+from bvdesk.charts.view import Focus, Layout, Place, usual_layout
 from bvdesk.charts.zoom import WHOLE
 from bvdesk.core.errors import InputError
 from bvdesk.core.settings import specs
@@ -21,7 +22,7 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
 from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_main_sweep, with_sweep_following
-from bvdesk.engine.study.opening import Layout, Opening, known_panels
+from bvdesk.engine.study.opening import Opening
 from bvdesk.engine.study.options import Options, losses_for, usual_loss
 from bvdesk.engine.study.presets import without_preset_prose
 from bvdesk.engine.study.series import Series
@@ -92,7 +93,7 @@ def _with_two_axes(scene: Scene) -> Scene:
 
 def choose_panels(scene: Scene, panels: Sequence[str]) -> Scene:
     """Show these panels; or the overview, if there are none."""
-    return change_view(scene, panels=known_panels(tuple(panels)), layout="chosen" if panels else "overview")
+    return change_view(scene, panels=check_panel_names(panels), layout="chosen" if panels else "overview")
 
 
 def set_script(scene: Scene, script: Script) -> Scene:
@@ -471,5 +472,5 @@ def _with_options(scene: Scene, options: Options) -> Scene:
 def _without_preset_text(scene: Scene) -> Scene:
     """Drop the description and the opening view of an edited preset, which spoke of its own numbers."""
     study = scene.study
-    opening = Opening(terms=study.opening.terms)
+    opening = study.opening.only("terms")
     return replace(scene, study=replace(study, options=without_preset_prose(study.options), opening=opening))

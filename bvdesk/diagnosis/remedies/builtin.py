@@ -20,7 +20,7 @@ def proposals_for_learner(learner: Learner, domain: Domain, swept: Collection[st
     proposals = [*_other_values(learner, domain, swept), *_other_families(learner, domain)]
     if learner.kind not in ENSEMBLES:
         with suppress(SettingError):  # wrappers nest only so deep
-            bagged = build_learner({"kind": "bagging", "members": BAGGED_COPIES, "learner": learner.mapping()}, domain)
+            bagged = build_learner({"kind": "bagging", "members": BAGGED_COPIES, "learner": learner}, domain)
             proposals.append(Proposal(BAGGING, bagged, cost=BAGGED_COPIES))
     return proposals
 

@@ -1,6 +1,5 @@
 """Remedies for a caller's own model. Each is a scikit-learn model that takes the caller's X as it is."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,12 +20,11 @@ def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
     """Propose other hyperparameters, scaling, other families and bagging."""
     assert learner.caller
     caller = learner.caller
-    model = learner.fresh()
+    model = learner.make_estimator()
     is_classes = bool(frame.classes)
 
     def proposal(name: str, estimator: Any, cost: float) -> Proposal:
-        objects = replace(caller, estimator=estimator, sweep_values={}, scorers={})
-        return Proposal(name, learner.model_copy(update={"name": name, "parameter": "", "caller": objects}), cost)
+        return Proposal(name, learner.with_estimator(name, estimator), cost)
 
     changes = changes_for(model)
     can_be_cloned = bool(parameters_of(model))
@@ -146,9 +144,10 @@ def _family_estimators(model: Any, inputs: Any, frame: Frame) -> dict[ModelFamil
     from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
     is_sparse = hasattr(inputs, "toarray")
-    if frame.hides_inputs and not (is_sparse or getattr(model, "steps", None)):
+    hides_inputs = frame.hides_inputs and inputs is not None
+    if hides_inputs and not (is_sparse or getattr(model, "steps", None)):
         return {}
-    may_be_sparse = frame.hides_inputs or is_sparse
+    may_be_sparse = hides_inputs or is_sparse
 
     def after_features(*steps: Any) -> Any:
         if may_be_sparse:
@@ -174,6 +173,8 @@ def _encoding_steps(inputs: Any, frame: Frame) -> list[Any]:
     from sklearn.impute import SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
 
+    if inputs is None:  # the estimator of a study, which gets inputs that are encoded already
+        return []
     is_named = hasattr(inputs, "iloc") and inputs.ndim == 2
     width = inputs.shape[1] if len(getattr(inputs, "shape", ())) == 2 else len(frame.names)
     if width == len(frame.names) and not any(frame.categories):

@@ -15,6 +15,7 @@ from bvdesk.charts.view import View
 from bvdesk.core.assets import is_shipped
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
+from bvdesk.datasets.missing import stand_in_for
 from bvdesk.diagnosis.findings import RowFindings, keeping, kept_row_findings
 from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.diagnosis.table import Table
@@ -96,6 +97,9 @@ class DocumentWriter:
             "tables": [self._table_number(dataset) for dataset in study.datasets],
             "proposed": [bool(series.sweep and series.sweep.proposed) for series in study.series],
         }
+        summaries = [series.dataset_summaries() for series in study.series]
+        if any(summaries):  # only a plug-in's dataset has them, so that the file opens without the plug-in
+            entry["dataset_summaries"] = summaries
         if self._private:
             received = [isinstance(dataset, Table) and dataset.is_received for dataset in study.datasets]
             return entry | {"sources": _stored_sources(study.sources), "received": received}
@@ -197,7 +201,11 @@ class DocumentReader:
         stored_series = settings.get("series", [settings])
         for number, (series, table) in enumerate(zip(stored_series, entry["tables"], strict=True)):
             series["learner"] = stand_in_if_missing(series)
-            data_files += self._restore_dataset(series["dataset"], table, entry, number)
+            summaries = entry["dataset_summaries"][number] if "dataset_summaries" in entry else []
+            if stand_in := stand_in_for(series["dataset"], summaries):
+                series["dataset"] = stand_in
+            else:
+                data_files += self._restore_dataset(series["dataset"], table, entry, number)
         study = Study.parse(settings, self._path.parent, check=check)
         all_series = tuple(
             replace(series, sweep=replace(series.sweep, proposed=True)) if proposed and series.sweep else series
