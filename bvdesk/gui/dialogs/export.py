@@ -41,9 +41,9 @@ HANDOUT = {".html": "Handout, a web page"}
 
 def font_note(page: Page) -> str:
     """Name the characters of a page that no installed font can draw. Empty if there are none."""
-    from bvdesk.export.fonts import fonts_for  # late: matplotlib is slow to load
+    from bvdesk.export.fonts import find_fonts  # late: matplotlib is slow to load
 
-    return fonts_for(page.sheets, "".join([page.heading.title, *page.heading.paragraphs])).note
+    return find_fonts(page.sheets, "".join([page.heading.title, *page.heading.paragraphs])).note
 
 
 class _Preview(QStackedWidget):
@@ -274,7 +274,7 @@ class ExportDialog(QDialog):
 
     def _show_pixel_note(self) -> None:
         if self.format.currentData() not in RASTER_SUFFIXES:
-            self.pixel_note.clear()
+            self.pixel_note.setText("")
             return
         width = (self._size.width or SLIDE_WIDTH) * self.dpi.value()
         self.pixel_note.setText(f"{width:.0f} pixels wide, and about {width * self._preview.aspect:.0f} high.")

@@ -20,7 +20,7 @@ from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Scene, edits
 from bvdesk.document.narration import PLACEHOLDERS, unknown_names
-from bvdesk.document.script import CONTROLS, LONGEST_TEXT, MOST_CHOICES, Script
+from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_TEXT_LENGTH, Script
 from bvdesk.document.sliders import setting_sliders
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
@@ -125,11 +125,11 @@ class SceneDialog(QDialog):
         choice_lines = [
             line.strip() for line in self.choices.toPlainText().splitlines() if line.strip(ANSWER_MARK + " ")
         ]
-        choices, answer = _parse_choices(choice_lines[:MOST_CHOICES])
+        choices, answer = _parse_choices(choice_lines[:MAX_CHOICES])
         items = [self.controls.item(row) for row in range(self.controls.count())]
         fields = {
             "title": self.title.text(),
-            "text": text[:LONGEST_TEXT],
+            "text": text[:MAX_TEXT_LENGTH],
             "task": self.task.text(),
             "question": self.question.text(),
             "choices": choices,
@@ -141,7 +141,7 @@ class SceneDialog(QDialog):
         except InputError as error:
             self.mistake.setText(explained(error))
             return
-        is_cut = len(choice_lines) > MOST_CHOICES or len(text) > LONGEST_TEXT
+        is_cut = len(choice_lines) > MAX_CHOICES or len(text) > MAX_TEXT_LENGTH
         self.mistake.setText(_describe_problem(script, is_cut))
         self._shown = (self._workspace.document.current, script)
         with self._workspace.gestures.continuing(self._gesture_id):
@@ -172,6 +172,6 @@ def _parse_choices(lines: Sequence[str]) -> tuple[list[str], int]:
 def _describe_problem(script: Script, is_cut: bool) -> str:
     """Say what the author should know about a script that was accepted. Empty if all is well."""
     if is_cut:
-        return f"Only the first {MOST_CHOICES} choices, and {LONGEST_TEXT:,} characters of text, are kept."
+        return f"Only the first {MAX_CHOICES} choices, and {MAX_TEXT_LENGTH:,} characters of text, are kept."
     unknown = unknown_names(" ".join([script.title, script.text, script.task, script.question]))
     return f"{{{unknown[0]}}} names no number, and is shown as it stands." if unknown else ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bvdesk.controllers.table_preview import Attempt
-from bvdesk.tables.decisions import Decided
+from bvdesk.tables.decisions import DecisionKind
 from bvdesk.tables.options import ENCODINGS
 
 SEPARATORS = {
@@ -38,7 +38,7 @@ def change_option(options: Mapping[str, Any], name: str, value: object) -> dict[
 
 def list_columns(preview: Attempt) -> dict[str, str]:
     """List the table's columns as the choices of a dropdown."""
-    return {name: name for name in preview.reading.layout.names} if preview.reading else {}
+    return {name: name for name in preview.reading.body.names} if preview.reading else {}
 
 
 def list_choices(preview: Attempt) -> dict[str, Mapping[Any, str]]:
@@ -48,8 +48,8 @@ def list_choices(preview: Attempt) -> dict[str, Mapping[Any, str]]:
     detected_separator = grid.separator if grid and preview.table.separator == "auto" else ""
     return {
         "target": columns,
-        "group": {None: _automatic_title(preview.found(Decided.SUBJECTS, "group")), "": "None"} | columns,
-        "time": {None: _automatic_title(preview.found(Decided.TIME_ORDER, "time")), "": "None"} | columns,
+        "group": {None: _automatic_title(preview.found(DecisionKind.SUBJECTS, "group")), "": "None"} | columns,
+        "time": {None: _automatic_title(preview.found(DecisionKind.TIME_ORDER, "time")), "": "None"} | columns,
         "sheet": {name: name for name in grid.sheets} if grid else {"": "Automatic"},
         "separator": {"auto": _automatic_title(detected_separator)} | SEPARATORS,
         "quotes": {"auto": "Automatic"} | QUOTES,

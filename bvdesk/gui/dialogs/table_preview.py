@@ -26,8 +26,8 @@ from bvdesk.gui.widgets.editors import TextBox
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_row, make_widget
 from bvdesk.gui.widgets.forms import FormLayout
 from bvdesk.gui.widgets.table_view import TableView
-from bvdesk.tables.reading import forget_grid
-from bvdesk.tables.refusals import TYPE_LABELS
+from bvdesk.tables.options import TYPE_LABELS
+from bvdesk.tables.reading import clear_grid_cache
 
 TOPIC = "table"
 TIPS = {
@@ -171,7 +171,7 @@ class TableDialog(QDialog):
         self._show_column_type()
 
     def _show_header_rows(self, preview: Attempt) -> None:
-        row_numbers = preview.reading.layout.header_rows if preview.reading else (preview.table.header_row or 0,)
+        row_numbers = preview.reading.body.header_rows if preview.reading else (preview.table.header_row or 0,)
         with QSignalBlocker(self.header_row), QSignalBlocker(self.header_rows):
             self.header_row.setValue(min(row_numbers, default=0))
             self.header_rows.setValue(len(row_numbers))
@@ -193,4 +193,4 @@ class TableDialog(QDialog):
     def _release_file(self) -> None:
         self._jobs.cancel(TOPIC)
         self._preview = Attempt(Table())
-        forget_grid()
+        clear_grid_cache()

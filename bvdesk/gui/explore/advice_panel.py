@@ -5,11 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
-from bvdesk.charts.view import Focus
+from bvdesk.charts.focus import Focus
 from bvdesk.controllers.session import Session
 from bvdesk.diagnosis.findings import trials_of
-from bvdesk.diagnosis.records import all_rows_of
-from bvdesk.diagnosis.remedies.trials import Remedy, Trials
+from bvdesk.diagnosis.records import Remedy, Trials, all_rows_of
 from bvdesk.diagnosis.verdict import Verdict, advice_text, gain_text
 from bvdesk.document import edits
 from bvdesk.engine.results.result import Result

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from bvdesk.charts.comparing import columns_of
-from bvdesk.charts.view import Focus, Place
+from bvdesk.charts.comparison import compared_columns
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import MAX_COMPARED, StepKey
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document import edits
-from bvdesk.engine.study.opening import MOST_COMPARED
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import fill_layout, make_tool_button
 
@@ -21,9 +21,9 @@ class ColumnChooser(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._compared: list[Place] = []
-        self._candidates: list[Place] = []
-        self.dropdowns = [Dropdown(f"Column {index + 1}", "What this column shows.") for index in range(MOST_COMPARED)]
+        self._compared: list[StepKey] = []
+        self._candidates: list[StepKey] = []
+        self.dropdowns = [Dropdown(f"Column {index + 1}", "What this column shows.") for index in range(MAX_COMPARED)]
         self.add = make_tool_button("+", "Add a column")
         self.add.clicked.connect(self._add_column)
         self.remove = make_tool_button("−", "Remove the last column")
@@ -36,16 +36,16 @@ class ColumnChooser(QWidget):
 
     def show_focus(self, focus: Focus) -> None:
         result = focus.result
-        self._compared = [column.place for column in columns_of(focus)]
+        self._compared = [column.step_key for column in compared_columns(focus)]
         self._candidates = [
-            Place(series, step) for series, steps in enumerate(result.steps) for step in range(len(steps))
+            StepKey(series, step) for series, steps in enumerate(result.steps) for step in range(len(steps))
         ]
         names = [result.model_name(series, step or 0, in_words=True) for series, step in self._candidates]
         for column, dropdown in enumerate(self.dropdowns):
             dropdown.setVisible(column < len(self._compared))
         for dropdown, compared in zip(self.dropdowns, self._compared, strict=False):
             dropdown.offer(dict(enumerate(names)), self._candidates.index(compared))
-        self.add.setEnabled(len(self._compared) < min(MOST_COMPARED, len(self._candidates)))
+        self.add.setEnabled(len(self._compared) < min(MAX_COMPARED, len(self._candidates)))
         self.remove.setEnabled(len(self._compared) > MIN_COLUMNS)
 
     def _change_column(self, column: int, candidate_index: int) -> None:
@@ -57,5 +57,5 @@ class ColumnChooser(QWidget):
         unused = [candidate for candidate in self._candidates if candidate not in self._compared]
         self._compare("add a column", [*self._compared, unused[len(unused) // 2]])
 
-    def _compare(self, undo_text: str, compared: list[Place]) -> None:
+    def _compare(self, undo_text: str, compared: list[StepKey]) -> None:
         self._workspace.edit(undo_text, edits.change_view, compared=tuple(compared))

@@ -6,9 +6,9 @@ from inspect import getdoc
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
-from bvdesk.charts.builders.canvas import can_be_drawn
-from bvdesk.charts.chart import Chart, words_alone
-from bvdesk.charts.panels import preview
+from bvdesk.charts.builders.geometries import dataset_preview
+from bvdesk.charts.builders.truth import has_editable_truth
+from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.controllers.session import Session
 from bvdesk.datasets import DATASETS, Dataset
 from bvdesk.datasets.curve.dataset import Curve
@@ -52,7 +52,9 @@ class DatasetPanel(SettingsPanel):
 
     def show_scene(self, scene: Scene) -> None:
         dataset = scene.series.dataset
-        self.kind.offer({kind: cls.title for kind, cls in DATASETS.items()}, dataset.kind)
+        titles = {kind: cls.title for kind, cls in DATASETS.items()}
+        titles[dataset.kind] = dataset.title  # a saved result may be of a plug-in that is not installed
+        self.kind.offer(titles, dataset.kind)
         describe(self.kind, "Dataset", getdoc(dataset) or "")
         defaults = {"span": dataset.extent} if isinstance(dataset, Curve) else {}
         self.form.show_settings(dataset, swept=swept_settings(scene.series, "dataset"), defaults=defaults)
@@ -68,7 +70,7 @@ class DatasetPanel(SettingsPanel):
         self.shared.setChecked(scene.one_dataset)
 
     def _show_preview(self, dataset: Dataset) -> None:
-        has_preview = not can_be_drawn(dataset)  # the others have their truth among the charts
+        has_preview = not has_editable_truth(dataset)  # the others have their truth among the charts
         self.preview.setVisible(has_preview)
         if has_preview and dataset != self._previewed:
             self._previewed = dataset
@@ -76,11 +78,11 @@ class DatasetPanel(SettingsPanel):
 
     def _show_no_preview(self, _reason: str) -> None:
         """Keep quiet about the reason: a saved result needs no data file, and a run will say what is wrong."""
-        self.preview.show_chart(words_alone("No preview"))
+        self.preview.show_chart(message_chart("No preview"))
 
     def _choose_kind(self, kind: str) -> None:
         scene = self._workspace.scene
-        if issubclass(DATASETS[kind], Table) and not edits.recalled(scene, kind):
+        if DATASETS.get(kind) is Table and not edits.recalled(scene, kind):
             self.show_scene(scene)  # the old dataset stays until a file has been read
             self.table_wanted.emit()
         else:
@@ -96,4 +98,4 @@ class DatasetPanel(SettingsPanel):
 
 def _build_preview(dataset: Dataset) -> Chart:
     dataset.check()
-    return preview(dataset)
+    return dataset_preview(dataset)

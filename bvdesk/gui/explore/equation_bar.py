@@ -8,7 +8,7 @@ from PySide6.QtGui import QEnterEvent, QFocusEvent, QFont, QFontMetricsF
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from bvdesk.charts.equation import Term, equation
-from bvdesk.charts.view import Focus
+from bvdesk.charts.focus import Focus
 from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_label
 from bvdesk.gui.widgets.theme import Theme
 

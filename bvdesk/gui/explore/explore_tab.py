@@ -7,8 +7,10 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from bvdesk.charts.chart import Probe
-from bvdesk.charts.panels import caption
-from bvdesk.charts.view import Focus, View, can_be_touched
+from bvdesk.charts.equation import caption
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import panels_named
+from bvdesk.charts.view import View, has_editable_points
 from bvdesk.controllers.playing import Player
 from bvdesk.controllers.refits import Refits
 from bvdesk.controllers.session import Session
@@ -192,7 +194,7 @@ class ExploreTab(QWidget):
         self._charts.update()
         self._batches = self._draw_batches()
         for view in self.maps.views.values():
-            view.expect_another()
+            view.mark_outdated()
         self._draw_next_batch()
 
     def _draw_next_batch(self) -> None:
@@ -213,7 +215,7 @@ class ExploreTab(QWidget):
             self.side.setVisible(self.side.chart is not None)
             yield True
         if sheet := self._charts.build_sheet():
-            yield from self.maps.showing(sheet)
+            yield from self.maps.show_in_stages(sheet)
         else:
             self.maps.clear()
 
@@ -259,8 +261,8 @@ class ExploreTab(QWidget):
         """Choose the value of the sweep, or inspect the point, that was clicked."""
         if probe.step is not None:
             self.controls.choose_step(probe.step)
-        panels = self.view.panels if self._charts.layout == "chosen" else ()
-        shows_point = self._charts.layout == "overview" or "point" in panels or "dartboard" in panels
+        panels = panels_named(*self.view.panels) if self._charts.layout == "chosen" else []
+        shows_point = self._charts.layout == "overview" or any(panel.inspected_points for panel in panels)
         if probe.point is not None and shows_point:
             field = "second_point" if probe.is_second else "point"
             self._workspace.edit("inspect a point", edits.change_view, **{field: probe.point})
@@ -285,4 +287,4 @@ def _describe_touches(dataset: Dataset) -> str:
         return f"Draw on the truth to reshape it.{knots} {points}"
     if isinstance(dataset, PaintedPlane):
         return f"Paint on the truth. {points}"
-    return points if can_be_touched(dataset) else ""
+    return points if has_editable_points(dataset) else ""

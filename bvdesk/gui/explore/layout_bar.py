@@ -5,17 +5,17 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QWidget, QWidgetAction
 
-from bvdesk.charts.catalogue import offered_panels, with_few_panels
-from bvdesk.charts.layouts import LAYOUT_TITLES
-from bvdesk.charts.view import Focus, can_be_touched, has_hands_on
+from bvdesk.charts.arrangements import LAYOUT_TITLES
+from bvdesk.charts.catalogue import offered_panels, with_main_panels
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import panel_titles
+from bvdesk.charts.view import Layout, has_editable_points, has_hands_on
 from bvdesk.controllers.touching import Touching
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.datasets.geometry import Plane
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene, edits, touches
-from bvdesk.engine.study.opening import Layout
-from bvdesk.engine.study.panel_names import PANELS
 from bvdesk.gui.explore.brush_bar import BrushBar
 from bvdesk.gui.explore.scene_charts import has_canvas
 from bvdesk.gui.jobs import explained
@@ -92,14 +92,14 @@ class LayoutBar(QWidget):
             return
         self._tools_key = key
         self.layouts["hands-on"].setVisible(has_fits)
-        self.layouts["hands-on"].setText("Hands on" if can_be_touched(dataset) else "Data and fits")
+        self.layouts["hands-on"].setText("Hands on" if has_editable_points(dataset) else "Data and fits")
         self.brushes.setVisible(is_hands_on and dataset.geometry is Plane)
         self.brushes.show_scene(scene)
         self.clear.setVisible(is_hands_on and isinstance(dataset, PaintedPlane))
         self.put_back.setVisible(has_what_if and layout in ("overview", "hands-on", "chosen"))
         self.sample.setVisible(has_fits and layout != "heat-map")
         self.sample.setEnabled(has_other_fits)
-        self.list_points.setVisible(is_hands_on and can_be_touched(dataset))
+        self.list_points.setVisible(is_hands_on and has_editable_points(dataset))
 
     def choose(self, layout: Layout) -> None:
         if layout == "chosen":
@@ -120,7 +120,7 @@ class LayoutBar(QWidget):
         scene = self._workspace.scene
         if scene.result is None:
             return
-        panels = scene.view.panels or with_few_panels(Focus(scene.result, scene.view)).view.panels
+        panels = scene.view.panels or with_main_panels(Focus(scene.result, scene.view)).view.panels
         self._workspace.edit("choose the panels", edits.choose_panels, panels)
         self._fill_panel_menu(self._workspace.scene)
         button = self.layouts["chosen"]
@@ -130,8 +130,9 @@ class LayoutBar(QWidget):
         """List the panels as check boxes, since a click on a plain entry would close the menu."""
         assert scene.result
         self._panel_menu.clear()
+        titles = panel_titles()
         for name in dict.fromkeys([*offered_panels(Focus(scene.result, scene.view)), *scene.view.panels]):
-            check_box = QCheckBox(PANELS[name])
+            check_box = QCheckBox(titles[name])
             check_box.setChecked(name in scene.view.panels)
             check_box.setStyleSheet("padding: 3px 10px")
             check_box.clicked.connect(partial(self._toggle_panel, name, check_box))

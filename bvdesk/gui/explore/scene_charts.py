@@ -5,14 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 
-from bvdesk.charts.builders.canvas import can_be_drawn, canvas
-from bvdesk.charts.builders.curves import curves
-from bvdesk.charts.catalogue import with_few_panels
-from bvdesk.charts.chart import Chart, Sheet, words_alone
-from bvdesk.charts.layouts import hands_on, layout_sheet
-from bvdesk.charts.panels import inspector, panels, side_chart
-from bvdesk.charts.steady import SHARED, SteadyScales
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.arrangements import hands_on_sheet, layout_sheet
+from bvdesk.charts.axis import Quantity
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
+from bvdesk.charts.builders.truth import has_editable_truth, truth_chart
+from bvdesk.charts.catalogue import side_chart, with_main_panels
+from bvdesk.charts.chart import Chart, Sheet, message_chart
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.registry import panels_named
+from bvdesk.charts.steady_scales import SteadyScales
+from bvdesk.charts.view import Layout, View
 from bvdesk.controllers.refits import Refits
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.stage import Stage
@@ -20,10 +23,8 @@ from bvdesk.controllers.touching import Touching
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
 from bvdesk.document import Scene
-from bvdesk.engine.study.opening import Layout
 
 CANVAS = "truth"  # the name of the chart on which the truth is drawn by hand
-REFITTED = {"fit", "sample", "bag", "folds", "validation"}
 
 
 class Redraw(Enum):
@@ -96,7 +97,11 @@ class SceneCharts:
         """Build the charts that the overview has above its sheet."""
         if self.focus is None:
             return {}
-        charts = {"curves": curves(self.focus), "side": side_chart(self.focus), "point": inspector(self.focus)}
+        charts = {
+            "curves": error_curves(self.focus),
+            "side": side_chart(self.focus),
+            "point": inspector_chart(self.focus),
+        }
         return {name: self._hold_scales(name, chart) for name, chart in charts.items() if chart}
 
     def build_sheet(self) -> Sheet | None:
@@ -112,12 +117,13 @@ class SceneCharts:
         if self.focus is None:
             return {}
         charts = self._hide_answer(self._build_whole_sheet()).charts
-        return {name: self._hold_scales(name, charts[name]) for name in charts.keys() & names & REFITTED}
+        refitted = {panel.name for panel in panels_named(*names) if panel.shows_training_set}
+        return {name: self._hold_scales(name, chart) for name, chart in charts.items() if name in refitted}
 
     def rebuild_canvas(self) -> Chart | None:
         """Take up the reshaped truth, and build its canvas alone."""
         self.canvas_dataset = _find_canvas_dataset(self._workspace.scene)
-        chart = canvas(self.canvas_dataset) if self.canvas_dataset else None
+        chart = truth_chart(self.canvas_dataset) if self.canvas_dataset else None
         return self._hold_scales(CANVAS, chart) if chart else None
 
     def _update_focus(self) -> None:
@@ -129,7 +135,7 @@ class SceneCharts:
         is_preview = self._session.by_hand and not scene.result.complete  # too few replicates to tell the best step
         focus = Focus(scene.result, scene.view, best=self.focus.index if self.focus and is_preview else None)
         if self._stage.is_on and focus.layout == "overview":
-            focus = with_few_panels(focus)
+            focus = with_main_panels(focus)
         self.focus = Focus(scene.result, focus.view, self._refits.latest_for(focus.refitting), focus.index)
 
     def _build_whole_sheet(self) -> Sheet:
@@ -137,9 +143,9 @@ class SceneCharts:
         dataset = self.canvas_dataset
         if dataset and self.layout == "hands-on":
             has_fits = focus and focus.case.dataset.kind == dataset.kind and not dataset.is_blank
-            return hands_on(dataset, focus if has_fits else None)
-        sheet = (layout_sheet(focus) or panels(focus)) if focus else Sheet(((CANVAS,),), {})
-        chart = canvas(dataset) if dataset else None
+            return hands_on_sheet(dataset, focus if has_fits else None)
+        sheet = (layout_sheet(focus) or overview_sheet(focus)) if focus else Sheet(((CANVAS,),), {})
+        chart = truth_chart(dataset) if dataset else None
         return replace(sheet, charts={**sheet.charts, CANVAS: chart}) if chart else sheet
 
     def _hide_answer(self, sheet: Sheet) -> Sheet:
@@ -147,17 +153,17 @@ class SceneCharts:
         if not self._stage.is_asking:
             return sheet
         hidden = list(sheet.charts)[-1:] if self.layout == "chosen" else list(sheet.charts)
-        return replace(sheet, charts={**sheet.charts, **dict.fromkeys(hidden, words_alone("Predict first"))})
+        return replace(sheet, charts={**sheet.charts, **dict.fromkeys(hidden, message_chart("Predict first"))})
 
     def _hold_scales(self, name: str, chart: Chart) -> Chart:
         """Keep a chart's scales from moving under the pointer, or on the word of a few replicates."""
         if self._touching.is_down:
             is_frozen = True
-        elif chart.y.label == SHARED:  # the canvas decides the height of a curve
+        elif chart.y.quantity is Quantity.TARGET:  # the canvas decides the height of a curve
             is_frozen = name != CANVAS and self.canvas_dataset is not None
         else:
             is_frozen = self.focus is None or not self.focus.result.complete
-        return self._scales.held(name, chart, is_frozen and self._session.by_hand)
+        return self._scales.hold(name, chart, is_frozen and self._session.by_hand)
 
 
 def has_canvas(layout: Layout, view: View) -> bool:
@@ -167,7 +173,7 @@ def has_canvas(layout: Layout, view: View) -> bool:
 
 def _find_canvas_dataset(scene: Scene) -> Dataset | None:
     """Find the dataset to draw on, at the sweep's value in view. None if the scene shows no canvas."""
-    if not (can_be_drawn(scene.series.dataset) and has_canvas(scene.view.layout, scene.view)):
+    if not (has_editable_truth(scene.series.dataset) and has_canvas(scene.view.layout, scene.view)):
         return None
     if scene.result and not scene.stale:
         return Focus(scene.result, scene.view).case.dataset

@@ -9,7 +9,7 @@ from bvdesk.charts.view import View
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Scene
-from bvdesk.engine.study.series import OF_THE_DATASET, Owner, Series
+from bvdesk.engine.study.series import DATASET_PREFIX, Owner, Series
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import fill_layout
@@ -79,4 +79,4 @@ def swept_settings(series: Series, owner: Owner) -> list[str]:
     if sweep is None:
         return []
     parameters = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part]
-    return [name.removeprefix(OF_THE_DATASET) for name in parameters if series.owner_of(name) == owner]
+    return [name.removeprefix(DATASET_PREFIX) for name in parameters if series.owner_of(name) == owner]

@@ -6,7 +6,8 @@ from weakref import ref
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.diagnosis.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
 from bvdesk.diagnosis.findings import leaderboard_of, trials_of

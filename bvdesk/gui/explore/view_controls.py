@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QSlider, 
 
 from bvdesk.charts.animation import ANIMATIONS
 from bvdesk.charts.builders.terms import available_terms, shown_terms, term_name
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.style import FIT_PALETTES
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.view import View
 from bvdesk.controllers.playing import Player
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.datasets.geometry import Plane

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
-from bvdesk.charts.view import Focus
+from bvdesk.charts.focus import Focus
 from bvdesk.controllers.playing import Player
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.stage import Mode, Stage

@@ -10,7 +10,7 @@ from bvdesk.controllers.stage import UNSAID, Mode, Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrated
-from bvdesk.document.script import MOST_CHOICES
+from bvdesk.document.script import MAX_CHOICES
 from bvdesk.gui.present.markup import question_html, text_html
 from bvdesk.gui.widgets.factories import (
     NO_MARGINS,
@@ -70,7 +70,7 @@ class SceneHeader(QWidget):
         return make_row(present, edit, self.leave)
 
     def _make_choice_buttons(self) -> QWidget:
-        self.choices = [QPushButton(autoDefault=False) for _ in range(MOST_CHOICES)]
+        self.choices = [QPushButton(autoDefault=False) for _ in range(MAX_CHOICES)]
         for number, button in enumerate(self.choices, 1):
             button.setProperty("role", "choice")
             button.setShortcut(str(number))

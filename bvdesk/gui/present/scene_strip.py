@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bvdesk.charts.view import Focus
+from bvdesk.charts.focus import Focus
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.narration import narrated
-from bvdesk.gui.canvas.thumbnail import thumbnail
+from bvdesk.gui.canvas.thumbnail import draw_thumbnail
 from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_row, make_widget
 from bvdesk.gui.widgets.keys import shortcuts, with_native_keys
@@ -127,7 +127,7 @@ class SceneStrip(QWidget):
         while self.list.count() > len(document.scenes):
             self.list.takeItem(self.list.count() - 1)
         while self.list.count() < len(document.scenes):
-            QListWidgetItem(QIcon(thumbnail(None, THUMBNAIL_SIZE, self._theme)), "", self.list)
+            QListWidgetItem(QIcon(draw_thumbnail(None, THUMBNAIL_SIZE, self._theme)), "", self.list)
         for index, scene in enumerate(document.scenes):
             title = narrated(scene.script.title, scene) or scene.usual_title
             self.list.item(index).setText(f"{index + 1}  {' '.join(title.split())}")
@@ -146,7 +146,7 @@ class SceneStrip(QWidget):
         if scene is None or not self.isVisible():
             return
         focus = Focus(scene.result, scene.view) if scene.result else None
-        pixmap = thumbnail(scene.pad or focus, THUMBNAIL_SIZE, self._theme, self.devicePixelRatioF())
+        pixmap = draw_thumbnail(scene.pad or focus, THUMBNAIL_SIZE, self._theme, self.devicePixelRatioF())
         icon = QIcon(pixmap)
         icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or it would be tinted
         self._thumbnails.append((_thumbnail_key(scene), icon))
