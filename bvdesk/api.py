@@ -22,8 +22,8 @@ from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_scene, save_result
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.warm import warm_pool
-from bvdesk.engine.losses.decompositions import Terms
 from bvdesk.engine.losses.predictions import decompose
+from bvdesk.engine.losses.terms import Terms
 from bvdesk.engine.results import result as core
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files

@@ -28,14 +28,6 @@ def own_data_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def no_warm_workers():
-    """They would outlive a test, and not see what it patches."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bvdesk.diagnosis.rounds.evaluation.MAX_COPIED_ROWS", 0)
-        yield
-
-
-@pytest.fixture(autouse=True, scope="session")
 def distances_measured_afresh(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("bvdesk.kernels.array_cache.FOLDER", tmp_path_factory.mktemp("kept"))

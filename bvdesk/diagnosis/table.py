@@ -47,7 +47,7 @@ class Table(ReadingOptions, Dataset):
     model_config = ConfigDict(arbitrary_types_allowed=True)
     title: ClassVar[str] = "Your table"
     geometry: ClassVar[type[Geometry]] = Rows
-    evaluation: ClassVar[str] = "bvdesk.diagnosis.rounds.evaluation:HeldOutEvaluation"
+    evaluation: ClassVar[str] = "bvdesk.diagnosis.evaluation:HeldOutEvaluation"
     bias_includes_noise: ClassVar[bool] = True
 
     kind: Literal["table"] = "table"

@@ -192,7 +192,7 @@ def stopped(settings, after, monkeypatch):
     """What the window holds if Stop is pressed after so many replicates."""
     monkeypatch.setattr(runner, "PARTIAL_INTERVAL", 0)
     monkeypatch.setattr(runner, "PARTIAL_SHARE", np.inf)
-    monkeypatch.setattr(KnownTruthEvaluation, "batch_for", lambda *_: 1)
+    monkeypatch.setattr(KnownTruthEvaluation, "max_batch_size", 1)
     partials = []
     runner.Run(find_study(settings), on_partial=partials.append).execute(1)
     return bvdesk.Result.of(next(result for result in partials if result.replicates == after))

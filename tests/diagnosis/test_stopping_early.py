@@ -9,7 +9,7 @@ from sklearn.datasets import make_friedman1
 import bvdesk
 from bvdesk.diagnosis.remedies import trying
 from bvdesk.document import Scene, edits
-from bvdesk.engine.evaluation.known_truth.accumulator import _beaten
+from bvdesk.engine.evaluation.known_truth.accumulator import find_beaten_tail
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.workers import WorkerPool
@@ -111,15 +111,15 @@ def test_networks_that_only_get_worse_are_cut_short_and_no_number_changes(monkey
     given = study({"kind": "network", "stop": "best", "hidden": 16}, "digits", replicates=14)
     cut_short = bvdesk.run(given, 1)
     assert trained_to[:10] == [1000] * 10 and max(trained_to[10:]) < 500
-    monkeypatch.setattr(KnownTruthEvaluation, "first_stage", 0)
+    monkeypatch.setattr(KnownTruthEvaluation, "pilot_replicates", 0)
     np.testing.assert_equal(cut_short.table, bvdesk.run(given, 2).table)
 
 
 def test_no_checkpoint_is_given_up_before_a_later_dip_or_after_a_failure():
     totals = np.random.default_rng(0).normal([2, 1, 2, 1, 2, 3], 0.05, (10, 6))
-    assert list(_beaten(totals)) == [4, 5]
+    assert list(find_beaten_tail(totals)) == [4, 5]
     totals[3, 5] = np.nan
-    assert not _beaten(totals)
+    assert not find_beaten_tail(totals)
 
 
 @pytest.mark.parametrize(("is_linear", "tried"), [(True, "a random forest of 8 trees"), (False, "a random forest")])

@@ -1,76 +1,102 @@
-"""Having the fits to a table of one or two inputs answer on a grid too, so that they can be drawn."""
+"""Having the fits to a table of one or two inputs predict on a grid too, so that they can be drawn."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from bvdesk.core.samples import Array, Points, Sample, class_probabilities
 from bvdesk.diagnosis.input_grid import InputGrid
+from bvdesk.diagnosis.records import DrawnFits
 from bvdesk.engine.evaluation.conditions import collecting_warnings
-from bvdesk.engine.evaluation.fitting import Attempt, attempt
+from bvdesk.engine.evaluation.fitting import Attempt, attempt_fits
+from bvdesk.learners.families import Family
 from bvdesk.learners.own import OwnModel
-from bvdesk.learners.sweeping import Family
 from bvdesk.tables.frame import Frame
 
 
-class DrawnAttempt(NamedTuple):
-    attempt: Attempt  # at the queries alone
-    on_grid: Array | None  # as DrawnFits holds it
+@dataclass(frozen=True)
+class DrawnFit:
+    """One fit on the grid."""
+
+    values: Array  # (grid points,), as in DrawnFits
+    trained_on: Array  # rows, of which a large set gives a part
 
 
-def attempt_and_draw(
+def stack_drawn_fits(fits: Sequence[DrawnFit]) -> DrawnFits | None:
+    if not fits:
+        return None
+    longest = max(len(fit.trained_on) for fit in fits)
+    trained_on = np.full((len(fits), longest), -1, np.int32)
+    for rows, fit in zip(trained_on, fits, strict=True):
+        rows[: len(fit.trained_on)] = fit.trained_on
+    return DrawnFits(np.array([fit.values for fit in fits]), trained_on)
+
+
+def attempt_fits_with_grid(
     family: Family,
     sample: Sample,
     queries: Points,
     seed: np.random.SeedSequence,
     grid: InputGrid,
     frame: Frame,
-    rows: Array,
-) -> dict[int, DrawnAttempt]:
-    """As `attempt`, by place. The sample is the frame's `rows`."""
-    if isinstance(
-        learner := family.learner, OwnModel
-    ):  # it takes the caller's own X, and its fitted model can be asked again
-        return {
-            place: DrawnAttempt(each, _own_model_on(grid, frame, learner, each.fit.model) if each.fit else None)
-            for place, each in attempt([family], sample, queries, seed).items()
-        }
-    count, found = len(grid.points), {}
-    both = Points(frame.encoded_values(rows, grid.points)).followed_by(queries)
-    for place, (fit, problems) in attempt([family], sample, both, seed, unjudged=count).items():
-        at_queries = Attempt(fit and fit.at(slice(count, None)), problems)
-        found[place] = DrawnAttempt(at_queries, _as_drawn(fit.values[:count], frame) if fit else None)
-    return found
+    train_rows: Array,
+) -> tuple[dict[int, Attempt], dict[int, Array]]:
+    """Return what `attempt_fits` does, and the values on the grid of the fits that have any, both by the model's index."""
+    on_grid = {}
+    learner = family.learner
+    if isinstance(learner, OwnModel) and learner.takes_caller_inputs:  # its fitted model can predict again
+        attempts = attempt_fits([family], sample, queries, seed)
+        for model, (fit, _) in attempts.items():
+            values = _predict_own_model(learner, fit.model, grid, frame) if fit else None
+            if values is not None:
+                on_grid[model] = values
+        return attempts, on_grid
+
+    n_grid = len(grid.points)
+    grid_and_queries = Points(frame.encoded_values(train_rows, grid.points)).followed_by(queries)
+    attempts = attempt_fits([family], sample, grid_and_queries, seed, n_unscored=n_grid)
+    for model, (fit, problems) in attempts.items():
+        if fit:
+            on_grid[model] = _to_drawn_values(fit.values[:n_grid], frame)
+            attempts[model] = Attempt(fit.at(slice(n_grid, None)), problems)
+    return attempts, on_grid
 
 
-def _as_drawn(answers: Array, frame: Frame) -> Array:
+def _to_drawn_values(predictions: Array, frame: Frame) -> Array:
     if len(frame.classes) > 2:
-        return answers.argmax(axis=1).astype(np.float32)
-    return (class_probabilities(answers)[:, 1].clip(0, 1) if frame.classes else answers[:, 0]).astype(np.float32)
+        values = predictions.argmax(axis=1)
+    elif frame.classes:
+        values = class_probabilities(predictions)[:, 1].clip(0, 1)
+    else:
+        values = predictions[:, 0]
+    return values.astype(np.float32)
 
 
-def _own_model_on(grid: InputGrid, frame: Frame, learner: OwnModel, model: Any) -> Array | None:
-    """None if X has a form that the grid cannot be put in, or if the model refuses values that no row has."""
+def _predict_own_model(learner: OwnModel, model: Any, grid: InputGrid, frame: Frame) -> Array | None:
+    """Return None if the grid cannot be put in the form of X, or if the model refuses values that no row has."""
     assert learner.caller
     with suppress(ValueError, TypeError), collecting_warnings():
-        return _as_drawn(learner.answers(model, _in_form_of(learner.caller.inputs, grid, frame)), frame)
+        return _to_drawn_values(learner.predict_with(model, _grid_like(learner.caller.inputs, grid, frame)), frame)
     return None
 
 
-def _in_form_of(inputs: Any, grid: InputGrid, frame: Frame) -> Any:
+def _grid_like(inputs: Any, grid: InputGrid, frame: Frame) -> Any:
+    """Put the grid's points in the form of the caller's X: an array or a data frame. Raises TypeError if it cannot."""
     if not hasattr(inputs, "iloc"):
-        table = np.asarray(inputs, float)
-        if table.size != len(table) * len(frame.names) or any(frame.categories):
+        array = np.asarray(inputs, float)
+        if array.size != len(array) * len(frame.names) or any(frame.categories):
             raise TypeError("X has other columns than the grid")
-        return grid.points.reshape(-1, *table.shape[1:])
+        return grid.points.reshape(-1, *array.shape[1:])
     if inputs.ndim != 2 or tuple(map(str, inputs.columns)) != frame.names:
         raise TypeError("X has other columns than the grid")
     columns = {}
-    for place, (name, column) in enumerate(inputs.items()):
-        values = grid.points[:, place]
-        if frame.categories[place]:  # each is taken from a row that has it
-            rows = [np.argmax(frame.inputs[:, place] == number) for number in range(frame.categories[place])]
+    for index, (name, column) in enumerate(inputs.items()):
+        values = grid.points[:, index]
+        if frame.categories[index]:  # each is taken from a row that has it
+            rows = [np.argmax(frame.inputs[:, index] == category) for category in range(frame.categories[index])]
             columns[name] = column.iloc[frame.lines[rows][values.astype(int)]].reset_index(drop=True)
         elif column.dtype.kind in "biuf":
             columns[name] = values

@@ -1,106 +1,159 @@
-"""The tasks of a round: the user's models, and what the learning curve and the floor need."""
+"""What a round fits: the user's models at several training sizes, and the reference models that set the floor."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import ClassVar, Literal
+
+import numpy as np
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Domain
-from bvdesk.diagnosis.rounds.constant import Constant
+from bvdesk.core.samples import Domain, Points, Sample
 from bvdesk.diagnosis.table import SMALL_TABLE, Table
-from bvdesk.learners import Learner, build_learner
-from bvdesk.learners.sweeping import Family, families
+from bvdesk.learners import Fit, Learner, build_learner
+from bvdesk.learners.families import Family, group_into_families
 from bvdesk.tables.frame import FOLDS
 
-SMALLEST = 8  # rows in a training set of the learning curve
-NEIGHBOUR_PAIRS = 100_000_000  # of a training row and a row of the table, in the reference that compares them all
-CONSTANT = Constant.title
+FULL_ROUNDS = 5  # in which the fits of every role are made
+SMALL_TABLE_FULL_ROUNDS = 10
+CURVE_DIVISORS = (1, 2, 4)  # of the largest training size, which give the sizes of the learning curve
+MIN_CURVE_SIZE = 8  # rows
+
+# The reference models.
+NEIGHBOUR_COUNTS = (3, 10, 30)
+MAX_SIMPLE_ROWS = 5000  # that nearest neighbours and linear models train on
+MAX_BOOSTING_ROWS = 50_000
+MAX_NEIGHBOUR_PAIRS = 100_000_000  # of a training row and a row of the table, all of which are compared
+MIN_NEIGHBOUR_ROWS = 1000  # however many pairs that makes
+BOOSTING_TREES = 100  # fewer with many classes, since each class has its own
+MIN_BOOSTING_TREES = 15
 
 
 class Role(Enum):
+    """What a fit is for."""
+
     MAIN = auto()  # the user's models, on the training sets that the result describes
-    CURVE = auto()  # the same at other sizes, for the learning curve
-    WHOLE = auto()  # the same on all the rows that are not held out
+    LEARNING_CURVE = auto()  # the same at other sizes
+    ALL_DATA = auto()  # the same, fitted once to all the training rows of a round
+    BASELINE = auto()  # the constant predictor
     REFERENCE = auto()  # bvdesk's own models, for the floor
-    TRIAL = auto()  # a remedy, on the rows of WHOLE
+    TRIAL = auto()  # a remedy, on the rows of ALL_DATA
 
 
 @dataclass(frozen=True)
-class Piece:
-    """One task of a round."""
+class FitPlan:
+    """Models that have one role, and are fitted to the same training sets."""
 
     role: Role
-    size: int  # of its training sets
+    size: int  # of those sets
     families: tuple[Family, ...]
-    names: tuple[str, ...] = ()  # of reference models, by place
-    shares_fits: bool = False  # among the five rounds of a shuffle, which are then one task
+    names: tuple[str, ...] = ()  # of bvdesk's own models, by their index
+    shares_fits: bool = False  # among the five rounds of a shuffle
+    max_rounds: float = math.inf  # the main fits go on to the end, and the others have enough sooner
 
-    def round_begun_in(self, replicate: int, table: Table, stage: range) -> int | None:
-        """The first round of its task in this replicate of the stage, if it has one.
+    @property
+    def rounds_per_fit(self) -> int:
+        return FOLDS if self.shares_fits else 1
 
-        A shuffle's task is long, so it begins as soon as the one before has shown its first round. At the end of a stage it would
-        leave other workers idle.
-        """
-        rounds = FOLDS if self.shares_fits else 1
-        first = rounds * math.ceil(replicate / rounds)
-        begins_in = max(stage.start, first - rounds + 1)
-        return first if replicate == begins_in and first < min(stage.stop, self._rounds_wanted(table, stage)) else None
-
-    def _rounds_wanted(self, table: Table, stage: range) -> int:
-        """The main pieces go on to the end, and the others have enough sooner."""
-        if self.role is Role.MAIN:
-            return stage.stop
-        is_cheap = self.role is Role.CURVE and self.shares_fits
-        return fewest_rounds(table) if is_cheap and len(table.frame) <= SMALL_TABLE else count_full_rounds(table)
+    def has_new_fits_in(self, round_index: int) -> bool:
+        return round_index < self.max_rounds and round_index % self.rounds_per_fit == 0
 
 
-def fewest_rounds(table: Table) -> int:
-    """After which a run may stop early. Only the main pieces go on from there."""
-    return 2 * count_full_rounds(table)
+class Constant(Learner):
+    """Predicts the mean target everywhere."""
+
+    title: ClassVar[str] = "the constant predictor"
+    offered_to_users: ClassVar[bool] = False
+
+    kind: Literal["constant"] = "constant"
+
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        weights = sample.weights if sample.weights is not None and sample.weights.any() else None
+        return Fit(np.tile(np.average(sample.targets, axis=0, weights=weights), (len(queries), 1)))
 
 
 def count_full_rounds(table: Table) -> int:
-    """How many rounds have every piece. They hold out each fold as often."""
-    wanted, folds = 10 if len(table.frame) <= SMALL_TABLE else 5, table.frame.fold_count
-    return folds * max(1, wanted // folds)
+    """Count the rounds in which the fits of every role are made. They test on each fold equally often."""
+    wanted = SMALL_TABLE_FULL_ROUNDS if len(table.frame) <= SMALL_TABLE else FULL_ROUNDS
+    n_folds = table.frame.fold_count
+    return n_folds * max(1, wanted // n_folds)
 
 
-def pieces_of(table: Table, variants: Sequence[Learner]) -> tuple[Piece, ...]:
-    """The main ones come first."""
-    size, can_share, shares = table.domain.size, table.can_share_fits, table.shares_fits
-    found = [Piece(Role.MAIN, size, (family,), shares_fits=shares) for family in families(variants)]
-    curve = [rows for halvings in range(3) if (rows := table.largest >> halvings) >= SMALLEST and rows != size]
-    for role, rows in [(Role.WHOLE, table.available), *((Role.CURVE, rows) for rows in curve)]:
-        domain = replace(table.domain, size=rows)
-        suited = families([each if _suits(each, domain) else None for each in variants])
-        found.append(Piece(role, rows, tuple(suited), shares_fits=can_share and role is Role.CURVE))
-    for rows, named in _references(table) if table.advice else ():
-        found.append(Piece(Role.REFERENCE, rows, tuple(families(list(named.values()))), tuple(named), shares))
-    return tuple(found)
+def count_pilot_rounds(table: Table) -> int:
+    """Count the rounds after which a run may stop early. Only the main fits go on from there."""
+    return 2 * count_full_rounds(table)
 
 
-def _references(table: Table) -> list[tuple[int, Mapping[str, Learner]]]:
-    """Any model's bias² + noise bounds the noise from above, whatever it trained on. So the dear ones get fewer rows."""
+def plan_fits(table: Table, variants: Sequence[Learner]) -> tuple[FitPlan, ...]:
+    """Plan all the fits of a round. The main ones come first."""
+    main = [
+        FitPlan(Role.MAIN, table.domain.size, (family,), shares_fits=table.shares_fits)
+        for family in group_into_families(variants)
+    ]
+    all_data = FitPlan(
+        Role.ALL_DATA,
+        table.available,
+        _families_that_suit(variants, table, table.available),
+        max_rounds=count_full_rounds(table),
+    )
+    references = _plan_references(table) if table.advice else []
+    return (*main, all_data, *_plan_learning_curve(table, variants), *references)
+
+
+def _plan_learning_curve(table: Table, variants: Sequence[Learner]) -> list[FitPlan]:
+    is_cheap = table.can_share_fits and len(table.frame) <= SMALL_TABLE
+    max_rounds = count_pilot_rounds(table) if is_cheap else count_full_rounds(table)
+    plans = []
+    for divisor in CURVE_DIVISORS:
+        size = table.largest // divisor
+        if size >= MIN_CURVE_SIZE and size != table.domain.size:
+            families = _families_that_suit(variants, table, size)
+            plans.append(
+                FitPlan(Role.LEARNING_CURVE, size, families, shares_fits=table.can_share_fits, max_rounds=max_rounds)
+            )
+    return plans
+
+
+def _plan_references(table: Table) -> list[FitPlan]:
+    """Plan bvdesk's own models. Any model bounds the noise from above, whatever it trained on, so slow ones get fewer rows."""
     domain = table.domain
 
-    def learner(kind: str, **settings: object) -> Learner:
+    def plan(role: Role, size: int, models: Mapping[str, Learner]) -> FitPlan:
+        families = tuple(group_into_families(list(models.values())))
+        return FitPlan(role, size, families, tuple(models), table.shares_fits, count_full_rounds(table))
+
+    def build(kind: str, **settings: object) -> Learner:
         return build_learner({"kind": kind, **settings}, domain)
 
-    constant = (domain.size, {CONSTANT: Constant()})
+    plans = [plan(Role.BASELINE, domain.size, {Constant.title: Constant()})]
     if not table.frame.names:
-        return [constant]
-    simple_rows = min(domain.size, 5000)
-    neighbour_rows = min(simple_rows, max(1000, NEIGHBOUR_PAIRS // len(table.frame)))
-    neighbours = {f"nearest neighbours with k = {k}": learner("knn", k=k) for k in (3, 10, 30) if 2 * k <= domain.size}
-    linear = {"a linear model": learner("logistic" if domain.classes else "ridge")}
-    trees = max(15, 100 // max(1, domain.classes // 2))
-    boosting = {"gradient boosting": learner("boosting", trees=trees, max_depth=6, learning_rate=0.2)}
+        return plans
+
+    neighbours = {
+        f"nearest neighbours with k = {k}": build("knn", k=k) for k in NEIGHBOUR_COUNTS if 2 * k <= domain.size
+    }
+    linear = {"a linear model": build("logistic" if domain.classes else "ridge")}
     if not domain.classes:  # a penalty hides a signal that lies in the differences of similar inputs
-        linear["a linear model without a penalty"] = learner("ridge", alpha=1e-6)
-    together = [(simple_rows, neighbours | linear)]
-    simple = together if neighbour_rows == simple_rows else [(neighbour_rows, neighbours), (simple_rows, linear)]
-    return [constant, *simple, (min(domain.size, 50_000), boosting)]
+        linear["a linear model without a penalty"] = build("ridge", alpha=1e-6)
+    linear_size = min(domain.size, MAX_SIMPLE_ROWS)
+    neighbour_size = min(linear_size, max(MIN_NEIGHBOUR_ROWS, MAX_NEIGHBOUR_PAIRS // len(table.frame)))
+    if neighbour_size == linear_size:
+        plans.append(plan(Role.REFERENCE, linear_size, neighbours | linear))
+    else:
+        plans.append(plan(Role.REFERENCE, neighbour_size, neighbours))
+        plans.append(plan(Role.REFERENCE, linear_size, linear))
+
+    n_trees = max(MIN_BOOSTING_TREES, BOOSTING_TREES // max(1, domain.classes // 2))
+    boosting = build("boosting", trees=n_trees, max_depth=6, learning_rate=0.2)
+    plans.append(plan(Role.REFERENCE, min(domain.size, MAX_BOOSTING_ROWS), {"gradient boosting": boosting}))
+    return plans
+
+
+def _families_that_suit(variants: Sequence[Learner], table: Table, size: int) -> tuple[Family, ...]:
+    """Group the variants that can be trained on so many rows. They keep their indices."""
+    domain = replace(table.domain, size=size)
+    return tuple(group_into_families([variant if _suits(variant, domain) else None for variant in variants]))
 
 
 def _suits(learner: Learner, domain: Domain) -> bool:

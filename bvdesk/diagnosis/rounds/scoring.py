@@ -1,100 +1,215 @@
-"""Scores that stand beside the loss: the error rate, the AUC, and any of scikit-learn's scorers."""
+"""Scoring fits on a round's test rows: the loss and its terms, and further metrics such as the AUC."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Array, class_probabilities
+from bvdesk.core.samples import Array, class_probabilities, take_rows
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.losses.decompositions import decisions
+from bvdesk.engine.losses.decompositions import Needs, decision_shares
+from bvdesk.engine.losses.estimates import Moments, squared_norm
+from bvdesk.engine.losses.terms import average_over_seeds
+from bvdesk.engine.study.options import Options
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.adapter import load_scikit_learn
 from bvdesk.learners.own import OwnModel
-from bvdesk.tables.arrays import rows_of
+from bvdesk.tables.frame import Frame
+
+MIN_PROBABILITY = 1e-15  # that a scorer is given
 
 
 @dataclass(frozen=True)
 class RoundScores:
-    """One model's fits of one round, at each held-out row."""
+    """The scores of one model's fits in one round. Losses and variances are multiplied by the rows' weights."""
 
-    test_rows: Array
-    training_size: float
-    shares_fits: bool
-    loss: Array  # (held,)
-    variance: Array  # (held,)
-    answers: Array  # (held, 1): the mean number; or (held, classes): each class's share of the decisions
+    test_rows: Array  # (test,)
+    training_size: float  # the mean over the training sets
+    shares_fits: bool  # with other rounds
+    loss: Array  # (test,)
+    variance: Array  # (test,)
+    predictions: Array  # (test, 1): the mean number; or (test, classes): each class's share of the decisions
     train_error: float
     optimisation_variance: float  # the part of the mean variance that comes from the seed
-    spread_between_sets: float  # the variance, between the training sets, of their true error; it may be < 0
-    diversity: float = np.nan  # of an ensemble's members, averaged over the rows
+    variance_between_sets: float  # of the training sets' true errors; it may be < 0
+    diversity: float  # of an ensemble's members, averaged over the rows; NaN for other models
 
 
-def misclassified(answers: Array, labels: Array) -> Array:
-    """At each row, from 0 to 1: a tie is partly wrong."""
-    return 1 - decisions(answers)[np.arange(len(labels)), labels]
+class RoundScorer:
+    """Scores models on the test rows of one round."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        options: Options,
+        test_rows: Array,
+        train_rows: list[Array],
+        training_size: float,
+        shares_fits: bool,
+    ) -> None:
+        """`train_rows` holds, for each training set, the rows on which its training error is taken."""
+        truth = frame.targets(test_rows) if options.loss_class.needs is Needs.VALUES else frame.probabilities(test_rows)
+        self._loss = options.loss_class(truth, options.corrected, options.floor)
+        self._has_classes = bool(frame.classes)
+        self._test_rows = test_rows
+        self._weights = frame.row_weights[test_rows]
+        self._train_targets = [frame.targets(rows) for rows in train_rows]
+        self._training_size = training_size
+        self._shares_fits = shares_fits
+
+    def score(self, fits_by_set: list[list[Fit | None]]) -> RoundScores | None:
+        """Score one model's fits, by training set and then by seed, or return None if any failed.
+
+        Each fit holds its predictions at the test rows, followed by those at its training rows.
+        """
+        n_sets = len(fits_by_set)
+        n_seeds = len(fits_by_set[0])
+        fits = [fit for by_seed in fits_by_set for fit in by_seed if fit]
+        if len(fits) < n_sets * n_seeds:
+            return None
+        loss = self._loss
+        n_test = len(self._test_rows)
+        predictions = [fit.values[:n_test] for fit in fits]
+
+        # Each set's fits are averaged first, since only fits to different sets are independent.
+        codes = np.array([loss.encode(values) for values in predictions])
+        codes_by_seed = codes.reshape(n_sets, n_seeds, *codes.shape[1:]).swapaxes(0, 1)
+        set_codes, seed_variances = average_over_seeds(loss, codes_by_seed)
+        optimisation_variance, hidden_variance = seed_variances.mean(axis=0).T
+        mean = set_codes.mean(axis=0)
+        bias2, variance = loss.decompose(Moments(np.array([n_sets]), mean, squared_norm(set_codes - mean).sum(axis=0)))
+
+        train_errors = [
+            loss.risk(fit.values[n_test:], self._train_targets[index // n_seeds], predictions[index])
+            for index, fit in enumerate(fits)
+        ]
+        if self._has_classes:
+            predictions = [decision_shares(values) for values in predictions]
+        return RoundScores(
+            self._test_rows,
+            self._training_size,
+            self._shares_fits,
+            loss=self._weights * (bias2 + variance + hidden_variance),
+            variance=self._weights * (variance + hidden_variance),
+            predictions=np.mean(predictions, axis=0),
+            train_error=float(np.mean(train_errors)),
+            optimisation_variance=float((self._weights * optimisation_variance).mean()),
+            variance_between_sets=_variance_between_sets(self._weights * loss.total_at_points(set_codes)),
+            diversity=float(np.mean([self._diversity(fit) for fit in fits])),
+        )
+
+    def _diversity(self, fit: Fit) -> float:
+        at_queries = self._loss.diversity(fit.members) if fit.members else None
+        return np.nan if at_queries is None else float(np.mean(self._weights * at_queries[: len(self._test_rows)]))
 
 
-def area_under_roc(answers: Array, labels: Array, weights: Array) -> float:
-    """With more than two classes, the mean of each against the rest. NaN if the rows are all of one class."""
-    probabilities, areas = class_probabilities(answers), []
+def _variance_between_sets(losses: Array) -> float:
+    """Estimate how much the sets' true errors vary, from their losses, (sets, test rows).
+
+    Two sets' mean losses also differ by the luck of these few rows, which is taken off.
+    """
+    n_sets, n_rows = losses.shape
+    if min(n_sets, n_rows) < 2:
+        return 0.0
+    deviations = losses - losses.mean(axis=0)
+    by_luck = deviations.var(axis=1, ddof=1).sum() / (n_sets - 1) / n_rows
+    return float(losses.mean(axis=1).var(ddof=1) - by_luck)
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """The scores, other than the loss, of one fit to all the training rows. NaN where one has no value."""
+
+    by_scorer: dict[str, float]
+    error_rate: float = math.nan
+    auc: float = math.nan
+
+
+def compute_metrics(table: Table, learner: Learner, fit: Fit, test_rows: Array) -> Metrics:
+    """Score a fit whose first predictions are those at the test rows."""
+    frame = table.frame
+    by_scorer = _apply_scorers(table, learner, fit, test_rows)
+    if not frame.classes:
+        return Metrics(by_scorer)
+    predictions = fit.values[: len(test_rows)]
+    labels = frame.target[test_rows].astype(int)
+    weights = frame.row_weights[test_rows]
+    share_wrong = 1 - decision_shares(predictions)[np.arange(len(labels)), labels]  # a tie is partly wrong
+    auc = area_under_roc(predictions, labels, weights) if learner.ranks_rows else np.nan
+    return Metrics(by_scorer, float(np.mean(weights * share_wrong)), auc)
+
+
+def area_under_roc(predictions: Array, labels: Array, weights: Array) -> float:
+    """Return the AUC: with more than two classes, the mean of each against the rest. NaN if there is only one class."""
+    probabilities = class_probabilities(predictions)
+    areas = []
     for label in np.unique(labels):
-        places = np.unique(probabilities[:, label], return_inverse=True)[1]
-        own, others = (np.bincount(places, weights * members) for members in (labels == label, labels != label))
-        if own.any() and others.any():
-            areas.append(own @ (others.cumsum() - others / 2) / (own.sum() * others.sum()))
+        _, ranks = np.unique(probabilities[:, label], return_inverse=True)
+        positives = np.bincount(ranks, weights * (labels == label))
+        negatives = np.bincount(ranks, weights * (labels != label))
+        if positives.any() and negatives.any():
+            negatives_below = negatives.cumsum() - negatives / 2  # a tie counts half
+            areas.append(positives @ negatives_below / (positives.sum() * negatives.sum()))
     return float(np.mean(areas)) if areas else np.nan
 
 
-def scores_of(table: Table, learner: Learner, fit: Fit, held: Array) -> dict[str, float]:
-    """By scorer. NaN where one has no value on these rows. Raises SettingError if one cannot be used at all."""
-    caller = learner.caller if isinstance(learner, OwnModel) else None
-    scorers = dict(zip(table.scoring, table.scoring, strict=True)) | dict(caller.scorers if caller else {})
+def _apply_scorers(table: Table, learner: Learner, fit: Fit, test_rows: Array) -> dict[str, float]:
+    """Apply scikit-learn's scorers and the caller's own. Raises SettingError if one cannot be used at all."""
+    caller = learner.caller if isinstance(learner, OwnModel) and learner.takes_caller_inputs else None
+    scorers: dict[str, Any] = {name: name for name in table.scoring}
+    if caller:
+        scorers.update(caller.scorers)
     if not scorers:
         return {}
     load_scikit_learn()
     from sklearn import config_context
     from sklearn.metrics import get_scorer
 
-    frame, found = table.frame, {}
-    observed = frame.target[held].astype(int) if frame.classes else frame.target[held]
+    frame = table.frame
+    observed = frame.target[test_rows].astype(int) if frame.classes else frame.target[test_rows]
     if caller:
-        model, inputs = fit.model, rows_of(caller.inputs, frame.lines[held])
+        model = fit.model
+        inputs = take_rows(caller.inputs, frame.lines[test_rows])
         observed = caller.classes[observed] if frame.classes else observed
     else:
-        model, inputs = _Answered(fit.values[: len(held)], len(frame.classes)), held[:, None]
-    weighing = {} if frame.weights is None else {"sample_weight": frame.weights[held]}
+        model = _StoredPredictions(fit.values[: len(test_rows)], len(frame.classes))
+        inputs = test_rows[:, None]
+    weighting = {} if frame.weights is None else {"sample_weight": frame.weights[test_rows]}
+
+    scores = {}
     for name, scorer in scorers.items():
         try:
             with config_context(**(caller.config if caller else {})):
-                found[name] = float(get_scorer(scorer)(model, inputs, observed, **weighing))
+                scores[name] = float(get_scorer(scorer)(model, inputs, observed, **weighting))
         except (ValueError, TypeError, AttributeError) as error:
-            if not (frame.classes and len(np.unique(observed)) < len(frame.classes)):
+            lacks_a_class = frame.classes and len(np.unique(observed)) < len(frame.classes)
+            if not lacks_a_class:
                 raise SettingError("scoring", f'"{name}" failed on {learner.describe()}: {error}') from None
-            found[name] = np.nan
-    return found
+            scores[name] = np.nan
+    return scores
 
 
 @dataclass(frozen=True)
-class _Answered:
-    """A fit's answers, dressed as the fitted estimator that a scorer asks."""
+class _StoredPredictions:
+    """A fit's predictions, in the form of the fitted estimator that a scorer expects."""
 
-    answers: Array
-    classes: int
+    predictions: Array
+    n_classes: int
 
     @property
     def classes_(self) -> Array:
-        return np.arange(self.classes)
+        return np.arange(self.n_classes)
 
-    def predict(self, _inputs: Any) -> Array:
-        return self.predict_proba(_inputs).argmax(axis=1) if self.classes else self.answers[:, 0]
+    def predict(self, inputs: Any) -> Array:
+        return self.predict_proba(inputs).argmax(axis=1) if self.n_classes else self.predictions[:, 0]
 
-    def predict_proba(self, _inputs: Any) -> Array:
-        probabilities = class_probabilities(self.answers).clip(1e-15, 1)
+    def predict_proba(self, inputs: Any) -> Array:
+        probabilities = class_probabilities(self.predictions).clip(MIN_PROBABILITY, 1)
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.dummy import DummyClassifier, DummyRegressor
 
-        return (DummyClassifier() if self.classes else DummyRegressor()).__sklearn_tags__()
+        return (DummyClassifier() if self.n_classes else DummyRegressor()).__sklearn_tags__()

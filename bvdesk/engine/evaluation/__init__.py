@@ -1,1 +1,1 @@
-"""How learners are judged: one protocol, with an implementation for a known truth and one for held-out rows."""
+"""How learners are evaluated: the protocol, and its implementation for a truth that is known."""

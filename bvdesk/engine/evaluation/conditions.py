@@ -13,14 +13,16 @@ from threadpoolctl import ThreadpoolController
 
 from bvdesk.engine.results.notices import FitProblem, Trouble
 
+MAX_WARNING_LENGTH = 120  # characters of a warning that are kept
+
 _lock = Lock()
 _undo = ExitStack()
-_users = 0
+_n_users = 0
 _collected: ContextVar[dict[FitProblem, None] | None] = ContextVar("warnings", default=None)
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _thread_pools() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  (scipy has a BLAS of its own, which must be loaded to be found)
 
     return ThreadpoolController()
@@ -28,36 +30,37 @@ def _libraries() -> ThreadpoolController:
 
 @contextmanager
 def fitting_conditions() -> Iterator[None]:
-    """One BLAS thread, since more inside worker threads cost 20 times or more; and warnings routed to `collecting_warnings`.
+    """Hold BLAS to one thread, and route warnings to `collecting_warnings`.
 
-    Both are global and runs may overlap, so the first to start sets them, and the last to end puts them back.
+    More BLAS threads inside worker threads cost 20 times or more.
+    Both settings are global and runs may overlap, so the first to start sets them, and the last to end puts them back.
     """
-    global _users
+    global _n_users
     with _lock:
-        if not _users:
-            _undo.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        if not _n_users:
+            _undo.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
             _undo.enter_context(warnings.catch_warnings(action="always", category=UserWarning))
-            warnings.showwarning = _routed(warnings.showwarning)
-        _users += 1
+            warnings.showwarning = _route_warnings(warnings.showwarning)
+        _n_users += 1
     try:
         yield
     finally:
         with _lock:
-            _users -= 1
-            if not _users:
+            _n_users -= 1
+            if not _n_users:
                 _undo.close()
 
 
 @contextmanager
 def task_conditions() -> Iterator[None]:
-    """What a task runs under, in whatever thread or process. Overflow shows as a failed fit."""
+    """Add to `fitting_conditions` that overflow is silent in this thread. It shows as a failed fit instead."""
     with fitting_conditions(), np.errstate(all="ignore"):
         yield
 
 
 @contextmanager
 def collecting_warnings() -> Iterator[dict[FitProblem, None]]:
-    """Collects this thread's warnings, each once."""
+    """Collect this thread's warnings, each once."""
     collected: dict[FitProblem, None] = {}
     token = _collected.set(collected)
     try:
@@ -66,15 +69,17 @@ def collecting_warnings() -> Iterator[dict[FitProblem, None]]:
         _collected.reset(token)
 
 
-def _routed(usual: Any) -> Any:
-    def show(message: Any, category: type[Warning], *rest: Any, **named: Any) -> None:
+def _route_warnings(default_show: Any) -> Any:
+    """Wrap `warnings.showwarning`, so that a thread which collects its warnings does not print them."""
+
+    def show(message: Any, category: type[Warning], *args: Any, **kwargs: Any) -> None:
         collected = _collected.get()
         if collected is None:
-            usual(message, category, *rest, **named)
-        elif "Convergence" in category.__name__:
+            default_show(message, category, *args, **kwargs)
+        elif "Convergence" in category.__name__:  # by name, since each library has a class of its own
             collected[FitProblem(Trouble.NOT_CONVERGED)] = None
         elif issubclass(category, UserWarning):
             first_sentence = str(message).strip().split("\n")[0].split(". ")[0].rstrip(".")
-            collected[FitProblem(Trouble.WARNED, first_sentence[:120])] = None
+            collected[FitProblem(Trouble.WARNED, first_sentence[:MAX_WARNING_LENGTH])] = None
 
     return show

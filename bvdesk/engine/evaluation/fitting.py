@@ -10,34 +10,40 @@ from bvdesk.core.samples import Points, Sample
 from bvdesk.engine.evaluation.conditions import collecting_warnings
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.learners import Fit
-from bvdesk.learners.sweeping import Family
+from bvdesk.learners.families import Family
+
+MAX_ERROR_LENGTH = 200  # characters of an error's message that are kept
 
 
 class Attempt(NamedTuple):
-    fit: Fit | None  # None if it failed
+    """A fit, or None if it failed, and the problems that it had."""
+
+    fit: Fit | None
     problems: tuple[FitProblem, ...]
 
 
-def attempt(
-    families: Sequence[Family], sample: Sample, queries: Points, seed: np.random.SeedSequence, unjudged: int = 0
+def attempt_fits(
+    families: Sequence[Family], sample: Sample, queries: Points, seed: np.random.SeedSequence, n_unscored: int = 0
 ) -> dict[int, Attempt]:
-    """Each variant's attempt, by its place.
+    """Fit every variant of the families, and return the attempts by the variants' indices.
 
-    The first `unjudged` queries are only drawn, so that no answer to them makes a fit fail.
+    The first `n_unscored` queries are only plotted, so no prediction there makes a fit fail.
     """
-    found: dict[int, Attempt] = {}
+    attempts: dict[int, Attempt] = {}
     for family in families:
         try:
             with collecting_warnings() as warnings:
                 fits = family.fit(sample, queries, seed)
         except (ArithmeticError, ValueError) as error:
-            raised = FitProblem(Trouble.RAISED, " ".join(str(error).split())[:200])
-            found |= dict.fromkeys(family.places, Attempt(None, (raised, *warnings)))
+            message = " ".join(str(error).split())[:MAX_ERROR_LENGTH]
+            failure = Attempt(None, (FitProblem(Trouble.RAISED, message), *warnings))
+            attempts |= dict.fromkeys(family.places, failure)
             continue
-        for place, fit in zip(family.places, fits, strict=True):
-            judged = fit.values[unjudged:]
-            if math.isfinite(np.vdot(judged, judged)):
-                found[place] = Attempt(fit, (*(FitProblem(Trouble.FLAGGED, flag) for flag in fit.flags), *warnings))
+        for variant, fit in zip(family.places, fits, strict=True):
+            scored = fit.values[n_unscored:]
+            if math.isfinite(np.vdot(scored, scored)):  # their squares must not overflow either
+                flags = [FitProblem(Trouble.FLAGGED, flag) for flag in fit.flags]
+                attempts[variant] = Attempt(fit, (*flags, *warnings))
             else:
-                found[place] = Attempt(None, (FitProblem(Trouble.DIVERGED), *warnings))
-    return found
+                attempts[variant] = Attempt(None, (FitProblem(Trouble.DIVERGED), *warnings))
+    return attempts

@@ -1,78 +1,81 @@
-"""From a study to its evaluations, and from their accumulators to a result."""
+"""From a study to its evaluations, and from their accumulators to its steps."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any
 
 from bvdesk.datasets import Dataset, KnownTruth
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
-from bvdesk.engine.evaluation.protocol import Accumulator, AnyEvaluation, RunStage, Slot
+from bvdesk.engine.evaluation.protocol import AnyEvaluation, PlannedStep, Stage
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner
 
+# Charts show the fits of the first replicates: so many, unless they would take more bytes than that.
 KEPT_FITS = 30
 KEPT_BYTES = 40_000_000
 
 
-def evaluation_for(dataset: Dataset) -> type[AnyEvaluation]:
+def evaluation_class(dataset: Dataset) -> type[AnyEvaluation]:
     """Choose how learners are evaluated: against a known truth, or else in the way that the dataset names."""
     return KnownTruthEvaluation if isinstance(dataset, KnownTruth) else resolve_name(dataset.evaluation)
 
 
 def needs_processes(study: Study) -> bool:
-    return any(evaluation_for(series.dataset).needs_process_for([series.learner]) for series in study.series)
+    """Tell whether Stop can end some of the study's tasks only by ending their process."""
+    return any(evaluation_class(series.dataset).needs_process([series.learner]) for series in study.series)
 
 
-def plan(study: Study) -> list[AnyEvaluation]:
-    """One evaluation for each dataset that any case of any series has."""
-    by_dataset: dict[Dataset, tuple[list[Learner], list[Slot]]] = {}
-    for number, series in enumerate(study.series):
-        for index, case in enumerate(series.cases):
-            variants, slots = by_dataset.setdefault(case.dataset, ([], []))
+def plan_evaluations(study: Study) -> list[AnyEvaluation]:
+    """Make one evaluation for each dataset that any case of any series has."""
+    variants: dict[Dataset, list[Learner]] = defaultdict(list)
+    steps: dict[Dataset, list[PlannedStep]] = defaultdict(list)
+    for series_index, series in enumerate(study.series):
+        for case_index, case in enumerate(series.cases):
             setting, values = case.learner.candidates() or (None, ())
             candidates = [case.learner.changed(setting, value) for value in values] if setting else [case.learner]
-            slots.append(Slot(number, index, range(len(variants), len(variants) + len(candidates)), setting))
-            variants += [candidate.for_loss(study.options.loss) for candidate in candidates]
+            start = len(variants[case.dataset])
+            indices = range(start, start + len(candidates))
+            variants[case.dataset] += map(study.options.adapt_learner, candidates)
+            steps[case.dataset].append(PlannedStep(series_index, case_index, indices, setting))
     return [
-        evaluation_for(dataset)(dataset, tuple(variants), tuple(slots), study.options)
-        for dataset, (variants, slots) in by_dataset.items()
+        evaluation_class(dataset)(dataset, tuple(variants[dataset]), tuple(steps[dataset]), study.options)
+        for dataset in variants
     ]
 
 
-class Accumulators:
-    """Those of all of a study's evaluations."""
+class StudyAccumulator:
+    """The accumulators of every evaluation in a study."""
 
     def __init__(self, study: Study, evaluations: Sequence[AnyEvaluation]) -> None:
-        self._study, self._evaluations = study, evaluations
-        affordable = KEPT_BYTES // max(1, sum(evaluation.kept_fit_bytes for evaluation in evaluations))
-        keep = max(1, min(KEPT_FITS, study.options.replicates, affordable))
-        self._accumulators: list[Accumulator[Any]] = [evaluation.accumulator(keep) for evaluation in evaluations]
+        self._study = study
+        self._evaluations = evaluations
+        replicate_bytes = sum(evaluation.kept_fit_bytes for evaluation in evaluations)
+        n_affordable = KEPT_BYTES // max(1, replicate_bytes)
+        n_kept = max(1, min(KEPT_FITS, study.options.replicates, n_affordable))
+        self._accumulators = [evaluation.accumulator(n_kept) for evaluation in evaluations]
 
-    def add(self, number: int, outcome: object) -> None:
-        """An outcome of the evaluation with this number."""
-        self._accumulators[number].add(outcome)
+    def add(self, evaluation_index: int, outcome: object) -> None:
+        self._accumulators[evaluation_index].add(outcome)
 
-    def reach(self, replicates: int) -> None:
-        for accumulator in self._accumulators:
-            accumulator.reach(replicates)
-
-    def next_stages(self, remaining: range) -> list[RunStage]:
-        """One for each evaluation. All go on as far as the one that needs most."""
-        pairs = zip(self._evaluations, self._accumulators, strict=True)
-        stages = [accumulator.next_stage(evaluation.slots, remaining) for evaluation, accumulator in pairs]
+    def next_stages(self, remaining: range) -> list[Stage]:
+        """Decide each evaluation's stage after the pilot. All go on as far as the one that needs most."""
+        stages = [
+            accumulator.next_stage(evaluation.steps, remaining)
+            for evaluation, accumulator in zip(self._evaluations, self._accumulators, strict=True)
+        ]
         longest = max((stage.replicates for stage in stages), key=len)
         return [replace(stage, replicates=longest) for stage in stages]
 
     def steps(self) -> tuple[tuple[Step, ...], ...]:
-        """By series, then by case."""
-        found = {
-            (slot.series, slot.case): accumulator.step(slot)
+        """Make the steps of the replicates so far, by series and then by case."""
+        steps = {
+            (planned.series, planned.case): accumulator.step(planned)
             for evaluation, accumulator in zip(self._evaluations, self._accumulators, strict=True)
-            for slot in evaluation.slots
+            for planned in evaluation.steps
         }
         return tuple(
-            tuple(found[number, index] for index in range(len(series.cases)))
-            for number, series in enumerate(self._study.series)
+            tuple(steps[series_index, case_index] for case_index in range(len(series.cases)))
+            for series_index, series in enumerate(self._study.series)
         )

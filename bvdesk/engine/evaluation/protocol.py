@@ -1,36 +1,35 @@
-"""What running a study needs to know about judging learners.
+"""What an evaluation provides, so that a study can be run.
 
-An evaluation cuts the work on one dataset into tasks. A task is a pure function of its replicates' numbers, which also
-give its seeds, so it does not matter who runs it, or when. An accumulator folds the outcomes, in order, into steps.
+An evaluation lists the work on one dataset as tasks. A task is a pure function of its replicates' indices, which also
+give its seeds, so it does not matter who runs it, or when. An accumulator receives the outcomes, replicate by
+replicate, and makes steps of them. All that happens in between belongs to `bvdesk.engine.execution`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from bvdesk.datasets import Dataset
-from bvdesk.engine.evaluation.conditions import task_conditions
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import BestSetting, Step
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 
-D = TypeVar("D", bound=Dataset)
-Work = TypeVar("Work")
+DatasetT = TypeVar("DatasetT", bound=Dataset)
 Outcome = TypeVar("Outcome")
-Folded = TypeVar("Folded", contravariant=True)
+Outcome_contra = TypeVar("Outcome_contra", contravariant=True)
 
 
 @dataclass(frozen=True)
-class Slot:
+class PlannedStep:
     """One step of the result, and the variants that compete for it. Usually there is only one."""
 
     series: int
     case: int
-    variants: range
+    candidates: range  # indices into the evaluation's variants
     setting: str | None  # in which they differ
 
     def best_setting(self, winner: Learner) -> BestSetting | None:
@@ -38,139 +37,129 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class RunStage:
-    """A stretch of one evaluation's work. A run may have a short first stage, which shows what the second can do without."""
+class Stage:
+    """A stretch of replicates. A run may begin with a short pilot stage, which shows what the rest can do without."""
 
     replicates: range
-    beaten: frozenset[int] = frozenset()  # the places of variants that are no longer fitted
+    skipped: frozenset[int] = frozenset()  # the indices of variants that are no longer fitted
+    batch_size: int = 1  # how many replicates to take at a time; at most the evaluation's `max_batch_size`
+
+
+class Task(NamedTuple):
+    """A small description of work, which `Evaluation.run` carries out."""
+
+    replicates: range  # to which it contributes
+    part: int = 0  # tells it from the evaluation's other tasks on these replicates
+    skipped: frozenset[int] = frozenset()  # as in its stage
 
 
 @dataclass(frozen=True)
 class Footprint:
     """The bytes that one variant needs."""
 
-    held: float  # for the whole run: its sums, and its outcomes while they wait to be folded
+    resident: float  # for the whole run: its sums, and its outcomes while they wait to be accumulated
     scratch: float = 0  # for a moment, while a step is made
 
 
 class ParallelMap(Protocol):
+    """The run's workers, as a follow-up may use them."""
+
     def __call__(self, function: Callable[[Any], Any], tasks: Sequence[Any], text: str, share: float) -> list[Any]:
-        """The outcomes of tasks that cannot be interrupted, done by the run's workers. The rest is for the progress bar."""
+        """Apply a function that cannot be interrupted to each task. `text` and `share` are for the progress bar."""
 
 
-class Accumulator(Protocol[Folded]):
-    def add(self, outcome: Folded) -> None:
-        """Outcomes come in the order of their tasks."""
+class Accumulator(Protocol[Outcome_contra]):
+    """The running sums of one evaluation."""
 
-    def reach(self, replicates: int) -> None:
-        """So many are complete. What was done ahead for later ones waits, so a stopped run equals a shorter one."""
+    def add(self, outcome: Outcome_contra) -> None:
+        """Take in one outcome. They come in the order of their replicates."""
 
-    def next_stage(self, slots: Sequence[Slot], remaining: range) -> RunStage:
-        """What is still worth doing of the `remaining` replicates, after the first stage."""
+    def next_stage(self, steps: Sequence[PlannedStep], remaining: range) -> Stage:
+        """Decide, after the pilot stage, what is still worth doing of the `remaining` replicates."""
 
-    def step(self, slot: Slot) -> Step:
-        """As it stands. Later outcomes do not change it."""
+    def step(self, planned: PlannedStep) -> Step:
+        """Make a step of the replicates so far. Later outcomes do not change it."""
 
 
 @dataclass(frozen=True)
-class Evaluation(ABC, Generic[D, Work, Outcome]):
-    """Of all the learners that train on one dataset, and so share its training sets. It can be pickled."""
+class Evaluation(ABC, Generic[DatasetT, Outcome]):
+    """The evaluation of all the learners that train on one dataset, and so share its training sets. It can be pickled."""
 
     unit: ClassVar[str]  # what progress calls its replicates
 
-    dataset: D
+    dataset: DatasetT
     variants: tuple[Learner, ...]
-    slots: tuple[Slot, ...]
+    steps: tuple[PlannedStep, ...]
     options: Options
 
-    @classmethod
+    # The method.
+
     @abstractmethod
-    def footprint(cls, dataset: D, options: Options, waiting: int, workers: int) -> Footprint:
-        """Known before any data are drawn. At most `waiting` outcomes wait to be folded."""
+    def tasks(self, stage: Stage) -> Iterator[Task]:
+        """List the tasks whose first replicate lies in the stage, ordered by that replicate and then by their part."""
 
-    @classmethod
-    def needs_process_for(cls, learners: Iterable[Learner]) -> bool:
-        """Whether Stop can end a task only by ending its process."""
-        return not all(learner.interruptible for learner in learners)
+    @abstractmethod
+    def run(self, task: Task) -> Mapping[int, Outcome]:
+        """Carry out a task, and return its outcomes by replicate. That of a whole batch goes under its first."""
 
-    @classmethod
-    def is_faster_in_processes(cls, dataset: D) -> bool:
-        """Whether its fits are mostly Python, so that threads would only take turns at them."""
-        return False
+    @abstractmethod
+    def accumulator(self, n_kept: int) -> Accumulator[Outcome]:
+        """Make an empty accumulator, which may keep the fits of the first `n_kept` replicates for charts."""
 
     @property
-    def needs_process(self) -> bool:
-        return self.needs_process_for(self.variants)
+    @abstractmethod
+    def pilot_replicates(self) -> int:
+        """The length of the pilot stage; 0 if it would show nothing."""
 
     @property
-    def kept_fit_bytes(self) -> int:
-        """What keeping one replicate's fits would take."""
-        return 0
+    def max_replicates(self) -> int:
+        return self.options.replicates
 
-    @classmethod
-    def follow_up(cls, result: Result, spread: ParallelMap) -> object | None:
-        """Work that can be chosen only once the study's replicates are all done."""
-        return None
-
-    def pending(self) -> list[Callable[[], None]]:
-        """Work that all replicates share, and that must come first."""
+    def preparations(self) -> list[Callable[[], None]]:
+        """List the work that all replicates share, and that must come first."""
         return []
 
     @classmethod
-    def batch_for(cls, dataset: D, variants: Sequence[Learner]) -> int:
-        """How many replicates a task may take. It never depends on the workers."""
+    def follow_up(cls, result: Result, parallel_map: ParallelMap) -> object | None:
+        """Do any work that can be chosen only once the study's replicates are all done."""
+        return None
+
+    # Its costs. These decide where and how tasks run, and change no number.
+
+    @classmethod
+    @abstractmethod
+    def footprint(cls, dataset: DatasetT, options: Options, n_waiting: int, n_workers: int) -> Footprint:
+        """Estimate the memory before any data are drawn. At most `n_waiting` outcomes wait to be accumulated."""
+
+    @classmethod
+    def needs_process(cls, learners: Iterable[Learner]) -> bool:
+        """Tell whether Stop can end a task only by ending its process."""
+        return not all(learner.interruptible for learner in learners)
+
+    @classmethod
+    def is_faster_in_processes(cls, dataset: DatasetT) -> bool:
+        """Tell whether its fits are mostly Python, so that threads would only take turns at them."""
+        return False
+
+    @property
+    def max_batch_size(self) -> int:
+        """How many replicates it may take at a time. That never depends on the workers."""
         return 1
 
     @property
-    @abstractmethod
-    def first_stage(self) -> int:
-        """How many replicates that has; 0 if it would show nothing."""
-
-    @property
-    def most_replicates(self) -> int:
-        return self.options.replicates
-
-    @abstractmethod
-    def tasks_in(self, replicates: range, stage: RunStage) -> Sequence[Work]:
-        """Those that are set going with this batch of the stage's replicates."""
-
-    @abstractmethod
-    def run(self, work: Work, /) -> Outcome: ...
-
-    @abstractmethod
-    def accumulator(self, keep: int) -> Accumulator[Outcome]:
-        """An empty one, which may keep the fits of `keep` replicates."""
-
-    def seed(self, replicate: int, *use: int) -> np.random.SeedSequence:
-        return seed_of(self.options, replicate, *use)
+    def kept_fit_bytes(self) -> int:
+        """The memory that one replicate's fits take, if they are kept."""
+        return 0
 
 
-def seed_of(options: Options, replicate: int, *use: int) -> np.random.SeedSequence:
-    return np.random.SeedSequence(options.seed, spawn_key=(replicate, *use))
+AnyEvaluation = Evaluation[Any, Any]
 
 
-AnyEvaluation = Evaluation[Any, Any, Any]
+def sampling_seed(options: Options, replicate: int) -> np.random.SeedSequence:
+    """Return the seed that draws a replicate's training data."""
+    return np.random.SeedSequence(options.seed, spawn_key=(replicate, 0))
 
 
-@dataclass(frozen=True)
-class TaskId:
-    evaluation: int  # its number in the study's plan
-    work: Any  # as that evaluation describes it
-    done: int  # how many replicates are complete, once this task and those before it are
-    is_last: bool  # of its batch
-
-
-def tasks_of(evaluations: Sequence[AnyEvaluation], stages: Sequence[RunStage]) -> Iterator[TaskId]:
-    """Batch by batch, so that a run can be shown, or stopped, after any of them. The stages have the same replicates."""
-    batch, stretch = min(each.batch_for(each.dataset, each.variants) for each in evaluations), stages[0].replicates
-    for start in stretch[::batch]:
-        replicates = range(start, min(start + batch, stretch.stop))
-        tasks = [(n, work) for n, each in enumerate(evaluations) for work in each.tasks_in(replicates, stages[n])]
-        for count, (number, work) in enumerate(tasks, 1):
-            is_last = count == len(tasks)
-            yield TaskId(number, work, replicates.stop if is_last else start, is_last)
-
-
-def run_task(evaluations: Sequence[AnyEvaluation], task: TaskId) -> Any:
-    with task_conditions():
-        return evaluations[task.evaluation].run(task.work)
+def fitting_seed(options: Options, replicate: int, *fit_key: int) -> np.random.SeedSequence:
+    """Return the seed of a learner's own randomness. `fit_key` tells a replicate's fits apart."""
+    return np.random.SeedSequence(options.seed, spawn_key=(replicate, 1, *fit_key))

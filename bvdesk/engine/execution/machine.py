@@ -27,19 +27,19 @@ _VERSION_2 = _Layout("", "memory.max", "memory.current", ("active_file", "inacti
 
 
 def usable_cores() -> int:
-    """Within the process's affinity and its container's CPU quota."""
+    """Count the cores within the process's affinity and its container's CPU quota."""
     from joblib import cpu_count  # late: it is slow to load
 
     return cpu_count()
 
 
 def free_bytes() -> int:
-    """psutil knows only the whole computer's memory."""
-    return min([psutil.virtual_memory().available, *_room_in_control_groups()])
+    """Return the memory that is free, both on the computer, which is all that psutil knows, and in the container."""
+    return min([psutil.virtual_memory().available, *_free_in_control_groups()])
 
 
-def _room_in_control_groups() -> Iterator[int]:
-    """What is left under each limit on this process: that of its own group, and of every group above it."""
+def _free_in_control_groups() -> Iterator[int]:
+    """Yield the bytes left under each limit on this process: that of its own group, and of every group above it."""
     if not MEMBERSHIPS.exists():
         return
     for line in MEMBERSHIPS.read_text().splitlines():
@@ -47,15 +47,15 @@ def _room_in_control_groups() -> Iterator[int]:
         if controllers and "memory" not in controllers.split(","):
             continue
         layout = _VERSION_1 if controllers else _VERSION_2
-        own = PurePosixPath(path.lstrip("/"))
-        for group in (own, *own.parents):
-            room = _room(CONTROL_GROUPS / layout.mount / group, layout)
-            if room is not None:
-                yield room
+        own_group = PurePosixPath(path.lstrip("/"))
+        for group in (own_group, *own_group.parents):
+            free = _free_in_group(CONTROL_GROUPS / layout.mount / group, layout)
+            if free is not None:
+                yield free
 
 
-def _room(group: Path, layout: _Layout) -> int | None:
-    """None if the group sets no limit, or is hidden from this process."""
+def _free_in_group(group: Path, layout: _Layout) -> int | None:
+    """Return the bytes left in a group, or None if it sets no limit or is hidden from this process."""
     try:
         limit = (group / layout.limit).read_text().strip()
         usage = int((group / layout.usage).read_text())

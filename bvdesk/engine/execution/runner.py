@@ -1,34 +1,40 @@
-"""Running a study on any executor. Outcomes are folded in task order, so the number of workers cannot change a bit."""
+"""Running a study: its preparations, its stages of replicates and its follow-up, with progress and partial results."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import tee
 from threading import Event
 from typing import Any
 
 from bvdesk.core.errors import FitError, SettingError
-from bvdesk.core.settings import shown
+from bvdesk.core.formatting import format_value
 from bvdesk.engine.evaluation.conditions import fitting_conditions
-from bvdesk.engine.evaluation.planning import Accumulators, needs_processes, plan
-from bvdesk.engine.evaluation.protocol import AnyEvaluation, RunStage, TaskId, run_task, tasks_of
-from bvdesk.engine.execution.cluster import width_of
+from bvdesk.engine.evaluation.planning import StudyAccumulator, needs_processes, plan_evaluations
+from bvdesk.engine.evaluation.protocol import AnyEvaluation, Stage
+from bvdesk.engine.execution.cluster import count_executor_workers
 from bvdesk.engine.execution.machine import usable_cores
 from bvdesk.engine.execution.memory import Processes, check_memory, workers_that_fit
-from bvdesk.engine.execution.scheduling import Finished, Scheduler, scheduling
+from bvdesk.engine.execution.ordering import OutcomeBuffer, StudyTask, order_tasks, run_task
+from bvdesk.engine.execution.scheduling import Scheduler, open_scheduler
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.results.notices import Trouble
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
 
-MOST_WORKERS = 256  # unless there are more cores than that
-PARTIAL_INTERVAL = 0.2  # seconds between partial results, at the least
-PARTIAL_SHARE = 0.1  # of the run's time that making them may take
+MAX_WORKERS = 256  # unless there are more cores than that
+MIN_PARTIAL_INTERVAL = 0.2  # seconds between partial results
+MAX_PARTIAL_SHARE = 0.1  # of the run's time that making them may take
+MIN_TIMED_SECONDS = 0.2  # of work, before its pace is trusted
+MAX_SHOWN_SECONDS = 120  # a longer wait is shown in minutes
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a run has come, for a progress bar."""
+
     text: str
     share: float
     seconds_left: float | None
@@ -37,7 +43,8 @@ class Progress:
         if self.seconds_left is None:
             return self.text
         seconds = max(1, round(self.seconds_left))
-        return f"{self.text}, {f'{seconds} s' if seconds < 120 else f'{round(seconds / 60)} min'} left"
+        wait = f"{seconds} s" if seconds < MAX_SHOWN_SECONDS else f"{round(seconds / 60)} min"
+        return f"{self.text}, {wait} left"
 
 
 class Run:
@@ -49,123 +56,184 @@ class Run:
         on_progress: Callable[[Progress], None] | None = None,
         on_partial: Callable[[Result], None] | None = None,
         pool: WorkerPool | None = None,  # to take the fits that cannot be interrupted
-        first_partial: float = 0,  # seconds before one is given
+        first_partial: float = 0,  # seconds before a partial result is given
     ) -> None:
-        self.study, self._on_progress, self._on_partial, self._pool = study, on_progress, on_partial, pool
-        self._stop, self._first_partial = Event(), first_partial
-        self._next_partial = 0.0
+        self.study = study
+        self._on_progress = on_progress
+        self._on_partial = on_partial
+        self._pool = pool
+        self._first_partial = first_partial
+        self._next_partial = 0.0  # the time at which one is due
+        self._stop = Event()
 
     def stop(self) -> None:
         self._stop.set()
 
     def execute(self, workers: int | None = None, threads: Executor | None = None, executor: Any = None) -> Result:
-        """Raises Cancelled if stopped. `threads` stands in for a pool of `workers` threads; `executor` is elsewhere."""
+        """Run the study, or raise Cancelled if it is stopped. `open_scheduler` describes the arguments."""
         self.study.check_ready()
         workers = self._count_workers(workers, executor)
-        with scheduling(self._stop, workers, threads, self._pool, executor) as scheduler, fitting_conditions():
-            return self._execute(scheduler)
+        with open_scheduler(self._stop, workers, threads, self._pool, executor) as scheduler, fitting_conditions():
+            evaluations = plan_evaluations(self.study)
+            for evaluation in evaluations:
+                self._prepare(evaluation, scheduler)
+            self._next_partial = time.monotonic() + self._first_partial
+            result = self._run_stages(_Replicates(self.study, evaluations, scheduler))
+            _check_some_fit_worked(result)
+            return self._follow_up(result, evaluations[0], scheduler)
 
-    def _count_workers(self, asked: int | None, executor: Any) -> int:
-        """By default one for each core, or as many as fit in memory. Refuses a run that would not fit."""
+    def _count_workers(self, requested: int | None, executor: Any) -> int:
+        """Choose a worker for each core, or as many as fit in memory, by default. Refuse a run that would not fit."""
         cores = usable_cores()
         processes = Processes(self._pool.idle) if self._pool and needs_processes(self.study) else None
-        workers = workers_that_fit(self.study, cores, processes) if asked is None else asked
-        most = max(MOST_WORKERS, cores)
-        if isinstance(workers, bool) or not hasattr(workers, "__index__") or not 1 <= workers <= most:
-            raise SettingError("workers", f"must be a whole number from 1 to {most}, not {shown(workers)}.")
+        workers = workers_that_fit(self.study, cores, processes) if requested is None else requested
+        limit = max(MAX_WORKERS, cores)
+        is_integer = hasattr(workers, "__index__") and not isinstance(workers, bool)
+        if not is_integer or not 1 <= workers <= limit:
+            raise SettingError("workers", f"must be a whole number from 1 to {limit}, not {format_value(workers)}.")
         check_memory(self.study, workers, processes)
         if isinstance(executor, ProcessPoolExecutor):
-            check_memory(self.study, width_of(executor), Processes(len(executor._processes or ())))
+            check_memory(self.study, count_executor_workers(executor), Processes(len(executor._processes or ())))
         return workers
 
-    def _execute(self, scheduler: Scheduler) -> Result:
-        evaluations = plan(self.study)
-        for evaluation in evaluations:
-            for chunk in scheduler.call_here(evaluation.pending()):
-                percent = 100 * chunk.done // chunk.count
-                self._report(f"Measuring distances, {percent}%", chunk.share, chunk.seconds_left())
+    def _prepare(self, evaluation: AnyEvaluation, scheduler: Scheduler) -> None:
+        preparations = evaluation.preparations()
+        pace = _Pace(len(preparations))
+        for _ in scheduler.call_locally(preparations):
+            pace.count_task()
+            self._report(f"Measuring distances, {100 * pace.n_done // pace.n_tasks}%", pace.share, pace.seconds_left())
 
-        self._next_partial = time.monotonic() + self._first_partial
-        result = self._replicated(_Work(self.study, evaluations, scheduler))
-        _refuse_if_nothing_worked(result)
-        return self._followed_up(result, evaluations[0], scheduler)
-
-    def _replicated(self, work: "_Work") -> Result:
-        evaluations, options = work.evaluations, self.study.options
-        first = max(each.first_stage for each in evaluations)
-        most = min(options.replicates, max(first, min(each.most_replicates for each in evaluations)))
-        if 0 < first < most:
-            self._do_stage(work, [RunStage(range(first))] * len(evaluations), most, may_be_last=options.stop_early)
-            stages = work.accumulators.next_stages(range(first, most))
+    def _run_stages(self, replicates: "_Replicates") -> Result:
+        """Run the pilot stage, if any evaluation wants one, and then what is still worth doing."""
+        evaluations = replicates.evaluations
+        options = self.study.options
+        n_pilot = max(evaluation.pilot_replicates for evaluation in evaluations)
+        n_allowed = min(evaluation.max_replicates for evaluation in evaluations)
+        n_planned = min(options.replicates, max(n_pilot, n_allowed))
+        if 0 < n_pilot < n_planned:
+            pilot = [Stage(range(n_pilot)) for _ in evaluations]
+            self._run_stage(replicates, pilot, n_planned, may_be_last=options.stop_early)
+            stages = replicates.accumulator.next_stages(range(n_pilot, n_planned))
         else:
-            stages = [RunStage(range(most))] * len(evaluations)
-        done = stages[0].replicates.stop
-        self._do_stage(work, stages, done)
-        return replace(work.result_after(done), needed_no_more=done < options.replicates)
+            stages = [Stage(range(n_planned)) for _ in evaluations]
+        n_needed = stages[0].replicates.stop
+        self._run_stage(replicates, stages, n_needed)
+        return replace(replicates.result(), needed_no_more=n_needed < options.replicates)
 
-    def _do_stage(self, work: "_Work", stages: Sequence[RunStage], most: int, may_be_last: bool = False) -> None:
-        """Of a run with so many replicates at `most`."""
-        replicates, unit = stages[0].replicates, work.evaluations[0].unit
-        goal, to_follow = (f"at least {replicates.stop}", 0) if may_be_last else (str(most), most - replicates.stop)
-        for finished in work.folded(stages):
-            task = finished.task
-            share = (replicates.start + finished.share * len(replicates)) / most
-            self._report(f"{task.done} of {goal} {unit}", share, finished.seconds_left(to_follow / len(replicates)))
-            now = time.monotonic()
-            if self._on_partial and task.is_last and task.done < most and now >= self._next_partial:
-                self._on_partial(work.result_after(task.done))
-                self._next_partial = now + max(PARTIAL_INTERVAL, (time.monotonic() - now) / PARTIAL_SHARE)
+    def _run_stage(
+        self, replicates: "_Replicates", stages: Sequence[Stage], n_planned: int, may_be_last: bool = False
+    ) -> None:
+        """Run one stage of a run that has at most `n_planned` replicates, and report on the way."""
+        stretch = stages[0].replicates
+        unit = replicates.evaluations[0].unit
+        goal = f"at least {stretch.stop}" if may_be_last else str(n_planned)
+        n_to_follow = 0 if may_be_last else n_planned - stretch.stop
+        n_complete = stretch.start
+        for pace in replicates.run_stage(stages):
+            has_advanced = replicates.n_complete > n_complete
+            n_complete = replicates.n_complete
+            share = (stretch.start + pace.share * len(stretch)) / n_planned
+            self._report(f"{n_complete} of {goal} {unit}", share, pace.seconds_left(n_to_follow / len(stretch)))
+            if has_advanced and n_complete < n_planned:
+                self._give_partial_if_due(replicates)
 
-    def _followed_up(self, result: Result, evaluation: AnyEvaluation, scheduler: Scheduler) -> Result:
-        """The terms are shown first, and stay if the run is stopped meanwhile."""
-        shown = False
+    def _give_partial_if_due(self, replicates: "_Replicates") -> None:
+        started = time.monotonic()
+        if self._on_partial and started >= self._next_partial:
+            self._on_partial(replicates.result())
+            seconds_taken = time.monotonic() - started
+            self._next_partial = started + max(MIN_PARTIAL_INTERVAL, seconds_taken / MAX_PARTIAL_SHARE)
 
-        def spread(function: Callable[[Any], Any], tasks: Sequence[Any], text: str, share: float) -> list[Any]:
-            nonlocal shown
-            if self._on_partial and not shown:
+    def _follow_up(self, result: Result, evaluation: AnyEvaluation, scheduler: Scheduler) -> Result:
+        """Add the evaluation's follow-up. If that takes work, the terms are given first, and so survive a Stop."""
+        has_given_terms = False
+
+        def parallel_map(function: Callable[[Any], Any], tasks: Sequence[Any], text: str, share: float) -> list[Any]:
+            nonlocal has_given_terms
+            if self._on_partial and not has_given_terms:
                 self._on_partial(result)
-            shown = True
+                has_given_terms = True
             self._report(text, share, None)
-            return [finished.outcome for finished in scheduler.map(function, lambda: tasks, lambda _: True)]
+            return list(scheduler.map(function, tasks, needs_process=lambda _: True))
 
-        follow_up = evaluation.follow_up(result, spread)
+        follow_up = evaluation.follow_up(result, parallel_map)
         return result if follow_up is None else replace(result, follow_up=follow_up)
 
-    def _report(self, text: str, share: float, left: float | None) -> None:
+    def _report(self, text: str, share: float, seconds_left: float | None) -> None:
         if self._on_progress:
-            self._on_progress(Progress(text, share, left))
+            self._on_progress(Progress(text, share, seconds_left))
 
 
-class _Work:
-    """A run's tasks, and the accumulators that their outcomes go to."""
+class _Replicates:
+    """A run's replicates: their tasks go to the scheduler, and their outcomes through a buffer to the accumulator."""
 
     def __init__(self, study: Study, evaluations: Sequence[AnyEvaluation], scheduler: Scheduler) -> None:
-        self.evaluations, self.accumulators = evaluations, Accumulators(study, evaluations)
-        self._study, self._scheduler = study, scheduler
+        self.evaluations = evaluations
+        self.accumulator = StudyAccumulator(study, evaluations)
+        self._study = study
+        self._scheduler = scheduler
+        self._buffer = OutcomeBuffer(self.accumulator.add)
         self._run_task = partial(run_task, evaluations)  # one object for all stages, so that it is sent only once
+        self._needs_process = [evaluation.needs_process(evaluation.variants) for evaluation in evaluations]
+        # All take the same batches, so that they complete the same replicates together.
+        self._batch_size = min(evaluation.max_batch_size for evaluation in evaluations)
 
-    def folded(self, stages: Sequence[RunStage]) -> Iterator[Finished[TaskId]]:
-        """Each task of a stage, once its outcome is in the accumulators."""
-        tasks = partial(tasks_of, self.evaluations, stages)
-        for finished in self._scheduler.map(self._run_task, tasks, self._needs_process):
-            self.accumulators.add(finished.task.evaluation, finished.outcome)
-            self.accumulators.reach(finished.task.done)
-            yield finished
-        self.accumulators.reach(stages[0].replicates.stop)
+    @property
+    def n_complete(self) -> int:
+        return self._buffer.n_complete
 
-    def result_after(self, done: int) -> Result:
+    def run_stage(self, stages: Sequence[Stage]) -> Iterator["_Pace"]:
+        """Run each evaluation's stage, and yield after every task."""
+        stages = [replace(stage, batch_size=self._batch_size) for stage in stages]
+        pace = _Pace(n_tasks=self._buffer.begin_stage(self.evaluations, stages))
+        tasks, tasks_to_start = tee(order_tasks(self.evaluations, stages))
+        needs_process = self._task_needs_process if any(self._needs_process) else None
+        for task, outcomes in zip(
+            tasks, self._scheduler.map(self._run_task, tasks_to_start, needs_process), strict=True
+        ):
+            pace.count_task()
+            self._buffer.add(task, outcomes)
+            yield pace
+
+    def result(self) -> Result:
+        """Make the result of the replicates that are complete."""
         cpus = self._scheduler.cpus
-        return Result(
-            self._study, self.accumulators.steps(), done, mixed_cpus=tuple(sorted(cpus)) if len(cpus) > 1 else ()
-        )
+        mixed_cpus = tuple(sorted(cpus)) if len(cpus) > 1 else ()
+        return Result(self._study, self.accumulator.steps(), self.n_complete, mixed_cpus=mixed_cpus)
 
-    def _needs_process(self, task: TaskId) -> bool:
-        return self.evaluations[task.evaluation].needs_process
+    def _task_needs_process(self, task: StudyTask) -> bool:
+        return self._needs_process[task.evaluation]
 
 
-def _refuse_if_nothing_worked(result: Result) -> None:
-    """A learner that only ever raises is an error. One that diverges is a finding, and is shown as such."""
-    steps = [step for steps in result.steps for step in steps]
+class _Pace:
+    """The pace at which tasks finish. The first may have waited for the compiler, so time is taken from its end."""
+
+    def __init__(self, n_tasks: int) -> None:
+        self.n_tasks = n_tasks
+        self.n_done = 0
+        self._first_ended = 0.0
+
+    def count_task(self) -> None:
+        self.n_done += 1
+        if self.n_done == 1:
+            self._first_ended = time.monotonic()
+
+    @property
+    def share(self) -> float:
+        return self.n_done / self.n_tasks
+
+    def seconds_left(self, to_follow: float = 0) -> float | None:
+        """Estimate the time left. `to_follow` is the work that comes after all these tasks, as a multiple of theirs."""
+        elapsed = time.monotonic() - self._first_ended
+        if self.n_done < 2 or elapsed <= MIN_TIMED_SECONDS:
+            return None
+        n_left = self.n_tasks * (1 + to_follow) - self.n_done
+        return n_left * elapsed / (self.n_done - 1)
+
+
+def _check_some_fit_worked(result: Result) -> None:
+    """Raise FitError if the learners only ever raised. One that diverges is a finding, and is shown as such."""
+    steps = [step for series_steps in result.steps for step in series_steps]
     raised = [problem for step in steps for problem in step.problems if problem.trouble is Trouble.RAISED]
     if raised and all(step.failed == result.replicates for step in steps):
         raise FitError(f"The fits failed. {raised[0].detail}")

@@ -1,47 +1,24 @@
-"""Deciding where and when a run's tasks are done. Outcomes come back in task order, whoever finishes first."""
+"""Handing tasks to threads, worker processes or an executor. Outcomes come back in task order, whoever finishes first."""
 
 import sys
-import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from threading import Event, Semaphore
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from bvdesk.core.cancel import awaited, cancellable, handed_on
-from bvdesk.engine.execution.cluster import share_with
+from bvdesk.core.cancel import cancellable, inherit_stops, wait_for_result
+from bvdesk.engine.execution.cluster import share_with_executor
 from bvdesk.engine.execution.memory import TASKS_AHEAD
 from bvdesk.engine.execution.workers import WorkerPool
 
-Task = TypeVar("Task")
-
-SETTLING = 0.2  # seconds of work before the pace is trusted
-
-
-@dataclass(frozen=True)
-class Finished(Generic[Task]):
-    """One task's outcome, and how far the work has come with it."""
-
-    task: Task
-    outcome: Any
-    done: int  # tasks, this one included
-    count: int  # of all tasks
-    pace: float | None  # seconds for a task; None until that is known
-
-    @property
-    def share(self) -> float:
-        return self.done / self.count
-
-    def seconds_left(self, to_follow: float = 0) -> float | None:
-        """`to_follow` is the work that comes after all these tasks, as a multiple of theirs."""
-        return None if self.pace is None else self.pace * (self.count * (1 + to_follow) - self.done)
+T = TypeVar("T")
 
 
 class Scheduler:
-    """Does the tasks of one run. Made by `scheduling`.
+    """Does the tasks of one run. `open_scheduler` makes it.
 
     Attributes
     ----------
@@ -51,70 +28,67 @@ class Scheduler:
 
     def __init__(self, workers: int, threads: Executor | None, pool: WorkerPool | None, executor: Any) -> None:
         self.cpus: set[str] = set()
-        self._workers, self._threads, self._executor = workers, threads, executor
+        self._workers = workers
+        self._threads = threads
+        self._executor = executor
         self._turns = Semaphore(workers)  # `threads` may hold more threads than there is memory for
         # A function that is mapped again is not sent again.
-        self._in_pool = lru_cache(1)(pool.share) if pool else None
-        self._on_executor = lru_cache(1)(partial(share_with, executor))
+        self._share_with_pool = lru_cache(1)(pool.share) if pool else None
+        self._share_with_executor = lru_cache(1)(partial(share_with_executor, executor))
 
-    def call_here(self, chunks: Sequence[Callable[[], Any]]) -> Iterator[Finished[Callable[[], Any]]]:
-        """Call each chunk in this process, where it can fill this process's caches."""
-        futures = map(self._submit_here, chunks)
-        return _paced(chunks, _in_order(futures, self._workers), len(chunks))
+    def call_locally(self, calls: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+        """Make each call from this process, where it can fill this process's caches, and yield the results in order."""
+        return _results_in_order(map(self._submit_locally, calls), self._workers)
 
     def map(
-        self,
-        function: Callable[[Task], Any],
-        tasks: Callable[[], Iterable[Task]],
-        needs_process: Callable[[Task], bool],
-    ) -> Iterator[Finished[Task]]:
+        self, function: Callable[[T], Any], tasks: Iterable[T], needs_process: Callable[[T], bool] | None
+    ) -> Iterator[Any]:
         """Apply `function` to each task: on the executor if there is one, and otherwise on this computer.
 
         Parameters
         ----------
         function : callable
             Holds the data. A worker of the pool or of a dask cluster is sent it once.
-        tasks : callable
-            Lists small descriptions of the work, afresh at each call, so that they need not all be held at once.
-        needs_process : callable
-            Whether a task cannot be interrupted, and so goes to the pool if there is one.
+        tasks : iterable
+            Small descriptions of the work. Only a few are taken ahead of the outcome that is awaited.
+        needs_process : callable or None
+            Tells whether a task cannot be interrupted, and so goes to the pool if there is one. None if no task does.
 
         Yields
         ------
-        Finished
-            One for each task, in their order.
+        object
+            The outcome of each task, in their order.
         """
         if self._executor is not None:
-            outcomes = self._from_executor(function, tasks())
-        else:
-            in_process = self._in_pool(function) if self._in_pool and any(map(needs_process, tasks())) else function
-            calls = (partial(in_process if needs_process(task) else function, task) for task in tasks())
-            outcomes = _in_order(map(self._submit_here, calls), self._workers)
-        return _paced(tasks(), outcomes, count=sum(1 for _ in tasks()))
+            return self._map_on_executor(function, tasks)
+        if needs_process is None or self._share_with_pool is None:
+            return self.call_locally(partial(function, task) for task in tasks)
+        in_process = self._share_with_pool(function)
+        return self.call_locally(partial(in_process if needs_process(task) else function, task) for task in tasks)
 
-    def _from_executor(self, function: Callable[[Task], Any], tasks: Iterable[Task]) -> Iterator[Any]:
-        remote = self._on_executor(function)
-        for delivery in _in_order(map(remote.submit, tasks), remote.width):
-            self.cpus.add(delivery.cpu)
-            yield delivery.outcome
+    def _map_on_executor(self, function: Callable[[T], Any], tasks: Iterable[T]) -> Iterator[Any]:
+        remote = self._share_with_executor(function)
+        for reply in _results_in_order(map(remote.submit, tasks), remote.n_workers):
+            self.cpus.add(reply.cpu)
+            yield reply.outcome
 
-    def _submit_here(self, work: Callable[[], Any]) -> Future[Any]:
+    def _submit_locally(self, call: Callable[[], Any]) -> Future[Any]:
         if self._threads:
-            return self._threads.submit(self._in_turn, handed_on(work))
+            return self._threads.submit(self._call_in_turn, inherit_stops(call))
         future: Future[Any] = Future()
-        future.set_result(work())
+        future.set_result(call())
         return future
 
-    def _in_turn(self, work: Callable[[], Any]) -> Any:
+    def _call_in_turn(self, call: Callable[[], Any]) -> Any:
         with self._turns:
-            return work()
+            return call()
 
 
 @contextmanager
-def scheduling(
+def open_scheduler(
     stop: Event, workers: int, threads: Executor | None = None, pool: WorkerPool | None = None, executor: Any = None
 ) -> Iterator[Scheduler]:
-    """A scheduler for the length of one run.
+    """Provide a scheduler for the length of one run.
 
     Parameters
     ----------
@@ -129,33 +103,24 @@ def scheduling(
     executor : dask Client or Executor, optional
         Takes all the tasks of `Scheduler.map`.
     """
-    own_threads = ThreadPoolExecutor(workers, "bvdesk")
+    default_threads = ThreadPoolExecutor(workers, "bvdesk")
+    if threads is None and workers > 1:
+        threads = default_threads
     try:
         with cancellable(stop):
-            yield Scheduler(workers, threads or (own_threads if workers > 1 else None), pool, executor)
+            yield Scheduler(workers, threads, pool, executor)
     finally:
         stop.set()  # whatever is still queued or running is no longer wanted
         # Tasks hold the limit on BLAS, so none may outlive the run, unless the user will not wait.
-        own_threads.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
+        default_threads.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
 
-def _in_order(futures: Iterable[Future[Any]], width: int) -> Iterator[Any]:
-    """Only a few tasks run ahead of the one awaited, so waiting outcomes cannot pile up."""
+def _results_in_order(futures: Iterable[Future[Any]], n_workers: int) -> Iterator[Any]:
+    """Yield the futures' results. Only a few are taken ahead of the one awaited, so results cannot pile up."""
     waiting: deque[Future[Any]] = deque()
     for future in futures:
         waiting.append(future)
-        while waiting and (len(waiting) >= TASKS_AHEAD * width or waiting[0].done()):
-            yield awaited(waiting.popleft())
+        while waiting and (len(waiting) >= TASKS_AHEAD * n_workers or waiting[0].done()):
+            yield wait_for_result(waiting.popleft())
     while waiting:
-        yield awaited(waiting.popleft())
-
-
-def _paced(tasks: Iterable[Task], outcomes: Iterator[Any], count: int) -> Iterator[Finished[Task]]:
-    """The first task may have waited for the compiler, so the pace is taken from its end."""
-    first_ended = 0.0
-    for done, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True), 1):
-        now = time.monotonic()
-        if done == 1:
-            first_ended = now
-        elapsed = now - first_ended
-        yield Finished(task, outcome, done, count, elapsed / (done - 1) if elapsed > SETTLING else None)
+        yield wait_for_result(waiting.popleft())

@@ -1,6 +1,6 @@
 """Worker processes that are ready before they are needed, and stay between a Python caller's runs.
 
-A fit to a small table is mostly Python, so threads would only take turns at it.
+They serve evaluations whose fits are mostly Python, at which threads would only take turns.
 """
 
 import io
@@ -19,17 +19,18 @@ import numpy as np
 
 from bvdesk.core.errors import InputError
 from bvdesk.engine.evaluation.conditions import task_conditions
-from bvdesk.engine.evaluation.planning import evaluation_for
+from bvdesk.engine.evaluation.planning import evaluation_class
 from bvdesk.engine.execution.machine import free_bytes, usable_cores
 from bvdesk.engine.execution.memory import PROCESS_BYTES, Processes, workers_that_fit
 from bvdesk.engine.execution.workers import WorkerPool
-from bvdesk.engine.losses.decompositions import decisions
+from bvdesk.engine.losses.decompositions import decision_shares
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.adapter import load_scikit_learn
 
-STARTED_AHEAD = 4  # workers, at most
+MAX_STARTED_AHEAD = 4  # workers
+MAX_SHARE_AHEAD = 0.25  # of the free memory, that those may take
 IDLE_SECONDS = 300  # after which the workers give their memory back
-_STANDARD = sys.stdlib_module_names - {"unittest"}  # whose mocks are the caller's
+_STANDARD_MODULES = sys.stdlib_module_names - {"unittest"}  # whose mocks are the caller's
 LIBRARIES = {
     "bvdesk",
     "sklearn",
@@ -40,12 +41,12 @@ LIBRARIES = {
     "pandas",
     "pydantic",
     "pydantic_core",
-    *_STANDARD,
+    *_STANDARD_MODULES,
 }
 
 
 class WarmPool(WorkerPool):
-    """Nobody waits for its workers to start, which takes seconds: until they are ready, tasks are done in this process."""
+    """A pool that nobody waits for. Its workers take seconds to start, and until then tasks are done in this process."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,6 +60,7 @@ class WarmPool(WorkerPool):
 
     @contextmanager
     def in_use(self, workers: int) -> Iterator[Self]:
+        """Start any workers that are missing, and keep them until some time after the block."""
         self._closing.cancel()
         if self._can_start and not self.is_starting and self.idle < workers:
             self._starting = [Thread(target=self._start_worker, daemon=True) for _ in range(workers - self.idle)]
@@ -74,7 +76,12 @@ class WarmPool(WorkerPool):
 
     def share(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         in_worker = super().share(function)
-        return lambda task: (in_worker if self._can_start and not self.is_starting else function)(task)
+
+        def call(task: Any) -> Any:
+            is_ready = self._can_start and not self.is_starting
+            return in_worker(task) if is_ready else function(task)
+
+        return call
 
     def _start_worker(self) -> None:
         try:
@@ -84,8 +91,8 @@ class WarmPool(WorkerPool):
 
 
 def start_ahead(pool: WorkerPool) -> None:
-    """For a diagnosis that is likely to come. It does not wait for the workers, and leaves most of the memory free."""
-    wanted = min(usable_cores(), STARTED_AHEAD, free_bytes() // (4 * PROCESS_BYTES))
+    """Start workers for a run that is likely to come, without waiting for them."""
+    wanted = min(usable_cores(), MAX_STARTED_AHEAD, int(MAX_SHARE_AHEAD * free_bytes() / PROCESS_BYTES))
     for _ in range(wanted - pool.idle):
         pool.add_worker(_load_libraries, wait=False)
 
@@ -93,51 +100,64 @@ def start_ahead(pool: WorkerPool) -> None:
 def _load_libraries() -> None:
     load_scikit_learn()
     with task_conditions():
-        decisions(np.zeros((1, 1)))  # the first kernel takes long to load
+        decision_shares(np.zeros((1, 1)))  # the first kernel takes long to load
 
 
 @cache
-def pool_of(_process: int) -> WarmPool:
-    """A forked process cannot use its parent's workers."""
+def pool_of_process(_pid: int) -> WarmPool:
+    """Return the process's one pool. A forked process cannot use its parent's workers."""
     return WarmPool()
 
 
 def warm_pool(study: Study, workers: int | None) -> AbstractContextManager[WorkerPool | None]:
-    """For the length of one run. It gives None if the study is better run on threads."""
+    """Provide the pool for the length of one run, or None if the study is better run on threads."""
     if multiprocessing.parent_process() or not suits_processes(study):
         return nullcontext()
-    pool = pool_of(os.getpid())
-    fitting = workers_that_fit(study, usable_cores(), Processes(pool.idle))
-    count = fitting if workers is None else workers
-    return pool.in_use(count) if isinstance(count, int) and 1 < count <= fitting else nullcontext()
+    pool = pool_of_process(os.getpid())
+    n_fitting = workers_that_fit(study, usable_cores(), Processes(pool.idle))
+    count = n_fitting if workers is None else workers
+    return pool.in_use(count) if isinstance(count, int) and 1 < count <= n_fitting else nullcontext()
 
 
 def suits_processes(study: Study) -> bool:
-    """A caller's own code stays in the caller's process, where its prints, breakpoints and side effects belong."""
-    if not all(evaluation_for(dataset).is_faster_in_processes(dataset) for dataset in study.datasets):
+    """Tell whether a study gains by processes, and holds none of the caller's own code.
+
+    That code stays in the caller's process, where its prints, breakpoints and side effects belong.
+    """
+    if not all(evaluation_class(dataset).is_faster_in_processes(dataset) for dataset in study.datasets):
         return False
     try:
-        _LibrariesOnly(io.BytesIO()).dump([s.learner for s in study.series])
+        _LibraryPickler(io.BytesIO()).dump([series.learner for series in study.series])
     except Exception:  # an object may refuse to be pickled in any way
         return False
     return True
 
 
-class _LibrariesOnly(pickle.Pickler):
-    def reducer_override(self, part: Any) -> Any:
-        """Classes and functions travel by name, so a worker would not see a method that the caller has patched."""
-        if isinstance(part, type):
-            methods = [each for base in part.__mro__ for each in vars(base).values() if callable(each)]
-            modules = {part.__module__, *map(_home_of, methods)}
-        else:
-            modules = {_home_of(part)} if isinstance(part, FunctionType) else set()
-        if not {module.partition(".")[0] for module in modules} <= LIBRARIES:
-            raise pickle.PicklingError(f"{part} is not all a library's")
+class _LibraryPickler(pickle.Pickler):
+    """A pickler that refuses any class or function which is not wholly a known library's.
+
+    Those travel by name, so a worker would not see a method that the caller has patched.
+    """
+
+    def reducer_override(self, obj: Any) -> Any:
+        modules = set()
+        if isinstance(obj, type):
+            methods = [member for base in obj.__mro__ for member in vars(base).values() if callable(member)]
+            modules = {obj.__module__, *map(_defining_module, methods)}
+        elif isinstance(obj, FunctionType):
+            modules = {_defining_module(obj)}
+        packages = {module.partition(".")[0] for module in modules}
+        if not packages <= LIBRARIES:
+            raise pickle.PicklingError(f"{obj} is not all a library's")
         return NotImplemented
 
 
-def _home_of(code: Any) -> str:
-    """A wrapper may have copied its `__module__` from what it wraps."""
-    if isinstance(code, FunctionType):
-        return code.__globals__.get("__name__", "builtins")
-    return "builtins" if type(code).__module__.startswith("_cython") else type(code).__module__
+def _defining_module(method: Any) -> str:
+    """Name the module in which a callable was written. A wrapper may have copied `__module__` from what it wraps."""
+    if isinstance(method, FunctionType):
+        return method.__globals__.get("__name__", "builtins")
+    module = type(method).__module__
+    return "builtins" if module.startswith("_cython") else module
+
+
+pool_of = pool_of_process  # FORWARD

@@ -1,7 +1,7 @@
 """Worker processes, for fits that cannot be interrupted: a process can be killed.
 
 Each worker is a `multiprocessing` process, started by spawning, with a `Pipe` of its own. The ready-made pools share
-queues that stay open when a worker dies, so killing one in the middle of its answer hangs them.
+queues that stay open when a worker dies, so killing one in the middle of its reply hangs them.
 
 A new worker imports this module before it can be asked anything, so the imports here are light.
 """
@@ -28,27 +28,29 @@ from bvdesk.core.cancel import checkpoint, wait_until
 from bvdesk.core.errors import InputError
 
 LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
-ENDED = "A worker process ended in the middle of a fit; it may have run out of memory."
+WORKER_DIED = "A worker process ended in the middle of a fit; it may have run out of memory."
 OUT_OF_MEMORY = "A worker process ran out of memory in the middle of a fit."
 
 _SAME_FUNCTION = b""  # sent in place of a function that the worker has already
-_starting = Lock()
+_start_lock = Lock()
 
 
 @dataclass(frozen=True)
 class _SharedFunction:
+    """A function that is ready to be sent to workers."""
+
     pickled: bytes
     key: object  # what a worker is known to hold it by, so that an idle worker does not keep these bytes alive
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _Reply:
     value: Any = None
     error: Exception | None = None
 
 
 class WorkerPool:
-    """Starts a worker for each call that finds none idle, and keeps it for later calls. Any thread may use it."""
+    """A pool that starts a worker for each call that finds none idle, and keeps it for later. Any thread may use it."""
 
     def __init__(self) -> None:
         self._idle: list[_Worker] = []
@@ -82,7 +84,7 @@ class WorkerPool:
         return partial(self._call, _SharedFunction(cloudpickle.dumps(function), key=object()))
 
     def add_worker(self, prepare: Callable[[], None], wait: bool = True) -> None:
-        """Start one more, which calls `prepare` before any task. Raises InputError if it ends during the `wait`."""
+        """Start one more worker, which calls `prepare` before any task. Raises InputError if it ends during the `wait`."""
         worker = _Worker(prepare)
         if wait:
             worker.wait_until_listening()
@@ -98,18 +100,18 @@ class WorkerPool:
         checkpoint()
         worker = self._take_idle() or _Worker()
         try:
-            answer = worker.ask(function, task)
+            reply = worker.ask(function, task)
         except BaseException:
             worker.kill()
             raise
-        if isinstance(answer.error, MemoryError):
+        if isinstance(reply.error, MemoryError):
             worker.kill()
-            raise InputError(OUT_OF_MEMORY) from answer.error
+            raise InputError(OUT_OF_MEMORY) from reply.error
         with self._lock:
             self._idle.append(worker)
-        if answer.error is not None:
-            raise answer.error
-        return answer.value
+        if reply.error is not None:
+            raise reply.error
+        return reply.value
 
     def _take_idle(self) -> "_Worker | None":
         with self._lock:
@@ -125,34 +127,34 @@ class _Worker:
 
     def __init__(self, prepare: Callable[[], None] | None = None) -> None:
         context = multiprocessing.get_context("spawn")
-        self._connection, theirs = context.Pipe()
-        arguments = theirs, pickle.dumps(prepare)  # unpickling imports, which must wait for the low priority
+        self._connection, child_end = context.Pipe()
+        arguments = child_end, pickle.dumps(prepare)  # unpickling imports, which must wait for the low priority
         self._process = context.Process(target=_serve, args=arguments, name="bvdesk worker", daemon=True)
-        with theirs, _without_the_users_code():
+        with child_end, _without_the_users_code():
             self._process.start()
-        self._listening = False
+        self._is_listening = False
         self._function_key: object = None
 
     def is_alive(self) -> bool:
         return self._process.is_alive()
 
     def wait_until_listening(self) -> None:
-        if not self._listening:
-            with _ending_reported():
+        if not self._is_listening:
+            with _reporting_worker_death():
                 self._receive()
-            self._listening = True
+            self._is_listening = True
 
-    def ask(self, function: _SharedFunction, task: Any) -> _Answer:
+    def ask(self, function: _SharedFunction, task: Any) -> _Reply:
         self.wait_until_listening()  # a large send would block until it is, deaf to Stop
-        with _ending_reported():
+        with _reporting_worker_death():
             self._connection.send_bytes(_SAME_FUNCTION if function.key is self._function_key else function.pickled)
             self._connection.send_bytes(cloudpickle.dumps(task))
-            answer: _Answer = pickle.loads(self._receive())
-        self._function_key = function.key if answer.error is None else None  # the error may be in unpickling it
-        return answer
+            reply: _Reply = pickle.loads(self._receive())
+        self._function_key = function.key if reply.error is None else None  # the error may be in unpickling it
+        return reply
 
     def kill(self) -> None:
-        """With any processes that its model has started."""
+        """Kill the worker, and any processes that its model has started."""
         if self.is_alive():
             _kill_descendants(self._process.pid)
         self._process.kill()
@@ -167,23 +169,25 @@ class _Worker:
 
 
 @contextmanager
-def _ending_reported() -> Iterator[None]:
+def _reporting_worker_death() -> Iterator[None]:
     try:
         yield
     except (EOFError, OSError):
-        raise InputError(ENDED) from None
+        raise InputError(WORKER_DIED) from None
 
 
 @contextmanager
 def _without_the_users_code() -> Iterator[None]:
-    """A process spawned in this block neither runs the main script again nor starts up on modules of the working folder.
+    """Keep a process spawned in this block from running the main script, or starting up on modules of the working folder.
 
     multiprocessing leaves alone a main module whose spec is named `__main__`. Its classes travel by cloudpickle.
     """
     main = sys.modules["__main__"]
-    with _starting:
-        spec, safe_path = getattr(main, "__spec__", None), os.environ.get("PYTHONSAFEPATH")
-        main.__spec__, os.environ["PYTHONSAFEPATH"] = ModuleSpec("__main__", None), "1"
+    with _start_lock:
+        spec = getattr(main, "__spec__", None)
+        safe_path = os.environ.get("PYTHONSAFEPATH")
+        main.__spec__ = ModuleSpec("__main__", None)
+        os.environ["PYTHONSAFEPATH"] = "1"
         try:
             yield
         finally:
@@ -202,27 +206,28 @@ def _kill_descendants(pid: int | None) -> None:
 
 
 def _serve(connection: Connection, preparation: bytes) -> None:
-    """The life of a worker: it says that it listens, and then answers one task after another."""
-    _settle_in()
+    """Run a worker: say that it listens, and then reply to one task after another."""
+    _set_up_worker()
     if prepare := pickle.loads(preparation):
         prepare()
     function: Any = None
     with suppress(EOFError, OSError):  # the parent has gone
         connection.send_bytes(b"listening")
         while True:
-            new_function, task = connection.recv_bytes(), connection.recv_bytes()
+            new_function = connection.recv_bytes()
+            task = connection.recv_bytes()
             try:
                 if new_function != _SAME_FUNCTION:
                     function = None  # the last run's data make room first
                     function = pickle.loads(new_function)
                 del new_function
-                answer = cloudpickle.dumps(_Answer(function(pickle.loads(task))))
+                reply = cloudpickle.dumps(_Reply(function(pickle.loads(task))))
             except Exception as error:
-                answer = cloudpickle.dumps(_Answer(error=_portable(error)))
-            connection.send_bytes(answer)
+                reply = cloudpickle.dumps(_Reply(error=_make_portable(error)))
+            connection.send_bytes(reply)
 
 
-def _settle_in() -> None:
+def _set_up_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group, and the parent decides
     with suppress(psutil.Error):
         psutil.Process().nice(LOW_PRIORITY)
@@ -243,12 +248,12 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def _portable(error: Exception) -> Exception:
-    """The error with its traceback as a note; or its words, if it would not survive pickling."""
-    where = "".join(traceback.format_exception(error))
+def _make_portable(error: Exception) -> Exception:
+    """Copy an error with its traceback as a note. Only its words are kept if it would not survive pickling."""
+    trace = "".join(traceback.format_exception(error))
     try:
         copy: Exception = pickle.loads(cloudpickle.dumps(error))
     except Exception:
         copy = RuntimeError(f"{type(error).__name__}: {error}")
-    copy.add_note(f"In a worker process:\n{where}")
+    copy.add_note(f"In a worker process:\n{trace}")
     return copy

@@ -1,289 +1,264 @@
-"""How each loss splits into a bias term and variance. docs/methods.md gives the formulas."""
+"""The losses, and how each splits into a bias term and variance. docs/methods.md gives the formulas.
+
+To add a loss, subclass `Loss` and list the class in `LOSSES`. The study's options, the window, the charts and
+`bvdesk.decompose` read all that they need from the class.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import ClassVar
 
 import numpy as np
 
+from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import CODE, Array, Domain, Members, class_code, class_probabilities
-from bvdesk.engine.losses.estimate import Estimate
-from bvdesk.engine.losses.moments import Moments, jackknife, squared_norm
+from bvdesk.datasets import Problem
+from bvdesk.engine.losses.estimates import Moments, squared_norm
 from bvdesk.kernels.votes import decide
 
-
-@dataclass(frozen=True)
-class VariancePart:
-    mean: Estimate  # over the evaluation points
-    at: Array  # (points,)
+TIE_TOLERANCE = 1e-9  # classes whose shares of the decisions differ by less are equally frequent
+TINY = 1e-300  # stands in for a divisor of 0
 
 
-@dataclass(frozen=True)
-class MemberTerms:
-    """Of an ensemble: its total is bias2 + variance − diversity (Wood et al. 2023)."""
+class Needs(Enum):
+    """What a loss looks at in a prediction."""
 
-    bias2: Estimate
-    variance: Estimate
-    diversity: Estimate
-
-
-@dataclass(frozen=True)
-class Terms:
-    """Means over the evaluation points, each with its Monte Carlo standard error (`_se`), and the values at each (`_at`)."""
-
-    bias2: float
-    variance: float
-    total: float  # bias2 + variance; the noise is not in it
-    bias2_se: float
-    variance_se: float
-    total_se: float
-    noise: float  # 0 unless the truth was given as probabilities
-    bias2_at: Array
-    variance_at: Array
-    mean: Array  # of the encoded fits, (points, outputs)
-    failed: int = 0  # fits that held NaN or infinity, and were left out
-    sampling: VariancePart | None = None  # with several fits to each training set
-    optimisation: VariancePart | None = None
-    members: MemberTerms | None = None
-
-    @property
-    def total_at(self) -> Array:
-        return self.bias2_at + self.variance_at
+    VALUES = auto()  # real numbers; for classes, scores on the class code
+    LABELS = auto()  # only the class that the fit decides on
+    PROBABILITIES = auto()
 
 
 @dataclass(frozen=True)
 class Loss(ABC):
-    """Each fit is encoded so that the terms follow from the mean and the spread of the codes."""
+    """A loss at given evaluation points. Each fit is encoded so that the terms follow from the moments of the codes.
 
-    title: ClassVar[str]  # what a reader calls it, beside any number that is measured in it
-    names: ClassVar[tuple[str, str]] = ("bias²", "variance")
+    Attributes
+    ----------
+    truth : array of shape (points, outputs)
+        The regression if the loss needs values, and otherwise the classes' probabilities.
+    corrected : bool
+        Whether to correct the terms for the number of fits.
+    min_probability : float
+        Probabilities are raised to this before their logarithms are taken.
+    weights : array of shape (points,), optional
+        The points' weights, if they do not count alike.
+    """
+
+    name: ClassVar[str]  # in a study file
+    title: ClassVar[str]  # for a reader, next to any number that is measured in it
+    description: ClassVar[str]  # a noun phrase, for the list of choices
+    needs: ClassVar[Needs]
+    bias_name: ClassVar[str] = "bias²"
+    variance_name: ClassVar[str] = "variance"
     noise_name: ClassVar[str] = "noise"
-    of_classes: ClassVar[bool] = True  # whether `truth` holds the classes' probabilities
-    mean_hides_spread: ClassVar[bool] = False  # whether a mean code hides the spread of the codes behind it
+    noise_meaning: ClassVar[str] = "Noise: how far the data scatter around the truth. No model can remove it."
     is_error_rate: ClassVar[bool] = False
-    has_correction: ClassVar[bool] = True  # for the number of fits
+    has_correction: ClassVar[bool] = True  # whether `corrected` has any effect
+    takes_logarithms: ClassVar[bool] = False  # whether `min_probability` has any effect
     has_signed_variance: ClassVar[bool] = False  # which may truly be negative, and has no parts
-    takes_logarithms: ClassVar[bool] = False
+    mean_hides_variance: ClassVar[bool] = False  # whether a mean of codes no longer shows how they varied
 
-    truth: Array  # (points, outputs)
+    names: ClassVar[tuple[str, str]] = ("bias²", "variance")  # OBSOLETE: use bias_name and variance_name
+
+    truth: Array
     corrected: bool
-    least_probability: float  # where logarithms are taken
-    weights: Array | None = None  # of the points, if they do not count alike
+    min_probability: float
+    weights: Array | None = None
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        return domain.classes > 0
+        """Tell whether it can be used on a dataset."""
+        return domain.task != "density" if cls.needs is Needs.VALUES else domain.classes > 0
+
+    @classmethod
+    def for_problem(cls, problem: Problem, corrected: bool, min_probability: float) -> "Loss":
+        """Build the loss at the evaluation points of a known truth."""
+        truth = problem.truth if cls.needs is Needs.VALUES or problem.probabilities is None else problem.probabilities
+        return cls(truth, corrected, min_probability, problem.weights)
 
     @abstractmethod
-    def encode(self, values: Array) -> Array:
-        """From a learner's answers, (..., points, outputs)."""
+    def encode(self, predictions: Array) -> Array:
+        """Turn a learner's predictions, (..., points, outputs), into codes with the same leading axes."""
 
     @abstractmethod
-    def split(self, moments: Moments) -> tuple[Array, Array]:
-        """The bias term and the variance at each point."""
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        """Return the bias term and the variance at each point, from the moments of the codes."""
 
     @abstractmethod
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        """Return the mean loss against observed targets. The last argument holds the same fit's other predictions."""
+
+    def encode_probabilities(self, probabilities: Array) -> Array:
+        """Turn class probabilities that were made elsewhere into codes. A label comes as a probability of 1."""
+        return self.encode(class_code(probabilities))
+
+    def check_truth(self) -> None:
+        """Raise SettingError if a truth that the user gave does not suit the loss."""
+        return
+
     def noise(self) -> Array:
-        """At each point, as far as `truth` tells it."""
+        """Return the noise at each point, as far as `truth` alone tells it."""
+        return np.zeros(len(self.truth))
 
-    @abstractmethod
-    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        """The mean loss of answers against observed targets. `judged` holds the same fit at the evaluation points."""
+    def known_noise(self, problem: Problem) -> Array | None:
+        """Return the noise at each of a problem's points, or None if the problem does not tell it."""
+        return None if self.needs is Needs.VALUES or problem.noise is None else self.noise()
 
-    def centre(self, mean: Array) -> Array:
-        """The central fit, in the units of a learner's answers."""
-        return class_code(mean)
+    def central_fit(self, mean_code: Array) -> Array:
+        """Turn the mean code back into the units of a learner's predictions."""
+        return class_code(mean_code)
 
     def diversity(self, members: Members) -> Array | None:
-        """What averaging takes off the members' mean loss, at each query. None if the loss has no such exact term."""
+        """Return what averaging takes off the members' mean loss at each query, or None if there is no such exact term."""
         return None
 
     def integrate(self, at_points: Array) -> Array:
+        """Average over the points, which lie along the last axis."""
         return at_points.mean(axis=-1) if self.weights is None else (at_points * self.weights).sum(axis=-1)
 
-    def integrated_split(self, moments: Moments) -> tuple[Array, Array]:
-        bias2, variance = self.split(moments)
+    def decompose_mean(self, moments: Moments) -> tuple[Array, Array]:
+        """Return the bias term and the variance, averaged over the points."""
+        bias2, variance = self.decompose(moments)
         return self.integrate(bias2), self.integrate(variance)
 
-    def of_one(self, codes: Array) -> Array:
-        """The total of each single fit."""
-        return self.integrate(self.of_one_at(codes))
+    def total_at_points(self, codes: Array) -> Array:
+        """Return the total of each single fit at each point."""
+        bias2, variance = self.decompose(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1])))
+        return bias2 + variance
 
-    def of_one_at(self, codes: Array) -> Array:
-        """The same at each point."""
-        return np.add(*self.split(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1]))))
-
-    def over_seeds(self, codes: Array) -> tuple[Array, Array]:
-        """From several fits to one training set: their mean code, and (..., points, 2) for `terms`.
-
-        The first column is their variance. The second is what the mean code hides of it.
-        """
-        offsets = codes - codes[0]  # so that equal fits give exactly 0
-        centre = offsets.mean(axis=0)
-        moments = Moments(np.array([len(codes)]), codes[0] + centre, squared_norm(offsets - centre).sum(axis=0))
-        variance = np.where(moments.spread > 0, self.split(moments)[1], 0)
-        return moments.mean, np.stack([variance, moments.spread / len(codes) * self.mean_hides_spread], axis=-1)
-
-    def terms(
-        self,
-        samples: tuple[Moments, Moments],
-        failed: int = 0,
-        within: tuple[Moments, Moments] | None = None,
-        diversity: tuple[Moments, Moments] | None = None,
-    ) -> Terms:
-        """From what `Batches.moments` gives.
-
-        `within` holds what `over_seeds` gave, if each training set had several fits. `diversity` holds one number for each
-        fit, if those are ensembles.
-        """
-        whole, left_out = samples
-        (bias2_at, variance_at), (biases, variances) = self.split(whole), self.integrated_split(left_out)
-        sampling = optimisation = None
-        if within:
-            (from_seeds, hidden), (from_seeds_left_out, hidden_left_out) = (
-                np.moveaxis(each.mean, -1, 0) for each in within
-            )
-            variance_at, variances = variance_at + hidden, variances + self.integrate(hidden_left_out)
-            of_seeds = self.integrate(from_seeds_left_out)
-            sampling = self._part(variance_at - from_seeds, variances - of_seeds)
-            optimisation = self._part(from_seeds, of_seeds)
-        bias2, variance = float(self.integrate(bias2_at)), float(self.integrate(variance_at))
-        members = None
-        if diversity:  # members are drawn alike, so each has the ensemble's mean fit, and its bias²
-            mean, means_left_out = diversity[0].mean.item(), diversity[1].mean.ravel()
-            members = MemberTerms(
-                bias2=Estimate(bias2, jackknife(biases)),
-                variance=Estimate(variance + mean, jackknife(variances + means_left_out)),
-                diversity=Estimate(mean, jackknife(means_left_out)),
-            )
-        return Terms(
-            bias2=bias2,
-            variance=variance,
-            total=bias2 + variance,
-            bias2_se=jackknife(biases),
-            variance_se=jackknife(variances),
-            total_se=jackknife(biases + variances),
-            noise=float(self.integrate(self.noise())),
-            bias2_at=bias2_at,
-            variance_at=variance_at,
-            mean=whole.mean,
-            failed=failed,
-            sampling=sampling,
-            optimisation=optimisation,
-            members=members,
-        )
-
-    def _part(self, at_points: Array, left_out: Array) -> VariancePart:
-        return VariancePart(Estimate(float(self.integrate(at_points)), jackknife(left_out)), at_points)
-
-    def _split_around(self, target: Array, moments: Moments) -> tuple[Array, Array]:
-        """Of the squared distance between the codes and the target."""
-        bias2, variance = squared_norm(moments.mean - target), moments.spread / moments.count
+    def _decompose_squared_distance(self, target: Array, moments: Moments) -> tuple[Array, Array]:
+        bias2 = squared_norm(moments.mean - target)
+        variance = moments.sum_of_squares / moments.count
         if self.corrected:
-            moved = self._scatter_of_mean(moments)
-            bias2 -= moved
-            variance += moved
+            correction = self._correction(moments.sum_of_squares, moments.count)
+            bias2 -= correction
+            variance += correction
         return bias2, variance
 
-    def _scatter_of_mean(self, moments: Moments) -> Array | float:
-        """What the plug-in formulas count as bias², though it is variance: variance/M."""
-        return moments.spread / (moments.count * np.maximum(moments.count - 1, 1)) if self.corrected else 0.0
+    def _correction(self, sum_of_squares: Array, count: Array) -> Array | float:
+        """Return variance/M, which the plug-in formulas count as bias² though it is variance."""
+        return sum_of_squares / (count * np.maximum(count - 1, 1)) if self.corrected else 0.0
 
 
 class Squared(Loss):
+    """Squared error. A code is the prediction itself."""
+
+    name = "squared"
     title = "squared loss"
-    of_classes = False
-    mean_hides_spread = True
+    description = "squared error"
+    needs = Needs.VALUES
+    mean_hides_variance = True
 
-    @classmethod
-    def suits(cls, domain: Domain) -> bool:
-        return domain.task != "density"
+    def encode(self, predictions: Array) -> Array:
+        return predictions
 
-    def encode(self, values: Array) -> Array:
-        return values
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        return self._decompose_squared_distance(self.truth, moments)
 
-    def split(self, moments: Moments) -> tuple[Array, Array]:
-        return self._split_around(self.truth, moments)
+    def decompose_mean(self, moments: Moments) -> tuple[Array, Array]:
+        # Both terms are linear in the sum of squares, so it is quicker to integrate that first.
+        count = moments.count[..., 0]
+        sum_of_squares = self.integrate(moments.sum_of_squares)
+        correction = self._correction(sum_of_squares, count)
+        bias2 = self.integrate(squared_norm(moments.mean - self.truth))
+        return bias2 - correction, sum_of_squares / count + correction
 
-    def integrated_split(self, moments: Moments) -> tuple[Array, Array]:
-        """Both terms are linear in the spread, so that is integrated first."""
-        count, spread = moments.count[..., 0], self.integrate(moments.spread)
-        moved = self._scatter_of_mean(Moments(count, moments.mean, spread))
-        return self.integrate(squared_norm(moments.mean - self.truth)) - moved, spread / count + moved
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        residuals = predictions - targets
+        return _mean_product(residuals, residuals)
+
+    def known_noise(self, problem: Problem) -> Array | None:
+        return problem.noise
+
+    def central_fit(self, mean_code: Array) -> Array:
+        return mean_code
 
     def diversity(self, members: Members) -> Array | None:
         return members.diversity
-
-    def noise(self) -> Array:
-        return np.zeros(len(self.truth))
-
-    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        return _mean_product(residuals := values - targets, residuals)
-
-    def centre(self, mean: Array) -> Array:
-        return mean
 
 
 class Brier(Loss):
     """The squared error of the probabilities: (p − y)² for two classes, and the sum over the classes for more."""
 
+    name = "brier"
     title = "Brier score"
-    mean_hides_spread = True
+    description = "the Brier score"
+    needs = Needs.PROBABILITIES
+    mean_hides_variance = True
 
-    def encode(self, values: Array) -> Array:
-        return self.scaled(_proper(class_probabilities(values)))
+    def encode(self, predictions: Array) -> Array:
+        clipped = class_probabilities(predictions).clip(
+            0, 1
+        )  # a learner that regresses on the class code may overshoot
+        return self.encode_probabilities(clipped / np.maximum(clipped.sum(axis=-1, keepdims=True), TINY))
 
-    def split(self, moments: Moments) -> tuple[Array, Array]:
-        return self._split_around(self.scaled(self.truth), moments)
+    def encode_probabilities(self, probabilities: Array) -> Array:
+        return self._scale * probabilities
 
-    def diversity(self, members: Members) -> Array | None:
-        """Answers that overshoot are clipped, and the mean of clipped members is not the ensemble."""
-        return members.diversity / (2 * CODE) ** 2 if members.are_probabilities else None
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        return self._decompose_squared_distance(self.encode_probabilities(self.truth), moments)
+
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        residuals = self.encode(predictions) - self.encode_probabilities(class_probabilities(targets))
+        return _mean_product(residuals, residuals)
 
     def noise(self) -> Array:
         return self._scale**2 * (1 - squared_norm(self.truth))
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        residuals = self.encode(values) - self.scaled(class_probabilities(targets))
-        return _mean_product(residuals, residuals)
+    def central_fit(self, mean_code: Array) -> Array:
+        return class_code(mean_code / self._scale)
 
-    def centre(self, mean: Array) -> Array:
-        return class_code(mean / self._scale)
+    def diversity(self, members: Members) -> Array | None:
+        # Predictions that overshoot are clipped, and the mean of clipped members is not the ensemble.
+        return members.diversity / (2 * CODE) ** 2 if members.are_probabilities else None
 
     @property
     def _scale(self) -> float:
-        """Two classes have the same error twice, and it is counted once."""
+        """The factor by which the error of two classes, which is the same for both, counts only once."""
         return 0.5**0.5 if self.truth.shape[-1] == 2 else 1.0
-
-    def scaled(self, probabilities: Array) -> Array:
-        return self._scale * probabilities
 
 
 class ZeroOne(Loss):
-    """Kohavi and Wolpert (1996). A code holds each class's share of the decision."""
+    """0-1 loss, split after Kohavi and Wolpert (1996). A code holds each class's share of the decision."""
 
+    name = "zero-one"
     title = "0-1 loss"
-    noise_name = "Gini noise"  # half of Gini's index, which is less than the Bayes rate
+    description = "0-1 loss, split after Kohavi and Wolpert"
+    needs = Needs.LABELS
+    noise_name = "Gini noise"
+    noise_meaning = (
+        "Gini noise: half of Gini's index of the true classes. It is not the best error: that is the Bayes rate."
+    )
     is_error_rate = True
 
-    def encode(self, values: Array) -> Array:
-        return decisions(values)
+    def encode(self, predictions: Array) -> Array:
+        return decision_shares(predictions)
 
-    def split(self, moments: Moments) -> tuple[Array, Array]:
-        moved = self._scatter_of_mean(moments)
-        return (squared_norm(moments.mean - self.truth) - moved) / 2, (1 - squared_norm(moments.mean) + moved) / 2
+    def encode_probabilities(self, probabilities: Array) -> Array:
+        return probabilities
+
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        correction = self._correction(moments.sum_of_squares, moments.count)
+        bias2 = (squared_norm(moments.mean - self.truth) - correction) / 2
+        variance = (1 - squared_norm(moments.mean) + correction) / 2
+        return bias2, variance
+
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        return 1 - _mean_product(decision_shares(predictions), class_probabilities(targets))
 
     def noise(self) -> Array:
         return (1 - squared_norm(self.truth)) / 2
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        return 1 - _mean_product(decisions(values), class_probabilities(targets))
-
 
 class Domingos(ZeroOne):
-    """Domingos (2000), against observed labels. Where several answers are the most frequent, they share the bias."""
+    """0-1 loss against observed labels, split after Domingos (2000). Equally frequent predictions share the bias."""
 
-    names = ("bias", "net variance")
+    name = "domingos"
+    description = "0-1 loss, split after Domingos"
+    bias_name = "bias"
+    variance_name = "net variance"
+    names = ("bias", "net variance")  # OBSOLETE
     has_correction = False
     has_signed_variance = True
 
@@ -291,17 +266,26 @@ class Domingos(ZeroOne):
     def suits(cls, domain: Domain) -> bool:
         return domain.classes > 0 and not domain.ambiguous
 
-    def split(self, moments: Moments) -> tuple[Array, Array]:
-        main = moments.mean >= moments.mean.max(axis=-1, keepdims=True) - 1e-9
-        bias = 1 - (main * self.truth).sum(axis=-1) / main.sum(axis=-1)
-        return bias, 1 - (moments.mean * self.truth).sum(axis=-1) - bias
+    def check_truth(self) -> None:
+        if not np.isin(self.truth, (0, 1)).all():
+            raise SettingError("truth", "must be observed labels for Domingos's decomposition, not probabilities.")
+
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        is_main_prediction = moments.mean >= moments.mean.max(axis=-1, keepdims=True) - TIE_TOLERANCE
+        bias = 1 - (is_main_prediction * self.truth).sum(axis=-1) / is_main_prediction.sum(axis=-1)
+        error_rate = 1 - (moments.mean * self.truth).sum(axis=-1)
+        return bias, error_rate - bias
 
 
 class Log(Loss):
-    """A code holds the logarithms of the classes' probabilities, so its mean is the geometric mean's."""
+    """Log loss. A code holds the logarithms of the classes' probabilities, so its mean is that of their geometric mean."""
 
+    name = "log"
     title = "log loss"
-    names = ("bias", "variance")
+    description = "log loss"
+    needs = Needs.PROBABILITIES
+    bias_name = "bias"
+    names = ("bias", "variance")  # OBSOLETE
     has_correction = False
     takes_logarithms = True
 
@@ -309,25 +293,33 @@ class Log(Loss):
     def suits(cls, domain: Domain) -> bool:
         return domain.classes > 0 or domain.task == "density"
 
-    def encode(self, values: Array) -> Array:
-        return self.logarithms(class_probabilities(values))
+    @classmethod
+    def for_problem(cls, problem: Problem, corrected: bool, min_probability: float) -> Loss:
+        if problem.volumes is not None:
+            return DensityLog(problem.truth, corrected, min_probability, problem.volumes)
+        return super().for_problem(problem, corrected, min_probability)
 
-    def logarithms(self, probabilities: Array) -> Array:
-        probabilities = probabilities.clip(self.least_probability, 1)
-        return np.log(probabilities / probabilities.sum(axis=-1, keepdims=True))
+    def encode(self, predictions: Array) -> Array:
+        return self.encode_probabilities(class_probabilities(predictions))
 
-    def split(self, moments: Moments) -> tuple[Array, Array]:
+    def encode_probabilities(self, probabilities: Array) -> Array:
+        clipped = probabilities.clip(self.min_probability, 1)
+        return np.log(clipped / clipped.sum(axis=-1, keepdims=True))
+
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
         variance = -np.log(np.exp(moments.mean).sum(axis=-1))  # mean KL(q̄‖q) is minus the log of q̄'s normaliser
-        return -(self.truth * moments.mean).sum(axis=-1) - self.noise() - variance, variance
+        cross_entropy = -(self.truth * moments.mean).sum(axis=-1)
+        return cross_entropy - self.noise() - variance, variance
+
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        return -_mean_product(self.encode(predictions), class_probabilities(targets))
 
     def noise(self) -> Array:
         return -(self.truth * np.log(np.where(self.truth > 0, self.truth, 1))).sum(axis=-1)
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        return -_mean_product(self.encode(values), class_probabilities(targets))
-
-    def centre(self, mean: Array) -> Array:
-        return class_code(np.exp(mean) / np.exp(mean).sum(axis=-1, keepdims=True))
+    def central_fit(self, mean_code: Array) -> Array:
+        geometric_mean = np.exp(mean_code)
+        return class_code(geometric_mean / geometric_mean.sum(axis=-1, keepdims=True))
 
 
 class DensityLog(Log):
@@ -337,51 +329,50 @@ class DensityLog(Log):
     volumes of space that the points stand for.
     """
 
-    def encode(self, values: Array) -> Array:
-        density = np.maximum(values, self.least_probability) / self._mass(values)
+    def encode(self, predictions: Array) -> Array:
+        density = np.maximum(predictions, self.min_probability) / self._mass(predictions)
         return np.concatenate([np.log(density), density], axis=-1)
 
-    def split(self, moments: Moments) -> tuple[Array, Array]:
-        truth, central = self.truth[:, 0], self.centre(moments.mean)[..., 0]
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        truth = self.truth[:, 0]
+        central = self.central_fit(moments.mean)[..., 0]
+        bias = truth * np.log(truth / central) - truth + central
         variance = central * (np.log(central) - moments.mean[..., 0]) - central + moments.mean[..., 1]
-        return truth * np.log(truth / central) - truth + central, variance
+        return bias, variance
+
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        density = np.maximum(predictions, self.min_probability) / self._mass(at_evaluation_points)
+        return -np.log(density).mean(axis=(-2, -1))
 
     def noise(self) -> Array:
         return -self.truth[:, 0] * np.log(self.truth[:, 0])
 
-    def risk(self, values: Array, targets: Array, judged: Array) -> Array:
-        return -np.log(np.maximum(values, self.least_probability) / self._mass(judged)).mean(axis=(-2, -1))
+    def known_noise(self, problem: Problem) -> Array | None:
+        return self.noise()
 
-    def centre(self, mean: Array) -> Array:
-        geometric = np.exp(mean[..., 0])
-        return (geometric / self.integrate(geometric)[..., None])[..., None]
+    def central_fit(self, mean_code: Array) -> Array:
+        geometric_mean = np.exp(mean_code[..., 0])
+        return (geometric_mean / self.integrate(geometric_mean)[..., None])[..., None]
 
-    def _mass(self, values: Array) -> Array:
-        return self.integrate(np.maximum(values[..., 0], self.least_probability))[..., None, None]
-
-
-LOSSES: dict[str, type[Loss]] = {
-    "squared": Squared,
-    "brier": Brier,
-    "zero-one": ZeroOne,
-    "domingos": Domingos,
-    "log": Log,
-}
+    def _mass(self, predictions: Array) -> Array:
+        return self.integrate(np.maximum(predictions[..., 0], self.min_probability))[..., None, None]
 
 
-def decisions(values: Array) -> Array:
-    """Class-coded answers (..., outputs) as each class's share of the decision, (..., classes)."""
-    shares = np.empty((*values.shape[:-1], max(2, values.shape[-1])))
-    decide(np.ascontiguousarray(values).reshape(-1, values.shape[-1]), shares.reshape(-1, shares.shape[-1]))
+LOSSES: dict[str, type[Loss]] = {loss.name: loss for loss in (Squared, Brier, ZeroOne, Domingos, Log)}
+
+
+def decision_shares(predictions: Array) -> Array:
+    """Turn class-coded predictions, (..., outputs), into each class's share of the decision, (..., classes).
+
+    The winning class has a share of 1, and classes that tie divide it.
+    """
+    n_outputs = predictions.shape[-1]
+    n_classes = max(2, n_outputs)
+    shares = np.empty((*predictions.shape[:-1], n_classes))
+    decide(np.ascontiguousarray(predictions).reshape(-1, n_outputs), shares.reshape(-1, n_classes))
     return shares
 
 
-def _proper(probabilities: Array) -> Array:
-    """A learner that regresses on the class code may overshoot."""
-    clipped = probabilities.clip(0, 1)
-    return clipped / np.maximum(clipped.sum(axis=-1, keepdims=True), 1e-300)
-
-
 def _mean_product(left: Array, right: Array) -> Array:
-    """Summed over outputs, and averaged over points."""
+    """Multiply two arrays of shape (..., points, outputs), sum over the outputs, and average over the points."""
     return np.einsum("...nk,...nk->...", left, right) / left.shape[-2]

@@ -1,1 +1,1 @@
-"""What a run produces, as typed records, and their wording."""
+"""What a run produces: its steps and notices as typed records, and their columns."""

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.engine.losses.decompositions import LOSSES, Loss
+from bvdesk.engine.losses.decompositions import Loss
+from bvdesk.engine.results.columns import build_columns
 from bvdesk.engine.results.notices import (
     MixedCpus,
     Notice,
@@ -20,8 +21,6 @@ from bvdesk.engine.results.notices import (
     Where,
 )
 from bvdesk.engine.results.step import Step
-from bvdesk.engine.results.table import result_table
-from bvdesk.engine.results.wording import notice_text
 from bvdesk.engine.study.study import Study
 from bvdesk.version import __version__
 
@@ -32,6 +31,8 @@ class ResultId:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
+    """The steps of a study, as far as its run has come."""
+
     study: Study
     steps: tuple[tuple[Step, ...], ...]  # by series, then as the series' `cases`
     replicates: int  # fewer than the study's while it runs, if it was stopped, or if it needed no more
@@ -43,6 +44,7 @@ class Result:
 
     @property
     def complete(self) -> bool:
+        """Whether the run did all the replicates that it needed."""
         return self.needed_no_more or self.replicates == self.study.options.replicates
 
     @property
@@ -57,76 +59,81 @@ class Result:
 
     @property
     def loss(self) -> type[Loss]:
-        return LOSSES[self.study.options.loss]
+        return self.study.options.loss_class
 
-    def only(self, *numbers: int) -> "Result":
-        """With just these series, counted from 0."""
-        series = tuple(replace(self.study.series[number], label=self.study.labels[number]) for number in numbers)
-        steps = tuple(self.steps[number] for number in numbers)
+    def only(self, *indices: int) -> "Result":
+        """Copy the result with just these series."""
+        series = tuple(replace(self.study.series[index], label=self.study.labels[index]) for index in indices)
+        steps = tuple(self.steps[index] for index in indices)
         return replace(self, study=replace(self.study, series=series), steps=steps, follow_up=None)
 
     def best(self, series: int) -> int:
-        """The index of the series' step with the lowest total."""
-        return lowest_total(self.steps[series])
+        """Return the index of the series' step with the lowest total."""
+        return index_of_lowest_total(self.steps[series])
 
     @cached_property
     def table(self) -> dict[str, Array]:
         """Column name → values, with a row for each series and case of its sweep. NaN marks what does not apply."""
-        return result_table(self.study, self.steps)
+        return build_columns(self.study, self.steps)
 
     @property
     def best_series(self) -> int:
-        """The number of the one with the lowest total."""
-        return lowest_total([steps[lowest_total(steps)] for steps in self.steps])
+        """The index of the series that reaches the lowest total."""
+        return index_of_lowest_total([steps[index_of_lowest_total(steps)] for steps in self.steps])
 
     def model_name(self, series: int, index: int, in_words: bool = False) -> str:
-        """With its setting by its key, for those who will type that, or `in_words` for a reader."""
-        own = self.study.series[series]
-        setting = own.in_words(index) if in_words else own.setting(index)
-        return self.study.labels[series] + (f" at {setting}" if setting else "")
+        """Name a step's model. Its setting goes by its key, for those who will type that, or `in_words` for a reader."""
+        label = self.study.labels[series]
+        swept = self.study.series[series]
+        setting = swept.in_words(index) if in_words else swept.setting(index)
+        return f"{label} at {setting}" if setting else label
 
     @cached_property
     def notices(self) -> list[Notice]:
         """Fits that misbehaved, and whatever else a reader of the numbers should know."""
         study = self.study
         remarks = [text for series in study.series for text in series.dataset.remarks() + series.learner.remarks()]
-        found: list[Notice] = [*self._troubled_fits(), *self._unsettled(), *map(Remark, dict.fromkeys(remarks))]
+        notices: list[Notice] = [*self._troubled_fits(), *self._unsettled(), *map(Remark, dict.fromkeys(remarks))]
         if study.bias_includes_noise and not self.loss.has_correction:
-            found.append(UncorrectedLoss())
+            notices.append(UncorrectedLoss())
         if self.mixed_cpus:
-            found.append(MixedCpus(self.mixed_cpus))
+            notices.append(MixedCpus(self.mixed_cpus))
         if not self.complete:
-            found.append(Stopped(self.replicates, study.options.replicates))
-        return found
+            notices.append(Stopped(self.replicates, study.options.replicates))
+        return notices
 
     @cached_property
     def notes(self) -> list[str]:
         """The notices, as sentences."""
-        return list(map(notice_text, self.notices))
+        return [notice.describe() for notice in self.notices]
 
     @cached_property
     def warnings(self) -> list[str]:
-        """Those notes that count fits which failed or misbehaved."""
-        return list(map(notice_text, self._troubled_fits()))
+        """The notes that count fits which failed or misbehaved."""
+        return [notice.describe() for notice in self._troubled_fits()]
 
     def _troubled_fits(self) -> Iterator[TroubledFits]:
         for series, steps in enumerate(self.steps):
             for problem in dict.fromkeys(problem for step in steps for problem in step.problems):
                 indices = [index for index, step in enumerate(steps) if problem in step.problems]
                 count = sum(steps[index].problems[problem] for index in indices)
-                yield TroubledFits(self._where(series, indices), problem, count, sum(steps[i].fits for i in indices))
+                out_of = sum(steps[index].fits for index in indices)
+                yield TroubledFits(self._where(series, indices), problem, count, out_of)
 
     def _unsettled(self) -> Iterator[Unsettled]:
         for series, steps in enumerate(self.steps):
             if indices := [index for index, step in enumerate(steps) if step.unsettled]:
                 yield Unsettled(self._where(series, indices))
 
-    def _where(self, number: int, indices: list[int]) -> Where:
-        series = self.study.series[number]
+    def _where(self, series_index: int, step_indices: list[int]) -> Where:
+        series = self.study.series[series_index]
         settings = tuple(axis.sweep.parameter for axis in series.axes)
-        return Where(self.study.labels[number], settings, tuple(map(series.value_texts, indices)))
+        return Where(self.study.labels[series_index], settings, tuple(map(series.value_texts, step_indices)))
 
 
-def lowest_total(steps: Sequence[Step]) -> int:
-    """The index of that step. One whose fits failed comes last."""
+def index_of_lowest_total(steps: Sequence[Step]) -> int:
+    """Find the best step. One whose fits failed comes last."""
     return int(np.nan_to_num([step.terms.total.value for step in steps], nan=np.inf).argmin())
+
+
+lowest_total = index_of_lowest_total  # FORWARD

@@ -1,16 +1,70 @@
-"""What is known of one series at one case of its sweep."""
+"""A step: what is known of one series at one case of its sweep. It is one row of the result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.datasets.base import ShownSample
 from bvdesk.datasets.geometry import Geometry
-from bvdesk.engine.losses.estimate import Estimate
-from bvdesk.engine.results.measures import Measures
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Means over the evaluation points. Each is a column of the result, and None where it does not apply."""
+
+    bias2: Estimate  # the loss's bias term; it includes the noise where `Dataset.bias_includes_noise`
+    variance: Estimate
+    total: Estimate  # the sum of those two
+    training_size: Estimate | None = None  # the points that each fit was trained on, where that is measured
+    all_data_error: Estimate | None = None  # the total of a fit to all the data that are not held out
+    sampling_variance: Estimate | None = None  # with several fits to each set, the part from the training set
+    optimisation_variance: Estimate | None = None  # and the part from the learner's own randomness
+    noise: Estimate | None = None
+    risk: Estimate | None = None  # the total with the noise
+    train_error: Estimate | None = None
+    error_rate: Estimate | None = None
+    member_bias2: Estimate | None = None  # of an ensemble, whose total is this plus the next, less the diversity
+    member_variance: Estimate | None = None
+    diversity: Estimate | None = None
+    bayes_error: Estimate | None = None  # the lowest error rate of any classifier, where the classes' odds are known
+
+    @classmethod
+    def from_terms(
+        cls,
+        bias2: Estimate,
+        variance: Estimate,
+        total: Estimate,
+        *,
+        noise: Estimate | None = None,
+        diversity: Estimate | None = None,
+        member_variance_se: float | None = None,
+        **others: Estimate | None,
+    ) -> "Measures":
+        """Build the measures from what an evaluation measured. All that follows from those is derived here.
+
+        An ensemble's members are drawn alike, so each has the ensemble's mean fit and its bias². Their variance exceeds
+        the ensemble's by their diversity (Wood et al. 2023).
+        """
+        measures = cls(bias2, variance, total, noise=noise, diversity=diversity, **others)
+        if diversity:
+            member_variance = Estimate(variance.value + diversity.value, member_variance_se)
+            measures = replace(measures, member_bias2=bias2, member_variance=member_variance)
+        return measures.with_risk()
+
+    def with_risk(self) -> "Measures":
+        """Add the risk, if the noise is known."""
+        if self.noise is None:
+            return self
+        return replace(self, risk=Estimate(self.noise.value + self.total.value, self.total.se))
+
+    def by_name(self) -> dict[str, Estimate]:
+        """Return the measures that apply, under their columns' names."""
+        estimates = {column.name: getattr(self, column.name) for column in fields(self)}
+        return {name: estimate for name, estimate in estimates.items() if estimate is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +82,7 @@ class Pointwise:
         return self.bias2 + self.variance
 
     def by_name(self) -> dict[str, Array]:
-        """Those that apply, and the total."""
+        """Return the terms that apply, and the total."""
         return {name: values for name, values in vars(self).items() if values is not None} | {"total": self.total}
 
 
@@ -39,7 +93,7 @@ class KeptFits:
     values: Array  # (kept, points, outputs)
     inputs: Array | None = None  # (kept, n, 1 or 2): of each one's training set, if the dataset shows them
     targets: Array | None = None  # (kept, n)
-    at_inputs: Array | None = None  # (kept, n): on a curve with random inputs, each one's answers there
+    at_inputs: Array | None = None  # (kept, n): on a curve with random inputs, each one's predictions there
     dense: Array | None = None  # (kept, dense points): along the geometry's `dense_x`
     unit_lines: Array | None = None  # (kept, units, 3): of a network on the plane
     coefficients: Array | None = None  # (kept, weights): of a penalised linear model
@@ -53,21 +107,21 @@ class StepDetail:
     """What one kind of evaluation records of a step, besides the terms that every kind has."""
 
     def headline_terms(self, measured: Measures) -> Measures:
-        """The terms that stand for the step. By default they are the measured ones."""
+        """Return the terms that stand for the step. By default they are the measured ones."""
         return measured
 
     def extra_columns(self) -> Mapping[str, Estimate | None]:
-        """Further columns of the result table, by name."""
+        """Return further columns of the result, by name."""
         return {}
 
     def scores(self) -> Mapping[str, Estimate]:
-        """The columns that the user's own scorers add, by the scorer's name."""
+        """Return the columns that the user's own scorers add, by the scorer's name."""
         return {}
 
 
 @dataclass(frozen=True, eq=False)
 class AgainstTruth(StepDetail):
-    """The fits beside a known truth."""
+    """The fits, together with the known truth that they are compared with."""
 
     truth: Array  # (points, outputs)
     mean_fit: Array  # (points, outputs)
@@ -78,7 +132,7 @@ class AgainstTruth(StepDetail):
 
 @dataclass(frozen=True)
 class BestSetting:
-    """Of a learner that keeps the best of several values, as a network does that is stopped at its best."""
+    """The value that won, where a learner keeps the best of several, as a network does that is stopped at its best."""
 
     setting: str
     value: float
@@ -98,11 +152,13 @@ class Choices:
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """The terms of one series at one case of its sweep, and how its fits went."""
+
     measures: Measures
     pointwise: Pointwise
     geometry: Geometry
     detail: StepDetail
-    fits: int  # that `problems` are counted among
+    fits: int  # how many there were, of which `problems` counts some
     problems: Mapping[FitProblem, int] = field(default_factory=dict)
     failed: int = 0  # replicates that are left out because a fit failed
     unsettled: bool = False  # whether a few wild fits make up the estimate
@@ -114,10 +170,11 @@ class Step:
         """The terms that charts show, and that steps are ranked by."""
         measured = self.measures
         if measured.noise and not measured.risk:  # the earliest saved results lack it
-            return replace(measured, risk=Estimate(measured.noise.value + measured.total.value, measured.total.se))
+            return measured.with_risk()
         return self.detail.headline_terms(measured)
 
     @property
     def against_truth(self) -> AgainstTruth:
+        """The detail of a step whose truth is known."""
         assert isinstance(self.detail, AgainstTruth)
         return self.detail

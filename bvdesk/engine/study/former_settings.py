@@ -13,11 +13,12 @@ _BOOSTING_BUILT_IN = {"min_leaf": 5, "max_leaves": 31}
 
 
 def is_spelled_out(study: Mapping[str, Any]) -> bool:
+    """Tell whether bvdesk, and not a person, seems to have written the study."""
     return study.keys() >= _ALWAYS_WRITTEN
 
 
 def with_former_settings(learner: Mapping[str, Any]) -> dict[str, Any]:
-    """A learner's settings in a spelled-out study, and those of any learner inside it."""
+    """Complete a learner's settings in a spelled-out study, and those of any learner inside it."""
     settings = dict(learner)
     if settings.get("kind") == "boosting" and settings.keys() == _BOOSTING_AS_WRITTEN:
         settings |= _BOOSTING_BUILT_IN

@@ -1,19 +1,35 @@
 """The settings of a study as a whole."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain
 from bvdesk.core.settings import Settings
 from bvdesk.datasets import Dataset
-from bvdesk.engine.losses.decompositions import LOSSES
+from bvdesk.engine.losses.decompositions import LOSSES, Loss, Needs, Squared, ZeroOne
 from bvdesk.learners import Learner
 
-MOST_SERIES = 12
+MAX_SERIES = 12
+MOST_SERIES = MAX_SERIES  # FORWARD
+
+if TYPE_CHECKING:
+    LossName = str
+else:
+    LossName = Literal[tuple(LOSSES)]
+
+
+def _describe_losses() -> str:
+    *others, last = (loss.description for loss in LOSSES.values())
+    sentence = f"{'; '.join(others)}; or {last}."
+    return sentence[0].upper() + sentence[1:]
 
 
 class Options(Settings):
+    """The settings that hold for every series of a study."""
+
     title: str = Field("", max_length=200)
     description: str = Field("", max_length=4000)
     replicates: int = Field(
@@ -32,11 +48,7 @@ class Options(Settings):
         title="Fits to each set",
         description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
     )
-    loss: Literal["squared", "brier", "zero-one", "domingos", "log"] = Field(
-        "squared",
-        title="Loss",
-        description="Squared error; the Brier score; 0-1 loss, split after Kohavi and Wolpert or after Domingos; or log loss.",
-    )
+    loss: LossName = Field(Squared.name, title="Loss", description=_describe_losses())
     floor: float = Field(
         1e-3,
         ge=1e-12,
@@ -49,24 +61,56 @@ class Options(Settings):
         title="Corrected",
         description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
     )
-    remedy_seconds: float = Field(
-        60, ge=0, le=86_400
-    )  # of fitting, summed over the workers, that a diagnosis may spend
+    # The time of fitting, summed over the workers, that an evaluation's follow-up may spend.
+    remedy_seconds: float = Field(60, ge=0, le=86_400)
 
-    def idle(self) -> set[str]:
-        """The options that have no effect under this loss."""
-        loss = LOSSES[self.loss]
-        in_use = {"corrected": loss.has_correction, "floor": loss.takes_logarithms}
-        return {name for name, used in in_use.items() if not used}
+    @property
+    def loss_class(self) -> type[Loss]:
+        return LOSSES[self.loss]
+
+    def unused_names(self) -> set[str]:
+        """Name the options that have no effect under this loss."""
+        is_used = {"corrected": self.loss_class.has_correction, "floor": self.loss_class.takes_logarithms}
+        return {name for name in is_used if not is_used[name]}
+
+    idle = unused_names  # type: ignore  # FORWARD
+
+    def check_learner(self, learner: Learner, domain: Domain) -> None:
+        """Raise SettingError if the loss would take the learner's predictions for probabilities, which they are not."""
+        if domain.task != "classification" or _gives_what_is_needed(learner, self.loss_class):
+            return
+        usable = [f'"{loss.name}"' for loss in (ZeroOne, Squared) if _gives_what_is_needed(learner, loss)]
+        raise SettingError(
+            "loss",
+            f'"{self.loss}" needs probabilities, and {learner.describe()} gives none. '
+            f"Use the loss {' or '.join(usable)}, or a learner that gives them, such as logistic regression or a forest.",
+        )
+
+    def adapt_learner(self, learner: Learner) -> Learner:
+        """Return the learner to fit under this loss. One that looks only at labels needs no more than those."""
+        return learner.for_labels() if self.loss_class.needs is Needs.LABELS else learner
 
 
-def losses_for(dataset: Dataset) -> list[str]:
-    """The names of those that suit a dataset, its usual one first."""
+def suitable_losses(dataset: Dataset) -> list[str]:
+    """Name the losses that suit a dataset, its default first."""
     names = [name for name, loss in LOSSES.items() if loss.suits(dataset.domain)]
     return sorted(names, key=lambda name: name != dataset.usual_loss)
 
 
-def usual_loss(dataset: Dataset, learners: Iterable[Learner]) -> str:
-    """Classes in a table are judged by their probabilities, if every learner gives them."""
-    lacks_probabilities = dataset.usual_loss == "brier" and not all(each.gives_probabilities for each in learners)
-    return "zero-one" if lacks_probabilities else dataset.usual_loss
+def default_loss(dataset: Dataset, learners: Iterable[Learner]) -> str:
+    """Name the dataset's default loss, or 0-1 loss if some learner's predictions of classes are too coarse for that."""
+    loss = LOSSES[dataset.usual_loss]
+    if dataset.domain.classes and not all(_gives_what_is_needed(learner, loss) for learner in learners):
+        return ZeroOne.name
+    return loss.name
+
+
+def _gives_what_is_needed(learner: Learner, loss: type[Loss]) -> bool:
+    """Tell whether a learner's predictions of classes are fine enough for a loss."""
+    if learner.gives_probabilities or loss.needs is Needs.LABELS:
+        return True
+    return loss.needs is Needs.VALUES and learner.gives_scores
+
+
+losses_for = suitable_losses  # FORWARD
+usual_loss = default_loss  # FORWARD

@@ -12,16 +12,16 @@ from typing import Any
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE, read_text
-from bvdesk.core.settings import shown, unknown
+from bvdesk.core.formatting import describe_unknown, format_value
 from bvdesk.engine.study.options import Options
-from bvdesk.engine.study.study import Sources, Study, same_run
+from bvdesk.engine.study.study import Sources, Study, is_same_run
 
 StudySource = str | PathLike[str] | Mapping[str, Any] | Study
 
 
 @cache
 def gallery() -> dict[str, dict[str, str]]:
-    """The presets' names, each with a sentence, by section and in the order of the argument."""
+    """Return the presets' names, each with a sentence, by section and in the order in which they are taught."""
     return tomllib.loads((RESOURCES / "gallery.toml").read_text(encoding="utf-8"))
 
 
@@ -35,14 +35,15 @@ def preset(name: str) -> Study:
 
 
 def is_preset(study: Study) -> bool:
-    """Whether the gallery has a study that gives the same numbers."""
-    return any(same_run(study, preset(name)) for name in preset_files())
+    """Tell whether the gallery has a study that gives the same numbers."""
+    return any(is_same_run(study, preset(name)) for name in preset_files())
 
 
 def without_preset_prose(options: Options) -> Options:
-    """For an edited study. An author's text stays, but a preset's speaks of the numbers of that preset alone."""
+    """Clear a preset's title and description from an edited study, whose numbers they no longer describe."""
     for key in ("title", "description"):
-        if (text := getattr(options, key)) and text in _preset_prose():
+        text = getattr(options, key)
+        if text and text in _preset_prose():
             options = options.model_copy(update={key: ""})
     return options
 
@@ -57,6 +58,7 @@ def _preset_prose() -> set[str]:
 
 
 def read_study(path: Path) -> Study:
+    """Read a study file. Raises InputError, naming the file."""
     text = read_text(path, MEGABYTE)
     try:
         return replace(Study.parse(tomllib.loads(text), path.parent), sources=Sources(study_file=path.absolute()))
@@ -67,17 +69,18 @@ def read_study(path: Path) -> Study:
 
 
 def find_study(source: StudySource) -> Study:
-    """From a preset's name, a path or a mapping."""
+    """Return the study that a preset's name, a path or a mapping stands for."""
     if isinstance(source, Study):
         return source
     if isinstance(source, Mapping):
         return Study.parse(source)
     if not isinstance(source, str | PathLike):
-        raise InputError(f"A study is a preset's name, a path or a mapping, not {shown(source)}.")
+        raise InputError(f"A study is a preset's name, a path or a mapping, not {format_value(source)}.")
     if isinstance(source, str):
+        # "Fig 8" means "figure-08".
         name = re.sub(r"^fig(?:ure)?[-_ ]?(\d+)", lambda match: f"figure-{match[1]:0>2}", source.lower())
         if name in preset_files():
             return preset(name)
         if not Path(source).suffix and not Path(source).exists():
-            raise InputError("There is no such file, and an " + unknown("preset", source, preset_files()))
+            raise InputError("There is no such file, and an " + describe_unknown("preset", source, preset_files()))
     return read_study(Path(source))

@@ -135,7 +135,7 @@ class Series:
     def check_ready(self, options: Options) -> None:
         """Raise InputError if the series can be shown, but not run."""
         self.learner.check_ready()
-        self.learner.check_loss(options.loss, self.dataset.domain)
+        options.check_learner(self.learner, self.dataset.domain)
         for dataset in dict.fromkeys(case.dataset for case in self.cases):
             with self._blaming("dataset"):
                 dataset.check()

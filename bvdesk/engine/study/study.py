@@ -12,7 +12,6 @@ from bvdesk.core.formatting import describe_unknown
 from bvdesk.core.settings import field_specs, parse_section
 from bvdesk.datasets import Dataset, registry
 from bvdesk.datasets import build_dataset as build_dataset  # FORWARD
-from bvdesk.engine.losses.decompositions import LOSSES
 from bvdesk.engine.study.former_settings import is_spelled_out, with_former_settings
 from bvdesk.engine.study.opening import Opening
 from bvdesk.engine.study.options import MOST_SERIES, Options, usual_loss
@@ -81,8 +80,10 @@ class Study:
         for index, series in enumerate(self.series):
             with _within(_series_key(index, len(self.series))):
                 series.check(self.options)
-        if self.options.seeds > 1 and LOSSES[self.options.loss].has_signed_variance:
-            raise SettingError("seeds", 'must be 1 with the loss "domingos", whose net variance has no such parts.')
+        if self.options.seeds > 1 and self.options.loss_class.has_signed_variance:
+            raise SettingError(
+                "seeds", f'must be 1 with the loss "{self.options.loss}", whose net variance has no such parts.'
+            )
         if self.options.stop_early and not self.bias_includes_noise:
             raise SettingError("stop_early", "is for tables, whose rows limit what more rounds can tell.")
         if len({dataset.bias_includes_noise for dataset in self.datasets}) > 1:

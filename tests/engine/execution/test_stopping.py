@@ -43,6 +43,7 @@ def test_a_finished_run_does_not_stop_the_work_that_it_is_part_of():
 
 
 @pytest.mark.parametrize("closing", [False, True])
+@pytest.mark.usefixtures("no_earlier_workers")
 def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_path, closing):  # noqa: F811
     table = {"kind": "table", "file": flats(tmp_path / "t.csv", rows=60_000), "target": "y"}
     window.session.load(find_study(study({"kind": "svm", "c": 1e6}, table)))

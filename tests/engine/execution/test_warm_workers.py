@@ -1,8 +1,6 @@
 import functools
-import os
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pandas as pd
@@ -15,27 +13,25 @@ from sklearn.tree import DecisionTreeRegressor
 import bvdesk
 from bvdesk.diagnosis.rounds import fitting
 from bvdesk.engine.execution import warm, workers
+from tests.engine.execution.watching import eventually
 
 X = np.random.default_rng(0).normal(size=(120, 3))
 Y = X[:, 0] + np.random.default_rng(1).normal(size=120)
 QUICK = {"replicates": 5, "advice": False}
 
 
-@pytest.fixture(autouse=True)
-def warm_workers(monkeypatch):
-    monkeypatch.setattr("bvdesk.diagnosis.rounds.evaluation.MAX_COPIED_ROWS", len(X))
-
-
 @pytest.fixture
 def pool(monkeypatch):
     monkeypatch.setattr(warm, "usable_cores", lambda: 2)
-    yield warm.pool_of(os.getpid())
-    warm.pool_of(os.getpid()).close()
+    fresh = warm.WarmPool()  # earlier tests may have warmed the process's own
+    monkeypatch.setattr(warm, "pool_of_process", lambda _: fresh)
+    yield fresh
+    fresh.close()
 
 
 def fits_here(monkeypatch):
-    fits, usual = [], fitting.attempt
-    monkeypatch.setattr(fitting, "attempt", lambda *given: fits.append(1) or usual(*given))
+    fits, usual = [], fitting.attempt_fits
+    monkeypatch.setattr(fitting, "attempt_fits", lambda *given: fits.append(1) or usual(*given))
     return fits
 
 
@@ -43,17 +39,15 @@ def test_nobody_waits_for_the_workers_and_they_give_the_same_numbers(pool, monke
     fits = fits_here(monkeypatch)
     first = bvdesk.diagnose(DecisionTreeRegressor(), X, Y, **QUICK).table
     assert fits
-    while pool.is_starting:
-        time.sleep(0.05)
+    eventually(lambda: not pool.is_starting)
     fits.clear()
-    monkeypatch.setattr(warm, "IDLE_SECONDS", 0.3)
     later = bvdesk.diagnose(DecisionTreeRegressor(), X, Y, **QUICK).table
     assert not fits and pool.idle == 2
     np.testing.assert_equal(first, later)
-    deadline = time.monotonic() + 20
-    while pool.idle and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not pool.idle
+    monkeypatch.setattr(warm, "IDLE_SECONDS", 0)
+    with pool.in_use(2):
+        pass
+    eventually(lambda: not pool.idle)
 
 
 def doubled(x):
@@ -91,7 +85,6 @@ def test_threads_do_the_work_where_no_process_can_be_started(pool, monkeypatch):
         raise OSError("no such program")
 
     monkeypatch.setattr(workers, "_Worker", refuse)
-    monkeypatch.setattr(warm, "pool_of", lambda _, own=warm.WarmPool(): own)  # noqa: B008
     assert all(bvdesk.diagnose(Ridge(), X, Y, **QUICK).complete for _ in range(2))
 
 

@@ -25,7 +25,7 @@ from tests.making import flats, study
 
 
 @pytest.fixture
-def pool():
+def pool(no_earlier_workers):
     with WorkerPool() as pool:
         yield pool
     assert running_workers() == []

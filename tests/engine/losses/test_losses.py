@@ -8,18 +8,18 @@ from sklearn import metrics
 import bvdesk
 from bvdesk.core.samples import class_code, class_probabilities
 from bvdesk.engine.losses.decompositions import DensityLog, Log, Squared, ZeroOne
-from bvdesk.engine.losses.moments import RunningMean
+from bvdesk.engine.losses.estimates import RunningMean
 
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_risks_equal_scikit_learns(classes):
     probabilities, labels = np.random.default_rng(0).dirichlet(np.ones(classes), 12), np.arange(12) % classes
     truth = np.eye(classes)[labels]
-    answers, targets = class_code(probabilities), class_code(truth)
-    risks = [loss(truth, True, 1e-12).risk(answers, targets, answers) for loss in (Squared, ZeroOne, Log)]
+    predictions, targets = class_code(probabilities), class_code(truth)
+    risks = [loss(truth, True, 1e-12).risk(predictions, targets, predictions) for loss in (Squared, ZeroOne, Log)]
     assert risks == pytest.approx(
         [
-            metrics.mean_squared_error(targets, answers, multioutput="raw_values").sum(),
+            metrics.mean_squared_error(targets, predictions, multioutput="raw_values").sum(),
             metrics.zero_one_loss(labels, probabilities.argmax(axis=1)),
             metrics.log_loss(labels, probabilities),
         ]
@@ -35,7 +35,7 @@ def test_a_density_is_normalised_before_its_risk_is_taken():
 def test_the_central_fit_under_log_loss_is_the_normalised_geometric_mean():
     loss = Log(np.array([[1.0, 0.0]]), True, 1e-12)
     codes = loss.encode(class_code(np.array([[[0.9, 0.1]], [[0.5, 0.5]]])))
-    assert class_probabilities(loss.centre(codes.mean(axis=0)))[0] == pytest.approx([0.75, 0.25])
+    assert class_probabilities(loss.central_fit(codes.mean(axis=0)))[0] == pytest.approx([0.75, 0.25])
 
 
 def test_probabilities_still_sum_to_one_after_the_floor():
@@ -68,4 +68,4 @@ def test_a_running_mean_equals_scipys():
     values, running = np.random.default_rng(0).normal(size=5), RunningMean()
     for value in values:
         running.add(value)
-    assert (running.mean, running.error) == pytest.approx((values.mean(), stats.sem(values)))
+    assert (running.value, running.se) == pytest.approx((values.mean(), stats.sem(values)))

@@ -1,1 +1,1 @@
-"""Judging fits against a truth that is known, on fresh training sets."""
+"""Evaluating fits against a truth that is known, on fresh training sets."""

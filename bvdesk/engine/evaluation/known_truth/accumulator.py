@@ -1,4 +1,4 @@
-"""Folding replicates, in order, into steps."""
+"""Accumulating replicates into steps: the running sums, and the first few fits, which charts show."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,182 +8,298 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Problem
-from bvdesk.engine.evaluation.known_truth.kept import Keeper
-from bvdesk.engine.evaluation.known_truth.outcome import Replicates, Scores
-from bvdesk.engine.evaluation.protocol import RunStage, Slot
-from bvdesk.engine.losses.decompositions import Loss, Terms
-from bvdesk.engine.losses.estimate import Estimate
-from bvdesk.engine.losses.moments import Batches, squared_norm
-from bvdesk.engine.results.measures import Measures
+from bvdesk.engine.evaluation.known_truth.outcome import BatchOutcome, Scores
+from bvdesk.engine.evaluation.protocol import PlannedStep, Stage
+from bvdesk.engine.losses.decompositions import Loss
+from bvdesk.engine.losses.estimates import Estimate, RunningMoments, squared_norm, standard_error
+from bvdesk.engine.losses.terms import Terms, estimate_terms
 from bvdesk.engine.results.notices import FitProblem
-from bvdesk.engine.results.step import AgainstTruth, Choices, Pointwise, Step
+from bvdesk.engine.results.step import AgainstTruth, Choices, KeptFits, Measures, Pointwise, Step
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 from bvdesk.learners.base import Choice
 
 UNKNOWN = Estimate(np.nan, np.nan)
-FIRST_STAGE = 10  # replicates, where variants compete
+PILOT_REPLICATES = 10  # where variants compete
 CLEARLY_WORSE = 4  # standard errors of the paired difference from the best variant
 
+# An estimate has not settled if the relative error of its variance is too large.
+MAX_RELATIVE_ERROR = 0.25
+MAX_TIMES_GAUSSIAN = 1.5  # or, if that is more, so many times what Gaussian scatter would give
+HUGE_VARIANCE = 100  # times the signal's, beyond which the next limit holds
+MAX_RELATIVE_ERROR_IF_HUGE = 0.15
+MIN_FITS_TO_TELL = 10
+MIN_SHARE_TO_MATTER = 0.2  # of the variance in the total
 
-class ReplicateAccumulator:
-    """Its arrays have the variants along their first axis, and a variant's place is its index there."""
+
+class KnownTruthAccumulator:
+    """The running sums of every variant. Its arrays have the variants along their first axis."""
 
     def __init__(
-        self, problem: Problem, loss: Loss, variants: Sequence[Learner], options: Options, keeper: Keeper
+        self, problem: Problem, loss: Loss, variants: Sequence[Learner], options: Options, recorder: "FitRecorder"
     ) -> None:
-        self._problem, self._loss, self._variants, self._done = problem, loss, variants, 0
-        count = len(variants)
-        self._codes, self._scores = Batches(count, options.replicates), Batches(count, 1)
-        self._within = Batches(count, options.replicates) if options.seeds > 1 else None
-        self._diversity = Batches(count, options.replicates)
-        self._votes: Array | None = None
-        self._dense_sums = None if problem.dense is None else np.zeros((count, len(problem.dense)))
+        self._problem = problem
+        self._loss = loss
+        self._variants = variants
+        self._recorder = recorder
+        self._noise = loss.known_noise(problem)
+        self._n_replicates = 0
+
+        n_variants = len(variants)
+        self._codes = RunningMoments(n_variants, options.replicates)
+        self._scores = RunningMoments(n_variants, max_fits=1)  # one block: plain means need no jackknife
+        self._seed_variances = RunningMoments(n_variants, options.replicates) if options.seeds > 1 else None
+        self._diversities = RunningMoments(n_variants, options.replicates)
+        self._vote_sums: Array | None = None
+        self._dense_sums = None if problem.dense is None else np.zeros((n_variants, len(problem.dense)))
         self._problems: list[Counter[FitProblem]] = [Counter() for _ in variants]
         self._choices: list[Counter[Choice]] = [Counter() for _ in variants]
-        self._keeper = keeper
-        self._first_totals: list[Array] = []  # of each fit in the first stage; NaN if it failed
-        noise_is_known = problem.noise is not None or problem.volumes is not None
-        self._noise = loss.noise() if noise_is_known and loss.of_classes else problem.noise
+        self._pilot_totals: list[Array] = []  # each (replicates, variants); NaN where a fit failed
 
-    def add(self, outcome: Replicates) -> None:
+    def add(self, outcome: BatchOutcome) -> None:
         checkpoint()
-        answers, sound = outcome.answers, outcome.answers.sound
-        self._codes.add(outcome.codes, sound)
-        self._scores.add(np.stack(outcome.scores, axis=-1)[..., None], sound)
-        if (has_members := sound & ~np.isnan(answers.diversity)).any():
-            self._diversity.add(answers.diversity[..., None, None], has_members)
-        if self._within and outcome.within is not None:
-            self._within.add(outcome.within, sound)
-        if self._dense_sums is not None and outcome.dense_mean is not None:
-            _add_sound(self._dense_sums, outcome.dense_mean, sound[..., None])
-        if outcome.votes is not None:
-            self._votes = np.zeros_like(outcome.votes[0]) if self._votes is None else self._votes
-            _add_sound(self._votes, outcome.votes, sound[..., None, None])
-        for number, attempts in enumerate(answers.attempts):
-            for place, (fit, problems) in enumerate(attempts):
+        succeeded = outcome.predictions.succeeded
+        self._add_to_sums(outcome)
+        for row, attempts in enumerate(outcome.predictions.attempts):
+            for variant, (fit, problems) in enumerate(attempts):
                 if problems:
-                    self._problems[place].update(problems)
-                if fit and fit.choice and sound[number, place]:
-                    self._choices[place][fit.choice] += 1
-        if self._done < FIRST_STAGE:
-            self._first_totals.append(np.where(sound, outcome.scores.total, np.nan))
-        self._keeper.add(outcome)
-        self._done += len(sound)
+                    self._problems[variant].update(problems)
+                if fit and fit.choice and succeeded[row, variant]:
+                    self._choices[variant][fit.choice] += 1
+        if self._n_replicates < PILOT_REPLICATES:
+            self._pilot_totals.append(np.where(succeeded, outcome.scores.total, np.nan))
+        self._recorder.add(outcome)
+        self._n_replicates += len(succeeded)
 
-    def reach(self, replicates: int) -> None:
-        """Nothing is done ahead."""
+    def next_stage(self, steps: Sequence[PlannedStep], remaining: range) -> Stage:
+        """Keep every replicate, but skip the last candidates of a step, such as a network's, where they only get worse."""
+        totals = np.concatenate(self._pilot_totals)
+        skipped: set[int] = set()
+        for step in steps:
+            skipped.update(step.candidates[index] for index in find_beaten_tail(totals[:, step.candidates]))
+        return Stage(remaining, frozenset(skipped))
 
-    def next_stage(self, slots: Sequence[Slot], remaining: range) -> RunStage:
-        """Every replicate counts, but no network need be trained on where it only gets worse."""
-        totals = np.concatenate(self._first_totals)
-        beaten = (slot.variants[place] for slot in slots for place in _beaten(totals[:, slot.variants]))
-        return RunStage(remaining, frozenset(beaten))
-
-    def step(self, slot: Slot) -> Step:
+    def step(self, planned: PlannedStep) -> Step:
         checkpoint()
-        place = min(slot.variants, key=self._standing) if slot.setting else slot.variants[0]
-        problem, count = self._problem, int(self._codes.counts[place])
-        terms = self._terms(place) if count >= min(2, self._done) else None
+        variant = min(planned.candidates, key=self._rank) if planned.setting else planned.candidates[0]
+        problem = self._problem
+        n_fits = int(self._codes.counts[variant])
+        terms = self._terms(variant) if n_fits >= min(2, self._n_replicates) else None
+        dense_mean_fit = None
+        if self._dense_sums is not None:
+            dense_mean_fit = self._dense_sums[variant] / (n_fits if terms else np.nan)
         detail = AgainstTruth(
             truth=problem.truth,
-            mean_fit=self._loss.centre(terms.mean) if terms else np.full(problem.truth.shape, np.nan),
-            kept=self._keeper.fits_of(place),
-            dense_mean_fit=None if self._dense_sums is None else self._dense_sums[place] / (count if terms else np.nan),
-            votes=None if self._votes is None else self._votes[place] / max(count, 1),
+            mean_fit=self._loss.central_fit(terms.mean) if terms else np.full(problem.truth.shape, np.nan),
+            kept=self._recorder.kept_fits(variant),
+            dense_mean_fit=dense_mean_fit,
+            votes=None if self._vote_sums is None else self._vote_sums[variant] / max(n_fits, 1),
         )
         return Step(
-            self._measures(terms, self._mean_scores(place)),
+            self._measures(terms, self._mean_scores(variant)),
             self._pointwise(terms),
             problem.geometry,
             detail,
-            fits=self._done,
-            problems=dict(self._problems[place]),
-            failed=self._done - count,
-            unsettled=terms is not None and _is_unsettled(terms, count, problem),
-            best=slot.best_setting(self._variants[place]),
-            choices=_counted(self._choices[place]),
+            fits=self._n_replicates,
+            problems=dict(self._problems[variant]),
+            failed=self._n_replicates - n_fits,
+            unsettled=terms is not None and _is_unsettled(terms, n_fits, problem),
+            best=planned.best_setting(self._variants[variant]),
+            choices=_count_choices(self._choices[variant]),
         )
 
-    def _terms(self, place: int) -> Terms:
-        within = self._within.moments(place) if self._within else None
-        all_have_members = self._diversity.counts[place] == self._codes.counts[place]
-        diversity = self._diversity.moments(place) if all_have_members else None
-        return self._loss.terms(self._codes.moments(place), within=within, diversity=diversity)
+    def _add_to_sums(self, outcome: BatchOutcome) -> None:
+        succeeded = outcome.predictions.succeeded
+        diversity = outcome.predictions.diversity
+        self._codes.add(outcome.codes, succeeded)
+        self._scores.add(np.stack(outcome.scores, axis=-1)[..., None], succeeded)
+        has_members = succeeded & ~np.isnan(diversity)
+        if has_members.any():
+            self._diversities.add(diversity[..., None, None], has_members)
+        if self._seed_variances and outcome.seed_variances is not None:
+            self._seed_variances.add(outcome.seed_variances, succeeded)
+        if self._dense_sums is not None and outcome.dense_mean is not None:
+            _add_where(self._dense_sums, outcome.dense_mean, succeeded[..., None])
+        if outcome.votes is not None:
+            if self._vote_sums is None:
+                self._vote_sums = np.zeros_like(outcome.votes[0])
+            _add_where(self._vote_sums, outcome.votes, succeeded[..., None, None])
+
+    def _terms(self, variant: int) -> Terms:
+        seed_variances = self._seed_variances.moments(variant) if self._seed_variances else None
+        all_have_members = self._diversities.counts[variant] == self._codes.counts[variant]
+        diversities = self._diversities.moments(variant) if all_have_members else None
+        return estimate_terms(self._loss, self._codes.moments(variant), seed_variances, diversities)
 
     def _measures(self, terms: Terms | None, scores: Scores[Estimate]) -> Measures:
-        total = Estimate(terms.total, terms.total_se) if terms else UNKNOWN
-        noise = None if self._noise is None else float(self._loss.integrate(self._noise))
-        members = terms.members if terms else None
-        return Measures(
+        probabilities = self._problem.probabilities
+        noise = bayes_error = None
+        if self._noise is not None:
+            noise = Estimate(float(self._loss.integrate(self._noise)))
+        if noise and probabilities is not None:  # without a known noise, labels only stand in for the probabilities
+            bayes_error = Estimate(float(self._loss.integrate(1 - probabilities.max(axis=1))))
+        return Measures.from_terms(
             bias2=Estimate(terms.bias2, terms.bias2_se) if terms else UNKNOWN,
             variance=Estimate(terms.variance, terms.variance_se) if terms else UNKNOWN,
-            total=total,
-            sampling_variance=terms.sampling.mean if terms and terms.sampling else None,
-            optimisation_variance=terms.optimisation.mean if terms and terms.optimisation else None,
-            noise=None if noise is None else Estimate(noise),
-            risk=None if noise is None else Estimate(noise + total.value, total.se),
+            total=Estimate(terms.total, terms.total_se) if terms else UNKNOWN,
+            noise=noise,
+            diversity=terms.diversity if terms else None,
+            member_variance_se=terms.member_variance_se if terms else None,
+            sampling_variance=terms.sampling_variance if terms else None,
+            optimisation_variance=terms.optimisation_variance if terms else None,
             train_error=scores.train_error,
-            error_rate=None if self._problem.probabilities is None else scores.error_rate,
-            member_bias2=members.bias2 if members else None,
-            member_variance=members.variance if members else None,
-            diversity=members.diversity if members else None,
-            bayes_error=self._bayes_error(),
+            error_rate=None if probabilities is None else scores.error_rate,
+            bayes_error=bayes_error,
         )
-
-    def _bayes_error(self) -> Estimate | None:
-        """None where labels stand in for the classes' probabilities, so that the noise is not known."""
-        probabilities = self._problem.probabilities
-        if probabilities is None or self._noise is None:
-            return None
-        return Estimate(float(self._loss.integrate(1 - probabilities.max(axis=1))))
 
     def _pointwise(self, terms: Terms | None) -> Pointwise:
         noise = self._noise if self._problem.volumes is None else None  # an entropy has no value at a point
         if terms is None:
             unknown = np.full(len(self._problem.truth), np.nan)
             return Pointwise(unknown, unknown, noise)
-        sampling, optimisation = (part.at if part else None for part in (terms.sampling, terms.optimisation))
-        return Pointwise(terms.bias2_at, terms.variance_at, noise, sampling, optimisation)
+        return Pointwise(
+            terms.bias2_at, terms.variance_at, noise, terms.sampling_variance_at, terms.optimisation_variance_at
+        )
 
-    def _mean_scores(self, place: int) -> Scores[Estimate]:
-        count = int(self._scores.counts[place])
-        if not count:
-            return Scores(*[UNKNOWN] * len(Scores._fields))
-        moments = self._scores.moments(place)[0]
-        errors = [(spread / count / (count - 1)) ** 0.5 if count > 1 else np.nan for spread in moments.spread.tolist()]
-        return Scores(*map(Estimate, moments.mean[:, 0].tolist(), errors))
+    def _mean_scores(self, variant: int) -> Scores[Estimate]:
+        n_fits = int(self._scores.counts[variant])
+        if not n_fits:
+            return Scores(UNKNOWN, UNKNOWN, UNKNOWN)
+        moments = self._scores.moments(variant).whole
+        means = moments.mean[:, 0].tolist()
+        errors = [standard_error(squares, n_fits) for squares in moments.sum_of_squares.tolist()]
+        return Scores(*map(Estimate, means, errors))
 
-    def _standing(self, place: int) -> tuple[int, float]:
-        """Among competing variants, the fewest failures win, and then the lowest total. A beaten one has fewer fits."""
-        return -int(self._codes.counts[place]), self._mean_scores(place).total.value
+    def _rank(self, variant: int) -> tuple[int, float]:
+        """Rank competing variants by their failures, and then by their total. A skipped one has fewer fits."""
+        return -int(self._codes.counts[variant]), self._mean_scores(variant).total.value
 
 
-def _beaten(totals: Array) -> range:
-    """Of (replicates, variants): the last variants, as far as all of them are clearly worse than the best."""
-    replicates, variants = totals.shape
+class FitRecorder:
+    """The fits of the first replicates. They are only ever appended, so what a partial result was given stays as it was."""
+
+    def __init__(self, n_variants: int, capacity: int, keeps_at_inputs: bool) -> None:
+        """Set `keeps_at_inputs` if fits are plotted through their predictions at the training inputs."""
+        self._capacity = capacity
+        self._count = 0
+        self._keeps_at_inputs = keeps_at_inputs
+        self._inputs = _Stack(capacity)
+        self._targets = _Stack(capacity)
+        self._values = _VariantStacks(capacity)
+        self._at_inputs = _VariantStacks(capacity)
+        self._dense = _VariantStacks(capacity)
+        # The shapes of these may differ between variants.
+        self._unit_lines = [_Stack(capacity) for _ in range(n_variants)]
+        self._coefficients = [_Stack(capacity) for _ in range(n_variants)]
+
+    def add(self, outcome: BatchOutcome) -> None:
+        predictions = outcome.predictions
+        start = self._count
+        succeeded = predictions.succeeded[: self._capacity - start]
+        n_new = len(succeeded)
+        if not n_new:
+            return
+        with np.errstate(over="ignore"):  # in the cast to float32
+            self._values.put(start, predictions.values, succeeded)
+            self._at_inputs.put(start, predictions.at_inputs[..., 0] if self._keeps_at_inputs else None, succeeded)
+            self._dense.put(start, predictions.dense, succeeded)
+            for index, sample in enumerate(outcome.samples[:n_new], start):
+                self._inputs.put(index, sample.inputs)
+                self._targets.put(index, sample.targets)
+            for row, attempts in enumerate(predictions.attempts[:n_new]):
+                for variant, (fit, _) in enumerate(attempts):
+                    if fit and succeeded[row, variant]:
+                        self._unit_lines[variant].put(start + row, fit.unit_lines)
+                        self._coefficients[variant].put(start + row, fit.coefficients if outcome.samples else None)
+        self._count += n_new
+
+    def kept_fits(self, variant: int) -> KeptFits:
+        count = self._count
+        values = self._values.first(variant, count)
+        assert values is not None
+        return KeptFits(
+            values,
+            inputs=self._inputs.first(count),
+            targets=self._targets.first(count),
+            at_inputs=self._at_inputs.first(variant, count),
+            dense=self._dense.first(variant, count),
+            unit_lines=self._unit_lines[variant].first(count),
+            coefficients=self._coefficients[variant].first(count),
+        )
+
+
+class _Stack:
+    """Arrays of one shape, one for each replicate. A replicate that is never put leaves NaN."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._values: Array | None = None
+
+    def put(self, index: int, values: Array | None) -> None:
+        if values is None:
+            return
+        if self._values is None:
+            self._values = np.full((self._capacity, *values.shape), np.nan, np.float32)
+        self._values[index] = values
+
+    def first(self, count: int) -> Array | None:
+        return None if self._values is None else self._values[:count]
+
+
+class _VariantStacks:
+    """Arrays of one shape, one for each variant and replicate. A fit that failed leaves NaN."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._values: Array | None = None  # (variants, capacity, ...)
+
+    def put(self, start: int, values: Array | None, succeeded: Array) -> None:
+        """Store as many replicates of `values`, (replicates, variants, ...), as `succeeded` has."""
+        if values is None:
+            return
+        if self._values is None:
+            self._values = np.empty((values.shape[1], self._capacity, *values.shape[2:]), np.float32)
+        target = self._values[:, start : start + len(succeeded)].swapaxes(0, 1)
+        target[:] = values[: len(succeeded)]
+        target[~succeeded] = np.nan
+
+    def first(self, variant: int, count: int) -> Array | None:
+        return None if self._values is None else self._values[variant, :count]
+
+
+def find_beaten_tail(totals: Array) -> range:
+    """Find the last variants, as far as all are clearly worse than the best. `totals` is (replicates, variants)."""
+    n_replicates, n_variants = totals.shape
     if not np.isfinite(totals).all():
         return range(0)
     with np.errstate(all="ignore"):
-        behind = totals - totals[:, [totals.mean(axis=0).argmin()]]
-        is_beaten = behind.mean(axis=0) > CLEARLY_WORSE * behind.std(axis=0, ddof=1) / np.sqrt(replicates)
-    return range(np.flatnonzero(~is_beaten)[-1] + 1, variants)
+        best = totals.mean(axis=0).argmin()
+        excess = totals - totals[:, [best]]
+        is_beaten = excess.mean(axis=0) > CLEARLY_WORSE * excess.std(axis=0, ddof=1) / np.sqrt(n_replicates)
+    last_unbeaten = np.flatnonzero(~is_beaten)[-1]
+    return range(last_unbeaten + 1, n_variants)
 
 
-def _add_sound(sums: Array, by_replicate: Array, sound: Array) -> None:
-    with np.errstate(all="ignore"):  # a fit may overflow where it is not judged
-        for values, where in zip(by_replicate, sound, strict=True):
+def _add_where(sums: Array, by_replicate: Array, succeeded: Array) -> None:
+    with np.errstate(all="ignore"):  # a fit may overflow where it is not scored
+        for values, where in zip(by_replicate, succeeded, strict=True):
             np.add(sums, values, sums, where=where)
 
 
-def _is_unsettled(terms: Terms, count: int, problem: Problem) -> bool:
-    """Whether a few wild fits make up the variance. With Gaussian scatter, its relative error is at most √(2/M)."""
-    signal = squared_norm(problem.truth).mean() + (0 if problem.noise is None else problem.noise.mean())
-    limit = 0.15 if terms.variance > 100 * signal else max(0.25, 1.5 * (2 / count) ** 0.5)
-    return count >= 10 and terms.variance > 0.2 * terms.total and terms.variance_se > limit * terms.variance
+def _is_unsettled(terms: Terms, n_fits: int, problem: Problem) -> bool:
+    """Tell whether a few wild fits make up the variance. With Gaussian scatter, its relative error is at most √(2/M)."""
+    signal = squared_norm(problem.truth).mean()
+    if problem.noise is not None:
+        signal += problem.noise.mean()
+    if terms.variance > HUGE_VARIANCE * signal:
+        limit = MAX_RELATIVE_ERROR_IF_HUGE
+    else:
+        limit = max(MAX_RELATIVE_ERROR, MAX_TIMES_GAUSSIAN * (2 / n_fits) ** 0.5)
+    matters = n_fits >= MIN_FITS_TO_TELL and terms.variance > MIN_SHARE_TO_MATTER * terms.total
+    return matters and terms.variance_se > limit * terms.variance
 
 
-def _counted(choices: Counter[Choice]) -> Choices | None:
+def _count_choices(choices: Counter[Choice]) -> Choices | None:
     if not choices:
         return None
     first = next(iter(choices))

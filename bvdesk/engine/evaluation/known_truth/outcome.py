@@ -1,5 +1,6 @@
-"""What one task gives: every variant's fits to a few training sets, judged."""
+"""What a task gives: every variant's predictions from a batch of training sets, and their scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar
@@ -7,11 +8,59 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from bvdesk.core.samples import Array
+from bvdesk.datasets import Problem
 from bvdesk.datasets.base import ShownSample
 from bvdesk.engine.evaluation.fitting import Attempt
 from bvdesk.engine.losses.decompositions import Loss
+from bvdesk.engine.losses.terms import average_over_seeds
+from bvdesk.learners.base import BatchPredictions
 
 T = TypeVar("T")
+
+BLOCK_ROWS = 32  # a multiple of the block in which any BLAS or kernel takes rows
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The predictions of a batch of fits. The first two axes of each array are the replicates and the variants."""
+
+    values: Array  # (…, points, outputs): at the evaluation points
+    at_inputs: Array  # (…, n, outputs): at the training inputs on which the training error is taken
+    dense: Array | None  # (…, dense points), from left to right
+    succeeded: Array  # False where a fit failed; its other entries then mean nothing
+    diversity: Array  # of an ensemble's members; NaN for other fits, and under a loss that has none
+    attempts: list[list[Attempt]]  # without their values; empty if the fits are nothing but their predictions
+
+
+class Queries:
+    """The points at which every fit predicts: the dense ones, which are only plotted, and then the evaluation points.
+
+    The dense points are repeated to fill whole blocks. The evaluation points then keep their positions within blocks,
+    and so their rounding.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.points = problem.queries
+        self.n_unscored = 0
+        self._dense_order = None
+        if problem.dense is not None:
+            self.n_unscored = BLOCK_ROWS * math.ceil(len(problem.dense) / BLOCK_ROWS)
+            padded = replace(problem.dense, values=np.resize(problem.dense.values, (self.n_unscored, 1)))
+            self.points = padded.followed_by(problem.queries)
+            self._dense_order = problem.dense.values[:, 0].argsort()
+        self.scored = slice(self.n_unscored, len(self.points))
+
+    def unpack(self, batch: BatchPredictions) -> Predictions:
+        """Separate the predictions that are scored from those that are only plotted, as if every fit had succeeded."""
+        shape = batch.at_queries.shape[:2]
+        return Predictions(
+            values=np.ascontiguousarray(batch.at_queries[:, :, self.scored]),
+            at_inputs=batch.at_inputs,
+            dense=None if self._dense_order is None else batch.at_queries[:, :, self._dense_order, 0],
+            succeeded=np.ones(shape, bool),
+            diversity=np.full(shape, np.nan),
+            attempts=[],
+        )
 
 
 class Scores(NamedTuple, Generic[T]):
@@ -23,57 +72,49 @@ class Scores(NamedTuple, Generic[T]):
 
 
 @dataclass(frozen=True)
-class Answers:
-    """The first two axes of each array are the replicates and the variants."""
+class BatchOutcome:
+    """The scored fits of a batch of replicates. Its arrays begin with the same two axes as those of `Predictions`."""
 
-    values: Array  # (…, points, outputs): at the evaluation points
-    at_inputs: Array  # (…, n, outputs): at the training inputs that are looked at
-    dense: Array | None  # (…, dense points), from left to right
-    sound: Array  # False where a fit failed; its other entries then mean nothing
-    diversity: Array  # of an ensemble's members; NaN for other fits, and under a loss that has none
-    attempts: list[list[Attempt]]  # without their values; empty if the fits are nothing but their answers
-
-
-@dataclass(frozen=True)
-class Replicates:
-    """Arrays begin with the same two axes as in `Answers`."""
-
-    answers: Answers
-    codes: Array  # the values as the loss wants them
+    predictions: Predictions
+    codes: Array  # the predictions as the loss encodes them
     scores: Scores[Array]
     samples: list[ShownSample]  # empty unless the dataset shows them
     votes: Array | None  # (…, points, classes): among more than two classes, each one's share of the decision
     dense_mean: Array | None  # over all seeds
-    within: Array | None = None  # with several seeds: their variance, from `Loss.over_seeds`
+    seed_variances: Array | None = None  # with several seeds, as in `SeedAverage`
 
 
-def over_seeds(by_seed: Sequence[Replicates], loss: Loss) -> Replicates:
-    """From several fits to each training set. Charts show the first. If any failed, the set is left out."""
-
-    def mean(arrays: Sequence[Array | None]) -> Array | None:
-        return None if arrays[0] is None else np.array(arrays).mean(axis=0)
-
-    codes, within = loss.over_seeds(np.array([each.codes for each in by_seed]))
-    answers = [each.answers for each in by_seed]
+def combine_seeds(outcomes: Sequence[BatchOutcome], loss: Loss) -> BatchOutcome:
+    """Average the outcomes of several seeds. Charts show the first seed's fits. If any fit failed, its set is left out."""
+    by_seed = [outcome.predictions for outcome in outcomes]
     attempts = [
-        [_with_all_problems(own) for own in zip(*of_replicate, strict=True)]
-        for of_replicate in zip(*(each.attempts for each in answers), strict=True)
+        [_merge_problems(of_variant) for of_variant in zip(*of_replicate, strict=True)]
+        for of_replicate in zip(*(predictions.attempts for predictions in by_seed), strict=True)
     ]
-    return replace(
+    merged = replace(
         by_seed[0],
-        answers=replace(
-            answers[0],
-            attempts=attempts,
-            sound=np.array([each.sound for each in answers]).min(axis=0),
-            diversity=np.mean([each.diversity for each in answers], axis=0),
-        ),
-        codes=codes,
-        scores=Scores(*(np.mean(own, axis=0) for own in zip(*(each.scores for each in by_seed), strict=True))),
-        votes=mean([each.votes for each in by_seed]),
-        dense_mean=mean([each.dense for each in answers]),
-        within=within,
+        attempts=attempts,
+        succeeded=np.all([predictions.succeeded for predictions in by_seed], axis=0),
+        diversity=np.mean([predictions.diversity for predictions in by_seed], axis=0),
+    )
+    average = average_over_seeds(loss, np.array([outcome.codes for outcome in outcomes]))
+    scores = zip(*(outcome.scores for outcome in outcomes), strict=True)
+    return BatchOutcome(
+        merged,
+        average.codes,
+        Scores(*(np.mean(score, axis=0) for score in scores)),
+        outcomes[0].samples,
+        votes=_mean_if_any([outcome.votes for outcome in outcomes]),
+        dense_mean=_mean_if_any([predictions.dense for predictions in by_seed]),
+        seed_variances=average.variances,
     )
 
 
-def _with_all_problems(by_seed: Sequence[Attempt]) -> Attempt:
-    return Attempt(by_seed[0].fit, tuple(dict.fromkeys(problem for each in by_seed for problem in each.problems)))
+def _mean_if_any(arrays: Sequence[Array | None]) -> Array | None:
+    return None if arrays[0] is None else np.array(arrays).mean(axis=0)
+
+
+def _merge_problems(attempts: Sequence[Attempt]) -> Attempt:
+    """Return the first attempt's fit with the problems of them all."""
+    problems = dict.fromkeys(problem for attempt in attempts for problem in attempt.problems)
+    return Attempt(attempts[0].fit, tuple(problems))

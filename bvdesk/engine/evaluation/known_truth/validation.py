@@ -10,25 +10,27 @@ from bvdesk.engine.study.series import SweepAxis
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.engine.study.what_if import as_points
 from bvdesk.learners import Learner
-from bvdesk.learners.builtin.cross_validated import CrossValidated, fold_numbers
-from bvdesk.learners.sweeping import families
+from bvdesk.learners.builtin.cross_validated import CrossValidated, assign_folds
+from bvdesk.learners.families import group_into_families
 
-FOLDS = 5  # unless the learner cross-validates itself, and has its own
-MOST_FOLD_FITS = 10
+DEFAULT_FOLDS = 5  # unless the learner cross-validates itself, and has its own
+MAX_PLOTTED_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
+    """The cross-validation of one training set at each value of a setting, with the true errors that it estimates."""
+
     axis: SweepAxis  # the values that are tried
     errors: Array  # (values,): the mean squared error on held-out points
     test_errors: Array  # (values,): the true error that those estimate
     whole_fit_errors: Array | None  # (values,): the test error of the fit to the whole set, where that is another
-    chosen: int
-    shown: int  # the value that the rest is about
+    chosen: int  # the index of the value with the lowest error
+    shown: int  # the index of the value that the rest is about
     points: Array  # (N, 3), as `as_points` gives them
-    folds: Array  # (N,): each point's
-    answers: Array  # (N,): at each point, of the fit that did not see it
-    x: Array | None  # on a curve, where the fits that leave out a fold are drawn
+    folds: Array  # (N,): each point's fold
+    answers: Array  # (N,): at each point, the prediction of the fit that did not see it
+    x: Array | None  # on a curve, where the fits that leave out a fold are plotted
     fold_fits: tuple[Array, ...]
 
     @property
@@ -37,66 +39,86 @@ class Validation:
 
 
 @dataclass(frozen=True)
-class Validating:
-    """Of a learner that cross-validates itself, by its own procedure; or else of the variants along a sweep."""
+class Validator:
+    """What to cross-validate: the variants along a sweep, or those that a learner which tunes itself would try."""
 
     axis: SweepAxis
     variants: tuple[Learner, ...]
-    in_view: int | None = None  # None for the one that is chosen
-    chooser: CrossValidated | None = None
+    shown: int | None = None  # None for the one that is chosen
+    tuner: CrossValidated | None = None  # whose own procedure is followed
 
     @classmethod
-    def of_chooser(cls, chooser: CrossValidated, sample: Sample) -> "Validating":
-        name, values, variants = chooser.tried(sample.domain)
+    def from_tuner(cls, tuner: CrossValidated, sample: Sample) -> "Validator":
+        name, values, variants = tuner.search_grid(sample.domain)
         sweep = Sweep.parse({"parameter": name, "values": values})
-        axis = SweepAxis(sweep, "learner.values", "learner", name, chooser.learner.numeric_specs()[name])
-        return cls(axis, tuple(variants), chooser=chooser)
+        axis = SweepAxis(sweep, "learner.values", "learner", name, tuner.learner.numeric_specs()[name])
+        return cls(axis, tuple(variants), tuner=tuner)
 
     def run(self, problem: Problem, sample: Sample, x: Array | None, random: np.random.Generator) -> Validation:
-        seed = np.random.SeedSequence(random.integers(2**63))  # as the learner that cross-validates itself takes it
-        is_exact = self.chooser is not None and self.chooser.learner.has_shortcut
-        count = self.chooser.folds if self.chooser else FOLDS
-        folds = np.arange(len(sample)) if is_exact else fold_numbers(len(sample), count, seed)
-        answers, test_errors = np.full((len(self.variants), len(sample)), np.nan), np.full(len(self.variants), np.nan)
-        smallest = sample.take(folds != 0)
-        for family in families([each if each.can_learn_from(smallest) else None for each in self.variants]):
-            places = list(family.places)
-            held_out = family.left_out(sample, seed) if is_exact else family.over_folds(sample, folds, seed)
-            answers[places] = np.array(held_out)[..., 0]
-            test_errors[places] = [
-                _test_error(fit.values, problem) for fit in family.fit(sample, problem.queries, seed)
-            ]
-        errors = np.square(answers - sample.targets[:, 0]).mean(axis=1)
+        seed = np.random.SeedSequence(random.integers(2**63))  # as a tuner takes it
+        if self._leaves_one_out:
+            folds = np.arange(len(sample))
+        else:
+            folds = assign_folds(len(sample), self.tuner.folds if self.tuner else DEFAULT_FOLDS, seed)
+        predictions, whole_fit_errors = self._cross_validate(problem, sample, folds, seed)
+        errors = np.square(predictions - sample.targets[:, 0]).mean(axis=1)
         chosen = int(np.nan_to_num(errors, nan=np.inf).argmin())
-        shown = chosen if self.in_view is None else self.in_view
-        fold_fits: list[Array] = []
-        if x is not None and folds.max() < MOST_FOLD_FITS and np.isfinite(errors[shown]):
-            (family,) = families([self.variants[shown]])
-            rests = (sample.take(folds != fold) for fold in range(folds.max() + 1))
-            fold_fits = [family.fit(rest, Points(x[:, None]), seed)[0].values[:, 0] for rest in rests]
-        points = as_points(sample.inputs.values, sample.targets[:, 0])
-        of_folds = _test_errors_of_folds(answers, problem, sample)
+        shown = chosen if self.shown is None else self.shown
+
+        fold_fits = []
+        if x is not None and folds.max() < MAX_PLOTTED_FOLDS and np.isfinite(errors[shown]):
+            (family,) = group_into_families([self.variants[shown]])
+            for fold in range(folds.max() + 1):
+                (fit,) = family.fit(sample.take(folds != fold), Points(x[:, None]), seed)
+                fold_fits.append(fit.values[:, 0])
+        fixed_design_errors = _fixed_design_errors(predictions, problem, sample)
         return Validation(
             self.axis,
             errors,
-            test_errors if of_folds is None else of_folds,
-            None if of_folds is None else test_errors,
-            chosen,
-            shown,
-            points,
-            folds,
-            answers[shown],
-            x,
-            tuple(fold_fits),
+            test_errors=whole_fit_errors if fixed_design_errors is None else fixed_design_errors,
+            whole_fit_errors=None if fixed_design_errors is None else whole_fit_errors,
+            chosen=chosen,
+            shown=shown,
+            points=as_points(sample.inputs.values, sample.targets[:, 0]),
+            folds=folds,
+            answers=predictions[shown],
+            x=x,
+            fold_fits=tuple(fold_fits),
         )
 
+    @property
+    def _leaves_one_out(self) -> bool:
+        return self.tuner is not None and self.tuner.learner.has_shortcut
 
-def _test_error(answers: Array, problem: Problem) -> float:
-    return float(np.average(np.square(answers - problem.truth)[:, 0] + problem.noise, weights=problem.weights))
+    def _cross_validate(
+        self, problem: Problem, sample: Sample, folds: Array, seed: np.random.SeedSequence
+    ) -> tuple[Array, Array]:
+        """Return the held-out predictions, (variants, N), and the test error of each variant's fit to the whole set.
+
+        Both are NaN for a variant that cannot learn from so few points.
+        """
+        predictions = np.full((len(self.variants), len(sample)), np.nan)
+        test_errors = np.full(len(self.variants), np.nan)
+        smallest_set = sample.take(folds != 0)
+        for family in group_into_families(
+            [variant if variant.can_fit(smallest_set) else None for variant in self.variants]
+        ):
+            indices = list(family.places)
+            held_out = (
+                family.left_out(sample, seed) if self._leaves_one_out else family.cross_val_predict(sample, folds, seed)
+            )
+            predictions[indices] = np.array(held_out)[..., 0]
+            whole_fits = family.fit(sample, problem.queries, seed)
+            test_errors[indices] = [_test_error(fit.values, problem) for fit in whole_fits]
+        return predictions, test_errors
 
 
-def _test_errors_of_folds(held_out: Array, problem: Problem, sample: Sample) -> Array | None:
-    """The true squared loss of the held-out answers, (variants, N), on a fixed design. None on a random one.
+def _test_error(predictions: Array, problem: Problem) -> float:
+    return float(np.average(np.square(predictions - problem.truth)[:, 0] + problem.noise, weights=problem.weights))
+
+
+def _fixed_design_errors(held_out: Array, problem: Problem, sample: Sample) -> Array | None:
+    """Return the true squared loss of each variant's held-out predictions, or None if the inputs are random.
 
     A random input that is left out is like any new one. A fixed input that is left out leaves a gap, or an end to
     extrapolate to, which the fit to the whole set never meets.
@@ -104,5 +126,8 @@ def _test_errors_of_folds(held_out: Array, problem: Problem, sample: Sample) -> 
     if problem.truth_at is None:
         return None
     assert problem.noise is not None
-    misses = held_out - problem.truth_at(sample.inputs.values)[:, 0]
-    return np.square(misses).mean(axis=1) + problem.noise.mean()
+    residuals = held_out - problem.truth_at(sample.inputs.values)[:, 0]
+    return np.square(residuals).mean(axis=1) + problem.noise.mean()
+
+
+Validating = Validator  # FORWARD

@@ -1,0 +1,114 @@
+"""Estimates with standard errors, and the running moments that they come from. Memory does not grow with the number of fits."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bvdesk.core.samples import Array
+from bvdesk.kernels.welford import pool, update
+
+JACKKNIFE_BLOCKS = 20  # its standard errors are then themselves good to about 16%
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A measured number."""
+
+    value: float  # NaN if the fits failed
+    se: float | None = None  # its standard error; None if it is exact, or if none is worked out
+
+
+class RunningMean:
+    """The mean of a stream of numbers, by Welford's update."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._mean = 0.0
+        self._sum_of_squares = 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        deviation = value - self._mean
+        self._mean += deviation / self.count
+        self._sum_of_squares += deviation * (value - self._mean)
+
+    @property
+    def value(self) -> float:
+        return self._mean if self.count else np.nan
+
+    @property
+    def se(self) -> float:
+        return standard_error(self._sum_of_squares, self.count)
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.se)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The first two moments of a number of fits. The arrays may have any leading axes."""
+
+    count: Array  # (..., 1)
+    mean: Array  # (..., points, outputs)
+    sum_of_squares: Array  # (..., points): the sum over fits of the squared distance from the mean
+
+
+class JackknifeMoments(NamedTuple):
+    """The moments of all the fits, and those with each block of fits left out in turn, along a leading axis."""
+
+    whole: Moments
+    left_out: Moments
+
+
+class RunningMoments:
+    """The moments of each variant's fits, by Welford's update. For the jackknife, fit m goes to block m mod 20."""
+
+    def __init__(self, n_variants: int, max_fits: int) -> None:
+        self.counts = np.zeros(n_variants, np.int64)
+        self._n_blocks = min(JACKKNIFE_BLOCKS, max_fits)
+        self._means = np.empty(0)  # (variants, blocks, points, outputs), once the first fits have come
+        self._sums_of_squares = np.empty(0)  # (variants, blocks, points)
+
+    def add(self, fits: Array, succeeded: Array) -> None:
+        """Add fits, (replicates, variants, points, outputs), but only where `succeeded`, (replicates, variants), is true."""
+        if not self._means.size:
+            self._means = np.zeros((len(self.counts), self._n_blocks, *fits.shape[2:]))
+            self._sums_of_squares = np.zeros(self._means.shape[:3])
+        update(np.ascontiguousarray(fits, float), succeeded, self.counts, self._means, self._sums_of_squares)
+
+    def moments(self, variant: int) -> JackknifeMoments:
+        count = int(self.counts[variant])
+        block_sizes = np.bincount(np.arange(count) % self._n_blocks)
+        n_blocks = len(block_sizes)
+        block_means = self._means[variant, :n_blocks]
+        block_squares = self._sums_of_squares[variant, :n_blocks]
+
+        # The kernel fills a row for each block that is left out, and a last one for the whole.
+        means = np.empty((n_blocks + 1, *block_means.shape[1:]))
+        squares = np.empty((n_blocks + 1, *block_squares.shape[1:]))
+        pool(block_sizes.astype(float), count, block_means, block_squares, means, squares)
+        return JackknifeMoments(
+            whole=Moments(np.array([count]), means[-1].copy(), squares[-1].copy()),
+            left_out=Moments(np.maximum(count - block_sizes, 1)[:, None], means[:-1], squares[:-1]),
+        )
+
+
+def squared_norm(values: Array) -> Array:
+    """Sum the squares along the last axis."""
+    return np.square(values[..., 0]) if values.shape[-1] == 1 else np.einsum("...k,...k->...", values, values)
+
+
+def standard_error(sum_of_squares: float, count: int) -> float:
+    """Return the standard error of the mean of `count` numbers, from their squared deviations."""
+    return (sum_of_squares / count / (count - 1)) ** 0.5 if count > 1 else np.nan
+
+
+def jackknife_se(left_out: Array) -> float:
+    """Return the standard error of an estimate, from its values with each block left out."""
+    count = len(left_out)
+    if count < 2:
+        return np.nan
+    deviations = left_out - left_out.sum() / count
+    return float(np.sqrt((count - 1) / count * (deviations @ deviations)))

@@ -1,0 +1,28 @@
+"""The fast path, against fitting one replicate at a time."""
+
+import numpy as np
+import pytest
+
+import bvdesk
+from bvdesk.engine.evaluation.known_truth import fast_path
+from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
+
+
+@pytest.mark.parametrize(
+    ("dataset", "kind", "parameter", "more"),
+    [
+        ({"kind": "sinusoid", "ambiguous": True, "grid": 24}, "knn", "k", {"loss": "zero-one"}),
+        ({"kind": "sinusoid", "grid": 24}, "tree", "max_depth", {"seeds": 2}),
+        ({"kind": "curve"}, "knn", "k", {}),
+        ({"kind": "density"}, "parzen", "bandwidth", {}),
+    ],
+)
+def test_a_batch_gives_what_single_fits_do(monkeypatch, dataset, kind, parameter, more):
+    sweep = {"parameter": parameter, "values": [1, 2, 5]}
+    study = {"replicates": 33, "dataset": dataset, "learner": {"kind": kind}, "sweep": sweep, **more}
+    batched = bvdesk.run(study)
+    monkeypatch.setattr(KnownTruthEvaluation, "max_batch_size", 1)
+    monkeypatch.setattr(fast_path, "predict_at_once", lambda *_: None)
+    singly = bvdesk.run(study)
+    np.testing.assert_equal(batched.table, singly.table)
+    np.testing.assert_equal(*(vars(each.steps[0][1].detail.kept) for each in (batched, singly)))
