@@ -142,6 +142,3 @@ def format_tick(value: float) -> str:
     mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
     return power if mantissa == "1" else f"{mantissa}×{power}"
-
-
-tick_text = format_tick  # FORWARD

@@ -35,8 +35,6 @@ class SteadyScales:
         self._axes[key] = chart.y
         return chart
 
-    held = hold  # FORWARD
-
     def _hold_colour_scale(self, name: str, chart: Chart, scale: Scale, frozen: bool) -> Chart:
         earlier = self._scales.get(name, scale)
         if earlier != scale and earlier.palette == scale.palette and (frozen or _still_fits(earlier.axis, scale.axis)):

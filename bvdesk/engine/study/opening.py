@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import ConfigDict
 
@@ -17,8 +17,6 @@ class Opening(Settings):
 
     model_config = ConfigDict(extra="allow")
 
-    terms: tuple[str, ...] = ()  # OBSOLETE: use `only("terms")`
-
     @classmethod
     def parse(cls, raw: Mapping[str, Any]) -> Self:
         """Validate what a person wrote. Raises SettingError."""
@@ -27,11 +25,3 @@ class Opening(Settings):
     def only(self, *keys: str) -> Self:
         """Return the table with no keys but these."""
         return type(self)(**{key: value for key, value in self if key in keys})
-
-
-MOST_COMPARED = 4  # OBSOLETE: charts.view.MAX_COMPARED
-Layout = Literal["overview", "hands-on", "side-by-side", "heat-map", "chosen"]  # OBSOLETE: charts.view.Layout
-
-
-def known_panels(panels: tuple[str, ...]) -> tuple[str, ...]:  # OBSOLETE: charts.registry.check_panel_names
-    return resolve_name("bvdesk.charts.registry:check_panel_names")(panels)
