@@ -208,7 +208,12 @@ def ink_in(page, suffix):
     return sum(word in (b"S", b"f", b"B", b"Do") for word in first_page.split())
 
 
-@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
+def with_charts_changed(page, **changes):
+    (sheet,) = page.sheets
+    charts = {name: replace(chart, **changes) for name, chart in sheet.charts.items()}
+    return replace(page, sheets=(replace(sheet, charts=charts),))
+
+
 @pytest.mark.parametrize(
     "chart",
     [
@@ -217,13 +222,12 @@ def ink_in(page, suffix):
         *("table point", "elastic match"),
     ],
 )
-def test_the_data_reach_the_file(results, morph, chart, suffix):
+def test_the_data_reach_the_file(results, morph, chart):
     name, plot = chart.split()
     page = single_chart_page("", morph.chart(1)) if name == "elastic" else page_of(results[name], plot)
-    (sheet,) = page.sheets
-    axes_alone = replace(sheet, charts={key: replace(each, layers=()) for key, each in sheet.charts.items()})
-    full, empty = ink_in(page, suffix), ink_in(replace(page, sheets=(axes_alone,)), suffix)
-    if suffix == ".png":
-        assert (empty - full > 20).mean() > 0.002
-    else:
-        assert full > empty
+    darkening = ink_in(with_charts_changed(page, layers=()), ".png") - ink_in(page, ".png")
+    assert (darkening > 20).mean() > 0.002
+    # Embedding a font takes most of a PDF's time, and the words around the data would be the same in both files.
+    wordless = with_charts_changed(page, title="", subject="", legend=(), bar=None, bare=True)
+    for suffix in (".svg", ".pdf"):
+        assert ink_in(wordless, suffix) > ink_in(with_charts_changed(wordless, layers=()), suffix), suffix
