@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import MAX_COMPARED, StepKey
-from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.results.result import index_of_lowest_total
 from bvdesk.engine.study.what_if import WhatIf
 
 CLEARLY_WORSE = 1.1  # times the lowest total
@@ -58,7 +58,7 @@ def _describe_setting(focus: Focus) -> str:
         return focus.setting or focus.result.study.labels[focus.number]
     steps = [focus.steps[index] for index in focus.sweep_indices]
     terms = focus.step.terms
-    best = steps[lowest_total(steps)].terms
+    best = steps[index_of_lowest_total(steps)].terms
     if terms.total.value <= CLEARLY_WORSE * best.total.value:
         verdict = "about right" if terms is best else "nearly as good"
     elif terms.variance.value - best.variance.value > terms.bias2.value - best.bias2.value:

@@ -18,7 +18,6 @@ from bvdesk.charts.view import View
 MEANINGS = {
     "bias2": "Bias²: how far the mean of the fits lies from the truth. It is the mistake that all the fits share.",
     "variance": "Variance: how far single fits lie from their own mean. It is what changes with the training set.",
-    "noise": "Noise: how far the data scatter around the truth. No model can remove it.",
     "total": "Total: bias² + variance, which the curves show. It is the part of the error that a model can change.",
     "error_rate": "Misclassified: the share of new points that get the wrong class. It is not this sum, which has another loss.",
     "bayes_error": "Bayes rate: the share that even the best classifier gets wrong. No model can go below it.",
@@ -26,7 +25,6 @@ MEANINGS = {
 TEST_ERROR = "Test error: what a fit gets wrong on new inputs, on average over training sets."
 AT_TRAINING_INPUTS = "What a fit gets wrong on new observations at its own training inputs. New inputs are not tried."
 WITH_NOISE = "Bias² + noise: the error of the mean fit. Without a known truth, the two cannot be told apart."
-GINI_NOISE = "Gini noise: half of Gini's index of the true classes. It is not the best error: that is the Bayes rate."
 SEPARATOR = "|"  # the sign before a number that is no part of the sum
 
 
@@ -53,11 +51,9 @@ def equation(focus: Focus) -> list[Term]:
     result = focus.result
     step = focus.step
     dataset = focus.case.dataset
-    meanings = dict(MEANINGS)
+    meanings = MEANINGS | {"noise": result.loss.noise_meaning}
     if focus.table:
         meanings["bias2"] = WITH_NOISE
-    if result.loss.is_error_rate:
-        meanings["noise"] = GINI_NOISE
 
     whole = "risk" if step.terms.noise else "total"  # where the noise is not known, the total has it all
     meaning = TEST_ERROR if dataset.judges_new_inputs else AT_TRAINING_INPUTS

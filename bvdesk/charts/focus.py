@@ -11,8 +11,8 @@ from bvdesk.diagnosis.findings import diagnosis_of, table_of, verdict_of
 from bvdesk.diagnosis.records import held_out_detail
 from bvdesk.diagnosis.table import Table
 from bvdesk.diagnosis.verdict import Verdict
-from bvdesk.engine.evaluation.known_truth.refit import Refit, Refitting
-from bvdesk.engine.evaluation.known_truth.validation import Validating
+from bvdesk.engine.evaluation.known_truth.refit import Refit, RefitRequest
+from bvdesk.engine.evaluation.known_truth.validation import Validator
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.opening import Opening
@@ -186,7 +186,7 @@ class Focus:
         return has_editable_points(self.case.dataset) and has_candidates
 
     @property
-    def refitting(self) -> Refitting | None:
+    def refitting(self) -> RefitRequest | None:
         """The work that its charts wait for, if any."""
         needs = {panel.needs for panel in self.chosen_panels}
         with_members = RefitExtra.MEMBERS in needs and self.can_show_members
@@ -202,12 +202,14 @@ class Focus:
             learner = learner.changed("iterations", self.trained_to)
         along = self._sweep_to_validate() if with_validation and self.series.axes else None
         options = self.result.study.options
-        return Refitting(dataset, learner, options, self.replicate, self.what_if, with_members, with_validation, along)
+        return RefitRequest(
+            dataset, learner, options, self.replicate, self.what_if, with_members, with_validation, along
+        )
 
-    def _sweep_to_validate(self) -> Validating:
-        loss = self.result.study.options.loss
-        variants = tuple(self.series.cases[index].learner.for_loss(loss) for index in self.sweep_indices)
-        return Validating(self.series.axes[0], variants, self.case.indices[0])
+    def _sweep_to_validate(self) -> Validator:
+        options = self.result.study.options
+        variants = tuple(options.adapt_learner(self.series.cases[index].learner) for index in self.sweep_indices)
+        return Validator(self.series.axes[0], variants, self.case.indices[0])
 
     def refitted(self) -> "Focus":
         """Do the work of `refitting` now, and return a focus with its outcome."""

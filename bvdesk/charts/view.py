@@ -26,7 +26,7 @@ from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.diagnosis.input_grid import input_grid
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.study.options import MOST_SERIES
+from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import Study
 from bvdesk.engine.study.what_if import WhatIf
@@ -101,7 +101,7 @@ class View:
     The bounds are checked when a view is read from a file.
     """
 
-    series: Annotated[int, INDEX_BOUNDS, InStudy("series", counts_up_to=MOST_SERIES)] = 0
+    series: Annotated[int, INDEX_BOUNDS, InStudy("series", counts_up_to=MAX_SERIES)] = 0
     # The step of the sweep; None follows the best.
     step: Annotated[int | None, INDEX_BOUNDS] = None
     replicate: Annotated[int, INDEX_BOUNDS, InStudy("replicate", counts_up_to=MAX_REPLICATES)] = 0
@@ -205,7 +205,7 @@ def _fields_marked(mark_type: type) -> dict[str, Any]:
 class _ComparedColumn(Settings):
     """One column of the side-by-side layout, as a study file names it."""
 
-    series: int | None = Field(None, ge=1, le=MOST_SERIES)  # the one in view, if left out
+    series: int | None = Field(None, ge=1, le=MAX_SERIES)  # the one in view, if left out
     value: float | None = None  # the best one, if left out
     against: float | None = None  # on the sweep's second axis; the first one, if left out
 

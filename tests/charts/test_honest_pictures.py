@@ -27,7 +27,7 @@ from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.geometry import Interval
 from bvdesk.engine.evaluation import planning
 from bvdesk.engine.execution.memory import bytes_needed
-from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.study.presets import find_study
 from bvdesk.export import fonts
 from bvdesk.export.latex import as_latex

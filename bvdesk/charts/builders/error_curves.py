@@ -23,7 +23,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.core.formatting import format_measurement
-from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.results.result import index_of_lowest_total
 from bvdesk.engine.study.series import SweepAxis
 
 UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
@@ -195,7 +195,7 @@ class _ErrorCurves:
         term = self._ringed_term(track)
         if not (track.axis and term):
             return []
-        best = lowest_total(track.steps)
+        best = index_of_lowest_total(track.steps)
         return [make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)]
 
     def _unsettled_markers(self) -> Line | None:
@@ -265,7 +265,7 @@ class _ErrorCurves:
                 continue
             if not self.prints_numbers:
                 return ["lowest"]
-            best = lowest_total(track.steps)
+            best = index_of_lowest_total(track.steps)
             texts.append(f"lowest: {format_term(track.result, track.steps[best], term)} at {track.axis.in_words(best)}")
         return list(dict.fromkeys(texts))
 

@@ -13,7 +13,7 @@ from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, make_lin
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.core.samples import Array
-from bvdesk.engine.results.result import lowest_total
+from bvdesk.engine.results.result import index_of_lowest_total
 from bvdesk.engine.study.series import SweepAxis
 
 MAX_TICKS = 10
@@ -30,7 +30,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
     first_axis, second_axis = focus.series.axes
     columns = len(first_axis.sweep.values)
     rows = len(second_axis.sweep.values)
-    best_columns = [lowest_total(focus.steps[row * columns : (row + 1) * columns]) for row in range(rows)]
+    best_columns = [index_of_lowest_total(focus.steps[row * columns : (row + 1) * columns]) for row in range(rows)]
     is_settled = np.array([not step.unsettled for step in focus.steps])
     column, row = focus.case.indices
     cursor = Line(column + _CELL_X, row + _CELL_Y, replace(CURSOR, width=2.5, opacity=1))

@@ -22,7 +22,7 @@ from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.forecast import AllRows
 from bvdesk.diagnosis.records import held_out_detail
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.tables.frame import Frame
 
 INSPECTOR_TITLE = "Learning curve"

@@ -78,10 +78,10 @@ def term_name(result: Result, term: str, other_datasets: Iterable[Dataset] = ())
         return error_name([*result.study.datasets, *other_datasets])
     if term in VARIANCE_PARTS:
         return f"{VARIANCE_PARTS[term].name} variance"
-    bias, variance = result.loss.names
+    loss = result.loss
     if term == "bias2":
-        return f"{bias} + noise" if result.study.bias_includes_noise else bias
-    return {"variance": variance, "noise": result.loss.noise_name}.get(term, TERM_STYLES[term].name)
+        return f"{loss.bias_name} + noise" if result.study.bias_includes_noise else loss.bias_name
+    return {"variance": loss.variance_name, "noise": loss.noise_name}.get(term, TERM_STYLES[term].name)
 
 
 def add_loss(result: Result, text: str) -> str:

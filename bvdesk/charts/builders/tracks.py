@@ -10,7 +10,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Array
 from bvdesk.core.settings import field_specs
-from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.series import Series, SweepAxis

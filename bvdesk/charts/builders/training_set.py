@@ -31,7 +31,7 @@ class EditedSet:
         original = as_points(sample.inputs, sample.targets)
         stride = shown_slice(focus.case.dataset.domain.size).step
         original_numbers = 1 + stride * np.arange(len(original))
-        points, numbers = what_if.applied(original, original_numbers)
+        points, numbers = what_if.apply_to_points(original, original_numbers)
         moved = [number for number, _, _ in what_if.moved]
         former = original[np.isin(original_numbers, [*moved, *what_if.removed])]
         is_added = numbers < 0

@@ -59,8 +59,6 @@ class Loss(ABC):
     has_signed_variance: ClassVar[bool] = False  # which may truly be negative, and has no parts
     mean_hides_variance: ClassVar[bool] = False  # whether a mean of codes no longer shows how they varied
 
-    names: ClassVar[tuple[str, str]] = ("bias²", "variance")  # OBSOLETE: use bias_name and variance_name
-
     truth: Array
     corrected: bool
     min_probability: float
@@ -258,7 +256,6 @@ class Domingos(ZeroOne):
     description = "0-1 loss, split after Domingos"
     bias_name = "bias"
     variance_name = "net variance"
-    names = ("bias", "net variance")  # OBSOLETE
     has_correction = False
     has_signed_variance = True
 
@@ -285,7 +282,6 @@ class Log(Loss):
     description = "log loss"
     needs = Needs.PROBABILITIES
     bias_name = "bias"
-    names = ("bias", "variance")  # OBSOLETE
     has_correction = False
     takes_logarithms = True
 
