@@ -4,20 +4,22 @@ import sys
 from dataclasses import replace
 
 from PIL import Image
-from PySide6.QtCore import QObject, QSize
+from PySide6.QtCore import QSize
 
 import bvdesk
 from bvdesk.charts.view import Focus, View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document import Document
 from bvdesk.document.lessons import lessons
-from bvdesk.export.scenes import with_results
+from bvdesk.export.scenes import run_scenes
 from bvdesk.gui.app import application
-from bvdesk.gui.canvas.thumbnail import thumbnail
+from bvdesk.gui.canvas.thumbnail import draw_thumbnail
 from bvdesk.gui.widgets.theme import Theme
 
-SCENES = {"lesson-1": 6, "lesson-2": 2, "lesson-3": 2, "lesson-4": 0}  # that stand for their lessons
-PANELS = {  # where the usual ones miss the point
+SIZE = QSize(160, 72)
+N_COLOURS = 128
+SCENES = {"lesson-1": 6, "lesson-2": 2, "lesson-3": 2, "lesson-4": 0}  # the index of the scene that stands for each
+PANELS = {  # for the presets whose default panels miss the point
     "figure-03": ("regression",),
     "figure-04": ("curves",),
     "figure-05": ("fit",),
@@ -38,21 +40,24 @@ PANELS = {  # where the usual ones miss the point
 
 
 def focus_of(name: str) -> Focus:
+    """Run a lesson's scene or a preset, and choose what its picture shows."""
     if name in SCENES:
-        scene = with_results(Document((lessons()[name].document().scenes[SCENES[name]],))).scene
+        scene = lessons()[name].document().scenes[SCENES[name]]
+        scene = run_scenes(Document((scene,))).scene
         return Focus(scene.result, scene.view)
     result = bvdesk.run(name)
     view = View().opening(result)
-    return Focus(result, replace(view, layout="chosen", panels=PANELS[name]) if name in PANELS else view)
+    if name in PANELS:
+        view = replace(view, layout="chosen", panels=PANELS[name])
+    return Focus(result, view)
 
 
 def main(names: list[str]) -> None:
-    _app, owner = application(), QObject()
-    theme = Theme("light", owner)
+    theme = Theme("light", parent=application())
     for name in names or [*lessons(), *bvdesk.presets()]:
         path = RESOURCES / "thumbnails" / f"{name}.png"
-        thumbnail(focus_of(name).refitted(), QSize(160, 72), theme, ratio=2).save(str(path))
-        Image.open(path).convert("RGB").quantize(128).save(path, optimize=True)
+        draw_thumbnail(focus_of(name).refitted(), SIZE, theme, ratio=2).save(str(path))
+        Image.open(path).convert("RGB").quantize(N_COLOURS).save(path, optimize=True)
 
 
 if __name__ == "__main__":

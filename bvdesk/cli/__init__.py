@@ -4,6 +4,7 @@ import errno
 import gc
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,27 +14,30 @@ import click
 
 from bvdesk.cli.output import progress_line, report_plugin_problems, run_and_report, warnings_as_notes
 from bvdesk.core.errors import InputError
-from bvdesk.core.windows_paths import reachable
+from bvdesk.core.windows_paths import openable_path
 from bvdesk.version import __version__
 
 FORMAT = click.option(
-    "--format", "form", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text"
+    "--format", "output_format", type=click.Choice(["text", "csv", "json"], case_sensitive=False), default="text"
 )
 OUT = click.option("--out", type=click.Path(path_type=Path), metavar="RESULT.bvd", help="Also save the result.")
 NO_ROWS = click.option("--no-rows", is_flag=True, help="Save a diagnosis without its table's rows.")
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
-_FAILED_OUTPUT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+_OUTPUT_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)  # standard output is full, or broken
+_STUDY_OPTIONS = ("replicates", "loss", "seed", "remedy_seconds")  # of `diagnose`; its others describe the table
 
 
-class _Refusal(click.ClickException):
+class _CommandError(click.ClickException):
+    """An error in the user's input, which click prints without a traceback."""
+
     exit_code = 2
 
 
 class _Commands(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        """`bvdesk FILE` is short for `bvdesk open FILE`."""
+        """Take `bvdesk FILE` as short for `bvdesk open FILE`."""
         if args[0] not in self.commands and Path(args[0]).suffix:
             args = ["open", *args]
         return super().resolve_command(ctx, args)
@@ -42,7 +46,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise _Refusal(str(error)) from None
+            raise _CommandError(str(error)) from None
 
 
 @click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[FILE | COMMAND [ARGS]...]")
@@ -58,7 +62,7 @@ def commands(context: click.Context) -> None:
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 def open_window(file: Path | None = None) -> None:
     """Open the window, on FILE if one is given."""
-    if file and not reachable(file).exists():
+    if file and not openable_path(file).exists():
         raise InputError(f"{file} does not exist.")
     gc.disable()  # collecting slows the imports by a fifth, and the window collects on its own timer
     from bvdesk.gui.app import launch
@@ -73,30 +77,29 @@ def presets() -> None:
 
     report_plugin_problems()
     titles = api.presets()
+    width = max(map(len, titles))
     for name, title in titles.items():
-        click.echo(f"{name:<{max(map(len, titles))}}  {title}")
+        click.echo(f"{name:<{width}}  {title}")
 
 
 @commands.command()
-@click.argument("study")
+@click.argument("source", metavar="STUDY")
 @FORMAT
 @WORKERS
 @click.option("--seed", type=int, help="In place of the study's own.")
 @OUT
 @NO_ROWS
 @SCHEDULER
-def run(
-    study: str, form: str, workers: int | None, seed: int | None, out: Path | None, no_rows: bool, scheduler: str | None
-) -> None:
+def run(source: str, seed: int | None, **run_options: Any) -> None:
     """Run STUDY, a preset's name or a .toml file, and print its table."""
     from bvdesk.engine.study.presets import find_study
 
-    found = find_study(study)
-    for file in dict.fromkeys(found.data_files):
+    study = find_study(source)
+    for file in dict.fromkeys(study.data_files):
         click.echo(f"The data are those of {file}.", err=True)
     if seed is not None:
-        found = replace(found, options=found.options.changed("seed", seed))
-    run_and_report(found, form, workers, out, not no_rows, scheduler)
+        study = replace(study, options=study.options.changed("seed", seed))
+    run_and_report(study, **run_options)
 
 
 @commands.command()
@@ -138,28 +141,46 @@ def run(
 @NO_ROWS
 @SCHEDULER
 def diagnose(
-    table: Path, form: str, workers: int | None, out: Path | None, no_rows: bool, scheduler: str | None, **given: Any
+    table: Path,
+    learner: tuple[str, ...],
+    sweep: str | None,
+    output_format: str,
+    workers: int | None,
+    out: Path | None,
+    no_rows: bool,
+    scheduler: str | None,
+    **options: Any,
 ) -> None:
     """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF, Parquet, SPSS or Stata."""
     from bvdesk.diagnosis.studies import table_study
     from bvdesk.diagnosis.table import Table
     from bvdesk.tables.refusals import TableError
 
-    given = {name: value for name, value in given.items() if value is not None}
-    options: dict[str, Any] = {
-        name: given.pop(name) for name in ("replicates", "loss", "seed", "remedy_seconds") if name in given
-    }
-    kinds, (name, _, values) = given.pop("learner"), given.pop("sweep", "").partition("=")
-    given["types"] = {column: kind for column, _, kind in (pair.rpartition("=") for pair in given["types"])}
-    given["advice"] = not given.pop("no_advice")
-    given["scoring"] = tuple(name.strip() for names in given["scoring"] for name in names.split(","))
-    given["missing"] = given["missing"] or None
+    options = {name: value for name, value in options.items() if value is not None}
+    study_options = {name: options.pop(name) for name in _STUDY_OPTIONS if name in options}
     try:
-        dataset = Table.parse({"file": table.absolute(), **given}).loaded()
+        dataset = Table.parse(_table_settings(table, **options)).loaded()
     except TableError as error:
         raise InputError(error.worded("command")) from None
-    sweep = {"parameter": name, "values": values} if name or values else None
-    run_and_report(table_study(dataset, kinds, sweep, options), form, workers, out, not no_rows, scheduler)
+    parameter, _, values = (sweep or "").partition("=")
+    sweep_settings = {"parameter": parameter, "values": values} if parameter or values else None
+    study = table_study(dataset, learner, sweep_settings, study_options)
+    run_and_report(study, output_format, workers, out, no_rows, scheduler)
+
+
+def _table_settings(
+    file: Path, types: Sequence[str], no_advice: bool, scoring: Sequence[str], missing: Sequence[str], **others: Any
+) -> dict[str, Any]:
+    """Turn the options of `diagnose` into a table's settings. The `others` already have their settings' form."""
+    columns_and_types = (pair.rpartition("=") for pair in types)
+    return {
+        "file": file.absolute(),
+        **others,
+        "types": {column: column_type for column, _, column_type in columns_and_types},
+        "advice": not no_advice,
+        "scoring": tuple(name.strip() for names in scoring for name in names.split(",")),
+        "missing": missing or None,
+    }
 
 
 @commands.command()
@@ -175,15 +196,13 @@ def diagnose(
 @click.option("--width", type=float, help="In inches.")
 @click.option("--height", type=float, help="In inches.")
 @click.option("--dpi", type=float, help="300 by default; less for slides and animations.")
-def export(saved: Path, out: Path, **choices: Any) -> None:
+def export(saved: Path, out: Path, **options: Any) -> None:
     """Write a saved result, or a lesson by its name, to OUT: .png .svg .pdf .gif .csv .xlsx .json .tex .npz .html."""
     from bvdesk.cli.export import export_file
 
-    lowered: dict[str, Any] = {
-        name: value.lower() if isinstance(value, str) else value for name, value in choices.items()
-    }
-    with warnings_as_notes(), progress_line() as report:
-        export_file(saved, out, lambda text, _: report(text), **lowered)
+    options = {name: value.lower() if isinstance(value, str) else value for name, value in options.items()}
+    with warnings_as_notes(), progress_line() as show_progress:
+        export_file(saved, out, lambda text, _: show_progress(text), **options)
 
 
 @commands.command()
@@ -192,14 +211,16 @@ def export(saved: Path, out: Path, **choices: Any) -> None:
 def reproduce(out: Path, workers: int | None) -> None:
     """Write the paper's figures 2 to 17, and a scorecard of its claims."""
     from bvdesk import reproduction
-    from bvdesk.reproduction.scorecard import accumulator
+    from bvdesk.reproduction.scorecard import summarise_claims
 
-    with progress_line() as report:
-        lines = reproduction.reproduce(out, lambda text, share: report(f"{share:4.0%}  {text}"), workers, inputs=())
-    click.echo(f"{accumulator(lines)}. The figures and the scorecard are in {out}.")
-    for line in lines:
-        if not line.agrees:
-            click.echo(f"Does not agree: {line.where}. {line.claim}.")
+    with progress_line() as show_progress:
+        claims = reproduction.reproduce(
+            out, lambda text, done: show_progress(f"{done:4.0%}  {text}"), workers, inputs=()
+        )
+    click.echo(f"{summarise_claims(claims)}. The figures and the scorecard are in {out}.")
+    for claim in claims:
+        if not claim.agrees:
+            click.echo(f"Does not agree: {claim.where}. {claim.statement}.")
 
 
 @commands.command("self-test")
@@ -224,15 +245,16 @@ def classify(files: tuple[Path, ...]) -> None:
 
 
 def main() -> None:
+    """Run the command that the program's arguments name."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # "bias²" must survive any code page
     try:
         commands(prog_name="bvdesk")
     except OSError as error:
-        if error.filename or error.errno not in _FAILED_OUTPUT:  # a file that bvdesk writes has its own message
+        if error.filename or error.errno not in _OUTPUT_ERRNOS:  # a file that bvdesk writes has its own message
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would try to flush it again
         with suppress(OSError):
-            _Refusal(f"Cannot write the output: {error.strerror or error}.").show()
-        sys.exit(_Refusal.exit_code)
+            _CommandError(f"Cannot write the output: {error.strerror or error}.").show()
+        sys.exit(_CommandError.exit_code)

@@ -1,4 +1,4 @@
-"""bvdesk export."""
+"""The command `bvdesk export`: finding the result, scene or document that its options mean."""
 
 import warnings
 from dataclasses import replace
@@ -7,20 +7,22 @@ from typing import Any
 
 from bvdesk import api
 from bvdesk.core.errors import RowsWarning, SettingError
-from bvdesk.core.settings import shown
-from bvdesk.core.windows_paths import reachable
+from bvdesk.core.formatting import format_value
+from bvdesk.core.windows_paths import openable_path
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
 from bvdesk.document.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count
-from bvdesk.export.figures import Size, view_of
-from bvdesk.export.formats import REPORTS, export_document, export_scene
-from bvdesk.export.scenes import Report, with_results
+from bvdesk.export.figures import Size, choose_view
+from bvdesk.export.formats import WEB_FORMATS, export_document, export_scene
+from bvdesk.export.scenes import ProgressCallback, run_scenes
+
+MAX_SCENE_DIGITS = 9
 
 
 def export_file(
     source: Path,
     out: Path,
-    report: Report,
+    on_progress: ProgressCallback,
     scene: str | None,
     plot: str | None,
     series: int | None,
@@ -29,37 +31,44 @@ def export_file(
     rows: bool,
     **size: Any,
 ) -> None:
-    """`source` is a .bvd file, or a lesson's name. Without a `scene`, a web page and a lesson take them all."""
-    lesson = None if reachable(source).exists() else lessons().get(str(source).lower())
-    if scene is None and (lesson or (out.suffix.lower() in REPORTS and scene_count(source) > 1)):
-        scene = "all"
-    if scene is None and (number := pad_scene_in_view(source)):
-        scene = str(number)
+    """Export from `source`, which is a .bvd file or a lesson's name."""
+    lesson = None if openable_path(source).exists() else lessons().get(str(source).lower())
+    if scene is None:
+        scene = "all" if lesson else _default_scene(source, out)
     if scene is None:
         api.load(source).export(out, plot, series, value, over, rows or None, **size)
         return
     if scene == "all":
-        for name, given in (("series", series), ("value", value), ("over", over)):
-            if given is not None:
+        for name, option in (("series", series), ("value", value), ("over", over)):
+            if option is not None:
                 raise SettingError(name, "is for one scene; choose it with --scene N.")
         document = lesson.document() if lesson else load_document(source)
-        inside = export_document(document, out, Size(**size), plot, report)
+        rows_shown = export_document(document, out, Size(**size), plot, on_progress)
     else:
-        chosen = _of_lesson(lesson.document(), _number(scene)) if lesson else load_scene(source, _number(scene))
+        number = _parse_scene_number(scene)
+        chosen = _run_scene(lesson.document(), number) if lesson else load_scene(source, number)
         if chosen.result:
-            chosen = replace(chosen, view=view_of(chosen.result, series, value, chosen.view))
-        inside = export_scene(chosen, out, Size(**size), plot, over, report, rows)
-    if inside and not rows:
-        warnings.warn(inside.shown_in(out), RowsWarning, stacklevel=1)
+            chosen = replace(chosen, view=choose_view(chosen.result, series, value, chosen.view))
+        rows_shown = export_scene(chosen, out, Size(**size), plot, over, on_progress, rows)
+    if rows_shown and not rows:
+        warnings.warn(rows_shown.shown_in(out), RowsWarning, stacklevel=1)
 
 
-def _number(scene: str) -> int:
-    if not (scene.isascii() and scene.isdecimal() and len(scene) < 10):
-        raise SettingError("scene", f'must be a number, from 1, or "all", not {shown(scene)}.')
+def _default_scene(source: Path, out: Path) -> str | None:
+    """Choose all of several scenes for a web page, or the scene in view if it is a drawing. None means the result."""
+    if out.suffix.lower() in WEB_FORMATS and scene_count(source) > 1:
+        return "all"
+    number = pad_scene_in_view(source)
+    return str(number) if number else None
+
+
+def _parse_scene_number(scene: str) -> int:
+    if not (scene.isascii() and scene.isdecimal() and len(scene) <= MAX_SCENE_DIGITS):
+        raise SettingError("scene", f'must be a number, from 1, or "all", not {format_value(scene)}.')
     return int(scene)
 
 
-def _of_lesson(document: Document, number: int) -> Scene:
+def _run_scene(document: Document, number: int) -> Scene:
     if not 1 <= number <= len(document.scenes):
         raise SettingError("scene", f'must be from 1 to {len(document.scenes)}, or "all", not {number}.')
-    return with_results(Document(document.scenes[number - 1 : number])).scene
+    return run_scenes(Document((document.scenes[number - 1],))).scene

@@ -1,4 +1,4 @@
-"""Results go to standard output; progress and notes go to standard error."""
+"""What the commands print. Results go to standard output, and progress and notes to standard error."""
 
 import os
 import sys
@@ -13,41 +13,49 @@ import click
 
 from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, RowsWarning
 from bvdesk.core.safe_write import check_writable
-from bvdesk.diagnosis.findings import verdict_text
 
 if TYPE_CHECKING:
     from bvdesk.engine.results.result import Result
     from bvdesk.engine.study.study import Study
 
+PROGRESS_WIDTH = 70
+TERMINAL_INTERVAL = 0.1  # seconds between reports of progress
+LOG_INTERVAL = 3.0
+INTERRUPTED = 130  # the shell's exit status for Ctrl+C
+
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[object], None]]:
-    """On a terminal, one line that is redrawn. In a log, a new line every few seconds."""
-    live = sys.stderr.isatty()
-    interval = 0.1 if live else 3.0
-    last = time.monotonic()
+    """Give a function that shows progress: on a terminal in one line that is redrawn, and in a log every few seconds."""
+    is_terminal = sys.stderr.isatty()
+    interval = TERMINAL_INTERVAL if is_terminal else LOG_INTERVAL
+    last_shown = time.monotonic()
 
-    def report(progress: object) -> None:
-        nonlocal last
-        if time.monotonic() - last >= interval:
-            last = time.monotonic()
-            click.echo(f"\r{progress!s:<70}" if live else str(progress), nl=not live, err=True)
+    def show_progress(progress: object) -> None:
+        nonlocal last_shown
+        if time.monotonic() - last_shown < interval:
+            return
+        last_shown = time.monotonic()
+        if is_terminal:
+            click.echo(f"\r{progress!s:<{PROGRESS_WIDTH}}", nl=False, err=True)
+        else:
+            click.echo(str(progress), err=True)
 
     try:
-        yield report
+        yield show_progress
     finally:
-        if live:
-            click.echo("\r" + " " * 70 + "\r", nl=False, err=True)
+        if is_terminal:
+            click.echo("\r" + " " * PROGRESS_WIDTH + "\r", nl=False, err=True)
 
 
 @contextmanager
 def warnings_as_notes() -> Iterator[None]:
-    """Without the file and the line that Python would print."""
-    with warnings.catch_warnings(record=True, action="always", category=MissingGlyphsWarning) as heard:
-        for category in (CutTextWarning, RowsWarning):
+    """Print warnings at the end, without the file and the line that Python would add."""
+    with warnings.catch_warnings(record=True) as caught:
+        for category in (MissingGlyphsWarning, CutTextWarning, RowsWarning):
             warnings.simplefilter("always", category)
         yield
-    for warning in heard or ():
+    for warning in caught:
         click.echo(str(warning.message), err=True)
 
 
@@ -59,8 +67,9 @@ def report_plugin_problems() -> None:
 
 
 def run_and_report(
-    study: "Study", form: str, workers: int | None, out: Path | None, with_rows: bool, scheduler: str | None
+    study: "Study", output_format: str, workers: int | None, out: Path | None, no_rows: bool, scheduler: str | None
 ) -> None:
+    """Run a study, print its result, and save that if `out` is given."""
     from bvdesk.document.storage.saved import check_holds_no_lecture, save_result
     from bvdesk.engine.execution.cluster import cluster
     from bvdesk.engine.execution.runner import Run
@@ -72,30 +81,34 @@ def run_and_report(
         check_writable(out, study.inputs(saving="result"))
         check_holds_no_lecture(out)
     try:
-        with progress_line() as report, cluster(scheduler) as executor:
-            result = Run(study, report).execute(workers, executor=executor)
+        with progress_line() as show_progress, cluster(scheduler) as executor:
+            result = Run(study, show_progress).execute(workers, executor=executor)
     except KeyboardInterrupt:
-        os._exit(130)  # an ordinary exit would wait for the fits that are under way
+        os._exit(INTERRUPTED)  # an ordinary exit would wait for the fits that are under way
     try:
-        _print(result, form)
+        _print_result(result, output_format)
     finally:  # a full disk or a closed pipe must not cost the result
-        if out and (inside := save_result(result, out, with_rows=with_rows)):
-            click.echo(f"{inside.stored_in(out)} --no-rows leaves them out.", err=True)
+        rows = save_result(result, out, with_rows=not no_rows) if out else None
+        if out and rows:
+            click.echo(f"{rows.stored_in(out)} --no-rows leaves them out.", err=True)
 
 
-def _print(result: "Result", form: str) -> None:
+def _print_result(result: "Result", output_format: str) -> None:
+    from bvdesk.diagnosis.findings import verdict_text
     from bvdesk.diagnosis.redaction import without_rows
     from bvdesk.engine.results.wording import loss_text
     from bvdesk.export import tables
-    from bvdesk.export.plain_text import result_text, wrapped
 
-    writers = {
-        "text": result_text,
-        "csv": lambda result: tables.as_csv(result.table),
-        "json": lambda result: tables.as_json(without_rows(result)),
-    }
-    click.echo(writers[form](result), nl=False)
-    if form == "text" and not verdict_text(result):
-        click.echo(loss_text(result.loss), err=True)
-    for note in filter(None, [verdict_text(result) if form == "csv" else "", *result.notes]):
-        click.echo(wrapped(note) if verdict_text(result) else note, err=True)
+    verdict = verdict_text(result)
+    notes = list(result.notes)
+    if output_format == "json":
+        click.echo(tables.to_json(without_rows(result)), nl=False)
+    elif output_format == "csv":
+        click.echo(tables.to_csv(result.table), nl=False)
+        notes.insert(0, verdict)
+    else:
+        click.echo(tables.to_terminal_text(result), nl=False)
+        if not verdict:
+            click.echo(loss_text(result.loss), err=True)
+    for note in filter(None, notes):
+        click.echo(tables.wrap_for_terminal(note) if verdict else note, err=True)

@@ -1,4 +1,4 @@
-"""Choosing a figure of a result, and drawing it."""
+"""The figures of a result: choosing one, sizing it for a paper or a slide, and encoding it."""
 
 import json
 from dataclasses import dataclass, replace
@@ -11,14 +11,18 @@ from bvdesk.charts.panels import panels
 from bvdesk.charts.view import Focus, View
 from bvdesk.charts.zoom import zoomed_sheet
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.settings import unknown
+from bvdesk.core.formatting import describe_unknown
 from bvdesk.engine.results.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_PIXELS = 100_000_000
 STYLES = {"paper": "For a paper", "slide": "A slide, 16:9"}
+MAX_MEGAPIXELS = 100
+MIN_DPI = 30
+FIGURE_DPI = {"paper": 300, "slide": 144}  # by default, a slide is 1920 pixels wide
+ANIMATION_DPI = {"paper": 128, "slide": 96}
+
 SLIDE_WIDTH = 40 / 3  # inches, as presentation programs have it
 SLIDE_MAGNIFICATION = 2.6  # which takes the smallest type from 7 points to over 18
 MAX_SLIDE_LABELS = 25  # inside a chart; a matrix has no room for a number in each of more cells
@@ -29,7 +33,10 @@ CROWDED_PEN_SCALE = 0.55
 
 @dataclass(frozen=True)
 class Size:
-    """In inches. What is left out suits the figure. A slide of another width is the same picture, scaled."""
+    """The size of a figure, in inches, and its style.
+
+    What is left out is chosen to suit the figure. A slide of another width is the same picture, scaled.
+    """
 
     width: float | None = None
     height: float | None = None
@@ -37,11 +44,11 @@ class Size:
     style: str = "paper"
 
     def __post_init__(self) -> None:
-        for name, low, high in (("width", 2, 60), ("height", 1, 60), ("dpi", 30, 2400)):
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise SettingError(name, f"must be from {low} to {high}{' inches' * (name != 'dpi')}, not {value}.")
+        _check_range("width", self.width, 2, 60, " inches")
+        _check_range("height", self.height, 1, 60, " inches")
+        _check_range("dpi", self.dpi, MIN_DPI, 2400)
         if self.style not in STYLES:
-            raise SettingError("style", unknown("style", self.style, STYLES))
+            raise SettingError("style", describe_unknown("style", self.style, STYLES))
         if self.is_slide and self.height:
             raise SettingError("height", "cannot be chosen for a slide, which is 16:9.")
 
@@ -51,64 +58,66 @@ class Size:
 
     @property
     def resolution(self) -> float:
-        """A slide is 1920 pixels wide by default."""
-        return self.dpi or (144 if self.is_slide else 300)
+        """The dpi that was chosen, or else the style's default."""
+        return self.dpi or FIGURE_DPI[self.style]
 
     def for_animation(self) -> "Size":
-        return replace(self, dpi=self.dpi or (96 if self.is_slide else 128))
+        """Copy the size, with an animation's lower default for the dpi."""
+        return replace(self, dpi=self.dpi or ANIMATION_DPI[self.style])
 
 
-def origin_of(result: Result) -> str:
-    """What an export carries, so that it can be traced and made again."""
+def _check_range(name: str, value: float | None, low: int, high: int, unit: str = "") -> None:
+    if value is not None and not low <= value <= high:
+        raise SettingError(name, f"must be from {low} to {high}{unit}, not {value}.")
+
+
+def result_origin(result: Result) -> str:
+    """Describe a result in JSON, which an export carries so that it can be traced and made again."""
     study = result.study_as_run.public()
     return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": study})
 
 
 def pages_in_view(result: Result, view: View) -> dict[str, Page]:
-    """The figures of a result as a window with this view shows them, by name."""
+    """Build the figures of a result as a window with this view shows them, by name."""
     focus = Focus(result, view).refitted()
     return pages(focus, zoomed_sheet(panels(focus), view.zoom))
 
 
-def page_of(
+def choose_page(
     result: Result, plot: str, series: int | None = None, value: float | None = None, view: View | None = None
 ) -> Page:
-    """One figure. `series` counts from 1. It and the sweep's value default to those of `view`, or of the study's opening."""
-    view = view_of(result, series, value, view)
+    """Build the figure that `plot` names. The other arguments are those of `choose_view`."""
+    view = choose_view(result, series, value, view)
     available = pages_in_view(result, view)
     if plot in available:
         return available[plot]
     offered = offered_panels(Focus(result, view))
     if plot not in offered:
-        raise SettingError("plot", unknown("plot", plot, dict.fromkeys([*available, *offered])))
+        raise SettingError("plot", describe_unknown("plot", plot, dict.fromkeys([*available, *offered])))
     chart = chosen_charts(Focus(result, replace(view, layout="chosen", panels=(plot,))).refitted())[plot]
     return alone(chart.title, chart)
 
 
-def view_of(result: Result, series: int | None, value: float | None, view: View | None) -> View:
+def choose_view(result: Result, series: int | None, value: float | None, view: View | None) -> View:
+    """Move a view, by default the study's opening one, to a series (counted from 1) and a value of its sweep."""
     if series is not None and not 1 <= series <= len(result.steps):
         raise SettingError("series", f"must be from 1 to {len(result.steps)}, not {series}.")
-    view = _moved(result, view or View().opening(result), series, value)
+    view = view or View().opening(result)
+    if series is not None or value is not None:
+        current = Focus(result, view)
+        opening = result.study.opening.changed("against", current.against)  # a second axis stays where it was
+        moved = view.at_opening_of(replace(result.study, opening=opening), series or current.number + 1, value)
+        view = replace(view, series=moved.series, step=moved.step)
     sweep = Focus(result, view).series.sweep
     if value is not None and not (sweep and value in sweep.values):
-        raise SettingError(
-            "value", f"must be one of the sweep's values, {list(sweep.values) if sweep else 'and there is none'}."
-        )
+        values = list(sweep.values) if sweep else "and there is none"
+        raise SettingError("value", f"must be one of the sweep's values, {values}.")
     return view
 
 
-def _moved(result: Result, view: View, series: int | None, value: float | None) -> View:
-    """To another series or value. A second axis stays where it was."""
-    if series is None and value is None:
-        return view
-    before = Focus(result, view)
-    opening = result.study.opening.changed("against", before.against)
-    asked = view.at_opening_of(replace(result.study, opening=opening), series or before.number + 1, value)
-    return replace(view, series=asked.series, step=asked.step)
-
-
-def figure_of(page: Page, size: Size) -> "Figure":
-    from bvdesk.export.matplotlib_renderer import draw_figure  # late: matplotlib is slow to load
+def draw_page(page: Page, size: Size) -> "Figure":
+    """Draw a page as a matplotlib figure."""
+    from bvdesk.export.matplotlib_renderer import draw_figure
 
     if not size.is_slide:
         return draw_figure(page.sheets, page.heading, size.width or page.width, size.height)
@@ -116,6 +125,17 @@ def figure_of(page: Page, size: Size) -> "Figure":
     sheets = [_simplify_for_slide(sheet) for sheet in page.sheets]
     width = SLIDE_WIDTH / SLIDE_MAGNIFICATION
     return draw_figure(sheets, heading, width, width * 9 / 16, magnification=(size.width or SLIDE_WIDTH) / width)
+
+
+def encode_page(page: Page, suffix: str, size: Size, origin: str) -> bytes:
+    """Draw a page as the content of a ".png", ".svg" or ".pdf" file, with `origin` in its metadata."""
+    from bvdesk.export.matplotlib_renderer import encode_figure
+
+    figure = draw_page(page, size)
+    megapixels = figure.get_size_inches().prod() * size.resolution**2 / 1e6
+    if suffix == ".png" and megapixels > MAX_MEGAPIXELS:
+        raise InputError(f"That would be {megapixels:.0f} megapixels; the limit is {MAX_MEGAPIXELS}. Lower the dpi.")
+    return encode_figure(figure, suffix.removeprefix("."), size.resolution, page.title, origin)
 
 
 def _simplify_for_slide(sheet: Sheet) -> Sheet:
@@ -148,12 +168,7 @@ def _simplify_chart(chart: Chart, n_charts: int, is_first: bool) -> Chart:
     return replace(chart, layers=tuple(layers))
 
 
-def encoded(page: Page, suffix: str, size: Size, origin: str) -> bytes:
-    from bvdesk.export.matplotlib_renderer import encode_figure
-
-    figure = figure_of(page, size)
-    if suffix == ".png" and (pixels := figure.get_size_inches().prod() * size.resolution**2) > MOST_PIXELS:
-        raise InputError(
-            f"That would be {pixels / 1e6:.0f} megapixels; the limit is {MOST_PIXELS // 10**6}. Lower the dpi."
-        )
-    return encode_figure(figure, suffix[1:], size.resolution, page.title, origin)
+page_of = choose_page  # FORWARD
+view_of = choose_view  # FORWARD
+figure_of = draw_page  # FORWARD
+encoded = encode_page  # FORWARD

@@ -1,80 +1,92 @@
-"""Writing a result, or a figure of it, in the format that a file's suffix names."""
+"""The formats by suffix, and the writing of a result, a scene or a document in them.
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+Whatever writes a file takes the `inputs` that it must not replace, and returns the tables whose rows the file shows.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from bvdesk.charts.pages import Heading, Page
 from bvdesk.charts.view import View
+from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.safe_write import Inputs, check_companion, check_writable, replacing, write, write_companion
-from bvdesk.core.settings import listed
+from bvdesk.core.formatting import format_names
+from bvdesk.core.safe_write import Inputs, check_companion, check_writable, open_atomic, write_atomic, write_companion
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.results.result import Result
-from bvdesk.export.binary import as_arrays, as_workbook
-from bvdesk.export.figures import Size, encoded
-from bvdesk.export.handout import as_handout
-from bvdesk.export.latex import as_latex
-from bvdesk.export.report import as_report
+from bvdesk.export.animation import Animation
+from bvdesk.export.arrays import to_npz
+from bvdesk.export.figures import MIN_DPI, SLIDE_WIDTH, Size, encode_page
+from bvdesk.export.latex import to_latex
 from bvdesk.export.scenes import (
-    Animation,
-    Report,
-    origin_of_scene,
+    PDF_PAGE_WIDTH,
+    EncodedFile,
+    ProgressCallback,
+    ignore_progress,
     rows_drawn,
-    rows_in_scenes,
+    run_scenes,
+    scene_heading,
+    scene_origin,
     scene_page,
-    scenes_as_pdf,
-    unreported,
-    with_results,
+    scenes_to_pdf,
 )
-from bvdesk.export.study_file import holds_settings, study_text
-from bvdesk.export.tables import as_csv, as_json
+from bvdesk.export.study_file import has_same_settings, to_toml
+from bvdesk.export.tables import to_csv, to_json, to_workbook
+from bvdesk.export.web_pages import IMAGE_SIZE, to_handout, to_report
 
-FIGURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
-TABLES = {".csv": "CSV", ".xlsx": "Excel workbook", ".json": "JSON", ".tex": "LaTeX"}
-MAPS = {".npz": "NumPy arrays"}
-ANIMATED = {".gif": "GIF animation"}
-REPORTS = {".html": "Web page"}
 
-_WRITERS: dict[str, Callable[[Result], bytes]] = {
-    ".json": lambda result: as_json(result).encode(),
-    ".tex": lambda result: as_latex(result).encode(),
-    ".xlsx": as_workbook,
-    ".npz": as_arrays,
+class Kind(Enum):
+    """What a format holds."""
+
+    FIGURE = auto()
+    ANIMATION = auto()
+    TABLE = auto()
+    ARRAYS = auto()
+    WEB_PAGE = auto()
+
+
+class Format(NamedTuple):
+    """A format that can be exported. Those of tables and arrays have a function that encodes a result."""
+
+    title: str
+    kind: Kind
+    encode: Callable[[Result], bytes] | None = None
+
+
+def _encode_csv(result: Result) -> bytes:
+    text = to_csv(result.table)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel garbles what is not ASCII
+
+
+FORMATS = {
+    ".png": Format("PNG image", Kind.FIGURE),
+    ".svg": Format("SVG drawing", Kind.FIGURE),
+    ".pdf": Format("PDF", Kind.FIGURE),
+    ".gif": Format("GIF animation", Kind.ANIMATION),
+    ".csv": Format("CSV", Kind.TABLE, _encode_csv),
+    ".xlsx": Format("Excel workbook", Kind.TABLE, to_workbook),
+    ".json": Format("JSON", Kind.TABLE, lambda result: to_json(result).encode()),
+    ".tex": Format("LaTeX", Kind.TABLE, lambda result: to_latex(result).encode()),
+    ".npz": Format("NumPy arrays", Kind.ARRAYS, to_npz),
+    ".html": Format("Web page", Kind.WEB_PAGE),
 }
 
 
-def write_page(page: Page, scene: Scene, path: Path, size: Size, inputs: Inputs) -> RowsInside:
-    content = encoded(page, _suffix(path, FIGURES), size, origin_of_scene(scene))
-    return _written(path, content, inputs, rows_drawn(scene, [page]))
+def _titles_of(kind: Kind) -> dict[str, str]:
+    return {suffix: entry.title for suffix, entry in FORMATS.items() if entry.kind is kind}
 
 
-def write_animation(animation: Animation, path: Path, size: Size, inputs: Inputs, report: Report) -> RowsInside:
-    return _written(path, animation.as_gif(size, report), inputs, animation.rows_drawn(size))
-
-
-def write_handout(scenes: Sequence[Scene], path: Path, inputs: Inputs, report: Report = unreported) -> RowsInside:
-    return _written(path, as_handout(scenes, report).encode(), inputs, rows_in_scenes(scenes, Size()))
-
-
-def write_report(
-    result: Result, path: Path, view: View | None, other_inputs: Inputs = (), with_rows: bool = False
-) -> RowsInside:
-    rows = RowsInside.of([result.study] if with_rows else [])
-    return _written(path, as_report(result, view, with_rows).encode(), [*result.study.inputs(), *other_inputs], rows)
-
-
-def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows: bool = False) -> RowsInside:
-    """The result's table, or its maps. Only the maps have a place for single rows."""
-    suffix, inputs = _suffix(path, TABLES | MAPS), [*result.study.inputs(), *other_inputs]
-    if not (with_rows and suffix in MAPS):
-        result = without_rows(result)
-    if suffix == ".csv":
-        _write_csv(result, path, inputs)
-        return RowsInside()
-    return _written(path, _WRITERS[suffix](result), inputs, RowsInside.of([result.study]))
+# The titles by suffix, as dialogs offer them.
+FIGURE_FORMATS = _titles_of(Kind.FIGURE)
+ANIMATION_FORMATS = _titles_of(Kind.ANIMATION)
+TABLE_FORMATS = _titles_of(Kind.TABLE)
+ARRAY_FORMATS = _titles_of(Kind.ARRAYS)
+WEB_FORMATS = _titles_of(Kind.WEB_PAGE)
 
 
 def export_scene(
@@ -83,31 +95,32 @@ def export_scene(
     size: Size,
     plot: str | None = None,
     over: str | None = None,
-    report: Report = unreported,
+    on_progress: ProgressCallback = ignore_progress,
     with_rows: bool = False,
 ) -> RowsInside:
-    """A scene with a result, in any format. Without a `plot`, a figure shows the scene's layout under its words.
+    """Write a scene that has a result, in any format. Without a `plot`, a figure has the scene's charts and words.
 
-    `with_rows` puts a table's single rows into a report or the maps. A figure has those that its charts draw.
+    `with_rows` puts a table's single rows into a report or the arrays. A figure has those that its charts draw.
     """
-    result, suffix = scene.result, _suffix(path, FIGURES | ANIMATED | TABLES | MAPS | REPORTS)
-    inputs = [file for each in scene.results for file in each.study.inputs()] + scene.study.inputs()
-    if over and suffix not in ANIMATED:
+    kind = FORMATS[_check_suffix(path, FORMATS)].kind
+    inputs = [file for result in scene.results for file in result.study.inputs()] + scene.study.inputs()
+    if over and kind is not Kind.ANIMATION:
         raise SettingError("over", "is for an animation, whose name ends in .gif.")
     check_writable(path, inputs)
-    if suffix in FIGURES:
+    if kind is Kind.FIGURE:
         page = scene_page(scene, size, plot)
-        words = page.heading if plot is None or size.is_slide else Heading()
-        return write_page(replace(page, heading=words), scene, path, size, inputs)
-    if suffix in ANIMATED:
-        return write_animation(Animation(scene, over, plot), path, size, inputs, report)
-    if suffix in REPORTS and scene.has_words:
-        return write_handout([scene], path, inputs)
-    if result is None or scene.pad:
+        if plot is not None and not size.is_slide:
+            page = replace(page, heading=Heading())
+        return _write_page(page, scene, path, size, inputs)
+    if kind is Kind.ANIMATION:
+        return _write(Animation(scene, over, plot).to_gif(size, on_progress), path, inputs)
+    if kind is Kind.WEB_PAGE and scene.has_words:
+        return _write(to_handout([scene]), path, inputs)
+    if scene.result is None or scene.pad:
         raise InputError("This scene shows a drawing, and has no table.")
-    if suffix in REPORTS:
-        return write_report(result, path, None, inputs, with_rows)
-    return write_data(result, path, inputs, with_rows)
+    if kind is Kind.WEB_PAGE:
+        return write_report(scene.result, path, None, inputs, with_rows)
+    return write_data(scene.result, path, inputs, with_rows)
 
 
 def export_document(
@@ -115,49 +128,156 @@ def export_document(
     path: Path,
     size: Size,
     plot: str | None = None,
-    report: Report = unreported,
+    on_progress: ProgressCallback = ignore_progress,
     other_inputs: Inputs = (),
 ) -> RowsInside:
-    """Every scene, as a PDF or a handout. Those that have no result yet are run."""
-    if path.suffix.lower() not in (".pdf", *REPORTS):
+    """Write every scene, as a PDF or a handout. Those that have no result yet are run first."""
+    suffix = path.suffix.lower()
+    if suffix not in (".pdf", *WEB_FORMATS):
         raise SettingError("scene", '"all" is for a name that ends in .pdf or .html.')
     inputs = [*document.inputs(), *other_inputs]
     check_writable(path, inputs)
-    scenes = with_results(document, report).scenes
-    if path.suffix.lower() in REPORTS:
-        return write_handout(scenes, path, inputs, report)
-    return _written(path, scenes_as_pdf(scenes, size, plot, report), inputs, rows_in_scenes(scenes, size, plot))
+    scenes = run_scenes(document, on_progress).scenes
+    if suffix in WEB_FORMATS:
+        return _write(to_handout(scenes, on_progress), path, inputs)
+    return _write(scenes_to_pdf(scenes, size, plot, on_progress), path, inputs)
 
 
-def _written(path: Path, content: bytes, inputs: Inputs, rows: RowsInside) -> RowsInside:
-    write(path, content, inputs, rows.permissions(path))
-    return rows
+def write_report(
+    result: Result, path: Path, view: View | None, other_inputs: Inputs = (), with_rows: bool = False
+) -> RowsInside:
+    """Write a result as a web page."""
+    rows = RowsInside.of([result.study]) if with_rows else RowsInside()
+    content = to_report(result, view, with_rows).encode()
+    return _write(EncodedFile(content, rows), path, [*result.study.inputs(), *other_inputs])
 
 
-def _write_csv(result: Result, path: Path, inputs: Inputs) -> None:
-    """CSV has no place for the settings that every reader would pass over, so they go in a study file beside it."""
-    table = _csv_bytes(as_csv(result.table))
+def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows: bool = False) -> RowsInside:
+    """Write a result's table, or its arrays. Only the arrays can hold single rows."""
+    suffix = _check_suffix(path, TABLE_FORMATS | ARRAY_FORMATS)
+    _, kind, encode = FORMATS[suffix]
+    assert encode
+    inputs = [*result.study.inputs(), *other_inputs]
+    if not (with_rows and kind is Kind.ARRAYS):
+        result = without_rows(result)
+    if suffix == ".csv":
+        _write_beside_study(encode(result), result, path, inputs)
+        return RowsInside()
+    return _write(EncodedFile(encode(result), RowsInside.of([result.study])), path, inputs)
+
+
+def _check_suffix(path: Path, allowed: Collection[str]) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in allowed:
+        raise InputError(f"Cannot tell the format of {path.name}: the name must end in one of {format_names(allowed)}.")
+    return suffix
+
+
+def _write(file: EncodedFile, path: Path, inputs: Inputs) -> RowsInside:
+    write_atomic(path, file.content, inputs, file.rows.permissions(path))
+    return file.rows
+
+
+def _write_page(page: Page, scene: Scene, path: Path, size: Size, inputs: Inputs) -> RowsInside:
+    content = encode_page(page, _check_suffix(path, FIGURE_FORMATS), size, scene_origin(scene))
+    return _write(EncodedFile(content, rows_drawn(scene, [page])), path, inputs)
+
+
+def _write_beside_study(content: bytes, result: Result, path: Path, inputs: Inputs) -> None:
+    """Write a CSV, with a study file beside it. CSV has no place for the settings that every reader would pass over."""
     companion = path.with_name(path.name + ".study.toml")
-    settings = study_text(result.study_as_run, companion.absolute().parent, result.version)
+    settings = to_toml(result.study_as_run, companion.absolute().parent, result.version)
     check_writable(path, inputs)
     try:
         check_companion(companion, inputs)
     except InputError:
-        if not holds_settings(companion, settings):
+        if not has_same_settings(companion, settings):
             raise
-        write(path, table, inputs)  # the file that must stay repeats this table as it is
+        write_atomic(path, content, inputs)  # the study file must stay, and it repeats this table as it is
         return
-    with replacing(path, inputs) as file:  # if the study file fails, the old table stays too
-        file.write(table)
+    with open_atomic(path, inputs) as file:  # if the study file fails, the old table stays too
+        file.write(content)
         file.flush()
         write_companion(companion, settings, inputs)
 
 
-def _suffix(path: Path, formats: dict[str, str]) -> str:
-    if path.suffix.lower() not in formats:
-        raise InputError(f"Cannot tell the format of {path.name}: the name must end in one of {listed(formats)}.")
-    return path.suffix.lower()
+# The window's exports
+
+THIS_SCENE = "this scene"
+ALL_SCENES = "all scenes"
+PREVIEW_FRAMES = 8
+PREVIEW_OVERSAMPLING = 1.5  # of a single picture, which is quick to draw
+PREVIEW_HANDOUT_SIZE = replace(IMAGE_SIZE, dpi=62)
 
 
-def _csv_bytes(text: str) -> bytes:
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel garbles what is not ASCII
+@dataclass(frozen=True)
+class ExportRequest:
+    """An export as the window's dialog describes it: what, in which format, and how large."""
+
+    document: Document
+    name: str  # of one of the scene's pages, or THIS_SCENE, or ALL_SCENES
+    named_page: Page | None  # the page of that name
+    suffix: str
+    size: Size
+    over: str | None = None  # what an animation runs through
+
+    @property
+    def is_long(self) -> bool:
+        """Whether writing it takes long enough to need a progress bar."""
+        return self.name == ALL_SCENES or self.suffix in ANIMATION_FORMATS
+
+    @property
+    def page(self) -> Page:
+        """The page that a single figure shows."""
+        scene = self.document.scene
+        if self.named_page is None:
+            return scene_page(scene, self.size)
+        if self.size.is_slide:
+            return replace(self.named_page, heading=scene_heading(scene, self.size))
+        return self.named_page
+
+    @property
+    def _animation(self) -> Animation:
+        return Animation(self.document.scene, self.over, None if self.name == THIS_SCENE else self.name)
+
+    def write(self, path: Path, inputs: Inputs, on_progress: ProgressCallback) -> RowsInside:
+        """Write the export in the format of the path's suffix, which the user may have changed."""
+        suffix = path.suffix.lower()
+        if self.name == ALL_SCENES:
+            return export_document(self.document, path, self.size, None, on_progress, inputs)
+        if suffix in ANIMATION_FORMATS:
+            return _write(self._animation.to_gif(self.size, on_progress), path, inputs)
+        if suffix in WEB_FORMATS:
+            return _write(to_handout([self.document.scene]), path, inputs)
+        return _write_page(self.page, self.document.scene, path, self.size, inputs)
+
+    def preview(self, pixels: float) -> list[bytes]:
+        """Make small files, about `pixels` wide: a web page, a GIF, or a PNG for each page.
+
+        No scene is run, and one that would need it has an empty file.
+        """
+        scenes = self.document.scenes if self.name == ALL_SCENES else (self.document.scene,)
+        if self.suffix in WEB_FORMATS:
+            return [to_handout(scenes, size=PREVIEW_HANDOUT_SIZE).content]
+        if self.suffix in ANIMATION_FORMATS:
+            return [self._animation.to_gif(self._preview_size(pixels), max_frames=PREVIEW_FRAMES).content]
+        size = self._preview_size(PREVIEW_OVERSAMPLING * pixels if len(scenes) == 1 else pixels)
+        if self.name != ALL_SCENES:
+            return [encode_page(self.page, ".png", size, origin="")]
+        pictures = []
+        for scene in scenes:
+            checkpoint()
+            is_ready = scene.pad or (scene.result and not scene.stale)
+            pictures.append(encode_page(scene_page(scene, size), ".png", size, origin="") if is_ready else b"")
+        return pictures
+
+    def _preview_size(self, pixels: float) -> Size:
+        inches = SLIDE_WIDTH if self.size.is_slide else max(self.size.width or PDF_PAGE_WIDTH, self.size.height or 0)
+        return replace(self.size, dpi=max(MIN_DPI, pixels / inches))
+
+
+FIGURES = FIGURE_FORMATS  # FORWARD
+ANIMATED = ANIMATION_FORMATS  # FORWARD
+TABLES = TABLE_FORMATS  # FORWARD
+MAPS = ARRAY_FORMATS  # FORWARD
+REPORTS = WEB_FORMATS  # FORWARD

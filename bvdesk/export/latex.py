@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from bvdesk.engine.results.result import Result
-from bvdesk.export.study_file import study_text
-from bvdesk.export.tables import shown_rows
+from bvdesk.export.study_file import to_toml
+from bvdesk.export.tables import format_rows, is_text
 
 _HEADINGS = {
     "bias2": "bias²",
@@ -14,11 +14,11 @@ _HEADINGS = {
     "error_rate": "misclassified",
     "bayes_error": "Bayes rate",
 }
-_COMMANDS = {
+_TEXT_COMMANDS = {
     "\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless", ">": "textgreater",
     "|": "textbar", "`": "textasciigrave",
 }  # fmt: skip
-_MATHEMATICS = {
+_MATH_COMMANDS = {
     "−": "-",
     "≤": r"\le",
     "≥": r"\ge",
@@ -28,60 +28,78 @@ _MATHEMATICS = {
     "∞": r"\infty",
     "ς": r"\varsigma",
 }
-_LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
+_GREEK_LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
 
 
-def escaped(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", "".join(map(_character, " ".join(unicodedata.normalize("NFC", text).split()))))
+def to_latex(result: Result) -> str:
+    """Write a tabular in which each term stands with its standard error, after the notes and the study as comments."""
+    table = result.table
+    omitted = {name + "_se" for name in table}
+    if len(result.steps) == 1:
+        omitted.add("series")
+    names = [name for name in table if name not in omitted]
+
+    def format_cell(name: str, row: dict[str, str]) -> str:
+        return escape(row[name]) if is_text(table[name]) else _format_number(row[name], row.get(name + "_se"))
+
+    comments = [*result.notes, *to_toml(result.study_as_run, version=result.version).splitlines()]
+    alignments = "".join("l" if is_text(table[name]) else "r" for name in names)
+    headings = [escape(_HEADINGS.get(name, name.replace("_", " "))) for name in names]
+    lines = ["% " + " ".join(comment.split()) for comment in comments]
+    lines += [rf"\providecommand{{\{rule}rule}}{{\hline}}%" for rule in ("top", "mid", "bottom")]
+    lines += [rf"\begin{{tabular}}{{{alignments}}}", r"\toprule", _join_cells(headings), r"\midrule"]
+    for texts in format_rows(table):
+        row = dict(zip(table, texts, strict=True))
+        lines.append(_join_cells([format_cell(name, row) for name in names]))
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _character(character: str) -> str:
-    if character in "&%$#_{}":
-        return "\\" + character
-    if character in _COMMANDS:
-        return f"\\{_COMMANDS[character]}{{}}"
-    if character in _MATHEMATICS:
-        return f"${_MATHEMATICS[character]}$"
-    if character in _LIKE_LATIN:
-        return _LIKE_LATIN[character]
-    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
+def _join_cells(cells: list[str]) -> str:
+    """Make a row. Braces keep a leading [ or * from being read as an argument of the line break before it."""
+    first, *others = cells
+    return " & ".join(["{" + first + "}", *others]) + r" \\"
+
+
+def _format_number(value: str, error: str | None) -> str:
+    if not value:
+        return "--"
+    text = rf"{value} \pm {error}" if error else value
+    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", text) + "$"
+
+
+def escape(text: str) -> str:
+    """Make plain text safe for LaTeX, on one line."""
+    line = " ".join(unicodedata.normalize("NFC", text).split())
+    escaped = "".join(map(_escape_character, line))
+    return re.sub("-(?=-)", "-{}", escaped)  # or hyphens would join into a dash
+
+
+def _escape_character(char: str) -> str:
+    if char in "&%$#_{}":
+        return "\\" + char
+    if char in _TEXT_COMMANDS:
+        return f"\\{_TEXT_COMMANDS[char]}{{}}"
+    if char in _MATH_COMMANDS:
+        return f"${_MATH_COMMANDS[char]}$"
+    if char in _GREEK_LIKE_LATIN:
+        return _GREEK_LIKE_LATIN[char]
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(char, "")):
         name = greek[2].lower().replace("lamda", "lambda")
         return f"$\\{name if greek[1] == 'SMALL' else name.capitalize()}$"
-    form, plain = unicodedata.decomposition(character), unicodedata.normalize("NFKC", character)
-    if form.startswith(("<super>", "<sub>")) and character not in "ªº™":
-        return f"\\text{'super' if 'super' in form else 'sub'}script{{{escaped(plain)}}}"
-    if form.startswith("<") and character not in "…™¼½¾":  # such as ℃ or №, which pdfLaTeX knows only spelled out
-        return escaped(plain)
-    return character if character.isprintable() else ""
+    return _spell_out(char)
 
 
-def as_latex(result: Result) -> str:
-    """Each term stands with its standard error."""
-    table = result.table
-    errors = {name + "_se" for name in table}
-    names = [name for name in table if name not in errors and (name != "series" or len(result.steps) > 1)]
-    of_text = {name for name in names if table[name].dtype.kind == "U"}
-    lines = [[escaped(_HEADINGS.get(name, name.replace("_", " "))) for name in names]]
-    for row in shown_rows(table):
-        cells = dict(zip(table, row, strict=True))
-        lines.append(
-            [
-                escaped(cells[name]) if name in of_text else _number(cells[name], cells.get(name + "_se"))
-                for name in names
-            ]
-        )
-    head, *body = ("{" + line[0] + "}" + "".join(f" & {cell}" for cell in line[1:]) + r" \\" for line in lines)
-    comments = [*result.notes, *study_text(result.study_as_run, version=result.version).splitlines()]
-    return "\n".join(
-        [
-            *("% " + " ".join(comment.split()) for comment in comments),
-            *(rf"\providecommand{{\{rule}rule}}{{\hline}}%" for rule in ("top", "mid", "bottom")),
-            r"\begin{tabular}{" + "".join("l" if name in of_text else "r" for name in names) + "}",
-            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""),
-        ]
-    )
+def _spell_out(char: str) -> str:
+    """Replace a character that Unicode makes of plainer ones, such as ², ℃ or №, which pdfLaTeX may not know."""
+    decomposition = unicodedata.decomposition(char)
+    plain = unicodedata.normalize("NFKC", char)
+    if decomposition.startswith("<super>") and char not in "ªº™":
+        return rf"\textsuperscript{{{escape(plain)}}}"
+    if decomposition.startswith("<sub>"):
+        return rf"\textsubscript{{{escape(plain)}}}"
+    if decomposition.startswith("<") and char not in "…™¼½¾":
+        return escape(plain)
+    return char if char.isprintable() else ""
 
 
-def _number(value: str, error: str | None) -> str:
-    text = value + (rf" \pm {error}" if error else "")
-    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", text) + "$" if value else "--"
+as_latex = to_latex  # FORWARD

@@ -1,7 +1,10 @@
-"""bvdesk reproduce: the paper's figures, and a scorecard of its claims."""
+"""The paper's figures, and a scorecard of its claims, as `bvdesk reproduce` writes them.
+
+`resources/figures.toml` lists each figure's panels, `claims` measures what the paper says, and `scorecard` judges it.
+"""
 
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,50 +15,59 @@ from bvdesk.charts.view import Focus, View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.safe_write import Inputs, OutputFolder
 from bvdesk.engine.results.result import Result
-from bvdesk.export.figures import Size, encoded, origin_of
-from bvdesk.reproduction import digit_claims, general_claims, sinusoid_claims
-from bvdesk.reproduction.scorecard import Claim, Laboratory, as_csv, as_markdown
+from bvdesk.export.figures import Size, encode_page, result_origin
+from bvdesk.export.scenes import ProgressCallback
+from bvdesk.reproduction.claims import CLAIMS
+from bvdesk.reproduction.scorecard import Claim, StudyCache, to_csv, to_markdown
 
-CLAIMS = (*sinusoid_claims.GROUPS, *digit_claims.GROUPS, *general_claims.GROUPS)
-FIGURE_FORMATS = (".png", ".pdf")
+FIGURE_SUFFIXES = (".png", ".pdf")
+FIGURE_SIZE = Size(dpi=200)
+NARROW_PAGE = 5.0  # inches, for one column of panels
+WIDE_PAGE = 7.5
 
 
 def reproduce(
-    folder: Path, report: Callable[[str, float], None], workers: int | None = None, *, inputs: Inputs
+    folder: Path, on_progress: ProgressCallback, workers: int | None = None, *, inputs: Inputs
 ) -> list[Claim]:
-    """`report` is told what is happening, and the share that is done."""
-    layouts = tomllib.loads((RESOURCES / "figures.toml").read_text(encoding="utf-8"))
-    figures = [name + suffix for name in layouts for suffix in FIGURE_FORMATS]
-    out = OutputFolder(folder, [*figures, "scorecard.csv", "scorecard.md"], inputs)
-    stages, stage, name = len(layouts) + len(CLAIMS), 0, ""
-    laboratory = Laboratory(workers, lambda progress: report(f"{name}: {progress}", stage / stages))
-    for stage, (name, rows) in enumerate(layouts.items()):
-        report(name, stage / stages)
-        result = laboratory.run(name)
-        page = _page(result, rows)
-        for suffix in FIGURE_FORMATS:
-            out.write(name + suffix, encoded(page, suffix, Size(dpi=200), origin_of(result)))
-    lines: list[Claim] = []
-    for stage, group in enumerate(CLAIMS, len(layouts)):
-        name = f"claims on {group.__name__.replace('_', ' ')}"
-        report(name, stage / stages)
-        lines += group(laboratory)
-    out.write("scorecard.csv", as_csv(lines).encode("utf-8-sig"))
-    out.write("scorecard.md", as_markdown(lines).encode())
-    return lines
+    """Write the figures and the scorecard into a folder, and return the scorecard's claims."""
+    figures = tomllib.loads((RESOURCES / "figures.toml").read_text(encoding="utf-8"))
+    figure_files = [name + suffix for name in figures for suffix in FIGURE_SUFFIXES]
+    out = OutputFolder(folder, [*figure_files, "scorecard.csv", "scorecard.md"], inputs)
+    studies = StudyCache(workers)
+
+    def begin_stage(index: int, name: str) -> None:
+        fraction = index / (len(figures) + len(CLAIMS))
+        on_progress(name, fraction)
+        studies.on_progress = lambda progress: on_progress(f"{name}: {progress}", fraction)
+
+    for index, (name, rows) in enumerate(figures.items()):
+        begin_stage(index, name)
+        result = studies.run(name)
+        page = _build_page(result, rows)
+        for suffix in FIGURE_SUFFIXES:
+            out.write(name + suffix, encode_page(page, suffix, FIGURE_SIZE, result_origin(result)))
+    claims: list[Claim] = []
+    for index, measure in enumerate(CLAIMS, len(figures)):
+        begin_stage(index, f"claims on {measure.__name__.replace('_', ' ')}")
+        claims += measure(studies)
+    out.write("scorecard.csv", to_csv(claims).encode("utf-8-sig"))
+    out.write("scorecard.md", to_markdown(claims).encode())
+    return claims
 
 
-def _page(result: Result, rows: list[list[dict[str, Any]]]) -> Page:
-    grid = tuple(tuple(f"{row} {column}" for column in range(len(panels))) for row, panels in enumerate(rows))
-    charts = {
-        name: _panel(result, **panel)
-        for names, panels in zip(grid, rows, strict=True)
-        for name, panel in zip(names, panels, strict=True)
-    }
-    return Page(result.study.options.title, (Sheet(grid, charts),), 7.5 if len(grid[0]) > 1 else 5.0)
+def _build_page(result: Result, rows: list[list[dict[str, Any]]]) -> Page:
+    """Build a figure from its entry in figures.toml, which has the arguments of `_build_panel`, row by row."""
+    grid = []
+    charts: dict[str, Chart] = {}
+    for row, panels in enumerate(rows):
+        row_charts = {f"{row} {column}": _build_panel(result, **panel) for column, panel in enumerate(panels)}
+        grid.append(tuple(row_charts))
+        charts |= row_charts
+    width = WIDE_PAGE if len(grid[0]) > 1 else NARROW_PAGE
+    return Page(result.study.options.title, (Sheet(tuple(grid), charts),), width)
 
 
-def _panel(
+def _build_panel(
     result: Result,
     plot: str,
     series: int | None = None,
@@ -65,8 +77,9 @@ def _panel(
     terms: Sequence[str] = (),
 ) -> Chart:
     if plot == "curves" and series:
-        result, series = result.only(series - 1), 1
+        result = result.only(series - 1)
+        series = 1
     view = replace(View().opening(result, series, value), replicate=replicate - 1)
     view = replace(view, terms=tuple(terms) or view.terms)
-    chart = pages(Focus(result, view))[plot].sheets[0].charts["only"]
+    (chart,) = pages(Focus(result, view))[plot].sheets[0].charts.values()
     return replace(chart, title=title or chart.title, stacked_legend=not chart.equal)

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import bvdesk
-from bvdesk.export.latex import escaped
+from bvdesk.export.latex import escape
 from tests.making import command, study
 
 LABELS = ["=1+1", "<b>x</b>", "50%_a", "$\\alpha$ & σ²"]
@@ -46,7 +46,7 @@ def test_a_csv_is_exact_inert_and_can_be_repeated(result, tmp_path):
 
 
 def test_latex_is_escaped(result, tmp_path):
-    assert escaped(" ".join(LABELS)) == (
+    assert escape(" ".join(LABELS)) == (
         r"=1+1 \textless{}b\textgreater{}x\textless{}/b\textgreater{} 50\%\_a "
         r"\$\textbackslash{}alpha\$ \& $\sigma$\textsuperscript{2}"
     )

@@ -12,8 +12,9 @@ from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import preset
-from bvdesk.export.figures import Size, figure_of
-from bvdesk.export.scenes import Animation, scene_page, with_results
+from bvdesk.export.animation import Animation
+from bvdesk.export.figures import Size, draw_page
+from bvdesk.export.scenes import run_scenes, scene_page
 from tests.making import command, drawn, pad_of, study
 
 HOSTILE = "<script>$x^2$ & {{y}}</script>"
@@ -42,7 +43,7 @@ def export(scenes, tmp_path):
 @pytest.mark.parametrize("number", [0, 1])
 def test_a_slide_is_wide_and_titled_with_no_type_under_18_points(scenes, number):
     size = Size(style="slide")
-    figure = figure_of(page := scene_page(scenes[number], size), size)
+    figure = draw_page(page := scene_page(scenes[number], size), size)
     figure.draw_without_rendering()
     texts = [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
     assert figure.get_figwidth() / figure.get_figheight() == pytest.approx(16 / 9)
@@ -88,7 +89,7 @@ def test_an_export_that_cannot_be_made_says_why(scenes, tmp_path, name, options,
 
 def test_a_scene_of_the_draw_tab_is_exported_with_its_own_words_and_drawing(tmp_path):
     pad = pad_of(drawn(4).strokes)
-    document = with_results(Document((Scene.of(preset("two-point-sine")),)))
+    document = run_scenes(Document((Scene.of(preset("two-point-sine")),)))
     document = arranging.delete_scene(replace(arranging.add_scene(document, pad), current=0))
     document = document.with_scene(replace(document.scene, result=bvdesk.run(document.scene.study.cut_to(2))))
     page = scene_page(document.scene, Size(style="slide"))

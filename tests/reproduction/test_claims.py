@@ -9,7 +9,7 @@ from scipy import integrate, stats
 import bvdesk
 from bvdesk import reproduction
 from bvdesk.engine.study.study import build_dataset
-from bvdesk.reproduction.scorecard import POSITIVE, Claim, Measured
+from bvdesk.reproduction.scorecard import POSITIVE, Claim, Measurement
 from tests.making import command, predict, study
 
 AMBIGUOUS = {"kind": "sinusoid", "ambiguous": True, "grid": 40}
@@ -125,7 +125,9 @@ def test_standard_errors_match_the_spread_over_100_seeds(chosen):
 
 
 def test_a_claim_agrees_only_if_its_rule_holds():
-    assert [Claim("", "", "", POSITIVE, Measured(1, 0.3) - Measured(0, error)).agrees for error in (0.3, 0.5)] == [
+    assert [
+        Claim("", "", "", POSITIVE, Measurement(1, 0.3) - Measurement(0, error)).agrees for error in (0.3, 0.5)
+    ] == [
         True,
         False,
     ]

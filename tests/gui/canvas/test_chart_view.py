@@ -1,7 +1,7 @@
 import pytest
 
 from bvdesk.document import edits
-from bvdesk.export.figures import Size, figure_of
+from bvdesk.export.figures import Size, draw_page
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 10, 100]))
@@ -17,7 +17,7 @@ def test_maps_are_drawn_the_right_way_up(window, settle):
 def test_markers_on_a_log_axis_sit_where_the_export_puts_them(window, settle):
     variances = settle(SWEEP).table["variance"]
     window.workspace.edit("", edits.change_view, terms=("variance",), step=0)
-    view, axes = window.explore.curves, figure_of(window.exports.pages()["curves"], Size()).axes[0]
+    view, axes = window.explore.curves, draw_page(window.exports.pages()["curves"], Size()).axes[0]
     picture, box = view.grab().toImage(), view.view_box.geometry()
     assert view.chart.x.log
     for k, variance in zip((3, 10, 100), variances[1:], strict=True):

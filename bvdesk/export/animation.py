@@ -1,0 +1,142 @@
+"""A scene as an animated GIF."""
+
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from bvdesk.charts.animation import ANIMATIONS, animations, frame_seconds, frames, on_fixed_axes
+from bvdesk.charts.catalogue import with_few_panels
+from bvdesk.charts.chart import Sheet
+from bvdesk.charts.pages import Heading, Page
+from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_frames
+from bvdesk.charts.view import Focus
+from bvdesk.core.cancel import checkpoint
+from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.formatting import describe_unknown, format_names
+from bvdesk.document import Scene
+from bvdesk.export.figures import Size, choose_page, draw_page, encode_page
+from bvdesk.export.scenes import (
+    EncodedFile,
+    ProgressCallback,
+    ignore_progress,
+    pad_page,
+    rows_drawn,
+    scene_focus,
+    scene_heading,
+    scene_origin,
+    sheet_in_view,
+)
+from bvdesk.recognition.pad import Pad
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_TOTAL_MEGAPIXELS = 400  # in all the frames
+LAST_FRAME_SECONDS = 1.5
+FRAME_WIDTH = 7.5  # inches
+PALETTE_SIZE = 255
+
+
+@dataclass(frozen=True)
+class Animation:
+    """An animation of one scene. Without a `plot`, it shows what the scene does, or a few of the overview's panels."""
+
+    scene: Scene
+    over: str | None = None  # what it runs through; by default the first that the scene has
+    plot: str | None = None
+
+    def pages(self, size: Size) -> list[Page]:
+        """Build a page for each frame, with axes and colour scales that do not move."""
+        pages = self._pad_pages(self.scene.pad) if self.scene.pad else self._result_pages()
+        frames_by_sheet = [
+            on_fixed_axes([_with_cursors(sheet) for sheet in sheets])
+            for sheets in zip(*(page.sheets for page in pages), strict=False)
+        ]
+        sheets_by_frame = zip(*frames_by_sheet, strict=True)
+        heading = Heading(scene_heading(self.scene, size).title)
+        return [
+            replace(page, sheets=sheets, heading=heading) for page, sheets in zip(pages, sheets_by_frame, strict=True)
+        ]
+
+    def to_gif(
+        self, size: Size, on_progress: ProgressCallback = ignore_progress, max_frames: int | None = None
+    ) -> EncodedFile:
+        """Draw the frames as a GIF. `max_frames` thins them out, for a preview."""
+        from PIL import Image
+
+        pages = self.pages(size)
+        if max_frames:
+            pages = pages[:: math.ceil(len(pages) / max_frames)]
+        size = size.for_animation()
+        if not size.is_slide:  # the frames must be of one size, whatever their titles and legends need
+            size = replace(size, height=float(draw_page(pages[-1], size).get_figheight()))
+        images: list[Image.Image] = []
+        for index, page in enumerate(pages):
+            checkpoint()
+            on_progress(f"Drawing frame {index + 1} of {len(pages)}", index / len(pages))
+            images.append(Image.open(io.BytesIO(encode_page(page, ".png", size, origin=""))))
+            if len(pages) * images[0].width * images[0].height > MAX_TOTAL_MEGAPIXELS * 1e6:
+                raise InputError(f"The frames would have over {MAX_TOTAL_MEGAPIXELS} megapixels in all. Lower the dpi.")
+        return EncodedFile(_encode_gif(images, scene_origin(self.scene)), rows_drawn(self.scene, pages))
+
+    def _pad_pages(self, pad: Pad) -> list[Page]:
+        shows_references = pad.charts == "references"
+        over = self.over or ("value" if shows_references else "bending")
+        if over not in PAD_ANIMATIONS:
+            possible = format_names(list(PAD_ANIMATIONS))
+            raise SettingError("over", f'a drawing has no "{over}" to animate; use {possible}.')
+        default_plot = "match" if over == "bending" and shows_references else None
+        return [pad_page(frame, self.plot or default_plot) for frame in pad_frames(pad, over)]
+
+    def _result_pages(self) -> list[Page]:
+        focus = scene_focus(self.scene)
+        over = self._choose_over(focus)
+        sweeps_a_comparison = focus.layout == "side-by-side" and over == "value"
+        if self.plot is None and (focus.layout == "overview" or sweeps_a_comparison):
+            focus = with_few_panels(focus, over)
+        pages = []
+        for view in frames(focus, over):
+            checkpoint()
+            if self.plot:
+                pages.append(choose_page(focus.result, self.plot, view=view))
+            else:
+                pages.append(Page(ANIMATIONS[over], (sheet_in_view(Focus(focus.result, view)),), FRAME_WIDTH))
+        return pages
+
+    def _choose_over(self, focus: Focus) -> str:
+        possible = animations(focus)
+        if self.over is not None and self.over not in ANIMATIONS:
+            raise SettingError("over", describe_unknown("animation", self.over, ANIMATIONS))
+        if not possible:
+            raise InputError("There is nothing to animate: this result has no sweep, and no fits to draw.")
+        if self.over is not None and self.over not in possible:
+            raise SettingError("over", f'this result has no "{self.over}" to animate; use {format_names(possible)}.')
+        return self.over or possible[0]
+
+
+def _with_cursors(sheet: Sheet) -> Sheet:
+    """Add the cursor to the error curves. Figures leave it out, but in an animation it is part of the story."""
+    charts = dict(sheet.charts)
+    for name, chart in charts.items():
+        if chart.x.label != "x" and not chart.is_map:
+            charts[name] = replace(chart, layers=chart.layers + chart.pointers)
+    return replace(sheet, charts=charts)
+
+
+def _encode_gif(images: Sequence["Image"], origin: str) -> bytes:
+    """Encode the frames with one palette, taken from the first, the middle and the last, so that no colour flickers."""
+    from PIL import Image
+
+    width, height = images[0].size
+    samples = [images[0], images[len(images) // 2], images[-1]]
+    strip = Image.new("RGB", (width, len(samples) * height))
+    for index, image in enumerate(samples):
+        strip.paste(image, (0, index * height))
+    palette = strip.quantize(PALETTE_SIZE, Image.Quantize.MAXCOVERAGE)
+    first, *others = (image.convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    milliseconds = [1000 * frame_seconds(len(images))] * len(others) + [1000 * LAST_FRAME_SECONDS]
+    buffer = io.BytesIO()
+    first.save(buffer, "GIF", save_all=True, append_images=others, duration=milliseconds, loop=0, comment=origin)
+    return buffer.getvalue()
