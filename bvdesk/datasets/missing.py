@@ -81,6 +81,10 @@ class MissingDataset(KnownTruth):
         return self.model_copy(update={"changes": self.changes | {name: value}})
 
     def check(self) -> NoReturn:
+        if not self.kind:
+            raise InputError(
+                f"{self.describe()} was given in Python, and can be run only there. Choose another dataset."
+            )
         problem = f'The dataset "{self.kind}" is not installed. Install its plug-in, or choose another dataset.'
         raise InputError(DATASETS.with_problems(problem))
 

@@ -165,9 +165,6 @@ class Learner(Component):
         """Return the learner to fit when the loss looks only at the predicted class."""
         return self
 
-    def for_loss(self, loss: str) -> Self:  # OBSOLETE
-        return self.for_labels() if loss in LABEL_LOSSES else self
-
     @property
     def ranks_rows(self) -> bool:
         """Whether its predictions for classes are finer than labels, as an AUC needs."""
@@ -251,19 +248,6 @@ class Learner(Component):
 
     def check_ready(self) -> None:
         """Raise InputError if the learner can be shown, but not run."""
-
-    def check_loss(self, loss: str, domain: Domain) -> None:
-        """Raise SettingError if the loss would take the predictions for probabilities, and they are not."""
-        if domain.task != "classification" or self.gives_probabilities:
-            return
-        usable = ("zero-one", "squared") if self.gives_scores else ("zero-one",)
-        if loss not in (*LABEL_LOSSES, *usable):
-            losses = " or ".join(f'"{name}"' for name in usable)
-            raise SettingError(
-                "loss",
-                f'"{loss}" needs probabilities, and {self.describe()} gives none. '
-                f"Use the loss {losses}, or a learner that gives them, such as logistic regression or a forest.",
-            )
 
     def can_fit(self, sample: Sample) -> bool:
         """Tell whether the sample is large enough for these settings."""

@@ -38,6 +38,10 @@ class Wrapper(Learner):
     def for_labels(self) -> Self:
         return self.model_copy(update={"learner": self.learner.for_labels()})
 
+    def value_of(self, name: str) -> Any:
+        head, _, inner_name = name.partition(".")
+        return self.learner.value_of(inner_name) if head == "learner" and inner_name else super().value_of(name)
+
     def for_sweep(self, name: str, values: Sequence[float]) -> Self:
         head, _, inner_name = name.partition(".")
         if head != "learner":

@@ -83,7 +83,7 @@ def test_coupling_recovers_the_shares_behind_consistent_pairs():
 def test_under_zero_one_loss_an_svm_answers_with_its_class_even_inside_a_wrapper():
     inputs, labels, sample = blobs(3)
     settings = {"kind": "cross_validated", "learner": {"kind": "svm", "c": 1}, "parameter": "gamma", "values": [0.3]}
-    learner = build_learner(settings, sample.domain).for_loss("zero-one")
+    learner = build_learner(settings, sample.domain).for_labels()
     expected = class_code(np.eye(3)[SVC(C=1, gamma=0.3).fit(inputs, labels).predict(inputs)])
     np.testing.assert_array_equal(learner.fit(sample, Points(inputs), np.random.default_rng(0)).values, expected)
 
