@@ -7,7 +7,8 @@ from PIL import Image
 from PySide6.QtCore import QSize
 
 import bvdesk
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document import Document
 from bvdesk.document.lessons import lessons

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import WIDE, Chart, Pen, Scale, Sheet
+from bvdesk.charts.chart import WIDE_ASPECT, Chart, Pen, Scale, Sheet
 from bvdesk.core.samples import Array
 
 ELLIPSIS = "…"
@@ -233,8 +233,8 @@ def largest_box(room: Box, aspect: float) -> Box:
 
 def to_position(axis: Axis, values: object, start: float, end: float) -> Array:
     """Find where values lie on an axis whose low end is drawn at `start`, and whose high end is at `end`."""
-    low, high = axis.placed([axis.low, axis.high])
-    return start + (end - start) * (axis.placed(values) - low) / (high - low)
+    low, high = axis.transform([axis.low, axis.high])
+    return start + (end - start) * (axis.transform(values) - low) / (high - low)
 
 
 # Text
@@ -435,8 +435,8 @@ def _fit_plot_area(chart: Chart, frame: Box, margins: _Margins, metrics: Metrics
     area = Box(frame.left + margins.left, frame.top + margins.top, width, height)
     if chart.equal:
         area = largest_box(area, chart.aspect)
-    elif chart.is_wide and height > WIDE * width:
-        area = largest_box(area, WIDE)
+    elif chart.is_wide and height > WIDE_ASPECT * width:
+        area = largest_box(area, WIDE_ASPECT)
     return Box(*map(round, area)) if metrics.is_screen else area
 
 

@@ -154,7 +154,7 @@ def diagnose(
     """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF, Parquet, SPSS or Stata."""
     from bvdesk.diagnosis.studies import table_study
     from bvdesk.diagnosis.table import Table
-    from bvdesk.tables.refusals import TableError
+    from bvdesk.tables.options import TableError
 
     options = {name: value for name, value in options.items() if value is not None}
     study_options = {name: options.pop(name) for name in _STUDY_OPTIONS if name in options}

@@ -71,7 +71,7 @@ def run_and_report(
 ) -> None:
     """Run a study, print its result, and save that if `out` is given."""
     from bvdesk.document.storage.saved import check_holds_no_lecture, save_result
-    from bvdesk.engine.execution.cluster import cluster
+    from bvdesk.engine.execution.cluster import connect_to_cluster
     from bvdesk.engine.execution.runner import Run
 
     report_plugin_problems()
@@ -81,7 +81,7 @@ def run_and_report(
         check_writable(out, study.inputs(saving="result"))
         check_holds_no_lecture(out)
     try:
-        with progress_line() as show_progress, cluster(scheduler) as executor:
+        with progress_line() as show_progress, connect_to_cluster(scheduler) as executor:
             result = Run(study, show_progress).execute(workers, executor=executor)
     except KeyboardInterrupt:
         os._exit(INTERRUPTED)  # an ordinary exit would wait for the fits that are under way
@@ -96,7 +96,7 @@ def run_and_report(
 def _print_result(result: "Result", output_format: str) -> None:
     from bvdesk.diagnosis.findings import verdict_text
     from bvdesk.diagnosis.redaction import without_rows
-    from bvdesk.engine.results.wording import loss_text
+    from bvdesk.engine.results.columns import describe_loss
     from bvdesk.export import tables
 
     verdict = verdict_text(result)
@@ -109,6 +109,6 @@ def _print_result(result: "Result", output_format: str) -> None:
     else:
         click.echo(tables.to_terminal_text(result), nl=False)
         if not verdict:
-            click.echo(loss_text(result.loss), err=True)
+            click.echo(describe_loss(result.loss), err=True)
     for note in filter(None, notes):
         click.echo(tables.wrap_for_terminal(note) if verdict else note, err=True)

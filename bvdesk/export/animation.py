@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from bvdesk.charts.animation import ANIMATIONS, animations, frame_seconds, frames, on_fixed_axes
-from bvdesk.charts.catalogue import with_few_panels
+from bvdesk.charts.animation import ANIMATIONS, frame_seconds, frame_views, offered_animations, with_fixed_axes
+from bvdesk.charts.axis import Quantity
+from bvdesk.charts.catalogue import with_main_panels
 from bvdesk.charts.chart import Sheet
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Heading, Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_frames
-from bvdesk.charts.view import Focus
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
@@ -51,7 +52,7 @@ class Animation:
         """Build a page for each frame, with axes and colour scales that do not move."""
         pages = self._pad_pages(self.scene.pad) if self.scene.pad else self._result_pages()
         frames_by_sheet = [
-            on_fixed_axes([_with_cursors(sheet) for sheet in sheets])
+            with_fixed_axes([_with_cursors(sheet) for sheet in sheets])
             for sheets in zip(*(page.sheets for page in pages), strict=False)
         ]
         sheets_by_frame = zip(*frames_by_sheet, strict=True)
@@ -95,9 +96,9 @@ class Animation:
         over = self._choose_over(focus)
         sweeps_a_comparison = focus.layout == "side-by-side" and over == "value"
         if self.plot is None and (focus.layout == "overview" or sweeps_a_comparison):
-            focus = with_few_panels(focus, over)
+            focus = with_main_panels(focus, over)
         pages = []
-        for view in frames(focus, over):
+        for view in frame_views(focus, over):
             checkpoint()
             if self.plot:
                 pages.append(choose_page(focus.result, self.plot, view=view))
@@ -106,7 +107,7 @@ class Animation:
         return pages
 
     def _choose_over(self, focus: Focus) -> str:
-        possible = animations(focus)
+        possible = offered_animations(focus)
         if self.over is not None and self.over not in ANIMATIONS:
             raise SettingError("over", describe_unknown("animation", self.over, ANIMATIONS))
         if not possible:
@@ -120,7 +121,7 @@ def _with_cursors(sheet: Sheet) -> Sheet:
     """Add the cursor to the error curves. Figures leave it out, but in an animation it is part of the story."""
     charts = dict(sheet.charts)
     for name, chart in charts.items():
-        if chart.x.label != "x" and not chart.is_map:
+        if chart.x.quantity is not Quantity.INPUT and not chart.is_map:
             charts[name] = replace(chart, layers=chart.layers + chart.pointers)
     return replace(sheet, charts=charts)
 

@@ -16,7 +16,7 @@ from bvdesk.engine.results.step import AgainstTruth, Step
 
 def to_npz(result: Result) -> bytes:
     """Write an .npz file. With several series, the names of each one's arrays start with "series1_" and so on."""
-    arrays: dict[str, Any] = {"study": json.dumps(result.study_as_run.public()), "bvdesk": result.version}
+    arrays: dict[str, Any] = {"study": json.dumps(result.study_as_run.public_mapping()), "bvdesk": result.version}
     for index in range(len(result.steps)):
         prefix = f"series{index + 1}_" if len(result.steps) > 1 else ""
         arrays |= {prefix + name: array for name, array in _series_arrays(result, index).items()}

@@ -4,12 +4,14 @@ import json
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from bvdesk.charts.catalogue import chosen_charts, offered_panels
+from bvdesk.charts.axis import Quantity
+from bvdesk.charts.builders.geometries import overview_sheet
+from bvdesk.charts.catalogue import build_panels, offered_panels
 from bvdesk.charts.chart import Chart, Labels, Line, Sheet
-from bvdesk.charts.pages import Heading, Page, alone, pages
-from bvdesk.charts.panels import panels
-from bvdesk.charts.view import Focus, View
-from bvdesk.charts.zoom import zoomed_sheet
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.pages import Heading, Page, result_pages, single_chart_page
+from bvdesk.charts.view import View
+from bvdesk.charts.zoom import zoom_sheet
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.engine.results.result import Result
@@ -73,14 +75,14 @@ def _check_range(name: str, value: float | None, low: int, high: int, unit: str 
 
 def result_origin(result: Result) -> str:
     """Describe a result in JSON, which an export carries so that it can be traced and made again."""
-    study = result.study_as_run.public()
+    study = result.study_as_run.public_mapping()
     return json.dumps({"bvdesk": result.version, "replicates_done": result.replicates, "study": study})
 
 
 def pages_in_view(result: Result, view: View) -> dict[str, Page]:
     """Build the figures of a result as a window with this view shows them, by name."""
     focus = Focus(result, view).refitted()
-    return pages(focus, zoomed_sheet(panels(focus), view.zoom))
+    return result_pages(focus, zoom_sheet(overview_sheet(focus), view.zoom))
 
 
 def choose_page(
@@ -94,8 +96,8 @@ def choose_page(
     offered = offered_panels(Focus(result, view))
     if plot not in offered:
         raise SettingError("plot", describe_unknown("plot", plot, dict.fromkeys([*available, *offered])))
-    chart = chosen_charts(Focus(result, replace(view, layout="chosen", panels=(plot,))).refitted())[plot]
-    return alone(chart.title, chart)
+    chart = build_panels(Focus(result, replace(view, layout="chosen", panels=(plot,))).refitted())[plot]
+    return single_chart_page(chart.title, chart)
 
 
 def choose_view(result: Result, series: int | None, value: float | None, view: View | None) -> View:
@@ -161,7 +163,7 @@ def _simplify_chart(chart: Chart, n_charts: int, is_first: bool) -> Chart:
             chart = replace(chart, subject="")
         if chart.is_map:
             chart = replace(chart, bare=True, bar=None, legend=())
-        if chart.y.label == "y":
+        if chart.y.quantity is Quantity.TARGET:
             chart = replace(chart, y=replace(chart.y, label=""))
     if n_charts > MAX_CHARTS_WITH_AXES and chart.x.label:  # the columns of a comparison
         chart = replace(chart, bare=True, is_map=True, legend=(), subject="")

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bvdesk.charts.catalogue import with_few_panels
+from bvdesk.charts.arrangements import layout_sheet
+from bvdesk.charts.catalogue import with_main_panels
 from bvdesk.charts.chart import Sheet
 from bvdesk.charts.equation import equation_text
-from bvdesk.charts.layouts import layout_sheet
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Heading, Page
 from bvdesk.charts.recognition.pages import pad_pages, pad_scene_page
-from bvdesk.charts.view import Focus
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
@@ -20,9 +20,9 @@ from bvdesk.document.narration import narrated
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.execution.runner import Run
 from bvdesk.export.figures import Size, choose_page, draw_page, result_origin
-from bvdesk.recognition.few_references import held_out
+from bvdesk.recognition.few_references import held_out_results
 from bvdesk.recognition.pad import Pad, PadReading, read_pad
-from bvdesk.recognition.recogniser import usual_recogniser
+from bvdesk.recognition.recogniser import load_recogniser
 from bvdesk.version import __version__
 
 ProgressCallback = Callable[[str, float], None]  # is told what is happening, and the fraction that is done
@@ -72,7 +72,7 @@ def _result_page(focus: Focus, size: Size, plot: str | None) -> Page:
     if focus.layout != "overview":
         return choose_page(focus.result, focus.layout, view=focus.view)
     if size.is_slide:
-        return Page("Overview", (sheet_in_view(with_few_panels(focus)),))
+        return Page("Overview", (sheet_in_view(with_main_panels(focus)),))
     return choose_page(focus.result, "all", view=focus.view)
 
 
@@ -86,7 +86,7 @@ def pad_page(pad: Pad, plot: str | None) -> Page:
 
 def _read_pad(pad: Pad) -> PadReading:
     checkpoint()
-    return read_pad(usual_recogniser(), pad)
+    return read_pad(load_recogniser(), pad)
 
 
 def scene_heading(scene: Scene, size: Size) -> Heading:
@@ -95,7 +95,7 @@ def scene_heading(scene: Scene, size: Size) -> Heading:
     paragraphs = [narrated(text, scene) for text in script.text.splitlines() if text.strip()]
     has_equation = "equation" in script.controls and scene.view.layout != "side-by-side"
     if script.text and scene.pad:
-        paragraphs.append(held_out().sentence(scene.pad.references))
+        paragraphs.append(held_out_results().sentence(scene.pad.references))
     elif script.text and scene.result and has_equation:
         paragraphs.append(equation_text(scene_focus(scene)))
     default_title = scene.usual_title if size.is_slide else ""

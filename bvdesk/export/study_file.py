@@ -17,7 +17,7 @@ def to_toml(study: Study, folder: Path | None = None, version: str = __version__
 
     Data files inside the folder get relative paths, so that it can be moved. Without a folder, they get only their names.
     """
-    settings = study.with_files(lambda file: _path_from(folder, file)) if folder else study.public()
+    settings = study.mapping_with_paths(lambda file: _path_from(folder, file)) if folder else study.public_mapping()
     return f"# A study for bvdesk {' '.join(version.split())}\n" + tomli_w.dumps(settings)
 
 

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.breakdowns import remedy_table
+from bvdesk.diagnosis.breakdowns import remedy_table, summary_table, summary_title
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, verdict_text
-from bvdesk.diagnosis.summary import summary_table, summary_title
 from bvdesk.engine.results.result import Result
 
 Columns = Mapping[str, Array]  # of equal length, by name
@@ -149,7 +148,7 @@ def _escape_formula(value: Any) -> Any:
 
 def to_json(result: Result) -> str:
     """Write the study, any diagnosis, the notes and the table."""
-    document: dict[str, Any] = {"bvdesk": result.version, "study": result.study_as_run.public()}
+    document: dict[str, Any] = {"bvdesk": result.version, "study": result.study_as_run.public_mapping()}
     verdict = verdict_text(result)
     if verdict:
         document["verdict"] = verdict
@@ -208,7 +207,7 @@ def to_workbook(result: Result) -> bytes:
     import xlsxwriter
 
     notes = [("note", note) for note in [verdict_text(result), *result.notes] if note]
-    settings = [("bvdesk", result.version), *_flatten(result.study_as_run.public()), *notes]
+    settings = [("bvdesk", result.version), *_flatten(result.study_as_run.public_mapping()), *notes]
     sheets: dict[str, list[Any]] = {
         "Results": [list(result.table), *to_rows(result.table)],
         "Settings": [("setting", "value"), *settings],

@@ -10,17 +10,25 @@ from dataclasses import replace
 from html import escape
 
 from bvdesk.charts.equation import equation_text
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Heading, Page
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.view import View
 from bvdesk.core.cancel import checkpoint
-from bvdesk.diagnosis.breakdowns import discreet_segments, remedy_table, segments, uneven_inputs, worst_rows
+from bvdesk.diagnosis.breakdowns import (
+    discreet_segments,
+    remedy_table,
+    segments,
+    summary_table,
+    summary_title,
+    uneven_inputs,
+    worst_rows,
+)
 from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, trials_of, verdict_text
 from bvdesk.diagnosis.redaction import without_rows
-from bvdesk.diagnosis.summary import summary_table, summary_title
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrated
+from bvdesk.engine.results.columns import describe_loss
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.wording import loss_text
 from bvdesk.export.figures import Size, choose_page, encode_page, result_origin
 from bvdesk.export.scenes import (
     EncodedFile,
@@ -32,7 +40,7 @@ from bvdesk.export.scenes import (
     scene_page,
 )
 from bvdesk.export.tables import Columns, format_rows, is_text
-from bvdesk.recognition.few_references import held_out
+from bvdesk.recognition.few_references import held_out_results
 from bvdesk.version import __version__
 
 IMAGE_SIZE = Size(width=9, dpi=160)
@@ -74,12 +82,12 @@ def to_report(result: Result, view: View | None = None, with_rows: bool = False)
         body += [_element("p", text) for text in (verdict.split, verdict.forecast, verdict.advice)]
     body.append(_result_image(result, "overview", view, "Error curves"))
     body.append(_result_image(result, "maps", view, "The parts of the error"))
-    body.append(_element("p", loss_text(result.loss), "muted"))
+    body.append(_element("p", describe_loss(result.loss), "muted"))
     for heading, columns in _diagnosis_tables(focus, segment_tables).items():
         body.append(_element("h2", heading) + _table(columns))
     if result.notes:
         body += [_element("h2", "Notes"), f"<ul>{_list_items(result.notes)}</ul>"]
-    settings = json.dumps(result.study_as_run.public(), indent=2, ensure_ascii=False)
+    settings = json.dumps(result.study_as_run.public_mapping(), indent=2, ensure_ascii=False)
     body.append(_details("The whole table", _table(result.table), is_open=not verdict_text(result)))
     body.append(_details("Settings", _element("pre", settings)))
     body.append(_element("p", f"Made by bvdesk {result.version}. Columns that end in se are standard errors.", "muted"))
@@ -188,7 +196,7 @@ def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:
     if image:
         yield image
     if scene.pad:
-        yield _element("p", held_out().sentence(scene.pad.references), "muted")
+        yield _element("p", held_out_results().sentence(scene.pad.references), "muted")
     elif focus and "equation" in script.controls and focus.layout != "side-by-side":
         yield _element("p", equation_text(focus), "muted")
     yield _element("p", narrated(script.task, scene), "task")

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from bvdesk.charts.chart import Chart, Sheet
-from bvdesk.charts.pages import Page, pages
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.pages import Page, result_pages
+from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.safe_write import Inputs, OutputFolder
 from bvdesk.engine.results.result import Result
@@ -81,5 +82,5 @@ def _build_panel(
         series = 1
     view = replace(View().opening(result, series, value), replicate=replicate - 1)
     view = replace(view, terms=tuple(terms) or view.terms)
-    (chart,) = pages(Focus(result, view))[plot].sheets[0].charts.values()
+    (chart,) = result_pages(Focus(result, view))[plot].sheets[0].charts.values()
     return replace(chart, title=title or chart.title, stacked_legend=not chart.equal)

@@ -3,17 +3,21 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from matplotlib.text import Text
 from PIL import Image
 
 import bvdesk
+from bvdesk.charts.chart import Sheet, message_chart
+from bvdesk.charts.pages import Page
 from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import preset
 from bvdesk.export.animation import Animation
 from bvdesk.export.figures import Size, draw_page
+from bvdesk.export.formats import export_document, export_scene
 from bvdesk.export.scenes import run_scenes, scene_page
 from tests.making import command, drawn, pad_of, study
 
@@ -26,6 +30,14 @@ def scenes():
     maps = bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3])))
     words = Script(title="First", text=HOSTILE + " {variance}", question="Which?", choices=("a", "b"), answer=2)
     return replace(Scene.of(curve.study, curve), script=words), Scene.of(maps.study, maps), Scene.of(maps.study)
+
+
+@pytest.fixture(scope="module")
+def diagnosis(tmp_path_factory):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    np.savetxt(path, np.random.default_rng(0).normal(size=(60, 2)), delimiter=",", header="x,y", comments="")
+    table = {"kind": "table", "file": path, "target": "y", "advice": False}
+    return bvdesk.run(study("knn", table, sweep=("k", [1, 3]), replicates=2))
 
 
 @pytest.fixture
@@ -102,3 +114,23 @@ def test_a_scene_of_the_draw_tab_is_exported_with_its_own_words_and_drawing(tmp_
     handout = (tmp_path / "handout.html").read_text(encoding="utf-8")
     assert "Reading digits" in handout and document.scene.study.options.description[:20] not in handout
     assert "shows a drawing" in command("export", tmp_path / "r.bvd", tmp_path / "t.csv").stderr
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".html", ".gif"])
+def test_a_tables_rows_are_found_on_the_pages_that_are_drawn_without_building_them_again(
+    diagnosis, suffix, tmp_path, monkeypatch
+):
+    built = []
+
+    def build(*arguments, **keywords):
+        built.append(Page("", (Sheet.in_a_row({"rows": replace(message_chart("a row"), shows_rows=True)}),)))
+        return built[-1]
+
+    for module in ("scenes", "animation"):
+        monkeypatch.setattr(f"bvdesk.export.{module}.choose_page", build)
+    scene, path, size = Scene.of(diagnosis.study, diagnosis), tmp_path / f"a{suffix}", Size(dpi=30)
+    if suffix == ".gif":
+        assert export_scene(scene, path, size, plot="rows", over="value")
+    else:
+        assert export_document(Document((scene,)), path, size)
+    assert len(built) == (2 if suffix == ".gif" else 1)

@@ -8,7 +8,9 @@ from scipy import integrate, stats
 
 import bvdesk
 from bvdesk import reproduction
-from bvdesk.engine.study.study import build_dataset
+from bvdesk.datasets import build_dataset
+from bvdesk.engine.study.presets import find_study
+from bvdesk.export.figures import Size
 from bvdesk.reproduction.scorecard import POSITIVE, Claim, Measurement
 from tests.making import command, predict, study
 
@@ -44,7 +46,8 @@ def test_designed_bias(dataset, period, expected):
 
 @pytest.mark.parametrize("loss", ["zero-one", "domingos"])
 def test_zero_one_terms_add_up_to_the_error_rate(loss):
-    for dataset in ("digits", "sinusoid", *[AMBIGUOUS] * (loss == "zero-one")):
+    datasets = ["digits", "sinusoid", AMBIGUOUS] if loss == "zero-one" else ["digits", "sinusoid"]
+    for dataset in datasets:
         table = bvdesk.run(study("knn", dataset, ("k", [1, 2, 7]), loss=loss)).table
         np.testing.assert_allclose(table.get("noise", 0) + table["bias2"] + table["variance"], table["error_rate"])
 
@@ -133,7 +136,10 @@ def test_a_claim_agrees_only_if_its_rule_holds():
     ]
 
 
-def test_reproduce_writes_every_figure_and_the_scorecard(tmp_path):
+def test_reproduce_writes_every_figure_and_the_scorecard(tmp_path, monkeypatch):
+    """Both verdicts are clear after a few replicates."""
+    monkeypatch.setattr("bvdesk.reproduction.scorecard.find_study", lambda source: find_study(source).cut_to(4))
+    monkeypatch.setattr(reproduction, "FIGURE_SIZE", Size(dpi=30))
     assert command("reproduce", "--out", tmp_path).exit_code == 0
     assert {path.name for path in tmp_path.glob("*.png")} == {f"figure-{number:02}.png" for number in range(2, 18)}
     with (tmp_path / "scorecard.csv").open(encoding="utf-8-sig") as file:

@@ -8,9 +8,9 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPixmap, QRe
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from bvdesk.charts.chart import Chart, Probe, Raster
+from bvdesk.charts.emphasis import highlight_term, magnify, shows_term
 from bvdesk.charts.layout import Box
-from bvdesk.charts.lighting import lit, magnified, shows
-from bvdesk.charts.zoom import WHOLE, Zoom, zoomed_chart
+from bvdesk.charts.zoom import NO_ZOOM, Zoom, zoom_chart
 from bvdesk.controllers.pointer import Phase
 from bvdesk.gui.canvas.chart_painter import ChartPainter
 from bvdesk.gui.canvas.grip import Grip
@@ -42,7 +42,7 @@ class ChartView(pg.GraphicsView):
         self.chart: Chart | None = None
         self._painter: ChartPainter | None = None
         super().__init__(background=None)
-        self.zoom = WHOLE
+        self.zoom = NO_ZOOM
         self._theme = theme
         self._faded = False
         self._lacks_highlighted_term = False
@@ -82,8 +82,7 @@ class ChartView(pg.GraphicsView):
             return
         hold_workers()
         self.chart = chart
-        first_layer = chart.layers[0] if chart and chart.layers else None
-        self._show_raster(first_layer if isinstance(first_layer, Raster) else None)
+        self._show_raster(chart.raster if chart else None)
         self._update_layout()
 
     def set_zoom(self, zoom: Zoom) -> None:
@@ -99,7 +98,7 @@ class ChartView(pg.GraphicsView):
     def position_of(self, x: float, y: float) -> QPointF:
         """Find where in the widget a point of the data is drawn."""
         assert self.chart
-        return self.view_box.mapViewToScene(QPointF(float(self.chart.x.placed(x)), float(self.chart.y.placed(y))))
+        return self.view_box.mapViewToScene(QPointF(float(self.chart.x.transform(x)), float(self.chart.y.transform(y))))
 
     # Painting
 
@@ -123,18 +122,18 @@ class ChartView(pg.GraphicsView):
             self._painter = None
             self._lacks_highlighted_term = False
             return
-        chart = zoomed_chart(self.chart, self.zoom)
+        chart = zoom_chart(self.chart, self.zoom)
         term = self._theme.lit
-        self._lacks_highlighted_term = bool(term) and not shows(chart, term)
+        self._lacks_highlighted_term = bool(term) and not shows_term(chart, term)
         if term:
-            chart = lit(chart, term)
+            chart = highlight_term(chart, term)
         room = min(self.width() / SIZE_PER_MAGNIFICATION.width(), self.height() / SIZE_PER_MAGNIFICATION.height())
         magnification = max(1, min(self._theme.magnification, round(room, 1)))
         frame = Box(0, 0, self.width(), self.height())
-        self._painter = ChartPainter(magnified(chart, magnification), frame, self.font(), magnification, self._theme)
+        self._painter = ChartPainter(magnify(chart, magnification), frame, self.font(), magnification, self._theme)
 
         self.view_box.setGeometry(QRectF(*self._painter.layout.plot_area))
-        ranges = [axis.placed([axis.low, axis.high]).tolist() for axis in (chart.x, chart.y)]
+        ranges = [axis.transform([axis.low, axis.high]).tolist() for axis in (chart.x, chart.y)]
         if ranges != self.view_box.viewRange():
             self.view_box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
@@ -267,7 +266,7 @@ class ChartView(pg.GraphicsView):
         """Reset the zoom, or remove a handle. A point that the first click added is not removed by the second."""
         grip = self._grip_at(event.position())
         if not self._is_touchable_everywhere:
-            self.zoomed.emit(WHOLE)
+            self.zoomed.emit(NO_ZOOM)
         elif grip and grip.handle is None:
             self.mousePressEvent(event)
         elif grip and grip.handle == self._last_pressed_handle and event.button() == Qt.MouseButton.LeftButton:

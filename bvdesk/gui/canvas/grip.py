@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QPixmap
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.layout import Box
 from bvdesk.controllers.pointer import Phase, Touch
-from bvdesk.core.coordinates import to_the_eye
+from bvdesk.core.number_lists import round_coordinate
 from bvdesk.gui.canvas.layers import to_pixels
 
 HIT_RADIUS = 10  # pixels from a handle, within which a press takes hold of it
@@ -55,7 +55,12 @@ class Grip:
         x = np.interp(point.x(), (self._area.left, self._area.right), (x_axis.low, x_axis.high))
         y = np.interp(point.y(), (self._area.top, self._area.bottom), (y_axis.high, y_axis.low))
         return Touch(
-            phase, self._handles, self.handle, to_the_eye(x, x_axis.span), to_the_eye(y, y_axis.span), y_axis.span
+            phase,
+            self._handles,
+            self.handle,
+            round_coordinate(x, x_axis.span),
+            round_coordinate(y, y_axis.span),
+            y_axis.span,
         )
 
     def cursor(self) -> QCursor:

@@ -7,9 +7,10 @@ from PySide6.QtCore import QPoint, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from bvdesk.charts.builders.truth import TRUTH_PANEL
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.layout import Box, grid_cells
-from bvdesk.charts.zoom import WHOLE, Zoom
+from bvdesk.charts.zoom import NO_ZOOM, Zoom
 from bvdesk.gui.canvas.chart_view import MIN_SIZE, PREFERRED_SIZE, ChartView
 from bvdesk.gui.widgets.theme import Theme
 
@@ -32,7 +33,7 @@ class SheetView(QWidget):
         self.views: dict[str, ChartView] = {}
         self._theme = theme
         self._faded = False
-        self._zoom = WHOLE
+        self._zoom = NO_ZOOM
         self._spare_views = [self._make_view() for _ in range(ready)]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
@@ -75,7 +76,7 @@ class SheetView(QWidget):
         """Fade the charts that are out of date. The truth never is, since it is drawn from the study."""
         self._faded = faded
         for name, view in self.views.items():
-            view.set_faded(faded and name != "truth")
+            view.set_faded(faded and name != TRUTH_PANEL.name)
 
     def set_zoom(self, zoom: Zoom) -> None:
         self._zoom = zoom

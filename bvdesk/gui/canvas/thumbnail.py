@@ -5,12 +5,12 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
-from bvdesk.charts.catalogue import with_few_panels
+from bvdesk.charts.arrangements import layout_sheet
+from bvdesk.charts.catalogue import with_main_panels
 from bvdesk.charts.chart import Band, Chart, Line, Raster, Sheet
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.layout import Box, grid_cells, largest_box
-from bvdesk.charts.layouts import layout_sheet
 from bvdesk.charts.recognition.pages import writing_sheet
-from bvdesk.charts.view import Focus
 from bvdesk.gui.canvas.layers import paint_layers
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad
@@ -41,7 +41,7 @@ thumbnail = draw_thumbnail  # FORWARD
 def _sheet_of(shown: Focus | Pad) -> Sheet | None:
     if isinstance(shown, Pad):
         return writing_sheet(shown)
-    return layout_sheet(with_few_panels(shown) if shown.layout == "overview" else shown)
+    return layout_sheet(with_main_panels(shown) if shown.layout == "overview" else shown)
 
 
 def _paint_chart(painter: QPainter, chart: Chart, cell: Box, theme: Theme) -> None:
