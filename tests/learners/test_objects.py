@@ -27,6 +27,7 @@ SINUSOID = {"kind": "sinusoid", "grid": 16, "size": 30}
 PLANE = {"kind": "plane", "grid": 8, "spread": 0.25, "size": 30}
 DIGITS = {"kind": "digits", "size": 30}
 DENSITY = {"kind": "density", "size": 30}
+POLYNOMIAL = make_pipeline(PolynomialFeatures(), LinearRegression())
 
 
 class Mean(bvdesk.Learner):
@@ -110,9 +111,9 @@ def test_an_estimators_terms_are_those_of_a_plain_loop():
         (LogisticRegression(max_iter=1000), "C", "logistic", "c", [0.01, 1], DIGITS),
         (KernelDensity(), "bandwidth", "parzen", "bandwidth", [0.05, 0.2], DENSITY),
         (GaussianMixture(reg_covar=0), "size", "gaussian", "size", [20, 40], DENSITY | {"dimensions": 2}),
-        (make_pipeline(PolynomialFeatures(), LinearRegression()), "polynomialfeatures__degree", "polynomial", "degree", [1, 3], CURVE),
+        (POLYNOMIAL, "polynomialfeatures__degree", "polynomial", "degree", [1, 3], CURVE),
     ],
-)  # fmt: skip
+)
 def test_an_estimator_gives_the_numbers_of_its_built_in_twin(estimator, parameter, kind, setting, values, dataset):
     assert_same_terms(run(estimator, dataset, (parameter, values)), run(kind, dataset, (setting, values)))
 
@@ -174,14 +175,18 @@ def test_a_classifier_without_probabilities_is_scored_by_its_labels():
     assert_same_terms(
         run(make_pipeline(StandardScaler(), SVC(C=10, gamma=2)), SINUSOID), run("svm", SINUSOID, loss="zero-one")
     )
-    with pytest.raises(bvdesk.SettingError, match='SVC gives none. Use the loss "zero-one"'):
+    with pytest.raises(bvdesk.SettingError, match=r'SVC gives none\. Use the loss "zero-one"'):
         run(SVC(), SINUSOID, loss="squared")
 
 
 @pytest.mark.parametrize(
     ("learner", "dataset", "message"),
     [
-        (LogisticRegression(), CURVE, "learner: LogisticRegression does not suit this dataset, which needs a regressor"),
+        (
+            LogisticRegression(),
+            CURVE,
+            "learner: LogisticRegression does not suit this dataset, which needs a regressor",
+        ),
         (Ridge(), DIGITS, "learner: Ridge does not suit this dataset, which needs a classifier"),
         (Ridge(), DENSITY, "which needs a density estimator"),
         (GaussianMixture(), SINUSOID, "which needs a classifier"),
@@ -193,9 +198,9 @@ def test_a_classifier_without_probabilities_is_scored_by_its_labels():
         (np.arange(3), CURVE, "learner: must be a table of settings"),
         (Unhashable(), CURVE, "use a tuple in place of a list"),
         ({"kind": "bagging", "learner": SVC()}, CURVE, "learner: SVC does not suit"),
-        ({"kind": "cross_validated", "learner": Ridge()}, CURVE, 'learner.parameter: must name the setting to choose, one of "alpha"'),
+        ({"kind": "cross_validated", "learner": Ridge()}, CURVE, 'must name the setting to choose, one of "alpha"'),
     ],
-)  # fmt: skip
+)
 def test_an_object_that_does_not_suit_is_refused(learner, dataset, message):
     with pytest.raises(bvdesk.SettingError, match=re.escape(message)):
         run(learner, dataset)
