@@ -1,1 +1,1 @@
-"""The state that the window shows, and what changes it. No widget is known here."""
+"""The window's state and logic, without Qt. Start at `assembly.py`, which builds the controllers and says what each does."""

@@ -5,269 +5,307 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
-
-from bvdesk.controllers.origin import Origin
+from bvdesk.controllers.jobs import ignore
+from bvdesk.controllers.opener import OPEN_TOPIC
+from bvdesk.controllers.provenance import Origin
+from bvdesk.controllers.saver import Saver
 from bvdesk.controllers.session import Session
+from bvdesk.controllers.signals import Signal
 from bvdesk.core.errors import InputError
 from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.document import Document, Scene
 from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, read_autosave
 
-AFTER_REST = 700  # milliseconds without a change
-AT_THE_LATEST = 5000  # milliseconds after a change, if more keep coming
-RECOVER = "File ▸ Recover unsaved work"
+QUIET_DELAY = 700  # milliseconds without a change before a write
+MAX_DELAY = 5000  # milliseconds after a change, if more keep coming
+RETRY_DELAY = 20  # milliseconds between looks at whether a file has opened
+RECOVERY_MENU = "File ▸ Recover unsaved work"
 CRASHED = "bvdesk ended in the middle of this run, so it was not started again. Press Run to try once more."
 
-Kept = tuple[Document, WindowState]
+_WRITE_TOPIC = "autosave"
+_RESUME_TOPIC = "resume"
 
 
 @dataclass(frozen=True, eq=False)
-class ReplacedWork:
-    """Unsaved work that left the window, on its way to a file of its own."""
+class Work:
+    """A document and its window's state, with the autosave file that holds them or is to."""
 
     path: Path
     document: Document
     state: WindowState
 
+    @classmethod
+    def read(cls, path: Path) -> "Work":
+        return cls(path, *read_autosave(path))
 
-class Autosave(QObject):
-    noted = Signal(str)
-    failed = Signal(str)
-    trouble_changed = Signal(str)  # why work is not being kept; empty once it is again
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
-        self._session, self._workspace, self._jobs = session, session.workspace, session.jobs
+@dataclass(frozen=True)
+class _Leftovers:
+    """What earlier windows left, for one that starts on a file."""
+
+    remembered: tuple[Scene, ...] = ()
+    has_unsaved_work: bool = False
+
+
+class Autosave:
+    """Writes the window's document soon after each change, and unsaved work that leaves the window to a file of its own."""
+
+    def __init__(self, session: Session, saver: Saver) -> None:
+        self.noted = Signal[str]()
+        self.failed = Signal[str]()
+        self.trouble_changed = Signal[str]()  # why work is not being kept; empty once it is again
+
         self.folder = AutosaveFolder()
-        self._first = self._workspace.document
-        self._seen = self._first.without_results()
-        self._on_disk: Kept | None = None
+        self.unwritten: list[Work] = []  # replaced work that is not on the disk yet
+        self._session = session
+        self._workspace = session.workspace
+        self._jobs = session.jobs
+        self._saver = saver
+        self._launch_document = self._workspace.document
+        self._last_edited = self._launch_document.without_results()
+        self._on_disk: Work | None = None  # what this window's file is known to hold
         self._is_in_trouble = False
-        self.unkept: list[ReplacedWork] = []  # not on the disk yet
-        self._rest = QTimer(self, singleShot=True, interval=AFTER_REST)
-        self._deadline = QTimer(self, singleShot=True, interval=AT_THE_LATEST)
-        for timer in (self._rest, self._deadline):
-            timer.timeout.connect(self._write)
-        self._workspace.changed.connect(self._follow_document)
+        self._leftovers = _Leftovers()
+        self._quiet_timer = self._jobs.loop.make_timer(self._write)
+        self._deadline_timer = self._jobs.loop.make_timer(self._write)
+        self._leftovers_timer = self._jobs.loop.make_timer(lambda: self._use_leftovers(self._leftovers))
+
+        self._workspace.changed.connect(self._on_document_changed)
         self._workspace.replacing.connect(self._keep_replaced)
         self._workspace.leaving_result.connect(self._keep_long_run)
         session.changed.connect(self._write_soon)
 
     @property
-    def pending(self) -> bool:
+    def is_pending(self) -> bool:
         """Whether a change has yet to reach the disk."""
-        return self._rest.isActive() or self._jobs.busy_with("autosave")
+        return self._quiet_timer.is_active or self._jobs.is_busy_with(_WRITE_TOPIC)
 
-    def resume(self) -> None:
-        """At the launch: go on where the last window left off, or else run the first study."""
-        if self.folder.is_empty():
-            self._session.run()
-        else:
-            self._jobs.call("resume", self._read_last, self._resume_with, self._start_afresh)
+    # Writing the window's document
 
-    def look_back(self) -> None:
-        """At a launch on a file: the datasets still remember their settings, and unsaved work is mentioned."""
-        if not self.folder.is_empty():
-            self._jobs.call("resume", self._read_leftovers, self._take_leftovers, self.failed.emit)
+    def write_now(self) -> bool:
+        """Write everything as the window closes. Return False if its document could not be written.
 
-    def recover(self, path: Path, may_leave: Callable[[], bool]) -> None:
-        """Open one of `folder.unsaved_work()`, if the user agrees to leave the present document."""
-
-        def show(kept: Kept) -> None:
-            if may_leave():
-                self._adopt(path, kept)
-
-        self._jobs.call("open", partial(read_autosave, path), show, self.failed.emit)
-
-    def recover_unkept(self, work: ReplacedWork, may_leave: Callable[[], bool]) -> None:
-        """Likewise for one of `unkept`."""
-        if may_leave():
-            self._forget(work)
-            self._adopt(work.path, (work.document, work.state))
-
-    def write_last(self) -> bool:
-        """As the window closes. False if its document could not be kept; other work that could not stays in `unkept`."""
+        Replaced work that could not be written stays in `unwritten`.
+        """
         self._stop_writing()
-        for work in list(self.unkept):
-            if self._waited_for(partial(self.folder.keep_replaced, work.path, work.document, work.state)):
+        for work in list(self.unwritten):
+            if self._write_and_wait(partial(self.folder.keep_replaced, work.path, work.document, work.state)):
                 self._forget(work)
-        if self._still_at_launch():
+        if self._is_still_launching():
             return True
-        document, state = self._kept(closed=True)
-        if not state.running and (document, state.changed("closed", False)) == self._on_disk:
+        work = self._current_work()
+        if not work.state.running and self._is_on_disk(work):
             return True
         self._on_disk = None
-        return self._waited_for(partial(self.folder.write, document, state))
+        return self._write_and_wait(partial(self.folder.write, work.document, work.state.changed("closed", value=True)))
 
     def release(self) -> None:
-        """Once the window has closed, and its jobs have ended."""
+        """Leave the file to the next launch, once the window has closed and its jobs have ended."""
         self._stop_writing()
         self.folder.release()
 
-    def _waited_for(self, write: Callable[[], None]) -> bool:
+    def _on_document_changed(self) -> None:
+        """Write soon, unless only a partial result has come: those come many times a second."""
+        edited = self._workspace.document.without_results()
+        if edited != self._last_edited or not self._session.is_running:
+            self._write_soon()
+        self._last_edited = edited
+
+    def _write_soon(self) -> None:
+        self._quiet_timer.start(QUIET_DELAY)
+        if not self._deadline_timer.is_active:
+            self._deadline_timer.start(MAX_DELAY)
+
+    def _write(self) -> None:
+        if self._jobs.is_busy_with(_WRITE_TOPIC) or self._is_still_launching():
+            self._quiet_timer.start(QUIET_DELAY)
+            return
+        self._stop_writing()
+        self._write_replaced()
+        work = self._current_work()
+        if not self._is_on_disk(work):
+            write = partial(self.folder.write, work.document, work.state)
+            self._jobs.call(_WRITE_TOPIC, write, lambda _: self._on_written(work), self._on_write_failed)
+
+    def _write_and_wait(self, write: Callable[[], None]) -> bool:
         try:
-            self._jobs.wait_for(write)
+            self._jobs.loop.wait_for(write)
         except InputError as error:
             self._is_in_trouble = False  # it is said again, since the user may have dismissed it
-            self._complain(str(error))
+            self._on_write_failed(str(error))
             return False
         return True
 
     def _stop_writing(self) -> None:
-        self._rest.stop()
-        self._deadline.stop()
-        if self._jobs.busy_with("autosave"):
-            self._jobs.cancel("autosave")
+        self._quiet_timer.stop()
+        self._deadline_timer.stop()
+        if self._jobs.is_busy_with(_WRITE_TOPIC):
+            self._jobs.cancel(_WRITE_TOPIC)
             self._on_disk = None
 
-    def _still_at_launch(self) -> bool:
-        """The first study stands in for a document that is being read, and must not become the latest work."""
-        reading = self._jobs.busy_with("resume") or self._jobs.busy_with("open")
-        return reading and self._workspace.document is self._first
-
-    def _kept(self, closed: bool = False) -> Kept:
-        session, workspace = self._session, self._workspace
-        state = WindowState(
-            title=workspace.document.title,
-            file=workspace.path,
-            file_stamp=workspace.origin.stamp,
-            modified=workspace.modified,
-            unsaved=session.has_unsaved_work,
-            seconds=self._seconds_of(workspace.document),
-            running=session.running,
-            closed=closed,
-            is_lesson=workspace.origin.is_lesson,
-        )
-        return workspace.document, state
-
-    def _seconds_of(self, document: Document) -> tuple[float, ...]:
-        long_runs, log = self._session.long_runs_unsaved, self._session.log
-        return tuple(log.seconds(scene.result) if scene.result in long_runs else 0 for scene in document.scenes)
-
-    def _follow_document(self) -> None:
-        """Partial results come many times a second, and are not worth a write by themselves."""
-        edited = self._workspace.document.without_results()
-        if edited != self._seen or not self._session.running:
-            self._write_soon()
-        self._seen = edited
-
-    def _write_soon(self) -> None:
-        self._rest.start()
-        if not self._deadline.isActive():
-            self._deadline.start()
-
-    def _write(self) -> None:
-        if self._jobs.busy_with("autosave") or self._still_at_launch():
-            self._rest.start()
-            return
-        self._stop_writing()
-        self._write_unkept()
-        if (kept := self._kept()) != self._on_disk:
-            self._jobs.call("autosave", partial(self.folder.write, *kept), partial(self._wrote, kept), self._complain)
-
-    def _wrote(self, kept: Kept, _answer: None) -> None:
-        self._on_disk = kept
-        if self._is_in_trouble and not self.unkept:
+    def _on_written(self, work: Work) -> None:
+        self._on_disk = work
+        if self._is_in_trouble and not self.unwritten:
             self._is_in_trouble = False
             self.trouble_changed.emit("")
 
-    def _complain(self, reason: str) -> None:
-        """Once, until all is kept again."""
+    def _on_write_failed(self, reason: str) -> None:
+        """Warn the user once, until all is kept again."""
         self._on_disk = None
         if not self._is_in_trouble:
             self._is_in_trouble = True
             self.trouble_changed.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
 
+    def _is_still_launching(self) -> bool:
+        """Whether the first study stands in for a document that is being read. It must not become the latest work."""
+        is_reading = self._jobs.is_busy_with(_RESUME_TOPIC) or self._jobs.is_busy_with(OPEN_TOPIC)
+        return is_reading and self._workspace.document is self._launch_document
+
+    def _is_on_disk(self, work: Work) -> bool:
+        on_disk = self._on_disk
+        return on_disk is not None and on_disk.document == work.document and on_disk.state == work.state
+
+    def _current_work(self) -> Work:
+        workspace = self._workspace
+        state = WindowState(
+            title=workspace.document.title,
+            file=workspace.path,
+            file_stamp=workspace.origin.stamp,
+            modified=workspace.is_modified,
+            unsaved=self._saver.has_unsaved_work,
+            seconds=self._long_run_seconds(workspace.document),
+            running=self._session.is_running,
+            is_lesson=workspace.origin.is_lesson,
+        )
+        return Work(self.folder.path, workspace.document, state)
+
+    def _long_run_seconds(self, document: Document) -> tuple[float, ...]:
+        """Return each scene's running time if its result is an unsaved long run, and otherwise 0."""
+        seconds = {result: self._session.log.seconds(result) for result in self._saver.unsaved_long_runs}
+        return tuple(seconds.get(scene.result, 0) if scene.result else 0 for scene in document.scenes)
+
+    # Keeping work that leaves the window. Undo brings it back only until the window closes, and Redo until the next edit.
+
     def _keep_long_run(self) -> None:
-        """Redo brings it back only until the next edit."""
-        if self._session.result in self._session.long_runs_unsaved:
+        if self._session.result in self._saver.unsaved_long_runs:
             self._keep_replaced(self._workspace.document)
 
     def _keep_replaced(self, document: Document) -> None:
-        """Keep the window's document, or one scene of it. Undo brings that back only until the window closes."""
-        whole, state = self._kept(closed=True)
-        if document is not whole:  # Save must not write one scene over the file of them all
-            state = WindowState(title=document.title, modified=True, seconds=self._seconds_of(document), closed=True)
+        """Write the window's document, or one scene of it, to a file of its own."""
+        if document is self._workspace.document:
+            state = self._current_work().state
+        else:  # it has no file, since Save must not write one scene over the file of them all
+            state = WindowState(title=document.title, modified=True, seconds=self._long_run_seconds(document))
+        state = state.model_copy(update={"unsaved": True, "closed": True})
         if state.file is None and not self._workspace.origin.has_authors_words(document):
             document = self._without_quick_results(document)
-        self.unkept.append(ReplacedWork(self.folder.new_path(), document, state.changed("unsaved", True)))
-        self._write_unkept()
+        self.unwritten.append(Work(self.folder.new_path(), document, state))
+        self._write_replaced()
 
     def _without_quick_results(self, document: Document) -> Document:
-        """Copies never expire, so those of mere settings stay small. They run again when they are opened."""
-        long_runs = self._session.long_runs_unsaved
+        """Drop the results that are quick to run again. Copies never expire, so those of mere settings must stay small."""
+        long_runs = self._saver.unsaved_long_runs
         scenes = (scene if scene.result in long_runs else replace(scene, result=None) for scene in document.scenes)
         return replace(document, scenes=tuple(scenes))
 
-    def _write_unkept(self) -> None:
-        for work in self.unkept:
-            if not self._jobs.busy_with(topic := f"write {work.path}"):
+    def _write_replaced(self) -> None:
+        for work in self.unwritten:
+            topic = str(work.path)
+            if not self._jobs.is_busy_with(topic):
                 write = partial(self.folder.keep_replaced, work.path, work.document, work.state)
-                self._jobs.call(topic, write, partial(self._forget, work), self._complain)
+                self._jobs.call(topic, write, partial(self._forget, work), self._on_write_failed, must_finish=True)
 
-    def _forget(self, work: ReplacedWork, _answer: None = None) -> None:
-        self.unkept = [other for other in self.unkept if other is not work]
+    def _forget(self, work: Work, _outcome: None = None) -> None:
+        if work in self.unwritten:
+            self.unwritten.remove(work)
 
-    def _read_last(self) -> tuple[Path, Kept] | None:
+    # Reading work back
+
+    def resume(self) -> None:
+        """Go on where the last window left off, or else run the first study."""
+        if self.folder.is_empty():
+            self._session.run()
+        else:
+            self._jobs.call(_RESUME_TOPIC, self._read_last_work, self._resume_with, self._on_resume_failed)
+
+    def look_back(self) -> None:
+        """For a window that starts on something else: have the datasets remember their settings, and mention unsaved work."""
+        if not self.folder.is_empty():
+            self._jobs.call(_RESUME_TOPIC, self._read_leftovers, self._use_leftovers, self.failed.emit)
+
+    def recover(self, path: Path) -> None:
+        """Open one of `folder.unsaved_work()`, if the user agrees to leave the present document."""
+        self._jobs.call(OPEN_TOPIC, partial(Work.read, path), self.recover_work, self.failed.emit)
+
+    def recover_work(self, work: Work) -> None:
+        """Open work that is in memory, such as one of `unwritten`, if the user agrees to leave the present document."""
+        if self._saver.may_leave():
+            self._forget(work)
+            self._adopt(work)
+
+    def _read_last_work(self) -> Work | None:
         path = self.folder.last_left()
         if path is None:
             return None
         self.folder.prepare()
         try:
-            return path, read_autosave(path)
+            return Work.read(path)
         except Exception as error:  # whatever it is, it must not come back at every launch
             if not path.exists():  # another window has just taken it over
                 return None
-            place = self.folder.put_away_damaged(path)
-            raise InputError(f"Your last work could not be reopened. {error} The file is kept as {place}.") from error
+            kept_as = self.folder.put_away_damaged(path)
+            raise InputError(f"Your last work could not be reopened. {error} The file is kept as {kept_as}.") from error
 
-    def _resume_with(self, last: tuple[Path, Kept] | None) -> None:
-        untouched = self._workspace.document is self._first and not self._jobs.busy_with("open")
-        if last and untouched:
-            self._adopt(*last)
-            self._jobs.call("tidy", self.folder.tidy, lambda _: None, self.failed.emit)
+    def _resume_with(self, work: Work | None) -> None:
+        is_untouched = self._workspace.document is self._launch_document and not self._jobs.is_busy_with(OPEN_TOPIC)
+        if work and is_untouched:
+            self._adopt(work)
+            self._jobs.call("tidy", self.folder.tidy, ignore, self.failed.emit)
         else:
-            self._start_afresh()
+            self._session.run_if_empty()
             self.look_back()
 
-    def _start_afresh(self, reason: str = "") -> None:
-        if self._session.result is None and not self._session.running:
-            self._session.run()
-        if reason:
-            self.failed.emit(reason)
+    def _on_resume_failed(self, reason: str) -> None:
+        self._session.run_if_empty()
+        self.failed.emit(reason)
 
-    def _adopt(self, path: Path, kept: Kept) -> None:
-        (document, state), session = kept, self._session
+    def _adopt(self, work: Work) -> None:
+        """Make the work this window's own, show it, and take up its run."""
+        session = self._session
+        state = work.state
         self._stop_writing()
-        self.folder.take_over(path)
+        self.folder.take_over(work.path)
         origin = Origin(state.file, state.file_stamp, state.is_lesson)
         is_only_viewed = state.file is None and not state.unsaved
-        session.open(document, origin, modified=(state.modified and not is_only_viewed) or origin.changed_on_disk)
-        for scene, seconds in zip(document.scenes, state.seconds, strict=False):
+        is_modified = (state.modified and not is_only_viewed) or origin.has_changed_on_disk
+        session.open(work.document, origin, is_modified)
+        for scene, seconds in zip(work.document.scenes, state.seconds, strict=False):
             if scene.result and seconds:
-                session.log.note_arrival(scene.result, seconds)
-                session.log.note_stop(scene.result)
-        self._on_disk = document, state if state.running else state.changed("closed", False)
-        # It is written afresh, since an earlier bvdesk kept the rows of tables that were left.
-        if any(tables_of(study) for study in document.studies()):
-            self._on_disk = None
-        wanting = session.result is None or (session.stale and state.running)
-        if wanting and state.running and not state.closed:  # the run itself may be what ended it
-            self.noted.emit(CRASHED)
-        elif wanting:
-            session.run()
+                session.log.restore(scene.result, seconds)
 
-    def _read_leftovers(self) -> tuple[tuple[Scene, ...], bool]:
+        if any(tables_of(study) for study in work.document.studies()):
+            self._on_disk = None  # it is written afresh, since an earlier bvdesk kept the rows of tables that were left
+        elif state.running:
+            self._on_disk = work
+        else:  # without a run, it makes no difference whether the window closed or crashed
+            self._on_disk = replace(work, state=state.changed("closed", value=False))
+
+        if session.result is None or (session.is_stale and state.running):
+            if state.running and not state.closed:  # the run itself may be what ended the last window
+                self.noted.emit(CRASHED)
+            else:
+                session.run()
+
+    def _read_leftovers(self) -> _Leftovers:
         remembered = self.folder.remembered_datasets()
         self.folder.tidy()
-        return remembered, any(each.path.name.startswith("window") for each in self.folder.unsaved_work())
+        return _Leftovers(remembered, any(work.path.name.startswith("window") for work in self.folder.unsaved_work()))
 
-    def _take_leftovers(self, leftovers: tuple[tuple[Scene, ...], bool]) -> None:
-        remembered, unsaved = leftovers
-        if self._jobs.busy_with("open"):  # opening clears the messages, and remembers the first study
-            QTimer.singleShot(20, self, partial(self._take_leftovers, leftovers))
+    def _use_leftovers(self, leftovers: _Leftovers) -> None:
+        if self._jobs.is_busy_with(OPEN_TOPIC):  # opening clears the messages, and remembers the first study
+            self._leftovers = leftovers
+            self._leftovers_timer.start(RETRY_DELAY)
             return
-        self._workspace.amend(replace(self._workspace.scene, remembered=remembered))
-        if unsaved:
-            self.noted.emit(f"An earlier window left work that is not saved. It is under {RECOVER}.")
+        self._workspace.amend(replace(self._workspace.scene, remembered=leftovers.remembered))
+        if leftovers.has_unsaved_work:
+            self.noted.emit(f"An earlier window left work that is not saved. It is under {RECOVERY_MENU}.")

@@ -1,9 +1,26 @@
-"""What the pointer does on a chart that can be touched."""
+"""Turning what the pointer does on a chart into edits."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
+from importlib import import_module
 
 from bvdesk.charts.chart import Handles
+from bvdesk.charts.view import has_editable_points
+from bvdesk.controllers.jobs import describe_error, ignore
+from bvdesk.controllers.session import Session
+from bvdesk.controllers.signals import Signal
+from bvdesk.core.errors import InputError
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.curve.truths import Knots
+from bvdesk.datasets.geometry import Plane
+from bvdesk.datasets.plane import PaintedPlane
+from bvdesk.document import Scene, touches
+from bvdesk.document.touches import Point
+
+_SKETCHING_MODULE = "scipy.interpolate"  # which is slow to import
 
 
 class Phase(Enum):
@@ -27,6 +44,96 @@ class Touch:
     y: float
     height: float  # of the chart, in the units of y
 
-    @property
-    def number(self) -> int | None:  # OBSOLETE: use handle
-        return self.handle
+
+class Brush(Enum):
+    """What a touch puts on a plane. The values of the first two are their classes."""
+
+    FIRST = 0
+    SECOND = 1
+    ERASER = 2
+
+
+class TouchHandler:
+    """Turns touches into edits: sketching a curve, painting a plane, and changing the training points."""
+
+    def __init__(self, session: Session) -> None:
+        self.refused = Signal[str]()
+        self.brush_changed = Signal[()]()
+        self.released = Signal[()]()  # the pointer has let go
+
+        self.brush = Brush.FIRST
+        self.is_down = False
+        self._session = session
+        self._stroke: list[Point] = []  # so far; of a brush, its dabs
+        self._knots_before_stroke: Knots = ()
+
+    def choose_brush(self, brush: Brush) -> None:
+        self.brush = brush
+        self.brush_changed.emit()
+
+    def prepare(self) -> None:
+        """Import in the background what a first stroke would otherwise wait for, while the pointer's path was lost."""
+        jobs = self._session.jobs
+        if _SKETCHING_MODULE not in sys.modules and not jobs.is_busy_with(_SKETCHING_MODULE):
+            jobs.call(_SKETCHING_MODULE, partial(import_module, _SKETCHING_MODULE), ignore, self.refused.emit)
+
+    def handle(self, touch: Touch) -> None:
+        """Make the edit that a touch means. A chart may be of an earlier dataset for a moment, and then it means nothing."""
+        scene = self._session.workspace.scene
+        dataset = scene.series.dataset
+        subject = touch.handles.subject
+        self.is_down = touch.phase in (Phase.PRESS, Phase.DRAG)
+        if subject == "knots" and isinstance(dataset, Curve):
+            self._sketch(touch, dataset)
+        elif subject == "dabs" and isinstance(dataset, PaintedPlane):
+            self._paint(touch, dataset)
+        elif subject == "points" and has_editable_points(dataset) and not scene.stale:
+            self._change_points(touch, has_classes=dataset.geometry is Plane)
+        if not self.is_down:
+            self.released.emit()
+
+    def _sketch(self, touch: Touch, curve: Curve) -> None:
+        if touch.phase is Phase.PRESS:
+            self._stroke = [(touch.x, touch.y)]
+            self._knots_before_stroke = curve.as_knots
+        elif touch.phase is Phase.DRAG and touch.handle is None:
+            self._stroke.append((touch.x, touch.y))
+            self._edit("sketch the curve", touches.draw_stroke, self._knots_before_stroke, self._stroke, touch.height)
+        elif touch.phase is Phase.DRAG and curve.knots:
+            self._edit("move a knot", touches.move_knot, touch.handle, touch.x, touch.y)
+        elif touch.phase is Phase.CLICK and touch.handle is None and curve.knots:
+            self._edit("add a knot", touches.add_knot, touch.x, touch.y)
+        elif touch.phase is Phase.REMOVE:
+            self._edit("remove a knot", touches.remove_knot, touch.handle)
+
+    def _paint(self, touch: Touch, plane: PaintedPlane) -> None:
+        dabs: list[Point] = []
+        if touch.phase is Phase.PRESS:
+            self._stroke = []
+            dabs = [(touch.x, touch.y)]
+        elif touch.phase is Phase.DRAG:
+            dabs = touches.dabs_between(self._stroke[-1], (touch.x, touch.y), plane.spread)
+        if not dabs:
+            return
+        self._stroke += dabs
+        if self.brush is Brush.ERASER:
+            self._edit("erase", touches.erase, dabs)
+        else:
+            self._edit("paint", touches.paint, dabs, self.brush.value)
+
+    def _change_points(self, touch: Touch, has_classes: bool) -> None:
+        is_click = touch.phase is Phase.CLICK and touch.handles.everywhere
+        is_erasing = has_classes and self.brush is Brush.ERASER
+        if touch.handle is None:
+            if is_click and not is_erasing:
+                self._edit("add a point", touches.add_point, touch.x, touch.y, self.brush.value if has_classes else 0)
+        elif touch.phase is Phase.DRAG:
+            self._edit("move a point", touches.move_point, touch.handle, touch.x, touch.y)
+        elif touch.phase is Phase.REMOVE or (is_click and is_erasing):
+            self._edit("delete a point", touches.remove_point, touch.handle)
+
+    def _edit(self, text: str, change: Callable[..., Scene], *arguments: object) -> None:
+        try:
+            self._session.touch(text, change, *arguments)
+        except InputError as error:
+            self.refused.emit(describe_error(error))

@@ -3,43 +3,43 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSettings
-
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import OVERLAYS, View
-from bvdesk.core.assets import data_folder
+from bvdesk.controllers.protocols import SettingsStore
 
-MOST_RECENT = 10
+MAX_RECENT_FILES = 10
+MAX_WIDTH_DIGITS = 5
 
 
-class Preferences(QSettings):
-    """A value that is missing or damaged reads as the default."""
+class Preferences:
+    """Typed access to the stored settings. A value that is missing or damaged reads as the default."""
 
-    def __init__(self) -> None:
-        super().__init__(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+    def __init__(self, store: SettingsStore) -> None:
+        self._store = store
 
     @property
-    def is_new(self) -> bool:
-        return not self.allKeys()
+    def is_empty(self) -> bool:
+        return not self._store.allKeys()
 
-    def text(self, key: str, otherwise: str = "") -> str:
-        return str(self.value(key, otherwise))
+    @property
+    def folder(self) -> str:
+        """The folder in which file dialogs open."""
+        return self.text("folder")
+
+    def text(self, key: str) -> str:
+        return str(self._store.value(key, ""))
 
     def is_on(self, key: str) -> bool:
         return self.text(key).lower() != "false"
 
-    def layout(self, key: str) -> QByteArray | None:
-        """As some widget's `saveState` or `saveGeometry` gave it."""
-        state = self.value(key)
-        return state if isinstance(state, QByteArray) else None
-
     def dock_widths(self, count: int) -> list[int] | None:
         widths = self.text("dock_widths").split()
-        sound = len(widths) == count and all(width.isdecimal() and len(width) < 6 for width in widths)
-        return [int(width) for width in widths] if sound else None
+        if len(widths) == count and all(width.isdecimal() and len(width) <= MAX_WIDTH_DIGITS for width in widths):
+            return [int(width) for width in widths]
+        return None
 
     def style(self) -> View:
-        """The palette and the overlays of a new document."""
+        """Return the palette and the overlays of a new document."""
         style: dict[str, Any] = {name: self.is_on(name) for name in OVERLAYS}
         if self.text("palette") in FIT_PALETTES:
             style["palette"] = self.text("palette")
@@ -49,6 +49,9 @@ class Preferences(QSettings):
         return [Path(line) for line in self.text("recent").split("\n") if line]
 
     def note_recent(self, path: Path) -> None:
-        recent = list(dict.fromkeys([path.absolute(), *self.recent_files()]))[:MOST_RECENT]
-        self.setValue("recent", "\n".join(map(str, recent)))
-        self.setValue("folder", str(path.absolute().parent))
+        recent = list(dict.fromkeys([path.absolute(), *self.recent_files()]))[:MAX_RECENT_FILES]
+        self._store.setValue("recent", "\n".join(map(str, recent)))
+        self.note_folder(path.absolute().parent)
+
+    def note_folder(self, folder: Path) -> None:
+        self._store.setValue("folder", str(folder))

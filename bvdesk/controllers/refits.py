@@ -2,43 +2,48 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-
+from bvdesk.controllers.jobs import Jobs
+from bvdesk.controllers.signals import Signal
 from bvdesk.engine.evaluation.known_truth.refit import Refit, Refitting
-from bvdesk.gui.jobs import Jobs
+
+REFIT_TOPIC = "refit"
 
 
-class Refits(QObject):
-    """One fit is made at a time. The changes that come meanwhile are taken together, so a slow learner lags but catches up."""
+class Refits:
+    """Makes one fit at a time. The changes that come meanwhile are taken together, so a slow learner lags but catches up."""
 
-    arrived = Signal()
-
-    def __init__(self, jobs: Jobs, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, jobs: Jobs) -> None:
+        self.arrived = Signal[()]()
         self._jobs = jobs
         self._wanted: Refitting | None = None
-        self._latest: tuple[Refitting, Refit] | None = None
+        self._finished: Refitting | None = None  # the latest that has an outcome
+        self._outcome: Refit | None = None
 
-    def latest_for(self, work: Refitting | None) -> Refit | None:
-        """Its outcome, or else the last one on the same training set. It is started if need be."""
-        self._wanted = work
-        self._start()
-        if work is None or self._latest is None:
+    def request(self, task: Refitting | None) -> Refit | None:
+        """Start a fit if need be. Return its outcome, or until that arrives the last one on the same training set."""
+        self._wanted = task
+        self._start_wanted()
+        finished = self._finished
+        if task is None or finished is None:
             return None
-        done, refit = self._latest
-        is_same_set = (done.dataset, done.options, done.replicate) == (work.dataset, work.options, work.replicate)
-        is_replaced = bool(work.what_if) == bool(done.what_if)
-        return refit if is_same_set and is_replaced else None
+        is_same_set = (
+            finished.dataset == task.dataset
+            and finished.options == task.options
+            and finished.replicate == task.replicate
+        )
+        is_same_kind = bool(task.what_if) == bool(finished.what_if)
+        return self._outcome if is_same_set and is_same_kind else None
 
-    def _start(self) -> None:
-        work = self._wanted
-        if work and not (self._latest and self._latest[0] == work) and not self._jobs.busy_with("refit"):
-            self._jobs.call("refit", work.run, partial(self._take, work), partial(self._fail, work))
+    def _start_wanted(self) -> None:
+        task = self._wanted
+        if task and task != self._finished and not self._jobs.is_busy_with(REFIT_TOPIC):
+            self._jobs.call(REFIT_TOPIC, task.run, partial(self._on_finished, task), partial(self._on_failed, task))
 
-    def _take(self, work: Refitting, refit: Refit) -> None:
-        self._latest = work, refit
+    def _on_finished(self, task: Refitting, outcome: Refit) -> None:
+        self._finished = task
+        self._outcome = outcome
         self.arrived.emit()
-        self._start()
+        self._start_wanted()
 
-    def _fail(self, work: Refitting, reason: str) -> None:
-        self._take(work, Refit(None, problem=reason))
+    def _on_failed(self, task: Refitting, reason: str) -> None:
+        self._on_finished(task, Refit(None, problem=reason))

@@ -1,16 +1,16 @@
-"""Running the study in view, and giving its results to the workspace."""
+"""Deciding when the study in view runs, and giving its results to the workspace."""
 
-import math
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
-
 from bvdesk.charts.view import View
-from bvdesk.controllers.origin import Origin
-from bvdesk.controllers.run_log import RunLog
+from bvdesk.controllers.jobs import Jobs, describe_error
+from bvdesk.controllers.provenance import Origin, RunLog
+from bvdesk.controllers.run_states import Event, Runner, RunRequest, State
+from bvdesk.controllers.saver import Saver
+from bvdesk.controllers.signals import Signal
+from bvdesk.controllers.stage import Stage
 from bvdesk.controllers.workspace import Destination, Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
@@ -21,115 +21,143 @@ from bvdesk.document.lessons import Lesson
 from bvdesk.engine.evaluation.planning import needs_processes
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.opening import Opening
-from bvdesk.engine.study.study import Study, same_run
-from bvdesk.gui.jobs import Jobs, explained
+from bvdesk.engine.study.study import Study, is_same_run
 from bvdesk.tables.frame import Frame
 
-SETTLE = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
-PREVIEW, SLOW_PREVIEW = 4, 2  # replicates that answer a touch, of a quick study and of any other
-QUICK = 0.004  # seconds that a quick study's replicate takes, at most
-REST = 400  # milliseconds without a touch before a run that only killing its processes could stop
-REFINING = 0.3  # seconds before a preview gives way to a partial result
+EDIT_DELAY = 60  # milliseconds after an edit, so that a held arrow key starts one run and not twenty
+TOUCH_DELAY = 400  # milliseconds without a touch, before a run that only killing its processes could stop
 
 
-class Session(QObject):
-    opened = Signal()  # another document is in view
-    loaded = Signal()  # another study or document is in view
-    changed = Signal()  # the study, or whether a run is going
-    produced = Signal(object)  # a result has come into view
-    refused = Signal(str)  # why the study cannot run; empty once it can
+class Session:
+    """Turns edits and commands into the events of `run_states.py`, and asks first if a run would cost the user work."""
 
-    def __init__(self, workspace: Workspace, parent: QObject) -> None:
-        super().__init__(parent)
-        self.workspace, self.jobs = workspace, Jobs(self)
+    def __init__(self, workspace: Workspace, jobs: Jobs, log: RunLog, saver: Saver, stage: Stage) -> None:
+        self.opened = Signal[()]()  # another document is in view
+        self.loaded = Signal[()]()  # another study or document is in view
+        self.changed = Signal[()]()  # the study, or whether a run is going
+        self.produced = Signal[Result]()  # a result has come into view
+        self.refused = Signal[str]()  # why the study cannot run; empty once it can
+
+        self.workspace = workspace
+        self.jobs = jobs
+        self.log = log
+        self.runner = Runner(jobs, log)
         self.run_on_change = True
-        self.may_discard: Callable[[], bool] = lambda: True  # asked before the result in view is replaced
-        self.may_leave: Callable[[], bool] = lambda: True  # asked before a lesson replaces the user's words and scenes
-        self.may_read: Callable[[Table], bool] = lambda _: False  # asked before a received table's file is read
-        self.is_being_read: Callable[[], bool] = lambda: False
-        self.log = RunLog()
-        self._declined: set[Frame] = set()  # received rows that the user chose to keep, in place of a file's
-        self._before: Result | None = None  # comes back if the run fails
-        self._running: tuple[int, Study] | None = None  # the scene and the study of the latest run
-        self._started = 0.0
         self.by_hand = False  # whether the study's last change was a touch
-        self._is_touching = self._is_preview = False
-        self._pace = math.inf  # seconds for a replicate, lately
-        self._settling = QTimer(self, singleShot=True)
-        self._settling.timeout.connect(self.run)
-        self.jobs.partial_result.connect(self._produce)
-        self.jobs.finished.connect(self._finish)
-        self.jobs.failed.connect(self._fail)
-        workspace.study_edited.connect(self._follow_edit)
-        workspace.study_restored.connect(self._follow_history)
+        self._saver = saver
+        self._stage = stage
+        self._is_touching = False  # during the edit that `touch` makes
+        self._fallback: Result | None = None  # comes back if the run fails
+        self._declined: set[Frame] = set()  # received rows that the user chose to keep, in place of a file's
+
+        self.runner.timed_out.connect(self.run)
+        self.runner.partial_result.connect(self._show)
+        self.runner.previewed.connect(self._on_previewed)
+        self.runner.finished.connect(self._on_finished)
+        self.runner.failed.connect(self._on_failed)
+        workspace.study_edited.connect(self._on_study_edited)
+        workspace.study_restored.connect(self._on_study_restored)
+        self.opened.connect(stage.begin)
 
     @property
     def result(self) -> Result | None:
         return self.workspace.scene.result
 
     @property
-    def stale(self) -> bool:
+    def is_stale(self) -> bool:
         return self.workspace.scene.stale
 
     @property
     def seconds(self) -> float:
-        """That the result took; 0 if it came from a file."""
+        """The time that the result took, or 0 if it came from a file."""
         return self.log.seconds(self.result) if self.result else 0.0
 
-    @seconds.setter
-    def seconds(self, seconds: float) -> None:
-        if self.result:
-            self.log.note_arrival(self.result, seconds)
-            self.log.note_stop(self.result)
+    @property
+    def is_running(self) -> bool:
+        """Whether a run is under way, or about to begin."""
+        return self.runner.state is not State.IDLE
 
     @property
-    def long_runs_unsaved(self) -> list[Result]:
-        """The document's results that took long, and that no file, preset or lesson has."""
-        origin = self.workspace.origin
-        results = (result for scene in self.workspace.document.scenes for result in scene.results)
-        long_runs = filter(self.log.is_worth_asking_about, results)
-        return [result for result in long_runs if not (origin.is_lesson and origin.came_with(result.study))]
+    def is_idle(self) -> bool:
+        """Whether neither a run nor any other job is under way."""
+        return not self.is_running and self.jobs.is_idle
 
     @property
-    def is_last_copy_of_a_long_run(self) -> bool:
-        """Whether the result in view is one of those, and no pin or other scene has it too."""
-        return self.result is not None and [each.id for each in self.long_runs_unsaved].count(self.result.id) == 1
-
-    @property
-    def has_unsaved_work(self) -> bool:
-        """Whether anything would be lost with the document."""
-        return self.workspace.origin.lacks_edits_of(self.workspace.document) or bool(self.long_runs_unsaved)
-
-    @property
-    def running(self) -> bool:
-        return self.jobs.running or self._settling.isActive() or self.jobs.busy_with("reread")
-
-    @property
-    def idle(self) -> bool:
-        return not self.running and self.jobs.idle
-
-    @property
-    def keeps_up(self) -> bool:
+    def is_catching_up(self) -> bool:
         """Whether the result is about to catch up with a touch."""
-        return (self._is_touching and self.run_on_change) or (self.by_hand and self.running)
+        return (self._is_touching and self.run_on_change) or (self.by_hand and self.is_running)
+
+    def needs_run(self, scene: Scene) -> bool:
+        """Whether a scene lacks a result of its study, or has one that an edit cut short."""
+        return scene.result is None or scene.stale or self.log.is_interrupted(scene.result)
+
+    def checked_study(self) -> Study | None:
+        """Return the study in view if its parts fit together, and say by `refused` whether they do."""
+        try:
+            study = self.workspace.scene.study.checked()
+        except InputError as error:
+            self.refused.emit(describe_error(error))
+            return None
+        self.refused.emit("")
+        return study
+
+    # Commands
+
+    def run(self) -> None:
+        # A table that is to be read again may make the study fit.
+        can_start = outdated(self.workspace.scene.study.datasets) or self.checked_study()
+        if can_start and (not self.is_stale or self._saver.may_discard_result()):
+            self._start()
+        else:
+            self.changed.emit()
+
+    def run_if_empty(self) -> None:
+        """Run the study in view if there is neither a result nor a run."""
+        if self.result is None and not self.is_running:
+            self.run()
+
+    def stop(self) -> None:
+        if self.runner.accepts(Event.STOP):
+            self.runner.stop(None if self.is_stale else self.result)
+            self.changed.emit()
+
+    def set_run_on_change(self, is_on: bool) -> None:
+        self.run_on_change = is_on
+        if is_on and self.is_stale:
+            self.run()
 
     def touch(self, text: str, change: Callable[..., Scene], *arguments: object) -> None:
-        """An edit that is one of a stream. A preview of a few replicates answers it at once, and the whole run follows."""
-        self._is_touching, self.by_hand = True, True
+        """Make an edit that is one of a stream. A preview answers it at once, and the whole run follows."""
+        self._is_touching = True
+        self.by_hand = True
         try:
             self.workspace.edit(text, change, *arguments)
         finally:
             self._is_touching = False
 
-    def wants_run(self, scene: Scene) -> bool:
-        """Whether it lacks a result of its study, or has one that an edit cut short."""
-        return scene.result is None or scene.stale or self.log.is_interrupted(scene.result)
+    # Bringing another study or document into view
+
+    def load(self, study: Study, name: str = "", modified: bool = False) -> bool:
+        """Show and run a study, as a step that can be undone. Return False if the user would rather keep what there is.
+
+        `name` is for the Edit menu. `modified` says that no preset or file holds the study.
+        """
+        destination = self.workspace.choose_destination(self._stage.is_on)
+        result_stays = self.result is not None and is_same_run(self.result.study, study)
+        if not (destination is Destination.NEW_SCENE or result_stays or self._saver.may_discard_result()):
+            return False
+        try:
+            self._load(f"load {name or study.options.title or 'a study'}", study, destination, modified)
+        except InputError as error:
+            self._refuse(describe_error(error))
+            return False
+        return True
 
     def load_lesson(self, lesson: Lesson) -> None:
-        """As a step that can be undone."""
-        if not self._may_replace_document():
+        """Put a lesson in the document's place, as a step that can be undone."""
+        if not self._saver.may_replace_document():
             return
-        self._halt()
+        self.runner.cancel()
         self.by_hand = False
         document = lesson.document(View(**self.workspace.scene.view.style()))
         self.workspace.replace_with(f"open the lesson {lesson.title}", document, Origin(is_lesson=True))
@@ -138,219 +166,162 @@ class Session(QObject):
         self._start()
 
     def leave_lesson(self) -> None:
-        """For the laboratory, with the study that the reader knows."""
-        if self._may_replace_document():
+        """Go to the laboratory, with the study that the reader knows."""
+        if self._saver.may_replace_document():
             study = replace(self.workspace.scene.study, opening=Opening())
             self._load("leave the lesson", study, Destination.WHOLE_DOCUMENT)
 
-    def load(self, study: Study, name: str = "", modified: bool = False) -> bool:
-        """Run a study, as a step that can be undone. False if the user would rather keep what there is.
-
-        `name` is for the Edit menu. `modified` says that no preset or file holds the study.
-        """
-        destination = self.workspace.destination(self.is_being_read())
-        result_stays = destination is Destination.NEW_SCENE or (self.result and same_run(self.result.study, study))
-        if not (result_stays or self.may_discard()):
-            return False
-        try:
-            self._load(f"load {name or study.options.title or 'a study'}", study, destination, modified)
-        except InputError as error:
-            self._refuse(explained(error))
-            return False
-        return True
-
     def open(self, document: Document, origin: Origin, modified: bool = False) -> None:
-        """Show another document as it is, also if its result is out of date."""
-        self._halt()
-        self._before, self.by_hand = None, False
+        """Show another document as it is, even if its result is out of date."""
+        self._forget_run()
         self._declined.clear()
         self.workspace.start(document, origin, modified)
         self.opened.emit()
         self.loaded.emit()
-        self._announce()
-
-    def run(self) -> None:
-        can_start = outdated(self.workspace.scene.study.datasets) or self.checked()
-        if can_start and (not self.stale or self.may_discard()):
-            self._start()
-        else:
-            self.changed.emit()
-
-    def stop(self) -> None:
-        """What has arrived stays, unless the scene had a fuller result of its study."""
-        if self.running:
-            if self.result and not self.stale:
-                self.log.note_stop(self.result)
-            self._halt()
-            self.changed.emit()
-
-    def set_run_on_change(self, on: bool) -> None:
-        self.run_on_change = on
-        if on and self.stale:
-            self.run()
-
-    def checked(self) -> Study | None:
-        """The study, if its parts fit together. Says how that stands."""
-        try:
-            study = self.workspace.scene.study.checked()
-        except InputError as error:
-            self.refused.emit(explained(error))
-            return None
-        self.refused.emit("")
-        return study
-
-    def _may_replace_document(self) -> bool:
-        has_words = self.workspace.origin.has_authors_words(self.workspace.document)
-        return self.may_leave() if has_words else self.may_discard()
+        self._announce_result()
 
     def _load(self, text: str, study: Study, destination: Destination, modified: bool = False) -> None:
-        self._halt()
-        self._before = None
-        self.by_hand = False
+        self._forget_run()
         self.workspace.load(text, study, destination, modified)
-        if destination is Destination.WHOLE_DOCUMENT and self.is_being_read():
+        if destination is Destination.WHOLE_DOCUMENT and self._stage.is_on:
             self.opened.emit()
         self.loaded.emit()
         if self.workspace.scene.is_finished:
-            self._announce()
+            self._announce_result()
         else:
             self._start()
 
-    def _follow_edit(self) -> None:
-        """A run goes on unless a new one is to take its place."""
-        self.by_hand = self._is_touching
-        if self.checked() and self.run_on_change:
-            if self._is_blank:
-                self._halt()
-            elif not self._is_touching:
-                self._halt()
-                self._settling.start(SETTLE)
-            elif (
-                not self._is_preview and self.may_discard()
-            ):  # one that is under way is shown first, or none ever would be
-                self._start_preview()
+    def _forget_run(self) -> None:
+        self.runner.cancel()
+        self._fallback = None
+        self.by_hand = False
+
+    def _announce_result(self) -> None:
+        """Tell the views of a scene that came into view with whatever result it had."""
+        if self.checked_study() and self.result:
+            self.produced.emit(self.result)
         self.changed.emit()
+
+    # Following the workspace
 
     @property
     def _is_blank(self) -> bool:
         return any(dataset.is_blank for dataset in self.workspace.scene.study.datasets)
 
-    def _start_preview(self) -> None:
-        """With the replicate in view."""
-        scene = self.workspace.scene
-        replicates = max(PREVIEW if self._pace < QUICK else SLOW_PREVIEW, scene.view.replicate + 1)
-        self._halt()
-        self._launch(scene.study, scene.study.cut_to(min(replicates, scene.study.options.replicates)))
-
-    def _launch(self, study: Study, preview: Study | None = None) -> None:
-        if self.result is None or self.result.complete:
-            self._before = self.result
-        self._started, self._running = time.monotonic(), (self.workspace.document.current, study)
-        self._is_preview = preview is not None
-        workers = 1 if self.by_hand and self._pace < QUICK else None
-        self.jobs.run(preview or study, workers, math.inf if preview else REFINING * self.by_hand)
-
-    def _follow_preview(self, preview: Result) -> None:
-        assert self._running
-        self._is_preview, result = False, replace(preview, study=self._running[1])
-        self._produce(result)
-        if self.stale and self.checked():
-            self._start_preview()
-        elif not (self.stale or result.complete) and needs_processes(result.study):
-            self._settling.start(REST)
-        elif not (self.stale or result.complete):
-            self._launch(result.study)
-
-    def _follow_history(self) -> None:
-        """A study runs again only if its result is no longer held, or was cut short by an edit."""
-        document = self.workspace.document
-        scene, study = self._running or (None, None)
-        if not (self.jobs.running and study and scene == document.current and same_run(study, document.scene.study)):
-            self._halt()
-        self._before, self.by_hand = None, False
-        if (
-            self.wants_run(document.scene)
-            and self.run_on_change
-            and not self._is_blank
-            and not self.running
-            and self.checked()
-        ):
-            self._settling.start(SETTLE)
-        self._announce()
-
-    def _announce(self) -> None:
-        """What came into view did not come from a run."""
-        if self.checked() and self.result:
-            self.produced.emit(self.result)
+    def _on_study_edited(self) -> None:
+        """Answer an edit. A run that is under way goes on, unless a new one is to take its place."""
+        self.by_hand = self._is_touching
+        if self.checked_study() and self.run_on_change:
+            if self._is_blank:
+                self.runner.cancel()
+            elif not self._is_touching:
+                self.runner.schedule(EDIT_DELAY)
+            elif self.runner.accepts(Event.PREVIEW) and self._saver.may_discard_result():
+                self._preview()
         self.changed.emit()
 
-    def _halt(self) -> None:
-        self._is_preview = False
-        self._settling.stop()
-        self.jobs.cancel("reread")
-        self.jobs.stop()
+    def _on_study_restored(self) -> None:
+        """Answer Undo, Redo or another scene. A study runs again only if its result is gone, or an edit cut it short."""
+        if not self._is_training_scene_in_view():
+            self.runner.cancel()
+        self._fallback = None
+        self.by_hand = False
+        is_due = self.run_on_change and not self.is_running and self.needs_run(self.workspace.scene)
+        if is_due and not self._is_blank and self.checked_study():
+            self.runner.schedule(EDIT_DELAY)
+        self._announce_result()
+
+    def _is_training_scene_in_view(self) -> bool:
+        document = self.workspace.document
+        request = self.runner.request
+        if request is None or self.runner.study_in_training is None:
+            return False
+        return request.scene_index == document.current and is_same_run(request.study, document.scene.study)
+
+    # Starting a run
 
     def _start(self) -> None:
-        """Data files that have changed are read first."""
-        self._halt()
+        """Run the study in view, after reading again the tables whose files have changed."""
+        self.runner.cancel()
         datasets = self.workspace.scene.study.datasets
-        agreed = list(filter(self._has_consent, awaiting_consent(datasets)))
-        if agreed or outdated(datasets):
-            self.jobs.call("reread", partial(reread, datasets, agreed), self._start_with, self._refuse)
+        permitted = [table for table in awaiting_consent(datasets) if self._ask_consent(table)]
+        if permitted or outdated(datasets):
+            self.runner.read_tables(partial(reread, datasets, permitted), self._on_tables_read, self._refuse)
             self.changed.emit()
         else:
-            self._start_with({})
+            self._run_if_valid()
 
-    def _has_consent(self, table: Table) -> bool:
-        """A No holds until another document opens, unless there are no stored rows to run on."""
+    def _ask_consent(self, table: Table) -> bool:
+        """Ask to read a received table's file. A No holds until another document opens, if there are stored rows to run on."""
         if table.frame in self._declined:
             return False
-        if self.may_read(table):
+        if self._saver.may_read(table):
             return True
         if table.has_rows:
             self._declined.add(table.frame)
         return False
 
-    def _start_with(self, fresh: dict[Dataset, Dataset]) -> None:
-        """New rows outdate a result as an edit does, so they are a step, unless they come with an edit's run."""
+    def _on_tables_read(self, fresh: dict[Dataset, Dataset]) -> None:
+        """Run on the new rows. They outdate a result as an edit does, so they are a step, unless an edit's run read them."""
         if fresh:
             document = self.workspace.document
             renewed = document.with_scene(edits.renew_datasets(document.scene, fresh))
-            agreed = {table.file for table in fresh if isinstance(table, Table) and table.is_received}
-            scenes = tuple(edits.trust_files(scene, agreed) for scene in renewed.scenes)
-            self.workspace.renew_tables(replace(renewed, scenes=scenes), as_a_step=not self.wants_run(document.scene))
-        if study := self.checked():
-            self._launch(study)
+            permitted_files = {table.file for table in fresh if isinstance(table, Table) and table.is_received}
+            scenes = tuple(edits.trust_files(scene, permitted_files) for scene in renewed.scenes)
+            self.workspace.renew_tables(replace(renewed, scenes=scenes), as_a_step=not self.needs_run(document.scene))
+        self._run_if_valid()
+
+    def _run_if_valid(self) -> None:
+        if study := self.checked_study():
+            self.runner.run(self._prepare_request(study))
         self.changed.emit()
 
-    def _produce(self, result: Result) -> None:
-        self.log.note_arrival(result, time.monotonic() - self._started)
-        self._show(result)
+    def _preview(self) -> None:
+        self.runner.preview(self._prepare_request(self.workspace.scene.study))
+
+    def _prepare_request(self, study: Study) -> RunRequest:
+        """Describe a run for the scene in view, and note the result to come back to if it fails."""
+        if self.result is None or self.result.complete:
+            self._fallback = self.result
+        document = self.workspace.document
+        return RunRequest(study, document.current, document.scene.view.replicate, self.by_hand)
+
+    # Following the runner
 
     def _show(self, result: Result) -> None:
         scene = self.workspace.scene.with_result(result)
         if scene is not self.workspace.scene:
+            assert scene.result
             self.workspace.amend(scene)
             self.produced.emit(scene.result)
 
-    def _finish(self, result: Result) -> None:
-        pace = (time.monotonic() - self._started) / result.replicates
-        if self._is_preview:  # starting up is a good part of it, so it can only show that a study is quick
-            self._pace = min(self._pace, pace)
-            self._follow_preview(result)
-        else:
-            self._before, self._pace = None, pace
-            self._produce(result)
-            self.workspace.supply(result)
+    def _on_previewed(self, result: Result) -> None:
+        """Show a preview. Another follows if more touches came meanwhile, and otherwise the whole run."""
+        self._show(result)
+        if self.is_stale:
+            if self.checked_study():
+                self._preview()
+        elif not result.complete:
+            if needs_processes(result.study):
+                self.runner.schedule(TOUCH_DELAY)
+            else:
+                self.runner.run(self._prepare_request(result.study))
         self.changed.emit()
 
-    def _fail(self, reason: str) -> None:
-        self._is_preview = False
-        if self.by_hand and self._running and not same_run(self._running[1], self.workspace.scene.study):
-            self._start_preview()
+    def _on_finished(self, result: Result) -> None:
+        self._fallback = None
+        self._show(result)
+        self.workspace.supply(result)
+        self.changed.emit()
+
+    def _on_failed(self, reason: str) -> None:
+        """Bring back the last finished result and say why, unless touches have changed the study since."""
+        request = self.runner.request
+        if self.by_hand and request and not is_same_run(request.study, self.workspace.scene.study):
+            self._preview()
             return
-        if self._before:
-            self._show(self._before)
+        if self._fallback:
+            self._show(self._fallback)
         self._refuse(reason)
 
     def _refuse(self, reason: str) -> None:

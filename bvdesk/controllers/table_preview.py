@@ -1,4 +1,4 @@
-"""One attempt at reading a table, as its preview shows it. Free of Qt."""
+"""Reading a table for its preview, which shows how each cell was understood."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,15 @@ import numpy as np
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.table import Table
-from bvdesk.tables.column import Column
-from bvdesk.tables.decisions import Decided
-from bvdesk.tables.reading import Reading, try_workarounds
-from bvdesk.tables.refusals import TableError
-from bvdesk.tables.wording import OMISSIONS, sentences
+from bvdesk.tables.columns import Column
+from bvdesk.tables.decisions import OMISSION_LABELS, DecisionKind, describe_decisions
+from bvdesk.tables.options import TableError
+from bvdesk.tables.reading import ParsedTable, try_workarounds
 
-SHOWN_ROWS, SHOWN_COLUMNS = 60, 300
+SHOWN_ROWS = 60
+SHOWN_COLUMNS = 300
+MAX_CELL_LENGTH = 60
+MAX_MISSING_CODE_LENGTH = 20
 FIELD_LABELS = {
     "target": "Target", "group": "Group", "time": "Time", "sheet": "Sheet", "header_row": "Header row",
     "header_rows": "Rows in header", "skip_rows": "Leave out rows", "keep_rows": "Keep rows",
@@ -24,78 +26,88 @@ _TARGET_NAMES = ("target", "label", "class", "outcome", "y")
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TablePreview:
+    """One attempt at reading a table, as far as it got."""
+
     table: Table  # with its contents, if they could be made
-    reading: Reading | None = None
+    reading: ParsedTable | None = None
     problem: str = ""
 
     @property
     def notes(self) -> list[str]:
         if self.table.contents:
             return [f"{len(self.table.frame):,} rows.", *self.table.frame.notes]
-        return sentences(self.reading.decisions) if self.reading else []
+        return describe_decisions(self.reading.decisions) if self.reading else []
 
-    def found(self, kind: Decided, setting: str) -> str:
-        """The column that a decision of this kind names, if the setting left the choice to bvdesk."""
-        decisions = self.table.frame.decisions if self.table.contents and getattr(self.table, setting) is None else ()
-        return next((decision.column for decision in decisions if decision.kind is kind), "")
+    def detected_column(self, kind: DecisionKind, setting: str) -> str:
+        """Return the column that a decision of this kind names, if the setting left the choice to bvdesk."""
+        if not self.table.contents or getattr(self.table, setting) is not None:
+            return ""
+        return next((decision.column for decision in self.table.frame.decisions if decision.kind is kind), "")
 
     def shown_columns(self) -> list[int]:
-        """Of a very wide table, the first ones and those that have a role."""
-        names = self.reading.layout.names if self.reading else []
+        """List the indices of the columns to show. Of a very wide table, they are the first and those that have a role."""
+        names = self.reading.body.names if self.reading else []
         with_a_role = (self.table.target, self.table.group, self.table.time)
         return [index for index, name in enumerate(names) if index < SHOWN_COLUMNS or name in with_a_role]
 
     def cells(self) -> dict[str, Array]:
-        """The first rows as they were understood, under each column's name and role."""
+        """Return the first rows as they were understood, under each column's name and role."""
         if self.reading is None:
             return {}
         cells = {"row\n": self.reading.row_numbers[:SHOWN_ROWS].astype(str)}
         for index in self.shown_columns():
-            column, texts = self.reading.columns[index], self.reading.texts(index, SHOWN_ROWS)
-            understood = [_understood(column, text, value) for text, value in zip(texts, column.values, strict=False)]
-            cells[f"{column.name}\n{self._role(column)}"] = np.array(understood)
+            column = self.reading.columns[index]
+            texts = self.reading.texts(index, SHOWN_ROWS)
+            understood = [
+                _describe_cell(column, text, value) for text, value in zip(texts, column.values, strict=False)
+            ]
+            cells[f"{column.name}\n{self._describe_role(column)}"] = np.array(understood)
         return cells
 
-    def _role(self, column: Column) -> str:
+    def _describe_role(self, column: Column) -> str:
         table = self.table
         if column.name == table.target:
-            return "TARGET" + (f": {'classes' if table.frame.classes else 'number'}" if table.contents else "")
-        if column.name == (table.group or self.found(Decided.SUBJECTS, "group")):
+            if not table.contents:
+                return "TARGET"
+            return "TARGET: classes" if table.frame.classes else "TARGET: number"
+        if column.name == (table.group or self.detected_column(DecisionKind.SUBJECTS, "group")):
             return "GROUP"
-        if column.name == (table.time or self.found(Decided.TIME_ORDER, "time")):
+        if column.name == (table.time or self.detected_column(DecisionKind.TIME_ORDER, "time")):
             return "TIME"
         if column.omission and not (table.contents and column.name in table.frame.names):
-            return f"left out: {OMISSIONS[column.omission]}"
+            return f"left out: {OMISSION_LABELS[column.omission]}"
         return "category" if column.labels else "number"
 
 
-def attempt(table: Table) -> Attempt:
+def read_preview(table: Table) -> TablePreview:
     """Read the table, choosing a likely target if it has none."""
     reading = None
     try:
         reading = table.reading()
         if not table.target:
-            table = table.changed("target", _likely_target(reading))
-        frame = reading.frame(table.target, table.group, table.time)
-        hash(frame)  # here, and not on the window's thread
-        return Attempt(table.changed("target", frame.target_name).changed("contents", frame), reading)
+            table = table.changed("target", _guess_target(reading))
+        frame = reading.to_frame(table.target, table.group, table.time)
+        hash(frame)  # it is slow and cached, so it is done here, and not on the window's thread
+        return TablePreview(table.changed("target", frame.target_name).changed("contents", frame), reading)
     except TableError as error:
-        return Attempt(table, reading, try_workarounds(error, table).worded("window"))
+        return TablePreview(table, reading, try_workarounds(error, table).message_for("window"))
     except SettingError as error:
-        return Attempt(table, reading, f"{FIELD_LABELS.get(error.key, 'Type')}: {error.problem}")
+        return TablePreview(table, reading, f"{FIELD_LABELS.get(error.key, 'Type')}: {error.problem}")
     except InputError as error:
-        return Attempt(table, reading, str(error))
+        return TablePreview(table, reading, str(error))
 
 
-def _likely_target(reading: Reading) -> str:
-    usable = [column.name for column in reading.columns if not column.omission] or reading.layout.names
-    return ([name for name in usable if name.lower() in _TARGET_NAMES] or usable)[-1]
+def _guess_target(reading: ParsedTable) -> str:
+    """Choose the last usable column that is named like a target, or else the last usable one."""
+    usable = [column.name for column in reading.columns if not column.omission] or reading.body.names
+    named = [name for name in usable if name.lower() in _TARGET_NAMES]
+    return named[-1] if named else usable[-1]
 
 
-def _understood(column: Column, text: str, value: float) -> str:
+def _describe_cell(column: Column, text: str, value: float) -> str:
     if column.refusal:
-        return text[:60]
+        return text[:MAX_CELL_LENGTH]
     if np.isnan(value):
-        return f"(missing: {text[:20]})" if text else "(missing)"
-    return column.labels[int(value)][:60] if column.labels else f"{value:.10g}"
+        return f"(missing: {text[:MAX_MISSING_CODE_LENGTH]})" if text else "(missing)"
+    return column.labels[int(value)][:MAX_CELL_LENGTH] if column.labels else f"{value:.10g}"

@@ -12,9 +12,6 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.01  # between looks at the stop events, while waiting
 _stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())  # any of them ends this thread's work
 _pause_hook: Callable[[], None] | None = None
-_way_is_clear = Event()  # OBSOLETE: it moves into gui/gil.py
-_way_is_clear.set()  # OBSOLETE
-take_right_of_way = _way_is_clear.clear  # OBSOLETE: use bvdesk.gui.gil.hold_workers
 
 
 class Cancelled(BaseException):

@@ -8,32 +8,39 @@ threads switch often. Without any one of these, a step of the slider takes up to
 import gc
 import sys
 import time
+from threading import Event
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QEvent, QObject, Qt
 
-from bvdesk.core.cancel import _way_is_clear as _workers_may_run  # OBSOLETE: make the Event here
+from bvdesk.controllers.signals import Signal
 from bvdesk.core.cancel import allow_pause, set_pause_hook
+from bvdesk.engine.results.result import Result
 
 SWITCH_INTERVAL = 0.0002  # seconds; the GUI thread must win the GIL back from compiling and importing
 MAX_PAUSE = 0.056  # seconds that one checkpoint waits for the window
 MAX_IDLE_TURN = 0.001  # seconds that a turn of the event loop takes when it has nothing to do
 COLLECTION_INTERVAL = 0.5  # seconds between the garbage collector's turns
 
+_workers_may_run = Event()
+_workers_may_run.set()
 
-def install(window: QObject) -> None:
+
+def install(window: QObject, run_finished: Signal[Result]) -> None:
     """Put the GUI thread first, for the rest of the process. Call it once the window is built."""
     sys.setswitchinterval(SWITCH_INTERVAL)
     if _PausingFinder not in sys.meta_path:
         sys.meta_path.insert(0, _PausingFinder)
     gate = WorkerGate(window)
     gate.collector = GarbageCollector(COLLECTION_INTERVAL)  # a QObject must die on the GUI thread
-    freeze_heap()
 
+    def freeze_after_first_run(_result: Result) -> None:
+        run_finished.disconnect(freeze_after_first_run)
+        gc.freeze()
 
-def freeze_heap() -> None:
-    """Exempt all that exists now from garbage collection. It stays for good, and scanning it would stall the window."""
+    # What the launch made stays for good, as does what numba loads in the first run. Scanning it would stall the window.
     gc.freeze()
+    run_finished.connect(freeze_after_first_run)
 
 
 def hold_workers() -> None:
@@ -52,7 +59,7 @@ def are_workers_held() -> bool:
 class WorkerGate(QObject):
     """Makes held workers wait at their checkpoints, and releases them once the event loop is idle."""
 
-    collector: GarbageCollector
+    collector: GarbageCollector  # which lives as long as the gate
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

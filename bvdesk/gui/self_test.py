@@ -1,5 +1,6 @@
-"""bvdesk self-test: every feature, in a folder of its own. It shows if a packaged app lacks something that it needs."""
+"""The self-test: a tour of every feature, in a folder of its own. It shows if a packaged app lacks something."""
 
+import math
 import os
 import sys
 import tempfile
@@ -13,18 +14,18 @@ from PIL import Image, ImageDraw
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 from PySide6.QtGui import QImage, QMovie
 
-from bvdesk.charts.layouts import LAYOUT_TITLES
-from bvdesk.datasets import DATASETS
+from bvdesk.charts.arrangements import LAYOUT_TITLES
+from bvdesk.datasets import DATASETS, build_dataset
 from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
 from bvdesk.engine.study.presets import preset, preset_files
-from bvdesk.engine.study.study import Study, build_dataset
+from bvdesk.engine.study.study import Study
 from bvdesk.export.figures import Size
 from bvdesk.export.formats import FIGURES, MAPS, TABLES, write_data, write_report
 from bvdesk.export.orders import ALL_SCENES, SCENE, Order
 from bvdesk.gui.app import application, has_display, open_window
-from bvdesk.gui.dialogs.about import Licences
+from bvdesk.gui.dialogs.about import LicencesDialog
 from bvdesk.gui.self_test_files import file_checks
 from bvdesk.gui.window.main_window import MainWindow
 from bvdesk.kernels.jit import SHIPPED_KERNELS, has_compiled
@@ -33,7 +34,8 @@ from bvdesk.recognition import taught
 from bvdesk.recognition.pad import Pad
 from bvdesk.recognition.pictures import SUFFIXES as PICTURES
 
-PATIENCE = 300  # seconds for one step, compiling included
+STEP_TIMEOUT = 300  # seconds, compiling included
+POLL_INTERVAL = 10  # milliseconds
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".csv": b"series,", ".json": b"{", ".tex": b"%"}
 SIGNATURES |= {".gif": b"GIF89a", ".html": b"<!DOCTYPE html>"}
 TRUTHS = (
@@ -43,11 +45,12 @@ TRUTHS = (
 )
 
 
-class _Failure(Exception):
-    pass
+class _StepError(Exception):
+    """A step of the tour failed."""
 
 
 def self_test(say: Callable[[str], None]) -> bool:
+    """Take the tour, give `say` a line for each step, and return whether all passed."""
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QLoggingCategory.setFilterRules("default.warning=false")  # it warns of everything that a real screen would do
@@ -55,21 +58,12 @@ def self_test(say: Callable[[str], None]) -> bool:
         os.environ["BVDESK_DATA"] = folder
         application()
         window = open_window()
-        window.session.may_discard = lambda: True
+        window.session.log.long_run_seconds = math.inf  # so that nothing is asked on a slow machine
         tour = _Tour(window, Path(folder))
         try:
-            for part in (
-                tour.lesson,
-                tour.studies,
-                tour.tables,
-                tour.exports,
-                tour.documents,
-                tour.digits,
-                tour.package,
-            ):
-                for step in part():
-                    say(f"ok    {step}")
-        except _Failure as failure:
+            for step in tour.take():
+                say(f"ok    {step}")
+        except _StepError as failure:
             say(f"FAIL  {failure}")
             return False
         finally:
@@ -79,45 +73,61 @@ def self_test(say: Callable[[str], None]) -> bool:
 
 
 class _Tour:
-    """Each part gives the names of its steps, as they pass."""
+    """The steps of the self-test. Each part yields the names of its steps as they pass."""
 
     def __init__(self, window: MainWindow, folder: Path) -> None:
-        self.window, self.session, self.folder = window, window.session, folder
+        self.window = window
+        self.session = window.session
+        self.folder = folder
 
-    def expect(self, step: str, holds: Callable[[], object]) -> str:
-        loop, timer, deadline = QEventLoop(), QTimer(interval=10), time.monotonic() + PATIENCE
-        timer.timeout.connect(lambda: loop.quit() if self.session.idle or time.monotonic() > deadline else None)
+    def take(self) -> Iterator[str]:
+        yield from self.lesson()
+        yield from self.studies()
+        yield from self.learners()
+        yield from self.tables()
+        yield from self.exports()
+        yield from self.documents()
+        yield from self.digits()
+        yield from self.package()
+
+    def expect(self, step: str, check: Callable[[], object]) -> str:
+        """Wait until the window is idle, and return the step's name. The step fails on an error, or if `check` is false."""
+        deadline = time.monotonic() + STEP_TIMEOUT
+        loop = QEventLoop()
+        timer = QTimer(interval=POLL_INTERVAL)
+        timer.timeout.connect(loop.quit)
         timer.start()
         loop.exec()
-        while not self.session.idle:  # an autosave may begin in the very turn that ends the loop
+        while not self.session.is_idle:
             if time.monotonic() > deadline:
-                raise _Failure(f"{step}: it did not end")
+                raise _StepError(f"{step}: it did not end")
             loop.exec()
         self.window.grab()
-        if self.window.messages.is_error or not holds():
-            raise _Failure(f"{step}: {self.window.messages.text or 'wrong or no result'}")
+        if self.window.messages.is_error or not check():
+            raise _StepError(f"{step}: {self.window.messages.text or 'wrong or no result'}")
         return step
 
-    def ran(self) -> bool:
-        result = self.session.result
-        return bool(result and result.complete and not self.session.stale and np.isfinite(result.table["total"]).all())
+    def has_run(self) -> bool:
+        scene = self.window.workspace.scene
+        return bool(scene.result and scene.is_finished and np.isfinite(scene.result.table["total"]).all())
 
     def lesson(self) -> Iterator[str]:
         window = self.window
-        yield self.expect("the window opens on the first lesson", lambda: window.stage.is_on and self.ran())
+        yield self.expect("the window opens on the first lesson", lambda: window.stage.is_on and self.has_run())
         window.stage.toggle_presenting()
         while window.workspace.document.current < len(window.workspace.document.scenes) - 1:
-            window.stage.go_on()
+            window.stage.go_forward()
             window.grab()
-        yield self.expect("the lesson is presented", self.ran)
+        yield self.expect("the lesson is presented", self.has_run)
         window.stage.toggle_presenting()
+        size = Size(dpi=30, style="slide")
         for name, suffix in ((ALL_SCENES, ".pdf"), (ALL_SCENES, ".html"), (SCENE, ".gif")):
-            path, size = self.folder / f"lesson{suffix}", Size(dpi=30, style="slide")
+            path = self.folder / f"lesson{suffix}"
             window.exports.write(Order(window.workspace.document, name, None, suffix, size), path)
-            yield self.expect(f"export of {name} to {suffix}", partial(_begins, path, SIGNATURES[suffix]))
+            yield self.expect(f"export of {name} to {suffix}", partial(_begins_with, path, SIGNATURES[suffix]))
         yield self.expect("the animation can be previewed", lambda: QMovie(str(path)).frameCount() > 1)
         window.words.leave.click()
-        yield self.expect("the laboratory", lambda: not window.stage.is_on and self.ran())
+        yield self.expect("the laboratory", lambda: not window.stage.is_on and self.has_run())
 
     def studies(self) -> Iterator[str]:
         self.window.show_gallery()
@@ -127,49 +137,51 @@ class _Tour:
             study = preset(name).cut_to(2)
             if study.series[0].dataset.kind != "digits":  # those are slow, and every learner meets the digits below
                 self.session.load(study)
-                yield self.expect(f"the preset {name}", lambda: self.session.result and not self.session.stale)
+                yield self.expect(f"the preset {name}", lambda: self.session.result and not self.session.is_stale)
         for truth in TRUTHS:
             self.session.load(Study.parse({"replicates": 2, "dataset": truth, "learner": {"kind": "knn"}}))
             for layout in LAYOUT_TITLES:
                 self.window.explore.bar.choose(layout)
-                self.expect(f"the layout {layout}", self.ran)
+                self.expect(f"the layout {layout}", self.has_run)
             yield f"every layout, on the truth {truth.get('function') or truth['shape']}"
+
+    def learners(self) -> Iterator[str]:
         rows = "\n".join(f"{x / 7:.3f},{'abc'[x % 3]},{'yes' if x % 60 > 25 else 'no'}" for x in range(60))
         (self.folder / "table.csv").write_text("x,kind,answer\n" + rows)
-        table = {"file": self.folder / "table.csv", "target": "answer"}
+        settings = {"table": {"file": self.folder / "table.csv", "target": "answer"}}
         for name in DATASETS:
-            dataset = build_dataset({"kind": name} | (table if name == "table" else {}))
+            dataset = build_dataset({"kind": name} | settings.get(name, {}))
             for kind in learners_for(dataset.domain):
                 self.session.load(Study.parse({"replicates": 2, "dataset": dict(dataset), "learner": {"kind": kind}}))
-                yield self.expect(f"{kind} on {name}", self.ran)
+                yield self.expect(f"{kind} on {name}", self.has_run)
 
     def tables(self) -> Iterator[str]:
-        for step, holds in file_checks(self.folder):
-            yield self.expect(step, holds)
+        for step, check in file_checks(self.folder):
+            yield self.expect(step, check)
         path = self.folder / "sales.csv"
         days = (
             f"{1 + day % 28} Jan {1990 + day // 28},{day * 7 % 23},{day * 7 % 23 * 2 + day % 3}" for day in range(140)
         )
         path.write_text("\n".join(["date,price,units", *days]))
-        self.window.documents.open(path)
-        yield self.expect("a table's preview", self.window.documents.table_dialog.isVisible)
-        self.window.documents.table_dialog.close()
+        self.window.opener.open(path)
+        yield self.expect("a table's preview", self.window.table_dialog.isVisible)
+        self.window.table_dialog.close()
         dataset = {"kind": "table", "file": path, "target": "units", "time": "date", "scoring": "r2"}
         self.session.load(Study.parse({"replicates": 5, "dataset": dataset, "learner": {"kind": "tree"}}))
 
-        def advised() -> object:
-            return self.ran() and self.session.result and trials_of(self.session.result)
+        def has_advice() -> object:
+            return self.has_run() and self.session.result and trials_of(self.session.result)
 
-        yield self.expect("a diagnosis in time, with a scorer and remedies", advised)
+        yield self.expect("a diagnosis in time, with a scorer and remedies", has_advice)
         report = self.folder / "report.html"
         assert self.session.result
-        self.window.documents.write(report, partial(write_report, self.session.result, report, None))
-        yield self.expect("its report", partial(_begins, report, SIGNATURES[".html"]))
+        self.window.saver.export(report, partial(write_report, self.session.result, report, None))
+        yield self.expect("its report", partial(_begins_with, report, SIGNATURES[".html"]))
 
     def exports(self) -> Iterator[str]:
         window = self.window
         self.session.load(preset("welcome"))
-        yield self.expect("a built-in experiment", self.ran)
+        yield self.expect("a built-in experiment", self.has_run)
         result = self.session.result
         assert result
         for suffix in FIGURES | TABLES | MAPS:
@@ -178,8 +190,8 @@ class _Tour:
                 order = Order(window.workspace.document, "all", window.exports.pages()["all"], suffix, Size(dpi=100))
                 window.exports.write(order, path)
             else:
-                window.documents.write(path, partial(write_data, result, path))
-            yield self.expect(f"export to {suffix}", partial(_begins, path, SIGNATURES.get(suffix, b"PK")))
+                window.saver.export(path, partial(write_data, result, path))
+            yield self.expect(f"export to {suffix}", partial(_begins_with, path, SIGNATURES.get(suffix, b"PK")))
         workbook = Table(file=self.folder / "export.xlsx", target="total").loaded()
         yield self.expect("the workbook reads back", lambda: np.allclose(workbook.frame.target, result.table["total"]))
         window.exports.ask_for_figure()
@@ -187,25 +199,27 @@ class _Tour:
         window.exports.dialog.close()
 
     def documents(self) -> Iterator[str]:
-        window, before = self.window, self.session.result
-        window.documents.save_to(self.folder / "saved.bvd")
-        window.documents.open(self.folder / "saved.bvd")
+        window = self.window
+        before = self.session.result
+        window.saver.save_to(self.folder / "saved.bvd")
+        window.opener.open(self.folder / "saved.bvd")
 
-        def reopened() -> object:
+        def is_reopened() -> object:
             now = self.session.result
             return now and before and now is not before and np.array_equal(now.table["total"], before.table["total"])
 
-        yield self.expect("save and open", reopened)
+        yield self.expect("save and open", is_reopened)
         opened = window.workspace.document
         window.workspace.edit("change Seed", edits.set_option, "seed", 1)
-        yield self.expect("an edit", lambda: self.ran() and window.isWindowModified())
+        yield self.expect("an edit", lambda: self.has_run() and window.isWindowModified())
         window.undoing.undo.trigger()
         yield self.expect("undo", lambda: window.workspace.document == opened and not window.isWindowModified())
-        is_kept = window.autosave.write_last()
+        is_kept = window.autosave.write_now()
         yield self.expect("autosave", lambda: is_kept and window.autosave.folder.path.exists())
 
     def digits(self) -> Iterator[str]:
-        window, pad = self.window, self.window.draw.model
+        window = self.window
+        pad = window.draw.model
 
         def reads(number: str) -> object:
             return pad.reading and pad.reading.texts[0] == number and pad.has_votes
@@ -214,7 +228,7 @@ class _Tour:
         pad.set("write", Pad(strokes=(((100, 80), (260, 84), (160, 330)),)))
         yield self.expect("a drawn 7 is read", partial(reads, "7"))
         window.draw.teach.click()
-        yield self.expect("it is taught", lambda: len(taught.lessons()) == 1)
+        yield self.expect("it is taught", lambda: len(taught.read_taught_digits()) == 1)
         paper = Image.new("L", (400, 240), 250)
         for y in range(30, 240, 45):
             ImageDraw.Draw(paper).line((0, y, 400, y), 170)
@@ -223,7 +237,7 @@ class _Tour:
         for suffix in PICTURES:
             paper.save(self.folder / f"paper{suffix}")
             pad.set("clear", Pad())
-            window.documents.open(self.folder / f"paper{suffix}")
+            window.opener.open(self.folder / f"paper{suffix}")
             yield self.expect(f"17 on ruled paper, as {suffix}", partial(reads, "17"))
         pad.set("clear", Pad())
         window.draw.take_image(QImage(str(self.folder / "paper.jpg")))
@@ -232,12 +246,12 @@ class _Tour:
     def package(self) -> Iterator[str]:
         yield self.expect("the icon", lambda: not self.window.windowIcon().pixmap(32).isNull())
         if getattr(sys, "frozen", False):
-            licences = Licences(self.window)
+            licences = LicencesDialog(self.window)
             licences.names.currentTextChanged.emit("PySide6_Essentials")
             yield self.expect("Qt's licence", lambda: "GNU LESSER GENERAL PUBLIC" in licences.text.toPlainText())
         if SHIPPED_KERNELS:
             yield self.expect("the kernels came compiled", lambda: not has_compiled())
 
 
-def _begins(path: Path, signature: bytes) -> bool:
+def _begins_with(path: Path, signature: bytes) -> bool:
     return path.exists() and path.read_bytes().startswith(signature)

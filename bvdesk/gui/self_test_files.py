@@ -20,14 +20,14 @@ ARFF = "@relation towns\n@attribute size numeric\n@attribute town {Besançon,Orl
 
 
 def file_checks(folder: Path) -> Iterator[tuple[str, Callable[[], bool]]]:
-    """Write one table to `folder` in each format, and give each step's name and its check."""
+    """Write one table to `folder` in each format, and yield each step's name and its check."""
     (folder / "cp1252.csv").write_bytes(CSV.encode("cp1252"))
     packed = {"packed.csv.gz": gzip.compress, "packed.csv.bz2": bz2.compress, "packed.csv.xz": lzma.compress}
     for name, compress in packed.items():
         (folder / name).write_bytes(compress(CSV.encode()))  # type: ignore[operator]
     (folder / "table.arff").write_bytes(ARFF.encode())
     _write_arrow(folder)
-    (folder / "table.dta").write_bytes(_stata_file())
+    (folder / "table.dta").write_bytes(_encode_stata())
     for name in ("cp1252.csv", *packed, "table.arff", "table.parquet", "table.feather", "table.dta"):
         yield f"{name} is read", partial(_reads_back, folder / name)
 
@@ -35,14 +35,15 @@ def file_checks(folder: Path) -> Iterator[tuple[str, Callable[[], bool]]]:
 def _write_arrow(folder: Path) -> None:
     from arro3 import core, io
 
-    sizes, towns = core.Array(SIZES, core.DataType.float64()), core.Array(TOWNS, core.DataType.string())
+    sizes = core.Array(SIZES, core.DataType.float64())
+    towns = core.Array(TOWNS, core.DataType.string())
     table = core.Table.from_pydict({"size": sizes, "town": towns})
     io.write_parquet(table, folder / "table.parquet")
     io.write_ipc(table, folder / "table.feather")
 
 
-def _stata_file() -> bytes:
-    """In Stata's format 114, byte by byte: the library writes only from data frames, which the app does not have."""
+def _encode_stata() -> bytes:
+    """Encode the table in Stata's format 114 by hand. The library writes only from data frames, which the app lacks."""
     header = struct.pack("<4BHI81s18s", 114, 2, 1, 0, 2, len(SIZES), b"", b"")
     types = bytes([255, 10])  # a double, and a text of 10 bytes
     names = struct.pack("33s33s", b"size", b"town")
@@ -54,5 +55,5 @@ def _stata_file() -> bytes:
 
 def _reads_back(path: Path) -> bool:
     frame = Table(file=path, target="town").loaded().frame
-    towns = [frame.classes[int(number)] for number in frame.target]
+    towns = [frame.classes[int(index)] for index in frame.target]
     return towns == TOWNS and np.array_equal(frame.inputs[:, 0], SIZES)

@@ -1,5 +1,6 @@
 """A large table in the real window: python -m tests.benchmarks.tables [ROWS] (it needs a display, or Xvfb)."""
 
+import math
 import os
 import sys
 import tempfile
@@ -20,12 +21,12 @@ def main(rows):
     os.environ["BVDESK_DATA"] = data.name
     _app, window = application(), open_window()
     session = window.session
-    session.may_discard = lambda: True
+    session.log.long_run_seconds = math.inf
 
     def idle():
         if time.monotonic() > peak[1]:
             peak[:] = max(peak[0], sum(each.memory_info().rss for each in [me, *me.children()])), time.monotonic() + 0.2
-        return session.idle
+        return session.is_idle
 
     def timed(name, start, until=idle):
         stalls, began = Stalls(), time.perf_counter()
@@ -44,10 +45,10 @@ def main(rows):
         )
         del x
         wait(idle)
-        timed(f"Opening {rows} rows of 20 columns", lambda: window.documents.open(Path(folder, "t.csv")))
-    timed("A tree sweep", window.documents.table_dialog.use.click)
+        timed(f"Opening {rows} rows of 20 columns", lambda: window.opener.open(Path(folder, "t.csv")))
+    timed("A tree sweep", window.table_dialog.use.click)
     print(verdict_text(window.session.result))
-    timed("Its autosave", lambda: None, lambda: not window.autosave.pending)
+    timed("Its autosave", lambda: None, lambda: not window.autosave.is_pending)
     for name, end in (("Stop", session.stop), ("Closing", window.close)):
         window.model.kind.setCurrentText("SVM")
         session.run()

@@ -4,6 +4,7 @@ Times run from the mouse or key event to the end of the paint that first shows i
 """
 
 import gc
+import math
 import os
 import statistics
 import sys
@@ -105,18 +106,18 @@ def measure(window, paints, kind, dataset, learner):
         iter(session.workspace.scene.series.learner.proposed_sweeps(session.workspace.scene.series.dataset.domain))
     )
     session.workspace.edit("sweep", edits.choose_sweep, main)
-    wait(lambda: session.idle)
+    wait(lambda: session.is_idle)
     is_slow = session.seconds > 1
     move = gesture(window, kind)
     truths, firsts, settled = [], [], []
     for number in range(3 if is_slow else TOUCHES):
-        wait(lambda: session.idle)
+        wait(lambda: session.is_idle)
         pause(0.05)
         before = window.explore.focus
         paints.noted.clear()
         start = time.perf_counter()
         move(number)
-        wait(lambda: session.idle)
+        wait(lambda: session.is_idle)
         pause(0.05)
         if kind == "drag a point":
             firsts.append(
@@ -150,7 +151,7 @@ def main(words):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BVDESK_DATA"] = folder
         _app, window = application(), open_window()
-        window.session.may_discard = lambda: True
+        window.session.log.long_run_seconds = math.inf
         window.resize(1280, 720)
         paints = Paints(window)
         print("| Median (and worst), in ms | The truth | First fits | 100 replicates | While the pointer moves |")

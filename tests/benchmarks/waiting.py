@@ -26,7 +26,7 @@ from sklearn.tree import DecisionTreeRegressor
 import bvdesk
 from bvdesk.controllers.kernel_warm_up import compile_kernels
 from bvdesk.engine.execution.warm import pool_of
-from bvdesk.kernels.kept import FOLDER
+from bvdesk.kernels.array_cache import FOLDER
 from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
 
 HERE = Path(__file__).resolve().parents[2]
@@ -49,10 +49,10 @@ from bvdesk.gui.app import application, open_window
 from bvdesk.controllers.stage import Mode
 from tests.benchmarks.window import pen_lifts, wait
 app, window = application(), open_window()
-wait(lambda: window.session.result and window.session.idle)
+wait(lambda: window.session.result and window.session.is_idle)
 window.stage.enter(Mode.LAB)
 print(*pen_lifts(app, window))
-window.session.jobs.shut_down()
+window.controllers.shut_down()
 """
 
 

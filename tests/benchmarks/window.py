@@ -1,6 +1,7 @@
 """How promptly the real window responds: python -m tests.benchmarks.window (it needs a display, or Xvfb)."""
 
 import gc
+import math
 import os
 import statistics
 import subprocess
@@ -72,7 +73,7 @@ def scene_switches(app, window):
         app.processEvents()
         app.processEvents()
         times.append(1e3 * (time.perf_counter() - start))
-        wait(lambda: window.session.idle)
+        wait(lambda: window.session.is_idle)
     print(f"  to another scene of lesson 2: {statistics.median(times):.0f} ms (at most {max(times):.0f})")
 
 
@@ -83,24 +84,24 @@ def measure(launched, everything):
 
     app, window = application(), open_window()
     session, said = window.session, set()
-    session.may_discard = lambda: True  # on a slow machine, a long run would be asked about
-    session.jobs.progressed.connect(lambda text, _: said.add(text.split()[0]))
+    session.log.long_run_seconds = math.inf  # on a slow machine, a long run would be asked about
+    session.runner.progressed.connect(lambda text, _: said.add(text.split()[0]))
     window.resize(1280, 720)
     wait(window.windowHandle().isExposed)
     shown, stalls = time.time() - launched, Stalls()
     wait(lambda: session.result)
     print(f"  window after {shown:.2f} s, first picture after {time.time() - launched:.2f} s")
-    wait(lambda: not session.running)
+    wait(lambda: not session.is_running)
     print(f"  {stalls.take()}; said that it was compiling: {'Compiling' in said}")
     if everything:
         window.words.leave.click()
-        wait(lambda: session.idle)
+        wait(lambda: session.is_idle)
     for name in ("figure-04", "figure-08", "figure-13", "figure-16") if everything else ():
         study, start = preset(name), time.perf_counter()
         session.load(study)
         loading = 1e3 * (time.perf_counter() - start)
         stalls.take()
-        wait(lambda: not session.running)
+        wait(lambda: not session.is_running)
         during, steps = stalls.take(), []
         for step in list(range(window.explore.controls.slider.maximum() + 1)) * 3:
             start = time.perf_counter()
@@ -124,10 +125,10 @@ def measure(launched, everything):
         )
         scene_switches(app, window)
         session.load(preset("figure-16"))
-        wait(lambda: not session.running)
+        wait(lambda: not session.is_running)
         stalls.take()
         start = time.perf_counter()
-        wait(lambda: not window.autosave.pending)
+        wait(lambda: not window.autosave.is_pending)
         size = window.autosave.folder.path.stat().st_size / 1e6
         print(f"  autosave of {size:.0f} MB, {time.perf_counter() - start:.2f} s after the run: {stalls.take()}")
     window.close()

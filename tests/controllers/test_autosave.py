@@ -1,232 +1,202 @@
-"""The window reopens where it was left."""
+"""The window reopens where it was left, and unsaved work can be recovered."""
 
 import subprocess
 import sys
-import threading
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
 
 import bvdesk
+from bvdesk.controllers.protocols import SaveAnswer
 from bvdesk.core.assets import data_folder
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage import autosaves
 from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, read_autosave
-from bvdesk.engine.study.presets import preset
-from bvdesk.gui.app import start
+from bvdesk.engine.study.presets import find_study
+from tests.controllers.harness import SMALL, SWEEP, pretend_long_run
 from tests.document.comparing import contents
-from tests.making import flats, study, table_study
+from tests.making import study
 
-SWEEP = study(sweep=("k", [1, 3, 9]))
+# With "running", the run's job is dropped, so that it never ends.
 WORKS_UNTIL_KILLED = """
 import sys
 from pathlib import Path
 from bvdesk.document import edits
-from bvdesk.gui.app import application, open_window
-from tests.benchmarks.window import wait
+from tests.controllers.harness import Desk, Person
 
-app, window = application(), open_window(Path(sys.argv[1]))
-wait(lambda: window.session.idle)
-window.explore.controls.pin()
-window.workspace.edit("", edits.set_option, "replicates", int(sys.argv[2]))
-wait(lambda: not window.autosave.pending and (window.session.idle or sys.argv[2] != "7"))
-wait(lambda: not window.autosave.pending)
-print("kept", flush=True)
-app.exec()
+desk = Desk(Person())
+desk.open(Path(sys.argv[1]))
+desk.edit(edits.pin)
+desk.set("replicates", 7)
+desk.loop.run_until(lambda: desk.loop.jobs)
+if sys.argv[2] == "running":
+    desk.loop.jobs.clear()
+desk.loop.run_until(lambda: not desk.autosave.is_pending)
+print("kept", "PySide6" in sys.modules, flush=True)
+input()
 """
 
 
-def seed_of(window):
-    return window.workspace.scene.study.options.seed
+def recover_latest(desk):
+    desk.autosave.recover(desk.unsaved_work()[0].path)
+    return desk.settle()
 
 
-def recoverable(window):
-    window.recovery_menu.aboutToShow.emit()
-    return [action for action in window.recovery_menu.actions() if action.isEnabled() and action.text()][:-1]
-
-
-@pytest.mark.parametrize(("edited", "title"), [(False, "r.bvd – bvdesk"), (True, "r.bvd* – bvdesk")])
-def test_it_reopens_with_its_file_name_and_mark(window, settle, enter, relaunch, person, tmp_path, edited, title):
-    settle(SWEEP)
-    window.explore.controls.pin()
-    window.documents.save_to(tmp_path / "r.bvd")
-    if edited:
-        enter("Seed", "7")
-        settle()
-    left = contents(window.workspace.document)
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_it_reopens_with_its_file_and_mark(desk, relaunch, tmp_path, is_edited):
+    desk.settle(SWEEP)
+    desk.edit(edits.pin)
+    desk.saver.save_to(tmp_path / "r.bvd")
+    if is_edited:
+        desk.set("seed", 7)
+        desk.settle()
+    left = contents(desk.workspace.document)
     for _ in range(2):
-        window = relaunch(window)
-        assert (contents(window.workspace.document), window.windowHandle().title()) == (left, title)
-    window.documents.save()
-    assert (bvdesk.load(tmp_path / "r.bvd").study.options.seed, person.asked) == (7 if edited else 0, [])
-    assert len(list(window.autosave.folder.folder.glob("*.bvd"))) == 1
+        desk = relaunch(desk)
+        assert contents(desk.workspace.document) == left
+        assert (desk.workspace.path, desk.workspace.is_modified) == (tmp_path / "r.bvd", is_edited)
+    desk.saver.save()
+    assert bvdesk.load(tmp_path / "r.bvd").study.options.seed == (7 if is_edited else 0)
+    assert len(list(desk.autosave.folder.folder.glob("*.bvd"))) == 1
 
 
-@pytest.mark.parametrize("replicates", [7, 100_000])
-def test_it_reopens_after_being_killed(relaunch, tmp_path, replicates):
+@pytest.mark.parametrize("state", ["finished", "running"])
+def test_it_reopens_after_being_killed(relaunch, tmp_path, state):
     bvdesk.run(SWEEP).save(tmp_path / "r.bvd")
-    command = [sys.executable, "-c", WORKS_UNTIL_KILLED, tmp_path / "r.bvd", str(replicates)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as first:
+    command = [sys.executable, "-c", WORKS_UNTIL_KILLED, tmp_path / "r.bvd", state]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as first:
         try:
-            assert first.stdout.readline() == "kept\n"
+            assert first.stdout.readline() == "kept False\n"
             assert AutosaveFolder().last_left() is None  # while it lives, its work is its own
         finally:
             first.kill()
-    window = relaunch()
-    scene = window.workspace.scene
-    assert (scene.study.options.replicates, len(scene.view.pinned)) == (replicates, 1)
-    assert window.windowHandle().title() == "r.bvd* – bvdesk"
+    desk = relaunch()
+    assert (desk.scene.study.options.replicates, len(desk.scene.view.pinned)) == (7, 1)
+    assert (desk.workspace.path, desk.workspace.is_modified) == (tmp_path / "r.bvd", True)
+    assert ("Press Run" in desk.message) == (state == "running")
 
 
 @pytest.mark.parametrize("closed", [True, False])
 def test_a_run_that_may_have_caused_a_crash_is_not_started_again(relaunch, closed):
     folder = AutosaveFolder()
-    folder.write(Document((Scene.of(preset("figure-02")),)), WindowState(running=True, closed=closed))
+    folder.write(Document((Scene.of(find_study(SMALL)),)), WindowState(running=True, closed=closed))
     folder.release()
-    window = relaunch()
-    assert (window.session.result is not None, "Press Run" in window.messages.text) == (closed, not closed)
+    desk = relaunch()
+    assert (desk.result is not None, "Press Run" in desk.message) == (closed, not closed)
+
+
+def test_a_run_that_closing_cut_short_is_started_again(desk, relaunch):
+    desk.session.load(find_study(SMALL))
+    assert relaunch(desk).result.complete
 
 
 @pytest.mark.parametrize(
     "damage", [lambda _: b"", lambda whole: whole[:-99], lambda whole: whole.replace(b"knn", b"kkk")]
 )
-def test_a_damaged_autosave_is_reported_once_and_kept(window, settle, relaunch, damage):
-    settle(SWEEP)
-    window.close()
-    path = window.autosave.folder.path
+def test_a_damaged_autosave_is_reported_once_and_kept(desk, relaunch, damage):
+    desk.settle(SWEEP)
+    desk.close()
+    path = desk.autosave.folder.path
     path.write_bytes(content := damage(path.read_bytes()))
     again = relaunch()
-    assert "Your last work could not be reopened" in again.messages.text
-    assert (again.session.result.complete, "Welcome" in again.windowTitle()) == (True, True)
+    assert "Your last work could not be reopened" in again.message
+    assert (again.result.complete, "Welcome" in again.scene.study.options.title) == (True, True)
     assert path.with_suffix(".damaged").read_bytes() == content
-    assert not relaunch(again).messages.text
+    assert not relaunch(again).message
 
 
-def test_two_windows_keep_their_own_work(window, settle, enter, relaunch, person, qtbot):
-    settle(SWEEP)
-    enter("Seed", "1")
-    settle()
-    qtbot.waitUntil(lambda: not window.autosave.pending, timeout=60_000)
+def test_two_windows_keep_their_own_work(desk, relaunch, person):
+    desk.settle(SWEEP)
+    desk.set("seed", 1)
+    desk.loop.run_out()
     second = relaunch()
-    assert (seed_of(second), recoverable(second)) == (0, [])
-    enter("Seed", "2", second)
-    settle(window=second)
+    assert (second.seed, second.unsaved_work()) == (0, [])
+    second.set("seed", 2)
     second.close()
-    third = relaunch(window)
-    assert seed_of(third) == 1
-    (others_work,) = recoverable(third)
-    person.chooses = QMessageBox.StandardButton.Cancel
-    others_work.trigger()
-    settle(window=third)
-    assert seed_of(third) == 1
-    person.chooses = QMessageBox.StandardButton.Discard
-    others_work.trigger()
-    settle(window=third)
-    assert (seed_of(third), third.isWindowModified(), recoverable(third)) == (2, True, [])
+    third = relaunch(desk)
+    assert (third.seed, len(third.unsaved_work())) == (1, 1)
+    recover_latest(third)
+    assert third.seed == 1
+    person.chooses = SaveAnswer.DISCARD
+    recover_latest(third)
+    assert (third.seed, third.workspace.is_modified, third.unsaved_work()) == (2, True, [])
 
 
-def test_a_launch_on_a_file_leaves_unsaved_work_and_keeps_the_datasets(
-    window, settle, enter, new_window, qtbot, tmp_path
-):
+@pytest.mark.parametrize("is_file_slow", [False, True])
+def test_a_launch_on_a_file_leaves_unsaved_work_and_keeps_the_datasets(desk, new_desk, tmp_path, is_file_slow):
     bvdesk.run(SWEEP).save(tmp_path / "r.bvd")
-    settle(study(dataset="curve"))
-    enter("Training size", "17")
-    settle()
-    window.close()
-    again = new_window()
-    start(again, tmp_path / "r.bvd")
-    qtbot.waitUntil(lambda: "Recover unsaved work" in again.messages.text, timeout=60_000)
-    assert (again.windowHandle().title(), len(recoverable(again))) == ("r.bvd – bvdesk", 1)
-    again.dataset.kind.setCurrentText("Curve")
-    assert again.workspace.scene.series.dataset.size == 17
+    desk.settle(study(dataset="curve"))
+    desk.edit(edits.set_dataset, "size", 17)
+    desk.settle()
+    desk.close()
+    again = new_desk()
+    again.start(tmp_path / "r.bvd")
+    if is_file_slow:
+        again.loop.jobs.reverse()
+    again.loop.run_out()
+    assert "Recover unsaved work" in again.message
+    assert (again.workspace.path.name, again.workspace.is_modified, len(again.unsaved_work())) == ("r.bvd", False, 1)
+    again.edit(edits.choose_dataset, "curve")
+    assert again.scene.series.dataset.size == 17
 
 
-def test_work_that_a_preset_replaced_never_expires(window, settle, enter, relaunch):
+def test_work_that_a_preset_replaced_never_expires(desk, relaunch):
     for seed in range(1, 15):
-        settle(SWEEP | {"title": f"Try {seed}"})
-        enter("Seed", str(seed))
-    settle(SWEEP)
-    window.explore.controls.slider.setValue(2)  # which is not worth keeping
-    settle(SWEEP)
-    again = relaunch(window)
-    kept = list(again.autosave.folder.unsaved_work())
+        desk.settle(SWEEP | {"title": f"Try {seed}"})
+        desk.set("seed", seed)
+    desk.settle(SWEEP)
+    desk.edit(edits.choose_step, 2)  # which is not worth keeping
+    desk.settle(SWEEP)
+    again = relaunch(desk)
+    kept = again.unsaved_work()
     assert [work.state.title for work in kept] == [f"Try {seed}" for seed in range(14, 0, -1)]
     assert max(work.size for work in kept) < 20_000  # quick results are run again
-    recoverable(again)[0].trigger()
-    assert (settle(window=again).complete, seed_of(again), again.isWindowModified()) == (True, 14, True)
+    assert (recover_latest(again).complete, again.seed, again.workspace.is_modified) == (True, 14, True)
 
 
-def test_unsaved_work_is_deleted_only_by_the_user(window, settle, enter, person):
-    for seed in "123":
-        settle(SWEEP | {"title": f"Try {seed}"})
-        enter("Seed", seed)
-    settle(SWEEP)
-    folder, dialog = window.autosave.folder, window.recovery_dialog
-    (folder.folder / "window-0.damaged").write_bytes(b"PK")
-    dialog.open()
-    dialog.delete_button.click()
-    assert (person.asked, dialog.list.topLevelItemCount()) == (["Delete “Try 3”? This cannot be undone."], 3)
-    person.agrees = True
-    dialog.delete_button.click()
-    assert [work.state.title for work in folder.unsaved_work()] == ["Try 2", "Try 1"]
-    dialog.delete_all_button.click()
-    assert {path.stem for path in folder.folder.iterdir()} == {folder.path.stem}
+def test_one_replaced_scene_is_not_recovered_in_place_of_its_lecture(desk, tmp_path):
+    desk.settle(SWEEP)
+    desk.add_scene()
+    desk.saver.save_to(tmp_path / "talk.bvd")
+    desk.set("seed", 7)
+    desk.settle(study("parzen"))
+    desk.saver.save()
+    recover_latest(desk)
+    assert (desk.seed, len(desk.workspace.document.scenes), desk.workspace.path) == (7, 1, None)
 
 
-def test_one_replaced_scene_is_not_recovered_in_place_of_its_lecture(window, settle, enter, tmp_path):
-    settle(SWEEP)
-    window.scenes.add.trigger()
-    window.documents.save_to(tmp_path / "talk.bvd")
-    enter("Seed", "7")
-    settle(study("parzen"))
-    window.documents.save()
-    recoverable(window)[0].trigger()
-    settle()
-    assert (seed_of(window), len(window.workspace.document.scenes), window.workspace.path) == (7, 1, None)
-
-
-def test_a_long_run_is_still_asked_about_after_a_restart(window, settle, enter, relaunch, person):
-    settle(SWEEP)
-    window.session.seconds = 100
-    again = relaunch(window)
+def test_a_long_run_is_still_asked_about_after_a_restart(desk, relaunch, person):
+    desk.settle(SWEEP)
+    pretend_long_run(desk.session)
+    again = relaunch(desk)
     assert person.asked == []
-    enter("Seed", "1", again)
-    settle(window=again)
+    again.set("seed", 1)
+    again.settle()
     assert "took 100 seconds" in person.asked[0]
 
 
-def test_a_table_in_view_reopens_without_its_file(window, settle, enter, relaunch, tmp_path):
-    settle(table_study(flats(tmp_path / "flats.csv")))
-    (tmp_path / "flats.csv").unlink()
-    again = relaunch(window)
-    enter("Seed", "1", again)
-    assert settle(window=again).study.options.seed == 1
+def test_a_relaunch_remembers_the_long_runs_of_every_scene(desk, relaunch):
+    desk.settle(SMALL)
+    pretend_long_run(desk.session)
+    desk.add_scene()
+    desk.settle(SMALL | {"seed": 1})
+    again = relaunch(desk)
+    assert again.saver.unsaved_long_runs == [again.workspace.document.scenes[0].result]
 
 
-def test_a_table_that_was_left_is_read_again_and_stays_an_input(window, settle, relaunch, tmp_path):
-    totals = settle(table_study(flats(tmp_path / "flats.csv"))).table["total"].tolist()
-    window.dataset.kind.setCurrentText("Curve")
-    settle()
-    again = relaunch(window)
-    assert tmp_path / "flats.csv" in again.workspace.scene.study.inputs()
-    again.dataset.kind.setCurrentText("Your table")
-    assert settle(window=again).table["total"].tolist() == totals
-
-
-def test_a_file_that_changed_meanwhile_shows_as_modified(window, settle, relaunch, tmp_path):
-    settle(SWEEP)
-    window.documents.save_to(tmp_path / "r.bvd")
-    window.close()
+def test_a_file_that_changed_meanwhile_shows_as_modified(desk, relaunch, tmp_path):
+    desk.settle(SWEEP)
+    desk.saver.save_to(tmp_path / "r.bvd")
+    desk.close()
     (tmp_path / "r.bvd").unlink()
-    assert relaunch().isWindowModified()
+    assert relaunch().workspace.is_modified
 
 
-def test_closing_at_once_does_not_put_the_first_study_in_its_place(window, settle, new_window, relaunch):
-    settle(SWEEP | {"seed": 5})
-    window.close()
-    hasty = new_window()
-    hasty.autosave.resume()
-    assert seed_of(relaunch(hasty)) == 5
+def test_closing_at_once_does_not_put_the_first_study_in_its_place(desk, new_desk, relaunch):
+    desk.settle(SWEEP | {"seed": 5})
+    desk.close()
+    hasty = new_desk()
+    hasty.start()
+    assert relaunch(hasty).seed == 5
 
 
 @pytest.fixture
@@ -237,54 +207,55 @@ def obstacle():
     return data_folder() / "autosave"
 
 
-def test_a_failing_autosave_says_so_until_it_works_and_closing_asks(obstacle, window, settle, enter, person, qtbot):
-    settle(SWEEP)
-    enter("Seed", "7")
-    qtbot.waitUntil(lambda: "not being kept" in window.autosave_trouble.text, timeout=60_000)
-    enter("Seed", "8")
-    settle()
-    assert window.autosave_trouble.isVisible()
-    person.chooses = QMessageBox.StandardButton.Cancel
-    assert not window.close()
+def test_a_failing_autosave_says_so_until_it_works_and_closing_asks(obstacle, desk, person):
+    desk.settle(SWEEP)
+    for seed in (7, 8):
+        desk.set("seed", seed)
+        desk.loop.run_out()
+        assert "not being kept" in desk.trouble
+    assert not desk.close()
     assert "not saved" in person.asked[0]
     obstacle.unlink()
-    enter("Seed", "9")
-    qtbot.waitUntil(lambda: not window.autosave_trouble.text, timeout=60_000)
+    desk.set("seed", 9)
+    desk.loop.run_out()
+    assert not desk.trouble
 
 
 @pytest.mark.parametrize("is_mended", [False, True])
-def test_replaced_work_that_could_not_be_kept_waits_in_memory(obstacle, window, settle, enter, person, is_mended):
-    settle(SWEEP | {"title": "Mine"})
-    enter("Seed", "7")
-    settle(SWEEP)
-    assert not window.close()
+def test_replaced_work_that_could_not_be_kept_waits_in_memory(obstacle, desk, person, is_mended):
+    desk.settle(SWEEP | {"title": "Mine"})
+    desk.set("seed", 7)
+    desk.settle(SWEEP)
+    assert not desk.close()
     assert "could not be kept: “Mine”" in person.asked.pop()
     if is_mended:
         obstacle.unlink()
-        assert window.close()
+        assert desk.close()
         assert ([work.state.title for work in AutosaveFolder().unsaved_work()], person.asked) == (["Mine"], [])
     else:
-        recoverable(window)[0].trigger()
-        assert (seed_of(window), window.autosave.unkept) == (7, [])
+        desk.autosave.recover_work(desk.autosave.unwritten[0])
+        assert (desk.seed, desk.autosave.unwritten) == (7, [])
 
 
-def test_a_burst_of_edits_is_written_once_and_off_the_windows_thread(window, settle, qtbot, monkeypatch):
-    settle(SWEEP)
-    qtbot.waitUntil(lambda: not window.autosave.pending, timeout=60_000)
-    writers = []
-    monkeypatch.setattr(autosaves, "_write", lambda *_: writers.append(threading.current_thread()))
+def test_a_burst_of_edits_is_written_once_and_by_a_job(desk, monkeypatch):
+    desk.settle(SWEEP)
+    desk.loop.run_out()
+    writes = []
+    monkeypatch.setattr(autosaves, "_write", lambda *given: writes.append(given))
     for step in (0, 1, 2, 0, 1):
-        window.explore.controls.slider.setValue(step)
-    qtbot.waitUntil(lambda: not window.autosave.pending, timeout=60_000)
-    assert [writer is threading.main_thread() for writer in writers] == [False]
+        desk.edit(edits.choose_step, step)
+    desk.loop.run_until(lambda: desk.loop.jobs)
+    assert not writes
+    desk.loop.run_out()
+    assert len(writes) == 1
 
 
-def test_a_long_run_that_undo_puts_aside_can_be_recovered(window, settle):
-    settle(study())
-    window.workspace.edit("change Seed", edits.set_option, "seed", 7)
-    settle()
-    window.session.seconds = 600
-    window.workspace.history.undo()
-    settle()
-    (kept,) = window.autosave.folder.unsaved_work()
+def test_a_long_run_that_undo_puts_aside_can_be_recovered(desk):
+    desk.settle(SMALL)
+    desk.set("seed", 7)
+    desk.settle()
+    pretend_long_run(desk.session)
+    desk.history.undo()
+    desk.settle()
+    (kept,) = desk.unsaved_work()
     assert read_autosave(kept.path)[0].scene.result.study.options.seed == 7

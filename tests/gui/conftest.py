@@ -6,17 +6,23 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from bvdesk.controllers import run_log
+from bvdesk.controllers.provenance import RunLog
 from bvdesk.engine.study.presets import find_study
-from bvdesk.gui.app import start
 from bvdesk.gui.gil import WorkerGate
 from bvdesk.gui.window.main_window import MainWindow
+from tests.controllers.harness import one_worker_pool
+
+
+@pytest.fixture(autouse=True, scope="module")
+def shared_worker_pool():
+    with one_worker_pool():
+        yield
 
 
 @pytest.fixture
 def new_window(qtbot, monkeypatch):
     """Makes windows, and closes them after the test."""
-    monkeypatch.setattr(run_log, "LONG_RUN", 99)  # a busy machine must not turn a short run into a long one
+    monkeypatch.setattr(RunLog, "long_run_seconds", 99)  # a busy machine must not turn a short run into a long one
     if not isinstance(QMessageBox.question, MethodType):  # no `person` is there to answer
         monkeypatch.setattr(QMessageBox, "question", lambda *given: pytest.fail(f"It asked: {given[2]}"))
     gc.disable()  # as in the app, Qt's objects are collected only on this thread
@@ -31,7 +37,7 @@ def new_window(qtbot, monkeypatch):
 
     yield make
     for window in made:
-        window.documents.may_leave = window.documents.may_close_without = lambda *_: True
+        window.controllers.prepare_to_close = lambda: True
         window.close()
         window.deleteLater()
     qtbot.wait(1)
@@ -51,7 +57,7 @@ def settle(qtbot, window):
     def wait(study=None, window=window):
         if study:
             window.session.load(find_study(study))
-        qtbot.waitUntil(lambda: window.session.idle, timeout=120_000)
+        qtbot.waitUntil(lambda: window.session.is_idle, timeout=120_000)
         window.grab()
         return window.session.result
 
@@ -65,8 +71,8 @@ def relaunch(new_window, settle):
     def launch(closing=None):
         assert closing is None or closing.close()
         window = new_window()
-        window.is_first_launch = False
-        start(window)
+        window.controllers.is_first_launch = False
+        window.controllers.start()
         settle(window=window)
         return window
 

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QMessageBox
 
 import bvdesk
 from bvdesk.charts.zoom import Zoom
-from bvdesk.controllers import history, run_log
+from bvdesk.controllers import history
+from bvdesk.controllers.provenance import RunLog
 from bvdesk.controllers.stage import Mode
 from bvdesk.document import edits
 from bvdesk.document.edits import recalled
@@ -29,7 +30,7 @@ from bvdesk.document.script import Script
 from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.saved import load_document
 from bvdesk.engine.study.presets import find_study, preset
-from bvdesk.engine.study.study import same_run
+from bvdesk.engine.study.study import is_same_run
 from bvdesk.export.figures import Size
 from bvdesk.export.formats import write_data
 from bvdesk.export.orders import Order
@@ -62,7 +63,7 @@ def words_and_numbers(document):
 
 def has_results_of(document, studies):
     held = [scene.result.study for scene in document.scenes if scene.result and scene.result.complete]
-    return all(any(same_run(study, other) for other in held) for study in studies)
+    return all(any(is_same_run(study, other) for other in held) for study in studies)
 
 
 class Walk:
@@ -108,7 +109,8 @@ class Walk:
 
     def begin_history(self):
         """Opening a document empties the history. Loading a study does not."""
-        if not self.window.workspace.history.count():
+        history = self.window.workspace.history
+        if not (history.done or history.undone):
             self.first = self.window.workspace.document.without_results().scenes
 
     def answer(self, _parent, _title, question, buttons, _default):
@@ -148,7 +150,7 @@ class Walk:
             assert words_of(before) <= words_of(after)
         finished = [scene.study for scene in before.scenes if scene.is_finished]
         for scene in after.scenes:
-            if len(before.scenes) == len(after.scenes) == 1 and finished and same_run(scene.study, finished[0]):
+            if len(before.scenes) == len(after.scenes) == 1 and finished and is_same_run(scene.study, finished[0]):
                 assert scene.is_finished
         if move in (self.gallery, self.load, self.choose, self.arrange) and not has_results_of(after, finished):
             workspace.history.undo()
@@ -249,18 +251,18 @@ class Walk:
         """A name is no setting, so it starts no run."""
         session, was_finished = (
             self.window.session,
-            self.window.workspace.scene.is_finished and not self.window.session.running,
+            self.window.workspace.scene.is_finished and not self.window.session.is_running,
         )
         self.window.model.label.entered.emit(name := f"name {self.random.randrange(100)}")
         if was_finished:
-            assert not session.running
+            assert not session.is_running
             assert name in session.result.study.labels
 
     def stop(self):
         self.window.stop_action.trigger()
 
     def run_and_stop(self):
-        self.wait(lambda: self.window.session.idle, 0.7, must=False)
+        self.wait(lambda: self.window.session.is_idle, 0.7, must=False)
         self.window.run_action.trigger()
         pause(self.random.choice([10, 40, 150]))
         self.stop()
@@ -282,15 +284,15 @@ class Walk:
                 Order(self.window.workspace.document, name, pages[name], suffix, Size(dpi=40)), path
             )
         elif result:
-            self.window.documents.write(path, lambda: write_data(result, path))
+            self.window.saver.export(path, lambda: write_data(result, path))
         return suffix
 
     def save(self):
         """The file must equal what was saved, and so must a window that opens it."""
         window, path = self.window, self.folder / "saved.bvd"
-        saved, note = [], window.workspace.saved
-        with patch.object(window.workspace, "saved", lambda *given: (saved.append(given[0]), note(*given))):
-            if not window.documents.save_to(path):
+        saved, note = [], window.workspace.mark_saved
+        with patch.object(window.workspace, "mark_saved", lambda *given: (saved.append(given[0]), note(*given))):
+            if not window.saver.save_to(path):
                 assert not window.messages.text.startswith(f"Cannot write {path}"), window.messages.text
                 return "declined"
         assert saved[0].without_results() == window.workspace.document.without_results()
@@ -299,9 +301,9 @@ class Walk:
         self.reopened += 1
         if saved[0].scene.result and self.random.random() < 0.3:
             window.session.stop()
-            with patch.object(window.documents, "may_leave", lambda: True):
-                window.documents.open(path)
-                self.wait(lambda: not window.session.jobs.busy_with("open"))
+            with patch.object(window.saver, "may_leave", lambda: True):
+                window.opener.open(path)
+                self.wait(lambda: not window.session.jobs.is_busy_with("open"))
             assert contents(window.workspace.document) == contents(to_save(saved[0]))
             assert not window.isWindowModified()
         return "saved"
@@ -317,7 +319,7 @@ class Walk:
     def unwind(self):
         """Undoing everything gives the first document, and doing it all again gives the present one."""
         workspace = self.window.workspace
-        present, steps = workspace.document.without_results().scenes, workspace.history.index()
+        present, steps = workspace.document.without_results().scenes, len(workspace.history.done)
         for _ in range(steps):
             workspace.history.undo()
         assert workspace.document.without_results().scenes == self.first
@@ -337,7 +339,7 @@ class Walk:
 
     def present(self):
         self.window.scenes.present.trigger()
-        self.random.choice([self.window.stage.go_on, self.window.stage.go_back])()
+        self.random.choice([self.window.stage.go_forward, self.window.stage.go_back])()
         pause(10)
         self.window.stage.enter(Mode.LAB)
 
@@ -346,13 +348,13 @@ class Walk:
 
     def open(self):
         name = self.random.choice(["saved.bvd", "saved.bvd", "t.csv", "broken.bvd", "out.png"])
-        self.window.documents.open(self.folder / name)
-        self.wait(lambda: not self.window.session.jobs.busy_with("open"))
+        self.window.opener.open(self.folder / name)
+        self.wait(lambda: not self.window.session.jobs.is_busy_with("open"))
         if name == "t.csv":
-            dialog = self.window.documents.table_dialog
-            self.wait(lambda: not self.window.session.jobs.busy_with("table"))
+            dialog = self.window.table_dialog
+            self.wait(lambda: not self.window.session.jobs.is_busy_with("table"))
             dialog.choices["target"].setCurrentText(self.random.choice("cy"))
-            self.wait(lambda: not self.window.session.jobs.busy_with("table"))
+            self.wait(lambda: not self.window.session.jobs.is_busy_with("table"))
             dialog.use.click()
         return name
 
@@ -367,9 +369,13 @@ class Walk:
             finish_typing(self.window)
             workspace = self.window.workspace
             shown = [workspace.document]  # a result may still arrive while the window waits for the disk
-            noting = workspace.changed.connect(lambda: shown.append(workspace.document))
+
+            def note_document():
+                shown.append(workspace.document)
+
+            workspace.changed.connect(note_document)
             assert self.window.close()
-            workspace.disconnect(noting)
+            workspace.changed.disconnect(note_document)
             kept, _ = read_autosave(self.window.autosave.folder.path)
             assert any(
                 contents(kept) == contents(to_autosave(each)) and words_and_numbers(kept) == words_and_numbers(each)
@@ -380,10 +386,10 @@ class Walk:
     def verify(self):
         """A result that is not marked as out of date must be what the settings on the screen give."""
         session = self.window.session
-        self.wait(lambda: session.idle, 0.7, must=False)
+        self.wait(lambda: session.is_idle, 0.7, must=False)
         result = session.result
-        if result and result.complete and session.idle and not session.stale and 0 < session.seconds < 0.7:
-            np.testing.assert_array_equal(result.table["total"], bvdesk.run(session.checked()).table["total"])
+        if result and result.complete and session.is_idle and not session.is_stale and 0 < session.seconds < 0.7:
+            np.testing.assert_array_equal(result.table["total"], bvdesk.run(session.checked_study()).table["total"])
             self.checked += 1
 
     def wait(self, condition, seconds=120, must=True):
@@ -403,8 +409,8 @@ class Complaints(logging.Handler):
 
 
 def main(steps, seed=0):
-    history.HISTORY_BYTES = float("inf")  # so that Undo always reaches the first document
-    run_log.LONG_RUN = float("inf")  # a busy machine must not turn a short run into a long one
+    history.MAX_HISTORY_BYTES = float("inf")  # so that Undo always reaches the first document
+    RunLog.long_run_seconds = float("inf")  # a busy machine must not turn a short run into a long one
     _app, complaints = application(), Complaints()
     QLoggingCategory.setFilterRules("default.warning=false")  # offscreen, Qt warns at every dialog
     logging.getLogger("bvdesk").addHandler(complaints)

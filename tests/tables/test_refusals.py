@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import bvdesk
-from bvdesk.controllers.table_preview import attempt
+from bvdesk.controllers.table_preview import read_preview
 from bvdesk.diagnosis.table import Table
 from tests.making import command
 
@@ -84,7 +84,7 @@ def test_a_wide_table_with_a_word_in_every_column_has_a_short_list_of_causes(rea
 
 def test_the_preview_names_a_workaround_before_it_has_a_target(tmp_path):
     (tmp_path / "t.csv").write_text(REFUSED["uneven"])
-    assert attempt(Table(file=tmp_path / "t.csv")).problem.endswith("add 62, 63 to Leave out rows.")
+    assert read_preview(Table(file=tmp_path / "t.csv")).problem.endswith("add 62, 63 to Leave out rows.")
 
 
 @pytest.mark.parametrize(

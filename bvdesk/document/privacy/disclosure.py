@@ -91,11 +91,6 @@ def rows_of(stored: Document) -> RowsInside:
     return RowsInside.of(scene.study for scene in stored.scenes)
 
 
-def has_hidden_pins(document: Document) -> bool:
-    """Whether `to_save` leaves out a pin."""
-    return without_hidden_pins(document) != document
-
-
 def without_hidden_pins(document: Document) -> Document:
     """Drop the pins of private tables that no scene shows, since those cannot be drawn."""
     studies = [study for scene in document.scenes for study in (scene.study, (scene.result or scene).study)]

@@ -20,11 +20,11 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.charts.pages import Page
+from bvdesk.controllers.jobs import Jobs
 from bvdesk.document import Document
 from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
 from bvdesk.export.formats import ANIMATED, FIGURES, REPORTS
 from bvdesk.export.orders import ALL_SCENES, SCENE, Order
-from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.forms import FormLayout

@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTableView, QVBoxLayout, QWidget
 
+from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.session import Session
 from bvdesk.core.errors import InputError
 from bvdesk.core.formatting import format_number, format_value
 from bvdesk.document.listings import Listing, Row, listings
-from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.table_view import ROOT_INDEX, ModelIndex
@@ -146,7 +146,7 @@ class PointListDialog(QDialog):
             self._session.touch(f"{verb} a {listing.noun}", listing.put, row_index, row)
             self.mistake.clear()
         except InputError as error:
-            self.mistake.setText(explained(error))
+            self.mistake.setText(describe_error(error))
 
 
 def _parse_number(text: str) -> float | None:

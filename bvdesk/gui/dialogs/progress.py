@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
-from bvdesk.gui.jobs import Jobs
+from bvdesk.controllers.jobs import Jobs
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
 
 POLL_INTERVAL_MS = 100
@@ -50,11 +50,11 @@ class ExportProgressDialog(ProgressDialog):
         self.rejected.connect(self._stop_job)
 
     def _close_if_done(self) -> None:
-        if not self._jobs.busy_with(self._topic):
+        if not self._jobs.is_busy_with(self._topic):
             self.accept()
 
     def _stop_job(self) -> None:
-        if self._jobs.busy_with(self._topic):
+        if self._jobs.is_busy_with(self._topic):
             self._jobs.cancel(self._topic)
             self.stopped.emit()
 

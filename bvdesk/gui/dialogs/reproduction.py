@@ -7,9 +7,9 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
+from bvdesk.controllers.jobs import Jobs
 from bvdesk.core.safe_write import Inputs
 from bvdesk.gui.dialogs.progress import ProgressDialog
-from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_row
 from bvdesk.reproduction import reproduce
 from bvdesk.reproduction.scorecard import Claim, accumulator, as_markdown

@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Scene, edits
 from bvdesk.document.narration import PLACEHOLDERS, unknown_names
 from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_TEXT_LENGTH, Script
 from bvdesk.document.sliders import setting_sliders
-from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
 
@@ -101,7 +101,7 @@ class SceneDialog(QDialog):
             return
         self._shown = (index, scene.script)
         self._control_titles = control_titles
-        self._gesture_id = self._workspace.gestures.new()
+        self._gesture_id = self._workspace.gestures.new_id()
         self.setWindowTitle(f"Scene {index + 1}")
         self.title.setPlaceholderText(scene.usual_title)
         with QSignalBlocker(self.text), QSignalBlocker(self.choices), QSignalBlocker(self.controls):
@@ -139,7 +139,7 @@ class SceneDialog(QDialog):
         try:
             script = Script.parse(fields)
         except InputError as error:
-            self.mistake.setText(explained(error))
+            self.mistake.setText(describe_error(error))
             return
         is_cut = len(choice_lines) > MAX_CHOICES or len(text) > MAX_TEXT_LENGTH
         self.mistake.setText(_describe_problem(script, is_cut))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bvdesk.controllers.table_preview import Attempt
+from bvdesk.controllers.table_preview import TablePreview
 from bvdesk.tables.decisions import DecisionKind
 from bvdesk.tables.options import ENCODINGS
 
@@ -36,20 +36,22 @@ def change_option(options: Mapping[str, Any], name: str, value: object) -> dict[
     return changed
 
 
-def list_columns(preview: Attempt) -> dict[str, str]:
+def list_columns(preview: TablePreview) -> dict[str, str]:
     """List the table's columns as the choices of a dropdown."""
     return {name: name for name in preview.reading.body.names} if preview.reading else {}
 
 
-def list_choices(preview: Attempt) -> dict[str, Mapping[Any, str]]:
+def list_choices(preview: TablePreview) -> dict[str, Mapping[Any, str]]:
     """Map each option that has a dropdown to its choices, and those to their titles."""
     grid = preview.reading.grid if preview.reading else None
     columns = list_columns(preview)
     detected_separator = grid.separator if grid and preview.table.separator == "auto" else ""
     return {
         "target": columns,
-        "group": {None: _automatic_title(preview.found(DecisionKind.SUBJECTS, "group")), "": "None"} | columns,
-        "time": {None: _automatic_title(preview.found(DecisionKind.TIME_ORDER, "time")), "": "None"} | columns,
+        "group": {None: _automatic_title(preview.detected_column(DecisionKind.SUBJECTS, "group")), "": "None"}
+        | columns,
+        "time": {None: _automatic_title(preview.detected_column(DecisionKind.TIME_ORDER, "time")), "": "None"}
+        | columns,
         "sheet": {name: name for name in grid.sheets} if grid else {"": "Automatic"},
         "separator": {"auto": _automatic_title(detected_separator)} | SEPARATORS,
         "quotes": {"auto": "Automatic"} | QUOTES,
@@ -58,7 +60,7 @@ def list_choices(preview: Attempt) -> dict[str, Mapping[Any, str]]:
     }
 
 
-def has_option(preview: Attempt, name: str) -> bool:
+def has_option(preview: TablePreview, name: str) -> bool:
     """Return whether an option applies to the file's format, as far as that is known."""
     grid = preview.reading.grid if preview.reading else None
     if name == "sheet":
@@ -70,7 +72,7 @@ def has_option(preview: Attempt, name: str) -> bool:
     return True
 
 
-def current_choice(preview: Attempt, name: str) -> object:
+def current_choice(preview: TablePreview, name: str) -> object:
     """Return an option's value. For the sheet, that is the one which was read."""
     if name == "sheet" and preview.reading:
         return preview.reading.grid.sheet

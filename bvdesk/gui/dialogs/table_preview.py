@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bvdesk.controllers.table_preview import FIELD_LABELS, Attempt, attempt
+from bvdesk.controllers.jobs import Jobs
+from bvdesk.controllers.table_preview import FIELD_LABELS, TablePreview, read_preview
 from bvdesk.core.errors import SettingError
 from bvdesk.diagnosis.table import Table
 from bvdesk.gui.dialogs import table_options
-from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets.basic import Dropdown, MessageBar
 from bvdesk.gui.widgets.editors import TextBox
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_row, make_widget
@@ -50,7 +50,7 @@ class TableDialog(QDialog):
         super().__init__(parent)
         self.resize(1080, 600)
         self._jobs = jobs
-        self._preview = Attempt(Table())
+        self._preview = TablePreview(Table())
         self._options: dict[str, Any] = {}  # as the user wants them; the preview may lag behind
         self.choices: dict[str, Dropdown] = {}
         self.text_boxes: dict[str, TextBox] = {}
@@ -118,7 +118,7 @@ class TableDialog(QDialog):
         """Open the dialog, and read the table's file again with its options."""
         self.setWindowTitle(table.file.name if table.file else "Table")
         self._options = dict(table) | {"contents": None}
-        self._show_preview(Attempt(Table.parse(self._options)))
+        self._show_preview(TablePreview(Table.parse(self._options)))
         self._start_reading()
         self.open()
 
@@ -145,9 +145,11 @@ class TableDialog(QDialog):
     def _start_reading(self) -> None:
         self.use.setEnabled(False)
         self.notes.setPlainText("Reading…")
-        self._jobs.call(TOPIC, partial(attempt, Table.parse(self._options)), self._show_preview, self.messages.error)
+        self._jobs.call(
+            TOPIC, partial(read_preview, Table.parse(self._options)), self._show_preview, self.messages.error
+        )
 
-    def _show_preview(self, preview: Attempt) -> None:
+    def _show_preview(self, preview: TablePreview) -> None:
         self._preview = preview
         self._options["target"] = preview.table.target
         self._show_dropdowns(preview)
@@ -161,7 +163,7 @@ class TableDialog(QDialog):
         self.use.setEnabled(preview.table.contents is not None)
         self.use.setDefault(True)
 
-    def _show_dropdowns(self, preview: Attempt) -> None:
+    def _show_dropdowns(self, preview: TablePreview) -> None:
         for name, choices in table_options.list_choices(preview).items():
             self.choices[name].offer(choices, table_options.current_choice(preview, name))
             self._form.setRowVisible(self.choices[name], table_options.has_option(preview, name))
@@ -170,7 +172,7 @@ class TableDialog(QDialog):
         self.column.offer(columns, selected if selected in columns else preview.table.target)
         self._show_column_type()
 
-    def _show_header_rows(self, preview: Attempt) -> None:
+    def _show_header_rows(self, preview: TablePreview) -> None:
         row_numbers = preview.reading.body.header_rows if preview.reading else (preview.table.header_row or 0,)
         with QSignalBlocker(self.header_row), QSignalBlocker(self.header_rows):
             self.header_row.setValue(min(row_numbers, default=0))
@@ -192,5 +194,5 @@ class TableDialog(QDialog):
 
     def _release_file(self) -> None:
         self._jobs.cancel(TOPIC)
-        self._preview = Attempt(Table())
+        self._preview = TablePreview(Table())
         clear_grid_cache()

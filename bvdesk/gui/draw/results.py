@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QSlider, QVBoxLa
 from bvdesk.charts.chart import Probe
 from bvdesk.charts.recognition.few_references import format_count, votes_chart
 from bvdesk.charts.recognition.pages import PAD_CHARTS, grid_chart, pad_sheet
-from bvdesk.controllers.pad import PadModel
+from bvdesk.controllers.jobs import COMPILING
+from bvdesk.controllers.pad import PadController
 from bvdesk.gui.canvas.sheet_view import SheetView
-from bvdesk.gui.jobs import COMPILING
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
@@ -27,7 +27,7 @@ class ResultsPanel(QWidget):
     hovered = Signal(str)
     menu_asked = Signal(str, QPoint)
 
-    def __init__(self, model: PadModel, theme: Theme) -> None:
+    def __init__(self, model: PadController, theme: Theme) -> None:
         super().__init__()
         self._model = model
         self._last_animated: object = None  # the match whose bending was last played unasked

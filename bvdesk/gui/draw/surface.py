@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bvdesk.controllers.pad import PadModel
+from bvdesk.controllers.pad import PadController
 from bvdesk.gui.widgets.factories import describe
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import TAP_SIZE
@@ -25,7 +25,7 @@ TIP = "Write with the mouse, a pen or a finger. Of several digits, click one to 
 class Surface(QWidget):
     """A widget that shows the pad's strokes or its picture, with a box around each digit, and takes new strokes."""
 
-    def __init__(self, model: PadModel, theme: Theme) -> None:
+    def __init__(self, model: PadController, theme: Theme) -> None:
         super().__init__()
         describe(self, "Drawing pad", TIP)
         self._model = model

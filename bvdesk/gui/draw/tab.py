@@ -10,11 +10,11 @@ from PySide6.QtGui import QGuiApplication, QImage, QKeySequence, QShortcut, QSho
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from bvdesk.charts.recognition.matching import with_article
-from bvdesk.controllers.pad import PadModel
+from bvdesk.controllers.jobs import Jobs
+from bvdesk.controllers.pad import PICTURE_TOPIC, PadController
 from bvdesk.gui.draw.results import ResultsPanel
 from bvdesk.gui.draw.surface import Surface
 from bvdesk.gui.draw.taught_digits import TaughtDigitsDialog
-from bvdesk.gui.jobs import Jobs
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
@@ -44,7 +44,7 @@ class DrawPanel(QWidget):
     said = Signal(str)
     scene_wanted = Signal()
 
-    def __init__(self, model: PadModel, jobs: Jobs, theme: Theme) -> None:
+    def __init__(self, model: PadController, jobs: Jobs, theme: Theme) -> None:
         super().__init__()
         self.model = model
         self._jobs = jobs
@@ -53,7 +53,7 @@ class DrawPanel(QWidget):
         self.surface = Surface(model, theme)
         self.results = ResultsPanel(model, theme)
         self.taught_dialog = TaughtDigitsDialog(self)
-        self.taught_dialog.removed.connect(lambda keys: model.change_lessons(partial(taught.forget, keys)))
+        self.taught_dialog.removed.connect(lambda keys: model.change_taught_digits(partial(taught.forget, keys)))
 
         controls = self._make_controls()
         layout = QHBoxLayout(self)
@@ -197,7 +197,7 @@ class DrawPanel(QWidget):
         def show(picture: str) -> None:
             self.model.set("open a picture", self.model.pad.with_content(picture=picture))
 
-        self._jobs.call("picture", lambda: encode_picture(load()), show, self.refused.emit)
+        self._jobs.call(PICTURE_TOPIC, lambda: encode_picture(load()), show, self.refused.emit)
 
     def _disturb(self, name: str, value: int) -> None:
         self.model.set(f"change the {name}", self.model.pad.with_(**{name: value}))
@@ -230,7 +230,7 @@ class DrawPanel(QWidget):
         digit = self.label_choice.currentData()
         drawing = self._teachable_drawing
         self._keep_label()
-        if drawing and self.model.change_lessons(partial(taught.teach, digit, drawing)):
+        if drawing and self.model.change_taught_digits(partial(taught.teach, digit, drawing)):
             self.said.emit(f"Taught as {digit}.")
 
     def _list_taught(self) -> None:

@@ -86,7 +86,7 @@ class AdvicePanel(QWidget):
         """Word the advice for a model that has none of its own: remedies are tried on the best model only, and last."""
         if trials := trials_of(result):
             return f"For {result.model_name(trials.series, trials.index, in_words=True)}: {advice_text(trials)}"
-        is_trying_remedies = self._session.running and result.complete and not self._session.stale
+        is_trying_remedies = self._session.is_running and result.complete and not self._session.is_stale
         return "Remedies are being tried…" if is_trying_remedies else ""
 
     def _can_try(self, remedy: Remedy) -> bool:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QWidget
 
-from bvdesk.controllers.touching import Brush, Touching
+from bvdesk.controllers.pointer import Brush, TouchHandler
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene
 from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_toggle_button
@@ -20,7 +20,7 @@ SWATCH_RADIUS = 13
 class BrushBar(QWidget):
     """A button for each brush, of which the one in use is down."""
 
-    def __init__(self, touching: Touching, theme: Theme) -> None:
+    def __init__(self, touching: TouchHandler, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
         self._touching = touching
@@ -34,8 +34,8 @@ class BrushBar(QWidget):
         group = QButtonGroup(self)
         for brush, button in self.buttons.items():
             group.addButton(button, brush.value)
-        group.idClicked.connect(lambda value: touching.take_brush(Brush(value)))
-        touching.brush_taken.connect(self._show_brush)
+        group.idClicked.connect(lambda value: touching.choose_brush(Brush(value)))
+        touching.brush_changed.connect(self._show_brush)
         self._show_brush()
 
     def show_scene(self, scene: Scene) -> None:

@@ -11,11 +11,11 @@ from bvdesk.charts.equation import caption
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panels_named
 from bvdesk.charts.view import View, has_editable_points
-from bvdesk.controllers.playing import Player
+from bvdesk.controllers.player import Player
+from bvdesk.controllers.pointer import TouchHandler
 from bvdesk.controllers.refits import Refits
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.stage import Stage
-from bvdesk.controllers.touching import Touching
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.plane import PaintedPlane
@@ -51,9 +51,9 @@ class ExploreTab(QWidget):
         self._session = session
         self._workspace = session.workspace
         self._stage = stage
-        self.player = Player(session, self)
-        self.touching = Touching(session, self)
-        self._refits = Refits(session.jobs, self)
+        self.player = Player(session)
+        self.touching = TouchHandler(session)
+        self._refits = Refits(session.jobs)
         self._charts = SceneCharts(session, stage, self.touching, self._refits)
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
@@ -112,15 +112,15 @@ class ExploreTab(QWidget):
         for name, view in self._upper_views.items():
             view.menu_asked.connect(partial(self.menu_asked.emit, name))
         self.maps.menu_asked.connect(self.menu_asked)
-        self.maps.touched.connect(self.touching.take)
+        self.maps.touched.connect(self.touching.handle)
         self.maps.zoomed.connect(
             lambda zoom: self._workspace.edit("zoom or pan the maps", edits.change_view, zoom=zoom)
         )
         self.bar.point_list_requested.connect(self.list_points)
         self.bar.refused.connect(self.refused)
         self.controls.equation.hovered.connect(self.hovered)
-        self.touching.refused.connect(self.refused)
-        self.touching.lifted.connect(self._release_scales)
+        self.touching.refused.connect(self.refused.emit)
+        self.touching.released.connect(self._release_scales)
         self._batch_timer.timeout.connect(self._draw_next_batch)
         self._stage.changed.connect(self._follow_stage)
         self._refits.arrived.connect(self._redraw_refitted)
@@ -148,7 +148,7 @@ class ExploreTab(QWidget):
         """Follow a change of the document or of the run, and draw no more than it needs."""
         scene = self._workspace.scene
         for view in (self.curves, self.side, self.inspector, self.maps):
-            view.set_faded(scene.stale and not self._session.keeps_up)
+            view.set_faded(scene.stale and not self._session.is_catching_up)
         self.maps.set_zoom(scene.view.zoom)
         match self._charts.plan_redraw():
             case Redraw.CANVAS:
@@ -246,7 +246,7 @@ class ExploreTab(QWidget):
             return verdict.split
         if self.focus:
             return caption(self.focus) if self._charts.layout == "overview" else ""
-        is_waiting = self._session.running and not self._charts.canvas_dataset
+        is_waiting = self._session.is_running and not self._charts.canvas_dataset
         return "Training the first replicates…" if is_waiting else ""
 
     def _show_prose(self, scene: Scene) -> None:

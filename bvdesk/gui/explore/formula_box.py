@@ -93,7 +93,7 @@ class FormulaBox(QWidget):
             self._set_formula(self.line.text())
 
     def _set_formula(self, text: str) -> None:
-        self._gesture_id = self._gesture_id or self._gestures.new()
+        self._gesture_id = self._gesture_id or self._gestures.new_id()
         self._is_editing = True
         try:
             with self._gestures.continuing(self._gesture_id):

@@ -10,7 +10,8 @@ from bvdesk.charts.catalogue import offered_panels, with_main_panels
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.view import Layout, has_editable_points, has_hands_on
-from bvdesk.controllers.touching import Touching
+from bvdesk.controllers.jobs import describe_error
+from bvdesk.controllers.pointer import TouchHandler
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.datasets.geometry import Plane
@@ -18,7 +19,6 @@ from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene, edits, touches
 from bvdesk.gui.explore.brush_bar import BrushBar
 from bvdesk.gui.explore.scene_charts import has_canvas
-from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_row, make_toggle_button, make_tool_button
 from bvdesk.gui.widgets.theme import Theme
 
@@ -37,7 +37,7 @@ class LayoutBar(QWidget):
     refused = Signal(str)
     point_list_requested = Signal()
 
-    def __init__(self, workspace: Workspace, touching: Touching, theme: Theme) -> None:
+    def __init__(self, workspace: Workspace, touching: TouchHandler, theme: Theme) -> None:
         super().__init__()
         self._workspace = workspace
         self._layout: Layout = "overview"
@@ -59,7 +59,7 @@ class LayoutBar(QWidget):
             button.clicked.connect(partial(self.choose, name))
         return row
 
-    def _make_tools(self, touching: Touching, theme: Theme) -> list[QWidget]:
+    def _make_tools(self, touching: TouchHandler, theme: Theme) -> list[QWidget]:
         self.put_back = make_tool_button(
             "Put points back", "Put points back", "End the what-if: the training set is again as it was drawn."
         )
@@ -108,7 +108,7 @@ class LayoutBar(QWidget):
         try:
             self._workspace.edit("change the layout", edits.choose_layout, layout)
         except InputError as error:
-            self.refused.emit(explained(error))
+            self.refused.emit(describe_error(error))
 
     def new_sample(self) -> None:
         if self._kept_fit_count:
@@ -148,4 +148,4 @@ class LayoutBar(QWidget):
             self._workspace.edit("choose the panels", edits.choose_panels, panels)
         except InputError as error:
             check_box.setChecked(False)
-            self.refused.emit(explained(error))
+            self.refused.emit(describe_error(error))

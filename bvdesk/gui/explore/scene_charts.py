@@ -16,10 +16,10 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panels_named
 from bvdesk.charts.steady_scales import SteadyScales
 from bvdesk.charts.view import Layout, View
+from bvdesk.controllers.pointer import TouchHandler
 from bvdesk.controllers.refits import Refits
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.stage import Stage
-from bvdesk.controllers.touching import Touching
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
 from bvdesk.document import Scene
@@ -40,7 +40,7 @@ class Redraw(Enum):
 class SceneCharts:
     """The builder of the charts of the scene in view. It remembers what they were last built from."""
 
-    def __init__(self, session: Session, stage: Stage, touching: Touching, refits: Refits) -> None:
+    def __init__(self, session: Session, stage: Stage, touching: TouchHandler, refits: Refits) -> None:
         self._session = session
         self._workspace = session.workspace
         self._stage = stage
@@ -70,7 +70,7 @@ class SceneCharts:
         is_new_study = scene.study is not self._study
         self._study = scene.study
         if self.focus is None or self._view is None or self.focus.result is not scene.result:
-            return Redraw.ALL_IN_BATCHES if self._session.running and not by_hand else Redraw.ALL
+            return Redraw.ALL_IN_BATCHES if self._session.is_running and not by_hand else Redraw.ALL
 
         dataset = _find_canvas_dataset(scene)
         is_new_view = replace(self._view, zoom=scene.view.zoom, what_if=scene.view.what_if) != scene.view
@@ -136,7 +136,7 @@ class SceneCharts:
         focus = Focus(scene.result, scene.view, best=self.focus.index if self.focus and is_preview else None)
         if self._stage.is_on and focus.layout == "overview":
             focus = with_main_panels(focus)
-        self.focus = Focus(scene.result, focus.view, self._refits.latest_for(focus.refitting), focus.index)
+        self.focus = Focus(scene.result, focus.view, self._refits.request(focus.refitting), focus.index)
 
     def _build_whole_sheet(self) -> Sheet:
         focus = self.focus

@@ -6,12 +6,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from bvdesk.charts.view import View
+from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Scene
 from bvdesk.engine.study.series import DATASET_PREFIX, Owner, Series
 from bvdesk.gui.gil import hold_workers
-from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import fill_layout
 from bvdesk.gui.widgets.forms import Form
 
@@ -50,7 +50,7 @@ class SettingsPanel(QWidget):
         try:
             self._workspace.edit(undo_text, change, *arguments)
         except InputError as error:
-            self.refused.emit(explained(error))
+            self.refused.emit(describe_error(error))
             return
         if self._shown is shown_before:  # nothing changed, but 1e2 must read 100 again
             self.show_scene(self._workspace.scene)

@@ -29,7 +29,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.readout, stretch=1)
         self.addPermanentWidget(self.compiling)
         self.compiling.hide()
-        session.jobs.progressed.connect(self._show_progress)
+        session.runner.progressed.connect(self._show_progress)
         session.changed.connect(self._show_state)
 
     def _show_progress(self, text: str, fraction: float) -> None:
@@ -39,8 +39,8 @@ class StatusBar(QStatusBar):
         self.progress.setValue(round(PROGRESS_STEPS * max(fraction, 0)))
 
     def _show_state(self) -> None:
-        self.progress.setVisible(self._session.running)
-        if not self._session.running:
+        self.progress.setVisible(self._session.is_running)
+        if not self._session.is_running:
             self.state.setText(_describe_idle_session(self._session))
 
 
@@ -48,7 +48,7 @@ def _describe_idle_session(session: Session) -> str:
     result = session.result
     if session.workspace.scene.series.dataset.is_blank:
         return "Paint on the truth to begin."
-    if session.stale:
+    if session.is_stale:
         return "Out of date: the settings have changed since this result."
     if result is None:
         return "Press Run."

@@ -12,7 +12,7 @@ from bvdesk.charts.builders.terms import available_terms, shown_terms, term_name
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import View
-from bvdesk.controllers.playing import Player
+from bvdesk.controllers.player import Player
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.datasets.geometry import Plane
 from bvdesk.document import edits
@@ -155,17 +155,17 @@ class ViewControls(QWidget):
             self.choose_step(second_index * len(axes[0].sweep.values) + self.slider.value())
 
     def _show_playing(self) -> None:
-        self.play.setText("■" if self._player.over else "▶")
+        self.play.setText("■" if self._player.animation else "▶")
 
     def _play_or_stop(self) -> None:
-        if self._player.over or len(self._player.possible) <= 1:
+        if self._player.animation or len(self._player.available) <= 1:
             self._player.toggle()
         else:
             self._play_menu.popup(self.play.mapToGlobal(self.play.rect().bottomLeft()))
 
     def _fill_play_menu(self) -> None:
         self._play_menu.clear()
-        for animation in self._player.possible:
+        for animation in self._player.available:
             add_action(self._play_menu, ANIMATIONS[animation], partial(self._player.toggle, animation))
 
     def _fill_show_menu(self) -> None:

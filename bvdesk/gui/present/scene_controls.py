@@ -8,10 +8,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from bvdesk.charts.focus import Focus
-from bvdesk.controllers.playing import Player
+from bvdesk.controllers.jobs import describe_error
+from bvdesk.controllers.player import Player
+from bvdesk.controllers.pointer import TouchHandler
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.stage import Mode, Stage
-from bvdesk.controllers.touching import Touching
 from bvdesk.core.errors import InputError
 from bvdesk.core.formatting import format_number
 from bvdesk.datasets.curve.dataset import Curve
@@ -23,7 +24,6 @@ from bvdesk.gui.explore.equation_bar import EquationBar
 from bvdesk.gui.explore.formula_box import FormulaBox
 from bvdesk.gui.explore.scene_charts import has_canvas
 from bvdesk.gui.explore.view_controls import axis_texts, show_slider_values
-from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
@@ -57,7 +57,7 @@ class SceneControls(QWidget):
     refused = Signal(str)
     finished = Signal()  # the reader went on from the last scene
 
-    def __init__(self, session: Session, stage: Stage, player: Player, touching: Touching, theme: Theme) -> None:
+    def __init__(self, session: Session, stage: Stage, player: Player, touching: TouchHandler, theme: Theme) -> None:
         super().__init__()
         self._session = session
         self._workspace = session.workspace
@@ -169,10 +169,10 @@ class SceneControls(QWidget):
         self.value.setVisible("value" in shown and bool(focus.series.axes))
         self.fits.setVisible("fits" in shown and focus.kept > 1)
         self.sample.setVisible("sample" in shown and focus.kept > 1)
-        available = self._player.possible
+        available = self._player.available
         for animation, button in self.play_buttons.items():
             button.setVisible(f"play {animation}" in shown and animation in available)
-            button.setText("■ Stop" if self._player.over == animation else f"▶ {PLAY_TITLES[animation]}")
+            button.setText("■ Stop" if self._player.animation == animation else f"▶ {PLAY_TITLES[animation]}")
         self.series.offer(dict(enumerate(focus.result.study.labels)), focus.number)
         if focus.series.axes:
             self.value.show_values(axis_texts(focus, 0), focus.case.indices[0])
@@ -234,7 +234,7 @@ class SceneControls(QWidget):
         if self._is_at_end:
             self.finished.emit()
         else:
-            self._stage.go_on()
+            self._stage.go_forward()
 
     def _choose_value(self, index: int) -> None:
         if self._focus:
@@ -253,7 +253,7 @@ class SceneControls(QWidget):
             try:
                 self._session.touch(f"change {slider.word}", slider.edit, slider.setting, slider.values[index])
             except InputError as error:
-                self.refused.emit(explained(error))
+                self.refused.emit(describe_error(error))
 
 
 def _make_button(text: str, name: str, tip: str, slot: Callable[[], None]) -> QPushButton:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from bvdesk.controllers.stage import UNSAID, Mode, Stage
+from bvdesk.controllers.stage import NO_CHOICE, Mode, Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrated
@@ -90,7 +90,7 @@ class SceneHeader(QWidget):
         self._refresh()
 
     def _predict(self, number: int) -> None:
-        self._stage.predict(number if self._workspace.scene.script.choices else UNSAID)
+        self._stage.predict(number if self._workspace.scene.script.choices else NO_CHOICE)
 
     def _refresh(self) -> None:
         if not self._stage.is_on:

@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.charts.focus import Focus
+from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Document, Scene, arranging
 from bvdesk.document.narration import narrated
 from bvdesk.gui.canvas.thumbnail import draw_thumbnail
-from bvdesk.gui.jobs import explained
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_row, make_widget
 from bvdesk.gui.widgets.keys import shortcuts, with_native_keys
 from bvdesk.gui.widgets.theme import Theme
@@ -102,7 +102,7 @@ class SceneStrip(QWidget):
         try:
             self._workspace.arrange(undo_text, change(self._workspace.document))
         except InputError as error:
-            self.refused.emit(explained(error))
+            self.refused.emit(describe_error(error))
 
     def _add_scene(self, document: Document) -> Document:
         return arranging.add_scene(document, self._pad_in_view())

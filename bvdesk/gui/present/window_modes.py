@@ -60,7 +60,7 @@ class WindowModes(QObject):
             shortcut.activated.connect(slot)
             return shortcut
 
-        forward = self._stage.go_on
+        forward = self._stage.go_forward
         back = self._stage.go_back
         self._scene_keys = [add("Right", forward), add("PgDown", forward), add("Left", back), add("PgUp", back)]
         # Not for a reader, whose Space presses the button in focus.

@@ -9,12 +9,13 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QPoint, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bvdesk.charts.animation import ANIMATIONS, animations
+from bvdesk.charts.animation import ANIMATIONS, offered_animations
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_pages
-from bvdesk.charts.view import Focus
+from bvdesk.controllers.saver import Saver
 from bvdesk.controllers.session import Session
-from bvdesk.document import Document
+from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.document.script import Script
 from bvdesk.export.figures import Size, encoded, pages_in_view
@@ -22,26 +23,30 @@ from bvdesk.export.formats import ANIMATED, FIGURES, MAPS, REPORTS, TABLES, writ
 from bvdesk.export.orders import ALL_SCENES, SCENE, Order
 from bvdesk.export.scenes import Report, origin_of_scene, rows_drawn, unreported
 from bvdesk.gui.dialogs.export import ExportDialog, font_note
-from bvdesk.gui.dialogs.progress import Progress
+from bvdesk.gui.dialogs.progress import ExportProgressDialog
 from bvdesk.gui.draw.tab import DrawPanel
-from bvdesk.gui.explore.table import TablePanel
-from bvdesk.gui.widgets.basic import add_action
-from bvdesk.gui.window.documents import Documents
+from bvdesk.gui.explore.table_tab import TableTab
+from bvdesk.gui.widgets.factories import add_action
 
-NOTHING = "There is nothing to export yet."
+NOTHING_TO_EXPORT = "There is nothing to export yet."
+MAX_NAME_WORDS = 4  # of a figure's title, in the name that is offered for its file
+
+_PAGES_OF_SIDE_CHART = ("choices", "coefficients", "members")
 
 
 class Exports(QObject):
-    said = Signal(str)  # for the status bar
+    """The Export menu, and the commands behind it. They export what the tab in view shows."""
+
     noted = Signal(str)
     failed = Signal(str)
 
-    def __init__(
-        self, session: Session, documents: Documents, table: TablePanel, draw: DrawPanel, parent: QWidget
-    ) -> None:
+    def __init__(self, session: Session, saver: Saver, table: TableTab, draw: DrawPanel, parent: QWidget) -> None:
         super().__init__(parent)
-        self._workspace, self._jobs, self._documents, self._draw = session.workspace, session.jobs, documents, draw
-        self._origin = ""
+        self._workspace = session.workspace
+        self._jobs = session.jobs
+        self._saver = saver
+        self._draw = draw
+        self._origin = ""  # the note on where the pages that were last listed came from
         self.menu = QMenu("&Export", parent)
         add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+Shift+E")
         add_action(self.menu, "&Animation…", partial(self.ask_for_figure, SCENE, ".gif"))
@@ -50,11 +55,11 @@ class Exports(QObject):
         add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"))
         add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, MAPS, "maps"))
         add_action(self.menu, "&Report…", self.ask_for_report)
-        self._with_rows = [
+        self._actions_with_rows = [
             add_action(self.menu, "Report, with the &worst rows…", partial(self.ask_for_report, with_rows=True)),
             add_action(self.menu, "Arrays of &every row…", partial(self.ask_for_data, MAPS, "rows", with_rows=True)),
         ]
-        self.menu.aboutToShow.connect(self._offer_rows)
+        self.menu.aboutToShow.connect(self._update_actions_with_rows)
         self.menu.addSeparator()
         self.copy_actions = [
             add_action(self.menu, "&Copy the figure", self.copy_figure, "Ctrl+Shift+C"),
@@ -64,80 +69,94 @@ class Exports(QObject):
     @cached_property
     def dialog(self) -> ExportDialog:
         dialog = ExportDialog(self._jobs, self._draw.window())
-        dialog.save_asked.connect(self._save)
+        dialog.save_asked.connect(self._ask_where_to_write)
         dialog.copy_asked.connect(lambda order: self._copy(order.page, order.size))
         return dialog
 
     def pages(self) -> dict[str, Page]:
-        """What the current tab shows. Says so if there is nothing."""
-        scene, found = self._document_in_view().scene, {}
+        """Return the pages of the tab in view by name, and tell the user if there are none."""
+        scene = self._document_in_view().scene
         self._origin = origin_of_scene(scene)
+        pages = {}
         if scene.pad:
-            self._await_reading()
-            reading = self._draw.model.reading
-            found = pad_pages(replace(reading, pad=scene.pad)) if reading else {}
+            self._wait_for_reading()
+            if reading := self._draw.model.reading:
+                pages = pad_pages(replace(reading, pad=scene.pad))
         elif scene.result:
-            found = pages_in_view(scene.result, scene.view)
-        if not found:
-            self.noted.emit(NOTHING)
-        return found
+            pages = pages_in_view(scene.result, scene.view)
+        if not pages:
+            self.noted.emit(NOTHING_TO_EXPORT)
+        return pages
 
-    def ask_for_figure(self, name: str = "", suffix: str = "") -> None:
-        if name == ALL_SCENES and len(self._workspace.document.scenes) > 1:
-            self.dialog.offer_all(self._workspace.document, suffix)
-        elif found := self.pages():
-            document = self._document_in_view()
-            scene = document.scene
-            of_result = animations(Focus(scene.result, scene.view)) if scene.result else []
-            possible = PAD_ANIMATIONS if scene.pad else {each: ANIMATIONS[each] for each in of_result}
-            first = SCENE if name in (SCENE, ALL_SCENES) else self._offered_first(found, name)
-            self.dialog.offer(document, found, possible, first, suffix)
-
-    def _document_in_view(self) -> Document:
-        """The pad stands in for a scene while the Draw tab is in view, and a scene's result while that is."""
-        document, pad = self._workspace.document, None if self._draw.isHidden() else self._draw.model.pad
-        if pad is document.scene.pad:
-            return document
-        return Document((replace(document.scene, script=Script(), pad=pad),))
-
-    def copy_figure(self, name: str = "") -> None:
-        if found := self.pages():
-            self._copy(found[self._offered_first(found, name)], Size())
-
-    def offer_at(self, name: str, position: QPoint) -> None:
-        """The menu of a right click on a chart."""
+    def show_chart_menu(self, name: str, position: QPoint) -> None:
+        """Answer a right click on a chart."""
         menu = QMenu(self._draw.window())
         add_action(menu, "&Copy", partial(self.copy_figure, name))
         add_action(menu, "&Export…", partial(self.ask_for_figure, name))
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(position)
 
+    def ask_for_figure(self, name: str = "", suffix: str = "") -> None:
+        """Open the export dialog on a chart's name, SCENE or ALL_SCENES."""
+        if name == ALL_SCENES and len(self._workspace.document.scenes) > 1:
+            self.dialog.offer_all(self._workspace.document, suffix)
+        elif pages := self.pages():
+            document = self._document_in_view()
+            first = SCENE if name in (SCENE, ALL_SCENES) else self._choose_page(pages, name)
+            self.dialog.offer(document, pages, _animations_of(document.scene), first, suffix)
+
+    def copy_figure(self, name: str = "") -> None:
+        if pages := self.pages():
+            self._copy(pages[self._choose_page(pages, name)], Size())
+
     def ask_for_data(self, formats: dict[str, str], name: str, with_rows: bool = False) -> None:
-        documents, result = self._documents, self._workspace.scene.result
+        result = self._workspace.scene.result
         if result is None:
-            self.noted.emit(NOTHING)
-        elif path := documents.ask_where("Export", f"{documents.stem}-{name}", formats):
-            documents.write(path, partial(write_data, result, path, documents.inputs(), with_rows))
+            self.noted.emit(NOTHING_TO_EXPORT)
+        elif path := self._ask_where([name], formats):
+            self._saver.export(path, partial(write_data, result, path, self._saver.inputs(), with_rows))
 
     def ask_for_report(self, with_rows: bool = False) -> None:
-        documents, scene = self._documents, self._workspace.scene
+        scene = self._workspace.scene
         if scene.result is None:
-            self.noted.emit(NOTHING)
-        elif path := documents.ask_where("Export", f"{documents.stem}-report", REPORTS):
-            documents.write(path, partial(write_report, scene.result, path, scene.view, documents.inputs(), with_rows))
+            self.noted.emit(NOTHING_TO_EXPORT)
+        elif path := self._ask_where(["report"], REPORTS):
+            write = partial(write_report, scene.result, path, scene.view, self._saver.inputs(), with_rows)
+            self._saver.export(path, write)
 
-    def _offer_rows(self) -> None:
+    def write(self, order: Order, path: Path) -> None:
+        """Export a figure. A long export shows its progress, and can be stopped. Nothing is written until it is whole."""
+        report: Report = unreported
+        if order.is_long:
+            self.progress = ExportProgressDialog(self._jobs, str(path), f"Exporting {path.name}", self._draw.window())
+            self.progress.stopped.connect(lambda: self._saver.said.emit(f"{path.name} was not written."))
+            self.progress.show()
+            report = self.progress.report
+        self._saver.export(path, partial(order.write, path, self._saver.inputs(), report))
+        if order.named_page:
+            self._check_fonts(order.named_page)
+
+    def _document_in_view(self) -> Document:
+        """Return the document to export. The pad stands in for a scene while the Draw tab is in view, and otherwise its result."""
+        document = self._workspace.document
+        pad = None if self._draw.isHidden() else self._draw.model.pad
+        if pad is document.scene.pad:
+            return document
+        return Document((replace(document.scene, script=Script(), pad=pad),))
+
+    def _update_actions_with_rows(self) -> None:
         result = self._workspace.scene.result
-        for action in self._with_rows:
+        for action in self._actions_with_rows:
             action.setVisible(bool(result and RowsInside.of([result.study])))
 
-    def _offered_first(self, pages: dict[str, Page], name: str) -> str:
-        """The chart that was asked for, or else the layout in view."""
-        names = ("choices", "coefficients", "members") if name == "side" else (name,)
-        return next(each for each in (*names, self._workspace.scene.view.layout, *pages) if each in pages)
+    def _choose_page(self, pages: dict[str, Page], name: str) -> str:
+        """Return the name of the page of the chart that was asked for, or else of the layout in view, or else the first."""
+        wanted = _PAGES_OF_SIDE_CHART if name == "side" else (name,)
+        candidates = (*wanted, self._workspace.scene.view.layout, *pages)
+        return next(candidate for candidate in candidates if candidate in pages)
 
-    def _await_reading(self) -> None:
-        """The pad or a slider may have changed a moment ago. Input waits meanwhile."""
+    def _wait_for_reading(self) -> None:
+        """Wait until the pad is read, since it or a slider may have changed a moment ago. Input waits meanwhile."""
         flags = QEventLoop.ProcessEventsFlag
         while self._draw.model.is_busy:
             QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
@@ -149,34 +168,35 @@ class Exports(QObject):
 
         self._jobs.call("fonts", partial(font_note, page), tell, self.failed.emit)
 
-    def _save(self, order: Order) -> None:
+    def _ask_where(self, name_words: list[str], formats: dict[str, str]) -> Path | None:
+        return self._saver.ask_where("Export", "-".join([self._saver.stem, *name_words]), formats)
+
+    def _ask_where_to_write(self, order: Order) -> None:
         title = order.named_page.title if order.named_page else order.name.removeprefix("this ")
-        documents, words = self._documents, re.findall("[a-z0-9]+", title.lower().replace("²", "2"))
+        words = re.findall("[a-z0-9]+", title.lower().replace("²", "2"))
         formats = {order.suffix: (FIGURES | ANIMATED | REPORTS)[order.suffix]}
-        formats |= FIGURES if order.suffix in FIGURES and not order.is_long else {}
-        if path := documents.ask_where("Export", "-".join([documents.stem, *words[:4]]), formats):
+        if order.suffix in FIGURES and not order.is_long:
+            formats |= FIGURES
+        if path := self._ask_where(words[:MAX_NAME_WORDS], formats):
             self.write(order, path)
 
-    def write(self, order: Order, path: Path) -> None:
-        """A long one shows its progress, and can be stopped. Nothing is written until it is whole."""
-        report: Report = unreported
-        if order.is_long:
-            self.progress = Progress(self._jobs, f"write {path}", f"Exporting {path.name}", self._draw.window())
-            self.progress.stopped.connect(lambda: self.said.emit(f"{path.name} was not written."))
-            self.progress.show()
-            report = self.progress.report
-        self._documents.write(path, partial(order.write, path, self._documents.inputs(), report))
-        if order.named_page:
-            self._check_fonts(order.named_page)
-
     def _copy(self, page: Page, size: Size) -> None:
-        work = partial(encoded, page, ".png", size, self._origin)
-        rows = rows_drawn(self._workspace.scene, [page])
-        self._jobs.call("copy", lambda: QImage.fromData(work()), partial(self._copied, rows), self.failed.emit)
+        render = partial(encoded, page, ".png", size, self._origin)
+        on_rendered = partial(self._put_on_clipboard, rows_drawn(self._workspace.scene, [page]))
+        self._jobs.call("copy", lambda: QImage.fromData(render()), on_rendered, self.failed.emit)
         self._check_fonts(page)
 
-    def _copied(self, rows: RowsInside, image: QImage) -> None:
+    def _put_on_clipboard(self, rows: RowsInside, image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)
-        self.said.emit("The figure is on the clipboard.")
+        self._saver.said.emit("The figure is on the clipboard.")
         if rows:
-            self._documents.told_of_rows.emit(f"The figure on the clipboard shows single rows of {rows.names}.")
+            self._saver.told_of_rows.emit(f"The figure on the clipboard shows single rows of {rows.names}.")
+
+
+def _animations_of(scene: Scene) -> dict[str, str]:
+    """Return the titles of a scene's animations, by name."""
+    if scene.pad:
+        return PAD_ANIMATIONS
+    if scene.result is None:
+        return {}
+    return {name: ANIMATIONS[name] for name in offered_animations(Focus(scene.result, scene.view))}

@@ -3,22 +3,25 @@
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
-LARGEST_OPENING = QSize(1440, 900)
-DOCK_CHARACTERS = 42  # the usual width of the docks
+MAX_OPENING_SIZE = QSize(1440, 900)
+DOCK_CHARACTERS = 42  # the default width of the docks
 DOCK_HEIGHTS = [270, 400]
 
 
 class Placement(QObject):
-    """Qt narrows the docks of a window that shrinks, and does not widen them when it grows again."""
+    """Fits a window to its screen when it first shows, and gives the docks their widths back after each resize.
+
+    Qt narrows the docks of a window that shrinks, and does not widen them when it grows again.
+    """
 
     def __init__(self, window: QMainWindow, docks: list[QDockWidget]) -> None:
         super().__init__(window)
         self._docks = docks
-        usual = DOCK_CHARACTERS * window.fontMetrics().averageCharWidth()
-        self.dock_widths = [usual] * len(docks)
+        default_width = DOCK_CHARACTERS * window.fontMetrics().averageCharWidth()
+        self.dock_widths = [default_width] * len(docks)
         self._widths_at_press: list[int] = []
         self._opening_size: QSize | None = None  # until the window has been fitted to its screen
-        window.resize(window.screen().availableSize().boundedTo(LARGEST_OPENING))
+        window.resize(window.screen().availableSize().boundedTo(MAX_OPENING_SIZE))
         window.resizeDocks(docks, DOCK_HEIGHTS, Qt.Orientation.Vertical)
         window.installEventFilter(self)
 
@@ -29,7 +32,7 @@ class Placement(QObject):
         return window
 
     def fit_when_shown(self) -> None:
-        """The size of the frame is known only then. A window that is given another size meanwhile keeps that."""
+        """Fit the window at its first paint, when its frame is known, unless it is given another size meanwhile."""
         self._opening_size = self._window.size()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -57,7 +60,8 @@ class Placement(QObject):
 
     def _fit_screen(self) -> None:
         window = self._window
-        screen, frame = window.screen().availableGeometry(), window.frameGeometry()
+        screen = window.screen().availableGeometry()
+        frame = window.frameGeometry()
         if window.isMaximized() or window.isFullScreen() or screen.contains(frame):
             return
         borders = frame.size() - window.size()

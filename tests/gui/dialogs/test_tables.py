@@ -16,9 +16,9 @@ DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", 
 def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     DATA.to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
     others = set(multiprocessing.active_children())
-    window.documents.open(tmp_path / "t.csv")
+    window.opener.open(tmp_path / "t.csv")
     settle()
-    dialog = window.documents.table_dialog
+    dialog = window.table_dialog
     assert dialog.table.cells.names[1:] == ["<b>x</b>\nnumber", "kind\ncategory", "y\nTARGET: number"]
     dialog.choices["decimal"].setCurrentText("Point: 1.5")
     settle()
@@ -37,7 +37,7 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
 
 def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, tmp_path):
     bvdesk.diagnose(Ridge(), DATA.iloc[:, :1], DATA.y, {"alpha": [1, 10]}, replicates=2).save(tmp_path / "r.bvd")
-    window.documents.open(tmp_path / "r.bvd")
+    window.opener.open(tmp_path / "r.bvd")
     assert settle().study.labels == ("Ridge",)
     window.model.kind.setCurrentText("Nearest neighbours")
     assert "k" in settle().table
@@ -46,9 +46,9 @@ def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, t
 def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbot, window, settle, tmp_path):
     content = DATA.assign(y=[-999, -999, *DATA.y[2:]]).to_csv(index=False) + "1,a,2,3\n"
     (tmp_path / "t.data").write_text(content, "utf-8", newline="")
-    window.documents.open(tmp_path / "t.data")
+    window.opener.open(tmp_path / "t.data")
     settle()
-    dialog = window.documents.table_dialog
+    dialog = window.table_dialog
     assert dialog.messages.text.endswith("To leave out uneven rows, add 62 to Leave out rows.")
 
     def enter(name, text):

@@ -109,13 +109,13 @@ def test_the_pad_is_saved_only_once_it_is_a_scene_which_then_exports(window, ans
     settle(study())
     window.tabs.setCurrentWidget(window.draw)
     answer(5)
-    window.documents.save_to(path := tmp_path / "talk.bvd")
+    window.saver.save_to(path := tmp_path / "talk.bvd")
     settle()
     assert load_document(path).scene.pad is None
     window.draw.add_scene.click()
     assert not window.draw.add_scene.isEnabled()
     window.draw.results.references.setValue(3)
-    window.documents.save()
+    window.saver.save()
     settle()
     assert load_document(path).scene.pad == window.draw.model.pad
     for number, tab in ((0, window.explore), (1, window.draw)):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from bvdesk.diagnosis.findings import best_diagnosis, trials_of, verdict_text
 from bvdesk.document import edits
+from tests.controllers.harness import pretend_long_run
 from tests.making import flats, study, table_study
 
 SAVED = Path(__file__).parents[2] / "document" / "storage" / "saved"
@@ -23,7 +24,8 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
     assert arrived[-2:] == [(True, False), (True, True)]
     assert verdict_text(result).startswith(advice.finding.text() + " Trained on all 200 rows")
     assert f"Try {winner.name}" in advice.outlook.text()
-    window.session.seconds, person.chooses = 600, QMessageBox.StandardButton.Cancel
+    pretend_long_run(window.session)
+    person.chooses = QMessageBox.StandardButton.Cancel
     advice.try_best.click()
     errors = settle().table["all_data_error"]
     assert 1 - errors[1] / errors[0] == pytest.approx(winner.gain)
@@ -39,7 +41,7 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
 
 
 def test_a_version_1_diagnosis_offers_to_run_again_in_place_of_its_advice(window, settle):
-    window.documents.open(SAVED / "version-1-table.bvd")
+    window.opener.open(SAVED / "version-1-table.bvd")
     assert "Run it again" in verdict_text(settle())
     assert window.explore.advice.run_again.isVisible()
     assert not window.explore.advice.remedies.isVisible()

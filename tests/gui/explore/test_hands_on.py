@@ -28,7 +28,7 @@ def drag(window, qtbot):
         QTest.mouseRelease(view.viewport(), LEFT, pos=[first, *others][-1])
 
     def as_one_gesture(*given, **named):
-        with (gestures := window.workspace.gestures).continuing(gestures.new()):
+        with (gestures := window.workspace.gestures).continuing(gestures.new_id()):
             drag_(*given, **named)
 
     return as_one_gesture
@@ -51,7 +51,7 @@ def test_a_formula_redraws_as_it_is_typed_and_a_mistake_keeps_the_picture(window
     assert box.line.marked == (10, 13) and "sni" in box.mistake.text() and not window.messages.text
     result = settle()
     assert result.complete and result.best(0) == 0
-    np.testing.assert_array_equal(result.table["total"], bvdesk.run(window.session.checked()).table["total"])
+    np.testing.assert_array_equal(result.table["total"], bvdesk.run(window.session.checked_study()).table["total"])
     window.undoing.undo.trigger()
     assert (window.session.result, box.line.text(), box.mistake.text()) == (first, "", "")
 
@@ -94,7 +94,7 @@ def test_while_the_pointer_is_down_the_fits_follow_and_nothing_blanks_or_jumps(w
 
     def look():
         assert not any(view._faded for view in views.values())
-        qtbot.waitUntil(lambda: not window.session.stale)
+        qtbot.waitUntil(lambda: not window.session.is_stale)
         assert {name: view.chart.y for name, view in views.items()} == axes
 
     drag("truth", (0.5, 1), (0.5, 0.5), (0.5, 0), (0.5, -0.3), between=look)
@@ -125,11 +125,11 @@ def test_touching_the_data_changes_one_fit_and_is_saved_and_undone(window, settl
     drag("fit", points[5], (0.5, 0.5), (0.5, 0.1))
     drag("fit", (0.2, 1.2))
     right_click(view, points[9])
-    assert settle() is result and not window.session.stale
+    assert settle() is result and not window.session.is_stale
     refit = window.explore.focus.refit
     np.testing.assert_allclose(np.interp([0.5, 0.2], refit.x, refit.values), [0.1, 1.2], atol=0.02)
     assert view.chart.title.startswith("What if") and len(view.chart.handles.places) == 12
-    assert window.documents.save_to(tmp_path / "r.bvd")
+    assert window.saver.save_to(tmp_path / "r.bvd")
     assert contents(load_document(tmp_path / "r.bvd")) == contents(window.workspace.document)
     window.explore.bar.sample.click()
     assert view.chart.title == "Fit 2"

@@ -5,13 +5,12 @@ from PySide6.QtTest import QTest
 from bvdesk.controllers.stage import Mode
 from bvdesk.export.figures import Size
 from bvdesk.export.orders import SCENE, Order
-from bvdesk.gui.app import start
 from tests.making import study
 
 
 @pytest.fixture
 def lesson(window, settle):
-    start(window)
+    window.controllers.start()
     settle()
     return window
 
@@ -55,7 +54,7 @@ def test_play_piles_up_every_fit_as_one_step_of_undo(lesson, qtbot, monkeypatch)
     monkeypatch.setattr("bvdesk.charts.animation.SECONDS", 0.1)
     lesson.workspace.go_to(2)
     lesson.controls.play_buttons["replicate"].click()
-    qtbot.waitUntil(lambda: lesson.explore.player.over is None, timeout=30_000)
+    qtbot.waitUntil(lambda: lesson.explore.player.animation is None, timeout=30_000)
     assert lesson.explore.focus.pile == 30
     lesson.undoing.undo.trigger()
     assert lesson.explore.focus.pile == 3
@@ -68,14 +67,14 @@ def test_a_lecture_is_built_saved_and_reopened_with_its_results(window, settle, 
     window.scenes.words.trigger()
     qtbot.keyClicks(window.scene_dialog.title, "<b>Trees</b>")
     window.scenes.earlier.trigger()
-    window.documents.save_to(tmp_path / "talk.bvd")
+    window.saver.save_to(tmp_path / "talk.bvd")
     settle()
     other = new_window()
-    other.documents.open(tmp_path / "talk.bvd")
+    other.opener.open(tmp_path / "talk.bvd")
     settle(window=other)
     assert other.stage.mode is Mode.READING and other.words.title.text() == "<b>Trees</b>"
-    other.stage.go_on()
-    assert not other.session.running
+    other.stage.go_forward()
+    assert not other.session.is_running
     assert other.explore.focus.result.table["total"].tolist() == first.table["total"].tolist()
 
 

@@ -21,7 +21,7 @@ from bvdesk.gui import app
 app.IS_MACOS = True
 running, window = app.application(), app.open_window()
 running.sendEvent(running, QFileOpenEvent(sys.argv[1]))
-while window.session.jobs.busy_with("open"):
+while window.session.jobs.is_busy_with("open"):
     running.processEvents()
 print(window.workspace.scene.study.options.title)
 window.close()
@@ -57,7 +57,7 @@ def test_the_about_box_leads_to_the_licences(window, tmp_path, monkeypatch):
     monkeypatch.setattr(about, "licences_folder", lambda: tmp_path / "licences")
     box = about.show_about(window)
     next(each for each in box.buttons() if box.buttonRole(each) == QMessageBox.ButtonRole.ActionRole).click()
-    dialog = window.findChild(about.Licences)
+    dialog = window.findChild(about.LicencesDialog)
     assert dialog.isVisible() and "overview" in dialog.text.toPlainText()
     dialog.names.setCurrentRow(1)
     assert "<b>\ufffd terms" in dialog.text.toPlainText()

@@ -1,16 +1,16 @@
 import subprocess
 import sys
-import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
 
 import bvdesk
 from bvdesk.document import edits
+from bvdesk.document.lessons import lessons
 from bvdesk.engine.study.presets import find_study
-from bvdesk.engine.study.study import Study
 from bvdesk.gui.window.main_window import MainWindow
 from bvdesk.learners.builtin.knn import NearestNeighbours
 from tests.making import study
@@ -40,7 +40,7 @@ def test_an_edit_runs_again_or_marks_the_result(qtbot, window, settle):
     assert "Out of date" in window.status.state.text()
     qtbot.mouseClick(window.run_button, Qt.MouseButton.LeftButton)
     assert settle().table["k"].tolist() == [2, 3, 4, 5]
-    assert not window.session.stale
+    assert not window.session.is_stale
 
 
 @pytest.mark.parametrize(
@@ -51,43 +51,6 @@ def test_a_bad_setting_is_named_and_nothing_runs(qtbot, window, settle, typed, m
     type_into(qtbot, window.dataset.form.editors["size"].widget, typed)
     assert message in window.messages.text
     assert settle() is result
-
-
-def test_an_error_in_a_worker_is_shown_and_the_last_result_stays(window, settle, monkeypatch):
-    result, real, calls = settle(SWEEP), NearestNeighbours.fit_sweep, iter(range(1000))
-    monkeypatch.setattr(
-        NearestNeighbours, "fit_sweep", lambda *given: real(*given) if next(calls) < 10 else {}["broken"]
-    )
-    assert settle(SWEEP | {"replicates": 50}) is result
-    assert "KeyError" in window.messages.text
-    monkeypatch.undo()
-    assert settle(SWEEP | {"replicates": 7}).replicates == 7
-
-
-def test_an_older_run_never_overwrites_a_newer(qtbot, window, settle, monkeypatch):
-    entered, release, real = threading.Event(), threading.Event(), NearestNeighbours.fit_sweep
-
-    def held(*arguments):
-        entered.set()
-        release.wait()
-        return real(*arguments)
-
-    monkeypatch.setattr(NearestNeighbours, "fit_sweep", held)
-    shown = []
-    window.session.produced.connect(shown.append)
-    window.session.load(Study.parse(SWEEP))
-    assert entered.wait(60)
-    window.session.load(Study.parse(study("parzen")))
-    release.set()
-    settle()
-    assert {result.study.series[0].learner.kind for result in shown} == {"parzen"}
-
-
-def test_stop_keeps_what_has_arrived(qtbot, window):
-    with qtbot.waitSignal(window.session.produced, timeout=60_000):
-        window.session.load(Study.parse(study(replicates=100_000)))
-    qtbot.mouseClick(window.stop_button, Qt.MouseButton.LeftButton)
-    assert window.status.state.text().startswith("Stopped after")
 
 
 def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
@@ -157,7 +120,63 @@ def test_a_broken_plugin_is_named_and_the_window_works(monkeypatch, new_window, 
     monkeypatch.setattr("bvdesk.learners.LEARNERS._problems", ['The plug-in "<b>odd" is left out.'])
     window = new_window()
     window.session.load(find_study(study()))
-    qtbot.waitUntil(lambda: window.session.idle, timeout=120_000)
+    qtbot.waitUntil(lambda: window.session.is_idle, timeout=120_000)
     assert window.session.result.complete
     assert window.broken_plugins.isVisible()
     assert window.broken_plugins.text == 'The plug-in "<b>odd" is left out.'
+
+
+def test_an_error_in_a_worker_is_shown(window, settle, monkeypatch):
+    monkeypatch.setattr(NearestNeighbours, "fit_sweep", lambda *_: {}["broken"])
+    assert settle(SWEEP) is None
+    assert "KeyError" in window.messages.text
+
+
+def test_the_stop_button_keeps_what_has_arrived(qtbot, window):
+    window.session.load(find_study(study(replicates=100_000)))
+    qtbot.waitUntil(lambda: window.session.result is not None, timeout=60_000)
+    qtbot.mouseClick(window.stop_button, Qt.MouseButton.LeftButton)
+    assert window.status.state.text().startswith("Stopped after")
+
+
+def test_a_new_name_is_in_the_legend_without_a_run(window, settle, enter):
+    settle(study(series=[{}, {"learner": {"kind": "parzen"}}]))
+    enter("Label", "Mine")
+    assert ("Mine" in dict(window.explore.curves.chart.legend), window.session.is_running) == (True, False)
+
+
+def test_the_gallery_and_the_menu_load_experiments_and_lessons(window, settle):
+    window.gallery.lesson_chosen.emit(lessons()["lesson-1"])
+    assert window.workspace.origin.is_lesson
+    window.gallery.chosen.emit(find_study(SWEEP))
+    assert settle().study == find_study(SWEEP)
+    menu = next(menu for menu in window.findChildren(QMenu) if menu.title() == "E&xperiments")
+    for _ in range(2):
+        menu.aboutToShow.emit()
+    assert [action.text() for action in menu.actions()].count("Lessons") == 1
+
+
+def test_too_many_choices_do_not_cost_the_other_words(window):
+    window.scenes.words.trigger()
+    window.scene_dialog.choices.setPlainText("a\nb\nc\nd\ne\n*f")
+    window.scene_dialog.text.setPlainText("Some text")
+    script = window.workspace.scene.script
+    assert (script.text, len(script.choices), "first 5" in window.scene_dialog.mistake.text()) == ("Some text", 5, True)
+
+
+def test_an_unexpected_exception_is_shown_and_logged(tmp_path):
+    script = """
+from PySide6.QtCore import QTimer
+from bvdesk.gui.app import application, open_window
+app, window = application(), open_window()
+QTimer.singleShot(0, lambda: 1 / 0)
+watch = QTimer(interval=10)
+watch.timeout.connect(lambda: window.messages.text and app.exit())
+watch.start()
+app.exec()  # as in the app: before PySide 6.12, processEvents passes a slot's exception to its caller
+print(window.isVisible(), window.messages.text)
+window.close()
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
+    assert ended.stdout.startswith("True Unexpected error. ZeroDivisionError")
+    assert "Traceback" in (tmp_path / "user-data" / "bvdesk.log").read_text()

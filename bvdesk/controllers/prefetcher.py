@@ -1,0 +1,72 @@
+"""Running the scenes that are not in view, so that they are ready when they come."""
+
+from contextlib import suppress
+from functools import partial
+
+from bvdesk.controllers.session import Session
+from bvdesk.core.errors import InputError
+from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.study import Study
+
+QUIET_DELAY = 400  # milliseconds without a run or an edit
+
+_TOPIC = "prefetch"
+
+
+class Prefetcher:
+    """Runs one other scene after another, while nothing else is running."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._workspace = session.workspace
+        self._jobs = session.jobs
+        self._failed: list[object] = []  # the cache keys of studies that cannot run
+        self._is_stopped = False
+        self._quiet_timer = self._jobs.loop.make_timer(self._run_next)
+        session.changed.connect(self._on_session_changed)
+        session.opened.connect(self.stop)  # what is under way was meant for the document that was left
+        session.loaded.connect(self._resume)
+        self._workspace.study_restored.connect(self._resume)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._jobs.is_busy_with(_TOPIC)
+
+    def stop(self) -> None:
+        """Stop until another scene comes into view."""
+        self._is_stopped = True
+        self._quiet_timer.stop()
+        self._jobs.cancel(_TOPIC)
+
+    def _resume(self) -> None:
+        self._is_stopped = False
+        self._on_session_changed()
+
+    def _on_session_changed(self) -> None:
+        if self._session.is_running:
+            self._jobs.cancel(_TOPIC)
+        elif len(self._workspace.document.scenes) > 1 and not self._is_stopped:
+            self._quiet_timer.start(QUIET_DELAY)
+
+    def _run_next(self) -> None:
+        """Start the next scene that needs a run, unless the one in view is left unrun, as it is after a crash."""
+        session = self._session
+        if session.is_running or self.is_busy or not session.run_on_change or session.result is None:
+            return
+        document = self._workspace.document
+        others = document.scenes[document.current + 1 :] + document.scenes[: document.current]
+        for scene in filter(session.needs_run, others):
+            with suppress(InputError):
+                if scene.study.cache_key not in self._failed:
+                    run = partial(session.runner.run_quietly, scene.study.checked())
+                    self._jobs.call(_TOPIC, run, self._on_finished, partial(self._on_failed, scene.study))
+                    return
+
+    def _on_finished(self, result: Result) -> None:
+        self._workspace.supply(result)
+        self._run_next()
+
+    def _on_failed(self, study: Study, _reason: str) -> None:
+        """Pass over the study. Its scene will say why when it is in view."""
+        self._failed.append(study.cache_key)
+        self._run_next()

@@ -1,0 +1,153 @@
+"""Words, scenes and finished results go only if the user chose so, or one Undo away. Nothing is asked if nothing would be lost."""
+
+import pytest
+
+import bvdesk
+from bvdesk.controllers.protocols import SaveAnswer
+from bvdesk.controllers.run_states import State
+from bvdesk.controllers.stage import Mode
+from bvdesk.document import arranging, edits
+from bvdesk.document.lessons import lessons
+from bvdesk.document.script import Script
+from bvdesk.document.storage.autosaves import AutosaveFolder
+from bvdesk.engine.study.presets import find_study, preset
+from tests.controllers.harness import LONG, SEVERAL_BATCHES, SMALL, pretend_long_run
+from tests.making import command, drawn, pad_of, study
+
+PRESET = "polynomial-degree"
+
+
+def write_lecture(desk, n_scenes):
+    desk.settle(SMALL)
+    for index in range(n_scenes):
+        if index:
+            desk.add_scene()
+        desk.write_words(title=f"Part {index + 1}", question="Why?")
+
+
+@pytest.mark.parametrize("mode", Mode)
+@pytest.mark.parametrize("n_scenes", [1, 5])
+def test_an_experiment_becomes_a_new_scene_beside_words(desk, mode, n_scenes):
+    write_lecture(desk, n_scenes)
+    lecture = desk.workspace.document.scenes
+    desk.stage.enter(mode)
+    assert desk.settle(PRESET).study == preset(PRESET)
+    assert (desk.workspace.document.scenes[:-1], desk.scene.script) == (lecture, Script())
+
+
+def test_an_experiment_does_not_replace_a_drawing(desk):
+    desk.settle(SMALL)
+    desk.edit(edits.set_pad, pad := pad_of(drawn(4).strokes))
+    desk.settle(study("parzen"))
+    assert [scene.pad for scene in desk.workspace.document.scenes] == [pad, None]
+
+
+def test_a_full_document_refuses_another_scene(desk, monkeypatch):
+    monkeypatch.setattr(arranging, "MAX_SCENES", 2)
+    write_lecture(desk, 2)
+    desk.settle(study("parzen"))
+    assert (desk.titles, desk.message) == (["Part 1", "Part 2"], "A document may have at most 2 scenes.")
+
+
+def test_a_lesson_asks_before_it_replaces_a_lecture_which_is_then_listed_by_its_title(desk, person):
+    write_lecture(desk, 3)
+    desk.session.load_lesson(lessons()["lesson-1"])
+    assert (person.asked, len(desk.titles)) == (["“Part 1” has changes that are not saved. Save them first?"], 3)
+    person.chooses = SaveAnswer.DISCARD
+    desk.session.load_lesson(lessons()["lesson-1"])
+    desk.settle()
+    assert [(work.state.title, work.scenes) for work in desk.unsaved_work()] == [("Part 1", 3)]
+
+
+def test_leaving_a_lesson_asks_only_if_its_words_were_changed(desk, person):
+    desk.session.load_lesson(lessons()["lesson-1"])
+    desk.settle()
+    pretend_long_run(desk.session)
+    desk.session.leave_lesson()
+    assert (person.asked, desk.titles, desk.session.is_running) == ([], [""], False)
+    desk.history.undo()
+    desk.write_words(title="My own")
+    desk.stage.enter(Mode.READING)
+    desk.session.leave_lesson()
+    assert (len(person.asked), desk.titles[0]) == (1, "My own")
+
+
+def test_a_lecture_whose_file_has_gone_is_unsaved_work(desk, person, tmp_path):
+    write_lecture(desk, 2)
+    desk.saver.save_to(tmp_path / "talk.bvd")
+    desk.close()
+    assert list(AutosaveFolder().unsaved_work()) == []
+    (tmp_path / "talk.bvd").unlink()
+    assert [work.state.title for work in AutosaveFolder().unsaved_work()] == ["Part 1"]
+    assert not desk.saver.may_leave() and "talk.bvd is gone" in person.asked[0]
+
+
+def test_one_result_is_not_written_over_a_lecture(desk, tmp_path):
+    write_lecture(desk, 1)
+    desk.saver.save_to(tmp_path / "talk.bvd")
+    assert "words and scenes" in command("run", "welcome", "--out", tmp_path / "talk.bvd").stderr
+    with pytest.raises(bvdesk.InputError, match="words and scenes"):
+        bvdesk.run(SMALL).save(tmp_path / "talk.bvd")
+
+
+def test_a_lesson_with_another_setting_is_left_unasked_after_a_relaunch(desk, relaunch):
+    desk.session.load_lesson(lessons()["lesson-1"])
+    desk.set("seed", 1)
+    desk.settle()
+    again = relaunch(desk)
+    again.session.leave_lesson()
+    assert again.titles == [""]
+
+
+def test_an_untouched_experiment_never_asks(desk):
+    desk.settle(PRESET)
+    pretend_long_run(desk.session)
+    assert desk.settle(SMALL).study == find_study(SMALL)
+
+
+def test_a_long_run_of_the_users_own_is_guarded_in_a_lesson(desk, person):
+    desk.session.load_lesson(lessons()["lesson-1"])
+    desk.stage.enter(Mode.LAB)
+    desk.settle(SMALL)
+    pretend_long_run(desk.session)
+    desk.set("seed", 1)
+    desk.settle()
+    assert "took 100 seconds" in person.asked[0]
+
+
+def test_a_name_is_no_setting(desk, tmp_path):
+    first = desk.settle(SMALL | {"series": [{}, {"learner": {"kind": "parzen"}}]})
+    pretend_long_run(desk.session)
+    desk.edit(edits.pin)
+    desk.edit(edits.rename_series, "Mine")
+    assert desk.scene.view.pinned == (desk.result,)
+    assert (desk.session.is_running, desk.session.is_stale, desk.session.seconds) == (False, False, LONG)
+    assert desk.result.steps is first.steps
+    desk.saver.save_to(tmp_path / "r.bvd")
+    assert bvdesk.load(tmp_path / "r.bvd").table["series"][0] == "Mine"
+    desk.history.undo()
+    assert desk.settle() is first
+
+
+def test_returning_to_a_scene_that_was_left_in_mid_run_asks_nothing(desk):
+    desk.settle(SMALL)
+    desk.add_scene()
+    desk.session.load(find_study(SMALL | {"replicates": SEVERAL_BATCHES}))
+    desk.loop.time += LONG
+    desk.wait_for_partial_result()
+    assert desk.session.seconds == LONG
+    desk.workspace.go_to(0)
+    desk.workspace.go_to(1)
+    desk.loop.run_until(lambda: desk.session.runner.state is State.RUNNING)
+
+
+@pytest.mark.parametrize("keep", ["pin", "duplicate"])
+def test_nothing_is_asked_about_a_long_run_that_stays_in_the_document(desk, keep):
+    desk.settle(SMALL)
+    pretend_long_run(desk.session)
+    if keep == "pin":
+        desk.edit(edits.pin)
+    else:
+        desk.workspace.arrange("duplicate", arranging.duplicate_scene(desk.workspace.document))
+    desk.set("seed", 1)
+    assert desk.settle().study.options.seed == 1
