@@ -107,11 +107,6 @@ class Workaround:
         }
         return options.parse(dict(options) | changes)
 
-    combining = combine  # OBSOLETE
-
-    def changes_to(self, options: ReadingOptions) -> dict[str, Any]:  # OBSOLETE
-        return dict(self.apply(options))
-
     def describe(self, interface: Interface) -> str:
         """Say in a sentence what to do in this interface."""
         list_steps = {"study": self._study_steps, "command": self._command_steps, "window": self._window_steps}
@@ -151,7 +146,6 @@ class TableError(InputError):
         super().__init__(cause, *workarounds)
         self.cause = cause
         self.workarounds = workarounds
-        self.remedies = workarounds  # OBSOLETE
 
     @classmethod
     def combine(cls, errors: Sequence["TableError"]) -> "TableError":

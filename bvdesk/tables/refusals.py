@@ -1,3 +1,2 @@
 from bvdesk.tables.options import TYPE_LABELS  # noqa  # FORWARD
 from bvdesk.tables.options import TableError  # noqa  # FORWARD
-from bvdesk.tables.options import Workaround as Remedy  # noqa  # FORWARD
