@@ -11,10 +11,9 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import listed, shown, unknown
 from bvdesk.diagnosis.pretrained import check_starts_afresh
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.losses.decompositions import LOSSES
+from bvdesk.engine.losses.decompositions import LOSSES, Brier, Needs, Squared, ZeroOne
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner, build_learner
-from bvdesk.learners.base import LABEL_LOSSES
 from bvdesk.learners.introspection import (
     describe_seeding,
     estimator_type,
@@ -93,7 +92,7 @@ def own_study(
             seeding=" ".join(filter(None, remarks)),
             parameter=parsed_sweep.parameter,
             value=next(iter(parsed_sweep.values), 0),
-            use_probabilities=bool(frame.classes) and loss not in LABEL_LOSSES,
+            use_probabilities=bool(frame.classes) and not _needs_only_labels(loss),
             caller=CallerObjects(model, original_inputs, classes, parsed_sweep.values, scorers, get_config()),
         )
         series.append({"learner": learner, "sweep": parsed_sweep.settings})
@@ -148,17 +147,21 @@ def _choose_loss(examples: Mapping[str, Any], frame: Frame, chosen: Any) -> Any:
     """Choose the default loss, or check that the models can serve the `chosen` one."""
     lacking = [name for name, model in examples.items() if frame.classes and not hasattr(model, "predict_proba")]
     if chosen is None and not frame.classes:
-        return "squared"
+        return Squared.name
     if chosen is None:
-        return "zero-one" if lacking else "brier"
+        return ZeroOne.name if lacking else Brier.name
     loss = str(chosen).strip().lower()
-    if lacking and loss in LOSSES and loss not in LABEL_LOSSES:
+    if lacking and loss in LOSSES and not _needs_only_labels(loss):
         raise SettingError(
             "loss",
             f"{shown(chosen)} needs probabilities, and {lacking[0]} has no predict_proba. "
             'Use loss="zero-one", or wrap the model in CalibratedClassifierCV.',
         )
     return loss
+
+
+def _needs_only_labels(loss: str) -> bool:
+    return loss in LOSSES and LOSSES[loss].needs is Needs.LABELS
 
 
 def _parse_scorers(scoring: Any) -> tuple[tuple[str, ...], dict[str, Any]]:

@@ -14,6 +14,7 @@ from bvdesk.core.samples import Domain, Task
 from bvdesk.core.settings import AUTOMATIC, shown, unknown
 from bvdesk.datasets.base import Dataset
 from bvdesk.datasets.geometry import Geometry, Rows
+from bvdesk.engine.losses.decompositions import Brier, Squared
 from bvdesk.tables.frame import FOLDS, Frame
 from bvdesk.tables.options import ReadingOptions
 from bvdesk.tables.outline import Outline
@@ -189,7 +190,7 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def usual_loss(self) -> str:
-        return "brier" if self.frame.classes else "squared"
+        return Brier.name if self.frame.classes else Squared.name
 
     def measures_the_same(self, other: Dataset) -> bool:
         return super().measures_the_same(other) and self.describe() == other.describe()
