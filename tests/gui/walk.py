@@ -101,6 +101,7 @@ class Walk:
             self.write_words,
             self.rename,
         ]
+        self.deck = []
         self.undone = self.reopened = 0
         self.lesson_scripts = [scene.script for scene in lessons()["lesson-1"].document().scenes]
         self.answers = []  # of the present step
@@ -121,7 +122,9 @@ class Walk:
         return self.answers[-1]
 
     def step(self):
-        move = self.random.choice(self.moves)
+        if not self.deck:  # so that even a short walk makes every move
+            self.deck = self.random.sample(self.moves, len(self.moves))
+        move = self.deck.pop()
         before, was_unsaved = self.window.workspace.document, self.window.isWindowModified()
         self.answers = []
         with patch.object(QMessageBox, "question", self.answer):

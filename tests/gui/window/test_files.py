@@ -9,7 +9,7 @@ import pytest
 import tomli_w
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QMessageBox
 
 import bvdesk
 from bvdesk.core.assets import data_folder
@@ -189,7 +189,7 @@ def test_a_lecture_opens_on_its_scene_and_the_panels_follow(window, settle, tmp_
     save_document(Document(tuple(scenes), current=1), tmp_path / "lecture.bvd")
     window.opener.open(tmp_path / "lecture.bvd")
     settle()
-    window.words..click()
+    next(each for each in window.words.findChildren(QAbstractButton) if "all settings" in each.text()).click()
     assert (window.model.kind.currentText(), window.explore.prose.text()) == ("Parzen windows", "Step 1")
     window.workspace.arrange("remove scenes", Document(window.workspace.document.scenes[:1]))
     assert window.model.kind.currentText() == "Nearest neighbours"

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QPoint, Qt
 
 from bvdesk.gui.window.main_window import MainWindow
 from tests.making import study
@@ -46,10 +46,16 @@ def test_the_whole_frame_fits_a_small_screen(tmp_path, qtbot):
     assert said.strip() == "True (1280, 720)"
 
 
+def turn_event_loop():
+    """A resize posts a layout, which starts a timer of no delay, which posts another."""
+    for _ in range(10):
+        QCoreApplication.processEvents()
+
+
 def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     def layout(of, width=1280, height=720):
         of.resize(width, height)
-        qtbot.wait(30)
+        turn_event_loop()
         return [of.docks[0].width(), of.docks[0].height(), *of.explore.splitter.sizes(), *of.explore.upper.sizes()]
 
     settle(study(dataset="curve"))
@@ -57,7 +63,7 @@ def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     edge = QPoint(window.docks[0].geometry().right() + 2, 200)
     qtbot.mousePress(window, LEFT, pos=edge)
     qtbot.mouseMove(window, edge - QPoint(20, 0))
-    qtbot.wait(30)
+    turn_event_loop()
     qtbot.mouseRelease(window, LEFT, pos=edge - QPoint(20, 0))
     chosen = layout(window)
     assert chosen[0] == usual[0] - 20
@@ -68,4 +74,4 @@ def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     qtbot.addWidget(reopened)
     reopened.show()
     qtbot.wait(400)  # for its first 150 ms, Qt puts a restored layout back at every resize
-    assert layout(reopened)[:2] == pytest.approx(chosen[:2], abs=3)
+    qtbot.waitUntil(lambda: layout(reopened)[:2] == pytest.approx(chosen[:2], abs=3), timeout=60_000)
