@@ -190,8 +190,8 @@ def test_reproduce_replaces_only_its_own_untouched_files(folder, monkeypatch, na
 
 def stopped(settings, after, monkeypatch):
     """What the window holds if Stop is pressed after so many replicates."""
-    monkeypatch.setattr(runner, "PARTIAL_INTERVAL", 0)
-    monkeypatch.setattr(runner, "PARTIAL_SHARE", np.inf)
+    monkeypatch.setattr(runner, "MIN_PARTIAL_INTERVAL", 0)
+    monkeypatch.setattr(runner, "MAX_PARTIAL_SHARE", np.inf)
     monkeypatch.setattr(KnownTruthEvaluation, "max_batch_size", 1)
     partials = []
     runner.Run(find_study(settings), on_partial=partials.append).execute(1)
