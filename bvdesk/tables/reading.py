@@ -87,9 +87,6 @@ class ParsedTable:
             raise InputError(" ".join(["No column is left to predict from.", *describe_decisions(left_out)]))
         return frame
 
-    frame = to_frame  # OBSOLETE
-    layout = property(lambda self: self.body)  # OBSOLETE
-
     def _read_groups(self, index: int) -> tuple[Array, list[Decision]]:
         """Number each row's group. Spellings of a label are one group, and so are the blank cells."""
         name = self.columns[index].name
