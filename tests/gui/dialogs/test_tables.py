@@ -1,4 +1,5 @@
 import multiprocessing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -31,12 +32,14 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     result = settle()
     assert started_ahead and started_ahead <= set(multiprocessing.active_children())
     assert len(set(multiprocessing.active_children()) - others) <= max(usable_cores(), len(started_ahead))
-    assert result.table["total"].tolist() == bvdesk.run(result.study).table["total"].tolist()
+    without_remedies = replace(result.study, options=result.study.options.changed("remedy_seconds", 0))
+    assert result.table["total"].tolist() == bvdesk.run(without_remedies).table["total"].tolist()
     assert verdict_text(result).startswith(window.explore.advice.finding.text())
 
 
 def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, tmp_path):
-    bvdesk.diagnose(Ridge(), DATA.iloc[:, :1], DATA.y, {"alpha": [1, 10]}, replicates=2).save(tmp_path / "r.bvd")
+    diagnosis = bvdesk.diagnose(Ridge(), DATA.iloc[:, :1], DATA.y, {"alpha": [1, 10]}, replicates=2, remedy_seconds=0)
+    diagnosis.save(tmp_path / "r.bvd")
     window.opener.open(tmp_path / "r.bvd")
     assert settle().study.labels == ("Ridge",)
     window.model.kind.setCurrentText("Nearest neighbours")
@@ -63,6 +66,6 @@ def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbo
     enter("missing", "NA")
     assert (dialog.isVisible(), dialog.table.cells.texts[0][-1]) == (True, "-999")
     dialog.use.click()
-    assert len(settle().study.series[0].dataset.frame) == 60
+    assert len(window.workspace.scene.series.dataset.frame) == 60
     assert window.dataset.decisions.isVisible()
     assert "Left out as chosen: row 62." in window.dataset.decisions.text()

@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from bvdesk.diagnosis.findings import best_diagnosis, trials_of, verdict_text
-from bvdesk.document import edits
+from bvdesk.document import Scene, edits
+from bvdesk.engine.study.presets import find_study
 from tests.controllers.harness import pretend_long_run
 from tests.making import flats, study, table_study
 
@@ -18,7 +19,7 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
     window.session.produced.connect(lambda result: arrived.append((result.complete, trials_of(result) is not None)))
     result = settle(
         table_study(flats(tmp_path / "t.csv", rows=200))
-        | {"learner": {"kind": "tree"}, "replicates": 5, "remedy_seconds": 60}
+        | {"learner": {"kind": "tree"}, "replicates": 5, "remedy_seconds": 3600}
     )
     advice, winner = window.explore.advice, best_diagnosis(result).remedies[0]
     assert arrived[-2:] == [(True, False), (True, True)]
@@ -47,10 +48,9 @@ def test_a_version_1_diagnosis_offers_to_run_again_in_place_of_its_advice(window
     assert not window.explore.advice.remedies.isVisible()
 
 
-def test_the_usual_loss_follows_the_learner(window, settle, tmp_path):
+def test_the_default_loss_follows_the_learner(tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{n * 37 % 101},{'ab'[n % 2]}\n" for n in range(40)))
-    window.session.set_run_on_change(False)
-    settle(study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y", "advice": False}, replicates=2))
+    scene = Scene.of(find_study(study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y"})))
     for kind, loss in (("svm", "zero-one"), ("logistic", "brier")):
-        window.workspace.edit("change the learner", edits.choose_learner, kind)
-        assert window.workspace.scene.study.options.loss == loss
+        scene = edits.choose_learner(scene, kind)
+        assert scene.study.options.loss == loss

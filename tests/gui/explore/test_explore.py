@@ -50,7 +50,7 @@ def test_a_presets_view_holds_beside_a_pin(window, settle):
 
 
 def test_typed_lists_take_decimal_commas_or_refuse_them(window, settle, enter):
-    settle(study("ridge", "curve", sweep=("alpha", [1, 2])))
+    settle(study("parzen", "curve", sweep=("bandwidth", [1, 2])))
     for typed in ("0,5; 1,25", "0,5, 2,5"):
         enter("Sweep values", typed)
         assert window.workspace.scene.series.sweep.values == (0.5, 1.25)
@@ -58,7 +58,7 @@ def test_typed_lists_take_decimal_commas_or_refuse_them(window, settle, enter):
         enter("Span", typed)
         assert window.workspace.scene.series.dataset.span == span
 
-    settle(study({"kind": "cross_validated", "values": [1, 2], "learner": {"kind": "ridge"}}, "curve"))
+    settle(study({"kind": "cross_validated", "values": [1, 2], "learner": {"kind": "parzen"}}, "curve"))
     for typed in ("0,5; 1,25", "2,5"):
         enter("Among", typed)
         assert window.workspace.scene.series.learner.values == (0.5, 1.25)

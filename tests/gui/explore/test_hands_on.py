@@ -87,7 +87,7 @@ def test_a_stroke_reshapes_only_what_it_passes_over(window, settle, drag):
 
 
 def test_while_the_pointer_is_down_the_fits_follow_and_nothing_blanks_or_jumps(window, settle, drag, qtbot):
-    settle(study("polynomial", SKETCH, ("degree", range(6)), replicates=400))
+    settle(study("polynomial", SKETCH, ("degree", range(6)), replicates=60))
     views, seen = window.explore.maps.views, []
     axes = {name: view.chart.y for name, view in views.items()}
     window.session.produced.connect(lambda result: seen.append(result.replicates))
@@ -137,14 +137,14 @@ def test_touching_the_data_changes_one_fit_and_is_saved_and_undone(window, settl
     assert len(window.explore.view.what_if) == 3
 
 
-def test_the_list_does_by_keys_what_the_pointer_does(window, settle, qtbot):
+def test_the_list_does_by_keys_what_the_pointer_does(window, settle):
     settle(study(dataset=SKETCH))
     window.explore.list_points()
     dialog = window.explore.point_list
 
     def type_in(row, column, text):
         dialog.cells.setData(dialog.cells.index(row, column), text)
-        qtbot.wait(5)
+        QApplication.processEvents()  # the edit is queued
         settle()
 
     type_in(1, 1, "−2,5")

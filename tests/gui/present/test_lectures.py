@@ -92,7 +92,11 @@ def test_the_longest_equation_is_not_cut_short_on_a_projector(qtbot, window, set
     window.stage.enter(Mode.PRESENTING)
     window.showNormal()
     window.resize(1280, 720)
-    qtbot.wait(50)
-    labels = [label for label in window.controls.equation.labels if label.isVisible()]
-    assert len(labels) == 6 and all(label.width() >= label.sizeHint().width() for label in labels)
-    assert labels[-1].mapTo(window, labels[-1].rect().topRight()).x() <= window.width()
+
+    def assert_that_it_fits():
+        labels = [label for label in window.controls.equation.labels if label.isVisible()]
+        assert window.width() == 1280
+        assert len(labels) == 6 and all(label.width() >= label.sizeHint().width() for label in labels)
+        assert labels[-1].mapTo(window, labels[-1].rect().topRight()).x() <= window.width()
+
+    qtbot.waitUntil(assert_that_it_fits, timeout=30_000)  # the layout takes several turns of the event loop
