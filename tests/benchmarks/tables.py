@@ -46,7 +46,7 @@ def main(rows):
         del x
         wait(idle)
         timed(f"Opening {rows} rows of 20 columns", lambda: window.opener.open(Path(folder, "t.csv")))
-    timed("A tree sweep", window.table_dialog.use.click)
+    timed("A tree sweep", window.table_dialog.diagnose_button.click)
     print(verdict_text(window.session.result))
     timed("Its autosave", lambda: None, lambda: not window.autosave.is_pending)
     for name, end in (("Stop", session.stop), ("Closing", window.close)):

@@ -358,7 +358,7 @@ class Walk:
             self.wait(lambda: not self.window.session.jobs.is_busy_with("table"))
             dialog.choices["target"].setCurrentText(self.random.choice("cy"))
             self.wait(lambda: not self.window.session.jobs.is_busy_with("table"))
-            dialog.use.click()
+            dialog.diagnose_button.click()
         return name
 
     def reshape(self):

@@ -123,7 +123,7 @@ class ChartView(pg.GraphicsView):
             self._lacks_highlighted_term = False
             return
         chart = zoom_chart(self.chart, self.zoom)
-        term = self._theme.lit
+        term = self._theme.highlighted_term
         self._lacks_highlighted_term = bool(term) and not shows_term(chart, term)
         if term:
             chart = highlight_term(chart, term)

@@ -54,6 +54,3 @@ class LicencesDialog(QDialog):
     def _show_licence(self, row: int) -> None:
         texts = (f"{file.name}\n\n{file.read_text('utf-8', 'replace')}" for file in self._files_by_row[row])
         self.text.setPlainText("\n\n".join(texts))
-
-
-Licences = LicencesDialog  # FORWARD

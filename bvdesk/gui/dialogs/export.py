@@ -23,8 +23,7 @@ from bvdesk.charts.pages import Page
 from bvdesk.controllers.jobs import Jobs
 from bvdesk.document import Document
 from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
-from bvdesk.export.formats import ANIMATED, FIGURES, REPORTS
-from bvdesk.export.orders import ALL_SCENES, SCENE, Order
+from bvdesk.export.formats import ALL_SCENES, ANIMATION_FORMATS, FIGURE_FORMATS, THIS_SCENE, WEB_FORMATS, ExportRequest
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.forms import FormLayout
@@ -35,7 +34,7 @@ PREVIEW_WIDTH = 640  # pixels
 PREVIEW_HEIGHT = 460
 PAGE_ICON_SCALE = 0.455  # of the preview, so that two pages fit side by side
 PREVIEW_TOPIC = "export preview"
-RASTER_SUFFIXES = (".png", *ANIMATED)
+RASTER_SUFFIXES = (".png", *ANIMATION_FORMATS)
 HANDOUT = {".html": "Handout, a web page"}
 
 
@@ -64,14 +63,14 @@ class _Preview(QStackedWidget):
         for widget in (self._picture, self._pages, self._web_page):
             self.addWidget(widget)
 
-    def show_files(self, order: Order, files: list[bytes]) -> None:
-        """Show the files that an order gave as its preview."""
+    def show_files(self, request: ExportRequest, files: list[bytes]) -> None:
+        """Show the files that a request gave as its preview."""
         self.aspect = 0
-        if order.suffix in REPORTS:
+        if request.suffix in WEB_FORMATS:
             self._show_web_page(files[0])
-        elif order.suffix in ANIMATED:
+        elif request.suffix in ANIMATION_FORMATS:
             self._show_animation(files[0])
-        elif order.name == ALL_SCENES:
+        elif request.name == ALL_SCENES:
             self._show_pages(files)
         else:
             self._show_picture(files[0])
@@ -118,10 +117,10 @@ class _Preview(QStackedWidget):
 
 
 class ExportDialog(QDialog):
-    """A form that describes an export, beside its preview. It only signals the order; the window carries that out."""
+    """A form that describes an export, beside its preview. It only signals the request; the window carries that out."""
 
-    save_asked = Signal(object)  # an Order
-    copy_asked = Signal(object)
+    save_requested = Signal(object)  # an ExportRequest
+    copy_requested = Signal(object)
 
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
@@ -173,20 +172,22 @@ class ExportDialog(QDialog):
 
     def _make_buttons(self) -> QWidget:
         self.save = QPushButton("Save…", default=True)
-        self.save.clicked.connect(lambda: self._close_and_emit(self.save_asked))
+        self.save.clicked.connect(lambda: self._close_and_emit(self.save_requested))
         self.copy = QPushButton("Copy")
-        self.copy.clicked.connect(lambda: self._close_and_emit(self.copy_asked))
+        self.copy.clicked.connect(lambda: self._close_and_emit(self.copy_requested))
         close = QPushButton("Close")
         close.clicked.connect(self.reject)
         return make_row(self.save, self.copy, close)
 
     @property
-    def order(self) -> Order:
+    def request(self) -> ExportRequest:
         """The export that the form describes."""
         assert self._document
         name = self.figure.currentData()
         suffix = self.format.currentData()
-        return Order(self._document, name, self._pages.get(name), suffix, self._size, self.animation.currentData())
+        return ExportRequest(
+            self._document, name, self._pages.get(name), suffix, self._size, self.animation.currentData()
+        )
 
     @property
     def _size(self) -> Size:
@@ -199,11 +200,11 @@ class ExportDialog(QDialog):
     def offer(
         self, document: Document, pages: dict[str, Page], animations: dict[str, str], first: str, suffix: str = ""
     ) -> None:
-        """Open the dialog on the scene in view. `first` is the figure to start with: one of the pages, or SCENE."""
+        """Open the dialog on the scene in view. `first` is the figure to start with: one of the pages, or THIS_SCENE."""
         self._document = document
         self._pages = pages
         self._can_animate = bool(animations)
-        titles = {SCENE: "This scene, with its words"}
+        titles = {THIS_SCENE: "This scene, with its words"}
         if len(document.scenes) > 1:
             titles[ALL_SCENES] = "All scenes"
         self.figure.offer(titles | {name: page.title for name, page in pages.items()}, first)
@@ -223,7 +224,7 @@ class ExportDialog(QDialog):
 
     def _close_and_emit(self, signal: SignalInstance) -> None:
         self.accept()
-        signal.emit(self.order)
+        signal.emit(self.request)
 
     def _follow_figure(self, preferred_suffix: str = "") -> None:
         """Offer the formats that suit the chosen figure, and start from its own width."""
@@ -244,15 +245,15 @@ class ExportDialog(QDialog):
         """Show the fields that apply to the chosen format and style, and start from their default resolution."""
         suffix = self.format.currentData()
         default_size = Size(style=self.figure_style.currentData())
-        self._form.setRowVisible(self.animation, suffix in ANIMATED)
-        self._form.setRowVisible(self.figure_style, suffix not in REPORTS)
+        self._form.setRowVisible(self.animation, suffix in ANIMATION_FORMATS)
+        self._form.setRowVisible(self.figure_style, suffix not in WEB_FORMATS)
         for box in (self.width_cm, self.height_cm):
-            self._form.setRowVisible(box, suffix not in REPORTS and not default_size.is_slide)
+            self._form.setRowVisible(box, suffix not in WEB_FORMATS and not default_size.is_slide)
         self._form.setRowVisible(self.dpi, suffix in RASTER_SUFFIXES)
-        if suffix in ANIMATED:
+        if suffix in ANIMATION_FORMATS:
             default_size = default_size.for_animation()
         self.dpi.setValue(round(default_size.resolution))
-        self.copy.setEnabled(suffix in FIGURES and self.figure.currentData() != ALL_SCENES)
+        self.copy.setEnabled(suffix in FIGURE_FORMATS and self.figure.currentData() != ALL_SCENES)
         self._start_preview()
 
     def _start_preview(self) -> None:
@@ -260,16 +261,16 @@ class ExportDialog(QDialog):
             return
         self._stop_preview()
         self.pixel_note.setText("Drawing…")
-        order = self.order
-        draw = partial(order.preview, self.devicePixelRatioF() * PREVIEW_WIDTH)
-        self._jobs.call(PREVIEW_TOPIC, draw, partial(self._show_preview, order), self.pixel_note.setText)
+        request = self.request
+        draw = partial(request.preview, self.devicePixelRatioF() * PREVIEW_WIDTH)
+        self._jobs.call(PREVIEW_TOPIC, draw, partial(self._show_preview, request), self.pixel_note.setText)
 
     def _stop_preview(self) -> None:
         self._jobs.cancel(PREVIEW_TOPIC)
         self._preview.stop_animation()
 
-    def _show_preview(self, order: Order, files: list[bytes]) -> None:
-        self._preview.show_files(order, files)
+    def _show_preview(self, request: ExportRequest, files: list[bytes]) -> None:
+        self._preview.show_files(request, files)
         self._show_pixel_note()
 
     def _show_pixel_note(self) -> None:
@@ -284,10 +285,10 @@ def _list_formats(figure_name: str, can_animate: bool) -> dict[str, str]:
     """Map the suffixes in which a figure can be exported to their titles."""
     if figure_name == ALL_SCENES:
         return {".pdf": "PDF, a page for each"} | HANDOUT
-    formats = dict(FIGURES)
+    formats = dict(FIGURE_FORMATS)
     if can_animate:
-        formats |= ANIMATED
-    if figure_name == SCENE:
+        formats |= ANIMATION_FORMATS
+    if figure_name == THIS_SCENE:
         formats |= HANDOUT
     return formats
 

@@ -140,6 +140,3 @@ class GalleryDialog(QDialog):
             self.lesson_chosen.emit(lessons()[entry.name])
         else:
             self.chosen.emit(preset(entry.name))
-
-
-Gallery = GalleryDialog  # FORWARD

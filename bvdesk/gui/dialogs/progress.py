@@ -57,6 +57,3 @@ class ExportProgressDialog(ProgressDialog):
         if self._jobs.is_busy_with(self._topic):
             self._jobs.cancel(self._topic)
             self.stopped.emit()
-
-
-Progress = ExportProgressDialog  # FORWARD

@@ -52,9 +52,3 @@ def _escape_markup(question: str) -> str:
     if Qt.mightBeRichText(question):
         return Qt.convertFromPlainText(question, Qt.WhiteSpaceMode.WhiteSpaceNormal)
     return question
-
-
-agreed = ask_yes_or_no  # FORWARD
-save_or_discard = ask_save_or_discard  # FORWARD
-file_to_open = ask_file_to_open  # FORWARD
-file_to_write = ask_file_to_write  # FORWARD

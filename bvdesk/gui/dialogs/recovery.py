@@ -25,10 +25,6 @@ def format_work_time(work: Autosaved) -> str:
     return f"{datetime.fromtimestamp(work.time):%d %b %Y, %H:%M}"
 
 
-name_of = format_work_name  # FORWARD
-time_of = format_work_time  # FORWARD
-
-
 class RecoveryDialog(QDialog):
     """A list of the autosaved documents, with buttons that open and delete them."""
 

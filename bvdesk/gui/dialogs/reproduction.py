@@ -12,7 +12,7 @@ from bvdesk.core.safe_write import Inputs
 from bvdesk.gui.dialogs.progress import ProgressDialog
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_row
 from bvdesk.reproduction import reproduce
-from bvdesk.reproduction.scorecard import Claim, accumulator, as_markdown
+from bvdesk.reproduction.scorecard import Claim, summarise_claims, to_markdown
 
 TOPIC = "reproduce"
 
@@ -40,7 +40,7 @@ class ReproductionDialog(ProgressDialog):
         self.stop.setText("Close")
 
     def _show_scorecard(self, claims: list[Claim]) -> None:
-        self._finish(f"{accumulator(claims)}. The figures and this scorecard are in {self._folder}.")
-        self.scorecard.setMarkdown(as_markdown(claims))
+        self._finish(f"{summarise_claims(claims)}. The figures and this scorecard are in {self._folder}.")
+        self.scorecard.setMarkdown(to_markdown(claims))
         self.scorecard.show()
         self.setGeometry(self.screen().availableGeometry().adjusted(90, 60, -90, -40))

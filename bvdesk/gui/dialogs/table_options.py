@@ -45,13 +45,13 @@ def list_choices(preview: TablePreview) -> dict[str, Mapping[Any, str]]:
     """Map each option that has a dropdown to its choices, and those to their titles."""
     grid = preview.reading.grid if preview.reading else None
     columns = list_columns(preview)
+    detected_group = preview.detected_column(DecisionKind.SUBJECTS, "group")
+    detected_time = preview.detected_column(DecisionKind.TIME_ORDER, "time")
     detected_separator = grid.separator if grid and preview.table.separator == "auto" else ""
     return {
         "target": columns,
-        "group": {None: _automatic_title(preview.detected_column(DecisionKind.SUBJECTS, "group")), "": "None"}
-        | columns,
-        "time": {None: _automatic_title(preview.detected_column(DecisionKind.TIME_ORDER, "time")), "": "None"}
-        | columns,
+        "group": {None: _automatic_title(detected_group), "": "None"} | columns,
+        "time": {None: _automatic_title(detected_time), "": "None"} | columns,
         "sheet": {name: name for name in grid.sheets} if grid else {"": "Automatic"},
         "separator": {"auto": _automatic_title(detected_separator)} | SEPARATORS,
         "quotes": {"auto": "Automatic"} | QUOTES,

@@ -107,11 +107,11 @@ class TableDialog(QDialog):
         self.table.selectionModel().currentColumnChanged.connect(self._select_column)
         self.notes = describe(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "How the table was read")
         self.notes.setFixedHeight(7 * self.fontMetrics().lineSpacing() + 12)
-        self.use = QPushButton("Diagnose", default=True)
-        self.use.clicked.connect(self._accept_table)
+        self.diagnose_button = QPushButton("Diagnose", default=True)
+        self.diagnose_button.clicked.connect(self._accept_table)
         cancel = QPushButton("Cancel", autoDefault=False)
         cancel.clicked.connect(self.reject)
-        buttons = make_row(STRETCH, self.use, cancel)
+        buttons = make_row(STRETCH, self.diagnose_button, cancel)
         return fill_layout(QVBoxLayout(), self.messages, self.table, self.notes, buttons, expanding=self.table)
 
     def examine(self, table: Table) -> None:
@@ -143,7 +143,7 @@ class TableDialog(QDialog):
         self._change_option("types", tuple((column, name) for column, name in types.items() if column and name))
 
     def _start_reading(self) -> None:
-        self.use.setEnabled(False)
+        self.diagnose_button.setEnabled(False)
         self.notes.setPlainText("Reading…")
         self._jobs.call(
             TOPIC, partial(read_preview, Table.parse(self._options)), self._show_preview, self.messages.error
@@ -160,8 +160,8 @@ class TableDialog(QDialog):
         self.table.show_table(preview.cells())
         self.messages.error(preview.problem)
         self.notes.setPlainText("\n".join(preview.notes))
-        self.use.setEnabled(preview.table.contents is not None)
-        self.use.setDefault(True)
+        self.diagnose_button.setEnabled(preview.table.contents is not None)
+        self.diagnose_button.setDefault(True)
 
     def _show_dropdowns(self, preview: TablePreview) -> None:
         for name, choices in table_options.list_choices(preview).items():

@@ -12,7 +12,7 @@ from bvdesk.diagnosis.records import Remedy, Trials, all_rows_of
 from bvdesk.diagnosis.verdict import Verdict, advice_text, gain_text
 from bvdesk.document import edits
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.study.options import MOST_SERIES
+from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.gui.widgets.factories import (
     add_action,
     describe,
@@ -91,7 +91,7 @@ class AdvicePanel(QWidget):
 
     def _can_try(self, remedy: Remedy) -> bool:
         scene = self._workspace.scene
-        return remedy.runs_in_a_study and not scene.stale and len(scene.study.series) < MOST_SERIES
+        return remedy.runs_in_a_study and not scene.stale and len(scene.study.series) < MAX_SERIES
 
     def _try_best_remedy(self) -> None:
         if self._trials and self._trials.winner:

@@ -20,10 +20,10 @@ SWATCH_RADIUS = 13
 class BrushBar(QWidget):
     """A button for each brush, of which the one in use is down."""
 
-    def __init__(self, touching: TouchHandler, theme: Theme) -> None:
+    def __init__(self, touch_handler: TouchHandler, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
-        self._touching = touching
+        self._touch_handler = touch_handler
         self._swatches: dict[Brush, tuple[str, str]] = {}
         self.buttons = {
             Brush.FIRST: make_toggle_button("Purple", "Paint class 0, and add points of it."),
@@ -34,8 +34,8 @@ class BrushBar(QWidget):
         group = QButtonGroup(self)
         for brush, button in self.buttons.items():
             group.addButton(button, brush.value)
-        group.idClicked.connect(lambda value: touching.choose_brush(Brush(value)))
-        touching.brush_changed.connect(self._show_brush)
+        group.idClicked.connect(lambda value: touch_handler.choose_brush(Brush(value)))
+        touch_handler.brush_changed.connect(self._show_brush)
         self._show_brush()
 
     def show_scene(self, scene: Scene) -> None:
@@ -59,4 +59,4 @@ class BrushBar(QWidget):
         return QIcon(pixmap)
 
     def _show_brush(self) -> None:
-        self.buttons[self._touching.brush].setChecked(True)
+        self.buttons[self._touch_handler.brush].setChecked(True)

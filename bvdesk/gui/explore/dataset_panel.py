@@ -27,8 +27,8 @@ PREVIEW_HEIGHT = 68  # pixels
 class DatasetPanel(SettingsPanel):
     """The panel that shows and edits the dataset of the series in view."""
 
-    table_wanted = Signal()  # the user must choose a table's file
-    reading_wanted = Signal()  # the user wants to see how the table's file was read
+    table_file_requested = Signal()  # the user must choose a table's file
+    table_preview_requested = Signal()  # the user wants to see how the table's file was read
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session.workspace)
@@ -39,16 +39,18 @@ class DatasetPanel(SettingsPanel):
         self.formula = FormulaBox(session, theme)
         self.preview = describe(ChartView(theme), "Preview", "A sample of the data.")
         self.preview.setFixedHeight(PREVIEW_HEIGHT)
-        self.reading = describe(
+        self.columns_button = describe(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
         )
-        self.reading.clicked.connect(self.reading_wanted)
+        self.columns_button.clicked.connect(self.table_preview_requested)
         self.form = self.make_form(edits.set_dataset)
         self.form.edited.connect(self._retry_formula_on_new_span)
         self.shared = describe(QCheckBox("The same for every series"), "Changes here apply to every series")
         self.shared.clicked.connect(self._share_dataset)
         self.decisions = describe(make_label(role="muted", wrap=True), "How the table was read")
-        self.set_widgets(self.kind, self.formula, self.preview, self.reading, self.form, self.shared, self.decisions)
+        self.set_widgets(
+            self.kind, self.formula, self.preview, self.columns_button, self.form, self.shared, self.decisions
+        )
 
     def show_scene(self, scene: Scene) -> None:
         dataset = scene.series.dataset
@@ -63,7 +65,7 @@ class DatasetPanel(SettingsPanel):
             self.formula.show_curve(dataset)
         self._show_preview(dataset)
         table = dataset if isinstance(dataset, Table) else None
-        self.reading.setVisible(table is not None and table.file is not None)
+        self.columns_button.setVisible(table is not None and table.file is not None)
         self.decisions.setText("" if table is None else "\n".join(table.frame.notes))
         self.decisions.setVisible(table is not None)
         self.shared.setVisible(len(scene.study.series) > 1)
@@ -84,7 +86,7 @@ class DatasetPanel(SettingsPanel):
         scene = self._workspace.scene
         if DATASETS.get(kind) is Table and not edits.recalled(scene, kind):
             self.show_scene(scene)  # the old dataset stays until a file has been read
-            self.table_wanted.emit()
+            self.table_file_requested.emit()
         else:
             self.edit("change the dataset", edits.choose_dataset, kind)
 

@@ -52,13 +52,13 @@ class ExploreTab(QWidget):
         self._workspace = session.workspace
         self._stage = stage
         self.player = Player(session)
-        self.touching = TouchHandler(session)
+        self.touch_handler = TouchHandler(session)
         self._refits = Refits(session.jobs)
-        self._charts = SceneCharts(session, stage, self.touching, self._refits)
+        self._charts = SceneCharts(session, stage, self.touch_handler, self._refits)
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
 
-        self.bar = LayoutBar(self._workspace, self.touching, theme)
+        self.bar = LayoutBar(self._workspace, self.touch_handler, theme)
         self.advice = AdvicePanel(session)
         self.controls = ViewControls(self._workspace, self.player, theme)
         self.columns = ColumnChooser(self._workspace)
@@ -112,15 +112,15 @@ class ExploreTab(QWidget):
         for name, view in self._upper_views.items():
             view.menu_asked.connect(partial(self.menu_asked.emit, name))
         self.maps.menu_asked.connect(self.menu_asked)
-        self.maps.touched.connect(self.touching.handle)
+        self.maps.touched.connect(self.touch_handler.handle)
         self.maps.zoomed.connect(
             lambda zoom: self._workspace.edit("zoom or pan the maps", edits.change_view, zoom=zoom)
         )
         self.bar.point_list_requested.connect(self.list_points)
         self.bar.refused.connect(self.refused)
         self.controls.equation.hovered.connect(self.hovered)
-        self.touching.refused.connect(self.refused.emit)
-        self.touching.released.connect(self._release_scales)
+        self.touch_handler.refused.connect(self.refused.emit)
+        self.touch_handler.released.connect(self._release_scales)
         self._batch_timer.timeout.connect(self._draw_next_batch)
         self._stage.changed.connect(self._follow_stage)
         self._refits.arrived.connect(self._redraw_refitted)

@@ -37,7 +37,7 @@ class LayoutBar(QWidget):
     refused = Signal(str)
     point_list_requested = Signal()
 
-    def __init__(self, workspace: Workspace, touching: TouchHandler, theme: Theme) -> None:
+    def __init__(self, workspace: Workspace, touch_handler: TouchHandler, theme: Theme) -> None:
         super().__init__()
         self._workspace = workspace
         self._layout: Layout = "overview"
@@ -46,7 +46,7 @@ class LayoutBar(QWidget):
         self._panel_menu = QMenu(self)
         layout = fill_layout(QHBoxLayout(self), self._make_layout_buttons())
         layout.addStretch()
-        fill_layout(layout, *self._make_tools(touching, theme), margins=NO_MARGINS)
+        fill_layout(layout, *self._make_tools(touch_handler, theme), margins=NO_MARGINS)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def _make_layout_buttons(self) -> QWidget:
@@ -59,12 +59,12 @@ class LayoutBar(QWidget):
             button.clicked.connect(partial(self.choose, name))
         return row
 
-    def _make_tools(self, touching: TouchHandler, theme: Theme) -> list[QWidget]:
+    def _make_tools(self, touch_handler: TouchHandler, theme: Theme) -> list[QWidget]:
         self.put_back = make_tool_button(
             "Put points back", "Put points back", "End the what-if: the training set is again as it was drawn."
         )
         self.put_back.clicked.connect(lambda: self._workspace.edit("put the points back", touches.put_points_back))
-        self.brushes = BrushBar(touching, theme)
+        self.brushes = BrushBar(touch_handler, theme)
         self.clear = make_tool_button("Clear", "Clear", "Start from a blank square.")
         self.clear.clicked.connect(lambda: self._workspace.edit("clear the plane", edits.set_dataset, "dabs", ()))
         self.sample = make_tool_button(

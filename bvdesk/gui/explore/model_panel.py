@@ -10,7 +10,7 @@ from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.settings import field_specs
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Scene, edits
-from bvdesk.engine.study.options import MOST_SERIES
+from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.sweep import Sweep, write_values
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
@@ -105,7 +105,7 @@ class ModelPanel(SettingsPanel):
         self.series.offer(dict(enumerate(titles)), scene.series_number)
         self.series.setEnabled(has_several)
         self.remove.setEnabled(has_several)
-        self.add.setEnabled(len(labels) < MOST_SERIES)
+        self.add.setEnabled(len(labels) < MAX_SERIES)
         self._label_row.setVisible(has_several or bool(scene.series.label))
         self.label.show_value(scene.series.label)
         self.label.setPlaceholderText(labels[scene.series_number])
@@ -174,7 +174,7 @@ class ModelPanel(SettingsPanel):
 
     def _show_options(self, scene: Scene) -> None:
         options = scene.study.options
-        hidden = options.idle()
+        hidden = options.unused_names()
         if not isinstance(scene.series.dataset, Table):
             hidden.add("stop_early")
         self.options.show_settings(options, choices={"loss": tuple(edits.suitable_losses(scene.study))}, hidden=hidden)

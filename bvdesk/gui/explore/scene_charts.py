@@ -40,11 +40,11 @@ class Redraw(Enum):
 class SceneCharts:
     """The builder of the charts of the scene in view. It remembers what they were last built from."""
 
-    def __init__(self, session: Session, stage: Stage, touching: TouchHandler, refits: Refits) -> None:
+    def __init__(self, session: Session, stage: Stage, touch_handler: TouchHandler, refits: Refits) -> None:
         self._session = session
         self._workspace = session.workspace
         self._stage = stage
-        self._touching = touching
+        self._touch_handler = touch_handler
         self._refits = refits
         self._scales = SteadyScales()
         self.focus: Focus | None = None
@@ -91,7 +91,7 @@ class SceneCharts:
         if not self._session.by_hand:
             self._scales.forget()
         if self.canvas_dataset:
-            self._touching.prepare()
+            self._touch_handler.prepare()
 
     def build_upper_row(self) -> dict[str, Chart]:
         """Build the charts that the overview has above its sheet."""
@@ -157,7 +157,7 @@ class SceneCharts:
 
     def _hold_scales(self, name: str, chart: Chart) -> Chart:
         """Keep a chart's scales from moving under the pointer, or on the word of a few replicates."""
-        if self._touching.is_down:
+        if self._touch_handler.is_down:
             is_frozen = True
         elif chart.y.quantity is Quantity.TARGET:  # the canvas decides the height of a curve
             is_frozen = name != CANVAS and self.canvas_dataset is not None

@@ -13,9 +13,9 @@ from bvdesk.diagnosis.breakdowns import remedy_table, segments, uneven_inputs, w
 from bvdesk.diagnosis.findings import leaderboard_of, trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
+from bvdesk.engine.results.columns import describe_loss
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.wording import loss_text
-from bvdesk.export.tables import Table as Columns
+from bvdesk.export.tables import Columns
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.table_view import TableView
@@ -93,7 +93,7 @@ class TableTab(QWidget):
         if contents.input_names is not None:
             self.input.offer(dict(enumerate(contents.input_names)), contents.input_index)
         self.table.show_table(contents.columns)
-        self.notes.setText(f"{loss_text(focus.result.loss)} {contents.note}")
+        self.notes.setText(f"{describe_loss(focus.result.loss)} {contents.note}")
 
 
 @dataclass(frozen=True)

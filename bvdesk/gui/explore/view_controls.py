@@ -83,8 +83,8 @@ class ViewControls(QWidget):
         self._replicate_row = make_row(make_label("Set"), self.replicate)
 
     def _make_pin_buttons(self) -> None:
-        self.pinning = make_tool_button("Pin", "Pin", "Keep these curves on the plot, beside the next run's.")
-        self.pinning.clicked.connect(self.pin)
+        self.pin_button = make_tool_button("Pin", "Pin", "Keep these curves on the plot, beside the next run's.")
+        self.pin_button.clicked.connect(self.pin)
         self.unpin_button = make_tool_button("Unpin", "Unpin all")
         self.unpin_button.clicked.connect(self.unpin)
         self.unpin_button.hide()
@@ -100,7 +100,7 @@ class ViewControls(QWidget):
         self._line.addWidget(self.equation, stretch=EQUATION_STRETCH)
         self._line.addStretch()
         show = make_menu_button("Show", "Choose the curves, the gray scale and the overlays.", self.menu)
-        fill_layout(self._line, self._replicate_row, self.pinning, self.unpin_button, show, spacing=6)
+        fill_layout(self._line, self._replicate_row, self.pin_button, self.unpin_button, show, spacing=6)
 
     def pin(self) -> None:
         self._workspace.edit("pin the result", edits.pin)
@@ -118,7 +118,7 @@ class ViewControls(QWidget):
         self._position_equation()
         if focus is None:
             return
-        self.pinning.setEnabled(focus.result not in focus.view.pinned)
+        self.pin_button.setEnabled(focus.result not in focus.view.pinned)
         self.unpin_button.setVisible(bool(focus.view.pinned))
         self._replicate_row.setVisible(focus.kept > 0 and focus.layout != "heat-map")
         for axis, (label, slider) in enumerate(

@@ -57,7 +57,9 @@ class SceneControls(QWidget):
     refused = Signal(str)
     finished = Signal()  # the reader went on from the last scene
 
-    def __init__(self, session: Session, stage: Stage, player: Player, touching: TouchHandler, theme: Theme) -> None:
+    def __init__(
+        self, session: Session, stage: Stage, player: Player, touch_handler: TouchHandler, theme: Theme
+    ) -> None:
         super().__init__()
         self._session = session
         self._workspace = session.workspace
@@ -69,7 +71,7 @@ class SceneControls(QWidget):
         self._make_equation(theme)
         self._make_view_controls()
         self.formula = FormulaBox(session, theme)
-        self.brushes = BrushBar(touching, theme)
+        self.brushes = BrushBar(touch_handler, theme)
         self._make_navigation()
         self._lay_out()
         for source in (self._workspace, stage, player):

@@ -37,7 +37,7 @@ CHOICE_FONT_SCALE = 0.9
 class SceneHeader(QWidget):
     """The scene's title with the buttons that leave it, and below those its text, or its question and the choices."""
 
-    leave_asked = Signal()
+    leave_requested = Signal()
 
     def __init__(self, workspace: Workspace, stage: Stage, theme: Theme) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class SceneHeader(QWidget):
         edit = describe(QPushButton("Show all settings"), "Show all settings", "This scene in the laboratory.")
         edit.clicked.connect(lambda: self._stage.enter(Mode.LAB))
         self.leave = describe(QPushButton("Leave the lesson"), "Leave the lesson", "The gallery has it again.")
-        self.leave.clicked.connect(self.leave_asked)
+        self.leave.clicked.connect(self.leave_requested)
         return make_row(present, edit, self.leave)
 
     def _make_choice_buttons(self) -> QWidget:

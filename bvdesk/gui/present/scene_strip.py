@@ -45,8 +45,8 @@ class SceneStrip(QWidget):
     """A list of the scenes with their thumbnails, and the actions that add, move, delete and present them."""
 
     refused = Signal(str)
-    words_wanted = Signal()  # the user wants to edit the scene's script
-    presenting_wanted = Signal()
+    script_dialog_requested = Signal()
+    presentation_requested = Signal()
 
     def __init__(self, workspace: Workspace, pad_in_view: Callable[[], Pad | None], theme: Theme) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class SceneStrip(QWidget):
         self._make_list()
         self._make_actions()
         top = _make_button_row(self.add, self.duplicate, self.earlier, self.later, self.delete)
-        bottom = _make_button_row(self.words, self.present)
+        bottom = _make_button_row(self.edit_script, self.present)
         fill_layout(QVBoxLayout(self), top, self.list, bottom, expanding=self.list, margins=(0, 2, 4, 4), spacing=4)
         workspace.changed.connect(self._refresh)
         theme.changed.connect(self._forget_thumbnails)
@@ -73,17 +73,19 @@ class SceneStrip(QWidget):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.setFixedWidth(THUMBNAIL_SIZE.width() + LIST_PADDING)
         self.list.currentRowChanged.connect(self._workspace.go_to)
-        self.list.itemDoubleClicked.connect(lambda _: self.words_wanted.emit())
+        self.list.itemDoubleClicked.connect(lambda _: self.script_dialog_requested.emit())
         self.list.model().rowsMoved.connect(self._move_dropped_scene, Qt.ConnectionType.QueuedConnection)
 
     def _make_actions(self) -> None:
-        self.words = self._add_action("Words and controls…", "Words…", "Ctrl+T", self.words_wanted.emit)
+        self.edit_script = self._add_action(
+            "Words and controls…", "Words…", "Ctrl+T", self.script_dialog_requested.emit
+        )
         self.add = self._add_edit_action("Add a scene", "+", "Ctrl+M", self._add_scene)
         self.duplicate = self._add_edit_action("Duplicate the scene", "×2", "Ctrl+Shift+M", arranging.duplicate_scene)
         self.earlier = self._add_edit_action("Move the scene up", "↑", "Ctrl+Shift+PgUp", partial(_move_by, -1))
         self.later = self._add_edit_action("Move the scene down", "↓", "Ctrl+Shift+PgDown", partial(_move_by, 1))
         self.delete = self._add_edit_action("Delete the scene", "✕", "", arranging.delete_scene)
-        self.present = self._add_action("Present", "Present", "F5", self.presenting_wanted.emit)
+        self.present = self._add_action("Present", "Present", "F5", self.presentation_requested.emit)
 
     def _add_action(self, text: str, button_text: str, keys: str, slot: Callable[[], None]) -> QAction:
         tip = f"{text} ({with_native_keys(keys)})" if keys else text

@@ -26,14 +26,17 @@ MAX_MENU_BAR_HEIGHT = 1000
 class WindowModes(QObject):
     """The object that hides what does not belong to the mode or the tab in view. What the user has hidden stays so."""
 
-    type_size_changed = Signal(int)  # the font size for a tab's own controls, in pixels; 0 in the laboratory
+    font_size_changed = Signal(int)  # the font size for a tab's own controls, in pixels; 0 in the laboratory
 
     def __init__(
         self,
         window: QMainWindow,
         stage: Stage,
         theme: Theme,
-        parts: tuple[SceneHeader, QTabWidget, SceneControls],
+        *,
+        header: SceneHeader,
+        tabs: QTabWidget,
+        controls: SceneControls,
         docks_wanted: Callable[[], Sequence[QWidget]],
         docks: Sequence[QWidget],
     ) -> None:
@@ -41,7 +44,9 @@ class WindowModes(QObject):
         self._window = window
         self._stage = stage
         self._theme = theme
-        self._header, self._tabs, self._controls = parts
+        self._header = header
+        self._tabs = tabs
+        self._controls = controls
         self._docks = docks
         self._docks_wanted = docks_wanted
         self._docks_hidden_by_mode: set[QWidget] = set()
@@ -144,7 +149,7 @@ class WindowModes(QObject):
         if pixels == self._font_size:
             return
         self._font_size = pixels
-        self.type_size_changed.emit(round(TAB_FONT_SCALE * pixels))
+        self.font_size_changed.emit(round(TAB_FONT_SCALE * pixels))
         if pixels:
             self._header.set_font_size(pixels)
             self._controls.set_font_size(pixels)

@@ -7,15 +7,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QSizePolicy, QWidget
 
-from bvdesk.gui.widgets.factories import add_action as add_action  # FORWARD
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_tool_button
-from bvdesk.gui.widgets.factories import describe as described  # noqa  # FORWARD
-from bvdesk.gui.widgets.factories import escape_menu_text as menu_text  # noqa  # FORWARD
-from bvdesk.gui.widgets.factories import make_label as plain_label  # noqa  # FORWARD
-from bvdesk.gui.widgets.factories import make_menu_button as menu_button  # noqa  # FORWARD
-from bvdesk.gui.widgets.factories import make_row as row  # noqa  # FORWARD
-from bvdesk.gui.widgets.factories import make_toggle_button as switch  # noqa  # FORWARD
-from bvdesk.gui.widgets.factories import make_widget as made  # noqa  # FORWARD
 
 MAX_MESSAGE_LENGTH = 700  # characters
 

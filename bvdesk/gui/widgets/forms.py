@@ -40,9 +40,6 @@ class FormLayout(QFormLayout):
                     widget.deleteLater()  # not now: it may be the very widget whose signal led here
 
 
-Rows = FormLayout  # FORWARD
-
-
 class Form(QWidget):
     """An editor for each setting of a `Settings` object. Rare ones are folded away until asked for, or changed."""
 

@@ -6,8 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView, QWidget
 
-from bvdesk.export.tables import Table as Columns
-from bvdesk.export.tables import delimited, rows_of, shown_rows
+from bvdesk.export.tables import Columns, format_rows, to_delimited, to_rows
 
 ModelIndex = QModelIndex | QPersistentModelIndex
 ROOT_INDEX = QModelIndex()
@@ -28,8 +27,8 @@ class _TableModel(QAbstractTableModel):
     def set_columns(self, columns: Columns) -> None:
         self.beginResetModel()
         self.names = list(columns)
-        self.values = rows_of(columns)
-        self.texts = shown_rows(columns)
+        self.values = to_rows(columns)
+        self.texts = format_rows(columns)
         self.endResetModel()
 
     def rowCount(self, parent: ModelIndex = ROOT_INDEX) -> int:
@@ -77,7 +76,9 @@ class TableView(QTableView):
         lines = [self.cells.values[row] for row in rows]
         if len(selected) != 1:
             lines.insert(0, self.cells.names)
-        QGuiApplication.clipboard().setText(delimited([[line[column] for column in columns] for line in lines], "\t"))
+        QGuiApplication.clipboard().setText(
+            to_delimited([[line[column] for column in columns] for line in lines], "\t")
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

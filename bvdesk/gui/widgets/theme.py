@@ -76,7 +76,7 @@ class Theme(QObject):
         super().__init__(parent)
         self.mode = mode if mode in MODES else "system"
         self.magnification = 1.0
-        self.lit = ""  # the key of the highlighted term; empty if there is none
+        self.highlighted_term = ""  # its key; empty if there is none
         QApplication.setStyle("Fusion")
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
@@ -91,8 +91,8 @@ class Theme(QObject):
             self.emphasis_changed.emit()
 
     def highlight(self, term: str) -> None:
-        if term != self.lit:
-            self.lit = term
+        if term != self.highlighted_term:
+            self.highlighted_term = term
             self.emphasis_changed.emit()
 
     def colour(self, name: str, opacity: float = 1) -> QColor:

@@ -69,8 +69,8 @@ class Exports(QObject):
     @cached_property
     def dialog(self) -> ExportDialog:
         dialog = ExportDialog(self._jobs, self._draw.window())
-        dialog.save_asked.connect(self._ask_where_to_write)
-        dialog.copy_asked.connect(lambda order: self._copy(order.page, order.size))
+        dialog.save_requested.connect(self._ask_where_to_write)
+        dialog.copy_requested.connect(lambda order: self._copy(order.page, order.size))
         return dialog
 
     def pages(self) -> dict[str, Page]:

@@ -104,10 +104,17 @@ class MainWindow(QMainWindow):
         self.placement = Placement(self, self.docks)
         self._restore_preferences()
         self.scene_dock.hide()
-        stage_parts = (self.words, self.tabs, self.controls)
-        all_docks = [*self.docks, self.scene_dock]
-        self.modes = WindowModes(self, self.stage, self.theme, stage_parts, self._docks_for_tab, all_docks)
-        self.modes.type_size_changed.connect(self.draw.set_staged)
+        self.modes = WindowModes(
+            self,
+            self.stage,
+            self.theme,
+            header=self.words,
+            tabs=self.tabs,
+            controls=self.controls,
+            docks_wanted=self._docks_for_tab,
+            docks=[*self.docks, self.scene_dock],
+        )
+        self.modes.font_size_changed.connect(self.draw.set_staged)
         self.placement.fit_when_shown()
         self._update_title()
         self._update_stop_action()
@@ -177,7 +184,7 @@ class MainWindow(QMainWindow):
         self.saver.opened_pictures = self.draw.opened
         self.scenes = SceneStrip(self.workspace, self._pad_in_view, self.theme)
         self.words = SceneHeader(self.workspace, self.stage, self.theme)
-        self.controls = SceneControls(session, self.stage, self.explore.player, self.explore.touching, self.theme)
+        self.controls = SceneControls(session, self.stage, self.explore.player, self.explore.touch_handler, self.theme)
         self.status = StatusBar(session)
         self.setStatusBar(self.status)
         self.exports = Exports(session, self.saver, self.table, self.draw, self)
@@ -275,13 +282,13 @@ class MainWindow(QMainWindow):
 
     def _connect_commands(self) -> None:
         """Route what one part asks for to the part that does it."""
-        self.words.leave_asked.connect(self.session.leave_lesson)
+        self.words.leave_requested.connect(self.session.leave_lesson)
         self.controls.finished.connect(self.show_gallery)
         self.draw.scene_wanted.connect(self.scenes.add.trigger)
-        self.scenes.words_wanted.connect(self._ask_for_words)
-        self.scenes.presenting_wanted.connect(self._present)
-        self.dataset.table_wanted.connect(self.opener.ask_for_table)
-        self.dataset.reading_wanted.connect(self.opener.reopen_table)
+        self.scenes.script_dialog_requested.connect(self._ask_for_words)
+        self.scenes.presentation_requested.connect(self._present)
+        self.dataset.table_file_requested.connect(self.opener.ask_for_table)
+        self.dataset.table_preview_requested.connect(self.opener.reopen_table)
         self.opener.picture_opened.connect(self._open_picture)
         self.opener.table_opened.connect(lambda table: self.table_dialog.examine(table))
         self.explore.menu_asked.connect(self.exports.show_chart_menu)

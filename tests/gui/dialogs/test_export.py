@@ -24,7 +24,7 @@ def test_a_copied_figure_is_on_white_in_the_dark_theme(window, settle):
 def test_the_window_names_characters_that_no_font_has(window, settle, tmp_path):
     settle(study(dataset="curve", series=[{"label": "a \U0010fff0"}]))
     window.exports.ask_for_figure()
-    window.exports.write(replace(window.exports.dialog.order, size=Size(dpi=50)), tmp_path / "f.png")
+    window.exports.write(replace(window.exports.dialog.request, size=Size(dpi=50)), tmp_path / "f.png")
     settle()
     assert "U+10FFF0" in window.messages.text
     assert "U+10FFF0" in window.exports.dialog.font_warning.text()

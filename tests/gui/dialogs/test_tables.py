@@ -23,12 +23,12 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     assert dialog.table.cells.names[1:] == ["<b>x</b>\nnumber", "kind\ncategory", "y\nTARGET: number"]
     dialog.choices["decimal"].setCurrentText("Point: 1.5")
     settle()
-    assert (dialog.use.isEnabled(), "is not a number" in dialog.messages.text) == (False, True)
+    assert (dialog.diagnose_button.isEnabled(), "is not a number" in dialog.messages.text) == (False, True)
     dialog.choices["decimal"].setCurrentText("Automatic")
     dialog.choices["target"].setCurrentText("kind")
     settle()
     started_ahead = set(multiprocessing.active_children()) - others
-    dialog.use.click()
+    dialog.diagnose_button.click()
     result = settle()
     assert started_ahead and started_ahead <= set(multiprocessing.active_children())
     assert len(set(multiprocessing.active_children()) - others) <= max(usable_cores(), len(started_ahead))
@@ -65,7 +65,7 @@ def test_the_preview_shows_each_decision_and_takes_the_remedy_that_it_names(qtbo
     assert dialog.table.cells.texts[0][-1] == "(missing: -999.0)"
     enter("missing", "NA")
     assert (dialog.isVisible(), dialog.table.cells.texts[0][-1]) == (True, "-999")
-    dialog.use.click()
+    dialog.diagnose_button.click()
     assert len(window.workspace.scene.series.dataset.frame) == 60
     assert window.dataset.decisions.isVisible()
     assert "Left out as chosen: row 62." in window.dataset.decisions.text()

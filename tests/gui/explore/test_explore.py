@@ -33,7 +33,7 @@ def test_clicks_choose_a_value_and_inspect_a_point(qtbot, window, settle):
 
 def test_a_pinned_result_stays_beside_the_next(window, settle):
     totals = settle(SWEEP).table["total"]
-    window.explore.controls.pinning.click()
+    window.explore.controls.pin_button.click()
     settle(SWEEP | {"dataset": {"kind": "sinusoid", "size": 200}})
     chart = window.explore.curves.chart
     assert "pinned: training size = 100" in dict(chart.legend)

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from bvdesk.controllers.stage import Mode
 from bvdesk.export.figures import Size
-from bvdesk.export.orders import SCENE, Order
+from bvdesk.export.formats import THIS_SCENE, ExportRequest
 from tests.making import study
 
 
@@ -64,7 +64,7 @@ def test_a_lecture_is_built_saved_and_reopened_with_its_results(window, settle, 
     first = settle(study())
     window.scenes.add.trigger()
     settle(study("tree", "curve"))
-    window.scenes.words.trigger()
+    window.scenes.edit_script.trigger()
     qtbot.keyClicks(window.scene_dialog.title, "<b>Trees</b>")
     window.scenes.earlier.trigger()
     window.saver.save_to(tmp_path / "talk.bvd")
@@ -79,8 +79,8 @@ def test_a_lecture_is_built_saved_and_reopened_with_its_results(window, settle, 
 
 
 def test_a_long_export_that_is_stopped_writes_nothing(lesson, settle, tmp_path):
-    order = Order(lesson.workspace.document, SCENE, None, ".gif", Size(), "replicate")
-    lesson.exports.write(order, tmp_path / "a.gif")
+    request = ExportRequest(lesson.workspace.document, THIS_SCENE, None, ".gif", Size(), "replicate")
+    lesson.exports.write(request, tmp_path / "a.gif")
     assert lesson.exports.progress.isVisible()
     lesson.exports.progress.reject()
     lesson.session.jobs.shut_down()

@@ -66,7 +66,7 @@ def test_an_export_gains_its_suffix(window, settle, person, tmp_path):
 
 def test_no_export_replaces_a_pinned_table_or_an_opened_picture(window, settle, person, tmp_path):
     settle(table_study(flats(tmp_path / "flats.csv")))
-    window.explore.controls.pinning.click()
+    window.explore.controls.pin_button.click()
     Image.new("L", (40, 40), 255).save(tmp_path / "seven.png")
     window.opener.open(tmp_path / "seven.png")
     settle(study())
@@ -143,7 +143,7 @@ def test_what_is_saved_is_what_the_window_shows(window, settle, person, enter, p
 
 def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbot, tmp_path):
     pinned = settle(study(sweep=("k", [1, 3, 9])))
-    window.explore.controls.pinning.click()
+    window.explore.controls.pin_button.click()
     enter("Training size", "50")
     settle()
     window.explore.controls.slider.setValue(2)
@@ -344,5 +344,5 @@ def test_a_received_diagnosis_without_rows_is_shown_and_its_preview_asks_first(w
     window.tabs.setCurrentWidget(window.table)
     window.table.which.setCurrentText("The rows predicted worst")
     assert "without its rows" in window.table.notes.text()
-    window.dataset.reading.click()
+    window.dataset.columns_button.click()
     assert (len(person.asked), window.table_dialog.isVisible()) == (1, False)

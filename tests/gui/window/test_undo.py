@@ -51,13 +51,13 @@ def test_undo_and_redo_bring_results_back_without_running(window, settle, enter,
 def test_undoing_everything_gives_the_first_document(window, settle, enter, tmp_path):
     first = window.workspace.document
     settle(SWEEP)
-    window.explore.controls.pinning.click()
+    window.explore.controls.pin_button.click()
     window.model.add.click()
     window.model.kind.setCurrentText("Parzen windows")
     window.dataset.kind.setCurrentText("Curve")
     window.opener.open(flats(tmp_path / "flats.csv"))
     settle()
-    window.table_dialog.use.click()
+    window.table_dialog.diagnose_button.click()
     enter("Replicates", "3")
     last = settle()
     assert steps(window) == [

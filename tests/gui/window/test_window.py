@@ -157,7 +157,7 @@ def test_the_gallery_and_the_menu_load_experiments_and_lessons(window, settle):
 
 
 def test_too_many_choices_do_not_cost_the_other_words(window):
-    window.scenes.words.trigger()
+    window.scenes.edit_script.trigger()
     window.scene_dialog.choices.setPlainText("a\nb\nc\nd\ne\n*f")
     window.scene_dialog.text.setPlainText("Some text")
     script = window.workspace.scene.script

@@ -1,1 +1,0 @@
-from bvdesk.gui.dialogs.reproduction import ReproductionDialog as Reproducing  # noqa  # FORWARD

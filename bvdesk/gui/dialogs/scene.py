@@ -1,1 +1,0 @@
-from bvdesk.gui.dialogs.scene_script import SceneDialog as SceneDialog  # FORWARD

@@ -1,1 +1,0 @@
-from bvdesk.gui.dialogs.table_preview import TableDialog as TableDialog  # FORWARD

@@ -1,1 +1,0 @@
-from bvdesk.gui.explore.dataset_panel import DatasetPanel as DatasetPanel  # FORWARD

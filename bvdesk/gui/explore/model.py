@@ -1,1 +1,0 @@
-from bvdesk.gui.explore.model_panel import ModelPanel as ModelPanel  # FORWARD

@@ -1,1 +1,0 @@
-from bvdesk.gui.explore.status_bar import StatusBar as StatusBar  # FORWARD

@@ -1,1 +1,0 @@
-from bvdesk.gui.explore.explore_tab import ExploreTab as ExplorePanel  # noqa  # FORWARD

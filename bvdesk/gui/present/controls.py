@@ -1,1 +1,0 @@
-from bvdesk.gui.present.scene_controls import SceneControls as SceneControls  # FORWARD
