@@ -10,7 +10,7 @@ from mlxtend.data import mnist_data
 from scipy.interpolate import CubicSpline
 
 from bvdesk.core.assets import RESOURCES
-from bvdesk.datasets.digits.bitmap import cropped
+from bvdesk.datasets.digits.bitmap import crop_to_ink
 from bvdesk.recognition.drawing import Drawing, draw_with_pen, enlarge
 from bvdesk.recognition.few_references import HELD_OUT_ROWS, predict_held_out
 from bvdesk.recognition.references import LETTER, N_DIGITS, shipped_references
@@ -77,7 +77,7 @@ def make_references():
             strokes = distort(draw_prototype(prototype, rng), rng)
             ink = draw_with_pen(trace(strokes), pen_width=rng.uniform(0.09, 0.22))
             paths.append(Drawing(strokes))
-            scans.append(Drawing(ink=cropped(ink[::2, ::2])))
+            scans.append(Drawing(ink=crop_to_ink(ink[::2, ::2])))
             labels.append(int(name) if name.isdigit() else LETTER)
     arrays = {"labels": np.array(labels, np.uint8)}
     for form, drawings in {"paths": paths, "scans": scans}.items():

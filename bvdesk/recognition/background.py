@@ -8,7 +8,7 @@ import scipy
 from PIL import Image
 
 from bvdesk.core.samples import Array
-from bvdesk.datasets.digits.bitmap import resized
+from bvdesk.datasets.digits.bitmap import resize_image
 from bvdesk.recognition.imaging import crop_margin, edge_pixels, label_marks, thumbnail
 
 TINY_SIDE = 40  # a picture up to this size is all digit: it has no lighting, no lines and no dirt
@@ -76,7 +76,9 @@ def _is_sheet_on_desk(gray: Array) -> bool:
 def _has_light_strokes(gray: Array) -> bool:
     """Say whether the pixels that stand out from their surroundings are mostly lighter: whether their skew is positive."""
     surroundings = scipy.ndimage.median_filter(thumbnail(gray, 64), 11, mode="nearest")
-    residuals = crop_margin(gray - resized(surroundings, len(gray), gray.shape[1], Image.Resampling.BILINEAR), 0.14)
+    residuals = crop_margin(
+        gray - resize_image(surroundings, len(gray), gray.shape[1], Image.Resampling.BILINEAR), 0.14
+    )
     return bool((residuals * residuals * residuals).sum() > 0)
 
 

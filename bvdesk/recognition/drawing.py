@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from bvdesk.core.samples import Array
-from bvdesk.datasets.digits.bitmap import SIDE, cropped, reduced, resized
+from bvdesk.datasets.digits.bitmap import SIDE, crop_to_ink, reduce_to_bitmap, resize_image
 from bvdesk.recognition.imaging import skeleton
 from bvdesk.recognition.objections import Objection
 from bvdesk.recognition.portraits import portrait_of_path, portrait_of_scan
@@ -62,8 +62,8 @@ class Drawing:
         if form == "paths":
             return _redraw(self.path)
         if self.ink is None or self.form == "paths":
-            return reduced(draw_with_pen(self.path))
-        return reduced(self.ink)
+            return reduce_to_bitmap(draw_with_pen(self.path))
+        return reduce_to_bitmap(self.ink)
 
     def portrait(self, form: Form) -> Array:
         """Normalise the drawing to a 24 × 24 gray portrait."""
@@ -90,9 +90,9 @@ class Drawing:
 
 def enlarge(darkness: Array) -> Array:
     """Scale a small image, in which 1 is full ink, up to INK_SIDE, and return its ink with smooth edges."""
-    factor = INK_SIDE / max(cropped(darkness >= 0.5).shape)
+    factor = INK_SIDE / max(crop_to_ink(darkness >= 0.5).shape)
     height, width = (round(factor * side) for side in darkness.shape)
-    return cropped(resized(darkness, height, width, Image.Resampling.BICUBIC) >= 0.45)
+    return crop_to_ink(resize_image(darkness, height, width, Image.Resampling.BICUBIC) >= 0.45)
 
 
 def draw_with_pen(path: Array, pen_width: float = 0.15) -> Array:

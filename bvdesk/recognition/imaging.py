@@ -5,7 +5,7 @@ import scipy  # loads its parts on first use, which keeps them out of the launch
 from PIL import Image
 
 from bvdesk.core.samples import Array
-from bvdesk.datasets.digits.bitmap import resized
+from bvdesk.datasets.digits.bitmap import resize_image
 
 
 def label_marks(ink: Array) -> tuple[Array, int]:
@@ -26,7 +26,7 @@ def crop_margin(image: Array, margin: float) -> Array:
 def thumbnail(gray: Array, side: int) -> Array:
     """Average an image down to so many pixels along its longer side."""
     height, width = (max(3, round(side * length / max(gray.shape))) for length in gray.shape)
-    return resized(gray, height, width, Image.Resampling.BOX)
+    return resize_image(gray, height, width, Image.Resampling.BOX)
 
 
 def skeleton(ink: Array) -> Array:

@@ -15,7 +15,7 @@ from bvdesk.core.formatting import format_names
 from bvdesk.core.samples import Array
 from bvdesk.core.settings import Settings
 from bvdesk.datasets.digits.bitmap import SIDE
-from bvdesk.datasets.digits.collection import shipped
+from bvdesk.datasets.digits.collection import load_shipped_digits
 from bvdesk.recognition.comparison import N_NEAREST, Answer, Comparison, Disturbance
 from bvdesk.recognition.drawing import Drawing
 from bvdesk.recognition.few_references import compare_held_out, count_votes
@@ -81,7 +81,7 @@ class Pad(Settings):
     def image(self) -> Image.Image | None:
         """The picture or the held-out digit, as RGBA."""
         if self.case is not None:
-            ink = np.pad(shipped().images[self.case].reshape(SIDE, SIDE), 3)
+            ink = np.pad(load_shipped_digits().images[self.case].reshape(SIDE, SIDE), 3)
             return Image.fromarray(255 - 255 * ink).convert("RGBA")
         return _decode_picture(self.picture) if self.picture else None
 
@@ -150,7 +150,7 @@ class PadReading:
     @property
     def label(self) -> int | None:
         """The true digit, if the pad shows a held-out one."""
-        return None if self.pad.case is None else int(shipped().labels[self.pad.case])
+        return None if self.pad.case is None else int(load_shipped_digits().labels[self.pad.case])
 
     @property
     def votes(self) -> Array | None:

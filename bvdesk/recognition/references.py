@@ -11,7 +11,7 @@ from bvdesk.core.assets import RESOURCES
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.bitmap import SIDE
-from bvdesk.datasets.digits.collection import shipped
+from bvdesk.datasets.digits.collection import load_shipped_digits
 from bvdesk.recognition.drawing import Form
 from bvdesk.recognition.portraits import outlines
 from bvdesk.recognition.taught import TaughtDigit
@@ -80,5 +80,5 @@ def shipped_references(form: Form) -> References:
         images = np.unpackbits(stored[form], axis=1).reshape(-1, SIDE, SIDE)
         portraits = stored[f"{form}_portraits"]
         labels = stored["labels"].astype(int)
-    sources = np.where(np.arange(len(labels)) < len(shipped().labels), "MNIST", "prototype")
+    sources = np.where(np.arange(len(labels)) < len(load_shipped_digits().labels), "MNIST", "prototype")
     return References(images, portraits, labels, sources, outlines(portraits))

@@ -8,7 +8,7 @@ import scipy
 from PIL import Image
 
 from bvdesk.core.samples import Array
-from bvdesk.datasets.digits.bitmap import cropped
+from bvdesk.datasets.digits.bitmap import crop_to_ink
 from bvdesk.recognition.background import TINY_SIDE, darkness_maps
 from bvdesk.recognition.drawing import INK_SIDE, MIN_SIDE, Drawing, enlarge
 from bvdesk.recognition.imaging import edge_pixels, label_marks, thumbnail
@@ -126,7 +126,7 @@ def _to_drawing(shade: Array) -> Drawing:
 
 def _threshold(darkness: Array, shade: Array) -> Drawing:
     """Make a drawing whose ink is where the darkness is a half or more, scaled to INK_SIDE."""
-    ink = cropped(darkness >= 0.5)
+    ink = crop_to_ink(darkness >= 0.5)
     size = max(ink.shape)
     if size < MIN_SIDE:
         return Drawing(ink=np.ones((1, 1), bool))  # a dot
@@ -134,7 +134,7 @@ def _threshold(darkness: Array, shade: Array) -> Drawing:
         return Drawing(ink=enlarge(darkness), shade=shade)
     coverage, small_shade = (thumbnail(image, INK_SIDE * max(image.shape) // size) for image in (ink, shade))
     min_coverage = min(0.5, np.median(coverage[coverage > 0]) / 2)  # a thin line must not break
-    return Drawing(ink=cropped(coverage >= min_coverage), shade=small_shade)
+    return Drawing(ink=crop_to_ink(coverage >= min_coverage), shade=small_shade)
 
 
 writings_in = segment_picture  # FORWARD

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.tiles import tiles
-from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, dots, strands
+from bvdesk.charts.builders.digits import tile_digits
+from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, make_line, multi_line
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.elastic import Match, Shapes
 from bvdesk.recognition.comparison import N_NEAREST, Answer, Neighbour
@@ -35,7 +35,7 @@ def differing_pixels(image: Array, reference: Neighbour) -> Chart:
     reference_image = np.pad(reference.image, (side - len(reference.image)) // 2)
     kinds = np.array([[NEITHER, ONLY_REFERENCE], [ONLY_DRAWING, BOTH]])[image.astype(int), reference_image.astype(int)]
     raster = Raster(kinds[::-1].astype(float), (0, side, 0, side), Scale("difference", NEITHER, ONLY_DRAWING))
-    outline = dots(np.array([0, 1, 1, 0, 0]) * side, np.array([0, 0, 1, 1, 0]) * side, Pen("frame", 1))
+    outline = make_line(np.array([0, 1, 1, 0, 0]) * side, np.array([0, 0, 1, 1, 0]) * side, Pen("frame", 1))
     legend = tuple((name, Pen(colour, 0, marker="square", size=10)) for name, colour in PIXEL_COLOURS.items())
     axis = Axis("", -0.2, side + 0.2)
     title = f"Hamming: {(image != reference_image).sum()} pixels from {with_article(reference.digit)}"
@@ -58,7 +58,7 @@ def nearest_chart(title: str, answer: Answer, decimals: int, chosen: int | None 
         return Probe(text, None if chosen is None else index)
 
     images = np.array([neighbour.image for neighbour in answer.nearest])
-    return tiles(title, images, N_NEAREST // 2, captions, chosen, probe)
+    return tile_digits(title, images, N_NEAREST // 2, captions, chosen, probe)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ class Morph:
         lines = []
         for level, pen in enumerate(GRID_PENS.values()):
             edges = self._edges[levels == level]
-            lines.append(strands(nodes[edges, 1] + 0.5, side - 0.5 - nodes[edges, 0], pen))
+            lines.append(multi_line(nodes[edges, 1] + 0.5, side - 0.5 - nodes[edges, 0], pen))
         return lines
 
     @cached_property

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Pen, Raster, Scale, Sheet, through, words_alone
-from bvdesk.charts.pages import Page, alone
+from bvdesk.charts.chart import Chart, Pen, Raster, Scale, Sheet, line_through, message_chart
+from bvdesk.charts.pages import Page, single_chart_page
 from bvdesk.charts.recognition.few_references import errors_chart, votes_chart
 from bvdesk.charts.recognition.matching import Morph, differing_pixels, nearest_chart
 from bvdesk.recognition.pad import FULLY_BENT, DigitAnswers, Pad, PadReading
@@ -41,7 +41,7 @@ def pad_sheet(reading: PadReading, with_votes: bool = True) -> Sheet:
     if reading.chosen:
         charts |= _match_charts(reading.chosen, pad)
     grid = _GRIDS[pad.charts]
-    shown = {name: charts.get(name) or words_alone("") for row in grid for name in row}
+    shown = {name: charts.get(name) or message_chart("") for row in grid for name in row}
     return Sheet(grid, shown, _COLUMN_WIDTHS.get(pad.charts, ()))
 
 
@@ -69,7 +69,9 @@ def pad_pages(reading: PadReading) -> dict[str, Page]:
     names = dict.fromkeys([reading.pad.charts, *PAD_CHARTS])
     sheets = {name: pad_sheet(reading.with_view(charts=name)) for name in names}
     pages = {name: Page(PAD_CHARTS[name], (sheet,), PAGE_WIDTH) for name, sheet in sheets.items()}
-    return pages | {name: alone(chart.title, chart) for name, chart in sheets["all"].charts.items() if chart.title}
+    return pages | {
+        name: single_chart_page(chart.title, chart) for name, chart in sheets["all"].charts.items() if chart.title
+    }
 
 
 def pad_frames(pad: Pad, over: str) -> list[Pad]:
@@ -111,5 +113,5 @@ def _writing_chart(pad: Pad) -> Chart:
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     reach = 0.6 * max(*np.ptp(points, axis=0), 1)
     x_axis, y_axis = (Axis("", middle - reach, middle + reach) for middle in centre)
-    lines = tuple(through(stroke, Pen("text", 4)) for stroke in strokes)
+    lines = tuple(line_through(stroke, Pen("text", 4)) for stroke in strokes)
     return Chart("", x_axis, y_axis, lines, equal=True, bare=True)
