@@ -4,7 +4,7 @@ from functools import partial
 
 from bvdesk.controllers.jobs import Jobs
 from bvdesk.controllers.signals import Signal
-from bvdesk.engine.evaluation.known_truth.refit import Refit, Refitting
+from bvdesk.engine.evaluation.known_truth.refit import Refit, RefitRequest
 
 REFIT_TOPIC = "refit"
 
@@ -15,11 +15,11 @@ class Refits:
     def __init__(self, jobs: Jobs) -> None:
         self.arrived = Signal[()]()
         self._jobs = jobs
-        self._wanted: Refitting | None = None
-        self._finished: Refitting | None = None  # the latest that has an outcome
+        self._wanted: RefitRequest | None = None
+        self._finished: RefitRequest | None = None  # the latest that has an outcome
         self._outcome: Refit | None = None
 
-    def request(self, task: Refitting | None) -> Refit | None:
+    def request(self, task: RefitRequest | None) -> Refit | None:
         """Start a fit if need be. Return its outcome, or until that arrives the last one on the same training set."""
         self._wanted = task
         self._start_wanted()
@@ -39,11 +39,11 @@ class Refits:
         if task and task != self._finished and not self._jobs.is_busy_with(REFIT_TOPIC):
             self._jobs.call(REFIT_TOPIC, task.run, partial(self._on_finished, task), partial(self._on_failed, task))
 
-    def _on_finished(self, task: Refitting, outcome: Refit) -> None:
+    def _on_finished(self, task: RefitRequest, outcome: Refit) -> None:
         self._finished = task
         self._outcome = outcome
         self.arrived.emit()
         self._start_wanted()
 
-    def _on_failed(self, task: Refitting, reason: str) -> None:
+    def _on_failed(self, task: RefitRequest, reason: str) -> None:
         self._on_finished(task, Refit(None, problem=reason))

@@ -22,8 +22,16 @@ from bvdesk.document import edits
 from bvdesk.engine.study.presets import preset, preset_files
 from bvdesk.engine.study.study import Study
 from bvdesk.export.figures import Size
-from bvdesk.export.formats import FIGURES, MAPS, TABLES, write_data, write_report
-from bvdesk.export.orders import ALL_SCENES, SCENE, Order
+from bvdesk.export.formats import (
+    ALL_SCENES,
+    ARRAY_FORMATS,
+    FIGURE_FORMATS,
+    TABLE_FORMATS,
+    THIS_SCENE,
+    ExportRequest,
+    write_data,
+    write_report,
+)
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.dialogs.about import LicencesDialog
 from bvdesk.gui.self_test_files import file_checks
@@ -121,9 +129,9 @@ class _Tour:
         yield self.expect("the lesson is presented", self.has_run)
         window.stage.toggle_presenting()
         size = Size(dpi=30, style="slide")
-        for name, suffix in ((ALL_SCENES, ".pdf"), (ALL_SCENES, ".html"), (SCENE, ".gif")):
+        for name, suffix in ((ALL_SCENES, ".pdf"), (ALL_SCENES, ".html"), (THIS_SCENE, ".gif")):
             path = self.folder / f"lesson{suffix}"
-            window.exports.write(Order(window.workspace.document, name, None, suffix, size), path)
+            window.exports.write(ExportRequest(window.workspace.document, name, None, suffix, size), path)
             yield self.expect(f"export of {name} to {suffix}", partial(_begins_with, path, SIGNATURES[suffix]))
         yield self.expect("the animation can be previewed", lambda: QMovie(str(path)).frameCount() > 1)
         window.words.leave.click()
@@ -184,10 +192,12 @@ class _Tour:
         yield self.expect("a built-in experiment", self.has_run)
         result = self.session.result
         assert result
-        for suffix in FIGURES | TABLES | MAPS:
+        for suffix in FIGURE_FORMATS | TABLE_FORMATS | ARRAY_FORMATS:
             path = self.folder / f"export{suffix}"
-            if suffix in FIGURES:
-                order = Order(window.workspace.document, "all", window.exports.pages()["all"], suffix, Size(dpi=100))
+            if suffix in FIGURE_FORMATS:
+                order = ExportRequest(
+                    window.workspace.document, "all", window.exports.pages()["all"], suffix, Size(dpi=100)
+                )
                 window.exports.write(order, path)
             else:
                 window.saver.export(path, partial(write_data, result, path))

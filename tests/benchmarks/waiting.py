@@ -25,7 +25,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.controllers.kernel_warm_up import compile_kernels
-from bvdesk.engine.execution.warm import pool_of
+from bvdesk.engine.execution.warm import pool_of_process
 from bvdesk.kernels.array_cache import FOLDER
 from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
 
@@ -59,7 +59,7 @@ window.controllers.shut_down()
 def warm_up():
     """Until a caller's worker processes are ready."""
     bvdesk.diagnose(DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
-    while pool_of(os.getpid()).is_starting:
+    while pool_of_process(os.getpid()).is_starting:
         time.sleep(0.1)
 
 

@@ -32,11 +32,11 @@ from bvdesk.document.storage.saved import load_document
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.study import is_same_run
 from bvdesk.export.figures import Size
-from bvdesk.export.formats import write_data
-from bvdesk.export.orders import Order
+from bvdesk.export.formats import ExportRequest, write_data
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.widgets.editors import NumberBox, TextBox, finish_typing
+from tests.controllers.harness import SWEEP
 from tests.document.comparing import contents
 from tests.making import drawn, pad_of
 
@@ -284,7 +284,7 @@ class Walk:
         if suffix in (".png", ".svg", ".pdf") and (pages := self.window.exports.pages()):
             name = self.random.choice(list(pages))
             self.window.exports.write(
-                Order(self.window.workspace.document, name, pages[name], suffix, Size(dpi=40)), path
+                ExportRequest(self.window.workspace.document, name, pages[name], suffix, Size(dpi=40)), path
             )
         elif result:
             self.window.saver.export(path, lambda: write_data(result, path))
@@ -386,14 +386,20 @@ class Walk:
             )
             self.window.show()
 
-    def verify(self):
-        """A result that is not marked as out of date must be what the settings on the screen give."""
+    def verify(self, seconds=0.7):
+        """A result that is not marked as out of date must be what the settings on the screen give. Slow ones are skipped."""
         session = self.window.session
-        self.wait(lambda: session.is_idle, 0.7, must=False)
+        self.wait(lambda: session.is_idle, seconds, must=False)
         result = session.result
-        if result and result.complete and session.is_idle and not session.is_stale and 0 < session.seconds < 0.7:
+        if result and result.complete and session.is_idle and not session.is_stale and 0 < session.seconds < seconds:
             np.testing.assert_array_equal(result.table["total"], bvdesk.run(session.checked_study()).table["total"])
             self.checked += 1
+
+    def verify_a_quick_study(self):
+        """So that one result is checked however slow the machine."""
+        self.window.session.load(find_study(SWEEP))
+        self.window.session.run()
+        self.verify(seconds=120)
 
     def wait(self, condition, seconds=120, must=True):
         deadline = time.monotonic() + seconds
@@ -424,6 +430,8 @@ def main(steps, seed=0):
             for done in range(1, steps + 1):
                 faulthandler.dump_traceback_later(180, exit=True)
                 walk.step()
+                if done == steps:
+                    walk.verify_a_quick_study()
                 assert not complaints.heard, complaints.heard[0]
                 if done % 500 == 0 or done == steps:
                     megabytes = psutil.Process().memory_info().rss / 1e6

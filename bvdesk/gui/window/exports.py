@@ -18,10 +18,20 @@ from bvdesk.controllers.session import Session
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.document.script import Script
-from bvdesk.export.figures import Size, encoded, pages_in_view
-from bvdesk.export.formats import ANIMATED, FIGURES, MAPS, REPORTS, TABLES, write_data, write_report
-from bvdesk.export.orders import ALL_SCENES, SCENE, Order
-from bvdesk.export.scenes import Report, origin_of_scene, rows_drawn, unreported
+from bvdesk.export.figures import Size, encode_page, pages_in_view
+from bvdesk.export.formats import (
+    ALL_SCENES,
+    ANIMATION_FORMATS,
+    ARRAY_FORMATS,
+    FIGURE_FORMATS,
+    TABLE_FORMATS,
+    THIS_SCENE,
+    WEB_FORMATS,
+    ExportRequest,
+    write_data,
+    write_report,
+)
+from bvdesk.export.scenes import ProgressCallback, ignore_progress, rows_drawn, scene_origin
 from bvdesk.gui.dialogs.export import ExportDialog, font_note
 from bvdesk.gui.dialogs.progress import ExportProgressDialog
 from bvdesk.gui.draw.tab import DrawPanel
@@ -49,15 +59,17 @@ class Exports(QObject):
         self._origin = ""  # the note on where the pages that were last listed came from
         self.menu = QMenu("&Export", parent)
         add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+Shift+E")
-        add_action(self.menu, "&Animation…", partial(self.ask_for_figure, SCENE, ".gif"))
+        add_action(self.menu, "&Animation…", partial(self.ask_for_figure, THIS_SCENE, ".gif"))
         add_action(self.menu, "All &scenes as PDF…", partial(self.ask_for_figure, ALL_SCENES, ".pdf"))
         add_action(self.menu, "&Handout…", partial(self.ask_for_figure, ALL_SCENES, ".html"))
-        add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLES, "table"))
-        add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, MAPS, "maps"))
+        add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLE_FORMATS, "table"))
+        add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, ARRAY_FORMATS, "maps"))
         add_action(self.menu, "&Report…", self.ask_for_report)
         self._actions_with_rows = [
             add_action(self.menu, "Report, with the &worst rows…", partial(self.ask_for_report, with_rows=True)),
-            add_action(self.menu, "Arrays of &every row…", partial(self.ask_for_data, MAPS, "rows", with_rows=True)),
+            add_action(
+                self.menu, "Arrays of &every row…", partial(self.ask_for_data, ARRAY_FORMATS, "rows", with_rows=True)
+            ),
         ]
         self.menu.aboutToShow.connect(self._update_actions_with_rows)
         self.menu.addSeparator()
@@ -76,7 +88,7 @@ class Exports(QObject):
     def pages(self) -> dict[str, Page]:
         """Return the pages of the tab in view by name, and tell the user if there are none."""
         scene = self._document_in_view().scene
-        self._origin = origin_of_scene(scene)
+        self._origin = scene_origin(scene)
         pages = {}
         if scene.pad:
             self._wait_for_reading()
@@ -102,7 +114,7 @@ class Exports(QObject):
             self.dialog.offer_all(self._workspace.document, suffix)
         elif pages := self.pages():
             document = self._document_in_view()
-            first = SCENE if name in (SCENE, ALL_SCENES) else self._choose_page(pages, name)
+            first = THIS_SCENE if name in (THIS_SCENE, ALL_SCENES) else self._choose_page(pages, name)
             self.dialog.offer(document, pages, _animations_of(document.scene), first, suffix)
 
     def copy_figure(self, name: str = "") -> None:
@@ -120,13 +132,13 @@ class Exports(QObject):
         scene = self._workspace.scene
         if scene.result is None:
             self.noted.emit(NOTHING_TO_EXPORT)
-        elif path := self._ask_where(["report"], REPORTS):
+        elif path := self._ask_where(["report"], WEB_FORMATS):
             write = partial(write_report, scene.result, path, scene.view, self._saver.inputs(), with_rows)
             self._saver.export(path, write)
 
-    def write(self, order: Order, path: Path) -> None:
+    def write(self, order: ExportRequest, path: Path) -> None:
         """Export a figure. A long export shows its progress, and can be stopped. Nothing is written until it is whole."""
-        report: Report = unreported
+        report: ProgressCallback = ignore_progress
         if order.is_long:
             self.progress = ExportProgressDialog(self._jobs, str(path), f"Exporting {path.name}", self._draw.window())
             self.progress.stopped.connect(lambda: self._saver.said.emit(f"{path.name} was not written."))
@@ -171,17 +183,17 @@ class Exports(QObject):
     def _ask_where(self, name_words: list[str], formats: dict[str, str]) -> Path | None:
         return self._saver.ask_where("Export", "-".join([self._saver.stem, *name_words]), formats)
 
-    def _ask_where_to_write(self, order: Order) -> None:
+    def _ask_where_to_write(self, order: ExportRequest) -> None:
         title = order.named_page.title if order.named_page else order.name.removeprefix("this ")
         words = re.findall("[a-z0-9]+", title.lower().replace("²", "2"))
-        formats = {order.suffix: (FIGURES | ANIMATED | REPORTS)[order.suffix]}
-        if order.suffix in FIGURES and not order.is_long:
-            formats |= FIGURES
+        formats = {order.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS | WEB_FORMATS)[order.suffix]}
+        if order.suffix in FIGURE_FORMATS and not order.is_long:
+            formats |= FIGURE_FORMATS
         if path := self._ask_where(words[:MAX_NAME_WORDS], formats):
             self.write(order, path)
 
     def _copy(self, page: Page, size: Size) -> None:
-        render = partial(encoded, page, ".png", size, self._origin)
+        render = partial(encode_page, page, ".png", size, self._origin)
         on_rendered = partial(self._put_on_clipboard, rows_drawn(self._workspace.scene, [page]))
         self._jobs.call("copy", lambda: QImage.fromData(render()), on_rendered, self.failed.emit)
         self._check_fonts(page)

@@ -18,8 +18,7 @@ from bvdesk.document import Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_document, save_document
 from bvdesk.export.figures import Size
-from bvdesk.export.formats import MAPS, TABLES
-from bvdesk.export.orders import ALL_SCENES, SCENE, Order
+from bvdesk.export.formats import ALL_SCENES, ARRAY_FORMATS, TABLE_FORMATS, THIS_SCENE, ExportRequest
 from tests.controllers.harness import SMALL, pretend_long_run
 from tests.document.privacy.marked import holds_marker, staff, staff_study
 from tests.making import flats, study, table_study
@@ -59,7 +58,7 @@ def test_an_export_gains_its_suffix(window, settle, person, tmp_path):
     settle(study())
     for name in ("run v1.2", "run.JSON"):
         person.types = tmp_path / name
-        window.exports.ask_for_data(TABLES, "table")
+        window.exports.ask_for_data(TABLE_FORMATS, "table")
         settle()
     assert {path.name for path in tmp_path.glob("run*")} == {"run v1.2.csv", "run v1.2.csv.study.toml", "run.JSON"}
 
@@ -74,7 +73,7 @@ def test_no_export_replaces_a_pinned_table_or_an_opened_picture(window, settle, 
     window.exports.ask_for_figure()
     for name, export in [
         ("seven.png", window.exports.dialog.save.click),
-        ("flats.csv", lambda: window.exports.ask_for_data(TABLES, "table")),
+        ("flats.csv", lambda: window.exports.ask_for_data(TABLE_FORMATS, "table")),
     ]:
         person.types, before = tmp_path / name, (tmp_path / name).read_bytes()
         export()
@@ -276,12 +275,12 @@ class Outputs:
             "copy.bvd": saver.save_without_rows,
             "document.bvd": saver.save_as,
             "study.toml": saver.save_study,
-            **{f"table{suffix}": lambda: exports.ask_for_data(TABLES, "table") for suffix in TABLES},
-            "maps.npz": lambda: exports.ask_for_data(MAPS, "maps"),
-            "rows.npz": lambda: exports.ask_for_data(MAPS, "rows", with_rows=True),
+            **{f"table{suffix}": lambda: exports.ask_for_data(TABLE_FORMATS, "table") for suffix in TABLE_FORMATS},
+            "maps.npz": lambda: exports.ask_for_data(ARRAY_FORMATS, "maps"),
+            "rows.npz": lambda: exports.ask_for_data(ARRAY_FORMATS, "rows", with_rows=True),
             "report.html": exports.ask_for_report,
             "worst.html": lambda: exports.ask_for_report(with_rows=True),
-            "scene.svg": lambda: self._order(SCENE),
+            "scene.svg": lambda: self._order(THIS_SCENE),
             "handout.html": lambda: self._order(ALL_SCENES),
         }
         if "coefficients" in exports.pages():
@@ -299,7 +298,9 @@ class Outputs:
 
     def _order(self, name):
         path, exports = self.person.types, self.window.exports
-        order = Order(self.window.workspace.document, name, exports.pages().get(name), path.suffix, Size(dpi=30))
+        order = ExportRequest(
+            self.window.workspace.document, name, exports.pages().get(name), path.suffix, Size(dpi=30)
+        )
         exports.write(order, path)
 
 
