@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import asdict
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, Literal, NoReturn, Self
 
 from pydantic import Field
 
@@ -21,7 +21,7 @@ class DatasetSummary(Settings):
 
     settings: dict[str, Any]
     description: str
-    geometry: str  # a key of KNOWN_TRUTH_GEOMETRIES
+    geometry: Literal["interval", "plane", "images"]  # a key of KNOWN_TRUTH_GEOMETRIES
     domain: Domain
     evaluation_size: int = Field(ge=1)
     has_new_inputs: bool

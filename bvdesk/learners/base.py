@@ -16,8 +16,6 @@ from bvdesk.core.plugins import Component
 from bvdesk.core.samples import Array, Domain, Members, Points, Sample, Task
 from bvdesk.core.settings import Settings, Spec, field_specs
 
-LABEL_LOSSES = ("zero-one", "domingos")  # they look only at the predicted class  # OBSOLETE
-
 
 @dataclass(frozen=True)
 class Choice:
@@ -225,7 +223,7 @@ class Learner(Component):
         return allowed
 
     def for_sweep(self, name: str, values: Sequence[float]) -> Self:
-        """Return the learner on which to sweep these values. A caller's estimator learns its parameter's type so."""
+        """Return the learner on which to sweep these values. They tell a caller's estimator its parameter's type."""
         return self
 
     def candidates(self) -> tuple[str, Sequence[float]] | None:

@@ -35,9 +35,9 @@ class CallerObjects:
 
     @cached_property
     def parameters(self) -> dict[str, Any]:
-        """The estimator's parameters or, if it does not follow scikit-learn, its public attributes."""
+        """The estimator's parameters or, if it does not follow scikit-learn, its attributes that are neither private nor fitted."""
         attributes = getattr(self.estimator, "__dict__", {})
-        public = {name: value for name, value in attributes.items() if not name.startswith("_")}
+        public = {name: value for name, value in attributes.items() if name == name.strip("_")}
         return introspection.get_parameters(self.estimator) or public
 
 
@@ -180,7 +180,10 @@ class OwnModel(Learner):
         assert self.caller
         estimator = self.caller.estimator
         model = _copy_unfitted(estimator) if hasattr(estimator, "fit") else estimator()
-        changes = {self.parameter: self.caller.sweep_values[self.value]} if self.parameter else self.parameters
+        original = self.caller.parameters  # compared by repr, since 1 and 1.0 may mean different things
+        changes = {name: value for name, value in self.parameters.items() if repr(value) != repr(original[name])}
+        if self.parameter:
+            changes[self.parameter] = self.caller.sweep_values[self.value]
         if changes and hasattr(model, "set_params"):
             model.set_params(**changes)
         else:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import bvdesk
+from bvdesk.datasets import build_dataset
 from bvdesk.datasets.digits.collection import load_shipped_digits, read_semeion
-from bvdesk.engine.study.study import build_dataset
 from tests.making import semeion_rows, study
 
 

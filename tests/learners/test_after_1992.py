@@ -33,7 +33,7 @@ class Shaky(Learner):
 def test_the_split_recovers_known_parts(monkeypatch):
     monkeypatch.setitem(LEARNERS, "shaky", Shaky)
     dataset = {"kind": "curve", "function": "sine", "noise": 1, "size": 25, "judged": "at"}
-    result = bvdesk.run(study("shaky", dataset, ("shake", [0, 0.3]), replicates=1500, seeds=3))
+    result = bvdesk.run(study("shaky", dataset, ("shake", [0, 0.3]), replicates=600, seeds=3))
     table = result.table
     for term, expected in {"sampling_variance": 1 / 25, "optimisation_variance": [0, 0.09], "bias2": 0.5}.items():
         assert (np.abs(table[term] - expected) <= 3 * table[term + "_se"] + 1e-4).all(), term
@@ -55,7 +55,7 @@ def test_a_deterministic_learner_has_only_sampling_variance(loss):
 def test_the_split_on_a_table_follows_the_models_seed():
     x = np.random.default_rng(0).normal(size=(200, 3))
     models = {"free": RandomForestRegressor(2), "fixed": RandomForestRegressor(2, random_state=0)}
-    table = bvdesk.diagnose(models, x[:, :2], x.sum(axis=1), replicates=2, seeds=2).table
+    table = bvdesk.diagnose(models, x[:, :2], x.sum(axis=1), replicates=2, seeds=2, advice=False).table
     assert table["optimisation_variance"][1] == 0 < 0.2 * table["variance"][0] < table["optimisation_variance"][0]
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from sklearn.svm import LinearSVC
 
 import bvdesk
-from bvdesk.core.settings import specs
+from bvdesk.core.settings import field_specs
 from bvdesk.learners import LEARNERS, build_learner, learners_for, plugin_problems
 from tests.making import study
 
@@ -28,7 +28,10 @@ def test_a_bare_learner_gets_words_sweeps_and_a_safe_stop(monkeypatch):
     monkeypatch.setitem(LEARNERS, "bare", Bare)
     learner = build_learner({"kind": "BARE"}, CURVE)
     assert (learner.kind, learner.describe(), learner.interruptible) == ("bare", "Bare", False)
-    assert (specs(Bare)["share_kept"].title, bool(specs(Bare)["rounds"].description)) == ("Share kept", True)
+    assert (field_specs(Bare)["share_kept"].title, bool(field_specs(Bare)["rounds"].description)) == (
+        "Share kept",
+        True,
+    )
     assert learner.proposed_sweeps(CURVE) == {"share_kept": [0.05, 0.15, 0.5], "rounds": [1, 2, 4, 8, 16]}
     assert bvdesk.run(study("bare", {"kind": "curve", "function": "step"})).table["total"] == pytest.approx([0.25])
 

@@ -7,7 +7,8 @@ from sklearn.svm import SVC
 
 import bvdesk
 from bvdesk.core.samples import CODE, Domain, Points, class_code
-from bvdesk.engine.study.study import Study, build_dataset
+from bvdesk.datasets import build_dataset
+from bvdesk.engine.study.study import Study
 from bvdesk.learners import LEARNERS, build_learner, learners_for
 from tests.making import predict, sample_of, study
 
@@ -41,7 +42,8 @@ def test_each_dataset_offers_every_learner_that_can_run_on_it(dataset, default, 
 @pytest.mark.parametrize(("dataset", "share"), [("sinusoid", 0.6), ("curve", 0.75), ("digits", 0.9)])
 @pytest.mark.parametrize("kind", ["ridge", "forest", "boosting", "svm"])
 def test_the_proposed_sweep_does_better_than_a_constant(kind, dataset, share):
-    domain = build_dataset({"kind": dataset}).domain
+    dataset = {"kind": dataset} | ({"grid": 40} if dataset == "sinusoid" else {})
+    domain = build_dataset(dataset).domain
     sweep = next(iter(build_learner({"kind": kind}, domain).proposed_sweeps(domain).items()))
     constant = bvdesk.run(study({"kind": "tree", "max_depth": 0}, dataset, replicates=2)).table["total"][0]
     assert bvdesk.run(study(kind, dataset, sweep, replicates=2)).table["total"].min() < share * constant

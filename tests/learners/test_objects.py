@@ -3,6 +3,7 @@
 import pickle
 import re
 import zipfile
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -57,6 +58,17 @@ class PlainMean:
 
     def predict(self, inputs):
         return np.full(len(inputs), self.share * self.mean)
+
+
+@dataclass(frozen=True)
+class FrozenConstant:
+    value: float = 0.0
+
+    def fit(self, inputs, y):
+        pass
+
+    def predict(self, inputs):
+        return np.full(len(inputs), self.value)
 
 
 def run(learner, dataset=CURVE, sweep=None, **options):
@@ -124,6 +136,10 @@ def test_objects_and_kinds_share_a_study():
     assert table["series"][::2].tolist() == ["Mean", "PlainMean", "Polynomial"]
     np.testing.assert_allclose(table["total"].reshape(3, 2), np.tile(table["total"][:2], (3, 1)))
     assert_same_terms(run(Mean(), sweep=("Share", [0, 2])), run(PlainMean(), sweep=("share", [0, 2])))
+
+
+def test_a_parameter_that_is_not_swept_is_not_set():
+    assert_same_terms(run(FrozenConstant()), run(Mean(Share=0)))
 
 
 def test_wrappers_take_objects():

@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.core.samples import Points, Sample
-from bvdesk.engine.study.study import build_dataset
+from bvdesk.datasets import build_dataset
 from bvdesk.learners import build_learner
 from tests.making import predict, sample_of, study
 

@@ -9,7 +9,7 @@ from sklearn.svm import SVR
 
 import bvdesk
 from bvdesk.core.samples import Domain
-from bvdesk.core.settings import specs
+from bvdesk.core.settings import field_specs
 from bvdesk.engine.study.presets import preset
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import LEARNERS, build_learner
@@ -35,8 +35,8 @@ def test_every_number_in_a_scikit_learn_model_is_a_setting_that_a_form_shows(kin
     for domain in filter(LEARNERS[kind].suits, domains):
         learner, has_classes = build_learner({"kind": kind}, domain), domain.classes > 0
         hidden = learner.build(has_classes, 0).get_params()
-        for name, spec in specs(type(learner)).items():
-            if spec.numeric and spec.description and name not in learner.overruled(domain):
+        for name, spec in field_specs(type(learner)).items():
+            if spec.is_numeric and spec.description and name not in learner.overruled(domain):
                 changed = learner.changed(name, 7 if spec.type is int else 0.37).build(has_classes, 0).get_params()
                 hidden = {key: value for key, value in hidden.items() if changed[key] == value}
         numbers = {key for key, value in hidden.items() if value and type(value) in (int, float)}
