@@ -94,8 +94,6 @@ class Pad(Settings):
         wiped = self.with_(strokes=(), picture="", case=None, digit=0, neighbour=0, bent=FULLY_BENT)
         return wiped.with_(**changes)
 
-    holding = with_content  # type: ignore[pydantic-field]  # FORWARD
-
 
 def encode_picture(picture: Image.Image) -> str:
     """Encode a picture for `Pad.picture`."""
