@@ -59,7 +59,7 @@ def test_the_training_error_is_the_mean_over_the_fits():
         def predict(self, inputs):
             return np.full(len(inputs), self.mean)
 
-    assert bvdesk.diagnose(Mean(), X, Y, replicates=5).table["train_error"][0] == pytest.approx(np.mean(errors))
+    assert diagnose(Mean(), X, Y, replicates=5).table["train_error"][0] == pytest.approx(np.mean(errors))
 
 
 def test_variance_from_the_seed_is_counted_in_full_and_not_laid_on_the_sample():
@@ -72,6 +72,6 @@ def test_variance_from_the_seed_is_counted_in_full_and_not_laid_on_the_sample():
 def test_repeating_the_rows_of_each_group_does_not_shrink_the_standard_error():
     def error(times):
         people, model = np.arange(200).repeat(times), DummyRegressor(strategy="constant", constant=2)
-        return bvdesk.diagnose(model, X[people], Y[people], groups=people, replicates=5).table["total_se"][0]
+        return diagnose(model, X[people], Y[people], groups=people, replicates=5).table["total_se"][0]
 
     assert error(6) == pytest.approx(error(1))

@@ -1,11 +1,13 @@
 """Stop, at each level: a block of work, a run, and the window."""
 
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 
 import pytest
 
-from bvdesk.core.cancel import Cancelled, awaited, cancellable, checkpoint, handed_on
+from bvdesk.core.cancel import Cancelled, cancellable, checkpoint, inherit_stops, wait_for_result
+from bvdesk.engine.execution import runner
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.study.presets import find_study
 from tests.engine.execution.watching import PATIENCE, has_ended, running_workers
@@ -14,11 +16,11 @@ from tests.making import flats, study
 
 
 @pytest.mark.parametrize("which", [0, 1])
-def test_either_of_two_nested_stops_ends_the_work_and_what_it_handed_on(which):
+def test_either_of_two_nested_stops_ends_the_work_and_what_it_inherit_stops(which):
     stops = Event(), Event()
     with ThreadPoolExecutor(1) as thread, cancellable(stops[0]), cancellable(stops[1]):
         never = Future()
-        waiting = thread.submit(handed_on(lambda: awaited(never)))
+        waiting = thread.submit(inherit_stops(lambda: wait_for_result(never)))
         stops[which].set()
         try:
             assert isinstance(waiting.exception(PATIENCE), Cancelled)
@@ -44,15 +46,19 @@ def test_a_finished_run_does_not_stop_the_work_that_it_is_part_of():
 
 @pytest.mark.parametrize("closing", [False, True])
 @pytest.mark.usefixtures("no_earlier_workers")
-def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_path, closing):  # noqa: F811
-    table = {"kind": "table", "file": flats(tmp_path / "t.csv", rows=60_000), "target": "y"}
-    window.session.load(find_study(study({"kind": "svm", "c": 1e6}, table)))
+def test_stop_and_close_end_a_fit_that_cannot_be_interrupted(qtbot, window, tmp_path, monkeypatch, closing):  # noqa: F811
+    started = tmp_path / "started"
 
-    def fitting():
-        return any(worker.cpu_times().user > 3 for worker in running_workers())  # more than its imports take
+    def endless_task(*_):
+        started.touch()
+        time.sleep(10 * PATIENCE)
 
-    qtbot.waitUntil(fitting, timeout=2000 * PATIENCE)
+    monkeypatch.setattr(runner, "run_task", endless_task)
+    table = {"kind": "table", "file": flats(tmp_path / "t.csv"), "target": "y"}
+    window.session.load(find_study(study("svm", table)))
+    qtbot.waitUntil(started.exists, timeout=2000 * PATIENCE)
     busy = running_workers()
+    assert busy
     window.close() if closing else window.stop_button.click()
-    qtbot.waitUntil(lambda: all(map(has_ended, busy)), timeout=20_000)
+    qtbot.waitUntil(lambda: all(map(has_ended, busy)), timeout=1000 * PATIENCE)
     assert not window.messages.text

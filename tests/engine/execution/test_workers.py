@@ -1,12 +1,13 @@
 """Real worker processes, watched from outside."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import textwrap
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -16,7 +17,8 @@ import psutil
 import pytest
 
 import bvdesk
-from bvdesk.core.cancel import Cancelled, cancellable, handed_on
+from bvdesk.core.cancel import Cancelled, cancellable, inherit_stops
+from bvdesk.engine.execution.cluster import share_with_executor
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.workers import LOW_PRIORITY, WorkerPool
 from bvdesk.engine.study.presets import find_study
@@ -44,10 +46,10 @@ def script(folder, source):
     return subprocess.Popen([sys.executable, path], cwd=folder, text=True, start_new_session=True, **pipes)
 
 
-@pytest.mark.parametrize("learner", ["svm", "forest", "knn"])
-def test_results_are_those_of_this_process_and_workers_stay_for_the_next_run(pool, tmp_path, learner):
+def test_results_are_those_of_this_process_and_workers_stay_for_the_next_run(pool, tmp_path):
     table = {"kind": "table", "file": flats(tmp_path / "t.csv"), "target": "y"}
-    chosen = find_study(study(learner, table, replicates=2))
+    series = [{"learner": {"kind": kind}} for kind in ("svm", "forest", "knn")]
+    chosen = find_study(study(dataset=table, series=series, replicates=2))
     expected = Run(chosen).execute(1).table
     np.testing.assert_equal(Run(chosen, pool=pool).execute(2).table, expected)
     warm = running_workers()
@@ -75,7 +77,7 @@ def test_stop_kills_only_the_busy_worker_and_what_it_started(pool, tmp_path):
 
     stop, mark = Event(), tmp_path / "started"
     with ThreadPoolExecutor(1) as thread, cancellable(stop):
-        call = thread.submit(handed_on(partial(pool.share(start_a_process), mark)))
+        call = thread.submit(inherit_stops(partial(pool.share(start_a_process), mark)))
         eventually(mark.exists)
         (busy,) = running_workers()
         doomed, idle = [busy, *busy.children()], worker_id(pool)
@@ -194,3 +196,8 @@ def test_a_busy_worker_ends_with_its_parent_in_silence(tmp_path, end):
             process.kill()
     assert family
     eventually(lambda: all(map(has_ended, family)))
+
+
+def test_a_users_process_pool_is_sent_a_function_that_plain_pickle_refuses():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
+        assert share_with_executor(executor, lambda task: 2 * task).submit(21).result().outcome == 42

@@ -12,8 +12,8 @@ from bvdesk.diagnosis.finding import Finding
 from bvdesk.diagnosis.records import ITSELF
 from bvdesk.diagnosis.verdict import verdict_on
 from bvdesk.document.storage.result_format import MEASURES
-from bvdesk.engine.results.measures import Measures
 from bvdesk.engine.results.notices import FitProblem, Stopped, Trouble, TroubledFits
+from bvdesk.engine.results.step import Measures
 from tests.making import study
 
 RANDOM = np.random.default_rng(0)
@@ -48,7 +48,7 @@ def test_a_known_truth_has_no_diagnosis():
 
 
 def test_fits_that_did_not_converge_are_counted():
-    result = bvdesk.diagnose(LogisticRegression(max_iter=1), X, X[:, 0] + NOISE > 0, replicates=5)
+    result = bvdesk.diagnose(LogisticRegression(max_iter=1), X, X[:, 0] + NOISE > 0, replicates=5, advice=False)
     (notice,) = (each for each in result.notices if isinstance(each, TroubledFits))
     assert (notice.problem, notice.count, notice.out_of) == (FitProblem(Trouble.NOT_CONVERGED), 5, 5)
 
