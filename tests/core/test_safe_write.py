@@ -198,7 +198,7 @@ def stopped(settings, after, monkeypatch):
     return bvdesk.Result.of(next(result for result in partials if result.replicates == after))
 
 
-@pytest.mark.parametrize("after", [1, 2, 7, 17])
+@pytest.mark.parametrize("after", [1, 2, 7, 15])
 @pytest.mark.parametrize("of_table", [False, True])
 def test_the_study_file_of_a_stopped_run_repeats_its_numbers(folder, monkeypatch, of_table, after):
     settings = table_study(flats(folder / "flats.csv")) if of_table else study(sweep=("k", [1, 5]))

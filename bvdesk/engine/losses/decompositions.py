@@ -49,6 +49,7 @@ class Loss(ABC):
     title: ClassVar[str]  # for a reader, next to any number that is measured in it
     description: ClassVar[str]  # a noun phrase, for the list of choices
     needs: ClassVar[Needs]
+    article: ClassVar[str] = "a"  # before the title
     bias_name: ClassVar[str] = "bias²"
     variance_name: ClassVar[str] = "variance"
     noise_name: ClassVar[str] = "noise"
@@ -74,6 +75,11 @@ class Loss(ABC):
         """Build the loss at the evaluation points of a known truth."""
         truth = problem.truth if cls.needs is Needs.VALUES or problem.probabilities is None else problem.probabilities
         return cls(truth, corrected, min_probability, problem.weights)
+
+    @classmethod
+    def typical_miss(cls, error: float) -> float | None:
+        """Convert an error to the target's own units, or return None if it needs or allows no such conversion."""
+        return None
 
     @abstractmethod
     def encode(self, predictions: Array) -> Array:
@@ -147,6 +153,10 @@ class Squared(Loss):
     description = "squared error"
     needs = Needs.VALUES
     mean_hides_variance = True
+
+    @classmethod
+    def typical_miss(cls, error: float) -> float:
+        return abs(error) ** 0.5
 
     def encode(self, predictions: Array) -> Array:
         return predictions

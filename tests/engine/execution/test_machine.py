@@ -19,6 +19,7 @@ from bvdesk.engine.execution import cluster, machine, memory
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.presets import find_study
+from tests.engine.execution.watching import PATIENCE
 from tests.making import study
 
 MB = 1_000_000
@@ -158,13 +159,15 @@ def test_by_default_only_as_many_processes_work_as_fit(cores, container, table_s
         def counted(self, function, task):
             busy.append(task)
             counts.append(len(busy))
-            threading.Event().wait(0.02)  # so that other tasks may start
+            if len(busy) > 1:
+                two_are_busy.set()
+            two_are_busy.wait(PATIENCE)
             try:
                 return function(task)
             finally:
                 busy.remove(task)
 
-    busy, counts = [], []
+    busy, counts, two_are_busy = [], [], threading.Event()
     cores(16)
     container("0::/", version_2("", 500 * MB, 0))
     with ThreadPoolExecutor(16) as threads:
