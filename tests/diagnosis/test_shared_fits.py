@@ -12,7 +12,7 @@ from bvdesk.diagnosis.rounds.splits import split_rows
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import build_learner
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(403, 3))
@@ -21,7 +21,7 @@ Y = X[:, 0] + RANDOM.normal(size=403)
 
 @pytest.mark.parametrize("groups", [None, np.arange(403) // 7])
 def test_shared_fits_never_see_the_rows_that_they_are_compared_on(groups):
-    table = Table(contents=frame_of(X, Y > 0, GivenSplit(groups), None))
+    table = Table(contents=frame_from_arrays(X, Y > 0, SplitArguments(groups), None))
     plans = [each for each in plan_fits(table, [build_learner({"kind": "tree"}, table.domain)]) if each.shares_fits]
     assert {each.role for each in plans} == {Role.MAIN, Role.LEARNING_CURVE, Role.BASELINE, Role.REFERENCE}
     for plan in plans:

@@ -15,14 +15,14 @@ from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.builtin.network import Network
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 from tests.making import flats, study
 
 STEADY, UNSTEADY = {"kind": "knn", "k": 20}, {"kind": "tree"}
 
 
 def on_table(learner, data=None, advice=False, **options):
-    frame = frame_of(*(data or make_friedman1(400, noise=3, random_state=0)), GivenSplit(), None)
+    frame = frame_from_arrays(*(data or make_friedman1(400, noise=3, random_state=0)), SplitArguments(), None)
     dataset = {"kind": "table", "contents": replace(frame, original=None), "advice": advice}
     return Study.parse({"dataset": dataset, "learner": learner, **options})
 
@@ -52,7 +52,7 @@ def test_a_run_that_stops_early_equals_one_of_that_length(workers):
 
 def test_a_stage_may_end_within_another_tables_shuffle():
     data, given = make_friedman1(240, noise=3, random_state=0), on_table(UNSTEADY).series[0].dataset
-    twelve_folds = replace(frame_of(*data, GivenSplit(cv=12), None), original=None)
+    twelve_folds = replace(frame_from_arrays(*data, SplitArguments(cv=12), None), original=None)
     series = [{"dataset": dict(given) | {"contents": frame}} for frame in (given.frame, twelve_folds)]
     early = bvdesk.run({"series": series, "learner": UNSTEADY})
     assert early.replicates > 24

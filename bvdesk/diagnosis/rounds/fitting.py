@@ -140,7 +140,7 @@ def _encode_rows(table: Table, plan: FitPlan, train_rows: Array, test_rows: Arra
     if all(isinstance(learner, OwnModel) and learner.takes_caller_inputs for learner in learners):
         inputs = np.empty((len(rows), 0))  # such a model looks its rows up in the caller's own X
     else:
-        inputs = frame.encoded(train_rows, rows)
+        inputs = frame.encode_rows(train_rows, rows)
     points = Points(inputs, frame.lines[rows])
     train_points = points.take(slice(len(test_rows), None))
     weights = None if frame.weights is None else frame.weights[train_rows]

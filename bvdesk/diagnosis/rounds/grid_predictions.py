@@ -56,7 +56,7 @@ def attempt_fits_with_grid(
         return attempts, on_grid
 
     n_grid = len(grid.points)
-    grid_and_queries = Points(frame.encoded_values(train_rows, grid.points)).followed_by(queries)
+    grid_and_queries = Points(frame.encode_values(train_rows, grid.points)).followed_by(queries)
     attempts = attempt_fits([family], sample, grid_and_queries, seed, n_unscored=n_grid)
     for model, (fit, problems) in attempts.items():
         if fit:
