@@ -29,7 +29,7 @@ def test_a_result_opens_without_its_dataset_or_its_estimator(site, window, settl
     with installed(site):
         saved = bvdesk.run(study(Ridge(), "runge", ("alpha", [0.1, 10]), replicates=3))
         saved.save(site / "r.bvd")
-    window.documents.open(site / "r.bvd")
+    window.opener.open(site / "r.bvd")
     assert settle().table["total"].tolist() == saved.table["total"].tolist()
     assert (window.dataset.kind.currentText(), window.model.kind.currentText()) == ("Not installed", "Your model")
     window.model.kind.setCurrentText("Nearest neighbours")
