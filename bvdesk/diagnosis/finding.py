@@ -8,7 +8,7 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.settings import shown
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
 from bvdesk.diagnosis.forecast import VARIANCE_UNCERTAINTY, AllRows, Forecast
-from bvdesk.diagnosis.records import ITSELF, Comparison, OnHeldOutRows, Remedy, Trials
+from bvdesk.diagnosis.records import Comparison, OnHeldOutRows, Remedy, Trials
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.tables.frame import Split
@@ -84,6 +84,7 @@ class Diagnosis:
     excess_bias: float
     floor: float
     floor_model: str
+    sets_own_floor: bool = field(repr=False)
     error_rate: float
     auc: float
     checks: tuple[Check, ...]
@@ -127,7 +128,7 @@ class _ErrorParts:
     variance: float
     excess: float  # the bias² + noise above the floor
     floor: float
-    floor_model: str
+    floor_model: str | None  # None if the model sets its own floor
     excess_se: float
     gap_se: float  # of the excess minus the variance
 
@@ -145,6 +146,7 @@ def diagnose_step(
     assert all_rows
     parts = _split_error(all_rows, detail.comparison, loss, trials)
     outcome = _decide(parts, detail.comparison, loss, table)
+    floor_model = "this model itself" if parts.floor_model is None else parts.floor_model
     claims_a_floor = table.advice and (not frame.hides_inputs or parts.excess_is_clear)
     return Diagnosis(
         model=model,
@@ -156,7 +158,8 @@ def diagnose_step(
         variance=parts.variance if claims_a_floor else max(all_rows.variance.value, 0),
         excess_bias=parts.excess if claims_a_floor else math.nan,
         floor=parts.floor if claims_a_floor else math.nan,
-        floor_model=parts.floor_model if claims_a_floor else "",
+        floor_model=floor_model if claims_a_floor else "",
+        sets_own_floor=parts.floor_model is None,
         error_rate=all_rows.error_rate.value if all_rows.error_rate else math.nan,
         auc=all_rows.auc.value if all_rows.auc else math.nan,
         checks=(*checks_of(frame), *dominant_rows(frame, all_rows.loss_by_row)),
@@ -185,7 +188,7 @@ def _split_error(all_rows: AllRows, comparison: Comparison, loss: type[Loss], tr
     own_floor = error if loss.is_error_rate else error - variance
     if own_floor <= floor:
         floor = own_floor
-        floor_model = ITSELF
+        floor_model = None
     floor = max(floor, 0)
 
     variance = min(variance, error - floor)  # under 0-1 loss, some variance is among labels that are equally good

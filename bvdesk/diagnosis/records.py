@@ -14,7 +14,6 @@ from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
 from bvdesk.learners.registry import is_installed
 
-ITSELF = "this model itself"  # as the one that sets the floor
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Comparison:
     lowest_error: float  # of any model
     signal: float  # by how many standard errors the clearest model beats the constant
     floor: float  # the lowest bias² + noise of any model or, under 0-1 loss, the lowest error
-    floor_model: str  # that model's name
+    floor_model: str | None  # that model's name; None if it is this model itself
     excess_se: float  # of this model's bias² + noise above the floor
     gap_se: float  # of that excess minus its variance
     all_data_size: float  # the rows behind `all_data_error`

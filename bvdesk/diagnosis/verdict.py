@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from bvdesk.core.settings import figure_text
 from bvdesk.diagnosis.checks import Code
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
-from bvdesk.diagnosis.records import ITSELF, Remedy, Trials
+from bvdesk.diagnosis.records import Remedy, Trials
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.results.measures import Measures
 
@@ -98,7 +98,7 @@ def _split_text(diagnosis: Diagnosis) -> str:
     if math.isnan(diagnosis.floor):
         parts = f"{variance}, and the rest from bias and noise"
     else:
-        cause = "bias" if diagnosis.floor_model == ITSELF else "missing what another model finds"
+        cause = "bias" if diagnosis.sets_own_floor else "missing what another model finds"
         parts = (
             f"{variance}, {figure_text(diagnosis.excess_bias)} from {cause}, and a floor of "
             f"{figure_text(diagnosis.floor)} (set by {diagnosis.floor_model}), which may be noise"
@@ -109,13 +109,14 @@ def _split_text(diagnosis: Diagnosis) -> str:
 
 
 def _error_name(loss: type[Loss]) -> str:
-    return "an error rate" if loss.is_error_rate else f"a {loss.title}"
+    return "an error rate" if loss.is_error_rate else f"{loss.article} {loss.title}"
 
 
 def _other_measures(diagnosis: Diagnosis) -> str:
     """Write the typical miss; or the error rate and AUC, which are measured with rows held out and not extrapolated."""
     if math.isnan(diagnosis.error_rate):
-        return f" (typically off by {figure_text(abs(diagnosis.error) ** 0.5)})"
+        miss = diagnosis.loss.typical_miss(diagnosis.error)
+        return "" if miss is None else f" (typically off by {figure_text(miss)})"
     others = []
     if not diagnosis.loss.is_error_rate:
         others.append(f"{diagnosis.error_rate:.1%} misclassified")

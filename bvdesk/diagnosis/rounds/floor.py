@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.records import ITSELF, Comparison
+from bvdesk.diagnosis.records import Comparison
 from bvdesk.diagnosis.rounds.plans import Role
 from bvdesk.diagnosis.rounds.sums import ModelSums
 from bvdesk.tables.frame import Frame
@@ -56,7 +56,7 @@ class Floor:
             lowest_error=self._lowest_error,
             signal=self._signal,
             floor=self._bound(self._model),
-            floor_model=ITSELF if self._model in (main, all_data) else self._model_name,
+            floor_model=None if self._model in (main, all_data) else self._model_name,
             excess_se=self._frame.standard_error(excess),
             gap_se=self._frame.standard_error(excess - main.variance_by_row()),
             all_data_size=all_data.size.value,

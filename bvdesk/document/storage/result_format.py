@@ -30,6 +30,7 @@ from bvdesk.engine.study.study import Study
 R = TypeVar("R")
 Shape = tuple[int | str, ...]  # a named length is the same throughout a step
 
+OWN_FLOOR = "this model itself"  # what a file has for the name of the model that sets its own floor
 STEEPEST_EXPONENT = -2  # of a learning curve; a damaged file's could make a forecast overflow
 
 MEASURES = (
@@ -133,10 +134,11 @@ def _stored_arrays(record: object, put: Put) -> Json:
 
 def _stored_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
     comparison = {key: _stored_number(getattr(detail.comparison, key)) for key in COMPARISON}
+    floor_model = detail.comparison.floor_model
     coefficients = detail.coefficients
     return _stored_arrays(detail, put) | {
         "learning_curve": list(map(_stored_learning_point, detail.learning_curve)),
-        "comparison": comparison | {"floor_model": detail.comparison.floor_model},
+        "comparison": comparison | {"floor_model": OWN_FLOOR if floor_model is None else floor_model},
         "all_rows": _stored_all_rows(detail.all_rows, put) if detail.all_rows else None,
         "drawn": _stored_arrays(detail.drawn, put) if detail.drawn else None,
         "coefficients": _stored_arrays(coefficients, put) | {"names": coefficients.names} if coefficients else None,
@@ -207,7 +209,8 @@ class _StepReader:
             return self._record(AgainstTruth, detail, kept=self._record(KeptFits, detail["kept"]))
         detail = entry["on_held_out_rows"]
         numbers = {key: _restored_number(detail["comparison"][key]) for key in COMPARISON}
-        comparison = Comparison(floor_model=str(detail["comparison"]["floor_model"]), **numbers)
+        floor_model = str(detail["comparison"]["floor_model"])
+        comparison = Comparison(floor_model=None if floor_model == OWN_FLOOR else floor_model, **numbers)
         curve = tuple(
             LearningPoint(
                 _restored_number(point["size"]),

@@ -9,7 +9,6 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.diagnosis.finding import Finding
-from bvdesk.diagnosis.records import ITSELF
 from bvdesk.diagnosis.verdict import verdict_on
 from bvdesk.document.storage.result_format import MEASURES
 from bvdesk.engine.results.notices import FitProblem, Stopped, Trouble, TroubledFits
@@ -38,7 +37,7 @@ def test_the_finding_is_a_value(model, y, finding):
 
 def test_a_floor_of_the_models_own_is_not_put_down_to_another_model():
     found = bvdesk.diagnose(DecisionTreeRegressor(), X, 2 * X[:, 0] + NOISE, replicates=5, remedy_seconds=0).diagnosis
-    own, other = (str(verdict_on(replace(found, floor_model=name), 1)) for name in (ITSELF, "a linear model"))
+    own, other = (str(verdict_on(replace(found, sets_own_floor=is_own), 1)) for is_own in (True, False))
     assert "another model finds" in other and "another model finds" not in own
 
 
