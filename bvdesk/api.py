@@ -8,9 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, RowsWarning, SettingError
-from bvdesk.core.settings import unknown
+from bvdesk.core.formatting import describe_unknown
 from bvdesk.diagnosis import breakdowns
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, table_of, verdict_text
@@ -28,9 +29,9 @@ from bvdesk.engine.results import result as core
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
 from bvdesk.export import figures, formats
-from bvdesk.export.plain_text import result_text
-from bvdesk.export.report import as_notebook_output
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.export.tables import to_terminal_text
+from bvdesk.export.web_pages import to_notebook_html
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 from bvdesk.tables.frame import Frame
 
 if TYPE_CHECKING:
@@ -109,7 +110,7 @@ class Result(core.Result):
         -------
         matplotlib.figure.Figure
         """
-        return figures.figure_of(figures.page_of(self, plot, series, value, self._view), figures.Size(**size))
+        return figures.draw_page(figures.choose_page(self, plot, series, value, self._view), figures.Size(**size))
 
     def export(
         self,
@@ -139,8 +140,8 @@ class Result(core.Result):
             those that its charts draw, with a warning.
         """
         path = Path(path)
-        view = figures.view_of(self, series, value, self._view)
-        has_curves = plot is None and view.layout != "chosen" and path.suffix.lower() in formats.FIGURES
+        view = figures.choose_view(self, series, value, self._view)
+        has_curves = plot is None and view.layout != "chosen" and path.suffix.lower() in formats.FIGURE_FORMATS
         result = self if rows is None or rows else without_rows(self)
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
         chosen = "curves" if has_curves else plot
@@ -155,10 +156,10 @@ class Result(core.Result):
         """
         step, frame = self._best_on_a_table()
         if column not in frame.names:
-            raise SettingError("column", unknown("input", column, frame.names))
+            raise SettingError("column", describe_unknown("input", column, frame.names))
         return breakdowns.segments(step, frame, frame.names.index(column))
 
-    def worst_rows(self, count: int = breakdowns.WORST) -> breakdowns.Columns:
+    def worst_rows(self, count: int = breakdowns.WORST_ROW_COUNT) -> breakdowns.Columns:
         """The rows that the best model predicts worst. `row` is a file's row number, or a position in X."""
         return breakdowns.worst_rows(*self._best_on_a_table(), count)
 
@@ -172,10 +173,10 @@ class Result(core.Result):
         return self.steps[series][index], table.frame
 
     def __repr__(self) -> str:
-        return result_text(self) + "\n".join(self.notes)
+        return to_terminal_text(self) + "\n".join(self.notes)
 
     def _repr_html_(self) -> str:
-        return as_notebook_output(without_rows(self), self._view)
+        return to_notebook_html(without_rows(self), self._view)
 
 
 def run(study: StudySource, workers: int | None = None, executor: Any = None) -> Result:
@@ -271,7 +272,7 @@ def diagnose(
         Its `diagnosis` holds the finding, and its `verdict` says the same in words.
     """
     models = named_models(estimator)
-    frame = frame_of(X, y, GivenSplit(groups, time, cv, sample_weight), target_type(task, models))
+    frame = frame_from_arrays(X, y, SplitArguments(groups, time, cv, sample_weight), target_type(task, models))
     table = {"resampling": resampling, "size": size, "advice": advice}
     return run(own_study(models, frame, sweep, scoring, table, {"seed": seed, **options}), workers, executor)
 

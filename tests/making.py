@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 
 from bvdesk.cli import commands
 from bvdesk.core.samples import Domain, Points, Sample
-from bvdesk.datasets.digits.collection import shipped
+from bvdesk.datasets.digits.collection import load_shipped_digits
 from bvdesk.learners import build_learner
 from bvdesk.recognition.drawing import Drawing
 from bvdesk.recognition.pad import Pad
@@ -54,7 +54,7 @@ def command(*arguments):
 
 
 def semeion_rows(per_class=125):
-    digits = shipped()
+    digits = load_shipped_digits()
     rows = np.concatenate([np.flatnonzero(digits.labels == digit)[:per_class] for digit in range(10)])
     return np.hstack([digits.images[rows], np.eye(10, dtype=np.uint8)[digits.labels[rows]]])
 

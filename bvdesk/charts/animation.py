@@ -22,7 +22,7 @@ def offered_animations(focus: Focus) -> list[str]:
     """List the names of the animations that the step in view has."""
     is_offered = {
         "value": len(focus.sweep_indices) > 1,
-        "replicate": focus.kept > 1,
+        "replicate": focus.kept_count > 1,
         "training": focus.can_replay_training,
     }
     return [name for name in ANIMATIONS if is_offered[name]]
@@ -30,11 +30,13 @@ def offered_animations(focus: Focus) -> list[str]:
 
 def frame_views(focus: Focus, over: str) -> list[View]:
     """List the view of each frame of the animation named `over`."""
-    view = replace(focus.view, step=focus.index)
+    view = replace(focus.view, step=focus.step_index)
     if over == "value":
         return [replace(view, step=index) for index in focus.sweep_indices]
     if over == "replicate":
-        return [replace(view, replicate=count - 1, pile=count, what_if=WhatIf()) for count in range(1, focus.kept + 1)]
+        return [
+            replace(view, replicate=count - 1, pile=count, what_if=WhatIf()) for count in range(1, focus.kept_count + 1)
+        ]
     last = focus.step.best.value if focus.step.best else focus.case.learner.value_of("iterations")
     iterations = np.geomspace(min(FIRST_ITERATION, last), last, MAX_TRAINING_FRAMES).round().astype(int)
     return [replace(view, trained_to=iteration) for iteration in np.unique(iterations).tolist()]
@@ -64,8 +66,3 @@ def with_fixed_axes(frames: Sequence[Sheet]) -> list[Sheet]:
 def _enclosing_axis(axes: list[Axis]) -> Axis:
     widest = max(axes, key=lambda axis: axis.span)
     return widest.with_limits(min(axis.low for axis in axes), max(axis.high for axis in axes))
-
-
-animations = offered_animations  # FORWARD
-frames = frame_views  # FORWARD
-on_fixed_axes = with_fixed_axes  # FORWARD

@@ -48,7 +48,7 @@ def layout_sheet(focus: Focus) -> Sheet | None:
 
 def _chosen_sheet(focus: Focus) -> Sheet:
     charts = build_panels(focus)
-    strips = [name for name, chart in charts.items() if chart.equal and chart.aspect < STRIP_ASPECT]
+    strips = [name for name, chart in charts.items() if chart.equal_aspect and chart.aspect < STRIP_ASPECT]
     others = [name for name in charts if name not in strips]
     if strips and others:  # a column of each
         rows = range(len(strips) * len(others))
@@ -63,7 +63,7 @@ def _chosen_sheet(focus: Focus) -> Sheet:
     grid = tuple(tuple(names[start : start + columns]) for start in range(0, len(names), columns))
     if len(grid) > 1:
         return Sheet(grid, charts)
-    return Sheet(grid, charts, widths=tuple(3 if charts[name].equal else 4 for name in names))
+    return Sheet(grid, charts, widths=tuple(3 if charts[name].equal_aspect else 4 for name in names))
 
 
 # Hands on
@@ -182,4 +182,4 @@ def _share_y_axes(charts: list[Chart]) -> list[Chart]:
         axes = [other.y for other in charts if other.y.quantity == chart.y.quantity]
         return replace(chart, y=chart.y.with_limits(min(axis.low for axis in axes), max(axis.high for axis in axes)))
 
-    return [chart if chart.equal else with_shared_limits(chart) for chart in charts]
+    return [chart if chart.equal_aspect else with_shared_limits(chart) for chart in charts]

@@ -31,8 +31,8 @@ class Axis:
     low: float
     high: float
     log: bool = False
-    whole: bool = False  # ticks only at whole numbers
-    names: tuple[tuple[float, str], ...] = ()  # fixed ticks, each a value and its text
+    is_integer: bool = False  # ticks only at whole numbers
+    fixed_ticks: tuple[tuple[float, str], ...] = ()  # fixed ticks, each a value and its text
     percent: bool = False  # its values are fractions, and its ticks read as percentages
     quantity: Quantity | str | None = None  # a string is the name of a table's column
 
@@ -64,8 +64,6 @@ class Axis:
         floats = np.asarray(values, float)
         return np.log10(np.where(floats > 0, floats, np.nan)) if self.log else floats
 
-    placed = transform  # FORWARD
-
     def nearest_index(self, values: object, target: float) -> int:
         """Return the index of the value that is drawn nearest to `target`."""
         return int(np.abs(self.transform(values) - self.transform(target)).argmin())
@@ -78,21 +76,19 @@ class Axis:
             return 10 ** self.transform(values).clip(low - overshoot, min(high + overshoot, MAX_EXPONENT))
         return self.transform(values).clip(low - overshoot, high + overshoot)
 
-    tamed = clip_outliers  # FORWARD
-
     def spaced_ticks(self, length: float, width_of: Callable[[str], float], gap: float) -> list[tuple[float, str]]:
         """Return as many ticks as fit side by side in `length`, with `gap` between their texts."""
         first_try = min(MAX_TICKS, max(2, int(length / (3 * gap))))
         for max_count in range(first_try, 1, -1):
             ticks = self.ticks(max_count)
             widest = max((width_of(text) for _, text in ticks), default=0)
-            if self.names or len(ticks) * (widest + gap) <= length:
+            if self.fixed_ticks or len(ticks) * (widest + gap) <= length:
                 break
         return ticks
 
     def ticks(self, max_count: int) -> list[tuple[float, str]]:
         """Return each tick's value and text: the fixed ticks, or else up to `max_count` round values."""
-        ticks = list(self.names)
+        ticks = list(self.fixed_ticks)
         if not ticks:
             max_count = max(max_count, 2)
             values = self._log_ticks(max_count) or self._linear_ticks(max_count)
@@ -118,7 +114,7 @@ class Axis:
     def _linear_ticks(self, max_count: int) -> list[float]:
         magnitude = 10.0 ** math.floor(math.log10(self.span / max_count))
         for factor in (1, 2, 5, 10, 20):
-            step = max(factor * magnitude, 1) if self.whole else factor * magnitude
+            step = max(factor * magnitude, 1) if self.is_integer else factor * magnitude
             multiples = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
             if len(multiples) <= max_count:
                 break
@@ -127,7 +123,7 @@ class Axis:
 
 def category_axis(label: str, names: Sequence[str]) -> Axis:
     """Make an axis with the names at 0, 1, 2 and so on, and room for a bar at each."""
-    return Axis(label, -0.6, len(names) - 0.4, names=tuple(enumerate(names)))
+    return Axis(label, -0.6, len(names) - 0.4, fixed_ticks=tuple(enumerate(names)))
 
 
 def shorten(text: str, max_length: int) -> str:

@@ -23,7 +23,7 @@ def offered_panels(focus: Focus) -> list[str]:
 def with_main_panels(focus: Focus, over: str = "value") -> Focus:
     """Choose a few panels in place of the overview, which has too many for a slide. `over` is what is going to change."""
     names = builder_for(focus).MAIN_PANELS[over]
-    if focus.table and not focus.kept:
+    if focus.table and not focus.kept_count:
         names = ("sources", "curves" if focus.series.sweep else "point")
     return focus.with_view(replace(focus.view, layout="chosen", panels=names))
 
@@ -85,7 +85,3 @@ def _explain_absence(name: str, focus: Focus) -> str:
         if reason:
             return reason
     return ABSENT
-
-
-chosen_charts = build_panels  # FORWARD
-with_few_panels = with_main_panels  # FORWARD

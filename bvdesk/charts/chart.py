@@ -12,7 +12,6 @@ from bvdesk.charts.style import CATEGORY_COUNT, colour_table
 from bvdesk.core.samples import Array
 
 WIDE_ASPECT = 0.72  # the greatest height of a wide chart, as a fraction of its width
-WIDE = WIDE_ASPECT  # FORWARD
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class Scale:
         if self.low == 0:
             middle = float(f"{self.high / 2:.1g}")
             ticks.insert(1, (middle, format_tick(middle)))
-        return Axis("", self.low, self.high, self.log, names=tuple(ticks))
+        return Axis("", self.low, self.high, self.log, fixed_ticks=tuple(ticks))
 
     def normalise(self, values: Array) -> Array:
         """Map values to positions along the palette, from 0 to 1."""
@@ -100,8 +99,6 @@ class Scale:
         if self.log:
             return np.log(np.maximum(values, self.low) / self.low) / np.log(self.high / self.low)
         return (values - self.low) / (self.high - self.low)
-
-    shares = normalise  # FORWARD
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,10 +155,10 @@ class Handles:
     """The things on a chart that the pointer can drag."""
 
     subject: Literal["knots", "dabs", "points"]
-    places: Array  # (n, 2): x and y
+    positions: Array  # (n, 2): x and y
     numbers: Array  # (n,), by which an edit names them
     everywhere: bool = False  # whether a press away from them is a gesture too
-    reach: float = 0  # the radius of a brush, along x
+    brush_radius: float = 0  # the radius of a brush, along x
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,9 +172,9 @@ class Chart:
     legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
     stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
-    bar: Scale | None = None  # of its colour bar
-    equal: bool = False  # one unit is as long on both axes
-    bare: bool = False  # no axes
+    colour_bar: Scale | None = None  # of its colour bar
+    equal_aspect: bool = False  # one unit is as long on both axes
+    hides_axes: bool = False  # no axes
     term: str = ""  # the term that the whole chart is about, as a map is
     is_wide: bool = False  # it is never drawn taller than WIDE_ASPECT of its width
     is_map: bool = False  # it gives its room to the data, and does without the axes' labels
@@ -203,7 +200,7 @@ class Chart:
         """Return the chart with another colour scale for its raster, and for its colour bar if it has one."""
         assert self.raster
         layers = (replace(self.raster, scale=scale), *self.layers[1:])
-        return replace(self, layers=layers, bar=scale if self.bar else None)
+        return replace(self, layers=layers, colour_bar=scale if self.colour_bar else None)
 
 
 Grid = tuple[tuple[str, ...], ...]
@@ -230,7 +227,7 @@ class Sheet:
 def message_chart(text: str) -> Chart:
     """Make a chart that holds nothing but a text."""
     message = Labels((Label(0.5, 0.5, text, "muted"),), height=0.3)
-    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (message,), bare=True)
+    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (message,), hides_axes=True)
 
 
 def make_line(x: ArrayLike, y: ArrayLike, pen: Pen) -> Line:
@@ -253,9 +250,3 @@ def multi_line(x: Array, y: Array, pen: Pen) -> Line:
 def legend_of(lines: Mapping[str, Line]) -> Legend:
     """Make the legend of named lines. Faint ones are opaque in it."""
     return tuple((name, replace(line.pen, opacity=1)) for name, line in lines.items())
-
-
-words_alone = message_chart  # FORWARD
-dots = make_line  # FORWARD
-through = line_through  # FORWARD
-strands = multi_line  # FORWARD

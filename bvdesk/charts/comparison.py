@@ -22,17 +22,18 @@ class Column:
 
     @property
     def step_key(self) -> StepKey:
-        return StepKey(self.focus.number, self.focus.index)
-
-    place = step_key  # FORWARD
+        return StepKey(self.focus.series_index, self.focus.step_index)
 
 
 def compared_columns(focus: Focus) -> list[Column]:
     """List the columns that the view chose, or else the default ones."""
     unedited = Focus(focus.result, replace(focus.view, what_if=WhatIf()))
     models = [unedited.at(*key) for key in focus.view.compared or _default_steps(focus)]
-    if len({model.number for model in models}) > 1:
-        return [Column(model, focus.result.model_name(model.number, model.index, in_words=True)) for model in models]
+    if len({model.series_index for model in models}) > 1:
+        return [
+            Column(model, focus.result.model_name(model.series_index, model.step_index, in_words=True))
+            for model in models
+        ]
     return [Column(model, _describe_setting(model)) for model in models]
 
 
@@ -55,7 +56,7 @@ def _default_steps(focus: Focus) -> list[StepKey]:
 def _describe_setting(focus: Focus) -> str:
     """Name the setting, and say how its terms compare with those of the best one in its sweep."""
     if focus.learner_axis is None:
-        return focus.setting or focus.result.study.labels[focus.number]
+        return focus.setting or focus.result.study.labels[focus.series_index]
     steps = [focus.steps[index] for index in focus.sweep_indices]
     terms = focus.step.terms
     best = steps[index_of_lowest_total(steps)].terms

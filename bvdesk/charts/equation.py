@@ -56,7 +56,7 @@ def equation(focus: Focus) -> list[Term]:
         meanings["bias2"] = WITH_NOISE
 
     whole = "risk" if step.terms.noise else "total"  # where the noise is not known, the total has it all
-    meaning = TEST_ERROR if dataset.judges_new_inputs else AT_TRAINING_INPUTS
+    meaning = TEST_ERROR if dataset.is_tested_on_new_inputs else AT_TRAINING_INPUTS
     terms = [Term(whole, "", add_loss(result, error_name([dataset])), format_term(result, step, whole), meaning)]
     signs = {"bias2": "=", "variance": "+", "noise": "+"}
     if _curves_leave_out_noise(focus):
@@ -90,7 +90,7 @@ def caption(focus: Focus) -> str:
     if description := result.study.options.description:
         return description
     setup = f"{series.learner.describe()} on {series.dataset.describe()}, over {result.replicates} training sets."
-    best = Focus(result, View(series=focus.number))
+    best = Focus(result, View(series=focus.series_index))
     if not series.sweep or math.isnan(best.step.measures.total.value):
         return setup
     return f"{setup} The error is lowest at {best.setting}: {summarise_terms(best)}."

@@ -40,16 +40,18 @@ class Focus:
         self.result = result
         self.view = view
         self.refit = refit
-        self.number = min(view.series, len(result.steps) - 1)  # the index of the series in view
-        self.series = result.study.series[self.number]
-        self.steps = result.steps[self.number]
+        self.series_index = min(view.series, len(result.steps) - 1)  # the index of the series in view
+        self.series = result.study.series[self.series_index]
+        self.steps = result.steps[self.series_index]
         index = best if view.step is None else view.step
-        self.index = result.best(self.number) if index is None else min(index, len(self.steps) - 1)
-        self.step: Step = self.steps[self.index]
+        self.step_index = result.best(self.series_index) if index is None else min(index, len(self.steps) - 1)
+        self.step: Step = self.steps[self.step_index]
         kept_fits = held_out_detail(self.step).drawn if self.table else self.step.against_truth.kept
-        self.kept = len(kept_fits.values) if kept_fits else 0  # how many fits can be drawn
-        self.replicate = max(0, min(view.replicate, self.kept - 1))
-        self.pile = min(max(view.pile, self.replicate + 1), self.kept) if view.pile else self.kept  # how many are
+        self.kept_count = len(kept_fits.values) if kept_fits else 0  # how many fits can be drawn
+        self.replicate = max(0, min(view.replicate, self.kept_count - 1))
+        self.drawn_count = (
+            min(max(view.pile, self.replicate + 1), self.kept_count) if view.pile else self.kept_count
+        )  # how many are
 
     def at(self, series: int, step: int | None) -> "Focus":
         """Return the focus on another step, without the refit."""
@@ -57,30 +59,30 @@ class Focus:
 
     def with_view(self, view: View) -> "Focus":
         """Return the focus of another view of the same step, with the same refit."""
-        return Focus(self.result, view, self.refit, self.index)
+        return Focus(self.result, view, self.refit, self.step_index)
 
     # The step in view
 
     @property
     def case(self) -> Case:
-        return self.series.cases[self.index]
+        return self.series.cases[self.step_index]
 
     @property
     def table(self) -> Table | None:
         """The dataset of the step in view, if it is a table."""
-        return table_of(self.result, self.number, self.index)
+        return table_of(self.result, self.series_index, self.step_index)
 
     @property
     def diagnosis(self) -> Diagnosis | None:
-        return diagnosis_of(self.result, self.number, self.index)
+        return diagnosis_of(self.result, self.series_index, self.step_index)
 
     def verdict(self, in_words: bool = False) -> Verdict | None:
-        return verdict_of(self.result, self.number, self.index, in_words=in_words)
+        return verdict_of(self.result, self.series_index, self.step_index, in_words=in_words)
 
     @property
     def sweep_indices(self) -> range:
         """The indices of the steps along the sweep's first axis, through the one in view."""
-        return self.series.along_first_axis(self.index)
+        return self.series.along_first_axis(self.step_index)
 
     @property
     def learner_axis(self) -> SweepAxis | None:
@@ -91,18 +93,18 @@ class Focus:
     @property
     def setting(self) -> str:
         """The swept setting in words, such as "k = 5"; empty without a sweep."""
-        return self.series.in_words(self.index)
+        return self.series.in_words(self.step_index)
 
     @property
     def value(self) -> float | None:
         """The value on the sweep's first axis; None without a sweep."""
-        values = self.series.values_at(self.index)
+        values = self.series.values_at(self.step_index)
         return values[0] if values else None
 
     @property
     def against(self) -> float | None:
         """The value on the sweep's second axis; None without one."""
-        values = self.series.values_at(self.index)
+        values = self.series.values_at(self.step_index)
         return values[1] if len(values) > 1 else None
 
     def add_setting(self, title: str) -> str:
@@ -113,7 +115,7 @@ class Focus:
         """Return what a chart with this title must add to say whose fits it shows."""
         parts = []
         if len(self.result.steps) > 1 or self.view.pinned:
-            parts.append(self.result.study.labels[self.number])
+            parts.append(self.result.study.labels[self.series_index])
         if self.setting not in title:
             parts.append(self.setting)
         return ", ".join(parts)
@@ -130,7 +132,7 @@ class Focus:
         """The view's layout if this step has what that needs, and otherwise the overview."""
         match self.view.layout:
             case "hands-on":
-                is_possible = self.kept > 0 if self.table else has_editable_points(self.case.dataset)
+                is_possible = self.kept_count > 0 if self.table else has_editable_points(self.case.dataset)
             case "heat-map":
                 is_possible = len(self.series.axes) == 2
             case "chosen":
@@ -214,7 +216,7 @@ class Focus:
     def refitted(self) -> "Focus":
         """Do the work of `refitting` now, and return a focus with its outcome."""
         work = self.refitting
-        return Focus(self.result, self.view, work.run(), self.index) if work else self
+        return Focus(self.result, self.view, work.run(), self.step_index) if work else self
 
     @property
     def shown_refit(self) -> Refit | None:
@@ -226,7 +228,7 @@ class Focus:
 
     def study_opening_here(self) -> Study:
         """Return the result's study, with a [view] table that opens on this focus."""
-        view = replace(self.view, series=self.number, replicate=self.replicate, what_if=self.what_if)
+        view = replace(self.view, series=self.series_index, replicate=self.replicate, what_if=self.what_if)
         table = view.study_keys() | self._step_keys()
         table["compare"] = [self.at(*key)._step_keys() for key in view.compared]
         if self.layout != default_layout(self.series) or view.compared or view.panels:
@@ -234,4 +236,4 @@ class Focus:
         return replace(self.result.study, opening=Opening.parse(table))
 
     def _step_keys(self) -> dict[str, float | None]:
-        return {"series": self.number + 1, "value": self.value, "against": self.against}
+        return {"series": self.series_index + 1, "value": self.value, "against": self.against}

@@ -148,11 +148,11 @@ class ChartLayout:
 
     @property
     def has_border(self) -> bool:
-        return self.chart.is_map or not self.chart.bare
+        return self.chart.is_map or not self.chart.hides_axes
 
     @property
     def has_grid_lines(self) -> bool:
-        return not (self.chart.bare or self.chart.equal or self.chart.has_raster)
+        return not (self.chart.hides_axes or self.chart.equal_aspect or self.chart.has_raster)
 
 
 @dataclass(frozen=True)
@@ -182,12 +182,12 @@ def layout_chart(chart: Chart, frame: Box, metrics: Metrics, min_top_margin: flo
         titles += _place_subject_beside(chart.subject, texts, header_box, area, frame, metrics)
 
     x_axis = y_axis = AxisLayout()
-    if not chart.bare:
+    if not chart.hides_axes:
         has_labels = _has_axis_labels(chart, metrics)
         y_axis = _layout_y_axis(chart.y, area, frame, metrics, has_labels, is_under_header=header_left < area.left)
         x_axis_left = y_axis.label.box.right if y_axis.label else frame.left
         x_axis = _layout_x_axis(chart.x, area, x_axis_left, frame.right, metrics, has_labels)
-    bar = _layout_bar(chart.bar, area, metrics) if chart.bar else None
+    bar = _layout_bar(chart.colour_bar, area, metrics) if chart.colour_bar else None
     return ChartLayout(chart, frame, area, x_axis, y_axis, bar, legend, titles)
 
 
@@ -394,10 +394,10 @@ class _Margins(NamedTuple):
 
 def _measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> _Margins:
     line_height = metrics.line_heights[Font.SMALL]
-    if not chart.bare:
+    if not chart.hides_axes:
         tick_width = min(_widest_tick_label(chart.y, metrics), MAX_Y_TICK_WIDTH * frame_width)
         if metrics.is_screen:  # room for the usual labels, so that a plot keeps still when its scale changes
-            tick_width = max(tick_width, metrics.text_width("−0" if chart.equal else "0.00", Font.SMALL))
+            tick_width = max(tick_width, metrics.text_width("−0" if chart.equal_aspect else "0.00", Font.SMALL))
         left = metrics.padding + tick_width + 2 * metrics.gap
         right = 3 * metrics.gap
         bottom = metrics.padding + metrics.tick_length + line_height
@@ -410,8 +410,8 @@ def _measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> _Mar
         left = right = bottom = metrics.padding
 
     overhang = GLYPH_HEIGHT * line_height / 2  # of a tick's label, beyond the end of a vertical scale
-    if chart.bar:
-        tick_width = max(_widest_tick_label(chart.bar.axis, metrics), metrics.text_width("0.000", Font.SMALL))
+    if chart.colour_bar:
+        tick_width = max(_widest_tick_label(chart.colour_bar.axis, metrics), metrics.text_width("0.000", Font.SMALL))
         right = 2 * TICK_OFFSET * metrics.gap + metrics.bar_width + tick_width + metrics.padding
         bottom = max(bottom, overhang)
     header = _measure_header(chart, frame_width, left, metrics)
@@ -433,7 +433,7 @@ def _fit_plot_area(chart: Chart, frame: Box, margins: _Margins, metrics: Metrics
     width = max(frame.width - margins.left - margins.right, MIN_PLOT_SIDE)
     height = max(frame.height - margins.top - margins.bottom, MIN_PLOT_SIDE)
     area = Box(frame.left + margins.left, frame.top + margins.top, width, height)
-    if chart.equal:
+    if chart.equal_aspect:
         area = largest_box(area, chart.aspect)
     elif chart.is_wide and height > WIDE_ASPECT * width:
         area = largest_box(area, WIDE_ASPECT)
@@ -463,7 +463,7 @@ def _layout_x_axis(axis: Axis, area: Box, left: float, right: float, metrics: Me
     marks = axis.spaced_ticks(area.width, lambda text: metrics.text_width(text, Font.SMALL), line_height)
     positions = _tick_positions(axis, marks, area.left, area.right, metrics)
     ticks = place_ticks(right - left)
-    if axis.names:  # the longest names are cut until all have room; numbers are never cut
+    if axis.fixed_ticks:  # the longest names are cut until all have room; numbers are never cut
         max_width = max(tick.label.box.width for tick in ticks)
         while _is_crowded(ticks, metrics) and max_width > 2 * line_height:
             max_width -= line_height / 2
@@ -563,7 +563,7 @@ def _measure_rows(sheet: Sheet, width: float, metrics: Metrics) -> tuple[list[fl
         chart = sheet.charts[name]
         margins = _measure_margins(chart, cell.width, metrics)
         plot_width = cell.width - margins.left - margins.right
-        if chart.equal:
+        if chart.equal_aspect:
             plot_height = min(chart.aspect * plot_width, MAX_NATURAL_HEIGHT)
         else:
             plot_height = max(NATURAL_ASPECT * plot_width, MIN_NATURAL_HEIGHT)

@@ -85,7 +85,3 @@ def _layout_pages(focus: Focus) -> dict[str, Page]:
         if sheet := layout_sheet(focus.with_view(replace(focus.view, layout=layout))):
             pages[layout] = Page(title, (sheet,), WIDE_PAGE)
     return pages
-
-
-alone = single_chart_page  # FORWARD
-pages = result_pages  # FORWARD

@@ -290,9 +290,3 @@ def has_hands_on(dataset: Dataset) -> bool:
 
 def _is_drawable_table(dataset: Dataset) -> bool:
     return isinstance(dataset, Table) and input_grid(dataset.frame) is not None
-
-
-Place = StepKey  # FORWARD
-usual_layout = default_layout  # FORWARD
-can_be_touched = has_editable_points  # FORWARD
-from bvdesk.charts.focus import Focus  # noqa  # FORWARD

@@ -25,7 +25,6 @@ class Zoom(NamedTuple):
 
 
 NO_ZOOM = Zoom(0.0, 0.0, 1.0)
-WHOLE = NO_ZOOM  # FORWARD
 
 
 def zoom_chart(chart: Chart, zoom: Zoom) -> Chart:
@@ -41,7 +40,3 @@ def zoom_sheet(sheet: Sheet, zoom: Zoom) -> Sheet:
 
 def _cut_axis(axis: Axis, start: float, size: float) -> Axis:
     return axis.with_limits(axis.low + start * axis.span, axis.low + (start + size) * axis.span)
-
-
-zoomed_chart = zoom_chart  # FORWARD
-zoomed_sheet = zoom_sheet  # FORWARD

@@ -161,7 +161,7 @@ def diagnose(
     try:
         dataset = Table.parse(_table_settings(table, **options)).loaded()
     except TableError as error:
-        raise InputError(error.worded("command")) from None
+        raise InputError(error.message_for("command")) from None
     parameter, _, values = (sweep or "").partition("=")
     sweep_settings = {"parameter": parameter, "values": values} if parameter or values else None
     study = table_study(dataset, learner, sweep_settings, study_options)

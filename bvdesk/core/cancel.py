@@ -77,8 +77,3 @@ def _raise_if_stopped() -> None:
     for stop in _stops.get():
         if stop.is_set():
             raise Cancelled
-
-
-give_way = allow_pause  # FORWARD
-handed_on = inherit_stops  # FORWARD
-awaited = wait_for_result  # FORWARD

@@ -74,6 +74,3 @@ def file_stamp(path: Path) -> FileStamp | None:
     """Return the part of a file's stamp that only a change of its content alters, or None if there is no such file."""
     stamp = stamp_of(path)
     return (stamp.size, stamp.modified) if stamp else None
-
-
-readable = check_readable  # FORWARD

@@ -100,8 +100,3 @@ def is_finite_number(value: object) -> bool:
 def round_coordinate(value: float, span: float) -> float:
     """Round a pointer's coordinate to the digits that a screen can show of an axis of length `span`."""
     return round(float(value), 3 - math.floor(math.log10(span))) + 0.0  # adding 0 turns −0 into 0
-
-
-number_groups = split_number_list  # FORWARD
-check_one_reading = check_unambiguous  # FORWARD
-at_least_two = split_lone_pair  # FORWARD

@@ -201,7 +201,3 @@ def _report_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-
-replacing = open_atomic  # FORWARD
-write = write_atomic  # FORWARD

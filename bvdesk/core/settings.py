@@ -13,11 +13,6 @@ from pydantic.fields import FieldInfo
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_names, format_number, format_value
-from bvdesk.core.formatting import describe_unknown as unknown  # noqa  # FORWARD
-from bvdesk.core.formatting import format_measurement as figure_text  # noqa  # FORWARD
-from bvdesk.core.formatting import format_names as listed  # noqa  # FORWARD
-from bvdesk.core.formatting import format_number as number_text  # noqa  # FORWARD
-from bvdesk.core.formatting import format_value as shown  # noqa  # FORWARD
 
 RARE: dict[str, Any] = {"rare": True}
 """As a field's `json_schema_extra`: forms fold the setting away until it is asked for, or changed."""
@@ -46,8 +41,6 @@ class Spec:
     def is_numeric(self) -> bool:
         return self.type in (int, float)
 
-    numeric = is_numeric  # FORWARD
-
     @property
     def short_title(self) -> str:
         """The setting's name in running text: "k" for "Neighbours k", and "depth" for "Depth, at most"."""
@@ -56,8 +49,6 @@ class Spec:
         if self.title == self.name or len(last) == 1:
             return last
         return title[0].lower() + title[1:]
-
-    word = short_title  # FORWARD
 
     @property
     def allowed(self) -> str:
@@ -175,7 +166,3 @@ def _normalise(value: object, spec: Spec) -> object:
 
 def _invalid_value(spec: Spec, value: object) -> SettingError:
     return SettingError(spec.name, f"must be {spec.allowed}, not {format_value(value)}.")
-
-
-specs = field_specs  # FORWARD
-section = parse_section  # FORWARD

@@ -40,6 +40,3 @@ def find_name_problem(name: str) -> str:
     if forbidden := _FORBIDDEN.search(name):
         return f"a name on Windows cannot hold {forbidden[0]!r}"
     return "a name on Windows cannot end in a dot or a space" if name.endswith((".", " ")) else ""
-
-
-reachable = openable_path  # FORWARD

@@ -22,10 +22,6 @@ def shown_slice(n_points: int) -> slice:
     return slice(None, None, math.ceil(n_points / MAX_SHOWN_POINTS))
 
 
-MOST_SHOWN = MAX_SHOWN_POINTS  # FORWARD
-thinned = shown_slice  # FORWARD
-
-
 class Dataset(Component):
     """A source of training sets, with its settings. Its pydantic fields give its form, sweeps and keys in a study file."""
 
@@ -44,15 +40,15 @@ class Dataset(Component):
         """The number of points at which fits are scored."""
 
     @property
-    def usual_replicates(self) -> int:
+    def default_replicates(self) -> int:
         return 100
 
     @property
-    def usual_loss(self) -> str:
+    def default_loss(self) -> str:
         return "log" if self.domain.task == "density" else "squared"
 
     @property
-    def judges_new_inputs(self) -> bool:
+    def is_tested_on_new_inputs(self) -> bool:
         """Whether fits are scored at inputs that they did not train on. Only then is their error a test error."""
         return True
 
@@ -61,7 +57,7 @@ class Dataset(Component):
         """Whether the dataset waits for its data to be made by hand."""
         return False
 
-    def measures_the_same(self, other: "Dataset") -> bool:
+    def has_same_units(self, other: "Dataset") -> bool:
         """Tell whether errors on the two datasets are in the same units, and so can share a chart."""
         return self.kind == other.kind
 
@@ -138,7 +134,7 @@ class KnownTruth(Dataset):
         return _check_problem(self)
 
     @property
-    def drawn_size(self) -> int:
+    def plotted_size(self) -> int:
         """The largest number of points, besides the evaluation points, at which a fit is kept for plotting."""
         return 0
 

@@ -57,7 +57,7 @@ class MissingDataset(KnownTruth):
         return self._summary.evaluation_size
 
     @property
-    def judges_new_inputs(self) -> bool:
+    def is_tested_on_new_inputs(self) -> bool:
         return self._summary.has_new_inputs
 
     def describe(self) -> str:
@@ -101,7 +101,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "geometry": geometry_names[dataset.geometry],
         "domain": asdict(dataset.domain),
         "evaluation_size": dataset.evaluation_size,
-        "has_new_inputs": dataset.judges_new_inputs,
+        "has_new_inputs": dataset.is_tested_on_new_inputs,
         "remarks": dataset.remarks(),
     }
     return DatasetSummary.model_validate(summary).mapping()

@@ -21,8 +21,6 @@ OTHERS = "(others)"
 WORST_ROW_COUNT = 10
 MIN_NAMEABLE_ROWS = 5  # of a category or a segment, for a file without rows to name it
 MAX_SEARCHED_INPUTS = 100  # for the one whose segments differ most
-WORST = WORST_ROW_COUNT  # FORWARD
-FEWEST_ROWS = MIN_NAMEABLE_ROWS  # FORWARD
 
 
 class _Segment(NamedTuple):

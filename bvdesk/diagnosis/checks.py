@@ -7,9 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.tables.decisions import Decided
+from bvdesk.tables.decisions import DecisionKind, describe_decisions
 from bvdesk.tables.frame import Frame
-from bvdesk.tables.wording import sentences
 
 FEW_ROWS = 0.01  # the share of the rows that is suspicious...
 DOMINANT_SHARE = 0.5  # ...if it holds more than this share of the error
@@ -30,13 +29,13 @@ class Code(StrEnum):
 
 
 _CODES = {
-    Decided.LEAK: Code.LEAK,
-    Decided.TIME_ORDER: Code.TIME_ORDER,
-    Decided.ROW_ORDER: Code.TIME_ORDER,
-    Decided.SUBJECTS: Code.REPEATED_SUBJECTS,
-    Decided.COPIES: Code.COPIES,
-    Decided.LEFT_OUT: Code.LEFT_OUT,
-    Decided.LEFT_OUT_OF_REFERENCES: Code.LEFT_OUT,
+    DecisionKind.LEAK: Code.LEAK,
+    DecisionKind.TIME_ORDER: Code.TIME_ORDER,
+    DecisionKind.ROW_ORDER: Code.TIME_ORDER,
+    DecisionKind.SUBJECTS: Code.REPEATED_SUBJECTS,
+    DecisionKind.COPIES: Code.COPIES,
+    DecisionKind.LEFT_OUT: Code.LEFT_OUT,
+    DecisionKind.LEFT_OUT_OF_REFERENCES: Code.LEFT_OUT,
 }
 
 
@@ -52,7 +51,9 @@ class Check:
 def checks_of(frame: Frame) -> list[Check]:
     """List what the reader of the table noticed, such as a time order or a leak."""
     about_the_data = (decision for decision in frame.decisions if decision.kind in _CODES)
-    return [Check(_CODES[decision.kind], decision.column, sentences([decision])[0]) for decision in about_the_data]
+    return [
+        Check(_CODES[decision.kind], decision.column, describe_decisions([decision])[0]) for decision in about_the_data
+    ]
 
 
 def dominant_rows(frame: Frame, loss_by_row: Array) -> list[Check]:

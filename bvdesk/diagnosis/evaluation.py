@@ -55,7 +55,7 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
     @property
     def max_replicates(self) -> int:
         # The study's number may date from before a change of the training sets, or of their size.
-        return self.dataset.usual_replicates if self.options.stop_early else self.options.replicates
+        return self.dataset.default_replicates if self.options.stop_early else self.options.replicates
 
     @classmethod
     def follow_up(cls, result: Result, parallel_map: ParallelMap) -> Trials | None:

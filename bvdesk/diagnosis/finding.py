@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.settings import shown
+from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
 from bvdesk.diagnosis.forecast import VARIANCE_UNCERTAINTY, AllRows, Forecast
 from bvdesk.diagnosis.records import Comparison, OnHeldOutRows, Remedy, Trials
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Loss
-from bvdesk.tables.frame import Split
+from bvdesk.tables.frame import SplitKind
 
 # In standard errors
 SIGNAL = 2  # by which some model must beat the constant; the best of many passes this by luck now and then
@@ -76,7 +76,7 @@ class Diagnosis:
 
     model: str
     finding: Finding
-    split: Split
+    split: SplitKind
     rows: int
     error: float
     error_se: float
@@ -110,7 +110,7 @@ class Diagnosis:
         if not self.has_advice:
             raise InputError("There is no forecast with advice=False.")
         if isinstance(rows, bool | str) or not 1 <= rows < math.inf:
-            raise SettingError("rows", f"must be a number from 1 up, not {shown(rows)}.")
+            raise SettingError("rows", f"must be a number from 1 up, not {format_value(rows)}.")
         return self.all_rows.forecast(rows)
 
     @property
@@ -147,7 +147,7 @@ def diagnose_step(
     parts = _split_error(all_rows, detail.comparison, loss, trials)
     outcome = _decide(parts, detail.comparison, loss, table)
     floor_model = "this model itself" if parts.floor_model is None else parts.floor_model
-    claims_a_floor = table.advice and (not frame.hides_inputs or parts.excess_is_clear)
+    claims_a_floor = table.advice and (not frame.has_unreadable_inputs or parts.excess_is_clear)
     return Diagnosis(
         model=model,
         finding=outcome if isinstance(outcome, Finding) else Finding.UNSURE,
@@ -219,7 +219,7 @@ def _decide(parts: _ErrorParts, comparison: Comparison, loss: type[Loss], table:
         return Doubt.FITS_FAILED
     if parts.error < EXACT * comparison.constant_error:
         return Finding.EXACT
-    if table.frame.hides_inputs:
+    if table.frame.has_unreadable_inputs:
         return _decide_without_references(parts)
     return _check_signal(comparison, loss) or _compare_parts(parts)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.losses.estimates import Estimate
 
 # The power laws
 SIZES_USED = 3  # the largest ones on the learning curve

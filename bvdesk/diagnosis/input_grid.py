@@ -6,8 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.tables.frame import Frame
-from bvdesk.tables.outline import Outline
+from bvdesk.tables.frame import Frame, Outline
 
 # By the number of inputs. The grids hold whole blocks of 32, so rows that are predicted after them keep their rounding.
 POINTS_PER_AXIS = {1: 320, 2: 48}
@@ -32,7 +31,7 @@ def input_grid(frame: Frame) -> InputGrid | None:
         return None
     if frame not in _grids:
         can_be_drawn = len(frame.names) in POINTS_PER_AXIS and max(frame.categories) <= MAX_DRAWN_CATEGORIES
-        _grids[frame] = _make_grid(frame) if can_be_drawn and not frame.hides_inputs else None
+        _grids[frame] = _make_grid(frame) if can_be_drawn and not frame.has_unreadable_inputs else None
     return _grids[frame]
 
 

@@ -9,7 +9,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.samples import Points, Sample
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.conditions import collecting_warnings, fitting_conditions
-from bvdesk.learners.introspection import parameters_of
+from bvdesk.learners.introspection import get_parameters
 from bvdesk.learners.own import OwnModel
 
 MAX_ROWS = 200  # to train on, and as many to test on
@@ -27,7 +27,7 @@ def check_starts_afresh(learner: OwnModel, table: Table) -> None:
                 f"The function for {learner.name} gives the same object each time. It must make a new one."
             )
         return
-    parts = [part for part in (model, *parameters_of(model).values()) if hasattr(part, "fit")]
+    parts = [part for part in (model, *get_parameters(model).values()) if hasattr(part, "fit")]
     if all(map(_clones_afresh, parts)):
         return
     with suppress(ArithmeticError, _FitFailedError), fitting_conditions(), collecting_warnings():

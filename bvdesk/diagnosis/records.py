@@ -5,15 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.forecast import AllRows
-from bvdesk.diagnosis.forecast import LearningPoint as LearningPoint  # FORWARD-KEEP
-from bvdesk.engine.losses.estimate import Estimate
-from bvdesk.engine.results.measures import Measures
-from bvdesk.engine.results.step import Step, StepDetail
+from bvdesk.diagnosis.forecast import AllRows, LearningPoint
+from bvdesk.engine.losses.estimates import Estimate
+from bvdesk.engine.results.step import Measures, Step, StepDetail
 from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
 from bvdesk.learners.registry import is_installed
-
 
 
 @dataclass(frozen=True)

@@ -18,21 +18,20 @@ from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Pointwise, Step
 from bvdesk.engine.study.study import Study
-from bvdesk.tables.decisions import Decided, Decision
-from bvdesk.tables.frame import Frame
-from bvdesk.tables.outline import Outline, unknown_places, unknown_values
+from bvdesk.tables.decisions import Decision, DecisionKind
+from bvdesk.tables.frame import Frame, Outline, placeholder_indices, placeholder_values
 
 HIDDEN = "…"
 # The decisions whose `value` is no cell of the table. Any other may quote one.
 _QUOTE_NO_CELL = {
-    Decided.ARCHIVE_MEMBER,
-    Decided.SHEET,
-    Decided.ENCODING,
-    Decided.UNIT,
-    Decided.MISSING_CODE,
-    Decided.DECLARED_MISSING,
-    Decided.LEFT_OUT,
-    Decided.LEFT_OUT_OF_REFERENCES,
+    DecisionKind.ARCHIVE_MEMBER,
+    DecisionKind.SHEET,
+    DecisionKind.ENCODING,
+    DecisionKind.UNIT,
+    DecisionKind.MISSING_CODE,
+    DecisionKind.DECLARED_MISSING,
+    DecisionKind.LEFT_OUT,
+    DecisionKind.LEFT_OUT_OF_REFERENCES,
 }
 
 _outlines: WeakKeyDictionary[Frame, Outline] = WeakKeyDictionary()
@@ -67,7 +66,7 @@ def _outline_of(frame: Frame) -> Outline:
         _outlines[frame] = Outline.sized(
             len(frame),
             frame.names,
-            [(len(fold.training), len(fold.held)) for fold in frame.folds],
+            [(len(fold.train), len(fold.test)) for fold in frame.folds],
             categories=frame.categories,
             target_name=frame.target_name,
             classes=_common_classes(frame),
@@ -93,8 +92,8 @@ def _without_cells(decision: Decision) -> Decision:
 
 
 def _steps_without_rows(steps: tuple[Step, ...], frame: Frame) -> tuple[Step, ...]:
-    unknown = unknown_values(len(frame))
-    geometry = Rows(unknown_places(len(frame)))
+    unknown = placeholder_values(len(frame))
+    geometry = Rows(placeholder_indices(len(frame)))
     nameable = _nameable_inputs(frame)
 
     def redact(step: Step) -> Step:

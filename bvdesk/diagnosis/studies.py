@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.settings import listed, shown, unknown
+from bvdesk.core.formatting import describe_unknown, format_names, format_value
 from bvdesk.diagnosis.pretrained import check_starts_afresh
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import LOSSES, Brier, Needs, Squared, ZeroOne
@@ -18,9 +18,9 @@ from bvdesk.learners.introspection import (
     describe_seeding,
     estimator_type,
     final_step,
+    get_parameters,
     needs_groups,
-    parameters_of,
-    splitters_among,
+    select_splitters,
     weight_argument,
 )
 from bvdesk.learners.own import CallerObjects, OwnModel
@@ -120,7 +120,7 @@ def example_of(model: Any) -> Any:
     if isinstance(example, type) or not (hasattr(example, "fit") and hasattr(example, "predict")):
         raise InputError(
             "The estimator must be an object with fit and predict, such as Ridge(), or a function without arguments "
-            f"that makes one, not {shown(example)}."
+            f"that makes one, not {format_value(example)}."
         )
     return example
 
@@ -128,7 +128,7 @@ def example_of(model: Any) -> Any:
 def target_type(task: str | None, models: Mapping[str, Any]) -> ColumnType | None:
     """Choose the target's type: as the caller says, or else as the first model does. None leaves it to the data."""
     if task not in TARGET_TYPES:
-        raise SettingError("task", f'must be "regression" or "classification", not {shown(task)}.')
+        raise SettingError("task", f'must be "regression" or "classification", not {format_value(task)}.')
     if task is None:
         first_model = example_of(next(iter(models.values())))
         task = TASK_OF_ESTIMATOR.get(estimator_type(first_model))
@@ -154,7 +154,7 @@ def _choose_loss(examples: Mapping[str, Any], frame: Frame, chosen: Any) -> Any:
     if lacking and loss in LOSSES and not _needs_only_labels(loss):
         raise SettingError(
             "loss",
-            f"{shown(chosen)} needs probabilities, and {lacking[0]} has no predict_proba. "
+            f"{format_value(chosen)} needs probabilities, and {lacking[0]} has no predict_proba. "
             'Use loss="zero-one", or wrap the model in CalibratedClassifierCV.',
         )
     return loss
@@ -177,7 +177,7 @@ def _parse_scorers(scoring: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
     for scorer in scorers.values():
         if not (isinstance(scorer, str) or callable(scorer)):
             raise SettingError(
-                "scoring", f'must be a scorer or its name, such as "r2", or several, not {shown(scorer)}.'
+                "scoring", f'must be a scorer or its name, such as "r2", or several, not {format_value(scorer)}.'
             )
     names = tuple(name for name, scorer in scorers.items() if scorer == name)
     return names, {name: scorer for name, scorer in scorers.items() if scorer != name}
@@ -190,7 +190,7 @@ def _describe_weighting(name: str, model: Any, frame: Frame) -> str:
 
 def _check_groups(model: Any, name: str, frame: Frame) -> None:
     has_groups = frame.groups.max() + 1 < len(frame)
-    inner_splitters = splitters_among(parameters_of(model)).values()
+    inner_splitters = select_splitters(get_parameters(model)).values()
     if not has_groups and any(map(needs_groups, inner_splitters)):
         raise SettingError("groups", f"must be given, since {name} splits by groups inside.")
 
@@ -204,10 +204,10 @@ def _check_parameter(model: Any, name: str, parameter: str) -> None:
     if parameter in known:
         return
     if not known:
-        raise SettingError("sweep", f"{name} has no attribute {shown(parameter)}.")
+        raise SettingError("sweep", f"{name} has no attribute {format_value(parameter)}.")
     if in_pipeline := [key for key in known if key.endswith("__" + parameter)]:
-        raise SettingError("sweep", f"in a pipeline, write {listed(in_pipeline)}.")
-    raise SettingError("sweep", unknown(f"parameter of {name},", parameter, known))
+        raise SettingError("sweep", f"in a pipeline, write {format_names(in_pipeline)}.")
+    raise SettingError("sweep", describe_unknown(f"parameter of {name},", parameter, known))
 
 
 def _parse_sweep(sweep: Any) -> _Sweep:

@@ -10,15 +10,15 @@ from pydantic import ConfigDict, Field, field_validator
 from bvdesk.core.assets import is_shipped
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, stamp_of
+from bvdesk.core.formatting import describe_unknown, format_value
 from bvdesk.core.samples import Domain, Task
-from bvdesk.core.settings import AUTOMATIC, shown, unknown
+from bvdesk.core.settings import AUTOMATIC
 from bvdesk.datasets.base import Dataset
 from bvdesk.datasets.geometry import Geometry, Rows
 from bvdesk.engine.losses.decompositions import Brier, Squared
-from bvdesk.tables.frame import FOLDS, Frame
+from bvdesk.tables.frame import FOLDS, Frame, Outline
 from bvdesk.tables.options import ReadingOptions
-from bvdesk.tables.outline import Outline
-from bvdesk.tables.reading import Reading, read_frame, read_table
+from bvdesk.tables.reading import ParsedTable, read_frame, read_table
 
 MOST_PARTS = 6
 SMALL_TABLE = 3000  # rows, at most
@@ -76,7 +76,7 @@ class Table(ReadingOptions, Dataset):
     def _as_tuple(cls, given: Any) -> Any:
         return (given,) if isinstance(given, str) else given
 
-    def reading(self) -> Reading:
+    def reading(self) -> ParsedTable:
         return read_table(self)
 
     def loaded(self) -> Self:
@@ -137,7 +137,7 @@ class Table(ReadingOptions, Dataset):
     def available(self) -> int:
         """The number of rows that every round leaves for training."""
         if self.frame.folds:
-            return min(len(fold.training) for fold in self.frame.folds)
+            return min(len(fold.train) for fold in self.frame.folds)
         return len(self.frame) - math.ceil(len(self.frame) / FOLDS)
 
     @property
@@ -153,7 +153,7 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def domain(self) -> Domain:
-        dimensions = sum(min(count, self.frame.most_categories) or 1 for count in self.frame.categories)
+        dimensions = sum(min(count, self.frame.max_categories) or 1 for count in self.frame.categories)
         size = self.size or self.largest
         classes = len(self.frame.classes)
         task: Task = "classification" if classes else "regression"
@@ -164,7 +164,7 @@ class Table(ReadingOptions, Dataset):
         return len(self.frame)
 
     @property
-    def usual_replicates(self) -> int:
+    def default_replicates(self) -> int:
         """The most rounds that a run takes by default, with every fold held out equally often.
 
         Rounds that share their fits have half as many each, so there are twice as many of them.
@@ -189,14 +189,14 @@ class Table(ReadingOptions, Dataset):
         return self.can_share_fits and self.domain.size == self.largest
 
     @property
-    def usual_loss(self) -> str:
+    def default_loss(self) -> str:
         return Brier.name if self.frame.classes else Squared.name
 
-    def measures_the_same(self, other: Dataset) -> bool:
-        return super().measures_the_same(other) and self.describe() == other.describe()
+    def has_same_units(self, other: Dataset) -> bool:
+        return super().has_same_units(other) and self.describe() == other.describe()
 
     def describe(self) -> str:
-        return f"{shown(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
+        return f"{format_value(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
         sizes = [self.largest // divisor for divisor in (1, 2, 4, 8, 16)]
@@ -224,7 +224,7 @@ def check_scoring(names: Sequence[str], is_classes: bool) -> None:
 
     for name in names:
         if name not in get_scorer_names():
-            raise SettingError("scoring", unknown("scorer", name, get_scorer_names()))
+            raise SettingError("scoring", describe_unknown("scorer", name, get_scorer_names()))
         if name.startswith(_REGRESSION_SCORERS) == is_classes:
             target, scored = ("classes", "numbers") if is_classes else ("a number", "classes")
             raise SettingError("scoring", f'"{name}" scores {scored}, and the target is {target}.')

@@ -3,12 +3,12 @@
 import math
 from dataclasses import astuple, dataclass
 
-from bvdesk.core.settings import figure_text
+from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.checks import Code
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
 from bvdesk.diagnosis.records import Remedy, Trials
 from bvdesk.engine.losses.decompositions import Loss
-from bvdesk.engine.results.measures import Measures
+from bvdesk.engine.results.step import Measures
 
 _HEADLINES: dict[Finding | Doubt, str] = {
     Finding.NEAR_FLOOR: "Near the floor: nearly all of the error is what every model here makes.",
@@ -60,8 +60,8 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
     finding = _HEADLINES[diagnosis.doubt or diagnosis.finding].format(
         model=diagnosis.model,
         loss=diagnosis.loss.title,
-        constant=figure_text(diagnosis.comparison.constant_error),
-        lowest=figure_text(diagnosis.comparison.lowest_error),
+        constant=format_measurement(diagnosis.comparison.constant_error),
+        lowest=format_measurement(diagnosis.comparison.lowest_error),
         commonest=1 - diagnosis.comparison.constant_error,
         rows=diagnosis.rows,
     )
@@ -79,8 +79,8 @@ def verdict_without_diagnosis(model: str, measures: Measures, loss: type[Loss]) 
     """Say what a result of format version 1 measured. It has no finding."""
     size = f"{measures.training_size.value:,.0f}" if measures.training_size else "some"
     split = (
-        f"Trained on {size} rows, {model} has {_error_name(loss)} of {figure_text(measures.total.value)}, "
-        f"of which {figure_text(max(measures.variance.value, 0))} is variance."
+        f"Trained on {size} rows, {model} has {_error_name(loss)} of {format_measurement(measures.total.value)}, "
+        f"of which {format_measurement(max(measures.variance.value, 0))} is variance."
     )
     return Verdict("This diagnosis has its numbers, but no finding.", split=split, advice=RUN_AGAIN)
 
@@ -93,15 +93,15 @@ def gain_text(remedy: Remedy) -> str:
 
 
 def _split_text(diagnosis: Diagnosis) -> str:
-    error = f"{_error_name(diagnosis.loss)} of {figure_text(diagnosis.error)} ± {figure_text(diagnosis.error_se)}"
-    variance = f"{figure_text(diagnosis.variance)} from changing with its training rows"
+    error = f"{_error_name(diagnosis.loss)} of {format_measurement(diagnosis.error)} ± {format_measurement(diagnosis.error_se)}"
+    variance = f"{format_measurement(diagnosis.variance)} from changing with its training rows"
     if math.isnan(diagnosis.floor):
         parts = f"{variance}, and the rest from bias and noise"
     else:
         cause = "bias" if diagnosis.sets_own_floor else "missing what another model finds"
         parts = (
-            f"{variance}, {figure_text(diagnosis.excess_bias)} from {cause}, and a floor of "
-            f"{figure_text(diagnosis.floor)} (set by {diagnosis.floor_model}), which may be noise"
+            f"{variance}, {format_measurement(diagnosis.excess_bias)} from {cause}, and a floor of "
+            f"{format_measurement(diagnosis.floor)} (set by {diagnosis.floor_model}), which may be noise"
         )
     return (
         f"Trained on all {diagnosis.rows:,} rows, {diagnosis.model} has {error}{_other_measures(diagnosis)}: {parts}."
@@ -116,7 +116,7 @@ def _other_measures(diagnosis: Diagnosis) -> str:
     """Write the typical miss; or the error rate and AUC, which are measured with rows held out and not extrapolated."""
     if math.isnan(diagnosis.error_rate):
         miss = diagnosis.loss.typical_miss(diagnosis.error)
-        return "" if miss is None else f" (typically off by {figure_text(miss)})"
+        return "" if miss is None else f" (typically off by {format_measurement(miss)})"
     others = []
     if not diagnosis.loss.is_error_rate:
         others.append(f"{diagnosis.error_rate:.1%} misclassified")
@@ -130,7 +130,7 @@ def _forecast_text(diagnosis: Diagnosis) -> str:
     error, low, high = diagnosis.forecast(2 * diagnosis.rows)
     removed = 1 - error / diagnosis.error if diagnosis.error else 0
     change = f"remove about {removed:.0%} of the error" if removed >= 0.01 else "remove under 1% of the error"
-    left = f"{_error_name(diagnosis.loss)} of {figure_text(error)} ({figure_text(low)} to {figure_text(high)})"
+    left = f"{_error_name(diagnosis.loss)} of {format_measurement(error)} ({format_measurement(low)} to {format_measurement(high)})"
     return f"Twice the rows should {change}, leaving {left}."
 
 

@@ -8,32 +8,32 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import check_panel_names
-from bvdesk.charts.view import Focus, Layout, Place, usual_layout
-from bvdesk.charts.zoom import WHOLE
+from bvdesk.charts.view import Layout, StepKey, default_layout
+from bvdesk.charts.zoom import NO_ZOOM
 from bvdesk.core.errors import InputError
-from bvdesk.core.settings import specs
-from bvdesk.datasets import Dataset
+from bvdesk.core.settings import field_specs
+from bvdesk.datasets import Dataset, build_dataset
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.diagnosis.findings import trials_of
-from bvdesk.diagnosis.remedies.trials import Remedy
+from bvdesk.diagnosis.records import Remedy
 from bvdesk.diagnosis.rereading import tables_of, trusting
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
 from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_main_sweep, with_sweep_following
 from bvdesk.engine.study.opening import Opening
-from bvdesk.engine.study.options import Options, losses_for, usual_loss
+from bvdesk.engine.study.options import Options, default_loss, suitable_losses
 from bvdesk.engine.study.presets import without_preset_prose
 from bvdesk.engine.study.series import Series
-from bvdesk.engine.study.study import Study, build_dataset
+from bvdesk.engine.study.study import Study
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import LEARNERS
 from bvdesk.recognition.pad import Pad
 
 MAX_PINNED = 4
-MOST_PINNED = MAX_PINNED  # FORWARD
 MAX_LABEL_LENGTH = 100
 OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # restored on returning to it
 # The choices of a dataset's settings that mean making its truth by hand.
@@ -67,7 +67,7 @@ def choose_step(scene: Scene, step: int) -> Scene:
     """Show this step of the sweep. A what-if is kept, unless the step has another training set."""
     if scene.result and scene.view.what_if:
         focus = Focus(scene.result, scene.view)
-        if focus.at(focus.number, step).case.dataset != focus.case.dataset:
+        if focus.at(focus.series_index, step).case.dataset != focus.case.dataset:
             scene = change_view(scene, what_if=WhatIf())
     return change_view(scene, step=step)
 
@@ -137,9 +137,9 @@ def set_option(scene: Scene, name: str, value: object) -> Scene:
     return edited if is_same_experiment else _without_preset_text(edited)
 
 
-def suitable_losses(study: Study) -> list[str]:
+def losses_of_study(study: Study) -> list[str]:
     """List the losses that suit every series, with the default first."""
-    first, *others = (losses_for(dataset) for dataset in study.datasets)
+    first, *others = (suitable_losses(dataset) for dataset in study.datasets)
     return [name for name in first if all(name in other for other in others)]
 
 
@@ -165,7 +165,7 @@ def choose_dataset(scene: Scene, kind: str) -> Scene:
         moved = _start_on_dataset(start, dataset)
     if to_or_from_table:  # a table's replicates are rounds of many fits
         rounds = {
-            "replicates": earlier.study.options.replicates if earlier else dataset.usual_replicates,
+            "replicates": earlier.study.options.replicates if earlier else dataset.default_replicates,
             "stop_early": earlier.study.options.stop_early if earlier else isinstance(dataset, Table),
         }
         moved = _with_options(moved, moved.study.options.model_copy(update=rounds))
@@ -200,7 +200,7 @@ def use_dataset(scene: Scene, dataset: Dataset) -> Scene:
     """Put the series in view on this dataset; or all series, if they share one."""
     all_series = list(scene.study.series)
     for number, series in enumerate(all_series):
-        if (scene.one_dataset or number == scene.series_number) and series.dataset != dataset:
+        if (scene.one_dataset or number == scene.series_index) and series.dataset != dataset:
             label = series.label if scene.one_dataset else ""
             all_series[number] = on_dataset(replace(series, label=label), dataset)
     moved = _with_all_series(scene, all_series)
@@ -229,11 +229,11 @@ def _start_on_dataset(scene: Scene, dataset: Dataset) -> Scene:
     options = scene.study.options
     if isinstance(scene.series.dataset, Table):
         options = Options(seed=options.seed, title=options.title, description=options.description)
-    options = options.changed("loss", losses_for(dataset)[0])
+    options = options.changed("loss", suitable_losses(dataset)[0])
     moved = use_dataset(_with_options(scene, options), dataset)
     step = scene.view.step if moved.series.sweep == scene.series.sweep else None
-    layout = "hands-on" if isinstance(dataset, Curve) else usual_layout(moved.series)
-    return change_view(moved, step=step, point=None, zoom=WHOLE, layout=layout, compared=())
+    layout = "hands-on" if isinstance(dataset, Curve) else default_layout(moved.series)
+    return change_view(moved, step=step, point=None, zoom=NO_ZOOM, layout=layout, compared=())
 
 
 def _return_to_dataset(scene: Scene, earlier: Scene) -> Scene:
@@ -248,15 +248,15 @@ def _return_to_dataset(scene: Scene, earlier: Scene) -> Scene:
 def _move_one_series(scene: Scene, dataset: Dataset, earlier: Scene | None) -> Scene:
     """Move only the series in view. The loss stays, unless the dataset that is left had allowed no other."""
     series = earlier.series if earlier else on_dataset(scene.series, dataset)
-    moved = change_view(_edit_series(scene, replace(series, label="")), point=None, zoom=WHOLE)
-    if len(losses_for(scene.series.dataset)) == 1:
-        loss = earlier.study.options.loss if earlier else losses_for(dataset)[0]
+    moved = change_view(_edit_series(scene, replace(series, label="")), point=None, zoom=NO_ZOOM)
+    if len(suitable_losses(scene.series.dataset)) == 1:
+        loss = earlier.study.options.loss if earlier else suitable_losses(dataset)[0]
         moved = _with_options(moved, moved.study.options.changed("loss", loss))
     return _with_suitable_loss(moved)
 
 
 def _with_suitable_loss(scene: Scene) -> Scene:
-    losses = suitable_losses(scene.study)
+    losses = losses_of_study(scene.study)
     options = scene.study.options
     if not losses or options.loss in losses:
         return scene
@@ -270,7 +270,7 @@ def choose_learner(scene: Scene, kind: str) -> Scene:
     """Change to another kind of learner. A wrapper takes in the current one, if that has a setting to tune."""
     series = scene.series
     current = getattr(series.learner, "learner", series.learner)
-    is_wrapper = "learner" in specs(LEARNERS[kind])
+    is_wrapper = "learner" in field_specs(LEARNERS[kind])
     is_tunable = (
         current.offered_to_users and current.proposed_sweeps(series.dataset.domain) and not current.candidates()
     )
@@ -325,11 +325,11 @@ def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
 
 def remove_series(scene: Scene) -> Scene:
     """Remove the series in view, unless it is the only one."""
-    others = [series for number, series in enumerate(scene.study.series) if number != scene.series_number]
+    others = [series for number, series in enumerate(scene.study.series) if number != scene.series_index]
     if not others:
         return scene
     removed = replace(_with_all_series(scene, others), one_dataset=scene.one_dataset or len(others) == 1)
-    return _without_preset_text(change_view(removed, series=removed.series_number, compared=()))
+    return _without_preset_text(change_view(removed, series=removed.series_index, compared=()))
 
 
 def rename_series(scene: Scene, label: str) -> Scene:
@@ -430,7 +430,7 @@ def _edit_series(scene: Scene, series: Series) -> Scene:
 
 def _with_series_in_view(scene: Scene, series: Series) -> Scene:
     all_series = list(scene.study.series)
-    all_series[scene.series_number] = series
+    all_series[scene.series_index] = series
     return _with_all_series(scene, all_series)
 
 
@@ -453,16 +453,16 @@ def _with_all_series(scene: Scene, all_series: Iterable[Series]) -> Scene:
     return changed
 
 
-def _columns_without_steps(scene: Scene) -> tuple[Place, ...]:
+def _columns_without_steps(scene: Scene) -> tuple[StepKey, ...]:
     """The side-by-side columns, with those of the series in view set to its best step. Empty if fewer than two differ."""
-    columns = (Place(series, None if series == scene.series_number else step) for series, step in scene.view.compared)
+    columns = (StepKey(series, None if series == scene.series_index else step) for series, step in scene.view.compared)
     distinct = tuple(dict.fromkeys(columns))
     return distinct if len(distinct) > 1 else ()
 
 
 def _default_loss(study: Study) -> str:
     """The default loss follows the learners: one that gives no probabilities cannot have a Brier score."""
-    return usual_loss(study.datasets[0], (series.learner for series in study.series))
+    return default_loss(study.datasets[0], (series.learner for series in study.series))
 
 
 def _with_options(scene: Scene, options: Options) -> Scene:

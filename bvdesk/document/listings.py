@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from bvdesk.charts.builders.touched import TouchedSet
-from bvdesk.charts.view import Focus, can_be_touched
+from bvdesk.charts.builders.training_set import EditedSet
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import has_editable_points
 from bvdesk.core.errors import SettingError
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.plane import PaintedPlane
@@ -40,8 +41,8 @@ def listings(scene: Scene) -> list[Listing]:
         tables.append(
             Listing("The truth's dabs", "dab", ("x", "y", "class"), dabs, partial(_put_in_setting, "dabs", dabs))
         )
-    if can_be_touched(dataset) and scene.result and not scene.stale:
-        touched = TouchedSet.of(Focus(scene.result, scene.view))
+    if has_editable_points(dataset) and scene.result and not scene.stale:
+        touched = EditedSet.of(Focus(scene.result, scene.view))
         columns = ("x", "y", "class") if dataset.domain.classes else ("x", "y")
         rows = tuple(map(tuple, touched.points[:, : len(columns)].tolist()))
         tables.append(Listing("The training set in view", "point", columns, rows, partial(_put_point, touched)))
@@ -53,7 +54,7 @@ def _put_in_setting(name: str, rows: tuple[Row, ...], scene: Scene, index: int, 
     return set_dataset(scene, name, [*rows[:index], *replacement, *rows[index + 1 :]])
 
 
-def _put_point(touched: TouchedSet, scene: Scene, index: int, row: Row | None) -> Scene:
+def _put_point(touched: EditedSet, scene: Scene, index: int, row: Row | None) -> Scene:
     """Move, add or remove a training point. One whose class changes is removed, and added as a new point."""
     point = int(touched.numbers[index]) if index < len(touched.numbers) else None
     if row is None:

@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from bvdesk.charts.builders.bars import share_text
-from bvdesk.charts.builders.terms import term_text
-from bvdesk.charts.view import Focus
-from bvdesk.core.settings import figure_text
+from bvdesk.charts.builders.bars import format_percent
+from bvdesk.charts.builders.terms import format_term
+from bvdesk.charts.focus import Focus
+from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.document.scenes import Scene
 
@@ -21,7 +21,7 @@ _TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance
 
 
 def _term_text(focus: Focus, term: str) -> str | None:
-    return term_text(focus.result, focus.step, term) if term in focus.step.terms.by_name() else None
+    return format_term(focus.result, focus.step, term) if term in focus.step.terms.by_name() else None
 
 
 _OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
@@ -29,19 +29,19 @@ _OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
     "error": lambda focus: _term_text(focus, "risk") or _term_text(focus, "total"),
     "misclassified": partial(_term_text, term="error_rate"),
     "loss": lambda focus: focus.result.loss.title,
-    "value": lambda focus: next(iter(focus.series.value_texts(focus.index)), None),
+    "value": lambda focus: next(iter(focus.series.value_texts(focus.step_index)), None),
     "size": lambda focus: f"{focus.case.dataset.domain.size:,}",
     "replicates": lambda focus: f"{focus.result.replicates:,}",
-    "fits": lambda focus: str(focus.pile),
+    "fits": lambda focus: str(focus.drawn_count),
 }
 _OF_A_DIAGNOSIS: dict[str, Callable[[Diagnosis], str | None]] = {
     "rows": lambda diagnosis: f"{diagnosis.rows:,}",
-    "floor": lambda diagnosis: figure_text(diagnosis.floor),
+    "floor": lambda diagnosis: format_measurement(diagnosis.floor),
     "forecast": lambda diagnosis: (
-        figure_text(diagnosis.forecast(2 * diagnosis.rows).error) if diagnosis.has_advice else None
+        format_measurement(diagnosis.forecast(2 * diagnosis.rows).error) if diagnosis.has_advice else None
     ),
     "remedy": lambda diagnosis: diagnosis.remedies[0].name if diagnosis.remedies else None,
-    "gain": lambda diagnosis: share_text(diagnosis.remedies[0].gain) if diagnosis.remedies else None,
+    "gain": lambda diagnosis: format_percent(diagnosis.remedies[0].gain) if diagnosis.remedies else None,
 }
 PLACEHOLDERS = (*_OF_A_STEP, *_OF_A_DIAGNOSIS)
 
@@ -79,8 +79,8 @@ def _focus_named(scene: Scene, series: str | None, value: str | None) -> Focus |
     if value is None:
         return focus
     if value == "best":
-        return focus.at(focus.number, None)
-    for index in focus.series.along_first_axis(focus.index):
+        return focus.at(focus.series_index, None)
+    for index in focus.series.along_first_axis(focus.step_index):
         if focus.series.values_at(index)[:1] == (float(value),):
-            return focus.at(focus.number, index)
+            return focus.at(focus.series_index, index)
     return None

@@ -8,11 +8,10 @@ from bvdesk.charts.view import View
 from bvdesk.document.script import Script
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.series import Series
-from bvdesk.engine.study.study import Saving, Study, same_run
+from bvdesk.engine.study.study import Saving, Study, is_same_run
 from bvdesk.recognition.pad import Pad
 
 MAX_SCENES = 200
-MOST_SCENES = MAX_SCENES  # FORWARD
 
 
 @dataclass(frozen=True)
@@ -59,16 +58,16 @@ class Scene:
         return cls(study, result, view, one_dataset=len(set(study.datasets)) == 1)
 
     @property
-    def series_number(self) -> int:
+    def series_index(self) -> int:
         """The index of the series in view."""
         return min(self.view.series, len(self.study.series) - 1)
 
     @property
     def series(self) -> Series:
-        return self.study.series[self.series_number]
+        return self.study.series[self.series_index]
 
     @property
-    def usual_title(self) -> str:
+    def default_title(self) -> str:
         """The title to show if the script has none."""
         if self.pad:
             return "Reading digits"
@@ -77,7 +76,7 @@ class Scene:
     @cached_property
     def stale(self) -> bool:
         """Whether the result came from other settings than the study's."""
-        return self.result is not None and not same_run(self.result.study, self.study)
+        return self.result is not None and not is_same_run(self.result.study, self.study)
 
     @property
     def is_finished(self) -> bool:
@@ -92,7 +91,7 @@ class Scene:
     def with_result(self, result: Result) -> "Scene":
         """Replace the scene's result, unless it has a fuller one of the same study."""
         current = self.result
-        if current and current.fullness > result.fullness and same_run(current.study, result.study):
+        if current and current.fullness > result.fullness and is_same_run(current.study, result.study):
             return self
         return replace(self, result=result)
 
@@ -126,7 +125,7 @@ class Document:
         scenes = []
         for scene in self.scenes:
             has_as_full = scene.result and not scene.stale and scene.result.fullness >= result.fullness
-            takes_it = not has_as_full and same_run(scene.study, result.study)
+            takes_it = not has_as_full and is_same_run(scene.study, result.study)
             scenes.append(replace(scene, result=result) if takes_it else scene)
         return replace(self, scenes=tuple(scenes))
 
@@ -141,8 +140,8 @@ class Document:
         first = self.scenes[0]
         titles = (scene.script.title for scene in self.scenes if scene.script.title)
         if first.pad or first.study.options.title:
-            return next(titles, first.usual_title)
-        return next(titles, f"{first.usual_title} on {first.series.dataset.describe()}")
+            return next(titles, first.default_title)
+        return next(titles, f"{first.default_title} on {first.series.dataset.describe()}")
 
     def without_results(self) -> "Document":
         """Keep only what edits make, to compare two documents by. Pins stay, since pinning is an edit."""

@@ -5,7 +5,8 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.settings import Settings, unknown
+from bvdesk.core.formatting import describe_unknown
+from bvdesk.core.settings import Settings
 
 # A name such as "dataset.noise" or "learner.k" is a control too: a slider for that setting.
 CONTROLS = {
@@ -24,9 +25,6 @@ CONTROLS = {
 DEFAULT_CONTROLS = ("equation", "value", "series", "sample", "play value", "brushes", "advice")
 MAX_CHOICES = 5
 MAX_TEXT_LENGTH = 20_000
-MOST_CHOICES = MAX_CHOICES  # FORWARD
-LONGEST_TEXT = MAX_TEXT_LENGTH  # FORWARD
-USUAL_CONTROLS = DEFAULT_CONTROLS  # FORWARD
 
 
 class Script(Settings):
@@ -52,7 +50,7 @@ class Script(Settings):
     def _check_controls(cls, controls: tuple[str, ...]) -> tuple[str, ...]:
         for name in controls:
             if name not in CONTROLS and not name.startswith(("dataset.", "learner.")):
-                raise SettingError("controls", unknown("control", name, CONTROLS))
+                raise SettingError("controls", describe_unknown("control", name, CONTROLS))
         return tuple(dict.fromkeys(controls))
 
     @model_validator(mode="after")

@@ -7,7 +7,7 @@ import numpy as np
 
 from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
-from bvdesk.engine.study.series import OF_THE_DATASET, Series
+from bvdesk.engine.study.series import DATASET_PREFIX, Series
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner, build_learner, learners_for
 
@@ -35,8 +35,8 @@ def with_learner(series: Series, kind: str, **settings: object) -> Series:
     sweep = series.sweep
     rebuilt = replace(series, label="", learner=build_learner({"kind": kind, **settings}, domain))
     if sweep and sweep.parameter in series.sweepable and series.owner_of(sweep.parameter) == "dataset":
-        setting = sweep.parameter.removeprefix(OF_THE_DATASET)
-        name = OF_THE_DATASET + setting if rebuilt.owner_of(setting) == "learner" else setting
+        setting = sweep.parameter.removeprefix(DATASET_PREFIX)
+        name = DATASET_PREFIX + setting if rebuilt.owner_of(setting) == "learner" else setting
         sweep_settings = sweep.mapping() | {"parameter": name, "follow": None}
         return replace(rebuilt, sweep=_parse_sweep(sweep_settings, rebuilt, sweep.proposed))
     return _with_default_sweep(rebuilt)
@@ -70,7 +70,7 @@ def with_sweep_following(before: Series, after: Series) -> Series:
 
 def proposed_sweep(series: Series, parameter: str) -> Sweep:
     """Build a sweep of the values worth trying for `parameter`. The series' second axis stays."""
-    setting = parameter.removeprefix(OF_THE_DATASET)
+    setting = parameter.removeprefix(DATASET_PREFIX)
     if series.owner_of(parameter) == "dataset":
         proposals = series.dataset.proposed_sweeps()
         current = series.dataset.value_of(setting)

@@ -20,12 +20,12 @@ class SettingSlider:
     setting: str  # within its owner
     spec: Spec
     values: tuple[float, ...]
-    place: int  # of the value nearest the present one
+    index: int  # of the value nearest the present one
     edit: Callable[[Scene, str, object], Scene]
 
     @property
     def word(self) -> str:
-        return self.spec.word
+        return self.spec.short_title
 
 
 def setting_sliders(series: Series) -> dict[str, Spec]:

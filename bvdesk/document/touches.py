@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from bvdesk.datasets.curve.dataset import SKETCHED, Curve
-from bvdesk.datasets.curve.truths import Knots, knots_along
+from bvdesk.datasets.curve.dataset import SKETCH_POINTS, Curve
+from bvdesk.datasets.curve.truths import Knots, choose_knots
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document.edits import change_view, set_dataset
 from bvdesk.document.scenes import Scene
@@ -54,8 +54,8 @@ def remove_knot(scene: Scene, index: int) -> Scene:
 def draw_stroke(scene: Scene, under: Knots, stroke: Sequence[Point], height: float) -> Scene:
     """Draw freehand over the knots `under` it. Where it doubles back, its later part counts. `height` is the chart's."""
     low, high = _curve(scene).extent
-    x = np.linspace(low, high, SKETCHED)
-    y = np.full(SKETCHED, np.nan)
+    x = np.linspace(low, high, SKETCH_POINTS)
+    y = np.full(SKETCH_POINTS, np.nan)
     for (left, left_y), (right, right_y) in map(sorted, pairwise(stroke)):
         passed = (left <= x) & (x <= right)
         y[passed] = np.interp(x[passed], (left, right), (left_y, right_y))
@@ -66,7 +66,7 @@ def draw_stroke(scene: Scene, under: Knots, stroke: Sequence[Point], height: flo
         return scene
     reach = CLEARING * (high - low)
     outside = tuple(knot for knot in under if not x[0] - reach <= knot[0] <= x[-1] + reach)
-    return set_dataset(scene, "knots", knots_along(x, y, height, outside))
+    return set_dataset(scene, "knots", choose_knots(x, y, height, outside))
 
 
 def _curve(scene: Scene) -> Curve:

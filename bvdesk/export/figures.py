@@ -108,7 +108,7 @@ def choose_view(result: Result, series: int | None, value: float | None, view: V
     if series is not None or value is not None:
         current = Focus(result, view)
         opening = result.study.opening.changed("against", current.against)  # a second axis stays where it was
-        moved = view.at_opening_of(replace(result.study, opening=opening), series or current.number + 1, value)
+        moved = view.at_opening_of(replace(result.study, opening=opening), series or current.series_index + 1, value)
         view = replace(view, series=moved.series, step=moved.step)
     sweep = Focus(result, view).series.sweep
     if value is not None and not (sweep and value in sweep.values):
@@ -162,15 +162,9 @@ def _simplify_chart(chart: Chart, n_charts: int, is_first: bool) -> Chart:
         if not is_first:
             chart = replace(chart, subject="")
         if chart.is_map:
-            chart = replace(chart, bare=True, bar=None, legend=())
+            chart = replace(chart, hides_axes=True, colour_bar=None, legend=())
         if chart.y.quantity is Quantity.TARGET:
             chart = replace(chart, y=replace(chart.y, label=""))
     if n_charts > MAX_CHARTS_WITH_AXES and chart.x.label:  # the columns of a comparison
-        chart = replace(chart, bare=True, is_map=True, legend=(), subject="")
+        chart = replace(chart, hides_axes=True, is_map=True, legend=(), subject="")
     return replace(chart, layers=tuple(layers))
-
-
-page_of = choose_page  # FORWARD
-view_of = choose_view  # FORWARD
-figure_of = draw_page  # FORWARD
-encoded = encode_page  # FORWARD

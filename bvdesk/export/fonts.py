@@ -56,9 +56,6 @@ def find_fonts(sheets: Iterable[Sheet], other_text: str = "") -> Fonts:
     return _choose_fonts(wanted)
 
 
-fonts_for = find_fonts  # FORWARD
-
-
 def installed_files() -> list[str]:
     """Ask the system for its font files, since matplotlib's own list dates from its first use."""
     return sorted(font_manager.findSystemFonts())
@@ -67,7 +64,7 @@ def installed_files() -> list[str]:
 def _texts_of(chart: Chart) -> Iterator[str]:
     yield from (chart.title, chart.subject, chart.x.label, chart.y.label)
     yield from (name for name, _ in chart.legend)
-    yield from (name for _, name in (*chart.x.names, *chart.y.names))
+    yield from (name for _, name in (*chart.x.fixed_ticks, *chart.y.fixed_ticks))
     yield from (label.text for layer in chart.layers if isinstance(layer, Labels) for label in layer.labels)
 
 

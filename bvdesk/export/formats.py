@@ -274,10 +274,3 @@ class ExportRequest:
     def _preview_size(self, pixels: float) -> Size:
         inches = SLIDE_WIDTH if self.size.is_slide else max(self.size.width or PDF_PAGE_WIDTH, self.size.height or 0)
         return replace(self.size, dpi=max(MIN_DPI, pixels / inches))
-
-
-FIGURES = FIGURE_FORMATS  # FORWARD
-ANIMATED = ANIMATION_FORMATS  # FORWARD
-TABLES = TABLE_FORMATS  # FORWARD
-MAPS = ARRAY_FORMATS  # FORWARD
-REPORTS = WEB_FORMATS  # FORWARD

@@ -100,6 +100,3 @@ def _spell_out(char: str) -> str:
     if decomposition.startswith("<") and char not in "…™¼½¾":
         return escape(plain)
     return char if char.isprintable() else ""
-
-
-as_latex = to_latex  # FORWARD

@@ -233,7 +233,7 @@ class _PagePainter:
         chart = layout.chart
         match layer:
             case Line():
-                y = layer.y if chart.equal else chart.y.clip_outliers(layer.y)
+                y = layer.y if chart.equal_aspect else chart.y.clip_outliers(layer.y)
                 axes.plot(layer.x, y, zorder=zorder, **self._line_style(layer.pen))
             case Band():
                 low = layer.low.clip(chart.y.low, chart.y.high)

@@ -98,7 +98,7 @@ def scene_heading(scene: Scene, size: Size) -> Heading:
         paragraphs.append(held_out_results().sentence(scene.pad.references))
     elif script.text and scene.result and has_equation:
         paragraphs.append(equation_text(scene_focus(scene)))
-    default_title = scene.usual_title if size.is_slide else ""
+    default_title = scene.default_title if size.is_slide else ""
     return Heading(narrated(script.title, scene) or default_title, tuple(paragraphs))
 
 
@@ -147,9 +147,3 @@ def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_prog
     title = narrated(scenes[0].script.title, scenes[0]) or "Scenes"
     origins = [json.loads(scene_origin(scene) or "{}") for scene in scenes]
     return EncodedFile(encode_pdf(figures, title, json.dumps(origins)), rows_in_scenes(pages))
-
-
-Report = ProgressCallback  # FORWARD
-unreported = ignore_progress  # FORWARD
-with_results = run_scenes  # FORWARD
-origin_of_scene = scene_origin  # FORWARD

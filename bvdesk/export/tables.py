@@ -241,11 +241,3 @@ def _flatten(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
         yield path, ", ".join(map(str, value))
     else:
         yield path, value
-
-
-Table = Columns  # FORWARD
-rows_of = to_rows  # FORWARD
-shown_rows = format_rows  # FORWARD
-as_text = to_text  # FORWARD
-as_csv = to_csv  # FORWARD
-delimited = to_delimited  # FORWARD

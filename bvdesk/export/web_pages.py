@@ -74,7 +74,7 @@ def to_report(result: Result, view: View | None = None, with_rows: bool = False)
         result = redacted
     focus = Focus(result, view)
     options = result.study.options
-    title = options.title or f"{result.study.labels[focus.number]} on {focus.series.dataset.describe()}"
+    title = options.title or f"{result.study.labels[focus.series_index]} on {focus.series.dataset.describe()}"
 
     body = [_element("h1", title), _element("p", options.description)]
     if verdict := focus.verdict():
@@ -179,7 +179,7 @@ def to_handout(
 
 
 def _scene_title(scene: Scene) -> str:
-    return narrated(scene.script.title, scene) or scene.usual_title
+    return narrated(scene.script.title, scene) or scene.default_title
 
 
 def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:

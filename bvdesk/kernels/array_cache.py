@@ -46,5 +46,3 @@ class CachedArray:
             oldest_first = sorted(FOLDER.glob(f"{self._prefix}*"), key=lambda path: path.stat().st_mtime)
             for path in oldest_first[:-MAX_FILES]:
                 path.unlink()
-
-    keep = save  # FORWARD

@@ -20,7 +20,7 @@ from numba.core.serialize import dumps
 
 from bvdesk.core.assets import cache_folder
 from bvdesk.core.errors import InputError
-from bvdesk.core.safe_write import write
+from bvdesk.core.safe_write import write_atomic
 from bvdesk.version import __version__
 
 _X86_V2 = ("cx16", "sahf", "popcnt", "sse3", "ssse3", "sse4.1", "sse4.2")
@@ -37,7 +37,6 @@ _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__f
 _NAME = f"kernels-{__version__}-{_SOURCES.hexdigest()[:12]}-numba-{numba.__version__}-{sys.implementation.cache_tag}"
 SHIPPED_FOLDER = Path(__file__).parent / "compiled"
 KERNEL_CACHE_FOLDER = cache_folder() / _NAME
-OWN = KERNEL_CACHE_FOLDER  # FORWARD
 
 
 def best_shipped_cpu(shipped: Path, features: Mapping[str, bool]) -> str | None:
@@ -83,7 +82,7 @@ def write_cache_file(path: Path, content: bytes) -> None:
     """Write a file atomically. A failure is ignored: without a writable folder, each launch makes the content afresh."""
     with suppress(OSError, InputError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        write(path, content, inputs=())
+        write_atomic(path, content, inputs=())
 
 
 class KernelCache(NullCache):

@@ -316,6 +316,3 @@ def add_forest(
             counts[_random_index(len(counts), state)] += 1
         tree, _ = grow(columns, orders, targets, counts, max_features, depths[-1], _next_state(state))
         add_predictions(tree, queries, depths, sums, squares)
-
-
-add_answers = add_predictions  # FORWARD

@@ -52,6 +52,3 @@ def round_squared_distances(squares: Array) -> None:
     for q in range(squares.shape[0]):
         for i in range(squares.shape[1]):
             squares[q, i] = max(np.rint(squares[q, i] * 2.0**30), 0.0) * 2.0**-30
-
-
-settle = round_squared_distances  # FORWARD

@@ -26,7 +26,6 @@ SMOOTHINGS = 3  # in each round
 SWEEPS = 2  # of relaxing
 X = WIDTH  # where u_x starts in a row of a field
 _TABLE = PLANE * PLANE * 2  # bytes of `jumps` for one colour of one image
-MOST_NODES = MAX_NODES  # FORWARD
 
 
 @kernel

@@ -20,7 +20,6 @@ from bvdesk.kernels.neighbours import neighbour_means
 
 MAX_POINTS = 256  # so that an index fits a byte
 MAX_COORDINATE = 1e15  # whose square float32 holds
-MOST_POINTS = MAX_POINTS  # FORWARD
 
 
 @helper

@@ -7,7 +7,7 @@ import numba
 from llvmlite.binding import get_host_cpu_name
 from numba.core import event
 
-from bvdesk.core.cancel import give_way
+from bvdesk.core.cancel import allow_pause
 from bvdesk.kernels.cache import KernelCache, adopt_shipped_cpu
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -51,7 +51,7 @@ class _PassListener(event.Listener):
     """A listener that gives way to the window before each compiler pass: the compiler is Python too, and takes seconds."""
 
     def on_start(self, _event: object) -> None:
-        give_way()
+        allow_pause()
 
     def on_end(self, _event: object) -> None:
         pass
@@ -70,6 +70,3 @@ def is_compiling() -> bool:
 def has_compiled() -> bool:
     """Say whether this process has had to compile anything."""
     return _compiles.count > 0
-
-
-compiling = is_compiling  # FORWARD

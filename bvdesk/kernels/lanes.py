@@ -232,8 +232,3 @@ def _define_operator(operation: Callable[..., Any], instruction: str) -> None:
 for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
     _define_operator(getattr(operator, _name), _instruction)
     _define_operator(getattr(operator, "i" + _name), _instruction)
-
-padded = round_up_to_lanes  # FORWARD
-along_lanes = transpose_to_lanes  # FORWARD
-repeat = broadcast  # FORWARD
-total = lane_sum  # FORWARD

@@ -192,6 +192,3 @@ def descend(
             pending_decay = 1.0
         if not len(gram):
             multiply(hidden_sums, 0.0, first, inputs)
-
-
-squash = apply_tanh  # FORWARD

@@ -14,7 +14,6 @@ WHITE, BLACK = range(2)
 N_MOMENTS = 5
 CENTRE_Y, CENTRE_X, SIGMA_Y, SIGMA_X, SLANT = range(N_MOMENTS)
 PIXEL_VARIANCE = 0.25  # added to the ink's, so that a straight line has some width
-LARGEST = MAX_SIDE  # FORWARD
 
 
 @kernel

@@ -22,8 +22,8 @@ class Choice:
     """The value that a self-tuning learner chose for one of its settings."""
 
     setting: str
-    among: tuple[float, ...]  # the values that were tried
-    place: int  # the index of the chosen value
+    values: tuple[float, ...]  # the values that were tried
+    index: int  # the index of the chosen value
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ class BatchPredictions(NamedTuple):
     at_inputs: Array  # (samples, fits, n, outputs): at some of the sample's training inputs
 
     @classmethod
-    def blank(cls, n_fits: int, samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]) -> Self:
+    def allocate(cls, n_fits: int, samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]) -> Self:
         n_outputs = samples[0].targets.shape[1]
         at_queries = np.empty((len(samples), n_fits, len(queries), n_outputs))
         at_inputs = np.empty((len(samples), n_fits, len(train_inputs[0]), n_outputs))
         return cls(at_queries, at_inputs)
 
-    def enter(self, index: int | tuple[int, int], predictions: Array) -> None:
+    def store(self, index: int | tuple[int, int], predictions: Array) -> None:
         """Store predictions at the queries followed by the inputs. `index` is a sample's, or (sample, fit)."""
         n_queries = self.at_queries.shape[2]
         self.at_queries[index] = predictions[..., :n_queries, :]
@@ -135,13 +135,13 @@ class Learner(Component):
             return (self.swept_at_once,)
         return self.swept_at_once or ()
 
-    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
+    def predict_members(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
         """Optional: return the predictions of the first members of the ensemble that `random` gives."""
         return []
 
     @property
     def has_members(self) -> bool:
-        return self.overrides(Learner.member_answers)
+        return self.overrides(Learner.predict_members)
 
     def left_out(self, sample: Sample, random: np.random.Generator) -> Array:
         """Optional: return the leave-one-out prediction at each training point, (N, outputs), by an exact shortcut."""
@@ -152,7 +152,7 @@ class Learner(Component):
         raise NotImplementedError
 
     @property
-    def has_shortcut(self) -> bool:
+    def has_left_out_shortcut(self) -> bool:
         """Whether it gives leave-one-out predictions without fitting N times."""
         return self.overrides(Learner.left_out) or self.overrides(Learner.left_out_sweep)
 
@@ -185,7 +185,7 @@ class Learner(Component):
         return {}
 
     @classmethod
-    def completed(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+    def fill_defaults(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
         """Return the settings with the dataset's `defaults` filled in."""
         return {**cls.defaults(domain), **settings}
 
@@ -194,7 +194,7 @@ class Learner(Component):
         """Return the choices that suit the dataset, for each setting where only some do."""
         return {}
 
-    def overruled(self, domain: Domain) -> set[str]:
+    def ignored_settings(self, domain: Domain) -> set[str]:
         """Return the dotted names of the settings whose values have no effect."""
         return set()
 
@@ -255,8 +255,6 @@ class Learner(Component):
             return False
         return len(sample) > 0
 
-    can_learn_from = can_fit  # type: ignore  # FORWARD
-
     # Text
 
     def describe(self) -> str:
@@ -290,16 +288,12 @@ class DeterministicLearner(SweepingLearner):
     ) -> list[Fit]:
         return [Fit(predictions) for predictions in self.predict_sweep(values, sample, queries)]
 
-    def batch_answers(
+    def predict_batch(
         self, values: Sequence[Any], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
     ) -> BatchPredictions:
         """Run a sweep on each of several samples of one size. Predict at the queries and at its `train_inputs`."""
-        batch = BatchPredictions.blank(len(values), samples, queries, train_inputs)
+        batch = BatchPredictions.allocate(len(values), samples, queries, train_inputs)
         for index, sample in enumerate(samples):
             checkpoint()
-            batch.enter(index, self.predict_sweep(values, sample, queries.followed_by(train_inputs[index])))
+            batch.store(index, self.predict_sweep(values, sample, queries.followed_by(train_inputs[index])))
         return batch
-
-
-BatchAnswers = BatchPredictions  # FORWARD
-PlainLearner = DeterministicLearner  # FORWARD

@@ -19,7 +19,7 @@ class Family:
 
     variants: tuple[Learner, ...]
     values: tuple[Any, ...]  # of that setting, ascending; empty if there is none
-    places: tuple[int, ...]  # the indices of the variants in the list that was grouped
+    indices: tuple[int, ...]  # the indices of the variants in the list that was grouped
 
     @property
     def learner(self) -> Learner:
@@ -36,7 +36,7 @@ class Family:
     def left_out(self, sample: Sample, seed: np.random.SeedSequence) -> list[Array] | None:
         """Return each variant's leave-one-out predictions, or None if the learner has no shortcut to them."""
         checkpoint()
-        if not self.learner.has_shortcut or sample.domain.task == "density":
+        if not self.learner.has_left_out_shortcut or sample.domain.task == "density":
             return None
         if self.values and self.learner.overrides(Learner.left_out_sweep):
             return list(self.learner.left_out_sweep(self.values, sample))
@@ -50,8 +50,6 @@ class Family:
             fits = self.fit(sample.take(~is_test), sample.inputs.take(is_test), seed)
             predictions[:, is_test] = [fit.values for fit in fits]
         return list(predictions)
-
-    over_folds = cross_val_predict  # FORWARD
 
 
 def group_into_families(variants: Sequence[Learner | None]) -> list[Family]:

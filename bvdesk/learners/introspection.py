@@ -60,8 +60,3 @@ def describe_seeding(name: str, model: Any) -> str:
     if any(seed is not None for seed in seeds):
         return f"{name} has a fixed random_state, so the variance from its seed is not included."
     return f"{name} gets a fresh random_state for each fit, so any variance from its seed is included." if seeds else ""
-
-
-parameters_of = get_parameters  # FORWARD
-seeds_among = select_seeds  # FORWARD
-splitters_among = select_splitters  # FORWARD

@@ -98,7 +98,7 @@ class OwnModel(Learner):
         return hash((self.name, self.value, frozenset(self.parameters.items())))
 
     @classmethod
-    def completed(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+    def fill_defaults(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
         return {"use_probabilities" if key == "soft" else key: value for key, value in settings.items()}
 
     def mapping(self) -> dict[str, Any]:
@@ -191,8 +191,6 @@ class OwnModel(Learner):
                 setattr(model, name, value)
         return model
 
-    fresh = make_estimator  # type: ignore  # FORWARD
-
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         load_scikit_learn()
         from sklearn import config_context
@@ -222,8 +220,6 @@ class OwnModel(Learner):
         assert self.caller
         with config_context(**self.caller.config):
             return self._predict(Adapter(model, self.name, self.caller.classes), inputs)
-
-    answers = predict_with  # type: ignore  # FORWARD
 
     def _select_inputs(self, points: Points) -> Any:
         assert self.caller

@@ -30,7 +30,7 @@ def _try_out(cls: type[Learner]) -> list[Learner]:
     for domain in TRIAL_DOMAINS:
         if not cls.suits(domain) or _inner_keys(cls):
             continue
-        learner = cls.parse(cls.completed({}, domain))
+        learner = cls.parse(cls.fill_defaults({}, domain))
         learner.describe()
         learner.offered(domain)
         for name in learner.proposed_sweeps(domain).keys() - learner.numeric_specs().keys():
@@ -79,7 +79,7 @@ def build_learner(entry: Any, domain: Domain, depth: int = 0) -> Learner:
     if not _suits(cls, domain):
         suitable = format_names(learners_for(domain))
         raise SettingError("kind", f'"{kind}" does not suit this dataset; use one of {suitable}.')
-    settings = cls.completed({**entry, "kind": kind}, domain)
+    settings = cls.fill_defaults({**entry, "kind": kind}, domain)
     for key in _inner_keys(cls):
         _check_depth(key, depth)
         settings[key] = _build_inner(settings[key], key, domain, depth + 1)

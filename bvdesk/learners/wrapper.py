@@ -66,8 +66,8 @@ class Wrapper(Learner):
     def scratch_bytes(self, domain: Domain) -> float:
         return self.learner.scratch_bytes(domain)
 
-    def overruled(self, domain: Domain) -> set[str]:
-        return {f"learner.{name}" for name in self.learner.overruled(domain)}
+    def ignored_settings(self, domain: Domain) -> set[str]:
+        return {f"learner.{name}" for name in self.learner.ignored_settings(domain)}
 
     def dataset_defaults(self, dataset: Settings) -> dict[str, Any]:
         return self.learner.dataset_defaults(dataset)

@@ -5,7 +5,6 @@ Shrinking a drawn bitmap makes the answer depend on the pen's width and the draw
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -16,7 +15,7 @@ from bvdesk.datasets.digits.bitmap import SIDE, crop_to_ink, reduce_to_bitmap, r
 from bvdesk.recognition.imaging import skeleton
 from bvdesk.recognition.objections import Objection
 from bvdesk.recognition.portraits import portrait_of_path, portrait_of_scan
-from bvdesk.recognition.strokes import Strokes, length_of, read_stroke_file, resample, size_of, trace
+from bvdesk.recognition.strokes import Strokes, length_of, resample, size_of, trace
 
 Form = Literal["paths", "scans"]  # redrawn from the centre line, or reduced as the shipped digits were
 
@@ -42,10 +41,6 @@ class Drawing:
     def path(self) -> Array:
         """Points along the centre of the ink, (n, 2)."""
         return trace(_drop_specks(self.strokes)) if self.ink is None else skeleton(self.ink)
-
-    @property  # OBSOLETE
-    def line(self) -> Array:
-        return self.path
 
     @property
     def pen_width(self) -> float:
@@ -163,7 +158,3 @@ def _count_reversals(strokes: Strokes, size: float) -> int:
                     direction = 1 if position > furthest else -1
                     furthest = position
     return count
-
-
-def read_drawings(path: Path) -> dict[int, Drawing]:  # OBSOLETE
-    return {key: Drawing(strokes) for key, strokes in read_stroke_file(path).items()}

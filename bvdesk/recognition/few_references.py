@@ -107,6 +107,3 @@ def count_votes(comparison: Comparison, count: int, held_out_row: int | None = N
 def _predict(comparison: Comparison, rows: Array) -> list[int]:
     """Return the digit that each of the DISTANCES reads."""
     return [comparison.by_elastic(rows).digit, comparison.by_hamming(rows).digit]
-
-
-held_out = held_out_results  # FORWARD

@@ -192,8 +192,3 @@ def _read_content(recogniser: Recogniser, strokes: tuple[Stroke, ...], picture: 
     if arrays and size_of(arrays) < TAP_SIZE:
         arrays = [arrays[0][:1]]  # a single point, which is refused as a dot
     return read_number(recogniser, segment_strokes(arrays))
-
-
-MOST_STROKES = MAX_STROKES  # FORWARD
-MOST_POINTS = MAX_POINTS  # FORWARD
-encoded_picture = encode_picture  # FORWARD

@@ -10,7 +10,6 @@ import scipy
 
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.recognition.comparison import Answer, Comparison
-from bvdesk.recognition.comparison import Disturbance as Disturbance  # FORWARD
 from bvdesk.recognition.drawing import Drawing, Form
 from bvdesk.recognition.objections import Objection
 from bvdesk.recognition.references import References, shipped_references
@@ -111,6 +110,3 @@ def load_recogniser() -> Recogniser:
 def _cached_recogniser(_path: Path, _stamp: Stamp | None) -> Recogniser:
     """Make a recogniser. The arguments are only the cache's key, so that a changed file is read again."""
     return Recogniser(read_taught_digits())
-
-
-usual_recogniser = load_recogniser  # FORWARD

@@ -135,10 +135,3 @@ def _threshold(darkness: Array, shade: Array) -> Drawing:
     coverage, small_shade = (thumbnail(image, INK_SIDE * max(image.shape) // size) for image in (ink, shade))
     min_coverage = min(0.5, np.median(coverage[coverage > 0]) / 2)  # a thin line must not break
     return Drawing(ink=crop_to_ink(coverage >= min_coverage), shade=small_shade)
-
-
-writings_in = segment_picture  # FORWARD
-
-
-def writing_of(drawing: Drawing) -> Writing:  # OBSOLETE
-    return segment_strokes(drawing.strokes)

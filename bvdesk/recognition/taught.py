@@ -110,7 +110,3 @@ def _from_json(entry: dict[str, Any]) -> TaughtDigit:
     if is_oversized or drawing.objection:
         raise ValueError("a drawing in it is damaged")
     return TaughtDigit(entry["digit"], drawing, str(entry["key"]))
-
-
-Lesson = TaughtDigit  # FORWARD
-lessons = read_taught_digits  # FORWARD

@@ -83,4 +83,4 @@ def _build_panel(
     view = replace(View().opening(result, series, value), replicate=replicate - 1)
     view = replace(view, terms=tuple(terms) or view.terms)
     (chart,) = result_pages(Focus(result, view))[plot].sheets[0].charts.values()
-    return replace(chart, title=title or chart.title, stacked_legend=not chart.equal)
+    return replace(chart, title=title or chart.title, stacked_legend=not chart.equal_aspect)

@@ -181,7 +181,3 @@ def to_markdown(claims: list[Claim]) -> str:
         "within one sweep runs high. The last column names any change from the paper that the finding rests on.\n\n"
         + "".join("| " + " | ".join(row) + " |\n" for row in rows)
     )
-
-
-accumulator = summarise_claims  # FORWARD
-as_markdown = to_markdown  # FORWARD

@@ -9,7 +9,6 @@ import numpy as np
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.core.samples import Array
-from bvdesk.core.samples import take_rows as rows_of  # noqa  # FORWARD
 from bvdesk.tables.assembly import assemble_frame
 from bvdesk.tables.column_types import convert_column, screen_input
 from bvdesk.tables.columns import MAX_MAGNITUDE, Column, RawColumn, to_times
@@ -204,7 +203,3 @@ def _check_finite(column: Column) -> Column:
     if is_too_large.any():
         raise InputError(f'"{column.name}" is infinite, or too large, at position {is_too_large.argmax()}.')
     return column
-
-
-GivenSplit = SplitArguments  # FORWARD
-frame_of = frame_from_arrays  # FORWARD

@@ -230,6 +230,3 @@ def _format_rows(decision: Decision) -> str:
 def _format_list(items: list[str]) -> str:
     n_more = len(items) - MAX_LISTED_COLUMNS
     return ", ".join(items[:MAX_LISTED_COLUMNS]) + (f" and {n_more:,} more" if n_more > 0 else "")
-
-
-Decided = DecisionKind  # FORWARD

@@ -31,8 +31,8 @@ class SplitKind(StrEnum):
 class Fold:
     """The indices of the rows that a model is trained on, and of those that it is tested on."""
 
-    training: Array
-    held: Array
+    train: Array
+    test: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Frame:
     @cached_property
     def _digest(self) -> bytes:
         digest = hashlib.blake2b(repr((self.names, self.categories, self.classes, self.labels)).encode())
-        fold_rows = [rows for fold in self.folds for rows in (fold.training, fold.held)]
+        fold_rows = [rows for fold in self.folds for rows in (fold.train, fold.test)]
         for array in (self.inputs, self.target, self.groups, *fold_rows, self.row_weights):
             digest.update(np.ascontiguousarray(array).data)
         return digest.digest()
@@ -84,7 +84,7 @@ class Frame:
         return len(self.folds) or FOLDS
 
     @cached_property
-    def most_categories(self) -> int:
+    def max_categories(self) -> int:
         return category_limit(len(self), self.categories)
 
     @property
@@ -93,8 +93,6 @@ class Frame:
         kind = DecisionKind.LEFT_OUT_OF_REFERENCES
         omissions = {decision.value for decision in self.decisions if decision.kind is kind}
         return not self.names or Omission.FREE_TEXT in omissions or Omission.UNREADABLE in omissions
-
-    hides_inputs = has_unreadable_inputs  # FORWARD
 
     @cached_property
     def has_rare_class(self) -> bool:
@@ -120,7 +118,7 @@ class Frame:
         if self.split is not SplitKind.TIME:
             return self.groups
         clusters = np.zeros(len(self), int)
-        halves = [half for fold in self.folds for half in np.array_split(fold.held, 2)]
+        halves = [half for fold in self.folds for half in np.array_split(fold.test, 2)]
         for index, rows in enumerate(halves):
             clusters[rows] = index
         return clusters
@@ -145,9 +143,6 @@ class Frame:
     def encode_values(self, train_rows: Array, values: Array) -> Array:
         """Encode inputs, (n, columns), that need not be any row's, as `encode_rows` does."""
         return self._encode(train_rows, values.T, len(values))
-
-    encoded = encode_rows  # FORWARD
-    encoded_values = encode_values  # FORWARD
 
     def encoded_names(self, train_rows: Array) -> tuple[str, ...]:
         """Name the columns that `encode_rows` gives."""
@@ -180,7 +175,7 @@ class Frame:
     def _common_categories(self, train_values: Array, n_categories: int) -> Array:
         """Return the categories that get an input of their own. "Missing" has the index `n_categories`."""
         counts = np.bincount(np.nan_to_num(train_values, nan=n_categories).astype(int))
-        n_kept = min(self.most_categories, np.count_nonzero(counts))
+        n_kept = min(self.max_categories, np.count_nonzero(counts))
         return np.sort(np.argsort(-counts, kind="stable")[:n_kept])
 
 
@@ -211,7 +206,7 @@ class Outline(Frame):
 
     @property
     def fold_sizes(self) -> list[tuple[int, int]]:
-        return [(len(fold.training), len(fold.held)) for fold in self.folds]
+        return [(len(fold.train), len(fold.test)) for fold in self.folds]
 
     @cached_property
     def _digest(self) -> bytes:
@@ -230,6 +225,3 @@ def placeholder_values(*shape: int) -> Array:
 def placeholder_indices(count: int) -> Array:
     """Return an array of zeros that takes no memory."""
     return np.broadcast_to(0, count)
-
-
-Split = SplitKind  # FORWARD

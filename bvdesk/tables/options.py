@@ -160,7 +160,5 @@ class TableError(InputError):
     def message_for(self, interface: Interface) -> str:
         return " ".join([self.cause, *(workaround.describe(interface) for workaround in self.workarounds)])
 
-    worded = message_for  # FORWARD
-
     def __str__(self) -> str:
         return self.message_for("study")

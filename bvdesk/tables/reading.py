@@ -241,7 +241,3 @@ def _find_lone_date(inputs: list[Column]) -> Column | None:
     if any(column.omission in (None, Omission.ROW_COUNTER) for column in inputs):
         return None
     return next((column for column in inputs if column.omission is Omission.DATE), None)
-
-
-Reading = ParsedTable  # FORWARD
-forget_grid = clear_grid_cache  # FORWARD

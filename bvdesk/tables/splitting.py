@@ -138,8 +138,8 @@ def _restrict_folds(folds: tuple[Fold, ...], has_target: Array) -> tuple[Fold, .
     new_index = has_target.cumsum() - 1
     restricted = []
     for number, fold in enumerate(folds, 1):
-        train = new_index[fold.training[has_target[fold.training]]]
-        test = new_index[fold.held[has_target[fold.held]]]
+        train = new_index[fold.train[has_target[fold.train]]]
+        test = new_index[fold.test[has_target[fold.test]]]
         if len(train) < MIN_TRAIN_ROWS or not len(test):
             problem = f"must train on at least {MIN_TRAIN_ROWS} rows and test on some, unlike its split {number}."
             raise SettingError("cv", problem)

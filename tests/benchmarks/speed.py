@@ -18,10 +18,11 @@ from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 import bvdesk
-from bvdesk.datasets.digits.collection import shipped
+from bvdesk.datasets import build_dataset
+from bvdesk.datasets.digits.collection import load_shipped_digits
 from bvdesk.datasets.digits.elastic import distances
-from bvdesk.engine.study.study import Study, build_dataset
-from bvdesk.kernels.lanes import WIDTH, repeat, total
+from bvdesk.engine.study.study import Study
+from bvdesk.kernels.lanes import WIDTH, broadcast, lane_sum
 from bvdesk.learners import build_learner
 
 SINUSOID = {"kind": "sinusoid", "ambiguous": True}
@@ -87,7 +88,7 @@ def compare(name, *work, sampled):
 
 
 def elastic_pair():
-    images = shipped().images[::10].reshape(-1, 16, 16)
+    images = load_shipped_digits().images[::10].reshape(-1, 16, 16)
     distances(images[:2])
     print(f"One elastic pair: {1e6 * best_time(lambda: distances(images)) / (len(images) ** 2 / 2):.1f} µs")
 
@@ -95,10 +96,10 @@ def elastic_pair():
 @numba.njit
 def multiply_adds(steps):
     """Six independent chains of sixteen lanes: as fast as the core can multiply and add."""
-    a, b, c, d, e, f = repeat(0.1), repeat(0.2), repeat(0.3), repeat(0.4), repeat(0.5), repeat(0.6)
+    a, b, c, d, e, f = broadcast(0.1), broadcast(0.2), broadcast(0.3), broadcast(0.4), broadcast(0.5), broadcast(0.6)
     for _ in range(steps):
         a, b, c, d, e, f = a * 0.5 + 1.0, b * 0.5 + 1.0, c * 0.5 + 1.0, d * 0.5 + 1.0, e * 0.5 + 1.0, f * 0.5 + 1.0
-    return total(a + b + c + d + e + f)
+    return lane_sum(a + b + c + d + e + f)
 
 
 def share_of_peak():

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.datasets import make_friedman1
 
 import bvdesk
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 
 TABLES, ROWS = 80, 442
 TARGETS = {
@@ -18,7 +18,9 @@ TARGETS = {
 
 def measured(target, learner, seed):
     inputs, truth = make_friedman1(ROWS, random_state=seed)
-    frame = frame_of(inputs, target(truth, np.random.default_rng(seed).normal(size=ROWS)), GivenSplit(), None)
+    frame = frame_from_arrays(
+        inputs, target(truth, np.random.default_rng(seed).normal(size=ROWS)), SplitArguments(), None
+    )
     dataset = {"kind": "table", "contents": replace(frame, original=None), "advice": False}
     return bvdesk.run({"seed": seed, "dataset": dataset, "learner": {"kind": learner}}, workers=1).table
 

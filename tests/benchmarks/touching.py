@@ -85,7 +85,7 @@ def gesture(window, kind):
             (line := window.dataset.formula.line).setSelection(len(line.text()) - 1, 1)
             or QTest.keyClicks(line, "2345678"[n % 7])
         )
-    start = (-0.8, -0.8) if kind == "paint" else view.chart.handles.places[1]
+    start = (-0.8, -0.8) if kind == "paint" else view.chart.handles.positions[1]
     at = view.position_of(*start).toPoint()
     QTest.mousePress(view.viewport(), LEFT, pos=at)
 

@@ -12,7 +12,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.training_set import WHAT_IF
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.steady_scales import SteadyScales
-from bvdesk.export.figures import page_of
+from bvdesk.export.figures import choose_page
 from bvdesk.export.study_file import save_study
 from tests.making import command, study
 
@@ -20,7 +20,7 @@ CURVE = {"kind": "curve", "formula": "sin(2πx)", "design": "random", "size": 20
 
 
 def charts(result, plot):
-    return page_of(result, plot).sheets[0].charts
+    return choose_page(result, plot).sheets[0].charts
 
 
 def test_three_values_stand_side_by_side_on_the_same_data_and_scales():

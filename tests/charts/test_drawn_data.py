@@ -18,8 +18,9 @@ from bvdesk.charts.recognition.matching import Morph, differing_pixels
 from bvdesk.charts.style import LIGHT
 from bvdesk.diagnosis.findings import diagnosis_of
 from bvdesk.diagnosis.records import all_rows_of
-from bvdesk.export.figures import Size, encoded, page_of
-from bvdesk.recognition.recogniser import Disturbance, Recogniser
+from bvdesk.export.figures import Size, choose_page, encode_page
+from bvdesk.recognition.comparison import Disturbance
+from bvdesk.recognition.recogniser import Recogniser
 from tests.making import drawn, study
 
 TERM_INKS = {"bias2": "bias", "variance": "variance", "total": "text"}
@@ -199,7 +200,7 @@ def test_the_red_pixels_are_those_that_hamming_distance_counts():
 
 def ink_in(page, suffix):
     """The pixels of a PNG, and the numbers of strokes, fills and images in the other formats."""
-    content = encoded(page, suffix, Size(dpi=60), "")
+    content = encode_page(page, suffix, Size(dpi=60), "")
     if suffix == ".png":
         return np.asarray(Image.open(io.BytesIO(content)).convert("L"), int)
     if suffix == ".svg":
@@ -224,7 +225,7 @@ def with_charts_changed(page, **changes):
 )
 def test_the_data_reach_the_file(results, morph, chart):
     name, plot = chart.split()
-    page = single_chart_page("", morph.chart(1)) if name == "elastic" else page_of(results[name], plot)
+    page = single_chart_page("", morph.chart(1)) if name == "elastic" else choose_page(results[name], plot)
     darkening = ink_in(with_charts_changed(page, layers=()), ".png") - ink_in(page, ".png")
     assert (darkening > 20).mean() > 0.002
     # Embedding a font takes most of a PDF's time, and the words around the data would be the same in both files.

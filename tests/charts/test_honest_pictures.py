@@ -30,7 +30,7 @@ from bvdesk.engine.execution.memory import bytes_needed
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.study.presets import find_study
 from bvdesk.export import fonts
-from bvdesk.export.latex import as_latex
+from bvdesk.export.latex import to_latex
 from bvdesk.learners import build_learner
 from tests.making import command, study
 
@@ -125,7 +125,7 @@ def test_the_limits_on_memory_count_the_grid(monkeypatch):
     assert 2500 < step.detail.kept.values.nbytes + step.detail.kept.dense.nbytes <= 5000
     swept = find_study(study(NINTH, SINE, sweep=("degree", range(100))))
     counted = bytes_needed(swept, 1)
-    monkeypatch.setattr(Curve, "drawn_size", 0)
+    monkeypatch.setattr(Curve, "plotted_size", 0)
     assert counted - bytes_needed(swept, 1) > 100 * step.detail.dense_mean_fit.nbytes
 
 
@@ -213,7 +213,7 @@ def test_a_pin_leaves_the_scale_of_the_axis_alone():
 
 def test_named_sweep_values_are_text_in_latex():
     sweep = {"parameter": "k", "values": [1, 2, 3], "names": ["5% of N", "squared_error", "1e5"]}
-    rows = as_latex(bvdesk.run(study(dataset=SINE) | {"sweep": sweep})).split("\n\\midrule\n")[1].splitlines()
+    rows = to_latex(bvdesk.run(study(dataset=SINE) | {"sweep": sweep})).split("\n\\midrule\n")[1].splitlines()
     assert [row.split(" & ")[0] for row in rows[:3]] == [r"{5\% of N}", r"{squared\_error}", "{1e5}"]
 
 

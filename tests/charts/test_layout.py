@@ -26,7 +26,9 @@ def random_axis(random):
     kind = random.choice(["linear", "log", "named"])
     if kind == "named":
         count = random.randint(1, 25)
-        return Axis(label, -0.5, count - 0.5, names=tuple((n, f"{n}{random_words(random, 3)}") for n in range(count)))
+        return Axis(
+            label, -0.5, count - 0.5, fixed_ticks=tuple((n, f"{n}{random_words(random, 3)}") for n in range(count))
+        )
     size = 10 ** random.uniform(-6, 7)
     if kind == "log":
         return Axis(label, size, size * 10 ** random.uniform(0.5, 9), log=True)
@@ -44,9 +46,9 @@ def random_chart(random):
         legend=tuple((f"{n}{random_words(random, 4)}", Pen("text")) for n in range(random.randint(0, 5))),
         subject=random_words(random, 8),
         stacked_legend=random.random() < 0.3,
-        bar=Scale("gray", 0, 10 ** random.uniform(-4, 4)) if random.random() < 0.4 else None,
-        equal=is_equal,
-        bare=random.random() < 0.2,
+        colour_bar=Scale("gray", 0, 10 ** random.uniform(-4, 4)) if random.random() < 0.4 else None,
+        equal_aspect=is_equal,
+        hides_axes=random.random() < 0.2,
         is_wide=random.random() < 0.2,
         is_map=random.random() < 0.3,
     )
@@ -80,7 +82,7 @@ def test_the_parts_of_a_chart_are_apart_and_inside_its_frame(metrics):
         frame = Box(random.randint(0, 99), random.randint(0, 99), random.randint(200, 700), random.randint(170, 500))
         layout = layout_chart(random_chart(random), frame, metrics)
         assert_apart_and_inside(boxes_of(layout), frame, tolerance=1 if metrics.is_screen else 1e-6)
-        if layout.chart.equal:
+        if layout.chart.equal_aspect:
             assert layout.plot_area.height == pytest.approx(layout.plot_area.width, abs=1e-6)
 
 

@@ -76,10 +76,10 @@ def test_fits_are_shown_from_the_first_input_on_where_their_terms_begin(layout):
 
 
 def test_only_figure_2_is_judged_at_its_training_inputs_and_it_says_so():
-    at_inputs = [name for name in bvdesk.presets() if not all(d.judges_new_inputs for d in preset(name).datasets)]
+    at_inputs = [name for name in bvdesk.presets() if not all(d.is_tested_on_new_inputs for d in preset(name).datasets)]
     assert at_inputs == ["figure-02"] and "only at the training inputs" in preset("figure-02").options.description
     for scene in (scene for lesson in lessons().values() for scene in lesson.document().scenes):
-        if not all(dataset.judges_new_inputs for dataset in scene.study.datasets):
+        if not all(dataset.is_tested_on_new_inputs for dataset in scene.study.datasets):
             assert "at the training inputs" in scene.script.text and "test error" not in scene.script.text
 
 
@@ -196,7 +196,7 @@ def test_the_noise_of_zero_one_loss_has_its_own_name_and_the_bayes_rate_beside_i
     assert list(dict(chart.legend)) == ["Gini noise", "Bayes rate"]
     assert any(np.array_equal(getattr(layer, "y", None), rate) for layer in chart.layers)
     bars = build_panels(Focus(result, replace(focus.view, layout="chosen", panels=("bars",))))["bars"]
-    assert [name for _, name in bars.x.names][2:] == ["Gini noise", "Bayes rate"]
+    assert [name for _, name in bars.x.fixed_ticks][2:] == ["Gini noise", "Bayes rate"]
 
 
 def test_each_error_rate_of_a_table_says_how_many_rows_it_trained_on(tmp_path):

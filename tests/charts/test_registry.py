@@ -35,7 +35,9 @@ def showing(result, *panels):
 @pytest.fixture
 def new_panel(monkeypatch):
     """One more builder module, with a panel called "count"."""
-    panel = Panel("count", "Count", lambda focus: focus.kept > 0, lambda focus: message_chart(f"{focus.kept} kept"))
+    panel = Panel(
+        "count", "Count", lambda focus: focus.kept_count > 0, lambda focus: message_chart(f"{focus.kept_count} kept")
+    )
     monkeypatch.setitem(sys.modules, "bvdesk.charts.builders.count", SimpleNamespace(PANELS=[panel]))
     monkeypatch.setattr(registry, "BUILDER_MODULES", (*registry.BUILDER_MODULES, "count"))
     all_panels.cache_clear()
@@ -88,7 +90,7 @@ def test_maps_that_are_shown_together_are_prepared_once(result, monkeypatch):
     monkeypatch.setattr(PlaneMaps, "__init__", lambda maps, focus: prepared.append(initialise(maps, focus)))
     charts = build_panels(showing(result, "fit", "curves", "bias2", "variance"))
     assert len(prepared) == 1
-    assert charts["bias2"].bar.high == charts["variance"].bar.high
+    assert charts["bias2"].colour_bar.high == charts["variance"].colour_bar.high
 
 
 def test_a_panel_waits_for_its_refit_and_an_absent_one_says_so(result):

@@ -23,7 +23,7 @@ from bvdesk.diagnosis.rounds import splits
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.study.presets import find_study
 from bvdesk.learners import learners_for
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 from tests.making import command, predict, sample_of, study
 
 RANDOM = np.random.default_rng(0)
@@ -194,10 +194,10 @@ def test_a_fit_that_fails_is_counted_and_a_model_that_always_fails_is_an_error()
 
 @pytest.mark.parametrize("grouped", [False, True])
 def test_splits_are_disjoint_and_hold_every_row_out_once(grouped):
-    frame, held_out = frame_of(X, Y > 0, GivenSplit(np.arange(400) // 7 if grouped else None), None), []
+    frame, held_out = frame_from_arrays(X, Y > 0, SplitArguments(np.arange(400) // 7 if grouped else None), None), []
     for number in range(5):
         held, rest = splits.hold_out(frame, 0, number)
-        for one, other in itertools.combinations([held, *splits.disjoint(frame, rest, 3, 90, RANDOM)], 2):
+        for one, other in itertools.combinations([held, *splits.draw_disjoint(frame, rest, 3, 90, RANDOM)], 2):
             assert not set(frame.groups[one]) & set(frame.groups[other])
         held_out += held.tolist()
     assert sorted(held_out) == list(range(400))
@@ -242,10 +242,10 @@ def test_a_rare_class_is_seen_by_log_loss_from_the_models_own_probabilities():
 
 
 def test_preprocessing_sees_only_the_training_rows():
-    frame = frame_of(
-        np.array([[1.5], [3.5], [np.nan], *[[100.25]] * 20]), np.arange(23.5 - 0.5) ** 2, GivenSplit(), None
+    frame = frame_from_arrays(
+        np.array([[1.5], [3.5], [np.nan], *[[100.25]] * 20]), np.arange(23.5 - 0.5) ** 2, SplitArguments(), None
     )
-    assert frame.encoded(np.arange(3), np.arange(4)).tolist() == [[-1, 0], [1, 0], [0, 1], [97.75, 0]]
+    assert frame.encode_rows(np.arange(3), np.arange(4)).tolist() == [[-1, 0], [1, 0], [0, 1], [97.75, 0]]
 
 
 @pytest.mark.parametrize(

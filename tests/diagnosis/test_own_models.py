@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import bvdesk
-from bvdesk.tables.arrays import GivenSplit, frame_of
+from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(200, 3))
@@ -162,7 +162,7 @@ def test_a_crippled_model_of_text_has_no_false_copies_and_is_not_near_the_floor(
 def test_one_long_text_costs_only_its_own_memory():
     texts = [f"short text {number}" for number in range(4000)] + ["long " * 10_000]
     tracemalloc.start()
-    frame_of(texts, np.arange(4001) % 2, GivenSplit(), None)
+    frame_from_arrays(texts, np.arange(4001) % 2, SplitArguments(), None)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20e6

@@ -7,15 +7,15 @@ from functools import cache
 import numpy as np
 import pytest
 
-from bvdesk.charts.catalogue import ABSENT, chosen_charts
+from bvdesk.charts.catalogue import ABSENT, build_panels
 from bvdesk.charts.chart import Labels
 from bvdesk.charts.equation import equation_text
-from bvdesk.charts.view import Focus
+from bvdesk.charts.focus import Focus
 from bvdesk.diagnosis.findings import best_diagnosis, trials_of
 from bvdesk.document.lessons import lessons
 from bvdesk.document.narration import WAITING, narrated
-from bvdesk.export.scenes import with_results
-from bvdesk.recognition.few_references import COUNTS, held_out
+from bvdesk.export.scenes import run_scenes
+from bvdesk.recognition.few_references import COUNTS, held_out_results
 from bvdesk.recognition.pad import read_pad
 from bvdesk.recognition.recogniser import Recogniser
 from tests.charts.reading import printed_on
@@ -26,7 +26,7 @@ OF_A_LOSS = r"\{(bias2|variance|total|noise|error|train_error|member_variance|di
 
 @cache
 def lesson(number):
-    return with_results(lessons()[f"lesson-{number}"].document()).scenes
+    return run_scenes(lessons()[f"lesson-{number}"].document()).scenes
 
 
 def step(number, title):
@@ -40,7 +40,7 @@ def term(focus, name, series=None):
 
 
 def here(focus, name):
-    return term(focus, name)[focus.index]
+    return term(focus, name)[focus.step_index]
 
 
 def is_a_u(values):
@@ -55,7 +55,7 @@ def test_every_step_has_its_panels_its_numbers_and_something_to_do(number):
         assert script.title and script.task and bool(script.question) == bool(script.answer)
         assert not re.search(r"\d", re.sub(r"\{.*?\}", "", words)), "a number that does not come from the result"
         assert not {WAITING, "{"} & set(narrated(words, scene)), script.title
-        for chart in chosen_charts(Focus(scene.result, scene.view).refitted()).values():
+        for chart in build_panels(Focus(scene.result, scene.view).refitted()).values():
             said = [label.text for layer in chart.layers if isinstance(layer, Labels) for label in layer.labels]
             assert not {ABSENT, WAITING} & set(said), script.title
 
@@ -77,7 +77,7 @@ def test_every_number_in_the_words_is_printed_beside_them_wherever_the_controls_
         words = narrated(" ".join([script.text, script.task, script.question, *script.choices]), scene)
         if said := set(re.findall(NUMBER, words)):
             focus = Focus(scene.result, scene.view).refitted()
-            printed = [*map(printed_on, chosen_charts(focus).values())]
+            printed = [*map(printed_on, build_panels(focus).values())]
             printed += [equation_text(focus)] if "equation" in script.controls else []
             assert said <= set(re.findall(NUMBER, " ".join(printed))), script.title
             compared += 1
@@ -92,7 +92,7 @@ def test_words_name_the_loss_of_their_numbers_and_the_curves_show_the_equations_
         assert "{loss}" in script.text or not re.search(OF_A_LOSS, script.text), script.title
         if "equation" in script.controls and "curves" in scene.view.panels:
             error = equation_text(focus).partition(" (")[0]
-            assert error in dict(chosen_charts(focus)["curves"].legend), script.title
+            assert error in dict(build_panels(focus)["curves"].legend), script.title
 
 
 def test_the_first_lesson_explains_its_words_before_it_uses_them():
@@ -187,7 +187,7 @@ def test_averaging_lowers_the_variance_alone():
 def test_the_variance_of_wide_networks_rises_and_falls():
     focus = step(3, "Wide")
     variance, total = term(focus, "variance"), term(focus, "total")
-    assert variance.argmax() == focus.index and variance[-1] < 0.7 * variance.max()
+    assert variance.argmax() == focus.step_index and variance[-1] < 0.7 * variance.max()
     assert total[-1] < 1.03 * total.min()
 
 
@@ -195,7 +195,7 @@ def test_double_descent_has_a_peak_that_ridge_removes():
     peak, ridge = step(3, "Double"), step(3, "The peak")
     variance = term(peak, "variance")
     assert peak.value == peak.case.dataset.domain.size and here(peak, "variance") > 100 * variance[0]
-    assert variance[-1] < variance[0] and term(peak, "train_error")[peak.index :].max() < 1e-6
+    assert variance[-1] < variance[0] and term(peak, "train_error")[peak.step_index :].max() < 1e-6
     assert peak.result.best(0) == len(peak.steps) - 1
     assert (np.diff(term(ridge, "total")) < 0.02).all()
 
@@ -220,7 +220,7 @@ def test_the_remedies_start_from_the_depth_that_won():
 def test_the_right_bias_needs_fewer_references_and_scatters_less():
     pad = lesson(2)[-1].pad
     elastic, hamming = read_pad(Recogniser(), pad).votes
-    assert held_out().hamming_needs(pad.references) > 20 * pad.references
+    assert held_out_results().hamming_needs(pad.references) > 20 * pad.references
     assert elastic.argmax() == 9 and elastic.max() > hamming.max() + 3
     for few in COUNTS[:5]:
         elastic, hamming = read_pad(Recogniser(), pad.model_copy(update={"references": few})).votes

@@ -202,8 +202,8 @@ class Walk:
     def drag(self):
         if view := self.one(ChartView, (self.window.explore,)):
             path = [QPoint(self.random.randrange(view.width()), self.random.randrange(view.height())) for _ in range(4)]
-            if view.chart and view.chart.handles and len(view.chart.handles.places) and self.random.random() < 0.6:
-                path[0] = view.position_of(*self.random.choice(view.chart.handles.places)).toPoint()
+            if view.chart and view.chart.handles and len(view.chart.handles.positions) and self.random.random() < 0.6:
+                path[0] = view.position_of(*self.random.choice(view.chart.handles.positions)).toPoint()
             QTest.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=path[0])
             for place in path[1:]:
                 QTest.mouseMove(view.viewport(), place)

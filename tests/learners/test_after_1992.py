@@ -6,8 +6,9 @@ from pydantic import Field
 from sklearn.ensemble import RandomForestRegressor
 
 import bvdesk
-from bvdesk.charts.builders.curves import curves
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.core.samples import Points
 from bvdesk.engine.execution import memory
 from bvdesk.learners import LEARNERS, Fit, Learner
@@ -39,7 +40,7 @@ def test_the_split_recovers_known_parts(monkeypatch):
         assert (np.abs(table[term] - expected) <= 3 * table[term + "_se"] + 1e-4).all(), term
     assert table["optimisation_variance"][0] == 0
     np.testing.assert_allclose(table["sampling_variance"] + table["optimisation_variance"], table["variance"])
-    assert "optimisation" in dict(curves(Focus(result, View())).legend)
+    assert "optimisation" in dict(error_curves(Focus(result, View())).legend)
 
 
 @pytest.mark.parametrize("loss", ["squared", "zero-one", "log"])
@@ -81,7 +82,7 @@ def test_variance_peaks_at_p_equal_to_n_is_flagged_and_spares_the_axis():
     assert (round(small, 1), round(large, 2)) == (0.1, 0.03)
     assert peak > 100 * small
     assert result.table["unsettled"].tolist() == [0, 1, 0]
-    assert curves(Focus(result, View())).y.high < 1
+    assert error_curves(Focus(result, View())).y.high < 1
     assert bvdesk.run(chosen | {"learner": {"kind": "random_features", "ridge": 0.1}}).table["variance"][1] < 2 * small
 
 

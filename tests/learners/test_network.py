@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from bvdesk.kernels.network import multiply, squash
+from bvdesk.kernels.network import apply_tanh, multiply
 from tests.making import predict, sample_of
 
 
@@ -61,7 +61,7 @@ def test_kernels_follow_plain_gradient_descent(size, inputs, hidden, outputs, de
 
 def test_tanh_is_exact_to_float32():
     x = np.linspace(-12, 12, 16_000, dtype=np.float32)[None]
-    squash(x, found := np.empty_like(x))
+    apply_tanh(x, found := np.empty_like(x))
     np.testing.assert_allclose(found, np.tanh(x.astype(float)), atol=5e-7)
 
 

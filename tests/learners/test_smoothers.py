@@ -128,11 +128,11 @@ def test_cross_validation_picks_the_lowest_left_out_error():
         {"kind": "cross_validated", "learner": "polynomial", "values": list(range(8))}, sample.domain
     )
     fit = chooser.fit(sample, sample.inputs, RANDOM)
-    assert fit.choice.place == np.argmin(errors)
+    assert fit.choice.index == np.argmin(errors)
     np.testing.assert_allclose(fit.values[:, 0], np.polyval(np.polyfit(x, y, np.argmin(errors)), x), atol=1e-9)
 
 
 def test_folds_do_not_let_a_tree_see_its_own_answers():
     noise = Sample(Points(RANDOM.random((300, 1))), RANDOM.normal(size=(300, 1)), curve(X, Y).domain)
     chooser = build_learner({"kind": "cross_validated", "learner": "tree", "values": [0, 20]}, noise.domain)
-    assert chooser.fit(noise, noise.inputs, RANDOM).choice.place == 0
+    assert chooser.fit(noise, noise.inputs, RANDOM).choice.index == 0

@@ -104,7 +104,7 @@ def test_a_tree_on_a_bootstrap_sample_is_scikit_learns_with_weights(seed):
     counts, asked = np.bincount(random.integers(80, size=80), minlength=80) * 1.0, np.arange(0.2, 30)[:, None]
     ready, answers = SortedSample.of(sample_of(x, y), 1), np.zeros((1, 30, 1))
     tree, _ = cart.grow(ready.columns, ready.orders, y, counts, 1, 3, np.uint64(0))
-    cart.add_answers(tree, asked, np.array([3]), answers, np.empty((0, 0)))
+    cart.add_predictions(tree, asked, np.array([3]), answers, np.empty((0, 0)))
     np.testing.assert_allclose(
         answers.ravel(), DecisionTreeRegressor(max_depth=3).fit(x, y, counts).predict(asked), atol=1e-12
     )

@@ -36,7 +36,7 @@ def test_every_number_in_a_scikit_learn_model_is_a_setting_that_a_form_shows(kin
         learner, has_classes = build_learner({"kind": kind}, domain), domain.classes > 0
         hidden = learner.build(has_classes, 0).get_params()
         for name, spec in field_specs(type(learner)).items():
-            if spec.is_numeric and spec.description and name not in learner.overruled(domain):
+            if spec.is_numeric and spec.description and name not in learner.ignored_settings(domain):
                 changed = learner.changed(name, 7 if spec.type is int else 0.37).build(has_classes, 0).get_params()
                 hidden = {key: value for key, value in hidden.items() if changed[key] == value}
         numbers = {key for key, value in hidden.items() if value and type(value) in (int, float)}

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from bvdesk.engine.study.study import build_dataset
+from bvdesk.datasets import build_dataset
 
 CASES = Path(__file__).parent / "cases"  # all made up
 

@@ -320,7 +320,7 @@ def test_compact_dates_order_the_rows(read, form):
     texts = days.to_period("Q").astype(str) if form == "quarters" else days.strftime(form)
     frame = read(table(sold=texts[::-1], y=np.arange(60) + Y))
     assert (frame.names, frame.split) == (("x",), "time")
-    assert frame.folds[-1].held.tolist() == [5, 4, 3, 2, 1, 0]
+    assert frame.folds[-1].test.tolist() == [5, 4, 3, 2, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,8 @@ def test_models_train_only_on_the_past_however_the_dates_are_spelt_and_ordered(r
     table = walks().assign(date=DAYS.strftime(spelling)).sample(frac=1, random_state=0)
     frame, day = read(table.to_csv(index=False)), table.index.to_numpy()
     assert frame.split == "time"
-    assert all(day[fold.training].max() < day[fold.held].min() for fold in frame.folds)
-    assert sorted(np.concatenate([day[fold.held] for fold in frame.folds])) == list(range(200, 400))
+    assert all(day[fold.train].max() < day[fold.test].min() for fold in frame.folds)
+    assert sorted(np.concatenate([day[fold.test] for fold in frame.folds])) == list(range(200, 400))
 
 
 def test_time_is_found_in_an_index_a_counter_or_the_rows_own_order():
@@ -46,7 +46,7 @@ def test_rows_of_one_date_stay_on_one_side():
     table = walks().assign(date=DAYS[np.arange(400) // 30])
     frame = frame_from_arrays(table.drop(columns="y"), table["y"], SplitArguments(), None)
     assert len(frame.folds) == 5
-    assert all(table.date[fold.training].max() < table.date[fold.held].min() for fold in frame.folds)
+    assert all(table.date[fold.train].max() < table.date[fold.test].min() for fold in frame.folds)
 
 
 @pytest.mark.parametrize("name", ["person", "PatientID", "store_id", "chick"])

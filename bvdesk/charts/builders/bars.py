@@ -74,5 +74,3 @@ def format_percent(fraction: float) -> str:
 
 
 PANELS = [Panel("bars", "The terms as bars", lambda focus: True, _terms_as_bars)]
-
-share_text = format_percent  # FORWARD

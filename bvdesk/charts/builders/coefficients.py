@@ -50,7 +50,7 @@ def _coefficients_of(focus: Focus) -> Coefficients | None:
 
 def _path_chart(title: str, focus: Focus, axis: SweepAxis) -> Chart:
     steps = focus.sweep_indices
-    names, paths = _align([_coefficients_of(focus.at(focus.number, step)) for step in steps])
+    names, paths = _align([_coefficients_of(focus.at(focus.series_index, step)) for step in steps])
     x = np.array(axis.sweep.values, float)
     x_axis = sweep_axis([axis])
     y_axis = Axis.around("", np.append(paths, 0))

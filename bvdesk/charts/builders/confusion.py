@@ -34,14 +34,14 @@ def confusion_chart(counts: Array, names: tuple[str, ...], training_size: float 
     edges = (-0.5, last + 0.5)
     stride = math.ceil(len(names) / MAX_LABELLED_CLASSES)
     short_names = [shorten(name, MAX_NAME_LENGTH) for name in names]
-    x_axis = Axis("answer, in % of each label", *edges, names=tuple(enumerate(short_names))[::stride])
-    y_axis = Axis("label", *edges, names=tuple(enumerate(reversed(short_names)))[::-stride])
+    x_axis = Axis("answer, in % of each label", *edges, fixed_ticks=tuple(enumerate(short_names))[::stride])
+    y_axis = Axis("label", *edges, fixed_ticks=tuple(enumerate(reversed(short_names)))[::-stride])
     scale = Scale("ink", 0, 100)
     layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, height=0.5))
     title = "Confusion"
     if counts.any():
         title = add_training_size(f"{1 - np.trace(counts) / counts.sum():.1%} wrong", training_size)
-    return Chart(title, x_axis, y_axis, layers, bar=scale, equal=True, probe=probe)
+    return Chart(title, x_axis, y_axis, layers, colour_bar=scale, equal_aspect=True, probe=probe)
 
 
 def add_training_size(text: str, training_size: float) -> str:

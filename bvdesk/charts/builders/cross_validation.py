@@ -77,7 +77,7 @@ def _folds(focus: Focus) -> Chart | None:
         return None
     shown = shown_slice(len(validation.folds))
     points = validation.points[shown]
-    predictions = validation.answers[shown]
+    predictions = validation.predictions[shown]
     is_plane = isinstance(focus.step.geometry, Plane)
     is_leave_one_out = validation.fold_count == len(validation.folds)
     layers = []
@@ -105,7 +105,7 @@ def _folds(focus: Focus) -> Chart | None:
         fit.y,
         tuple(layers),
         tuple(legend),
-        equal=is_plane,
+        equal_aspect=is_plane,
         is_map=is_plane,
         handles=EditedSet.of(focus).handles,
     )
@@ -143,7 +143,7 @@ def _choices(focus: Focus) -> Chart:
         frequency = f"{counts[index]:.0f} of {counts.sum():.0f} training sets"
         return Probe(f"{name} = {format_tick(values[index])} was chosen in {frequency}")
 
-    x_axis = Axis(name, -1.2, len(values) + 0.2, names=ticks)
+    x_axis = Axis(name, -1.2, len(values) + 0.2, fixed_ticks=ticks)
     y_axis = Axis("% of training sets", 0, 1.08 * percent.max())
     return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), subject=tuned.subject(), probe=probe)
 

@@ -178,11 +178,11 @@ class CurveCharts:
 
     @property
     def _title_of_fits(self) -> str:
-        return self.focus.add_setting("1 fit" if self.focus.pile == 1 else f"{self.focus.pile} fits")
+        return self.focus.add_setting("1 fit" if self.focus.drawn_count == 1 else f"{self.focus.drawn_count} fits")
 
     @cached_property
     def _fits(self) -> Line:
-        count = self.focus.pile
+        count = self.focus.drawn_count
         pen = replace(MANY_FITS, opacity=max(MANY_FITS.opacity, count**-0.4))  # a few are drawn more boldly
         return multi_line(self.functions.fit_x[:count], self.functions.fits[:count], pen)
 
@@ -192,7 +192,7 @@ class CurveCharts:
         functions = self.functions
         if not self.focus.view.pile:
             return Line(functions.x, functions.mean, MEAN)
-        fits = [np.interp(functions.x, functions.fit_x[i], functions.fits[i]) for i in range(self.focus.pile)]
+        fits = [np.interp(functions.x, functions.fit_x[i], functions.fits[i]) for i in range(self.focus.drawn_count)]
         return Line(functions.x, np.mean(fits, axis=0), MEAN)
 
     @property
@@ -252,7 +252,7 @@ def preview(dataset: KnownTruth) -> Chart:
     truth = problem.truth[: len(x), 0] if interval.dense_truth is None else interval.dense_truth
     y_axis = height_axis(dataset, truth, problem.noise)
     layers = (Line(x, truth, TRUTH), _sample_line(dataset, sample, y_axis))
-    return Chart("", replace(input_axis(dataset), label=""), y_axis, layers, bare=True)
+    return Chart("", replace(input_axis(dataset), label=""), y_axis, layers, hides_axes=True)
 
 
 def inspected_points(focus: Focus) -> list[int]:

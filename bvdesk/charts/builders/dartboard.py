@@ -27,7 +27,7 @@ def _dartboard(focus: Focus) -> Chart:
     """Plot each fit's error at the second point against its error at the first."""
     points, point_names = _inspected_points(focus)
     detail = focus.step.against_truth
-    darts = _darts(focus, points)[: focus.pile]
+    darts = _darts(focus, points)[: focus.drawn_count]
     centre = darts.mean(axis=0) if focus.view.pile else (detail.mean_fit - detail.truth)[points, 0]
     radius = _board_radius(focus, points)
     circle = np.exp(2j * np.pi * np.linspace(0, 1, RING_POINTS))
@@ -40,10 +40,12 @@ def _dartboard(focus: Focus) -> Chart:
         make_line(centre[0], centre[1], CENTRE),
     )
     ticks = tuple((value, format_tick(value)) for value in (-radius, 0, radius))
-    x_axis, y_axis = (Axis(f"miss at {name}", -1.12 * radius, 1.12 * radius, names=ticks) for name in point_names)
+    x_axis, y_axis = (Axis(f"miss at {name}", -1.12 * radius, 1.12 * radius, fixed_ticks=ticks) for name in point_names)
     legend = (("truth", replace(BULLS_EYE, size=10)), ("fits", FIT_MARKER), ("mean", replace(CENTRE, size=11)))
     current = line_through(darts[[focus.replicate]], CURRENT)
-    return Chart("Dartboard", x_axis, y_axis, layers, legend, subject=focus.subject(), equal=True, pointers=(current,))
+    return Chart(
+        "Dartboard", x_axis, y_axis, layers, legend, subject=focus.subject(), equal_aspect=True, pointers=(current,)
+    )
 
 
 def _inspected_points(focus: Focus) -> tuple[list[int], list[str]]:
@@ -67,7 +69,7 @@ def _board_radius(focus: Focus, points: list[int]) -> float:
     """Choose a round radius that serves every step of the sweep on this dataset."""
     radii = []
     for index in focus.sweep_indices:
-        other = focus.at(focus.number, index)
+        other = focus.at(focus.series_index, index)
         if other.case.dataset == focus.case.dataset:
             distances = np.nan_to_num(np.hypot(*_darts(other, points).T))
             radii.append(float(np.quantile(distances, ON_THE_BOARD)))

@@ -79,7 +79,9 @@ def tile_digits(
 
     x_axis = Axis("", -1, width + 1)
     y_axis = Axis("", -1, height + 1)
-    return Chart(title, x_axis, y_axis, tuple(layers), equal=True, bare=True, pointers=(outline,), probe=probe_at)
+    return Chart(
+        title, x_axis, y_axis, tuple(layers), equal_aspect=True, hides_axes=True, pointers=(outline,), probe=probe_at
+    )
 
 
 def overview(focus: Focus) -> Sheet:

@@ -52,7 +52,7 @@ def sweep_axis(axes: Sequence[SweepAxis], deciding: Sequence[SweepAxis] = ()) ->
     values = np.concatenate([axis.sweep.values for axis in axes]).astype(float)
     names = tuple(zip(axes[0].sweep.values, axes[0].sweep.names, strict=False))
     whole = all(axis.spec.type is int for axis in axes)
-    return replace(Axis.around(title, values, log, margin=0.035), whole=whole, names=names)
+    return replace(Axis.around(title, values, log, margin=0.035), is_integer=whole, fixed_ticks=names)
 
 
 def cursor_at(x: float | None, y_axis: Axis) -> tuple[Line, ...]:
@@ -72,7 +72,7 @@ class _ErrorCurves:
         if has_gini_noise and focus.step.terms.bayes_error and "bayes_error" not in self.terms:
             self.terms.append("bayes_error")
         self.tracks = tracks_of(focus)
-        self.track_in_view = self.tracks[focus.number]
+        self.track_in_view = self.tracks[focus.series_index]
         self.is_swept = any(track.axis for track in self.tracks)
         self.colours_are_series = len(self.tracks) > 1 and (len(self.terms) == 1 or not self.is_swept)
         self.prints_numbers = focus.layout == "chosen"  # for the words of a scene to point at
@@ -121,7 +121,7 @@ class _ErrorCurves:
         return sweep_axis(axes, deciding=[track.axis for track in self.tracks if track.axis and not track.is_pinned])
 
     def _terms_axis(self) -> Axis:
-        return Axis("", -0.5, len(self.terms) - 0.5, names=tuple(enumerate(map(self._term_name, self.terms))))
+        return Axis("", -0.5, len(self.terms) - 0.5, fixed_ticks=tuple(enumerate(map(self._term_name, self.terms))))
 
     def _error_axis(self) -> Axis:
         """Make the y axis. Unsettled steps must not wreck it, though a log axis has room for a good part of a peak."""

@@ -37,7 +37,9 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
 
     def probe(x: float, y: float) -> Probe:
         index = int(np.clip(round(y), 0, rows - 1) * columns + np.clip(round(x), 0, columns - 1))
-        return Probe(f"{focus.series.in_words(index)}:   {summarise_terms(focus.at(focus.number, index))}", step=index)
+        return Probe(
+            f"{focus.series.in_words(index)}:   {summarise_terms(focus.at(focus.series_index, index))}", step=index
+        )
 
     charts = {}
     for term in MAIN_TERMS:
@@ -51,8 +53,8 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
             _cell_axis(second_axis),
             (cells, make_line(best_columns, range(rows), VALLEY)),
             legend=(("lowest total of each row", VALLEY),) if term == "total" else (),
-            subject=f"{result.study.labels[focus.number]}, {result.loss.title}",
-            bar=scale,
+            subject=f"{result.study.labels[focus.series_index]}, {result.loss.title}",
+            colour_bar=scale,
             term=term,
             pointers=(cursor,),
             probe=probe,
@@ -63,7 +65,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
 def _cell_axis(axis: SweepAxis) -> Axis:
     count = len(axis.sweep.values)
     ticks = tuple((float(index), axis.sweep.text(index)) for index in range(0, count, math.ceil(count / MAX_TICKS)))
-    return Axis(axis.spec.title, -0.5, count - 0.5, names=ticks)
+    return Axis(axis.spec.title, -0.5, count - 0.5, fixed_ticks=ticks)
 
 
 def _colour_scale(palette: str, values: Array, log: bool) -> Scale:

@@ -29,9 +29,9 @@ def single_output_inspector(focus: Focus, point: int, where: str, limits: tuple[
     fits = detail.kept.values[:, point, 0]
     mean = detail.mean_fit[point, 0]
     truth = detail.truth[point, 0]
-    x_axis = Axis("replicate", 0, len(fits) + 1, whole=True)
+    x_axis = Axis("replicate", 0, len(fits) + 1, is_integer=True)
     y_axis = Axis.around("", np.array(limits) if limits else np.append(fits, [mean, truth]), margin=0.08)
-    drawn_fits = fits[: focus.pile]
+    drawn_fits = fits[: focus.drawn_count]
     if focus.view.pile:
         mean = drawn_fits.mean()
     ends = [x_axis.low, x_axis.high]

@@ -163,8 +163,8 @@ class PlaneMaps:
         self.fit_values = detail.kept.values[focus.replicate, :, 0]
         self.fit_name = f"fit {focus.replicate + 1}"
         if focus.view.pile:
-            self.mean_values = detail.kept.values[: focus.pile].mean(axis=0)[:, 0]
-            self.mean_name = f"mean of {focus.pile}"
+            self.mean_values = detail.kept.values[: focus.drawn_count].mean(axis=0)[:, 0]
+            self.mean_name = f"mean of {focus.drawn_count}"
         else:
             self.mean_values = detail.mean_fit[:, 0]
             self.mean_name = "mean fit"
@@ -227,9 +227,9 @@ class PlaneMaps:
             grid.y_axis,
             (raster, *lines),
             legend,
-            bar=scale,
-            equal=True,
-            bare=self.is_painted,
+            colour_bar=scale,
+            equal_aspect=True,
+            hides_axes=self.is_painted,
             is_map=True,
             zoomable=True,
             pointers=(rings,),
@@ -324,7 +324,7 @@ def preview(dataset: KnownTruth) -> Chart:
     else:
         x_axis = Axis.around("", np.array(grid.extent[:2]), margin=0.025)
         y_axis = Axis.around("", np.array(grid.extent[2:]), margin=0.025)
-    return Chart("", x_axis, y_axis, layers, equal=True, bare=True)
+    return Chart("", x_axis, y_axis, layers, equal_aspect=True, hides_axes=True)
 
 
 def is_on_plane(focus: Focus) -> bool:

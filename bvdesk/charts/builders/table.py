@@ -59,7 +59,7 @@ def preview(table: Table) -> Chart:
         Label(0.5, 0.68, f"{len(frame):,} rows, {len(frame.names)} inputs"),
         Label(0.5, 0.32, f"{shorten(frame.target_name, 16)}: {target_type}"),
     )
-    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (Labels(lines, height=0.22),), bare=True)
+    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (Labels(lines, height=0.22),), hides_axes=True)
 
 
 # The learning curve
@@ -169,7 +169,7 @@ def _worst_rows(focus: Focus) -> Chart:
     chart = Chart(
         "The rows with most error",
         Axis(add_training_size(focus.result.loss.title, _training_size(focus)), 0, 1.03 * total.max() or 1),
-        Axis("row", -0.6, WORST_ROW_COUNT - 0.4, names=ticks),
+        Axis("row", -0.6, WORST_ROW_COUNT - 0.4, fixed_ticks=ticks),
         (*bars(np.zeros_like(bias2), bias2, "bias", 0.95), *bars(bias2, total[worst], "variance", 0.5)),
         legend=(
             (term_name(focus.result, "bias2"), Pen("bias", 7)),

@@ -43,7 +43,7 @@ def explain_missing_rows(focus: Focus) -> str:
 
 def _drawn_input_count(focus: Focus) -> int:
     """Count the inputs that a table's fits are drawn over; 0 if they cannot be drawn."""
-    grid = input_grid(focus.table.frame) if focus.table and focus.kept else None
+    grid = input_grid(focus.table.frame) if focus.table and focus.kept_count else None
     return len(grid.ranges) if grid else 0
 
 
@@ -55,7 +55,7 @@ class _TableFits:
         drawn = held_out_detail(focus.step).drawn
         assert grid and drawn
         self.grid = grid
-        self.fits = drawn.values[: focus.pile]
+        self.fits = drawn.values[: focus.drawn_count]
         self.fit = self.fits[focus.replicate]
         self.fit_title = f"Fit {focus.replicate + 1}"
         padded_rows = drawn.trained_on[focus.replicate]
@@ -116,7 +116,7 @@ class _TableFits:
         frame = self.frame
         name = frame.names[column]
         ticks = tuple((float(code), frame.category_name(column, code)) for code in range(frame.categories[column]))
-        return Axis(name, *self.grid.ranges[column], names=ticks, quantity=name)
+        return Axis(name, *self.grid.ranges[column], fixed_ticks=ticks, quantity=name)
 
     def _target_axis(self) -> Axis:
         classes = self.frame.classes
@@ -126,7 +126,7 @@ class _TableFits:
         ticks = tuple((float(label), text[:14]) for label, text in enumerate(classes))
         stride = math.ceil(len(ticks) / MAX_CLASS_TICKS)
         margin = 0.12 if len(classes) == 2 else 0.5
-        return Axis(name, -margin, len(classes) - 1 + margin, names=ticks[::stride], quantity=name)
+        return Axis(name, -margin, len(classes) - 1 + margin, fixed_ticks=ticks[::stride], quantity=name)
 
     def _target_scale(self) -> Scale:
         classes = self.frame.classes
@@ -174,7 +174,7 @@ class _TableFits:
             self._input_axis(1),
             (raster, *markers.values()),
             legend_of(markers) if has_legend else (),
-            bar=None if scale.levels else scale,
+            colour_bar=None if scale.levels else scale,
             shows_rows=True,
         )
 

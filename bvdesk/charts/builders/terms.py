@@ -61,7 +61,7 @@ POINTWISE_PANEL_TITLES = {  # of the panels that show one term, point by point
 
 def error_name(datasets: Iterable[Dataset]) -> str:
     """Name the whole error. It is a test error only if it is measured on new inputs."""
-    has_new_inputs = [dataset.judges_new_inputs for dataset in datasets]
+    has_new_inputs = [dataset.is_tested_on_new_inputs for dataset in datasets]
     if all(has_new_inputs):
         return "test error"
     return "error" if any(has_new_inputs) else "error at the training inputs"
@@ -147,6 +147,3 @@ def summarise_terms(focus: Focus) -> str:
     if NOT_SETTLED in values.values():
         return add_loss(focus.result, f"{bias}, {variance}, {total}")
     return add_loss(focus.result, f"{bias} + {variance} = {values['total']}")
-
-
-term_text = format_term  # FORWARD

@@ -86,7 +86,7 @@ def tracks_of(focus: Focus) -> list[Track]:
     result = focus.result
     tracks = []
     for series, label in enumerate(result.study.labels):
-        step = focus.index if series == focus.number else _matching_step(result, series, focus)
+        step = focus.step_index if series == focus.series_index else _matching_step(result, series, focus)
         tracks.append(Track(result, series, step, label, is_pinned=False))
     for pinned in focus.view.pinned:
         if not _is_comparable(pinned, focus):
@@ -111,7 +111,7 @@ def _matching_step(result: Result, series_index: int, focus: Focus) -> int:
 
 def _is_comparable(pinned: Result, focus: Focus) -> bool:
     """Tell whether a pin is drawn. One on other data, or under another loss, waits out of sight."""
-    has_same_data = focus.series.dataset.measures_the_same(pinned.study.series[0].dataset)
+    has_same_data = focus.series.dataset.has_same_units(pinned.study.series[0].dataset)
     return has_same_data and pinned.id is not focus.result.id and pinned.loss is focus.result.loss
 
 

@@ -65,8 +65,10 @@ def _painted_truth(plane: PaintedPlane) -> Chart:
         paint = problem.truth[:, 0] * np.minimum(grid.weights / (FULL_PAINT * grid.weights.max()), 1)
         boundary = line_through(grid.boundary.T, TRUE_BOUNDARY_ON_COLOUR)
         layers = (Raster(paint.reshape(grid.shape), square, scale, smooth=True), boundary)
-    brush = Handles("dabs", np.empty((0, 2)), np.empty(0, int), everywhere=True, reach=plane.spread)
-    return Chart("The truth", Axis("x₁", -1, 1), Axis("x₂", -1, 1), layers, equal=True, is_map=True, handles=brush)
+    brush = Handles("dabs", np.empty((0, 2)), np.empty(0, int), everywhere=True, brush_radius=plane.spread)
+    return Chart(
+        "The truth", Axis("x₁", -1, 1), Axis("x₂", -1, 1), layers, equal_aspect=True, is_map=True, handles=brush
+    )
 
 
 TRUTH_PANEL = Panel(

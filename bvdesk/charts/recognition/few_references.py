@@ -30,7 +30,7 @@ def errors_chart(count: int) -> Chart:
     results = held_out_results()
     counts = results.counts.astype(float)
     ticks = tuple((float(counts[COUNTS.index(ticked)]), format_count(ticked)) for ticked in TICKED_COUNTS)
-    x_axis = replace(Axis.around("references for each digit", counts, log=True, margin=0.04), names=ticks)
+    x_axis = replace(Axis.around("references for each digit", counts, log=True, margin=0.04), fixed_ticks=ticks)
     y_axis = replace(Axis.around("", np.append(0, results.errors("hamming")), margin=0.05), percent=True)
 
     def probe(x: float, _y: float) -> Probe:
@@ -57,7 +57,7 @@ def votes_chart(votes: Array | None) -> Chart:
         heights = np.outer(votes[index], [0, 1, 1, 0]).ravel()
         bars.append(Band(x, np.zeros_like(heights), heights, ink, opacity))
         legend.append((NAMES[distance], Pen(ink, 0, marker="square", size=10, opacity=opacity)))
-    x_axis = Axis("answer", -0.6, 9.6, names=tuple((digit, str(digit)) for digit in range(N_DIGITS)))
-    y_axis = Axis("", 0, 1.05 * N_VOTING_SETS, whole=True)
+    x_axis = Axis("answer", -0.6, 9.6, fixed_ticks=tuple((digit, str(digit)) for digit in range(N_DIGITS)))
+    y_axis = Axis("", 0, 1.05 * N_VOTING_SETS, is_integer=True)
     title = f"Votes of {N_VOTING_SETS} sets: scatter is variance"
     return Chart(title, x_axis, y_axis, tuple(bars), tuple(legend), probe=lambda _x, _y: Probe(VOTES_TIP))

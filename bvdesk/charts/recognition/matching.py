@@ -39,7 +39,7 @@ def differing_pixels(image: Array, reference: Neighbour) -> Chart:
     legend = tuple((name, Pen(colour, 0, marker="square", size=10)) for name, colour in PIXEL_COLOURS.items())
     axis = Axis("", -0.2, side + 0.2)
     title = f"Hamming: {(image != reference_image).sum()} pixels from {with_article(reference.digit)}"
-    return Chart(title, axis, axis, (raster, outline), legend, stacked_legend=True, equal=True, bare=True)
+    return Chart(title, axis, axis, (raster, outline), legend, stacked_legend=True, equal_aspect=True, hides_axes=True)
 
 
 def nearest_chart(title: str, answer: Answer, decimals: int, chosen: int | None = None) -> Chart:
@@ -88,7 +88,9 @@ class Morph:
         legend = (("at rest", grid[0].pen), ("strained", grid[-1].pen))
         axis = Axis("", 0, side)
         title = f"Elastic: {share:.0%} bent onto {with_article(self.reference.digit)}"
-        return Chart(title, axis, axis, (raster, *grid), legend, stacked_legend=True, equal=True, bare=True)
+        return Chart(
+            title, axis, axis, (raster, *grid), legend, stacked_legend=True, equal_aspect=True, hides_axes=True
+        )
 
     def _grid_lines(self, nodes: Array, moves: Array, side: int) -> list[Line]:
         """Join the centres of neighbouring nodes. An edge's pen says how far it is stretched."""

@@ -107,11 +107,13 @@ def _writing_chart(pad: Pad) -> Chart:
     if picture := pad.image:
         darkness = 1 - np.asarray(picture.convert("L"))[::-1] / 255
         raster = Raster(darkness, (0, picture.width, 0, picture.height), Scale("ink", 0, 1))
-        return Chart("", Axis("", 0, picture.width), Axis("", 0, picture.height), (raster,), equal=True, bare=True)
+        return Chart(
+            "", Axis("", 0, picture.width), Axis("", 0, picture.height), (raster,), equal_aspect=True, hides_axes=True
+        )
     strokes = [np.array(stroke, float) * [1, -1] for stroke in pad.strokes]  # y goes upward in a chart
     points = np.vstack(strokes or [[0, 0]])
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     reach = 0.6 * max(*np.ptp(points, axis=0), 1)
     x_axis, y_axis = (Axis("", middle - reach, middle + reach) for middle in centre)
     lines = tuple(line_through(stroke, Pen("text", 4)) for stroke in strokes)
-    return Chart("", x_axis, y_axis, lines, equal=True, bare=True)
+    return Chart("", x_axis, y_axis, lines, equal_aspect=True, hides_axes=True)

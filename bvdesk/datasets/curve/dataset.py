@@ -27,7 +27,6 @@ TEST_OFFSETS = {"new": 0.5001, "between": 0.5, "at": 0}
 MAX_KNOTS = 200
 MAX_DESCRIPTION = 40  # characters of a formula, in a legend
 SKETCH_POINTS = 201  # evenly spaced candidates for the knots of a stroke, or of a formula that becomes a sketch
-SKETCHED = SKETCH_POINTS  # FORWARD
 MAX_X = 1e12  # of a span's ends
 MIN_RELATIVE_WIDTH = 1e-5  # of a span, as a share of its end that is farther from 0
 MIN_KNOT_GAP = 1e-9  # as a share of the sketch's width
@@ -171,10 +170,12 @@ class Curve(KnownTruth):
     def evaluation_size(self) -> int:
         if self.design == "random":
             return GRID_POINTS
-        return self.size - 1 if self.judges_new_inputs else self.size  # the gaps between the inputs, or the inputs
+        return (
+            self.size - 1 if self.is_tested_on_new_inputs else self.size
+        )  # the gaps between the inputs, or the inputs
 
     @property
-    def judges_new_inputs(self) -> bool:
+    def is_tested_on_new_inputs(self) -> bool:
         return self.design == "random" or self.judged != "at"
 
     @property
@@ -185,10 +186,10 @@ class Curve(KnownTruth):
 
     def remarks(self) -> list[str]:
         in_sample = "Fits are judged only at their training inputs, so this is not their test error on new inputs."
-        return [] if self.judges_new_inputs else [in_sample]
+        return [] if self.is_tested_on_new_inputs else [in_sample]
 
     @property
-    def drawn_size(self) -> int:
+    def plotted_size(self) -> int:
         return min(self.size, MAX_SHOWN_POINTS) + (PLOT_POINTS + 1 if self.design == "fixed" else 0)
 
     def describe(self) -> str:

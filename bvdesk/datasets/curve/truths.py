@@ -81,9 +81,6 @@ def choose_knots(x: Array, y: Array, height: float, outer_knots: Knots = ()) -> 
     return tuple(sorted(knots))
 
 
-knots_along = choose_knots  # FORWARD
-
-
 def _check_heights(x: Array, y: Array) -> None:
     is_in_range = np.abs(y) <= MAX_HEIGHT
     if not is_in_range.all():

@@ -33,8 +33,3 @@ def reduce_to_bitmap(ink: Array) -> Array:
     image = np.zeros((SIDE, SIDE), np.uint8)
     image[top : top + height, left : left + width] = resize_image(ink, height, width, Image.Resampling.BOX) >= 0.5
     return image
-
-
-cropped = crop_to_ink  # FORWARD
-resized = resize_image  # FORWARD
-reduced = reduce_to_bitmap  # FORWARD

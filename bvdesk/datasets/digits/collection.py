@@ -33,9 +33,6 @@ def load_shipped_digits() -> Collection:
         return Collection(np.unpackbits(stored["bits"], axis=1), stored["labels"].astype(np.int64))
 
 
-shipped = load_shipped_digits  # FORWARD
-
-
 def read_semeion(path: Path) -> Collection:
     """Read a file whose lines hold 256 pixels and 10 one-hot labels. Headings and empty lines are skipped."""
     check_readable(path, MAX_FILE_SIZE)

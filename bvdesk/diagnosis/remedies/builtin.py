@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.formatting import format_number
 from bvdesk.core.samples import Domain
-from bvdesk.core.settings import number_text
 from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, FEW_MEMBERS, ModelFamily, Proposal
 from bvdesk.learners.base import Learner
 from bvdesk.learners.registry import build_learner
@@ -38,7 +38,9 @@ def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> I
             with suppress(SettingError):
                 changed = learner.changed(setting, value)
                 changed.check(domain)
-                yield Proposal(f"{learner.numeric_specs()[setting].word} = {number_text(value)}", changed, cost=1)
+                yield Proposal(
+                    f"{learner.numeric_specs()[setting].short_title} = {format_number(value)}", changed, cost=1
+                )
 
 
 def _other_families(learner: Learner, domain: Domain) -> Iterator[Proposal]:

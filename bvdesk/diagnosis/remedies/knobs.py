@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from bvdesk.learners.introspection import parameters_of
+from bvdesk.learners.introspection import get_parameters
 
 MAX_CHANGES = 8
 
@@ -54,7 +54,7 @@ class Change:
 
 def changes_for(model: Any) -> list[Change]:
     """List changes to try in a model's hyperparameters, also in those inside pipelines and wrappers."""
-    parameters = parameters_of(model)
+    parameters = get_parameters(model)
     changes: list[Change] = []
     for name, hyperparameter in HYPERPARAMETERS.items():
         for path, value in parameters.items():

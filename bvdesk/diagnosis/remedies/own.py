@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.diagnosis.remedies.knobs import changes_for
 from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, ModelFamily, Proposal
-from bvdesk.learners.introspection import final_step, parameters_of
+from bvdesk.learners.introspection import final_step, get_parameters
 from bvdesk.learners.own import OwnModel
 from bvdesk.tables.frame import Frame
 
@@ -27,7 +27,7 @@ def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
         return Proposal(name, learner.with_estimator(name, estimator), cost)
 
     changes = changes_for(model)
-    can_be_cloned = bool(parameters_of(model))
+    can_be_cloned = bool(get_parameters(model))
     proposals = []
     for change in changes:
         proposals.append(proposal(change.name, _copy(model).set_params(**{change.parameter: change.value}), cost=1))
@@ -105,7 +105,7 @@ def _makes_features(model: Any) -> bool:
 
 
 def _has_part(model: Any, classes: tuple[type, ...]) -> bool:
-    return any(isinstance(part, classes) for part in parameters_of(model).values())
+    return any(isinstance(part, classes) for part in get_parameters(model).values())
 
 
 def _is_ensemble(model: Any) -> bool:
@@ -144,14 +144,14 @@ def _family_estimators(model: Any, inputs: Any, frame: Frame) -> dict[ModelFamil
     from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
     is_sparse = hasattr(inputs, "toarray")
-    hides_inputs = frame.hides_inputs and inputs is not None
+    hides_inputs = frame.has_unreadable_inputs and inputs is not None
     if hides_inputs and not (is_sparse or getattr(model, "steps", None)):
         return {}
     may_be_sparse = hides_inputs or is_sparse
 
     def after_features(*steps: Any) -> Any:
         if may_be_sparse:
-            return _pipeline(*(_copied_steps(model)[:-1] if parameters_of(model) else []), *steps)
+            return _pipeline(*(_copied_steps(model)[:-1] if get_parameters(model) else []), *steps)
         return _pipeline(*_encoding_steps(inputs, frame), *steps)
 
     if frame.classes:
@@ -183,5 +183,5 @@ def _encoding_steps(inputs: Any, frame: Frame) -> list[Any]:
     counts = dict(zip(frame.names, frame.categories, strict=True))
     numbers = [index for index, name in enumerate(names) if counts.get(name) == 0]
     categories = [index for index, name in enumerate(names) if counts.get(name)]
-    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.most_categories, sparse_output=False)
+    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.max_categories, sparse_output=False)
     return [make_column_transformer((SimpleImputer(add_indicator=True), numbers), (one_hot, categories))]

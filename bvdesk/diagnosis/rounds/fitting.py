@@ -188,7 +188,7 @@ def _add_metrics(
     """Add what is measured only on the single fit to all the training rows."""
     outcomes = dict(outcomes)
     for family in plan.families:
-        for model in family.places:
+        for model in family.indices:
             fit = set_fits.attempts[model][0].fit
             if fit is None:
                 continue

@@ -52,7 +52,7 @@ def hold_out(frame: Frame, seed: int, round_index: int) -> tuple[Array, Array]:
     """Return a round's test rows and training rows: a fifth and the rest, unless the frame has its own folds."""
     if frame.folds:
         fold = frame.folds[round_index % len(frame.folds)]
-        return fold.held, fold.training
+        return fold.test, fold.train
     shuffle_index, test_fold = divmod(round_index, FOLDS)
     is_test = shuffle_into_folds(frame, seed, shuffle_index) == test_fold
     return np.flatnonzero(is_test), np.flatnonzero(~is_test)
@@ -135,6 +135,3 @@ def _subsample(frame: Frame, rows: Array, size: int, random: np.random.Generator
     rank_in_class = np.argsort(np.argsort(labels, kind="stable")) - class_starts[labels]
     chosen = np.argsort(rank_in_class / class_sizes[labels], kind="stable")[:size]
     return rows[np.sort(chosen)]
-
-
-disjoint = draw_disjoint  # FORWARD

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bvdesk.core.files import stamp_of
 from bvdesk.core.safe_write import ANYONE, OWNER_ONLY
-from bvdesk.core.windows_paths import IS_WINDOWS, reachable, real_path
+from bvdesk.core.windows_paths import IS_WINDOWS, openable_path, real_path
 from bvdesk.diagnosis.redaction import study_without_rows, without_rows
 from bvdesk.diagnosis.rereading import tables_of
 from bvdesk.diagnosis.table import Table
@@ -98,7 +98,7 @@ def without_hidden_pins(document: Document) -> Document:
 
     def can_be_drawn(pin: Result) -> bool:
         private = [table for table in tables_of(pin.study) if table.is_private]
-        return not private or any(table.measures_the_same(other) for table in private for other in shown)
+        return not private or any(table.has_same_units(other) for table in private for other in shown)
 
     def with_drawn_pins(scene: Scene) -> Scene:
         return replace(scene, view=replace(scene.view, pinned=tuple(filter(can_be_drawn, scene.view.pinned))))
@@ -132,7 +132,7 @@ def _name_of(table: Table) -> str:
 def _permissions_like(source: Path, folder: Path) -> int:
     """The permissions of `source`, for a new file in `folder`. Another group than the source's counts as anyone."""
     try:
-        status = reachable(source).stat()
+        status = openable_path(source).stat()
         folder_status = folder.stat()
     except OSError:
         return OWNER_ONLY

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from bvdesk.core.assets import data_folder
 from bvdesk.core.errors import InputError
-from bvdesk.core.safe_write import OWNER_ONLY, write
+from bvdesk.core.safe_write import OWNER_ONLY, write_atomic
 from bvdesk.core.windows_paths import real_path
 
 KEY_BYTES = 32
@@ -42,7 +42,7 @@ def sign(settings: Mapping[str, Any], document: Path) -> Signatures:
     if _key() is None:
         with suppress(InputError, OSError):
             _key_file().parent.mkdir(parents=True, exist_ok=True)
-            write(_key_file(), secrets.token_bytes(KEY_BYTES), inputs=(), permissions=OWNER_ONLY)
+            write_atomic(_key_file(), secrets.token_bytes(KEY_BYTES), inputs=(), permissions=OWNER_ONLY)
     return _signatures(settings, document)
 
 

@@ -13,10 +13,10 @@ import psutil
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
-from bvdesk.core.files import MEGABYTE, readable
-from bvdesk.core.safe_write import Inputs, replacing
+from bvdesk.core.files import MEGABYTE, check_readable
+from bvdesk.core.safe_write import Inputs, open_atomic
 from bvdesk.core.samples import Array
-from bvdesk.core.windows_paths import reachable
+from bvdesk.core.windows_paths import openable_path
 from bvdesk.document.storage.migrations import VERSION, Json, migrated
 
 FORMAT = "bvdesk result"
@@ -65,7 +65,7 @@ def write_archive(
             f"The settings and tables of numbers are over the {INDEX_LIMIT // MEGABYTE} MB that a file may hold."
         )
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with replacing(path, inputs, permissions) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
+    with open_atomic(path, inputs, permissions) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         archive.writestr(INDEX, text)
         for name, array in arrays.by_name.items():
             checkpoint()
@@ -79,7 +79,7 @@ def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
 
     Whatever shows the file to be damaged, here or in the body of the `with`, becomes an InputError that names it.
     """
-    readable_path = readable(path, _memory_bytes())
+    readable_path = check_readable(path, _memory_bytes())
     try:
         with zipfile.ZipFile(readable_path) as archive:
             arrays = _StoredArrays(archive)
@@ -98,7 +98,7 @@ def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
 def is_archive(path: Path) -> bool:
     """Whether the file is a .bvd, whatever its name."""
     try:
-        with zipfile.ZipFile(reachable(path)) as archive:
+        with zipfile.ZipFile(openable_path(path)) as archive:
             return INDEX in archive.namelist()
     except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
         return False

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bvdesk.core.windows_paths import reachable, real_path
+from bvdesk.core.windows_paths import openable_path, real_path
 
 
 def relative_paths(files: list[Path], saved: Path) -> dict[str, str]:
@@ -23,7 +23,7 @@ def possible_locations(file: Path, relative_path: str | None, saved: Path) -> li
     below = [folder.joinpath(*file.parts[start:]) for start in range(1, len(file.parts))]  # down to folder/name
     recorded = _in_real_folder(file)
     candidates = [file if candidate == recorded else candidate for candidate in (*by_relative_path, file, *below)]
-    present = [candidate for candidate in candidates if os.path.isfile(reachable(candidate))]  # noqa: PTH113  (it never raises)
+    present = [candidate for candidate in candidates if os.path.isfile(openable_path(candidate))]  # noqa: PTH113  (it never raises)
     return list(dict.fromkeys([*present, file]))
 
 

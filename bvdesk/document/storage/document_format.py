@@ -27,7 +27,7 @@ from bvdesk.document.storage.data_files import possible_locations, relative_path
 from bvdesk.document.storage.migrations import Json
 from bvdesk.document.storage.result_format import restored_result, stored_result
 from bvdesk.document.storage.table_format import restored_table, stored_table
-from bvdesk.document.storage.view_format import restored_view, stored_view
+from bvdesk.document.storage.view_format import decode_view, encode_view
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Sources, Study
 from bvdesk.learners import stand_in_if_missing
@@ -81,7 +81,7 @@ class DocumentWriter:
         entry: Json = {
             "study": study,
             "result": result,
-            "view": stored_view(scene.view, pinned) | {"pad": pad},
+            "view": encode_view(scene.view, pinned) | {"pad": pad},
             "text": scene.script.text,
             "script": scene.script.model_dump(mode="json", exclude={"text"}),
             "one_dataset": scene.one_dataset,
@@ -188,7 +188,7 @@ class DocumentReader:
         return Scene(
             study=study,
             result=None if entry["result"] is None else self._result(entry["result"]),
-            view=View().at_opening_of(study) if entry["view"] is None else restored_view(view, self._result),
+            view=View().at_opening_of(study) if entry["view"] is None else decode_view(view, self._result),
             script=restored_script(entry),
             one_dataset=_typed(entry, "one_dataset", bool),
             remembered=tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),

@@ -6,25 +6,17 @@ from typing import Any, TypeVar
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
-from bvdesk.diagnosis.all_rows import AllRows
 from bvdesk.diagnosis.findings import trials_of
+from bvdesk.diagnosis.forecast import AllRows, LearningPoint
 from bvdesk.diagnosis.input_grid import input_grid
-from bvdesk.diagnosis.records import (
-    Coefficients,
-    Comparison,
-    DrawnFits,
-    LearningPoint,
-    OnHeldOutRows,
-    held_out_detail,
-)
+from bvdesk.diagnosis.records import Coefficients, Comparison, DrawnFits, OnHeldOutRows, held_out_detail
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.storage.migrations import Get, Json, Put
 from bvdesk.document.storage.trials_format import restored_trials, stored_trials
-from bvdesk.engine.losses.estimate import Estimate
-from bvdesk.engine.results.measures import Measures
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.step import AgainstTruth, BestSetting, Choices, KeptFits, Pointwise, Step
+from bvdesk.engine.results.step import AgainstTruth, BestSetting, Choices, KeptFits, Measures, Pointwise, Step
 from bvdesk.engine.study.study import Study
 
 R = TypeVar("R")

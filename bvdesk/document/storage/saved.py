@@ -22,7 +22,7 @@ from bvdesk.document.storage.document_format import (
 from bvdesk.document.storage.migrations import Json
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.study.study import Study, same_run
+from bvdesk.engine.study.study import Study, is_same_run
 
 
 def save_document(document: Document, path: Path, other_inputs: Inputs = (), with_rows: bool = True) -> RowsInside:
@@ -135,7 +135,7 @@ def _progress_in(path: Path) -> list[SceneProgress]:
 
 
 def _is_among(study: Study, others: list[Study]) -> bool:
-    return any(same_run(study, other) for other in others)
+    return any(is_same_run(study, other) for other in others)
 
 
 def array_bytes(result: Result) -> int:

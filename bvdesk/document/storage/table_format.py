@@ -5,9 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from bvdesk.document.storage.migrations import Get, Json, Put
-from bvdesk.tables.decisions import Decided, Decision
-from bvdesk.tables.frame import Fold, Frame, Split
-from bvdesk.tables.outline import Outline
+from bvdesk.tables.decisions import Decision, DecisionKind
+from bvdesk.tables.frame import Fold, Frame, Outline, SplitKind
 
 MAX_OUTLINE_ROWS = 10**9  # an outline has no array to bound its size
 _ARRAYS = ("inputs", "target", "groups", "lines")
@@ -26,7 +25,7 @@ def stored_table(frame: Frame, put: Put) -> Json:
     return description | {
         "arrays": {name: put(getattr(frame, name)) for name in _ARRAYS},
         "labels": frame.labels,
-        "folds": [{"training": put(fold.training), "held": put(fold.held)} for fold in frame.folds],
+        "folds": [{"training": put(fold.train), "held": put(fold.test)} for fold in frame.folds],
         "weights": None if frame.weights is None else put(frame.weights),
     }
 
@@ -36,7 +35,7 @@ def restored_table(entry: Json, get: Get) -> Frame:
         "target_name": str(entry["target_name"]),
         **{name: tuple(map(kind, entry[name])) for name, kind in _LISTS.items()},
         "decisions": tuple(map(_restored_decision, entry["decisions"])),
-        "split": Split(entry["split"]),
+        "split": SplitKind(entry["split"]),
     }
     if len(description["categories"]) != len(description["names"]):
         raise ValueError("the table's columns do not fit together")
@@ -71,7 +70,7 @@ def _restored_frame(entry: Json, description: Json, get: Get) -> Frame:
 def _check_arrays(frame: Frame) -> None:
     """Raise ValueError unless a restored table's arrays agree with each other."""
     by_row = (frame.target, frame.groups, frame.lines, frame.row_weights)
-    row_indices = (frame.groups, *(rows for fold in frame.folds for rows in (fold.training, fold.held)))
+    row_indices = (frame.groups, *(rows for fold in frame.folds for rows in (fold.train, fold.test)))
     fit_together = (
         frame.inputs.shape == (len(frame), len(frame.names))
         and (not frame.labels or tuple(map(len, frame.labels)) == frame.categories)
@@ -89,4 +88,4 @@ def _check_arrays(frame: Frame) -> None:
 
 def _restored_decision(entry: Json) -> Decision:
     rows = tuple(map(int, entry["rows"]))
-    return Decision(Decided(entry["kind"]), str(entry["column"]), str(entry["value"]), int(entry["count"]), rows)
+    return Decision(DecisionKind(entry["kind"]), str(entry["column"]), str(entry["value"]), int(entry["count"]), rows)

@@ -4,7 +4,7 @@ import math
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Domain
-from bvdesk.diagnosis.remedies.trials import Remedy, Trials
+from bvdesk.diagnosis.records import Remedy, Trials
 from bvdesk.document.storage.migrations import Json
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner, build_learner

@@ -34,7 +34,3 @@ def _stored_model() -> type[Settings]:
     keys: dict[str, Any] = {field.name: (field.type, field.default) for field in fields(View)}
     keys["pinned"] = (tuple[int, ...], ())
     return create_model("StoredView", __base__=Settings, **keys)
-
-
-stored_view = encode_view  # FORWARD
-restored_view = decode_view  # FORWARD

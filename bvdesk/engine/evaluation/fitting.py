@@ -37,9 +37,9 @@ def attempt_fits(
         except (ArithmeticError, ValueError) as error:
             message = " ".join(str(error).split())[:MAX_ERROR_LENGTH]
             failure = Attempt(None, (FitProblem(Trouble.RAISED, message), *warnings))
-            attempts |= dict.fromkeys(family.places, failure)
+            attempts |= dict.fromkeys(family.indices, failure)
             continue
-        for variant, fit in zip(family.places, fits, strict=True):
+        for variant, fit in zip(family.indices, fits, strict=True):
             scored = fit.values[n_unscored:]
             if math.isfinite(np.vdot(scored, scored)):  # their squares must not overflow either
                 flags = [FitProblem(Trouble.FLAGGED, flag) for flag in fit.flags]

@@ -104,6 +104,3 @@ def connect_to_cluster(address: str | None) -> Iterator[Any]:
         if not client.nthreads():
             raise InputError(f"The scheduler at {address} has no workers.")
         yield client
-
-
-cluster = connect_to_cluster  # FORWARD

@@ -158,6 +158,3 @@ def _defining_module(method: Any) -> str:
         return method.__globals__.get("__name__", "builtins")
     module = type(method).__module__
     return "builtins" if module.startswith("_cython") else module
-
-
-pool_of = pool_of_process  # FORWARD

@@ -134,6 +134,3 @@ class Result:
 def index_of_lowest_total(steps: Sequence[Step]) -> int:
     """Find the best step. One whose fits failed comes last."""
     return int(np.nan_to_num([step.terms.total.value for step in steps], nan=np.inf).argmin())
-
-
-lowest_total = index_of_lowest_total  # FORWARD

@@ -13,7 +13,6 @@ from bvdesk.engine.losses.decompositions import LOSSES, Loss, Needs, Squared, Ze
 from bvdesk.learners import Learner
 
 MAX_SERIES = 12
-MOST_SERIES = MAX_SERIES  # FORWARD
 
 if TYPE_CHECKING:
     LossName = str
@@ -73,8 +72,6 @@ class Options(Settings):
         is_used = {"corrected": self.loss_class.has_correction, "floor": self.loss_class.takes_logarithms}
         return {name for name in is_used if not is_used[name]}
 
-    idle = unused_names  # type: ignore  # FORWARD
-
     def check_learner(self, learner: Learner, domain: Domain) -> None:
         """Raise SettingError if the loss would take the learner's predictions for probabilities, which they are not."""
         if domain.task != "classification" or _gives_what_is_needed(learner, self.loss_class):
@@ -94,12 +91,12 @@ class Options(Settings):
 def suitable_losses(dataset: Dataset) -> list[str]:
     """Name the losses that suit a dataset, its default first."""
     names = [name for name, loss in LOSSES.items() if loss.suits(dataset.domain)]
-    return sorted(names, key=lambda name: name != dataset.usual_loss)
+    return sorted(names, key=lambda name: name != dataset.default_loss)
 
 
 def default_loss(dataset: Dataset, learners: Iterable[Learner]) -> str:
     """Name the dataset's default loss, or 0-1 loss if some learner's predictions of classes are too coarse for that."""
-    loss = LOSSES[dataset.usual_loss]
+    loss = LOSSES[dataset.default_loss]
     if dataset.domain.classes and not all(_gives_what_is_needed(learner, loss) for learner in learners):
         return ZeroOne.name
     return loss.name
@@ -110,7 +107,3 @@ def _gives_what_is_needed(learner: Learner, loss: type[Loss]) -> bool:
     if learner.gives_probabilities or loss.needs is Needs.LABELS:
         return True
     return loss.needs is Needs.VALUES and learner.gives_scores
-
-
-losses_for = suitable_losses  # FORWARD
-usual_loss = default_loss  # FORWARD

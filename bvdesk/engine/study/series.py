@@ -13,14 +13,13 @@ from bvdesk.core.plugins import is_built_in
 from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.missing import MissingDataset, summarise
-from bvdesk.engine.study.options import Options, losses_for
+from bvdesk.engine.study.options import Options, suitable_losses
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner
 from bvdesk.learners.registry import learner_to_table
 
 Owner = Literal["dataset", "learner"]
 DATASET_PREFIX = "dataset."  # before a name that the learner has too, it means the dataset's setting
-OF_THE_DATASET = DATASET_PREFIX  # FORWARD
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Series:
     def sweepable(self) -> dict[str, Spec]:
         """The settings that can be swept, by their names in a sweep."""
         learner_specs = self.learner.numeric_specs()
-        ignored = self.learner.overruled(self.dataset.domain)
+        ignored = self.learner.ignored_settings(self.dataset.domain)
         specs = {name: spec for name, spec in learner_specs.items() if name not in ignored}
         for name, spec in self.dataset.numeric_specs().items():
             specs[DATASET_PREFIX + name if name in learner_specs else name] = spec
@@ -127,7 +126,7 @@ class Series:
         for case in self.cases:
             with self._blaming("learner"):
                 case.learner.check(case.dataset.domain)
-        suitable = losses_for(self.dataset)
+        suitable = suitable_losses(self.dataset)
         if options.loss not in suitable:
             problem = f'"{options.loss}" does not suit {self.dataset.describe()}; use {format_names(suitable)}.'
             raise SettingError("loss", problem)

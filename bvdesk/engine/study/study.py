@@ -11,10 +11,9 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.core.settings import field_specs, parse_section
 from bvdesk.datasets import Dataset, registry
-from bvdesk.datasets import build_dataset as build_dataset  # FORWARD
 from bvdesk.engine.study.former_settings import is_spelled_out, with_former_settings
 from bvdesk.engine.study.opening import Opening
-from bvdesk.engine.study.options import MOST_SERIES, Options, usual_loss
+from bvdesk.engine.study.options import MAX_SERIES, Options, default_loss
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import build_learner
@@ -66,8 +65,8 @@ class Study:
         all_series = _parse_all_series(top, folder)
         dataset = all_series[0].dataset
         default_options = {
-            "loss": usual_loss(dataset, [series.learner for series in all_series]),
-            "replicates": dataset.usual_replicates,
+            "loss": default_loss(dataset, [series.learner for series in all_series]),
+            "replicates": dataset.default_replicates,
             "stop_early": dataset.bias_includes_noise and "replicates" not in chosen_options,
         }
         study = cls(Options.parse(default_options | chosen_options), all_series, opening)
@@ -198,22 +197,16 @@ class Study:
         """Return the mapping for exports, which get published. It names data files without their private folders."""
         return self.mapping_with_paths(lambda path: path.name)
 
-    with_files = mapping_with_paths  # FORWARD
-    public = public_mapping  # FORWARD
-
 
 def is_same_run(first: Study, second: Study) -> bool:
     """Tell whether two studies give the same numbers, so that one's result serves for the other."""
     return first is second or first.cache_key == second.cache_key
 
 
-same_run = is_same_run  # FORWARD
-
-
 def _parse_all_series(top: dict[str, Any], folder: Path | None) -> tuple[Series, ...]:
     entries = top.get("series", [{}])
-    if not isinstance(entries, list | tuple) or not 1 <= len(entries) <= MOST_SERIES:
-        raise SettingError("series", f"must be a list of 1 to {MOST_SERIES} tables, each starting with [[series]].")
+    if not isinstance(entries, list | tuple) or not 1 <= len(entries) <= MAX_SERIES:
+        raise SettingError("series", f"must be a list of 1 to {MAX_SERIES} tables, each starting with [[series]].")
     shared = {key: top[key] for key in SECTIONS if key in top}
     datasets: dict[str, Dataset] = {}  # so that series which share a file read it once
     all_series = []

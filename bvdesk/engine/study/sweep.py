@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 MAX_VALUES = 200
 MAX_PAIRS = 2500  # of values, in a sweep of two settings
-MOST_PAIRS = MAX_PAIRS  # FORWARD
 MIN_LOG_RATIO = 50  # of the last value to the first, for a log axis by default
 
 _RANGE = re.compile(r"(\S+?)\s*(?:to|\.\.\.?|…)\s*(\S+)(?:\s+by\s+(\S+))?")

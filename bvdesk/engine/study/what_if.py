@@ -62,8 +62,6 @@ class WhatIf(Settings):
         added = np.reshape(self.added, (-1, 3))
         return np.vstack([points[is_kept], added]), np.concatenate([numbers[is_kept], -1 - np.arange(len(added))])
 
-    applied = apply_to_points  # type: ignore  # FORWARD
-
     def apply_to_sample(self, sample: Sample) -> Sample:
         """Return the changed training set. An added point has 0 for any inputs beyond the first two."""
         inputs = sample.inputs.values

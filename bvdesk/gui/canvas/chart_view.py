@@ -74,8 +74,6 @@ class ChartView(pg.GraphicsView):
         """Note that the chart is about to be replaced, and is not worth painting again at another size."""
         self._is_outdated = True
 
-    expect_another = mark_outdated  # FORWARD
-
     def show_chart(self, chart: Chart | None) -> None:
         self._is_outdated = False
         if chart is self.chart:

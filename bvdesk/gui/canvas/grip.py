@@ -28,7 +28,7 @@ class Grip:
         self._offset = QPointF()  # from the pointer to the handle, so that the handle does not jump
         self.handle: int | None = None
         self.has_moved = False
-        x, y = to_pixels(chart.handles.places[:, 0], chart.handles.places[:, 1], chart, area)
+        x, y = to_pixels(chart.handles.positions[:, 0], chart.handles.positions[:, 1], chart, area)
         distances = np.hypot(x - position.x(), y - position.y())
         if len(distances) and distances.min() <= HIT_RADIUS:
             nearest = distances.argmin()
@@ -67,7 +67,7 @@ class Grip:
         """Choose a hand over a handle, a ring as large as the brush, or else a cross."""
         if self.handle is not None:
             return QCursor(Qt.CursorShape.OpenHandCursor)
-        radius = round(self._handles.reach * self._area.width / self._chart.x.span)
+        radius = round(self._handles.brush_radius * self._area.width / self._chart.x.span)
         if not radius:
             return QCursor(Qt.CursorShape.CrossCursor)
         return _ring_cursor(min(max(radius, MIN_RING_RADIUS), MAX_RING_RADIUS))

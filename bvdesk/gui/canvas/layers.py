@@ -38,7 +38,7 @@ def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area:
     painter.setClipRect(QRectF(*area))
     for layer in layers:
         if isinstance(layer, Line):
-            y = layer.y if chart.equal else chart.y.clip_outliers(layer.y)
+            y = layer.y if chart.equal_aspect else chart.y.clip_outliers(layer.y)
             paint_line(painter, *to_pixels(layer.x, y, chart, area), layer.pen, theme)
         elif isinstance(layer, Band):
             _paint_band(painter, layer, chart, area, theme)

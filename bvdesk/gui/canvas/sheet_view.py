@@ -26,15 +26,15 @@ class SheetView(QWidget):
     zoomed = Signal(object)
     menu_asked = Signal(str, QPoint)  # for the chart of that name
 
-    def __init__(self, theme: Theme, ready: int = 0) -> None:
-        """Make `ready` views now, which is quicker than in the middle of a run."""
+    def __init__(self, theme: Theme, n_spare_views: int = 0) -> None:
+        """Make `n_spare_views` views now, which is quicker than in the middle of a run."""
         super().__init__()
         self.sheet: Sheet | None = None
         self.views: dict[str, ChartView] = {}
         self._theme = theme
         self._faded = False
         self._zoom = NO_ZOOM
-        self._spare_views = [self._make_view() for _ in range(ready)]
+        self._spare_views = [self._make_view() for _ in range(n_spare_views)]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_sheet(self, sheet: Sheet) -> None:
@@ -53,8 +53,6 @@ class SheetView(QWidget):
             self.views[name].show_chart(chart)
             if count % CHARTS_PER_STAGE == 0:
                 yield True
-
-    showing = show_in_stages  # FORWARD
 
     def show_chart(self, name: str, chart: Chart) -> None:
         """Replace one chart of the sheet."""

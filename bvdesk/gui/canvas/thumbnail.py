@@ -35,9 +35,6 @@ def draw_thumbnail(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: 
     return picture
 
 
-thumbnail = draw_thumbnail  # FORWARD
-
-
 def _sheet_of(shown: Focus | Pad) -> Sheet | None:
     if isinstance(shown, Pad):
         return writing_sheet(shown)
@@ -46,7 +43,7 @@ def _sheet_of(shown: Focus | Pad) -> Sheet | None:
 
 def _paint_chart(painter: QPainter, chart: Chart, cell: Box, theme: Theme) -> None:
     area = Box(cell.left + PADDING, cell.top + PADDING, cell.width - 2 * PADDING, cell.height - 2 * PADDING)
-    if chart.equal:
+    if chart.equal_aspect:
         area = largest_box(area, chart.aspect)
     layers: list[Line | Band] = []
     for layer in chart.layers:

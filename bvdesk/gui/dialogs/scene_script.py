@@ -103,7 +103,7 @@ class SceneDialog(QDialog):
         self._control_titles = control_titles
         self._gesture_id = self._workspace.gestures.new_id()
         self.setWindowTitle(f"Scene {index + 1}")
-        self.title.setPlaceholderText(scene.usual_title)
+        self.title.setPlaceholderText(scene.default_title)
         with QSignalBlocker(self.text), QSignalBlocker(self.choices), QSignalBlocker(self.controls):
             self._show_script(scene.script)
         self.mistake.clear()

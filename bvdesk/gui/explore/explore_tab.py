@@ -85,7 +85,7 @@ class ExploreTab(QWidget):
         self.side = describe(ChartView(theme), "More about the model")
         self.side.hide()
         self._upper_views = {"curves": self.curves, "side": self.side, "point": self.inspector}
-        self.maps = SheetView(theme, ready=6)
+        self.maps = SheetView(theme, n_spare_views=6)
 
     def _lay_out(self) -> None:
         self.upper = QSplitter(childrenCollapsible=False)

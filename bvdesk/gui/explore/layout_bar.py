@@ -80,7 +80,7 @@ class LayoutBar(QWidget):
     def show_scene(self, scene: Scene, layout: Layout, focus: Focus | None) -> None:
         """Show which layout is drawn, and its tools. It is not the view's own where the result cannot fill that."""
         self._layout = layout
-        self._kept_fit_count = focus.kept if focus else 0
+        self._kept_fit_count = focus.kept_count if focus else 0
         self.layouts[layout].setChecked(True)
         dataset = scene.series.dataset
         is_hands_on = has_canvas(layout, scene.view)

@@ -102,20 +102,20 @@ class ModelPanel(SettingsPanel):
         labels = scene.study.labels
         has_several = len(labels) > 1
         titles = [f"{index + 1}: {label}" for index, label in enumerate(labels)] if has_several else ["One series"]
-        self.series.offer(dict(enumerate(titles)), scene.series_number)
+        self.series.offer(dict(enumerate(titles)), scene.series_index)
         self.series.setEnabled(has_several)
         self.remove.setEnabled(has_several)
         self.add.setEnabled(len(labels) < MAX_SERIES)
         self._label_row.setVisible(has_several or bool(scene.series.label))
         self.label.show_value(scene.series.label)
-        self.label.setPlaceholderText(labels[scene.series_number])
+        self.label.setPlaceholderText(labels[scene.series_index])
 
     def _show_learner(self, series: Series) -> None:
         learner = series.learner
         domain = series.dataset.domain
         suitable = learners_for(domain)
         swept = swept_settings(series, "learner")
-        overruled = learner.overruled(domain)
+        overruled = learner.ignored_settings(domain)
         titles = {kind: cls.title for kind, cls in suitable.items()} | {learner.kind: type(learner).title}
         self.kind.offer(titles, learner.kind)
         describe(self.kind, "Learner", getdoc(learner) or "")
@@ -124,7 +124,7 @@ class ModelPanel(SettingsPanel):
             choices=learner.offered(domain),
             swept=swept,
             hidden={"learner", *overruled},
-            defaults=learner.completed({}, domain),
+            defaults=learner.fill_defaults({}, domain),
         )
 
         inner = getattr(learner, "learner", None)
@@ -139,7 +139,7 @@ class ModelPanel(SettingsPanel):
             choices=inner.offered(domain),
             swept=_inner_names(swept),
             hidden={"learner", *_inner_names(overruled)},
-            defaults=inner.completed({}, domain),
+            defaults=inner.fill_defaults({}, domain),
         )
 
     def _show_sweep(self, series: Series) -> None:
@@ -177,7 +177,7 @@ class ModelPanel(SettingsPanel):
         hidden = options.unused_names()
         if not isinstance(scene.series.dataset, Table):
             hidden.add("stop_early")
-        self.options.show_settings(options, choices={"loss": tuple(edits.suitable_losses(scene.study))}, hidden=hidden)
+        self.options.show_settings(options, choices={"loss": tuple(edits.losses_of_study(scene.study))}, hidden=hidden)
 
 
 def _inner_names(names: Iterable[str]) -> set[str]:

@@ -133,10 +133,10 @@ class SceneCharts:
             self.focus = None
             return
         is_preview = self._session.by_hand and not scene.result.complete  # too few replicates to tell the best step
-        focus = Focus(scene.result, scene.view, best=self.focus.index if self.focus and is_preview else None)
+        focus = Focus(scene.result, scene.view, best=self.focus.step_index if self.focus and is_preview else None)
         if self._stage.is_on and focus.layout == "overview":
             focus = with_main_panels(focus)
-        self.focus = Focus(scene.result, focus.view, self._refits.request(focus.refitting), focus.index)
+        self.focus = Focus(scene.result, focus.view, self._refits.request(focus.refitting), focus.step_index)
 
     def _build_whole_sheet(self) -> Sheet:
         focus = self.focus

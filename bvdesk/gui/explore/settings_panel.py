@@ -61,7 +61,7 @@ class SettingsPanel(QWidget):
         scene = self._workspace.scene
         if self._shown is None or not _has_same_settings(scene, self._shown):
             hold_workers()  # of the run that is about to start
-            self._shown = Scene(scene.study, view=View(scene.series_number), one_dataset=scene.one_dataset)
+            self._shown = Scene(scene.study, view=View(scene.series_index), one_dataset=scene.one_dataset)
             self.show_scene(scene)
 
 
@@ -69,7 +69,7 @@ def _has_same_settings(scene: Scene, other: Scene) -> bool:
     return (
         scene.study is other.study
         and scene.one_dataset == other.one_dataset
-        and scene.series_number == other.series_number
+        and scene.series_index == other.series_index
     )
 
 

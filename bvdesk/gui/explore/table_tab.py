@@ -123,7 +123,7 @@ def _build_contents(focus: Focus, name: str) -> _Contents:
 
     frame = dataset.frame
     size = focus.step.measures.training_size
-    note = f"Of {result.model_name(focus.number, focus.index)}, with {size.value if size else 0:,.0f} training rows."
+    note = f"Of {result.model_name(focus.series_index, focus.step_index)}, with {size.value if size else 0:,.0f} training rows."
     if name == "worst":
         return _Contents(worst_rows(focus.step, frame, MAX_WORST_ROWS), note)
     index = focus.view.segmented

@@ -120,7 +120,7 @@ class ViewControls(QWidget):
             return
         self.pin_button.setEnabled(focus.result not in focus.view.pinned)
         self.unpin_button.setVisible(bool(focus.view.pinned))
-        self._replicate_row.setVisible(focus.kept > 0 and focus.layout != "heat-map")
+        self._replicate_row.setVisible(focus.kept_count > 0 and focus.layout != "heat-map")
         for axis, (label, slider) in enumerate(
             [(self.setting, self.slider), (self.second_setting, self.second_slider)]
         ):
@@ -130,7 +130,7 @@ class ViewControls(QWidget):
             if has_axis:
                 show_slider_values(label, slider, axis_texts(focus, axis), focus.case.indices[axis])
         with QSignalBlocker(self.replicate):
-            self.replicate.setMaximum(max(focus.kept, 1))
+            self.replicate.setMaximum(max(focus.kept_count, 1))
             self.replicate.setValue(focus.replicate + 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

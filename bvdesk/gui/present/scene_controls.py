@@ -169,18 +169,18 @@ class SceneControls(QWidget):
             shown = shown - {"series", "value", "play value"}
         self.series.setVisible("series" in shown and len(focus.result.steps) > 1)
         self.value.setVisible("value" in shown and bool(focus.series.axes))
-        self.fits.setVisible("fits" in shown and focus.kept > 1)
-        self.sample.setVisible("sample" in shown and focus.kept > 1)
+        self.fits.setVisible("fits" in shown and focus.kept_count > 1)
+        self.sample.setVisible("sample" in shown and focus.kept_count > 1)
         available = self._player.available
         for animation, button in self.play_buttons.items():
             button.setVisible(f"play {animation}" in shown and animation in available)
             button.setText("■ Stop" if self._player.animation == animation else f"▶ {PLAY_TITLES[animation]}")
-        self.series.offer(dict(enumerate(focus.result.study.labels)), focus.number)
+        self.series.offer(dict(enumerate(focus.result.study.labels)), focus.series_index)
         if focus.series.axes:
             self.value.show_values(axis_texts(focus, 0), focus.case.indices[0])
-        if focus.kept:
-            counts = ["1 fit", *(f"{count} fits" for count in range(2, focus.kept + 1))]
-            self.fits.show_values(counts, focus.pile - 1)
+        if focus.kept_count:
+            counts = ["1 fit", *(f"{count} fits" for count in range(2, focus.kept_count + 1))]
+            self.fits.show_values(counts, focus.drawn_count - 1)
 
     def _show_study_controls(self, scene: Scene, shown: set[str]) -> None:
         dataset = scene.series.dataset
@@ -206,7 +206,7 @@ class SceneControls(QWidget):
             self._setting_sliders[control] = widget
             self._chosen_layout.insertWidget(self._chosen_layout.indexOf(self.fits), widget, SLIDER_STRETCH)
         widget.show()
-        widget.show_values([f"{setting.word} = {format_number(value)}" for value in setting.values], setting.place)
+        widget.show_values([f"{setting.word} = {format_number(value)}" for value in setting.values], setting.index)
 
     def _show_navigation(self) -> None:
         document = self._workspace.document
@@ -240,7 +240,7 @@ class SceneControls(QWidget):
 
     def _choose_value(self, index: int) -> None:
         if self._focus:
-            step = self._focus.series.along_first_axis(self._focus.index)[index]
+            step = self._focus.series.along_first_axis(self._focus.step_index)[index]
             self._workspace.edit("choose a value of the sweep", edits.choose_step, step)
 
     def _choose_fit_count(self, index: int) -> None:
@@ -248,7 +248,7 @@ class SceneControls(QWidget):
 
     def _new_sample(self) -> None:
         if self._focus:
-            self._workspace.edit("draw a new sample", edits.new_sample, self._focus.kept)
+            self._workspace.edit("draw a new sample", edits.new_sample, self._focus.kept_count)
 
     def _change_setting(self, control: str, index: int) -> None:
         if slider := setting_slider(self._workspace.scene.series, control):

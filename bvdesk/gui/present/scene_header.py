@@ -96,7 +96,7 @@ class SceneHeader(QWidget):
         if not self._stage.is_on:
             return
         scene = self._workspace.scene
-        self.title.setText(narrated(scene.script.title, scene) or scene.usual_title)
+        self.title.setText(narrated(scene.script.title, scene) or scene.default_title)
         self._exit_row.setVisible(self._stage.mode is Mode.READING)
         self.leave.setVisible(self._workspace.origin.is_lesson)
         self._choice_row.setVisible(self._stage.is_asking)

@@ -131,7 +131,7 @@ class SceneStrip(QWidget):
         while self.list.count() < len(document.scenes):
             QListWidgetItem(QIcon(draw_thumbnail(None, THUMBNAIL_SIZE, self._theme)), "", self.list)
         for index, scene in enumerate(document.scenes):
-            title = narrated(scene.script.title, scene) or scene.usual_title
+            title = narrated(scene.script.title, scene) or scene.default_title
             self.list.item(index).setText(f"{index + 1}  {' '.join(title.split())}")
             if icon := self._find_thumbnail(scene):
                 self.list.item(index).setIcon(icon)

@@ -43,7 +43,7 @@ class Bagging(Wrapper, SweepingLearner):
                 bags[count] = Fit(average.mean, flags=tuple(flags), members=average.members())
         return [bags[count] for count in values]
 
-    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
+    def predict_members(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
         return [member.values for member in self._fit_members(sample, queries, random, min(limit, self.members))]
 
     def _fit_members(self, sample: Sample, queries: Points, random: np.random.Generator, count: int) -> Iterator[Fit]:

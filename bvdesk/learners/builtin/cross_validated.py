@@ -64,8 +64,8 @@ class CrossValidated(Wrapper):
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {}
 
-    def overruled(self, domain: Domain) -> set[str]:
-        return {"learner." + self._chosen_setting(domain), *super().overruled(domain)}
+    def ignored_settings(self, domain: Domain) -> set[str]:
+        return {"learner." + self._chosen_setting(domain), *super().ignored_settings(domain)}
 
     def scratch_bytes(self, domain: Domain) -> float:
         return max(variant.scratch_bytes(domain) for variant in _make_grid(self, domain).variants)
@@ -82,7 +82,7 @@ class CrossValidated(Wrapper):
             held_out = family.left_out(sample, seed)
             if held_out is None:
                 held_out = family.cross_val_predict(sample, assign_folds(len(sample), self.folds, seed), seed)
-            errors[list(family.places)] = [_validation_error(predictions, sample) for predictions in held_out]
+            errors[list(family.indices)] = [_validation_error(predictions, sample) for predictions in held_out]
         best = int(np.nan_to_num(errors, nan=np.inf).argmin())
         fit = checked_fit(grid.variants[best], sample, queries, np.random.default_rng(seed))
         return replace(fit, coefficients=None, choice=Choice(grid.setting, grid.values, best))
@@ -92,8 +92,6 @@ class CrossValidated(Wrapper):
         grid = _make_grid(self, domain)
         return grid.setting, grid.values, grid.variants
 
-    tried = search_grid  # type: ignore  # FORWARD
-
     def _chosen_setting(self, domain: Domain) -> str:
         name = self.parameter.strip()
         if not name:
@@ -102,7 +100,7 @@ class CrossValidated(Wrapper):
 
     def _fold_domain(self, domain: Domain) -> Domain:
         """Return the domain of the smallest training set that remains when a fold is left out."""
-        leaves_one_out = domain.task != "density" and self.learner.has_shortcut
+        leaves_one_out = domain.task != "density" and self.learner.has_left_out_shortcut
         n_left_out = 1 if leaves_one_out else math.ceil(domain.size / self.folds)
         return replace(domain, size=domain.size - n_left_out)
 
@@ -110,9 +108,6 @@ class CrossValidated(Wrapper):
 def assign_folds(n_points: int, n_folds: int, seed: np.random.SeedSequence) -> Array:
     """Return a random fold for each point, (n_points,). The folds are as equal in size as they can be."""
     return np.random.default_rng(seed).permutation(n_points) % n_folds
-
-
-fold_numbers = assign_folds  # FORWARD
 
 
 class _Grid(NamedTuple):

@@ -76,7 +76,7 @@ class Forest(SweepingLearner):
             fits.append(Fit(mean + data.centre, members=Members(diversity, has_classes)))
         return fits
 
-    def member_answers(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
+    def predict_members(self, sample: Sample, queries: Points, random: np.random.Generator, limit: int) -> list[Array]:
         """Recover each tree's predictions as what it adds to the forest's sum."""
         sizes = range(1, min(limit, self.trees) + 1)
         fits = self.fit_sweep([(n_trees, self.max_depth) for n_trees in sizes], sample, queries, random)

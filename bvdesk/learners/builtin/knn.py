@@ -54,14 +54,14 @@ class NearestNeighbours(MetricLearner):
             return means
         return self._predict_by_blocks(values, sample, queries)
 
-    def batch_answers(
+    def predict_batch(
         self, values: Sequence[int], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
     ) -> BatchPredictions:
         """Predict for small samples in one kernel call, so that workers seldom wait for each other's Python."""
         if not _is_small(samples[0], values[-1]) or len(train_inputs[0]) < len(samples[0]):
-            return super().batch_answers(values, samples, queries, train_inputs)
+            return super().predict_batch(values, samples, queries, train_inputs)
         checkpoint()
-        batch = BatchPredictions.blank(len(values), samples, queries, train_inputs)
+        batch = BatchPredictions.allocate(len(values), samples, queries, train_inputs)
         query_values = np.ascontiguousarray(queries.values, float)
         inputs = np.array([points.values for points in train_inputs], float)
         targets = np.array([sample.targets for sample in samples])

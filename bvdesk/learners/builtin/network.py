@@ -71,10 +71,10 @@ class Network(SweepingLearner):
         return {}
 
     @classmethod
-    def completed(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
+    def fill_defaults(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
         """Shrink the default gain beyond the paper's widest network. A gain that the user gave is used as it is."""
         shrinking = {} if "gain" in settings else {"full_gain_to": MAX_HIDDEN_IN_PAPER}
-        return shrinking | super().completed(settings, domain)
+        return shrinking | super().fill_defaults(settings, domain)
 
     def scratch_bytes(self, domain: Domain) -> float:
         gram = domain.size**2 if domain.size < 2 * domain.dimensions else 0

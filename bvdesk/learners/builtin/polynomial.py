@@ -42,7 +42,7 @@ class Polynomial(SweepingLearner):
     def describe(self) -> str:
         return self.title if self.penalty == "none" else f"{self.title} ({self.penalty})"
 
-    def overruled(self, domain: Domain) -> set[str]:
+    def ignored_settings(self, domain: Domain) -> set[str]:
         return {"alpha"} if self.penalty == "none" else set()
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
@@ -84,7 +84,7 @@ class Polynomial(SweepingLearner):
         return fits
 
     @property
-    def has_shortcut(self) -> bool:
+    def has_left_out_shortcut(self) -> bool:
         return self.penalty != "lasso"
 
     def left_out_sweep(self, values: Sequence[tuple[int, float]], sample: Sample) -> Array:

@@ -45,7 +45,7 @@ class SupportVectors(Estimator):
         """Narrow the kernel for coordinates. The automatic one is as wide as the data, and cannot follow a curve."""
         return {"c": 10, "gamma": round(4 / domain.dimensions, 3)} if domain.inputs == "coordinates" else {}
 
-    def overruled(self, domain: Domain) -> set[str]:
+    def ignored_settings(self, domain: Domain) -> set[str]:
         return {"epsilon"} if domain.classes else set()
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

@@ -46,10 +46,10 @@ class Tree(DeterministicLearner):
         _predict(self._grow(sample, values[-1]), values, queries, predictions)
         return predictions
 
-    def batch_answers(
+    def predict_batch(
         self, values: Sequence[int], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
     ) -> BatchPredictions:
-        batch = BatchPredictions.blank(len(values), samples, queries, train_inputs)
+        batch = BatchPredictions.allocate(len(values), samples, queries, train_inputs)
         for index, sample in enumerate(samples):
             tree = self._grow(sample, values[-1])
             _predict(tree, values, queries, batch.at_queries[index])

@@ -20,17 +20,18 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import bvdesk
-from bvdesk.charts.pages import pages
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.pages import result_pages
+from bvdesk.charts.view import View
+from bvdesk.datasets import build_dataset
 from bvdesk.engine.study.presets import find_study, preset, preset_files
-from bvdesk.engine.study.study import build_dataset
 from bvdesk.recognition import taught
-from bvdesk.recognition.drawing import read_drawings
+from bvdesk.recognition.drawing import draw_with_pen
 from bvdesk.recognition.numbers import read_number
-from bvdesk.recognition.paths import widened
 from bvdesk.recognition.pictures import read_picture
 from bvdesk.recognition.recogniser import Recogniser
-from bvdesk.recognition.segmentation import writing_of, writings_in
+from bvdesk.recognition.segmentation import segment_picture, segment_strokes
+from bvdesk.recognition.strokes import read_stroke_file
 from tests.making import drawn
 
 SAVED = Path(__file__).parent / "saved" / "version-1.bvd"
@@ -103,13 +104,13 @@ def with_one_value_replaced(document, choose, value):
 
 def look_at(path):
     result = bvdesk.load(path)
-    return [repr(result), *(pages(Focus(result, View(series))) for series in range(len(result.steps)))]
+    return [repr(result), *(result_pages(Focus(result, View(series))) for series in range(len(result.steps)))]
 
 
 def read_table(path):
     frame = build_dataset({"kind": "table", "file": path, "target": "y"}).frame
     assert np.isfinite(frame.target).all()
-    assert np.isfinite(frame.encoded(rows := np.arange(len(frame)), rows)).all()
+    assert np.isfinite(frame.encode_rows(rows := np.arange(len(frame)), rows)).all()
     return frame
 
 
@@ -125,7 +126,7 @@ def sample(suffix):
     table = pd.DataFrame(
         {"x": random.random(24).round(3), "kind": random.choice(["a", "b c"], 24), "y": random.random(24).round(2)}
     )
-    picture = Image.fromarray(255 * widened(drawn(3).line)[::2, ::2].astype(np.uint8))
+    picture = Image.fromarray(255 * draw_with_pen(drawn(3).path)[::2, ::2].astype(np.uint8))
     {
         ".toml": lambda: buffer.write(preset_files()["consistency"].read_bytes()),
         ".bvd": lambda: buffer.write(SAVED.read_bytes()),
@@ -153,8 +154,10 @@ READERS = {
     ".toml": find_study,
     ".bvd": look_at,
     **dict.fromkeys((".csv", ".xlsx", ".ods", ".gz", ".parquet", ".arff", ".sav", ".dta"), read_table),
-    **dict.fromkeys((".png", ".jpg"), lambda path: read_number(RECOGNISER, *writings_in(read_picture(path)))),
-    ".jsonl": lambda path: [read_number(RECOGNISER, writing_of(each)) for each in read_drawings(path).values()],
+    **dict.fromkeys((".png", ".jpg"), lambda path: read_number(RECOGNISER, *segment_picture(read_picture(path)))),
+    ".jsonl": lambda path: [
+        read_number(RECOGNISER, segment_strokes(strokes)) for strokes in read_stroke_file(path).values()
+    ],
 }
 
 
@@ -213,4 +216,4 @@ def test_taught_digits_with_one_odd_value(choose, value):
     taught.taught_file().parent.mkdir(exist_ok=True)
     taught.taught_file().write_text(json.dumps(with_one_value_replaced(stored, choose, value)))
     with suppress(bvdesk.InputError):
-        assert Recogniser(taught.lessons()).read(drawn(7)).digit == 7
+        assert Recogniser(taught.read_taught_digits()).read(drawn(7)).digit == 7

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bvdesk
-from bvdesk.charts.view import Place, View
+from bvdesk.charts.view import StepKey, View
 from bvdesk.charts.zoom import Zoom
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.script import Script
@@ -43,7 +43,7 @@ def lecture(tmp_path_factory):
     zoom, pins = Zoom(0.25, 0.5, 0.5), (pinned, result)
     view = View(1, 2, 3, 7, ("total",), True, "paper", False, False, False, False, zoom, "segments", 1, pins)
     what_if = WhatIf(moved=((3, 0.5, 0.25),), removed=(7,), added=((1, -1, 1),))
-    view = replace(view, layout="hands-on", compared=(Place(0, 1), Place(1, None)), what_if=what_if)
+    view = replace(view, layout="hands-on", compared=(StepKey(0, 1), StepKey(1, None)), what_if=what_if)
     view = replace(view, panels=("fit", "dartboard"), second_point=4, own_scale=True, pile=2, trained_to=30)
     pad = pad_of(drawn(4).strokes, references=5, shift=1, charts="match")
     assert all(getattr(view, field.name) != field.default for field in fields(View))

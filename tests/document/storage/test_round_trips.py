@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.engine.losses.estimate import Estimate
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem, Trouble
-from bvdesk.export.tables import as_csv, as_text
-from bvdesk.recognition.drawing import read_drawings
+from bvdesk.export.tables import to_csv, to_text
+from bvdesk.recognition.strokes import read_stroke_file
 from tests.making import contents, flats, study, table_study
 
 
@@ -65,12 +65,12 @@ def test_exports_name_the_data_file_but_not_its_folder(diagnosis, tmp_path, suff
 
 @pytest.mark.parametrize("label", ["=A1", "+A1", "-A1", "@A1", " =A1"])
 def test_no_label_becomes_a_formula(label):
-    assert as_csv({"series": np.array([label]), "total": np.array([-1.5])}) == f"series,total\n'{label},-1.5\n"
+    assert to_csv({"series": np.array([label]), "total": np.array([-1.5])}) == f"series,total\n'{label},-1.5\n"
 
 
 def test_measurements_are_rounded_and_settings_are_not():
     table = {"bandwidth": np.array([0.00125]), "bias2": np.array([0.00126])}
-    assert as_text(table).split()[2:] == ["0.00125", "0.0013"]
+    assert to_text(table).split()[2:] == ["0.00125", "0.0013"]
 
 
 def test_the_exported_map_of_the_total_averages_to_the_table(tmp_path):
@@ -85,4 +85,4 @@ def test_strokes_are_read_from_a_json_list_or_a_single_object(tmp_path, indent):
     records = [{"strokes": [[[0, 0], [5, height]]]} for height in (90, 70)]
     for document, heights in [(records, {1: 90, 2: 70}), (records[0], {1: 90})]:
         (tmp_path / "d.json").write_text(json.dumps(document, indent=indent))
-        assert {key: each.strokes[0][1, 1] for key, each in read_drawings(tmp_path / "d.json").items()} == heights
+        assert {key: strokes[0][1, 1] for key, strokes in read_stroke_file(tmp_path / "d.json").items()} == heights

@@ -15,8 +15,8 @@ from bvdesk.diagnosis.findings import best_diagnosis
 from bvdesk.document.storage.archive import INDEX_LIMIT
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.document.storage.saved import load_document
-from bvdesk.engine.study.options import MOST_SERIES
-from bvdesk.engine.study.sweep import MOST_PAIRS
+from bvdesk.engine.study.options import MAX_SERIES
+from bvdesk.engine.study.sweep import MAX_PAIRS
 from bvdesk.export.study_file import save_study
 from bvdesk.recognition import taught
 from tests.making import command, contents, flats, semeion_rows, study, table_study
@@ -74,7 +74,10 @@ def test_version_2_opens_whole():
 
 def test_version_1_taught_digits_open(monkeypatch):
     monkeypatch.setenv("BVDESK_DATA", str(SAVED))
-    assert [(lesson.digit, lesson.drawing.ink is None) for lesson in taught.lessons()] == [(7, True), (1, False)]
+    assert [(lesson.digit, lesson.drawing.ink is None) for lesson in taught.read_taught_digits()] == [
+        (7, True),
+        (1, False),
+    ]
 
 
 @pytest.mark.parametrize("dataset", ["sinusoid", "digits"])
@@ -135,7 +138,7 @@ def test_the_largest_study_that_may_be_run_fits_a_file(tmp_path):
     settings = table_study(flats(tmp_path / "flats.csv"))
     result = bvdesk.run(settings | {"dataset": settings["dataset"] | {"scoring": scoring}})
     step = stored_result(result, lambda _: "arrays/999999.npy")["series"][0][0]
-    assert 4 * len(json.dumps(step)) * MOST_SERIES * MOST_PAIRS < INDEX_LIMIT
+    assert 4 * len(json.dumps(step)) * MAX_SERIES * MAX_PAIRS < INDEX_LIMIT
 
 
 @pytest.mark.parametrize(("length", "message"), [(5000, "truncated"), (0, "not a bvdesk result")])

@@ -7,7 +7,8 @@ import pytest
 
 import bvdesk
 from bvdesk.charts.builders.terms import shown_terms, term_name
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.engine.study.presets import preset
 
 run = cache(bvdesk.run)

@@ -5,12 +5,13 @@ import pytest
 
 import bvdesk
 from bvdesk.charts.builders.tracks import tracks_of
-from bvdesk.charts.view import Focus, View
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.view import View
 from bvdesk.diagnosis.findings import diagnosis_of
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import find_study
-from bvdesk.export.figures import page_of
+from bvdesk.export.figures import choose_page
 from tests.making import flats, study, table_study
 
 SMALL = {"kind": "sinusoid", "grid": 24}
@@ -106,7 +107,7 @@ def test_a_name_that_both_have_is_the_learners_unless_it_says_dataset():
 def test_a_value_or_a_series_can_be_chosen_without_leaving_the_second_axis():
     result = bvdesk.run(swept(K_AGAINST_SIZE) | {"view": {"value": 1, "against": 30}})
     for chosen, k in (({}, 1), ({"value": 9}, 9), ({"series": 1}, 1)):
-        (chart,) = page_of(result, "mean", **chosen).sheets[0].charts.values()
+        (chart,) = choose_page(result, "mean", **chosen).sheets[0].charts.values()
         assert chart.title.endswith(f"k = {k}, training size = 30")
 
 

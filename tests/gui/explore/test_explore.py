@@ -17,7 +17,7 @@ def test_the_slider_moves_every_map_under_one_scale(window, settle):
         window.explore.controls.slider.setValue(step)
         charts = window.explore.maps.sheet.charts
         assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].pointwise.variance)
-        scales |= {charts[name].bar for name in ("bias2", "variance", "total")}
+        scales |= {charts[name].colour_bar for name in ("bias2", "variance", "total")}
     assert len(scales) == 1
     assert window.session.result is result
 

@@ -121,14 +121,14 @@ def test_a_plane_is_painted_from_blank_and_erased(window, settle, drag):
 def test_touching_the_data_changes_one_fit_and_is_saved_and_undone(window, settle, drag, tmp_path):
     result = settle(study({"kind": "knn", "k": 1}, SKETCH))
     view = window.explore.maps.views["fit"]
-    points = view.chart.handles.places
+    points = view.chart.handles.positions
     drag("fit", points[5], (0.5, 0.5), (0.5, 0.1))
     drag("fit", (0.2, 1.2))
     right_click(view, points[9])
     assert settle() is result and not window.session.is_stale
     refit = window.explore.focus.refit
     np.testing.assert_allclose(np.interp([0.5, 0.2], refit.x, refit.values), [0.1, 1.2], atol=0.02)
-    assert view.chart.title.startswith("What if") and len(view.chart.handles.places) == 12
+    assert view.chart.title.startswith("What if") and len(view.chart.handles.positions) == 12
     assert window.saver.save_to(tmp_path / "r.bvd")
     assert contents(load_document(tmp_path / "r.bvd")) == contents(window.workspace.document)
     window.explore.bar.sample.click()
@@ -163,7 +163,7 @@ def test_the_heat_map_gets_a_second_axis_and_a_click_chooses_a_pair(window, sett
     assert settle().study.series[0].sweep.against.values == (50, 100, 200, 400, 800)
     view = window.explore.maps.views["heat_total"]
     QTest.mouseClick(view.viewport(), LEFT, pos=view.position_of(2, 3).toPoint())
-    assert window.explore.focus.series.values_at(window.explore.focus.index) == (30, 400)
+    assert window.explore.focus.series.values_at(window.explore.focus.step_index) == (30, 400)
 
 
 def test_columns_are_chosen_added_and_removed(window, settle):

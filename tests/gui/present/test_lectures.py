@@ -55,9 +55,9 @@ def test_play_piles_up_every_fit_as_one_step_of_undo(lesson, qtbot, monkeypatch)
     lesson.workspace.go_to(2)
     lesson.controls.play_buttons["replicate"].click()
     qtbot.waitUntil(lambda: lesson.explore.player.animation is None, timeout=30_000)
-    assert lesson.explore.focus.pile == 30
+    assert lesson.explore.focus.drawn_count == 30
     lesson.undoing.undo.trigger()
-    assert lesson.explore.focus.pile == 3
+    assert lesson.explore.focus.drawn_count == 3
 
 
 def test_a_lecture_is_built_saved_and_reopened_with_its_results(window, settle, qtbot, new_window, tmp_path):

@@ -303,5 +303,5 @@ def _count_choices(choices: Counter[Choice]) -> Choices | None:
     if not choices:
         return None
     first = next(iter(choices))
-    counts = np.bincount([choice.place for choice in choices], list(choices.values()), len(first.among))
-    return Choices(first.setting, np.array(first.among, float), counts)
+    counts = np.bincount([choice.index for choice in choices], list(choices.values()), len(first.values))
+    return Choices(first.setting, np.array(first.values, float), counts)

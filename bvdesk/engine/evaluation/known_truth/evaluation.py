@@ -60,7 +60,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
         return {task.replicates.start: outcome}
 
     def accumulator(self, n_kept: int) -> KnownTruthAccumulator:
-        keeps_at_inputs = self.dataset.drawn_size > 0 and self.problem.dense is None
+        keeps_at_inputs = self.dataset.plotted_size > 0 and self.problem.dense is None
         recorder = FitRecorder(len(self.variants), n_kept, keeps_at_inputs)
         return KnownTruthAccumulator(self.problem, self._loss, self.variants, self.options, recorder)
 
@@ -98,7 +98,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
                 [None if i in task.skipped else variant for i, variant in enumerate(self.variants)]
             )
         fit_key = [seed_index] if seed_index else []  # the first seed is that of a study with only one
-        batch = BatchPredictions.blank(len(self.variants), samples, self._queries.points, train_inputs)
+        batch = BatchPredictions.allocate(len(self.variants), samples, self._queries.points, train_inputs)
         succeeded = np.zeros((len(samples), len(self.variants)), bool)
         diversity = np.full(succeeded.shape, np.nan)
         attempts: list[list[Attempt]] = [[] for _ in samples]
@@ -109,7 +109,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
             by_variant = attempt_fits(to_fit, samples[row], points, seed, self._queries.n_unscored)
             for variant in range(len(self.variants)):
                 fit, problems = by_variant.get(variant, Attempt(None, ()))
-                batch.enter((row, variant), fit.values if fit else np.zeros((len(points), 1)))
+                batch.store((row, variant), fit.values if fit else np.zeros((len(points), 1)))
                 attempts[row].append(Attempt(_drop_values(fit) if fit else None, problems))
                 if fit:
                     succeeded[row, variant] = True
@@ -166,7 +166,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
             per_block += 3
         in_sums = min(JACKKNIFE_BLOCKS, options.replicates) * per_block
 
-        resident = n_points * (in_sums + per_outcome * (3 + n_outcomes)) + dataset.drawn_size * (2 + n_outcomes)
+        resident = n_points * (in_sums + per_outcome * (3 + n_outcomes)) + dataset.plotted_size * (2 + n_outcomes)
         scratch = n_points * 4 * JACKKNIFE_BLOCKS * per_outcome
         return Footprint(FLOAT64_BYTES * resident, FLOAT64_BYTES * scratch)
 
@@ -176,7 +176,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
 
     @property
     def kept_fit_bytes(self) -> int:
-        return FLOAT32_BYTES * (self.problem.truth.size + self.dataset.drawn_size) * len(self.variants)
+        return FLOAT32_BYTES * (self.problem.truth.size + self.dataset.plotted_size) * len(self.variants)
 
 
 def draw_training_set(problem: Problem, options: Options, replicate: int) -> Sample:

@@ -24,7 +24,7 @@ def max_batch_size(dataset: KnownTruth, variants: Sequence[Learner]) -> int:
     domain = dataset.domain
     if domain.size * domain.dimensions > MAX_QUICK_SAMPLE or not all(map(_is_deterministic, variants)):
         return 1
-    n_predictions = len(variants) * (dataset.evaluation_size + dataset.drawn_size)
+    n_predictions = len(variants) * (dataset.evaluation_size + dataset.plotted_size)
     return max(1, min(MAX_BATCH_SIZE, MAX_BATCH_PREDICTIONS // n_predictions))
 
 
@@ -36,10 +36,10 @@ def predict_at_once(
     Return None if they are not, and also if a fit fails, so that fitting one by one can find out why.
     """
     family, *others = families
-    if others or not _is_deterministic(family.learner) or family.places != tuple(sorted(family.places)):
+    if others or not _is_deterministic(family.learner) or family.indices != tuple(sorted(family.indices)):
         return None
     try:
-        predictions = queries.unpack(family.learner.batch_answers(family.values, samples, queries.points, train_inputs))
+        predictions = queries.unpack(family.learner.predict_batch(family.values, samples, queries.points, train_inputs))
     except (ArithmeticError, ValueError):
         return None
     return predictions if are_finite(predictions.values.ravel(), predictions.at_inputs.ravel()) else None

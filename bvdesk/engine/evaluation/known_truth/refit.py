@@ -73,7 +73,7 @@ class RefitRequest:
 
         members = validation = None
         if self.with_members:
-            by_member = learner.member_answers(sample, queries, np.random.default_rng(seed), MAX_MEMBERS)
+            by_member = learner.predict_members(sample, queries, np.random.default_rng(seed), MAX_MEMBERS)
             members = np.array(by_member)[..., 0] if by_member else None
         if self.with_validation:
             validator = self.sweep_validator
@@ -88,6 +88,3 @@ def _plotted_x(sample: Sample) -> Array:
     """Join evenly spaced points with the training inputs, so that a fit that interpolates is drawn through them."""
     even = np.linspace(*sample.domain.extent, EVEN_POINTS)
     return np.union1d(even, sample.inputs.values[-MAX_PLOTTED_INPUTS:, 0])
-
-
-Refitting = RefitRequest  # FORWARD

@@ -29,7 +29,7 @@ class Validation:
     shown: int  # the index of the value that the rest is about
     points: Array  # (N, 3), as `as_points` gives them
     folds: Array  # (N,): each point's fold
-    answers: Array  # (N,): at each point, the prediction of the fit that did not see it
+    predictions: Array  # (N,): at each point, the prediction of the fit that did not see it
     x: Array | None  # on a curve, where the fits that leave out a fold are plotted
     fold_fits: tuple[Array, ...]
 
@@ -81,14 +81,14 @@ class Validator:
             shown=shown,
             points=as_points(sample.inputs.values, sample.targets[:, 0]),
             folds=folds,
-            answers=predictions[shown],
+            predictions=predictions[shown],
             x=x,
             fold_fits=tuple(fold_fits),
         )
 
     @property
     def _leaves_one_out(self) -> bool:
-        return self.tuner is not None and self.tuner.learner.has_shortcut
+        return self.tuner is not None and self.tuner.learner.has_left_out_shortcut
 
     def _cross_validate(
         self, problem: Problem, sample: Sample, folds: Array, seed: np.random.SeedSequence
@@ -103,7 +103,7 @@ class Validator:
         for family in group_into_families(
             [variant if variant.can_fit(smallest_set) else None for variant in self.variants]
         ):
-            indices = list(family.places)
+            indices = list(family.indices)
             held_out = (
                 family.left_out(sample, seed) if self._leaves_one_out else family.cross_val_predict(sample, folds, seed)
             )
@@ -128,6 +128,3 @@ def _fixed_design_errors(held_out: Array, problem: Problem, sample: Sample) -> A
     assert problem.noise is not None
     residuals = held_out - problem.truth_at(sample.inputs.values)[:, 0]
     return np.square(residuals).mean(axis=1) + problem.noise.mean()
-
-
-Validating = Validator  # FORWARD

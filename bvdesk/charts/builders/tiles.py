@@ -1,1 +1,0 @@
-from bvdesk.charts.builders.digits import tile_digits as tiles  # noqa  # FORWARD

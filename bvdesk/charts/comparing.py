@@ -1,1 +1,0 @@
-from bvdesk.charts.comparison import compared_columns as columns_of  # noqa  # FORWARD

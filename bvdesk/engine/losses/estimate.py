@@ -1,1 +1,0 @@
-from bvdesk.engine.losses.estimates import Estimate as Estimate  # FORWARD

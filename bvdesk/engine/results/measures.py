@@ -1,1 +1,0 @@
-from bvdesk.engine.results.step import Measures as Measures  # FORWARD

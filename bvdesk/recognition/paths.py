@@ -1,1 +1,0 @@
-from bvdesk.recognition.drawing import draw_with_pen as widened  # noqa  # FORWARD

@@ -1,1 +1,0 @@
-from bvdesk.tables.columns import Column  # noqa  # FORWARD
