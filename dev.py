@@ -22,6 +22,7 @@ VENV = ROOT / ".venv"
 LOWEST_VENV = ROOT / ".venv-lowest"
 INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 PYTHON = VENV / INTERPRETER
+IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal")  # each process needs about 1.5 GB
 QT_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text().split()
 
 
@@ -79,7 +80,7 @@ def test_lowest(arguments: list[str]) -> None:
     # Without --upgrade, uv would keep any installed version that the bounds allow.
     install = [python, "-m", "uv", "pip", "install", "--python", python, "--resolution", "lowest-direct", "--upgrade"]
     call(*install, "--editable", ".[dev]", cwd=ROOT, stdout=sys.stderr)
-    call(python, "-m", "pytest", *arguments, cwd=ROOT)
+    call(python, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
 
 
 def main() -> None:
@@ -94,7 +95,7 @@ def main() -> None:
     if command == "run":
         call(PYTHON, "-m", "bvdesk", *arguments)
     elif command == "test":
-        call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
+        call(PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
     elif command == "build":
         # PyInstaller reads libraries with objdump, and needs Python as a shared library.
         install_debian(

@@ -14,10 +14,10 @@ from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.diagnosis import breakdowns
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, table_of, verdict_text
 from bvdesk.diagnosis.redaction import without_rows
-from bvdesk.diagnosis.rereading import awaiting_consent, tables_of, trusting, with_current_rows
+from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, table_of, verdict_text
 from bvdesk.diagnosis.studies import named_models, own_study, target_type
+from bvdesk.diagnosis.study_tables import awaiting_consent, tables_of, trusting, with_current_rows
 from bvdesk.document import Scene
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_scene, save_result

@@ -7,8 +7,8 @@ from bvdesk.charts.registry import Panel, RefitExtra, panels_named
 from bvdesk.charts.view import Layout, View, default_layout, has_editable_points
 from bvdesk.datasets import KnownTruth
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.findings import diagnosis_of, table_of, verdict_of
 from bvdesk.diagnosis.records import held_out_detail
+from bvdesk.diagnosis.results import diagnosis_of, table_of, verdict_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.diagnosis.verdict import Verdict
 from bvdesk.engine.evaluation.known_truth.refit import Refit, RefitRequest

@@ -94,8 +94,8 @@ def run_and_report(
 
 
 def _print_result(result: "Result", output_format: str) -> None:
-    from bvdesk.diagnosis.findings import verdict_text
     from bvdesk.diagnosis.redaction import without_rows
+    from bvdesk.diagnosis.results import verdict_text
     from bvdesk.engine.results.columns import describe_loss
     from bvdesk.export import tables
 

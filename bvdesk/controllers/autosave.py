@@ -12,7 +12,7 @@ from bvdesk.controllers.saver import Saver
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.errors import InputError
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.document import Document, Scene
 from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, read_autosave
 

@@ -11,8 +11,8 @@ from bvdesk.controllers.saver import Saver
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.files import Stamp, file_stamp, stamp_of
-from bvdesk.diagnosis.rereading import awaiting_consent
 from bvdesk.diagnosis.studies import table_study
+from bvdesk.diagnosis.study_tables import awaiting_consent
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, edits
 from bvdesk.document.storage.archive import is_archive

@@ -15,7 +15,7 @@ from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.core.safe_write import check_writable
 from bvdesk.core.windows_paths import openable_path
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document
 from bvdesk.document.privacy.disclosure import RowsInside, rows_of, to_save, without_hidden_pins

@@ -14,7 +14,7 @@ from bvdesk.controllers.stage import Stage
 from bvdesk.controllers.workspace import Destination, Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
-from bvdesk.diagnosis.rereading import awaiting_consent, outdated, reread
+from bvdesk.diagnosis.study_tables import awaiting_consent, outdated, reread
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import Lesson

@@ -12,7 +12,7 @@ from bvdesk.controllers.provenance import Origin
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.files import file_stamp
 from bvdesk.core.windows_paths import real_path
-from bvdesk.document import Document, Scene, arranging, edits
+from bvdesk.document import Document, Scene, edits, scene_order
 from bvdesk.document.script import Script
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.presets import is_preset
@@ -105,7 +105,7 @@ class Workspace:
         document = self._document
         match destination:
             case Destination.NEW_SCENE:
-                self._record(text, arranging.add_study(document, study), self.origin)
+                self._record(text, scene_order.add_study(document, study), self.origin)
             case Destination.THIS_SCENE:
                 if self._is_only_copy_of_study():
                     self.replacing.emit(Document((self.scene,)))

@@ -8,6 +8,6 @@ In the order of the work:
 4. `remedies` proposes changes to the best model, tries them, and advises those that clearly win.
 5. `finding` decides what limits the model, `checks` what is odd about the data, and `verdict` puts both into words.
 
-`results` reads all that from a Result, and `breakdowns` makes further tables of it. `rereading` renews a table whose file has
+`results` reads all that from a Result, and `breakdowns` makes further tables of it. `study_tables` renews a table whose file has
 changed, and `redaction` takes the rows out of a diagnosis that is to be shared.
 """

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from bvdesk.diagnosis.records import Trials
-from bvdesk.diagnosis.remedies.trying import try_remedies
+from bvdesk.diagnosis.remedies.selection import try_remedies
 from bvdesk.diagnosis.rounds.accumulator import RoundAccumulator
 from bvdesk.diagnosis.rounds.fitting import RoundOutcome, run_rounds
 from bvdesk.diagnosis.rounds.plans import FitPlan, count_pilot_rounds, plan_fits

@@ -10,9 +10,9 @@ import numpy as np
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.breakdowns import MIN_NAMEABLE_ROWS, rare_classes
-from bvdesk.diagnosis.findings import keeping, row_findings
 from bvdesk.diagnosis.records import Coefficients, held_out_detail
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.results import keeping, row_findings
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result

@@ -16,9 +16,9 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.settings import field_specs
 from bvdesk.datasets import Dataset, build_dataset
 from bvdesk.datasets.curve.dataset import Curve
-from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.records import Remedy
-from bvdesk.diagnosis.rereading import tables_of, trusting
+from bvdesk.diagnosis.results import trials_of
+from bvdesk.diagnosis.study_tables import tables_of, trusting
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script

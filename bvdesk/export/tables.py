@@ -13,7 +13,7 @@ import numpy as np
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.breakdowns import remedy_table, summary_table, summary_title
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, verdict_text
+from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, verdict_text
 from bvdesk.engine.results.result import Result
 
 Columns = Mapping[str, Array]  # of equal length, by name

@@ -23,8 +23,8 @@ from bvdesk.diagnosis.breakdowns import (
     uneven_inputs,
     worst_rows,
 )
-from bvdesk.diagnosis.findings import best_diagnosis, leaderboard_of, trials_of, verdict_text
 from bvdesk.diagnosis.redaction import without_rows
+from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, trials_of, verdict_text
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrated
 from bvdesk.engine.results.columns import describe_loss

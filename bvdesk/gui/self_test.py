@@ -16,7 +16,7 @@ from PySide6.QtGui import QImage, QMovie
 
 from bvdesk.charts.arrangements import LAYOUT_TITLES
 from bvdesk.datasets import DATASETS, build_dataset
-from bvdesk.diagnosis.findings import trials_of
+from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
 from bvdesk.engine.study.presets import preset, preset_files

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from bvdesk.diagnosis.findings import verdict_text
+from bvdesk.diagnosis.results import verdict_text
 from bvdesk.gui.app import application, open_window
 from tests.benchmarks.window import Stalls, wait
 

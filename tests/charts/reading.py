@@ -6,5 +6,5 @@ from bvdesk.charts.chart import Labels
 def printed_on(chart):
     """Its words and numbers, without the ticks of its scales."""
     labels = [label.text for layer in chart.layers if isinstance(layer, Labels) for label in layer.labels]
-    names = [name for axis in (chart.x, chart.y) for _, name in axis.names]
+    names = [name for axis in (chart.x, chart.y) for _, name in axis.fixed_ticks]
     return " ".join([chart.title, chart.subject, chart.x.label, chart.y.label, *dict(chart.legend), *labels, *names])

@@ -16,8 +16,8 @@ import bvdesk
 from bvdesk.charts.pages import single_chart_page
 from bvdesk.charts.recognition.matching import Morph, differing_pixels
 from bvdesk.charts.style import LIGHT
-from bvdesk.diagnosis.findings import diagnosis_of
 from bvdesk.diagnosis.records import all_rows_of
+from bvdesk.diagnosis.results import diagnosis_of
 from bvdesk.export.figures import Size, choose_page, encode_page
 from bvdesk.recognition.comparison import Disturbance
 from bvdesk.recognition.recogniser import Recogniser

@@ -10,7 +10,7 @@ import pytest
 from bvdesk.controllers import run_states
 from bvdesk.controllers.assembly import Controllers
 from bvdesk.controllers.protocols import SaveAnswer
-from bvdesk.document import arranging, edits
+from bvdesk.document import edits, scene_order
 from bvdesk.document.script import Script
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.presets import find_study
@@ -220,7 +220,7 @@ class Desk(Controllers):
         self.edit(edits.set_script, Script(**words))
 
     def add_scene(self):
-        self.workspace.arrange("add a scene", arranging.add_scene(self.workspace.document))
+        self.workspace.arrange("add a scene", scene_order.add_scene(self.workspace.document))
 
     def undo_all(self):
         while self.history.done:

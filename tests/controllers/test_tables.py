@@ -8,10 +8,10 @@ import pytest
 import bvdesk
 from bvdesk.controllers.run_states import State
 from bvdesk.core.assets import data_folder
-from bvdesk.diagnosis.findings import best_diagnosis
 from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.diagnosis.redaction import without_rows
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.results import best_diagnosis
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage.saved import load_document, save_document
 from bvdesk.engine.results.result import ResultId

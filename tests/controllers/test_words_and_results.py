@@ -6,7 +6,7 @@ import bvdesk
 from bvdesk.controllers.protocols import SaveAnswer
 from bvdesk.controllers.run_states import State
 from bvdesk.controllers.stage import Mode
-from bvdesk.document import arranging, edits
+from bvdesk.document import edits, scene_order
 from bvdesk.document.lessons import lessons
 from bvdesk.document.script import Script
 from bvdesk.document.storage.autosaves import AutosaveFolder
@@ -148,6 +148,6 @@ def test_nothing_is_asked_about_a_long_run_that_stays_in_the_document(desk, keep
     if keep == "pin":
         desk.edit(edits.pin)
     else:
-        desk.workspace.arrange("duplicate", arranging.duplicate_scene(desk.workspace.document))
+        desk.workspace.arrange("duplicate", scene_order.duplicate_scene(desk.workspace.document))
     desk.set("seed", 1)
     assert desk.settle().study.options.seed == 1

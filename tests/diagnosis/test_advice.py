@@ -14,8 +14,8 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
-from bvdesk.diagnosis.findings import trials_of
-from bvdesk.diagnosis.remedies import budget, trying
+from bvdesk.diagnosis.remedies import budget, selection
+from bvdesk.diagnosis.results import trials_of
 from tests.making import study
 from tests.tables.conftest import CASES
 
@@ -170,7 +170,7 @@ def test_a_dear_remedy_does_not_crowd_out_the_cheap_ones(monkeypatch):
         return [1e6 if "boosting" in each.name else 0.001 for each in proposals]
 
     monkeypatch.setattr(budget, "_estimate_fit_seconds", foreseen)
-    monkeypatch.setattr(trying, "ENOUGH_TEST_ROWS", 40)  # so that one round serves
+    monkeypatch.setattr(selection, "ENOUGH_TEST_ROWS", 40)  # so that one round serves
     X = np.random.default_rng(0).normal(size=(200, 2))
     trials = trials_of(bvdesk.diagnose(DecisionTreeRegressor(), X, X[:, 0] + X[:, 1], replicates=5))
     assert trials.out_of_time == ("gradient boosting",)

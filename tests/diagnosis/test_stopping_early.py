@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 import bvdesk
-from bvdesk.diagnosis.remedies import trying
+from bvdesk.diagnosis.remedies import selection
 from bvdesk.document import Scene, edits
 from bvdesk.engine.evaluation.known_truth.accumulator import find_beaten_tail
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
@@ -125,8 +125,8 @@ def test_no_checkpoint_is_given_up_before_a_later_dip_or_after_a_failure():
 @pytest.mark.parametrize(("is_linear", "tried"), [(True, "a random forest of 8 trees"), (False, "a random forest")])
 def test_a_dear_forest_is_grown_in_full_only_if_it_may_win(monkeypatch, is_linear, tried):
     monkeypatch.setattr("bvdesk.diagnosis.remedies.builtin.COSTLY_FOREST", 0)
-    propose = trying.propose
-    monkeypatch.setattr(trying, "propose", lambda *given: [p for p in propose(*given) if p.name[:2] == "a "])
+    propose = selection.propose
+    monkeypatch.setattr(selection, "propose", lambda *given: [p for p in propose(*given) if p.name[:2] == "a "])
     random = np.random.default_rng(0)
     inputs = random.normal(size=(400, 5))
     y = (inputs.sum(axis=1) if is_linear else 3 * np.sign(inputs[:, 0] * inputs[:, 1])) + random.normal(size=400)

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from bvdesk.diagnosis.findings import verdict_text
+from bvdesk.diagnosis.results import verdict_text
 from bvdesk.document.storage.result_format import stored_result
 
 

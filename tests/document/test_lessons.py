@@ -11,7 +11,7 @@ from bvdesk.charts.catalogue import ABSENT, build_panels
 from bvdesk.charts.chart import Labels
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
-from bvdesk.diagnosis.findings import best_diagnosis, trials_of
+from bvdesk.diagnosis.results import best_diagnosis, trials_of
 from bvdesk.document.lessons import lessons
 from bvdesk.document.narration import WAITING, narrated
 from bvdesk.export.scenes import run_scenes

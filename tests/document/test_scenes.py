@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import bvdesk
-from bvdesk.document import Document, Scene, arranging, edits
+from bvdesk.document import Document, Scene, edits, scene_order
 from bvdesk.document.narration import narrated
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import find_study
@@ -17,11 +17,11 @@ def titles(document):
 def test_adding_moving_and_deleting_keep_the_scene_concerned_in_view():
     blank = Scene.of(find_study(study()))
     row = Document(tuple(replace(blank, script=Script(title=title)) for title in "abc"), 1)
-    assert titles(arranging.add_scene(row)) == ("ab-c", 2)
-    assert titles(arranging.duplicate_scene(row)) == ("abbc", 2)
-    assert [titles(arranging.move_scene(row, place)) for place in (-1, 2, 9)] == [("bac", 0), ("acb", 2), ("acb", 2)]
-    assert titles(arranging.delete_scene(row)) == ("ac", 1)
-    assert titles(arranging.delete_scene(Document(row.scenes[:1]))) == ("a", 0)
+    assert titles(scene_order.add_scene(row)) == ("ab-c", 2)
+    assert titles(scene_order.duplicate_scene(row)) == ("abbc", 2)
+    assert [titles(scene_order.move_scene(row, place)) for place in (-1, 2, 9)] == [("bac", 0), ("acb", 2), ("acb", 2)]
+    assert titles(scene_order.delete_scene(row)) == ("ac", 1)
+    assert titles(scene_order.delete_scene(Document(row.scenes[:1]))) == ("a", 0)
 
 
 def test_numbers_in_words_are_those_of_the_table():
@@ -41,7 +41,7 @@ def test_a_script_names_its_mistakes():
 
 def test_a_pad_takes_no_table_along_and_is_not_remembered(tmp_path):
     private = Scene.of(find_study(table_study(flats(tmp_path / "flats.csv"))))
-    drawn_on = arranging.add_scene(Document((private,)), pad := pad_of(drawn(1).strokes)).scene
+    drawn_on = scene_order.add_scene(Document((private,)), pad := pad_of(drawn(1).strokes)).scene
     assert (drawn_on.pad, drawn_on.study.inputs()) == (pad, [])
     elsewhere = edits.load_study(drawn_on, find_study(study(dataset="curve")))
     assert not any(scene.pad for scene in (elsewhere, *elsewhere.remembered))

@@ -11,7 +11,7 @@ from PIL import Image
 import bvdesk
 from bvdesk.charts.chart import Sheet, message_chart
 from bvdesk.charts.pages import Page
-from bvdesk.document import Document, Scene, arranging
+from bvdesk.document import Document, Scene, scene_order
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import preset
@@ -102,7 +102,7 @@ def test_an_export_that_cannot_be_made_says_why(scenes, tmp_path, name, options,
 def test_a_scene_of_the_draw_tab_is_exported_with_its_own_words_and_drawing(tmp_path):
     pad = pad_of(drawn(4).strokes)
     document = run_scenes(Document((Scene.of(preset("two-point-sine")),)))
-    document = arranging.delete_scene(replace(arranging.add_scene(document, pad), current=0))
+    document = scene_order.delete_scene(replace(scene_order.add_scene(document, pad), current=0))
     document = document.with_scene(replace(document.scene, result=bvdesk.run(document.scene.study.cut_to(2))))
     page = scene_page(document.scene, Size(style="slide"))
     lines = page.sheets[0].charts["writing"].layers

@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import bvdesk
 from bvdesk.core.samples import class_code
-from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.records import all_rows_of
+from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.rounds.scoring import area_under_roc
 from tests.making import command
 

@@ -18,9 +18,9 @@ from bvdesk.charts.style import DASHED
 from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.breakdowns import rare_classes
-from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.forecast import AllRows
 from bvdesk.diagnosis.records import held_out_detail
+from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.tables.frame import Frame

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.diagnosis.remedies.knobs import changes_for
+from bvdesk.diagnosis.remedies.hyperparameters import changes_for
 from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, ModelFamily, Proposal
 from bvdesk.learners.introspection import final_step, get_parameters
 from bvdesk.learners.own import OwnModel

@@ -12,7 +12,7 @@ from bvdesk.core.files import stamp_of
 from bvdesk.core.safe_write import ANYONE, OWNER_ONLY
 from bvdesk.core.windows_paths import IS_WINDOWS, openable_path, real_path
 from bvdesk.diagnosis.redaction import study_without_rows, without_rows
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
 from bvdesk.engine.results.result import Result

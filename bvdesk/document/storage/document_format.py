@@ -16,8 +16,8 @@ from bvdesk.core.assets import is_shipped
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.missing import stand_in_for
-from bvdesk.diagnosis.findings import RowFindings, keeping, kept_row_findings
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.results import RowFindings, keeping, kept_row_findings
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign

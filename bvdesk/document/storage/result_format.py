@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
-from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.forecast import AllRows, LearningPoint
 from bvdesk.diagnosis.input_grid import input_grid
 from bvdesk.diagnosis.records import Coefficients, Comparison, DrawnFits, OnHeldOutRows, held_out_detail
+from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.storage.migrations import Get, Json, Put
 from bvdesk.document.storage.trials_format import restored_trials, stored_trials

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.focus import Focus
 from bvdesk.controllers.session import Session
-from bvdesk.diagnosis.findings import trials_of
 from bvdesk.diagnosis.records import Remedy, Trials, all_rows_of
+from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.verdict import Verdict, advice_text, gain_text
 from bvdesk.document import edits
 from bvdesk.engine.results.result import Result

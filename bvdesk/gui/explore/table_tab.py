@@ -10,7 +10,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import View
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.diagnosis.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
-from bvdesk.diagnosis.findings import leaderboard_of, trials_of
+from bvdesk.diagnosis.results import leaderboard_of, trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
 from bvdesk.engine.results.columns import describe_loss

@@ -19,7 +19,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
-from bvdesk.document import Document, Scene, arranging
+from bvdesk.document import Document, Scene, scene_order
 from bvdesk.document.narration import narrated
 from bvdesk.gui.canvas.thumbnail import draw_thumbnail
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_row, make_widget
@@ -81,10 +81,10 @@ class SceneStrip(QWidget):
             "Words and controls…", "Words…", "Ctrl+T", self.script_dialog_requested.emit
         )
         self.add = self._add_edit_action("Add a scene", "+", "Ctrl+M", self._add_scene)
-        self.duplicate = self._add_edit_action("Duplicate the scene", "×2", "Ctrl+Shift+M", arranging.duplicate_scene)
+        self.duplicate = self._add_edit_action("Duplicate the scene", "×2", "Ctrl+Shift+M", scene_order.duplicate_scene)
         self.earlier = self._add_edit_action("Move the scene up", "↑", "Ctrl+Shift+PgUp", partial(_move_by, -1))
         self.later = self._add_edit_action("Move the scene down", "↓", "Ctrl+Shift+PgDown", partial(_move_by, 1))
-        self.delete = self._add_edit_action("Delete the scene", "✕", "", arranging.delete_scene)
+        self.delete = self._add_edit_action("Delete the scene", "✕", "", scene_order.delete_scene)
         self.present = self._add_action("Present", "Present", "F5", self.presentation_requested.emit)
 
     def _add_action(self, text: str, button_text: str, keys: str, slot: Callable[[], None]) -> QAction:
@@ -107,10 +107,10 @@ class SceneStrip(QWidget):
             self.refused.emit(describe_error(error))
 
     def _add_scene(self, document: Document) -> Document:
-        return arranging.add_scene(document, self._pad_in_view())
+        return scene_order.add_scene(document, self._pad_in_view())
 
     def _move_dropped_scene(self) -> None:
-        self._edit_document("move the scene", lambda document: arranging.move_scene(document, self.list.currentRow()))
+        self._edit_document("move the scene", lambda document: scene_order.move_scene(document, self.list.currentRow()))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -166,7 +166,7 @@ def _thumbnail_key(scene: Scene) -> object:
 
 
 def _move_by(offset: int, document: Document) -> Document:
-    return arranging.move_scene(document, document.current + offset)
+    return scene_order.move_scene(document, document.current + offset)
 
 
 def _make_button_row(*actions: QAction) -> QWidget:

@@ -13,7 +13,7 @@ import bvdesk
 from bvdesk.charts.view import View
 from bvdesk.core.errors import RowsWarning
 from bvdesk.diagnosis.breakdowns import discreet_segments
-from bvdesk.diagnosis.rereading import tables_of
+from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.export.figures import pages_in_view
 from tests.document.privacy.marked import ROWS, TARGET, WORD, holds_marker, staff, staff_study
 from tests.making import command

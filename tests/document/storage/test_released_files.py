@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.diagnosis.findings import best_diagnosis
+from bvdesk.diagnosis.results import best_diagnosis
 from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.document.storage.saved import load_document

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import bvdesk
-from bvdesk.diagnosis.findings import best_diagnosis
+from bvdesk.diagnosis.results import best_diagnosis
 from bvdesk.document.storage.archive import INDEX_LIMIT
 from bvdesk.document.storage.result_format import stored_result
 from bvdesk.document.storage.saved import load_document

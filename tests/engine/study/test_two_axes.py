@@ -7,7 +7,7 @@ import bvdesk
 from bvdesk.charts.builders.tracks import tracks_of
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import View
-from bvdesk.diagnosis.findings import diagnosis_of
+from bvdesk.diagnosis.results import diagnosis_of
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import find_study

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
-from bvdesk.diagnosis.findings import verdict_text
+from bvdesk.diagnosis.results import verdict_text
 from bvdesk.engine.execution.machine import usable_cores
 
 RANDOM = np.random.default_rng(0)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from bvdesk.diagnosis.findings import best_diagnosis, trials_of, verdict_text
+from bvdesk.diagnosis.results import best_diagnosis, trials_of, verdict_text
 from bvdesk.document import Scene, edits
 from bvdesk.engine.study.presets import find_study
 from tests.controllers.harness import pretend_long_run

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QMessageBox
 
 import bvdesk
 from bvdesk.core.assets import data_folder
-from bvdesk.diagnosis.findings import verdict_text
+from bvdesk.diagnosis.results import verdict_text
 from bvdesk.document import Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_document, save_document

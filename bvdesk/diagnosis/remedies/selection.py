@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bvdesk.diagnosis.findings import best_diagnosis, table_of
 from bvdesk.diagnosis.forecast import AllRows
 from bvdesk.diagnosis.records import Remedy, Trials
 from bvdesk.diagnosis.remedies.budget import Budget, Trial
 from bvdesk.diagnosis.remedies.builtin import proposals_for_learner
 from bvdesk.diagnosis.remedies.own import proposals_for_own_model
 from bvdesk.diagnosis.remedies.proposal import FEW_MEMBERS, Proposal
+from bvdesk.diagnosis.results import best_diagnosis, table_of
 from bvdesk.diagnosis.rounds.plans import count_full_rounds
 from bvdesk.diagnosis.rounds.sums import ModelSums
 from bvdesk.diagnosis.table import Table
