@@ -183,14 +183,14 @@ def make_editor(spec: Spec, choices: tuple[str, ...], on_edit: Callable[[Any], N
     """Make the editor that suits a setting's type. It passes each new value to `on_edit`."""
     tip = f"{spec.description} In a study file: {spec.name}" + (f", {spec.allowed}." if spec.is_numeric else ".")
     if spec.choices:
-        titles = {choice: choice.replace("_", " ").capitalize() for choice in choices}
+        titles = {choice: str(choice).replace("_", " ").capitalize() for choice in choices}
         dropdown = Dropdown(spec.title, tip)
         dropdown.on_choice(on_edit)
         return Editor(dropdown, lambda value: dropdown.offer(titles, value))
     if spec.type is bool:
         check_box = describe(QCheckBox(), spec.title, tip)
         check_box.clicked.connect(lambda: on_edit(check_box.isChecked()))
-        return Editor(check_box, check_box.setChecked)
+        return Editor(check_box, lambda value: check_box.setChecked(bool(value)))
     if spec.is_numeric:
         number_box = describe(NumberBox(spec), spec.title, tip)
         number_box.entered.connect(on_edit)
@@ -200,9 +200,14 @@ def make_editor(spec: Spec, choices: tuple[str, ...], on_edit: Callable[[Any], N
     text_box = describe(TextBox(), spec.title, tip)
     if spec.type is tuple:
         text_box.entered.connect(lambda typed: on_edit(" ".join(split_number_list(typed)).split()))
-        return Editor(text_box, lambda values: text_box.show_value(", ".join(map(format_number, values))))
+        return Editor(text_box, lambda values: text_box.show_value(_format_list(values or ())))
     text_box.entered.connect(on_edit)
     return Editor(text_box, lambda value: text_box.show_value(value or ""))
+
+
+def _format_list(values: tuple[object, ...]) -> str:
+    """Format a list's values, which in a plug-in's setting need not be numbers."""
+    return ", ".join(format_number(value) if isinstance(value, int | float) else str(value) for value in values)
 
 
 def _make_file_editor(spec: Spec, tip: str, on_edit: Callable[[Any], None]) -> Editor:

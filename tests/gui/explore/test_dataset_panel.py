@@ -1,5 +1,7 @@
 """The Dataset panel shows a plug-in's dataset as it does a built-in one."""
 
+from typing import Literal
+
 import numpy as np
 import pytest
 from pydantic import Field
@@ -18,6 +20,11 @@ class Line(bvdesk.KnownTruth):
     kind: str = "line"
     size: int = Field(20, ge=2, le=100)
     slope: float = 1.0
+    # Types that no built-in setting has.
+    variant: Literal[1, 2] = 1
+    names: tuple[str, ...] = ("x",)
+    breaks: tuple[float, ...] | None = None
+    centred: bool | None = None
 
     @property
     def domain(self):
@@ -41,7 +48,9 @@ def test_a_plugins_dataset_is_listed_previewed_and_edited(installed_line, window
     settle(study(dataset="curve"))
     window.dataset.kind.setCurrentText("A line")
     enter("Slope", "3")
-    assert settle().study.series[0].dataset == Line(slope=3)
+    enter("Names", "a, b")
+    window.dataset.form.editors["variant"].widget.setCurrentText("2")
+    assert settle().study.series[0].dataset == Line(slope=3, names=("a", "b"), variant=2)
     assert window.dataset.preview.isVisible() and window.dataset.preview.chart.layers
     assert not window.messages.text
 
