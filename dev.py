@@ -59,14 +59,8 @@ def set_up(extras: str) -> None:
     if not (stamps[extras].exists() or stamps["[dev]"].exists()):
         print("Installing bvdesk and its libraries into .venv; this takes a minute or two.", file=sys.stderr)
         call(sys.executable, "-m", "venv", VENV)
-        install = [
-            PYTHON,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--prefer-binary",
-        ]  # a newer source would start a compiler
+        # A newer source would start a compiler.
+        install = [PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary"]
         call(*install, "--editable", f".{extras}", cwd=ROOT, stdout=sys.stderr)
         stamps[extras].touch()
 
@@ -84,7 +78,8 @@ def test_lowest(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    command, arguments = (sys.argv[1:] or [""])[0], sys.argv[2:]
+    command = (sys.argv[1:] or [""])[0]
+    arguments = sys.argv[2:]
     if command not in ("run", "test", "lowest", "build", "setup"):
         sys.exit(__doc__)
     prepare_system()
@@ -98,9 +93,10 @@ def main() -> None:
         call(PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
     elif command == "build":
         # PyInstaller reads libraries with objdump, and needs Python as a shared library.
-        install_debian(
-            ["binutils", "xz-utils", *[f"libpython3.{sys.version_info.minor}"] * (sys.base_prefix == "/usr")]
-        )
+        packages = ["binutils", "xz-utils"]
+        if sys.base_prefix == "/usr":
+            packages.append(f"libpython3.{sys.version_info.minor}")
+        install_debian(packages)
         call(PYTHON, ROOT / "packaging" / "build.py")
 
 

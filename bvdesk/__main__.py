@@ -1,3 +1,5 @@
+"""`python -m bvdesk` is the `bvdesk` command."""
+
 from bvdesk.cli import main
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.warm import warm_pool
 from bvdesk.engine.losses.predictions import decompose
 from bvdesk.engine.losses.terms import Terms
-from bvdesk.engine.results import result as core
+from bvdesk.engine.results.result import Result as EngineResult
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
 from bvdesk.export import figures, formats
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 __all__ = ["Result", "Terms", "decompose", "diagnose", "load", "presets", "run"]
 
 
-class Result(core.Result):
+class Result(EngineResult):
     """The terms of a study, and all that its pictures need.
 
     Attributes
@@ -61,7 +61,7 @@ class Result(core.Result):
     _script = Script()  # likewise
 
     @classmethod
-    def of(cls, result: core.Result) -> "Result":
+    def of(cls, result: EngineResult) -> "Result":
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
     @property

@@ -98,7 +98,8 @@ def make_setup(app: Path, build: Path, version: str = VERSION) -> Path:
 
 def make_disk_image(app: Path, build: Path) -> Path:
     """With a link to drag the app onto. `ditto` keeps the bundle's links and its signature."""
-    contents, image = build / "image", app.with_name(f"bvdesk-{VERSION}-macos-{platform.machine()}.dmg")
+    contents = build / "image"
+    image = app.with_name(f"bvdesk-{VERSION}-macos-{platform.machine()}.dmg")
     subprocess.run(["ditto", app, contents / app.name], check=True)
     (contents / "Applications").symlink_to("/Applications")
     subprocess.run(

@@ -20,7 +20,8 @@ import installers
 
 ROOT = Path(__file__).resolve().parent.parent
 SYSTEM = Path.home() / ".cache" / "bvdesk-wine"  # a Debian 13, since the Wine of Debian 12 cannot start Qt
-PYTHON, DRIVE_C = SYSTEM / "python", SYSTEM / "prefix" / "drive_c"
+PYTHON = SYSTEM / "python"
+DRIVE_C = SYSTEM / "prefix" / "drive_c"
 DIST = ROOT / "dist-windows"
 INSTALLED = r"C:\users\root\AppData\Local\Programs\bvdesk"
 PATIENCE = 3 * 3600  # seconds
@@ -90,7 +91,8 @@ def copy_licences_of_python() -> None:
 
 
 def install_libraries(project: dict, version: str) -> None:
-    extras, wheels = project["optional-dependencies"], SYSTEM / "wheels"
+    extras = project["optional-dependencies"]
+    wheels = SYSTEM / "wheels"
     wanted = [each for each in (*project["dependencies"], *extras["cluster"], *extras["dev"]) if "bvdesk" not in each]
     pip = (sys.executable, "-m", "pip", "--quiet")
     call(*pip, "wheel", "--no-deps", "--wheel-dir", wheels, *WITHOUT_WHEELS)

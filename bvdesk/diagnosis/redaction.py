@@ -45,8 +45,9 @@ def without_rows(result: Result, kept: Collection[Frame] = ()) -> Result:
     steps = []
     for series_steps, before, after in zip(result.steps, result.study.datasets, study.datasets, strict=True):
         if isinstance(before, Table) and after is not before:
-            series_steps = _steps_without_rows(series_steps, before.frame)
-        steps.append(series_steps)
+            steps.append(_steps_without_rows(series_steps, before.frame))
+        else:
+            steps.append(series_steps)
     return keeping(replace(result, study=study, steps=tuple(steps)), row_findings(result))
 
 
@@ -138,7 +139,7 @@ def _without_messages(step: Step) -> dict[FitProblem, int]:
     """The counts of troubled fits, without libraries' messages, which may quote a cell."""
     problems: dict[FitProblem, int] = {}
     for problem, count in step.problems.items():
-        if problem.trouble in (Trouble.RAISED, Trouble.WARNED):
-            problem = replace(problem, detail=HIDDEN)
-        problems[problem] = min(problems.get(problem, 0) + count, step.fits)
+        has_message = problem.trouble in (Trouble.RAISED, Trouble.WARNED)
+        redacted = replace(problem, detail=HIDDEN) if has_message else problem
+        problems[redacted] = min(problems.get(redacted, 0) + count, step.fits)
     return problems

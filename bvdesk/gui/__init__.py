@@ -1,1 +1,6 @@
-"""The window."""
+"""The window: thin Qt views of the state that `bvdesk.controllers` holds.
+
+`app` starts it, and `window` is the main window with its menus. `explore`, `draw` and `present` are its three uses. `canvas`
+paints charts, and `dialogs` and `widgets` serve them all. `event_loop` gives the controllers their timers and thread pool,
+and `gil` keeps workers out of the window's way.
+"""

@@ -43,7 +43,7 @@ def test_an_experiment_does_not_replace_a_drawing(desk):
 
 
 def test_a_full_document_refuses_another_scene(desk, monkeypatch):
-    monkeypatch.setattr(arranging, "MAX_SCENES", 2)
+    monkeypatch.setattr(scene_order, "MAX_SCENES", 2)
     write_lecture(desk, 2)
     desk.settle(study("parzen"))
     assert (desk.titles, desk.message) == (["Part 1", "Part 2"], "A document may have at most 2 scenes.")
