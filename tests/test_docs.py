@@ -26,6 +26,7 @@ from click.testing import CliRunner
 
 import bvdesk
 from bvdesk.cli import commands
+from bvdesk.diagnosis.remedies.budget import Budget
 from bvdesk.engine.study.presets import find_study
 
 ROOT = Path(__file__).parents[1]
@@ -161,7 +162,18 @@ def checkout(tmp_path, monkeypatch):
     (tmp_path / PENGUINS).parent.mkdir(parents=True)
     shutil.copy(ROOT / PENGUINS, tmp_path / PENGUINS)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bvdesk.cli.output.LOG_INTERVAL", math.inf)  # lines of progress depend on the clock
+
+
+@pytest.fixture
+def independent_of_the_clock(monkeypatch):
+    """Print no lines of progress, and try every remedy however slow the computer is."""
+    monkeypatch.setattr("bvdesk.cli.output.LOG_INTERVAL", math.inf)
+    make_budget = Budget.__init__
+
+    def make_ample_budget(budget, table, options, *arguments, **keywords):
+        make_budget(budget, table, options.changed("remedy_seconds", 86_400), *arguments, **keywords)
+
+    monkeypatch.setattr(Budget, "__init__", make_ample_budget)
 
 
 def list_runs():
@@ -180,7 +192,7 @@ def list_runs():
 
 
 @pytest.mark.parametrize("examples", list_runs())
-def test_examples_print_what_the_page_shows(examples, checkout):
+def test_examples_print_what_the_page_shows(examples, checkout, independent_of_the_clock):
     namespace = {"__name__": "example"}
     for example in examples:
         check_example(example, namespace)
