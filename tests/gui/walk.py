@@ -54,6 +54,10 @@ def words_of(document):
     return {scene.script for scene in document.scenes if not scene.script.is_empty}
 
 
+def words_and_settings(document):
+    return [(scene.script, scene.study.mapping()) for scene in document.scenes]
+
+
 def words_and_numbers(document):
     """What every file must hold, whichever rows it leaves out."""
     return [
@@ -102,6 +106,7 @@ class Walk:
             self.rename,
         ]
         self.deck = []
+        self.last_saved = None
         self.undone = self.reopened = 0
         self.lesson_scripts = [scene.script for scene in lessons()["lesson-1"].document().scenes]
         self.answers = []  # of the present step
@@ -125,7 +130,10 @@ class Walk:
         if not self.deck:  # so that even a short walk makes every move
             self.deck = self.random.sample(self.moves, len(self.moves))
         move = self.deck.pop()
-        before, was_unsaved = self.window.workspace.document, self.window.isWindowModified()
+        before = self.window.workspace.document
+        # A result that arrived after Save gives the mark too, but the words and scenes are then in the file.
+        is_in_file = self.window.workspace.path is not None and words_and_settings(before) == self.last_saved
+        was_unsaved = self.window.isWindowModified() and not is_in_file
         self.answers = []
         with patch.object(QMessageBox, "question", self.answer):
             self.history.append((move.__name__, move()))
@@ -302,6 +310,7 @@ class Walk:
         assert contents(stored := load_document(path)) == contents(to_save(saved[0]))
         assert words_and_numbers(stored) == words_and_numbers(saved[0])
         self.reopened += 1
+        self.last_saved = words_and_settings(stored)
         if saved[0].scene.result and self.random.random() < 0.3:
             window.session.stop()
             with patch.object(window.saver, "may_leave", lambda: True):
