@@ -307,7 +307,8 @@ class Walk:
                 assert not window.messages.text.startswith(f"Cannot write {path}"), window.messages.text
                 return "declined"
         assert saved[0].without_results() == window.workspace.document.without_results()
-        assert contents(stored := load_document(path)) == contents(to_save(saved[0]))
+        stored = load_document(path)
+        assert contents(stored) == contents(to_save(saved[0]))
         assert words_and_numbers(stored) == words_and_numbers(saved[0])
         self.reopened += 1
         self.last_saved = words_and_settings(stored)
