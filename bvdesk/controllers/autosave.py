@@ -299,7 +299,7 @@ class Autosave:
     def _read_leftovers(self) -> _Leftovers:
         remembered = self.folder.remembered_datasets()
         self.folder.tidy()
-        return _Leftovers(remembered, any(work.path.name.startswith("window") for work in self.folder.unsaved_work()))
+        return _Leftovers(remembered, any(work.was_in_a_window for work in self.folder.unsaved_work()))
 
     def _use_leftovers(self, leftovers: _Leftovers) -> None:
         if self._jobs.is_busy_with(OPEN_TOPIC):  # opening clears the messages, and remembers the first study

@@ -229,6 +229,6 @@ def test_the_data_reach_the_file(results, morph, chart):
     darkening = ink_in(with_charts_changed(page, layers=()), ".png") - ink_in(page, ".png")
     assert (darkening > 20).mean() > 0.002
     # Embedding a font takes most of a PDF's time, and the words around the data would be the same in both files.
-    wordless = with_charts_changed(page, title="", subject="", legend=(), bar=None, bare=True)
+    wordless = with_charts_changed(page, title="", subject="", legend=(), colour_bar=None, hides_axes=True)
     for suffix in (".svg", ".pdf"):
         assert ink_in(wordless, suffix) > ink_in(with_charts_changed(wordless, layers=()), suffix), suffix

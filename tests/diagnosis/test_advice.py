@@ -166,7 +166,7 @@ def test_without_advice_there_is_only_the_split_and_without_time_the_remedies_ar
 
 
 def test_a_dear_remedy_does_not_crowd_out_the_cheap_ones(monkeypatch):
-    def foreseen(_fitter, proposals, _spread):
+    def foreseen(_fitter, proposals, *_):
         return [1e6 if "boosting" in each.name else 0.001 for each in proposals]
 
     monkeypatch.setattr(budget, "_estimate_fit_seconds", foreseen)
@@ -175,3 +175,19 @@ def test_a_dear_remedy_does_not_crowd_out_the_cheap_ones(monkeypatch):
     trials = trials_of(bvdesk.diagnose(DecisionTreeRegressor(), X, X[:, 0] + X[:, 1], replicates=5))
     assert trials.out_of_time == ("gradient boosting",)
     assert (trials.remedies[0].name, trials.remedies[0].gain) == ("a linear model", pytest.approx(1, abs=0.01))
+
+
+def test_compiling_in_a_first_fit_does_not_cost_a_remedy_its_trial(monkeypatch):
+    timed, fit = set(), budget._Fitter.__call__
+
+    def slow_the_first_time(fitter, task):
+        is_first = task.learner not in timed and task.rows is not None
+        timed.add(task.learner)
+        return fit(fitter, task)._replace(seconds=100 if is_first else 0.001)
+
+    monkeypatch.setattr(budget._Fitter, "__call__", slow_the_first_time)
+    monkeypatch.setattr(selection, "ENOUGH_TEST_ROWS", 40)
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    diagnosis = bvdesk.diagnose(DecisionTreeRegressor(), X, X[:, 0] + X[:, 1], replicates=5, workers=1).diagnosis
+    assert diagnosis.untried == ()
+    assert diagnosis.remedies[0].name == "a linear model"

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.core.samples import Points, class_code
+from bvdesk.export.figures import choose_page
 from bvdesk.kernels import cart
 from bvdesk.learners import build_learner
 from bvdesk.learners.sorted_sample import SortedSample
@@ -151,7 +152,7 @@ def test_each_row_of_a_heat_map_is_the_plain_sweep(learner, first, second):
     both = study(learner, curve, first)
     both["sweep"]["against"] = {"parameter": name, "values": values}
     result = bvdesk.run(both)
-    cells = bvdesk.export.figures.page_of(result, "heat_variance").sheets[0].charts["only"].layers
+    cells = choose_page(result, "heat_variance", None, None, None).sheets[0].charts["only"].layers
     for row, value in enumerate(values):
         parts = (learner, curve | {name: value}) if name == "size" else (learner | {name: value}, curve)
         plain = bvdesk.run(study(*parts, first)).table

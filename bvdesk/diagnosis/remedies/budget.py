@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -46,7 +46,9 @@ class Budget:
         The cheap ones go first, or the costly ones would crowd them out.
         """
         fitter = _Fitter(self._table, (*(proposal.learner for proposal in proposals), model), self._options)
-        costs = [self._rounds * seconds for seconds in _estimate_fit_seconds(fitter, proposals, self._parallel_map)]
+        fair_share = self._seconds_left / (self._rounds * max(len(proposals), 1))
+        fit_seconds = _estimate_fit_seconds(fitter, proposals, fair_share, self._parallel_map)
+        costs = [self._rounds * seconds for seconds in fit_seconds]
         waiting = sorted(range(len(proposals)), key=costs.__getitem__)
         trials: dict[int, Trial] = {}
         while batch := self._next_batch(waiting, costs):
@@ -109,26 +111,47 @@ class _Fitter:
         return _TimedFit(scores, time.perf_counter() - started)
 
 
-def _estimate_fit_seconds(fitter: _Fitter, proposals: Sequence[Proposal], parallel_map: ParallelMap) -> list[float]:
+def _estimate_fit_seconds(
+    fitter: _Fitter, proposals: Sequence[Proposal], affordable: float, parallel_map: ParallelMap
+) -> list[float]:
     """Estimate the time of one fit of each proposal.
 
     A changed model costs a known multiple of the model itself, which is the fitter's last learner. Another family is timed
     on fewer rows, and extrapolated along a line.
+    If its fit seems to take more than the `affordable` seconds, it is timed again.
     """
     if not fitter.options.remedy_seconds:
         return [0.0] * len(proposals)
     rows = fitter.table.available
-    probe_sizes = (SMALL_PROBE, LARGE_PROBE) if rows > LARGE_PROBE else (LARGE_PROBE,)
     model_task = _FitTask(len(proposals), 0)
     other_families = [index for index, proposal in enumerate(proposals) if not proposal.cost]
-    tasks = [model_task, *(_FitTask(index, 0, size) for index in other_families for size in probe_sizes)]
-    fits = parallel_map(fitter, tasks, "Timing the remedies", 0)
-    seconds = {task: fit.seconds for task, fit in zip(tasks, fits, strict=True)}
+    seconds = _time_fits(fitter, [model_task, *_probes(other_families, rows)], parallel_map)
+
+    # The first fit of a family may also have compiled its kernel, or loaded its library.
+    too_costly = [index for index in other_families if _extrapolate(seconds, index, rows) > affordable]
+    if too_costly:
+        seconds |= _time_fits(fitter, _probes(too_costly, rows), parallel_map)
 
     estimates = [proposal.cost * seconds[model_task] for proposal in proposals]
     for index in other_families:
-        small = seconds[_FitTask(index, 0, probe_sizes[0])]
-        large = seconds[_FitTask(index, 0, LARGE_PROBE)]
-        seconds_per_row = max(large - small, 0) / (LARGE_PROBE - SMALL_PROBE)
-        estimates[index] = large + seconds_per_row * (rows - LARGE_PROBE)
+        estimates[index] = _extrapolate(seconds, index, rows)
     return estimates
+
+
+def _probes(learners: Sequence[int], rows: int) -> list[_FitTask]:
+    """List the fits by which these learners are timed, for training sets of so many `rows`."""
+    sizes = (SMALL_PROBE, LARGE_PROBE) if rows > LARGE_PROBE else (LARGE_PROBE,)
+    return [_FitTask(learner, 0, size) for learner in learners for size in sizes]
+
+
+def _time_fits(fitter: _Fitter, tasks: Sequence[_FitTask], parallel_map: ParallelMap) -> dict[_FitTask, float]:
+    fits = parallel_map(fitter, tasks, "Timing the remedies", 0)
+    return {task: fit.seconds for task, fit in zip(tasks, fits, strict=True)}
+
+
+def _extrapolate(seconds: Mapping[_FitTask, float], learner: int, rows: int) -> float:
+    """Extend the line through a learner's probes to a fit of so many `rows`."""
+    large = seconds[_FitTask(learner, 0, LARGE_PROBE)]
+    small = seconds.get(_FitTask(learner, 0, SMALL_PROBE), large)
+    seconds_per_row = max(large - small, 0) / (LARGE_PROBE - SMALL_PROBE)
+    return large + seconds_per_row * (rows - LARGE_PROBE)

@@ -28,6 +28,7 @@ from bvdesk.document.storage.document_format import DocumentReader, DocumentWrit
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+WINDOW_FILES = "window-*.bvd"
 LOCK_SECONDS = 5  # to wait while another window checks whether this one's lock is free
 
 
@@ -60,6 +61,11 @@ class Autosaved:
     state: WindowState
     scenes: int
     holds_rows: bool  # of a table
+
+    @property
+    def was_in_a_window(self) -> bool:
+        """Whether a window ended with it, and not another document replaced it."""
+        return self.path.match(WINDOW_FILES)
 
 
 class AutosaveFolder:
@@ -112,7 +118,7 @@ class AutosaveFolder:
 
     def last_left(self) -> Path | None:
         """Find the autosave of the window that ended last."""
-        return next(filter(self._is_left_behind, self._newest_first("window-*.bvd")), None)
+        return next(filter(self._is_left_behind, self._newest_first(WINDOW_FILES)), None)
 
     def unsaved_work(self) -> Iterator[Autosaved]:
         """List the autosaves that are the only copy of their work, newest first."""
@@ -120,7 +126,7 @@ class AutosaveFolder:
 
     def remembered_datasets(self) -> tuple[Scene, ...]:
         """Read the datasets that the latest window remembered, for one that starts on something else. Empty on failure."""
-        for path in self._newest_first("window-*.bvd")[:1]:
+        for path in self._newest_first(WINDOW_FILES)[:1]:
             with suppress(InputError), read_archive(path) as (index, get):
                 return remembering(DocumentReader(index, get, path, private=True).one_scene(with_results=False))
         return ()

@@ -20,7 +20,7 @@ from bvdesk.document.storage.migrations import migrated
 from bvdesk.document.storage.saved import array_bytes, load_document, save_document
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.what_if import WhatIf
-from bvdesk.export.figures import pages_in_view
+from bvdesk.export.figures import Size, draw_page, pages_in_view
 from tests.document.comparing import contents
 from tests.document.storage.test_damaged_files import odd_values, with_one_value_replaced
 from tests.making import command, drawn, flats, pad_of, study, table_study
@@ -95,7 +95,7 @@ def test_an_export_shows_what_the_saved_window_showed(lecture, tmp_path, plot):
     save_document(lecture, tmp_path / "r.bvd")
     bvdesk.load(tmp_path / "r.bvd").save(tmp_path / "again.bvd")
     shown = pages_in_view(lecture.scene.result, lecture.scene.view)[plot]
-    expected = bvdesk.export.figures.figure_of(shown, bvdesk.export.figures.Size())
+    expected = draw_page(shown, Size())
 
     def drawn(figure):
         axes, texts = figure.axes[0], figure.findobj(lambda artist: hasattr(artist, "get_text"))
