@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
-from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
+from PySide6.QtCore import QEventLoop, QLoggingCategory, Qt, QTimer
 from PySide6.QtGui import QImage, QMovie
 
 from bvdesk.charts.arrangements import LAYOUT_TITLES
@@ -195,10 +195,10 @@ class _Tour:
         for suffix in FIGURE_FORMATS | TABLE_FORMATS | ARRAY_FORMATS:
             path = self.folder / f"export{suffix}"
             if suffix in FIGURE_FORMATS:
-                order = ExportRequest(
+                request = ExportRequest(
                     window.workspace.document, "all", window.exports.pages()["all"], suffix, Size(dpi=100)
                 )
-                window.exports.write(order, path)
+                window.exports.write(request, path)
             else:
                 window.saver.export(path, partial(write_data, result, path))
             yield self.expect(f"export to {suffix}", partial(_begins_with, path, SIGNATURES.get(suffix, b"PK")))
@@ -257,7 +257,8 @@ class _Tour:
         yield self.expect("the icon", lambda: not self.window.windowIcon().pixmap(32).isNull())
         if getattr(sys, "frozen", False):
             licences = LicencesDialog(self.window)
-            licences.names.currentTextChanged.emit("PySide6_Essentials")
+            for item in licences.names.findItems("PySide6_Essentials", Qt.MatchFlag.MatchExactly):
+                licences.names.setCurrentItem(item)
             yield self.expect("Qt's licence", lambda: "GNU LESSER GENERAL PUBLIC" in licences.text.toPlainText())
         if SHIPPED_KERNELS:
             yield self.expect("the kernels came compiled", lambda: not has_compiled())

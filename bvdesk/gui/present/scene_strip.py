@@ -162,7 +162,7 @@ class SceneStrip(QWidget):
 
 def _thumbnail_key(scene: Scene) -> object:
     """Return what a scene's thumbnail is drawn from. Scenes with equal keys share one."""
-    return scene.result, scene.view
+    return scene.pad or (scene.result, scene.view)
 
 
 def _move_by(offset: int, document: Document) -> Document:
