@@ -30,5 +30,5 @@ def own_data_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True, scope="session")
 def distances_measured_afresh(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bvdesk.kernels.array_cache.FOLDER", tmp_path_factory.mktemp("kept"))
+        patch.setattr("bvdesk.kernels.array_cache.KERNEL_CACHE_FOLDER", tmp_path_factory.mktemp("kept"))
         yield

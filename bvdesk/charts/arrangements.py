@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
 from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import fit_charts, inspector_chart
+from bvdesk.charts.builders.geometries import inspector_chart, named_fit_charts
 from bvdesk.charts.builders.heat_map import heat_maps
 from bvdesk.charts.builders.plane import PlaneMaps
 from bvdesk.charts.builders.truth import truth_chart
@@ -95,7 +95,7 @@ def _hands_on_charts(focus: Focus) -> dict[str, Chart]:
         maps = PlaneMaps(focus)
         fits = {"fit": maps.fit(), "mean": maps.mean(), "bias2": maps.term("bias2"), "variance": maps.term("variance")}
     else:
-        fits = fit_charts(focus)
+        fits = named_fit_charts(focus)
     charts = {name: _for_editing(chart) for name, chart in fits.items()}
     charts["curves"] = error_curves(focus)
     if focus.table:
@@ -142,7 +142,7 @@ def _two_row_grid(dataset: Dataset, charts: dict[str, Chart]) -> Grid:
 def _side_by_side_sheet(focus: Focus) -> Sheet:
     """Build a column for each model: one fit, many fits, and the terms. Each row has one scale."""
     columns = compared_columns(focus)
-    fits_by_column = [list(fit_charts(column.focus).values())[:2] for column in columns]
+    fits_by_column = [list(named_fit_charts(column.focus).values())[:2] for column in columns]
     rows = [_share_y_axes(list(row)) for row in zip(*fits_by_column, strict=False)]
     rows.append(_term_bars([column.focus for column in columns]))
     rows[0] = [replace(chart, title=column.title) for chart, column in zip(rows[0], columns, strict=True)]

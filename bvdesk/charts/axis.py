@@ -32,7 +32,7 @@ class Axis:
     high: float
     log: bool = False
     is_integer: bool = False  # ticks only at whole numbers
-    fixed_ticks: tuple[tuple[float, str], ...] = ()  # fixed ticks, each a value and its text
+    fixed_ticks: tuple[tuple[float, str], ...] = ()  # each a value and its text
     percent: bool = False  # its values are fractions, and its ticks read as percentages
     quantity: Quantity | str | None = None  # a string is the name of a table's column
 

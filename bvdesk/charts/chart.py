@@ -158,7 +158,7 @@ class Handles:
     positions: Array  # (n, 2): x and y
     numbers: Array  # (n,), by which an edit names them
     everywhere: bool = False  # whether a press away from them is a gesture too
-    brush_radius: float = 0  # the radius of a brush, along x
+    brush_radius: float = 0  # along x
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,9 +172,9 @@ class Chart:
     legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
     stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
-    colour_bar: Scale | None = None  # of its colour bar
+    colour_bar: Scale | None = None
     equal_aspect: bool = False  # one unit is as long on both axes
-    hides_axes: bool = False  # no axes
+    hides_axes: bool = False
     term: str = ""  # the term that the whole chart is about, as a map is
     is_wide: bool = False  # it is never drawn taller than WIDE_ASPECT of its width
     is_map: bool = False  # it gives its room to the data, and does without the axes' labels
@@ -191,10 +191,6 @@ class Chart:
     @property
     def raster(self) -> Raster | None:
         return self.layers[0] if self.layers and isinstance(self.layers[0], Raster) else None
-
-    @property
-    def has_raster(self) -> bool:
-        return self.raster is not None
 
     def with_scale(self, scale: Scale) -> "Chart":
         """Return the chart with another colour scale for its raster, and for its colour bar if it has one."""

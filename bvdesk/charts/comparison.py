@@ -14,7 +14,7 @@ MUCH_WORSE = 3  # times the lowest total: a value that is this bad makes the poi
 
 
 @dataclass(frozen=True)
-class Column:
+class ComparedColumn:
     """One model of the side-by-side layout."""
 
     focus: Focus
@@ -25,16 +25,16 @@ class Column:
         return StepKey(self.focus.series_index, self.focus.step_index)
 
 
-def compared_columns(focus: Focus) -> list[Column]:
+def compared_columns(focus: Focus) -> list[ComparedColumn]:
     """List the columns that the view chose, or else the default ones."""
     unedited = Focus(focus.result, replace(focus.view, what_if=WhatIf()))
     models = [unedited.at(*key) for key in focus.view.compared or _default_steps(focus)]
     if len({model.series_index for model in models}) > 1:
         return [
-            Column(model, focus.result.model_name(model.series_index, model.step_index, in_words=True))
+            ComparedColumn(model, focus.result.model_name(model.series_index, model.step_index, in_words=True))
             for model in models
         ]
-    return [Column(model, _describe_setting(model)) for model in models]
+    return [ComparedColumn(model, _describe_setting(model)) for model in models]
 
 
 def _default_steps(focus: Focus) -> list[StepKey]:

@@ -30,7 +30,7 @@ _INKS = {
 def shows_term(chart: Chart, term: str) -> bool:
     if chart.term:
         return chart.term == ("total" if term == "risk" else term)
-    return not chart.has_raster and any(_inks_of(layer) & _INKS[term].highlighted for layer in chart.layers)
+    return not chart.raster and any(_inks_of(layer) & _INKS[term].highlighted for layer in chart.layers)
 
 
 def highlight_term(chart: Chart, term: str) -> Chart:

@@ -40,7 +40,7 @@ class Focus:
         self.result = result
         self.view = view
         self.refit = refit
-        self.series_index = min(view.series, len(result.steps) - 1)  # the index of the series in view
+        self.series_index = min(view.series, len(result.steps) - 1)
         self.series = result.study.series[self.series_index]
         self.steps = result.steps[self.series_index]
         index = best if view.step is None else view.step
@@ -49,9 +49,8 @@ class Focus:
         kept_fits = held_out_detail(self.step).drawn if self.table else self.step.against_truth.kept
         self.kept_count = len(kept_fits.values) if kept_fits else 0  # how many fits can be drawn
         self.replicate = max(0, min(view.replicate, self.kept_count - 1))
-        self.drawn_count = (
-            min(max(view.pile, self.replicate + 1), self.kept_count) if view.pile else self.kept_count
-        )  # how many are
+        # A pile of fits is drawn up to its height, and always includes the fit in view.
+        self.drawn_count = min(max(view.pile, self.replicate + 1), self.kept_count) if view.pile else self.kept_count
 
     def at(self, series: int, step: int | None) -> "Focus":
         """Return the focus on another step, without the refit."""
@@ -119,6 +118,9 @@ class Focus:
         if self.setting not in title:
             parts.append(self.setting)
         return ", ".join(parts)
+
+    def name_models(self, charts: dict[str, Chart]) -> dict[str, Chart]:
+        return {name: self.name_model(chart) for name, chart in charts.items()}
 
     def name_model(self, chart: Chart) -> Chart:
         """Make a chart's subject start with whose fits it shows."""

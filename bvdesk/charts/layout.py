@@ -152,7 +152,7 @@ class ChartLayout:
 
     @property
     def has_grid_lines(self) -> bool:
-        return not (self.chart.hides_axes or self.chart.equal_aspect or self.chart.has_raster)
+        return not (self.chart.hides_axes or self.chart.equal_aspect or self.chart.raster)
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,16 @@ from dataclasses import dataclass, field, replace
 
 from bvdesk.charts.arrangements import LAYOUT_TITLES, layout_sheet
 from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import builder_for, fit_charts, inspector_chart, overview_sheet
+from bvdesk.charts.builders.geometries import builder_for, inspector_chart, named_fit_charts, overview_sheet
 from bvdesk.charts.catalogue import side_charts
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panels_named
 
-NARROW_PAGE = 5.0  # inches
+# The widths of pages, in inches.
+NARROW_PAGE = 5.0  # for one column of charts
+DEFAULT_PAGE = 7.0
+MEDIUM_PAGE = 7.5
 WIDE_PAGE = 8.0
 
 
@@ -28,7 +31,7 @@ class Page:
 
     title: str
     sheets: tuple[Sheet, ...]
-    width: float = 7.0  # the inches that suit it
+    width: float = DEFAULT_PAGE  # the inches that suit it
     heading: Heading = field(default_factory=Heading)
 
     @property
@@ -56,7 +59,7 @@ def result_pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
     )
 
     maps = maps or overview_sheet(focus)
-    table_fits = fit_charts(focus) if focus.table else {}
+    table_fits = named_fit_charts(focus) if focus.table else {}
     lower = (Sheet.in_a_row(table_fits), maps) if table_fits else (maps,)
     has_maps = any(chart.zoomable for chart in maps.charts.values())
 

@@ -202,7 +202,7 @@ def export(saved: Path, out: Path, **options: Any) -> None:
 
     options = {name: value.lower() if isinstance(value, str) else value for name, value in options.items()}
     with warnings_as_notes(), progress_line() as show_progress:
-        export_file(saved, out, lambda text, _: show_progress(text), **options)
+        export_file(saved, out, on_progress=lambda text, _: show_progress(text), **options)
 
 
 @commands.command()

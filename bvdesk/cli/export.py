@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from bvdesk import api
 from bvdesk.core.errors import RowsWarning, SettingError
@@ -16,12 +16,14 @@ from bvdesk.export.figures import Size, choose_view
 from bvdesk.export.formats import WEB_FORMATS, export_document, export_scene
 from bvdesk.export.scenes import ProgressCallback, run_scenes
 
+SceneChoice = int | Literal["all"]  # a number counts from 1
 MAX_SCENE_DIGITS = 9
 
 
 def export_file(
     source: Path,
     out: Path,
+    *,
     on_progress: ProgressCallback,
     scene: str | None,
     plot: str | None,
@@ -31,41 +33,46 @@ def export_file(
     rows: bool,
     **size: Any,
 ) -> None:
-    """Export from `source`, which is a .bvd file or a lesson's name."""
+    """Export from `source`, which is a .bvd file or a lesson's name. The keywords are the command's options."""
     lesson = None if openable_path(source).exists() else lessons().get(str(source).lower())
-    if scene is None:
-        scene = "all" if lesson else _default_scene(source, out)
-    if scene is None:
-        api.load(source).export(out, plot, series, value, over, rows or None, **size)
+    if scene is not None:
+        choice: SceneChoice | None = _parse_scene(scene)
+    else:
+        choice = "all" if lesson else _default_scene(source, out)
+
+    if choice is None:
+        api.load(source).export(out, plot=plot, series=series, value=value, over=over, rows=rows or None, **size)
         return
-    if scene == "all":
+    if choice == "all":
         for name, option in (("series", series), ("value", value), ("over", over)):
             if option is not None:
                 raise SettingError(name, "is for one scene; choose it with --scene N.")
         document = lesson.document() if lesson else load_document(source)
-        rows_shown = export_document(document, out, Size(**size), plot, on_progress)
+        rows_shown = export_document(document, out, Size(**size), plot=plot, on_progress=on_progress)
     else:
-        number = _parse_scene_number(scene)
-        chosen = _run_scene(lesson.document(), number) if lesson else load_scene(source, number)
+        chosen = _run_scene(lesson.document(), choice) if lesson else load_scene(source, choice)
         if chosen.result:
             chosen = replace(chosen, view=choose_view(chosen.result, series, value, chosen.view))
-        rows_shown = export_scene(chosen, out, Size(**size), plot, over, on_progress, rows)
+        rows_shown = export_scene(
+            chosen, out, Size(**size), plot=plot, over=over, on_progress=on_progress, with_rows=rows
+        )
     if rows_shown and not rows:
         warnings.warn(rows_shown.shown_in(out), RowsWarning, stacklevel=1)
 
 
-def _default_scene(source: Path, out: Path) -> str | None:
+def _default_scene(source: Path, out: Path) -> SceneChoice | None:
     """Choose all of several scenes for a web page, or the scene in view if it is a drawing. None means the result."""
     if out.suffix.lower() in WEB_FORMATS and scene_count(source) > 1:
         return "all"
-    number = pad_scene_in_view(source)
-    return str(number) if number else None
+    return pad_scene_in_view(source) or None
 
 
-def _parse_scene_number(scene: str) -> int:
-    if not (scene.isascii() and scene.isdecimal() and len(scene) <= MAX_SCENE_DIGITS):
-        raise SettingError("scene", f'must be a number, from 1, or "all", not {format_value(scene)}.')
-    return int(scene)
+def _parse_scene(text: str) -> SceneChoice:
+    if text == "all":
+        return "all"
+    if not (text.isascii() and text.isdecimal() and len(text) <= MAX_SCENE_DIGITS):
+        raise SettingError("scene", f'must be a number, from 1, or "all", not {format_value(text)}.')
+    return int(text)
 
 
 def _run_scene(document: Document, number: int) -> Scene:

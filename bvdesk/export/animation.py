@@ -11,7 +11,7 @@ from bvdesk.charts.axis import Quantity
 from bvdesk.charts.catalogue import with_main_panels
 from bvdesk.charts.chart import Sheet
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import Heading, Page
+from bvdesk.charts.pages import MEDIUM_PAGE, Heading, Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_frames
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 MAX_TOTAL_MEGAPIXELS = 400  # in all the frames
 LAST_FRAME_SECONDS = 1.5
-FRAME_WIDTH = 7.5  # inches
 PALETTE_SIZE = 255
 
 
@@ -103,7 +102,7 @@ class Animation:
             if self.plot:
                 pages.append(choose_page(focus.result, self.plot, view=view))
             else:
-                pages.append(Page(ANIMATIONS[over], (sheet_in_view(Focus(focus.result, view)),), FRAME_WIDTH))
+                pages.append(Page(ANIMATIONS[over], (sheet_in_view(Focus(focus.result, view)),), MEDIUM_PAGE))
         return pages
 
     def _choose_over(self, focus: Focus) -> str:

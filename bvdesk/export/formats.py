@@ -4,14 +4,13 @@ Whatever writes a file takes the `inputs` that it must not replace, and returns 
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from bvdesk.charts.pages import Heading, Page
 from bvdesk.charts.view import View
-from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_names
 from bvdesk.core.safe_write import Inputs, check_companion, check_writable, open_atomic, write_atomic, write_companion
@@ -21,23 +20,21 @@ from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.results.result import Result
 from bvdesk.export.animation import Animation
 from bvdesk.export.arrays import to_npz
-from bvdesk.export.figures import MIN_DPI, SLIDE_WIDTH, Size, encode_page
+from bvdesk.export.figures import Size, encode_page
 from bvdesk.export.latex import to_latex
 from bvdesk.export.scenes import (
-    PDF_PAGE_WIDTH,
     EncodedFile,
     ProgressCallback,
     ignore_progress,
     rows_drawn,
     run_scenes,
-    scene_heading,
     scene_origin,
     scene_page,
     scenes_to_pdf,
 )
 from bvdesk.export.study_file import has_same_settings, to_toml
 from bvdesk.export.tables import to_csv, to_json, to_workbook
-from bvdesk.export.web_pages import IMAGE_SIZE, to_handout, to_report
+from bvdesk.export.web_pages import to_handout, to_report
 
 
 class Kind(Enum):
@@ -111,11 +108,11 @@ def export_scene(
         page = scene_page(scene, size, plot)
         if plot is not None and not size.is_slide:
             page = replace(page, heading=Heading())
-        return _write_page(page, scene, path, size, inputs)
+        return write_page(page, scene, path, size, inputs)
     if kind is Kind.ANIMATION:
-        return _write(Animation(scene, over, plot).to_gif(size, on_progress), path, inputs)
+        return write_encoded(Animation(scene, over, plot).to_gif(size, on_progress), path, inputs)
     if kind is Kind.WEB_PAGE and scene.has_words:
-        return _write(to_handout([scene]), path, inputs)
+        return write_encoded(to_handout([scene]), path, inputs)
     if scene.result is None or scene.pad:
         raise InputError("This scene shows a drawing, and has no table.")
     if kind is Kind.WEB_PAGE:
@@ -139,8 +136,8 @@ def export_document(
     check_writable(path, inputs)
     scenes = run_scenes(document, on_progress).scenes
     if suffix in WEB_FORMATS:
-        return _write(to_handout(scenes, on_progress), path, inputs)
-    return _write(scenes_to_pdf(scenes, size, plot, on_progress), path, inputs)
+        return write_encoded(to_handout(scenes, on_progress), path, inputs)
+    return write_encoded(scenes_to_pdf(scenes, size, plot, on_progress), path, inputs)
 
 
 def write_report(
@@ -149,7 +146,7 @@ def write_report(
     """Write a result as a web page."""
     rows = RowsInside.of([result.study]) if with_rows else RowsInside()
     content = to_report(result, view, with_rows).encode()
-    return _write(EncodedFile(content, rows), path, [*result.study.inputs(), *other_inputs])
+    return write_encoded(EncodedFile(content, rows), path, [*result.study.inputs(), *other_inputs])
 
 
 def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows: bool = False) -> RowsInside:
@@ -163,7 +160,7 @@ def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows:
     if suffix == ".csv":
         _write_beside_study(encode(result), result, path, inputs)
         return RowsInside()
-    return _write(EncodedFile(encode(result), RowsInside.of([result.study])), path, inputs)
+    return write_encoded(EncodedFile(encode(result), RowsInside.of([result.study])), path, inputs)
 
 
 def _check_suffix(path: Path, allowed: Collection[str]) -> str:
@@ -173,14 +170,14 @@ def _check_suffix(path: Path, allowed: Collection[str]) -> str:
     return suffix
 
 
-def _write(file: EncodedFile, path: Path, inputs: Inputs) -> RowsInside:
+def write_encoded(file: EncodedFile, path: Path, inputs: Inputs) -> RowsInside:
     write_atomic(path, file.content, inputs, file.rows.permissions(path))
     return file.rows
 
 
-def _write_page(page: Page, scene: Scene, path: Path, size: Size, inputs: Inputs) -> RowsInside:
+def write_page(page: Page, scene: Scene, path: Path, size: Size, inputs: Inputs) -> RowsInside:
     content = encode_page(page, _check_suffix(path, FIGURE_FORMATS), size, scene_origin(scene))
-    return _write(EncodedFile(content, rows_drawn(scene, [page])), path, inputs)
+    return write_encoded(EncodedFile(content, rows_drawn(scene, [page])), path, inputs)
 
 
 def _write_beside_study(content: bytes, result: Result, path: Path, inputs: Inputs) -> None:
@@ -199,78 +196,3 @@ def _write_beside_study(content: bytes, result: Result, path: Path, inputs: Inpu
         file.write(content)
         file.flush()
         write_companion(companion, settings, inputs)
-
-
-# The window's exports
-
-THIS_SCENE = "this scene"
-ALL_SCENES = "all scenes"
-PREVIEW_FRAMES = 8
-PREVIEW_OVERSAMPLING = 1.5  # of a single picture, which is quick to draw
-PREVIEW_HANDOUT_SIZE = replace(IMAGE_SIZE, dpi=62)
-
-
-@dataclass(frozen=True)
-class ExportRequest:
-    """An export as the window's dialog describes it: what, in which format, and how large."""
-
-    document: Document
-    name: str  # of one of the scene's pages, or THIS_SCENE, or ALL_SCENES
-    named_page: Page | None  # the page of that name
-    suffix: str
-    size: Size
-    over: str | None = None  # what an animation runs through
-
-    @property
-    def is_long(self) -> bool:
-        """Whether writing it takes long enough to need a progress bar."""
-        return self.name == ALL_SCENES or self.suffix in ANIMATION_FORMATS
-
-    @property
-    def page(self) -> Page:
-        """The page that a single figure shows."""
-        scene = self.document.scene
-        if self.named_page is None:
-            return scene_page(scene, self.size)
-        if self.size.is_slide:
-            return replace(self.named_page, heading=scene_heading(scene, self.size))
-        return self.named_page
-
-    @property
-    def _animation(self) -> Animation:
-        return Animation(self.document.scene, self.over, None if self.name == THIS_SCENE else self.name)
-
-    def write(self, path: Path, inputs: Inputs, on_progress: ProgressCallback) -> RowsInside:
-        """Write the export in the format of the path's suffix, which the user may have changed."""
-        suffix = path.suffix.lower()
-        if self.name == ALL_SCENES:
-            return export_document(self.document, path, self.size, None, on_progress, inputs)
-        if suffix in ANIMATION_FORMATS:
-            return _write(self._animation.to_gif(self.size, on_progress), path, inputs)
-        if suffix in WEB_FORMATS:
-            return _write(to_handout([self.document.scene]), path, inputs)
-        return _write_page(self.page, self.document.scene, path, self.size, inputs)
-
-    def preview(self, pixels: float) -> list[bytes]:
-        """Make small files, about `pixels` wide: a web page, a GIF, or a PNG for each page.
-
-        No scene is run, and one that would need it has an empty file.
-        """
-        scenes = self.document.scenes if self.name == ALL_SCENES else (self.document.scene,)
-        if self.suffix in WEB_FORMATS:
-            return [to_handout(scenes, size=PREVIEW_HANDOUT_SIZE).content]
-        if self.suffix in ANIMATION_FORMATS:
-            return [self._animation.to_gif(self._preview_size(pixels), max_frames=PREVIEW_FRAMES).content]
-        size = self._preview_size(PREVIEW_OVERSAMPLING * pixels if len(scenes) == 1 else pixels)
-        if self.name != ALL_SCENES:
-            return [encode_page(self.page, ".png", size, origin="")]
-        pictures = []
-        for scene in scenes:
-            checkpoint()
-            is_ready = scene.pad or (scene.result and not scene.stale)
-            pictures.append(encode_page(scene_page(scene, size), ".png", size, origin="") if is_ready else b"")
-        return pictures
-
-    def _preview_size(self, pixels: float) -> Size:
-        inches = SLIDE_WIDTH if self.size.is_slide else max(self.size.width or PDF_PAGE_WIDTH, self.size.height or 0)
-        return replace(self.size, dpi=max(MIN_DPI, pixels / inches))

@@ -10,7 +10,7 @@ from bvdesk.charts.catalogue import with_main_panels
 from bvdesk.charts.chart import Sheet
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import Heading, Page
+from bvdesk.charts.pages import WIDE_PAGE, Heading, Page
 from bvdesk.charts.recognition.pages import pad_pages, pad_scene_page
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
@@ -26,8 +26,6 @@ from bvdesk.recognition.recogniser import load_recogniser
 from bvdesk.version import __version__
 
 ProgressCallback = Callable[[str, float], None]  # is told what is happening, and the fraction that is done
-
-PDF_PAGE_WIDTH = 8.0  # inches
 
 
 class EncodedFile(NamedTuple):
@@ -143,7 +141,7 @@ def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_prog
         on_progress(f"Drawing scene {index + 1}", index / len(scenes))
         page = scene_page(scene, size, plot)
         pages.append((scene, page))
-        figures.append(draw_page(replace(page, width=PDF_PAGE_WIDTH), size))
+        figures.append(draw_page(replace(page, width=WIDE_PAGE), size))
     title = narrated(scenes[0].script.title, scenes[0]) or "Scenes"
     origins = [json.loads(scene_origin(scene) or "{}") for scene in scenes]
     return EncodedFile(encode_pdf(figures, title, json.dumps(origins)), rows_in_scenes(pages))

@@ -44,6 +44,7 @@ from bvdesk.recognition.few_references import held_out_results
 from bvdesk.version import __version__
 
 IMAGE_SIZE = Size(width=9, dpi=160)
+IMAGE_WIDTH = 900  # pixels on the page
 MAX_SEGMENTED_INPUTS = 3
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -153,7 +154,10 @@ def _result_image(result: Result, plot: str, view: View | None, description: str
 
 
 def to_handout(
-    scenes: Sequence[Scene], on_progress: ProgressCallback = ignore_progress, size: Size = IMAGE_SIZE
+    scenes: Sequence[Scene],
+    on_progress: ProgressCallback = ignore_progress,
+    size: Size = IMAGE_SIZE,
+    image_width: int = IMAGE_WIDTH,
 ) -> EncodedFile:
     """Write scenes as one page. A scene's question comes first, and the rest is folded away below it."""
     body = []
@@ -165,7 +169,7 @@ def to_handout(
         if scene.result or scene.pad:
             page = replace(scene_page(scene, size), heading=Heading())
             pages.append((scene, page))
-            image = _image(page, size, scene_origin(scene), _scene_title(scene))
+            image = _image(page, size, scene_origin(scene), _scene_title(scene), image_width)
         content = "\n".join(_scene_content(scene, image))
         body.append(_element("h2", f"{index + 1}. {_scene_title(scene)}"))
         if scene.script.question:
@@ -241,6 +245,6 @@ def _table(columns: Columns) -> str:
     return f'<div class="table"><table>{"".join(rows)}</table></div>'
 
 
-def _image(page: Page, size: Size, origin: str, description: str) -> str:
+def _image(page: Page, size: Size, origin: str, description: str, width: int = IMAGE_WIDTH) -> str:
     data = base64.b64encode(encode_page(page, ".png", size, origin)).decode()
-    return f'<img alt="{escape(description)}" width="900" src="data:image/png;base64,{data}">'
+    return f'<img alt="{escape(description)}" width="{width}" src="data:image/png;base64,{data}">'

@@ -22,16 +22,8 @@ from bvdesk.document import edits
 from bvdesk.engine.study.presets import preset, preset_files
 from bvdesk.engine.study.study import Study
 from bvdesk.export.figures import Size
-from bvdesk.export.formats import (
-    ALL_SCENES,
-    ARRAY_FORMATS,
-    FIGURE_FORMATS,
-    TABLE_FORMATS,
-    THIS_SCENE,
-    ExportRequest,
-    write_data,
-    write_report,
-)
+from bvdesk.export.formats import ARRAY_FORMATS, FIGURE_FORMATS, TABLE_FORMATS, write_data, write_report
+from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.dialogs.about import LicencesDialog
 from bvdesk.gui.self_test_files import file_checks

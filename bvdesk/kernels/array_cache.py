@@ -9,7 +9,6 @@ from bvdesk.core.samples import Array
 from bvdesk.kernels.cache import KERNEL_CACHE_FOLDER, write_cache_file
 from bvdesk.kernels.jit import cpu_kind
 
-FOLDER = KERNEL_CACHE_FOLDER
 MAX_FILES = 12  # of one name
 MAX_BYTES = 8_000_000  # of one array
 _CHECKSUM_BYTES = sha256().digest_size  # at the start of the file
@@ -22,7 +21,7 @@ class CachedArray:
         key = sha256(repr((data.shape, settings, cpu_kind())).encode() + data.tobytes()).hexdigest()
         self._prefix = f"kept-{name}-"
         self._values = values
-        self._path = FOLDER / f"{self._prefix}{key[:32]}"
+        self._path = KERNEL_CACHE_FOLDER / f"{self._prefix}{key[:32]}"
 
     def restore(self) -> bool:
         """Fill in the values if the file is there and undamaged, and say whether it was."""
@@ -43,6 +42,6 @@ class CachedArray:
         body = self._values.tobytes()
         write_cache_file(self._path, sha256(body).digest() + body)
         with suppress(OSError):
-            oldest_first = sorted(FOLDER.glob(f"{self._prefix}*"), key=lambda path: path.stat().st_mtime)
+            oldest_first = sorted(KERNEL_CACHE_FOLDER.glob(f"{self._prefix}*"), key=lambda path: path.stat().st_mtime)
             for path in oldest_first[:-MAX_FILES]:
                 path.unlink()

@@ -8,30 +8,31 @@ from bvdesk.kernels.jit import kernel
 
 @kernel
 def take_draws(
-    uniform: Array, corner: tuple[float, float], frequency: float, blur: float,
-    wanted: Array, points: Array, targets: Array,
+    uniforms: Array, half_extent: tuple[float, float], frequency: float, max_offset: float,
+    remaining: Array, points: Array, targets: Array,
 ) -> bool:  # fmt: skip
-    """Fill in `points` and `targets` from draws of the classes that are still `wanted`, and say if that was enough.
+    """Fill `points` and `targets` by rejection sampling, and say whether the `uniforms` were enough to fill them.
 
-    Each row of `uniform` gives a point within ±`corner`, and an offset of up to `blur`. The point gets the class of its
-    offset position. `wanted` counts down, for the classes below and above the curve.
+    Each row of four `uniforms` gives a point within ±`half_extent`, and an offset within a disc of radius `max_offset`.
+    The point's class is the side of the curve that it lies on once it is offset. `remaining` has the number of points
+    still needed below and above the curve, and is counted down. A point of a class that is full is rejected.
     """
-    for u in uniform:
-        x = (2 * u[0] - 1) * corner[0]
-        y = (2 * u[1] - 1) * corner[1]
+    for draw in uniforms:
+        x = (2 * draw[0] - 1) * half_extent[0]
+        y = (2 * draw[1] - 1) * half_extent[1]
         dx = dy = 0.0
-        if blur:
-            radius = blur * math.sqrt(u[2])
-            angle = 2 * math.pi * u[3]
+        if max_offset:
+            radius = max_offset * math.sqrt(draw[2])
+            angle = 2 * math.pi * draw[3]
             dx = radius * math.cos(angle)
             dy = radius * math.sin(angle)
         is_above = int(y + dy >= math.sin(frequency * (x + dx)))
-        if wanted[is_above]:
-            row = len(points) - wanted[0] - wanted[1]
+        if remaining[is_above]:
+            row = len(points) - remaining[0] - remaining[1]
             points[row, 0] = x
             points[row, 1] = y
             targets[row, 0] = CODE if is_above else -CODE
-            wanted[is_above] -= 1
+            remaining[is_above] -= 1
             if row == len(points) - 1:
                 return True
     return False

@@ -11,7 +11,7 @@ from typing import Any
 
 from bvdesk.charts.chart import Chart, Sheet
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import Page, result_pages
+from bvdesk.charts.pages import MEDIUM_PAGE, NARROW_PAGE, Page, result_pages
 from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.safe_write import Inputs, OutputFolder
@@ -23,8 +23,6 @@ from bvdesk.reproduction.scorecard import Claim, StudyCache, to_csv, to_markdown
 
 FIGURE_SUFFIXES = (".png", ".pdf")
 FIGURE_SIZE = Size(dpi=200)
-NARROW_PAGE = 5.0  # inches, for one column of panels
-WIDE_PAGE = 7.5
 
 
 def reproduce(
@@ -64,7 +62,7 @@ def _build_page(result: Result, rows: list[list[dict[str, Any]]]) -> Page:
         row_charts = {f"{row} {column}": _build_panel(result, **panel) for column, panel in enumerate(panels)}
         grid.append(tuple(row_charts))
         charts |= row_charts
-    width = WIDE_PAGE if len(grid[0]) > 1 else NARROW_PAGE
+    width = MEDIUM_PAGE if len(grid[0]) > 1 else NARROW_PAGE
     return Page(result.study.options.title, (Sheet(tuple(grid), charts),), width)
 
 

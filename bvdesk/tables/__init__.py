@@ -3,8 +3,8 @@
 `reading.read_table` takes a file through steps 1 to 4, and `ParsedTable.to_frame` takes it on through step 5.
 
 1. `formats` turns the file into a `grid` of text cells.
-2. `header` finds the rows that name the columns.
-3. `body` finds the rows that are data, and not totals, titles or remarks.
+2. `header` finds the rows that name the columns, and passes over any titles above them.
+3. `body` finds the rows below it that are data, and not totals, the titles of sections or footnotes.
 4. `column_types` chooses each column's type, and which to leave out. `columns` converts the text to that type.
 5. `assembly` joins the target and the inputs into a `frame`, which a diagnosis runs on. On the way, `splitting`
    decides how the rows may be split into training and test rows.

@@ -39,7 +39,7 @@ _FOOTNOTE = re.compile(r"(notes?|sources?|remarks?|quelle|hinweis)\s*:.*|\*+ ?[^
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
     """What stands above one column."""
 
     column: int  # in the grid
@@ -57,7 +57,7 @@ class Heading:
 class Body:
     """The columns and rows of a grid that hold its data."""
 
-    headings: tuple[Heading, ...]
+    headings: tuple[ColumnHeading, ...]
     rows: Array  # indices into the grid
     header_rows: tuple[int, ...]  # row numbers
     decisions: tuple[Decision, ...]
@@ -125,7 +125,7 @@ def _require_rows(rows: Array) -> Array:
     return rows
 
 
-def _check_field_counts(grid: Grid, rows: Array, width: int, headings: tuple[Heading, ...]) -> None:
+def _check_field_counts(grid: Grid, rows: Array, width: int, headings: tuple[ColumnHeading, ...]) -> None:
     """Refuse rows with a field too many or too few, which would shift the rest of the row into the wrong columns."""
     named_width = max((heading.column + 1 for heading in headings if heading.labels), default=width)
     is_uneven = grid.field_counts[rows] < min(width, named_width)
@@ -173,7 +173,7 @@ def _are_row_names(texts: list[str]) -> bool:
     return rise_from_one or (len(set(texts)) == len(texts) and not any(map(is_number, texts)))
 
 
-def _make_headings(grid: Grid, labels: dict[int, list[str]], rows: Array) -> tuple[Heading, ...]:
+def _make_headings(grid: Grid, labels: dict[int, list[str]], rows: Array) -> tuple[ColumnHeading, ...]:
     """Name each column from the header's row of names. Where that is blank or shared, the other rows complete it."""
     blank_row = [""] * grid.cells.shape[1]
     name_row = next(iter(labels.values()), blank_row)
@@ -194,7 +194,7 @@ def _make_headings(grid: Grid, labels: dict[int, list[str]], rows: Array) -> tup
             names[column] = f"column {position}"
         elif counts[name] > 1:
             names[column] = f"{name} (column {position})"
-    return tuple(Heading(column, name, stacks[column]) for column, name in names.items())
+    return tuple(ColumnHeading(column, name, stacks[column]) for column, name in names.items())
 
 
 def _spread_labels(label_rows: list[list[str]]) -> list[list[str]]:

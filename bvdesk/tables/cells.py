@@ -18,6 +18,7 @@ MISSING_MARKERS = frozenset(
 )
 STATA_MISSING = re.compile(r"\.[a-zA-Z_]")  # and SAS's
 
+COMMENT_MARKS = ("#", "%", "//")
 _CURRENCY_SIGNS = "$€£¥₹₽₩₺₪₫฿₱₦₴"
 _NUMBER = re.compile(
     rf"(?P<bracket>\()?(?P<sign>[+-]? ?[{_CURRENCY_SIGNS}]? ?[+-]?)(?P<digits>[\d.,][\d.,' ’]*?)(?:e(?P<power>[+-]?\d{{1,6}}))?"
@@ -49,6 +50,7 @@ _CURRENCIES = (
     r"ARS|CLP|COP|ZAR|NGN|KES|EGP|IDR|MYR|THB|PHP|VND|PKR|BDT|TWD|[A-Z]{1,2}\$|(?:Rs|Rp|kr|Fr|zł|Kč|Ft|lei|TL|[Ee]uros?)\.?"
 )
 _MONEY = re.compile(rf"[{_CURRENCY_SIGNS}]|^(?:{_CURRENCIES}) ?\d|\d\s?(?:{_CURRENCIES})$")
+_CURRENCY = re.compile(rf"[{_CURRENCY_SIGNS}]|^(?:{_CURRENCIES})$")
 _UNIT_FIRST = re.compile(rf"(?P<unit>{_CURRENCIES})\s?(?P<value>.*\d)")
 _UNIT_LAST = re.compile(
     r"(?P<value>[^a-zA-Z]*\d)\s?(?P<unit>(?:[^\W\d_]|[°′″'\"/])(?:[^\W\d_]|[°/. ^]){0,14}(?:(?<! )[23])?)"
@@ -90,6 +92,10 @@ def is_missing(text: str) -> bool:
 def is_number(text: str) -> bool:
     """Say whether the text is a number under either decimal mark."""
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
+
+
+def is_currency(unit: str) -> bool:
+    return bool(_CURRENCY.search(unit))
 
 
 def is_money(text: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.core.formatting import format_number, format_value
 from bvdesk.core.samples import Array
-from bvdesk.tables.cells import STATA_MISSING, CellKind, cell_kind, is_money, is_number, split_unit
+from bvdesk.tables.cells import STATA_MISSING, CellKind, cell_kind, is_currency, is_number, split_unit
 from bvdesk.tables.columns import (
     Column,
     RawColumn,
@@ -90,7 +90,7 @@ def _infer_type(raw: RawColumn) -> Column:
         return to_seconds(raw)
     unit = find_common_unit(raw.sample)
     n_quantities = sum(1 for text in set(raw.sample) if split_unit(text))
-    if n_quantities <= FEW_VALUES and not is_money(f"1 {unit}"):
+    if n_quantities <= FEW_VALUES and not is_currency(unit):
         unit = ""
     if not unit and (shares[CellKind.NUMBER] < 0.5 or is_yes_or_no(raw.sample)):
         return _check_for_measurements(to_categories(raw))

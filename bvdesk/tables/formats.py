@@ -25,7 +25,7 @@ from bvdesk.core.cancel import Cancelled
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE, check_readable, decode
 from bvdesk.core.formatting import describe_unknown, format_value
-from bvdesk.tables.cells import is_number
+from bvdesk.tables.cells import COMMENT_MARKS, is_number
 from bvdesk.tables.decisions import Decision, DecisionKind, Omission, record_rows
 from bvdesk.tables.grid import FILE_LIMIT, LIMITS, ColumnSchema, Grid, build_grid, check_size
 from bvdesk.tables.options import ReadingOptions
@@ -148,7 +148,6 @@ SEPARATORS = {"semicolon": ";", "tab": "\t", "tabs": "\t", "bar": "|", "comma": 
 SAMPLED_LINES = 300
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
-_COMMENT = re.compile(r"\s*(#|%|//)")
 
 
 def _read_delimited(text: str, name: str, options: ReadingOptions) -> Grid:
@@ -186,7 +185,7 @@ def _guess_separator(text: str) -> str:
 
 def _commonest_width(lines: Iterable[str], separator: str) -> tuple[int, float]:
     """Return the commonest number of fields above 1, and the share of the first rows that have it."""
-    uncommented = (line for line in lines if not _COMMENT.match(line))
+    uncommented = (line for line in lines if not line.lstrip().startswith(COMMENT_MARKS))
     counts: Counter[int] = Counter()
     with suppress(csv.Error):  # a cell that never ends; the rows before it still count
         for row in islice(_csv_reader(uncommented, separator, strict=False), SAMPLED_LINES):
@@ -216,7 +215,7 @@ def _has_stray_quotes(text: str, separator: str) -> bool:
     open_lines = [line for line in _lines(text, separator) if not _is_closed(line, separator)]
     closed_lines = (line for line in _lines(text, separator) if _is_closed(line, separator))
     width, _ = _commonest_width(islice(closed_lines, SAMPLED_LINES), separator)
-    rows = [_split_line(line, separator) for line in open_lines if not _COMMENT.match(line)]
+    rows = [_split_line(line, separator) for line in open_lines if not line.lstrip().startswith(COMMENT_MARKS)]
     if any(len(row) != width for row in rows):
         return False
     # With two columns, one comma in a cell of two lines makes both look like rows.

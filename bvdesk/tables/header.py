@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array
-from bvdesk.tables.cells import CellKind, cell_kind
+from bvdesk.tables.cells import COMMENT_MARKS, CellKind, cell_kind
 from bvdesk.tables.grid import Grid
 from bvdesk.tables.options import ReadingOptions
 
@@ -18,7 +18,6 @@ TOP_COLUMNS = 60  # likewise; of a wider table, the first ones and the last `END
 END_COLUMNS = 10
 TARGET_SEARCH_ROWS = 40  # in which the target's name is looked for
 MAX_EXTRA_ROWS = 3  # of a header, above or below its row of names
-COMMENT_MARKS = ("#", "%", "//")
 _UNIT = re.compile(r"|[(\[].*[)\]]|:?-+:?")  # or the rule under a Markdown table's header
 
 
@@ -68,6 +67,16 @@ class _HeaderFinder:
     The lower half of those rows is taken to be data. It shows the *data columns*, which the data fill, and among them
     the *value columns*, which mostly hold numbers, dates or the like. A cell in a value column *matches* if it is of
     that kind. A row is *wide* if it fills most of the data columns, as a title does not.
+
+    For example, with two value columns, weight and date::
+
+        row 0   Field trial                        not wide: a title
+        row 1   plot    weight   date              wide, with two mismatches: the names
+        row 2           (kg)                       a unit, which continues the header
+        row 3   north   4.2      2020-05-01        two matches, as in the next rows: the data start here
+
+    `find` gives Header(rows=(1, 2), body_start=3). Where all the data are words, there are no value columns, and the
+    header is the first wide row, unless its words recur below.
     """
 
     def __init__(self, grid: Grid, skip_rows: tuple[int, ...]) -> None:

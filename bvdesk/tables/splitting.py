@@ -103,8 +103,12 @@ def _infer_splitting(data: LabelledRows, options: SplitOptions) -> Splitting:
     subject = _find_subject(replace(data, columns=candidates)) if options.find_groups else None
     if subject and _has_other_inputs(data, subject):
         return replace(_split_by_groups(_subject_indices(subject), subject.name), subject=subject.name)
-    time = _find_time(data) if options.find_time else None
-    return _split_by_time(time) if time else _split_at_random(data)
+    if options.find_time:
+        if time := _find_time(data):
+            return _split_by_time(time)
+        if _are_rows_random_walk(data):
+            return _split_by_time(Column("", np.arange(len(data))), DecisionKind.ROW_ORDER)
+    return _split_at_random(data)
 
 
 def _has_other_inputs(data: LabelledRows, column: Column) -> bool:
@@ -116,8 +120,8 @@ def _split_by_groups(groups: Array, name: str) -> Splitting:
     return Splitting(SplitKind.GROUPS, groups, decisions=(decision,))
 
 
-def _split_by_time(time: Column) -> Splitting:
-    decision = Decision(DecisionKind.TIME_ORDER if time.name else DecisionKind.ROW_ORDER, time.name)
+def _split_by_time(time: Column, reason: DecisionKind = DecisionKind.TIME_ORDER) -> Splitting:
+    decision = Decision(reason, time.name)
     return Splitting(SplitKind.TIME, np.arange(len(time.values)), _make_forward_folds(time), (decision,))
 
 
@@ -316,15 +320,12 @@ def _make_forward_folds(time: Column) -> tuple[Fold, ...]:
 
 
 def _find_time(data: LabelledRows) -> Column | None:
-    """Find a date or a time along which the target changes slowly.
-
-    Failing that, if the rows are a random walk, return their order as a column without a name.
-    """
+    """Find a date or a time along which the target changes slowly."""
     for column in filter(_may_be_time, data.columns):
         time = to_times(column)
         if _is_usable_time(column, time.present, data) and _is_autocorrelated(time.values, data):
             return time
-    return Column("", np.arange(len(data))) if _are_rows_random_walk(data) else None
+    return None
 
 
 def _is_date(column: Column) -> bool:

@@ -190,8 +190,8 @@ def main():
     names = [(table, model) for table in TABLES for model in models[table]]
     with ProcessPoolExecutor() as pool:
         cases = list(pool.map(partial(measure, given.seed), *zip(*names, strict=True)))
-        if given.save:
-            given.save.write_bytes(pickle.dumps(cases))
+        if given.keep:
+            given.keep.write_bytes(pickle.dumps(cases))
         report(cases)
         report_false_alarms(list(pool.map(finding_without_a_fault, range(given.false_alarms))))
 

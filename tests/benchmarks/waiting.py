@@ -26,7 +26,7 @@ from sklearn.tree import DecisionTreeRegressor
 import bvdesk
 from bvdesk.controllers.kernel_warm_up import compile_kernels
 from bvdesk.engine.execution.warm import pool_of_process
-from bvdesk.kernels.array_cache import FOLDER
+from bvdesk.kernels.cache import KERNEL_CACHE_FOLDER
 from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
 
 HERE = Path(__file__).resolve().parents[2]
@@ -111,7 +111,7 @@ def against_before(given, studies):
 
 def presets(given):
     """Figure 17 is run again in another process, which finds the elastic distances on disk."""
-    for kept in FOLDER.glob("kept-distances-*"):
+    for kept in KERNEL_CACHE_FOLDER.glob("kept-distances-*"):
         kept.unlink()
     against_before(given, {name: name for name in ("double-descent-digits", "figure-16", "figure-17", "wide-networks")})
     against_before(given, {"figure-17, at a later launch": "figure-17"})

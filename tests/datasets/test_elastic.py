@@ -111,7 +111,7 @@ def filled(images, pool=8):
 
 
 def test_a_full_table_is_kept_for_those_very_images(tmp_path, monkeypatch):
-    monkeypatch.setattr("bvdesk.kernels.array_cache.FOLDER", tmp_path)
+    monkeypatch.setattr("bvdesk.kernels.array_cache.KERNEL_CACHE_FOLDER", tmp_path)
     images, rows = DIGITS[::250].copy(), (np.arange(20), np.arange(8, 20))
     (first, measured), (second, measured_again) = filled(images), filled(images)
     assert (measured, measured_again) == (20, 0) and np.array_equal(first.between(*rows), second.between(*rows))

@@ -8,7 +8,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis, format_tick
 from bvdesk.charts.builders.error_curves import LOWEST, cursor_at, sweep_axis
-from bvdesk.charts.builders.geometries import fit_charts
+from bvdesk.charts.builders.geometries import named_fit_charts
 from bvdesk.charts.builders.training_set import EditedSet
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, line_through, make_line, multi_line
 from bvdesk.charts.focus import Focus
@@ -98,7 +98,7 @@ def _folds(focus: Focus) -> Chart | None:
         layers.append(line_through(points[(predictions > 0) != points[:, 2]], MISCLASSIFIED))
         legend.append(("misread", MISCLASSIFIED))
     title = "Each point, left out" if is_leave_one_out else f"{validation.fold_count} folds"
-    fit = fit_charts(focus)["fit"]
+    fit = named_fit_charts(focus)["fit"]
     return Chart(
         f"{title}, {validation.axis.in_words(validation.shown)}",
         fit.x,

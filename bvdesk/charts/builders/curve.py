@@ -230,7 +230,7 @@ class CurveCharts:
 def overview(focus: Focus) -> Sheet:
     step = CurveCharts(focus)
     charts = {"fit": step.fit(), "fits": step.fits(), "terms": step.terms()}
-    return Sheet.in_a_row({name: focus.name_model(chart) for name, chart in charts.items()})
+    return Sheet.in_a_row(focus.name_models(charts))
 
 
 def fit_charts(focus: Focus) -> dict[str, Chart]:

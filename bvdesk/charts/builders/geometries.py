@@ -44,8 +44,8 @@ def overview_sheet(focus: Focus) -> Sheet:
     return builder_for(focus).overview(focus)
 
 
-def fit_charts(focus: Focus) -> dict[str, Chart]:
-    return {name: focus.name_model(chart) for name, chart in builder_for(focus).fit_charts(focus).items()}
+def named_fit_charts(focus: Focus) -> dict[str, Chart]:
+    return focus.name_models(builder_for(focus).fit_charts(focus))
 
 
 def inspector_chart(focus: Focus) -> Chart:

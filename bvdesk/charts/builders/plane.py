@@ -51,9 +51,8 @@ MAIN_PANELS = {"value": ("fit", "mean", "curves"), "replicate": ("fit", "mean"),
 
 TRUE_BOUNDARY = Pen("truth on a map", 1.6)
 TRUE_BOUNDARY_ON_COLOUR = Pen("#006b4e", 1.8, DASHED)
-CASING = Pen(
-    "black", 3, opacity=0.45
-)  # under the true boundary, for the light grays and for eyes that see green as gray
+# The casing lies under the true boundary, for the light grays and for eyes that see green as gray.
+CASING = Pen("black", 3, opacity=0.45)
 FIT_BOUNDARY = Pen("fit on a map", 1.6, DASHED)
 FIT_BOUNDARY_ON_COLOUR = Pen("#b34700", 1.8)
 MEAN_BOUNDARY = Pen("mean on a map", 1.6, DASHED)
@@ -289,7 +288,7 @@ class PlaneMaps:
 def overview(focus: Focus) -> Sheet:
     maps = PlaneMaps(focus)
     of_model = {"fit": maps.fit(), "mean": maps.mean()} | {term: maps.term(term) for term in maps.terms}
-    charts = {"regression": maps.truth()} | {name: focus.name_model(chart) for name, chart in of_model.items()}
+    charts = {"regression": maps.truth()} | focus.name_models(of_model)
     parts = tuple(variance_parts(focus.step))
     rows, columns = maps.grid.shape
     grid: Grid

@@ -184,16 +184,12 @@ def _jitter(rows: Array, direction: int) -> Array:
     return 2 * JITTER * (rows * JITTER_STEPS[direction] % 1 - 0.5)
 
 
-def _named_fit_charts(focus: Focus) -> dict[str, Chart]:
-    return {name: focus.name_model(chart) for name, chart in fit_charts(focus).items()}
-
-
 def _panel(name: str, title: str, min_inputs: int) -> Panel:
     return Panel(
         name,
         title,
         applies=lambda focus: _drawn_input_count(focus) >= min_inputs,
-        prepare=_named_fit_charts,
+        prepare=lambda focus: focus.name_models(fit_charts(focus)),
         build=lambda charts: charts[name],
         explain_absence=explain_missing_rows,
     )

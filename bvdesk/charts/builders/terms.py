@@ -17,7 +17,7 @@ from bvdesk.datasets import Dataset
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 
-NEAR_ZERO = "≈ 0"
+ABOUT_ZERO = "≈ 0"
 NOT_SETTLED = "not settled"
 MAX_SHORTFALL = 0.05  # of the total: an estimate further below zero than this says nothing about the term
 MAIN_TERMS = ("bias2", "variance", "total")
@@ -130,9 +130,14 @@ def format_term(result: Result, step: Step, term: str, point: int | None = None)
     if term in RATES:
         return f"{value:.1%}" if np.isfinite(value) else format_measurement(value)
     if value < 0 and is_square(result, term):
-        is_far_below = term != "total" and -value > MAX_SHORTFALL * total > 0
-        return NOT_SETTLED if is_far_below or step.unsettled else NEAR_ZERO
+        return NOT_SETTLED if _is_uninformative(result, step, term, value, total) else ABOUT_ZERO
     return format_measurement(value + 0)  # adding 0 takes the sign off −0.0
+
+
+def _is_uninformative(result: Result, step: Step, term: str, value: float, total: float) -> bool:
+    """Tell whether an estimate of a square is below zero in a way that does not just mean that the term is small."""
+    is_far_below = term != "total" and -value > MAX_SHORTFALL * total > 0
+    return value < 0 and is_square(result, term) and (is_far_below or step.unsettled)
 
 
 def describe_term(focus: Focus, term: str, point: int | None = None) -> str:
@@ -142,8 +147,8 @@ def describe_term(focus: Focus, term: str, point: int | None = None) -> str:
 
 def summarise_terms(focus: Focus) -> str:
     """Give the main terms of the step in view as a sum or, if one has not settled, as a list."""
-    values = {term: format_term(focus.result, focus.step, term) for term in MAIN_TERMS}
+    values = {term: focus.step.terms.by_name()[term].value for term in MAIN_TERMS}
     bias, variance, total = (describe_term(focus, term) for term in MAIN_TERMS)
-    if NOT_SETTLED in values.values():
+    if any(_is_uninformative(focus.result, focus.step, term, values[term], values["total"]) for term in MAIN_TERMS):
         return add_loss(focus.result, f"{bias}, {variance}, {total}")
-    return add_loss(focus.result, f"{bias} + {variance} = {values['total']}")
+    return add_loss(focus.result, f"{bias} + {variance} = {format_term(focus.result, focus.step, 'total')}")

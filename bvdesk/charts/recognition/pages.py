@@ -7,7 +7,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Pen, Raster, Scale, Sheet, line_through, message_chart
-from bvdesk.charts.pages import Page, single_chart_page
+from bvdesk.charts.pages import WIDE_PAGE, Page, single_chart_page
 from bvdesk.charts.recognition.few_references import errors_chart, votes_chart
 from bvdesk.charts.recognition.matching import Morph, differing_pixels, nearest_chart
 from bvdesk.recognition.pad import FULLY_BENT, DigitAnswers, Pad, PadReading
@@ -15,7 +15,6 @@ from bvdesk.recognition.references import COUNTS
 
 PAD_CHARTS = {"all": "Everything", "match": "The match", "references": "How many references"}
 PAD_ANIMATIONS = {"bending": "The grid bending", "value": "The number of references"}
-PAGE_WIDTH = 8.0  # inches
 WRITING_SHARE = 0.25  # of the other charts' width
 
 # Where the charts go, for each of PAD_CHARTS. A row is repeated to make it taller.
@@ -61,14 +60,14 @@ def pad_scene_page(reading: PadReading, is_slide: bool) -> Page:
         grid = tuple(("writing", *row) for row in sheet.grid)
         charts = {"writing": replace(_writing_chart(reading.pad), title="On the pad"), **sheet.charts}
         sheet = Sheet(grid, charts, (WRITING_SHARE * sum(widths), *widths))
-    return Page("Reading digits", (sheet,), PAGE_WIDTH)
+    return Page("Reading digits", (sheet,), WIDE_PAGE)
 
 
 def pad_pages(reading: PadReading) -> dict[str, Page]:
     """Make a page of each arrangement, starting with the one in view, and then of each chart alone."""
     names = dict.fromkeys([reading.pad.charts, *PAD_CHARTS])
     sheets = {name: pad_sheet(reading.with_view(charts=name)) for name in names}
-    pages = {name: Page(PAD_CHARTS[name], (sheet,), PAGE_WIDTH) for name, sheet in sheets.items()}
+    pages = {name: Page(PAD_CHARTS[name], (sheet,), WIDE_PAGE) for name, sheet in sheets.items()}
     return pages | {
         name: single_chart_page(chart.title, chart) for name, chart in sheets["all"].charts.items() if chart.title
     }

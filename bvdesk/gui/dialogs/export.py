@@ -23,7 +23,8 @@ from bvdesk.charts.pages import Page
 from bvdesk.controllers.jobs import Jobs
 from bvdesk.document import Document
 from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
-from bvdesk.export.formats import ALL_SCENES, ANIMATION_FORMATS, FIGURE_FORMATS, THIS_SCENE, WEB_FORMATS, ExportRequest
+from bvdesk.export.formats import ANIMATION_FORMATS, FIGURE_FORMATS, WEB_FORMATS
+from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.forms import FormLayout
@@ -112,7 +113,7 @@ class _Preview(QStackedWidget):
         self.setCurrentWidget(self._pages)
 
     def _show_web_page(self, html: bytes) -> None:
-        self._web_page.setHtml(html.decode().replace('width="900"', 'width="560"'))  # so that its pictures fit
+        self._web_page.setHtml(html.decode())
         self.setCurrentWidget(self._web_page)
 
 

@@ -20,17 +20,15 @@ from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.document.script import Script
 from bvdesk.export.figures import Size, encode_page, pages_in_view
 from bvdesk.export.formats import (
-    ALL_SCENES,
     ANIMATION_FORMATS,
     ARRAY_FORMATS,
     FIGURE_FORMATS,
     TABLE_FORMATS,
-    THIS_SCENE,
     WEB_FORMATS,
-    ExportRequest,
     write_data,
     write_report,
 )
+from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
 from bvdesk.export.scenes import ProgressCallback, ignore_progress, rows_drawn, scene_origin
 from bvdesk.gui.dialogs.export import ExportDialog, font_note
 from bvdesk.gui.dialogs.progress import ExportProgressDialog

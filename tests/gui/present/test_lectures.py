@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from bvdesk.controllers.stage import Mode
 from bvdesk.export.figures import Size
-from bvdesk.export.formats import THIS_SCENE, ExportRequest
+from bvdesk.export.request import THIS_SCENE, ExportRequest
 from tests.making import study
 
 
