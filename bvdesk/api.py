@@ -57,8 +57,9 @@ class Result(EngineResult):
         What was run. `bvdesk.run` takes it.
     """
 
-    _view: View | None = None  # that of the file which it was loaded from
-    _script = Script()  # likewise
+    # `load` sets these from the saved scene, so that figures look as its window did, and exports have its words.
+    _view: View | None = None
+    _script = Script()
 
     @classmethod
     def of(cls, result: EngineResult) -> "Result":
@@ -141,11 +142,12 @@ class Result(EngineResult):
         """
         path = Path(path)
         view = figures.choose_view(self, series, value, self._view)
-        has_curves = plot is None and view.layout != "chosen" and path.suffix.lower() in formats.FIGURE_FORMATS
-        result = self if rows is None or rows else without_rows(self)
+        if plot is None and view.layout != "chosen" and path.suffix.lower() in formats.FIGURE_FORMATS:
+            plot = "curves"
+        forbids_rows = rows is not None and not rows
+        result = without_rows(self) if forbids_rows else self
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
-        chosen = "curves" if has_curves else plot
-        inside = formats.export_scene(scene, path, figures.Size(**size), chosen, over, with_rows=bool(rows))
+        inside = formats.export_scene(scene, path, figures.Size(**size), plot, over, with_rows=bool(rows))
         if inside and rows is None:
             warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
 
@@ -164,9 +166,9 @@ class Result(EngineResult):
         return breakdowns.worst_rows(*self._best_on_a_table(), count)
 
     def _best_on_a_table(self) -> tuple[Step, Frame]:
-        series = self.best_series
-        index = self.best(self.best_series)
-        if (table := table_of(self, series, index)) is None:
+        series, index = self.best_step
+        table = table_of(self, series, index)
+        if table is None:
             raise InputError("Only a diagnosis of a table has rows and inputs.")
         if not table.has_rows:
             raise InputError("This diagnosis was saved without its rows.")
@@ -243,6 +245,7 @@ def diagnose(
     sweep : mapping, optional
         One of the estimator's parameters, and the values to try.
     seed : int
+        Decides the splits and the training sets, and seeds any `random_state` that is None.
     groups : array-like of shape (rows,), or a column's name, optional
         Rows with the same value stay on one side of every split. By default repeated subjects are looked for; "" turns
         that off.
@@ -255,10 +258,11 @@ def diagnose(
     sample_weight : array-like of shape (rows,), optional
         Weighs the errors, and is passed to `fit` if that takes it.
     advice : bool
-        False gives the split alone, with no references, forecast or remedies.
+        False gives the split alone, with no forecast, no remedies, and none of bvdesk's own models to estimate the noise.
     task : {"regression", "classification"}, optional
         Where the estimator and `y` leave it open.
     resampling : {"disjoint", "bootstrap"}
+        How training sets are drawn. Bootstrap sets overlap, so they count part of the variance as bias².
     size : int
         The rows of each training set; 0 for as many as can be.
     workers, executor
@@ -273,17 +277,31 @@ def diagnose(
     """
     models = named_models(estimator)
     frame = frame_from_arrays(X, y, SplitArguments(groups, time, cv, sample_weight), target_type(task, models))
-    table = {"resampling": resampling, "size": size, "advice": advice}
-    return run(own_study(models, frame, sweep, scoring, table, {"seed": seed, **options}), workers, executor)
+    table_settings = {"resampling": resampling, "size": size, "advice": advice}
+    study = own_study(models, frame, sweep, scoring, table_settings, {"seed": seed, **options})
+    return run(study, workers, executor)
 
 
 def load(path: str | PathLike[str], scene: int | None = None, trust: bool = False) -> Result:
-    """Open a .bvd file, and give the result of its current scene, or of the one with that number, from 1.
+    """Open a .bvd file, and return the result of one scene. Its figures show what the saved window showed, pins included.
 
-    Its figures show what the saved window showed, pins included. Raises InputError if the scene has no result yet.
+    Parameters
+    ----------
+    path : path
+    scene : int, optional
+        Counted from 1. By default the scene that was in view.
+    trust : bool
+        Whether running the study again may read a table's file that someone else's document names. Otherwise the file is
+        read only if you saved the document with its rows, and the stored rows are used in its place.
 
-    Running its study again reads its table's file only if you saved it with its rows, or if you `trust` it. Otherwise the
-    stored rows are used.
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or the scene has no result.
     """
     stored = load_scene(Path(path), scene)
     saved = stored.result
@@ -293,7 +311,8 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
             f"That scene of {Path(path).name} shows a drawing, and has no result. Choose another with `scene`."
         )
     result = Result.of(saved)
-    if view != view.opening(saved):  # so that the settings in its exports open there too
+    was_moved = view != view.opening(saved)  # from where the study opens
+    if was_moved:  # exports hold the study, which should then open on the saved view
         result = replace(result, study=Focus(saved, view).study_opening_here())
     if trust:
         result = replace(result, study=trusting(result.study, tables_of(result.study)))

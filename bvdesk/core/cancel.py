@@ -38,7 +38,7 @@ def set_pause_hook(hook: Callable[[], None] | None) -> None:
 
 @contextmanager
 def cancellable(*stops: Event) -> Iterator[None]:
-    """End the block at its first checkpoint after one of `stops`, or that of an enclosing block, is set."""
+    """End the block at its first checkpoint after any of `stops` is set. The stops of enclosing blocks end it too."""
     token = _stops.set(_stops.get() + stops)
     try:
         checkpoint()
@@ -66,10 +66,10 @@ def wait_for_result(future: Future[T]) -> T:
     return future.result()
 
 
-def wait_until(has_happened: Callable[[float], bool]) -> None:
-    """Wait for something, or raise Cancelled. `has_happened` waits for at most the given seconds, as `Event.wait` does."""
+def wait_until(wait: Callable[[float], bool]) -> None:
+    """Call `wait` until it returns True, or raise Cancelled. Like `Event.wait`, it blocks for at most the given seconds."""
     _raise_if_stopped()
-    while not has_happened(_POLL_SECONDS):
+    while not wait(_POLL_SECONDS):
         _raise_if_stopped()
 
 

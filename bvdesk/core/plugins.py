@@ -4,6 +4,7 @@ Plug-ins are loaded when first needed, and never on import, because a plug-in's 
 """
 
 import inspect
+import json
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
@@ -11,6 +12,8 @@ from contextlib import redirect_stdout
 from importlib.metadata import EntryPoint, entry_points
 from threading import RLock
 from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
@@ -48,6 +51,33 @@ class Component(Settings):
         except TypeError:
             return False
         return True
+
+    def mapping(self) -> dict[str, Any]:
+        """Return the settings as plain data, without those that no file can hold, such as a function or infinity."""
+        return self.model_dump(mode="json", exclude=self._unstorable(), exclude_none=True, serialize_as_any=True)
+
+    @property
+    def is_storable(self) -> bool:
+        """Whether its `mapping` rebuilds it: each of its own settings that no file can hold is at its default."""
+        return all(self.is_default(name) for name, excluded in self._unstorable().items() if excluded is True)
+
+    def _unstorable(self) -> dict[str, Any]:
+        """Select the settings that no file can hold, also in a wrapped learner, as pydantic's `exclude` takes them."""
+        excluded: dict[str, Any] = {}
+        for name, value in self:
+            if isinstance(value, Component):
+                excluded[name] = value._unstorable()
+            elif not (is_built_in(type(self)) or _is_json(value)):
+                excluded[name] = True
+        return excluded
+
+
+def _is_json(value: object) -> bool:
+    try:
+        json.dumps(to_jsonable_python(value), allow_nan=False)
+    except (PydanticSerializationError, ValueError):
+        return False
+    return True
 
 
 C = TypeVar("C", bound=Component)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray
-Task = Literal["regression", "classification", "density"]
+TaskKind = Literal["regression", "classification", "density"]
 InputKind = Literal["coordinates", "standardised", "pixels"]
 
 CODE = 0.9
@@ -39,7 +39,7 @@ class Domain:
         For classes on a plane, the side of a square of the same area.
     """
 
-    task: Task
+    task: TaskKind
     size: int
     dimensions: int
     classes: int = 0

@@ -1,6 +1,7 @@
 """Settings are declared once, as pydantic fields. Validation, messages, forms and sweeps all read that declaration."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
@@ -16,6 +17,8 @@ from bvdesk.core.formatting import describe_unknown, format_names, format_number
 
 RARE: dict[str, Any] = {"rare": True}
 """As a field's `json_schema_extra`: forms fold the setting away until it is asked for, or changed."""
+
+SEED: dict[str, Any] = {"is_seed": True}
 
 AUTOMATIC: dict[str, Any] = {"zero": "automatic"}
 UNLIMITED: dict[str, Any] = {"zero": "no limit"}
@@ -34,6 +37,7 @@ class Spec:
     minimum: float | None
     maximum: float | None
     rare: bool = False
+    is_seed: bool = False  # whose values have no order or scale, so forms step it by 1
     zero: str = ""  # what 0 stands for, if it is not a quantity
     default: float | None = None  # of a number, where it declares one
 
@@ -72,11 +76,8 @@ class Settings(BaseModel):
     def parse(cls, raw: Mapping[str, Any]) -> Self:
         """Build the settings from a user's values. Raises SettingError, naming the key and what is allowed."""
         declared = field_specs(cls)
-        values = {}
-        for key, value in raw.items():
-            if key not in declared:
-                raise SettingError(key, describe_unknown("setting", key, declared))
-            values[key] = _normalise(value, declared[key])
+        check_keys(raw, declared)
+        values = {key: _normalise(value, declared[key]) for key, value in raw.items()}
         try:
             return cls(**values)
         except ValidationError as failure:
@@ -94,7 +95,15 @@ class Settings(BaseModel):
         head, _, rest = name.partition(".")
         if rest:
             value = getattr(self, head).changed(rest, value)
-        return self.parse({**dict(self), head: value})
+        return self.with_settings({head: value})
+
+    def with_settings(self, changes: Mapping[str, Any]) -> Self:
+        """Return a validated copy. An infinite default, which validation would refuse, stays."""
+        kept = {name: value for name, value in self if not (_is_infinite(value) and self.is_default(name))}
+        return self.parse({**kept, **changes})
+
+    def is_default(self, name: str) -> bool:
+        return getattr(self, name) == type(self).model_fields[name].default
 
     def value_of(self, name: str) -> Any:
         """Return the value of a setting, whose name may be dotted."""
@@ -145,6 +154,18 @@ def _make_spec(name: str, field: FieldInfo) -> Spec:
     )
 
 
+def check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise SettingError(key, describe_unknown("setting", key, known))
+
+
+def dotted_value(table: Mapping[str, Any], name: str) -> Any:
+    """Look up a setting such as "learner.k" in nested tables. Return None if it is absent."""
+    head, _, rest = name.partition(".")
+    return dotted_value(table.get(head, {}), rest) if rest else table.get(head)
+
+
 def parse_section(raw: object, key: str) -> dict[str, Any]:
     """Check that a section of a study is a mapping, and return it with its keys in lower case."""
     if not isinstance(raw, Mapping):
@@ -162,6 +183,10 @@ def _normalise(value: object, spec: Spec) -> object:
     if spec.is_numeric and isinstance(value, bool):
         raise _invalid_value(spec, value)
     return value.strip().lower() if spec.choices and isinstance(value, str) else value
+
+
+def _is_infinite(value: object) -> bool:
+    return isinstance(value, float) and math.isinf(value)
 
 
 def _invalid_value(spec: Spec, value: object) -> SettingError:

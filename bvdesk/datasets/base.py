@@ -5,7 +5,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar, Self
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from bvdesk.core.plugins import Component, error_text, is_built_in
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.datasets.geometry import Geometry, Interval, Plane
 
+DATASET_PREFIX = "dataset."  # in a sweep, before a name that the learner has too, it means the dataset's setting
 MAX_SHOWN_POINTS = 1000  # of a training set
 
 
@@ -56,6 +58,17 @@ class Dataset(Component):
     def is_blank(self) -> bool:
         """Whether the dataset waits for its data to be made by hand."""
         return False
+
+    @property
+    def data_file(self) -> Path | None:
+        """The setting `file`, if it has one. No output replaces that file, and exports name it without its folder."""
+        file = dict(self).get("file")
+        return None if file is None else Path(file)
+
+    def mapping(self) -> dict[str, Any]:
+        """Return its table in a study file. One that the table would not rebuild has no kind, like a caller's object."""
+        table = super().mapping()
+        return table if self.is_storable else table | {"kind": ""}
 
     def has_same_units(self, other: "Dataset") -> bool:
         """Tell whether errors on the two datasets are in the same units, and so can share a chart."""

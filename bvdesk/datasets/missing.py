@@ -10,7 +10,7 @@ from pydantic import Field
 from bvdesk.core.errors import InputError
 from bvdesk.core.plugins import unbounded_spec
 from bvdesk.core.samples import Domain
-from bvdesk.core.settings import Settings, Spec
+from bvdesk.core.settings import Settings, Spec, dotted_value
 from bvdesk.datasets.base import Dataset, KnownTruth
 from bvdesk.datasets.geometry import KNOWN_TRUTH_GEOMETRIES, Geometry
 from bvdesk.datasets.registry import DATASETS
@@ -20,12 +20,18 @@ class DatasetSummary(Settings):
     """What a saved file keeps of a plug-in's dataset, so that its result opens without the plug-in."""
 
     settings: dict[str, Any]
+    numeric_settings: dict[
+        str, Literal["int", "float"]
+    ]  # by dotted name; `settings` lacks one that is None or infinite
     description: str
     geometry: Literal["interval", "plane", "images"]  # a key of KNOWN_TRUTH_GEOMETRIES
     domain: Domain
     evaluation_size: int = Field(ge=1)
     has_new_inputs: bool
     remarks: tuple[str, ...]
+
+    def value_of(self, name: str) -> Any:
+        return dotted_value(self.settings, name)
 
 
 class MissingDataset(KnownTruth):
@@ -41,8 +47,10 @@ class MissingDataset(KnownTruth):
 
     @property
     def _summary(self) -> DatasetSummary:
-        matches = (summary for summary in self.summaries if self.changes.items() <= summary.settings.items())
-        return next(matches, self.summaries[0])
+        for summary in self.summaries:
+            if all(summary.value_of(name) == value for name, value in self.changes.items()):
+                return summary
+        return self.summaries[0]
 
     @property
     def geometry(self) -> type[Geometry]:  # type: ignore[override]
@@ -71,11 +79,11 @@ class MissingDataset(KnownTruth):
         return deepcopy(self.summaries[0].settings) | self.changes
 
     def numeric_specs(self) -> dict[str, Spec]:
-        types = {name: type(value) for name, value in self.summaries[0].settings.items()}
-        return {name: unbounded_spec(name, number) for name, number in types.items() if number in (int, float)}
+        types = self.summaries[0].numeric_settings
+        return {name: unbounded_spec(name, int if types[name] == "int" else float) for name in types}
 
     def value_of(self, name: str) -> Any:
-        return self.mapping()[name]
+        return self.changes.get(name, self.summaries[0].value_of(name))
 
     def changed(self, name: str, value: object) -> Self:
         return self.model_copy(update={"changes": self.changes | {name: value}})
@@ -97,6 +105,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
     geometry_names = {cls: name for name, cls in KNOWN_TRUTH_GEOMETRIES.items()}
     summary = {
         "settings": dataset.mapping(),
+        "numeric_settings": {name: spec.type.__name__ for name, spec in dataset.numeric_specs().items()},
         "description": dataset.describe(),
         "geometry": geometry_names[dataset.geometry],
         "domain": asdict(dataset.domain),

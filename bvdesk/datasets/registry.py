@@ -8,7 +8,8 @@ from typing import Any, get_args
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_names
 from bvdesk.core.plugins import PluginError, Registry
-from bvdesk.core.samples import Domain, Task
+from bvdesk.core.samples import Domain, TaskKind
+from bvdesk.core.settings import field_specs
 from bvdesk.datasets.base import Dataset, KnownTruth
 from bvdesk.datasets.geometry import KNOWN_TRUTH_GEOMETRIES
 
@@ -30,8 +31,8 @@ def build_dataset(entry: Mapping[str, Any] | Dataset, folder: Path | None = None
         return entry.loaded()
     cls = DATASETS.look_up(entry)
     dataset = cls.parse({**entry, "kind": cls.model_fields["kind"].default})
-    if (file := getattr(dataset, "file", None)) is not None:
-        path = (folder or Path()) / os.path.expanduser(file)  # noqa: PTH111  (Path's raises for an unknown user)
+    if dataset.data_file:
+        path = (folder or Path()) / os.path.expanduser(dataset.data_file)  # noqa: PTH111  (Path's raises for an unknown user)
         dataset = dataset.changed("file", path.absolute())
     return dataset.loaded()
 
@@ -55,9 +56,12 @@ def _check_instance(dataset: Dataset) -> None:
 def _check_declaration(dataset: Dataset) -> None:
     if getattr(dataset, "geometry", None) not in KNOWN_TRUTH_GEOMETRIES.values():
         raise PluginError("it has no geometry; declare geometry = bvdesk.Interval or geometry = bvdesk.Plane")
-    if not isinstance(dataset.domain, Domain) or dataset.domain.task not in get_args(Task):
-        tasks = format_names(get_args(Task))
+    if not isinstance(dataset.domain, Domain) or dataset.domain.task not in get_args(TaskKind):
+        tasks = format_names(get_args(TaskKind))
         raise PluginError(f"its domain must be a property that returns a bvdesk.Domain, whose task is one of {tasks}")
+    file_spec = field_specs(type(dataset)).get("file")
+    if file_spec and file_spec.type is not Path:
+        raise PluginError('its setting "file" names its data file, and must be declared as file: pathlib.Path')
     dataset.describe()
     for name in dataset.proposed_sweeps().keys() - dataset.numeric_specs().keys():
         raise PluginError(f'it proposes a sweep of "{name}", which is not one of its numeric settings')

@@ -64,9 +64,8 @@ def summary_title(result: Result) -> str:
     return f"Trained on {rows}, in {result.loss.title} (the columns after se: on {fewer})"
 
 
-def leaderboard(models: Sequence[tuple[str, Step, Frame]]) -> Columns:
-    """Rank the models, best first. `behind` is a model's error above the best one's, with a standard error paired by row."""
-    ranked = sorted(models, key=lambda model: np.nan_to_num(model[1].terms.total.value, nan=np.inf))
+def leaderboard(ranked: Sequence[tuple[str, Step, Frame]]) -> Columns:
+    """Tabulate ranked models. `behind` is a model's error above the first one's, with a standard error paired by row."""
     rows = []
     for name, step, frame in ranked:
         _, best, best_frame = ranked[0]

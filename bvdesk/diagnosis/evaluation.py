@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from bvdesk.diagnosis.pretrained import check_starts_afresh
 from bvdesk.diagnosis.records import Trials
 from bvdesk.diagnosis.remedies.selection import try_remedies
 from bvdesk.diagnosis.rounds.accumulator import RoundAccumulator
 from bvdesk.diagnosis.rounds.fitting import RoundOutcome, run_rounds
 from bvdesk.diagnosis.rounds.plans import FitPlan, count_pilot_rounds, plan_fits
 from bvdesk.diagnosis.table import MOST_PARTS, Table
-from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, ParallelMap, Stage, Task
+from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, ParallelMap, Phase, Task
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
@@ -35,8 +36,8 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
     def plans(self) -> tuple[FitPlan, ...]:
         return plan_fits(self.dataset, self.variants)
 
-    def tasks(self, stage: Stage) -> Iterator[Task]:
-        for round_index in stage.replicates:
+    def tasks(self, phase: Phase) -> Iterator[Task]:
+        for round_index in phase.replicates:
             for part, plan in enumerate(self.plans):
                 if plan.has_new_fits_in(round_index):
                     yield Task(range(round_index, round_index + plan.rounds_per_fit), part)
@@ -56,6 +57,10 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
     def max_replicates(self) -> int:
         # The study's number may date from before a change of the training sets, or of their size.
         return self.dataset.default_replicates if self.options.stop_early else self.options.replicates
+
+    @classmethod
+    def check_learner(cls, dataset: Table, learner: Learner) -> None:
+        check_starts_afresh(learner, dataset)
 
     @classmethod
     def follow_up(cls, result: Result, parallel_map: ParallelMap) -> Trials | None:

@@ -61,7 +61,7 @@ class Diagnosis:
         Its name, with its setting if there is a sweep.
     finding : Finding
         A string, such as "high-variance". If it is "unsure", `doubt` says why.
-    split : Split
+    split : SplitKind
         A string: "random", "groups", "time" or "given".
     rows : int
     error, error_se : float

@@ -6,20 +6,26 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.errors import InputError
-from bvdesk.core.samples import Points, Sample
+from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.conditions import collecting_warnings, fitting_conditions
+from bvdesk.learners import Learner
 from bvdesk.learners.introspection import get_parameters
 from bvdesk.learners.own import OwnModel
+from bvdesk.learners.wrapper import Wrapper
+from bvdesk.tables.frame import Frame
 
 MAX_ROWS = 200  # to train on, and as many to test on
 SHUFFLES = 3
 _LIBRARIES = ("sklearn", "lightgbm", "xgboost")  # whose clones start afresh
 
 
-def check_starts_afresh(learner: OwnModel, table: Table) -> None:
-    """A copy that is fitted to shuffled targets has nothing to learn. Raises InputError if it is right all the same."""
-    assert learner.caller
+def check_starts_afresh(learner: Learner, table: Table) -> None:
+    """Raise InputError if a caller's model predicts well after it is fitted to shuffled targets, which teach nothing."""
+    while isinstance(learner, Wrapper):
+        learner = learner.learner
+    if not (isinstance(learner, OwnModel) and learner.caller):
+        return
     model = learner.caller.estimator
     if not hasattr(model, "fit"):
         if model() is model():
@@ -30,11 +36,12 @@ def check_starts_afresh(learner: OwnModel, table: Table) -> None:
     parts = [part for part in (model, *get_parameters(model).values()) if hasattr(part, "fit")]
     if all(map(_clones_afresh, parts)):
         return
+    fresh = "a function that makes a fresh, untrained model" if learner.takes_caller_inputs else "an untrained model"
     with suppress(ArithmeticError, _FitFailedError), fitting_conditions(), collecting_warnings():
         if all(_beats_guessing(learner, table, np.random.default_rng(seed)) for seed in range(SHUFFLES)):
             raise InputError(
                 f"{learner.name} predicts y even after it is fitted to shuffled targets, so it keeps what it learnt "
-                "before, and no row would truly be held out. Pass a function that makes a fresh, untrained model."
+                f"before, and no row would truly be held out. Pass {fresh}."
             )
 
 
@@ -48,11 +55,19 @@ class _FitFailedError(Exception):
     """The model could not be fitted. The run itself will say why."""
 
 
+def _points(learner: OwnModel, frame: Frame, rows: Array) -> Points:
+    """Return rows as the model takes them: by their positions in the caller's X, or else encoded."""
+    if learner.takes_caller_inputs:
+        return Points(np.zeros((len(rows), 1)), frame.lines[rows])
+    return Points(frame.encode_rows(np.arange(len(frame)), rows))
+
+
 def _beats_guessing(learner: OwnModel, table: Table, random: np.random.Generator) -> bool:
     """Whether a copy that is fitted to shuffled targets still predicts other rows better than a constant does."""
     frame = table.frame
     train_rows, test_rows = (half[:MAX_ROWS] for half in np.array_split(random.permutation(len(frame)), 2))
-    inputs, queries = (Points(np.zeros((len(rows), 1)), frame.lines[rows]) for rows in (train_rows, test_rows))
+    inputs = _points(learner, frame, train_rows)
+    queries = _points(learner, frame, test_rows)
     shuffled = Sample(
         inputs, frame.targets(random.permutation(train_rows)), table.domain, groups=frame.groups[train_rows]
     )

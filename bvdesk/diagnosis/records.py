@@ -35,7 +35,7 @@ class DrawnFits:
     """
 
     values: Array  # (kept, grid points)
-    trained_on: Array  # (kept, shown): places among the table's rows, padded with −1
+    trained_on: Array  # (kept, shown): indices of the table's rows, padded with −1
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Coefficients:
 class KeptFindings:
     """What a step's rows showed, kept in their place when the rows are left out of a file."""
 
-    behind_se: float  # the paired standard error of its series in the leaderboard
+    behind_se: float  # of its series' error above the best one's, as in the leaderboard
     dominant_rows: str  # the text of that check; empty if it found nothing
 
 

@@ -1,5 +1,6 @@
 """Reading a result as a diagnosis: its finding, its verdict, its remedies and its leaderboard."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -55,7 +56,7 @@ def _diagnose(result: Result, series: int, index: int, table: Table) -> Diagnosi
 
 def best_diagnosis(result: Result) -> Diagnosis | None:
     """The diagnosis of the model with the lowest error."""
-    return diagnosis_of(result, result.best_series, result.best(result.best_series))
+    return diagnosis_of(result, *result.best_step)
 
 
 def verdict_of(result: Result, series: int, index: int, best_of: int = 1, in_words: bool = False) -> Verdict | None:
@@ -71,16 +72,16 @@ def verdict_of(result: Result, series: int, index: int, best_of: int = 1, in_wor
 def verdict_text(result: Result) -> str:
     """The best model's diagnosis in a few plain sentences. Empty where the truth is known."""
     model_count = sum(map(len, result.steps))
-    return str(verdict_of(result, result.best_series, result.best(result.best_series), model_count) or "")
+    return str(verdict_of(result, *result.best_step, best_of=model_count) or "")
 
 
 def leaderboard_of(result: Result) -> Columns:
     """Each series at its best, in the order of their errors, with the paired difference from the first."""
     models = []
-    for series, steps in enumerate(result.steps):
+    for series in result.ranked_series:
         index = result.best(series)
         if table := table_of(result, series, index):
-            models.append((result.model_name(series, index), steps[index], table.frame))
+            models.append((result.model_name(series, index), result.steps[series][index], table.frame))
     columns = leaderboard(models)
     if kept := kept_row_findings(result):
         columns["behind_se"] = np.array(kept.behind_se)
@@ -91,7 +92,7 @@ def leaderboard_of(result: Result) -> Columns:
 class RowFindings:
     """What a whole diagnosis concludes from the errors of single rows."""
 
-    behind_se: tuple[float, ...]  # the leaderboard's paired standard errors
+    behind_se: tuple[float, ...]  # the leaderboard's paired standard errors, best model first
     dominant_rows: Mapping[tuple[int, int], str]  # the check's text, by series and step
 
 
@@ -119,14 +120,19 @@ def kept_row_findings(result: Result) -> RowFindings | None:
         behind_se[series] = step.detail.kept_findings.behind_se
         if text := step.detail.kept_findings.dominant_rows:
             texts[series, index] = text
-    return RowFindings(tuple(behind_se.values()), texts)
+    ranked = [behind_se[series] for series in result.ranked_series]
+    series, index = result.best_step
+    if ranked[0] != 0 and math.isfinite(result.steps[series][index].terms.total.value):
+        ranked = [0.0] + [math.nan] * (len(ranked) - 1)  # they were paired with a model that `Result.only` has dropped
+    return RowFindings(tuple(ranked), texts)
 
 
 def keeping(result: Result, findings: RowFindings) -> Result:
     """Copy a diagnosis, with the findings stored in its steps, so that they outlast its rows."""
+    behind_se = dict(zip(result.ranked_series, findings.behind_se, strict=True))
     steps: list[list[Step]] = [[] for _ in result.steps]
     for series, index, step in _numbered_steps(result):
-        kept = KeptFindings(findings.behind_se[series], findings.dominant_rows.get((series, index), ""))
+        kept = KeptFindings(behind_se[series], findings.dominant_rows.get((series, index), ""))
         steps[series].append(replace(step, detail=replace(held_out_detail(step), kept_findings=kept)))
     return replace(result, steps=tuple(map(tuple, steps)))
 

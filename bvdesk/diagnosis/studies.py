@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown, format_names, format_value
-from bvdesk.diagnosis.pretrained import check_starts_afresh
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import LOSSES, Brier, Needs, Squared, ZeroOne
 from bvdesk.engine.study.study import Study
@@ -89,19 +88,15 @@ def own_study(
         remarks = [describe_seeding(name, examples[name]), _describe_weighting(name, examples[name], frame)]
         learner = OwnModel(
             name=name,
-            seeding=" ".join(filter(None, remarks)),
-            parameter=parsed_sweep.parameter,
-            value=next(iter(parsed_sweep.values), 0),
+            remark=" ".join(filter(None, remarks)),
+            swept_name=parsed_sweep.parameter,
+            swept_position=next(iter(parsed_sweep.values), 0),
             use_probabilities=bool(frame.classes) and not _needs_only_labels(loss),
             caller=CallerObjects(model, original_inputs, classes, parsed_sweep.values, scorers, get_config()),
         )
         series.append({"learner": learner, "sweep": parsed_sweep.settings})
     dataset = {"kind": "table", **table_settings, "scoring": scorer_names, "contents": replace(frame, original=None)}
-    study = Study.parse({**options, "loss": loss, "dataset": dataset, "series": series})
-    for parsed in study.series:
-        assert isinstance(parsed.learner, OwnModel) and isinstance(parsed.dataset, Table)
-        check_starts_afresh(parsed.learner, parsed.dataset)
-    return study
+    return Study.parse({**options, "loss": loss, "dataset": dataset, "series": series})
 
 
 def named_models(estimator: Any) -> dict[str, Any]:

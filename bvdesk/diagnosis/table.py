@@ -11,7 +11,7 @@ from bvdesk.core.assets import is_shipped
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.formatting import describe_unknown, format_value
-from bvdesk.core.samples import Domain, Task
+from bvdesk.core.samples import Domain, TaskKind
 from bvdesk.core.settings import AUTOMATIC
 from bvdesk.datasets.base import Dataset
 from bvdesk.datasets.geometry import Geometry, Rows
@@ -156,7 +156,7 @@ class Table(ReadingOptions, Dataset):
         dimensions = sum(min(count, self.frame.max_categories) or 1 for count in self.frame.categories)
         size = self.size or self.largest
         classes = len(self.frame.classes)
-        task: Task = "classification" if classes else "regression"
+        task: TaskKind = "classification" if classes else "regression"
         return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")
 
     @property

@@ -22,19 +22,25 @@ from bvdesk.diagnosis.study_tables import tables_of, trusting
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
-from bvdesk.document.series_edits import on_dataset, proposed_sweep, with_learner, with_main_sweep, with_sweep_following
+from bvdesk.document.series_edits import (
+    main_setting,
+    on_dataset,
+    proposed_sweep,
+    with_learner,
+    with_main_sweep,
+    with_sweep_following,
+)
 from bvdesk.engine.study.opening import Opening
 from bvdesk.engine.study.options import Options, default_loss, suitable_losses
 from bvdesk.engine.study.presets import without_preset_prose
 from bvdesk.engine.study.series import Series
-from bvdesk.engine.study.study import Study
+from bvdesk.engine.study.study import MAX_LABEL_LENGTH, Study
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import LEARNERS
 from bvdesk.recognition.pad import Pad
 
 MAX_PINNED = 4
-MAX_LABEL_LENGTH = 100
 OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # restored on returning to it
 # The choices of a dataset's settings that mean making its truth by hand.
 HAND_MADE_TRUTHS = (("function", "sketch"), ("function", "formula"), ("shape", "painted"))
@@ -287,9 +293,14 @@ def set_learner(scene: Scene, name: str, value: object) -> Scene:
     if name == "learner.kind":
         return _edit_series(scene, with_learner(series, series.learner.kind, learner={"kind": value}))
     changed = replace(series, learner=series.learner.changed(name, value))
-    if name.endswith("penalty") and changed.learner != series.learner:
+    if main_setting(changed) != main_setting(series) or _has_lost_swept_setting(series, changed):
         return _edit_series(scene, with_main_sweep(changed))
     return _edit_series(scene, with_sweep_following(series, changed))
+
+
+def _has_lost_swept_setting(before: Series, after: Series) -> bool:
+    lost = before.sweepable.keys() - after.sweepable.keys()
+    return before.sweep is not None and before.sweep.parameter in lost
 
 
 # Series

@@ -7,7 +7,8 @@ import numpy as np
 
 from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
-from bvdesk.engine.study.series import DATASET_PREFIX, Series
+from bvdesk.datasets.base import DATASET_PREFIX
+from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner, build_learner, learners_for
 
@@ -43,7 +44,7 @@ def with_learner(series: Series, kind: str, **settings: object) -> Series:
 
 
 def with_main_sweep(series: Series) -> Series:
-    """Renew the sweep after the learner's main setting has changed. One that the user chose stays, if it still can."""
+    """Renew the sweep now that the learner has another main setting. One that the user chose stays, if it still can."""
     sweep = series.sweep
     if sweep is None:
         return series
@@ -53,9 +54,13 @@ def with_main_sweep(series: Series) -> Series:
     return _with_default_sweep(series)
 
 
+def main_setting(series: Series) -> str | None:
+    """Name the learner's main control of smoothing: the first setting that it proposes values for."""
+    return next(iter(series.learner.proposed_sweeps(series.dataset.domain)), None)
+
+
 def _with_default_sweep(series: Series) -> Series:
-    """Sweep the first setting that the learner proposes values for, if there is one."""
-    parameter = next(iter(series.learner.proposed_sweeps(series.dataset.domain)), None)
+    parameter = main_setting(series)
     return replace(series, sweep=proposed_sweep(series, parameter) if parameter else None)
 
 

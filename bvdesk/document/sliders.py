@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvdesk.core.settings import Spec
+from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.document import edits
 from bvdesk.document.scenes import Scene
 from bvdesk.engine.study.series import Series
@@ -33,7 +34,7 @@ def setting_sliders(series: Series) -> dict[str, Spec]:
     sweep = series.sweep
     swept = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part] if sweep else []
     return {
-        f"{series.owner_of(name)}.{name.removeprefix('dataset.')}": spec
+        f"{series.owner_of(name)}.{name.removeprefix(DATASET_PREFIX)}": spec
         for name, spec in series.sweepable.items()
         if name not in swept and spec.description and not spec.rare
     }

@@ -13,7 +13,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_names
 from bvdesk.core.plugins import Component
-from bvdesk.core.samples import Array, Domain, Members, Points, Sample, Task
+from bvdesk.core.samples import Array, Domain, Members, Points, Sample, TaskKind
 from bvdesk.core.settings import Settings, Spec, field_specs
 
 
@@ -93,7 +93,7 @@ class Learner(Component):
         The setting whose whole sweep `fit_sweep` fits for the price of one fit. With several, values come as tuples.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("regression", "classification")
     max_dimensions: ClassVar[int | None] = None
     gives_probabilities: ClassVar[bool] = True
     gives_scores: ClassVar[bool] = False
@@ -247,13 +247,13 @@ class Learner(Component):
     def check_ready(self) -> None:
         """Raise InputError if the learner can be shown, but not run."""
 
-    def can_fit(self, sample: Sample) -> bool:
-        """Tell whether the sample is large enough for these settings."""
+    def can_fit(self, domain: Domain, size: int) -> bool:
+        """Tell whether so many of the dataset's points are enough for these settings."""
         try:
-            self.check(replace(sample.domain, size=len(sample)))
+            self.check(replace(domain, size=size))
         except SettingError:
             return False
-        return len(sample) > 0
+        return size > 0
 
     # Text
 

@@ -1,6 +1,6 @@
 """The stand-in for a plug-in's learner in a saved result, where the plug-in is not installed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, ClassVar, Literal, NoReturn, Self
 
@@ -9,8 +9,9 @@ from pydantic import Field
 
 from bvdesk.core.errors import InputError
 from bvdesk.core.plugins import unbounded_spec
-from bvdesk.core.samples import Domain, Points, Sample, Task
-from bvdesk.core.settings import Spec
+from bvdesk.core.samples import Domain, Points, Sample, TaskKind
+from bvdesk.core.settings import Spec, dotted_value
+from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.registry import LEARNERS
 
@@ -19,7 +20,7 @@ class MissingLearner(Learner):
     """A learner from a plug-in that is not installed. Its result can be looked at, but not run again."""
 
     title: ClassVar[str] = "Not installed"
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("regression", "classification", "density")
     offered_to_users: ClassVar[bool] = False
 
     kind: Literal["missing"] = "missing"
@@ -42,10 +43,7 @@ class MissingLearner(Learner):
         return self
 
     def value_of(self, name: str) -> Any:
-        value: Any = self.saved
-        for key in name.split("."):
-            value = value.get(key, 0)
-        return value
+        return dotted_value(self.saved, name) or 0
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {}
@@ -61,16 +59,19 @@ class MissingLearner(Learner):
         self.check_ready()
 
 
-def stand_in_if_missing(series: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Return a saved series' learner table or, if that needs a plug-in that is not installed, a stand-in's table."""
+def stand_in_if_missing(series: Mapping[str, Any], dataset_numbers: Iterable[str] = ()) -> Mapping[str, Any]:
+    """Return a saved series' learner table or, if that needs a plug-in that is not installed, a stand-in's table.
+
+    `dataset_numbers` names the dataset's numeric settings, since its table lacks those that are None or infinite.
+    """
     learner = series["learner"]
     absent = [kind for kind in _list_kinds(learner) if kind.strip().lower() not in LEARNERS]
     if not absent:
         return learner
     sweep = series.get("sweep") or {}
     names = [part["parameter"] for part in (sweep, sweep.get("follow"), sweep.get("against")) if part]
-    dataset_settings = series["dataset"].keys() - learner.keys()
-    swept = [name for name in names if name not in dataset_settings and not name.startswith("dataset.")]
+    dataset_settings = {*series["dataset"], *dataset_numbers} - learner.keys()
+    swept = [name for name in names if name not in dataset_settings and not name.startswith(DATASET_PREFIX)]
     return {"kind": "missing", "absent": absent[0], "saved": dict(learner), "swept": swept}
 
 

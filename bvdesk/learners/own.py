@@ -14,12 +14,20 @@ from pydantic import Field, InstanceOf
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_value
 from bvdesk.core.plugins import error_text, unbounded_spec
-from bvdesk.core.samples import Array, Domain, Points, Sample, Task, take_rows
+from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind, take_rows
 from bvdesk.core.settings import Spec
 from bvdesk.learners import introspection
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.failures import errors_as_failed_fits
+
+_STORED_KEYS = {  # what files call the fields of OwnModel
+    "remark": "seeding",
+    "swept_name": "parameter",
+    "swept_position": "value",
+    "numeric_parameters": "parameters",
+    "use_probabilities": "soft",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +42,7 @@ class CallerObjects:
     config: Mapping[str, Any] = field(default_factory=dict)  # scikit-learn's, which each thread has for itself
 
     @cached_property
-    def parameters(self) -> dict[str, Any]:
+    def all_parameters(self) -> dict[str, Any]:
         """The estimator's parameters or, if it does not follow scikit-learn, its attributes that are neither private nor fitted."""
         attributes = getattr(self.estimator, "__dict__", {})
         public = {name: value for name, value in attributes.items() if name == name.strip("_")}
@@ -45,16 +53,16 @@ class OwnModel(Learner):
     """A model that was given to bvdesk in Python. It can be looked at here, but run again only there."""
 
     title: ClassVar[str] = "Your model"
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("regression", "classification", "density")
     offered_to_users: ClassVar[bool] = False
 
     kind: Literal["own"] = "own"
     name: str = "Your model"
-    seeding: str = ""  # remarks, such as on its random_state or on weights that it cannot take
-    parameter: str = ""  # the one that `diagnose` sweeps, whose values need not be numbers
-    value: float = 0  # that parameter's position on the axis
-    parameters: dict[str, int | float] = Field(default_factory=dict)  # the numeric ones, which a study can sweep
-    use_probabilities: bool = False  # whether it predicts by predict_proba; files call it "soft"
+    remark: str = ""  # sentences, such as on its random_state or on weights that it cannot take
+    swept_name: str = ""  # of the parameter that `diagnose` sweeps, whose values need not be numbers
+    swept_position: float = 0  # of that parameter's value on the axis
+    numeric_parameters: dict[str, int | float] = Field(default_factory=dict)  # which a study can sweep
+    use_probabilities: bool = False  # whether it predicts by predict_proba
     caller: InstanceOf[CallerObjects] | None = Field(None, exclude=True, repr=False)
 
     @classmethod
@@ -74,8 +82,8 @@ class OwnModel(Learner):
         caller = CallerObjects(estimator, inputs=None, classes=classes, config=get_config())
         return cls(
             name=name,
-            seeding=introspection.describe_seeding(name, estimator),
-            parameters=_select_numbers(caller.parameters),
+            remark=_describe_freezing(name, estimator) or introspection.describe_seeding(name, estimator),
+            numeric_parameters=_select_numbers(caller.all_parameters),
             use_probabilities=is_classifier and hasattr(estimator, "predict_proba"),
             caller=caller,
         )
@@ -83,58 +91,61 @@ class OwnModel(Learner):
     @classmethod
     def stand_in_for(cls, learner: Learner) -> Self:
         """Return what a file keeps of a learner that is not installed: enough to show its result."""
-        settings = {name: learner.value_of(name) or 0 for name in learner.numeric_specs()}
-        return cls(name=learner.describe(), seeding=" ".join(learner.remarks()), parameters=_select_numbers(settings))
+        settings = {name: learner.value_of(name) for name in learner.numeric_specs()}
+        numbers = dict.fromkeys(settings, 0) | _select_numbers(
+            settings
+        )  # a sweep may name one that is None or infinite
+        return cls(name=learner.describe(), remark=" ".join(learner.remarks()), numeric_parameters=numbers)
 
     def with_estimator(self, name: str, estimator: Any) -> Self:
         """Return the learner of another estimator on the same inputs and classes, without a sweep or scorers."""
         assert self.caller
         caller = replace(self.caller, estimator=estimator, sweep_values={}, scorers={})
-        return self.model_copy(update={"name": name, "parameter": "", "parameters": {}, "caller": caller})
+        return self.model_copy(update={"name": name, "swept_name": "", "numeric_parameters": {}, "caller": caller})
 
     # Settings
 
     def __hash__(self) -> int:
-        return hash((self.name, self.value, frozenset(self.parameters.items())))
+        return hash((self.name, self.swept_position, frozenset(self.numeric_parameters.items())))
 
     @classmethod
     def fill_defaults(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
-        return {"use_probabilities" if key == "soft" else key: value for key, value in settings.items()}
+        names = {key: name for name, key in _STORED_KEYS.items()}
+        return {names.get(key, key): value for key, value in settings.items()}
 
     def mapping(self) -> dict[str, Any]:
-        table = super().mapping()
-        table["soft"] = table.pop("use_probabilities")
-        if not self.parameters:
+        table = {_STORED_KEYS.get(name, name): value for name, value in super().mapping().items()}
+        if not self.numeric_parameters:
             del table["parameters"]
         return table
 
     def numeric_specs(self) -> dict[str, Spec]:
-        if self.parameter:
-            return {self.parameter: unbounded_spec(self.parameter, float)}
-        return {name: unbounded_spec(name, type(value)) for name, value in self.parameters.items()}
+        if self.swept_name:
+            return {self.swept_name: unbounded_spec(self.swept_name, float)}
+        return {name: unbounded_spec(name, type(value)) for name, value in self.numeric_parameters.items()}
 
     def value_of(self, name: str) -> Any:
-        return self.parameters.get(name, self.value)
+        return self.numeric_parameters.get(name, self.swept_position)
 
     def for_sweep(self, name: str, values: Sequence[float]) -> Self:
         """Make a parameter numeric, even if it is now None or text, and give it the type of the values.
 
         The type matters to scikit-learn: max_features=1 is one input, and max_features=1.0 is all of them.
         """
-        if self.caller is None or self.takes_caller_inputs or name not in self.caller.parameters or not values:
+        if self.caller is None or self.takes_caller_inputs or name not in self.caller.all_parameters or not values:
             return self
-        are_shares = isinstance(self.caller.parameters[name], float) and max(values) <= 1
+        are_shares = isinstance(self.caller.all_parameters[name], float) and max(values) <= 1
         are_integers = all(value == int(value) for value in values) and not are_shares
         return self._with_parameter(name, int(values[0]) if are_integers else float(values[0]))
 
     def changed(self, name: str, value: Any) -> Self:
-        if name not in self.parameters:
-            return super().changed("value", value)
-        is_integer = isinstance(self.parameters[name], int) and value == int(value)
+        if name not in self.numeric_parameters:
+            return super().changed("swept_position", value)
+        is_integer = isinstance(self.numeric_parameters[name], int) and value == int(value)
         return self._with_parameter(name, int(value) if is_integer else float(value))
 
     def _with_parameter(self, name: str, value: float) -> Self:
-        return self.model_copy(update={"parameters": self.parameters | {name: value}})
+        return self.model_copy(update={"numeric_parameters": self.numeric_parameters | {name: value}})
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {}
@@ -143,7 +154,7 @@ class OwnModel(Learner):
         return self.name
 
     def remarks(self) -> list[str]:
-        return [self.seeding] if self.seeding else []
+        return [self.remark] if self.remark else []
 
     # Fitting
 
@@ -180,10 +191,12 @@ class OwnModel(Learner):
         assert self.caller
         estimator = self.caller.estimator
         model = _copy_unfitted(estimator) if hasattr(estimator, "fit") else estimator()
-        original = self.caller.parameters  # compared by repr, since 1 and 1.0 may mean different things
-        changes = {name: value for name, value in self.parameters.items() if repr(value) != repr(original[name])}
-        if self.parameter:
-            changes[self.parameter] = self.caller.sweep_values[self.value]
+        original = self.caller.all_parameters  # compared by repr, since 1 and 1.0 may mean different things
+        changes = {
+            name: value for name, value in self.numeric_parameters.items() if repr(value) != repr(original[name])
+        }
+        if self.swept_name:
+            changes[self.swept_name] = self.caller.sweep_values[self.swept_position]
         if changes and hasattr(model, "set_params"):
             model.set_params(**changes)
         else:
@@ -241,7 +254,7 @@ def _check_is_model(estimator: Any) -> None:
         raise SettingError("learner", f"must be {allowed}, not {format_value(estimator)}.")
 
 
-def _choose_task(estimator: Any, name: str, domain: Domain) -> Task:
+def _choose_task(estimator: Any, name: str, domain: Domain) -> TaskKind:
     """Return the task that the estimator is fitted for on this dataset. Raises SettingError if there is none."""
     declared = introspection.estimator_type(estimator)
     predicts = hasattr(estimator, "predict")
@@ -260,6 +273,14 @@ def _choose_task(estimator: Any, name: str, domain: Domain) -> Task:
             return "regression"  # on the class code, as in the paper
         needed = "a classifier, such as LogisticRegression()"
     raise SettingError("learner", f"{name} does not suit this dataset, which needs {needed}.")
+
+
+def _describe_freezing(name: str, estimator: Any) -> str:
+    from sklearn.frozen import FrozenEstimator
+
+    if not isinstance(estimator, FrozenEstimator):
+        return ""
+    return f"{name} is frozen and ignores the training sets, so it has no variance. Its error is that of its one fit."
 
 
 def _copy_unfitted(estimator: Any) -> Any:

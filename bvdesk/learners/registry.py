@@ -6,7 +6,7 @@ from typing import Any, get_args
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_names
 from bvdesk.core.plugins import PluginError, Registry, error_text
-from bvdesk.core.samples import Domain, Task
+from bvdesk.core.samples import Domain, TaskKind
 from bvdesk.core.settings import field_specs, parse_section
 from bvdesk.datasets import DATASETS
 from bvdesk.learners.base import Learner
@@ -24,8 +24,8 @@ TRIAL_DOMAINS = (
 
 def _try_out(cls: type[Learner]) -> list[Learner]:
     """Build a plug-in's learner with its defaults for each sort of dataset that it suits. Nothing is fitted."""
-    if not cls.tasks or not set(cls.tasks) <= set(get_args(Task)):
-        raise PluginError(f"its tasks must be a tuple of some of {format_names(get_args(Task))}")
+    if not cls.tasks or not set(cls.tasks) <= set(get_args(TaskKind)):
+        raise PluginError(f"its tasks must be a tuple of some of {format_names(get_args(TaskKind))}")
     learners = []
     for domain in TRIAL_DOMAINS:
         if not cls.suits(domain) or _inner_keys(cls):
@@ -88,7 +88,7 @@ def build_learner(entry: Any, domain: Domain, depth: int = 0) -> Learner:
 
 def is_installed(learner: Learner) -> bool:
     """Tell whether a study file can name the learner: neither it nor a learner inside it is a caller's object."""
-    if isinstance(learner, OwnModel) or LEARNERS.get(learner.kind) is not type(learner):
+    if isinstance(learner, OwnModel) or LEARNERS.get(learner.kind) is not type(learner) or not learner.is_storable:
         return False
     return all(is_installed(getattr(learner, key)) for key in _inner_keys(type(learner)))
 

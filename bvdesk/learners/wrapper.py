@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Domain, Task
+from bvdesk.core.samples import Domain, TaskKind
 from bvdesk.core.settings import Settings
 from bvdesk.learners.base import Learner
 from bvdesk.learners.registry import learners_for
@@ -15,7 +15,7 @@ from bvdesk.learners.registry import learners_for
 class Wrapper(Learner):
     """A learner that holds another, and has the capabilities of that inner learner."""
 
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("regression", "classification", "density")
 
     learner: Learner = Field(title="Of", description="The learner inside.")
 

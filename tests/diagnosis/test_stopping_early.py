@@ -1,4 +1,4 @@
-"""Runs whose first stage shows what the rest can do without. All tables are model-made."""
+"""Runs whose first phase shows what the rest can do without. All tables are model-made."""
 
 from dataclasses import replace
 
@@ -50,7 +50,7 @@ def test_a_run_that_stops_early_equals_one_of_that_length(workers):
     )
 
 
-def test_a_stage_may_end_within_another_tables_shuffle():
+def test_a_phase_may_end_within_another_tables_shuffle():
     data, given = make_friedman1(240, noise=3, random_state=0), on_table(UNSTEADY).series[0].dataset
     twelve_folds = replace(frame_from_arrays(*data, SplitArguments(cv=12), None), original=None)
     series = [{"dataset": dict(given) | {"contents": frame}} for frame in (given.frame, twelve_folds)]
@@ -63,7 +63,7 @@ def test_rounds_with_fits_of_their_own_are_half_as_many_at_most():
     assert bvdesk.run(on_table(UNSTEADY, sweep={"parameter": "size", "values": [20, 160]})).replicates == 50
 
 
-def test_the_data_are_sent_once_for_both_stages(monkeypatch):
+def test_the_data_are_sent_once_for_both_phases(monkeypatch):
     shared, said = [], []
     monkeypatch.setattr(WorkerPool, "share", lambda _, function: shared.append(function) or function)
     result = Run(on_table(UNSTEADY), lambda progress: said.append(progress), pool=WorkerPool()).execute(1)

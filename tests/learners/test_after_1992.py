@@ -34,7 +34,7 @@ class Shaky(Learner):
 def test_the_split_recovers_known_parts(monkeypatch):
     monkeypatch.setitem(LEARNERS, "shaky", Shaky)
     dataset = {"kind": "curve", "function": "sine", "noise": 1, "size": 25, "judged": "at"}
-    result = bvdesk.run(study("shaky", dataset, ("shake", [0, 0.3]), replicates=600, seeds=3))
+    result = bvdesk.run(study("shaky", dataset, ("shake", [0, 0.3]), replicates=1500, seeds=3))
     table = result.table
     for term, expected in {"sampling_variance": 1 / 25, "optimisation_variance": [0, 0.09], "bias2": 0.5}.items():
         assert (np.abs(table[term] - expected) <= 3 * table[term + "_se"] + 1e-4).all(), term

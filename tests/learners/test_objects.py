@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier, KNeighborsRegressor
@@ -21,7 +22,7 @@ import bvdesk
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.builtin.knn import NearestNeighbours
 from tests.learners.plugin_sites import read_examples
-from tests.making import study
+from tests.making import flats, study
 
 CURVE = {"kind": "curve", "design": "random", "size": 30}
 SINUSOID = {"kind": "sinusoid", "grid": 16, "size": 30}
@@ -284,3 +285,21 @@ def test_on_a_table_an_object_gets_remedies(learner, table, tmp_path):
     assert names[0] in ("gradient boosting", "a random forest")
     result.save(tmp_path / "r.bvd", rows=True)
     assert bvdesk.load(tmp_path / "r.bvd").verdict == result.verdict
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_model_that_has_seen_the_table_is_refused(tmp_path, wrapped):
+    file = flats(tmp_path / "t.csv")
+    rows = np.loadtxt(file, delimiter=",", skiprows=1)
+    frozen = FrozenEstimator(KNeighborsRegressor(1).fit(StandardScaler().fit_transform(rows[:, :2]), rows[:, 2]))
+    learner = {"kind": "bagging", "learner": frozen} if wrapped else frozen
+    table = {"kind": "table", "file": file, "target": "y", "advice": False}
+    with pytest.raises(bvdesk.InputError, match="keeps what it learnt before"):
+        run(learner, table)
+    assert run(PlainMean(), table).complete
+
+
+def test_a_frozen_model_on_a_known_truth_is_said_to_have_no_variance():
+    result = run(FrozenEstimator(Ridge().fit([[0], [1]], [0, 1])))
+    assert result.table["variance"][0] == pytest.approx(0)
+    assert "is frozen and ignores the training sets" in " ".join(result.notes)

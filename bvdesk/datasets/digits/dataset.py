@@ -12,7 +12,7 @@ from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample, class_code
-from bvdesk.core.settings import RARE
+from bvdesk.core.settings import RARE, SEED
 from bvdesk.datasets.base import KnownTruth, Problem
 from bvdesk.datasets.digits.collection import PIXELS, Collection, load_shipped_digits, read_semeion
 from bvdesk.datasets.digits.elastic import PairTable
@@ -40,7 +40,7 @@ class Digits(KnownTruth):
         le=2**31 - 1,
         title="Split seed",
         description="Chooses the digits, their flips and the test set.",
-        json_schema_extra=RARE,
+        json_schema_extra=RARE | SEED,
     )
     file: Path | None = Field(None, title="File", description="A Semeion-format file, in place of the built-in digits.")
 

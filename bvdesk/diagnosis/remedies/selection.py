@@ -1,4 +1,7 @@
-"""Choosing which remedies to advise. Each is fitted as the model itself was, and compared with it row by row."""
+"""Choosing which remedies to advise. Each is fitted as the model itself was, and compared with it row by row.
+
+Of those that are advised, the one with the largest gain is `Trials.winner`. It may lower the finding's floor.
+"""
 
 import math
 from collections.abc import Sequence
@@ -39,14 +42,13 @@ class _Assessment(NamedTuple):
 
 def try_remedies(result: Result, parallel_map: ParallelMap) -> Trials | None:
     """Try remedies on the model with the lowest error. None if there is nothing to mend, or no advice was asked for."""
-    series = result.best_series
-    index = result.best(series)
+    series, index = result.best_step
     table = table_of(result, series, index)
     diagnosis = best_diagnosis(result)
     if not (table and table.advice and diagnosis and diagnosis.splits_the_error):
         return None
 
-    model = _model_at(result, series, index)
+    model = result.learner_at(series, index)
     proposals = propose(model, result.study.series[series], table)
     options = result.study.options
     budget = Budget(table, options, min(_rounds_needed(table), options.replicates), parallel_map)
@@ -75,13 +77,6 @@ def propose(model: Learner, series: Series, table: Table) -> list[Proposal]:
         return proposals_for_own_model(model, table.frame)
     already_swept = [axis.setting for axis in series.axes if axis.owner == "learner"]
     return proposals_for_learner(model, table.domain, already_swept)
-
-
-def _model_at(result: Result, series: int, index: int) -> Learner:
-    """The learner of one step. If it keeps the best of several values of a setting, it is set to that one."""
-    learner = result.study.series[series].cases[index].learner
-    best = result.steps[series][index].best
-    return learner.changed(best.setting, best.value) if best else learner
 
 
 def _rounds_needed(table: Table) -> int:

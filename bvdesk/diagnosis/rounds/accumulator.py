@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.ranking import failed_last, index_of_lowest
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.forecast import AllRows, LearningPoint, extrapolate
 from bvdesk.diagnosis.records import Coefficients, OnHeldOutRows
@@ -16,7 +17,7 @@ from bvdesk.diagnosis.rounds.grid_predictions import DrawnFit, stack_drawn_fits
 from bvdesk.diagnosis.rounds.plans import Role
 from bvdesk.diagnosis.rounds.sums import MetricSums, ModelSums
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.evaluation.protocol import PlannedStep, Stage
+from bvdesk.engine.evaluation.protocol import Phase, PlannedStep
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem
 from bvdesk.engine.results.step import Measures, Pointwise, Step
@@ -49,7 +50,7 @@ class RoundAccumulator:
             elif outcome.role is Role.ALL_DATA:
                 self._records[index].add_all_data(model)
 
-    def next_stage(self, steps: Sequence[PlannedStep], remaining: range) -> Stage:
+    def next_phase(self, steps: Sequence[PlannedStep], remaining: range) -> Phase:
         """Go on as far as each series' best model needs, since that one gets the verdict. Folds are tested equally often."""
         variants_by_series: dict[int, list[int]] = defaultdict(list)
         for step in steps:
@@ -58,12 +59,12 @@ class RoundAccumulator:
         n_needed = max(self._main(variant).count_rounds_needed() for variant in best_variants)
         n_folds = self._frame.fold_count
         n_rounds = n_folds * math.ceil(min(n_needed, remaining.stop) / n_folds)
-        return Stage(remaining[: max(n_rounds - remaining.start, 0)])
+        return Phase(remaining[: max(n_rounds - remaining.start, 0)])
 
     def step(self, planned: PlannedStep) -> Step:
         checkpoint()
         all_rows = {variant: self._extrapolate(variant) for variant in planned.candidates}
-        variant = min(all_rows, key=lambda candidate: np.nan_to_num(all_rows[candidate].error.value, nan=np.inf))
+        variant = planned.candidates[index_of_lowest([model.error.value for model in all_rows.values()])]
         main = self._main(variant)
         record = self._records[variant]
         if self._floor is None:
@@ -131,7 +132,7 @@ class RoundAccumulator:
         """Return the error that a variant is ranked by, which is infinite if its fits failed."""
         all_rows = self._extrapolate(variant)
         error = all_rows.error.value if all_rows.is_shown else self._main(variant).total.value
-        return np.nan_to_num(error, nan=np.inf)
+        return float(failed_last(error))
 
     def _measures(self, variant: int) -> Measures:
         main = self._main(variant)

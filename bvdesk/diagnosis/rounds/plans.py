@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Domain, Points, Sample
+from bvdesk.core.samples import Points, Sample
 from bvdesk.diagnosis.table import SMALL_TABLE, Table
 from bvdesk.learners import Fit, Learner, build_learner
 from bvdesk.learners.families import Family, group_into_families
@@ -152,13 +151,5 @@ def _plan_references(table: Table) -> list[FitPlan]:
 
 def _families_that_suit(variants: Sequence[Learner], table: Table, size: int) -> tuple[Family, ...]:
     """Group the variants that can be trained on so many rows. They keep their indices."""
-    domain = replace(table.domain, size=size)
-    return tuple(group_into_families([variant if _suits(variant, domain) else None for variant in variants]))
-
-
-def _suits(learner: Learner, domain: Domain) -> bool:
-    try:
-        learner.check(domain)
-    except SettingError:
-        return False
-    return True
+    domain = table.domain
+    return tuple(group_into_families([variant if variant.can_fit(domain, size) else None for variant in variants]))

@@ -200,8 +200,8 @@ class DocumentReader:
         data_files: list[Path] = []
         stored_series = settings.get("series", [settings])
         for number, (series, table) in enumerate(zip(stored_series, entry["tables"], strict=True)):
-            series["learner"] = stand_in_if_missing(series)
             summaries = entry["dataset_summaries"][number] if "dataset_summaries" in entry else []
+            series["learner"] = stand_in_if_missing(series, summaries[0]["numeric_settings"] if summaries else ())
             if stand_in := stand_in_for(series["dataset"], summaries):
                 series["dataset"] = stand_in
             else:

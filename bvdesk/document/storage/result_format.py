@@ -23,7 +23,7 @@ R = TypeVar("R")
 Shape = tuple[int | str, ...]  # a named length is the same throughout a step
 
 OWN_FLOOR = "this model itself"  # what a file has for the name of the model that sets its own floor
-STEEPEST_EXPONENT = -2  # of a learning curve; a damaged file's could make a forecast overflow
+MIN_STORED_EXPONENT = -2  # of a learning curve; a damaged file's could make a forecast overflow
 
 MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
@@ -234,7 +234,9 @@ class _StepReader:
         return self._record(Coefficients, entry, names=tuple(map(str, entry["names"])))
 
     def _all_rows(self, entry: Json) -> AllRows:
-        bias2_exponent, variance_exponent = (min(max(float(each), STEEPEST_EXPONENT), 0) for each in entry["exponents"])
+        bias2_exponent, variance_exponent = (
+            min(max(float(each), MIN_STORED_EXPONENT), 0) for each in entry["exponents"]
+        )
         return self._record(
             AllRows,
             entry,

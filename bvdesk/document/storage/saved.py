@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 
 from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, SettingError
+from bvdesk.core.formatting import format_value
 from bvdesk.core.safe_write import Inputs
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside, rows_of, to_save
@@ -74,20 +76,23 @@ def _ask_index(path: Path, question: Callable[[Json], bool]) -> bool:
         return False
 
 
+def scene_index(number: object, count: int) -> int:
+    """Turn a user's number of one of `count` scenes, from 1, into its index. Raises SettingError."""
+    if isinstance(number, bool) or not isinstance(number, Integral) or not 1 <= int(number) <= count:
+        raise SettingError("scene", f"must be a number from 1 to {count}, not {format_value(number)}.")
+    return int(number) - 1
+
+
 def load_scene(path: Path, number: int | None = None) -> Scene:
     """Read the scene with this number, from 1, or else the current one. Raises InputError, also if it lacks its result.
 
     A file that holds more than a result (other scenes, words, or a study that was edited since) becomes one of the result's
     inputs, since saving the result over it would lose that.
     """
+    count = scene_count(path)
+    position = None if number is None else scene_index(number, count)
     with read_archive(path) as (index, get):
-        count = len(index["scenes"])
-        exists = number is None or 1 <= number <= count
-        position = None if number is None else number - 1
-        reader = DocumentReader(index, get, path, trusts_moves=True)
-        scene = reader.one_scene(position) if exists else None
-    if scene is None:
-        raise SettingError("scene", f'must be from 1 to {count}, or "all", not {number}.')
+        scene = DocumentReader(index, get, path, trusts_moves=True).one_scene(position)
     if scene.pad:  # any result is that of the study behind it
         return replace(scene, result=None)
     if scene.result is None:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from bvdesk.datasets import Dataset, KnownTruth
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
-from bvdesk.engine.evaluation.protocol import AnyEvaluation, PlannedStep, Stage
+from bvdesk.engine.evaluation.protocol import AnyEvaluation, Phase, PlannedStep
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner
@@ -59,14 +59,14 @@ class StudyAccumulator:
     def add(self, evaluation_index: int, outcome: object) -> None:
         self._accumulators[evaluation_index].add(outcome)
 
-    def next_stages(self, remaining: range) -> list[Stage]:
-        """Decide each evaluation's stage after the pilot. All go on as far as the one that needs most."""
-        stages = [
-            accumulator.next_stage(evaluation.steps, remaining)
+    def next_phases(self, remaining: range) -> list[Phase]:
+        """Decide each evaluation's phase after the pilot. All go on as far as the one that needs most."""
+        phases = [
+            accumulator.next_phase(evaluation.steps, remaining)
             for evaluation, accumulator in zip(self._evaluations, self._accumulators, strict=True)
         ]
-        longest = max((stage.replicates for stage in stages), key=len)
-        return [replace(stage, replicates=longest) for stage in stages]
+        longest = max((phase.replicates for phase in phases), key=len)
+        return [replace(phase, replicates=longest) for phase in phases]
 
     def steps(self) -> tuple[tuple[Step, ...], ...]:
         """Make the steps of the replicates so far, by series and then by case."""

@@ -37,8 +37,8 @@ class PlannedStep:
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A stretch of replicates. A run may begin with a short pilot stage, which shows what the rest can do without."""
+class Phase:
+    """A stretch of replicates. A run may begin with a short pilot phase, which shows what the rest can do without."""
 
     replicates: range
     skipped: frozenset[int] = frozenset()  # the indices of variants that are no longer fitted
@@ -50,7 +50,7 @@ class Task(NamedTuple):
 
     replicates: range  # to which it contributes
     part: int = 0  # tells it from the evaluation's other tasks on these replicates
-    skipped: frozenset[int] = frozenset()  # as in its stage
+    skipped: frozenset[int] = frozenset()  # as in its phase
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ class Accumulator(Protocol[Outcome_contra]):
     def add(self, outcome: Outcome_contra) -> None:
         """Take in one outcome. They come in the order of their replicates."""
 
-    def next_stage(self, steps: Sequence[PlannedStep], remaining: range) -> Stage:
-        """Decide, after the pilot stage, what is still worth doing of the `remaining` replicates."""
+    def next_phase(self, steps: Sequence[PlannedStep], remaining: range) -> Phase:
+        """Decide, after the pilot phase, what is still worth doing of the `remaining` replicates."""
 
     def step(self, planned: PlannedStep) -> Step:
         """Make a step of the replicates so far. Later outcomes do not change it."""
@@ -95,8 +95,8 @@ class Evaluation(ABC, Generic[DatasetT, Outcome]):
     # The method.
 
     @abstractmethod
-    def tasks(self, stage: Stage) -> Iterator[Task]:
-        """List the tasks whose first replicate lies in the stage, ordered by that replicate and then by their part."""
+    def tasks(self, phase: Phase) -> Iterator[Task]:
+        """List the tasks whose first replicate lies in the phase, ordered by that replicate and then by their part."""
 
     @abstractmethod
     def run(self, task: Task) -> Mapping[int, Outcome]:
@@ -109,7 +109,7 @@ class Evaluation(ABC, Generic[DatasetT, Outcome]):
     @property
     @abstractmethod
     def pilot_replicates(self) -> int:
-        """The length of the pilot stage; 0 if it would show nothing."""
+        """The length of the pilot phase; 0 if it would show nothing."""
 
     @property
     def max_replicates(self) -> int:
@@ -118,6 +118,11 @@ class Evaluation(ABC, Generic[DatasetT, Outcome]):
     def preparations(self) -> list[Callable[[], None]]:
         """List the work that all replicates share, and that must come first."""
         return []
+
+    @classmethod
+    def check_learner(cls, dataset: DatasetT, learner: Learner) -> None:
+        """Raise InputError, before a run, if this way of evaluating would misjudge the learner."""
+        return
 
     @classmethod
     def follow_up(cls, result: Result, parallel_map: ParallelMap) -> object | None:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bvdesk.core.errors import SettingError
+from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.engine.evaluation.planning import KEPT_BYTES, evaluation_class
 from bvdesk.engine.execution.machine import free_bytes
-from bvdesk.engine.study.series import DATASET_PREFIX, Series
+from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import Study
 from bvdesk.engine.study.sweep import Sweep
 

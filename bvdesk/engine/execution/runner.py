@@ -1,4 +1,4 @@
-"""Running a study: its preparations, its stages of replicates and its follow-up, with progress and partial results."""
+"""Running a study: its preparations, its phases of replicates and its follow-up, with progress and partial results."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -6,14 +6,13 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import tee
-from threading import Event
 from typing import Any
 
 from bvdesk.core.errors import FitError, SettingError
 from bvdesk.core.formatting import format_value
 from bvdesk.engine.evaluation.conditions import fitting_conditions
-from bvdesk.engine.evaluation.planning import StudyAccumulator, needs_processes, plan_evaluations
-from bvdesk.engine.evaluation.protocol import AnyEvaluation, Stage
+from bvdesk.engine.evaluation.planning import StudyAccumulator, evaluation_class, needs_processes, plan_evaluations
+from bvdesk.engine.evaluation.protocol import AnyEvaluation, Phase
 from bvdesk.engine.execution.cluster import count_executor_workers
 from bvdesk.engine.execution.machine import usable_cores
 from bvdesk.engine.execution.memory import Processes, check_memory, workers_that_fit
@@ -48,7 +47,7 @@ class Progress:
 
 
 class Run:
-    """One run of a study. `execute` blocks, and any other thread may call `stop`."""
+    """One run of a study. `execute` blocks; to stop it, call it within `cancellable`."""
 
     def __init__(
         self,
@@ -64,21 +63,19 @@ class Run:
         self._pool = pool
         self._first_partial = first_partial
         self._next_partial = 0.0  # the time at which one is due
-        self._stop = Event()
-
-    def stop(self) -> None:
-        self._stop.set()
 
     def execute(self, workers: int | None = None, threads: Executor | None = None, executor: Any = None) -> Result:
         """Run the study, or raise Cancelled if it is stopped. `open_scheduler` describes the arguments."""
         self.study.check_ready()
+        for series in self.study.series:
+            evaluation_class(series.dataset).check_learner(series.dataset, series.learner)
         workers = self._count_workers(workers, executor)
-        with open_scheduler(self._stop, workers, threads, self._pool, executor) as scheduler, fitting_conditions():
+        with open_scheduler(workers, threads, self._pool, executor) as scheduler, fitting_conditions():
             evaluations = plan_evaluations(self.study)
             for evaluation in evaluations:
                 self._prepare(evaluation, scheduler)
             self._next_partial = time.monotonic() + self._first_partial
-            result = self._run_stages(_Replicates(self.study, evaluations, scheduler))
+            result = self._run_phases(_Replicates(self.study, evaluations, scheduler))
             _check_some_fit_worked(result)
             return self._follow_up(result, evaluations[0], scheduler)
 
@@ -103,33 +100,33 @@ class Run:
             pace.count_task()
             self._report(f"Measuring distances, {100 * pace.n_done // pace.n_tasks}%", pace.share, pace.seconds_left())
 
-    def _run_stages(self, replicates: "_Replicates") -> Result:
-        """Run the pilot stage, if any evaluation wants one, and then what is still worth doing."""
+    def _run_phases(self, replicates: "_Replicates") -> Result:
+        """Run the pilot phase, if any evaluation wants one, and then what is still worth doing."""
         evaluations = replicates.evaluations
         options = self.study.options
         n_pilot = max(evaluation.pilot_replicates for evaluation in evaluations)
         n_allowed = min(evaluation.max_replicates for evaluation in evaluations)
         n_planned = min(options.replicates, max(n_pilot, n_allowed))
         if 0 < n_pilot < n_planned:
-            pilot = [Stage(range(n_pilot)) for _ in evaluations]
-            self._run_stage(replicates, pilot, n_planned, may_be_last=options.stop_early)
-            stages = replicates.accumulator.next_stages(range(n_pilot, n_planned))
+            pilot = [Phase(range(n_pilot)) for _ in evaluations]
+            self._run_phase(replicates, pilot, n_planned, may_be_last=options.stop_early)
+            phases = replicates.accumulator.next_phases(range(n_pilot, n_planned))
         else:
-            stages = [Stage(range(n_planned)) for _ in evaluations]
-        n_needed = stages[0].replicates.stop
-        self._run_stage(replicates, stages, n_needed)
+            phases = [Phase(range(n_planned)) for _ in evaluations]
+        n_needed = phases[0].replicates.stop
+        self._run_phase(replicates, phases, n_needed)
         return replace(replicates.result(), needed_no_more=n_needed < options.replicates)
 
-    def _run_stage(
-        self, replicates: "_Replicates", stages: Sequence[Stage], n_planned: int, may_be_last: bool = False
+    def _run_phase(
+        self, replicates: "_Replicates", phases: Sequence[Phase], n_planned: int, may_be_last: bool = False
     ) -> None:
-        """Run one stage of a run that has at most `n_planned` replicates, and report on the way."""
-        stretch = stages[0].replicates
+        """Run one phase of a run that has at most `n_planned` replicates, and report on the way."""
+        stretch = phases[0].replicates
         unit = replicates.evaluations[0].unit
         goal = f"at least {stretch.stop}" if may_be_last else str(n_planned)
         n_to_follow = 0 if may_be_last else n_planned - stretch.stop
         n_complete = stretch.start
-        for pace in replicates.run_stage(stages):
+        for pace in replicates.run_phase(phases):
             has_advanced = replicates.n_complete > n_complete
             n_complete = replicates.n_complete
             share = (stretch.start + pace.share * len(stretch)) / n_planned
@@ -173,7 +170,7 @@ class _Replicates:
         self._study = study
         self._scheduler = scheduler
         self._buffer = OutcomeBuffer(self.accumulator.add)
-        self._run_task = partial(run_task, evaluations)  # one object for all stages, so that it is sent only once
+        self._run_task = partial(run_task, evaluations)  # one object for all phases, so that it is sent only once
         self._needs_process = [evaluation.needs_process(evaluation.variants) for evaluation in evaluations]
         # All take the same batches, so that they complete the same replicates together.
         self._batch_size = min(evaluation.max_batch_size for evaluation in evaluations)
@@ -182,11 +179,11 @@ class _Replicates:
     def n_complete(self) -> int:
         return self._buffer.n_complete
 
-    def run_stage(self, stages: Sequence[Stage]) -> Iterator["_Pace"]:
-        """Run each evaluation's stage, and yield after every task."""
-        stages = [replace(stage, batch_size=self._batch_size) for stage in stages]
-        pace = _Pace(n_tasks=self._buffer.begin_stage(self.evaluations, stages))
-        tasks, tasks_to_start = tee(order_tasks(self.evaluations, stages))
+    def run_phase(self, phases: Sequence[Phase]) -> Iterator["_Pace"]:
+        """Run each evaluation's phase, and yield after every task."""
+        phases = [replace(phase, batch_size=self._batch_size) for phase in phases]
+        pace = _Pace(n_tasks=self._buffer.begin_phase(self.evaluations, phases))
+        tasks, tasks_to_start = tee(order_tasks(self.evaluations, phases))
         needs_process = self._task_needs_process if any(self._needs_process) else None
         for task, outcomes in zip(
             tasks, self._scheduler.map(self._run_task, tasks_to_start, needs_process), strict=True

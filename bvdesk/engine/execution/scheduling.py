@@ -86,14 +86,12 @@ class Scheduler:
 
 @contextmanager
 def open_scheduler(
-    stop: Event, workers: int, threads: Executor | None = None, pool: WorkerPool | None = None, executor: Any = None
+    workers: int, threads: Executor | None = None, pool: WorkerPool | None = None, executor: Any = None
 ) -> Iterator[Scheduler]:
-    """Provide a scheduler for the length of one run.
+    """Provide a scheduler for the length of one run. Its tasks are cancelled when the block ends.
 
     Parameters
     ----------
-    stop : Event
-        Setting it raises Cancelled in the block and ends its tasks. It is set when the block ends.
     workers : int
         How many tasks may run at once on this computer.
     threads : Executor, optional
@@ -103,6 +101,7 @@ def open_scheduler(
     executor : dask Client or Executor, optional
         Takes all the tasks of `Scheduler.map`.
     """
+    stop = Event()
     default_threads = ThreadPoolExecutor(workers, "bvdesk")
     if threads is None and workers > 1:
         threads = default_threads

@@ -31,7 +31,11 @@ class Needs(Enum):
 
 @dataclass(frozen=True)
 class Loss(ABC):
-    """A loss at given evaluation points. Each fit is encoded so that the terms follow from the moments of the codes.
+    """A loss at given evaluation points. It sees each fit through its *code*.
+
+    A code is what `encode` makes of a fit's predictions: the predictions themselves, say, or their logarithms. It is not
+    the *class code* of ±0.9, in which learners get and predict classes. Fits are not kept, so a loss's terms must follow
+    from the mean of the codes and their spread (the sum of squared distances from that mean), as `Moments` holds them.
 
     Attributes
     ----------
@@ -196,9 +200,8 @@ class Brier(Loss):
     mean_hides_variance = True
 
     def encode(self, predictions: Array) -> Array:
-        clipped = class_probabilities(predictions).clip(
-            0, 1
-        )  # a learner that regresses on the class code may overshoot
+        # A learner that regresses on the class code may overshoot.
+        clipped = class_probabilities(predictions).clip(0, 1)
         return self.encode_probabilities(clipped / np.maximum(clipped.sum(axis=-1, keepdims=True), TINY))
 
     def encode_probabilities(self, probabilities: Array) -> Array:

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
+from bvdesk.core.ranking import failed_last, index_of_lowest
 from bvdesk.core.samples import Array
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.results.columns import build_columns
@@ -22,6 +21,7 @@ from bvdesk.engine.results.notices import (
 )
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.study import Study
+from bvdesk.learners import Learner
 from bvdesk.version import __version__
 
 
@@ -77,9 +77,26 @@ class Result:
         return build_columns(self.study, self.steps)
 
     @property
+    def ranked_series(self) -> list[int]:
+        """The indices of the series, in the order of their lowest totals."""
+        totals = [steps[self.best(series)].terms.total.value for series, steps in enumerate(self.steps)]
+        return failed_last(totals).argsort(kind="stable").tolist()
+
+    @property
     def best_series(self) -> int:
-        """The index of the series that reaches the lowest total."""
-        return index_of_lowest_total([steps[index_of_lowest_total(steps)] for steps in self.steps])
+        return self.ranked_series[0]
+
+    @property
+    def best_step(self) -> tuple[int, int]:
+        """The series and the index of the step with the lowest total of all."""
+        series = self.best_series
+        return series, self.best(series)
+
+    def learner_at(self, series: int, index: int) -> Learner:
+        """Return a step's learner. One that keeps the best of several values of a setting is set to that value."""
+        learner = self.study.series[series].cases[index].learner
+        best = self.steps[series][index].best
+        return learner.changed(best.setting, best.value) if best else learner
 
     def model_name(self, series: int, index: int, in_words: bool = False) -> str:
         """Name a step's model. Its setting goes by its key, for those who will type that, or `in_words` for a reader."""
@@ -132,5 +149,4 @@ class Result:
 
 
 def index_of_lowest_total(steps: Sequence[Step]) -> int:
-    """Find the best step. One whose fits failed comes last."""
-    return int(np.nan_to_num([step.terms.total.value for step in steps], nan=np.inf).argmin())
+    return index_of_lowest([step.terms.total.value for step in steps])

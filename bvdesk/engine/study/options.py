@@ -7,7 +7,7 @@ from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Domain
-from bvdesk.core.settings import Settings
+from bvdesk.core.settings import SEED, Settings
 from bvdesk.datasets import Dataset
 from bvdesk.engine.losses.decompositions import LOSSES, Loss, Needs, Squared, ZeroOne
 from bvdesk.learners import Learner
@@ -39,7 +39,14 @@ class Options(Settings):
         title="Stop early",
         description="Do fewer of the replicates, if the rest would hardly shrink the standard errors.",
     )
-    seed: int = Field(0, ge=0, le=2**63 - 1, title="Seed", description="The same seed gives the same training sets.")
+    seed: int = Field(
+        0,
+        ge=0,
+        le=2**63 - 1,
+        title="Seed",
+        description="The same seed gives the same training sets.",
+        json_schema_extra=SEED,
+    )
     seeds: int = Field(
         1,
         ge=1,

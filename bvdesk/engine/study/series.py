@@ -12,6 +12,7 @@ from bvdesk.core.formatting import describe_unknown, format_names
 from bvdesk.core.plugins import is_built_in
 from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
+from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.datasets.missing import MissingDataset, summarise
 from bvdesk.engine.study.options import Options, suitable_losses
 from bvdesk.engine.study.sweep import Sweep
@@ -19,7 +20,6 @@ from bvdesk.learners import Learner
 from bvdesk.learners.registry import learner_to_table
 
 Owner = Literal["dataset", "learner"]
-DATASET_PREFIX = "dataset."  # before a name that the learner has too, it means the dataset's setting
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ class Series:
         learner = self.learner.for_sweep(sweep.parameter, sweep.values)
         if sweep.against:
             learner = learner.for_sweep(sweep.against.parameter, sweep.against.values)
-        return replace(self, learner=learner, sweep=_standardise_names(sweep, learner))
+        if sweep.follow:
+            learner = sweep.follow.prepare(learner, sweep.values)
+        return replace(self, learner=learner, sweep=_standardise_names(sweep, learner, self.dataset))
 
     @cached_property
     def sweepable(self) -> dict[str, Spec]:
@@ -211,11 +213,13 @@ class Series:
             raise error.inside(owner) from None
 
 
-def _standardise_names(sweep: Sweep, learner: Learner) -> Sweep:
-    """Lower a parameter's case unless the learner has that very name. Keep "dataset." only if the learner has the name too."""
+def _standardise_names(sweep: Sweep, learner: Learner, dataset: Dataset) -> Sweep:
+    """Lower a parameter's case unless a setting has that very name. Keep "dataset." only if the learner has the name too."""
     learner_specs = learner.numeric_specs()
-    name = sweep.parameter if sweep.parameter in learner_specs else sweep.parameter.lower()
+    name = sweep.parameter
+    if name not in learner_specs and name.removeprefix(DATASET_PREFIX) not in dataset.numeric_specs():
+        name = name.lower()
     if name.removeprefix(DATASET_PREFIX) not in learner_specs:
         name = name.removeprefix(DATASET_PREFIX)
-    against = _standardise_names(sweep.against, learner) if sweep.against else None
+    against = _standardise_names(sweep.against, learner, dataset) if sweep.against else None
     return replace(sweep, parameter=name, against=against)

@@ -1,6 +1,6 @@
 """A study: a list of labelled series, and the options with which they are run."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.formatting import describe_unknown
-from bvdesk.core.settings import field_specs, parse_section
+from bvdesk.core.settings import check_keys, field_specs, parse_section
 from bvdesk.datasets import Dataset, registry
 from bvdesk.engine.study.former_settings import is_spelled_out, with_former_settings
 from bvdesk.engine.study.opening import Opening
@@ -54,7 +53,7 @@ class Study:
     def parse(cls, raw: Mapping[str, Any], folder: Path | None = None, check: bool = True) -> "Study":
         """Validate a user's study. Relative paths start at `folder`. Without `check`, its parts need not fit together."""
         top = parse_section(raw, "study")
-        _check_keys(top, [*field_specs(Options), *SECTIONS, "series", "view", "stopped"])
+        check_keys(top, [*field_specs(Options), *SECTIONS, "series", "view", "stopped"])
         stopped_after_one = top.get("stopped") is True and top.get("replicates") == 1
         if stopped_after_one:
             del top["replicates"]
@@ -139,8 +138,7 @@ class Study:
     @property
     def data_files(self) -> list[Path]:
         """The files that the study's datasets name."""
-        files = (getattr(dataset, "file", None) for dataset in self.datasets)
-        return [file for file in files if file]
+        return [dataset.data_file for dataset in self.datasets if dataset.data_file]
 
     def inputs(self, saving: Saving | None = None) -> list[Path]:
         """List the files that no output may replace. A study may replace its study file, and a result its result file."""
@@ -220,7 +218,7 @@ def _parse_all_series(top: dict[str, Any], folder: Path | None) -> tuple[Series,
 
 
 def _parse_series(table: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:
-    _check_keys(table, ("label", *SECTIONS))
+    check_keys(table, ("label", *SECTIONS))
     label = table.get("label", "")
     if isinstance(label, bool) or not isinstance(label, str | int | float) or len(str(label)) > MAX_LABEL_LENGTH:
         raise SettingError("label", f"must be text of at most {MAX_LABEL_LENGTH} characters.")
@@ -240,7 +238,7 @@ def _parse_series(table: dict[str, Any], folder: Path | None, datasets: dict[str
     chosen = dict(dataset_entry)
     wanted = {name: value for name, value in learner.dataset_defaults(dataset).items() if name not in chosen}
     if wanted:
-        dataset = dataset.parse({**dict(dataset), **wanted})
+        dataset = dataset.with_settings(wanted)
 
     series = Series(str(label), dataset, learner, sweep=None)
     if table.get("sweep") is None:
@@ -258,12 +256,6 @@ def _build_shared_dataset(
     if key not in datasets:
         datasets[key] = registry.build_dataset(entry, folder)
     return datasets[key]
-
-
-def _check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
-    for key in table:
-        if key not in known:
-            raise SettingError(key, describe_unknown("setting", key, known))
 
 
 def _series_key(index: int, n_series: int) -> str:

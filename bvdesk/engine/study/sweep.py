@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.formatting import describe_unknown, format_number, format_value
+from bvdesk.core.formatting import format_number, format_value
 from bvdesk.core.number_lists import check_unambiguous, is_finite_number, split_number_list
-from bvdesk.core.settings import Settings, Spec, parse_section
+from bvdesk.core.settings import Settings, Spec, check_keys, parse_section
 from bvdesk.learners import Learner
 
 T = TypeVar("T")
@@ -31,6 +31,15 @@ class Follow(Settings):
     parameter: str
     scale: float = Field(1, ge=1e-12, le=1e12, title="Scale", description="The setting is scale × N to this power.")
     power: float = Field(0.5, ge=-4, le=4, title="Power of N", description="0.5 makes the setting grow like √N.")
+
+    def prepare(self, learner: Learner, swept_values: Sequence[float]) -> Learner:
+        """Make a caller's parameter numeric if it is now None, say. Values that are all 1 or more make it a count."""
+        if self.parameter in learner.numeric_specs():
+            return learner
+        is_count = all(math.log(self.scale) + self.power * math.log(value) >= 0 for value in swept_values if value > 0)
+        return learner.for_sweep(
+            self.parameter, [1 if is_count else 0.5]
+        )  # only the type matters; `apply` sets the value
 
     def apply(self, learner: Learner, swept_value: float) -> Learner:
         """Return the learner with the following setting at its value for `swept_value`."""
@@ -63,13 +72,12 @@ class Sweep:
         keys = ["parameter", "values", "log", "names"]
         if not is_second_axis:
             keys += ["follow", "against"]
-        for key in raw:
-            if key not in keys:
-                raise SettingError(key, describe_unknown("setting", key, keys))
+        check_keys(raw, keys)
         if not isinstance(raw.get("parameter"), str):
             raise SettingError("parameter", 'must name a numeric setting, such as "k".')
         parameter = raw["parameter"].strip()
-        spec = (sweepable or {}).get(parameter.lower())
+        specs = sweepable or {}
+        spec = specs.get(parameter) or specs.get(parameter.lower())
         values = _check_values(raw.get("values", ()), are_whole=spec is not None and spec.type is int)
         log = raw.get("log", _suits_log_axis(values))
         if not isinstance(log, bool):

@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
 from bvdesk.core.number_lists import check_unambiguous
+from bvdesk.core.ranking import index_of_lowest
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
 from bvdesk.learners.base import Choice, Fit, Learner
@@ -68,14 +69,14 @@ class CrossValidated(Wrapper):
         return {"learner." + self._chosen_setting(domain), *super().ignored_settings(domain)}
 
     def scratch_bytes(self, domain: Domain) -> float:
-        return max(variant.scratch_bytes(domain) for variant in _make_grid(self, domain).variants)
+        return max(variant.scratch_bytes(domain) for variant in search_grid(self, domain).variants)
 
     def check(self, domain: Domain) -> None:
-        for variant in _make_grid(self, domain).variants:
+        for variant in search_grid(self, domain).variants:
             Wrapper.check(self.model_copy(update={"learner": variant}), self._fold_domain(domain))
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        grid = _make_grid(self, sample.domain)
+        grid = search_grid(self, sample.domain)
         seed = np.random.SeedSequence(random.integers(2**63))
         errors = np.empty(len(grid.variants))
         for family in grid.families:
@@ -83,14 +84,9 @@ class CrossValidated(Wrapper):
             if held_out is None:
                 held_out = family.cross_val_predict(sample, assign_folds(len(sample), self.folds, seed), seed)
             errors[list(family.indices)] = [_validation_error(predictions, sample) for predictions in held_out]
-        best = int(np.nan_to_num(errors, nan=np.inf).argmin())
+        best = index_of_lowest(errors)
         fit = checked_fit(grid.variants[best], sample, queries, np.random.default_rng(seed))
         return replace(fit, coefficients=None, choice=Choice(grid.setting, grid.values, best))
-
-    def search_grid(self, domain: Domain) -> tuple[str, tuple[float, ...], list[Learner]]:
-        """Return the setting that is chosen, the values that are tried, and the inner learner at each value."""
-        grid = _make_grid(self, domain)
-        return grid.setting, grid.values, grid.variants
 
     def _chosen_setting(self, domain: Domain) -> str:
         name = self.parameter.strip()
@@ -110,7 +106,9 @@ def assign_folds(n_points: int, n_folds: int, seed: np.random.SeedSequence) -> A
     return np.random.default_rng(seed).permutation(n_points) % n_folds
 
 
-class _Grid(NamedTuple):
+class SearchGrid(NamedTuple):
+    """What a cross-validated learner chooses among."""
+
     setting: str  # the one that is chosen
     values: tuple[float, ...]
     variants: list[Learner]  # one for each value
@@ -118,7 +116,7 @@ class _Grid(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _make_grid(chooser: CrossValidated, domain: Domain) -> _Grid:
+def search_grid(chooser: CrossValidated, domain: Domain) -> SearchGrid:
     inner = chooser.learner
     name = chooser._chosen_setting(domain)
     numeric = inner.numeric_specs()
@@ -136,7 +134,7 @@ def _make_grid(chooser: CrossValidated, domain: Domain) -> _Grid:
         variants = [inner.changed(name, value) for value in values]
     except SettingError as error:
         raise SettingError("values", f"{error.key} {error.problem}") from None
-    return _Grid(name, values, variants, group_into_families(variants))
+    return SearchGrid(name, values, variants, group_into_families(variants))
 
 
 def _validation_error(predictions: Array, sample: Sample) -> float:

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Domain, Points, Sample, Task
+from bvdesk.core.samples import Domain, Points, Sample, TaskKind
 from bvdesk.learners.base import Fit, Learner
 
 
@@ -14,7 +14,7 @@ class Gaussian(Learner):
     """The Gaussian of maximum likelihood. It has little variance, and as much bias as the truth is not Gaussian."""
 
     title: ClassVar[str] = "One Gaussian"
-    tasks: ClassVar[tuple[Task, ...]] = ("density",)
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("density",)
     interruptible: ClassVar[bool] = True
 
     kind: Literal["gaussian"] = "gaussian"

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.core.samples import Array, Domain, Points, Sample, Task
+from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind
 from bvdesk.learners.base import Fit, Learner
 
 
@@ -14,7 +14,7 @@ class Histogram(Learner):
     """Counts the samples in equal cells."""
 
     title: ClassVar[str] = "Histogram"
-    tasks: ClassVar[tuple[Task, ...]] = ("density",)
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("density",)
     interruptible: ClassVar[bool] = True
 
     kind: Literal["histogram"] = "histogram"

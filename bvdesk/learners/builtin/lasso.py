@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from bvdesk.core.samples import Array, Domain, Task
+from bvdesk.core.samples import Array, Domain, TaskKind
 from bvdesk.learners.estimator import Estimator
 
 
@@ -13,7 +13,7 @@ class Lasso(Estimator):
     """A linear model whose penalty sets the weights of weak inputs to 0."""
 
     title: ClassVar[str] = "Lasso"
-    tasks: ClassVar[tuple[Task, ...]] = ("regression",)
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("regression",)
 
     kind: Literal["lasso"] = "lasso"
     alpha: float = Field(

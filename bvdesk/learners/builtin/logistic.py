@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from bvdesk.core.samples import Array, Domain, Task
+from bvdesk.core.samples import Array, Domain, TaskKind
 from bvdesk.learners.estimator import Estimator, single_row
 
 
@@ -13,7 +13,7 @@ class Logistic(Estimator):
     """A linear classifier with a penalty on its weights."""
 
     title: ClassVar[str] = "Logistic regression"
-    tasks: ClassVar[tuple[Task, ...]] = ("classification",)
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("classification",)
 
     kind: Literal["logistic"] = "logistic"
     c: float = Field(

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from bvdesk.core.samples import Array, Domain, Points, Sample, Task
+from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind
 from bvdesk.kernels.parzen import window_means
 from bvdesk.learners.metric import MetricLearner
 
@@ -15,7 +15,7 @@ class Parzen(MetricLearner):
     """Averages all the targets, with weights that fade with distance. For a density: a Gaussian on each sample."""
 
     title: ClassVar[str] = "Parzen windows"
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification", "density")
+    tasks: ClassVar[tuple[TaskKind, ...]] = ("regression", "classification", "density")
     interruptible: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "bandwidth"
 

@@ -72,6 +72,35 @@ def test_version_2_opens_whole():
     assert diagnosis.series.dataset.frame.inputs.shape == (30, 2)
 
 
+def test_version_3_opens_whole():
+    """An earlier bvdesk wrote it: a diagnosis without its rows, a sweep and a drawing."""
+    diagnosis, curve, drawing = load_document(SAVED / "version-3.bvd").scenes
+    assert not diagnosis.series.dataset.has_rows
+    assert curve.result.table["total"].tolist() == [0.03490302883172009, 0.009362184336445159]
+    assert (drawing.script.text, drawing.pad.shift, len(drawing.pad.strokes[0])) == ("A seven", 1, 3)
+    result = bvdesk.load(SAVED / "version-3.bvd")
+    assert result.leaderboard["model"].tolist() == ["ridge", "stump", "constant"]
+    assert result.leaderboard["behind_se"].tolist() == [0, 0.07901580850881154, 0.2547268685033711]
+    assert (result.diagnosis.finding, len(result.diagnosis.remedies)) == ("near-floor", 9)
+    assert "Trained on all 40 rows, ridge has a squared loss of 0.087 ± 0.024" in result.verdict
+
+
+@pytest.mark.parametrize(
+    ("series", "behind_se"),
+    [((1,), [0]), ((2,), [0]), ((0, 1), [0, 0.25473]), ((2, 1), [0, 0.07902]), ((0, 2), [0, np.nan])],
+)
+def test_paired_errors_stay_with_their_series_when_the_rows_are_gone(series, behind_se):
+    """The series are the constant, ridge and the stump. Each was paired only with ridge."""
+    leaderboard = bvdesk.load(SAVED / "version-3.bvd").only(*series).leaderboard
+    np.testing.assert_allclose(leaderboard["behind_se"], behind_se, atol=1e-5)
+
+
+@pytest.mark.parametrize("scene", [0, 4, "all", 1.0, True])
+def test_a_wrong_scene_is_refused_with_the_numbers_that_there_are(scene):
+    with pytest.raises(bvdesk.SettingError, match="scene: must be a number from 1 to 3, not"):
+        bvdesk.load(SAVED / "version-3.bvd", scene)
+
+
 def test_version_1_taught_digits_open(monkeypatch):
     monkeypatch.setenv("BVDESK_DATA", str(SAVED))
     assert [(lesson.digit, lesson.drawing.ink is None) for lesson in taught.read_taught_digits()] == [

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import bvdesk
-from bvdesk.core.cancel import Cancelled
+from bvdesk.core.cancel import Cancelled, cancellable
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.builtin.knn import NearestNeighbours
@@ -92,13 +93,14 @@ def test_a_gain_that_stops_training_is_reported():
 
 def test_stop_ends_a_run_and_partial_results_stay_as_they_were():
     partials = []
+    stopped = Event()
 
     def stop(result):
         partials.append((result, result.steps[0][0].against_truth.mean_fit.copy()))
-        run.stop()
+        stopped.set()
 
     run = Run(Study.parse(study(replicates=100_000)), on_partial=stop)
-    with pytest.raises(Cancelled):
+    with pytest.raises(Cancelled), cancellable(stopped):
         run.execute(2)
     result, mean = partials[0]
     assert not result.complete

@@ -16,7 +16,7 @@ from tests.making import flats, study
 
 
 @pytest.mark.parametrize("which", [0, 1])
-def test_either_of_two_nested_stops_ends_the_work_and_what_it_inherit_stops(which):
+def test_either_of_two_nested_stops_ends_the_work_and_what_it_handed_on(which):
     stops = Event(), Event()
     with ThreadPoolExecutor(1) as thread, cancellable(stops[0]), cancellable(stops[1]):
         never = Future()

@@ -9,7 +9,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Problem
 from bvdesk.engine.evaluation.known_truth.outcome import BatchOutcome, Scores
-from bvdesk.engine.evaluation.protocol import PlannedStep, Stage
+from bvdesk.engine.evaluation.protocol import Phase, PlannedStep
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.losses.estimates import Estimate, RunningMoments, squared_norm, standard_error
 from bvdesk.engine.losses.terms import Terms, estimate_terms
@@ -71,13 +71,13 @@ class KnownTruthAccumulator:
         self._recorder.add(outcome)
         self._n_replicates += len(succeeded)
 
-    def next_stage(self, steps: Sequence[PlannedStep], remaining: range) -> Stage:
+    def next_phase(self, steps: Sequence[PlannedStep], remaining: range) -> Phase:
         """Keep every replicate, but skip the last candidates of a step, such as a network's, where they only get worse."""
         totals = np.concatenate(self._pilot_totals)
         skipped: set[int] = set()
         for step in steps:
             skipped.update(step.candidates[index] for index in find_beaten_tail(totals[:, step.candidates]))
-        return Stage(remaining, frozenset(skipped))
+        return Phase(remaining, frozenset(skipped))
 
     def step(self, planned: PlannedStep) -> Step:
         checkpoint()

@@ -17,7 +17,7 @@ from bvdesk.engine.evaluation.fitting import Attempt, attempt_fits
 from bvdesk.engine.evaluation.known_truth import fast_path
 from bvdesk.engine.evaluation.known_truth.accumulator import PILOT_REPLICATES, FitRecorder, KnownTruthAccumulator
 from bvdesk.engine.evaluation.known_truth.outcome import BatchOutcome, Predictions, Queries, Scores, combine_seeds
-from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, Stage, Task, fitting_seed, sampling_seed
+from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, Phase, Task, fitting_seed, sampling_seed
 from bvdesk.engine.losses.decompositions import Loss, decision_shares
 from bvdesk.engine.losses.estimates import JACKKNIFE_BLOCKS
 from bvdesk.engine.study.options import Options
@@ -42,9 +42,9 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
     def __post_init__(self) -> None:
         object.__setattr__(self, "problem", self.dataset.problem())
 
-    def tasks(self, stage: Stage) -> Iterator[Task]:
-        for start in range(0, len(stage.replicates), stage.batch_size):
-            yield Task(stage.replicates[start : start + stage.batch_size], skipped=stage.skipped)
+    def tasks(self, phase: Phase) -> Iterator[Task]:
+        for start in range(0, len(phase.replicates), phase.batch_size):
+            yield Task(phase.replicates[start : start + phase.batch_size], skipped=phase.skipped)
 
     def run(self, task: Task) -> dict[int, BatchOutcome]:
         samples = [draw_training_set(self.problem, self.options, replicate) for replicate in task.replicates]

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bvdesk.core.ranking import index_of_lowest
 from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.datasets import Problem
 from bvdesk.engine.study.series import SweepAxis
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.engine.study.what_if import as_points
 from bvdesk.learners import Learner
-from bvdesk.learners.builtin.cross_validated import CrossValidated, assign_folds
+from bvdesk.learners.builtin.cross_validated import CrossValidated, assign_folds, search_grid
 from bvdesk.learners.families import group_into_families
 
 DEFAULT_FOLDS = 5  # unless the learner cross-validates itself, and has its own
@@ -49,7 +50,7 @@ class Validator:
 
     @classmethod
     def from_tuner(cls, tuner: CrossValidated, sample: Sample) -> "Validator":
-        name, values, variants = tuner.search_grid(sample.domain)
+        name, values, variants, _ = search_grid(tuner, sample.domain)
         sweep = Sweep.parse({"parameter": name, "values": values})
         axis = SweepAxis(sweep, "learner.values", "learner", name, tuner.learner.numeric_specs()[name])
         return cls(axis, tuple(variants), tuner=tuner)
@@ -62,7 +63,7 @@ class Validator:
             folds = assign_folds(len(sample), self.tuner.folds if self.tuner else DEFAULT_FOLDS, seed)
         predictions, whole_fit_errors = self._cross_validate(problem, sample, folds, seed)
         errors = np.square(predictions - sample.targets[:, 0]).mean(axis=1)
-        chosen = int(np.nan_to_num(errors, nan=np.inf).argmin())
+        chosen = index_of_lowest(errors)
         shown = chosen if self.shown is None else self.shown
 
         fold_fits = []
@@ -101,7 +102,7 @@ class Validator:
         test_errors = np.full(len(self.variants), np.nan)
         smallest_set = sample.take(folds != 0)
         for family in group_into_families(
-            [variant if variant.can_fit(smallest_set) else None for variant in self.variants]
+            [variant if variant.can_fit(sample.domain, len(smallest_set)) else None for variant in self.variants]
         ):
             indices = list(family.indices)
             held_out = (
