@@ -21,7 +21,7 @@ FIRST_STUDY = "welcome"
 
 
 class Controllers:
-    """All of a window but its widgets. Each controller knows only those above it in this list.
+    """All of a window but its widgets. Each controller knows only those listed before it.
 
     Attributes
     ----------
@@ -49,7 +49,7 @@ class Controllers:
         self._prompts = prompts
         self.preferences = Preferences(settings)
         self.jobs = Jobs(loop)
-        self.workspace = Workspace(Document((Scene.of(preset(FIRST_STUDY), style=self.preferences.style()),)))
+        self.workspace = Workspace(Document((Scene.of(preset(FIRST_STUDY), style=self.preferences.default_view()),)))
         self.stage = Stage(self.workspace)
         log = RunLog()
         self.saver = Saver(self.workspace, self.jobs, log, prompts, self.preferences)
@@ -65,7 +65,7 @@ class Controllers:
             self.opener.open(file)
             if not self.jobs.is_busy_with(OPEN_TOPIC):  # a table or a picture, which leaves the first study in view
                 self.session.run()
-            self.autosave.look_back()
+            self.autosave.take_up_leftovers()
         elif self.is_first_launch:
             self.session.load_lesson(next(iter(lessons().values())))
             self.workspace.history.clear()
@@ -87,13 +87,13 @@ class Controllers:
         titles = [work.state.title for work in self.autosave.unwritten]
         if titles and not self._may_lose_replaced_work(titles):
             return False
-        return is_written or self.saver.may_leave()
+        return is_written or self.saver.may_close_document()
 
     def shut_down(self) -> None:
         """End all background work, and wait for it."""
         self.stop()
         self.jobs.shut_down()
-        self.session.runner.close_workers()
+        self.session.run_machine.close_workers()
         self.autosave.release()
 
     def _may_lose_replaced_work(self, titles: list[str]) -> bool:

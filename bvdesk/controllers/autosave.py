@@ -65,20 +65,15 @@ class Autosave:
         self._last_edited = self._launch_document.without_results()
         self._on_disk: Work | None = None  # what this window's file is known to hold
         self._is_in_trouble = False
-        self._leftovers = _Leftovers()
+        self._waiting_leftovers = _Leftovers()  # while a file opens
         self._quiet_timer = self._jobs.loop.make_timer(self._write)
         self._deadline_timer = self._jobs.loop.make_timer(self._write)
-        self._leftovers_timer = self._jobs.loop.make_timer(lambda: self._use_leftovers(self._leftovers))
+        self._leftovers_timer = self._jobs.loop.make_timer(lambda: self._use_leftovers(self._waiting_leftovers))
 
         self._workspace.changed.connect(self._on_document_changed)
         self._workspace.replacing.connect(self._keep_replaced)
         self._workspace.leaving_result.connect(self._keep_long_run)
         session.changed.connect(self._write_soon)
-
-    @property
-    def is_pending(self) -> bool:
-        """Whether a change has yet to reach the disk."""
-        return self._quiet_timer.is_active or self._jobs.is_busy_with(_WRITE_TOPIC)
 
     # Writing the window's document
 
@@ -228,7 +223,7 @@ class Autosave:
         else:
             self._jobs.call(_RESUME_TOPIC, self._read_last_work, self._resume_with, self._on_resume_failed)
 
-    def look_back(self) -> None:
+    def take_up_leftovers(self) -> None:
         """For a window that starts on something else: have the datasets remember their settings, and mention unsaved work."""
         if not self.folder.is_empty():
             self._jobs.call(_RESUME_TOPIC, self._read_leftovers, self._use_leftovers, self.failed.emit)
@@ -239,7 +234,7 @@ class Autosave:
 
     def recover_work(self, work: Work) -> None:
         """Open work that is in memory, such as one of `unwritten`, if the user agrees to leave the present document."""
-        if self._saver.may_leave():
+        if self._saver.may_close_document():
             self._forget(work)
             self._adopt(work)
 
@@ -263,7 +258,7 @@ class Autosave:
             self._jobs.call("tidy", self.folder.tidy, ignore, self.failed.emit)
         else:
             self._session.run_if_empty()
-            self.look_back()
+            self.take_up_leftovers()
 
     def _on_resume_failed(self, reason: str) -> None:
         self._session.run_if_empty()
@@ -303,9 +298,10 @@ class Autosave:
 
     def _use_leftovers(self, leftovers: _Leftovers) -> None:
         if self._jobs.is_busy_with(OPEN_TOPIC):  # opening clears the messages, and remembers the first study
-            self._leftovers = leftovers
+            self._waiting_leftovers = leftovers
             self._leftovers_timer.start(RETRY_DELAY)
             return
+        self._waiting_leftovers = _Leftovers()  # they may hold a private table
         self._workspace.amend(replace(self._workspace.scene, remembered=leftovers.remembered))
         if leftovers.has_unsaved_work:
             self.noted.emit(f"An earlier window left work that is not saved. It is under {RECOVERY_MENU}.")

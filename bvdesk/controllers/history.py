@@ -88,6 +88,10 @@ class History:
         return has_other_last_step
 
     def _continues_last_step(self, step: Step) -> bool:
+        """Whether the step repeats the last one within a gesture.
+
+        The text is the key on purpose: edits that the Edit menu cannot tell apart are one step to the user.
+        """
         if step.gesture is None or not self.done:
             return False
         return self.done[-1].gesture == step.gesture and self.done[-1].text == step.text

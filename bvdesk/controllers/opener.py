@@ -93,7 +93,7 @@ class Opener:
     def _preview_table(self, table: Table) -> None:
         self._table_stamp = stamp_of(table.file)
         self.table_opened.emit(table)
-        self._session.runner.start_workers()
+        self._session.run_machine.start_workers()
 
     def _show_study(self, path: Path, study: Study) -> None:
         if self._session.load(study, path.name):
@@ -103,7 +103,7 @@ class Opener:
 
     def _show_document(self, origin: Origin, document: Document) -> None:
         assert origin.path
-        if not self._saver.may_leave():
+        if not self._saver.may_close_document():
             return
         if origin.has_changed_on_disk:  # the answer may have been to save over this very file
             self.open(origin.path)

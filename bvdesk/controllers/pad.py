@@ -35,9 +35,7 @@ class PadController:
         self.failed = Signal[str]()
 
         self.recogniser: Recogniser | None = None
-        self.reading: PadReading | None = (
-            None  # the latest, which may lag behind the pad, or be of an unfinished stroke
-        )
+        self.reading: PadReading | None = None  # the latest; it may lag behind the pad, or be of an unfinished stroke
         self.has_votes = False
         self._workspace = workspace
         self._jobs = jobs

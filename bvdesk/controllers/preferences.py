@@ -1,5 +1,7 @@
 """What the window remembers between launches, besides its document."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ from bvdesk.charts.view import OVERLAYS, View
 from bvdesk.controllers.protocols import SettingsStore
 
 MAX_RECENT_FILES = 10
-MAX_WIDTH_DIGITS = 5
+DOCK_WIDTH_PATTERN = re.compile("[0-9]{1,5}")  # pixels; a longer number is damage, and could overflow in Qt
 
 
 class Preferences:
@@ -26,21 +28,30 @@ class Preferences:
         """The folder in which file dialogs open."""
         return self.text("folder")
 
-    def text(self, key: str) -> str:
-        return str(self._store.value(key, ""))
+    def remember(self, values: Mapping[str, object]) -> None:
+        """Store the values by their keys, and write them to the disk at once."""
+        for key, value in values.items():
+            self._store.setValue(key, value)
+        self._store.sync()
 
-    def is_on(self, key: str) -> bool:
-        return self.text(key).lower() != "false"
+    def value(self, key: str) -> object:
+        return self._store.value(key, "")
+
+    def text(self, key: str) -> str:
+        return str(self.value(key))
+
+    def is_on(self, key: str, default: bool) -> bool:
+        return {"true": True, "false": False}.get(self.text(key).lower(), default)
 
     def dock_widths(self, count: int) -> list[int] | None:
         widths = self.text("dock_widths").split()
-        if len(widths) == count and all(width.isdecimal() and len(width) <= MAX_WIDTH_DIGITS for width in widths):
+        if len(widths) == count and all(DOCK_WIDTH_PATTERN.fullmatch(width) for width in widths):
             return [int(width) for width in widths]
         return None
 
-    def style(self) -> View:
-        """Return the palette and the overlays of a new document."""
-        style: dict[str, Any] = {name: self.is_on(name) for name in OVERLAYS}
+    def default_view(self) -> View:
+        """Return the view of a new document, with the palette and the overlays that were last used."""
+        style: dict[str, Any] = {name: self.is_on(name, default=True) for name in OVERLAYS}
         if self.text("palette") in FIT_PALETTES:
             style["palette"] = self.text("palette")
         return View(**style)

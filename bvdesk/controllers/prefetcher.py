@@ -58,7 +58,7 @@ class Prefetcher:
         for scene in filter(session.needs_run, others):
             with suppress(InputError):
                 if scene.study.cache_key not in self._failed:
-                    run = partial(session.runner.run_quietly, scene.study.checked())
+                    run = partial(session.run_machine.run_quietly, scene.study.checked())
                     self._jobs.call(_TOPIC, run, self._on_finished, partial(self._on_failed, scene.study))
                     return
 

@@ -23,8 +23,15 @@ Each state but IDLE has one piece of work under way. Leaving a state cancels tha
 An event that the table does not list for a state is ignored. So a touch does not cancel a preview, or during a drag none
 would ever be shown.
 
-On Stop the work is cancelled: threads end at their next checkpoint, and worker processes that are in a fit are killed. The
-partial result that has arrived stays in view, unless the scene had a fuller one of the same study (`Scene.with_result`).
+Stop takes this way:
+
+1. `MainWindow._stop` calls `Controllers.stop`, which stops the runs of the other scenes and calls `Session.stop`.
+2. `RunStateMachine.stop` fires STOP, and leaving the state calls `Jobs.cancel`.
+3. That sets the job's `cancelled` event, and drops whatever the job still sends. The window does not wait.
+4. The run's threads raise `Cancelled` at their next `core.cancel.checkpoint`. One that is waiting for a worker process
+   kills it (`WorkerPool`), since a fit there has no checkpoints.
+
+The partial result that has arrived stays in view, unless the scene had a fuller one of the same study (`Scene.with_result`).
 It counts as the user's choice, and is not run again by itself. After CANCEL it counts as interrupted, and is.
 """
 
@@ -110,8 +117,8 @@ class RunRequest:
     by_hand: bool = False  # whether a touch made the study
 
 
-class Runner:
-    """The state machine. Its commands are the events, and its signals tell how the work went."""
+class RunStateMachine:
+    """The machine of the tables above. Its commands are the events, and its signals tell how the work went."""
 
     def __init__(self, jobs: Jobs, log: RunLog) -> None:
         self.timed_out = Signal[()]()

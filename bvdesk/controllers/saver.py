@@ -28,6 +28,11 @@ DOCUMENT_FORMATS = {".bvd": "bvdesk document"}
 STUDY_FORMATS = {".toml": "Study"}
 
 
+def export_topic(path: Path) -> str:
+    """Name the topic of the job that exports to a file."""
+    return f"export {path}"
+
+
 class Saver:
     """Knows what is not saved, asks about it, and saves it. Each `may_` method asks the user only if something is at stake."""
 
@@ -37,6 +42,7 @@ class Saver:
         self.said = Signal[str]()  # for the status bar
         self.told_of_rows = Signal[str]()  # which table went into a file
         self.failed = Signal[str]()
+        self.study_accepted = Signal[()]()  # it can be saved, so an earlier refusal no longer holds
 
         self.opened_pictures: set[Path] = set()  # by the Draw tab; they are inputs too
         self._workspace = workspace
@@ -69,8 +75,8 @@ class Saver:
         """Whether anything would be lost with the document."""
         return self._workspace.origin.has_unsaved_edits(self._workspace.document) or bool(self.unsaved_long_runs)
 
-    def may_leave(self) -> bool:
-        """Whether another document may take this one's place, with no way back by Undo."""
+    def may_close_document(self) -> bool:
+        """Offer to save any unsaved work, and return whether the document may go, with no way back by Undo."""
         self._prompts.finish_typing()
         if not self.has_unsaved_work:
             return True
@@ -83,7 +89,7 @@ class Saver:
     def may_replace_document(self) -> bool:
         """Whether a lesson may come or go. Undo takes that back, so only the user's words or a long run are asked about."""
         if self._workspace.origin.has_authors_words(self._workspace.document):
-            return self.may_leave()
+            return self.may_close_document()
         return self.may_discard_result()
 
     def may_discard_result(self) -> bool:
@@ -167,7 +173,7 @@ class Saver:
             study = scene.study.checked()
             if scene.result and not scene.stale and scene.view != scene.view.at_opening_of(study):
                 study = replace(study, opening=Focus(scene.result, scene.view).study_opening_here().opening)
-            self.failed.emit("")  # which withdraws an earlier refusal
+            self.study_accepted.emit()
             if path := self.ask_where("Save the study", self.stem, STUDY_FORMATS, "study"):
                 self._jobs.loop.wait_for(partial(save_study, study, path, self.inputs("study")))
                 self._preferences.note_recent(path)
@@ -175,7 +181,7 @@ class Saver:
             self.failed.emit(describe_error(error))
 
     def export(self, path: Path, write: Callable[[], RowsInside]) -> None:
-        """Write an export in the background, as a job whose topic is the path. Closing the window waits for it."""
+        """Write an export in the background. Closing the window waits for it."""
 
         def on_written(rows: RowsInside) -> None:
             self.said.emit(f"Wrote {path.name}.")
@@ -187,7 +193,7 @@ class Saver:
             self.failed.emit(reason)
 
         self.said.emit(f"Writing {path.name}…")
-        self._jobs.call(str(path), write, on_written, on_error, must_finish=True)
+        self._jobs.call(export_topic(path), write, on_written, on_error, must_finish=True)
 
     def ask_where(self, title: str, stem: str, formats: dict[str, str], saving: Saving | None = None) -> Path | None:
         """Ask for a file that may be written, and that the user agrees to replace if it exists."""

@@ -7,7 +7,7 @@ from functools import partial
 from bvdesk.charts.view import View
 from bvdesk.controllers.jobs import Jobs, describe_error
 from bvdesk.controllers.provenance import Origin, RunLog
-from bvdesk.controllers.run_states import Event, Runner, RunRequest, State
+from bvdesk.controllers.run_states import Event, RunRequest, RunStateMachine, State
 from bvdesk.controllers.saver import Saver
 from bvdesk.controllers.signals import Signal
 from bvdesk.controllers.stage import Stage
@@ -41,7 +41,7 @@ class Session:
         self.workspace = workspace
         self.jobs = jobs
         self.log = log
-        self.runner = Runner(jobs, log)
+        self.run_machine = RunStateMachine(jobs, log)
         self.run_on_change = True
         self.by_hand = False  # whether the study's last change was a touch
         self._saver = saver
@@ -50,11 +50,11 @@ class Session:
         self._fallback: Result | None = None  # comes back if the run fails
         self._declined: set[Frame] = set()  # received rows that the user chose to keep, in place of a file's
 
-        self.runner.timed_out.connect(self.run)
-        self.runner.partial_result.connect(self._show)
-        self.runner.previewed.connect(self._on_previewed)
-        self.runner.finished.connect(self._on_finished)
-        self.runner.failed.connect(self._on_failed)
+        self.run_machine.timed_out.connect(self.run)
+        self.run_machine.partial_result.connect(self._show)
+        self.run_machine.previewed.connect(self._on_previewed)
+        self.run_machine.finished.connect(self._on_finished)
+        self.run_machine.failed.connect(self._on_failed)
         workspace.study_edited.connect(self._on_study_edited)
         workspace.study_restored.connect(self._on_study_restored)
         self.opened.connect(stage.begin)
@@ -75,7 +75,7 @@ class Session:
     @property
     def is_running(self) -> bool:
         """Whether a run is under way, or about to begin."""
-        return self.runner.state is not State.IDLE
+        return self.run_machine.state is not State.IDLE
 
     @property
     def is_idle(self) -> bool:
@@ -117,8 +117,8 @@ class Session:
             self.run()
 
     def stop(self) -> None:
-        if self.runner.accepts(Event.STOP):
-            self.runner.stop(None if self.is_stale else self.result)
+        if self.run_machine.accepts(Event.STOP):
+            self.run_machine.stop(None if self.is_stale else self.result)
             self.changed.emit()
 
     def set_run_on_change(self, is_on: bool) -> None:
@@ -157,7 +157,7 @@ class Session:
         """Put a lesson in the document's place, as a step that can be undone."""
         if not self._saver.may_replace_document():
             return
-        self.runner.cancel()
+        self.run_machine.cancel()
         self.by_hand = False
         document = lesson.document(View(**self.workspace.scene.view.style()))
         self.workspace.replace_with(f"open the lesson {lesson.title}", document, Origin(is_lesson=True))
@@ -192,7 +192,7 @@ class Session:
             self._start()
 
     def _forget_run(self) -> None:
-        self.runner.cancel()
+        self.run_machine.cancel()
         self._fallback = None
         self.by_hand = False
 
@@ -213,28 +213,28 @@ class Session:
         self.by_hand = self._is_touching
         if self.checked_study() and self.run_on_change:
             if self._is_blank:
-                self.runner.cancel()
+                self.run_machine.cancel()
             elif not self._is_touching:
-                self.runner.schedule(EDIT_DELAY)
-            elif self.runner.accepts(Event.PREVIEW) and self._saver.may_discard_result():
+                self.run_machine.schedule(EDIT_DELAY)
+            elif self.run_machine.accepts(Event.PREVIEW) and self._saver.may_discard_result():
                 self._preview()
         self.changed.emit()
 
     def _on_study_restored(self) -> None:
         """Answer Undo, Redo or another scene. A study runs again only if its result is gone, or an edit cut it short."""
         if not self._is_training_scene_in_view():
-            self.runner.cancel()
+            self.run_machine.cancel()
         self._fallback = None
         self.by_hand = False
         is_due = self.run_on_change and not self.is_running and self.needs_run(self.workspace.scene)
         if is_due and not self._is_blank and self.checked_study():
-            self.runner.schedule(EDIT_DELAY)
+            self.run_machine.schedule(EDIT_DELAY)
         self._announce_result()
 
     def _is_training_scene_in_view(self) -> bool:
         document = self.workspace.document
-        request = self.runner.request
-        if request is None or self.runner.study_in_training is None:
+        request = self.run_machine.request
+        if request is None or self.run_machine.study_in_training is None:
             return False
         return request.scene_index == document.current and is_same_run(request.study, document.scene.study)
 
@@ -242,11 +242,11 @@ class Session:
 
     def _start(self) -> None:
         """Run the study in view, after reading again the tables whose files have changed."""
-        self.runner.cancel()
+        self.run_machine.cancel()
         datasets = self.workspace.scene.study.datasets
         permitted = [table for table in awaiting_consent(datasets) if self._ask_consent(table)]
         if permitted or outdated(datasets):
-            self.runner.read_tables(partial(reread, datasets, permitted), self._on_tables_read, self._refuse)
+            self.run_machine.read_tables(partial(reread, datasets, permitted), self._on_tables_read, self._refuse)
             self.changed.emit()
         else:
             self._run_if_valid()
@@ -273,11 +273,11 @@ class Session:
 
     def _run_if_valid(self) -> None:
         if study := self.checked_study():
-            self.runner.run(self._prepare_request(study))
+            self.run_machine.run(self._prepare_request(study))
         self.changed.emit()
 
     def _preview(self) -> None:
-        self.runner.preview(self._prepare_request(self.workspace.scene.study))
+        self.run_machine.preview(self._prepare_request(self.workspace.scene.study))
 
     def _prepare_request(self, study: Study) -> RunRequest:
         """Describe a run for the scene in view, and note the result to come back to if it fails."""
@@ -286,7 +286,7 @@ class Session:
         document = self.workspace.document
         return RunRequest(study, document.current, document.scene.view.replicate, self.by_hand)
 
-    # Following the runner
+    # Following the run
 
     def _show(self, result: Result) -> None:
         scene = self.workspace.scene.with_result(result)
@@ -303,9 +303,9 @@ class Session:
                 self._preview()
         elif not result.complete:
             if needs_processes(result.study):
-                self.runner.schedule(TOUCH_DELAY)
+                self.run_machine.schedule(TOUCH_DELAY)
             else:
-                self.runner.run(self._prepare_request(result.study))
+                self.run_machine.run(self._prepare_request(result.study))
         self.changed.emit()
 
     def _on_finished(self, result: Result) -> None:
@@ -316,7 +316,7 @@ class Session:
 
     def _on_failed(self, reason: str) -> None:
         """Bring back the last finished result and say why, unless touches have changed the study since."""
-        request = self.runner.request
+        request = self.run_machine.request
         if self.by_hand and request and not is_same_run(request.study, self.workspace.scene.study):
             self._preview()
             return

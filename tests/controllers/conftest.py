@@ -2,13 +2,17 @@ import sys
 
 import pytest
 
-from tests.controllers.harness import Desk, Person, one_worker_pool
+from tests.controllers.harness import Desk, Person, end_shared_workers_before, share_workers
 
 
-@pytest.fixture(autouse=True, scope="module")
-def shared_worker_pool():
-    with one_worker_pool():
-        yield
+@pytest.fixture(autouse=True)
+def shared_workers(monkeypatch):
+    share_workers(monkeypatch)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    end_shared_workers_before(nextitem)
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
 
 import pytest
 
@@ -20,15 +19,19 @@ SMALL = study(dataset={"kind": "sinusoid", "grid": 24})
 SWEEP = study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3, 9]))
 SEVERAL_BATCHES = 30  # replicates, so that a run gives a partial result
 LONG = 100  # seconds
+SHARED_POOL = WorkerPool()
 
 
-@contextmanager
-def one_worker_pool():
+def share_workers(monkeypatch):
     """Have all windows share their worker processes, which take seconds to start."""
-    with WorkerPool() as pool, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(run_states, "WorkerPool", lambda: pool)
-        patch.setattr(run_states.Runner, "close_workers", lambda _: None)
-        yield
+    monkeypatch.setattr(run_states, "WorkerPool", lambda: SHARED_POOL)
+    monkeypatch.setattr(run_states.RunStateMachine, "close_workers", lambda _: None)
+
+
+def end_shared_workers_before(next_test):
+    """End the workers unless the next test shares them, since other tests count the child processes."""
+    if next_test is None or "shared_workers" not in next_test.fixturenames:
+        SHARED_POOL.close()
 
 
 def pretend_long_run(session, seconds=LONG):
@@ -75,6 +78,12 @@ class ManualLoop:
         self.deliveries = deque()
         self.start_job = self.jobs.append
         self.post = self.deliveries.append
+
+    @property
+    def is_quiet(self):
+        """Whether nothing is left to happen, but for timers that repeat."""
+        has_timer = any(timer.is_active and not timer.repeats for timer in self.timers)
+        return not (self.jobs or self.deliveries or has_timer)
 
     def now(self):
         return self.time
@@ -153,6 +162,9 @@ class MemorySettings(dict):
     def allKeys(self):
         return list(self)
 
+    def sync(self):
+        pass
+
 
 class Desk(Controllers):
     """A window without widgets. `message` and `trouble` are what its message bars would show."""
@@ -165,6 +177,7 @@ class Desk(Controllers):
         self.message = self.trouble = ""
         for signal in (self.session.refused, self.saver.failed, self.opener.failed, self.autosave.failed):
             signal.connect(self._show_message)
+        self.saver.study_accepted.connect(lambda: self._show_message(""))
         self.autosave.noted.connect(self._show_message)
         self.autosave.trouble_changed.connect(lambda text: setattr(self, "trouble", text))
 
@@ -206,9 +219,9 @@ class Desk(Controllers):
     def wait_for_partial_result(self):
         """Step until the run has sent one. The run is then still under way."""
         arrived = []
-        self.session.runner.partial_result.connect(arrived.append)
+        self.session.run_machine.partial_result.connect(arrived.append)
         self.loop.run_until(lambda: arrived)
-        self.session.runner.partial_result.disconnect(arrived.append)
+        self.session.run_machine.partial_result.disconnect(arrived.append)
 
     def edit(self, change, *arguments):
         self.workspace.edit("edit", change, *arguments)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import weakref
 
 import pytest
 
@@ -30,7 +31,7 @@ desk.set("replicates", 7)
 desk.loop.run_until(lambda: desk.loop.jobs)
 if sys.argv[2] == "running":
     desk.loop.jobs.clear()
-desk.loop.run_until(lambda: not desk.autosave.is_pending)
+desk.loop.run_until(lambda: desk.loop.is_quiet)
 print("kept", "PySide6" in sys.modules, flush=True)
 input()
 """
@@ -259,3 +260,21 @@ def test_a_long_run_that_undo_puts_aside_can_be_recovered(desk):
     desk.settle()
     (kept,) = desk.unsaved_work()
     assert read_autosave(kept.path)[0].scene.result.study.options.seed == 7
+
+
+def test_settings_that_wait_for_a_file_to_open_are_remembered_and_then_let_go(desk, new_desk, tmp_path):
+    desk.settle(SMALL)
+    desk.saver.save_to(tmp_path / "a.bvd")
+    desk.settle(study(dataset="curve"))
+    assert desk.close()
+    later = new_desk()
+    later.start(tmp_path / "a.bvd")
+    opening = later.loop.jobs.popleft()
+    later.loop.run_until(lambda: not (later.loop.jobs or later.loop.deliveries))
+    opening()
+    later.loop.run_out()
+    remembered = [weakref.ref(scene) for scene in later.scene.remembered]
+    assert "curve" in [scene.series.dataset.kind for scene in later.scene.remembered]
+    later.workspace.start(Document((Scene.of(later.scene.study),)))
+    later.loop.run_out()
+    assert not any(reference() for reference in remembered)

@@ -171,4 +171,4 @@ def test_results_that_came_by_themselves_are_no_reason_to_ask(desk, scenes, tmp_
     save_document(Document((scenes["first"], scenes["unrun"])), tmp_path / "r.bvd")
     desk.open(tmp_path / "r.bvd")
     desk.loop.run_until(lambda: desk.workspace.document.scenes[-1].result)
-    assert desk.saver.may_leave()
+    assert desk.saver.may_close_document()

@@ -11,7 +11,7 @@ from bvdesk.controllers import run_states
 from bvdesk.controllers.jobs import Jobs
 from bvdesk.controllers.protocols import SaveAnswer
 from bvdesk.controllers.provenance import RunLog
-from bvdesk.controllers.run_states import Event, Runner, RunRequest, State
+from bvdesk.controllers.run_states import Event, RunRequest, RunStateMachine, State
 from bvdesk.controllers.session import EDIT_DELAY
 from bvdesk.core.errors import InputError
 from bvdesk.document import Document, Scene, edits
@@ -35,33 +35,35 @@ def documented_transitions():
     return table
 
 
-class Machine:
-    """A runner, and the outcomes that it has told of."""
+class Rig:
+    """A state machine, and the outcomes that it has told of."""
 
     def __init__(self):
         self.loop = ManualLoop()
         self.log = RunLog()
-        self.runner = runner = Runner(Jobs(self.loop), self.log)
+        self.run_machine = run_machine = RunStateMachine(Jobs(self.loop), self.log)
         self.heard = []
         self.read = lambda: "rows"
         request = RunRequest(find_study(SMALL))
         self.commands = {
-            Event.SCHEDULE: lambda: runner.schedule(10),
-            Event.READ_TABLES: lambda: runner.read_tables(lambda: self.read(), self.hear("read"), self.hear("failed")),
-            Event.PREVIEW: lambda: runner.preview(request),
-            Event.RUN: lambda: runner.run(request),
-            Event.CANCEL: runner.cancel,
-            Event.STOP: lambda: runner.stop(None),
+            Event.SCHEDULE: lambda: run_machine.schedule(10),
+            Event.READ_TABLES: lambda: run_machine.read_tables(
+                lambda: self.read(), self.hear("read"), self.hear("failed")
+            ),
+            Event.PREVIEW: lambda: run_machine.preview(request),
+            Event.RUN: lambda: run_machine.run(request),
+            Event.CANCEL: run_machine.cancel,
+            Event.STOP: lambda: run_machine.stop(None),
         }
         for name in ("timed_out", "previewed", "finished", "failed"):
-            getattr(runner, name).connect(self.hear(name))
+            getattr(run_machine, name).connect(self.hear(name))
 
     def hear(self, name):
         return lambda *_: self.heard.append(name)
 
     def enter(self, state):
         self.commands[COMMAND_FOR[state]]()
-        assert self.runner.state is state
+        assert self.run_machine.state is state
 
 
 COMMAND_FOR = {
@@ -83,10 +85,10 @@ OUTCOME_OF = {
 def test_the_documented_table_is_the_machines():
     table = documented_transitions()
     assert {event for _, event in table} == set(Event)
-    machine = Machine()
+    rig = Rig()
     for state in State:
-        machine.enter(state)
-        assert {event for event in Event if machine.runner.accepts(event)} == {
+        rig.enter(state)
+        assert {event for event in Event if rig.run_machine.accepts(event)} == {
             event for source, event in table if source is state
         }
 
@@ -95,15 +97,15 @@ def test_the_documented_table_is_the_machines():
 @pytest.mark.parametrize("event", [*COMMAND_FOR.values(), Event.STOP])
 @pytest.mark.parametrize("state", State)
 def test_a_command_leads_where_the_table_says_and_only_that_states_work_is_heard(state, event, has_work_ended):
-    machine = Machine()
-    machine.enter(state)
+    rig = Rig()
+    rig.enter(state)
     if has_work_ended:  # and its answer is on its way
-        machine.loop.join()
-    machine.commands[event]()
+        rig.loop.join()
+    rig.commands[event]()
     expected = documented_transitions().get((state, event), state)
-    assert machine.runner.state is expected
-    machine.loop.run_out()
-    assert (machine.heard, machine.runner.state) == (OUTCOME_OF[expected], State.IDLE)
+    assert rig.run_machine.state is expected
+    rig.loop.run_out()
+    assert (rig.heard, rig.run_machine.state) == (OUTCOME_OF[expected], State.IDLE)
 
 
 @pytest.mark.parametrize("state", WORKING)
@@ -112,27 +114,27 @@ def test_work_that_fails_ends_in_idle(state, monkeypatch):
         raise InputError("No.")
 
     monkeypatch.setattr(run_states.Run, "execute", refuse)
-    machine = Machine()
-    machine.read = refuse
-    machine.enter(state)
-    machine.loop.run_out()
-    assert (machine.heard, machine.runner.state) == (["failed"], State.IDLE)
+    rig = Rig()
+    rig.read = refuse
+    rig.enter(state)
+    rig.loop.run_out()
+    assert (rig.heard, rig.run_machine.state) == (["failed"], State.IDLE)
 
 
 def test_a_run_reports_its_progress_and_its_time():
-    machine = Machine()
+    rig = Rig()
     reports, results = [], []
-    machine.runner.progressed.connect(lambda text, share: reports.append((text, share)))
-    machine.runner.finished.connect(results.append)
-    machine.loop.time = 5
-    machine.enter(State.RUNNING)
-    machine.loop.join()
-    (timer,) = (timer for timer in machine.loop.timers if timer.is_active)
+    rig.run_machine.progressed.connect(lambda text, share: reports.append((text, share)))
+    rig.run_machine.finished.connect(results.append)
+    rig.loop.time = 5
+    rig.enter(State.RUNNING)
+    rig.loop.join()
+    (timer,) = (timer for timer in rig.loop.timers if timer.is_active)
     timer.callback()
-    machine.loop.time = 5 + LONG
-    machine.loop.run_out()
+    rig.loop.time = 5 + LONG
+    rig.loop.run_out()
     assert [share for _, share in reports] == [0, 1]
-    assert machine.log.seconds(results[0]) == LONG
+    assert rig.log.seconds(results[0]) == LONG
 
 
 def touch_seed(desk, seed):
@@ -146,7 +148,7 @@ def test_a_burst_of_edits_starts_one_run(desk):
     start = desk.loop.time
     for seed in (1, 2, 3):
         desk.set("seed", seed)
-    assert (desk.session.runner.state, list(desk.loop.jobs)) == (State.WAITING, [])
+    assert (desk.session.run_machine.state, list(desk.loop.jobs)) == (State.WAITING, [])
     desk.settle()
     assert [result.study.options.seed for result in produced] == [3]
     assert desk.loop.time - start == pytest.approx(EDIT_DELAY / 1000)
@@ -167,7 +169,7 @@ def test_a_slow_studys_preview_is_shorter_but_has_the_replicate_in_view(desk):
     desk.loop.time += 1
     desk.settle()
     sizes = []
-    desk.session.runner.previewed.connect(lambda result: sizes.append(result.replicates))
+    desk.session.run_machine.previewed.connect(lambda result: sizes.append(result.replicates))
     for seed, replicate in ((1, 0), (2, 4)):
         desk.edit(edits.choose_replicate, replicate)
         touch_seed(desk, seed)
@@ -229,7 +231,7 @@ def test_a_run_that_an_edit_cut_short_goes_on_after_undo_but_a_stopped_one_does_
     desk.wait_for_partial_result()
     desk.edit(edits.choose_step, 2)
     desk.history.undo()
-    assert desk.session.runner.state is State.RUNNING  # undoing a view leaves the run alone
+    assert desk.session.run_machine.state is State.RUNNING  # undoing a view leaves the run alone
     desk.stop()
     stopped = desk.result
     desk.set("replicates", 3)
@@ -242,7 +244,7 @@ def test_a_run_goes_on_through_a_renaming(desk):
     desk.session.load(find_study(LONGER | {"series": [{}, {}]}))
     desk.wait_for_partial_result()
     desk.edit(edits.rename_series, "Mine")
-    assert desk.session.runner.state is State.RUNNING
+    assert desk.session.run_machine.state is State.RUNNING
     assert (desk.settle().study.labels[0], desk.result.complete, desk.session.is_stale) == ("Mine", True, False)
 
 
@@ -250,7 +252,7 @@ def test_a_run_goes_on_through_a_renaming(desk):
 def test_a_random_walk_keeps_the_machines_promises(desk, person, seed):
     """Whatever comes between a run's start and its end, the state tells the truth, and no finished result is given up."""
     choose = random.Random(seed)
-    session, runner, loop = desk.session, desk.session.runner, desk.loop
+    session, run_machine, loop = desk.session, desk.session.run_machine, desk.loop
     person.chooses = SaveAnswer.DISCARD
     desk.settle(LONGER)
     desk.add_scene()
@@ -274,12 +276,12 @@ def test_a_random_walk_keeps_the_machines_promises(desk, person, seed):
         before = desk.workspace.document
         move = choose.choice(moves)
         move()
-        visited.add(runner.state)
-        assert desk.jobs.is_busy_with("run") == (runner.state in WORKING)
-        assert runner._delay_timer.is_active == (runner.state is State.WAITING)
+        visited.add(run_machine.state)
+        assert desk.jobs.is_busy_with("run") == (run_machine.state in WORKING)
+        assert run_machine._delay_timer.is_active == (run_machine.state is State.WAITING)
         assert "Unexpected" not in desk.message
         if move == desk.stop:
-            assert runner.state is State.IDLE
+            assert run_machine.state is State.IDLE
         is_same_scene = before.current == desk.workspace.document.current
         if is_same_scene and before.scene.is_finished and is_same_run(before.scene.study, desk.scene.study):
             assert desk.scene.is_finished or desk.session.is_stale

@@ -34,7 +34,7 @@ def test_run_reads_an_edited_table_again(desk, tmp_path):
     desk.settle(table_study(table))
     flats(table, rows=70)
     desk.session.run()
-    assert desk.session.runner.state is State.READING
+    assert desk.session.run_machine.state is State.READING
     assert (rows_in(desk.settle()), desk.session.is_stale) == (70, False)
     desk.edit(edits.choose_dataset, "curve")
     desk.settle()
@@ -64,8 +64,8 @@ def test_a_run_that_ends_replaces_a_result_of_more_rounds(desk, tmp_path):
 def test_a_touch_waits_for_a_rest_before_a_run_in_worker_processes(desk, tmp_path):
     desk.settle(staff_study(staff(tmp_path / "staff.csv"), replicates=6))
     desk.session.touch("change Seed", edits.set_option, "seed", 1)
-    desk.loop.run_until(lambda: desk.session.runner.state is not State.PREVIEWING)
-    assert (desk.session.runner.state, desk.result.complete) == (State.WAITING, False)
+    desk.loop.run_until(lambda: desk.session.run_machine.state is not State.PREVIEWING)
+    assert (desk.session.run_machine.state, desk.result.complete) == (State.WAITING, False)
     assert desk.settle().complete
 
 

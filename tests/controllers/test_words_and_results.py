@@ -79,7 +79,7 @@ def test_a_lecture_whose_file_has_gone_is_unsaved_work(desk, person, tmp_path):
     assert list(AutosaveFolder().unsaved_work()) == []
     (tmp_path / "talk.bvd").unlink()
     assert [work.state.title for work in AutosaveFolder().unsaved_work()] == ["Part 1"]
-    assert not desk.saver.may_leave() and "talk.bvd is gone" in person.asked[0]
+    assert not desk.saver.may_close_document() and "talk.bvd is gone" in person.asked[0]
 
 
 def test_one_result_is_not_written_over_a_lecture(desk, tmp_path):
@@ -138,7 +138,7 @@ def test_returning_to_a_scene_that_was_left_in_mid_run_asks_nothing(desk):
     assert desk.session.seconds == LONG
     desk.workspace.go_to(0)
     desk.workspace.go_to(1)
-    desk.loop.run_until(lambda: desk.session.runner.state is State.RUNNING)
+    desk.loop.run_until(lambda: desk.session.run_machine.state is State.RUNNING)
 
 
 @pytest.mark.parametrize("keep", ["pin", "duplicate"])

@@ -2,7 +2,7 @@ import gc
 from types import MethodType
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -10,13 +10,25 @@ from bvdesk.controllers.provenance import RunLog
 from bvdesk.engine.study.presets import find_study
 from bvdesk.gui.gil import WorkerGate
 from bvdesk.gui.window.main_window import MainWindow
-from tests.controllers.harness import one_worker_pool
+from tests.controllers.harness import end_shared_workers_before, share_workers
 
 
-@pytest.fixture(autouse=True, scope="module")
-def shared_worker_pool():
-    with one_worker_pool():
-        yield
+@pytest.fixture(autouse=True)
+def shared_workers(monkeypatch):
+    share_workers(monkeypatch)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    end_shared_workers_before(nextitem)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def frozen_heap():
+    """Spare the collection after each window from scanning all that was imported, as the app does."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture
@@ -40,7 +52,7 @@ def new_window(qtbot, monkeypatch):
         window.controllers.prepare_to_close = lambda: True
         window.close()
         window.deleteLater()
-    qtbot.wait(1)
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()
 

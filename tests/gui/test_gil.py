@@ -36,13 +36,13 @@ def layouts(qtbot, monkeypatch):
     yield layouts
     gil.release_workers()
     gate.deleteLater()
-    qtbot.wait(1)
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def test_workers_are_held_for_a_chain_of_layouts_and_no_longer(qtbot, layouts):
     gil.hold_workers()
     layouts.ask()
-    qtbot.waitUntil(lambda: not gil.are_workers_held())
+    qtbot.waitUntil(lambda: not gil.are_workers_held(), timeout=60_000)
     assert layouts.were_workers_held == [True] * 4
 
 

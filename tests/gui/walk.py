@@ -315,7 +315,7 @@ class Walk:
         self.last_saved = words_and_settings(stored)
         if saved[0].scene.result and self.random.random() < 0.3:
             window.session.stop()
-            with patch.object(window.saver, "may_leave", lambda: True):
+            with patch.object(window.saver, "may_close_document", lambda: True):
                 window.opener.open(path)
                 self.wait(lambda: not window.session.jobs.is_busy_with("open"))
             assert contents(window.workspace.document) == contents(to_save(saved[0]))

@@ -25,14 +25,14 @@ class ProgressDialog(QDialog):
         self._poll_timer.start()
         self.finished.connect(self.deleteLater)
 
-    def report(self, text: str, fraction: float) -> None:
+    def report(self, text: str, share: float) -> None:
         """Note how far the job is. Any thread may call this."""
-        self._latest_report = (text, fraction)
+        self._latest_report = (text, share)
 
     def _show_report(self) -> None:
-        text, fraction = self._latest_report
+        text, share = self._latest_report
         self.state.setText(text)
-        self.bar.setValue(round(100 * fraction))
+        self.bar.setValue(round(100 * share))
 
 
 class ExportProgressDialog(ProgressDialog):

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
+from bvdesk.charts.builders.truth import TRUTH_PANEL
 from bvdesk.charts.chart import Probe
 from bvdesk.charts.equation import caption
 from bvdesk.charts.focus import Focus
@@ -28,7 +29,7 @@ from bvdesk.gui.dialogs.point_list import PointListDialog
 from bvdesk.gui.explore.advice_panel import AdvicePanel
 from bvdesk.gui.explore.column_chooser import ColumnChooser
 from bvdesk.gui.explore.layout_bar import LayoutBar
-from bvdesk.gui.explore.scene_charts import CANVAS, Redraw, SceneCharts
+from bvdesk.gui.explore.scene_charts import Redraw, SceneCharts
 from bvdesk.gui.explore.view_controls import ViewControls
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.basic import LayoutBuffer
@@ -55,6 +56,7 @@ class ExploreTab(QWidget):
         self.touch_handler = TouchHandler(session)
         self._refits = Refits(session.jobs)
         self._charts = SceneCharts(session, stage, self.touch_handler, self._refits)
+        self._caption_has_description = False  # the study's, which the prose then leaves out
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
 
@@ -174,9 +176,9 @@ class ExploreTab(QWidget):
             self._redraw_all()
 
     def _redraw_canvas(self) -> None:
-        chart = self._charts.rebuild_canvas() if CANVAS in self.maps.views else None
+        chart = self._charts.rebuild_canvas() if TRUTH_PANEL.name in self.maps.views else None
         if chart:
-            self.maps.show_chart(CANVAS, chart)
+            self.maps.show_chart(TRUTH_PANEL.name, chart)
         else:
             self._redraw_all()
 
@@ -234,6 +236,7 @@ class ExploreTab(QWidget):
         scene_offers_advice = "advice" in self._workspace.scene.script.controls and not self._stage.is_asking
         verdict = self.advice.show_focus(self.focus if scene_offers_advice or not self._stage.is_on else None)
         set_text_or_hide(self.caption, self._choose_caption(verdict))
+        self._caption_has_description = bool(self.focus) and self._charts.layout == "overview" and not verdict
         # A verdict changes with the slider, which must not move meanwhile.
         line_height = self.fontMetrics().lineSpacing()
         self.caption.setMinimumHeight(2 * line_height if verdict else line_height)
@@ -253,7 +256,7 @@ class ExploreTab(QWidget):
         # A preset loses its description at the first touch. It keeps the room, or the charts would move under the hand.
         keeps_room = self._session.by_hand and not self.prose.isHidden()
         self.prose.setMinimumHeight(self.prose.height() if keeps_room else 0)
-        prose = "" if self._stage.is_on else _compose_prose(scene, self.caption.text())
+        prose = "" if self._stage.is_on else _compose_prose(scene, with_description=not self._caption_has_description)
         self.prose.setText(prose)
         self.prose.setVisible(keeps_room or bool(prose))
 
@@ -268,13 +271,13 @@ class ExploreTab(QWidget):
             self._workspace.edit("inspect a point", edits.change_view, **{field: probe.point})
 
 
-def _compose_prose(scene: Scene, caption_text: str) -> str:
-    """Join the scene's title and text, and the study's description unless that would repeat the caption."""
+def _compose_prose(scene: Scene, with_description: bool) -> str:
+    """Join the scene's title and text, and the study's description if that is wanted."""
     script = scene.script
     title = f"{script.title.rstrip('.')}. " if script.title and script.text else script.title
     paragraphs = [narrated(title + script.text, scene)]
-    study = scene.result.study if scene.result else scene.study
-    if study.options.description not in caption_text:
+    if with_description:
+        study = scene.result.study if scene.result else scene.study
         paragraphs.append(study.options.description)
     return "\n".join(filter(None, paragraphs))
 

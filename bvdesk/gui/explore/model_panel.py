@@ -12,6 +12,7 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.document import Scene, edits
 from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.engine.study.series import Series
+from bvdesk.engine.study.study import MAX_LABEL_LENGTH
 from bvdesk.engine.study.sweep import Sweep, write_values
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
 from bvdesk.gui.widgets.basic import Dropdown
@@ -21,7 +22,6 @@ from bvdesk.gui.widgets.forms import FormLayout
 from bvdesk.learners import learners_for
 
 INNER_PREFIX = "learner."  # starts the name of a wrapped learner's setting
-MAX_LABEL_LENGTH = 100
 NO_PARAMETER = {"": "Nothing"}
 
 

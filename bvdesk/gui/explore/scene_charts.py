@@ -1,4 +1,7 @@
-"""Which charts the Explore tab shows, and which of them a change makes it draw again. It needs no widget."""
+"""Which charts the Explore tab shows, and which of them a change makes it draw again. It needs no widget.
+
+The canvas is the chart of TRUTH_PANEL, where the truth can be drawn by hand.
+"""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -9,7 +12,7 @@ from bvdesk.charts.arrangements import hands_on_sheet, layout_sheet
 from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
-from bvdesk.charts.builders.truth import has_editable_truth, truth_chart
+from bvdesk.charts.builders.truth import TRUTH_PANEL, has_editable_truth, truth_chart
 from bvdesk.charts.catalogue import side_chart, with_main_panels
 from bvdesk.charts.chart import Chart, Sheet, message_chart
 from bvdesk.charts.focus import Focus
@@ -23,8 +26,6 @@ from bvdesk.controllers.stage import Stage
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
 from bvdesk.document import Scene
-
-CANVAS = "truth"  # the name of the chart on which the truth is drawn by hand
 
 
 class Redraw(Enum):
@@ -124,7 +125,7 @@ class SceneCharts:
         """Take up the reshaped truth, and build its canvas alone."""
         self.canvas_dataset = _find_canvas_dataset(self._workspace.scene)
         chart = truth_chart(self.canvas_dataset) if self.canvas_dataset else None
-        return self._hold_scales(CANVAS, chart) if chart else None
+        return self._hold_scales(TRUTH_PANEL.name, chart) if chart else None
 
     def _update_focus(self) -> None:
         scene = self._workspace.scene
@@ -144,9 +145,9 @@ class SceneCharts:
         if dataset and self.layout == "hands-on":
             has_fits = focus and focus.case.dataset.kind == dataset.kind and not dataset.is_blank
             return hands_on_sheet(dataset, focus if has_fits else None)
-        sheet = (layout_sheet(focus) or overview_sheet(focus)) if focus else Sheet(((CANVAS,),), {})
+        sheet = (layout_sheet(focus) or overview_sheet(focus)) if focus else Sheet(((TRUTH_PANEL.name,),), {})
         chart = truth_chart(dataset) if dataset else None
-        return replace(sheet, charts={**sheet.charts, CANVAS: chart}) if chart else sheet
+        return replace(sheet, charts={**sheet.charts, TRUTH_PANEL.name: chart}) if chart else sheet
 
     def _hide_answer(self, sheet: Sheet) -> Sheet:
         """Blank the answer to an open question: the last of the chosen panels, or all of any other layout."""
@@ -160,7 +161,7 @@ class SceneCharts:
         if self._touch_handler.is_down:
             is_frozen = True
         elif chart.y.quantity is Quantity.TARGET:  # the canvas decides the height of a curve
-            is_frozen = name != CANVAS and self.canvas_dataset is not None
+            is_frozen = name != TRUTH_PANEL.name and self.canvas_dataset is not None
         else:
             is_frozen = self.focus is None or not self.focus.result.complete
         return self._scales.hold(name, chart, is_frozen and self._session.by_hand)
@@ -168,7 +169,7 @@ class SceneCharts:
 
 def has_canvas(layout: Layout, view: View) -> bool:
     """Return whether a layout has room for the canvas."""
-    return layout == "hands-on" or (layout == "chosen" and CANVAS in view.panels)
+    return layout == "hands-on" or (layout == "chosen" and TRUTH_PANEL.name in view.panels)
 
 
 def _find_canvas_dataset(scene: Scene) -> Dataset | None:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
+from bvdesk.controllers.run_states import UNKNOWN_SHARE
 from bvdesk.controllers.session import Session
 from bvdesk.gui.widgets.factories import describe, make_label
 
@@ -29,14 +30,16 @@ class StatusBar(QStatusBar):
         self.addWidget(self.readout, stretch=1)
         self.addPermanentWidget(self.compiling)
         self.compiling.hide()
-        session.runner.progressed.connect(self._show_progress)
+        session.run_machine.progressed.connect(self._show_progress)
         session.changed.connect(self._show_state)
 
-    def _show_progress(self, text: str, fraction: float) -> None:
-        """Show how far the run is. A negative fraction stands for an unknown one, and gives a busy bar."""
+    def _show_progress(self, text: str, share: float) -> None:
         self.state.setText(text)
-        self.progress.setMaximum(0 if fraction < 0 else PROGRESS_STEPS)
-        self.progress.setValue(round(PROGRESS_STEPS * max(fraction, 0)))
+        if share == UNKNOWN_SHARE:
+            self.progress.setMaximum(0)  # which gives a busy bar
+        else:
+            self.progress.setMaximum(PROGRESS_STEPS)
+            self.progress.setValue(round(PROGRESS_STEPS * share))
 
     def _show_state(self) -> None:
         self.progress.setVisible(self._session.is_running)

@@ -35,9 +35,16 @@ QSplitter::handle:hover {{ background: {grid}; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {frame}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
-QCheckBox::indicator {{ border: 1px solid {muted}; border-radius: 2px; background: {paper}; width: 12px; height: 12px; }}
-QCheckBox::indicator:checked {{ border-color: {accent}; background: {accent}; image: url("{tick}"); }}
-QCheckBox::indicator:disabled {{ border-color: {frame}; background: {window}; }}
+QCheckBox::indicator, QListView::indicator {{
+    border: 1px solid {muted}; border-radius: 2px; background: {paper}; width: 12px; height: 12px;
+}}
+QCheckBox::indicator:checked, QListView::indicator:checked {{
+    border-color: {accent}; background: {accent}; image: url("{tick}");
+}}
+QCheckBox::indicator:disabled, QListView::indicator:disabled {{
+    border-color: {frame}; background: {window};
+}}
+QListView::indicator {{ margin: 1px 0; }}
 QToolButton[role="link"] {{ color: {bias}; }}
 QToolButton[role="switch"] {{ border: 1px solid {frame}; border-radius: 3px; padding: 2px 6px; background: {button}; }}
 QToolButton[role="switch"]:hover, QToolButton[role="switch"]:focus {{ border-color: {accent}; }}

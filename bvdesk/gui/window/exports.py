@@ -13,7 +13,8 @@ from bvdesk.charts.animation import ANIMATIONS, offered_animations
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_pages
-from bvdesk.controllers.saver import Saver
+from bvdesk.charts.registry import all_panels
+from bvdesk.controllers.saver import Saver, export_topic
 from bvdesk.controllers.session import Session
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside
@@ -38,8 +39,7 @@ from bvdesk.gui.widgets.factories import add_action
 
 NOTHING_TO_EXPORT = "There is nothing to export yet."
 MAX_NAME_WORDS = 4  # of a figure's title, in the name that is offered for its file
-
-_PAGES_OF_SIDE_CHART = ("choices", "coefficients", "members")
+SCENE_TITLES = {THIS_SCENE: "scene", ALL_SCENES: "all scenes"}  # for the same name
 
 
 class Exports(QObject):
@@ -80,7 +80,7 @@ class Exports(QObject):
     def dialog(self) -> ExportDialog:
         dialog = ExportDialog(self._jobs, self._draw.window())
         dialog.save_requested.connect(self._ask_where_to_write)
-        dialog.copy_requested.connect(lambda order: self._copy(order.page, order.size))
+        dialog.copy_requested.connect(lambda request: self._copy(request.page, request.size))
         return dialog
 
     def pages(self) -> dict[str, Page]:
@@ -107,7 +107,7 @@ class Exports(QObject):
         menu.popup(position)
 
     def ask_for_figure(self, name: str = "", suffix: str = "") -> None:
-        """Open the export dialog on a chart's name, SCENE or ALL_SCENES."""
+        """Open the export dialog on a chart's name, THIS_SCENE or ALL_SCENES."""
         if name == ALL_SCENES and len(self._workspace.document.scenes) > 1:
             self.dialog.offer_all(self._workspace.document, suffix)
         elif pages := self.pages():
@@ -134,17 +134,19 @@ class Exports(QObject):
             write = partial(write_report, scene.result, path, scene.view, self._saver.inputs(), with_rows)
             self._saver.export(path, write)
 
-    def write(self, order: ExportRequest, path: Path) -> None:
+    def write(self, request: ExportRequest, path: Path) -> None:
         """Export a figure. A long export shows its progress, and can be stopped. Nothing is written until it is whole."""
         report: ProgressCallback = ignore_progress
-        if order.is_long:
-            self.progress = ExportProgressDialog(self._jobs, str(path), f"Exporting {path.name}", self._draw.window())
+        if request.is_long:
+            self.progress = ExportProgressDialog(
+                self._jobs, export_topic(path), f"Exporting {path.name}", self._draw.window()
+            )
             self.progress.stopped.connect(lambda: self._saver.said.emit(f"{path.name} was not written."))
             self.progress.show()
             report = self.progress.report
-        self._saver.export(path, partial(order.write, path, self._saver.inputs(), report))
-        if order.named_page:
-            self._check_fonts(order.named_page)
+        self._saver.export(path, partial(request.write, path, self._saver.inputs(), report))
+        if request.named_page:
+            self._check_fonts(request.named_page)
 
     def _document_in_view(self) -> Document:
         """Return the document to export. The pad stands in for a scene while the Draw tab is in view, and otherwise its result."""
@@ -161,7 +163,7 @@ class Exports(QObject):
 
     def _choose_page(self, pages: dict[str, Page], name: str) -> str:
         """Return the name of the page of the chart that was asked for, or else of the layout in view, or else the first."""
-        wanted = _PAGES_OF_SIDE_CHART if name == "side" else (name,)
+        wanted = [panel.name for panel in all_panels() if panel.is_side_chart] if name == "side" else [name]
         candidates = (*wanted, self._workspace.scene.view.layout, *pages)
         return next(candidate for candidate in candidates if candidate in pages)
 
@@ -181,14 +183,14 @@ class Exports(QObject):
     def _ask_where(self, name_words: list[str], formats: dict[str, str]) -> Path | None:
         return self._saver.ask_where("Export", "-".join([self._saver.stem, *name_words]), formats)
 
-    def _ask_where_to_write(self, order: ExportRequest) -> None:
-        title = order.named_page.title if order.named_page else order.name.removeprefix("this ")
+    def _ask_where_to_write(self, request: ExportRequest) -> None:
+        title = request.named_page.title if request.named_page else SCENE_TITLES[request.name]
         words = re.findall("[a-z0-9]+", title.lower().replace("²", "2"))
-        formats = {order.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS | WEB_FORMATS)[order.suffix]}
-        if order.suffix in FIGURE_FORMATS and not order.is_long:
+        formats = {request.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS | WEB_FORMATS)[request.suffix]}
+        if request.suffix in FIGURE_FORMATS and not request.is_long:
             formats |= FIGURE_FORMATS
         if path := self._ask_where(words[:MAX_NAME_WORDS], formats):
-            self.write(order, path)
+            self.write(request, path)
 
     def _copy(self, page: Page, size: Size) -> None:
         render = partial(encode_page, page, ".png", size, self._origin)

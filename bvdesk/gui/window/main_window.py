@@ -76,9 +76,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
-        self._settings = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+        settings = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
         self.loop = QtEventLoop(self)
-        self.controllers = Controllers(self.loop, QtPrompts(self), self._settings)
+        self.controllers = Controllers(self.loop, QtPrompts(self), settings)
         self.preferences = self.controllers.preferences
         self.workspace = self.controllers.workspace
         self.session = self.controllers.session
@@ -268,6 +268,7 @@ class MainWindow(QMainWindow):
             source.failed.connect(self.messages.error)
         self.dataset.accepted.connect(self._withdraw_refusal)
         self.model.accepted.connect(self._withdraw_refusal)
+        self.saver.study_accepted.connect(self.messages.clear)
         self.exports.noted.connect(self.messages.note)
         self.autosave.noted.connect(self._note_unless_error)
         self.session.produced.connect(self._show_warnings)
@@ -315,20 +316,18 @@ class MainWindow(QMainWindow):
             "dock_widths": " ".join(map(str, self.placement.dock_widths)),
             "theme": self.theme.mode,
         }
-        for key, value in values.items():
-            self._settings.setValue(key, value)
-        self._settings.sync()
+        self.preferences.remember(values)
 
     def _restore_preferences(self) -> None:
         restorers = {"geometry": self.restoreGeometry}
         restorers |= {key: part.restoreState for key, part in self._remembered_layouts().items()}
         for key, restore in restorers.items():
-            state = self._settings.value(key)
+            state = self.preferences.value(key)
             if isinstance(state, QByteArray):
                 restore(state)
         if widths := self.preferences.dock_widths(len(self.docks)):
             self.placement.dock_widths = widths
-        self.run_on_change.setChecked(self.preferences.is_on("run_on_change"))
+        self.run_on_change.setChecked(self.preferences.is_on("run_on_change", default=True))
 
     def _remembered_layouts(self) -> dict[str, QMainWindow | QSplitter]:
         return {"panels": self, "rows": self.explore.splitter, "columns": self.explore.upper}
@@ -355,7 +354,7 @@ class MainWindow(QMainWindow):
             self.controllers.stop()
 
     def _set_run_on_change(self, is_on: bool) -> None:
-        self._settings.setValue("run_on_change", is_on)  # at once, so that it holds after a crash
+        self.preferences.remember({"run_on_change": is_on})  # at once, so that it holds after a crash
         self.session.set_run_on_change(is_on)
 
     def _present(self) -> None:

@@ -127,8 +127,9 @@ def add_view_menu(bar: QMenuBar, explore: ExploreTab, theme: Theme, docks: list[
     themes = menu.addMenu("&Theme")
     group = QActionGroup(menu)
     for mode, title in MODES.items():
-        choose = partial(lambda mode, _checked: theme.choose(mode), mode)
-        group.addAction(add_action(themes, title, choose, checked=mode == theme.mode))
+        action = group.addAction(add_action(themes, title, partial(theme.choose, mode)))
+        action.setCheckable(True)
+        action.setChecked(mode == theme.mode)
     menu.addSeparator()
     for number, (layout, title) in enumerate(LAYOUT_TITLES.items(), 1):
         add_action(menu, title, partial(explore.bar.choose, layout), f"Ctrl+{number}")

@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 import bvdesk
 from bvdesk.diagnosis.results import verdict_text
 from bvdesk.engine.execution.machine import usable_cores
+from tests.controllers.harness import SHARED_POOL
 
 RANDOM = np.random.default_rng(0)
 DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", "b"], 60), "y": RANDOM.random(60)})
@@ -16,6 +17,7 @@ DATA = pd.DataFrame({"<b>x</b>": RANDOM.random(60), "kind": RANDOM.choice(["a", 
 
 def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     DATA.to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
+    SHARED_POOL.close()  # or no worker would have to be started
     others = set(multiprocessing.active_children())
     window.opener.open(tmp_path / "t.csv")
     settle()
@@ -33,7 +35,7 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     assert started_ahead and started_ahead <= set(multiprocessing.active_children())
     assert len(set(multiprocessing.active_children()) - others) <= max(usable_cores(), len(started_ahead))
     without_remedies = replace(result.study, options=result.study.options.changed("remedy_seconds", 0))
-    assert result.table["total"].tolist() == bvdesk.run(without_remedies).table["total"].tolist()
+    assert result.table["total"].tolist() == bvdesk.run(without_remedies, workers=1).table["total"].tolist()
     assert verdict_text(result).startswith(window.explore.advice.finding.text())
 
 

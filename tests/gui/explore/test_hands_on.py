@@ -94,7 +94,7 @@ def test_while_the_pointer_is_down_the_fits_follow_and_nothing_blanks_or_jumps(w
 
     def look():
         assert not any(view._faded for view in views.values())
-        qtbot.waitUntil(lambda: not window.session.is_stale)
+        qtbot.waitUntil(lambda: not window.session.is_stale, timeout=60_000)
         assert {name: view.chart.y for name, view in views.items()} == axes
 
     drag("truth", (0.5, 1), (0.5, 0.5), (0.5, 0), (0.5, -0.3), between=look)

@@ -73,5 +73,5 @@ def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     reopened = MainWindow()
     qtbot.addWidget(reopened)
     reopened.show()
-    qtbot.wait(400)  # for its first 150 ms, Qt puts a restored layout back at every resize
+    turn_event_loop()
     qtbot.waitUntil(lambda: layout(reopened)[:2] == pytest.approx(chosen[:2], abs=3), timeout=60_000)
