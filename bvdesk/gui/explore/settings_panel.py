@@ -9,8 +9,9 @@ from bvdesk.charts.view import View
 from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
+from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.document import Scene
-from bvdesk.engine.study.series import DATASET_PREFIX, Owner, Series
+from bvdesk.engine.study.series import Owner, Series
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.factories import fill_layout
 from bvdesk.gui.widgets.forms import Form

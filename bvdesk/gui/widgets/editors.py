@@ -129,8 +129,7 @@ def _step_value(spec: Spec, value: float, steps: int) -> float:
     step = 10 ** math.floor(math.log10(half)) if half else STEP_FROM_ZERO
     if spec.type is not int:
         return float(f"{value + steps * step:.10g}")
-    is_seed = "seed" in spec.name  # the key in a study file, and not the title
-    if value < FIRST_COARSE_INTEGER or is_seed:
+    if value < FIRST_COARSE_INTEGER or spec.is_seed:
         return value + steps
     return value + steps * max(MIN_COARSE_STEP, int(step))
 

@@ -88,6 +88,7 @@ class MainWindow(QMainWindow):
         self.autosave = self.controllers.autosave
         self.theme = Theme(self.preferences.text("theme"), self)
         self._gesture_filter = GestureFilter(self.workspace.gestures, self)
+        self._remembered_style = self.workspace.scene.view.style()
         self._had_several_scenes = False
         self._tab_chosen_for = (0, False)  # the scene's index, and whether it has a pad
 
@@ -166,7 +167,7 @@ class MainWindow(QMainWindow):
         if not self.controllers.prepare_to_close():
             event.ignore()
             return
-        self.remember_preferences()
+        self.remember_layout()
         self.hide()  # a compile cannot be interrupted, and nobody should have to watch it end
         self.explore.player.stop()
         self.controllers.shut_down()
@@ -301,20 +302,29 @@ class MainWindow(QMainWindow):
         self.workspace.changed.connect(self._update_scene_dock)
         self.workspace.changed.connect(self._show_tab_of_scene)
         self.workspace.changed.connect(self._update_title)
+        self.workspace.changed.connect(self._remember_style)
+        self.theme.changed.connect(self._remember_theme)
         self.session.loaded.connect(self._leave_draw_tab)
         self.session.changed.connect(self._update_stop_action)
 
-    # Preferences
+    # Preferences. A choice is stored at once, so that it holds after a crash; the layout is stored on closing.
 
-    def remember_preferences(self) -> None:
+    def _remember_theme(self) -> None:
+        self.preferences.remember({"theme": self.theme.mode})
+
+    def _remember_style(self) -> None:
+        style = self.workspace.scene.view.style()
+        if style != self._remembered_style:
+            self._remembered_style = style
+            self.preferences.remember(style)
+
+    def remember_layout(self) -> None:
         self.stage.enter(Mode.LAB)
         self.modes.restore_docks()
         values: dict[str, object] = {key: part.saveState() for key, part in self._remembered_layouts().items()}
-        values |= self.workspace.scene.view.style()
         values |= {
             "geometry": self.saveGeometry(),
             "dock_widths": " ".join(map(str, self.placement.dock_widths)),
-            "theme": self.theme.mode,
         }
         self.preferences.remember(values)
 
@@ -354,7 +364,7 @@ class MainWindow(QMainWindow):
             self.controllers.stop()
 
     def _set_run_on_change(self, is_on: bool) -> None:
-        self.preferences.remember({"run_on_change": is_on})  # at once, so that it holds after a crash
+        self.preferences.remember({"run_on_change": is_on})
         self.session.set_run_on_change(is_on)
 
     def _present(self) -> None:

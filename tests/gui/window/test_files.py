@@ -281,11 +281,11 @@ class Outputs:
             "rows.npz": lambda: exports.ask_for_data(ARRAY_FORMATS, "rows", with_rows=True),
             "report.html": exports.ask_for_report,
             "worst.html": lambda: exports.ask_for_report(with_rows=True),
-            "scene.svg": lambda: self._order(THIS_SCENE),
-            "handout.html": lambda: self._order(ALL_SCENES),
+            "scene.svg": lambda: self._export(THIS_SCENE),
+            "handout.html": lambda: self._export(ALL_SCENES),
         }
         if "coefficients" in exports.pages():
-            writers["coefficients.svg"] = lambda: self._order("coefficients")
+            writers["coefficients.svg"] = lambda: self._export("coefficients")
         marked = set()
         for name, write in writers.items():
             self.person.types = path = self.folder / f"{stage}-{name}"
@@ -297,12 +297,12 @@ class Outputs:
                 marked.add(name)
         return marked
 
-    def _order(self, name):
+    def _export(self, name):
         path, exports = self.person.types, self.window.exports
-        order = ExportRequest(
+        request = ExportRequest(
             self.window.workspace.document, name, exports.pages().get(name), path.suffix, Size(dpi=30)
         )
-        exports.write(order, path)
+        exports.write(request, path)
 
 
 def test_a_marker_is_only_in_files_where_the_user_was_told_of_it(window, settle, person, enter, tmp_path):

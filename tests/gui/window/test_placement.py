@@ -68,7 +68,7 @@ def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     chosen = layout(window)
     assert chosen[0] == usual[0] - 20
     assert layout(window, 300, 200)[0] < chosen[0]
-    window.remember_preferences()
+    window.remember_layout()
     assert layout(window) == pytest.approx(chosen, abs=3)
     reopened = MainWindow()
     qtbot.addWidget(reopened)

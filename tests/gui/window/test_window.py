@@ -62,10 +62,12 @@ def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
     assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.measures.error_rate.value)
 
 
-def test_the_theme_and_overlays_are_remembered(qtbot, window):
+@pytest.mark.parametrize("closes", [True, False])
+def test_the_theme_and_overlays_are_remembered_even_after_a_crash(qtbot, window, closes):
     window.theme.choose("dark")
     window.workspace.edit("", edits.change_view, palette="paper", true_boundary=False)
-    window.close()
+    if closes:
+        window.close()
     qtbot.addWidget(again := MainWindow())
     assert (again.theme.mode, again.explore.view.palette, again.explore.view.true_boundary) == ("dark", "paper", False)
     assert again.theme.colour("paper").lightness() < 60
