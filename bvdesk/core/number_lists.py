@@ -100,3 +100,10 @@ def is_finite_number(value: object) -> bool:
 def round_coordinate(value: float, span: float) -> float:
     """Round a pointer's coordinate to the digits that a screen can show of an axis of length `span`."""
     return round(float(value), 3 - math.floor(math.log10(span))) + 0.0  # adding 0 turns −0 into 0
+
+
+def has_floats(values: object) -> bool:
+    """Tell whether a caller's list of numbers has any of the type float, such as 1.0."""
+    if not isinstance(values, list | tuple | np.ndarray):
+        return False
+    return any(isinstance(value, float | np.floating) for value in values)

@@ -17,7 +17,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
-from bvdesk.core.settings import Settings, Spec
+from bvdesk.core.settings import Settings, Spec, field_specs
 
 
 class PluginError(Exception):
@@ -54,7 +54,18 @@ class Component(Settings):
 
     def mapping(self) -> dict[str, Any]:
         """Return the settings as plain data, without those that no file can hold, such as a function or infinity."""
-        return self.model_dump(mode="json", exclude=self._unstorable(), exclude_none=True, serialize_as_any=True)
+        table = self.model_dump(mode="json", exclude=self._unstorable(), exclude_none=True, serialize_as_any=True)
+        self._restore_floats(table)
+        return table
+
+    def _restore_floats(self, table: dict[str, Any]) -> None:
+        """Write a plug-in's `share: float = 1` as 1.0, since a stand-in knows a setting's type only by its value."""
+        for name, spec in field_specs(type(self)).items():
+            value = getattr(self, name)
+            if isinstance(value, Component):
+                value._restore_floats(table[name])
+            elif spec.type is float and isinstance(value, int) and not is_built_in(type(self)):
+                table[name] = float(value)
 
     @property
     def is_storable(self) -> bool:

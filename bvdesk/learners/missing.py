@@ -27,23 +27,24 @@ class MissingLearner(Learner):
     absent: str  # the kind that is not installed
     saved: dict[str, Any] = Field(default_factory=dict)  # the learner's table, with any wrappers around it
     swept: tuple[str, ...] = ()  # the names of its settings that the sweep changes
+    changes: dict[str, Any] = Field(default_factory=dict)  # that the sweep made to them
 
     def __hash__(self) -> int:
-        return hash((self.absent, self.swept))
+        return hash((self.absent, self.swept, frozenset(self.changes.items())))
 
     def mapping(self) -> dict[str, Any]:
         """Return the table as it was saved, so that the study runs again wherever the plug-in is installed."""
         return deepcopy(self.saved)
 
     def numeric_specs(self) -> dict[str, Spec]:
-        return {name: unbounded_spec(name, float) for name in self.swept}
+        are_integers = {name: isinstance(dotted_value(self.saved, name), int) for name in self.swept}
+        return {name: unbounded_spec(name, int if are_integers[name] else float) for name in self.swept}
 
     def changed(self, name: str, value: object) -> Self:
-        """Ignore the change: the sweep itself keeps its values."""
-        return self
+        return self.model_copy(update={"changes": self.changes | {name: value}})
 
     def value_of(self, name: str) -> Any:
-        return dotted_value(self.saved, name) or 0
+        return self.changes.get(name, dotted_value(self.saved, name) or 0)
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
         return {}

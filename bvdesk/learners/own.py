@@ -91,10 +91,9 @@ class OwnModel(Learner):
     @classmethod
     def stand_in_for(cls, learner: Learner) -> Self:
         """Return what a file keeps of a learner that is not installed: enough to show its result."""
-        settings = {name: learner.value_of(name) for name in learner.numeric_specs()}
-        numbers = dict.fromkeys(settings, 0) | _select_numbers(
-            settings
-        )  # a sweep may name one that is None or infinite
+        specs = learner.numeric_specs()
+        finite = _select_numbers({name: learner.value_of(name) for name in specs})
+        numbers = {name: spec.type(finite.get(name, 0)) for name, spec in specs.items()}  # a sweep may name any of them
         return cls(name=learner.describe(), remark=" ".join(learner.remarks()), numeric_parameters=numbers)
 
     def with_estimator(self, name: str, estimator: Any) -> Self:
@@ -135,7 +134,7 @@ class OwnModel(Learner):
         if self.caller is None or self.takes_caller_inputs or name not in self.caller.all_parameters or not values:
             return self
         are_shares = isinstance(self.caller.all_parameters[name], float) and max(values) <= 1
-        are_integers = all(value == int(value) for value in values) and not are_shares
+        are_integers = all(isinstance(value, int) for value in values) and not are_shares
         return self._with_parameter(name, int(values[0]) if are_integers else float(values[0]))
 
     def changed(self, name: str, value: Any) -> Self:
@@ -223,7 +222,7 @@ class OwnModel(Learner):
             adapter = Adapter(model, self.name, classes)
             if sample.domain.task == "density":
                 return Fit(adapter.estimate_density(train_inputs, query_inputs))
-            adapter.fit(train_inputs, y, **({weight_keyword: sample.weights} if weight_keyword else {}))
+            adapter.fit(train_inputs, y, **({weight_keyword: copy.copy(sample.weights)} if weight_keyword else {}))
             return Fit(self._predict(adapter, query_inputs), model=model if self.takes_caller_inputs else None)
 
     def predict_with(self, model: Any, inputs: Any) -> Array:

@@ -20,6 +20,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.engine.study.study import Study
+from bvdesk.learners.builtin.cross_validated import search_grid
 from bvdesk.learners.builtin.knn import NearestNeighbours
 from tests.learners.plugin_sites import read_examples
 from tests.making import flats, study
@@ -161,10 +162,39 @@ def test_wrappers_take_objects():
         assert_same_terms(wrapped(Mean(), "Share"), wrapped(PlainMean(), "share"))
 
 
-@pytest.mark.parametrize(("values", "passed"), [([0.5, 1], "[0.5, 1.0]"), ([1], "[1.0]"), ([1.0, 2.0], "[1, 2]")])
+@pytest.mark.parametrize(("values", "passed"), [([0.5, 1], "[0.5, 1.0]"), ([1], "[1.0]"), ([1, 2], "[1, 2]")])
 def test_a_parameter_takes_the_type_of_all_its_values(values, passed):
     cases = Study.parse(study(RandomForestRegressor(), CURVE, ("max_features", values))).series[0].cases
     assert str([case.learner.make_estimator().max_features for case in cases]) == passed
+
+
+@pytest.mark.parametrize("values", [[1.0], [1], [1, 2]])
+def test_a_parameter_that_is_none_takes_the_values_as_they_were_written(values):
+    tree = DecisionTreeRegressor()
+    cases = Study.parse(study(tree, CURVE, ("max_features", np.array(values)))).series[0].cases
+    assert str([case.learner.make_estimator().max_features for case in cases]) == str(values)
+    tuner = {"kind": "cross_validated", "learner": tree, "parameter": "max_features", "values": values}
+    (case,) = Study.parse(study(tuner, CURVE, ("folds", [3]))).series[0].cases
+    variants = search_grid(case.learner, case.dataset.domain).variants
+    assert str([variant.make_estimator().max_features for variant in variants]) == str(values)
+
+
+class Vandal(bvdesk.Learner):
+    Share: float = 1
+
+    def fit(self, sample, queries, random):
+        for array in (sample.targets, sample.inputs.values, queries.values):
+            array[:] = 0
+        return bvdesk.Fit(np.zeros(len(queries)))
+
+    def left_out(self, sample, random):
+        return self.fit(sample, sample.inputs, random).values[:, None]
+
+
+@pytest.mark.parametrize("vandal", [Vandal(), {"kind": "cross_validated", "learner": Vandal(), "parameter": "Share"}])
+def test_a_learner_that_changes_its_data_harms_no_other(vandal):
+    together = run("knn", series=[{"learner": vandal}, {}])
+    assert together.table["total"][1] == run("knn").table["total"][0]
 
 
 def test_a_parameter_follows_the_training_size():

@@ -61,11 +61,7 @@ class Series:
 
     def with_sweep(self, sweep: Sweep) -> "Series":
         """Return the series with a sweep that a user wrote, whose parameters get their standard spelling."""
-        learner = self.learner.for_sweep(sweep.parameter, sweep.values)
-        if sweep.against:
-            learner = learner.for_sweep(sweep.against.parameter, sweep.against.values)
-        if sweep.follow:
-            learner = sweep.follow.prepare(learner, sweep.values)
+        learner = sweep.prepare(self.learner)
         return replace(self, learner=learner, sweep=_standardise_names(sweep, learner, self.dataset))
 
     @cached_property

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_number, format_value
-from bvdesk.core.number_lists import check_unambiguous, is_finite_number, split_number_list
+from bvdesk.core.number_lists import check_unambiguous, has_floats, is_finite_number, split_number_list
 from bvdesk.core.settings import Settings, Spec, check_keys, parse_section
 from bvdesk.learners import Learner
 
@@ -63,6 +63,7 @@ class Sweep:
     names: tuple[str, ...] = ()  # shown in place of the values, which then only set the order
     against: "Sweep | None" = None  # a second axis: every value is tried with each of its values
     proposed: bool = field(default=False, compare=False)  # by bvdesk; otherwise the user chose the values
+    has_floats: bool = field(default=False, compare=False)  # whether any was written as one, such as 1.0
 
     @classmethod
     def parse(
@@ -94,7 +95,16 @@ class Sweep:
             raise SettingError(
                 "against.values", f"make {n_pairs:,} pairs with the sweep's; the limit is {MAX_PAIRS:,}."
             )
-        return cls(parameter, values, log, follow, tuple(map(str, names)), against)
+        return cls(
+            parameter, values, log, follow, tuple(map(str, names)), against, has_floats=has_floats(raw["values"])
+        )
+
+    def prepare(self, learner: Learner) -> Learner:
+        """Return the learner on which to sweep. A caller's estimator takes its parameters' types from the values."""
+        learner = learner.for_sweep(self.parameter, tuple(map(float, self.values)) if self.has_floats else self.values)
+        if self.follow:
+            learner = self.follow.prepare(learner, self.values)
+        return self.against.prepare(learner) if self.against else learner
 
     def text(self, index: int) -> str:
         """Return one of the values as it is shown."""

@@ -11,13 +11,14 @@ from pydantic import Field, field_validator
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
-from bvdesk.core.number_lists import check_unambiguous
+from bvdesk.core.number_lists import check_unambiguous, has_floats
 from bvdesk.core.ranking import index_of_lowest
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
 from bvdesk.learners.base import Choice, Fit, Learner
 from bvdesk.learners.failures import checked_fit
 from bvdesk.learners.families import Family, group_into_families
+from bvdesk.learners.registry import is_installed
 from bvdesk.learners.wrapper import Wrapper
 
 
@@ -57,6 +58,9 @@ class CrossValidated(Wrapper):
     @classmethod
     def parse(cls, raw: Mapping[str, Any]) -> Self:
         chooser = super().parse(raw)
+        are_integers = not has_floats(raw.get("values")) and all(value.is_integer() for value in chooser.values)
+        if are_integers and not is_installed(chooser.learner):  # to a caller's estimator, 1 and 1.0 may differ
+            chooser = chooser.model_copy(update={"values": tuple(map(int, chooser.values))})
         return chooser.for_sweep(f"learner.{chooser.parameter.strip()}", chooser.values)
 
     def describe(self) -> str:

@@ -41,6 +41,7 @@ class Capped(bvdesk.Learner):
     kind: str = "capped"
     cap: float = math.inf
     share: float = 1
+    count: int = 1
     centre: Callable = np.mean
 
     def fit(self, sample, queries, random):
@@ -81,6 +82,18 @@ def test_a_function_that_was_not_saved_is_not_replaced_by_the_default(tmp_path, 
     loaded = reopened(bvdesk.run(study(learner, dataset)), tmp_path)
     with pytest.raises(bvdesk.InputError, match="was given in Python"):
         bvdesk.run(loaded.study)
+
+
+@pytest.mark.parametrize("is_installed", [False, True])
+@pytest.mark.parametrize(("parameter", "power"), [("share", -0.5), ("cap", -0.5), ("count", 0.5)])
+def test_a_follower_has_its_values_after_opening(tmp_path, parameter, power, is_installed):
+    sweep = {"parameter": "size", "values": [20, 40], "follow": {"parameter": parameter, "power": power}}
+    with pytest.MonkeyPatch.context() as patch:
+        if is_installed:
+            install(patch)
+        result = bvdesk.run(study(Capped(), "curve") | {"sweep": sweep})
+        result.save(tmp_path / "r.bvd")
+    assert bvdesk.load(tmp_path / "r.bvd").table[parameter].tolist() == result.table[parameter].tolist()
 
 
 def test_a_wrapped_plugin_with_a_function_is_saved(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ Several replicates make one task, and the learner predicts for all of them in on
 from collections.abc import Sequence
 from typing import TypeGuard
 
+from bvdesk.core.plugins import is_built_in
 from bvdesk.core.samples import Points, Sample
 from bvdesk.datasets import KnownTruth
 from bvdesk.engine.evaluation.known_truth.outcome import Predictions, Queries
@@ -46,5 +47,5 @@ def predict_at_once(
 
 
 def _is_deterministic(learner: Learner) -> TypeGuard[DeterministicLearner]:
-    # Not isinstance: a subclass may have added to its fits.
-    return type(learner).fit_sweep is DeterministicLearner.fit_sweep
+    # Not isinstance: a subclass may have added to its fits. And one that is not bvdesk's needs copies of the data.
+    return is_built_in(type(learner)) and type(learner).fit_sweep is DeterministicLearner.fit_sweep

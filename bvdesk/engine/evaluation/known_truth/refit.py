@@ -16,6 +16,7 @@ from bvdesk.engine.study.options import Options
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import Learner
 from bvdesk.learners.builtin.cross_validated import CrossValidated
+from bvdesk.learners.failures import copy_for
 from bvdesk.learners.families import group_into_families
 
 EVEN_POINTS = 500  # at which a fit to a curve is plotted
@@ -73,7 +74,9 @@ class RefitRequest:
 
         members = validation = None
         if self.with_members:
-            by_member = learner.predict_members(sample, queries, np.random.default_rng(seed), MAX_MEMBERS)
+            by_member = learner.predict_members(
+                copy_for(learner, sample), copy_for(learner, queries), np.random.default_rng(seed), MAX_MEMBERS
+            )
             members = np.array(by_member)[..., 0] if by_member else None
         if self.with_validation:
             validator = self.sweep_validator
