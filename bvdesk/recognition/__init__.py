@@ -4,7 +4,7 @@ The steps, in order, with the module of each:
 
 1. Read the input: pen strokes (`strokes`), or a scan or a photo (`pictures`). Strokes go straight to step 4.
 2. Find how much darker than its background each pixel is, whatever the polarity and the light (`background`).
-3. Erase rules and boxes (`printed_lines`), find the ink, and leave out the marks that are dirt or the border (`ink`).
+3. Erase rules and boxes (`printed_lines`), find the ink (`ink`), and leave out dirt and the border (`marks`).
 4. Gather the marks that are left as a `Writing` (`segmentation`).
 5. Group the marks into digits, from left to right (`numbers`). Steps 6 to 8 run for each group.
 6. Normalise the group's `Drawing` to a 16 × 16 binary image (`drawing`) and a 24 × 24 gray portrait (`portraits`).
@@ -24,8 +24,10 @@ The words:
     picture     an image from the user: a scan, a photo or a screenshot
     background  what the ink lies on, such as a sheet and the desk around it
     mark        one pen stroke, or one connected piece of ink
+    mark map    an image that has each mark's id, from 1, on its pixels, and 0 elsewhere
     writing     all the marks that a number must account for
     drawing     the marks of one digit
     reference   a labelled digit that drawings are compared with
     answer      the ten digits, ranked by one distance
+    cost        a digit's weighted mean distance to its nearest references; the lowest wins
 """

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ LETTER_SHORTLIST = 12
 # The weights, in the elastic distance, of the grid's deformation and of the edges' mismatch.
 STRAIN_WEIGHT = 0.5
 EDGE_WEIGHT = 1.5
-RANK_WEIGHTS = np.array([0.3, 0.25, 0.2, 0.15, 0.1])  # of a digit's five nearest references, in its score
+RANK_WEIGHTS = np.array([0.3, 0.25, 0.2, 0.15, 0.1])  # of a digit's five nearest references, in its cost
 TAUGHT_VOTES = 3  # the user's own hand is the best evidence there is
 N_NEAREST = 8  # references that an answer lists
 FRAME_SIDE = 24  # pixels: room to shift and slant a 16 × 16 image
@@ -34,20 +35,31 @@ class Neighbour:
     source: Source
 
 
+class RankedDigit(NamedTuple):
+    """A digit and its cost, which is a weighted mean distance to its nearest references."""
+
+    digit: int
+    cost: float
+
+
 @dataclass(frozen=True)
 class Answer:
-    """What one distance makes of a drawing. A digit's score is a weighted mean distance to its nearest references."""
+    """What one distance makes of a drawing."""
 
-    ranking: tuple[tuple[int, float], ...]  # each digit with its score, the lowest first
+    ranking: tuple[RankedDigit, ...]  # the lowest cost first
     nearest: tuple[Neighbour, ...]
 
     @property
     def digit(self) -> int:
-        return self.ranking[0][0]
+        return self.ranking[0].digit
 
     @property
-    def score(self) -> float:
-        return self.ranking[0][1]
+    def cost(self) -> float:
+        return self.ranking[0].cost
+
+    @property
+    def runner_up_cost(self) -> float:
+        return self.ranking[1].cost
 
 
 @dataclass(frozen=True)
@@ -101,11 +113,11 @@ class Comparison:
         shortlist = np.union1d(rows[:DIGIT_SHORTLIST], rows[best_of_each_digit])
         return self._rank(shortlist, self._elastic_distances(shortlist))
 
-    def letter_score(self) -> float:
-        """Score all the letters together, as if they were an eleventh digit."""
+    def letter_cost(self) -> float:
+        """Return the cost of all the letters together, as if they were an eleventh digit."""
         rows = self.references.letter_rows
         shortlist = rows[np.argsort(-self._similarities[rows])[:LETTER_SHORTLIST]]
-        return _score(np.sort(self._elastic_distances(shortlist)))
+        return _cost(np.sort(self._elastic_distances(shortlist)))
 
     @cached_property
     def _hamming_distances(self) -> Array:
@@ -133,21 +145,21 @@ class Comparison:
         rows = rows[order]
         distances = distances[order]
         labels = references.labels[rows]
-        scores = []
+        ranking = []
         for digit in range(N_DIGITS):
             best = np.flatnonzero(labels == digit)[: len(RANK_WEIGHTS)]
             votes = np.where(references.sources[rows[best]] == "taught", TAUGHT_VOTES, 1)
-            scores.append(_score(distances[best].repeat(votes)))
+            ranking.append(RankedDigit(digit, _cost(distances[best].repeat(votes))))
         nearest = tuple(
             Neighbour(
                 int(references.labels[row]), float(distance), references.images[row], references.sources[row].item()
             )
             for row, distance in zip(rows[:N_NEAREST], distances, strict=False)
         )
-        return Answer(tuple(sorted(enumerate(scores), key=lambda pair: pair[1])), nearest)
+        return Answer(tuple(sorted(ranking, key=lambda ranked: ranked.cost)), nearest)
 
 
-def _score(distances: Array) -> float:
+def _cost(distances: Array) -> float:
     """Average the first of the ascending distances. The later ones are capped, since a rare style has few neighbours."""
     nearest = np.append(distances, np.full(len(RANK_WEIGHTS), np.inf))[: len(RANK_WEIGHTS)]
     cap = 1.4 * nearest[0] + 0.1
@@ -156,6 +168,6 @@ def _score(distances: Array) -> float:
 
 def _despeckle(image: Array) -> Array:
     """Remove the marks of one or two pixels. If nothing is left, return a dot."""
-    labels, _ = label_marks(image)
-    is_kept = (np.bincount(labels.ravel()) > 2)[labels] & (labels > 0)
+    mark_map, _ = label_marks(image)
+    is_kept = (np.bincount(mark_map.ravel()) > 2)[mark_map] & (mark_map > 0)
     return is_kept if is_kept.any() else np.ones((1, 1), bool)

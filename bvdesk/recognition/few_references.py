@@ -15,9 +15,9 @@ from bvdesk.recognition.references import ALL, COUNTS, N_DIGITS, shipped_referen
 Distance = Literal["elastic", "hamming"]
 DISTANCES: tuple[Distance, Distance] = ("elastic", "hamming")
 HELD_OUT_ROWS = np.arange(0, 5000, 5)  # of the shipped digits, each left out of the references in its turn
-SET_IN_VIEW, OWN_SET = range(
-    2
-)  # a held-out digit is read from the references that the pad uses, and from a set of its own
+# A held-out digit is read from two sets of references: those that the pad uses, and a set of its own.
+SET_IN_VIEW = 0
+OWN_SET = 1
 N_VOTING_SETS = 20
 
 

@@ -9,7 +9,7 @@ from bvdesk.datasets.digits.bitmap import resize_image
 
 
 def label_marks(ink: Array) -> tuple[Array, int]:
-    """Label the 8-connected components of a boolean image from 1 up. Return the labels and their number."""
+    """Return the mark map of a boolean image, whose marks are its 8-connected components, and their number."""
     return scipy.ndimage.label(ink, np.ones((3, 3)))
 
 

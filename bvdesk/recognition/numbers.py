@@ -17,15 +17,51 @@ from bvdesk.recognition.segmentation import Writing
 Role = Literal["digit", "part", "dirt", "stray"]
 
 MAX_DIGITS = 20
-GOOD_SCORE = 1.6  # neighbours that read worse as one digit than apart are joined only up to this score
+MAX_GAP_POINTS = 300  # of each group, from which a gap is measured
+ROW_SLANT_LIMITS = (-0.6, 0.3)  # to the right for each unit down; handwriting mostly leans forward
 
-# Lengths, as shares of the height of the tallest digit.
+# Lengths, here and below, are shares of the height of the tallest digit.
 TOUCHING_GAP = 0.025
 NEAR_GAP = 0.3
 SPECK_SIZE = 0.05
-MIN_DIGIT_HEIGHT = 0.3
+FLAT_HEIGHT = 0.2
 SHORT_HEIGHT = 0.5
+
+# Marks above one another.
+TALL_QUANTILE = 0.9  # of the marks' heights, which stands for the tallest digit's before there are digits
+MIN_ROW_HEIGHT = 0.6  # of a mark that can show a second row
+CLEAR_ROW_GAP = 0.25
+SLIGHT_ROW_GAP = 0.08
+MIN_STACKED_OVERLAP = 0.6  # of the narrower mark's width
+STACKED_TOLERANCE = 0.01  # for upright strokes, which have no width
+
+# Short marks. A level is 0 at the top of the nearest digit, and 1 at its bottom.
+MAX_ALONE_OVERLAP = 0.3  # of its own width, which it shares with any digit
+FLAT_ASPECT = 2  # its width over its height
+UNDERLINE_ASPECT = 3
+MIN_SMALL_DIGIT_HEIGHT = 0.3
+SMALL_DIGIT_LEVELS = (0.35, 0.85)
+LEADING_SHARE = 0.3  # of a digit's width; a mark that starts further left is before it
+MAX_POINT_SIZE = 0.35  # of a decimal point or a comma
+MIN_POINT_GAP = 0.12  # if it lies under a digit
+POINT_LEVELS = (0.75, 1.3)
+MIN_MINUS_SIZE = 0.2
+MINUS_LEVELS = (0.3, 0.75)
+LARGE_PART_HEIGHT = 0.4  # from which a part may lie as far from its digit as a flat one
+MAX_DIRT_SIZE = 0.18
+MAX_DIRT_LEVEL = 0.2  # between two digits
+
+# Reading two neighbours as one digit. The leeway is the factor by which that may cost more than reading them apart.
 MAX_DIGIT_WIDTH = 1.5
+GOOD_COST = 1.6  # beyond this cost there is no leeway
+BASE_LEEWAY = 0.8
+UNEVEN_LEEWAY = 3.5  # for each height by which their tops and bottoms differ
+CLOSE_LEEWAY = 0.4
+CLOSE_GAP = 0.1
+
+# A slash, which would otherwise be read as a 1.
+MIN_SLASH_HEIGHT = 1.1  # times that of its neighbours
+MIN_SLASH_SLANT = 0.2  # beyond theirs
 
 
 @dataclass(frozen=True)
@@ -48,9 +84,9 @@ class Number:
         return "?" if self.objection else "".join(str(digit.recognition.digit) for digit in self.digits)
 
     @property
-    def score(self) -> float:
-        """The score of the worst digit. Lower is better."""
-        return np.inf if self.objection else max(digit.recognition.score for digit in self.digits)
+    def cost(self) -> float:
+        """The cost of the worst digit."""
+        return np.inf if self.objection else max(digit.recognition.cost for digit in self.digits)
 
 
 class _Group:
@@ -76,8 +112,8 @@ class _Group:
         return (*self.points.min(axis=0), *self.points.max(axis=0))
 
     def gap_to(self, other: "_Group") -> float:
-        """Return the least distance between the two groups, from about 300 points of each at most."""
-        samples = [points[:: 1 + len(points) // 300] for points in (self.points, other.points)]
+        """Return the least distance between the two groups."""
+        samples = [points[:: 1 + len(points) // MAX_GAP_POINTS] for points in (self.points, other.points)]
         return float(scipy.spatial.distance.cdist(*samples).min())
 
     def x_overlap(self, other: "_Group") -> float:
@@ -91,7 +127,7 @@ class _Group:
 
 def read_number(recogniser: Recogniser, *writings: Writing) -> Number:
     """Read each of the writings, and return the best. A number is claimed only if its digits account for every mark."""
-    return min((_read_writing(recogniser, writing) for writing in writings), key=lambda number: number.score)
+    return min((_read_writing(recogniser, writing) for writing in writings), key=lambda number: number.cost)
 
 
 def _read_writing(recogniser: Recogniser, writing: Writing) -> Number:
@@ -112,7 +148,7 @@ def _make_groups(marks: Sequence[Array]) -> list[_Group]:
     """Make a group of each mark."""
     height = max(np.ptp(mark[:, 1]) for mark in marks)
     slants = [_slant(mark) for mark in marks if np.ptp(mark[:, 1]) > SHORT_HEIGHT * height]
-    row_slant = np.clip(np.median(slants or 0), -0.6, 0.3)
+    row_slant = np.clip(np.median(slants or 0), *ROW_SLANT_LIMITS)
     return [_Group((index,), mark, row_slant) for index, mark in enumerate(marks)]
 
 
@@ -124,10 +160,10 @@ def _slant(points: Array) -> float:
 
 def _has_several_rows(marks: Sequence[_Group]) -> bool:
     """Say whether a tall mark stands well above another, or several stand just above others. One pair may be an 8."""
-    height = np.quantile([mark.height for mark in marks], 0.9)
-    pairs = combinations((mark for mark in marks if mark.height > 0.6 * height), 2)
+    height = np.quantile([mark.height for mark in marks], TALL_QUANTILE)
+    pairs = combinations((mark for mark in marks if mark.height > MIN_ROW_HEIGHT * height), 2)
     gaps = np.array([one.y_gap(other) for one, other in pairs if one.x_overlap(other) > -SPECK_SIZE * height])
-    return bool((gaps > 0.25 * height).any() or (gaps > 0.08 * height).sum() > 1)
+    return bool((gaps > CLEAR_ROW_GAP * height).any() or (gaps > SLIGHT_ROW_GAP * height).sum() > 1)
 
 
 def _merge_touching(groups: list[_Group]) -> list[_Group]:
@@ -136,8 +172,8 @@ def _merge_touching(groups: list[_Group]) -> list[_Group]:
     is_linked = np.eye(len(groups), dtype=bool)
     for (i, one), (j, other) in combinations(enumerate(groups), 2):
         overlap = one.x_overlap(other)
-        if overlap > -TOUCHING_GAP * height and min(one.height, other.height) > 0.2 * height:
-            is_stacked = overlap > 0.6 * min(one.width, other.width) - 0.01 * height
+        if overlap > -TOUCHING_GAP * height and min(one.height, other.height) > FLAT_HEIGHT * height:
+            is_stacked = overlap > MIN_STACKED_OVERLAP * min(one.width, other.width) - STACKED_TOLERANCE * height
             is_linked[i, j] = is_stacked or one.gap_to(other) < TOUCHING_GAP * height
     n_components, components = scipy.sparse.csgraph.connected_components(is_linked)
     merged = []
@@ -169,28 +205,35 @@ def _choose_role(short: _Group, nearest: _Group, digits: list[_Group], height: f
     """Decide whether a short mark is a small digit, a part of the nearest digit, dirt or an underline, or a stray."""
     gap = short.gap_to(nearest) / height
     size = max(short.width, short.height) / height
-    level = ((short.top + short.bottom) / 2 - nearest.top) / nearest.height  # 0 at the digit's top, 1 at its bottom
-    stands_alone = max(map(short.x_overlap, digits)) < 0.3 * short.width + 1e-9 * height
-    is_flat = short.width > 2 * short.height
-    is_before_digit = any(short.left < digit.left + 0.3 * digit.width for digit in digits)
+    level = ((short.top + short.bottom) / 2 - nearest.top) / nearest.height
+    stands_alone = (
+        max(map(short.x_overlap, digits)) < MAX_ALONE_OVERLAP * short.width + 1e-9 * height
+    )  # a dot has no width
+    is_flat = short.width > FLAT_ASPECT * short.height
+    is_before_digit = any(short.left < digit.left + LEADING_SHARE * digit.width for digit in digits)
     is_between_digits = is_before_digit and any(digit.right < short.right for digit in digits)
-    if stands_alone and not is_flat and short.height > MIN_DIGIT_HEIGHT * height and 0.35 < level < 0.85:
+
+    def is_at(levels: tuple[float, float]) -> bool:
+        return levels[0] < level < levels[1]
+
+    if stands_alone and not is_flat and short.height > MIN_SMALL_DIGIT_HEIGHT * height and is_at(SMALL_DIGIT_LEVELS):
         return "digit"
 
-    is_placed_like_point = is_before_digit if stands_alone else (is_between_digits and gap > 0.12)
-    is_point = is_placed_like_point and size < 0.35 and 0.75 < level < 1.3
-    is_minus = stands_alone and is_flat and size > 0.2 and 0.3 < level < 0.75
-    if (is_point or is_minus) and gap > (2 if is_between_digits else 3) * TOUCHING_GAP:
+    is_placed_like_point = is_before_digit if stands_alone else (is_between_digits and gap > MIN_POINT_GAP)
+    is_point = is_placed_like_point and size < MAX_POINT_SIZE and is_at(POINT_LEVELS)
+    is_minus = stands_alone and is_flat and size > MIN_MINUS_SIZE and is_at(MINUS_LEVELS)
+    is_detached = gap > (2 if is_between_digits else 3) * TOUCHING_GAP
+    if (is_point or is_minus) and is_detached:
         return "stray"
 
-    is_underline = short.width > 3 * short.height and level > 1 and gap > 2 * TOUCHING_GAP
+    is_underline = short.width > UNDERLINE_ASPECT * short.height and level > 1 and gap > 2 * TOUCHING_GAP
     if size < SPECK_SIZE or is_underline:
         return "dirt"
 
-    max_gap = NEAR_GAP if is_flat or short.height > 0.4 * height else NEAR_GAP / 2
+    max_gap = NEAR_GAP if is_flat or short.height > LARGE_PART_HEIGHT * height else NEAR_GAP / 2
     if not stands_alone or gap < max_gap:
         return "part"
-    return "stray" if size > 0.18 or (is_between_digits and level > 0.2) else "dirt"
+    return "stray" if size > MAX_DIRT_SIZE or (is_between_digits and level > MAX_DIRT_LEVEL) else "dirt"
 
 
 def _recognise_groups(recogniser: Recogniser, writing: Writing, groups: list[_Group]) -> dict[_Group, Recognition]:
@@ -207,10 +250,10 @@ def _recognise_groups(recogniser: Recogniser, writing: Writing, groups: list[_Gr
         recognitions[group] = recognise(group)
         joined = previous + group
         if joined.width < MAX_DIGIT_WIDTH * height and previous.gap_to(group) < NEAR_GAP * height:
-            score_apart = max(recognitions[previous].score, recognitions[group].score)
-            max_score = min(_leeway(previous, group) * score_apart, max(score_apart, GOOD_SCORE))
+            cost_apart = max(recognitions[previous].cost, recognitions[group].cost)
+            max_cost = min(_leeway(previous, group) * cost_apart, max(cost_apart, GOOD_COST))
             recognition = recognise(joined)
-            if recognition.score < max_score:
+            if recognition.cost < max_cost:
                 del recognitions[previous], recognitions[group]
                 recognitions[joined] = recognition
         previous = joined if joined in recognitions else group
@@ -221,8 +264,8 @@ def _leeway(one: _Group, other: _Group) -> float:
     """Return how many times worse two neighbours may read as one digit, and still be one: more if close, or not level."""
     height = max(one.height, other.height)
     unevenness = (abs(one.top - other.top) + abs(one.bottom - other.bottom)) / 2 / height
-    is_close = one.gap_to(other) < 0.1 * height
-    return 0.8 + 3.5 * unevenness + (0.4 if is_close else 0)
+    is_close = one.gap_to(other) < CLOSE_GAP * height
+    return BASE_LEEWAY + UNEVEN_LEEWAY * unevenness + (CLOSE_LEEWAY if is_close else 0)
 
 
 def _find_objection(recognitions: dict[_Group, Recognition], has_stray_mark: bool) -> Objection | None:
@@ -232,7 +275,7 @@ def _find_objection(recognitions: dict[_Group, Recognition], has_stray_mark: boo
     if has_stray_mark or _has_slash(recognitions):
         return Objection.STRAY_MARK
     for recognition in recognitions.values():
-        if objection := recognition.objection or recognition.doubt(is_alone=len(recognitions) == 1):
+        if objection := recognition.objection or recognition.objection_to_ink(is_alone=len(recognitions) == 1):
             return objection
     return None
 
@@ -241,8 +284,8 @@ def _has_slash(recognitions: dict[_Group, Recognition]) -> bool:
     """Say whether a 1 between two digits is taller than they are and leans much further, as in 1/2 or %."""
     groups = list(recognitions)
     for before, group, after in zip(groups, groups[1:], groups[2:], strict=False):
-        if recognitions[group].digit == 1 and group.height > 1.1 * max(before.height, after.height):
+        if recognitions[group].digit == 1 and group.height > MIN_SLASH_HEIGHT * max(before.height, after.height):
             neighbours_slant = (_slant(before.points) + _slant(after.points)) / 2
-            if _slant(group.points) < min(neighbours_slant, 0) - 0.2:
+            if _slant(group.points) < min(neighbours_slant, 0) - MIN_SLASH_SLANT:
                 return True
     return False

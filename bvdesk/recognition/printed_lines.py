@@ -13,12 +13,28 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.recognition.imaging import label_marks, skeleton
 
+# What a line is.
 MAX_TILT = 16  # degrees
-MIN_SLENDERNESS = 14  # a line's length over its thickness
+MIN_SLENDERNESS = 14  # its length over its thickness
 MIN_LENGTH = 0.07  # of the picture's longer side
-MAX_BOW = 0.012  # of a line's length
+MIN_LENGTH_PIXELS = 24
+MAX_BOW = 0.012  # of its length
+MAX_DASH_GAP = 0.015  # of the picture's longer side
+MIN_INKED_SHARE = 0.45  # of its length
+MIN_SKELETON_SHARE = 0.4  # of its length, which has points of the skeleton that no other line has used
+
+# The search.
 MAX_LINES = 200  # each way
+MAX_PROPOSALS = 3 * MAX_LINES
+TILT_STEP = 0.25  # degrees
+MIN_VOTES = 0.8  # of the least length
+MIN_PROPOSAL_COLUMNS = 0.6  # likewise
+PROPOSAL_REACH = 2.5  # pixels from a proposed line, within which a point is on it
+FIT_REACHES = (2.5, 1.5)  # likewise, in each round of fitting a curve
+CURVE_REACH = 2  # likewise, from the fitted curve
 CROSS_SECTION = np.arange(-14, 15)  # pixels from a line's centre
+PROFILE_SAMPLES = 200  # cross-sections, at most
+PROFILE_QUANTILE = 0.6  # of them, which passes over both the gaps and the strokes that cross
 
 
 class Line:
@@ -53,22 +69,23 @@ def erase_printed_lines(darkness: Array, threshold: float) -> tuple[Array, float
 
 def _find_lines(darkness: Array, points: Array, threshold: float, is_vertical: bool) -> Iterator[Line]:
     """Yield the nearly horizontal lines, the longest first. Each uses up the points of the skeleton that lie on it."""
-    min_length = max(24, MIN_LENGTH * max(darkness.shape))
+    min_length = max(MIN_LENGTH_PIXELS, MIN_LENGTH * max(darkness.shape))
     x, y = points.T
     n_lines = 0
     for angle, offset in _hough_peaks(x, y, darkness.shape, min_length):
-        is_near = np.abs(x * np.cos(angle) + y * np.sin(angle) - offset) < 2.5
-        if n_lines == MAX_LINES or len(np.unique(x[is_near])) < 0.6 * min_length:
+        is_near = np.abs(x * np.cos(angle) + y * np.sin(angle) - offset) < PROPOSAL_REACH
+        if n_lines == MAX_LINES or len(np.unique(x[is_near])) < MIN_PROPOSAL_COLUMNS * min_length:
             continue
         checkpoint()
         curve = _fit_curve(x, y, is_near)
-        is_near = np.abs(curve(x) - y) < 2
+        is_near = np.abs(curve(x) - y) < CURVE_REACH
         for columns in _inked_runs(darkness, curve, threshold, min_length):
             is_on_line = is_near & (x >= columns[0]) & (x <= columns[-1])
             rows = curve(columns)
             line = Line(is_vertical, columns, rows, _measure_profile(darkness, columns, rows))
             stands_out = line.darkness - line.profile[[0, -1]].max() > threshold / 2  # unlike a band of shade
-            if stands_out and is_on_line.sum() >= 0.4 * line.length and line.length >= MIN_SLENDERNESS * line.thickness:
+            follows_skeleton = is_on_line.sum() >= MIN_SKELETON_SHARE * line.length
+            if stands_out and follows_skeleton and line.length >= MIN_SLENDERNESS * line.thickness:
                 x, y, is_near = (values[~is_on_line] for values in (x, y, is_near))
                 n_lines += 1
                 yield line
@@ -80,21 +97,23 @@ def _hough_peaks(x: Array, y: Array, shape: tuple[int, ...], min_length: float) 
 
     image = np.zeros(shape, bool)
     image[y.astype(int), x.astype(int)] = True
-    votes, angles, offsets = hough_line(image, np.radians(90 + np.arange(-MAX_TILT, MAX_TILT + 0.1, 0.25)))
-    votes = scipy.ndimage.correlate1d(votes.astype(np.int32), [1, 2, 1], axis=0)
-    peaks = np.argwhere((votes == scipy.ndimage.maximum_filter(votes, (5, 9))) & (votes >= 0.8 * min_length))
-    strongest = peaks[np.argsort(-votes[tuple(peaks.T)], kind="stable")][: 3 * MAX_LINES]
+    tilts = np.arange(-MAX_TILT, MAX_TILT + TILT_STEP / 2, TILT_STEP)
+    votes, angles, offsets = hough_line(image, np.radians(90 + tilts))
+    votes = scipy.ndimage.correlate1d(votes.astype(np.int32), [1, 2, 1], axis=0)  # over neighbouring offsets
+    is_local_maximum = votes == scipy.ndimage.maximum_filter(votes, size=(5, 9))
+    peaks = np.argwhere(is_local_maximum & (votes >= MIN_VOTES * min_length))
+    strongest = peaks[np.argsort(-votes[tuple(peaks.T)], kind="stable")][:MAX_PROPOSALS]
     return [(angles[column], offsets[row]) for row, column in strongest]
 
 
 def _fit_curve(x: Array, y: Array, is_near: Array) -> np.polynomial.Polynomial:
     """Fit a parabola to the points that are near a line, since a lens or a page bows it a little."""
-    for reach in (2.5, 1.5):
-        curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], 2)
+    for reach in FIT_REACHES:
+        curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], deg=2)
         if abs(curve.coef[2]) > MAX_BOW * np.ptp(x[is_near]):
-            curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], 1)
+            curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], deg=1)
         is_nearer = np.abs(curve(x) - y) < reach
-        if len(np.unique(x[is_nearer])) > 3:
+        if len(np.unique(x[is_nearer])) > 3:  # enough for a parabola
             is_near = is_nearer
     return curve
 
@@ -104,10 +123,10 @@ def _inked_runs(darkness: Array, curve: np.polynomial.Polynomial, threshold: flo
     columns = np.arange(darkness.shape[1])
     rows = curve(columns) + np.arange(-1, 2)[:, None]
     inked = np.flatnonzero(_sample(darkness, rows, columns).max(axis=0) > threshold)
-    max_gap = max(3, 0.015 * max(darkness.shape))
+    max_gap = max(3, MAX_DASH_GAP * max(darkness.shape))
     runs = np.split(inked, np.flatnonzero(np.diff(inked) > max_gap) + 1)
     long_runs = [run for run in runs if len(run) and run[-1] - run[0] >= min_length]
-    return [np.arange(run[0], run[-1] + 1) for run in long_runs if len(run) > 0.45 * (run[-1] - run[0])]
+    return [np.arange(run[0], run[-1] + 1) for run in long_runs if len(run) > MIN_INKED_SHARE * (run[-1] - run[0])]
 
 
 def _sample(darkness: Array, rows: Array, columns: Array) -> Array:
@@ -116,14 +135,35 @@ def _sample(darkness: Array, rows: Array, columns: Array) -> Array:
 
 def _measure_profile(darkness: Array, columns: Array, rows: Array) -> Array:
     """Return a line's typical cross-section. It is made to fall away to each side, so that it takes in no neighbouring line."""
-    stride = 1 + len(columns) // 200
-    typical = np.quantile(_sample(darkness, rows[::stride] + CROSS_SECTION[:, None], columns[::stride]), 0.6, axis=1)
-    peak = len(CROSS_SECTION) // 2 - 1 + int(typical[np.abs(CROSS_SECTION) <= 1].argmax())
+    stride = 1 + len(columns) // PROFILE_SAMPLES
+    sections = _sample(darkness, rows[::stride] + CROSS_SECTION[:, None], columns[::stride])
+    typical = np.quantile(sections, PROFILE_QUANTILE, axis=1)
+    peak = len(CROSS_SECTION) // 2 - 1 + int(typical[np.abs(CROSS_SECTION) <= 1].argmax())  # by the centre
     before_peak = np.minimum.accumulate(typical[peak::-1])[:0:-1]
     return np.append(before_peak, np.minimum.accumulate(typical[peak:]))
 
 
 # Telling printed lines from strokes.
+
+EDGE_PIXELS = 2  # from the picture's edge, within which a line ends at it
+EDGE_SHORTFALL = 0.015  # of the picture's side, by which it may also stop short along its own direction
+
+# The strokes of a digit that the picture is cropped to.
+MAX_SPANNING_STROKES = 3
+MIN_STROKE_DARKNESS = 0.7  # of the rest of the ink's
+MIN_CROPPED_HEIGHT = 0.88  # of the picture's, which the rest of the ink fills
+
+# A page's ruling.
+MIN_RULES = 3
+MIN_RULE_LENGTH = 0.55  # of the picture's side
+MIN_RULE_SLENDERNESS = 50
+MAX_RULE_DARKNESS = 1.5  # times that of the median rule
+
+# Underlines. Lengths are in heights of the tallest mark.
+MAX_STROKE_LENGTH = 2.5
+MIN_UNDERLINED_HEIGHT = 0.4
+MIN_OVERHANG = 0.15  # beyond each end of the writing
+MAX_UNDERLINE_RISE = 0.2  # above its foot
 
 
 def _select_printed(lines: Sequence[Line], darkness: Array, threshold: float) -> list[Line]:
@@ -145,7 +185,7 @@ def _ends_at_edge(line: Line, shape: tuple[int, ...]) -> Array:
     ends = line.points[[0, -1]]
     size = np.array(shape[::-1])
     direction = [0, 1] if line.is_vertical else [1, 0]
-    tolerance = 2 + 0.015 * size * direction
+    tolerance = EDGE_PIXELS + EDGE_SHORTFALL * size * direction
     return (np.minimum(ends, size - 1 - ends) <= tolerance).any(axis=1)
 
 
@@ -156,9 +196,11 @@ def _is_cropped_to_writing(spanning: list[Line], darkness: Array, threshold: flo
     """
     rest = _erase(darkness, spanning, threshold)
     inked_rows = np.flatnonzero((rest > darkness.max() / 2).any(axis=1))
-    are_strokes = len(spanning) <= 3 and min(line.darkness for line in spanning) > 0.7 * rest.max()
-    fills_height = len(inked_rows) > 0 and np.ptp(inked_rows) > 0.88 * len(darkness)
-    is_narrow = len(darkness) > (1 if len(inked_rows) else 2) * darkness.shape[1]
+    faintest = min(line.darkness for line in spanning)
+    are_strokes = len(spanning) <= MAX_SPANNING_STROKES and faintest > MIN_STROKE_DARKNESS * rest.max()
+    fills_height = len(inked_rows) > 0 and np.ptp(inked_rows) > MIN_CROPPED_HEIGHT * len(darkness)
+    min_aspect = 1 if len(inked_rows) else 2  # with no other ink, only a 1 is possible
+    is_narrow = len(darkness) > min_aspect * darkness.shape[1]
     return bool(are_strokes and (fills_height or (is_narrow and all(line.is_vertical for line in spanning))))
 
 
@@ -170,13 +212,14 @@ def _select_ruling(lines: Sequence[Line], shape: tuple[int, ...]) -> list[Line]:
     height, width = shape
 
     def is_long(line: Line) -> bool:
-        return line.length > max(0.55 * (height if line.is_vertical else width), 50 * line.thickness)
+        side = height if line.is_vertical else width
+        return line.length > max(MIN_RULE_LENGTH * side, MIN_RULE_SLENDERNESS * line.thickness)
 
     long_lines = list(filter(is_long, lines))
-    if sum(not line.is_vertical for line in long_lines) < 3:
+    if sum(not line.is_vertical for line in long_lines) < MIN_RULES:
         return []
     darkness, thickness = np.median([(line.darkness, line.thickness) for line in long_lines], axis=0)
-    alike = [line for line in lines if line.darkness < 1.5 * darkness and line.thickness <= thickness + 1]
+    alike = [line for line in lines if line.darkness < MAX_RULE_DARKNESS * darkness and line.thickness <= thickness + 1]
     return [line for line in alike if is_long(line) or _ends_at_edge(line, shape).any()]
 
 
@@ -186,7 +229,8 @@ def _select_box_sides(lines: Sequence[Line]) -> list[Line]:
     gaps = np.stack([scipy.spatial.KDTree(line.points).query(ends)[0] for line in lines], axis=-1)  # (line, end, other)
     is_vertical = np.array([line.is_vertical for line in lines])
     thickness = np.array([line.thickness for line in lines])
-    meets = (gaps < 4 + 3 * thickness) & (is_vertical[:, None, None] != is_vertical)
+    max_corner_gap = 4 + 3 * thickness  # pixels
+    meets = (gaps < max_corner_gap) & (is_vertical[:, None, None] != is_vertical)
     is_side = np.ones(len(lines), bool)
     while True:  # drop the lines with a loose end, until there are none
         is_loose = is_side & ~(meets & is_side).any(axis=2).all(axis=1)
@@ -197,22 +241,31 @@ def _select_box_sides(lines: Sequence[Line]) -> list[Line]:
 
 def _select_underlines(horizontal: Sequence[Line], rest: Array, threshold: float) -> list[Line]:
     """Select the lines that are longer than strokes could be, or lie at the foot of the `rest` of the ink and reach beyond it."""
-    labels, _ = label_marks(rest > max(threshold, rest.max() / 4))
-    boxes = scipy.ndimage.find_objects(labels)
+    mark_map, _ = label_marks(rest > max(threshold, rest.max() / 4))
+    boxes = scipy.ndimage.find_objects(mark_map)
     height = max((rows.stop - rows.start for rows, _ in boxes), default=0)
-    tall_boxes = [(rows, columns) for rows, columns in boxes if rows.stop - rows.start > 0.4 * height]
+    tall_boxes = [(rows, columns) for rows, columns in boxes if rows.stop - rows.start > MIN_UNDERLINED_HEIGHT * height]
 
     def is_under(line: Line, rows: slice, columns: slice) -> bool:
-        starts_before = line.columns[0] + 0.15 * height < columns.start
-        ends_after = line.columns[-1] - 0.15 * height > columns.stop
-        return starts_before and ends_after and line.rows.mean() > rows.stop - 0.2 * height
+        starts_before = line.columns[0] + MIN_OVERHANG * height < columns.start
+        ends_after = line.columns[-1] - MIN_OVERHANG * height > columns.stop
+        return starts_before and ends_after and line.rows.mean() > rows.stop - MAX_UNDERLINE_RISE * height
 
     return [
-        line for line in horizontal if line.length > 2.5 * height or all(is_under(line, *box) for box in tall_boxes)
+        line
+        for line in horizontal
+        if line.length > MAX_STROKE_LENGTH * height or all(is_under(line, *box) for box in tall_boxes)
     ]
 
 
 # Erasing them.
+
+CROSSING_DARKNESS = 1.3  # times a line's, beyond which a pixel on it is a stroke's
+CLEAR_DARKNESS = 1.6  # likewise, beyond which it is clearly so
+MIN_CLEAR_SHARE = 0.1  # of a mark's pixels that are off the lines or clearly darker; with fewer it is a remnant
+STROKE_THRESHOLD = 2  # times the threshold, for the ink whose strokes are joined again
+REMNANT_THRESHOLD = 1.5  # times the threshold, for the marks that may be remnants
+JOIN_PIXELS = 4  # beyond each side of the thickest line, over which strokes are joined
 
 
 def _erase(darkness: Array, lines: Sequence[Line], threshold: float) -> Array:
@@ -221,24 +274,25 @@ def _erase(darkness: Array, lines: Sequence[Line], threshold: float) -> Array:
     for line in lines:
         _add_envelope(expected.T if line.is_vertical else expected, line)
     is_off_lines = expected < threshold / 2
-    kept = np.where(is_off_lines | (darkness > 1.3 * expected + threshold), darkness, 0)
-    rows, columns = np.nonzero(kept > 2 * threshold)
+    kept = np.where(is_off_lines | (darkness > CROSSING_DARKNESS * expected + threshold), darkness, 0)
+    rows, columns = np.nonzero(kept > STROKE_THRESHOLD * threshold)
     if not len(rows):
         return kept
 
     # Join the strokes by a closing in each of four directions.
     box = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-    reach = max(line.thickness for line in lines) // 2 + 4
+    reach = max(line.thickness for line in lines) // 2 + JOIN_PIXELS
     size = 2 * reach + 1
     footprints = (np.ones((size, 1)), np.ones((1, size)), np.eye(size), np.eye(size)[::-1])
     closings = [scipy.ndimage.grey_closing(kept[box], footprint=footprint, mode="constant") for footprint in footprints]
     kept[box] = np.minimum(darkness[box], np.max(closings, axis=0))
 
     # Drop the marks that are only remnants of a line.
-    labels, n_marks = label_marks(kept > 1.5 * threshold)
-    is_more_than_line = is_off_lines | (kept > 1.6 * expected + threshold)
-    is_writing = np.bincount(labels[is_more_than_line], minlength=n_marks + 1) > 0.1 * np.bincount(labels.ravel())
-    return np.where(is_writing[labels] | (labels == 0), kept, 0)
+    mark_map, n_marks = label_marks(kept > REMNANT_THRESHOLD * threshold)
+    is_more_than_line = is_off_lines | (kept > CLEAR_DARKNESS * expected + threshold)
+    n_clear_pixels = np.bincount(mark_map[is_more_than_line], minlength=n_marks + 1)
+    is_writing = n_clear_pixels > MIN_CLEAR_SHARE * np.bincount(mark_map.ravel())
+    return np.where(is_writing[mark_map] | (mark_map == 0), kept, 0)
 
 
 def _add_envelope(expected: Array, line: Line) -> None:

@@ -15,18 +15,20 @@ from bvdesk.recognition.objections import Objection
 from bvdesk.recognition.references import References, shipped_references
 from bvdesk.recognition.taught import TaughtDigit, read_taught_digits, taught_file
 
-MAX_DISTANCE = {"paths": 2.1, "scans": 2.6}  # beyond this distance from every reference, no digit is claimed
-MIN_LEAD_OVER_LETTERS = {
-    "paths": 1.1,
-    "scans": 1.0,
-}  # nor if the letters' score is below so many times the best digit's
-CLEAR_LEAD = 1.2  # a lower lead is a close call
+# No digit is claimed for a drawing that is further than this from every reference.
+MAX_DISTANCE = {"paths": 2.1, "scans": 2.6}
+# No digit is claimed unless the letters cost at least so many times as much as the best digit.
+MIN_LEAD_OVER_LETTERS = {"paths": 1.1, "scans": 1.0}
+CLEAR_LEAD = 1.2  # a lower lead over the runner-up is a close call
 
-# The highest scores that are trusted in a picture.
-MAX_SCORE = 2.0
-MAX_SCORE_IF_WIDE = 1.5
-MAX_SCORE_IF_ALONE = 2.2
-MAX_THICKNESS = 0.45  # of a stroke, as a share of the digit's size
+# The highest costs that are trusted in a picture.
+MAX_COST = 2.0
+MAX_COST_IF_WIDE = 1.5
+MAX_COST_IF_ALONE = 2.2
+
+WIDE_ASPECT = 1.25  # the ink's width over its height, beyond which it may be two digits that touch
+MAX_WIDE_FILL = 0.7  # of its box; wide ink that fills more is a blot
+MAX_THICKNESS = 0.45  # of a stroke, as a share of the digit's size; a thicker one is a blot
 
 
 @dataclass(frozen=True)
@@ -44,27 +46,28 @@ class Recognition:
         return self.answer.digit if self.answer and not self.objection else None
 
     @property
-    def score(self) -> float:
-        return self.answer.score if self.answer and not self.objection else np.inf
+    def cost(self) -> float:
+        return self.answer.cost if self.answer and not self.objection else np.inf
 
     @property
     def lead(self) -> float:
-        """The runner-up's score over the best."""
-        return self.answer.ranking[1][1] / max(self.answer.score, 1e-9) if self.answer else 0
+        """The runner-up's cost over the best."""
+        return self.answer.runner_up_cost / max(self.answer.cost, 1e-9) if self.answer else 0
 
-    def doubt(self, is_alone: bool) -> Objection | None:
+    def objection_to_ink(self, is_alone: bool) -> Objection | None:
         """Say why a picture's ink, which may be broken or joined to other ink, is not trusted as this digit."""
         ink = self.drawing.ink
         if ink is None or self.answer is None or self.answer.nearest[0].source == "taught":
             return None
-        is_wide = ink.shape[1] > 1.25 * len(ink)  # as two digits that touch are
+        is_wide = ink.shape[1] > WIDE_ASPECT * len(ink)
         thickness = 2 * scipy.ndimage.distance_transform_edt(np.pad(ink, 1)).max() / max(ink.shape)
-        if thickness > MAX_THICKNESS or (is_wide and ink.mean() > 0.7):
+        if thickness > MAX_THICKNESS or (is_wide and ink.mean() > MAX_WIDE_FILL):
             return Objection.BLOT
-        if is_alone and self.drawing.form == "scans":  # as the references are, so its close calls are mostly right
-            is_unclear = self.score > MAX_SCORE_IF_ALONE
+        if is_alone and self.drawing.form == "scans":
+            # The references are scans of single digits too, so even a close call on such a picture is mostly right.
+            is_unclear = self.cost > MAX_COST_IF_ALONE
         else:
-            is_unclear = self.is_disputed or self.score > (MAX_SCORE_IF_WIDE if is_wide else MAX_SCORE)
+            is_unclear = self.is_disputed or self.cost > (MAX_COST_IF_WIDE if is_wide else MAX_COST)
         return Objection.UNCLEAR if is_unclear else None
 
 
@@ -96,7 +99,7 @@ class Recogniser:
         objection = None
         if nearest.distance > MAX_DISTANCE[form]:
             objection = Objection.UNLIKE_ANY_DIGIT
-        elif nearest.source != "taught" and comparison.letter_score() < MIN_LEAD_OVER_LETTERS[form] * answer.score:
+        elif nearest.source != "taught" and comparison.letter_cost() < MIN_LEAD_OVER_LETTERS[form] * answer.cost:
             objection = Objection.LIKE_A_LETTER
         return Recognition(drawing, comparison, answer, objection)
 

@@ -124,8 +124,8 @@ def test_a_drawn_four_keeps_an_arm_that_stands_off():
 
 def test_a_disputed_digit_is_doubted():
     (digit,) = read(written((3, 160, 60, 100, "black"))).digits
-    assert replace(digit.recognition, is_disputed=False).doubt(is_alone=False) is None
-    assert replace(digit.recognition, is_disputed=True).doubt(is_alone=False) is Objection.UNCLEAR
+    assert replace(digit.recognition, is_disputed=False).objection_to_ink(is_alone=False) is None
+    assert replace(digit.recognition, is_disputed=True).objection_to_ink(is_alone=False) is Objection.UNCLEAR
 
 
 def test_a_raised_ring_is_no_zero():

@@ -53,12 +53,11 @@ def test_every_digit_at_any_size_and_place(digit):
 @pytest.mark.parametrize("digit", SAMPLE_STROKES)
 def test_every_digit_as_a_picture(digit):
     assert [read(page(digit, scale=2, at=(60, 40), pen=pen)) for pen in (2, 24)] == [digit, digit]
-    assert read(photo(digit)) == digit
 
 
-@pytest.mark.parametrize(("digit", "chalk"), [(3, True), (8, False)])
-def test_a_photo_larger_than_the_working_size(digit, chalk):
-    assert read(photo(digit, chalk, zoom=4)) == digit
+@pytest.mark.parametrize("digit", SAMPLE_STROKES)
+def test_every_digit_in_a_photo_larger_than_the_working_size(digit):
+    assert read(photo(digit, chalk=digit == 3, zoom=4)) == digit
 
 
 def test_a_thin_small_one_in_a_corner():
