@@ -279,8 +279,8 @@ def default_layout(series: Series) -> Layout:
 
 
 def has_editable_points(dataset: Dataset) -> bool:
-    """Tell whether the points of a training set can be moved, added and removed by hand."""
-    return isinstance(dataset, Curve) or dataset.geometry is Plane
+    """Tell whether the points of a training set can be moved, added and removed by hand. On a plane, an edit has a class."""
+    return isinstance(dataset, Curve) or (dataset.geometry is Plane and dataset.domain.classes == 2)
 
 
 def has_hands_on(dataset: Dataset) -> bool:

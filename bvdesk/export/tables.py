@@ -5,7 +5,7 @@ import io
 import json
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from bvdesk.engine.results.result import Result
 
 Columns = Mapping[str, Array]  # of equal length, by name
 
-FIRST_MEASUREMENTS = ("bias2", "bias2_plus_noise", "bias2+noise")  # the columns before any of these are settings
+FIRST_MEASUREMENTS = ("bias2", "bias2_plus_noise")  # the keys of a result's table; its settings come before them
 TERMINAL_WIDTH = 100
 MAX_TERMINAL_CELL_LENGTH = 44
 FORECAST_FACTORS = (1, 2, 4, 10)  # JSON forecasts the error with so many times the rows
@@ -40,11 +40,17 @@ def to_rows(columns: Columns) -> list[list[Any]]:
     return [[_to_plain(value) for value in row] for row in rows]
 
 
-def format_rows(columns: Columns) -> list[list[str]]:
-    """List the rows as text for reading. Measurements are rounded, and settings are not."""
-    n_settings = next((index for index, name in enumerate(columns) if name in FIRST_MEASUREMENTS), 0)
+def setting_names(columns: Columns) -> list[str]:
+    """List the columns that say what was measured, in a table that has the keys of a result's table."""
+    names = list(columns)
+    return next((names[:index] for index, name in enumerate(names) if name in FIRST_MEASUREMENTS), [])
+
+
+def format_rows(columns: Columns, settings: Collection[str] = ()) -> list[list[str]]:
+    """List the rows as text for reading. Measurements are rounded, and `settings`, by default `setting_names`, are not."""
+    settings = settings or setting_names(columns)
     return [
-        [_format_cell(value, is_setting=index < n_settings) for index, value in enumerate(row)]
+        [_format_cell(value, is_setting=name in settings) for name, value in zip(columns, row, strict=True)]
         for row in to_rows(columns)
     ]
 
@@ -69,9 +75,9 @@ def _format_cell(value: object, is_setting: bool) -> str:
 # The terminal
 
 
-def to_text(columns: Columns) -> str:
+def to_text(columns: Columns, settings: Collection[str] = ()) -> str:
     """Align the columns under their names: text on the left, and numbers on the right."""
-    rows = [list(columns), *format_rows(columns)]
+    rows = [list(columns), *format_rows(columns, settings)]
     aligned = []
     for column, cells in zip(columns.values(), zip(*rows, strict=True), strict=True):
         width = max(map(len, cells))
@@ -84,7 +90,7 @@ def to_terminal_text(result: Result) -> str:
     verdict = verdict_text(result)
     if not verdict:
         return to_text(result.table)
-    parts = [f"{summary_title(result)}:", _to_narrow_text(summary_table(result))]
+    parts = [f"{summary_title(result)}:", _to_narrow_text(summary_table(result), setting_names(result.table))]
     if len(result.steps) > 1:
         parts += ["Each model at its best:", _to_narrow_text(leaderboard_of(result))]
     diagnosis = best_diagnosis(result)
@@ -98,15 +104,16 @@ def wrap_for_terminal(text: str) -> str:
     return textwrap.fill(text, TERMINAL_WIDTH, break_on_hyphens=False)
 
 
-def _to_narrow_text(columns: Columns) -> str:
+def _to_narrow_text(columns: Columns, settings: Iterable[str] = ()) -> str:
     """Shorten long texts, and put the columns that do not fit in another block, beside the first column again."""
     shortened = {
         _shorten(name): np.array([_shorten(text) for text in column]) if is_text(column) else column
         for name, column in columns.items()
     }
+    shortened_settings = [_shorten(name) for name in settings]
 
     def block_text(names: Iterable[str]) -> str:
-        return to_text({name: shortened[name] for name in names})
+        return to_text({name: shortened[name] for name in names}, shortened_settings)
 
     first, *others = shortened
     blocks = [[first]]

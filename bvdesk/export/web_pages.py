@@ -39,7 +39,7 @@ from bvdesk.export.scenes import (
     scene_origin,
     scene_page,
 )
-from bvdesk.export.tables import Columns, format_rows, is_text
+from bvdesk.export.tables import Columns, format_rows, is_text, setting_names
 from bvdesk.recognition.few_references import held_out_results
 from bvdesk.version import __version__
 
@@ -84,8 +84,7 @@ def to_report(result: Result, view: View | None = None, with_rows: bool = False)
     body.append(_result_image(result, "overview", view, "Error curves"))
     body.append(_result_image(result, "maps", view, "The parts of the error"))
     body.append(_element("p", describe_loss(result.loss), "muted"))
-    for heading, columns in _diagnosis_tables(focus, segment_tables).items():
-        body.append(_element("h2", heading) + _table(columns))
+    body += [_element("h2", heading) + html for heading, html in _diagnosis_tables(focus, segment_tables).items()]
     if result.notes:
         body += [_element("h2", "Notes"), f"<ul>{_list_items(result.notes)}</ul>"]
     settings = json.dumps(result.study_as_run.public_mapping(), indent=2, ensure_ascii=False)
@@ -102,30 +101,31 @@ def to_notebook_html(result: Result, view: View | None = None) -> str:
     parts = [
         f"<p><b>{escape(verdict)}</b></p>" if verdict else "",
         _result_image(result, "overview", view, "Error curves"),
-        _table(summary_table(result) if verdict else result.table),
+        _table(summary_table(result) if verdict else result.table, setting_names(result.table)),
         _table(remedy_table(diagnosis.remedies)) if diagnosis and diagnosis.remedies else "",
         *(_element("p", note) for note in result.notes),
     ]
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _diagnosis_tables(focus: Focus, segment_tables: dict[str, Columns]) -> dict[str, Columns]:
-    """Gather the tables of a diagnosis, by their headings. There are none where the truth is known."""
+def _diagnosis_tables(focus: Focus, segment_tables: dict[str, Columns]) -> dict[str, str]:
+    """Write the tables of a diagnosis, by their headings. There are none where the truth is known."""
     result = focus.result
     table = focus.table
     if table is None:
         return {}
-    tables: dict[str, Columns] = {}
+    tables = {}
     trials = trials_of(result)
     if trials and trials.remedies:
-        tables[f"Remedies for {result.model_name(trials.series, trials.index)}"] = remedy_table(trials.remedies)
+        heading = f"Remedies for {result.model_name(trials.series, trials.index)}"
+        tables[heading] = _table(remedy_table(trials.remedies))
     if len(result.steps) > 1:
-        tables["Each model at its best"] = leaderboard_of(result)
-    tables[summary_title(result)] = summary_table(result)
-    tables |= segment_tables
+        tables["Each model at its best"] = _table(leaderboard_of(result))
+    tables[summary_title(result)] = _table(summary_table(result), setting_names(result.table))
+    tables |= {heading: _table(columns) for heading, columns in segment_tables.items()}
     if table.has_rows:
         heading = f"The rows that are predicted worst{_training_size_clause(focus)}"
-        tables[heading] = worst_rows(focus.step, table.frame)
+        tables[heading] = _table(worst_rows(focus.step, table.frame))
     return tables
 
 
@@ -234,14 +234,14 @@ def _details(summary: str, html: str, is_open: bool = False) -> str:
     return f"<details{' open' if is_open else ''}>{_element('summary', summary)}{html}</details>"
 
 
-def _table(columns: Columns) -> str:
+def _table(columns: Columns, settings: Sequence[str] = ()) -> str:
     css_classes = ["text" if is_text(column) else "" for column in columns.values()]
 
     def row(tag: str, texts: Iterable[str]) -> str:
         cells = (_element(tag, text, css_class) for text, css_class in zip(texts, css_classes, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
-    rows = [row("th", columns), *(row("td", texts) for texts in format_rows(columns))]
+    rows = [row("th", columns), *(row("td", texts) for texts in format_rows(columns, settings))]
     return f'<div class="table"><table>{"".join(rows)}</table></div>'
 
 

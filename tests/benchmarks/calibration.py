@@ -20,6 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import bvdesk
+from bvdesk.diagnosis.records import held_out_detail
 
 ROWS, TESTED, SETS = 500, 3000, 5
 TABLES = {  # name: package, target, and the columns to leave out
@@ -129,7 +130,7 @@ def measure(seed, name, model_name):
         removed = 1 - np.mean([error(answers(model, rows)) for rows in pairs]) / error(halves)
     variance = float(halves.var(axis=1, ddof=1).sum(axis=-1).mean())
     step = result.steps[0][0]
-    curve, whole = step.detail.learning_curve, step.measures.all_data_error
+    curve, whole = held_out_detail(step).learning_curve, step.measures.all_data_error
     return Case(name, model_name, result.diagnosis, curve, whole, own, doubled, removed, variance, gains)
 
 
@@ -144,7 +145,7 @@ def report(cases):
         next((gain for gain, remedy in zip(case.gains, case.diagnosis.remedies, strict=True) if remedy.advised), None)
         for case in cases
     ]
-    given = [gain for gain in advised if gain is not None]
+    gains = [gain for gain in advised if gain is not None]
     wanted = [gain is not None for gain, case in zip(advised, cases, strict=True) if max(case.gains, default=0) >= 0.15]
     print(f"{len(cases)} cases")
     print(f"Share that twice the rows removes: median miss {np.median(miss):.1f} points, 90th percentile")
@@ -154,7 +155,7 @@ def report(cases):
     print(
         f"Error ± 2 standard errors covers {np.mean(np.abs(errors - truth) <= [2 * each.error_se for each in found]):.0%}"
     )
-    print(f"The first advised remedy lowers the error in {np.mean(np.array(given) > 0):.0%} of {len(given)}")
+    print(f"The first advised remedy lowers the error in {np.mean(np.array(gains) > 0):.0%} of {len(gains)}")
     print(f"Advice is given in {np.mean(wanted):.0%} of the {len(wanted)} where a remedy gains 15%")
 
 
@@ -185,15 +186,15 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="the constants were chosen on 0")
     parser.add_argument("--false-alarms", type=int, default=80, help="made-up tables, half of them noise")
     parser.add_argument("--keep", type=Path, help="a file to pickle the cases into")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     models = {name: REGRESSORS if table_of(name)[1].dtype.kind == "f" else CLASSIFIERS for name in TABLES}
     names = [(table, model) for table in TABLES for model in models[table]]
     with ProcessPoolExecutor() as pool:
-        cases = list(pool.map(partial(measure, given.seed), *zip(*names, strict=True)))
-        if given.keep:
-            given.keep.write_bytes(pickle.dumps(cases))
+        cases = list(pool.map(partial(measure, arguments.seed), *zip(*names, strict=True)))
+        if arguments.keep:
+            arguments.keep.write_bytes(pickle.dumps(cases))
         report(cases)
-        report_false_alarms(list(pool.map(finding_without_a_fault, range(given.false_alarms))))
+        report_false_alarms(list(pool.map(finding_without_a_fault, range(arguments.false_alarms))))
 
 
 if __name__ == "__main__":

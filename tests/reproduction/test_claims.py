@@ -128,17 +128,18 @@ def test_standard_errors_match_the_spread_over_100_seeds(chosen):
 
 
 def test_a_claim_agrees_only_if_its_rule_holds():
-    assert [
-        Claim("", "", "", POSITIVE, Measurement(1, 0.3) - Measurement(0, error)).agrees for error in (0.3, 0.5)
-    ] == [
-        True,
-        False,
-    ]
+    differences = [Measurement(1, 0.3) - Measurement(0, error) for error in (0.3, 0.5)]
+    assert [Claim("", "", "", POSITIVE, difference).agrees for difference in differences] == [True, False]
 
 
 def test_reproduce_writes_every_figure_and_the_scorecard(tmp_path, monkeypatch):
-    """Both verdicts are clear after a few replicates."""
-    monkeypatch.setattr("bvdesk.reproduction.scorecard.find_study", lambda source: find_study(source).cut_to(4))
+    """The studies whose verdicts are checked run at their full size, and the others with a few replicates."""
+
+    def find_smaller_study(source):
+        found = find_study(source)
+        return found if source in ("figure-08-printed-gain", "figure-17") else found.cut_to(4)
+
+    monkeypatch.setattr("bvdesk.reproduction.scorecard.find_study", find_smaller_study)
     monkeypatch.setattr(reproduction, "FIGURE_SIZE", Size(dpi=30))
     assert command("reproduce", "--out", tmp_path).exit_code == 0
     assert {path.name for path in tmp_path.glob("*.png")} == {f"figure-{number:02}.png" for number in range(2, 18)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis
-from bvdesk.charts.builders.error_curves import cursor_at, sweep_axis
+from bvdesk.charts.builders.sweep_marks import cursor_at, sweep_axis
 from bvdesk.charts.chart import Chart, Line, Pen, Probe, legend_of, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from bvdesk.charts.axis import Axis, format_tick
-from bvdesk.charts.builders.error_curves import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.geometries import named_fit_charts
+from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.training_set import EditedSet
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, line_through, make_line, multi_line
 from bvdesk.charts.focus import Focus

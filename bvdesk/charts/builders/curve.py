@@ -6,10 +6,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from bvdesk.charts.axis import Axis, Quantity
-from bvdesk.charts.builders.error_curves import CURSOR, FAR
 from bvdesk.charts.builders.inspector import MEAN, POINT_INSPECTOR, TRUTH, single_output_inspector
+from bvdesk.charts.builders.sweep_marks import CURSOR, FAR
 from bvdesk.charts.builders.terms import add_loss, clip_term, describe_term, term_name
-from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet
+from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, Sheet, legend_of, line_through, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
@@ -167,7 +167,9 @@ class CurveCharts:
     def chart_with_data(self, title: str, lines: dict[str, Line]) -> Chart:
         """Draw named lines under the training set, whose points can be edited if the dataset allows."""
         chart = self.chart(self.focus.add_setting(title), lines | {"data": self.data})
-        return self.edited.make_editable(chart, self.focus) if self.edited else chart
+        if not self.edited:
+            return chart
+        return replace(self.edited.add_to(chart, self.focus), title=refit_title(self.focus) or chart.title)
 
     @cached_property
     def data(self) -> Line:

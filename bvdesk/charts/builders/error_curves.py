@@ -1,11 +1,15 @@
-"""The error curves: the terms against the swept setting. If nothing is swept, the terms stand side by side."""
+"""The error curves: the terms against the swept setting. If nothing is swept, the terms stand side by side.
 
-from collections.abc import Sequence
+A step is *unsettled* if a few wild fits make up its estimate, so that more replicates would change it greatly. Such a
+step is marked, has no error band, and does not set the scale.
+"""
+
 from dataclasses import replace
 
 import numpy as np
 
 from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.terms import (
     NOT_SETTLED,
     RATES,
@@ -24,14 +28,12 @@ from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.core.formatting import format_measurement
 from bvdesk.engine.results.result import index_of_lowest_total
-from bvdesk.engine.study.series import SweepAxis
 
 UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
-LOWEST = Pen("amber", 0, marker="circle", size=16, fill="")
-CURSOR = Pen("pick", 1.4, opacity=0.8)
-FAR = 1e300  # beyond any axis
 BAND_OPACITY = 0.18
 PINNED_OPACITY = 0.4
+SLOT_WIDTH = 0.6  # that the points of one term are spread over, where the terms are 1 apart
+TOP_MARGIN = 0.04  # of the y axis: how far below its top the mark of a step beyond it is drawn
 # On a logarithmic axis:
 MAX_PEAK_RATIO = 1000  # times the highest settled value, up to which unsettled ones get room
 MIN_HEIGHT_RATIO = 1e-7  # times the highest value, since an exact fit has a training error of 10⁻³⁰
@@ -41,33 +43,11 @@ def error_curves(focus: Focus) -> Chart:
     return _ErrorCurves(focus).chart()
 
 
-def sweep_axis(axes: Sequence[SweepAxis], deciding: Sequence[SweepAxis] = ()) -> Axis:
-    """Make an axis that holds the values of all `axes`.
-
-    It is logarithmic if one of the `deciding` axes, by default all, asks for that, and all of those allow it.
-    """
-    deciding = deciding or axes
-    log = any(axis.sweep.log for axis in deciding) and all(axis.sweep.values[0] > 0 for axis in deciding)
-    title = " / ".join(dict.fromkeys(axis.spec.title for axis in axes))
-    values = np.concatenate([axis.sweep.values for axis in axes]).astype(float)
-    names = tuple(zip(axes[0].sweep.values, axes[0].sweep.names, strict=False))
-    whole = all(axis.spec.type is int for axis in axes)
-    return replace(Axis.around(title, values, log, margin=0.035), is_integer=whole, fixed_ticks=names)
-
-
-def cursor_at(x: float | None, y_axis: Axis) -> tuple[Line, ...]:
-    """Draw a vertical line at `x`, if that is given. It reaches beyond the axis, which the screen may hold wider."""
-    if x is None:
-        return ()
-    bottom = 1e-300 if y_axis.log else -FAR
-    return (make_line([x, x], [bottom, FAR], CURSOR),)
-
-
 class _ErrorCurves:
     def __init__(self, focus: Focus) -> None:
         self.focus = focus
         self.terms = shown_terms(focus)
-        # The noise of a 0-1 loss would be taken for the Bayes rate, so that is drawn beside it.
+        # Under a 0-1 loss, the noise term is easily mistaken for the Bayes rate, so the two are shown together.
         has_gini_noise = "noise" in self.terms and focus.result.loss.is_error_rate
         if has_gini_noise and focus.step.terms.bayes_error and "bayes_error" not in self.terms:
             self.terms.append("bayes_error")
@@ -75,7 +55,7 @@ class _ErrorCurves:
         self.track_in_view = self.tracks[focus.series_index]
         self.is_swept = any(track.axis for track in self.tracks)
         self.colours_are_series = len(self.tracks) > 1 and (len(self.terms) == 1 or not self.is_swept)
-        self.prints_numbers = focus.layout == "chosen"  # for the words of a scene to point at
+        self.prints_numbers = focus.layout == "chosen"  # a scene's text can then quote them
         self.x_axis = self._sweep_axis() if self.is_swept else self._terms_axis()
         self.y_axis = self._error_axis()
 
@@ -84,16 +64,20 @@ class _ErrorCurves:
         layers: list[Layer] = [*parts.values()]
         draw_term = self._curve if self.is_swept else self._point
         total_first = sorted(self.terms, key=lambda term: term != "total")  # it lies under its parts
+        lowest_texts = []
         for track_index, track in enumerate(self.tracks):
             for term in total_first:
                 layers += draw_term(track_index, term)
-            layers += self._lowest_marker(track)
+            if lowest := self._mark_lowest(track):
+                ring, text = lowest
+                layers.append(ring)
+                lowest_texts.append(text)
         legend = self._legend_of_curves()
         legend += [(VARIANCE_PARTS[part].name, VARIANCE_PARTS[part].pen) for part in parts]
         if unsettled := self._unsettled_markers():
             layers.append(unsettled)
             legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
-        legend += [(text, replace(LOWEST, size=11)) for text in self._lowest_texts()]
+        legend += [(text, replace(LOWEST, size=11)) for text in dict.fromkeys(lowest_texts)]
         title = ""
         if self.is_swept and self.colours_are_series:  # the legend does not name the only term
             name = self._term_name(self.terms[0])
@@ -118,7 +102,7 @@ class _ErrorCurves:
     def _sweep_axis(self) -> Axis:
         """Make the x axis. Pinned runs may widen it, but set its scale only if the run itself has no sweep."""
         axes = [track.axis for track in self.tracks if track.axis]
-        return sweep_axis(axes, deciding=[track.axis for track in self.tracks if track.axis and not track.is_pinned])
+        return sweep_axis(axes, scale_from=[track.axis for track in self.tracks if track.axis and not track.is_pinned])
 
     def _terms_axis(self) -> Axis:
         return Axis("", -0.5, len(self.terms) - 0.5, fixed_ticks=tuple(enumerate(map(self._term_name, self.terms))))
@@ -126,16 +110,16 @@ class _ErrorCurves:
     def _error_axis(self) -> Axis:
         """Make the y axis. Unsettled steps must not wreck it, though a log axis has room for a good part of a peak."""
         log = self.focus.view.log_errors
-        pieces = [np.zeros(1)]
+        candidates = [np.zeros(1)]
         for track in self.tracks:
-            is_trusted = track.is_trusted
+            sets_scale = track.sets_scale
             for term in self.terms:
                 values = track.values(term)
-                pieces += [values[is_trusted], (values + track.standard_errors(term))[is_trusted]]
+                candidates += [values[sets_scale], (values + track.standard_errors(term))[sets_scale]]
                 if log:
-                    ceiling = MAX_PEAK_RATIO * np.nan_to_num(values[is_trusted]).max()
-                    pieces.append(np.minimum(values[~is_trusted], ceiling))
-        heights = np.concatenate(pieces)
+                    ceiling = MAX_PEAK_RATIO * np.nan_to_num(values[sets_scale]).max()
+                    candidates.append(np.minimum(values[~sets_scale], ceiling))
+        heights = np.concatenate(candidates)
         if log:
             heights = heights[heights > MIN_HEIGHT_RATIO * np.nanmax(heights)]
         loss = self.focus.result.loss
@@ -160,7 +144,7 @@ class _ErrorCurves:
             steps = np.array([0, 0])
             pen = replace(pen, marker="")
         y = track.values(term)[steps]
-        error = (track.standard_errors(term) * track.is_trusted)[steps]
+        error = np.where(track.sets_scale, track.standard_errors(term), 0)[steps]
         band = Band(x, clip_term(track.result, term, y - error), y + error, pen.ink, BAND_OPACITY * pen.opacity)
         return [band, Line(x, y, pen)]
 
@@ -176,7 +160,7 @@ class _ErrorCurves:
 
     def _point_x(self, track_index: int, term: str) -> float:
         """Return where a series' point stands, among those of the others around the term's tick."""
-        return self.terms.index(term) + 0.6 * ((track_index + 0.5) / len(self.tracks) - 0.5)
+        return self.terms.index(term) + SLOT_WIDTH * ((track_index + 0.5) / len(self.tracks) - 0.5)
 
     def _pen(self, track_index: int, term: str) -> Pen:
         """Choose a pen. Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
@@ -187,16 +171,21 @@ class _ErrorCurves:
         return replace(pen, dash=DASHES[track_index % len(DASHES)], opacity=opacity)
 
     def _ringed_term(self, track: Track) -> str | None:
-        """Return the term whose lowest value is ringed, if any is."""
-        sums = [term for term in ("total", "risk") if term in self.terms and track.has_term(term)]
-        return sums[0] if sums and track.has_best else None
+        """Return the term whose lowest value is ringed: the total if it is shown, or else the risk."""
+        if not track.has_best:
+            return None
+        return next((term for term in ("total", "risk") if term in self.terms and track.has_term(term)), None)
 
-    def _lowest_marker(self, track: Track) -> list[Layer]:
+    def _mark_lowest(self, track: Track) -> tuple[Line, str] | None:
+        """Return the ring on a track's best step, and its entry in the legend."""
         term = self._ringed_term(track)
         if not (track.axis and term):
-            return []
+            return None
         best = index_of_lowest_total(track.steps)
-        return [make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)]
+        ring = make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)
+        if not self.prints_numbers:
+            return ring, "lowest"
+        return ring, f"lowest: {format_term(track.result, track.steps[best], term)} at {track.axis.in_words(best)}"
 
     def _unsettled_markers(self) -> Line | None:
         """Mark the steps that have not settled: near the top of the chart, if they would be beyond it."""
@@ -210,7 +199,10 @@ class _ErrorCurves:
                 x += [self._point_x(track_index, term) for term in self.terms]
                 y += [track.values(term)[0] for term in self.terms]
         axis = self.y_axis
-        near_top = axis.high**0.96 * axis.low**0.04 if axis.log else axis.high - 0.04 * axis.span
+        if axis.log:
+            near_top = axis.high ** (1 - TOP_MARGIN) * axis.low**TOP_MARGIN
+        else:
+            near_top = axis.high - TOP_MARGIN * axis.span
         return make_line(x, np.minimum(y, near_top), UNSETTLED) if x else None
 
     def _variance_parts(self) -> dict[str, Band]:
@@ -225,7 +217,7 @@ class _ErrorCurves:
         elif self.is_swept:
             return {}
         else:
-            x = self.terms.index("variance") + np.array([-0.3, 0.3])
+            x = self.terms.index("variance") + SLOT_WIDTH * np.array([-0.5, 0.5])
             sampling = sampling.repeat(2)
             variance = variance.repeat(2)
         edges = {"sampling_variance": (0 * sampling, sampling), "optimisation_variance": (sampling, variance)}
@@ -255,19 +247,6 @@ class _ErrorCurves:
         if self.prints_numbers and has_one_value:
             return f"{track.label}: {format_term(track.result, track.steps[0], term)}"
         return track.label
-
-    def _lowest_texts(self) -> list[str]:
-        """List the legend's distinct entries for the rings."""
-        texts = []
-        for track in self.tracks:
-            term = self._ringed_term(track)
-            if not (track.axis and term):
-                continue
-            if not self.prints_numbers:
-                return ["lowest"]
-            best = index_of_lowest_total(track.steps)
-            texts.append(f"lowest: {format_term(track.result, track.steps[best], term)} at {track.axis.in_words(best)}")
-        return list(dict.fromkeys(texts))
 
     def _probe(self, x: float, _y: float) -> Probe | None:
         track = self.track_in_view

@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.error_curves import CURSOR, LOWEST
+from bvdesk.charts.builders.sweep_marks import CURSOR, LOWEST
 from bvdesk.charts.builders.terms import MAIN_TERMS, TERM_PALETTES, clip_term, summarise_terms, term_name
 from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, make_line
 from bvdesk.charts.focus import Focus

@@ -1,4 +1,4 @@
-"""The maps of a plane of two classes: the truth, the fits and the terms."""
+"""The maps of a plane: the truth, the fits and the terms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from bvdesk.charts.builders.terms import (
     term_name,
     variance_parts,
 )
-from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet
+from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
 from bvdesk.charts.chart import (
     Chart,
     Grid,
@@ -37,11 +37,13 @@ from bvdesk.charts.chart import (
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHED, DOTTED
+from bvdesk.charts.view import has_editable_points
 from bvdesk.core.formatting import format_measurement
-from bvdesk.core.samples import CODE, Array
+from bvdesk.core.samples import CODE, Array, Domain
 from bvdesk.datasets import KnownTruth
 from bvdesk.datasets.base import ShownSample
 from bvdesk.datasets.geometry import Geometry, Plane
+from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.datasets.sinusoid import Sinusoid
 from bvdesk.engine.evaluation.known_truth.refit import Refit
 from bvdesk.engine.study.what_if import as_points
@@ -68,6 +70,7 @@ CLASS_PENS_ON_COLOUR = (
     Pen("white", 0, marker="circle", size=8, fill="first class"),
     Pen("black", 0, marker="triangle", size=9, fill="second class"),
 )
+POINT_PEN = CLASS_PENS[0]  # where there are no classes
 DATA_FRACTION = 0.95  # that the outline holds
 SCALE_QUANTILE = 0.98  # of the cells within the outline; the worst few may go beyond the scale
 SCALE_STRIDE = 5  # among those cells
@@ -102,8 +105,14 @@ class PlaneGrid:
         return f"({x:.2f}, {y:.2f})".replace("-", "−")
 
     def inspected_points(self, focus: Focus) -> tuple[int, ...]:
-        """Return the inspected points. By default they lie by peaks of the sinusoid, where smoothing shows."""
-        defaults = [(1.0, 0.25), (3.0, -0.25)] if self.weights is None else [(-0.3, 0.1), (0.3, -0.1)]
+        """Return the inspected points. On the sinusoid, they lie by default near its peaks, where smoothing shows."""
+        left, right, bottom, top = self.extent
+        if isinstance(focus.case.dataset, Sinusoid):
+            defaults = [(1.0, 0.25), (3.0, -0.25)]
+        elif isinstance(focus.case.dataset, PaintedPlane):
+            defaults = [(-0.3, 0.1), (0.3, -0.1)]
+        else:
+            defaults = [(left + share * (right - left), (bottom + top) / 2) for share in (1 / 3, 2 / 3)]
         return focus.inspected_points(*(self.nearest_point(x, y) for x, y in defaults))
 
     @cached_property
@@ -154,8 +163,9 @@ class PlaneMaps:
         self.is_painted = focus.view.layout != "overview" and self.grid.weights is not None
         palette = "classes" if self.is_painted else focus.view.palette
         self.is_on_colour = palette == "classes"
-        ends = ("below", "above") if self.grid.weights is None else ("class 0", "class 1")
-        self.class_scale = Scale(palette, -CODE, CODE, ends=ends)
+        self.domain = focus.case.dataset.domain
+        self.shows_own_boundary = focus.view.own_boundary and self.domain.classes == 2  # it lies at an output of 0
+        self.value_scale = _value_scale(focus, palette)
 
         detail = focus.step.against_truth
         self.truth_values = detail.truth[:, 0]
@@ -171,7 +181,7 @@ class PlaneMaps:
     def truth(self) -> Chart:
         boundary = self._true_boundary(self.is_on_colour)
         legend = (("true boundary", boundary[-1].pen),) if boundary else ()
-        return self._map("The truth", self.truth_values, self.class_scale, boundary, legend)
+        return self._map("The truth", self.truth_values, self.value_scale, boundary, legend)
 
     def fit(self) -> Chart:
         return self.fit_map(self.focus.shown_refit)
@@ -189,18 +199,21 @@ class PlaneMaps:
             legend = (("members", replace(MEMBER_BOUNDARY, ink="muted", opacity=1)),)
         edited = EditedSet.of(self.focus) if self.view.training_points else None
         if edited:
-            lines += _training_points(edited.points, CLASS_PENS_ON_COLOUR if self.is_on_colour else CLASS_PENS)
-        chart = self._map(self.focus.add_setting(title), values, self.class_scale, lines, legend)
-        return edited.make_editable(chart, self.focus) if edited else chart
+            pens = CLASS_PENS_ON_COLOUR if self.is_on_colour else CLASS_PENS
+            lines += _training_points(edited.points, self.domain, pens)
+        chart = self._map(self.focus.add_setting(title), values, self.value_scale, lines, legend)
+        if not (edited and has_editable_points(self.focus.case.dataset)):
+            return chart
+        return replace(edited.add_to(chart, self.focus), title=refit_title(self.focus) or chart.title)
 
     def mean(self) -> Chart:
         overlays = {}
-        if self.view.own_boundary:
+        if self.shows_own_boundary:
             pen = MEAN_BOUNDARY_ON_COLOUR if self.is_on_colour else MEAN_BOUNDARY
             overlays["its boundary"] = self.grid.decision_boundary(self.mean_values, pen)
         lines = [*self._true_boundary(self.is_on_colour), *overlays.values()]
         title = self.focus.add_setting(self.mean_name.capitalize())
-        return self._map(title, self.mean_values, self.class_scale, lines, legend_of(overlays))
+        return self._map(title, self.mean_values, self.value_scale, lines, legend_of(overlays))
 
     def term(self, term: str) -> Chart:
         result = self.focus.result
@@ -236,8 +249,8 @@ class PlaneMaps:
         )
 
     def _true_boundary(self, is_on_colour: bool) -> list[Line]:
-        """Return the layers of the true boundary, if the view shows it."""
-        if not self.view.true_boundary:
+        """Return the layers of the true boundary, if there is one and the view shows it."""
+        if not self.view.true_boundary or np.isnan(self.grid.true_boundary.x).all():
             return []
         pens = [TRUE_BOUNDARY_ON_COLOUR] if is_on_colour else [CASING, TRUE_BOUNDARY]
         return [replace(self.grid.true_boundary, pen=pen) for pen in pens]
@@ -246,7 +259,7 @@ class PlaneMaps:
         """Return the fit's decision boundary and a network's hidden units, by name, if the view shows them."""
         focus = self.focus
         overlays = {}
-        if self.view.own_boundary:
+        if self.shows_own_boundary:
             pen = FIT_BOUNDARY_ON_COLOUR if self.is_on_colour else FIT_BOUNDARY
             overlays["its boundary"] = self.grid.decision_boundary(values, WHAT_IF if focus.what_if else pen)
         kept_units = focus.step.against_truth.kept.unit_lines
@@ -309,14 +322,18 @@ def fit_charts(focus: Focus) -> dict[str, Chart]:
 def inspector(focus: Focus) -> Chart:
     grid = PlaneGrid(focus.step.geometry)
     point = grid.inspected_points(focus)[0]
-    return single_output_inspector(focus, point, f"At {grid.point_name(point)}", limits=(-1, 1))
+    limits = (-1, 1) if focus.case.dataset.domain.classes else None
+    return single_output_inspector(focus, point, f"At {grid.point_name(point)}", limits)
 
 
 def preview(dataset: KnownTruth) -> Chart:
     problem = dataset.problem()
     sample = ShownSample.of(problem.draw(np.random.default_rng(0)))
     grid = PlaneGrid(problem.geometry)
-    layers = (grid.true_boundary, *_training_points(as_points(sample.inputs, sample.targets), CLASS_PENS))
+    layers = (
+        grid.true_boundary,
+        *_training_points(as_points(sample.inputs, sample.targets), dataset.domain, CLASS_PENS),
+    )
     if isinstance(dataset, Sinusoid):  # its grid may cover another region than its data do
         x_axis = Axis("", -6.2, 6.2)
         y_axis = Axis("", -1.7, 1.7)
@@ -330,13 +347,29 @@ def is_on_plane(focus: Focus) -> bool:
     return isinstance(focus.step.geometry, Plane)
 
 
-def _training_points(points: Array, pens: tuple[Pen, Pen]) -> list[Line]:
-    """Draw rows of x, y and the class, with a pen for each class."""
+def _value_scale(focus: Focus, palette: str) -> Scale:
+    """Return the scale of the truth and the fits. Of three or more classes, the maps show the output for the first."""
+    dataset = focus.case.dataset
+    if not dataset.domain.classes:
+        axis = Axis.around("", focus.step.against_truth.truth, margin=0)
+        return Scale(palette, axis.low, axis.high)
+    if isinstance(dataset, Sinusoid):
+        ends = ("below", "above")
+    elif dataset.domain.classes == 2:
+        ends = ("class 0", "class 1")
+    else:
+        ends = ("others", "class 0")
+    return Scale(palette, -CODE, CODE, ends=ends)
+
+
+def _training_points(points: Array, domain: Domain, class_pens: tuple[Pen, Pen]) -> list[Line]:
+    """Draw rows of x, y and the class, with a pen for each class if the task has classes."""
     shrinkage = min(1, (100 / max(len(points), 1)) ** 0.35)  # many points must not hide the map
-    return [
-        line_through(points[points[:, 2] == label], replace(pens[label], size=pens[label].size * shrinkage))
-        for label in (1, 0)
-    ]
+    if domain.classes:
+        groups = [(points[points[:, 2] == label], class_pens[label]) for label in (1, 0)]
+    else:
+        groups = [(points, POINT_PEN)]
+    return [line_through(group, replace(pen, size=pen.size * shrinkage)) for group, pen in groups]
 
 
 def _term_panel(term: str, title: str) -> Panel:

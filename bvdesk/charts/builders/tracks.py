@@ -52,12 +52,12 @@ class Track:
 
     @cached_property
     def is_unsettled(self) -> Array:
-        """A flag for each step."""
+        """Flags the steps whose estimates a few wild fits make up."""
         return np.array([step.unsettled for step in self.steps], bool)
 
     @property
-    def is_trusted(self) -> Array:
-        """Flags the steps that have settled or, if none has, all of them."""
+    def sets_scale(self) -> Array:
+        """Flags the steps that the y axis must hold: those that have settled or, if none has, all of them."""
         return self.is_unsettled if self.is_unsettled.all() else ~self.is_unsettled
 
     @property

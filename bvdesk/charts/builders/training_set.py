@@ -20,7 +20,7 @@ class EditedSet:
     """The points of a training set that are shown, after the view's what-if."""
 
     points: Array  # (n, 3): x, y and the class
-    numbers: Array  # (n,), as WhatIf counts them
+    numbers: Array  # (n,): from 1 in the order drawn, and from −1 down for points that were added
     former: Array  # (k, 3): points as they were before they were moved or removed
     is_edited: Array  # (n,)
 
@@ -41,14 +41,15 @@ class EditedSet:
     def handles(self) -> Handles:
         return Handles("points", self.points[:, :2], self.numbers)
 
-    def make_editable(self, chart: Chart, focus: Focus) -> Chart:
-        """Give the chart of a fit a handle on each point, and mark it as a what-if once they have been edited."""
-        chart = replace(chart, handles=self.handles)
-        if focus.what_if:
-            marks = (line_through(self.former, FORMER), line_through(self.points[self.is_edited], EDITED))
-            problem = focus.refit.problem if focus.refit else ""
-            title = f"What if: {problem or 'the fit to your changed data'}"
-            return replace(chart, title=title, layers=chart.layers + marks)
-        if focus.trained_to:
-            return replace(chart, title=f"After {focus.trained_to:,} iterations")
-        return chart
+    def add_to(self, chart: Chart, focus: Focus) -> Chart:
+        """Give the chart of a fit a handle on each point, and mark the points that were edited."""
+        marks = (line_through(self.former, FORMER), line_through(self.points[self.is_edited], EDITED))
+        return replace(chart, handles=self.handles, layers=chart.layers + marks if focus.what_if else chart.layers)
+
+
+def refit_title(focus: Focus) -> str:
+    """Title a fit that was made again, on edited data or for fewer iterations. Any other fit gives ""."""
+    if focus.what_if:
+        failure = focus.refit.problem if focus.refit else ""
+        return f"What if: {failure or 'the fit to your changed data'}"
+    return f"After {focus.trained_to:,} iterations" if focus.trained_to else ""

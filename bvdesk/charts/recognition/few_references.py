@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.error_curves import cursor_at
+from bvdesk.charts.builders.sweep_marks import cursor_at
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe
 from bvdesk.charts.style import DASHED
 from bvdesk.core.samples import Array
