@@ -6,6 +6,7 @@ import numpy as np
 
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import MAX_COMPARED, StepKey
+from bvdesk.core.ranking import failed_last
 from bvdesk.engine.results.result import index_of_lowest_total
 from bvdesk.engine.study.what_if import WhatIf
 
@@ -43,7 +44,7 @@ def _default_steps(focus: Focus) -> list[StepKey]:
     if len(result.steps) > 1:
         return [StepKey(series, result.best(series)) for series in range(min(len(result.steps), MAX_COMPARED))]
     terms = [focus.steps[index].terms for index in focus.sweep_indices]
-    totals = np.nan_to_num([step_terms.total.value for step_terms in terms], nan=np.inf)
+    totals = failed_last([step_terms.total.value for step_terms in terms])
     best = int(totals.argmin())
     much_worse = np.flatnonzero(totals >= MUCH_WORSE * totals[best])
     below = int(much_worse[much_worse < best].max(initial=0))

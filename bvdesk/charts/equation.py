@@ -8,7 +8,9 @@ from bvdesk.charts.builders.terms import (
     add_loss,
     error_name,
     format_term,
+    has_whole_error,
     shown_terms,
+    sum_name,
     summarise_terms,
     term_name,
 )
@@ -24,6 +26,9 @@ MEANINGS = {
 }
 TEST_ERROR = "Test error: what a fit gets wrong on new inputs, on average over training sets."
 AT_TRAINING_INPUTS = "What a fit gets wrong on new observations at its own training inputs. New inputs are not tried."
+WITHOUT_NOISE = (
+    "Bias² + variance: the error of a fit against the truth. Noise, which this dataset does not give, adds to it."
+)
 WITH_NOISE = "Bias² + noise: the error of the mean fit. Without a known truth, the two cannot be told apart."
 SEPARATOR = "|"  # the sign before a number that is no part of the sum
 
@@ -55,9 +60,14 @@ def equation(focus: Focus) -> list[Term]:
     if focus.table:
         meanings["bias2"] = WITH_NOISE
 
-    whole = "risk" if step.terms.noise else "total"  # where the noise is not known, the total has it all
-    meaning = TEST_ERROR if dataset.is_tested_on_new_inputs else AT_TRAINING_INPUTS
-    terms = [Term(whole, "", add_loss(result, error_name([dataset])), format_term(result, step, whole), meaning)]
+    whole = "risk" if step.terms.noise else "total"
+    if has_whole_error(result, step):
+        name = error_name([dataset])
+        meaning = TEST_ERROR if dataset.is_tested_on_new_inputs else AT_TRAINING_INPUTS
+    else:
+        name = sum_name(result)
+        meaning = WITHOUT_NOISE
+    terms = [Term(whole, "", add_loss(result, name), format_term(result, step, whole), meaning)]
     signs = {"bias2": "=", "variance": "+", "noise": "+"}
     if _curves_leave_out_noise(focus):
         signs["total"] = SEPARATOR

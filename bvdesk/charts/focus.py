@@ -199,9 +199,7 @@ class Focus:
         is_needed = self.what_if or self.trained_to or with_members or with_validation
         if not (is_needed and isinstance(dataset, KnownTruth)):
             return None
-        learner = self.case.learner
-        if best := self.step.best:
-            learner = learner.changed(best.setting, best.value)
+        learner = self.result.learner_at(self.series_index, self.step_index)
         if self.trained_to:
             learner = learner.changed("iterations", self.trained_to)
         along = self._sweep_to_validate() if with_validation and self.series.axes else None

@@ -145,6 +145,7 @@ class ChartLayout:
     bar: BarLayout | None
     legend: tuple[LegendEntry, ...]
     titles: tuple[TextBox, ...]  # the title, and the lines of the subject
+    overflows: bool  # whether the frame is too low even for the margins
 
     @property
     def has_border(self) -> bool:
@@ -188,7 +189,8 @@ def layout_chart(chart: Chart, frame: Box, metrics: Metrics, min_top_margin: flo
         x_axis_left = y_axis.label.box.right if y_axis.label else frame.left
         x_axis = _layout_x_axis(chart.x, area, x_axis_left, frame.right, metrics, has_labels)
     bar = _layout_bar(chart.colour_bar, area, metrics) if chart.colour_bar else None
-    return ChartLayout(chart, frame, area, x_axis, y_axis, bar, legend, titles)
+    overflows = area.bottom + margins.bottom > frame.bottom + metrics.gap / 2
+    return ChartLayout(chart, frame, area, x_axis, y_axis, bar, legend, titles, overflows)
 
 
 def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> dict[str, Box]:
@@ -453,21 +455,25 @@ def _layout_x_axis(axis: Axis, area: Box, left: float, right: float, metrics: Me
         start = _centre_within(centre_x, metrics.text_width(text, font), left, right)
         return _place_text(text, start, centre_y, font, metrics, ink)
 
-    def place_ticks(max_width: float) -> list[Tick]:
+    def place_ticks(names: Sequence[str], max_width: float) -> list[Tick]:
         ticks = []
-        for (value, name), x in zip(marks, positions, strict=True):
+        for (value, _), name, x in zip(marks, names, positions, strict=True):
             text = _elide(name, max_width, Font.SMALL, metrics)
             ticks.append(Tick(value, x, place(text, x, ticks_top + line_height / 2, Font.SMALL, "muted")))
         return ticks
 
     marks = axis.spaced_ticks(area.width, lambda text: metrics.text_width(text, Font.SMALL), line_height)
     positions = _tick_positions(axis, marks, area.left, area.right, metrics)
-    ticks = place_ticks(right - left)
+    names = [name for _, name in marks]
+    ticks = place_ticks(names, right - left)
     if axis.fixed_ticks:  # the longest names are cut until all have room; numbers are never cut
         max_width = max(tick.label.box.width for tick in ticks)
         while _is_crowded(ticks, metrics) and max_width > 2 * line_height:
             max_width -= line_height / 2
-            ticks = place_ticks(max_width)
+            ticks = place_ticks(names, max_width)
+        initials = [name[:1] for name in names]
+        if _is_crowded(ticks, metrics) and all(map(str.isalpha, initials)) and len(set(initials)) == len(names):
+            ticks = place_ticks(initials, max_width)
 
     label = None
     if has_label and axis.label:

@@ -11,7 +11,7 @@ from bvdesk.core.formatting import format_value
 from bvdesk.core.windows_paths import openable_path
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
-from bvdesk.document.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count
+from bvdesk.document.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count, scene_index
 from bvdesk.export.figures import Size, choose_view
 from bvdesk.export.formats import WEB_FORMATS, export_document, export_scene
 from bvdesk.export.scenes import ProgressCallback, run_scenes
@@ -76,6 +76,5 @@ def _parse_scene(text: str) -> SceneChoice:
 
 
 def _run_scene(document: Document, number: int) -> Scene:
-    if not 1 <= number <= len(document.scenes):
-        raise SettingError("scene", f'must be from 1 to {len(document.scenes)}, or "all", not {number}.')
-    return run_scenes(Document((document.scenes[number - 1],))).scene
+    scene = document.scenes[scene_index(number, len(document.scenes))]
+    return run_scenes(Document((scene,))).scene

@@ -64,10 +64,15 @@ def _pointwise_arrays(step: Step) -> dict[str, Array]:
         case Plane(extent=extent, shape=shape, weights=weights):
             if weights is not None:
                 arrays["weights"] = weights
-            return {name: values.reshape(shape) for name, values in arrays.items()} | {"extent": extent}
+            return {name: _on_grid(values, shape) for name, values in arrays.items()} | {"extent": extent}
         case Interval(x=x):
             return arrays | {"x": x}
         case Images(labels=labels):
             return arrays | {"labels": labels}
         case Rows(numbers=numbers):
             return arrays | {"rows": numbers}
+
+
+def _on_grid(values: Array, shape: Array) -> Array:
+    """Reshape values to (rows, columns), with a last axis for the outputs if there are several."""
+    return values.reshape(shape) if values.size == shape.prod() else values.reshape(*shape, -1)

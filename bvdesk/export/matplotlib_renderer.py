@@ -50,6 +50,7 @@ POINTS_PER_PIXEL = 0.62  # a pen's sizes are in pixels of a screen
 FONT_SIZES = {Font.HEADING: 11.0, Font.PARAGRAPH: 7.0, Font.TITLE: 8.0, Font.AXIS_LABEL: 8.0, Font.SMALL: 7.0}
 LINE_HEIGHTS = {Font.HEADING: 16.0, Font.PARAGRAPH: 9.0, Font.TITLE: 11.0, Font.AXIS_LABEL: 11.5, Font.SMALL: 8.4}
 BOLD_FONTS = (Font.HEADING, Font.TITLE)
+SHRINKAGES = (1, 1.25, 1.5, 2, 3)  # the factors that are tried on a crowded page
 GAP = 3.0
 TICK_LENGTH = 2.0
 RULE_WIDTH = 0.5  # of borders, ticks and grid lines
@@ -69,7 +70,8 @@ def draw_figure(
 ) -> Figure:
     """Draw sheets below one another. Sizes are in inches; without a height, the charts take what suits them.
 
-    The whole picture is then enlarged by `magnification`, type and lines and all.
+    The whole picture is then enlarged by `magnification`, type and lines and all. If the height has no room for the
+    charts' text, the charts are laid out on a larger page, which is then shrunk to the size that was asked for.
     """
     fonts = find_fonts(sheets, "".join([heading.title, *heading.paragraphs]))
     families = fonts.families
@@ -77,13 +79,17 @@ def draw_figure(
         warnings.warn(fonts.note, MissingGlyphsWarning, stacklevel=2)
         families = (*families, LAST_RESORT_FAMILY)
     with _plain_style(families):
-        page_height = POINTS_PER_INCH * height if height else None
         metrics = _metrics_for(families)
-        page = layout_page(heading.title, heading.paragraphs, sheets, POINTS_PER_INCH * width, page_height, metrics)
+        for shrinkage in SHRINKAGES:
+            page_width = shrinkage * POINTS_PER_INCH * width
+            page_height = shrinkage * POINTS_PER_INCH * height if height else None
+            page = layout_page(heading.title, heading.paragraphs, sheets, page_width, page_height, metrics)
+            if not (height and any(chart.overflows for chart in page.charts)):
+                break
         if page.is_heading_cut:
             message = f'The text under "{heading.title}" is cut short to fit its page.'
             warnings.warn(message, CutTextWarning, stacklevel=2)
-        return _PagePainter(page, magnification).paint()
+        return _PagePainter(page, magnification / shrinkage).paint()
 
 
 def encode_figure(figure: Figure, file_format: str, dpi: float, title: str, origin: str) -> bytes:
@@ -124,6 +130,7 @@ def _plain_style(families: Sequence[str] = (DEFAULT_FAMILY,)) -> Iterator[None]:
         "pdf.fonttype": 42,
         "font.family": [*families, "sans-serif"],
         "text.parse_math": False,
+        "text.hinting": "no_hinting",  # or text would be wider in a coarse picture than it was measured
         "image.composite_image": False,
     }
     with _style_lock, mpl.rc_context(settings):

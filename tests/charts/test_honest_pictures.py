@@ -1,5 +1,6 @@
 """Pictures that could mislead: coarse fits, negative squares, hidden data, unnamed panels and broken text."""
 
+import io
 import re
 import warnings
 from dataclasses import replace
@@ -13,13 +14,15 @@ from PIL import Image
 from scipy.interpolate import BarycentricInterpolator
 
 import bvdesk
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.bars import Bar, bar_chart
 from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
 from bvdesk.charts.builders.terms import summarise_terms
-from bvdesk.charts.chart import Labels, Line
+from bvdesk.charts.chart import Band, Chart, Labels, Line, Pen, Sheet
 from bvdesk.charts.equation import caption
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import result_pages
+from bvdesk.charts.pages import Page, result_pages
 from bvdesk.charts.view import View
 from bvdesk.core.errors import MissingGlyphsWarning
 from bvdesk.core.samples import Points
@@ -27,10 +30,13 @@ from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.geometry import Interval
 from bvdesk.engine.evaluation import planning
 from bvdesk.engine.execution.memory import bytes_needed
+from bvdesk.engine.losses.decompositions import Squared
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.study.presets import find_study
 from bvdesk.export import fonts
+from bvdesk.export.figures import SLIDE_WIDTH, Size, draw_page
 from bvdesk.export.latex import to_latex
+from bvdesk.export.matplotlib_renderer import encode_figure
 from bvdesk.learners import build_learner
 from tests.making import command, study
 
@@ -271,3 +277,24 @@ def test_characters_that_no_font_has_are_named(installed, tmp_path):
     outcome = command("export", tmp_path / "r.bvd", tmp_path / "f.png")
     assert outcome.exit_code == 0
     assert outcome.stderr.startswith("No installed font has 日")
+
+
+def test_a_bar_that_is_cut_short_is_broken():
+    chart = bar_chart("", [Bar("low", 1, "1", "bias"), Bar("high", 200, "200", "variance")], Squared, tallest=4)
+    whole, lower, upper = (layer for layer in chart.layers if isinstance(layer, Band))
+    assert whole.high.tolist() == [1, 1]
+    assert (lower.low == 0).all() and (lower.high < upper.low).all() and (upper.high < chart.y.high).all()
+
+
+@pytest.mark.parametrize("dpi", [72, 96])
+def test_the_text_of_a_crowded_slide_or_a_coarse_picture_stays_on_it(dpi):
+    legend = tuple((f"a series with a rather long label, number {index}", Pen("text")) for index in range(7))
+    title = "At (0.95, 0.25): bias² 1.1e−17, variance 0.045 (squared loss), and more besides"
+    chart = Chart(title, Axis("x", 0, 1), Axis("y", 0, 1), (), legend)
+    page = Page("Crowded", (Sheet.in_a_row({"left": chart, "right": chart}),) * 2, 8)
+    for size in (Size(style="slide", dpi=dpi), Size(dpi=dpi)):
+        figure = draw_page(page, size)
+        pixels = np.asarray(Image.open(io.BytesIO(encode_figure(figure, "png", dpi, "", ""))).convert("L"))
+        assert pixels[:, -1].min() == 255
+        assert all(axes.xaxis.label.get_position()[1] > 0 for axes in figure.axes)
+        assert figure.get_size_inches()[0] == pytest.approx(SLIDE_WIDTH if size.is_slide else 8, abs=0.02)

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from bvdesk.charts.axis import Axis
+from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.chart import Chart, Pen, Scale, Sheet
 from bvdesk.charts.layout import Box, Font, Metrics, grid_cells, layout_chart, layout_page
 
@@ -141,3 +141,10 @@ def test_a_heading_is_cut_only_on_a_page_of_fixed_height():
     free, fixed = (layout_page("Title", ["word " * 400], sheets, 300, height, PAPER) for height in (None, 200))
     assert (free.is_heading_cut, fixed.is_heading_cut) == (False, True)
     assert fixed.heading[-1].text.endswith("…") and fixed.charts[0].frame.height > 100
+
+
+def test_a_few_names_keep_their_initials_where_there_is_no_room_for_more():
+    chart = Chart("", category_axis("", ["bias²", "variance", "sum"]), Axis("", 0, 1), ())
+    for width in range(70, 200, 5):
+        ticks = layout_chart(chart, Box(0, 0, width, 100), PAPER).x_axis.ticks
+        assert [tick.label.text[0] for tick in ticks] == ["b", "v", "s"], width

@@ -1,14 +1,20 @@
-"""The maps of a dataset on a plane that is not one of ours."""
+"""The charts of datasets that are not ours."""
+
+import io
 
 import numpy as np
 import pytest
 
 import bvdesk
+from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import dataset_preview, inspector_chart, overview_sheet
+from bvdesk.charts.equation import equation
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import result_pages
 from bvdesk.charts.view import View
+from bvdesk.export.arrays import to_npz
 from bvdesk.export.figures import Size, encode_page
+from tests.charts.reading import printed_on
 
 
 class Slope(bvdesk.KnownTruth):
@@ -65,3 +71,36 @@ def test_the_ends_of_the_scale_name_the_classes(classes, ends):
     fit = result_pages(focus_on(Slope(classes=classes)))["maps"].sheets[0].charts["fit"]
     assert fit.colour_bar.ends == ends
     assert (fit.handles is not None) == (classes == 2)
+
+
+def test_three_classes_say_which_is_mapped_and_export_all():
+    focus = focus_on(Slope(classes=3))
+    assert all("class 0" in overview_sheet(focus).charts[name].subject for name in ("regression", "fit", "mean"))
+    assert [text for _, text in inspector_chart(focus).x.fixed_ticks] == ["0", "1", "2"]
+    arrays = np.load(io.BytesIO(to_npz(focus.result)))
+    assert (arrays["truth"].shape, arrays["variance"].shape) == ((1, 8, 8, 3), (1, 8, 8))
+
+
+class UnknownNoise(bvdesk.KnownTruth):
+    """A line, with noise that it does not declare."""
+
+    geometry = bvdesk.Interval
+
+    @property
+    def domain(self):
+        return bvdesk.Domain("regression", 20, dimensions=1)
+
+    def problem(self):
+        x = np.linspace(-1, 1, 9)[:, None]
+        return bvdesk.Problem(bvdesk.Points(x), x, self.draw, bvdesk.Interval(x[:, 0]))
+
+    def draw(self, random):
+        x = random.uniform(-1, 1, (20, 1))
+        return bvdesk.Sample(bvdesk.Points(x), x + random.normal(size=x.shape), self.domain)
+
+
+def test_a_total_that_leaves_out_unknown_noise_is_no_test_error():
+    focus = focus_on(UnknownNoise())
+    whole = equation(focus)[0]
+    for words in (printed_on(error_curves(focus)), whole.name, whole.meaning):
+        assert "bias² + variance" in words.lower() and "test error" not in words.lower()

@@ -1,7 +1,7 @@
 """A few numbers as labelled bars."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from bvdesk.engine.losses.decompositions import Loss
 
 MAX_HEIGHT_RATIO = 4  # times the typical height, beyond which a bar is cut short
 OVERSHOOT = 1.04  # times the tallest whole bar: where such a bar ends
+BREAK_HEIGHTS = (0.8, 0.88)  # times the tallest whole bar: where the gap in such a bar starts and ends
+BREAK_SLANT = 0.06  # likewise: how far the gap rises across the bar
 HEADROOM = 1.25  # times the tallest bar: the top of the axis, which leaves room for its label
 HALF_WIDTH = 0.35
 BAR_OPACITY = 0.9
@@ -41,7 +43,7 @@ def term_bar(focus: Focus, term: str) -> Bar:
 
 
 def bar_chart(title: str, bars: Sequence[Bar], loss: type[Loss], tallest: float = 0) -> Chart:
-    """Draw bars on a scale that reaches `tallest`, if that is given. A bar beyond it is cut short under its label."""
+    """Draw bars on a scale that reaches `tallest`, if that is given. A bar beyond it is broken, and cut short."""
     bottoms, heights = np.nan_to_num([[bar.bottom, bar.height] for bar in bars]).T
     tallest = tallest or float((bottoms + heights).max()) or 1
     tops = np.minimum(bottoms + heights, OVERSHOOT * tallest)
@@ -49,10 +51,18 @@ def bar_chart(title: str, bars: Sequence[Bar], loss: type[Loss], tallest: float 
     rectangles = []
     labels = []
     for x, bar in enumerate(bars):
-        rectangles.append(rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink))
+        whole = rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink)
+        is_cut = tops[x] < bottoms[x] + heights[x]
+        rectangles += _break_bar(whole, tallest) if is_cut else [whole]
         labels.append(Label(x, max(tops[x], bottoms[x]) + 0.08 * y_axis.high, bar.text))
     x_axis = category_axis("", [bar.name for bar in bars])
     return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), height=y_axis.high / 6)))
+
+
+def _break_bar(bar: Band, tallest: float) -> list[Band]:
+    """Split a bar by a slanted gap, which shows that a part of it is left out."""
+    start, end = (np.maximum(tallest * (height + np.array([0, BREAK_SLANT])), bar.low) for height in BREAK_HEIGHTS)
+    return [replace(bar, high=start), replace(bar, low=end)]
 
 
 def _terms_as_bars(focus: Focus) -> Chart:

@@ -8,7 +8,7 @@ import contourpy
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.inspector import CURRENT, POINT_INSPECTOR, single_output_inspector
+from bvdesk.charts.builders.inspector import CURRENT, POINT_INSPECTOR, multi_output_inspector, single_output_inspector
 from bvdesk.charts.builders.terms import (
     MAIN_TERMS,
     POINTWISE_PANEL_TITLES,
@@ -239,6 +239,7 @@ class PlaneMaps:
             grid.y_axis,
             (raster, *lines),
             legend,
+            subject="the output for class 0" if self.domain.classes > 2 else "",  # a term's map replaces it
             colour_bar=scale,
             equal_aspect=True,
             hides_axes=self.is_painted,
@@ -322,8 +323,11 @@ def fit_charts(focus: Focus) -> dict[str, Chart]:
 def inspector(focus: Focus) -> Chart:
     grid = PlaneGrid(focus.step.geometry)
     point = grid.inspected_points(focus)[0]
-    limits = (-1, 1) if focus.case.dataset.domain.classes else None
-    return single_output_inspector(focus, point, f"At {grid.point_name(point)}", limits)
+    where = f"At {grid.point_name(point)}"
+    n_classes = focus.case.dataset.domain.classes
+    if n_classes > 2:
+        return multi_output_inspector(focus, point, where, tuple(map(str, range(n_classes))))
+    return single_output_inspector(focus, point, where, limits=(-1, 1) if n_classes else None)
 
 
 def preview(dataset: KnownTruth) -> Chart:

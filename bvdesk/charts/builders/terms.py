@@ -14,6 +14,7 @@ from bvdesk.charts.view import CURVE_TERMS
 from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
+from bvdesk.datasets.geometry import Images
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 
@@ -67,14 +68,22 @@ def error_name(datasets: Iterable[Dataset]) -> str:
     return "error" if any(has_new_inputs) else "error at the training inputs"
 
 
-def error_term(result: Result) -> str:
-    """Return the key of the whole error. Where the noise is not known, that is the total."""
-    return "risk" if any(steps[0].terms.noise for steps in result.steps) else "total"
+def has_whole_error(result: Result, step: Step) -> bool:
+    """Tell whether a step's terms account for the noise: as a term, within a table's bias, or by labels being the truth."""
+    return bool(step.terms.noise) or result.study.bias_includes_noise or isinstance(step.geometry, Images)
+
+
+def sum_name(result: Result) -> str:
+    return f"{result.loss.bias_name} + {result.loss.variance_name}"
 
 
 def term_name(result: Result, term: str, other_datasets: Iterable[Dataset] = ()) -> str:
     """Name a term of a result. `other_datasets` are those of other results that share the name, as pinned ones do."""
-    if term == error_term(result):
+    first_steps = [steps[0] for steps in result.steps]
+    largest_sum = "risk" if any(step.terms.noise for step in first_steps) else "total"
+    if term == "total" == largest_sum and not all(has_whole_error(result, step) for step in first_steps):
+        return sum_name(result)
+    if term == largest_sum:
         return error_name([*result.study.datasets, *other_datasets])
     if term in VARIANCE_PARTS:
         return f"{VARIANCE_PARTS[term].name} variance"
