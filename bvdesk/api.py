@@ -17,7 +17,7 @@ from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, table_of, verdict_text
 from bvdesk.diagnosis.studies import named_models, own_study, target_type
-from bvdesk.diagnosis.study_tables import awaiting_consent, tables_of, trusting, with_current_rows
+from bvdesk.diagnosis.study_tables import awaiting_consent, tables_of, with_current_rows, with_trusted_tables
 from bvdesk.document import Scene
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_scene, save_result
@@ -315,7 +315,7 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
     if was_moved:  # exports hold the study, which should then open on the saved view
         result = replace(result, study=Focus(saved, view).study_opening_here())
     if trust:
-        result = replace(result, study=trusting(result.study, tables_of(result.study)))
+        result = replace(result, study=with_trusted_tables(result.study, tables_of(result.study)))
     result._view = view.with_pin_replaced(saved, result)
     result._script = stored.script
     return result

@@ -50,7 +50,6 @@ class Domain:
 
     @property
     def span(self) -> float:
-        """The length of `extent`."""
         return self.extent[1] - self.extent[0]
 
 

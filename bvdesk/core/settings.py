@@ -128,7 +128,6 @@ class Settings(BaseModel):
 
 @cache
 def field_specs(cls: type[Settings]) -> dict[str, Spec]:
-    """Return the spec of each of a class's settings, by name."""
     return {name: _make_spec(name, field) for name, field in cls.model_fields.items()}
 
 

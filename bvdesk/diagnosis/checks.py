@@ -17,7 +17,7 @@ MAX_LISTED_ROWS = 5
 EXACT = 1e-12  # of the target's variance: a smaller error is only rounding
 
 
-class Code(StrEnum):
+class CheckCode(StrEnum):
     """The kinds of thing that can be noticed."""
 
     TIME_ORDER = "time-order"
@@ -29,13 +29,13 @@ class Code(StrEnum):
 
 
 _CODES = {
-    DecisionKind.LEAK: Code.LEAK,
-    DecisionKind.TIME_ORDER: Code.TIME_ORDER,
-    DecisionKind.ROW_ORDER: Code.TIME_ORDER,
-    DecisionKind.SUBJECTS: Code.REPEATED_SUBJECTS,
-    DecisionKind.COPIES: Code.COPIES,
-    DecisionKind.LEFT_OUT: Code.LEFT_OUT,
-    DecisionKind.LEFT_OUT_OF_REFERENCES: Code.LEFT_OUT,
+    DecisionKind.LEAK: CheckCode.LEAK,
+    DecisionKind.TIME_ORDER: CheckCode.TIME_ORDER,
+    DecisionKind.ROW_ORDER: CheckCode.TIME_ORDER,
+    DecisionKind.SUBJECTS: CheckCode.REPEATED_SUBJECTS,
+    DecisionKind.COPIES: CheckCode.COPIES,
+    DecisionKind.LEFT_OUT: CheckCode.LEFT_OUT,
+    DecisionKind.LEFT_OUT_OF_REFERENCES: CheckCode.LEFT_OUT,
 }
 
 
@@ -43,7 +43,7 @@ _CODES = {
 class Check:
     """One thing that was noticed about the data."""
 
-    code: Code
+    code: CheckCode
     column: str  # empty if it is about no column
     text: str
 
@@ -64,14 +64,14 @@ def dominant_rows(frame: Frame, loss_by_row: Array) -> list[Check]:
     losses = loss_by_row[scored]
     if losses.mean() <= EXACT * frame.target.var():
         return []
-    few = math.ceil(FEW_ROWS * len(scored))
-    worst = scored[np.argpartition(losses, -few)[-few:]]
+    n_worst = math.ceil(FEW_ROWS * len(scored))
+    worst = scored[np.argpartition(losses, -n_worst)[-n_worst:]]
     worst = worst[np.argsort(-loss_by_row[worst])]
     shares = loss_by_row[worst].cumsum() / losses.sum()
     if shares[-1] <= DOMINANT_SHARE:
         return []
     count = int(np.searchsorted(shares, max(DOMINANT_SHARE, NAMED_SHARE * shares[-1]))) + 1
-    return [Check(Code.DOMINANT_ROWS, "", _dominant_rows_text(frame.lines[worst[:count]], shares[count - 1]))]
+    return [Check(CheckCode.DOMINANT_ROWS, "", _dominant_rows_text(frame.lines[worst[:count]], shares[count - 1]))]
 
 
 def _dominant_rows_text(row_numbers: Array, share: float) -> str:

@@ -11,7 +11,7 @@ from bvdesk.diagnosis.remedies.selection import try_remedies
 from bvdesk.diagnosis.rounds.accumulator import RoundAccumulator
 from bvdesk.diagnosis.rounds.fitting import RoundOutcome, run_rounds
 from bvdesk.diagnosis.rounds.plans import FitPlan, count_pilot_rounds, plan_fits
-from bvdesk.diagnosis.table import MOST_PARTS, Table
+from bvdesk.diagnosis.table import MAX_TRAINING_SETS, Table
 from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, ParallelMap, Phase, Task
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import Options
@@ -71,7 +71,7 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
     @classmethod
     def footprint(cls, dataset: Table, options: Options, n_waiting: int, n_workers: int) -> Footprint:
         numbers_per_row = max(1, dataset.domain.classes) + 2  # the predictions, the loss and the variance
-        n_outcomes = n_waiting + MOST_PARTS * options.seeds * n_workers
+        n_outcomes = n_waiting + MAX_TRAINING_SETS * options.seeds * n_workers
         return Footprint(dataset.evaluation_size * (SUM_BYTES + OUTCOME_BYTES * numbers_per_row * n_outcomes))
 
     @classmethod

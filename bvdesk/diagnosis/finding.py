@@ -116,8 +116,8 @@ class Diagnosis:
     @property
     def splits_the_error(self) -> bool:
         """Whether there is an error worth splitting, and a signal to split it by."""
-        settled_early = self.finding in (Finding.EXACT, Finding.NO_SIGNAL)
-        return not settled_early and self.doubt not in (Doubt.FITS_FAILED, Doubt.RARE_CLASSES)
+        is_trivial = self.finding in (Finding.EXACT, Finding.NO_SIGNAL)
+        return not is_trivial and self.doubt not in (Doubt.FITS_FAILED, Doubt.RARE_CLASSES)
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,6 @@ def _relative_se(estimate: Estimate) -> float:
 
 
 def _fit_power_laws(curve: Sequence[LearningPoint], full_fit: LearningPoint) -> tuple[PowerLaw, PowerLaw]:
-    """Fit the law of bias² + noise, and that of the variance."""
     points = [point for point in curve if math.isfinite(point.total.value)][-SIZES_USED:]
     if not points:
         return PowerLaw(1, math.nan, 0), PowerLaw(1, math.nan, 0)

@@ -11,7 +11,7 @@ from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.breakdowns import MIN_NAMEABLE_ROWS, rare_classes
 from bvdesk.diagnosis.records import Coefficients, held_out_detail
-from bvdesk.diagnosis.results import keeping, row_findings
+from bvdesk.diagnosis.results import row_findings, with_row_findings
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.results.notices import FitProblem, Trouble
@@ -48,7 +48,7 @@ def without_rows(result: Result, kept: Collection[Frame] = ()) -> Result:
             steps.append(_steps_without_rows(series_steps, before.frame))
         else:
             steps.append(series_steps)
-    return keeping(replace(result, study=study, steps=tuple(steps)), row_findings(result))
+    return with_row_findings(replace(result, study=study, steps=tuple(steps)), row_findings(result))
 
 
 def study_without_rows(study: Study, kept: Collection[Frame] = ()) -> Study:
@@ -83,7 +83,7 @@ def _common_classes(frame: Frame) -> tuple[str, ...]:
     if not frame.classes:
         return ()
     is_rare = rare_classes(frame)
-    return tuple(f"class {number + 1}" if is_rare[number] else name for number, name in enumerate(frame.classes))
+    return tuple(f"class {index + 1}" if is_rare[index] else name for index, name in enumerate(frame.classes))
 
 
 def _without_cells(decision: Decision) -> Decision:

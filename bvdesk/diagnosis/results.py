@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bvdesk.diagnosis.breakdowns import Columns, leaderboard
-from bvdesk.diagnosis.checks import Check, Code, dominant_rows
+from bvdesk.diagnosis.checks import Check, CheckCode, dominant_rows
 from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
 from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, Trials, all_rows_of, held_out_detail
 from bvdesk.diagnosis.table import Table
@@ -51,7 +51,7 @@ def _diagnose(result: Result, series: int, index: int, table: Table) -> Diagnosi
     kept = detail.kept_findings
     if table.has_rows or not (kept and kept.dominant_rows):
         return diagnosis
-    return replace(diagnosis, checks=(*diagnosis.checks, Check(Code.DOMINANT_ROWS, "", kept.dominant_rows)))
+    return replace(diagnosis, checks=(*diagnosis.checks, Check(CheckCode.DOMINANT_ROWS, "", kept.dominant_rows)))
 
 
 def best_diagnosis(result: Result) -> Diagnosis | None:
@@ -111,7 +111,7 @@ def row_findings(result: Result) -> RowFindings:
 
 
 def kept_row_findings(result: Result) -> RowFindings | None:
-    """The findings that `keeping` stored in the steps, if it did."""
+    """The findings that `with_row_findings` stored in the steps, if it did."""
     behind_se = {}
     texts = {}
     for series, index, step in _numbered_steps(result):
@@ -127,7 +127,7 @@ def kept_row_findings(result: Result) -> RowFindings | None:
     return RowFindings(tuple(ranked), texts)
 
 
-def keeping(result: Result, findings: RowFindings) -> Result:
+def with_row_findings(result: Result, findings: RowFindings) -> Result:
     """Copy a diagnosis, with the findings stored in its steps, so that they outlast its rows."""
     behind_se = dict(zip(result.ranked_series, findings.behind_se, strict=True))
     steps: list[list[Step]] = [[] for _ in result.steps]

@@ -27,7 +27,7 @@ from bvdesk.tables.frame import Frame
 from bvdesk.tables.options import ColumnType
 
 DEFAULT_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
-LARGEST_SWEPT_NUMBER = 1e300  # a larger one, such as infinity, is put on the axis by name
+MAX_SWEPT_NUMBER = 1e300  # a larger one, such as infinity, is put on the axis by name
 TARGET_TYPES: dict[str | None, ColumnType | None] = {"regression": "number", "classification": "category", None: None}
 TASK_OF_ESTIMATOR: dict[str | None, str] = {"regressor": "regression", "classifier": "classification"}
 
@@ -191,7 +191,6 @@ def _check_groups(model: Any, name: str, frame: Frame) -> None:
 
 
 def _check_parameter(model: Any, name: str, parameter: str) -> None:
-    """Raise SettingError unless the model has the swept parameter."""
     if hasattr(model, "get_params"):
         known = list(model.get_params())
     else:
@@ -223,4 +222,4 @@ def _parse_sweep(sweep: Any) -> _Sweep:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < LARGEST_SWEPT_NUMBER
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < MAX_SWEPT_NUMBER

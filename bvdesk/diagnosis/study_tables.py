@@ -16,7 +16,7 @@ def tables_of(study: Study) -> list[Table]:
     return [dataset for dataset in study.datasets if isinstance(dataset, Table)]
 
 
-def trusting(study: Study, tables: Iterable[Table]) -> Study:
+def with_trusted_tables(study: Study, tables: Iterable[Table]) -> Study:
     """Copy the study, with these of its tables as the user's own, whose files are read unasked."""
     return study.with_datasets({table: table.without_provenance() for table in tables if table.is_received})
 
@@ -31,7 +31,7 @@ def read_afresh(table: Table) -> Table:
     return table.changed("contents", None).loaded()
 
 
-def outdated(datasets: Iterable[Dataset]) -> list[Table]:
+def outdated_tables(datasets: Iterable[Dataset]) -> list[Table]:
     """The user's own tables whose files may hold other rows by now."""
     return [table for table in _tables_among(datasets) if not table.is_received and table.is_outdated]
 
@@ -43,8 +43,11 @@ def awaiting_consent(datasets: Iterable[Dataset]) -> list[Table]:
 
 def reread(datasets: Iterable[Dataset], agreed: Iterable[Table] = ()) -> dict[Dataset, Dataset]:
     """Read the tables that are outdated, or that the user `agreed` to have read. Returns the new table for each old one."""
-    return {table: read_afresh(table) for table in [*outdated(datasets), *agreed]}
+    return {table: read_afresh(table) for table in [*outdated_tables(datasets), *agreed]}
 
 
 def _tables_among(datasets: Iterable[Dataset]) -> list[Table]:
     return [dataset for dataset in dict.fromkeys(datasets) if isinstance(dataset, Table)]
+
+
+outdated = outdated_tables  # FORWARD

@@ -20,7 +20,7 @@ from bvdesk.tables.frame import FOLDS, Frame, Outline
 from bvdesk.tables.options import ReadingOptions
 from bvdesk.tables.reading import ParsedTable, read_frame, read_table
 
-MOST_PARTS = 6
+MAX_TRAINING_SETS = 6  # in each round
 SMALL_TABLE = 3000  # rows, at most
 LARGE_TABLE = 30_000  # rows, beyond which each fold is held out only once
 SMALL_TABLE_ROUNDS = 50
@@ -73,8 +73,8 @@ class Table(ReadingOptions, Dataset):
 
     @field_validator("scoring", mode="before")
     @classmethod
-    def _as_tuple(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
+    def _as_tuple(cls, names: Any) -> Any:
+        return (names,) if isinstance(names, str) else names
 
     def reading(self) -> ParsedTable:
         return read_table(self)
@@ -103,7 +103,7 @@ class Table(ReadingOptions, Dataset):
         return self.changed("is_received", False) if self.is_received else self
 
     def check_has_data(self) -> None:
-        """Raises InputError for a table that was saved without its rows, and has not been read since."""
+        """Raise InputError for a table that was saved without its rows, and has not been read since."""
         if self.has_rows:
             return
         if self.file is None:
@@ -134,27 +134,27 @@ class Table(ReadingOptions, Dataset):
         return self.has_rows and self.is_private
 
     @property
-    def available(self) -> int:
+    def n_train_rows(self) -> int:
         """The number of rows that every round leaves for training."""
         if self.frame.folds:
             return min(len(fold.train) for fold in self.frame.folds)
         return len(self.frame) - math.ceil(len(self.frame) / FOLDS)
 
     @property
-    def largest(self) -> int:
+    def max_size(self) -> int:
         """The largest training size at which a round can still compare two fits."""
-        return self.available // 2 if self.resampling == "disjoint" else self.available
+        return self.n_train_rows // 2 if self.resampling == "disjoint" else self.n_train_rows
 
-    def parts_of(self, size: int) -> int:
-        """How many training sets of this size a round has."""
+    def count_training_sets(self, size: int) -> int:
+        """Count a round's training sets of this size."""
         if self.resampling == "bootstrap":
             return BOOTSTRAP_SETS
-        return max(2, min(self.available // size, MOST_PARTS))
+        return max(2, min(self.n_train_rows // size, MAX_TRAINING_SETS))
 
     @property
     def domain(self) -> Domain:
         dimensions = sum(min(count, self.frame.max_categories) or 1 for count in self.frame.categories)
-        size = self.size or self.largest
+        size = self.size or self.max_size
         classes = len(self.frame.classes)
         task: TaskKind = "classification" if classes else "regression"
         return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")
@@ -186,7 +186,7 @@ class Table(ReadingOptions, Dataset):
     @property
     def shares_fits(self) -> bool:
         """Whether they do so at the table's training size. Smaller sets, which the user chose, need all their fits."""
-        return self.can_share_fits and self.domain.size == self.largest
+        return self.can_share_fits and self.domain.size == self.max_size
 
     @property
     def default_loss(self) -> str:
@@ -199,15 +199,15 @@ class Table(ReadingOptions, Dataset):
         return f"{format_value(self.frame.target_name)}" + (f" in {self.file.name}" if self.file else "")
 
     def proposed_sweeps(self) -> dict[str, Sequence[float]]:
-        sizes = [self.largest // divisor for divisor in (1, 2, 4, 8, 16)]
+        sizes = [self.max_size // divisor for divisor in (1, 2, 4, 8, 16)]
         return {"size": [size for size in sizes if size >= 4]}
 
     def check(self) -> None:
-        if not 2 <= self.domain.size <= self.largest:
+        if not 2 <= self.domain.size <= self.max_size:
             raise SettingError(
-                "size", f"must be from 2 to {self.largest} for {self.resampling} sets of this table, not {self.size}."
+                "size", f"must be from 2 to {self.max_size} for {self.resampling} sets of this table, not {self.size}."
             )
-        check_scoring(self.scoring, is_classes=bool(self.frame.classes))
+        check_scoring(self.scoring, has_classes=bool(self.frame.classes))
 
     def remarks(self) -> list[str]:
         remarks = list(self.frame.notes)
@@ -216,7 +216,7 @@ class Table(ReadingOptions, Dataset):
         return remarks
 
 
-def check_scoring(names: Sequence[str], is_classes: bool) -> None:
+def check_scoring(names: Sequence[str], has_classes: bool) -> None:
     """Raise SettingError unless each name is that of a scikit-learn scorer which suits the target."""
     if not names:
         return
@@ -225,6 +225,6 @@ def check_scoring(names: Sequence[str], is_classes: bool) -> None:
     for name in names:
         if name not in get_scorer_names():
             raise SettingError("scoring", describe_unknown("scorer", name, get_scorer_names()))
-        if name.startswith(_REGRESSION_SCORERS) == is_classes:
-            target, scored = ("classes", "numbers") if is_classes else ("a number", "classes")
+        if name.startswith(_REGRESSION_SCORERS) == has_classes:
+            target, scored = ("classes", "numbers") if has_classes else ("a number", "classes")
             raise SettingError("scoring", f'"{name}" scores {scored}, and the target is {target}.')

@@ -1,10 +1,10 @@
-"""A diagnosis as sentences. Nothing reads these back."""
+"""A diagnosis as sentences for its reader. No logic depends on their wording."""
 
 import math
 from dataclasses import astuple, dataclass
 
 from bvdesk.core.formatting import format_measurement
-from bvdesk.diagnosis.checks import Code
+from bvdesk.diagnosis.checks import CheckCode
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
 from bvdesk.diagnosis.records import Remedy, Trials
 from bvdesk.engine.losses.decompositions import Loss
@@ -65,7 +65,7 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
         commonest=1 - diagnosis.comparison.constant_error,
         rows=diagnosis.rows,
     )
-    warnings = [check.text for check in diagnosis.checks if check.code in (Code.LEAK, Code.DOMINANT_ROWS)]
+    warnings = [check.text for check in diagnosis.checks if check.code in (CheckCode.LEAK, CheckCode.DOMINANT_ROWS)]
     warning = " ".join(warnings[:MAX_WARNINGS])
     if not diagnosis.splits_the_error:
         return Verdict(finding, warning)
@@ -130,8 +130,8 @@ def _forecast_text(diagnosis: Diagnosis) -> str:
     error, low, high = diagnosis.forecast(2 * diagnosis.rows)
     removed = 1 - error / diagnosis.error if diagnosis.error else 0
     change = f"remove about {removed:.0%} of the error" if removed >= 0.01 else "remove under 1% of the error"
-    left = f"{_error_name(diagnosis.loss)} of {format_measurement(error)} ({format_measurement(low)} to {format_measurement(high)})"
-    return f"Twice the rows should {change}, leaving {left}."
+    interval = f"{format_measurement(low)} to {format_measurement(high)}"
+    return f"Twice the rows should {change}, leaving {_error_name(diagnosis.loss)} of {format_measurement(error)} ({interval})."
 
 
 def advice_text(trials: Trials) -> str:

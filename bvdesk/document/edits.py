@@ -18,7 +18,7 @@ from bvdesk.datasets import Dataset, build_dataset
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.diagnosis.records import Remedy
 from bvdesk.diagnosis.results import trials_of
-from bvdesk.diagnosis.study_tables import tables_of, trusting
+from bvdesk.diagnosis.study_tables import tables_of, with_trusted_tables
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
@@ -50,7 +50,6 @@ HAND_MADE_TRUTHS = (("function", "sketch"), ("function", "formula"), ("shape", "
 
 
 def change_view(scene: Scene, **changes: Any) -> Scene:
-    """Set fields of the scene's View."""
     return replace(scene, view=replace(scene.view, **changes))
 
 
@@ -113,7 +112,7 @@ def pile_up(scene: Scene, count: int) -> Scene:
 
 def pin(scene: Scene) -> Scene:
     """Keep the result's curves on the plot. The oldest pin makes way if there are too many."""
-    if scene.result is None or scene.result.id in (each.id for each in scene.view.pinned):
+    if scene.result is None or scene.result.id in (pinned.id for pinned in scene.view.pinned):
         return scene
     return change_view(scene, pinned=(*scene.view.pinned, scene.result)[-MAX_PINNED:])
 
@@ -127,7 +126,7 @@ def unpin(scene: Scene) -> Scene:
 
 def load_study(scene: Scene, study: Study) -> Scene:
     """Replace the study, and show it as its `view` table says. The style, pins and words stay, and for now the result."""
-    return replace(Scene.of(study, scene.result, scene.view), script=scene.script, remembered=remembering(scene))
+    return replace(Scene.of(study, scene.result, scene.view), script=scene.script, remembered=scenes_to_remember(scene))
 
 
 def set_option(scene: Scene, name: str, value: object) -> Scene:
@@ -155,11 +154,11 @@ def losses_of_study(study: Study) -> list[str]:
 def choose_dataset(scene: Scene, kind: str) -> Scene:
     """Go to another kind of dataset: as it was left, or with its defaults if this is the first visit.
 
-    A table has no defaults, so it can be chosen only if `recalled` finds one.
+    A table has no defaults, so it can be chosen only if `find_remembered` finds one.
     """
     if kind == scene.series.dataset.kind:
         return scene
-    earlier = recalled(scene, kind)
+    earlier = find_remembered(scene, kind)
     dataset = earlier.series.dataset if earlier else build_dataset({"kind": kind})
     to_or_from_table = isinstance(dataset, Table) or isinstance(scene.series.dataset, Table)
     start = replace(scene, one_dataset=scene.one_dataset or to_or_from_table)
@@ -176,15 +175,15 @@ def choose_dataset(scene: Scene, kind: str) -> Scene:
         }
         moved = _with_options(moved, moved.study.options.model_copy(update=rounds))
     study = replace(moved.study, opening=Opening())
-    return _without_preset_text(replace(moved, study=study, remembered=remembering(scene)))
+    return _without_preset_text(replace(moved, study=study, remembered=scenes_to_remember(scene)))
 
 
-def recalled(scene: Scene, kind: str) -> Scene | None:
+def find_remembered(scene: Scene, kind: str) -> Scene | None:
     """Find the scene as it was when that kind of dataset was last left."""
     return next((earlier for earlier in scene.remembered if earlier.series.dataset.kind == kind), None)
 
 
-def remembering(scene: Scene) -> tuple[Scene, ...]:
+def scenes_to_remember(scene: Scene) -> tuple[Scene, ...]:
     """List the scenes to remember once the current dataset is left: one for each kind of dataset."""
     left = Scene(scene.study, view=replace(scene.view, pinned=()), one_dataset=scene.one_dataset)
     others = [earlier for earlier in scene.remembered if earlier.series.dataset.kind != scene.series.dataset.kind]
@@ -198,17 +197,16 @@ def set_dataset(scene: Scene, name: str, value: object) -> Scene:
 
 
 def share_dataset(scene: Scene, shared: bool) -> Scene:
-    """Choose whether all series use the dataset of the one in view."""
     return use_dataset(replace(scene, one_dataset=shared), scene.series.dataset)
 
 
 def use_dataset(scene: Scene, dataset: Dataset) -> Scene:
     """Put the series in view on this dataset; or all series, if they share one."""
     all_series = list(scene.study.series)
-    for number, series in enumerate(all_series):
-        if (scene.one_dataset or number == scene.series_index) and series.dataset != dataset:
+    for index, series in enumerate(all_series):
+        if (scene.one_dataset or index == scene.series_index) and series.dataset != dataset:
             label = series.label if scene.one_dataset else ""
-            all_series[number] = on_dataset(replace(series, label=label), dataset)
+            all_series[index] = on_dataset(replace(series, label=label), dataset)
     moved = _with_all_series(scene, all_series)
     return moved if moved.study == scene.study else _without_preset_text(_with_suitable_loss(moved))
 
@@ -227,7 +225,7 @@ def renew_datasets(scene: Scene, fresh: Mapping[Dataset, Dataset]) -> Scene:
 def trust_files(scene: Scene, files: Collection[Path | None]) -> Scene:
     """Let the scene's received tables be read from these files, as the user has agreed."""
     trusted = [table for table in tables_of(scene.study) if table.is_received and table.file in files]
-    return replace(scene, study=trusting(scene.study, trusted)) if trusted else scene
+    return replace(scene, study=with_trusted_tables(scene.study, trusted)) if trusted else scene
 
 
 def _start_on_dataset(scene: Scene, dataset: Dataset) -> Scene:
@@ -244,8 +242,8 @@ def _start_on_dataset(scene: Scene, dataset: Dataset) -> Scene:
 
 def _return_to_dataset(scene: Scene, earlier: Scene) -> Scene:
     """Restore the series, options and view that the `earlier` scene had."""
-    own_options = {name: getattr(earlier.study.options, name) for name in OPTIONS_OF_A_DATASET}
-    moved = _with_options(scene, scene.study.options.model_copy(update=own_options))
+    restored = {name: getattr(earlier.study.options, name) for name in OPTIONS_OF_A_DATASET}
+    moved = _with_options(scene, scene.study.options.model_copy(update=restored))
     moved = _with_all_series(moved, earlier.study.series)
     view = replace(earlier.view, pinned=scene.view.pinned, **scene.view.style())
     return replace(moved, view=view, one_dataset=earlier.one_dataset)
@@ -306,9 +304,9 @@ def _has_lost_swept_setting(before: Series, after: Series) -> bool:
 # Series
 
 
-def choose_series(scene: Scene, number: int) -> Scene:
-    """Choose the series that edits apply to and the maps show, counted from 0."""
-    chosen = change_view(scene, series=number)
+def choose_series(scene: Scene, index: int) -> Scene:
+    """Choose the series that edits apply to and the maps show."""
+    chosen = change_view(scene, series=index)
     return chosen if chosen.series.dataset == scene.series.dataset else change_view(chosen, what_if=WhatIf())
 
 
@@ -336,7 +334,7 @@ def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
 
 def remove_series(scene: Scene) -> Scene:
     """Remove the series in view, unless it is the only one."""
-    others = [series for number, series in enumerate(scene.study.series) if number != scene.series_index]
+    others = [series for index, series in enumerate(scene.study.series) if index != scene.series_index]
     if not others:
         return scene
     removed = replace(_with_all_series(scene, others), one_dataset=scene.one_dataset or len(others) == 1)
@@ -374,7 +372,7 @@ def set_sweep(scene: Scene, name: str, value: object) -> Scene:
         if Sweep.parse(settings, scene.series.sweepable).values == sweep.values and sweep.names:
             return scene
     changed = replace(Sweep.parse(settings, scene.series.sweepable), proposed=sweep.proposed and name != "values")
-    if sweep.against and changed.values != sweep.values:  # the step's number would now mean another pair
+    if sweep.against and changed.values != sweep.values:  # the step's index would now mean another pair
         scene = change_view(scene, step=None)
     return _edit_series(scene, replace(scene.series, sweep=changed))
 
@@ -485,3 +483,9 @@ def _without_preset_text(scene: Scene) -> Scene:
     study = scene.study
     opening = study.opening.only("terms")
     return replace(scene, study=replace(study, options=without_preset_prose(study.options), opening=opening))
+
+
+remembering = scenes_to_remember  # FORWARD
+
+
+recalled = find_remembered  # FORWARD

@@ -42,10 +42,10 @@ def listings(scene: Scene) -> list[Listing]:
             Listing("The truth's dabs", "dab", ("x", "y", "class"), dabs, partial(_put_in_setting, "dabs", dabs))
         )
     if has_editable_points(dataset) and scene.result and not scene.stale:
-        touched = EditedSet.of(Focus(scene.result, scene.view))
+        edited_set = EditedSet.of(Focus(scene.result, scene.view))
         columns = ("x", "y", "class") if dataset.domain.classes else ("x", "y")
-        rows = tuple(map(tuple, touched.points[:, : len(columns)].tolist()))
-        tables.append(Listing("The training set in view", "point", columns, rows, partial(_put_point, touched)))
+        rows = tuple(map(tuple, edited_set.points[:, : len(columns)].tolist()))
+        tables.append(Listing("The training set in view", "point", columns, rows, partial(_put_point, edited_set)))
     return tables
 
 
@@ -54,15 +54,15 @@ def _put_in_setting(name: str, rows: tuple[Row, ...], scene: Scene, index: int, 
     return set_dataset(scene, name, [*rows[:index], *replacement, *rows[index + 1 :]])
 
 
-def _put_point(touched: EditedSet, scene: Scene, index: int, row: Row | None) -> Scene:
+def _put_point(edited_set: EditedSet, scene: Scene, index: int, row: Row | None) -> Scene:
     """Move, add or remove a training point. One whose class changes is removed, and added as a new point."""
-    point = int(touched.numbers[index]) if index < len(touched.numbers) else None
+    point = int(edited_set.numbers[index]) if index < len(edited_set.numbers) else None
     if row is None:
         return scene if point is None else touches.remove_point(scene, point)
     x, y, label = (*row, 0)[:3]
     if label not in (0, 1):
         raise SettingError("class", "must be 0 or 1.")
-    if point is not None and label == touched.points[index, 2]:
+    if point is not None and label == edited_set.points[index, 2]:
         return touches.move_point(scene, point, x, y)
     if point is not None:
         scene = touches.remove_point(scene, point)

@@ -24,7 +24,7 @@ def _term_text(focus: Focus, term: str) -> str | None:
     return format_term(focus.result, focus.step, term) if term in focus.step.terms.by_name() else None
 
 
-_OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
+_STEP_PLACEHOLDERS: dict[str, Callable[[Focus], str | None]] = {
     **{term: partial(_term_text, term=term) for term in _TERMS},
     "error": lambda focus: _term_text(focus, "risk") or _term_text(focus, "total"),
     "misclassified": partial(_term_text, term="error_rate"),
@@ -34,7 +34,7 @@ _OF_A_STEP: dict[str, Callable[[Focus], str | None]] = {
     "replicates": lambda focus: f"{focus.result.replicates:,}",
     "fits": lambda focus: str(focus.drawn_count),
 }
-_OF_A_DIAGNOSIS: dict[str, Callable[[Diagnosis], str | None]] = {
+_DIAGNOSIS_PLACEHOLDERS: dict[str, Callable[[Diagnosis], str | None]] = {
     "rows": lambda diagnosis: f"{diagnosis.rows:,}",
     "floor": lambda diagnosis: format_measurement(diagnosis.floor),
     "forecast": lambda diagnosis: (
@@ -43,23 +43,23 @@ _OF_A_DIAGNOSIS: dict[str, Callable[[Diagnosis], str | None]] = {
     "remedy": lambda diagnosis: diagnosis.remedies[0].name if diagnosis.remedies else None,
     "gain": lambda diagnosis: format_percent(diagnosis.remedies[0].gain) if diagnosis.remedies else None,
 }
-PLACEHOLDERS = (*_OF_A_STEP, *_OF_A_DIAGNOSIS)
+PLACEHOLDERS = (*_STEP_PLACEHOLDERS, *_DIAGNOSIS_PLACEHOLDERS)
 
 
-def narrated(text: str, scene: Scene) -> str:
+def fill_placeholders(text: str, scene: Scene) -> str:
     """Fill in the placeholders of a text. A number that the result lacks, or does not have yet, reads as "…"."""
 
     def fill_in(match: re.Match[str]) -> str:
         name, series, value = match.groups()
         if name not in PLACEHOLDERS:
             return match[0]
-        focus = _focus_named(scene, series, value)
+        focus = _find_focus(scene, series, value)
         if focus is None:
             return WAITING
-        if name in _OF_A_STEP:
-            return _OF_A_STEP[name](focus) or WAITING
+        if name in _STEP_PLACEHOLDERS:
+            return _STEP_PLACEHOLDERS[name](focus) or WAITING
         diagnosis = focus.diagnosis
-        return (_OF_A_DIAGNOSIS[name](diagnosis) if diagnosis else None) or WAITING
+        return (_DIAGNOSIS_PLACEHOLDERS[name](diagnosis) if diagnosis else None) or WAITING
 
     return _PLACEHOLDER.sub(fill_in, text)
 
@@ -69,7 +69,7 @@ def unknown_names(text: str) -> list[str]:
     return [match[1] for match in _PLACEHOLDER.finditer(text) if match[1] not in PLACEHOLDERS]
 
 
-def _focus_named(scene: Scene, series: str | None, value: str | None) -> Focus | None:
+def _find_focus(scene: Scene, series: str | None, value: str | None) -> Focus | None:
     """Find the step that a placeholder's `of` and `at` name, if the result has it."""
     if scene.result is None or int(series or 1) > len(scene.result.steps):
         return None
@@ -84,3 +84,6 @@ def _focus_named(scene: Scene, series: str | None, value: str | None) -> Focus |
         if focus.series.values_at(index)[:1] == (float(value),):
             return focus.at(focus.series_index, index)
     return None
+
+
+narrated = fill_placeholders  # FORWARD

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bvdesk.core.errors import InputError
-from bvdesk.document.edits import remembering
+from bvdesk.document.edits import scenes_to_remember
 from bvdesk.document.scenes import MAX_SCENES, Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import preset
@@ -27,7 +27,7 @@ def add_study(document: Document, study: Study) -> Document:
     """Add a scene for the study, with the palette, overlays and pins of the current one."""
     current = document.scene
     return _insert_after_current(
-        document, replace(Scene.of(study, style=current.view), remembered=remembering(current))
+        document, replace(Scene.of(study, style=current.view), remembered=scenes_to_remember(current))
     )
 
 

@@ -1,4 +1,4 @@
-"""A document is a row of scenes."""
+"""A document is a sequence of scenes."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,7 +23,7 @@ class Scene:
     study : Study
         Every setting is valid by itself, but they need not fit together yet: `study.checked()` tells.
     result : Result or None
-        It may be of an earlier study; see `stale`. Otherwise it goes by the study's names. Results are compared by identity.
+        It may be of an earlier study; see `stale`. Otherwise it has the study's title and labels. Results are compared by identity.
     view : View
         Its `series` is also the one that edits apply to.
     script : Script
@@ -31,8 +31,8 @@ class Scene:
     one_dataset : bool
         Whether a change to one series' dataset goes to all of them.
     remembered : tuple of Scene
-        For each kind of dataset that was left, the scene as it was then, without result or pins. It is the user's own
-        trail, which may hold a private table: it plays no part in equality, and only an autosave stores it.
+        For each kind of dataset that was left, the scene as it was then, without result or pins. These may hold
+        a private table, so they play no part in equality, and only an autosave stores them.
     pad : Pad or None
         What is on the drawing pad, if the scene shows the Draw tab in place of its result.
     """
@@ -68,7 +68,6 @@ class Scene:
 
     @property
     def default_title(self) -> str:
-        """The title to show if the script has none."""
         if self.pad:
             return "Reading digits"
         return self.study.options.title or self.study.labels[0]
@@ -85,7 +84,6 @@ class Scene:
 
     @property
     def has_words(self) -> bool:
-        """Whether the author wrote or drew in the scene."""
         return not self.script.is_empty or self.pad is not None
 
     def with_result(self, result: Result) -> "Scene":
@@ -121,12 +119,12 @@ class Document:
         return replace(self, scenes=(*self.scenes[: self.current], scene, *self.scenes[self.current + 1 :]))
 
     def supplied_with(self, result: Result) -> "Document":
-        """Give the result to every scene of its study that does not have as full a one already."""
+        """Give the result to every scene of its study whose own run has not come as far."""
         scenes = []
         for scene in self.scenes:
-            has_as_full = scene.result and not scene.stale and scene.result.fullness >= result.fullness
-            takes_it = not has_as_full and is_same_run(scene.study, result.study)
-            scenes.append(replace(scene, result=result) if takes_it else scene)
+            has_equal_or_fuller = scene.result and not scene.stale and scene.result.fullness >= result.fullness
+            needs_result = not has_equal_or_fuller and is_same_run(scene.study, result.study)
+            scenes.append(replace(scene, result=result) if needs_result else scene)
         return replace(self, scenes=tuple(scenes))
 
     @property

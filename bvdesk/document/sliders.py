@@ -54,13 +54,13 @@ def setting_slider(series: Series, control: str) -> SettingSlider | None:
         proposed = at_default.proposed_sweeps(series.dataset.domain)
         current = series.learner.value_of(setting)
     values = tuple(proposed.get(setting) or _around_default(spec))
-    place = int(np.abs(np.subtract(values, current or 0)).argmin())
-    values = (*values[:place], current, *values[place + 1 :])
-    return SettingSlider(setting, spec, values, place, edits.set_dataset if owner == "dataset" else edits.set_learner)
+    nearest = int(np.abs(np.subtract(values, current or 0)).argmin())
+    values = (*values[:nearest], current, *values[nearest + 1 :])
+    edit = edits.set_dataset if owner == "dataset" else edits.set_learner
+    return SettingSlider(setting, spec, values, nearest, edit)
 
 
 def _around_default(spec: Spec) -> list[float]:
-    values = ((spec.default or 1) * 2.0 ** (np.arange(SLIDER_STEPS) - SLIDER_STEPS // 2)).clip(
-        spec.minimum, spec.maximum or np.inf
-    )
+    factors = 2.0 ** (np.arange(SLIDER_STEPS) - SLIDER_STEPS // 2)
+    values = np.clip((spec.default or 1) * factors, spec.minimum, spec.maximum or np.inf)
     return sorted({round(value) if spec.type is int else float(f"{value:.2g}") for value in values})

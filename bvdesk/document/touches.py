@@ -16,7 +16,7 @@ Point = tuple[float, float]
 
 KNOT_GAP = 0.002  # of the span: the least between a knot that is placed and its neighbours
 CLEARING = 0.03  # of the span: a stroke also removes the knots this near its ends, so that it joins the curve gently
-SMALLEST_BRUSH = 0.06
+MIN_BRUSH_RADIUS = 0.06
 DAB_SPACING = 0.7  # of their spread: close enough for dabs to blend
 
 
@@ -79,7 +79,7 @@ def _curve(scene: Scene) -> Curve:
 
 def dabs_between(start: Point, end: Point, spread: float) -> list[Point]:
     """Space dabs evenly from after `start` to `end`, however fast the pointer went."""
-    spacing = max(DAB_SPACING * spread, SMALLEST_BRUSH)
+    spacing = max(DAB_SPACING * spread, MIN_BRUSH_RADIUS)
     offset = np.subtract(end, start)
     length = float(np.hypot(*offset))
     positions = (start + offset * (step * spacing / length) for step in range(1, int(length / spacing) + 1))
@@ -93,7 +93,7 @@ def paint(scene: Scene, positions: Sequence[Point], label: int) -> Scene:
 
 def erase(scene: Scene, positions: Sequence[Point]) -> Scene:
     plane = _plane(scene)
-    reach = max(plane.spread, SMALLEST_BRUSH)
+    reach = max(plane.spread, MIN_BRUSH_RADIUS)
     remaining = [dab for dab in plane.all_dabs if all(np.hypot(dab[0] - x, dab[1] - y) > reach for x, y in positions)]
     return set_dataset(scene, "dabs", remaining) if len(remaining) < len(plane.all_dabs) else scene
 

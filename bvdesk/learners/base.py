@@ -186,7 +186,6 @@ class Learner(Component):
 
     @classmethod
     def fill_defaults(cls, settings: Mapping[str, Any], domain: Domain) -> dict[str, Any]:
-        """Return the settings with the dataset's `defaults` filled in."""
         return {**cls.defaults(domain), **settings}
 
     @classmethod

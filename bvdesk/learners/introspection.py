@@ -11,12 +11,10 @@ def get_parameters(model: Any) -> dict[str, Any]:
 
 
 def select_seeds(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Select the parameters that are a `random_state`."""
     return {name: value for name, value in parameters.items() if name.rpartition("__")[2] == "random_state"}
 
 
 def select_splitters(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Select the parameters that are cross-validators."""
     return {name: value for name, value in parameters.items() if hasattr(value, "get_n_splits")}
 
 

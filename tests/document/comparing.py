@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 
 from bvdesk.diagnosis.results import verdict_text
-from bvdesk.document.storage.result_format import stored_result
+from bvdesk.document.storage.result_format import encode_result
 
 
 def contents(document):
@@ -34,7 +34,7 @@ def result_contents(result):
 
     return (
         study_contents(result.study),
-        stored_result(result, digest),
+        encode_result(result, digest),
         repr(result.table),
         result.notes,
         verdict_text(result),

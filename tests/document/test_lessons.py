@@ -13,7 +13,7 @@ from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
 from bvdesk.diagnosis.results import best_diagnosis, trials_of
 from bvdesk.document.lessons import lessons
-from bvdesk.document.narration import WAITING, narrated
+from bvdesk.document.narration import WAITING, fill_placeholders
 from bvdesk.export.scenes import run_scenes
 from bvdesk.recognition.few_references import COUNTS, held_out_results
 from bvdesk.recognition.pad import read_pad
@@ -54,7 +54,7 @@ def test_every_step_has_its_panels_its_numbers_and_something_to_do(number):
         words = " ".join([script.text, script.task, script.question, *script.choices])
         assert script.title and script.task and bool(script.question) == bool(script.answer)
         assert not re.search(r"\d", re.sub(r"\{.*?\}", "", words)), "a number that does not come from the result"
-        assert not {WAITING, "{"} & set(narrated(words, scene)), script.title
+        assert not {WAITING, "{"} & set(fill_placeholders(words, scene)), script.title
         for chart in build_panels(Focus(scene.result, scene.view).refitted()).values():
             said = [label.text for layer in chart.layers if isinstance(layer, Labels) for label in layer.labels]
             assert not {ABSENT, WAITING} & set(said), script.title
@@ -74,7 +74,7 @@ def test_every_number_in_the_words_is_printed_beside_them_wherever_the_controls_
     compared = 0
     for scene in (each for opening in lesson(number) if not opening.pad for each in reachable(opening)):
         script = scene.script
-        words = narrated(" ".join([script.text, script.task, script.question, *script.choices]), scene)
+        words = fill_placeholders(" ".join([script.text, script.task, script.question, *script.choices]), scene)
         if said := set(re.findall(NUMBER, words)):
             focus = Focus(scene.result, scene.view).refitted()
             printed = [*map(printed_on, build_panels(focus).values())]

@@ -4,7 +4,7 @@ import pytest
 
 import bvdesk
 from bvdesk.document import Document, Scene, edits, scene_order
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import find_study
 from tests.making import drawn, flats, pad_of, study, table_study
@@ -27,10 +27,10 @@ def test_adding_moving_and_deleting_keep_the_scene_concerned_in_view():
 def test_numbers_in_words_are_those_of_the_table():
     result = bvdesk.run(study(sweep=("k", [1, 3, 9]), series=[{}, {"learner": {"kind": "parzen"}, "sweep": None}]))
     scene, table = Scene.of(result.study, result), result.table
-    assert float(narrated("{variance at 9}", scene)) == pytest.approx(table["variance"][2], abs=6e-4)
-    assert float(narrated("{total of 2}", scene)) == pytest.approx(table["total"][3:].min(), abs=6e-4)
-    assert narrated("{value at best}", scene) == str([1, 3, 9][table["total"][:3].argmin()])
-    assert narrated("{x} {0} {variance at 4} {total of 7} {", scene) == "{x} {0} … … {"
+    assert float(fill_placeholders("{variance at 9}", scene)) == pytest.approx(table["variance"][2], abs=6e-4)
+    assert float(fill_placeholders("{total of 2}", scene)) == pytest.approx(table["total"][3:].min(), abs=6e-4)
+    assert fill_placeholders("{value at best}", scene) == str([1, 3, 9][table["total"][:3].argmin()])
+    assert fill_placeholders("{x} {0} {variance at 4} {total of 7} {", scene) == "{x} {0} … … {"
 
 
 def test_a_script_names_its_mistakes():

@@ -9,7 +9,6 @@ SIDE = 16
 
 
 def crop_to_ink(ink: Array) -> Array:
-    """Cut the empty rows and columns from an image's edges."""
     rows = np.flatnonzero(ink.any(axis=1))
     columns = np.flatnonzero(ink.any(axis=0))
     return ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

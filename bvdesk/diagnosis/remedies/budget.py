@@ -1,4 +1,4 @@
-"""Fitting remedies within the time that the study allows. It decides which are tried and when, and nothing of their worth."""
+"""Fitting remedies within the time that the study allows. `selection` judges their results."""
 
 import math
 import time
@@ -60,7 +60,6 @@ class Budget:
         return [trials[index] for index in sorted(trials)]
 
     def try_one(self, proposal: Proposal, expected_seconds: float) -> Trial | None:
-        """Try one more proposal, if there is time for it."""
         if expected_seconds > self._seconds_left:
             self.out_of_time.append(proposal.name)
             return None
@@ -88,7 +87,7 @@ class Budget:
 @dataclass(frozen=True)
 class _FitTask:
     learner: int  # its index among the fitter's learners
-    round: int
+    round_index: int
     rows: int | None = None  # None for all that the round does not hold out
 
 
@@ -107,7 +106,7 @@ class _Fitter:
 
     def __call__(self, task: _FitTask) -> _TimedFit:
         started = time.perf_counter()
-        scores = score_trial(self.table, self.learners[task.learner], task.round, self.options, task.rows)
+        scores = score_trial(self.table, self.learners[task.learner], task.round_index, self.options, task.rows)
         return _TimedFit(scores, time.perf_counter() - started)
 
 
@@ -122,7 +121,7 @@ def _estimate_fit_seconds(
     """
     if not fitter.options.remedy_seconds:
         return [0.0] * len(proposals)
-    rows = fitter.table.available
+    rows = fitter.table.n_train_rows
     model_task = _FitTask(len(proposals), 0)
     other_families = [index for index, proposal in enumerate(proposals) if not proposal.cost]
     seconds = _time_fits(fitter, [model_task, *_probes(other_families, rows)], parallel_map)

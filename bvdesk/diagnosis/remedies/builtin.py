@@ -38,9 +38,8 @@ def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> I
             with suppress(SettingError):
                 changed = learner.changed(setting, value)
                 changed.check(domain)
-                yield Proposal(
-                    f"{learner.numeric_specs()[setting].short_title} = {format_number(value)}", changed, cost=1
-                )
+                title = learner.numeric_specs()[setting].short_title
+                yield Proposal(f"{title} = {format_number(value)}", changed, cost=1)
 
 
 def _other_families(learner: Learner, domain: Domain) -> Iterator[Proposal]:

@@ -21,7 +21,7 @@ def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
     assert learner.caller
     caller = learner.caller
     model = learner.make_estimator()
-    is_classes = bool(frame.classes)
+    has_classes = bool(frame.classes)
 
     def proposal(name: str, estimator: Any, cost: float) -> Proposal:
         return Proposal(name, learner.with_estimator(name, estimator), cost)
@@ -30,7 +30,7 @@ def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
     can_be_cloned = bool(get_parameters(model))
     proposals = []
     for change in changes:
-        proposals.append(proposal(change.name, _copy(model).set_params(**{change.parameter: change.value}), cost=1))
+        proposals.append(proposal(change.name, _clone(model).set_params(**{change.parameter: change.value}), cost=1))
     if can_be_cloned and _may_gain_from_scaling(model):
         proposals.append(proposal(SCALING, _with_scaler(model, caller.inputs), cost=1))
     for family, estimator in _family_estimators(model, caller.inputs, frame).items():
@@ -39,11 +39,11 @@ def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
         elif family is ModelFamily.LINEAR and not changes:
             proposals.append(proposal(PENALISED, estimator, cost=0))
     if can_be_cloned and not _is_ensemble(final_step(model)):
-        proposals.append(proposal(BAGGING, _bagged(model, is_classes), cost=BAGGED_COPIES))
+        proposals.append(proposal(BAGGING, _bagged(model, has_classes), cost=BAGGED_COPIES))
     return proposals
 
 
-def _copy(model: Any) -> Any:
+def _clone(model: Any) -> Any:
     from sklearn.base import clone
 
     return clone(model)
@@ -51,7 +51,7 @@ def _copy(model: Any) -> Any:
 
 def _copied_steps(model: Any) -> list[Any]:
     """Copy a pipeline's steps. Any other model is a single step."""
-    return [step for _, step in _copy(model).steps] if getattr(model, "steps", None) else [_copy(model)]
+    return [step for _, step in _clone(model).steps] if getattr(model, "steps", None) else [_clone(model)]
 
 
 def _pipeline(*steps: Any) -> Any:
@@ -130,11 +130,11 @@ def _with_scaler(model: Any, inputs: Any) -> Any:
     return _pipeline(*before, StandardScaler(with_mean=not may_be_sparse), last)
 
 
-def _bagged(model: Any, is_classes: bool) -> Any:
+def _bagged(model: Any, has_classes: bool) -> Any:
     from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 
     *before, last = _copied_steps(model)
-    bagging = BaggingClassifier if is_classes else BaggingRegressor
+    bagging = BaggingClassifier if has_classes else BaggingRegressor
     return _pipeline(*before, bagging(last, n_estimators=BAGGED_COPIES))
 
 

@@ -98,7 +98,7 @@ class RoundAccumulator:
         return self._sums[ModelKey(Role.MAIN, self._table.domain.size, variant)]
 
     def _all_data(self, variant: int) -> ModelSums:
-        return self._sums[ModelKey(Role.ALL_DATA, self._table.available, variant)]
+        return self._sums[ModelKey(Role.ALL_DATA, self._table.n_train_rows, variant)]
 
     def _learning_curve(self, variant: int) -> tuple[LearningPoint, ...]:
         points = [

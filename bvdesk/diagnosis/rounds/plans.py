@@ -92,8 +92,8 @@ def plan_fits(table: Table, variants: Sequence[Learner]) -> tuple[FitPlan, ...]:
     ]
     all_data = FitPlan(
         Role.ALL_DATA,
-        table.available,
-        _families_that_suit(variants, table, table.available),
+        table.n_train_rows,
+        _families_that_suit(variants, table, table.n_train_rows),
         max_rounds=count_full_rounds(table),
     )
     references = _plan_references(table) if table.advice else []
@@ -105,7 +105,7 @@ def _plan_learning_curve(table: Table, variants: Sequence[Learner]) -> list[FitP
     max_rounds = count_pilot_rounds(table) if is_cheap else count_full_rounds(table)
     plans = []
     for divisor in CURVE_DIVISORS:
-        size = table.largest // divisor
+        size = table.max_size // divisor
         if size >= MIN_CURVE_SIZE and size != table.domain.size:
             families = _families_that_suit(variants, table, size)
             plans.append(

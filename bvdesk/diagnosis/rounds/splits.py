@@ -37,14 +37,14 @@ def split_rows(table: Table, plan: FitPlan, round_index: int, options: Options) 
     nominal_size = plan.size if plan.role is Role.LEARNING_CURVE else table.domain.size
     if plan.shares_fits:
         folds = shuffle_into_folds(table.frame, options.seed, round_index // FOLDS)
-        folds_per_set = 1 if 2 * nominal_size <= table.largest else 2
+        folds_per_set = 1 if 2 * nominal_size <= table.max_size else 2
         return _split_ring(table.frame, folds, folds_per_set, plan.size, random)
 
     test_rows, train_rows = hold_out(table.frame, options.seed, round_index)
     if plan.role in (Role.ALL_DATA, Role.TRIAL):
         training_sets = [_draw_single_set(table.frame, plan, train_rows, random)]
     else:
-        training_sets = _draw_sets(table, train_rows, table.parts_of(nominal_size), plan.size, random)
+        training_sets = _draw_sets(table, train_rows, table.count_training_sets(nominal_size), plan.size, random)
     return RowSplit(training_sets, [RoundSplit(test_rows, list(range(len(training_sets))))])
 
 
@@ -59,7 +59,6 @@ def hold_out(frame: Frame, seed: int, round_index: int) -> tuple[Array, Array]:
 
 
 def shuffle_into_folds(frame: Frame, seed: int, shuffle_index: int) -> Array:
-    """Return each row's fold."""
     random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(shuffle_index, SHUFFLE_STREAM)))
     return _partition(frame, np.arange(len(frame)), FOLDS, random)
 

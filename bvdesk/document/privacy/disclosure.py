@@ -65,7 +65,7 @@ class RowsInside:
         return allowed
 
 
-def to_save(document: Document, with_rows: bool = True) -> Document:
+def redact_for_saving(document: Document, with_rows: bool = True) -> Document:
     """The document as a .bvd file holds it: with the rows of the tables that its scenes show, or with none.
 
     A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out.
@@ -75,7 +75,7 @@ def to_save(document: Document, with_rows: bool = True) -> Document:
     return _redact(without_hidden_pins(document), kept)
 
 
-def to_autosave(document: Document) -> Document:
+def redact_for_autosave(document: Document) -> Document:
     """The document as an autosave holds it: with the rows that it needs to reopen as it was.
 
     A table that was left, or that is alone and has no result yet, is read from its file again.
@@ -87,7 +87,7 @@ def to_autosave(document: Document) -> Document:
 
 
 def rows_of(stored: Document) -> RowsInside:
-    """Find the rows in a document that `to_save` gave. Its results and pins have no others than its scenes' studies."""
+    """Find the rows in a document that `redact_for_saving` gave. Its results and pins have no others than its scenes' studies."""
     return RowsInside.of(scene.study for scene in stored.scenes)
 
 
@@ -141,3 +141,9 @@ def _permissions_like(source: Path, folder: Path) -> int:
     for_others = status.st_mode & stat.S_IRWXO
     for_group = status.st_mode & stat.S_IRWXG if group == status.st_gid else for_others << 3
     return OWNER_ONLY | for_group | for_others
+
+
+to_save = redact_for_saving  # FORWARD
+
+
+to_autosave = redact_for_autosave  # FORWARD

@@ -20,8 +20,8 @@ from bvdesk.core.files import file_stamp
 from bvdesk.core.safe_write import OWNER_ONLY
 from bvdesk.core.settings import Settings
 from bvdesk.document import Document, Scene
-from bvdesk.document.edits import remembering
-from bvdesk.document.privacy.disclosure import to_autosave
+from bvdesk.document.edits import scenes_to_remember
+from bvdesk.document.privacy.disclosure import redact_for_autosave
 from bvdesk.document.storage.archive import read_archive, write_archive
 from bvdesk.document.storage.document_format import DocumentReader, DocumentWriter, has_rows
 
@@ -40,10 +40,12 @@ class WindowState(Settings):
     file_stamp: tuple[int, int] | None = None  # its size and time of change, when the window last read or wrote it
     modified: bool = False
     unsaved: bool = False  # whether it has edits, or a long run's result, that no file holds
-    seconds: tuple[float, ...] = ()  # by scene, that a long run took whose result no file holds; otherwise 0
+    seconds: tuple[
+        float, ...
+    ] = ()  # for each scene, how long its run took if that was long and the result is unsaved; else 0
     running: bool = False
     is_lesson: bool = False
-    closed: bool = False  # by the user; otherwise this is the last word before a crash
+    closed: bool = False  # by the user; otherwise the window is still open, or has crashed
 
     @property
     def is_only_copy(self) -> bool:
@@ -64,7 +66,7 @@ class Autosaved:
 
     @property
     def was_in_a_window(self) -> bool:
-        """Whether a window ended with it, and not another document replaced it."""
+        """Whether it was open when its window ended. Otherwise another document had replaced it."""
         return self.path.match(WINDOW_FILES)
 
 
@@ -128,7 +130,7 @@ class AutosaveFolder:
         """Read the datasets that the latest window remembered, for one that starts on something else. Empty on failure."""
         for path in self._newest_first(WINDOW_FILES)[:1]:
             with suppress(InputError), read_archive(path) as (index, get):
-                return remembering(DocumentReader(index, get, path, private=True).one_scene(with_results=False))
+                return scenes_to_remember(DocumentReader(index, get, path, private=True).one_scene(with_results=False))
         return ()
 
     def tidy(self) -> None:
@@ -211,7 +213,7 @@ def read_autosave(path: Path) -> tuple[Document, WindowState]:
 
 def _write(path: Path, document: Document, state: WindowState) -> None:
     writer = DocumentWriter(path, private=True)
-    index = writer.index(to_autosave(document)) | {"window": state.mapping()}
+    index = writer.index(redact_for_autosave(document)) | {"window": state.mapping()}
     # Compressing would take a core from the run.
     write_archive(path, index, writer.arrays, inputs=(), permissions=OWNER_ONLY, compress=False)
 

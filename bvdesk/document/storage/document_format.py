@@ -16,7 +16,7 @@ from bvdesk.core.assets import is_shipped
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.missing import stand_in_for
-from bvdesk.diagnosis.results import RowFindings, keeping, kept_row_findings
+from bvdesk.diagnosis.results import RowFindings, kept_row_findings, with_row_findings
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
@@ -25,8 +25,8 @@ from bvdesk.document.script import Script
 from bvdesk.document.storage.archive import Arrays
 from bvdesk.document.storage.data_files import possible_locations, relative_paths
 from bvdesk.document.storage.migrations import Json
-from bvdesk.document.storage.result_format import restored_result, stored_result
-from bvdesk.document.storage.table_format import restored_table, stored_table
+from bvdesk.document.storage.result_format import decode_result, encode_result
+from bvdesk.document.storage.table_format import decode_table, encode_table
 from bvdesk.document.storage.view_format import decode_view, encode_view
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Sources, Study
@@ -102,7 +102,7 @@ class DocumentWriter:
             entry["dataset_summaries"] = summaries
         if self._private:
             received = [isinstance(dataset, Table) and dataset.is_received for dataset in study.datasets]
-            return entry | {"sources": _stored_sources(study.sources), "received": received}
+            return entry | {"sources": _encode_sources(study.sources), "received": received}
         return entry | {"signatures": list(map(self._signatures, study.datasets))}
 
     def _signatures(self, dataset: Dataset) -> Signatures:
@@ -115,10 +115,10 @@ class DocumentWriter:
             self._result_numbers[result] = len(self._results)
             findings = kept_row_findings(result)
             entry = {
-                "content": stored_result(result, self.arrays.put),
+                "content": encode_result(result, self.arrays.put),
                 "study": self._study(result.study),
                 "complete": result.complete,
-                "row_findings": _stored_row_findings(findings) if findings else None,
+                "row_findings": _encode_row_findings(findings) if findings else None,
             }
             self._results.append(entry)
         return self._result_numbers[result]
@@ -130,7 +130,7 @@ class DocumentWriter:
         identity = frame, frame.target_name, frame.decisions, frame.lines.tobytes()  # frames compare their data alone
         if identity not in self._table_numbers:
             self._table_numbers[identity] = len(self._tables)
-            self._tables.append(stored_table(frame, self.arrays.put))
+            self._tables.append(encode_table(frame, self.arrays.put))
         return self._table_numbers[identity]
 
 
@@ -189,7 +189,7 @@ class DocumentReader:
             study=study,
             result=None if entry["result"] is None else self._result(entry["result"]),
             view=View().at_opening_of(study) if entry["view"] is None else decode_view(view, self._result),
-            script=restored_script(entry),
+            script=decode_script(entry),
             one_dataset=_typed(entry, "one_dataset", bool),
             remembered=tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
             pad=None if pad is None else Pad.parse(pad),
@@ -212,7 +212,7 @@ class DocumentReader:
             for series, proposed in zip(study.series, entry["proposed"], strict=True)
         )
         if self._private:
-            sources = _restored_sources(entry["sources"])
+            sources = _decode_sources(entry["sources"])
         else:
             sources = Sources(result_file=self._path, data_files=tuple(data_files))
         return replace(study, series=all_series, sources=sources)
@@ -239,23 +239,22 @@ class DocumentReader:
 
     def _read_result(self, number: int) -> Result:
         entry = self._entry("results", number)
-        result = restored_result(entry["content"], self._study(entry["study"], check=True), self._get)
+        result = decode_result(entry["content"], self._study(entry["study"], check=True), self._get)
         findings = entry["row_findings"]
         if findings and tables_of(result.study):
-            return keeping(result, _restored_row_findings(findings, len(result.steps)))
+            return with_row_findings(result, _decode_row_findings(findings, len(result.steps)))
         return result
 
     def _read_table(self, number: int) -> Frame:
-        return restored_table(self._entry("tables", number), self._get)
+        return decode_table(self._entry("tables", number), self._get)
 
     def _entry(self, key: str, number: int) -> Json:
-        """Look up an entry of one of the index's lists."""
         if type(number) is not int or not 0 <= number < len(self._index[key]):
             raise ValueError(f"its {key} have no number {number}")
         return self._index[key][number]
 
 
-def restored_script(scene: Json) -> Script:
+def decode_script(scene: Json) -> Script:
     return Script.parse({**scene.get("script", {}), "text": _typed(scene, "text", str)})
 
 
@@ -265,18 +264,17 @@ def has_pad(scene: Json) -> bool:
 
 
 def has_rows(index: Json) -> bool:
-    """Whether a file holds the rows of any table."""
     return any("arrays" in table for table in index["tables"])
 
 
-def _stored_row_findings(findings: RowFindings) -> Json:
+def _encode_row_findings(findings: RowFindings) -> Json:
     return {
         "behind_se": [error if math.isfinite(error) else None for error in findings.behind_se],
         "dominant_rows": [[series, step, text] for (series, step), text in findings.dominant_rows.items()],
     }
 
 
-def _restored_row_findings(entry: Json, series_count: int) -> RowFindings:
+def _decode_row_findings(entry: Json, series_count: int) -> RowFindings:
     behind_se = tuple(math.nan if error is None else float(error) for error in entry["behind_se"])
     if len(behind_se) != series_count:
         raise ValueError("its leaderboard is not of its series")
@@ -284,7 +282,7 @@ def _restored_row_findings(entry: Json, series_count: int) -> RowFindings:
     return RowFindings(behind_se, dominant_rows)
 
 
-def _stored_sources(sources: Sources) -> Json:
+def _encode_sources(sources: Sources) -> Json:
     return {
         "study_file": str(sources.study_file) if sources.study_file else None,
         "result_file": str(sources.result_file) if sources.result_file else None,
@@ -292,7 +290,7 @@ def _stored_sources(sources: Sources) -> Json:
     }
 
 
-def _restored_sources(entry: Json) -> Sources:
+def _decode_sources(entry: Json) -> Sources:
     study_file, result_file = (Path(entry[key]) if entry[key] else None for key in ("study_file", "result_file"))
     return Sources(study_file, result_file, tuple(Path(file) for file in entry["data_files"]))
 

@@ -8,11 +8,11 @@ from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
 from bvdesk.diagnosis.forecast import AllRows, LearningPoint
 from bvdesk.diagnosis.input_grid import input_grid
-from bvdesk.diagnosis.records import Coefficients, Comparison, DrawnFits, OnHeldOutRows, held_out_detail
+from bvdesk.diagnosis.records import Coefficients, Comparison, DrawnFits, OnHeldOutRows
 from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.storage.migrations import Get, Json, Put
-from bvdesk.document.storage.trials_format import restored_trials, stored_trials
+from bvdesk.document.storage.trials_format import decode_trials, encode_trials
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
@@ -64,7 +64,7 @@ ARRAYS: dict[type, dict[str, Shape]] = {
 }
 
 
-def stored_result(result: Result, put: Put) -> Json:
+def encode_result(result: Result, put: Put) -> Json:
     """Turn all of a result but its study into JSON, and `put` its arrays."""
     trials = trials_of(result)
     return {
@@ -72,12 +72,12 @@ def stored_result(result: Result, put: Put) -> Json:
         "replicates": result.replicates,
         "needed_no_more": result.needed_no_more,
         "mixed_cpus": list(result.mixed_cpus),
-        "series": [[_stored_step(step, put) for step in steps] for steps in result.steps],
-        "trials": stored_trials(trials) if trials else None,
+        "series": [[_encode_step(step, put) for step in steps] for steps in result.steps],
+        "trials": encode_trials(trials) if trials else None,
     }
 
 
-def restored_result(entry: Json, study: Study, get: Get) -> Result:
+def decode_result(entry: Json, study: Study, get: Get) -> Result:
     """Rebuild a result. Raises ValueError, TypeError or LookupError unless the entry is a whole result of this study."""
     steps = tuple(
         tuple(_StepReader(case.dataset, get).step(step) for case, step in zip(series.cases, stored, strict=True))
@@ -89,17 +89,17 @@ def restored_result(entry: Json, study: Study, get: Get) -> Result:
         replicates=int(entry["replicates"]),
         version=str(entry["bvdesk"]),
         mixed_cpus=tuple(map(str, entry["mixed_cpus"])),
-        follow_up=restored_trials(entry["trials"], study) if entry["trials"] else None,
+        follow_up=decode_trials(entry["trials"], study) if entry["trials"] else None,
         needed_no_more=bool(entry.get("needed_no_more")),
     )
 
 
-def _stored_step(step: Step, put: Put) -> Json:
+def _encode_step(step: Step, put: Put) -> Json:
     measures = step.measures.by_name()
     entry: Json = {
-        "measures": {key: _stored_estimate(measures[key]) for key in MEASURES if key in measures},
-        "pointwise": _stored_arrays(step.pointwise, put),
-        "geometry": _stored_arrays(step.geometry, put),
+        "measures": {key: _encode_estimate(measures[key]) for key in MEASURES if key in measures},
+        "pointwise": _encode_arrays(step.pointwise, put),
+        "geometry": _encode_arrays(step.geometry, put),
         "fits": step.fits,
         "failed": step.failed,
         "unsettled": bool(step.unsettled),
@@ -108,58 +108,58 @@ def _stored_step(step: Step, put: Put) -> Json:
             for problem, count in step.problems.items()
         ],
         "best": {"setting": step.best.setting, "value": step.best.value} if step.best else None,
-        "choices": {"setting": step.choices.setting, **_stored_arrays(step.choices, put)} if step.choices else None,
+        "choices": {"setting": step.choices.setting, **_encode_arrays(step.choices, put)} if step.choices else None,
     }
     match step.detail:
         case AgainstTruth() as detail:
-            entry["against_truth"] = _stored_arrays(detail, put) | {"kept": _stored_arrays(detail.kept, put)}
+            entry["against_truth"] = _encode_arrays(detail, put) | {"kept": _encode_arrays(detail.kept, put)}
         case OnHeldOutRows() as detail:
-            entry["on_held_out_rows"] = _stored_held_out_detail(detail, put)
+            entry["on_held_out_rows"] = _encode_held_out_detail(detail, put)
     return entry
 
 
-def _stored_arrays(record: object, put: Put) -> Json:
+def _encode_arrays(record: object, put: Put) -> Json:
     """Store those of a record's arrays that it has, and return their names in the file by key."""
     arrays = {key: getattr(record, key) for key in ARRAYS[type(record)]}
     return {key: put(array) for key, array in arrays.items() if array is not None}
 
 
-def _stored_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
-    comparison = {key: _stored_number(getattr(detail.comparison, key)) for key in COMPARISON}
+def _encode_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
+    comparison = {key: _encode_number(getattr(detail.comparison, key)) for key in COMPARISON}
     floor_model = detail.comparison.floor_model
     coefficients = detail.coefficients
-    return _stored_arrays(detail, put) | {
-        "learning_curve": list(map(_stored_learning_point, detail.learning_curve)),
+    return _encode_arrays(detail, put) | {
+        "learning_curve": list(map(_encode_learning_point, detail.learning_curve)),
         "comparison": comparison | {"floor_model": OWN_FLOOR if floor_model is None else floor_model},
-        "all_rows": _stored_all_rows(detail.all_rows, put) if detail.all_rows else None,
-        "drawn": _stored_arrays(detail.drawn, put) if detail.drawn else None,
-        "coefficients": _stored_arrays(coefficients, put) | {"names": coefficients.names} if coefficients else None,
+        "all_rows": _encode_all_rows(detail.all_rows, put) if detail.all_rows else None,
+        "drawn": _encode_arrays(detail.drawn, put) if detail.drawn else None,
+        "coefficients": _encode_arrays(coefficients, put) | {"names": coefficients.names} if coefficients else None,
     }
 
 
-def _stored_all_rows(all_rows: AllRows, put: Put) -> Json:
+def _encode_all_rows(all_rows: AllRows, put: Put) -> Json:
     estimates = {key: getattr(all_rows, key) for key in ALL_ROWS}
-    return {key: _stored_estimate(estimate) for key, estimate in estimates.items() if estimate} | {
+    return {key: _encode_estimate(estimate) for key, estimate in estimates.items() if estimate} | {
         "exponents": [all_rows.bias2_exponent, all_rows.variance_exponent],
         "is_shown": all_rows.is_shown,
-        "scores": {name: _stored_estimate(estimate) for name, estimate in all_rows.scores.items()},
-        **_stored_arrays(all_rows, put),
+        "scores": {name: _encode_estimate(estimate) for name, estimate in all_rows.scores.items()},
+        **_encode_arrays(all_rows, put),
     }
 
 
-def _stored_learning_point(point: LearningPoint) -> Json:
+def _encode_learning_point(point: LearningPoint) -> Json:
     terms = {"bias2": point.bias2, "variance": point.variance, "total": point.total}
-    return {"size": _stored_number(point.size)} | {key: _stored_estimate(term) for key, term in terms.items()}
+    return {"size": _encode_number(point.size)} | {key: _encode_estimate(term) for key, term in terms.items()}
 
 
-def _stored_estimate(estimate: Estimate) -> Json:
-    entry = {"value": _stored_number(estimate.value)}
+def _encode_estimate(estimate: Estimate) -> Json:
+    entry = {"value": _encode_number(estimate.value)}
     if estimate.se is not None:
-        entry["se"] = _stored_number(estimate.se)
+        entry["se"] = _encode_number(estimate.se)
     return entry
 
 
-def _stored_number(value: float) -> float | None:
+def _encode_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
@@ -173,22 +173,21 @@ class _StepReader:
 
     def step(self, entry: Json) -> Step:
         problems = {
-            FitProblem(Trouble(each["trouble"]), str(each["detail"])): int(each["count"]) for each in entry["problems"]
+            FitProblem(Trouble(problem["trouble"]), str(problem["detail"])): int(problem["count"])
+            for problem in entry["problems"]
         }
         best = entry["best"]
         choices = entry["choices"]
         step = Step(
-            Measures(
-                **{key: _restored_estimate(entry["measures"][key]) for key in MEASURES if key in entry["measures"]}
-            ),
+            Measures(**_decode_estimates(entry["measures"], MEASURES)),
             self._record(Pointwise, entry["pointwise"]),
             self._record(self._dataset.geometry, entry["geometry"]),
             self._detail(entry),
             fits=int(entry["fits"]),
             problems=problems,
-            failed=_restored_count(entry["failed"]),
+            failed=_decode_count(entry["failed"]),
             unsettled=bool(entry["unsettled"]),
-            best=BestSetting(str(best["setting"]), _restored_setting(best["value"])) if best else None,
+            best=BestSetting(str(best["setting"]), _decode_setting(best["value"])) if best else None,
             choices=self._record(Choices, choices, setting=str(choices["setting"])) if choices else None,
         )
         if any(array is None for array in _needed_by_charts(step, self._dataset)):
@@ -200,13 +199,13 @@ class _StepReader:
             detail = entry["against_truth"]
             return self._record(AgainstTruth, detail, kept=self._record(KeptFits, detail["kept"]))
         detail = entry["on_held_out_rows"]
-        numbers = {key: _restored_number(detail["comparison"][key]) for key in COMPARISON}
+        numbers = {key: _decode_number(detail["comparison"][key]) for key in COMPARISON}
         floor_model = str(detail["comparison"]["floor_model"])
         comparison = Comparison(floor_model=None if floor_model == OWN_FLOOR else floor_model, **numbers)
         curve = tuple(
             LearningPoint(
-                _restored_number(point["size"]),
-                *(_restored_estimate(point[key]) for key in ("bias2", "variance", "total")),
+                _decode_number(point["size"]),
+                *(_decode_estimate(point[key]) for key in ("bias2", "variance", "total")),
             )
             for point in detail["learning_curve"]
         )
@@ -235,17 +234,17 @@ class _StepReader:
 
     def _all_rows(self, entry: Json) -> AllRows:
         bias2_exponent, variance_exponent = (
-            min(max(float(each), MIN_STORED_EXPONENT), 0) for each in entry["exponents"]
+            min(max(float(value), MIN_STORED_EXPONENT), 0) for value in entry["exponents"]
         )
         return self._record(
             AllRows,
             entry,
-            **{key: _restored_estimate(entry[key]) for key in ALL_ROWS if key in entry},
+            **_decode_estimates(entry, ALL_ROWS),
             rows=self._dataset.evaluation_size,
             bias2_exponent=bias2_exponent,
             variance_exponent=variance_exponent,
             is_shown=bool(entry["is_shown"]),
-            scores={str(name): _restored_estimate(each) for name, each in entry["scores"].items()},
+            scores={str(name): _decode_estimate(score) for name, score in entry["scores"].items()},
         )
 
     def _record(self, record_type: type[R], entry: Json, **others: object) -> R:
@@ -256,43 +255,48 @@ class _StepReader:
 
     def _array(self, member: str, key: str, shape: Shape) -> Array:
         array = self._get(member)
-        wanted = tuple(
-            self._lengths.setdefault(each, length) if isinstance(each, str) else each
-            for each, length in zip(shape, array.shape, strict=False)
+        expected = tuple(
+            self._lengths.setdefault(axis, length) if isinstance(axis, str) else axis
+            for axis, length in zip(shape, array.shape, strict=False)
         )
-        if array.shape != wanted or array.ndim != len(shape) or not array.size:
+        if array.shape != expected or array.ndim != len(shape) or not array.size:
             raise ValueError(f"the array {key} has the wrong shape, {array.shape}")
         return array
 
 
 def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
-    match step.geometry, step.detail:
-        case Interval(dense_x=dense_x, dense_truth=dense_truth), AgainstTruth(kept=kept) as detail if (
-            dense_x is not None
-        ):
-            return [kept.inputs, kept.targets, dense_truth, kept.dense, detail.dense_mean_fit]
-        case Images(), AgainstTruth(votes=votes):
-            return [votes]
-        case _, AgainstTruth(kept=kept):
-            return [kept.inputs, kept.targets]
-        case _, OnHeldOutRows() as detail if dataset.domain.classes:
-            return [detail.share_right, detail.confusion]
-    return [held_out_detail(step).mean_prediction]
+    if isinstance(step.detail, OnHeldOutRows):
+        return (
+            [step.detail.share_right, step.detail.confusion]
+            if dataset.domain.classes
+            else [step.detail.mean_prediction]
+        )
+    detail = step.against_truth
+    if isinstance(step.geometry, Images):
+        return [detail.votes]
+    needed = [detail.kept.inputs, detail.kept.targets]
+    if isinstance(step.geometry, Interval) and step.geometry.dense_x is not None:
+        needed += [step.geometry.dense_truth, detail.kept.dense, detail.dense_mean_fit]
+    return needed
 
 
-def _restored_estimate(entry: Json) -> Estimate:
-    return Estimate(_restored_number(entry["value"]), _restored_number(entry["se"]) if "se" in entry else None)
+def _decode_estimates(entry: Json, keys: tuple[str, ...]) -> dict[str, Estimate]:
+    return {key: _decode_estimate(entry[key]) for key in keys if key in entry}
 
 
-def _restored_number(value: Any) -> float:
+def _decode_estimate(entry: Json) -> Estimate:
+    return Estimate(_decode_number(entry["value"]), _decode_number(entry["se"]) if "se" in entry else None)
+
+
+def _decode_number(value: Any) -> float:
     return math.nan if value is None else float(value)
 
 
-def _restored_count(value: Any) -> int:
+def _decode_count(value: Any) -> int:
     if not 0 <= value < 2**63:
         raise ValueError(f"{value} is not a count")
     return int(value)
 
 
-def _restored_setting(value: Any) -> float:
+def _decode_setting(value: Any) -> float:
     return value if isinstance(value, int) and abs(value) < 2**63 else float(value)

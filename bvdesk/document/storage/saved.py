@@ -11,25 +11,25 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_value
 from bvdesk.core.safe_write import Inputs
 from bvdesk.document import Document, Scene
-from bvdesk.document.privacy.disclosure import RowsInside, rows_of, to_save
+from bvdesk.document.privacy.disclosure import RowsInside, redact_for_saving, rows_of
 from bvdesk.document.storage.archive import Arrays, read_archive, write_archive
 from bvdesk.document.storage.document_format import (
     DocumentReader,
     DocumentWriter,
     SceneProgress,
+    decode_script,
     has_pad,
     has_rows,
-    restored_script,
 )
 from bvdesk.document.storage.migrations import Json
-from bvdesk.document.storage.result_format import stored_result
+from bvdesk.document.storage.result_format import encode_result
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study, is_same_run
 
 
 def save_document(document: Document, path: Path, other_inputs: Inputs = (), with_rows: bool = True) -> RowsInside:
     """Write every scene. Raises InputError, also if `path` is one of the document's inputs or of `other_inputs`."""
-    stored = to_save(document, with_rows)
+    stored = redact_for_saving(document, with_rows)
     rows = rows_of(stored)
     writer = DocumentWriter(path)
     index = writer.index(stored)
@@ -52,19 +52,18 @@ def save_result(result: Result, path: Path, view: View | None = None, with_rows:
 
 
 def check_holds_no_lecture(path: Path) -> None:
-    """Raises InputError if saving one result at `path` would replace words or several scenes."""
+    """Raise InputError if saving one result at `path` would replace words or several scenes."""
     if _ask_index(path, _is_a_lecture):
         raise InputError(f"Cannot write {path}: it would replace a document's words and scenes. Choose another name.")
 
 
 def holds_rows(path: Path) -> bool:
-    """Whether a saved file holds the rows of any table."""
     return _ask_index(path, has_rows)
 
 
 def _is_a_lecture(index: Json) -> bool:
     first, *others = index["scenes"]
-    return bool(others) or not restored_script(first).is_empty or has_pad(first)
+    return bool(others) or not decode_script(first).is_empty or has_pad(first)
 
 
 def _ask_index(path: Path, question: Callable[[Json], bool]) -> bool:
@@ -146,7 +145,7 @@ def _is_among(study: Study, others: list[Study]) -> bool:
 def array_bytes(result: Result) -> int:
     """The size of a result's arrays, which are nearly all of its memory."""
     arrays = Arrays()
-    stored_result(result, arrays.put)
+    encode_result(result, arrays.put)
     return arrays.nbytes
 
 

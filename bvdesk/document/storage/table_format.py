@@ -13,7 +13,7 @@ _ARRAYS = ("inputs", "target", "groups", "lines")
 _LISTS = {"names": str, "categories": int, "classes": str}
 
 
-def stored_table(frame: Frame, put: Put) -> Json:
+def encode_table(frame: Frame, put: Put) -> Json:
     description = {
         "target_name": frame.target_name,
         **{name: list(getattr(frame, name)) for name in _LISTS},
@@ -30,31 +30,29 @@ def stored_table(frame: Frame, put: Put) -> Json:
     }
 
 
-def restored_table(entry: Json, get: Get) -> Frame:
+def decode_table(entry: Json, get: Get) -> Frame:
     description: Json = {
         "target_name": str(entry["target_name"]),
         **{name: tuple(map(kind, entry[name])) for name, kind in _LISTS.items()},
-        "decisions": tuple(map(_restored_decision, entry["decisions"])),
+        "decisions": tuple(map(_decode_decision, entry["decisions"])),
         "split": SplitKind(entry["split"]),
     }
     if len(description["categories"]) != len(description["names"]):
         raise ValueError("the table's columns do not fit together")
-    return (
-        _restored_outline(entry["outline"], description)
-        if "outline" in entry
-        else _restored_frame(entry, description, get)
-    )
+    if "outline" in entry:
+        return _decode_outline(entry["outline"], description)
+    return _decode_frame(entry, description, get)
 
 
-def _restored_outline(entry: Json, description: Json) -> Outline:
+def _decode_outline(entry: Json, description: Json) -> Outline:
     rows = int(entry["rows"])
-    folds = [(int(training), int(held)) for training, held in entry["folds"]]
+    folds = [(int(n_train), int(n_test)) for n_train, n_test in entry["folds"]]
     if not 0 < rows <= MAX_OUTLINE_ROWS or any(not 0 < size <= rows for fold in folds for size in fold):
         raise ValueError("the table's sizes do not fit together")
     return Outline.sized(rows, folds=folds, key=str(entry["key"]), **description)
 
 
-def _restored_frame(entry: Json, description: Json, get: Get) -> Frame:
+def _decode_frame(entry: Json, description: Json, get: Get) -> Frame:
     arrays: Json = {name: get(entry["arrays"][name]) for name in _ARRAYS}
     frame = Frame(
         labels=tuple(tuple(map(str, labels)) for labels in entry["labels"]),
@@ -86,6 +84,6 @@ def _check_arrays(frame: Frame) -> None:
         raise ValueError("the table's target is not among its classes")
 
 
-def _restored_decision(entry: Json) -> Decision:
+def _decode_decision(entry: Json) -> Decision:
     rows = tuple(map(int, entry["rows"]))
     return Decision(DecisionKind(entry["kind"]), str(entry["column"]), str(entry["value"]), int(entry["count"]), rows)

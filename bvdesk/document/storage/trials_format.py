@@ -10,17 +10,17 @@ from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner, build_learner
 
 
-def stored_trials(trials: Trials) -> Json:
+def encode_trials(trials: Trials) -> Json:
     return {
         "series": trials.series,
         "index": trials.index,
-        "remedies": list(map(stored_remedy, trials.remedies)),
+        "remedies": list(map(encode_remedy, trials.remedies)),
         "out_of_time": trials.out_of_time,
         "failed": trials.failed,
     }
 
 
-def stored_remedy(remedy: Remedy) -> Json:
+def encode_remedy(remedy: Remedy) -> Json:
     return {
         "name": remedy.name,
         "error": remedy.error,
@@ -31,26 +31,26 @@ def stored_remedy(remedy: Remedy) -> Json:
     }
 
 
-def restored_trials(entry: Json, study: Study) -> Trials:
+def decode_trials(entry: Json, study: Study) -> Trials:
     series = int(entry["series"])
     index = int(entry["index"])
     if min(series, index) < 0:
         raise ValueError("its remedies are of no model")
     domain = study.series[series].cases[index].dataset.domain
-    remedies = tuple(_restored_remedy(remedy, domain) for remedy in entry["remedies"])
+    remedies = tuple(_decode_remedy(remedy, domain) for remedy in entry["remedies"])
     return Trials(series, index, remedies, tuple(map(str, entry["out_of_time"])), tuple(map(str, entry["failed"])))
 
 
-def _restored_remedy(entry: Json, domain: Domain) -> Remedy:
+def _decode_remedy(entry: Json, domain: Domain) -> Remedy:
     error, gain, gain_se = (float(entry[key]) for key in ("error", "gain", "gain_se"))
     if not math.isfinite(100 * (abs(error) + abs(gain) + abs(gain_se))):  # they are shown as percentages
         raise ValueError("a remedy's numbers are not finite")
     return Remedy(
-        str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), _restored_learner(entry["learner"], domain)
+        str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), _decode_learner(entry["learner"], domain)
     )
 
 
-def _restored_learner(settings: Json | None, domain: Domain) -> Learner | None:
+def _decode_learner(settings: Json | None, domain: Domain) -> Learner | None:
     try:
         return None if settings is None else build_learner(settings, domain)
     except SettingError:  # a plug-in's, which is absent

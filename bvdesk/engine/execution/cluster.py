@@ -51,7 +51,6 @@ def share_with_executor(executor: Any, function: Callable[[Any], Any]) -> Remote
 
 
 def count_executor_workers(executor: Executor) -> int:
-    """Return how many tasks an executor runs at once."""
     return getattr(executor, "_max_workers", ASSUMED_WORKERS)
 
 

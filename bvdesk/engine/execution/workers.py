@@ -64,7 +64,6 @@ class WorkerPool:
 
     @property
     def idle(self) -> int:
-        """How many workers wait for a task."""
         return len(self._idle)
 
     def share(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:

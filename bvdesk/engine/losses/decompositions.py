@@ -71,7 +71,6 @@ class Loss(ABC):
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
-        """Tell whether it can be used on a dataset."""
         return domain.task != "density" if cls.needs is Needs.VALUES else domain.classes > 0
 
     @classmethod
@@ -131,7 +130,6 @@ class Loss(ABC):
         return self.integrate(bias2), self.integrate(variance)
 
     def total_at_points(self, codes: Array) -> Array:
-        """Return the total of each single fit at each point."""
         bias2, variance = self.decompose(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1])))
         return bias2 + variance
 

@@ -175,6 +175,5 @@ class Step:
 
     @property
     def against_truth(self) -> AgainstTruth:
-        """The detail of a step whose truth is known."""
         assert isinstance(self.detail, AgainstTruth)
         return self.detail

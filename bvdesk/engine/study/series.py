@@ -103,7 +103,6 @@ class Series:
         return range(start, start + length)
 
     def values_at(self, index: int) -> tuple[float, ...]:
-        """Return a case's value on each axis."""
         return tuple(axis.sweep.values[position] for axis, position in self._positions(index))
 
     def value_texts(self, index: int) -> tuple[str, ...]:

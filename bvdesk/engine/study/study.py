@@ -137,7 +137,6 @@ class Study:
 
     @property
     def data_files(self) -> list[Path]:
-        """The files that the study's datasets name."""
         return [dataset.data_file for dataset in self.datasets if dataset.data_file]
 
     def inputs(self, saving: Saving | None = None) -> list[Path]:
@@ -184,7 +183,6 @@ class Study:
         return top | {"series": [series.mapping() for series in self.series]}
 
     def mapping_with_paths(self, format_path: Callable[[Path], str]) -> dict[str, Any]:
-        """Return the mapping, with the paths of data files rewritten."""
         top = self.mapping()
         for series in top.get("series", [top]):
             if "file" in series["dataset"]:

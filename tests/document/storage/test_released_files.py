@@ -15,9 +15,9 @@ import pytest
 import bvdesk
 from bvdesk.diagnosis.results import best_diagnosis
 from bvdesk.document.storage.autosaves import read_autosave
-from bvdesk.document.storage.result_format import stored_result
+from bvdesk.document.storage.result_format import encode_result
 from bvdesk.document.storage.saved import load_document
-from bvdesk.document.storage.table_format import stored_table
+from bvdesk.document.storage.table_format import encode_table
 from bvdesk.export.figures import Size
 from bvdesk.export.scenes import scene_page
 
@@ -92,9 +92,9 @@ def test_every_array_is_read(document, members):
 
     read = []
     for result in (result for scene in document.scenes for result in scene.results):
-        stored_result(result, lambda array: read.append(digest(array)))
+        encode_result(result, lambda array: read.append(digest(array)))
     for dataset in (dataset for study in document.studies() for dataset in study.datasets if dataset.kind == "table"):
-        stored_table(dataset.frame, lambda array: read.append(digest(array)))
+        encode_table(dataset.frame, lambda array: read.append(digest(array)))
     stored = {digest(np.load(io.BytesIO(content))) for member, content in members.items() if member.endswith(".npy")}
     assert stored <= set(read)
 

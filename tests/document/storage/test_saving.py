@@ -13,7 +13,7 @@ import pytest
 import bvdesk
 from bvdesk.diagnosis.results import best_diagnosis
 from bvdesk.document.storage.archive import INDEX_LIMIT
-from bvdesk.document.storage.result_format import stored_result
+from bvdesk.document.storage.result_format import encode_result
 from bvdesk.document.storage.saved import load_document
 from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.engine.study.sweep import MAX_PAIRS
@@ -166,7 +166,7 @@ def test_the_largest_study_that_may_be_run_fits_a_file(tmp_path):
     scoring = ["r2", "neg_mean_absolute_error", "neg_max_error"]
     settings = table_study(flats(tmp_path / "flats.csv"))
     result = bvdesk.run(settings | {"dataset": settings["dataset"] | {"scoring": scoring}})
-    step = stored_result(result, lambda _: "arrays/999999.npy")["series"][0][0]
+    step = encode_result(result, lambda _: "arrays/999999.npy")["series"][0][0]
     assert 4 * len(json.dumps(step)) * MAX_SERIES * MAX_PAIRS < INDEX_LIMIT
 
 
