@@ -30,7 +30,6 @@ TILT_STEP = 0.25  # degrees
 MIN_VOTES = 0.8  # of the least length
 MIN_PROPOSAL_COLUMNS = 0.6  # likewise
 PROPOSAL_REACH = 2.5  # pixels from a proposed line, within which a point is on it
-FIT_REACHES = (2.5, 1.5)  # likewise, in each round of fitting a curve
 CURVE_REACH = 2  # likewise, from the fitted curve
 CROSS_SECTION = np.arange(-14, 15)  # pixels from a line's centre
 PROFILE_SAMPLES = 200  # cross-sections, at most
@@ -81,11 +80,12 @@ def _find_lines(darkness: Array, points: Array, threshold: float, is_vertical: b
         is_near = np.abs(curve(x) - y) < CURVE_REACH
         for columns in _inked_runs(darkness, curve, threshold, min_length):
             is_on_line = is_near & (x >= columns[0]) & (x <= columns[-1])
+            if is_on_line.sum() < MIN_SKELETON_SHARE * len(columns):
+                continue
             rows = curve(columns)
             line = Line(is_vertical, columns, rows, _measure_profile(darkness, columns, rows))
             stands_out = line.darkness - line.profile[[0, -1]].max() > threshold / 2  # unlike a band of shade
-            follows_skeleton = is_on_line.sum() >= MIN_SKELETON_SHARE * line.length
-            if stands_out and follows_skeleton and line.length >= MIN_SLENDERNESS * line.thickness:
+            if stands_out and line.length >= MIN_SLENDERNESS * line.thickness:
                 x, y, is_near = (values[~is_on_line] for values in (x, y, is_near))
                 n_lines += 1
                 yield line
@@ -107,15 +107,20 @@ def _hough_peaks(x: Array, y: Array, shape: tuple[int, ...], min_length: float) 
 
 
 def _fit_curve(x: Array, y: Array, is_near: Array) -> np.polynomial.Polynomial:
-    """Fit a parabola to the points that are near a line, since a lens or a page bows it a little."""
-    for reach in FIT_REACHES:
-        curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], deg=2)
-        if abs(curve.coef[2]) > MAX_BOW * np.ptp(x[is_near]):
-            curve = np.polynomial.Polynomial.fit(x[is_near], y[is_near], deg=1)
-        is_nearer = np.abs(curve(x) - y) < reach
-        if len(np.unique(x[is_nearer])) > 3:  # enough for a parabola
-            is_near = is_nearer
-    return curve
+    """Fit a curve to the points that are near a proposed line, and then again to those that are near that curve."""
+    curve = _fit_bow(x[is_near], y[is_near])
+    is_nearer = np.abs(curve(x) - y) < PROPOSAL_REACH
+    if (
+        np.array_equal(is_nearer, is_near) or len(np.unique(x[is_nearer])) <= 3
+    ):  # nothing new, or too few for a parabola
+        return curve
+    return _fit_bow(x[is_nearer], y[is_nearer])
+
+
+def _fit_bow(x: Array, y: Array) -> np.polynomial.Polynomial:
+    """Fit a parabola, since a lens or a page bows a line a little. If it bows too much, fit a straight line."""
+    parabola = np.polynomial.Polynomial.fit(x, y, deg=2)
+    return np.polynomial.Polynomial.fit(x, y, deg=1) if abs(parabola.coef[2]) > MAX_BOW * np.ptp(x) else parabola
 
 
 def _inked_runs(darkness: Array, curve: np.polynomial.Polynomial, threshold: float, min_length: float) -> list[Array]:

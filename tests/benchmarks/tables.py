@@ -12,7 +12,7 @@ import psutil
 
 from bvdesk.diagnosis.results import verdict_text
 from bvdesk.gui.app import application, open_window
-from tests.benchmarks.window import Stalls, wait
+from tests.benchmarks.window import Stalls, is_autosaved, wait
 
 
 def main(rows):
@@ -48,7 +48,7 @@ def main(rows):
         timed(f"Opening {rows} rows of 20 columns", lambda: window.opener.open(Path(folder, "t.csv")))
     timed("A tree sweep", window.table_dialog.diagnose_button.click)
     print(verdict_text(window.session.result))
-    timed("Its autosave", lambda: None, lambda: not window.autosave.is_pending)
+    timed("Its autosave", lambda: None, lambda: is_autosaved(window))
     for name, end in (("Stop", session.stop), ("Closing", window.close)):
         window.model.kind.setCurrentText("SVM")
         session.run()

@@ -40,6 +40,10 @@ class Stalls:
         return f"longest stall {1e3 * longest:.0f} ms"
 
 
+def is_autosaved(window):
+    return not (window.autosave._quiet_timer.is_active or window.session.jobs.is_busy_with("autosave"))
+
+
 def pen_lifts(app, window):
     """The milliseconds from each to the painted answer. The first digit takes a second to draw, in a tab just opened."""
     from PySide6.QtCore import QPoint, Qt
@@ -85,7 +89,7 @@ def measure(launched, everything):
     app, window = application(), open_window()
     session, said = window.session, set()
     session.log.long_run_seconds = math.inf  # on a slow machine, a long run would be asked about
-    session.runner.progressed.connect(lambda text, _: said.add(text.split()[0]))
+    session.run_machine.progressed.connect(lambda text, _: said.add(text.split()[0]))
     window.resize(1280, 720)
     wait(window.windowHandle().isExposed)
     shown, stalls = time.time() - launched, Stalls()
@@ -128,7 +132,7 @@ def measure(launched, everything):
         wait(lambda: not session.is_running)
         stalls.take()
         start = time.perf_counter()
-        wait(lambda: not window.autosave.is_pending)
+        wait(lambda: is_autosaved(window))
         size = window.autosave.folder.path.stat().st_size / 1e6
         print(f"  autosave of {size:.0f} MB, {time.perf_counter() - start:.2f} s after the run: {stalls.take()}")
     window.close()

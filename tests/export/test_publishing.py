@@ -101,9 +101,9 @@ def test_an_export_that_cannot_be_made_says_why(scenes, tmp_path, name, options,
 
 def test_a_scene_of_the_draw_tab_is_exported_with_its_own_words_and_drawing(tmp_path):
     pad = pad_of(drawn(4).strokes)
-    document = run_scenes(Document((Scene.of(preset("two-point-sine")),)))
+    document = run_scenes(Document((Scene.of(preset("two-point-sine").cut_to(2)),)))
     document = scene_order.delete_scene(replace(scene_order.add_scene(document, pad), current=0))
-    document = document.with_scene(replace(document.scene, result=bvdesk.run(document.scene.study.cut_to(2))))
+    document = document.with_scene(replace(document.scene, result=bvdesk.run(document.scene.study)))
     page = scene_page(document.scene, Size(style="slide"))
     lines = page.sheets[0].charts["writing"].layers
     assert page.heading.title == "Reading digits"
