@@ -28,6 +28,13 @@ from tests.making import command, flats, semeion_rows, study, table_study
 STUDY = 'replicates = 3\n[dataset]\nkind = "sinusoid"\ngrid = 24\n[learner]\nkind = "knn"\n'
 
 
+def quick_table_study(path):
+    """Without the costly reference models, which play no part in which files are read and written."""
+    settings = table_study(path)
+    settings["dataset"]["advice"] = False
+    return settings
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """The working directory."""
@@ -64,7 +71,7 @@ SPELLINGS = {
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_no_output_replaces_the_table(folder, spelling):
-    result = bvdesk.run(table_study(flats(Path("flats.csv"))))
+    result = bvdesk.run(quick_table_study(flats(Path("flats.csv"))))
     result.save("f.bvd")
     name = SPELLINGS[spelling]()
     before = contents(folder)
@@ -88,7 +95,7 @@ def test_a_diagnosed_workbook_is_not_replaced_by_its_export(folder):
 def test_a_result_that_travels_with_its_data_protects_and_reads_them_there(folder, carry, data, saved):
     for name in ("data", "results"):
         (folder / "a" / name).mkdir(parents=True)
-    bvdesk.run(table_study(flats(folder / "a" / data))).save(folder / "a" / saved)
+    bvdesk.run(quick_table_study(flats(folder / "a" / data))).save(folder / "a" / saved)
     carry(folder / "a", folder / "b")
     for place in "ab":
         assert "would replace the input" in command("export", folder / "b" / saved, folder / place / data).stderr
@@ -99,7 +106,7 @@ def test_a_result_that_travels_with_its_data_protects_and_reads_them_there(folde
 def test_a_result_that_was_carried_apart_from_its_table_protects_the_copy_beside_it(folder):
     for name in ("data", "elsewhere"):
         Path(name).mkdir()
-    bvdesk.run(table_study(flats(Path("data/flats.csv")))).save("f.bvd")
+    bvdesk.run(quick_table_study(flats(Path("data/flats.csv")))).save("f.bvd")
     saved, table = (shutil.copy(name, "elsewhere") for name in ("f.bvd", "data/flats.csv"))
     assert "would replace the input" in command("export", saved, table).stderr
 
@@ -225,17 +232,17 @@ def test_every_export_of_a_stopped_run_gives_the_replicates_that_were_done(folde
 def test_a_run_reads_a_table_again_only_once_it_has_changed(folder, monkeypatch):
     readings, loaded = [], Table.loaded
     monkeypatch.setattr(Table, "loaded", lambda table: readings.append(table.contents is None) or loaded(table))
-    first = bvdesk.run(table_study(flats(folder / "flats.csv", rows=61)))
+    first = bvdesk.run(quick_table_study(flats(folder / "flats.csv", rows=61)))
     bvdesk.run(first.study)
     assert sum(readings) == 1
     flats(folder / "flats.csv", seed=1)
     again = bvdesk.run(first.study).table["total"].tolist()
-    assert again == bvdesk.run(table_study(folder / "flats.csv")).table["total"].tolist()
+    assert again == bvdesk.run(quick_table_study(folder / "flats.csv")).table["total"].tolist()
     assert again != first.table["total"].tolist()
 
 
 def test_a_saved_diagnosis_runs_without_its_file(folder):
-    first = bvdesk.run(table_study(flats(folder / "flats.csv")))
+    first = bvdesk.run(quick_table_study(flats(folder / "flats.csv")))
     first.save("f.bvd")
     Path("flats.csv").unlink()
     assert bvdesk.run(bvdesk.load("f.bvd").study).table["total"].tolist() == first.table["total"].tolist()

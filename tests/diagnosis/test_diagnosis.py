@@ -30,6 +30,7 @@ RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(-3, 3, (400, 2))
 Y = np.sin(2 * X[:, 0]) + RANDOM.normal(0, 0.1, 400)
 QUICK = {"replicates": 3, "remedy_seconds": 0}
+TERMS_ONLY = {"replicates": 3, "advice": False}  # for checks in which the costly reference models play no part
 
 
 def table_file(path, inputs, target):
@@ -99,7 +100,7 @@ def test_plug_in_terms_equal_mlxtends(tree, theirs, ours):
 def test_warm_starts_do_not_carry_over_and_seeds_are_reported():
     warm, cold = (RandomForestRegressor(5, warm_start=each) for each in (True, False))
     results = [
-        bvdesk.diagnose(model, X, Y, **QUICK) for model in (warm, cold, RandomForestRegressor(5, random_state=1))
+        bvdesk.diagnose(model, X, Y, **TERMS_ONLY) for model in (warm, cold, RandomForestRegressor(5, random_state=1))
     ]
     assert results[0].table["variance"] == results[1].table["variance"]
     assert not hasattr(warm, "estimators_")
@@ -118,7 +119,7 @@ def test_any_object_with_fit_and_predict_will_do():
             return np.full((len(inputs), 1), self.mean + self.offset)
 
     flat, column = (
-        bvdesk.diagnose(Mean(), X, y, {"offset": [0, 2]}, **QUICK).table for y in (Y, pd.DataFrame({"y": Y}))
+        bvdesk.diagnose(Mean(), X, y, {"offset": [0, 2]}, **TERMS_ONLY).table for y in (Y, pd.DataFrame({"y": Y}))
     )
     assert flat["total"].tolist() == column["total"].tolist()
     assert flat["total"] == pytest.approx([Y.var(), Y.var() + 4], rel=0.15)
@@ -152,7 +153,7 @@ def test_a_pipeline_on_a_shuffled_frame_with_a_sweep_that_holds_none(tmp_path):
 def test_the_names_of_labels_do_not_matter():
     side = X[:, 0] + np.random.default_rng(4).normal(size=400) > 0
     tables = [
-        bvdesk.diagnose(LogisticRegression(), X, np.where(side, *names), loss="zero-one", **QUICK).table
+        bvdesk.diagnose(LogisticRegression(), X, np.where(side, *names), loss="zero-one", **TERMS_ONLY).table
         for names in (("yes", "no"), (1, -1))
     ]
     assert tables[0]["total"] == tables[1]["total"] == pytest.approx(tables[0]["error_rate"])
@@ -169,13 +170,13 @@ def test_sorted_rows_and_a_class_of_one():
             self.seen.append(set(y))
             return super().fit(inputs, y)
 
-    result = bvdesk.diagnose(Checking(), inputs, labels, replicates=5, remedy_seconds=0)
+    result = bvdesk.diagnose(Checking(), inputs, labels, replicates=5, advice=False)
     assert all(seen >= {0, 1, 2} for seen in Checking.seen)
     assert any('too few rows to be in every training set: "3" (1)' in note for note in result.notes)
 
 
 def test_fits_that_do_not_converge_give_one_note(recwarn):
-    notes = bvdesk.diagnose(LogisticRegression(max_iter=1), X * 50, Y > 0, **QUICK).notes
+    notes = bvdesk.diagnose(LogisticRegression(max_iter=1), X * 50, Y > 0, **TERMS_ONLY).notes
     assert [note for note in notes if "converge" in note] == ["LogisticRegression: 5 of 5 fits did not converge."]
     assert not recwarn.list
 
@@ -187,9 +188,9 @@ def test_a_fit_that_fails_is_counted_and_a_model_that_always_fails_is_an_error()
         def fit(self, inputs, y):
             return {}["boom"] if next(calls) == 1 else super().fit(inputs, y)  # the first is on shuffled targets
 
-    assert "1 of 5 fits failed" in bvdesk.diagnose(Flaky(), X, Y, workers=1, **QUICK).notes[0]
+    assert "1 of 5 fits failed" in bvdesk.diagnose(Flaky(), X, Y, workers=1, **TERMS_ONLY).notes[0]
     with pytest.raises(bvdesk.InputError, match="contains NaN"):
-        bvdesk.diagnose(LinearRegression(), np.where(X > 2, np.nan, X), Y, **QUICK)
+        bvdesk.diagnose(LinearRegression(), np.where(X > 2, np.nan, X), Y, **TERMS_ONLY)
 
 
 @pytest.mark.parametrize("grouped", [False, True])
@@ -265,11 +266,11 @@ def test_large_neighbour_searches_equal_the_plain_one(rows, columns, rounding):
 
 @pytest.mark.parametrize("classes", [False, True])
 def test_every_learner_finds_a_plain_signal(tmp_path, classes):
-    table = table_file(tmp_path, X, np.where(X[:, 0] > 0, "a", "b") if classes else X[:, 0])
+    table = table_file(tmp_path, X, np.where(X[:, 0] > 0, "a", "b") if classes else X[:, 0]) | {"advice": False}
     kinds = learners_for(find_study(study(dataset=table)).series[0].dataset.domain)
     for some in (list(kinds)[:8], list(kinds)[8:]):
         totals = bvdesk.run(
-            study(dataset=table, series=[{"learner": {"kind": kind}} for kind in some], replicates=2, remedy_seconds=0)
+            study(dataset=table, series=[{"learner": {"kind": kind}} for kind in some], replicates=2)
         ).table["total"]
         assert (totals < (0.2 if classes else 0.5)).all(), some
 

@@ -98,7 +98,7 @@ def test_a_name_that_both_have_is_the_learners_unless_it_says_dataset():
             return np.full(len(inputs), float(self.size))
 
     inputs = np.random.default_rng(0).random((100, 2))
-    result = bvdesk.diagnose(Sized(), inputs, inputs[:, 0], {"size": [10, 20]}, replicates=5)
+    result = bvdesk.diagnose(Sized(), inputs, inputs[:, 0], {"size": [10, 20]}, replicates=5, advice=False)
     assert result.table["total"] == pytest.approx([((inputs[:, 0] - size) ** 2).mean() for size in (10, 20)])
     assert result.table["training_size"].tolist() == [40, 40]
     assert "dataset.size" in result.study.series[0].sweepable
