@@ -3,6 +3,7 @@
 import copy
 import io
 import json
+import pickle
 import tempfile
 import zipfile
 from contextlib import suppress
@@ -114,6 +115,17 @@ def read_table(path):
     return frame
 
 
+READINGS = {}  # by picture, since most damage that can be decoded at all leaves the pixels as they were
+
+
+def read_digits(path):
+    picture = read_picture(path)
+    key = pickle.dumps(picture)
+    if key not in READINGS:
+        READINGS[key] = read_number(RECOGNISER, *segment_picture(picture))
+    return READINGS[key]
+
+
 def written_by(write, table):
     with tempfile.TemporaryDirectory() as folder:
         write(table, path := Path(folder, "table"))
@@ -154,7 +166,7 @@ READERS = {
     ".toml": find_study,
     ".bvd": look_at,
     **dict.fromkeys((".csv", ".xlsx", ".ods", ".gz", ".parquet", ".arff", ".sav", ".dta"), read_table),
-    **dict.fromkeys((".png", ".jpg"), lambda path: read_number(RECOGNISER, *segment_picture(read_picture(path)))),
+    **dict.fromkeys((".png", ".jpg"), read_digits),
     ".jsonl": lambda path: [
         read_number(RECOGNISER, segment_strokes(strokes)) for strokes in read_stroke_file(path).values()
     ],

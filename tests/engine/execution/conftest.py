@@ -3,12 +3,14 @@ import os
 import pytest
 
 from bvdesk.engine.execution.warm import pool_of_process
-from tests.engine.execution.watching import eventually
+from tests.engine.execution.watching import EARLIER_WORKERS, eventually, running_workers
 
 
 @pytest.fixture
 def no_earlier_workers():
-    """End the warm workers that earlier tests have left, for a test that counts this process's children."""
+    """Hide earlier tests' warm workers from a test that counts workers. They are not ended, as new ones take seconds."""
     pool = pool_of_process(os.getpid())
     eventually(lambda: not pool.is_starting)
-    pool.close()
+    EARLIER_WORKERS.update(running_workers())
+    yield
+    EARLIER_WORKERS.clear()

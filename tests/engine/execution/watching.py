@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 
 PATIENCE = 60  # seconds
+EARLIER_WORKERS = set()  # which `no_earlier_workers` hides
 
 
 def running_workers():
@@ -15,7 +16,7 @@ def running_workers():
         with suppress(psutil.Error, OSError):  # it may be starting or ending
             if child.name().startswith("python") if psutil.WINDOWS else "--multiprocessing-fork" in child.cmdline():
                 found.append(child)
-    return found
+    return [child for child in found if child not in EARLIER_WORKERS]
 
 
 def has_ended(process):
