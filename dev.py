@@ -24,6 +24,8 @@ INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 PYTHON = VENV / INTERPRETER
 IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal")  # each process needs about 1.5 GB
 QT_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text().split()
+# Idle threads of BLAS and OpenMP sleep, where they would spin on the cores that other test processes need.
+SHARING_CORES = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
 
 
 def call(*command: object, **options: object) -> None:
@@ -74,7 +76,7 @@ def test_lowest(arguments: list[str]) -> None:
     # Without --upgrade, uv would keep any installed version that the bounds allow.
     install = [python, "-m", "uv", "pip", "install", "--python", python, "--resolution", "lowest-direct", "--upgrade"]
     call(*install, "--editable", ".[dev]", cwd=ROOT, stdout=sys.stderr)
-    call(python, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
+    call(python, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT, env=os.environ | SHARING_CORES)
 
 
 def main() -> None:
@@ -90,7 +92,7 @@ def main() -> None:
     if command == "run":
         call(PYTHON, "-m", "bvdesk", *arguments)
     elif command == "test":
-        call(PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
+        call(PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments, cwd=ROOT, env=os.environ | SHARING_CORES)
     elif command == "build":
         # PyInstaller reads libraries with objdump, and needs Python as a shared library.
         packages = ["binutils", "xz-utils"]

@@ -1,3 +1,5 @@
+import compileall
+import gc
 import os
 from pathlib import Path
 
@@ -13,6 +15,17 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+def pytest_sessionstart(session):
+    """Many tests start a process. Where Python is told to write no bytecode, each would compile bvdesk afresh."""
+    compileall.compile_dir(session.config.rootpath / "bvdesk", quiet=1)
+
+
+def pytest_collection_finish():
+    """The collector need not search the imported libraries and the tests again and again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")

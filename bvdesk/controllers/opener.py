@@ -108,7 +108,7 @@ class Opener:
         if origin.has_changed_on_disk:  # the answer may have been to save over this very file
             self.open(origin.path)
             return
-        scene = replace(document.scene, remembered=edits.remembering(self._workspace.scene))
+        scene = replace(document.scene, remembered=edits.scenes_to_remember(self._workspace.scene))
         self._session.open(document.with_scene(scene), origin)
         self._preferences.note_recent(origin.path)
         if scene.result is None and not scene.series.dataset.is_blank:

@@ -18,7 +18,7 @@ from bvdesk.core.windows_paths import openable_path
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document
-from bvdesk.document.privacy.disclosure import RowsInside, rows_of, to_save, without_hidden_pins
+from bvdesk.document.privacy.disclosure import RowsInside, redact_for_saving, rows_of, without_hidden_pins
 from bvdesk.document.storage.saved import holds_rows, save_document, unfinished_in_place_of_finished
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Saving
@@ -119,7 +119,7 @@ class Saver:
 
     def _offer_to_save(self, question: str) -> bool:
         """Ask Save, Discard or Cancel. Return whether the work was saved or given up."""
-        if rows := rows_of(to_save(self._workspace.document)):
+        if rows := rows_of(redact_for_saving(self._workspace.document)):
             question += f" The file would hold the rows of {rows.names}."
         answer = self._prompts.ask_to_save(question)
         if answer is SaveAnswer.SAVE:

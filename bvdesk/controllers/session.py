@@ -14,7 +14,7 @@ from bvdesk.controllers.stage import Stage
 from bvdesk.controllers.workspace import Destination, Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
-from bvdesk.diagnosis.study_tables import awaiting_consent, outdated, reread
+from bvdesk.diagnosis.study_tables import awaiting_consent, outdated_tables, reread
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import Lesson
@@ -105,7 +105,7 @@ class Session:
 
     def run(self) -> None:
         # A table that is to be read again may make the study fit.
-        can_start = outdated(self.workspace.scene.study.datasets) or self.checked_study()
+        can_start = outdated_tables(self.workspace.scene.study.datasets) or self.checked_study()
         if can_start and (not self.is_stale or self._saver.may_discard_result()):
             self._start()
         else:
@@ -245,7 +245,7 @@ class Session:
         self.run_machine.cancel()
         datasets = self.workspace.scene.study.datasets
         permitted = [table for table in awaiting_consent(datasets) if self._ask_consent(table)]
-        if permitted or outdated(datasets):
+        if permitted or outdated_tables(datasets):
             self.run_machine.read_tables(partial(reread, datasets, permitted), self._on_tables_read, self._refuse)
             self.changed.emit()
         else:

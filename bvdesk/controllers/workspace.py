@@ -83,7 +83,7 @@ class Workspace:
         """Put a lesson in the whole document's place."""
         if self._is_only_copy() or self.scene.view.pinned:
             self.replacing.emit(self._document)
-        document = document.with_scene(replace(document.scene, remembered=edits.remembering(self.scene)))
+        document = document.with_scene(replace(document.scene, remembered=edits.scenes_to_remember(self.scene)))
         origin.set_baseline(document)
         self._record(text, document, origin)
 

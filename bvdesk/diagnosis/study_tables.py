@@ -48,6 +48,3 @@ def reread(datasets: Iterable[Dataset], agreed: Iterable[Table] = ()) -> dict[Da
 
 def _tables_among(datasets: Iterable[Dataset]) -> list[Table]:
     return [dataset for dataset in dict.fromkeys(datasets) if isinstance(dataset, Table)]
-
-
-outdated = outdated_tables  # FORWARD

@@ -483,9 +483,3 @@ def _without_preset_text(scene: Scene) -> Scene:
     study = scene.study
     opening = study.opening.only("terms")
     return replace(scene, study=replace(study, options=without_preset_prose(study.options), opening=opening))
-
-
-remembering = scenes_to_remember  # FORWARD
-
-
-recalled = find_remembered  # FORWARD

@@ -84,6 +84,3 @@ def _find_focus(scene: Scene, series: str | None, value: str | None) -> Focus | 
         if focus.series.values_at(index)[:1] == (float(value),):
             return focus.at(focus.series_index, index)
     return None
-
-
-narrated = fill_placeholders  # FORWARD

@@ -16,7 +16,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.document import Document, Scene
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.execution.runner import Run
 from bvdesk.export.figures import Size, choose_page, draw_page, result_origin
@@ -90,14 +90,14 @@ def _read_pad(pad: Pad) -> PadReading:
 def scene_heading(scene: Scene, size: Size) -> Heading:
     """Word a scene's title and text. A slide always has a title. The task and the question are left to handouts."""
     script = scene.script
-    paragraphs = [narrated(text, scene) for text in script.text.splitlines() if text.strip()]
+    paragraphs = [fill_placeholders(text, scene) for text in script.text.splitlines() if text.strip()]
     has_equation = "equation" in script.controls and scene.view.layout != "side-by-side"
     if script.text and scene.pad:
         paragraphs.append(held_out_results().sentence(scene.pad.references))
     elif script.text and scene.result and has_equation:
         paragraphs.append(equation_text(scene_focus(scene)))
     default_title = scene.default_title if size.is_slide else ""
-    return Heading(narrated(script.title, scene) or default_title, tuple(paragraphs))
+    return Heading(fill_placeholders(script.title, scene) or default_title, tuple(paragraphs))
 
 
 def scene_focus(scene: Scene) -> Focus:
@@ -142,6 +142,6 @@ def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_prog
         page = scene_page(scene, size, plot)
         pages.append((scene, page))
         figures.append(draw_page(replace(page, width=WIDE_PAGE), size))
-    title = narrated(scenes[0].script.title, scenes[0]) or "Scenes"
+    title = fill_placeholders(scenes[0].script.title, scenes[0]) or "Scenes"
     origins = [json.loads(scene_origin(scene) or "{}") for scene in scenes]
     return EncodedFile(encode_pdf(figures, title, json.dumps(origins)), rows_in_scenes(pages))

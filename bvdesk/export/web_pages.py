@@ -26,7 +26,7 @@ from bvdesk.diagnosis.breakdowns import (
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, trials_of, verdict_text
 from bvdesk.document import Scene
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 from bvdesk.engine.results.columns import describe_loss
 from bvdesk.engine.results.result import Result
 from bvdesk.export.figures import Size, choose_page, encode_page, result_origin
@@ -173,8 +173,8 @@ def to_handout(
         content = "\n".join(_scene_content(scene, image))
         body.append(_element("h2", f"{index + 1}. {_scene_title(scene)}"))
         if scene.script.question:
-            choices = _list_items(narrated(choice, scene) for choice in scene.script.choices)
-            body.append(_element("p", narrated(scene.script.question, scene), "finding"))
+            choices = _list_items(fill_placeholders(choice, scene) for choice in scene.script.choices)
+            body.append(_element("p", fill_placeholders(scene.script.question, scene), "finding"))
             body += [f'<ol type="A">{choices}</ol>', _details("The answer", content)]
         else:
             body.append(content)
@@ -183,7 +183,7 @@ def to_handout(
 
 
 def _scene_title(scene: Scene) -> str:
-    return narrated(scene.script.title, scene) or scene.default_title
+    return fill_placeholders(scene.script.title, scene) or scene.default_title
 
 
 def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:
@@ -191,10 +191,10 @@ def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:
     script = scene.script
     focus = scene_focus(scene) if scene.result and not scene.pad else None
     if script.question and script.answer:
-        yield _element("p", narrated(script.choices[script.answer - 1], scene), "finding")
+        yield _element("p", fill_placeholders(script.choices[script.answer - 1], scene), "finding")
     description = "" if scene.pad else scene.study.options.description
     for paragraph in (script.text or description).splitlines():
-        yield _element("p", narrated(paragraph, scene))
+        yield _element("p", fill_placeholders(paragraph, scene))
     if focus and "advice" in script.controls:
         yield _element("p", str(focus.verdict(in_words=True) or ""))
     if image:
@@ -203,7 +203,7 @@ def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:
         yield _element("p", held_out_results().sentence(scene.pad.references), "muted")
     elif focus and "equation" in script.controls and focus.layout != "side-by-side":
         yield _element("p", equation_text(focus), "muted")
-    yield _element("p", narrated(script.task, scene), "task")
+    yield _element("p", fill_placeholders(script.task, scene), "task")
 
 
 # Elements

@@ -23,9 +23,9 @@ from bvdesk.controllers import history
 from bvdesk.controllers.provenance import RunLog
 from bvdesk.controllers.stage import Mode
 from bvdesk.document import edits
-from bvdesk.document.edits import recalled
+from bvdesk.document.edits import find_remembered
 from bvdesk.document.lessons import lessons
-from bvdesk.document.privacy.disclosure import to_autosave, to_save
+from bvdesk.document.privacy.disclosure import redact_for_autosave, redact_for_saving
 from bvdesk.document.script import Script
 from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.saved import load_document
@@ -179,7 +179,7 @@ class Walk:
     def choose(self):
         if (box := self.one(QComboBox)) and box.count():
             index = self.random.randrange(box.count())
-            if box.itemText(index) != "Your table" or recalled(
+            if box.itemText(index) != "Your table" or find_remembered(
                 self.window.workspace.scene, "table"
             ):  # or it asks for a file
                 box.setCurrentIndex(index)
@@ -309,7 +309,7 @@ class Walk:
                 return "declined"
         assert saved[0].without_results() == window.workspace.document.without_results()
         stored = load_document(path)
-        assert contents(stored) == contents(to_save(saved[0]))
+        assert contents(stored) == contents(redact_for_saving(saved[0]))
         assert words_and_numbers(stored) == words_and_numbers(saved[0])
         self.reopened += 1
         self.last_saved = words_and_settings(stored)
@@ -318,7 +318,7 @@ class Walk:
             with patch.object(window.saver, "may_close_document", lambda: True):
                 window.opener.open(path)
                 self.wait(lambda: not window.session.jobs.is_busy_with("open"))
-            assert contents(window.workspace.document) == contents(to_save(saved[0]))
+            assert contents(window.workspace.document) == contents(redact_for_saving(saved[0]))
             assert not window.isWindowModified()
         return "saved"
 
@@ -392,7 +392,8 @@ class Walk:
             workspace.changed.disconnect(note_document)
             kept, _ = read_autosave(self.window.autosave.folder.path)
             assert any(
-                contents(kept) == contents(to_autosave(each)) and words_and_numbers(kept) == words_and_numbers(each)
+                contents(kept) == contents(redact_for_autosave(each))
+                and words_and_numbers(kept) == words_and_numbers(each)
                 for each in shown
             )
             self.window.show()

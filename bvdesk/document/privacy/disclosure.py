@@ -141,9 +141,3 @@ def _permissions_like(source: Path, folder: Path) -> int:
     for_others = status.st_mode & stat.S_IRWXO
     for_group = status.st_mode & stat.S_IRWXG if group == status.st_gid else for_others << 3
     return OWNER_ONLY | for_group | for_others
-
-
-to_save = redact_for_saving  # FORWARD
-
-
-to_autosave = redact_for_autosave  # FORWARD

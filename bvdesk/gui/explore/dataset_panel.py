@@ -84,7 +84,7 @@ class DatasetPanel(SettingsPanel):
 
     def _choose_kind(self, kind: str) -> None:
         scene = self._workspace.scene
-        if DATASETS.get(kind) is Table and not edits.recalled(scene, kind):
+        if DATASETS.get(kind) is Table and not edits.find_remembered(scene, kind):
             self.show_scene(scene)  # the old dataset stays until a file has been read
             self.table_file_requested.emit()
         else:

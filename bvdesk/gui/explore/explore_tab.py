@@ -22,7 +22,7 @@ from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.diagnosis.verdict import Verdict
 from bvdesk.document import Scene, edits
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.dialogs.point_list import PointListDialog
@@ -275,7 +275,7 @@ def _compose_prose(scene: Scene, with_description: bool) -> str:
     """Join the scene's title and text, and the study's description if that is wanted."""
     script = scene.script
     title = f"{script.title.rstrip('.')}. " if script.title and script.text else script.title
-    paragraphs = [narrated(title + script.text, scene)]
+    paragraphs = [fill_placeholders(title + script.text, scene)]
     if with_description:
         study = scene.result.study if scene.result else scene.study
         paragraphs.append(study.options.description)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from bvdesk.document import Scene
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 
 ColourLookup = Callable[[str], str]  # from a colour's name in the theme to its code, such as "#0b6bb3"
 
@@ -41,4 +41,4 @@ def _mark_up(text: str, scene: Scene, colour_of: ColourLookup) -> str:
     def colour_word(match: re.Match[str]) -> str:
         return f'<b style="color: {colour_of(WORD_COLOURS[match[0].lower()])}">{match[0]}</b>'
 
-    return _COLOURED_WORD.sub(colour_word, html.escape(narrated(text, scene))).replace("\n", "<br>")
+    return _COLOURED_WORD.sub(colour_word, html.escape(fill_placeholders(text, scene))).replace("\n", "<br>")

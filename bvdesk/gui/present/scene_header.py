@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QVB
 from bvdesk.controllers.stage import NO_CHOICE, Mode, Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document import Scene
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 from bvdesk.document.script import MAX_CHOICES
 from bvdesk.gui.present.markup import question_html, text_html
 from bvdesk.gui.widgets.factories import (
@@ -96,7 +96,7 @@ class SceneHeader(QWidget):
         if not self._stage.is_on:
             return
         scene = self._workspace.scene
-        self.title.setText(narrated(scene.script.title, scene) or scene.default_title)
+        self.title.setText(fill_placeholders(scene.script.title, scene) or scene.default_title)
         self._exit_row.setVisible(self._stage.mode is Mode.READING)
         self.leave.setVisible(self._workspace.origin.is_lesson)
         self._choice_row.setVisible(self._stage.is_asking)
@@ -114,7 +114,7 @@ class SceneHeader(QWidget):
         for index, button in enumerate(self.choices):
             button.setVisible(index < len(choices))
         for number, (button, choice) in enumerate(zip(self.choices, choices, strict=False), 1):
-            text = escape_menu_text(narrated(choice, scene))
+            text = escape_menu_text(fill_placeholders(choice, scene))
             if button.text() != text:
                 button.setText(text)
                 button.setShortcut(str(number))  # a new text clears it

@@ -20,7 +20,7 @@ from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Document, Scene, scene_order
-from bvdesk.document.narration import narrated
+from bvdesk.document.narration import fill_placeholders
 from bvdesk.gui.canvas.thumbnail import draw_thumbnail
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_row, make_widget
 from bvdesk.gui.widgets.keys import shortcuts, with_native_keys
@@ -131,7 +131,7 @@ class SceneStrip(QWidget):
         while self.list.count() < len(document.scenes):
             QListWidgetItem(QIcon(draw_thumbnail(None, THUMBNAIL_SIZE, self._theme)), "", self.list)
         for index, scene in enumerate(document.scenes):
-            title = narrated(scene.script.title, scene) or scene.default_title
+            title = fill_placeholders(scene.script.title, scene) or scene.default_title
             self.list.item(index).setText(f"{index + 1}  {' '.join(title.split())}")
             if icon := self._find_thumbnail(scene):
                 self.list.item(index).setIcon(icon)
