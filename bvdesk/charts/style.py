@@ -19,15 +19,15 @@ _ON_MAPS = {
     "first class": "#4b2e9e",
     "second class": "#ffc23d",
 }
-# One colour has one meaning. Single fits share that of variance, and the mean fit that of bias. The total is in the text's.
+# One colour has one meaning. Single fits share that of variance, and the mean fit that of bias. The total has the text colour.
 LIGHT = _ON_MAPS | {
-    "paper": "#ffffff", "text": "#1c2128", "muted": "#66707c", "frame": "#b6bec8", "grid": "#eceff3",
+    "background": "#ffffff", "text": "#1c2128", "muted": "#66707c", "frame": "#b6bec8", "grid": "#eceff3",
     "truth": "#00916a", "data": "#454f5b", "noise": "#7d8793", "bias": "#005ea8", "variance": "#d55e00", "wrong": "#b3261e",
     "purple": "#b45c9a", "amber": "#c98a00", "sky": "#3aa0dc",
     "olive": "#7f8a1e", "indigo": "#4b2e9e", "brown": "#7a4a21", "wine": "#882255",
 }  # fmt: skip
 DARK = _ON_MAPS | {
-    "paper": "#1b1f24", "text": "#e6eaef", "muted": "#98a2ae", "frame": "#4d5661", "grid": "#282e36",
+    "background": "#1b1f24", "text": "#e6eaef", "muted": "#98a2ae", "frame": "#4d5661", "grid": "#282e36",
     "truth": "#2fc79b", "data": "#c5ccd4", "noise": "#8f99a5", "bias": "#56aaf5", "variance": "#f5873a", "wrong": "#ff8a80",
     "purple": "#dc93c3", "amber": "#f0c445", "sky": "#a5d8f7",
     "olive": "#bcc74f", "indigo": "#9d8cf5", "brown": "#c9a27e", "wine": "#e0607e",

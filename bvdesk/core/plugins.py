@@ -13,11 +13,13 @@ from importlib.metadata import EntryPoint, entry_points
 from threading import RLock
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic_core import PydanticSerializationError, to_jsonable_python
+from pydantic import ConfigDict, TypeAdapter
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
 from bvdesk.core.settings import Settings, Spec, field_specs
+
+_ANY_VALUE: TypeAdapter[Any] = TypeAdapter(Any, config=ConfigDict(ser_json_inf_nan="constants"))
 
 
 class PluginError(Exception):
@@ -85,8 +87,8 @@ class Component(Settings):
 
 def _is_json(value: object) -> bool:
     try:
-        json.dumps(to_jsonable_python(value), allow_nan=False)
-    except (PydanticSerializationError, ValueError):
+        json.dumps(_ANY_VALUE.dump_python(value, mode="json"), allow_nan=False)
+    except ValueError:  # pydantic's error for what it cannot serialise is one too
         return False
     return True
 

@@ -21,14 +21,17 @@ from bvdesk.learners import Learner
 MAX_COPIED_ROWS = 30_000
 MAX_COPIED_CELLS = 2_000_000
 
-# A variant's memory, for each row of the table.
+# The memory for each row of the table and each variant, which is a learner at one value of the sweep.
 SUM_BYTES = 108
 OUTCOME_BYTES = 6  # for each number that an outcome holds of a test row
 
 
 @dataclass(frozen=True)
 class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
-    """The evaluation of models on rows that they did not train on. A replicate is a round, and a task's part a fit plan."""
+    """The evaluation of models on rows that they did not train on.
+
+    One replicate is one round. `Task.part` is an index into `plans`.
+    """
 
     unit: ClassVar[str] = "rounds"
 
@@ -55,7 +58,7 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
 
     @property
     def max_replicates(self) -> int:
-        # The study's number may date from before a change of the training sets, or of their size.
+        # With early stopping, `options.replicates` is ignored: it may have been set for other training sets.
         return self.dataset.default_replicates if self.options.stop_early else self.options.replicates
 
     @classmethod

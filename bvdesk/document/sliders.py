@@ -29,8 +29,11 @@ class SettingSlider:
         return self.spec.short_title
 
 
-def setting_sliders(series: Series) -> dict[str, Spec]:
-    """List the settings that can have a slider, by control name, such as "dataset.noise". Swept ones have the sweep's."""
+def slidable_settings(series: Series) -> dict[str, Spec]:
+    """List the settings that can have a slider, by control name, such as "dataset.noise".
+
+    Swept settings are left out, since the sweep has its own slider.
+    """
     sweep = series.sweep
     swept = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part] if sweep else []
     return {
@@ -40,9 +43,12 @@ def setting_sliders(series: Series) -> dict[str, Spec]:
     }
 
 
-def setting_slider(series: Series, control: str) -> SettingSlider | None:
-    """Build the slider for a control. Its stops do not depend on the current value, or they would move during a drag."""
-    spec = setting_sliders(series).get(control) if "." in control else None
+def build_slider(series: Series, control: str) -> SettingSlider | None:
+    """Build the slider for a control.
+
+    The current value replaces the nearest stop. The other stops ignore it, or they would move during a drag.
+    """
+    spec = slidable_settings(series).get(control) if "." in control else None
     if spec is None:
         return None
     owner, _, setting = control.partition(".")

@@ -17,7 +17,7 @@ NONE = -1  # in place of an index
 def lasso_path(gram: Array, products: Array, penalties: Array, weights: Array) -> None:
     """Fill weights[v] with the w that minimises ½ wᵀ·gram·w − productsᵀw + penalties[v]·‖w‖₁. The penalties descend.
 
-    NaN is left where the path does not end.
+    Penalties that the path does not reach within its limit of segments get NaN.
     """
     n_features = len(products)
     active = np.empty(n_features, np.int64)
@@ -79,7 +79,8 @@ def lasso_path(gram: Array, products: Array, penalties: Array, weights: Array) -
                 slope += gram[j, active[i]] * direction[i]
             sign = 1.0 if unexplained > 0 else -1.0
             joins_at = min(abs(unexplained) / (1 - sign * slope), start)
-            if sign * slope < 1 and joins_at > end and not (j == just_left and joins_at > start * (1 - 1e-9)):
+            rejoins_at_once = j == just_left and joins_at > start * (1 - 1e-9)  # by rounding, which would cycle
+            if sign * slope < 1 and joins_at > end and not rejoins_at_once:
                 end = joins_at
                 joining = j
                 joining_sign = sign

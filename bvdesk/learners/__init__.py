@@ -1,4 +1,13 @@
-"""The learners. A built-in one is a module in `builtin`, registered here."""
+"""The learners. A built-in one is a module in `builtin`, registered here.
+
+Start at `base`, which says what every learner provides. `registry` builds one from its entry in a study.
+
+- `linear`, `metric` and `wrapper` are base classes: for least squares, for distances, and for learners around another learner.
+- `estimator` is the base class of a learner whose author builds it on a scikit-learn model.
+- `own` is a model that a Python caller passes in as an object. Both call their model through `adapter`.
+- `missing` stands in for a plug-in's learner in a saved result, where the plug-in is not installed.
+- `families` fits the variants of a sweep together, and `failures` turns a learner's mistake into a failed fit.
+"""
 
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.builtin.bagging import Bagging

@@ -32,14 +32,14 @@ def errors_as_failed_fits(name: str) -> Iterator[None]:
         raise FailedFitError(f"{name} raised {error_text(error)}") from error
 
 
-def copy_for(learner: Learner, data: Data) -> Data:
+def copy_unless_built_in(learner: Learner, data: Data) -> Data:
     """Copy the arrays for a learner that is not bvdesk's. It may change them in place, and other fits share them."""
     if is_built_in(type(learner)):
         return data
     copies: dict[str, Any] = {}
     for name, value in vars(data).items():
         if isinstance(value, Points):
-            copies[name] = copy_for(learner, value)
+            copies[name] = copy_unless_built_in(learner, value)
         elif isinstance(value, np.ndarray):
             copies[name] = np.copy(value)
     return replace(data, **copies)
@@ -49,7 +49,10 @@ def checked_fit(learner: Learner, sample: Sample, queries: Points, random: np.ra
     """Call `learner.fit`, and make sure that its values are (queries, outputs)."""
     with _guard(learner):
         return _check_shape(
-            learner.fit(copy_for(learner, sample), copy_for(learner, queries), random), learner, sample, queries
+            learner.fit(copy_unless_built_in(learner, sample), copy_unless_built_in(learner, queries), random),
+            learner,
+            sample,
+            queries,
         )
 
 
@@ -58,7 +61,9 @@ def checked_sweep(
 ) -> list[Fit]:
     """Call `learner.fit_sweep`, and make sure that each value has a fit of the right shape."""
     with _guard(learner):
-        fits = learner.fit_sweep(values, copy_for(learner, sample), copy_for(learner, queries), random)
+        fits = learner.fit_sweep(
+            values, copy_unless_built_in(learner, sample), copy_unless_built_in(learner, queries), random
+        )
         fits = [_check_shape(fit, learner, sample, queries) for fit in fits]
     if len(fits) != len(values):
         raise FailedFitError(f"{learner.describe()} gave {len(fits)} fits for a sweep of {len(values)} values")

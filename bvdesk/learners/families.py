@@ -10,7 +10,7 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.learners.base import Fit, Learner
-from bvdesk.learners.failures import checked_fit, checked_sweep, copy_for
+from bvdesk.learners.failures import checked_fit, checked_sweep, copy_unless_built_in
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,11 @@ class Family:
         if not self.learner.has_left_out_shortcut or sample.domain.task == "density":
             return None
         if self.values and self.learner.overrides(Learner.left_out_sweep):
-            return list(self.learner.left_out_sweep(self.values, copy_for(self.learner, sample)))
-        return [variant.left_out(copy_for(variant, sample), np.random.default_rng(seed)) for variant in self.variants]
+            return list(self.learner.left_out_sweep(self.values, copy_unless_built_in(self.learner, sample)))
+        return [
+            variant.left_out(copy_unless_built_in(variant, sample), np.random.default_rng(seed))
+            for variant in self.variants
+        ]
 
     def cross_val_predict(self, sample: Sample, folds: Array, seed: np.random.SeedSequence) -> list[Array]:
         """Return each variant's predictions at the training points, from fits that did not see a point's fold."""

@@ -31,7 +31,9 @@ MANY_FITS = Pen("variance", 1, opacity=0.3)
 GAP = Pen("bias", 8, opacity=0.3)
 SPREAD = Pen("variance", 8, opacity=0.25)
 SPREAD_EDGE = Pen("variance", 2)
-FEW_POINTS = Pen("paper", 0, marker="circle", size=8, fill="data")  # the rim sets a point off from the lines under it
+FEW_POINTS = Pen(
+    "background", 0, marker="circle", size=8, fill="data"
+)  # the rim sets a point off from the lines under it
 MANY_POINTS = Pen("data", 0, marker="circle", size=4.5, opacity=0.75)  # they must not hide the fit
 RUG = Pen("data", 1, opacity=0.5)
 TERM_PENS = {

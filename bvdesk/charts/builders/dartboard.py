@@ -15,7 +15,7 @@ from bvdesk.datasets.geometry import Interval, Plane
 
 RING = Pen("frame", 1)
 BULLS_EYE = Pen("truth", 0, marker="circle", size=15)
-CENTRE = Pen("paper", 0, marker="diamond", size=16, fill="bias")
+CENTRE = Pen("background", 0, marker="diamond", size=16, fill="bias")
 BIAS = Pen("bias", 3)
 RING_COUNT = 4
 RING_POINTS = 73

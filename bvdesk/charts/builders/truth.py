@@ -16,7 +16,7 @@ from bvdesk.datasets.geometry import Plane
 from bvdesk.datasets.plane import PaintedPlane
 
 TRUTH = Pen("truth", 2.6)
-KNOT = Pen("text", 0, marker="square", size=10, fill="paper")
+KNOT = Pen("text", 0, marker="square", size=10, fill="background")
 NOISE = Pen("noise", 8, opacity=0.2)
 CURVE_POINTS = 600
 FULL_PAINT = 0.25  # of the highest density: from there on, the paint has its whole colour

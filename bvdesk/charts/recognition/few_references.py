@@ -1,4 +1,4 @@
-"""Charts of both distances' errors against the number of references, and of their votes on one drawing."""
+"""Charts of elastic and Hamming distance: their error rates by the number of references, and their votes on a drawing."""
 
 from dataclasses import replace
 

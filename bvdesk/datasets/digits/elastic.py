@@ -27,7 +27,7 @@ class Match:
 
 
 class Shapes:
-    """Images, (n, side, side) of 0 and 1, prepared for elastic matching."""
+    """Images, (n, side, side) of 0 and 1, prepared for elastic matching. `kernels.shapes.describe` explains the arrays."""
 
     def __init__(self, images: Array) -> None:
         assert max(images.shape[1:]) <= shapes.MAX_SIDE
@@ -41,7 +41,7 @@ class Shapes:
             shapes.describe(pixels, self.corners[block], self.jumps[block], self.moments[block])
 
     def costs(self, source: int, others: "Shapes", targets: Array, collision_cost: float = COLLISION_COST) -> Array:
-        """Return H(source → target) for each target among `others`. It is one direction of the distance."""
+        """Return the cost of deforming the source into each target among `others`. It is one direction of the distance."""
         costs, _, _ = self._match(source, others, targets, collision_cost)
         return costs
 
@@ -67,7 +67,7 @@ class Shapes:
 class PairTable:
     """Distances from every digit to those of the pool, which starts at `pool_start`. A stopped run resumes filling it.
 
-    Filling takes seconds, so a full table is cached for later launches, with the kernels that measured it.
+    Filling takes seconds, so a full table of up to `array_cache.MAX_BYTES` is cached for later launches.
     """
 
     def __init__(self, images: Array, pool_start: int) -> None:
@@ -88,12 +88,14 @@ class PairTable:
         return CachedArray("distances", self._costs, self._images, self._pool_start, COLLISION_COST)
 
     def pending(self) -> list[Callable[[], None]]:
+        """Restore the cached table if there is one, and return a job for each row that is still empty."""
         if not self._is_filled.all() and self._cache.restore():
             self._is_filled[:] = True
         empty_rows = np.flatnonzero(~self._is_filled).tolist()
         return [partial(self._fill_row, self._shapes, self._costs, row) for row in empty_rows]
 
     def between(self, rows: Array, columns: Array) -> Array:
+        """Return symmetric distances. The rows or the columns must be in the pool: no two test digits are ever compared."""
         return self._costs[np.ix_(rows, columns)] + self._costs[np.ix_(columns, rows)].T
 
     def _fill_row(self, prepared: Shapes, costs: Array, row: int) -> None:

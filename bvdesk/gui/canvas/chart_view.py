@@ -137,13 +137,13 @@ class ChartView(pg.GraphicsView):
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         hold_workers()
-        painter.fillRect(rect, self._theme.colour("paper"))
+        painter.fillRect(rect, self._theme.colour("background"))
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         if self._painter:
             self._paint_chart(painter, self._painter)
         if self._faded or self._lacks_highlighted_term:
-            painter.fillRect(rect, self._theme.colour("paper", VEIL_OPACITY))
+            painter.fillRect(rect, self._theme.colour("background", VEIL_OPACITY))
 
     def _paint_chart(self, painter: QPainter, chart_painter: ChartPainter) -> None:
         """Paint all but the raster, which is an item of the scene."""

@@ -23,7 +23,7 @@ def draw_thumbnail(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: 
     """Draw what a scene shows, or a blank frame if it shows nothing. `ratio` is the device pixel ratio."""
     picture = QPixmap(size * ratio)
     picture.setDevicePixelRatio(ratio)
-    picture.fill(theme.colour("paper"))
+    picture.fill(theme.colour("background"))
     sheet = _sheet_of(shown) if shown else None
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

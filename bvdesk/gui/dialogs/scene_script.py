@@ -22,7 +22,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.document import Scene, edits
 from bvdesk.document.narration import PLACEHOLDERS, unknown_names
 from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_TEXT_LENGTH, Script
-from bvdesk.document.sliders import setting_sliders
+from bvdesk.document.sliders import slidable_settings
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
 
@@ -151,7 +151,7 @@ class SceneDialog(QDialog):
 def _list_controls(scene: Scene) -> dict[str, str]:
     """Map each control that a scene can have to its title. A slider that it has, but cannot use now, goes by its name."""
     unusable = {name: name for name in scene.script.controls if name not in CONTROLS}
-    sliders = {name: f"A slider for {spec.short_title}" for name, spec in setting_sliders(scene.series).items()}
+    sliders = {name: f"A slider for {spec.short_title}" for name, spec in slidable_settings(scene.series).items()}
     return CONTROLS | unusable | sliders
 
 

@@ -18,7 +18,7 @@ from bvdesk.core.formatting import format_number
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.geometry import Plane
 from bvdesk.document import Scene, edits
-from bvdesk.document.sliders import setting_slider
+from bvdesk.document.sliders import build_slider
 from bvdesk.gui.explore.brush_bar import BrushBar
 from bvdesk.gui.explore.equation_bar import EquationBar
 from bvdesk.gui.explore.formula_box import FormulaBox
@@ -195,7 +195,7 @@ class SceneControls(QWidget):
 
     def _show_setting_slider(self, scene: Scene, control: str, is_shown: bool) -> None:
         """Show or hide the slider for a control such as "dataset.noise". It is made when it is first needed."""
-        setting = setting_slider(scene.series, control) if is_shown else None
+        setting = build_slider(scene.series, control) if is_shown else None
         widget = self._setting_sliders.get(control)
         if setting is None:
             if widget:
@@ -251,7 +251,7 @@ class SceneControls(QWidget):
             self._workspace.edit("draw a new sample", edits.new_sample, self._focus.kept_count)
 
     def _change_setting(self, control: str, index: int) -> None:
-        if slider := setting_slider(self._workspace.scene.series, control):
+        if slider := build_slider(self._workspace.scene.series, control):
             try:
                 self._session.touch(f"change {slider.word}", slider.edit, slider.setting, slider.values[index])
             except InputError as error:

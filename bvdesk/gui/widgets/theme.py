@@ -14,7 +14,7 @@ _LIGHT_WIDGETS = {"window": "#f2f4f7", "button": "#fbfcfd", "accent": "#0b6bb3",
 _DARK_WIDGETS = {"window": "#252a31", "button": "#343b44", "accent": "#2f86cc", "note": "#4a3f1e", "error": "#572b28"}
 _TEXT_ROLES = (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText)
 _PALETTE_COLOURS = dict.fromkeys(_TEXT_ROLES, "text") | {
-    QPalette.ColorRole.Base: "paper",
+    QPalette.ColorRole.Base: "background",
     QPalette.ColorRole.AlternateBase: "window",
     QPalette.ColorRole.Highlight: "accent",
     QPalette.ColorRole.Accent: "accent",

@@ -16,7 +16,7 @@ from bvdesk.engine.study.options import Options
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import Learner
 from bvdesk.learners.builtin.cross_validated import CrossValidated
-from bvdesk.learners.failures import copy_for
+from bvdesk.learners.failures import copy_unless_built_in
 from bvdesk.learners.families import group_into_families
 
 EVEN_POINTS = 500  # at which a fit to a curve is plotted
@@ -75,7 +75,10 @@ class RefitRequest:
         members = validation = None
         if self.with_members:
             by_member = learner.predict_members(
-                copy_for(learner, sample), copy_for(learner, queries), np.random.default_rng(seed), MAX_MEMBERS
+                copy_unless_built_in(learner, sample),
+                copy_unless_built_in(learner, queries),
+                np.random.default_rng(seed),
+                MAX_MEMBERS,
             )
             members = np.array(by_member)[..., 0] if by_member else None
         if self.with_validation:
