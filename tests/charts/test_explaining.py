@@ -54,7 +54,7 @@ def test_the_main_colours_differ_under_deuteranopia_and_stand_out_in_gray(theme)
     seen = {ink: (DEUTERANOPIA @ linear(ink)).clip(0) ** (1 / 2.2) for ink in ("truth", "bias", "variance", "text")}
     assert min(np.linalg.norm(one - other) for one, other in combinations(seen.values(), 2)) > 0.25
     for ink in (*seen, "noise"):
-        dark, light = sorted(linear(each) @ [0.2126, 0.7152, 0.0722] + 0.05 for each in (ink, "paper"))
+        dark, light = sorted(linear(each) @ [0.2126, 0.7152, 0.0722] + 0.05 for each in (ink, "background"))
         assert light / dark > 3
 
 

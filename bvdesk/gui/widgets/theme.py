@@ -23,12 +23,12 @@ _PALETTE_COLOURS = dict.fromkeys(_TEXT_ROLES, "text") | {
     QPalette.ColorRole.PlaceholderText: "muted",
 }
 _STYLE_SHEET = """
-QToolTip {{ color: {text}; background: {paper}; border: 1px solid {frame}; padding: 4px; }}
+QToolTip {{ color: {text}; background: {background}; border: 1px solid {frame}; padding: 4px; }}
 QDockWidget {{ font-weight: 600; }}
 QDockWidget::title {{ padding: 5px 8px; background: {window}; }}
-QTabWidget::pane {{ border: 1px solid {frame}; background: {paper}; top: -1px; }}
+QTabWidget::pane {{ border: 1px solid {frame}; background: {background}; top: -1px; }}
 QTabBar::tab {{ padding: 7px 18px; color: {muted}; border: 1px solid transparent; }}
-QTabBar::tab:selected {{ color: {text}; background: {paper}; border-color: {frame}; border-bottom-color: {paper}; }}
+QTabBar::tab:selected {{ color: {text}; background: {background}; border-color: {frame}; border-bottom-color: {background}; }}
 QTabBar::tab:focus {{ text-decoration: underline; }}
 QSplitter::handle {{ background: transparent; }}
 QSplitter::handle:hover {{ background: {grid}; }}
@@ -36,7 +36,7 @@ QStatusBar::item {{ border: none; }}
 QProgressBar {{ border: none; border-radius: 3px; background: {frame}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
 QCheckBox::indicator, QListView::indicator {{
-    border: 1px solid {muted}; border-radius: 2px; background: {paper}; width: 12px; height: 12px;
+    border: 1px solid {muted}; border-radius: 2px; background: {background}; width: 12px; height: 12px;
 }}
 QCheckBox::indicator:checked, QListView::indicator:checked {{
     border-color: {accent}; background: {accent}; image: url("{tick}");
@@ -49,7 +49,7 @@ QToolButton[role="link"] {{ color: {bias}; }}
 QToolButton[role="switch"] {{ border: 1px solid {frame}; border-radius: 3px; padding: 2px 6px; background: {button}; }}
 QToolButton[role="switch"]:hover, QToolButton[role="switch"]:focus {{ border-color: {accent}; }}
 QToolButton[role="switch"]:checked {{ color: {white}; background: {accent}; border-color: {accent}; }}
-QWidget[staged="true"] {{ background: {paper}; }}
+QWidget[staged="true"] {{ background: {background}; }}
 QTabWidget[staged="true"]::pane {{ border: none; }}
 QPushButton[role="choice"], QPushButton[role="primary"] {{
     border: 1px solid {frame}; border-radius: 5px; padding: 5px 14px; background: {button};

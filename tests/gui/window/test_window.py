@@ -70,7 +70,7 @@ def test_the_theme_and_overlays_are_remembered_even_after_a_crash(qtbot, window,
         window.close()
     qtbot.addWidget(again := MainWindow())
     assert (again.theme.mode, again.explore.view.palette, again.explore.view.true_boundary) == ("dark", "paper", False)
-    assert again.theme.colour("paper").lightness() < 60
+    assert again.theme.colour("background").lightness() < 60
 
 
 def test_closing_in_the_middle_of_a_run_ends_the_process_cleanly(tmp_path):
