@@ -117,7 +117,7 @@ def _estimate_fit_seconds(
 
     A changed model costs a known multiple of the model itself, which is the fitter's last learner. Another family is timed
     on fewer rows, and extrapolated along a line.
-    If its fit seems to take more than the `affordable` seconds, it is timed again.
+    A probe that takes more than the `affordable` seconds is timed again.
     """
     if not fitter.options.remedy_seconds:
         return [0.0] * len(proposals)
@@ -127,9 +127,9 @@ def _estimate_fit_seconds(
     seconds = _time_fits(fitter, [model_task, *_probes(other_families, rows)], parallel_map)
 
     # The first fit of a family may also have compiled its kernel, or loaded its library.
-    too_costly = [index for index in other_families if _extrapolate(seconds, index, rows) > affordable]
-    if too_costly:
-        seconds |= _time_fits(fitter, _probes(too_costly, rows), parallel_map)
+    slow_probes = [task for task in _probes(other_families, rows) if seconds[task] > affordable]
+    if slow_probes:
+        seconds |= _time_fits(fitter, slow_probes, parallel_map)
 
     estimates = [proposal.cost * seconds[model_task] for proposal in proposals]
     for index in other_families:
