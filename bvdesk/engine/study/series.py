@@ -137,12 +137,12 @@ class Series:
                 dataset.check()
 
     def mapping(self) -> dict[str, Any]:
-        table: dict[str, Any] = {"label": self.label} if self.label else {}
-        table["dataset"] = self.dataset.mapping()
-        table["learner"] = learner_to_table(self.learner)
+        section: dict[str, Any] = {"label": self.label} if self.label else {}
+        section["dataset"] = self.dataset.mapping()
+        section["learner"] = learner_to_table(self.learner)
         if self.sweep:
-            table["sweep"] = self.sweep.mapping()
-        return table
+            section["sweep"] = self.sweep.mapping()
+        return section
 
     def dataset_summaries(self) -> list[dict[str, Any]]:
         """Summarise a plug-in's dataset and its swept variants, for a saved file. A built-in one needs no summary."""

@@ -207,27 +207,27 @@ def _parse_all_series(top: dict[str, Any], folder: Path | None) -> tuple[Series,
     datasets: dict[str, Dataset] = {}  # so that series which share a file read it once
     all_series = []
     for index, entry in enumerate(entries):
-        table = shared | parse_section(entry, "series")
-        if is_spelled_out(top) and isinstance(table.get("learner"), Mapping):
-            table["learner"] = with_former_settings(table["learner"])
+        section = shared | parse_section(entry, "series")
+        if is_spelled_out(top) and isinstance(section.get("learner"), Mapping):
+            section["learner"] = with_former_settings(section["learner"])
         with _within(_series_key(index, len(entries))):
-            all_series.append(_parse_series(table, folder, datasets))
+            all_series.append(_parse_series(section, folder, datasets))
     return tuple(all_series)
 
 
-def _parse_series(table: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:
-    check_keys(table, ("label", *SECTIONS))
-    label = table.get("label", "")
+def _parse_series(section: dict[str, Any], folder: Path | None, datasets: dict[str, Dataset]) -> Series:
+    check_keys(section, ("label", *SECTIONS))
+    label = section.get("label", "")
     if isinstance(label, bool) or not isinstance(label, str | int | float) or len(str(label)) > MAX_LABEL_LENGTH:
         raise SettingError("label", f"must be text of at most {MAX_LABEL_LENGTH} characters.")
 
-    dataset_entry = table.get("dataset")
+    dataset_entry = section.get("dataset")
     if not isinstance(dataset_entry, Dataset):
         dataset_entry = parse_section(dataset_entry or {}, "dataset")
-    learner_entry = table.get("learner")
+    learner_entry = section.get("learner")
     if learner_entry is None or isinstance(learner_entry, Mapping):
         learner_entry = parse_section(learner_entry or {}, "learner")
-    sweep_entry = parse_section(table.get("sweep") or {}, "sweep")
+    sweep_entry = parse_section(section.get("sweep") or {}, "sweep")
 
     with _within("dataset"):
         dataset = _build_shared_dataset(dataset_entry, folder, datasets)
@@ -239,7 +239,7 @@ def _parse_series(table: dict[str, Any], folder: Path | None, datasets: dict[str
         dataset = dataset.with_settings(wanted)
 
     series = Series(str(label), dataset, learner, sweep=None)
-    if table.get("sweep") is None:
+    if section.get("sweep") is None:
         return series
     with _within("sweep"):
         return series.with_sweep(Sweep.parse(sweep_entry, series.sweepable))

@@ -111,14 +111,14 @@ class Sweep:
         return self.names[index] if self.names else format_number(self.values[index])
 
     def mapping(self) -> dict[str, Any]:
-        table = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
+        section = {"parameter": self.parameter, "values": list(self.values), "log": self.log}
         if self.names:
-            table["names"] = list(self.names)
+            section["names"] = list(self.names)
         if self.follow:
-            table["follow"] = self.follow.mapping()
+            section["follow"] = self.follow.mapping()
         if self.against:
-            table["against"] = self.against.mapping()
-        return table
+            section["against"] = self.against.mapping()
+        return section
 
 
 def read_values(text: str, are_whole: bool = False) -> list[float]:
@@ -163,9 +163,9 @@ def _expand_range(first: float, last: float, step: float) -> list[float]:
 def _parse_subsection(raw: dict[str, Any], key: str, parse: Callable[[dict[str, Any]], T]) -> T | None:
     if raw.get(key) is None:
         return None
-    table = parse_section(raw[key], key)
+    section = parse_section(raw[key], key)
     try:
-        return parse(table)
+        return parse(section)
     except SettingError as error:
         raise error.inside(key) from None
 
