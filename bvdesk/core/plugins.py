@@ -80,8 +80,10 @@ class Component(Settings):
         for name, value in self:
             if isinstance(value, Component):
                 excluded[name] = value._unstorable()
-            elif not (is_built_in(type(self)) or _is_json(value)):
-                excluded[name] = True
+            elif not is_built_in(type(self)):
+                is_lost_none = value is None and not self.is_default(name)  # files leave None out
+                if is_lost_none or not _is_json(value):
+                    excluded[name] = True
         return excluded
 
 

@@ -98,12 +98,14 @@ class Settings(BaseModel):
         return self.with_settings({head: value})
 
     def with_settings(self, changes: Mapping[str, Any]) -> Self:
-        """Return a validated copy. An infinite default, which validation would refuse, stays."""
-        kept = {name: value for name, value in self if not (_is_infinite(value) and self.is_default(name))}
+        """Return a validated copy. A default that is not finite, which validation would refuse, stays."""
+        kept = {name: value for name, value in self if not (_has_non_finite(value) and self.is_default(name))}
         return self.parse({**kept, **changes})
 
     def is_default(self, name: str) -> bool:
-        return getattr(self, name) == type(self).model_fields[name].default
+        value = getattr(self, name)
+        default = type(self).model_fields[name].default
+        return value is default or value == default  # NaN is not equal to itself
 
     def value_of(self, name: str) -> Any:
         """Return the value of a setting, whose name may be dotted."""
@@ -184,8 +186,10 @@ def _normalise(value: object, spec: Spec) -> object:
     return value.strip().lower() if spec.choices and isinstance(value, str) else value
 
 
-def _is_infinite(value: object) -> bool:
-    return isinstance(value, float) and math.isinf(value)
+def _has_non_finite(value: object) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_has_non_finite, value))
+    return isinstance(value, float) and not math.isfinite(value)
 
 
 def _invalid_value(spec: Spec, value: object) -> SettingError:

@@ -133,8 +133,10 @@ class OwnModel(Learner):
         """
         if self.caller is None or self.takes_caller_inputs or name not in self.caller.all_parameters or not values:
             return self
-        are_shares = isinstance(self.caller.all_parameters[name], float) and max(values) <= 1
-        are_integers = all(isinstance(value, int) for value in values) and not are_shares
+        was_float = isinstance(self.caller.all_parameters[name], float)
+        written_as_integers = all(isinstance(value, int) for value in values)
+        may_be_shares = max(values) <= 1 and (was_float or not written_as_integers)
+        are_integers = all(value == int(value) for value in values) and not may_be_shares
         return self._with_parameter(name, int(values[0]) if are_integers else float(values[0]))
 
     def changed(self, name: str, value: Any) -> Self:

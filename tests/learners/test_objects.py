@@ -333,3 +333,28 @@ def test_a_frozen_model_on_a_known_truth_is_said_to_have_no_variance():
     result = run(FrozenEstimator(Ridge().fit([[0], [1]], [0, 1])))
     assert result.table["variance"][0] == pytest.approx(0)
     assert "is frozen and ignores the training sets" in " ".join(result.notes)
+
+
+def test_a_numpy_grid_of_whole_numbers_sweeps_a_count():
+    def totals(values):
+        sweep = {"parameter": "n_neighbors", "values": values}
+        settings = {"dataset": CURVE, "learner": KNeighborsRegressor(), "sweep": sweep, "replicates": 3}
+        return bvdesk.run(settings).table["total"].tolist()
+
+    assert totals(np.linspace(1, 5, 3)) == totals([1, 3, 5])
+
+
+class Clipped(Mean):
+    bounds: tuple[float, float] = (0, np.inf)
+    tolerance: float = np.nan
+    depth: int | None = 3
+
+
+def test_defaults_that_are_not_finite_allow_a_sweep_of_another_setting():
+    sweep = {"parameter": "Share", "values": [0.5, 1]}
+    result = bvdesk.run({"dataset": CURVE, "learner": Clipped(), "sweep": sweep, "replicates": 3})
+    assert result.table["Share"].tolist() == [0.5, 1]
+
+
+def test_a_none_that_a_file_would_read_as_the_default_is_not_storable():
+    assert (Clipped().is_storable, Clipped(depth=None).is_storable) == (True, False)
