@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any
@@ -36,6 +36,16 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
+class OtherSplit:
+    """Another plausible way to hold rows out than the one that a frame uses."""
+
+    kind: SplitKind
+    column: str  # empty for a random split, and for one that follows the order of the rows
+    groups: Array  # (rows,): rows with the same number stay together
+    folds: tuple[Fold, ...] = ()  # of a split in time
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     """A table that is ready to be learnt from. Frames with the same data are equal."""
 
@@ -53,6 +63,10 @@ class Frame:
     folds: tuple[Fold, ...] = ()  # of a split in time or a given one; otherwise each five rounds draw their own
     weights: Array | None = None  # (rows,), with a mean of 1
     original: Any = field(default=None, repr=False)  # X and the classes as a Python caller gave them; never saved
+    split_column: str = ""  # the column behind the split, or several with commas between; empty if there is none
+    other_splits: tuple[OtherSplit, ...] = ()
+    previous: Array | None = None  # (rows,), in a split by time: the row with the last known value, or −1
+    further_targets: Array | None = None  # (rows, k): the numeric targets after the first
 
     def __len__(self) -> int:
         return len(self.target)
@@ -60,10 +74,37 @@ class Frame:
     @cached_property
     def _digest(self) -> bytes:
         digest = hashlib.blake2b(repr((self.names, self.categories, self.classes, self.labels)).encode())
-        fold_rows = [rows for fold in self.folds for rows in (fold.train, fold.test)]
-        for array in (self.inputs, self.target, self.groups, *fold_rows, self.row_weights):
-            digest.update(np.ascontiguousarray(array).data)
+        for array in (
+            self.inputs,
+            self.target,
+            self.row_weights,
+            *self.split_arrays,
+            self.previous,
+            self.further_targets,
+        ):
+            if array is not None:
+                digest.update(np.ascontiguousarray(array).data)
         return digest.digest()
+
+    @property
+    def split_arrays(self) -> list[Array]:
+        """The groups and the folds' rows, of this split and of the others."""
+        arrays = []
+        for groups, folds in [(self.groups, self.folds), *((other.groups, other.folds) for other in self.other_splits)]:
+            arrays += [groups, *(rows for fold in folds for rows in (fold.train, fold.test))]
+        return arrays
+
+    def split_as(self, other: OtherSplit) -> "Frame":
+        """Return the same table, with its rows held out in another way."""
+        return replace(
+            self,
+            split=other.kind,
+            split_column=other.column,
+            groups=other.groups,
+            folds=other.folds,
+            other_splits=(),
+            previous=None,
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Frame) and self._digest == other._digest
@@ -125,7 +166,10 @@ class Frame:
 
     def targets(self, rows: Array) -> Array:
         """Return the rows' targets as learners take them, (len(rows), outputs)."""
-        return class_code(self.probabilities(rows)) if self.classes else self.target[rows, None]
+        if self.classes:
+            return class_code(self.probabilities(rows))
+        first = self.target[rows, None]
+        return first if self.further_targets is None else np.hstack([first, self.further_targets[rows]])
 
     def probabilities(self, rows: Array) -> Array:
         """Return the rows' classes one-hot, (len(rows), classes)."""
