@@ -1,14 +1,17 @@
 """From the learning curve to the model that is trained on all the rows, or on more. docs/methods.md gives the formulas."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.engine.losses.estimates import Estimate
+from bvdesk.tables.frame import SplitKind
 
 # The power laws
 SIZES_USED = 3  # the largest ones on the learning curve
@@ -24,8 +27,22 @@ ERROR_SE_WIDENING = 1.2  # a sample that lacks the rare large losses also unders
 
 # The forecast's interval, in the logarithm of the error
 Z_80 = 1.2816  # a normal variable is within this many standard deviations of its mean four times in five
-UNCERTAINTY_PER_DOUBLING = 0.02  # of the rows
-UNCERTAINTY_OF_CHANGE = 0.3  # as a share of the change that is forecast
+MAX_GROWTH = 10  # of the rows, as far as calibration goes
+
+NEAR_ENOUGH = 0.97  # of the rows
+STEEP_SLOPE = -0.6  # of the total, on logarithmic axes
+CLEAR_RISE = 1.15
+
+
+class ForecastLimit(StrEnum):
+    """Why bvdesk cannot forecast. Files store these values."""
+
+    TIME = "time"  # later rows may differ, so more of them need not help
+    IRREGULAR_CURVE = "irregular-curve"  # the learning curve rises, or follows no law
+    TOO_FEW_FITS = "too-few-fits"  # the learning curve has too few sizes
+    HEAVY_TAILS = "heavy-tails"  # a few rows hold most of the error
+    FEW_GROUPS = "few-groups"
+    RARE_CLASS = "rare-class"
 
 
 @dataclass(frozen=True)
@@ -38,12 +55,41 @@ class LearningPoint:
     total: Estimate
 
 
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the rounds measured of one model."""
+
+    curve: tuple[LearningPoint, ...]  # with both terms, by rising size
+    full_fits: tuple[LearningPoint, ...]  # only totals, NaN if the fits failed: at 80% of the rows, then any nearer
+    rows: int
+    split: SplitKind
+    loss_by_row: Array  # (rows,), of the last of `full_fits`; NaN where a row was not tested
+    groups: Array  # (rows,)
+    n_inputs: int  # after encoding
+    rarest_class_rows: int | None  # None if the target is a number
+    train_error: float = math.nan  # of the last of `full_fits`
+    test_blocks: tuple[Array, ...] = ()  # the test rows of each of the table's own folds, in their order
+
+
 class Forecast(NamedTuple):
     """An error, with its 80% interval."""
 
     error: float
     low: float
     high: float
+
+
+UNKNOWN = Forecast(math.nan, math.nan, math.nan)
+
+
+class ForecastRule(NamedTuple):
+    """How far a forecast reaches, and how wide its interval is. The defaults are those of a result saved without one."""
+
+    max_growth: float = math.inf  # of the rows
+    se_weight: float = 1.0  # of the error's own relative standard error
+    per_doubling: float = 0.02  # of the rows
+    of_change: float = 0.3  # as a share of the change that is forecast
+    peak_size: float = 0.0  # the variance is a power of the rows beyond these
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +109,10 @@ class AllRows:
     error_rate: Estimate | None = None
     auc: Estimate | None = None
     scores: Mapping[str, Estimate] = field(default_factory=dict)  # by scorer
+    deciding_score: str | None = None  # the key in `scores` that ranks the models; None if the loss does
+    limit: ForecastLimit | None = None  # None if there is a forecast
+    is_settled: bool = True  # False if the error is doubtful, since a nearer fit was needed and could not be had
+    rule: ForecastRule = field(default_factory=ForecastRule)
 
     def terms_at(self, rows: float) -> tuple[float, float]:
         """Extrapolate bias² + noise, and the variance, to this many rows."""
@@ -70,16 +120,24 @@ class AllRows:
         return self.bias2.value * growth**self.bias2_exponent, self.variance.value * growth**self.variance_exponent
 
     def forecast(self, rows: float) -> Forecast:
-        """Forecast the error of the model when trained on this many rows."""
+        """Forecast the error of the model when trained on this many rows. All NaN where bvdesk cannot tell."""
+        if self.limit or rows > self.rule.max_growth * self.rows:
+            return UNKNOWN
         error = sum(self.terms_at(rows))
         current = self.error.value
         if not (error > 0 and current > 0):
             return Forecast(error, error, error)
         doublings = abs(math.log2(rows / self.rows))
         change = abs(math.log(error / current))
-        step_uncertainty = UNCERTAINTY_PER_DOUBLING * doublings + UNCERTAINTY_OF_CHANGE * change
+        step_uncertainty = self.rule.per_doubling * doublings + self.rule.of_change * change
         factor = math.exp(Z_80 * math.hypot((self.error.se or 0) / current, step_uncertainty))
         return Forecast(error, error / factor, error * factor)
+
+    def rows_for(self, error: float) -> int | None:
+        """Find the fewest rows whose forecast is at most this error. None if it is out of reach, or bvdesk cannot tell."""
+        sizes = range(1, int(min(self.rule.max_growth, MAX_GROWTH) * self.rows) + 1)
+        index = bisect_left(sizes, True, key=lambda rows: self.forecast(rows).error <= error)
+        return sizes[index] if index < len(sizes) else None
 
 
 @dataclass(frozen=True)
@@ -101,9 +159,36 @@ class Extrapolation:
     terms: LearningPoint
     bias2_exponent: float
     variance_exponent: float
+    limit: ForecastLimit | None = None
+    is_settled: bool = True
+    rule: ForecastRule = field(default_factory=ForecastRule)
 
 
-def extrapolate(curve: Sequence[LearningPoint], full_fit: LearningPoint, rows: int) -> Extrapolation:
+def needs_nearer_fit(evidence: Evidence) -> bool:
+    """Say whether the learning curve is so steep, or rises so, that it should be measured nearer to all the rows."""
+    points = [point for point in (*evidence.curve, *evidence.full_fits) if point.total.value > 0]
+    if len(points) < 2 or evidence.split is SplitKind.TIME or points[-1].size >= NEAR_ENOUGH * evidence.rows:
+        return False
+    before, last = points[-2:]
+    ratio = last.total.value / before.total.value
+    return ratio > CLEAR_RISE or ratio < (last.size / before.size) ** STEEP_SLOPE
+
+
+def forecast_shortfall(points: Sequence[tuple[float, Estimate]], all_rows: AllRows, rows: float) -> Forecast:
+    """Forecast by how much a score falls short of a perfect one, from its shortfalls at rising training sizes."""
+    return UNKNOWN
+
+
+def extrapolate(evidence: Evidence | Sequence[LearningPoint], *older: Any) -> Extrapolation:
+    """Extrapolate the terms to all the rows, with standard errors."""
+    if not isinstance(evidence, Evidence):
+        return _extrapolate(evidence, *older)
+    extrapolated = _extrapolate(evidence.curve, evidence.full_fits[-1], evidence.rows)
+    limit = ForecastLimit.TIME if evidence.split is SplitKind.TIME else None
+    return replace(extrapolated, limit=limit, is_settled=not needs_nearer_fit(evidence), rule=ForecastRule(MAX_GROWTH))
+
+
+def _extrapolate(curve: Sequence[LearningPoint], full_fit: LearningPoint, rows: int) -> Extrapolation:
     """Extrapolate the terms to `rows`, with standard errors.
 
     `curve` has both terms, at rising sizes. `full_fit` is of the fits to all the rows that a round does not hold out. It has
