@@ -2,9 +2,14 @@
 
 import difflib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 MAX_VALUE_LENGTH = 60  # characters
+READABLE_DIGITS = 3
+SMALLEST_DECIMAL = -6  # the power of ten below which zeros are too many to count
+_NAMED_POWERS = {6: "million", 9: "billion", 12: "trillion"}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def format_value(value: object) -> str:
@@ -43,6 +48,43 @@ def format_measurement(value: float) -> str:
     else:
         text = f"{value:.3g}"
     return text.replace("-", "−")
+
+
+def format_readable(value: float, digits: int = READABLE_DIGITS) -> str:
+    """Round a value to a few significant digits, as prose writes it: "0.0420", "12,300", "1.23 million", "4.00 × 10⁻⁹"."""
+    if not math.isfinite(value):
+        return "unknown"
+    if value == 0:
+        return "0"
+    if value < 0:
+        return "−" + format_readable(-value, digits)
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    power = int(exponent)
+    named_power = power - power % 3
+    if named_power in _NAMED_POWERS:
+        return f"{_format_decimal(mantissa, power - named_power)} {_NAMED_POWERS[named_power]}"
+    if SMALLEST_DECIMAL <= power < min(_NAMED_POWERS):
+        return _format_decimal(mantissa, power)
+    return f"{mantissa} × 10{str(power).translate(_SUPERSCRIPTS)}"
+
+
+def _format_decimal(mantissa: str, power: int) -> str:
+    return f"{Decimal(mantissa).scaleb(power):,f}"
+
+
+def format_share(share: float) -> str:
+    """Format a share as a percentage: "37%", "6.1%", "0.042%". Only all and none are written as 100% and 0%."""
+    if share < 0:
+        return "−" + format_share(-share)
+    if 0.99 < share < 1:
+        return f"{min(share, 0.999):.1%}"
+    percent = 100 * share
+    return f"{percent:,.0f}%" if percent >= 10 else f"{format_readable(percent, digits=2)}%"
+
+
+def join_words(words: Sequence[str]) -> str:
+    """Join words as a sentence lists them: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def describe_unknown(what: str, name: str, known: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """A diagnosis as sentences for its reader. No logic depends on their wording."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.checks import CheckCode
@@ -45,14 +45,28 @@ RUN_AGAIN = (
 class Verdict:
     """A diagnosis in words, part by part in the order of reading. Any part but the first may be empty."""
 
-    finding: str
+    headline: str
     warning: str = ""
-    split: str = ""
-    forecast: str = ""
+    caveat: str = ""
     advice: str = ""
+    forecast: str = ""
+    finding: str = ""
+    split: str = ""
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """The parts as paragraphs: how good the model is, any warning, how sure that is, what to do, and why."""
+        groups = (
+            [self.headline],
+            [self.warning],
+            [self.caveat],
+            [self.advice, self.forecast],
+            [self.finding, self.split],
+        )
+        return [" ".join(filter(None, group)) for group in groups if any(group)]
 
     def __str__(self) -> str:
-        return " ".join(filter(None, astuple(self)))
+        return " ".join(self.paragraphs)
 
 
 def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
@@ -72,7 +86,7 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
     caveat = f" It is the best of the {best_of} tried, which flatters it a little." if best_of > 1 else ""
     forecast = _forecast_text(diagnosis) if diagnosis.has_advice else ""
     advice = advice_text(diagnosis.trials) if diagnosis.trials else ""
-    return Verdict(finding, warning, _split_text(diagnosis) + caveat, forecast, advice)
+    return Verdict(finding, warning, caveat.strip(), advice, forecast, split=_split_text(diagnosis))
 
 
 def verdict_without_diagnosis(model: str, measures: Measures, loss: type[Loss]) -> Verdict:

@@ -1,0 +1,34 @@
+"""Numbers as a reader sees them."""
+
+import pytest
+
+from bvdesk.core.formatting import format_readable, format_share, join_words
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0, "0"),
+        (0.042, "0.0420"),
+        (-3.14159, "−3.14"),
+        (99.96, "100"),
+        (12345.6, "12,300"),
+        (999_700, "1.00 million"),
+        (1.234e10, "12.3 billion"),
+        (1.234e-6, "0.00000123"),
+        (4e-9, "4.00 × 10⁻⁹"),
+        (2.5e18, "2.50 × 10¹⁸"),
+        (float("nan"), "unknown"),
+    ],
+)
+def test_a_readable_number_has_three_digits_and_no_e(value, text):
+    assert format_readable(value) == text
+
+
+def test_a_share_is_all_or_none_only_if_it_is():
+    shares = (0, 0.00042, 0.061, 0.374, 0.9999, 1, -12.5)
+    assert list(map(format_share, shares)) == ["0%", "0.042%", "6.1%", "37%", "99.9%", "100%", "−1,250%"]
+
+
+def test_words_are_joined_as_in_a_sentence():
+    assert [join_words("abc"[:count]) for count in range(4)] == ["", "a", "a and b", "a, b and c"]
