@@ -92,6 +92,7 @@ class Sample:
     domain: Domain
     weights: Array | None = None  # (N,), if the user weighs the rows
     groups: Array | None = None  # (N,), in a table: rows with the same number belong together
+    target_rows: Array | None = None  # (N,): the targets' rows in the user's own data, if not those of the inputs
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -104,7 +105,8 @@ class Sample:
     def take(self, indices: Array | slice) -> "Sample":
         weights = None if self.weights is None else self.weights[indices]
         groups = None if self.groups is None else self.groups[indices]
-        return Sample(self.inputs.take(indices), self.targets[indices], self.domain, weights, groups)
+        target_rows = None if self.target_rows is None else self.target_rows[indices]
+        return Sample(self.inputs.take(indices), self.targets[indices], self.domain, weights, groups, target_rows)
 
 
 @dataclass(frozen=True)
@@ -128,12 +130,14 @@ def class_probabilities(code: Array) -> Array:
     return np.concatenate([1 - probabilities, probabilities], axis=-1) if code.shape[-1] == 1 else probabilities
 
 
-def take_rows(inputs: Any, rows: Any) -> Any:
-    """Select rows by position from a caller's X: a data frame, a sparse matrix, an array or a list."""
-    if hasattr(inputs, "iloc"):
-        return inputs.iloc[rows]
-    if hasattr(inputs, "tocsr"):
-        return inputs.tocsr()[rows]
-    if hasattr(inputs, "shape"):
-        return inputs[rows]
-    return [inputs[row] for row in rows.tolist()]
+def take_rows(data: Any, rows: Array) -> Any:
+    """Select rows by position, as scikit-learn does, from a caller's data frame, sparse matrix, array or list."""
+    from sklearn.utils import _safe_indexing  # documented, despite its name
+
+    return _safe_indexing(data.tocsr() if hasattr(data, "tocsr") else data, rows)
+
+
+def column_names(data: Any) -> list[str]:
+    """List the columns of a caller's table, be it of pandas, polars or pyarrow. An array or a list has no names."""
+    names = data.column_names if hasattr(type(data), "column_names") else getattr(data, "columns", ())
+    return [str(name) for name in names]
