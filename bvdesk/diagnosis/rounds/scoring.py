@@ -9,7 +9,7 @@ import numpy as np
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, class_probabilities, take_rows
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.losses.decompositions import Needs, decision_shares
+from bvdesk.engine.losses.decompositions import Loss, Needs, decision_shares
 from bvdesk.engine.losses.estimates import Moments, squared_norm
 from bvdesk.engine.losses.terms import average_over_seeds
 from bvdesk.engine.study.options import Options
@@ -30,11 +30,17 @@ class RoundScores:
     shares_fits: bool  # with other rounds
     loss: Array  # (test,)
     variance: Array  # (test,)
-    predictions: Array  # (test, 1): the mean number; or (test, classes): each class's share of the decisions
+    predictions: Array  # (test, outputs): the mean numbers; or (test, classes): each class's share of the decisions
     train_error: float
     optimisation_variance: float  # the part of the mean variance that comes from the seed
     variance_between_sets: float  # of the training sets' true errors; it may be < 0
     diversity: float  # of an ensemble's members, averaged over the rows; NaN for other models
+
+
+def loss_at_rows(frame: Frame, options: Options, rows: Array) -> Loss:
+    """Build the study's loss against the targets of some rows. Its `of_predictions` gives the loss at each, unweighted."""
+    truth = frame.targets(rows) if options.loss_class.needs is Needs.VALUES else frame.probabilities(rows)
+    return options.build_loss(truth, has_classes=bool(frame.classes))
 
 
 class RoundScorer:
@@ -50,12 +56,12 @@ class RoundScorer:
         shares_fits: bool,
     ) -> None:
         """`train_rows` holds, for each training set, the rows on which its training error is taken."""
-        truth = frame.targets(test_rows) if options.loss_class.needs is Needs.VALUES else frame.probabilities(test_rows)
-        self._loss = options.loss_class(truth, options.corrected, options.floor)
+        self._loss = loss_at_rows(frame, options, test_rows)
         self._has_classes = bool(frame.classes)
         self._test_rows = test_rows
         self._weights = frame.row_weights[test_rows]
-        self._train_targets = [frame.targets(rows) for rows in train_rows]
+        self._train_losses = [loss_at_rows(frame, options, rows) for rows in train_rows]
+        self._train_weights = [frame.row_weights[rows] for rows in train_rows]
         self._training_size = training_size
         self._shares_fits = shares_fits
 
@@ -81,10 +87,7 @@ class RoundScorer:
         mean = set_codes.mean(axis=0)
         bias2, variance = loss.decompose(Moments(np.array([n_sets]), mean, squared_norm(set_codes - mean).sum(axis=0)))
 
-        train_errors = [
-            loss.risk(fit.values[n_test:], self._train_targets[index // n_seeds], predictions[index])
-            for index, fit in enumerate(fits)
-        ]
+        train_errors = [self._train_error(fit, index // n_seeds) for index, fit in enumerate(fits)]
         if self._has_classes:
             predictions = [decision_shares(values) for values in predictions]
         return RoundScores(
@@ -99,6 +102,11 @@ class RoundScorer:
             variance_between_sets=_variance_between_sets(self._weights * loss.total_at_points(set_codes)),
             diversity=float(np.mean([self._diversity(fit) for fit in fits])),
         )
+
+    def _train_error(self, fit: Fit, set_index: int) -> float:
+        losses = self._train_losses[set_index].of_predictions(fit.values[len(self._test_rows) :])
+        weights = self._train_weights[set_index]
+        return float(np.average(losses, weights=weights if weights.any() else None))
 
     def _diversity(self, fit: Fit) -> float:
         at_queries = self._loss.diversity(fit.members) if fit.members else None

@@ -4,6 +4,7 @@ To add a loss, subclass `Loss` and list the class in `LOSSES`. The study's optio
 `bvdesk.decompose` read all that they need from the class.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -19,6 +20,8 @@ from bvdesk.kernels.votes import decide
 
 TIE_TOLERANCE = 1e-9  # classes whose shares of the decisions differ by less are equally frequent
 TINY = 1e-300  # stands in for a divisor of 0
+MEDIAN = 0.5
+STAND_IN_COUNT = 0.001  # as a share of the mean target: what a predicted count of 0 or less is taken for
 
 
 class Needs(Enum):
@@ -47,6 +50,8 @@ class Loss(ABC):
         Probabilities are raised to this before their logarithms are taken.
     weights : array of shape (points,), optional
         The points' weights, if they do not count alike.
+    quantile : float
+        The quantile that is to be predicted, under the quantile loss.
     """
 
     name: ClassVar[str]  # in a study file
@@ -61,6 +66,9 @@ class Loss(ABC):
     is_error_rate: ClassVar[bool] = False
     has_correction: ClassVar[bool] = True  # whether `corrected` has any effect
     takes_logarithms: ClassVar[bool] = False  # whether `min_probability` has any effect
+    takes_quantile: ClassVar[bool] = False  # whether `quantile` has any effect
+    needs_observed_targets: ClassVar[bool] = False  # whether it has no meaning against a known regression
+    allowed_targets: ClassVar[str] = "any number"  # those that `takes_target` accepts, in words
     has_signed_variance: ClassVar[bool] = False  # which may truly be negative, and has no parts
     mean_hides_variance: ClassVar[bool] = False  # whether a mean of codes no longer shows how they varied
 
@@ -68,10 +76,16 @@ class Loss(ABC):
     corrected: bool
     min_probability: float
     weights: Array | None = None
+    quantile: float = MEDIAN
 
     @classmethod
     def suits(cls, domain: Domain) -> bool:
         return domain.task != "density" if cls.needs is Needs.VALUES else domain.classes > 0
+
+    @classmethod
+    def takes_target(cls, lowest: float) -> bool:
+        """Tell whether the loss is defined for targets as low as this. NaN stands for targets that are not known."""
+        return True
 
     @classmethod
     def for_problem(cls, problem: Problem, corrected: bool, min_probability: float) -> "Loss":
@@ -82,6 +96,11 @@ class Loss(ABC):
     @classmethod
     def typical_miss(cls, error: float) -> float | None:
         """Convert an error to the target's own units, or return None if it needs or allows no such conversion."""
+        return None
+
+    @classmethod
+    def typical_factor(cls, error: float) -> float | None:
+        """Convert an error to the factor by which predictions are typically off, or return None if it is no ratio."""
         return None
 
     @abstractmethod
@@ -102,7 +121,16 @@ class Loss(ABC):
 
     def check_truth(self) -> None:
         """Raise SettingError if a truth that the user gave does not suit the loss."""
-        return
+        lowest = self.truth.min()
+        if not self.takes_target(lowest):
+            problem = (
+                f'has negative values, down to {lowest:g}, and the loss "{self.name}" takes {self.allowed_targets}.'
+            )
+            raise SettingError("truth", problem)
+
+    def best_constant(self, weights: Array | None = None) -> Array:
+        """Return the one prediction, (outputs,), that has the least mean loss over the points."""
+        return np.average(self.truth, axis=0, weights=weights)
 
     def noise(self) -> Array:
         """Return the noise at each point, as far as `truth` alone tells it."""
@@ -132,6 +160,14 @@ class Loss(ABC):
     def total_at_points(self, codes: Array) -> Array:
         bias2, variance = self.decompose(Moments(np.ones(1), codes, np.zeros(codes.shape[:-1])))
         return bias2 + variance
+
+    def of_predictions(self, predictions: Array) -> Array:
+        """Return the loss of a learner's predictions at each point, without the noise."""
+        return self.total_at_points(self.encode(predictions))
+
+    def merge_fits(self, moments: Moments) -> tuple[Array, Array]:
+        """Return one code that stands for several fits, and the part of their variance that it no longer shows."""
+        return moments.mean, moments.sum_of_squares / moments.count * self.mean_hides_variance
 
     def _decompose_squared_distance(self, target: Array, moments: Moments) -> tuple[Array, Array]:
         bias2 = squared_norm(moments.mean - target)
@@ -186,6 +222,158 @@ class Squared(Loss):
 
     def diversity(self, members: Members) -> Array | None:
         return members.diversity
+
+
+class MeanSquared(Squared):
+    """Squared error of several numeric targets, averaged over them as in scikit-learn. `Squared` sums over its outputs."""
+
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        bias2, variance = super().decompose(moments)
+        return bias2 / self._n_targets, variance / self._n_targets
+
+    def decompose_mean(self, moments: Moments) -> tuple[Array, Array]:
+        return Loss.decompose_mean(self, moments)
+
+    def merge_fits(self, moments: Moments) -> tuple[Array, Array]:
+        code, hidden_variance = super().merge_fits(moments)
+        return code, hidden_variance / self._n_targets
+
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        return super().risk(predictions, targets, at_evaluation_points) / self._n_targets
+
+    def diversity(self, members: Members) -> Array | None:
+        return members.diversity / self._n_targets
+
+    @property
+    def _n_targets(self) -> int:
+        return self.truth.shape[-1]
+
+
+class ObservedLoss(Loss):
+    """A loss against observed numbers, whose variance is the error that averaging the fits would remove (James 2003).
+
+    A code holds the predictions, followed by their loss, which is the mean over the outputs. So the mean code gives both
+    the mean of the fits and their mean loss. A subclass needs only `_elementwise`.
+    """
+
+    needs = Needs.VALUES
+    bias_name = "bias"
+    needs_observed_targets = True
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.task == "regression"
+
+    @abstractmethod
+    def _elementwise(self, predictions: Array, targets: Array) -> Array:
+        """Return the loss of each prediction, all of which are in range."""
+
+    def _in_range(self, predictions: Array) -> Array:
+        """Replace the predictions for which the loss is not defined."""
+        return predictions
+
+    def encode(self, predictions: Array) -> Array:
+        predictions = self._in_range(predictions)
+        losses = self._elementwise(predictions, self.truth).mean(axis=-1, keepdims=True)
+        return np.concatenate([predictions, losses], axis=-1)
+
+    def decompose(self, moments: Moments) -> tuple[Array, Array]:
+        _, variance = self.merge_fits(moments)
+        if self.corrected:
+            variance = variance * moments.count / np.maximum(moments.count - 1, 1)
+        return moments.mean[..., -1] - variance, variance
+
+    def merge_fits(self, moments: Moments) -> tuple[Array, Array]:
+        code = self.encode(self.central_fit(moments.mean))
+        return code, moments.mean[..., -1] - code[..., -1]
+
+    def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
+        return self._elementwise(self._in_range(predictions), targets).mean(axis=(-2, -1))
+
+    def central_fit(self, mean_code: Array) -> Array:
+        return mean_code[..., :-1]
+
+
+class Absolute(ObservedLoss):
+    """Absolute error, which is least for the median."""
+
+    name = "absolute"
+    title = "absolute error"
+    description = "absolute error"
+    article = "an"
+
+    @classmethod
+    def typical_miss(cls, error: float) -> float:
+        return abs(error)
+
+    def best_constant(self, weights: Array | None = None) -> Array:
+        return _weighted_quantile(self.truth, MEDIAN, weights)
+
+    def _elementwise(self, predictions: Array, targets: Array) -> Array:
+        return np.abs(predictions - targets)
+
+
+class Quantile(ObservedLoss):
+    """The pinball loss, which is least for a chosen quantile."""
+
+    name = "quantile"
+    title = "quantile loss"
+    description = "the quantile (pinball) loss"
+    takes_quantile = True
+
+    def best_constant(self, weights: Array | None = None) -> Array:
+        return _weighted_quantile(self.truth, self.quantile, weights)
+
+    def _elementwise(self, predictions: Array, targets: Array) -> Array:
+        shortfall = targets - predictions
+        return np.maximum(self.quantile * shortfall, (self.quantile - 1) * shortfall)
+
+
+class Poisson(ObservedLoss):
+    """The Poisson deviance, for counts and rates."""
+
+    name = "poisson"
+    title = "Poisson deviance"
+    description = "the Poisson deviance"
+    allowed_targets = "only numbers of 0 or more"
+
+    @classmethod
+    def takes_target(cls, lowest: float) -> bool:
+        return not lowest < 0
+
+    def _in_range(self, predictions: Array) -> Array:
+        stand_in = np.maximum(STAND_IN_COUNT * self.truth.mean(axis=0), TINY)
+        return np.where(predictions <= 0, stand_in, predictions)
+
+    def _elementwise(self, predictions: Array, targets: Array) -> Array:
+        log_ratio = np.log(np.maximum(targets, TINY)) - np.log(predictions)
+        return 2 * (targets * log_ratio - targets + predictions)
+
+
+class SquaredLog(ObservedLoss):
+    """The squared error of log(1 + y), which counts misses by their ratio."""
+
+    name = "squared-log"
+    title = "squared log error"
+    description = "squared log error"
+    allowed_targets = "only numbers above −1"
+
+    @classmethod
+    def takes_target(cls, lowest: float) -> bool:
+        return not lowest <= -1
+
+    @classmethod
+    def typical_factor(cls, error: float) -> float:
+        return math.exp(abs(error) ** 0.5)
+
+    def best_constant(self, weights: Array | None = None) -> Array:
+        return np.expm1(np.average(np.log1p(self.truth), axis=0, weights=weights))
+
+    def _in_range(self, predictions: Array) -> Array:
+        return np.where(predictions <= -1, 0, predictions)
+
+    def _elementwise(self, predictions: Array, targets: Array) -> Array:
+        return np.square(np.log1p(predictions) - np.log1p(targets))
 
 
 class Brier(Loss):
@@ -365,7 +553,9 @@ class DensityLog(Log):
         return self.integrate(np.maximum(predictions[..., 0], self.min_probability))[..., None, None]
 
 
-LOSSES: dict[str, type[Loss]] = {loss.name: loss for loss in (Squared, Brier, ZeroOne, Domingos, Log)}
+LOSSES: dict[str, type[Loss]] = {
+    loss.name: loss for loss in (Squared, Absolute, Quantile, Poisson, SquaredLog, Brier, ZeroOne, Domingos, Log)
+}
 
 
 def decision_shares(predictions: Array) -> Array:
@@ -378,6 +568,10 @@ def decision_shares(predictions: Array) -> Array:
     shares = np.empty((*predictions.shape[:-1], n_classes))
     decide(np.ascontiguousarray(predictions).reshape(-1, n_outputs), shares.reshape(-1, n_classes))
     return shares
+
+
+def _weighted_quantile(values: Array, quantile: float, weights: Array | None) -> Array:
+    return np.quantile(values, quantile, axis=0, weights=weights, method="inverted_cdf")
 
 
 def _mean_product(left: Array, right: Array) -> Array:

@@ -1,15 +1,16 @@
 """The decomposition of predictions that were made elsewhere."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.formatting import describe_unknown
+from bvdesk.core.formatting import describe_unknown, format_measurement
 from bvdesk.core.samples import Array
-from bvdesk.engine.losses.decompositions import LOSSES, Needs
+from bvdesk.engine.losses.decompositions import LOSSES, MEDIAN, Needs
 from bvdesk.engine.losses.estimates import RunningMoments
 from bvdesk.engine.losses.terms import Terms, estimate_terms
 
@@ -17,10 +18,45 @@ MAX_CELLS = 20_000_000  # points times classes
 MAX_FRACTIONAL_LABELS = 20  # more than this are surely a regressor's predictions
 
 
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Decomposition(Terms):
+    """The terms of fits that were made elsewhere. It prints them, and what they may leave out."""
+
+    loss: str  # its name
+    fits: int  # without those that failed
+
+    @property
+    def note(self) -> str:
+        """What the variance leaves out, since the predictions do not show how the fits came to differ."""
+        return (
+            f"The variance is only that between these {self.fits} fits. If they differ just in their seeds, it leaves out "
+            "the variance that comes from the training rows, which is often the larger part, and counts that as bias. "
+            "The same holds in part for training sets that overlap. To measure it all, train each fit on rows of its own."
+        )
+
+    def __repr__(self) -> str:
+        loss = LOSSES[self.loss]
+        terms = [
+            (loss.bias_name, self.bias2, self.bias2_se),
+            (loss.variance_name, self.variance, self.variance_se),
+            ("total", self.total, self.total_se),
+        ]
+        texts = [f"{name} {format_measurement(value)} ± {format_measurement(se)}" for name, value, se in terms]
+        return f"{', '.join(texts)} ({loss.title})\n{self.note}"
+
+
 def decompose(
-    predictions: ArrayLike, truth: ArrayLike, loss: str = "squared", corrected: bool = True, floor: float = 1e-12
-) -> Terms:
+    predictions: ArrayLike,
+    truth: ArrayLike,
+    loss: str = "squared",
+    corrected: bool = True,
+    floor: float = 1e-12,
+    quantile: float = MEDIAN,
+) -> Decomposition:
     """Split the error of M fits, each evaluated at the same n points, into a bias term and variance.
+
+    Each fit should have a training set of its own. Fits that differ only in their seeds leave out the variance that comes
+    from the training rows, which then counts as bias.
 
     Parameters
     ----------
@@ -35,23 +71,28 @@ def decompose(
         log       probabilities, (M, n, classes)  class numbers (n,), or probabilities (n, classes)
         ========  ==============================  ====================================================
     loss
-        "squared", "brier", "zero-one", "domingos" or "log".
+        One of those, or "absolute", "quantile", "poisson" or "squared-log". These four take values, as "squared" does,
+        and their truth is the observed targets. They average over several outputs, where "squared" sums.
     corrected
-        Scale the variance by M/(M−1), under the first three.
+        Scale the variance by M/(M−1), under every loss but "domingos" and "log".
     floor
         The least probability, under log loss.
+    quantile
+        The quantile that the fits predict, under the quantile loss.
 
     Returns
     -------
-    Terms
+    Decomposition
         Fits that hold NaN or infinity are left out, with a warning, and counted in its `failed`.
     """
     if loss not in LOSSES:
         raise SettingError("loss", describe_unknown("loss", loss, LOSSES))
+    if not isinstance(quantile, Real) or not 0 < quantile < 1:
+        raise SettingError("quantile", f"must be a number between 0 and 1, not {quantile!r}.")
     needs = LOSSES[loss].needs
     read = {Needs.VALUES: _read_values, Needs.LABELS: _read_labels, Needs.PROBABILITIES: _read_probabilities}[needs]
     all_fits, target = read(predictions, truth)
-    loss_at_points = LOSSES[loss](target, corrected, floor)
+    loss_at_points = LOSSES[loss](target, corrected, floor, quantile=quantile)
     loss_at_points.check_truth()
 
     fits = [fit for fit in all_fits if np.isfinite(fit).all()]
@@ -67,7 +108,9 @@ def decompose(
     for fit in fits:
         codes = encode(_one_hot(fit, target.shape[1]) if needs is Needs.LABELS else fit)
         running.add(codes[None, None], succeeded=np.ones((1, 1), bool))
-    return replace(estimate_terms(loss_at_points, running.moments(0)), failed=n_failed)
+    terms = estimate_terms(loss_at_points, running.moments(0))
+    mean = loss_at_points.central_fit(terms.mean) if needs is Needs.VALUES else terms.mean
+    return Decomposition(**vars(terms) | {"mean": mean, "failed": n_failed}, loss=loss, fits=len(fits))
 
 
 def _read_values(predictions: ArrayLike, truth: ArrayLike) -> tuple[Array, Array]:

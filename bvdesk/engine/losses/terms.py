@@ -56,8 +56,8 @@ def average_over_seeds(loss: Loss, codes: Array) -> SeedAverage:
 
     _, variance = loss.decompose(moments)
     variance = np.where(sum_of_squares > 0, variance, 0)
-    hidden_variance = sum_of_squares / n_seeds * loss.mean_hides_variance
-    return SeedAverage(moments.mean, np.stack([variance, hidden_variance], axis=-1))
+    merged_code, hidden_variance = loss.merge_fits(moments)
+    return SeedAverage(merged_code, np.stack([variance, hidden_variance], axis=-1))
 
 
 def estimate_terms(

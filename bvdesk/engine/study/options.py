@@ -1,15 +1,17 @@
 """The settings of a study as a whole."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Domain
+from bvdesk.core.formatting import format_names
+from bvdesk.core.samples import Array, Domain
 from bvdesk.core.settings import SEED, Settings
 from bvdesk.datasets import Dataset
-from bvdesk.engine.losses.decompositions import LOSSES, Loss, Needs, Squared, ZeroOne
+from bvdesk.engine.losses.decompositions import LOSSES, MEDIAN, Loss, MeanSquared, Needs, Squared, ZeroOne
 from bvdesk.learners import Learner
 
 MAX_SERIES = 12
@@ -55,6 +57,13 @@ class Options(Settings):
         description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
     )
     loss: LossName = Field(Squared.name, title="Loss", description=_describe_losses())
+    quantile: float = Field(
+        MEDIAN,
+        ge=0.0001,
+        le=0.9999,
+        title="Quantile",
+        description="The share of the targets that should lie below their predictions: 0.5 for the median.",
+    )
     floor: float = Field(
         1e-3,
         ge=1e-12,
@@ -74,10 +83,52 @@ class Options(Settings):
     def loss_class(self) -> type[Loss]:
         return LOSSES[self.loss]
 
+    @property
+    def loss_title(self) -> str:
+        """The loss's name for a reader, with its quantile if it has one."""
+        title = self.loss_class.title
+        return f"{100 * self.quantile:g}% {title}" if self.loss_class.takes_quantile else title
+
+    def build_loss(self, truth: Array, has_classes: bool = False) -> Loss:
+        """Build the loss against a table's observed targets, (rows, outputs).
+
+        Several numeric targets are averaged over. Classes come as `Loss.truth` describes.
+        """
+        is_mean_squared = self.loss_class is Squared and not has_classes and truth.shape[-1] > 1
+        loss_class = MeanSquared if is_mean_squared else self.loss_class
+        return loss_class(truth, self.corrected, self.floor, quantile=self.quantile)
+
+    def best_constant(self, targets: Array, weights: Array | None = None) -> Array:
+        """Return the one prediction, (outputs,), with the least loss on targets as learners take them, (rows, outputs)."""
+        has_weight = weights is not None and np.any(weights)
+        return self.build_loss(targets).best_constant(weights if has_weight else None)
+
+    def mapping(self) -> dict[str, Any]:
+        """Return the settings as plain data. A study that has nothing to do with quantiles does not mention them."""
+        settings = super().mapping()
+        if not self.loss_class.takes_quantile and self.is_default("quantile"):
+            del settings["quantile"]
+        return settings
+
     def unused_names(self) -> set[str]:
         """Name the options that have no effect under this loss."""
-        is_used = {"corrected": self.loss_class.has_correction, "floor": self.loss_class.takes_logarithms}
+        loss = self.loss_class
+        is_used = {"corrected": loss.has_correction, "floor": loss.takes_logarithms, "quantile": loss.takes_quantile}
         return {name for name in is_used if not is_used[name]}
+
+    def check_dataset(self, dataset: Dataset) -> None:
+        """Raise SettingError, with the reason and the other choices, unless the loss suits the dataset."""
+        suitable = suitable_losses(dataset)
+        if self.loss in suitable:
+            return
+        loss = self.loss_class
+        reason = ""
+        if not loss.takes_target(_lowest(dataset)):
+            reason = f", which has negative values, down to {_lowest(dataset):g}. It takes {loss.allowed_targets}"
+        elif loss.needs_observed_targets:
+            reason = ": it is for tables whose target is a number"
+        problem = f'"{self.loss}" does not suit {dataset.describe()}{reason}; use {format_names(suitable)}.'
+        raise SettingError("loss", problem)
 
     def check_learner(self, learner: Learner, domain: Domain) -> None:
         """Raise SettingError if the loss would take the learner's predictions for probabilities, which they are not."""
@@ -97,7 +148,7 @@ class Options(Settings):
 
 def suitable_losses(dataset: Dataset) -> list[str]:
     """Name the losses that suit a dataset, its default first."""
-    names = [name for name, loss in LOSSES.items() if loss.suits(dataset.domain)]
+    names = [name for name, loss in LOSSES.items() if _suits(loss, dataset)]
     return sorted(names, key=lambda name: name != dataset.default_loss)
 
 
@@ -107,6 +158,16 @@ def default_loss(dataset: Dataset, learners: Iterable[Learner]) -> str:
     if dataset.domain.classes and not all(_gives_what_is_needed(learner, loss) for learner in learners):
         return ZeroOne.name
     return loss.name
+
+
+def _lowest(dataset: Dataset) -> float:
+    return getattr(dataset, "lowest_target", np.nan)
+
+
+def _suits(loss: type[Loss], dataset: Dataset) -> bool:
+    if loss.needs_observed_targets and not dataset.bias_includes_noise:
+        return False
+    return loss.suits(dataset.domain) and loss.takes_target(_lowest(dataset))
 
 
 def _gives_what_is_needed(learner: Learner, loss: type[Loss]) -> bool:

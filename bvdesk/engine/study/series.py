@@ -8,13 +8,13 @@ from itertools import product
 from typing import Any, Literal
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.formatting import describe_unknown, format_names
+from bvdesk.core.formatting import describe_unknown
 from bvdesk.core.plugins import is_built_in
 from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.datasets.missing import MissingDataset, summarise
-from bvdesk.engine.study.options import Options, suitable_losses
+from bvdesk.engine.study.options import Options
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.learners import Learner
 from bvdesk.learners.registry import learner_to_table
@@ -123,10 +123,7 @@ class Series:
         for case in self.cases:
             with self._blaming("learner"):
                 case.learner.check(case.dataset.domain)
-        suitable = suitable_losses(self.dataset)
-        if options.loss not in suitable:
-            problem = f'"{options.loss}" does not suit {self.dataset.describe()}; use {format_names(suitable)}.'
-            raise SettingError("loss", problem)
+        options.check_dataset(self.dataset)
 
     def check_ready(self, options: Options) -> None:
         """Raise InputError if the series can be shown, but not run."""
