@@ -24,6 +24,7 @@ from bvdesk.learners.builtin.network import Network
 from bvdesk.learners.builtin.parzen import Parzen
 from bvdesk.learners.builtin.polynomial import Polynomial
 from bvdesk.learners.builtin.random_features import RandomFeatures
+from bvdesk.learners.builtin.reference.learner import ReferenceModel
 from bvdesk.learners.builtin.ridge import Ridge
 from bvdesk.learners.builtin.spline import Spline
 from bvdesk.learners.builtin.svm import SupportVectors
@@ -36,5 +37,5 @@ __all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for", "plugi
 
 # The window lists them in this order, and a dataset's default learner is the first that suits it.
 LEARNERS.register(Histogram, NearestNeighbours, Spline, Parzen, Network, Polynomial, Fourier, Tree, RandomFeatures)
-LEARNERS.register(Gaussian, Ridge, Lasso, Logistic, Forest, Boosting, SupportVectors)
+LEARNERS.register(Gaussian, Ridge, Lasso, Logistic, Forest, Boosting, SupportVectors, ReferenceModel)
 LEARNERS.register(OwnModel, MissingLearner, CrossValidated, Bagging)

@@ -1,7 +1,7 @@
 """The base class of learners that build a scikit-learn model from their settings."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import PrivateAttr
@@ -18,6 +18,8 @@ class Estimator(Learner):
     `predict_proba`. A model without it uses `predict` under a 0-1 loss, and otherwise `margins`, if the learner
     `gives_scores`.
     """
+
+    standardises_target: ClassVar[bool] = True  # whether the model of `build` is fitted to a standardised target
 
     _labels_suffice: bool = PrivateAttr(default=False)
 

@@ -1,0 +1,75 @@
+"""A reference model, as a learner that a study can name."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bvdesk.core.errors import SettingError
+from bvdesk.core.samples import Domain, Points, Sample
+from bvdesk.learners.adapter import Adapter, load_scikit_learn
+from bvdesk.learners.base import Fit
+from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES, Goal, ModelName, ObjectiveName, build_model
+from bvdesk.learners.estimator import Estimator
+from bvdesk.learners.introspection import weight_argument
+
+
+class ReferenceModel(Estimator):
+    """One of the models that set the floor of a diagnosis. It tunes itself on each training set."""
+
+    title: ClassVar[str] = "Reference model"
+    standardises_target: ClassVar[bool] = False
+
+    kind: Literal["reference"] = "reference"
+    model: ModelName = Field("linear", title="Model", description="Which of the reference models it is.")
+    objective: ObjectiveName = Field(
+        "squared", title="Trained for", description="The loss that it is trained to lower, if the target is a number."
+    )
+    quantile: float = Field(
+        0.5, gt=0, lt=1, title="Quantile", description="The share of the targets that should lie below its prediction."
+    )
+
+    @classmethod
+    def suits(cls, domain: Domain) -> bool:
+        return domain.inputs == "standardised" and super().suits(domain)
+
+    def check(self, domain: Domain) -> None:
+        if not self._goal(domain.classes > 0).allows(self.model):
+            raise SettingError(
+                "objective", f'"{self.objective}" does not suit {MODEL_NAMES[self.model]}; use "squared".'
+            )
+
+    def ignored_settings(self, domain: Domain) -> set[str]:
+        if domain.classes:
+            return {"objective", "quantile"}
+        return set() if self.objective == "quantile" else {"quantile"}
+
+    def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:
+        return {}
+
+    def describe(self) -> str:
+        name = MODEL_NAMES[self.model].removeprefix("a ").removeprefix("the ")
+        return name[0].upper() + name[1:]
+
+    def build(self, classes: bool, seed: int, n_outputs: int = 1) -> Any:
+        return build_model(self.model, self._goal(classes, n_outputs), seed)
+
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        load_scikit_learn()
+        n_classes = sample.domain.classes
+        n_outputs = 1 if n_classes else sample.targets.shape[1]
+        model = self.build(n_classes > 0, int(random.integers(2**31)), n_outputs)
+        keyword = None if sample.weights is None else weight_argument(model)
+        numbers = sample.targets if n_outputs > 1 else sample.targets[:, 0]
+        adapter = Adapter(model, self.describe(), np.arange(n_classes))
+        adapter.fit(
+            sample.inputs.values,
+            sample.labels if n_classes else numbers,
+            **({keyword: sample.weights} if keyword else {}),
+        )
+        predict = adapter.predict_probabilities if n_classes else adapter.predict_numbers
+        return Fit(predict(queries.values))
+
+    def _goal(self, has_classes: bool, n_outputs: int = 1) -> Goal:
+        return Goal(has_classes, self.objective, self.quantile, n_outputs)

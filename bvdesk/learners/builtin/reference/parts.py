@@ -1,0 +1,463 @@
+"""Steps for scikit-learn pipelines, which tune themselves in a small share of the time that a grid search takes.
+
+Exported scripts copy these definitions, so the module imports nothing from bvdesk. An `objective` is "classes",
+"squared", "quantile" or "poisson".
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin, clone
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV, lasso_path
+from sklearn.metrics import mean_pinball_loss
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+from sklearn.preprocessing import SplineTransformer
+
+PENALTIES = (
+    1e-8,
+    1e-6,
+    1e-5,
+    1e-4,
+    1e-3,
+    3e-3,
+    0.01,
+    0.03,
+    0.1,
+    0.3,
+    1.0,
+    3.0,
+    10.0,
+    30.0,
+    100.0,
+    300.0,
+    1e3,
+    1e4,
+    1e6,
+)
+MAX_PILOT_SIDE = 1000  # leave-one-out decomposes a square matrix, whose side is the fewer of the rows and the columns
+NEIGHBOUR_COUNTS = (1, 2, 3, 5, 8, 12, 20, 30, 50)
+
+
+def target_columns(y: Any, objective: str) -> np.ndarray:
+    """Turn a target into columns of numbers, (rows, outputs), on which least squares finds what the objective would."""
+    y = np.asarray(y)
+    if objective == "classes":
+        one_hot = (y.reshape(-1, 1) == np.unique(y)).astype(float)
+        return one_hot[:, 1:] if one_hot.shape[1] == 2 else one_hot
+    columns = y.reshape(len(y), -1).astype(float)
+    if objective == "quantile":
+        return columns.clip(*np.quantile(columns, [0.01, 0.99], axis=0))
+    return np.sqrt(columns) if objective == "poisson" else columns
+
+
+def some_rows(n_rows: int, limit: int) -> np.ndarray:
+    """Choose up to `limit` row numbers at random, and always the same ones."""
+    return np.random.default_rng(0).permutation(n_rows)[:limit]
+
+
+def pilot_ridge(X: Any, y: np.ndarray, weights: Any) -> tuple[float, float]:
+    """Return the ridge penalty with the least leave-one-out squared error, and that error.
+
+    The best penalty is the ratio of the noise to the variance of the weights, so it may be found on some of the rows.
+    """
+    if min(X.shape) > MAX_PILOT_SIDE:
+        rows = some_rows(len(y), MAX_PILOT_SIDE)
+        X = X.tocsr()[rows] if hasattr(X, "tocsr") else np.asarray(X)[rows]
+        y = y[rows]
+        weights = None if weights is None else np.asarray(weights)[rows]
+    ridge = RidgeCV(PENALTIES).fit(X, y, sample_weight=weights)
+    return ridge.alpha_, -ridge.best_score_
+
+
+# Features
+
+
+class LassoSelector(TransformerMixin, BaseEstimator):
+    """Keeps the inputs that the lasso picks, at the penalty with the best information criterion."""
+
+    MAX_KEPT = 100  # for each output
+
+    def __init__(self, objective: str = "squared") -> None:
+        self.objective = objective
+
+    def fit(self, X: Any, y: Any) -> Self:
+        centred = np.asarray(X, float) - np.mean(np.asarray(X, float), axis=0)
+        picks = [self._pick(centred, column - column.mean()) for column in target_columns(y, self.objective).T]
+        self.kept_ = np.unique(np.concatenate(picks))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        return np.asarray(X, float)[:, self.kept_]
+
+    def _pick(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Lower the penalty until least squares on the picked inputs stops gaining enough to pay for them."""
+        n_rows, n_inputs = X.shape
+        X = np.asfortranarray(X)
+        covariances = np.abs(y @ X) / n_rows
+        best = covariances.argmax(keepdims=True)
+        best_criterion = np.inf
+        weights = np.zeros(n_inputs)
+        for penalty in covariances.max() * np.geomspace(0.8, 1e-3, 25) if covariances.any() else ():
+            path = lasso_path(X, y, alphas=[penalty], coef_init=weights, precompute=False, tol=1e-3, check_input=False)
+            weights = path[1][:, 0]
+            picked = np.flatnonzero(weights)
+            if len(picked) > min(self.MAX_KEPT, n_rows / 2):
+                break
+            residuals = y - X[:, picked] @ np.linalg.lstsq(X[:, picked], y)[0]
+            price = 2 * np.log(max(n_inputs / max(len(picked), 1), 1)) + 2  # of an input (Foster and Stine 1999)
+            criterion = n_rows * np.log(residuals @ residuals + 1e-12 * (y @ y)) + price * len(picked)
+            if len(picked) and criterion < best_criterion:
+                best, best_criterion = picked, criterion
+        return best
+
+
+class SplineFeatures(TransformerMixin, BaseEstimator):
+    """Adds a cubic spline of each input. Under a ridge penalty, the inputs that matter more may bend more."""
+
+    KNOTS = 12
+    MIN_VALUES = 4  # that an input must take, to get a spline
+
+    def __init__(self, objective: str = "squared") -> None:
+        self.objective = objective
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X = np.asarray(X, float)
+        distinct = [np.unique(column) for column in X.T]
+        self.curved_ = [index for index, values in enumerate(distinct) if len(values) >= self.MIN_VALUES]
+        self.scales_ = 1.0
+        if not self.curved_:
+            return self
+        knots = [np.quantile(distinct[index], np.linspace(0, 1, self.KNOTS)) for index in self.curved_]
+        self.splines_ = SplineTransformer(knots=np.transpose(knots)).fit(X[:, self.curved_])
+
+        # A first fit shows how strong each straight line and each curve is.
+        features = self.transform(X)
+        ridge = RidgeCV(PENALTIES).fit(features, target_columns(y, self.objective))
+        squares = (np.atleast_2d(ridge.coef_) ** 2).mean(axis=0)
+        of_lines, of_curves = np.split(squares, [X.shape[1]])
+        by_curve = of_curves.reshape(len(self.curved_), -1)
+        strengths = np.sqrt(np.concatenate([of_lines, by_curve.mean(axis=1).repeat(by_curve.shape[1])]))
+        self.scales_ = (strengths / (strengths.max() or 1)) ** 0.5
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        X = np.asarray(X, float)
+        if not self.curved_:
+            return X
+        bases = np.asarray(self.splines_.transform(X[:, self.curved_])).reshape(len(X) * len(self.curved_), -1)
+        # In this basis, a penalty on the weights is one on the curve's first and second differences.
+        identity = np.eye(bases.shape[1])
+        roughness = np.vstack([np.diff(identity, 2, axis=0), 0.3 * np.diff(identity, 1, axis=0)])
+        _, sizes, directions = np.linalg.svd(roughness, full_matrices=False)
+        curves = bases @ (directions[:-1].T / sizes[:-1])
+        return np.hstack([X, curves.reshape(len(X), -1)]) * self.scales_
+
+
+class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
+    """Features on which ridge regression is a Gaussian process, whose kernel has a length for each input.
+
+    The lengths are those under which a few of the rows are likeliest.
+    """
+
+    TUNING_ROWS = 200
+    LANDMARKS = 250  # the rows at which the kernel is centred
+    PRIOR_SPREAD = 2.0  # of the logarithms of the kernel's parameters
+
+    def __init__(self, objective: str = "squared") -> None:
+        self.objective = objective
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X = np.asarray(X, float)
+        rows = some_rows(len(X), self.TUNING_ROWS)
+        targets = target_columns(y, self.objective)[rows]
+        targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0).max() or 1)
+        start = np.log([*np.full(X.shape[1], np.sqrt(X.shape[1])), 1.0, 0.2])  # lengths, signal, noise
+        found = minimize(
+            self._cost,
+            start,
+            args=(start, X[rows], targets),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(-4, 7)] * (len(start) - 1) + [(-10, 1)],
+            options={"maxfun": 40, "ftol": 1e-4},
+        )
+        self.lengths_ = np.exp(found.x[:-2])
+        self.kernel_ = Nystroem(gamma=0.5, n_components=min(len(X), self.LANDMARKS), random_state=0)
+        self.kernel_.fit(X / self.lengths_)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        return np.asarray(self.kernel_.transform(np.asarray(X, float) / self.lengths_))
+
+    def _cost(self, logs: np.ndarray, prior: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the negative log posterior of the parameters, and its gradient (Rasmussen and Williams, eq. 5.9)."""
+        signal, noise = np.exp(logs[-2:])
+        scaled = X / np.exp(logs[:-2])
+        kernel = signal * np.exp(-0.5 * cdist(scaled, scaled, "sqeuclidean").clip(max=100))
+        factor = cho_factor(kernel + noise * np.eye(len(X)), check_finite=False)
+        inverse = cho_solve(factor, np.eye(len(X)), check_finite=False)
+        dual = inverse @ y
+        cost = 0.5 * np.sum(y * dual) + y.shape[1] * np.log(np.diag(factor[0])).sum()
+
+        by_entry = 0.5 * (y.shape[1] * inverse - dual @ dual.T)
+        by_pair = by_entry * kernel
+        by_length = 2 * (by_pair.sum(axis=0) @ scaled**2 - np.sum(scaled * (by_pair @ scaled), axis=0))
+        gradient = np.array([*by_length, by_pair.sum(), noise * np.trace(by_entry)])
+        from_prior = (logs - prior) / self.PRIOR_SPREAD
+        return cost + 0.5 * from_prior @ from_prior, gradient + from_prior / self.PRIOR_SPREAD
+
+
+# Regressors
+
+
+class TunedRegressor(RegressorMixin, BaseEstimator):
+    """A regressor that chooses a model from its training set, and then fits that model."""
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.model_ = self.choose(X, np.asarray(y, float), sample_weight).fit(X, y, sample_weight=sample_weight)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model_.predict(X)
+
+
+class TunedRidge(TunedRegressor):
+    """Ridge regression, for more rows and columns than RidgeCV can take."""
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        return Ridge(pilot_ridge(X, y, weights)[0])
+
+
+class PoissonRidge(RegressorMixin, BaseEstimator):
+    """Poisson regression by reweighted least squares. Each step chooses its penalty by leave-one-out."""
+
+    STEPS = 5
+    MARGIN = 1.0  # by which the logarithm of a prediction may pass those in the training set
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y = np.asarray(y, float)
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
+        typical = np.average(y, weights=weights) or 1e-9
+        logs = np.log((y + typical) / 2)
+        limits = np.log([1e-4 * typical, 2 * max(y.max(), typical)])
+        for _ in range(self.STEPS):
+            means = np.exp(logs)
+            self.ridge_ = RidgeCV(PENALTIES).fit(X, logs + y / means - 1, sample_weight=weights * means / typical)
+            logs = self.ridge_.predict(X).clip(*limits)
+        self.limits_ = (logs.min() - self.MARGIN, logs.max() + self.MARGIN)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return np.exp(self.ridge_.predict(X).clip(*self.limits_))
+
+
+class QuantileRidge(RegressorMixin, BaseEstimator):
+    """Linear quantile regression. Ridge regression finds the centre, and a few more ridge fits descend the pinball loss.
+
+    Each fit works on leave-one-out residuals, since those on the training rows would put the quantile too near the centre.
+    """
+
+    STEPS = 3
+    STEP_SIZES = (0.0, 0.25, 0.5, 1.0, 2.0)
+
+    def __init__(self, quantile: float = 0.5) -> None:
+        self.quantile = quantile
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y = np.asarray(y, float)
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
+
+        def quantile_of(values: np.ndarray) -> float:
+            return np.quantile(values, self.quantile, weights=weights, method="inverted_cdf")
+
+        def loss_of(values: np.ndarray) -> float:
+            best_constant = np.full(len(values), quantile_of(values))
+            return mean_pinball_loss(values, best_constant, alpha=self.quantile, sample_weight=weights)
+
+        ridge, left_out = self._fit_ridge(X, target_columns(y, "quantile")[:, 0], weights)
+        self.terms_ = [(1.0, ridge)]
+        residuals = y - left_out
+        for _ in range(self.STEPS):
+            ridge, left_out = self._fit_ridge(X, self._newton_step(residuals - quantile_of(residuals)), weights)
+            size = min(self.STEP_SIZES, key=lambda size: loss_of(residuals - size * left_out))
+            if not size:
+                break
+            self.terms_.append((size, ridge))
+            residuals = residuals - size * left_out
+        self.shift_ = quantile_of(residuals)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.shift_ + np.sum([size * ridge.predict(X) for size, ridge in self.terms_], axis=0)
+
+    def _newton_step(self, residuals: np.ndarray) -> np.ndarray:
+        """Return the slope of a smoothed pinball loss at each residual, over its mean curvature."""
+        width = 0.3 * np.median(np.abs(residuals)) or 0.3 * np.mean(np.abs(residuals)) or 1.0
+        below = expit(-residuals / width)
+        return (self.quantile - below) * width / np.mean(below * (1 - below))
+
+    @staticmethod
+    def _fit_ridge(X: Any, y: np.ndarray, weights: np.ndarray) -> tuple[RidgeCV, np.ndarray]:
+        """Return a tuned ridge regression, and its leave-one-out predictions."""
+        weights = weights.clip(min=1e-9 * weights.max())  # RidgeCV divides its predictions by their roots
+        penalty = pilot_ridge(X, y, weights)[0]
+        ridge = RidgeCV([penalty], scoring="neg_mean_squared_error", store_cv_results=True)
+        return ridge, ridge.fit(X, y, sample_weight=weights).cv_results_[:, 0]
+
+
+class NeighboursRegressor(RegressorMixin, BaseEstimator):
+    """The mean of the nearest neighbours, whose number is chosen by leave-one-out."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.model_ = KNeighborsRegressor(count_neighbours(X, target_columns(y, "squared"))).fit(X, y)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model_.predict(X)
+
+
+class BoostingRegressor(TunedRegressor):
+    """Gradient boosting, with as many trees as held-out rows show to help."""
+
+    def __init__(self, loss: str = "squared_error", quantile: float | None = None, random_state: Any = None) -> None:
+        self.loss = loss
+        self.quantile = quantile
+        self.random_state = random_state
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        return tune_boosting(HistGradientBoostingRegressor(**self.get_params()), X, y, weights, class_sizes=[len(y)])
+
+
+# Classifiers
+
+
+class TunedClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that chooses a model from its training set, and then fits that model."""
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.classes_ = np.unique(y)
+        self.model_ = self.choose(X, np.asarray(y), sample_weight) if len(self.classes_) > 1 else DummyClassifier()
+        self.model_.fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model_.predict(X)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.model_.predict_proba(X)
+
+
+class TunedLogistic(TunedClassifier):
+    """Logistic regression, whose penalty comes from that of ridge regression on the same classes.
+
+    As in discriminant analysis, its weights are about those of ridge regression over the variance of the residuals.
+    """
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        penalty, variance = pilot_ridge(X, target_columns(y, "classes"), weights)
+        return LogisticRegression(C=min(1 / (penalty * variance + 1e-12), 1e4), max_iter=200)
+
+
+class NeighboursClassifier(TunedClassifier):
+    """The classes of the nearest neighbours, whose number is chosen by leave-one-out."""
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        return KNeighborsClassifier(count_neighbours(X, target_columns(y, "classes")))
+
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        """Fit the model. Unlike the other classifiers, it takes no weights."""
+        return super().fit(X, y)
+
+
+class BoostingClassifier(TunedClassifier):
+    """Gradient boosting, with as many trees as held-out rows show to help."""
+
+    def __init__(self, random_state: Any = None) -> None:
+        self.random_state = random_state
+
+    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
+        model = HistGradientBoostingClassifier(l2_regularization=1.0, random_state=self.random_state)
+        return tune_boosting(model, X, y, weights, class_sizes=np.unique(y, return_counts=True)[1])
+
+
+def count_neighbours(X: Any, targets: np.ndarray) -> int:
+    """Choose the number of neighbours with the least leave-one-out squared error, on some of the rows."""
+    counts = [count for count in NEIGHBOUR_COUNTS if 2 * count <= len(targets)] or [1]
+    rows = some_rows(len(targets), 1000)
+    X = np.asarray(X)
+    nearest = NearestNeighbors().fit(X).kneighbors(X[rows], counts[-1] + 1, return_distance=False)
+    itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
+    others = targets[np.take_along_axis(nearest, itself_last, axis=1)]
+    return min(counts, key=lambda count: np.mean((others[:, :count].mean(axis=1) - targets[rows]) ** 2))
+
+
+def tune_boosting(model: Any, X: Any, y: np.ndarray, weights: Any, class_sizes: Any) -> Any:
+    """Suit a histogram gradient boosting model to the size of the training set, and choose its number of trees."""
+    n_rows, n_inputs = X.shape
+    is_large = n_rows > 4000
+    is_wide = n_inputs > 100
+    trees_per_step = len(class_sizes) if len(class_sizes) > 2 else 1
+    model.set_params(
+        max_iter=max(15, (60 if is_wide else 120) // max(1, trees_per_step // 2)),
+        learning_rate=0.15,
+        max_leaf_nodes=int(np.clip(np.sqrt(n_rows) / 3.5, 4, 31)),
+        min_samples_leaf=int(np.clip(n_rows // 50, 3, 20)),
+        max_bins=32 if is_wide else 255,
+        early_stopping=False,
+    )
+    if min(class_sizes) < 2 or n_rows < 10 * len(class_sizes):  # too few to hold out some of each class
+        return model.set_params(max_iter=min(model.max_iter, 30))
+    if is_large:
+        return model.set_params(early_stopping=True, n_iter_no_change=5)
+    # A pilot takes steps that are twice as long. Then all the rows can be trained on.
+    pilot = clone(model).set_params(
+        max_iter=model.max_iter // 2,
+        learning_rate=0.3,
+        early_stopping=True,
+        validation_fraction=0.2,
+        n_iter_no_change=5,
+    )
+    best_steps = pilot.fit(X, y, sample_weight=weights).validation_score_.argmax()
+    return model.set_params(max_iter=2 * int(best_steps) + 2)
+
+
+# Reading a caller's columns
+
+
+def flatten_rows(X: Any) -> np.ndarray:
+    """Lay each row of an array of any shape, or of a sparse matrix, out flat."""
+    array = X.toarray() if hasattr(X, "toarray") else np.asarray(X, None if hasattr(X, "shape") else object)
+    return array.reshape(len(array), -1)
+
+
+def cells_as_text(X: Any) -> np.ndarray:
+    """Turn cells of any type into text, so that they can be compared as categories."""
+    return np.frompyfunc(str, 1, 1)(np.asarray(X, object))
+
+
+def cells_as_numbers(X: Any) -> np.ndarray:
+    """Turn cells of any type into numbers. Dates and durations become seconds, and what is no number becomes NaN."""
+
+    def as_number(cell: Any) -> float:
+        try:
+            if hasattr(cell, "toordinal"):
+                return cell.timestamp() if hasattr(cell, "timestamp") else 86_400.0 * cell.toordinal()
+            number = cell.total_seconds() if hasattr(cell, "total_seconds") else float(cell)
+        except (TypeError, ValueError):
+            return np.nan
+        return number if np.isfinite(number) else np.nan
+
+    return np.frompyfunc(as_number, 1, 1)(np.asarray(X, object)).astype(float)

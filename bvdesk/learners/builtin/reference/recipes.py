@@ -1,0 +1,113 @@
+"""How each reference model is put together: some features, and then a last step that is trained for the objective."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+ModelName = Literal["linear", "lasso", "pairs", "lasso_pairs", "splines", "gaussian_process", "neighbours", "boosting"]
+ObjectiveName = Literal["squared", "absolute", "quantile", "poisson", "squared-log"]
+
+MODEL_NAMES: dict[ModelName, str] = {  # each completes "Try ..."
+    "linear": "a linear model",
+    "lasso": "the lasso",
+    "pairs": "ridge on all pairs of inputs",
+    "lasso_pairs": "the lasso on all pairs of inputs",
+    "splines": "ridge on splines",
+    "gaussian_process": "a Gaussian process",
+    "neighbours": "nearest neighbours",
+    "boosting": "gradient boosting",
+}
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a reference model is trained for."""
+
+    has_classes: bool
+    objective: ObjectiveName = "squared"  # for a numeric target
+    quantile: float = 0.5  # for the objective "quantile"
+    n_outputs: int = 1  # the number of numeric targets
+
+    @property
+    def family(self) -> str:
+        """The objective as `parts` names it. The median is a quantile, and logarithms are fitted by least squares."""
+        if self.has_classes:
+            return "classes"
+        return {"absolute": "quantile", "squared-log": "squared"}.get(self.objective, self.objective)
+
+    @property
+    def level(self) -> float:
+        """The quantile that is predicted, if one is."""
+        return self.quantile if self.objective == "quantile" else 0.5
+
+    def allows(self, model: ModelName) -> bool:
+        """Tell whether the model can be trained for this. A mean of neighbours is no quantile, and may be a count of 0."""
+        return model != "neighbours" or self.family in ("classes", "squared")
+
+
+def build_model(model: ModelName, goal: Goal, seed: int | None = None, may_be_sparse: bool = False) -> Any:
+    """Build an unfitted scikit-learn model for standardised inputs, and for the target as it is.
+
+    Only the linear model can take inputs that `may_be_sparse`.
+    """
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.multioutput import MultiOutputRegressor
+    from sklearn.pipeline import make_pipeline
+
+    *features, last = _list_steps(model, goal, seed, may_be_sparse)
+    if goal.n_outputs > 1 and (goal.family != "squared" or model in ("lasso", "boosting")):
+        last = MultiOutputRegressor(last)
+    estimator = make_pipeline(*features, last) if features else last
+    if goal.objective == "squared-log" and not goal.has_classes:
+        return TransformedTargetRegressor(estimator, func=np.log1p, inverse_func=np.expm1, check_inverse=False)
+    return estimator
+
+
+def _list_steps(model: ModelName, goal: Goal, seed: int | None, may_be_sparse: bool) -> list[Any]:
+    from sklearn.linear_model import LassoCV
+    from sklearn.preprocessing import PolynomialFeatures
+
+    from bvdesk.learners.builtin.reference import parts
+
+    if model == "boosting":
+        return [_boosting(goal, seed)]
+    if model == "neighbours":
+        return [parts.NeighboursClassifier() if goal.has_classes else parts.NeighboursRegressor()]
+    if model == "lasso" and goal.family == "squared":
+        return [LassoCV(eps=0.005, cv=4, tol=1e-3)]
+    pairs = PolynomialFeatures(include_bias=False)
+    selector = parts.LassoSelector(goal.family)
+    features = {
+        "linear": [],
+        "lasso": [selector],
+        "pairs": [pairs],
+        "lasso_pairs": [pairs, selector],
+        "splines": [parts.SplineFeatures(goal.family)],
+        "gaussian_process": [parts.GaussianProcessFeatures(goal.family)],
+    }
+    return [*features[model], _linear_model(goal, may_be_sparse)]
+
+
+def _linear_model(goal: Goal, may_be_sparse: bool) -> Any:
+    from sklearn.linear_model import RidgeCV
+
+    from bvdesk.learners.builtin.reference import parts
+
+    models = {
+        "classes": parts.TunedLogistic(),
+        "poisson": parts.PoissonRidge(),
+        "quantile": parts.QuantileRidge(goal.level),
+        "squared": parts.TunedRidge() if may_be_sparse else RidgeCV(parts.PENALTIES),
+    }
+    return models[goal.family]
+
+
+def _boosting(goal: Goal, seed: int | None) -> Any:
+    from bvdesk.learners.builtin.reference import parts
+
+    if goal.has_classes:
+        return parts.BoostingClassifier(seed)
+    if goal.family == "quantile":
+        return parts.BoostingRegressor("quantile", goal.level, seed)
+    return parts.BoostingRegressor("poisson" if goal.family == "poisson" else "squared_error", random_state=seed)
