@@ -83,6 +83,8 @@ class Learner(Component):
         Whether its predictions for classes estimate their probabilities. Log loss needs them.
     gives_scores : bool
         Failing that, whether they are at least real numbers on the class code. Squared loss needs one or the other.
+    predicts_training_rows : bool
+        Whether its predictions at its own training rows are real. If not, it has no training error.
     interruptible : bool
         Whether a fit is short, or calls `checkpoint` often. If not, the window fits it in a process that Stop can end.
     wants : dict
@@ -97,6 +99,7 @@ class Learner(Component):
     max_dimensions: ClassVar[int | None] = None
     gives_probabilities: ClassVar[bool] = True
     gives_scores: ClassVar[bool] = False
+    predicts_training_rows: ClassVar[bool] = True
     interruptible: ClassVar[bool] = False
     wants: ClassVar[dict[str, Any]] = {}
     slow_imports: ClassVar[tuple[str, ...]] = ()
