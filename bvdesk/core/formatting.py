@@ -82,6 +82,11 @@ def format_share(share: float) -> str:
     return f"{percent:,.0f}%" if percent >= 10 else f"{format_readable(percent, digits=2)}%"
 
 
+def capitalise(text: str) -> str:
+    """Start a text with a capital, and leave its other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def join_words(words: Sequence[str]) -> str:
     """Join words as a sentence lists them: "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
