@@ -3,14 +3,16 @@
 import math
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from numbers import Real
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
 from bvdesk.diagnosis.forecast import VARIANCE_UNCERTAINTY, AllRows, Forecast
-from bvdesk.diagnosis.records import Comparison, OnHeldOutRows, Remedy, Trials
+from bvdesk.diagnosis.records import Comparison, OnHeldOutRows, OtherSplitError, Remedy, Score, Trials
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Loss
+from bvdesk.engine.study.options import Options
 from bvdesk.tables.frame import SplitKind
 
 # In standard errors
@@ -19,13 +21,13 @@ CLEAR_SIGNAL = 3
 CLEAR_DIFFERENCE = 2
 
 # As shares of the error
-SLIGHT = 0.05  # what a model near the floor may have above it
+SLIGHT = 0.1  # the most variance and clear excess of a model near the floor, and the least of a part that is called high
 MOSTLY_VARIANCE = 0.6  # enough to say "high variance" without a floor
 EXACT = 1e-12  # of the constant's error
 RARE_CLASSES = 0.2  # the constant's error rate, below which that rate cannot see the rare classes
 
 DOMINANT = 1.5  # times the other part, for one part to be named alone
-EVEN_PRECISION = 0.4  # of their sum: how well the gap between the parts must be known, to call them even
+OVERWHELMING = 3  # times the other part: so large a part is named even if the gap has a large standard error
 
 
 class Finding(StrEnum):
@@ -48,6 +50,7 @@ class Doubt(Enum):
     NO_FLOOR = auto()  # the references cannot read the inputs
     RARE_CLASSES = auto()  # the error rate cannot see them
     WEAK_SIGNAL = auto()
+    UNSETTLED = auto()  # the learning curve is irregular, and could not be measured nearer to all the rows
     TOO_CLOSE = auto()  # bias and variance
 
 
@@ -61,13 +64,25 @@ class Diagnosis:
         Its name, with its setting if there is a sweep.
     finding : Finding
         A string, such as "high-variance". If it is "unsure", `doubt` says why.
+    metric : str
+        The name of what decides: the first scorer, or else the loss.
+    score : Score or None
+        The model's value under that scorer. None if the loss decides, or if the scorer is the loss.
     split : SplitKind
         A string: "random", "groups", "time" or "given".
     rows : int
     error, error_se : float
-        Under the study's loss.
-    variance, excess_bias, floor : float
-        The parts of the error. The last two are NaN where no floor can be claimed.
+        Under the study's loss, as are the figures below.
+    baseline : float
+        The error of a constant guess or, in time, of the last known value.
+    variance : float
+        The part of the error that averaging over training sets would remove.
+    floor : float
+        The lowest error that any model reached; `floor_model` names that model. NaN where no floor can be claimed.
+    excess_bias : float
+        How far the error without its variance lies above the floor; 0 if it does not.
+    other_splits : tuple of OtherSplitError
+        The error under each other plausible way to hold rows out that changes it.
     error_rate, auc : float
         NaN unless the target is classes.
     checks : tuple of Check
@@ -76,10 +91,13 @@ class Diagnosis:
 
     model: str
     finding: Finding
+    metric: str
+    score: Score | None
     split: SplitKind
     rows: int
     error: float
     error_se: float
+    baseline: float
     variance: float
     excess_bias: float
     floor: float
@@ -87,6 +105,7 @@ class Diagnosis:
     sets_own_floor: bool = field(repr=False)
     error_rate: float
     auc: float
+    other_splits: tuple[OtherSplitError, ...]
     checks: tuple[Check, ...]
     doubt: Doubt | None = field(repr=False)
     trials: Trials | None = field(repr=False)  # None if remedies were not tried on this model
@@ -94,6 +113,12 @@ class Diagnosis:
     comparison: Comparison = field(repr=False)
     loss: type[Loss] = field(repr=False)
     has_advice: bool = field(repr=False)
+    table: Table = field(repr=False)
+    options: Options = field(repr=False)
+
+    @property
+    def baseline_is_last_value(self) -> bool:
+        return not math.isnan(self.comparison.last_value_error)
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
@@ -102,16 +127,26 @@ class Diagnosis:
 
     @property
     def untried(self) -> tuple[str, ...]:
-        """The names of the remedies that the time did not allow, or whose fits failed."""
-        return (*self.trials.out_of_time, *self.trials.failed) if self.trials else ()
+        """The names of the remedies that the time or `max_fits` did not allow, or whose fits failed."""
+        return (*self.trials.out_of_time, *self.trials.out_of_fits, *self.trials.failed) if self.trials else ()
 
     def forecast(self, rows: float) -> Forecast:
-        """The error with so many training rows: (error, low, high), an 80% interval."""
-        if not self.has_advice:
-            raise InputError("There is no forecast with advice=False.")
-        if isinstance(rows, bool | str) or not 1 <= rows < math.inf:
+        """The error with so many training rows: (error, low, high), an 80% interval. NaN where bvdesk cannot tell."""
+        self._check_has_forecast()
+        if not (_is_number(rows) and 1 <= rows < math.inf):
             raise SettingError("rows", f"must be a number from 1 up, not {format_value(rows)}.")
         return self.all_rows.forecast(rows)
+
+    def rows_for(self, error: float) -> int | None:
+        """The number of training rows that would reach this error. None if it is out of reach, or bvdesk cannot tell."""
+        self._check_has_forecast()
+        if not (_is_number(error) and 0 <= error < math.inf):
+            raise SettingError("error", f"must be a number from 0 up, not {format_value(error)}.")
+        return self.all_rows.rows_for(error)
+
+    def _check_has_forecast(self) -> None:
+        if not self.has_advice:
+            raise InputError("There is no forecast with advice=False.")
 
     @property
     def splits_the_error(self) -> bool:
@@ -119,10 +154,19 @@ class Diagnosis:
         is_trivial = self.finding in (Finding.EXACT, Finding.NO_SIGNAL)
         return not is_trivial and self.doubt not in (Doubt.FITS_FAILED, Doubt.RARE_CLASSES)
 
+    @property
+    def is_worth_mending(self) -> bool:
+        """Whether remedies are tried. A scorer may see the rare classes that the error rate cannot."""
+        return self.splits_the_error or (self.doubt is Doubt.RARE_CLASSES and self.score is not None)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
 
 @dataclass(frozen=True)
 class _ErrorParts:
-    """The error as variance + excess bias + floor."""
+    """The error, the floor, and the two parts of the error that lie between them. Those two may reach below the floor."""
 
     error: float
     variance: float
@@ -138,23 +182,28 @@ class _ErrorParts:
 
 
 def diagnose_step(
-    detail: OnHeldOutRows, table: Table, model: str, loss: type[Loss], trials: Trials | None
+    detail: OnHeldOutRows, table: Table, model: str, options: Options, trials: Trials | None
 ) -> Diagnosis:
     """Diagnose the model of one step. `trials` are the remedies that were tried on it, if any."""
     all_rows = detail.all_rows
     frame = table.frame
+    comparison = detail.comparison
+    loss = options.loss_class
     assert all_rows
-    parts = _split_error(all_rows, detail.comparison, loss, trials)
-    outcome = _decide(parts, detail.comparison, loss, table)
+    parts = _split_error(all_rows, comparison, loss, trials)
+    outcome = _decide(parts, all_rows, comparison, loss, table)
     floor_model = "this model itself" if parts.floor_model is None else parts.floor_model
     claims_a_floor = table.advice and (not frame.has_unreadable_inputs or parts.excess_is_clear)
     return Diagnosis(
         model=model,
         finding=outcome if isinstance(outcome, Finding) else Finding.UNSURE,
+        metric=detail.metric or loss.name,
+        score=detail.score,
         split=frame.split,
         rows=all_rows.rows,
         error=parts.error,
         error_se=all_rows.error.se or 0,
+        baseline=comparison.constant_error if math.isnan(comparison.last_value_error) else comparison.last_value_error,
         variance=parts.variance if claims_a_floor else max(all_rows.variance.value, 0),
         excess_bias=parts.excess if claims_a_floor else math.nan,
         floor=parts.floor if claims_a_floor else math.nan,
@@ -162,18 +211,21 @@ def diagnose_step(
         sets_own_floor=parts.floor_model is None,
         error_rate=all_rows.error_rate.value if all_rows.error_rate else math.nan,
         auc=all_rows.auc.value if all_rows.auc else math.nan,
+        other_splits=detail.other_splits,
         checks=(*checks_of(frame), *dominant_rows(frame, all_rows.loss_by_row)),
         doubt=outcome if isinstance(outcome, Doubt) else None,
         trials=trials,
         all_rows=all_rows,
-        comparison=detail.comparison,
+        comparison=comparison,
         loss=loss,
         has_advice=table.advice,
+        table=table,
+        options=options,
     )
 
 
 def _split_error(all_rows: AllRows, comparison: Comparison, loss: type[Loss], trials: Trials | None) -> _ErrorParts:
-    """Split the error. The floor is the lowest that a reference, an advised remedy or the model itself has shown."""
+    """Split the error. The floor is the lowest error of a reference, of an advised remedy or of the model itself."""
     error = all_rows.error.value
     variance = _part_of(error, all_rows.variance.value)
 
@@ -181,17 +233,18 @@ def _split_error(all_rows: AllRows, comparison: Comparison, loss: type[Loss], tr
     floor_model = comparison.floor_model
     excess_se = comparison.excess_se
     winner = trials.winner if trials else None
-    if winner and winner.error < floor:  # no error is below the noise
+    if winner and winner.error < floor:
         floor = winner.error
         floor_model = winner.name
         excess_se = winner.gain_se * error
-    own_floor = error if loss.is_error_rate else error - variance
+    own_floor = error if comparison.floor_is_reached or loss.is_error_rate else error - variance
     if own_floor <= floor:
         floor = own_floor
         floor_model = None
     floor = max(floor, 0)
 
-    variance = min(variance, error - floor)  # under 0-1 loss, some variance is among labels that are equally good
+    if loss.is_error_rate:  # some of its variance is among labels that are equally good
+        variance = min(variance, error - floor)
     variance_se = VARIANCE_UNCERTAINTY * variance
     return _ErrorParts(
         error=error,
@@ -209,7 +262,7 @@ def _part_of(error: float, part: float) -> float:
     return error * max(round(part / error, 9), 0) if error else 0
 
 
-def _decide(parts: _ErrorParts, comparison: Comparison, loss: type[Loss], table: Table) -> Finding | Doubt:
+def _decide(parts: _ErrorParts, all_rows: AllRows, comparison: Comparison, loss: type[Loss], table: Table) -> Finding | Doubt:
     """Decide on the finding, or on why there is none. The first rule that holds decides."""
     if math.isnan(parts.error):
         return Doubt.FITS_FAILED
@@ -220,8 +273,12 @@ def _decide(parts: _ErrorParts, comparison: Comparison, loss: type[Loss], table:
     if parts.error < EXACT * comparison.constant_error:
         return Finding.EXACT
     if table.frame.has_unreadable_inputs:
-        return _decide_without_references(parts)
-    return _check_signal(comparison, loss) or _compare_parts(parts)
+        outcome = _decide_without_references(parts)
+    else:
+        outcome = _check_signal(comparison, loss) or _compare_parts(parts)
+    # The jumps of an irregular curve are variance, but unless they are measured they can pass for bias.
+    blames_bias = outcome in (Finding.HIGH_BIAS, Finding.BOTH)
+    return Doubt.UNSETTLED if blames_bias and not all_rows.is_settled else outcome
 
 
 def _decide_without_references(parts: _ErrorParts) -> Finding | Doubt:
@@ -243,17 +300,17 @@ def _check_signal(comparison: Comparison, loss: type[Loss]) -> Finding | Doubt |
 
 def _compare_parts(parts: _ErrorParts) -> Finding | Doubt:
     """Say whether the excess bias or the variance is the larger part, if the standard errors allow it."""
-    error = parts.error
     variance = parts.variance
     excess = parts.excess
-    reducible = variance + (excess if parts.excess_is_clear else 0)
-    if reducible < SLIGHT * error and parts.excess_se < 2 * SLIGHT * error:
-        return Finding.NEAR_FLOOR
+    slight = SLIGHT * parts.error
+    if variance + (excess if parts.excess_is_clear else 0) < slight:
+        may_hide_an_excess = parts.excess_se > slight or variance + excess > 2 * slight
+        return Doubt.TOO_CLOSE if may_hide_an_excess else Finding.NEAR_FLOOR
+
     gap_is_clear = abs(excess - variance) > CLEAR_DIFFERENCE * parts.gap_se
-    if gap_is_clear and parts.excess_is_clear and excess > DOMINANT * variance:
+    ratio = DOMINANT if gap_is_clear else OVERWHELMING
+    if parts.excess_is_clear and excess > max(ratio * variance, slight):
         return Finding.HIGH_BIAS
-    if gap_is_clear and variance > DOMINANT * excess:
+    if variance > max(ratio * excess, slight):
         return Finding.HIGH_VARIANCE
-    if parts.excess_is_clear and parts.gap_se < EVEN_PRECISION * (excess + variance):
-        return Finding.BOTH
-    return Doubt.TOO_CLOSE
+    return Finding.BOTH if parts.excess_is_clear else Doubt.TOO_CLOSE

@@ -1,16 +1,19 @@
 """What a diagnosis records besides the terms: of each step, and of the remedies that it tried."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.forecast import AllRows, LearningPoint
+from bvdesk.diagnosis.forecast import AllRows, Forecast, LearningPoint, forecast_shortfall
+from bvdesk.diagnosis.metric import perfect_score
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.step import Measures, Step, StepDetail
 from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
 from bvdesk.learners.registry import is_installed
+from bvdesk.tables.frame import SplitKind
 
 
 @dataclass(frozen=True)
@@ -20,11 +23,83 @@ class Comparison:
     constant_error: float  # of always giving the same answer
     lowest_error: float  # of any model
     signal: float  # by how many standard errors the clearest model beats the constant
-    floor: float  # the lowest bias² + noise of any model or, under 0-1 loss, the lowest error
+    floor: float  # the lowest error that any model reached
     floor_model: str | None  # that model's name; None if it is this model itself
     excess_se: float  # of this model's bias² + noise above the floor
     gap_se: float  # of that excess minus its variance
     all_data_size: float  # the rows behind `all_data_error`
+    last_value_error: float = math.nan  # of repeating the last known value, in a split by time
+    floor_is_reached: bool = True  # False in format version 2, whose floor is the lowest bias² + noise of any model
+
+
+class ScorePoint(NamedTuple):
+    """A scorer's value for fits to training sets of one size."""
+
+    size: float
+    score: Estimate
+
+
+@dataclass(frozen=True)
+class Score:
+    """A model's value under the scorer that decides, where that is not the loss itself. Higher is better."""
+
+    name: str
+    value: float
+    se: float
+    size: float  # the rows that the model was trained on
+    baseline: float  # the value of a constant guess
+    positive: str  # the class that the scorer looks at; empty if it treats them alike
+    curve: tuple[ScorePoint, ...] = field(repr=False)  # by rising size
+    all_rows: AllRows = field(repr=False)
+
+    @property
+    def perfect(self) -> float:
+        """The best value that the scorer can have; NaN if that is not known."""
+        return perfect_score(self.value)
+
+    def forecast(self, rows: float) -> Forecast:
+        """Forecast the score with so many training rows: (score, low, high). All are NaN where bvdesk cannot tell."""
+        shortfalls = [(size, Estimate(self.perfect - score.value, score.se)) for size, score in self.curve]
+        shortfall, low, high = forecast_shortfall(shortfalls, self.all_rows, rows)
+        return Forecast(self.perfect - shortfall, self.perfect - high, self.perfect - low)
+
+
+@dataclass(frozen=True)
+class OtherSplitError:
+    """The model's error when the rows are held out in another way."""
+
+    name: SplitKind  # a string: "random", "groups" or "time"
+    column: str  # that gives the groups or the time; empty if none does
+    error: float
+    error_se: float
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """How a model did when trained on all the rows that a round does not hold out, in the detail that pairing needs."""
+
+    loss_by_row: Array  # (rows,): NaN where it was not tested
+    score_by_round: Mapping[int, float]  # under the scorer that decides; empty if the loss does
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A reference model, as it was measured."""
+
+    name: str
+    learner: Learner
+    performance: Performance
+    is_finalist: bool  # False if it was dropped after the first rounds
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """What the remedies need to know of the rounds. It is not saved."""
+
+    model: Performance
+    rivals: tuple[Rival, ...]
+    rounds: int  # in which the model was fitted to all the training rows
+    fits_left: float  # of `Table.max_fits`; infinite without a budget
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +143,14 @@ class OnHeldOutRows(StepDetail):
     drawn: DrawnFits | None = None
     coefficients: Coefficients | None = None  # of the first fit to all the rows that are not held out
     kept_findings: KeptFindings | None = None
+    metric: str = ""  # the name of the scorer that decides; empty if the loss does by itself
+    score: Score | None = None  # None if that scorer is the loss
+    nearer_fits: tuple[LearningPoint, ...] = ()  # only totals, at 95% and 99% of the rows, where the curve needed them
+    other_splits: tuple[OtherSplitError, ...] = ()  # those that change the error
+    contest: Contest | None = None
+
+    def rank(self, terms: Measures) -> float:
+        return -self.score.value if self.score else terms.total.value
 
     def headline_terms(self, measured: Measures) -> Measures:
         """The terms of the model that is trained on all the rows, unless the user chose a training size."""
@@ -113,10 +196,11 @@ class Remedy:
 
     name: str
     error: float  # with all the rows
-    gain: float  # the share of the original's error that it removes; below 0 if it does harm
+    gain: float  # the share of the original's error that it removes, or of its way to a perfect score; below 0 for harm
     gain_se: float
     advised: bool  # whether it won by more than chance can explain
     learner: Learner | None = field(default=None, repr=False)  # None if it was made of a caller's model, and saved
+    score: float = math.nan  # under the scorer that decides; NaN if the loss does
 
     @property
     def estimator(self) -> Any:
@@ -138,6 +222,7 @@ class Trials:
     remedies: tuple[Remedy, ...]  # best first
     out_of_time: tuple[str, ...] = ()  # names
     failed: tuple[str, ...] = ()
+    out_of_fits: tuple[str, ...] = ()  # which `max_fits` did not allow
 
     @property
     def winner(self) -> Remedy | None:

@@ -47,15 +47,25 @@ def _diagnose(result: Result, series: int, index: int, table: Table) -> Diagnosi
     trials = trials_of(result)
     if trials and (trials.series, trials.index) != (series, index):
         trials = None
-    diagnosis = diagnose_step(detail, table, result.model_name(series, index), result.loss, trials)
+    diagnosis = diagnose_step(detail, table, result.model_name(series, index), result.study.options, trials)
+    diagnosis = _with_floor_model_named(diagnosis, result)
     kept = detail.kept_findings
     if table.has_rows or not (kept and kept.dominant_rows):
         return diagnosis
     return replace(diagnosis, checks=(*diagnosis.checks, Check(CheckCode.DOMINANT_ROWS, "", kept.dominant_rows)))
 
 
+def _with_floor_model_named(diagnosis: Diagnosis, result: Result) -> Diagnosis:
+    """Give the floor the name of the user's other model that reached it, if one did. Series can be renamed at any time."""
+    for series, index, step in _numbered_steps(result):
+        all_rows = all_rows_of(step)
+        if all_rows and all_rows.error.value == diagnosis.floor and not diagnosis.sets_own_floor:
+            return replace(diagnosis, floor_model=result.model_name(series, index))
+    return diagnosis
+
+
 def best_diagnosis(result: Result) -> Diagnosis | None:
-    """The diagnosis of the model with the lowest error."""
+    """The diagnosis of the best model."""
     return diagnosis_of(result, *result.best_step)
 
 

@@ -10,11 +10,13 @@ from pydantic import ConfigDict, Field, field_validator
 from bvdesk.core.assets import is_shipped
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, stamp_of
-from bvdesk.core.formatting import describe_unknown, format_value
+from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Domain, TaskKind
-from bvdesk.core.settings import AUTOMATIC
+from bvdesk.core.settings import AUTOMATIC, UNLIMITED
 from bvdesk.datasets.base import Dataset
 from bvdesk.datasets.geometry import Geometry, Rows
+from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS, check_scoring, choose_positive_class
+from bvdesk.diagnosis.objective import objective_of_scorer
 from bvdesk.engine.losses.decompositions import Brier, Squared
 from bvdesk.tables.frame import FOLDS, Frame, Outline
 from bvdesk.tables.options import ReadingOptions
@@ -26,15 +28,6 @@ LARGE_TABLE = 30_000  # rows, beyond which each fold is held out only once
 SMALL_TABLE_ROUNDS = 50
 MEDIUM_TABLE_ROUNDS = 10
 BOOTSTRAP_SETS = 4  # in each round
-_REGRESSION_SCORERS = (
-    "r2",
-    "explained_variance",
-    "neg_max_error",
-    "d2_absolute",
-    "neg_mean_",
-    "neg_median_",
-    "neg_root_",
-)
 
 # The states of their files that frames were read from.
 # Equal frames share an entry, so a file that was saved again unchanged is read only once more. If the first of them is
@@ -65,7 +58,18 @@ class Table(ReadingOptions, Dataset):
         description="Rows in a training set; 0 for as many as can be.",
         json_schema_extra=AUTOMATIC,
     )
-    scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers
+    scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers; the first decides
+    own_metric: str = ""  # the name of a Python caller's own scorer, if that came first
+    positive: str = ""  # the class that scorers such as "f1" look at; by default the rarer one
+    max_fits: int = Field(
+        0,
+        ge=0,
+        le=1_000_000,
+        title="Fits, at most",
+        description="How often your models may be trained, remedies included; 0 sets no limit.",
+        json_schema_extra=UNLIMITED,
+    )
+    has_fixed_fits: bool = False  # whether they were listed beforehand, so that none depends on another's result
     advice: bool = True  # False leaves out the references, the forecast and the remedies
     contents: Frame | None = Field(None, exclude=True, repr=False)
     # Whether it came in a document that may be someone else's, so that `file` is not read unasked.
@@ -75,6 +79,11 @@ class Table(ReadingOptions, Dataset):
     @classmethod
     def _as_tuple(cls, names: Any) -> Any:
         return (names,) if isinstance(names, str) else names
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _as_text(cls, label: Any) -> Any:
+        return str(label) if isinstance(label, int | float) else label
 
     def reading(self) -> ParsedTable:
         return read_table(self)
@@ -190,7 +199,23 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def default_loss(self) -> str:
-        return Brier.name if self.frame.classes else Squared.name
+        if self.frame.classes:
+            return Brier.name
+        objective = objective_of_scorer(self.scoring[0]) if self.scoring else None
+        return objective.loss if objective else Squared.name
+
+    @property
+    def first_scorer(self) -> str:
+        """The name of the scorer that decides. It is empty if there is none, and then the loss decides."""
+        return self.own_metric or next(iter(self.scoring), "")
+
+    @property
+    def positive_class(self) -> int:
+        """The index of the positive class. Raises SettingError unless there are two."""
+        return choose_positive_class(self.frame, self.positive)
+
+    def with_frame(self, frame: Frame) -> Self:
+        return self.model_copy(update={"contents": frame})
 
     def has_same_units(self, other: Dataset) -> bool:
         return super().has_same_units(other) and self.describe() == other.describe()
@@ -208,23 +233,15 @@ class Table(ReadingOptions, Dataset):
                 "size", f"must be from 2 to {self.max_size} for {self.resampling} sets of this table, not {self.size}."
             )
         check_scoring(self.scoring, has_classes=bool(self.frame.classes))
+        if self.positive and self.has_rows:
+            choose_positive_class(self.frame, self.positive)
 
     def remarks(self) -> list[str]:
         remarks = list(self.frame.notes)
+        one_class_scorers = [name for name in self.scoring if name in ONE_CLASS_SCORERS]
+        if one_class_scorers and len(self.frame.classes) == 2 and self.has_rows:
+            positive = format_value(self.frame.classes[self.positive_class])
+            remarks.append(f"The positive class of {' and '.join(one_class_scorers)} is {positive}.")
         if self.resampling == "bootstrap":
             remarks.append("Bootstrap samples overlap, so part of the variance is counted as bias² + noise.")
         return remarks
-
-
-def check_scoring(names: Sequence[str], has_classes: bool) -> None:
-    """Raise SettingError unless each name is that of a scikit-learn scorer which suits the target."""
-    if not names:
-        return
-    from sklearn.metrics import get_scorer_names  # late: scikit-learn is slow to load
-
-    for name in names:
-        if name not in get_scorer_names():
-            raise SettingError("scoring", describe_unknown("scorer", name, get_scorer_names()))
-        if name.startswith(_REGRESSION_SCORERS) == has_classes:
-            target, scored = ("classes", "numbers") if has_classes else ("a number", "classes")
-            raise SettingError("scoring", f'"{name}" scores {scored}, and the target is {target}.')

@@ -68,8 +68,8 @@ class Result:
         return replace(self, study=replace(self.study, series=series), steps=steps, follow_up=None)
 
     def best(self, series: int) -> int:
-        """Return the index of the series' step with the lowest total."""
-        return index_of_lowest_total(self.steps[series])
+        """Return the index of the series' best step."""
+        return index_of_best(self.steps[series])
 
     @cached_property
     def table(self) -> dict[str, Array]:
@@ -78,9 +78,9 @@ class Result:
 
     @property
     def ranked_series(self) -> list[int]:
-        """The indices of the series, in the order of their lowest totals."""
-        totals = [steps[self.best(series)].terms.total.value for series, steps in enumerate(self.steps)]
-        return failed_last(totals).argsort(kind="stable").tolist()
+        """The indices of the series, in the order of their best steps."""
+        ranks = [steps[self.best(series)].rank for series, steps in enumerate(self.steps)]
+        return failed_last(ranks).argsort(kind="stable").tolist()
 
     @property
     def best_series(self) -> int:
@@ -88,7 +88,7 @@ class Result:
 
     @property
     def best_step(self) -> tuple[int, int]:
-        """The series and the index of the step with the lowest total of all."""
+        """The series and the index of the best step of all."""
         series = self.best_series
         return series, self.best(series)
 
@@ -148,5 +148,8 @@ class Result:
         return Where(self.study.labels[series_index], settings, tuple(map(series.value_texts, step_indices)))
 
 
-def index_of_lowest_total(steps: Sequence[Step]) -> int:
-    return index_of_lowest([step.terms.total.value for step in steps])
+def index_of_best(steps: Sequence[Step]) -> int:
+    return index_of_lowest([step.rank for step in steps])
+
+
+index_of_lowest_total = index_of_best  # FORWARD

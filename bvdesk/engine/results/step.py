@@ -110,6 +110,10 @@ class StepDetail:
         """Return the terms that stand for the step. By default they are the measured ones."""
         return measured
 
+    def rank(self, terms: Measures) -> float:
+        """Return the number that steps are ranked by, lowest first, given the headline terms."""
+        return terms.total.value
+
     def extra_columns(self) -> Mapping[str, Estimate | None]:
         """Return further columns of the result, by name."""
         return {}
@@ -167,11 +171,16 @@ class Step:
 
     @property
     def terms(self) -> Measures:
-        """The terms that charts show, and that steps are ranked by."""
+        """The terms that charts show."""
         measured = self.measures
         if measured.noise and not measured.risk:  # the earliest saved results lack it
             return measured.with_risk()
         return self.detail.headline_terms(measured)
+
+    @property
+    def rank(self) -> float:
+        """The number that steps are ranked by, lowest first: the total, unless a user's scorer decides."""
+        return self.detail.rank(self.terms)
 
     @property
     def against_truth(self) -> AgainstTruth:
