@@ -21,7 +21,9 @@ CLEAR_SIGNAL = 3
 CLEAR_DIFFERENCE = 2
 
 # As shares of the error
-SLIGHT = 0.1  # the most variance and clear excess of a model near the floor, and the least of a part that is called high
+SLIGHT = (
+    0.1  # the most variance and clear excess of a model near the floor, and the least of a part that is called high
+)
 MOSTLY_VARIANCE = 0.6  # enough to say "high variance" without a floor
 EXACT = 1e-12  # of the constant's error
 RARE_CLASSES = 0.2  # the constant's error rate, below which that rate cannot see the rare classes
@@ -122,7 +124,7 @@ class Diagnosis:
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        """The remedies that were tried, best first."""
+        """The remedies that were tried: the advised ones first, and then by their gain."""
         return self.trials.remedies if self.trials else ()
 
     @property
@@ -262,7 +264,9 @@ def _part_of(error: float, part: float) -> float:
     return error * max(round(part / error, 9), 0) if error else 0
 
 
-def _decide(parts: _ErrorParts, all_rows: AllRows, comparison: Comparison, loss: type[Loss], table: Table) -> Finding | Doubt:
+def _decide(
+    parts: _ErrorParts, all_rows: AllRows, comparison: Comparison, loss: type[Loss], table: Table
+) -> Finding | Doubt:
     """Decide on the finding, or on why there is none. The first rule that holds decides."""
     if math.isnan(parts.error):
         return Doubt.FITS_FAILED

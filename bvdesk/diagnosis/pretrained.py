@@ -17,28 +17,45 @@ from bvdesk.tables.frame import Frame
 
 MAX_ROWS = 200  # to train on, and as many to test on
 SHUFFLES = 3
+SHUFFLES_ON_A_BUDGET = 2
 _LIBRARIES = ("sklearn", "lightgbm", "xgboost")  # whose clones start afresh
+
+
+def count_probe_fits(learner: Learner, table: Table) -> int:
+    """Count the fits that `check_starts_afresh` may make."""
+    own_model = _find_own_model(learner)
+    model = own_model.caller.estimator if own_model and own_model.caller else None
+    if not hasattr(model, "fit"):
+        return 0
+    parts = [part for part in (model, *get_parameters(model).values()) if hasattr(part, "fit")]
+    if all(map(_clones_afresh, parts)):
+        return 0
+    return SHUFFLES_ON_A_BUDGET if table.max_fits else SHUFFLES
 
 
 def check_starts_afresh(learner: Learner, table: Table) -> None:
     """Raise InputError if a caller's model predicts well after it is fitted to shuffled targets, which teach nothing."""
+    n_shuffles = min(count_probe_fits(learner, table), table.max_fits or SHUFFLES)
+    own_model = _find_own_model(learner)
+    if not (own_model and own_model.caller):
+        return
+    model = own_model.caller.estimator
+    if not hasattr(model, "fit") and model() is model():
+        raise InputError(f"The function for {own_model.name} gives the same object each time. It must make a new one.")
+    if n_shuffles:
+        _probe(own_model, table, n_shuffles)
+
+
+def _find_own_model(learner: Learner) -> OwnModel | None:
     while isinstance(learner, Wrapper):
         learner = learner.learner
-    if not (isinstance(learner, OwnModel) and learner.caller):
-        return
-    model = learner.caller.estimator
-    if not hasattr(model, "fit"):
-        if model() is model():
-            raise InputError(
-                f"The function for {learner.name} gives the same object each time. It must make a new one."
-            )
-        return
-    parts = [part for part in (model, *get_parameters(model).values()) if hasattr(part, "fit")]
-    if all(map(_clones_afresh, parts)):
-        return
+    return learner if isinstance(learner, OwnModel) else None
+
+
+def _probe(learner: OwnModel, table: Table, n_shuffles: int) -> None:
     fresh = "a function that makes a fresh, untrained model" if learner.takes_caller_inputs else "an untrained model"
     with suppress(ArithmeticError, _FitFailedError), fitting_conditions(), collecting_warnings():
-        if all(_beats_guessing(learner, table, np.random.default_rng(seed)) for seed in range(SHUFFLES)):
+        if all(_beats_guessing(learner, table, np.random.default_rng(seed)) for seed in range(n_shuffles)):
             raise InputError(
                 f"{learner.name} predicts y even after it is fitted to shuffled targets, so it keeps what it learnt "
                 f"before, and no row would truly be held out. Pass {fresh}."

@@ -29,6 +29,8 @@ class Comparison:
     gap_se: float  # of that excess minus its variance
     all_data_size: float  # the rows behind `all_data_error`
     last_value_error: float = math.nan  # of repeating the last known value, in a split by time
+    baseline_se: float = math.nan  # of the baseline's error minus this model's
+    constant_error_rate: float = math.nan  # of always guessing the commonest class
     floor_is_reached: bool = True  # False in format version 2, whose floor is the lowest bias² + noise of any model
 
 
@@ -48,6 +50,7 @@ class Score:
     se: float
     size: float  # the rows that the model was trained on
     baseline: float  # the value of a constant guess
+    baseline_se: float  # of this model's value minus that
     positive: str  # the class that the scorer looks at; empty if it treats them alike
     curve: tuple[ScorePoint, ...] = field(repr=False)  # by rising size
     all_rows: AllRows = field(repr=False)
@@ -98,7 +101,7 @@ class Contest:
 
     model: Performance
     rivals: tuple[Rival, ...]
-    rounds: int  # in which the model was fitted to all the training rows
+    rounds: int  # in which a remedy is to be compared with the model
     fits_left: float  # of `Table.max_fits`; infinite without a budget
 
 
@@ -219,7 +222,7 @@ class Trials:
 
     series: int  # of the model that they were tried on
     index: int  # of its step
-    remedies: tuple[Remedy, ...]  # best first
+    remedies: tuple[Remedy, ...]  # the advised ones first, and then by their gain
     out_of_time: tuple[str, ...] = ()  # names
     failed: tuple[str, ...] = ()
     out_of_fits: tuple[str, ...] = ()  # which `max_fits` did not allow

@@ -73,6 +73,7 @@ def _outline_of(frame: Frame) -> Outline:
             classes=_common_classes(frame),
             decisions=tuple(map(_without_cells, frame.decisions)),
             split=frame.split,
+            split_column=frame.split_column,
             key=secrets.token_hex(8),
         )
     return _outlines[frame]
@@ -96,13 +97,20 @@ def _steps_without_rows(steps: tuple[Step, ...], frame: Frame) -> tuple[Step, ..
     unknown = placeholder_values(len(frame))
     geometry = Rows(placeholder_indices(len(frame)))
     nameable = _nameable_inputs(frame)
+    class_names = dict(zip(frame.classes, _common_classes(frame), strict=True))
 
     def redact(step: Step) -> Step:
         detail = held_out_detail(step)
+        all_rows = replace(detail.all_rows, loss_by_row=unknown) if detail.all_rows else None
+        score = detail.score
+        if score and all_rows:
+            score = replace(score, all_rows=all_rows, positive=class_names.get(score.positive, ""))
         detail = replace(
             detail,
             observed=unknown,
-            all_rows=replace(detail.all_rows, loss_by_row=unknown) if detail.all_rows else None,
+            all_rows=all_rows,
+            score=score,
+            contest=None,
             mean_prediction=None if frame.classes else unknown,
             share_right=unknown if frame.classes else None,
             drawn=None,

@@ -12,7 +12,7 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Domain, TaskKind
-from bvdesk.core.settings import AUTOMATIC, UNLIMITED
+from bvdesk.core.settings import AUTOMATIC, UNLIMITED, Spec
 from bvdesk.datasets.base import Dataset
 from bvdesk.datasets.geometry import Geometry, Rows
 from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS, check_scoring, choose_positive_class
@@ -216,6 +216,9 @@ class Table(ReadingOptions, Dataset):
 
     def with_frame(self, frame: Frame) -> Self:
         return self.model_copy(update={"contents": frame})
+
+    def numeric_specs(self) -> dict[str, Spec]:
+        return {name: spec for name, spec in super().numeric_specs().items() if name != "max_fits"}
 
     def has_same_units(self, other: Dataset) -> bool:
         return super().has_same_units(other) and self.describe() == other.describe()

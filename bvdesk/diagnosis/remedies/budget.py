@@ -1,4 +1,4 @@
-"""Fitting remedies within the time that the study allows. `selection` judges their results."""
+"""Fitting remedies within the time and the number of fits that the study allows. `selection` judges their results."""
 
 import math
 import time
@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from bvdesk.core.cancel import Cancelled
 from bvdesk.diagnosis.remedies.proposal import Proposal
-from bvdesk.diagnosis.rounds.fitting import score_trial
-from bvdesk.diagnosis.rounds.scoring import RoundScores
-from bvdesk.diagnosis.table import Table
+from bvdesk.diagnosis.rounds.fitting import ModelOutcome, RoundRunner
 from bvdesk.engine.evaluation.protocol import ParallelMap
-from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 
 MIN_FITS_AT_ONCE = 4  # so that no worker idles
@@ -25,27 +23,29 @@ class Trial(NamedTuple):
     """A proposal's fits in every round."""
 
     proposal: Proposal
-    scores: list[RoundScores | None]  # None where the fit failed
+    outcomes: list[ModelOutcome | None]  # by round; None where it raised an error that no learner should
     seconds: float
 
 
 class Budget:
-    """Fits proposals in `rounds` rounds each, and keeps account of the seconds that are left."""
+    """Fits proposals in `rounds` rounds each, and keeps account of the seconds and the fits that are left."""
 
-    def __init__(self, table: Table, options: Options, rounds: int, parallel_map: ParallelMap) -> None:
-        self._table = table
-        self._options = options
+    def __init__(self, runner: RoundRunner, rounds: int, fits_left: float, parallel_map: ParallelMap) -> None:
+        self._runner = runner
+        self._fits_left = fits_left
         self._rounds = rounds
         self._parallel_map = parallel_map
-        self._seconds_left = options.remedy_seconds
+        self._seconds_left = runner.options.remedy_seconds
         self.out_of_time: list[str] = []  # the names of the proposals that were not tried
+        self.out_of_fits: list[str] = []
 
     def try_all(self, proposals: Sequence[Proposal], model: Learner) -> list[Trial]:
         """Try as many changes to `model` as there is time for, and return the trials in the order of the proposals.
 
         The cheap ones go first, or the costly ones would crowd them out.
         """
-        fitter = _Fitter(self._table, (*(proposal.learner for proposal in proposals), model), self._options)
+        proposals = self._keep_affordable(proposals)
+        fitter = _Fitter(self._runner, (*(proposal.learner for proposal in proposals), model))
         fair_share = self._seconds_left / (self._rounds * max(len(proposals), 1))
         fit_seconds = _estimate_fit_seconds(fitter, proposals, fair_share, self._parallel_map)
         costs = [self._rounds * seconds for seconds in fit_seconds]
@@ -63,8 +63,21 @@ class Budget:
         if expected_seconds > self._seconds_left:
             self.out_of_time.append(proposal.name)
             return None
-        fitter = _Fitter(self._table, (proposal.learner,), self._options)
+        fitter = _Fitter(self._runner, (proposal.learner,))
         return self._fit({0: proposal}, fitter, f"Trying {proposal.name}", 0)[0]
+
+    def _keep_affordable(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """Keep, in their order, the proposals that the fits suffice for. One fit goes to timing the model."""
+        fits_left = self._fits_left - 1
+        kept = []
+        for proposal in proposals:
+            n_fits = proposal.cost * self._rounds
+            if n_fits and n_fits > fits_left:
+                self.out_of_fits.append(proposal.name)
+            else:
+                kept.append(proposal)
+                fits_left -= n_fits
+        return kept
 
     def _next_batch(self, waiting: Sequence[int], costs: Sequence[float]) -> list[int]:
         """Take enough of the waiting proposals to keep the workers busy, as far as there is time for them."""
@@ -79,7 +92,7 @@ class Budget:
         trials = {}
         for index, proposal in proposals.items():
             fits = list(islice(outcomes, self._rounds))
-            trials[index] = Trial(proposal, [fit.scores for fit in fits], sum(fit.seconds for fit in fits))
+            trials[index] = Trial(proposal, [fit.outcome for fit in fits], sum(fit.seconds for fit in fits))
             self._seconds_left -= trials[index].seconds
         return trials
 
@@ -92,7 +105,7 @@ class _FitTask:
 
 
 class _TimedFit(NamedTuple):
-    scores: RoundScores | None
+    outcome: ModelOutcome | None
     seconds: float
 
 
@@ -100,14 +113,18 @@ class _TimedFit(NamedTuple):
 class _Fitter:
     """Does a _FitTask and times it. It is sent to each worker process once."""
 
-    table: Table
+    runner: RoundRunner
     learners: tuple[Learner, ...]
-    options: Options
 
     def __call__(self, task: _FitTask) -> _TimedFit:
         started = time.perf_counter()
-        scores = score_trial(self.table, self.learners[task.learner], task.round_index, self.options, task.rows)
-        return _TimedFit(scores, time.perf_counter() - started)
+        try:
+            outcome = self.runner.try_learner(self.learners[task.learner], task.round_index, task.rows)
+        except Cancelled:
+            raise
+        except Exception:  # whatever a remedy does, the diagnosis must not be lost
+            outcome = None
+        return _TimedFit(outcome, time.perf_counter() - started)
 
 
 def _estimate_fit_seconds(
@@ -119,19 +136,20 @@ def _estimate_fit_seconds(
     on fewer rows, and extrapolated along a line.
     A probe that takes more than the `affordable` seconds is timed again.
     """
-    if not fitter.options.remedy_seconds:
+    if not fitter.runner.options.remedy_seconds:
         return [0.0] * len(proposals)
-    rows = fitter.table.n_train_rows
+    rows = fitter.runner.table.n_train_rows
     model_task = _FitTask(len(proposals), 0)
     other_families = [index for index, proposal in enumerate(proposals) if not proposal.cost]
-    seconds = _time_fits(fitter, [model_task, *_probes(other_families, rows)], parallel_map)
+    model_tasks = [model_task] if len(other_families) < len(proposals) else []
+    seconds = _time_fits(fitter, [*model_tasks, *_probes(other_families, rows)], parallel_map)
 
     # The first fit of a family may also have compiled its kernel, or loaded its library.
     slow_probes = [task for task in _probes(other_families, rows) if seconds[task] > affordable]
     if slow_probes:
         seconds |= _time_fits(fitter, slow_probes, parallel_map)
 
-    estimates = [proposal.cost * seconds[model_task] for proposal in proposals]
+    estimates = [proposal.cost * seconds.get(model_task, 0) for proposal in proposals]
     for index in other_families:
         estimates[index] = _extrapolate(seconds, index, rows)
     return estimates

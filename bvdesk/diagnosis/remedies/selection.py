@@ -5,31 +5,34 @@ Of those that are advised, the one with the largest gain is `Trials.winner`. It 
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from bvdesk.diagnosis.forecast import AllRows
-from bvdesk.diagnosis.records import Remedy, Trials
+from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.pairing import pair_scores, share_removed
+from bvdesk.diagnosis.records import Performance, Remedy, Trials, held_out_detail
 from bvdesk.diagnosis.remedies.budget import Budget, Trial
 from bvdesk.diagnosis.remedies.builtin import proposals_for_learner
 from bvdesk.diagnosis.remedies.own import proposals_for_own_model
 from bvdesk.diagnosis.remedies.proposal import FEW_MEMBERS, Proposal
-from bvdesk.diagnosis.results import best_diagnosis, table_of
-from bvdesk.diagnosis.rounds.plans import count_full_rounds
-from bvdesk.diagnosis.rounds.sums import ModelSums
+from bvdesk.diagnosis.results import best_diagnosis
+from bvdesk.diagnosis.rounds.fitting import RoundRunner
+from bvdesk.diagnosis.rounds.metrics import Scoring
+from bvdesk.diagnosis.rounds.sums import MetricSums, ModelSums
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.protocol import ParallelMap
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.options import Options
 from bvdesk.engine.study.series import Series
 from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
-from bvdesk.tables.frame import FOLDS, Frame
 
 FALSE_ADVICE = 0.15  # the most probability that any of a model's remedies is advised, if none of them helps
 MIN_GAIN = 0.02  # the share of the error that a remedy must remove
-ENOUGH_TEST_ROWS = 20_000  # independent ones, on which a gain of MIN_GAIN is clear
+MIN_SCORED_FOLDS = 3  # with fewer, the scatter of a score between them says too little
 
 
 class _Assessment(NamedTuple):
@@ -37,41 +40,46 @@ class _Assessment(NamedTuple):
 
     trial: Trial
     remedy: Remedy | None  # None if a fit failed
-    diversity: float = math.nan  # of an ensemble's members, as a share of its error; NaN where there is no such term
+    diversity: float = math.nan  # of an ensemble's members, as a share of its error; NaN where that foretells nothing
 
 
 def try_remedies(result: Result, parallel_map: ParallelMap) -> Trials | None:
-    """Try remedies on the model with the lowest error. None if there is nothing to mend, or no advice was asked for."""
+    """Try remedies on the best model, and add the references to them. None if nothing is to be mended, or advised."""
     series, index = result.best_step
-    table = table_of(result, series, index)
     diagnosis = best_diagnosis(result)
-    if not (table and table.advice and diagnosis and diagnosis.splits_the_error):
+    if not (diagnosis and diagnosis.has_advice and diagnosis.is_worth_mending):
         return None
-
-    model = result.learner_at(series, index)
-    proposals = propose(model, result.study.series[series], table)
+    contest = held_out_detail(result.steps[series][index]).contest
+    assert contest
+    table = diagnosis.table
     options = result.study.options
-    budget = Budget(table, options, min(_rounds_needed(table), options.replicates), parallel_map)
+    model = result.learner_at(series, index)
+    proposals = propose(model, result.study.series[series], table, options)
+    judge = _Judge(diagnosis, contest.model, n_compared=len(proposals) + len(contest.rivals))
+    runner = RoundRunner(table, options, Scoring.of(table, [model], options))
+    budget = Budget(runner, contest.rounds, contest.fits_left, parallel_map)
 
-    def assess(trial: Trial) -> _Assessment:
-        return _assess(trial, diagnosis.all_rows, table.frame, len(proposals))
-
-    first_pass = [assess(trial) for trial in budget.try_all(proposals, model)]
-    remedies = []
+    references = (
+        judge.compare(rival.name, rival.learner, rival.performance, may_be_advised=rival.is_finalist)
+        for rival in contest.rivals
+    )
+    remedies = [remedy for remedy in references if remedy]
+    first_pass = [judge.assess(trial) for trial in budget.try_all(proposals, model)]
+    others = [*remedies, *(assessment.remedy for assessment in first_pass if assessment.remedy)]
     failed = []
     for assessment in first_pass:
-        full_size = _try_at_full_size(assessment, first_pass, budget)
-        remedy = assess(full_size).remedy if full_size else None
+        full_size = _try_at_full_size(assessment, others, budget)
+        remedy = judge.assess(full_size).remedy if full_size else None
         remedy = remedy or assessment.remedy
         if remedy:
             remedies.append(remedy)
         else:
             failed.append(assessment.trial.proposal.name)
-    remedies.sort(key=lambda remedy: -remedy.gain)
-    return Trials(series, index, tuple(remedies), tuple(budget.out_of_time), tuple(failed))
+    remedies.sort(key=lambda remedy: (not remedy.advised, -remedy.gain))
+    return Trials(series, index, tuple(remedies), tuple(budget.out_of_time), tuple(failed), tuple(budget.out_of_fits))
 
 
-def propose(model: Learner, series: Series, table: Table) -> list[Proposal]:
+def propose(model: Learner, series: Series, table: Table, options: Options) -> list[Proposal]:
     """List changes that might lower the model's error, the most promising first."""
     if isinstance(model, OwnModel):
         return proposals_for_own_model(model, table.frame)
@@ -79,43 +87,73 @@ def propose(model: Learner, series: Series, table: Table) -> list[Proposal]:
     return proposals_for_learner(model, table.domain, already_swept)
 
 
-def _rounds_needed(table: Table) -> int:
-    """Count the rounds that test a remedy on enough rows."""
-    if table.frame.folds:  # the table's own, such as spans of time, differ in kind, so none is left out
-        return count_full_rounds(table)
-    independent_rows = table.frame.groups.max() + 1
-    return min(count_full_rounds(table), math.ceil(ENOUGH_TEST_ROWS * FOLDS / independent_rows))
+@dataclass(frozen=True)
+class _Judge:
+    """Compares other models with the diagnosed one, under the user's metric."""
+
+    diagnosis: Diagnosis
+    original: Performance
+    n_compared: int  # the more there are, the more clearly one must win
+
+    def assess(self, trial: Trial) -> _Assessment:
+        frame = self.diagnosis.table.frame
+        score = self.diagnosis.score
+        sums = ModelSums(frame)
+        metrics = MetricSums(frame)
+        for round_index, outcome in enumerate(trial.outcomes):
+            if not (outcome and outcome.scores and outcome.metrics):
+                return _Assessment(trial, None)
+            sums.add(outcome.scores)
+            metrics.add(outcome.metrics, round_index)
+        performance = Performance(sums.total_by_row(), metrics.by_round[score.name] if score else {})
+        remedy = self.compare(trial.proposal.name, trial.proposal.learner, performance)
+        return _Assessment(trial, remedy, math.nan if score else sums.diversity.value / (sums.total.value or 1))
+
+    def compare(self, name: str, learner: Learner, other: Performance, may_be_advised: bool = True) -> Remedy | None:
+        """Make a remedy of another model's performance. None if the two cannot be compared."""
+        diagnosis = self.diagnosis
+        loss_gain = share_removed(self.original, other, diagnosis.table.frame)
+        gain = loss_gain
+        new_score = math.nan
+        if diagnosis.score:
+            new_score, gain = self._compare_scores(other, loss_gain)
+        gain_se = gain.se or 0
+        if not np.isfinite([loss_gain.value, gain.value, gain_se]).all():
+            return None
+        is_clear = gain.value > max(MIN_GAIN, self._count_standard_errors(other) * gain_se)
+        return Remedy(
+            name=name,
+            error=diagnosis.error * (1 - loss_gain.value),
+            gain=gain.value,
+            gain_se=gain_se,
+            advised=may_be_advised and is_clear,
+            learner=learner,
+            score=new_score,
+        )
+
+    def _compare_scores(self, other: Performance, loss_gain: Estimate) -> tuple[float, Estimate]:
+        """Return the other model's score, and the share of the way to a perfect one that it gains."""
+        score = self.diagnosis.score
+        frame = self.diagnosis.table.frame
+        assert score
+        rise = pair_scores(self.original, other, frame)
+        way_to_go = abs(score.value) if math.isnan(score.perfect) else score.perfect - score.value
+        way_to_go = way_to_go or math.nan
+        gain_se = (rise.se or 0) / way_to_go
+        if min(frame.fold_count, len(other.score_by_round)) < MIN_SCORED_FOLDS:
+            gain_se = float(np.fmax(gain_se, loss_gain.se or 0))
+        return score.value + rise.value, Estimate(rise.value / way_to_go, gain_se)
+
+    def _count_standard_errors(self, other: Performance) -> float:
+        """Count the standard errors that make a gain clear, by Bonferroni's correction."""
+        from scipy.special import stdtrit
+
+        n_rounds = len(other.score_by_round)
+        degrees_of_freedom = n_rounds - 1 if n_rounds >= MIN_SCORED_FOLDS else len(other.loss_by_row)
+        return float(stdtrit(degrees_of_freedom, 1 - FALSE_ADVICE / self.n_compared))
 
 
-def _assess(trial: Trial, original: AllRows, frame: Frame, proposal_count: int) -> _Assessment:
-    """Compare a trial with the original model on the same rows. The more proposals, the more clearly one must win."""
-    sums = ModelSums(frame)
-    for scores in trial.scores:
-        if scores is None:
-            return _Assessment(trial, None)
-        sums.add(scores)
-
-    saving_by_row = original.loss_by_row - sums.total_by_row()  # NaN at rows that the trial did not test
-    original_error = float(np.nanmean(np.where(np.isnan(saving_by_row), np.nan, original.loss_by_row)))
-    original_error = original_error or original.error.value  # a nearly exact model may get all of those rows right
-    gain = float(np.nanmean(saving_by_row)) / original_error
-    gain_se = frame.standard_error(saving_by_row) / original_error
-    if not np.isfinite([gain, gain_se]).all():
-        return _Assessment(trial, None)
-
-    critical_z = NormalDist().inv_cdf(1 - FALSE_ADVICE / proposal_count)  # Bonferroni's correction
-    remedy = Remedy(
-        name=trial.proposal.name,
-        error=original.error.value * (1 - gain),
-        gain=gain,
-        gain_se=gain_se,
-        advised=gain > max(MIN_GAIN, critical_z * gain_se),
-        learner=trial.proposal.learner,
-    )
-    return _Assessment(trial, remedy, sums.diversity.value / (sums.total.value or 1))
-
-
-def _try_at_full_size(assessment: _Assessment, rivals: Sequence[_Assessment], budget: Budget) -> Trial | None:
+def _try_at_full_size(assessment: _Assessment, others: Sequence[Remedy], budget: Budget) -> Trial | None:
     """Try the whole of an ensemble that was cut down to a few members, if that may beat the other remedies.
 
     Endlessly many members would lower the error of M members by their diversity over M − 1.
@@ -125,7 +163,7 @@ def _try_at_full_size(assessment: _Assessment, rivals: Sequence[_Assessment], bu
     if remedy is None or full_size is None:
         return None
     best_possible_gain = remedy.gain + (1 - remedy.gain) * assessment.diversity / (FEW_MEMBERS - 1)
-    gain_to_beat = max([MIN_GAIN, *(rival.remedy.gain for rival in rivals if rival.remedy)])
+    gain_to_beat = max([MIN_GAIN, *(other.gain for other in others)])
     if np.isfinite(best_possible_gain) and best_possible_gain < gain_to_beat:
         return None
     return budget.try_one(full_size, assessment.trial.seconds * full_size.learner.value_of("trees") / FEW_MEMBERS)

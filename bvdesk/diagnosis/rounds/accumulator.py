@@ -7,17 +7,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
-from bvdesk.core.ranking import failed_last, index_of_lowest
 from bvdesk.datasets.geometry import Rows
-from bvdesk.diagnosis.forecast import AllRows, LearningPoint, extrapolate
-from bvdesk.diagnosis.records import Coefficients, OnHeldOutRows
+from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS
+from bvdesk.diagnosis.pairing import pair_scores
+from bvdesk.diagnosis.records import Coefficients, Contest, OnHeldOutRows, Rival, Score
+from bvdesk.diagnosis.rounds.extension import count_trial_rounds, list_finalists, list_further_tasks
 from bvdesk.diagnosis.rounds.fitting import MAX_DRAWN_FITS, ModelOutcome, RoundOutcome
-from bvdesk.diagnosis.rounds.floor import Floor, ModelKey
+from bvdesk.diagnosis.rounds.floor import Floor
 from bvdesk.diagnosis.rounds.grid_predictions import DrawnFit, stack_drawn_fits
+from bvdesk.diagnosis.rounds.measurements import Measurements
+from bvdesk.diagnosis.rounds.other_splits import list_changed_errors
 from bvdesk.diagnosis.rounds.plans import Role
-from bvdesk.diagnosis.rounds.sums import MetricSums, ModelSums
-from bvdesk.diagnosis.table import Table
-from bvdesk.engine.evaluation.protocol import Phase, PlannedStep
+from bvdesk.engine.evaluation.protocol import Phase, PlannedStep, Task
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem
 from bvdesk.engine.results.step import Measures, Pointwise, Step
@@ -27,61 +28,78 @@ from bvdesk.tables.frame import Frame
 
 
 class RoundAccumulator:
-    """The running sums of every model in every role."""
+    """Adds the rounds to the measurements, says which rounds are still needed, and makes steps."""
 
-    def __init__(self, table: Table, variants: Sequence[Learner], options: Options) -> None:
-        self._table = table
-        self._frame = table.frame
+    def __init__(
+        self, measurements: Measurements, variants: Sequence[Learner], options: Options, budget: float
+    ) -> None:
+        """`budget` is the number of fits that the rounds and the remedies may make of the user's models."""
+        self._measurements = measurements
+        self._table = measurements.table
+        self._frame = measurements.table.frame
         self._variants = variants
         self._options = options
-        self._sums: dict[ModelKey, ModelSums] = defaultdict(lambda: ModelSums(table.frame))
-        self._records = [_VariantRecord(table.frame) for _ in variants]
-        self._floor: Floor | None = None  # kept until the next outcome, since every step needs it
+        self._budget = budget
+        self._records = [_VariantRecord(self._frame) for _ in variants]
+        # Every step needs these, so they are kept until the next outcome.
+        self._floor: Floor | None = None
+        self._rivals: tuple[Rival, ...] = ()
 
     def add(self, outcome: RoundOutcome) -> None:
+        checkpoint()
         self._floor = None
+        self._measurements.add(outcome)
+        role = self._measurements.plans[outcome.plan].role
         for index, model in outcome.models.items():
-            checkpoint()
-            sums = self._sums[ModelKey(outcome.role, outcome.size, outcome.names[index] if outcome.names else index)]
-            if model.scores:
-                sums.add(model.scores)
-            if outcome.role is Role.MAIN:
+            if role is Role.MAIN:
                 self._records[index].add_main(model)
-            elif outcome.role is Role.ALL_DATA:
-                self._records[index].add_all_data(model)
+            elif model.coefficients:
+                self._records[index].coefficients = model.coefficients
 
     def next_phase(self, steps: Sequence[PlannedStep], remaining: range) -> Phase:
         """Go on as far as each series' best model needs, since that one gets the verdict. Folds are tested equally often."""
+        measurements = self._measurements
         variants_by_series: dict[int, list[int]] = defaultdict(list)
         for step in steps:
             variants_by_series[step.series] += step.candidates
-        best_variants = [min(variants, key=self._headline_error) for variants in variants_by_series.values()]
-        n_needed = max(self._main(variant).count_rounds_needed() for variant in best_variants)
+        best_variants = map(measurements.best_of, variants_by_series.values())
+        n_needed = max(measurements.main(variant).sums.count_rounds_needed() for variant in best_variants)
         n_folds = self._frame.fold_count
         n_rounds = n_folds * math.ceil(min(n_needed, remaining.stop) / n_folds)
         return Phase(remaining[: max(n_rounds - remaining.start, 0)])
 
+    def further_tasks(self) -> list[Task]:
+        return list_further_tasks(self._measurements, self._n_fits_left)
+
     def step(self, planned: PlannedStep) -> Step:
         checkpoint()
-        all_rows = {variant: self._extrapolate(variant) for variant in planned.candidates}
-        variant = planned.candidates[index_of_lowest([model.error.value for model in all_rows.values()])]
-        main = self._main(variant)
+        measurements = self._measurements
+        variant = measurements.best_of(planned.candidates)
+        main = measurements.main(variant).sums
         record = self._records[variant]
         if self._floor is None:
-            self._floor = Floor(self._frame, self._sums, self._options.loss_class.is_error_rate)
+            self._floor = Floor(measurements, self._options)
+            self._rivals = self._list_rivals()
 
         has_classes = bool(self._frame.classes)
         mean_by_row = main.mean_by_row(record.sums_by_row)
+        first_scorer = self._table.first_scorer
+        to_beat = measurements.performance_to_beat(variant)
         detail = OnHeldOutRows(
             observed=self._frame.target,
-            learning_curve=self._learning_curve(variant),
-            comparison=self._floor.compare(main, self._all_data(variant)),
-            all_rows=all_rows[variant],
+            learning_curve=measurements.learning_curve(variant),
+            comparison=self._floor.compare(variant),
+            all_rows=measurements.all_rows(variant),
             mean_prediction=None if has_classes else mean_by_row,
             share_right=mean_by_row if has_classes else None,
             confusion=record.confusion.copy() if has_classes else None,
             drawn=stack_drawn_fits(record.drawn[:MAX_DRAWN_FITS]),
             coefficients=record.coefficients,
+            metric=first_scorer if first_scorer in measurements.scoring.scorers else "",
+            score=self._score(variant),
+            nearer_fits=tuple(measured.sums.terms() for measured in measurements.in_role(Role.NEARER, variant)),
+            other_splits=list_changed_errors(measurements, variant),
+            contest=Contest(to_beat, self._rivals, count_trial_rounds(measurements), self._n_fits_left),
         )
         return Step(
             self._measures(variant),
@@ -94,48 +112,48 @@ class RoundAccumulator:
             best=planned.best_setting(self._variants[variant]),
         )
 
-    def _main(self, variant: int) -> ModelSums:
-        return self._sums[ModelKey(Role.MAIN, self._table.domain.size, variant)]
+    @property
+    def _n_fits_left(self) -> float:
+        return self._budget - self._measurements.n_fits
 
-    def _all_data(self, variant: int) -> ModelSums:
-        return self._sums[ModelKey(Role.ALL_DATA, self._table.n_train_rows, variant)]
-
-    def _learning_curve(self, variant: int) -> tuple[LearningPoint, ...]:
-        points = [
-            sums.terms()
-            for key, sums in self._sums.items()
-            if key.model == variant and key.role in (Role.MAIN, Role.LEARNING_CURVE) and sums.has_rounds
-        ]
-        return tuple(sorted(points, key=lambda point: point.size))
-
-    def _extrapolate(self, variant: int) -> AllRows:
-        """Describe a variant as it would be if it were trained on all the rows."""
-        all_data = self._all_data(variant)
-        metrics = self._records[variant].metrics
-        extrapolated = extrapolate(self._learning_curve(variant), all_data.terms(), len(self._frame))
-        return AllRows(
-            rows=len(self._frame),
-            error=extrapolated.terms.total,
-            bias2=extrapolated.terms.bias2,
-            variance=extrapolated.terms.variance,
-            bias2_exponent=extrapolated.bias2_exponent,
-            variance_exponent=extrapolated.variance_exponent,
-            is_shown=not self._table.size,
-            loss_by_row=all_data.total_by_row(),
-            train_error=Estimate(all_data.train_error.value),
-            error_rate=metrics.estimate(metrics.error_rate) if self._frame.classes else None,
-            auc=metrics.estimate(metrics.auc) if metrics.auc.count else None,
-            scores={name: metrics.estimate(mean) for name, mean in metrics.by_scorer.items()},
+    def _list_rivals(self) -> tuple[Rival, ...]:
+        measurements = self._measurements
+        finalists = list_finalists(measurements)
+        return tuple(
+            Rival(
+                name=measured.plan.name,
+                learner=measured.plan.families[0].learner,
+                performance=measurements.performance(measured),
+                is_finalist=measured in finalists,
+            )
+            for measured in measurements.in_role(Role.REFERENCE)
+            if measured.never_failed
         )
 
-    def _headline_error(self, variant: int) -> float:
-        """Return the error that a variant is ranked by, which is infinite if its fits failed."""
-        all_rows = self._extrapolate(variant)
-        error = all_rows.error.value if all_rows.is_shown else self._main(variant).total.value
-        return float(failed_last(error))
+    def _score(self, variant: int) -> Score | None:
+        measurements = self._measurements
+        name = measurements.scoring.deciding
+        if name is None:
+            return None
+        headline = measurements.headline(variant)
+        size, score = measurements.score_point(headline)
+        constant = measurements.constant
+        lead = pair_scores(measurements.performance(constant), measurements.performance(headline), self._frame)
+        has_positive_class = name in ONE_CLASS_SCORERS and len(self._frame.classes) == 2
+        return Score(
+            name=name,
+            value=score.value,
+            se=score.se or 0,
+            size=size,
+            baseline=measurements.score_point(constant).score.value,
+            baseline_se=lead.se or 0,
+            positive=self._frame.classes[self._table.positive_class] if has_positive_class else "",
+            curve=measurements.score_curve(variant),
+            all_rows=measurements.all_rows(variant),
+        )
 
     def _measures(self, variant: int) -> Measures:
-        main = self._main(variant)
+        main = self._measurements.main(variant).sums
         terms = main.terms()
         has_seeds = self._options.seeds > 1
         return Measures.from_terms(
@@ -146,7 +164,7 @@ class RoundAccumulator:
             sampling_variance=main.sampling_variance.estimate if has_seeds else None,
             optimisation_variance=main.optimisation_variance.estimate if has_seeds else None,
             training_size=Estimate(float(np.round(terms.size))),
-            all_data_error=self._all_data(variant).terms().total,
+            all_data_error=self._measurements.all_data(variant).sums.terms().total,
             train_error=Estimate(main.train_error.value),
             error_rate=Estimate(self._records[variant].error_rate) if self._frame.classes else None,
         )
@@ -164,12 +182,13 @@ class _VariantRecord:
         self.n_fits = 0
         self.n_failed = 0  # rounds
         self.drawn: list[DrawnFit] = []
-        self.metrics = MetricSums(frame)
+        self._weight_right = 0.0  # of the rows that were classified rightly
+        self._weight_tested = 0.0
         self.coefficients: Coefficients | None = None
 
     @property
     def error_rate(self) -> float:
-        return float(1 - np.trace(self.confusion) / self.confusion.sum()) if self.confusion.any() else np.nan
+        return 1 - self._weight_right / self._weight_tested if self._weight_tested else np.nan
 
     def add_main(self, outcome: ModelOutcome) -> None:
         self.problems.update(outcome.problems)
@@ -180,13 +199,11 @@ class _VariantRecord:
             self.n_failed += 1
         elif self._frame.classes:
             labels = self._frame.target[scores.test_rows].astype(int)
-            self.sums_by_row[scores.test_rows] += scores.predictions[np.arange(len(labels)), labels]
+            share_right = scores.predictions[np.arange(len(labels)), labels]
+            weights = self._frame.row_weights[scores.test_rows]
+            self.sums_by_row[scores.test_rows] += share_right
+            self._weight_right += float(weights @ share_right)
+            self._weight_tested += float(weights.sum())
             np.add.at(self.confusion, labels, scores.predictions)
         else:
             self.sums_by_row[scores.test_rows] += scores.predictions[:, 0]
-
-    def add_all_data(self, outcome: ModelOutcome) -> None:
-        if outcome.metrics:
-            self.metrics.add(outcome.metrics)
-        if outcome.coefficients:
-            self.coefficients = outcome.coefficients

@@ -1,5 +1,6 @@
 """Running a round: fit the models to each training set, and score the fits on the test rows."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -10,8 +11,9 @@ from bvdesk.datasets.base import MAX_SHOWN_POINTS
 from bvdesk.diagnosis.input_grid import InputGrid, input_grid
 from bvdesk.diagnosis.records import Coefficients
 from bvdesk.diagnosis.rounds.grid_predictions import DrawnFit, attempt_fits_with_grid
-from bvdesk.diagnosis.rounds.plans import FitPlan, Role
-from bvdesk.diagnosis.rounds.scoring import Metrics, RoundScorer, RoundScores, compute_metrics
+from bvdesk.diagnosis.rounds.metrics import Metrics, Scoring
+from bvdesk.diagnosis.rounds.plans import FitPlan, Role, count_full_rounds
+from bvdesk.diagnosis.rounds.scoring import RoundScorer, RoundScores
 from bvdesk.diagnosis.rounds.splits import RowSplit, split_rows
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.conditions import task_conditions
@@ -22,7 +24,7 @@ from bvdesk.engine.study.options import Options
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.families import group_into_families
 from bvdesk.learners.own import OwnModel
-from bvdesk.tables.frame import Frame
+from bvdesk.tables.frame import Fold, Frame
 
 MAX_DRAWN_FITS = 30  # of each model, to a table of one or two inputs
 
@@ -35,17 +37,17 @@ class ModelOutcome:
     n_fits: int
     problems: list[FitProblem]
     drawn: tuple[DrawnFit, ...]  # one for each training set, in the first rounds
-    metrics: Metrics | None = None  # only for the role ALL_DATA
-    coefficients: Coefficients | None = None  # likewise, and only in the first round
+    metrics: Metrics | None = None  # of the first fit; where sets are compared, only for a scorer that decides
+    coefficients: Coefficients | None = None  # only for the role ALL_DATA, in the first round
 
 
 @dataclass(frozen=True)
 class RoundOutcome:
     """How the models of one plan did in one round."""
 
-    role: Role
-    size: int  # as in the plan
-    names: tuple[str, ...]  # likewise
+    plan: int  # its index
+    round_index: int
+    n_users_fits: int  # that it took; a fit that answers a whole sweep counts once
     models: dict[int, ModelOutcome]  # by the model's index
 
 
@@ -69,37 +71,81 @@ class _SetFits:
         return [fit.at(queries) if fit else None for fit in fits]
 
 
-def run_rounds(table: Table, plan: FitPlan, round_index: int, options: Options) -> list[RoundOutcome]:
-    """Run a plan for one round or, if it shares its fits, for the five rounds that start with that one."""
-    split = split_rows(table, plan, round_index, options)
-    n_sets = len(split.training_sets)
-    n_earlier_fits = round_index if plan.shares_fits else round_index * n_sets
-    grid = input_grid(table.frame) if plan.role is Role.MAIN and n_earlier_fits < MAX_DRAWN_FITS else None
-    n_seeds = options.seeds if plan.role in (Role.MAIN, Role.LEARNING_CURVE) else 1
+@dataclass(frozen=True, eq=False)
+class RoundRunner:
+    """Runs the rounds of one table."""
 
-    set_fits = []
-    for set_index in range(n_sets):
-        seeds = [fitting_seed(options, round_index, set_index, seed_index) for seed_index in range(n_seeds)]
-        set_fits.append(_fit_set(table, plan, split, set_index, seeds, grid))
+    table: Table
+    options: Options
+    scoring: Scoring
 
-    outcomes = []
-    for position in range(len(split.rounds)):
-        models = _score_round(table.frame, split, position, set_fits, options)
-        if plan.role is Role.ALL_DATA:
-            models = _add_metrics(models, table, plan, split, set_fits[0], with_coefficients=round_index == 0)
-        outcomes.append(RoundOutcome(plan.role, plan.size, plan.names, models))
-    return outcomes
+    def run(self, plan: FitPlan, plan_index: int, first_round: int) -> list[RoundOutcome]:
+        """Run a plan for one round or, if it shares its fits, for the five rounds that start with that one."""
+        table = plan.split_table(self.table)
+        options = self.options
+        split = split_rows(table, plan, first_round, options)
+        n_sets = len(split.training_sets)
+        n_earlier_fits = first_round if plan.shares_fits else first_round * n_sets
+        grid = input_grid(table.frame) if plan.role is Role.MAIN and n_earlier_fits < MAX_DRAWN_FITS else None
+        n_seeds = options.seeds if plan.role.compares_sets else 1
 
+        set_fits = []
+        for set_index in range(n_sets):
+            seeds = [fitting_seed(options, first_round, set_index, seed_index) for seed_index in range(n_seeds)]
+            set_fits.append(_fit_set(table, plan, split, set_index, seeds, grid))
+        n_users_fits = n_sets * n_seeds * len(plan.families) if plan.role.fits_users_models else 0
 
-def score_trial(
-    table: Table, learner: Learner, round_index: int, options: Options, max_rows: int | None = None
-) -> RoundScores | None:
-    """Fit a learner to one round's training rows, or to `max_rows` of them, and score it. Return None if the fit fails."""
-    families = tuple(group_into_families([options.adapt_learner(learner)]))
-    plan = FitPlan(Role.TRIAL, max_rows or len(table.frame), families)
-    with task_conditions():
-        (outcome,) = run_rounds(table, plan, round_index, options)
-    return outcome.models[0].scores
+        outcomes = []
+        for position in range(len(split.rounds)):
+            round_index = first_round + position
+            models = _score_round(table.frame, split, position, set_fits, options)
+            models = self._add_details(models, plan, split, position, set_fits, round_index)
+            outcomes.append(RoundOutcome(plan_index, round_index, 0 if position else n_users_fits, models))
+        return outcomes
+
+    def try_learner(self, learner: Learner, round_index: int, max_rows: int | None = None) -> ModelOutcome:
+        """Fit a learner to one round's training rows, or to `max_rows` of them, and score it."""
+        families = tuple(group_into_families([self.options.adapt_learner(learner)]))
+        plan = FitPlan(Role.TRIAL, max_rows or len(self.table.frame), families, n_rounds=round_index + 1)
+        with task_conditions():
+            (outcome,) = self.run(plan, 0, round_index)
+        return outcome.models[0]
+
+    def _add_details(
+        self,
+        outcomes: dict[int, ModelOutcome],
+        plan: FitPlan,
+        split: RowSplit,
+        position: int,
+        set_fits: list[_SetFits],
+        round_index: int,
+    ) -> dict[int, ModelOutcome]:
+        """Add what is measured on a round's first fit alone: its metrics, and its coefficients."""
+        round_split = split.rounds[position]
+        first_set = round_split.set_indices[0]
+        fold = Fold(split.training_sets[first_set], round_split.test_rows)
+        is_all_data = plan.role is Role.ALL_DATA
+        outcomes = dict(outcomes)
+        for family in plan.families:
+            for model in family.indices:
+                outcome = outcomes[model]
+                fit = set_fits[first_set].fits_for_round(model, fold.test)[0]
+                if fit is None:
+                    continue
+                if outcome.scores and not family.learner.predicts_training_rows:
+                    outcome = replace(outcome, scores=replace(outcome.scores, train_error=math.nan))
+                if self._needs_metrics(plan, round_index):
+                    metrics = self.scoring.measure(self.table, family.learner, fit, fold, must_work=is_all_data)
+                    outcome = replace(outcome, metrics=metrics)
+                if is_all_data and round_index == 0:
+                    outcome = replace(outcome, coefficients=_name_coefficients(fit, self.table.frame, fold.train))
+                outcomes[model] = outcome
+        return outcomes
+
+    def _needs_metrics(self, plan: FitPlan, round_index: int) -> bool:
+        if plan.role.compares_sets:
+            return bool(self.scoring.deciding) and round_index < count_full_rounds(self.table)
+        return plan.role is not Role.NEARER  # whose folds are too small for a score
 
 
 def _fit_set(
@@ -112,8 +158,7 @@ def _fit_set(
 ) -> _SetFits:
     """Fit the plan's models to one training set, once with each seed. With a grid, the first fits predict there too."""
     rows = split.training_sets[set_index]
-    test_folds = [round_split.test_rows for round_split in split.rounds if set_index in round_split.set_indices]
-    test_rows = np.sort(np.concatenate(test_folds)) if len(test_folds) > 1 else test_folds[0]
+    test_rows = split.test_rows_of(set_index)
     scored_train_rows = rows[:MAX_SHOWN_POINTS]
     sample, points = _encode_rows(table, plan, rows, test_rows)
     queries = points.take(slice(len(test_rows) + len(scored_train_rows)))
@@ -137,8 +182,11 @@ def _encode_rows(table: Table, plan: FitPlan, train_rows: Array, test_rows: Arra
     frame = table.frame
     rows = np.concatenate([test_rows, train_rows])
     learners = [family.learner for family in plan.families]
-    if all(isinstance(learner, OwnModel) and learner.takes_caller_inputs for learner in learners):
-        inputs = np.empty((len(rows), 0))  # such a model looks its rows up in the caller's own X
+    use_callers_inputs = all(isinstance(learner, OwnModel) and learner.takes_caller_inputs for learner in learners)
+    if use_callers_inputs or plan.role is Role.BASELINE:
+        inputs = np.empty(
+            (len(rows), 0)
+        )  # the first kind looks its rows up in the caller's X, and the second needs none
     else:
         inputs = frame.encode_rows(train_rows, rows)
     points = Points(inputs, frame.lines[rows])
@@ -174,27 +222,6 @@ def _score_round(
             problems=[problem for attempt in new_attempts for problem in attempt.problems],
             drawn=tuple(fits.drawn[model] for fits in new if model in fits.drawn),
         )
-    return outcomes
-
-
-def _add_metrics(
-    outcomes: dict[int, ModelOutcome],
-    table: Table,
-    plan: FitPlan,
-    split: RowSplit,
-    set_fits: _SetFits,
-    with_coefficients: bool,
-) -> dict[int, ModelOutcome]:
-    """Add what is measured only on the single fit to all the training rows."""
-    outcomes = dict(outcomes)
-    for family in plan.families:
-        for model in family.indices:
-            fit = set_fits.attempts[model][0].fit
-            if fit is None:
-                continue
-            metrics = compute_metrics(table, family.learner, fit, set_fits.test_rows)
-            coefficients = _name_coefficients(fit, table.frame, split.training_sets[0]) if with_coefficients else None
-            outcomes[model] = replace(outcomes[model], metrics=metrics, coefficients=coefficients)
     return outcomes
 
 

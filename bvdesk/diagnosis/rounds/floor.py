@@ -1,88 +1,124 @@
-"""Comparing all the models row by row: whether any finds a signal, and which of them sets the floor."""
+"""Comparing all the models row by row: whether any finds a signal, and which of them reached the lowest error."""
 
-from collections.abc import Mapping
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from bvdesk.core.samples import Array
-from bvdesk.diagnosis.records import Comparison
-from bvdesk.diagnosis.rounds.plans import Role
-from bvdesk.diagnosis.rounds.sums import ModelSums
-from bvdesk.tables.frame import Frame
+from bvdesk.core.ranking import failed_last, index_of_lowest
+from bvdesk.diagnosis.pairing import pair_losses, share_removed
+from bvdesk.diagnosis.records import Comparison, Performance
+from bvdesk.diagnosis.rounds.extension import list_finalists
+from bvdesk.diagnosis.rounds.measurements import Measured, Measurements
+from bvdesk.diagnosis.rounds.scoring import RoundScorer
+from bvdesk.engine.study.options import Options
+from bvdesk.learners import Fit
+from bvdesk.tables.frame import Frame, SplitKind
 
-SAFETY_MARGIN = 2  # standard errors, by which a model's bound must lie below the best model's to set the floor
+OTHER_MODEL = "another model that you tried"
 TINY = 1e-300  # stands in for a standard error of 0
+CROSS_VALIDATION_INFLATION = (
+    1.3  # of the scatter of a chance AUC, since each test row also trains the other folds' fits
+)
 
 
-class ModelKey(NamedTuple):
-    """What tells one model's sums from another's."""
+class _Contender(NamedTuple):
+    """A model that may set the floor."""
 
-    role: Role
-    size: int
-    model: int | str  # the index of a user's variant, or the name of one of bvdesk's own models
+    error: float  # with all the rows
+    name: str
+    performance: Performance
+    variant: int | None = None  # None for one of bvdesk's own
 
 
 class Floor:
-    """The lowest bound on the noise that any model has shown so far, and how a model compares with it."""
+    """The lowest error that any model has reached so far, the baseline, and how a model compares with those."""
 
-    def __init__(self, frame: Frame, sums: Mapping[ModelKey, ModelSums], is_error_rate: bool) -> None:
-        self._frame = frame
-        self._is_error_rate = is_error_rate
-        self._model = ModelSums(frame)  # the one that sets the floor
-        self._model_name = ""
-        self._constant_error = self._lowest_error = self._signal = np.nan
+    def __init__(self, measurements: Measurements, options: Options) -> None:
+        self._measurements = measurements
+        self._frame = measurements.table.frame
+        self._constant = measurements.performance(measurements.constant)
+        self._last_value = _repeat_last_value(self._frame, options)
 
-        models = {key: model for key, model in sums.items() if key.role is not Role.LEARNING_CURVE and model.has_rounds}
-        if not models:
-            return
-        best = min(models.values(), key=lambda model: model.total.value)
-        self._lowest_error = best.total.value
-        lowest = self._find_lowest_bound(models, best)
-        self._model = models[lowest]
-        self._model_name = lowest.model if isinstance(lowest.model, str) else "another model that you tried"
+        finalists = list_finalists(measurements)
+        contenders = self._list_contenders([measurements.constant, *finalists])
+        self._lowest = contenders[index_of_lowest([contender.error for contender in contenders])]
 
-        constant = next((model for key, model in models.items() if key.role is Role.BASELINE), None)
-        if constant:
-            self._constant_error = constant.total.value
-            self._signal = max(self._lead_over(constant, model) for model in models.values())
+        models = list(finalists)
+        for variant in measurements.variants:
+            models += [measurements.main(variant), *measurements.full_fits(variant)]
+        models = [model for model in models if model.sums.has_rounds]
+        self._lowest_error = min((model.sums.total.value for model in models), default=math.nan)
+        leads = [self._lead_in_loss(model) for model in models]
+        if not options.loss_class.is_error_rate:  # a rare class moves the loss little, however well it is ranked
+            leads += [self._lead_in_auc(model) for model in models if model.metrics.auc.count]
+        self._signal = max(filter(math.isfinite, leads), default=math.nan)
 
-    def compare(self, main: ModelSums, all_data: ModelSums) -> Comparison:
-        """Compare one of the user's variants with the floor, given its sums in those two roles."""
-        use_all_data = all_data.has_rounds and (self._is_error_rate or self._model is all_data)
-        excess = self._bound_by_row(all_data if use_all_data else main) - self._bound_by_row(self._model)
+    def compare(self, variant: int) -> Comparison:
+        """Compare one of the user's variants with the floor and with the baseline."""
+        measurements = self._measurements
+        constant = measurements.constant
+        performance = measurements.performance_to_beat(variant)
+        excess_se = pair_losses(performance, self._lowest.performance, self._frame).se or 0
         return Comparison(
-            constant_error=self._constant_error,
+            constant_error=constant.sums.total.value,
             lowest_error=self._lowest_error,
             signal=self._signal,
-            floor=self._bound(self._model),
-            floor_model=None if self._model in (main, all_data) else self._model_name,
-            excess_se=self._frame.standard_error(excess),
-            gap_se=self._frame.standard_error(excess - main.variance_by_row()),
-            all_data_size=all_data.size.value,
+            floor=self._lowest.error,
+            floor_model=None if self._lowest.variant == variant else self._lowest.name,
+            excess_se=excess_se,
+            gap_se=math.hypot(excess_se, measurements.all_rows(variant).variance.se or 0),
+            all_data_size=measurements.all_data(variant).sums.size.value,
+            last_value_error=float(np.nanmean(self._last_value.loss_by_row)) if self._last_value else math.nan,
+            baseline_se=pair_losses(self._last_value or self._constant, performance, self._frame).se or 0,
+            constant_error_rate=constant.metrics.error_rate.value,
         )
 
-    def _find_lowest_bound(self, models: Mapping[ModelKey, ModelSums], best: ModelSums) -> ModelKey:
-        """Choose the model that sets the floor. Without a margin, the least of many noisy bounds would lie below the noise."""
-        best_by_row = self._bound_by_row(best)
+    def _list_contenders(self, references: list[Measured]) -> list[_Contender]:
+        """List every model with its error. A reference is carried to all the rows in step with the user's best model."""
+        measurements = self._measurements
+        errors = [measurements.all_rows(variant).error.value for variant in measurements.variants]
+        lowest = int(failed_last(errors).argmin())
+        contenders = [_Contender(errors[lowest], OTHER_MODEL, measurements.performance_to_beat(lowest), lowest)]
+        best = measurements.best_of(measurements.variants)
+        to_beat = measurements.performance_to_beat(best)
+        for reference in references:
+            performance = measurements.performance(reference)
+            error = errors[best] * (1 - share_removed(to_beat, performance, self._frame).value)
+            contenders.append(_Contender(error, reference.plan.name, performance))
+        return contenders
 
-        def safe_bound(key: ModelKey) -> float:
-            difference_se = self._frame.standard_error(self._bound_by_row(models[key]) - best_by_row)
-            return self._bound(models[key]) + SAFETY_MARGIN * np.nan_to_num(difference_se)
+    def _lead_in_loss(self, model: Measured) -> float:
+        """Return by how many standard errors a model's loss is below that of the constant."""
+        saving = pair_losses(self._constant, self._measurements.performance(model), self._frame)
+        return saving.value / (saving.se or TINY)
 
-        return min(models, key=safe_bound)
+    def _lead_in_auc(self, model: Measured) -> float:
+        """Return by how many standard errors a model ranks the rows better than chance does (Mann and Whitney)."""
+        frame = self._frame
+        is_tested = ~np.isnan(model.sums.total_by_row())
+        n_tested = int(is_tested.sum())
+        counts = np.bincount(frame.target[is_tested].astype(int))
+        counts = counts[counts > 0]
+        chance_variances = (n_tested + 1) / (12 * counts * (n_tested - counts))
+        se = CROSS_VALIDATION_INFLATION * math.sqrt(chance_variances.mean() / (len(counts) - 1))
+        if frame.split is not SplitKind.RANDOM or frame.weights is not None:  # then some rows count for little
+            se = max(se, model.metrics.estimate(model.metrics.auc).se or 0)
+        return (model.metrics.auc.value - 0.5) / se
 
-    def _bound(self, model: ModelSums) -> float:
-        """Return what a model shows the floor to be at most: its bias² + noise or, under 0-1 loss, its error.
 
-        A single fit shows no variance, so there the two are the same.
-        """
-        return model.total.value if self._is_error_rate else model.bias2.value
-
-    def _bound_by_row(self, model: ModelSums) -> Array:
-        return model.total_by_row() if self._is_error_rate else model.bias2_by_row()
-
-    def _lead_over(self, constant: ModelSums, model: ModelSums) -> float:
-        """Return by how many standard errors a model beats the constant predictor."""
-        gain = constant.total_by_row() - model.total_by_row()
-        return float(np.nanmean(gain) / (self._frame.standard_error(gain) or TINY))
+def _repeat_last_value(frame: Frame, options: Options) -> Performance | None:
+    """Score the guess that a number stays as it was last seen. None unless the split is by time."""
+    if frame.previous is None or frame.classes or not frame.folds:
+        return None
+    rows = np.unique(np.concatenate([fold.test for fold in frame.folds]))
+    rows = rows[frame.previous[rows] >= 0]
+    if not len(rows):
+        return None
+    guesses = frame.targets(frame.previous[rows])
+    scorer = RoundScorer(frame, options, rows, train_rows=[rows], training_size=1, shares_fits=False)
+    scores = scorer.score([[Fit(np.concatenate([guesses, guesses]))]])
+    assert scores
+    loss_by_row = np.full(len(frame), np.nan)
+    loss_by_row[rows] = scores.loss
+    return Performance(loss_by_row, {})

@@ -1,7 +1,7 @@
-"""What a round fits: the user's models at several training sizes, and the reference models that set the floor."""
+"""What the rounds fit: the user's models at several training sizes, a constant, and the reference models."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar, Literal
@@ -9,8 +9,10 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from bvdesk.core.samples import Points, Sample
+from bvdesk.diagnosis.references.panel import list_references
 from bvdesk.diagnosis.table import SMALL_TABLE, Table
-from bvdesk.learners import Fit, Learner, build_learner
+from bvdesk.engine.study.options import Options
+from bvdesk.learners import Fit, Learner
 from bvdesk.learners.families import Family, group_into_families
 from bvdesk.tables.frame import FOLDS
 
@@ -18,15 +20,9 @@ FULL_ROUNDS = 5  # in which the fits of every role are made
 SMALL_TABLE_FULL_ROUNDS = 10
 CURVE_DIVISORS = (1, 2, 4)  # of the largest training size, which give the sizes of the learning curve
 MIN_CURVE_SIZE = 8  # rows
-
-# The reference models.
-NEIGHBOUR_COUNTS = (3, 10, 30)
-MAX_SIMPLE_ROWS = 5000  # that nearest neighbours and linear models train on
-MAX_BOOSTING_ROWS = 50_000
-MAX_NEIGHBOUR_PAIRS = 100_000_000  # of a training row and a row of the table, all of which are compared
-MIN_NEIGHBOUR_ROWS = 1000  # however many pairs that makes
-BOOSTING_TREES = 100  # fewer with many classes, since each class has its own
-MIN_BOOSTING_TREES = 15
+NEARER_FOLDS = (20, 100)  # which leave 95% and 99% of the rows for training
+HEAT_ROWS = 150  # that every reference model is tested on, if two rounds hold out so many
+ENOUGH_TEST_ROWS = 20_000  # independent ones, on which a gain of 2% is clear
 
 
 class Role(Enum):
@@ -35,9 +31,20 @@ class Role(Enum):
     MAIN = auto()  # the user's models, on the training sets that the result describes
     LEARNING_CURVE = auto()  # the same at other sizes
     ALL_DATA = auto()  # the same, fitted once to all the training rows of a round
-    BASELINE = auto()  # the constant predictor
-    REFERENCE = auto()  # bvdesk's own models, for the floor
-    TRIAL = auto()  # a remedy, on the rows of ALL_DATA
+    NEARER = auto()  # the same, with fewer rows held out
+    OTHER_SPLIT = auto()  # the same, with the rows held out in another way
+    BASELINE = auto()  # the constant predictor, on the rows of ALL_DATA
+    REFERENCE = auto()  # one of bvdesk's own models, likewise
+    TRIAL = auto()  # a remedy, likewise
+
+    @property
+    def compares_sets(self) -> bool:
+        """Whether a round fits several training sets, and so measures the variance."""
+        return self in (Role.MAIN, Role.LEARNING_CURVE)
+
+    @property
+    def fits_users_models(self) -> bool:
+        return self not in (Role.BASELINE, Role.REFERENCE, Role.TRIAL)
 
 
 @dataclass(frozen=True)
@@ -45,31 +52,40 @@ class FitPlan:
     """Models that have one role, and are fitted to the same training sets."""
 
     role: Role
-    size: int  # of those sets
+    size: int  # of those sets, at most
     families: tuple[Family, ...]
-    names: tuple[str, ...] = ()  # of bvdesk's own models, by their index
+    n_rounds: int  # unless the run has fewer; `rounds.extension` may add to them afterwards
     shares_fits: bool = False  # among the five rounds of a shuffle
-    max_rounds: float = math.inf  # the main fits go on to the end, and the others have enough sooner
+    n_folds: int = FOLDS  # that the rows are shuffled into, unless the table has its own
+    other_split: int | None = None  # an index into the frame's other splits
+    name: str = ""  # of a model that is not the user's
 
     @property
     def rounds_per_fit(self) -> int:
         return FOLDS if self.shares_fits else 1
 
     def has_new_fits_in(self, round_index: int) -> bool:
-        return round_index < self.max_rounds and round_index % self.rounds_per_fit == 0
+        return round_index < self.n_rounds and round_index % self.rounds_per_fit == 0
+
+    def split_table(self, table: Table) -> Table:
+        """Return the table with the split that this plan's rounds follow."""
+        if self.other_split is None:
+            return table
+        return table.with_frame(table.frame.split_as(table.frame.other_splits[self.other_split]))
 
 
 class Constant(Learner):
-    """Predicts the mean target everywhere."""
+    """Predicts everywhere the one value that has the least loss on its training set."""
 
-    title: ClassVar[str] = "the constant predictor"
+    title: ClassVar[str] = "a constant guess"
     offered_to_users: ClassVar[bool] = False
 
     kind: Literal["constant"] = "constant"
+    options: Options
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         weights = sample.weights if sample.weights is not None and sample.weights.any() else None
-        return Fit(np.tile(np.average(sample.targets, axis=0, weights=weights), (len(queries), 1)))
+        return Fit(np.tile(self.options.best_constant(sample.targets, weights), (len(queries), 1)))
 
 
 def count_full_rounds(table: Table) -> int:
@@ -84,69 +100,83 @@ def count_pilot_rounds(table: Table) -> int:
     return 2 * count_full_rounds(table)
 
 
-def plan_fits(table: Table, variants: Sequence[Learner]) -> tuple[FitPlan, ...]:
-    """Plan all the fits of a round. The main ones come first."""
+def count_rounds_to_test(table: Table, n_rows: int, n_folds: int) -> int:
+    """Count the rounds that hold out so many independent rows, if each holds out one of `n_folds` folds."""
+    return math.ceil(n_rows * n_folds / (table.frame.groups.max() + 1))
+
+
+def plan_fits(table: Table, variants: Sequence[Learner], options: Options) -> list[FitPlan]:
+    """Plan all the fits that a diagnosis without a budget may make. The main ones come first."""
+    n_main_rounds = max(options.replicates, table.default_replicates)
     main = [
-        FitPlan(Role.MAIN, table.domain.size, (family,), shares_fits=table.shares_fits)
+        FitPlan(Role.MAIN, table.domain.size, (family,), n_main_rounds, shares_fits=table.shares_fits)
         for family in group_into_families(variants)
     ]
-    all_data = FitPlan(
-        Role.ALL_DATA,
-        table.n_train_rows,
-        _families_that_suit(variants, table, table.n_train_rows),
-        max_rounds=count_full_rounds(table),
-    )
-    references = _plan_references(table) if table.advice else []
-    return (*main, all_data, *_plan_learning_curve(table, variants), *references)
+    size = table.n_train_rows
+    n_rounds = count_full_rounds(table)
+    constant = tuple(group_into_families([Constant(options=options)]))
+    return [
+        *main,
+        FitPlan(Role.ALL_DATA, size, _families_that_suit(variants, table, size), n_rounds),
+        FitPlan(Role.BASELINE, size, constant, n_rounds, name=Constant.title),
+        *_plan_learning_curve(table, variants),
+        *_plan_other_splits(table, variants),
+        *_plan_nearer_fits(table, variants),
+        *(_plan_references(table, variants, options) if table.advice else []),
+    ]
 
 
 def _plan_learning_curve(table: Table, variants: Sequence[Learner]) -> list[FitPlan]:
     is_cheap = table.can_share_fits and len(table.frame) <= SMALL_TABLE
-    max_rounds = count_pilot_rounds(table) if is_cheap else count_full_rounds(table)
+    n_rounds = count_pilot_rounds(table) if is_cheap else count_full_rounds(table)
     plans = []
     for divisor in CURVE_DIVISORS:
         size = table.max_size // divisor
         if size >= MIN_CURVE_SIZE and size != table.domain.size:
             families = _families_that_suit(variants, table, size)
-            plans.append(
-                FitPlan(Role.LEARNING_CURVE, size, families, shares_fits=table.can_share_fits, max_rounds=max_rounds)
-            )
+            plans.append(FitPlan(Role.LEARNING_CURVE, size, families, n_rounds, shares_fits=table.can_share_fits))
     return plans
 
 
-def _plan_references(table: Table) -> list[FitPlan]:
-    """Plan bvdesk's own models. Any model bounds the noise from above, whatever it trained on, so slow ones get fewer rows."""
-    domain = table.domain
-
-    def plan(role: Role, size: int, models: Mapping[str, Learner]) -> FitPlan:
-        families = tuple(group_into_families(list(models.values())))
-        return FitPlan(role, size, families, tuple(models), table.shares_fits, count_full_rounds(table))
-
-    def build(kind: str, **settings: object) -> Learner:
-        return build_learner({"kind": kind, **settings}, domain)
-
-    plans = [plan(Role.BASELINE, domain.size, {Constant.title: Constant()})]
-    if not table.frame.names:
-        return plans
-
-    neighbours = {
-        f"nearest neighbours with k = {k}": build("knn", k=k) for k in NEIGHBOUR_COUNTS if 2 * k <= domain.size
-    }
-    linear = {"a linear model": build("logistic" if domain.classes else "ridge")}
-    if not domain.classes:  # a penalty hides a signal that lies in the differences of similar inputs
-        linear["a linear model without a penalty"] = build("ridge", alpha=1e-6)
-    linear_size = min(domain.size, MAX_SIMPLE_ROWS)
-    neighbour_size = min(linear_size, max(MIN_NEIGHBOUR_ROWS, MAX_NEIGHBOUR_PAIRS // len(table.frame)))
-    if neighbour_size == linear_size:
-        plans.append(plan(Role.REFERENCE, linear_size, neighbours | linear))
-    else:
-        plans.append(plan(Role.REFERENCE, neighbour_size, neighbours))
-        plans.append(plan(Role.REFERENCE, linear_size, linear))
-
-    n_trees = max(MIN_BOOSTING_TREES, BOOSTING_TREES // max(1, domain.classes // 2))
-    boosting = build("boosting", trees=n_trees, max_depth=6, learning_rate=0.2)
-    plans.append(plan(Role.REFERENCE, min(domain.size, MAX_BOOSTING_ROWS), {"gradient boosting": boosting}))
+def _plan_other_splits(table: Table, variants: Sequence[Learner]) -> list[FitPlan]:
+    plans = []
+    for index, other in enumerate(table.frame.other_splits):
+        split_table = table.with_frame(table.frame.split_as(other))
+        size = split_table.n_train_rows
+        families = _families_that_suit(variants, table, size)
+        plans.append(FitPlan(Role.OTHER_SPLIT, size, families, split_table.frame.fold_count, other_split=index))
     return plans
+
+
+def _plan_nearer_fits(table: Table, variants: Sequence[Learner]) -> list[FitPlan]:
+    """Plan fits to nearly all the rows. They have no rounds, until a model's learning curve shows that it needs them."""
+    frame = table.frame
+    if frame.folds or table.has_fixed_fits:
+        return []
+    plans = []
+    previous_folds = FOLDS
+    for wanted_folds in NEARER_FOLDS:
+        n_folds = min(wanted_folds, int(frame.groups.max()) + 1)
+        if n_folds >= 2 * previous_folds:
+            size = len(frame) - math.ceil(len(frame) / n_folds)
+            plans.append(FitPlan(Role.NEARER, size, _families_that_suit(variants, table, size), 0, n_folds=n_folds))
+            previous_folds = n_folds
+    return plans
+
+
+def _plan_references(table: Table, variants: Sequence[Learner], options: Options) -> list[FitPlan]:
+    """Plan the heat, in which every reference model runs. Only the best go on from there."""
+    n_heat_rounds = min(2, count_rounds_to_test(table, HEAT_ROWS, table.frame.fold_count))
+    return [
+        FitPlan(
+            Role.REFERENCE,
+            reference.max_rows or len(table.frame),
+            tuple(group_into_families([options.adapt_learner(reference.learner)])),
+            n_heat_rounds,
+            name=reference.name,
+        )
+        for reference in list_references(table, variants, options)
+    ]
 
 
 def _families_that_suit(variants: Sequence[Learner], table: Table, size: int) -> tuple[Family, ...]:

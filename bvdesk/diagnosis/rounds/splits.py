@@ -29,38 +29,41 @@ class RowSplit:
     training_sets: list[Array]
     rounds: list[RoundSplit]
 
+    def test_rows_of(self, set_index: int) -> Array:
+        """Return the test rows of every round that uses a training set. They ascend, if there are several such rounds."""
+        folds = [round_split.test_rows for round_split in self.rounds if set_index in round_split.set_indices]
+        return np.sort(np.concatenate(folds)) if len(folds) > 1 else folds[0]
+
 
 def split_rows(table: Table, plan: FitPlan, round_index: int, options: Options) -> RowSplit:
     """Split the rows for one round or, if the plan shares its fits, for the five rounds that start with it."""
     random = np.random.default_rng(sampling_seed(options, round_index))
-    # Reference models have as many sets as the main ones, though theirs may be smaller.
-    nominal_size = plan.size if plan.role is Role.LEARNING_CURVE else table.domain.size
     if plan.shares_fits:
         folds = shuffle_into_folds(table.frame, options.seed, round_index // FOLDS)
-        folds_per_set = 1 if 2 * nominal_size <= table.max_size else 2
+        folds_per_set = 1 if 2 * plan.size <= table.max_size else 2
         return _split_ring(table.frame, folds, folds_per_set, plan.size, random)
 
-    test_rows, train_rows = hold_out(table.frame, options.seed, round_index)
-    if plan.role in (Role.ALL_DATA, Role.TRIAL):
-        training_sets = [_draw_single_set(table.frame, plan, train_rows, random)]
+    test_rows, train_rows = hold_out(table.frame, options.seed, round_index, plan.n_folds)
+    if plan.role.compares_sets:
+        training_sets = _draw_sets(table, train_rows, table.count_training_sets(plan.size), plan.size, random)
     else:
-        training_sets = _draw_sets(table, train_rows, table.count_training_sets(nominal_size), plan.size, random)
+        training_sets = [_draw_single_set(table.frame, plan, train_rows, random)]
     return RowSplit(training_sets, [RoundSplit(test_rows, list(range(len(training_sets))))])
 
 
-def hold_out(frame: Frame, seed: int, round_index: int) -> tuple[Array, Array]:
-    """Return a round's test rows and training rows: a fifth and the rest, unless the frame has its own folds."""
+def hold_out(frame: Frame, seed: int, round_index: int, n_folds: int = FOLDS) -> tuple[Array, Array]:
+    """Return a round's test rows and training rows: one fold and the rest, unless the frame has its own folds."""
     if frame.folds:
         fold = frame.folds[round_index % len(frame.folds)]
         return fold.test, fold.train
-    shuffle_index, test_fold = divmod(round_index, FOLDS)
-    is_test = shuffle_into_folds(frame, seed, shuffle_index) == test_fold
+    shuffle_index, test_fold = divmod(round_index, n_folds)
+    is_test = shuffle_into_folds(frame, seed, shuffle_index, n_folds) == test_fold
     return np.flatnonzero(is_test), np.flatnonzero(~is_test)
 
 
-def shuffle_into_folds(frame: Frame, seed: int, shuffle_index: int) -> Array:
+def shuffle_into_folds(frame: Frame, seed: int, shuffle_index: int, n_folds: int = FOLDS) -> Array:
     random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(shuffle_index, SHUFFLE_STREAM)))
-    return _partition(frame, np.arange(len(frame)), FOLDS, random)
+    return _partition(frame, np.arange(len(frame)), n_folds, random)
 
 
 def draw_disjoint(frame: Frame, rows: Array, n_sets: int, size: int, random: np.random.Generator) -> list[Array]:
@@ -93,10 +96,10 @@ def _split_ring(frame: Frame, folds: Array, folds_per_set: int, size: int, rando
 
 
 def _draw_single_set(frame: Frame, plan: FitPlan, train_rows: Array, random: np.random.Generator) -> Array:
-    """Take all the training rows, or fewer for a trial that asks for fewer."""
+    """Take all the training rows, or fewer for a reference or a remedy that asks for fewer."""
     rows = train_rows if frame.folds else random.permutation(train_rows)
-    if plan.role is Role.TRIAL and plan.size < len(rows):
-        return random.permutation(rows)[: plan.size]
+    if plan.role in (Role.REFERENCE, Role.TRIAL) and plan.size < len(rows):
+        return _subsample(frame, rows, plan.size, random)
     return rows
 
 

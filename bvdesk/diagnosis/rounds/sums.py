@@ -7,7 +7,9 @@ import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.forecast import LearningPoint
-from bvdesk.diagnosis.rounds.scoring import Metrics, RoundScores
+from bvdesk.diagnosis.pairing import mean_over_rounds
+from bvdesk.diagnosis.rounds.metrics import Metrics
+from bvdesk.diagnosis.rounds.scoring import RoundScores
 from bvdesk.engine.losses.estimates import Estimate, RunningMean
 from bvdesk.tables.frame import Frame
 
@@ -139,18 +141,24 @@ class MetricSums:
     """One model's metrics, averaged over the rounds. A round in which one has no value is passed over."""
 
     def __init__(self, frame: Frame) -> None:
-        self._test_to_train_ratio = 1 / max(frame.fold_count - 1, 1)
+        self._frame = frame
         self.error_rate = RunningMean()
         self.auc = RunningMean()
-        self.by_scorer: dict[str, RunningMean] = defaultdict(RunningMean)
+        self.by_round: dict[str, dict[int, float]] = defaultdict(dict)  # by scorer
 
-    def add(self, metrics: Metrics) -> None:
-        updates = [(self.error_rate, metrics.error_rate), (self.auc, metrics.auc)]
-        updates += [(self.by_scorer[name], value) for name, value in metrics.by_scorer.items()]
-        for mean, value in updates:
+    def add(self, metrics: Metrics, round_index: int) -> None:
+        for mean, value in ((self.error_rate, metrics.error_rate), (self.auc, metrics.auc)):
             if math.isfinite(value):
                 mean.add(value)
+        for name, value in metrics.by_scorer.items():
+            if math.isfinite(value):
+                self.by_round[name][round_index] = value
 
     def estimate(self, mean: RunningMean) -> Estimate:
-        """Return one of the means, with a standard error that allows for rounds sharing rows (Nadeau and Bengio 2003)."""
-        return Estimate(mean.value, mean.se * math.sqrt(1 + mean.count * self._test_to_train_ratio))
+        return mean_over_rounds(mean, self._frame)
+
+    def score(self, name: str) -> Estimate:
+        mean = RunningMean()
+        for value in self.by_round[name].values():
+            mean.add(value)
+        return self.estimate(mean)

@@ -6,9 +6,17 @@ from typing import Any, TypeVar
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
-from bvdesk.diagnosis.forecast import AllRows, LearningPoint
+from bvdesk.diagnosis.forecast import AllRows, ForecastLimit, ForecastRule, LearningPoint
 from bvdesk.diagnosis.input_grid import input_grid
-from bvdesk.diagnosis.records import Coefficients, Comparison, DrawnFits, OnHeldOutRows
+from bvdesk.diagnosis.records import (
+    Coefficients,
+    Comparison,
+    DrawnFits,
+    OnHeldOutRows,
+    OtherSplitError,
+    Score,
+    ScorePoint,
+)
 from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.storage.migrations import Get, Json, Put
@@ -18,6 +26,7 @@ from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import AgainstTruth, BestSetting, Choices, KeptFits, Measures, Pointwise, Step
 from bvdesk.engine.study.study import Study
+from bvdesk.tables.frame import SplitKind
 
 R = TypeVar("R")
 Shape = tuple[int | str, ...]  # a named length is the same throughout a step
@@ -31,6 +40,8 @@ MEASURES = (
     *("member_bias2", "member_variance", "diversity", "bayes_error"),
 )
 COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
+BASELINES = ("last_value_error", "baseline_se", "constant_error_rate")  # of a comparison; version 2 has none
+SCORE = ("value", "se", "size", "baseline", "baseline_se")
 ALL_ROWS = ("error", "bias2", "variance", "train_error", "error_rate", "auc")
 ARRAYS: dict[type, dict[str, Shape]] = {
     Pointwise: dict.fromkeys(("bias2", "variance", "noise", "sampling_variance", "optimisation_variance"), ("points",)),
@@ -125,12 +136,17 @@ def _encode_arrays(record: object, put: Put) -> Json:
 
 
 def _encode_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
-    comparison = {key: _encode_number(getattr(detail.comparison, key)) for key in COMPARISON}
+    comparison = {key: _encode_number(getattr(detail.comparison, key)) for key in COMPARISON + BASELINES}
     floor_model = detail.comparison.floor_model
     coefficients = detail.coefficients
     return _encode_arrays(detail, put) | {
         "learning_curve": list(map(_encode_learning_point, detail.learning_curve)),
+        "nearer_fits": list(map(_encode_learning_point, detail.nearer_fits)),
         "comparison": comparison | {"floor_model": OWN_FLOOR if floor_model is None else floor_model},
+        "floor_is_reached": detail.comparison.floor_is_reached,
+        "metric": detail.metric,
+        "score": _encode_score(detail.score) if detail.score else None,
+        "other_splits": list(map(_encode_other_split, detail.other_splits)),
         "all_rows": _encode_all_rows(detail.all_rows, put) if detail.all_rows else None,
         "drawn": _encode_arrays(detail.drawn, put) if detail.drawn else None,
         "coefficients": _encode_arrays(coefficients, put) | {"names": coefficients.names} if coefficients else None,
@@ -142,8 +158,25 @@ def _encode_all_rows(all_rows: AllRows, put: Put) -> Json:
     return {key: _encode_estimate(estimate) for key, estimate in estimates.items() if estimate} | {
         "exponents": [all_rows.bias2_exponent, all_rows.variance_exponent],
         "is_shown": all_rows.is_shown,
+        "is_settled": bool(all_rows.is_settled),
+        "limit": all_rows.limit,
+        "rule": {key: float(value) for key, value in all_rows.rule._asdict().items() if math.isfinite(value)},
         "scores": {name: _encode_estimate(estimate) for name, estimate in all_rows.scores.items()},
         **_encode_arrays(all_rows, put),
+    }
+
+
+def _encode_score(score: Score) -> Json:
+    curve = [{"size": _encode_number(point.size), "score": _encode_estimate(point.score)} for point in score.curve]
+    numbers = {key: _encode_number(getattr(score, key)) for key in SCORE}
+    return numbers | {"name": score.name, "positive": score.positive, "curve": curve}
+
+
+def _encode_other_split(other: OtherSplitError) -> Json:
+    return {
+        "name": other.name,
+        "column": other.column,
+        "error": _encode_estimate(Estimate(other.error, other.error_se)),
     }
 
 
@@ -199,22 +232,16 @@ class _StepReader:
             detail = entry["against_truth"]
             return self._record(AgainstTruth, detail, kept=self._record(KeptFits, detail["kept"]))
         detail = entry["on_held_out_rows"]
-        numbers = {key: _decode_number(detail["comparison"][key]) for key in COMPARISON}
-        floor_model = str(detail["comparison"]["floor_model"])
-        comparison = Comparison(floor_model=None if floor_model == OWN_FLOOR else floor_model, **numbers)
-        curve = tuple(
-            LearningPoint(
-                _decode_number(point["size"]),
-                *(_decode_estimate(point[key]) for key in ("bias2", "variance", "total")),
-            )
-            for point in detail["learning_curve"]
-        )
         all_rows = self._all_rows(detail["all_rows"]) if detail["all_rows"] else None
         return self._record(
             OnHeldOutRows,
             detail,
-            learning_curve=curve,
-            comparison=comparison,
+            learning_curve=tuple(map(_decode_learning_point, detail["learning_curve"])),
+            nearer_fits=tuple(map(_decode_learning_point, detail.get("nearer_fits", ()))),
+            comparison=_decode_comparison(detail["comparison"], bool(detail.get("floor_is_reached"))),
+            metric=str(detail.get("metric", "")),
+            score=_decode_score(detail["score"], all_rows) if all_rows and detail.get("score") else None,
+            other_splits=tuple(map(_decode_other_split, detail.get("other_splits", ()))),
             all_rows=all_rows,
             drawn=self._drawn_fits(detail["drawn"]) if detail.get("drawn") else None,
             coefficients=self._coefficients(detail["coefficients"]) if detail.get("coefficients") else None,
@@ -244,6 +271,9 @@ class _StepReader:
             bias2_exponent=bias2_exponent,
             variance_exponent=variance_exponent,
             is_shown=bool(entry["is_shown"]),
+            is_settled=bool(entry.get("is_settled", True)),
+            limit=ForecastLimit(entry["limit"]) if entry.get("limit") else None,
+            rule=ForecastRule(**{key: float(value) for key, value in dict(entry.get("rule", {})).items()}),
             scores={str(name): _decode_estimate(score) for name, score in entry["scores"].items()},
         )
 
@@ -278,6 +308,33 @@ def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
     if isinstance(step.geometry, Interval) and step.geometry.dense_x is not None:
         needed += [step.geometry.dense_truth, detail.kept.dense, detail.dense_mean_fit]
     return needed
+
+
+def _decode_comparison(entry: Json, floor_is_reached: bool) -> Comparison:
+    numbers = {key: _decode_number(entry[key]) for key in COMPARISON}
+    numbers |= {key: _decode_number(entry.get(key)) for key in BASELINES}
+    floor_model = str(entry["floor_model"])
+    return Comparison(
+        floor_model=None if floor_model == OWN_FLOOR else floor_model, floor_is_reached=floor_is_reached, **numbers
+    )
+
+
+def _decode_learning_point(entry: Json) -> LearningPoint:
+    terms = (_decode_estimate(entry[key]) for key in ("bias2", "variance", "total"))
+    return LearningPoint(_decode_number(entry["size"]), *terms)
+
+
+def _decode_score(entry: Json, all_rows: AllRows) -> Score:
+    curve = tuple(
+        ScorePoint(_decode_number(point["size"]), _decode_estimate(point["score"])) for point in entry["curve"]
+    )
+    numbers = {key: _decode_number(entry[key]) for key in SCORE}
+    return Score(name=str(entry["name"]), positive=str(entry["positive"]), curve=curve, all_rows=all_rows, **numbers)
+
+
+def _decode_other_split(entry: Json) -> OtherSplitError:
+    error = _decode_estimate(entry["error"])
+    return OtherSplitError(SplitKind(entry["name"]), str(entry["column"]), error.value, error.se or 0)
 
 
 def _decode_estimates(entry: Json, keys: tuple[str, ...]) -> dict[str, Estimate]:

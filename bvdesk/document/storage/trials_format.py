@@ -17,6 +17,7 @@ def encode_trials(trials: Trials) -> Json:
         "remedies": list(map(encode_remedy, trials.remedies)),
         "out_of_time": trials.out_of_time,
         "failed": trials.failed,
+        "out_of_fits": trials.out_of_fits,
     }
 
 
@@ -27,6 +28,7 @@ def encode_remedy(remedy: Remedy) -> Json:
         "gain": remedy.gain,
         "gain_se": remedy.gain_se,
         "advised": remedy.advised,
+        "score": remedy.score if math.isfinite(remedy.score) else None,
         "learner": remedy.learner.mapping() if remedy.learner and remedy.runs_in_a_study else None,
     }
 
@@ -38,16 +40,23 @@ def decode_trials(entry: Json, study: Study) -> Trials:
         raise ValueError("its remedies are of no model")
     domain = study.series[series].cases[index].dataset.domain
     remedies = tuple(_decode_remedy(remedy, domain) for remedy in entry["remedies"])
-    return Trials(series, index, remedies, tuple(map(str, entry["out_of_time"])), tuple(map(str, entry["failed"])))
+    return Trials(
+        series,
+        index,
+        remedies,
+        out_of_time=tuple(map(str, entry["out_of_time"])),
+        failed=tuple(map(str, entry["failed"])),
+        out_of_fits=tuple(map(str, entry.get("out_of_fits", ()))),
+    )
 
 
 def _decode_remedy(entry: Json, domain: Domain) -> Remedy:
     error, gain, gain_se = (float(entry[key]) for key in ("error", "gain", "gain_se"))
     if not math.isfinite(100 * (abs(error) + abs(gain) + abs(gain_se))):  # they are shown as percentages
         raise ValueError("a remedy's numbers are not finite")
-    return Remedy(
-        str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), _decode_learner(entry["learner"], domain)
-    )
+    learner = _decode_learner(entry["learner"], domain)
+    score = math.nan if entry.get("score") is None else float(entry["score"])
+    return Remedy(str(entry["name"]), error, gain, gain_se, bool(entry["advised"]), learner, score)
 
 
 def _decode_learner(settings: Json | None, domain: Domain) -> Learner | None:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from bvdesk.datasets import Dataset, KnownTruth
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
-from bvdesk.engine.evaluation.protocol import AnyEvaluation, Phase, PlannedStep
+from bvdesk.engine.evaluation.protocol import AnyEvaluation, Phase, PlannedStep, Task
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner
@@ -67,6 +67,10 @@ class StudyAccumulator:
         ]
         longest = max((phase.replicates for phase in phases), key=len)
         return [replace(phase, replicates=longest) for phase in phases]
+
+    def further_tasks(self) -> list[list[Task]]:
+        """List, for each evaluation, the tasks that its outcomes so far have shown the need of."""
+        return [accumulator.further_tasks() for accumulator in self._accumulators]
 
     def steps(self) -> tuple[tuple[Step, ...], ...]:
         """Make the steps of the replicates so far, by series and then by case."""

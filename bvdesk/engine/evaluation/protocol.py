@@ -16,6 +16,7 @@ from bvdesk.datasets import Dataset
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import BestSetting, Step
 from bvdesk.engine.study.options import Options
+from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner
 
 DatasetT = TypeVar("DatasetT", bound=Dataset)
@@ -77,6 +78,9 @@ class Accumulator(Protocol[Outcome_contra]):
     def next_phase(self, steps: Sequence[PlannedStep], remaining: range) -> Phase:
         """Decide, after the pilot phase, what is still worth doing of the `remaining` replicates."""
 
+    def further_tasks(self) -> list[Task]:
+        """List tasks that the replicates have shown the need of. It is asked again after their outcomes, until it has none."""
+
     def step(self, planned: PlannedStep) -> Step:
         """Make a step of the replicates so far. Later outcomes do not change it."""
 
@@ -120,8 +124,8 @@ class Evaluation(ABC, Generic[DatasetT, Outcome]):
         return []
 
     @classmethod
-    def check_learner(cls, dataset: DatasetT, learner: Learner) -> None:
-        """Raise InputError, before a run, if this way of evaluating would misjudge the learner."""
+    def check_study(cls, study: Study) -> None:
+        """Raise InputError, before a run, if this way of evaluating would misjudge the study's learners."""
         return
 
     @classmethod

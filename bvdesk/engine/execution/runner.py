@@ -1,7 +1,8 @@
 """Running a study: its preparations, its phases of replicates and its follow-up, with progress and partial results."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -67,8 +68,7 @@ class Run:
     def execute(self, workers: int | None = None, threads: Executor | None = None, executor: Any = None) -> Result:
         """Run the study, or raise Cancelled if it is stopped. `open_scheduler` describes the arguments."""
         self.study.check_ready()
-        for series in self.study.series:
-            evaluation_class(series.dataset).check_learner(series.dataset, series.learner)
+        evaluation_class(self.study.datasets[0]).check_study(self.study)
         workers = self._count_workers(workers, executor)
         with open_scheduler(workers, threads, self._pool, executor) as scheduler, fitting_conditions():
             evaluations = plan_evaluations(self.study)
@@ -115,6 +115,8 @@ class Run:
             phases = [Phase(range(n_planned)) for _ in evaluations]
         n_needed = phases[0].replicates.stop
         self._run_phase(replicates, phases, n_needed)
+        for pace in replicates.run_further_tasks():
+            self._report("Measuring more closely", pace.share, pace.seconds_left())
         return replace(replicates.result(), needed_no_more=n_needed < options.replicates)
 
     def _run_phase(
@@ -184,13 +186,25 @@ class _Replicates:
         phases = [replace(phase, batch_size=self._batch_size) for phase in phases]
         pace = _Pace(n_tasks=self._buffer.begin_phase(self.evaluations, phases))
         tasks, tasks_to_start = tee(order_tasks(self.evaluations, phases))
-        needs_process = self._task_needs_process if any(self._needs_process) else None
-        for task, outcomes in zip(
-            tasks, self._scheduler.map(self._run_task, tasks_to_start, needs_process), strict=True
-        ):
+        for task, outcomes in zip(tasks, self._map(tasks_to_start), strict=True):
             pace.count_task()
             self._buffer.add(task, outcomes)
             yield pace
+
+    def run_further_tasks(self) -> Iterator["_Pace"]:
+        """Run what the accumulators still ask for after the last phase, and yield after every task."""
+        while any(by_evaluation := self.accumulator.further_tasks()):
+            tasks = [StudyTask(index, task) for index, further in enumerate(by_evaluation) for task in further]
+            pace = _Pace(len(tasks))
+            for task, outcomes in zip(tasks, self._map(tasks), strict=True):
+                pace.count_task()
+                for outcome in outcomes.values():
+                    self.accumulator.add(task.evaluation, outcome)
+                yield pace
+
+    def _map(self, tasks: Iterable[StudyTask]) -> Iterator[Any]:
+        needs_process = self._task_needs_process if any(self._needs_process) else None
+        return self._scheduler.map(self._run_task, tasks, needs_process)
 
     def result(self) -> Result:
         """Make the result of the replicates that are complete."""
@@ -232,5 +246,5 @@ def _check_some_fit_worked(result: Result) -> None:
     """Raise FitError if the learners only ever raised. One that diverges is a finding, and is shown as such."""
     steps = [step for series_steps in result.steps for step in series_steps]
     raised = [problem for step in steps for problem in step.problems if problem.trouble is Trouble.RAISED]
-    if raised and all(step.failed == result.replicates for step in steps):
+    if raised and all(math.isnan(step.measures.total.value) for step in steps):
         raise FitError(f"The fits failed. {raised[0].detail}")

@@ -9,7 +9,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Problem
 from bvdesk.engine.evaluation.known_truth.outcome import BatchOutcome, Scores
-from bvdesk.engine.evaluation.protocol import Phase, PlannedStep
+from bvdesk.engine.evaluation.protocol import Phase, PlannedStep, Task
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.losses.estimates import Estimate, RunningMoments, squared_norm, standard_error
 from bvdesk.engine.losses.terms import Terms, estimate_terms
@@ -78,6 +78,9 @@ class KnownTruthAccumulator:
         for step in steps:
             skipped.update(step.candidates[index] for index in find_beaten_tail(totals[:, step.candidates]))
         return Phase(remaining, frozenset(skipped))
+
+    def further_tasks(self) -> list[Task]:
+        return []
 
     def step(self, planned: PlannedStep) -> Step:
         checkpoint()

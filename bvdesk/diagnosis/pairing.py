@@ -1,0 +1,43 @@
+"""Comparing two models on the same held-out rows, which cancels most of the luck in the choice of those rows."""
+
+import math
+
+import numpy as np
+
+from bvdesk.diagnosis.records import Performance
+from bvdesk.engine.losses.estimates import Estimate, RunningMean
+from bvdesk.tables.frame import Frame
+
+
+def pair_losses(original: Performance, other: Performance, frame: Frame) -> Estimate:
+    """Estimate by how much the other model's loss is lower, on the rows that both were tested on. NaN if there are none."""
+    saving_by_row = original.loss_by_row - other.loss_by_row
+    if np.isnan(saving_by_row).all():
+        return Estimate(math.nan, math.nan)
+    return Estimate(float(np.nanmean(saving_by_row)), frame.standard_error(saving_by_row))
+
+
+def share_removed(original: Performance, other: Performance, frame: Frame) -> Estimate:
+    """Estimate the share of the original's loss that the other model removes. NaN if the original has none."""
+    saving = pair_losses(original, other, frame)
+    if math.isnan(saving.value):
+        return saving
+    # A nearly exact model may get all the rows right that the other was tested on.
+    error = np.nanmean(original.loss_by_row[~np.isnan(other.loss_by_row)]) or np.nanmean(original.loss_by_row)
+    scale = float(error) or math.nan
+    return Estimate(saving.value / scale, (saving.se or 0) / scale)
+
+
+def pair_scores(original: Performance, other: Performance, frame: Frame) -> Estimate:
+    """Estimate by how much the other model's score is higher, in the rounds that gave both a score."""
+    differences = RunningMean()
+    for round_index, score in other.score_by_round.items():
+        if round_index in original.score_by_round:
+            differences.add(score - original.score_by_round[round_index])
+    return mean_over_rounds(differences, frame)
+
+
+def mean_over_rounds(mean: RunningMean, frame: Frame) -> Estimate:
+    """Return a mean with a standard error that allows for rounds sharing their rows (Nadeau and Bengio 2003)."""
+    test_to_train_ratio = 1 / max(frame.fold_count - 1, 1)
+    return Estimate(mean.value, mean.se * math.sqrt(1 + mean.count * test_to_train_ratio))
