@@ -70,6 +70,11 @@ class Dataset(Component):
         table = super().mapping()
         return table if self.is_storable else table | {"kind": ""}
 
+    @property
+    def lowest_target(self) -> float:
+        """The least of its observed numeric targets, or NaN if it has none."""
+        return math.nan
+
     def has_same_units(self, other: "Dataset") -> bool:
         """Tell whether errors on the two datasets are in the same units, and so can share a chart."""
         return self.kind == other.kind

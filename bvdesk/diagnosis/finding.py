@@ -21,9 +21,8 @@ CLEAR_SIGNAL = 3
 CLEAR_DIFFERENCE = 2
 
 # As shares of the error
-SLIGHT = (
-    0.1  # the most variance and clear excess of a model near the floor, and the least of a part that is called high
-)
+SLIGHT = 0.1  # a smaller part is never called high
+SLIGHT_TOGETHER = 0.15  # the most variance and clear excess of a model near the floor
 MOSTLY_VARIANCE = 0.6  # enough to say "high variance" without a floor
 EXACT = 1e-12  # of the constant's error
 RARE_CLASSES = 0.2  # the constant's error rate, below which that rate cannot see the rare classes
@@ -307,7 +306,8 @@ def _compare_parts(parts: _ErrorParts) -> Finding | Doubt:
     variance = parts.variance
     excess = parts.excess
     slight = SLIGHT * parts.error
-    if variance + (excess if parts.excess_is_clear else 0) < slight:
+    clear_excess = excess if parts.excess_is_clear else 0
+    if max(variance, clear_excess) < slight and variance + clear_excess < SLIGHT_TOGETHER * parts.error:
         may_hide_an_excess = parts.excess_se > slight or variance + excess > 2 * slight
         return Doubt.TOO_CLOSE if may_hide_an_excess else Finding.NEAR_FLOOR
 

@@ -22,6 +22,8 @@ ONE_CLASS_SCORERS = {
     "precision": ("precision_score", "predict"),
     "recall": ("recall_score", "predict"),
 }
+_SHARES_BELOW_ZERO = ("r2", "d2_", "explained_variance", "matthews_corrcoef", "adjusted_")  # for a bad model
+_UNBOUNDED_SCORERS = ("positive_likelihood_ratio", "mutual_info_score")
 _NO_AND_YES = (("0", "1"), ("-1", "1"), ("0.0", "1.0"), ("-1.0", "1.0"), ("false", "true"))
 _REGRESSION_SCORERS = (
     "r2",
@@ -148,8 +150,11 @@ def _find_class(classes: Sequence[str], name: str) -> int:
     return spellings.index(spelling)
 
 
-def perfect_score(score: float) -> float:
-    """Return the best value of the scorer that gave this one: 0 for a negated loss, and 1 for a share. Otherwise NaN."""
-    if score < 0:
+def perfect_score(name: str, score: float) -> float:
+    """Return the best value of a scorer: 0 for a negated loss, and 1 for a share. NaN if it has none.
+
+    A scorer that is not scikit-learn's is judged by one of its values.
+    """
+    if name.startswith("neg_") or (score < 0 and not name.startswith(_SHARES_BELOW_ZERO)):
         return 0.0
-    return 1.0 if score <= 1 else np.nan
+    return 1.0 if score <= 1 and name not in _UNBOUNDED_SCORERS else np.nan

@@ -85,8 +85,13 @@ def _beats_guessing(learner: OwnModel, table: Table, random: np.random.Generator
     train_rows, test_rows = (half[:MAX_ROWS] for half in np.array_split(random.permutation(len(frame)), 2))
     inputs = _points(learner, frame, train_rows)
     queries = _points(learner, frame, test_rows)
+    target_rows = random.permutation(train_rows)
     shuffled = Sample(
-        inputs, frame.targets(random.permutation(train_rows)), table.domain, groups=frame.groups[train_rows]
+        inputs,
+        frame.targets(target_rows),
+        table.domain,
+        groups=frame.groups[train_rows],
+        target_rows=frame.lines[target_rows],
     )
     try:
         predictions = learner.fit(shuffled, queries, random).values

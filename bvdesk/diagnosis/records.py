@@ -58,7 +58,7 @@ class Score:
     @property
     def perfect(self) -> float:
         """The best value that the scorer can have; NaN if that is not known."""
-        return perfect_score(self.value)
+        return perfect_score(self.name, self.value)
 
     def forecast(self, rows: float) -> Forecast:
         """Forecast the score with so many training rows: (score, low, high). All are NaN where bvdesk cannot tell."""

@@ -205,6 +205,10 @@ class Table(ReadingOptions, Dataset):
         return objective.loss if objective else Squared.name
 
     @property
+    def lowest_target(self) -> float:
+        return math.nan if self.frame.classes else float(self.frame.target.min())
+
+    @property
     def first_scorer(self) -> str:
         """The name of the scorer that decides. It is empty if there is none, and then the loss decides."""
         return self.own_metric or next(iter(self.scoring), "")

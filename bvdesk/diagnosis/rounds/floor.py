@@ -10,12 +10,12 @@ from bvdesk.diagnosis.pairing import pair_losses, share_removed
 from bvdesk.diagnosis.records import Comparison, Performance
 from bvdesk.diagnosis.rounds.extension import list_finalists
 from bvdesk.diagnosis.rounds.measurements import Measured, Measurements
-from bvdesk.diagnosis.rounds.scoring import RoundScorer
+from bvdesk.diagnosis.rounds.scoring import loss_at_rows
 from bvdesk.engine.study.options import Options
-from bvdesk.learners import Fit
 from bvdesk.tables.frame import Frame, SplitKind
 
 OTHER_MODEL = "another model that you tried"
+LAST_VALUE = "repeating the last known value"
 TINY = 1e-300  # stands in for a standard error of 0
 CROSS_VALIDATION_INFLATION = (
     1.3  # of the scatter of a chance AUC, since each test row also trains the other folds' fits
@@ -39,6 +39,7 @@ class Floor:
         self._frame = measurements.table.frame
         self._constant = measurements.performance(measurements.constant)
         self._last_value = _repeat_last_value(self._frame, options)
+        self._last_value_error = float(np.nanmean(self._last_value.loss_by_row)) if self._last_value else math.nan
 
         finalists = list_finalists(measurements)
         contenders = self._list_contenders([measurements.constant, *finalists])
@@ -69,7 +70,7 @@ class Floor:
             excess_se=excess_se,
             gap_se=math.hypot(excess_se, measurements.all_rows(variant).variance.se or 0),
             all_data_size=measurements.all_data(variant).sums.size.value,
-            last_value_error=float(np.nanmean(self._last_value.loss_by_row)) if self._last_value else math.nan,
+            last_value_error=self._last_value_error,
             baseline_se=pair_losses(self._last_value or self._constant, performance, self._frame).se or 0,
             constant_error_rate=constant.metrics.error_rate.value,
         )
@@ -86,6 +87,8 @@ class Floor:
             performance = measurements.performance(reference)
             error = errors[best] * (1 - share_removed(to_beat, performance, self._frame).value)
             contenders.append(_Contender(error, reference.plan.name, performance))
+        if self._last_value:
+            contenders.append(_Contender(self._last_value_error, LAST_VALUE, self._last_value))
         return contenders
 
     def _lead_in_loss(self, model: Measured) -> float:
@@ -115,10 +118,7 @@ def _repeat_last_value(frame: Frame, options: Options) -> Performance | None:
     rows = rows[frame.previous[rows] >= 0]
     if not len(rows):
         return None
-    guesses = frame.targets(frame.previous[rows])
-    scorer = RoundScorer(frame, options, rows, train_rows=[rows], training_size=1, shares_fits=False)
-    scores = scorer.score([[Fit(np.concatenate([guesses, guesses]))]])
-    assert scores
+    losses = loss_at_rows(frame, options, rows).of_predictions(frame.targets(frame.previous[rows]))
     loss_by_row = np.full(len(frame), np.nan)
-    loss_by_row[rows] = scores.loss
+    loss_by_row[rows] = frame.row_weights[rows] * losses
     return Performance(loss_by_row, {})

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Array, class_probabilities, take_rows
+from bvdesk.core.samples import Array, class_probabilities
 from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS, is_the_loss
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.conditions import collecting_warnings
@@ -37,6 +38,7 @@ class Scoring:
 
     scorers: Mapping[str, Any]  # by column name: each a scorer, or the name of one of scikit-learn's
     deciding: str | None  # the name of the one that ranks the models; None if the loss does
+    losses: tuple[str, ...]  # the names of those that are the study's loss; they refuse predictions that it clips
     caller: CallerObjects | None  # whose X and y the scorers get; None for a file's table
 
     @classmethod
@@ -44,9 +46,9 @@ class Scoring:
         own_models = (model for model in variants if isinstance(model, OwnModel) and model.takes_caller_inputs)
         caller = next((model.caller for model in own_models), None)
         scorers = {name: name for name in table.scoring} | dict(caller.scorers if caller else {})
-        first = scorers.get(table.first_scorer)
-        decides = first is not None and not is_the_loss(first, options)
-        return cls(scorers, table.first_scorer if decides else None, caller)
+        losses = tuple(name for name, scorer in scorers.items() if is_the_loss(scorer, options))
+        decides = table.first_scorer in scorers and table.first_scorer not in losses
+        return cls(scorers, table.first_scorer if decides else None, losses, caller)
 
     def measure(self, table: Table, learner: Learner, fit: Fit, fold: Fold, must_work: bool) -> Metrics:
         """Score a fit whose first predictions are those at the fold's test rows.
@@ -60,7 +62,7 @@ class Scoring:
             try:
                 by_scorer[name] = self._apply(name, table, fit, fold)
             except (ValueError, TypeError, AttributeError, LookupError) as error:
-                if must_work and not lacks_a_class:
+                if must_work and name not in self.losses and not lacks_a_class:
                     raise SettingError("scoring", f'"{name}" failed on {learner.describe()}: {error}') from None
                 by_scorer[name] = math.nan
         if not frame.classes:
@@ -76,17 +78,19 @@ class Scoring:
 
     def _apply(self, name: str, table: Table, fit: Fit, fold: Fold) -> float:
         load_scikit_learn()
-        from sklearn import config_context
-
         frame = table.frame
         caller = self.caller
-        classes = caller.classes if caller else np.arange(len(frame.classes))
-        observed = classes[frame.target[fold.test].astype(int)] if frame.classes else frame.target[fold.test]
-        inputs = take_rows(caller.inputs, frame.lines[fold.test]) if caller else fold.test[:, None]
+        if caller:
+            classes = caller.classes
+            inputs, observed = caller.select_rows(frame.lines[fold.test], frame.lines[fold.train])
+        else:
+            classes = np.arange(len(frame.classes))
+            inputs = fold.test[:, None]
+            observed = frame.target[fold.test].astype(int) if frame.classes else frame.targets(fold.test)
         model = _StoredPredictions(fit.values[: len(fold.test)], classes) if fit.model is None else fit.model
         weighting = {} if frame.weights is None else {"sample_weight": frame.weights[fold.test]}
         scorer = _build_scorer(self.scorers[name], table, classes)
-        with config_context(**(caller.config if caller else {})), collecting_warnings():
+        with caller.conditions() if caller else nullcontext(), collecting_warnings():
             return float(scorer(model, inputs, observed, **weighting))
 
 
