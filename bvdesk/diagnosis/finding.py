@@ -194,7 +194,7 @@ def diagnose_step(
     parts = _split_error(all_rows, comparison, loss, trials)
     outcome = _decide(parts, all_rows, comparison, loss, table)
     floor_model = "this model itself" if parts.floor_model is None else parts.floor_model
-    claims_a_floor = table.advice and (not frame.has_unreadable_inputs or parts.excess_is_clear)
+    claims_a_floor = table.advice and (comparison.references_can_read or parts.excess_is_clear)
     return Diagnosis(
         model=model,
         finding=outcome if isinstance(outcome, Finding) else Finding.UNSURE,
@@ -275,7 +275,7 @@ def _decide(
         return Doubt.FITS_FAILED
     if parts.error < EXACT * comparison.constant_error:
         return Finding.EXACT
-    if table.frame.has_unreadable_inputs:
+    if not comparison.references_can_read:
         outcome = _decide_without_references(parts)
     else:
         outcome = _check_signal(comparison, loss) or _compare_parts(parts)

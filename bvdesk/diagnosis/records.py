@@ -31,6 +31,7 @@ class Comparison:
     last_value_error: float = math.nan  # of repeating the last known value, in a split by time
     baseline_se: float = math.nan  # of the baseline's error minus this model's
     constant_error_rate: float = math.nan  # of always guessing the commonest class
+    references_can_read: bool = True  # all that the model sees; if not, the floor says little of the noise
     floor_is_reached: bool = True  # False in format version 2, whose floor is the lowest bias² + noise of any model
 
 

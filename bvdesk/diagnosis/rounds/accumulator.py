@@ -11,6 +11,7 @@ from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS
 from bvdesk.diagnosis.pairing import pair_scores
 from bvdesk.diagnosis.records import Coefficients, Contest, OnHeldOutRows, Rival, Score
+from bvdesk.diagnosis.references.panel import can_read_inputs
 from bvdesk.diagnosis.rounds.extension import count_trial_rounds, list_finalists, list_further_tasks
 from bvdesk.diagnosis.rounds.fitting import MAX_DRAWN_FITS, ModelOutcome, RoundOutcome
 from bvdesk.diagnosis.rounds.floor import Floor
@@ -40,6 +41,7 @@ class RoundAccumulator:
         self._variants = variants
         self._options = options
         self._budget = budget
+        self._references_can_read = self._table.advice and can_read_inputs(self._table, variants)
         self._records = [_VariantRecord(self._frame) for _ in variants]
         # Every step needs these, so they are kept until the next outcome.
         self._floor: Floor | None = None
@@ -78,7 +80,7 @@ class RoundAccumulator:
         main = measurements.main(variant).sums
         record = self._records[variant]
         if self._floor is None:
-            self._floor = Floor(measurements, self._options)
+            self._floor = Floor(measurements, self._options, self._references_can_read)
             self._rivals = self._list_rivals()
 
         has_classes = bool(self._frame.classes)

@@ -34,7 +34,8 @@ class _Contender(NamedTuple):
 class Floor:
     """The lowest error that any model has reached so far, the baseline, and how a model compares with those."""
 
-    def __init__(self, measurements: Measurements, options: Options) -> None:
+    def __init__(self, measurements: Measurements, options: Options, references_can_read: bool) -> None:
+        self._references_can_read = references_can_read
         self._measurements = measurements
         self._frame = measurements.table.frame
         self._constant = measurements.performance(measurements.constant)
@@ -73,6 +74,7 @@ class Floor:
             last_value_error=self._last_value_error,
             baseline_se=pair_losses(self._last_value or self._constant, performance, self._frame).se or 0,
             constant_error_rate=constant.metrics.error_rate.value,
+            references_can_read=self._references_can_read,
         )
 
     def _list_contenders(self, references: list[Measured]) -> list[_Contender]:

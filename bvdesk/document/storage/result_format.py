@@ -144,6 +144,7 @@ def _encode_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
         "nearer_fits": list(map(_encode_learning_point, detail.nearer_fits)),
         "comparison": comparison | {"floor_model": OWN_FLOOR if floor_model is None else floor_model},
         "floor_is_reached": detail.comparison.floor_is_reached,
+        "references_can_read": bool(detail.comparison.references_can_read),
         "metric": detail.metric,
         "score": _encode_score(detail.score) if detail.score else None,
         "other_splits": list(map(_encode_other_split, detail.other_splits)),
@@ -238,13 +239,26 @@ class _StepReader:
             detail,
             learning_curve=tuple(map(_decode_learning_point, detail["learning_curve"])),
             nearer_fits=tuple(map(_decode_learning_point, detail.get("nearer_fits", ()))),
-            comparison=_decode_comparison(detail["comparison"], bool(detail.get("floor_is_reached"))),
+            comparison=self._comparison(detail),
             metric=str(detail.get("metric", "")),
             score=_decode_score(detail["score"], all_rows) if all_rows and detail.get("score") else None,
             other_splits=tuple(map(_decode_other_split, detail.get("other_splits", ()))),
             all_rows=all_rows,
             drawn=self._drawn_fits(detail["drawn"]) if detail.get("drawn") else None,
             coefficients=self._coefficients(detail["coefficients"]) if detail.get("coefficients") else None,
+        )
+
+    def _comparison(self, detail: Json) -> Comparison:
+        assert isinstance(self._dataset, Table)
+        entry = detail["comparison"]
+        numbers = {key: _decode_number(entry[key]) for key in COMPARISON}
+        numbers |= {key: _decode_number(entry.get(key)) for key in BASELINES}
+        floor_model = str(entry["floor_model"])
+        return Comparison(
+            floor_model=None if floor_model == OWN_FLOOR else floor_model,
+            floor_is_reached=bool(detail.get("floor_is_reached")),
+            references_can_read=bool(detail.get("references_can_read", not self._dataset.frame.has_unreadable_inputs)),
+            **numbers,
         )
 
     def _drawn_fits(self, entry: Json) -> DrawnFits:
@@ -308,15 +322,6 @@ def _needed_by_charts(step: Step, dataset: Dataset) -> list[Array | None]:
     if isinstance(step.geometry, Interval) and step.geometry.dense_x is not None:
         needed += [step.geometry.dense_truth, detail.kept.dense, detail.dense_mean_fit]
     return needed
-
-
-def _decode_comparison(entry: Json, floor_is_reached: bool) -> Comparison:
-    numbers = {key: _decode_number(entry[key]) for key in COMPARISON}
-    numbers |= {key: _decode_number(entry.get(key)) for key in BASELINES}
-    floor_model = str(entry["floor_model"])
-    return Comparison(
-        floor_model=None if floor_model == OWN_FLOOR else floor_model, floor_is_reached=floor_is_reached, **numbers
-    )
 
 
 def _decode_learning_point(entry: Json) -> LearningPoint:
