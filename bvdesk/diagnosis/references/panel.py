@@ -10,7 +10,14 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 from bvdesk.learners.builtin.reference.learner import ReferenceModel
-from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES, Goal, ModelName, ObjectiveName, build_model
+from bvdesk.learners.builtin.reference.recipes import (
+    MAX_NARROW_INPUTS,
+    MODEL_NAMES,
+    Goal,
+    ModelName,
+    ObjectiveName,
+    build_model,
+)
 from bvdesk.learners.own import OwnModel
 
 MIN_FLEXIBLE_ROWS = 30  # for a model that is not linear
@@ -111,6 +118,7 @@ def _make_learner(model: ModelName, goal: Goal, inputs: Inputs, variants: Sequen
     """Make a scikit-learn model for a caller who gave one, and otherwise a learner that a study file can name."""
     if variants and all(isinstance(variant, OwnModel) and variant.caller for variant in variants):
         assert isinstance(variants[0], OwnModel)
-        estimator = inputs.before(build_model(model, goal, may_be_sparse=inputs.may_be_sparse))
+        is_wide = inputs.may_be_sparse or inputs.width > MAX_NARROW_INPUTS
+        estimator = inputs.before(build_model(model, goal, is_wide=is_wide))
         return variants[0].with_estimator(MODEL_NAMES[model], estimator)
     return ReferenceModel(model=model, objective=goal.objective, quantile=goal.quantile)

@@ -10,7 +10,14 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Domain, Points, Sample
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit
-from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES, Goal, ModelName, ObjectiveName, build_model
+from bvdesk.learners.builtin.reference.recipes import (
+    MAX_NARROW_INPUTS,
+    MODEL_NAMES,
+    Goal,
+    ModelName,
+    ObjectiveName,
+    build_model,
+)
 from bvdesk.learners.estimator import Estimator
 from bvdesk.learners.introspection import weight_argument
 
@@ -27,7 +34,11 @@ class ReferenceModel(Estimator):
         "squared", title="Trained for", description="The loss that it is trained to lower, if the target is a number."
     )
     quantile: float = Field(
-        0.5, gt=0, lt=1, title="Quantile", description="The share of the targets that should lie below its prediction."
+        0.5,
+        ge=0.0001,
+        le=0.9999,
+        title="Quantile",
+        description="The share of the targets that should lie below its prediction.",
     )
 
     @classmethod
@@ -52,14 +63,15 @@ class ReferenceModel(Estimator):
         name = MODEL_NAMES[self.model].removeprefix("a ").removeprefix("the ")
         return name[0].upper() + name[1:]
 
-    def build(self, classes: bool, seed: int, n_outputs: int = 1) -> Any:
-        return build_model(self.model, self._goal(classes, n_outputs), seed)
+    def build(self, classes: bool, seed: int) -> Any:
+        return build_model(self.model, self._goal(classes), seed)
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         load_scikit_learn()
         n_classes = sample.domain.classes
         n_outputs = 1 if n_classes else sample.targets.shape[1]
-        model = self.build(n_classes > 0, int(random.integers(2**31)), n_outputs)
+        is_wide = sample.inputs.values.shape[1] > MAX_NARROW_INPUTS
+        model = build_model(self.model, self._goal(n_classes > 0, n_outputs), int(random.integers(2**31)), is_wide)
         keyword = None if sample.weights is None else weight_argument(model)
         numbers = sample.targets if n_outputs > 1 else sample.targets[:, 0]
         adapter = Adapter(model, self.describe(), np.arange(n_classes))

@@ -4,7 +4,7 @@ Exported scripts copy these definitions, so the module imports nothing from bvde
 "squared", "quantile" or "poisson".
 """
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -15,32 +15,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV, lasso_path
-from sklearn.metrics import mean_pinball_loss
+from sklearn.linear_model import LogisticRegression, Ridge, lasso_path
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 from sklearn.preprocessing import SplineTransformer
 
-PENALTIES = (
-    1e-8,
-    1e-6,
-    1e-5,
-    1e-4,
-    1e-3,
-    3e-3,
-    0.01,
-    0.03,
-    0.1,
-    0.3,
-    1.0,
-    3.0,
-    10.0,
-    30.0,
-    100.0,
-    300.0,
-    1e3,
-    1e4,
-    1e6,
-)
+PENALTIES = (1e-8, 1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 1e6)
 MAX_PILOT_SIDE = 1000  # leave-one-out decomposes a square matrix, whose side is the fewer of the rows and the columns
 NEIGHBOUR_COUNTS = (1, 2, 3, 5, 8, 12, 20, 30, 50)
 
@@ -62,18 +41,95 @@ def some_rows(n_rows: int, limit: int) -> np.ndarray:
     return np.random.default_rng(0).permutation(n_rows)[:limit]
 
 
-def pilot_ridge(X: Any, y: np.ndarray, weights: Any) -> tuple[float, float]:
-    """Return the ridge penalty with the least leave-one-out squared error, and that error.
+def as_matrix(X: Any) -> Any:
+    """Return X as an array of floats or, if it is sparse, in a format whose rows can be selected."""
+    return X.tocsr().astype(float) if hasattr(X, "tocsr") else np.asarray(X, float)
 
-    The best penalty is the ratio of the noise to the variance of the weights, so it may be found on some of the rows.
+
+def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """Return a positive weight for each row. One that was 0 becomes negligible."""
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = np.asarray(sample_weight, float)
+    return weights.clip(min=1e-9 * (weights.max() or 1))
+
+
+# Ridge regression, on which most of the models rest
+
+
+class RidgeFit(NamedTuple):
+    """A ridge regression at the penalty with the least leave-one-out squared error."""
+
+    penalty: float
+    error: float
+    coefficients: np.ndarray  # (inputs, outputs)
+    intercept: np.ndarray  # (outputs,)
+    left_out: np.ndarray  # (rows, outputs): the prediction for each row from the other rows
+
+
+class RidgeSolver:
+    """Does what RidgeCV does, several times as fast on hundreds of inputs, and for one target after another."""
+
+    def __init__(self, X: Any, sample_weight: Any = None) -> None:
+        self.X = as_matrix(X)
+        weights = as_weights(sample_weight, self.X.shape[0])
+        self.shares = weights / weights.sum()
+        self.roots = np.sqrt(weights)[:, None]
+        self.means = self.shares @ self.X
+        self.eigenvalues, self.basis = self._decompose()
+
+    def solve(self, y: np.ndarray) -> RidgeFit:
+        """Fit targets of the shape (rows, outputs)."""
+        centred = self.roots * (y - self.shares @ y)
+        projected = self.basis.T @ centred
+        squares = self.basis**2
+        # Without a penalty, these are the residuals, and 1 − each row's leverage. Rounding must not hide a 0.
+        least_residuals = centred - self.basis @ projected
+        least_slack = 1 - self.shares - squares.sum(axis=1)
+        is_interpolated = least_slack < 1e-7
+        least_residuals[is_interpolated] = least_slack[is_interpolated] = 0
+
+        def left_out_residuals(penalty: float) -> np.ndarray:
+            shrinkage = penalty / (self.eigenvalues + penalty)
+            residuals = least_residuals + self.basis @ (shrinkage[:, None] * projected)
+            return residuals / (least_slack + squares @ shrinkage).clip(min=1e-300)[:, None]
+
+        penalty = min(reversed(PENALTIES), key=lambda penalty: np.mean(left_out_residuals(penalty) ** 2))
+        residuals = left_out_residuals(penalty)
+        dual = self.roots * (self.basis @ (projected / (self.eigenvalues + penalty)[:, None]))
+        coefficients = self.X.T @ dual - np.outer(self.means, dual.sum(axis=0))
+        intercept = self.shares @ y - self.means @ coefficients
+        return RidgeFit(penalty, np.mean(residuals**2), coefficients, intercept, y - residuals / self.roots)
+
+    def _decompose(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the squared singular values of the weighted and centred inputs, and their left singular vectors."""
+        n_rows, n_inputs = self.X.shape
+        if hasattr(self.X, "toarray") and n_inputs >= n_rows:
+            products = (self.X @ self.X.T).toarray()
+            with_means = self.X @ self.means
+            products += self.means @ self.means - with_means - with_means[:, None]
+            return self._positive_eigenpairs(self.roots * products * self.roots.T)
+        centred = self.roots * (flatten_rows(self.X) - self.means)
+        if n_inputs >= n_rows:
+            return self._positive_eigenpairs(centred @ centred.T)
+        eigenvalues, vectors = self._positive_eigenpairs(centred.T @ centred)
+        return eigenvalues, centred @ (vectors / np.sqrt(eigenvalues))
+
+    @staticmethod
+    def _positive_eigenpairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values, vectors = np.linalg.eigh(matrix)
+        is_positive = values > 1e-12 * max(values[-1], 1e-6)
+        return values[is_positive], vectors[:, is_positive]
+
+
+def pilot_ridge(X: Any, y: np.ndarray, sample_weight: Any) -> RidgeFit:
+    """Fit ridge regression to as many of the rows as it can quickly take.
+
+    The best penalty is the ratio of the noise to the variance of the coefficients, so it holds for all the rows.
     """
-    if min(X.shape) > MAX_PILOT_SIDE:
-        rows = some_rows(len(y), MAX_PILOT_SIDE)
-        X = X.tocsr()[rows] if hasattr(X, "tocsr") else np.asarray(X)[rows]
-        y = y[rows]
-        weights = None if weights is None else np.asarray(weights)[rows]
-    ridge = RidgeCV(PENALTIES).fit(X, y, sample_weight=weights)
-    return ridge.alpha_, -ridge.best_score_
+    X = as_matrix(X)
+    rows = some_rows(len(y), MAX_PILOT_SIDE) if min(X.shape) > MAX_PILOT_SIDE else slice(None)
+    return RidgeSolver(X[rows], as_weights(sample_weight, len(y))[rows]).solve(y[rows])
 
 
 # Features
@@ -138,9 +194,8 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
         self.splines_ = SplineTransformer(knots=np.transpose(knots)).fit(X[:, self.curved_])
 
         # A first fit shows how strong each straight line and each curve is.
-        features = self.transform(X)
-        ridge = RidgeCV(PENALTIES).fit(features, target_columns(y, self.objective))
-        squares = (np.atleast_2d(ridge.coef_) ** 2).mean(axis=0)
+        ridge = RidgeSolver(self.transform(X)).solve(target_columns(y, self.objective))
+        squares = (ridge.coefficients**2).mean(axis=1)
         of_lines, of_curves = np.split(squares, [X.shape[1]])
         by_curve = of_curves.reshape(len(self.curved_), -1)
         strengths = np.sqrt(np.concatenate([of_lines, by_curve.mean(axis=1).repeat(by_curve.shape[1])]))
@@ -217,25 +272,21 @@ class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
 # Regressors
 
 
-class TunedRegressor(RegressorMixin, BaseEstimator):
-    """A regressor that chooses a model from its training set, and then fits that model."""
-
-    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
-        raise NotImplementedError
+class TunedRidge(RegressorMixin, BaseEstimator):
+    """Ridge regression, whose penalty is chosen by leave-one-out. It takes more columns than RidgeCV can."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self.model_ = self.choose(X, np.asarray(y, float), sample_weight).fit(X, y, sample_weight=sample_weight)
+        targets = target_columns(y, "squared")
+        pilot = pilot_ridge(X, targets, sample_weight)
+        self.coef_, self.intercept_ = pilot.coefficients.T, pilot.intercept
+        if len(pilot.left_out) < len(targets):
+            ridge = Ridge(max(pilot.penalty, 1e-3)).fit(X, targets, sample_weight=sample_weight)
+            self.coef_, self.intercept_ = np.atleast_2d(ridge.coef_), ridge.intercept_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.model_.predict(X)
-
-
-class TunedRidge(TunedRegressor):
-    """Ridge regression, for more rows and columns than RidgeCV can take."""
-
-    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
-        return Ridge(pilot_ridge(X, y, weights)[0])
+        predictions = as_matrix(X) @ self.coef_.T + self.intercept_
+        return predictions[:, 0] if len(self.coef_) == 1 else predictions
 
 
 class PoissonRidge(RegressorMixin, BaseEstimator):
@@ -246,13 +297,13 @@ class PoissonRidge(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = np.asarray(y, float)
-        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
+        weights = as_weights(sample_weight, len(y))
         typical = np.average(y, weights=weights) or 1e-9
         logs = np.log((y + typical) / 2)
         limits = np.log([1e-4 * typical, 2 * max(y.max(), typical)])
         for _ in range(self.STEPS):
             means = np.exp(logs)
-            self.ridge_ = RidgeCV(PENALTIES).fit(X, logs + y / means - 1, sample_weight=weights * means / typical)
+            self.ridge_ = TunedRidge().fit(X, logs + y / means - 1, sample_weight=weights * means / typical)
             logs = self.ridge_.predict(X).clip(*limits)
         self.limits_ = (logs.min() - self.MARGIN, logs.max() + self.MARGIN)
         return self
@@ -262,57 +313,51 @@ class PoissonRidge(RegressorMixin, BaseEstimator):
 
 
 class QuantileRidge(RegressorMixin, BaseEstimator):
-    """Linear quantile regression. Ridge regression finds the centre, and a few more ridge fits descend the pinball loss.
+    """Linear quantile regression. Ridge regression finds the centre, and further ridge fits descend the pinball loss.
 
     Each fit works on leave-one-out residuals, since those on the training rows would put the quantile too near the centre.
     """
 
-    STEPS = 3
+    MAX_STEPS = 8
     STEP_SIZES = (0.0, 0.25, 0.5, 1.0, 2.0)
 
     def __init__(self, quantile: float = 0.5) -> None:
         self.quantile = quantile
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        y = np.asarray(y, float)
-        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
+        weights = as_weights(sample_weight, len(y))
 
         def quantile_of(values: np.ndarray) -> float:
             return np.quantile(values, self.quantile, weights=weights, method="inverted_cdf")
 
         def loss_of(values: np.ndarray) -> float:
-            best_constant = np.full(len(values), quantile_of(values))
-            return mean_pinball_loss(values, best_constant, alpha=self.quantile, sample_weight=weights)
+            errors = values - quantile_of(values)
+            return weights @ (errors * (self.quantile - (errors < 0)))
 
-        ridge, left_out = self._fit_ridge(X, target_columns(y, "quantile")[:, 0], weights)
-        self.terms_ = [(1.0, ridge)]
-        residuals = y - left_out
-        for _ in range(self.STEPS):
-            ridge, left_out = self._fit_ridge(X, self._newton_step(residuals - quantile_of(residuals)), weights)
-            size = min(self.STEP_SIZES, key=lambda size: loss_of(residuals - size * left_out))
+        solver = RidgeSolver(X, weights)
+        centre = solver.solve(target_columns(y, "quantile"))
+        self.coef_, self.intercept_ = centre.coefficients[:, 0], centre.intercept[0]
+        residuals = np.asarray(y, float) - centre.left_out[:, 0]
+        for _ in range(self.MAX_STEPS):
+            step = solver.solve(self._newton_step(residuals - quantile_of(residuals))[:, None])
+            losses = [loss_of(residuals - size * step.left_out[:, 0]) for size in self.STEP_SIZES]
+            size = self.STEP_SIZES[np.argmin(losses)]
             if not size:
                 break
-            self.terms_.append((size, ridge))
-            residuals = residuals - size * left_out
-        self.shift_ = quantile_of(residuals)
+            self.coef_ = self.coef_ + size * step.coefficients[:, 0]
+            self.intercept_ += size * step.intercept[0]
+            residuals -= size * step.left_out[:, 0]
+        self.intercept_ += quantile_of(residuals)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.shift_ + np.sum([size * ridge.predict(X) for size, ridge in self.terms_], axis=0)
+        return as_matrix(X) @ self.coef_ + self.intercept_
 
     def _newton_step(self, residuals: np.ndarray) -> np.ndarray:
         """Return the slope of a smoothed pinball loss at each residual, over its mean curvature."""
-        width = 0.3 * np.median(np.abs(residuals)) or 0.3 * np.mean(np.abs(residuals)) or 1.0
+        width = 0.3 * (np.median(np.abs(residuals)) or np.mean(np.abs(residuals)) or 1)
         below = expit(-residuals / width)
         return (self.quantile - below) * width / np.mean(below * (1 - below))
-
-    @staticmethod
-    def _fit_ridge(X: Any, y: np.ndarray, weights: np.ndarray) -> tuple[RidgeCV, np.ndarray]:
-        """Return a tuned ridge regression, and its leave-one-out predictions."""
-        weights = weights.clip(min=1e-9 * weights.max())  # RidgeCV divides its predictions by their roots
-        penalty = pilot_ridge(X, y, weights)[0]
-        ridge = RidgeCV([penalty], scoring="neg_mean_squared_error", store_cv_results=True)
-        return ridge, ridge.fit(X, y, sample_weight=weights).cv_results_[:, 0]
 
 
 class NeighboursRegressor(RegressorMixin, BaseEstimator):
@@ -326,7 +371,7 @@ class NeighboursRegressor(RegressorMixin, BaseEstimator):
         return self.model_.predict(X)
 
 
-class BoostingRegressor(TunedRegressor):
+class BoostingRegressor(RegressorMixin, BaseEstimator):
     """Gradient boosting, with as many trees as held-out rows show to help."""
 
     def __init__(self, loss: str = "squared_error", quantile: float | None = None, random_state: Any = None) -> None:
@@ -334,8 +379,13 @@ class BoostingRegressor(TunedRegressor):
         self.quantile = quantile
         self.random_state = random_state
 
-    def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
-        return tune_boosting(HistGradientBoostingRegressor(**self.get_params()), X, y, weights, class_sizes=[len(y)])
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        model = HistGradientBoostingRegressor(**self.get_params())
+        self.model_ = tune_boosting(model, X, y, sample_weight, [len(y)]).fit(X, y, sample_weight=sample_weight)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model_.predict(X)
 
 
 # Classifiers
@@ -367,8 +417,8 @@ class TunedLogistic(TunedClassifier):
     """
 
     def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
-        penalty, variance = pilot_ridge(X, target_columns(y, "classes"), weights)
-        return LogisticRegression(C=min(1 / (penalty * variance + 1e-12), 1e4), max_iter=200)
+        ridge = pilot_ridge(X, target_columns(y, "classes"), weights)
+        return LogisticRegression(C=min(1 / (ridge.penalty * ridge.error + 1e-12), 1e4), max_iter=200, tol=3e-4)
 
 
 class NeighboursClassifier(TunedClassifier):

@@ -8,6 +8,9 @@ import numpy as np
 ModelName = Literal["linear", "lasso", "pairs", "lasso_pairs", "splines", "gaussian_process", "neighbours", "boosting"]
 ObjectiveName = Literal["squared", "absolute", "quantile", "poisson", "squared-log"]
 
+LASSO_PENALTIES = 25  # that are tried
+MAX_NARROW_INPUTS = 200
+
 MODEL_NAMES: dict[ModelName, str] = {  # each completes "Try ..."
     "linear": "a linear model",
     "lasso": "the lasso",
@@ -46,16 +49,16 @@ class Goal:
         return model != "neighbours" or self.family in ("classes", "squared")
 
 
-def build_model(model: ModelName, goal: Goal, seed: int | None = None, may_be_sparse: bool = False) -> Any:
+def build_model(model: ModelName, goal: Goal, seed: int | None = None, is_wide: bool = False) -> Any:
     """Build an unfitted scikit-learn model for standardised inputs, and for the target as it is.
 
-    Only the linear model can take inputs that `may_be_sparse`.
+    With `is_wide`, the linear model gets a solver that is quick on many inputs, and takes sparse ones.
     """
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.multioutput import MultiOutputRegressor
     from sklearn.pipeline import make_pipeline
 
-    *features, last = _list_steps(model, goal, seed, may_be_sparse)
+    *features, last = _list_steps(model, goal, seed, is_wide)
     if goal.n_outputs > 1 and (goal.family != "squared" or model in ("lasso", "boosting")):
         last = MultiOutputRegressor(last)
     estimator = make_pipeline(*features, last) if features else last
@@ -64,8 +67,7 @@ def build_model(model: ModelName, goal: Goal, seed: int | None = None, may_be_sp
     return estimator
 
 
-def _list_steps(model: ModelName, goal: Goal, seed: int | None, may_be_sparse: bool) -> list[Any]:
-    from sklearn.linear_model import LassoCV
+def _list_steps(model: ModelName, goal: Goal, seed: int | None, is_wide: bool) -> list[Any]:
     from sklearn.preprocessing import PolynomialFeatures
 
     from bvdesk.learners.builtin.reference import parts
@@ -75,7 +77,7 @@ def _list_steps(model: ModelName, goal: Goal, seed: int | None, may_be_sparse: b
     if model == "neighbours":
         return [parts.NeighboursClassifier() if goal.has_classes else parts.NeighboursRegressor()]
     if model == "lasso" and goal.family == "squared":
-        return [LassoCV(eps=0.005, cv=4, tol=1e-3)]
+        return [_lasso()]
     pairs = PolynomialFeatures(include_bias=False)
     selector = parts.LassoSelector(goal.family)
     features = {
@@ -86,10 +88,18 @@ def _list_steps(model: ModelName, goal: Goal, seed: int | None, may_be_sparse: b
         "splines": [parts.SplineFeatures(goal.family)],
         "gaussian_process": [parts.GaussianProcessFeatures(goal.family)],
     }
-    return [*features[model], _linear_model(goal, may_be_sparse)]
+    return [*features[model], _linear_model(goal, is_wide or model in ("splines", "gaussian_process"))]
 
 
-def _linear_model(goal: Goal, may_be_sparse: bool) -> Any:
+def _lasso() -> Any:
+    from sklearn.linear_model import LassoCV
+
+    lasso = LassoCV(eps=0.005, cv=4, tol=1e-3)
+    keyword = "n_alphas" if lasso.alphas is None else "alphas"  # the first until scikit-learn 1.7
+    return lasso.set_params(**{keyword: LASSO_PENALTIES})
+
+
+def _linear_model(goal: Goal, is_wide: bool) -> Any:
     from sklearn.linear_model import RidgeCV
 
     from bvdesk.learners.builtin.reference import parts
@@ -98,7 +108,7 @@ def _linear_model(goal: Goal, may_be_sparse: bool) -> Any:
         "classes": parts.TunedLogistic(),
         "poisson": parts.PoissonRidge(),
         "quantile": parts.QuantileRidge(goal.level),
-        "squared": parts.TunedRidge() if may_be_sparse else RidgeCV(parts.PENALTIES),
+        "squared": parts.TunedRidge() if is_wide else RidgeCV(parts.PENALTIES, gcv_mode="svd"),
     }
     return models[goal.family]
 
