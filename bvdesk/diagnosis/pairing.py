@@ -8,6 +8,17 @@ from bvdesk.diagnosis.records import Performance
 from bvdesk.engine.losses.estimates import Estimate, RunningMean
 from bvdesk.tables.frame import Frame
 
+FALSE_ADVICE = 0.15  # the most probability that any of a model's remedies is advised, if none of them helps
+MIN_GAIN = 0.02  # the share of the error that a remedy must remove
+
+
+def is_clear_gain(gain: Estimate, n_compared: int, degrees_of_freedom: float = math.inf) -> bool:
+    """Tell whether a gain is worth having, and more than chance gives the best of so many (Bonferroni's correction)."""
+    from scipy.special import stdtrit
+
+    n_standard_errors = stdtrit(degrees_of_freedom, 1 - FALSE_ADVICE / n_compared)
+    return bool(gain.value > max(MIN_GAIN, n_standard_errors * (gain.se or 0)))
+
 
 def pair_losses(original: Performance, other: Performance, frame: Frame) -> Estimate:
     """Estimate by how much the other model's loss is lower, on the rows that both were tested on. NaN if there are none."""

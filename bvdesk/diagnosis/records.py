@@ -61,6 +61,12 @@ class Score:
         """The best value that the scorer can have; NaN if that is not known."""
         return perfect_score(self.name, self.value)
 
+    @property
+    def way_to_go(self) -> float:
+        """What gains are a share of: the distance to a perfect score, or else the score's size. NaN if that is 0."""
+        distance = abs(self.value) if math.isnan(self.perfect) else self.perfect - self.value
+        return distance or math.nan
+
     def forecast(self, rows: float) -> Forecast:
         """Forecast the score with so many training rows: (score, low, high). All are NaN where bvdesk cannot tell."""
         shortfalls = [(size, Estimate(self.perfect - score.value, score.se)) for size, score in self.curve]

@@ -11,6 +11,7 @@ from bvdesk.diagnosis.breakdowns import Columns, leaderboard
 from bvdesk.diagnosis.checks import Check, CheckCode, dominant_rows
 from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
 from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, Trials, all_rows_of, held_out_detail
+from bvdesk.diagnosis.remedies.best_model import best_model_as_remedy
 from bvdesk.diagnosis.table import Table
 from bvdesk.diagnosis.verdict import Verdict, verdict_on, verdict_without_diagnosis
 from bvdesk.engine.results.result import Result
@@ -49,10 +50,22 @@ def _diagnose(result: Result, series: int, index: int, table: Table) -> Diagnosi
         trials = None
     diagnosis = diagnose_step(detail, table, result.model_name(series, index), result.study.options, trials)
     diagnosis = _with_floor_model_named(diagnosis, result)
+    if (series, index) != result.best_step:
+        diagnosis = _with_best_model_offered(diagnosis, result, series, index)
     kept = detail.kept_findings
     if table.has_rows or not (kept and kept.dominant_rows):
         return diagnosis
     return replace(diagnosis, checks=(*diagnosis.checks, Check(CheckCode.DOMINANT_ROWS, "", kept.dominant_rows)))
+
+
+def _with_best_model_offered(diagnosis: Diagnosis, result: Result, series: int, index: int) -> Diagnosis:
+    """Give a model that is not the study's best that one as its remedy, if they were trained on the same rows."""
+    if not (
+        diagnosis.is_worth_mending and diagnosis.has_advice and table_of(result, *result.best_step) == diagnosis.table
+    ):
+        return diagnosis
+    remedy = best_model_as_remedy(result, result.steps[series][index], diagnosis.table.frame)
+    return replace(diagnosis, trials=Trials(series, index, (remedy,))) if remedy else diagnosis
 
 
 def _with_floor_model_named(diagnosis: Diagnosis, result: Result) -> Diagnosis:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.pairing import pair_scores, share_removed
+from bvdesk.diagnosis.pairing import MIN_GAIN, is_clear_gain, pair_scores, share_removed
 from bvdesk.diagnosis.records import Performance, Remedy, Trials, held_out_detail
 from bvdesk.diagnosis.remedies.budget import Budget, Trial
 from bvdesk.diagnosis.remedies.builtin import proposals_for_learner
@@ -30,8 +30,6 @@ from bvdesk.engine.study.series import Series
 from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
 
-FALSE_ADVICE = 0.15  # the most probability that any of a model's remedies is advised, if none of them helps
-MIN_GAIN = 0.02  # the share of the error that a remedy must remove
 MIN_SCORED_FOLDS = 3  # with fewer, the scatter of a score between them says too little
 
 
@@ -120,13 +118,14 @@ class _Judge:
         gain_se = gain.se or 0
         if not np.isfinite([loss_gain.value, gain.value, gain_se]).all():
             return None
-        is_clear = gain.value > max(MIN_GAIN, self._count_standard_errors(other) * gain_se)
+        n_scored_rounds = len(other.score_by_round)
+        degrees_of_freedom = n_scored_rounds - 1 if n_scored_rounds >= MIN_SCORED_FOLDS else math.inf
         return Remedy(
             name=name,
             error=diagnosis.error * (1 - loss_gain.value),
             gain=gain.value,
             gain_se=gain_se,
-            advised=may_be_advised and is_clear,
+            advised=may_be_advised and is_clear_gain(gain, self.n_compared, degrees_of_freedom),
             learner=learner,
             score=new_score,
         )
@@ -137,20 +136,10 @@ class _Judge:
         frame = self.diagnosis.table.frame
         assert score
         rise = pair_scores(self.original, other, frame)
-        way_to_go = abs(score.value) if math.isnan(score.perfect) else score.perfect - score.value
-        way_to_go = way_to_go or math.nan
-        gain_se = (rise.se or 0) / way_to_go
+        gain_se = (rise.se or 0) / score.way_to_go
         if min(frame.fold_count, len(other.score_by_round)) < MIN_SCORED_FOLDS:
             gain_se = float(np.fmax(gain_se, loss_gain.se or 0))
-        return score.value + rise.value, Estimate(rise.value / way_to_go, gain_se)
-
-    def _count_standard_errors(self, other: Performance) -> float:
-        """Count the standard errors that make a gain clear, by Bonferroni's correction."""
-        from scipy.special import stdtrit
-
-        n_rounds = len(other.score_by_round)
-        degrees_of_freedom = n_rounds - 1 if n_rounds >= MIN_SCORED_FOLDS else len(other.loss_by_row)
-        return float(stdtrit(degrees_of_freedom, 1 - FALSE_ADVICE / self.n_compared))
+        return score.value + rise.value, Estimate(rise.value / score.way_to_go, gain_se)
 
 
 def _try_at_full_size(assessment: _Assessment, others: Sequence[Remedy], budget: Budget) -> Trial | None:
