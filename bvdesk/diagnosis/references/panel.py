@@ -20,22 +20,42 @@ from bvdesk.learners.builtin.reference.recipes import (
 )
 from bvdesk.learners.own import OwnModel
 
-MIN_FLEXIBLE_ROWS = 30  # for a model that is not linear
 MAX_ROWS = 50_000
 MIN_ROW_LIMIT = 1000  # a model may train on so many rows, however wide they are
 MAX_CELLS = 2_000_000  # rows × features, in a training set
-MAX_BOOSTING_CELLS = 5_000_000
-MAX_HELD_OUT_CELLS = 40_000_000  # rows × features that a model makes, to predict one fold
+MAX_HELD_OUT_CELLS = 40_000_000  # rows × the features that a model makes, to predict one fold
 MAX_NEIGHBOUR_ROWS = 5000
 MAX_NEIGHBOUR_PAIRS = 100_000_000  # of a training row and a row of the table, all of which are compared
-MAX_BOOSTED_OUTPUTS = 10  # each has its own trees
 
-# The most inputs, after encoding, that each model is given.
-MAX_WIDTHS: dict[ModelName, int] = {"pairs": 25, "lasso_pairs": 60, "gaussian_process": 60, "neighbours": 300}
-MIN_WIDTHS: dict[ModelName, int] = {"lasso": 4, "lasso_pairs": 4}  # with fewer, there is little to select
-MAX_SPLINE_FEATURES = 800
-SPLINE_FEATURES = 13  # of each numeric input
-KERNEL_FEATURES = 250
+# About how many features the parts make.
+FEATURES_PER_CURVE = 13
+MAX_CURVE_FEATURES = 325
+KERNEL_FEATURES = 500
+
+
+@dataclass(frozen=True)
+class _Range:
+    """The tables that a model suits. Inputs are counted after encoding."""
+
+    min_rows: int = 30  # to train on
+    min_inputs: int = 1
+    max_inputs: float = math.inf
+    min_numbers: int = 0  # inputs that are not categories
+    max_outputs: float = math.inf  # numeric targets or classes, where each takes a fit of its own
+
+
+_RANGES: dict[ModelName, _Range] = {
+    "linear": _Range(min_rows=0),
+    "lasso": _Range(min_rows=12, min_inputs=4, max_outputs=10),
+    "pairs": _Range(max_inputs=20),
+    "lasso_pairs": _Range(min_inputs=4, max_inputs=60, max_outputs=5),
+    "splines": _Range(min_rows=12, max_inputs=500, min_numbers=1),
+    "splines_pairs": _Range(min_inputs=2, max_inputs=60, min_numbers=1, max_outputs=5),
+    "gaussian_process": _Range(min_rows=12, max_inputs=500),
+    "neighbours": _Range(min_rows=12, max_inputs=300),
+    "boosting": _Range(),
+    "linear_boosting": _Range(min_inputs=2, max_inputs=100, max_outputs=3),
+}
 
 
 @dataclass(frozen=True)
@@ -77,27 +97,31 @@ def _goal_of(table: Table, options: Options) -> Goal:
 
 
 def _suits(model: ModelName, table: Table, inputs: Inputs, goal: Goal) -> bool:
+    suited = _RANGES[model]
+    if table.n_train_rows < suited.min_rows or max(goal.n_outputs, len(table.frame.classes)) > suited.max_outputs:
+        return False
     if inputs.may_be_sparse:
         return model == "linear" or (model == "lasso" and goal.family == "squared")
-    if not MIN_WIDTHS.get(model, 1) <= inputs.width <= MAX_WIDTHS.get(model, math.inf):
-        return False
-    if model in ("linear", "lasso"):
-        return True
-    n_features = _count_features(model, inputs)
-    n_held_out = len(table.frame) - table.n_train_rows
-    fits_in_memory = n_features == inputs.width or n_features * n_held_out <= MAX_HELD_OUT_CELLS
-    has_curves = model != "splines" or (inputs.n_numbers > 0 and n_features <= MAX_SPLINE_FEATURES)
-    has_few_outputs = model != "boosting" or goal.n_outputs <= MAX_BOOSTED_OUTPUTS
-    return table.n_train_rows >= MIN_FLEXIBLE_ROWS and fits_in_memory and has_curves and has_few_outputs
+    n_made = _count_features(model, inputs) - inputs.width
+    return (
+        suited.min_inputs <= inputs.width <= suited.max_inputs
+        and inputs.n_numbers >= suited.min_numbers
+        and n_made * (len(table.frame) - table.n_train_rows) <= MAX_HELD_OUT_CELLS
+    )
 
 
 def _count_features(model: ModelName, inputs: Inputs) -> int:
-    """Count the features that a model makes of the inputs."""
-    if model in ("pairs", "lasso_pairs"):
-        return inputs.width * (inputs.width + 3) // 2
-    if model == "splines":
-        return inputs.width + SPLINE_FEATURES * inputs.n_numbers
-    return KERNEL_FEATURES if model == "gaussian_process" else inputs.width
+    """Count the inputs, and the features that a model makes of them."""
+    n_pairs = inputs.width * (inputs.width + 1) // 2
+    n_curves = min(FEATURES_PER_CURVE * inputs.n_numbers, MAX_CURVE_FEATURES)
+    n_made = {
+        "pairs": n_pairs,
+        "lasso_pairs": n_pairs,
+        "splines": n_curves,
+        "splines_pairs": n_curves + n_pairs,
+        "gaussian_process": KERNEL_FEATURES,
+    }
+    return inputs.width + n_made.get(model, 0)
 
 
 def _limit_rows(model: ModelName, table: Table, inputs: Inputs, goal: Goal) -> int:
@@ -107,8 +131,6 @@ def _limit_rows(model: ModelName, table: Table, inputs: Inputs, goal: Goal) -> i
         return MAX_ROWS if has_sparse_solver else MIN_ROW_LIMIT
     if model == "neighbours":
         affordable = min(MAX_NEIGHBOUR_ROWS, MAX_NEIGHBOUR_PAIRS // len(table.frame))
-    elif model == "boosting":
-        affordable = MAX_BOOSTING_CELLS // inputs.width
     else:
         affordable = MAX_CELLS // _count_features(model, inputs)
     return min(max(affordable, MIN_ROW_LIMIT), MAX_ROWS)

@@ -46,10 +46,10 @@ class ReferenceModel(Estimator):
         return domain.inputs == "standardised" and super().suits(domain)
 
     def check(self, domain: Domain) -> None:
-        if not self._goal(domain.classes > 0).allows(self.model):
-            raise SettingError(
-                "objective", f'"{self.objective}" does not suit {MODEL_NAMES[self.model]}; use "squared".'
-            )
+        if self._goal(domain.classes > 0).allows(self.model):
+            return
+        target = "classes" if domain.classes else f'the loss "{self.objective}"'
+        raise SettingError("model", f'"{self.model}" cannot be trained for {target}.')
 
     def ignored_settings(self, domain: Domain) -> set[str]:
         if domain.classes:

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin, clone
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge, lasso_path
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
@@ -52,6 +52,16 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         return np.ones(n_rows)
     weights = np.asarray(sample_weight, float)
     return weights.clip(min=1e-9 * (weights.max() or 1))
+
+
+def screen_inputs(X: np.ndarray, targets: np.ndarray, limit: int) -> np.ndarray:
+    """Return the positions of the inputs that matter most to a few random trees, or all if there are at most `limit`."""
+    if X.shape[1] <= limit:
+        return np.arange(X.shape[1])
+    rows = some_rows(len(X), 1000)
+    trees = ExtraTreesRegressor(12, min_samples_leaf=5, max_features=0.5, random_state=0)
+    trees.fit(X[rows], targets[rows].squeeze())
+    return np.sort(np.argsort(-trees.feature_importances_, kind="stable")[:limit])
 
 
 # Ridge regression, on which most of the models rest
@@ -175,44 +185,59 @@ class LassoSelector(TransformerMixin, BaseEstimator):
 
 
 class SplineFeatures(TransformerMixin, BaseEstimator):
-    """Adds a cubic spline of each input. Under a ridge penalty, the inputs that matter more may bend more."""
+    """Adds a cubic spline of each input. Under a ridge penalty, the inputs that matter more may bend more.
+
+    `with_products` also adds the products of two inputs that the lasso picks, to explain what the splines leave.
+    """
 
     KNOTS = 12
+    MAX_CURVES = 25
     MIN_VALUES = 4  # that an input must take, to get a spline
 
-    def __init__(self, objective: str = "squared") -> None:
+    def __init__(self, objective: str = "squared", with_products: bool = False) -> None:
         self.objective = objective
+        self.with_products = with_products
 
     def fit(self, X: Any, y: Any) -> Self:
         X = np.asarray(X, float)
+        targets = target_columns(y, self.objective)
         distinct = [np.unique(column) for column in X.T]
-        self.curved_ = [index for index, values in enumerate(distinct) if len(values) >= self.MIN_VALUES]
+        varied = np.flatnonzero([len(values) >= self.MIN_VALUES for values in distinct])
+        self.curved_ = varied[screen_inputs(X[:, varied], targets, self.MAX_CURVES)]
+        if len(self.curved_):
+            knots = [np.quantile(distinct[index], np.linspace(0, 1, self.KNOTS)) for index in self.curved_]
+            self.splines_ = SplineTransformer(knots=np.transpose(knots)).fit(X[:, self.curved_])
+        self.pairs_ = np.empty((2, 0), int)
         self.scales_ = 1.0
-        if not self.curved_:
-            return self
-        knots = [np.quantile(distinct[index], np.linspace(0, 1, self.KNOTS)) for index in self.curved_]
-        self.splines_ = SplineTransformer(knots=np.transpose(knots)).fit(X[:, self.curved_])
-
-        # A first fit shows how strong each straight line and each curve is.
-        ridge = RidgeSolver(self.transform(X)).solve(target_columns(y, self.objective))
-        squares = (ridge.coefficients**2).mean(axis=1)
-        of_lines, of_curves = np.split(squares, [X.shape[1]])
-        by_curve = of_curves.reshape(len(self.curved_), -1)
-        strengths = np.sqrt(np.concatenate([of_lines, by_curve.mean(axis=1).repeat(by_curve.shape[1])]))
-        self.scales_ = (strengths / (strengths.max() or 1)) ** 0.5
+        ridge = RidgeSolver(self.transform(X)).solve(targets)
+        if self.with_products and X.shape[1] > 1:
+            pairs = np.array(np.triu_indices(X.shape[1], k=1))
+            selector = LassoSelector().fit(X[:, pairs[0]] * X[:, pairs[1]], targets - ridge.left_out)
+            self.pairs_ = pairs[:, selector.kept_]
+            ridge = RidgeSolver(self.transform(X)).solve(targets)
+        self.scales_ = self._scales_by_strength(ridge.coefficients, n_straight=X.shape[1] + self.pairs_.shape[1])
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         X = np.asarray(X, float)
-        if not self.curved_:
-            return X
-        bases = np.asarray(self.splines_.transform(X[:, self.curved_])).reshape(len(X) * len(self.curved_), -1)
-        # In this basis, a penalty on the weights is one on the curve's first and second differences.
+        products = X[:, self.pairs_[0]] * X[:, self.pairs_[1]]
+        curves = [self._curves(X[:, self.curved_])] if len(self.curved_) else []
+        return np.hstack([X, products, *curves]) * self.scales_
+
+    def _curves(self, X: np.ndarray) -> np.ndarray:
+        """Return the splines in a basis where a penalty on the coefficients is one on a curve's slope and bends."""
+        bases = np.asarray(self.splines_.transform(X)).reshape(X.size, -1)
         identity = np.eye(bases.shape[1])
         roughness = np.vstack([np.diff(identity, 2, axis=0), 0.3 * np.diff(identity, 1, axis=0)])
         _, sizes, directions = np.linalg.svd(roughness, full_matrices=False)
-        curves = bases @ (directions[:-1].T / sizes[:-1])
-        return np.hstack([X, curves.reshape(len(X), -1)]) * self.scales_
+        return (bases @ (directions[:-1].T / sizes[:-1])).reshape(len(X), -1)  # the last direction is a constant
+
+    def _scales_by_strength(self, coefficients: np.ndarray, n_straight: int) -> np.ndarray:
+        """Scale each straight term, and each whole curve, by the root of its size in a first fit, as the lasso would."""
+        squares = (coefficients**2).mean(axis=1)
+        for curve in np.array_split(squares[n_straight:], max(len(self.curved_), 1)):
+            curve[:] = curve.sum() / max(len(curve), 1)
+        return (squares / (squares.max() or 1)) ** 0.25
 
 
 class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
@@ -221,18 +246,20 @@ class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
     The lengths are those under which a few of the rows are likeliest.
     """
 
-    TUNING_ROWS = 200
-    LANDMARKS = 250  # the rows at which the kernel is centred
+    MAX_INPUTS = 25
+    TUNING_ROWS = (200, 400)  # the fewest and the most; between those, a sixth of the rows
+    LANDMARKS = (250, 500)  # likewise: the rows at which the kernel is centred
     PRIOR_SPREAD = 2.0  # of the logarithms of the kernel's parameters
 
     def __init__(self, objective: str = "squared") -> None:
         self.objective = objective
 
     def fit(self, X: Any, y: Any) -> Self:
-        X = np.asarray(X, float)
-        rows = some_rows(len(X), self.TUNING_ROWS)
-        targets = target_columns(y, self.objective)[rows]
-        targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0).max() or 1)
+        targets = target_columns(y, self.objective)
+        self.inputs_ = screen_inputs(np.asarray(X, float), targets, self.MAX_INPUTS)
+        X = np.asarray(X, float)[:, self.inputs_]
+        rows = some_rows(len(X), np.clip(len(X) // 6, *self.TUNING_ROWS))
+        targets = (targets[rows] - targets[rows].mean(axis=0)) / (targets[rows].std(axis=0).max() or 1)
         start = np.log([*np.full(X.shape[1], np.sqrt(X.shape[1])), 1.0, 0.2])  # lengths, signal, noise
         found = minimize(
             self._cost,
@@ -244,12 +271,13 @@ class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
             options={"maxfun": 40, "ftol": 1e-4},
         )
         self.lengths_ = np.exp(found.x[:-2])
-        self.kernel_ = Nystroem(gamma=0.5, n_components=min(len(X), self.LANDMARKS), random_state=0)
+        n_landmarks = min(len(X), int(np.clip(len(X) // 6, *self.LANDMARKS)))
+        self.kernel_ = Nystroem(gamma=0.5, n_components=n_landmarks, random_state=0)
         self.kernel_.fit(X / self.lengths_)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        return np.asarray(self.kernel_.transform(np.asarray(X, float) / self.lengths_))
+        return np.asarray(self.kernel_.transform(np.asarray(X, float)[:, self.inputs_] / self.lengths_))
 
     def _cost(self, logs: np.ndarray, prior: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the negative log posterior of the parameters, and its gradient (Rasmussen and Williams, eq. 5.9)."""
@@ -386,6 +414,24 @@ class BoostingRegressor(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         return self.model_.predict(X)
+
+
+class ResidualBoosting(RegressorMixin, BaseEstimator):
+    """A linear model, and gradient boosting of its residuals. Trees alone are poor at straight lines."""
+
+    def __init__(self, random_state: Any = None) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y = np.asarray(y, float)
+        self.linear_ = TunedRidge().fit(X, y, sample_weight)
+        self.trees_ = BoostingRegressor(random_state=self.random_state)
+        self.trees_.fit(X, y - self.linear_.predict(X), sample_weight)
+        self.linear_.fit(X, y - self.trees_.predict(X), sample_weight)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.linear_.predict(X) + self.trees_.predict(X)
 
 
 # Classifiers

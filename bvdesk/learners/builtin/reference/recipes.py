@@ -5,7 +5,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-ModelName = Literal["linear", "lasso", "pairs", "lasso_pairs", "splines", "gaussian_process", "neighbours", "boosting"]
+ModelName = Literal[
+    "linear",
+    "lasso",
+    "pairs",
+    "lasso_pairs",
+    "splines",
+    "splines_pairs",
+    "gaussian_process",
+    "neighbours",
+    "boosting",
+    "linear_boosting",
+]
 ObjectiveName = Literal["squared", "absolute", "quantile", "poisson", "squared-log"]
 
 LASSO_PENALTIES = 25  # that are tried
@@ -17,9 +28,11 @@ MODEL_NAMES: dict[ModelName, str] = {  # each completes "Try ..."
     "pairs": "ridge on all pairs of inputs",
     "lasso_pairs": "the lasso on all pairs of inputs",
     "splines": "ridge on splines",
+    "splines_pairs": "ridge on splines and pairs of inputs",
     "gaussian_process": "a Gaussian process",
     "neighbours": "nearest neighbours",
     "boosting": "gradient boosting",
+    "linear_boosting": "boosting on top of a linear model",
 }
 
 
@@ -45,7 +58,9 @@ class Goal:
         return self.quantile if self.objective == "quantile" else 0.5
 
     def allows(self, model: ModelName) -> bool:
-        """Tell whether the model can be trained for this. A mean of neighbours is no quantile, and may be a count of 0."""
+        """Tell whether the model can be trained for this. Neighbours and residuals give only means, which may be 0."""
+        if model == "linear_boosting":
+            return self.family == "squared"
         return model != "neighbours" or self.family in ("classes", "squared")
 
 
@@ -59,7 +74,7 @@ def build_model(model: ModelName, goal: Goal, seed: int | None = None, is_wide: 
     from sklearn.pipeline import make_pipeline
 
     *features, last = _list_steps(model, goal, seed, is_wide)
-    if goal.n_outputs > 1 and (goal.family != "squared" or model in ("lasso", "boosting")):
+    if goal.n_outputs > 1 and (goal.family != "squared" or model in ("lasso", "boosting", "linear_boosting")):
         last = MultiOutputRegressor(last)
     estimator = make_pipeline(*features, last) if features else last
     if goal.objective == "squared-log" and not goal.has_classes:
@@ -74,6 +89,8 @@ def _list_steps(model: ModelName, goal: Goal, seed: int | None, is_wide: bool) -
 
     if model == "boosting":
         return [_boosting(goal, seed)]
+    if model == "linear_boosting":
+        return [parts.ResidualBoosting(seed)]
     if model == "neighbours":
         return [parts.NeighboursClassifier() if goal.has_classes else parts.NeighboursRegressor()]
     if model == "lasso" and goal.family == "squared":
@@ -86,9 +103,10 @@ def _list_steps(model: ModelName, goal: Goal, seed: int | None, is_wide: bool) -
         "pairs": [pairs],
         "lasso_pairs": [pairs, selector],
         "splines": [parts.SplineFeatures(goal.family)],
+        "splines_pairs": [parts.SplineFeatures(goal.family, with_products=True)],
         "gaussian_process": [parts.GaussianProcessFeatures(goal.family)],
     }
-    return [*features[model], _linear_model(goal, is_wide or model in ("splines", "gaussian_process"))]
+    return [*features[model], _linear_model(goal, is_wide or model in ("splines", "splines_pairs", "gaussian_process"))]
 
 
 def _lasso() -> Any:
