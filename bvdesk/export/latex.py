@@ -3,9 +3,11 @@
 import re
 import unicodedata
 
+from bvdesk.diagnosis.results import verdict_text
 from bvdesk.engine.results.result import Result
+from bvdesk.export.readable_tables import is_text
 from bvdesk.export.study_file import to_toml
-from bvdesk.export.tables import format_rows, is_text
+from bvdesk.export.tables import exported_table, format_rows
 
 _HEADINGS = {
     "bias2": "bias²",
@@ -32,8 +34,8 @@ _GREEK_LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", s
 
 
 def to_latex(result: Result) -> str:
-    """Write a tabular in which each term stands with its standard error, after the notes and the study as comments."""
-    table = result.table
+    """Write a tabular in which each term stands with its standard error, after the verdict, notes and study as comments."""
+    table = exported_table(result)
     omitted = {name + "_se" for name in table}
     if len(result.steps) == 1:
         omitted.add("series")
@@ -42,7 +44,11 @@ def to_latex(result: Result) -> str:
     def format_cell(name: str, row: dict[str, str]) -> str:
         return escape(row[name]) if is_text(table[name]) else _format_number(row[name], row.get(name + "_se"))
 
-    comments = [*result.notes, *to_toml(result.study_as_run, version=result.version).splitlines()]
+    comments = [
+        *filter(None, [verdict_text(result)]),
+        *result.notes,
+        *to_toml(result.study_as_run, version=result.version).splitlines(),
+    ]
     alignments = "".join("l" if is_text(table[name]) else "r" for name in names)
     headings = [escape(_HEADINGS.get(name, name.replace("_", " "))) for name in names]
     lines = ["% " + " ".join(comment.split()) for comment in comments]

@@ -46,6 +46,7 @@ from bvdesk.core.errors import CutTextWarning, MissingGlyphsWarning
 from bvdesk.export.fonts import DEFAULT_FAMILY, find_fonts
 
 POINTS_PER_INCH = 72
+NOTEBOOK_DPI = 130
 POINTS_PER_PIXEL = 0.62  # a pen's sizes are in pixels of a screen
 FONT_SIZES = {Font.HEADING: 11.0, Font.PARAGRAPH: 7.0, Font.TITLE: 8.0, Font.AXIS_LABEL: 8.0, Font.SMALL: 7.0}
 LINE_HEIGHTS = {Font.HEADING: 16.0, Font.PARAGRAPH: 9.0, Font.TITLE: 11.0, Font.AXIS_LABEL: 11.5, Font.SMALL: 8.4}
@@ -63,6 +64,16 @@ LAST_RESORT_FAMILY = "Last Resort High-Efficiency"
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _style_lock = RLock()  # matplotlib's settings are global
+
+
+class PageFigure(Figure):
+    """A figure that a notebook shows as a picture, which it does for a plain one only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        with _plain_style():
+            self.savefig(buffer, format="png", dpi=NOTEBOOK_DPI)
+        return buffer.getvalue()
 
 
 def draw_figure(
@@ -165,7 +176,7 @@ class _PagePainter:
         self._page = page
         self._scale = magnification
         inches = magnification / POINTS_PER_INCH
-        self._figure = Figure((inches * page.frame.width, inches * page.frame.height), facecolor="white")
+        self._figure = PageFigure((inches * page.frame.width, inches * page.frame.height), facecolor="white")
 
     def paint(self) -> Figure:
         for line in self._page.heading:

@@ -5,20 +5,19 @@ import io
 import json
 import math
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from bvdesk.core.samples import Array
 from bvdesk.diagnosis.breakdowns import remedy_table, summary_table, summary_title
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, verdict_text
+from bvdesk.diagnosis.forecast import Forecast
+from bvdesk.diagnosis.results import best_diagnosis, diagnosis_of, leaderboard_of, verdict_of, verdict_text
+from bvdesk.diagnosis.verdict import Verdict, gain_title
 from bvdesk.engine.results.result import Result
+from bvdesk.export.readable_tables import Columns, ReadableColumn, is_text, setting_names, with_keys
 
-Columns = Mapping[str, Array]  # of equal length, by name
-
-FIRST_MEASUREMENTS = ("bias2", "bias2_plus_noise")  # the keys of a result's table; its settings come before them
 TERMINAL_WIDTH = 100
 MAX_TERMINAL_CELL_LENGTH = 44
 FORECAST_FACTORS = (1, 2, 4, 10)  # JSON forecasts the error with so many times the rows
@@ -27,23 +26,56 @@ MAX_EXACT_INTEGER = 2**53  # in a workbook, whose numbers are doubles
 MAX_COLUMN_PIXELS = 400
 
 
+# The best model
+
+
+def best_verdict(result: Result) -> Verdict | None:
+    """The verdict on the best model. None where the truth is known."""
+    return verdict_of(result, *result.best_step, best_of=sum(map(len, result.steps)))
+
+
+def best_row(result: Result) -> int | None:
+    """The best model's row in the result's table. None if it has no rivals, or if the fits of all of them failed."""
+    series, index = result.best_step
+    if sum(map(len, result.steps)) == 1 or not math.isfinite(result.steps[series][index].rank):
+        return None
+    return sum(map(len, result.steps[:series])) + index
+
+
+def exported_table(result: Result) -> Columns:
+    """The result's table. That of a diagnosis also gives each model's baseline and floor, and marks the best."""
+    diagnoses = [
+        diagnosis_of(result, series, index) for series, steps in enumerate(result.steps) for index in range(len(steps))
+    ]
+    if not any(diagnoses):
+        return result.table
+    further = {
+        "baseline": np.array([diagnosis.baseline if diagnosis else np.nan for diagnosis in diagnoses]),
+        "floor": np.array([diagnosis.floor if diagnosis else np.nan for diagnosis in diagnoses]),
+        **_best_column(result),
+    }
+    return _extended(result.table, further)
+
+
+def _extended(columns: Columns, further: Columns) -> Columns:
+    """Add further columns, unless a setting or a scorer of the user's has the same name."""
+    return {**columns, **{name: column for name, column in further.items() if name not in columns}}
+
+
+def _best_column(result: Result) -> Columns:
+    best = best_row(result)
+    if best is None:
+        return {}
+    return {"best": np.where(np.arange(len(result.table["series"])) == best, "yes", "")}
+
+
 # Cells
-
-
-def is_text(column: Array) -> bool:
-    return column.dtype.kind == "U"
 
 
 def to_rows(columns: Columns) -> list[list[Any]]:
     """List the rows as plain Python values, with None where a number is missing."""
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [[_to_plain(value) for value in row] for row in rows]
-
-
-def setting_names(columns: Columns) -> list[str]:
-    """List the columns that say what was measured, in a table that has the keys of a result's table."""
-    names = list(columns)
-    return next((names[:index] for index, name in enumerate(names) if name in FIRST_MEASUREMENTS), [])
 
 
 def format_rows(columns: Columns, settings: Collection[str] = ()) -> list[list[str]]:
@@ -77,52 +109,56 @@ def _format_cell(value: object, is_setting: bool) -> str:
 
 def to_text(columns: Columns, settings: Collection[str] = ()) -> str:
     """Align the columns under their names: text on the left, and numbers on the right."""
-    rows = [list(columns), *format_rows(columns, settings)]
+    rows = format_rows(columns, settings)
+    return _align(
+        [
+            ReadableColumn(name, [row[index] for row in rows], is_text(columns[name]))
+            for index, name in enumerate(columns)
+        ]
+    )
+
+
+def _align(columns: Sequence[ReadableColumn]) -> str:
     aligned = []
-    for column, cells in zip(columns.values(), zip(*rows, strict=True), strict=True):
+    for column in columns:
+        cells = [column.heading, *column.cells]
         width = max(map(len, cells))
-        aligned.append([cell.ljust(width) if is_text(column) else cell.rjust(width) for cell in cells])
+        aligned.append([cell.ljust(width) if column.is_text else cell.rjust(width) for cell in cells])
     return "".join("  ".join(row).rstrip() + "\n" for row in zip(*aligned, strict=True))
 
 
 def to_terminal_text(result: Result) -> str:
-    """Sum up a diagnosis within the terminal's width. Any other result gives its whole table."""
-    verdict = verdict_text(result)
+    """Sum up a diagnosis within the terminal's width: its verdict, and then its tables. Any other result gives its table."""
+    verdict = best_verdict(result)
     if not verdict:
         return to_text(result.table)
-    parts = [f"{summary_title(result)}:", _to_narrow_text(summary_table(result), setting_names(result.table))]
+    summary = _extended(summary_table(result), _best_column(result))
+    tables = {summary_title(result): with_keys(summary, setting_names(result.table))}
     if len(result.steps) > 1:
-        parts += ["Each model at its best:", _to_narrow_text(leaderboard_of(result))]
+        tables["Each model at its best"] = with_keys(leaderboard_of(result))
     diagnosis = best_diagnosis(result)
     if diagnosis and diagnosis.remedies:
-        parts.append("Remedies, with the share of the error that each removes:")
-        parts.append(_to_narrow_text(remedy_table(diagnosis.remedies)))
-    return "\n".join([*parts, wrap_for_terminal(verdict) + "\n"])
+        tables[f"Remedies (gain is the {gain_title(diagnosis)})"] = with_keys(remedy_table(diagnosis.remedies))
+    blocks = [wrap_for_terminal(paragraph) + "\n" for paragraph in verdict.paragraphs]
+    blocks += [f"{wrap_for_terminal(title)}:\n{_to_narrow_text(columns)}" for title, columns in tables.items()]
+    return "\n".join(blocks)
 
 
 def wrap_for_terminal(text: str) -> str:
     return textwrap.fill(text, TERMINAL_WIDTH, break_on_hyphens=False)
 
 
-def _to_narrow_text(columns: Columns, settings: Iterable[str] = ()) -> str:
+def _to_narrow_text(columns: Sequence[ReadableColumn]) -> str:
     """Shorten long texts, and put the columns that do not fit in another block, beside the first column again."""
-    shortened = {
-        _shorten(name): np.array([_shorten(text) for text in column]) if is_text(column) else column
-        for name, column in columns.items()
-    }
-    shortened_settings = [_shorten(name) for name in settings]
-
-    def block_text(names: Iterable[str]) -> str:
-        return to_text({name: shortened[name] for name in names}, shortened_settings)
-
-    first, *others = shortened
+    first, *others = (
+        column._replace(heading=_shorten(column.heading), cells=list(map(_shorten, column.cells))) for column in columns
+    )
     blocks = [[first]]
-    for name in others:
-        lines = block_text([*blocks[-1], name]).splitlines()
-        if max(map(len, lines)) > TERMINAL_WIDTH:
+    for column in others:
+        if max(map(len, _align([*blocks[-1], column]).splitlines())) > TERMINAL_WIDTH:
             blocks.append([first])
-        blocks[-1].append(name)
-    return "\n".join(map(block_text, blocks))
+        blocks[-1].append(column)
+    return "\n".join(map(_align, blocks))
 
 
 def _shorten(text: str) -> str:
@@ -164,7 +200,7 @@ def to_json(result: Result) -> str:
     if verdict and len(result.steps) > 1:
         document["leaderboard"] = _to_records(leaderboard_of(result))
     document["notes"] = result.notes
-    document["table"] = _to_records(result.table)
+    document["table"] = _to_records(exported_table(result))
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
@@ -178,47 +214,84 @@ def _record(**fields: Any) -> dict[str, Any]:
 
 def _diagnosis_record(diagnosis: Diagnosis) -> dict[str, Any]:
     """Spell out the keys, so that renaming a field cannot change the format."""
-    forecasts = []
-    if diagnosis.has_advice:
-        for factor in FORECAST_FACTORS:
-            error, low, high = diagnosis.forecast(factor * diagnosis.rows)
-            forecasts.append(_record(rows=factor * diagnosis.rows, error=error, low=low, high=high))
     remedies = [
-        _record(name=remedy.name, error=remedy.error, gain=remedy.gain, gain_se=remedy.gain_se, advised=remedy.advised)
+        _record(
+            name=remedy.name,
+            error=remedy.error,
+            score=remedy.score,
+            gain=remedy.gain,
+            gain_se=remedy.gain_se,
+            advised=remedy.advised,
+        )
         for remedy in diagnosis.remedies
+    ]
+    other_splits = [
+        _record(name=other.name, column=other.column, error=other.error, error_se=other.error_se)
+        for other in diagnosis.other_splits
     ]
     return _record(
         model=diagnosis.model,
         finding=diagnosis.finding,
+        metric=diagnosis.metric,
+        score=_score_record(diagnosis),
         split=diagnosis.split,
         rows=diagnosis.rows,
         error=diagnosis.error,
         error_se=diagnosis.error_se,
+        baseline=diagnosis.baseline,
         variance=diagnosis.variance,
         excess_bias=diagnosis.excess_bias,
         floor=diagnosis.floor,
+        floor_model=diagnosis.floor_model,
         error_rate=diagnosis.error_rate,
         auc=diagnosis.auc,
-        forecast=forecasts,
+        other_splits=other_splits,
+        forecast=_forecast_records(diagnosis, diagnosis.forecast, "error"),
+        forecast_limit=diagnosis.all_rows.limit,
         remedies=remedies,
-        untried=diagnosis.untried,
+        untried=list(diagnosis.untried),
         checks=[_record(code=check.code, column=check.column, text=check.text) for check in diagnosis.checks],
     )
+
+
+def _score_record(diagnosis: Diagnosis) -> dict[str, Any] | None:
+    score = diagnosis.score
+    if score is None:
+        return None
+    return _record(
+        name=score.name,
+        value=score.value,
+        se=score.se,
+        baseline=score.baseline,
+        positive=score.positive,
+        forecast=_forecast_records(diagnosis, score.forecast, "value"),
+    )
+
+
+def _forecast_records(diagnosis: Diagnosis, forecast: Callable[[float], Forecast], key: str) -> list[dict[str, Any]]:
+    """List the forecasts for several times the rows. `key` names what is forecast."""
+    if not diagnosis.has_advice:
+        return []
+    sizes = [factor * diagnosis.rows for factor in FORECAST_FACTORS]
+    return [_record(rows=rows, **dict(zip((key, "low", "high"), forecast(rows), strict=True))) for rows in sizes]
 
 
 # Workbooks
 
 
 def to_workbook(result: Result) -> bytes:
-    """Write an .xlsx file, with the table on one sheet, and the settings and the notes on another."""
+    """Write an .xlsx file, with sheets for the table, for the settings and the notes, and for any diagnosis."""
     import xlsxwriter
 
     notes = [("note", note) for note in [verdict_text(result), *result.notes] if note]
     settings = [("bvdesk", result.version), *_flatten(result.study_as_run.public_mapping()), *notes]
+    table = exported_table(result)
     sheets: dict[str, list[Any]] = {
-        "Results": [list(result.table), *to_rows(result.table)],
+        "Results": [list(table), *to_rows(table)],
         "Settings": [("setting", "value"), *settings],
     }
+    if diagnosis := best_diagnosis(result):
+        sheets["Diagnosis"] = [("figure", "value"), *_flatten(_diagnosis_record(diagnosis))]
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})

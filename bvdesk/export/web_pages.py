@@ -1,35 +1,27 @@
-"""HTML: the report of a result, its output in a notebook, and a handout of scenes.
+"""HTML: the report of a result, its output in a notebook, and a handout of scenes."""
 
-A page loads nothing from outside, and users' text is escaped.
-"""
-
-import base64
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import Heading, Page
+from bvdesk.charts.pages import Heading
 from bvdesk.charts.view import View
 from bvdesk.core.cancel import checkpoint
-from bvdesk.diagnosis.breakdowns import (
-    discreet_segments,
-    remedy_table,
-    segments,
-    summary_table,
-    summary_title,
-    uneven_inputs,
-    worst_rows,
-)
+from bvdesk.diagnosis.breakdowns import discreet_segments, segments, uneven_inputs, worst_rows
 from bvdesk.diagnosis.redaction import without_rows
-from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, trials_of, verdict_text
+from bvdesk.diagnosis.results import best_diagnosis, diagnosis_of, trials_of, verdict_text
+from bvdesk.diagnosis.verdict import Verdict, advice_text
 from bvdesk.document import Scene
 from bvdesk.document.narration import fill_placeholders
 from bvdesk.engine.results.columns import describe_loss
 from bvdesk.engine.results.result import Result
-from bvdesk.export.figures import Size, choose_page, encode_page, result_origin
+from bvdesk.export import markup, report_tables
+from bvdesk.export.figures import Size, choose_page, result_origin
+from bvdesk.export.markup import IMAGE_SIZE, IMAGE_WIDTH, details, element, list_items
+from bvdesk.export.readable_tables import ReadableTable
 from bvdesk.export.scenes import (
     EncodedFile,
     ProgressCallback,
@@ -39,26 +31,20 @@ from bvdesk.export.scenes import (
     scene_origin,
     scene_page,
 )
-from bvdesk.export.tables import Columns, format_rows, is_text, setting_names
+from bvdesk.export.tables import best_verdict
 from bvdesk.recognition.few_references import held_out_results
 from bvdesk.version import __version__
 
-IMAGE_SIZE = Size(width=9, dpi=160)
-IMAGE_WIDTH = 900  # pixels on the page
 MAX_SEGMENTED_INPUTS = 3
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 58rem; margin: 2rem auto;
-       padding: 0 1rem; overflow-wrap: anywhere }
-h1 { font-size: 1.6rem } h2 { font-size: 1.15rem; margin: 2rem 0 .4rem } img { max-width: 100% }
-.finding { font-size: 1.2rem; font-weight: 600 } .warning { background: #fff3cd; padding: .5rem .8rem; border-radius: 4px }
-.table { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: .9rem }
-th, td { padding: .15rem .7rem; text-align: right; white-space: nowrap } .text { text-align: left }
-th { border-bottom: 1px solid #1f2328 } tr:nth-child(odd) td { background: #f3f5f8 }
-.task { border-left: 3px solid #0b6bb3; padding-left: .7rem } h2 { break-after: avoid }
-.muted, summary { color: #59636e } details { margin-top: 1rem } pre { white-space: pre-wrap }
-"""
+_GLOSSARY = {
+    "Held-out rows": "Rows that a model was not trained on. Every error here is measured on such rows.",
+    "Variance": "The part of the error that comes from the luck of which rows the model was trained on.",
+    "Bias": "The part of the error that the model would make with any training rows, and a better model would not.",
+    "Noise": "The part of the target that the inputs do not explain. On a table, it cannot be told from bias for sure.",
+    "Floor": "The error of the best model that was found. Another model, or other inputs, may do better.",
+    "±": "One standard error. The true value is within two of these about 19 times in 20.",
+}
 
 
 # A result
@@ -76,78 +62,123 @@ def to_report(result: Result, view: View | None = None, with_rows: bool = False)
     focus = Focus(result, view)
     options = result.study.options
     title = options.title or f"{result.study.labels[focus.series_index]} on {focus.series.dataset.describe()}"
+    is_best = (focus.series_index, focus.step_index) == result.best_step
+    verdict = best_verdict(result) if is_best else focus.verdict()
 
-    body = [_element("h1", title), _element("p", options.description)]
-    if verdict := focus.verdict():
-        body += [_element("p", verdict.finding, "finding"), _element("p", verdict.warning, "warning")]
-        body += [_element("p", text) for text in (verdict.split, verdict.forecast, verdict.advice)]
-    body.append(_result_image(result, "overview", view, "Error curves"))
-    body.append(_result_image(result, "maps", view, "The parts of the error"))
-    body.append(_element("p", describe_loss(result.loss), "muted"))
-    body += [_element("h2", heading) + html for heading, html in _diagnosis_tables(focus, segment_tables).items()]
+    body = [element("h1", title), element("p", options.description)]
+    if verdict:
+        body += [*_quality_section(verdict), *_actions_section(verdict, result), *_causes_section(verdict, focus)]
+        body += [*_models_section(result), *_errors_section(focus, segment_tables)]
+    else:
+        body += _charts(focus)
     if result.notes:
-        body += [_element("h2", "Notes"), f"<ul>{_list_items(result.notes)}</ul>"]
+        body += [element("h2", "Notes"), f"<ul>{list_items(result.notes)}</ul>"]
+    if verdict:
+        meanings = (element("dt", word) + element("dd", meaning) for word, meaning in _GLOSSARY.items())
+        body += [element("h2", "What the words mean"), f"<dl>{''.join(meanings)}</dl>"]
+    whole_table = markup.table(
+        replace(report_tables.whole_table(result), note="Columns that end in se are standard errors.")
+    )
     settings = json.dumps(result.study_as_run.public_mapping(), indent=2, ensure_ascii=False)
-    body.append(_details("The whole table", _table(result.table), is_open=not verdict_text(result)))
-    body.append(_details("Settings", _element("pre", settings)))
-    body.append(_element("p", f"Made by bvdesk {result.version}. Columns that end in se are standard errors.", "muted"))
-    return _document(title, body)
+    body.append(details("The whole table", whole_table, is_open=not verdict))
+    body.append(details("Settings", element("pre", settings)))
+    body.append(element("p", f"Made by bvdesk {result.version}.", "muted"))
+    return markup.document(title, body)
 
 
-def to_notebook_html(result: Result, view: View | None = None) -> str:
-    """Write the fragment that a notebook shows for a result."""
-    verdict = verdict_text(result)
-    diagnosis = best_diagnosis(result)
-    parts = [
-        f"<p><b>{escape(verdict)}</b></p>" if verdict else "",
-        _result_image(result, "overview", view, "Error curves"),
-        _table(summary_table(result) if verdict else result.table, setting_names(result.table)),
-        _table(remedy_table(diagnosis.remedies)) if diagnosis and diagnosis.remedies else "",
-        *(_element("p", note) for note in result.notes),
+def _quality_section(verdict: Verdict) -> list[str]:
+    return [
+        element("p", verdict.headline, "headline"),
+        element("p", verdict.warning, "warning"),
+        element("p", verdict.quality),
     ]
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _diagnosis_tables(focus: Focus, segment_tables: dict[str, Columns]) -> dict[str, str]:
-    """Write the tables of a diagnosis, by their headings. There are none where the truth is known."""
-    result = focus.result
-    table = focus.table
-    if table is None:
-        return {}
-    tables = {}
+def _actions_section(verdict: Verdict, result: Result) -> list[str]:
+    """Say what to do. Remedies are tried on the best model only, which need not be the one in view."""
+    parts = [element("p", verdict.advice), element("p", verdict.forecast)]
     trials = trials_of(result)
-    if trials and trials.remedies:
-        heading = f"Remedies for {result.model_name(trials.series, trials.index)}"
-        tables[heading] = _table(remedy_table(trials.remedies))
+    if trials and trials.remedies and (mended := diagnosis_of(result, trials.series, trials.index)):
+        parts.append(element("h3", f"Remedies that were tried on {mended.model}"))
+        if advice_text(mended) != verdict.advice:
+            parts.append(element("p", advice_text(mended)))
+        parts.append(markup.table(report_tables.remedies(mended)))
+    return [element("h2", "What to do"), *parts] if any(parts) else []
+
+
+def _causes_section(verdict: Verdict, focus: Focus) -> list[str]:
+    return [element("h2", "Why"), element("p", verdict.causes), *_charts(focus)]
+
+
+def _charts(focus: Focus) -> list[str]:
+    return [
+        _result_image(focus.result, "overview", focus.view, "Error curves"),
+        _result_image(focus.result, "maps", focus.view, "The parts of the error"),
+        element("p", describe_loss(focus.result.loss), "muted"),
+    ]
+
+
+def _models_section(result: Result) -> list[str]:
+    parts = [element("h2", "The numbers"), markup.table(report_tables.models(result))]
     if len(result.steps) > 1:
-        tables["Each model at its best"] = _table(leaderboard_of(result))
-    tables[summary_title(result)] = _table(summary_table(result), setting_names(result.table))
-    tables |= {heading: _table(columns) for heading, columns in segment_tables.items()}
-    if table.has_rows:
-        heading = f"The rows that are predicted worst{_training_size_clause(focus)}"
-        tables[heading] = _table(worst_rows(focus.step, table.frame))
-    return tables
+        parts += [element("h3", "Each model at its best"), markup.table(report_tables.leaderboard(result))]
+    return parts
 
 
-def _segment_tables(focus: Focus, with_rows: bool) -> dict[str, Columns]:
-    """Tabulate the terms by the segments of the inputs that matter most, each under its heading."""
+def _errors_section(focus: Focus, segment_tables: dict[str, ReadableTable]) -> list[str]:
+    """Show where the model errs: by the segments of some inputs and, if the report has them, at the worst rows."""
+    tables = {f"By {name}": table for name, table in segment_tables.items()}
+    if focus.table and focus.table.has_rows:
+        worst = worst_rows(focus.step, focus.table.frame)
+        tables["The rows that are predicted worst"] = report_tables.worst_rows(focus.result, worst)
+    if not tables:
+        return []
+    size = focus.step.measures.training_size
+    parts = [element("h2", "Where it errs")]
+    if size:
+        parts.append(element("p", f"These errors are measured with {size.value:,.0f} training rows.", "muted"))
+    return parts + [element("h3", heading) + markup.table(table) for heading, table in tables.items()]
+
+
+def _segment_tables(focus: Focus, with_rows: bool) -> dict[str, ReadableTable]:
+    """Tabulate the terms by the segments of the inputs that matter most, by each input's name."""
     if focus.table is None:
         return {}
     frame = focus.table.frame
     tabulate = segments if with_rows else discreet_segments
-    return {
-        f"By {frame.names[column]}{_training_size_clause(focus)}": tabulate(focus.step, frame, column)
-        for column in uneven_inputs(focus.step, frame)[:MAX_SEGMENTED_INPUTS]
-    }
-
-
-def _training_size_clause(focus: Focus) -> str:
-    size = focus.step.measures.training_size
-    return f", with {size.value:,.0f} training rows" if size else ""
+    tables = {}
+    for column in uneven_inputs(focus.step, frame)[:MAX_SEGMENTED_INPUTS]:
+        name = frame.names[column]
+        tables[name] = report_tables.segments(focus.result, name, tabulate(focus.step, frame, column))
+    return tables
 
 
 def _result_image(result: Result, plot: str, view: View | None, description: str) -> str:
-    return _image(choose_page(result, plot, view=view), IMAGE_SIZE, result_origin(result), description)
+    page = choose_page(result, plot, view=view)
+    return markup.scrolling(markup.image(page, IMAGE_SIZE, result_origin(result), description))
+
+
+# A notebook
+
+
+def to_notebook_html(result: Result, view: View | None = None) -> str:
+    """Write what a notebook shows for a result."""
+    verdict = best_verdict(result)
+    diagnosis = best_diagnosis(result)
+    table = report_tables.models(result) if verdict else report_tables.whole_table(result)
+    return markup.fragment(
+        verdict_html(verdict) if verdict else "",
+        _result_image(result, "overview", view, "Error curves"),
+        markup.table(table),
+        markup.table(report_tables.remedies(diagnosis)) if diagnosis and diagnosis.remedies else "",
+        *(element("p", note) for note in result.notes),
+    )
+
+
+def verdict_html(verdict: Verdict) -> str:
+    """Write a verdict for a notebook, with its headline and any warning in bold."""
+    bold = [f"<p><b>{escape(text)}</b></p>" for text in (verdict.headline, verdict.warning) if text]
+    return "".join([*bold, *(element("p", text) for text in verdict.paragraphs[len(bold) :])])
 
 
 # Scenes
@@ -169,17 +200,17 @@ def to_handout(
         if scene.result or scene.pad:
             page = replace(scene_page(scene, size), heading=Heading())
             pages.append((scene, page))
-            image = _image(page, size, scene_origin(scene), _scene_title(scene), image_width)
+            image = markup.image(page, size, scene_origin(scene), _scene_title(scene), image_width)
         content = "\n".join(_scene_content(scene, image))
-        body.append(_element("h2", f"{index + 1}. {_scene_title(scene)}"))
+        body.append(element("h2", f"{index + 1}. {_scene_title(scene)}"))
         if scene.script.question:
-            choices = _list_items(fill_placeholders(choice, scene) for choice in scene.script.choices)
-            body.append(_element("p", fill_placeholders(scene.script.question, scene), "finding"))
-            body += [f'<ol type="A">{choices}</ol>', _details("The answer", content)]
+            choices = list_items(fill_placeholders(choice, scene) for choice in scene.script.choices)
+            body.append(element("p", fill_placeholders(scene.script.question, scene), "headline"))
+            body += [f'<ol type="A">{choices}</ol>', details("The answer", content)]
         else:
             body.append(content)
-    body.append(_element("p", f"Made by bvdesk {__version__}.", "muted"))
-    return EncodedFile(_document(_scene_title(scenes[0]), body).encode(), rows_in_scenes(pages))
+    body.append(element("p", f"Made by bvdesk {__version__}.", "muted"))
+    return EncodedFile(markup.document(_scene_title(scenes[0]), body).encode(), rows_in_scenes(pages))
 
 
 def _scene_title(scene: Scene) -> str:
@@ -191,60 +222,16 @@ def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:
     script = scene.script
     focus = scene_focus(scene) if scene.result and not scene.pad else None
     if script.question and script.answer:
-        yield _element("p", fill_placeholders(script.choices[script.answer - 1], scene), "finding")
+        yield element("p", fill_placeholders(script.choices[script.answer - 1], scene), "headline")
     description = "" if scene.pad else scene.study.options.description
     for paragraph in (script.text or description).splitlines():
-        yield _element("p", fill_placeholders(paragraph, scene))
+        yield element("p", fill_placeholders(paragraph, scene))
     if focus and "advice" in script.controls:
-        yield _element("p", str(focus.verdict(in_words=True) or ""))
+        yield element("p", str(focus.verdict(in_words=True) or ""))
     if image:
         yield image
     if scene.pad:
-        yield _element("p", held_out_results().sentence(scene.pad.references), "muted")
+        yield element("p", held_out_results().sentence(scene.pad.references), "muted")
     elif focus and "equation" in script.controls and focus.layout != "side-by-side":
-        yield _element("p", equation_text(focus), "muted")
-    yield _element("p", fill_placeholders(script.task, scene), "task")
-
-
-# Elements
-
-
-def _document(title: str, body: Iterable[str]) -> str:
-    head = [
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        f"{_element('title', title)}<style>{_STYLE}</style>",
-    ]
-    return "\n".join(["<!DOCTYPE html>", '<html lang="en"><head>', *head, "</head><body>", *body, "</body></html>\n"])
-
-
-def _element(tag: str, text: str, css_class: str = "") -> str:
-    """Wrap plain text in a tag. An empty element is left out, unless it is a cell of a table."""
-    if not text and tag != "td":
-        return ""
-    attributes = f' class="{css_class}"' if css_class else ""
-    return f"<{tag}{attributes}>{escape(text)}</{tag}>"
-
-
-def _list_items(texts: Iterable[str]) -> str:
-    return "".join(_element("li", text) for text in texts)
-
-
-def _details(summary: str, html: str, is_open: bool = False) -> str:
-    return f"<details{' open' if is_open else ''}>{_element('summary', summary)}{html}</details>"
-
-
-def _table(columns: Columns, settings: Sequence[str] = ()) -> str:
-    css_classes = ["text" if is_text(column) else "" for column in columns.values()]
-
-    def row(tag: str, texts: Iterable[str]) -> str:
-        cells = (_element(tag, text, css_class) for text, css_class in zip(texts, css_classes, strict=True))
-        return f"<tr>{''.join(cells)}</tr>"
-
-    rows = [row("th", columns), *(row("td", texts) for texts in format_rows(columns, settings))]
-    return f'<div class="table"><table>{"".join(rows)}</table></div>'
-
-
-def _image(page: Page, size: Size, origin: str, description: str, width: int = IMAGE_WIDTH) -> str:
-    data = base64.b64encode(encode_page(page, ".png", size, origin)).decode()
-    return f'<img alt="{escape(description)}" width="{width}" src="data:image/png;base64,{data}">'
+        yield element("p", equation_text(focus), "muted")
+    yield element("p", fill_placeholders(script.task, scene), "task")

@@ -86,7 +86,9 @@ def test_the_command_line_fits_100_columns_and_its_json_has_the_diagnosis(file):
     scorers = "r2,neg_mean_absolute_percentage_error,neg_root_mean_squared_error"
     done = command(*arguments, "--scoring", scorers, "--remedy-seconds", 0)
     assert max(map(len, done.output.splitlines())) <= 100
-    assert re.search(r"error +se .*neg_root_mean_squared_error.*Twice the rows", " ".join(done.stdout.split("\n")))
+    assert re.search(
+        r"^On new rows, .* Twice the rows.*error +se .*neg_root_mean_squared_error", " ".join(done.stdout.split("\n"))
+    )
     found = json.loads(command(*arguments, "--time", "x", "--no-advice", "--format", "json").stdout)["diagnosis"]
     assert (found["split"], found["rows"], found["floor"], found["remedies"]) == ("time", 200, None, [])
     assert found["checks"][0]["code"] == "time-order"

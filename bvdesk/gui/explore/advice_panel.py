@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 from bvdesk.charts.focus import Focus
 from bvdesk.controllers.session import Session
 from bvdesk.diagnosis.records import Remedy, Trials, all_rows_of
-from bvdesk.diagnosis.results import trials_of
+from bvdesk.diagnosis.results import diagnosis_of, trials_of
 from bvdesk.diagnosis.verdict import Verdict, advice_text, gain_text
 from bvdesk.document import edits
 from bvdesk.engine.results.result import Result
@@ -84,8 +84,8 @@ class AdvicePanel(QWidget):
 
     def _advice_on_best_model(self, result: Result) -> str:
         """Word the advice for a model that has none of its own: remedies are tried on the best model only, and last."""
-        if trials := trials_of(result):
-            return f"For {result.model_name(trials.series, trials.index, in_words=True)}: {advice_text(trials)}"
+        if (trials := trials_of(result)) and (best := diagnosis_of(result, trials.series, trials.index)):
+            return f"For {result.model_name(trials.series, trials.index, in_words=True)}: {advice_text(best)}"
         is_trying_remedies = self._session.is_running and result.complete and not self._session.is_stale
         return "Remedies are being tried…" if is_trying_remedies else ""
 

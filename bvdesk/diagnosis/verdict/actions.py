@@ -1,0 +1,179 @@
+"""What to do: which remedy to try, and what more rows would buy."""
+
+import math
+from collections.abc import Sequence
+
+from bvdesk.core.formatting import format_readable, format_share, join_words
+from bvdesk.diagnosis.checks import CheckCode
+from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
+from bvdesk.diagnosis.forecast import MAX_GROWTH, ForecastLimit
+from bvdesk.diagnosis.records import Remedy, Trials
+from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick, loss_yardstick, plain_yardstick
+
+NOTICEABLE = 0.01  # the least change, in the reader's units, that is called one: a share of the way to perfect
+PROMISING = 0.05  # the gain from which a remedy is named, though it did not win clearly
+GOAL = 0.8  # of the error: what rows are counted for, where no remedy sets a goal
+MAX_NAMED = 3  # of the remedies that were left out for one reason
+
+_NO_FORECAST = {
+    ForecastLimit.TIME: "in a series over time, older rows may not resemble later ones",
+    ForecastLimit.IRREGULAR_CURVE: "so far the error has not fallen steadily as rows were added",
+    ForecastLimit.TOO_FEW_FITS: "the model was trained on too few different numbers of rows",
+    ForecastLimit.HEAVY_TAILS: "a few rows hold too much of the error",
+    ForecastLimit.FEW_GROUPS: "there are too few groups",
+    ForecastLimit.RARE_CLASS: "one class has too few rows",
+}
+
+
+# Remedies
+
+
+def advice_text(diagnosis: Diagnosis) -> str:
+    """Say what to try, and which remedies could not be tried. Empty for a model on which none were to be tried."""
+    sentences = []
+    if any(check.code is CheckCode.LEAK for check in diagnosis.checks):
+        sentences.append("First check for that leak, since every figure here depends on it.")
+    trials = diagnosis.trials
+    if trials:
+        sentences += [_remedy_text(diagnosis, trials), *_untried_texts(diagnosis, trials)]
+    if not (trials and trials.winner):
+        sentences.append(_advice_without_remedy(diagnosis))
+    return " ".join(filter(None, sentences))
+
+
+def _advice_without_remedy(diagnosis: Diagnosis) -> str:
+    if not diagnosis.has_advice:
+        return "No advice was asked for, so there are no remedies and no forecast."
+    if diagnosis.finding is Finding.EXACT:
+        return "If that is a surprise, look for an input that gives the target away."
+    if diagnosis.finding is Finding.NO_SIGNAL:
+        return f"Look for inputs that say more about the target, or for far more rows than these {diagnosis.rows:,}."
+    if diagnosis.doubt is Doubt.RARE_CLASSES:
+        return "Choose the Brier score as the loss, with a model that gives probabilities. That can show a gain on rare classes."
+    return ""
+
+
+def _remedy_text(diagnosis: Diagnosis, trials: Trials) -> str:
+    yardstick = deciding_yardstick(diagnosis)
+    if winner := trials.winner:
+        before, after = yardstick.format_apart(
+            deciding_value(diagnosis), winner.score if diagnosis.score else winner.error
+        )
+        verb = "raised" if yardstick.higher_is_better else "lowered"
+        return f"Try {winner.name}. It {verb} the {yardstick.name} from {before} to {after}{_gain_clause(diagnosis, winner)}."
+    if not trials.remedies:
+        return "No remedy was tried."
+    tried = "The one remedy that was tried did not" if len(trials.remedies) == 1 else ""
+    tried = tried or f"None of the {len(trials.remedies)} remedies that were tried could"
+    text = f"{tried} clearly improve the {yardstick.name}."
+    closest = max(trials.remedies, key=lambda remedy: remedy.gain)
+    if closest.gain >= PROMISING:
+        text += f" The most promising was {closest.name}, but its gain may be luck."
+    return text
+
+
+def _gain_clause(diagnosis: Diagnosis, remedy: Remedy) -> str:
+    gain = f"{format_share(remedy.gain)} ± {format_share(remedy.gain_se)}"
+    if not diagnosis.score:
+        return f", which removes {gain} of the {plain_yardstick(diagnosis.loss).name}"
+    return f", which is {gain} of the way to perfect" if math.isfinite(diagnosis.score.perfect) else ""
+
+
+def _untried_texts(diagnosis: Diagnosis, trials: Trials) -> list[str]:
+    reasons = {
+        "Not tried, for want of time": trials.out_of_time,
+        f"Not tried, within the budget of {diagnosis.table.max_fits:,} fits": trials.out_of_fits,
+        "Could not be fitted": trials.failed,
+    }
+    return [f"{reason}: {_first_few(names)}." for reason, names in reasons.items() if names]
+
+
+def _first_few(names: Sequence[str]) -> str:
+    if len(names) <= MAX_NAMED + 1:
+        return join_words(names)
+    return join_words([*names[:MAX_NAMED], f"{len(names) - MAX_NAMED} more"])
+
+
+def gain_text(remedy: Remedy) -> str:
+    """Write a remedy's change in the error, or in the distance from a perfect score, such as "−42% ± 6"."""
+    change = round(-100 * remedy.gain)
+    signed = f"{change:+,}".replace("-", "−") if change else "0"
+    return f"{signed}% ± {max(1, round(100 * remedy.gain_se)):,}"
+
+
+def gain_title(diagnosis: Diagnosis) -> str:
+    """Say what a remedy's `gain` is a share of."""
+    if not diagnosis.score:
+        return f"share of the {plain_yardstick(diagnosis.loss).name} removed"
+    name = deciding_yardstick(diagnosis).name
+    return (
+        f"share of the way to a perfect {name}"
+        if math.isfinite(diagnosis.score.perfect)
+        else f"relative gain in {name}"
+    )
+
+
+# More rows
+
+
+def forecast_text(diagnosis: Diagnosis) -> str:
+    """Say what twice the rows would do, or why bvdesk cannot tell. Empty where there is no error worth mending."""
+    if not (diagnosis.has_advice and diagnosis.splits_the_error):
+        return ""
+    yardstick = deciding_yardstick(diagnosis)
+    forecast = (diagnosis.score or diagnosis).forecast(2 * diagnosis.rows)
+    if not all(map(math.isfinite, forecast)):
+        reason = _why_no_forecast(diagnosis) or f"it has no reliable forecast of the {yardstick.name}"
+        return f"bvdesk cannot tell what more rows would do: {reason}."
+
+    now = deciding_value(diagnosis)
+    before, after = yardstick.format(now), yardstick.format(forecast[0])
+    low, high = map(yardstick.format, sorted(forecast[1:], key=yardstick.reading))
+    interval = f" (probably {low} to {high})" if low != high else ""
+    rise = yardstick.reading(forecast[0]) - yardstick.reading(now)
+    if before == after or abs(rise) < NOTICEABLE * yardstick.shortfall(now):
+        return f"Twice the rows should hardly change the {yardstick.name}, leaving it at about {after}{interval}."
+    verb = "raise" if rise > 0 else "lower"
+    text = f"Twice the rows should {verb} the {yardstick.name} from {before} to about {after}{interval}."
+    return f"{text} {_goal_text(diagnosis)}".rstrip()
+
+
+def _why_no_forecast(diagnosis: Diagnosis) -> str:
+    limit = diagnosis.all_rows.limit
+    return _NO_FORECAST[limit] if limit else ""
+
+
+def _goal_text(diagnosis: Diagnosis) -> str:
+    """Count the rows that would do as well as the advised remedy, or else make a marked difference, if they are in reach."""
+    if diagnosis.score:
+        return ""
+    winner = diagnosis.trials.winner if diagnosis.trials else None
+    goal = winner.error if winner else GOAL * diagnosis.error
+    rows = diagnosis.rows_for(goal)
+    if rows is None or _round_rows(rows) == _round_rows(diagnosis.rows):
+        return ""
+    if winner:
+        return f"To match that remedy with more rows alone would take about {_round_rows(rows)} rows."
+    return rows_needed_text(diagnosis, goal)
+
+
+def rows_needed_text(diagnosis: Diagnosis, error: float) -> str:
+    """Say how many rows would bring the model's error, in the loss's units, down to this one."""
+    yardstick = loss_yardstick(diagnosis.loss)
+    goal = f"{yardstick.name} to {yardstick.format(error)}"
+    if error >= diagnosis.error:
+        return (
+            f"The {yardstick.name} is already {yardstick.format(diagnosis.error)}, with these {diagnosis.rows:,} rows."
+        )
+    if not diagnosis.has_advice:
+        return "No advice was asked for, so there is no forecast."
+    if reason := _why_no_forecast(diagnosis):
+        return f"bvdesk cannot tell how many rows would bring the {goal}: {reason}."
+    rows = diagnosis.rows_for(error)
+    if rows is None:
+        return f"Even {MAX_GROWTH} times the rows are not expected to bring the {goal}."
+    return f"About {_round_rows(rows)} rows should bring the {goal}."
+
+
+def _round_rows(rows: int) -> str:
+    return format_readable(rows, digits=2) if rows >= 10 else str(rows)

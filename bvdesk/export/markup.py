@@ -1,0 +1,85 @@
+"""The elements of web pages. A page loads nothing from outside, and users' text is escaped."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from bvdesk.charts.pages import Page
+from bvdesk.export.figures import Size, encode_page
+from bvdesk.export.readable_tables import ReadableTable
+
+IMAGE_SIZE = Size(width=9, dpi=160)
+IMAGE_WIDTH = 900  # pixels on the page
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 58rem; margin: 2rem auto;
+       padding: 0 1rem; overflow-wrap: anywhere }
+h1 { font-size: 1.6rem } h2 { font-size: 1.15rem; margin: 2rem 0 .4rem } img { max-width: 100% }
+h3 { font-size: 1rem; margin: 1.4rem 0 .3rem } h2, h3 { break-after: avoid }
+.headline { font-size: 1.2rem; font-weight: 600 } .warning { background: #fff3cd; padding: .5rem .8rem; border-radius: 4px }
+.wide { overflow-x: auto } .wide img { min-width: 44rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: .9rem; overflow-wrap: normal }
+th, td { padding: .2rem .6rem; text-align: right; vertical-align: bottom } td { white-space: nowrap }
+.text { text-align: left; white-space: normal } td.text:first-child { min-width: 7rem }
+th { border-bottom: 1px solid #1f2328 } tr:nth-child(odd) td { background: #f3f5f8 }
+dt { font-weight: 600 } dd { margin: 0 0 .4rem }
+.task { border-left: 3px solid #0b6bb3; padding-left: .7rem }
+.muted, summary { color: #59636e } p.muted { font-size: .9rem } details { margin-top: 1rem } pre { white-space: pre-wrap }
+"""
+
+
+def document(title: str, body: Iterable[str]) -> str:
+    head = [
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"{element('title', title)}<style>{_STYLE}</style>",
+    ]
+    return "\n".join(["<!DOCTYPE html>", '<html lang="en"><head>', *head, "</head><body>", *body, "</body></html>\n"])
+
+
+def fragment(*parts: str) -> str:
+    """Join elements for a notebook, which is to read no mathematics between users' dollar signs."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def element(tag: str, text: str, css_class: str = "") -> str:
+    """Wrap plain text in a tag. An empty element is left out, unless it is a cell of a table."""
+    if not text and tag not in ("td", "th"):
+        return ""
+    attributes = f' class="{css_class}"' if css_class else ""
+    return f"<{tag}{attributes}>{escape(text)}</{tag}>"
+
+
+def list_items(texts: Iterable[str]) -> str:
+    return "".join(element("li", text) for text in texts)
+
+
+def details(summary: str, html: str, is_open: bool = False) -> str:
+    return f"<details{' open' if is_open else ''}>{element('summary', summary)}{html}</details>"
+
+
+def scrolling(html: str) -> str:
+    """Wrap what is too wide for a phone, so that it scrolls by itself and the page does not."""
+    return f'<div class="wide">{html}</div>'
+
+
+def table(readable: ReadableTable) -> str:
+    """Write a table, with its note below it. The row that stands out is bold."""
+    css_classes = ["text" if column.is_text else "" for column in readable.columns]
+
+    def row(tag: str, texts: Sequence[str], is_bold: bool = False) -> str:
+        cells = (element(tag, text, css_class) for text, css_class in zip(texts, css_classes, strict=True))
+        style = ' style="font-weight: 600"' if is_bold else ""  # a notebook has no style sheet of ours
+        return f"<tr{style}>{''.join(cells)}</tr>"
+
+    head = row("th", [column.heading for column in readable.columns])
+    body = "".join(row("td", texts, index == readable.best_row) for index, texts in enumerate(readable.rows))
+    return scrolling(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>") + element(
+        "p", readable.note, "muted"
+    )
+
+
+def image(page: Page, size: Size, origin: str, description: str, width: int = IMAGE_WIDTH) -> str:
+    data = base64.b64encode(encode_page(page, ".png", size, origin)).decode()
+    return f'<img alt="{escape(description)}" width="{width}" src="data:image/png;base64,{data}">'

@@ -1,0 +1,111 @@
+"""The tables of a report and of a notebook, in the reader's words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bvdesk.core.formatting import format_share
+from bvdesk.diagnosis import breakdowns
+from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.records import all_rows_of, held_out_detail
+from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of
+from bvdesk.diagnosis.verdict import gain_title
+from bvdesk.diagnosis.verdict.yardsticks import Yardstick, deciding_yardstick, plain_yardstick, scorer_yardstick
+from bvdesk.engine.results.result import Result
+from bvdesk.export.readable_tables import Columns, ReadableColumn, ReadableTable, setting_names, with_keys, with_words
+from bvdesk.export.tables import best_row
+
+
+def whole_table(result: Result) -> ReadableTable:
+    """Show the result's table under its keys."""
+    return ReadableTable(with_keys(result.table, setting_names(result.table)))
+
+
+def models(result: Result) -> ReadableTable:
+    """Show the main numbers of every model of a diagnosis, with the best one marked."""
+    summary = breakdowns.summary_table(result)
+    settings = setting_names(result.table)
+    columns = with_words(_starting_with([*settings, "error"], summary), result.loss, settings, _scorers(result))
+    best = best_row(result)
+    note = _training_sizes_text(result) + ("" if best is None else " The best model is in bold.")
+    return ReadableTable(columns, best, note)
+
+
+def _starting_with(names: Sequence[str], columns: Columns) -> Columns:
+    return {name: columns[name] for name in [*names, *columns]}
+
+
+def _scorers(result: Result) -> dict[str, Yardstick]:
+    """Return the yardstick of each of the user's scorers, by its column."""
+    names = (name for steps in result.steps for step in steps for name in step.detail.scores())
+    yardsticks = {name: scorer_yardstick(name) for name in names}
+    diagnosis = best_diagnosis(result)
+    if diagnosis and diagnosis.score:
+        yardsticks |= dict.fromkeys([diagnosis.score.name, "score"], deciding_yardstick(diagnosis))
+    return yardsticks
+
+
+def _training_sizes_text(result: Result) -> str:
+    series, index = result.best_step
+    step = result.steps[series][index]
+    all_rows = all_rows_of(step)
+    name = plain_yardstick(result.loss).name
+    if not (all_rows and all_rows.is_shown):
+        return f"The {name} and its parts are for the training size that was chosen."
+    size = held_out_detail(step).comparison.all_data_size
+    others = f", and the columns after those for training on {size:,.0f}" if math.isfinite(size) else ""
+    return f"The {name} and its parts are for training on all {all_rows.rows:,} rows{others}."
+
+
+def leaderboard(result: Result) -> ReadableTable:
+    """Show each series at its best, the best first."""
+    headings = {"behind": f"{plain_yardstick(result.loss).name} above the first one's"}
+    columns = with_words(leaderboard_of(result), result.loss, scorers=_scorers(result), headings=headings)
+    return ReadableTable(columns, best_row=0)
+
+
+def remedies(diagnosis: Diagnosis) -> ReadableTable:
+    """Show the remedies that were tried on a model, the best first, in the measure that chose among them."""
+    tried = diagnosis.remedies
+    columns = {"remedy": np.array([remedy.name for remedy in tried])}
+    if diagnosis.score:
+        columns["score"] = np.array([remedy.score for remedy in tried])
+    else:
+        columns["error"] = np.array([remedy.error for remedy in tried])
+    columns |= {
+        "gain": np.array([remedy.gain for remedy in tried]),
+        "gain_se": np.array([remedy.gain_se for remedy in tried]),
+        "advised": np.array(["yes" if remedy.advised else "" for remedy in tried]),
+    }
+    scorers = {"score": deciding_yardstick(diagnosis)}
+    headings = {"gain": gain_title(diagnosis), "advised": "clearly helps"}
+    winner = next((row for row, remedy in enumerate(tried) if remedy.advised), None)
+    note = "A share below 0 means that the remedy did harm." if any(remedy.gain < 0 for remedy in tried) else ""
+    return ReadableTable(with_words(columns, diagnosis.loss, (), scorers, headings), winner, note)
+
+
+def segments(result: Result, input_name: str, columns: Columns) -> ReadableTable:
+    """Show the error within each band or category of one input."""
+    _, *measured = with_words(_starting_with(["segment", "rows", "total"], columns), result.loss)
+    names = ReadableColumn(input_name, columns["segment"].tolist(), is_text=True)
+    return ReadableTable([names, *measured])
+
+
+def worst_rows(result: Result, columns: Columns) -> ReadableTable:
+    """Show the rows with the most error, without the parts of that error."""
+    shown = {name: column for name, column in columns.items() if name not in ("bias2_plus_noise", "variance")}
+    return ReadableTable(with_words(shown, result.loss))
+
+
+def figures(diagnosis: Diagnosis) -> ReadableTable:
+    """Show a diagnosis' main numbers, each under the name by which a program gets it."""
+    plain = plain_yardstick(diagnosis.loss)
+    names = ("error", "error_se", "baseline", "variance", "excess_bias", "floor")
+    rows = {"finding": str(diagnosis.finding), "metric": diagnosis.metric, "split": str(diagnosis.split)}
+    rows |= {name: plain.format(value) for name in names if math.isfinite(value := getattr(diagnosis, name))}
+    if diagnosis.floor_model:
+        rows["floor_model"] = diagnosis.floor_model
+    if math.isfinite(diagnosis.error_rate):
+        rows["error_rate"] = format_share(diagnosis.error_rate)
+    return ReadableTable([ReadableColumn("Attribute", list(rows), True), ReadableColumn("Value", list(rows.values()))])

@@ -1,0 +1,310 @@
+"""A reader of verdicts. It reads the numbers back from the text, and checks each claim against the diagnosis by itself.
+
+Every sentence that holds a digit must be one that it can check, so a new sentence needs a new check here.
+"""
+
+import math
+import re
+
+NUMBER = r"−?\d[\d,]*(?:\.\d+)?(?:%| million| billion| trillion| × 10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?"
+UNITS = {"%": 0.01, " million": 1e6, " billion": 1e9, " trillion": 1e12}
+BETTER = ("far better", "better", "only slightly better")
+STANDING = "(far better|better|only slightly better|not clearly better|no better|worse|far worse)"
+MAX_WORDS = 45  # of a sentence
+
+
+def read(text):
+    """Return a written number, and half a unit of its last digit."""
+    sign, digits, unit = re.fullmatch(r"(−?)([\d,.]+)(.*)", text).groups()
+    power = unit.removeprefix(" × 10").translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"))
+    scale = 10.0 ** int(power) if "×" in unit else UNITS.get(unit, 1)
+    digits = digits.replace(",", "")
+    if "." in digits:
+        last_place = 10.0 ** -len(digits.split(".")[1])
+    else:
+        last_place = 10.0 ** min(len(digits) - len(digits.rstrip("0")), max(len(digits) - 2, 0))
+    return float(digits) * scale * (-1 if sign else 1), last_place * scale / 2
+
+
+def assert_written(text, value):
+    written, tolerance = read(text)
+    assert abs(written - value) <= 1.001 * tolerance and (written or not value), (text, value)
+
+
+class Reader:
+    def __init__(self, diagnosis, text):
+        self.d = diagnosis
+        names = {*(remedy.name for remedy in diagnosis.remedies), *diagnosis.untried, diagnosis.floor_model} - {""}
+        self.names = {f"<{'n' * number}>": name for number, name in enumerate(sorted(names, key=len, reverse=True), 1)}
+        self.text = text
+        for mark, name in sorted([*self.names.items(), ("MODEL", diagnosis.model)], key=lambda pair: -len(pair[1])):
+            self.text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", mark, self.text)
+        for check in diagnosis.checks:
+            self.text = self.text.replace(check.text, f"WARNING {check.code}.")
+        self.text = re.sub(r'"[^"]*"', '"name"', self.text).replace("F1", "F-one")
+        self.unchecked = re.sub(r"its \d+ targets", "its targets", self.text)
+        self.unchecked = self.unchecked.replace(f"{diagnosis.options.quantile:.0%} quantile", "quantile")
+
+    def find(self, pattern):
+        """Return the parts of a claim, if it is made, and count it as checked. # stands for a number, and … for words."""
+        match = re.search(pattern.replace("#", f"({NUMBER})").replace("…", r"[^\d−]+"), self.unchecked)
+        if match:
+            self.unchecked = self.unchecked.replace(match[0], " ", 1)
+        return match.groups() if match else None
+
+    def in_units(self, error):
+        """The error in the target's units, where the loss has such."""
+        loss = self.d.loss.name
+        return math.sqrt(error) if loss == "squared" else math.exp(math.sqrt(error)) if loss == "squared-log" else error
+
+    def as_shown(self, value):
+        """A value of the metric that decides, as its reader knows it."""
+        if self.d.score:
+            return -value if self.d.score.name.startswith("neg_") else value
+        return self.in_units(value)
+
+    def check(self):
+        self.check_style()
+        if math.isnan(self.d.error):
+            assert self.text.startswith("There is no verdict on MODEL: its fits failed.")
+            return
+        for step in (self.check_other_splits, self.check_headline, self.check_caveat, self.check_advice):
+            step()
+        for step in (self.check_forecast, self.check_finding, self.check_parts, self.check_floor):
+            step()
+        assert not re.search(r"\d", self.unchecked), f"Nothing checks a number in: {self.unchecked}"
+
+    def check_style(self):
+        assert not re.search(r"\de[+−-]?\d|\b(nan|inf|none|unknown|None)\b(?! of)|  |\.\.|[{}]", self.text), self.text
+        counts = {f"{self.d.rows:,}", f"{self.d.comparison.all_data_size:,.0f}"}
+        for number in set(re.findall(NUMBER, self.text)) - counts:
+            assert len(re.sub(r"\D", "", number.split(" ")[0], flags=re.ASCII).strip("0")) <= 5, number
+        sentences = re.split(r"(?<=\.) (?=[A-Z]|bvdesk)", self.text)
+        assert max(len(sentence.split()) for sentence in sentences) <= MAX_WORDS
+        if any(check.code == "leak" for check in self.d.checks):
+            assert "WARNING leak." in sentences[:5]
+            assert self.text.find("WARNING leak") < (self.text + "Try ").find("Try ")
+
+    def check_other_splits(self):
+        d = self.d
+        if not d.other_splits:
+            return
+        (listed,) = self.find(r"It matters which rows you will predict: the [\w ]+? is (.*?)\. The other figures")
+        ways = sorted(
+            [(d.error, d.split), *((other.error, other.name) for other in d.other_splits)], key=lambda way: -way[0]
+        )
+        figures = re.findall(rf"({NUMBER}) on (\D+)", listed)
+        signs = {"random": "new rows", "groups": "new ", "time": "later rows", "given": "you held out"}
+        for (number, rows), (error, kind) in zip(figures, ways, strict=True):
+            assert_written(number, self.in_units(error))
+            assert signs[kind] in rows and ("known" not in rows or kind == "random")
+        if ways[0][0] > d.error:
+            (number,) = self.find(r"^On …, MODEL …#[^.]*\.")
+            assert_written(number, self.in_units(ways[0][0]))
+
+    def check_headline(self):
+        d = self.d
+        if d.finding == "exact":
+            assert self.find(r"^ *On … makes no error\.") is not None and d.error <= 1e-9 * d.comparison.constant_error
+            return
+        (wording, number) = self.find(r"^ *On …?, (?:MODEL|it) (…)#")
+        self.leads_with_rate = "is wrong" in wording and not d.loss.is_error_rate
+        if d.score:
+            self.value, baseline, gain = (
+                self.as_shown(d.score.value),
+                self.as_shown(d.score.baseline),
+                d.score.value - d.score.baseline,
+            )
+            se = d.score.baseline_se
+            assert ('"name"' in wording) == bool(d.score.positive)
+            assert f"({'lower' if d.score.name.startswith('neg_') else 'higher'} is better)" in self.text
+        elif self.leads_with_rate:
+            self.value, baseline = d.error_rate, d.comparison.constant_error_rate
+            gain, se = baseline - self.value, d.all_rows.error_rate.se
+        else:
+            self.value, baseline, gain = self.in_units(d.error), self.in_units(d.baseline), d.baseline - d.error
+            se = self.loss_se
+        assert_written(number, self.value)
+
+        comparison = self.find(rf"That is {STANDING} than (…?), which …#")
+        assert (comparison is None) == math.isnan(baseline)
+        if comparison:
+            standing, opponent, written = comparison
+            assert_written(written, baseline)
+            by_loss = not (d.score or self.leads_with_rate)
+            assert ("last known" in opponent) == (by_loss and d.baseline_is_last_value)
+            self.check_standing(standing, opponent, gain, se, number == written, by_score=bool(d.score))
+        self.check_second_opinion()
+
+    @property
+    def loss_se(self):
+        return self.d.error_se if math.isnan(self.d.comparison.baseline_se) else self.d.comparison.baseline_se
+
+    def check_standing(self, standing, opponent, gain, se, look_equal, by_score=False):
+        doubts_signal = re.search("No signal|nearly all rows are of one class|constant guess may be luck", self.text)
+        doubts_signal = doubts_signal and "last known" not in opponent and not by_score
+        if standing in BETTER:
+            assert gain > 2 * se and not doubts_signal and not look_equal
+        elif standing == "not clearly better":
+            assert gain > 0 and (gain <= 2 * se or doubts_signal)
+        elif standing == "no better":
+            assert look_equal or -2 * se <= gain <= 0
+        else:
+            assert gain < 0 and not look_equal
+
+    def check_second_opinion(self):
+        d = self.d
+        if found := self.find(rf"probabilities are {STANDING} than (…): an? …# against #"):
+            standing, opponent, error, baseline = found
+            assert_written(error, d.error)
+            assert_written(baseline, d.baseline)
+            self.check_standing(standing, opponent, d.baseline - d.error, self.loss_se, error == baseline)
+        elif found := self.find(r"probabilities have an? …#"):
+            assert_written(found[0], d.error)
+        if found := self.find(rf"(?:But|And) by its …#, it is {STANDING} than repeating …#"):
+            assert_written(found[0], self.in_units(d.error))
+            assert_written(found[2], self.in_units(d.baseline))
+            self.check_standing(found[1], "last known", d.baseline - d.error, self.loss_se, found[0] == found[2])
+        if found := self.find(rf"(?:But|And) it is {STANDING} than …#"):
+            assert_written(found[1], self.in_units(d.comparison.constant_error))
+            assert found[0] not in BETTER
+        if d.error > 1.3 * min(d.baseline, d.comparison.constant_error) and not (d.score or self.leads_with_rate):
+            assert "worse than" in self.text or (d.loss.name == "squared-log" and "no better than" in self.text)
+
+    def check_caveat(self):
+        d = self.d
+        if found := self.find(r"probably between # and #"):
+            (low, low_tolerance), (high, high_tolerance) = map(read, found)
+            assert low - low_tolerance <= self.value <= high + high_tolerance and low < high
+        while found := self.find(r"[Tt]rained on (all )?#(?: of the #)? rows"):
+            assert read(found[1])[0] == (d.rows if found[0] else round(d.comparison.all_data_size))
+        if found := self.find(r"It has an AUC of #, where 0.5 is chance and 1 is perfect"):
+            assert_written(found[0], d.auc)
+        if found := self.find(r"it has an R² of #"):
+            assert_written(found[0], d.all_rows.scores["r2"].value)
+        self.find(r"best of the \d+ models")
+        self.find(r"notes name \d+ more")
+
+    def check_advice(self):
+        d = self.d
+        advised = [remedy for remedy in d.remedies if remedy.advised]
+        found = self.find(r"Try (<n+>)\. It (lowered|raised) the … from # to #")
+        assert bool(found) == bool(advised)
+        if found:
+            name, verb, before, after = found
+            best = advised[0]
+            assert self.names[name] == best.name
+            assert_written(before, self.as_shown(d.score.value if d.score else d.error))
+            assert_written(after, self.as_shown(best.score if d.score else best.error))
+            assert (read(after)[0] - read(before)[0]) * (1 if verb == "raised" else -1) > 0
+            assert not re.search("No signal|No remedy|clearly improve|Look for inputs", self.text)
+            if gain := self.find(r"which (?:removes|is) # ± #"):
+                assert_written(gain[0], best.gain)
+                assert_written(gain[1], best.gain_se)
+        if found := self.find(r"None of the # remedies"):
+            assert int(found[0]) == len(d.remedies)
+        if found := self.find(r"most promising was (<n+>)"):
+            assert self.names[found[0]] == max(d.remedies, key=lambda remedy: remedy.gain).name
+        if found := self.find(r"budget of # fits"):
+            assert read(found[0])[0] == d.table.max_fits
+        while self.find(r"and \d+ more\.") is not None:
+            assert len(d.untried) > 4
+        if found := self.find(r"far more rows than these #"):
+            assert read(found[0])[0] == d.rows
+
+    def check_forecast(self):
+        d = self.d
+        if not d.has_advice:
+            assert not re.search("Twice|more rows|floor|Try ", self.text)
+            return
+        forecast = (d.score or d).forecast(2 * d.rows)
+        if "cannot tell what more rows would do: " in self.text:
+            assert math.isnan(forecast[0]) and not re.search("Twice|rows should|rows alone", self.text)
+        now, then = self.as_shown(d.score.value if d.score else d.error), self.as_shown(forecast[0])
+        if found := self.find(r"Twice the rows should (lower|raise) the … from # to about #"):
+            assert_written(found[1], now)
+            assert_written(found[2], then)
+            assert (read(found[2])[0] - read(found[1])[0]) * (1 if found[0] == "raise" else -1) > 0
+        elif found := self.find(r"Twice the rows should hardly change …#"):
+            assert_written(found[0], then)
+            assert abs(then - now) <= max(0.01 * max(abs(now), abs(1 - now) if d.score else 0), 2 * read(found[0])[1])
+        else:
+            assert math.isnan(forecast[0]) or not d.splits_the_error
+        if found := self.find(r"\(probably # to #\)"):
+            for text, end in zip(found, sorted(map(self.as_shown, forecast[1:])), strict=True):
+                assert_written(text, end)
+        if found := self.find(r"To match that remedy …# rows"):
+            self.check_rows(found[0], next(remedy.error for remedy in d.remedies if remedy.advised))
+        if found := self.find(r"About # rows should bring the …#"):
+            rows, (goal, tolerance) = read(found[0])[0], read(found[1])
+            fewer, more = (
+                self.in_units(d.all_rows.terms_at(f * rows)[0] + d.all_rows.terms_at(f * rows)[1]) for f in (0.9, 1.1)
+            )
+            assert more - tolerance <= goal <= fewer + tolerance and rows > d.rows
+
+    def check_rows(self, text, error):
+        rows = read(text)[0]
+        assert sum(self.d.all_rows.terms_at(1.1 * rows)) <= error <= sum(self.d.all_rows.terms_at(0.9 * rows))
+        assert rows > self.d.rows
+
+    def check_finding(self):
+        d = self.d
+        said = {
+            "high-bias": "High bias" in self.text,
+            "high-variance": "High variance" in self.text,
+            "both": "Both bias and variance" in self.text,
+            "near-floor": "Near the floor" in self.text,
+            "no-signal": "No signal" in self.text,
+            "exact": "An exact fit" in self.text,
+        }
+        assert [finding for finding, is_said in said.items() if is_said] == [d.finding] * (d.finding != "unsure")
+        if d.finding == "unsure" and d.has_advice:
+            assert re.search("cannot tell (?!what more rows)", self.text) and "Bias, which" not in self.text
+        if said["high-bias"]:
+            assert d.excess_bias > max(d.variance, 0.09 * d.error) and not d.sets_own_floor
+        if said["high-variance"]:
+            assert d.variance > 0.09 * d.error and not d.excess_bias > d.variance
+        if said["both"]:
+            assert min(d.variance, d.excess_bias) > 0.02 * d.error and not d.sets_own_floor
+        if "about evenly" in self.text:
+            assert 0.6 < d.variance / d.excess_bias < 1 / 0.6
+        if said["near-floor"]:
+            assert d.variance + d.excess_bias <= 0.25 * d.error
+        if "cannot tell bias from variance" in self.text:
+            assert "Variance, which" not in self.text and "The rest is" not in self.text
+
+    def check_parts(self):
+        d = self.d
+        self.find(r"\(of 1 \+ the target\)")
+        if found := self.find(r"The [\w ]+?(?: \(…\))? +is # ± #"):
+            assert_written(found[0], d.error)
+            assert_written(found[1], d.error_se)
+        for word, part in (("Variance", d.variance), ("Bias", d.excess_bias)):
+            if found := self.find(rf"{word}, which … is about # of that \(#\)"):
+                assert_written(found[0], part / d.error)
+                assert_written(found[1], part)
+            elif self.find(rf"{word}, which … is under 1% of that") is not None:
+                assert part < 0.01 * d.error
+        if "No other model showed" in self.text:
+            assert d.excess_bias == 0
+
+    def check_floor(self):
+        d = self.d
+        assert not re.search(r"(?<!not a )\blimit\b|may be noise", self.text)
+        if found := self.find(r"The floor is #(?: \(…#\))?, reached by (<n+>|MODEL)"):
+            assert_written(found[0], d.floor)
+            assert found[1] is None or assert_written(found[1], self.in_units(d.floor)) is None
+            assert self.names.get(found[2], d.model) == d.floor_model and d.floor < d.error
+            if "the best that was found" in self.text:
+                assert all(remedy.error >= d.floor for remedy in d.remedies)
+        elif found := self.find(r"The floor is #: "):
+            assert_written(found[0], d.floor)
+        if "this one sets the floor" in self.text:
+            assert d.floor == d.error and (d.score or "Try " not in self.text)
+
+
+def assert_true_to(diagnosis, text):
+    try:
+        Reader(diagnosis, text).check()
+    except (AssertionError, TypeError) as error:
+        raise AssertionError(f"The verdict is not true to its numbers:\n{text}\n{diagnosis}") from error

@@ -1,0 +1,113 @@
+"""The verdict says how good the model is, what to do and why, and no sentence contradicts its numbers or another."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.tree import DecisionTreeRegressor
+
+import bvdesk
+from bvdesk.diagnosis.finding import Doubt, Finding
+from bvdesk.diagnosis.forecast import ForecastLimit
+from bvdesk.diagnosis.verdict import rows_needed_text, verdict_on
+from tests.diagnosis.made_up_diagnoses import made_up_diagnosis
+from tests.diagnosis.reading_verdicts import NUMBER, assert_true_to, assert_written
+
+SAVED = Path(__file__).parents[1] / "document" / "storage" / "saved"
+QUICK = {"replicates": 5, "workers": 1, "remedy_seconds": 0}
+X = np.random.default_rng(0).uniform(-2, 2, (120, 2))
+NOISE = np.random.default_rng(1).normal(size=120)
+MADE_UP = [made_up_diagnosis(Random(seed)) for seed in range(400)]
+
+
+@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@given(st.randoms(use_true_random=True), st.integers(1, 3))
+def test_no_sentence_contradicts_the_numbers_or_another_sentence(random, best_of):
+    diagnosis = made_up_diagnosis(random)
+    assert_true_to(diagnosis, str(verdict_on(diagnosis, best_of)))
+
+
+def test_the_made_up_diagnoses_reach_every_finding_and_doubt():
+    assert {each.doubt or each.finding for each in MADE_UP} == {*Finding, *Doubt} - {Finding.UNSURE}
+    assert {each.all_rows.limit for each in MADE_UP} == {None, *ForecastLimit}
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("far better than", "worse than"),
+        ("is worse than", "is better than"),
+        ("should lower", "should raise"),
+        ("High bias", "High variance"),
+        ("Both bias and variance add to the error.", "Both bias and variance add to the error, about evenly."),
+        ("reached by a spline", "reached by the tree"),
+        ("Why not", "It has 3 parts."),
+    ],
+)
+def test_the_reader_notices_a_false_sentence(true, false):
+    texts = ((each, str(verdict_on(each)) + " Why not") for each in MADE_UP if each.error > 0)
+    diagnosis, text = next((each, text) for each, text in texts if true in text)
+    with pytest.raises(AssertionError, match="not true to its numbers"):
+        assert_true_to(diagnosis, text.replace(true, false))
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "arguments", "said"),
+    [
+        (LinearRegression(), 4e4 * (X[:, 0] ** 2 + NOISE / 9), {}, "High bias"),
+        (LinearRegression(), X[:, 0] + NOISE, {"loss": "absolute", "advice": False}, "always guessing the median"),
+        (LinearRegression(), X[:, 0] + NOISE, {"loss": "quantile", "quantile": 0.9, "advice": False}, "90% quantile"),
+        (LinearRegression(), 9 + X[:, 0] + NOISE, {"loss": "squared-log", "advice": False}, "by a factor of"),
+        (DecisionTreeRegressor(), NOISE, {}, "worse than always guessing the average"),
+        (LogisticRegression(), X[:, 0] + NOISE > 0, {"advice": False}, "always guessing the commonest class"),
+    ],
+)
+def test_a_real_verdict_is_true_to_its_numbers(model, y, arguments, said):
+    result = bvdesk.diagnose(model, X, y, **QUICK, **arguments)
+    assert said in result.verdict
+    assert_true_to(result.diagnosis, result.verdict)
+
+
+def test_the_lead_is_in_the_targets_units_and_against_the_baseline():
+    y = 1e5 * (X[:, 0] + NOISE / 4)
+    result = bvdesk.diagnose(LinearRegression(), X, y, advice=False, **QUICK)
+    miss, baseline = re.findall(NUMBER, verdict_on(result.diagnosis).headline)
+    assert float(miss.replace(",", "")) == pytest.approx(np.std(1e5 * NOISE / 4), rel=0.1)
+    assert float(baseline.replace(",", "")) == pytest.approx(np.std(y), rel=0.1)
+
+
+def test_a_verdict_goes_from_how_good_to_what_to_do_to_why():
+    signs = ("That is", "Try ", "Twice the rows", "High bias")
+    texts = (str(verdict_on(each)) for each in MADE_UP)
+    text = next(text for text in texts if all(sign in text for sign in signs))
+    places = list(map(text.index, signs))
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize("name", ["version-2.bvd", "version-3.bvd"])
+def test_an_earlier_diagnosis_is_worded_with_the_numbers_that_it_had(name):
+    result = bvdesk.load(SAVED / name, scene=1)
+    assert_true_to(result.diagnosis, result.verdict)
+
+
+def test_the_rows_for_an_error_are_counted_or_said_to_be_unknown():
+    diagnosis = next(
+        each
+        for each in MADE_UP
+        if each.has_advice
+        and each.error > 0
+        and each.rows > 100
+        and each.forecast(3 * each.rows).error < 0.8 * each.error
+    )
+    goal = diagnosis.forecast(3 * diagnosis.rows).error
+    assert_written(re.match(f"About ({NUMBER}) rows", rows_needed_text(diagnosis, goal))[1], 3 * diagnosis.rows)
+    assert "already" in rows_needed_text(diagnosis, 2 * diagnosis.error)
+    assert "not expected" in rows_needed_text(diagnosis, 0)
+    in_time = replace(diagnosis, all_rows=replace(diagnosis.all_rows, limit=ForecastLimit.TIME))
+    assert "cannot tell" in rows_needed_text(in_time, goal)
