@@ -13,10 +13,11 @@ from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.diagnosis import breakdowns
+from bvdesk.diagnosis.arguments import parse_fit_params
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, table_of, verdict_text
-from bvdesk.diagnosis.studies import named_models, own_study, target_type
+from bvdesk.diagnosis.studies import Request, own_study
 from bvdesk.diagnosis.study_tables import awaiting_consent, tables_of, with_current_rows, with_trusted_tables
 from bvdesk.document import Scene
 from bvdesk.document.script import Script
@@ -31,7 +32,7 @@ from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_
 from bvdesk.export import figures, formats
 from bvdesk.export.tables import to_terminal_text
 from bvdesk.export.web_pages import to_notebook_html
-from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
+from bvdesk.tables.arrays import SplitArguments
 from bvdesk.tables.frame import Frame
 
 if TYPE_CHECKING:
@@ -225,7 +226,13 @@ def diagnose(
     time: Any = None,
     cv: Any = None,
     scoring: Any = None,
+    loss: str | None = None,
+    quantile: float | None = None,
+    positive: Any = None,
     sample_weight: Any = None,
+    fit_params: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    max_fits: int | None = None,
     advice: bool = True,
     task: str | None = None,
     resampling: str = "disjoint",
@@ -241,9 +248,11 @@ def diagnose(
     estimator : object, or mapping of str to object
         Anything with `fit` and `predict`, which is copied for each fit; or a function that makes one; or several by name.
     X : array-like or DataFrame of shape (rows, inputs)
-    y : array-like of shape (rows,)
+        Or whatever else `cross_val_score` takes, such as texts, a sparse matrix or a precomputed kernel.
+    y : array-like of shape (rows,) or (rows, targets)
+        Models get its rows in the form that it has. Several targets are numbers, or the 0 and 1 of several labels.
     sweep : mapping, optional
-        One of the estimator's parameters, and the values to try.
+        One of the estimator's parameters, or an argument of the function that makes it, and the values to try.
     seed : int
         Decides the splits and the training sets, and seeds any `random_state` that is None.
     groups : array-like of shape (rows,), or a column's name, optional
@@ -254,9 +263,22 @@ def diagnose(
     cv : int, scikit-learn splitter or iterable of splits, optional
         Which rows to hold out, in place of bvdesk's choice.
     scoring : scorer or its name, or a list or mapping of several, optional
-        Each adds a column to the table.
+        Each adds a column to the table. The first chooses the sweep's best value and the remedies.
+    loss : str, optional
+        The loss that is split into bias and variance. By default that of the first scorer, or else the one that the
+        estimator is trained for; for classes, the Brier score.
+    quantile : float, optional
+        The quantile of `loss="quantile"`, such as 0.9.
+    positive : label, optional
+        Of two classes, the one that scorers such as "f1" look at. By default 1 of 0 and 1, or else the rarer one.
     sample_weight : array-like of shape (rows,), optional
         Weighs the errors, and is passed to `fit` if that takes it.
+    fit_params : mapping, optional
+        Keyword arguments for the estimator's `fit`. Of a value with an entry for each row, each fit gets its own rows.
+    params : mapping, optional
+        The name that `cross_val_score` now has for `fit_params`.
+    max_fits : int, optional
+        How often the estimator may be fitted, in all, remedies included.
     advice : bool
         False gives the split alone, with no forecast, no remedies, and none of bvdesk's own models to estimate the noise.
     task : {"regression", "classification"}, optional
@@ -268,18 +290,33 @@ def diagnose(
     workers, executor
         As in `run`.
     **options
-        A study's: `replicates` (the rounds), `stop_early`, `loss`, `corrected` and `remedy_seconds`.
+        A study's: `replicates` (the rounds), `stop_early`, `corrected` and `remedy_seconds`.
 
     Returns
     -------
     Result
         Its `diagnosis` holds the finding, and its `verdict` says the same in words.
     """
-    models = named_models(estimator)
-    frame = frame_from_arrays(X, y, SplitArguments(groups, time, cv, sample_weight), target_type(task, models))
-    table_settings = {"resampling": resampling, "size": size, "advice": advice}
-    study = own_study(models, frame, sweep, scoring, table_settings, {"seed": seed, **options})
-    return run(study, workers, executor)
+    table_settings: dict[str, Any] = {"resampling": resampling, "size": size, "advice": advice}
+    if positive is not None:
+        table_settings["positive"] = str(positive)
+    if max_fits is not None:
+        table_settings["max_fits"] = max_fits
+    request = Request(
+        estimator=estimator,
+        inputs=X,
+        target=y,
+        sweep=sweep,
+        splits=SplitArguments(groups, time, cv, sample_weight),
+        task=task,
+        scoring=scoring,
+        loss=loss,
+        quantile=quantile,
+        fit_params=parse_fit_params(fit_params, params),
+        table_settings=table_settings,
+        options={"seed": seed, **options},
+    )
+    return run(own_study(request), workers, executor)
 
 
 def load(path: str | PathLike[str], scene: int | None = None, trust: bool = False) -> Result:

@@ -1,17 +1,17 @@
 """The one adapter for models in scikit-learn's style, be they built in, a plug-in's or a Python caller's."""
 
+import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import CODE, Array, class_code
 from bvdesk.learners.failures import FailedFitError, errors_as_failed_fits
+from bvdesk.learners.threads import one_openmp_thread
 
 _import_lock = Lock()
 
@@ -27,18 +27,28 @@ class Adapter:
         What messages call it.
     classes : ndarray of shape (classes,)
         The label of every class, in the order of the class code; a training set may lack some. Empty for regression.
+    n_outputs : int
+        The number of targets, for a model that is fitted already.
     """
 
-    def __init__(self, model: Any, name: str, classes: Array) -> None:
+    def __init__(self, model: Any, name: str, classes: Array, n_outputs: int = 1) -> None:
         self.model = model
         self.name = name
         self.classes = classes
+        self.n_outputs = n_outputs
 
-    def fit(self, inputs: Any, y: Array, **fit_params: Any) -> None:
-        """Fit the model to `y`, (N,): numbers, or labels from `classes`."""
+    def fit(self, inputs: Any, y: Any, /, **fit_params: Any) -> None:
+        """Fit the model to `y`, (N,) or (N, outputs): numbers, or labels from `classes`."""
         self._y = y
+        self.n_outputs = y.shape[1] if len(np.shape(y)) == 2 else 1
         with self._calling_model():
             self.model.fit(inputs, y, **fit_params)
+
+    def with_model(self, model: Any) -> Self:
+        """Return the adapter of another model that was fitted to the same `y`, such as an earlier stage of this one."""
+        adapter = copy.copy(self)
+        adapter.model = model
+        return adapter
 
     def predict_numbers(self, queries: Any) -> Array:
         with self._calling_model():
@@ -62,6 +72,16 @@ class Adapter:
         with self._calling_model():
             return self._encode(np.asarray(self.model.predict_proba(queries), float))
 
+    def predict_label_probabilities(self, queries: Any) -> Array:
+        """Return the probability of each of a multilabel classifier's labels."""
+        with self._calling_model():
+            probabilities = self.model.predict_proba(queries)
+            if not isinstance(probabilities, list):
+                return np.asarray(probabilities, float)
+            # Each label has a column for each of the values, of 0 and 1, that it had in the training set.
+            by_label = zip(probabilities, self.model.classes_, strict=True)
+            return np.column_stack([columns @ np.asarray(values, float) for columns, values in by_label])
+
     def predict_scores(self, queries: Any, get_margins: Callable[[Any, Any], Array]) -> Array:
         """Return `get_margins(model, queries)`, whose targets are ±1, scaled to the class code and clipped to it."""
         with self._calling_model():
@@ -77,11 +97,13 @@ class Adapter:
             return np.exp(self.model.score_samples(queries)).reshape(-1, 1)
 
     def _predict(self, queries: Any) -> Array:
-        predictions = np.asarray(self.model.predict(queries))
+        predictions = self.model.predict(queries)
+        predictions = predictions.toarray() if hasattr(predictions, "toarray") else np.asarray(predictions)
         n_rows = queries.shape[0] if hasattr(queries, "shape") else len(queries)
-        if predictions.shape not in ((n_rows,), (n_rows, 1)):
+        columns = predictions.reshape(-1, 1) if predictions.ndim == 1 else predictions
+        if columns.shape != (n_rows, self.n_outputs):
             raise FailedFitError(f"predict gave the shape {predictions.shape} for {n_rows} rows")
-        return predictions.reshape(-1, 1)
+        return columns
 
     def _encode(self, probabilities: Array) -> Array:
         """Return the class code, given a column for each class that the model was trained on. The others get 0."""
@@ -91,7 +113,8 @@ class Adapter:
     @contextmanager
     def _calling_model(self) -> Iterator[None]:
         """Catch the model's errors, and give the calling thread one OpenMP thread: the workers already fill the cores."""
-        with errors_as_failed_fits(self.name), _find_openmp_libraries().limit(limits=1):
+        load_scikit_learn()  # its OpenMP must be loaded to be found
+        with errors_as_failed_fits(self.name), one_openmp_thread():
             yield
 
 
@@ -99,9 +122,3 @@ def load_scikit_learn() -> None:
     """Import scikit-learn. A worker must call this first: two threads that begin at different parts break its imports."""
     with _import_lock:
         import sklearn.ensemble  # noqa: F401  (which brings the linear models and the SVMs along)
-
-
-@cache
-def _find_openmp_libraries() -> ThreadpoolController:
-    load_scikit_learn()  # its OpenMP must be loaded to be found
-    return ThreadpoolController().select(user_api="openmp")

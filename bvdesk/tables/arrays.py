@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
-from bvdesk.core.samples import Array
+from bvdesk.core.samples import Array, column_names
 from bvdesk.tables.assembly import assemble_frame
 from bvdesk.tables.column_types import convert_column, screen_input
 from bvdesk.tables.columns import MAX_MAGNITUDE, Column, RawColumn, to_times
@@ -38,20 +39,32 @@ class SplitArguments:
     sample_weight: Any = None
 
 
-def frame_from_arrays(inputs: Any, target: Any, arguments: SplitArguments, target_type: ColumnType | None) -> Frame:
+def frame_from_arrays(
+    inputs: Any, target: Any, arguments: SplitArguments, target_type: ColumnType | None, is_pairwise: bool = False
+) -> Frame:
     """Make a frame of the columns that can be typed, for the reference models.
 
-    The caller's model gets `inputs` untouched, row by row by position.
+    The caller's model gets `inputs` untouched, row by row by position. If `is_pairwise`, they are a kernel or distances.
+    Several targets are all numbers, also the 0 and 1 of a multilabel classifier.
     """
-    y = _to_vector(target, "y")
-    _check_inputs(inputs, len(y))
-    name = str(getattr(target, "name", None) or next(iter(getattr(target, "columns", ())), "y"))
+    targets = _to_target_columns(target)
+    y = targets[:, 0]
+    _check_inputs(inputs, len(y), is_pairwise)
+    name = str(getattr(target, "name", None) or next(iter(column_names(target)), "y"))
     is_present = np.array(
         [value is not None and str(value) not in ("nan", "<NA>", "NaT") for value in y.tolist()], bool
     )
+    further_targets = None
+    if targets.shape[1] > 1:
+        targets = _convert_several_targets(targets, target_type)
+        further_targets = targets[:, 1:]
+        is_present &= np.isfinite(targets).all(axis=1)
+        y = targets[:, 0]
+        target_type = "number"
     target_column = _convert_target(name, y, is_present, target_type)
-    options = _make_split_options(inputs, y, arguments, target_type == "category" or bool(target_column.labels))
-    columns = _convert_inputs(inputs)
+    is_classification = target_type == "category" or bool(target_column.labels)
+    options = _make_split_options(inputs, y if further_targets is None else targets, arguments, is_classification)
+    columns = [_fingerprint(inputs, Omission.UNREADABLE)] if is_pairwise else _convert_inputs(inputs)
     if options.groups is not None:
         columns = [column for column in columns if column.name != options.group_name]
     frame = assemble_frame(columns, target_column, target_type, options, np.arange(len(y)))
@@ -61,16 +74,61 @@ def frame_from_arrays(inputs: Any, target: Any, arguments: SplitArguments, targe
         replace(decision, kind=_CALLERS_KINDS.get(decision.kind, decision.kind)) for decision in frame.decisions
     ]
     weights = None if arguments.sample_weight is None else _scale_weights(arguments.sample_weight, len(y), frame.lines)
-    return replace(frame, decisions=tuple(decisions), weights=weights, original=(inputs, classes))
+    return replace(
+        frame,
+        decisions=tuple(decisions),
+        weights=weights,
+        further_targets=None if further_targets is None else further_targets[frame.lines],
+        original=(inputs, classes),
+    )
 
 
-def _check_inputs(inputs: Any, n_targets: int) -> None:
+def target_for_models(target: Any, frame: Frame) -> Any:
+    """Return y as the caller's models get it: as it was given, unless it is a list, or has gaps, or holds boxed numbers.
+
+    Then it is an array of the frame's targets, which has a placeholder in each row that the frame left out.
+    """
+    _, classes = frame.original
+    given = _to_target_columns(target)
+    is_boxed = given.dtype == object and classes.dtype.kind != "U"
+    if hasattr(target, "__array__") and len(given) == len(frame) and not is_boxed:
+        return target if hasattr(target, "shape") else np.asarray(target)
+    values = classes[frame.target.astype(int)] if frame.classes else frame.targets(np.arange(len(frame)))
+    filled = np.zeros(given.shape, values.dtype)
+    filled[frame.lines] = values.reshape(len(frame), -1)
+    return filled[:, 0] if given.shape[1] == 1 else filled
+
+
+def _to_target_columns(target: Any) -> Array:
+    """Convert y to (rows, targets)."""
+    array = target.toarray() if hasattr(target, "toarray") else np.asarray(target)
+    if array.ndim not in (1, 2) or 0 in array.shape[1:]:
+        raise InputError(f"y must be one column, or one for each target, not of the shape {array.shape}.")
+    return array[:, None] if array.ndim == 1 else array
+
+
+def _convert_several_targets(targets: Array, target_type: ColumnType | None) -> Array:
+    problem = f"y has {targets.shape[1]} columns, so it must hold numbers for a regressor, or 0 and 1 for a classifier."
+    advice = "Diagnose several targets of classes (multiclass-multioutput) one at a time."
+    try:
+        numbers = targets.astype(float)
+    except (TypeError, ValueError):
+        raise InputError(f"{problem} {advice}") from None
+    if target_type == "category" and not np.isin(numbers, (0, 1)).all():
+        raise InputError(f"{problem} {advice}")
+    _check_finite(Column("y", np.abs(numbers).max(axis=1)))
+    return numbers
+
+
+def _check_inputs(inputs: Any, n_targets: int, is_pairwise: bool) -> None:
     shape = getattr(inputs, "shape", None)
     if isinstance(inputs, str) or not (shape or hasattr(inputs, "__len__")):
         raise InputError(f"X must be an array, a data frame or a list of rows, not {type(inputs).__name__}.")
     n_rows = shape[0] if shape else len(inputs)
     if n_rows != n_targets:
         raise InputError(f"X has {n_rows} rows, y has {n_targets}.")
+    if is_pairwise and tuple(shape or ()) != (n_rows, n_rows):
+        raise InputError(f"X must be a square matrix, {n_rows} by {n_rows}, for a precomputed kernel or distance.")
     check_size("X", n_rows, 1)
 
 
@@ -98,13 +156,22 @@ def _make_split_options(inputs: Any, y: Array, arguments: SplitArguments, is_cla
     group_name = "groups"
     if resolved := _resolve_column(inputs, arguments.groups, "groups", len(y)):
         group_name, values = resolved
-        groups = np.unique(values.astype(str), return_inverse=True)[1]
+        groups = _number_groups(values)
     if resolved := _resolve_column(inputs, arguments.time, "time", len(y)):
         time = to_times(_convert_input(*resolved))
     folds = () if arguments.cv is None else _make_folds(arguments.cv, inputs, y, groups, is_classification)
     return SplitOptions(
         groups, group_name, time, folds, find_groups=arguments.groups is None, find_time=arguments.time is None
     )
+
+
+def _number_groups(values: Array) -> Array:
+    """Number the groups in their own order, on which scikit-learn's splitters depend, or failing that as texts."""
+    try:
+        is_sortable = bool((values == values).all())  # not so with a blank among them
+        return np.unique(values if is_sortable else values.astype(str), return_inverse=True)[1]
+    except TypeError:
+        return np.unique(values.astype(str), return_inverse=True)[1]
 
 
 def _resolve_column(inputs: Any, argument: Any, key: str, n_rows: int) -> tuple[str, Array] | None:
@@ -116,7 +183,7 @@ def _resolve_column(inputs: Any, argument: Any, key: str, n_rows: int) -> tuple[
         if len(values) != n_rows:
             raise InputError(f"X has {n_rows} rows, y has {n_rows} and {key} has {len(values)}.")
         return str(getattr(argument, "name", None) or key), values
-    columns = dict(_list_columns(inputs)) if hasattr(inputs, "iloc") else {}
+    columns = dict(_list_columns(inputs)) if column_names(inputs) else {}
     if not columns:
         raise SettingError(key, "must have a value for each row.")
     if argument not in columns:
@@ -125,10 +192,12 @@ def _resolve_column(inputs: Any, argument: Any, key: str, n_rows: int) -> tuple[
 
 
 def _make_folds(cv: Any, inputs: Any, y: Array, groups: Array | None, is_classification: bool) -> tuple[Fold, ...]:
-    from sklearn.model_selection import check_cv
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
     rows = np.arange(len(y))
     try:
+        if groups is not None and isinstance(cv, Integral):  # scikit-learn would ignore the groups
+            cv = StratifiedGroupKFold(cv) if is_classification else GroupKFold(cv)
         splits = check_cv(cv, y, classifier=is_classification).split(inputs, y, groups)
         folds = tuple(Fold(rows[train], rows[test]) for train, test in islice(splits, MAX_FOLDS + 1))
     except (TypeError, ValueError, IndexError) as error:
@@ -151,18 +220,25 @@ def _scale_weights(sample_weight: Any, n_rows: int, kept_rows: Array) -> Array:
 
 def _convert_inputs(inputs: Any) -> list[Column]:
     if hasattr(inputs, "toarray") and inputs.shape[1] > MAX_SPARSE_COLUMNS:
-        # One number that tells the rows apart, so that copies are still noticed.
-        fingerprint = np.asarray(inputs @ np.random.default_rng(0).random(inputs.shape[1]), float).ravel()
-        return [Column("X", fingerprint, omission=Omission.FREE_TEXT)]
+        return [_fingerprint(inputs, Omission.FREE_TEXT)]
     columns = _list_columns(inputs)
     check_size("X", len(columns[0][1]) if columns else 0, len(columns))
-    has_names = hasattr(inputs, "iloc")
+    has_names = hasattr(inputs, "iloc") or bool(column_names(inputs))
     return [_convert_input(name, values, None if has_names else index) for index, (name, values) in enumerate(columns)]
+
+
+def _fingerprint(matrix: Any, omission: Omission) -> Column:
+    """Stand in for a matrix that is not read, by one number that tells its rows apart, so that copies are still noticed."""
+    matrix = matrix if hasattr(matrix, "toarray") else np.asarray(matrix, float)
+    direction = np.random.default_rng(0).random(matrix.shape[1])
+    return Column("X", np.asarray(matrix @ direction, float).ravel(), omission=omission)
 
 
 def _convert_input(name: str, values: Array, unnamed_index: int | None = None) -> Column:
     if values.dtype.kind in _NUMERIC_DTYPES:
-        return screen_input(_check_finite(Column(name, values.astype(float))), unnamed_index)
+        numbers = values.astype(float)
+        numbers[np.abs(numbers) > MAX_MAGNITUDE] = np.nan  # some models take infinity, but the references do not
+        return screen_input(Column(name, numbers), unnamed_index)
     texts = [str(value).strip() for value in values]
     raw = RawColumn(name, texts, np.arange(len(values)), is_mark_chosen=True, unnamed_index=unnamed_index)
     column = convert_column(raw)
@@ -176,9 +252,13 @@ def _list_columns(inputs: Any) -> list[tuple[str, Array]]:
         if getattr(inputs.index.dtype, "kind", "") == "M":
             columns.append((str(inputs.index.name or "index"), np.asarray(inputs.index)))
         return columns
+    if names := column_names(inputs):  # of polars or pyarrow
+        return [(name, np.asarray(inputs[name])) for name in names]
     try:
         table = inputs.toarray() if hasattr(inputs, "toarray") else _to_array(inputs)
-    except ValueError:  # ragged: only the caller's model can read it
+    except (ValueError, TypeError):  # ragged, for example: only the caller's model can read it
+        return []
+    if not table.ndim:  # likewise
         return []
     return [(f"column {number}", values) for number, values in enumerate(table.reshape(len(table), -1).T, 1)]
 

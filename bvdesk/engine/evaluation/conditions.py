@@ -4,41 +4,36 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cache
 from threading import Lock
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from bvdesk.engine.results.notices import FitProblem, Trouble
+from bvdesk.learners.threads import count_modules, one_thread_in_process
 
 MAX_WARNING_LENGTH = 120  # characters of a warning that are kept
 
 _lock = Lock()
 _undo = ExitStack()
 _n_users = 0
+_n_modules = 0  # that had been imported when the threads were last limited
 _collected: ContextVar[dict[FitProblem, None] | None] = ContextVar("warnings", default=None)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (scipy has a BLAS of its own, which must be loaded to be found)
-
-    return ThreadpoolController()
 
 
 @contextmanager
 def fitting_conditions() -> Iterator[None]:
-    """Hold BLAS to one thread, and route warnings to `collecting_warnings`.
+    """Hold BLAS and LightGBM to one thread, and route warnings to `collecting_warnings`.
 
     More BLAS threads inside worker threads cost 20 times or more.
     Both settings are global and runs may overlap, so the first to start sets them, and the last to end puts them back.
     """
-    global _n_users
+    global _n_users, _n_modules
     with _lock:
+        if not _n_users or _n_modules != count_modules():  # a model may import its library in the middle of a run
+            _undo.enter_context(one_thread_in_process())
+            _n_modules = count_modules()
         if not _n_users:
-            _undo.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
             _undo.enter_context(warnings.catch_warnings(action="always", category=UserWarning))
             warnings.showwarning = _route_warnings(warnings.showwarning)
         _n_users += 1

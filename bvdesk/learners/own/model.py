@@ -1,10 +1,9 @@
-"""A Python caller's own model, as a learner: a scikit-learn estimator, or anything else with `fit` and `predict`."""
+"""The learner that wraps a caller's model."""
 
 import copy
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
@@ -20,6 +19,11 @@ from bvdesk.learners import introspection
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.failures import errors_as_failed_fits
+from bvdesk.learners.own import routing
+from bvdesk.learners.own.building import build_model, copy_unfitted
+from bvdesk.learners.own.caller import CallerObjects
+from bvdesk.learners.own.seeding import seed_parameters
+from bvdesk.learners.own.stages import with_final_step
 
 _STORED_KEYS = {  # what files call the fields of OwnModel
     "remark": "seeding",
@@ -28,25 +32,6 @@ _STORED_KEYS = {  # what files call the fields of OwnModel
     "numeric_parameters": "parameters",
     "use_probabilities": "soft",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class CallerObjects:
-    """The objects that a Python caller passed to `run` or `diagnose`. No file ever holds them."""
-
-    estimator: Any  # or a function that makes one
-    inputs: Any  # the X of `diagnose`; None if the estimator takes the dataset's inputs, as every learner does
-    classes: Array  # the labels that it is trained on, in the order of the class code; empty unless it is a classifier
-    sweep_values: dict[float, Any] = field(default_factory=dict)  # of `diagnose`, by their position on the axis
-    scorers: Mapping[str, Any] = field(default_factory=dict)  # by name
-    config: Mapping[str, Any] = field(default_factory=dict)  # scikit-learn's, which each thread has for itself
-
-    @cached_property
-    def all_parameters(self) -> dict[str, Any]:
-        """The estimator's parameters or, if it does not follow scikit-learn, its attributes that are neither private nor fitted."""
-        attributes = getattr(self.estimator, "__dict__", {})
-        public = {name: value for name, value in attributes.items() if name == name.strip("_")}
-        return introspection.get_parameters(self.estimator) or public
 
 
 class OwnModel(Learner):
@@ -74,7 +59,7 @@ class OwnModel(Learner):
 
         name = type(introspection.final_step(estimator)).__name__
         try:
-            estimator = _copy_unfitted(estimator)
+            estimator = copy_unfitted(estimator)
         except Exception as error:  # an object may refuse to be copied in any way
             raise SettingError("learner", f"{name} cannot be copied for each fit: {error_text(error)}") from error
         is_classifier = _choose_task(estimator, name, domain) == "classification"
@@ -84,7 +69,7 @@ class OwnModel(Learner):
             name=name,
             remark=_describe_freezing(name, estimator) or introspection.describe_seeding(name, estimator),
             numeric_parameters=_select_numbers(caller.all_parameters),
-            use_probabilities=is_classifier and hasattr(estimator, "predict_proba"),
+            use_probabilities=is_classifier and introspection.gives_probabilities(estimator),
             caller=caller,
         )
 
@@ -96,10 +81,13 @@ class OwnModel(Learner):
         numbers = {name: spec.type(finite.get(name, 0)) for name, spec in specs.items()}  # a sweep may name any of them
         return cls(name=learner.describe(), remark=" ".join(learner.remarks()), numeric_parameters=numbers)
 
-    def with_estimator(self, name: str, estimator: Any) -> Self:
-        """Return the learner of another estimator on the same inputs and classes, without a sweep or scorers."""
+    def with_estimator(self, name: str, estimator: Any, keeps_fit_params: bool = True) -> Self:
+        """Return the learner of another estimator on the same data and scorers, without a sweep.
+
+        It keeps the fit parameters only if it ends in the same class as this model.
+        """
         assert self.caller
-        caller = replace(self.caller, estimator=estimator, sweep_values={}, scorers={})
+        caller = self.caller.with_estimator(estimator, keeps_fit_params)
         return self.model_copy(update={"name": name, "swept_name": "", "numeric_parameters": {}, "caller": caller})
 
     # Settings
@@ -187,61 +175,117 @@ class OwnModel(Learner):
                 f"{self.name} was given in Python, and can be run only there. Choose another model for these data."
             )
 
+    @property
+    def settings_swept_at_once(self) -> tuple[str, ...]:
+        return ("swept_position",) if self.caller and self.caller.stages else ()
+
     def make_estimator(self) -> Any:
         """Return an unfitted copy of the estimator, at this value of the sweep. The caller's object is never touched."""
         assert self.caller
-        estimator = self.caller.estimator
-        model = _copy_unfitted(estimator) if hasattr(estimator, "fit") else estimator()
         original = self.caller.all_parameters  # compared by repr, since 1 and 1.0 may mean different things
         changes = {
             name: value for name, value in self.numeric_parameters.items() if repr(value) != repr(original[name])
         }
         if self.swept_name:
             changes[self.swept_name] = self.caller.sweep_values[self.swept_position]
-        if changes and hasattr(model, "set_params"):
-            model.set_params(**changes)
-        else:
-            for name, value in changes.items():
-                setattr(model, name, value)
-        return model
+        return build_model(self.caller.estimator, changes)
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        load_scikit_learn()
-        from sklearn import config_context
-
-        assert self.caller
-        classes = self.caller.classes
-        y = classes[sample.labels] if len(classes) else sample.targets[:, 0].copy()
-        with config_context(**self.caller.config):
-            with errors_as_failed_fits(self.name):
-                model = self.make_estimator()
-                train_inputs = self._select_inputs(sample.inputs)
-                query_inputs = self._select_inputs(queries)
-                parameters = introspection.get_parameters(model)
-                _seed(model, parameters, random)
-                _split_by_groups(model, parameters, train_inputs, y, sample.groups)
-                weight_keyword = None if sample.weights is None else introspection.weight_argument(model)
-            adapter = Adapter(model, self.name, classes)
+        with self._fitting(random):
+            model = self._make_seeded_estimator(random)
+            query_inputs = self._select_inputs(queries, sample)
             if sample.domain.task == "density":
-                return Fit(adapter.estimate_density(train_inputs, query_inputs))
-            adapter.fit(train_inputs, y, **({weight_keyword: copy.copy(sample.weights)} if weight_keyword else {}))
-            return Fit(self._predict(adapter, query_inputs), model=model if self.takes_caller_inputs else None)
+                train_inputs = self._select_inputs(sample.inputs, sample)
+                return Fit(self._adapt(model).estimate_density(train_inputs, query_inputs))
+            return self._make_fit(self._train(model, sample), query_inputs)
+
+    def fit_sweep(
+        self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
+        """Fit the model at the largest of the positions, and read the others from its stages."""
+        assert self.caller and self.caller.stages
+        counts = [self.caller.sweep_values[position] for position in values]
+        longest = self.model_copy(update={"swept_position": values[-1]})
+        with self._fitting(random):
+            model = longest._make_seeded_estimator(random)
+            stages = self.caller.stages(introspection.final_step(model), counts)
+            adapter = self._train(model, sample)
+            return [
+                self._make_fit(
+                    adapter.with_model(with_final_step(model, stages.at(count))), self._select_inputs(queries, sample)
+                )
+                for count in counts
+            ]
 
     def predict_with(self, model: Any, inputs: Any) -> Array:
         """Predict with the `model` of one of its fits, at inputs in the form of the caller's X."""
+        assert self.caller
+        with self.caller.conditions():
+            return self._predict(self._adapt(model), inputs)
+
+    @contextmanager
+    def _fitting(self, random: np.random.Generator) -> Iterator[None]:
+        """Provide what one fit runs under, from making the model to its last prediction."""
+        assert self.caller
+        generators = self.caller.generators.seeded(self.swept_position, random)
+        with errors_as_failed_fits(self.name), self.caller.conditions(), generators:
+            yield
+
+    def _make_seeded_estimator(self, random: np.random.Generator) -> Any:
+        model = self.make_estimator()
+        seed_parameters(model, random)
+        return model
+
+    def _adapt(self, model: Any) -> Adapter:
+        assert self.caller
+        return Adapter(model, self.name, self.caller.classes, self.caller.n_outputs)
+
+    def _train(self, model: Any, sample: Sample) -> Adapter:
+        """Fit the model, with the sample's groups, weights and fit parameters."""
         from sklearn import config_context
 
         assert self.caller
-        with config_context(**self.caller.config):
-            return self._predict(Adapter(model, self.name, self.caller.classes), inputs)
-
-    def _select_inputs(self, points: Points) -> Any:
-        assert self.caller
+        inputs = self._select_inputs(sample.inputs, sample)
+        y = self._select_target(sample)
+        weights = copy.copy(sample.weights)
+        fit_params = {}
         if self.takes_caller_inputs:
-            return take_rows(self.caller.inputs, points.rows)
-        return np.array(points.values, float)  # a copy, since a model may overwrite its inputs
+            assert sample.inputs.rows is not None
+            fit_params = self.caller.select_fit_params(sample.inputs.rows)
+            if weights is not None and self.caller.sample_weight is not None:
+                weights = self.caller.sample_weight[sample.inputs.rows]
+        if not routing.has_groups(fit_params):
+            routing.split_by_groups(model, inputs, y, sample.groups)
+        fit_params, uses_routing = routing.route_arguments(model, fit_params, weights)
+        adapter = self._adapt(model)
+        with config_context(enable_metadata_routing=uses_routing):
+            adapter.fit(inputs, y, **fit_params)
+        return adapter
+
+    def _select_inputs(self, points: Points, sample: Sample) -> Any:
+        assert self.caller
+        if not self.takes_caller_inputs:
+            return np.array(points.values, float)  # a copy, since a model may overwrite its inputs
+        assert points.rows is not None and sample.inputs.rows is not None
+        return self.caller.select_inputs(points.rows, sample.inputs.rows)
+
+    def _select_target(self, sample: Sample) -> Any:
+        assert self.caller
+        if self.caller.target is not None:
+            rows = sample.inputs.rows if sample.target_rows is None else sample.target_rows
+            assert rows is not None
+            return take_rows(self.caller.target, rows)
+        if len(self.caller.classes):
+            return self.caller.classes[sample.labels]
+        return np.array(sample.targets[:, 0] if sample.targets.shape[1] == 1 else sample.targets)
+
+    def _make_fit(self, adapter: Adapter, query_inputs: Any) -> Fit:
+        return Fit(self._predict(adapter, query_inputs), model=adapter.model if self.takes_caller_inputs else None)
 
     def _predict(self, adapter: Adapter, inputs: Any) -> Array:
+        assert self.caller
+        if self.caller.is_multilabel and self.use_probabilities:
+            return adapter.predict_label_probabilities(inputs)
         if not len(adapter.classes):
             return adapter.predict_numbers(inputs)
         return adapter.predict_probabilities(inputs) if self.use_probabilities else adapter.predict_labels(inputs)
@@ -258,7 +302,7 @@ def _check_is_model(estimator: Any) -> None:
 def _choose_task(estimator: Any, name: str, domain: Domain) -> TaskKind:
     """Return the task that the estimator is fitted for on this dataset. Raises SettingError if there is none."""
     declared = introspection.estimator_type(estimator)
-    predicts = hasattr(estimator, "predict")
+    predicts = introspection.predicts(estimator)
     if domain.task == "density":
         if declared in (None, "density_estimator") and hasattr(estimator, "score_samples"):
             return "density"
@@ -284,12 +328,6 @@ def _describe_freezing(name: str, estimator: Any) -> str:
     return f"{name} is frozen and ignores the training sets, so it has no variance. Its error is that of its one fit."
 
 
-def _copy_unfitted(estimator: Any) -> Any:
-    from sklearn.base import clone
-
-    return clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
-
-
 def _select_numbers(parameters: Mapping[str, Any]) -> dict[str, int | float]:
     """Select the parameters that are finite numbers, as Python's int or float."""
     numbers: dict[str, int | float] = {}
@@ -297,20 +335,3 @@ def _select_numbers(parameters: Mapping[str, Any]) -> dict[str, int | float]:
         if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
             numbers[name] = int(value) if isinstance(value, Integral) else float(value)
     return numbers
-
-
-def _seed(model: Any, parameters: Mapping[str, Any], random: np.random.Generator) -> None:
-    """Seed whatever has no random_state yet, including an inner cross-validator that shuffles."""
-    unseeded = [name for name, seed in introspection.select_seeds(parameters).items() if seed is None]
-    if unseeded:
-        model.set_params(**{name: int(random.integers(2**31)) for name in unseeded})
-    for splitter in introspection.select_splitters(parameters).values():
-        if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
-            splitter.random_state = int(random.integers(2**31))
-
-
-def _split_by_groups(model: Any, parameters: Mapping[str, Any], inputs: Any, y: Array, groups: Array | None) -> None:
-    """Replace each inner splitter that needs groups by its splits, which every model takes, however deep it lies."""
-    for name, splitter in introspection.select_splitters(parameters).items():
-        if introspection.needs_groups(splitter):
-            model.set_params(**{name: list(splitter.split(inputs, y, groups))})
