@@ -1,0 +1,112 @@
+"""The laws that carry the terms forward from the largest size that was measured, for each shape of learning curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvdesk.diagnosis.forecast.evidence import Evidence
+from bvdesk.diagnosis.forecast.shapes import Shape, count_parameters, variance_share
+
+SIZES_USED = 3  # the largest ones on the learning curve
+MIN_LOG_SIZE_RANGE = 0.1  # sizes that lie closer together give no slope
+STEEPEST_EXPONENT = -1.2  # of either term
+DEFAULT_VARIANCE_EXPONENT = -0.5  # if the variance was measured at one size only
+BIAS_DAMPING = 0.7  # bias² + noise flattens toward the noise, so only this share of its recent slope goes on
+MAX_CONTINUED_SHARE = 0.9  # of the total, that a growing variance is taken to reach
+
+
+@dataclass(frozen=True)
+class PowerLaw:
+    """A term as a power of the training size, through one point."""
+
+    size: float
+    value: float  # at that size
+    exponent: float = 0.0
+    origin: float = 0.0  # from which sizes are counted
+
+    def at(self, size: float) -> float:
+        return self.value * ((size - self.origin) / (self.size - self.origin)) ** self.exponent
+
+
+@dataclass(frozen=True)
+class Laws:
+    """The law of each term."""
+
+    bias2: PowerLaw  # with the noise
+    variance: PowerLaw
+
+    def total_at(self, size: float) -> float:
+        return self.bias2.at(size) + self.variance.at(size)
+
+
+def fit_laws(evidence: Evidence, shape: Shape) -> Laws:
+    """Fit the laws. They pass through the point that is nearest to all the rows, and are level if none is known to hold."""
+    if shape is Shape.PAST_PEAK:
+        laws = _least_squares_laws(evidence)
+    else:
+        laws = _power_laws(evidence)
+    if shape is Shape.BEFORE_PEAK:
+        return _level_laws(evidence, max(laws.variance.value, _continue_growing_variance(evidence)))
+    if shape is Shape.RISING or evidence.tests_later_rows:
+        return _level_laws(evidence, laws.variance.value)
+    return laws
+
+
+def fit_exponent(sizes: Sequence[float], values: Sequence[float]) -> float | None:
+    """Fit the slope on logarithmic axes, held between STEEPEST_EXPONENT and 0. None without two values above 0."""
+    points = np.log([(size, value) for size, value in zip(sizes, values, strict=True) if value > 0]).reshape(-1, 2)
+    if len(points) < 2 or np.ptp(points[:, 0]) < MIN_LOG_SIZE_RANGE:
+        return None
+    return float(np.clip(np.polyfit(points[:, 0], points[:, 1], deg=1)[0], STEEPEST_EXPONENT, 0))
+
+
+def _power_laws(evidence: Evidence) -> Laws:
+    points = evidence.split_points[-SIZES_USED:]
+    nearest = evidence.nearest
+    total = nearest.total.value
+    sizes = [point.size for point in points]
+    biases = [point.bias2.value for point in points]
+
+    variance_exponent = fit_exponent(sizes, [point.variance.value for point in points])
+    if variance_exponent is None:
+        variance_exponent = DEFAULT_VARIANCE_EXPONENT
+    variance = PowerLaw(sizes[-1], max(points[-1].variance.value, 0), variance_exponent).at(nearest.size)
+    beyond_bias = total - max(biases)  # bias does not grow with the rows
+    variance = min(max(variance, beyond_bias), total)
+
+    if nearest is not points[-1]:  # what the variance leaves of its error is one more point for the bias
+        sizes.append(nearest.size)
+        biases.append(total - variance)
+    recent_slope = fit_exponent(sizes[-SIZES_USED:], biases[-SIZES_USED:]) or 0
+    damping = min(1, BIAS_DAMPING + abs(recent_slope) / 2)  # the steeper it falls, the further it is from the noise
+    return Laws(
+        bias2=PowerLaw(nearest.size, total - variance, damping * recent_slope),
+        variance=PowerLaw(nearest.size, variance, variance_exponent),
+    )
+
+
+def _least_squares_laws(evidence: Evidence) -> Laws:
+    """With p parameters and n rows, the variance is p/(n − p) times the bias² + noise, which stays as it is."""
+    size = evidence.nearest.size
+    total = evidence.nearest.total.value
+    parameters = count_parameters(evidence)
+    variance = total * parameters / size
+    return Laws(PowerLaw(size, total - variance), PowerLaw(size, variance, exponent=-1, origin=parameters))
+
+
+def _level_laws(evidence: Evidence, variance: float) -> Laws:
+    nearest = evidence.nearest
+    return Laws(PowerLaw(nearest.size, nearest.total.value - variance), PowerLaw(nearest.size, variance))
+
+
+def _continue_growing_variance(evidence: Evidence) -> float:
+    """Estimate the variance at the nearest size, before a peak. Its share of the total grows about evenly with the rows."""
+    points = evidence.split_points[-2:]
+    sizes = [point.size for point in points]
+    shares = [variance_share(point) for point in points]
+    if len(points) == 1:  # without rows, there is no variance
+        sizes.insert(0, 0)
+        shares.insert(0, 0)
+    share = np.polyval(np.polyfit(sizes, shares, deg=1), evidence.nearest.size)
+    return evidence.nearest.total.value * float(np.clip(share, 0, MAX_CONTINUED_SHARE))
