@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import fields, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,6 @@ from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.diagnosis import breakdowns
 from bvdesk.diagnosis.arguments import parse_fit_params
-from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, table_of, verdict_text
 from bvdesk.diagnosis.studies import Request, own_study
@@ -29,7 +29,7 @@ from bvdesk.engine.losses.terms import Terms
 from bvdesk.engine.results.result import Result as EngineResult
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
-from bvdesk.export import figures, formats
+from bvdesk.export import figures, formats, notebook
 from bvdesk.export.tables import to_terminal_text
 from bvdesk.export.web_pages import to_notebook_html
 from bvdesk.tables.arrays import SplitArguments
@@ -66,17 +66,22 @@ class Result(EngineResult):
     def of(cls, result: EngineResult) -> "Result":
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
-    @property
-    def diagnosis(self) -> Diagnosis | None:
-        return best_diagnosis(self)
+    @cached_property
+    def table(self) -> notebook.Table:
+        return notebook.Table(super().table)
+
+    @cached_property
+    def diagnosis(self) -> notebook.Diagnosis | None:
+        diagnosis = best_diagnosis(self)
+        return notebook.Diagnosis.of(diagnosis) if diagnosis else None
 
     @property
     def verdict(self) -> str:
         return verdict_text(self)
 
     @property
-    def leaderboard(self) -> breakdowns.Columns:
-        return leaderboard_of(self)
+    def leaderboard(self) -> notebook.Table:
+        return notebook.Table(leaderboard_of(self))
 
     def save(self, path: str | PathLike[str], rows: bool | None = None) -> None:
         """Write a .bvd file, which `bvdesk.load` and the window open.
@@ -152,7 +157,7 @@ class Result(EngineResult):
         if inside and rows is None:
             warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
 
-    def segments(self, column: str) -> breakdowns.Columns:
+    def segments(self, column: str) -> notebook.Table:
         """The best model's terms within each band or category of one input, at the table's `training_size`.
 
         The inputs of an array are called "column 1", "column 2" and so on.
@@ -160,11 +165,11 @@ class Result(EngineResult):
         step, frame = self._best_on_a_table()
         if column not in frame.names:
             raise SettingError("column", describe_unknown("input", column, frame.names))
-        return breakdowns.segments(step, frame, frame.names.index(column))
+        return notebook.Table(breakdowns.segments(step, frame, frame.names.index(column)))
 
-    def worst_rows(self, count: int = breakdowns.WORST_ROW_COUNT) -> breakdowns.Columns:
+    def worst_rows(self, count: int = breakdowns.WORST_ROW_COUNT) -> notebook.Table:
         """The rows that the best model predicts worst. `row` is a file's row number, or a position in X."""
-        return breakdowns.worst_rows(*self._best_on_a_table(), count)
+        return notebook.Table(breakdowns.worst_rows(*self._best_on_a_table(), count))
 
     def _best_on_a_table(self) -> tuple[Step, Frame]:
         series, index = self.best_step
@@ -176,7 +181,7 @@ class Result(EngineResult):
         return self.steps[series][index], table.frame
 
     def __repr__(self) -> str:
-        return to_terminal_text(self) + "\n".join(self.notes)
+        return "\n".join([to_terminal_text(self), *self.notes])
 
     def _repr_html_(self) -> str:
         return to_notebook_html(without_rows(self), self._view)
