@@ -22,6 +22,7 @@ class CheckCode(StrEnum):
 
     TIME_ORDER = "time-order"
     REPEATED_SUBJECTS = "repeated-subjects"
+    IGNORED_GROUPS = "ignored-groups"
     COPIES = "copies"
     LEAK = "leak"
     DOMINANT_ROWS = "dominant-rows"
@@ -33,6 +34,8 @@ _CODES = {
     DecisionKind.TIME_ORDER: CheckCode.TIME_ORDER,
     DecisionKind.ROW_ORDER: CheckCode.TIME_ORDER,
     DecisionKind.SUBJECTS: CheckCode.REPEATED_SUBJECTS,
+    DecisionKind.RUNS: CheckCode.REPEATED_SUBJECTS,
+    DecisionKind.IGNORED_GROUPS: CheckCode.IGNORED_GROUPS,
     DecisionKind.COPIES: CheckCode.COPIES,
     DecisionKind.LEFT_OUT: CheckCode.LEFT_OUT,
     DecisionKind.LEFT_OUT_OF_REFERENCES: CheckCode.LEFT_OUT,

@@ -13,7 +13,9 @@ from bvdesk.tables.columns import Column
 from bvdesk.tables.decisions import Decision, DecisionKind, Omission, record_rows
 from bvdesk.tables.frame import Frame, category_limit
 from bvdesk.tables.options import ColumnType, TableError
-from bvdesk.tables.splitting import LabelledRows, SplitOptions, choose_splitting, ranks
+from bvdesk.tables.splitting import SplitOptions, choose_splitting
+from bvdesk.tables.splitting.rows import LabelledRows
+from bvdesk.tables.splitting.statistics import ranks
 
 MIN_ROWS = 20
 MAX_CLASSES = 100
@@ -54,7 +56,7 @@ def assemble_frame(
 
     data = LabelledRows(inputs, target.values, is_classification=bool(target.labels))
     splitting = choose_splitting(data, split_options, has_target)
-    inputs = [column for column in inputs if column.name != splitting.subject]
+    inputs = [column for column in inputs if column.name != splitting.label]
     used = [column for column in inputs if not column.omission]
 
     decisions = [*_find_leaks(replace(data, columns=used)), *splitting.decisions, *table_decisions, *target.decisions]
@@ -75,6 +77,9 @@ def assemble_frame(
         labels=tuple(column.labels for column in used),
         split=splitting.kind,
         folds=splitting.folds,
+        split_column=splitting.column,
+        other_splits=splitting.others,
+        previous=splitting.previous,
     )
 
 

@@ -65,9 +65,12 @@ class DecisionKind(StrEnum):
     BLANK_GROUP = auto()
     COPIES = auto()
     SUBJECTS = auto()  # `count` is the number of groups
+    RUNS = auto()  # groups that no column gives; `count` is their number
     TIME_ORDER = auto()
+    DATE_PART = auto()  # one for each column, from the coarsest
     ROW_ORDER = auto()  # a time order that no column gives
     GIVEN_FOLDS = auto()
+    IGNORED_GROUPS = auto()  # `count` is the number of given folds that part a group
     LEAK = auto()
 
     NOTE = auto()  # `value` is a whole sentence, from a saved result that holds no records
@@ -86,6 +89,7 @@ class Omission(StrEnum):
     FREE_TEXT = auto()
     MIXED_UNITS = auto()
     UNREADABLE = auto()
+    PAIRWISE = auto()
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,7 @@ OMISSION_LABELS: dict[str, str] = {
     Omission.FREE_TEXT: "free text or an id",
     Omission.MIXED_UNITS: "numbers in several units",
     Omission.UNREADABLE: "not all numbers",
+    Omission.PAIRWISE: "a kernel or distances between the rows",
 }
 
 # They name an option in words that suit the window, the command line and a study alike.
@@ -168,6 +173,9 @@ _SENTENCES = {
     DecisionKind.SUBJECTS: (
         "The rows are split by {column}, so that models are tested on groups that they never saw; there are {count}."
     ),
+    DecisionKind.RUNS: (
+        "Consecutive rows are alike, so they are held out in {count} runs: no model is tested on a run that it saw."
+    ),
     DecisionKind.TIME_ORDER: (
         "The rows are split by time, along {column}: models train on the past, and are tested on what follows."
     ),
@@ -175,6 +183,10 @@ _SENTENCES = {
         "The rows wander as a series in time does, so models train on earlier rows, and are tested on later ones."
     ),
     DecisionKind.GIVEN_FOLDS: "The rows are split as cv says, in {count} ways.",
+    DecisionKind.IGNORED_GROUPS: (
+        "cv ignores {column}: {count} of its splits train and test on the same group, so the error may be too low for new "
+        "groups. Give a number of folds, or a splitter such as GroupKFold."
+    ),
     DecisionKind.LEAK: "{column} alone gives the target away. That is likely a leak: leave it out, unless it is known beforehand.",
     DecisionKind.NOTE: "{text}",
 }
@@ -185,6 +197,7 @@ _LISTS = {
     DecisionKind.LEFT_OUT_OF_REFERENCES: ("Columns that the reference models leave out: {}.", "{column} ({omission})"),
     DecisionKind.IMPUTED: ("Missing values, filled in from each training set: {}.", "{count} in {column}"),
     DecisionKind.PASSED_ON: ("Missing values, passed to your model as they are: {}.", "{count} in {column}"),
+    DecisionKind.DATE_PART: ("The time is put together from {}.", "{column}"),
     DecisionKind.RARE_CLASS: ("Classes with too few rows to be in every training set: {}.", "{value} ({count})"),
     DecisionKind.RARE_CATEGORIES: ("Rare categories count as one: {}.", "all but the {count} commonest in {column}"),
 }

@@ -117,6 +117,19 @@ class Frame:
         return describe_decisions(self.decisions)
 
     @property
+    def group_column(self) -> str:
+        """The column whose values the reader kept together; empty if there is none, as for copies and runs of rows."""
+        return next(iter(self._columns_of(DecisionKind.SUBJECTS)), "")
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        """The columns that the reader ordered the rows by, from the coarsest; none if it kept the order of the file."""
+        return self._columns_of(DecisionKind.DATE_PART) or self._columns_of(DecisionKind.TIME_ORDER)
+
+    def _columns_of(self, kind: DecisionKind) -> tuple[str, ...]:
+        return tuple(decision.column for decision in self.decisions if decision.kind is kind)
+
+    @property
     def row_weights(self) -> Array:
         return np.ones(len(self)) if self.weights is None else self.weights
 

@@ -62,8 +62,6 @@ def test_the_user_can_overrule(case, read):
     assert read(text, types={"person": "category"}).split == "random"
     assert read(text, time="year").split == "time"
     assert found(panel(), groups="") == found(walks(), time=False) == ("random", [])
-    with pytest.raises(bvdesk.InputError, match="one way"):
-        read(text, time="year", group="person")
     with pytest.raises(bvdesk.InputError, match="dates or numbers"):
         read(panel().assign(note=["a", "b"] * 210).to_csv(index=False), time="note")
 
