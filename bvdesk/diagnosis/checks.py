@@ -35,6 +35,7 @@ _CODES = {
     DecisionKind.ROW_ORDER: CheckCode.TIME_ORDER,
     DecisionKind.SUBJECTS: CheckCode.REPEATED_SUBJECTS,
     DecisionKind.RUNS: CheckCode.REPEATED_SUBJECTS,
+    DecisionKind.CLUSTERS: CheckCode.REPEATED_SUBJECTS,
     DecisionKind.IGNORED_GROUPS: CheckCode.IGNORED_GROUPS,
     DecisionKind.COPIES: CheckCode.COPIES,
     DecisionKind.LEFT_OUT: CheckCode.LEFT_OUT,

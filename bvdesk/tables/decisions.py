@@ -66,6 +66,7 @@ class DecisionKind(StrEnum):
     COPIES = auto()
     SUBJECTS = auto()  # `count` is the number of groups
     RUNS = auto()  # groups that no column gives; `count` is their number
+    CLUSTERS = auto()  # likewise
     TIME_ORDER = auto()
     DATE_PART = auto()  # one for each column, from the coarsest
     ROW_ORDER = auto()  # a time order that no column gives
@@ -175,6 +176,9 @@ _SENTENCES = {
     ),
     DecisionKind.RUNS: (
         "Consecutive rows are alike, so they are held out in {count} runs: no model is tested on a run that it saw."
+    ),
+    DecisionKind.CLUSTERS: (
+        "The rows form {count} clusters with nearly equal inputs, as repeated measurements do. Each is held out whole."
     ),
     DecisionKind.TIME_ORDER: (
         "The rows are split by time, along {column}: models train on the past, and are tested on what follows."

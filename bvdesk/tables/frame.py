@@ -40,7 +40,7 @@ class OtherSplit:
     """Another plausible way to hold rows out than the one that a frame uses."""
 
     kind: SplitKind
-    column: str  # empty for a random split, and for one that follows the order of the rows
+    column: str  # empty for a random split, and for one that no column gives
     groups: Array  # (rows,): rows with the same number stay together
     folds: tuple[Fold, ...] = ()  # of a split in time
 
@@ -118,7 +118,7 @@ class Frame:
 
     @property
     def group_column(self) -> str:
-        """The column whose values the reader kept together; empty if there is none, as for copies and runs of rows."""
+        """The column whose values the reader kept together; empty if there is none, as for copies, runs and clusters."""
         return next(iter(self._columns_of(DecisionKind.SUBJECTS)), "")
 
     @property

@@ -32,7 +32,7 @@ DEPENDENT = {
     """,
     "report": """
         nlme/BodyWeight:weight nlme/Oxboys:height nlme/Dialyzer:rate nlme/Ovary:follicles nlme/Pixel:pixel
-        nlme/RatPupWeight:weight nlme/Spruce:logSize nlme/Remifentanil:conc datasets/Loblolly:height datasets/CO2:uptake
+        nlme/RatPupWeight:weight nlme/Spruce:logSize nlme/Remifentanil:conc datasets/Loblolly:height datasets/DNase:density
         carData/Blackmore:exercise geepack/respiratory:outcome lme4/VerbAgg:r2,resp plm/Cigar:sales plm/Gasoline:lgaspcar
         plm/LaborSupply:lnwg plm/RiceFarms:goutput,noutput plm/SumHes:gdp plm/Snmesp:n AER/Guns:violent
         AER/Municipalities:expenditures AER/PSID7682:wage AER/USAirlines:cost AER/USSeatBelts:fatalities

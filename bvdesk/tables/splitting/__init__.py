@@ -6,7 +6,8 @@ others to compare with it. `folds` makes the folds of a split in time, and check
 - `subjects` finds a column that says whom a row is about. `memorising` measures whether that gives the target away.
 - `times` finds a column that says when. `calendar` joins a date that is given in parts.
 - `row_order` finds what no column says: runs of consecutive rows that are alike, or rows that are in order of time.
-- `copies` finds rows that repeat exactly.
+- `copies` finds rows that repeat exactly, and `clusters` rows that nearly do, wherever they stand.
+- `names` says what a column's name suggests.
 
 Each judges a bounded sample of the `rows`, with a fixed seed and plain `statistics`, so reading is quick and repeatable.
 """

@@ -12,6 +12,7 @@ from bvdesk.tables.columns import Column
 from bvdesk.tables.decisions import Decision, DecisionKind
 from bvdesk.tables.frame import Fold, OtherSplit, SplitKind
 from bvdesk.tables.splitting.calendar import is_date
+from bvdesk.tables.splitting.clusters import find_clusters
 from bvdesk.tables.splitting.copies import group_copies
 from bvdesk.tables.splitting.folds import (
     count_leaking_folds,
@@ -83,15 +84,13 @@ def choose_splitting(data: LabelledRows, options: SplitOptions, has_target: Arra
         return _split_by_groups_and_time(examined, subjects, times)
     if times:
         found = _find_subjects(examined, options, times.column.name)
-        by_time = _split_by_chosen_time(examined, times, found if found and found.is_sure else None)
-        return by_time.compared_with(
-            _split_at_random(data), _split_by_subjects(found) if found and found.is_sure else None
-        )
+        subjects = found if found and found.is_sure else None
+        by_subjects = _split_by_subjects(subjects) if subjects else None
+        return _split_by_chosen_time(examined, times, subjects).compared_with(_split_at_random(data), by_subjects)
     if subjects:
         times = find_times(examined, subjects.groups) if options.find_time else None
-        return _split_by_subjects(subjects).compared_with(
-            _split_at_random(data), times and _split_by_time(times.column)
-        )
+        by_time = _split_by_time(times.column) if times else None
+        return _split_by_subjects(subjects).compared_with(_split_at_random(data), by_time)
     return _infer_splitting(data, examined, options)
 
 
@@ -115,7 +114,7 @@ def _find_subjects(data: LabelledRows, options: SplitOptions, *excluded: str) ->
 
 
 def _infer_splitting(data: LabelledRows, examined: LabelledRows, options: SplitOptions) -> Splitting:
-    """Lead with subjects or a time that a column gives, else with what the order of the rows shows, else at random."""
+    """Lead with subjects or a time that a column gives, else with what the rows' order or likeness shows."""
     at_random = _split_at_random(data)
     subjects = _find_subjects(examined, options)
     sure_subjects = subjects if subjects and subjects.is_sure else None
@@ -125,21 +124,18 @@ def _infer_splitting(data: LabelledRows, examined: LabelledRows, options: SplitO
 
     if times and by_time and times.is_sure and (not sure_subjects or _is_long_panel(sure_subjects, times)):
         return _add_previous(by_time, examined, times.column, sure_subjects).compared_with(at_random, by_subjects)
-    if by_subjects and sure_subjects and sure_subjects.is_label:
-        return by_subjects.compared_with(at_random, by_time)
-
     by_copies = _split_by_copies(data)
-    if by_copies and by_copies.groups.max() < (1 - MANY_COPIES) * len(data):
-        return by_copies.compared_with(at_random, by_time)
-    if by_subjects and sure_subjects:
+    has_many_copies = by_copies is not None and by_copies.groups.max() < (1 - MANY_COPIES) * len(data)
+    if by_subjects and sure_subjects and (sure_subjects.is_label or not has_many_copies):
         return by_subjects.compared_with(at_random, by_time)
+    if by_copies and has_many_copies:
+        return by_copies.compared_with(at_random, by_time)
+
     by_order, is_order_sure = _split_by_row_order(examined, options)
-    if by_order and is_order_sure:
-        return by_order.compared_with(at_random, by_subjects)
+    if unnamed := by_order if is_order_sure else _split_by_clusters(examined, options):
+        return unnamed.compared_with(at_random, by_subjects)
     doubtful = [by_subjects, by_time or by_order]
-    if by_copies:
-        return by_copies.compared_with(at_random, *doubtful)
-    return at_random.compared_with(*doubtful)
+    return by_copies.compared_with(at_random, *doubtful) if by_copies else at_random.compared_with(*doubtful)
 
 
 def _is_long_panel(subjects: Subjects, times: Times) -> bool:
@@ -224,6 +220,15 @@ def _split_by_row_order(data: LabelledRows, options: SplitOptions) -> tuple[Spli
         by_time = _split_by_time(Column("", np.arange(len(data), dtype=float)), DecisionKind.ROW_ORDER)
         return by_time and replace(by_time, previous=np.arange(len(data)) - 1), order.is_sure
     return None, False
+
+
+def _split_by_clusters(data: LabelledRows, options: SplitOptions) -> Splitting | None:
+    clusters = find_clusters(data) if options.find_groups else None
+    if clusters is None:
+        return None
+    return Splitting(
+        SplitKind.GROUPS, clusters, decisions=(Decision(DecisionKind.CLUSTERS, count=int(clusters.max()) + 1),)
+    )
 
 
 def _split_as_given(data: LabelledRows, folds: tuple[Fold, ...], subjects: Subjects | None) -> Splitting:

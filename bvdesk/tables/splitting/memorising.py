@@ -28,7 +28,9 @@ def memorising_gain(data: LabelledRows, groups: Array) -> float:
     residuals = _held_out_residuals(inputs, target, groups)
 
     weights = [max(intraclass_correlation(values, groups), MIN_INPUT_WEIGHT) for values in inputs.T]
-    distances = _squared_distances(inputs * weights)
+    tie_breaker = np.random.default_rng(0).normal(0, 1e-4, inputs.shape)  # or the order of the file would settle ties
+    points = inputs * weights + tie_breaker
+    distances = squared_distances(points, points)
     np.fill_diagonal(distances, np.inf)
     known_error = _lowest_error(distances, target, residuals)
     distances[groups[:, None] == groups] = np.inf
@@ -61,11 +63,9 @@ def _held_out_residuals(inputs: Array, target: Array, groups: Array) -> Array:
     return residuals
 
 
-def _squared_distances(points: Array) -> Array:
-    """Return the distances between all rows. A slight jitter keeps the order of the file from settling ties."""
-    points = points + np.random.default_rng(0).normal(0, 1e-4, points.shape)
-    norms = np.sum(points**2, axis=1)
-    return norms[:, None] + norms - 2 * points @ points.T
+def squared_distances(first: Array, second: Array) -> Array:
+    """Return the squared distance from each row of one array to each of another."""
+    return np.sum(first**2, axis=1)[:, None] + np.sum(second**2, axis=1) - 2 * first @ second.T
 
 
 def _lowest_error(distances: Array, target: Array, residuals: Array) -> float:

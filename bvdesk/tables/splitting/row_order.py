@@ -25,6 +25,7 @@ from bvdesk.tables.splitting.statistics import (
 
 MIN_ROWS = 50
 MIN_TIED_ROWS = 3  # that share a sort key's value, on average; a finer key is taken for continuous
+MAX_UNSORTED_SHARE = 0.002  # of the rows, that may be out of order in a sort key
 MIN_SORTED_SHARE = 0.88  # of a column's changes that go one way, if it is sorted in parts
 MAX_TREND_DEGREE = 6
 ROWS_PER_DEGREE = 30
@@ -99,18 +100,15 @@ def find_row_order(data: LabelledRows) -> RowOrder | None:
     series = _select_series(alike) or [head.outcomes[of_residuals > of_target]]
     distances = _step_distances(series)
 
-    if sorting.has_target:  # its likeness says nothing
-        is_sure = are_most_alike
-    elif len(alike) == 1 < len(free_inputs):
-        is_sure = of_residuals > MIN_TARGET_LIKENESS_ALONE
+    if are_most_alike:
+        is_sure = max(map(autocorrelation, head.outcomes)) > MIN_TARGET_LIKENESS
+    elif sorting.has_target:  # its likeness says nothing
+        is_sure = False
     elif alike:
-        is_sure = max(of_residuals, of_target if are_most_alike else 0) > MIN_TARGET_LIKENESS
+        is_one_of_several = len(alike) == 1 < len(free_inputs)
+        is_sure = of_residuals > (MIN_TARGET_LIKENESS_ALONE if is_one_of_several else MIN_TARGET_LIKENESS)
     else:
-        has_shape = _find_period(distances) and sorting.positions is None
-        has_shape = has_shape or any(
-            wanders(values, sorting.positions) for values in (head.numeric_target, head.residuals)
-        )
-        is_sure = bool(has_shape) and max(of_target, of_residuals) > MIN_TARGET_LIKENESS_ALONE
+        is_sure = max(of_target, of_residuals) > MIN_TARGET_LIKENESS_ALONE and _is_no_curve(head, sorting, distances)
     if not (is_sure or (alike and of_residuals and not sorting.has_target)):
         return None
 
@@ -119,6 +117,13 @@ def find_row_order(data: LabelledRows) -> RowOrder | None:
     if is_sure and not (is_in_space or is_sorted_by_class) and _is_drifting(series, distances):
         return RowOrder(runs=None)
     return RowOrder(_find_runs(distances, len(series), len(data)), is_sure)
+
+
+def _is_no_curve(data: LabelledRows, sorting: _Sorting, distances: Array) -> bool:
+    """Say whether the target comes in runs of one length, or wanders. Otherwise it may be a function of the row's place."""
+    if sorting.positions is None and _find_period(distances):
+        return True
+    return any(wanders(values, sorting.positions) for values in (data.numeric_target, data.residuals))
 
 
 def _select_series(alike: list[Column]) -> list[Array]:
@@ -165,7 +170,7 @@ def _find_sorting(data: LabelledRows) -> _Sorting:
 def _is_sorted_in_parts(levels: Array) -> bool:
     steps = np.diff(levels)
     n_changes = np.count_nonzero(steps)
-    return n_changes > FEW_VALUES and max(np.sum(steps > 0), np.sum(steps < 0)) > MIN_SORTED_SHARE * n_changes
+    return bool(n_changes > FEW_VALUES and max(np.sum(steps > 0), np.sum(steps < 0)) > MIN_SORTED_SHARE * n_changes)
 
 
 def _has_ties(levels: Array) -> bool:
@@ -178,7 +183,7 @@ def _is_in_order(levels: Array, is_category: bool, ties: Array) -> bool:
         combined = cross_levels(ties, levels)
         return bool(np.count_nonzero(np.diff(combined)) == combined.max())
     steps = np.diff(levels)[np.diff(ties) == 0]
-    return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) <= 0.002 * len(steps)
+    return bool(min(np.sum(steps > 0), np.sum(steps < 0)) <= MAX_UNSORTED_SHARE * len(steps))
 
 
 # Runs, or time
@@ -224,9 +229,9 @@ def _is_drifting(series: list[Array], distances: Array) -> bool:
 
 def _find_runs(distances: Array, n_series: int, n_rows: int) -> Array:
     """Give each row its run. Where the ends of the runs cannot be told, long blocks cut through only a few of them."""
-    if period := _find_period(distances):
-        if n_rows % period == 0 or n_rows <= MAX_SAMPLED_ROWS:
-            return np.arange(n_rows) // period
+    period = _find_period(distances)
+    if period and (n_rows % period == 0 or n_rows <= MAX_SAMPLED_ROWS):
+        return np.arange(n_rows) // period
     if n_rows > MAX_SAMPLED_ROWS:
         return np.arange(n_rows) * BLOCKS // n_rows
     if (is_break := _find_breaks(distances, n_series)) is not None:

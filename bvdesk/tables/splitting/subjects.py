@@ -74,6 +74,12 @@ def find_subjects(data: LabelledRows, excluded: frozenset[str]) -> Subjects | No
     return next((candidate.to_subjects() for candidate in candidates if candidate.is_doubtful), None)
 
 
+def are_memorable(groups: Array, data: LabelledRows) -> bool:
+    """Say whether groups that no column names behave so much as subjects do that they need no other sign."""
+    candidate = _Candidate(Column("", groups.astype(float)), data)
+    return not candidate.names_the_classes() and candidate.gain > MIN_GAIN_ALONE
+
+
 def _screen(column: Column, sample: LabelledRows, n_rows: int) -> float:
     """Rate quickly how alike the rows are that share a value. A column that cannot hold subjects gets 0."""
     if is_date(column) or names_time(column.name) or names_cycle(column.name) or read_months(column) is not None:
@@ -149,7 +155,7 @@ class _Candidate:
 
     @property
     def is_plausible(self) -> bool:
-        return not self._names_the_classes() and (
+        return not self.names_the_classes() and (
             self.is_named or bool(self.column.labels) or self._has_arbitrary_numbers()
         )
 
@@ -209,7 +215,7 @@ class _Candidate:
         A single input that does so may only be the column's other name. Without any, a block of rows may still hold
         several clusters, such as one speaker's vowels.
         """
-        n_alike = np.count_nonzero(self._input_correlations)
+        n_alike = sum(map(bool, self._input_correlations))
         return n_alike >= min(2, len(self._input_correlations)) or (n_alike == 0 and self.is_in_blocks)
 
     def _has_arbitrary_numbers(self) -> bool:
@@ -221,7 +227,7 @@ class _Candidate:
         alike_inputs = list(compress(self.sample.ranked_inputs.values(), self._input_correlations))
         return sum(_is_rough(values, groups) for values in alike_inputs) > len(alike_inputs) / 2
 
-    def _names_the_classes(self) -> bool:
+    def names_the_classes(self) -> bool:
         if not self.data.is_classification:
             return False
         classes = number_levels(self.data.sample.target)
