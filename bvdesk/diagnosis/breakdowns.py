@@ -10,7 +10,7 @@ import numpy as np
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.records import Remedy, all_rows_of, held_out_detail
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.results.step import Step
+from bvdesk.engine.results.step import Pointwise, Step
 from bvdesk.tables.frame import Frame
 
 Columns = dict[str, Array]
@@ -65,14 +65,29 @@ def summary_title(result: Result) -> str:
 
 
 def leaderboard(ranked: Sequence[tuple[str, Step, Frame]]) -> Columns:
-    """Tabulate ranked models. `behind` is a model's error above the first one's, with a standard error paired by row."""
+    """Tabulate models that are in the order of their ranks. `behind` is a model's distance from the first.
+
+    That is in the units of the scorer that decides, which then has columns of its own. Otherwise it is in those of the
+    error, and its standard error is paired by row.
+    """
     rows = []
     for name, step, frame in ranked:
         _, best, best_frame = ranked[0]
-        paired = frame.standard_error(_loss_by_row(step) - _loss_by_row(best)) if frame == best_frame else np.nan
+        score = held_out_detail(step).score
+        best_score = held_out_detail(best).score
+        row: dict[str, object] = {"model": name}
+        if score and best_score:
+            row |= {score.name: score.value, f"{score.name}_se": score.se}
+            behind_se = 0.0 if step is best else math.hypot(score.se, best_score.se)
+        elif frame == best_frame:
+            behind_se = frame.standard_error(_loss_by_row(step) - _loss_by_row(best))
+        else:
+            behind_se = np.nan
         error = step.terms.total
-        rows.append((name, error.value, error.se, error.value - best.terms.total.value, paired))
-    return _columns(("model", "error", "error_se", "behind", "behind_se"), rows)
+        behind = step.rank - best.rank if bool(score) == bool(best_score) else np.nan
+        rows.append(row | {"error": error.value, "error_se": error.se, "behind": behind, "behind_se": behind_se})
+    names = rows[0] if rows else ("model", "error", "error_se", "behind", "behind_se")
+    return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
 
 def _loss_by_row(step: Step) -> Array:
@@ -81,10 +96,21 @@ def _loss_by_row(step: Step) -> Array:
 
 
 def remedy_table(remedies: Sequence[Remedy]) -> Columns:
+    """Tabulate remedies, with their scores if a scorer decides."""
     rows = [
-        (remedy.name, remedy.error, remedy.gain, remedy.gain_se, "yes" if remedy.advised else "") for remedy in remedies
+        (remedy.name, remedy.score, remedy.error, remedy.gain, remedy.gain_se, "yes" if remedy.advised else "")
+        for remedy in remedies
     ]
-    return _columns(("remedy", "error", "gain", "gain_se", "advised"), rows)
+    columns = _columns(("remedy", "score", "error", "gain", "gain_se", "advised"), rows)
+    if np.isnan(columns["score"]).all():
+        del columns["score"]
+    return columns
+
+
+def terms_by_row(step: Step, frame: Frame) -> Pointwise:
+    """Return each row's own terms, which a step holds multiplied by the row's weight. NaN where that weight is 0."""
+    weights = np.where(frame.row_weights > 0, frame.row_weights, np.nan)
+    return Pointwise(step.pointwise.bias2 / weights, step.pointwise.variance / weights)
 
 
 def segments(step: Step, frame: Frame, column: int) -> Columns:
@@ -106,13 +132,16 @@ def discreet_segments(step: Step, frame: Frame, column: int) -> Columns:
 
 
 def _terms_by_segment(step: Step, frame: Frame, named_segments: list[_Segment]) -> Columns:
-    by_row = step.pointwise
+    by_row = terms_by_row(step, frame)
     rows = []
     for name, members in named_segments:
         scored = members & ~np.isnan(by_row.total)
         if scored.any():
-            means = (float(values[scored].mean()) for values in (by_row.bias2, by_row.variance, by_row.total))
-            rows.append((name, int(scored.sum()), *means, frame.standard_error(np.where(scored, by_row.total, np.nan))))
+            weights = np.where(scored, frame.row_weights / frame.row_weights[scored].mean(), np.nan)
+            bias2 = float(np.nanmean(weights * by_row.bias2))
+            variance = float(np.nanmean(weights * by_row.variance))
+            total_se = frame.standard_error(weights * (by_row.total - bias2 - variance))
+            rows.append((name, int(scored.sum()), bias2, variance, bias2 + variance, total_se))
     return _columns(("segment", "rows", "bias2_plus_noise", "variance", "total", "total_se"), rows)
 
 
@@ -123,33 +152,42 @@ def rare_classes(frame: Frame) -> Array:
 
 def uneven_inputs(step: Step, frame: Frame) -> list[int]:
     """Rank the inputs by how much their segments differ in error, beyond what the number of segments explains."""
-    total = step.pointwise.total
+    total = terms_by_row(step, frame).total
     scored = ~np.isnan(total)
+    if not scored.any():
+        return []
+    weights = frame.row_weights
+    deviations = weights * (total - np.average(total[scored], weights=weights[scored]))
+    by_chance = float(np.mean(deviations[scored] ** 2))
 
     def unevenness(column: int) -> float:
-        parts = [total[members & scored] for _, members in _segments_of(frame, column) if (members & scored).any()]
-        between = sum(len(part) * (part.mean() - total[scored].mean()) ** 2 for part in parts)
-        return float(between - len(parts) * total[scored].var())
+        parts = [members & scored for _, members in _segments_of(frame, column) if (members & scored).any()]
+        between = sum(deviations[part].sum() ** 2 / weights[part].sum() for part in parts)
+        return float(between - len(parts) * by_chance)
 
-    searched = range(min(len(frame.names), MAX_SEARCHED_INPUTS))
-    return sorted(searched, key=unevenness, reverse=True) if scored.any() else []
+    return sorted(range(min(len(frame.names), MAX_SEARCHED_INPUTS)), key=unevenness, reverse=True)
 
 
 def worst_rows(step: Step, frame: Frame, count: int = WORST_ROW_COUNT) -> Columns:
-    """Tabulate the rows with the most error. `row` is as a spreadsheet numbers it or, for Python's X, the position from 0."""
-    by_row = step.pointwise
+    """Tabulate the rows with the most error. `row` is as a spreadsheet numbers it or, for Python's X, the position from 0.
+
+    The errors are the rows' own, and any weights stand beside them. With several targets there is no one prediction to show.
+    """
+    by_row = terms_by_row(step, frame)
     detail = held_out_detail(step)
     scored = np.flatnonzero(~np.isnan(by_row.total))
     worst = scored[np.argsort(-by_row.total[scored], kind="stable")[:count]]
+    predictions: Columns = {}
     if detail.share_right is not None:
         predictions = {
             "observed": np.array(frame.classes)[frame.target[worst].astype(int)],
             "share_right": detail.share_right[worst],
         }
-    else:
+    elif frame.further_targets is None:
         predictions = {"observed": frame.target[worst], "predicted": np.asarray(detail.mean_prediction)[worst]}
     terms = {"bias2_plus_noise": by_row.bias2[worst], "variance": by_row.variance[worst], "total": by_row.total[worst]}
-    return {"row": frame.lines[worst], **predictions, **terms}
+    weights = {} if frame.weights is None else {"weight": frame.weights[worst]}
+    return {"row": frame.lines[worst], **predictions, **terms, **weights}
 
 
 def _segments_of(frame: Frame, column: int, discreet: bool = False) -> list[_Segment]:

@@ -1,58 +1,117 @@
 """Remedies for a learner of bvdesk's or of a plug-in's, from the sweeps that it proposes."""
 
-from collections.abc import Collection, Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_number
 from bvdesk.core.samples import Domain
-from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, FEW_MEMBERS, ModelFamily, Proposal
+from bvdesk.core.settings import UNLIMITED
+from bvdesk.diagnosis.remedies.proposal import (
+    BAGGED_COPIES,
+    BAGGING,
+    FEW_MEMBERS,
+    FOREST,
+    LOG_TARGET,
+    Proposal,
+    Swept,
+    aims_at_mean,
+    choose_log_shift,
+)
+from bvdesk.diagnosis.remedies.values import factors_beyond, multiply
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.losses.decompositions import Quantile
+from bvdesk.engine.study.options import Options
 from bvdesk.learners.base import Learner
+from bvdesk.learners.builtin.log_target import LogTarget
 from bvdesk.learners.registry import build_learner
+from bvdesk.learners.wrapper import Wrapper
 
 MAX_SETTINGS = 2  # of the learner's, that are varied
 COSTLY_FOREST = 200_000  # numbers in a training set, beyond which a forest takes seconds
 ENSEMBLES = ("forest", "boosting", "bagging")
+TRAINING_LENGTHS = ("trees", "iterations", "members")  # settings to which the time of a fit is proportional
 
 
-def proposals_for_learner(learner: Learner, domain: Domain, swept: Collection[str]) -> list[Proposal]:
-    """Propose other settings, other families and bagging. Scaling is not among them, since the inputs are standardised."""
-    proposals = [*_other_values(learner, domain, swept), *_other_families(learner, domain)]
-    if learner.kind not in ENSEMBLES:
-        with suppress(SettingError):  # wrappers nest only so deep
-            bagged = build_learner({"kind": "bagging", "members": BAGGED_COPIES, "learner": learner}, domain)
-            proposals.append(Proposal(BAGGING, bagged, cost=BAGGED_COPIES))
+def proposals_for_learner(learner: Learner, table: Table, options: Options, swept: Swept) -> list[Proposal]:
+    """Propose other settings, a transformed target, a forest and bagging. The inputs are scaled already.
+
+    A kind of remedy that cannot be made of this learner is left out.
+    """
+    domain = table.domain
+    kinds = (
+        _other_values(learner, domain, swept),
+        _log_target(learner, table, options),
+        _forest(learner, domain, options),
+        _bagging(learner, domain),
+    )
+    proposals: list[Proposal] = []
+    for kind in kinds:
+        with suppress(Exception):  # wrappers nest only so deep, and a plug-in may raise anything
+            proposals.extend(kind)
     return proposals
 
 
-def _other_values(learner: Learner, domain: Domain, swept: Collection[str]) -> Iterator[Proposal]:
-    """Propose the first and the third of the learner's sweep values on each side of the current one."""
-    sweeps = list(learner.proposed_sweeps(domain).items())[:MAX_SETTINGS]
-    for setting, values in sweeps:
+def _other_values(learner: Learner, domain: Domain, swept: Swept) -> Iterator[Proposal]:
+    """Propose values beyond a sweep whose best is at its edge, and other values of the first settings that it left."""
+    proposed = learner.proposed_sweeps(domain)
+    ignored = learner.ignored_settings(domain)
+    for setting in dict.fromkeys([*swept, *list(proposed)[:MAX_SETTINGS]]):
+        spec = learner.numeric_specs()[setting]
         current = learner.value_of(setting)
-        if setting in swept or not current:  # 0 stands for no limit, or an automatic value
+        if setting in ignored or spec.is_seed or (spec.zero and not current):  # 0 may stand for a value of its own
             continue
-        below = [value for value in values if value < current][::-1]
-        above = [value for value in values if value > current]
-        for value in (*below[:3:2], *above[:3:2]):
+        if setting in swept:
+            tried = [math.inf if not value and spec.zero == UNLIMITED["zero"] else value for value in swept[setting]]
+            values = [multiply(spec.type(current), factor) for factor in factors_beyond(tried, current)]
+        else:
+            values = _values_around(proposed[setting], current)
+        for value in dict.fromkeys(value for value in values if value != current):
             with suppress(SettingError):
                 changed = learner.changed(setting, value)
                 changed.check(domain)
-                title = learner.numeric_specs()[setting].short_title
-                yield Proposal(f"{title} = {format_number(value)}", changed, cost=1)
+                slowdown = value / current if setting.endswith(TRAINING_LENGTHS) else 1
+                yield Proposal(f"{spec.short_title} = {format_number(value)}", changed, cost=1, slowdown=slowdown)
 
 
-def _other_families(learner: Learner, domain: Domain) -> Iterator[Proposal]:
-    kinds = {
-        ModelFamily.BOOSTING: "boosting",
-        ModelFamily.FOREST: "forest",
-        ModelFamily.LINEAR: "logistic" if domain.classes else "ridge",
-    }
-    for family, kind in kinds.items():
-        if kind == learner.kind:
-            continue
-        proposal = Proposal(family.value, build_learner({"kind": kind}, domain))
-        if family is ModelFamily.FOREST and domain.size * domain.dimensions > COSTLY_FOREST:
-            small_forest = proposal.learner.changed("trees", FEW_MEMBERS)
-            proposal = Proposal(f"{family} of {FEW_MEMBERS} trees", small_forest, in_full=proposal)
-        yield proposal
+def _values_around(values: Sequence[float], current: float) -> list[float]:
+    """Take the first and the third value on each side of the current one.
+
+    If that is far above them all, as a depth without a limit is, the nearest would do the same, so the middle ones are taken.
+    """
+    below = [value for value in values if value < current][::-1]
+    above = [value for value in values if value > current]
+    if below and not above and current > 2 * below[0]:
+        below = below[len(below) // 2 :]
+    return [*below[:3:2], *above[:3:2]]
+
+
+def _log_target(learner: Learner, table: Table, options: Options) -> Iterator[Proposal]:
+    shift = choose_log_shift(table.frame, options)
+    if shift is None or options.loss_class is Quantile or _takes_logarithms(learner):
+        return
+    wrapped = LogTarget(learner=learner, shift=shift, keep_mean=aims_at_mean(options))
+    wrapped.check(table.domain)
+    yield Proposal(LOG_TARGET, build_learner(wrapped, table.domain), cost=1)
+
+
+def _takes_logarithms(learner: Learner) -> bool:
+    return isinstance(learner, LogTarget) or (isinstance(learner, Wrapper) and _takes_logarithms(learner.learner))
+
+
+def _forest(learner: Learner, domain: Domain, options: Options) -> Iterator[Proposal]:
+    """Propose a forest, which predicts means, if the loss asks for those."""
+    if learner.kind == "forest" or not aims_at_mean(options):
+        return
+    proposal = Proposal(FOREST, build_learner({"kind": "forest"}, domain))
+    if domain.size * domain.dimensions > COSTLY_FOREST:
+        small_forest = proposal.learner.changed("trees", FEW_MEMBERS)
+        proposal = Proposal(f"{FOREST} of {FEW_MEMBERS} trees", small_forest, in_full=proposal)
+    yield proposal
+
+
+def _bagging(learner: Learner, domain: Domain) -> Iterator[Proposal]:
+    if learner.kind not in ENSEMBLES:
+        bagged = build_learner({"kind": "bagging", "members": BAGGED_COPIES, "learner": learner}, domain)
+        yield Proposal(BAGGING, bagged, cost=BAGGED_COPIES)

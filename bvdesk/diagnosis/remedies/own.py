@@ -1,187 +1,273 @@
 """Remedies for a caller's own model. Each is a scikit-learn model that takes the caller's X as it is."""
 
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from bvdesk.diagnosis.remedies.hyperparameters import changes_for
-from bvdesk.diagnosis.remedies.proposal import BAGGED_COPIES, BAGGING, ModelFamily, Proposal
-from bvdesk.learners.introspection import final_step, get_parameters
+from bvdesk.diagnosis.objective import objective_of_model
+from bvdesk.diagnosis.references.columns import read_inputs
+from bvdesk.diagnosis.references.preprocessing import list_preprocessing
+from bvdesk.diagnosis.remedies.hyperparameters import Shape, changes_for
+from bvdesk.diagnosis.remedies.proposal import (
+    BAGGED_COPIES,
+    BAGGING,
+    FOREST,
+    LOG_TARGET,
+    Proposal,
+    Swept,
+    aims_at_mean,
+    choose_log_shift,
+)
+from bvdesk.diagnosis.table import Table
+from bvdesk.engine.losses.decompositions import Absolute, Needs, Quantile, SquaredLog
+from bvdesk.engine.study.options import Options
+from bvdesk.learners.adapter import load_scikit_learn
+from bvdesk.learners.introspection import final_step, get_parameters, package_of
 from bvdesk.learners.own import OwnModel
-from bvdesk.tables.frame import Frame
 
 SCALING = "scaling the inputs"
-PENALISED = "more regularisation (a penalty on the weights)"
+CALIBRATION = "calibrating the probabilities"
 FOREST_TREES = 40
-PENALTIES = (1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
+CALIBRATION_FOLDS = 5
+MIN_CALIBRATED_CLASS = 2 * CALIBRATION_FOLDS  # rows, so that each fold of a training set has some
+MIN_ISOTONIC_CLASS = 500  # rows; with fewer, a sigmoid is steadier
+RANKING_SCORERS = ("roc_auc", "average_precision")  # how their names start; calibration keeps the order of the rows
+LOG_LINKS = ("poisson", "gamma", "tweedie", "squaredlog")  # in the name of an objective
+SCALED_SPREAD = (0.5, 2)  # inputs whose standard deviations all lie here are as good as scaled
 
 
-def proposals_for_own_model(learner: OwnModel, frame: Frame) -> list[Proposal]:
-    """Propose other hyperparameters, scaling, other families and bagging."""
-    assert learner.caller
-    caller = learner.caller
-    model = learner.make_estimator()
-    has_classes = bool(frame.classes)
+def proposals_for_own_model(
+    learner: OwnModel, table: Table, options: Options, swept: Swept | None = None
+) -> list[Proposal]:
+    """Propose other hyperparameters, scaling, a transformed target, calibration, a forest and bagging.
 
-    def proposal(name: str, estimator: Any, cost: float) -> Proposal:
-        return Proposal(name, learner.with_estimator(name, estimator), cost)
-
-    changes = changes_for(model)
-    can_be_cloned = bool(get_parameters(model))
-    proposals = []
-    for change in changes:
-        proposals.append(proposal(change.name, _clone(model).set_params(**{change.parameter: change.value}), cost=1))
-    if can_be_cloned and _may_gain_from_scaling(model):
-        proposals.append(proposal(SCALING, _with_scaler(model, caller.inputs), cost=1))
-    for family, estimator in _family_estimators(model, caller.inputs, frame).items():
-        if family is not _family_of(model):
-            proposals.append(proposal(family.value, estimator, cost=0))
-        elif family is ModelFamily.LINEAR and not changes:
-            proposals.append(proposal(PENALISED, estimator, cost=0))
-    if can_be_cloned and not _is_ensemble(final_step(model)):
-        proposals.append(proposal(BAGGING, _bagged(model, has_classes), cost=BAGGED_COPIES))
+    A kind of remedy that cannot be made of this model is left out.
+    """
+    load_scikit_learn()
+    case = _Case(learner, table, options, swept or {})
+    proposals: list[Proposal] = []
+    for propose in _PROPOSERS:
+        with suppress(Exception):  # the model is the caller's, and may raise anything when it is copied or examined
+            proposals.extend(propose(case))
     return proposals
 
 
-def _clone(model: Any) -> Any:
+@dataclass(frozen=True)
+class _Case:
+    """A model, and all that decides which remedies suit it."""
+
+    learner: OwnModel
+    table: Table
+    options: Options
+    swept: Swept
+
+    @cached_property
+    def model(self) -> Any:
+        return self.learner.make_estimator()
+
+    @property
+    def inputs(self) -> Any:
+        """The caller's X, or None if the model gets the table's encoded inputs."""
+        return self.learner.caller.inputs if self.learner.caller else None
+
+    @cached_property
+    def core(self) -> Any:
+        """The model that makes the predictions, inside any pipelines, searches and transformations of the target."""
+        core = final_step(self.model)
+        while _is_search(core) or hasattr(core, "regressor"):
+            core = final_step(core.estimator if _is_search(core) else core.regressor)
+        return core
+
+    @cached_property
+    def can_be_wrapped(self) -> bool:
+        """Whether the last step can be copied into a wrapper. One whose X is a kernel must get it as it is."""
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+
+        is_pairwise = self.learner.caller and self.learner.caller.is_pairwise
+        is_constant = isinstance(self.core, DummyClassifier | DummyRegressor)
+        follows_scikit_learn = bool(get_parameters(self.model)) and hasattr(final_step(self.model), "predict")
+        return follows_scikit_learn and not (is_pairwise or is_constant)
+
+    @property
+    def ends_in_plain_model(self) -> bool:
+        """Whether the last step takes an array of numbers, with no preprocessing of its own."""
+        has_steps_before = bool(list_preprocessing(self.model)[0])
+        frame = self.table.frame
+        gets_numbers = has_steps_before or self.inputs is None or not any(frame.categories)
+        return gets_numbers and not any(list_preprocessing(final_step(self.model)))
+
+    def has_part(self, *classes: type) -> bool:
+        return any(isinstance(part, classes) for part in (self.model, *get_parameters(self.model).values()))
+
+    def with_last_step(self, make_steps: Callable[[Any], list[Any]]) -> Any:
+        """Copy the model, with the steps that are made of its last one in that one's place."""
+        from sklearn.base import clone
+        from sklearn.pipeline import make_pipeline
+
+        model = clone(self.model)
+        if not getattr(model, "steps", None):
+            steps = make_steps(model)
+            return make_pipeline(*steps) if len(steps) > 1 else steps[0]
+        *before, (last_name, last) = model.steps
+        *added, new_last = make_steps(last)
+        named = [(f"before_{last_name}", step) for step in added]
+        return model.set_params(steps=[*before, *named, (last_name, new_last)])
+
+    def proposal(self, name: str, estimator: Any, cost: int, slowdown: float = 1) -> Proposal:
+        learner = self.learner.with_estimator(name, estimator, keeps_fit_params=cost > 0)
+        return Proposal(name, learner, cost, slowdown)
+
+
+def _other_hyperparameters(case: _Case) -> Iterator[Proposal]:
     from sklearn.base import clone
 
-    return clone(model)
+    learner = case.learner
+    assert learner.caller
+    swept = {learner.swept_name: list(learner.caller.sweep_values.values())} if learner.swept_name else case.swept
+    sizes: Sequence[int] = getattr(case.inputs, "shape", ())
+    columns = sizes[1] if len(sizes) == 2 else math.inf
+    shape = Shape(case.table.n_train_rows, case.table.domain.dimensions if case.inputs is None else columns)
+    given_to_fit = {name.rpartition("__")[2] for name in learner.caller.fit_params}
+    for change in changes_for(case.model, shape, swept):
+        if change.parameter.rpartition("__")[2].removeprefix("max_") in given_to_fit:  # as `epochs` may be
+            continue
+        changed = clone(case.model)
+        changed.set_params(**{change.parameter: change.value})
+        yield case.proposal(change.name, changed, cost=1, slowdown=change.slowdown)
 
 
-def _copied_steps(model: Any) -> list[Any]:
-    """Copy a pipeline's steps. Any other model is a single step."""
-    return [step for _, step in _clone(model).steps] if getattr(model, "steps", None) else [_clone(model)]
+def _scaling(case: _Case) -> Iterator[Proposal]:
+    """Put a scaler before the last step, unless the inputs are scaled already or the model is indifferent to scales."""
+    from sklearn import discriminant_analysis, linear_model, naive_bayes, preprocessing
 
-
-def _pipeline(*steps: Any) -> Any:
-    from sklearn.pipeline import make_pipeline
-
-    return make_pipeline(*steps) if len(steps) > 1 else steps[0]
-
-
-def _family_of(model: Any) -> ModelFamily | None:
-    """Tell which of the families that are offered as remedies the model belongs to, if any."""
-    from sklearn import ensemble
-
-    last = final_step(model)
-    if isinstance(last, ensemble.RandomForestRegressor | ensemble.RandomForestClassifier):
-        return ModelFamily.FOREST
-    if _is_gradient_boosting(last):
-        return ModelFamily.BOOSTING
-    if "linear_model" in type(last).__module__.split(".") and not _makes_features(model):
-        return ModelFamily.LINEAR
-    return None
-
-
-def _is_gradient_boosting(model: Any) -> bool:
-    from sklearn import ensemble
-
-    classes = (
-        ensemble.GradientBoostingRegressor,
-        ensemble.GradientBoostingClassifier,
-        ensemble.HistGradientBoostingRegressor,
-        ensemble.HistGradientBoostingClassifier,
+    scalers = (
+        preprocessing.MaxAbsScaler,
+        preprocessing.MinMaxScaler,
+        preprocessing.RobustScaler,
+        preprocessing.StandardScaler,
+        preprocessing.PowerTransformer,
+        preprocessing.QuantileTransformer,
     )
-    return isinstance(model, classes) or _package_of(model) in ("lightgbm", "xgboost")
+    indifferent = (linear_model.LinearRegression, discriminant_analysis.LinearDiscriminantAnalysis)
+    core = case.core
+    if not (case.can_be_wrapped and case.ends_in_plain_model) or case.has_part(*scalers):
+        return
+    if isinstance(core, indifferent) or type(core).__module__ == naive_bayes.__name__ or _is_made_of_trees(core):
+        return
+    has_steps_before = bool(list_preprocessing(case.model)[0])
+    may_be_sparse = has_steps_before or hasattr(case.inputs, "toarray")
+    if may_be_sparse or _has_unscaled_columns(case):
+        scaler = preprocessing.StandardScaler(with_mean=not may_be_sparse)
+        yield case.proposal(SCALING, case.with_last_step(lambda last: [scaler, last]), cost=1)
 
 
-def _package_of(model: Any) -> str:
-    return type(model).__module__.partition(".")[0]
+def _has_unscaled_columns(case: _Case) -> bool:
+    if case.inputs is None or len(getattr(case.inputs, "shape", (0, 0))) != 2:
+        return False
+    inputs = case.table.frame.inputs
+    spread = np.nanstd(inputs, axis=0)
+    is_scaled = (SCALED_SPREAD[0] <= spread) & (spread <= SCALED_SPREAD[1]) & (np.abs(np.nanmean(inputs, axis=0)) <= 1)
+    return not (inputs.size and is_scaled.all())
 
 
-def _makes_features(model: Any) -> bool:
-    """Whether a pipeline expands, projects or selects its inputs, which sets it apart from a plain linear model."""
-    from sklearn import decomposition, feature_selection, kernel_approximation, preprocessing
+def _log_target(case: _Case) -> Iterator[Proposal]:
+    """Fit the model to logarithms. They keep a quantile, but a mean has to be restored."""
+    from sklearn.compose import TransformedTargetRegressor
 
-    expansions = (preprocessing.PolynomialFeatures, preprocessing.SplineTransformer)
-    kernels = (
-        kernel_approximation.Nystroem,
-        kernel_approximation.RBFSampler,
-        kernel_approximation.PolynomialCountSketch,
-    )
-    projections = (decomposition.PCA, decomposition.KernelPCA, decomposition.IncrementalPCA, decomposition.SparsePCA)
-    return _has_part(model, (*expansions, *kernels, *projections, feature_selection.SelectorMixin))
+    from bvdesk.diagnosis.remedies.mean_target import MeanTargetRegressor
+
+    shift = choose_log_shift(case.table.frame, case.options)
+    if shift is None or not case.can_be_wrapped:
+        return
+    objective = objective_of_model(case.model)
+    keeps_quantile = objective is not None and objective.loss in (Absolute.name, Quantile.name)
+    takes_logarithms = case.has_part(TransformedTargetRegressor) or _has_log_link(case.core)
+    if takes_logarithms or (case.options.loss_class is Quantile and not keeps_quantile):
+        return
+    forward, inverse = (np.log1p, np.expm1) if shift else (np.log, np.exp)
+    wrapper = MeanTargetRegressor if aims_at_mean(case.options) else TransformedTargetRegressor
+    model = case.with_last_step(lambda last: [wrapper(last, func=forward, inverse_func=inverse, check_inverse=False)])
+    yield case.proposal(LOG_TARGET, model, cost=1)
 
 
-def _has_part(model: Any, classes: tuple[type, ...]) -> bool:
-    return any(isinstance(part, classes) for part in get_parameters(model).values())
+def _calibration(case: _Case) -> Iterator[Proposal]:
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.linear_model import LogisticRegression
+
+    frame = case.table.frame
+    uses_probabilities = bool(frame.classes) and case.options.loss_class.needs is not Needs.LABELS
+    is_ranked = any(name.startswith(RANKING_SCORERS) for name in case.table.scoring[:1])
+    if not (case.can_be_wrapped and uses_probabilities) or is_ranked or case.has_part(CalibratedClassifierCV):
+        return
+    rarest = np.bincount(frame.target.astype(int)).min()
+    is_calibrated = isinstance(case.core, LogisticRegression) and case.core.class_weight is None
+    if is_calibrated or rarest < MIN_CALIBRATED_CLASS:
+        return
+    method = "isotonic" if rarest >= MIN_ISOTONIC_CLASS else "sigmoid"
+    model = case.with_last_step(lambda last: [CalibratedClassifierCV(last, method=method, cv=CALIBRATION_FOLDS)])
+    yield case.proposal(CALIBRATION, model, cost=CALIBRATION_FOLDS)
+
+
+def _forest(case: _Case) -> Iterator[Proposal]:
+    """Propose a forest on the columns that the model sees, if a forest can be trained for the loss."""
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    loss = case.options.loss_class
+    if loss in (Absolute, Quantile) or isinstance(case.core, RandomForestClassifier | RandomForestRegressor):
+        return
+    inputs = read_inputs(case.table.frame, [case.learner])
+    if not inputs.is_usable:
+        return
+    if case.table.frame.classes:
+        forest = RandomForestClassifier(FOREST_TREES, min_samples_leaf=2)
+    else:
+        forest = RandomForestRegressor(FOREST_TREES, min_samples_leaf=2, max_features=0.5)
+    if loss is SquaredLog:
+        forest = TransformedTargetRegressor(forest, func=np.log1p, inverse_func=np.expm1, check_inverse=False)
+    yield case.proposal(FOREST, inputs.before(forest), cost=0)
+
+
+def _bagging(case: _Case) -> Iterator[Proposal]:
+    """Bag the last step. A search is not bagged, since copies of a row would fall on both sides of its splits."""
+    from sklearn.ensemble import BaggingClassifier, BaggingRegressor
+
+    if not (case.can_be_wrapped and case.ends_in_plain_model):
+        return
+    if _is_ensemble(case.core) or hasattr(final_step(case.model), "cv"):
+        return
+    bagging = BaggingClassifier if case.table.frame.classes else BaggingRegressor
+    model = case.with_last_step(lambda last: [bagging(last, n_estimators=BAGGED_COPIES)])
+    yield case.proposal(BAGGING, model, cost=BAGGED_COPIES)
+
+
+_PROPOSERS = (_other_hyperparameters, _scaling, _log_target, _calibration, _forest, _bagging)
+
+
+def _is_search(model: Any) -> bool:
+    return all(hasattr(model, name) for name in ("estimator", "cv", "refit"))
+
+
+def _has_log_link(model: Any) -> bool:
+    """Tell whether a regressor models the logarithm of the mean already."""
+    from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
+
+    if isinstance(model, TweedieRegressor):
+        return bool(model.power > 0 or model.link == "log")
+    parameters = get_parameters(model)
+    declared = " ".join(str(parameters.get(name)) for name in ("loss", "objective", "loss_function")).lower()
+    return isinstance(model, GammaRegressor | PoissonRegressor) or any(name in declared for name in LOG_LINKS)
 
 
 def _is_ensemble(model: Any) -> bool:
-    return hasattr(model, "n_estimators") or _is_gradient_boosting(model) or _package_of(model) == "catboost"
+    return hasattr(model, "n_estimators") or hasattr(model, "max_bins") or package_of(model) == "catboost"
 
 
-def _may_gain_from_scaling(model: Any) -> bool:
-    """Whether the model has no scaler yet, and is not made of trees, which are indifferent to scales."""
-    from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
-
-    has_a_scaler = _has_part(model, (MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler))
-    last = final_step(model)
-    return not (has_a_scaler or _is_ensemble(last) or hasattr(last, "max_depth"))
-
-
-def _with_scaler(model: Any, inputs: Any) -> Any:
-    """Put a scaler before the model's last step. What may be sparse is not centred."""
-    from sklearn.preprocessing import StandardScaler
-
-    *before, last = _copied_steps(model)
-    may_be_sparse = bool(before) or hasattr(inputs, "toarray")
-    return _pipeline(*before, StandardScaler(with_mean=not may_be_sparse), last)
-
-
-def _bagged(model: Any, has_classes: bool) -> Any:
-    from sklearn.ensemble import BaggingClassifier, BaggingRegressor
-
-    *before, last = _copied_steps(model)
-    bagging = BaggingClassifier if has_classes else BaggingRegressor
-    return _pipeline(*before, bagging(last, n_estimators=BAGGED_COPIES))
-
-
-def _family_estimators(model: Any, inputs: Any, frame: Frame) -> dict[ModelFamily, Any]:
-    """Build a model of each family. Where bvdesk cannot read the inputs, it follows the pipeline's own features."""
-    from sklearn import ensemble, linear_model
-    from sklearn.preprocessing import MaxAbsScaler, StandardScaler
-
-    is_sparse = hasattr(inputs, "toarray")
-    hides_inputs = frame.has_unreadable_inputs and inputs is not None
-    if hides_inputs and not (is_sparse or getattr(model, "steps", None)):
-        return {}
-    may_be_sparse = hides_inputs or is_sparse
-
-    def after_features(*steps: Any) -> Any:
-        if may_be_sparse:
-            return _pipeline(*(_copied_steps(model)[:-1] if get_parameters(model) else []), *steps)
-        return _pipeline(*_encoding_steps(inputs, frame), *steps)
-
-    if frame.classes:
-        boosting = ensemble.HistGradientBoostingClassifier(max_iter=60, max_depth=4, min_samples_leaf=10)
-        forest = ensemble.RandomForestClassifier(FOREST_TREES, min_samples_leaf=2)
-        linear = linear_model.LogisticRegression(max_iter=1000)
-    else:
-        boosting = ensemble.HistGradientBoostingRegressor(max_iter=60, max_depth=4, min_samples_leaf=10)
-        forest = ensemble.RandomForestRegressor(FOREST_TREES, min_samples_leaf=2, max_features=0.5)
-        linear = linear_model.Ridge() if may_be_sparse else linear_model.RidgeCV(PENALTIES)
-    estimators = {} if may_be_sparse else {ModelFamily.BOOSTING: after_features(boosting)}
-    scaler = MaxAbsScaler() if may_be_sparse else StandardScaler()
-    return estimators | {ModelFamily.FOREST: after_features(forest), ModelFamily.LINEAR: after_features(scaler, linear)}
-
-
-def _encoding_steps(inputs: Any, frame: Frame) -> list[Any]:
-    """Steps that turn the columns which the reference models use into numbers, without gaps."""
-    from sklearn.compose import make_column_transformer
-    from sklearn.impute import SimpleImputer
-    from sklearn.preprocessing import OneHotEncoder
-
-    if inputs is None:  # the estimator of a study, which gets inputs that are encoded already
-        return []
-    is_named = hasattr(inputs, "iloc") and inputs.ndim == 2
-    width = inputs.shape[1] if len(getattr(inputs, "shape", ())) == 2 else len(frame.names)
-    if width == len(frame.names) and not any(frame.categories):
-        return [SimpleImputer(add_indicator=True)] if np.isnan(frame.inputs).any() else []
-    names = list(map(str, inputs.columns)) if is_named else [f"column {index + 1}" for index in range(width)]
-    counts = dict(zip(frame.names, frame.categories, strict=True))
-    numbers = [index for index, name in enumerate(names) if counts.get(name) == 0]
-    categories = [index for index, name in enumerate(names) if counts.get(name)]
-    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.max_categories, sparse_output=False)
-    return [make_column_transformer((SimpleImputer(add_indicator=True), numbers), (one_hot, categories))]
+def _is_made_of_trees(model: Any) -> bool:
+    member = getattr(model, "estimator", None)
+    return _is_made_of_trees(member) if member is not None else _is_ensemble(model) or hasattr(model, "max_depth")

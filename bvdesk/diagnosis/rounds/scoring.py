@@ -1,24 +1,16 @@
-"""Scoring fits on a round's test rows: the loss and its terms, and further metrics such as the AUC."""
+"""Scoring fits on a round's test rows: the loss and its terms."""
 
-import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Array, class_probabilities, take_rows
-from bvdesk.diagnosis.table import Table
+from bvdesk.core.samples import Array
 from bvdesk.engine.losses.decompositions import Loss, Needs, decision_shares
 from bvdesk.engine.losses.estimates import Moments, squared_norm
 from bvdesk.engine.losses.terms import average_over_seeds
 from bvdesk.engine.study.options import Options
-from bvdesk.learners import Fit, Learner
-from bvdesk.learners.adapter import load_scikit_learn
-from bvdesk.learners.own import OwnModel
+from bvdesk.learners import Fit
 from bvdesk.tables.frame import Frame
-
-MIN_PROBABILITY = 1e-15  # that a scorer is given
 
 
 @dataclass(frozen=True)
@@ -124,100 +116,3 @@ def _variance_between_sets(losses: Array) -> float:
     deviations = losses - losses.mean(axis=0)
     by_luck = deviations.var(axis=1, ddof=1).sum() / (n_sets - 1) / n_rows
     return float(losses.mean(axis=1).var(ddof=1) - by_luck)
-
-
-@dataclass(frozen=True)
-class Metrics:
-    """The scores, other than the loss, of one fit to all the training rows. NaN where one has no value."""
-
-    by_scorer: dict[str, float]
-    error_rate: float = math.nan
-    auc: float = math.nan
-
-
-def compute_metrics(table: Table, learner: Learner, fit: Fit, test_rows: Array) -> Metrics:
-    """Score a fit whose first predictions are those at the test rows."""
-    frame = table.frame
-    by_scorer = _apply_scorers(table, learner, fit, test_rows)
-    if not frame.classes:
-        return Metrics(by_scorer)
-    predictions = fit.values[: len(test_rows)]
-    labels = frame.target[test_rows].astype(int)
-    weights = frame.row_weights[test_rows]
-    share_wrong = 1 - decision_shares(predictions)[np.arange(len(labels)), labels]  # a tie is partly wrong
-    auc = area_under_roc(predictions, labels, weights) if learner.ranks_rows else np.nan
-    return Metrics(by_scorer, float(np.mean(weights * share_wrong)), auc)
-
-
-def area_under_roc(predictions: Array, labels: Array, weights: Array) -> float:
-    """Return the AUC: with more than two classes, the mean of each against the rest. NaN if there is only one class."""
-    probabilities = class_probabilities(predictions)
-    areas = []
-    for label in np.unique(labels):
-        _, ranks = np.unique(probabilities[:, label], return_inverse=True)
-        positives = np.bincount(ranks, weights * (labels == label))
-        negatives = np.bincount(ranks, weights * (labels != label))
-        if positives.any() and negatives.any():
-            negatives_below = negatives.cumsum() - negatives / 2  # a tie counts half
-            areas.append(positives @ negatives_below / (positives.sum() * negatives.sum()))
-    return float(np.mean(areas)) if areas else np.nan
-
-
-def _apply_scorers(table: Table, learner: Learner, fit: Fit, test_rows: Array) -> dict[str, float]:
-    """Apply scikit-learn's scorers and the caller's own. Raises SettingError if one cannot be used at all."""
-    caller = learner.caller if isinstance(learner, OwnModel) and learner.takes_caller_inputs else None
-    scorers: dict[str, Any] = {name: name for name in table.scoring}
-    if caller:
-        scorers.update(caller.scorers)
-    if not scorers:
-        return {}
-    load_scikit_learn()
-    from sklearn import config_context
-    from sklearn.metrics import get_scorer
-
-    frame = table.frame
-    observed = frame.target[test_rows].astype(int) if frame.classes else frame.target[test_rows]
-    if caller:
-        model = fit.model
-        inputs = take_rows(caller.inputs, frame.lines[test_rows])
-        observed = caller.classes[observed] if frame.classes else observed
-    else:
-        model = _StoredPredictions(fit.values[: len(test_rows)], len(frame.classes))
-        inputs = test_rows[:, None]
-    weighting = {} if frame.weights is None else {"sample_weight": frame.weights[test_rows]}
-
-    scores = {}
-    for name, scorer in scorers.items():
-        try:
-            with config_context(**(caller.config if caller else {})):
-                scores[name] = float(get_scorer(scorer)(model, inputs, observed, **weighting))
-        except (ValueError, TypeError, AttributeError) as error:
-            lacks_a_class = frame.classes and len(np.unique(observed)) < len(frame.classes)
-            if not lacks_a_class:
-                raise SettingError("scoring", f'"{name}" failed on {learner.describe()}: {error}') from None
-            scores[name] = np.nan
-    return scores
-
-
-@dataclass(frozen=True)
-class _StoredPredictions:
-    """A fit's predictions, in the form of the fitted estimator that a scorer expects."""
-
-    predictions: Array
-    n_classes: int
-
-    @property
-    def classes_(self) -> Array:
-        return np.arange(self.n_classes)
-
-    def predict(self, inputs: Any) -> Array:
-        return self.predict_proba(inputs).argmax(axis=1) if self.n_classes else self.predictions[:, 0]
-
-    def predict_proba(self, inputs: Any) -> Array:
-        probabilities = class_probabilities(self.predictions).clip(MIN_PROBABILITY, 1)
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.dummy import DummyClassifier, DummyRegressor
-
-        return (DummyClassifier() if self.n_classes else DummyRegressor()).__sklearn_tags__()

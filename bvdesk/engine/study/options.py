@@ -123,8 +123,8 @@ class Options(Settings):
             return
         loss = self.loss_class
         reason = ""
-        if not loss.takes_target(_lowest(dataset)):
-            reason = f", which has negative values, down to {_lowest(dataset):g}. It takes {loss.allowed_targets}"
+        if not loss.takes_target(dataset.lowest_target):
+            reason = f", which has negative values, down to {dataset.lowest_target:g}. It takes {loss.allowed_targets}"
         elif loss.needs_observed_targets:
             reason = ": it is for tables whose target is a number"
         problem = f'"{self.loss}" does not suit {dataset.describe()}{reason}; use {format_names(suitable)}.'
@@ -160,14 +160,10 @@ def default_loss(dataset: Dataset, learners: Iterable[Learner]) -> str:
     return loss.name
 
 
-def _lowest(dataset: Dataset) -> float:
-    return getattr(dataset, "lowest_target", np.nan)
-
-
 def _suits(loss: type[Loss], dataset: Dataset) -> bool:
     if loss.needs_observed_targets and not dataset.bias_includes_noise:
         return False
-    return loss.suits(dataset.domain) and loss.takes_target(_lowest(dataset))
+    return loss.suits(dataset.domain) and loss.takes_target(dataset.lowest_target)
 
 
 def _gives_what_is_needed(learner: Learner, loss: type[Loss]) -> bool:
