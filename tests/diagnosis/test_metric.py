@@ -1,0 +1,140 @@
+"""The user's metric decides."""
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import average_precision_score, make_scorer, mean_pinball_loss
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.tree import DecisionTreeClassifier
+
+import bvdesk
+from bvdesk.core.errors import SettingError
+
+QUICK = {"advice": False, "replicates": 5, "workers": 1}
+
+
+def rare_class(n_rows, seed=0, slope=0.8):
+    """About 7% of the rows are "bad". With the default slope, the true AUC is about 0.7."""
+    random = np.random.default_rng(seed)
+    inputs = random.normal(size=(n_rows, 6))
+    return inputs, np.where(slope * inputs[:, 0] + random.logistic(size=n_rows) > 2.9, "bad", "good")
+
+
+class RanksOrCalibrates(ClassifierMixin, BaseEstimator):
+    """Either ranks the rows perfectly with useless probabilities, or gives good probabilities in two steps."""
+
+    def __init__(self, ranks=0):
+        self.ranks = ranks
+
+    def fit(self, inputs, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict_proba(self, inputs):
+        second = 0.9 + inputs[:, 0] / 100 if self.ranks else np.where(inputs[:, 0] > 0, 0.8, 0.2)
+        return np.column_stack([1 - second, second])
+
+    def predict(self, inputs):
+        return self.predict_proba(inputs).argmax(axis=1)
+
+
+def test_the_first_scorer_chooses_the_best_value_and_that_outlasts_saving(tmp_path):
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(300, 3))
+    y = (2 * inputs[:, 0] + random.logistic(size=300) > 0).astype(int)
+
+    def best(**arguments):
+        return bvdesk.diagnose(RanksOrCalibrates(), inputs, y, {"ranks": [0, 1]}, **QUICK, **arguments)
+
+    by_auc = best(scoring=["roc_auc", "accuracy"])
+    assert (best().diagnosis.metric, best().diagnosis.model[-1]) == ("brier", "0")
+    assert (by_auc.diagnosis.metric, by_auc.diagnosis.model[-1]) == ("roc_auc", "1")
+    assert best(scoring=["accuracy", "roc_auc"]).diagnosis.model[-1] == "0"
+    assert by_auc.diagnosis.score.baseline == 0.5
+
+    by_auc.save(tmp_path / "auc.bvd", rows=False)
+    reopened = bvdesk.load(tmp_path / "auc.bvd")
+    assert (reopened.diagnosis.model, reopened.verdict) == (by_auc.diagnosis.model, by_auc.verdict)
+    assert reopened.diagnosis.score.curve == by_auc.diagnosis.score.curve
+
+
+def test_a_remedy_is_judged_by_the_scorer_and_not_by_the_loss():
+    random = np.random.default_rng(1)
+    inputs = random.normal(size=(300, 2))
+    y = (2 * inputs[:, 0] + random.logistic(size=300) > 0).astype(int)
+    arguments = {"remedy_seconds": 0, "replicates": 5, "workers": 1}
+    by_brier = bvdesk.diagnose(RanksOrCalibrates(ranks=1), inputs, y, **arguments).diagnosis
+    by_auc = bvdesk.diagnose(RanksOrCalibrates(ranks=1), inputs, y, scoring="roc_auc", **arguments).diagnosis
+    assert by_brier.remedies[0].advised
+    assert by_auc.remedies and not any(remedy.advised for remedy in by_auc.remedies)
+    for remedy in by_auc.remedies:
+        assert remedy.gain == pytest.approx((remedy.score - by_auc.score.value) / (1 - by_auc.score.value))
+
+
+@pytest.mark.parametrize(("positive", "expected"), [(None, "bad"), ("good", "good"), ("GOOD", "good")])
+def test_average_precision_is_of_the_rare_class_unless_another_is_chosen(positive, expected):
+    inputs, y = rare_class(400)
+    folds = StratifiedKFold(5)
+    result = bvdesk.diagnose(
+        LogisticRegression(), inputs, y, scoring="average_precision", positive=positive, cv=folds, **QUICK
+    )
+    scorer = make_scorer(average_precision_score, response_method="predict_proba", pos_label=expected)
+    score = result.diagnosis.score
+    assert score.value == pytest.approx(cross_val_score(LogisticRegression(), inputs, y, scoring=scorer, cv=folds).mean())
+    assert score.positive == expected
+    assert score.baseline == pytest.approx(np.mean(y == expected))
+    assert any(f'"{expected}"' in note for note in result.notes)
+
+
+def test_a_positive_class_that_the_target_lacks_is_refused():
+    inputs, y = rare_class(200)
+    with pytest.raises(SettingError, match=r"positive.*ugly"):
+        bvdesk.diagnose(LogisticRegression(), inputs, y, positive="ugly")
+    with pytest.raises(SettingError, match=r"positive.*a number"):
+        bvdesk.diagnose(Ridge(), inputs, inputs[:, 0], positive="bad")
+
+
+def test_a_rare_class_that_is_ranked_well_is_a_signal_and_noise_is_not():
+    def finding(slope):
+        inputs, y = rare_class(1000, slope=slope)
+        return bvdesk.diagnose(LogisticRegression(), inputs, y, replicates=5, remedy_seconds=0).diagnosis.finding
+
+    assert finding(0.8) != "no-signal"
+    assert finding(0) == "no-signal"
+
+
+PINBALL = make_scorer(mean_pinball_loss, alpha=0.8, greater_is_better=False)
+FOR_A_QUANTILE = HistGradientBoostingRegressor(loss="quantile", quantile=0.9, max_iter=3)
+
+
+@pytest.mark.parametrize(
+    ("model", "arguments", "loss", "metric", "quantile"),
+    [
+        (Ridge(), {}, "squared", "squared", None),
+        (Ridge(), {"scoring": "neg_mean_absolute_error"}, "absolute", "neg_mean_absolute_error", None),
+        (Ridge(), {"scoring": PINBALL}, "quantile", "score", 0.8),
+        (Ridge(), {"quantile": 0.25}, "quantile", "quantile", 0.25),
+        (FOR_A_QUANTILE, {}, "quantile", "quantile", 0.9),
+        (FOR_A_QUANTILE, {"loss": "quantile"}, "quantile", "quantile", 0.9),
+        (FOR_A_QUANTILE, {"scoring": "r2"}, "squared", "r2", None),
+        (FOR_A_QUANTILE, {"loss": "absolute"}, "absolute", "absolute", None),
+    ],
+)
+def test_the_loss_follows_the_caller_then_the_scorer_then_the_model(model, arguments, loss, metric, quantile):
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(60, 3))
+    result = bvdesk.diagnose(model, inputs, inputs[:, 0] + random.normal(size=60), **QUICK, **arguments)
+    assert (result.study.options.loss, result.diagnosis.metric, result.diagnosis.score) == (loss, metric, None)
+    assert quantile is None or result.study.options.quantile == quantile
+
+
+def test_weights_count_in_the_error_rate():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(300, 3))
+    is_noise = inputs[:, 1] > 0
+    y = np.where(is_noise, random.integers(2, size=300), inputs[:, 0] > 0)
+    result = bvdesk.diagnose(DecisionTreeClassifier(max_depth=1), inputs, y, sample_weight=1.0 * ~is_noise, **QUICK)
+    assert result.table["error_rate"][0] < 0.05
+    assert result.diagnosis.error_rate < 0.05
