@@ -10,7 +10,7 @@ from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.evaluation.conditions import collecting_warnings, fitting_conditions
 from bvdesk.learners import Learner
-from bvdesk.learners.introspection import get_parameters
+from bvdesk.learners.introspection import list_parts, package_of
 from bvdesk.learners.own import OwnModel
 from bvdesk.learners.wrapper import Wrapper
 from bvdesk.tables.frame import Frame
@@ -27,8 +27,7 @@ def count_probe_fits(learner: Learner, table: Table) -> int:
     model = own_model.caller.estimator if own_model and own_model.caller else None
     if not hasattr(model, "fit"):
         return 0
-    parts = [part for part in (model, *get_parameters(model).values()) if hasattr(part, "fit")]
-    if all(map(_clones_afresh, parts)):
+    if all(map(_clones_afresh, list_parts(model))):
         return 0
     return SHUFFLES_ON_A_BUDGET if table.max_fits else SHUFFLES
 
@@ -65,7 +64,7 @@ def _probe(learner: OwnModel, table: Table, n_shuffles: int) -> None:
 def _clones_afresh(part: Any) -> bool:
     from sklearn.frozen import FrozenEstimator
 
-    return type(part).__module__.startswith(_LIBRARIES) and not isinstance(part, FrozenEstimator)
+    return package_of(part) in _LIBRARIES and not isinstance(part, FrozenEstimator)
 
 
 class _FitFailedError(Exception):

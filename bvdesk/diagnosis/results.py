@@ -92,10 +92,14 @@ def verdict_of(result: Result, series: int, index: int, best_of: int = 1, in_wor
     return None
 
 
+def best_verdict(result: Result) -> Verdict | None:
+    """The best model's diagnosis as sentences. None where the truth is known."""
+    return verdict_of(result, *result.best_step, best_of=sum(map(len, result.steps)))
+
+
 def verdict_text(result: Result) -> str:
-    """The best model's diagnosis in a few plain sentences. Empty where the truth is known."""
-    model_count = sum(map(len, result.steps))
-    return str(verdict_of(result, *result.best_step, best_of=model_count) or "")
+    """The same as one text, which is empty where the truth is known."""
+    return str(best_verdict(result) or "")
 
 
 def leaderboard_of(result: Result) -> Columns:

@@ -149,7 +149,7 @@ def _estimate_fit_seconds(
     if slow_probes:
         seconds |= _time_fits(fitter, slow_probes, parallel_map)
 
-    estimates = [proposal.cost * seconds.get(model_task, 0) for proposal in proposals]
+    estimates = [proposal.cost * proposal.slowdown * seconds.get(model_task, 0) for proposal in proposals]
     for index in other_families:
         estimates[index] = _extrapolate(seconds, index, rows)
     return estimates

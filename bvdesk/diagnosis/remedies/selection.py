@@ -79,10 +79,10 @@ def try_remedies(result: Result, parallel_map: ParallelMap) -> Trials | None:
 
 def propose(model: Learner, series: Series, table: Table, options: Options) -> list[Proposal]:
     """List changes that might lower the model's error, the most promising first."""
+    swept = {axis.setting: axis.sweep.values for axis in series.axes if axis.owner == "learner"}
     if isinstance(model, OwnModel):
-        return proposals_for_own_model(model, table.frame)
-    already_swept = [axis.setting for axis in series.axes if axis.owner == "learner"]
-    return proposals_for_learner(model, table.domain, already_swept)
+        return proposals_for_own_model(model, table, options, swept)
+    return proposals_for_learner(model, table, options, swept)
 
 
 @dataclass(frozen=True)

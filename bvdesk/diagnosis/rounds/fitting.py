@@ -132,7 +132,7 @@ class RoundRunner:
                 fit = set_fits[first_set].fits_for_round(model, fold.test)[0]
                 if fit is None:
                     continue
-                if outcome.scores and not getattr(family.learner, "predicts_training_rows", True):
+                if outcome.scores and not family.learner.predicts_training_rows:
                     outcome = replace(outcome, scores=replace(outcome.scores, train_error=math.nan))
                 if self._needs_metrics(plan, round_index):
                     metrics = self.scoring.measure(self.table, family.learner, fit, fold, must_work=is_all_data)

@@ -114,6 +114,7 @@ class Measurements:
             rarest_class_rows=int(np.bincount(frame.target.astype(int)).min()) if frame.classes else None,
             train_error=full_fits[-1].sums.train_error.value,
             test_blocks=tuple(fold.test for fold in frame.folds),
+            bootstrap_terms=self.main(variant).sums.terms() if self.table.resampling == "bootstrap" else None,
         )
 
     def all_rows(self, variant: int) -> AllRows:
@@ -175,7 +176,7 @@ class Measurements:
             variance=extrapolated.terms.variance,
             bias2_exponent=extrapolated.bias2_exponent,
             variance_exponent=extrapolated.variance_exponent,
-            is_shown=not self.table.size,
+            is_shown=not self.table.size and evidence.bootstrap_terms is None,
             loss_by_row=evidence.loss_by_row,
             train_error=Estimate(evidence.train_error),
             error_rate=metrics.estimate(metrics.error_rate) if self.table.frame.classes else None,
