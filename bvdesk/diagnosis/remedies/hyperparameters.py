@@ -1,29 +1,25 @@
-"""The parameters that set a scikit-learn model's regularisation, capacity or training, and other values to try for them.
+"""The parameters that set a scikit-learn model's regularisation, capacity or training, and the values that they can take.
 
-A value is proposed only if the model accepts it, if it can change the predictions, and if it leaves the objective alone.
+A value counts only if the model accepts it, if it can change the predictions, and if it leaves the objective alone.
 """
 
 import copy
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from inspect import signature
-from itertools import chain, zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bvdesk.diagnosis.references.preprocessing import list_preprocessing
-from bvdesk.diagnosis.remedies.values import factors_beyond, is_number, multiply
+from bvdesk.diagnosis.remedies.values import multiply
 from bvdesk.learners.introspection import get_parameters, package_of
 
-MAX_CHANGES = 8
-ENOUGH_TREES = 100  # in a forest, to which more would add next to nothing
 DEPTH_PER_HALVING = 2  # a fully grown tree has about so many levels for each halving of its rows
 MAX_LEAF_SHARE = 0.25  # of the rows; larger leaves, or more neighbours, give little more than a constant
-SLIGHT_ALPHA = 1e-4  # a default penalty up to this is there for numerical reasons, and does next to nothing
 
 
 @dataclass(frozen=True)
@@ -36,30 +32,30 @@ class Hyperparameter:
     is_real: bool = False  # whether it takes any number, even if it is now written as a whole one
 
 
-_PENALTY = "regularisation"
-_SMOOTHING = "smoothing"
-_CAPACITY = "capacity"
-_TRAINING = "training"
-_LONGER = Hyperparameter(_TRAINING, (4,))
+PENALTY = "regularisation"
+SMOOTHING = "smoothing"
+CAPACITY = "capacity"
+TRAINING = "training"
+_LONGER = Hyperparameter(TRAINING, (4,))
 HYPERPARAMETERS = {  # those that come first are tried first
-    "alpha": Hyperparameter(_PENALTY, (0.1, 10, 0.01, 100, 0.001), if_unset=(0.01, 1.0), is_real=True),
-    "C": Hyperparameter(_CAPACITY, (10, 0.1, 100, 0.01), is_real=True),
+    "alpha": Hyperparameter(PENALTY, (0.1, 10, 0.01, 100, 0.001), if_unset=(0.01, 1.0), is_real=True),
+    "C": Hyperparameter(CAPACITY, (10, 0.1, 100, 0.01), is_real=True),
     **dict.fromkeys(["max_epochs", "epochs", "max_iter", "iterations", "n_estimators"], _LONGER),
-    "n_neighbors": Hyperparameter(_SMOOTHING, (3, 1 / 3, 8)),
-    "degree": Hyperparameter(_CAPACITY, (2 / 3, 1.5)),
-    "n_components": Hyperparameter(_CAPACITY, (2, 0.5, 5)),
-    "n_knots": Hyperparameter(_CAPACITY, (2, 0.5)),
-    "k": Hyperparameter(_CAPACITY, (3, 1 / 3)),
-    "max_depth": Hyperparameter(_CAPACITY, (2, 0.5), if_unset=(4,)),
-    "depth": Hyperparameter(_CAPACITY, (2 / 3, 4 / 3)),
-    "min_samples_leaf": Hyperparameter(_SMOOTHING, (5, 0.25, 20)),
-    "min_child_samples": Hyperparameter(_SMOOTHING, (3, 0.25)),
-    **dict.fromkeys(["learning_rate", "learning_rate_init", "lr"], Hyperparameter(_CAPACITY, (0.3, 3), is_real=True)),
-    "gamma": Hyperparameter(_CAPACITY, (0.25, 4), is_real=True),
-    "max_leaf_nodes": Hyperparameter(_CAPACITY, (0.25, 4)),
-    "num_leaves": Hyperparameter(_CAPACITY, (0.25, 4)),
-    "max_features": Hyperparameter(_CAPACITY, (10,)),
-    "hidden_layer_sizes": Hyperparameter(_CAPACITY, (0.25, 3)),
+    "n_neighbors": Hyperparameter(SMOOTHING, (3, 1 / 3, 8)),
+    "degree": Hyperparameter(CAPACITY, (2 / 3, 1.5)),
+    "n_components": Hyperparameter(CAPACITY, (2, 0.5, 5)),
+    "n_knots": Hyperparameter(CAPACITY, (2, 0.5)),
+    "k": Hyperparameter(CAPACITY, (3, 1 / 3)),
+    "max_depth": Hyperparameter(CAPACITY, (2, 0.5), if_unset=(4,)),
+    "depth": Hyperparameter(CAPACITY, (2 / 3, 4 / 3)),
+    "min_samples_leaf": Hyperparameter(SMOOTHING, (5, 0.25, 20)),
+    "min_child_samples": Hyperparameter(SMOOTHING, (3, 0.25)),
+    **dict.fromkeys(["learning_rate", "learning_rate_init", "lr"], Hyperparameter(CAPACITY, (0.3, 3), is_real=True)),
+    "gamma": Hyperparameter(CAPACITY, (0.25, 4), is_real=True),
+    "max_leaf_nodes": Hyperparameter(CAPACITY, (0.25, 4)),
+    "num_leaves": Hyperparameter(CAPACITY, (0.25, 4)),
+    "max_features": Hyperparameter(CAPACITY, (10,)),
+    "hidden_layer_sizes": Hyperparameter(CAPACITY, (0.25, 3)),
 }
 
 # A fraction in one of these is a share, which cannot pass 1.
@@ -96,26 +92,8 @@ class Change:
     slowdown: float = 1  # of a fit
 
 
-def changes_for(model: Any, shape: Shape, swept: Mapping[str, Sequence[Any]]) -> list[Change]:
-    """List changes to try in a model's hyperparameters, also in those inside pipelines and wrappers.
-
-    A parameter that was `swept` is only taken beyond its sweep, and one that a search chooses only gets a wider search.
-    """
-    parameters = _list_parameters(model, shape)
-    searches = [parameter for parameter in parameters.values() if parameter.is_search_space]
-    searched = [path for search in searches for path in _searched_paths(search)]
-    free = [parameter for path, parameter in parameters.items() if not _is_within(path, searched)]
-
-    by_parameter = [_beyond_sweep(parameter, swept[parameter.path]) for parameter in free if parameter.path in swept]
-    by_parameter += [_wider_searches(search, parameters) for search in searches]
-    for name in HYPERPARAMETERS:
-        by_parameter += [_other_values(each) for each in free if each.name == name and each.path not in swept]
-    in_turns = chain.from_iterable(zip_longest(*by_parameter))  # so that each parameter gets one before any gets two
-    return [change for change in in_turns if change][:MAX_CHANGES]
-
-
 @dataclass(frozen=True)
-class _Parameter:
+class Parameter:
     """One parameter of a model, or of a part of it."""
 
     path: str
@@ -163,15 +141,15 @@ class _Parameter:
         return True
 
     def change(self, value: Any, is_higher: bool) -> Change:
-        setting = f"{self.label} = {_format(value)}"
+        setting = f"{self.label} = {format_setting(value)}"
         if self.name not in HYPERPARAMETERS:
             return Change(self.path, value, setting)
         raises = HYPERPARAMETERS[self.name].raises
-        slowdown = value / self.value if raises == _TRAINING else 1
+        slowdown = value / self.value if raises == TRAINING else 1
         return Change(self.path, value, f"{'more' if is_higher else 'less'} {raises} ({setting})", slowdown)
 
 
-def _list_parameters(model: Any, shape: Shape) -> dict[str, _Parameter]:
+def list_parameters(model: Any, shape: Shape) -> dict[str, Parameter]:
     """List the parameters that may be varied, by their paths."""
     values = get_parameters(model)
     transformers = [step for steps in list_preprocessing(model) for step in steps]
@@ -184,118 +162,9 @@ def _list_parameters(model: Any, shape: Shape) -> dict[str, _Parameter]:
             found.append((path, name, _XGBOOST_DEFAULTS.get(name) if is_default_of_xgboost else value, owner))
     name_counts = Counter(name for _, name, _, _ in found)
     return {
-        path: _Parameter(path, value, owner, _shape_at(model, owner, shape), name if name_counts[name] == 1 else path)
+        path: Parameter(path, value, owner, _shape_at(model, owner, shape), name if name_counts[name] == 1 else path)
         for path, name, value, owner in found
     }
-
-
-def _other_values(parameter: _Parameter) -> list[Change]:
-    hyperparameter = HYPERPARAMETERS[parameter.name]
-    current = parameter.value
-    if hyperparameter.raises == _TRAINING and not _may_gain_from_training(parameter):
-        return []
-    if hyperparameter.if_unset and _is_unset(parameter):
-        values = [value for value in hyperparameter.if_unset if parameter.allows(value)]
-        return [parameter.change(value, is_higher=hyperparameter.raises != _CAPACITY) for value in values]
-    if parameter.name == "max_features" and not hasattr(parameter.owner, "ngram_range"):
-        return []  # a vocabulary's size is worth a trial; a tree's share of the inputs seldom is
-    if parameter.name == "hidden_layer_sizes" and np.ndim(current) == 1:
-        current = tuple(current)
-    elif not (is_number(current) and 0 < current < math.inf):
-        return []
-    values = parameter.multiples(current, hyperparameter.factors)
-    return [parameter.change(value, is_higher=value > current) for value in values]
-
-
-def _is_unset(parameter: _Parameter) -> bool:
-    """Tell whether a depth sets no limit, or a penalty is as good as none."""
-    value = parameter.value
-    if parameter.name == "max_depth":
-        return value is None or value <= 0 or parameter.capped(value) < value
-    return is_number(value) and (value == 0 or value == parameter.default <= SLIGHT_ALPHA)
-
-
-def _beyond_sweep(parameter: _Parameter, values: Sequence[Any]) -> list[Change]:
-    current = parameter.value
-    if not is_number(current):
-        return []
-    beyond = parameter.multiples(current, factors_beyond(_as_numbers(values), current))
-    untried = [value for value in beyond if value not in [parameter.capped(each) for each in values if is_number(each)]]
-    return [parameter.change(value, is_higher=value > current) for value in untried]
-
-
-def _as_numbers(values: Iterable[Any]) -> list[float]:
-    """Select the numbers among a sweep's values. None stands for no limit."""
-    return [math.inf if value is None else value for value in values if value is None or is_number(value)]
-
-
-# Searches
-
-
-def _grids(search: _Parameter) -> list[Mapping[str, Any]]:
-    spaces = search.value if isinstance(search.value, list | tuple) else [search.value]
-    return [space for space in spaces if isinstance(space, Mapping)]
-
-
-def _inner_path(search: _Parameter, key: str) -> str:
-    return f"{search.path.removesuffix(search.name)}estimator__{key}"
-
-
-def _searched_paths(search: _Parameter) -> list[str]:
-    return [_inner_path(search, key) for grid in _grids(search) for key in grid]
-
-
-def _is_within(path: str, others: Iterable[str]) -> bool:
-    """Tell whether a path is one of the others, or leads into a part that is."""
-    return any(f"{path}__".startswith(f"{other}__") for other in others)
-
-
-def _wider_searches(search: _Parameter, parameters: Mapping[str, _Parameter]) -> list[Change]:
-    """Widen a search at both edges of each of its lists of numbers in turn."""
-    if search.name == "alphas":  # of RidgeCV and its like
-        penalties = [float(value) for value in search.value]
-        wider = sorted(penalties + [multiply(edge, factor) for edge, factor in _steps_outward(penalties)])
-        return [Change(search.path, wider, _name_search("alpha", wider))] if len(wider) > len(penalties) else []
-
-    changes = []
-    grids = _grids(search)
-    for key in dict.fromkeys(key for grid in grids for key in grid):
-        parameter = parameters.get(_inner_path(search, key))
-        if parameter is None:
-            continue
-        widened = [{**grid, key: _widen(grid[key], parameter)} if key in grid else grid for grid in grids]
-        before, after = ([value for grid in each for value in _listed(grid.get(key))] for each in (grids, widened))
-        if len(after) > len(before):
-            space = widened[0] if isinstance(search.value, Mapping) else widened
-            changes.append(Change(search.path, space, _name_search(parameter.label, after), len(after) / len(before)))
-    return changes
-
-
-def _listed(values: Any) -> list[Any]:
-    """List a search's values of one parameter. A distribution lists none."""
-    return list(values) if isinstance(values, list | tuple | range | np.ndarray) else []
-
-
-def _widen(values: Any, parameter: _Parameter) -> Any:
-    listed = _listed(values)
-    numbers = _as_numbers(listed)
-    further = [value for edge, factor in _steps_outward(numbers) for value in parameter.multiples(edge, [factor])]
-    untried = [value for value in dict.fromkeys(further) if value not in numbers]
-    return listed + untried if untried else values
-
-
-def _steps_outward(values: Sequence[float]) -> Iterator[tuple[float, float]]:
-    """Pair each edge of a grid with the factors that lead beyond it."""
-    for edge in dict.fromkeys([min(values), max(values)] if values else []):
-        yield from ((edge, factor) for factor in factors_beyond(values, edge))
-
-
-def _name_search(label: str, values: Iterable[Any]) -> str:
-    numbers = [value for value in values if is_number(value)]
-    return f"a wider search ({label} from {_format(min(numbers))} to {_format(max(numbers))})"
-
-
-# What can matter
 
 
 def _may_matter(name: str, owner: Any, is_last: bool) -> bool:
@@ -315,20 +184,6 @@ def _may_matter(name: str, owner: Any, is_last: bool) -> bool:
         "learning_rate_init": getattr(owner, "solver", None) != "lbfgs",
     }
     return matters.get(name, True)
-
-
-def _may_gain_from_training(parameter: _Parameter) -> bool:
-    """Tell whether more iterations or trees can matter. A solver that runs until it converges has enough by default."""
-    owner = parameter.owner
-    if not is_number(parameter.value) or not hasattr(owner, "predict"):
-        return False
-    if parameter.name == "n_estimators":
-        return hasattr(owner, "learning_rate") or parameter.value < ENOUGH_TREES
-    if parameter.name != "max_iter" or hasattr(owner, "hidden_layer_sizes") or hasattr(owner, "max_bins"):
-        return True
-    default = parameter.default
-    is_cut_short = is_number(default) and (default < 0 or parameter.value < default)
-    return is_cut_short or package_of(owner) != "sklearn"
 
 
 def _largest_count(name: str, owner: Any, shape: Shape) -> float:
@@ -370,5 +225,5 @@ def _shape_at(model: Any, part: Any, shape: Shape) -> Shape:
     return shape
 
 
-def _format(value: Any) -> str:
+def format_setting(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)

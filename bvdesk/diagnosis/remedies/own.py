@@ -12,7 +12,8 @@ import numpy as np
 from bvdesk.diagnosis.objective import objective_of_model
 from bvdesk.diagnosis.references.columns import read_inputs
 from bvdesk.diagnosis.references.preprocessing import list_preprocessing
-from bvdesk.diagnosis.remedies.hyperparameters import Shape, changes_for
+from bvdesk.diagnosis.remedies.changes import changes_for
+from bvdesk.diagnosis.remedies.hyperparameters import Shape
 from bvdesk.diagnosis.remedies.proposal import (
     BAGGED_COPIES,
     BAGGING,

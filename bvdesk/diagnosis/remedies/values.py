@@ -1,5 +1,6 @@
 """Other values for a numeric setting: multiples of it, and values beyond the edge of a sweep."""
 
+import math
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
@@ -14,6 +15,11 @@ STEPS_BEYOND = (1, 3)
 
 def is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def as_numbers(values: Iterable[Any]) -> list[float]:
+    """Select the numbers among a sweep's values. None stands for no limit."""
+    return [math.inf if value is None else value for value in values if value is None or is_number(value)]
 
 
 def multiply(value: Any, factor: float, is_share: bool = False) -> Any:
