@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bvdesk.learners.estimator import Estimator
     from bvdesk.learners.linear import LinearLearner
     from bvdesk.learners.wrapper import Wrapper
+    from bvdesk.planning import Plan, plan
 
 __all__ = [
     "Domain",
@@ -26,6 +27,7 @@ __all__ = [
     "KnownTruth",
     "Learner",
     "LinearLearner",
+    "Plan",
     "Plane",
     "Points",
     "Problem",
@@ -43,12 +45,14 @@ __all__ = [
     "decompose",
     "diagnose",
     "load",
+    "plan",
     "presets",
     "run",
 ]
 
 _EXPORTS = {
     "bvdesk.api": ("Result", "Terms", "decompose", "diagnose", "load", "presets", "run"),
+    "bvdesk.planning": ("Plan", "plan"),
     "bvdesk.core.cancel": ("checkpoint",),
     "bvdesk.datasets.base": ("KnownTruth", "Problem"),
     "bvdesk.datasets.geometry": ("Interval", "Plane"),
