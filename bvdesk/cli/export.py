@@ -31,6 +31,7 @@ def export_file(
     value: float | None,
     over: str | None,
     rows: bool,
+    remedy: str | None = None,
     **size: Any,
 ) -> None:
     """Export from `source`, which is a .bvd file or a lesson's name. The keywords are the command's options."""
@@ -41,10 +42,11 @@ def export_file(
         choice = "all" if lesson else _default_scene(source, out)
 
     if choice is None:
-        api.load(source).export(out, plot=plot, series=series, value=value, over=over, rows=rows or None, **size)
+        options = size if remedy is None else size | {"remedy": remedy}
+        api.load(source).export(out, plot=plot, series=series, value=value, over=over, rows=rows or None, **options)
         return
     if choice == "all":
-        for name, option in (("series", series), ("value", value), ("over", over)):
+        for name, option in (("series", series), ("value", value), ("over", over), ("remedy", remedy)):
             if option is not None:
                 raise SettingError(name, "is for one scene; choose it with --scene N.")
         document = lesson.document() if lesson else load_document(source)
@@ -54,7 +56,7 @@ def export_file(
         if chosen.result:
             chosen = replace(chosen, view=choose_view(chosen.result, series, value, chosen.view))
         rows_shown = export_scene(
-            chosen, out, Size(**size), plot=plot, over=over, on_progress=on_progress, with_rows=rows
+            chosen, out, Size(**size), plot=plot, over=over, on_progress=on_progress, with_rows=rows, remedy=remedy
         )
     if rows_shown and not rows:
         warnings.warn(rows_shown.shown_in(out), RowsWarning, stacklevel=1)

@@ -10,6 +10,7 @@ Suffix             Module         What it holds
 .csv .xlsx .json   `tables`       the table of results; also the terminal's text
 .tex               `latex`        the table of results
 .npz               `arrays`       the terms at every point
+.py                `script`       a table's model or a remedy, for pandas and scikit-learn
 .toml              `study_file`   the study, which also goes beside a CSV
 =================  =============  ==========================================================================
 

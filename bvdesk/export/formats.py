@@ -32,8 +32,9 @@ from bvdesk.export.scenes import (
     scene_page,
     scenes_to_pdf,
 )
+from bvdesk.export.script import RemedyChoice, to_script
 from bvdesk.export.study_file import has_same_settings, to_toml
-from bvdesk.export.tables import to_csv, to_json, to_workbook
+from bvdesk.export.tables import exported_table, to_csv, to_json, to_workbook
 from bvdesk.export.web_pages import to_handout, to_report
 
 
@@ -45,6 +46,7 @@ class Kind(Enum):
     TABLE = auto()
     ARRAYS = auto()
     WEB_PAGE = auto()
+    SCRIPT = auto()
 
 
 class Format(NamedTuple):
@@ -56,7 +58,7 @@ class Format(NamedTuple):
 
 
 def _encode_csv(result: Result) -> bytes:
-    text = to_csv(result.table)
+    text = to_csv(exported_table(result))
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel garbles what is not ASCII
 
 
@@ -71,6 +73,7 @@ FORMATS = {
     ".tex": Format("LaTeX", Kind.TABLE, lambda result: to_latex(result).encode()),
     ".npz": Format("NumPy arrays", Kind.ARRAYS, to_npz),
     ".html": Format("Web page", Kind.WEB_PAGE),
+    ".py": Format("Python script", Kind.SCRIPT),
 }
 
 
@@ -84,6 +87,7 @@ ANIMATION_FORMATS = _titles_of(Kind.ANIMATION)
 TABLE_FORMATS = _titles_of(Kind.TABLE)
 ARRAY_FORMATS = _titles_of(Kind.ARRAYS)
 WEB_FORMATS = _titles_of(Kind.WEB_PAGE)
+SCRIPT_FORMATS = _titles_of(Kind.SCRIPT)
 
 
 def export_scene(
@@ -94,15 +98,19 @@ def export_scene(
     over: str | None = None,
     on_progress: ProgressCallback = ignore_progress,
     with_rows: bool = False,
+    remedy: RemedyChoice | None = None,
 ) -> RowsInside:
     """Write a scene that has a result, in any format. Without a `plot`, a figure has the scene's charts and words.
 
     `with_rows` puts a table's single rows into a report or the arrays. A figure has those that its charts draw.
+    A script holds the `remedy`, if there is one, in place of the model in view.
     """
     kind = FORMATS[_check_suffix(path, FORMATS)].kind
     inputs = [file for result in scene.results for file in result.study.inputs()] + scene.study.inputs()
     if over and kind is not Kind.ANIMATION:
         raise SettingError("over", "is for an animation, whose name ends in .gif.")
+    if remedy is not None and kind is not Kind.SCRIPT:
+        raise SettingError("remedy", "is for a script, whose name ends in .py.")
     check_writable(path, inputs)
     if kind is Kind.FIGURE:
         page = scene_page(scene, size, plot)
@@ -117,6 +125,8 @@ def export_scene(
         raise InputError("This scene shows a drawing, and has no table.")
     if kind is Kind.WEB_PAGE:
         return write_report(scene.result, path, None, inputs, with_rows)
+    if kind is Kind.SCRIPT:
+        return write_script(scene.result, path, scene.view, inputs, remedy)
     return write_data(scene.result, path, inputs, with_rows)
 
 
@@ -147,6 +157,14 @@ def write_report(
     rows = RowsInside.of([result.study]) if with_rows else RowsInside()
     content = to_report(result, view, with_rows).encode()
     return write_encoded(EncodedFile(content, rows), path, [*result.study.inputs(), *other_inputs])
+
+
+def write_script(
+    result: Result, path: Path, view: View | None, other_inputs: Inputs = (), remedy: RemedyChoice | None = None
+) -> RowsInside:
+    """Write the model in view, or a remedy, as a script for pandas and scikit-learn. It holds no rows."""
+    content = to_script(result, view, remedy).encode()
+    return write_encoded(EncodedFile(content, RowsInside()), path, [*result.study.inputs(), *other_inputs])
 
 
 def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows: bool = False) -> RowsInside:
