@@ -18,7 +18,7 @@ from bvdesk.tables.decisions import DecisionKind
 from tests.tables import made_up
 
 MAX_ROWS = 6000
-MADE_UP_SEEDS = {"tuning": range(3), "report": range(100, 105)}
+MADE_UP_SEEDS = {"tuning": range(3), "report": range(200, 205)}
 
 # Each is package/table:target, and then any columns that would give the target away.
 DEPENDENT = {
@@ -28,18 +28,28 @@ DEPENDENT = {
         ggplot2/economics:unemploy ggplot2/txhousing:median datasets/Seatbelts:drivers datasets/EuStockMarkets:DAX
         datasets/airquality:Temp AER/USMacroG:inflation nlme/Milk:protein nlme/Soybean:weight MASS/Sitka:size
         geepack/ohio:resp survival/pbcseq:bili mosaicData/Births78:births fpp2/elecdaily:Demand datasets/Theoph:conc
-        Ecdat/Irates:r1 wooldridge/airfare:fare,lfare MASS/bacteria:y
+        Ecdat/Irates:r1 wooldridge/airfare:fare,lfare MASS/bacteria:y nlme/BodyWeight:weight nlme/Oxboys:height
+        nlme/Dialyzer:rate nlme/Ovary:follicles nlme/Pixel:pixel nlme/RatPupWeight:weight nlme/Spruce:logSize
+        nlme/Remifentanil:conc datasets/Loblolly:height datasets/DNase:density carData/Blackmore:exercise
+        geepack/respiratory:outcome lme4/VerbAgg:r2,resp plm/Cigar:sales plm/Gasoline:lgaspcar plm/LaborSupply:lnwg
+        plm/RiceFarms:goutput,noutput plm/SumHes:gdp plm/Snmesp:n AER/Guns:violent AER/Municipalities:expenditures
+        AER/PSID7682:wage AER/USAirlines:cost AER/USSeatBelts:fatalities Ecdat/PatentsRD:patent
+        wooldridge/driving:totfatrte wooldridge/prison:criv,lcriv AER/USMacroSW:unemp AER/FrozenJuice:price
+        AER/USMoney:m1 Ecdat/Macrodat:lhur Ecdat/Garch:dm,ddm Ecdat/Tbrate:r wooldridge/barium:chnimp,lchnimp
+        mosaicData/Weather:high_temp mosaicData/Births2015:births mosaicData/Utilities:gasbill MASS/beav2:temp
+        fpp2/elecdemand:Demand modeldata/Chicago:ridership
     """,
     "report": """
-        nlme/BodyWeight:weight nlme/Oxboys:height nlme/Dialyzer:rate nlme/Ovary:follicles nlme/Pixel:pixel
-        nlme/RatPupWeight:weight nlme/Spruce:logSize nlme/Remifentanil:conc datasets/Loblolly:height datasets/DNase:density
-        carData/Blackmore:exercise geepack/respiratory:outcome lme4/VerbAgg:r2,resp plm/Cigar:sales plm/Gasoline:lgaspcar
-        plm/LaborSupply:lnwg plm/RiceFarms:goutput,noutput plm/SumHes:gdp plm/Snmesp:n AER/Guns:violent
-        AER/Municipalities:expenditures AER/PSID7682:wage AER/USAirlines:cost AER/USSeatBelts:fatalities
-        Ecdat/PatentsRD:patent wooldridge/driving:totfatrte wooldridge/prison:criv,lcriv AER/USMacroSW:unemp
-        AER/FrozenJuice:price AER/USMoney:m1 Ecdat/Macrodat:lhur Ecdat/Garch:dm,ddm Ecdat/Tbrate:r
-        wooldridge/barium:chnimp,lchnimp mosaicData/Weather:high_temp mosaicData/Births2015:births
-        mosaicData/Utilities:gasbill MASS/beav2:temp fpp2/elecdemand:Demand modeldata/Chicago:ridership
+        nlme/Fatigue:relLength nlme/Glucose2:glucose nlme/Wafer:current nlme/Cefamandole:conc nlme/Relaxin:cAMP
+        nlme/Oxide:Thickness nlme/MathAchieve:MathAch geepack/koch:y HSAUR/epilepsy:seizure.rate
+        carData/KosteckiDillon:headache carData/OBrienKaiserLong:score lme4/grouseticks:TICKS AER/NaturalGas:consumption
+        AER/CigarettesSW:packs plm/Crime:crmrte,lcrmrte plm/Parity:ls Ecdat/Cigarette:packpc
+        wooldridge/ezunem:uclms,luclms wooldridge/mathpnl:math4 wooldridge/jtrain:employ,lemploy
+        wooldridge/countymurders:murdrate wooldridge/big9salary:salary,lsalary fpp3/aus_accommodation:Takings
+        fpp3/us_change:Unemployment ggplot2/economics_long:value01 Ecdat/Mishkin:pai1 Ecdat/PPP:lnx Ecdat/Yen:s
+        Ecdat/MoneyUS:cpr AER/CartelStability:price AER/GermanUnemployment:unadjusted wooldridge/traffic2:totacc,ltotacc
+        wooldridge/fish:avgprc,lavgprc wooldridge/approval:approve wooldridge/beveridge:urate mosaicData/Riders:riders
+        MASS/beav1:temp fpp2/melsyd:Economy.Class
     """,
 }
 INDEPENDENT = {
@@ -50,18 +60,27 @@ INDEPENDENT = {
         MASS/crabs:CW MASS/mcycle:accel MASS/cats:Hwt MASS/fgl:type carData/Prestige:prestige carData/Salaries:salary
         modeldata/credit_data:Status modeldata/mlc_churn:churn modeldata/attrition:Attrition modeldata/Sacramento:price
         palmerpenguins/penguins:body_mass_g wooldridge/wage1:wage,lwage Ecdat/Diamond:price datasets/esoph:ncases
-        survival/gbsg:status
+        survival/gbsg:status AER/BankWages:education AER/CPS1988:wage AER/DoctorVisits:visits AER/HMDA:deny
+        AER/HealthInsurance:insurance AER/Journals:subs AER/PhDPublications:articles AER/PSID1982:wage
+        AER/SwissLabor:participation AER/SmokeBan:smoker AER/RecreationDemand:trips AER/Parade2005:earnings
+        Ecdat/BudgetUK:wfood Ecdat/Bwages:wage Ecdat/Clothing:tsales Ecdat/Benefits:ui Ecdat/Schooling:wage76,lwage76
+        Ecdat/Workinghours:hours ISLR/Default:default ISLR/Caravan:Purchase MASS/Pima.te:type MASS/survey:Height
+        MASS/GAGurine:GAG MASS/Melanoma:thickness MASS/quine:Days MASS/synth.tr:yc carData/Chile:statusquo
+        carData/SLID:wages carData/Mroz:lfp carData/Davis:weight carData/TitanicSurvival:survived
+        carData/UN:infantMortality HSAUR/Forbes2000:profits HSAUR/skulls:mb modeldata/wa_churn:churn
+        modeldata/lending_club:Class modeldata/stackoverflow:Salary mosaicData/SaratogaHouses:price
+        mosaicData/TenMileRace:net,time wooldridge/bwght:bwght,lbwght,bwghtlbs
     """,
     "report": """
-        AER/BankWages:education AER/CPS1988:wage AER/DoctorVisits:visits AER/HMDA:deny AER/HealthInsurance:insurance
-        AER/Journals:subs AER/PhDPublications:articles AER/PSID1982:wage AER/SwissLabor:participation AER/SmokeBan:smoker
-        AER/RecreationDemand:trips AER/Parade2005:earnings Ecdat/BudgetUK:wfood Ecdat/Bwages:wage Ecdat/Clothing:tsales
-        Ecdat/Benefits:ui Ecdat/Schooling:wage76,lwage76 Ecdat/Workinghours:hours ISLR/Default:default
-        ISLR/Caravan:Purchase MASS/Pima.te:type MASS/survey:Height MASS/GAGurine:GAG MASS/Melanoma:thickness
-        MASS/quine:Days MASS/synth.tr:yc carData/Chile:statusquo carData/SLID:wages carData/Mroz:lfp carData/Davis:weight
-        carData/TitanicSurvival:survived carData/UN:infantMortality HSAUR/Forbes2000:profits HSAUR/skulls:mb
-        modeldata/wa_churn:churn modeldata/lending_club:Class modeldata/stackoverflow:Salary mosaicData/SaratogaHouses:price
-        mosaicData/TenMileRace:net,time wooldridge/bwght:bwght,lbwght,bwghtlbs
+        AER/CPSSWEducation:earnings AER/GSS7402:kids AER/Medicaid1986:visits AER/Mortgage:rate AER/ResumeNames:call
+        AER/GrowthDJ:gdp85 AER/USCrudes:price Ecdat/Bids:numbids Ecdat/BudgetFood:wfood Ecdat/Doctor:doctor
+        Ecdat/HI:whrswk Ecdat/Labour:labour Ecdat/Mathlevel:sat Ecdat/Tobacco:stobacco Ecdat/Kakadu:income
+        Ecdat/Heating:depvar carData/Arrests:released carData/BEPS:vote carData/Cowles:volunteer
+        carData/Ginzberg:depression,adjdep carData/Leinhardt:infant carData/Ornstein:interlocks carData/Transact:time
+        carData/Womenlf:partic MASS/Pima.tr2:type MASS/VA:stime MASS/biopsy:class modeldata/ad_data:Class
+        modeldata/two_class_dat:Class modeldata/ischemic_stroke:stroke mosaicData/Gestation:wt mosaicData/HELPrct:cesd
+        mosaicData/Whickham:outcome survival/flchain:death survival/rotterdam:nodes wooldridge/beauty:wage,lwage
+        wooldridge/ceosal2:salary,lsalary wooldridge/gpa2:colgpa wooldridge/k401k:prate wooldridge/sleep75:sleep,slpnaps
     """,
 }
 

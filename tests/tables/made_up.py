@@ -216,6 +216,11 @@ def sorted_in_parts(random):
     return table.iloc[np.lexsort((table.y, random.integers(4, size=len(table))))]
 
 
+def ranked_within_doses(random):
+    table = ordinary(random)[["dose", "town", "y"]]
+    return table.iloc[np.lexsort((table.y + 0.3 * random.normal(size=len(table)), table.dose))]
+
+
 def grid_of_settings(random):
     first, second = np.indices(random.integers(10, 25, 2)).reshape(2, -1)
     y = np.sin(first / 4) * np.cos(second / 5) + first / 10 + 0.1 * random.normal(size=len(first))
@@ -241,5 +246,5 @@ DEPENDENT = (
 INDEPENDENT = (
     ordinary, ordinary_with_codes, sorted_by_target, sorted_by_class, sorted_by_an_input, sorted_by_town,
     sorted_by_two_columns, towns_in_regions, sales_with_year_and_month, sampled_curve, grid_of_settings, blobs,
-    related_counts, curve_at_sorted_points, sorted_in_parts,
+    related_counts, curve_at_sorted_points, sorted_in_parts, ranked_within_doses,
 )  # fmt: skip

@@ -27,6 +27,7 @@ MIN_ROWS = 50
 MIN_TIED_ROWS = 3  # that share a sort key's value, on average; a finer key is taken for continuous
 MAX_UNSORTED_SHARE = 0.002  # of the rows, that may be out of order in a sort key
 MIN_SORTED_SHARE = 0.88  # of a column's changes that go one way, if it is sorted in parts
+MIN_SORTED_CORRELATION = 0.8  # of the target with a row's place, if the rows are sorted by something much like it
 MAX_TREND_DEGREE = 6
 ROWS_PER_DEGREE = 30
 MIN_INPUT_LIKENESS = 0.45  # the autocorrelation of an input by which a model could recognise a row's neighbours
@@ -164,7 +165,24 @@ def _find_sorting(data: LabelledRows) -> _Sorting:
     continuous += [column for column, own in candidates.items() if not column.labels and _is_sorted_in_parts(own)]
     keys += continuous
     names = frozenset(column.name for column in keys if column is not target)
-    return _Sorting(names, target in keys, levels, standardise(continuous[0].values) if continuous else None)
+    has_target = target in keys or _follows_target(data, ties)
+    return _Sorting(names, has_target, levels, standardise(continuous[0].values) if continuous else None)
+
+
+def _follows_target(data: LabelledRows, ties: Array) -> bool:
+    """Say whether the order follows the target loosely.
+
+    Its commonest value may stand apart from the rest, or it may rise again and again among the rows that the keys leave tied.
+    """
+    levels = number_levels(data.target)
+    commonest_rows = np.flatnonzero(levels == np.bincount(levels).argmax())
+    if len(commonest_rows) > len(data) / 4 and np.ptp(commonest_rows) < len(commonest_rows):
+        return True
+    if not (ties.max() >= MIN_RUNS and _has_ties(ties)):
+        return False
+    places = subtract_group_means(np.arange(len(data)), ties) / np.bincount(ties)[ties]
+    target = subtract_group_means(data.outcomes[0], ties)
+    return bool(abs(np.mean(standardise(places) * standardise(target))) > MIN_SORTED_CORRELATION)
 
 
 def _is_sorted_in_parts(levels: Array) -> bool:
