@@ -18,7 +18,7 @@ from bvdesk.tables.decisions import DecisionKind
 from tests.tables import made_up
 
 MAX_ROWS = 6000
-MADE_UP_SEEDS = {"tuning": range(3), "report": range(200, 205)}
+MADE_UP_SEEDS = {"tuning": range(3), "report": range(300, 305)}
 
 # Each is package/table:target, and then any columns that would give the target away.
 DEPENDENT = {
@@ -37,19 +37,26 @@ DEPENDENT = {
         wooldridge/driving:totfatrte wooldridge/prison:criv,lcriv AER/USMacroSW:unemp AER/FrozenJuice:price
         AER/USMoney:m1 Ecdat/Macrodat:lhur Ecdat/Garch:dm,ddm Ecdat/Tbrate:r wooldridge/barium:chnimp,lchnimp
         mosaicData/Weather:high_temp mosaicData/Births2015:births mosaicData/Utilities:gasbill MASS/beav2:temp
-        fpp2/elecdemand:Demand modeldata/Chicago:ridership
-    """,
-    "report": """
-        nlme/Fatigue:relLength nlme/Glucose2:glucose nlme/Wafer:current nlme/Cefamandole:conc nlme/Relaxin:cAMP
-        nlme/Oxide:Thickness nlme/MathAchieve:MathAch geepack/koch:y HSAUR/epilepsy:seizure.rate
-        carData/KosteckiDillon:headache carData/OBrienKaiserLong:score lme4/grouseticks:TICKS AER/NaturalGas:consumption
-        AER/CigarettesSW:packs plm/Crime:crmrte,lcrmrte plm/Parity:ls Ecdat/Cigarette:packpc
-        wooldridge/ezunem:uclms,luclms wooldridge/mathpnl:math4 wooldridge/jtrain:employ,lemploy
+        fpp2/elecdemand:Demand modeldata/Chicago:ridership nlme/Fatigue:relLength nlme/Glucose2:glucose
+        nlme/Wafer:current nlme/Cefamandole:conc nlme/Relaxin:cAMP nlme/Oxide:Thickness nlme/MathAchieve:MathAch
+        geepack/koch:y HSAUR/epilepsy:seizure.rate carData/KosteckiDillon:headache carData/OBrienKaiserLong:score
+        lme4/grouseticks:TICKS AER/NaturalGas:consumption AER/CigarettesSW:packs plm/Crime:crmrte,lcrmrte plm/Parity:ls
+        Ecdat/Cigarette:packpc wooldridge/ezunem:uclms,luclms wooldridge/mathpnl:math4 wooldridge/jtrain:employ,lemploy
         wooldridge/countymurders:murdrate wooldridge/big9salary:salary,lsalary fpp3/aus_accommodation:Takings
         fpp3/us_change:Unemployment ggplot2/economics_long:value01 Ecdat/Mishkin:pai1 Ecdat/PPP:lnx Ecdat/Yen:s
         Ecdat/MoneyUS:cpr AER/CartelStability:price AER/GermanUnemployment:unadjusted wooldridge/traffic2:totacc,ltotacc
         wooldridge/fish:avgprc,lavgprc wooldridge/approval:approve wooldridge/beveridge:urate mosaicData/Riders:riders
         MASS/beav1:temp fpp2/melsyd:Economy.Class
+    """,
+    "report": """
+        causaldata/avocado:AveragePrice causaldata/gapminder:lifeExp causaldata/organ_donations:Rate
+        causaldata/texas:bmprison COUNT/rwm5yr:docvis DAAG/edcT:dT,Deuterium DAAG/antigua:harvwt DAAG/tinting:it
+        DAAG/science:like DAAG/whoops:wcough,ratio boot/amis:speed lattice/environmental:temperature
+        openintro/daycare_fines:late_pickups openintro/solar:kwh openintro/sp500_1950_2018:Volume openintro/house:np1
+        robustbase/ambientNOxCH:ba robustbase/NOxEmissions:LNOx Stat2Data/CO2Hawaii:CO2 Stat2Data/HeatingOil:FuelOil
+        Stat2Data/KeyWestWater:WaterTemp Stat2Data/PeaceBridge2003:Traffic Stat2Data/ResidualOil:Oil,LogOil
+        Stat2Data/TechStocks:AAPL carData/Wong:piq survival/retinopathy:futime wooldridge/gpa3:trmgpa
+        wooldridge/minwage:emp232 wooldridge/volat:i3 wooldridge/rental:rent,lrent fpp3/aus_arrivals:Arrivals
     """,
 }
 INDEPENDENT = {
@@ -69,18 +76,28 @@ INDEPENDENT = {
         carData/SLID:wages carData/Mroz:lfp carData/Davis:weight carData/TitanicSurvival:survived
         carData/UN:infantMortality HSAUR/Forbes2000:profits HSAUR/skulls:mb modeldata/wa_churn:churn
         modeldata/lending_club:Class modeldata/stackoverflow:Salary mosaicData/SaratogaHouses:price
-        mosaicData/TenMileRace:net,time wooldridge/bwght:bwght,lbwght,bwghtlbs
+        mosaicData/TenMileRace:net,time wooldridge/bwght:bwght,lbwght,bwghtlbs AER/CPSSWEducation:earnings
+        AER/GSS7402:kids AER/Medicaid1986:visits AER/Mortgage:rate AER/ResumeNames:call AER/GrowthDJ:gdp85
+        AER/USCrudes:price Ecdat/Bids:numbids Ecdat/BudgetFood:wfood Ecdat/Doctor:doctor Ecdat/HI:whrswk
+        Ecdat/Labour:labour Ecdat/Mathlevel:sat Ecdat/Tobacco:stobacco Ecdat/Kakadu:income Ecdat/Heating:depvar
+        carData/Arrests:released carData/BEPS:vote carData/Cowles:volunteer carData/Ginzberg:depression,adjdep
+        carData/Leinhardt:infant carData/Ornstein:interlocks carData/Transact:time carData/Womenlf:partic
+        MASS/Pima.tr2:type MASS/VA:stime MASS/biopsy:class modeldata/ad_data:Class modeldata/two_class_dat:Class
+        modeldata/ischemic_stroke:stroke mosaicData/Gestation:wt mosaicData/HELPrct:cesd mosaicData/Whickham:outcome
+        survival/flchain:death survival/rotterdam:nodes wooldridge/beauty:wage,lwage wooldridge/ceosal2:salary,lsalary
+        wooldridge/gpa2:colgpa wooldridge/k401k:prate wooldridge/sleep75:sleep,slpnaps
     """,
     "report": """
-        AER/CPSSWEducation:earnings AER/GSS7402:kids AER/Medicaid1986:visits AER/Mortgage:rate AER/ResumeNames:call
-        AER/GrowthDJ:gdp85 AER/USCrudes:price Ecdat/Bids:numbids Ecdat/BudgetFood:wfood Ecdat/Doctor:doctor
-        Ecdat/HI:whrswk Ecdat/Labour:labour Ecdat/Mathlevel:sat Ecdat/Tobacco:stobacco Ecdat/Kakadu:income
-        Ecdat/Heating:depvar carData/Arrests:released carData/BEPS:vote carData/Cowles:volunteer
-        carData/Ginzberg:depression,adjdep carData/Leinhardt:infant carData/Ornstein:interlocks carData/Transact:time
-        carData/Womenlf:partic MASS/Pima.tr2:type MASS/VA:stime MASS/biopsy:class modeldata/ad_data:Class
-        modeldata/two_class_dat:Class modeldata/ischemic_stroke:stroke mosaicData/Gestation:wt mosaicData/HELPrct:cesd
-        mosaicData/Whickham:outcome survival/flchain:death survival/rotterdam:nodes wooldridge/beauty:wage,lwage
-        wooldridge/ceosal2:salary,lsalary wooldridge/gpa2:colgpa wooldridge/k401k:prate wooldridge/sleep75:sleep,slpnaps
+        causaldata/close_college:lwage causaldata/nsw_mixtape:re78 COUNT/badhealth:numvisit COUNT/azdrg112:los
+        DAAG/ais:pcBfat DAAG/headInjury:clinically.important.brain.injury DAAG/mifem:outcome DAAG/cps3:re78
+        KMsurv/bfeed:duration KMsurv/kidtran:time openintro/acs12:income openintro/births14:weight,lowbirthweight
+        openintro/census:total_personal_income openintro/hsb2:math openintro/satgpa:fy_gpa
+        openintro/smoking:smoke,amt_weekends,amt_weekdays,type openintro/yrbss:weight openintro/mlb:salary
+        openintro/nba_players_19:height openintro/speed_gender_height:speed openintro/husbands_wives:ht_wife
+        robustbase/CrohnD:nrAdvE robustbase/foodstamp:participation Stat2Data/Backpack:BackpackWeight,Ratio
+        Stat2Data/BlueJays:Mass Stat2Data/Diamonds:TotalPrice,PricePerCt Stat2Data/Fertility:Embryos
+        Stat2Data/FirstYearGPA:GPA Stat2Data/ICU:Survive Stat2Data/Kids198:Weight
+        Stat2Data/NCbirths:BirthWeightOz,BirthWeightGm,Low Stat2Data/Pulse:Active Stat2Data/Film:Rating,Good
     """,
 }
 

@@ -89,6 +89,17 @@ def test_a_town_stays_an_input_and_is_offered_as_another_split(case):
     assert splits_of(case("towns.csv", group="", time="")) == [("random", "")]
 
 
+@pytest.mark.parametrize(
+    ("name", "count", "split"),
+    [("patient", 6, "groups"), ("type_id", 6, "random"), ("batch", 12, "groups"), ("brand", 12, "random")],
+)
+def test_a_name_decides_where_the_layout_does_not(name, count, split):
+    random = np.random.default_rng(0)
+    level = np.sort(random.integers(count, size=300))
+    y = random.normal(size=count)[level] + 0.5 * random.normal(size=300)
+    assert frame_of(pd.DataFrame({name: made_up.labels(level), "v": random.normal(size=300), "y": y})).split == split
+
+
 def test_runs_end_where_the_subjects_do():
     random = np.random.default_rng(0)
     subject, table = made_up.clusters(random, np.full(40, 9))

@@ -10,6 +10,12 @@ _WHO = (
 )
 _NUMBER = r"id|no|nr|num|number|name|code"
 _SUBJECT = re.compile(rf"({_WHO})([\s_.-]?({_NUMBER}))?|id({_NUMBER}|{_WHO})|(p|s|u|hh|pat|case|unit)id", re.IGNORECASE)
+_UNIT = re.compile(
+    r"(school|classroom|hospital|clinic|cent(er|re)|site|farm|plot|herd|litter|brood|cage|tank|dog|cow|pig|rat|mouse|tree|"
+    r"plant|batch|lot|run|session|trial|recording|specimen|sample|unit|device|machine|engine|group|cluster)"
+    rf"([\s_.-]?({_NUMBER}))?",
+    re.IGNORECASE,
+)
 _TIME = re.compile(r"t|(.*[\s_.-])?(time|timestamp|date|year|yr|month|week|day|period|quarter|step)", re.IGNORECASE)
 _CYCLE = re.compile(r"(.*[\s_.-])?(weekday|hour|season)", re.IGNORECASE)
 _CALENDAR = re.compile(r"(year|yr|month|quarter)$", re.IGNORECASE)
@@ -21,7 +27,17 @@ _PLACE = re.compile(
 
 
 def names_subject(name: str) -> bool:
-    return bool(_SUBJECT.fullmatch(name) or ID_NAME.search(name))
+    return names_individual(name) or bool(ID_NAME.search(name))
+
+
+def names_individual(name: str) -> bool:
+    """Say whether a name is that of a subject, and not of an id that a kind or a category might have as well."""
+    return bool(_SUBJECT.fullmatch(name))
+
+
+def names_unit(name: str) -> bool:
+    """Say whether a name is that of something by which rows are often collected, though it may be an ordinary category."""
+    return bool(_UNIT.fullmatch(name))
 
 
 def names_time(name: str) -> bool:

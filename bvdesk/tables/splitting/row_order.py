@@ -108,6 +108,7 @@ def find_row_order(data: LabelledRows) -> RowOrder | None:
     elif alike:
         is_one_of_several = len(alike) == 1 < len(free_inputs)
         is_sure = of_residuals > (MIN_TARGET_LIKENESS_ALONE if is_one_of_several else MIN_TARGET_LIKENESS)
+        is_sure |= of_target > MIN_TARGET_LIKENESS_ALONE and not is_one_of_several
     else:
         is_sure = max(of_target, of_residuals) > MIN_TARGET_LIKENESS_ALONE and _is_no_curve(head, sorting, distances)
     if not (is_sure or (alike and of_residuals and not sorting.has_target)):
@@ -121,10 +122,14 @@ def find_row_order(data: LabelledRows) -> RowOrder | None:
 
 
 def _is_no_curve(data: LabelledRows, sorting: _Sorting, distances: Array) -> bool:
-    """Say whether the target comes in runs of one length, or wanders. Otherwise it may be a function of the row's place."""
+    """Say whether the target comes in runs of one length, or wanders. Otherwise it may be a function of the row's place.
+
+    Long stretches of one class show only that the table was put together from parts.
+    """
     if sorting.positions is None and _find_period(distances):
         return True
-    return any(wanders(values, sorting.positions) for values in (data.numeric_target, data.residuals))
+    outcomes = () if data.is_classification else (data.target, data.residuals)
+    return any(wanders(values, sorting.positions) for values in outcomes)
 
 
 def _select_series(alike: list[Column]) -> list[Array]:

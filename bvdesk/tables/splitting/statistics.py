@@ -11,7 +11,9 @@ MIN_AUTOCORRELATION = 0.15
 WANDER_LAGS = 1, 2, 4
 WANDER_BLOCKS = 20  # of consecutive rows, whose scatter gives a standard error
 MIN_WANDER_STANDARD_ERRORS = 2.5
-MAX_WANDER_GROWTH = 6  # a random walk has 2, and a smooth curve 16
+MAX_WANDER_GROWTH = (
+    2.8  # from the second lag to the third, over that before; a random walk has 1.4, and a curve 4 or more
+)
 
 
 def ranks(values: Array) -> Array:
@@ -98,25 +100,25 @@ def autocorrelation(values: Array) -> float:
 def wanders(values: Array, positions: Array | None = None) -> bool:
     """Tell values that move by random steps from a smooth curve over their `positions`, with independent noise.
 
-    A value misses the line between its neighbours h rows away. The squared miss grows as h in a random walk. In noise it
-    is level, and on a curve it grows as h⁴.
+    A value misses the line between its neighbours h rows away. The miss grows as √h in a random walk. In noise it
+    is level, and on a curve it grows as h².
     """
     positions = np.arange(len(values)) if positions is None else positions
     steps = sliding_window_view(np.diff(positions), 2 * WANDER_LAGS[-1])
     rows = np.flatnonzero((steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)) + WANDER_LAGS[-1]
     if len(rows) < 2 * WANDER_BLOCKS:
         return False
-    near, further, far = (_squared_misses(values, positions, rows, lag) for lag in WANDER_LAGS)
+    near, further, far = (_misses(values, positions, rows, lag) for lag in WANDER_LAGS)
     growth = np.array([block.mean() for block in np.array_split(further - near, WANDER_BLOCKS)])
     standard_error = growth.std(ddof=1) / np.sqrt(WANDER_BLOCKS)
-    is_growing = growth.mean() > max(MIN_WANDER_STANDARD_ERRORS * standard_error, 1e-12 * values.var())
+    is_growing = growth.mean() > max(MIN_WANDER_STANDARD_ERRORS * standard_error, 1e-6 * values.std())
     return bool(is_growing and np.mean(far - further) < MAX_WANDER_GROWTH * growth.mean())
 
 
-def _squared_misses(values: Array, positions: Array, rows: Array, lag: int) -> Array:
-    """Compare rows with the line between their neighbours. Independent noise gives its variance, on average."""
+def _misses(values: Array, positions: Array, rows: Array, lag: int) -> Array:
+    """Compare rows with the line between their neighbours. Under independent noise, uneven positions change nothing."""
     before, after = rows - lag, rows + lag
     span = positions[after] - positions[before]
     share = np.divide(positions[rows] - positions[before], span, out=np.full(len(rows), 0.5), where=span != 0)
     misses = values[rows] - (1 - share) * values[before] - share * values[after]
-    return misses**2 / (1 + share**2 + (1 - share) ** 2)
+    return np.abs(misses) / np.sqrt(1 + share**2 + (1 - share) ** 2)

@@ -13,9 +13,10 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.tables.columns import Column
+from bvdesk.tables.frame import FOLDS
 from bvdesk.tables.splitting.calendar import is_date, read_months
 from bvdesk.tables.splitting.memorising import memorising_gain
-from bvdesk.tables.splitting.names import names_cycle, names_subject, names_time
+from bvdesk.tables.splitting.names import names_cycle, names_individual, names_subject, names_time, names_unit
 from bvdesk.tables.splitting.rows import MAX_EXAMINED_INPUTS, LabelledRows
 from bvdesk.tables.splitting.statistics import (
     count_equal_pairs,
@@ -28,6 +29,7 @@ from bvdesk.tables.splitting.statistics import (
 )
 
 MIN_SUBJECTS = 8  # fewer are the levels of a factor
+MIN_INDIVIDUALS = FOLDS  # in a column whose name leaves no doubt
 MANY_SUBJECTS = 20  # from so many on, the numbers of rows alone can show a panel
 MIN_SUBJECTS_PER_CLASS = 3  # with fewer, the column is another name for the class
 MAX_CANDIDATES = 5  # that are examined closely
@@ -89,7 +91,8 @@ def _screen(column: Column, sample: LabelledRows, n_rows: int) -> float:
     groups = _number_subjects(column)
     counts = np.bincount(groups)
     min_repeats = 0.1 * len(sample) ** 2 / n_rows  # a sample has fewer than the table
-    if len(counts) < MIN_SUBJECTS or len(sample) - len(counts) < min_repeats or counts.max() > len(sample) / 4:
+    min_subjects = MIN_INDIVIDUALS if names_individual(column.name) else MIN_SUBJECTS
+    if len(counts) < min_subjects or len(sample) - len(counts) < min_repeats or counts.max() > len(sample) / 4:
         return 0.0
     inputs = [values for name, values in sample.ranked_inputs.items() if name != column.name]
     of_inputs = np.mean([intraclass_correlation(values, groups) for values in inputs])
@@ -129,6 +132,7 @@ class _Candidate:
         self.counts = np.bincount(self.groups)
         self.is_in_blocks = _is_in_blocks(self.groups)
         self.is_named = names_subject(column.name)
+        self.is_collected_by = names_unit(column.name) and self.is_in_blocks
         self.is_whole = not (column.present % 1).any()
         rows = self._sample_whole_subjects()
         others = [other for other in data.columns if other.name != column.name]
@@ -161,7 +165,7 @@ class _Candidate:
 
     @cached_property
     def is_sure(self) -> bool:
-        if self.is_whole and (self.is_named or self.is_panel):
+        if self.is_whole and (self.is_named or self.is_collected_by or self.is_panel):
             return self.correlation > 0 or self._is_alike_on_equal_occasions() or self.gain > MIN_GAIN
         is_even = self.counts.std() < MAX_COUNT_SCATTER * self.counts.mean()
         is_laid_out = (is_even or self.is_in_blocks) and (self.is_label or self._count_fixed_columns() > 0)
@@ -181,7 +185,7 @@ class _Candidate:
         if self.column.labels or self.is_named:
             return True
         leaves_few_gaps = np.ptp(self.column.present) < 1.5 * len(self.counts)
-        return bool(self.is_whole and (leaves_few_gaps or self.is_panel))
+        return bool(self.is_whole and (leaves_few_gaps or self.is_in_blocks or self.is_panel))
 
     # How the rows behave
 
