@@ -115,6 +115,13 @@ def test_a_measurement_that_shows_the_subjects_stays_an_input():
     assert frame.group_column in frame.names
 
 
+def test_a_measurement_that_repeats_only_in_copies_is_not_called_a_subject():
+    random = np.random.default_rng(0)
+    table = made_up.numbers(random.normal(size=(200, 4))).assign(y=random.normal(size=200))
+    frame = frame_of(made_up.shuffled(pd.concat([table, table.head(70)]), random))
+    assert [check.code for check in checks_of(frame)] == ["copies"]
+
+
 def test_the_error_is_that_for_new_subjects_though_their_column_was_dropped(cases):
     table = pd.read_csv(cases / "panel_farm.csv")
     inputs, model = table[list("abcd")], KNeighborsRegressor()

@@ -125,17 +125,25 @@ def _infer_splitting(data: LabelledRows, examined: LabelledRows, options: SplitO
     if times and by_time and times.is_sure and (not sure_subjects or _is_long_panel(sure_subjects, times)):
         return _add_previous(by_time, examined, times.column, sure_subjects).compared_with(at_random, by_subjects)
     by_copies = _split_by_copies(data)
-    has_many_copies = by_copies is not None and by_copies.groups.max() < (1 - MANY_COPIES) * len(data)
-    if by_subjects and sure_subjects and (sure_subjects.is_label or not has_many_copies):
-        return by_subjects.compared_with(at_random, by_time)
-    if by_copies and has_many_copies:
+    if by_copies and _do_copies_explain(by_copies, sure_subjects):
         return by_copies.compared_with(at_random, by_time)
+    if by_subjects and sure_subjects:
+        return by_subjects.compared_with(at_random, by_time)
 
     by_order, is_order_sure = _split_by_row_order(examined, options)
     if unnamed := by_order if is_order_sure else _split_by_clusters(examined, options):
         return unnamed.compared_with(at_random, by_subjects)
     doubtful = [by_subjects, by_time or by_order]
     return by_copies.compared_with(at_random, *doubtful) if by_copies else at_random.compared_with(*doubtful)
+
+
+def _do_copies_explain(by_copies: Splitting, subjects: Subjects | None) -> bool:
+    """Say whether copies alone explain why neighbours are alike, or why a measurement that looks like a subject repeats."""
+    if subjects and subjects.is_label:
+        return False
+    n_distinct = int(by_copies.groups.max()) + 1
+    are_many = n_distinct < (1 - MANY_COPIES) * len(by_copies.groups)
+    return are_many or (subjects is not None and subjects.count > (1 - MANY_COPIES) * n_distinct)
 
 
 def _is_long_panel(subjects: Subjects, times: Times) -> bool:
