@@ -257,7 +257,7 @@ def diagnose(
     y : array-like of shape (rows,) or (rows, targets)
         Models get its rows in the form that it has. Several targets are numbers, or the 0 and 1 of several labels.
     sweep : mapping, optional
-        One of the estimator's parameters, or an argument of the function that makes it, and the values to try.
+        One of the estimator's parameters, or a keyword of its `fit` or of the function that makes it, and the values to try.
     seed : int
         Decides the splits and the training sets, and seeds any `random_state` that is None.
     groups : array-like of shape (rows,), or a column's name, optional

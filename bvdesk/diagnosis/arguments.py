@@ -18,6 +18,7 @@ from bvdesk.tables.arrays import SplitArguments
 from bvdesk.tables.options import ColumnType
 
 MAX_SWEPT_NUMBER = 1e300  # a larger one, such as infinity, is put on the axis by name
+_KERAS_KEYWORDS = ("epochs", "batch_size")
 TARGET_TYPES: dict[str | None, ColumnType | None] = {"regression": "number", "classification": "category", None: None}
 TASK_OF_ESTIMATOR: dict[str | None, str] = {"regressor": "regression", "classifier": "classification"}
 
@@ -37,6 +38,8 @@ class GivenModel:
     name: str
     estimator: Any  # or a function without arguments that makes one
     example: Any  # the estimator itself, or one that its function made; it is never fitted
+    fit_params: Mapping[str, Any]  # a swept one is among them, with the first of its values
+    is_sweep_set: bool  # whether the swept value is set on the model or passed to its `fit`, and not to its function
 
 
 def parse_sweep(sweep: Any) -> Sweep:
@@ -56,18 +59,13 @@ def parse_sweep(sweep: Any) -> Sweep:
     return Sweep(parameter, dict(zip(positions, values, strict=True)), settings)
 
 
-def parse_models(estimator: Any, sweep: Sweep) -> list[GivenModel]:
+def parse_models(estimator: Any, sweep: Sweep, fit_params: Mapping[str, Any]) -> list[GivenModel]:
     """Name one model, or a mapping of several, and check that each has the swept parameter."""
     if not isinstance(estimator, Mapping):
-        models = [_parse_model(None, estimator, sweep)]
-    elif estimator:
-        models = [_parse_model(str(name), model, sweep) for name, model in estimator.items()]
-    else:
+        return [_parse_model(None, estimator, sweep, fit_params)]
+    if not estimator:
         raise InputError("The mapping of estimators is empty.")
-    if sweep.parameter:
-        for model in models:
-            _check_parameter(model, sweep)
-    return models
+    return [_parse_model(str(name), model, sweep, fit_params) for name, model in estimator.items()]
 
 
 def target_type(task: str | None, example: Any = None) -> ColumnType | None:
@@ -111,24 +109,45 @@ def route_to_splits(fit_params: Mapping[str, Any], splits: SplitArguments, judge
     return splits
 
 
-def route_to_model(fit_params: Mapping[str, Any], model: GivenModel) -> dict[str, Any]:
-    """Leave out the groups and weights that metadata routing sends only to the splitter and the scorer."""
-    if not is_routing_on():
-        return dict(fit_params)
-    unwanted = [name for name in (GROUPS, WEIGHTS) if not is_requested(model.example, "fit", name)]
-    return {name: value for name, value in fit_params.items() if name not in unwanted}
-
-
-def _parse_model(name: str | None, estimator: Any, sweep: Sweep) -> GivenModel:
-    if sweep.values and takes_argument(estimator, sweep.parameter):  # which then needs no default
-        estimator = partial(estimator, **{sweep.parameter: next(iter(sweep.values.values()))})
+def _parse_model(name: str | None, estimator: Any, sweep: Sweep, fit_params: Mapping[str, Any]) -> GivenModel:
+    first_change = {sweep.parameter: next(iter(sweep.values.values()))} if sweep.values else {}
+    is_argument = takes_argument(estimator, sweep.parameter)
+    if is_argument:  # which then needs no default
+        estimator = partial(estimator, **first_change)
     example = estimator() if is_factory(estimator) and _takes_no_arguments(estimator) else estimator
     if isinstance(example, type) or not (hasattr(example, "fit") and introspection.predicts(example)):
         raise InputError(
             "The estimator must be an object with fit and predict, such as Ridge(), or a function without arguments "
             f"that makes one, not {format_value(example)}."
         )
-    return GivenModel(type(introspection.final_step(example)).__name__ if name is None else name, estimator, example)
+    name = type(introspection.final_step(example)).__name__ if name is None else name
+    fit_params = _route_to_model(fit_params, example)
+    if first_change and not is_argument:
+        if sweep.parameter in fit_params or _is_keyword_of_fit(example, sweep.parameter):
+            fit_params |= first_change
+        else:
+            _check_parameter(name, estimator, example, first_change)
+    return GivenModel(name, estimator, example, fit_params, is_sweep_set=not is_argument)
+
+
+def _route_to_model(fit_params: Mapping[str, Any], model: Any) -> dict[str, Any]:
+    """Leave out the groups and weights that metadata routing sends only to the splitter and the scorer."""
+    if not is_routing_on():
+        return dict(fit_params)
+    unwanted = [name for name in (GROUPS, WEIGHTS) if not is_requested(model, "fit", name)]
+    return {name: value for name, value in fit_params.items() if name not in unwanted}
+
+
+def _is_keyword_of_fit(model: Any, parameter: str) -> bool:
+    """Tell whether a swept parameter is no attribute of a model, but a keyword of its `fit`, as `epochs` is in Keras."""
+    prefix = introspection.final_step_prefix(model)
+    last_step = introspection.final_step(model)
+    keyword = parameter.removeprefix(prefix)
+    if not parameter.startswith(prefix) or hasattr(last_step, keyword):
+        return False
+    if introspection.package_of(last_step) == "keras":  # whose wrapper passes any keyword on
+        return keyword in _KERAS_KEYWORDS
+    return keyword in list(signature(last_step.fit).parameters)[2:]  # after X and y
 
 
 def _takes_no_arguments(function: Any) -> bool:
@@ -139,31 +158,27 @@ def _takes_no_arguments(function: Any) -> bool:
     return True
 
 
-def _check_parameter(model: GivenModel, sweep: Sweep) -> None:
-    """Raise SettingError unless the model has the swept parameter, and a change of it can take effect."""
-    parameter = sweep.parameter
-    example = model.example
-    if not sweep.values or takes_argument(model.estimator, parameter):
-        return
+def _check_parameter(name: str, estimator: Any, example: Any, change: Mapping[str, Any]) -> None:
+    """Raise SettingError unless the model has the one parameter that is changed, and the change can take effect."""
+    (parameter,) = change
     if hasattr(example, "get_params"):
         known = list(example.get_params())
     else:
         known = [key for key in dir(example) if not key.startswith("_") and not callable(getattr(example, key, None))]
-    change = {parameter: next(iter(sweep.values.values()))}
     if parameter in known:
-        build_model(model.estimator, change)
+        build_model(estimator, change)
         return
     if parameter.rpartition("__")[0] in known:  # skorch lists an argument of its module only once that is set
         with suppress(ValueError, TypeError, AttributeError):
-            if parameter in introspection.get_parameters(build_model(model.estimator, change)):
+            if parameter in introspection.get_parameters(build_model(estimator, change)):
                 return
     if in_pipeline := [key for key in known if key.endswith("__" + parameter)]:
         raise SettingError("sweep", f"in a pipeline, write {format_names(in_pipeline)}.")
     if parameter in signature(type(example)).parameters:
         raise ineffective_sweep(example, parameter)
     if not known:
-        raise SettingError("sweep", f"{model.name} has no attribute {format_value(parameter)}.")
-    raise SettingError("sweep", describe_unknown(f"parameter of {model.name},", parameter, known))
+        raise SettingError("sweep", f"{name} has no attribute {format_value(parameter)}.")
+    raise SettingError("sweep", describe_unknown(f"parameter of {name},", parameter, known))
 
 
 def is_number(value: Any) -> bool:

@@ -17,15 +17,12 @@ from bvdesk.engine.losses.decompositions import LOSSES, Brier, Needs, Squared, Z
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner, build_learner, introspection
 from bvdesk.learners.own import CallerObjects, OwnModel, routing
-from bvdesk.learners.own.building import build_model, takes_argument
+from bvdesk.learners.own.building import build_model
 from bvdesk.learners.own.stages import find_stages
 from bvdesk.tables.arrays import SplitArguments, frame_from_arrays, target_for_models
 from bvdesk.tables.frame import Frame
 
 DEFAULT_LEARNER = "tree"  # quick at any size, indifferent to scales, and its depth runs from all bias to all variance
-MULTILABEL_REMARK = (
-    "Each label is judged by itself, and the errors are averaged. With several labels, no other models are tried."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +72,7 @@ def own_study(request: Request) -> Study:
     from sklearn import get_config
 
     sweep = arguments.parse_sweep(request.sweep)
-    models = arguments.parse_models(request.estimator, sweep)
+    models = arguments.parse_models(request.estimator, sweep, request.fit_params)
     scorers = parse_scorers(request.scoring)
     target_type = arguments.target_type(request.task, models[0].example)
     is_pairwise = arguments.are_pairwise(models)
@@ -104,28 +101,35 @@ def own_study(request: Request) -> Study:
     )
     needs_probabilities = bool(frame.classes) and not _needs_only_labels(loss_options["loss"])
     use_probabilities = needs_probabilities or (is_multilabel and not _find_without_probabilities(models, sweep))
-    series = []
-    for model in models:
-        fit_params = arguments.route_to_model(request.fit_params, model)
-        _check_groups(model, frame, fit_params)
-        is_set = not takes_argument(model.estimator, sweep.parameter)  # a function may do anything with the value
-        stages = find_stages(model.example, sweep.parameter, sweep.values.values(), fit_params) if is_set else None
-        remarks = [
-            introspection.describe_seeding(model.name, model.example),
-            _describe_weighting(model, frame.weights, fit_params),
-            MULTILABEL_REMARK if is_multilabel else "",
-        ]
-        learner = OwnModel(
-            name=model.name,
-            remark=" ".join(filter(None, remarks)),
-            swept_name=sweep.parameter,
-            swept_position=next(iter(sweep.values), 0),
-            use_probabilities=use_probabilities,
-            caller=replace(data, estimator=model.estimator, fit_params=fit_params, stages=stages),
-        )
-        series.append({"learner": learner, "sweep": sweep.settings})
+    series = [
+        {"learner": _make_learner(model, data, sweep, frame, use_probabilities), "sweep": sweep.settings}
+        for model in models
+    ]
     dataset = {"kind": "table", **table_settings, **scorers.table_settings, "contents": replace(frame, original=None)}
     return Study.parse({**request.options, **loss_options, "dataset": dataset, "series": series})
+
+
+def _make_learner(
+    model: GivenModel, data: CallerObjects, sweep: Sweep, frame: Frame, use_probabilities: bool
+) -> OwnModel:
+    """Make the learner of one model. `data` holds what all the models share."""
+    _check_groups(model, frame)
+    stages = None
+    if sweep.values and model.is_sweep_set:  # a function may do anything with the value
+        stages = find_stages(model.example, sweep.parameter, sweep.values.values(), model.fit_params)
+    remarks = [
+        introspection.describe_seeding(model.name, model.example),
+        _describe_weighting(model, frame.weights),
+        _describe_targets(data),
+    ]
+    return OwnModel(
+        name=model.name,
+        remark=" ".join(filter(None, remarks)),
+        swept_name=sweep.parameter,
+        swept_position=next(iter(sweep.values), 0),
+        use_probabilities=use_probabilities,
+        caller=replace(data, estimator=model.estimator, fit_params=model.fit_params, stages=stages),
+    )
 
 
 def _choose_loss(
@@ -158,7 +162,8 @@ def _find_without_probabilities(models: list[GivenModel], sweep: Sweep) -> Given
     """Find a model that gives no probabilities, at any value of the sweep. Only a value that is no number may matter."""
     choices = [{sweep.parameter: value} for value in sweep.values.values() if not arguments.is_number(value)]
     for model in models:
-        variants = [build_model(model.estimator, choice) for choice in choices] or [model.example]
+        is_swept = choices and sweep.parameter not in model.fit_params
+        variants = [build_model(model.estimator, choice) for choice in choices] if is_swept else [model.example]
         if not all(map(introspection.gives_probabilities, variants)):
             return model
     return None
@@ -178,17 +183,25 @@ def _as_callables(scorers: Scorers) -> Scorers:
     return Scorers({name: get_scorer(scorer) for name, scorer in scorers.by_name.items()})
 
 
-def _describe_weighting(model: GivenModel, weights: Array | None, fit_params: Mapping[str, Any]) -> str:
+def _describe_weighting(model: GivenModel, weights: Array | None) -> str:
     if weights is None:
         return ""
-    keywords = routing.route_arguments(build_model(model.estimator, {}), fit_params, weights).keywords
+    keywords = routing.route_arguments(build_model(model.estimator, {}), model.fit_params, weights).keywords
     if any(name.endswith(introspection.WEIGHTS) for name in keywords):
         return ""
     return f"{model.name} takes no sample_weight, so the weights count only in judging it."
 
 
-def _check_groups(model: GivenModel, frame: Frame, fit_params: Mapping[str, Any]) -> None:
-    has_groups = frame.groups.max() + 1 < len(frame) or routing.has_groups(fit_params)
+def _describe_targets(data: CallerObjects) -> str:
+    if data.is_multilabel:
+        return (
+            f"The error is the mean over the {data.n_outputs} labels. With several labels, no other models are tried."
+        )
+    return f"The error is the mean over the {data.n_outputs} targets." if data.n_outputs > 1 else ""
+
+
+def _check_groups(model: GivenModel, frame: Frame) -> None:
+    has_groups = frame.groups.max() + 1 < len(frame) or routing.has_groups(model.fit_params)
     inner_splitters = introspection.select_splitters(introspection.get_parameters(model.example)).values()
     if not has_groups and any(map(introspection.needs_groups, inner_splitters)):
         raise SettingError("groups", f"must be given, since {model.name} splits by groups inside.")

@@ -50,6 +50,18 @@ class Adapter:
         adapter.model = model
         return adapter
 
+    def for_scorers(self) -> Any:
+        """Return the fitted model, with the tags and classes that scikit-learn's scorers ask of it, if it had none."""
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+
+        attributes = getattr(self.model, "__dict__", {})
+        if not hasattr(self.model, "__sklearn_tags__"):
+            typical = DummyClassifier() if len(self.classes) else DummyRegressor()
+            attributes["__sklearn_tags__"] = typical.__sklearn_tags__
+        if len(self.classes) and not hasattr(self.model, "classes_"):
+            attributes["classes_"] = np.unique(self._y)
+        return self.model
+
     def predict_numbers(self, queries: Any) -> Array:
         with self._calling_model():
             return self._predict(queries).astype(float)

@@ -64,14 +64,16 @@ def frame_from_arrays(
     target_column = _convert_target(name, y, is_present, target_type)
     is_classification = target_type == "category" or bool(target_column.labels)
     options = _make_split_options(inputs, y if further_targets is None else targets, arguments, is_classification)
-    columns = [_fingerprint(inputs, Omission.UNREADABLE)] if is_pairwise else _convert_inputs(inputs)
+    columns = [_fingerprint(inputs, Omission.PAIRWISE)] if is_pairwise else _convert_inputs(inputs)
     if options.groups is not None:
         columns = [column for column in columns if column.name != options.group_name]
     frame = assemble_frame(columns, target_column, target_type, options, np.arange(len(y)))
 
     classes = np.unique(np.array(y[is_present].tolist())) if frame.classes else np.empty(0)
     decisions = [
-        replace(decision, kind=_CALLERS_KINDS.get(decision.kind, decision.kind)) for decision in frame.decisions
+        replace(decision, kind=_CALLERS_KINDS.get(decision.kind, decision.kind))
+        for decision in frame.decisions
+        if further_targets is None or decision.kind is not DecisionKind.TARGET_NUMBER  # several leave no choice
     ]
     weights = None if arguments.sample_weight is None else _scale_weights(arguments.sample_weight, len(y), frame.lines)
     return replace(

@@ -90,7 +90,7 @@ def test_weights_reach_the_fit_and_the_loss():
         ({"sample_weight": -np.ones(200)}, "never below 0"),
         ({"sample_weight": np.ones(3)}, "200 numbers"),
         ({"time": "date"}, "time"),
-        ({"time": np.arange(200), "cv": 5}, "one way"),
+        ({"time": np.arange(200), "cv": 5}, "time.*together with cv"),
     ],
 )
 def test_bad_arguments_are_refused_by_name(given, said):
@@ -155,8 +155,11 @@ def test_a_crippled_model_of_text_has_no_false_copies_and_is_not_near_the_floor(
         crippled if sparse else make_pipeline(TfidfVectorizer(), crippled), inputs, labels, replicates=5
     ).diagnosis
     assert (found.split, found.finding, found.remedies[0].advised) == ("random", "high-bias", True)
-    unaided = bvdesk.diagnose(make_pipeline(TfidfVectorizer(), crippled), texts, labels, replicates=5, remedy_seconds=0)
-    assert (unaided.diagnosis.finding, np.isnan(unaided.diagnosis.floor)) == ("unsure", True)
+
+
+def test_no_floor_is_claimed_where_no_other_model_can_read_the_inputs():
+    diagnosis = bvdesk.diagnose(SVC(kernel="precomputed"), X @ X.T, Y > 0, replicates=5, remedy_seconds=0).diagnosis
+    assert (diagnosis.finding, np.isnan(diagnosis.floor)) == ("unsure", True)
 
 
 def test_one_long_text_costs_only_its_own_memory():

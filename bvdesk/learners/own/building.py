@@ -61,8 +61,11 @@ def ineffective_sweep(model: Any, name: str) -> SettingError:
 
 def _with_parameter(model: Any, name: str, value: Any) -> Any:
     """Change one parameter of a model, or of one of its parts, which is made anew if its `__init__` may use the value."""
-    if hasattr(value, "fit"):  # a model, such as a step of a pipeline, which each fit needs for itself
+    # A fit may change a step of a pipeline, or a dictionary of settings, so each needs its own.
+    if hasattr(value, "fit") and not isinstance(value, type):
         value = copy_unfitted(value)
+    elif isinstance(value, dict):
+        value = copy.copy(value)
     part_name, _, inner_name = name.rpartition("__")
     part = introspection.get_parameters(model).get(part_name)
     if hasattr(part, "fit") and not _is_conventional(part):

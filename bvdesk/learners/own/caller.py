@@ -69,12 +69,12 @@ class CallerObjects:
         matrix = self.inputs.tocsr() if hasattr(self.inputs, "tocsr") else np.asarray(self.inputs)
         return matrix[np.ix_(rows, train_rows)]
 
-    def select_fit_params(self, rows: Array) -> dict[str, Any]:
-        """Return the fit parameters for these rows. As in scikit-learn, any value that is as long as y is sliced."""
+    def select_fit_params(self, fit_params: Mapping[str, Any], rows: Array) -> dict[str, Any]:
+        """Return fit parameters for these rows. As in scikit-learn, any value that is as long as y is sliced."""
         n_rows = _count_rows(self.target)
         return {
             name: take_rows(value, rows) if _count_rows(value) == n_rows else value
-            for name, value in self.fit_params.items()
+            for name, value in fit_params.items()
         }
 
     @contextmanager
@@ -86,12 +86,11 @@ class CallerObjects:
         with config_context(**self.config), one_openmp_thread():
             yield
 
-    def with_estimator(self, estimator: Any, keeps_fit_params: bool) -> Self:
-        """Return the same data and scorers for another estimator, with those fit parameters that it can take."""
-        fit_params = {}
-        if keeps_fit_params and self.fit_params:
+    def with_estimator(self, estimator: Any, fit_params: Mapping[str, Any]) -> Self:
+        """Return the same data and scorers for another estimator, with those of the fit parameters that it can take."""
+        if fit_params:
             with self.conditions():
-                fit_params = carry_over(self.fit_params, build_model(self.estimator, {}), estimator)
+                fit_params = carry_over(fit_params, build_model(self.estimator, {}), estimator)
         # A network may need its one target as a column, but scikit-learn's models and bvdesk's take a vector.
         package = introspection.package_of(introspection.follow_keywords(estimator)[1])
         wants_vector = self._has_target_columns and self.n_outputs == 1 and package in ("sklearn", "bvdesk")

@@ -87,7 +87,7 @@ class OwnModel(Learner):
         It keeps the fit parameters only if it ends in the same class as this model.
         """
         assert self.caller
-        caller = self.caller.with_estimator(estimator, keeps_fit_params)
+        caller = self.caller.with_estimator(estimator, self.fit_params if keeps_fit_params else {})
         return self.model_copy(update={"name": name, "swept_name": "", "numeric_parameters": {}, "caller": caller})
 
     # Settings
@@ -179,6 +179,15 @@ class OwnModel(Learner):
     def settings_swept_at_once(self) -> tuple[str, ...]:
         return ("swept_position",) if self.caller and self.caller.stages else ()
 
+    @property
+    def fit_params(self) -> dict[str, Any]:
+        """The caller's keyword arguments for `fit`, of which one may be swept."""
+        assert self.caller
+        fit_params = dict(self.caller.fit_params)
+        if self.swept_name in fit_params:
+            fit_params[self.swept_name] = self.caller.sweep_values[self.swept_position]
+        return fit_params
+
     def make_estimator(self) -> Any:
         """Return an unfitted copy of the estimator, at this value of the sweep. The caller's object is never touched."""
         assert self.caller
@@ -186,7 +195,7 @@ class OwnModel(Learner):
         changes = {
             name: value for name, value in self.numeric_parameters.items() if repr(value) != repr(original[name])
         }
-        if self.swept_name:
+        if self.swept_name and self.swept_name not in self.caller.fit_params:
             changes[self.swept_name] = self.caller.sweep_values[self.swept_position]
         return build_model(self.caller.estimator, changes)
 
@@ -209,7 +218,7 @@ class OwnModel(Learner):
         with self._fitting(random):
             model = longest._make_seeded_estimator(random)
             stages = self.caller.stages(introspection.final_step(model), counts)
-            adapter = self._train(model, sample)
+            adapter = longest._train(model, sample)
             return [
                 self._make_fit(
                     adapter.with_model(with_final_step(model, stages.at(count))), self._select_inputs(queries, sample)
@@ -251,7 +260,7 @@ class OwnModel(Learner):
         fit_params = {}
         if self.takes_caller_inputs:
             assert sample.inputs.rows is not None
-            fit_params = self.caller.select_fit_params(sample.inputs.rows)
+            fit_params = self.caller.select_fit_params(self.fit_params, sample.inputs.rows)
             if weights is not None and self.caller.sample_weight is not None:
                 weights = self.caller.sample_weight[sample.inputs.rows]
         if not routing.has_groups(fit_params):
@@ -280,7 +289,9 @@ class OwnModel(Learner):
         return np.array(sample.targets[:, 0] if sample.targets.shape[1] == 1 else sample.targets)
 
     def _make_fit(self, adapter: Adapter, query_inputs: Any) -> Fit:
-        return Fit(self._predict(adapter, query_inputs), model=adapter.model if self.takes_caller_inputs else None)
+        return Fit(
+            self._predict(adapter, query_inputs), model=adapter.for_scorers() if self.takes_caller_inputs else None
+        )
 
     def _predict(self, adapter: Adapter, inputs: Any) -> Array:
         assert self.caller

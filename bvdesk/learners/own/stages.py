@@ -175,12 +175,41 @@ class SkorchEpochs(Stages):
     def applies(model: Any, parameter: str, fit_params: Collection[str]) -> bool:
         # A callback may set the learning rate by the number of epochs, and a subclass may train further modules.
         is_plain = introspection.package_of(model) == "skorch" and not model.callbacks
-        return parameter == "max_epochs" and is_plain and "epochs" not in fit_params
+        return is_plain and parameter == ("epochs" if "epochs" in fit_params else "max_epochs")
 
     def at(self, count: int) -> Any:
         stage = object.__new__(type(self.model))  # `copy.copy` would serialise the module
         vars(stage).update(vars(self.model), module_=self._modules[count])
         return stage
+
+
+class KerasEpochs(Stages):
+    """The epochs of a network in Keras' wrapper, whose weights are copied as it trains."""
+
+    def __init__(self, model: Any, counts: Collection[int]) -> None:
+        super().__init__(model, counts)
+        self._weights: dict[int, Any] = {}
+        callback = import_module("keras.callbacks").LambdaCallback(
+            on_epoch_end=lambda epoch, logs: self._end_epoch(epoch + 1, callback.model)
+        )
+        model.fit_kwargs = {**(model.fit_kwargs or {}), "callbacks": [callback]}
+
+    @staticmethod
+    def applies(model: Any, parameter: str, fit_params: Collection[str]) -> bool:
+        if parameter != "epochs" or introspection.package_of(model) != "keras" or not hasattr(model, "fit_kwargs"):
+            return False
+        return not {"callbacks", "initial_epoch"} & {*fit_params, *(model.fit_kwargs or ())}
+
+    def at(self, count: int) -> Any:
+        return _with_methods(self.model, lambda name: partial(self._predict, name, count))
+
+    def _end_epoch(self, count: int, network: Any) -> None:
+        if count in self.counts:
+            self._weights[count] = network.get_weights()
+
+    def _predict(self, method: str, count: int, inputs: Any) -> Any:
+        self.model.model_.set_weights(self._weights[count])  # the stages share the network, and are used by one thread
+        return getattr(self.model, method)(inputs)
 
 
 _KINDS: tuple[type[Stages], ...] = (
@@ -189,6 +218,7 @@ _KINDS: tuple[type[Stages], ...] = (
     XGBoostRounds,
     PerceptronEpochs,
     SkorchEpochs,
+    KerasEpochs,
     StagedPredictions,
 )
 
