@@ -127,6 +127,7 @@ class Result(EngineResult):
         value: float | None = None,
         over: str | None = None,
         rows: bool | None = None,
+        remedy: str | int | None = None,
         **size: Any,
     ) -> None:
         """Write a file, whose suffix says what it holds.
@@ -135,7 +136,7 @@ class Result(EngineResult):
         ----------
         path : path
             .png, .svg or .pdf for a figure; .gif for an animation; .csv, .xlsx, .json or .tex for the table; .npz for the
-            maps; .html for a report.
+            maps; .html for a report; .py for a table's model, as a script for scikit-learn.
         plot : str, optional
             As in `plot`. By default a figure has the curves or, if the view has chosen its panels, those.
         series, value, **size
@@ -145,6 +146,8 @@ class Result(EngineResult):
         rows : bool, optional
             Whether single rows of a table may be shown. By default a report and the maps have none, and a figure has
             those that its charts draw, with a warning.
+        remedy : str or int, optional
+            The remedy that a script holds in place of the model: its name, its number from 1, or "best".
         """
         path = Path(path)
         view = figures.choose_view(self, series, value, self._view)
@@ -153,7 +156,7 @@ class Result(EngineResult):
         forbids_rows = rows is not None and not rows
         result = without_rows(self) if forbids_rows else self
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
-        inside = formats.export_scene(scene, path, figures.Size(**size), plot, over, with_rows=bool(rows))
+        inside = formats.export_scene(scene, path, figures.Size(**size), plot, over, with_rows=bool(rows), remedy=remedy)
         if inside and rows is None:
             warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
 
