@@ -312,7 +312,8 @@ def test_on_a_table_an_object_gets_remedies(learner, table, tmp_path):
     result = run(learner, table, replicates=2)
     names = [remedy.name for remedy in result.diagnosis.remedies]
     assert any("bagging" in name for name in names)
-    assert names[0] in ("gradient boosting", "a random forest")
+    assert {"gradient boosting", "a random forest"} <= set(names)
+    assert result.diagnosis.remedies[0].advised
     result.save(tmp_path / "r.bvd", rows=True)
     assert bvdesk.load(tmp_path / "r.bvd").verdict == result.verdict
 

@@ -189,7 +189,7 @@ class KerasEpochs(Stages):
     def __init__(self, model: Any, counts: Collection[int]) -> None:
         super().__init__(model, counts)
         self._weights: dict[int, Any] = {}
-        callback = import_module("keras.callbacks").LambdaCallback(
+        callback: Any = import_module("keras.callbacks").LambdaCallback(
             on_epoch_end=lambda epoch, logs: self._end_epoch(epoch + 1, callback.model)
         )
         model.fit_kwargs = {**(model.fit_kwargs or {}), "callbacks": [callback]}
