@@ -42,11 +42,10 @@ def format_measurement(value: float) -> str:
         text = f"{value:.2g}"
     elif size < 10:
         text = f"{value:.3f}"
-    elif 1000 <= size < 1e13:
-        rounded = float(f"{value:.4g}")
-        text = f"{rounded:,.0f}"
-    else:
+    elif size < 999:
         text = f"{value:.3g}"
+    else:
+        text = format_readable(value, digits=4 if 1000 <= size < 1e6 else READABLE_DIGITS)
     return text.replace("-", "−")
 
 

@@ -9,7 +9,13 @@ import numpy as np
 
 from bvdesk.core.formatting import READABLE_DIGITS, capitalise, format_number, format_readable, format_share
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.verdict.yardsticks import Yardstick, loss_yardstick, plain_yardstick, scorer_yardstick
+from bvdesk.diagnosis.verdict.yardsticks import (
+    Yardstick,
+    changes_units,
+    loss_yardstick,
+    plain_yardstick,
+    scorer_yardstick,
+)
 from bvdesk.engine.losses.decompositions import Loss
 
 Columns = Mapping[str, Array]  # of equal length, by name
@@ -20,13 +26,13 @@ ALIGNED_SPREAD = 10  # ...if none is more than so many times the middle one
 SE_DIGITS = 2
 
 _ERROR_KEYS = ("error", "total")
+_LOSS_KEYS = (*_ERROR_KEYS, "bias2+noise", "bias2_plus_noise", "variance", "training")
 _HEADINGS = {
     "series": "Model",
     "bias2+noise": "Bias and noise",
     "bias2_plus_noise": "Bias and noise",
     "training": "On its training rows",
     "error_rate": "Wrong answers",
-    "behind": "Behind the best",
     "observed": "True value",
     "share_right": "Fits that got it right",
 }
@@ -99,9 +105,9 @@ def with_words(
         elif name in yardsticks:
             readable.append(_measured_by(yardsticks[name], column, errors))
         elif name not in se_keys.values():
-            if name in _ERROR_KEYS and reader.reading(2) != plain.reading(2):
+            if name in _ERROR_KEYS and changes_units(loss):
                 readable.append(_measured_by(reader, column))
-            is_share = name in _SHARE_KEYS or (plain.is_percentage and column.dtype.kind == "f")
+            is_share = name in _SHARE_KEYS or (plain.is_percentage and name in _LOSS_KEYS)
             cells = _share_cells(column) if is_share else _rounded_cells(column)
             readable.append(ReadableColumn(heading, _with_errors(cells, errors, is_share), is_text(column)))
     return readable

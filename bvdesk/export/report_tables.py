@@ -11,7 +11,13 @@ from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.records import all_rows_of, held_out_detail
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of
 from bvdesk.diagnosis.verdict import gain_title
-from bvdesk.diagnosis.verdict.yardsticks import Yardstick, deciding_yardstick, plain_yardstick, scorer_yardstick
+from bvdesk.diagnosis.verdict.yardsticks import (
+    Yardstick,
+    deciding_value,
+    deciding_yardstick,
+    plain_yardstick,
+    scorer_yardstick,
+)
 from bvdesk.engine.results.result import Result
 from bvdesk.export.readable_tables import Columns, ReadableColumn, ReadableTable, setting_names, with_keys, with_words
 from bvdesk.export.tables import best_row
@@ -41,8 +47,8 @@ def _scorers(result: Result) -> dict[str, Yardstick]:
     names = (name for steps in result.steps for step in steps for name in step.detail.scores())
     yardsticks = {name: scorer_yardstick(name) for name in names}
     diagnosis = best_diagnosis(result)
-    if diagnosis and diagnosis.score:
-        yardsticks |= dict.fromkeys([diagnosis.score.name, "score"], deciding_yardstick(diagnosis))
+    if diagnosis and (score := diagnosis.score):
+        yardsticks[score.name] = scorer_yardstick(score.name, score.perfect, score.positive)
     return yardsticks
 
 
@@ -60,8 +66,11 @@ def _training_sizes_text(result: Result) -> str:
 
 def leaderboard(result: Result) -> ReadableTable:
     """Show each series at its best, the best first."""
-    headings = {"behind": f"{plain_yardstick(result.loss).name} above the first one's"}
-    columns = with_words(leaderboard_of(result), result.loss, scorers=_scorers(result), headings=headings)
+    diagnosis = best_diagnosis(result)
+    yardstick = deciding_yardstick(diagnosis) if diagnosis and diagnosis.score else plain_yardstick(result.loss)
+    # A distance has no sign to turn.
+    behind = Yardstick(f"behind the first, in {yardstick.name}", is_percentage=yardstick.is_percentage)
+    columns = with_words(leaderboard_of(result), result.loss, scorers=_scorers(result) | {"behind": behind})
     return ReadableTable(columns, best_row=0)
 
 
@@ -81,7 +90,9 @@ def remedies(diagnosis: Diagnosis) -> ReadableTable:
     scorers = {"score": deciding_yardstick(diagnosis)}
     headings = {"gain": gain_title(diagnosis), "advised": "clearly helps"}
     winner = next((row for row, remedy in enumerate(tried) if remedy.advised), None)
-    note = "A share below 0 means that the remedy did harm." if any(remedy.gain < 0 for remedy in tried) else ""
+    note = f"As it is, the model {scorers['score'].claim(deciding_value(diagnosis))}."
+    if any(remedy.gain < 0 for remedy in tried):
+        note += " A share below 0 means that the remedy did harm."
     return ReadableTable(with_words(columns, diagnosis.loss, (), scorers, headings), winner, note)
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from bvdesk.diagnosis.breakdowns import remedy_table, summary_table, summary_title
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.forecast import Forecast
-from bvdesk.diagnosis.results import best_diagnosis, diagnosis_of, leaderboard_of, verdict_of, verdict_text
-from bvdesk.diagnosis.verdict import Verdict, gain_title
+from bvdesk.diagnosis.results import best_diagnosis, best_verdict, diagnosis_of, leaderboard_of, verdict_text
+from bvdesk.diagnosis.verdict import gain_title
 from bvdesk.engine.results.result import Result
 from bvdesk.export.readable_tables import Columns, ReadableColumn, is_text, setting_names, with_keys
 
@@ -27,11 +27,6 @@ MAX_COLUMN_PIXELS = 400
 
 
 # The best model
-
-
-def best_verdict(result: Result) -> Verdict | None:
-    """The verdict on the best model. None where the truth is known."""
-    return verdict_of(result, *result.best_step, best_of=sum(map(len, result.steps)))
 
 
 def best_row(result: Result) -> int | None:
@@ -132,15 +127,18 @@ def to_terminal_text(result: Result) -> str:
     verdict = best_verdict(result)
     if not verdict:
         return to_text(result.table)
-    summary = _extended(summary_table(result), _best_column(result))
-    tables = {summary_title(result): with_keys(summary, setting_names(result.table))}
+    settings = setting_names(result.table)
+    summary = with_keys(summary_table(result), settings)
+    labels = [*summary[: len(settings)], *with_keys(_best_column(result))]
+    tables = {summary_title(result): _to_narrow_text([*labels, *summary[len(settings) :]], len(labels))}
     if len(result.steps) > 1:
-        tables["Each model at its best"] = with_keys(leaderboard_of(result))
+        tables["Each model at its best"] = _to_narrow_text(with_keys(leaderboard_of(result)))
     diagnosis = best_diagnosis(result)
     if diagnosis and diagnosis.remedies:
-        tables[f"Remedies (gain is the {gain_title(diagnosis)})"] = with_keys(remedy_table(diagnosis.remedies))
+        remedies = with_keys(remedy_table(diagnosis.remedies))
+        tables[f"Remedies (gain is the {gain_title(diagnosis)})"] = _to_narrow_text(remedies)
     blocks = [wrap_for_terminal(paragraph) + "\n" for paragraph in verdict.paragraphs]
-    blocks += [f"{wrap_for_terminal(title)}:\n{_to_narrow_text(columns)}" for title, columns in tables.items()]
+    blocks += [f"{wrap_for_terminal(title)}:\n{table}" for title, table in tables.items()]
     return "\n".join(blocks)
 
 
@@ -148,15 +146,17 @@ def wrap_for_terminal(text: str) -> str:
     return textwrap.fill(text, TERMINAL_WIDTH, break_on_hyphens=False)
 
 
-def _to_narrow_text(columns: Sequence[ReadableColumn]) -> str:
-    """Shorten long texts, and put the columns that do not fit in another block, beside the first column again."""
-    first, *others = (
-        column._replace(heading=_shorten(column.heading), cells=list(map(_shorten, column.cells))) for column in columns
-    )
-    blocks = [[first]]
-    for column in others:
-        if max(map(len, _align([*blocks[-1], column]).splitlines())) > TERMINAL_WIDTH:
-            blocks.append([first])
+def _to_narrow_text(columns: Sequence[ReadableColumn], n_labels: int = 1) -> str:
+    """Shorten long texts, and put the columns that do not fit in another block, beside the columns that label the rows."""
+    shortened = [
+        ReadableColumn(_shorten(heading), list(map(_shorten, cells)), left) for heading, cells, left in columns
+    ]
+    labels = shortened[:n_labels]
+    blocks = [list(labels)]
+    for column in shortened[n_labels:]:
+        is_too_wide = max(map(len, _align([*blocks[-1], column]).splitlines())) > TERMINAL_WIDTH
+        if is_too_wide and len(blocks[-1]) > n_labels:
+            blocks.append(list(labels))
         blocks[-1].append(column)
     return "\n".join(map(_align, blocks))
 

@@ -12,7 +12,7 @@ from bvdesk.charts.view import View
 from bvdesk.core.cancel import checkpoint
 from bvdesk.diagnosis.breakdowns import discreet_segments, segments, uneven_inputs, worst_rows
 from bvdesk.diagnosis.redaction import without_rows
-from bvdesk.diagnosis.results import best_diagnosis, diagnosis_of, trials_of, verdict_text
+from bvdesk.diagnosis.results import best_diagnosis, best_verdict, diagnosis_of, trials_of, verdict_text
 from bvdesk.diagnosis.verdict import Verdict, advice_text
 from bvdesk.document import Scene
 from bvdesk.document.narration import fill_placeholders
@@ -31,7 +31,6 @@ from bvdesk.export.scenes import (
     scene_origin,
     scene_page,
 )
-from bvdesk.export.tables import best_verdict
 from bvdesk.recognition.few_references import held_out_results
 from bvdesk.version import __version__
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bvdesk.core.formatting import format_readable, format_share, join_words
+from bvdesk.core.formatting import format_measurement, format_readable, format_share, join_words
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,10 @@ from bvdesk.core.formatting import format_readable, format_share, join_words
 )
 def test_a_readable_number_has_three_digits_and_no_e(value, text):
     assert format_readable(value) == text
+
+
+def test_a_large_measurement_is_readable_too():
+    assert list(map(format_measurement, (999.7, -12345.6, 1.221e10))) == ["1,000", "−12,350", "12.2 billion"]
 
 
 def test_a_share_is_all_or_none_only_if_it_is():

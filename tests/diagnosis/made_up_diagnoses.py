@@ -84,7 +84,7 @@ def _comparison(random, all_rows, constant, split):
         lowest_error=min(rival, error),
         signal=(constant - min(rival, error)) / se if random.random() < 0.98 else math.nan,
         floor=rival,
-        floor_model="a spline",
+        floor_model={constant: "a constant guess", last_value: "repeating the last known value"}.get(rival, "a spline"),
         excess_se=error * spread(random, 0.002, 0.5),
         gap_se=error * spread(random, 0.002, 0.5),
         all_data_size=0.8 * all_rows.rows,

@@ -8,8 +8,9 @@ import re
 
 NUMBER = r"−?\d[\d,]*(?:\.\d+)?(?:%| million| billion| trillion| × 10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?"
 UNITS = {"%": 0.01, " million": 1e6, " billion": 1e9, " trillion": 1e12}
-BETTER = ("far better", "better", "only slightly better")
-STANDING = "(far better|better|only slightly better|not clearly better|no better|worse|far worse)"
+BETTER = ("far better", "better", "slightly better")
+STANDING = "(far better|better|slightly better|not clearly better|no better|worse|far worse)"
+BASELINES = {"a constant guess", "repeating the last known value"}
 MAX_WORDS = 45  # of a sentence
 
 
@@ -34,7 +35,11 @@ def assert_written(text, value):
 class Reader:
     def __init__(self, diagnosis, text):
         self.d = diagnosis
-        names = {*(remedy.name for remedy in diagnosis.remedies), *diagnosis.untried, diagnosis.floor_model} - {""}
+        names = (
+            {*(remedy.name for remedy in diagnosis.remedies), *diagnosis.untried, diagnosis.floor_model}
+            - BASELINES
+            - {""}
+        )
         self.names = {f"<{'n' * number}>": name for number, name in enumerate(sorted(names, key=len, reverse=True), 1)}
         self.text = text
         for mark, name in sorted([*self.names.items(), ("MODEL", diagnosis.model)], key=lambda pair: -len(pair[1])):
@@ -94,7 +99,7 @@ class Reader:
             [(d.error, d.split), *((other.error, other.name) for other in d.other_splits)], key=lambda way: -way[0]
         )
         figures = re.findall(rf"({NUMBER}) on (\D+)", listed)
-        signs = {"random": "new rows", "groups": "new ", "time": "later rows", "given": "you held out"}
+        signs = {"random": "new rows", "groups": "new", "time": "later rows", "given": "you held out"}
         for (number, rows), (error, kind) in zip(figures, ways, strict=True):
             assert_written(number, self.in_units(error))
             assert signs[kind] in rows and ("known" not in rows or kind == "random")
@@ -116,7 +121,7 @@ class Reader:
                 d.score.value - d.score.baseline,
             )
             se = d.score.baseline_se
-            assert ('"name"' in wording) == bool(d.score.positive)
+            assert (f'{number} for the class "name"' in self.text) == bool(d.score.positive)
             assert f"({'lower' if d.score.name.startswith('neg_') else 'higher'} is better)" in self.text
         elif self.leads_with_rate:
             self.value, baseline = d.error_rate, d.comparison.constant_error_rate
@@ -176,6 +181,10 @@ class Reader:
         if found := self.find(r"probably between # and #"):
             (low, low_tolerance), (high, high_tolerance) = map(read, found)
             assert low - low_tolerance <= self.value <= high + high_tolerance and low < high
+        if found := self.find(r"may be as (high|low) as #"):
+            end, tolerance = read(found[1])
+            assert (end - self.value) * (1 if found[0] == "high" else -1) > -tolerance
+            assert (found[0] == "low") == bool(d.score and not d.score.name.startswith("neg_"))
         while found := self.find(r"[Tt]rained on (all )?#(?: of the #)? rows"):
             assert read(found[1])[0] == (d.rows if found[0] else round(d.comparison.all_data_size))
         if found := self.find(r"It has an AUC of #, where 0.5 is chance and 1 is perfect"):
@@ -198,14 +207,18 @@ class Reader:
             assert_written(after, self.as_shown(best.score if d.score else best.error))
             assert (read(after)[0] - read(before)[0]) * (1 if verb == "raised" else -1) > 0
             assert not re.search("No signal|No remedy|clearly improve|Look for inputs", self.text)
-            if gain := self.find(r"which (?:removes|is) # ± #"):
+            if gain := self.find(r"(?:which removes|which is|or by) # ± #"):
                 assert_written(gain[0], best.gain)
-                assert_written(gain[1], best.gain_se)
+                assert_written(gain[1], max(best.gain_se, 0.01))
+        if "No model beat repeating" in self.text:
+            assert d.baseline <= min(d.error, d.floor, *(remedy.error for remedy in d.remedies))
         if found := self.find(r"None of the # remedies"):
             assert int(found[0]) == len(d.remedies)
-        if found := self.find(r"most promising was (<n+>)"):
-            assert self.names[found[0]] == max(d.remedies, key=lambda remedy: remedy.gain).name
-        if found := self.find(r"budget of # fits"):
+        if found := self.find(r"With (<n+>) it was #, but that may be luck"):
+            closest = max(d.remedies, key=lambda remedy: remedy.gain)
+            assert self.names[found[0]] == closest.name and closest.gain > 0
+            assert_written(found[1], self.as_shown(closest.score if d.score else closest.error))
+        if found := self.find(r"within # fits"):
             assert read(found[0])[0] == d.table.max_fits
         while self.find(r"and \d+ more\.") is not None:
             assert len(d.untried) > 4
@@ -227,7 +240,7 @@ class Reader:
             assert (read(found[2])[0] - read(found[1])[0]) * (1 if found[0] == "raise" else -1) > 0
         elif found := self.find(r"Twice the rows should hardly change …#"):
             assert_written(found[0], then)
-            assert abs(then - now) <= max(0.01 * max(abs(now), abs(1 - now) if d.score else 0), 2 * read(found[0])[1])
+            assert abs(then - now) <= max(0.02 * max(abs(now), abs(1 - now) if d.score else 0), 2 * read(found[0])[1])
         else:
             assert math.isnan(forecast[0]) or not d.splits_the_error
         if found := self.find(r"\(probably # to #\)"):
@@ -259,7 +272,7 @@ class Reader:
         }
         assert [finding for finding, is_said in said.items() if is_said] == [d.finding] * (d.finding != "unsure")
         if d.finding == "unsure" and d.has_advice:
-            assert re.search("cannot tell (?!what more rows)", self.text) and "Bias, which" not in self.text
+            assert re.search("cannot tell (?!what more rows)", self.text) and "Bias that" not in self.text
         if said["high-bias"]:
             assert d.excess_bias > max(d.variance, 0.09 * d.error) and not d.sets_own_floor
         if said["high-variance"]:
@@ -269,9 +282,9 @@ class Reader:
         if "about evenly" in self.text:
             assert 0.6 < d.variance / d.excess_bias < 1 / 0.6
         if said["near-floor"]:
-            assert d.variance + d.excess_bias <= 0.25 * d.error
+            assert d.floor >= 0.75 * d.error
         if "cannot tell bias from variance" in self.text:
-            assert "Variance, which" not in self.text and "The rest is" not in self.text
+            assert "Variance, from" not in self.text and "The rest is" not in self.text
 
     def check_parts(self):
         d = self.d
@@ -280,25 +293,25 @@ class Reader:
             assert_written(found[0], d.error)
             assert_written(found[1], d.error_se)
         for word, part in (("Variance", d.variance), ("Bias", d.excess_bias)):
-            if found := self.find(rf"{word}, which … is about # of that \(#\)"):
+            if found := self.find(rf"{word}… is about # of it \(#\)"):
                 assert_written(found[0], part / d.error)
                 assert_written(found[1], part)
-            elif self.find(rf"{word}, which … is under 1% of that") is not None:
+            elif self.find(rf"{word}… is under 1% of it") is not None:
                 assert part < 0.01 * d.error
-        if "No other model showed" in self.text:
-            assert d.excess_bias == 0
+        if "That alone explains" in self.text:
+            assert 0 < d.error - d.floor <= 1.000001 * d.variance
 
     def check_floor(self):
         d = self.d
         assert not re.search(r"(?<!not a )\blimit\b|may be noise", self.text)
-        if found := self.find(r"The floor is #(?: \(…#\))?, reached by (<n+>|MODEL)"):
+        if found := self.find(r"The floor is #(?: \(…#\))?, reached by ([^.]+)"):
             assert_written(found[0], d.floor)
             assert found[1] is None or assert_written(found[1], self.in_units(d.floor)) is None
-            assert self.names.get(found[2], d.model) == d.floor_model and d.floor < d.error
-            if "the best that was found" in self.text:
-                assert all(remedy.error >= d.floor for remedy in d.remedies)
+            assert (self.names | {"MODEL": d.model}).get(found[2], found[2]) == d.floor_model and d.floor < d.error
         elif found := self.find(r"The floor is #: "):
             assert_written(found[0], d.floor)
+        if "the best that was found" in self.text:
+            assert all(remedy.error >= d.floor for remedy in d.remedies)
         if "this one sets the floor" in self.text:
             assert d.floor == d.error and (d.score or "Try " not in self.text)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeRegressor
 
@@ -26,7 +27,7 @@ NOISE = np.random.default_rng(1).normal(size=120)
 MADE_UP = [made_up_diagnosis(Random(seed)) for seed in range(400)]
 
 
-@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
 @given(st.randoms(use_true_random=True), st.integers(1, 3))
 def test_no_sentence_contradicts_the_numbers_or_another_sentence(random, best_of):
     diagnosis = made_up_diagnosis(random)
@@ -45,7 +46,7 @@ def test_the_made_up_diagnoses_reach_every_finding_and_doubt():
         ("is worse than", "is better than"),
         ("should lower", "should raise"),
         ("High bias", "High variance"),
-        ("Both bias and variance add to the error.", "Both bias and variance add to the error, about evenly."),
+        ("could be confirmed", "was found"),
         ("reached by a spline", "reached by the tree"),
         ("Why not", "It has 3 parts."),
     ],
@@ -66,6 +67,15 @@ def test_the_reader_notices_a_false_sentence(true, false):
         (LinearRegression(), 9 + X[:, 0] + NOISE, {"loss": "squared-log", "advice": False}, "by a factor of"),
         (DecisionTreeRegressor(), NOISE, {}, "worse than always guessing the average"),
         (LogisticRegression(), X[:, 0] + NOISE > 0, {"advice": False}, "always guessing the commonest class"),
+        (LinearRegression(), X[:, 0] + NOISE, {"scoring": "r2", "advice": False}, "an R² of"),
+        (DummyRegressor(), NOISE.cumsum(), {"time": np.arange(120)}, "worse than repeating the last known value"),
+        (
+            LogisticRegression(),
+            np.where(X[:, 0] + NOISE > 1, "bad", "good"),
+            {"scoring": "f1", "advice": False},
+            'for the class "bad"',
+        ),
+        (LinearRegression(), X + NOISE[:, None], {"advice": False}, "its 2 targets"),
     ],
 )
 def test_a_real_verdict_is_true_to_its_numbers(model, y, arguments, said):

@@ -3,21 +3,28 @@
 import math
 from collections.abc import Sequence
 
-from bvdesk.core.formatting import format_readable, format_share, join_words
+from bvdesk.core.formatting import format_readable, join_words
 from bvdesk.diagnosis.checks import CheckCode
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
 from bvdesk.diagnosis.forecast import MAX_GROWTH, ForecastLimit
 from bvdesk.diagnosis.records import Remedy, Trials
-from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick, loss_yardstick, plain_yardstick
+from bvdesk.diagnosis.verdict.yardsticks import (
+    changes_units,
+    deciding_value,
+    deciding_yardstick,
+    loss_yardstick,
+    plain_yardstick,
+)
 
-NOTICEABLE = 0.01  # the least change, in the reader's units, that is called one: a share of the way to perfect
+NOTICEABLE = 0.02  # the least change, in the reader's units, that is called one: a share of the way to perfect
 PROMISING = 0.05  # the gain from which a remedy is named, though it did not win clearly
 GOAL = 0.8  # of the error: what rows are counted for, where no remedy sets a goal
 MAX_NAMED = 3  # of the remedies that were left out for one reason
 
 _NO_FORECAST = {
     ForecastLimit.TIME: "in a series over time, older rows may not resemble later ones",
-    ForecastLimit.IRREGULAR_CURVE: "so far the error has not fallen steadily as rows were added",
+    ForecastLimit.IRREGULAR_CURVE: "the error does not fall steadily as rows are added, and may rise",
+    ForecastLimit.BOOTSTRAP: "bootstrap samples repeat rows, so they do not show what new rows add",
     ForecastLimit.TOO_FEW_FITS: "the model was trained on too few different numbers of rows",
     ForecastLimit.HEAVY_TAILS: "a few rows hold too much of the error",
     ForecastLimit.FEW_GROUPS: "there are too few groups",
@@ -33,12 +40,22 @@ def advice_text(diagnosis: Diagnosis) -> str:
     sentences = []
     if any(check.code is CheckCode.LEAK for check in diagnosis.checks):
         sentences.append("First check for that leak, since every figure here depends on it.")
+    if _last_value_beats_all(diagnosis):
+        sentences.append(
+            "No model beat repeating the last known value. Use that or, if the model lacks it, add it as an input."
+        )
     trials = diagnosis.trials
     if trials:
         sentences += [_remedy_text(diagnosis, trials), *_untried_texts(diagnosis, trials)]
     if not (trials and trials.winner):
         sentences.append(_advice_without_remedy(diagnosis))
     return " ".join(filter(None, sentences))
+
+
+def _last_value_beats_all(diagnosis: Diagnosis) -> bool:
+    errors = [diagnosis.floor, *(remedy.error for remedy in diagnosis.remedies)]
+    is_matched = diagnosis.baseline_is_last_value and diagnosis.baseline < diagnosis.error and not diagnosis.score
+    return is_matched and all(diagnosis.baseline <= error for error in errors)
 
 
 def _advice_without_remedy(diagnosis: Diagnosis) -> str:
@@ -56,33 +73,42 @@ def _advice_without_remedy(diagnosis: Diagnosis) -> str:
 def _remedy_text(diagnosis: Diagnosis, trials: Trials) -> str:
     yardstick = deciding_yardstick(diagnosis)
     if winner := trials.winner:
-        before, after = yardstick.format_apart(
-            deciding_value(diagnosis), winner.score if diagnosis.score else winner.error
-        )
+        before, after = yardstick.format_apart(deciding_value(diagnosis), _value_of(winner, diagnosis))
         verb = "raised" if yardstick.higher_is_better else "lowered"
-        return f"Try {winner.name}. It {verb} the {yardstick.name} from {before} to {after}{_gain_clause(diagnosis, winner)}."
+        gain = _gain_clause(diagnosis, winner)
+        return f"Try {winner.name}. It {verb} the {yardstick.name} from {before} to {after}{gain}."
     if not trials.remedies:
         return "No remedy was tried."
-    tried = "The one remedy that was tried did not" if len(trials.remedies) == 1 else ""
-    tried = tried or f"None of the {len(trials.remedies)} remedies that were tried could"
-    text = f"{tried} clearly improve the {yardstick.name}."
+    if len(trials.remedies) == 1:
+        text = f"The one remedy that was tried did not clearly improve the {yardstick.name}."
+    else:
+        text = f"None of the {len(trials.remedies)} remedies that were tried clearly improved the {yardstick.name}."
     closest = max(trials.remedies, key=lambda remedy: remedy.gain)
     if closest.gain >= PROMISING:
-        text += f" The most promising was {closest.name}, but its gain may be luck."
+        reached = yardstick.format(_value_of(closest, diagnosis))
+        text += f" With {closest.name} it was {reached}, but that may be luck."
     return text
 
 
+def _value_of(remedy: Remedy, diagnosis: Diagnosis) -> float:
+    return remedy.score if diagnosis.score else remedy.error
+
+
 def _gain_clause(diagnosis: Diagnosis, remedy: Remedy) -> str:
-    gain = f"{format_share(remedy.gain)} ± {format_share(remedy.gain_se)}"
-    if not diagnosis.score:
-        return f", which removes {gain} of the {plain_yardstick(diagnosis.loss).name}"
-    return f", which is {gain} of the way to perfect" if math.isfinite(diagnosis.score.perfect) else ""
+    """Give a remedy's gain, and say what it is a share of, unless that is the measure which was just named."""
+    gain = f"{remedy.gain:.0%} ± {max(remedy.gain_se, 0.01):.0%}"
+    yardstick = deciding_yardstick(diagnosis)
+    if yardstick.higher_is_better:
+        return f", which is {gain} of the way to perfect" if math.isfinite(yardstick.perfect) else ""
+    if diagnosis.score or not changes_units(diagnosis.loss):
+        return f", or by {gain}"
+    return f", which removes {gain} of the {diagnosis.loss.title}"
 
 
 def _untried_texts(diagnosis: Diagnosis, trials: Trials) -> list[str]:
     reasons = {
         "Not tried, for want of time": trials.out_of_time,
-        f"Not tried, within the budget of {diagnosis.table.max_fits:,} fits": trials.out_of_fits,
+        f"Not tried, to stay within {diagnosis.table.max_fits:,} fits": trials.out_of_fits,
         "Could not be fitted": trials.failed,
     }
     return [f"{reason}: {_first_few(names)}." for reason, names in reasons.items() if names]
@@ -154,7 +180,7 @@ def _goal_text(diagnosis: Diagnosis) -> str:
         return ""
     if winner:
         return f"To match that remedy with more rows alone would take about {_round_rows(rows)} rows."
-    return rows_needed_text(diagnosis, goal)
+    return rows_needed_text(diagnosis, goal) if rows > 2 * diagnosis.rows else ""
 
 
 def rows_needed_text(diagnosis: Diagnosis, error: float) -> str:

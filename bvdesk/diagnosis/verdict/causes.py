@@ -4,14 +4,14 @@ import math
 
 from bvdesk.core.formatting import format_readable, format_share
 from bvdesk.diagnosis.finding import DOMINANT, Diagnosis, Doubt, Finding
-from bvdesk.diagnosis.verdict.yardsticks import loss_yardstick, plain_yardstick
-from bvdesk.engine.losses.decompositions import Brier, Squared, SquaredLog
+from bvdesk.diagnosis.verdict.yardsticks import changes_units, deciding_yardstick, loss_yardstick, plain_yardstick
+from bvdesk.engine.losses.decompositions import Absolute, Brier, Squared, SquaredLog
 
 _FINDINGS: dict[Finding | Doubt, str] = {
-    Finding.NEAR_FLOOR: "Near the floor: little of the error is variance, or bias that another model avoids.",
+    Finding.NEAR_FLOOR: "Near the floor: no model was shown to have a much lower {loss}.",
     Finding.HIGH_BIAS: "High bias: the model misses a pattern that another model finds.",
     Finding.HIGH_VARIANCE: "High variance: the model depends too much on which rows it is trained on.",
-    Finding.BOTH: "Both bias and variance add to the error.",
+    Finding.BOTH: "Both bias and variance add to the {loss}.",
     Finding.EXACT: "An exact fit: there is no error to explain.",
     Finding.NO_SIGNAL: "No signal found: no model that was tried has a clearly better {loss} than a constant guess.",
     Doubt.FITS_FAILED: "bvdesk cannot tell what limits the model: the models that it compares with could not be fitted.",
@@ -23,11 +23,12 @@ _FINDINGS: dict[Finding | Doubt, str] = {
     ),
     Doubt.WEAK_SIGNAL: "bvdesk cannot tell what limits the model: on these rows, any lead over a constant guess may be luck.",
     Doubt.UNSETTLED: "bvdesk cannot tell bias from variance: the error changes too sharply with the number of rows.",
-    Doubt.TOO_CLOSE: "bvdesk cannot tell how much of the error is bias: these rows do not tell the models apart well enough.",
+    Doubt.TOO_CLOSE: "bvdesk cannot tell how much of the error is bias: its estimate of that part is too uncertain.",
 }
-_EVEN = "Both bias and variance add to the error, about evenly."
+_EVEN = "Both bias and variance add to the {loss}, about evenly."
 _LOSS_MEANINGS = {
     Squared: "the square of the typical miss",
+    Absolute: "the average miss",
     SquaredLog: "of 1 + the target",
     Brier: "the squared miss of the probabilities",
 }
@@ -36,9 +37,12 @@ _LOSS_MEANINGS = {
 def finding_text(diagnosis: Diagnosis) -> str:
     """Say in one sentence what limits the model, or why bvdesk cannot tell."""
     smaller, larger = sorted([diagnosis.variance, diagnosis.excess_bias])
-    if diagnosis.finding is Finding.BOTH and larger <= DOMINANT * smaller:
-        return _EVEN
-    return _FINDINGS[diagnosis.doubt or diagnosis.finding].format(loss=plain_yardstick(diagnosis.loss).name)
+    is_even = diagnosis.finding is Finding.BOTH and larger <= DOMINANT * smaller
+    loss = plain_yardstick(diagnosis.loss).name
+    text = (_EVEN if is_even else _FINDINGS[diagnosis.doubt or diagnosis.finding]).format(loss=loss)
+    if diagnosis.score and diagnosis.splits_the_error:
+        return f"The {deciding_yardstick(diagnosis).name} cannot be split into causes, so the rest is about the {loss}. {text}".rstrip()
+    return text
 
 
 def split_text(diagnosis: Diagnosis) -> str:
@@ -47,14 +51,12 @@ def split_text(diagnosis: Diagnosis) -> str:
         return ""
     sentences = [_error_text(diagnosis)]
     if diagnosis.doubt is not Doubt.UNSETTLED:
-        sentences.append(
-            f"Variance, which comes from the luck of the training rows, is {_part(diagnosis, diagnosis.variance)}."
-        )
+        sentences.append(f"Variance, from the luck of the training rows, is {_part(diagnosis, diagnosis.variance)}.")
     if math.isnan(diagnosis.floor):
         return " ".join([*sentences, "The rest is bias and noise."])
     if diagnosis.doubt is None:
         sentences.append(_bias_text(diagnosis))
-    return " ".join([*sentences, _floor_text(diagnosis)])
+    return " ".join(filter(None, [*sentences, _floor_text(diagnosis)]))
 
 
 def _error_text(diagnosis: Diagnosis) -> str:
@@ -67,14 +69,16 @@ def _error_text(diagnosis: Diagnosis) -> str:
 def _part(diagnosis: Diagnosis, part: float) -> str:
     share = part / diagnosis.error
     if share < 0.01:
-        return "under 1% of that"
-    return f"about {share:.0%} of that ({plain_yardstick(diagnosis.loss).format(part)})"
+        return "under 1% of it"
+    return f"about {share:.0%} of it ({plain_yardstick(diagnosis.loss).format(part)})"
 
 
 def _bias_text(diagnosis: Diagnosis) -> str:
-    if diagnosis.sets_own_floor or not diagnosis.excess_bias:
-        return "No other model showed it to have bias."
-    return f"Bias, which is what another model finds and this one misses, is {_part(diagnosis, diagnosis.excess_bias)}."
+    if diagnosis.sets_own_floor:
+        return ""
+    if not diagnosis.excess_bias:
+        return "That alone explains its distance from the best model."
+    return f"Bias that another model avoids is {_part(diagnosis, diagnosis.excess_bias)}."
 
 
 def _floor_text(diagnosis: Diagnosis) -> str:
@@ -83,13 +87,12 @@ def _floor_text(diagnosis: Diagnosis) -> str:
     floor = plain.format(diagnosis.floor)
     if not diagnosis.comparison.floor_is_reached:
         return f"The floor is {floor}: the lowest bias and noise that was estimated, for {diagnosis.floor_model}."
-    if diagnosis.sets_own_floor:
-        return f"No model had a clearly lower {plain.name}, so this one sets the floor: the best that was found, not a limit."
-    reader = loss_yardstick(diagnosis.loss)
-    in_target_units = reader.format(diagnosis.floor)
-    if in_target_units != floor:
-        floor += f" (a {reader.name} of {in_target_units})"
     # A remedy that did not win clearly sets no floor, though its error may be lower.
     is_lowest = all(remedy.error >= diagnosis.floor for remedy in diagnosis.remedies)
     best = "the best that was found" if is_lowest else "the best that could be confirmed"
+    if diagnosis.sets_own_floor:
+        return f"No model had a clearly lower {plain.name}, so this one sets the floor: {best}, not a limit."
+    if changes_units(diagnosis.loss):
+        reader = loss_yardstick(diagnosis.loss)
+        floor += f" (a {reader.name} of {reader.format(diagnosis.floor)})"
     return f"The floor is {floor}, reached by {diagnosis.floor_model}. That is {best}, not a limit."

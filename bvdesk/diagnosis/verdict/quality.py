@@ -4,9 +4,7 @@ import math
 from enum import Enum
 from typing import NamedTuple
 
-import numpy as np
-
-from bvdesk.core.formatting import format_share, format_value, join_words
+from bvdesk.core.formatting import format_value, join_words
 from bvdesk.diagnosis.checks import CheckCode
 from bvdesk.diagnosis.finding import CLEAR_DIFFERENCE, Diagnosis, Doubt, Finding
 from bvdesk.diagnosis.records import OtherSplitError
@@ -19,6 +17,7 @@ from bvdesk.diagnosis.verdict.yardsticks import (
     scorer_yardstick,
 )
 from bvdesk.engine.losses.decompositions import Absolute, Poisson, Squared
+from bvdesk.tables.decisions import DecisionKind
 from bvdesk.tables.frame import SplitKind
 
 # The model's distance from perfect, as a share of the baseline's, in the reader's units
@@ -29,6 +28,7 @@ FAR_WORSE = 2
 
 MAX_LEAKS = 2  # that get a sentence each
 LAST_VALUE = "repeating the last known value"
+_OTHER_WARNINGS = (CheckCode.IGNORED_GROUPS, CheckCode.DOMINANT_ROWS)
 _CONSTANT_GUESSES = {Squared: "the average", Poisson: "the average", Absolute: "the median"}
 
 
@@ -37,7 +37,7 @@ class Standing(Enum):
 
     FAR_BETTER = "far better"
     BETTER = "better"
-    SLIGHTLY_BETTER = "only slightly better"
+    SLIGHTLY_BETTER = "slightly better"
     NOT_CLEARLY_BETTER = "not clearly better"
     NO_BETTER = "no better"
     WORSE = "worse"
@@ -83,7 +83,22 @@ class _Match(NamedTuple):
 
     @property
     def comparison(self) -> str:
-        return f"{self.standing.value} than {self.opponent}, which {self.yardstick.claim(self.baseline)}"
+        return f"{self.standing.value} than {self.opponent}, which {self.yardstick.repeated_claim(self.baseline)}"
+
+
+class _GroupWords(NamedTuple):
+    """The rows that are asked about if groups are kept apart, and if they are not."""
+
+    new: str
+    known: str
+
+
+# For groups that no column names, by what was noticed
+_UNNAMED_GROUPS = {
+    DecisionKind.RUNS: _GroupWords("a new stretch of consecutive rows", "new rows amid known ones"),
+    DecisionKind.CLUSTERS: _GroupWords("rows unlike any known one", "new rows much like known ones"),
+    DecisionKind.COPIES: _GroupWords("new rows", "rows that may repeat known ones"),
+}
 
 
 class _SplitError(NamedTuple):
@@ -112,10 +127,7 @@ def headline_text(diagnosis: Diagnosis) -> str:
     if diagnosis.finding is Finding.EXACT:
         return " ".join([*sentences, f"On {own.rows}, {subject} makes no error."])
 
-    aim = ""
-    if diagnosis.loss.takes_quantile and not diagnosis.score:
-        aim = f" for the {format_share(diagnosis.options.quantile)} quantile of {target}"
-    sentences.append(f"On {own.rows}, {subject} {_claim(lead.yardstick, lead.value, target, aim)}.")
+    sentences.append(f"On {own.rows}, {subject} {_claim(lead.yardstick, lead.value, target, _aim_words(diagnosis))}.")
     if math.isfinite(lead.baseline):
         sentences += [f"That is {lead.comparison}.", _second_opinion(diagnosis, lead)]
     return " ".join(filter(None, sentences))
@@ -124,6 +136,15 @@ def headline_text(diagnosis: Diagnosis) -> str:
 def _claim(yardstick: Yardstick, value: float, target: str, aim: str = "") -> str:
     direction = f" ({yardstick.direction})" if yardstick.direction else ""
     return f"{yardstick.claim(value, target)}{aim}{direction}"
+
+
+def _aim_words(diagnosis: Diagnosis) -> str:
+    """Name the class or the quantile that the leading measure looks at, if it looks at one."""
+    if score := diagnosis.score:
+        return f" for the class {format_value(score.positive)}" if score.positive else ""
+    if diagnosis.loss.takes_quantile:
+        return f" for the {100 * diagnosis.options.quantile:g}% quantile of {_target_words(diagnosis)}"
+    return ""
 
 
 def _target_words(diagnosis: Diagnosis) -> str:
@@ -205,7 +226,7 @@ def _probabilities_text(diagnosis: Diagnosis, opening: str) -> str:
         return f"{opening} probabilities have {diagnosis.loss.article} {match.yardstick.name} of {value} (lower is better)."
     return (
         f"{opening} probabilities are {match.standing.value} than {match.opponent}: "
-        f"{diagnosis.loss.article} {match.yardstick.name} of {value} against {baseline}."
+        f"{diagnosis.loss.article} {match.yardstick.name} of {value} against {baseline} (lower is better)."
     )
 
 
@@ -213,12 +234,12 @@ def _probabilities_text(diagnosis: Diagnosis, opening: str) -> str:
 
 
 def warning_text(diagnosis: Diagnosis) -> str:
-    """Warn of leaks, and then of a few rows that hold most of the error."""
+    """Warn of what may make the figures misleading: of leaks first."""
     leaks = [check for check in diagnosis.checks if check.code is CheckCode.LEAK]
     sentences = [check.text for check in leaks[:MAX_LEAKS]]
     if n_more := len(leaks[MAX_LEAKS:]):
         sentences.append(f"The notes name {n_more} more.")
-    sentences += [check.text for check in diagnosis.checks if check.code is CheckCode.DOMINANT_ROWS]
+    sentences += [check.text for check in diagnosis.checks if check.code in _OTHER_WARNINGS]
     return " ".join(sentences)
 
 
@@ -246,10 +267,10 @@ def _split_errors(diagnosis: Diagnosis) -> list[_SplitError]:
 
 def held_out_rows_text(diagnosis: Diagnosis, other: OtherSplitError | None = None) -> str:
     """Describe the rows whose error a way of holding out measures, such as "later rows". By default it is the own way."""
-    own = _own_way(diagnosis)
+    own = (diagnosis.split, diagnosis.table.frame.split_column)
     kind, column = (other.name, other.column) if other else own
     if kind is SplitKind.GROUPS:
-        return f"rows with a new {format_value(column)}" if column else "rows of new groups"
+        return _group_words(diagnosis, column).new
     if kind is SplitKind.TIME:
         return "later rows"
     if kind is SplitKind.GIVEN:
@@ -257,18 +278,16 @@ def held_out_rows_text(diagnosis: Diagnosis, other: OtherSplitError | None = Non
     # A random split is told by what the other ways keep apart.
     columns = dict(reversed([own, *((each.name, each.column) for each in diagnosis.other_splits)]))
     if SplitKind.GROUPS in columns:
-        column = columns[SplitKind.GROUPS]
-        return f"new rows with a known {format_value(column)}" if column else "new rows of known groups"
+        return _group_words(diagnosis, columns[SplitKind.GROUPS]).known
     return "new rows from the same period" if SplitKind.TIME in columns else "new rows"
 
 
-def _own_way(diagnosis: Diagnosis) -> tuple[SplitKind, str]:
-    """Return the kind and the column of the diagnosis' split. Groups that only keep copies together count as random."""
-    column = diagnosis.table.frame.split_column
-    has_copies = any(check.code is CheckCode.COPIES for check in diagnosis.checks)
-    if diagnosis.split is SplitKind.GROUPS and has_copies and not column:
-        return SplitKind.RANDOM, ""
-    return diagnosis.split, column
+def _group_words(diagnosis: Diagnosis, column: str) -> _GroupWords:
+    if column:
+        return _GroupWords(f"rows with a new {format_value(column)}", f"new rows with a known {format_value(column)}")
+    noticed = {decision.kind for decision in diagnosis.table.frame.decisions}
+    unnamed = (words for kind, words in _UNNAMED_GROUPS.items() if kind in noticed)
+    return next(unnamed, _GroupWords("rows of new groups", "new rows of known groups"))
 
 
 def caveat_text(diagnosis: Diagnosis, best_of: int) -> str:
@@ -294,17 +313,34 @@ def _range_text(diagnosis: Diagnosis) -> str:
     lead = _leading_match(diagnosis)
     yardstick = lead.yardstick
     if score := diagnosis.score:
-        size, se, lowest, highest = score.size, score.se, -math.inf, score.perfect
-    elif _leads_with_error_rate(diagnosis):
-        size, se, lowest, highest = diagnosis.comparison.all_data_size, lead.se, 0, 1
+        se, best, worst = score.se, score.perfect, -math.inf
     else:
-        size, se, lowest, highest = diagnosis.rows, diagnosis.error_se, 0, 1 if yardstick.is_percentage else math.inf
-    ends = np.fmin(np.fmax([lead.value - CLEAR_DIFFERENCE * se, lead.value + CLEAR_DIFFERENCE * se], lowest), highest)
-    low, high = map(yardstick.format, sorted(ends.tolist(), key=yardstick.reading))
-    rows = f"all {diagnosis.rows:,} rows" if size >= diagnosis.rows else f"{size:,.0f} of the {diagnosis.rows:,} rows"
+        se = lead.se if _leads_with_error_rate(diagnosis) else diagnosis.error_se
+        best, worst = 0, 1 if yardstick.is_percentage else math.inf
+    toward_best = CLEAR_DIFFERENCE * se * (1 if diagnosis.score else -1)
+    hopeful, cautious = lead.value + toward_best, lead.value - toward_best
+    if (worst - cautious) * toward_best > 0:
+        cautious = worst
+    opening = f"Trained on {_training_rows_words(diagnosis)}, its true {yardstick.name}"
+    low, high = map(yardstick.format, sorted([hopeful, cautious], key=yardstick.reading))
     if not se > 0 or low == high:
-        return f"That is when it is trained on {rows}."
-    return f"Trained on {rows}, its true {yardstick.name} is probably between {low} and {high}."
+        return f"That is when it is trained on {_training_rows_words(diagnosis)}."
+    if (hopeful - best) * toward_best >= 0:  # the range reaches a perfect value
+        return f"{opening} may be as {'low' if yardstick.higher_is_better else 'high'} as {yardstick.format(cautious)}."
+    return f"{opening} is probably between {low} and {high}."
+
+
+def _training_rows_words(diagnosis: Diagnosis) -> str:
+    """Say what the fits behind the headline's figure were trained on. Only the loss is carried forward to all the rows."""
+    if diagnosis.score:
+        size = diagnosis.score.size
+    elif _leads_with_error_rate(diagnosis):
+        size = diagnosis.comparison.all_data_size
+    elif diagnosis.table.resampling == "bootstrap":
+        return "bootstrap samples of the rows"
+    else:
+        size = diagnosis.rows
+    return f"all {diagnosis.rows:,} rows" if size >= diagnosis.rows else f"{size:,.0f} of the {diagnosis.rows:,} rows"
 
 
 def _own_scorer_text(diagnosis: Diagnosis) -> str:

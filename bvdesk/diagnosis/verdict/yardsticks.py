@@ -27,6 +27,7 @@ _SCORER_TITLES = {
     "d2_log_loss_score": "D² of the log loss",
     "neg_brier_score": "Brier score",
     "neg_max_error": "largest miss",
+    "neg_mean_absolute_percentage_error": "average percentage miss",
     "neg_mean_poisson_deviance": "Poisson deviance",
 }
 _AVERAGINGS = ("macro", "micro", "weighted", "samples")  # over the classes, as in "f1_macro"
@@ -69,6 +70,10 @@ class Yardstick:
             return f"has {article} {self.name} of {self.format(value)}"
         return self.wording.format(target=f" {target}" if target else "", number=self.format(value))
 
+    def repeated_claim(self, value: float) -> str:
+        """Say the same of a second model, without naming the measure again."""
+        return self.claim(value) if self.wording else f"gets {self.format(value)}"
+
     @property
     def direction(self) -> str:
         """Which way is better, in words. Empty where a claim leaves no doubt."""
@@ -101,6 +106,11 @@ def loss_yardstick(loss: type[Loss]) -> Yardstick:
     return _IN_TARGET_UNITS.get(loss) or plain_yardstick(loss)
 
 
+def changes_units(loss: type[Loss]) -> bool:
+    """Tell whether the reader is told another number than the loss itself, such as its square root."""
+    return loss in (Squared, SquaredLog)
+
+
 def scorer_title(name: str) -> str:
     """Name a scorer for a reader. A negated loss goes by the loss's name, so its sign must be turned."""
     stem, _, averaging = name.rpartition("_")
@@ -110,7 +120,7 @@ def scorer_title(name: str) -> str:
 
 
 def scorer_yardstick(name: str, perfect: float = math.nan, positive: str = "") -> Yardstick:
-    """Return a scorer's yardstick. `positive` is the class that it looks at, if it looks at one."""
+    """Return a scorer's yardstick. `perfect` is its best value, and `positive` a class that its name is to include."""
     title = scorer_title(name) + (f" for {format_value(positive)}" if positive else "")
     is_percentage = name in _PERCENTAGE_SCORERS
     if name.startswith(NEGATED):
@@ -121,7 +131,7 @@ def scorer_yardstick(name: str, perfect: float = math.nan, positive: str = "") -
 def deciding_yardstick(diagnosis: Diagnosis) -> Yardstick:
     """Return the yardstick of what ranks the models and chooses the remedies: the scorer, or else the loss."""
     if score := diagnosis.score:
-        return scorer_yardstick(score.name, score.perfect, score.positive)
+        return scorer_yardstick(score.name, score.perfect)
     return loss_yardstick(diagnosis.loss)
 
 
