@@ -18,11 +18,13 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; m
 h1 { font-size: 1.6rem } h2 { font-size: 1.15rem; margin: 2rem 0 .4rem } img { max-width: 100% }
 h3 { font-size: 1rem; margin: 1.4rem 0 .3rem } h2, h3 { break-after: avoid }
 .headline { font-size: 1.2rem; font-weight: 600 } .warning { background: #fff3cd; padding: .5rem .8rem; border-radius: 4px }
-.wide { overflow-x: auto } .wide img { min-width: 44rem }
+.wide { overflow-x: auto; background: linear-gradient(to left, #fff 1rem, #fff0) right / 2rem 100% no-repeat local,
+        linear-gradient(to left, #0005, #0000) right / .7rem 100% no-repeat scroll }  /* a shadow, while there is more */
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: .9rem; overflow-wrap: normal }
 th, td { padding: .2rem .6rem; text-align: right; vertical-align: bottom } td { white-space: nowrap }
 .text { text-align: left; white-space: normal } td.text:first-child { min-width: 7rem }
-th { border-bottom: 1px solid #1f2328 } tr:nth-child(odd) td { background: #f3f5f8 }
+th { border-bottom: 1px solid #1f2328 } tr:nth-child(odd) td { background: #1f3a6e0e }
+@media (max-width: 30rem) { table { font-size: .8rem } th, td { padding: .2rem .3rem } .headline { font-size: 1.05rem } }
 dt { font-weight: 600 } dd { margin: 0 0 .4rem }
 .task { border-left: 3px solid #0b6bb3; padding-left: .7rem }
 .muted, summary { color: #59636e } p.muted { font-size: .9rem } details { margin-top: 1rem } pre { white-space: pre-wrap }
@@ -59,11 +61,6 @@ def details(summary: str, html: str, is_open: bool = False) -> str:
     return f"<details{' open' if is_open else ''}>{element('summary', summary)}{html}</details>"
 
 
-def scrolling(html: str) -> str:
-    """Wrap what is too wide for a phone, so that it scrolls by itself and the page does not."""
-    return f'<div class="wide">{html}</div>'
-
-
 def table(readable: ReadableTable) -> str:
     """Write a table, with its note below it. The row that stands out is bold."""
     css_classes = ["text" if column.is_text else "" for column in readable.columns]
@@ -75,9 +72,8 @@ def table(readable: ReadableTable) -> str:
 
     head = row("th", [column.heading for column in readable.columns])
     body = "".join(row("td", texts, index == readable.best_row) for index, texts in enumerate(readable.rows))
-    return scrolling(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>") + element(
-        "p", readable.note, "muted"
-    )
+    html = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+    return f'<div class="wide">{html}</div>{element("p", readable.note, "muted")}'
 
 
 def image(page: Page, size: Size, origin: str, description: str, width: int = IMAGE_WIDTH) -> str:

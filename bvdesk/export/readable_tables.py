@@ -10,6 +10,7 @@ import numpy as np
 from bvdesk.core.formatting import READABLE_DIGITS, capitalise, format_number, format_readable, format_share
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.verdict.yardsticks import (
+    ERROR_RATE,
     Yardstick,
     changes_units,
     loss_yardstick,
@@ -32,12 +33,11 @@ _HEADINGS = {
     "bias2+noise": "Bias and noise",
     "bias2_plus_noise": "Bias and noise",
     "training": "On its training rows",
-    "error_rate": "Wrong answers",
     "observed": "True value",
     "share_right": "Fits that got it right",
 }
-_SHARE_KEYS = ("error_rate", "share_right", "gain")
-_SCORER_KEYS = {"auc": "roc_auc"}
+_SHARE_KEYS = ("share_right", "gain")
+_YARDSTICKS = {"error_rate": ERROR_RATE, "auc": scorer_yardstick("roc_auc", perfect=1)}
 
 
 class ReadableColumn(NamedTuple):
@@ -90,7 +90,7 @@ def with_words(
 
     The error is also given in the target's units. `scorers` has the yardsticks of the columns that hold scores.
     """
-    yardsticks = {key: scorer_yardstick(name) for key, name in _SCORER_KEYS.items()} | dict(scorers or {})
+    yardsticks = _YARDSTICKS | dict(scorers or {})
     plain, reader = plain_yardstick(loss), loss_yardstick(loss)
     words = _HEADINGS | dict.fromkeys(_ERROR_KEYS, plain.name) | dict(headings or {})
     se_keys = {name: f"{name}_se" for name in columns if f"{name}_se" in columns}

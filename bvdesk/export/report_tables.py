@@ -10,7 +10,7 @@ from bvdesk.diagnosis import breakdowns
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.records import all_rows_of, held_out_detail
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of
-from bvdesk.diagnosis.verdict import gain_title
+from bvdesk.diagnosis.verdict.actions import MAX_HARM, gain_title
 from bvdesk.diagnosis.verdict.yardsticks import (
     Yardstick,
     deciding_value,
@@ -77,22 +77,26 @@ def leaderboard(result: Result) -> ReadableTable:
 def remedies(diagnosis: Diagnosis) -> ReadableTable:
     """Show the remedies that were tried on a model, the best first, in the measure that chose among them."""
     tried = diagnosis.remedies
+    gains = np.array([(remedy.gain, remedy.gain_se) for remedy in tried]).reshape(-1, 2)
+    gains[gains[:, 0] < -MAX_HARM] = np.nan
     columns = {"remedy": np.array([remedy.name for remedy in tried])}
     if diagnosis.score:
         columns["score"] = np.array([remedy.score for remedy in tried])
     else:
         columns["error"] = np.array([remedy.error for remedy in tried])
     columns |= {
-        "gain": np.array([remedy.gain for remedy in tried]),
-        "gain_se": np.array([remedy.gain_se for remedy in tried]),
+        "gain": gains[:, 0],
+        "gain_se": gains[:, 1],
         "advised": np.array(["yes" if remedy.advised else "" for remedy in tried]),
     }
     scorers = {"score": deciding_yardstick(diagnosis)}
-    headings = {"gain": gain_title(diagnosis), "advised": "clearly helps"}
+    headings = {"gain": gain_title(diagnosis)}
     winner = next((row for row, remedy in enumerate(tried) if remedy.advised), None)
     note = f"As it is, the model {scorers['score'].claim(deciding_value(diagnosis))}."
     if any(remedy.gain < 0 for remedy in tried):
         note += " A share below 0 means that the remedy did harm."
+    if np.isnan(gains).any():
+        note += " Where the share is blank, the harm was many times the error."
     return ReadableTable(with_words(columns, diagnosis.loss, (), scorers, headings), winner, note)
 
 

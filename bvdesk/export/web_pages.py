@@ -153,8 +153,7 @@ def _segment_tables(focus: Focus, with_rows: bool) -> dict[str, ReadableTable]:
 
 
 def _result_image(result: Result, plot: str, view: View | None, description: str) -> str:
-    page = choose_page(result, plot, view=view)
-    return markup.scrolling(markup.image(page, IMAGE_SIZE, result_origin(result), description))
+    return markup.image(choose_page(result, plot, view=view), IMAGE_SIZE, result_origin(result), description)
 
 
 # A notebook

@@ -206,7 +206,7 @@ class Reader:
             assert_written(before, self.as_shown(d.score.value if d.score else d.error))
             assert_written(after, self.as_shown(best.score if d.score else best.error))
             assert (read(after)[0] - read(before)[0]) * (1 if verb == "raised" else -1) > 0
-            assert not re.search("No signal|No remedy|clearly improve|Look for inputs", self.text)
+            assert not re.search("No remedy|clearly improve|Look for inputs", self.text)
             if gain := self.find(r"(?:which removes|which is|or by) # ± #"):
                 assert_written(gain[0], best.gain)
                 assert_written(gain[1], max(best.gain_se, 0.01))
@@ -273,6 +273,8 @@ class Reader:
         assert [finding for finding, is_said in said.items() if is_said] == [d.finding] * (d.finding != "unsure")
         if d.finding == "unsure" and d.has_advice:
             assert re.search("cannot tell (?!what more rows)", self.text) and "Bias that" not in self.text
+        if "no model that was tried has a clearly better" in self.text:
+            assert not d.floor < 0.85 * d.comparison.constant_error
         if said["high-bias"]:
             assert d.excess_bias > max(d.variance, 0.09 * d.error) and not d.sets_own_floor
         if said["high-variance"]:

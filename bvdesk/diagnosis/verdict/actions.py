@@ -19,6 +19,7 @@ from bvdesk.diagnosis.verdict.yardsticks import (
 NOTICEABLE = 0.02  # the least change, in the reader's units, that is called one: a share of the way to perfect
 PROMISING = 0.05  # the gain from which a remedy is named, though it did not win clearly
 GOAL = 0.8  # of the error: what rows are counted for, where no remedy sets a goal
+MAX_HARM = 10  # times the error: greater harm is not spelled out
 MAX_NAMED = 3  # of the remedies that were left out for one reason
 
 _NO_FORECAST = {
@@ -47,9 +48,7 @@ def advice_text(diagnosis: Diagnosis) -> str:
     trials = diagnosis.trials
     if trials:
         sentences += [_remedy_text(diagnosis, trials), *_untried_texts(diagnosis, trials)]
-    if not (trials and trials.winner):
-        sentences.append(_advice_without_remedy(diagnosis))
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, [*sentences, _general_advice(diagnosis)]))
 
 
 def _last_value_beats_all(diagnosis: Diagnosis) -> bool:
@@ -58,15 +57,19 @@ def _last_value_beats_all(diagnosis: Diagnosis) -> bool:
     return is_matched and all(diagnosis.baseline <= error for error in errors)
 
 
-def _advice_without_remedy(diagnosis: Diagnosis) -> str:
+def _general_advice(diagnosis: Diagnosis) -> str:
+    """Say what to do where no change of the model is enough, or none was tried."""
     if not diagnosis.has_advice:
         return "No advice was asked for, so there are no remedies and no forecast."
     if diagnosis.finding is Finding.EXACT:
         return "If that is a surprise, look for an input that gives the target away."
     if diagnosis.finding is Finding.NO_SIGNAL:
-        return f"Look for inputs that say more about the target, or for far more rows than these {diagnosis.rows:,}."
-    if diagnosis.doubt is Doubt.RARE_CLASSES:
-        return "Choose the Brier score as the loss, with a model that gives probabilities. That can show a gain on rare classes."
+        opening = "Above all, look" if diagnosis.remedies else "Look"
+        return (
+            f"{opening} for inputs that say more about the target, or for far more rows than these {diagnosis.rows:,}."
+        )
+    if diagnosis.doubt is Doubt.RARE_CLASSES and not diagnosis.score:
+        return 'To see how the model does on rare classes, judge it by the scorer "roc_auc", or by Brier loss on probabilities.'
     return ""
 
 
@@ -122,6 +125,8 @@ def _first_few(names: Sequence[str]) -> str:
 
 def gain_text(remedy: Remedy) -> str:
     """Write a remedy's change in the error, or in the distance from a perfect score, such as "−42% ± 6"."""
+    if remedy.gain < -MAX_HARM:
+        return f"over +{MAX_HARM:,.0%}"
     change = round(-100 * remedy.gain)
     signed = f"{change:+,}".replace("-", "−") if change else "0"
     return f"{signed}% ± {max(1, round(100 * remedy.gain_se)):,}"

@@ -7,6 +7,8 @@ from bvdesk.diagnosis.finding import DOMINANT, Diagnosis, Doubt, Finding
 from bvdesk.diagnosis.verdict.yardsticks import changes_units, deciding_yardstick, loss_yardstick, plain_yardstick
 from bvdesk.engine.losses.decompositions import Absolute, Brier, Squared, SquaredLog
 
+VISIBLE_LEAD = 0.9  # of the constant's error: a floor below this looks like a signal, whatever its standard error
+
 _FINDINGS: dict[Finding | Doubt, str] = {
     Finding.NEAR_FLOOR: "Near the floor: no model was shown to have a much lower {loss}.",
     Finding.HIGH_BIAS: "High bias: the model misses a pattern that another model finds.",
@@ -26,6 +28,7 @@ _FINDINGS: dict[Finding | Doubt, str] = {
     Doubt.TOO_CLOSE: "bvdesk cannot tell how much of the error is bias: its estimate of that part is too uncertain.",
 }
 _EVEN = "Both bias and variance add to the {loss}, about evenly."
+_UNPROVEN_SIGNAL = "No signal found for certain: the best model's lead over a constant guess may be luck."
 _LOSS_MEANINGS = {
     Squared: "the square of the typical miss",
     Absolute: "the average miss",
@@ -36,13 +39,21 @@ _LOSS_MEANINGS = {
 
 def finding_text(diagnosis: Diagnosis) -> str:
     """Say in one sentence what limits the model, or why bvdesk cannot tell."""
-    smaller, larger = sorted([diagnosis.variance, diagnosis.excess_bias])
-    is_even = diagnosis.finding is Finding.BOTH and larger <= DOMINANT * smaller
     loss = plain_yardstick(diagnosis.loss).name
-    text = (_EVEN if is_even else _FINDINGS[diagnosis.doubt or diagnosis.finding]).format(loss=loss)
-    if diagnosis.score and diagnosis.splits_the_error:
-        return f"The {deciding_yardstick(diagnosis).name} cannot be split into causes, so the rest is about the {loss}. {text}".rstrip()
-    return text
+    text = _choose_finding(diagnosis).format(loss=loss)
+    if not (diagnosis.score and diagnosis.splits_the_error):
+        return text
+    scorer = deciding_yardstick(diagnosis).name
+    return f"The {scorer} cannot be split into causes, so the rest is about the {loss}. {text}".rstrip()
+
+
+def _choose_finding(diagnosis: Diagnosis) -> str:
+    smaller, larger = sorted([diagnosis.variance, diagnosis.excess_bias])
+    if diagnosis.finding is Finding.BOTH and larger <= DOMINANT * smaller:
+        return _EVEN
+    if diagnosis.finding is Finding.NO_SIGNAL and diagnosis.floor < VISIBLE_LEAD * diagnosis.comparison.constant_error:
+        return _UNPROVEN_SIGNAL
+    return _FINDINGS[diagnosis.doubt or diagnosis.finding]
 
 
 def split_text(diagnosis: Diagnosis) -> str:
