@@ -123,7 +123,7 @@ class Diagnosis:
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        """The remedies that were tried: the advised ones first, and then by their gain."""
+        """The remedies that were tried, best first."""
         return self.trials.remedies if self.trials else ()
 
     @property

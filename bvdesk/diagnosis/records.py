@@ -229,7 +229,7 @@ class Trials:
 
     series: int  # of the model that they were tried on
     index: int  # of its step
-    remedies: tuple[Remedy, ...]  # the advised ones first, and then by their gain
+    remedies: tuple[Remedy, ...]  # best first
     out_of_time: tuple[str, ...] = ()  # names
     failed: tuple[str, ...] = ()
     out_of_fits: tuple[str, ...] = ()  # which `max_fits` did not allow

@@ -12,7 +12,7 @@ import numpy as np
 
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.pairing import MIN_GAIN, is_clear_gain, pair_scores, share_removed
-from bvdesk.diagnosis.records import Performance, Remedy, Trials, held_out_detail
+from bvdesk.diagnosis.records import Performance, Remedy, Rival, Trials, held_out_detail
 from bvdesk.diagnosis.remedies.budget import Budget, Trial
 from bvdesk.diagnosis.remedies.builtin import proposals_for_learner
 from bvdesk.diagnosis.remedies.own import proposals_for_own_model
@@ -57,11 +57,7 @@ def try_remedies(result: Result, parallel_map: ParallelMap) -> Trials | None:
     runner = RoundRunner(table, options, Scoring.of(table, [model], options))
     budget = Budget(runner, contest.rounds, contest.fits_left, parallel_map)
 
-    references = (
-        judge.compare(rival.name, rival.learner, rival.performance, may_be_advised=rival.is_finalist)
-        for rival in contest.rivals
-    )
-    remedies = [remedy for remedy in references if remedy]
+    remedies = judge.assess_rivals(contest.rivals)
     first_pass = [judge.assess(trial) for trial in budget.try_all(proposals, model)]
     others = [*remedies, *(assessment.remedy for assessment in first_pass if assessment.remedy)]
     failed = []
@@ -73,7 +69,7 @@ def try_remedies(result: Result, parallel_map: ParallelMap) -> Trials | None:
             remedies.append(remedy)
         else:
             failed.append(assessment.trial.proposal.name)
-    remedies.sort(key=lambda remedy: (not remedy.advised, -remedy.gain))
+    remedies.sort(key=lambda remedy: -remedy.gain)
     return Trials(series, index, tuple(remedies), tuple(budget.out_of_time), tuple(failed), tuple(budget.out_of_fits))
 
 
@@ -107,39 +103,57 @@ class _Judge:
         remedy = self.compare(trial.proposal.name, trial.proposal.learner, performance)
         return _Assessment(trial, remedy, math.nan if score else sums.diversity.value / (sums.total.value or 1))
 
-    def compare(self, name: str, learner: Learner, other: Performance, may_be_advised: bool = True) -> Remedy | None:
-        """Make a remedy of another model's performance. None if the two cannot be compared."""
+    def assess_rivals(self, rivals: Sequence[Rival]) -> list[Remedy]:
+        """Make remedies of the reference models.
+
+        The few rows of the heat may have been unkind to the diagnosed model. So a reference that went no further is placed
+        by how it compared with the finalists there.
+        """
+        finalists = [rival.performance for rival in rivals if rival.is_finalist]
+        remedies = []
+        for rival in rivals:
+            routes = [None] if rival.is_finalist else finalists
+            estimates = [self.compare(rival.name, rival.learner, rival.performance, finalist) for finalist in routes]
+            if any(estimates):
+                remedies.append(min(filter(None, estimates), key=lambda remedy: remedy.gain))
+        return remedies
+
+    def compare(self, name: str, learner: Learner, other: Performance, via: Performance | None = None) -> Remedy | None:
+        """Make a remedy of another model, paired with the diagnosed one directly or `via` a third. None if that fails."""
         diagnosis = self.diagnosis
-        loss_gain = share_removed(self.original, other, diagnosis.table.frame)
+        frame = diagnosis.table.frame
+        loss_gain = share_removed(self.original, other, frame)
+        rise = pair_scores(self.original, other, frame)
+        if via:
+            share_left = (1 - share_removed(self.original, via, frame).value) * (
+                1 - share_removed(via, other, frame).value
+            )
+            loss_gain = Estimate(1 - share_left, loss_gain.se)
+            rise = Estimate(
+                pair_scores(self.original, via, frame).value + pair_scores(via, other, frame).value, rise.se
+            )
+
+        score = diagnosis.score
+        n_scored_folds = min(frame.fold_count, len(other.score_by_round))
         gain = loss_gain
-        new_score = math.nan
-        if diagnosis.score:
-            new_score, gain = self._compare_scores(other, loss_gain)
-        gain_se = gain.se or 0
-        if not np.isfinite([loss_gain.value, gain.value, gain_se]).all():
+        degrees_of_freedom = math.inf
+        if score and n_scored_folds >= MIN_SCORED_FOLDS:
+            gain = Estimate(rise.value / score.way_to_go, (rise.se or 0) / score.way_to_go)
+            degrees_of_freedom = len(other.score_by_round) - 1
+        elif score:
+            gain_se = float(np.fmax((rise.se or 0) / score.way_to_go, loss_gain.se or 0))
+            gain = Estimate(rise.value / score.way_to_go, gain_se)
+        if gain.se is None or not math.isfinite(loss_gain.value + gain.value + gain.se):
             return None
-        n_scored_rounds = len(other.score_by_round)
-        degrees_of_freedom = n_scored_rounds - 1 if n_scored_rounds >= MIN_SCORED_FOLDS else math.inf
         return Remedy(
             name=name,
             error=diagnosis.error * (1 - loss_gain.value),
             gain=gain.value,
-            gain_se=gain_se,
-            advised=may_be_advised and is_clear_gain(gain, self.n_compared, degrees_of_freedom),
+            gain_se=gain.se,
+            advised=is_clear_gain(gain, self.n_compared, degrees_of_freedom),
             learner=learner,
-            score=new_score,
+            score=score.value + rise.value if score else math.nan,
         )
-
-    def _compare_scores(self, other: Performance, loss_gain: Estimate) -> tuple[float, Estimate]:
-        """Return the other model's score, and the share of the way to a perfect one that it gains."""
-        score = self.diagnosis.score
-        frame = self.diagnosis.table.frame
-        assert score
-        rise = pair_scores(self.original, other, frame)
-        gain_se = (rise.se or 0) / score.way_to_go
-        if min(frame.fold_count, len(other.score_by_round)) < MIN_SCORED_FOLDS:
-            gain_se = float(np.fmax(gain_se, loss_gain.se or 0))
-        return score.value + rise.value, Estimate(rise.value / score.way_to_go, gain_se)
 
 
 def _try_at_full_size(assessment: _Assessment, others: Sequence[Remedy], budget: Budget) -> Trial | None:
