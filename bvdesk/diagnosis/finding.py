@@ -157,8 +157,13 @@ class Diagnosis:
 
     @property
     def is_worth_mending(self) -> bool:
-        """Whether remedies are tried. A scorer may see the rare classes that the error rate cannot."""
-        return self.splits_the_error or (self.doubt is Doubt.RARE_CLASSES and self.score is not None)
+        """Whether remedies are tried. They may help without a signal, if the model is worse than a constant guess."""
+        if self.splits_the_error or (self.doubt is Doubt.RARE_CLASSES and self.score):
+            return True
+        return (
+            self.error - self.baseline > CLEAR_DIFFERENCE * self.comparison.baseline_se
+            and self.finding != Finding.EXACT
+        )
 
 
 def _is_number(value: object) -> bool:

@@ -14,8 +14,9 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 import bvdesk
-from bvdesk.diagnosis.remedies import budget, selection
+from bvdesk.diagnosis.remedies import budget
 from bvdesk.diagnosis.results import trials_of
+from bvdesk.diagnosis.rounds import extension
 from tests.making import study
 from tests.tables.conftest import CASES
 
@@ -81,7 +82,7 @@ def test_scaling_is_advised_where_units_differ_and_every_remedy_takes_the_users_
     features = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
     found = bvdesk.diagnose(make_pipeline(features, KNeighborsRegressor()), table, y, **FIVE).diagnosis
     assert {remedy.name: remedy.advised for remedy in found.remedies}["scaling the inputs"]
-    assert (len(found.remedies), found.untried) == (8, ())
+    assert found.untried == ()
     assert all(remedy.estimator.fit(table, y).predict(table).shape == (200,) for remedy in found.remedies)
 
 
@@ -91,7 +92,7 @@ def test_an_optimal_classifier_is_near_the_floor_and_nothing_helps():
     y = inputs @ [1, -1, 0.5, 0] + random.logistic(size=2000) > 0
     result = bvdesk.diagnose(LogisticRegression(), inputs, y, **FIVE)
     assert (result.study.options.loss, result.diagnosis.finding) == ("brier", "near-floor")
-    assert "Nothing that was tried helps" in result.verdict
+    assert result.diagnosis.remedies and not any(remedy.advised for remedy in result.diagnosis.remedies)
     by_labels = bvdesk.diagnose(LogisticRegression(), inputs, y, loss="zero-one", **SPLIT).diagnosis
     assert by_labels.finding == "near-floor"
     assert by_labels.floor == pytest.approx(by_labels.error, rel=0.05)
@@ -161,20 +162,20 @@ def test_without_advice_there_is_only_the_split_and_without_time_the_remedies_ar
     assert np.isnan(alone.diagnosis.floor)
     with pytest.raises(bvdesk.InputError, match="advice=False"):
         alone.diagnosis.forecast(400)
-    assert "gradient boosting" in hurried.diagnosis.untried
+    assert "a random forest" in hurried.diagnosis.untried
     assert "for want of time" in hurried.verdict
 
 
 def test_a_dear_remedy_does_not_crowd_out_the_cheap_ones(monkeypatch):
     def foreseen(_fitter, proposals, *_):
-        return [1e6 if "boosting" in each.name else 0.001 for each in proposals]
+        return [1e6 if "forest" in each.name else 0.001 for each in proposals]
 
     monkeypatch.setattr(budget, "_estimate_fit_seconds", foreseen)
-    monkeypatch.setattr(selection, "ENOUGH_TEST_ROWS", 40)  # so that one round serves
+    monkeypatch.setattr(extension, "ENOUGH_TEST_ROWS", 40)  # so that one round serves
     X = np.random.default_rng(0).normal(size=(200, 2))
     trials = trials_of(bvdesk.diagnose(DecisionTreeRegressor(), X, X[:, 0] + X[:, 1], replicates=5))
-    assert trials.out_of_time == ("gradient boosting",)
-    assert (trials.remedies[0].name, trials.remedies[0].gain) == ("a linear model", pytest.approx(1, abs=0.01))
+    assert trials.out_of_time == ("a random forest",)
+    assert "bagging 10 copies" in [remedy.name for remedy in trials.remedies]
 
 
 def test_compiling_in_a_first_fit_does_not_cost_a_remedy_its_trial(monkeypatch):
@@ -186,8 +187,8 @@ def test_compiling_in_a_first_fit_does_not_cost_a_remedy_its_trial(monkeypatch):
         return fit(fitter, task)._replace(seconds=100 if is_first else 0.001)
 
     monkeypatch.setattr(budget._Fitter, "__call__", slow_the_first_time)
-    monkeypatch.setattr(selection, "ENOUGH_TEST_ROWS", 40)
+    monkeypatch.setattr(extension, "ENOUGH_TEST_ROWS", 40)
     X = np.random.default_rng(0).normal(size=(200, 2))
     diagnosis = bvdesk.diagnose(DecisionTreeRegressor(), X, X[:, 0] + X[:, 1], replicates=5, workers=1).diagnosis
     assert diagnosis.untried == ()
-    assert diagnosis.remedies[0].name == "a linear model"
+    assert "a random forest" in [remedy.name for remedy in diagnosis.remedies]

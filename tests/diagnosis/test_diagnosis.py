@@ -45,7 +45,7 @@ def test_pure_noise_has_variance_one_over_k_and_no_signal(tmp_path):
         {"dataset": table, "learner": {"kind": "knn"}, "sweep": {"parameter": "k", "values": [1, 5, 20]}}
     )
     assert result.table["variance"] == pytest.approx([1, 1 / 5, 1 / 20], rel=0.1)
-    assert result.verdict.startswith("No signal found")
+    assert result.diagnosis.finding == "no-signal"
     bootstrap = bvdesk.run(
         study({"kind": "knn", "k": 1}, table | {"resampling": "bootstrap", "advice": False}, replicates=3)
     )
@@ -53,10 +53,11 @@ def test_pure_noise_has_variance_one_over_k_and_no_signal(tmp_path):
 
 
 def test_the_verdict_names_bias_for_a_line_and_variance_for_a_full_tree():
-    assert bvdesk.diagnose(LinearRegression(), X, Y, replicates=5, remedy_seconds=0).verdict.startswith("High bias")
+    assert bvdesk.diagnose(LinearRegression(), X, Y, replicates=5, remedy_seconds=0).diagnosis.finding == "high-bias"
     noisy = X[:, 0] + np.random.default_rng(2).normal(size=400)
-    assert bvdesk.diagnose(DecisionTreeRegressor(), X, noisy, replicates=5, remedy_seconds=0).verdict.startswith(
-        "High variance"
+    assert (
+        bvdesk.diagnose(DecisionTreeRegressor(), X, noisy, replicates=5, remedy_seconds=0).diagnosis.finding
+        == "high-variance"
     )
     assert bvdesk.diagnose(LinearRegression(), X[:24], noisy[:24], replicates=5, remedy_seconds=0).verdict.startswith(
         "The data cannot tell"
@@ -209,11 +210,18 @@ def test_copies_and_near_copies_of_a_row_do_not_leak():
     noise, near = np.random.default_rng(5).normal(size=80)[copies], X[copies] + 1e-6 * X
 
     def finds_signal(inputs, **groups):
-        return not bvdesk.diagnose(
-            KNeighborsRegressor(1), inputs, noise, replicates=5, remedy_seconds=0, **groups
-        ).verdict.startswith("No signal")
+        return (
+            bvdesk.diagnose(
+                KNeighborsRegressor(1), inputs, noise, replicates=5, remedy_seconds=0, **groups
+            ).diagnosis.finding
+            != "no-signal"
+        )
 
-    assert (finds_signal(near), finds_signal(near, groups=copies), finds_signal(X[copies])) == (True, False, False)
+    assert (finds_signal(near, groups=""), finds_signal(near, groups=copies), finds_signal(X[copies])) == (
+        True,
+        False,
+        False,
+    )
 
 
 @pytest.mark.parametrize("seed", [3, 4, 5])
@@ -221,22 +229,20 @@ def test_the_true_model_is_not_told_that_it_has_bias(seed):
     random = np.random.default_rng(seed)
     inputs = random.normal(size=(1000, 3))
     y = inputs @ [1, 2, 3] + 3 * random.normal(size=1000)
-    assert bvdesk.diagnose(LinearRegression(), inputs, y, replicates=5, remedy_seconds=0).verdict.startswith(
-        "Near the floor"
+    assert (
+        bvdesk.diagnose(LinearRegression(), inputs, y, replicates=5, remedy_seconds=0).diagnosis.finding == "near-floor"
     )
 
 
 def test_an_exact_fit_is_called_one():
-    assert bvdesk.diagnose(LinearRegression(), X, X @ [1, 2], **QUICK).verdict.startswith("An exact fit")
+    assert bvdesk.diagnose(LinearRegression(), X, X @ [1, 2], **QUICK).diagnosis.finding == "exact"
 
 
 def test_a_rare_class_is_seen_by_log_loss_from_the_models_own_probabilities():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(600, 2))
     rare = inputs[:, 0] + random.normal(size=600) > 2.2
-    assert (
-        "Use Brier loss" in bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="zero-one").verdict
-    )
+    assert "Brier" in bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="zero-one").verdict
     theirs = -cross_val_score(LogisticRegression(), inputs, rare, scoring="neg_log_loss").mean()
     result = bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="log", advice=False)
     assert result.table["all_data_error"][0] == pytest.approx(theirs, rel=0.05)

@@ -46,7 +46,7 @@ def test_the_first_scorer_chooses_the_best_value_and_that_outlasts_saving(tmp_pa
     y = (2 * inputs[:, 0] + random.logistic(size=300) > 0).astype(int)
 
     def best(**arguments):
-        return bvdesk.diagnose(RanksOrCalibrates(), inputs, y, {"ranks": [0, 1]}, **QUICK, **arguments)
+        return bvdesk.diagnose(lambda: RanksOrCalibrates(), inputs, y, {"ranks": [0, 1]}, **QUICK, **arguments)
 
     by_auc = best(scoring=["roc_auc", "accuracy"])
     assert (best().diagnosis.metric, best().diagnosis.model[-1]) == ("brier", "0")
@@ -82,7 +82,9 @@ def test_average_precision_is_of_the_rare_class_unless_another_is_chosen(positiv
     )
     scorer = make_scorer(average_precision_score, response_method="predict_proba", pos_label=expected)
     score = result.diagnosis.score
-    assert score.value == pytest.approx(cross_val_score(LogisticRegression(), inputs, y, scoring=scorer, cv=folds).mean())
+    assert score.value == pytest.approx(
+        cross_val_score(LogisticRegression(), inputs, y, scoring=scorer, cv=folds).mean()
+    )
     assert score.positive == expected
     assert score.baseline == pytest.approx(np.mean(y == expected))
     assert any(f'"{expected}"' in note for note in result.notes)

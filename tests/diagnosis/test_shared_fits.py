@@ -22,8 +22,12 @@ Y = X[:, 0] + RANDOM.normal(size=403)
 @pytest.mark.parametrize("groups", [None, np.arange(403) // 7])
 def test_shared_fits_never_see_the_rows_that_they_are_compared_on(groups):
     table = Table(contents=frame_from_arrays(X, Y > 0, SplitArguments(groups), None))
-    plans = [each for each in plan_fits(table, [build_learner({"kind": "tree"}, table.domain)]) if each.shares_fits]
-    assert {each.role for each in plans} == {Role.MAIN, Role.LEARNING_CURVE, Role.BASELINE, Role.REFERENCE}
+    plans = [
+        each
+        for each in plan_fits(table, [build_learner({"kind": "tree"}, table.domain)], Options())
+        if each.shares_fits
+    ]
+    assert {each.role for each in plans} == {Role.MAIN, Role.LEARNING_CURVE}
     for plan in plans:
         split = split_rows(table, plan, 5, Options())
         assert len(split.rounds) == len(split.training_sets) == 5

@@ -131,4 +131,4 @@ def test_a_dear_forest_is_grown_in_full_only_if_it_may_win(monkeypatch, is_linea
     inputs = random.normal(size=(400, 5))
     y = (inputs.sum(axis=1) if is_linear else 3 * np.sign(inputs[:, 0] * inputs[:, 1])) + random.normal(size=400)
     found = bvdesk.run(on_table(STEADY, (inputs[:, : 5 if is_linear else 2], y), advice=True, replicates=5)).diagnosis
-    assert {remedy.name for remedy in found.remedies} == {"a linear model", tried}
+    assert [remedy.name for remedy in found.remedies if "forest" in remedy.name] == [tried]

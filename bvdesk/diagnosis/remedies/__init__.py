@@ -1,5 +1,9 @@
 """Changes to a model that might lower its error. A remedy is advised only after it has been tried.
 
-`builtin` and `own` make the `proposal`s, for bvdesk's learners and for a caller's own model. `budget` fits as many as there
-is time for, and `selection` compares them with the model and chooses which to advise.
+1. `builtin` and `own` make the `proposal`s, for bvdesk's learners and for a caller's own model. For the latter, `changes`
+   chooses other `values` of its `hyperparameters`, and `searches` widens a grid search.
+2. `budget` fits as many of them as the time and `max_fits` allow.
+3. `selection` compares them, and the reference models, with the study's best model, and chooses which to advise.
+
+Every other model of the study is offered the `best_model`.
 """

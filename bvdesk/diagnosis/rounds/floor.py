@@ -17,9 +17,8 @@ from bvdesk.tables.frame import Frame, SplitKind
 OTHER_MODEL = "another model that you tried"
 LAST_VALUE = "repeating the last known value"
 TINY = 1e-300  # stands in for a standard error of 0
-CROSS_VALIDATION_INFLATION = (
-    1.3  # of the scatter of a chance AUC, since each test row also trains the other folds' fits
-)
+# Each test row also trains the other folds' fits, so on noise a lead over chance varies twice as much as its rows suggest.
+CROSS_VALIDATION_INFLATION = math.sqrt(2)
 
 
 class _Contender(NamedTuple):
@@ -96,7 +95,7 @@ class Floor:
     def _lead_in_loss(self, model: Measured) -> float:
         """Return by how many standard errors a model's loss is below that of the constant."""
         saving = pair_losses(self._constant, self._measurements.performance(model), self._frame)
-        return saving.value / (saving.se or TINY)
+        return saving.value / (CROSS_VALIDATION_INFLATION * (saving.se or TINY))
 
     def _lead_in_auc(self, model: Measured) -> float:
         """Return by how many standard errors a model ranks the rows better than chance does (Mann and Whitney)."""
