@@ -156,7 +156,9 @@ class Result(EngineResult):
         forbids_rows = rows is not None and not rows
         result = without_rows(self) if forbids_rows else self
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
-        inside = formats.export_scene(scene, path, figures.Size(**size), plot, over, with_rows=bool(rows), remedy=remedy)
+        inside = formats.export_scene(
+            scene, path, figures.Size(**size), plot, over, with_rows=bool(rows), remedy=remedy
+        )
         if inside and rows is None:
             warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
 

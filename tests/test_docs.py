@@ -15,7 +15,7 @@ import shlex
 import shutil
 import tomllib
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 from io import StringIO
@@ -170,8 +170,8 @@ def independent_of_the_clock(monkeypatch):
     monkeypatch.setattr("bvdesk.cli.output.LOG_INTERVAL", math.inf)
     make_budget = Budget.__init__
 
-    def make_ample_budget(budget, table, options, *arguments, **keywords):
-        make_budget(budget, table, options.changed("remedy_seconds", 86_400), *arguments, **keywords)
+    def make_ample_budget(budget, runner, *arguments):
+        make_budget(budget, replace(runner, options=runner.options.changed("remedy_seconds", 86_400)), *arguments)
 
     monkeypatch.setattr(Budget, "__init__", make_ample_budget)
 

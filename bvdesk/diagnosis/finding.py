@@ -23,6 +23,7 @@ CLEAR_DIFFERENCE = 2
 # As shares of the error
 SLIGHT = 0.1  # a smaller part is never called high
 SLIGHT_TOGETHER = 0.15  # the most variance and clear excess of a model near the floor
+SUBSTANTIAL = 0.25
 MOSTLY_VARIANCE = 0.6  # enough to say "high variance" without a floor
 EXACT = 1e-12  # of the constant's error
 RARE_CLASSES = 0.2  # the constant's error rate, below which that rate cannot see the rare classes
@@ -198,6 +199,8 @@ def diagnose_step(
     assert all_rows
     parts = _split_error(all_rows, comparison, loss, trials)
     outcome = _decide(parts, all_rows, comparison, loss, table)
+    if outcome is Finding.NEAR_FLOOR and trials and trials.winner and trials.winner.gain > SLIGHT_TOGETHER:
+        outcome = Doubt.TOO_CLOSE  # the user's scorer sees a gain that the loss does not
     floor_model = "this model itself" if parts.floor_model is None else parts.floor_model
     claims_a_floor = table.advice and (comparison.references_can_read or parts.excess_is_clear)
     return Diagnosis(
@@ -300,7 +303,10 @@ def _check_signal(comparison: Comparison, loss: type[Loss]) -> Finding | Doubt |
     """Say what follows if no model clearly beats the constant. None if one does."""
     if comparison.signal >= CLEAR_SIGNAL:
         return None
-    if comparison.signal >= SIGNAL:
+    may_be_large = (
+        comparison.lowest_error < (1 - SUBSTANTIAL) * comparison.constant_error
+    )  # with too few rows to be sure
+    if comparison.signal >= SIGNAL or may_be_large:
         return Doubt.WEAK_SIGNAL
     misses_rare_classes = loss.is_error_rate and comparison.constant_error < RARE_CLASSES
     return Doubt.RARE_CLASSES if misses_rare_classes else Finding.NO_SIGNAL
@@ -320,6 +326,8 @@ def _compare_parts(parts: _ErrorParts) -> Finding | Doubt:
     ratio = DOMINANT if gap_is_clear else OVERWHELMING
     if parts.excess_is_clear and excess > max(ratio * variance, slight):
         return Finding.HIGH_BIAS
+    if not parts.excess_is_clear and variance > SUBSTANTIAL * parts.error:  # it is the only part that is certain
+        ratio = DOMINANT
     if variance > max(ratio * excess, slight):
         return Finding.HIGH_VARIANCE
     return Finding.BOTH if parts.excess_is_clear else Doubt.TOO_CLOSE

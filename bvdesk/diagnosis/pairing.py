@@ -6,9 +6,10 @@ import numpy as np
 
 from bvdesk.diagnosis.records import Performance
 from bvdesk.engine.losses.estimates import Estimate, RunningMean
-from bvdesk.tables.frame import Frame
+from bvdesk.tables.frame import Frame, SplitKind
 
 FALSE_ADVICE = 0.15  # the most probability that any of a model's remedies is advised, if none of them helps
+MIN_SPANS = 8  # of time, for their scatter to say much
 MIN_GAIN = 0.02  # the share of the error that a remedy must remove
 
 
@@ -25,7 +26,28 @@ def pair_losses(original: Performance, other: Performance, frame: Frame) -> Esti
     saving_by_row = original.loss_by_row - other.loss_by_row
     if np.isnan(saving_by_row).all():
         return Estimate(math.nan, math.nan)
-    return Estimate(float(np.nanmean(saving_by_row)), frame.standard_error(saving_by_row))
+    saving = float(np.nanmean(saving_by_row))
+    se = frame.standard_error(saving_by_row)
+    if frame.split is SplitKind.TIME:
+        steadiness = _steadiness_over_time(original, other, frame)
+        if saving * steadiness > 0:
+            se = min(se, saving / steadiness)
+    return Estimate(saving, se)
+
+
+def _steadiness_over_time(original: Performance, other: Performance, frame: Frame) -> float:
+    """Return by how many standard errors the other model's loss is lower, if each span of time is judged on its own scale.
+
+    Under drift, one span's losses can be many times another's, which would hide a model that wins in all of them.
+    """
+    is_tested = ~np.isnan(original.loss_by_row + other.loss_by_row)
+    before = np.bincount(frame.clusters[is_tested], original.loss_by_row[is_tested])
+    after = np.bincount(frame.clusters[is_tested], other.loss_by_row[is_tested])
+    has_loss = before + after > 0
+    leads = (before - after)[has_loss] / (before + after)[has_loss]
+    if len(leads) < MIN_SPANS or not leads.std():
+        return 0.0
+    return float(leads.mean() / leads.std(ddof=1) * math.sqrt(len(leads)))
 
 
 def share_removed(original: Performance, other: Performance, frame: Frame) -> Estimate:

@@ -50,7 +50,9 @@ class Floor:
             models += [measurements.main(variant), *measurements.full_fits(variant)]
         models = [model for model in models if model.sums.has_rounds]
         self._lowest_error = min((model.sums.total.value for model in models), default=math.nan)
-        leads = [self._lead_in_loss(model) for model in models]
+        leads = [self._lead_in_loss(measurements.performance(model)) for model in models]
+        if self._last_value:
+            leads.append(self._lead_in_loss(self._last_value))
         if not options.loss_class.is_error_rate:  # a rare class moves the loss little, however well it is ranked
             leads += [self._lead_in_auc(model) for model in models if model.metrics.auc.count]
         self._signal = max(filter(math.isfinite, leads), default=math.nan)
@@ -92,9 +94,9 @@ class Floor:
             contenders.append(_Contender(self._last_value_error, LAST_VALUE, self._last_value))
         return contenders
 
-    def _lead_in_loss(self, model: Measured) -> float:
+    def _lead_in_loss(self, model: Performance) -> float:
         """Return by how many standard errors a model's loss is below that of the constant."""
-        saving = pair_losses(self._constant, self._measurements.performance(model), self._frame)
+        saving = pair_losses(self._constant, model, self._frame)
         return saving.value / (CROSS_VALIDATION_INFLATION * (saving.se or TINY))
 
     def _lead_in_auc(self, model: Measured) -> float:
