@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from bvdesk.core.samples import Array, take_rows
+from bvdesk.core.samples import Array, column_names, take_rows
 from bvdesk.diagnosis.references.preprocessing import (
     UnknownColumnsError,
-    column_names,
     find_seen_columns,
     list_preprocessing,
     may_drop_columns,
@@ -17,7 +16,6 @@ from bvdesk.diagnosis.references.preprocessing import (
 )
 from bvdesk.learners import Learner
 from bvdesk.learners.adapter import load_scikit_learn
-from bvdesk.learners.introspection import get_parameters
 from bvdesk.learners.own import OwnModel
 from bvdesk.tables.decisions import DecisionKind, Omission
 from bvdesk.tables.frame import Frame
@@ -56,16 +54,13 @@ def read_inputs(frame: Frame, variants: Sequence[Learner]) -> Inputs:
         return _encoded_inputs(frame)
     load_scikit_learn()
     try:
-        models = [learner.make_estimator() for learner in own_models]
-        chains = [chain for model in models for chain in list_preprocessing(model)]
+        chains = [chain for learner in own_models for chain in list_preprocessing(learner.make_estimator())]
     except Exception:  # the caller's code; the model's own fits will report the cause
         return UNUSABLE
-    if any(map(_takes_pairs, models)):
-        return UNUSABLE
-    assert own_models[0].caller
-    X = own_models[0].caller.inputs
-    if X is not None:
-        return _caller_inputs(frame, X, chains)
+    caller = own_models[0].caller
+    assert caller
+    if caller.inputs is not None:
+        return UNUSABLE if caller.is_pairwise else _caller_inputs(frame, caller.inputs, chains)
     sees_all = any(not any(map(may_drop_columns, chain)) for chain in chains)
     return _encoded_inputs(frame) if sees_all else _after_own_steps(chains[0])
 
@@ -95,7 +90,7 @@ def _caller_inputs(frame: Frame, X: Any, chains: list[list[Any]]) -> Inputs:
         return _after_own_steps(chains[0])
 
     positions = {f"column {position + 1}": position for position in range(table.shape[1])}
-    positions |= {str(name): position for position, name in enumerate(column_names(table))}
+    positions |= {name: position for position, name in enumerate(column_names(table))}
     is_complete = not any(positions.get(name) in seen for name in _unreadable_names(frame))
     if not is_complete and chains[0]:
         return _after_own_steps(chains[0])
@@ -103,7 +98,7 @@ def _caller_inputs(frame: Frame, X: Any, chains: list[list[Any]]) -> Inputs:
     if not columns:
         return UNUSABLE
     flattening = [] if is_table else [FunctionTransformer(flatten_rows)]
-    steps = (*flattening, _encoder(frame, table, columns))
+    steps = (*flattening, _encoder(frame, X if is_table else table, columns))
     n_numbers = sum(not frame.categories[column] for column in columns)
     return Inputs(steps, _encoded_width(frame, list(columns)), n_numbers, is_complete=is_complete)
 
@@ -130,14 +125,6 @@ def _after_own_steps(chain: Sequence[Any]) -> Inputs:
     return Inputs((*chain, SimpleImputer(strategy="mean"), MaxAbsScaler()), is_complete=False, may_be_sparse=True)
 
 
-def _takes_pairs(model: Any) -> bool:
-    """Tell whether X holds a kernel or distances between the rows, in place of their inputs."""
-    settings = {name: value for name, value in get_parameters(model).items() if isinstance(value, str)}
-    return not list_preprocessing(model)[0] and any(
-        name.endswith(("kernel", "metric")) and value == "precomputed" for name, value in settings.items()
-    )
-
-
 def _rows_that_vary(frame: Frame) -> Array:
     """Choose a few rows, among which each column takes different values, and each class is present."""
     values = np.nan_to_num(frame.inputs[:, : MAX_EXTREME_ROWS // 2], nan=-np.inf)
@@ -161,7 +148,7 @@ def _encoded_width(frame: Frame, columns: Sequence[int]) -> int:
 def _encoder(frame: Frame, table: Any, columns: dict[int, int]) -> Any:
     """Build the step that imputes and scales numbers, and one-hot encodes categories.
 
-    `columns` maps the frame's columns to their positions in X, of which `table` holds some rows.
+    `columns` maps the frame's columns to their positions in X, of which `table` holds all or some of the rows.
     """
     from sklearn.compose import make_column_transformer
     from sklearn.impute import SimpleImputer
@@ -187,6 +174,10 @@ def _encoder(frame: Frame, table: Any, columns: dict[int, int]) -> Any:
 
 
 def _holds_plain_numbers(table: Any) -> bool:
-    """Tell whether scikit-learn can read all the columns as numbers."""
+    """Tell whether scikit-learn can read all the columns as numbers, none of which is infinite."""
+    from sklearn.utils import check_array
+
     types = table.dtypes if hasattr(table, "iloc") else [np.asarray(table).dtype]
-    return all(dtype.kind in "biuf" for dtype in types)
+    if not all(dtype.kind in "biuf" for dtype in types):
+        return False
+    return not np.isinf(check_array(table, dtype=float, ensure_all_finite=False)).any()

@@ -22,15 +22,14 @@ from bvdesk.learners.own import OwnModel
 
 MAX_ROWS = 50_000
 MIN_ROW_LIMIT = 1000  # a model may train on so many rows, however wide they are
-MAX_CELLS = 2_000_000  # rows × features, in a training set
 MAX_HELD_OUT_CELLS = 40_000_000  # rows × the features that a model makes, to predict one fold
 MAX_NEIGHBOUR_ROWS = 5000
 MAX_NEIGHBOUR_PAIRS = 100_000_000  # of a training row and a row of the table, all of which are compared
 
 # About how many features the parts make.
-FEATURES_PER_CURVE = 13
-MAX_CURVE_FEATURES = 325
-KERNEL_FEATURES = 500
+FEATURES_PER_CURVE = 25
+MAX_CURVE_FEATURES = 375
+KERNEL_FEATURES = 350
 
 
 @dataclass(frozen=True)
@@ -41,20 +40,22 @@ class _Range:
     min_inputs: int = 1
     max_inputs: float = math.inf
     min_numbers: int = 0  # inputs that are not categories
+    max_numbers: float = math.inf
     max_outputs: float = math.inf  # numeric targets or classes, where each takes a fit of its own
+    max_cells: int = 1_000_000  # rows × features in a training set; a larger table gives it only some of its rows
 
 
 _RANGES: dict[ModelName, _Range] = {
-    "linear": _Range(min_rows=0),
-    "lasso": _Range(min_rows=12, min_inputs=4, max_outputs=10),
+    "linear": _Range(min_rows=0, max_cells=8_000_000),
+    "lasso": _Range(min_rows=12, min_inputs=4, max_outputs=5, max_cells=2_000_000),
     "pairs": _Range(max_inputs=20),
     "lasso_pairs": _Range(min_inputs=4, max_inputs=60, max_outputs=5),
     "splines": _Range(min_rows=12, max_inputs=500, min_numbers=1),
     "splines_pairs": _Range(min_inputs=2, max_inputs=60, min_numbers=1, max_outputs=5),
     "gaussian_process": _Range(min_rows=12, max_inputs=500),
     "neighbours": _Range(min_rows=12, max_inputs=300),
-    "boosting": _Range(),
-    "linear_boosting": _Range(min_inputs=2, max_inputs=100, max_outputs=3),
+    "boosting": _Range(max_cells=2_000_000),
+    "linear_boosting": _Range(min_inputs=2, max_numbers=100, max_outputs=3, max_cells=6_000_000),
 }
 
 
@@ -92,7 +93,7 @@ def _goal_of(table: Table, options: Options) -> Goal:
     if frame.classes:
         return Goal(has_classes=True)
     objective: Any = options.loss if options.loss in get_args(ObjectiveName) else "squared"
-    quantile = getattr(options, "quantile", 0.5) if objective == "quantile" else 0.5
+    quantile = options.quantile if objective == "quantile" else 0.5
     return Goal(False, objective, quantile, n_outputs=frame.targets(frame.lines[:0]).shape[1])
 
 
@@ -105,7 +106,7 @@ def _suits(model: ModelName, table: Table, inputs: Inputs, goal: Goal) -> bool:
     n_made = _count_features(model, inputs) - inputs.width
     return (
         suited.min_inputs <= inputs.width <= suited.max_inputs
-        and inputs.n_numbers >= suited.min_numbers
+        and suited.min_numbers <= inputs.n_numbers <= suited.max_numbers
         and n_made * (len(table.frame) - table.n_train_rows) <= MAX_HELD_OUT_CELLS
     )
 
@@ -132,7 +133,7 @@ def _limit_rows(model: ModelName, table: Table, inputs: Inputs, goal: Goal) -> i
     if model == "neighbours":
         affordable = min(MAX_NEIGHBOUR_ROWS, MAX_NEIGHBOUR_PAIRS // len(table.frame))
     else:
-        affordable = MAX_CELLS // _count_features(model, inputs)
+        affordable = _RANGES[model].max_cells // _count_features(model, inputs)
     return min(max(affordable, MIN_ROW_LIMIT), MAX_ROWS)
 
 
@@ -142,5 +143,5 @@ def _make_learner(model: ModelName, goal: Goal, inputs: Inputs, variants: Sequen
         assert isinstance(variants[0], OwnModel)
         is_wide = inputs.may_be_sparse or inputs.width > MAX_NARROW_INPUTS
         estimator = inputs.before(build_model(model, goal, is_wide=is_wide))
-        return variants[0].with_estimator(MODEL_NAMES[model], estimator)
+        return variants[0].with_estimator(MODEL_NAMES[model], estimator, keeps_fit_params=False)
     return ReferenceModel(model=model, objective=goal.objective, quantile=goal.quantile)

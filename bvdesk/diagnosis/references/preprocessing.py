@@ -7,11 +7,12 @@ chooses columns from the data, such as SelectKBest, counts as seeing them all.
 
 import warnings
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from bvdesk.core.samples import Array
+from bvdesk.core.samples import Array, column_names
 
 MAX_PROBED_COLUMNS = 300
 INNER_MODEL_PARAMETERS = ("estimator", "regressor", "base_estimator")  # of searches and other wrappers
@@ -68,11 +69,6 @@ def take_columns(X: Any, positions: Sequence[int]) -> Any:
     return _safe_indexing(X, list(positions), axis=1)
 
 
-def column_names(X: Any) -> list[Any]:
-    """List the names of a data frame's columns. Any other X has none."""
-    return list(getattr(X, "column_names" if hasattr(X, "num_columns") else "columns", ()))
-
-
 def _unnest(step: Any) -> list[Any]:
     """List the transformers of a step. It may be a pipeline of them, or none, as are "passthrough" and a resampler."""
     if getattr(step, "steps", None):
@@ -124,15 +120,18 @@ def _resolve(selection: Any, X: Any) -> list[int]:
 def _probe(steps: Sequence[Any], X: Any, y: Array) -> set[int]:
     """Fit the steps, and find the columns that change their output."""
     from sklearn.base import clone
-    from sklearn.pipeline import make_pipeline
 
     if X.shape[1] > MAX_PROBED_COLUMNS:
         raise ValueError("there are too many columns to change each in turn")
-    fitted = make_pipeline(*clone(list(steps), safe=False), "passthrough").fit(X.copy(), y)
-    original = _cells(fitted.transform(X.copy()))
+    fitted = clone(list(steps), safe=False)
+    output = X.copy()
+    for step in fitted:
+        step.fit(output, y)
+        output = step.transform(output)
+    original = _cells(output)
 
     def changes_output(changed: Any) -> bool:
-        cells = _cells(fitted.transform(changed))
+        cells = _cells(reduce(lambda inputs, step: step.transform(inputs), fitted, changed))
         return not np.array_equal(cells, original, equal_nan=cells.dtype.kind == "f")
 
     if changes_output(X.copy()):

@@ -47,11 +47,11 @@ def as_matrix(X: Any) -> Any:
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    """Return a positive weight for each row. One that was 0 becomes negligible."""
+    """Return positive weights with a mean of 1, on which penalties can count. A weight of 0 becomes negligible."""
     if sample_weight is None:
         return np.ones(n_rows)
     weights = np.asarray(sample_weight, float)
-    return weights.clip(min=1e-9 * (weights.max() or 1))
+    return (weights / (weights.mean() or 1)).clip(min=1e-9)
 
 
 def screen_inputs(X: np.ndarray, targets: np.ndarray, limit: int) -> np.ndarray:
@@ -190,8 +190,9 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
     `with_products` also adds the products of two inputs that the lasso picks, to explain what the splines leave.
     """
 
-    KNOTS = 12
-    MAX_CURVES = 25
+    KNOTS = (14, 24)  # the fewest and the most for one input
+    ALL_KNOTS = 200  # that the inputs share
+    CURVES = (12, 25)  # the fewest and the most inputs that may get one; between those, one for every 40 rows
     MIN_VALUES = 4  # that an input must take, to get a spline
 
     def __init__(self, objective: str = "squared", with_products: bool = False) -> None:
@@ -203,9 +204,13 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
         targets = target_columns(y, self.objective)
         distinct = [np.unique(column) for column in X.T]
         varied = np.flatnonzero([len(values) >= self.MIN_VALUES for values in distinct])
-        self.curved_ = varied[screen_inputs(X[:, varied], targets, self.MAX_CURVES)]
+        self.curved_ = varied[screen_inputs(X[:, varied], targets, np.clip(len(X) // 40, *self.CURVES))]
         if len(self.curved_):
-            knots = [np.quantile(distinct[index], np.linspace(0, 1, self.KNOTS)) for index in self.curved_]
+            even = np.linspace(0, 1, np.clip(min(len(X), self.ALL_KNOTS) // len(self.curved_), *self.KNOTS))
+            levels = (
+                even + np.sin(even * np.pi / 2) ** 2
+            ) / 2  # closer together in the tails, where values are far apart
+            knots = [np.quantile(distinct[index], levels) for index in self.curved_]
             self.splines_ = SplineTransformer(knots=np.transpose(knots)).fit(X[:, self.curved_])
         self.pairs_ = np.empty((2, 0), int)
         self.scales_ = 1.0
@@ -247,8 +252,8 @@ class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
     """
 
     MAX_INPUTS = 25
-    TUNING_ROWS = (200, 400)  # the fewest and the most; between those, a sixth of the rows
-    LANDMARKS = (250, 500)  # likewise: the rows at which the kernel is centred
+    TUNING_ROWS = (200, 300)  # the fewest and the most; between those, a sixth of the rows
+    LANDMARKS = (250, 350)  # likewise: the rows at which the kernel is centred
     PRIOR_SPREAD = 2.0  # of the logarithms of the kernel's parameters
 
     def __init__(self, objective: str = "squared") -> None:
@@ -308,7 +313,7 @@ class TunedRidge(RegressorMixin, BaseEstimator):
         pilot = pilot_ridge(X, targets, sample_weight)
         self.coef_, self.intercept_ = pilot.coefficients.T, pilot.intercept
         if len(pilot.left_out) < len(targets):
-            ridge = Ridge(max(pilot.penalty, 1e-3)).fit(X, targets, sample_weight=sample_weight)
+            ridge = Ridge(max(pilot.penalty, 1e-3)).fit(X, targets, sample_weight=as_weights(sample_weight, len(y)))
             self.coef_, self.intercept_ = np.atleast_2d(ridge.coef_), ridge.intercept_
         return self
 
@@ -331,7 +336,7 @@ class PoissonRidge(RegressorMixin, BaseEstimator):
         limits = np.log([1e-4 * typical, 2 * max(y.max(), typical)])
         for _ in range(self.STEPS):
             means = np.exp(logs)
-            self.ridge_ = TunedRidge().fit(X, logs + y / means - 1, sample_weight=weights * means / typical)
+            self.ridge_ = TunedRidge().fit(X, logs + y / means - 1, sample_weight=weights * means)
             logs = self.ridge_.predict(X).clip(*limits)
         self.limits_ = (logs.min() - self.MARGIN, logs.max() + self.MARGIN)
         return self
@@ -383,7 +388,8 @@ class QuantileRidge(RegressorMixin, BaseEstimator):
 
     def _newton_step(self, residuals: np.ndarray) -> np.ndarray:
         """Return the slope of a smoothed pinball loss at each residual, over its mean curvature."""
-        width = 0.3 * (np.median(np.abs(residuals)) or np.mean(np.abs(residuals)) or 1)
+        deviations = np.abs(residuals - np.median(residuals))
+        width = 2.5 * len(residuals) ** (-1 / 3) * (np.median(deviations) or deviations.mean() or 1)
         below = expit(-residuals / width)
         return (self.quantile - below) * width / np.mean(below * (1 - below))
 
@@ -409,7 +415,8 @@ class BoostingRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         model = HistGradientBoostingRegressor(**self.get_params())
-        self.model_ = tune_boosting(model, X, y, sample_weight, [len(y)]).fit(X, y, sample_weight=sample_weight)
+        weights = None if sample_weight is None else as_weights(sample_weight, len(y))
+        self.model_ = tune_boosting(model, X, y, weights, [len(y)]).fit(X, y, sample_weight=weights)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -445,8 +452,9 @@ class TunedClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self.classes_ = np.unique(y)
-        self.model_ = self.choose(X, np.asarray(y), sample_weight) if len(self.classes_) > 1 else DummyClassifier()
-        self.model_.fit(X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
+        weights = None if sample_weight is None else as_weights(sample_weight, len(y))
+        self.model_ = self.choose(X, np.asarray(y), weights) if len(self.classes_) > 1 else DummyClassifier()
+        self.model_.fit(X, y, **({} if weights is None else {"sample_weight": weights}))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -516,7 +524,7 @@ def tune_boosting(model: Any, X: Any, y: np.ndarray, weights: Any, class_sizes: 
     )
     if min(class_sizes) < 2 or n_rows < 10 * len(class_sizes):  # too few to hold out some of each class
         return model.set_params(max_iter=min(model.max_iter, 30))
-    if is_large:
+    if is_large or is_wide:  # a second fit would take too long
         return model.set_params(early_stopping=True, n_iter_no_change=5)
     # A pilot takes steps that are twice as long. Then all the rows can be trained on.
     pilot = clone(model).set_params(
