@@ -19,6 +19,7 @@ from bvdesk.learners.builtin.gaussian import Gaussian
 from bvdesk.learners.builtin.histogram import Histogram
 from bvdesk.learners.builtin.knn import NearestNeighbours
 from bvdesk.learners.builtin.lasso import Lasso
+from bvdesk.learners.builtin.log_target import LogTarget
 from bvdesk.learners.builtin.logistic import Logistic
 from bvdesk.learners.builtin.network import Network
 from bvdesk.learners.builtin.parzen import Parzen
@@ -38,4 +39,4 @@ __all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for", "plugi
 # The window lists them in this order, and a dataset's default learner is the first that suits it.
 LEARNERS.register(Histogram, NearestNeighbours, Spline, Parzen, Network, Polynomial, Fourier, Tree, RandomFeatures)
 LEARNERS.register(Gaussian, Ridge, Lasso, Logistic, Forest, Boosting, SupportVectors, ReferenceModel)
-LEARNERS.register(OwnModel, MissingLearner, CrossValidated, Bagging)
+LEARNERS.register(OwnModel, MissingLearner, CrossValidated, Bagging, LogTarget)

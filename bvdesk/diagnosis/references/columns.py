@@ -170,7 +170,8 @@ def _encoder(frame: Frame, table: Any, columns: dict[int, int]) -> Any:
         return for_numbers
     one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.max_categories, sparse_output=False)
     parts = [(for_numbers, numbers), (make_pipeline(FunctionTransformer(cells_as_text), one_hot), categories)]
-    return make_column_transformer(*(part for part in parts if part[1]))
+    transformer = make_column_transformer(*(part for part in parts if part[1]))
+    return transformer.set_output(transform="default")  # as data frames, the parts' outputs would differ in their index
 
 
 def _holds_plain_numbers(table: Any) -> bool:

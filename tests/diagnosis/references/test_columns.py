@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector
 from sklearn.ensemble import StackingRegressor, VotingRegressor
@@ -133,7 +134,8 @@ def test_no_other_model_gets_raw_text_or_a_kernel():
     ).is_usable
 
 
-def test_cells_of_every_type_become_numbers():
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_cells_of_every_type_become_numbers(output):
     kinds = RANDOM.integers(3, size=ROWS)
     X = pd.DataFrame(
         {
@@ -148,8 +150,9 @@ def test_cells_of_every_type_become_numbers():
         }
     )
     y = NUMBERS.b + 2 * (kinds == 1) + (X.category == "q") + X.flag
-    model = inputs_of(X, NeverFitted()).before(LinearRegression()).fit(X[:90], y[:90])
-    assert model.predict(X[90:]) == pytest.approx(y[90:])
+    with config_context(transform_output=output):
+        model = inputs_of(X, NeverFitted()).before(LinearRegression()).fit(X[:90], y[:90])
+        assert model.predict(X[90:]) == pytest.approx(y[90:])
 
 
 def test_infinities_count_as_gaps():

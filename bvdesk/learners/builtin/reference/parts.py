@@ -238,11 +238,11 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
         return (bases @ (directions[:-1].T / sizes[:-1])).reshape(len(X), -1)  # the last direction is a constant
 
     def _scales_by_strength(self, coefficients: np.ndarray, n_straight: int) -> np.ndarray:
-        """Scale each straight term, and each whole curve, by the root of its size in a first fit, as the lasso would."""
+        """Scale each straight term, and each whole curve, by its size in a first fit. The idle ones then shrink most."""
         squares = (coefficients**2).mean(axis=1)
         for curve in np.array_split(squares[n_straight:], max(len(self.curved_), 1)):
             curve[:] = curve.sum() / max(len(curve), 1)
-        return (squares / (squares.max() or 1)) ** 0.25
+        return np.sqrt(squares / (squares.max() or 1))
 
 
 class GaussianProcessFeatures(TransformerMixin, BaseEstimator):
