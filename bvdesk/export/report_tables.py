@@ -33,6 +33,8 @@ def models(result: Result) -> ReadableTable:
     summary = breakdowns.summary_table(result)
     settings = setting_names(result.table)
     columns = with_words(_starting_with([*settings, "error"], summary), result.loss, settings, _scorers(result))
+    headings = [column.heading for column in columns]
+    columns = [column for index, column in enumerate(columns) if column.heading not in headings[:index]]  # as two AUCs
     best = best_row(result)
     note = _training_sizes_text(result) + ("" if best is None else " The best model is in bold.")
     return ReadableTable(columns, best, note)

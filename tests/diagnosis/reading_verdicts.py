@@ -186,7 +186,9 @@ class Reader:
             assert (end - self.value) * (1 if found[0] == "high" else -1) > -tolerance
             assert (found[0] == "low") == bool(d.score and not d.score.name.startswith("neg_"))
         while found := self.find(r"[Tt]rained on (all )?#(?: of the #)? rows"):
-            assert read(found[1])[0] == (d.rows if found[0] else round(d.comparison.all_data_size))
+            assert read(found[1])[0] == (
+                d.rows if found[0] else round(d.score.size if d.score else d.comparison.all_data_size)
+            )
         if found := self.find(r"It has an AUC of #, where 0.5 is chance and 1 is perfect"):
             assert_written(found[0], d.auc)
         if found := self.find(r"it has an R² of #"):

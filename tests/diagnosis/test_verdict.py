@@ -92,6 +92,13 @@ def test_the_lead_is_in_the_targets_units_and_against_the_baseline():
     assert float(baseline.replace(",", "")) == pytest.approx(np.std(y), rel=0.1)
 
 
+def test_a_scorer_that_gave_no_number_is_named_and_the_loss_speaks():
+    scored = next(each for each in MADE_UP if each.score and each.error > 0)
+    verdict = verdict_on(replace(scored, score=replace(scored.score, value=np.nan)))
+    assert f'"{scored.score.name}" gave no number' in verdict.warning
+    assert "unknown" not in str(verdict)
+
+
 def test_a_verdict_goes_from_how_good_to_what_to_do_to_why():
     signs = ("That is", "Try ", "Twice the rows", "High bias")
     texts = (str(verdict_on(each)) for each in MADE_UP)

@@ -18,6 +18,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import bvdesk
 from bvdesk.engine.losses.decompositions import Squared
+from bvdesk.export import markup, report_tables
 from bvdesk.export.readable_tables import with_keys, with_words
 from tests.diagnosis.reading_verdicts import assert_written
 
@@ -142,6 +143,9 @@ def test_exported_tables_mark_the_best_by_the_users_scorer(tmp_path):
     result = bvdesk.diagnose(models, X, labels, scoring="roc_auc", replicates=5, advice=False, workers=1)
     assert result.table["roc_auc"].argmax() == result.table["error"].argmax()
     marks = ["yes" if auc == result.table["roc_auc"].max() else "" for auc in result.table["roc_auc"]]
+    models_table = Page(markup.table(report_tables.models(result)))
+    assert models_table.tables[0][0].count("AUC") == 1
+    assert [row[0] for row in models_table.bold_rows] == ["model B"]
     for suffix in ("csv", "json", "xlsx", "tex"):
         result.export(tmp_path / f"t.{suffix}")
 

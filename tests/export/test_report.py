@@ -14,7 +14,7 @@ import bvdesk
 from bvdesk.core.samples import class_code
 from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.diagnosis.results import trials_of
-from bvdesk.diagnosis.rounds.scoring import area_under_roc
+from bvdesk.diagnosis.rounds.metrics import area_under_roc
 from tests.making import command
 
 HOSTILE = '<img src="http://x/y">&'

@@ -5,8 +5,9 @@ reader's own units (`yardsticks`).
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.actions import advice_text, forecast_text, gain_text, gain_title, rows_needed_text
 from bvdesk.diagnosis.verdict.causes import finding_text, split_text
@@ -34,7 +35,7 @@ __all__ = [
 ]
 
 RUN_AGAIN = (
-    "It was saved by an earlier bvdesk, whose advice was not measured. Run it again for a forecast and remedies."
+    "This diagnosis was saved by an earlier bvdesk. Run it again for a forecast and for remedies that are measured."
 )
 
 
@@ -82,6 +83,10 @@ def verdict_on(diagnosis: Diagnosis, best_of: int = 1) -> Verdict:
     """Put a diagnosis into words. `best_of` is the number of models among which this one was picked."""
     if not math.isfinite(diagnosis.error):
         return Verdict(_failure_text(diagnosis.model), warning_text(diagnosis))
+    if diagnosis.score and not math.isfinite(diagnosis.score.value):
+        by_loss = verdict_on(replace(diagnosis, score=None, trials=None), best_of)
+        failure = f"The scorer {format_value(diagnosis.score.name)} gave no number, so these figures are of the loss."
+        return replace(by_loss, warning=_join(by_loss.warning, failure))
     return Verdict(
         headline=headline_text(diagnosis),
         warning=warning_text(diagnosis),
@@ -104,7 +109,7 @@ def verdict_without_diagnosis(model: str, measures: Measures, loss: type[Loss]) 
     return Verdict(
         f"Trained on {size} rows, {model} {loss_yardstick(loss).claim(error)}.",
         advice=RUN_AGAIN,
-        finding="This diagnosis has its numbers, but no finding.",
+        finding="It has its numbers, but no finding.",
         split=f"Of its {plain.name} of {plain.format(error)}, {plain.format(max(measures.variance.value, 0))} is variance.",
     )
 
