@@ -28,11 +28,6 @@ def change_option(options: Mapping[str, Any], name: str, value: object) -> dict[
         changed |= {"target": "", "group": None, "time": None, "types": ()}
     if name in _OPTIONS_THAT_CHANGE_ROWS:
         changed |= {"header_row": None, "header_rows": None, "skip_rows": (), "keep_rows": ()}
-    # Rows are split in one way only.
-    if name == "group" and value:
-        changed["time"] = None
-    if name == "time" and value:
-        changed["group"] = None
     return changed
 
 

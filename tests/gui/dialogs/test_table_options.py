@@ -16,11 +16,9 @@ def test_a_change_resets_only_what_may_now_name_other_rows_or_columns(name, valu
     assert (changed[name], changed["target"], changed["skip_rows"]) == (value, target, skip_rows)
 
 
-def test_rows_are_split_by_group_or_by_time_but_not_both():
-    by_time = change_option(OPTIONS, "time", "day")
-    assert by_time["group"] is None
-    assert change_option(by_time, "group", "patient")["time"] is None
-    assert change_option(OPTIONS, "time", "")["group"] == "patient"
+def test_rows_can_be_split_by_group_and_by_time_together():
+    by_both = change_option(OPTIONS, "time", "day")
+    assert (by_both["group"], by_both["time"]) == ("patient", "day")
 
 
 @pytest.mark.parametrize(("text", "marks"), [("", None), (";", ()), ("NA; -999", ("NA", "-999"))])
