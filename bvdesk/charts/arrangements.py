@@ -9,6 +9,7 @@ from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import inspector_chart, named_fit_charts
 from bvdesk.charts.builders.heat_map import heat_maps
 from bvdesk.charts.builders.plane import PlaneMaps
+from bvdesk.charts.builders.scores import has_choice_by_score, score_chart
 from bvdesk.charts.builders.truth import truth_chart
 from bvdesk.charts.catalogue import build_panels, side_chart
 from bvdesk.charts.chart import Chart, Grid, Sheet, message_chart
@@ -100,7 +101,9 @@ def _hands_on_charts(focus: Focus) -> dict[str, Chart]:
     charts["curves"] = error_curves(focus)
     if focus.table:
         charts["point"] = inspector_chart(focus)
-    if side := side_chart(focus):
+    if has_choice_by_score(focus):
+        charts["score"] = score_chart(focus)
+    elif side := side_chart(focus):
         charts["side"] = side
     return charts
 
@@ -130,8 +133,7 @@ def _two_row_grid(dataset: Dataset, charts: dict[str, Chart]) -> Grid:
     else:
         upper = ["fit", "fits", "spread"] if "spread" in charts else ["fit", "fits"]
         lower = ["curves", "point"]
-    if "side" in charts:
-        lower.append("side")
+    lower += [name for name in ("score", "side") if name in charts]
     columns = 2 if len(upper) == len(lower) == 2 else 6
     return tuple(tuple(name for name in row for _ in range(columns // len(row))) for row in (upper, lower))
 
@@ -165,7 +167,7 @@ def _term_bars(focuses: list[Focus]) -> list[Chart]:
     charts = []
     for focus in focuses:
         bars = [term_bar(focus, "bias2"), term_bar(focus, "variance"), replace(term_bar(focus, "total"), name="sum")]
-        charts.append(bar_chart("", bars, focus.result.loss, tallest))
+        charts.append(bar_chart("", bars, focus.loss_title, tallest))
     return charts
 
 

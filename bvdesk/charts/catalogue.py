@@ -7,6 +7,7 @@ from typing import Any
 
 from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.geometries import builder_for
+from bvdesk.charts.builders.scores import has_choice_by_score
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import all_panels, panels_named
@@ -23,7 +24,9 @@ def offered_panels(focus: Focus) -> list[str]:
 def with_main_panels(focus: Focus, over: str = "value") -> Focus:
     """Choose a few panels in place of the overview, which has too many for a slide. `over` is what is going to change."""
     names = builder_for(focus).MAIN_PANELS[over]
-    if focus.table and not focus.kept_count:
+    if has_choice_by_score(focus):
+        names = ("score", "curves")
+    elif focus.table and not focus.kept_count:
         names = ("sources", "curves" if focus.series.sweep else "point")
     return focus.with_view(replace(focus.view, layout="chosen", panels=names))
 

@@ -231,6 +231,11 @@ def make_line(x: ArrayLike, y: ArrayLike, pen: Pen) -> Line:
     return Line(np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float)), pen)
 
 
+def level_line(y: float, x_axis: Axis, pen: Pen) -> Line:
+    """Make a horizontal line from one end of an axis to the other."""
+    return make_line([x_axis.low, x_axis.high], [y, y], pen)
+
+
 def line_through(points: Array, pen: Pen) -> Line:
     """Make a line from rows that start with x and y."""
     return Line(points[:, 0], points[:, 1], pen)

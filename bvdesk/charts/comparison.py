@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bvdesk.charts.builders.scores import score_of
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import MAX_COMPARED, StepKey
 from bvdesk.core.ranking import failed_last
-from bvdesk.engine.results.result import index_of_lowest_total
+from bvdesk.engine.results.result import index_of_best
+from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.what_if import WhatIf
 
-CLEARLY_WORSE = 1.1  # times the lowest total
+CLEARLY_WORSE = 1.1  # times the best step's shortfall
 MUCH_WORSE = 3  # times the lowest total: a value that is this bad makes the point, and a wilder one only hides it
 
 
@@ -43,9 +45,10 @@ def _default_steps(focus: Focus) -> list[StepKey]:
     result = focus.result
     if len(result.steps) > 1:
         return [StepKey(series, result.best(series)) for series in range(min(len(result.steps), MAX_COMPARED))]
-    terms = [focus.steps[index].terms for index in focus.sweep_indices]
+    steps = [focus.steps[index] for index in focus.sweep_indices]
+    terms = [step.terms for step in steps]
     totals = failed_last([step_terms.total.value for step_terms in terms])
-    best = int(totals.argmin())
+    best = index_of_best(steps)
     much_worse = np.flatnonzero(totals >= MUCH_WORSE * totals[best])
     below = int(much_worse[much_worse < best].max(initial=0))
     above = int(much_worse[much_worse > best].min(initial=len(totals) - 1))
@@ -60,11 +63,20 @@ def _describe_setting(focus: Focus) -> str:
         return focus.setting or focus.result.study.labels[focus.series_index]
     steps = [focus.steps[index] for index in focus.sweep_indices]
     terms = focus.step.terms
-    best = steps[index_of_lowest_total(steps)].terms
-    if terms.total.value <= CLEARLY_WORSE * best.total.value:
-        verdict = "about right" if terms is best else "nearly as good"
+    best_step = steps[index_of_best(steps)]
+    best = best_step.terms
+    if focus.step is best_step:
+        verdict = "about right"
+    elif _shortfall(focus.step) <= CLEARLY_WORSE * _shortfall(best_step):
+        verdict = "nearly as good"
     elif terms.variance.value - best.variance.value > terms.bias2.value - best.bias2.value:
         verdict = "too flexible"
     else:
         verdict = "too simple"
     return f"{focus.setting}: {verdict}"
+
+
+def _shortfall(step: Step) -> float:
+    """Return how far a step is from perfect: under the scorer that decides, or else under the loss."""
+    score = score_of(step)
+    return np.nan_to_num(score.way_to_go) if score else step.terms.total.value

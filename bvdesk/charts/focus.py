@@ -75,6 +75,10 @@ class Focus:
     def diagnosis(self) -> Diagnosis | None:
         return diagnosis_of(self.result, self.series_index, self.step_index)
 
+    @property
+    def loss_title(self) -> str:
+        return self.result.study.options.loss_title
+
     def verdict(self, in_words: bool = False) -> Verdict | None:
         return verdict_of(self.result, self.series_index, self.step_index, in_words=in_words)
 

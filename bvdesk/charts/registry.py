@@ -31,6 +31,7 @@ BUILDER_MODULES = (
     "cross_validation",
     "ensemble",
     "coefficients",
+    "scores",
     "table",
     "heat_map",
 )

@@ -4,6 +4,7 @@
 `{variance of 2 at best}` name the value of the sweep too. Whatever else stands in braces stays as it is.
 """
 
+import math
 import re
 from collections.abc import Callable
 from functools import partial
@@ -13,9 +14,11 @@ from bvdesk.charts.builders.terms import format_term
 from bvdesk.charts.focus import Focus
 from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.finding import Diagnosis
+from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick
 from bvdesk.document.scenes import Scene
 
 WAITING = "…"
+UNKNOWN = "unknown"  # where bvdesk cannot tell
 _PLACEHOLDER = re.compile(r"\{(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?\}")
 _TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity", "bayes_error")
 
@@ -24,11 +27,15 @@ def _term_text(focus: Focus, term: str) -> str | None:
     return format_term(focus.result, focus.step, term) if term in focus.step.terms.by_name() else None
 
 
+def _number_text(value: float) -> str:
+    return format_measurement(value) if math.isfinite(value) else UNKNOWN
+
+
 _STEP_PLACEHOLDERS: dict[str, Callable[[Focus], str | None]] = {
     **{term: partial(_term_text, term=term) for term in _TERMS},
     "error": lambda focus: _term_text(focus, "risk") or _term_text(focus, "total"),
     "misclassified": partial(_term_text, term="error_rate"),
-    "loss": lambda focus: focus.result.loss.title,
+    "loss": lambda focus: focus.loss_title,
     "value": lambda focus: next(iter(focus.series.value_texts(focus.step_index)), None),
     "size": lambda focus: f"{focus.case.dataset.domain.size:,}",
     "replicates": lambda focus: f"{focus.result.replicates:,}",
@@ -36,10 +43,14 @@ _STEP_PLACEHOLDERS: dict[str, Callable[[Focus], str | None]] = {
 }
 _DIAGNOSIS_PLACEHOLDERS: dict[str, Callable[[Diagnosis], str | None]] = {
     "rows": lambda diagnosis: f"{diagnosis.rows:,}",
-    "floor": lambda diagnosis: format_measurement(diagnosis.floor),
+    "floor": lambda diagnosis: _number_text(diagnosis.floor),
+    "floor_model": lambda diagnosis: diagnosis.floor_model,
+    "baseline": lambda diagnosis: _number_text(diagnosis.baseline),
     "forecast": lambda diagnosis: (
-        format_measurement(diagnosis.forecast(2 * diagnosis.rows).error) if diagnosis.has_advice else None
+        _number_text(diagnosis.forecast(2 * diagnosis.rows).error) if diagnosis.has_advice else None
     ),
+    "metric": lambda diagnosis: deciding_yardstick(diagnosis).name,
+    "score": lambda diagnosis: deciding_yardstick(diagnosis).format(deciding_value(diagnosis)),
     "remedy": lambda diagnosis: diagnosis.remedies[0].name if diagnosis.remedies else None,
     "gain": lambda diagnosis: format_percent(diagnosis.remedies[0].gain) if diagnosis.remedies else None,
 }

@@ -163,8 +163,9 @@ def test_the_choices(results):
 def test_the_charts_of_a_table(results):
     step = results["table"].steps[0][0]
     sources, rows, answers = results["table"].plot("maps").axes[-3:]
-    floor, above, variance = (bar[:, 1].max() for bar in corners(sources))
-    assert [floor + above, variance] == pytest.approx([all_rows_of(step).bias2.value, all_rows_of(step).variance.value])
+    found = diagnosis_of(results["table"], 0, 0)
+    heights = [np.ptp(bar[:, 1]) for bar in corners(sources)]
+    assert heights == pytest.approx([found.floor, found.excess_bias, all_rows_of(step).variance.value])
     totals = np.nan_to_num(step.pointwise.bias2 + step.pointwise.variance)  # a row may never have been held out
     ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
     assert ends == pytest.approx(np.sort(totals)[-10:])
@@ -177,9 +178,7 @@ def test_the_charts_of_a_table(results):
         assert lines(learning, ink)[0][: len(curve)] == pytest.approx(np.array(curve))
     _, forecast, all_rows = lines(learning, "text")
     assert all_rows[0] == pytest.approx([all_rows_of(step).rows, all_rows_of(step).error.value])
-    assert forecast[-1, 1] == pytest.approx(
-        diagnosis_of(results["table"], 0, 0).forecast(4 * all_rows_of(step).rows).error
-    )
+    assert forecast[-1, 1] == pytest.approx(found.forecast(4 * found.rows).error)
 
 
 def test_the_grid_goes_from_the_drawing_to_the_reference_and_is_coloured_by_strain(morph):

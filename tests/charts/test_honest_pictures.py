@@ -280,7 +280,7 @@ def test_characters_that_no_font_has_are_named(installed, tmp_path):
 
 
 def test_a_bar_that_is_cut_short_is_broken():
-    chart = bar_chart("", [Bar("low", 1, "1", "bias"), Bar("high", 200, "200", "variance")], Squared, tallest=4)
+    chart = bar_chart("", [Bar("low", 1, "1", "bias"), Bar("high", 200, "200", "variance")], Squared.title, tallest=4)
     whole, lower, upper = (layer for layer in chart.layers if isinstance(layer, Band))
     assert whole.high.tolist() == [1, 1]
     assert (lower.low == 0).all() and (lower.high < upper.low).all() and (upper.high < chart.y.high).all()

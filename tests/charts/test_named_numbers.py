@@ -203,7 +203,7 @@ def test_each_error_rate_of_a_table_says_how_many_rows_it_trained_on(tmp_path):
     result = bvdesk.run(classes_in(tmp_path / "classes.csv", rows=150))
     table, charts = result.table, overview_sheet(Focus(result, View())).charts
     assert re.search(
-        rf"\({table['all_data_error_rate'][0]:.1%} misclassified, AUC \S+, when trained on 120 rows\)", result.verdict
+        rf"is wrong {table['all_data_error_rate'][0]:.1%} of the time.* 120 of the 150 rows", result.verdict
     )
     assert charts["answers"].title == f"{table['error_rate'][0]:.1%} wrong, trained on 60 rows"
     assert "trained on 60 rows" in charts["rows"].x.label

@@ -10,13 +10,13 @@ from bvdesk.charts.builders.terms import TERM_STYLES, clip_term, format_term, te
 from bvdesk.charts.chart import Band, Chart, Label, Labels
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
-from bvdesk.engine.losses.decompositions import Loss
 
 MAX_HEIGHT_RATIO = 4  # times the typical height, beyond which a bar is cut short
 OVERSHOOT = 1.04  # times the tallest whole bar: where such a bar ends
 BREAK_HEIGHTS = (0.8, 0.88)  # times the tallest whole bar: where the gap in such a bar starts and ends
 BREAK_SLANT = 0.06  # likewise: how far the gap rises across the bar
 HEADROOM = 1.25  # times the tallest bar: the top of the axis, which leaves room for its label
+LABEL_RISE = 0.08  # of the top of the axis: how far above its bar a label is centred
 HALF_WIDTH = 0.35
 BAR_OPACITY = 0.9
 
@@ -42,19 +42,19 @@ def term_bar(focus: Focus, term: str) -> Bar:
     return Bar(term_name(result, term), height, format_term(result, focus.step, term), TERM_STYLES[term].pen.ink)
 
 
-def bar_chart(title: str, bars: Sequence[Bar], loss: type[Loss], tallest: float = 0) -> Chart:
+def bar_chart(title: str, bars: Sequence[Bar], loss_title: str, tallest: float = 0) -> Chart:
     """Draw bars on a scale that reaches `tallest`, if that is given. A bar beyond it is broken, and cut short."""
     bottoms, heights = np.nan_to_num([[bar.bottom, bar.height] for bar in bars]).T
     tallest = tallest or float((bottoms + heights).max()) or 1
     tops = np.minimum(bottoms + heights, OVERSHOOT * tallest)
-    y_axis = Axis(loss.title, HEADROOM * min(tops.min(), 0), HEADROOM * tallest)
+    y_axis = Axis(loss_title, HEADROOM * min(tops.min(), 0), HEADROOM * tallest)
     rectangles = []
     labels = []
     for x, bar in enumerate(bars):
         whole = rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink)
         is_cut = tops[x] < bottoms[x] + heights[x]
         rectangles += _break_bar(whole, tallest) if is_cut else [whole]
-        labels.append(Label(x, max(tops[x], bottoms[x]) + 0.08 * y_axis.high, bar.text))
+        labels.append(Label(x, max(tops[x], bottoms[x]) + LABEL_RISE * y_axis.high, bar.text))
     x_axis = category_axis("", [bar.name for bar in bars])
     return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), height=y_axis.high / 6)))
 
@@ -76,7 +76,7 @@ def _terms_as_bars(focus: Focus) -> Chart:
     heights = np.nan_to_num([max(estimates[term].value for term in terms) for estimates in sweep])
     tallest = float(min(heights.max(), MAX_HEIGHT_RATIO * np.median(heights)))
     bars = [term_bar(focus, term) for term in terms]
-    return bar_chart(focus.setting or "The terms", bars, focus.result.loss, tallest)
+    return bar_chart(focus.setting or "The terms", bars, focus.loss_title, tallest)
 
 
 def format_percent(fraction: float) -> str:

@@ -48,7 +48,7 @@ def _member_terms(focus: Focus) -> Chart:
     )
     size = measures.training_size
     subject = f"with {size.value:,.0f} training rows" if size else focus.subject()
-    return replace(bar_chart("From one member to their mean", bars, focus.result.loss), subject=subject)
+    return replace(bar_chart("From one member to their mean", bars, focus.loss_title), subject=subject)
 
 
 def _has_member_terms(focus: Focus) -> bool:

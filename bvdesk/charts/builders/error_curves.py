@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.scores import best_name, score_of
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.terms import (
     NOT_SETTLED,
@@ -21,17 +22,15 @@ from bvdesk.charts.builders.terms import (
     shown_terms,
     term_name,
 )
-from bvdesk.charts.builders.tracks import Track, tracks_of
+from bvdesk.charts.builders.tracks import Track, series_pen, tracks_of
 from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
-from bvdesk.core.formatting import format_measurement
-from bvdesk.engine.results.result import index_of_lowest_total
+from bvdesk.core.formatting import capitalise, format_measurement
+from bvdesk.engine.results.result import index_of_best
 
 UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
 BAND_OPACITY = 0.18
-PINNED_OPACITY = 0.4
 SLOT_WIDTH = 0.6  # that the points of one term are spread over, where the terms are 1 apart
 TOP_MARGIN = 0.04  # of the y axis: how far below its top the mark of a step beyond it is drawn
 # On a logarithmic axis:
@@ -80,8 +79,7 @@ class _ErrorCurves:
         legend += [(text, replace(LOWEST, size=11)) for text in dict.fromkeys(lowest_texts)]
         title = ""
         if self.is_swept and self.colours_are_series:  # the legend does not name the only term
-            name = self._term_name(self.terms[0])
-            title = name[0].upper() + name[1:]
+            title = capitalise(self._term_name(self.terms[0]))
         return Chart(
             title,
             self.x_axis,
@@ -126,7 +124,8 @@ class _ErrorCurves:
         is_rate = [term in RATES for term in self.terms]
         if all(is_rate):
             return replace(Axis.around("misclassified", heights, log, margin=0.06), percent=True)
-        label = f"{loss.title} / misclassified" if any(is_rate) and not loss.is_error_rate else loss.title
+        title = self.focus.loss_title
+        label = f"{title} / misclassified" if any(is_rate) and not loss.is_error_rate else title
         return Axis.around(label, heights, log, margin=0.06)
 
     # Layers
@@ -164,14 +163,11 @@ class _ErrorCurves:
 
     def _pen(self, track_index: int, term: str) -> Pen:
         """Choose a pen. Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
-        pen = TERM_STYLES[term].pen
-        if self.colours_are_series:
-            pen = Pen(SERIES_INKS[track_index % len(SERIES_INKS)], marker=MARKERS[track_index % len(MARKERS)])
-        opacity = PINNED_OPACITY if self.tracks[track_index].is_pinned else 1
-        return replace(pen, dash=DASHES[track_index % len(DASHES)], opacity=opacity)
+        pen = series_pen(track_index, self.tracks[track_index].is_pinned)
+        return pen if self.colours_are_series else replace(TERM_STYLES[term].pen, dash=pen.dash, opacity=pen.opacity)
 
     def _ringed_term(self, track: Track) -> str | None:
-        """Return the term whose lowest value is ringed: the total if it is shown, or else the risk."""
+        """Return the term on which the best step is ringed: the total if it is shown, or else the risk."""
         if not track.has_best:
             return None
         return next((term for term in ("total", "risk") if term in self.terms and track.has_term(term)), None)
@@ -181,11 +177,14 @@ class _ErrorCurves:
         term = self._ringed_term(track)
         if not (track.axis and term):
             return None
-        best = index_of_lowest_total(track.steps)
+        best = index_of_best(track.steps)
         ring = make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)
+        step = track.steps[best]
+        name = best_name(step, otherwise="lowest")
         if not self.prints_numbers:
-            return ring, "lowest"
-        return ring, f"lowest: {format_term(track.result, track.steps[best], term)} at {track.axis.in_words(best)}"
+            return ring, name
+        value = "" if score_of(step) else f": {format_term(track.result, step, term)}"
+        return ring, f"{name}{value} at {track.axis.in_words(best)}"
 
     def _unsettled_markers(self) -> Line | None:
         """Mark the steps that have not settled: near the top of the chart, if they would be beyond it."""

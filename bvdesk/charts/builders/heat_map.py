@@ -7,13 +7,14 @@ from operator import itemgetter
 import numpy as np
 
 from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.scores import best_name
 from bvdesk.charts.builders.sweep_marks import CURSOR, LOWEST
 from bvdesk.charts.builders.terms import MAIN_TERMS, TERM_PALETTES, clip_term, summarise_terms, term_name
 from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.core.samples import Array
-from bvdesk.engine.results.result import index_of_lowest_total
+from bvdesk.engine.results.result import index_of_best
 from bvdesk.engine.study.series import SweepAxis
 
 MAX_TICKS = 10
@@ -30,7 +31,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
     first_axis, second_axis = focus.series.axes
     columns = len(first_axis.sweep.values)
     rows = len(second_axis.sweep.values)
-    best_columns = [index_of_lowest_total(focus.steps[row * columns : (row + 1) * columns]) for row in range(rows)]
+    best_columns = [index_of_best(focus.steps[row * columns : (row + 1) * columns]) for row in range(rows)]
     is_settled = np.array([not step.unsettled for step in focus.steps])
     column, row = focus.case.indices
     cursor = Line(column + _CELL_X, row + _CELL_Y, replace(CURSOR, width=2.5, opacity=1))
@@ -41,6 +42,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
             f"{focus.series.in_words(index)}:   {summarise_terms(focus.at(focus.series_index, index))}", step=index
         )
 
+    best = best_name(focus.step, otherwise="lowest total")
     charts = {}
     for term in MAIN_TERMS:
         values = clip_term(result, term, np.array([step.terms.by_name()[term].value for step in focus.steps]))
@@ -52,8 +54,8 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
             _cell_axis(first_axis),
             _cell_axis(second_axis),
             (cells, make_line(best_columns, range(rows), VALLEY)),
-            legend=(("lowest total of each row", VALLEY),) if term == "total" else (),
-            subject=f"{result.study.labels[focus.series_index]}, {result.loss.title}",
+            legend=((f"{best} of each row", VALLEY),) if term == "total" else (),
+            subject=f"{result.study.labels[focus.series_index]}, {focus.loss_title}",
             colour_bar=scale,
             term=term,
             pointers=(cursor,),

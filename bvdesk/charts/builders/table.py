@@ -1,4 +1,4 @@
-"""The charts of a table's diagnosis: the learning curve, the sources of error, the worst rows and the remedies."""
+"""The charts of a table's diagnosis: the sources of error, the worst rows, the held-out answers and the remedies."""
 
 import math
 from dataclasses import replace
@@ -6,33 +6,32 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis, shorten
-from bvdesk.charts.builders import table_fits
-from bvdesk.charts.builders.bars import HALF_WIDTH, Bar, bar_chart, format_percent, rectangle, term_bar
+from bvdesk.charts.builders import learning_curve, scores, table_fits
+from bvdesk.charts.builders.bars import HALF_WIDTH, LABEL_RISE, Bar, bar_chart, format_percent, rectangle, term_bar
 from bvdesk.charts.builders.confusion import add_training_size, confusion_chart
 from bvdesk.charts.builders.table_fits import explain_missing_rows
-from bvdesk.charts.builders.terms import MAIN_TERMS, TERM_STYLES, clip_term, term_name
-from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, Sheet, make_line
+from bvdesk.charts.builders.terms import FLOOR, term_name
+from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, Sheet, level_line, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHED
 from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array
-from bvdesk.diagnosis.breakdowns import rare_classes
-from bvdesk.diagnosis.forecast import AllRows
+from bvdesk.diagnosis.breakdowns import rare_classes, terms_by_row
+from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.records import held_out_detail
-from bvdesk.diagnosis.results import trials_of
+from bvdesk.diagnosis.results import diagnosis_of, trials_of
 from bvdesk.diagnosis.table import Table
-from bvdesk.engine.losses.estimates import Estimate
+from bvdesk.diagnosis.verdict import gain_title
 from bvdesk.tables.frame import Frame
 
-INSPECTOR_TITLE = "Learning curve"
+INSPECTOR_TITLE = learning_curve.TITLE
+SOURCES_TITLE = "Where the error comes from"
 MAIN_PANELS = {"value": ("fits", "curves"), "replicate": ("fit", "fits")}
 
-ALL_ROWS = Pen("text", 0, marker="diamond", size=10)
-FORECAST = Pen("text", 1.6, DASHED)
+WHOLE_ERROR = Pen("text", 1.6, DASHED)
 ADVISED = Pen("indigo", 7)
-FORECAST_HORIZON = 4  # times the rows
-FORECAST_POINTS = 24
+VISIBLE_OVERLAP = 0.005  # of the error: by how much the variance must reach below the floor for the legend to say why
 WORST_ROW_COUNT = 10
 MAX_PREDICTIONS = 800  # that are drawn
 MAX_REMEDIES = 6
@@ -40,12 +39,15 @@ MIN_GAIN = -0.5  # where the bar of a harmful remedy is cut short
 LABEL_ROOM = 0.14  # of the remedies' axis
 
 fit_charts = table_fits.fit_charts
+inspector = learning_curve.learning_curve
 
 
 def overview(focus: Focus) -> Sheet:
-    """Lay out the diagnosis. A table without its rows lacks the charts that show them."""
-    charts = {"sources": _error_sources(focus)}
-    if _has_rows(focus):
+    """Lay out the diagnosis. A scorer that decides takes the room of the worst rows, and a table may lack its rows."""
+    has_score = scores.has_choice_by_score(focus)
+    charts = {"score": scores.score_chart(focus)} if has_score else {}
+    charts["sources"] = _error_sources(focus)
+    if _has_rows(focus) and not has_score:
         charts["rows"] = _worst_rows(focus)
     if _has_predictions(focus):
         charts["answers"] = _held_out_predictions(focus)
@@ -56,96 +58,49 @@ def preview(table: Table) -> Chart:
     frame = table.frame
     target_type = f"{len(frame.classes)} classes" if frame.classes else "a number"
     lines = (
-        Label(0.5, 0.68, f"{len(frame):,} rows, {len(frame.names)} inputs"),
-        Label(0.5, 0.32, f"{shorten(frame.target_name, 16)}: {target_type}"),
+        Label(0.5, 0.74, f"{len(frame):,} rows, {len(frame.names)} inputs"),
+        Label(0.5, 0.26, f"{shorten(frame.target_name, 16)}: {target_type}"),
     )
-    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (Labels(lines, height=0.22),), hides_axes=True)
-
-
-# The learning curve
-
-
-def inspector(focus: Focus) -> Chart:
-    """Draw the learning curve: the measured terms, and beyond them the forecast."""
-    detail = held_out_detail(focus.step)
-    layers = [layer for term in MAIN_TERMS for layer in _measured_curve(focus, term)]
-    legend = [(term_name(focus.result, term), TERM_STYLES[term].pen) for term in MAIN_TERMS]
-    if detail.all_rows and focus.table and focus.table.advice:
-        last_split_size = detail.learning_curve[-1].size if detail.learning_curve else np.nan
-        layers += _forecast(detail.all_rows, detail.comparison.all_data_size, last_split_size)
-        legend += _forecast_legend(detail.all_rows, with_numbers=focus.layout == "chosen")
-    heights = [np.zeros(1), *(layer.high if isinstance(layer, Band) else layer.y for layer in layers)]
-    x_axis = Axis.around("training rows", np.concatenate([layer.x for layer in layers]), log=True)
-    y_axis = Axis.around(focus.result.loss.title, np.concatenate(heights), margin=0.06)
-    return Chart(INSPECTOR_TITLE, x_axis, y_axis, tuple(layers), tuple(legend))
-
-
-def _measured_curve(focus: Focus, term: str) -> list[Line | Band]:
-    """Draw a term against the training size, with a band of one standard error."""
-    detail = held_out_detail(focus.step)
-    sizes = [point.size for point in detail.learning_curve]
-    estimates = [getattr(point, term) for point in detail.learning_curve]
-    if term == "total":  # it is also measured at a size that is too large to split it
-        sizes.append(detail.comparison.all_data_size)
-        estimates.append(focus.step.measures.all_data_error or Estimate(np.nan))
-    x = np.array(sizes)
-    y = np.array([estimate.value for estimate in estimates])
-    error = np.array([estimate.se or 0 for estimate in estimates])
-    low, middle, high = (clip_term(focus.result, term, values) for values in (y - error, y, y + error))
-    pen = TERM_STYLES[term].pen
-    return [Band(x, low, high, pen.ink), Line(x, middle, pen)]
-
-
-def _forecast(all_rows: AllRows, last_total_size: float, last_split_size: float) -> list[Line | Band]:
-    """Continue the total, and its split into bias² and variance, from the last size at which each was measured."""
-    start = last_total_size if last_total_size > 0 else all_rows.rows
-    sizes = np.geomspace(start, FORECAST_HORIZON * all_rows.rows, FORECAST_POINTS)
-    error, low, high = np.transpose([all_rows.forecast(size) for size in sizes])
-    split_sizes = np.geomspace(last_split_size if last_split_size > 0 else start, sizes[-1], FORECAST_POINTS)
-    bias2, variance = np.transpose([all_rows.terms_at(size) for size in split_sizes])
-    return [
-        Band(sizes, low, high, "sky", opacity=0.3),
-        Line(split_sizes, bias2, Pen("bias", 1.2, DASHED)),
-        Line(split_sizes, variance, Pen("variance", 1.2, DASHED)),
-        Line(sizes, error, FORECAST),
-        make_line(all_rows.rows, all_rows.error.value, ALL_ROWS),
-    ]
-
-
-def _forecast_legend(all_rows: AllRows, with_numbers: bool) -> list[tuple[str, Pen]]:
-    """Name the forecast's layers. The numbers are for the words of a scene to point at."""
-    if not with_numbers:
-        return [("all rows", ALL_ROWS), ("forecast, 80%", FORECAST)]
-    doubled = all_rows.forecast(2 * all_rows.rows).error
-    return [
-        (f"all {all_rows.rows:,} rows: {format_measurement(all_rows.error.value)}", ALL_ROWS),
-        (f"forecast, 80%; twice the rows: {format_measurement(doubled)}", FORECAST),
-    ]
-
-
-# The other panels
+    return Chart("", Axis("", 0, 1), Axis("", 0, 1), (Labels(lines, height=0.42),), hides_axes=True)
 
 
 def _error_sources(focus: Focus) -> Chart:
     """Draw the terms as bars. The bias is split at the floor only where the diagnosis claims one."""
     diagnosis = focus.diagnosis
     if diagnosis and diagnosis.all_rows.is_shown and not math.isnan(diagnosis.floor):
-        parts = (
-            ("floor", diagnosis.floor, "noise"),
-            ("bias above it", diagnosis.excess_bias, "bias"),
-            ("variance", diagnosis.variance, "variance"),
-        )
-        bars = [Bar(name, value, format_measurement(value), ink) for name, value, ink in parts]
-    else:
-        bars = [term_bar(focus, "bias2"), term_bar(focus, "variance")]
+        return focus.name_model(_steps_from_floor(diagnosis))
+    bars = [term_bar(focus, "bias2"), term_bar(focus, "variance")]
     tallest = np.nan_to_num([focus.step.terms.total.value, *(bar.height for bar in bars)]).max()
-    return focus.name_model(bar_chart("Where the error comes from", bars, focus.result.loss, float(tallest)))
+    return focus.name_model(bar_chart(SOURCES_TITLE, bars, focus.loss_title, float(tallest)))
+
+
+def _steps_from_floor(diagnosis: Diagnosis) -> Chart:
+    """Draw the parts as steps from the floor up to the error.
+
+    The variance hangs from the error. It may reach below the floor, since the model that set the floor has variance too.
+    """
+    error = diagnosis.error
+    parts = (
+        ("floor", diagnosis.floor, "noise", 0),
+        ("bias above it", diagnosis.excess_bias, "bias", diagnosis.floor),
+        ("variance", diagnosis.variance, "variance", max(error - diagnosis.variance, 0)),
+    )
+    bars = [Bar(name, value, format_measurement(value), ink, bottom) for name, value, ink, bottom in parts]
+    chart = bar_chart(SOURCES_TITLE, bars, diagnosis.options.loss_title)
+    levels = (level_line(diagnosis.floor, chart.x, FLOOR), level_line(error, chart.x, WHOLE_ERROR))
+    *rectangles, _ = chart.layers
+    texts = (Label(x, error + LABEL_RISE * chart.y.high, bar.text) for x, bar in enumerate(bars))
+    labels = Labels(tuple(texts), height=chart.y.high / 6)
+    legend = [(f"whole error: {format_measurement(error)}", WHOLE_ERROR)]
+    if diagnosis.floor + diagnosis.variance > (1 + VISIBLE_OVERLAP) * error:
+        legend.append(("the floor has variance too", FLOOR))
+    return replace(chart, layers=(*rectangles, *levels, labels), legend=tuple(legend), stacked_legend=True)
 
 
 def _worst_rows(focus: Focus) -> Chart:
     """Draw the rows with most error from the top down, each as a bar that is split into bias² and variance."""
     frame = _frame(focus)
-    pointwise = focus.step.pointwise
+    pointwise = terms_by_row(focus.step, frame)
     total = np.nan_to_num(pointwise.total)
     cutoff = np.partition(total, -WORST_ROW_COUNT)[-WORST_ROW_COUNT]
     candidates = np.flatnonzero(total >= cutoff)
@@ -168,7 +123,7 @@ def _worst_rows(focus: Focus) -> Chart:
     ticks = tuple((float(y), str(line)) for y, line in zip(heights, frame.lines[worst], strict=True))
     chart = Chart(
         "The rows with most error",
-        Axis(add_training_size(focus.result.loss.title, _training_size(focus)), 0, 1.03 * total.max() or 1),
+        Axis(add_training_size(focus.loss_title, _training_size(focus)), 0, 1.03 * total.max() or 1),
         Axis("row", -0.6, WORST_ROW_COUNT - 0.4, fixed_ticks=ticks),
         (*bars(np.zeros_like(bias2), bias2, "bias", 0.95), *bars(bias2, total[worst], "variance", 0.5)),
         legend=(
@@ -223,7 +178,9 @@ def _remedies(focus: Focus) -> Chart | None:
     lengths = np.array([remedy.gain for remedy in remedies]).clip(MIN_GAIN)
     ends = np.append(lengths, 0)
     label_room = LABEL_ROOM * (np.ptp(ends) or 1)
-    x_axis = Axis.around(f"share of the {result.loss.title} removed", np.append(ends, ends.max() + label_room))
+    diagnosis = diagnosis_of(result, trials.series, trials.index)
+    assert diagnosis
+    x_axis = Axis.around(gain_title(diagnosis), np.append(ends, ends.max() + label_room))
     bars = []
     labels = []
     for y, remedy in enumerate(remedies):
@@ -234,7 +191,7 @@ def _remedies(focus: Focus) -> Chart | None:
     return Chart(
         f"Remedies for {result.model_name(trials.series, trials.index, in_words=True)}",
         replace(x_axis, percent=True),
-        category_axis("", [remedy.name[:24] for remedy in remedies]),
+        category_axis("", [remedy.name for remedy in remedies]),
         (*bars, Labels(tuple(labels), height=0.7)),
         legend=(("advised", ADVISED),),
     )
@@ -260,7 +217,7 @@ def _has_predictions(focus: Focus) -> bool:
 
 
 PANELS = [
-    Panel("sources", "Where the error comes from", lambda focus: focus.table is not None, _error_sources),
+    Panel("sources", SOURCES_TITLE, lambda focus: focus.table is not None, _error_sources),
     Panel("rows", "The rows with most error", _has_rows, _worst_rows, explain_absence=explain_missing_rows),
     Panel("answers", "Held-out answers", _has_predictions, _held_out_predictions, explain_absence=explain_missing_rows),
     Panel(

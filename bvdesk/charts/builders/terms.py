@@ -10,6 +10,7 @@ import numpy as np
 
 from bvdesk.charts.chart import Pen
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.style import DOTTED
 from bvdesk.charts.view import CURVE_TERMS
 from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array
@@ -50,6 +51,8 @@ VARIANCE_PARTS = {
     "sampling_variance": TermStyle("sampling", Pen("variance", 8, opacity=0.16)),
     "optimisation_variance": TermStyle("optimisation", Pen("variance", 8, opacity=0.45)),
 }
+BASELINE = Pen("brown", 1.6, DOTTED)  # what a diagnosis compares its model with
+FLOOR = Pen("noise", 1.4)
 TERM_PALETTES = {"bias2": "bias", "variance": "variance", "total": "ink"}
 POINTWISE_PANEL_TITLES = {  # of the panels that show one term, point by point
     "bias2": "Bias²",
@@ -95,7 +98,7 @@ def term_name(result: Result, term: str, other_datasets: Iterable[Dataset] = ())
 
 def add_loss(result: Result, text: str) -> str:
     """Append the name of the result's loss to a text of numbers."""
-    return f"{text} ({result.loss.title})"
+    return f"{text} ({result.study.options.loss_title})"
 
 
 def available_terms(result: Result) -> list[str]:

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from bvdesk.charts.builders.terms import clip_term
+from bvdesk.charts.chart import Pen
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Array
 from bvdesk.core.settings import field_specs
@@ -15,6 +17,7 @@ from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.series import Series, SweepAxis
 
+PINNED_OPACITY = 0.4
 _MISSING = Estimate(np.nan)
 
 
@@ -98,6 +101,16 @@ def tracks_of(focus: Focus) -> list[Track]:
     return tracks
 
 
+def series_pen(track_index: int, is_pinned: bool) -> Pen:
+    """Make the pen whose colour, marker and dashes tell a track from the others."""
+    return Pen(
+        SERIES_INKS[track_index % len(SERIES_INKS)],
+        dash=DASHES[track_index % len(DASHES)],
+        marker=MARKERS[track_index % len(MARKERS)],
+        opacity=PINNED_OPACITY if is_pinned else 1,
+    )
+
+
 def _matching_step(result: Result, series_index: int, focus: Focus) -> int:
     """Find a step of another series: one at the second axis's value in view if it has that, and otherwise its best."""
     series = result.study.series[series_index]
@@ -112,7 +125,10 @@ def _matching_step(result: Result, series_index: int, focus: Focus) -> int:
 def _is_comparable(pinned: Result, focus: Focus) -> bool:
     """Tell whether a pin is drawn. One on other data, or under another loss, waits out of sight."""
     has_same_data = focus.series.dataset.has_same_units(pinned.study.series[0].dataset)
-    return has_same_data and pinned.id is not focus.result.id and pinned.loss is focus.result.loss
+    ours = focus.result.study.options
+    theirs = pinned.study.options
+    has_same_loss = ours.loss == theirs.loss and (ours.quantile == theirs.quantile or not pinned.loss.takes_quantile)
+    return has_same_data and has_same_loss and pinned.id is not focus.result.id
 
 
 def _describe_difference(pinned: Series, current: Series) -> str:
