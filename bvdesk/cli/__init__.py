@@ -26,7 +26,7 @@ SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on this das
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
 _OUTPUT_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)  # standard output is full, or broken
-_STUDY_OPTIONS = ("replicates", "loss", "seed", "remedy_seconds")  # of `diagnose`; its others describe the table
+_STUDY_OPTIONS = ("replicates", "loss", "quantile", "seed", "remedy_seconds")  # of `diagnose`; the rest are the table's
 
 
 class _CommandError(click.ClickException):
@@ -115,8 +115,19 @@ def run(source: str, seed: int | None, **run_options: Any) -> None:
 @click.option("--group", metavar="COLUMN", help='Rows with the same value here stay together. "" for none.')
 @click.option("--time", metavar="COLUMN", help='Train on the past, and test on what follows. "" for no such order.')
 @click.option(
-    "--scoring", multiple=True, metavar="NAME", help="A scorer of scikit-learn's, such as r2. Repeat it for more."
+    "--scoring",
+    multiple=True,
+    metavar="NAME",
+    help="A scorer of scikit-learn's, such as roc_auc. Repeat it for more: the first chooses the model and the remedies.",
 )
+@click.option("--positive", metavar="CLASS", help="The class that a scorer such as f1 looks for; by default the rarer.")
+@click.option(
+    "--loss",
+    metavar="NAME",
+    help="For a number: squared, absolute, quantile, poisson or squared-log. For classes: brier, log or zero-one.",
+)
+@click.option("--quantile", type=float, metavar="Q", help="The quantile to predict, such as 0.9. It sets the loss.")
+@click.option("--max-fits", type=int, metavar="N", help="Train the models at most so often, remedies included.")
 @click.option("--no-advice", is_flag=True, help="The split alone: no references, forecast or remedies.")
 @click.option("--remedy-seconds", type=float, help="How long remedies may be fitted, over all workers; 60 by default.")
 @click.option("--type", "types", multiple=True, metavar="COLUMN=TYPE", help="number, category, text or ignore.")
@@ -133,7 +144,6 @@ def run(source: str, seed: int | None, **run_options: Any) -> None:
 @click.option("--decimal", metavar="point|comma")
 @click.option("--encoding")
 @click.option("--replicates", type=int, help="Rounds of splitting and fitting.")
-@click.option("--loss")
 @click.option("--seed", type=int)
 @FORMAT
 @WORKERS
@@ -154,10 +164,13 @@ def diagnose(
     """Say what limits a model, and what would help, on TABLE: delimited text, a workbook, ARFF, Parquet, SPSS or Stata."""
     from bvdesk.diagnosis.studies import table_study
     from bvdesk.diagnosis.table import Table
+    from bvdesk.engine.losses.decompositions import Quantile
     from bvdesk.tables.options import TableError
 
     options = {name: value for name, value in options.items() if value is not None}
     study_options = {name: options.pop(name) for name in _STUDY_OPTIONS if name in options}
+    if "quantile" in study_options:
+        study_options.setdefault("loss", Quantile.name)
     try:
         dataset = Table.parse(_table_settings(table, **options)).loaded()
     except TableError as error:
@@ -192,12 +205,19 @@ def _table_settings(
 @click.option("--scene", metavar="N|all", help="That scene as it is shown; or all, as a PDF or a handout.")
 @click.option("--over", metavar="value|replicate|training|bending", help="What a .gif runs through.")
 @click.option("--rows", is_flag=True, help="Put a table's single rows into a report or an .npz file.")
+@click.option(
+    "--remedy",
+    metavar="NAME|N|best",
+    is_flag=False,
+    flag_value="best",
+    help="For a .py script: this remedy, in place of the model in view. Alone, the best that is advised.",
+)
 @click.option("--style", metavar="paper|slide", default="paper", help="A slide is 16:9, with a title and large type.")
 @click.option("--width", type=float, help="In inches.")
 @click.option("--height", type=float, help="In inches.")
 @click.option("--dpi", type=float, help="300 by default; less for slides and animations.")
 def export(saved: Path, out: Path, **options: Any) -> None:
-    """Write a saved result, or a lesson by its name, to OUT: .png .svg .pdf .gif .csv .xlsx .json .tex .npz .html."""
+    """Write a saved result, or a lesson by its name, to OUT: .png .svg .pdf .gif .csv .xlsx .json .tex .npz .html .py."""
     from bvdesk.cli.export import export_file
 
     options = {name: value.lower() if isinstance(value, str) else value for name, value in options.items()}

@@ -104,7 +104,7 @@ def _print_result(result: "Result", output_format: str) -> None:
     if output_format == "json":
         click.echo(tables.to_json(without_rows(result)), nl=False)
     elif output_format == "csv":
-        click.echo(tables.to_csv(result.table), nl=False)
+        click.echo(tables.to_csv(tables.exported_table(result)), nl=False)
         notes.insert(0, verdict)
     else:
         click.echo(tables.to_terminal_text(result), nl=False)
