@@ -32,8 +32,8 @@ analysis = Analysis(
         *("ssl", "_ssl", "_hashlib", "pydoc_data"),  # the app uses no network, and Python has hashes of its own
         *("skimage.data", "skimage.io", "skimage.feature", "skimage.graph", "skimage.restoration", "skimage.segmentation"),
     ],
-    # The folder of compiled kernels is named by a hash of their sources.
-    module_collection_mode={"bvdesk.kernels": "py"},
+    # Exported scripts quote bvdesk's sources, and the folder of compiled kernels is named by a hash of theirs.
+    module_collection_mode={"bvdesk": "pyz+py", "bvdesk.kernels": "py"},
 )
 
 UNUSED = (

@@ -12,9 +12,11 @@ from bvdesk.controllers.session import Session
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.files import Stamp, file_stamp, stamp_of
 from bvdesk.diagnosis.studies import table_study
-from bvdesk.diagnosis.study_tables import awaiting_consent
+from bvdesk.diagnosis.study_tables import awaiting_consent, read_afresh
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, edits
+from bvdesk.document.metrics import with_suitable_metric
+from bvdesk.document.other_splits import SplitChoice
 from bvdesk.document.storage.archive import is_archive
 from bvdesk.document.storage.saved import load_document
 from bvdesk.engine.study.presets import read_study, without_preset_prose
@@ -64,15 +66,31 @@ class Opener:
     def reopen_table(self) -> None:
         """Open the preview of the table in view, to change how it is read."""
         table = self._workspace.scene.series.dataset
-        if isinstance(table, Table) and (not awaiting_consent([table]) or self._saver.may_read(table)):
+        if isinstance(table, Table) and self._may_read(table):
             self._preview_table(table.without_provenance())
+
+    def split_table(self, choice: SplitChoice) -> None:
+        """Read the table in view again, and diagnose it with other rows held out."""
+        table = self._workspace.scene.series.dataset
+        if not (isinstance(table, Table) and self._may_read(table)):
+            return
+
+        def use(fresh: Table) -> None:
+            if self._workspace.scene.series.dataset == table:  # it may have been changed meanwhile
+                self._workspace.edit(f"split {choice.title}", edits.use_dataset, fresh)
+                self._session.run()
+
+        read = partial(read_afresh, table.with_settings({"group": choice.group, "time": choice.time}))
+        self._jobs.call(OPEN_TOPIC, read, use, self.failed.emit)
 
     def diagnose(self, table: Table) -> None:
         """Run a table that its preview has read. The models stay if it is the same file, and the same kind of target."""
-        assert table.file
         table.note_reading(self._table_stamp)
         scene = self._workspace.scene
         dataset = scene.series.dataset
+        if isinstance(dataset, Table):
+            table = with_suitable_metric(table, dataset)
+        assert table.file
         is_same_file = isinstance(dataset, Table) and dataset.file == table.file
         if is_same_file and bool(dataset.domain.classes) == bool(table.domain.classes):
             self._workspace.edit(f"change how {table.file.name} is read", edits.use_dataset, table)
@@ -84,6 +102,9 @@ class Opener:
                 study = replace(study, options=study.options.model_copy(update=prose), sources=scene.study.sources)
             self._session.load(study, table.file.name, modified=True)
         self._preferences.note_recent(table.file)
+
+    def _may_read(self, table: Table) -> bool:
+        return not awaiting_consent([table]) or self._saver.may_read(table)
 
     def _ask(self, title: str, kind: str, suffixes: list[str]) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in suffixes)

@@ -73,7 +73,7 @@ class TablePreview:
             return "TARGET: classes" if table.frame.classes else "TARGET: number"
         if column.name == (table.group or self.detected_column(DecisionKind.SUBJECTS, "group")):
             return "GROUP"
-        if column.name == (table.time or self.detected_column(DecisionKind.TIME_ORDER, "time")):
+        if column.name == table.time or (table.contents and column.name in table.frame.time_columns):
             return "TIME"
         if column.omission and not (table.contents and column.name in table.frame.names):
             return f"left out: {OMISSION_LABELS[column.omission]}"

@@ -38,10 +38,11 @@ from bvdesk.engine.study.study import MAX_LABEL_LENGTH, Study
 from bvdesk.engine.study.sweep import Sweep
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.learners import LEARNERS
+from bvdesk.learners.builtin.reference.learner import ReferenceModel
 from bvdesk.recognition.pad import Pad
 
 MAX_PINNED = 4
-OPTIONS_OF_A_DATASET = ("loss", "floor", "corrected", "seeds", "remedy_seconds")  # restored on returning to it
+OPTIONS_OF_A_DATASET = ("loss", "quantile", "floor", "corrected", "seeds", "remedy_seconds")  # restored on returning
 # The choices of a dataset's settings that mean making its truth by hand.
 HAND_MADE_TRUTHS = (("function", "sketch"), ("function", "formula"), ("shape", "painted"))
 
@@ -310,6 +311,12 @@ def choose_series(scene: Scene, index: int) -> Scene:
     return chosen if chosen.series.dataset == scene.series.dataset else change_view(chosen, what_if=WhatIf())
 
 
+def show_best_model(scene: Scene) -> Scene:
+    """Show the result's best series, at its best step."""
+    assert scene.result
+    return change_view(choose_series(scene, scene.result.best_series), step=None)
+
+
 def add_series(scene: Scene) -> Scene:
     """Add a copy of the series in view, and show it."""
     added = _with_all_series(scene, [*scene.study.series, replace(scene.series, label="")])
@@ -323,7 +330,7 @@ def try_remedy(scene: Scene, remedy: Remedy) -> Scene:
     assert trials
     tried_on = scene.result.study.series[trials.series]
     label = remedy.name
-    if remedy.learner.kind == tried_on.learner.kind:
+    if remedy.learner.kind == tried_on.learner.kind and not isinstance(remedy.learner, ReferenceModel):
         label = f"{remedy.learner.describe()}, {remedy.name}"
     tried = Series(label[:MAX_LABEL_LENGTH], tried_on.dataset, remedy.learner, sweep=None)
     if tried in scene.study.series:

@@ -22,10 +22,12 @@ from bvdesk.document import edits
 from bvdesk.engine.study.presets import preset, preset_files
 from bvdesk.engine.study.study import Study
 from bvdesk.export.figures import Size
-from bvdesk.export.formats import ARRAY_FORMATS, FIGURE_FORMATS, TABLE_FORMATS, write_data, write_report
+from bvdesk.export.formats import ARRAY_FORMATS, FIGURE_FORMATS, TABLE_FORMATS, write_data, write_report, write_script
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.dialogs.about import LicencesDialog
+from bvdesk.gui.dialogs.export import models_with_scripts
+from bvdesk.gui.self_test_diagnoses import advised_study, diagnosis_studies, is_script
 from bvdesk.gui.self_test_files import file_checks
 from bvdesk.gui.window.main_window import MainWindow
 from bvdesk.kernels.jit import SHIPPED_KERNELS, has_compiled
@@ -85,6 +87,7 @@ class _Tour:
         yield from self.studies()
         yield from self.learners()
         yield from self.tables()
+        yield from self.diagnoses()
         yield from self.exports()
         yield from self.documents()
         yield from self.digits()
@@ -177,6 +180,29 @@ class _Tour:
         assert self.session.result
         self.window.saver.export(report, partial(write_report, self.session.result, report, None))
         yield self.expect("its report", partial(_begins_with, report, SIGNATURES[".html"]))
+
+    def diagnoses(self) -> Iterator[str]:
+        for step, settings in diagnosis_studies(self.folder):
+            self.session.load(Study.parse(settings))
+            yield self.expect(step, self.has_run_without_failures)
+        self.session.load(Study.parse(advised_study(self.folder)))
+        yield self.expect("a quantile's floor and remedies", self.has_every_remedy)
+        scene = self.window.workspace.scene
+        assert scene.result
+        for number, (remedy, title) in enumerate(models_with_scripts(scene).items()):
+            path = self.folder / f"script{number}.py"
+            self.window.saver.export(path, partial(write_script, scene.result, path, scene.view, (), remedy))
+            yield self.expect(f"a script of {title}", partial(is_script, path))
+
+    def has_run_without_failures(self) -> bool:
+        result = self.session.result
+        return (
+            self.has_run() and result is not None and not any(step.failed for steps in result.steps for step in steps)
+        )
+
+    def has_every_remedy(self) -> bool:
+        trials = trials_of(self.session.result) if self.session.result else None
+        return self.has_run() and trials is not None and bool(trials.remedies) and not trials.failed
 
     def exports(self) -> Iterator[str]:
         window = self.window

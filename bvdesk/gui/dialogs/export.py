@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QBuffer, QByteArray, Qt, Signal, SignalInstance
-from PySide6.QtGui import QImage, QMovie, QPixmap
+from PySide6.QtCore import QBuffer, QByteArray, Qt, Signal
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QMovie, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
     QDoubleSpinBox,
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QListWidget,
     QListWidgetItem,
+    QPlainTextEdit,
     QPushButton,
     QSpinBox,
     QStackedWidget,
@@ -19,12 +20,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Page
 from bvdesk.controllers.jobs import Jobs
-from bvdesk.document import Document
+from bvdesk.diagnosis.results import trials_of
+from bvdesk.document import Document, Scene
 from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
-from bvdesk.export.formats import ANIMATION_FORMATS, FIGURE_FORMATS, WEB_FORMATS
+from bvdesk.export.formats import ANIMATION_FORMATS, FIGURE_FORMATS, SCRIPT_FORMATS, WEB_FORMATS
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
+from bvdesk.export.script import has_script, to_script
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.forms import FormLayout
@@ -34,9 +38,27 @@ SCENE_WIDTH = 8  # inches that a whole scene starts with
 PREVIEW_WIDTH = 640  # pixels
 PREVIEW_HEIGHT = 460
 PAGE_ICON_SCALE = 0.455  # of the preview, so that two pages fit side by side
+MODEL_NAME_LENGTH = 30  # characters
 PREVIEW_TOPIC = "export preview"
 RASTER_SUFFIXES = (".png", *ANIMATION_FORMATS)
 HANDOUT = {".html": "Handout, a web page"}
+SCRIPT = "script"  # among the names of the figures
+SIZELESS_FORMATS = WEB_FORMATS | SCRIPT_FORMATS
+
+
+def models_with_scripts(scene: Scene) -> dict[str | None, str]:
+    """Title the models that a scene can export as scripts: the one in view, under None, and the remedies, by name."""
+    if scene.pad or scene.result is None:
+        return {}
+    focus = Focus(scene.result, scene.view)
+    titles: dict[str | None, str] = {}
+    if focus.table and has_script(focus.case.learner):
+        titles[None] = scene.result.model_name(focus.series_index, focus.step_index, in_words=True)
+    trials = trials_of(scene.result)
+    for remedy in trials.remedies if trials else ():
+        if remedy.learner and has_script(remedy.learner):
+            titles[remedy.name] = f"{'Advised' if remedy.advised else 'Remedy'}: {remedy.name}"
+    return titles
 
 
 def font_note(page: Page) -> str:
@@ -47,7 +69,7 @@ def font_note(page: Page) -> str:
 
 
 class _Preview(QStackedWidget):
-    """The preview of an export: a picture, an animation, a list of pages or a web page."""
+    """The preview of an export: a picture, an animation, a list of pages, a web page or a script."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,8 +82,11 @@ class _Preview(QStackedWidget):
         self._pages.setMovement(QListWidget.Movement.Static)
         self._web_page = describe(QTextBrowser(), "Preview of the web page")
         self._web_page.setStyleSheet("background: white")
+        self.script = describe(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Preview of the script")
+        self.script.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.script.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setFixedSize(PREVIEW_WIDTH, PREVIEW_HEIGHT)
-        for widget in (self._picture, self._pages, self._web_page):
+        for widget in (self._picture, self._pages, self._web_page, self.script):
             self.addWidget(widget)
 
     def show_files(self, request: ExportRequest, files: list[bytes]) -> None:
@@ -75,6 +100,10 @@ class _Preview(QStackedWidget):
             self._show_pages(files)
         else:
             self._show_picture(files[0])
+
+    def show_script(self, text: str) -> None:
+        self.script.setPlainText(text)
+        self.setCurrentWidget(self.script)
 
     def stop_animation(self) -> None:
         if movie := self._picture.movie():
@@ -122,12 +151,13 @@ class ExportDialog(QDialog):
 
     save_requested = Signal(object)  # an ExportRequest
     copy_requested = Signal(object)
+    script_save_requested = Signal(object)  # the name of a remedy, or None for the model in view
 
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
         self._jobs = jobs
-        self._document: Document | None = None
+        self.document: Document | None = None
         self._pages: dict[str, Page] = {}
         self._can_animate = False
         self._make_fields()
@@ -143,6 +173,9 @@ class ExportDialog(QDialog):
     def _make_fields(self) -> None:
         self.figure = Dropdown("Figure")
         self.figure.on_choice(lambda _: self._follow_figure())
+        self.model = Dropdown("Model", "The script needs only pandas and scikit-learn.")
+        self.model.setMinimumContentsLength(MODEL_NAME_LENGTH)
+        self.model.on_choice(lambda _: self._start_preview())
         self.format = Dropdown("Format", "SVG and PDF keep their text as text.")
         self.format.on_choice(lambda _: self._follow_format())
         self.animation = Dropdown("Animate")
@@ -163,6 +196,7 @@ class ExportDialog(QDialog):
         form.setMinimumWidth(320)
         self._form = FormLayout(form)
         self._form.add("What", self.figure)
+        self._form.add("Model", self.model)
         self._form.add("Format", self.format)
         self._form.add("Animate", self.animation)
         self._form.add("Style", self.figure_style)
@@ -173,22 +207,26 @@ class ExportDialog(QDialog):
 
     def _make_buttons(self) -> QWidget:
         self.save = QPushButton("Save…", default=True)
-        self.save.clicked.connect(lambda: self._close_and_emit(self.save_requested))
+        self.save.clicked.connect(self._save)
         self.copy = QPushButton("Copy")
-        self.copy.clicked.connect(lambda: self._close_and_emit(self.copy_requested))
+        self.copy.clicked.connect(self._copy)
         close = QPushButton("Close")
         close.clicked.connect(self.reject)
         return make_row(self.save, self.copy, close)
 
     @property
     def request(self) -> ExportRequest:
-        """The export that the form describes."""
-        assert self._document
+        """The export that the form describes, unless that is a script."""
+        assert self.document
         name = self.figure.currentData()
         suffix = self.format.currentData()
         return ExportRequest(
-            self._document, name, self._pages.get(name), suffix, self._size, self.animation.currentData()
+            self.document, name, self._pages.get(name), suffix, self._size, self.animation.currentData()
         )
+
+    @property
+    def _is_script(self) -> bool:
+        return bool(self.figure.currentData() == SCRIPT)
 
     @property
     def _size(self) -> Size:
@@ -199,15 +237,27 @@ class ExportDialog(QDialog):
         return Size(self.width_cm.value() / CM_PER_INCH, height, self.dpi.value())
 
     def offer(
-        self, document: Document, pages: dict[str, Page], animations: dict[str, str], first: str, suffix: str = ""
+        self,
+        document: Document,
+        pages: dict[str, Page],
+        animations: dict[str, str],
+        first: str,
+        suffix: str = "",
+        remedy: str | None = None,
     ) -> None:
-        """Open the dialog on the scene in view. `first` is the figure to start with: one of the pages, or THIS_SCENE."""
-        self._document = document
+        """Open the dialog on the scene in view, starting with `first`: one of the pages, THIS_SCENE or SCRIPT.
+
+        The script starts as that of the named `remedy`, or else of the model in view.
+        """
+        self.document = document
         self._pages = pages
         self._can_animate = bool(animations)
         titles = {THIS_SCENE: "This scene, with its words"}
         if len(document.scenes) > 1:
             titles[ALL_SCENES] = "All scenes"
+        if models := models_with_scripts(document.scene):
+            titles[SCRIPT] = "A model, as a script"
+            self.model.offer(models, remedy if remedy in models else next(iter(models)))
         self.figure.offer(titles | {name: page.title for name, page in pages.items()}, first)
         self.animation.offer(animations, next(iter(animations), None))
         self._follow_figure(suffix)
@@ -215,7 +265,7 @@ class ExportDialog(QDialog):
 
     def offer_all(self, document: Document, suffix: str) -> None:
         """Open the dialog on all of a document's scenes."""
-        self._document = document
+        self.document = document
         self._pages = {}
         self._can_animate = False
         self.figure.offer({ALL_SCENES: "All scenes"}, ALL_SCENES)
@@ -223,9 +273,19 @@ class ExportDialog(QDialog):
         self._follow_figure(suffix)
         self.open()
 
-    def _close_and_emit(self, signal: SignalInstance) -> None:
+    def _save(self) -> None:
         self.accept()
-        signal.emit(self.request)
+        if self._is_script:
+            self.script_save_requested.emit(self.model.currentData())
+        else:
+            self.save_requested.emit(self.request)
+
+    def _copy(self) -> None:
+        self.accept()
+        if self._is_script:
+            QGuiApplication.clipboard().setText(self._preview.script.toPlainText())
+        else:
+            self.copy_requested.emit(self.request)
 
     def _follow_figure(self, preferred_suffix: str = "") -> None:
         """Offer the formats that suit the chosen figure, and start from its own width."""
@@ -246,10 +306,11 @@ class ExportDialog(QDialog):
         """Show the fields that apply to the chosen format and style, and start from their default resolution."""
         suffix = self.format.currentData()
         default_size = Size(style=self.figure_style.currentData())
+        self._form.setRowVisible(self.model, self._is_script)
         self._form.setRowVisible(self.animation, suffix in ANIMATION_FORMATS)
-        self._form.setRowVisible(self.figure_style, suffix not in WEB_FORMATS)
+        self._form.setRowVisible(self.figure_style, suffix not in SIZELESS_FORMATS)
         for box in (self.width_cm, self.height_cm):
-            self._form.setRowVisible(box, suffix not in WEB_FORMATS and not default_size.is_slide)
+            self._form.setRowVisible(box, suffix not in SIZELESS_FORMATS and not default_size.is_slide)
         self._form.setRowVisible(self.dpi, suffix in RASTER_SUFFIXES)
         if suffix in ANIMATION_FORMATS:
             default_size = default_size.for_animation()
@@ -261,10 +322,29 @@ class ExportDialog(QDialog):
         if self.format.currentData() is None:
             return
         self._stop_preview()
+        if self._is_script:
+            self._start_script_preview()
+            return
         self.pixel_note.setText("Drawing…")
         request = self.request
         draw = partial(request.preview, self.devicePixelRatioF() * PREVIEW_WIDTH)
         self._jobs.call(PREVIEW_TOPIC, draw, partial(self._show_preview, request), self.pixel_note.setText)
+
+    def _start_script_preview(self) -> None:
+        """Write the script in the background, since that reads the table's file. Copy takes the text from the preview."""
+        assert self.document
+        scene = self.document.scene
+        assert scene.result
+        self.copy.setEnabled(False)
+        self._preview.show_script("")
+        self.pixel_note.setText("Writing…")
+        write = partial(to_script, scene.result, scene.view, self.model.currentData())
+        self._jobs.call(PREVIEW_TOPIC, write, self._show_script, self.pixel_note.setText)
+
+    def _show_script(self, text: str) -> None:
+        self._preview.show_script(text)
+        self.pixel_note.clear()
+        self.copy.setEnabled(True)
 
     def _stop_preview(self) -> None:
         self._jobs.cancel(PREVIEW_TOPIC)
@@ -284,6 +364,8 @@ class ExportDialog(QDialog):
 
 def _list_formats(figure_name: str, can_animate: bool) -> dict[str, str]:
     """Map the suffixes in which a figure can be exported to their titles."""
+    if figure_name == SCRIPT:
+        return SCRIPT_FORMATS
     if figure_name == ALL_SCENES:
         return {".pdf": "PDF, a page for each"} | HANDOUT
     formats = dict(FIGURE_FORMATS)

@@ -1,19 +1,28 @@
-"""The panel above a diagnosis' charts: the finding, the forecast and the remedies."""
+"""The panel above a diagnosis' charts: how good the model is, and what to do about it."""
 
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
+from bvdesk.charts.axis import shorten
 from bvdesk.charts.focus import Focus
 from bvdesk.controllers.session import Session
+from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.records import Remedy, Trials, all_rows_of
-from bvdesk.diagnosis.results import diagnosis_of, trials_of
-from bvdesk.diagnosis.verdict import Verdict, advice_text, gain_text
+from bvdesk.diagnosis.results import trials_of
+from bvdesk.diagnosis.verdict import Verdict, gain_text
+from bvdesk.diagnosis.verdict.yardsticks import deciding_yardstick
 from bvdesk.document import edits
+from bvdesk.document.other_splits import split_choices
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import MAX_SERIES
+from bvdesk.export.script import has_script
+from bvdesk.gui.dialogs.rows_needed import RowsNeededDialog
 from bvdesk.gui.widgets.factories import (
+    NO_MARGINS,
     add_action,
     describe,
     escape_menu_text,
@@ -24,9 +33,15 @@ from bvdesk.gui.widgets.factories import (
     set_text_or_hide,
 )
 
+MAX_OTHER_SPLITS = 2  # that get a button; the table's preview can choose any
+MAX_SPLIT_TITLE = 18  # characters
+
 
 class AdvicePanel(QWidget):
-    """The verdict on the model in view, with buttons that try its remedies. It hides where there is no verdict."""
+    """The verdict on the model in view, with buttons that act on it. It hides where there is no verdict."""
+
+    script_requested = Signal(object)  # of the remedy of this name or, with None, of the model in view
+    split_requested = Signal(object)  # a SplitChoice
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -35,29 +50,52 @@ class AdvicePanel(QWidget):
         self._focus: Focus | None = None
         self._make_labels()
         self._make_buttons()
-        last_row = make_row(self.outlook, self.try_best, self.remedies, self.run_again, expanding=self.outlook)
-        fill_layout(QVBoxLayout(self), self.finding, self.warning, last_row, margins=(4, 0, 4, 0), spacing=2)
+        self._lay_out()
         session.changed.connect(lambda: self.show_focus(self._focus))
         self.hide()
 
     def _make_labels(self) -> None:
-        self.finding = make_label(role="finding", wrap=True)
+        self.headline = make_label(role="finding", wrap=True)
         self.warning = make_label(role="warning", wrap=True)
+        self.quality = make_label(wrap=True)
         self.outlook = make_label(wrap=True)
-        self.outlook.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that the slider below stays still
-        for label in (self.finding, self.warning, self.outlook):
+        for label in (self.headline, self.warning, self.quality, self.outlook):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def _make_buttons(self) -> None:
-        self.try_best = describe(QPushButton("Try it"), "Try the advised remedy", "Add it as a new series.")
-        self.try_best.clicked.connect(self._try_best_remedy)
-        self._menu = QMenu(self)
-        self._menu.aboutToShow.connect(self._fill_menu)
-        self.remedies = make_menu_button("Remedies", "All that were tried, and how each changed the error.", self._menu)
-        self.run_again = describe(
-            QPushButton("Run again"), "Run again", "On the same data, with advice that is measured."
-        )
-        self.run_again.clicked.connect(lambda: self._session.run())
+        self.try_best = _make_button("Try it", "Add the advised remedy as a new series.", self._try_best_remedy)
+        self.show_best = _make_button("Show best", "Go to the best model, and its remedies.", self._show_best_model)
+        self.run_again = _make_button("Run again", "On the same data, with measured advice.", self._session.run)
+        self.script = _make_button("Script…", "Export a remedy, or this model, for scikit-learn.", self._ask_for_script)
+        self.rows_needed = _make_button("More rows…", "How many rows would reach an error?", self._ask_for_rows)
+        self._remedy_menu = QMenu(self)
+        self._remedy_menu.aboutToShow.connect(self._fill_remedy_menu)
+        tip = "All that were tried, and how each changed the error."
+        self.remedies = make_menu_button("Remedies", tip, self._remedy_menu)
+        self.remedies.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.other_splits = [
+            _make_button("Split otherwise", "Diagnose again, with the rows held out so.", partial(self._split, index))
+            for index in range(MAX_OTHER_SPLITS)
+        ]
+
+    def _lay_out(self) -> None:
+        buttons = QWidget()
+        grid = QGridLayout(buttons)
+        grid.setContentsMargins(*NO_MARGINS)
+        grid.setSpacing(3)
+        for next_step in (self.try_best, self.show_best, self.run_again):  # at most one of them shows
+            grid.addWidget(next_step, 0, 0)
+        grid.addWidget(self.remedies, 0, 1)
+        grid.addWidget(self.script, 1, 0)
+        grid.addWidget(self.rows_needed, 1, 1)
+        self._quality_row = make_row(self.quality, *self.other_splits, expanding=self.quality)
+        actions_row = make_row(self.outlook, buttons, expanding=self.outlook)
+        rows = (self.headline, self.warning, self._quality_row, actions_row)
+        fill_layout(QVBoxLayout(self), *rows, margins=(4, 0, 4, 0), spacing=2)
+
+    @cached_property
+    def rows_dialog(self) -> RowsNeededDialog:
+        return RowsNeededDialog(self.window())
 
     def show_focus(self, focus: Focus | None) -> Verdict | None:
         """Show the verdict on the step in view, and return it."""
@@ -66,36 +104,68 @@ class AdvicePanel(QWidget):
         self.setVisible(verdict is not None)
         if focus is None or verdict is None:
             return None
-        self.finding.setText(verdict.finding)
+        self.headline.setText(verdict.headline)
         set_text_or_hide(self.warning, verdict.warning)
-        advice = verdict.advice or self._advice_on_best_model(focus.result)
-        set_text_or_hide(self.outlook, " ".join(filter(None, [verdict.forecast, advice])))
+        self.quality.setText(verdict.quality)
+        self._quality_row.setVisible(bool(verdict.quality))
+        waiting = "Remedies are being tried… " if self._is_trying_remedies(focus.result) else ""
+        self.outlook.setText(waiting + verdict.actions)
+        self._show_buttons(focus)
+        return verdict
+
+    def _show_buttons(self, focus: Focus) -> None:
         trials = self._trials
-        winner = trials.winner if trials else None
+        winner = self._winner
+        diagnosis = focus.diagnosis
         self.try_best.setVisible(winner is not None)
         self.try_best.setEnabled(winner is not None and self._can_try(winner))
+        self.show_best.setVisible(diagnosis is not None and not self._is_best_in_view)
         self.remedies.setVisible(bool(trials and trials.remedies))
         self.run_again.setVisible(all_rows_of(focus.step) is None)
-        return verdict
+        self.script.setVisible(has_script(focus.case.learner))
+        self.rows_needed.setVisible(bool(diagnosis and diagnosis.has_advice and diagnosis.splits_the_error))
+        choices = split_choices(diagnosis) if diagnosis else []
+        for index, button in enumerate(self.other_splits):
+            button.setVisible(index < len(choices))
+            button.setEnabled(not self._session.is_stale)
+        for button, choice in zip(self.other_splits, choices, strict=False):
+            button.setText(escape_menu_text(f"Split {shorten(choice.title, MAX_SPLIT_TITLE)}"))
 
     @property
     def _trials(self) -> Trials | None:
         return trials_of(self._focus.result) if self._focus else None
 
-    def _advice_on_best_model(self, result: Result) -> str:
-        """Word the advice for a model that has none of its own: remedies are tried on the best model only, and last."""
-        if (trials := trials_of(result)) and (best := diagnosis_of(result, trials.series, trials.index)):
-            return f"For {result.model_name(trials.series, trials.index, in_words=True)}: {advice_text(best)}"
-        is_trying_remedies = self._session.is_running and result.complete and not self._session.is_stale
-        return "Remedies are being tried…" if is_trying_remedies else ""
+    @property
+    def _winner(self) -> Remedy | None:
+        """The remedy that is advised for the model in view. Only the best model has remedies of its own."""
+        return self._trials.winner if self._trials and self._is_best_in_view else None
+
+    @property
+    def _diagnosis(self) -> Diagnosis:
+        assert self._focus
+        return _diagnosis_in_words(self._focus)
+
+    @property
+    def _is_best_in_view(self) -> bool:
+        return (
+            self._focus is not None
+            and (self._focus.series_index, self._focus.step_index) == self._focus.result.best_step
+        )
+
+    def _is_trying_remedies(self, result: Result) -> bool:
+        """Tell whether the run is at its last phase, in which it tries remedies on the best model."""
+        return trials_of(result) is None and self._session.is_running and result.complete and not self._session.is_stale
 
     def _can_try(self, remedy: Remedy) -> bool:
         scene = self._workspace.scene
         return remedy.runs_in_a_study and not scene.stale and len(scene.study.series) < MAX_SERIES
 
     def _try_best_remedy(self) -> None:
-        if self._trials and self._trials.winner:
-            self._try_remedy(self._trials.winner)
+        if self._winner:
+            self._try_remedy(self._winner)
+
+    def _show_best_model(self) -> None:
+        self._workspace.edit("show the best model", edits.show_best_model)
 
     def _try_remedy(self, remedy: Remedy) -> None:
         assert self._session.result
@@ -104,10 +174,40 @@ class AdvicePanel(QWidget):
         if not self._session.run_on_change:
             self._session.run()
 
-    def _fill_menu(self) -> None:
-        self._menu.clear()
-        for remedy in self._trials.remedies if self._trials else ():
+    def _ask_for_script(self) -> None:
+        self.script_requested.emit(self._winner.name if self._winner else None)
+
+    def _ask_for_rows(self) -> None:
+        self.rows_dialog.ask_about(self._diagnosis)
+
+    def _fill_remedy_menu(self) -> None:
+        self._remedy_menu.clear()
+        trials = self._trials
+        if not (trials and self._focus):
+            return
+        tried_on = _diagnosis_in_words(self._focus.at(trials.series, trials.index))
+        yardstick = deciding_yardstick(tried_on)
+        figures = yardstick.name if tried_on.score else f"change in the {tried_on.loss.title}"
+        heading = f"For {escape_menu_text(tried_on.model)}\t{escape_menu_text(figures)}"
+        self._remedy_menu.addAction(heading).setEnabled(False)
+        for remedy in trials.remedies:
             mark = " (advised)" if remedy.advised else ""
-            text = f"{escape_menu_text(remedy.name)}{mark}\t{gain_text(remedy)}"
-            action = add_action(self._menu, text, partial(self._try_remedy, remedy))
+            figure = yardstick.format(remedy.score) if tried_on.score else gain_text(remedy)
+            text = f"{escape_menu_text(remedy.name)}{mark}\t{figure}"
+            action = add_action(self._remedy_menu, text, partial(self._try_remedy, remedy))
             action.setEnabled(self._can_try(remedy))
+
+    def _split(self, index: int) -> None:
+        self.split_requested.emit(split_choices(self._diagnosis)[index])
+
+
+def _diagnosis_in_words(focus: Focus) -> Diagnosis:
+    """Return the diagnosis of a step, with its model named as the window names it."""
+    assert focus.diagnosis
+    return replace(focus.diagnosis, model=focus.result.model_name(focus.series_index, focus.step_index, in_words=True))
+
+
+def _make_button(text: str, tip: str, on_click: Callable[[], None]) -> QPushButton:
+    button = describe(QPushButton(text), text.removesuffix("…"), tip)
+    button.clicked.connect(lambda: on_click())
+    return button

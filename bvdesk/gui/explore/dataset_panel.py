@@ -13,15 +13,17 @@ from bvdesk.controllers.session import Session
 from bvdesk.datasets import DATASETS, Dataset
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.diagnosis.table import Table
-from bvdesk.document import Scene, edits
+from bvdesk.document import Scene, edits, metrics
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.explore.formula_box import FormulaBox
+from bvdesk.gui.explore.metric_form import MetricForm
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import describe, make_label
 from bvdesk.gui.widgets.theme import Theme
 
 PREVIEW_HEIGHT = 68  # pixels
+TABLE_PREVIEW_LINES = 2.6  # a table's preview is text, and its settings need the room
 
 
 class DatasetPanel(SettingsPanel):
@@ -38,19 +40,22 @@ class DatasetPanel(SettingsPanel):
         self.kind.on_choice(self._choose_kind)
         self.formula = FormulaBox(session, theme)
         self.preview = describe(ChartView(theme), "Preview", "A sample of the data.")
-        self.preview.setFixedHeight(PREVIEW_HEIGHT)
         self.columns_button = describe(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
         )
         self.columns_button.clicked.connect(self.table_preview_requested)
+        self.judging = MetricForm()
+        self.judging.metric_chosen.connect(partial(self.edit, "change the metric", metrics.choose_metric))
+        self.judging.positive_chosen.connect(
+            partial(self.edit, "change the positive class", metrics.choose_positive_class)
+        )
         self.form = self.make_form(edits.set_dataset)
         self.form.edited.connect(self._retry_formula_on_new_span)
         self.shared = describe(QCheckBox("The same for every series"), "Changes here apply to every series")
         self.shared.clicked.connect(self._share_dataset)
         self.decisions = describe(make_label(role="muted", wrap=True), "How the table was read")
-        self.set_widgets(
-            self.kind, self.formula, self.preview, self.columns_button, self.form, self.shared, self.decisions
-        )
+        data = (self.kind, self.formula, self.preview, self.columns_button)
+        self.set_widgets(*data, self.judging, self.form, self.shared, self.decisions)
 
     def show_scene(self, scene: Scene) -> None:
         dataset = scene.series.dataset
@@ -66,6 +71,9 @@ class DatasetPanel(SettingsPanel):
         self._show_preview(dataset)
         table = dataset if isinstance(dataset, Table) else None
         self.columns_button.setVisible(table is not None and table.file is not None)
+        self.judging.setVisible(table is not None)
+        if table:
+            self.judging.show_table(table)
         self.decisions.setText("" if table is None else "\n".join(table.frame.notes))
         self.decisions.setVisible(table is not None)
         self.shared.setVisible(len(scene.study.series) > 1)
@@ -74,6 +82,8 @@ class DatasetPanel(SettingsPanel):
     def _show_preview(self, dataset: Dataset) -> None:
         has_preview = not has_editable_truth(dataset)  # the others have their truth among the charts
         self.preview.setVisible(has_preview)
+        text_height = round(TABLE_PREVIEW_LINES * self.fontMetrics().lineSpacing())
+        self.preview.setFixedHeight(text_height if isinstance(dataset, Table) else PREVIEW_HEIGHT)
         if has_preview and dataset != self._previewed:
             self._previewed = dataset
             self._jobs.call("preview", partial(_build_preview, dataset), self.preview.show_chart, self._show_no_preview)

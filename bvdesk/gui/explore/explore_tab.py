@@ -37,7 +37,7 @@ from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout, make
 from bvdesk.gui.widgets.theme import Theme
 
 BATCH_PAUSE_MS = 2
-LEARNING_CURVE_LINES = 12  # the height that a diagnosis' upper row needs, in lines of text
+LEARNING_CURVE_LINES = 13  # the height that a diagnosis' upper row needs, in lines of text
 
 
 class ExploreTab(QWidget):
@@ -246,7 +246,7 @@ class ExploreTab(QWidget):
         if self._stage.is_on:
             return "Training…" if self.focus is None else ""
         if verdict:
-            return verdict.split
+            return verdict.causes
         if self.focus:
             return caption(self.focus) if self._charts.layout == "overview" else ""
         is_waiting = self._session.is_running and not self._charts.canvas_dataset

@@ -98,10 +98,11 @@ class SceneCharts:
         """Build the charts that the overview has above its sheet."""
         if self.focus is None:
             return {}
+        curves = error_curves(self.focus)
         charts = {
-            "curves": error_curves(self.focus),
+            "curves": curves,
             "side": side_chart(self.focus),
-            "point": inspector_chart(self.focus),
+            "point": _with_shared_legend(inspector_chart(self.focus), curves),
         }
         return {name: self._hold_scales(name, chart) for name, chart in charts.items() if chart}
 
@@ -182,6 +183,12 @@ def _find_canvas_dataset(scene: Scene) -> Dataset | None:
         cases = scene.series.cases
         return cases[min(scene.view.step or 0, len(cases) - 1)].dataset
     return scene.series.dataset
+
+
+def _with_shared_legend(chart: Chart, neighbour: Chart) -> Chart:
+    """Drop the entries of a chart's legend that its neighbour names already, in its own legend or along its axis."""
+    named = {name for name, _ in neighbour.legend} | {name for _, name in neighbour.x.fixed_ticks}
+    return replace(chart, legend=tuple((name, pen) for name, pen in chart.legend if name not in named))
 
 
 def _is_reshaped(old: Dataset | None, new: Dataset | None) -> bool:

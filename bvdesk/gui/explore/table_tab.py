@@ -6,12 +6,14 @@ from weakref import ref
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
+from bvdesk.charts.builders.scores import score_of
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import View
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.diagnosis.breakdowns import remedy_table, segments, uneven_inputs, worst_rows
-from bvdesk.diagnosis.results import leaderboard_of, trials_of
+from bvdesk.diagnosis.results import diagnosis_of, leaderboard_of, trials_of
 from bvdesk.diagnosis.table import Table
+from bvdesk.diagnosis.verdict import gain_title, scorer_title
 from bvdesk.document import edits
 from bvdesk.engine.results.columns import describe_loss
 from bvdesk.engine.results.result import Result
@@ -112,11 +114,13 @@ def _build_contents(focus: Focus, name: str) -> _Contents:
     if name == "results" or not isinstance(dataset, Table):
         return _Contents(result.table, " ".join(["Columns that end in _se are standard errors.", *result.notes]))
     if name == "leaderboard":
-        note = "Each model at its best. The difference from the first is paired, row by row."
-        return _Contents(leaderboard_of(result), note)
+        score = score_of(focus.step)
+        behind = f"is in the {scorer_title(score.name)}, which ranks them" if score else "is paired, row by row"
+        return _Contents(leaderboard_of(result), f"Each model at its best. The difference from the first {behind}.")
     if name == "remedies":
         trials = trials_of(result)
-        note = "The gain is the share of the best model's error that a remedy removes."
+        tried_on = diagnosis_of(result, trials.series, trials.index) if trials else None
+        note = f"For {tried_on.model}, the gain is the {gain_title(tried_on)}." if tried_on else "No remedy was tried."
         return _Contents(remedy_table(trials.remedies if trials else ()), note)
     if not dataset.has_rows:
         return _Contents({}, "This diagnosis was saved without its rows.")

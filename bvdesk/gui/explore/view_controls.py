@@ -14,6 +14,7 @@ from bvdesk.charts.style import FIT_PALETTES
 from bvdesk.charts.view import View
 from bvdesk.controllers.player import Player
 from bvdesk.controllers.workspace import Workspace
+from bvdesk.core.formatting import capitalise
 from bvdesk.datasets.geometry import Plane
 from bvdesk.document import edits
 from bvdesk.gui.explore.equation_bar import EquationBar
@@ -187,7 +188,7 @@ class ViewControls(QWidget):
         for term in available_terms(focus.result):
             name = term_name(focus.result, term)
             toggled = tuple(sorted(set(shown) ^ {term}))
-            action = self._add_toggle(name[0].upper() + name[1:], term in shown, f"show or hide {name}", terms=toggled)
+            action = self._add_toggle(capitalise(name), term in shown, f"show or hide {name}", terms=toggled)
             action.setEnabled(shown != [term])  # one curve must stay
 
     def _add_map_toggles(self, view: View) -> None:

@@ -24,14 +24,16 @@ from bvdesk.export.formats import (
     ANIMATION_FORMATS,
     ARRAY_FORMATS,
     FIGURE_FORMATS,
+    SCRIPT_FORMATS,
     TABLE_FORMATS,
     WEB_FORMATS,
     write_data,
     write_report,
+    write_script,
 )
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
 from bvdesk.export.scenes import ProgressCallback, ignore_progress, rows_drawn, scene_origin
-from bvdesk.gui.dialogs.export import ExportDialog, font_note
+from bvdesk.gui.dialogs.export import SCRIPT, ExportDialog, font_note, models_with_scripts
 from bvdesk.gui.dialogs.progress import ExportProgressDialog
 from bvdesk.gui.draw.tab import DrawPanel
 from bvdesk.gui.explore.table_tab import TableTab
@@ -63,13 +65,14 @@ class Exports(QObject):
         add_action(self.menu, "&Table…", partial(self.ask_for_data, TABLE_FORMATS, "table"))
         add_action(self.menu, "&Maps as arrays…", partial(self.ask_for_data, ARRAY_FORMATS, "maps"))
         add_action(self.menu, "&Report…", self.ask_for_report)
+        self._script_action = add_action(self.menu, "A model as a scri&pt…", self.ask_for_script)
         self._actions_with_rows = [
             add_action(self.menu, "Report, with the &worst rows…", partial(self.ask_for_report, with_rows=True)),
             add_action(
                 self.menu, "Arrays of &every row…", partial(self.ask_for_data, ARRAY_FORMATS, "rows", with_rows=True)
             ),
         ]
-        self.menu.aboutToShow.connect(self._update_actions_with_rows)
+        self.menu.aboutToShow.connect(self._update_actions_for_tables)
         self.menu.addSeparator()
         self.copy_actions = [
             add_action(self.menu, "&Copy the figure", self.copy_figure, "Ctrl+Shift+C"),
@@ -81,6 +84,7 @@ class Exports(QObject):
         dialog = ExportDialog(self._jobs, self._draw.window())
         dialog.save_requested.connect(self._ask_where_to_write)
         dialog.copy_requested.connect(lambda request: self._copy(request.page, request.size))
+        dialog.script_save_requested.connect(self._save_script)
         return dialog
 
     def pages(self) -> dict[str, Page]:
@@ -114,6 +118,14 @@ class Exports(QObject):
             document = self._document_in_view()
             first = THIS_SCENE if name in (THIS_SCENE, ALL_SCENES) else self._choose_page(pages, name)
             self.dialog.offer(document, pages, _animations_of(document.scene), first, suffix)
+
+    def ask_for_script(self, remedy: str | None = None) -> None:
+        """Open the export dialog on the script of the remedy of this name, or else of the model in view."""
+        document = self._document_in_view()
+        if not models_with_scripts(document.scene):
+            self.noted.emit(NOTHING_TO_EXPORT)
+        elif pages := self.pages():
+            self.dialog.offer(document, pages, _animations_of(document.scene), SCRIPT, remedy=remedy)
 
     def copy_figure(self, name: str = "") -> None:
         if pages := self.pages():
@@ -156,10 +168,11 @@ class Exports(QObject):
             return document
         return Document((replace(document.scene, script=Script(), pad=pad),))
 
-    def _update_actions_with_rows(self) -> None:
+    def _update_actions_for_tables(self) -> None:
         result = self._workspace.scene.result
         for action in self._actions_with_rows:
             action.setVisible(bool(result and RowsInside.of([result.study])))
+        self._script_action.setVisible(bool(models_with_scripts(self._document_in_view().scene)))
 
     def _choose_page(self, pages: dict[str, Page], name: str) -> str:
         """Return the name of the page of the chart that was asked for, or else of the layout in view, or else the first."""
@@ -191,6 +204,15 @@ class Exports(QObject):
             formats |= FIGURE_FORMATS
         if path := self._ask_where(words[:MAX_NAME_WORDS], formats):
             self.write(request, path)
+
+    def _save_script(self, remedy: str | None) -> None:
+        assert self.dialog.document
+        scene = self.dialog.document.scene
+        assert scene.result
+        if path := self._ask_where(["remedy" if remedy else "model"], SCRIPT_FORMATS):
+            self._saver.export(
+                path, partial(write_script, scene.result, path, scene.view, self._saver.inputs(), remedy)
+            )
 
     def _copy(self, page: Page, size: Size) -> None:
         render = partial(encode_page, page, ".png", size, self._origin)

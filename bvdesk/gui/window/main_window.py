@@ -293,6 +293,8 @@ class MainWindow(QMainWindow):
         self.dataset.table_preview_requested.connect(self.opener.reopen_table)
         self.opener.picture_opened.connect(self._open_picture)
         self.opener.table_opened.connect(lambda table: self.table_dialog.examine(table))
+        self.explore.advice.script_requested.connect(self.exports.ask_for_script)
+        self.explore.advice.split_requested.connect(self.opener.split_table)
         self.explore.menu_asked.connect(self.exports.show_chart_menu)
         self.draw.results.menu_asked.connect(self.exports.show_chart_menu)
 

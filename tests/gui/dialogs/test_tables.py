@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from sklearn.linear_model import Ridge
 
 import bvdesk
-from bvdesk.diagnosis.results import verdict_text
+from bvdesk.diagnosis.results import verdict_of
 from bvdesk.engine.execution.machine import usable_cores
 from tests.controllers.harness import SHARED_POOL
 
@@ -36,7 +36,7 @@ def test_from_a_file_to_a_verdict(window, settle, tmp_path):
     assert len(set(multiprocessing.active_children()) - others) <= max(usable_cores(), len(started_ahead))
     without_remedies = replace(result.study, options=result.study.options.changed("remedy_seconds", 0))
     assert result.table["total"].tolist() == bvdesk.run(without_remedies, workers=1).table["total"].tolist()
-    assert verdict_text(result).startswith(window.explore.advice.finding.text())
+    assert window.explore.advice.headline.text() == verdict_of(result, *result.best_step, in_words=True).headline
 
 
 def test_a_diagnosis_from_python_opens_and_takes_another_model(window, settle, tmp_path):

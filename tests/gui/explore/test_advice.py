@@ -1,10 +1,14 @@
-"""The window leads with the finding, and one click tries a remedy."""
+"""The window leads with how good the model is, and one click acts on the advice."""
 
+import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+import bvdesk
 from bvdesk.diagnosis.results import best_diagnosis, trials_of, verdict_text
 from bvdesk.document import Scene, edits
 from bvdesk.engine.study.presets import find_study
@@ -23,11 +27,12 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
     )
     advice, winner = window.explore.advice, best_diagnosis(result).remedies[0]
     assert arrived[-2:] == [(True, False), (True, True)]
-    assert verdict_text(result).startswith(advice.finding.text() + " Trained on all 200 rows")
+    assert verdict_text(result).startswith(advice.headline.text())
     assert f"Try {winner.name}" in advice.outlook.text()
     pretend_long_run(window.session)
     person.chooses = QMessageBox.StandardButton.Cancel
     advice.try_best.click()
+    window.workspace.edit("skip the next remedies", edits.set_option, "remedy_seconds", 0)
     errors = settle().table["all_data_error"]
     assert 1 - errors[1] / errors[0] == pytest.approx(winner.gain)
 
@@ -39,6 +44,69 @@ def test_the_split_comes_first_and_a_click_tries_the_advised_remedy(window, sett
     ):
         window.table.which.setCurrentText(title)
         assert column in window.table.table.cells.names
+
+
+def test_the_metric_and_its_positive_class_are_chosen_in_the_panel_and_undone(window, settle, tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{n * 37 % 101},{'ab'[n % 4 == 0]}\n" for n in range(60)))
+    table = {"kind": "table", "file": tmp_path / "t.csv", "target": "y", "advice": False}
+    settings = study(dataset=table, sweep=("k", [1, 9]), replicates=5)
+    settle(settings)
+    form = window.dataset.judging
+    assert not form.positive.isVisible()
+    form.scorer.setCurrentText("Recall")
+    assert form.positive.isVisible() and form.positive.currentText() == "Automatic (b)"
+    form.positive.setCurrentText("a")
+    in_python = bvdesk.run(settings | {"dataset": table | {"scoring": "recall", "positive": "a"}}, workers=1)
+    assert settle().table["recall"].tolist() == in_python.table["recall"].tolist()
+    assert "score" in window.explore.maps.views
+
+    advice = window.explore.advice
+    window.explore.controls.choose_step(0)
+    advice.show_best.click()
+    assert (window.explore.focus.value, advice.show_best.isVisible()) == (9, False)
+    while form.scorer.currentText() != "The loss":
+        window.undoing.undo.trigger()
+    assert "recall" not in settle().table and not form.positive.isVisible()
+
+
+def test_a_click_switches_to_the_split_that_changes_the_error(window, settle, tmp_path):
+    random = np.random.default_rng(0)
+    farms = random.normal(size=(20, 2))
+    rows = [(farm, *(farms[farm] + random.normal(0, 0.02, 2))) for farm in random.permutation(120) % 20]
+    (tmp_path / "t.csv").write_text("farm,x,y\n" + "".join(f"F{farm},{x},{y}\n" for farm, x, y in rows))
+    table = {"kind": "table", "file": tmp_path / "t.csv", "target": "y", "group": "farm"}
+    by_farm = best_diagnosis(settle(study({"kind": "knn", "k": 1}, table, replicates=5, remedy_seconds=0)))
+    advice = window.explore.advice
+    assert "farm" in advice.quality.text()
+    assert [button.text() for button in advice.other_splits if button.isVisible()] == ["Split at random"]
+    advice.other_splits[0].click()
+    at_random = best_diagnosis(settle())
+    assert at_random.split == "random" and at_random.error < by_farm.error / 2
+    window.undoing.undo.trigger()
+    assert best_diagnosis(window.session.result) == by_farm
+
+
+def test_rows_for_an_error_and_a_script_are_beside_the_remedies(qtbot, window, settle, person, tmp_path):
+    found = best_diagnosis(settle(table_study(flats(tmp_path / "t.csv", rows=120)) | {"learner": {"kind": "tree"}}))
+    advice = window.explore.advice
+    advice.rows_needed.click()
+    dialog = advice.rows_dialog
+    typical_miss = found.forecast(300).error ** 0.5
+    for typed, answer in (("much", "Give a number"), (f"{typical_miss:.6f}", "About 300 rows"), ("9", "already")):
+        dialog.wanted.selectAll()
+        qtbot.keyClicks(dialog.wanted, typed)
+        qtbot.keyClick(dialog.wanted, Qt.Key.Key_Return)
+        assert answer in dialog.answer.text() and dialog.isVisible()
+    dialog.close()
+
+    advice.script.click()
+    person.types = tmp_path / "model.py"
+    exporting = window.exports.dialog
+    exporting.model.setCurrentIndex(0)
+    exporting.save.click()
+    settle()
+    script = runpy.run_path(str(tmp_path / "model.py"))
+    assert "DecisionTreeRegressor" in repr(script["make_model"]())
 
 
 def test_a_version_1_diagnosis_offers_to_run_again_in_place_of_its_advice(window, settle):
