@@ -59,8 +59,9 @@ def test_the_verdict_names_bias_for_a_line_and_variance_for_a_full_tree():
         bvdesk.diagnose(DecisionTreeRegressor(), X, noisy, replicates=5, remedy_seconds=0).diagnosis.finding
         == "high-variance"
     )
-    assert bvdesk.diagnose(LinearRegression(), X[:24], noisy[:24], replicates=5, remedy_seconds=0).verdict.startswith(
-        "The data cannot tell"
+    assert (
+        bvdesk.diagnose(LinearRegression(), X[:24], noisy[:24], replicates=5, remedy_seconds=0).diagnosis.finding
+        == "unsure"
     )
 
 

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import bvdesk
 from bvdesk.core.errors import SettingError
+from bvdesk.diagnosis.finding import CLEAR_SIGNAL
 
 QUICK = {"advice": False, "replicates": 5, "workers": 1}
 
@@ -99,12 +100,12 @@ def test_a_positive_class_that_the_target_lacks_is_refused():
 
 
 def test_a_rare_class_that_is_ranked_well_is_a_signal_and_noise_is_not():
-    def finding(slope):
+    def diagnose(slope):
         inputs, y = rare_class(1000, slope=slope)
-        return bvdesk.diagnose(LogisticRegression(), inputs, y, replicates=5, remedy_seconds=0).diagnosis.finding
+        return bvdesk.diagnose(LogisticRegression(), inputs, y, replicates=5, remedy_seconds=0).diagnosis
 
-    assert finding(0.8) != "no-signal"
-    assert finding(0) == "no-signal"
+    assert diagnose(0.8).comparison.signal > CLEAR_SIGNAL
+    assert diagnose(0).comparison.signal < CLEAR_SIGNAL
 
 
 PINBALL = make_scorer(mean_pinball_loss, alpha=0.8, greater_is_better=False)
