@@ -326,7 +326,8 @@ def _compare_parts(parts: _ErrorParts) -> Finding | Doubt:
     ratio = DOMINANT if gap_is_clear else OVERWHELMING
     if parts.excess_is_clear and excess > max(ratio * variance, slight):
         return Finding.HIGH_BIAS
-    if not parts.excess_is_clear and variance > SUBSTANTIAL * parts.error:  # it is the only part that is certain
+    doubt_is_small = parts.excess_se < slight or variance > SUBSTANTIAL * parts.error
+    if not parts.excess_is_clear and doubt_is_small:  # the variance is the only part that is certain
         ratio = DOMINANT
     if variance > max(ratio * excess, slight):
         return Finding.HIGH_VARIANCE

@@ -6,14 +6,19 @@ The method
    fold as its test rows, so the five rounds of a shuffle test every row once.
 2. **Train** (`fitting`). The other rows are divided into two or more disjoint training sets, and each model is fitted to
    each. Because the sets share no row, the fits differ as fits to fresh data would.
-3. **Score** (`scoring`). At each test row, the fits' spread is the variance. The rest of their loss is bias² + noise.
-4. **Accumulate** (`sums`). The scores are summed over the rounds, row by row, so that models can be compared in pairs.
-   After a few pilot rounds, the scatter between them shows how many more are needed.
-5. **Learning curve** (`plans`, `accumulator`). The models are also fitted to sets of other sizes, and once to all the
-   training rows of a round. From those, `diagnosis.forecast` extrapolates the terms to the whole table.
-6. **References and floor** (`plans`, `floor`). A constant predictor and a few of bvdesk's own models go through the same
-   rounds. The first shows whether there is any signal. The lowest bias² + noise of any model is the *floor*, which bounds
-   the noise from above. What a model has beyond the floor is bias that could be removed.
+3. **Score** (`scoring`, `metrics`). At each test row, the variance is the loss that averaging the fits would remove. The
+   rest of their loss is bias² + noise.
+4. **Accumulate** (`sums`, `measurements`). The scores are summed over the rounds, row by row, so that models can be
+   compared in pairs. After a few pilot rounds, the scatter between them shows how many more are needed.
+5. **Learning curve** (`plans`). The models are also fitted to sets of other sizes, and once to all the training rows of a
+   round. From those, `diagnosis.forecast` extrapolates the terms to the whole table. `other_splits` asks whether another
+   way to hold rows out changes the error, and `schedule` cuts all this down to a budget of fits.
+6. **References** (`plans`). A constant and bvdesk's reference models are fitted to all the training rows too. The
+   references run only in the first round or two, which are their *heat*.
+7. **Extend** (`extension`). After the last round, the best references go on as *finalists*, and a model whose curve is
+   steep or rises is measured nearer to all the rows.
+8. **Floor** (`floor`). The constant shows whether there is any signal. The lowest error of any model is the *floor*, which
+   bounds the noise from above. `accumulator` makes the steps of all that.
 
 Shared fits
 -----------

@@ -72,7 +72,7 @@ def _list_final_tasks(measurements: Measurements) -> list[Task]:
 
 
 def _choose_finalists(measurements: Measurements) -> list[int]:
-    """Choose the plans of the reference models that may yet have the lowest loss, or the best score."""
+    """Choose the plans of the reference models that may yet have the lowest loss or the best score, and the first."""
     frame = measurements.table.frame
     performances = {
         index: measurements.performance(measurements.of(index))
@@ -80,7 +80,7 @@ def _choose_finalists(measurements: Measurements) -> list[int]:
         if measurements.of(index).never_failed
     }
     by_loss = sorted(performances, key=lambda index: measurements.of(index).sums.total.value)[:MAX_FINALISTS]
-    finalists = set()
+    finalists = set(list(performances)[:1])  # the simplest, which is cheap, and which a user may prefer
     for index in by_loss:
         gain = pair_losses(performances[by_loss[0]], performances[index], frame)
         if not gain.value < -HOPELESS * (gain.se or math.nan):
