@@ -185,3 +185,19 @@ def test_a_model_that_draws_from_the_global_generators_repeats_and_leaves_them_a
     state = np.random.get_state()[1:3]  # noqa: NPY002
     assert variance() == variance(workers=2) != variance(seed=1)
     np.testing.assert_equal(np.random.get_state()[1:3], state)  # noqa: NPY002
+
+
+def test_a_staged_sweep_costs_no_more_of_a_budget_than_one_value(monkeypatch):
+    fitted_counts = []
+    fit = GradientBoostingRegressor.fit
+
+    def counting_fit(self, inputs, y):
+        fitted_counts.append(self.n_estimators)
+        return fit(self, inputs, y)
+
+    monkeypatch.setattr(GradientBoostingRegressor, "fit", counting_fit)
+    given = {"max_fits": 12, "advice": False, "workers": 1}
+    swept = bvdesk.diagnose(GradientBoostingRegressor(), X, Y, {"n_estimators": COUNTS}, **given)
+    assert len(fitted_counts) <= 12
+    alone = bvdesk.diagnose(GradientBoostingRegressor(n_estimators=COUNTS[0]), X, Y, **given)
+    assert swept.table["total"][0] == pytest.approx(alone.table["total"][0])
