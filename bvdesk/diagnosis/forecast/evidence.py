@@ -35,6 +35,7 @@ class Evidence:
     rarest_class_rows: int | None  # None if the target is a number
     train_error: float = math.nan  # of the last of `full_fits`
     test_blocks: tuple[Array, ...] = ()  # the test rows of each of the table's own folds, in their order
+    target: Array | None = None  # (rows,): numbers, or the indices of classes
     bootstrap_terms: LearningPoint | None = None  # if the training sets are bootstrap samples, their terms
 
     @cached_property

@@ -7,7 +7,7 @@ from bvdesk.diagnosis.forecast.all_rows import ForecastLimit, ForecastRule
 from bvdesk.diagnosis.forecast.evidence import Evidence, LearningPoint
 from bvdesk.diagnosis.forecast.laws import fit_laws
 from bvdesk.diagnosis.forecast.shapes import Shape, find_shape
-from bvdesk.diagnosis.forecast.uncertainty import choose_rule, estimate_terms
+from bvdesk.diagnosis.forecast.uncertainty import assess_uncertainty, choose_rule, estimate_terms, has_wild_tails
 from bvdesk.engine.losses.estimates import Estimate
 
 NEAR_ENOUGH = 0.97  # of the rows
@@ -43,13 +43,14 @@ def extrapolate(evidence: Evidence) -> Extrapolation:
         return Extrapolation(LearningPoint(evidence.rows, failed, failed, failed))
     shape = find_shape(evidence)
     laws = fit_laws(evidence, shape)
+    uncertainty = assess_uncertainty(evidence, shape, laws)
     return Extrapolation(
-        terms=estimate_terms(evidence, laws),
+        terms=estimate_terms(evidence, laws, uncertainty),
         bias2_exponent=laws.bias2.exponent,
         variance_exponent=laws.variance.exponent,
         limit=_find_limit(evidence, shape),
         is_settled=not _is_too_far(evidence, shape, DOUBTFUL_FALL),
-        rule=choose_rule(evidence, laws),
+        rule=choose_rule(laws, uncertainty),
     )
 
 
@@ -68,4 +69,4 @@ def _find_limit(evidence: Evidence, shape: Shape) -> ForecastLimit | None:
         return ForecastLimit.TIME
     if shape in (Shape.BEFORE_PEAK, Shape.RISING):
         return ForecastLimit.IRREGULAR_CURVE
-    return None
+    return ForecastLimit.HEAVY_TAILS if has_wild_tails(evidence) else None

@@ -13,7 +13,7 @@ MIN_LOG_SIZE_RANGE = 0.1  # sizes that lie closer together give no slope
 STEEPEST_EXPONENT = -1.2  # of either term
 DEFAULT_VARIANCE_EXPONENT = -0.5  # if the variance was measured at one size only
 BIAS_DAMPING = 0.7  # bias² + noise flattens toward the noise, so only this share of its recent slope goes on
-MAX_CONTINUED_SHARE = 0.9  # of the total, that a growing variance is taken to reach
+MAX_CONTINUED_SHARE = 0.9  # of the total, that the variance is taken to reach where it was not measured
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,10 @@ def _power_laws(evidence: Evidence) -> Laws:
     variance_exponent = fit_exponent(sizes, [point.variance.value for point in points])
     if variance_exponent is None:
         variance_exponent = DEFAULT_VARIANCE_EXPONENT
-    variance = PowerLaw(sizes[-1], max(points[-1].variance.value, 0), variance_exponent).at(nearest.size)
+    by_law = PowerLaw(sizes[-1], points[-1].variance.value, variance_exponent).at(nearest.size)
+    by_share = min(variance_share(points[-1]), MAX_CONTINUED_SHARE) * total  # where the total falls faster than the law
     beyond_bias = total - max(biases)  # bias does not grow with the rows
-    variance = min(max(variance, beyond_bias), total)
+    variance = min(max(min(by_law, by_share), beyond_bias, 0), total)
 
     if nearest is not points[-1]:  # what the variance leaves of its error is one more point for the bias
         sizes.append(nearest.size)

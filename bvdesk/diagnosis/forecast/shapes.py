@@ -14,7 +14,8 @@ CLEAR_RISE = 1.2  # times the total at a smaller size
 HUMP = 1.5  # times the variance, or the total, at a smaller size
 MOSTLY_VARIANCE = 0.5  # of the total
 EXACT_FIT = 0.9  # parameters for each training row, from which a model as good as interpolates
-PARAMETER_TOLERANCE = 0.15  # the share by which the parameters of a linear model may differ from its inputs
+PARAMETER_TOLERANCE = 1.5  # times the root of the inputs: how far a linear model's counted parameters may be from those
+MIN_LINEAR_SHARE = 0.3  # of the total, that the variance of least squares has anywhere near its peak
 FEW_PARAMETERS = 0.15  # for each row; their peak comes so early that power laws serve
 SHARE_RISE = 1.3  # times the variance's share of the total at the size before
 MIN_TREE_SHARE = 0.4  # a tree also interpolates, but its variance is at least this share of the total from the start
@@ -34,10 +35,8 @@ def find_shape(evidence: Evidence) -> Shape:
     if parameters >= EXACT_FIT * evidence.nearest.size:
         if _nears_a_peak(evidence):
             return Shape.BEFORE_PEAK
-    elif parameters > FEW_PARAMETERS * evidence.rows:
-        is_linear = math.isclose(parameters, evidence.n_inputs, rel_tol=PARAMETER_TOLERANCE)
-        if is_linear or _has_hump(evidence):
-            return Shape.PAST_PEAK
+    elif parameters > FEW_PARAMETERS * evidence.rows and (_is_linear(evidence, parameters) or _has_hump(evidence)):
+        return Shape.PAST_PEAK
     return Shape.RISING if _rises(evidence) else Shape.STEADY
 
 
@@ -58,6 +57,12 @@ def variance_share(point: LearningPoint) -> float:
 
 def _rises(evidence: Evidence) -> bool:
     return evidence.nearest.total.value > CLEAR_RISE * evidence.split_points[-1].total.value
+
+
+def _is_linear(evidence: Evidence, parameters: float) -> bool:
+    """Tell whether the model behaves as least squares on the table's inputs does."""
+    counts_agree = abs(parameters - evidence.n_inputs) <= PARAMETER_TOLERANCE * math.sqrt(evidence.n_inputs)
+    return counts_agree and variance_share(evidence.split_points[-1]) > MIN_LINEAR_SHARE
 
 
 def _has_hump(evidence: Evidence) -> bool:
