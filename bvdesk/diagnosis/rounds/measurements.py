@@ -110,6 +110,7 @@ class Measurements:
             split=frame.split,
             loss_by_row=full_fits[-1].sums.total_by_row(),
             groups=frame.groups,
+            target=frame.target,
             n_inputs=self.table.domain.dimensions,
             rarest_class_rows=int(np.bincount(frame.target.astype(int)).min()) if frame.classes else None,
             train_error=full_fits[-1].sums.train_error.value,

@@ -150,6 +150,3 @@ class Result:
 
 def index_of_best(steps: Sequence[Step]) -> int:
     return index_of_lowest([step.rank for step in steps])
-
-
-index_of_lowest_total = index_of_best  # FORWARD

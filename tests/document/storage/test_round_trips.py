@@ -40,7 +40,8 @@ def test_a_saved_diagnosis_comes_back_whole(diagnosis, tmp_path):
     assert (again.study, again.version) == (result.study, "0.0.7")
     assert (again.notes, again.verdict) == (result.notes, result.verdict)
     for ours, theirs in zip(sum(result.steps, ()), sum(again.steps, ()), strict=True):
-        np.testing.assert_equal(contents(theirs), contents(ours))
+        saved = replace(ours, detail=replace(ours.detail, contest=None))  # which only the remedies needed
+        np.testing.assert_equal(contents(theirs), contents(saved))
 
 
 def test_json_and_csv_hold_the_table_with_its_gaps(diagnosis, tmp_path):
