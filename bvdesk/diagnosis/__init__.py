@@ -7,6 +7,7 @@ In the order of the work:
 2. `evaluation` trains the models and the `references` in `rounds`, and scores them on rows that were held out.
 3. `forecast` carries the learning curve forward to all the rows. `records` holds what was measured.
 4. `remedies` proposes changes to the best model, tries them, and advises those that clearly win when `pairing` compares them.
+   Every other model is offered the `best_model`.
 5. `finding` decides what limits the model, `checks` what is odd about the data, and `verdict` puts both into words.
 
 `results` reads all that from a Result, and `breakdowns` makes further tables of it. `study_tables` renews a table whose file has

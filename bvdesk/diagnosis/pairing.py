@@ -6,10 +6,9 @@ import numpy as np
 
 from bvdesk.diagnosis.records import Performance
 from bvdesk.engine.losses.estimates import Estimate, RunningMean
-from bvdesk.tables.frame import Frame, SplitKind
+from bvdesk.tables.frame import Frame
 
 FALSE_ADVICE = 0.15  # the most probability that any of a model's remedies is advised, if none of them helps
-MIN_SPANS = 8  # of time, for their scatter to say much
 MIN_GAIN = 0.02  # the share of the error that a remedy must remove
 
 
@@ -22,32 +21,21 @@ def is_clear_gain(gain: Estimate, n_compared: int, degrees_of_freedom: float = m
 
 
 def pair_losses(original: Performance, other: Performance, frame: Frame) -> Estimate:
-    """Estimate by how much the other model's loss is lower, on the rows that both were tested on. NaN if there are none."""
-    saving_by_row = original.loss_by_row - other.loss_by_row
-    if np.isnan(saving_by_row).all():
-        return Estimate(math.nan, math.nan)
-    saving = float(np.nanmean(saving_by_row))
-    se = frame.standard_error(saving_by_row)
-    if frame.split is SplitKind.TIME:
-        steadiness = _steadiness_over_time(original, other, frame)
-        if saving * steadiness > 0:
-            se = min(se, saving / steadiness)
-    return Estimate(saving, se)
+    """Estimate by how much the other model's loss is lower, on the rows that both were tested on. NaN if there are none.
 
-
-def _steadiness_over_time(original: Performance, other: Performance, frame: Frame) -> float:
-    """Return by how many standard errors the other model's loss is lower, if each span of time is judged on its own scale.
-
-    Under drift, one span's losses can be many times another's, which would hide a model that wins in all of them.
+    The standard error is that of the logarithm of the losses' ratio, on the scale of their difference. For similar losses
+    that is the usual one. But it lets a tenfold lead be clear, though the worse model's losses have a long tail.
     """
-    is_tested = ~np.isnan(original.loss_by_row + other.loss_by_row)
-    before = np.bincount(frame.clusters[is_tested], original.loss_by_row[is_tested])
-    after = np.bincount(frame.clusters[is_tested], other.loss_by_row[is_tested])
-    has_loss = before + after > 0
-    leads = (before - after)[has_loss] / (before + after)[has_loss]
-    if len(leads) < MIN_SPANS or not leads.std():
-        return 0.0
-    return float(leads.mean() / leads.std(ddof=1) * math.sqrt(len(leads)))
+    saving_by_row = original.loss_by_row - other.loss_by_row
+    is_tested = ~np.isnan(saving_by_row)
+    if not is_tested.any():
+        return Estimate(math.nan, math.nan)
+    before = float(original.loss_by_row[is_tested].mean())
+    after = float(other.loss_by_row[is_tested].mean())
+    if min(before, after) <= 0 or math.isclose(before, after):
+        return Estimate(before - after, frame.standard_error(saving_by_row))
+    log_ratio_se = frame.standard_error(original.loss_by_row / before - other.loss_by_row / after)
+    return Estimate(before - after, log_ratio_se * (before - after) / math.log(before / after))
 
 
 def share_removed(original: Performance, other: Performance, frame: Frame) -> Estimate:

@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from bvdesk.diagnosis.best_model import best_model_as_remedy
 from bvdesk.diagnosis.breakdowns import Columns, leaderboard
 from bvdesk.diagnosis.checks import Check, CheckCode, dominant_rows
 from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
 from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, Trials, all_rows_of, held_out_detail
-from bvdesk.diagnosis.remedies.best_model import best_model_as_remedy
 from bvdesk.diagnosis.table import Table
 from bvdesk.diagnosis.verdict import Verdict, verdict_on, verdict_without_diagnosis
 from bvdesk.engine.results.result import Result

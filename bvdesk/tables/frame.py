@@ -162,12 +162,12 @@ class Frame:
         known = ~np.isnan(by_row)
         if known.sum() < 2:
             return np.nan
-        deviations = np.bincount(self.clusters[known], by_row[known] - by_row[known].mean())
+        deviations = np.bincount(self._clusters[known], by_row[known] - by_row[known].mean())
         n_clusters = max(int(np.count_nonzero(deviations)), 2)
         return float(np.sqrt(deviations @ deviations * n_clusters / (n_clusters - 1)) / known.sum())
 
     @cached_property
-    def clusters(self) -> Array:
+    def _clusters(self) -> Array:
         """Each row's cluster: its group or, in a split by time, its half of a test block."""
         if self.split is not SplitKind.TIME:
             return self.groups

@@ -4,6 +4,4 @@
    chooses other `values` of its `hyperparameters`, and `searches` widens a grid search.
 2. `budget` fits as many of them as the time and `max_fits` allow.
 3. `selection` compares them, and the reference models, with the study's best model, and chooses which to advise.
-
-Every other model of the study is offered the `best_model`.
 """

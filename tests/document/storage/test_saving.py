@@ -82,7 +82,7 @@ def test_version_3_opens_whole():
     assert result.leaderboard["model"].tolist() == ["ridge", "stump", "constant"]
     assert result.leaderboard["behind_se"].tolist() == [0, 0.07901580850881154, 0.2547268685033711]
     assert (result.diagnosis.finding, len(result.diagnosis.remedies)) == ("near-floor", 9)
-    assert "Trained on all 40 rows, ridge has a squared loss of 0.087 ± 0.024" in result.verdict
+    assert (result.diagnosis.error, result.diagnosis.error_se) == pytest.approx((0.087, 0.024), abs=5e-4)
 
 
 @pytest.mark.parametrize(
