@@ -82,7 +82,7 @@ def plan(
     positive: Any = None,
     sample_weight: Any = None,
     advice: bool = True,
-    name: str = "Your model",
+    name: str = "your model",
 ) -> Plan:
     """Plan a diagnosis of a model that you train yourself, in any framework or on any computer.
 

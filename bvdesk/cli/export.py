@@ -42,8 +42,9 @@ def export_file(
         choice = "all" if lesson else _default_scene(source, out)
 
     if choice is None:
-        options = size if remedy is None else size | {"remedy": remedy}
-        api.load(source).export(out, plot=plot, series=series, value=value, over=over, rows=rows or None, **options)
+        api.load(source).export(
+            out, plot=plot, series=series, value=value, over=over, rows=rows or None, remedy=remedy, **size
+        )
         return
     if choice == "all":
         for name, option in (("series", series), ("value", value), ("over", over), ("remedy", remedy)):

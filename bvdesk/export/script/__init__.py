@@ -29,10 +29,11 @@ __all__ = ["RemedyChoice", "has_script", "to_script"]
 def to_script(result: Result, view: View | None = None, remedy: RemedyChoice | None = None) -> str:
     """Write the model in view, or a remedy, as a script. Raises InputError with the cause if it cannot be written."""
     model = choose_model(result, view or View().opening(result), remedy)
-    load_scikit_learn()
-    from bvdesk.export.script.program import Program  # late: it loads scikit-learn
-
     try:
+        _check_kind(model.learner)
+        load_scikit_learn()
+        from bvdesk.export.script.program import Program  # late: it loads scikit-learn
+
         return Program(model, result.study.options).write()
     except NoSourceError as error:
         raise InputError(f"{model.name} has no script, since {error}.") from None
@@ -40,10 +41,25 @@ def to_script(result: Result, view: View | None = None, remedy: RemedyChoice | N
 
 def has_script(learner: Learner | None) -> bool:
     """Tell, without loading scikit-learn, whether a learner is of a kind that can be written as a script."""
-    if isinstance(learner, OwnModel):
-        return learner.caller is not None and not isinstance(learner, ReplayedModel)
-    if learner is None or isinstance(learner, MissingLearner):
+    if learner is None:
         return False
+    try:
+        _check_kind(learner)
+    except NoSourceError:
+        return False
+    return True
+
+
+def _check_kind(learner: Learner) -> None:
+    """Raise NoSourceError unless the learner is bvdesk's own, or is made of an estimator that is at hand."""
+    if isinstance(learner, ReplayedModel):
+        raise NoSourceError("bvdesk was given only its predictions")
+    if isinstance(learner, OwnModel) and learner.caller is None:
+        raise NoSourceError("it was given in Python, and a saved file never holds such a model")
+    if isinstance(learner, MissingLearner):
+        raise NoSourceError("its plug-in is not installed")
+    is_plain_estimator = isinstance(learner, Estimator) and not learner.overrides(Estimator.fit)
+    if not (is_built_in(type(learner)) or is_plain_estimator):
+        raise NoSourceError("it is fitted by code of its own, and not by scikit-learn")
     if isinstance(learner, Wrapper):
-        return is_built_in(type(learner)) and has_script(learner.learner)
-    return is_built_in(type(learner)) or isinstance(learner, Estimator)
+        _check_kind(learner.learner)

@@ -25,7 +25,8 @@ class ChosenModel:
     name: str
     learner: Learner
     table: Table
-    error: float  # with all the rows; NaN if it is not known
+    measured_error: float  # on the rows that the rounds held out; NaN if it is not known
+    error: float  # expected with all the rows; likewise
     positive: str  # the class that the deciding scorer looks at; empty if there is none
 
 
@@ -42,18 +43,24 @@ def choose_model(result: Result, view: View, choice: RemedyChoice | None) -> Cho
     diagnosis = diagnosis_of(result, series, index)
     positive = diagnosis.score.positive if diagnosis and diagnosis.score else ""
     name = result.model_name(series, index)
+    measured = result.steps[series][index].measures.all_data_error
+    error = diagnosis.error if diagnosis else math.nan
+    model = ChosenModel(
+        name, result.learner_at(series, index), table, measured.value if measured else math.nan, error, positive
+    )
     if choice is None:
-        return ChosenModel(
-            name, result.learner_at(series, index), table, diagnosis.error if diagnosis else math.nan, positive
-        )
+        return model
 
     remedy = _find_remedy(trials.remedies if trials else (), choice)
     if remedy.learner is None:
         raise InputError(
-            f"The remedy {format_value(remedy.name)} has no script, since the file does not hold it: it was made of a model "
-            "that was given in Python, or of a plug-in that is not installed."
+            f"The remedy {format_value(remedy.name)} has no script, since the file does not hold it: it was made for a "
+            "model that was given in Python, or of a plug-in that is not installed."
         )
-    return ChosenModel(f"{remedy.name}, as a remedy for {name}", remedy.learner, table, remedy.error, positive)
+    measured_error = model.measured_error * remedy.error / (error or math.nan)  # the two were compared on the same rows
+    return ChosenModel(
+        f"{remedy.name}, as a remedy for {name}", remedy.learner, table, measured_error, remedy.error, positive
+    )
 
 
 def _find_remedy(remedies: Sequence[Remedy], choice: RemedyChoice) -> Remedy:

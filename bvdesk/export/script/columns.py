@@ -1,5 +1,6 @@
 """How a script reads each column's cells. Where the file is at hand, each way is checked against bvdesk's own reading."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,12 +16,12 @@ from bvdesk.tables.cells import implied_decimal_marks, parse_number
 from bvdesk.tables.columns import Column, to_times
 from bvdesk.tables.decisions import DecisionKind
 from bvdesk.tables.reading import ParsedTable
+from bvdesk.tables.splitting.calendar import read_months
 
 CellReader = partial[Any]  # one of the functions of `parts.cells`, with its options
 
 MAX_CHECKED_ROWS = 5000  # besides those whose value is missing
-SIFTING_ROWS = 50  # on which the candidates are compared first
-MAX_FINALISTS = 5
+EXAMPLE_CELLS = 10  # that show which readers are worth trying on a whole column
 USUAL_MARKERS = ("-", "?", "n/a", "na", "nan", "null")
 _PANDAS_MARKERS = (
     *("", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN"),
@@ -91,19 +92,23 @@ def find_reading(
 ) -> ColumnReading:
     """Choose the reader that agrees best with bvdesk on the file's cells. `as_order` asks only for the same order."""
     index = parsed.body.names.index(name)
-    column = parsed.columns[index] if is_category else to_times(parsed.columns[index])
+    column = parsed.columns[index] if is_category else _as_numbers(parsed.columns[index])
     cells = _Cells.of(parsed, index, column)
-    if column.labels:
-        candidates = list(_category_readers(cells, _missing_codes(table, name)))
-    else:
-        has_decimal_comma = implied_decimal_marks(parsed.texts(index, SIFTING_ROWS)) == {","}
-        candidates = list(_number_readers(_missing_codes(table, name), has_decimal_comma))
-        first_rows = cells.take(slice(SIFTING_ROWS))
-        candidates = sorted(candidates, key=first_rows.misfit)[:MAX_FINALISTS]
-    reader = min(candidates, key=cells.misfit)
-    is_misread = cells.misordered(reader) if as_order else cells.misread(reader)
-    misread_row = int(cells.row_numbers[is_misread][0]) if is_misread.any() else None
-    return ColumnReading(reader, _is_plain(parsed.texts(index), column), misread_row)
+    codes = _missing_codes(table, name)
+    candidates = _category_readers(cells, codes) if column.labels else _number_readers(cells, codes)
+    misread_rows = {}
+    for reader in candidates:
+        misread_rows[reader] = cells.row_numbers[cells.misordered(reader) if as_order else cells.misread(reader)]
+        if not len(misread_rows[reader]):
+            break
+    best, rows = min(misread_rows.items(), key=lambda pair: len(pair[1]))
+    return ColumnReading(best, _is_plain(parsed.texts(index), column), int(rows[0]) if len(rows) else None)
+
+
+def _as_numbers(column: Column) -> Column:
+    """Convert a column of dates, or of the names of months, as the reader does when it needs their order."""
+    months = read_months(column)
+    return to_times(column) if months is None else Column(column.name, months)
 
 
 def as_pandas_reads(text: str, all_texts: Iterable[str]) -> object:
@@ -135,17 +140,9 @@ class _Cells:
             texts[is_number] = texts[is_number].astype(float)
         return cls(texts[is_checked], column.values[is_checked], parsed.row_numbers[is_checked], bool(column.labels))
 
-    def take(self, rows: slice) -> "_Cells":
-        return _Cells(self.cells[rows], self.values[rows], self.row_numbers[rows], self.are_categories)
-
     def read(self, reader: CellReader) -> Array:
         by_cell = {cell: reader(cell) for cell in set(self.cells)}
         return np.array([by_cell[cell] for cell in self.cells])
-
-    def misfit(self, reader: CellReader) -> tuple[int, int]:
-        """Count the cells that a reader gets wrong and, to break ties, those that it cannot read at all."""
-        unread = 0 if self.are_categories else np.count_nonzero(np.isnan(self.read(reader)) & ~np.isnan(self.values))
-        return int(np.count_nonzero(self.misread(reader))), int(unread)
 
     def misread(self, reader: CellReader) -> Array:
         read = self.read(reader)
@@ -168,11 +165,15 @@ def _reader(function: Any, **options: Any) -> CellReader:
     return partial(function, **{name: value for name, value in options.items() if value})
 
 
-def _number_readers(codes: tuple[float, ...], has_decimal_comma: bool) -> Iterator[CellReader]:
+def _number_readers(cells: _Cells, codes: tuple[float, ...]) -> Iterator[CellReader]:
+    """Yield readers from the likeliest down. Of those for durations and dates, only the few that can read some cell."""
+    examples = cells.cells[~np.isnan(cells.values)][:EXAMPLE_CELLS].tolist()
+    has_decimal_comma = implied_decimal_marks(cell for cell in examples if isinstance(cell, str)) == {","}
     for thousands in (".", "") if has_decimal_comma else ("", "."):
         yield _reader(to_number, thousands=thousands, missing=codes)
-    yield partial(to_seconds)
-    yield from _DATE_READERS
+    for reader in (partial(to_seconds), *_DATE_READERS):
+        if not all(math.isnan(reader(cell)) for cell in examples):
+            yield reader
 
 
 def _category_readers(cells: _Cells, codes: tuple[float, ...]) -> Iterator[CellReader]:

@@ -16,7 +16,6 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from bvdesk.core.samples import Domain
-from bvdesk.diagnosis.plan import ReplayedModel
 from bvdesk.diagnosis.remedies.mean_target import MeanTargetRegressor
 from bvdesk.export.script.parts import learners as parts
 from bvdesk.export.script.parts.validation import negative_brier_score
@@ -55,19 +54,12 @@ class Equivalent:
 @singledispatch
 def equivalent_of(learner: Learner, domain: Domain) -> Equivalent:
     """Build a learner's equivalent. Raises NoSourceError if it has none."""
-    raise NoSourceError("it is not made of scikit-learn's models")
+    raise NoSourceError("scikit-learn has no equivalent of it")
 
 
 @equivalent_of.register
 def _own_model(learner: OwnModel, domain: Domain) -> Equivalent:
-    if learner.caller is None:
-        raise NoSourceError("it was given in Python, and a saved file never holds such a model")
     return Equivalent(learner.make_estimator())
-
-
-@equivalent_of.register
-def _replayed_model(learner: ReplayedModel, domain: Domain) -> Equivalent:
-    raise NoSourceError("bvdesk was given only its predictions")
 
 
 @equivalent_of.register
@@ -115,7 +107,7 @@ def _network(learner: Network, domain: Domain) -> Equivalent:
     if 0 < learner.full_gain_to < learner.hidden:
         gain *= learner.full_gain_to / learner.hidden
     model = (MLPClassifier if domain.classes else MLPRegressor)(
-        (learner.hidden,),
+        hidden_layer_sizes=(learner.hidden,),
         activation="tanh",
         solver="sgd",
         alpha=learner.weight_decay

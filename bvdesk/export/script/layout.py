@@ -11,6 +11,7 @@ import numpy as np
 
 from bvdesk.core.windows_paths import openable_path
 from bvdesk.diagnosis.table import Table
+from bvdesk.export.script.parts.files import find_separator
 from bvdesk.tables.cells import CellKind, cell_kind
 from bvdesk.tables.decisions import DecisionKind
 from bvdesk.tables.formats import SEPARATORS
@@ -47,7 +48,7 @@ class Layout:
     """The call of pandas that reads a file, and how the columns then get their names."""
 
     function: str = "read_csv"
-    options: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # `sep` may be `find_separator`, which is to be called
     names: Mapping[str, str] = field(default_factory=dict)  # the file's own, by bvdesk's name, where the two differ
     positions: Mapping[str, int] = field(default_factory=dict)  # of a sheet's filled columns, if no row names them
     dropped_rows: tuple[int, ...] = ()  # of such a sheet, counted from 0
@@ -110,7 +111,9 @@ def guess_layout(table: Table) -> Layout:
         sheet = decisions[DecisionKind.SHEET].value if DecisionKind.SHEET in decisions else 0
         options = {"sheet_name": sheet, **skipping, **_AS_STORED}
         return Layout("read_excel", options, notes=(*notes, *_package_notes(_WORKBOOK_PACKAGES[suffix])))
-    return Layout(options=_text_options(table.separator, _stated_encoding(table)) | skipping | _AS_TEXT, notes=notes)
+    is_packed = suffix in (".gz", ".bz2", ".xz", ".zip")
+    separator = "comma" if is_packed and table.separator == "auto" else table.separator
+    return Layout(options=_text_options(separator, _stated_encoding(table)) | skipping | _AS_TEXT, notes=notes)
 
 
 def _layout_with_schema(file: Path) -> Layout:
@@ -158,7 +161,7 @@ def _stated_encoding(table: Table, detected: str = "") -> str:
 def _text_options(separator: str, encoding: str) -> dict[str, Any]:
     options: dict[str, Any] = {}
     if separator == "auto":
-        options |= {"sep": None, "engine": "python"}
+        options["sep"] = find_separator
     elif separator != "comma":
         options |= _RUNS.get(separator, {"sep": SEPARATORS[separator]})
     if encoding:

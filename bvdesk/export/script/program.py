@@ -12,10 +12,10 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from bvdesk.engine.study.options import Options
 from bvdesk.export.script.choice import ChosenModel
 from bvdesk.export.script.equivalents import equivalent_of
-from bvdesk.export.script.reading import TableReading
+from bvdesk.export.script.reading import TableReading, is_array_column
 from bvdesk.export.script.source import INDENT, Code, Expression, NoSourceError, Source, function, long_text, statement
 from bvdesk.export.script.validation import Scorers, Splits
-from bvdesk.learners.own import CallerObjects, OwnModel
+from bvdesk.learners.own import OwnModel
 from bvdesk.version import __version__
 
 _DOCSTRING = f'''"""A model from bvdesk {__version__}, for pandas and scikit-learn.
@@ -39,10 +39,10 @@ _PRINT_NOTES = """\
 _CROSS_VALIDATE = """\
     scores = cross_validate(make_model(), X, y, scoring=scoring, cv=make_splits(table), error_score="raise")
     for name in scoring:
-        print(f"{name}: {scores['test_' + name].mean():.5g}")"""
+        print(f"{name}: {scores['test_' + name].mean():.4g}")"""
 
 _PRINT_EXPECTATION = """\
-    print(f"Trained on all the rows, bvdesk expects an error of {EXPECTED_ERROR:.5g}.")"""
+    print(f"On its own splits, bvdesk measured {MEASURED_ERROR}. With all the rows, it expects {EXPECTED_ERROR}.")"""
 
 _RUN_MAIN = """\
 if __name__ == "__main__":
@@ -74,7 +74,7 @@ class Program:
             self._splits.write(),
         ]
         notes = [*self._equivalent.differences, *reading.notes, *self._splits.notes, *self._scorers.notes]
-        if self._caller and self._caller.fit_params:
+        if isinstance(self._model.learner, OwnModel) and self._model.learner.fit_params:
             notes.append("The diagnosis passed fit_params to the model, and this script does not.")
         constants = self._write_constants(notes)
         main = self._write_main(bool(notes))
@@ -82,18 +82,14 @@ class Program:
         return "\n\n\n".join([head, *functions, *self._source.copies, main, _RUN_MAIN]) + "\n"
 
     @property
-    def _caller(self) -> CallerObjects | None:
-        learner = self._model.learner
-        return learner.caller if isinstance(learner, OwnModel) else None
-
-    @property
     def _caller_inputs(self) -> Any:
         """The X that a caller's own model takes as it is; None for a model that takes coded inputs."""
-        return self._caller.inputs if self._caller else None
+        learner = self._model.learner
+        return learner.caller.inputs if isinstance(learner, OwnModel) and learner.caller else None
 
     @property
     def _has_expectation(self) -> bool:
-        return self._scorers.is_the_loss and math.isfinite(self._model.error)
+        return self._scorers.is_the_loss and math.isfinite(self._model.measured_error + self._model.error)
 
     def _write_constants(self, notes: list[str]) -> str:
         table = self._model.table
@@ -104,7 +100,8 @@ class Program:
         constants["FILE"] = table.file.name if table.file else "table.csv"
         constants["ROWS"] = len(table.frame)
         if self._has_expectation:
-            constants["EXPECTED_ERROR"] = float(f"{self._model.error:.5g}")
+            constants["MEASURED_ERROR"] = float(f"{self._model.measured_error:.4g}")
+            constants["EXPECTED_ERROR"] = float(f"{self._model.error:.4g}")
         constants["TARGET"] = reading.layout.names.get(table.frame.target_name, table.frame.target_name)
         if self._scorers.positive is not None:
             constants["POSITIVE"] = reading.class_value(self._scorers.positive)
@@ -143,7 +140,9 @@ class Program:
         if hasattr(self._caller_inputs, "columns"):
             inputs = "table[COLUMNS]"
         elif self._caller_inputs is not None or self._reading.is_array:
-            inputs = "table.drop(columns=TARGET)"
+            frame = self._model.table.frame
+            beside = [name for name in (frame.group_column, *frame.time_columns) if name and not is_array_column(name)]
+            inputs = f"table.drop(columns={self._source.text([Code('TARGET'), *beside])})"
         else:
             inputs = "table[NUMBERS + CATEGORIES]"
         return function(

@@ -10,6 +10,7 @@ from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.table import Table
 from bvdesk.export.script.columns import ColumnReading, as_pandas_reads, find_reading, guess_reading, guess_time_reading
 from bvdesk.export.script.layout import Layout, find_layout, guess_layout
+from bvdesk.export.script.parts.files import find_separator
 from bvdesk.export.script.source import INDENT, Code, Expression, Source, function, statement
 from bvdesk.tables.frame import Frame
 from bvdesk.tables.reading import ParsedTable, clear_grid_cache
@@ -56,7 +57,7 @@ class TableReading:
     @cached_property
     def is_array(self) -> bool:
         """Whether the inputs were given in Python, without names."""
-        return self._table.file is None and all(map(_ARRAY_COLUMN.fullmatch, self._table.frame.names))
+        return self._table.file is None and all(map(is_array_column, self._table.frame.names))
 
     @property
     def needs_cleaning(self) -> bool:
@@ -107,7 +108,10 @@ class TableReading:
         layout = self.layout
         source = self._source
         source.import_module("pandas", "pd")
-        body = [statement("table = ", source.call(Code(f"pd.{layout.function}"), Code("path"), **layout.options), 1)]
+        options = dict(layout.options)
+        if options.get("sep") is find_separator:
+            options["sep"] = source.call(find_separator, Code("path"))
+        body = [statement("table = ", source.call(Code(f"pd.{layout.function}"), Code("path"), **options), 1)]
         if layout.positions:
             body.append(f'{INDENT}table = table.dropna(axis="columns", how="all")')
             if layout.dropped_rows:
@@ -152,6 +156,10 @@ class TableReading:
         used = _used_columns(self._table.frame)
         readings = [self._target, *self._inputs.values()]
         return find_layout(self._table, self._parsed, used, all(reading.is_plain for reading in readings))
+
+
+def is_array_column(name: str) -> bool:
+    return bool(_ARRAY_COLUMN.fullmatch(name))
 
 
 def _used_columns(frame: Frame) -> set[str]:

@@ -169,7 +169,7 @@ class Source:
             value = _argument_of(instance, parameter.name)
             if parameter.default is parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY:
                 arguments.append(value)
-            elif repr(value) != repr(parameter.default):
+            elif type(value) is not type(parameter.default) or repr(value) != repr(parameter.default):
                 keywords[parameter.name] = value
         call = self.call(Code(name), *arguments, **keywords)
         if output := getattr(instance, "_sklearn_output_config", {}).get("transform"):

@@ -172,5 +172,7 @@ class Scorers:
         if loss.is_error_rate or not hasattr(estimator, "predict_proba"):
             return {"error rate": self._source.expression(parts.error_rate)}
         if loss.takes_logarithms:
-            return {loss.title: self._source.expression(partial(parts.log_loss, least_probability=options.floor))}
+            return {
+                loss.title: self._source.expression(partial(parts.clipped_log_loss, least_probability=options.floor))
+            }
         return {losses.Brier.title: self._source.expression(parts.brier_score)}

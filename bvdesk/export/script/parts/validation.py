@@ -50,7 +50,7 @@ def negative_brier_score(model: Any, X: Any, y: Any) -> float:
     return -brier_score(model, X, y)
 
 
-def log_loss(model: Any, X: Any, y: Any, least_probability: float) -> float:
+def clipped_log_loss(model: Any, X: Any, y: Any, least_probability: float) -> float:
     probabilities = model.predict_proba(X).clip(least_probability, 1)
     is_true = np.asarray(y)[:, None] == model.classes_
     of_true_class = (probabilities * is_true).sum(axis=1).clip(least_probability) / probabilities.sum(axis=1)
