@@ -38,7 +38,8 @@ def test_the_finding_is_a_value(model, y, finding):
 def test_a_floor_of_the_models_own_is_not_put_down_to_another_model():
     found = bvdesk.diagnose(DecisionTreeRegressor(), X, 2 * X[:, 0] + NOISE, replicates=5, remedy_seconds=0).diagnosis
     own, other = (str(verdict_on(replace(found, sets_own_floor=is_own), 1)) for is_own in (True, False))
-    assert "another model finds" in other and "another model finds" not in own
+    assert f"reached by {found.floor_model}" in other
+    assert "reached by" not in own
 
 
 def test_a_known_truth_has_no_diagnosis():
