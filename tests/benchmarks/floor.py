@@ -175,7 +175,7 @@ def measure(case, seed):
     y, noise = case.target(random, (signal - signal.mean()) / signal.std(), case.spread)
     options = LOSSES.get(case.target, {})
     diagnosis = bvdesk.diagnose(case.model, X[:n_rows], y[:n_rows], workers=1, **options).diagnosis
-    return diagnosis.floor / noise, getattr(diagnosis, "floor_model", "")
+    return diagnosis.floor / noise, diagnosis.floor_model
 
 
 if __name__ == "__main__":

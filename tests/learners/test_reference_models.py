@@ -138,6 +138,14 @@ def test_rows_without_weight_do_not_count(model):
     assert weighted == pytest.approx(model.fit(X[counts], y[counts]).predict(X), abs=0.1)
 
 
+def test_the_lasso_tunes_itself_on_a_table_that_is_sorted_by_a_category():
+    X, noise = draw(200, 4)
+    kinds = np.eye(4)[np.arange(200) // 50]
+    truth = X[:, 0] + kinds @ [0, 3, -2, 1]
+    model = build_model("lasso", Goal(False)).fit(np.hstack([X, kinds]), truth + 0.3 * noise)
+    assert np.mean((model.predict(np.hstack([X, kinds])) - truth) ** 2) < 0.02
+
+
 def test_a_model_that_cannot_be_trained_for_the_loss_is_refused():
     domain = Domain("regression", 100, 3, inputs="standardised")
     learner = build_learner({"kind": "reference", "model": "neighbours", "objective": "poisson"}, domain)

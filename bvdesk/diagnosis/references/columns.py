@@ -98,7 +98,9 @@ def _caller_inputs(frame: Frame, X: Any, chains: list[list[Any]]) -> Inputs:
     if not columns:
         return UNUSABLE
     flattening = [] if is_table else [FunctionTransformer(flatten_rows)]
-    steps = (*flattening, _encoder(frame, X if is_table else table, columns))
+    encoder = _encoder(frame, X if is_table else table, columns)
+    # The caller may have asked scikit-learn for data frames, but these steps do not keep the index.
+    steps = tuple(step.set_output(transform="default") for step in (*flattening, encoder))
     n_numbers = sum(not frame.categories[column] for column in columns)
     return Inputs(steps, _encoded_width(frame, list(columns)), n_numbers, is_complete=is_complete)
 
@@ -170,8 +172,7 @@ def _encoder(frame: Frame, table: Any, columns: dict[int, int]) -> Any:
         return for_numbers
     one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=frame.max_categories, sparse_output=False)
     parts = [(for_numbers, numbers), (make_pipeline(FunctionTransformer(cells_as_text), one_hot), categories)]
-    transformer = make_column_transformer(*(part for part in parts if part[1]))
-    return transformer.set_output(transform="default")  # as data frames, the parts' outputs would differ in their index
+    return make_column_transformer(*(part for part in parts if part[1]))
 
 
 def _holds_plain_numbers(table: Any) -> bool:

@@ -45,11 +45,14 @@ class ReferenceModel(Estimator):
     def suits(cls, domain: Domain) -> bool:
         return domain.inputs == "standardised" and super().suits(domain)
 
+    @classmethod
+    def offered(cls, domain: Domain) -> dict[str, tuple[str, ...]]:
+        return {"model": tuple(filter(Goal(domain.classes > 0).allows, MODEL_NAMES))}
+
     def check(self, domain: Domain) -> None:
-        if self._goal(domain.classes > 0).allows(self.model):
-            return
-        target = "classes" if domain.classes else f'the loss "{self.objective}"'
-        raise SettingError("model", f'"{self.model}" cannot be trained for {target}.')
+        super().check(domain)
+        if not self._goal(domain.classes > 0).allows(self.model):
+            raise SettingError("model", f'"{self.model}" cannot be trained for the loss "{self.objective}".')
 
     def ignored_settings(self, domain: Domain) -> set[str]:
         if domain.classes:

@@ -213,7 +213,7 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
             knots = [np.quantile(distinct[index], levels) for index in self.curved_]
             self.splines_ = SplineTransformer(knots=np.transpose(knots)).fit(X[:, self.curved_])
         self.pairs_ = np.empty((2, 0), int)
-        self.scales_ = 1.0
+        self.scales_ = np.ones(1)
         ridge = RidgeSolver(self.transform(X)).solve(targets)
         if self.with_products and X.shape[1] > 1:
             pairs = np.array(np.triu_indices(X.shape[1], k=1))

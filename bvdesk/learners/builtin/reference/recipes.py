@@ -20,7 +20,7 @@ ModelName = Literal[
 ObjectiveName = Literal["squared", "absolute", "quantile", "poisson", "squared-log"]
 
 LASSO_PENALTIES = 25  # that are tried
-MAX_NARROW_INPUTS = 200
+MAX_NARROW_INPUTS = 200  # beyond which RidgeCV is slow
 
 MODEL_NAMES: dict[ModelName, str] = {  # each completes "Try ..."
     "linear": "a linear model",
@@ -111,8 +111,9 @@ def _list_steps(model: ModelName, goal: Goal, seed: int | None, is_wide: bool) -
 
 def _lasso() -> Any:
     from sklearn.linear_model import LassoCV
+    from sklearn.model_selection import KFold
 
-    lasso = LassoCV(eps=0.005, cv=4, tol=1e-3)
+    lasso = LassoCV(eps=0.005, cv=KFold(4, shuffle=True, random_state=0), tol=1e-3)
     keyword = "n_alphas" if lasso.alphas is None else "alphas"  # the first until scikit-learn 1.7
     return lasso.set_params(**{keyword: LASSO_PENALTIES})
 
