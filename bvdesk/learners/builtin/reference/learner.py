@@ -47,7 +47,8 @@ class ReferenceModel(Estimator):
 
     @classmethod
     def offered(cls, domain: Domain) -> dict[str, tuple[str, ...]]:
-        return {"model": tuple(filter(Goal(domain.classes > 0).allows, MODEL_NAMES))}
+        goal = Goal(domain.classes > 0)
+        return {"model": tuple(model for model in MODEL_NAMES if goal.allows(model))}
 
     def check(self, domain: Domain) -> None:
         super().check(domain)
