@@ -10,6 +10,8 @@ from bvdesk.core.samples import Array
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.tables.frame import SplitKind
 
+ROUNDING_ERROR = 1e-12  # of the target's spread, whether or not the loss squares it
+
 
 @dataclass(frozen=True)
 class LearningPoint:
@@ -52,6 +54,12 @@ class Evidence:
     def nearest(self) -> LearningPoint:
         """The point that is nearest to all the rows."""
         return self.points[-1]
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether the error is mere rounding, whose ups and downs mean nothing."""
+        rounding = 0 if self.target is None else ROUNDING_ERROR * min(self.target.var(), self.target.std())
+        return bool(self.nearest.total.value <= rounding)
 
     @cached_property
     def tests_later_rows(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from bvdesk.diagnosis.forecast.all_rows import ForecastLimit, ForecastRule
 from bvdesk.diagnosis.forecast.evidence import Evidence, LearningPoint
-from bvdesk.diagnosis.forecast.laws import fit_laws
+from bvdesk.diagnosis.forecast.laws import fit_laws, keep_plausible
 from bvdesk.diagnosis.forecast.shapes import Shape, find_shape
 from bvdesk.diagnosis.forecast.uncertainty import assess_uncertainty, choose_rule, estimate_terms, has_wild_tails
 from bvdesk.engine.losses.estimates import Estimate
@@ -42,7 +42,7 @@ def extrapolate(evidence: Evidence) -> Extrapolation:
         failed = Estimate(math.nan, math.nan)
         return Extrapolation(LearningPoint(evidence.rows, failed, failed, failed))
     shape = find_shape(evidence)
-    laws = fit_laws(evidence, shape)
+    laws = keep_plausible(fit_laws(evidence, shape), evidence)
     uncertainty = assess_uncertainty(evidence, shape, laws)
     return Extrapolation(
         terms=estimate_terms(evidence, laws, uncertainty),
@@ -50,14 +50,14 @@ def extrapolate(evidence: Evidence) -> Extrapolation:
         variance_exponent=laws.variance.exponent,
         limit=_find_limit(evidence, shape),
         is_settled=not _is_too_far(evidence, shape, DOUBTFUL_FALL),
-        rule=choose_rule(laws, uncertainty),
+        rule=choose_rule(shape, laws, uncertainty),
     )
 
 
 def _is_too_far(evidence: Evidence, shape: Shape, max_fall: float) -> bool:
     """Tell whether the error may rise, or would fall by more than this share, on the rest of the way to all the rows."""
     nearest = evidence.nearest
-    if evidence.tests_later_rows or nearest.size >= NEAR_ENOUGH * evidence.rows:
+    if evidence.tests_later_rows or evidence.is_exact or nearest.size >= NEAR_ENOUGH * evidence.rows:
         return False
     if shape in (Shape.BEFORE_PEAK, Shape.RISING):
         return True

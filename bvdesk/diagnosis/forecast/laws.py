@@ -1,17 +1,17 @@
 """The laws that carry the terms forward from the largest size that was measured, for each shape of learning curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bvdesk.diagnosis.forecast.evidence import Evidence
+from bvdesk.diagnosis.forecast.evidence import Evidence, LearningPoint
 from bvdesk.diagnosis.forecast.shapes import Shape, count_parameters, variance_share
 
 SIZES_USED = 3  # the largest ones on the learning curve
 MIN_LOG_SIZE_RANGE = 0.1  # sizes that lie closer together give no slope
 STEEPEST_EXPONENT = -1.2  # of either term
-DEFAULT_VARIANCE_EXPONENT = -0.5  # if the variance was measured at one size only
+DEFAULT_VARIANCE_EXPONENT = -0.6  # if the variance was measured at one size only
 BIAS_DAMPING = 0.7  # bias² + noise flattens toward the noise, so only this share of its recent slope goes on
 MAX_CONTINUED_SHARE = 0.9  # of the total, that the variance is taken to reach where it was not measured
 
@@ -53,6 +53,14 @@ def fit_laws(evidence: Evidence, shape: Shape) -> Laws:
     return laws
 
 
+def keep_plausible(laws: Laws, evidence: Evidence) -> Laws:
+    """Raise bias² + noise, if the laws would take the error from above the measured training error to below it."""
+    rows = evidence.rows
+    if not laws.total_at(rows) < evidence.train_error <= evidence.nearest.total.value:
+        return laws
+    return replace(laws, bias2=replace(laws.bias2, size=rows, value=evidence.train_error - laws.variance.at(rows)))
+
+
 def fit_exponent(sizes: Sequence[float], values: Sequence[float]) -> float | None:
     """Fit the slope on logarithmic axes, held between STEEPEST_EXPONENT and 0. None without two values above 0."""
     points = np.log([(size, value) for size, value in zip(sizes, values, strict=True) if value > 0]).reshape(-1, 2)
@@ -61,30 +69,38 @@ def fit_exponent(sizes: Sequence[float], values: Sequence[float]) -> float | Non
     return float(np.clip(np.polyfit(points[:, 0], points[:, 1], deg=1)[0], STEEPEST_EXPONENT, 0))
 
 
+def _continue_bias(sizes: Sequence[float], values: Sequence[float]) -> PowerLaw:
+    """Continue bias² + noise from its last value."""
+    recent_slope = fit_exponent(sizes[-SIZES_USED:], values[-SIZES_USED:]) or 0
+    damping = min(1, BIAS_DAMPING + abs(recent_slope) / 2)  # the steeper it falls, the further it is from the noise
+    return PowerLaw(sizes[-1], values[-1], damping * recent_slope)
+
+
 def _power_laws(evidence: Evidence) -> Laws:
     points = evidence.split_points[-SIZES_USED:]
     nearest = evidence.nearest
-    total = nearest.total.value
     sizes = [point.size for point in points]
     biases = [point.bias2.value for point in points]
-
-    variance_exponent = fit_exponent(sizes, [point.variance.value for point in points])
-    if variance_exponent is None:
-        variance_exponent = DEFAULT_VARIANCE_EXPONENT
-    by_law = PowerLaw(sizes[-1], points[-1].variance.value, variance_exponent).at(nearest.size)
-    by_share = min(variance_share(points[-1]), MAX_CONTINUED_SHARE) * total  # where the total falls faster than the law
-    beyond_bias = total - max(biases)  # bias does not grow with the rows
-    variance = min(max(min(by_law, by_share), beyond_bias, 0), total)
-
-    if nearest is not points[-1]:  # what the variance leaves of its error is one more point for the bias
+    variances = [point.variance.value for point in points]
+    if nearest is not points[-1]:
         sizes.append(nearest.size)
-        biases.append(total - variance)
-    recent_slope = fit_exponent(sizes[-SIZES_USED:], biases[-SIZES_USED:]) or 0
-    damping = min(1, BIAS_DAMPING + abs(recent_slope) / 2)  # the steeper it falls, the further it is from the noise
-    return Laws(
-        bias2=PowerLaw(nearest.size, total - variance, damping * recent_slope),
-        variance=PowerLaw(nearest.size, variance, variance_exponent),
-    )
+        variances.append(_estimate_variance_at(nearest, points))
+        biases.append(nearest.total.value - variances[-1])
+    variance = float(np.clip(variances[-1], 0, nearest.total.value))
+    biases[-1] = nearest.total.value - variance
+    variance_law = PowerLaw(nearest.size, variance, fit_exponent(sizes, variances) or 0)
+    return Laws(_continue_bias(sizes, biases), variance_law)
+
+
+def _estimate_variance_at(full_fit: LearningPoint, points: Sequence[LearningPoint]) -> float:
+    """Estimate the variance where only the total was measured, from the smaller sizes that have both terms."""
+    last = points[-1]
+    total = full_fit.total.value
+    exponent = fit_exponent([point.size for point in points], [point.variance.value for point in points])
+    law = PowerLaw(last.size, last.variance.value, DEFAULT_VARIANCE_EXPONENT if exponent is None else exponent)
+    by_share = min(variance_share(last), MAX_CONTINUED_SHARE) * total  # lower, if the total falls faster than the law
+    beyond_bias = total - max(point.bias2.value for point in points)  # bias does not grow with the rows
+    return max(min(law.at(full_fit.size), by_share), beyond_bias)
 
 
 def _least_squares_laws(evidence: Evidence) -> Laws:

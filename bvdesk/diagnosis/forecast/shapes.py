@@ -10,7 +10,7 @@ from itertools import combinations
 
 from bvdesk.diagnosis.forecast.evidence import Evidence, LearningPoint
 
-CLEAR_RISE = 1.2  # times the total at a smaller size
+CLEAR_RISE = 0.2  # of the total at a smaller size, if that is more than its standard error
 HUMP = 1.5  # times the variance, or the total, at a smaller size
 MOSTLY_VARIANCE = 0.5  # of the total
 EXACT_FIT = 0.9  # parameters for each training row, from which a model as good as interpolates
@@ -31,6 +31,8 @@ class Shape(Enum):
 
 
 def find_shape(evidence: Evidence) -> Shape:
+    if evidence.is_exact:
+        return Shape.STEADY
     parameters = count_parameters(evidence)
     if parameters >= EXACT_FIT * evidence.nearest.size:
         if _nears_a_peak(evidence):
@@ -56,7 +58,9 @@ def variance_share(point: LearningPoint) -> float:
 
 
 def _rises(evidence: Evidence) -> bool:
-    return evidence.nearest.total.value > CLEAR_RISE * evidence.split_points[-1].total.value
+    before = evidence.split_points[-1].total
+    rise = evidence.nearest.total.value - before.value
+    return rise > CLEAR_RISE * before.value and not rise <= (before.se or 0)
 
 
 def _is_linear(evidence: Evidence, parameters: float) -> bool:

@@ -28,14 +28,15 @@ WILD_SHARE = 0.75  # beyond this, and a relative standard error of WILD_SE, a fo
 WILD_SE = 0.2
 
 GROUP_SE = 0.7  # of the error, over the square root of the number of groups
-TIME_SE = 0.15  # of the error, for any change between the tested periods and the next
-DRIFT_SE = 0.5  # of the error, if the target's level changes between periods by as much as the target varies
+TIME_SE = 0.18  # of the error, for any change between the tested periods and the next
+DRIFT_SE = 0.6  # of the error, if the target's level changes between periods by as much as the target varies
 PEAK_SE = 1.5  # of the variance of least squares, over the square root of the rows beyond its peak
 EXTRAPOLATION_SE = 0.5  # of the change that the laws make on the way to all the rows
 
 # The forecast's interval, in the logarithm of the error
-PER_DOUBLING = 0.025  # of the rows
+PER_DOUBLING = 0.03  # of the rows
 OF_CHANGE = 0.3  # as a share of the change that is forecast
+OF_CHANGE_PAST_PEAK = 0.1  # where the law is known
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,11 @@ def estimate_terms(evidence: Evidence, laws: Laws, uncertainty: Uncertainty) -> 
     )
 
 
-def choose_rule(laws: Laws, uncertainty: Uncertainty) -> ForecastRule:
+def choose_rule(shape: Shape, laws: Laws, uncertainty: Uncertainty) -> ForecastRule:
     typical = replace(uncertainty, tails=TAIL_WEIGHT_AT_80 * uncertainty.tails)
-    se_weight = typical.combined / uncertainty.combined if uncertainty.combined else 1
-    return ForecastRule(MAX_GROWTH, se_weight, PER_DOUBLING, OF_CHANGE, peak_size=laws.variance.origin)
+    se_weight = typical.combined / uncertainty.combined if uncertainty.combined > 0 else 1
+    of_change = OF_CHANGE_PAST_PEAK if shape is Shape.PAST_PEAK else OF_CHANGE
+    return ForecastRule(MAX_GROWTH, se_weight, PER_DOUBLING, of_change, peak_size=laws.variance.origin)
 
 
 def has_wild_tails(evidence: Evidence) -> bool:
