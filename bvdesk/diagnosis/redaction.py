@@ -54,16 +54,25 @@ def without_rows(result: Result, kept: Collection[Frame] = ()) -> Result:
 def study_without_rows(study: Study, kept: Collection[Frame] = ()) -> Study:
     """The study with outlines in place of its tables, other than the `kept` ones."""
     outlined: dict[Dataset, Dataset] = {
-        table: table.changed("contents", _outline_of(table.frame))
+        table: _without_rare_positive(table).changed("contents", _outline_of(table.frame))
         for table in tables_of(study)
         if table.has_private_rows and table.frame not in kept
     }
     return study.with_datasets(outlined)
 
 
+def _without_rare_positive(table: Table) -> Table:
+    """Leave out a setting that names a rare class. That class is the positive one by default, unless it is 0 or False."""
+    if not (table.positive and rare_classes(table.frame)[table.positive_class]):
+        return table
+    by_default = table.changed("positive", "")
+    return by_default if by_default.positive_class == table.positive_class else table
+
+
 def _outline_of(frame: Frame) -> Outline:
     """Outline a frame. Equal frames get the same outline, so that a result and its scene still have one study."""
     if frame not in _outlines:
+        further = frame.further_targets
         _outlines[frame] = Outline.sized(
             len(frame),
             frame.names,
@@ -74,6 +83,7 @@ def _outline_of(frame: Frame) -> Outline:
             decisions=tuple(map(_without_cells, frame.decisions)),
             split=frame.split,
             split_column=frame.split_column,
+            further_targets=None if further is None else placeholder_values(*further.shape),
             key=secrets.token_hex(8),
         )
     return _outlines[frame]
