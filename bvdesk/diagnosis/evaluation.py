@@ -18,6 +18,7 @@ from bvdesk.diagnosis.rounds.plans import FitPlan, count_pilot_rounds
 from bvdesk.diagnosis.rounds.schedule import schedule_fits
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import MAX_TRAINING_SETS, Table
+from bvdesk.engine.evaluation.planning import plan_evaluations
 from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, ParallelMap, Phase, Task
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import Options
@@ -45,7 +46,7 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
 
     @cached_property
     def plans(self) -> tuple[FitPlan, ...]:
-        return schedule_fits(self.dataset, self.variants, self.options, self._n_probe_fits)
+        return self._schedule_fits()
 
     @cached_property
     def runner(self) -> RoundRunner:
@@ -56,6 +57,9 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
         """The most fits that `check_study` has made, of the first variant of each series."""
         first_variants = [self.variants[step.candidates.start] for step in self.steps if step.case == 0]
         return sum(count_probe_fits(variant, self.dataset) for variant in first_variants)
+
+    def _schedule_fits(self) -> tuple[FitPlan, ...]:
+        return schedule_fits(self.dataset, self.variants, self.options, self._n_probe_fits)
 
     def tasks(self, phase: Phase) -> Iterator[Task]:
         for round_index in phase.replicates:
@@ -94,6 +98,10 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
             raise SettingError("max_fits", "is for one table at one training size, and this study has several.")
         if len({table.first_scorer for table in tables_of(study)}) > 1:
             raise SettingError("scoring", "must begin with the same scorer in every series, since that one ranks them.")
+        if any(table.max_fits for table in tables):
+            (evaluation,) = plan_evaluations(study)
+            assert isinstance(evaluation, cls)
+            evaluation._schedule_fits()  # which refuses too small a budget, before the probes below spend any of it
         for series in study.series:
             assert isinstance(series.dataset, Table)
             check_starts_afresh(series.learner, series.dataset)

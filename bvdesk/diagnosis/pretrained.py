@@ -34,14 +34,13 @@ def count_probe_fits(learner: Learner, table: Table) -> int:
 
 def check_starts_afresh(learner: Learner, table: Table) -> None:
     """Raise InputError if a caller's model predicts well after it is fitted to shuffled targets, which teach nothing."""
-    n_shuffles = min(count_probe_fits(learner, table), table.max_fits or SHUFFLES)
     own_model = _find_own_model(learner)
     if not (own_model and own_model.caller):
         return
     model = own_model.caller.estimator
     if not hasattr(model, "fit") and model() is model():
         raise InputError(f"The function for {own_model.name} gives the same object each time. It must make a new one.")
-    if n_shuffles:
+    if n_shuffles := count_probe_fits(learner, table):
         _probe(own_model, table, n_shuffles)
 
 

@@ -68,6 +68,13 @@ def test_fits_nearer_to_all_the_rows_count_too(fits):
 def test_too_small_a_budget_is_refused_with_the_least_that_works(fits):
     with pytest.raises(SettingError, match="max_fits") as refusal:
         bvdesk.diagnose(CountedRidge(), *curved(), max_fits=3, workers=1)
-    assert len(fits) <= 3
+    assert not fits
     least = int(str(refusal.value).split("at least ")[1].split()[0])
     assert bvdesk.diagnose(CountedRidge(), *curved(), max_fits=least, advice=False, workers=1).complete
+
+
+def test_several_models_do_not_pass_a_budget_that_is_refused(fits):
+    models = {name: CountedRidge() for name in "abc"}
+    with pytest.raises(SettingError, match="max_fits"):
+        bvdesk.diagnose(models, *curved(), max_fits=4, workers=1)
+    assert not fits
