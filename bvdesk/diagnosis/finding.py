@@ -159,12 +159,12 @@ class Diagnosis:
     @property
     def is_worth_mending(self) -> bool:
         """Whether remedies are tried. They may help without a signal, if the model is worse than a constant guess."""
+        if self.score and math.isnan(self.score.way_to_go):  # it is perfect, or has no value
+            return False
         if self.splits_the_error or (self.doubt is Doubt.RARE_CLASSES and self.score):
             return True
-        return (
-            self.error - self.baseline > CLEAR_DIFFERENCE * self.comparison.baseline_se
-            and self.finding != Finding.EXACT
-        )
+        is_worse_than_baseline = self.error - self.baseline > CLEAR_DIFFERENCE * self.comparison.baseline_se
+        return is_worse_than_baseline and self.finding != Finding.EXACT
 
 
 def _is_number(value: object) -> bool:
@@ -303,9 +303,8 @@ def _check_signal(comparison: Comparison, loss: type[Loss]) -> Finding | Doubt |
     """Say what follows if no model clearly beats the constant. None if one does."""
     if comparison.signal >= CLEAR_SIGNAL:
         return None
-    may_be_large = (
-        comparison.lowest_error < (1 - SUBSTANTIAL) * comparison.constant_error
-    )  # with too few rows to be sure
+    # A large lead is not clear if the rows are few.
+    may_be_large = comparison.lowest_error < (1 - SUBSTANTIAL) * comparison.constant_error
     if comparison.signal >= SIGNAL or may_be_large:
         return Doubt.WEAK_SIGNAL
     misses_rare_classes = loss.is_error_rate and comparison.constant_error < RARE_CLASSES

@@ -15,6 +15,8 @@ from bvdesk.learners.own import OwnModel
 from bvdesk.learners.registry import is_installed
 from bvdesk.tables.frame import SplitKind
 
+LAST_VALUE = "repeating the last known value"  # the name of the baseline in a split by time
+
 
 @dataclass(frozen=True)
 class Comparison:

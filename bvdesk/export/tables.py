@@ -32,7 +32,7 @@ MAX_COLUMN_PIXELS = 400
 def best_row(result: Result) -> int | None:
     """The best model's row in the result's table. None if it has no rivals, or if the fits of all of them failed."""
     series, index = result.best_step
-    if sum(map(len, result.steps)) == 1 or not math.isfinite(result.steps[series][index].rank):
+    if sum(map(len, result.steps)) == 1 or not math.isfinite(result.steps[series][index].terms.total.value):
         return None
     return sum(map(len, result.steps[:series])) + index
 

@@ -1,11 +1,13 @@
 """The user's metric decides."""
 
+from zipfile import ZipFile
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import average_precision_score, make_scorer, mean_pinball_loss
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import average_precision_score, explained_variance_score, make_scorer, mean_pinball_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -141,3 +143,58 @@ def test_weights_count_in_the_error_rate():
     result = bvdesk.diagnose(DecisionTreeClassifier(max_depth=1), inputs, y, sample_weight=1.0 * ~is_noise, **QUICK)
     assert result.table["error_rate"][0] < 0.05
     assert result.diagnosis.error_rate < 0.05
+
+
+def noisy_line():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(80, 3))
+    return inputs, 3 * inputs[:, 0] + random.normal(size=80)
+
+
+@pytest.mark.parametrize("score", [0.5, np.nan])
+def test_the_loss_chooses_where_the_scorer_cannot(score):
+    sweep = {"alpha": [1e4, 0.1, 1e3]}
+    result = bvdesk.diagnose(Ridge(), *noisy_line(), sweep, scoring=lambda *_: score, **QUICK)
+    assert result.diagnosis.model.endswith("0.1")
+
+
+def test_no_remedy_is_tried_on_a_perfect_score():
+    inputs, y = noisy_line()
+    found = bvdesk.diagnose(Ridge(), inputs, y, scoring=lambda *_: 1.0, replicates=5, workers=1).diagnosis
+    assert (found.remedies, found.untried) == ((), ())
+
+
+def test_a_scorer_may_refuse_models_other_than_the_callers():
+    def only_of_ridge(model, inputs, y):
+        if not isinstance(model, Ridge):
+            raise NotImplementedError
+        return model.score(inputs, y)
+
+    assert bvdesk.diagnose(Ridge(), *noisy_line(), scoring=only_of_ridge, **QUICK).diagnosis.score.value > 0.8
+
+
+def test_a_fold_without_weight_gives_no_score():
+    inputs, y = noisy_line()
+    rows = np.arange(80)
+    folds = [(rows[rows // 20 != fold], rows[rows // 20 == fold]) for fold in range(4)]
+    arguments = {"scoring": "explained_variance", "sample_weight": 1.0 * (rows >= 20), "cv": folds}
+    score = bvdesk.diagnose(LinearRegression(), inputs, y, **arguments, **QUICK | {"replicates": 4}).diagnosis.score
+    by_fold = [
+        explained_variance_score(
+            y[test], LinearRegression().fit(inputs[train][20:], y[train][20:]).predict(inputs[test])
+        )
+        for train, test in folds[1:]
+    ]
+    assert score.value == pytest.approx(np.mean(by_fold))
+    assert score.baseline == 0
+
+
+def test_a_rare_positive_class_is_not_named_in_files_without_rows(tmp_path):
+    inputs, y = noisy_line()
+    labels = np.where(y >= np.sort(y)[-4], "leprosy", "healthy")
+    result = bvdesk.diagnose(LogisticRegression(), inputs, labels, scoring="f1", positive="leprosy", **QUICK)
+    result.export(tmp_path / "table.json")
+    result.save(tmp_path / "result.bvd", rows=False)
+    assert "leprosy" not in (tmp_path / "table.json").read_text(encoding="utf-8")
+    with ZipFile(tmp_path / "result.bvd") as archive:
+        assert b"leprosy" not in archive.read("result.json")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from bvdesk.core.cancel import Cancelled
 from bvdesk.diagnosis.remedies.proposal import Proposal
 from bvdesk.diagnosis.rounds.fitting import ModelOutcome, RoundRunner
 from bvdesk.engine.evaluation.protocol import ParallelMap
@@ -120,8 +119,6 @@ class _Fitter:
         started = time.perf_counter()
         try:
             outcome = self.runner.try_learner(self.learners[task.learner], task.round_index, task.rows)
-        except Cancelled:
-            raise
         except Exception:  # whatever a remedy does, the diagnosis must not be lost
             outcome = None
         return _TimedFit(outcome, time.perf_counter() - started)

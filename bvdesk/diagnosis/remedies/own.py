@@ -202,7 +202,7 @@ def _calibration(case: _Case) -> Iterator[Proposal]:
 
     frame = case.table.frame
     uses_probabilities = bool(frame.classes) and case.options.loss_class.needs is not Needs.LABELS
-    is_ranked = any(name.startswith(RANKING_SCORERS) for name in case.table.scoring[:1])
+    is_ranked = case.table.first_scorer.startswith(RANKING_SCORERS)
     if not (case.can_be_wrapped and uses_probabilities) or is_ranked or case.has_part(CalibratedClassifierCV):
         return
     rarest = np.bincount(frame.target.astype(int)).min()

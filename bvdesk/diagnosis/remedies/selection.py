@@ -125,13 +125,10 @@ class _Judge:
         loss_gain = share_removed(self.original, other, frame)
         rise = pair_scores(self.original, other, frame)
         if via:
-            share_left = (1 - share_removed(self.original, via, frame).value) * (
-                1 - share_removed(via, other, frame).value
-            )
+            legs = [(self.original, via), (via, other)]
+            share_left = math.prod(1 - share_removed(start, end, frame).value for start, end in legs)
             loss_gain = Estimate(1 - share_left, loss_gain.se)
-            rise = Estimate(
-                pair_scores(self.original, via, frame).value + pair_scores(via, other, frame).value, rise.se
-            )
+            rise = Estimate(sum(pair_scores(start, end, frame).value for start, end in legs), rise.se)
 
         score = diagnosis.score
         n_scored_folds = min(frame.fold_count, len(other.score_by_round))

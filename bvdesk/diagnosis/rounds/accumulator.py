@@ -27,6 +27,8 @@ from bvdesk.engine.study.options import Options
 from bvdesk.learners import Learner
 from bvdesk.tables.frame import Frame
 
+ROUNDING_ERROR = 1e-12  # of a model's score: a constant's score below this is truly 0
+
 
 class RoundAccumulator:
     """Adds the rounds to the measurements, says which rounds are still needed, and makes steps."""
@@ -141,13 +143,14 @@ class RoundAccumulator:
         size, score = measurements.score_point(headline)
         constant = measurements.constant
         lead = pair_scores(measurements.performance(constant), measurements.performance(headline), self._frame)
+        baseline = measurements.score_point(constant).score.value
         has_positive_class = name in ONE_CLASS_SCORERS and len(self._frame.classes) == 2
         return Score(
             name=name,
             value=score.value,
             se=score.se or 0,
             size=size,
-            baseline=measurements.score_point(constant).score.value,
+            baseline=0.0 if abs(baseline) < ROUNDING_ERROR * abs(score.value) else baseline,
             baseline_se=lead.se or 0,
             positive=self._frame.classes[self._table.positive_class] if has_positive_class else "",
             curve=measurements.score_curve(variant),

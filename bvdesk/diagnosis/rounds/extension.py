@@ -21,9 +21,8 @@ def list_further_tasks(measurements: Measurements, n_fits_left: float) -> list[T
 def count_trial_rounds(measurements: Measurements) -> int:
     """Count the rounds in which a remedy is compared with the user's model."""
     table = measurements.table
-    if (
-        table.frame.folds or measurements.scoring.deciding
-    ):  # such folds differ in kind, and a score has one value in each
+    # A table's own folds differ in kind, and a score has only one value in each round.
+    if table.frame.folds or measurements.scoring.deciding:
         return measurements.n_paired_rounds
     return min(measurements.n_paired_rounds, count_rounds_to_test(table, ENOUGH_TEST_ROWS, table.frame.fold_count))
 

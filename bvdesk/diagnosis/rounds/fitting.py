@@ -184,9 +184,7 @@ def _encode_rows(table: Table, plan: FitPlan, train_rows: Array, test_rows: Arra
     learners = [family.learner for family in plan.families]
     use_callers_inputs = all(isinstance(learner, OwnModel) and learner.takes_caller_inputs for learner in learners)
     if use_callers_inputs or plan.role is Role.BASELINE:
-        inputs = np.empty(
-            (len(rows), 0)
-        )  # the first kind looks its rows up in the caller's X, and the second needs none
+        inputs = np.empty((len(rows), 0))  # the rows are looked up in the caller's X, or are not needed
     else:
         inputs = frame.encode_rows(train_rows, rows)
     points = Points(inputs, frame.lines[rows])

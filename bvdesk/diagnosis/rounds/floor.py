@@ -7,7 +7,7 @@ import numpy as np
 
 from bvdesk.core.ranking import failed_last, index_of_lowest
 from bvdesk.diagnosis.pairing import pair_losses, share_removed
-from bvdesk.diagnosis.records import Comparison, Performance
+from bvdesk.diagnosis.records import LAST_VALUE, Comparison, Performance
 from bvdesk.diagnosis.rounds.extension import list_finalists
 from bvdesk.diagnosis.rounds.measurements import Measured, Measurements
 from bvdesk.diagnosis.rounds.scoring import loss_at_rows
@@ -15,7 +15,6 @@ from bvdesk.engine.study.options import Options
 from bvdesk.tables.frame import Frame, SplitKind
 
 OTHER_MODEL = "another model that you tried"
-LAST_VALUE = "repeating the last known value"
 TINY = 1e-300  # stands in for a standard error of 0
 # Each test row also trains the other folds' fits, so on noise a lead over chance varies twice as much as its rows suggest.
 CROSS_VALIDATION_INFLATION = math.sqrt(2)

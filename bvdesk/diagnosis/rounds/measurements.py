@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bvdesk.core.ranking import index_of_lowest
+from bvdesk.core.ranking import index_of_lowest, order_by_rank
 from bvdesk.diagnosis.forecast import AllRows, Evidence, LearningPoint, extrapolate
 from bvdesk.diagnosis.records import Performance, ScorePoint
 from bvdesk.diagnosis.rounds.fitting import RoundOutcome
@@ -143,15 +143,14 @@ class Measurements:
         """Return the number that the variants are ranked by, lowest first. It is NaN if the fits failed."""
         if self.scoring.deciding:
             return -self.score_point(self.headline(variant)).score.value
-        return self.main(variant).sums.total.value if self.table.size else self.all_rows(variant).error.value
+        return self._headline_error(variant)
 
     def best_of(self, variants: Sequence[int]) -> int:
-        return variants[index_of_lowest([self.rank(variant) for variant in variants])]
+        order = order_by_rank(list(map(self.rank, variants)), list(map(self._headline_error, variants)))
+        return variants[order[0]]
 
     def performance(self, measured: Measured) -> Performance:
-        deciding = self.scoring.deciding
-        score_by_round = dict(measured.metrics.by_round[deciding]) if deciding else {}
-        return Performance(measured.sums.total_by_row(), score_by_round)
+        return Performance(measured.sums.total_by_row(), self._score_by_round(measured))
 
     def performance_to_beat(self, variant: int) -> Performance:
         """Return what another model is compared with: the variant's scores, and its losses at whichever size is kinder.
@@ -159,9 +158,18 @@ class Measurements:
         Otherwise any model would seem a cure for a peak of the learning curve that all the rows already pass.
         """
         full_fits = self.full_fits(variant)
-        ends = [full_fits[0].sums, full_fits[-1].sums]
-        kinder = ends[index_of_lowest([sums.total.value for sums in ends])]
-        return Performance(kinder.total_by_row(), self.performance(full_fits[0]).score_by_round)
+        ends = [full_fits[0], full_fits[-1]]
+        kinder = ends[index_of_lowest([measured.sums.total.value for measured in ends])]
+        # Every step keeps this, so it shares the array that the step has anyway.
+        loss_by_row = self.all_rows(variant).loss_by_row if kinder is full_fits[-1] else kinder.sums.total_by_row()
+        return Performance(loss_by_row, self._score_by_round(full_fits[0]))
+
+    def _score_by_round(self, measured: Measured) -> dict[int, float]:
+        deciding = self.scoring.deciding
+        return dict(measured.metrics.by_round[deciding]) if deciding else {}
+
+    def _headline_error(self, variant: int) -> float:
+        return self.main(variant).sums.total.value if self.table.size else self.all_rows(variant).error.value
 
     def _with_terms(self, variant: int) -> list[Measured]:
         return self.in_role(Role.MAIN, variant) + self.in_role(Role.LEARNING_CURVE, variant)

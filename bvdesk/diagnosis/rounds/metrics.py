@@ -56,12 +56,15 @@ class Scoring:
         If a scorer fails, its value is NaN, or SettingError is raised if it `must_work` and the test rows are not to blame.
         """
         frame = table.frame
-        lacks_a_class = len(np.unique(frame.target[fold.test])) < len(frame.classes)
+        weights = frame.row_weights[fold.test]
+        if not weights.any():
+            return Metrics(dict.fromkeys(self.scorers, math.nan))
+        lacks_a_class = len(np.unique(frame.target[fold.test][weights > 0])) < len(frame.classes)
         by_scorer = {}
         for name in self.scorers:
             try:
                 by_scorer[name] = self._apply(name, table, fit, fold)
-            except (ValueError, TypeError, AttributeError, LookupError) as error:
+            except Exception as error:  # a caller's scorer may raise anything, above all at a model that is not theirs
                 if must_work and name not in self.losses and not lacks_a_class:
                     raise SettingError("scoring", f'"{name}" failed on {learner.describe()}: {error}') from None
                 by_scorer[name] = math.nan
@@ -70,7 +73,6 @@ class Scoring:
 
         predictions = fit.values[: len(fold.test)]
         labels = frame.target[fold.test].astype(int)
-        weights = frame.row_weights[fold.test]
         share_wrong = 1 - decision_shares(predictions)[np.arange(len(labels)), labels]  # a tie is partly wrong
         error_rate = float(weights @ share_wrong / weights.sum())
         auc = area_under_roc(predictions, labels, weights) if learner.ranks_rows else math.nan

@@ -84,8 +84,7 @@ class Constant(Learner):
     options: Options
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        weights = sample.weights if sample.weights is not None and sample.weights.any() else None
-        return Fit(np.tile(self.options.best_constant(sample.targets, weights), (len(queries), 1)))
+        return Fit(np.tile(self.options.best_constant(sample.targets, sample.weights), (len(queries), 1)))
 
 
 def count_full_rounds(table: Table) -> int:

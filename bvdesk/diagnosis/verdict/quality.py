@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bvdesk.core.formatting import format_value, join_words
 from bvdesk.diagnosis.checks import CheckCode
 from bvdesk.diagnosis.finding import CLEAR_DIFFERENCE, Diagnosis, Doubt, Finding
-from bvdesk.diagnosis.records import OtherSplitError
+from bvdesk.diagnosis.records import LAST_VALUE, OtherSplitError
 from bvdesk.diagnosis.verdict.yardsticks import (
     ERROR_RATE,
     NEGATED,
@@ -27,7 +27,6 @@ PLAINLY_WORSE = 1.1  # whatever the standard error
 FAR_WORSE = 2
 
 MAX_LEAKS = 2  # that get a sentence each
-LAST_VALUE = "repeating the last known value"
 _OTHER_WARNINGS = (CheckCode.IGNORED_GROUPS, CheckCode.DOMINANT_ROWS)
 _CONSTANT_GUESSES = {Squared: "the average", Poisson: "the average", Absolute: "the median"}
 

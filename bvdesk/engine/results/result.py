@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from bvdesk.core.ranking import failed_last, index_of_lowest
+from bvdesk.core.ranking import order_by_rank
 from bvdesk.core.samples import Array
 from bvdesk.engine.losses.decompositions import Loss
 from bvdesk.engine.results.columns import build_columns
@@ -79,14 +79,13 @@ class Result:
     @property
     def ranked_series(self) -> list[int]:
         """The indices of the series, in the order of their best steps."""
-        ranks = [steps[self.best(series)].rank for series, steps in enumerate(self.steps)]
-        return failed_last(ranks).argsort(kind="stable").tolist()
+        return _best_first([steps[self.best(series)] for series, steps in enumerate(self.steps)])
 
     @property
     def best_series(self) -> int:
         return self.ranked_series[0]
 
-    @property
+    @cached_property
     def best_step(self) -> tuple[int, int]:
         """The series and the index of the best step of all."""
         series = self.best_series
@@ -149,4 +148,8 @@ class Result:
 
 
 def index_of_best(steps: Sequence[Step]) -> int:
-    return index_of_lowest([step.rank for step in steps])
+    return _best_first(steps)[0]
+
+
+def _best_first(steps: Sequence[Step]) -> list[int]:
+    return order_by_rank([step.rank for step in steps], [step.terms.total.value for step in steps])
