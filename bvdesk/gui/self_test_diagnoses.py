@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.study.options import suitable_losses
-from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES
+from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES, Goal
 
 Settings = dict[str, Any]  # of a study
 ROWS = 90
@@ -20,8 +20,9 @@ def diagnosis_studies(folder: Path) -> Iterator[tuple[str, Settings]]:
     numbers = _table(folder, "count", advice=False)
     classes = _table(folder, "answer", advice=False)
     for table in (numbers, classes):
-        for model, name in MODEL_NAMES.items():
-            yield f"{name} as a reference for {table.target}", _study(table, {"kind": "reference", "model": model})
+        for model in filter(Goal(has_classes=bool(table.frame.classes)).allows, MODEL_NAMES):
+            step = f"the reference {model}, predicting the {table.target}"
+            yield step, _study(table, {"kind": "reference", "model": model})
     for loss in suitable_losses(numbers):
         yield f"the loss {loss}", _study(numbers, {"kind": "tree"}, loss=loss)
     judged = classes.with_settings({"scoring": ("f1", "roc_auc"), "positive": "no"})
