@@ -67,7 +67,7 @@ def result_pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
     panels = {}
     for page in layouts.values():
         for name, chart in page.sheets[0].charts.items():
-            if panels_named(name) and name != "curves" and name not in maps.charts:
+            if panels_named(name) and name not in ("curves", "point") and name not in maps.charts:
                 panels[name] = chart
     panels |= {**sides, **table_fits, **maps.charts}
     return {

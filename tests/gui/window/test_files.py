@@ -165,7 +165,8 @@ def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbo
 def test_a_tables_description_is_shown_beside_its_verdict(window, open_study, tmp_path):
     result = open_study(table_study(flats(tmp_path / "flats.csv")) | PROSE)
     assert (window.explore.prose.isVisible(), window.explore.prose.text()) == (True, PROSE["description"])
-    assert verdict_text(result).startswith(window.explore.advice.finding.text() + " " + window.explore.caption.text())
+    assert verdict_text(result).startswith(window.explore.advice.headline.text())
+    assert window.explore.caption.text() and verdict_text(result).endswith(window.explore.caption.text())
 
 
 def test_a_saved_result_reopens_where_it_was_left(window, settle, tmp_path):
@@ -342,7 +343,7 @@ def test_a_received_diagnosis_without_rows_is_shown_and_its_preview_asks_first(w
     window.opener.open(
         shutil.copy(tmp_path / "theirs" / "r.bvd", staff(tmp_path / "mine" / "staff.csv").with_name("r.bvd"))
     )
-    assert verdict_text(settle()).startswith(window.explore.advice.finding.text())
+    assert verdict_text(settle()).startswith(window.explore.advice.headline.text())
     window.tabs.setCurrentWidget(window.table)
     window.table.which.setCurrentText("The rows predicted worst")
     assert "without its rows" in window.table.notes.text()
