@@ -5,6 +5,7 @@ from inspect import Parameter, signature
 from typing import Any
 
 WEIGHTS = "sample_weight"
+_GRIDS = ("param_grid", "param_distributions")
 
 
 def get_parameters(model: Any) -> dict[str, Any]:
@@ -27,6 +28,21 @@ def select_seeds(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 def select_splitters(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in parameters.items() if hasattr(value, "get_n_splits")}
+
+
+def select_grids(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Select the grids of searches that have models among their values. `get_params` does not look into those."""
+    grids = {name: value for name, value in parameters.items() if name.rpartition("__")[2] in _GRIDS}
+    return {name: grid for name, grid in grids.items() if list_models_in(grid)}
+
+
+def list_models_in(grid: Any) -> list[Any]:
+    """List the models among the values of a search's grid, or of a list of grids."""
+    if isinstance(grid, Mapping):
+        return list_models_in(list(grid.values()))
+    if isinstance(grid, list | tuple):
+        return [model for value in grid for model in list_models_in(value)]
+    return [grid] if hasattr(grid, "fit") and not isinstance(grid, type) else []
 
 
 def needs_groups(splitter: Any) -> bool:

@@ -16,7 +16,9 @@ from sklearn.ensemble import (
     HistGradientBoostingRegressor,
     RandomForestRegressor,
 )
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.feature_selection import SelectKBest, mutual_info_regression
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -201,3 +203,27 @@ def test_a_staged_sweep_costs_no_more_of_a_budget_than_one_value(monkeypatch):
     assert len(fitted_counts) <= 12
     alone = bvdesk.diagnose(GradientBoostingRegressor(n_estimators=COUNTS[0]), X, Y, **given)
     assert swept.table["total"][0] == pytest.approx(alone.table["total"][0])
+
+
+def test_the_callers_steps_splitters_and_grids_are_never_changed():
+    scaler, splitter, tree = StandardScaler(), KFold(2, shuffle=True), DecisionTreeRegressor()
+    bvdesk.diagnose(lambda step: make_pipeline(step, Ridge()), X, Y, {"step": [scaler]}, **BARE)
+    bvdesk.diagnose(make_pipeline(Ridge()), X, Y, {"steps": [[("scale", scaler), ("tree", tree)]]}, **BARE)
+    bvdesk.diagnose(lambda: GridSearchCV(make_pipeline(Ridge()), {"ridge": [tree]}, cv=splitter), X, Y, **BARE)
+    assert not hasattr(scaler, "mean_")
+    assert not hasattr(tree, "tree_")
+    assert (splitter.random_state, tree.random_state) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GridSearchCV(make_pipeline(Ridge()), [{"ridge": [RandomForestRegressor(2)]}], cv=2),
+        make_pipeline(SelectKBest(mutual_info_regression, k=1), Ridge()),
+    ],
+)
+def test_randomness_that_no_parameter_of_the_model_seeds_repeats_too(model):
+    state = np.random.get_state()[1:3]  # noqa: NPY002
+    first, second = (bvdesk.diagnose(model, X > 0, Y, **BARE).table["variance"][0] for _ in range(2))
+    assert first == second
+    np.testing.assert_equal(np.random.get_state()[1:3], state)  # noqa: NPY002

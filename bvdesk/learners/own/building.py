@@ -19,6 +19,9 @@ def build_model(estimator: Any, changes: Mapping[str, Any]) -> Any:
 
     A function is given the parameters that it takes. Raises SettingError if a change could have no effect.
     """
+    from sklearn.base import clone
+
+    changes = clone(dict(changes), safe=False)  # a value may be a step of a pipeline, which a fit changes
     arguments = {name: value for name, value in changes.items() if takes_argument(estimator, name)}
     model = estimator(**arguments) if is_factory(estimator) else copy_unfitted(estimator)
     for name, value in changes.items():
@@ -61,11 +64,6 @@ def ineffective_sweep(model: Any, name: str) -> SettingError:
 
 def _with_parameter(model: Any, name: str, value: Any) -> Any:
     """Change one parameter of a model, or of one of its parts, which is made anew if its `__init__` may use the value."""
-    # A fit may change a step of a pipeline, or a dictionary of settings, so each needs its own.
-    if hasattr(value, "fit") and not isinstance(value, type):
-        value = copy_unfitted(value)
-    elif isinstance(value, dict):
-        value = copy.copy(value)
     part_name, _, inner_name = name.rpartition("__")
     part = introspection.get_parameters(model).get(part_name)
     if hasattr(part, "fit") and not _is_conventional(part):

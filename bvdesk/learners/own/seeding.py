@@ -6,6 +6,8 @@ import random as python_random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from inspect import isfunction
 from threading import RLock
 from typing import Any, NamedTuple
 
@@ -20,14 +22,25 @@ _lock = RLock()  # held by the fit that has the global generators
 
 
 def seed_parameters(model: Any, random: np.random.Generator) -> None:
-    """Seed whatever has no random_state yet, including an inner cross-validator that shuffles."""
+    """Seed whatever has no random_state yet, including an inner cross-validator that shuffles, and the models in a grid.
+
+    Those are copied first, since a function that makes the model may put the same ones into each.
+    """
+    from sklearn.base import clone
+
     parameters = introspection.get_parameters(model)
     unseeded = [name for name, seed in introspection.select_seeds(parameters).items() if seed is None]
     if unseeded:
         model.set_params(**{name: int(random.integers(SEED_LIMIT)) for name in unseeded})
-    for splitter in introspection.select_splitters(parameters).values():
+    for name, splitter in introspection.select_splitters(parameters).items():
         if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
-            splitter.random_state = int(random.integers(SEED_LIMIT))
+            seeded = copy.copy(splitter)
+            seeded.random_state = int(random.integers(SEED_LIMIT))
+            model.set_params(**{name: seeded})
+    for name, grid in clone(introspection.select_grids(parameters), safe=False).items():
+        for candidate in introspection.list_models_in(grid):
+            seed_parameters(candidate, random)
+        model.set_params(**{name: grid})
 
 
 class GlobalGenerators:
@@ -37,8 +50,7 @@ class GlobalGenerators:
     """
 
     def __init__(self, estimator: Any) -> None:
-        packages = {introspection.package_of(part) for part in introspection.list_parts(estimator)}
-        self._has_only_own_seeds = bool(packages) and packages <= _SEEDED_BY_RANDOM_STATE
+        self._has_only_own_seeds = _has_only_own_seeds(estimator)
         self._is_drawn_from: dict[float, bool] = {}  # by the position in the sweep
 
     @contextmanager
@@ -62,6 +74,16 @@ class GlobalGenerators:
 
     def _may_draw(self, position: float) -> bool:
         return not self._has_only_own_seeds and self._is_drawn_from.get(position, True)
+
+
+def _has_only_own_seeds(model: Any) -> bool:
+    """Tell whether `seed_parameters` reaches all of a model's randomness. It misses that of `mutual_info_classif`, say."""
+    parameters = introspection.get_parameters(model)
+    packages = {introspection.package_of(part) for part in introspection.list_parts(model)}
+    holds_function = any(isfunction(value) or isinstance(value, partial) for value in parameters.values())
+    candidates = introspection.list_models_in(introspection.select_grids(parameters))
+    are_parts_seeded = bool(packages) and packages <= _SEEDED_BY_RANDOM_STATE
+    return are_parts_seeded and not holds_function and all(map(_has_only_own_seeds, candidates))
 
 
 class _Generator(NamedTuple):
