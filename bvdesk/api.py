@@ -308,8 +308,6 @@ def diagnose(
         Its `diagnosis` holds the finding, and its `verdict` says the same in words.
     """
     table_settings: dict[str, Any] = {"resampling": resampling, "size": size, "advice": advice}
-    if positive is not None:
-        table_settings["positive"] = str(positive)
     if max_fits is not None:
         table_settings["max_fits"] = max_fits
     request = Request(
@@ -322,6 +320,7 @@ def diagnose(
         scoring=scoring,
         loss=loss,
         quantile=quantile,
+        positive=positive,
         fit_params=parse_fit_params(fit_params, params),
         table_settings=table_settings,
         options={"seed": seed, **options},

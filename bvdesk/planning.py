@@ -108,8 +108,6 @@ def plan(
     if isinstance(max_fits, bool) or not isinstance(max_fits, Integral) or max_fits < 1:
         raise SettingError("max_fits", f"must be a whole number of fits, such as 12, not {format_value(max_fits)}.")
     table_settings = {"advice": advice, "max_fits": int(max_fits), "has_fixed_fits": True}
-    if positive is not None:
-        table_settings["positive"] = str(positive)
     task = task or _implied_task(scoring, loss, quantile)
     request = Request(
         estimator={name: make_model_elsewhere},
@@ -121,6 +119,7 @@ def plan(
         scoring=scoring,
         loss=loss,
         quantile=quantile,
+        positive=positive,
         fit_params={},
         table_settings=table_settings,
         options={"seed": seed, "stop_early": False},  # no fit that the user has paid for goes unused

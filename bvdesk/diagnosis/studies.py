@@ -38,6 +38,7 @@ class Request:
     scoring: Any
     loss: Any
     quantile: Any
+    positive: Any
     fit_params: Mapping[str, Any]
     table_settings: Mapping[str, Any]  # of `Table`
     options: Mapping[str, Any]  # of the study
@@ -79,14 +80,16 @@ def own_study(request: Request) -> Study:
     splits = arguments.route_to_splits(request.fit_params, request.splits, scorers.first or models[0].example)
     frame = frame_from_arrays(request.inputs, request.target, splits, target_type, is_pairwise)
 
+    _, classes = frame.original
     table_settings = dict(request.table_settings)
+    if request.positive is not None:
+        table_settings["positive"] = _name_class(request.positive, classes, frame)
     is_multilabel = target_type == "category" and frame.further_targets is not None
     if is_multilabel:  # the frame holds numbers, for which bvdesk would try regressors
         scorers = _as_callables(scorers)
         table_settings["advice"] = False
     loss_options = _choose_loss(request, models, sweep, frame, scorers, is_multilabel)
 
-    _, classes = frame.original
     data = CallerObjects(
         estimator=None,
         inputs=request.inputs,
@@ -107,6 +110,12 @@ def own_study(request: Request) -> Study:
     ]
     dataset = {"kind": "table", **table_settings, **scorers.table_settings, "contents": replace(frame, original=None)}
     return Study.parse({**request.options, **loss_options, "dataset": dataset, "series": series})
+
+
+def _name_class(label: Any, classes: Array, frame: Frame) -> str:
+    """Return the frame's name for one of the caller's labels, among which 1 is True. Any other is left for the table to check."""
+    names = (name for known, name in zip(classes.tolist(), frame.classes, strict=True) if known == label)
+    return next(names, str(label))
 
 
 def _make_learner(

@@ -50,7 +50,7 @@ def frame_from_arrays(
     targets = _to_target_columns(target)
     y = targets[:, 0]
     _check_inputs(inputs, len(y), is_pairwise)
-    name = str(getattr(target, "name", None) or next(iter(column_names(target)), "y"))
+    name = next(iter(column_names(target)), "") or str(getattr(target, "name", None) or "y")
     is_present = np.array(
         [value is not None and str(value) not in ("nan", "<NA>", "NaT") for value in y.tolist()], bool
     )
@@ -63,7 +63,10 @@ def frame_from_arrays(
         target_type = "number"
     target_column = _convert_target(name, y, is_present, target_type)
     is_classification = target_type == "category" or bool(target_column.labels)
-    options = _make_split_options(inputs, y if further_targets is None else targets, arguments, is_classification)
+    y_for_splitter = y if further_targets is None else targets
+    if is_classification and not is_present.all():  # a splitter that stratifies refuses gaps
+        y_for_splitter = np.nan_to_num(target_column.values)
+    options = _make_split_options(inputs, y_for_splitter, arguments, is_classification)
     columns = [_fingerprint(inputs, Omission.PAIRWISE)] if is_pairwise else _convert_inputs(inputs)
     if options.groups is not None:
         columns = [column for column in columns if column.name != options.group_name]
@@ -86,14 +89,14 @@ def frame_from_arrays(
 
 
 def target_for_models(target: Any, frame: Frame) -> Any:
-    """Return y as the caller's models get it: as it was given, unless it is a list, or has gaps, or holds boxed numbers.
+    """Return y as the caller's models get it: as it was given, unless it is a list, is sparse, or holds boxed numbers.
 
     Then it is an array of the frame's targets, which has a placeholder in each row that the frame left out.
     """
     _, classes = frame.original
     given = _to_target_columns(target)
     is_boxed = given.dtype == object and classes.dtype.kind != "U"
-    if hasattr(target, "__array__") and len(given) == len(frame) and not is_boxed:
+    if hasattr(target, "__array__") and not is_boxed:
         return target if hasattr(target, "shape") else np.asarray(target)
     values = classes[frame.target.astype(int)] if frame.classes else frame.targets(np.arange(len(frame)))
     filled = np.zeros(given.shape, values.dtype)

@@ -132,13 +132,28 @@ def test_the_model_gets_y_in_the_shape_and_type_that_it_was_given():
     assert_same_error(ColumnNetwork(), X, Y.astype(np.float32)[:, None])
 
 
+def test_a_missing_target_changes_neither_the_form_of_y_nor_the_stratified_folds():
+    column = np.append(Y, np.nan).astype(np.float32)[:, None]
+    inputs = np.vstack([X, X[:1]])
+    error = diagnose(ColumnNetwork(), inputs, column, cv=list(CV.split(X))).table["all_data_error"][0]
+    assert error == pytest.approx(-their_score(ColumnNetwork(), X, column[:-1]))
+    frame = diagnose(LogisticRegression(), inputs, np.append(np.sort(LABELS), np.nan), cv=2).study.datasets[0].frame
+    assert [frame.target[fold.test].mean() for fold in frame.folds] == pytest.approx([LABELS.mean()] * 2, abs=0.03)
+
+
+@pytest.mark.parametrize(("y", "positive"), [(LABELS.astype(bool), 0), (LABELS, False), (LABELS.astype(float), 0)])
+def test_the_positive_class_is_any_label_that_is_equal_to_it(y, positive):
+    table = diagnose(LogisticRegression(), X, y, scoring="recall", positive=positive).table
+    assert table["recall"][0] == pytest.approx(their_score(LogisticRegression(), X, 1 - LABELS, scoring="recall"))
+
+
 @pytest.mark.parametrize("y", [list(LABELS), pd.Series(LABELS, dtype=object), pd.Series(LABELS, dtype="category")])
 def test_labels_may_come_in_any_container(y):
     expected = their_score(LogisticRegression(), X, LABELS, scoring="accuracy")
     assert diagnose(LogisticRegression(), X, y, scoring="accuracy").table["accuracy"][0] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("y", [TWO_TARGETS, pd.DataFrame(TWO_TARGETS, columns=["a", "b"]), TWO_TARGETS.tolist()])
+@pytest.mark.parametrize("y", [TWO_TARGETS, pd.DataFrame(TWO_TARGETS, columns=["a", "name"]), TWO_TARGETS.tolist()])
 def test_two_targets_have_their_mean_error(y):
     assert_same_error(Ridge(), X, y)
 

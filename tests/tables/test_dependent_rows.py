@@ -6,9 +6,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import bvdesk
 from bvdesk.diagnosis.checks import checks_of
@@ -87,6 +91,22 @@ def test_a_town_stays_an_input_and_is_offered_as_another_split(case):
     by_town = frame.split_as(frame.other_splits[0])
     assert are_same_groups(by_town.groups, frame.inputs[:, frame.names.index("town")])
     assert splits_of(case("towns.csv", group="", time="")) == [("random", "")]
+
+
+def test_a_model_that_fails_on_new_towns_loses_only_the_comparison_with_that_split():
+    random = np.random.default_rng(0)
+    town = random.choice(12, 400, p=np.arange(3, 15) / 102)
+    inputs = pd.DataFrame({"town": made_up.labels(town), "v": random.normal(size=400)})
+    y = random.normal(size=12)[town] + 0.3 * random.normal(size=400)
+
+    def other_splits(handle_unknown):
+        encoder = make_column_transformer((OneHotEncoder(handle_unknown=handle_unknown), ["town"]))
+        model = make_pipeline(encoder, Ridge())
+        diagnosis = bvdesk.diagnose(model, inputs, y, advice=False, replicates=5, workers=1).diagnosis
+        assert diagnosis.error == pytest.approx(0.3**2, rel=0.3)
+        return [other.column for other in diagnosis.other_splits]
+
+    assert (other_splits("ignore"), other_splits("error")) == (["town"], [])
 
 
 @pytest.mark.parametrize(
