@@ -19,7 +19,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, RepeatedKFold
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import bvdesk
@@ -230,6 +230,13 @@ def test_any_estimator_of_scikit_learn_is_written_with_its_settings():
     assert written[0].transformers[1][2] == slice(0, 2)
 
 
+def test_a_pipeline_is_written_without_names_unless_they_were_chosen():
+    columns = make_column_transformer((StandardScaler().set_output(transform="default"), [0]))
+    written = "make_pipeline(make_column_transformer((StandardScaler(), [0])), Ridge())"
+    assert Source().text(make_pipeline(columns, Ridge())) == written
+    assert Source().text(Pipeline([("last", Ridge())])) == 'Pipeline([("last", Ridge())])'
+
+
 # The table
 
 
@@ -331,6 +338,30 @@ def test_a_script_holds_out_the_same_blocks_of_time(tmp_path, pattern):
     assert table.frame.folds
     expected = [(sorted(fold.train), sorted(fold.test)) for fold in table.frame.folds]
     assert [(list(train), list(test)) for train, test in script["make_splits"](read)] == expected
+
+
+@pytest.mark.parametrize(("separator", "other_spelling"), [(",", "f0"), (" ", "f0"), (",", "F0")])
+def test_a_script_cleans_only_what_needs_it(tmp_path, separator, other_spelling):
+    farms = np.arange(60) % 6
+    rows = make_rows(60, one_input=True).assign(farm=[f"f{farm}" for farm in farms])
+    rows.loc[::12, "farm"] = other_spelling
+    rows.to_csv(tmp_path / "t.txt", sep=separator, index=False)
+    script, read = assert_reads_as_bvdesk(table_of(tmp_path / "t.txt", group="farm", time=""))
+    assert "to_number" not in script
+    assert ("to_category" in script) == (other_spelling == "F0")
+    for train, test in script["make_splits"](read):
+        assert not set(farms[train]) & set(farms[test])
+
+
+@pytest.mark.parametrize("labels", [(False, True), (1, 2), ("no", "yes")])
+def test_data_from_python_are_read_as_pandas_wrote_them(tmp_path, capsys, monkeypatch, labels):
+    rows = make_rows(60, one_input=True)
+    rows["y"] = np.array(labels)[(rows["size"] > 55).astype(int)]
+    quick = {"scoring": "recall", "advice": False, "replicates": 2, "workers": 1}
+    bvdesk.diagnose(LogisticRegression(), rows[["size"]], rows["y"], **quick).export(tmp_path / "model.py")
+    rows.to_csv(tmp_path / "table.csv", index=False)
+    assert run_script(tmp_path / "model.py", capsys, monkeypatch)[0]["recall"] > 0.8
+    assert "def to_" not in (tmp_path / "model.py").read_text(encoding="utf-8")
 
 
 def test_a_script_respects_groups_and_time_together(tmp_path):

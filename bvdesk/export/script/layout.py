@@ -87,10 +87,14 @@ def find_layout(table: Table, parsed: ParsedTable, used: Collection[str], are_ce
     return Layout(options=options, names=names or {}, is_plain=is_tidy and are_cells_plain, notes=notes)
 
 
+def layout_without_file(are_cells_plain: bool) -> Layout:
+    """Return the layout of the CSV file to which the user is to write data that were given in Python."""
+    return Layout(is_plain=are_cells_plain, notes=(f"The data were given in Python. {_CSV_ADVICE}",))
+
+
 def guess_layout(table: Table) -> Layout:
     """Guess the layout of a file that is not at hand, from the table's settings and what bvdesk noted of it."""
-    if table.file is None:
-        return Layout(notes=(f"The data were given in Python. {_CSV_ADVICE}",))
+    assert table.file
     decisions = {decision.kind: decision for decision in table.frame.decisions}
     header = decisions.get(DecisionKind.HEADER)
     strays = (DecisionKind.TOTALS, DecisionKind.REMARKS, DecisionKind.REPEATED_HEADERS)
@@ -202,12 +206,14 @@ def _skipped_rows(parsed: ParsedTable, keeps_header: bool) -> list[int]:
 def _is_tidy_text(file: Path, parsed: ParsedTable) -> bool:
     """Tell whether the file has its cells just as bvdesk saw them: not packed, and with no blanks around them."""
     grid = parsed.grid
-    if grid.separator in _RUNS:
+    if grid.separator == "tabs":
         return False
     encoding = "utf-8-sig" if codecs.lookup(grid.encoding).name == "utf-8" else grid.encoding
     try:
         with openable_path(file).open(encoding=encoding, newline="") as text:
-            rows = (row for row in csv.reader(text, delimiter=SEPARATORS[grid.separator]) if any(row))
+            is_spaced = grid.separator == "space"
+            lines = map(str.split, text) if is_spaced else csv.reader(text, delimiter=SEPARATORS[grid.separator])
+            rows = filter(any, lines)
             width = grid.cells.shape[1]
             return all(row[:width] == cells[: len(row)].tolist() for row, cells in zip(rows, grid.cells, strict=True))
     except (OSError, ValueError, csv.Error):

@@ -79,7 +79,7 @@ class Program:
         constants = self._write_constants(notes)
         main = self._write_main(bool(notes))
         head = "\n\n".join([_DOCSTRING, self._source.imports, constants])
-        return "\n\n\n".join([head, *functions, *self._source.copies, main, _RUN_MAIN]) + "\n"
+        return "\n\n\n".join([head, *functions, main, *self._source.copies, _RUN_MAIN]) + "\n"
 
     @property
     def _caller_inputs(self) -> Any:

@@ -9,9 +9,10 @@ from bvdesk.core.errors import InputError
 from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.table import Table
 from bvdesk.export.script.columns import ColumnReading, as_pandas_reads, find_reading, guess_reading, guess_time_reading
-from bvdesk.export.script.layout import Layout, find_layout, guess_layout
+from bvdesk.export.script.layout import Layout, find_layout, guess_layout, layout_without_file
 from bvdesk.export.script.parts.files import find_separator
 from bvdesk.export.script.source import INDENT, Code, Expression, Source, function, statement
+from bvdesk.tables.columns import spelling_key
 from bvdesk.tables.frame import Frame
 from bvdesk.tables.reading import ParsedTable, clear_grid_cache
 
@@ -61,7 +62,14 @@ class TableReading:
 
     @property
     def needs_cleaning(self) -> bool:
-        return not (self.layout.is_plain or self.is_array or self._leaves_inputs)
+        return not self.layout.is_plain
+
+    def is_spelled_alike(self, name: str) -> bool:
+        """Tell whether each label in a column has one spelling, so that pandas tells them apart as bvdesk did."""
+        if not (self.layout.is_plain and self._parsed):
+            return self._table.file is None
+        texts = set(self._parsed.texts(self._parsed.body.names.index(name)))
+        return len(set(map(spelling_key, texts))) == len(texts)
 
     @property
     def notes(self) -> list[str]:
@@ -78,10 +86,12 @@ class TableReading:
 
     def class_value(self, label: str) -> object:
         """Return the value that the rows of a class have in the target that `read_table` gives."""
-        if self.layout.is_plain and self._parsed:
-            texts = self._parsed.texts(self._parsed.body.names.index(self._table.frame.target_name))
-            return as_pandas_reads(label, texts)
-        return self._target.reader(label)
+        if not self.layout.is_plain:
+            return self._target.reader(label)
+        frame, parsed = self._table.frame, self._parsed
+        return as_pandas_reads(
+            label, parsed.texts(parsed.body.names.index(frame.target_name)) if parsed else frame.classes
+        )
 
     def applied(self, column: Code, reading: ColumnReading, method: str = "apply") -> Expression:
         """Write the expression that reads the cells of a column, or with the method "map" those of several."""
@@ -151,6 +161,8 @@ class TableReading:
         return guess_time_reading(self._table, name)
 
     def _find_layout(self) -> Layout:
+        if self._table.file is None:
+            return layout_without_file(are_cells_plain=self.is_array or self._leaves_inputs)
         if self._parsed is None:
             return guess_layout(self._table)
         used = _used_columns(self._table.frame)

@@ -107,9 +107,7 @@ class Source:
         if _is_own(module):
             self._copy(module, name)
             return name
-        public_module = _public_module(module, name, definition)
-        if public_module is None:
-            raise NoSourceError(f"it holds {name}, which is not among the public names of scikit-learn")
+        public_module = _public_module(definition)
         if name in _EXPERIMENTAL:
             self.import_name("sklearn.experimental", _EXPERIMENTAL[name])
         self.import_name(public_module, name)
@@ -158,9 +156,10 @@ class Source:
 
     def _instance(self, instance: Any) -> Expression:
         """Write an object that keeps its constructor's arguments under their own names, as scikit-learn's all do."""
-        name = self.name_of(type(instance))
-        if name == "FrozenEstimator":
+        if type(instance).__name__ == "FrozenEstimator":
             raise NoSourceError("it holds a FrozenEstimator, whose training cannot be written down")
+        if not _is_own(type(instance).__module__):  # before its arguments are looked at
+            _public_module(type(instance))
         arguments = []
         keywords = {}
         for parameter in inspect.signature(type(instance)).parameters.values():
@@ -171,8 +170,10 @@ class Source:
                 arguments.append(value)
             elif type(value) is not type(parameter.default) or repr(value) != repr(parameter.default):
                 keywords[parameter.name] = value
-        call = self.call(Code(name), *arguments, **keywords)
-        if output := getattr(instance, "_sklearn_output_config", {}).get("transform"):
+        maker, arguments = _shorthand(instance, keywords) or (type(instance), arguments)
+        call = self.call(maker, *arguments, **keywords)
+        output = getattr(instance, "_sklearn_output_config", {}).get("transform")
+        if output not in (None, "default"):
             return Brackets(call.opening, call.items, f").set_output(transform={_literal(output)})")
         return call
 
@@ -277,13 +278,35 @@ def _is_available(module: str) -> bool:
     return module.partition(".")[0] in (*_PACKAGES, *sys.stdlib_module_names)
 
 
-def _public_module(module: str, name: str, definition: Any) -> str | None:
-    """Return the shortest path by which scikit-learn offers a definition."""
-    path = module.split(".")
-    if path[0] != "sklearn" or name.startswith("_"):
-        return None
-    parents = (".".join(path[:length]) for length in range(1, len(path) + 1))
-    return next((parent for parent in parents if vars(sys.modules[parent]).get(name) is definition), None)
+def _public_module(definition: Any) -> str:
+    """Return the shortest path by which scikit-learn offers a definition. Raises NoSourceError if there is none."""
+    name = definition.__name__
+    path = (getattr(definition, "__module__", None) or "").split(".")
+    if path[0] == "sklearn" and not name.startswith("_"):
+        for length in range(1, len(path) + 1):
+            parent = ".".join(path[:length])
+            if vars(sys.modules[parent]).get(name) is definition:
+                return parent
+    raise NoSourceError(f"it holds {name}, which is not among the public names of scikit-learn")
+
+
+def _shorthand(instance: Any, keywords: Mapping[str, Any]) -> tuple[Any, list[Any]] | None:
+    """Return `make_pipeline` or its like, and its arguments, if it gives the parts of an object the names that they have."""
+    from sklearn.compose import ColumnTransformer, make_column_transformer
+    from sklearn.pipeline import Pipeline, make_pipeline
+
+    if type(instance) is Pipeline:
+        arguments = [step for _, step in instance.steps]
+        return (make_pipeline, arguments) if _names(make_pipeline(*arguments).steps) == _names(instance.steps) else None
+    if type(instance) is ColumnTransformer and instance.transformers and "transformer_weights" not in keywords:
+        arguments = [tuple(part[1:]) for part in instance.transformers]
+        if _names(make_column_transformer(*arguments).transformers) == _names(instance.transformers):
+            return make_column_transformer, arguments
+    return None
+
+
+def _names(parts: Iterable[Any]) -> list[str]:
+    return [name for name, *_ in parts]
 
 
 def _argument_of(instance: Any, name: str) -> Any:

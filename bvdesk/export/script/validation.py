@@ -61,9 +61,12 @@ class Splits:
     def _group_lines(self) -> Iterator[str]:
         source = self._source
         if group := self._frame.group_column:
-            labels = source.call(Code(f"{self._column(group).text}.apply"), to_category, merge=True)
+            column = self._column(group)
+            labels: Expression = column
+            if not self._reading.is_spelled_alike(group):
+                labels = source.call(Code(f"{column.text}.apply"), to_category, merge=True)
             yield statement("labels = ", labels, 1)
-            yield f"{INDENT}groups = table.groupby(labels).ngroup().to_numpy()"
+            yield f"{INDENT}groups = table.groupby(labels, dropna=False).ngroup().to_numpy()"
         elif DecisionKind.COPIES in self._kinds:
             yield f"{INDENT}copies = pd.concat([select_inputs(table), table[TARGET]], axis=1)"
             yield f"{INDENT}groups = copies.groupby(list(copies.columns), dropna=False).ngroup().to_numpy()"
