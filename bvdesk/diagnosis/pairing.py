@@ -9,6 +9,7 @@ from bvdesk.engine.losses.estimates import Estimate, RunningMean
 from bvdesk.tables.frame import Frame
 
 FALSE_ADVICE = 0.15  # the most probability that any of a model's remedies is advised, if none of them helps
+MIN_SCORED_FOLDS = 3  # with fewer, the scatter of a score between them says too little
 MIN_GAIN = 0.02  # the share of the error that a remedy must remove
 
 

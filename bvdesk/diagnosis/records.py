@@ -73,7 +73,8 @@ class Score:
         """Forecast the score with so many training rows: (score, low, high). All are NaN where bvdesk cannot tell."""
         shortfalls = [(size, Estimate(self.perfect - score.value, score.se)) for size, score in self.curve]
         shortfall, low, high = forecast_shortfall(shortfalls, self.all_rows, rows)
-        return Forecast(self.perfect - shortfall, self.perfect - high, self.perfect - low)
+        least = 0 if self.value > 0 else -math.inf  # most scores that are above 0 cannot fall below it
+        return Forecast(self.perfect - shortfall, max(self.perfect - high, least), self.perfect - low)
 
 
 @dataclass(frozen=True)

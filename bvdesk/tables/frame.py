@@ -131,7 +131,12 @@ class Frame:
 
     @property
     def row_weights(self) -> Array:
-        return np.ones(len(self)) if self.weights is None else self.weights
+        """The rows' weights in an error. Their mean is 1 over the rows that are tested, which may be only some."""
+        if self.weights is None:
+            return np.ones(len(self))
+        if not self.folds:
+            return self.weights
+        return self.weights / (np.mean([self.weights[fold.test].mean() for fold in self.folds]) or 1)
 
     @property
     def fold_count(self) -> int:

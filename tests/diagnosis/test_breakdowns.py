@@ -67,3 +67,19 @@ def test_the_leaderboard_follows_the_scorer_that_decides():
     assert board["model"].tolist() == ["overconfident", "constant"]
     assert board["error"][0] > board["error"][1]
     assert board["behind"] == pytest.approx([0, board["roc_auc"][0] - 0.5])
+
+
+def test_the_weighted_error_is_a_mean_over_the_rows_that_are_tested():
+    random = np.random.default_rng(0)
+    y = random.uniform(1, 2, 100)
+    rising = np.arange(100.0) ** 2
+    late = np.arange(75, 100)
+    arguments = {"sample_weight": rising, "cv": [(np.arange(75), late)], "loss": "absolute"}
+    result = bvdesk.diagnose(ZERO, random.normal(size=(100, 3)), y, **arguments, **QUICK)
+    assert result.diagnosis.error == pytest.approx(np.average(y[late], weights=rising[late]), rel=0.01)
+
+
+def test_the_number_of_targets_outlasts_the_rows(tmp_path):
+    inputs = np.random.default_rng(0).normal(size=(60, 3))
+    bvdesk.diagnose(DummyRegressor(), inputs, inputs[:, :2] ** 2, **QUICK).save(tmp_path / "two.bvd", rows=False)
+    assert "its 2 targets" in bvdesk.load(tmp_path / "two.bvd").verdict

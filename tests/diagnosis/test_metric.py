@@ -198,3 +198,12 @@ def test_a_rare_positive_class_is_not_named_in_files_without_rows(tmp_path):
     assert "leprosy" not in (tmp_path / "table.json").read_text(encoding="utf-8")
     with ZipFile(tmp_path / "result.bvd") as archive:
         assert b"leprosy" not in archive.read("result.json")
+
+
+def test_a_score_on_one_given_split_is_not_taken_for_certain():
+    inputs, y = rare_class(1200)
+    split = [(np.arange(600), np.arange(600, 1200))]
+    score = bvdesk.diagnose(LogisticRegression(), inputs, y, scoring="roc_auc", cv=split, **QUICK).diagnosis.score
+    n_bad = np.count_nonzero(y[600:] == "bad")
+    by_chance = np.sqrt(601 / (12 * n_bad * (600 - n_bad)))
+    assert 0.5 * by_chance < score.se < 2 * by_chance

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.pairing import MIN_GAIN, is_clear_gain, pair_scores, share_removed
+from bvdesk.diagnosis.pairing import MIN_GAIN, MIN_SCORED_FOLDS, is_clear_gain, pair_scores, share_removed
 from bvdesk.diagnosis.records import Performance, Remedy, Rival, Trials, held_out_detail
 from bvdesk.diagnosis.remedies.budget import Budget, Trial
 from bvdesk.diagnosis.remedies.builtin import proposals_for_learner
@@ -29,8 +29,6 @@ from bvdesk.engine.study.options import Options
 from bvdesk.engine.study.series import Series
 from bvdesk.learners import Learner
 from bvdesk.learners.own import OwnModel
-
-MIN_SCORED_FOLDS = 3  # with fewer, the scatter of a score between them says too little
 
 
 class _Assessment(NamedTuple):

@@ -3,13 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS
-from bvdesk.diagnosis.pairing import pair_scores
+from bvdesk.diagnosis.pairing import MIN_SCORED_FOLDS, pair_scores
 from bvdesk.diagnosis.records import Coefficients, Contest, OnHeldOutRows, Rival, Score
 from bvdesk.diagnosis.references.panel import can_read_inputs
 from bvdesk.diagnosis.rounds.extension import count_trial_rounds, list_finalists, list_further_tasks
@@ -145,7 +146,7 @@ class RoundAccumulator:
         lead = pair_scores(measurements.performance(constant), measurements.performance(headline), self._frame)
         baseline = measurements.score_point(constant).score.value
         has_positive_class = name in ONE_CLASS_SCORERS and len(self._frame.classes) == 2
-        return Score(
+        measured = Score(
             name=name,
             value=score.value,
             se=score.se or 0,
@@ -156,6 +157,7 @@ class RoundAccumulator:
             curve=measurements.score_curve(variant),
             all_rows=measurements.all_rows(variant),
         )
+        return measured if self._frame.fold_count >= MIN_SCORED_FOLDS else _with_uncertainty_of_loss(measured)
 
     def _measures(self, variant: int) -> Measures:
         main = self._measurements.main(variant).sums
@@ -173,6 +175,13 @@ class RoundAccumulator:
             train_error=Estimate(main.train_error.value),
             error_rate=Estimate(self._records[variant].error_rate) if self._frame.classes else None,
         )
+
+
+def _with_uncertainty_of_loss(score: Score) -> Score:
+    """Take a score's distance from a perfect one to be at least as uncertain, in proportion, as the loss is."""
+    error = score.all_rows.error
+    se = score.way_to_go * (error.se or 0) / (error.value or math.nan)
+    return replace(score, se=float(np.fmax(score.se, se)), baseline_se=float(np.fmax(score.baseline_se, se)))
 
 
 class _VariantRecord:

@@ -7,7 +7,7 @@ import numpy as np
 from bvdesk.core.samples import Array
 from bvdesk.document.storage.migrations import Get, Json, Put
 from bvdesk.tables.decisions import Decision, DecisionKind
-from bvdesk.tables.frame import Fold, Frame, OtherSplit, Outline, SplitKind
+from bvdesk.tables.frame import Fold, Frame, OtherSplit, Outline, SplitKind, placeholder_values
 
 MAX_OUTLINE_ROWS = 10**9  # an outline has no array to bound its size
 _ARRAYS = ("inputs", "target", "groups", "lines")
@@ -24,7 +24,9 @@ def encode_table(frame: Frame, put: Put) -> Json:
         "split_column": frame.split_column,
     }
     if isinstance(frame, Outline):
-        return description | {"outline": {"key": frame.key, "rows": len(frame), "folds": frame.fold_sizes}}
+        n_further = 0 if frame.further_targets is None else frame.further_targets.shape[1]
+        outline = {"key": frame.key, "rows": len(frame), "folds": frame.fold_sizes, "further_targets": n_further}
+        return description | {"outline": outline}
     return description | {
         "arrays": {name: put(getattr(frame, name)) for name in _ARRAYS},
         "labels": frame.labels,
@@ -63,7 +65,9 @@ def _decode_outline(entry: Json, description: Json) -> Outline:
     folds = [(int(n_train), int(n_test)) for n_train, n_test in entry["folds"]]
     if not 0 < rows <= MAX_OUTLINE_ROWS or any(not 0 < size <= rows for fold in folds for size in fold):
         raise ValueError("the table's sizes do not fit together")
-    return Outline.sized(rows, folds=folds, key=str(entry["key"]), **description)
+    n_further = int(entry.get("further_targets", 0))
+    further = placeholder_values(rows, n_further) if n_further else None
+    return Outline.sized(rows, folds=folds, key=str(entry["key"]), further_targets=further, **description)
 
 
 def _decode_frame(entry: Json, description: Json, get: Get) -> Frame:
@@ -93,7 +97,8 @@ def _check_arrays(frame: Frame) -> None:
     """Raise ValueError unless a restored table's arrays agree with each other."""
     previous = [] if frame.previous is None else [frame.previous]
     other_groups = [other.groups for other in frame.other_splits]
-    by_row = (frame.target, frame.groups, frame.lines, frame.row_weights, *other_groups, *previous)
+    weights = [] if frame.weights is None else [frame.weights]
+    by_row = (frame.target, frame.groups, frame.lines, *weights, *other_groups, *previous)
     further = frame.further_targets
     fit_together = (
         frame.inputs.shape == (len(frame), len(frame.names))
