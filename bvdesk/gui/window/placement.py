@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 MAX_OPENING_SIZE = QSize(1440, 900)
 DOCK_CHARACTERS = 42  # the default width of the docks
-DOCK_HEIGHTS = [270, 400]
+DOCK_HEIGHTS = [282, 388]
 
 
 class Placement(QObject):
