@@ -64,7 +64,8 @@ def evidence_of(*full_fits, **changes):
         loss_by_row=np.random.default_rng(0).normal(size=1000) ** 2,
         groups=np.arange(1000),
         n_inputs=5,
-        rarest_class_rows=None,
+        target=np.arange(1000.0),
+        has_classes=False,
     )
     return replace(evidence, **changes)
 
@@ -235,4 +236,4 @@ def test_a_falling_error_is_not_put_below_the_training_error():
 
 def test_the_ups_and_downs_of_a_rounding_error_are_not_measured_nearer():
     curve = tuple(point(size, 1e-30, 1e-30) for size in (100, 200, 400))
-    assert not needs_nearer_fit(evidence_of(full_fit(800, 1e-28), curve=curve, target=np.arange(1000.0)))
+    assert not needs_nearer_fit(evidence_of(full_fit(800, 1e-28), curve=curve))

@@ -12,6 +12,7 @@ from bvdesk.engine.losses.estimates import Estimate
 
 Z_80 = 1.2816  # a normal variable is within this many standard deviations of its mean four times in five
 MAX_GROWTH = 10  # times the rows, which is as far as calibration goes
+MAX_LOG_WIDTH = 100  # of half an interval; a damaged file's rule could make it overflow
 ROUNDING = 1e-9  # the share by which an error may exceed a wanted one, and still reach it
 
 
@@ -53,7 +54,7 @@ class ForecastRule(NamedTuple):
             return Forecast(forecast, forecast, forecast)
         of_level = self.se_weight * (current.se or 0) / current.value
         of_step = self.per_doubling * abs(math.log2(growth)) + self.of_change * abs(math.log(forecast / current.value))
-        factor = math.exp(Z_80 * math.hypot(of_level, of_step))
+        factor = math.exp(min(Z_80 * math.hypot(of_level, of_step), MAX_LOG_WIDTH))
         return Forecast(forecast, forecast / factor, forecast * factor)
 
 

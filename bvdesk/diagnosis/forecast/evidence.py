@@ -34,10 +34,10 @@ class Evidence:
     loss_by_row: Array  # (rows,), of the last of `full_fits`; NaN where a row was not tested
     groups: Array  # (rows,)
     n_inputs: int  # after encoding
-    rarest_class_rows: int | None  # None if the target is a number
+    target: Array  # (rows,): numbers, or the indices of classes
+    has_classes: bool
     train_error: float = math.nan  # of the last of `full_fits`
     test_blocks: tuple[Array, ...] = ()  # the test rows of each of the table's own folds, in their order
-    target: Array | None = None  # (rows,): numbers, or the indices of classes
     bootstrap_terms: LearningPoint | None = None  # if the training sets are bootstrap samples, their terms
 
     @cached_property
@@ -58,7 +58,7 @@ class Evidence:
     @cached_property
     def is_exact(self) -> bool:
         """Whether the error is mere rounding, whose ups and downs mean nothing."""
-        rounding = 0 if self.target is None else ROUNDING_ERROR * min(self.target.var(), self.target.std())
+        rounding = ROUNDING_ERROR * min(self.target.var(), self.target.std())
         return bool(self.nearest.total.value <= rounding)
 
     @cached_property

@@ -121,7 +121,7 @@ def _tail_uncertainty(evidence: Evidence) -> float:
 def _share_of_worst_rows(evidence: Evidence) -> float:
     """Return the share of the error that the worst rows hold. 0 for classes, where no loss lies far beyond those seen."""
     losses = np.sort(evidence.loss_by_row[np.isfinite(evidence.loss_by_row)])
-    if evidence.rarest_class_rows is not None or not losses.sum() > 0:
+    if evidence.has_classes or not losses.sum() > 0:
         return 0
     n_worst = WORST_ROWS * len(losses)
     running_sums = np.concatenate([[0], losses[::-1].cumsum()])
@@ -131,7 +131,7 @@ def _share_of_worst_rows(evidence: Evidence) -> float:
 def _measure_drift(evidence: Evidence) -> float:
     """Return the spread of the target's mean between the periods, over the spread of the target itself."""
     target = evidence.target
-    if target is None or not target.std() > 0:
+    if not target.std() > 0:
         return 0
     period = np.zeros(evidence.rows, int)  # 0 before the first test block
     for number, block in enumerate(evidence.test_blocks, start=1):

@@ -112,7 +112,7 @@ class Measurements:
             groups=frame.groups,
             target=frame.target,
             n_inputs=self.table.domain.dimensions,
-            rarest_class_rows=int(np.bincount(frame.target.astype(int)).min()) if frame.classes else None,
+            has_classes=bool(frame.classes),
             train_error=full_fits[-1].sums.train_error.value,
             test_blocks=tuple(fold.test for fold in frame.folds),
             bootstrap_terms=self.main(variant).sums.terms() if self.table.resampling == "bootstrap" else None,
