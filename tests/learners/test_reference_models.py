@@ -1,7 +1,6 @@
 """The reference models tune themselves, and are trained for their objective."""
 
-import ast
-import inspect
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,13 +8,15 @@ from scipy import sparse
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from scipy.stats import norm
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeCV
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Domain
 from bvdesk.learners import build_learner
-from bvdesk.learners.builtin.reference import parts
-from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES, Goal, build_model
+from bvdesk.learners.builtin.reference.parts.gaussian_process import GaussianProcessFeatures
+from bvdesk.learners.builtin.reference.parts.regressions import PoissonRidge, QuantileRidge
+from bvdesk.learners.builtin.reference.parts.ridge import PENALTIES, FastRidgeCV, RidgeSolver
+from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES, Goal, build_model, with_plain_ridge
 
 
 def draw(n_rows, n_inputs, seed=0):
@@ -30,7 +31,7 @@ def test_the_ridge_solver_equals_refitting_without_each_row(n_inputs, container)
     X += 1
     y = X[:, 0] + noise
     weights = np.linspace(0.2, 1.8, 20)
-    fit = parts.RidgeSolver(container(X), weights).solve(y[:, None])
+    fit = RidgeSolver(container(X), weights).solve(y[:, None])
 
     def ridge(rows):
         return Ridge(fit.penalty, solver="svd").fit(X[rows], y[rows], weights[rows])
@@ -40,10 +41,28 @@ def test_the_ridge_solver_equals_refitting_without_each_row(n_inputs, container)
     assert X @ fit.coefficients[:, 0] + fit.intercept == pytest.approx(ridge(slice(None)).predict(X), abs=1e-6)
 
 
+@pytest.mark.parametrize("n_inputs", [4, 90])
+def test_the_fast_ridge_equals_scikit_learns(n_inputs):
+    X, noise = draw(60, n_inputs)
+    y = np.column_stack([X[:, 0] + noise, noise[::-1]])
+    weights = np.linspace(0.2, 1.8, 60)
+    fast, plain = (model.fit(X, y, weights) for model in (FastRidgeCV(), RidgeCV(PENALTIES)))
+    assert (fast.alpha_, fast.best_score_) == pytest.approx((plain.alpha_, plain.best_score_))
+    assert fast.predict(X) == pytest.approx(plain.predict(X))
+
+
+def test_a_penalty_that_is_chosen_on_some_rows_is_used_on_all():
+    X, noise = draw(200, 50)
+    y = X.sum(axis=1) + noise
+    model = FastRidgeCV(max_side=40).fit(X, y)
+    assert model.alpha_ != FastRidgeCV().fit(X, y).alpha_
+    assert model.predict(X) == pytest.approx(Ridge(model.alpha_).fit(X, y).predict(X), abs=1e-3)
+
+
 def test_the_gaussian_process_follows_the_gradient_of_its_cost():
     X, noise = draw(25, 3)
     arguments = (np.zeros(5), X, np.column_stack([np.sin(X[:, 0]), noise]))
-    cost = parts.GaussianProcessFeatures()._cost
+    cost = GaussianProcessFeatures()._cost
     logs = np.array([0.3, -0.2, 1, 0.5, -1])
     slopes = approx_fprime(logs, lambda logs: cost(logs, *arguments)[0])
     assert cost(logs, *arguments)[1] == pytest.approx(slopes, rel=1e-3, abs=1e-4)
@@ -75,7 +94,7 @@ def test_each_model_comes_near_the_noise_on_its_kind_of_truth(model):
 GOALS = [Goal(True), *(Goal(False, name, 0.9) for name in ("squared", "quantile", "poisson", "squared-log"))]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:scipy.optimize")  # the second comes from scikit-learn 1.6
 @pytest.mark.parametrize("goal", [*GOALS, Goal(False, n_outputs=2), Goal(False, "absolute", n_outputs=2)], ids=str)
 def test_every_model_takes_an_awkward_table(goal):
     X, noise = draw(32, 5)
@@ -93,6 +112,56 @@ def test_every_model_takes_an_awkward_table(goal):
         assert predictions.shape == ((32, 3) if goal.has_classes else y.shape)
         assert np.isfinite(predictions).all()
         assert goal.objective != "poisson" or predictions.min() > 0
+
+
+@pytest.mark.parametrize("goal", GOALS, ids=str)
+def test_a_model_predicts_the_same_with_scikit_learns_ridge(goal):
+    X, noise = draw(60, 3)
+    y = np.exp(np.sin(X[:, 0]) + X[:, 1] * X[:, 2] / 2 + 0.3 * noise)
+    y = y > 1 if goal.has_classes else y
+    fast = build_model("splines_pairs", goal)
+    plain = with_plain_ridge(fast)
+    assert not any(isinstance(part, FastRidgeCV) for part in plain.get_params().values())
+    method = "predict_proba" if goal.has_classes else "predict"
+    assert getattr(plain.fit(X, y), method)(X) == pytest.approx(getattr(fast.fit(X, y), method)(X), abs=1e-3)
+
+
+def test_a_model_of_wide_inputs_keeps_the_ridge_that_bounds_its_memory():
+    assert isinstance(with_plain_ridge(build_model("linear", Goal(True), is_wide=True)).ridge, FastRidgeCV)
+
+
+def test_a_quantile_model_does_not_square_a_table_that_is_both_long_and_wide(monkeypatch):
+    monkeypatch.setattr(QuantileRidge, "MAX_SIDE", 50)
+    X = sparse.random(2000, 2500, density=0.001, format="csr", rng=0)
+    tracemalloc.start()
+    QuantileRidge().fit(X, draw(2000, 1)[1])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * 2000**2 / 10
+
+
+@pytest.mark.parametrize(
+    ("name", "objective"), [("linear", "quantile"), ("linear", "poisson"), ("linear_boosting", "squared")]
+)
+def test_a_target_may_be_given_as_a_column(name, objective):
+    X, noise = draw(40, 2)
+    y = np.exp(X[:, 0] + noise)
+    model = build_model(name, Goal(False, objective), 0)
+    assert model.fit(X, y[:, None]).predict(X) == pytest.approx(model.fit(X, y).predict(X))
+
+
+def test_splines_take_values_that_differ_only_by_rounding():
+    X, noise = draw(100, 2)
+    X[:, 1] = np.resize([0.3, 0.1 + 0.2, 0.7, 0.1 * 7, 0.9], 100)
+    assert build_model("splines", Goal(False)).fit(X, X[:, 0] + 0.1 * noise).score(X, X[:, 0]) > 0.99
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("name", "n_inputs", "spread"), [("lasso", 300, 0.5), ("lasso_pairs", 12, 0.1)])
+def test_the_lasso_picks_among_similar_inputs_without_a_warning(name, n_inputs, spread):
+    X, noise = draw(200, n_inputs + 1)
+    X = X[:, :1] + spread * X[:, 1:]
+    build_model(name, Goal(False)).fit(X, X[:, 0] - X[:, 1] + X[:, 2] / 2 + 0.3 * noise)
 
 
 def test_a_quantile_model_follows_a_spread_that_grows():
@@ -129,7 +198,7 @@ def test_logistic_regression_shrinks_only_what_is_weak(strength):
     assert np.mean((predictions - chances) ** 2) < (0.01 if strength else 0.002)
 
 
-@pytest.mark.parametrize("model", [parts.TunedRidge(), parts.QuantileRidge(), parts.PoissonRidge()], ids=repr)
+@pytest.mark.parametrize("model", [FastRidgeCV(), QuantileRidge(), PoissonRidge(FastRidgeCV())], ids=repr)
 def test_rows_without_weight_do_not_count(model):
     X, noise = draw(80, 2)
     y = np.exp(X[:, 0] / 2) + noise**2 / 10
@@ -151,8 +220,3 @@ def test_a_model_that_cannot_be_trained_for_the_loss_is_refused():
     learner = build_learner({"kind": "reference", "model": "neighbours", "objective": "poisson"}, domain)
     with pytest.raises(SettingError, match="cannot be trained for the loss"):
         learner.check(domain)
-
-
-def test_the_parts_can_be_copied_into_a_script():
-    imports = [node for node in ast.walk(ast.parse(inspect.getsource(parts))) if isinstance(node, ast.ImportFrom)]
-    assert {node.module.partition(".")[0] for node in imports} <= {"typing", "scipy", "sklearn"}

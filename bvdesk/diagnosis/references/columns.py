@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.samples import Array, column_names, take_rows
+from bvdesk.diagnosis.references.cells import cells_as_numbers, cells_as_text, flatten_rows
 from bvdesk.diagnosis.references.preprocessing import (
     UnknownColumnsError,
     find_seen_columns,
+    list_candidates,
     list_preprocessing,
     may_drop_columns,
     take_columns,
@@ -54,7 +56,8 @@ def read_inputs(frame: Frame, variants: Sequence[Learner]) -> Inputs:
         return _encoded_inputs(frame)
     load_scikit_learn()
     try:
-        chains = [chain for learner in own_models for chain in list_preprocessing(learner.make_estimator())]
+        models = [model for learner in own_models for model in list_candidates(learner.make_estimator())]
+        chains = [chain for model in models for chain in list_preprocessing(model)]
     except Exception:  # the caller's code; the model's own fits will report the cause
         return UNUSABLE
     caller = own_models[0].caller
@@ -75,8 +78,6 @@ def _encoded_inputs(frame: Frame) -> Inputs:
 
 def _caller_inputs(frame: Frame, X: Any, chains: list[list[Any]]) -> Inputs:
     from sklearn.preprocessing import FunctionTransformer
-
-    from bvdesk.learners.builtin.reference.parts import flatten_rows
 
     if not frame.names:
         return _after_own_steps(chains[0]) if chains[0] or hasattr(X, "toarray") else UNUSABLE
@@ -156,8 +157,6 @@ def _encoder(frame: Frame, table: Any, columns: dict[int, int]) -> Any:
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-
-    from bvdesk.learners.builtin.reference.parts import cells_as_numbers, cells_as_text
 
     numbers = [position for column, position in columns.items() if not frame.categories[column]]
     categories = [position for column, position in columns.items() if frame.categories[column]]

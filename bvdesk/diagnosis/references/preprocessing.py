@@ -6,7 +6,7 @@ chooses columns from the data, such as SelectKBest, counts as seeing them all.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -20,6 +20,19 @@ INNER_MODEL_PARAMETERS = ("estimator", "regressor", "base_estimator")  # of sear
 
 class UnknownColumnsError(Exception):
     """It cannot be told which columns a model sees."""
+
+
+def list_candidates(model: Any) -> list[Any]:
+    """List the models that a search tries, if its grid replaces steps of a pipeline. Any other model stands for itself."""
+    from sklearn.base import clone
+    from sklearn.model_selection import ParameterGrid
+
+    grids = getattr(model, "param_grid", None) or getattr(model, "param_distributions", None) or []
+    grids = [grids] if isinstance(grids, Mapping) else grids
+    of_steps = [{name: values for name, values in grid.items() if _holds_steps(values)} for grid in grids]
+    if not any(of_steps):
+        return [model]
+    return [clone(model.estimator).set_params(**choice) for choice in ParameterGrid(of_steps)]
 
 
 def list_preprocessing(model: Any) -> list[list[Any]]:
@@ -67,6 +80,11 @@ def take_columns(X: Any, positions: Sequence[int]) -> Any:
     from sklearn.utils import _safe_indexing  # documented, despite its name
 
     return _safe_indexing(X, list(positions), axis=1)
+
+
+def _holds_steps(values: Any) -> bool:
+    """Tell whether any of a grid's values for one parameter is a transformer."""
+    return isinstance(values, Sequence) and any(map(_unnest, values))
 
 
 def _unnest(step: Any) -> list[Any]:

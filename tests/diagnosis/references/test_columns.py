@@ -85,6 +85,12 @@ SEEN = {
     "a class that drops": (after(Without("a")), "bcd"),
     "a choice from the data": (after(SelectKBest(k=1)), "abcd"),
     "a search": (GridSearchCV(after(keeping(["b"])), {"neverfitted__alpha": [1, 2]}), "b"),
+    "a search among steps": (
+        GridSearchCV(
+            after("passthrough"), {"passthrough": [keeping(["b"]), keeping(["d"])], "neverfitted__alpha": [1]}
+        ),
+        "bd",
+    ),
     "a transformed target": (TransformedTargetRegressor(after(keeping(["c"]))), "c"),
     "a vote": (VotingRegressor([("one", after(keeping(["a"]))), ("two", after(keeping(["c"])))]), "ac"),
     "a stack that passes X on": (StackingRegressor([("one", after(keeping(["a"])))], passthrough=True), "abcd"),

@@ -2,5 +2,5 @@
 
 - `learner` is the learner that a study names, with the kind "reference".
 - `recipes` puts each model together, as a scikit-learn pipeline.
-- `parts` has the steps that scikit-learn lacks. It loads scikit-learn, so it is imported only when a model is built.
+- `parts` has the steps that scikit-learn lacks. They load scikit-learn, so they are imported only when a model is built.
 """

@@ -17,6 +17,7 @@ from bvdesk.learners.builtin.reference.recipes import (
     ModelName,
     ObjectiveName,
     build_model,
+    with_plain_ridge,
 )
 from bvdesk.learners.estimator import Estimator
 from bvdesk.learners.introspection import weight_argument
@@ -68,7 +69,7 @@ class ReferenceModel(Estimator):
         return name[0].upper() + name[1:]
 
     def build(self, classes: bool, seed: int) -> Any:
-        return build_model(self.model, self._goal(classes), seed)
+        return with_plain_ridge(build_model(self.model, self._goal(classes), seed))
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         load_scikit_learn()

@@ -21,6 +21,7 @@ ObjectiveName = Literal["squared", "absolute", "quantile", "poisson", "squared-l
 
 LASSO_PENALTIES = 25  # that are tried
 MAX_NARROW_INPUTS = 200  # beyond which RidgeCV is slow
+MAX_RIDGE_SIDE = 1000  # of the matrix that is decomposed to choose a penalty for wide inputs
 
 MODEL_NAMES: dict[ModelName, str] = {  # each completes "Try ..."
     "linear": "a linear model",
@@ -82,61 +83,95 @@ def build_model(model: ModelName, goal: Goal, seed: int | None = None, is_wide: 
     return estimator
 
 
+def with_plain_ridge(model: Any) -> Any:
+    """Copy a model, with RidgeCV wherever that gives the same as FastRidgeCV. It is slower, but a script need not define it."""
+    from sklearn.base import clone
+
+    from bvdesk.learners.builtin.reference.parts.ridge import FastRidgeCV
+
+    parts = model.get_params() if hasattr(model, "get_params") else {}
+    names = [name for name, part in parts.items() if isinstance(part, FastRidgeCV) and part.max_side is None]
+    return clone(model).set_params(**{name: _plain_ridge() for name in names}) if names else model
+
+
 def _list_steps(model: ModelName, goal: Goal, seed: int | None, is_wide: bool) -> list[Any]:
     from sklearn.preprocessing import PolynomialFeatures
 
-    from bvdesk.learners.builtin.reference import parts
+    from bvdesk.learners.builtin.reference.parts.boosting import ResidualBoosting
+    from bvdesk.learners.builtin.reference.parts.classifiers import NeighboursClassifier
+    from bvdesk.learners.builtin.reference.parts.gaussian_process import GaussianProcessFeatures
+    from bvdesk.learners.builtin.reference.parts.neighbours import NeighboursRegressor
+    from bvdesk.learners.builtin.reference.parts.selection import LassoSelector
+    from bvdesk.learners.builtin.reference.parts.splines import SplineFeatures
 
     if model == "boosting":
         return [_boosting(goal, seed)]
     if model == "linear_boosting":
-        return [parts.ResidualBoosting(seed)]
+        return [ResidualBoosting(_fast_ridge(is_wide), seed)]
     if model == "neighbours":
-        return [parts.NeighboursClassifier() if goal.has_classes else parts.NeighboursRegressor()]
+        return [NeighboursClassifier() if goal.has_classes else NeighboursRegressor()]
     if model == "lasso" and goal.family == "squared":
         return [_lasso()]
     pairs = PolynomialFeatures(include_bias=False)
-    selector = parts.LassoSelector(goal.family)
+    selector = LassoSelector(goal.family)
     features = {
         "linear": [],
         "lasso": [selector],
         "pairs": [pairs],
         "lasso_pairs": [pairs, selector],
-        "splines": [parts.SplineFeatures(goal.family)],
-        "splines_pairs": [parts.SplineFeatures(goal.family, with_products=True)],
-        "gaussian_process": [parts.GaussianProcessFeatures(goal.family)],
+        "splines": [SplineFeatures(_fast_ridge(), goal.family)],
+        "splines_pairs": [SplineFeatures(_fast_ridge(), goal.family, with_products=True)],
+        "gaussian_process": [GaussianProcessFeatures(goal.family)],
     }
-    return [*features[model], _linear_model(goal, is_wide or model in ("splines", "splines_pairs", "gaussian_process"))]
+    return [*features[model], _linear_model(model, goal, is_wide)]
 
 
 def _lasso() -> Any:
     from sklearn.linear_model import LassoCV
     from sklearn.model_selection import KFold
 
-    lasso = LassoCV(eps=0.005, cv=KFold(4, shuffle=True, random_state=0), tol=1e-3)
+    folds = KFold(4, shuffle=True, random_state=0)  # the rows may be sorted
+    # Updates in a random order converge on correlated inputs, where those in turn do not.
+    lasso = LassoCV(eps=0.005, cv=folds, tol=1e-3, selection="random", random_state=0)
     keyword = "n_alphas" if lasso.alphas is None else "alphas"  # the first until scikit-learn 1.7
     return lasso.set_params(**{keyword: LASSO_PENALTIES})
 
 
-def _linear_model(goal: Goal, is_wide: bool) -> Any:
-    from sklearn.linear_model import RidgeCV
+def _linear_model(model: ModelName, goal: Goal, is_wide: bool) -> Any:
+    from bvdesk.learners.builtin.reference.parts.classifiers import TunedLogistic
+    from bvdesk.learners.builtin.reference.parts.regressions import PoissonRidge, QuantileRidge
 
-    from bvdesk.learners.builtin.reference import parts
-
+    ridge = _fast_ridge(is_wide)
+    has_many_features = is_wide or model in ("splines", "splines_pairs", "gaussian_process")
     models = {
-        "classes": parts.TunedLogistic(),
-        "poisson": parts.PoissonRidge(),
-        "quantile": parts.QuantileRidge(goal.level),
-        "squared": parts.TunedRidge() if is_wide else RidgeCV(parts.PENALTIES, gcv_mode="svd"),
+        "classes": TunedLogistic(ridge),
+        "poisson": PoissonRidge(ridge),
+        "quantile": QuantileRidge(goal.level),
+        "squared": ridge if has_many_features else _plain_ridge(),
     }
     return models[goal.family]
 
 
+def _plain_ridge() -> Any:
+    from sklearn.linear_model import RidgeCV
+
+    from bvdesk.learners.builtin.reference.parts.ridge import PENALTIES
+
+    return RidgeCV(PENALTIES, gcv_mode="svd")
+
+
+def _fast_ridge(is_wide: bool = False) -> Any:
+    from bvdesk.learners.builtin.reference.parts.ridge import FastRidgeCV
+
+    return FastRidgeCV(MAX_RIDGE_SIDE if is_wide else None)
+
+
 def _boosting(goal: Goal, seed: int | None) -> Any:
-    from bvdesk.learners.builtin.reference import parts
+    from bvdesk.learners.builtin.reference.parts.boosting import BoostingRegressor
+    from bvdesk.learners.builtin.reference.parts.classifiers import BoostingClassifier
 
     if goal.has_classes:
-        return parts.BoostingClassifier(seed)
+        return BoostingClassifier(seed)
     if goal.family == "quantile":
-        return parts.BoostingRegressor("quantile", goal.level, seed)
-    return parts.BoostingRegressor("poisson" if goal.family == "poisson" else "squared_error", random_state=seed)
+        return BoostingRegressor("quantile", goal.level, seed)
+    return BoostingRegressor("poisson" if goal.family == "poisson" else "squared_error", random_state=seed)
