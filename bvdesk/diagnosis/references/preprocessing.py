@@ -27,6 +27,8 @@ def list_candidates(model: Any) -> list[Any]:
     from sklearn.base import clone
     from sklearn.model_selection import ParameterGrid
 
+    if not hasattr(getattr(model, "estimator", None), "set_params"):
+        return [model]
     grids = getattr(model, "param_grid", None) or getattr(model, "param_distributions", None) or []
     grids = [grids] if isinstance(grids, Mapping) else grids
     of_steps = [{name: values for name, values in grid.items() if _holds_steps(values)} for grid in grids]
