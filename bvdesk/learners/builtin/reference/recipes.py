@@ -120,7 +120,7 @@ def _list_steps(model: ModelName, goal: Goal, seed: int | None, is_wide: bool) -
         "pairs": [pairs],
         "lasso_pairs": [pairs, selector],
         "splines": [SplineFeatures(_fast_ridge(), goal.family)],
-        "splines_pairs": [SplineFeatures(_fast_ridge(), goal.family, with_products=True)],
+        "splines_pairs": [SplineFeatures(_fast_ridge(), goal.family, product_selector=LassoSelector())],
         "gaussian_process": [GaussianProcessFeatures(goal.family)],
     }
     return [*features[model], _linear_model(model, goal, is_wide)]

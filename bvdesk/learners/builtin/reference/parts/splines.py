@@ -7,13 +7,13 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.preprocessing import SplineTransformer
 
 from bvdesk.learners.builtin.reference.parts.arrays import target_columns
-from bvdesk.learners.builtin.reference.parts.selection import LassoSelector, screen_inputs
+from bvdesk.learners.builtin.reference.parts.selection import screen_inputs
 
 
 class SplineFeatures(TransformerMixin, BaseEstimator):
     """Adds a cubic spline of each input. Under a ridge penalty, the inputs that matter more may bend more.
 
-    `with_products` also adds the products of two inputs that the lasso picks, to explain what the splines leave.
+    With a `product_selector`, it also adds the products of two inputs that this picks, to explain what the splines leave.
     """
 
     KNOTS = (14, 24)  # the fewest and the most for one input
@@ -21,10 +21,10 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
     CURVES = (12, 25)  # the fewest and the most inputs that may get one; between those, one for every 40 rows
     MIN_VALUES = 4  # that an input must take, to get a spline
 
-    def __init__(self, ridge: Any, objective: str = "squared", with_products: bool = False) -> None:
+    def __init__(self, ridge: Any, objective: str = "squared", product_selector: Any = None) -> None:
         self.ridge = ridge
         self.objective = objective
-        self.with_products = with_products
+        self.product_selector = product_selector
 
     def fit(self, X: Any, y: Any) -> Self:
         X = np.asarray(X, float)
@@ -42,10 +42,10 @@ class SplineFeatures(TransformerMixin, BaseEstimator):
         self.scales_ = np.ones(1)
         features = self.transform(X)
         ridge = clone(self.ridge).fit(features, targets)
-        if self.with_products and X.shape[1] > 1:
+        if self.product_selector is not None and X.shape[1] > 1:
             pairs = np.array(np.triu_indices(X.shape[1], k=1))
             residuals = targets - ridge.predict(features).reshape(targets.shape)
-            selector = LassoSelector().fit(X[:, pairs[0]] * X[:, pairs[1]], residuals)
+            selector = clone(self.product_selector).fit(X[:, pairs[0]] * X[:, pairs[1]], residuals)
             self.pairs_ = pairs[:, selector.kept_]
             ridge.fit(self.transform(X), targets)
         self.scales_ = self._scales_by_strength(ridge.coef_, n_straight=X.shape[1] + self.pairs_.shape[1])
