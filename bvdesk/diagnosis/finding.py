@@ -9,6 +9,7 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
 from bvdesk.diagnosis.forecast import VARIANCE_UNCERTAINTY, AllRows, Forecast
+from bvdesk.diagnosis.objective import Objective
 from bvdesk.diagnosis.records import Comparison, OnHeldOutRows, OtherSplitError, Remedy, Score, Trials
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Loss
@@ -109,6 +110,7 @@ class Diagnosis:
     auc: float
     other_splits: tuple[OtherSplitError, ...]
     checks: tuple[Check, ...]
+    trained_for: Objective | None = field(repr=False)  # if that is known, and is not the study's loss
     doubt: Doubt | None = field(repr=False)
     trials: Trials | None = field(repr=False)  # None if remedies were not tried on this model
     all_rows: AllRows = field(repr=False)
@@ -222,6 +224,7 @@ def diagnose_step(
         auc=all_rows.auc.value if all_rows.auc else math.nan,
         other_splits=detail.other_splits,
         checks=(*checks_of(frame), *dominant_rows(frame, all_rows.loss_by_row)),
+        trained_for=detail.trained_for,
         doubt=outcome if isinstance(outcome, Doubt) else None,
         trials=trials,
         all_rows=all_rows,

@@ -7,7 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bvdesk.engine.losses.decompositions import MEDIAN, Absolute, Poisson, Quantile, Squared, SquaredLog
+from bvdesk.engine.losses.decompositions import MEDIAN, Absolute, Needs, Poisson, Quantile, Squared, SquaredLog
+from bvdesk.engine.study.options import Options
+from bvdesk.learners import Learner
+from bvdesk.learners.builtin.reference.learner import ReferenceModel
+from bvdesk.learners.introspection import final_step
+from bvdesk.learners.own import OwnModel
 
 
 class Objective(NamedTuple):
@@ -45,6 +50,23 @@ _LOSS_OF_OBJECTIVE = {
 _OBJECTIVE_PARAMETERS = ("objective", "objective_type", "application", "app", "loss_function", "loss", "criterion")
 _QUANTILE_PARAMETERS = ("quantile", "quantile_alpha", "alpha")  # the first that a model has holds its quantile
 _LIGHTGBM_QUANTILE = 0.9  # its default, which it does not list among its parameters
+_SQUARED_OBJECTIVES = ("squared_error", "regression", "l2", "mse", "reg:squarederror", "RMSE")
+_CLASSES_FOR_THE_MEAN = (  # unless they declare one of the other losses
+    *("LinearRegression", "Ridge", "RidgeCV", "ElasticNet", "ElasticNetCV", "LassoCV"),
+    *("KNeighborsRegressor", "DecisionTreeRegressor", "ForestRegressor", "GaussianProcessRegressor"),
+)
+_KINDS_FOR_THE_MEAN = (
+    "boosting",
+    "forest",
+    "knn",
+    "lasso",
+    "network",
+    "parzen",
+    "polynomial",
+    "ridge",
+    "spline",
+    "tree",
+)
 _INNER_MODEL_PARAMETERS = ("regressor", "final_estimator", "estimator")
 
 
@@ -88,6 +110,37 @@ def objective_of_model(model: Any) -> Objective | None:
         if name in parameters:
             return objective_of_model(parameters[name])
     return _declared_objective(model, parameters)
+
+
+def find_other_objective(learner: Learner, options: Options) -> Objective | None:
+    """Return what a regressor is known to be trained for, if that is not the study's loss."""
+    wanted = _objective(options.loss, options.quantile)
+    objective = _objective_of_learner(learner)
+    is_for_numbers = options.loss_class.needs is Needs.VALUES
+    return objective if is_for_numbers and _as_quantile(objective) != _as_quantile(wanted) else None
+
+
+def _as_quantile(objective: Objective | None) -> Objective | None:
+    return Objective(Quantile.name, MEDIAN) if objective == Objective(Absolute.name) else objective
+
+
+def _objective_of_learner(learner: Learner) -> Objective | None:
+    match learner:
+        case OwnModel(caller=caller) if caller and hasattr(caller.estimator, "fit"):
+            model = caller.estimator
+            return objective_of_model(model) or (Objective(Squared.name) if _aims_at_the_mean(model) else None)
+        case ReferenceModel():
+            return _objective(learner.objective, learner.quantile)
+    return Objective(Squared.name) if learner.kind in _KINDS_FOR_THE_MEAN else None
+
+
+def _aims_at_the_mean(model: Any) -> bool:
+    last = final_step(model)
+    parameters = _parameters(last)
+    declares_it = any(
+        str(parameters.get(name)) in _SQUARED_OBJECTIVES for name in ("loss", "objective", "loss_function")
+    )
+    return declares_it or any(_is_a(last, class_name) for class_name in _CLASSES_FOR_THE_MEAN)
 
 
 def _objective_of_transformed(parameters: Mapping[str, Any]) -> Objective | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.forecast import AllRows, Forecast, LearningPoint, forecast_shortfall
 from bvdesk.diagnosis.metric import perfect_score
+from bvdesk.diagnosis.objective import Objective
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.step import Measures, Step, StepDetail
 from bvdesk.learners import Learner
@@ -31,6 +32,7 @@ class Comparison:
     gap_se: float  # of that excess minus its variance
     all_data_size: float  # the rows behind `all_data_error`
     last_value_error: float = math.nan  # of repeating the last known value, in a split by time
+    last_value_error_rate: float = math.nan  # the same as an error rate, for classes
     baseline_se: float = math.nan  # of the baseline's error minus this model's
     constant_error_rate: float = math.nan  # of always guessing the commonest class
     references_can_read: bool = True  # all that the model sees; if not, the floor says little of the noise
@@ -52,7 +54,7 @@ class Score:
     value: float
     se: float
     size: float  # the rows that the model was trained on
-    baseline: float  # the value of a constant guess
+    baseline: float  # the value of the best constant guess
     baseline_se: float  # of this model's value minus that
     positive: str  # the class that the scorer looks at; empty if it treats them alike
     curve: tuple[ScorePoint, ...] = field(repr=False)  # by rising size
@@ -158,6 +160,7 @@ class OnHeldOutRows(StepDetail):
     kept_findings: KeptFindings | None = None
     metric: str = ""  # the name of the scorer that decides; empty if the loss does by itself
     score: Score | None = None  # None if that scorer is the loss
+    trained_for: Objective | None = None  # the model's objective, if that is known and is not the study's loss
     nearer_fits: tuple[LearningPoint, ...] = ()  # only totals, at 95% and 99% of the rows, where the curve needed them
     other_splits: tuple[OtherSplitError, ...] = ()  # those that change the error
     contest: Contest | None = None

@@ -62,6 +62,30 @@ def test_in_time_the_baseline_is_the_last_known_value():
     assert found.baseline == pytest.approx(np.mean(np.diff(walk)[-200:] ** 2))
 
 
+def test_classes_that_persist_have_the_last_one_as_their_baseline():
+    random = np.random.default_rng(0)
+    state = np.arange(400) // 20 % 2
+    arguments = {"time": np.arange(400), **QUICK}
+    found = bvdesk.diagnose(DecisionTreeClassifier(), random.normal(size=(400, 3)), state, **arguments).diagnosis
+    assert (found.baseline, found.comparison.last_value_error_rate) == pytest.approx((0.05, 0.05))
+
+
+def test_new_subjects_have_no_last_known_value():
+    random = np.random.default_rng(0)
+    subject, time = np.divmod(np.arange(600), 20)
+    y = random.normal(size=30)[subject] + 0.1 * random.normal(size=600)
+    found = bvdesk.diagnose(Ridge(), random.normal(size=(600, 3)), y, groups=subject, time=time, **QUICK).diagnosis
+    assert found.baseline > 0.5 * y.var()
+
+
+def test_a_steep_curve_does_not_drag_the_floor_below_the_noise():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(200, 3))
+    noise = 0.3 * random.normal(size=200)
+    found = bvdesk.diagnose(Ridge(alpha=100), inputs, inputs[:, 0] + noise, max_fits=12, workers=1).diagnosis
+    assert found.floor == pytest.approx(noise.var(), rel=0.1)
+
+
 def test_another_split_is_reported_only_if_it_changes_the_error():
     random = np.random.default_rng(0)
     subject = np.arange(400) // 10

@@ -9,6 +9,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score, explained_variance_score, make_scorer, mean_pinball_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier
 
 import bvdesk
@@ -207,3 +208,32 @@ def test_a_score_on_one_given_split_is_not_taken_for_certain():
     n_bad = np.count_nonzero(y[600:] == "bad")
     by_chance = np.sqrt(601 / (12 * n_bad * (600 - n_bad)))
     assert 0.5 * by_chance < score.se < 2 * by_chance
+
+
+def test_a_scorers_baseline_is_that_of_the_constant_which_it_likes_best():
+    inputs, y = rare_class(500)
+    share = np.mean(y == "bad")
+    f1 = bvdesk.diagnose(LogisticRegression(), inputs, y, scoring="f1", **QUICK).diagnosis.score
+    assert f1.baseline == pytest.approx(2 * share / (1 + share), rel=0.02)  # of always saying "bad"
+
+    skewed = np.exp(1.5 * inputs[:, 0])
+    least = min(np.mean(np.abs(guess / skewed - 1)) for guess in skewed)
+    found = bvdesk.diagnose(Ridge(), inputs, skewed, scoring="neg_mean_absolute_percentage_error", **QUICK).diagnosis
+    assert -found.score.baseline == pytest.approx(least, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("model", "arguments", "trained_for"),
+    [
+        (Ridge(), {}, None),
+        (Ridge(), {"quantile": 0.9}, ("squared", None)),
+        (FOR_A_QUANTILE, {}, None),
+        (FOR_A_QUANTILE, {"quantile": 0.1}, ("quantile", 0.9)),
+        (HistGradientBoostingRegressor(loss="absolute_error", max_iter=3), {"quantile": 0.5}, None),
+        (SVR(), {"loss": "absolute"}, None),
+    ],
+)
+def test_a_model_that_is_trained_for_another_loss_is_known_as_such(model, arguments, trained_for, tmp_path):
+    inputs = np.random.default_rng(0).normal(size=(60, 3))
+    bvdesk.diagnose(model, inputs, inputs[:, 0] ** 2, **QUICK, **arguments).save(tmp_path / "d.bvd", rows=False)
+    assert bvdesk.load(tmp_path / "d.bvd").diagnosis.trained_for == trained_for

@@ -10,6 +10,7 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.datasets.geometry import Rows
 from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS
+from bvdesk.diagnosis.objective import find_other_objective
 from bvdesk.diagnosis.pairing import MIN_SCORED_FOLDS, pair_scores
 from bvdesk.diagnosis.records import Coefficients, Contest, OnHeldOutRows, Rival, Score
 from bvdesk.diagnosis.references.panel import can_read_inputs
@@ -102,6 +103,7 @@ class RoundAccumulator:
             coefficients=record.coefficients,
             metric=first_scorer if first_scorer in measurements.scoring.scorers else "",
             score=self._score(variant),
+            trained_for=find_other_objective(self._variants[variant], self._options),
             nearer_fits=tuple(measured.sums.terms() for measured in measurements.in_role(Role.NEARER, variant)),
             other_splits=list_changed_errors(measurements, variant),
             contest=Contest(to_beat, self._rivals, count_trial_rounds(measurements), self._n_fits_left),
@@ -142,7 +144,7 @@ class RoundAccumulator:
             return None
         headline = measurements.headline(variant)
         size, score = measurements.score_point(headline)
-        constant = measurements.constant
+        constant = measurements.best_scoring_constant
         lead = pair_scores(measurements.performance(constant), measurements.performance(headline), self._frame)
         baseline = measurements.score_point(constant).score.value
         has_positive_class = name in ONE_CLASS_SCORERS and len(self._frame.classes) == 2

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.core.ranking import failed_last, index_of_lowest
-from bvdesk.diagnosis.pairing import pair_losses, share_removed
+from bvdesk.core.samples import Array
+from bvdesk.diagnosis.pairing import MIN_SCORED_FOLDS, pair_losses, pair_scores, share_removed
 from bvdesk.diagnosis.records import LAST_VALUE, Comparison, Performance
 from bvdesk.diagnosis.rounds.extension import list_finalists
 from bvdesk.diagnosis.rounds.measurements import Measured, Measurements
@@ -15,6 +16,7 @@ from bvdesk.engine.study.options import Options
 from bvdesk.tables.frame import Frame, SplitKind
 
 OTHER_MODEL = "another model that you tried"
+MOSTLY_INDEPENDENT = 0.8  # groups for each row, as in a table with a few copies
 TINY = 1e-300  # stands in for a standard error of 0
 # Each test row also trains the other folds' fits, so on noise a lead over chance varies twice as much as its rows suggest.
 CROSS_VALIDATION_INFLATION = math.sqrt(2)
@@ -37,7 +39,7 @@ class Floor:
         self._measurements = measurements
         self._frame = measurements.table.frame
         self._constant = measurements.performance(measurements.constant)
-        self._last_value = _repeat_last_value(self._frame, options)
+        self._last_value = _repeat_last_value(self._frame, options, measurements.constant.sums.total.value)
         self._last_value_error = float(np.nanmean(self._last_value.loss_by_row)) if self._last_value else math.nan
 
         finalists = list_finalists(measurements)
@@ -54,6 +56,8 @@ class Floor:
             leads.append(self._lead_in_loss(self._last_value))
         if not options.loss_class.is_error_rate:  # a rare class moves the loss little, however well it is ranked
             leads += [self._lead_in_auc(model) for model in models if model.metrics.auc.count]
+        if measurements.scoring.deciding:
+            leads += [self._lead_in_score(model) for model in models if not model.plan.role.compares_sets]
         self._signal = max(filter(math.isfinite, leads), default=math.nan)
 
     def compare(self, variant: int) -> Comparison:
@@ -72,6 +76,7 @@ class Floor:
             gap_se=math.hypot(excess_se, measurements.all_rows(variant).variance.se or 0),
             all_data_size=measurements.all_data(variant).sums.size.value,
             last_value_error=self._last_value_error,
+            last_value_error_rate=_rate_of_changes(self._frame) if self._last_value else math.nan,
             baseline_se=pair_losses(self._last_value or self._constant, performance, self._frame).se or 0,
             constant_error_rate=constant.metrics.error_rate.value,
             references_can_read=self._references_can_read,
@@ -98,6 +103,15 @@ class Floor:
         saving = pair_losses(self._constant, model, self._frame)
         return saving.value / (CROSS_VALIDATION_INFLATION * (saving.se or TINY))
 
+    def _lead_in_score(self, model: Measured) -> float:
+        """Return by how many standard errors a model's score is above that of any constant."""
+        measurements = self._measurements
+        performance = measurements.performance(model)
+        if min(self._frame.fold_count, len(performance.score_by_round)) < MIN_SCORED_FOLDS:
+            return math.nan
+        lead = pair_scores(measurements.performance(measurements.best_scoring_constant), performance, self._frame)
+        return lead.value / (CROSS_VALIDATION_INFLATION * (lead.se or math.nan))
+
     def _lead_in_auc(self, model: Measured) -> float:
         """Return by how many standard errors a model ranks the rows better than chance does (Mann and Whitney)."""
         frame = self._frame
@@ -107,20 +121,38 @@ class Floor:
         counts = counts[counts > 0]
         chance_variances = (n_tested + 1) / (12 * counts * (n_tested - counts))
         se = CROSS_VALIDATION_INFLATION * math.sqrt(chance_variances.mean() / (len(counts) - 1))
-        if frame.split is not SplitKind.RANDOM or frame.weights is not None:  # then some rows count for little
+        n_independent = len(np.unique(frame.groups[is_tested]))
+        are_rows_alike = frame.split is SplitKind.TIME or n_independent < MOSTLY_INDEPENDENT * n_tested
+        if are_rows_alike or frame.weights is not None:  # then some rows count for little
             se = max(se, model.metrics.estimate(model.metrics.auc).se or 0)
         return (model.metrics.auc.value - 0.5) / se
 
 
-def _repeat_last_value(frame: Frame, options: Options) -> Performance | None:
-    """Score the guess that a number stays as it was last seen. None unless the split is by time."""
-    if frame.previous is None or frame.classes or not frame.folds:
-        return None
-    rows = np.unique(np.concatenate([fold.test for fold in frame.folds]))
-    rows = rows[frame.previous[rows] >= 0]
+def _repeat_last_value(frame: Frame, options: Options, constant_error: float) -> Performance | None:
+    """Score the guess that the target stays as it was last seen. For classes, None unless that beats the constant."""
+    rows, previous_rows = _rows_with_a_last_value(frame)
     if not len(rows):
         return None
-    losses = loss_at_rows(frame, options, rows).of_predictions(frame.targets(frame.previous[rows]))
+    losses = frame.row_weights[rows] * loss_at_rows(frame, options, rows).of_predictions(frame.targets(previous_rows))
+    if frame.classes and losses.mean() >= constant_error:
+        return None
     loss_by_row = np.full(len(frame), np.nan)
-    loss_by_row[rows] = frame.row_weights[rows] * losses
+    loss_by_row[rows] = losses
     return Performance(loss_by_row, {})
+
+
+def _rate_of_changes(frame: Frame) -> float:
+    """Return how often a row's class is not the last known one; NaN for a number."""
+    if not frame.classes:
+        return math.nan
+    rows, previous_rows = _rows_with_a_last_value(frame)
+    return float(np.mean(frame.row_weights[rows] * (frame.target[rows] != frame.target[previous_rows])))
+
+
+def _rows_with_a_last_value(frame: Frame) -> tuple[Array, Array]:
+    """Return the test rows of a split by time, and the rows before them. None have one if their subjects are new."""
+    if frame.previous is None or not frame.folds or frame.groups.max() + 1 < len(frame):
+        return np.empty(0, int), np.empty(0, int)
+    rows = np.unique(np.concatenate([fold.test for fold in frame.folds]))
+    rows = rows[frame.previous[rows] >= 0]
+    return rows, frame.previous[rows]

@@ -16,6 +16,10 @@ from bvdesk.diagnosis.rounds.sums import MetricSums, ModelSums
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.estimates import Estimate
 
+LEAST_SHARE_WITH_ALL_ROWS = (
+    0.95  # of a reference's or a remedy's measured error, that it is taken to keep with all the rows
+)
+
 
 @dataclass(eq=False)
 class Measured:
@@ -85,7 +89,15 @@ class Measurements:
 
     @property
     def constant(self) -> Measured:
+        """The constant guess that is best under the loss."""
         return self.of(self.plans_of(Role.BASELINE)[0])
+
+    @property
+    def best_scoring_constant(self) -> Measured:
+        """The constant guess that is best under the scorer that decides."""
+        (plan_index,) = self.plans_of(Role.BASELINE)
+        constants = [self.of(plan_index, index) for index in range(len(self.plans[plan_index].families))]
+        return constants[index_of_lowest([-self.score_point(constant).score.value for constant in constants])]
 
     @property
     def n_paired_rounds(self) -> int:
@@ -155,13 +167,18 @@ class Measurements:
     def performance_to_beat(self, variant: int) -> Performance:
         """Return what another model is compared with: the variant's scores, and its losses at whichever size is kinder.
 
-        Otherwise any model would seem a cure for a peak of the learning curve that all the rows already pass.
+        Otherwise any model would seem a cure for a peak of the learning curve that all the rows already pass. For the
+        same reason, the losses are scaled down if the variant gains more from all the rows than other models are likely to.
         """
         full_fits = self.full_fits(variant)
         ends = [full_fits[0], full_fits[-1]]
         kinder = ends[index_of_lowest([measured.sums.total.value for measured in ends])]
         # Every step keeps this, so it shares the array that the step has anyway.
         loss_by_row = self.all_rows(variant).loss_by_row if kinder is full_fits[-1] else kinder.sums.total_by_row()
+        expected_error = LEAST_SHARE_WITH_ALL_ROWS * kinder.sums.total.value
+        error = self.all_rows(variant).error.value
+        if 0 < error < expected_error:
+            loss_by_row = loss_by_row * (error / expected_error)
         return Performance(loss_by_row, self._score_by_round(full_fits[0]))
 
     def _score_by_round(self, measured: Measured) -> dict[int, float]:

@@ -4,15 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar, Literal
 
-import numpy as np
-
-from bvdesk.core.samples import Points, Sample
 from bvdesk.diagnosis.references.panel import list_references
+from bvdesk.diagnosis.rounds.constants import Constant, list_constants
 from bvdesk.diagnosis.table import SMALL_TABLE, Table
 from bvdesk.engine.study.options import Options
-from bvdesk.learners import Fit, Learner
+from bvdesk.learners import Learner
 from bvdesk.learners.families import Family, group_into_families
 from bvdesk.tables.frame import FOLDS
 
@@ -33,7 +30,7 @@ class Role(Enum):
     ALL_DATA = auto()  # the same, fitted once to all the training rows of a round
     NEARER = auto()  # the same, with fewer rows held out
     OTHER_SPLIT = auto()  # the same, with the rows held out in another way
-    BASELINE = auto()  # the constant predictor, on the rows of ALL_DATA
+    BASELINE = auto()  # constant guesses, on the rows of ALL_DATA
     REFERENCE = auto()  # one of bvdesk's own models, likewise
     TRIAL = auto()  # a remedy, likewise
 
@@ -74,19 +71,6 @@ class FitPlan:
         return table.with_frame(table.frame.split_as(table.frame.other_splits[self.other_split]))
 
 
-class Constant(Learner):
-    """Predicts everywhere the one value that has the least loss on its training set."""
-
-    title: ClassVar[str] = "a constant guess"
-    offered_to_users: ClassVar[bool] = False
-
-    kind: Literal["constant"] = "constant"
-    options: Options
-
-    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        return Fit(np.tile(self.options.best_constant(sample.targets, sample.weights), (len(queries), 1)))
-
-
 def count_full_rounds(table: Table) -> int:
     """Count the rounds in which the fits of every role are made. They test on each fold equally often."""
     wanted = SMALL_TABLE_FULL_ROUNDS if len(table.frame) <= SMALL_TABLE else FULL_ROUNDS
@@ -113,11 +97,11 @@ def plan_fits(table: Table, variants: Sequence[Learner], options: Options) -> li
     ]
     size = table.n_train_rows
     n_rounds = count_full_rounds(table)
-    constant = tuple(group_into_families([Constant(options=options)]))
+    constants = tuple(group_into_families(list_constants(table, options)))
     return [
         *main,
         FitPlan(Role.ALL_DATA, size, _families_that_suit(variants, table, size), n_rounds),
-        FitPlan(Role.BASELINE, size, constant, n_rounds, name=Constant.title),
+        FitPlan(Role.BASELINE, size, constants, n_rounds, name=Constant.title),
         *_plan_learning_curve(table, variants),
         *_plan_other_splits(table, variants),
         *_plan_nearer_fits(table, variants),

@@ -8,6 +8,7 @@ from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Images, Interval, Plane, Rows
 from bvdesk.diagnosis.forecast import AllRows, ForecastLimit, ForecastRule, LearningPoint
 from bvdesk.diagnosis.input_grid import input_grid
+from bvdesk.diagnosis.objective import Objective
 from bvdesk.diagnosis.records import (
     Coefficients,
     Comparison,
@@ -21,6 +22,7 @@ from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document.storage.migrations import Get, Json, Put
 from bvdesk.document.storage.trials_format import decode_trials, encode_trials
+from bvdesk.engine.losses.decompositions import LOSSES
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.engine.results.result import Result
@@ -40,7 +42,12 @@ MEASURES = (
     *("member_bias2", "member_variance", "diversity", "bayes_error"),
 )
 COMPARISON = ("constant_error", "lowest_error", "signal", "floor", "excess_se", "gap_se", "all_data_size")
-BASELINES = ("last_value_error", "baseline_se", "constant_error_rate")  # of a comparison; version 2 has none
+BASELINES = (
+    "last_value_error",
+    "last_value_error_rate",
+    "baseline_se",
+    "constant_error_rate",
+)  # of a comparison; version 2 has none
 SCORE = ("value", "se", "size", "baseline", "baseline_se")
 ALL_ROWS = ("error", "bias2", "variance", "train_error", "error_rate", "auc")
 ARRAYS: dict[type, dict[str, Shape]] = {
@@ -146,6 +153,7 @@ def _encode_held_out_detail(detail: OnHeldOutRows, put: Put) -> Json:
         "floor_is_reached": detail.comparison.floor_is_reached,
         "references_can_read": bool(detail.comparison.references_can_read),
         "metric": detail.metric,
+        "trained_for": detail.trained_for._asdict() if detail.trained_for else None,
         "score": _encode_score(detail.score) if detail.score else None,
         "other_splits": list(map(_encode_other_split, detail.other_splits)),
         "all_rows": _encode_all_rows(detail.all_rows, put) if detail.all_rows else None,
@@ -240,6 +248,7 @@ class _StepReader:
             learning_curve=tuple(map(_decode_learning_point, detail["learning_curve"])),
             nearer_fits=tuple(map(_decode_learning_point, detail.get("nearer_fits", ()))),
             comparison=self._comparison(detail),
+            trained_for=_decode_objective(detail["trained_for"]) if detail.get("trained_for") else None,
             metric=str(detail.get("metric", "")),
             score=_decode_score(detail["score"], all_rows) if all_rows and detail.get("score") else None,
             other_splits=tuple(map(_decode_other_split, detail.get("other_splits", ()))),
@@ -335,6 +344,11 @@ def _decode_score(entry: Json, all_rows: AllRows) -> Score:
     )
     numbers = {key: _decode_number(entry[key]) for key in SCORE}
     return Score(name=str(entry["name"]), positive=str(entry["positive"]), curve=curve, all_rows=all_rows, **numbers)
+
+
+def _decode_objective(entry: Json) -> Objective:
+    quantile = None if entry["quantile"] is None else float(entry["quantile"])
+    return Objective(LOSSES[entry["loss"]].name, quantile)
 
 
 def _decode_other_split(entry: Json) -> OtherSplitError:
