@@ -120,7 +120,11 @@ def run(source: str, seed: int | None, **run_options: Any) -> None:
     metavar="NAME",
     help="A scorer of scikit-learn's, such as roc_auc. Repeat it for more: the first chooses the model and the remedies.",
 )
-@click.option("--positive", metavar="CLASS", help="The class that a scorer such as f1 looks for; by default the rarer.")
+@click.option(
+    "--positive",
+    metavar="CLASS",
+    help="The class that a scorer such as f1 looks for: by default 1 of 0 and 1, or else the rarer.",
+)
 @click.option(
     "--loss",
     metavar="NAME",

@@ -212,6 +212,16 @@ def use_dataset(scene: Scene, dataset: Dataset) -> Scene:
     return moved if moved.study == scene.study else _without_preset_text(_with_suitable_loss(moved))
 
 
+def change_tables(scene: Scene, **changes: object) -> Scene:
+    """Change settings of every series' table, also if they do not share one."""
+    all_series = [
+        replace(series, dataset=series.dataset.with_settings(changes)) if isinstance(series.dataset, Table) else series
+        for series in scene.study.series
+    ]
+    changed = _with_all_series(scene, all_series)
+    return scene if changed.study == scene.study else _without_preset_text(_with_suitable_loss(changed))
+
+
 def renew_datasets(scene: Scene, fresh: Mapping[Dataset, Dataset]) -> Scene:
     """Put in tables that were read again. That is not the user's edit, so a preset's text stays."""
     renewed = []

@@ -1,8 +1,6 @@
 """The metrics that the window offers for a table, and the edits that choose one. They apply to every series."""
 
-from dataclasses import replace
-
-from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS
+from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS, is_the_loss
 from bvdesk.diagnosis.objective import objective_of_scorer
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import edits
@@ -50,23 +48,23 @@ def choose_metric(scene: Scene, name: str) -> Scene:
         return scene
     further = table.scoring if table.own_metric else table.scoring[1:]
     scoring = tuple(dict.fromkeys([name, *further])) if name else ()
-    edited = _change_tables(scene, scoring=scoring, own_metric="")
-    objective = objective_of_scorer(name) if name else None
-    return edits.set_option(edited, "loss", objective.loss) if objective else edited
+    edited = edits.change_tables(scene, scoring=scoring, own_metric="")
+    objective = objective_of_scorer(name)
+    return edits.set_option(edited, "loss", objective.loss if objective else scene.study.options.loss)
 
 
-def choose_positive_class(scene: Scene, name: str) -> Scene:
+def set_positive_class(scene: Scene, name: str) -> Scene:
     """Count this class as the positive one; "" leaves the choice to bvdesk."""
-    return _change_tables(scene, positive=name)
+    return edits.change_tables(scene, positive=name)
 
 
-def _change_tables(scene: Scene, **changes: object) -> Scene:
-    """Change each series' table, also if they do not share one: models are ranked by one metric."""
-    edited = scene
-    for index, series in enumerate(scene.study.series):
-        in_view = replace(edited, view=replace(edited.view, series=index))
-        edited = edits.use_dataset(in_view, series.dataset.with_settings(changes))
-    return replace(edited, view=replace(edited.view, series=scene.view.series))
+def set_option(scene: Scene, name: str, value: object) -> Scene:
+    """Set one of the study's options. A new loss also takes the place of a metric that was the old loss."""
+    edited = edits.set_option(scene, name, value)
+    table = scene.series.dataset
+    scorer = table.first_scorer if isinstance(table, Table) else ""
+    is_replaced = is_the_loss(scorer, scene.study.options) and not is_the_loss(scorer, edited.study.options)
+    return choose_metric(edited, "") if is_replaced else edited
 
 
 def with_suitable_metric(table: Table, before: Table) -> Table:

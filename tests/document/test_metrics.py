@@ -37,18 +37,34 @@ def test_a_metric_that_is_a_loss_sets_the_loss_also_after_another_was_chosen(tab
     assert metrics.choose_metric(scene, "neg_median_absolute_error").study.options.loss == "quantile"
     absolute = metrics.choose_metric(scene, "neg_mean_absolute_error")
     assert absolute.study.options.loss == "absolute"
-    assert metrics.choose_metric(absolute, "").study.options.loss == "squared"
+    assert metrics.choose_metric(absolute, "").study.options.loss == "absolute"
+
+
+def test_another_loss_replaces_a_metric_that_was_the_loss_and_no_other(table_of):
+    by_mean, by_median = (
+        metrics.choose_metric(scene_on(table_of("amount")), f"neg_{average}_absolute_error")
+        for average in ("mean", "median")
+    )
+    for scene, loss, scoring in (
+        (by_mean, "quantile", ()),
+        (by_mean, "squared", ()),
+        (by_median, "quantile", ("neg_median_absolute_error",)),
+    ):
+        study = metrics.set_option(scene, "loss", loss).study
+        assert (study.options.loss, study.datasets[0].scoring) == (loss, scoring)
+    assert metrics.set_option(by_mean, "seed", 3).study.datasets == by_mean.study.datasets
 
 
 def test_a_metric_replaces_the_first_scorer_in_every_series(table_of):
     scene = edits.share_dataset(edits.add_series(scene_on(table_of("two", scoring=("f1", "accuracy")))), False)
-    scene = edits.set_dataset(scene, "size", 10)
+    scene = edits.rename_series(edits.set_dataset(scene, "size", 10), "few rows")
     chosen = metrics.choose_metric(scene, "roc_auc")
     assert [(table.scoring, table.size) for table in chosen.study.datasets] == [
         (("roc_auc", "accuracy"), 0),
         (("roc_auc", "accuracy"), 10),
     ]
     assert chosen.series_index == scene.series_index
+    assert chosen.series.label == "few rows"
 
 
 def test_the_positive_class_is_asked_for_only_where_it_matters(table_of):
@@ -67,7 +83,7 @@ def test_another_target_drops_the_choices_that_do_not_suit_it(table_of):
 
 
 def test_the_choices_are_saved_and_return_with_their_dataset(table_of, tmp_path):
-    classes = metrics.choose_positive_class(metrics.choose_metric(scene_on(table_of("two")), "recall"), "a")
+    classes = metrics.set_positive_class(metrics.choose_metric(scene_on(table_of("two")), "recall"), "a")
     number = edits.set_option(edits.set_option(scene_on(table_of("amount")), "loss", "quantile"), "quantile", 0.8)
     scenes = (edits.set_dataset(classes, "max_fits", 500), number)
     save_document(Document(scenes), tmp_path / "d.bvd")

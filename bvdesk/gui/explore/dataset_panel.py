@@ -47,7 +47,7 @@ class DatasetPanel(SettingsPanel):
         self.judging = MetricForm()
         self.judging.metric_chosen.connect(partial(self.edit, "change the metric", metrics.choose_metric))
         self.judging.positive_chosen.connect(
-            partial(self.edit, "change the positive class", metrics.choose_positive_class)
+            partial(self.edit, "change the positive class", metrics.set_positive_class)
         )
         self.form = self.make_form(edits.set_dataset)
         self.form.edited.connect(self._retry_formula_on_new_span)
@@ -73,7 +73,7 @@ class DatasetPanel(SettingsPanel):
         self.columns_button.setVisible(table is not None and table.file is not None)
         self.judging.setVisible(table is not None)
         if table:
-            self.judging.show_table(table)
+            self.judging.show_table(table, scene.study.options.loss_title)
         self.decisions.setText("" if table is None else "\n".join(table.frame.notes))
         self.decisions.setVisible(table is not None)
         self.shared.setVisible(len(scene.study.series) > 1)

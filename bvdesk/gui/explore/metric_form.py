@@ -12,7 +12,10 @@ from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
 
-METRIC_TIP = "What chooses the best model and the remedies. In a study file: scoring."
+METRIC_TIP = (
+    "What chooses the best model and the remedies. For a quantile, set Loss in the Model panel. "
+    "In a study file: scoring."
+)
 POSITIVE_TIP = "The class that the metric looks for. In a study file: positive."
 
 
@@ -32,9 +35,9 @@ class MetricForm(QWidget):
         self._layout.addRow(make_row(make_label("Metric"), self.scorer))  # their names are too long for the usual field
         self._layout.add("Positive class", self.positive)
 
-    def show_table(self, table: Table) -> None:
+    def show_table(self, table: Table, loss_title: str) -> None:
         titles = {name: capitalise(scorer_title(name)) for name in offered_metrics(table)}
-        self.scorer.offer({"": "The loss"} | titles, table.first_scorer)
+        self.scorer.offer({"": capitalise(loss_title)} | titles, table.first_scorer)
         is_needed = needs_positive_class(table) and table.has_rows
         self._layout.setRowVisible(self.positive, is_needed)
         if is_needed:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.settings import field_specs
 from bvdesk.diagnosis.table import Table
-from bvdesk.document import Scene, edits
+from bvdesk.document import Scene, edits, metrics
 from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import MAX_LABEL_LENGTH
@@ -30,7 +30,7 @@ class ModelPanel(SettingsPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.options = self.make_form(edits.set_option)
+        self.options = self.make_form(metrics.set_option)
         self.set_widgets(
             *self._make_series_section(),
             *self._make_learner_section(),
