@@ -73,7 +73,8 @@ class Focus:
 
     @property
     def diagnosis(self) -> Diagnosis | None:
-        return diagnosis_of(self.result, self.series_index, self.step_index)
+        """The diagnosis of the step in view, with the models named as the window names them."""
+        return diagnosis_of(self.result, self.series_index, self.step_index, in_words=True)
 
     @property
     def loss_title(self) -> str:

@@ -10,7 +10,7 @@ from bvdesk.engine.results.step import Step
 from bvdesk.tables.frame import Frame
 
 
-def best_model_as_remedy(result: Result, step: Step, frame: Frame) -> Remedy | None:
+def best_model_as_remedy(result: Result, step: Step, frame: Frame, in_words: bool) -> Remedy | None:
     """Compare the study's best model with that of another step on the same table. None if either one's fits failed."""
     series, index = result.best_step
     best = held_out_detail(result.steps[series][index])
@@ -32,7 +32,7 @@ def best_model_as_remedy(result: Result, step: Step, frame: Frame) -> Remedy | N
         return None
     n_compared = sum(map(len, result.steps))
     return Remedy(
-        name=result.model_name(series, index),
+        name=result.model_name(series, index, in_words),
         error=best.all_rows.error.value,
         gain=gain.value,
         gain_se=gain.se,

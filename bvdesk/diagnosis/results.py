@@ -17,8 +17,8 @@ from bvdesk.diagnosis.verdict import Verdict, verdict_on, verdict_without_diagno
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 
-# By result, then by series and step. The window asks for them at every redrawing.
-_diagnoses: WeakKeyDictionary[Result, dict[tuple[int, int], Diagnosis]] = WeakKeyDictionary()
+# By result, then by the other arguments of `diagnosis_of`. The window asks for them at every redrawing.
+_diagnoses: WeakKeyDictionary[Result, dict[tuple[int, int, bool], Diagnosis]] = WeakKeyDictionary()
 
 
 def table_of(result: Result, series: int, index: int) -> Table | None:
@@ -32,48 +32,54 @@ def trials_of(result: Result) -> Trials | None:
     return result.follow_up if isinstance(result.follow_up, Trials) else None
 
 
-def diagnosis_of(result: Result, series: int, index: int) -> Diagnosis | None:
-    """The diagnosis of one step. None where the truth is known, and in a result of format version 1."""
+def diagnosis_of(result: Result, series: int, index: int, in_words: bool = False) -> Diagnosis | None:
+    """The diagnosis of one step. None where the truth is known, and in a result of format version 1.
+
+    It names the study's models as `Result.model_name` does, given `in_words`.
+    """
     table = table_of(result, series, index)
     if table is None or all_rows_of(result.steps[series][index]) is None:
         return None
     cached = _diagnoses.setdefault(result, {})
-    if (series, index) not in cached:
-        cached[series, index] = _diagnose(result, series, index, table)
-    return cached[series, index]
+    key = (series, index, in_words)
+    if key not in cached:
+        cached[key] = _diagnose(result, series, index, table, in_words)
+    return cached[key]
 
 
-def _diagnose(result: Result, series: int, index: int, table: Table) -> Diagnosis:
+def _diagnose(result: Result, series: int, index: int, table: Table, in_words: bool) -> Diagnosis:
     detail = held_out_detail(result.steps[series][index])
     trials = trials_of(result)
     if trials and (trials.series, trials.index) != (series, index):
         trials = None
-    diagnosis = diagnose_step(detail, table, result.model_name(series, index), result.study.options, trials)
-    diagnosis = _with_floor_model_named(diagnosis, result)
+    diagnosis = diagnose_step(detail, table, result.model_name(series, index, in_words), result.study.options, trials)
+    diagnosis = _with_floor_model_named(diagnosis, result, in_words)
     if (series, index) != result.best_step:
-        diagnosis = _with_best_model_offered(diagnosis, result, series, index)
+        diagnosis = _with_best_model_offered(diagnosis, result, series, index, in_words)
     kept = detail.kept_findings
     if table.has_rows or not (kept and kept.dominant_rows):
         return diagnosis
     return replace(diagnosis, checks=(*diagnosis.checks, Check(CheckCode.DOMINANT_ROWS, "", kept.dominant_rows)))
 
 
-def _with_best_model_offered(diagnosis: Diagnosis, result: Result, series: int, index: int) -> Diagnosis:
-    """Give a model that is not the study's best that one as its remedy, if they were trained on the same rows."""
+def _with_best_model_offered(
+    diagnosis: Diagnosis, result: Result, series: int, index: int, in_words: bool
+) -> Diagnosis:
+    """Give a model the study's best one as its remedy, if that was trained on the same rows and is clearly better."""
     if not (
         diagnosis.is_worth_mending and diagnosis.has_advice and table_of(result, *result.best_step) == diagnosis.table
     ):
         return diagnosis
-    remedy = best_model_as_remedy(result, result.steps[series][index], diagnosis.table.frame)
-    return replace(diagnosis, trials=Trials(series, index, (remedy,))) if remedy else diagnosis
+    remedy = best_model_as_remedy(result, result.steps[series][index], diagnosis.table.frame, in_words)
+    return replace(diagnosis, trials=Trials(series, index, (remedy,))) if remedy and remedy.advised else diagnosis
 
 
-def _with_floor_model_named(diagnosis: Diagnosis, result: Result) -> Diagnosis:
+def _with_floor_model_named(diagnosis: Diagnosis, result: Result, in_words: bool) -> Diagnosis:
     """Give the floor the name of the user's other model that reached it, if one did. Series can be renamed at any time."""
     for series, index, step in _numbered_steps(result):
         all_rows = all_rows_of(step)
         if all_rows and all_rows.error.value == diagnosis.floor and not diagnosis.sets_own_floor:
-            return replace(diagnosis, floor_model=result.model_name(series, index))
+            return replace(diagnosis, floor_model=result.model_name(series, index, in_words))
     return diagnosis
 
 
@@ -84,10 +90,10 @@ def best_diagnosis(result: Result) -> Diagnosis | None:
 
 def verdict_of(result: Result, series: int, index: int, best_of: int = 1, in_words: bool = False) -> Verdict | None:
     """One step's diagnosis as sentences. None where the truth is known."""
-    model = result.model_name(series, index, in_words)
-    if diagnosis := diagnosis_of(result, series, index):
-        return verdict_on(replace(diagnosis, model=model), best_of)
+    if diagnosis := diagnosis_of(result, series, index, in_words):
+        return verdict_on(diagnosis, best_of)
     if table_of(result, series, index):
+        model = result.model_name(series, index, in_words)
         return verdict_without_diagnosis(model, result.steps[series][index].measures, result.loss)
     return None
 

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import bvdesk
 from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
 from bvdesk.charts.builders.learning_curve import FORECAST
+from bvdesk.charts.builders.scores import SCORE
 from bvdesk.charts.builders.sweep_marks import LOWEST
 from bvdesk.charts.builders.terms import BASELINE, FLOOR, TERM_STYLES
 from bvdesk.charts.catalogue import build_panels, offered_panels
@@ -69,6 +70,18 @@ def test_the_best_value_is_marked_and_shown_where_the_scorer_is_highest():
     assert "best recall" in printed_on(curves) and "lowest" not in printed_on(curves)
     assert f"max_depth = {DEPTHS[best]}: about right" in [column.title for column in compared_columns(focus)]
     assert fill_placeholders("{value at best}", Scene.of(result.study, result)) == str(DEPTHS[best])
+
+
+@pytest.mark.parametrize(("scoring", "sign"), [("explained_variance", 1), ("neg_median_absolute_error", -1)])
+def test_a_single_model_s_score_is_drawn_with_the_figures_of_its_verdict(scoring, sign):
+    result = bvdesk.diagnose(DecisionTreeRegressor(max_depth=3, random_state=0), X, Y, scoring=scoring, **QUICK)
+    score = result.diagnosis.score
+    chart = overview_sheet(Focus(result, View())).charts["score-by-rows"]
+    (measured,), (forecast,), (baseline,) = (lines(chart, pen) for pen in (SCORE, FORECAST, BASELINE))
+    assert (measured.x[-1], measured.y[-1], baseline.y[0]) == (score.size, sign * score.value, sign * score.baseline)
+    assert forecast.y[-1] == pytest.approx(sign * score.forecast(480)[0])
+    assert all(name.split(": ")[1] in result.verdict for name, _ in chart.legend)
+    assert all((layer.low <= layer.high).all() for layer in chart.layers if isinstance(layer, Band))
 
 
 def test_the_learning_curve_runs_through_the_nearer_fits_and_shows_the_baseline_and_the_floor():

@@ -15,14 +15,12 @@ from bvdesk.charts.registry import Panel
 from bvdesk.core.formatting import capitalise
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.records import OnHeldOutRows, Score
-from bvdesk.diagnosis.verdict.yardsticks import scorer_title, scorer_yardstick
+from bvdesk.diagnosis.verdict.yardsticks import Yardstick, scorer_title, scorer_yardstick
 from bvdesk.engine.results.result import index_of_best
 from bvdesk.engine.results.step import Step
 
 SCORE = Pen("text", 2, marker="circle")
-MAX_BASELINE_DISTANCE = (
-    2  # ranges of the scores; a baseline further off would flatten them, so only the legend gives it
-)
+MAX_BASELINE_DISTANCE = 2  # ranges of the scores; one further off would flatten them, so only the legend gives it
 
 
 def score_of(step: Step) -> Score | None:
@@ -39,6 +37,10 @@ def best_name(step: Step, otherwise: str) -> str:
 def has_choice_by_score(focus: Focus) -> bool:
     """Tell whether a scorer chooses among several steps."""
     return score_of(focus.step) is not None and sum(map(len, focus.result.steps)) > 1
+
+
+def score_axis(yardstick: Yardstick, heights: Array) -> Axis:
+    return replace(Axis.around(yardstick.direction, heights, margin=0.08), percent=yardstick.is_percentage)
 
 
 def score_chart(focus: Focus) -> Chart:
@@ -68,14 +70,14 @@ class _ScoreChart:
             legend.append(("best value" if self.is_swept else "best", replace(LOWEST, size=11)))
 
         heights = np.concatenate([bound for track in self.tracks.values() for bound in self._bounds(track)])
-        y_axis = self._y_axis(heights)
+        y_axis = score_axis(self.yardstick, heights)
         baseline = self.yardstick.reading(self.score.baseline)
         if math.isfinite(baseline):
             legend.append((f"baseline: {self.yardstick.format(self.score.baseline)}", BASELINE))
             distance = max(y_axis.low - baseline, baseline - y_axis.high)
             if distance < MAX_BASELINE_DISTANCE * y_axis.span or not self.is_swept:
                 layers.insert(0, level_line(baseline, self.x_axis, BASELINE))
-                y_axis = self._y_axis(np.append(heights, baseline))
+                y_axis = score_axis(self.yardstick, np.append(heights, baseline))
         return Chart(
             capitalise(self.yardstick.name),
             self.x_axis,
@@ -85,11 +87,6 @@ class _ScoreChart:
             stacked_legend=True,
             pointers=cursor_at(self.focus.value, y_axis),
             probe=self._probe,
-        )
-
-    def _y_axis(self, heights: Array) -> Axis:
-        return replace(
-            Axis.around(self.yardstick.direction, heights, margin=0.08), percent=self.yardstick.is_percentage
         )
 
     def _is_comparable(self, track: Track) -> bool:

@@ -44,8 +44,12 @@ inspector = learning_curve.learning_curve
 
 def overview(focus: Focus) -> Sheet:
     """Lay out the diagnosis. A scorer that decides takes the room of the worst rows, and a table may lack its rows."""
-    has_score = scores.has_choice_by_score(focus)
-    charts = {"score": scores.score_chart(focus)} if has_score else {}
+    charts = {}
+    if scores.has_choice_by_score(focus):
+        charts["score"] = scores.score_chart(focus)
+    elif learning_curve.has_score_by_rows(focus):
+        charts["score-by-rows"] = learning_curve.score_by_rows(focus)
+    has_score = bool(charts)
     charts["sources"] = _error_sources(focus)
     if _has_rows(focus) and not has_score:
         charts["rows"] = _worst_rows(focus)
@@ -178,7 +182,7 @@ def _remedies(focus: Focus) -> Chart | None:
     lengths = np.array([remedy.gain for remedy in remedies]).clip(MIN_GAIN)
     ends = np.append(lengths, 0)
     label_room = LABEL_ROOM * (np.ptp(ends) or 1)
-    diagnosis = diagnosis_of(result, trials.series, trials.index)
+    diagnosis = diagnosis_of(result, trials.series, trials.index, in_words=True)
     assert diagnosis
     x_axis = Axis.around(gain_title(diagnosis), np.append(ends, ends.max() + label_room))
     bars = []
@@ -189,7 +193,7 @@ def _remedies(focus: Focus) -> Chart | None:
         )
         labels.append(Label(max(remedy.gain, 0) + label_room / 2, y, format_percent(remedy.gain)))
     return Chart(
-        f"Remedies for {result.model_name(trials.series, trials.index, in_words=True)}",
+        f"Remedies for {diagnosis.model}",
         replace(x_axis, percent=True),
         category_axis("", [remedy.name for remedy in remedies]),
         (*bars, Labels(tuple(labels), height=0.7)),
@@ -217,6 +221,12 @@ def _has_predictions(focus: Focus) -> bool:
 
 
 PANELS = [
+    Panel(
+        "score-by-rows",
+        "The metric's learning curve",
+        applies=learning_curve.has_score_by_rows,
+        build=learning_curve.score_by_rows,
+    ),
     Panel("sources", SOURCES_TITLE, lambda focus: focus.table is not None, _error_sources),
     Panel("rows", "The rows with most error", _has_rows, _worst_rows, explain_absence=explain_missing_rows),
     Panel("answers", "Held-out answers", _has_predictions, _held_out_predictions, explain_absence=explain_missing_rows),

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QVBoxLayout, QWidget
 from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import Settings, field_specs
 from bvdesk.diagnosis.finding import Diagnosis
-from bvdesk.diagnosis.verdict import rows_needed_text
+from bvdesk.diagnosis.verdict import rows_needed_text, scorer_title
 from bvdesk.diagnosis.verdict.yardsticks import Yardstick, loss_yardstick
 from bvdesk.gui.widgets.editors import NumberBox
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
@@ -46,7 +46,10 @@ class RowsNeededDialog(QDialog):
         self._diagnosis = diagnosis
         yardstick = loss_yardstick(diagnosis.loss)
         claim = yardstick.claim(diagnosis.error)
-        self._present.setText(f"With {diagnosis.rows:,} rows, {diagnosis.model} {claim}.")
+        present = f"With {diagnosis.rows:,} rows, {diagnosis.model} {claim}."
+        if diagnosis.score:
+            present += f" Rows can be counted for that, but not for the {scorer_title(diagnosis.score.name)}."
+        self._present.setText(present)
         self._prompt.setText(f"The {yardstick.name} that you want" + (", in %" if yardstick.is_percentage else ""))
         self._answer(f"{_as_typed(FIRST_SHARE * diagnosis.error, yardstick):.3g}")
         self.open()

@@ -1,7 +1,6 @@
 """The panel above a diagnosis' charts: how good the model is, and what to do about it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, partial
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +11,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.controllers.session import Session
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.records import Remedy, Trials, all_rows_of
-from bvdesk.diagnosis.results import trials_of
+from bvdesk.diagnosis.results import diagnosis_of, trials_of
 from bvdesk.diagnosis.verdict import Verdict, gain_text
 from bvdesk.diagnosis.verdict.yardsticks import deciding_yardstick
 from bvdesk.document import edits
@@ -59,7 +58,8 @@ class AdvicePanel(QWidget):
         self.warning = make_label(role="warning", wrap=True)
         self.quality = make_label(wrap=True)
         self.outlook = make_label(wrap=True)
-        for label in (self.headline, self.warning, self.quality, self.outlook):
+        self._labels = (self.headline, self.warning, self.quality, self.outlook)
+        for label in self._labels:
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def _make_buttons(self) -> None:
@@ -70,7 +70,7 @@ class AdvicePanel(QWidget):
         self.rows_needed = _make_button("More rows…", "How many rows would reach an error?", self._ask_for_rows)
         self._remedy_menu = QMenu(self)
         self._remedy_menu.aboutToShow.connect(self._fill_remedy_menu)
-        tip = "All that were tried, and how each changed the error."
+        tip = "All that were tried, and how each did."
         self.remedies = make_menu_button("Remedies", tip, self._remedy_menu)
         self.remedies.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.other_splits = [
@@ -108,10 +108,22 @@ class AdvicePanel(QWidget):
         set_text_or_hide(self.warning, verdict.warning)
         self.quality.setText(verdict.quality)
         self._quality_row.setVisible(bool(verdict.quality))
-        waiting = "Remedies are being tried… " if self._is_trying_remedies(focus.result) else ""
-        self.outlook.setText(waiting + verdict.actions)
+        self.outlook.setText(f"{self._note_on_remedies(focus.result)} {verdict.actions}".strip())
         self._show_buttons(focus)
         return verdict
+
+    def set_faded(self, is_faded: bool) -> None:
+        """Gray the words out, as the charts are when the settings have changed since their result."""
+        for label in self._labels:
+            label.setEnabled(not is_faded)
+
+    def _note_on_remedies(self, result: Result) -> str:
+        """Say why the verdict names none of the remedies, if they are still to come or are another model's."""
+        if self._is_trying_remedies(result):
+            return "Remedies are being tried…"
+        if self._trials and self._trials.remedies and not self._is_best_in_view:
+            return f"Remedies were tried on the best model, {result.model_name(*result.best_step, in_words=True)}."
+        return ""
 
     def _show_buttons(self, focus: Focus) -> None:
         trials = self._trials
@@ -142,8 +154,8 @@ class AdvicePanel(QWidget):
 
     @property
     def _diagnosis(self) -> Diagnosis:
-        assert self._focus
-        return _diagnosis_in_words(self._focus)
+        assert self._focus and self._focus.diagnosis
+        return self._focus.diagnosis
 
     @property
     def _is_best_in_view(self) -> bool:
@@ -185,7 +197,8 @@ class AdvicePanel(QWidget):
         trials = self._trials
         if not (trials and self._focus):
             return
-        tried_on = _diagnosis_in_words(self._focus.at(trials.series, trials.index))
+        tried_on = diagnosis_of(self._focus.result, trials.series, trials.index, in_words=True)
+        assert tried_on
         yardstick = deciding_yardstick(tried_on)
         figures = yardstick.name if tried_on.score else f"change in the {tried_on.loss.title}"
         heading = f"For {escape_menu_text(tried_on.model)}\t{escape_menu_text(figures)}"
@@ -199,12 +212,6 @@ class AdvicePanel(QWidget):
 
     def _split(self, index: int) -> None:
         self.split_requested.emit(split_choices(self._diagnosis)[index])
-
-
-def _diagnosis_in_words(focus: Focus) -> Diagnosis:
-    """Return the diagnosis of a step, with its model named as the window names it."""
-    assert focus.diagnosis
-    return replace(focus.diagnosis, model=focus.result.model_name(focus.series_index, focus.step_index, in_words=True))
 
 
 def _make_button(text: str, tip: str, on_click: Callable[[], None]) -> QPushButton:

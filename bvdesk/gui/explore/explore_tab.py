@@ -149,8 +149,10 @@ class ExploreTab(QWidget):
     def _refresh(self) -> None:
         """Follow a change of the document or of the run, and draw no more than it needs."""
         scene = self._workspace.scene
-        for view in (self.curves, self.side, self.inspector, self.maps):
-            view.set_faded(scene.stale and not self._session.is_catching_up)
+        is_faded = scene.stale and not self._session.is_catching_up
+        for view in (self.advice, self.curves, self.side, self.inspector, self.maps):
+            view.set_faded(is_faded)
+        self.caption.setEnabled(not is_faded)
         self.maps.set_zoom(scene.view.zoom)
         match self._charts.plan_redraw():
             case Redraw.CANVAS:

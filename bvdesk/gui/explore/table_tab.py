@@ -119,7 +119,7 @@ def _build_contents(focus: Focus, name: str) -> _Contents:
         return _Contents(leaderboard_of(result), f"Each model at its best. The difference from the first {behind}.")
     if name == "remedies":
         trials = trials_of(result)
-        tried_on = diagnosis_of(result, trials.series, trials.index) if trials else None
+        tried_on = diagnosis_of(result, trials.series, trials.index, in_words=True) if trials else None
         note = f"For {tried_on.model}, the gain is the {gain_title(tried_on)}." if tried_on else "No remedy was tried."
         return _Contents(remedy_table(trials.remedies if trials else ()), note)
     if not dataset.has_rows:

@@ -64,9 +64,27 @@ def test_the_metric_and_its_positive_class_are_chosen_in_the_panel_and_undone(wi
     window.explore.controls.choose_step(0)
     advice.show_best.click()
     assert (window.explore.focus.value, advice.show_best.isVisible()) == (9, False)
-    while form.scorer.currentText() != "The loss":
+    while form.scorer.currentData() and window.undoing.undo.isEnabled():
         window.undoing.undo.trigger()
+    assert form.scorer.currentText() == "Brier score"
     assert "recall" not in settle().table and not form.positive.isVisible()
+
+
+def test_another_model_s_advice_is_in_the_window_s_words_and_fades_with_its_charts(window, settle, tmp_path):
+    tree = {"learner": {"kind": "tree"}, "sweep": {"parameter": "max_depth", "values": [1, 30, 31]}}
+    settle(table_study(flats(tmp_path / "t.csv", rows=200)) | tree | {"replicates": 5, "remedy_seconds": 0})
+    advice = window.explore.advice
+    window.explore.controls.choose_step(0)
+    assert "Try Tree (CART) at depth = 3" in advice.outlook.text()
+    assert "max_depth" not in str(window.explore.focus.verdict(in_words=True))
+    window.explore.controls.choose_step(2)  # as good as the best
+    assert advice.outlook.text().startswith("Remedies were tried on the best model, Tree (CART) at depth = 30.")
+    assert "one remedy" not in advice.outlook.text()
+
+    assert advice.headline.isEnabled() and window.explore.caption.isEnabled()
+    window.session.run_on_change = False
+    window.workspace.edit("change Seed", edits.set_option, "seed", 1)
+    assert not (advice.headline.isEnabled() or window.explore.caption.isEnabled())
 
 
 def test_a_click_switches_to_the_split_that_changes_the_error(window, settle, tmp_path):
