@@ -86,6 +86,29 @@ def subjects_with_visits(random):
     return pd.DataFrame({"tree": subject, "visit": visit, "v": random.normal(size=len(subject)), "y": y})
 
 
+def replicated_assays(random):
+    run, dose, _ = np.indices((random.integers(9, 16), 8, 3)).reshape(3, -1)
+    y = np.sqrt(dose) + 0.3 * random.normal(size=16)[run] + 0.1 * random.normal(size=len(run))
+    return pd.DataFrame({"v0": labels(run), "v1": dose, "y": y})
+
+
+def subjects_numbered_by_their_means(random):
+    subject, visit = np.indices((random.integers(10, 19), 8)).reshape(2, -1)
+    y = np.sort(random.normal(size=subject.max() + 1))[subject] + visit / 4 + 0.2 * random.normal(size=len(visit))
+    return pd.DataFrame({"v0": subject + 1, "v1": visit, "y": y})
+
+
+def many_blocks_with_strays(random):
+    block = np.arange(150).repeat(random.integers(3, 20, 150))
+    block[random.integers(len(block), size=5)] = 0
+    y = 0.6 * random.normal(size=150)[block] + random.normal(size=len(block))
+    return pd.DataFrame({"v0": labels(block), "v1": random.normal(size=len(block)), "y": y})
+
+
+def short_yearly_series(random):
+    return pd.DataFrame({"time": 1950 + np.arange(40), "y": drift(random, 40, 1, 0.8)[:, 0]})
+
+
 def subjects_called_idcode(random):
     subject = random.integers(150, size=600)
     x = random.normal(size=600)
@@ -227,6 +250,17 @@ def grid_of_settings(random):
     return pd.DataFrame({"heat": first, "pressure": second, "y": y})
 
 
+def factorial_in_the_order_of_its_plan(random):
+    settings = random.permutation(np.indices((3, 4, 5)).reshape(3, -1).T).repeat(8, axis=0)
+    y = sum(random.normal(size=5)[factor] for factor in settings.T) + 0.5 * random.normal(size=len(settings))
+    return numbers(settings).assign(y=y)
+
+
+def sorted_by_month(random):
+    table = ordinary(random).sort_values("month")
+    return table.assign(y=table.y + 3 * np.cos(table.month / 2))
+
+
 def blobs(random):
     kind = np.arange(4).repeat(random.integers(40, 150))
     return numbers(3 * random.normal(size=(4, 5))[kind] + random.normal(size=(len(kind), 5))).assign(y=labels(kind))
@@ -241,10 +275,12 @@ def related_counts(random):
 DEPENDENT = (
     labelled_subjects, numbered_subjects, subjects_of_one_class, subjects_with_visits, subjects_called_idcode,
     subjects_known_by_their_traits, equal_runs, unequal_runs, runs_of_classes, runs_sorted_by_class, undated_series,
-    undated_classes, lagged_series, dates_in_parts, weekly_panel,
+    undated_classes, lagged_series, dates_in_parts, weekly_panel, replicated_assays, subjects_numbered_by_their_means,
+    many_blocks_with_strays, short_yearly_series,
 )  # fmt: skip
 INDEPENDENT = (
     ordinary, ordinary_with_codes, sorted_by_target, sorted_by_class, sorted_by_an_input, sorted_by_town,
     sorted_by_two_columns, towns_in_regions, sales_with_year_and_month, sampled_curve, grid_of_settings, blobs,
-    related_counts, curve_at_sorted_points, sorted_in_parts, ranked_within_doses,
+    related_counts, curve_at_sorted_points, sorted_in_parts, ranked_within_doses, factorial_in_the_order_of_its_plan,
+    sorted_by_month,
 )  # fmt: skip

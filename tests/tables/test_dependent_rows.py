@@ -142,6 +142,19 @@ def test_a_measurement_that_repeats_only_in_copies_is_not_called_a_subject():
     assert [check.code for check in checks_of(frame)] == ["copies"]
 
 
+def test_a_few_copies_are_only_offered_as_another_split():
+    table = made_up.numbers(np.random.default_rng(0).normal(size=(200, 5))).rename(columns={"v4": "y"})
+    frame = frame_of(pd.concat([table, table.head(20)]))
+    assert splits_of(frame) == [("random", ""), ("groups", "")]
+    assert are_same_groups(frame.other_splits[0].groups, np.arange(220) % 200)
+
+
+def test_a_name_and_a_trait_show_subjects_whose_targets_are_not_alike():
+    table = yearly_panel().assign(y=np.random.default_rng(1).normal(size=300))
+    assert frame_of(table).split == "random"
+    assert frame_of(table.assign(is_listed=table.firm % 2)).group_column == "firm"
+
+
 def test_the_error_is_that_for_new_subjects_though_their_column_was_dropped(cases):
     table = pd.read_csv(cases / "panel_farm.csv")
     inputs, model = table[list("abcd")], KNeighborsRegressor()
@@ -171,6 +184,12 @@ def test_a_panel_offers_the_other_of_groups_and_time():
     assert splits_of(frame_of(table, time="year")) == [by_year, at_random, by_firm]
     assert splits_of(frame_of(table, time="")) == [by_firm, at_random]
     assert splits_of(frame_of(table, cv=3)) == [("given", "")]
+
+
+def test_a_region_beside_the_year_is_not_taken_for_the_month():
+    table = yearly_panel()
+    table.insert(2, "region", table.firm % 9 + 1)
+    assert splits_of(frame_of(made_up.with_neutral_names(table))) == [("groups", "x0"), ("random", ""), ("time", "x1")]
 
 
 def test_the_previous_row_is_the_same_series_last(case, cases):

@@ -12,6 +12,7 @@ from bvdesk.tables.decisions import Decision, DecisionKind, Omission
 from bvdesk.tables.splitting.names import names_other_event
 
 YEARS = 1800, 2100  # between which numbers without a telling name may be years
+MIN_RANGE_SHARE = 0.9  # of its highest value, that an unnamed part must reach; nine regions are no months
 _MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
     "december",
@@ -105,9 +106,10 @@ def _follow_named_parts(columns: Sequence[Column], units: tuple[str, ...]) -> tu
 
 
 def _follow_adjacent_parts(columns: Sequence[Column], units: tuple[str, ...]) -> tuple[Column, ...]:
-    """Read the first column as one of the units, and those after it as its finer parts."""
+    """Read the first column as one of the units, and those after it as its finer parts, if they run through their range."""
     for unit in map(_UNITS.__getitem__, units):
-        if columns and (part := _read_part(columns[0], unit)):
+        part = _read_part(columns[0], unit) if columns else None
+        if part and (unit is _UNITS["year"] or part.present.max() >= MIN_RANGE_SHARE * unit.highest):
             return part, *_follow_adjacent_parts(columns[1:], unit.finer)
     return ()
 

@@ -29,10 +29,11 @@ MAX_UNSORTED_SHARE = 0.002  # of the rows, that may be out of order in a sort ke
 MIN_SORTED_SHARE = 0.88  # of a column's changes that go one way, if it is sorted in parts
 MIN_SORTED_CORRELATION = 0.8  # of the target with a row's place, if the rows are sorted by something much like it
 MAX_TREND_DEGREE = 6
-ROWS_PER_DEGREE = 30
+ROWS_PER_DEGREE = 60
 MIN_INPUT_LIKENESS = 0.45  # the autocorrelation of an input by which a model could recognise a row's neighbours
 MIN_TARGET_LIKENESS = 0.3  # that of the target or its residuals, if there is such an input
-MIN_TARGET_LIKENESS_ALONE = 0.5  # and if there is none, or only one among several
+MIN_TARGET_LIKENESS_ALONE = 0.5  # and if there is none, or they are few
+FEW_INPUTS = 0.15  # of all; so few may be alike because the table was put together by place or by kind
 FEW_VALUES = 10  # an input with no more jumps whenever it changes, so its jumps show no break
 
 # The distance between consecutive rows is measured against that between any two.
@@ -106,11 +107,11 @@ def find_row_order(data: LabelledRows) -> RowOrder | None:
     elif sorting.has_target:  # its likeness says nothing
         is_sure = False
     elif alike:
-        is_one_of_several = len(alike) == 1 < len(free_inputs)
-        is_sure = of_residuals > (MIN_TARGET_LIKENESS_ALONE if is_one_of_several else MIN_TARGET_LIKENESS)
-        is_sure |= of_target > MIN_TARGET_LIKENESS_ALONE and not is_one_of_several
+        are_few = len(alike) == 1 < len(free_inputs) or len(alike) < FEW_INPUTS * len(free_inputs)
+        is_sure = of_residuals > (MIN_TARGET_LIKENESS_ALONE if are_few else MIN_TARGET_LIKENESS)
+        is_sure |= of_target > MIN_TARGET_LIKENESS_ALONE and not are_few
     else:
-        is_sure = max(of_target, of_residuals) > MIN_TARGET_LIKENESS_ALONE and _is_no_curve(head, sorting, distances)
+        is_sure = of_residuals > MIN_TARGET_LIKENESS_ALONE and _is_no_curve(head, sorting, distances)
     if not (is_sure or (alike and of_residuals and not sorting.has_target)):
         return None
 
@@ -151,7 +152,8 @@ def _has_lagged_target(data: LabelledRows) -> bool:
 def _find_sorting(data: LabelledRows) -> _Sorting:
     """Find the first sort key, then a second that is in order wherever the first is tied, and so on.
 
-    A table may also be put together from parts that were each sorted.
+    A table may also be put together from parts that were each sorted, or be listed by factors in no strict order.
+    If an input settles the order, a target that rises with it is no key.
     """
     target = Column("", data.target, labels=("",) * data.is_classification)
     candidates = {column: number_levels(column.values) for column in (target, *data.inputs[:MAX_EXAMINED_INPUTS])}
@@ -168,9 +170,11 @@ def _find_sorting(data: LabelledRows) -> _Sorting:
         levels += filter(_has_ties, (key_levels, ties))
     continuous = [] if _has_ties(ties) else keys[-1:]
     continuous += [column for column, own in candidates.items() if not column.labels and _is_sorted_in_parts(own)]
-    keys += continuous
+    factors = [column for column, own in candidates.items() if column is not target and _is_in_stretches(own)]
+    levels += (candidates[column] for column in factors)
+    keys += continuous + factors
     names = frozenset(column.name for column in keys if column is not target)
-    has_target = target in keys or _follows_target(data, ties)
+    has_target = (target in keys or _follows_target(data, ties)) and all(key is target for key in continuous)
     return _Sorting(names, has_target, levels, standardise(continuous[0].values) if continuous else None)
 
 
@@ -194,6 +198,11 @@ def _is_sorted_in_parts(levels: Array) -> bool:
     steps = np.diff(levels)
     n_changes = np.count_nonzero(steps)
     return bool(n_changes > FEW_VALUES and max(np.sum(steps > 0), np.sum(steps < 0)) > MIN_SORTED_SHARE * n_changes)
+
+
+def _is_in_stretches(levels: Array) -> bool:
+    """Say whether a column with few values seldom changes, as the factors of an experiment do in the order of its plan."""
+    return bool(levels.max() < FEW_VALUES and autocorrelation(levels) > MIN_INPUT_LIKENESS)
 
 
 def _has_ties(levels: Array) -> bool:

@@ -61,11 +61,14 @@ class LabelledRows:
 
     @cached_property
     def residuals(self) -> Array:
-        """What a linear model leaves of a numeric target. Dependence can hide there, behind a strong input."""
+        """What a linear model leaves of a numeric target. Dependence can hide there, behind a strong input.
+
+        Of classes, these are their indices, which show likeness among those that are not the commonest.
+        """
         regressors = [column.values for column in self.columns if column.is_numeric_input]
         regressors = regressors[: min(MAX_EXAMINED_INPUTS, len(self) // 10)]
         if self.is_classification or not regressors:
-            return self.numeric_target
+            return self.target
         design = np.column_stack([standardise(values) for values in regressors])
         target = standardise(self.target)
         residuals = target - design @ np.linalg.lstsq(design.T @ design, design.T @ target)[0]

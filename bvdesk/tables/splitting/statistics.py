@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from bvdesk.core.samples import Array
 
 SIGNIFICANCE = 1e-4  # the chance that independent rows look as alike within their groups
-MIN_STANDARD_ERRORS = 4.5  # by which an autocorrelation must exceed 0
+MIN_STANDARD_ERRORS = 3.3  # by which an autocorrelation must exceed 0
 MIN_AUTOCORRELATION = 0.15
 WANDER_LAGS = 1, 2, 4
 WANDER_BLOCKS = 20  # of consecutive rows, whose scatter gives a standard error
@@ -82,6 +82,15 @@ def intraclass_correlation(values: Array, groups: Array, significance: float = S
     return float((between - within) / (between + (typical_count - 1) * within))
 
 
+def evenness(groups: Array, levels: Array) -> float:
+    """Return by how many standard errors two rows of a group share a level less often than chance would have it."""
+    n_pairs = len(groups) * (len(groups) - 1) / 2
+    n_expected = count_equal_pairs(groups) * count_equal_pairs(levels) / n_pairs
+    n_from_sizes = np.cov(np.bincount(groups)[groups], np.bincount(levels)[levels])[0, 1]  # if large meet common ones
+    n_found = count_equal_pairs(cross_levels(groups, levels))
+    return float((n_expected + n_from_sizes - n_found) / np.sqrt(n_expected or np.inf))
+
+
 # Along an order
 
 
@@ -91,10 +100,10 @@ def roughness(values: Array, lag: int = 1) -> float:
     return float(np.mean((values[lag:] - values[:-lag]) ** 2) / (2 * variance)) if variance else 1.0
 
 
-def autocorrelation(values: Array) -> float:
+def autocorrelation(values: Array, standard_errors: float = MIN_STANDARD_ERRORS) -> float:
     """Return the correlation of neighbours, or 0 if it is slight or chance explains it."""
     correlation = 1 - roughness(values)
-    return correlation if correlation > max(MIN_AUTOCORRELATION, MIN_STANDARD_ERRORS / np.sqrt(len(values))) else 0.0
+    return correlation if correlation > max(MIN_AUTOCORRELATION, standard_errors / np.sqrt(len(values))) else 0.0
 
 
 def wanders(values: Array, positions: Array | None = None) -> bool:

@@ -19,8 +19,8 @@ from bvdesk.tables.splitting.memorising import memorising_gain
 from bvdesk.tables.splitting.names import names_cycle, names_individual, names_subject, names_time, names_unit
 from bvdesk.tables.splitting.rows import MAX_EXAMINED_INPUTS, LabelledRows
 from bvdesk.tables.splitting.statistics import (
-    count_equal_pairs,
     cross_levels,
+    evenness,
     group_means,
     intraclass_correlation,
     number_levels,
@@ -31,6 +31,9 @@ from bvdesk.tables.splitting.statistics import (
 MIN_SUBJECTS = 8  # fewer are the levels of a factor
 MIN_INDIVIDUALS = FOLDS  # in a column whose name leaves no doubt
 MANY_SUBJECTS = 20  # from so many on, the numbers of rows alone can show a panel
+MAX_CATEGORIES = 100  # that a table is sorted by; more blocks show how its rows were collected
+MIN_TRAITS = 2  # inputs that are fixed for each subject; a single one may be a town's region
+MAX_STRAY_SHARE = 0.15  # of the rows that repeat a value, which do not follow a row with that value
 MIN_SUBJECTS_PER_CLASS = 3  # with fewer, the column is another name for the class
 MAX_CANDIDATES = 5  # that are examined closely
 MAX_CANDIDATE_CELLS = 4_000_000  # likewise, in a long table
@@ -41,7 +44,7 @@ MIN_GAIN = 0.2  # from memorising, if the column is laid out as subjects are
 MIN_GAIN_ALONE = 0.5  # otherwise
 MAX_COUNT_SCATTER = 0.7  # of the subjects' numbers of rows, over their mean; towns and brands differ more in size
 PANEL_SIGNIFICANCE = 0.003  # where the name or the layout already says subjects, less evidence will do
-MIN_OCCASION_PAIRS = 15  # of one subject's rows, that chance would give the same occasion
+MIN_PLAN_STANDARD_ERRORS = 3.8  # by which a subject's rows share an occasion less often than by chance
 MIN_DOUBTFUL_CORRELATION = 0.1
 
 
@@ -101,7 +104,10 @@ def _screen(column: Column, sample: LabelledRows, n_rows: int) -> float:
 
 
 def _is_in_blocks(groups: Array) -> bool:
-    return bool(np.count_nonzero(np.diff(groups)) <= groups.max())
+    """Say whether a group's rows stand together, but for a few strays or a second pass over the groups."""
+    n_groups = groups.max() + 1
+    n_returns = np.count_nonzero(np.diff(groups)) + 1 - n_groups
+    return bool(n_returns <= min(n_groups, MAX_STRAY_SHARE * (len(groups) - n_groups)))
 
 
 def _is_rough(values: Array, groups: Array) -> bool:
@@ -159,13 +165,15 @@ class _Candidate:
 
     @property
     def is_plausible(self) -> bool:
-        return not self.names_the_classes() and (
-            self.is_named or bool(self.column.labels) or self._has_arbitrary_numbers()
-        )
+        is_apparent = self.is_named or self.is_collected_by or bool(self.column.labels)
+        return not self.names_the_classes() and (is_apparent or self._has_arbitrary_numbers() or self._is_counted_off())
 
     @cached_property
     def is_sure(self) -> bool:
-        if self.is_whole and (self.is_named or self.is_collected_by or self.is_panel):
+        has_name = self.is_whole and (self.is_named or self.is_collected_by)
+        if has_name and self._count_fixed_columns():  # its rows are alike in their inputs, whatever the target does
+            return True
+        if has_name or (self.is_whole and (self.is_panel or self._is_nested())):
             return self.correlation > 0 or self._is_alike_on_equal_occasions() or self.gain > MIN_GAIN
         is_even = self.counts.std() < MAX_COUNT_SCATTER * self.counts.mean()
         is_laid_out = (is_even or self.is_in_blocks) and (self.is_label or self._count_fixed_columns() > 0)
@@ -201,7 +209,8 @@ class _Candidate:
         occasions = self.occasions
         if occasions is None:  # a subject's rows may stand in their order
             first_rows = np.unique(self.sample_groups, return_index=True)[1]
-            occasions = (np.arange(len(self.sample)) - first_rows[self.sample_groups]) * self.is_in_blocks
+            places = np.arange(len(self.sample)) - first_rows[self.sample_groups]
+            occasions = number_levels(places * self.is_in_blocks)
         outcomes = [subtract_group_means(values, occasions) for values in self.sample.outcomes]
         return any(intraclass_correlation(values, self.sample_groups, PANEL_SIGNIFICANCE) for values in outcomes)
 
@@ -243,7 +252,7 @@ class _Candidate:
 
     @cached_property
     def is_panel(self) -> bool:
-        """Whether the subjects were measured by a plan: once on each occasion, or many of them equally often."""
+        """Whether the subjects were measured by a plan: each on the same occasions, or many of them equally often."""
         commonest_count = np.bincount(self.counts).argmax()
         is_balanced = commonest_count > 1 and np.mean(self.counts == commonest_count) >= 0.7
         if is_balanced and len(self.counts) >= MANY_SUBJECTS:
@@ -259,16 +268,19 @@ class _Candidate:
         return None if column is None else number_levels(column.values)
 
     def _is_occasion(self, column: Column) -> bool:
-        """Say whether a column, such as the visit or the year, has values that subjects share, and that none has twice."""
+        """Say whether a column, such as the visit or the year, is spread over the subjects more evenly than by chance."""
         if column.labels and not is_date(column) and len(self.counts) < MANY_SUBJECTS:  # two factors of an experiment
             return False
-        n_pairs = len(self.sample) * (len(self.sample) - 1) / 2
-        occasions = number_levels(column.values)
-        n_expected = count_equal_pairs(occasions) * count_equal_pairs(self.sample_groups) / n_pairs
-        return (
-            n_expected >= MIN_OCCASION_PAIRS
-            and count_equal_pairs(cross_levels(self.sample_groups, occasions)) < 0.1 * n_expected
-        )
+        return evenness(self.sample_groups, number_levels(column.values)) > MIN_PLAN_STANDARD_ERRORS
+
+    def _is_nested(self) -> bool:
+        """Say whether the rows stand in blocks that have traits of their own, or are too many for a sorted category."""
+        return self.is_in_blocks and (len(self.counts) > MAX_CATEGORIES or self._count_fixed_columns() >= MIN_TRAITS)
+
+    def _is_counted_off(self) -> bool:
+        """Say whether a panel's blocks are numbered 1, 2, 3. That is often done by their means, which then look smooth."""
+        numbers = self.column.present
+        return self.is_in_blocks and (numbers.min(), numbers.max()) == (1, len(self.counts)) and self.is_panel
 
     def _count_fixed_columns(self) -> int:
         """Count the inputs that differ between subjects, and never within one."""

@@ -12,6 +12,7 @@ from bvdesk.tables.splitting.calendar import find_date_parts, is_date, may_be_ye
 from bvdesk.tables.splitting.names import names_calendar, names_other_event, names_time
 from bvdesk.tables.splitting.rows import MAX_EXAMINED_INPUTS, MAX_SAMPLED_ROWS, LabelledRows
 from bvdesk.tables.splitting.statistics import (
+    MIN_STANDARD_ERRORS,
     autocorrelation,
     cross_levels,
     is_sorted,
@@ -21,6 +22,8 @@ from bvdesk.tables.splitting.statistics import (
 
 MIN_TIMES = 10  # distinct values, for an order that nobody asked for
 MIN_PANEL_TIMES = 4  # likewise, to offer it beside a split by subjects
+MONTHS = 12  # rows that are sorted by no more values may only be sorted by the season
+MIN_CALENDAR_STANDARD_ERRORS = 2.3  # where there is a row for each date, less autocorrelation will do
 MAX_CANDIDATES = 4
 MAX_SERIES_COLUMNS = 3  # that name a series together, as a store and a product do
 MIN_DISTINCT_SHARE = 0.98  # of the pairs of a series and a time, in a panel
@@ -71,8 +74,9 @@ def _list_candidates(data: LabelledRows) -> Iterator[_Candidate]:
             continue
         if names_time(column.name):
             is_calendar = names_calendar(column.name) and bool((column.present >= 1000).all())  # 1950, or 200001
+            is_calendar = is_calendar or may_be_years(column)
             if is_calendar or data.has_inputs_besides(column.name):  # or else it is the x of a curve
-                yield _Candidate(to_times(column), is_calendar=is_calendar or may_be_years(column))
+                yield _Candidate(to_times(column), is_calendar=is_calendar)
         elif may_be_years(column):
             yield _Candidate(to_times(column), is_calendar=True, is_named=False)
 
@@ -87,11 +91,13 @@ def _judge(candidate: _Candidate, data: LabelledRows, subjects: Array | None) ->
     is_regular = series is not None and _is_evenly_spaced(times.present)
     if not (candidate.is_named or is_regular):
         return None
-    is_recorded_along = candidate.is_date or is_regular or is_sorted(times.present)
+    may_be_season = len(counts) <= MONTHS and not candidate.is_calendar
+    is_recorded_along = candidate.is_date or is_regular or (is_sorted(times.present) and not may_be_season)
     has_many_times = len(counts) >= MIN_TIMES and counts.max() <= counts.sum() / 4
-    is_alike = has_many_times and _is_autocorrelated(data, times.values, series)
+    standard_errors = MIN_CALENDAR_STANDARD_ERRORS if is_regular and candidate.is_calendar else MIN_STANDARD_ERRORS
+    is_alike = has_many_times and _is_autocorrelated(data, times.values, series, standard_errors)
     if is_alike and not is_recorded_along and candidate.is_calendar and candidate.cycles:
-        is_recorded_along = _is_autocorrelated(data, times.values, series, candidate.cycles)
+        is_recorded_along = _is_autocorrelated(data, times.values, series, standard_errors, candidate.cycles)
     is_sure = is_alike and is_recorded_along
     is_panel = subjects is not None and (candidate.is_calendar or series is not None)
     if is_sure or is_panel or (is_alike and candidate.is_calendar):
@@ -139,7 +145,9 @@ def _latest_rows(times: Array) -> Array:
     return np.argpartition(np.nan_to_num(times, nan=-np.inf), -MAX_SAMPLED_ROWS)[-MAX_SAMPLED_ROWS:]
 
 
-def _is_autocorrelated(data: LabelledRows, times: Array, series: Array | None, cycles: Sequence[Column] = ()) -> bool:
+def _is_autocorrelated(
+    data: LabelledRows, times: Array, series: Array | None, standard_errors: float, cycles: Sequence[Column] = ()
+) -> bool:
     """Say whether neighbours in time have alike targets or residuals, beyond what their series and the `cycles` explain.
 
     In a long table, the latest rows show quick changes, and a sample of all the rows shows slow ones.
@@ -152,6 +160,6 @@ def _is_autocorrelated(data: LabelledRows, times: Array, series: Array | None, c
         for values in data.take(rows).outcomes:
             for levels in (own_series, *(number_levels(cycle.values[rows]) for cycle in cycles)):
                 values = subtract_group_means(values, levels)  # noqa: PLW2901
-            if autocorrelation(values[order]):
+            if autocorrelation(values[order], standard_errors):
                 return True
     return False
