@@ -33,7 +33,7 @@ _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\
 _DAY = r"\d{1,2}(st|nd|rd|th|\.)?"
 _DATE = re.compile(
     rf"([a-z]+,? )?(\d{{1,4}}([-/.]) ?\d{{1,2}}\3 ?\d{{1,4}}|\d{{4}}-\d\d\b|\d{{4}}年"
-    rf"|(19|20)\d\d([01]\d[0-3]\d[T_ -][0-2]\d:?[0-5]\d|[- ]?(Q[1-4]|M[01]?\d|W[0-5]\d)$|-?{_MONTH}-?\d\d$)"
+    rf"|(19|20)\d\d([01]\d[0-3]\d[T_ -][0-2]\d:?[0-5]\d|[- ]?(Q[1-4]|M[01]?\d|W[0-5]\d)$|-?{_MONTH}-?\d\d$|[- ]{_MONTH}$)"
     rf"|{_MONTH}(19|20)\d\d$"
     rf"|({_DAY}[- ]?{_MONTH}|{_MONTH}[- ]({_DAY})?),?[- ]*\d{{2,4}})",
     re.IGNORECASE,

@@ -142,11 +142,20 @@ def test_a_measurement_that_repeats_only_in_copies_is_not_called_a_subject():
     assert [check.code for check in checks_of(frame)] == ["copies"]
 
 
-def test_a_few_copies_are_only_offered_as_another_split():
+def test_even_a_few_copies_stay_together():
     table = made_up.numbers(np.random.default_rng(0).normal(size=(200, 5))).rename(columns={"v4": "y"})
     frame = frame_of(pd.concat([table, table.head(20)]))
-    assert splits_of(frame) == [("random", ""), ("groups", "")]
-    assert are_same_groups(frame.other_splits[0].groups, np.arange(220) % 200)
+    assert splits_of(frame) == [("groups", ""), ("random", "")]
+    assert are_same_groups(frame.groups, np.arange(220) % 200)
+
+
+@pytest.mark.parametrize("spelling", ["%Y %b", "%Y-%b", "%Y %B"])
+def test_months_that_follow_their_year_give_an_order_in_time(spelling):
+    random = np.random.default_rng(0)
+    months = pd.date_range("1990-01-01", periods=120, freq="MS").strftime(spelling)
+    table = pd.DataFrame({"when": months, "x": random.normal(size=120), "y": random.normal(size=120).cumsum()})
+    frame = frame_of(table.sample(frac=1, random_state=0))
+    assert (frame.split, frame.time_columns) == ("time", ("when",))
 
 
 def test_a_name_and_a_trait_show_subjects_whose_targets_are_not_alike():

@@ -30,7 +30,6 @@ from bvdesk.tables.splitting.times import Times, find_series, find_times
 
 MIN_GROUPS = 5
 MAX_EXAMINED_COLUMNS = 60
-MIN_LEADING_COPIES = 0.15  # of the rows; fewer flatter only a model that memorises, so they are left to a comparison
 MANY_COPIES = 0.3  # so large a share of the rows explains why values repeat, and why neighbours are alike
 LONG_PANEL = 2  # times for each subject, from which a panel is taken for series that are to be forecast
 
@@ -140,9 +139,7 @@ def _infer_splitting(data: LabelledRows, examined: LabelledRows, options: SplitO
 def _choose_copies_or_random(
     by_copies: Splitting | None, at_random: Splitting, *doubtful: Splitting | None
 ) -> Splitting:
-    if by_copies and by_copies.groups.max() + 1 <= (1 - MIN_LEADING_COPIES) * len(by_copies.groups):
-        return by_copies.compared_with(at_random, *doubtful)
-    return at_random.compared_with(by_copies, *doubtful)
+    return by_copies.compared_with(at_random, *doubtful) if by_copies else at_random.compared_with(*doubtful)
 
 
 def _do_copies_explain(by_copies: Splitting, subjects: Subjects | None) -> bool:
