@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bvdesk.core.formatting import format_share
+from bvdesk.core.formatting import format_share, join_words
 from bvdesk.diagnosis import breakdowns
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.records import all_rows_of, held_out_detail
@@ -31,6 +31,10 @@ def whole_table(result: Result) -> ReadableTable:
 def models(result: Result) -> ReadableTable:
     """Show the main numbers of every model of a diagnosis, with the best one marked."""
     summary = breakdowns.summary_table(result)
+    diagnosis = best_diagnosis(result)
+    if diagnosis and diagnosis.score is None and diagnosis.metric in diagnosis.all_rows.scores:
+        # That scorer is the loss, and its mean over the folds may seem to contradict the error.
+        summary = {name: column for name, column in summary.items() if name != diagnosis.metric}
     settings = setting_names(result.table)
     columns = with_words(_starting_with([*settings, "error"], summary), result.loss, settings, _scorers(result))
     headings = [column.heading for column in columns]
@@ -99,6 +103,8 @@ def remedies(diagnosis: Diagnosis) -> ReadableTable:
         note += " A share below 0 means that the remedy did harm."
     if np.isnan(gains).any():
         note += " Where the share is blank, the harm was many times the error."
+    if diagnosis.untried:
+        note += f" Not measured: {join_words(diagnosis.untried)}."
     return ReadableTable(with_words(columns, diagnosis.loss, (), scorers, headings), winner, note)
 
 

@@ -198,7 +198,11 @@ _SENTENCES = {
 # Decisions of these kinds share one sentence. Each has the template of that sentence, and of an item in its list.
 _LISTS = {
     DecisionKind.LEFT_OUT: ("Columns left out: {}. Choosing a type keeps one.", "{column} ({omission})"),
-    DecisionKind.LEFT_OUT_OF_REFERENCES: ("Columns that the reference models leave out: {}.", "{column} ({omission})"),
+    DecisionKind.LEFT_OUT_OF_REFERENCES: (
+        "Passed to your model, but not read by bvdesk itself: {}. The reference models get such a column only if they "
+        "reuse your model's preprocessing.",
+        "{column} ({omission})",
+    ),
     DecisionKind.IMPUTED: ("Missing values, filled in from each training set: {}.", "{count} in {column}"),
     DecisionKind.PASSED_ON: ("Missing values, passed to your model as they are: {}.", "{count} in {column}"),
     DecisionKind.DATE_PART: ("The time is put together from {}.", "{column}"),

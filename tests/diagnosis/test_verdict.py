@@ -46,7 +46,14 @@ def test_the_made_up_diagnoses_reach_every_finding_and_doubt():
         ("is worse than", "is better than"),
         ("should lower", "should raise"),
         ("High bias", "High variance"),
-        ("could be confirmed", "was found"),
+        ("best confirmed", "best found"),
+        ("later rows of known groups", "later rows"),
+        (" of the earlier rows", ""),
+        (" (bvdesk's self-tuned version)", ""),
+        (", so the gain is no sign of a signal", ""),
+        ("still worse than", "only about as good as"),
+        ("may be flipped", "are fine"),
+        ("It is trained for", "It is fit for"),
         ("reached by a spline", "reached by the tree"),
         ("Why not", "It has 3 parts."),
     ],
@@ -65,9 +72,17 @@ def test_the_reader_notices_a_false_sentence(true, false):
         (LinearRegression(), X[:, 0] + NOISE, {"loss": "absolute", "advice": False}, "always guessing the median"),
         (LinearRegression(), X[:, 0] + NOISE, {"loss": "quantile", "quantile": 0.9, "advice": False}, "90% quantile"),
         (LinearRegression(), 9 + X[:, 0] + NOISE, {"loss": "squared-log", "advice": False}, "by a factor of"),
-        (DecisionTreeRegressor(), NOISE, {}, "worse than always guessing the average"),
         (LogisticRegression(), X[:, 0] + NOISE > 0, {"advice": False}, "always guessing the commonest class"),
-        (LinearRegression(), X[:, 0] + NOISE, {"scoring": "r2", "advice": False}, "an R² of"),
+        (LinearRegression(), X[:, 0] + NOISE, {"scoring": "r2", "advice": False}, "its R² is"),
+        (LinearRegression(), X[:, 0] + NOISE, {"quantile": 0.9}, "trained for the squared loss, not for the 90%"),
+        (DecisionTreeRegressor(), NOISE, {}, "the gain is no sign of a signal"),
+        (LogisticRegression(), np.arange(120) // 15 % 2, {"time": np.arange(120)}, "repeating the last known class"),
+        (
+            DecisionTreeRegressor(),
+            X[:, 0] + NOISE,
+            {"groups": np.arange(120) % 20, "time": np.arange(120) // 20, "advice": False},
+            "On later rows of new groups",
+        ),
         (DummyRegressor(), NOISE.cumsum(), {"time": np.arange(120)}, "worse than repeating the last known value"),
         (
             LogisticRegression(),
@@ -90,6 +105,20 @@ def test_the_lead_is_in_the_targets_units_and_against_the_baseline():
     miss, baseline = re.findall(NUMBER, verdict_on(result.diagnosis).headline)
     assert float(miss.replace(",", "")) == pytest.approx(np.std(1e5 * NOISE / 4), rel=0.1)
     assert float(baseline.replace(",", "")) == pytest.approx(np.std(y), rel=0.1)
+
+
+def test_the_probabilities_of_the_wrong_class_get_a_hint():
+    y = X[:, 0] + NOISE / 2 > 0
+    plan = bvdesk.plan(X, y, scoring="roc_auc", max_fits=12)
+    flipped = [LogisticRegression().fit(X[train], y[train]).predict_proba(X[test])[:, 0] for train, test in plan.splits]
+    result = plan.diagnose(flipped)
+    assert "may be flipped" in result.verdict
+    assert_true_to(result.diagnosis, result.verdict)
+
+
+def test_a_verdict_is_short():
+    lengths = [len(str(verdict_on(each)).split()) for each in MADE_UP if not (each.checks or each.other_splits)]
+    assert np.median(lengths) <= 145
 
 
 def test_a_scorer_that_gave_no_number_is_named_and_the_loss_speaks():

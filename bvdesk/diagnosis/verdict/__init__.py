@@ -1,7 +1,7 @@
 """A diagnosis as sentences for a reader who is no statistician. No logic depends on their wording.
 
 A verdict says how good the model is (`quality`), then what to do (`actions`), and then why (`causes`). Its numbers are in the
-reader's own units (`yardsticks`).
+reader's own units (`yardsticks`), are set against a baseline (`matches`), and speak of certain rows (`held_out`).
 """
 
 import math
@@ -11,10 +11,10 @@ from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.actions import advice_text, forecast_text, gain_text, gain_title, rows_needed_text
 from bvdesk.diagnosis.verdict.causes import finding_text, split_text
+from bvdesk.diagnosis.verdict.held_out import held_out_rows_text
 from bvdesk.diagnosis.verdict.quality import (
     caveat_text,
     headline_text,
-    held_out_rows_text,
     other_splits_text,
     warning_text,
 )
@@ -44,7 +44,7 @@ class Verdict:
     """A diagnosis in words, part by part in the order of reading. Any part but the first may be empty."""
 
     headline: str  # how good the model is, and how that compares with the baseline
-    warning: str = ""  # of a leak, or of a few rows that hold most of the error
+    warning: str = ""  # of what may mislead, such as a leak, or a model that is trained for another loss
     other_splits: str = ""  # the errors under other ways to hold rows out
     caveat: str = ""  # how sure the headline is
     advice: str = ""

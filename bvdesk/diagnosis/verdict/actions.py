@@ -1,13 +1,21 @@
 """What to do: which remedy to try, and what more rows would buy."""
 
 import math
-from collections.abc import Sequence
 
-from bvdesk.core.formatting import format_readable, join_words
+from bvdesk.core.formatting import format_readable
 from bvdesk.diagnosis.checks import CheckCode
 from bvdesk.diagnosis.finding import Diagnosis, Doubt, Finding
 from bvdesk.diagnosis.forecast import MAX_GROWTH, ForecastLimit
 from bvdesk.diagnosis.records import Remedy, Trials
+from bvdesk.diagnosis.verdict.matches import (
+    constant_match,
+    last_value_words,
+    leading_match,
+    loss_match,
+    score_match,
+    score_shows_signal,
+    signal_is_in_doubt,
+)
 from bvdesk.diagnosis.verdict.yardsticks import (
     changes_units,
     deciding_value,
@@ -15,16 +23,17 @@ from bvdesk.diagnosis.verdict.yardsticks import (
     loss_yardstick,
     plain_yardstick,
 )
+from bvdesk.learners.builtin.reference.recipes import MODEL_NAMES
 
 NOTICEABLE = 0.02  # the least change, in the reader's units, that is called one: a share of the way to perfect
+ABOUT_EQUAL = 0.05  # the same share, within which a remedy is level with a baseline that it does not clearly beat
 PROMISING = 0.05  # the gain from which a remedy is named, though it did not win clearly
 GOAL = 0.8  # of the error: what rows are counted for, where no remedy sets a goal
 MAX_HARM = 10  # times the error: greater harm is not spelled out
-MAX_NAMED = 3  # of the remedies that were left out for one reason
 
 _NO_FORECAST = {
-    ForecastLimit.TIME: "in a series over time, older rows may not resemble later ones",
-    ForecastLimit.IRREGULAR_CURVE: "the error does not fall steadily as rows are added, and may rise",
+    ForecastLimit.TIME: "older rows may not resemble later ones",
+    ForecastLimit.IRREGULAR_CURVE: "the error does not fall steadily with them, and may rise",
     ForecastLimit.BOOTSTRAP: "bootstrap samples repeat rows, so they do not show what new rows add",
     ForecastLimit.TOO_FEW_FITS: "the model was trained on too few different numbers of rows",
     ForecastLimit.HEAVY_TAILS: "a few rows hold too much of the error",
@@ -43,7 +52,7 @@ def advice_text(diagnosis: Diagnosis) -> str:
         sentences.append("First check for that leak, since every figure here depends on it.")
     if _last_value_beats_all(diagnosis):
         sentences.append(
-            "No model beat repeating the last known value. Use that or, if the model lacks it, add it as an input."
+            f"No model beat {last_value_words(diagnosis)}. Use that or, if the model lacks it, add it as an input."
         )
     trials = diagnosis.trials
     if trials:
@@ -54,6 +63,7 @@ def advice_text(diagnosis: Diagnosis) -> str:
 def _last_value_beats_all(diagnosis: Diagnosis) -> bool:
     errors = [diagnosis.floor, *(remedy.error for remedy in diagnosis.remedies)]
     is_matched = diagnosis.baseline_is_last_value and diagnosis.baseline < diagnosis.error and not diagnosis.score
+    is_matched = is_matched and not leading_match(diagnosis).standing.is_better
     return is_matched and all(diagnosis.baseline <= error for error in errors)
 
 
@@ -63,7 +73,7 @@ def _general_advice(diagnosis: Diagnosis) -> str:
         return "No advice was asked for, so there are no remedies and no forecast."
     if diagnosis.finding is Finding.EXACT:
         return "If that is a surprise, look for an input that gives the target away."
-    if diagnosis.finding is Finding.NO_SIGNAL:
+    if diagnosis.finding is Finding.NO_SIGNAL and not (diagnosis.trained_for or score_shows_signal(diagnosis)):
         opening = "Above all, look" if diagnosis.remedies else "Look"
         return (
             f"{opening} for inputs that say more about the target, or for far more rows than these {diagnosis.rows:,}."
@@ -79,18 +89,47 @@ def _remedy_text(diagnosis: Diagnosis, trials: Trials) -> str:
         before, after = yardstick.format_apart(deciding_value(diagnosis), _value_of(winner, diagnosis))
         verb = "raised" if yardstick.higher_is_better else "lowered"
         gain = _gain_clause(diagnosis, winner)
-        return f"Try {winner.name}. It {verb} the {yardstick.name} from {before} to {after}{gain}."
+        text = f"Try {name_model(winner.name)}. It {verb} the {yardstick.name} from {before} to {after}{gain}."
+        return f"{text} {_short_of_baseline_text(diagnosis, winner)}".rstrip()
     if not trials.remedies:
         return "No remedy was tried."
     if len(trials.remedies) == 1:
-        text = f"The one remedy that was tried did not clearly improve the {yardstick.name}."
+        text = f"The one remedy tried did not clearly improve the {yardstick.name}."
     else:
-        text = f"None of the {len(trials.remedies)} remedies that were tried clearly improved the {yardstick.name}."
+        text = f"None of the {len(trials.remedies)} remedies tried clearly improved the {yardstick.name}."
     closest = max(trials.remedies, key=lambda remedy: remedy.gain)
     if closest.gain >= PROMISING:
         reached = yardstick.format(_value_of(closest, diagnosis))
-        text += f" With {closest.name} it was {reached}, but that may be luck."
+        text += f" With {name_model(closest.name)} it was {reached}, but that may be luck."
     return text
+
+
+def name_model(name: str) -> str:
+    """Name a remedy or the floor's model. A reference is marked, since the user's model may be of the same kind."""
+    return f"{name} (bvdesk's self-tuned version)" if name in MODEL_NAMES.values() else name
+
+
+def _short_of_baseline_text(diagnosis: Diagnosis, remedy: Remedy) -> str:
+    """Say what a remedy's gain is worth, unless it clearly beats the baseline. A bad model is easy to improve on."""
+    if diagnosis.score:
+        match = score_match(diagnosis)
+    else:
+        match = min(constant_match(diagnosis), loss_match(diagnosis), key=lambda match: match.baseline)
+    yardstick = match.yardstick
+    value = _value_of(remedy, diagnosis)
+    lead = (yardstick.reading(value) - yardstick.reading(match.baseline)) * (1 if yardstick.higher_is_better else -1)
+    scale = yardstick.shortfall(match.baseline) if math.isfinite(yardstick.perfect) else abs(match.baseline)
+    is_in_doubt = signal_is_in_doubt(diagnosis) and not score_shows_signal(diagnosis)
+    if math.isnan(lead) or (lead > NOTICEABLE * scale and not is_in_doubt):
+        return ""
+    baseline = f"{match.opponent} ({yardstick.format(match.baseline)})"
+    if lead > ABOUT_EQUAL * scale:
+        text = f"But that is not clearly better than {baseline}"
+    elif lead < -ABOUT_EQUAL * scale:
+        text = f"But that is still worse than {baseline}"
+    else:
+        text = f"But that is only about as good as {baseline}"
+    return f"{text}, so the gain is no sign of a signal." if is_in_doubt else f"{text}."
 
 
 def _value_of(remedy: Remedy, diagnosis: Diagnosis) -> float:
@@ -114,13 +153,11 @@ def _untried_texts(diagnosis: Diagnosis, trials: Trials) -> list[str]:
         f"Not tried, to stay within {diagnosis.table.max_fits:,} fits": trials.out_of_fits,
         "Could not be fitted": trials.failed,
     }
-    return [f"{reason}: {_first_few(names)}." for reason, names in reasons.items() if names]
+    return [f"{reason}: {_one_or_count(names)}." for reason, names in reasons.items() if names]
 
 
-def _first_few(names: Sequence[str]) -> str:
-    if len(names) <= MAX_NAMED + 1:
-        return join_words(names)
-    return join_words([*names[:MAX_NAMED], f"{len(names) - MAX_NAMED} more"])
+def _one_or_count(names: tuple[str, ...]) -> str:
+    return names[0] if len(names) == 1 else f"{len(names)} remedies"
 
 
 def gain_text(remedy: Remedy) -> str:
@@ -163,7 +200,7 @@ def forecast_text(diagnosis: Diagnosis) -> str:
     interval = f" (probably {low} to {high})" if low != high else ""
     rise = yardstick.reading(forecast[0]) - yardstick.reading(now)
     if before == after or abs(rise) < NOTICEABLE * yardstick.shortfall(now):
-        return f"Twice the rows should hardly change the {yardstick.name}, leaving it at about {after}{interval}."
+        return f"Twice the rows should hardly change the {yardstick.name}: about {after}{interval}."
     verb = "raise" if rise > 0 else "lower"
     text = f"Twice the rows should {verb} the {yardstick.name} from {before} to about {after}{interval}."
     return f"{text} {_goal_text(diagnosis)}".rstrip()
@@ -184,7 +221,7 @@ def _goal_text(diagnosis: Diagnosis) -> str:
     if rows is None or _round_rows(rows) == _round_rows(diagnosis.rows):
         return ""
     if winner:
-        return f"To match that remedy with more rows alone would take about {_round_rows(rows)} rows."
+        return f"About {_round_rows(rows)} rows would match that remedy."
     return rows_needed_text(diagnosis, goal) if rows > 2 * diagnosis.rows else ""
 
 
