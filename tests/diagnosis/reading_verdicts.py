@@ -93,7 +93,7 @@ class Reader:
         for number in set(re.findall(NUMBER, self.text)) - counts:
             assert len(re.sub(r"\D", "", number.split(" ")[0], flags=re.ASCII).strip("0")) <= 5, number
         sentences = re.split(r"(?<=\.) (?=[A-Z]|bvdesk)", self.text)
-        assert max(len(sentence.split()) for sentence in sentences) <= MAX_WORDS
+        assert max(len(re.sub(NUMBER, "#", sentence).split()) for sentence in sentences) <= MAX_WORDS
         if any(check.code == "leak" for check in self.d.checks):
             assert "WARNING leak." in sentences[:5]
             assert self.text.find("WARNING leak") < (self.text + "Try ").find("Try ")
@@ -127,7 +127,8 @@ class Reader:
         assert len({rows for _, rows in figures}) == len(figures)
         if ways[0][0] > d.error:
             assert "The other figures are for" in self.text
-            (number,) = self.find(r"^On …, MODEL …#[^.]*\.")
+            rows, number = self.find(r"^On (…), MODEL …#[^.]*\.")
+            assert re.search(signs[ways[0][1]], rows) and ("groups" in rows or not has_groups_and_time)
             assert_written(number, self.in_units(ways[0][0]))
 
     def check_headline(self):

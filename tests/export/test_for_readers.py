@@ -73,7 +73,7 @@ def report(result, tmp_path_factory):
 
 def test_the_report_says_how_good_then_what_to_do_then_why(report, result):
     text = " ".join(report.texts)
-    places = [text.index(words) for words in ("typically misses", "What to do", "Try ", "Why", "Variance, from")]
+    places = [text.index(words) for words in ("typically misses", "What to do", "Try ", "Why", "% is variance")]
     assert places == sorted(places)
     assert all(sentence in text for sentence in result.verdict.split(". "))
 
