@@ -53,6 +53,11 @@ class Plan:
         ------
         InputError
             If the predictions do not suit the splits. The message names the split.
+
+        Warns
+        -----
+        UserWarning
+            If a split's predictions seem to be for other rows. The result's notes say so too.
         """
         return run(self._fits.replaying(predictions), workers)
 

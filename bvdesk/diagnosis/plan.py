@@ -1,5 +1,6 @@
 """Diagnosing a model that bvdesk never trains. Its fits are listed beforehand, and the run replays their predictions."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NoReturn
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from bvdesk.core.errors import InputError
 from bvdesk.core.samples import Array, Points, Sample
+from bvdesk.diagnosis.mismatches import describe_mismatches
 from bvdesk.diagnosis.predictions import PredictionReader
 from bvdesk.diagnosis.rounds.schedule import list_fits
 from bvdesk.diagnosis.studies import Request, own_study
@@ -103,7 +105,10 @@ class FixedFits:
         return [(positions[fold.train], positions[fold.test]) for fold in self.folds]
 
     def replaying(self, predictions: Any) -> Study:
-        """Return the study whose model gives these predictions. Raises InputError if they do not suit the splits."""
+        """Return the study whose model gives these predictions. Raises InputError if they do not suit the splits.
+
+        Predictions that seem to be for other rows get a warning, which the model keeps as a remark.
+        """
         table = self.table
         options = self.study.options
         demand = self._find_demand_for_probabilities()
@@ -114,10 +119,16 @@ class FixedFits:
         if coded.are_labels and not self.is_loss_chosen:
             options = options.changed("loss", ZeroOne.name)
 
+        remark = self._model.remark
+        if doubt := describe_mismatches(table.frame, self.folds, coded.values):
+            warnings.warn(doubt, stacklevel=3)
+            remark = f"{doubt} {remark}".strip()
+
         by_split = {_key(*split): values for split, values in zip(self.splits, coded.values, strict=True)}
         use_probabilities = self._model.use_probabilities and not coded.are_labels
         model = ReplayedModel(
-            **_own_fields(self._model) | {"use_probabilities": use_probabilities}, predictions=by_split
+            **_own_fields(self._model) | {"use_probabilities": use_probabilities, "remark": remark},
+            predictions=by_split,
         )
         return replace(self.study, options=options, series=(replace(self.study.series[0], learner=model),)).checked()
 

@@ -243,3 +243,32 @@ def test_whole_numbers_that_may_be_counts_are_pointed_out_before_any_training():
     with pytest.warns(UserWarning, match='4 classes.*task="regression"'):
         bvdesk.plan(X, y)
     assert not len(bvdesk.plan(X, y, loss="poisson").classes)
+
+
+@pytest.mark.parametrize("mixed_up", [[2], [0, 1, 2, 3, 4]])
+@pytest.mark.parametrize("groups", [None, np.arange(300) // 20])
+def test_predictions_for_other_rows_are_noticed(mixed_up, groups):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 3))
+    y = 2 * X[:, 0] + random.normal(size=300)
+    plan = bvdesk.plan(X, y, max_fits=10, groups=groups, advice=False)
+    predictions = predict(plan, LinearRegression(), X, y)
+    for index in mixed_up:
+        random.shuffle(predictions[index])
+    with pytest.warns(UserWarning, match="no relation") as caught:
+        result = plan.diagnose(predictions, workers=1)
+    message = str(caught[0].message)
+    assert [index for index in range(10) if f"splits[{index}]" in message] == mixed_up
+    assert any(message in note for note in result.notes)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("noise", [0.5, 2, 50])
+def test_a_weak_model_or_a_collapsed_fit_is_no_mix_up(noise):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 3))
+    y = 2 * X[:, 0] + random.normal(0, noise, 300)
+    plan = bvdesk.plan(X, y, max_fits=10, advice=False)
+    predictions = predict(plan, KNeighborsRegressor(1), X, y)
+    predictions[0] = random.normal(0, 0.01, len(predictions[0]))
+    assert "no relation" not in " ".join(plan.diagnose(predictions, workers=1).notes)
