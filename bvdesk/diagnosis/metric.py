@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from itertools import count
 from typing import Any
 
@@ -24,6 +25,7 @@ ONE_CLASS_SCORERS = {
 }
 _SHARES_BELOW_ZERO = ("r2", "d2_", "explained_variance", "matthews_corrcoef", "adjusted_")  # for a bad model
 _UNBOUNDED_SCORERS = ("positive_likelihood_ratio", "mutual_info_score")
+_NAMES_OF_TARGETS = ("y_true", "labels_true")  # with which a metric begins, and a scorer does not
 _NO_AND_YES = (("0", "1"), ("-1", "1"), ("0.0", "1.0"), ("-1.0", "1.0"), ("false", "true"))
 _REGRESSION_SCORERS = (
     "r2",
@@ -75,7 +77,30 @@ def parse_scorers(scoring: Any) -> Scorers:
             raise SettingError(
                 "scoring", f'must be a scorer or its name, such as "r2", or several, not {format_value(scorer)}.'
             )
+        if callable(scorer):
+            _check_is_scorer(scorer)
     return Scorers(scorers)
+
+
+def _check_is_scorer(function: Any) -> None:
+    """Raise SettingError for a function that cannot be called as a scorer, such as a metric of targets and predictions."""
+    try:
+        parameters = signature(function)
+    except (TypeError, ValueError):  # a compiled function may not tell
+        return
+    try:
+        parameters.bind("estimator", "X", "y")
+        is_scorer = next(iter(parameters.parameters)) not in _NAMES_OF_TARGETS
+    except TypeError:
+        is_scorer = False
+    if not is_scorer:
+        name = getattr(function, "__name__", "")
+        name = name if name.isidentifier() else "function"
+        raise SettingError(
+            "scoring",
+            "must be a scorer, which takes (estimator, X, y). For a metric of (y_true, y_pred), give "
+            f"sklearn.metrics.make_scorer({name}), with greater_is_better=False if it is an error.",
+        )
 
 
 def check_scoring(names: Sequence[str], has_classes: bool) -> None:
