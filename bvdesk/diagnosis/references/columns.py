@@ -79,6 +79,8 @@ def _encoded_inputs(frame: Frame) -> Inputs:
 def _caller_inputs(frame: Frame, X: Any, chains: list[list[Any]]) -> Inputs:
     from sklearn.preprocessing import FunctionTransformer
 
+    from bvdesk.diagnosis.references.column_numbers import NumberColumns
+
     if not frame.names:
         return _after_own_steps(chains[0]) if chains[0] or hasattr(X, "toarray") else UNUSABLE
     rows = _rows_that_vary(frame)
@@ -96,14 +98,26 @@ def _caller_inputs(frame: Frame, X: Any, chains: list[list[Any]]) -> Inputs:
     if not is_complete and chains[0]:
         return _after_own_steps(chains[0])
     columns = {column: positions[name] for column, name in enumerate(frame.names) if positions.get(name) in seen}
+    if len(set(column_names(table))) < len(column_names(table)):  # then only their order tells the columns apart
+        has_all_columns = len(frame.names) == table.shape[1]
+        columns = {position: position for position in sorted(seen)} if has_all_columns else {}
     if not columns:
         return UNUSABLE
     flattening = [] if is_table else [FunctionTransformer(flatten_rows)]
-    encoder = _encoder(frame, X if is_table else table, columns)
+    numbering = [NumberColumns()] if _has_refused_names(table) else []
+    table = X if is_table else table
+    encoder = _encoder(frame, numbering[0].fit_transform(table) if numbering else table, columns)
     # The caller may have asked scikit-learn for data frames, but these steps do not keep the index.
-    steps = tuple(step.set_output(transform="default") for step in (*flattening, encoder))
+    steps = (*numbering, *(step.set_output(transform="default") for step in (*flattening, encoder)))
     n_numbers = sum(not frame.categories[column] for column in columns)
     return Inputs(steps, _encoded_width(frame, list(columns)), n_numbers, is_complete=is_complete)
+
+
+def _has_refused_names(table: Any) -> bool:
+    """Tell whether a pandas data frame repeats a column's name, or has text for only some of them."""
+    if not hasattr(table, "iloc"):
+        return False
+    return not table.columns.is_unique or len({isinstance(name, str) for name in table.columns}) > 1
 
 
 def _find_seen(chains: list[list[Any]], sample: Any, y: Array, n_columns: int) -> set[int]:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor, make_column_selector
 from sklearn.ensemble import StackingRegressor, VotingRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVR
 
+import bvdesk
 from bvdesk.diagnosis.references.columns import read_inputs
 from bvdesk.learners.own import CallerObjects, OwnModel
 from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
@@ -169,3 +170,22 @@ def test_infinities_count_as_gaps():
 
 def test_images_are_laid_out_flat():
     assert columns_given(NUMBERS.to_numpy().reshape(ROWS, 2, 2), NeverFitted()) == "abcd"
+
+
+class AnyNames(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.mean_ = np.mean(y)
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), self.mean_)
+
+
+@pytest.mark.parametrize("names", [["a", "a", "b"], ["a", 1, "b"]])
+def test_other_models_get_columns_whose_names_scikit_learn_refuses(names):
+    values = np.random.default_rng(0).normal(size=(100, 3))
+    X = pd.DataFrame(values, columns=names)
+    y = values.sum(axis=1)
+    (series,) = bvdesk.diagnose(AnyNames(), X, y, replicates=5, advice=False, workers=1).study.series
+    model = read_inputs(series.dataset.frame, [series.learner]).before(LinearRegression())
+    assert model.fit(X, y).predict(X) == pytest.approx(y)
