@@ -11,6 +11,7 @@ Start at `base`, which says what every learner provides. `registry` builds one f
 
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.builtin.bagging import Bagging
+from bvdesk.learners.builtin.balanced import Balanced
 from bvdesk.learners.builtin.boosting import Boosting
 from bvdesk.learners.builtin.cross_validated import CrossValidated
 from bvdesk.learners.builtin.forest import Forest
@@ -39,4 +40,4 @@ __all__ = ["LEARNERS", "Fit", "Learner", "build_learner", "learners_for", "plugi
 # The window lists them in this order, and a dataset's default learner is the first that suits it.
 LEARNERS.register(Histogram, NearestNeighbours, Spline, Parzen, Network, Polynomial, Fourier, Tree, RandomFeatures)
 LEARNERS.register(Gaussian, Ridge, Lasso, Logistic, Forest, Boosting, SupportVectors, ReferenceModel)
-LEARNERS.register(OwnModel, MissingLearner, CrossValidated, Bagging, LogTarget)
+LEARNERS.register(OwnModel, MissingLearner, CrossValidated, Bagging, LogTarget, Balanced)

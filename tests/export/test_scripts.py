@@ -116,6 +116,7 @@ EXACT = [
     {"kind": "fourier", "harmonics": 2},
     {"kind": "spline", "smoothing": 0.5},
     {"kind": "spline", "smoothing": 3, "order": 1},
+    {"kind": "balanced", "learner": {"kind": "logistic"}, "strength": 0.7},
     {"kind": "log_target", "learner": {"kind": "lasso"}},
     {"kind": "log_target", "learner": {"kind": "ridge"}, "shift": 30, "keep_mean": False},
     {"kind": "reference", "model": "splines"},
@@ -482,12 +483,14 @@ def test_the_command_writes_the_model_in_view_or_a_remedy(diagnosed, tmp_path, c
     file = diagnosed.study.datasets[0].file
     winner = diagnosed.diagnosis.remedies[0]
     assert winner.advised
-    for options, name in [(["--value", "1"], "max_depth = 1"), (["--remedy"], winner.name)]:
+    cases = [(["--value", "1"], "max_depth = 1", "MEASURED_ERROR"), (["--remedy"], winner.name, "ESTIMATED_ERROR")]
+    for options, name, constant in cases:
         assert export_by_command(diagnosed, tmp_path, *options, rows=rows).exit_code == 0
         figures, _ = run_script(tmp_path / "model.py", capsys, monkeypatch, file)
         script = imported((tmp_path / "model.py").read_text(encoding="utf-8"))
         assert name in script["MODEL"]
-        assert figures["squared loss"] == pytest.approx(script["MEASURED_ERROR"], abs=diagnosed.diagnosis.error_se)
+        assert figures["squared loss"] == pytest.approx(script[constant], abs=diagnosed.diagnosis.error_se)
+    assert "MEASURED_ERROR" not in script
     assert script["EXPECTED_ERROR"] == pytest.approx(winner.error, rel=1e-3)
     with pytest.raises(SystemExit, match="Give its path"):
         run_script(tmp_path / "model.py", capsys, monkeypatch)

@@ -146,7 +146,8 @@ def _estimate_fit_seconds(
     if slow_probes:
         seconds |= _time_fits(fitter, slow_probes, parallel_map)
 
-    estimates = [proposal.cost * proposal.slowdown * seconds.get(model_task, 0) for proposal in proposals]
+    model_seconds = seconds.get(model_task, 0)
+    estimates = [proposal.cost * proposal.slowdown * model_seconds + proposal.overhead for proposal in proposals]
     for index in other_families:
         estimates[index] = _extrapolate(seconds, index, rows)
     return estimates

@@ -8,6 +8,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_number
 from bvdesk.core.samples import Domain
 from bvdesk.core.settings import UNLIMITED
+from bvdesk.diagnosis.remedies.decisions import STRENGTHS, find_stakes
 from bvdesk.diagnosis.remedies.proposal import (
     BAGGED_COPIES,
     BAGGING,
@@ -24,6 +25,7 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.decompositions import Quantile
 from bvdesk.engine.study.options import Options
 from bvdesk.learners.base import Learner
+from bvdesk.learners.builtin.balanced import Balanced
 from bvdesk.learners.builtin.log_target import LogTarget
 from bvdesk.learners.registry import build_learner
 from bvdesk.learners.wrapper import Wrapper
@@ -35,12 +37,13 @@ TRAINING_LENGTHS = ("trees", "iterations", "members")  # settings to which the t
 
 
 def proposals_for_learner(learner: Learner, table: Table, options: Options, swept: Swept) -> list[Proposal]:
-    """Propose other settings, a transformed target, a forest and bagging. The inputs are scaled already.
+    """Propose balanced classes, other settings, a transformed target, a forest and bagging. The inputs are scaled already.
 
     A kind of remedy that cannot be made of this learner is left out.
     """
     domain = table.domain
     kinds = (
+        _balancing(learner, table, options),
         _other_values(learner, domain, swept),
         _log_target(learner, table, options),
         _forest(learner, domain, options),
@@ -51,6 +54,16 @@ def proposals_for_learner(learner: Learner, table: Table, options: Options, swep
         with suppress(Exception):  # wrappers nest only so deep, and a plug-in may raise anything
             proposals.extend(kind)
     return proposals
+
+
+def _balancing(learner: Learner, table: Table, options: Options) -> Iterator[Proposal]:
+    stakes = find_stakes(learner, table, options)
+    if not (stakes and stakes.favours_balancing and learner.gives_probabilities) or _has_wrapper(learner, Balanced):
+        return
+    for strength, name in STRENGTHS.items():
+        wrapped = Balanced(learner=learner, strength=strength)
+        wrapped.check(table.domain)
+        yield Proposal(stakes.with_caveat(name), build_learner(wrapped, table.domain), cost=1)
 
 
 def _other_values(learner: Learner, domain: Domain, swept: Swept) -> Iterator[Proposal]:
@@ -89,15 +102,15 @@ def _values_around(values: Sequence[float], current: float) -> list[float]:
 
 def _log_target(learner: Learner, table: Table, options: Options) -> Iterator[Proposal]:
     shift = choose_log_shift(table.frame, options)
-    if shift is None or options.loss_class is Quantile or _takes_logarithms(learner):
+    if shift is None or options.loss_class is Quantile or _has_wrapper(learner, LogTarget):
         return
     wrapped = LogTarget(learner=learner, shift=shift, keep_mean=aims_at_mean(options))
     wrapped.check(table.domain)
     yield Proposal(LOG_TARGET, build_learner(wrapped, table.domain), cost=1)
 
 
-def _takes_logarithms(learner: Learner) -> bool:
-    return isinstance(learner, LogTarget) or (isinstance(learner, Wrapper) and _takes_logarithms(learner.learner))
+def _has_wrapper(learner: Learner, wrapper: type[Wrapper]) -> bool:
+    return isinstance(learner, wrapper) or (isinstance(learner, Wrapper) and _has_wrapper(learner.learner, wrapper))
 
 
 def _forest(learner: Learner, domain: Domain, options: Options) -> Iterator[Proposal]:

@@ -10,7 +10,7 @@ import numpy as np
 from bvdesk.diagnosis.remedies.hyperparameters import (
     CAPACITY,
     HYPERPARAMETERS,
-    TRAINING,
+    LENGTHS,
     Change,
     Parameter,
     Shape,
@@ -51,11 +51,11 @@ def _is_within(path: str, others: Iterable[str]) -> bool:
 def _other_values(parameter: Parameter) -> list[Change]:
     hyperparameter = HYPERPARAMETERS[parameter.name]
     current = parameter.value
-    if hyperparameter.raises == TRAINING and not _may_gain_from_training(parameter):
+    if hyperparameter.effect in LENGTHS and not _may_gain_from_training(parameter):
         return []
     if hyperparameter.if_unset and _is_unset(parameter):
         values = [value for value in hyperparameter.if_unset if parameter.allows(value)]
-        return [parameter.change(value, is_higher=hyperparameter.raises != CAPACITY) for value in values]
+        return [parameter.change(value, is_higher=hyperparameter.effect != CAPACITY) for value in values]
     if parameter.name == "max_features" and not hasattr(parameter.owner, "ngram_range"):
         return []  # a vocabulary's size is worth a trial; a tree's share of the inputs seldom is
     if parameter.name == "hidden_layer_sizes" and np.ndim(current) == 1:

@@ -22,39 +22,52 @@ DEPTH_PER_HALVING = 2  # a fully grown tree has about so many levels for each ha
 MAX_LEAF_SHARE = 0.25  # of the rows; larger leaves, or more neighbours, give little more than a constant
 
 
+class Effect(NamedTuple):
+    """What a higher and a lower value of a parameter give. Each completes "Try ..."."""
+
+    higher: str
+    lower: str
+
+
 @dataclass(frozen=True)
 class Hyperparameter:
     """How to vary one of scikit-learn's parameters."""
 
-    raises: str  # what a higher value gives more of
+    effect: Effect
     factors: tuple[float, ...]  # by which to multiply it
     if_unset: tuple[float, ...] = ()  # values to try where it is None, or has no effect as it stands
     is_real: bool = False  # whether it takes any number, even if it is now written as a whole one
 
 
-PENALTY = "regularisation"
-SMOOTHING = "smoothing"
-CAPACITY = "capacity"
-TRAINING = "training"
-_LONGER = Hyperparameter(TRAINING, (4,))
+PENALTY = Effect("more regularisation", "less regularisation")
+INVERSE_PENALTY = Effect(PENALTY.lower, PENALTY.higher)
+SMOOTHING = Effect("more smoothing", "less smoothing")
+CAPACITY = Effect("more capacity", "less capacity")
+FEATURES = Effect("more features", "fewer features")
+COMPONENTS = Effect("more components", "fewer components")
+STEP_SIZE = Effect("a higher learning rate", "a lower learning rate")
+TRAINING = Effect("more training", "less training")
+MEMBERS = Effect("a larger ensemble", "a smaller ensemble")
+LENGTHS = (TRAINING, MEMBERS)  # to which the time of a fit is proportional
 HYPERPARAMETERS = {  # those that come first are tried first
     "alpha": Hyperparameter(PENALTY, (0.1, 10, 0.01, 100, 0.001), if_unset=(0.01, 1.0), is_real=True),
-    "C": Hyperparameter(CAPACITY, (10, 0.1, 100, 0.01), is_real=True),
-    **dict.fromkeys(["max_epochs", "epochs", "max_iter", "iterations", "n_estimators"], _LONGER),
+    "C": Hyperparameter(INVERSE_PENALTY, (10, 0.1, 100, 0.01), is_real=True),
+    **dict.fromkeys(["max_epochs", "epochs", "max_iter", "iterations"], Hyperparameter(TRAINING, (4,))),
+    "n_estimators": Hyperparameter(MEMBERS, (4,)),
     "n_neighbors": Hyperparameter(SMOOTHING, (3, 1 / 3, 8)),
     "degree": Hyperparameter(CAPACITY, (2 / 3, 1.5)),
-    "n_components": Hyperparameter(CAPACITY, (2, 0.5, 5)),
+    "n_components": Hyperparameter(COMPONENTS, (2, 0.5, 5)),
     "n_knots": Hyperparameter(CAPACITY, (2, 0.5)),
-    "k": Hyperparameter(CAPACITY, (3, 1 / 3)),
+    "k": Hyperparameter(FEATURES, (3, 1 / 3)),
     "max_depth": Hyperparameter(CAPACITY, (2, 0.5), if_unset=(4,)),
     "depth": Hyperparameter(CAPACITY, (2 / 3, 4 / 3)),
     "min_samples_leaf": Hyperparameter(SMOOTHING, (5, 0.25, 20)),
     "min_child_samples": Hyperparameter(SMOOTHING, (3, 0.25)),
-    **dict.fromkeys(["learning_rate", "learning_rate_init", "lr"], Hyperparameter(CAPACITY, (0.3, 3), is_real=True)),
+    **dict.fromkeys(["learning_rate", "learning_rate_init", "lr"], Hyperparameter(STEP_SIZE, (0.3, 3), is_real=True)),
     "gamma": Hyperparameter(CAPACITY, (0.25, 4), is_real=True),
     "max_leaf_nodes": Hyperparameter(CAPACITY, (0.25, 4)),
     "num_leaves": Hyperparameter(CAPACITY, (0.25, 4)),
-    "max_features": Hyperparameter(CAPACITY, (10,)),
+    "max_features": Hyperparameter(FEATURES, (10,)),
     "hidden_layer_sizes": Hyperparameter(CAPACITY, (0.25, 3)),
 }
 
@@ -70,6 +83,7 @@ _SHARES = (
 )
 # These say what is to be predicted, or have no order.
 _NEVER_VARIED = ("quantile", "quantile_alpha", "power", "tweedie_variance_power", "random_state", "seed", "n_jobs")
+_LETTERS = ("alpha", "gamma", "C", "k")  # which may mean anything outside scikit-learn
 _XGBOOST_DEFAULTS = {"n_estimators": 100, "max_depth": 6, "learning_rate": 0.3}  # which it reports as None
 _SEARCH_SPACES = ("param_grid", "param_distributions", "search_spaces")
 _KERNELS_WITH_GAMMA = ("rbf", "poly", "polynomial", "sigmoid", "laplacian", "chi2")
@@ -142,11 +156,11 @@ class Parameter:
 
     def change(self, value: Any, is_higher: bool) -> Change:
         setting = f"{self.label} = {format_setting(value)}"
-        if self.name not in HYPERPARAMETERS:
+        if self.name not in HYPERPARAMETERS or (self.name in _LETTERS and package_of(self.owner) != "sklearn"):
             return Change(self.path, value, setting)
-        raises = HYPERPARAMETERS[self.name].raises
-        slowdown = value / self.value if raises == TRAINING else 1
-        return Change(self.path, value, f"{'more' if is_higher else 'less'} {raises} ({setting})", slowdown)
+        effect = HYPERPARAMETERS[self.name].effect
+        slowdown = value / self.value if effect in LENGTHS else 1
+        return Change(self.path, value, f"{effect.higher if is_higher else effect.lower} ({setting})", slowdown)
 
 
 def list_parameters(model: Any, shape: Shape) -> dict[str, Parameter]:

@@ -3,17 +3,21 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from bvdesk.diagnosis.objective import objective_of_model
+from bvdesk.core.formatting import format_value
+from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS
+from bvdesk.diagnosis.objective import Objective, objective_of_model
 from bvdesk.diagnosis.references.columns import read_inputs
 from bvdesk.diagnosis.references.preprocessing import list_preprocessing
 from bvdesk.diagnosis.remedies.changes import changes_for
+from bvdesk.diagnosis.remedies.decisions import STRENGTHS, Stakes, find_stakes
 from bvdesk.diagnosis.remedies.hyperparameters import Shape
+from bvdesk.diagnosis.remedies.objectives import settings_for
 from bvdesk.diagnosis.remedies.proposal import (
     BAGGED_COPIES,
     BAGGING,
@@ -33,9 +37,16 @@ from bvdesk.learners.own import OwnModel
 
 SCALING = "scaling the inputs"
 CALIBRATION = "calibrating the probabilities"
+CLASS_WEIGHTS = 'balanced class weights (class_weight = "balanced")'
+TUNED_THRESHOLD = "tuning the decision threshold"
+THRESHOLD_FOLDS = 3
+THRESHOLDS = 20  # that tuning tries; the scorer is called for each in each fold, which takes longer than a simple fit
+SCORER_SECONDS = 0.002  # of one such call
+USUAL_THRESHOLDS = (0.4, 0.6)  # too near to a half to be worth a trial
+MEDIAN_TREE_SLOWDOWN = 5  # of a tree that splits by absolute error
 FOREST_TREES = 40
 CALIBRATION_FOLDS = 5
-MIN_CALIBRATED_CLASS = 2 * CALIBRATION_FOLDS  # rows, so that each fold of a training set has some
+MIN_FOLDED_CLASS = 2 * CALIBRATION_FOLDS  # rows, so that each fold of a training set has some
 MIN_ISOTONIC_CLASS = 500  # rows; with fewer, a sigmoid is steadier
 RANKING_SCORERS = ("roc_auc", "average_precision")  # how their names start; calibration keeps the order of the rows
 LOG_LINKS = ("poisson", "gamma", "tweedie", "squaredlog")  # in the name of an objective
@@ -45,7 +56,7 @@ SCALED_SPREAD = (0.5, 2)  # inputs whose standard deviations all lie here are as
 def proposals_for_own_model(
     learner: OwnModel, table: Table, options: Options, swept: Swept | None = None
 ) -> list[Proposal]:
-    """Propose other hyperparameters, scaling, a transformed target, calibration, a forest and bagging.
+    """Propose what suits the model to the user's metric, and then other changes to it, a forest and bagging.
 
     A kind of remedy that cannot be made of this model is left out.
     """
@@ -78,11 +89,20 @@ class _Case:
 
     @cached_property
     def core(self) -> Any:
-        """The model that makes the predictions, inside any pipelines, searches and transformations of the target."""
-        core = final_step(self.model)
-        while _is_search(core) or hasattr(core, "regressor"):
-            core = final_step(core.estimator if _is_search(core) else core.regressor)
-        return core
+        return _core_of(self.model)
+
+    @cached_property
+    def stakes(self) -> Stakes | None:
+        return find_stakes(self.learner, self.table, self.options)
+
+    @property
+    def may_move_threshold(self) -> bool:
+        """Whether the model has one threshold, which it does not choose itself, and the scorer has a useful best one."""
+        from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+
+        has_threshold = len(self.table.frame.classes) == 2 and self.can_be_wrapped
+        is_chosen = self.has_part(FixedThresholdClassifier, TunedThresholdClassifierCV)
+        return has_threshold and not is_chosen and self.stakes is not None and not self.stakes.is_one_sided
 
     @cached_property
     def can_be_wrapped(self) -> bool:
@@ -122,6 +142,85 @@ class _Case:
     def proposal(self, name: str, estimator: Any, cost: int, slowdown: float = 1) -> Proposal:
         learner = self.learner.with_estimator(name, estimator, keeps_fit_params=cost > 0)
         return Proposal(name, learner, cost, slowdown)
+
+
+def _right_objective(case: _Case) -> Iterator[Proposal]:
+    """Have the model itself trained for the study's loss. Of a transformed target, only a quantile is the same."""
+    from sklearn.base import clone
+    from sklearn.compose import TransformedTargetRegressor
+
+    loss = case.options.loss_class
+    if case.table.frame.classes or (case.has_part(TransformedTargetRegressor) and loss not in (Absolute, Quantile)):
+        return
+    changed = clone(case.model)
+    regressor = _core_of(changed)
+    while hasattr(getattr(regressor, "estimator", None), "predict") and not hasattr(regressor, "criterion"):
+        regressor = _core_of(regressor.estimator)  # of bagging, or of a model for each target
+    settings = settings_for(regressor, Objective(loss.name, case.options.quantile if loss is Quantile else None))
+    varied = {path.rpartition("__")[2] for path in (case.learner.swept_name, *case.swept)}
+    if settings and varied.isdisjoint(settings):
+        regressor.set_params(**settings)
+        listed = ", ".join(f"{name} = {format_value(value)}" for name, value in settings.items())
+        slowdown = MEDIAN_TREE_SLOWDOWN if loss in (Absolute, Quantile) and "criterion" in settings else 1
+        yield case.proposal(f"training it for the {loss.title} ({listed})", changed, cost=1, slowdown=slowdown)
+
+
+def _balancing(case: _Case) -> Iterator[Proposal]:
+    """Give the classes equal weight: in training if the model can, and otherwise in its probabilities."""
+    from sklearn.base import clone
+
+    from bvdesk.diagnosis.remedies.balanced_classifier import BalancedClassifier
+
+    stakes = case.stakes
+    parameters = get_parameters(case.core)
+    if not (stakes and stakes.favours_balancing) or parameters.get("class_weight") or case.has_part(BalancedClassifier):
+        return
+    if "class_weight" in parameters:
+        weighted = clone(case.model)
+        _core_of(weighted).set_params(class_weight="balanced")
+        yield case.proposal(stakes.with_caveat(CLASS_WEIGHTS), weighted, cost=1)
+    if case.can_be_wrapped and hasattr(case.model, "predict_proba"):
+        for strength, name in STRENGTHS.items():
+            yield case.proposal(stakes.with_caveat(name), BalancedClassifier(clone(case.model), strength), cost=1)
+
+
+def _break_even_threshold(case: _Case) -> Iterator[Proposal]:
+    """Put the threshold where the scorer's costs of the two mistakes balance, unless balancing the classes does that."""
+    from sklearn.base import clone
+    from sklearn.model_selection import FixedThresholdClassifier
+
+    stakes = case.stakes
+    if not (stakes and case.may_move_threshold and hasattr(case.model, "predict_proba")):
+        return
+    is_usual = USUAL_THRESHOLDS[0] <= stakes.break_even <= USUAL_THRESHOLDS[1]
+    if is_usual or math.isclose(stakes.miss / stakes.false_alarm, stakes.imbalance):
+        return
+    threshold = round(stakes.break_even if stakes.rarest == 1 else 1 - stakes.break_even, 4)  # for the second class
+    model = FixedThresholdClassifier(clone(case.model), threshold=threshold, response_method="predict_proba")
+    yield case.proposal(f"a decision threshold of {threshold:g}", model, cost=1)
+
+
+def _tuned_threshold(case: _Case) -> Iterator[Proposal]:
+    """Tune the threshold for the deciding scorer. Under accuracy it is right already, unless class weights moved it."""
+    from sklearn import metrics
+    from sklearn.base import clone
+    from sklearn.model_selection import TunedThresholdClassifierCV
+
+    caller = case.learner.caller
+    if not (caller and case.stakes and case.may_move_threshold and case.learner.takes_caller_inputs):
+        return
+    is_right_already = case.stakes.are_equal and not getattr(case.core, "class_weight", None)
+    has_scores = hasattr(case.model, "predict_proba") or hasattr(case.model, "decision_function")
+    if is_right_already or not has_scores or np.bincount(case.table.frame.target.astype(int)).min() < MIN_FOLDED_CLASS:
+        return
+    scorer = caller.scorers.get(case.table.first_scorer, case.table.first_scorer)
+    if isinstance(scorer, str) and scorer in ONE_CLASS_SCORERS:
+        function = getattr(metrics, ONE_CLASS_SCORERS[scorer][0])
+        scorer = metrics.make_scorer(function, pos_label=caller.classes.tolist()[case.table.positive_class])
+    if isinstance(scorer, str) or hasattr(scorer, "_score_func"):  # scikit-learn tunes only for those of `make_scorer`
+        model = TunedThresholdClassifierCV(clone(case.model), scoring=scorer, thresholds=THRESHOLDS, cv=THRESHOLD_FOLDS)
+        proposal = case.proposal(TUNED_THRESHOLD, model, cost=THRESHOLD_FOLDS + 1)
+        yield replace(proposal, overhead=THRESHOLD_FOLDS * THRESHOLDS * SCORER_SECONDS)
 
 
 def _other_hyperparameters(case: _Case) -> Iterator[Proposal]:
@@ -207,7 +306,7 @@ def _calibration(case: _Case) -> Iterator[Proposal]:
         return
     rarest = np.bincount(frame.target.astype(int)).min()
     is_calibrated = isinstance(case.core, LogisticRegression) and case.core.class_weight is None
-    if is_calibrated or rarest < MIN_CALIBRATED_CLASS:
+    if is_calibrated or rarest < MIN_FOLDED_CLASS:
         return
     method = "isotonic" if rarest >= MIN_ISOTONIC_CLASS else "sigmoid"
     model = case.with_last_step(lambda last: [CalibratedClassifierCV(last, method=method, cv=CALIBRATION_FOLDS)])
@@ -247,7 +346,26 @@ def _bagging(case: _Case) -> Iterator[Proposal]:
     yield case.proposal(BAGGING, model, cost=BAGGED_COPIES)
 
 
-_PROPOSERS = (_other_hyperparameters, _scaling, _log_target, _calibration, _forest, _bagging)
+_PROPOSERS = (
+    _right_objective,
+    _break_even_threshold,
+    _balancing,
+    _tuned_threshold,
+    _other_hyperparameters,
+    _scaling,
+    _log_target,
+    _calibration,
+    _forest,
+    _bagging,
+)
+
+
+def _core_of(model: Any) -> Any:
+    """Return the model that makes the predictions, inside any pipelines, searches and transformations of the target."""
+    core = final_step(model)
+    while _is_search(core) or hasattr(core, "regressor"):
+        core = final_step(core.estimator if _is_search(core) else core.regressor)
+    return core
 
 
 def _is_search(model: Any) -> bool:

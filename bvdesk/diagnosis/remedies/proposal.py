@@ -28,6 +28,7 @@ class Proposal:
     learner: Learner
     cost: int = 0  # the fits of the user's model that one fit of it makes; 0 for another family
     slowdown: float = 1  # how many times as long each of those fits takes, with more epochs, say
+    overhead: float = 0  # the seconds that it takes beside those fits, roughly
     in_full: "Proposal | None" = None  # if this is a costly ensemble that was cut down to FEW_MEMBERS
 
 

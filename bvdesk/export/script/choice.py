@@ -25,9 +25,10 @@ class ChosenModel:
     name: str
     learner: Learner
     table: Table
-    measured_error: float  # on the rows that the rounds held out; NaN if it is not known
+    held_out_error: float  # on the rows that the rounds held out; NaN if it is not known
     error: float  # expected with all the rows; likewise
     positive: str  # the class that the deciding scorer looks at; empty if there is none
+    is_measured: bool = True  # whether `held_out_error` is; a remedy's follows from the model's and its own gain
 
 
 def choose_model(result: Result, view: View, choice: RemedyChoice | None) -> ChosenModel:
@@ -57,9 +58,15 @@ def choose_model(result: Result, view: View, choice: RemedyChoice | None) -> Cho
             f"The remedy {format_value(remedy.name)} has no script, since the file does not hold it: it was made for a "
             "model that was given in Python, or of a plug-in that is not installed."
         )
-    measured_error = model.measured_error * remedy.error / (error or math.nan)  # the two were compared on the same rows
+    held_out_error = model.held_out_error * remedy.error / (error or math.nan)  # the two were compared on the same rows
     return ChosenModel(
-        f"{remedy.name}, as a remedy for {name}", remedy.learner, table, measured_error, remedy.error, positive
+        f"{remedy.name}, as a remedy for {name}",
+        remedy.learner,
+        table,
+        held_out_error,
+        remedy.error,
+        positive,
+        is_measured=False,
     )
 
 

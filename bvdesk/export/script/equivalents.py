@@ -16,12 +16,14 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from bvdesk.core.samples import Domain
+from bvdesk.diagnosis.remedies.balanced_classifier import BalancedClassifier
 from bvdesk.diagnosis.remedies.mean_target import MeanTargetRegressor
 from bvdesk.export.script.parts import learners as parts
 from bvdesk.export.script.parts.validation import negative_brier_score
 from bvdesk.export.script.source import NoSourceError
 from bvdesk.learners import Learner
 from bvdesk.learners.builtin.bagging import Bagging
+from bvdesk.learners.builtin.balanced import Balanced
 from bvdesk.learners.builtin.boosting import Boosting
 from bvdesk.learners.builtin.cross_validated import CrossValidated, search_grid
 from bvdesk.learners.builtin.forest import Forest
@@ -32,6 +34,7 @@ from bvdesk.learners.builtin.network import Network
 from bvdesk.learners.builtin.parzen import Parzen
 from bvdesk.learners.builtin.polynomial import Polynomial
 from bvdesk.learners.builtin.random_features import RandomFeatures
+from bvdesk.learners.builtin.reference.recipes import with_plain_ridge
 from bvdesk.learners.builtin.ridge import Ridge
 from bvdesk.learners.builtin.spline import MIN_SMOOTHING, Spline
 from bvdesk.learners.builtin.tree import Tree
@@ -59,7 +62,7 @@ def equivalent_of(learner: Learner, domain: Domain) -> Equivalent:
 
 @equivalent_of.register
 def _own_model(learner: OwnModel, domain: Domain) -> Equivalent:
-    return Equivalent(learner.make_estimator())
+    return Equivalent(with_plain_ridge(learner.make_estimator()))
 
 
 @equivalent_of.register
@@ -170,6 +173,12 @@ def _bagging(learner: Bagging, domain: Domain) -> Equivalent:
     member = equivalent_of(learner.learner, domain)
     model_class = ensemble.BaggingClassifier if domain.classes else ensemble.BaggingRegressor
     return replace(member, estimator=model_class(member.estimator, learner.members, random_state=SEED))
+
+
+@equivalent_of.register
+def _balanced(learner: Balanced, domain: Domain) -> Equivalent:
+    inner = equivalent_of(learner.learner, domain)
+    return replace(inner, estimator=BalancedClassifier(inner.estimator, learner.strength))
 
 
 @equivalent_of.register

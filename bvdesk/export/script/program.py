@@ -41,8 +41,12 @@ _CROSS_VALIDATE = """\
     for name in scoring:
         print(f"{name}: {scores['test_' + name].mean():.4g}")"""
 
-_PRINT_EXPECTATION = """\
+_PRINT_MEASUREMENT = """\
     print(f"On its own splits, bvdesk measured {MEASURED_ERROR}. With all the rows, it expects {EXPECTED_ERROR}.")"""
+
+_PRINT_ESTIMATE = """\
+    print(f"From the remedy's gain, bvdesk estimates {ESTIMATED_ERROR} on such splits.")
+    print(f"With all the rows, it expects {EXPECTED_ERROR}.")"""
 
 _RUN_MAIN = """\
 if __name__ == "__main__":
@@ -89,7 +93,7 @@ class Program:
 
     @property
     def _has_expectation(self) -> bool:
-        return self._scorers.is_the_loss and math.isfinite(self._model.measured_error + self._model.error)
+        return self._scorers.is_the_loss and math.isfinite(self._model.held_out_error + self._model.error)
 
     def _write_constants(self, notes: list[str]) -> str:
         table = self._model.table
@@ -100,7 +104,8 @@ class Program:
         constants["FILE"] = table.file.name if table.file else "table.csv"
         constants["ROWS"] = len(table.frame)
         if self._has_expectation:
-            constants["MEASURED_ERROR"] = float(f"{self._model.measured_error:.4g}")
+            name = "MEASURED_ERROR" if self._model.is_measured else "ESTIMATED_ERROR"
+            constants[name] = float(f"{self._model.held_out_error:.4g}")
             constants["EXPECTED_ERROR"] = float(f"{self._model.error:.4g}")
         constants["TARGET"] = reading.layout.names.get(table.frame.target_name, table.frame.target_name)
         if self._scorers.positive is not None:
@@ -154,13 +159,14 @@ class Program:
         source.import_module("sys")
         source.import_name("pathlib", "Path")
         source.name_of(cross_validate)
+        expectation = _PRINT_MEASUREMENT if self._model.is_measured else _PRINT_ESTIMATE
         body = [
             *([_PRINT_NOTES] if has_notes else []),
             _FIND_FILE,
             f"{INDENT}X = select_inputs(table)",
-            f"{INDENT}y = table[TARGET]" + ("" if self._scorers.positive is None else " == POSITIVE"),
+            f"{INDENT}y = table[TARGET]",
             statement("scoring = ", source.expression(self._scorers.by_title), 1),
             _CROSS_VALIDATE,
-            *([_PRINT_EXPECTATION] if self._has_expectation else []),
+            *([expectation] if self._has_expectation else []),
         ]
         return function("main()", "Cross-validate the model, and print its error.", body)

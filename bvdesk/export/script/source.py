@@ -89,7 +89,18 @@ class Source:
             return self.call(Code("partial"), value.func, *value.args, **value.keywords)
         if isinstance(value, type | np.ufunc) or inspect.isroutine(value) or hasattr(value, "__wrapped__"):
             return Code(self.name_of(value))
-        return self._instance(value)
+        return self._scorer(value) if hasattr(value, "_score_func") else self._instance(value)
+
+    def _scorer(self, scorer: Any) -> Expression:
+        """Write what `make_scorer` made. It keeps its arguments only in private attributes."""
+        from sklearn.metrics import make_scorer
+
+        keywords = dict(scorer._kwargs)
+        if scorer._sign < 0:
+            keywords["greater_is_better"] = False
+        if scorer._response_method != "predict":
+            keywords["response_method"] = scorer._response_method
+        return self.call(make_scorer, scorer._score_func, **keywords)
 
     def text(self, value: Any) -> str:
         """Write a value on one line."""

@@ -129,7 +129,7 @@ class Scorers:
     by_title : dict of str to Expression
         The loss comes first, and then scikit-learn's scorers that the user named.
     positive : str or None
-        The class that the target is to be compared with, if a scorer looks at one of two.
+        The class that counts as positive, if a scorer looks at one of two.
     is_the_loss : bool
         Whether the first is in the units of the diagnosis's error.
     """
@@ -145,6 +145,7 @@ class Scorers:
         self.positive = None
         if len(table.frame.classes) == 2 and any(name in ONE_CLASS_SCORERS for name in table.scoring):
             self.positive = table.frame.classes[table.positive_class] if table.has_rows else positive or table.positive
+            self.by_title |= {name: self._for_one_class(name) for name in table.scoring if name in ONE_CLASS_SCORERS}
             if not self.positive:
                 self.positive = table.frame.classes[1]
                 self.notes.append(
@@ -156,6 +157,12 @@ class Scorers:
             )
         if table.frame.weights is not None:
             self.notes.append("The diagnosis weighed the rows, and this script does not.")
+
+    def _for_one_class(self, name: str) -> Expression:
+        function_name, response_method = ONE_CLASS_SCORERS[name]
+        if response_method != "predict":
+            return self._source.expression(partial(parts.average_precision, positive=Code("POSITIVE")))
+        return self._source.call(metrics.make_scorer, getattr(metrics, function_name), pos_label=Code("POSITIVE"))
 
     def _for_numbers(self, options: Options) -> dict[str, Expression]:
         function, settings = {

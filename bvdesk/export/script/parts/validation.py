@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
-from sklearn.metrics import mean_poisson_deviance, mean_squared_error
+from sklearn.metrics import average_precision_score, make_scorer, mean_poisson_deviance, mean_squared_error
 
 Split = tuple[np.ndarray, np.ndarray]  # the positions of the training rows, and of the test rows
 
@@ -65,3 +65,9 @@ def poisson_deviance(y: Any, predictions: np.ndarray, stand_in: float) -> float:
 def squared_log_error(y: Any, predictions: np.ndarray) -> float:
     """Return the mean squared error of log(1 + y). A prediction of −1 or less counts as 0."""
     return mean_squared_error(np.log1p(y), np.log1p(np.where(predictions <= -1, 0, predictions)))
+
+
+def average_precision(model: Any, X: Any, y: Any, positive: Any) -> float:
+    """Score the ranking of one class. It stands alone, since `cross_validate` gives all scorers the same class's scores."""
+    methods = ("decision_function", "predict_proba")
+    return make_scorer(average_precision_score, response_method=methods, pos_label=positive)(model, X, y)
