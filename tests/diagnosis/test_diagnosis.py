@@ -273,7 +273,7 @@ def test_large_neighbour_searches_equal_the_plain_one(rows, columns, rounding):
 
 @pytest.mark.parametrize("classes", [False, True])
 def test_every_learner_finds_a_plain_signal(tmp_path, classes):
-    table = table_file(tmp_path, X, np.where(X[:, 0] > 0, "a", "b") if classes else X[:, 0]) | {"advice": False}
+    table = table_file(tmp_path, X, np.where(X[:, 0] > 0, "a", "b") if classes else X[:, 0] + 4) | {"advice": False}
     kinds = learners_for(find_study(study(dataset=table)).series[0].dataset.domain)
     for some in (list(kinds)[:8], list(kinds)[8:]):
         totals = bvdesk.run(

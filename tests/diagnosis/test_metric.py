@@ -9,7 +9,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score, explained_variance_score, make_scorer, mean_pinball_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.svm import SVR
+from sklearn.svm import SVR, LinearSVR
 from sklearn.tree import DecisionTreeClassifier
 
 import bvdesk
@@ -109,6 +109,15 @@ def test_a_rare_class_that_is_ranked_well_is_a_signal_and_noise_is_not():
 
     assert diagnose(0.8).comparison.signal > CLEAR_SIGNAL
     assert diagnose(0).comparison.signal < CLEAR_SIGNAL
+
+
+def test_a_long_tail_does_not_hide_a_signal():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(300, 3))
+    y = inputs[:, 0] + random.standard_cauchy(300)
+    found = bvdesk.diagnose(LinearSVR(), inputs, y, replicates=5, remedy_seconds=0, workers=1).diagnosis
+    assert found.error > 0.9 * found.baseline
+    assert found.comparison.signal > CLEAR_SIGNAL
 
 
 PINBALL = make_scorer(mean_pinball_loss, alpha=0.8, greater_is_better=False)

@@ -12,11 +12,11 @@ from bvdesk.diagnosis.records import LAST_VALUE, Comparison, Performance
 from bvdesk.diagnosis.rounds.extension import list_finalists
 from bvdesk.diagnosis.rounds.measurements import Measured, Measurements
 from bvdesk.diagnosis.rounds.scoring import loss_at_rows
+from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.study.options import Options
 from bvdesk.tables.frame import Frame, SplitKind
 
 OTHER_MODEL = "another model that you tried"
-MOSTLY_INDEPENDENT = 0.8  # groups for each row, as in a table with a few copies
 TINY = 1e-300  # stands in for a standard error of 0
 # Each test row also trains the other folds' fits, so on noise a lead over chance varies twice as much as its rows suggest.
 CROSS_VALIDATION_INFLATION = math.sqrt(2)
@@ -51,11 +51,13 @@ class Floor:
             models += [measurements.main(variant), *measurements.full_fits(variant)]
         models = [model for model in models if model.sums.has_rounds]
         self._lowest_error = min((model.sums.total.value for model in models), default=math.nan)
-        leads = [self._lead_in_loss(measurements.performance(model)) for model in models]
+        leads = [self._lead_in_loss(measurements.performance(model)) / CROSS_VALIDATION_INFLATION for model in models]
         if self._last_value:
             leads.append(self._lead_in_loss(self._last_value))
-        if not options.loss_class.is_error_rate:  # a rare class moves the loss little, however well it is ranked
-            leads += [self._lead_in_auc(model) for model in models if model.metrics.auc.count]
+        if (
+            not options.loss_class.is_error_rate
+        ):  # with a rare class or a long tail, a good ranking moves the loss little
+            leads += map(self._lead_in_ranking, models)
         if measurements.scoring.deciding:
             leads += [self._lead_in_score(model) for model in models if not model.plan.role.compares_sets]
         self._signal = max(filter(math.isfinite, leads), default=math.nan)
@@ -101,7 +103,7 @@ class Floor:
     def _lead_in_loss(self, model: Performance) -> float:
         """Return by how many standard errors a model's loss is below that of the constant."""
         saving = pair_losses(self._constant, model, self._frame)
-        return saving.value / (CROSS_VALIDATION_INFLATION * (saving.se or TINY))
+        return saving.value / (saving.se or TINY)
 
     def _lead_in_score(self, model: Measured) -> float:
         """Return by how many standard errors a model's score is above that of any constant."""
@@ -112,20 +114,31 @@ class Floor:
         lead = pair_scores(measurements.performance(measurements.best_scoring_constant), performance, self._frame)
         return lead.value / (CROSS_VALIDATION_INFLATION * (lead.se or math.nan))
 
-    def _lead_in_auc(self, model: Measured) -> float:
-        """Return by how many standard errors a model ranks the rows better than chance does (Mann and Whitney)."""
+    def _lead_in_ranking(self, model: Measured) -> float:
+        """Return by how many standard errors a model ranks the rows better than chance: by its AUC, or by Spearman's rho."""
         frame = self._frame
+        ranking = model.metrics.auc if frame.classes else model.metrics.rank_correlation
+        if ranking.count < min(model.sums.total.count, frame.fold_count):  # then it is of only some of the tested rows
+            return math.nan
         is_tested = ~np.isnan(model.sums.total_by_row())
         n_tested = int(is_tested.sum())
-        counts = np.bincount(frame.target[is_tested].astype(int))
-        counts = counts[counts > 0]
-        chance_variances = (n_tested + 1) / (12 * counts * (n_tested - counts))
-        se = CROSS_VALIDATION_INFLATION * math.sqrt(chance_variances.mean() / (len(counts) - 1))
-        n_independent = len(np.unique(frame.groups[is_tested]))
-        are_rows_alike = frame.split is SplitKind.TIME or n_independent < MOSTLY_INDEPENDENT * n_tested
-        if are_rows_alike or frame.weights is not None:  # then some rows count for little
-            se = max(se, model.metrics.estimate(model.metrics.auc).se or 0)
-        return (model.metrics.auc.value - 0.5) / se
+        if frame.classes:
+            by_chance = _chance_auc(frame.target[is_tested].astype(int))
+        else:
+            by_chance = Estimate(0, 1 / math.sqrt(max(n_tested - frame.fold_count, 1)))
+        rows_per_group = n_tested / len(np.unique(frame.groups[is_tested]))  # a group may tell no more than one row
+        se = CROSS_VALIDATION_INFLATION * math.sqrt(rows_per_group) * (by_chance.se or math.nan)
+        if frame.split is SplitKind.TIME or frame.weights is not None:  # then too, some rows count for little
+            se = max(se, model.metrics.estimate(ranking).se or 0)
+        return (ranking.value - by_chance.value) / se
+
+
+def _chance_auc(labels: Array) -> Estimate:
+    """Return the AUC of a random ranking of rows with these labels (Mann and Whitney)."""
+    counts = np.bincount(labels)
+    counts = counts[counts > 0]
+    variances = (len(labels) + 1) / (12 * counts * (len(labels) - counts))
+    return Estimate(0.5, math.sqrt(variances.mean() / (len(counts) - 1)))
 
 
 def _repeat_last_value(frame: Frame, options: Options, constant_error: float) -> Performance | None:

@@ -19,6 +19,7 @@ from bvdesk.learners import Fit, Learner
 from bvdesk.learners.adapter import load_scikit_learn
 from bvdesk.learners.own import CallerObjects, OwnModel
 from bvdesk.tables.frame import Fold
+from bvdesk.tables.splitting.statistics import ranks
 
 MIN_PROBABILITY = 1e-15  # that a scorer is given
 
@@ -30,6 +31,7 @@ class Metrics:
     by_scorer: dict[str, float]
     error_rate: float = math.nan
     auc: float = math.nan
+    rank_correlation: float = math.nan  # Spearman's, of the predictions with a number
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +70,10 @@ class Scoring:
                 if must_work and name not in self.losses and not lacks_a_class:
                     raise SettingError("scoring", f'"{name}" failed on {learner.describe()}: {error}') from None
                 by_scorer[name] = math.nan
-        if not frame.classes:
-            return Metrics(by_scorer)
-
         predictions = fit.values[: len(fold.test)]
+        if not frame.classes:
+            return Metrics(by_scorer, rank_correlation=_rank_correlation(predictions[:, 0], frame.target[fold.test]))
+
         labels = frame.target[fold.test].astype(int)
         share_wrong = 1 - decision_shares(predictions)[np.arange(len(labels)), labels]  # a tie is partly wrong
         error_rate = float(weights @ share_wrong / weights.sum())
@@ -107,14 +109,20 @@ def _build_scorer(scorer: Any, table: Table, classes: Array) -> Any:
     return metrics.make_scorer(getattr(metrics, function_name), response_method=response_method, pos_label=positive)
 
 
+def _rank_correlation(predictions: Array, targets: Array) -> float:
+    if not (np.ptp(predictions) and np.ptp(targets)):
+        return math.nan
+    return float(np.corrcoef(ranks(predictions), ranks(targets))[0, 1])
+
+
 def area_under_roc(predictions: Array, labels: Array, weights: Array) -> float:
     """Return the AUC: with more than two classes, the mean of each against the rest. NaN if there is only one class."""
     probabilities = class_probabilities(predictions)
     areas = []
     for label in np.unique(labels):
-        _, ranks = np.unique(probabilities[:, label], return_inverse=True)
-        positives = np.bincount(ranks, weights * (labels == label))
-        negatives = np.bincount(ranks, weights * (labels != label))
+        _, levels = np.unique(probabilities[:, label], return_inverse=True)
+        positives = np.bincount(levels, weights * (labels == label))
+        negatives = np.bincount(levels, weights * (labels != label))
         if positives.any() and negatives.any():
             negatives_below = negatives.cumsum() - negatives / 2  # a tie counts half
             areas.append(positives @ negatives_below / (positives.sum() * negatives.sum()))

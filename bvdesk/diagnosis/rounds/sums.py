@@ -144,10 +144,12 @@ class MetricSums:
         self._frame = frame
         self.error_rate = RunningMean()
         self.auc = RunningMean()
+        self.rank_correlation = RunningMean()
         self.by_round: dict[str, dict[int, float]] = defaultdict(dict)  # by scorer
 
     def add(self, metrics: Metrics, round_index: int) -> None:
-        for mean, value in ((self.error_rate, metrics.error_rate), (self.auc, metrics.auc)):
+        means = (self.error_rate, self.auc, self.rank_correlation)
+        for mean, value in zip(means, (metrics.error_rate, metrics.auc, metrics.rank_correlation), strict=True):
             if math.isfinite(value):
                 mean.add(value)
         for name, value in metrics.by_scorer.items():
