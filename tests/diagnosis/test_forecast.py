@@ -211,9 +211,23 @@ def test_rows_for_an_error_undoes_the_forecast_as_far_as_that_reaches():
 
 
 def test_a_result_saved_without_a_rule_keeps_its_interval_and_its_reach():
-    all_rows = replace(all_rows_of(evidence_of()), error=Estimate(1.1, 0.11), rule=ForecastRule())
+    all_rows = replace(all_rows_of(evidence_of()), error=Estimate(1.1, 0.11), bias2_exponent=0, rule=ForecastRule())
     spread = math.hypot(0.1, 0.02 * math.log2(100) + 0.3 * math.log(1.1 / 1.001))
     assert all_rows.forecast(100_000) == pytest.approx(1.001 * np.exp(1.2816 * spread * np.array([0, -1, 1])))
+
+
+@pytest.mark.parametrize("alpha", [30, 100])
+def test_a_steeply_falling_bias_stops_at_the_noise(alpha):
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(200, 3))
+    noise = 0.3 * random.normal(size=200)
+    found = bvdesk.diagnose(
+        Ridge(alpha), inputs, inputs[:, 0] + noise, max_fits=20, remedy_seconds=0, workers=1
+    ).diagnosis
+    for rows in (400, 2000):
+        shrinkage = alpha / (rows + alpha)
+        assert found.forecast(rows).error == pytest.approx(noise.var() + shrinkage**2, rel=0.15)
+    assert found.rows_for(noise.var() / 2) is None
 
 
 def test_a_score_is_forecast_in_its_own_units():
@@ -230,7 +244,7 @@ def test_a_score_is_forecast_in_its_own_units():
 
 def test_a_falling_error_is_not_put_below_the_training_error():
     inputs, y = linear_table(200, 2)
-    all_rows = bvdesk.diagnose(KNeighborsRegressor(70), inputs, y, **QUICK).diagnosis.all_rows
+    all_rows = bvdesk.diagnose(KNeighborsRegressor(70), inputs, y, cv=5, **QUICK).diagnosis.all_rows
     assert np.nanmean(all_rows.loss_by_row) > all_rows.error.value == pytest.approx(all_rows.train_error.value)
 
 

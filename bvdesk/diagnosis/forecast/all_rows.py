@@ -21,10 +21,7 @@ class ForecastLimit(StrEnum):
 
     TIME = "time"  # later rows may differ, so more of them need not help
     IRREGULAR_CURVE = "irregular-curve"  # the learning curve rises, or may be about to
-    TOO_FEW_FITS = "too-few-fits"  # the learning curve has too few sizes
     HEAVY_TAILS = "heavy-tails"  # a few rows hold most of the error
-    FEW_GROUPS = "few-groups"
-    RARE_CLASS = "rare-class"
     BOOTSTRAP = "bootstrap"  # training sets overlap, so there is no learning curve of fresh rows
 
 
@@ -47,6 +44,7 @@ class ForecastRule(NamedTuple):
     per_doubling: float = 0.02  # of the rows
     of_change: float = 0.3  # as a share of the change that is forecast
     peak_size: float = 0.0  # the variance is a power of the number of rows beyond these
+    bias2_level: float = 0.0  # that bias² + noise falls toward
 
     def add_interval(self, current: Estimate, forecast: float, growth: float) -> Forecast:
         """Put an interval around the forecast for `growth` times the rows. It is normal in the logarithm."""
@@ -60,7 +58,7 @@ class ForecastRule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class AllRows:
-    """The model as trained on all the rows. Its terms are extrapolated, each as a power of the number of rows."""
+    """The model as trained on all the rows. Its terms are extrapolated, each by a power of the number of rows."""
 
     rows: int
     error: Estimate
@@ -85,7 +83,8 @@ class AllRows:
         peak = self.rule.peak_size
         if min(rows, self.rows) <= peak:
             return math.nan, math.nan
-        bias2 = self.bias2.value * (rows / self.rows) ** self.bias2_exponent
+        level = self.rule.bias2_level
+        bias2 = level + (self.bias2.value - level) * (rows / self.rows) ** self.bias2_exponent
         variance = self.variance.value * ((rows - peak) / (self.rows - peak)) ** self.variance_exponent
         return bias2, variance
 

@@ -38,6 +38,8 @@ class Evidence:
     has_classes: bool
     train_error: float = math.nan  # of the last of `full_fits`
     test_blocks: tuple[Array, ...] = ()  # the test rows of each of the table's own folds, in their order
+    reference_error: float = math.nan  # of the best reference model, at 80% of the rows; NaN without references
+    reference_train_error: float = math.nan
     bootstrap_terms: LearningPoint | None = None  # if the training sets are bootstrap samples, their terms
 
     @cached_property

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from bvdesk.diagnosis.forecast.all_rows import ForecastLimit, ForecastRule
 from bvdesk.diagnosis.forecast.evidence import Evidence, LearningPoint
-from bvdesk.diagnosis.forecast.laws import fit_laws, keep_plausible
+from bvdesk.diagnosis.forecast.laws import fit_laws, keep_plausible, respect_references
 from bvdesk.diagnosis.forecast.shapes import Shape, find_shape
 from bvdesk.diagnosis.forecast.uncertainty import assess_uncertainty, choose_rule, estimate_terms, has_wild_tails
 from bvdesk.engine.losses.estimates import Estimate
 
 NEAR_ENOUGH = 0.97  # of the rows
 STEEP_FALL = 0.12  # of the error, between the largest size that was measured and all the rows
+SLIGHT_FALL = 0.04  # likewise
 DOUBTFUL_FALL = 0.3  # likewise; so much is not left to the laws without a warning
 
 
@@ -31,7 +32,10 @@ def needs_nearer_fit(evidence: Evidence) -> bool:
     """Say whether the learning curve rises, or falls so steeply that it should be measured nearer to all the rows."""
     if evidence.bootstrap_terms or not evidence.split_points:
         return False
-    return _is_too_far(evidence, find_shape(evidence), STEEP_FALL)
+    # The error is not extrapolated below the training error, so a fall beyond that must be measured.
+    total = evidence.nearest.total.value
+    above_training = 1 - evidence.train_error / total if 0 <= evidence.train_error < total else 1
+    return _is_too_far(evidence, find_shape(evidence), min(STEEP_FALL, above_training + SLIGHT_FALL))
 
 
 def extrapolate(evidence: Evidence) -> Extrapolation:
@@ -43,14 +47,15 @@ def extrapolate(evidence: Evidence) -> Extrapolation:
         return Extrapolation(LearningPoint(evidence.rows, failed, failed, failed))
     shape = find_shape(evidence)
     laws = keep_plausible(fit_laws(evidence, shape), evidence)
+    onward_laws = respect_references(laws, evidence)
     uncertainty = assess_uncertainty(evidence, shape, laws)
     return Extrapolation(
         terms=estimate_terms(evidence, laws, uncertainty),
-        bias2_exponent=laws.bias2.exponent,
-        variance_exponent=laws.variance.exponent,
+        bias2_exponent=onward_laws.bias2.exponent,
+        variance_exponent=onward_laws.variance.exponent,
         limit=_find_limit(evidence, shape),
         is_settled=not _is_too_far(evidence, shape, DOUBTFUL_FALL),
-        rule=choose_rule(shape, laws, uncertainty),
+        rule=choose_rule(shape, onward_laws, uncertainty),
     )
 
 

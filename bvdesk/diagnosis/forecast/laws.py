@@ -1,5 +1,6 @@
 """The laws that carry the terms forward from the largest size that was measured, for each shape of learning curve."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,10 +11,17 @@ from bvdesk.diagnosis.forecast.shapes import Shape, count_parameters, variance_s
 
 SIZES_USED = 3  # the largest ones on the learning curve
 MIN_LOG_SIZE_RANGE = 0.1  # sizes that lie closer together give no slope
-STEEPEST_EXPONENT = -1.2  # of either term
+STEEPEST_EXPONENT = -1.2  # of a slope that is fitted
 DEFAULT_VARIANCE_EXPONENT = -0.6  # if the variance was measured at one size only
-BIAS_DAMPING = 0.7  # bias² + noise flattens toward the noise, so only this share of its recent slope goes on
 MAX_CONTINUED_SHARE = 0.9  # of the total, that the variance is taken to reach where it was not measured
+
+# Bias² + noise falls toward a level. Its decay is what a doubling of the rows removes, over what the one before removed.
+USUAL_DECAY = 0.7
+FASTEST_DECAY = 0.35
+CLEAR_DROP = 0.05  # of bias² + noise, that a doubling must have removed for the decay to be measured
+STEEPEST_BIAS_EXPONENT = -2  # that of a penalty's bias, which falls fastest
+BEATS_REFERENCES = 0.8  # times the best one's bias² + noise, below which they say nothing of a model's level
+MAX_LEVEL = 0.97  # of a model's bias² + noise, that the references may set its level to
 
 
 @dataclass(frozen=True)
@@ -24,9 +32,20 @@ class PowerLaw:
     value: float  # at that size
     exponent: float = 0.0
     origin: float = 0.0  # from which sizes are counted
+    level: float = 0.0  # that the term falls toward
 
     def at(self, size: float) -> float:
-        return self.value * ((size - self.origin) / (self.size - self.origin)) ** self.exponent
+        growth = (size - self.origin) / (self.size - self.origin)
+        return self.level + (self.value - self.level) * growth**self.exponent
+
+    def with_level_from(self, lowest: float) -> "PowerLaw":
+        """Raise the level to `lowest`, if it is below that. The law keeps its slope, and so flattens sooner."""
+        if self.level >= lowest:
+            return self
+        if self.value <= lowest:
+            return PowerLaw(self.size, self.value)
+        exponent = self.exponent * (self.value - self.level) / (self.value - lowest)
+        return replace(self, exponent=max(exponent, STEEPEST_BIAS_EXPONENT), level=lowest)
 
 
 @dataclass(frozen=True)
@@ -61,6 +80,22 @@ def keep_plausible(laws: Laws, evidence: Evidence) -> Laws:
     return replace(laws, bias2=replace(laws.bias2, size=rows, value=evidence.train_error - laws.variance.at(rows)))
 
 
+def respect_references(laws: Laws, evidence: Evidence) -> Laws:
+    """Keep bias² + noise above what the best reference model shows of the noise, beyond all the rows.
+
+    A curve gives little warning that it is about to meet the noise. A model that clearly beats the references is left alone.
+    """
+    bias2 = laws.bias2.at(evidence.rows)
+    reference_bias2 = math.sqrt(
+        max(evidence.reference_error * evidence.reference_train_error, 0)
+    )  # as for least squares
+    if not bias2 > BEATS_REFERENCES * reference_bias2:
+        return laws
+    from_all_rows = replace(laws.bias2, size=evidence.rows, value=bias2)
+    level = min(reference_bias2, MAX_LEVEL * bias2)
+    return replace(laws, bias2=from_all_rows.with_level_from(level))
+
+
 def fit_exponent(sizes: Sequence[float], values: Sequence[float]) -> float | None:
     """Fit the slope on logarithmic axes, held between STEEPEST_EXPONENT and 0. None without two values above 0."""
     points = np.log([(size, value) for size, value in zip(sizes, values, strict=True) if value > 0]).reshape(-1, 2)
@@ -70,10 +105,23 @@ def fit_exponent(sizes: Sequence[float], values: Sequence[float]) -> float | Non
 
 
 def _continue_bias(sizes: Sequence[float], values: Sequence[float]) -> PowerLaw:
-    """Continue bias² + noise from its last value."""
-    recent_slope = fit_exponent(sizes[-SIZES_USED:], values[-SIZES_USED:]) or 0
-    damping = min(1, BIAS_DAMPING + abs(recent_slope) / 2)  # the steeper it falls, the further it is from the noise
-    return PowerLaw(sizes[-1], values[-1], damping * recent_slope)
+    """Continue bias² + noise toward a level, from its last value. Each doubling of the rows removes less than the last."""
+    sizes = sizes[-SIZES_USED:]
+    values = values[-SIZES_USED:]
+    if math.log(sizes[-1] / sizes[0]) < MIN_LOG_SIZE_RANGE:
+        return PowerLaw(sizes[-1], values[-1])
+    exponent = math.log2(_measure_decay(sizes, values))
+    powers = (np.array(sizes) / sizes[-1]) ** exponent
+    removable = max(float(np.polyfit(powers, values, deg=1)[0]), 0)
+    return PowerLaw(sizes[-1], values[-1], exponent, level=values[-1] - removable).with_level_from(0)
+
+
+def _measure_decay(sizes: Sequence[float], values: Sequence[float]) -> float:
+    """Return what a doubling of the rows removes, as a share of what the doubling before it removed."""
+    drops = -np.diff(values) / np.diff(np.log2(sizes))
+    if len(drops) < 2 or not drops[0] > CLEAR_DROP * values[-1]:
+        return USUAL_DECAY
+    return float(np.clip(drops[1] / drops[0], FASTEST_DECAY, USUAL_DECAY))
 
 
 def _power_laws(evidence: Evidence) -> Laws:

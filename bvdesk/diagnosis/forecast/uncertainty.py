@@ -90,7 +90,7 @@ def choose_rule(shape: Shape, laws: Laws, uncertainty: Uncertainty) -> ForecastR
     typical = replace(uncertainty, tails=TAIL_WEIGHT_AT_80 * uncertainty.tails)
     se_weight = typical.combined / uncertainty.combined if uncertainty.combined > 0 else 1
     of_change = OF_CHANGE_PAST_PEAK if shape is Shape.PAST_PEAK else OF_CHANGE
-    return ForecastRule(MAX_GROWTH, se_weight, PER_DOUBLING, of_change, peak_size=laws.variance.origin)
+    return ForecastRule(MAX_GROWTH, se_weight, PER_DOUBLING, of_change, laws.variance.origin, laws.bias2.level)
 
 
 def has_wild_tails(evidence: Evidence) -> bool:

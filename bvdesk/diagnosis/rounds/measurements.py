@@ -115,6 +115,7 @@ class Measurements:
     def evidence(self, variant: int) -> Evidence:
         frame = self.table.frame
         full_fits = self.full_fits(variant)
+        reference = self._best_reference()
         return Evidence(
             curve=self.learning_curve(variant),
             full_fits=tuple(measured.sums.terms() for measured in full_fits),
@@ -123,6 +124,8 @@ class Measurements:
             loss_by_row=full_fits[-1].sums.total_by_row(),
             groups=frame.groups,
             target=frame.target,
+            reference_error=reference.total.value if reference else np.nan,
+            reference_train_error=reference.train_error.value if reference else np.nan,
             n_inputs=self.table.domain.dimensions,
             has_classes=bool(frame.classes),
             train_error=full_fits[-1].sums.train_error.value,
@@ -187,6 +190,11 @@ class Measurements:
 
     def _headline_error(self, variant: int) -> float:
         return self.main(variant).sums.total.value if self.table.size else self.all_rows(variant).error.value
+
+    def _best_reference(self) -> ModelSums | None:
+        """Return the sums of the reference model with the lowest error, among those that had the most rounds."""
+        references = [measured.sums for measured in self.in_role(Role.REFERENCE) if measured.never_failed]
+        return min(references, key=lambda sums: (-sums.total.count, sums.total.value), default=None)
 
     def _with_terms(self, variant: int) -> list[Measured]:
         return self.in_role(Role.MAIN, variant) + self.in_role(Role.LEARNING_CURVE, variant)

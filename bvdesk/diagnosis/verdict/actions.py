@@ -35,10 +35,7 @@ _NO_FORECAST = {
     ForecastLimit.TIME: "older rows may not resemble later ones",
     ForecastLimit.IRREGULAR_CURVE: "the error does not fall steadily with them, and may rise",
     ForecastLimit.BOOTSTRAP: "bootstrap samples repeat rows, so they do not show what new rows add",
-    ForecastLimit.TOO_FEW_FITS: "the model was trained on too few different numbers of rows",
     ForecastLimit.HEAVY_TAILS: "a few rows hold too much of the error",
-    ForecastLimit.FEW_GROUPS: "there are too few groups",
-    ForecastLimit.RARE_CLASS: "one class has too few rows",
 }
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, linear_model, metrics, neighbors, svm, tree
+from sklearn import ensemble, kernel_ridge, linear_model, metrics, neighbors, svm, tree
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -45,6 +45,13 @@ WIDE_REGRESSORS = {
     "5 neighbours": REGRESSORS["5 neighbours"],
 }
 WIDE_CLASSIFIERS = {name: CLASSIFIERS[name] for name in ("depth-3 tree", "5 neighbours", "logistic")}
+HELD_BACK_REGRESSORS = {  # by a penalty or by brief training, whose hold weakens as the rows grow
+    "ridge, alpha 30": scaled(linear_model.Ridge(30)),
+    "ridge, alpha 200": scaled(linear_model.Ridge(200)),
+    "brief SGD": scaled(linear_model.SGDRegressor(max_iter=3, tol=None)),
+    "SVR, C 0.2": scaled(svm.SVR(C=0.2)),
+    "kernel ridge": scaled(kernel_ridge.KernelRidge(alpha=1, kernel="rbf")),
+}
 POSITIVE_REGRESSORS = {  # whose predictions stay above 0
     "tree": tree.DecisionTreeRegressor(min_samples_leaf=3),
     "5 neighbours": REGRESSORS["5 neighbours"],
@@ -94,7 +101,8 @@ def with_advice(cases, every):
 
 
 def ordinary(tables):
-    return with_advice(cross(tables.numbers, REGRESSORS, [500]) + cross(tables.classes, CLASSIFIERS, [500]), every=5)
+    numbers = cross(tables.numbers, REGRESSORS, [500], has_references=True)
+    return with_advice(numbers + cross(tables.classes, CLASSIFIERS, [500], has_references=True), every=5)
 
 
 def wide(tables):
@@ -151,6 +159,13 @@ def least_squares(tables):
     ]
 
 
+def falling_bias(tables):
+    """The bias falls steeply at first, and then meets the noise."""
+    linear = [LinearTruth(columns, tables.correlation) for columns in (1, 3, 6)]
+    sources = (*tables.made(populations.slight_noise) * 2, *linear, *tables.numbers[4:6])
+    return cross(sources, HELD_BACK_REGRESSORS, [150, 200, 300], has_references=True)
+
+
 def weak_signal(tables):
     """The model's true AUC is about 0.7, and it sees 70 to 120 positives on average."""
     return [
@@ -196,6 +211,7 @@ KINDS = {
         other_losses,
         class_scores,
         least_squares,
+        falling_bias,
         weak_signal,
         no_signal,
         optimal,

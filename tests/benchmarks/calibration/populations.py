@@ -157,6 +157,11 @@ def wide_classes(function, random):
     return Population(inputs, draw_classes(3 * mean, 0.5, random))
 
 
+def slight_noise(function, random):
+    inputs, mean = draw_signal(function, random, int(random.integers(5, 9)))
+    return Population(inputs, mean + random.uniform(0.15, 0.6) * random.normal(size=MADE_ROWS))
+
+
 def student_noise(function, random):
     inputs, mean = draw_signal(function, random)
     return Population(inputs, mean + 0.7 * random.standard_t(random.uniform(2.5, 4), MADE_ROWS))
