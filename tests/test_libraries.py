@@ -20,6 +20,7 @@ EXTRAS = PROJECT["optional-dependencies"]
 OWN_MODULES = {"bvdesk", "tests", *(path.stem for path in (ROOT / "packaging").glob("*.py"))}
 # Modules that may change in any release of their library.
 INTERNALS = ("numba.core", "llvmlite", "pyqtgraph.graphicsItems", "pyqtgraph.util")
+DOCUMENTED = {"sklearn.utils._safe_indexing"}  # in its library's public reference, despite the underscore
 
 
 def by_name(requirements):
@@ -59,7 +60,7 @@ def test_every_library_has_a_lower_bound():
 
 
 def test_a_library_used_through_its_internals_has_an_upper_bound():
-    internal = {name for name in imports_in("bvdesk") if name.startswith(INTERNALS) or "._" in name}
+    internal = {name for name in imports_in("bvdesk") if name.startswith(INTERNALS) or "._" in name} - DOCUMENTED
     bounded = {name for name, each in RUNTIME.items() if any(part.operator == "<" for part in each.specifier)}
     assert internal
     assert undeclared(internal, bounded) == set()

@@ -32,6 +32,9 @@ RARE_CLASSES = 0.2  # the constant's error rate, below which that rate cannot se
 DOMINANT = 1.5  # times the other part, for one part to be named alone
 OVERWHELMING = 3  # times the other part: so large a part is named even if the gap has a large standard error
 
+VERSION_2_SLIGHT = 0.05  # of the error: what a model near the floor had above it
+VERSION_2_PRECISION = 0.4  # of the parts' sum: how well their gap had to be known, to name both
+
 
 class Finding(StrEnum):
     """What limits a model."""
@@ -201,7 +204,8 @@ def diagnose_step(
     assert all_rows
     parts = _split_error(all_rows, comparison, loss, trials)
     outcome = _decide(parts, all_rows, comparison, loss, table)
-    if outcome is Finding.NEAR_FLOOR and trials and trials.winner and trials.winner.gain > SLIGHT_TOGETHER:
+    advised_gain = trials.winner.gain if trials and trials.winner else 0
+    if outcome is Finding.NEAR_FLOOR and detail.score and advised_gain > SLIGHT_TOGETHER:
         outcome = Doubt.TOO_CLOSE  # the user's scorer sees a gain that the loss does not
     floor_model = "this model itself" if parts.floor_model is None else parts.floor_model
     claims_a_floor = table.advice and (comparison.references_can_read or parts.excess_is_clear)
@@ -286,20 +290,14 @@ def _decide(
         return Doubt.FITS_FAILED
     if parts.error < EXACT * comparison.constant_error:
         return Finding.EXACT
-    if not comparison.references_can_read:
-        outcome = _decide_without_references(parts)
-    else:
-        outcome = _check_signal(comparison, loss) or _compare_parts(parts)
+    outcome = _compare_parts(parts) if comparison.floor_is_reached else _compare_parts_as_in_version_2(parts)
+    if comparison.references_can_read:
+        outcome = _check_signal(comparison, loss) or outcome
+    elif not parts.excess_is_clear:  # only a remedy could have shown a floor
+        outcome = Finding.HIGH_VARIANCE if parts.variance > MOSTLY_VARIANCE * parts.error else Doubt.NO_FLOOR
     # The jumps of an irregular curve are variance, but unless they are measured they can pass for bias.
     blames_bias = outcome in (Finding.HIGH_BIAS, Finding.BOTH)
     return Doubt.UNSETTLED if blames_bias and not all_rows.is_settled else outcome
-
-
-def _decide_without_references(parts: _ErrorParts) -> Finding | Doubt:
-    """Decide where the reference models cannot read the inputs, so that only a remedy can show a floor."""
-    if parts.excess_is_clear:
-        return _compare_parts(parts)
-    return Finding.HIGH_VARIANCE if parts.variance > MOSTLY_VARIANCE * parts.error else Doubt.NO_FLOOR
 
 
 def _check_signal(comparison: Comparison, loss: type[Loss]) -> Finding | Doubt | None:
@@ -308,7 +306,7 @@ def _check_signal(comparison: Comparison, loss: type[Loss]) -> Finding | Doubt |
         return None
     # A large lead is not clear if the rows are few.
     may_be_large = comparison.lowest_error < (1 - SUBSTANTIAL) * comparison.constant_error
-    if comparison.signal >= SIGNAL or may_be_large:
+    if comparison.signal >= SIGNAL or (may_be_large and comparison.floor_is_reached):
         return Doubt.WEAK_SIGNAL
     misses_rare_classes = loss.is_error_rate and comparison.constant_error < RARE_CLASSES
     return Doubt.RARE_CLASSES if misses_rare_classes else Finding.NO_SIGNAL
@@ -334,3 +332,19 @@ def _compare_parts(parts: _ErrorParts) -> Finding | Doubt:
     if variance > max(ratio * excess, slight):
         return Finding.HIGH_VARIANCE
     return Finding.BOTH if parts.excess_is_clear else Doubt.TOO_CLOSE
+
+
+def _compare_parts_as_in_version_2(parts: _ErrorParts) -> Finding | Doubt:
+    """Give a diagnosis of format version 2 the finding that it was saved with. Its parts add up to its error."""
+    variance = parts.variance
+    excess = parts.excess
+    reducible = variance + (excess if parts.excess_is_clear else 0)
+    if reducible < VERSION_2_SLIGHT * parts.error and parts.excess_se < 2 * VERSION_2_SLIGHT * parts.error:
+        return Finding.NEAR_FLOOR
+    gap_is_clear = abs(excess - variance) > CLEAR_DIFFERENCE * parts.gap_se
+    if gap_is_clear and parts.excess_is_clear and excess > DOMINANT * variance:
+        return Finding.HIGH_BIAS
+    if gap_is_clear and variance > DOMINANT * excess:
+        return Finding.HIGH_VARIANCE
+    is_gap_measured = parts.gap_se < VERSION_2_PRECISION * (excess + variance)
+    return Finding.BOTH if parts.excess_is_clear and is_gap_measured else Doubt.TOO_CLOSE

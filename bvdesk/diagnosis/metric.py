@@ -89,7 +89,7 @@ def _check_is_scorer(function: Any) -> None:
     except (TypeError, ValueError):  # a compiled function may not tell
         return
     try:
-        parameters.bind("estimator", "X", "y")
+        parameters.bind_partial("estimator", "X", "y")
         is_scorer = next(iter(parameters.parameters)) not in _NAMES_OF_TARGETS
     except TypeError:
         is_scorer = False

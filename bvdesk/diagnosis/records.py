@@ -76,7 +76,7 @@ class Score:
         shortfalls = [(size, Estimate(self.perfect - score.value, score.se)) for size, score in self.curve]
         shortfall, low, high = forecast_shortfall(shortfalls, self.all_rows, rows)
         least = 0 if self.value > 0 else -math.inf  # most scores that are above 0 cannot fall below it
-        return Forecast(self.perfect - shortfall, max(self.perfect - high, least), self.perfect - low)
+        return Forecast(*(max(self.perfect - distance, least) for distance in (shortfall, high, low)))
 
 
 @dataclass(frozen=True)

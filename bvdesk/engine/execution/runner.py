@@ -115,8 +115,9 @@ class Run:
             phases = [Phase(range(n_planned)) for _ in evaluations]
         n_needed = phases[0].replicates.stop
         self._run_phase(replicates, phases, n_needed)
-        for pace in replicates.run_further_tasks():
-            self._report("Measuring more closely", pace.share, pace.seconds_left())
+        if not self.study.repeats_a_stop:
+            for pace in replicates.run_further_tasks():
+                self._report("Measuring more closely", pace.share, pace.seconds_left())
         return replace(replicates.result(), needed_no_more=n_needed < options.replicates)
 
     def _run_phase(

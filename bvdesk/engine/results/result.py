@@ -55,7 +55,8 @@ class Result:
     @property
     def study_as_run(self) -> Study:
         """The study that repeats these numbers, also if the run was stopped, or stopped early."""
-        return self.study.cut_to(self.replicates)
+        study = self.study.cut_to(self.replicates)
+        return study if self.complete else study.as_stopped()
 
     @property
     def loss(self) -> type[Loss]:

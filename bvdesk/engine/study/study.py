@@ -48,6 +48,7 @@ class Study:
     series: tuple[Series, ...]
     opening: Opening = field(default_factory=Opening)
     sources: Sources = field(default_factory=Sources, compare=False)
+    stopped_after: int | None = None  # the replicates of the stopped diagnosis that it repeats
 
     @classmethod
     def parse(cls, raw: Mapping[str, Any], folder: Path | None = None, check: bool = True) -> "Study":
@@ -71,7 +72,9 @@ class Study:
         study = cls(Options.parse(default_options | chosen_options), all_series, opening)
         if check:
             study.checked()
-        return study.cut_to(1) if stopped_after_one else study
+        if stopped_after_one:
+            study = study.cut_to(1)
+        return study.as_stopped() if top.get("stopped") is True else study
 
     def checked(self) -> "Study":
         """Return the study if its parts fit together, and raise SettingError if not."""
@@ -104,7 +107,7 @@ class Study:
         """All that the result's numbers depend on: the study without its names, and without where its data came from."""
         unnamed = self.with_names(Names("", "", ("",) * len(self.series)))
         bare = unnamed.with_datasets({dataset: dataset.without_provenance() for dataset in self.datasets})
-        return bare.series, bare.options
+        return bare.series, bare.options, self.repeats_a_stop
 
     @property
     def names(self) -> Names:
@@ -169,12 +172,20 @@ class Study:
         """Return the study that repeats a stopped run. It may have one replicate, which nobody can otherwise ask for."""
         return replace(self, options=self.options.model_copy(update={"replicates": replicates, "stop_early": False}))
 
+    def as_stopped(self) -> "Study":
+        """Return the study that ends with its last replicate, without the further tasks that a stopped diagnosis missed."""
+        return replace(self, stopped_after=self.options.replicates) if self.bias_includes_noise else self
+
+    @property
+    def repeats_a_stop(self) -> bool:
+        return self.stopped_after == self.options.replicates
+
     def mapping(self) -> dict[str, Any]:
         """Spell out every setting, so that the study repeats exactly whatever the defaults become."""
         top = {key: value for key, value in self.options.mapping().items() if value != ""}
         if not self.bias_includes_noise:
             del top["remedy_seconds"], top["stop_early"]
-        if self.options.replicates == 1:
+        if self.options.replicates == 1 or self.repeats_a_stop:
             top["stopped"] = True
         if view := self.opening.model_dump(mode="json", exclude_defaults=True):
             top["view"] = view
