@@ -117,6 +117,13 @@ def test_there_is_no_forecast_before_the_peak_and_the_variance_is_not_taken_for_
     assert 0.5 < all_rows.variance.value / variance < 2
 
 
+def test_a_penalised_model_whose_error_still_rises_is_not_past_its_peak():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(100, 110))
+    y = 0.3 * inputs[:, 0] + random.normal(size=100)
+    assert bvdesk.diagnose(Ridge(3), inputs, y, **QUICK).diagnosis.all_rows.limit is ForecastLimit.IRREGULAR_CURVE
+
+
 # When to measure nearer
 
 
@@ -228,6 +235,7 @@ def test_a_steeply_falling_bias_stops_at_the_noise(alpha):
         shrinkage = alpha / (rows + alpha)
         assert found.forecast(rows).error == pytest.approx(noise.var() + shrinkage**2, rel=0.15)
     assert found.rows_for(noise.var() / 2) is None
+    assert found.error < found.forecast(20).error < 2 * (noise.var() + (alpha / (20 + alpha)) ** 2)
 
 
 def test_a_score_is_forecast_in_its_own_units():

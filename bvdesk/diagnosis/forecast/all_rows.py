@@ -83,10 +83,16 @@ class AllRows:
         peak = self.rule.peak_size
         if min(rows, self.rows) <= peak:
             return math.nan, math.nan
-        level = self.rule.bias2_level
-        bias2 = level + (self.bias2.value - level) * (rows / self.rows) ** self.bias2_exponent
         variance = self.variance.value * ((rows - peak) / (self.rows - peak)) ** self.variance_exponent
-        return bias2, variance
+        return self._bias2_at(rows / self.rows), variance
+
+    def _bias2_at(self, growth: float) -> float:
+        """Follow the law toward its level. Toward fewer rows, of which that level says nothing, follow only its slope."""
+        bias2 = self.bias2.value
+        level = self.rule.bias2_level
+        if growth < 1 and 0 < level <= bias2:
+            return bias2 * growth ** (self.bias2_exponent * (1 - level / bias2))
+        return level + (bias2 - level) * growth**self.bias2_exponent
 
     def can_forecast(self, rows: float) -> bool:
         return self.limit is None and self.rule.peak_size < rows <= self.rule.max_growth * self.rows

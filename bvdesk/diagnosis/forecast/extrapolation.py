@@ -12,8 +12,8 @@ from bvdesk.engine.losses.estimates import Estimate
 
 NEAR_ENOUGH = 0.97  # of the rows
 STEEP_FALL = 0.12  # of the error, between the largest size that was measured and all the rows
-SLIGHT_FALL = 0.04  # likewise
-DOUBTFUL_FALL = 0.3  # likewise; so much is not left to the laws without a warning
+SLIGHT_FALL = 0.04  # of the error, beyond the training error
+DOUBTFUL_FALL = 0.3  # on that same way; so much is not left to the laws without a warning
 
 
 @dataclass(frozen=True)

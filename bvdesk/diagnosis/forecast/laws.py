@@ -86,9 +86,8 @@ def respect_references(laws: Laws, evidence: Evidence) -> Laws:
     A curve gives little warning that it is about to meet the noise. A model that clearly beats the references is left alone.
     """
     bias2 = laws.bias2.at(evidence.rows)
-    reference_bias2 = math.sqrt(
-        max(evidence.reference_error * evidence.reference_train_error, 0)
-    )  # as for least squares
+    # As for least squares, a model's bias² + noise is about the geometric mean of its test error and its training error.
+    reference_bias2 = math.sqrt(max(evidence.reference_error * evidence.reference_train_error, 0))
     if not bias2 > BEATS_REFERENCES * reference_bias2:
         return laws
     from_all_rows = replace(laws.bias2, size=evidence.rows, value=bias2)

@@ -70,13 +70,13 @@ def _is_linear(evidence: Evidence, parameters: float) -> bool:
 
 
 def _has_hump(evidence: Evidence) -> bool:
-    """Tell whether the variance grew until it was most of the error, or the error itself grew much."""
+    """Tell whether the variance grew until it was most of the error, or the error grew much, and that rise is over."""
     in_variance = any(
         after.variance.value > HUMP * before.variance.value and variance_share(after) > MOSTLY_VARIANCE
         for before, after in combinations(evidence.split_points, 2)
     )
     in_total = any(after.total.value > HUMP * before.total.value for before, after in combinations(evidence.points, 2))
-    return in_variance or in_total
+    return (in_variance or in_total) and not _rises(evidence)
 
 
 def _nears_a_peak(evidence: Evidence) -> bool:

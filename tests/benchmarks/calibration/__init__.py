@@ -4,5 +4,6 @@ After `pip install ".[dev,calibration]"`: python -m tests.benchmarks.calibration
 
 `populations` makes the large tables, and `cases` pairs them with models. `outcomes` diagnoses a case and measures its
 truth, and `report` compares the two. The method's constants are chosen on the tuning tables, and the figures in
-docs/performance.md come from the others. No real table, and no model-made function, is in both sets.
+docs/performance.md come from the others. No real table is in both sets, and nor is a function of `MadeTable`. Of
+`LinearTruth` and `WeakSignal`, only the draws differ.
 """

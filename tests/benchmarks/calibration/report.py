@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from bvdesk.diagnosis.finding import Finding
 from tests.benchmarks.calibration.outcomes import GROWTHS
 
 LARGE_GAIN = 0.15
@@ -78,9 +79,9 @@ def describe_gains(pairs):
     return {
         "Forecasts": f"{len(given)} of {len(pairs)}",
         "Median miss": f"{np.median(misses):.1f}",
-        'That of "no change"': f"{np.median(100 * np.abs(removed)):.1f}",
+        'Median of "no change"': f"{np.median(100 * np.abs(removed)):.1f}",
         "90th percentile": f"{np.quantile(misses, 0.9):.1f}",
-        'That of "no change" ': f"{np.quantile(100 * np.abs(removed), 0.9):.1f}",
+        '90th percentile of "no change"': f"{np.quantile(100 * np.abs(removed), 0.9):.1f}",
         "Correlation": f"{np.corrcoef(foreseen, removed)[0, 1]:.2f}",
     }
 
@@ -122,10 +123,20 @@ def print_findings(outcomes_by_kind):
     def is_weak(outcome):
         return WEAK_AUC[0] <= outcome.truth.auc <= WEAK_AUC[1] and outcome.positives >= MIN_POSITIVES
 
-    false_findings = {
-        'Least squares on a linear truth is "high-bias"': [each == "high-bias" for each in findings("least-squares")],
-        'A true AUC of 0.7 is "no-signal"': [each == "no-signal" for each in findings("weak-signal", is_weak)],
-        'An optimal model is "high-bias"': [each == "high-bias" for each in findings("optimal")],
-        "A signal is found in pure noise": [each not in ("no-signal", "unsure") for each in findings("no-signal")],
-    }
-    print_table({text: {"How often": count(wrong)} for text, wrong in false_findings.items() if wrong})
+    def describe(found, wrong_findings):
+        if not found:
+            return None
+        return {
+            "How often": count(finding in wrong_findings for finding in found),
+            'The finding is "unsure"': count(finding == Finding.UNSURE for finding in found),
+        }
+
+    signals = set(Finding) - {Finding.NO_SIGNAL, Finding.UNSURE}
+    print_table(
+        {
+            'Least squares on a linear truth is "high-bias"': describe(findings("least-squares"), {Finding.HIGH_BIAS}),
+            'A true AUC of 0.7 is "no-signal"': describe(findings("weak-signal", is_weak), {Finding.NO_SIGNAL}),
+            'An optimal model is "high-bias"': describe(findings("optimal"), {Finding.HIGH_BIAS}),
+            "A signal is found in pure noise": describe(findings("no-signal"), signals),
+        }
+    )
