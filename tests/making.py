@@ -32,8 +32,10 @@ def flats(path, rows=60, seed=0):
     return path
 
 
-def table_study(path):
-    return study(dataset={"kind": "table", "file": str(path), "target": "y"}, replicates=3, remedy_seconds=0)
+def table_study(path, advice=True):
+    """Without `advice` there are no reference models, which take most of the time."""
+    dataset = {"kind": "table", "file": str(path), "target": "y", "advice": advice}
+    return study(dataset=dataset, replicates=3, remedy_seconds=0)
 
 
 def sample_of(inputs, targets, classes=0):

@@ -66,7 +66,7 @@ def results(tmp_path_factory):
         "density": study("histogram", "density", loss="log"),
         "chooser": study("cross_validated", {"kind": "curve", "size": 30}),
         "digits": study({"kind": "knn", "metric": "hamming"}, "digits", replicates=3, **plain),
-        "table": study(dataset={"kind": "table", "file": file, "target": "y"}, replicates=2),
+        "table": study(dataset={"kind": "table", "file": file, "target": "y"}, replicates=2, remedy_seconds=0),
     }
     return {name: bvdesk.run(each) for name, each in studies.items()}
 

@@ -178,9 +178,8 @@ def test_tables_keep_the_estimate_and_a_net_variance_its_sign():
 
 def test_the_bars_of_a_table_are_never_negative(tmp_path):
     pd.DataFrame({"x": np.arange(60) % 7 / 3, "y": np.sin(np.arange(60))}).to_csv(tmp_path / "t.csv", index=False)
-    result = bvdesk.run(
-        study(dataset={"kind": "table", "file": tmp_path / "t.csv", "target": "y", "size": 20}, replicates=2)
-    )
+    table = {"kind": "table", "file": tmp_path / "t.csv", "target": "y", "size": 20}
+    result = bvdesk.run(study(dataset=table, replicates=2, remedy_seconds=0))
     result = with_step(result, measures=replace(result.steps[0][0].measures, bias2=Estimate(-1e-5, 1e-5)))
     (labels,) = (
         each for each in overview_sheet(Focus(result, View())).charts["sources"].layers if isinstance(each, Labels)

@@ -31,7 +31,7 @@ def autosaves_with_marker():
 
 def test_run_reads_an_edited_table_again(desk, tmp_path):
     table = flats(tmp_path / "flats.csv")
-    desk.settle(table_study(table))
+    desk.settle(table_study(table, advice=False))
     flats(table, rows=70)
     desk.session.run()
     assert desk.session.run_machine.state is State.READING
@@ -46,7 +46,7 @@ def test_run_reads_an_edited_table_again(desk, tmp_path):
 
 
 def test_a_result_of_earlier_rows_is_one_undo_away(desk, tmp_path):
-    earlier = desk.settle(table_study(flats(tmp_path / "flats.csv")))
+    earlier = desk.settle(table_study(flats(tmp_path / "flats.csv"), advice=False))
     flats(tmp_path / "flats.csv", rows=70)
     assert rows_in(desk.run()) == 70
     desk.history.undo()
@@ -55,7 +55,9 @@ def test_a_result_of_earlier_rows_is_one_undo_away(desk, tmp_path):
 
 def test_a_run_that_ends_replaces_a_result_of_more_rounds(desk, tmp_path):
     """As an earlier bvdesk may have needed."""
-    result = desk.settle(table_study(flats(tmp_path / "flats.csv")) | {"replicates": 100, "stop_early": True})
+    result = desk.settle(
+        table_study(flats(tmp_path / "flats.csv"), advice=False) | {"replicates": 100, "stop_early": True}
+    )
     earlier = replace(result, replicates=result.replicates + 5, needed_no_more=True, id=ResultId())
     desk.workspace.start(Document((Scene.of(earlier.study, earlier),)))
     assert desk.run().replicates == result.replicates
@@ -70,7 +72,7 @@ def test_a_touch_waits_for_a_rest_before_a_run_in_worker_processes(desk, tmp_pat
 
 
 def test_a_table_in_view_reopens_without_its_file(desk, relaunch, tmp_path):
-    desk.settle(table_study(flats(tmp_path / "flats.csv")))
+    desk.settle(table_study(flats(tmp_path / "flats.csv"), advice=False))
     (tmp_path / "flats.csv").unlink()
     again = relaunch(desk)
     again.set("seed", 1)
@@ -78,7 +80,7 @@ def test_a_table_in_view_reopens_without_its_file(desk, relaunch, tmp_path):
 
 
 def test_a_table_that_was_left_is_read_again_and_stays_an_input(desk, relaunch, tmp_path):
-    totals = desk.settle(table_study(flats(tmp_path / "flats.csv"))).table["total"].tolist()
+    totals = desk.settle(table_study(flats(tmp_path / "flats.csv"), advice=False)).table["total"].tolist()
     desk.edit(edits.choose_dataset, "curve")
     desk.settle()
     again = relaunch(desk)
@@ -114,7 +116,7 @@ def test_a_table_that_was_left_is_in_no_autosave(desk, relaunch, tmp_path, leave
 
 
 def test_a_copy_without_rows_never_replaces_the_document(desk, person, tmp_path):
-    desk.settle(staff_study(staff(tmp_path / "staff.csv")))
+    desk.settle(staff_study(staff(tmp_path / "staff.csv"), advice=False))
     desk.saver.save_to(tmp_path / "r.bvd")
     person.types, person.agrees = tmp_path / "r.bvd", True
     desk.saver.save_without_rows()
@@ -122,7 +124,7 @@ def test_a_copy_without_rows_never_replaces_the_document(desk, person, tmp_path)
 
 
 def test_save_asks_before_a_diagnosis_without_rows_replaces_one_with_them(desk, person, tmp_path):
-    result = desk.settle(staff_study(staff(tmp_path / "staff.csv")))
+    result = desk.settle(staff_study(staff(tmp_path / "staff.csv"), advice=False))
     desk.saver.save_to(tmp_path / "r.bvd")
     bare = without_rows(result)
     desk.workspace.start(Document((Scene.of(bare.study, bare),)))
@@ -135,7 +137,7 @@ def receive(tmp_path):
     """Gives a document that was made from another staff.csv, and now lies beside the user's own."""
 
     def received(has_result=True, with_rows=True):
-        theirs = find_study(staff_study(staff(tmp_path / "theirs" / "staff.csv", marked=False, seed=1)))
+        theirs = find_study(staff_study(staff(tmp_path / "theirs" / "staff.csv", marked=False, seed=1), advice=False))
         scene = Scene.of(theirs, bvdesk.run(theirs) if has_result else None)
         save_document(Document((scene,)), tmp_path / "theirs" / "r.bvd", with_rows=with_rows)
         return shutil.copy(tmp_path / "theirs" / "r.bvd", staff(tmp_path / "mine" / "staff.csv").with_name("r.bvd"))
@@ -190,7 +192,7 @@ def test_a_received_document_without_rows_asks_before_it_runs(desk, person, rece
 
 
 def test_the_users_own_document_reads_its_edited_table_unasked(desk, new_desk, tmp_path):
-    desk.settle(staff_study(staff(tmp_path / "staff.csv", marked=False)))
+    desk.settle(staff_study(staff(tmp_path / "staff.csv", marked=False), advice=False))
     desk.saver.save_to(tmp_path / "r.bvd")
     staff(tmp_path / "staff.csv")
     other = new_desk()

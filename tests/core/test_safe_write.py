@@ -30,9 +30,7 @@ STUDY = 'replicates = 3\n[dataset]\nkind = "sinusoid"\ngrid = 24\n[learner]\nkin
 
 def quick_table_study(path):
     """Without the costly reference models, which play no part in which files are read and written."""
-    settings = table_study(path)
-    settings["dataset"]["advice"] = False
-    return settings
+    return table_study(path, advice=False)
 
 
 @pytest.fixture
@@ -84,7 +82,8 @@ def test_no_output_replaces_the_table(folder, spelling):
 
 def test_a_diagnosed_workbook_is_not_replaced_by_its_export(folder):
     pd.read_csv(flats(folder / "flats.csv")).to_excel("flats.xlsx", index=False)
-    assert command("diagnose", "flats.xlsx", "--target", "y", "--replicates", 2, "--out", "f.bvd").exit_code == 0
+    options = ("--target", "y", "--replicates", 2, "--no-advice", "--out", "f.bvd")
+    assert command("diagnose", "flats.xlsx", *options).exit_code == 0
     before = contents(folder)
     assert "would replace the input" in command("export", "f.bvd", "flats.xlsx").stderr
     assert contents(folder) == before

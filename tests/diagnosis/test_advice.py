@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
+from threadpoolctl import threadpool_limits
 
 import bvdesk
 from bvdesk.diagnosis.remedies import budget
@@ -25,7 +26,8 @@ SPLIT = FIVE | {"remedy_seconds": 0}
 
 
 def true_error(model, inputs, y, rows):
-    return np.mean((model.fit(inputs[:rows], y[:rows]).predict(inputs[-3000:]) - y[-3000:]) ** 2)
+    with threadpool_limits(1):
+        return np.mean((model.fit(inputs[:rows], y[:rows]).predict(inputs[-3000:]) - y[-3000:]) ** 2)
 
 
 def test_a_linear_model_on_all_the_rows_follows_theory():
@@ -83,7 +85,8 @@ def test_scaling_is_advised_where_units_differ_and_every_remedy_takes_the_users_
     found = bvdesk.diagnose(make_pipeline(features, KNeighborsRegressor()), table, y, **FIVE).diagnosis
     assert {remedy.name: remedy.advised for remedy in found.remedies}["scaling the inputs"]
     assert found.untried == ()
-    assert all(remedy.estimator.fit(table, y).predict(table).shape == (200,) for remedy in found.remedies)
+    with threadpool_limits(1):
+        assert all(remedy.estimator.fit(table, y).predict(table).shape == (200,) for remedy in found.remedies)
 
 
 def test_an_optimal_classifier_is_near_the_floor_and_nothing_helps():
@@ -125,7 +128,7 @@ def test_random_walks_are_scored_as_forward_validation_would_and_copies_give_no_
         table = {"kind": "table", "file": CASES / name, "target": "y", **settings}
         return bvdesk.run(study({"kind": "knn", "k": 1}, table, **SPLIT)).diagnosis
 
-    forward, shuffled = run("drift.csv"), run("drift.csv", time="")
+    forward, shuffled = run("drift.csv", advice=False), run("drift.csv", time="", advice=False)
     assert (forward.split, forward.checks[0].code, forward.checks[0].column) == ("time", "time-order", "date")
     assert forward.error > 3 * shuffled.error
     assert run("copies.csv").finding == run("copies_once.csv").finding == "no-signal"

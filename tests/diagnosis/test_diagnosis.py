@@ -41,9 +41,7 @@ def table_file(path, inputs, target):
 def test_pure_noise_has_variance_one_over_k_and_no_signal(tmp_path):
     random = np.random.default_rng(1)
     table = table_file(tmp_path, random.normal(size=(2000, 5)), random.normal(size=2000))
-    result = bvdesk.run(
-        {"dataset": table, "learner": {"kind": "knn"}, "sweep": {"parameter": "k", "values": [1, 5, 20]}}
-    )
+    result = bvdesk.run(study("knn", table, ("k", [1, 5, 20]), replicates=10))
     assert result.table["variance"] == pytest.approx([1, 1 / 5, 1 / 20], rel=0.1)
     assert result.diagnosis.finding == "no-signal"
     bootstrap = bvdesk.run(
@@ -127,9 +125,14 @@ def test_any_object_with_fit_and_predict_will_do():
     assert flat["total"] == pytest.approx([Y.var(), Y.var() + 4], rel=0.15)
 
 
+@pytest.fixture(scope="module")
+def plain():
+    return bvdesk.diagnose(KNeighborsRegressor(), X, Y, **QUICK)
+
+
 @pytest.mark.parametrize(("scale", "shift"), [(1000, 0), (1, 1e9)])
-def test_the_units_of_the_target_only_scale_the_terms(scale, shift):
-    plain, moved = (bvdesk.diagnose(KNeighborsRegressor(), X, y, **QUICK) for y in (Y, Y * scale + shift))
+def test_the_units_of_the_target_only_scale_the_terms(plain, scale, shift):
+    moved = bvdesk.diagnose(KNeighborsRegressor(), X, Y * scale + shift, **QUICK)
     assert moved.table["variance"] == pytest.approx(plain.table["variance"] * scale**2, rel=1e-5)
     assert moved.verdict[:12] == plain.verdict[:12]
 
@@ -243,7 +246,8 @@ def test_a_rare_class_is_seen_by_log_loss_from_the_models_own_probabilities():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(600, 2))
     rare = inputs[:, 0] + random.normal(size=600) > 2.2
-    assert "Brier" in bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="zero-one").verdict
+    by_labels = bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="zero-one", remedy_seconds=0)
+    assert "Brier" in by_labels.verdict
     theirs = -cross_val_score(LogisticRegression(), inputs, rare, scoring="neg_log_loss").mean()
     result = bvdesk.diagnose(LogisticRegression(), inputs, rare, replicates=5, loss="log", advice=False)
     assert result.table["all_data_error"][0] == pytest.approx(theirs, rel=0.05)

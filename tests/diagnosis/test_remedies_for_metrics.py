@@ -13,6 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
+from threadpoolctl import threadpool_limits
 
 import bvdesk
 from bvdesk.core.errors import SettingError
@@ -101,7 +102,8 @@ def write_table(folder):
 
 def printed_f1(script, capsys, monkeypatch):
     monkeypatch.setattr(sys, "argv", [str(script)])
-    runpy.run_path(str(script), run_name="__main__")
+    with threadpool_limits(1):
+        runpy.run_path(str(script), run_name="__main__")
     return float(capsys.readouterr().out.partition("f1: ")[2].split()[0])
 
 
@@ -119,6 +121,7 @@ def test_a_learner_is_advised_to_balance_and_that_is_saved_and_exported(tmp_path
 
 
 def test_a_tuned_threshold_has_a_script_that_keeps_the_positive_class(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("bvdesk.export.script.validation.SMALL_TABLE_REPEATS", 1)  # each tuning is slow
     rows = write_table(tmp_path)
     model = linear_model.LogisticRegression()
     study = study_of(model, rows["y"], rows[["a", "b"]], scoring=["f1", "roc_auc", "average_precision"])

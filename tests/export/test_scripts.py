@@ -21,6 +21,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, RepeatedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
 
 import bvdesk
 from bvdesk import cli
@@ -84,7 +85,8 @@ def run_script(path, capsys, monkeypatch, *arguments):
     """Run a script as a program, and return the figures that it prints by name, and its notes."""
     capsys.readouterr()
     monkeypatch.setattr(sys, "argv", [str(path), *map(str, arguments)])
-    runpy.run_path(str(path), run_name="__main__")
+    with threadpool_limits(1):
+        runpy.run_path(str(path), run_name="__main__")
     printed = capsys.readouterr()
     pairs = (line.split(": ") for line in printed.out.splitlines() if ": " in line)
     return {name: float(value) for name, value in pairs}, printed.err

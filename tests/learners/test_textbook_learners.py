@@ -69,7 +69,7 @@ def test_the_shortcut_for_ridge_equals_leaving_each_point_out():
 
 
 def test_the_lasso_on_a_table_drops_the_useless_input_first(tmp_path):
-    settings = table_study(flats(tmp_path / "flats.csv", 400)) | {"learner": {"kind": "lasso"}}
+    settings = table_study(flats(tmp_path / "flats.csv", 400), advice=False) | {"learner": {"kind": "lasso"}}
     result = bvdesk.run(settings | {"sweep": {"parameter": "alpha", "values": [0, 0.2, 1]}})
     result.save(tmp_path / "r.bvd")
     loose, tight, none = (step.detail.coefficients for step in bvdesk.load(tmp_path / "r.bvd").steps[0])

@@ -49,7 +49,7 @@ def test_a_refusal_names_workarounds_that_work_where_it_appears(read, tmp_path, 
     for advice in in_a_study:
         assert len(read(None, **settings_in(advice))) >= 20
 
-    arguments = "diagnose", tmp_path / "t.csv", "--target", "y", "--learner", "ridge", "--replicates", 2
+    arguments = "diagnose", tmp_path / "t.csv", "--target", "y", "--learner", "ridge", "--replicates", 2, "--no-advice"
     options = re.findall(r", add (--.*?)\.(?: |$)", command(*arguments).stderr.strip())
     assert len(options) == len(in_a_study)
     assert command(*arguments, *shlex.split(options[0])).exit_code == 0

@@ -90,10 +90,8 @@ def test_workbooks_give_the_same_result(read, tmp_path, name):
         )
     assert read(None, name) == read(CLEAN)
     assert read(None, name).lines[0] == 5
-    outputs = [
-        command("diagnose", tmp_path / file, "--target", "t (°c)", "--format", "csv", "--replicates", 2).stdout
-        for file in (name, "t.csv")
-    ]
+    options = ("--target", "t (°c)", "--format", "csv", "--replicates", 2, "--no-advice")
+    outputs = [command("diagnose", tmp_path / file, *options).stdout for file in (name, "t.csv")]
     assert outputs[0] == outputs[1]
     assert outputs[0].startswith("series,max_depth,bias2_plus_noise,")
 

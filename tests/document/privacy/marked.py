@@ -21,8 +21,8 @@ def staff(path, marked=True, seed=0):
     return path
 
 
-def staff_study(path, **options):
-    dataset = {"kind": "table", "file": str(path), "target": "pay"}
+def staff_study(path, advice=True, **options):
+    dataset = {"kind": "table", "file": str(path), "target": "pay", "advice": advice}
     return {"dataset": dataset, "learner": {"kind": "lasso"}, "replicates": 5, "remedy_seconds": 0} | options
 
 

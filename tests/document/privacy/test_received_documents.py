@@ -13,7 +13,8 @@ from tests.document.privacy.marked import holds_marker, staff, staff_study
 @pytest.fixture
 def saved(tmp_path):
     """A diagnosis beside its table, which has since gained the markers."""
-    bvdesk.run(staff_study(staff(tmp_path / "a" / "staff.csv", marked=False))).save(tmp_path / "a" / "r.bvd", rows=True)
+    table = staff(tmp_path / "a" / "staff.csv", marked=False)
+    bvdesk.run(staff_study(table, advice=False)).save(tmp_path / "a" / "r.bvd", rows=True)
     staff(tmp_path / "a" / "staff.csv")
     return tmp_path / "a" / "r.bvd"
 

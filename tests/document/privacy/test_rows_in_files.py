@@ -157,5 +157,5 @@ def test_a_file_with_rows_is_no_more_open_than_the_table(result, table, tmp_path
 
     (tmp_path / "new.bvd").rename(tmp_path / "received.bvd")
     bvdesk.load(tmp_path / "received.bvd").save(tmp_path / "copy.bvd", rows=True)
-    bvdesk.run(staff_study(staff(tmp_path / "open.csv"))).save(tmp_path / "open.bvd", rows=True)
+    bvdesk.run(staff_study(staff(tmp_path / "open.csv"), advice=False)).save(tmp_path / "open.bvd", rows=True)
     assert (mode_of("copy.bvd"), mode_of("open.bvd")) == (0o600, mode_of("usual"))

@@ -64,7 +64,8 @@ def container(tmp_path, monkeypatch):
 def table_study(tmp_path):
     rows = np.random.default_rng(0).normal(size=(60, 2))
     np.savetxt(tmp_path / "t.csv", rows, delimiter=",", header="x,y", comments="")
-    return find_study(study("knn", {"kind": "table", "file": tmp_path / "t.csv", "target": "y"}, replicates=2))
+    table = {"kind": "table", "file": tmp_path / "t.csv", "target": "y"}
+    return find_study(study("knn", table, replicates=2, remedy_seconds=0))
 
 
 def version_1(folder, limit, used, cached=0):

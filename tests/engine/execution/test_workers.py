@@ -49,7 +49,7 @@ def script(folder, source):
 def test_results_are_those_of_this_process_and_workers_stay_for_the_next_run(pool, tmp_path):
     table = {"kind": "table", "file": flats(tmp_path / "t.csv"), "target": "y"}
     series = [{"learner": {"kind": kind}} for kind in ("svm", "forest", "knn")]
-    chosen = find_study(study(dataset=table, series=series, replicates=2))
+    chosen = find_study(study(dataset=table, series=series, replicates=2, remedy_seconds=0))
     expected = Run(chosen).execute(1).table
     np.testing.assert_equal(Run(chosen, pool=pool).execute(2).table, expected)
     warm = running_workers()

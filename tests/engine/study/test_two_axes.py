@@ -37,7 +37,7 @@ def test_each_pair_has_a_row_that_equals_a_run_of_that_pair_alone(result):
 
 def test_two_settings_of_one_learner_can_be_set_against_each_other(tmp_path):
     sweep = {"parameter": "max_depth", "values": [1, 4], "against": {"parameter": "max_leaves", "values": [2, 9]}}
-    plain = table_study(flats(tmp_path / "flats.csv"))
+    plain = table_study(flats(tmp_path / "flats.csv"), advice=False)
     result = bvdesk.run(plain | {"learner": {"kind": "tree"}, "sweep": sweep})
     alone = bvdesk.run(plain | {"learner": {"kind": "tree", "max_depth": 4, "max_leaves": 9}})
     assert result.table["total"][3] == pytest.approx(alone.table["total"][0])

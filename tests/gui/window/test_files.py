@@ -41,7 +41,7 @@ def open_study(window, settle, tmp_path):
 @pytest.mark.parametrize("name", ["flats.csv", "run v1.2"])
 def test_a_name_gains_its_suffix_and_the_question_is_about_that_file(window, settle, person, tmp_path, name):
     table = flats(tmp_path / "flats.csv").read_bytes()
-    settle(table_study(tmp_path / "flats.csv"))
+    settle(table_study(tmp_path / "flats.csv", advice=False))
     person.types = tmp_path / name
     for suffix, action in [(".bvd", window.saver.save_as), (".toml", window.saver.save_study)]:
         final = tmp_path / (name + suffix)
@@ -65,7 +65,7 @@ def test_an_export_gains_its_suffix(window, settle, person, tmp_path):
 
 
 def test_no_export_replaces_a_pinned_table_or_an_opened_picture(window, settle, person, tmp_path):
-    settle(table_study(flats(tmp_path / "flats.csv")))
+    settle(table_study(flats(tmp_path / "flats.csv"), advice=False))
     window.explore.controls.pin_button.click()
     Image.new("L", (40, 40), 255).save(tmp_path / "seven.png")
     window.opener.open(tmp_path / "seven.png")
@@ -84,7 +84,7 @@ def test_no_export_replaces_a_pinned_table_or_an_opened_picture(window, settle, 
 
 
 def test_a_study_is_saved_over_its_own_file_with_the_authors_text(window, settle, person, open_study, enter, tmp_path):
-    open_study(table_study(flats(tmp_path / "flats.csv")) | PROSE)
+    open_study(table_study(flats(tmp_path / "flats.csv"), advice=False) | PROSE)
     for kind in ("Curve", "Your table", "Sinusoid"):
         window.dataset.kind.setCurrentText(kind)
         settle()
@@ -330,7 +330,7 @@ def test_a_marker_is_only_in_files_where_the_user_was_told_of_it(window, settle,
 
 
 def test_a_copied_figure_says_that_it_shows_rows(window, settle, tmp_path):
-    settle(staff_study(staff(tmp_path / "staff.csv")))
+    settle(staff_study(staff(tmp_path / "staff.csv"), advice=False))
     for name, is_told in (("curves", False), ("answers", True)):
         window.exports.copy_figure(name)
         settle()
