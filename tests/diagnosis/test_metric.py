@@ -114,7 +114,7 @@ def test_a_rare_class_that_is_ranked_well_is_a_signal_and_noise_is_not():
 def test_a_long_tail_does_not_hide_a_signal():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(300, 3))
-    y = inputs[:, 0] + random.standard_cauchy(300)
+    y = inputs[:, 0] + random.normal(size=300) * np.where(np.arange(300) % 20, 0.5, 100)
     found = bvdesk.diagnose(LinearSVR(), inputs, y, replicates=5, remedy_seconds=0, workers=1).diagnosis
     assert found.error > 0.9 * found.baseline
     assert found.comparison.signal > CLEAR_SIGNAL
