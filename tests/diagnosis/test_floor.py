@@ -82,7 +82,7 @@ def test_a_steep_curve_does_not_drag_the_floor_below_the_noise():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(200, 3))
     noise = 0.3 * random.normal(size=200)
-    found = bvdesk.diagnose(Ridge(alpha=100), inputs, inputs[:, 0] + noise, max_fits=12, workers=1).diagnosis
+    found = bvdesk.diagnose(Ridge(alpha=100), inputs, 3 * inputs[:, 0] + noise, max_fits=12, workers=1).diagnosis
     assert found.floor == pytest.approx(noise.var(), rel=0.1)
 
 

@@ -16,9 +16,8 @@ from bvdesk.diagnosis.rounds.sums import MetricSums, ModelSums
 from bvdesk.diagnosis.table import Table
 from bvdesk.engine.losses.estimates import Estimate
 
-LEAST_SHARE_WITH_ALL_ROWS = (
-    0.95  # of a reference's or a remedy's measured error, that it is taken to keep with all the rows
-)
+# The least share of its measured error that a reference or a remedy is taken to keep with all the rows.
+LEAST_SHARE_WITH_ALL_ROWS = 0.95
 
 
 @dataclass(eq=False)

@@ -11,9 +11,8 @@ MIN_AUTOCORRELATION = 0.15
 WANDER_LAGS = 1, 2, 4
 WANDER_BLOCKS = 20  # of consecutive rows, whose scatter gives a standard error
 MIN_WANDER_STANDARD_ERRORS = 2.5
-MAX_WANDER_GROWTH = (
-    2.8  # from the second lag to the third, over that before; a random walk has 1.4, and a curve 4 or more
-)
+# From the second lag to the third, over that before; a random walk has 1.4, and a curve 4 or more
+MAX_WANDER_GROWTH = 2.8
 
 
 def ranks(values: Array) -> Array:
