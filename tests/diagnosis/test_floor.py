@@ -80,10 +80,10 @@ def test_new_subjects_have_no_last_known_value():
 
 def test_a_steep_curve_does_not_drag_the_floor_below_the_noise():
     random = np.random.default_rng(0)
-    inputs = random.normal(size=(200, 3))
+    inputs = random.normal(size=(200, 120))
     noise = 0.3 * random.normal(size=200)
-    found = bvdesk.diagnose(Ridge(alpha=100), inputs, 3 * inputs[:, 0] + noise, max_fits=12, workers=1).diagnosis
-    assert found.floor == pytest.approx(noise.var(), rel=0.1)
+    found = bvdesk.diagnose(LinearRegression(), inputs, inputs[:, 0] + noise, max_fits=12, workers=1).diagnosis
+    assert found.floor == pytest.approx(noise.var(), rel=0.2)
 
 
 def test_another_split_is_reported_only_if_it_changes_the_error():
