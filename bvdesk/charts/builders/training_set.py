@@ -43,8 +43,10 @@ class EditedSet:
 
     def add_to(self, chart: Chart, focus: Focus) -> Chart:
         """Give the chart of a fit a handle on each point, and mark the points that were edited."""
+        if not focus.what_if:
+            return replace(chart, handles=self.handles)
         marks = (line_through(self.former, FORMER), line_through(self.points[self.is_edited], EDITED))
-        return replace(chart, handles=self.handles, layers=chart.layers + marks if focus.what_if else chart.layers)
+        return replace(chart, handles=self.handles, layers=chart.layers + marks)
 
 
 def refit_title(focus: Focus) -> str:

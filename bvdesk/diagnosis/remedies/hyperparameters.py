@@ -166,7 +166,8 @@ class Parameter:
 def list_parameters(model: Any, shape: Shape) -> dict[str, Parameter]:
     """List the parameters that may be varied, by their paths."""
     values = get_parameters(model)
-    transformers = [step for steps in list_preprocessing(model) for step in steps]
+    chains = list_preprocessing(model)
+    transformers = [step for steps in chains for step in steps]
     found = []
     for path, value in values.items():
         owner_path, _, name = path.rpartition("__")
@@ -176,7 +177,9 @@ def list_parameters(model: Any, shape: Shape) -> dict[str, Parameter]:
             found.append((path, name, _XGBOOST_DEFAULTS.get(name) if is_default_of_xgboost else value, owner))
     name_counts = Counter(name for _, name, _, _ in found)
     return {
-        path: Parameter(path, value, owner, _shape_at(model, owner, shape), name if name_counts[name] == 1 else path)
+        path: Parameter(
+            path, value, owner, _shape_at(chains[0], owner, shape), name if name_counts[name] == 1 else path
+        )
         for path, name, value, owner in found
     }
 
@@ -226,12 +229,15 @@ def _count_of(owner: Any, *names: str) -> int | None:
     return next((int(value) for value in values if isinstance(value, Integral) and int(value) > 0), None)
 
 
-def _shape_at(model: Any, part: Any, shape: Shape) -> Shape:
-    """Return the shape of what reaches a part of a model. Its columns are known only after steps that keep them all."""
+def _shape_at(steps: list[Any], part: Any, shape: Shape) -> Shape:
+    """Return the shape that reaches a part of a model with these first steps.
+
+    Its columns are known only after steps that keep them all.
+    """
     from sklearn.base import OneToOneFeatureMixin
     from sklearn.impute import SimpleImputer
 
-    for step in list_preprocessing(model)[0]:
+    for step in steps:
         if step is part:
             break
         if not isinstance(step, OneToOneFeatureMixin | SimpleImputer):

@@ -126,7 +126,10 @@ class RoundRunner:
         fold = Fold(split.training_sets[first_set], round_split.test_rows)
         is_all_data = plan.role is Role.ALL_DATA
         outcomes = dict(outcomes)
+        needs_metrics = self._needs_metrics(plan, round_index)
         for family in plan.families:
+            if family.learner.predicts_training_rows and not needs_metrics:
+                continue
             for model in family.indices:
                 outcome = outcomes[model]
                 fit = set_fits[first_set].fits_for_round(model, fold.test)[0]
@@ -134,7 +137,7 @@ class RoundRunner:
                     continue
                 if outcome.scores and not family.learner.predicts_training_rows:
                     outcome = replace(outcome, scores=replace(outcome.scores, train_error=math.nan))
-                if self._needs_metrics(plan, round_index):
+                if needs_metrics:
                     metrics = self.scoring.measure(self.table, family.learner, fit, fold, must_work=is_all_data)
                     outcome = replace(outcome, metrics=metrics)
                 if is_all_data and round_index == 0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bvdesk.core.ranking import failed_last, index_of_lowest
+from bvdesk.core.ranking import index_of_lowest
 from bvdesk.core.samples import Array
 from bvdesk.diagnosis.pairing import MIN_SCORED_FOLDS, pair_losses, pair_scores, share_removed
 from bvdesk.diagnosis.records import LAST_VALUE, Comparison, Performance
@@ -41,6 +41,7 @@ class Floor:
         self._constant = measurements.performance(measurements.constant)
         self._last_value = _repeat_last_value(self._frame, options, measurements.constant.sums.total.value)
         self._last_value_error = float(np.nanmean(self._last_value.loss_by_row)) if self._last_value else math.nan
+        self._last_value_error_rate = _rate_of_changes(self._frame) if self._last_value else math.nan
 
         finalists = list_finalists(measurements)
         contenders = self._list_contenders([measurements.constant, *finalists])
@@ -78,7 +79,7 @@ class Floor:
             gap_se=math.hypot(excess_se, measurements.all_rows(variant).variance.se or 0),
             all_data_size=measurements.all_data(variant).sums.size.value,
             last_value_error=self._last_value_error,
-            last_value_error_rate=_rate_of_changes(self._frame) if self._last_value else math.nan,
+            last_value_error_rate=self._last_value_error_rate,
             baseline_se=pair_losses(self._last_value or self._constant, performance, self._frame).se or 0,
             constant_error_rate=constant.metrics.error_rate.value,
             references_can_read=self._references_can_read,
@@ -88,7 +89,7 @@ class Floor:
         """List every model with its error. A reference is carried to all the rows in step with the user's best model."""
         measurements = self._measurements
         errors = [measurements.all_rows(variant).error.value for variant in measurements.variants]
-        lowest = int(failed_last(errors).argmin())
+        lowest = index_of_lowest(errors)
         contenders = [_Contender(errors[lowest], OTHER_MODEL, measurements.performance_to_beat(lowest), lowest)]
         best = measurements.best_of(measurements.variants)
         to_beat = measurements.performance_to_beat(best)

@@ -88,9 +88,9 @@ def load_scene(path: Path, number: int | None = None) -> Scene:
     A file that holds more than a result (other scenes, words, or a study that was edited since) becomes one of the result's
     inputs, since saving the result over it would lose that.
     """
-    count = scene_count(path)
-    position = None if number is None else scene_index(number, count)
+    position = None if number is None else scene_index(number, scene_count(path))
     with read_archive(path) as (index, get):
+        count = len(index["scenes"])
         scene = DocumentReader(index, get, path, trusts_moves=True).one_scene(position)
     if scene.pad:  # any result is that of the study behind it
         return replace(scene, result=None)

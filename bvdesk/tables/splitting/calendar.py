@@ -9,7 +9,6 @@ import numpy as np
 from bvdesk.core.samples import Array
 from bvdesk.tables.columns import Column
 from bvdesk.tables.decisions import Decision, DecisionKind, Omission
-from bvdesk.tables.splitting.names import names_other_event
 
 YEARS = 1800, 2100  # between which numbers without a telling name may be years
 MIN_RANGE_SHARE = 0.9  # of its highest value, that an unnamed part must reach; nine regions are no months
@@ -82,7 +81,6 @@ def read_months(column: Column) -> Array | None:
 
 def find_date_parts(columns: Sequence[Column]) -> DateParts | None:
     """Find two or more parts of a date by their names, or else by their values, in the columns that follow a year."""
-    columns = [column for column in columns if not names_other_event(column.name)]
     for coarsest in ("year", "month", "day of the year"):
         parts = _follow_named_parts(columns, (coarsest,))
         if len(parts) > 1:

@@ -157,7 +157,8 @@ def _is_autocorrelated(
         own_series = np.zeros(len(rows), int) if series is None else number_levels(series[rows])
         tie_breaker = np.random.default_rng(0).random(len(rows))  # one time's rows may be sorted by the target
         order = np.lexsort((tie_breaker, times[rows], own_series))
-        for values in data.take(rows).outcomes:
+        sample = data.sample if rows is data.sampled_rows else data.take(rows)
+        for values in sample.outcomes:
             for levels in (own_series, *(number_levels(cycle.values[rows]) for cycle in cycles)):
                 values = subtract_group_means(values, levels)  # noqa: PLW2901
             if autocorrelation(values[order], standard_errors):
