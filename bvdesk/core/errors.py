@@ -2,6 +2,8 @@
 
 import re
 
+from bvdesk.core.formatting import capitalise
+
 
 class InputError(ValueError):
     """A setting, file or argument cannot be used. The message names the cause."""
@@ -21,7 +23,7 @@ class SettingError(InputError):
     def for_window(self) -> str:
         """Return the message with the key in words: "Series 2, sweep values" for series[2].sweep.values."""
         words = re.sub(r"\[(\d+)\]\.", r" \1, ", self.key).replace(".", " ").replace("_", " ")
-        return f"{words[:1].upper()}{words[1:]}: {self.problem}"
+        return f"{capitalise(words)}: {self.problem}"
 
     def inside(self, section: str) -> "SettingError":
         """Return the same error with its key prefixed by the section that holds the setting."""

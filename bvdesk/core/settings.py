@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
+from numbers import Real
 from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, Literal, Self, Union, get_args, get_origin
@@ -126,6 +127,11 @@ class Settings(BaseModel):
     def mapping(self) -> dict[str, Any]:
         """Return the settings as plain data that `parse` and TOML both take."""
         return self.model_dump(mode="json", exclude_none=True, serialize_as_any=True)
+
+
+def is_number(value: object) -> bool:
+    """Tell whether a value is a real number, and not True or False."""
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 @cache

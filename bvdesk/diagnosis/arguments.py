@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
-from numbers import Real
 from typing import Any, NamedTuple
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown, format_names, format_value
+from bvdesk.core.settings import is_number
 from bvdesk.learners import introspection
 from bvdesk.learners.introspection import WEIGHTS
 from bvdesk.learners.own.building import build_model, ineffective_sweep, is_factory, takes_argument
@@ -52,7 +52,7 @@ def parse_sweep(sweep: Any) -> Sweep:
     if isinstance(values, str) or not hasattr(values, "__iter__"):
         raise SettingError("sweep", f"must give a list of values for {parameter}.")
     values = list(values)
-    if all(map(is_number, values)):
+    if all(map(fits_on_an_axis, values)):
         return Sweep(parameter, {float(value): value for value in values}, {"parameter": parameter, "values": values})
     positions = range(1, len(values) + 1)
     settings = {"parameter": parameter, "values": positions, "names": list(map(str, values))}
@@ -181,5 +181,5 @@ def _check_parameter(name: str, estimator: Any, example: Any, change: Mapping[st
     raise SettingError("sweep", describe_unknown(f"parameter of {name},", parameter, known))
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < MAX_SWEPT_NUMBER
+def fits_on_an_axis(value: Any) -> bool:
+    return is_number(value) and abs(float(value)) < MAX_SWEPT_NUMBER

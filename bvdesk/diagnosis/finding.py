@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from numbers import Real
 
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_value
+from bvdesk.core.settings import is_number
 from bvdesk.diagnosis.checks import Check, checks_of, dominant_rows
 from bvdesk.diagnosis.forecast import VARIANCE_UNCERTAINTY, AllRows, Forecast
 from bvdesk.diagnosis.objective import Objective
@@ -133,6 +133,11 @@ class Diagnosis:
         return self.trials.remedies if self.trials else ()
 
     @property
+    def winner(self) -> Remedy | None:
+        """The best remedy among those that are advised."""
+        return self.trials.winner if self.trials else None
+
+    @property
     def untried(self) -> tuple[str, ...]:
         """The names of the remedies that the time or `max_fits` did not allow, or whose fits failed."""
         return (*self.trials.out_of_time, *self.trials.out_of_fits, *self.trials.failed) if self.trials else ()
@@ -140,14 +145,14 @@ class Diagnosis:
     def forecast(self, rows: float) -> Forecast:
         """The error with so many training rows: (error, low, high), an 80% interval. NaN where bvdesk cannot tell."""
         self._check_has_forecast()
-        if not (_is_number(rows) and 1 <= rows < math.inf):
+        if not (is_number(rows) and 1 <= rows < math.inf):
             raise SettingError("rows", f"must be a number from 1 up, not {format_value(rows)}.")
         return self.all_rows.forecast(rows)
 
     def rows_for(self, error: float) -> int | None:
         """The number of training rows that would reach this error. None if it is out of reach, or bvdesk cannot tell."""
         self._check_has_forecast()
-        if not (_is_number(error) and 0 <= error < math.inf):
+        if not (is_number(error) and 0 <= error < math.inf):
             raise SettingError("error", f"must be a number from 0 up, not {format_value(error)}.")
         return self.all_rows.rows_for(error)
 
@@ -170,10 +175,6 @@ class Diagnosis:
             return True
         is_worse_than_baseline = self.error - self.baseline > CLEAR_DIFFERENCE * self.comparison.baseline_se
         return is_worse_than_baseline and self.finding != Finding.EXACT
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,11 @@ class Score:
         return perfect_score(self.name, self.value)
 
     @property
+    def lead_se(self) -> float:
+        """The standard error of its lead over the baseline or, if the two could not be paired, its own."""
+        return self.baseline_se if math.isfinite(self.baseline_se) else self.se
+
+    @property
     def way_to_go(self) -> float:
         """What gains are a share of: the distance to a perfect score, or else the score's size. NaN if that is 0."""
         distance = abs(self.value) if math.isnan(self.perfect) else self.perfect - self.value

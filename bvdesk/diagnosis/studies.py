@@ -169,7 +169,7 @@ def _choose_loss(
 
 def _find_without_probabilities(models: list[GivenModel], sweep: Sweep) -> GivenModel | None:
     """Find a model that gives no probabilities, at any value of the sweep. Only a value that is no number may matter."""
-    choices = [{sweep.parameter: value} for value in sweep.values.values() if not arguments.is_number(value)]
+    choices = [{sweep.parameter: value} for value in sweep.values.values() if not arguments.fits_on_an_axis(value)]
     for model in models:
         is_swept = choices and sweep.parameter not in model.fit_params
         variants = [build_model(model.estimator, choice) for choice in choices] if is_swept else [model.example]

@@ -18,6 +18,7 @@ from bvdesk.tables.frame import Fold, Frame
 from bvdesk.tables.grid import check_size
 from bvdesk.tables.options import ColumnType
 from bvdesk.tables.splitting import SplitOptions
+from bvdesk.tables.splitting.statistics import number_levels
 
 MAX_FOLDS = 200
 MAX_SPARSE_COLUMNS = 1000  # a wider sparse matrix is not made dense for the reference models
@@ -174,9 +175,9 @@ def _number_groups(values: Array) -> Array:
     """Number the groups in their own order, on which scikit-learn's splitters depend, or failing that as texts."""
     try:
         is_sortable = bool((values == values).all())  # not so with a blank among them
-        return np.unique(values if is_sortable else values.astype(str), return_inverse=True)[1]
+        return number_levels(values if is_sortable else values.astype(str))
     except TypeError:
-        return np.unique(values.astype(str), return_inverse=True)[1]
+        return number_levels(values.astype(str))
 
 
 def _resolve_column(inputs: Any, argument: Any, key: str, n_rows: int) -> tuple[str, Array] | None:

@@ -64,8 +64,7 @@ def read_inputs(frame: Frame, variants: Sequence[Learner]) -> Inputs:
     assert caller
     if caller.inputs is not None:
         return UNUSABLE if caller.is_pairwise else _caller_inputs(frame, caller.inputs, chains)
-    sees_all = any(not any(map(may_drop_columns, chain)) for chain in chains)
-    return _encoded_inputs(frame) if sees_all else _after_own_steps(chains[0])
+    return _encoded_inputs(frame) if _some_chain_keeps_all(chains) else _after_own_steps(chains[0])
 
 
 def _encoded_inputs(frame: Frame) -> Inputs:
@@ -120,8 +119,12 @@ def _has_refused_names(table: Any) -> bool:
     return not table.columns.is_unique or len({isinstance(name, str) for name in table.columns}) > 1
 
 
+def _some_chain_keeps_all(chains: list[list[Any]]) -> bool:
+    return any(not any(map(may_drop_columns, chain)) for chain in chains)
+
+
 def _find_seen(chains: list[list[Any]], sample: Any, y: Array, n_columns: int) -> set[int]:
-    if not all(any(map(may_drop_columns, chain)) for chain in chains):
+    if _some_chain_keeps_all(chains):
         return set(range(n_columns))
     if isinstance(sample, list):
         sample = np.asarray(sample, object)

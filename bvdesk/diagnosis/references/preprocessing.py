@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from bvdesk.core.samples import Array, column_names
+from bvdesk.learners.introspection import package_of
 
 MAX_PROBED_COLUMNS = 300
 INNER_MODEL_PARAMETERS = ("estimator", "regressor", "base_estimator")  # of searches and other wrappers
@@ -61,7 +62,7 @@ def may_drop_columns(step: Any) -> bool:
         return any(may_drop_columns(inner) for _, part in step.transformer_list for inner in _unnest(part))
     if isinstance(step, FunctionTransformer):
         return step.func is not None and not isinstance(step.func, np.ufunc)
-    is_foreign = type(step).__module__.partition(".")[0] != "sklearn"
+    is_foreign = package_of(step) != "sklearn"
     return isinstance(step, ColumnTransformer) or (is_foreign and not isinstance(step, SelectorMixin))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.settings import is_number
 from bvdesk.diagnosis.remedies.hyperparameters import (
     CAPACITY,
     HYPERPARAMETERS,
@@ -17,7 +18,7 @@ from bvdesk.diagnosis.remedies.hyperparameters import (
     list_parameters,
 )
 from bvdesk.diagnosis.remedies.searches import searched_paths, wider_searches
-from bvdesk.diagnosis.remedies.values import as_numbers, factors_beyond, is_number
+from bvdesk.diagnosis.remedies.values import as_numbers, factors_beyond
 from bvdesk.learners.introspection import package_of
 
 MAX_CHANGES = 8

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from bvdesk.core.settings import is_number
 from bvdesk.diagnosis.remedies.hyperparameters import Change, Parameter, format_setting
-from bvdesk.diagnosis.remedies.values import as_numbers, factors_beyond, is_number, multiply
+from bvdesk.diagnosis.remedies.values import as_numbers, factors_beyond, multiply
 
 
 def _grids(search: Parameter) -> list[Mapping[str, Any]]:

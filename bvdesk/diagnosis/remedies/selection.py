@@ -132,11 +132,12 @@ class _Judge:
         n_scored_folds = min(frame.fold_count, len(other.score_by_round))
         gain = loss_gain
         degrees_of_freedom = math.inf
-        if score and n_scored_folds >= MIN_SCORED_FOLDS:
-            gain = Estimate(rise.value / score.way_to_go, (rise.se or 0) / score.way_to_go)
-            degrees_of_freedom = len(other.score_by_round) - 1
-        elif score:
-            gain_se = float(np.fmax((rise.se or 0) / score.way_to_go, loss_gain.se or 0))
+        if score:
+            gain_se = (rise.se or 0) / score.way_to_go
+            if n_scored_folds >= MIN_SCORED_FOLDS:
+                degrees_of_freedom = len(other.score_by_round) - 1
+            else:
+                gain_se = float(np.fmax(gain_se, loss_gain.se or 0))
             gain = Estimate(rise.value / score.way_to_go, gain_se)
         if gain.se is None or not math.isfinite(loss_gain.value + gain.value + gain.se):
             return None

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+
+from bvdesk.core.settings import is_number
 
 # A sweep goes on by the ratio of its last two values, held within these limits.
 MIN_RATIO = 1.5
 MAX_RATIO = 10
 STEPS_BEYOND = (1, 3)
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def as_numbers(values: Iterable[Any]) -> list[float]:

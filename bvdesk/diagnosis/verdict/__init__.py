@@ -11,7 +11,6 @@ from bvdesk.core.formatting import format_value
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.actions import advice_text, forecast_text, gain_text, gain_title, rows_needed_text
 from bvdesk.diagnosis.verdict.causes import finding_text, split_text
-from bvdesk.diagnosis.verdict.held_out import held_out_rows_text
 from bvdesk.diagnosis.verdict.quality import (
     caveat_text,
     headline_text,
@@ -27,7 +26,6 @@ __all__ = [
     "advice_text",
     "gain_text",
     "gain_title",
-    "held_out_rows_text",
     "rows_needed_text",
     "scorer_title",
     "verdict_on",

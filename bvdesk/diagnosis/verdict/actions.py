@@ -212,7 +212,7 @@ def _goal_text(diagnosis: Diagnosis) -> str:
     """Count the rows that would do as well as the advised remedy, or else make a marked difference, if they are in reach."""
     if diagnosis.score:
         return ""
-    winner = diagnosis.trials.winner if diagnosis.trials else None
+    winner = diagnosis.winner
     goal = winner.error if winner else GOAL * diagnosis.error
     rows = diagnosis.rows_for(goal)
     if rows is None or _round_rows(rows) == _round_rows(diagnosis.rows):

@@ -110,5 +110,5 @@ def _floor_model_words(diagnosis: Diagnosis) -> str:
     name = diagnosis.floor_model
     if name == LAST_VALUE:
         return last_value_words(diagnosis)
-    winner = diagnosis.trials.winner if diagnosis.trials else None
+    winner = diagnosis.winner
     return name if winner and winner.name == name else name_model(name)  # the advice has said whose it is

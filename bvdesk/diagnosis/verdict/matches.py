@@ -90,7 +90,7 @@ def score_match(diagnosis: Diagnosis) -> Match:
     """Match the model by the scorer that decides, against the constant that this scorer likes best."""
     score = diagnosis.score
     assert score
-    se = score.baseline_se if math.isfinite(score.baseline_se) else score.se
+    se = score.lead_se
     may_be_luck = signal_is_in_doubt(diagnosis) and not score_shows_signal(diagnosis)
     opponent = "the best constant guess"
     return Match(deciding_yardstick(diagnosis), score.value, score.baseline, se, opponent, may_be_luck)
@@ -157,6 +157,6 @@ def score_shows_signal(diagnosis: Diagnosis) -> bool:
     score = diagnosis.score
     if score is None:
         return False
-    winner = diagnosis.trials.winner if diagnosis.trials else None
+    winner = diagnosis.winner
     lead = (winner.score if winner else score.value) - score.baseline
-    return lead > CLEAR_SIGNAL * (score.baseline_se if math.isfinite(score.baseline_se) else score.se)
+    return lead > CLEAR_SIGNAL * score.lead_se

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.formatting import format_names
+from bvdesk.core.formatting import capitalise, format_names
 from bvdesk.core.samples import Array, Domain
 from bvdesk.core.settings import SEED, Settings
 from bvdesk.datasets import Dataset
@@ -25,7 +25,7 @@ else:
 def _describe_losses() -> str:
     *others, last = (loss.description for loss in LOSSES.values())
     sentence = f"{'; '.join(others)}; or {last}."
-    return sentence[0].upper() + sentence[1:]
+    return capitalise(sentence)
 
 
 class Options(Settings):

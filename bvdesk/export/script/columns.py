@@ -17,6 +17,7 @@ from bvdesk.tables.columns import Column, to_times
 from bvdesk.tables.decisions import DecisionKind
 from bvdesk.tables.reading import ParsedTable
 from bvdesk.tables.splitting.calendar import read_months
+from bvdesk.tables.splitting.statistics import number_levels
 
 CellReader = partial[Any]  # one of the functions of `parts.cells`, with its options
 
@@ -151,7 +152,7 @@ class _Cells:
         return ~np.isclose(read, self.values, rtol=1e-9, atol=0, equal_nan=True)
 
     def misordered(self, reader: CellReader) -> Array:
-        return np.unique(self.read(reader), return_inverse=True)[1] != np.unique(self.values, return_inverse=True)[1]
+        return number_levels(self.read(reader)) != number_levels(self.values)
 
 
 def _first_alike(values: Array) -> Array:

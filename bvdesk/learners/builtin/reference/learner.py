@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.formatting import capitalise
 from bvdesk.core.samples import Domain, Points, Sample
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit
@@ -66,7 +67,7 @@ class ReferenceModel(Estimator):
 
     def describe(self) -> str:
         name = MODEL_NAMES[self.model].removeprefix("a ").removeprefix("the ")
-        return name[0].upper() + name[1:]
+        return capitalise(name)
 
     def build(self, classes: bool, seed: int) -> Any:
         return with_plain_ridge(build_model(self.model, self._goal(classes), seed))
