@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 from bvdesk.engine.study.what_if import WhatIf
 

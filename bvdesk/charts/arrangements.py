@@ -12,9 +12,10 @@ from bvdesk.charts.builders.plane import PlaneMaps
 from bvdesk.charts.builders.scores import has_choice_by_score, score_chart
 from bvdesk.charts.builders.truth import truth_chart
 from bvdesk.charts.catalogue import build_panels, side_chart
-from bvdesk.charts.chart import Chart, Grid, Sheet, message_chart
+from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.sheet import Grid, Sheet
 from bvdesk.charts.view import Layout
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Interval, Plane

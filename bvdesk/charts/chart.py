@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvdesk.charts.axis import Axis, format_tick
-from bvdesk.charts.style import CATEGORY_COUNT, colour_table
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.equality import EqualByValue
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.core.samples import Array
 
 WIDE_ASPECT = 0.72  # the greatest height of a wide chart, as a fraction of its width
@@ -40,18 +41,8 @@ class Pen:
 Legend = tuple[tuple[str, Pen], ...]
 
 
-class _EqualByValue:
-    """Compares all fields, arrays included, so that the screen can skip what has not changed."""
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(
-            ours.tobytes() == theirs.tobytes() if isinstance(ours, np.ndarray) else ours == theirs
-            for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
-        )
-
-
 @dataclass(frozen=True, eq=False)
-class Line(_EqualByValue):
+class Line(EqualByValue):
     """A line through points, or their markers alone. NaN breaks the line."""
 
     x: Array  # (n,)
@@ -60,7 +51,7 @@ class Line(_EqualByValue):
 
 
 @dataclass(frozen=True, eq=False)
-class Band(_EqualByValue):
+class Band(EqualByValue):
     """The filled area between two lines."""
 
     x: Array  # (n,)
@@ -68,55 +59,6 @@ class Band(_EqualByValue):
     high: Array  # (n,)
     ink: str
     opacity: float = 0.18
-
-
-@dataclass(frozen=True)
-class Scale:
-    """A colour scale: the palette, and the values at its two ends."""
-
-    palette: str
-    low: float
-    high: float
-    log: bool = False
-    levels: int = 0  # the number of classes, if the values are classes with a colour each
-    ends: tuple[str, str] | None = None  # what the two ends mean, in words
-
-    @property
-    def axis(self) -> Axis:
-        """The axis of its colour bar. Ends with words are marked by those, with a number between them if it starts at 0."""
-        if self.ends is None:
-            return Axis("", self.low, self.high, self.log)
-        ticks = [(self.low, self.ends[0]), (self.high, self.ends[1])]
-        if self.low == 0:
-            middle = float(f"{self.high / 2:.1g}")
-            ticks.insert(1, (middle, format_tick(middle)))
-        return Axis("", self.low, self.high, self.log, fixed_ticks=tuple(ticks))
-
-    def normalise(self, values: Array) -> Array:
-        """Map values to positions along the palette, from 0 to 1."""
-        if self.levels:
-            return (values % CATEGORY_COUNT + 0.5) / CATEGORY_COUNT
-        if self.log:
-            return np.log(np.maximum(values, self.low) / self.low) / np.log(self.high / self.low)
-        return (values - self.low) / (self.high - self.low)
-
-
-@dataclass(frozen=True, eq=False)
-class Raster(_EqualByValue):
-    """A grid of coloured cells. A chart has at most one, as its first layer."""
-
-    values: Array  # (rows, columns), with row 0 at the bottom; NaN is left blank
-    extent: tuple[float, float, float, float]  # left, right, bottom, top
-    scale: Scale
-    smooth: bool = False  # whether its cells blend into one another
-
-    def pixels(self) -> Array:
-        """Return the cells' colours, as (rows, columns, 4) bytes of RGBA."""
-        levels = 255 * self.scale.normalise(self.values) + 0.5
-        indices = np.fmin(np.fmax(levels, 0), 255).astype(np.intp)
-        colours = colour_table(self.scale.palette).view(np.uint32)[:, 0]  # one number each is quicker to look up
-        pixels = colours.take(indices, mode="clip") * ~np.isnan(levels)
-        return pixels[..., None].view(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -197,27 +139,6 @@ class Chart:
         assert self.raster
         layers = (replace(self.raster, scale=scale), *self.layers[1:])
         return replace(self, layers=layers, colour_bar=scale if self.colour_bar else None)
-
-
-Grid = tuple[tuple[str, ...], ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    """Charts on a grid. A name that is repeated spans its cells."""
-
-    grid: Grid  # the charts' names, row by row
-    charts: Mapping[str, Chart]
-    widths: tuple[float, ...] = ()  # of the columns, relative; equal if left out
-
-    @classmethod
-    def in_a_row(cls, charts: Mapping[str, Chart]) -> "Sheet":
-        return cls((tuple(charts),), charts)
-
-    def cell(self, name: str) -> tuple[int, int, int, int]:
-        """Return a chart's first row and column, and the numbers of rows and columns that it spans."""
-        rows, columns = np.nonzero(np.array(self.grid) == name)
-        return int(rows[0]), int(columns[0]), int(rows[-1] - rows[0] + 1), int(columns[-1] - columns[0] + 1)
 
 
 def message_chart(text: str) -> Chart:

@@ -6,9 +6,10 @@ from bvdesk.charts.arrangements import LAYOUT_TITLES, layout_sheet
 from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import builder_for, inspector_chart, named_fit_charts, overview_sheet
 from bvdesk.charts.catalogue import side_charts
-from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panels_named
+from bvdesk.charts.sheet import Sheet
 
 # The widths of pages, in inches.
 NARROW_PAGE = 5.0  # for one column of charts

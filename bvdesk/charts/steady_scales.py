@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bvdesk.charts.axis import Axis, Quantity
-from bvdesk.charts.chart import Chart, Scale
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.raster import Scale
 
 MARGIN = 0.05  # of an axis, at each end: the margin that it has anyway, and can do without
 MIN_FILL = 0.55  # the fraction of a held axis that the data must still fill

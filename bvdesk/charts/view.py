@@ -33,6 +33,7 @@ from bvdesk.engine.study.what_if import WhatIf
 
 MAX_COMPARED = 4  # columns side by side
 MAX_REPLICATES = 100_000
+MAX_CHART_NAME = 100
 OVERLAYS = ("true_boundary", "own_boundary", "training_points", "unit_lines")
 CURVE_TERMS = (  # that the error curves can show
     *("bias2", "variance", "total", "noise", "risk", "train_error", "all_data_error"),
@@ -137,6 +138,10 @@ class View:
     pile: Annotated[int | None, Field(ge=1, le=MAX_REPLICATES), InStudy("fits")] = None
     # The iteration at which a network's fit is shown; None for its last.
     trained_to: Annotated[int | None, Field(ge=1, le=1_000_000)] = None
+    # A chart on the page that is in view, where a layout has several pages; empty for the first.
+    turned_to: Annotated[str, Field(max_length=MAX_CHART_NAME)] = ""
+    # The chart that fills the area alone; empty for none.
+    enlarged: Annotated[str, Field(max_length=MAX_CHART_NAME)] = ""
 
     def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
         """Return the view that a result's study opens on. See `at_opening_of`."""

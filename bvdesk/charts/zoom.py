@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.sheet import Sheet
 
 MIN_SIZE = 0.02
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from bvdesk.charts.animation import ANIMATIONS, frame_seconds, frame_views, offered_animations, with_fixed_axes
 from bvdesk.charts.axis import Quantity
 from bvdesk.charts.catalogue import with_main_panels
-from bvdesk.charts.chart import Sheet
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import MEDIUM_PAGE, Heading, Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_frames
+from bvdesk.charts.sheet import Sheet
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown, format_names

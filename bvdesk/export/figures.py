@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.geometries import overview_sheet
 from bvdesk.charts.catalogue import build_panels, offered_panels
-from bvdesk.charts.chart import Chart, Labels, Line, Sheet
+from bvdesk.charts.chart import Chart, Labels, Line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Heading, Page, result_pages, single_chart_page
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 from bvdesk.charts.zoom import zoom_sheet
 from bvdesk.core.errors import InputError, SettingError

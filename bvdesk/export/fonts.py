@@ -10,7 +10,8 @@ import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font, StyleFlags
 
-from bvdesk.charts.chart import Chart, Labels, Sheet
+from bvdesk.charts.chart import Chart, Labels
+from bvdesk.charts.sheet import Sheet
 
 DEFAULT_FAMILY = "DejaVu Sans"  # comes with matplotlib
 _DEFAULT_FILES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")

@@ -25,21 +25,14 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
-from bvdesk.charts.chart import Band, Labels, Layer, Line, Pen, Raster, Sheet
-from bvdesk.charts.layout import (
-    TICK_OFFSET,
-    BarLayout,
-    Box,
-    ChartLayout,
-    Font,
-    LegendEntry,
-    Metrics,
-    PageLayout,
-    TextBox,
-    Tick,
-    layout_page,
-)
+from bvdesk.charts.chart import Band, Labels, Layer, Line, Pen
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.chart import TICK_OFFSET, BarLayout, ChartLayout, LegendEntry, Tick
+from bvdesk.charts.layout.page import PageLayout, layout_page
+from bvdesk.charts.layout.text import Font, Metrics, TextBox
 from bvdesk.charts.pages import Heading
+from bvdesk.charts.raster import Raster
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import LIGHT, colour_of, colour_table
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import CutTextWarning, MissingGlyphsWarning

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from bvdesk.charts.arrangements import layout_sheet
 from bvdesk.charts.catalogue import with_main_panels
-from bvdesk.charts.chart import Sheet
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import WIDE_PAGE, Heading, Page
 from bvdesk.charts.recognition.pages import pad_pages, pad_scene_page
+from bvdesk.charts.sheet import Sheet
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown

@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import MEDIUM_PAGE, NARROW_PAGE, Page, result_pages
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.safe_write import Inputs, OutputFolder

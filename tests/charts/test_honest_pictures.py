@@ -19,10 +19,11 @@ from bvdesk.charts.builders.bars import Bar, bar_chart
 from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
 from bvdesk.charts.builders.terms import summarise_terms
-from bvdesk.charts.chart import Band, Chart, Labels, Line, Pen, Sheet
+from bvdesk.charts.chart import Band, Chart, Labels, Line, Pen
 from bvdesk.charts.equation import caption
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Page, result_pages
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 from bvdesk.core.errors import MissingGlyphsWarning
 from bvdesk.core.samples import Points

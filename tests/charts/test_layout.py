@@ -7,8 +7,14 @@ from random import Random
 import pytest
 
 from bvdesk.charts.axis import Axis, category_axis
-from bvdesk.charts.chart import Chart, Pen, Scale, Sheet
-from bvdesk.charts.layout import Box, Font, Metrics, grid_cells, layout_chart, layout_page
+from bvdesk.charts.chart import Chart, Pen
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.chart import layout_chart
+from bvdesk.charts.layout.page import layout_page
+from bvdesk.charts.layout.sheet import grid_cells
+from bvdesk.charts.layout.text import Font, Metrics
+from bvdesk.charts.raster import Scale
+from bvdesk.charts.sheet import Sheet
 
 LINE_HEIGHTS = {Font.HEADING: 16, Font.PARAGRAPH: 9, Font.TITLE: 11, Font.AXIS_LABEL: 11, Font.SMALL: 9}
 PAPER = Metrics(lambda text, font: 0.45 * LINE_HEIGHTS[font] * len(text), LINE_HEIGHTS, 4, 3, 2, 20, 6)

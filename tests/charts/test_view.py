@@ -53,6 +53,8 @@ IN_STUDY = {
     "own_scale": True,
     "compare": [{"value": 1.0, "against": 20.0}, {"series": 1, "value": 3.0, "against": 20.0}],
     "what_if": {"removed": [7]},
+    "turned_to": "mean",
+    "enlarged": "fit",
 }
 
 

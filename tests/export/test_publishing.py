@@ -9,8 +9,9 @@ from matplotlib.text import Text
 from PIL import Image
 
 import bvdesk
-from bvdesk.charts.chart import Sheet, message_chart
+from bvdesk.charts.chart import message_chart
 from bvdesk.charts.pages import Page
+from bvdesk.charts.sheet import Sheet
 from bvdesk.document import Document, Scene, scene_order
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from bvdesk.charts.axis import Axis, shorten
-from bvdesk.charts.chart import Chart, Label, Labels, Probe, Raster, Scale
+from bvdesk.charts.chart import Chart, Label, Labels, Probe
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.core.samples import Array
 
 MAX_LABELLED_CLASSES = 14  # with more, the cells have no numbers, and not every class has a tick

@@ -10,9 +10,10 @@ from bvdesk.charts.builders.inspector import MEAN, POINT_INSPECTOR, TRUTH, singl
 from bvdesk.charts.builders.sweep_marks import CURSOR, FAR
 from bvdesk.charts.builders.terms import add_loss, clip_term, describe_term, term_name
 from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
-from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, Sheet, legend_of, line_through, multi_line
+from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, legend_of, line_through, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import DASHED, DASHES, DOTTED
 from bvdesk.charts.view import has_editable_points
 from bvdesk.core.formatting import format_measurement

@@ -11,9 +11,11 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.confusion import confusion_chart
 from bvdesk.charts.builders.inspector import POINT_INSPECTOR, describe_point, multi_output_inspector
 from bvdesk.charts.builders.terms import POINTWISE_PANEL_TITLES, term_name, variance_parts
-from bvdesk.charts.chart import Chart, Label, Labels, Layer, Pen, Probe, Raster, Scale, Sheet, make_line, multi_line
+from bvdesk.charts.chart import Chart, Label, Labels, Layer, Pen, Probe, make_line, multi_line
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
+from bvdesk.charts.sheet import Sheet
 from bvdesk.core.samples import Array
 from bvdesk.datasets import KnownTruth
 from bvdesk.datasets.digits.bitmap import SIDE

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from bvdesk.charts.builders import curve, digits, plane, table
-from bvdesk.charts.chart import Chart, Sheet
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
+from bvdesk.charts.sheet import Sheet
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Geometry, Images, Interval, Plane, Rows
 

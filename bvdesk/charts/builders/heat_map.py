@@ -10,8 +10,9 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.scores import best_name
 from bvdesk.charts.builders.sweep_marks import CURSOR, LOWEST
 from bvdesk.charts.builders.terms import MAIN_TERMS, TERM_PALETTES, clip_term, summarise_terms, term_name
-from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, make_line
+from bvdesk.charts.chart import Chart, Line, Pen, Probe, make_line
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
 from bvdesk.core.samples import Array
 from bvdesk.engine.results.result import index_of_best

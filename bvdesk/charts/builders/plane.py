@@ -19,23 +19,11 @@ from bvdesk.charts.builders.terms import (
     variance_parts,
 )
 from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
-from bvdesk.charts.chart import (
-    Chart,
-    Grid,
-    Legend,
-    Line,
-    Pen,
-    Probe,
-    Raster,
-    Scale,
-    Sheet,
-    legend_of,
-    line_through,
-    make_line,
-    multi_line,
-)
+from bvdesk.charts.chart import Chart, Legend, Line, Pen, Probe, legend_of, line_through, make_line, multi_line
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
+from bvdesk.charts.sheet import Grid, Sheet
 from bvdesk.charts.style import DASHED, DOTTED
 from bvdesk.charts.view import has_editable_points
 from bvdesk.core.formatting import format_measurement

@@ -11,9 +11,10 @@ from bvdesk.charts.builders.bars import HALF_WIDTH, LABEL_RISE, Bar, bar_chart, 
 from bvdesk.charts.builders.confusion import add_training_size, confusion_chart
 from bvdesk.charts.builders.table_fits import explain_missing_rows
 from bvdesk.charts.builders.terms import FLOOR, term_name
-from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, Sheet, level_line, make_line
+from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, level_line, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import DASHED
 from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array

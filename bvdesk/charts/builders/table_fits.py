@@ -9,8 +9,9 @@ import numpy as np
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curve import MANY_FITS, MANY_POINTS, ONE_FIT
 from bvdesk.charts.builders.inspector import MEAN
-from bvdesk.charts.chart import Chart, Line, Pen, Raster, Scale, legend_of, multi_line
+from bvdesk.charts.chart import Chart, Line, Pen, legend_of, multi_line
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import MARKERS, colour_at
 from bvdesk.core.samples import Array

@@ -7,7 +7,8 @@ import numpy as np
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curve import height_axis, input_axis
 from bvdesk.charts.builders.plane import TRUE_BOUNDARY_ON_COLOUR
-from bvdesk.charts.chart import Band, Chart, Handles, Label, Labels, Layer, Line, Pen, Raster, Scale, line_through
+from bvdesk.charts.chart import Band, Chart, Handles, Label, Labels, Layer, Line, Pen, line_through
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
 from bvdesk.core.samples import CODE
 from bvdesk.datasets import Dataset

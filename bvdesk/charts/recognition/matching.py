@@ -7,7 +7,8 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.digits import tile_digits
-from bvdesk.charts.chart import Chart, Line, Pen, Probe, Raster, Scale, make_line, multi_line
+from bvdesk.charts.chart import Chart, Line, Pen, Probe, make_line, multi_line
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.elastic import Match, Shapes
 from bvdesk.recognition.comparison import N_NEAREST, Answer, Neighbour

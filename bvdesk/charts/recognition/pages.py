@@ -6,10 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Pen, Raster, Scale, Sheet, line_through, message_chart
+from bvdesk.charts.chart import Chart, Pen, line_through, message_chart
 from bvdesk.charts.pages import WIDE_PAGE, Page, single_chart_page
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.recognition.few_references import errors_chart, votes_chart
 from bvdesk.charts.recognition.matching import Morph, differing_pixels, nearest_chart
+from bvdesk.charts.sheet import Sheet
 from bvdesk.recognition.pad import FULLY_BENT, DigitAnswers, Pad, PadReading
 from bvdesk.recognition.references import COUNTS
 

@@ -10,7 +10,9 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
 
 from bvdesk.charts.chart import Chart, Layer
-from bvdesk.charts.layout import BarLayout, Box, Font, Metrics, TextBox, layout_chart
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.chart import BarLayout, layout_chart
+from bvdesk.charts.layout.text import Font, Metrics, TextBox
 from bvdesk.charts.style import colour_table
 from bvdesk.gui.canvas.layers import CENTRED_TEXT, paint_layers, paint_line, paint_markers
 from bvdesk.gui.widgets.theme import Theme

@@ -7,9 +7,10 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Si
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from bvdesk.charts.chart import Chart, Probe, Raster
+from bvdesk.charts.chart import Chart, Probe
 from bvdesk.charts.emphasis import highlight_term, magnify, shows_term
-from bvdesk.charts.layout import Box
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.raster import Raster
 from bvdesk.charts.zoom import NO_ZOOM, Zoom, zoom_chart
 from bvdesk.controllers.pointer import Phase
 from bvdesk.gui.canvas.chart_painter import ChartPainter

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QPixmap
 
 from bvdesk.charts.chart import Chart
-from bvdesk.charts.layout import Box
+from bvdesk.charts.layout.boxes import Box
 from bvdesk.controllers.pointer import Phase, Touch
 from bvdesk.core.number_lists import round_coordinate
 from bvdesk.gui.canvas.layers import to_pixels

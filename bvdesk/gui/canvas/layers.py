@@ -14,7 +14,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 
 from bvdesk.charts.chart import Band, Chart, Labels, Layer, Line, Pen
-from bvdesk.charts.layout import Box, to_position
+from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.core.samples import Array
 from bvdesk.gui.widgets.theme import Theme
 

@@ -8,8 +8,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bvdesk.charts.builders.truth import TRUTH_PANEL
-from bvdesk.charts.chart import Chart, Sheet
-from bvdesk.charts.layout import Box, grid_cells
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.sheet import grid_cells
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.zoom import NO_ZOOM, Zoom
 from bvdesk.gui.canvas.chart_view import MIN_SIZE, PREFERRED_SIZE, ChartView
 from bvdesk.gui.widgets.theme import Theme

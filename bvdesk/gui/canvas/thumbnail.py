@@ -7,10 +7,13 @@ from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from bvdesk.charts.arrangements import layout_sheet
 from bvdesk.charts.catalogue import with_main_panels
-from bvdesk.charts.chart import Band, Chart, Line, Raster, Sheet
+from bvdesk.charts.chart import Band, Chart, Line
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.layout import Box, grid_cells, largest_box
+from bvdesk.charts.layout.boxes import Box, largest_box
+from bvdesk.charts.layout.sheet import grid_cells
+from bvdesk.charts.raster import Raster
 from bvdesk.charts.recognition.pages import writing_sheet
+from bvdesk.charts.sheet import Sheet
 from bvdesk.gui.canvas.layers import paint_layers
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad

@@ -14,9 +14,10 @@ from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
 from bvdesk.charts.builders.truth import TRUTH_PANEL, has_editable_truth, truth_chart
 from bvdesk.charts.catalogue import side_chart, with_main_panels
-from bvdesk.charts.chart import Chart, Sheet, message_chart
+from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panels_named
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.steady_scales import SteadyScales
 from bvdesk.charts.view import Layout, View
 from bvdesk.controllers.pointer import TouchHandler

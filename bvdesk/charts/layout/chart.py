@@ -1,29 +1,17 @@
-"""Where everything goes around the data of a chart, and where the charts of a sheet go on a page.
+"""The parts around the data of one chart, placed in its frame."""
 
-A renderer says how it measures text, in `Metrics`, and paints the boxes that it gets back. Lengths are in the
-renderer's unit: pixels on the screen, points in exports. The origin is at the top left, and y grows downwards.
-
-`layout_chart` places the parts of one chart. `grid_cells` divides a frame among the charts of a sheet, and
-`layout_page` stacks sheets under a heading, so whatever neighbouring charts share is decided in those two.
-"""
-
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import WIDE_ASPECT, Chart, Pen, Scale, Sheet
-from bvdesk.core.samples import Array
+from bvdesk.charts.chart import WIDE_ASPECT, Chart, Pen
+from bvdesk.charts.layout.boxes import Box, largest_box, to_position
+from bvdesk.charts.layout.text import GLYPH_HEIGHT, Font, Metrics, TextBox, elide, place_text, wrap
+from bvdesk.charts.raster import Scale
 
-ELLIPSIS = "…"
-GLYPH_HEIGHT = 0.6  # of a line of text: the height of its capitals and digits
 MIN_PLOT_SIDE = 6
 MIN_TICKS = 3  # that a vertical scale asks for
 MAX_Y_TICKS = 7
@@ -33,73 +21,6 @@ BAR_TICK_SPACING = 1.3
 TICK_OFFSET = 1.5  # gaps between a vertical scale and its ticks' labels, and before the colour bar
 MAX_Y_TICK_WIDTH = 0.4  # of the frame's width
 MIN_SUBJECT_WIDTH = 7  # line heights; a subject that would be cut shorter is left out
-
-# On a page, which only exports have, in points.
-NATURAL_ASPECT = 0.56  # height over width, of a plot area that is free to choose
-MIN_NATURAL_HEIGHT = 85
-MAX_NATURAL_HEIGHT = 330
-MAX_HEADING_SHARE = 0.45  # of a page of fixed height
-
-
-class Font(Enum):
-    """What a text is for. Each renderer chooses the typeface and the size."""
-
-    HEADING = auto()  # the title of a page
-    PARAGRAPH = auto()  # under a heading
-    TITLE = auto()  # the title of a chart
-    AXIS_LABEL = auto()
-    SMALL = auto()  # ticks, legends and subjects
-
-
-@dataclass(frozen=True, eq=False)
-class Metrics:
-    """A renderer's measurements. Ticks are cached by the instance, so a renderer keeps one for each set of fonts."""
-
-    text_width: Callable[[str, Font], float]
-    line_heights: Mapping[Font, float]
-    padding: float  # inside the edges of a frame
-    gap: float  # the unit of the spaces between a chart's parts
-    tick_length: float
-    sample_length: float  # of a line in the legend
-    bar_width: float
-    # On the screen, room is short and the pointer reads out the rest. So maps have no axis labels, and a subject or a
-    # map's legend shows only if it fits beside the title. Plot areas and ticks lie on whole pixels.
-    is_screen: bool = False
-
-
-class Box(NamedTuple):
-    """An upright rectangle."""
-
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @property
-    def right(self) -> float:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> float:
-        return self.top + self.height
-
-    @property
-    def centre_x(self) -> float:
-        return self.left + self.width / 2
-
-    @property
-    def centre_y(self) -> float:
-        return self.top + self.height / 2
-
-
-class TextBox(NamedTuple):
-    """One line of plain text, and the box that its capitals and digits fill."""
-
-    text: str
-    box: Box
-    font: Font
-    ink: str = "text"
-    is_vertical: bool = False  # it reads upwards
 
 
 class Tick(NamedTuple):
@@ -156,19 +77,9 @@ class ChartLayout:
         return not (self.chart.hides_axes or self.chart.equal_aspect or self.chart.raster)
 
 
-@dataclass(frozen=True)
-class PageLayout:
-    """The lines of a heading, and the charts below it."""
-
-    frame: Box
-    heading: tuple[TextBox, ...]
-    is_heading_cut: bool
-    charts: tuple[ChartLayout, ...]
-
-
 def layout_chart(chart: Chart, frame: Box, metrics: Metrics, min_top_margin: float = 0) -> ChartLayout:
     """Place the parts of a chart in a frame. Neighbours line up if they are given the same `min_top_margin`."""
-    margins = _measure_margins(chart, frame.width, metrics)
+    margins = measure_margins(chart, frame.width, metrics)
     header = margins.header
     area = _fit_plot_area(chart, frame, margins._replace(top=max(margins.top, min_top_margin)), metrics)
     if metrics.is_screen and chart.is_map and header.width > area.width + metrics.gap:
@@ -191,85 +102,6 @@ def layout_chart(chart: Chart, frame: Box, metrics: Metrics, min_top_margin: flo
     bar = _layout_bar(chart.colour_bar, area, metrics) if chart.colour_bar else None
     overflows = area.bottom + margins.bottom > frame.bottom + metrics.gap / 2
     return ChartLayout(chart, frame, area, x_axis, y_axis, bar, legend, titles, overflows)
-
-
-def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> dict[str, Box]:
-    """Divide a frame among the charts of a sheet, by name. `row_heights` are relative, and equal by default."""
-    x_edges = _divide(frame.left, frame.width, sheet.widths or [1] * len(sheet.grid[0]))
-    y_edges = _divide(frame.top, frame.height, row_heights or [1] * len(sheet.grid))
-    cells = {}
-    for name in sheet.charts:
-        row, column, row_span, column_span = sheet.cell(name)
-        left = x_edges[column]
-        top = y_edges[row]
-        cells[name] = Box(left, top, x_edges[column + column_span] - left, y_edges[row + row_span] - top)
-    return cells
-
-
-def layout_page(
-    title: str, paragraphs: Sequence[str], sheets: Sequence[Sheet], width: float, height: float | None, metrics: Metrics
-) -> PageLayout:
-    """Stack sheets under a heading. Without a `height`, the page is as tall as suits its charts."""
-    heading, is_cut = _layout_heading(title, paragraphs, width, MAX_HEADING_SHARE * (height or np.inf), metrics)
-    top = metrics.padding + sum(metrics.line_heights[line.font] for line in heading) if heading else 0
-    measured = [_measure_rows(sheet, width, metrics) for sheet in sheets]
-    natural_height = sum(sum(row_heights) for row_heights, _ in measured)
-    page = Box(0, 0, width, height or top + natural_height)
-    stretch = (page.height - top) / natural_height
-
-    charts = []
-    for sheet, (row_heights, top_margins) in zip(sheets, measured, strict=True):
-        frame = Box(0, top, width, stretch * sum(row_heights))
-        for name, cell in grid_cells(sheet, frame, row_heights).items():
-            charts.append(layout_chart(sheet.charts[name], cell, metrics, top_margins[name]))
-        top = frame.bottom
-    return PageLayout(page, heading, is_cut, tuple(charts))
-
-
-def largest_box(room: Box, aspect: float) -> Box:
-    """Centre in `room` the largest box whose height over its width is `aspect`."""
-    width = min(room.width, room.height / aspect)
-    height = width * aspect
-    return Box(room.centre_x - width / 2, room.centre_y - height / 2, width, height)
-
-
-def to_position(axis: Axis, values: object, start: float, end: float) -> Array:
-    """Find where values lie on an axis whose low end is drawn at `start`, and whose high end is at `end`."""
-    low, high = axis.transform([axis.low, axis.high])
-    return start + (end - start) * (axis.transform(values) - low) / (high - low)
-
-
-# Text
-
-
-def _elide(text: str, max_width: float, font: Font, metrics: Metrics, *, keep_end: bool = False) -> str:
-    """Put a text on one line, and cut it to a width: at its end, or with `keep_end` in its middle."""
-    text = " ".join(text.split())
-    if metrics.text_width(text, font) <= max_width:
-        return text
-
-    def cut_to(length: int) -> str:
-        tail_length = length // 2 if keep_end else 0
-        return text[: length - tail_length].rstrip() + ELLIPSIS + text[len(text) - tail_length :]
-
-    n_fitting = bisect_right(range(len(text)), max_width, key=lambda length: metrics.text_width(cut_to(length), font))
-    return cut_to(max(n_fitting - 1, 0))
-
-
-def _wrap(text: str, max_width: float, font: Font, metrics: Metrics) -> list[str]:
-    """Break a text into lines. Only a word that is longer than a line is cut."""
-    lines: list[str] = []
-    for word in text.split():
-        if lines and metrics.text_width(f"{lines[-1]} {word}", font) <= max_width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return [_elide(line, max_width, font, metrics) for line in lines]
-
-
-def _place_text(text: str, left: float, centre_y: float, font: Font, metrics: Metrics, ink: str = "text") -> TextBox:
-    height = GLYPH_HEIGHT * metrics.line_heights[font]
-    return TextBox(text, Box(left, centre_y - height / 2, metrics.text_width(text, font), height), font, ink)
 
 
 def _centre_within(centre: float, length: float, low: float, high: float) -> float:
@@ -300,12 +132,12 @@ class _Header(NamedTuple):
 
 
 def _measure_header(chart: Chart, frame_width: float, left_margin: float, metrics: Metrics) -> _Header:
-    title = _elide(chart.title, frame_width - metrics.padding - metrics.gap, Font.TITLE, metrics)
+    title = elide(chart.title, frame_width - metrics.padding - metrics.gap, Font.TITLE, metrics)
     title_width = metrics.text_width(title, Font.TITLE)
     max_width = frame_width - left_margin - metrics.gap
     legend = _arrange_legend(chart, title_width, max_width, metrics)
     # In exports the subject is written in full, since models' names often differ only at their ends.
-    subject_lines = [] if metrics.is_screen else _wrap(chart.subject, max_width, Font.SMALL, metrics)
+    subject_lines = [] if metrics.is_screen else wrap(chart.subject, max_width, Font.SMALL, metrics)
 
     has_title_row = bool(title or (chart.subject and metrics.is_screen))
     n_rows = legend[-1].row + 1 if legend else int(has_title_row)
@@ -336,7 +168,7 @@ def _flow_legend(
     sample_width = metrics.sample_length + metrics.gap
     slots = []
     for name, pen in entries:
-        text = _elide(name, max_width - sample_width, Font.SMALL, metrics)
+        text = elide(name, max_width - sample_width, Font.SMALL, metrics)
         width = sample_width + metrics.text_width(text, Font.SMALL)
         if left > 0 and left + width > max_width:
             row += 1
@@ -351,17 +183,17 @@ def _place_header(header: _Header, box: Box, metrics: Metrics) -> tuple[tuple[Te
     line_height = metrics.line_heights[Font.SMALL]
     row_height = metrics.line_heights[Font.TITLE]
     titles = [
-        _place_text(line, box.left, box.top + (index + 0.5) * line_height, Font.SMALL, metrics, "muted")
+        place_text(line, box.left, box.top + (index + 0.5) * line_height, Font.SMALL, metrics, "muted")
         for index, line in enumerate(header.subject_lines)
     ]
     first_row_y = box.top + len(titles) * line_height + row_height / 2
     if header.title:
-        titles.append(_place_text(header.title, box.left, first_row_y, Font.TITLE, metrics))
+        titles.append(place_text(header.title, box.left, first_row_y, Font.TITLE, metrics))
     legend = []
     for slot in header.legend:
         left = box.left + slot.left
         label_left = left + metrics.sample_length + metrics.gap
-        label = _place_text(slot.text, label_left, first_row_y + slot.row * row_height, Font.SMALL, metrics)
+        label = place_text(slot.text, label_left, first_row_y + slot.row * row_height, Font.SMALL, metrics)
         legend.append(LegendEntry(slot.pen, Box(left, label.box.top, metrics.sample_length, label.box.height), label))
     return tuple(titles), tuple(legend)
 
@@ -378,15 +210,17 @@ def _place_subject_beside(
     room = frame.right - start
     if room < min(metrics.text_width(subject, Font.SMALL), MIN_SUBJECT_WIDTH * metrics.line_heights[Font.SMALL]):
         return ()
-    text = _elide(subject, room, Font.SMALL, metrics, keep_end=True)
+    text = elide(subject, room, Font.SMALL, metrics, keep_end=True)
     left = max(start, area.right - metrics.text_width(text, Font.SMALL))
-    return (_place_text(text, left, header.top + row_height / 2, Font.SMALL, metrics, "muted"),)
+    return (place_text(text, left, header.top + row_height / 2, Font.SMALL, metrics, "muted"),)
 
 
 # The margins, and the plot area that they leave
 
 
-class _Margins(NamedTuple):
+class Margins(NamedTuple):
+    """The room that a chart needs around its plot area."""
+
     left: float
     top: float
     right: float
@@ -394,7 +228,7 @@ class _Margins(NamedTuple):
     header: _Header  # which takes the top margin
 
 
-def _measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> _Margins:
+def measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> Margins:
     line_height = metrics.line_heights[Font.SMALL]
     if not chart.hides_axes:
         tick_width = min(_widest_tick_label(chart.y, metrics), MAX_Y_TICK_WIDTH * frame_width)
@@ -417,7 +251,7 @@ def _measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> _Mar
         right = 2 * TICK_OFFSET * metrics.gap + metrics.bar_width + tick_width + metrics.padding
         bottom = max(bottom, overhang)
     header = _measure_header(chart, frame_width, left, metrics)
-    return _Margins(left, max(metrics.padding + header.height, overhang), right, bottom, header)
+    return Margins(left, max(metrics.padding + header.height, overhang), right, bottom, header)
 
 
 def _has_axis_labels(chart: Chart, metrics: Metrics) -> bool:
@@ -431,7 +265,7 @@ def _widest_tick_label(axis: Axis, metrics: Metrics) -> float:
     return max((metrics.text_width(text, Font.SMALL) for text in texts), default=0)
 
 
-def _fit_plot_area(chart: Chart, frame: Box, margins: _Margins, metrics: Metrics) -> Box:
+def _fit_plot_area(chart: Chart, frame: Box, margins: Margins, metrics: Metrics) -> Box:
     width = max(frame.width - margins.left - margins.right, MIN_PLOT_SIDE)
     height = max(frame.height - margins.top - margins.bottom, MIN_PLOT_SIDE)
     area = Box(frame.left + margins.left, frame.top + margins.top, width, height)
@@ -453,12 +287,12 @@ def _layout_x_axis(axis: Axis, area: Box, left: float, right: float, metrics: Me
 
     def place(text: str, centre_x: float, centre_y: float, font: Font, ink: str) -> TextBox:
         start = _centre_within(centre_x, metrics.text_width(text, font), left, right)
-        return _place_text(text, start, centre_y, font, metrics, ink)
+        return place_text(text, start, centre_y, font, metrics, ink)
 
     def place_ticks(names: Sequence[str], max_width: float) -> list[Tick]:
         ticks = []
         for (value, _), name, x in zip(marks, names, positions, strict=True):
-            text = _elide(name, max_width, Font.SMALL, metrics)
+            text = elide(name, max_width, Font.SMALL, metrics)
             ticks.append(Tick(value, x, place(text, x, ticks_top + line_height / 2, Font.SMALL, "muted")))
         return ticks
 
@@ -477,7 +311,7 @@ def _layout_x_axis(axis: Axis, area: Box, left: float, right: float, metrics: Me
 
     label = None
     if has_label and axis.label:
-        text = _elide(axis.label, right - left, Font.AXIS_LABEL, metrics)
+        text = elide(axis.label, right - left, Font.AXIS_LABEL, metrics)
         centre_y = ticks_top + line_height + metrics.line_heights[Font.AXIS_LABEL] / 2
         label = place(text, area.centre_x, centre_y, Font.AXIS_LABEL, "text")
     return AxisLayout(_thin_out(ticks, metrics), label)
@@ -491,14 +325,14 @@ def _layout_y_axis(
     marks = axis.ticks(_tick_count(area.height, Y_TICK_SPACING, MAX_Y_TICKS, metrics))
     ticks = []
     for (value, name), y in zip(marks, _tick_positions(axis, marks, area.bottom, area.top, metrics), strict=True):
-        text = _elide(name, MAX_Y_TICK_WIDTH * frame.width, Font.SMALL, metrics)
+        text = elide(name, MAX_Y_TICK_WIDTH * frame.width, Font.SMALL, metrics)
         left = area.left - TICK_OFFSET * metrics.gap - metrics.text_width(text, Font.SMALL)
-        ticks.append(Tick(value, y, _place_text(text, left, y, Font.SMALL, metrics, "muted")))
+        ticks.append(Tick(value, y, place_text(text, left, y, Font.SMALL, metrics, "muted")))
 
     label = None
     if has_label and axis.label:
         top = area.top if is_under_header else frame.top
-        text = _elide(axis.label, frame.bottom - top, Font.AXIS_LABEL, metrics)
+        text = elide(axis.label, frame.bottom - top, Font.AXIS_LABEL, metrics)
         length = metrics.text_width(text, Font.AXIS_LABEL)
         line_height = metrics.line_heights[Font.AXIS_LABEL]
         thickness = GLYPH_HEIGHT * line_height
@@ -514,7 +348,7 @@ def _layout_bar(scale: Scale, area: Box, metrics: Metrics) -> BarLayout:
     box = Box(area.right + TICK_OFFSET * metrics.gap, area.top, metrics.bar_width, area.height)
     marks = scale.axis.ticks(_tick_count(box.height, BAR_TICK_SPACING, MAX_BAR_TICKS, metrics))
     ticks = [
-        Tick(value, y, _place_text(text, box.right + TICK_OFFSET * metrics.gap, y, Font.SMALL, metrics, "muted"))
+        Tick(value, y, place_text(text, box.right + TICK_OFFSET * metrics.gap, y, Font.SMALL, metrics, "muted"))
         for (value, text), y in zip(
             marks, _tick_positions(scale.axis, marks, box.bottom, box.top, metrics), strict=True
         )
@@ -550,55 +384,3 @@ def _thin_out(ticks: Sequence[Tick], metrics: Metrics) -> tuple[Tick, ...]:
     while _is_crowded(ticks[::stride], metrics):
         stride += 1
     return tuple(ticks[::stride])
-
-
-# Sheets and pages
-
-
-def _divide(start: float, length: float, shares: Sequence[float]) -> list[float]:
-    """List the edges of the parts of a length that are in proportion to `shares`."""
-    return [start + length * subtotal / sum(shares) for subtotal in accumulate(shares, initial=0)]
-
-
-def _measure_rows(sheet: Sheet, width: float, metrics: Metrics) -> tuple[list[float], dict[str, float]]:
-    """Find the height that suits each row of a sheet, and for each chart the top margin that lines it up with its row."""
-    row_heights = [0.0] * len(sheet.grid)
-    rows_of: dict[str, range] = {}
-    top_margins: dict[range, float] = defaultdict(float)
-    for name, cell in grid_cells(sheet, Box(0, 0, width, 0)).items():
-        chart = sheet.charts[name]
-        margins = _measure_margins(chart, cell.width, metrics)
-        plot_width = cell.width - margins.left - margins.right
-        if chart.equal_aspect:
-            plot_height = min(chart.aspect * plot_width, MAX_NATURAL_HEIGHT)
-        else:
-            plot_height = max(NATURAL_ASPECT * plot_width, MIN_NATURAL_HEIGHT)
-        first_row, _, row_span, _ = sheet.cell(name)
-        rows = rows_of[name] = range(first_row, first_row + row_span)
-        top_margins[rows] = max(top_margins[rows], margins.top)
-        for row in rows:
-            row_heights[row] = max(row_heights[row], (margins.top + plot_height + margins.bottom) / row_span)
-    return row_heights, {name: top_margins[rows] for name, rows in rows_of.items()}
-
-
-def _layout_heading(
-    title: str, paragraphs: Sequence[str], page_width: float, max_height: float, metrics: Metrics
-) -> tuple[tuple[TextBox, ...], bool]:
-    """Place the lines of a page's title and paragraphs, and tell whether some were left out for want of room."""
-    margin = 2 * metrics.padding
-    max_width = page_width - 2 * margin
-    lines = [(line, Font.HEADING) for line in _wrap(title, max_width, Font.HEADING, metrics)]
-    for paragraph in paragraphs:
-        lines += [(line, Font.PARAGRAPH) for line in _wrap(paragraph, max_width, Font.PARAGRAPH, metrics)]
-    bottoms = list(accumulate(metrics.line_heights[font] for _, font in lines))
-    n_fitting = bisect_left(bottoms, max_height)
-    is_cut = 0 < n_fitting < len(lines)
-    del lines[n_fitting:]
-    if is_cut:
-        text, font = lines[-1]
-        lines[-1] = (_elide(text + ELLIPSIS, max_width, font, metrics), font)
-    heading = tuple(
-        _place_text(text, margin, metrics.padding + bottom - metrics.line_heights[font] / 2, font, metrics)
-        for (text, font), bottom in zip(lines, bottoms, strict=False)
-    )
-    return heading, is_cut

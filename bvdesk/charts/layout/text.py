@@ -1,0 +1,81 @@
+"""Lines of plain text, measured by a renderer and placed in boxes."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from bvdesk.charts.layout.boxes import Box
+
+ELLIPSIS = "…"
+GLYPH_HEIGHT = 0.6  # of a line of text: the height of its capitals and digits
+
+
+class Font(Enum):
+    """What a text is for. Each renderer chooses the typeface and the size."""
+
+    HEADING = auto()  # the title of a page
+    PARAGRAPH = auto()  # under a heading
+    TITLE = auto()  # the title of a chart
+    AXIS_LABEL = auto()
+    SMALL = auto()  # ticks, legends and subjects
+
+
+@dataclass(frozen=True, eq=False)
+class Metrics:
+    """A renderer's measurements. Ticks are cached by the instance, so a renderer keeps one for each set of fonts."""
+
+    text_width: Callable[[str, Font], float]
+    line_heights: Mapping[Font, float]
+    padding: float  # inside the edges of a frame
+    gap: float  # the unit of the spaces between a chart's parts
+    tick_length: float
+    sample_length: float  # of a line in the legend
+    bar_width: float
+    # On the screen, room is short and the pointer reads out the rest. So maps have no axis labels, and a subject or a
+    # map's legend shows only if it fits beside the title. Plot areas and ticks lie on whole pixels.
+    is_screen: bool = False
+
+
+class TextBox(NamedTuple):
+    """One line of plain text, and the box that its capitals and digits fill."""
+
+    text: str
+    box: Box
+    font: Font
+    ink: str = "text"
+    is_vertical: bool = False  # it reads upwards
+
+
+# Text
+
+
+def elide(text: str, max_width: float, font: Font, metrics: Metrics, *, keep_end: bool = False) -> str:
+    """Put a text on one line, and cut it to a width: at its end, or with `keep_end` in its middle."""
+    text = " ".join(text.split())
+    if metrics.text_width(text, font) <= max_width:
+        return text
+
+    def cut_to(length: int) -> str:
+        tail_length = length // 2 if keep_end else 0
+        return text[: length - tail_length].rstrip() + ELLIPSIS + text[len(text) - tail_length :]
+
+    n_fitting = bisect_right(range(len(text)), max_width, key=lambda length: metrics.text_width(cut_to(length), font))
+    return cut_to(max(n_fitting - 1, 0))
+
+
+def wrap(text: str, max_width: float, font: Font, metrics: Metrics) -> list[str]:
+    """Break a text into lines. Only a word that is longer than a line is cut."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and metrics.text_width(f"{lines[-1]} {word}", font) <= max_width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [elide(line, max_width, font, metrics) for line in lines]
+
+
+def place_text(text: str, left: float, centre_y: float, font: Font, metrics: Metrics, ink: str = "text") -> TextBox:
+    height = GLYPH_HEIGHT * metrics.line_heights[font]
+    return TextBox(text, Box(left, centre_y - height / 2, metrics.text_width(text, font), height), font, ink)
