@@ -39,6 +39,8 @@ STORED = {
     "own_scale": True,
     "pile": 2,
     "trained_to": 30,
+    "turned_to": "mean",
+    "enlarged": "fit",
 }
 IN_STUDY = {
     "series": 2,
@@ -53,8 +55,6 @@ IN_STUDY = {
     "own_scale": True,
     "compare": [{"value": 1.0, "against": 20.0}, {"series": 1, "value": 3.0, "against": 20.0}],
     "what_if": {"removed": [7]},
-    "turned_to": "mean",
-    "enlarged": "fit",
 }
 
 
