@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis, format_tick
 from bvdesk.charts.equality import EqualByValue
-from bvdesk.charts.style import CATEGORY_COUNT, colour_table
+from bvdesk.charts.style import CATEGORY_COUNT, LIGHT, colour_table
 from bvdesk.core.samples import Array
 
 
@@ -50,10 +50,10 @@ class Raster(EqualByValue):
     scale: Scale
     smooth: bool = False  # whether its cells blend into one another
 
-    def pixels(self) -> Array:
-        """Return the cells' colours, as (rows, columns, 4) bytes of RGBA."""
+    def pixels(self, theme: dict[str, str] = LIGHT) -> Array:
+        """Return the cells' colours in a theme, as (rows, columns, 4) bytes of RGBA."""
         levels = 255 * self.scale.normalise(self.values) + 0.5
         indices = np.fmin(np.fmax(levels, 0), 255).astype(np.intp)
-        colours = colour_table(self.scale.palette).view(np.uint32)[:, 0]  # one number each is quicker to look up
+        colours = colour_table(self.scale.palette, theme).view(np.uint32)[:, 0]  # one number each is quicker to take
         pixels = colours.take(indices, mode="clip") * ~np.isnan(levels)
         return pixels[..., None].view(np.uint8)

@@ -52,7 +52,7 @@ _STOPS: dict[str, tuple[str, ...]] = {
     "colour": ("#1f5fa8", "#8fbfe0", "#f7f7f5", "#f4b088", "#c4451c"),
     "classes": ("#8068bd", "#f7f7f5", "#f7cd6b"),
     "difference": ("#ffffff", "#aab1ba", "#f3b0a8", "#c4281c"),
-    "ink": ("#ffffff", "#000000"),
+    "ink": ("background", "text"),
     "bias": ("#ffffff", "#5aa7d6", "#00436b"),
     "variance": ("#ffffff", "#f0955a", "#8f2f00"),
     "amount": ("#46327e", "#2c728e", "#28ae80", "#addc30", "#fdf3a0"),
@@ -62,10 +62,14 @@ CATEGORY_COUNT = len(_CATEGORY_COLOURS)
 _STOPS["categories"] = tuple(colour for colour in _CATEGORY_COLOURS for _ in range(256 // CATEGORY_COUNT))
 
 
+def colour_table(palette: str, theme: dict[str, str] = LIGHT) -> Array:
+    """Return a palette's colours in a theme, from its low end to its high end, as (256, 4) bytes of RGBA."""
+    return _interpolate(tuple(colour_of(ink, theme) for ink in _STOPS[palette]))
+
+
 @cache
-def colour_table(palette: str) -> Array:
-    """Return a palette's colours from its low end to its high end, as (256, 4) bytes of RGBA."""
-    stops = np.array([list(bytes.fromhex(colour[1:] + "ff")) for colour in _STOPS[palette]])
+def _interpolate(colours: tuple[str, ...]) -> Array:
+    stops = np.array([list(bytes.fromhex(colour[1:] + "ff")) for colour in colours])
     levels = np.linspace(0, 1, 256)
     stop_levels = np.linspace(0, 1, len(stops))
     channels = [np.interp(levels, stop_levels, channel) for channel in stops.T]
