@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
 from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import inspector_chart, named_fit_charts
+from bvdesk.charts.builders.geometries import inspector_chart, named_fit_charts, overview_sheet
 from bvdesk.charts.builders.heat_map import heat_maps
 from bvdesk.charts.builders.plane import PlaneMaps
 from bvdesk.charts.builders.scores import has_choice_by_score, score_chart
@@ -28,6 +28,13 @@ LAYOUT_TITLES: dict[Layout, str] = {
     "chosen": "Chosen panels",
 }
 STRIP_ASPECT = 0.5  # a map that is flatter than this lies better above its neighbour than beside it
+
+
+def sheets_of(focus: Focus) -> tuple[Sheet, ...]:
+    """Build the sheets of the view's layout, the most important first."""
+    if sheet := layout_sheet(focus):
+        return (sheet,)
+    return Sheet.of({"curves": error_curves(focus), "point": inspector_chart(focus)}), overview_sheet(focus)
 
 
 def layout_sheet(focus: Focus) -> Sheet | None:

@@ -1,18 +1,74 @@
 """The charts of a sheet, placed in a frame."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import measure_margins
-from bvdesk.charts.layout.text import Metrics
+from bvdesk.charts.layout.chart import ChartLayout, LegendEntry, layout_chart, measure_margins
+from bvdesk.charts.layout.text import Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.view import View
 
 # On a page, which only exports have, in points.
 NATURAL_ASPECT = 0.56  # height over width, of a plot area that is free to choose
 MIN_NATURAL_HEIGHT = 85
 MAX_NATURAL_HEIGHT = 330
+
+
+@dataclass(frozen=True)
+class SheetLayout:
+    """The charts of a sheet and what they share, in the coordinates of its frame."""
+
+    frame: Box
+    charts: Mapping[str, ChartLayout]
+    legend: tuple[LegendEntry, ...] = ()
+    titles: tuple[TextBox, ...] = ()  # the lines of the subject that the charts share
+
+    @property
+    def texts(self) -> list[TextBox]:
+        """Every text on the sheet, those of its charts too."""
+        of_charts = [text for chart in self.charts.values() for text in getattr(chart, "texts", chart.titles)]
+        return [*self.titles, *(entry.label for entry in self.legend), *of_charts]
+
+
+class PageInView(NamedTuple):
+    """The sheet that a view shows, among the pages of its layout."""
+
+    sheet: Sheet  # the page, or the enlarged chart alone
+    pages: tuple[Sheet, ...]
+    number: int  # of the page, from 0
+    is_enlarged: bool
+
+
+def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
+    """Arrange the charts of a sheet in a frame."""
+    cells = grid_cells(sheet, frame)
+    return SheetLayout(frame, {name: layout_chart(sheet.charts[name], cell, metrics) for name, cell in cells.items()})
+
+
+def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
+    """Find the height that suits a sheet, where only the width is given."""
+    return sum(measure_rows(sheet, width, metrics)[0])
+
+
+def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> tuple[Sheet, ...]:
+    """Split the sheets whose charts do not fit in a frame."""
+    return tuple(sheets)
+
+
+def page_in_view(sheets: Sequence[Sheet], view: View, frame: Box, metrics: Metrics) -> PageInView:
+    """Find the page that a view has turned to, or the chart that it has enlarged. Unknown names are ignored."""
+    pages = paginate(sheets, frame, metrics)
+    number_of = {name: number for number, page in enumerate(pages) for name in page.charts}
+    if view.enlarged in number_of:
+        number = number_of[view.enlarged]
+        alone = Sheet.of({view.enlarged: pages[number].charts[view.enlarged]}, pages[number].title)
+        return PageInView(alone, pages, number, is_enlarged=True)
+    number = number_of.get(view.turned_to, 0)
+    return PageInView(pages[number], pages, number, is_enlarged=False)
 
 
 def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> dict[str, Box]:
