@@ -1,6 +1,6 @@
 """The description of a plot: its axes, its layers and its legend. All text in it is plain text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -48,6 +48,7 @@ class Line(EqualByValue):
     x: Array  # (n,)
     y: Array  # (n,)
     pen: Pen
+    name: str = ""  # what legends, labels and descriptions call it
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,7 @@ class Band(EqualByValue):
     high: Array  # (n,)
     ink: str
     opacity: float = 0.18
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,7 @@ class Chart:
     legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
     stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
+    labels_curves: bool = False  # an entry of the legend that names a line is written beside that line instead
     colour_bar: Scale | None = None
     equal_aspect: bool = False  # one unit is as long on both axes
     hides_axes: bool = False
@@ -147,26 +150,32 @@ def message_chart(text: str) -> Chart:
     return Chart("", Axis("", 0, 1), Axis("", 0, 1), (message,), hides_axes=True)
 
 
-def make_line(x: ArrayLike, y: ArrayLike, pen: Pen) -> Line:
+def make_line(x: ArrayLike, y: ArrayLike, pen: Pen, name: str = "") -> Line:
     """Make a line from sequences, or a single marker from two numbers."""
-    return Line(np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float)), pen)
+    return Line(np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float)), pen, name)
 
 
-def level_line(y: float, x_axis: Axis, pen: Pen) -> Line:
+def level_line(y: float, x_axis: Axis, pen: Pen, name: str = "") -> Line:
     """Make a horizontal line from one end of an axis to the other."""
-    return make_line([x_axis.low, x_axis.high], [y, y], pen)
+    return make_line([x_axis.low, x_axis.high], [y, y], pen, name)
 
 
-def line_through(points: Array, pen: Pen) -> Line:
+def line_through(points: Array, pen: Pen, name: str = "") -> Line:
     """Make a line from rows that start with x and y."""
-    return Line(points[:, 0], points[:, 1], pen)
+    return Line(points[:, 0], points[:, 1], pen, name)
 
 
-def multi_line(x: Array, y: Array, pen: Pen) -> Line:
+def multi_line(x: Array, y: Array, pen: Pen, name: str = "") -> Line:
     """Make many lines into one layer: a line for each row of `x` and `y`, after broadcasting."""
     x, y = np.broadcast_arrays(x, y)
     breaks = np.full(len(x), np.nan)
-    return Line(np.column_stack([x, breaks]).ravel(), np.column_stack([y, breaks]).ravel(), pen)
+    return Line(np.column_stack([x, breaks]).ravel(), np.column_stack([y, breaks]).ravel(), pen, name)
+
+
+def legend_from(layers: Iterable[Layer]) -> Legend:
+    """Make the legend of the lines that have names, each name once. Faint lines are opaque in it."""
+    pens = {layer.name: layer.pen for layer in layers if isinstance(layer, Line) and layer.name}
+    return tuple((name, replace(pen, opacity=1)) for name, pen in pens.items())
 
 
 def legend_of(lines: Mapping[str, Line]) -> Legend:

@@ -1,13 +1,15 @@
 """The parts around the data of one chart, placed in its frame."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Flag, auto
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import WIDE_ASPECT, Chart, Pen
+from bvdesk.charts.chart import WIDE_ASPECT, Chart, Legend, Line, Pen
 from bvdesk.charts.layout.boxes import Box, largest_box, to_position
 from bvdesk.charts.layout.text import GLYPH_HEIGHT, Font, Metrics, TextBox, elide, place_text, wrap
 from bvdesk.charts.raster import Scale
@@ -21,6 +23,32 @@ BAR_TICK_SPACING = 1.3
 TICK_OFFSET = 1.5  # gaps between a vertical scale and its ticks' labels, and before the colour bar
 MAX_Y_TICK_WIDTH = 0.4  # of the frame's width
 MIN_SUBJECT_WIDTH = 7  # line heights; a subject that would be cut shorter is left out
+
+
+class Part(Flag):
+    """The parts that a chart can leave out, because a neighbour shows them."""
+
+    NONE = 0
+    X_AXIS = auto()  # the texts of its ticks, and its label
+    Y_AXIS = auto()
+    LEGEND = auto()  # the entries of `legend_entries`; curves keep their labels
+    COLOUR_BAR = auto()
+    SUBJECT = auto()
+
+
+class Margins(NamedTuple):
+    """The room around a plot area."""
+
+    left: float = 0
+    top: float = 0
+    right: float = 0
+    bottom: float = 0
+
+    def at_least(self, other: "Margins") -> "Margins":
+        return Margins(*map(max, self, other))
+
+
+NO_MARGINS = Margins()
 
 
 class Tick(NamedTuple):
@@ -67,6 +95,19 @@ class ChartLayout:
     legend: tuple[LegendEntry, ...]
     titles: tuple[TextBox, ...]  # the title, and the lines of the subject
     overflows: bool  # whether the frame is too low even for the margins
+    curve_labels: tuple[TextBox, ...] = ()
+
+    @property
+    def annotations(self) -> tuple[TextBox, ...]:
+        """The texts that a renderer paints last: all but the `label` of each tick, axis and entry of the legend."""
+        return (*self.titles, *self.curve_labels)
+
+    @property
+    def texts(self) -> tuple[TextBox, ...]:
+        """Every text of the chart."""
+        ticks = (*self.x_axis.ticks, *self.y_axis.ticks, *(self.bar.ticks if self.bar else ()))
+        labels = (self.x_axis.label, self.y_axis.label, *(each.label for each in (*ticks, *self.legend)))
+        return tuple(text for text in (*self.annotations, *labels) if text and text.text)
 
     @property
     def has_border(self) -> bool:
@@ -77,10 +118,56 @@ class ChartLayout:
         return not (self.chart.hides_axes or self.chart.equal_aspect or self.chart.raster)
 
 
-def layout_chart(chart: Chart, frame: Box, metrics: Metrics, min_top_margin: float = 0) -> ChartLayout:
+def legend_entries(chart: Chart) -> Legend:
+    """List the entries of a chart's legend that are not written beside their curves."""
+    names = {layer.name for layer in chart.layers if isinstance(layer, Line)} if chart.labels_curves else set()
+    return tuple((name, pen) for name, pen in chart.legend if name not in names)
+
+
+def legend_height(entries: Legend, width: float, metrics: Metrics) -> float:
+    """Measure a legend that stands by itself."""
+    slots = _flow_legend(entries, 0, 0, width, metrics)
+    return (slots[-1].row + 1) * metrics.line_heights[Font.TITLE] if slots else 0
+
+
+def place_legend(entries: Legend, box: Box, metrics: Metrics) -> tuple[LegendEntry, ...]:
+    """Place a legend that stands by itself, from the top left of a box."""
+    header = _Header([], "", 0, _flow_legend(entries, 0, 0, box.width, metrics), box.width, box.height)
+    return _place_header(header, box, metrics)[1]
+
+
+def _without(chart: Chart, omit: Part) -> Chart:
+    def unlabelled(axis: Axis) -> Axis:
+        return replace(axis, label="")
+
+    return replace(
+        chart,
+        x=unlabelled(chart.x) if Part.X_AXIS in omit else chart.x,
+        y=unlabelled(chart.y) if Part.Y_AXIS in omit else chart.y,
+        legend=() if Part.LEGEND in omit else chart.legend,
+        colour_bar=None if Part.COLOUR_BAR in omit else chart.colour_bar,
+        subject="" if Part.SUBJECT in omit else chart.subject,
+    )
+
+
+def _without_texts(axis: AxisLayout) -> AxisLayout:
+    return AxisLayout(tuple(tick._replace(label=tick.label._replace(text="")) for tick in axis.ticks))
+
+
+def layout_chart(
+    chart: Chart,
+    frame: Box,
+    metrics: Metrics,
+    min_top_margin: float = 0,
+    *,
+    min_margins: Margins = NO_MARGINS,
+    omit: Part = Part.NONE,
+) -> ChartLayout:
     """Place the parts of a chart in a frame. Neighbours line up if they are given the same `min_top_margin`."""
-    margins = measure_margins(chart, frame.width, metrics)
-    header = margins.header
+    chart = _without(chart, omit)
+    margins = measure_margins(chart, frame.width, metrics, omit=omit)
+    header = _measure_header(chart, frame.width, margins.left, metrics)
+    margins = margins.at_least(min_margins)
     area = _fit_plot_area(chart, frame, margins._replace(top=max(margins.top, min_top_margin)), metrics)
     if metrics.is_screen and chart.is_map and header.width > area.width + metrics.gap:
         header = header._replace(legend=(), width=header.title_width)  # the legend would run over the colour bar
@@ -99,6 +186,8 @@ def layout_chart(chart: Chart, frame: Box, metrics: Metrics, min_top_margin: flo
         y_axis = _layout_y_axis(chart.y, area, frame, metrics, has_labels, is_under_header=header_left < area.left)
         x_axis_left = y_axis.label.box.right if y_axis.label else frame.left
         x_axis = _layout_x_axis(chart.x, area, x_axis_left, frame.right, metrics, has_labels)
+        x_axis = _without_texts(x_axis) if Part.X_AXIS in omit else x_axis
+        y_axis = _without_texts(y_axis) if Part.Y_AXIS in omit else y_axis
     bar = _layout_bar(chart.colour_bar, area, metrics) if chart.colour_bar else None
     overflows = area.bottom + margins.bottom > frame.bottom + metrics.gap / 2
     return ChartLayout(chart, frame, area, x_axis, y_axis, bar, legend, titles, overflows)
@@ -218,17 +307,10 @@ def _place_subject_beside(
 # The margins, and the plot area that they leave
 
 
-class Margins(NamedTuple):
-    """The room that a chart needs around its plot area."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    header: _Header  # which takes the top margin
-
-
-def measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> Margins:
+def measure_margins(
+    chart: Chart, frame_width: float, metrics: Metrics, *, omit: Part = Part.NONE, frame_height: float = math.inf
+) -> Margins:
+    chart = _without(chart, omit)
     line_height = metrics.line_heights[Font.SMALL]
     if not chart.hides_axes:
         tick_width = min(_widest_tick_label(chart.y, metrics), MAX_Y_TICK_WIDTH * frame_width)
@@ -240,6 +322,8 @@ def measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> Margi
         if _has_axis_labels(chart, metrics):
             left += metrics.line_heights[Font.AXIS_LABEL] if chart.y.label else 0
             bottom += metrics.line_heights[Font.AXIS_LABEL] if chart.x.label else 0
+        left = 3 * metrics.gap if Part.Y_AXIS in omit else left
+        bottom = 2 * metrics.gap if Part.X_AXIS in omit else bottom
     elif chart.is_map and metrics.is_screen:
         left = right = bottom = 2 * metrics.gap
     else:
@@ -251,7 +335,7 @@ def measure_margins(chart: Chart, frame_width: float, metrics: Metrics) -> Margi
         right = 2 * TICK_OFFSET * metrics.gap + metrics.bar_width + tick_width + metrics.padding
         bottom = max(bottom, overhang)
     header = _measure_header(chart, frame_width, left, metrics)
-    return Margins(left, max(metrics.padding + header.height, overhang), right, bottom, header)
+    return Margins(left, max(metrics.padding + header.height, overhang), right, bottom)
 
 
 def _has_axis_labels(chart: Chart, metrics: Metrics) -> bool:

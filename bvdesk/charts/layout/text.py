@@ -36,6 +36,8 @@ class Metrics:
     # On the screen, room is short and the pointer reads out the rest. So maps have no axis labels, and a subject or a
     # map's legend shows only if it fits beside the title. Plot areas and ticks lie on whole pixels.
     is_screen: bool = False
+    pixel: float = 1  # the length of a pixel of an ordinary screen, which is the unit of pens
+    min_type_scale: float = 0.75  # of the small font: the smallest type that is legible
 
 
 class TextBox(NamedTuple):
@@ -46,6 +48,7 @@ class TextBox(NamedTuple):
     font: Font
     ink: str = "text"
     is_vertical: bool = False  # it reads upwards
+    scale: float = 1  # of the font's size
 
 
 # Text
