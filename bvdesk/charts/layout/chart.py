@@ -161,6 +161,7 @@ def layout_chart(
     min_top_margin: float = 0,
     *,
     min_margins: Margins = NO_MARGINS,
+    plot_area: Box | None = None,
     omit: Part = Part.NONE,
 ) -> ChartLayout:
     """Place the parts of a chart in a frame. Neighbours line up if they are given the same `min_top_margin`."""
@@ -168,7 +169,7 @@ def layout_chart(
     margins = measure_margins(chart, frame.width, metrics, omit=omit)
     header = _measure_header(chart, frame.width, margins.left, metrics)
     margins = margins.at_least(min_margins)
-    area = _fit_plot_area(chart, frame, margins._replace(top=max(margins.top, min_top_margin)), metrics)
+    area = plot_area or _fit_plot_area(chart, frame, margins._replace(top=max(margins.top, min_top_margin)), metrics)
     if metrics.is_screen and chart.is_map and header.width > area.width + metrics.gap:
         header = header._replace(legend=(), width=header.title_width)  # the legend would run over the colour bar
 
@@ -336,6 +337,12 @@ def measure_margins(
         bottom = max(bottom, overhang)
     header = _measure_header(chart, frame_width, left, metrics)
     return Margins(left, max(metrics.padding + header.height, overhang), right, bottom)
+
+
+def min_frame_width(chart: Chart, metrics: Metrics) -> float:
+    """Measure the narrowest frame in which none of a chart's texts has to be cut."""
+    margins = measure_margins(chart, 1e4, metrics)
+    return margins.left + margins.right + metrics.text_width(chart.x.label, Font.AXIS_LABEL)
 
 
 def _has_axis_labels(chart: Chart, metrics: Metrics) -> bool:
