@@ -88,7 +88,9 @@ class Session:
         return (self._is_touching and self.run_on_change) or (self.by_hand and self.is_running)
 
     def needs_run(self, scene: Scene) -> bool:
-        """Whether a scene lacks a result of its study, or has one that an edit cut short."""
+        """Whether a scene of charts lacks a result of its study, or has one that an edit cut short."""
+        if not scene.has_charts:
+            return False
         return scene.result is None or scene.stale or self.log.is_interrupted(scene.result)
 
     def checked_study(self) -> Study | None:

@@ -20,6 +20,7 @@ from bvdesk.diagnosis.records import Remedy
 from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.study_tables import tables_of, with_trusted_tables
 from bvdesk.diagnosis.table import Table
+from bvdesk.document.pictures import MAX_ALT_TEXT_LENGTH, Picture
 from bvdesk.document.scenes import Scene
 from bvdesk.document.script import Script
 from bvdesk.document.series_edits import (
@@ -56,7 +57,29 @@ def change_view(scene: Scene, **changes: Any) -> Scene:
 
 def set_pad(scene: Scene, pad: Pad | None) -> Scene:
     """Show this drawing in place of the result; or, with None, the result again."""
-    return replace(scene, pad=pad)
+    return replace(show_charts(scene), pad=pad)
+
+
+def set_picture(scene: Scene, picture: Picture) -> Scene:
+    """Show this picture in place of the result."""
+    return replace(show_charts(scene), picture=picture)
+
+
+def set_alt_text(scene: Scene, alt_text: str) -> Scene:
+    """Describe the scene's picture, for those who cannot see it."""
+    assert scene.picture
+    if len(alt_text) > MAX_ALT_TEXT_LENGTH:
+        raise InputError(f"A picture's description may have at most {MAX_ALT_TEXT_LENGTH:,} characters.")
+    return replace(scene, picture=replace(scene.picture, alt_text=alt_text))
+
+
+def show_words_only(scene: Scene) -> Scene:
+    return replace(show_charts(scene), words_only=True)
+
+
+def show_charts(scene: Scene) -> Scene:
+    """Show the result, in place of a drawing, a picture or words alone."""
+    return replace(scene, pad=None, picture=None, words_only=False)
 
 
 def new_sample(scene: Scene, kept: int) -> Scene:

@@ -1,4 +1,4 @@
-"""A scene's words, with the numbers of its result put in.
+"""A scene's words as blocks, with the numbers of its result put in.
 
 `{variance}` is that term in the step in view. `{variance of 2}` is that of series 2 at its best, and `{variance at 12}` or
 `{variance of 2 at best}` name the value of the sweep too. Whatever else stands in braces stays as it is.
@@ -6,7 +6,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from bvdesk.charts.builders.bars import format_percent
@@ -16,10 +16,15 @@ from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick
 from bvdesk.document.scenes import Scene
+from bvdesk.prose.blocks import Block, Text, map_spans, plain, plain_text, spans_of
+from bvdesk.prose.formulas import formula_mistakes
+from bvdesk.prose.parsing import escape, parse, parse_line
+from bvdesk.prose.placeholders import fill
+from bvdesk.prose.terms import colour_terms
 
 WAITING = "…"
 UNKNOWN = "unknown"  # where bvdesk cannot tell
-_PLACEHOLDER = re.compile(r"\{(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?\}")
+_PLACEHOLDER = re.compile(r"(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?")
 _TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity", "bayes_error")
 
 
@@ -57,32 +62,75 @@ _DIAGNOSIS_PLACEHOLDERS: dict[str, Callable[[Diagnosis], str | None]] = {
 PLACEHOLDERS = (*_STEP_PLACEHOLDERS, *_DIAGNOSIS_PLACEHOLDERS)
 
 
+def narrate(text: str, scene: Scene) -> tuple[Block, ...]:
+    """Parse a scene's text or notes, colour the terms' names, and fill in the placeholders."""
+    return _fill(map_spans(parse(text), colour_terms), scene)
+
+
+def narrate_line(text: str, scene: Scene) -> tuple[Block, ...]:
+    """Narrate a task, a question or a choice, which is one paragraph at most."""
+    return _fill(map_spans(parse_line(text), colour_terms), scene)
+
+
+def narrate_title(scene: Scene) -> tuple[Block, ...]:
+    """Narrate the title that the scene's author gave it, in one colour. Without one, there is no block."""
+    return _fill(parse_line(scene.script.title), scene)
+
+
+def narrate_description(scene: Scene) -> tuple[Block, ...]:
+    """Narrate the description of the study that the scene shows, which is no markup."""
+    return narrate(escape(scene.study.options.description), scene) if scene.has_charts else ()
+
+
+def plain_title(scene: Scene) -> str:
+    """Name a scene in plain text: by its title, or else by what it shows."""
+    return plain_text(narrate_title(scene)) or scene.default_title
+
+
+def mistakes_in(scene: Scene) -> Iterator[str]:
+    """Yield a message for the author about each formula or placeholder in the scene's words that is shown as typed."""
+    script = scene.script
+    lines = (script.title, script.task, script.question, *script.choices)
+    blocks = [*parse(script.text), *parse(script.notes), *(block for line in lines for block in parse_line(line))]
+    yield from formula_mistakes(_fill(blocks, scene))
+    for span in spans_of(blocks):
+        for braces in re.findall(r"\{([^{}]*)\}", span.text if isinstance(span, Text) else ""):
+            if (match := _PLACEHOLDER.fullmatch(braces)) and match[1] not in PLACEHOLDERS:
+                yield f"{{{match[1]}}} names no number, and is shown as it stands."
+
+
 def fill_placeholders(text: str, scene: Scene) -> str:
-    """Fill in the placeholders of a text. A number that the result lacks, or does not have yet, reads as "…"."""
-
-    def fill_in(match: re.Match[str]) -> str:
-        name, series, value = match.groups()
-        if name not in PLACEHOLDERS:
-            return match[0]
-        focus = _find_focus(scene, series, value)
-        if focus is None:
-            return WAITING
-        if name in _STEP_PLACEHOLDERS:
-            return _STEP_PLACEHOLDERS[name](focus) or WAITING
-        diagnosis = focus.diagnosis
-        return (_DIAGNOSIS_PLACEHOLDERS[name](diagnosis) if diagnosis else None) or WAITING
-
-    return _PLACEHOLDER.sub(fill_in, text)
+    """Fill in the placeholders of a plain text."""
+    return plain_text(_fill(plain(text), scene))
 
 
 def unknown_names(text: str) -> list[str]:
     """List the names in braces that look like placeholders, and are none."""
-    return [match[1] for match in _PLACEHOLDER.finditer(text) if match[1] not in PLACEHOLDERS]
+    return [name for name in re.findall(r"\{(\w+)[^{}]*\}", text) if name not in PLACEHOLDERS]
+
+
+def _fill(blocks: Iterable[Block], scene: Scene) -> tuple[Block, ...]:
+    return fill(blocks, partial(_value_of, scene=scene))
+
+
+def _value_of(placeholder: str, scene: Scene) -> str | None:
+    """Give the value of what stands in braces, if that is a placeholder. One that the result lacks, as yet, reads as "…"."""
+    match = _PLACEHOLDER.fullmatch(placeholder)
+    if match is None or match[1] not in PLACEHOLDERS:
+        return None
+    name, series, value = match.groups()
+    focus = _find_focus(scene, series, value)
+    if focus is None:
+        return WAITING
+    if name in _STEP_PLACEHOLDERS:
+        return _STEP_PLACEHOLDERS[name](focus) or WAITING
+    diagnosis = focus.diagnosis
+    return (_DIAGNOSIS_PLACEHOLDERS[name](diagnosis) if diagnosis else None) or WAITING
 
 
 def _find_focus(scene: Scene, series: str | None, value: str | None) -> Focus | None:
     """Find the step that a placeholder's `of` and `at` name, if the result has it."""
-    if scene.result is None or int(series or 1) > len(scene.result.steps):
+    if scene.result is None or not scene.has_charts or int(series or 1) > len(scene.result.steps):
         return None
     focus = Focus(scene.result, scene.view)
     if series:

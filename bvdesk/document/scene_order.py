@@ -3,24 +3,35 @@
 from dataclasses import replace
 
 from bvdesk.core.errors import InputError
-from bvdesk.document.edits import scenes_to_remember
+from bvdesk.document.edits import scenes_to_remember, show_charts
+from bvdesk.document.pictures import Picture
 from bvdesk.document.scenes import MAX_SCENES, Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import preset
 from bvdesk.engine.study.study import Study
 from bvdesk.recognition.pad import Pad
 
-PRESET_OF_A_PAD_SCENE = "welcome"
+PRESET_OF_A_BLANK_SCENE = "welcome"
+
+
+def blank_scene() -> Scene:
+    """Make the start of a scene without charts. It does not take another's study along, since that may hold a private table."""
+    return Scene.of(preset(PRESET_OF_A_BLANK_SCENE))
 
 
 def add_scene(document: Document, pad: Pad | None = None) -> Document:
-    """Add a scene with the current one's study and view, and no words; or one that shows the drawing `pad`.
-
-    A pad's scene does not take the current study along, since that may hold a private table.
-    """
+    """Add a scene with the current one's study and view, and no words; or one that shows the drawing `pad`."""
     if pad is None:
-        return _insert_after_current(document, replace(document.scene, script=Script(), pad=None))
-    return _insert_after_current(document, replace(Scene.of(preset(PRESET_OF_A_PAD_SCENE)), pad=pad))
+        return _insert_after_current(document, replace(show_charts(document.scene), script=Script()))
+    return _insert_after_current(document, replace(blank_scene(), pad=pad))
+
+
+def add_words_scene(document: Document) -> Document:
+    return _insert_after_current(document, replace(blank_scene(), words_only=True))
+
+
+def add_picture_scene(document: Document, picture: Picture) -> Document:
+    return _insert_after_current(document, replace(blank_scene(), picture=picture))
 
 
 def add_study(document: Document, study: Study) -> Document:

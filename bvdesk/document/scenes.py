@@ -1,17 +1,33 @@
 """A document is a sequence of scenes."""
 
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
 from bvdesk.charts.view import View
+from bvdesk.document.pictures import Picture
 from bvdesk.document.script import Script
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import Saving, Study, is_same_run
+from bvdesk.prose.blocks import plain_text
+from bvdesk.prose.parsing import parse_line
 from bvdesk.recognition.pad import Pad
 
 MAX_SCENES = 200
+
+
+class SceneKind(Enum):
+    """What a scene shows with its words. Only a scene of charts runs its study."""
+
+    CHARTS = auto()
+    DRAWING = auto()  # the Draw tab
+    WORDS = auto()  # nothing else
+    PICTURE = auto()
+
+
+_DEFAULT_TITLES = {SceneKind.DRAWING: "Reading digits", SceneKind.WORDS: "Words", SceneKind.PICTURE: "Picture"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,10 @@ class Scene:
         a private table, so they play no part in equality, and only an autosave stores them.
     pad : Pad or None
         What is on the drawing pad, if the scene shows the Draw tab in place of its result.
+    picture : Picture or None
+        What the scene shows in place of its result.
+    words_only : bool
+        Whether it shows nothing in place of its result.
     """
 
     study: Study
@@ -44,6 +64,8 @@ class Scene:
     one_dataset: bool = True
     remembered: tuple["Scene", ...] = field(default=(), compare=False, repr=False)
     pad: Pad | None = None
+    picture: Picture | None = None
+    words_only: bool = False
 
     def __post_init__(self) -> None:
         result = self.result
@@ -58,6 +80,19 @@ class Scene:
         return cls(study, result, view, one_dataset=len(set(study.datasets)) == 1)
 
     @property
+    def kind(self) -> SceneKind:
+        if self.pad:
+            return SceneKind.DRAWING
+        if self.picture:
+            return SceneKind.PICTURE
+        return SceneKind.WORDS if self.words_only else SceneKind.CHARTS
+
+    @property
+    def has_charts(self) -> bool:
+        """Whether the scene shows its study's result. Any other scene's study is never run."""
+        return self.kind is SceneKind.CHARTS
+
+    @property
     def series_index(self) -> int:
         """The index of the series in view."""
         return min(self.view.series, len(self.study.series) - 1)
@@ -68,9 +103,7 @@ class Scene:
 
     @property
     def default_title(self) -> str:
-        if self.pad:
-            return "Reading digits"
-        return self.study.options.title or self.study.labels[0]
+        return _DEFAULT_TITLES.get(self.kind) or self.study.options.title or self.study.labels[0]
 
     @cached_property
     def stale(self) -> bool:
@@ -84,7 +117,8 @@ class Scene:
 
     @property
     def has_words(self) -> bool:
-        return not self.script.is_empty or self.pad is not None
+        """Whether the scene holds anything of its author's other than a study."""
+        return not (self.script.is_empty and self.has_charts)
 
     def with_result(self, result: Result) -> "Scene":
         """Replace the scene's result, unless it has a fuller one of the same study."""
@@ -123,21 +157,22 @@ class Document:
         scenes = []
         for scene in self.scenes:
             has_equal_or_fuller = scene.result and not scene.stale and scene.result.fullness >= result.fullness
-            needs_result = not has_equal_or_fuller and is_same_run(scene.study, result.study)
+            needs_result = scene.has_charts and not has_equal_or_fuller and is_same_run(scene.study, result.study)
             scenes.append(replace(scene, result=result) if needs_result else scene)
         return replace(self, scenes=tuple(scenes))
 
     @property
     def is_lecture(self) -> bool:
         """Whether the document was written to be read, and is not just a saved experiment."""
-        return len(self.scenes) > 1 or bool(self.scene.script.title and self.scene.view.panels)
+        is_a_slide = self.scene.kind in (SceneKind.WORDS, SceneKind.PICTURE)
+        return len(self.scenes) > 1 or is_a_slide or bool(self.scene.script.title and self.scene.view.panels)
 
     @property
     def title(self) -> str:
         """The first title that its author gave it, or else what its first scene shows."""
         first = self.scenes[0]
-        titles = (scene.script.title for scene in self.scenes if scene.script.title)
-        if first.pad or first.study.options.title:
+        titles = (plain_text(parse_line(scene.script.title)) for scene in self.scenes if scene.script.title)
+        if not first.has_charts or first.study.options.title:
             return next(titles, first.default_title)
         return next(titles, f"{first.default_title} on {first.series.dataset.describe()}")
 

@@ -24,18 +24,22 @@ CONTROLS = {
 }
 DEFAULT_CONTROLS = ("equation", "value", "series", "sample", "play value", "brushes", "advice")
 MAX_CHOICES = 5
-MAX_TEXT_LENGTH = 20_000
+# Each length is twice what format version 3 allowed, since escaping may double the words of such a file.
+MAX_TITLE_LENGTH = 400
+MAX_LINE_LENGTH = 4000  # of the task and of the question
+MAX_TEXT_LENGTH = 40_000  # of the text and of the notes
 
 
 class Script(Settings):
-    """A scene's words and controls. The texts are plain, but for the placeholders that `narration` fills in."""
+    """A scene's words and controls. The words are Markdown with placeholders, which `narration` turns into blocks."""
 
-    title: str = Field("", max_length=200)
+    title: str = Field("", max_length=MAX_TITLE_LENGTH)
     text: str = Field("", max_length=MAX_TEXT_LENGTH)
-    task: str = Field("", max_length=2000)  # something to do
-    question: str = Field("", max_length=2000)  # asked before the rest is shown
+    task: str = Field("", max_length=MAX_LINE_LENGTH)  # something to do
+    question: str = Field("", max_length=MAX_LINE_LENGTH)  # asked before the rest is shown
     choices: tuple[str, ...] = Field((), max_length=MAX_CHOICES)
     answer: int = Field(0, ge=0, le=MAX_CHOICES)  # the right choice, from 1; 0 if none is
+    notes: str = Field("", max_length=MAX_TEXT_LENGTH)  # for the speaker
     controls: tuple[str, ...] = DEFAULT_CONTROLS
 
     @field_validator("choices", mode="before")
@@ -61,4 +65,4 @@ class Script(Settings):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.title or self.text or self.task or self.question or self.choices)
+        return not (self.title or self.text or self.task or self.question or self.choices or self.notes)

@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bvdesk.charts.view import View
 from bvdesk.core.assets import is_shipped
 from bvdesk.core.samples import Array
@@ -20,6 +22,7 @@ from bvdesk.diagnosis.results import RowFindings, kept_row_findings, with_row_fi
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
+from bvdesk.document.pictures import Picture, stored_picture
 from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign
 from bvdesk.document.script import Script
 from bvdesk.document.storage.archive import Arrays
@@ -61,6 +64,7 @@ class DocumentWriter:
         self._result_numbers: dict[Result, int] = {}
         self._tables: list[Json] = []
         self._table_numbers: dict[object, int] = {}
+        self._picture_arrays: dict[bytes, Array] = {}
         self._data_files: list[Path] = []
 
     def index(self, document: Document) -> Json:
@@ -85,10 +89,16 @@ class DocumentWriter:
             "text": scene.script.text,
             "script": scene.script.model_dump(mode="json", exclude={"text"}),
             "one_dataset": scene.one_dataset,
+            "picture": self._picture(scene.picture) if scene.picture else None,
+            "words_only": scene.words_only,
         }
         if self._private:
             entry["remembered"] = [self._scene(earlier) for earlier in scene.remembered]
         return entry
+
+    def _picture(self, picture: Picture) -> Json:
+        data = self._picture_arrays.setdefault(picture.data, np.frombuffer(picture.data, np.uint8))
+        return {"data": self.arrays.put(data), "alt_text": picture.alt_text}
 
     def _study(self, study: Study) -> Json:
         self._data_files += study.data_files
@@ -193,7 +203,12 @@ class DocumentReader:
             one_dataset=_typed(entry, "one_dataset", bool),
             remembered=tuple(self._scene(earlier) for earlier in entry["remembered"]) if self._private else (),
             pad=None if pad is None else Pad.parse(pad),
+            picture=None if entry["picture"] is None else self._picture(entry["picture"]),
+            words_only=_typed(entry, "words_only", bool),
         )
+
+    def _picture(self, entry: Json) -> Picture:
+        return stored_picture(self._get(entry["data"]).tobytes(), _typed(entry, "alt_text", str))
 
     def _study(self, entry: Json, check: bool) -> Study:
         settings = copy.deepcopy(entry["settings"])
@@ -258,9 +273,9 @@ def decode_script(scene: Json) -> Script:
     return Script.parse({**scene.get("script", {}), "text": _typed(scene, "text", str)})
 
 
-def has_pad(scene: Json) -> bool:
-    """Whether a stored scene shows the Draw tab."""
-    return bool((scene["view"] or {}).get("pad"))
+def has_charts(scene: Json) -> bool:
+    """Whether a stored scene shows its result."""
+    return not ((scene["view"] or {}).get("pad") or scene["picture"] or scene["words_only"])
 
 
 def has_rows(index: Json) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from bvdesk.core.samples import Array
+from bvdesk.prose.parsing import escape, escape_line
 
 Json = dict[str, Any]
 Get = Callable[[str], Array]  # reads an array of the file
 Put = Callable[[Array], str]  # stores an array, and returns the name by which it can be read
 
-VERSION = 3
+VERSION = 4
 
 _V1_MEASURES = (
     *("bias2", "variance", "total", "training_size", "all_data_error"),
@@ -75,6 +76,21 @@ def version_2_to_3(old: Json, get: Get, put: Put) -> Json:
         seconds = [window.get("seconds", 0) if number == old["current"] else 0 for number in range(len(old["scenes"]))]
         new["window"] = window | {"seconds": seconds}
     return new
+
+
+def version_3_to_4(old: Json, get: Get, put: Put) -> Json:
+    """Version 3 had plain words, which are escaped so that none of them is markup. Its scenes showed charts or a drawing."""
+
+    def script(entry: Json) -> Json:
+        lines = {key: escape_line(entry[key]) for key in ("title", "task", "question") if key in entry}
+        return entry | lines | {"choices": list(map(escape_line, entry.get("choices", ())))}
+
+    def scene(entry: Json) -> Json:
+        words = {"text": escape(entry["text"]), "script": script(entry.get("script", {}))}
+        remembered = list(map(scene, entry.get("remembered", ())))
+        return entry | words | {"picture": None, "words_only": False, "remembered": remembered}
+
+    return old | {"version": 4, "scenes": list(map(scene, old["scenes"]))}
 
 
 def _v1_result(index: Json, get: Get, put: Put) -> Json:
@@ -164,4 +180,4 @@ def _v1_comparison(facts: Json) -> Json:
     return same | {"constant_error": facts.get("constant"), "lowest_error": facts.get("lowest_total")}
 
 
-_MIGRATIONS: dict[int, Callable[[Json, Get, Put], Json]] = {1: version_1_to_2, 2: version_2_to_3}
+_MIGRATIONS: dict[int, Callable[[Json, Get, Put], Json]] = {1: version_1_to_2, 2: version_2_to_3, 3: version_3_to_4}

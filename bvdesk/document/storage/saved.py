@@ -18,7 +18,7 @@ from bvdesk.document.storage.document_format import (
     DocumentWriter,
     SceneProgress,
     decode_script,
-    has_pad,
+    has_charts,
     has_rows,
 )
 from bvdesk.document.storage.migrations import Json
@@ -63,7 +63,7 @@ def holds_rows(path: Path) -> bool:
 
 def _is_a_lecture(index: Json) -> bool:
     first, *others = index["scenes"]
-    return bool(others) or not decode_script(first).is_empty or has_pad(first)
+    return bool(others) or not decode_script(first).is_empty or not has_charts(first)
 
 
 def _ask_index(path: Path, question: Callable[[Json], bool]) -> bool:
@@ -92,7 +92,7 @@ def load_scene(path: Path, number: int | None = None) -> Scene:
     with read_archive(path) as (index, get):
         count = len(index["scenes"])
         scene = DocumentReader(index, get, path, trusts_moves=True).one_scene(position)
-    if scene.pad:  # any result is that of the study behind it
+    if not scene.has_charts:  # any result is that of the study behind it
         return replace(scene, result=None)
     if scene.result is None:
         raise InputError(f"{path.name} holds a study, but no result yet. Open it in the window, run it, and save it.")
@@ -114,7 +114,7 @@ def unfinished_in_place_of_finished(document: Document, path: Path) -> Scene | N
 
     Each of the file's results is looked for. One that was given up for another finished result, or with its scene, is no loss.
     """
-    unfinished = [scene for scene in document.scenes if not (scene.is_finished or scene.pad)]
+    unfinished = [scene for scene in document.scenes if scene.has_charts and not scene.is_finished]
     if not unfinished:
         return None
     stored = _progress_in(path)
@@ -156,7 +156,7 @@ def scene_count(path: Path) -> int:
 
 
 def pad_scene_in_view(path: Path) -> int | None:
-    """The number, from 1, of the file's current scene, if that shows the Draw tab."""
+    """The number, from 1, of the file's current scene, if that shows no charts, and so has no result."""
     with read_archive(path) as (index, _):
         current = index["current"]
-        return current + 1 if has_pad(index["scenes"][current]) else None
+        return None if has_charts(index["scenes"][current]) else current + 1

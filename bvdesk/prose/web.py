@@ -1,0 +1,77 @@
+"""Blocks as HTML that loads nothing from outside. A formula is an inline SVG, labelled with its source.
+
+An ink is the CSS variable of its name, such as `--variance`, which the page defines. Without that, it is the text's colour.
+"""
+
+from collections.abc import Iterable
+from html import escape
+
+from bvdesk.prose.blocks import PLAIN, Block, Formula, ItemList, Paragraph, Span, Text, spans_of
+from bvdesk.prose.formulas import Outline, Shape, typeset
+
+_SVG_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C"}  # by matplotlib's codes
+_SVG_UNITS = 1000  # to the font size, so that whole numbers are fine enough
+
+
+def to_html(blocks: Iterable[Block]) -> str:
+    """Write blocks as paragraphs and lists."""
+    return "".join(map(_block_html, blocks))
+
+
+def to_inline_html(blocks: Iterable[Block]) -> str:
+    """Write only the spans of blocks, for the inside of a heading or of another element."""
+    return "".join(map(_span_html, spans_of(blocks)))
+
+
+def _block_html(block: Block) -> str:
+    match block:
+        case Paragraph():
+            return f"<p>{to_inline_html([block])}</p>"
+        case Formula():
+            return f'<p style="text-align: center">{_span_html(block)}</p>'
+        case ItemList(items, start):
+            content = "".join(f"<li>{_item_html(item)}</li>" for item in items)
+            return f"<ul>{content}</ul>" if start is None else f'<ol start="{start}">{content}</ol>'
+
+
+def _item_html(blocks: tuple[Block, ...]) -> str:
+    """Write an item's first paragraph bare, which keeps a list tight."""
+    if blocks and isinstance(blocks[0], Paragraph):
+        return to_inline_html(blocks[:1]) + to_html(blocks[1:])
+    return to_html(blocks)
+
+
+def _span_html(span: Span) -> str:
+    if isinstance(span, Text):
+        html = escape(span.text).replace("\n", "<br>")
+    elif isinstance(outline := typeset(span), Outline):
+        html = _svg(outline, span.source)
+    else:
+        return _span_html(outline)
+    style = span.style
+    for tag, applies in (("code", style.is_code), ("em", style.is_italic), ("strong", style.is_bold)):
+        if applies:
+            html = f"<{tag}>{html}</{tag}>"
+    return html if style.ink == PLAIN.ink else f'<span style="color: {_colour(style.ink)}">{html}</span>'
+
+
+def _colour(ink: str | None) -> str:
+    return f"var(--{ink}, currentColor)" if ink else "currentColor"
+
+
+def _svg(outline: Outline, label: str) -> str:
+    height = outline.ascent + outline.descent
+    view_box = " ".join(f"{_SVG_UNITS * length:.0f}" for length in (0, -outline.ascent, outline.width, height))
+    style = (
+        f"width: {outline.width:.3f}em; max-width: 100%; vertical-align: {-outline.descent:.3f}em; overflow: visible"
+    )
+    paths = "".join(map(_svg_path, outline.shapes))
+    return f'<svg role="img" aria-label="{escape(label)}" viewBox="{view_box}" style="{style}">{paths}</svg>'
+
+
+def _svg_path(shape: Shape) -> str:
+    commands = []
+    for points, code in shape.path.iter_segments(simplify=False):
+        coordinates = " ".join(f"{_SVG_UNITS * value:.0f}" for value in points)
+        commands.append("Z" if code == shape.path.CLOSEPOLY else _SVG_COMMANDS[int(code)] + coordinates)
+    return f'<path style="fill: {_colour(shape.ink)}" d="{"".join(commands)}"/>'
