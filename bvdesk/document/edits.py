@@ -104,7 +104,7 @@ def choose_step(scene: Scene, step: int) -> Scene:
 def choose_layout(scene: Scene, layout: Layout) -> Scene:
     if layout == "heat-map":
         scene = _with_two_axes(scene)
-    return change_view(scene, layout=layout)
+    return change_view(scene, layout=layout, enlarged="", turned_to="")
 
 
 def _with_two_axes(scene: Scene) -> Scene:
@@ -122,7 +122,7 @@ def _with_two_axes(scene: Scene) -> Scene:
 
 def choose_panels(scene: Scene, panels: Sequence[str]) -> Scene:
     """Show these panels; or the overview, if there are none."""
-    return change_view(scene, panels=check_panel_names(panels), layout="chosen" if panels else "overview")
+    return choose_layout(change_view(scene, panels=check_panel_names(panels)), "chosen" if panels else "overview")
 
 
 def set_script(scene: Scene, script: Script) -> Scene:
