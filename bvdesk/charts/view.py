@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, create_model, field_validator
 
 from bvdesk.charts.registry import check_panel_names
-from bvdesk.charts.style import FIT_PALETTES
+from bvdesk.charts.style import DEFAULT_PALETTE, MAP_COLOURS, MapColours
 from bvdesk.charts.zoom import NO_ZOOM, Zoom
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown, format_value
@@ -75,9 +75,12 @@ def _check_terms(terms: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _check_palette(palette: str) -> str:
-    if palette not in FIT_PALETTES:
-        raise SettingError("palette", describe_unknown("palette", palette, FIT_PALETTES))
+    if palette not in MAP_COLOURS:
+        raise SettingError("palette", describe_unknown("palette", palette, MAP_COLOURS))
     return palette
+
+
+Palette = Annotated[str, AfterValidator(_check_palette)]  # a key of MAP_COLOURS
 
 
 def _parse_nested(cls: type[Settings], raw: object, key: str) -> Settings:
@@ -111,7 +114,7 @@ class View:
     # The terms that the error curves show; empty for the default ones.
     terms: Annotated[tuple[str, ...], InStudy("terms", check=_check_terms)] = ()
     log_errors: Annotated[bool, InStudy("log")] = False
-    palette: Annotated[str, AfterValidator(_check_palette), Keep.AS_STYLE] = "gray"
+    palette: Annotated[Palette, Keep.AS_STYLE] = DEFAULT_PALETTE
     true_boundary: Annotated[bool, Keep.AS_STYLE] = True
     own_boundary: Annotated[bool, Keep.AS_STYLE] = True
     training_points: Annotated[bool, Keep.AS_STYLE] = True
@@ -132,7 +135,7 @@ class View:
     panels: Annotated[tuple[str, ...], AfterValidator(check_panel_names), InStudy("panels")] = ()
     # The other inspected point, for a panel that is about two.
     second_point: Annotated[int | None, INDEX_BOUNDS] = None
-    # Whether the error maps take their scale from the step in view, and not from the whole sweep.
+    # Whether each error map has a scale of its own, and not the one that all share along the sweep.
     own_scale: Annotated[bool, InStudy("own_scale")] = False
     # How many fits are drawn, with their own mean; None for all, with the mean of every replicate.
     pile: Annotated[int | None, Field(ge=1, le=MAX_REPLICATES), InStudy("fits")] = None
@@ -142,6 +145,12 @@ class View:
     turned_to: Annotated[str, Field(max_length=MAX_CHART_NAME)] = ""
     # The chart that fills the area alone; empty for none.
     enlarged: Annotated[str, Field(max_length=MAX_CHART_NAME)] = ""
+    # Whether the error maps show the true boundary too.
+    boundary_on_errors: bool = False
+
+    @property
+    def colours(self) -> MapColours:
+        return MAP_COLOURS[self.palette]
 
     def opening(self, result: Result, series: int | None = None, value: float | None = None) -> "View":
         """Return the view that a result's study opens on. See `at_opening_of`."""
@@ -158,6 +167,7 @@ class View:
             values[name] = getattr(table, mark.key)
             if mark.counts_up_to:
                 values[name] -= 1
+        values["palette"] = table.palette or self.palette
         view = View(**values)
 
         value = table.value if value is None else value
@@ -177,11 +187,13 @@ class View:
         return replace(view, series=in_view.series, step=in_view.step, layout=layout, compared=compared)
 
     def study_keys(self) -> dict[str, Any]:
-        """Return the fields that are marked `InStudy`, as a study's [view] table gives them."""
+        """Return the fields that are marked `InStudy`, and a palette that was chosen, as a study's [view] table."""
         table = {}
         for name, mark in _fields_marked(InStudy).items():
             value = getattr(self, name)
             table[mark.key] = value + 1 if mark.counts_up_to else value
+        if self.palette != DEFAULT_PALETTE:
+            table["palette"] = self.palette
         return table
 
     def style(self) -> dict[str, Any]:
@@ -215,13 +227,14 @@ class _ComparedColumn(Settings):
     against: float | None = None  # on the sweep's second axis; the first one, if left out
 
 
-class _SweepDependentKeys(Settings):
-    """The keys of a [view] table that get their meaning from the study's sweep. They set `step`, `layout` and `compared`."""
+class _OpeningKeys(Settings):
+    """The keys of a [view] table whose defaults depend on the study or on the reader."""
 
     value: float | None = None
     against: float | None = None
     layout: Layout | None = None  # the one that suits the study, if left out
     compare: tuple[_ComparedColumn, ...] = ()
+    palette: Palette | None = None  # the reader's, if left out
 
     @field_validator("compare", mode="before")
     @classmethod
@@ -234,7 +247,7 @@ class _SweepDependentKeys(Settings):
 
 
 @cache
-def _table_model() -> type[_SweepDependentKeys]:
+def _table_model() -> type[_OpeningKeys]:
     """Make the model of a whole [view] table, by adding the fields that are marked `InStudy`."""
     keys: dict[str, Any] = {}
     for view_field in fields(View):
@@ -247,7 +260,7 @@ def _table_model() -> type[_SweepDependentKeys]:
             keys[mark.key] = (Annotated[view_field.type, AfterValidator(mark.check)], view_field.default)
         else:
             keys[mark.key] = (view_field.type, view_field.default)
-    return create_model("ViewTable", __base__=_SweepDependentKeys, **keys)
+    return create_model("ViewTable", __base__=_OpeningKeys, **keys)
 
 
 def check_view_table(raw: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,21 +7,26 @@ import numpy as np
 from bvdesk.charts.axis import Axis, shorten
 from bvdesk.charts.chart import Chart, Label, Labels, Probe
 from bvdesk.charts.raster import Raster, Scale
+from bvdesk.charts.style import DEFAULT_PALETTE, MAP_COLOURS, MapColours, text_ink_at
 from bvdesk.core.samples import Array
 
 MAX_LABELLED_CLASSES = 14  # with more, the cells have no numbers, and not every class has a tick
 MAX_NAME_LENGTH = 12
 
 
-def confusion_chart(counts: Array, names: tuple[str, ...], training_size: float = 0) -> Chart:
+def confusion_chart(
+    counts: Array, names: tuple[str, ...], training_size: float = 0, colours: MapColours = MAP_COLOURS[DEFAULT_PALETTE]
+) -> Chart:
     """Draw `counts`, which has a row for each label and a column for each prediction, as percentages of each label.
 
     The title gives `training_size`, if there is one: a table's fits are trained on only some of its rows.
     """
     last = len(names) - 1
     percent = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    scale = Scale(colours.neutral, 0, 100, root=2, label="% of each label, √ scale")  # the root shows rare mistakes
+    positions = scale.normalise(percent)
     numbers = tuple(
-        Label(prediction, last - label, f"{value:.0f}", "white" if value > 50 else "black")
+        Label(prediction, last - label, f"{value:.0f}", text_ink_at(scale.palette, positions[label, prediction]))
         for (label, prediction), value in np.ndenumerate(percent)
         if value >= 0.5 and len(names) <= MAX_LABELLED_CLASSES
     )
@@ -35,9 +40,8 @@ def confusion_chart(counts: Array, names: tuple[str, ...], training_size: float 
     edges = (-0.5, last + 0.5)
     stride = math.ceil(len(names) / MAX_LABELLED_CLASSES)
     short_names = [shorten(name, MAX_NAME_LENGTH) for name in names]
-    x_axis = Axis("answer, in % of each label", *edges, fixed_ticks=tuple(enumerate(short_names))[::stride])
+    x_axis = Axis("answer", *edges, fixed_ticks=tuple(enumerate(short_names))[::stride])
     y_axis = Axis("label", *edges, fixed_ticks=tuple(enumerate(reversed(short_names)))[::-stride])
-    scale = Scale("ink", 0, 100)
     layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, height=0.5))
     title = "Confusion"
     if counts.any():

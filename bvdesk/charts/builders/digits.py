@@ -10,6 +10,7 @@ import numpy as np
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.confusion import confusion_chart
 from bvdesk.charts.builders.inspector import POINT_INSPECTOR, describe_point, multi_output_inspector
+from bvdesk.charts.builders.plane_grid import is_inspecting
 from bvdesk.charts.builders.terms import POINTWISE_PANEL_TITLES, term_name, variance_parts
 from bvdesk.charts.chart import Chart, Label, Labels, Layer, Pen, Probe, make_line, multi_line
 from bvdesk.charts.focus import Focus
@@ -25,10 +26,14 @@ INSPECTOR_TITLE = POINT_INSPECTOR
 MAIN_PANELS = {"value": ("confusion", "curves"), "replicate": ("point",)}
 
 CLASS_NAMES = tuple("0123456789")
-COLUMNS = 10
+COLUMNS = 5
+HARDEST_ROWS = 3
+PREVIEW_COLUMNS = 10
+FULL_INK = 1.35  # of a coloured scale: ink stops short of the palette's end, where its hue is lost
 DEFAULT_POINT = 3  # that is inspected
 TILE_GAP = 3  # in a digit's pixels
 CAPTION_HEIGHT = 7
+PLAIN_INK = Scale("ink", 0, 1)
 INSPECTED = Pen("pick", 2.5)
 _OUTLINE_X = np.array([0, 1, 1, 0, 0]) * SIDE
 _OUTLINE_Y = np.array([0, 0, 1, 1, 0]) * SIDE
@@ -41,6 +46,7 @@ def tile_digits(
     captions: Sequence[tuple[str, str]] = (),
     chosen: int | None = None,
     probe: Callable[[int], Probe] | None = None,
+    scale: Scale = PLAIN_INK,
 ) -> Chart:
     """Draw 16 × 16 digits in rows, as one chart.
 
@@ -59,7 +65,7 @@ def tile_digits(
     for image, left, bottom in zip(images, lefts, bottoms, strict=True):
         pixels[bottom : bottom + SIDE, left : left + SIDE] = image.reshape(SIDE, SIDE)[::-1]
     layers: list[Layer] = [
-        Raster(pixels, (0, width, 0, height), Scale("ink", 0, 1)),
+        Raster(pixels, (0, width, 0, height), scale),
         multi_line(lefts[:, None] + _OUTLINE_X, bottoms[:, None] + _OUTLINE_Y, Pen("frame", 1)),
     ]
     if captions:
@@ -105,40 +111,45 @@ def inspector(focus: Focus) -> Chart:
 
 
 def preview(dataset: KnownTruth) -> Chart:
-    return tile_digits("", _as_images(dataset.problem().geometry).images[: 2 * COLUMNS], COLUMNS)
+    return tile_digits("", _as_images(dataset.problem().geometry).images[: 2 * PREVIEW_COLUMNS], PREVIEW_COLUMNS)
 
 
 def _samples(focus: Focus) -> Chart:
-    """Show two rows of test digits, which change with the replicate. Corrupted ones stand under their originals."""
+    """Show some test digits, which change with the replicate. Corrupted ones stand under their originals."""
     test = _as_images(focus.step.geometry)
     count = len(test.labels)
-    points = (COLUMNS * focus.replicate + np.arange(COLUMNS)) % count
+    palette = focus.view.colours.neutral
+    points = (len(CLASS_NAMES) * focus.replicate + np.arange(len(CLASS_NAMES))) % count
     if np.array_equal(test.images, test.clean):
         points = np.append(points, points + count // 2) % count
-        return _gallery(focus, "Test digits", points, test.clean[points])
-    images = np.concatenate([test.clean[points], test.images[points]])
-    return _gallery(focus, "Test digits, clean and corrupted", np.tile(points, 2), images)
+        return _gallery(focus, "Test digits", points, test.clean[points], palette)
+    rows = points.reshape(-1, COLUMNS)
+    images = np.concatenate([version[row] for row in rows for version in (test.clean, test.images)])
+    return _gallery(focus, "Test digits, clean and corrupted", rows.repeat(2, axis=0).ravel(), images, palette)
 
 
 def _confusion(focus: Focus) -> Chart:
     one_hot_labels = np.eye(len(CLASS_NAMES))[_as_images(focus.step.geometry).labels]
-    return focus.name_model(confusion_chart(one_hot_labels.T @ _votes(focus), CLASS_NAMES))
+    return focus.name_model(confusion_chart(one_hot_labels.T @ _votes(focus), CLASS_NAMES, colours=focus.view.colours))
 
 
 def _hardest_digits(focus: Focus, term: str) -> Chart:
     """Show the test digits that have most of a term."""
     test = _as_images(focus.step.geometry)
-    points = np.argsort(-np.nan_to_num(focus.step.pointwise.by_name()[term]), kind="stable")[:COLUMNS]
+    points = np.argsort(-np.nan_to_num(focus.step.pointwise.by_name()[term]), kind="stable")[: HARDEST_ROWS * COLUMNS]
     captions = []
     for point in points:
         label = test.labels[point]
         prediction = _votes(focus)[point].argmax()
         captions.append((f"{label}→{prediction}", "muted" if prediction == label else "wrong"))
-    title = focus.add_setting(f"Most {term_name(focus.result, term)}") + " (label → usual answer)"
-    return focus.name_model(replace(_gallery(focus, title, points, test.images[points], captions), term=term))
+    title = focus.add_setting(f"Most {term_name(focus.result, term)}")
+    chart = _gallery(focus, title, points, test.images[points], focus.view.colours.of_term(term), captions)
+    return focus.name_model(replace(chart, subject="label → usual answer", term=term))
 
 
-def _gallery(focus: Focus, title: str, points: Array, images: Array, captions: Sequence[tuple[str, str]] = ()) -> Chart:
+def _gallery(
+    focus: Focus, title: str, points: Array, images: Array, palette: str, captions: Sequence[tuple[str, str]] = ()
+) -> Chart:
     """Tile the images of some evaluation points, so that a click inspects one."""
 
     def probe(index: int) -> Probe:
@@ -148,7 +159,9 @@ def _gallery(focus: Focus, title: str, points: Array, images: Array, captions: S
         return Probe(f"Test digit {point + 1}, labelled {label}: {describe_point(focus, point)}; {accuracy}", point)
 
     inspected = np.flatnonzero(points == focus.inspected_points(DEFAULT_POINT)[0])
-    return tile_digits(title, images, COLUMNS, captions, int(inspected[-1]) if len(inspected) else None, probe)
+    chosen = int(inspected[-1]) if len(inspected) and is_inspecting(focus) else None
+    scale = PLAIN_INK if focus.view.colours.is_gray else Scale(palette, 0, FULL_INK)
+    return tile_digits(title, images, COLUMNS, captions, chosen, probe, scale)
 
 
 def _ranked_terms(focus: Focus) -> list[str]:

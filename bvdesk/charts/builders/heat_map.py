@@ -7,10 +7,11 @@ from operator import itemgetter
 import numpy as np
 
 from bvdesk.charts.axis import Axis
+from bvdesk.charts.builders.error_scales import OWN_SCALE, ROOT_SIGNS, round_outward
 from bvdesk.charts.builders.scores import best_name
 from bvdesk.charts.builders.sweep_marks import CURSOR, LOWEST
-from bvdesk.charts.builders.terms import MAIN_TERMS, TERM_PALETTES, clip_term, summarise_terms, term_name
-from bvdesk.charts.chart import Chart, Line, Pen, Probe, make_line
+from bvdesk.charts.builders.terms import MAIN_TERMS, clip_term, summarise_terms, term_name
+from bvdesk.charts.chart import Chart, Line, Pen, Probe, legend_from, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
@@ -19,7 +20,8 @@ from bvdesk.engine.results.result import index_of_best
 from bvdesk.engine.study.series import SweepAxis
 
 MAX_TICKS = 10
-MAX_LINEAR_RANGE = 30  # times the median: a term whose largest value is beyond it gets a logarithmic scale
+MAX_LINEAR_RANGE = 4  # times the median: a term whose largest value is beyond it gets a square-root scale
+MAX_ROOT_RANGE = 16  # and beyond this, a logarithmic one
 MAX_LOG_RANGE = 1000  # that scale ends this many times above and below the median
 VALLEY = Pen(LOWEST.ink, 2, marker="circle", size=8, fill="white")
 _CELL_X = np.array([-1, 1, 1, -1, -1]) / 2
@@ -44,18 +46,19 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
         )
 
     best = best_name(focus.step, otherwise="lowest total")
+    valley = make_line(best_columns, range(rows), VALLEY, f"{best} of each row")
     charts = {}
     for term in MAIN_TERMS:
         values = clip_term(result, term, np.array([step.terms.by_name()[term].value for step in focus.steps]))
         settled_values = values[is_settled] if is_settled.any() else values
-        scale = _colour_scale(TERM_PALETTES[term], settled_values, focus.view.log_errors)
+        scale = _colour_scale(focus, term, settled_values).marked_for(values)
         cells = Raster(values.reshape(rows, columns), (-0.5, columns - 0.5, -0.5, rows - 0.5), scale)
         charts[f"heat_{term}"] = Chart(
             term_name(result, term).capitalize(),
             _cell_axis(first_axis),
             _cell_axis(second_axis),
-            (cells, make_line(best_columns, range(rows), VALLEY)),
-            legend=((f"{best} of each row", VALLEY),) if term == "total" else (),
+            (cells, valley),
+            legend=legend_from([valley]),
             subject=f"{result.study.labels[focus.series_index]}, {focus.loss_title}",
             colour_bar=scale,
             term=term,
@@ -71,18 +74,21 @@ def _cell_axis(axis: SweepAxis) -> Axis:
     return Axis(axis.spec.title, -0.5, count - 0.5, fixed_ticks=ticks)
 
 
-def _colour_scale(palette: str, values: Array, log: bool) -> Scale:
+def _colour_scale(focus: Focus, term: str, values: Array) -> Scale:
     """Fit a scale to one term's values. With a shared one, the smaller term's map would be blank."""
+    palette = focus.view.colours.of_term(term)
     values = values[np.isfinite(values)]
     positive = values[values > 0]
     if not len(positive):
-        return Scale(palette, 0, 1)
+        return Scale(palette, 0, 1, label=focus.loss_title)
     median = float(np.median(positive))
-    low = max(float(positive.min()), median / MAX_LOG_RANGE)
-    high = float(positive.max())
-    if (log or high > MAX_LINEAR_RANGE * median) and low < high:
-        return Scale(palette, low, min(high, median * MAX_LOG_RANGE), log=True)
-    return Scale(palette, min(0.0, float(values.min())), high)
+    high = round_outward(min(float(positive.max()), median * MAX_LOG_RANGE), is_upper=True)
+    log_low = round_outward(max(float(positive.min()), median / MAX_LOG_RANGE), is_upper=False)
+    if (focus.view.log_errors or high > MAX_ROOT_RANGE * median) and log_low < high:
+        return Scale(palette, log_low, high, log=True, label=f"{focus.loss_title}, log scale {OWN_SCALE}")
+    low = round_outward(min(0.0, float(values.min())), is_upper=False)
+    root = 2 if low == 0 and high > MAX_LINEAR_RANGE * median else 1
+    return Scale(palette, low, high, root=root, label=f"{focus.loss_title}, {ROOT_SIGNS[root]}scale {OWN_SCALE}")
 
 
 def _panel(name: str, title: str) -> Panel:

@@ -8,12 +8,13 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curve import MANY_FITS, MANY_POINTS, ONE_FIT
+from bvdesk.charts.builders.error_scales import OWN_SCALE, Levels, fit_scale
 from bvdesk.charts.builders.inspector import MEAN
-from bvdesk.charts.chart import Chart, Line, Pen, legend_of, multi_line
+from bvdesk.charts.chart import Chart, Line, Pen, legend_from, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.style import MARKERS, colour_at
+from bvdesk.charts.style import MARKERS, colour_at, text_ink_at
 from bvdesk.core.samples import Array
 from bvdesk.datasets.base import shown_slice
 from bvdesk.diagnosis.input_grid import input_grid
@@ -24,6 +25,7 @@ OTHER_ROWS = replace(MANY_POINTS, ink="noise", opacity=0.45)
 SHADES = 9  # of a numeric target's markers
 MAX_LEGEND_CLASSES = 8
 MAX_CLASS_TICKS = 12
+MAX_END_LENGTH = 10  # characters of a class's name, at the end of a colour bar
 JITTER = 0.3  # of a category's width, so that rows do not hide one another
 JITTER_STEPS = (0.7548776662, 0.5698402910)  # along x and y: a sequence that covers the square evenly
 
@@ -52,6 +54,7 @@ class _TableFits:
     def __init__(self, focus: Focus) -> None:
         assert focus.table
         self.frame = focus.table.frame
+        self.colours = focus.view.colours
         grid = input_grid(self.frame)
         drawn = held_out_detail(focus.step).drawn
         assert grid and drawn
@@ -79,21 +82,17 @@ class _TableFits:
         x_axis = self._input_axis(0)
         y_axis = self._target_axis()
 
-        def chart(title: str, lines: dict[str, Line]) -> Chart:
-            layers = tuple(lines.values())
-            return Chart(title, x_axis, y_axis, layers, legend_of(lines), stacked_legend=True, shows_rows=True)
+        def chart(title: str, lines: tuple[Line, ...]) -> Chart:
+            return Chart(title, x_axis, y_axis, lines, legend_from(lines), stacked_legend=True, shows_rows=True)
 
-        all_rows = self._scatter(self.all_rows, OTHER_ROWS)
-        one = {
-            "all rows": all_rows,
-            "its training rows": self._scatter(self.training_rows, TRAINING_ROWS),
-            "fit": Line(x, self.fit, ONE_FIT),
-        }
-        many = {
-            "all rows": all_rows,
-            "fits": multi_line(x, self.fits, MANY_FITS),
-            self.consensus_name: Line(x, self.consensus, MEAN),
-        }
+        all_rows = self._scatter(self.all_rows, OTHER_ROWS, "all rows")
+        training_rows = self._scatter(self.training_rows, TRAINING_ROWS, "its training rows")
+        one = (all_rows, training_rows, Line(x, self.fit, ONE_FIT, "fit"))
+        many = (
+            all_rows,
+            multi_line(x, self.fits, MANY_FITS, "fits"),
+            Line(x, self.consensus, MEAN, self.consensus_name),
+        )
         return {"fit": chart(self.fit_title, one), "fits": chart(f"{len(self.fits)} fits", many)}
 
     def maps(self) -> dict[str, Chart]:
@@ -102,15 +101,17 @@ class _TableFits:
         if self.is_multiclass:
             spread = (self.fits != self.consensus).mean(axis=0)
             spread_title = "Share of fits that disagree"
+            quantity = "share"
         else:
             spread = self.fits.var(axis=0, dtype=float)
             spread_title = "Variance of the fits"
-        spread_scale = Scale("variance", 0, float(np.nan_to_num(spread).max()) or 1)
+            quantity = "variance"
+        spread_scale = fit_scale(self.colours.variance, [Levels.of(spread)], quantity, OWN_SCALE)
         consensus_title = f"{self.consensus_name.capitalize()} of {len(self.fits)} fits, and all rows"
         return {
             "fit": self._map(self.fit_title, self.fit, scale, self._markers(self.training_rows, scale)),
             "fits": self._map(consensus_title, self.consensus, scale, self._markers(self.all_rows, scale)),
-            "spread": self._map(spread_title, spread, spread_scale, {}),
+            "spread": self._map(spread_title, spread, spread_scale, []),
         }
 
     def _input_axis(self, column: int) -> Axis:
@@ -132,50 +133,60 @@ class _TableFits:
     def _target_scale(self) -> Scale:
         classes = self.frame.classes
         if not classes:
-            return Scale("amount", float(self.frame.target.min()), float(self.frame.target.max()))
+            limits = Axis.around("", self.frame.target, margin=0)
+            scale = Scale(self.colours.numbers, limits.low, limits.high, label=self.frame.target_name)
+            return scale.marked_for(self.fits)
         if len(classes) == 2:
-            return Scale("classes", 0, 1, ends=(classes[0][:8], classes[1][:8]))
-        return Scale("categories", -0.5, len(classes) - 0.5, levels=len(classes))
+            fits_bar = max(map(len, classes)) <= MAX_END_LENGTH
+            ends = (classes[0], classes[1]) if fits_bar else None  # the legend names the classes too
+            return Scale(self.colours.outputs, 0, 1, ends=ends, label=self.frame.target_name)
+        return Scale(self.colours.categories, 0, len(classes) - 1)
 
     def _coordinates(self, rows: Array, column: int) -> Array:
         """Return the rows' values of one input, jittered if they are categories."""
         return self.frame.inputs[rows, column] + (_jitter(rows, column) if self.frame.categories[column] else 0)
 
-    def _scatter(self, rows: Array, pen: Pen) -> Line:
+    def _scatter(self, rows: Array, pen: Pen, name: str) -> Line:
         """Draw the rows' targets against their only input. Classes are jittered."""
         y = self.frame.target[rows]
         if self.frame.classes:
             y = y + _jitter(rows, 1) * (0.2 if len(self.frame.classes) == 2 else 1)
-        return Line(self._coordinates(rows, 0), y, pen)
+        return Line(self._coordinates(rows, 0), y, pen, name)
 
-    def _markers(self, rows: Array, scale: Scale) -> dict[str, Line]:
+    def _markers(self, rows: Array, scale: Scale) -> list[Line]:
         """Draw rows in the colours of their targets: a layer for each class, by its name, or for each shade."""
         classes = self.frame.classes
         shades = np.arange(len(classes)) if classes else np.linspace(scale.low, scale.high, SHADES)
         nearest_shade = np.abs(self.frame.target[rows][:, None] - shades).argmin(axis=1)
         size = 7 * min(1, (100 / len(rows)) ** 0.25)  # many rows must not hide the map
-        layers = {}
+        layers = []
         for index, shade in enumerate(shades):
-            name = classes[index] if classes else str(index)
+            name = classes[index] if 0 < len(classes) <= MAX_LEGEND_CLASSES else ""
             marker = MARKERS[index % len(MARKERS)] if classes else MARKERS[0]
-            fill = colour_at(scale.palette, float(scale.normalise(np.array(shade))))
+            position = float(scale.normalise(np.array(shade)))
             members = rows[nearest_shade == index]
-            pen = Pen("black", 0, marker=marker, size=size, fill=fill)
-            layers[name] = Line(self._coordinates(members, 0), self._coordinates(members, 1), pen)
+            pen = Pen(
+                text_ink_at(scale.palette, position),
+                0,
+                marker=marker,
+                size=size,
+                fill=colour_at(scale.palette, position),
+            )
+            layers.append(Line(self._coordinates(members, 0), self._coordinates(members, 1), pen, name))
         return layers
 
-    def _map(self, title: str, values: Array, scale: Scale, markers: dict[str, Line]) -> Chart:
+    def _map(self, title: str, values: Array, scale: Scale, markers: list[Line]) -> Chart:
         x_range, y_range = self.grid.ranges
-        is_smooth = not (scale.levels or any(self.frame.categories))
+        shows_classes = self.is_multiclass and bool(markers)
+        is_smooth = not (shows_classes or any(self.frame.categories))
         raster = Raster(values.reshape(len(self.grid.centres[1]), -1), (*x_range, *y_range), scale, is_smooth)
-        has_legend = 0 < len(self.frame.classes) <= MAX_LEGEND_CLASSES
         return Chart(
             title,
             self._input_axis(0),
             self._input_axis(1),
-            (raster, *markers.values()),
-            legend_of(markers) if has_legend else (),
-            colour_bar=None if scale.levels else scale,
+            (raster, *markers),
+            legend_from(markers),
+            colour_bar=None if shows_classes else scale,
             shows_rows=True,
         )
 

@@ -6,20 +6,23 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curve import height_axis, input_axis
-from bvdesk.charts.builders.plane import TRUE_BOUNDARY_ON_COLOUR
+from bvdesk.charts.builders.plane import overlay_pens
+from bvdesk.charts.builders.plane_grid import PlaneGrid
 from bvdesk.charts.chart import Band, Chart, Handles, Label, Labels, Layer, Line, Pen, line_through
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
+from bvdesk.charts.style import MapColours, text_ink_at
+from bvdesk.charts.view import View
 from bvdesk.core.samples import CODE
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.curve.dataset import Curve
-from bvdesk.datasets.geometry import Plane
 from bvdesk.datasets.plane import PaintedPlane
 
 TRUTH = Pen("truth", 2.6)
 KNOT = Pen("text", 0, marker="square", size=10, fill="background")
 NOISE = Pen("noise", 8, opacity=0.2)
 CURVE_POINTS = 600
+DEFAULT_VIEW = View()
 FULL_PAINT = 0.25  # of the highest density: from there on, the paint has its whole colour
 
 
@@ -27,11 +30,11 @@ def has_editable_truth(dataset: Dataset) -> bool:
     return isinstance(dataset, Curve | PaintedPlane)
 
 
-def truth_chart(dataset: Dataset) -> Chart | None:
+def truth_chart(dataset: Dataset, view: View = DEFAULT_VIEW) -> Chart | None:
     """Draw a dataset's truth, if that can be made by hand."""
     if isinstance(dataset, Curve):
         return _curve_truth(dataset)
-    return _painted_truth(dataset) if isinstance(dataset, PaintedPlane) else None
+    return _painted_truth(dataset, view.colours, view.true_boundary) if isinstance(dataset, PaintedPlane) else None
 
 
 @lru_cache(maxsize=2)
@@ -51,24 +54,32 @@ def _curve_truth(curve: Curve) -> Chart:
 
 
 @lru_cache(maxsize=2)
-def _painted_truth(plane: PaintedPlane) -> Chart:
+def _painted_truth(plane: PaintedPlane, colours: MapColours, shows_boundary: bool) -> Chart:
     """Colour the plane by its likelier class, fading where few data fall."""
-    scale = Scale("classes", -CODE, CODE)
+    scale = Scale(colours.outputs, -CODE, CODE)
     square = (-1.0, 1.0, -1.0, 1.0)
     layers: tuple[Layer, ...]
     if plane.is_blank:
-        invitation = Labels((Label(0, 0, "Paint here, with both brushes", "black"),), height=0.1)
+        label = Label(0, 0, "Paint here, with both brushes", text_ink_at(scale.palette, 0.5))
+        invitation = Labels((label,), height=0.1)
         layers = (Raster(np.zeros((1, 1)), square, scale), invitation)
     else:
         problem = plane.problem()
-        grid = problem.geometry
-        assert isinstance(grid, Plane) and grid.weights is not None
+        grid = PlaneGrid(problem.geometry)
+        assert grid.weights is not None
         paint = problem.truth[:, 0] * np.minimum(grid.weights / (FULL_PAINT * grid.weights.max()), 1)
-        boundary = line_through(grid.boundary.T, TRUE_BOUNDARY_ON_COLOUR)
-        layers = (Raster(paint.reshape(grid.shape), square, scale, smooth=True), boundary)
+        boundary = grid.true_boundary(overlay_pens(colours).true_boundary) if shows_boundary else []
+        layers = (Raster(paint.reshape(grid.shape), square, scale, smooth=True), *boundary)
     brush = Handles("dabs", np.empty((0, 2)), np.empty(0, int), everywhere=True, brush_radius=plane.spread)
     return Chart(
-        "The truth", Axis("x₁", -1, 1), Axis("x₂", -1, 1), layers, equal_aspect=True, is_map=True, handles=brush
+        "The truth",
+        Axis("x₁", -1, 1),
+        Axis("x₂", -1, 1),
+        layers,
+        equal_aspect=True,
+        hides_axes=True,
+        is_map=True,
+        handles=brush,
     )
 
 
@@ -76,6 +87,6 @@ TRUTH_PANEL = Panel(
     "truth",
     "The truth, to draw on",
     applies=lambda focus: has_editable_truth(focus.case.dataset),
-    build=lambda focus: truth_chart(focus.case.dataset),
+    build=lambda focus: truth_chart(focus.case.dataset, focus.view),
 )
 PANELS = [TRUTH_PANEL]
