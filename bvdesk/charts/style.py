@@ -27,7 +27,7 @@ LIGHT = _ON_MAPS | {
     "background": "#ffffff", "text": "#1c2128", "muted": "#66707c", "frame": "#b6bec8", "grid": "#eceff3",
     "truth": "#00916a", "data": "#454f5b", "noise": "#7d8793", "bias": "#005ea8", "variance": "#d55e00", "wrong": "#b3261e",
     "purple": "#b45c9a", "amber": "#c98a00", "sky": "#3aa0dc",
-    "olive": "#7f8a1e", "indigo": "#4b2e9e", "brown": "#7a4a21", "wine": "#882255",
+    "olive": "#7f8a1e", "indigo": "#3c1890", "brown": "#7a4a21", "wine": "#882255", "teal": "#0090b4", "rose": "#cc6084",
     "first class": "#4b2e9e", "blue class": "#14457d", "red class": "#ff9c8f",
     "truth on colour": "#006b4e", "fit on colour": "#b34700", "mean on colour": "#005ea8",
 }  # fmt: skip
@@ -35,13 +35,13 @@ DARK = _ON_MAPS | {
     "background": "#1b1f24", "text": "#e6eaef", "muted": "#98a2ae", "frame": "#4d5661", "grid": "#282e36",
     "truth": "#2fc79b", "data": "#c5ccd4", "noise": "#8f99a5", "bias": "#56aaf5", "variance": "#f5873a", "wrong": "#ff8a80",
     "purple": "#dc93c3", "amber": "#f0c445", "sky": "#a5d8f7",
-    "olive": "#bcc74f", "indigo": "#9d8cf5", "brown": "#c9a27e", "wine": "#e0607e",
+    "olive": "#bcc74f", "indigo": "#786cf0", "brown": "#c0a884", "wine": "#d86084", "teal": "#78e4f0", "rose": "#d8a8b4",
     "first class": "#b7a5ff", "blue class": "#8fc7ff", "red class": "#ff9c8f",
     "truth on colour": "#5cf0c0", "fit on colour": "#ffa466", "mean on colour": "#8cc8ff",
 }  # fmt: skip
 
 # No panel of the fits uses these, so there a colour that stands for a model stands for nothing else.
-SERIES_INKS = ("purple", "olive", "indigo", "brown", "wine", "amber")
+SERIES_INKS = ("purple", "olive", "indigo", "brown", "wine", "amber", "teal", "data")
 MARKERS = ("circle", "square", "triangle", "diamond", "cross", "plus")
 DASHED = (4.0, 2.0)
 DOTTED = (1.0, 1.6)

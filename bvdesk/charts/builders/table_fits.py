@@ -83,7 +83,7 @@ class _TableFits:
         y_axis = self._target_axis()
 
         def chart(title: str, lines: tuple[Line, ...]) -> Chart:
-            return Chart(title, x_axis, y_axis, lines, legend_from(lines), stacked_legend=True, shows_rows=True)
+            return Chart(title, x_axis, y_axis, lines, legend_from(lines), shows_rows=True)
 
         all_rows = self._scatter(self.all_rows, OTHER_ROWS, "all rows")
         training_rows = self._scatter(self.training_rows, TRAINING_ROWS, "its training rows")
