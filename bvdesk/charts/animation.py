@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis
+from bvdesk.charts.catalogue import main_panels
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
+from bvdesk.datasets.geometry import Geometry, Images, Interval, Plane, Rows
 from bvdesk.engine.study.what_if import WhatIf
 
 ANIMATIONS = {"value": "The sweep", "replicate": "The fits piling up", "training": "The network's training"}
@@ -17,6 +19,12 @@ FIRST_ITERATION = 10  # that the animation of a network's training shows
 MAX_TRAINING_FRAMES = 30
 SECONDS = 6.0  # that an animation lasts, unless it has few frames
 MAX_FRAME_SECONDS = 0.7
+PILING_PANELS: dict[type[Geometry], tuple[str, ...]] = {  # that show the fits piling up
+    Interval: ("fit", "fits"),
+    Plane: ("fit", "mean"),
+    Images: ("point",),
+    Rows: ("fit", "fits"),
+}
 
 
 def offered_animations(focus: Focus) -> list[str]:
@@ -27,6 +35,12 @@ def offered_animations(focus: Focus) -> list[str]:
         "training": focus.can_replay_training,
     }
     return [name for name in ANIMATIONS if is_offered[name]]
+
+
+def with_animated_panels(focus: Focus, over: str) -> Focus:
+    """Choose the panels that change in the animation named `over`, in place of the view's layout."""
+    names = {"value": main_panels(focus), "replicate": PILING_PANELS[type(focus.step.geometry)], "training": ("fit",)}
+    return focus.with_view(replace(focus.view, layout="chosen", panels=names[over]))
 
 
 def frame_views(focus: Focus, over: str) -> list[View]:
@@ -57,7 +71,7 @@ def with_fixed_axes(frames: Sequence[Sheet]) -> list[Sheet]:
         y_axis = _enclosing_axis([chart.y for chart in charts])
         scales = [chart.raster.scale for chart in charts if chart.raster]
         for frame_charts, chart in zip(charts_by_frame, charts, strict=True):
-            fixed = replace(chart, x=x_axis, y=y_axis, stacked_legend=not chart.is_map)
+            fixed = replace(chart, x=x_axis, y=y_axis)
             if chart.raster:
                 fixed = fixed.with_scale(max(scales, key=lambda scale: scale.high))
             frame_charts[name] = fixed

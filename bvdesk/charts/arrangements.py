@@ -1,24 +1,21 @@
-"""The sheets that stand in place of the overview: hands on, side by side, the heat map, and a view's chosen panels."""
+"""The sheets of each layout: which charts it shows, and in what order of importance."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
-from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import inspector_chart, named_fit_charts, overview_sheet
-from bvdesk.charts.builders.heat_map import heat_maps
-from bvdesk.charts.builders.plane import PlaneMaps
-from bvdesk.charts.builders.scores import has_choice_by_score, score_chart
-from bvdesk.charts.builders.truth import truth_chart
-from bvdesk.charts.catalogue import build_panels, side_chart
+from bvdesk.charts.builders.geometries import named_fit_charts
+from bvdesk.charts.builders.scores import has_choice_by_score
+from bvdesk.charts.builders.truth import TRUTH_PANEL, truth_chart
+from bvdesk.charts.catalogue import build_charts, build_panels, overview_panels, side_panels, without_inspected_point
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.sheet import Grid, Sheet
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import Layout
 from bvdesk.datasets import Dataset
-from bvdesk.datasets.geometry import Interval, Plane
+from bvdesk.datasets.geometry import Geometry, Interval, Plane, Rows
 
 LAYOUT_TITLES: dict[Layout, str] = {
     "overview": "Overview",
@@ -27,52 +24,39 @@ LAYOUT_TITLES: dict[Layout, str] = {
     "heat-map": "Heat map",
     "chosen": "Chosen panels",
 }
-STRIP_ASPECT = 0.5  # a map that is flatter than this lies better above its neighbour than beside it
+HEAT_MAP_PANELS = ("heat_bias2", "heat_variance", "heat_total", "curves")
+HANDS_ON_PANELS: dict[type[Geometry], tuple[str, ...]] = {  # besides the canvas
+    Interval: ("fit", "curves", "fits"),
+    Plane: ("fit", "mean", "bias2", "variance", "curves"),
+    Rows: ("fit", "fits", "spread", "curves", "point"),
+}
 
 
 def sheets_of(focus: Focus) -> tuple[Sheet, ...]:
     """Build the sheets of the view's layout, the most important first."""
-    if sheet := layout_sheet(focus):
-        return (sheet,)
-    return Sheet.of({"curves": error_curves(focus), "point": inspector_chart(focus)}), overview_sheet(focus)
+    match focus.layout:
+        case "hands-on":
+            return (hands_on_sheet(focus.case.dataset, focus),)
+        case "side-by-side":
+            return (_side_by_side_sheet(focus),)
+        case "heat-map":
+            return (Sheet.of(build_charts(focus, HEAT_MAP_PANELS), LAYOUT_TITLES["heat-map"]),)
+        case "chosen":
+            return (Sheet.of(build_panels(focus), LAYOUT_TITLES["chosen"]),)
+    return _overview_sheets(focus)
 
 
 def layout_sheet(focus: Focus) -> Sheet | None:
-    """Build the sheet of the view's layout. The overview has several, and gives None."""
-    match focus.layout:
-        case "hands-on":
-            return hands_on_sheet(focus.case.dataset, focus)
-        case "side-by-side":
-            return _side_by_side_sheet(focus)
-        case "heat-map":
-            charts = heat_maps(focus) | {"curves": error_curves(focus)}
-            return Sheet((("heat_bias2", "heat_variance"), ("heat_total", "curves")), charts)
-        case "chosen":
-            return _chosen_sheet(focus)
-    return None
+    return None if focus.layout == "overview" else sheets_of(focus)[0]
 
 
-# Chosen panels
-
-
-def _chosen_sheet(focus: Focus) -> Sheet:
-    charts = build_panels(focus)
-    strips = [name for name, chart in charts.items() if chart.equal_aspect and chart.aspect < STRIP_ASPECT]
-    others = [name for name in charts if name not in strips]
-    if strips and others:  # a column of each
-        rows = range(len(strips) * len(others))
-        return Sheet(tuple((strips[row // len(others)], others[row // len(strips)]) for row in rows), charts, (3, 2))
-    if strips:
-        columns = 1 if len(strips) <= 2 else 2
-    else:
-        columns = 2 if len(others) == 4 else min(len(others), 3)
-    names = list(charts)
-    while len(names) % columns:  # the last one spans the rest of its row
-        names.append(names[-1])
-    grid = tuple(tuple(names[start : start + columns]) for start in range(0, len(names), columns))
-    if len(grid) > 1:
-        return Sheet(grid, charts)
-    return Sheet(grid, charts, widths=tuple(3 if charts[name].equal_aspect else 4 for name in names))
+def _overview_sheets(focus: Focus) -> tuple[Sheet, ...]:
+    panels = overview_panels(focus)
+    charts = build_charts(focus, [name for names in panels.values() for name in names])
+    sheets = (
+        Sheet.of({name: charts[name] for name in names if name in charts}, title) for title, names in panels.items()
+    )
+    return tuple(sheet for sheet in sheets if sheet.charts)
 
 
 # Hands on
@@ -83,67 +67,15 @@ def hands_on_sheet(dataset: Dataset, focus: Focus | None) -> Sheet:
 
     Without a focus, the other charts are blank.
     """
-    charts = _hands_on_charts(focus) if focus else {}
+    names = HANDS_ON_PANELS[dataset.geometry]
+    if focus:
+        extras = ["score"] if has_choice_by_score(focus) else side_panels(focus)[:1]
+        charts = {name: without_inspected_point(chart) for name, chart in build_charts(focus, [*names, *extras]).items()}
+    else:
+        charts = dict.fromkeys(names, message_chart(""))
     if truth := truth_chart(dataset):
-        charts["truth"] = truth
-    widths: tuple[float, ...] = ()
-    if dataset.geometry is not Plane:
-        grid = _two_row_grid(dataset, charts)
-    elif truth:
-        grid = _painting_grid(has_side="side" in charts)
-        widths = (1.45, 1, 1)
-    else:
-        last = "side" if "side" in charts else "curves"
-        grid = (("fit", "fit"), ("fit", "fit"), ("mean", "curves"), ("variance", last))
-    names = dict.fromkeys(name for row in grid for name in row)
-    return Sheet(grid, {name: charts.get(name) or message_chart("") for name in names}, widths)
-
-
-def _hands_on_charts(focus: Focus) -> dict[str, Chart]:
-    if isinstance(focus.step.geometry, Plane):
-        maps = PlaneMaps(focus)
-        fits = {"fit": maps.fit(), "mean": maps.mean(), "bias2": maps.term("bias2"), "variance": maps.term("variance")}
-    else:
-        fits = named_fit_charts(focus)
-    charts = {name: _for_editing(chart) for name, chart in fits.items()}
-    charts["curves"] = error_curves(focus)
-    if focus.table:
-        charts["point"] = inspector_chart(focus)
-    if has_choice_by_score(focus):
-        charts["score"] = score_chart(focus)
-    elif side := side_chart(focus):
-        charts["side"] = side
-    return charts
-
-
-def _for_editing(chart: Chart) -> Chart:
-    """Make a press anywhere on a chart an edit, so that no point is inspected."""
-    handles = replace(chart.handles, everywhere=True) if chart.handles else None
-    return replace(chart, handles=handles, zoomable=False, pointers=(), stacked_legend=False)
-
-
-def _painting_grid(has_side: bool) -> Grid:
-    """Return the grid of a painted plane. The truth keeps its size with a side chart, since it may be under the brush."""
-    fits = ("truth", "fit", "mean")
-    terms = ("truth", "bias2", "variance")
-    if has_side:
-        bottom = ("curves", "side", "side")
-        return (fits, fits, terms, terms, bottom, bottom)
-    bottom = ("curves", "bias2", "variance")
-    return (fits, fits, fits, terms, bottom, bottom)
-
-
-def _two_row_grid(dataset: Dataset, charts: dict[str, Chart]) -> Grid:
-    """Return the grid of a curve or a table: two rows of two or three charts."""
-    if dataset.geometry is Interval:
-        upper = ["truth", "fit"]
-        lower = ["curves", "fits"]
-    else:
-        upper = ["fit", "fits", "spread"] if "spread" in charts else ["fit", "fits"]
-        lower = ["curves", "point"]
-    lower += [name for name in ("score", "side") if name in charts]
-    columns = 2 if len(upper) == len(lower) == 2 else 6
-    return tuple(tuple(name for name in row for _ in range(columns // len(row))) for row in (upper, lower))
+        charts = {TRUTH_PANEL.name: truth} | charts
+    return Sheet.of(charts, LAYOUT_TITLES["hands-on"])
 
 
 # Side by side
@@ -152,19 +84,25 @@ def _two_row_grid(dataset: Dataset, charts: dict[str, Chart]) -> Grid:
 def _side_by_side_sheet(focus: Focus) -> Sheet:
     """Build a column for each model: one fit, many fits, and the terms. Each row has one scale."""
     columns = compared_columns(focus)
-    fits_by_column = [list(named_fit_charts(column.focus).values())[:2] for column in columns]
+    fits_by_column = [_compared_fits(column.focus) for column in columns]
     rows = [_share_y_axes(list(row)) for row in zip(*fits_by_column, strict=False)]
     rows.append(_term_bars([column.focus for column in columns]))
     rows[0] = [replace(chart, title=column.title) for chart, column in zip(rows[0], columns, strict=True)]
+    named_rows = [
+        {f"column{column_number}_{row_number}": chart for column_number, chart in enumerate(row, 1)}
+        for row_number, row in enumerate(rows, 1)
+    ]
+    return Sheet.table(named_rows, LAYOUT_TITLES["side-by-side"])
 
-    charts: dict[str, Chart] = {}
-    grid = []
-    for row_number, row in enumerate(rows, 1):
-        names = tuple(f"column{column_number}_{row_number}" for column_number in range(1, len(row) + 1))
-        charts |= {name: _for_comparing(chart) for name, chart in zip(names, row, strict=True)}
-        height = 2 if row_number == len(rows) else 3
-        grid += [names] * height
-    return Sheet(tuple(grid), charts)
+
+def _compared_fits(focus: Focus) -> list[Chart]:
+    """Build one fit and many, without what the column's title or the legend says, and with nothing interactive."""
+    charts = []
+    for chart in list(named_fit_charts(focus).values())[:2]:
+        title = chart.title.removesuffix(focus.add_setting("")) if chart.raster else ""
+        legend = () if chart.is_map else chart.legend
+        charts.append(replace(chart, title=title, subject="", legend=legend, pointers=(), handles=None, zoomable=False))
+    return charts
 
 
 def _term_bars(focuses: list[Focus]) -> list[Chart]:
@@ -177,12 +115,6 @@ def _term_bars(focuses: list[Focus]) -> list[Chart]:
         bars = [term_bar(focus, "bias2"), term_bar(focus, "variance"), replace(term_bar(focus, "total"), name="sum")]
         charts.append(bar_chart("", bars, focus.loss_title, tallest))
     return charts
-
-
-def _for_comparing(chart: Chart) -> Chart:
-    """Take off what a column's title says already, and all that is interactive."""
-    legend = () if chart.is_map else chart.legend
-    return replace(chart, subject="", pointers=(), handles=None, zoomable=False, legend=legend)
 
 
 def _share_y_axes(charts: list[Chart]) -> list[Chart]:

@@ -1,19 +1,33 @@
 """The panels of the registry that a step has, and their charts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from bvdesk.charts.axis import Quantity
-from bvdesk.charts.builders.geometries import builder_for
 from bvdesk.charts.builders.scores import has_choice_by_score
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.registry import all_panels, panels_named
+from bvdesk.charts.registry import MAX_PANELS, all_panels, panels_named
+from bvdesk.datasets.geometry import Geometry, Images, Interval, Plane
 
 WAITING = "…"
 ABSENT = "Not for this model and dataset"
+
+TERMS_TITLE = "Bias and variance"
+VARIANCE_PARTS = ("sampling_variance", "optimisation_variance")
+# The sheets of the overview, by their titles. A panel that a step lacks is left out.
+OVERVIEWS: dict[type[Geometry], dict[str, tuple[str, ...]]] = {
+    Interval: {TERMS_TITLE: ("curves", "fits", "terms"), "One fit": ("fit",)},
+    Plane: {
+        TERMS_TITLE: ("curves", "bias2", "variance"),
+        "The fits": ("regression", "fit", "mean", "total"),
+        "The parts of the variance": VARIANCE_PARTS,
+    },
+    Images: {TERMS_TITLE: ("curves", "bias2", "variance", *VARIANCE_PARTS), "The digits": ("confusion", "samples")},
+}
+PANELS_OF_FITS = {"fit", "fits", "many", "gap", "spread", "mean", "terms", "bias2", "variance", "total", *VARIANCE_PARTS}
 
 
 def offered_panels(focus: Focus) -> list[str]:
@@ -21,55 +35,82 @@ def offered_panels(focus: Focus) -> list[str]:
     return [panel.name for panel in all_panels() if panel.applies(focus)]
 
 
+def overview_panels(focus: Focus) -> dict[str, list[str]]:
+    """List the panels on each sheet of the overview, by its title. The first has the few that make the main point.
+
+    The inspector is on the second sheet until a point has been clicked, and from then on in view.
+    """
+    offered = offered_panels(focus)
+    plan = _diagnosis_plan(focus) if focus.table else OVERVIEWS[type(focus.step.geometry)]
+    sheets = {title: [name for name in names if name in offered] for title, names in plan.items()}
+    sheets = {title: names for title, names in sheets.items() if names}
+    first, *others = sheets.values()
+    first += side_panels(focus)
+    if not focus.table:
+        in_view = next((names for names in others if focus.view.turned_to in names), first)
+        is_wanted_here = focus.view.point is not None and focus.view.turned_to != "point"
+        (in_view if is_wanted_here else others[0]).append("point")
+    return sheets
+
+
+def main_panels(focus: Focus) -> tuple[str, ...]:
+    """Name the panels that the overview opens on."""
+    return tuple(next(iter(overview_panels(focus).values()))[:MAX_PANELS])
+
+
 def with_main_panels(focus: Focus, over: str = "value") -> Focus:
-    """Choose a few panels in place of the overview, which has too many for a slide. `over` is what is going to change."""
-    names = builder_for(focus).MAIN_PANELS[over]
-    if has_choice_by_score(focus):
-        names = ("score", "curves")
-    elif focus.table and not focus.kept_count:
-        names = ("sources", "curves" if focus.series.sweep else "point")
-    return focus.with_view(replace(focus.view, layout="chosen", panels=names))
+    return focus.with_view(replace(focus.view, layout="chosen", panels=main_panels(focus)))
 
 
-def build_panels(focus: Focus) -> dict[str, Chart]:
-    """Build the charts of the view's panels, by name. One that the step lacks says why."""
+def side_panels(focus: Focus) -> list[str]:
+    """Name the panels that only some learners have."""
+    return [panel.name for panel in all_panels() if panel.is_side_chart and panel.applies(focus)]
+
+
+def side_chart(focus: Focus) -> Chart | None:
+    return next(iter(build_charts(focus, side_panels(focus)).values()), None)
+
+
+def build_charts(focus: Focus, names: Iterable[str]) -> dict[str, Chart]:
+    """Build the charts of those of the named panels that the step in view has. Each that shows one model names it."""
 
     @cache
     def prepare_once(prepare: Callable[[Focus], Any]) -> Any:
         return prepare(focus)
 
-    is_inspecting = focus.inspected_point_count > 0
     charts = {}
-    for name in focus.view.panels:
+    for name in names:
         panel = next((panel for panel in panels_named(name) if panel.applies(focus)), None)
-        chart = None
-        if panel:
-            chart = panel.build(prepare_once(panel.prepare) if panel.prepare else focus)
-        if chart is None:
-            chart = message_chart(_explain_absence(name, focus))
-        elif not is_inspecting:
-            chart = _without_inspected_point(chart)
-        charts[name] = replace(chart, stacked_legend=False)
+        if panel and (chart := panel.build(prepare_once(panel.prepare) if panel.prepare else focus)):
+            charts[name] = focus.name_model(chart) if name in PANELS_OF_FITS else chart
     return charts
 
 
-def side_charts(focus: Focus) -> dict[str, Chart]:
-    """Build the charts that only some learners have, by name."""
-    charts = {}
-    for panel in all_panels():
-        if panel.is_side_chart and panel.applies(focus):
-            chart = panel.build(panel.prepare(focus) if panel.prepare else focus)
-            if chart:
-                charts[panel.name] = chart
-    return charts
+def build_panels(focus: Focus) -> dict[str, Chart]:
+    """Build the charts of the view's panels, by name. One that the step lacks says why."""
+    charts = build_charts(focus, focus.view.panels)
+    if focus.inspected_point_count == 0:
+        charts = {name: without_inspected_point(chart) for name, chart in charts.items()}
+    return {name: charts.get(name) or message_chart(_explain_absence(name, focus)) for name in focus.view.panels}
 
 
-def side_chart(focus: Focus) -> Chart | None:
-    """Return the first side chart, for a layout that has room for one."""
-    return next(iter(side_charts(focus).values()), None)
+def _diagnosis_plan(focus: Focus) -> dict[str, tuple[str, ...]]:
+    """Open on the learning curve, the sources of error, and the chart by which models are compared or judged."""
+    if has_choice_by_score(focus):
+        deciding = "score"
+    elif sum(map(len, focus.result.steps)) > 1:
+        deciding = "curves"
+    else:
+        deciding = "score-by-rows"
+    details = ("curves", "answers", "rows", "remedies")
+    return {
+        "The verdict": ("point", "sources", deciding),
+        "The errors": tuple(name for name in details if name != deciding),
+        "The fits": ("fit", "fits", "spread"),
+    }
 
 
-def _without_inspected_point(chart: Chart) -> Chart:
+def without_inspected_point(chart: Chart) -> Chart:
     """Take the inspected point's mark off a map or a chart along x, and make any press there an edit."""
     if not (chart.zoomable or chart.x.quantity is Quantity.INPUT):
         return chart

@@ -128,9 +128,11 @@ class Focus:
         return {name: self.name_model(chart) for name, chart in charts.items()}
 
     def name_model(self, chart: Chart) -> Chart:
-        """Make a chart's subject start with whose fits it shows."""
-        parts = (self.subject(chart.title), chart.subject)
-        return replace(chart, subject=", ".join(part for part in parts if part))
+        """Make a chart's subject start with whose fits it shows, unless it does already."""
+        model = self.subject(chart.title)
+        if not model or f"{chart.subject}, ".startswith(f"{model}, "):
+            return chart
+        return replace(chart, subject=", ".join(filter(None, [model, chart.subject])))
 
     # The layout and its panels
 

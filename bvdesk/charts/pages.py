@@ -2,28 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 
-from bvdesk.charts.arrangements import LAYOUT_TITLES, layout_sheet
-from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import builder_for, inspector_chart, named_fit_charts, overview_sheet
-from bvdesk.charts.catalogue import side_charts
+from bvdesk.charts.arrangements import LAYOUT_TITLES, sheets_of
+from bvdesk.charts.builders.geometries import builder_for
+from bvdesk.charts.catalogue import side_panels
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.registry import panels_named
+from bvdesk.charts.heading import Heading
+from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.view import Layout
+from bvdesk.charts.zoom import zoom_sheet
 
 # The widths of pages, in inches.
 NARROW_PAGE = 5.0  # for one column of charts
 DEFAULT_PAGE = 7.0
 MEDIUM_PAGE = 7.5
 WIDE_PAGE = 8.0
-
-
-@dataclass(frozen=True)
-class Heading:
-    """Plain text that is printed above a page's charts."""
-
-    title: str = ""
-    paragraphs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +28,8 @@ class Page:
     sheets: tuple[Sheet, ...]
     width: float = DEFAULT_PAGE  # the inches that suit it
     heading: Heading = field(default_factory=Heading)
+    turned_to: str = ""  # a chart of the page that a picture shows, if the charts take several
+    question: "Page | None" = None  # what is asked before this is shown
 
     @property
     def shows_rows(self) -> bool:
@@ -42,50 +38,46 @@ class Page:
 
 
 def single_chart_page(title: str, chart: Chart) -> Page:
-    return Page(title, (Sheet.in_a_row({"only": chart}),), NARROW_PAGE)
+    return Page(title, (Sheet.of({"only": chart}),), NARROW_PAGE)
 
 
 def result_pages(focus: Focus, maps: Sheet | None = None) -> dict[str, Page]:
-    """Build the page of each layout, of the overview's parts, and of each panel in them, by name.
+    """Build the page of each layout, of the overview's parts, and of each panel in them, by name."""
+    sheets = _sheets_by_layout(focus)
+    overview = tuple(zoom_sheet(sheet, focus.view.zoom) for sheet in sheets.pop("overview"))
+    charts = _charts_of(overview)
+    not_maps = {"curves", "point", *side_panels(focus)}
+    all_maps = {name: charts[name] for name in panel_titles() if name in charts and name not in not_maps}
+    has_maps = any(chart.zoomable for chart in all_maps.values())
+    first, *others = map(_with_sweep_cursor, overview)
 
-    `maps` stands in for the overview's lower sheet, where the screen has zoomed that.
-    """
-    curves = error_curves(focus)
-    inspector = inspector_chart(focus)
-    sides = side_charts(focus)
-    # Beside the maps, the cursor says which value they show.
-    curves_with_cursor = replace(curves, layers=curves.layers + curves.pointers)
-    upper = Sheet(
-        (("curves", "side"),), {"curves": curves_with_cursor, "side": sides.get("choices", inspector)}, (1.15, 1)
-    )
-
-    maps = maps or overview_sheet(focus)
-    table_fits = named_fit_charts(focus) if focus.table else {}
-    lower = (Sheet.in_a_row(table_fits), maps) if table_fits else (maps,)
-    has_maps = any(chart.zoomable for chart in maps.charts.values())
-
-    layouts = _layout_pages(focus)
-    panels = {}
-    for page in layouts.values():
-        for name, chart in page.sheets[0].charts.items():
-            if panels_named(name) and name not in ("curves", "point") and name not in maps.charts:
-                panels[name] = chart
-    panels |= {**sides, **table_fits, **maps.charts}
+    panels: dict[str, Chart] = {}
+    for layout_sheets in (*sheets.values(), overview):
+        panels |= {name: chart for name, chart in _charts_of(layout_sheets).items() if name in panel_titles()}
     return {
-        "curves": single_chart_page("Error curves", curves),
-        **layouts,
-        "maps": Page("All maps" if has_maps else "All panels", lower),
-        "all": Page("Everything, as one sheet", (upper, *lower), WIDE_PAGE),
-        "overview": Page("The upper row", (upper,), WIDE_PAGE),
-        "point": single_chart_page(builder_for(focus).INSPECTOR_TITLE, inspector),
+        "curves": single_chart_page("Error curves", panels.pop("curves")),
+        **{layout: Page(LAYOUT_TITLES[layout], sheets[layout], WIDE_PAGE) for layout in sheets},
+        "maps": Page("All maps" if has_maps else "All panels", (Sheet.of(all_maps),)),
+        "all": Page("Everything", (first, *others), WIDE_PAGE),
+        "overview": Page(LAYOUT_TITLES["overview"], (first,), WIDE_PAGE),
+        "point": single_chart_page(builder_for(focus).INSPECTOR_TITLE, panels.pop("point")),
         **{name: single_chart_page(chart.title, chart) for name, chart in panels.items()},
     }
 
 
-def _layout_pages(focus: Focus) -> dict[str, Page]:
-    """Build a page for each layout that the result allows, whichever is in view."""
-    pages: dict[str, Page] = {}
-    for layout, title in LAYOUT_TITLES.items():
-        if sheet := layout_sheet(focus.with_view(replace(focus.view, layout=layout))):
-            pages[layout] = Page(title, (sheet,), WIDE_PAGE)
-    return pages
+def _sheets_by_layout(focus: Focus) -> dict[Layout, tuple[Sheet, ...]]:
+    """Build the sheets of each layout that the result allows, whichever is in view."""
+    focuses = {layout: focus.with_view(replace(focus.view, layout=layout)) for layout in LAYOUT_TITLES}
+    return {layout: sheets_of(other) for layout, other in focuses.items() if other.layout == layout}
+
+
+def _charts_of(sheets: tuple[Sheet, ...]) -> dict[str, Chart]:
+    return {name: chart for sheet in sheets for name, chart in sheet.charts.items()}
+
+
+def _with_sweep_cursor(sheet: Sheet) -> Sheet:
+    """Print the cursor of the error curves, since it says which value the charts beside them show."""
+    curves = sheet.charts.get("curves")
+    if curves is None:
+        return sheet
+    return replace(sheet, charts={**sheet.charts, "curves": replace(curves, layers=curves.layers + curves.pointers)})

@@ -1,9 +1,7 @@
 """Charts that are shown together."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from bvdesk.charts.chart import Chart
 
@@ -12,23 +10,55 @@ Grid = tuple[tuple[str, ...], ...]
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Charts on a grid. A name that is repeated spans its cells."""
+    """Charts by name, in the order of their importance. The layout arranges them, unless they form a table.
 
-    grid: Grid  # the charts' names, row by row
+    In a table, the titles of the first row head the columns.
+    """
+
+    grid: Grid  # a table's names, row by row; empty for any other sheet
     charts: Mapping[str, Chart]
-    widths: tuple[float, ...] = ()  # of the columns, relative; equal if left out
+    widths: tuple[float, ...] = ()
     title: str = ""  # names it among the other pages of a layout
 
     @classmethod
     def of(cls, charts: Mapping[str, Chart], title: str = "") -> "Sheet":
-        """Make a sheet that the layout arranges. The charts are in the order of their importance."""
-        return cls((tuple(charts),), charts, title=title)
+        """Make a sheet that the layout arranges."""
+        return cls((), charts, title=title)
+
+    @classmethod
+    def table(cls, rows: Sequence[Mapping[str, Chart]], title: str = "") -> "Sheet":
+        """Make a sheet whose charts keep their places, from rows of equal length."""
+        charts = {name: chart for row in rows for name, chart in row.items()}
+        return cls(tuple(tuple(row) for row in rows), charts, title=title)
 
     @classmethod
     def in_a_row(cls, charts: Mapping[str, Chart]) -> "Sheet":
-        return cls((tuple(charts),), charts)
+        return cls.of(charts)
+
+    @property
+    def n_columns(self) -> int:
+        """The number of a table's columns; 0 for any other sheet."""
+        is_table = self.grid and len(self.charts) == len(self.grid) * len(self.grid[0])
+        return len(self.grid[0]) if is_table else 0
+
+    def only(self, names: Sequence[str]) -> "Sheet":
+        """Keep some of the charts. Of a table, they must be whole rows or one chart, and keep their columns' titles."""
+        charts = {name: self.charts[name] for name in names}
+        if not self.n_columns:
+            return Sheet.of(charts, self.title)
+        headers = {name: header for row in self.grid[1:] for name, header in zip(row, self.grid[0], strict=True)}
+        for name in names[: self.n_columns]:
+            if name in headers:
+                charts[name] = _retitle(charts[name], self.charts[headers[name]].title)
+        return replace(self, grid=tuple(row for row in self.grid if charts.keys() >= set(row)), charts=charts)
 
     def cell(self, name: str) -> tuple[int, int, int, int]:
-        """Return a chart's first row and column, and the numbers of rows and columns that it spans."""
+        import numpy as np
+
         rows, columns = np.nonzero(np.array(self.grid) == name)
         return int(rows[0]), int(columns[0]), int(rows[-1] - rows[0] + 1), int(columns[-1] - columns[0] + 1)
+
+
+def _retitle(chart: Chart, title: str) -> Chart:
+    """Give a chart another title, and say its own in its subject."""
+    return replace(chart, title=title, subject=", ".join(filter(None, [chart.title, chart.subject])))

@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bvdesk.charts.catalogue import build_charts
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import MEDIUM_PAGE, NARROW_PAGE, Page, result_pages
+from bvdesk.charts.pages import MEDIUM_PAGE, NARROW_PAGE, Page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
@@ -57,14 +58,12 @@ def reproduce(
 
 def _build_page(result: Result, rows: list[list[dict[str, Any]]]) -> Page:
     """Build a figure from its entry in figures.toml, which has the arguments of `_build_panel`, row by row."""
-    grid = []
-    charts: dict[str, Chart] = {}
-    for row, panels in enumerate(rows):
-        row_charts = {f"{row} {column}": _build_panel(result, **panel) for column, panel in enumerate(panels)}
-        grid.append(tuple(row_charts))
-        charts |= row_charts
-    width = MEDIUM_PAGE if len(grid[0]) > 1 else NARROW_PAGE
-    return Page(result.study.options.title, (Sheet(tuple(grid), charts),), width)
+    chart_rows = [
+        {f"{row} {column}": _build_panel(result, **panel) for column, panel in enumerate(panels)}
+        for row, panels in enumerate(rows)
+    ]
+    width = MEDIUM_PAGE if len(rows[0]) > 1 else NARROW_PAGE
+    return Page(result.study.options.title, (Sheet.table(chart_rows),), width)
 
 
 def _build_panel(
@@ -81,5 +80,5 @@ def _build_panel(
         series = 1
     view = replace(View().opening(result, series, value), replicate=replicate - 1)
     view = replace(view, terms=tuple(terms) or view.terms)
-    (chart,) = result_pages(Focus(result, view))[plot].sheets[0].charts.values()
-    return replace(chart, title=title or chart.title, stacked_legend=not chart.equal_aspect)
+    chart = build_charts(Focus(result, view), [plot])[plot]
+    return replace(chart, title=title or chart.title)

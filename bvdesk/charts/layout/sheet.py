@@ -1,21 +1,34 @@
-"""The charts of a sheet, placed in a frame."""
+"""Sheets, divided among pages and placed in a frame."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.layout.blocks import Block, Place, divide_frame, least_height, shared_parts
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import ChartLayout, LegendEntry, layout_chart, measure_margins
-from bvdesk.charts.layout.text import Metrics, TextBox
+from bvdesk.charts.layout.chart import ChartLayout, LegendEntry, Margins, Part, layout_chart, measure_margins
+from bvdesk.charts.layout.outline import Aspects, Outline, is_canvas, outlines_of
+from bvdesk.charts.layout.pagination import page_lengths
+from bvdesk.charts.layout.search import arrange, table_block
+from bvdesk.charts.layout.sharing import find_common, place_banner, without_common
+from bvdesk.charts.layout.text import Font, Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 
-# On a page, which only exports have, in points.
-NATURAL_ASPECT = 0.56  # height over width, of a plot area that is free to choose
-MIN_NATURAL_HEIGHT = 85
-MAX_NATURAL_HEIGHT = 330
+MAX_PASSES = 3  # of measuring margins in their frames, which then change a little
+BRUSH_SHARE = 0.44  # of the frame's longer side, for a canvas that is painted on
+
+# Where the height is free. Lengths are in lines of text.
+NATURAL_ASPECT = 0.62  # height over width, of a plot area of free shape
+NATURAL_WIDTH = 26  # of a chart's frame
+NATURAL_SQUARE_WIDTH = 18
+MAX_NATURAL_HEIGHT = 40  # of a row
+MIN_NATURAL_HEIGHT = 0
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class SheetLayout:
     @property
     def texts(self) -> list[TextBox]:
         """Every text on the sheet, those of its charts too."""
-        of_charts = [text for chart in self.charts.values() for text in getattr(chart, "texts", chart.titles)]
+        of_charts = [text for chart in self.charts.values() for text in chart.texts]
         return [*self.titles, *(entry.label for entry in self.legend), *of_charts]
 
 
@@ -43,38 +56,177 @@ class PageInView(NamedTuple):
     is_enlarged: bool
 
 
-def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
-    """Arrange the charts of a sheet in a frame."""
-    cells = grid_cells(sheet, frame)
-    return SheetLayout(frame, {name: layout_chart(sheet.charts[name], cell, metrics) for name, cell in cells.items()})
-
-
-def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
-    """Find the height that suits a sheet, where only the width is given."""
-    return sum(measure_rows(sheet, width, metrics)[0])
-
-
-def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> tuple[Sheet, ...]:
-    """Split the sheets whose charts do not fit in a frame."""
-    return tuple(sheets)
-
-
 def page_in_view(sheets: Sequence[Sheet], view: View, frame: Box, metrics: Metrics) -> PageInView:
     """Find the page that a view has turned to, or the chart that it has enlarged. Unknown names are ignored."""
     pages = paginate(sheets, frame, metrics)
     number_of = {name: number for number, page in enumerate(pages) for name in page.charts}
     if view.enlarged in number_of:
         number = number_of[view.enlarged]
-        alone = Sheet.of({view.enlarged: pages[number].charts[view.enlarged]}, pages[number].title)
-        return PageInView(alone, pages, number, is_enlarged=True)
+        return PageInView(pages[number].only([view.enlarged]), pages, number, is_enlarged=True)
     number = number_of.get(view.turned_to, 0)
     return PageInView(pages[number], pages, number, is_enlarged=False)
 
 
+def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> tuple[Sheet, ...]:
+    """Split each sheet whose charts would be crushed in a frame, or would fill too little of it."""
+    pages = []
+    for sheet in sheets:
+        names = list(sheet.charts)
+        lengths = _page_lengths(sheet, frame, metrics)
+        if len(lengths) == 1:
+            pages.append(sheet)
+        else:
+            pages += [sheet.only(names[start:end]) for start, end in pairwise(accumulate(lengths, initial=0))]
+    return tuple(pages)
+
+
+def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
+    """Arrange the charts of a sheet in a frame. Their own frames do not overlap."""
+    if _starts_with_brush(sheet):
+        return _place_beside_brush(sheet, frame, metrics)
+    if not sheet.charts:
+        return SheetLayout(frame, {})
+    charts = list(sheet.charts.values())
+    outlines = outlines_of(charts, metrics)
+    block, omitted, *_ = arrange(outlines, sheet.n_columns, *_usual_size(frame, metrics), metrics)
+    aspects = tuple(outline.aspects for outline in outlines)
+    places = _divide(block, frame, aspects, _usual_margins(outlines, omitted), metrics)
+
+    common = find_common(charts, [place.frame.width for place in places], metrics)
+    banner = place_banner(common, frame, metrics)
+    charts = [without_common(chart, common) for chart in charts]
+    below = Box(frame.left, frame.top + banner.height, frame.width, frame.height - banner.height)
+    margins = (Margins(),) * len(charts)
+    for _ in range(MAX_PASSES):
+        needed = tuple(
+            _margins(chart, place.frame, omit, metrics).at_least(earlier)
+            for chart, place, omit, earlier in zip(charts, places, omitted, margins, strict=True)
+        )
+        if needed == margins:
+            break
+        margins = needed
+        places = _divide(block, below, aspects, margins, metrics)
+
+    layouts = {
+        name: _layout(chart, place, omit, metrics)
+        for name, chart, place, omit in zip(sheet.charts, charts, places, omitted, strict=True)
+    }
+    return SheetLayout(frame, layouts, banner.legend, banner.subject)
+
+
+def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
+    """Find the height that suits a sheet, where only the width is given. Maps then have their true shapes."""
+    charts = list(sheet.charts.values())
+    outlines = outlines_of(charts, metrics)
+    line = metrics.line_heights[Font.SMALL]
+    aspects = [NATURAL_ASPECT if outline.aspects.is_free else outline.aspects.low for outline in outlines]
+    n_columns = sheet.n_columns
+    if not n_columns:
+        natural_width = NATURAL_SQUARE_WIDTH if max(aspects) > NATURAL_ASPECT else NATURAL_WIDTH
+        n_rows = math.ceil(len(charts) / max(width // (natural_width * line), 1))
+        n_columns = math.ceil(len(charts) / n_rows)
+    block = table_block(range(len(charts)), n_columns)
+
+    frame = Box(0, 0, width, math.inf)
+    cell = frame._replace(width=width / n_columns)
+    common = find_common(charts, [cell.width] * len(charts), metrics)
+    margins = [
+        _margins(without_common(chart, common), cell, omit, metrics)
+        for chart, omit in zip(charts, shared_parts(block, outlines), strict=True)
+    ]
+    height = least_height(block, width, [Aspects(aspect, aspect) for aspect in aspects], margins)
+    return place_banner(common, frame, metrics).height + min(height, len(block.rows) * MAX_NATURAL_HEIGHT * line)
+
+
+def _usual_size(frame: Box, metrics: Metrics) -> tuple[float, float]:
+    """Return the width and the height that a frame has for charts, below one line of legend."""
+    line = metrics.line_heights[Font.TITLE]
+    return max(frame.width, line), max(frame.height - line, line)
+
+
+def _usual_margins(outlines: Sequence[Outline], omitted: Sequence[Part]) -> tuple[Margins, ...]:
+    return tuple(outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True))
+
+
+def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]:
+    """Count the charts on each page of a sheet. A canvas stays with the chart that follows it, which is its fit."""
+    names = list(sheet.charts)
+    charts = list(sheet.charts.values())
+    if len(charts) <= 1:
+        return (len(charts),)
+    if _starts_with_brush(sheet):
+        size = _usual_size(_split_for_brush(charts[0], frame, metrics)[1], metrics)
+        outlines = outlines_of(charts[1:], metrics)
+        counts = range(len(outlines), 1, -1)
+        n_beside = next((count for count in counts if not arrange(outlines[:count], 0, *size, metrics).is_crushed), 1)
+        others = names[1 + n_beside :]
+        return (1 + n_beside, *(_page_lengths(sheet.only(others), frame, metrics) if others else ()))
+    n_together = 2 if is_canvas(charts[0]) else 1
+    size = _usual_size(frame, metrics)
+    return page_lengths(outlines_of(charts, metrics), sheet.n_columns, n_together, *size, metrics)
+
+
+# A canvas that is painted on has a place of its own, so that it holds still while the other charts come and go.
+
+
+def _starts_with_brush(sheet: Sheet) -> bool:
+    charts = list(sheet.charts.values())
+    return len(charts) > 1 and not sheet.n_columns and is_canvas(charts[0]) and charts[0].equal_aspect
+
+
+def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> tuple[Box, Box]:
+    """Divide a frame between a square canvas and the other charts, which are beside it or below it."""
+    left, top, right, bottom = outlines_of([canvas], metrics)[0].margins
+    if frame.width >= frame.height:
+        width = round(min(BRUSH_SHARE * frame.width, frame.height - top - bottom + left + right))
+        return frame._replace(width=width), frame._replace(left=frame.left + width, width=frame.width - width)
+    height = round(min(BRUSH_SHARE * frame.height, frame.width - left - right + top + bottom))
+    return frame._replace(height=height), frame._replace(top=frame.top + height, height=frame.height - height)
+
+
+def _place_beside_brush(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
+    name, *others = sheet.charts
+    canvas_frame, others_frame = _split_for_brush(sheet.charts[name], frame, metrics)
+    canvas = place_sheet(sheet.only([name]), canvas_frame, metrics)
+    beside = place_sheet(sheet.only(others), others_frame, metrics)
+    return replace(beside, frame=frame, charts={**canvas.charts, **beside.charts})
+
+
+# A touch changes one chart, and a slider seldom changes a margin, so these steps are cached.
+
+
+@lru_cache(maxsize=32)
+def _margins(chart: Chart, frame: Box, omit: Part, metrics: Metrics) -> Margins:
+    return measure_margins(chart, frame.width, metrics, omit=omit, frame_height=frame.height)
+
+
+@lru_cache(maxsize=64)
+def _divide(
+    block: Block, frame: Box, aspects: tuple[Aspects, ...], margins: tuple[Margins, ...], metrics: Metrics
+) -> tuple[Place, ...]:
+    """Divide a frame among charts. On the screen, their boxes lie on whole pixels."""
+    places = divide_frame(block, frame, aspects, margins)
+    if not metrics.is_screen:
+        return tuple(places)
+    return tuple(Place(_with_whole_edges(cell), Box(*map(round, area))) for cell, area in places)
+
+
+def _with_whole_edges(box: Box) -> Box:
+    left = round(box.left)
+    top = round(box.top)
+    return Box(left, top, round(box.right) - left, round(box.bottom) - top)
+
+
+@lru_cache(maxsize=16)
+def _layout(chart: Chart, place: Place, omit: Part, metrics: Metrics) -> ChartLayout:
+    return layout_chart(chart, place.frame, metrics, plot_area=place.plot_area, omit=omit)
+
+
 def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> dict[str, Box]:
     """Divide a frame among the charts of a sheet, by name. `row_heights` are relative, and equal by default."""
-    x_edges = _divide(frame.left, frame.width, sheet.widths or [1] * len(sheet.grid[0]))
-    y_edges = _divide(frame.top, frame.height, row_heights or [1] * len(sheet.grid))
+    sheet = sheet if sheet.grid else replace(sheet, grid=(tuple(sheet.charts),))
+    x_edges = _edges(frame.left, frame.width, sheet.widths or [1] * len(sheet.grid[0]))
+    y_edges = _edges(frame.top, frame.height, row_heights or [1] * len(sheet.grid))
     cells = {}
     for name in sheet.charts:
         row, column, row_span, column_span = sheet.cell(name)
@@ -87,13 +239,14 @@ def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> d
 # Sheets and pages
 
 
-def _divide(start: float, length: float, shares: Sequence[float]) -> list[float]:
+def _edges(start: float, length: float, shares: Sequence[float]) -> list[float]:
     """List the edges of the parts of a length that are in proportion to `shares`."""
     return [start + length * subtotal / sum(shares) for subtotal in accumulate(shares, initial=0)]
 
 
 def measure_rows(sheet: Sheet, width: float, metrics: Metrics) -> tuple[list[float], dict[str, float]]:
     """Find the height that suits each row of a sheet, and for each chart the top margin that lines it up with its row."""
+    sheet = sheet if sheet.grid else replace(sheet, grid=(tuple(sheet.charts),))
     row_heights = [0.0] * len(sheet.grid)
     rows_of: dict[str, range] = {}
     top_margins: dict[range, float] = defaultdict(float)
