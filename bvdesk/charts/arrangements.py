@@ -7,13 +7,13 @@ import numpy as np
 from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
 from bvdesk.charts.builders.geometries import named_fit_charts
 from bvdesk.charts.builders.scores import has_choice_by_score
-from bvdesk.charts.builders.truth import TRUTH_PANEL, truth_chart
+from bvdesk.charts.builders.truth import DEFAULT_VIEW, TRUTH_PANEL, truth_chart
 from bvdesk.charts.catalogue import build_charts, build_panels, overview_panels, side_panels, without_inspected_point
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.sheet import Sheet
-from bvdesk.charts.view import Layout
+from bvdesk.charts.view import Layout, View
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Geometry, Interval, Plane, Rows
 
@@ -36,7 +36,7 @@ def sheets_of(focus: Focus) -> tuple[Sheet, ...]:
     """Build the sheets of the view's layout, the most important first."""
     match focus.layout:
         case "hands-on":
-            return (hands_on_sheet(focus.case.dataset, focus),)
+            return (hands_on_sheet(focus.case.dataset, focus, focus.view),)
         case "side-by-side":
             return (_side_by_side_sheet(focus),)
         case "heat-map":
@@ -62,7 +62,7 @@ def _overview_sheets(focus: Focus) -> tuple[Sheet, ...]:
 # Hands on
 
 
-def hands_on_sheet(dataset: Dataset, focus: Focus | None) -> Sheet:
+def hands_on_sheet(dataset: Dataset, focus: Focus | None, view: View = DEFAULT_VIEW) -> Sheet:
     """Build the hands-on layout around the truth of `dataset`, which may be ahead of the result.
 
     Without a focus, the other charts are blank.
@@ -70,10 +70,12 @@ def hands_on_sheet(dataset: Dataset, focus: Focus | None) -> Sheet:
     names = HANDS_ON_PANELS[dataset.geometry]
     if focus:
         extras = ["score"] if has_choice_by_score(focus) else side_panels(focus)[:1]
-        charts = {name: without_inspected_point(chart) for name, chart in build_charts(focus, [*names, *extras]).items()}
+        charts = {
+            name: without_inspected_point(chart) for name, chart in build_charts(focus, [*names, *extras]).items()
+        }
     else:
         charts = dict.fromkeys(names, message_chart(""))
-    if truth := truth_chart(dataset):
+    if truth := truth_chart(dataset, view):
         charts = {TRUTH_PANEL.name: truth} | charts
     return Sheet.of(charts, LAYOUT_TITLES["hands-on"])
 

@@ -27,7 +27,19 @@ OVERVIEWS: dict[type[Geometry], dict[str, tuple[str, ...]]] = {
     },
     Images: {TERMS_TITLE: ("curves", "bias2", "variance", *VARIANCE_PARTS), "The digits": ("confusion", "samples")},
 }
-PANELS_OF_FITS = {"fit", "fits", "many", "gap", "spread", "mean", "terms", "bias2", "variance", "total", *VARIANCE_PARTS}
+PANELS_OF_FITS = {
+    "fit",
+    "fits",
+    "many",
+    "gap",
+    "spread",
+    "mean",
+    "terms",
+    "bias2",
+    "variance",
+    "total",
+    *VARIANCE_PARTS,
+}
 
 
 def offered_panels(focus: Focus) -> list[str]:

@@ -78,7 +78,8 @@ def _build_panel(
     if plot == "curves" and series:
         result = result.only(series - 1)
         series = 1
-    view = replace(View().opening(result, series, value), replicate=replicate - 1)
+    in_grays = View(palette="gray", boundary_on_errors=False)
+    view = replace(in_grays.opening(result, series, value), replicate=replicate - 1)
     view = replace(view, terms=tuple(terms) or view.terms)
     chart = build_charts(Focus(result, view), [plot])[plot]
     return replace(chart, title=title or chart.title)

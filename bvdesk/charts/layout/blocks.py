@@ -155,7 +155,9 @@ class _Tracks:
     def positions(self, lengths: list[float], start: float, room: float) -> tuple[list[float], list[float]]:
         """Centre the tracks in some room. Return where each starts, and where the frames of neighbours meet."""
         start += max(room - self.inner_margins - sum(lengths), 0) / 2
-        steps = (length + after + before for length, after, before in zip(lengths, self.after, self.before[1:], strict=False))
+        steps = (
+            length + after + before for length, after, before in zip(lengths, self.after, self.before[1:], strict=False)
+        )
         starts = list(accumulate(steps, initial=start))
         return starts, [start - before for start, before in zip(starts[1:], self.before[1:], strict=True)]
 

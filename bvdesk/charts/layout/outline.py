@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -71,7 +70,8 @@ def outlines_of(charts: Sequence[Chart], metrics: Metrics) -> tuple[Outline, ...
             bool(chart.title),
             _usual_axis(chart.x),
             _usual_axis(chart.y),
-            chart.colour_bar and replace(chart.colour_bar, low=0, high=1, log=False),
+            chart.colour_bar
+            and Scale(chart.colour_bar.palette, 0, 1, ends=chart.colour_bar.ends, label=chart.colour_bar.label),
             chart.hides_axes,
             chart.is_map,
             metrics,

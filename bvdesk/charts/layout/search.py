@@ -44,7 +44,9 @@ class Arrangement(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def arrange(outlines: tuple[Outline, ...], n_columns: int, width: float, height: float, metrics: Metrics) -> Arrangement:
+def arrange(
+    outlines: tuple[Outline, ...], n_columns: int, width: float, height: float, metrics: Metrics
+) -> Arrangement:
     """Find the best arrangement of charts in a frame of some size. With `n_columns`, they form a table."""
     indices = range(len(outlines))
     blocks = [table_block(indices, n_columns)] if n_columns else _candidates(indices)

@@ -32,7 +32,9 @@ class Banner(NamedTuple):
 
 def find_common(charts: Sequence[Chart], widths: Sequence[float], metrics: Metrics) -> Common:
     """Find what charts in frames of these widths leave to their sheet."""
-    return Common(_common_legend(charts, widths, metrics), _common_subject(charts)) if len(charts) > 1 else Common((), ())
+    return (
+        Common(_common_legend(charts, widths, metrics), _common_subject(charts)) if len(charts) > 1 else Common((), ())
+    )
 
 
 @lru_cache(maxsize=16)
