@@ -23,7 +23,7 @@ class Sheet:
     @classmethod
     def of(cls, charts: Mapping[str, Chart], title: str = "") -> "Sheet":
         """Make a sheet that the layout arranges."""
-        return cls((), charts, title=title)
+        return cls((tuple(charts),), charts, (1,) * len(charts), title)
 
     @classmethod
     def table(cls, rows: Sequence[Mapping[str, Chart]], title: str = "") -> "Sheet":
@@ -38,7 +38,7 @@ class Sheet:
     @property
     def n_columns(self) -> int:
         """The number of a table's columns; 0 for any other sheet."""
-        is_table = self.grid and len(self.charts) == len(self.grid) * len(self.grid[0])
+        is_table = self.grid and not self.widths and len(self.charts) == len(self.grid) * len(self.grid[0])
         return len(self.grid[0]) if is_table else 0
 
     def only(self, names: Sequence[str]) -> "Sheet":
