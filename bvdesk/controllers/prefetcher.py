@@ -51,9 +51,10 @@ class Prefetcher:
     def _run_next(self) -> None:
         """Start the next scene that needs a run, unless the one in view is left unrun, as it is after a crash."""
         session = self._session
-        if session.is_running or self.is_busy or not session.run_on_change or session.result is None:
-            return
         document = self._workspace.document
+        is_left_unrun = document.scene.has_charts and session.result is None
+        if session.is_running or self.is_busy or not session.run_on_change or is_left_unrun:
+            return
         others = document.scenes[document.current + 1 :] + document.scenes[: document.current]
         for scene in filter(session.needs_run, others):
             with suppress(InputError):

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from bvdesk.core.files import FileStamp, file_stamp
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
+from bvdesk.document.pictures import Picture
 from bvdesk.document.script import Script
 from bvdesk.engine.results.result import Result, ResultId
 from bvdesk.engine.study.presets import is_preset
@@ -63,10 +64,12 @@ class Origin:
         return not self.is_only_viewed(document) or any(scene.view.pinned for scene in document.scenes)
 
     def has_authors_words(self, document: Document) -> bool:
-        """Whether the document has words or several scenes, other than those that a lesson came with."""
+        """Whether the document has words, pictures or several scenes, other than those that a lesson came with."""
         if self.is_lesson:
             scripts = tuple(scene.script for scene in document.scenes)
             original_scripts = tuple(scene.script for scene in self._baseline or ())
+            if any(scene.picture for scene in document.scenes):
+                return True
             return scripts != original_scripts and all(scripts != lesson.scripts for lesson in lessons().values())
         return len(document.scenes) > 1 or document.scene.has_words
 
@@ -75,8 +78,8 @@ class Origin:
         return any(is_same_run(scene.study, study) for scene in self._baseline or ())
 
 
-def _settings_and_words(scenes: tuple[Scene, ...]) -> list[tuple[Study, Script]]:
-    return [(scene.study, scene.script) for scene in scenes]
+def _settings_and_words(scenes: tuple[Scene, ...]) -> list[tuple[Study, Script, Picture | None, bool]]:
+    return [(scene.study, scene.script, scene.picture, scene.words_only) for scene in scenes]
 
 
 def _identify_results(document: Document) -> object:

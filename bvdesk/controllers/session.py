@@ -106,6 +106,8 @@ class Session:
     # Commands
 
     def run(self) -> None:
+        if not self.workspace.scene.has_charts:
+            return
         # A table that is to be read again may make the study fit.
         can_start = outdated_tables(self.workspace.scene.study.datasets) or self.checked_study()
         if can_start and (not self.is_stale or self._saver.may_discard_result()):
@@ -213,7 +215,7 @@ class Session:
     def _on_study_edited(self) -> None:
         """Answer an edit. A run that is under way goes on, unless a new one is to take its place."""
         self.by_hand = self._is_touching
-        if self.checked_study() and self.run_on_change:
+        if self.checked_study() and self.run_on_change and self.workspace.scene.has_charts:
             if self._is_blank:
                 self.run_machine.cancel()
             elif not self._is_touching:

@@ -37,7 +37,9 @@ class Workspace:
     def __init__(self, document: Document) -> None:
         self.changed = Signal[()]()  # the document, its file, or whether it is modified
         self.study_edited = Signal[()]()  # after `changed`, if an edit gave the scene in view another study
-        self.study_restored = Signal[()]()  # likewise, if Undo or Redo did, or if another scene came into view
+        self.study_restored = Signal[
+            ()
+        ]()  # likewise, if Undo or Redo did, or if another scene or its charts came into view
         self.replacing = Signal[Document]()  # the unsaved work that something loaded is about to replace
         self.leaving_result = Signal[()]()  # before Undo or Redo takes the result in view out of the document
 
@@ -73,6 +75,8 @@ class Workspace:
         self._record(text, self._document.with_scene(change(before, *args, **kwargs)), self.origin)
         if not is_same_run(self.scene.study, before.study):
             self.study_edited.emit()
+        elif self.scene.has_charts and not before.has_charts:
+            self.study_restored.emit()
 
     def arrange(self, text: str, document: Document) -> None:
         """Show a document whose row of scenes was edited."""
@@ -217,7 +221,8 @@ class Workspace:
         self._cache.protect(before)
         self._set_origin(snapshot.origin)
         self._show(replace(snapshot.document, scenes=scenes))
-        if self._document.current != before.current or not is_same_run(self.scene.study, before.scene.study):
+        is_another_scene = self._document.current != before.current or self.scene.kind is not before.scene.kind
+        if is_another_scene or not is_same_run(self.scene.study, before.scene.study):
             self.study_restored.emit()
         return replaced
 

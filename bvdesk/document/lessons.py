@@ -7,6 +7,7 @@ from typing import Any
 
 from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
+from bvdesk.document.scene_order import blank_scene
 from bvdesk.document.scenes import Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.engine.study.opening import Opening
@@ -52,8 +53,10 @@ def _parse_scene(entry: dict[str, Any], studies: dict[str, Study], style: View |
     """Build one scene of a lesson.
 
     The entry's `study` names one of the lesson's `studies`, or a preset. Its `view` is as in a study file, and its `pad` is a
-    drawing to show. The other keys are its script.
+    drawing to show. The other keys are its script. Without a study, the scene has only words.
     """
+    if "study" not in entry:
+        return replace(blank_scene(style or View()), words_only=True, script=_parse_script(entry))
     study = studies.get(entry["study"]) or preset(entry["study"])
     study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(entry.get("view", {})))
     pad = Pad.model_validate(entry["pad"]) if "pad" in entry else None

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError
 from bvdesk.document.edits import scenes_to_remember, show_charts
 from bvdesk.document.pictures import Picture
@@ -14,24 +15,26 @@ from bvdesk.recognition.pad import Pad
 PRESET_OF_A_BLANK_SCENE = "welcome"
 
 
-def blank_scene() -> Scene:
-    """Make the start of a scene without charts. It does not take another's study along, since that may hold a private table."""
-    return Scene.of(preset(PRESET_OF_A_BLANK_SCENE))
+def blank_scene(style: View) -> Scene:
+    """Make the start of a scene without charts. It takes no study or pin along, since those may hold a private table."""
+    return Scene.of(preset(PRESET_OF_A_BLANK_SCENE), style=View(**style.style()))
 
 
 def add_scene(document: Document, pad: Pad | None = None) -> Document:
-    """Add a scene with the current one's study and view, and no words; or one that shows the drawing `pad`."""
-    if pad is None:
-        return _insert_after_current(document, replace(show_charts(document.scene), script=Script()))
-    return _insert_after_current(document, replace(blank_scene(), pad=pad))
+    """Add a scene with the latest charts up to the current scene, and no words; or one that shows the drawing `pad`."""
+    if pad:
+        return _insert_after_current(document, replace(blank_scene(document.scene.view), pad=pad))
+    so_far = reversed(document.scenes[: document.current + 1])
+    latest = next((scene for scene in so_far if scene.has_charts), show_charts(document.scene))
+    return _insert_after_current(document, replace(latest, script=Script()))
 
 
 def add_words_scene(document: Document) -> Document:
-    return _insert_after_current(document, replace(blank_scene(), words_only=True))
+    return _insert_after_current(document, replace(blank_scene(document.scene.view), words_only=True))
 
 
 def add_picture_scene(document: Document, picture: Picture) -> Document:
-    return _insert_after_current(document, replace(blank_scene(), picture=picture))
+    return _insert_after_current(document, replace(blank_scene(document.scene.view), picture=picture))
 
 
 def add_study(document: Document, study: Study) -> Document:

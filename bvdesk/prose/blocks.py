@@ -1,9 +1,21 @@
 """Parsed words: blocks, which stand one below the other, and the spans of which a paragraph consists."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from html.entities import html5
 
 BULLETS = "•–"  # of a list, and of a list inside it
+
+_READABLE_LATEX = re.compile(
+    r"""
+      \{\\text\{(?P<value>(?:\\.|[^\\{}])+)\}\}(?!\{)
+    | \\text\{(?P<words>(?:\\.|[^\\{}])+)\}
+    | \\(?P<command>[a-zA-Z]+)   # HTML knows most symbols by LaTeX's names
+    | \^2
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,17 @@ class Formula:
         """What is shown if the formula cannot be typeset."""
         dollars = "$$" if self.is_display else "$"
         return Text(dollars + self.source + dollars, self.style)
+
+    @property
+    def text(self) -> str:
+        r"""The source, made easier to read: "\sigma^2 = \text{noise}" gives "σ² = noise"."""
+
+        def read(match: re.Match[str]) -> str:
+            if words := match["value"] or match["words"]:
+                return re.sub(r"\\(.)", r"\1", words)
+            return html5.get(f"{match['command']};", match[0]) if match["command"] else "²"
+
+        return " ".join(_READABLE_LATEX.sub(read, self.source).split())
 
 
 Span = Text | Formula
@@ -116,7 +139,7 @@ def spans_of(blocks: Iterable[Block]) -> Iterator[Span]:
 
 
 def plain_text(blocks: Iterable[Block], depth: int = 0) -> str:
-    """Write blocks without their styles, for a window's title or a screen reader. A formula reads as its source."""
+    """Write blocks without their styles, for a window's title or a screen reader."""
     lines = []
     for block in blocks:
         if isinstance(block, ItemList):
@@ -124,6 +147,6 @@ def plain_text(blocks: Iterable[Block], depth: int = 0) -> str:
                 lines.append(f"{'  ' * depth}{marker} {plain_text(item, depth + 1)}")
         else:
             blank_lines = block.blank_lines if isinstance(block, Paragraph) else 0
-            words = (span.text if isinstance(span, Text) else span.source for span in spans_of([block]))
+            words = (span.text for span in spans_of([block]))
             lines.append("\n" * blank_lines + "".join(words))
     return "\n".join(lines)

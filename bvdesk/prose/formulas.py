@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 1000  # characters
 MAX_NESTING = 8  # of braces
+MAX_EXTENT = 1000  # in units of the font size
 TYPESET_SIZE = 100  # points; mathtext rounds a formula's box to whole ones
 MISSING_GLYPH = "¤"  # what mathtext draws for a character that its fonts lack
 _SYNONYMS = {  # common commands of LaTeX's that mathtext knows by another name, or can do without
@@ -37,6 +38,8 @@ _SYNONYMS = {  # common commands of LaTeX's that mathtext knows by another name,
     **{size + side: "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")},
 }
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
+_GROUP = r"\{" + r"(?:[^{}]|\{" * MAX_NESTING + r"[^{}]*" + r"\})*" * MAX_NESTING + r"\}"  # balanced braces
+_UNDERBRACE = re.compile(rf"\\underbrace ?({_GROUP}) ?_ ?((?:\\[a-zA-Z]+)?{_GROUP})")  # it is drawn as a line
 _PARSER_LOCK = threading.Lock()  # mathtext has one parser, which keeps state
 
 
@@ -96,7 +99,9 @@ def _check_size(source: str) -> None:
 
 def _for_mathtext(source: str, is_display: bool) -> str:
     synonyms = _SYNONYMS | {"frac": r"\dfrac"} if is_display else _SYNONYMS
-    return _COMMAND.sub(lambda command: synonyms.get(command[1], command[0]), " ".join(source.split()))
+    source = re.sub(r"\\.|%", lambda match: r"\%" if match[0] == "%" else match[0], source)  # it starts no comment
+    source = _COMMAND.sub(lambda command: synonyms.get(command[1], command[0]), " ".join(source.split()))
+    return _UNDERBRACE.sub(r"\\underset{\2}{\\underline\1}", source)
 
 
 def _outline(source: str) -> Outline:
@@ -131,21 +136,25 @@ def _parse(source: str) -> Any:
     except RecursionError:
         raise _FormulaError("it is nested too deeply") from None
     except (ValueError, ArithmeticError, LookupError, TypeError, RuntimeError) as error:
-        raise _FormulaError(_reason(str(error))) from None
+        raise _FormulaError(_reason(str(error), source)) from None
+    if not max(parsed.width, parsed.height) < MAX_EXTENT * TYPESET_SIZE:
+        raise _FormulaError("it is too large for any page")
     if MISSING_GLYPH not in source and any(chr(glyph[2]) == MISSING_GLYPH for glyph in parsed.glyphs):
         raise _FormulaError("the fonts for formulas lack one of its characters")
     return parsed
 
 
-def _reason(message: str) -> str:
-    """Put the last line of the parser's message into plainer words."""
+def _reason(message: str, source: str) -> str:
+    """Put the parser's message into plainer words."""
+    if {"\\", "begin"} & set(_COMMAND.findall(source)):
+        return "a formula has one line, so write several formulas"
     if unknown := re.search(r"Unknown symbol: (\\[a-zA-Z]+|\\.)", message):
         return f"{unknown[1]} is not a command that bvdesk knows"
     if usage := re.search(r"Expected (\\\w+\{\S*\})", message):
         return f"it should read {usage[1]}"
     if double := re.search(r"Double (\w+script)", message):
         return f"a double {double[1]} needs braces"
-    return r"a brace, a \left or a \right lacks its partner, or a sign such as ^, _ or % lacks what it needs"
+    return r"a brace, a \left or a \right lacks its partner, or a sign such as ^ or _ has nothing after it"
 
 
 def _inks(glyphs: Sequence[Any]) -> list[str | None]:

@@ -35,7 +35,7 @@ _LIST_MARKER = re.compile(r"^([ \t]*(?:(?=[-+])|[0-9]{1,2}(?=[.)])))(?=.(?:[ \t]
 @lru_cache(maxsize=1024)
 def parse(text: str) -> tuple[Block, ...]:
     """Parse a text of paragraphs, lists and display formulas. Any text parses."""
-    return _blocks(_nest(_parser().parse(text)), first_line=0)
+    return _blocks(_nest(_parser().parse(_tidy_lines(text))), first_line=0)
 
 
 @lru_cache(maxsize=1024)
@@ -48,12 +48,17 @@ def parse_line(text: str) -> tuple[Block, ...]:
 
 def escape(text: str) -> str:
     """Put backslashes into a plain text where `parse` could take it for markup."""
-    return _LIST_MARKER.sub(r"\1\\", escape_line(text))
+    return _LIST_MARKER.sub(r"\1\\", escape_line(_tidy_lines(text)))
 
 
 def escape_line(text: str) -> str:
     """Put backslashes into a plain text where `parse_line` could take it for markup."""
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _tidy_lines(text: str) -> str:
+    """End lines with a newline alone, and empty those that only look blank."""
+    return "\n".join(line if line.strip() else "" for line in re.split(r"\r\n?|\n", text))
 
 
 @cache

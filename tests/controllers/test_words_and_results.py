@@ -1,13 +1,16 @@
 """Words, scenes and finished results go only if the user chose so, or one Undo away. Nothing is asked if nothing would be lost."""
 
 import pytest
+from PIL import Image
 
 import bvdesk
 from bvdesk.controllers.protocols import SaveAnswer
+from bvdesk.controllers.provenance import Origin
 from bvdesk.controllers.run_states import State
 from bvdesk.controllers.stage import Mode
-from bvdesk.document import edits, scene_order
+from bvdesk.document import Document, Scene, edits, scene_order
 from bvdesk.document.lessons import lessons
+from bvdesk.document.pictures import Picture, read_picture
 from bvdesk.document.script import Script
 from bvdesk.document.storage.autosaves import AutosaveFolder
 from bvdesk.engine.study.presets import find_study, preset
@@ -151,3 +154,47 @@ def test_nothing_is_asked_about_a_long_run_that_stays_in_the_document(desk, keep
         desk.workspace.arrange("duplicate", scene_order.duplicate_scene(desk.workspace.document))
     desk.set("seed", 1)
     assert desk.settle().study.options.seed == 1
+
+
+RED = Picture(b"", "image/png", 1, 1, "Red")
+
+
+@pytest.mark.parametrize("mode", Mode)
+@pytest.mark.parametrize("edit", [(edits.show_words_only,), (edits.set_picture, RED)])
+def test_an_experiment_does_not_replace_a_slide_which_is_unsaved_work(desk, mode, edit):
+    desk.settle(PRESET)
+    desk.edit(*edit)
+    slide = desk.scene
+    assert desk.saver.has_unsaved_work
+    desk.stage.enter(mode)
+    desk.settle(study("parzen"))
+    assert desk.workspace.document.scenes[0] == slide and desk.scene.has_charts
+
+
+def test_a_slide_runs_nothing_until_it_shows_charts(desk):
+    desk.settle(SMALL)
+    desk.workspace.arrange("add a scene", scene_order.add_words_scene(desk.workspace.document))
+    desk.session.run()
+    desk.set("replicates", 5)
+    desk.settle()
+    assert desk.result is None
+    desk.edit(edits.show_charts)
+    desk.settle()
+    assert desk.scene.is_finished
+
+
+def test_other_scenes_are_run_while_a_title_slide_is_in_view(desk):
+    small = desk.settle(SMALL).study
+    desk.session.open(scene_order.add_words_scene(Document((Scene.of(small),))), Origin())
+    desk.loop.run_until(lambda: desk.workspace.document.scenes[0].is_finished)
+    assert desk.result is None
+
+
+def test_a_picture_comes_back_from_the_autosave(desk, relaunch, tmp_path):
+    Image.new("RGB", (3, 2), "red").save(tmp_path / "red.png")
+    picture = read_picture(tmp_path / "red.png", "Red")
+    desk.start()
+    desk.settle(SMALL)
+    desk.workspace.arrange("add a picture", scene_order.add_picture_scene(desk.workspace.document, picture))
+    again = relaunch(desk)
+    assert (again.scene.picture, again.result) == (picture, None)

@@ -13,8 +13,10 @@ from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
 from bvdesk.diagnosis.results import best_diagnosis, trials_of
 from bvdesk.document.lessons import lessons
-from bvdesk.document.narration import WAITING, fill_placeholders
+from bvdesk.document.narration import WAITING, mistakes_in, narrate, narrate_line
 from bvdesk.export.scenes import run_scenes
+from bvdesk.prose.blocks import Formula, Text, plain_text, spans_of
+from bvdesk.prose.formulas import typeset
 from bvdesk.recognition.few_references import COUNTS, held_out_results
 from bvdesk.recognition.pad import read_pad
 from bvdesk.recognition.recogniser import Recogniser
@@ -47,14 +49,24 @@ def is_a_u(values):
     return 1.1 * values.min() < min(values[0], values[-1])
 
 
+def words_of(scene):
+    script = scene.script
+    lines = [block for line in (script.task, script.question, *script.choices) for block in narrate_line(line, scene)]
+    return plain_text([*narrate(script.text, scene), *lines])
+
+
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_every_step_has_its_panels_its_numbers_and_something_to_do(number):
     for scene in lesson(number):
         script = scene.script
-        words = " ".join([script.text, script.task, script.question, *script.choices])
+        unfilled = words_of(replace(scene, result=None))
         assert script.title and script.task and bool(script.question) == bool(script.answer)
-        assert not re.search(r"\d", re.sub(r"\{.*?\}", "", words)), "a number that does not come from the result"
-        assert not {WAITING, "{"} & set(fill_placeholders(words, scene)), script.title
+        assert not re.search(r"\d", unfilled), "a number that does not come from the result"
+        assert WAITING not in words_of(scene) and not list(mistakes_in(scene)), script.title
+        texts = [span.text for span in spans_of(narrate(script.text, scene)) if isinstance(span, Text)]
+        assert not set("{*$") & set("".join(texts)) and len("".join(texts)) <= 350, script.title
+        if not scene.has_charts:
+            continue
         for chart in build_panels(Focus(scene.result, scene.view).refitted()).values():
             said = [label.text for layer in chart.layers if isinstance(layer, Labels) for label in layer.labels]
             assert not {ABSENT, WAITING} & set(said), script.title
@@ -72,9 +84,9 @@ def reachable(scene):
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_every_number_in_the_words_is_printed_beside_them_wherever_the_controls_are(number):
     compared = 0
-    for scene in (each for opening in lesson(number) if not opening.pad for each in reachable(opening)):
+    for scene in (each for opening in lesson(number) if opening.has_charts for each in reachable(opening)):
         script = scene.script
-        words = fill_placeholders(" ".join([script.text, script.task, script.question, *script.choices]), scene)
+        words = words_of(scene)
         if said := set(re.findall(NUMBER, words)):
             focus = Focus(scene.result, scene.view).refitted()
             printed = [*map(printed_on, build_panels(focus).values())]
@@ -87,7 +99,7 @@ def test_every_number_in_the_words_is_printed_beside_them_wherever_the_controls_
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_words_name_the_loss_of_their_numbers_and_the_curves_show_the_equations_error(number):
-    for scene in lesson(number):
+    for scene in (each for each in lesson(number) if each.has_charts):
         script, focus = scene.script, Focus(scene.result, scene.view)
         assert "{loss}" in script.text or not re.search(OF_A_LOSS, script.text), script.title
         if "equation" in script.controls and "curves" in scene.view.panels:
@@ -96,7 +108,7 @@ def test_words_name_the_loss_of_their_numbers_and_the_curves_show_the_equations_
 
 
 def test_the_first_lesson_explains_its_words_before_it_uses_them():
-    texts = [scene.script.text for scene in lesson(1)]
+    texts = [plain_text(narrate(scene.script.text, scene)) for scene in lesson(1)]
     for stem, explanation in {
         "underfit": "is called underfitting",
         "overfit": "is called overfitting",
@@ -104,6 +116,12 @@ def test_the_first_lesson_explains_its_words_before_it_uses_them():
         "test error": "The test error is",
     }.items():
         assert explanation in next(text for text in texts if stem in text)
+
+
+def test_the_first_lesson_ends_on_the_decomposition_in_symbols_with_each_term_in_its_colour():
+    scene = lesson(1)[-1]
+    (formula,) = (block for block in narrate(scene.script.text, scene) if isinstance(block, Formula))
+    assert {shape.ink for shape in typeset(formula).shapes} == {None, "bias", "variance", "noise"}
 
 
 def test_another_sample_gives_a_visibly_different_fit():

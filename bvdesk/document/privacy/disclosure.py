@@ -15,6 +15,7 @@ from bvdesk.diagnosis.redaction import study_without_rows, without_rows
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene
+from bvdesk.document.scene_order import blank_scene
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
 from bvdesk.tables.frame import Frame
@@ -70,7 +71,8 @@ def redact_for_saving(document: Document, with_rows: bool = True) -> Document:
 
     A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out.
     """
-    shown = [table for scene in document.scenes if not scene.pad for table in tables_of(scene.study)]
+    document = replace(document, scenes=tuple(map(_without_unseen_data, document.scenes)))
+    shown = [table for scene in document.scenes for table in tables_of(scene.study)]
     kept = {table.frame for table in shown} if with_rows else set()
     return _redact(without_hidden_pins(document), kept)
 
@@ -104,6 +106,16 @@ def without_hidden_pins(document: Document) -> Document:
         return replace(scene, view=replace(scene.view, pinned=tuple(filter(can_be_drawn, scene.view.pinned))))
 
     return replace(document, scenes=tuple(map(with_drawn_pins, document.scenes)))
+
+
+def _without_unseen_data(scene: Scene) -> Scene:
+    """Take from a scene without charts what lies behind it unseen: its result, its pins, and a study of a table."""
+    if scene.has_charts:
+        return scene
+    if tables_of(scene.study):
+        blank = blank_scene(scene.view)
+        scene = replace(scene, study=blank.study, view=blank.view)
+    return replace(scene, result=None, view=replace(scene.view, pinned=()))
 
 
 def _redact(document: Document, kept: Collection[Frame]) -> Document:
