@@ -14,7 +14,11 @@ root, build = Path(SPECPATH).parent, Path(workpath).parent
 analysis = Analysis(
     [str(root / "packaging" / "entry.py")],
     pathex=[str(root)],
-    datas=[(str(root / "resources"), "bvdesk/resources"), (str(build / "compiled"), "bvdesk/kernels/compiled")],
+    datas=[
+        (str(root / "resources"), "bvdesk/resources"),
+        (str(root / "docs" / "glossary.md"), "bvdesk/resources"),
+        (str(build / "compiled"), "bvdesk/kernels/compiled"),
+    ],
     hiddenimports=[
         *collect_submodules("bvdesk"),
         *(f"scipy.{part}" for part in ("interpolate", "linalg", "ndimage", "sparse.csgraph", "spatial", "special")),  # loaded on first use

@@ -15,8 +15,8 @@ from bvdesk.charts.focus import Focus
 from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick
-from bvdesk.document.scenes import Scene
-from bvdesk.prose.blocks import Block, Text, map_spans, plain, plain_text, spans_of
+from bvdesk.document.scenes import Scene, SceneKind
+from bvdesk.prose.blocks import Block, Paragraph, Text, map_spans, plain, plain_text, spans_of
 from bvdesk.prose.formulas import formula_mistakes
 from bvdesk.prose.parsing import escape, parse, parse_line
 from bvdesk.prose.placeholders import fill
@@ -24,6 +24,7 @@ from bvdesk.prose.terms import colour_terms
 
 WAITING = "…"
 UNKNOWN = "unknown"  # where bvdesk cannot tell
+MAX_SUBTITLE_LENGTH = 160
 _PLACEHOLDER = re.compile(r"(\w+)(?: of ([1-9]\d?))?(?: at (best|-?\d+\.?\d*(?:e-?\d+)?))?")
 _TERMS = ("bias2", "variance", "total", "noise", "train_error", "member_variance", "diversity", "bayes_error")
 
@@ -85,6 +86,15 @@ def narrate_description(scene: Scene) -> tuple[Block, ...]:
 def plain_title(scene: Scene) -> str:
     """Name a scene in plain text: by its title, or else by what it shows."""
     return plain_text(narrate_title(scene)) or scene.default_title
+
+
+def is_title_slide(scene: Scene) -> bool:
+    """Whether the scene is only a title, with a few plain lines at most. Such a scene is set large and centred."""
+    script = scene.script
+    if scene.kind is not SceneKind.WORDS or not script.title or script.task or script.question:
+        return False
+    blocks = parse(script.text)
+    return all(isinstance(block, Paragraph) for block in blocks) and len(plain_text(blocks)) <= MAX_SUBTITLE_LENGTH
 
 
 def mistakes_in(scene: Scene) -> Iterator[str]:

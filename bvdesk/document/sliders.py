@@ -39,7 +39,7 @@ def slidable_settings(series: Series) -> dict[str, Spec]:
     return {
         f"{series.owner_of(name)}.{name.removeprefix(DATASET_PREFIX)}": spec
         for name, spec in series.sweepable.items()
-        if name not in swept and spec.description and not spec.rare
+        if name not in swept and spec.description
     }
 
 

@@ -58,20 +58,27 @@ class ProseLayout:
     line_bottoms: tuple[float, ...]  # where a page may end
 
 
-def layout_prose(blocks: Sequence[Block], width: float, size: float, measure: Measure) -> ProseLayout:
+def layout_prose(
+    blocks: Sequence[Block], width: float, size: float, measure: Measure, is_centred: bool = False
+) -> ProseLayout:
     """Break blocks into lines of at most `width`. Nothing is left out: a longer word is split, and a wider formula shrunk."""
     page = _Page(width, size, measure)
-    page.add_blocks(blocks, left=0, depth=0)
+    page.add_blocks(blocks, left=0, depth=0, is_centred=is_centred)
     ends = [text.x + text.width for text in page.texts]
     ends += [formula.x + formula.size * formula.outline.width for formula in page.formulas]
     return ProseLayout(size, max(ends, default=0), page.y, tuple(page.texts), tuple(page.formulas), tuple(page.bottoms))
 
 
 def fit_prose(
-    blocks: Sequence[Block], width: float, height: float, sizes: Iterable[float], measure: Measure
+    blocks: Sequence[Block],
+    width: float,
+    height: float,
+    sizes: Iterable[float],
+    measure: Measure,
+    is_centred: bool = False,
 ) -> ProseLayout:
     """Lay blocks out at the largest of the `sizes` that fits the height; or at the smallest, if none does."""
-    layout_at = cache(lambda size: layout_prose(blocks, width, size, measure))
+    layout_at = cache(lambda size: layout_prose(blocks, width, size, measure, is_centred))
     descending = sorted(sizes, reverse=True)
     if layout_at(descending[0]).height <= height:
         return layout_at(descending[0])
@@ -103,7 +110,7 @@ class _Page:
         self._measure = cache(lambda text, style: measure(text, style, size))
         self._markers: list[tuple[str, float]] = []  # of the items that the next line opens, each with its x
 
-    def add_blocks(self, blocks: Sequence[Block], left: float, depth: int) -> None:
+    def add_blocks(self, blocks: Sequence[Block], left: float, depth: int, is_centred: bool = False) -> None:
         for index, block in enumerate(blocks):
             if isinstance(block, Paragraph) and block.blank_lines:
                 self.y += block.blank_lines * LINE_HEIGHT * self._size
@@ -111,7 +118,7 @@ class _Page:
                 self.y += (ITEM_GAP if depth else BLOCK_GAP) * self._size
             match block:
                 case Paragraph(spans):
-                    self._add_spans(spans, left, is_centred=False)
+                    self._add_spans(spans, left, is_centred)
                 case Formula():
                     self._add_spans([block], left, is_centred=True)
                 case ItemList():

@@ -3,15 +3,21 @@ from dataclasses import replace
 import pytest
 
 import bvdesk
+from bvdesk.charts.view import View
 from bvdesk.document import Document, Scene, edits, scene_order
-from bvdesk.document.narration import fill_placeholders
+from bvdesk.document.narration import is_title_slide, mistakes_in, narrate
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import find_study
+from bvdesk.prose.blocks import plain_text
 from tests.making import drawn, flats, pad_of, study, table_study
 
 
 def titles(document):
     return "".join(scene.script.title or "-" for scene in document.scenes), document.current
+
+
+def said(text, scene):
+    return plain_text(narrate(text, scene))
 
 
 def test_adding_moving_and_deleting_keep_the_scene_concerned_in_view():
@@ -27,10 +33,10 @@ def test_adding_moving_and_deleting_keep_the_scene_concerned_in_view():
 def test_numbers_in_words_are_those_of_the_table():
     result = bvdesk.run(study(sweep=("k", [1, 3, 9]), series=[{}, {"learner": {"kind": "parzen"}, "sweep": None}]))
     scene, table = Scene.of(result.study, result), result.table
-    assert float(fill_placeholders("{variance at 9}", scene)) == pytest.approx(table["variance"][2], abs=6e-4)
-    assert float(fill_placeholders("{total of 2}", scene)) == pytest.approx(table["total"][3:].min(), abs=6e-4)
-    assert fill_placeholders("{value at best}", scene) == str([1, 3, 9][table["total"][:3].argmin()])
-    assert fill_placeholders("{x} {0} {variance at 4} {total of 7} {", scene) == "{x} {0} … … {"
+    assert float(said("{variance at 9}", scene)) == pytest.approx(table["variance"][2], abs=6e-4)
+    assert float(said("{total of 2}", scene)) == pytest.approx(table["total"][3:].min(), abs=6e-4)
+    assert said("{value at best}", scene) == str([1, 3, 9][table["total"][:3].argmin()])
+    assert said("{x} {0} {variance at 4} {total of 7} {", scene) == "{x} {0} … … {"
 
 
 def test_a_script_names_its_mistakes():
@@ -45,3 +51,18 @@ def test_a_pad_takes_no_table_along_and_is_not_remembered(tmp_path):
     assert (drawn_on.pad, drawn_on.study.inputs()) == (pad, [])
     elsewhere = edits.load_study(drawn_on, find_study(study(dataset="curve")))
     assert not any(scene.pad for scene in (elsewhere, *elsewhere.remembered))
+
+
+def slide(**words):
+    return edits.set_script(edits.show_words_only(scene_order.blank_scene(View())), Script(**words))
+
+
+def test_an_author_is_told_of_each_mistake_wherever_it_is():
+    scene = slide(title="{varience}", text=r"$\frac{a}{b} = {variance}$ {noise}", choices=("$x^$",), notes=r"$\alfa$")
+    first, second, third = mistakes_in(scene)
+    assert r"\alfa is not a command" in first and "$x^$" in second and third.startswith("{varience} names no number")
+
+
+def test_a_title_slide_has_a_title_and_little_else():
+    assert is_title_slide(slide(title="Lecture 4", text="Monday\n\n*Room 2*"))
+    assert not any(is_title_slide(slide(title="Lecture 4", text=text)) for text in ("- a list", "$$x$$", "long " * 40))

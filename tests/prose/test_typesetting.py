@@ -113,6 +113,10 @@ def test_a_display_formula_is_centred_and_shrinks_to_fit():
     assert (tight.x, tight.size * tight.outline.width) == pytest.approx((0, 20))
 
 
+def test_each_line_of_a_centred_paragraph_is_centred():
+    assert [placed.x for placed in layout_prose(plain("ab\nabcd"), 100, 10, measure, is_centred=True).texts] == [45, 40]
+
+
 def test_the_largest_size_that_fits_is_chosen():
     blocks = plain("word " * 30)
     fitting = [size for size in range(5, 40) if layout_prose(blocks, 200, size, measure).height <= 100]

@@ -88,9 +88,21 @@ def version_3_to_4(old: Json, get: Get, put: Put) -> Json:
     def scene(entry: Json) -> Json:
         words = {"text": escape(entry["text"]), "script": script(entry.get("script", {}))}
         remembered = list(map(scene, entry.get("remembered", ())))
-        return entry | words | {"picture": None, "words_only": False, "remembered": remembered}
+        return entry | words | {"view": _v3_view(entry), "picture": None, "words_only": False, "remembered": remembered}
 
     return old | {"version": 4, "scenes": list(map(scene, old["scenes"]))}
+
+
+def _v3_view(scene: Json) -> Json | None:
+    """Version 3 drew heat maps in colour whatever the palette, and outside the overview also tables and painted planes."""
+    view = scene["view"]
+    if not view:
+        return view
+    layout = view.get("layout", "overview")
+    settings = scene["study"]["settings"]
+    has_own_colours = any(each["dataset"]["kind"] in ("plane", "table") for each in settings.get("series", [settings]))
+    was_in_colour = layout == "heat-map" or (layout != "overview" and has_own_colours)
+    return view | {"palette": "classes" if was_in_colour else view.get("palette", "gray")}
 
 
 def _v1_result(index: Json, get: Get, put: Put) -> Json:

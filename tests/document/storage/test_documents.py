@@ -45,6 +45,7 @@ def lecture(tmp_path_factory):
     what_if = WhatIf(moved=((3, 0.5, 0.25),), removed=(7,), added=((1, -1, 1),))
     view = replace(view, layout="hands-on", compared=(StepKey(0, 1), StepKey(1, None)), what_if=what_if)
     view = replace(view, panels=("fit", "dartboard"), second_point=4, own_scale=True, pile=2, trained_to=30)
+    view = replace(view, turned_to="fit", enlarged="dartboard", boundary_on_errors=True)
     pad = pad_of(drawn(4).strokes, references=5, shift=1, charts="match")
     assert all(getattr(view, field.name) != field.default for field in fields(View))
     diagnosis = bvdesk.run(table | {"series": [{}, {"learner": {"kind": "tree"}}]})
@@ -58,7 +59,9 @@ def lecture(tmp_path_factory):
             one_dataset=False,
         ),
         edits.set_dataset(Scene.of(pinned.study, pinned), "size", 2),
-        edits.set_pad(edits.set_learner(Scene.of(find_study(table)), "k", 500), pad),
+        edits.set_learner(Scene.of(find_study(table)), "k", 500),
+        edits.set_pad(Scene.of(pinned.study), pad),
+        *load_document(SAVED / "version-4.bvd").scenes[1:],
     )
     return Document(scenes, current=1)
 
@@ -77,7 +80,7 @@ def test_every_preset_is_saved_before_it_has_run(name, tmp_path):
 def test_each_result_and_table_is_stored_once(lecture, tmp_path):
     save_document(lecture, tmp_path / "r.bvd")
     index = index_of(tmp_path / "r.bvd")
-    assert (index["version"], len(index["results"]), len(index["tables"])) == (3, 3, 1)
+    assert (index["version"], len(index["results"]), len(index["tables"])) == (4, 3, 1)
     with zipfile.ZipFile(tmp_path / "r.bvd") as archive:
         stored = sum(member.file_size for member in archive.infolist() if member.filename.endswith(".npy"))
     assert stored < 1.1 * sum(array_bytes(scene.result) for scene in lecture.scenes[:3])
@@ -116,7 +119,7 @@ def test_the_command_exports_the_pins_and_the_zoom(lecture, tmp_path):
 
 
 def test_a_scene_without_a_result_is_refused_by_cause(lecture, tmp_path):
-    save_document(Document((edits.set_pad(lecture.scenes[3], None),)), tmp_path / "r.bvd")
+    save_document(Document((lecture.scenes[3],)), tmp_path / "r.bvd")
     outcome = command("export", tmp_path / "r.bvd", tmp_path / "t.csv")
     assert outcome.exit_code == 2 and "r.bvd holds a study, but no result yet" in outcome.stderr
 

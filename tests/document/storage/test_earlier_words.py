@@ -36,7 +36,7 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(exclude_characters="\0"
 
 
 def migrated(text, **script):
-    old = {"scenes": [{"text": "", "remembered": [{"text": text, "script": script}]}]}
+    old = {"scenes": [{"text": "", "view": None, "remembered": [{"text": text, "view": None, "script": script}]}]}
     return decode_script(version_3_to_4(old, None, None)["scenes"][0]["remembered"][0])
 
 

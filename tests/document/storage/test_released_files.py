@@ -20,6 +20,8 @@ from bvdesk.document.storage.saved import load_document
 from bvdesk.document.storage.table_format import encode_table
 from bvdesk.export.figures import Size
 from bvdesk.export.scenes import scene_page
+from bvdesk.prose.blocks import plain_text
+from bvdesk.prose.parsing import parse
 
 SAMPLES = Path(__file__).parent / "saved" / "version-2"
 EXPECTED = json.loads((SAMPLES / "contents.json").read_text("utf-8"))
@@ -78,8 +80,10 @@ def test_the_settings_words_and_views_are_those_that_were_saved(document, member
     assert document.current == index["current"]
     for scene, stored in zip(document.scenes, index["scenes"], strict=True):
         assert_holds(as_json(scene.study.mapping()), stored["study"]["settings"])
-        assert_holds(as_json(scene.script), stored["script"] | {"text": stored["text"]})
-        view = {key: value for key, value in stored["view"].items() if key != "pinned"}
+        assert_holds(as_json(scene.script), stored["script"])
+        assert plain_text(parse(scene.script.text)) == stored["text"]
+        view = {key: value for key, value in stored["view"].items() if key not in ("pinned", "palette")}
+        assert scene.view.palette in (stored["view"]["palette"], "classes")  # which some layouts used to impose
         shown = {key: getattr(scene if key == "pad" else scene.view, key) for key in view}
         assert_holds(as_json(shown), view)
         assert len(scene.view.pinned) == len(stored["view"]["pinned"])
