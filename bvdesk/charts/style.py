@@ -29,7 +29,7 @@ LIGHT = _ON_MAPS | {
     "purple": "#b45c9a", "amber": "#c98a00", "sky": "#3aa0dc",
     "olive": "#7f8a1e", "indigo": "#3c1890", "brown": "#7a4a21", "wine": "#882255", "teal": "#0090b4", "rose": "#cc6084",
     "first class": "#4b2e9e", "blue class": "#14457d", "red class": "#ff9c8f",
-    "truth on colour": "#006b4e", "fit on colour": "#b34700", "mean on colour": "#005ea8",
+    "truth on colour": "#005c42", "fit on colour": "#b34700", "mean on colour": "#005ea8",
 }  # fmt: skip
 DARK = _ON_MAPS | {
     "background": "#1b1f24", "text": "#e6eaef", "muted": "#98a2ae", "frame": "#4d5661", "grid": "#282e36",
@@ -61,7 +61,7 @@ class _Stops(NamedTuple):
 
 _PALETTES = {
     # Outputs between two classes.
-    "classes": _Stops("#8068bd #f7f7f5 #f7cd6b", "#624cb0 #22262c #94701c"),
+    "classes": _Stops("#9b87d0 #f7f7f5 #f7cd6b", "#624cb0 #22262c #94701c"),
     "blue to red": _Stops("#4a86c5 #a3c9e6 #f7f7f5 #f2b0a5 #d65a50", "#2566a8 #22262c #ab3a34"),
     "gray": _Stops("black white", "black #b4bac2"),
     "paper": _Stops("black white #808080", "black #b4bac2 #5a5d61"),

@@ -27,7 +27,7 @@ MAIN_PANELS = {"value": ("confusion", "curves"), "replicate": ("point",)}
 
 CLASS_NAMES = tuple("0123456789")
 COLUMNS = 5
-HARDEST_ROWS = 3
+HARDEST_ROWS = 2
 PREVIEW_COLUMNS = 10
 FULL_INK = 1.35  # of a coloured scale: ink stops short of the palette's end, where its hue is lost
 DEFAULT_POINT = 3  # that is inspected

@@ -23,7 +23,7 @@ MAX_TICKS = 10
 MAX_LINEAR_RANGE = 4  # times the median: a term whose largest value is beyond it gets a square-root scale
 MAX_ROOT_RANGE = 16  # and beyond this, a logarithmic one
 MAX_LOG_RANGE = 1000  # that scale ends this many times above and below the median
-VALLEY = Pen(LOWEST.ink, 2, marker="circle", size=8, fill="white")
+VALLEY = Pen("text", 1.4, marker="circle", size=8, fill=LOWEST.ink)
 _CELL_X = np.array([-1, 1, 1, -1, -1]) / 2
 _CELL_Y = np.array([-1, -1, 1, 1, -1]) / 2
 
