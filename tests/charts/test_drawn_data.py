@@ -59,7 +59,7 @@ def results(tmp_path_factory):
     random, file = np.random.default_rng(0), tmp_path_factory.mktemp("table") / "t.csv"
     x = random.uniform(-3, 3, 120)
     pd.DataFrame({"x": x, "y": np.sin(x) + random.normal(0, 0.3, 120)}).to_csv(file, index=False)
-    plain = {"corrected": False}
+    plain = {"corrected": False, "view": {"palette": "gray"}}
     studies = {
         "plane": study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3, 10]), **plain),
         "curve": study(dataset={"kind": "curve", "size": 30, "design": "random"}, **plain),
@@ -113,7 +113,8 @@ def test_panels_along_x(results, name):
 def test_maps_of_the_plane(results):
     result = results["plane"]
     step = result.steps[0][1]
-    largest = max((each.pointwise.bias2 + each.pointwise.variance).max() for each in result.steps[0])
+    totals = [each.pointwise.bias2 + each.pointwise.variance for each in result.steps[0]]
+    top = np.ceil(10 * max(np.quantile(total, 0.98, method="higher") for total in totals)) / 10
     fits = {"regression": step.detail.truth, "fit": step.detail.kept.values[0], "mean": step.detail.mean_fit}
     terms = {
         "bias2": step.pointwise.bias2,
@@ -121,7 +122,7 @@ def test_maps_of_the_plane(results):
         "total": step.pointwise.bias2 + step.pointwise.variance,
     }
     expected = {name: (0.9 - values) / 1.8 for name, values in fits.items()}
-    expected |= {name: values / largest for name, values in terms.items()}
+    expected |= {name: np.sqrt(values / top).clip(max=1) for name, values in terms.items()}
     for name, shades in expected.items():
         axes = axes_of(result, name, value=3)
         assert darkness(axes, (6, 24)) == pytest.approx(shades.reshape(6, 24), abs=0.005)
@@ -144,11 +145,11 @@ def test_the_point_inspector(results):
 def test_the_hardest_digits_and_their_confusion(results):
     step, axes = results["digits"].steps[0][0], axes_of(results["digits"], "bias2")
     worst = step.pointwise.bias2.argmax()
-    assert darkness(axes, (23, 187))[::-1][:16, :16].ravel().tolist() == step.geometry.images[worst].ravel().tolist()
+    assert darkness(axes, (49, 92))[::-1][:16, :16].ravel().tolist() == step.geometry.images[worst].ravel().tolist()
     assert axes.texts[0].get_text() == f"{step.geometry.labels[worst]}→{step.detail.votes[worst].argmax()}"
     shares = np.array([step.detail.votes[step.geometry.labels == label].mean(axis=0) for label in range(10)])
     axes = axes_of(results["digits"], "confusion")
-    assert darkness(axes, (10, 10))[::-1] == pytest.approx(shares, abs=0.005)
+    assert darkness(axes, (10, 10))[::-1] == pytest.approx(np.sqrt(shares), abs=0.005)
     numbers = {text.get_position(): float(text.get_text()) for text in axes.texts}
     assert [numbers[label, 9 - label] for label in range(10)] == pytest.approx(100 * shares.diagonal(), abs=0.501)
 

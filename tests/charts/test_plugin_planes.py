@@ -61,7 +61,7 @@ def test_a_regression_is_mapped_over_its_own_range_and_without_classes():
         assert not charts[name].legend  # it has no boundary
     assert charts["fit"].handles is None  # an edit would turn its targets into classes
     assert inspector_chart(focus).y.low > 100
-    assert charts["fit"].pointers[0].x.tolist() == [11.25]  # the inspected point is not in a corner
+    assert inspector_chart(focus).title.startswith("At (11.25,")  # the inspected point is not in a corner
     assert sum(np.isfinite(layer.x).sum() for layer in dataset_preview(Slope()).layers) == 30
     assert encode_page(result_pages(focus)["all"], ".png", Size(dpi=30), origin="")
 

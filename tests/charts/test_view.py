@@ -41,6 +41,7 @@ STORED = {
     "trained_to": 30,
     "turned_to": "mean",
     "enlarged": "fit",
+    "boundary_on_errors": True,
 }
 IN_STUDY = {
     "series": 2,
@@ -53,6 +54,7 @@ IN_STUDY = {
     "panels": ["gap"],
     "fits": 5,
     "own_scale": True,
+    "palette": "gray",
     "compare": [{"value": 1.0, "against": 20.0}, {"series": 1, "value": 3.0, "against": 20.0}],
     "what_if": {"removed": [7]},
 }
@@ -106,6 +108,7 @@ def test_a_study_counts_from_one_and_names_swept_values():
         panels=("gap",),
         pile=5,
         own_scale=True,
+        palette="gray",
         compared=(StepKey(1, 0), StepKey(0, 1)),
         what_if=WhatIf(removed=(7,)),
     )
@@ -123,7 +126,7 @@ def test_a_view_goes_back_into_its_study():
         ({"series": 0}, "view.series: must be a whole number from 1 to 12, not 0"),
         ({"fits": 0}, "view.fits: must be a whole number from 1 to 100000, not 0"),
         ({"pile": 2}, 'view.pile: unknown setting "pile"'),
-        ({"palette": "gray"}, 'view.palette: unknown setting "palette"'),
+        ({"palette": "pink"}, 'view.palette: unknown palette "pink"'),
         ({"compare": [1]}, "view.compare: must list 2 to 4"),
         ({"what_if": {"move": []}}, 'view.what_if.move: unknown setting "move"'),
     ],

@@ -43,9 +43,8 @@ class Levels(NamedTuple):
         if not counted.size:
             return cls(0, 0, 0)
         rank = math.ceil(PEAK_QUANTILE * (counted.size - 1))
-        most = float(np.nanmax(values))
         peak = float(np.partition(counted, rank)[rank])
-        return cls(float(np.nanmin(values)), peak if peak > 0 else float(counted.max()), most)
+        return cls(float(np.nanmin(values)), peak if peak > 0 else float(counted.max()), float(np.nanmax(values)))
 
 
 # A step never changes, and every move of the slider asks for the levels of all the steps.
