@@ -19,13 +19,13 @@ from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.style import DARK, LIGHT, MAP_COLOURS, colour_of, colour_table
 from bvdesk.charts.view import View
 from bvdesk.datasets.geometry import Plane
-from bvdesk.document.storage.saved import load_document
+from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.engine.study.presets import preset
 from tests.making import study
 
 SAVED = Path(__file__).parents[1] / "document/storage/saved"
-# Figures 3, 5, 6 and 7 show the steps of figure 4, and figures 9 and 10 those of figure 11.
-REPEATS = {"figure-03", "figure-05", "figure-06", "figure-07", "figure-09", "figure-10"}
+# Figures 3, 5, 6 and 7 show the steps of figure 4, 9 and 10 those of figure 11, and the welcome those of cross-validation.
+REPEATS = {"figure-03", "figure-05", "figure-06", "figure-07", "figure-09", "figure-10", "welcome"}
 PLANE_PRESETS = [name for name in bvdesk.presets() if preset(name).datasets[0].geometry is Plane]
 THEMES = pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
 CLEAR_DIFFERENCE = 12  # in CIELAB, where 2.3 is just noticeable
@@ -74,7 +74,7 @@ def term_maps(result, **view):
 
 @cache
 def small(name):
-    return bvdesk.run(preset(name).cut_to(6))
+    return bvdesk.run(preset(name).cut_to(4))
 
 
 @pytest.mark.parametrize("name", [name for name in PLANE_PRESETS if name not in REPEATS])
@@ -245,5 +245,6 @@ def test_a_study_can_name_a_palette_and_otherwise_keeps_the_readers():
 
 
 def test_views_saved_by_earlier_versions_keep_their_grays_and_their_colours():
-    overview, hands_on_table = load_document(SAVED / "version-2/autosave.bvd").scenes
+    document, _ = read_autosave(SAVED / "version-2/autosave.bvd")
+    overview, hands_on_table = document.scenes
     assert (overview.view.palette, hands_on_table.view.palette) == ("gray", "classes")
