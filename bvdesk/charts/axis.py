@@ -33,6 +33,7 @@ class Axis:
     log: bool = False
     is_integer: bool = False  # ticks only at whole numbers
     fixed_ticks: tuple[tuple[float, str], ...] = ()  # each a value and its text
+    has_categories: bool = False  # its positions 0, 1, 2 and so on stand for names, and not for amounts
     percent: bool = False  # its values are fractions, and its ticks read as percentages
     quantity: Quantity | str | None = None  # a string is the name of a table's column
 
@@ -64,6 +65,10 @@ class Axis:
         floats = np.asarray(values, float)
         return np.log10(np.where(floats > 0, floats, np.nan)) if self.log else floats
 
+    def value_at(self, fractions: Array) -> Array:
+        """Return the values that lie at fractions of the way from the axis's low end to its high end."""
+        return self.low * (self.high / self.low) ** fractions if self.log else self.low + fractions * self.span
+
     def nearest_index(self, values: object, target: float) -> int:
         """Return the index of the value that is drawn nearest to `target`."""
         return int(np.abs(self.transform(values) - self.transform(target)).argmin())
@@ -75,6 +80,10 @@ class Axis:
         if self.log:
             return 10 ** self.transform(values).clip(low - overshoot, min(high + overshoot, MAX_EXPONENT))
         return self.transform(values).clip(low - overshoot, high + overshoot)
+
+    def clip_edge(self, values: Array) -> Array:
+        """Clip the edge of a band as outliers are. Where it is too low for a logarithmic axis, it lies at the bottom."""
+        return self.clip_outliers(np.where(values <= 0, self.low, values) if self.log else values)
 
     def spaced_ticks(self, length: float, width_of: Callable[[str], float], gap: float) -> list[tuple[float, str]]:
         """Return as many ticks as fit side by side in `length`, with `gap` between their texts."""
@@ -123,7 +132,7 @@ class Axis:
 
 def category_axis(label: str, names: Sequence[str]) -> Axis:
     """Make an axis with the names at 0, 1, 2 and so on, and room for a bar at each."""
-    return Axis(label, -0.6, len(names) - 0.4, fixed_ticks=tuple(enumerate(names)))
+    return Axis(label, -0.6, len(names) - 0.4, fixed_ticks=tuple(enumerate(names)), has_categories=True)
 
 
 def shorten(text: str, max_length: int) -> str:
@@ -132,7 +141,7 @@ def shorten(text: str, max_length: int) -> str:
 
 def format_tick(value: float) -> str:
     """Format a tick's value in full or, if it is very large or small, with a power of ten."""
-    if value == 0 or 1e-3 <= abs(value) < 1e6:
+    if value == 0 or 1e-4 <= abs(value) < 1e6:
         return f"{value:.10g}".replace("-", "−")
     mantissa, exponent = f"{value:.9e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−")

@@ -1,7 +1,8 @@
 """The description of a plot: its axes, its layers and its legend. All text in it is plain text."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Literal
 
 import numpy as np
@@ -11,8 +12,6 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.equality import EqualByValue
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.core.samples import Array
-
-WIDE_ASPECT = 0.72  # the greatest height of a wide chart, as a fraction of its width
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,7 @@ class Line(EqualByValue):
     y: Array  # (n,)
     pen: Pen
     name: str = ""  # what legends, labels and descriptions call it
+    is_data: bool = True  # False for a sign whose place is no measurement, such as one at the plot's edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Labels:
-    """A layer of texts, which shrink so as to be at most `height` tall in the units of the y axis."""
+    """A layer of texts that are at most `height` tall, in the units of the y axis. It is left out if that is too small."""
 
     labels: tuple[Label, ...]
     height: float
@@ -105,6 +105,14 @@ class Handles:
     brush_radius: float = 0  # along x
 
 
+class Naming(Enum):
+    """Where the entries of a chart's legend are written. One that names none of its lines always stays in the legend."""
+
+    LEGEND = auto()  # above the plot: for lines that cross often, or that change shape as a slider moves
+    ON_CURVES = auto()  # in free space beside each line
+    AT_ENDS = auto()  # right of the plot, at the lines' ends: for many curves, or long names
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """One plot. Its layers are drawn in order."""
@@ -116,12 +124,11 @@ class Chart:
     legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
     stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
-    labels_curves: bool = False  # an entry of the legend that names a line is written beside that line instead
+    naming: Naming = Naming.LEGEND
     colour_bar: Scale | None = None
     equal_aspect: bool = False  # one unit is as long on both axes
     hides_axes: bool = False
     term: str = ""  # the term that the whole chart is about, as a map is
-    is_wide: bool = False  # it is never drawn taller than WIDE_ASPECT of its width
     is_map: bool = False  # it gives its room to the data, and does without the axes' labels
     shows_rows: bool = False  # single rows of a user's table, or names that few rows have
     zoomable: bool = False  # together with the others of its sheet
@@ -140,6 +147,9 @@ class Chart:
     def with_scale(self, scale: Scale) -> "Chart":
         """Return the chart with another colour scale for its raster, and for its colour bar if it has one."""
         assert self.raster
+        if not self.raster.scale.ends:
+            values = self.raster.values
+            scale = scale.marked_for(values.clip(0) if scale.low == 0 else values)
         layers = (replace(self.raster, scale=scale), *self.layers[1:])
         return replace(self, layers=layers, colour_bar=scale if self.colour_bar else None)
 
@@ -176,8 +186,3 @@ def legend_from(layers: Iterable[Layer]) -> Legend:
     """Make the legend of the lines that have names, each name once. Faint lines are opaque in it."""
     pens = {layer.name: layer.pen for layer in layers if isinstance(layer, Line) and layer.name}
     return tuple((name, replace(pen, opacity=1)) for name, pen in pens.items())
-
-
-def legend_of(lines: Mapping[str, Line]) -> Legend:
-    """Make the legend of named lines. Faint ones are opaque in it."""
-    return tuple((name, replace(line.pen, opacity=1)) for name, line in lines.items())

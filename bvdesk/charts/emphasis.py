@@ -22,8 +22,8 @@ _INKS = {
     "noise": _TermInks({"noise", "data"}, {"truth"}),
     "total": _TermInks({"text", "sky"}, {"bias", "variance"}),
     "risk": _TermInks({"text", "sky"}, {"bias", "variance", "noise"}),
-    "error_rate": _TermInks({"purple"}, set()),
-    "bayes_error": _TermInks({"purple"}, set()),
+    "error_rate": _TermInks({"rose"}, set()),
+    "bayes_error": _TermInks({"rose"}, set()),
 }
 
 

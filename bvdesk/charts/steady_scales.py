@@ -38,10 +38,15 @@ class SteadyScales:
 
     def _hold_colour_scale(self, name: str, chart: Chart, scale: Scale, frozen: bool) -> Chart:
         earlier = self._scales.get(name, scale)
-        if earlier != scale and earlier.palette == scale.palette and (frozen or _still_fits(earlier.axis, scale.axis)):
+        still_fits = earlier.label == scale.label and _still_fits(_bare_axis(earlier), _bare_axis(scale))
+        if earlier != scale and earlier.palette == scale.palette and (frozen or still_fits):
             return chart.with_scale(earlier)
         self._scales[name] = scale
         return chart
+
+
+def _bare_axis(scale: Scale) -> Axis:
+    return Axis("", scale.low, scale.high, scale.log)
 
 
 def _differ_in_limits_alone(first: Axis, second: Axis) -> bool:

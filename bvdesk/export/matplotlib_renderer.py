@@ -270,7 +270,7 @@ class _PagePainter:
         chart = layout.chart
         axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
         if layout.has_border:
-            for axis, (ticks, label) in ((axes.xaxis, layout.x_axis), (axes.yaxis, layout.y_axis)):
+            for axis, (ticks, label, _) in ((axes.xaxis, layout.x_axis), (axes.yaxis, layout.y_axis)):
                 self._set_ticks(axis, [tick.value for tick in ticks], ticks)
                 if label:
                     axis.set_label_text(label.text, **self._text_style(label))

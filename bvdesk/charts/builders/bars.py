@@ -32,8 +32,10 @@ class Bar:
     bottom: float = 0
 
 
-def rectangle(left: float, right: float, bottom: float, top: float, ink: str, opacity: float = BAR_OPACITY) -> Band:
-    return Band(np.array([left, right]), np.full(2, bottom), np.full(2, top), ink, opacity)
+def rectangle(
+    left: float, right: float, bottom: float, top: float, ink: str, opacity: float = BAR_OPACITY, name: str = ""
+) -> Band:
+    return Band(np.array([left, right]), np.full(2, bottom), np.full(2, top), ink, opacity, name)
 
 
 def term_bar(focus: Focus, term: str) -> Bar:
@@ -51,7 +53,7 @@ def bar_chart(title: str, bars: Sequence[Bar], loss_title: str, tallest: float =
     rectangles = []
     labels = []
     for x, bar in enumerate(bars):
-        whole = rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink)
+        whole = rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink, name=bar.name)
         is_cut = tops[x] < bottoms[x] + heights[x]
         rectangles += _break_bar(whole, tallest) if is_cut else [whole]
         labels.append(Label(x, max(tops[x], bottoms[x]) + LABEL_RISE * y_axis.high, bar.text))

@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.builders.sweep_marks import cursor_at, sweep_axis
-from bvdesk.charts.chart import Chart, Line, Pen, Probe, legend_of, make_line, multi_line
+from bvdesk.charts.chart import Chart, Line, Naming, Pen, Probe, legend_from, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHES, SERIES_INKS
@@ -18,6 +18,7 @@ from bvdesk.engine.study.series import SweepAxis
 MAX_NAMED_PATHS = 4
 MAX_PATHS = 100
 MAX_STEMS = 12
+MAX_SIZE_RATIO = 5  # times the median size of the largest path, beyond which a path leaves the chart
 UNNAMED_PATH = Pen("muted", 1, opacity=0.55)
 STEM = Pen("purple", 0, marker="circle", size=7)
 
@@ -53,13 +54,13 @@ def _path_chart(title: str, focus: Focus, axis: SweepAxis) -> Chart:
     names, paths = _align([_coefficients_of(focus.at(focus.series_index, step)) for step in steps])
     x = np.array(axis.sweep.values, float)
     x_axis = sweep_axis([axis])
-    y_axis = Axis.around("", np.append(paths, 0))
     # Those that stay large longest are named. Wild ones at one end of the sweep are not those.
     ranking = np.argsort(-np.median(np.abs(np.nan_to_num(paths)), axis=1), kind="stable")
-    named = {
-        names[row]: Line(x, paths[row], Pen(ink, dash=dash))
+    y_axis = _path_axis(paths, paths[ranking[:MAX_NAMED_PATHS]])
+    named = [
+        Line(x, paths[row], Pen(ink, dash=dash), names[row])
         for row, ink, dash in zip(ranking[:MAX_NAMED_PATHS], SERIES_INKS, DASHES, strict=False)
-    }
+    ]
     unnamed = multi_line(x[None], paths[ranking[MAX_NAMED_PATHS:MAX_PATHS]], UNNAMED_PATH)
 
     def probe(pointer_x: float, pointer_y: float) -> Probe:
@@ -70,8 +71,23 @@ def _path_chart(title: str, focus: Focus, axis: SweepAxis) -> Chart:
         sparsity = f"{np.count_nonzero(values)} of {len(values)} are not 0"
         return Probe(f"{focus.series.in_words(steps[column])}:   {nearest}   {sparsity}", step=steps[column])
 
-    layers = (unnamed, *named.values())
-    return Chart(title, x_axis, y_axis, layers, legend_of(named), pointers=cursor_at(focus.value, y_axis), probe=probe)
+    return Chart(
+        title,
+        x_axis,
+        y_axis,
+        (unnamed, *named),
+        legend_from(named),
+        naming=Naming.ON_CURVES,
+        pointers=cursor_at(focus.value, y_axis),
+        probe=probe,
+    )
+
+
+def _path_axis(paths: Array, named_paths: Array) -> Axis:
+    """Make the y axis. Wild coefficients at one end of the sweep leave it, rather than flatten the named ones."""
+    usual_size = np.median(np.abs(np.nan_to_num(named_paths)), axis=1).max()
+    limit = MAX_SIZE_RATIO * usual_size or np.inf
+    return Axis.around("coefficient", np.append(paths, 0).clip(-limit, limit))
 
 
 def _align(fits: list[Coefficients | None]) -> tuple[list[str], Array]:
@@ -92,8 +108,10 @@ def _stem_chart(title: str, coefficients: Coefficients) -> Chart:
     values = coefficients.values[shown]
     y = np.arange(len(shown), dtype=float)
     stems = multi_line(np.column_stack([0 * values, values]), y[:, None], replace(STEM, width=1.8, marker=""))
-    y_axis = category_axis("", [coefficients.names[index][:16] for index in shown])
-    return Chart(title, Axis.around("", np.append(values, 0)), y_axis, (stems, make_line(values, y, STEM)))
+    y_axis = category_axis("", [coefficients.names[index] for index in shown])
+    return Chart(
+        title, Axis.around("", np.append(values, 0)), y_axis, (stems, make_line(values, y, STEM, "coefficient"))
+    )
 
 
 PANELS = [

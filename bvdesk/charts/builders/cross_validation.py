@@ -1,7 +1,6 @@
 """The charts of cross-validation: its folds and its curve on the training set in view, and its choices over all sets."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from bvdesk.charts.axis import Axis, format_tick
 from bvdesk.charts.builders.geometries import named_fit_charts
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.training_set import EditedSet
-from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, line_through, make_line, multi_line
+from bvdesk.charts.chart import Band, Chart, Line, Naming, Pen, Probe, legend_from, line_through, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel, RefitExtra
 from bvdesk.charts.style import DASHED, MARKERS, SERIES_INKS
@@ -24,8 +23,7 @@ HELD_OUT_ERROR = Pen("text", marker="circle")
 TEST_ERROR = Pen("sky", 1.6, DASHED, marker="square", size=5)
 WHOLE_FIT_ERROR = Pen("purple", 1.6, marker="triangle", size=6)
 MISCLASSIFIED = Pen("wrong", 0, marker="circle", size=14, fill="")
-MAX_ERROR_RATIO = 8  # times the median held-out error, beyond which a curve leaves the chart
-MAX_LEGEND_MARKER = 11  # pixels
+MAX_ERROR_RATIO = 8  # times the lower quartile of the held-out errors, beyond which a curve leaves the chart
 
 
 def _validation_curve(focus: Focus) -> Chart | None:
@@ -41,15 +39,16 @@ def _validation_curve(focus: Focus) -> Chart | None:
     errors = validation.errors
     x_axis = sweep_axis([axis])
     heights = np.concatenate([[0], errors, validation.test_errors])
-    y_axis = Axis.around(Squared.title, np.minimum(heights, MAX_ERROR_RATIO * np.nanmedian(errors)), margin=0.06)
+    ceiling = MAX_ERROR_RATIO * np.nanquantile(errors, 0.25) or np.inf
+    y_axis = Axis.around(Squared.title, np.minimum(heights, ceiling), margin=0.06)
     test_name = "test error" if validation.whole_fit_errors is None else "test error of the folds' fits"
-    lines = {
-        test_name: Line(values, validation.test_errors, TEST_ERROR),
-        "on held-out points": Line(values, errors, HELD_OUT_ERROR),
-    }
+    lines = [
+        Line(values, validation.test_errors, TEST_ERROR, test_name),
+        Line(values, errors, HELD_OUT_ERROR, "on held-out points"),
+    ]
     if validation.whole_fit_errors is not None:
-        lines["test error of the fit to all points"] = Line(values, validation.whole_fit_errors, WHOLE_FIT_ERROR)
-    lines["its choice"] = make_line(values[validation.chosen], errors[validation.chosen], LOWEST)
+        lines.append(Line(values, validation.whole_fit_errors, WHOLE_FIT_ERROR, "test error of the fit to all points"))
+    lines.append(make_line(values[validation.chosen], errors[validation.chosen], LOWEST, "its choice"))
     is_the_sweep = axis in focus.series.axes  # and not the values that a learner tries by itself
 
     def probe(x: float, _y: float) -> Probe:
@@ -63,8 +62,9 @@ def _validation_curve(focus: Focus) -> Chart | None:
         f"Cross-validation of set {focus.replicate + 1}",
         x_axis,
         y_axis,
-        tuple(lines.values()),
-        tuple((name, replace(line.pen, size=min(line.pen.size, MAX_LEGEND_MARKER))) for name, line in lines.items()),
+        tuple(lines),
+        legend_from(lines),
+        naming=Naming.ON_CURVES,
         pointers=cursor_at(focus.value if is_the_sweep else None, y_axis),
         probe=probe,
     )
@@ -90,12 +90,12 @@ def _folds(focus: Focus) -> Chart | None:
             layers.append(multi_line(points[in_fold, :1], residuals, Pen(pen.ink, 1.4)))
         if validation.x is not None and fold < len(validation.fold_fits):
             layers.append(Line(validation.x, validation.fold_fits[fold], Pen(pen.ink, 1.2, opacity=0.7)))
-        layers.append(line_through(points[in_fold], pen))
+        layers.append(line_through(points[in_fold], pen, f"fold {fold + 1}"))
         legend.append((str(fold + 1), pen))
     if not 1 < len(legend) <= len(SERIES_INKS):  # the colours would tell nothing apart
         legend.clear()
     if is_plane:
-        layers.append(line_through(points[(predictions > 0) != points[:, 2]], MISCLASSIFIED))
+        layers.append(line_through(points[(predictions > 0) != points[:, 2]], MISCLASSIFIED, "misread"))
         legend.append(("misread", MISCLASSIFIED))
     title = "Each point, left out" if is_leave_one_out else f"{validation.fold_count} folds"
     fit = named_fit_charts(focus)["fit"]
@@ -134,7 +134,7 @@ def _choices(focus: Focus) -> Chart:
     indices = np.arange(len(values))
     corners_x = (indices[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
     corners_y = np.outer(percent, [0, 1, 1, 0]).ravel()
-    bars = Band(corners_x, np.zeros(len(corners_x)), corners_y, "muted", opacity=0.85)
+    bars = Band(corners_x, np.zeros(len(corners_x)), corners_y, "muted", opacity=0.85, name="chosen")
     three_indices = indices[len(values) // 8 :: math.ceil(len(values) / 3)]
     ticks = tuple((float(index), format_tick(values[index])) for index in three_indices)
 
@@ -143,7 +143,7 @@ def _choices(focus: Focus) -> Chart:
         frequency = f"{counts[index]:.0f} of {counts.sum():.0f} training sets"
         return Probe(f"{name} = {format_tick(values[index])} was chosen in {frequency}")
 
-    x_axis = Axis(name, -1.2, len(values) + 0.2, fixed_ticks=ticks)
+    x_axis = Axis(name, -1.2, len(values) + 0.2, fixed_ticks=ticks, has_categories=True)
     y_axis = Axis("% of training sets", 0, 1.08 * percent.max())
     return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), subject=tuned.subject(), probe=probe)
 

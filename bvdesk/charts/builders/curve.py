@@ -10,7 +10,7 @@ from bvdesk.charts.builders.inspector import MEAN, POINT_INSPECTOR, TRUTH, singl
 from bvdesk.charts.builders.sweep_marks import CURSOR, FAR
 from bvdesk.charts.builders.terms import add_loss, clip_term, describe_term, term_name
 from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
-from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, legend_of, line_through, multi_line
+from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, legend_from, line_through, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.sheet import Sheet
@@ -32,9 +32,7 @@ MANY_FITS = Pen("variance", 1, opacity=0.3)
 GAP = Pen("bias", 8, opacity=0.3)
 SPREAD = Pen("variance", 8, opacity=0.25)
 SPREAD_EDGE = Pen("variance", 2)
-FEW_POINTS = Pen(
-    "background", 0, marker="circle", size=8, fill="data"
-)  # the rim sets a point off from the lines under it
+FEW_POINTS = Pen("background", 0, marker="circle", size=8, fill="data")  # the rim sets a point off from lines
 MANY_POINTS = Pen("data", 0, marker="circle", size=4.5, opacity=0.75)  # they must not hide the fit
 RUG = Pen("data", 1, opacity=0.5)
 TERM_PENS = {
@@ -49,6 +47,9 @@ MAX_RUG_POINTS = 300
 RUG_HEIGHT = 0.04  # of the y axis
 NOISE_ROOM = 2.8  # standard deviations, above and below the truth
 DENSITY_ROOM = 1.7  # times the truth's peak
+USUAL_QUANTILE = 0.75  # of the highest term along x: its usual height
+MAX_LINEAR_PEAK = 20  # times that height; a higher peak gets a logarithmic axis
+LOG_DEPTH = 300  # times less than that height: as far down as that axis goes
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class CurveCharts:
         self.x = _as_interval(focus.step.geometry).x
         self.functions = _Functions.of(focus.step)
         self.inspected = inspected_points(focus)
-        self.truth = Line(self.functions.x, self.functions.truth, TRUTH)
+        self.truth = Line(self.functions.x, self.functions.truth, TRUTH, "truth")
         self.edited = EditedSet.of(focus) if has_editable_points(self.dataset) else None
         self.y_axis = height_axis(self.dataset, self.functions.truth, focus.step.pointwise.noise)
         if isinstance(self.dataset, Curve):  # a fit must not be seen to go wild where no term counts it
@@ -103,73 +104,70 @@ class CurveCharts:
             self.x_axis = input_axis(self.dataset)
 
     def sample(self) -> Chart:
-        return self.chart(f"Training set {self.focus.replicate + 1}", {"truth": self.truth, "data": self.data})
+        return self.chart(f"Training set {self.focus.replicate + 1}", [self.truth, self.data])
 
     def fit(self) -> Chart:
         """Draw the fit in view. It fades behind the fit to a what-if."""
         focus = self.focus
         pen = replace(ONE_FIT, opacity=0.45) if focus.what_if else ONE_FIT
-        fit = Line(self.functions.fit_x[focus.replicate], self.functions.fits[focus.replicate], pen)
-        lines = {"truth": self.truth, "fit": fit}
+        fit = Line(self.functions.fit_x[focus.replicate], self.functions.fits[focus.replicate], pen, "fit")
+        fits = [fit]
         refit = focus.shown_refit
         if refit and refit.x is not None and refit.values is not None:
             if focus.what_if:
-                lines["what if"] = Line(refit.x, refit.values, WHAT_IF)
+                fits.append(Line(refit.x, refit.values, WHAT_IF, "what if"))
             else:
-                lines["fit"] = Line(refit.x, refit.values, ONE_FIT)
-        return self.chart_with_data(f"Fit {focus.replicate + 1}", lines)
+                fits = [replace(fit, x=refit.x, y=refit.values)]
+        return self.chart_with_data(f"Fit {focus.replicate + 1}", [self.truth, *fits])
 
     def many(self) -> Chart:
-        return self.chart(self._title_of_fits, {"fits": self._fits, "truth": self.truth})
+        return self.chart(self._title_of_fits, [self._fits, self.truth])
 
     def fits(self) -> Chart:
-        chart = self.chart(self._title_of_fits, {"fits": self._fits, "mean": self._mean, "truth": self.truth})
+        chart = self.chart(self._title_of_fits, [self._fits, self._mean, self.truth])
         if self.focus.view.pile:  # the gap of a few fits' mean is not yet the bias
             return chart
         return replace(chart, layers=(replace(self._gap, opacity=GAP.opacity / 2), *chart.layers))
 
     def gap(self) -> Chart:
-        chart = self.chart(self.focus.add_setting("The mean fit"), {"mean": self._mean, "truth": self.truth})
+        chart = self.chart(self.focus.add_setting("The mean fit"), [self._mean, self.truth])
         legend = (*chart.legend, (f"the gap: {describe_term(self.focus, 'bias2')}", GAP))
         return replace(chart, layers=(self._gap, *chart.layers), legend=legend, subject=self.focus.result.loss.title)
 
     def spread(self) -> Chart:
         """Draw the fits with a band of one standard deviation to each side of their mean."""
         mean = self._mean
-        chart = self.chart(self._title_of_fits, {"fits": self._fits, "mean": mean})
+        chart = self.chart(self._title_of_fits, [self._fits, mean])
         if self.dataset.domain.task == "density":  # its variance is not a squared distance
             return chart
         variance = self._term_line("variance")
         deviation = np.sqrt(np.interp(mean.x, variance.x, variance.y.clip(0)))
-        band = Band(mean.x, mean.y - deviation, mean.y + deviation, SPREAD.ink, SPREAD.opacity)
+        band = Band(mean.x, mean.y - deviation, mean.y + deviation, SPREAD.ink, SPREAD.opacity, "the spread")
         edges = multi_line(mean.x, np.stack([band.low, band.high]), SPREAD_EDGE)
         legend = (*chart.legend, (f"the spread: {describe_term(self.focus, 'variance')}", SPREAD))
         return replace(chart, layers=(band, *chart.layers, edges), legend=legend, subject=self.focus.result.loss.title)
 
     def terms(self) -> Chart:
-        result = self.focus.result
-        lines = {term_name(result, term): self._term_line(term) for term in self._terms}
-        y_axis = Axis.around(result.loss.title, np.concatenate([[0], *(line.y for line in lines.values())]))
+        lines = [self._term_line(term) for term in self._terms]
+        y_axis = _terms_axis(self.focus.result.loss.title, lines)
         return replace(self.chart("The terms along x", lines), y=y_axis)
 
-    def chart(self, title: str, lines: dict[str, Line]) -> Chart:
+    def chart(self, title: str, lines: list[Line]) -> Chart:
         """Draw named lines on the shared axes, with a cursor at each inspected point."""
         cursors = multi_line(self.x[self.inspected, None], np.array([-FAR, FAR]), replace(CURSOR, width=1))
         return Chart(
             title,
             self.x_axis,
             self.y_axis,
-            tuple(lines.values()),
-            legend_of(lines),
-            stacked_legend=True,
-            is_wide=True,
+            tuple(lines),
+            legend_from(lines),
             pointers=(cursors,),
             probe=self._probe,
         )
 
-    def chart_with_data(self, title: str, lines: dict[str, Line]) -> Chart:
+    def chart_with_data(self, title: str, lines: list[Line]) -> Chart:
         """Draw named lines under the training set, whose points can be edited if the dataset allows."""
-        chart = self.chart(self.focus.add_setting(title), lines | {"data": self.data})
+        chart = self.chart(self.focus.add_setting(title), [*lines, self.data])
         if not self.edited:
             return chart
         return replace(self.edited.add_to(chart, self.focus), title=refit_title(self.focus) or chart.title)
@@ -179,7 +177,9 @@ class CurveCharts:
         """The training set in view."""
         sample = self.focus.step.against_truth.kept.training_set(self.focus.replicate)
         line = _sample_line(self.dataset, sample, self.y_axis)
-        return line_through(self.edited.points, line.pen) if self.edited and self.focus.what_if else line
+        if self.edited and self.focus.what_if:
+            line = line_through(self.edited.points, line.pen)
+        return replace(line, name="data")
 
     @property
     def _title_of_fits(self) -> str:
@@ -189,22 +189,22 @@ class CurveCharts:
     def _fits(self) -> Line:
         count = self.focus.drawn_count
         pen = replace(MANY_FITS, opacity=max(MANY_FITS.opacity, count**-0.4))  # a few are drawn more boldly
-        return multi_line(self.functions.fit_x[:count], self.functions.fits[:count], pen)
+        return multi_line(self.functions.fit_x[:count], self.functions.fits[:count], pen, "fits")
 
     @cached_property
     def _mean(self) -> Line:
         """The mean of every replicate or, if the view draws only the first few fits, of those."""
         functions = self.functions
         if not self.focus.view.pile:
-            return Line(functions.x, functions.mean, MEAN)
+            return Line(functions.x, functions.mean, MEAN, "mean")
         fits = [np.interp(functions.x, functions.fit_x[i], functions.fits[i]) for i in range(self.focus.drawn_count)]
-        return Line(functions.x, np.mean(fits, axis=0), MEAN)
+        return Line(functions.x, np.mean(fits, axis=0), MEAN, "mean")
 
     @property
     def _gap(self) -> Band:
         low = np.minimum(self._mean.y, self.truth.y)
         high = np.maximum(self._mean.y, self.truth.y)
-        return Band(self.functions.x, low, high, GAP.ink, GAP.opacity)
+        return Band(self.functions.x, low, high, GAP.ink, GAP.opacity, "the gap")
 
     @property
     def _terms(self) -> list[str]:
@@ -217,7 +217,8 @@ class CurveCharts:
         if len(points) <= MAX_BOLD_POINTS:
             pen = replace(pen, marker="circle", size=4.5)
         values = self.focus.step.pointwise.by_name()[term][points]
-        return Line(self.x[points], clip_term(self.focus.result, term, values), pen)
+        result = self.focus.result
+        return Line(self.x[points], clip_term(result, term, values), pen, term_name(result, term))
 
     def _probe(self, x: float, _y: float) -> Probe:
         point = self.x_axis.nearest_index(self.x, x)
@@ -280,6 +281,15 @@ def height_axis(dataset: Dataset, truth: Array, noise: Array | None) -> Axis:
         return Axis("density", 0, DENSITY_ROOM * float(truth.max()), quantity=Quantity.DENSITY)
     room = NOISE_ROOM * float(np.sqrt(noise[0])) if noise is not None else 0
     return Axis.around("y", np.array([truth.min() - room, truth.max() + room]), margin=0.08, quantity=Quantity.TARGET)
+
+
+def _terms_axis(label: str, lines: list[Line]) -> Axis:
+    """Make the y axis of the terms along x: from 0 or, if a narrow peak would flatten the rest, a logarithmic one."""
+    heights = np.nan_to_num([line.y for line in lines], posinf=0, neginf=0)
+    usual = float(np.quantile(heights.max(axis=0), USUAL_QUANTILE))
+    if heights.max() > MAX_LINEAR_PEAK * usual > 0 and heights.min() >= 0:
+        return Axis.around(label, heights.clip(usual / LOG_DEPTH).ravel(), log=True)
+    return Axis.around(label, np.append(heights, 0))
 
 
 def is_on_interval(focus: Focus) -> bool:

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis, format_tick
-from bvdesk.charts.builders import curve, plane
+from bvdesk.charts.builders import curve
 from bvdesk.charts.builders.inspector import CURRENT, FIT_MARKER
-from bvdesk.charts.chart import Chart, Pen, line_through, make_line, multi_line
+from bvdesk.charts.builders.plane_grid import PlaneGrid
+from bvdesk.charts.chart import Chart, Pen, legend_from, line_through, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.core.samples import Array
@@ -34,14 +35,14 @@ def _dartboard(focus: Focus) -> Chart:
     rings = circle * radius * np.arange(1, RING_COUNT + 1)[:, None] / RING_COUNT
     layers = (
         multi_line(rings.real, rings.imag, RING),
-        make_line(0, 0, BULLS_EYE),
-        line_through(darts, replace(FIT_MARKER, size=7)),
+        make_line(0, 0, BULLS_EYE, "truth"),
+        line_through(darts, replace(FIT_MARKER, size=7), "fits"),
         make_line([0, centre[0]], [0, centre[1]], BIAS),
-        make_line(centre[0], centre[1], CENTRE),
+        make_line(centre[0], centre[1], CENTRE, "mean"),
     )
     ticks = tuple((value, format_tick(value)) for value in (-radius, 0, radius))
     x_axis, y_axis = (Axis(f"miss at {name}", -1.12 * radius, 1.12 * radius, fixed_ticks=ticks) for name in point_names)
-    legend = (("truth", replace(BULLS_EYE, size=10)), ("fits", FIT_MARKER), ("mean", replace(CENTRE, size=11)))
+    legend = legend_from(layers)
     current = line_through(darts[[focus.replicate]], CURRENT)
     return Chart(
         "Dartboard", x_axis, y_axis, layers, legend, subject=focus.subject(), equal_aspect=True, pointers=(current,)
@@ -54,7 +55,7 @@ def _inspected_points(focus: Focus) -> tuple[list[int], list[str]]:
     if isinstance(geometry, Interval):
         points = curve.inspected_points(focus)
         return points, [f"x = {geometry.x[point]:.3g}" for point in points]
-    grid = plane.PlaneGrid(geometry)
+    grid = PlaneGrid(geometry)
     points = list(grid.inspected_points(focus))
     return points, [grid.point_name(point) for point in points]
 

@@ -18,11 +18,11 @@ def _member_curves(charts: CurveCharts) -> Chart | None:
     refit = charts.focus.refit
     if refit is None or refit.members is None or refit.x is None or refit.values is None:
         return None
-    lines = {
-        "members": multi_line(refit.x, refit.members, MEMBER),
-        "their mean": Line(refit.x, refit.values, ONE_FIT),
-        "truth": charts.truth,
-    }
+    lines = [
+        multi_line(refit.x, refit.members, MEMBER, "members"),
+        Line(refit.x, refit.values, ONE_FIT, "their mean"),
+        charts.truth,
+    ]
     return charts.chart_with_data(f"Inside fit {charts.focus.replicate + 1}", lines)
 
 

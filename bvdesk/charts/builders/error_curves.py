@@ -8,13 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from bvdesk.charts.axis import Axis
+from bvdesk.charts.axis import Axis, category_axis
+from bvdesk.charts.builders.bars import rectangle
+from bvdesk.charts.builders.model_bars import model_bars
 from bvdesk.charts.builders.scores import best_name, score_of
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.terms import (
     NOT_SETTLED,
     RATES,
     TERM_STYLES,
+    UNSETTLED,
     VARIANCE_PARTS,
     add_loss,
     clip_term,
@@ -22,17 +25,24 @@ from bvdesk.charts.builders.terms import (
     shown_terms,
     term_name,
 )
-from bvdesk.charts.builders.tracks import Track, series_pen, tracks_of
-from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, make_line, multi_line
+from bvdesk.charts.builders.tracks import Track, series_naming, series_pen, tracks_of
+from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, legend_from, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.core.formatting import capitalise, format_measurement
 from bvdesk.engine.results.result import index_of_best
 
-UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
+OVERSHOOT = Pen("muted", 0, marker="triangle", size=10)
 BAND_OPACITY = 0.18
+COLUMN_OPACITY = 0.35
+COLUMN_WIDTH = 0.85  # of a series' share of a slot
+MAX_CURVES = 6  # of three or more series; beyond it, those that are not in view show only the main term
+MAIN_TERM_ORDER = ("risk", "total", "error_rate")  # the first of these that is shown stands for its series
 SLOT_WIDTH = 0.6  # that the points of one term are spread over, where the terms are 1 apart
 TOP_MARGIN = 0.04  # of the y axis: how far below its top the mark of a step beyond it is drawn
+# On a linear axis, in units of the highest median of a curve:
+MAX_LINEAR_PEAK = 15  # a higher value leaves the chart
+CUT_HEIGHT = 6  # where the axis then ends
 # On a logarithmic axis:
 MAX_PEAK_RATIO = 1000  # times the highest settled value, up to which unsettled ones get room
 MIN_HEIGHT_RATIO = 1e-7  # times the highest value, since an exact fit has a training error of 10⁻³⁰
@@ -53,44 +63,49 @@ class _ErrorCurves:
         self.tracks = tracks_of(focus)
         self.track_in_view = self.tracks[focus.series_index]
         self.is_swept = any(track.axis for track in self.tracks)
-        self.colours_are_series = len(self.tracks) > 1 and (len(self.terms) == 1 or not self.is_swept)
+        self.main_term = next((term for term in MAIN_TERM_ORDER if term in self.terms), self.terms[0])
+        self.is_crowded = self.is_swept and len(self.tracks) > 2 and len(self.tracks) * len(self.terms) > MAX_CURVES
+        self.colours_are_series = len(self.tracks) > 1 and (
+            len(self.terms) == 1 or not self.is_swept or self.is_crowded
+        )
         self.prints_numbers = focus.layout == "chosen"  # a scene's text can then quote them
         self.x_axis = self._sweep_axis() if self.is_swept else self._terms_axis()
         self.y_axis = self._error_axis()
 
     def chart(self) -> Chart:
+        if len(self.tracks) > 2 and not self.is_swept:
+            names = [self._track_label(track) for track in self.tracks]
+            return model_bars(self.tracks, names, {term: self._term_name(term) for term in self.terms}, self.y_axis)
         parts = self._variance_parts()
-        layers: list[Layer] = [*parts.values()]
         draw_term = self._curve if self.is_swept else self._point
-        total_first = sorted(self.terms, key=lambda term: term != "total")  # it lies under its parts
-        lowest_texts = []
-        for track_index, track in enumerate(self.tracks):
-            for term in total_first:
-                layers += draw_term(track_index, term)
-            if lowest := self._mark_lowest(track):
-                ring, text = lowest
-                layers.append(ring)
-                lowest_texts.append(text)
-        legend = self._legend_of_curves()
-        legend += [(VARIANCE_PARTS[part].name, VARIANCE_PARTS[part].pen) for part in parts]
-        if unsettled := self._unsettled_markers():
-            layers.append(unsettled)
-            legend.append((NOT_SETTLED, replace(UNSETTLED, size=9)))
-        legend += [(text, replace(LOWEST, size=11)) for text in dict.fromkeys(lowest_texts)]
-        title = ""
-        if self.is_swept and self.colours_are_series:  # the legend does not name the only term
-            title = capitalise(self._term_name(self.terms[0]))
+        curves = [
+            layer
+            for track_index, track in enumerate(self.tracks)
+            for term in sorted(self._terms_of(track), key=lambda term: term != "total")  # it lies under its parts
+            for layer in draw_term(track_index, term)
+        ]
+        marks = [*self._rings(), *self._unsettled_markers(), *self._overshoot_markers()]
+        legend = (
+            *self._legend_of_curves(),
+            *((band.name, VARIANCE_PARTS[part].pen) for part, band in parts.items()),
+            *legend_from(marks),
+        )
         return Chart(
-            title,
+            capitalise(self._term_name(self.main_term)) if self.is_swept and self.colours_are_series else "",
             self.x_axis,
             self.y_axis,
-            tuple(layers),
-            tuple(legend),
-            subject=self.track_in_view.label if len(self.tracks) == 1 else "",  # several are named in the legend
+            (*parts.values(), *curves, *marks),
+            legend,
+            subject=self._subject(),
+            naming=series_naming(len(self.tracks)),
             pointers=cursor_at(self.focus.value, self.y_axis),
             probe=self._probe,
-            is_wide=True,
         )
+
+    def _terms_of(self, track: Track) -> list[str]:
+        """List the terms that are drawn for a track. Among many curves, only the series in view has all of them."""
+        terms = [self.main_term] if self.is_crowded and track is not self.track_in_view else self.terms
+        return [term for term in terms if track.has_term(term)]
 
     def _term_name(self, term: str) -> str:
         return term_name(self.focus.result, term, [track.series.dataset for track in self.tracks])
@@ -103,23 +118,30 @@ class _ErrorCurves:
         return sweep_axis(axes, scale_from=[track.axis for track in self.tracks if track.axis and not track.is_pinned])
 
     def _terms_axis(self) -> Axis:
-        return Axis("", -0.5, len(self.terms) - 0.5, fixed_ticks=tuple(enumerate(map(self._term_name, self.terms))))
+        return category_axis("", [self._term_name(term) for term in self.terms])
 
     def _error_axis(self) -> Axis:
-        """Make the y axis. Unsettled steps must not wreck it, though a log axis has room for a good part of a peak."""
+        """Make the y axis. Neither unsettled steps nor a few huge values may flatten the rest of the curves.
+
+        A logarithmic axis has room for a good part of a peak.
+        """
         log = self.focus.view.log_errors
         candidates = [np.zeros(1)]
+        usual = 0.0
         for track in self.tracks:
             sets_scale = track.sets_scale
-            for term in self.terms:
+            for term in self._terms_of(track):
                 values = track.values(term)
                 candidates += [values[sets_scale], (values + track.standard_errors(term))[sets_scale]]
+                usual = max(usual, float(np.median(np.abs(np.nan_to_num(values[sets_scale])))))
                 if log:
                     ceiling = MAX_PEAK_RATIO * np.nan_to_num(values[sets_scale]).max()
                     candidates.append(np.minimum(values[~sets_scale], ceiling))
         heights = np.concatenate(candidates)
         if log:
             heights = heights[heights > MIN_HEIGHT_RATIO * np.nanmax(heights)]
+        elif np.nan_to_num(heights).max() > MAX_LINEAR_PEAK * usual > 0:
+            heights = np.minimum(heights, CUT_HEIGHT * usual)
         loss = self.focus.result.loss
         is_rate = [term in RATES for term in self.terms]
         if all(is_rate):
@@ -145,48 +167,61 @@ class _ErrorCurves:
         y = track.values(term)[steps]
         error = np.where(track.sets_scale, track.standard_errors(term), 0)[steps]
         band = Band(x, clip_term(track.result, term, y - error), y + error, pen.ink, BAND_OPACITY * pen.opacity)
-        return [band, Line(x, y, pen)]
+        return [band, Line(x, y, pen, self._curve_name(track, term))]
 
     def _point(self, track_index: int, term: str) -> list[Layer]:
-        """Draw the term of a series without a sweep, with an error bar."""
+        """Draw the term of a series without a sweep as a point with an error bar, on a column."""
         track = self.tracks[track_index]
         pen = self._pen(track_index, term)
         x = np.array([self._point_x(track_index, term)])
         y = track.values(term)
         error = track.standard_errors(term)
         error_bar = clip_term(track.result, term, np.column_stack([y - error, y + error]))
-        return [multi_line(x[:, None], error_bar, Pen(pen.ink)), Line(x, y, pen)]
+        point = [multi_line(x[:, None], error_bar, Pen(pen.ink)), Line(x, y, pen, self._curve_name(track, term))]
+        if term == "variance" and self.focus.step.terms.sampling_variance:  # its parts stand there
+            return [*point]
+        half_width = COLUMN_WIDTH * SLOT_WIDTH / len(self.tracks) / 2
+        return [rectangle(x[0] - half_width, x[0] + half_width, 0, y[0], pen.ink, COLUMN_OPACITY * pen.opacity), *point]
 
     def _point_x(self, track_index: int, term: str) -> float:
         """Return where a series' point stands, among those of the others around the term's tick."""
         return self.terms.index(term) + SLOT_WIDTH * ((track_index + 0.5) / len(self.tracks) - 0.5)
 
     def _pen(self, track_index: int, term: str) -> Pen:
-        """Choose a pen. Colour and marker tell terms apart, and dashes series. With one term, all three tell series apart."""
+        """Choose a pen. Colour and marker tell terms apart, and dashes series; or all three tell series apart."""
         pen = series_pen(track_index, self.tracks[track_index].is_pinned)
-        return pen if self.colours_are_series else replace(TERM_STYLES[term].pen, dash=pen.dash, opacity=pen.opacity)
+        if self.colours_are_series and (term == self.main_term or not self.is_swept):
+            return pen
+        term_pen = TERM_STYLES[term].pen
+        if self.is_crowded:
+            return term_pen
+        return replace(term_pen, dash=pen.dash or term_pen.dash, opacity=pen.opacity)
 
     def _ringed_term(self, track: Track) -> str | None:
         """Return the term on which the best step is ringed: the total if it is shown, or else the risk."""
         if not track.has_best:
             return None
-        return next((term for term in ("total", "risk") if term in self.terms and track.has_term(term)), None)
+        return next((term for term in ("total", "risk") if term in self._terms_of(track)), None)
 
-    def _mark_lowest(self, track: Track) -> tuple[Line, str] | None:
-        """Return the ring on a track's best step, and its entry in the legend."""
-        term = self._ringed_term(track)
-        if not (track.axis and term):
-            return None
-        best = index_of_best(track.steps)
-        ring = make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)
-        step = track.steps[best]
-        name = best_name(step, otherwise="lowest")
-        if not self.prints_numbers:
-            return ring, name
-        value = "" if score_of(step) else f": {format_term(track.result, step, term)}"
-        return ring, f"{name}{value} at {track.axis.in_words(best)}"
+    def _rings(self) -> list[Line]:
+        """Ring each track's best step. Of many rings, only that of the series in view gives its numbers."""
+        rings = []
+        for track in self.tracks:
+            term = self._ringed_term(track)
+            if not (track.axis and term):
+                continue
+            best = index_of_best(track.steps)
+            step = track.steps[best]
+            name = best_name(step, otherwise="lowest")
+            if len(self.tracks) > 2 and track is not self.track_in_view:
+                name = ""
+            elif self.prints_numbers:
+                value = "" if score_of(step) else f": {format_term(track.result, step, term)}"
+                name += f"{value} at {track.axis.in_words(best)}"
+            rings.append(make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST, name))
+        return rings
 
-    def _unsettled_markers(self) -> Line | None:
+    def _unsettled_markers(self) -> list[Line]:
         """Mark the steps that have not settled: near the top of the chart, if they would be beyond it."""
         x: list[float] = []
         y: list[float] = []
@@ -197,12 +232,26 @@ class _ErrorCurves:
             elif not self.is_swept and track.is_unsettled[0]:
                 x += [self._point_x(track_index, term) for term in self.terms]
                 y += [track.values(term)[0] for term in self.terms]
-        axis = self.y_axis
-        if axis.log:
-            near_top = axis.high ** (1 - TOP_MARGIN) * axis.low**TOP_MARGIN
-        else:
-            near_top = axis.high - TOP_MARGIN * axis.span
-        return make_line(x, np.minimum(y, near_top), UNSETTLED) if x else None
+        return [Line(np.array(x), np.minimum(y, self._near_top), UNSETTLED, NOT_SETTLED, is_data=False)] if x else []
+
+    def _overshoot_markers(self) -> list[Line]:
+        """Mark the settled steps at which a curve is above the chart, and say how high the highest is."""
+        x: list[float] = []
+        peaks: list[float] = []
+        for track in self.tracks:
+            if track.axis and (terms := self._terms_of(track)):
+                highest = np.nan_to_num([track.values(term) for term in terms]).max(axis=0)
+                is_above = track.sets_scale & (highest > self.y_axis.high)
+                x += np.array(track.axis.sweep.values)[is_above].tolist()
+                peaks += highest[is_above].tolist()
+        if not x:
+            return []
+        peak = f"{max(peaks):.0%}" if self.y_axis.percent else format_measurement(max(peaks))
+        return [Line(np.array(x), np.full(len(x), self._near_top), OVERSHOOT, f"up to {peak}", is_data=False)]
+
+    @property
+    def _near_top(self) -> float:
+        return float(self.y_axis.value_at(np.array(1 - TOP_MARGIN)))
 
     def _variance_parts(self) -> dict[str, Band]:
         """Draw the parts of the variance of the series in view, one on top of the other."""
@@ -221,23 +270,36 @@ class _ErrorCurves:
             variance = variance.repeat(2)
         edges = {"sampling_variance": (0 * sampling, sampling), "optimisation_variance": (sampling, variance)}
         return {
-            part: Band(x, low, high, "variance", VARIANCE_PARTS[part].pen.opacity)
+            part: Band(x, low, high, "variance", VARIANCE_PARTS[part].pen.opacity, VARIANCE_PARTS[part].name)
             for part, (low, high) in edges.items()
         }
 
     # Words
 
+    def _curve_name(self, track: Track, term: str) -> str:
+        """Name a curve by its term, or among several series by its series: alone for the main term."""
+        if len(self.tracks) == 1:
+            return self._term_name(term)
+        if term == self.main_term:
+            return self._track_label(track)
+        return self._term_name(term) if self.is_crowded else f"{self._term_name(term)}, {track.label}"
+
     def _legend_of_curves(self) -> list[tuple[str, Pen]]:
+        """List the terms, unless the title or the x axis names them, and then the series."""
         legend = []
-        if self.is_swept and not self.colours_are_series:
-            legend += [(self._term_name(term), TERM_STYLES[term].pen) for term in self.terms]
+        if self.is_swept:
+            terms = [term for term in self.terms if not (self.colours_are_series and term == self.main_term)]
+            legend += [(self._term_name(term), TERM_STYLES[term].pen) for term in terms]
         if len(self.tracks) > 1:
             for track_index, track in enumerate(self.tracks):
-                pen = self._pen(track_index, self.terms[0])
-                if not self.colours_are_series:
-                    pen = replace(pen, ink="muted", marker="")
-                legend.append((self._track_label(track), pen))
+                legend.append((self._track_label(track), self._pen(track_index, self.main_term)))
         return legend
+
+    def _subject(self) -> str:
+        """Say whose terms are shown, unless every curve's name does."""
+        if self.is_crowded and len(self.terms) > 1:
+            return f"with the terms of {self.track_in_view.label}"
+        return self.track_in_view.label if len(self.tracks) == 1 else ""
 
     def _track_label(self, track: Track) -> str:
         """Name a track, with its value if it has only one."""

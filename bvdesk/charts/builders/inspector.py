@@ -29,16 +29,16 @@ def single_output_inspector(focus: Focus, point: int, where: str, limits: tuple[
     fits = detail.kept.values[:, point, 0]
     mean = detail.mean_fit[point, 0]
     truth = detail.truth[point, 0]
-    x_axis = Axis("replicate", 0, len(fits) + 1, is_integer=True)
-    y_axis = Axis.around("", np.array(limits) if limits else np.append(fits, [mean, truth]), margin=0.08)
+    x_axis = Axis("training set", 0, len(fits) + 1, is_integer=True)
+    y_axis = Axis.around("fit", np.array(limits) if limits else np.append(fits, [mean, truth]), margin=0.08)
     drawn_fits = fits[: focus.drawn_count]
     if focus.view.pile:
         mean = drawn_fits.mean()
     ends = [x_axis.low, x_axis.high]
     layers = (
-        make_line(ends, [truth, truth], TRUTH),
-        make_line(ends, [mean, mean], MEAN),
-        make_line(1 + np.arange(len(drawn_fits)), drawn_fits, FIT_MARKER),
+        make_line(ends, [truth, truth], TRUTH, "truth"),
+        make_line(ends, [mean, mean], MEAN, "mean"),
+        make_line(1 + np.arange(len(drawn_fits)), drawn_fits, FIT_MARKER, "fits"),
     )
     current = make_line(focus.replicate + 1, fits[focus.replicate], CURRENT)
     return Chart(f"{where}: {describe_point(focus, point)}", x_axis, y_axis, layers, LEGEND, pointers=(current,))
@@ -53,9 +53,9 @@ def multi_output_inspector(focus: Focus, point: int, where: str, classes: tuple[
     x = centres + offsets
     ends = centres[:, None] + np.array([-0.42, 0.42])
     layers = (
-        multi_line(ends, detail.truth[point][:, None], TRUTH),
-        multi_line(ends, detail.mean_fit[point][:, None], MEAN),
-        make_line(x.ravel(), fits.ravel(), replace(FIT_MARKER, size=3.5)),
+        multi_line(ends, detail.truth[point][:, None], TRUTH, "truth"),
+        multi_line(ends, detail.mean_fit[point][:, None], MEAN, "mean"),
+        make_line(x.ravel(), fits.ravel(), replace(FIT_MARKER, size=3.5), "fits"),
     )
     return Chart(
         f"{where}: {describe_point(focus, point)}",

@@ -7,7 +7,7 @@ import numpy as np
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.scores import SCORE, score_axis, score_of
 from bvdesk.charts.builders.terms import BASELINE, FLOOR, MAIN_TERMS, TERM_STYLES, clip_term, term_name
-from bvdesk.charts.chart import Band, Chart, Line, Pen, level_line, make_line
+from bvdesk.charts.chart import Band, Chart, Line, Naming, Pen, legend_from, level_line, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.style import DASHED
 from bvdesk.core.formatting import capitalise, format_measurement
@@ -20,6 +20,8 @@ from bvdesk.engine.losses.estimates import Estimate
 
 TITLE = "Learning curve"
 ALL_ROWS = Pen("text", 0, marker="diamond", size=10)
+TWICE_THE_ROWS = Pen("text", 0, marker="diamond", size=9, fill="background")
+FORECAST_NAME = "forecast, 80%"
 FORECAST = Pen("text", 1.6, DASHED)
 FORECAST_INK = "sky"  # of its interval
 FORECAST_OPACITY = 0.3
@@ -35,34 +37,33 @@ _Entry = tuple[str, Pen]  # of the legend
 def learning_curve(focus: Focus) -> Chart:
     """Draw the terms against the training size. A diagnosis with advice adds its forecast, baseline and floor."""
     layers = [layer for term in MAIN_TERMS for layer in _measured_curve(focus, term)]
-    legend = [(term_name(focus.result, term), TERM_STYLES[term].pen) for term in MAIN_TERMS]
     diagnosis = focus.diagnosis
     if not (diagnosis and diagnosis.has_advice):
         y_axis = _error_axis(focus, _heights(layers))
-        return Chart(TITLE, _size_axis(layers), y_axis, tuple(layers), tuple(legend))
+        return Chart(TITLE, _size_axis(layers), y_axis, tuple(layers), legend_from(layers), naming=Naming.ON_CURVES)
 
     with_numbers = focus.layout == "chosen"  # for the words of a scene to point at
     all_rows = diagnosis.all_rows
-    all_rows_name = f"all {all_rows.rows:,} rows: {format_measurement(diagnosis.error)}"
-    legend.append((all_rows_name if with_numbers else "all rows", ALL_ROWS))
-
     doubled = all_rows.forecast(2 * all_rows.rows).error
     has_forecast = math.isfinite(doubled)
     if has_forecast:
         layers += _forecast(all_rows, held_out_detail(focus.step))
-        forecast_name = f"forecast, 80%; twice the rows: {format_measurement(doubled)}"
-        legend.append((forecast_name if with_numbers else "forecast", FORECAST))
-    layers.append(make_line(all_rows.rows, diagnosis.error, ALL_ROWS))
+    if has_forecast and with_numbers:
+        name = f"twice the rows: {format_measurement(doubled)}"
+        layers.append(make_line(2 * all_rows.rows, doubled, TWICE_THE_ROWS, name))
+    name = f"all {all_rows.rows:,} rows: {format_measurement(diagnosis.error)}" if with_numbers else "all rows"
+    layers.append(make_line(all_rows.rows, diagnosis.error, ALL_ROWS, name))
 
     x_axis = _size_axis(layers)
-    y_axis = _error_axis(focus, _heights(layers))
-    levels, level_entries = _levels(diagnosis, x_axis, y_axis, with_numbers)
+    forecast_entry = [(FORECAST_NAME, FORECAST)] if has_forecast else []
+    levels, out_of_sight = _levels(diagnosis, x_axis, _error_axis(focus, _heights(layers)), with_numbers)
     return Chart(
         TITLE if has_forecast else f"{TITLE}, with no forecast",
         x_axis,
         _error_axis(focus, _heights([*layers, *levels])),
         (*levels, *layers),
-        (*legend, *level_entries),
+        (*legend_from([*layers, *levels]), *forecast_entry, *out_of_sight),
+        naming=Naming.ON_CURVES,
     )
 
 
@@ -81,25 +82,25 @@ def score_by_rows(focus: Focus) -> Chart:
     sizes = np.array([point.size for point in score.curve], float)
     values = read([point.score.value for point in score.curve])
     errors = np.nan_to_num([point.score.se or 0 for point in score.curve])
-    layers: list[Line | Band] = [Band(sizes, values - errors, values + errors, SCORE.ink), Line(sizes, values, SCORE)]
-    legend = [(f"{score.size:,.0f} rows: {yardstick.format(score.value)}", SCORE)]
+    measured = Line(sizes, values, SCORE, f"{score.size:,.0f} rows: {yardstick.format(score.value)}")
+    layers: list[Line | Band] = [Band(sizes, values - errors, values + errors, SCORE.ink), measured]
 
     diagnosis = focus.diagnosis
     if diagnosis and diagnosis.has_advice and math.isfinite(doubled := score.forecast(2 * diagnosis.rows).error):
         further = _forecast_sizes(diagnosis.rows)
         forecast, *bounds = read([score.forecast(size) for size in further]).T
         low, high = np.sort(bounds, axis=0)
-        layers += [Band(further, low, high, FORECAST_INK, opacity=FORECAST_OPACITY), Line(further, forecast, FORECAST)]
-        legend.append((f"twice the rows: {yardstick.format(doubled)}", FORECAST))
+        layers.append(Band(further, low, high, FORECAST_INK, opacity=FORECAST_OPACITY))
+        layers.append(Line(further, forecast, FORECAST, f"twice the rows: {yardstick.format(doubled)}"))
 
     x_axis = _size_axis(layers)
     if math.isfinite(score.baseline):
-        layers.insert(0, level_line(yardstick.reading(score.baseline), x_axis, BASELINE))
-        legend.append((f"baseline: {yardstick.format(score.baseline)}", BASELINE))
+        name = f"baseline: {yardstick.format(score.baseline)}"
+        layers.insert(0, level_line(yardstick.reading(score.baseline), x_axis, BASELINE, name))
     lows = [layer.low for layer in layers if isinstance(layer, Band)]
     y_axis = score_axis(yardstick, np.concatenate([_heights(layers), *lows]))
-    chart = Chart(capitalise(yardstick.name), x_axis, y_axis, tuple(layers), tuple(legend), stacked_legend=True)
-    return focus.name_model(chart)
+    title = capitalise(yardstick.name)
+    return focus.name_model(Chart(title, x_axis, y_axis, tuple(layers), legend_from(layers), naming=Naming.ON_CURVES))
 
 
 def _measured_curve(focus: Focus, term: str) -> list[Line | Band]:
@@ -116,7 +117,7 @@ def _measured_curve(focus: Focus, term: str) -> list[Line | Band]:
     error = np.nan_to_num([estimate.se or 0 for estimate in estimates])
     low, middle, high = (clip_term(focus.result, term, values) for values in (y - error, y, y + error))
     pen = TERM_STYLES[term].pen
-    return [Band(x, low, high, pen.ink), Line(x, middle, pen)]
+    return [Band(x, low, high, pen.ink), Line(x, middle, pen, term_name(focus.result, term))]
 
 
 def _forecast(all_rows: AllRows, detail: OnHeldOutRows) -> list[Line | Band]:
@@ -128,7 +129,7 @@ def _forecast(all_rows: AllRows, detail: OnHeldOutRows) -> list[Line | Band]:
     split_sizes = np.geomspace(split_start, sizes[-1], FORECAST_POINTS)
     bias2, variance = np.transpose([all_rows.terms_at(size) for size in split_sizes])
     return [
-        Band(sizes, low, high, FORECAST_INK, opacity=FORECAST_OPACITY),
+        Band(sizes, low, high, FORECAST_INK, FORECAST_OPACITY, FORECAST_NAME),
         Line(split_sizes, bias2, Pen("bias", 1.2, DASHED)),
         Line(split_sizes, variance, Pen("variance", 1.2, DASHED)),
         Line(sizes, error, FORECAST),
@@ -140,7 +141,7 @@ def _forecast_sizes(rows: int) -> Array:
 
 
 def _levels(diagnosis: Diagnosis, x_axis: Axis, y_axis: Axis, with_numbers: bool) -> tuple[list[Line], list[_Entry]]:
-    """Draw the baseline and the floor, where they are known, as level lines."""
+    """Draw the baseline and the floor, where they are known, as level lines. One far above the chart is only listed."""
     lines = []
     legend = []
     for name, level, pen in (("floor", diagnosis.floor, FLOOR), ("baseline", diagnosis.baseline, BASELINE)):
@@ -149,8 +150,7 @@ def _levels(diagnosis: Diagnosis, x_axis: Axis, y_axis: Axis, with_numbers: bool
         if level > MAX_BASELINE_RATIO * y_axis.high and not y_axis.log:
             legend.append((f"{name} {format_measurement(level)} ↑", pen))
             continue
-        lines.append(level_line(level, x_axis, pen))
-        legend.append((f"{name}: {format_measurement(level)}" if with_numbers else name, pen))
+        lines.append(level_line(level, x_axis, pen, f"{name}: {format_measurement(level)}" if with_numbers else name))
     return lines, legend
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.terms import BASELINE
-from bvdesk.charts.builders.tracks import Track, series_pen, tracks_of
-from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, level_line, make_line
+from bvdesk.charts.builders.tracks import Track, series_naming, series_pen, tracks_of
+from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, legend_from, level_line, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.core.formatting import capitalise
@@ -54,40 +54,60 @@ class _ScoreChart:
         self.focus = focus
         self.score = score
         self.yardstick = scorer_yardstick(score.name, score.perfect, score.positive)
+        self.baseline = self.yardstick.reading(score.baseline)
+        self.baseline_name = f"baseline: {self.yardstick.format(score.baseline)}"
         # A track keeps its number, and so its colour, among those of the error curves.
         self.tracks = {number: track for number, track in enumerate(tracks_of(focus)) if self._is_comparable(track)}
         axes = [track.axis for track in self.tracks.values() if track.axis]
-        self.is_swept = bool(axes)
-        self.x_axis = sweep_axis(axes) if axes else category_axis("", [track.label for track in self.tracks.values()])
+        self.x_axis = sweep_axis(axes) if axes else None
 
     def chart(self) -> Chart:
-        layers = [layer for place, number in enumerate(self.tracks) for layer in self._draw(number, place)]
-        legend = []
-        if self.is_swept and len(self.tracks) > 1:
-            legend += [(track.label, self._pen(number)) for number, track in self.tracks.items()]
-        if rings := self._rings():
-            layers += rings
-            legend.append(("best value" if self.is_swept else "best", replace(LOWEST, size=11)))
-
         heights = np.concatenate([bound for track in self.tracks.values() for bound in self._bounds(track)])
+        return self._along_sweep(self.x_axis, heights) if self.x_axis else self._by_model(heights)
+
+    def _along_sweep(self, x_axis: Axis, heights: Array) -> Chart:
+        layers = [layer for number in self.tracks for layer in self._curve(number, x_axis)]
+        for track in self.tracks.values():
+            if track.axis and track.has_best:
+                best = index_of_best(track.steps)
+                layers.append(make_line(track.axis.sweep.values[best], self._values(track)[best], LOWEST, "best value"))
+        legend = legend_from(layers)
         y_axis = score_axis(self.yardstick, heights)
-        baseline = self.yardstick.reading(self.score.baseline)
-        if math.isfinite(baseline):
-            legend.append((f"baseline: {self.yardstick.format(self.score.baseline)}", BASELINE))
-            distance = max(y_axis.low - baseline, baseline - y_axis.high)
-            if distance < MAX_BASELINE_DISTANCE * y_axis.span or not self.is_swept:
-                layers.insert(0, level_line(baseline, self.x_axis, BASELINE))
-                y_axis = score_axis(self.yardstick, np.append(heights, baseline))
+        if math.isfinite(self.baseline):
+            legend += ((self.baseline_name, BASELINE),)
+            distance = max(y_axis.low - self.baseline, self.baseline - y_axis.high)
+            if distance < MAX_BASELINE_DISTANCE * y_axis.span:
+                layers.insert(0, level_line(self.baseline, x_axis, BASELINE, self.baseline_name))
+                y_axis = score_axis(self.yardstick, np.append(heights, self.baseline))
         return Chart(
             capitalise(self.yardstick.name),
-            self.x_axis,
+            x_axis,
             y_axis,
             tuple(layers),
-            tuple(legend),
-            stacked_legend=True,
+            legend,
+            naming=series_naming(len(self.tracks)),
             pointers=cursor_at(self.focus.value, y_axis),
             probe=self._probe,
         )
+
+    def _by_model(self, heights: Array) -> Chart:
+        """Draw each model as a point with an error bar, from the top down, where long names have room."""
+        tracks = list(self.tracks.values())
+        rows = range(len(tracks))[::-1]
+        y_axis = category_axis("", [track.label for track in reversed(tracks)])
+        points = []
+        for row, (number, track) in zip(rows, self.tracks.items(), strict=True):
+            pen = self._pen(number)
+            points.append(make_line(np.concatenate(self._bounds(track)), [row, row], Pen(pen.ink)))
+            points.append(make_line(self._values(track), row, pen, track.label))
+        marks = []
+        if math.isfinite(self.baseline):
+            marks.append(make_line([self.baseline] * 2, [y_axis.low, y_axis.high], BASELINE, self.baseline_name))
+        if len(tracks) > 1:
+            best = index_of_best([track.steps[0] for track in tracks])
+            marks.append(make_line(self._values(tracks[best]), rows[best], LOWEST, "best"))
+        x_axis = score_axis(self.yardstick, np.append(heights, self.baseline))
+        return Chart(capitalise(self.yardstick.name), x_axis, y_axis, (*points, *marks), legend_from(marks))
 
     def _is_comparable(self, track: Track) -> bool:
         """Tell whether a track has the same scorer, which a pinned one may not."""
@@ -108,35 +128,20 @@ class _ScoreChart:
     def _pen(self, number: int) -> Pen:
         return SCORE if len(self.tracks) == 1 else series_pen(number, self.tracks[number].is_pinned)
 
-    def _draw(self, number: int, place: int) -> list[Layer]:
-        """Draw a track as a curve, as a level line beside others' curves, or as a point with an error bar."""
+    def _curve(self, number: int, x_axis: Axis) -> list[Layer]:
+        """Draw a track as a curve or, if it has no sweep, as a level line."""
         track = self.tracks[number]
         pen = self._pen(number)
         values = self._values(track)
-        low, high = self._bounds(track)
-        if track.axis:
-            x = np.array(track.axis.sweep.values, float)
-            return [Band(x, low, high, pen.ink), Line(x, values, pen)]
-        if self.is_swept:
-            return [level_line(values[0], self.x_axis, replace(pen, marker=""))]
-        return [make_line([place, place], [low[0], high[0]], Pen(pen.ink)), make_line(place, values, pen)]
-
-    def _rings(self) -> list[Line]:
-        """Ring each sweep's best value or, without any sweep, the best model."""
-        if not self.is_swept:
-            tracks = list(self.tracks.values())
-            best = index_of_best([track.steps[0] for track in tracks])
-            return [make_line(best, self._values(tracks[best]), LOWEST)] if len(tracks) > 1 else []
-        rings = []
-        for track in self.tracks.values():
-            if track.axis and track.has_best:
-                best = index_of_best(track.steps)
-                rings.append(make_line(track.axis.sweep.values[best], self._values(track)[best], LOWEST))
-        return rings
+        name = track.label if len(self.tracks) > 1 else ""
+        if track.axis is None:
+            return [level_line(values[0], x_axis, replace(pen, marker=""), name)]
+        x = np.array(track.axis.sweep.values, float)
+        return [Band(x, *self._bounds(track), pen.ink), Line(x, values, pen, name)]
 
     def _probe(self, x: float, _y: float) -> Probe | None:
         track = self.tracks[self.focus.series_index]
-        if track.axis is None:
+        if track.axis is None or self.x_axis is None:
             return None
         nearest = self.x_axis.nearest_index(track.axis.sweep.values, x)
         score = score_of(track.steps[nearest])

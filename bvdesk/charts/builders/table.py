@@ -31,7 +31,9 @@ SOURCES_TITLE = "Where the error comes from"
 MAIN_PANELS = {"value": ("fits", "curves"), "replicate": ("fit", "fits")}
 
 WHOLE_ERROR = Pen("text", 1.6, DASHED)
+ROW_PENS = {"bias2": Pen("bias", 7, opacity=0.95), "variance": Pen("variance", 7, opacity=0.5)}
 ADVISED = Pen("indigo", 7)
+MEAN_PREDICTION = Pen("bias", 0, marker="circle", size=5, opacity=0.5)
 VISIBLE_OVERLAP = 0.005  # of the error: by how much the variance must reach below the floor for the legend to say why
 WORST_ROW_COUNT = 10
 MAX_PREDICTIONS = 800  # that are drawn
@@ -92,14 +94,17 @@ def _steps_from_floor(diagnosis: Diagnosis) -> Chart:
     )
     bars = [Bar(name, value, format_measurement(value), ink, bottom) for name, value, ink, bottom in parts]
     chart = bar_chart(SOURCES_TITLE, bars, diagnosis.options.loss_title)
-    levels = (level_line(diagnosis.floor, chart.x, FLOOR), level_line(error, chart.x, WHOLE_ERROR))
+    levels = (
+        level_line(diagnosis.floor, chart.x, FLOOR, "floor"),
+        level_line(error, chart.x, WHOLE_ERROR, "whole error"),
+    )
     *rectangles, _ = chart.layers
     texts = (Label(x, error + LABEL_RISE * chart.y.high, bar.text) for x, bar in enumerate(bars))
     labels = Labels(tuple(texts), height=chart.y.high / 6)
     legend = [(f"whole error: {format_measurement(error)}", WHOLE_ERROR)]
     if diagnosis.floor + diagnosis.variance > (1 + VISIBLE_OVERLAP) * error:
         legend.append(("the floor has variance too", FLOOR))
-    return replace(chart, layers=(*rectangles, *levels, labels), legend=tuple(legend), stacked_legend=True)
+    return replace(chart, layers=(*rectangles, *levels, labels), legend=tuple(legend))
 
 
 def _worst_rows(focus: Focus) -> Chart:
@@ -118,9 +123,10 @@ def _worst_rows(focus: Focus) -> Chart:
         rank = int(np.clip(WORST_ROW_COUNT - 1 - round(y), 0, WORST_ROW_COUNT - 1))
         return Probe(_describe_row(focus, worst[rank]))
 
-    def bars(starts: Array, ends: Array, ink: str, opacity: float) -> list[Band]:
+    def bars(starts: Array, ends: Array, term: str) -> list[Band]:
+        pen = ROW_PENS[term]
         return [
-            rectangle(start, end, y - 0.36, y + 0.36, ink, opacity)
+            rectangle(start, end, y - 0.36, y + 0.36, pen.ink, pen.opacity, term_name(focus.result, term))
             for y, start, end in zip(heights, starts, ends, strict=True)
             if end > start
         ]
@@ -129,13 +135,9 @@ def _worst_rows(focus: Focus) -> Chart:
     chart = Chart(
         "The rows with most error",
         Axis(add_training_size(focus.loss_title, _training_size(focus)), 0, 1.03 * total.max() or 1),
-        Axis("row", -0.6, WORST_ROW_COUNT - 0.4, fixed_ticks=ticks),
-        (*bars(np.zeros_like(bias2), bias2, "bias", 0.95), *bars(bias2, total[worst], "variance", 0.5)),
-        legend=(
-            (term_name(focus.result, "bias2"), Pen("bias", 7)),
-            (term_name(focus.result, "variance"), Pen("variance", 7, opacity=0.5)),
-        ),
-        stacked_legend=True,
+        Axis("row", -0.6, WORST_ROW_COUNT - 0.4, fixed_ticks=ticks, has_categories=True),
+        (*bars(np.zeros_like(bias2), bias2, "bias2"), *bars(bias2, total[worst], "variance")),
+        legend=tuple((term_name(focus.result, term), pen) for term, pen in ROW_PENS.items()),
         shows_rows=True,
         probe=probe,
     )
@@ -159,7 +161,7 @@ def _held_out_predictions(focus: Focus) -> Chart:
     frame = _frame(focus)
     detail = held_out_detail(focus.step)
     if detail.confusion is not None:
-        chart = confusion_chart(detail.confusion, frame.classes, _training_size(focus))
+        chart = confusion_chart(detail.confusion, frame.classes, _training_size(focus), focus.view.colours)
         return focus.name_model(replace(chart, shows_rows=_has_rows(focus) and bool(rare_classes(frame).any())))
     assert detail.mean_prediction is not None
     stride = math.ceil(len(frame) / MAX_PREDICTIONS)
@@ -167,7 +169,7 @@ def _held_out_predictions(focus: Focus) -> Chart:
     axis = Axis.around(frame.target_name, observed)
     layers = (
         make_line([axis.low, axis.high], [axis.low, axis.high], Pen("muted", 1.2, DASHED)),
-        Line(observed, detail.mean_prediction[::stride], Pen("bias", 0, marker="circle", size=4, opacity=0.5)),
+        Line(observed, detail.mean_prediction[::stride], MEAN_PREDICTION, "held-out rows"),
     )
     title = add_training_size("Held out", _training_size(focus))
     return focus.name_model(Chart(title, axis, replace(axis, label="mean prediction"), layers, shows_rows=True))
@@ -189,9 +191,8 @@ def _remedies(focus: Focus) -> Chart | None:
     bars = []
     labels = []
     for y, remedy in enumerate(remedies):
-        bars.append(
-            rectangle(0, lengths[y], y - HALF_WIDTH, y + HALF_WIDTH, ADVISED.ink if remedy.advised else "frame")
-        )
+        ink = ADVISED.ink if remedy.advised else "frame"
+        bars.append(rectangle(0, lengths[y], y - HALF_WIDTH, y + HALF_WIDTH, ink, name=remedy.name))
         labels.append(Label(max(remedy.gain, 0) + label_room / 2, y, format_percent(remedy.gain)))
     return Chart(
         f"Remedies for {diagnosis.model}",

@@ -22,6 +22,7 @@ from bvdesk.engine.results.step import Step
 ABOUT_ZERO = "≈ 0"
 NOT_SETTLED = "not settled"
 MAX_SHORTFALL = 0.05  # of the total: an estimate further below zero than this says nothing about the term
+SHORT_DASHES = (2.2, 1.2)  # unlike those of any series
 MAIN_TERMS = ("bias2", "variance", "total")
 RATES = ("error_rate", "bayes_error")  # fractions of points that are misclassified, whatever the loss
 
@@ -37,13 +38,13 @@ class TermStyle:
 TERM_STYLES = {
     "bias2": TermStyle("bias²", Pen("bias", marker="circle")),
     "variance": TermStyle("variance", Pen("variance", marker="cross", size=8)),
-    "total": TermStyle("total, without noise", Pen("text", 3, marker="plus", size=12)),
+    "total": TermStyle("total, without noise", Pen("text", 2.6, marker="plus", size=11)),
     "noise": TermStyle("noise", Pen("noise", 1.4, marker="square", size=4)),
-    "risk": TermStyle("error", Pen("text", 2, marker="square")),
-    "train_error": TermStyle("training error", Pen("olive", marker="triangle")),
+    "risk": TermStyle("error", Pen("text", 2.2, marker="square", size=6)),
+    "train_error": TermStyle("training error", Pen("teal", dash=SHORT_DASHES, marker="triangle")),
     "all_data_error": TermStyle("measured on four fifths", Pen("brown", marker="square")),
-    "error_rate": TermStyle("misclassified", Pen("purple", marker="diamond", size=8)),
-    "bayes_error": TermStyle("Bayes rate", Pen("purple", 1.2, marker="square", size=4)),
+    "error_rate": TermStyle("misclassified", Pen("rose", marker="diamond", size=8)),
+    "bayes_error": TermStyle("Bayes rate", Pen("rose", 1.2, marker="square", size=4)),
     "member_variance": TermStyle("a member's variance", Pen("wine", marker="cross", size=8)),
     "diversity": TermStyle("diversity", Pen("indigo", marker="diamond", size=8)),
 }
@@ -52,8 +53,8 @@ VARIANCE_PARTS = {
     "optimisation_variance": TermStyle("optimisation", Pen("variance", 8, opacity=0.45)),
 }
 BASELINE = Pen("brown", 1.6, DOTTED)  # what a diagnosis compares its model with
+UNSETTLED = Pen("muted", 0, marker="triangle", size=12, fill="")
 FLOOR = Pen("noise", 1.4)
-TERM_PALETTES = {"bias2": "bias", "variance": "variance", "total": "ink"}
 POINTWISE_PANEL_TITLES = {  # of the panels that show one term, point by point
     "bias2": "Bias²",
     "variance": "Variance",

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bvdesk.charts.builders.terms import clip_term
-from bvdesk.charts.chart import Pen
+from bvdesk.charts.chart import Naming, Pen
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.style import DASHES, MARKERS, SERIES_INKS
 from bvdesk.core.formatting import format_value
@@ -109,6 +109,11 @@ def series_pen(track_index: int, is_pinned: bool) -> Pen:
         marker=MARKERS[track_index % len(MARKERS)],
         opacity=PINNED_OPACITY if is_pinned else 1,
     )
+
+
+def series_naming(n_tracks: int) -> Naming:
+    """Choose where the curves of so many tracks are named. More than two leave too little free space among them."""
+    return Naming.AT_ENDS if n_tracks > 2 else Naming.ON_CURVES
 
 
 def _matching_step(result: Result, series_index: int, focus: Focus) -> int:

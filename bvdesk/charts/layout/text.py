@@ -1,15 +1,18 @@
 """Lines of plain text, measured by a renderer and placed in boxes."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from bvdesk.charts.layout.boxes import Box
 
 ELLIPSIS = "…"
 GLYPH_HEIGHT = 0.6  # of a line of text: the height of its capitals and digits
+_WORD = re.compile(r"\S+(?: = \S+)?")
 
 
 class Font(Enum):
@@ -33,9 +36,7 @@ class Metrics:
     tick_length: float
     sample_length: float  # of a line in the legend
     bar_width: float
-    # On the screen, room is short and the pointer reads out the rest. So maps have no axis labels, and a subject or a
-    # map's legend shows only if it fits beside the title. Plot areas and ticks lie on whole pixels.
-    is_screen: bool = False
+    is_screen: bool = False  # plot areas and ticks lie on whole pixels, and curves' labels keep their places
     pixel: float = 1  # the length of a pixel of an ordinary screen, which is the unit of pens
     min_type_scale: float = 0.75  # of the small font: the smallest type that is legible
 
@@ -49,9 +50,6 @@ class TextBox(NamedTuple):
     ink: str = "text"
     is_vertical: bool = False  # it reads upwards
     scale: float = 1  # of the font's size
-
-
-# Text
 
 
 def elide(text: str, max_width: float, font: Font, metrics: Metrics, *, keep_end: bool = False) -> str:
@@ -68,17 +66,47 @@ def elide(text: str, max_width: float, font: Font, metrics: Metrics, *, keep_end
     return cut_to(max(n_fitting - 1, 0))
 
 
-def wrap(text: str, max_width: float, font: Font, metrics: Metrics) -> list[str]:
-    """Break a text into lines. Only a word that is longer than a line is cut."""
+def split_words(text: str) -> list[str]:
+    """Split a text where a line may end. "k = 3" is one word."""
+    return _WORD.findall(" ".join(text.split()))
+
+
+def wrap(text: str, max_width: float, font: Font, metrics: Metrics, max_lines: int | None = None) -> list[str]:
+    """Break a text into lines. Only a word that is longer than a line is cut, or a last line that cannot hold the rest."""
     lines: list[str] = []
-    for word in text.split():
-        if lines and metrics.text_width(f"{lines[-1]} {word}", font) <= max_width:
+    for word in split_words(text):
+        if lines and (len(lines) == max_lines or metrics.text_width(f"{lines[-1]} {word}", font) <= max_width):
             lines[-1] += f" {word}"
         else:
             lines.append(word)
-    return [elide(line, max_width, font, metrics) for line in lines]
+    return [elide(line, max_width, font, metrics, keep_end=max_lines is not None) for line in lines]
 
 
-def place_text(text: str, left: float, centre_y: float, font: Font, metrics: Metrics, ink: str = "text") -> TextBox:
-    height = GLYPH_HEIGHT * metrics.line_heights[font]
-    return TextBox(text, Box(left, centre_y - height / 2, metrics.text_width(text, font), height), font, ink)
+def widest(texts: Iterable[str], font: Font, metrics: Metrics) -> float:
+    return max((metrics.text_width(text, font) for text in texts), default=0)
+
+
+def longest_word(text: str, font: Font, metrics: Metrics) -> float:
+    return widest(split_words(text), font, metrics)
+
+
+@lru_cache(maxsize=512)
+def min_wrap_width(text: str, font: Font, metrics: Metrics, max_lines: int) -> float:
+    """Measure, to half a line's height, the least width at which a text is whole on `max_lines` lines."""
+    width = max(longest_word(text, font, metrics), metrics.text_width(text, font) / max_lines)
+    while len(wrap(text, width, font, metrics)) > max_lines:
+        width += metrics.line_heights[font] / 2
+    return width
+
+
+def centre_within(centre: float, length: float, low: float, high: float) -> float:
+    """Find the start of a length that is as near to being centred on `centre` as `low` and `high` allow."""
+    return max(low, min(centre - length / 2, high - length))
+
+
+def place_text(
+    text: str, left: float, centre_y: float, font: Font, metrics: Metrics, ink: str = "text", scale: float = 1
+) -> TextBox:
+    height = scale * GLYPH_HEIGHT * metrics.line_heights[font]
+    box = Box(left, centre_y - height / 2, scale * metrics.text_width(text, font), height)
+    return TextBox(text, box, font, ink, scale=scale)
