@@ -128,7 +128,7 @@ def test_one_result_is_not_saved_over_the_scenes_that_it_came_from(lecture, tmp_
     save_document(lecture, tmp_path / "r.bvd")
     with pytest.raises(bvdesk.InputError, match="would replace"):
         bvdesk.load(tmp_path / "r.bvd").save(tmp_path / "r.bvd")
-    assert len(load_document(tmp_path / "r.bvd").scenes) == 4
+    assert len(load_document(tmp_path / "r.bvd").scenes) == len(lecture.scenes)
 
 
 @pytest.mark.parametrize("name", ["version-1.bvd", "version-1-table.bvd"])
