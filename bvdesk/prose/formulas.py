@@ -78,7 +78,7 @@ def formula_mistakes(blocks: Iterable[Block]) -> Iterator[str]:
             yield f"The formula ${' '.join(opening.split())}$ is shown as typed: {reason}."
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _outline_or_reason(source: str, is_display: bool) -> Outline | str:
     try:
         _check_size(source)
