@@ -10,24 +10,36 @@ class InputError(ValueError):
 
 
 class SettingError(InputError):
-    """One setting is wrong. `key` is its dotted name in the study."""
+    """One setting is wrong. `key` is its dotted name in the study.
 
-    def __init__(self, key: str, problem: str) -> None:
+    If `problem` names another setting by its key, `problem_in_words` is the same with that setting's title.
+    """
+
+    def __init__(self, key: str, problem: str, problem_in_words: str = "") -> None:
         super().__init__(key, problem)
         self.key = key
         self.problem = problem
+        self.problem_in_words = problem_in_words or problem
 
     def __str__(self) -> str:
         return f"{self.key}: {self.problem}"
 
-    def for_window(self) -> str:
+    def for_window(self) -> "SettingMessage":
         """Return the message with the key in words: "Series 2, sweep values" for series[2].sweep.values."""
         words = re.sub(r"\[(\d+)\]\.", r" \1, ", self.key).replace(".", " ").replace("_", " ")
-        return f"{capitalise(words)}: {self.problem}"
+        message = SettingMessage(f"{capitalise(words)}: {self.problem_in_words}")
+        message.error = self
+        return message
 
     def inside(self, section: str) -> "SettingError":
         """Return the same error with its key prefixed by the section that holds the setting."""
-        return SettingError(f"{section}.{self.key}", self.problem)
+        return SettingError(f"{section}.{self.key}", self.problem, self.problem_in_words)
+
+
+class SettingMessage(str):
+    """The text of a SettingError. It keeps the error, so that the window can find the field that it is about."""
+
+    error: SettingError
 
 
 class FitError(InputError):

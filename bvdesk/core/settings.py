@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from numbers import Real
 from operator import attrgetter
@@ -14,16 +14,21 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.formatting import describe_unknown, format_names, format_number, format_value
+from bvdesk.core.formatting import capitalise, describe_unknown, format_names, format_number, format_value
 
 RARE: dict[str, Any] = {"rare": True}
-"""As a field's `json_schema_extra`: forms fold the setting away until it is asked for, or changed."""
+"""As a field's `json_schema_extra`: forms keep the setting under More, unless it is changed or an error names it."""
 
 SEED: dict[str, Any] = {"is_seed": True}
 
 AUTOMATIC: dict[str, Any] = {"zero": "automatic"}
 UNLIMITED: dict[str, Any] = {"zero": "no limit"}
 """As a field's `json_schema_extra`: forms show these words in place of 0."""
+
+
+def choice_titles(**titles: str) -> dict[str, Any]:
+    """Return a field's `json_schema_extra` by which forms show these words in place of its choices' keys."""
+    return {"choice_titles": titles}
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Spec:
     is_seed: bool = False  # whose values have no order or scale, so forms step it by 1
     zero: str = ""  # what 0 stands for, if it is not a quantity
     default: float | None = None  # of a number, where it declares one
+    choice_titles: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -54,6 +60,9 @@ class Spec:
         if self.title == self.name or len(last) == 1:
             return last
         return title[0].lower() + title[1:]
+
+    def title_of_choice(self, choice: str) -> str:
+        return self.choice_titles.get(choice) or capitalise(str(choice).replace("_", " "))
 
     @property
     def allowed(self) -> str:
@@ -136,27 +145,27 @@ def is_number(value: object) -> bool:
 
 @cache
 def field_specs(cls: type[Settings]) -> dict[str, Spec]:
-    return {name: _make_spec(name, field) for name, field in cls.model_fields.items()}
+    return {name: _make_spec(name, declared) for name, declared in cls.model_fields.items()}
 
 
-def _make_spec(name: str, field: FieldInfo) -> Spec:
-    annotation = field.annotation
+def _make_spec(name: str, declared: FieldInfo) -> Spec:
+    annotation = declared.annotation
     if get_origin(annotation) in (Union, UnionType):
         annotation = next(arg for arg in get_args(annotation) if arg is not NoneType)
     choices = get_args(annotation) if get_origin(annotation) is Literal else ()
     value_type = str if choices else get_origin(annotation) or annotation
-    bounds = {key: getattr(rule, key) for rule in field.metadata for key in ("ge", "le") if hasattr(rule, key)}
-    has_numeric_default = value_type in (int, float) and isinstance(field.default, int | float)
-    extra: Any = field.json_schema_extra or {}
+    bounds = {key: getattr(rule, key) for rule in declared.metadata for key in ("ge", "le") if hasattr(rule, key)}
+    has_numeric_default = value_type in (int, float) and isinstance(declared.default, int | float)
+    extra: Any = declared.json_schema_extra or {}
     return Spec(
         name=name,
-        title=field.title or name,
-        description=field.description or "",
+        title=declared.title or name,
+        description=declared.description or "",
         type=value_type,
         choices=choices,
         minimum=bounds.get("ge"),
         maximum=bounds.get("le"),
-        default=field.default if has_numeric_default else None,
+        default=declared.default if has_numeric_default else None,
         **extra,
     )
 

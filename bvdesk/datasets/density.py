@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample
+from bvdesk.core.settings import choice_titles
 from bvdesk.datasets.base import KnownTruth, Problem
 from bvdesk.datasets.geometry import Geometry, Interval
 
@@ -31,7 +32,10 @@ class Density(KnownTruth):
 
     kind: Literal["density"] = "density"
     shape: Literal["bimodal", "gaussian", "skewed", "spike", "uniform"] = Field(
-        "bimodal", title="Shape", description="The density along each axis, on [0, 1]."
+        "bimodal",
+        title="Shape",
+        description="The density along each axis, on [0, 1].",
+        json_schema_extra=choice_titles(bimodal="Two peaks"),
     )
     size: int = Field(200, ge=2, le=1_000_000, title="Training size", description="N: the number of samples.")
     dimensions: int = Field(1, ge=1, le=6, title="Dimensions", description="The density is a product of this many.")

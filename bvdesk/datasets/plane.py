@@ -15,7 +15,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_number
 from bvdesk.core.number_lists import parse_coordinates
 from bvdesk.core.samples import CODE, Array, Domain, Points, Sample, class_code
-from bvdesk.core.settings import RARE
+from bvdesk.core.settings import RARE, choice_titles
 from bvdesk.datasets.base import KnownTruth, Problem
 from bvdesk.datasets.geometry import Geometry, Plane
 from bvdesk.datasets.plane_shapes import SHAPES, Dabs
@@ -33,14 +33,17 @@ class PaintedPlane(KnownTruth):
 
     kind: Literal["plane"] = "plane"
     shape: Literal["moons", "spirals", "xor", "circles", "painted"] = Field(
-        "moons", title="Shape", description="Ready-made dabs, which you can paint over."
+        "moons",
+        title="Shape",
+        description="Ready-made dabs, which you can paint over.",
+        json_schema_extra=choice_titles(moons="Two moons", xor="XOR"),
     )
     dabs: tuple[tuple[float, float, int], ...] | None = None  # x, y and class, of the shape "painted"
     spread: float = Field(
         0.12,
         ge=0.02,
         le=1,
-        title="Spread",
+        title="Dab width",
         description="The standard deviation of a dab. Wider dabs overlap more, which is noise.",
     )
     size: int = Field(100, ge=2, le=100_000, title="Training size", description="N: the number of points.")
@@ -48,7 +51,7 @@ class PaintedPlane(KnownTruth):
         56,
         ge=8,
         le=600,
-        title="Grid columns",
+        title="Map columns",
         description="Columns, and rows, of the evaluation grid. It is made finer where a dab would fall between them.",
         json_schema_extra=RARE,
     )

@@ -29,10 +29,19 @@ class Sinusoid(KnownTruth):
 
     kind: Literal["sinusoid"] = "sinusoid"
     ambiguous: bool = Field(
-        False, title="Ambiguous", description="Label each point by a random point within distance 1 of it: noise."
+        False,
+        title="Ambiguous: noisy labels",
+        description="Label each point by a random point within distance 1 of it: noise.",
     )
     size: int = Field(100, ge=2, le=100_000, title="Training size", description="N: half from each class.")
-    periods: float = Field(3, ge=0, le=100, title="Periods", description="Periods of the sine across the rectangle.")
+    periods: float = Field(
+        3,
+        ge=0,
+        le=100,
+        title="Periods",
+        description="Periods of the sine across the rectangle.",
+        json_schema_extra=RARE,
+    )
     extra_inputs: int = Field(
         0,
         ge=0,
@@ -43,7 +52,7 @@ class Sinusoid(KnownTruth):
     )
     region: tuple[float, float, float, float] = Field(
         RECTANGLE,
-        title="Judged on",
+        title="Test region",
         description="Where fits are evaluated: x₁ from, x₁ to, x₂ from, x₂ to. Training stays in [−6, 6] × [−1.5, 1.5].",
         json_schema_extra=RARE,
     )
@@ -51,7 +60,7 @@ class Sinusoid(KnownTruth):
         120,
         ge=8,
         le=1200,
-        title="Grid columns",
+        title="Map columns",
         description="Columns of the evaluation grid; it has a quarter as many rows.",
         json_schema_extra=RARE,
     )

@@ -12,7 +12,7 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import Stamp, stamp_of
 from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Domain, TaskKind
-from bvdesk.core.settings import AUTOMATIC, UNLIMITED, Spec
+from bvdesk.core.settings import AUTOMATIC, RARE, UNLIMITED, Spec, choice_titles
 from bvdesk.datasets.base import Dataset
 from bvdesk.datasets.geometry import Geometry, Rows
 from bvdesk.diagnosis.metric import ONE_CLASS_SCORERS, check_scoring, choose_positive_class
@@ -48,7 +48,8 @@ class Table(ReadingOptions, Dataset):
     resampling: Literal["disjoint", "bootstrap"] = Field(
         "disjoint",
         title="Training sets",
-        description="Disjoint ones measure variance truly. The bootstrap, which other tools use, mistakes much of it for bias.",
+        description="Sets that share no rows measure variance truly. The bootstrap mistakes much of it for bias.",
+        json_schema_extra=RARE | choice_titles(disjoint="No shared rows"),
     )
     size: int = Field(
         0,
@@ -56,18 +57,18 @@ class Table(ReadingOptions, Dataset):
         le=2_000_000,
         title="Training size",
         description="Rows in a training set; 0 for as many as can be.",
-        json_schema_extra=AUTOMATIC,
+        json_schema_extra=AUTOMATIC | RARE,
     )
-    scoring: tuple[str, ...] = ()  # names of scikit-learn's scorers; the first decides
+    scoring: tuple[str, ...] = Field((), title="Metric")  # names of scikit-learn's scorers; the first decides
     own_metric: str = ""  # the name of a Python caller's own scorer, if that came first
-    positive: str = ""  # the class that scorers such as "f1" look at; by default the rarer one
+    positive: str = Field("", title="Positive class")  # which scorers such as "f1" look at; by default the rarer one
     max_fits: int = Field(
         0,
         ge=0,
         le=1_000_000,
         title="Fits, at most",
         description="How often your models may be trained, remedies included; 0 sets no limit.",
-        json_schema_extra=UNLIMITED,
+        json_schema_extra=UNLIMITED | RARE,
     )
     has_fixed_fits: bool = False  # whether they were listed beforehand, so that none depends on another's result
     advice: bool = True  # False leaves out the references, the forecast and the remedies
@@ -222,7 +223,8 @@ class Table(ReadingOptions, Dataset):
         return self.model_copy(update={"contents": frame})
 
     def numeric_specs(self) -> dict[str, Spec]:
-        return {name: spec for name, spec in super().numeric_specs().items() if name != "max_fits"}
+        """Offer only the training size. The other numbers say how the file is read, or what the run may cost."""
+        return {"size": super().numeric_specs()["size"]}
 
     def has_same_units(self, other: Dataset) -> bool:
         return super().has_same_units(other) and self.describe() == other.describe()

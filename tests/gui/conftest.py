@@ -93,10 +93,13 @@ def relaunch(new_window, settle):
 
 @pytest.fixture
 def enter(qtbot, window):
-    """Type into the field of that name, press Enter unless told not to, and give the field."""
+    """Open More, type into the field of that name, press Enter unless told not to, and give the field."""
 
     def enter_(name, text, window=window, finish=True):
-        boxes = (box for panel in (window.dataset, window.model) for box in panel.findChildren(QWidget))
+        panels = (window.dataset, window.model)
+        for panel in panels:
+            panel.more.setChecked(True)
+        boxes = (box for panel in panels for box in panel.findChildren(QWidget))
         box = next(box for box in boxes if box.accessibleName() == name and box.isVisible())
         box.setFocus()
         box.selectAll()

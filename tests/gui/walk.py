@@ -197,7 +197,7 @@ class Walk:
     def click(self):
         button = self.one(QAbstractButton, (self.window.dataset, self.window.model, self.window.tabs))
         if button and not (
-            button.text().strip().endswith(("…", "▾")) and button.text() != "More…"
+            button.text().strip().endswith(("…", "▾")) and button.text() != "More ▾"
         ):  # those open dialogs
             button.click()
             return button.text()

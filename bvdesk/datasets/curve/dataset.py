@@ -12,7 +12,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_number, format_value
 from bvdesk.core.number_lists import is_finite_number, parse_coordinates, split_lone_pair
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import RARE
+from bvdesk.core.settings import RARE, choice_titles
 from bvdesk.datasets.base import MAX_SHOWN_POINTS, KnownTruth, Problem, shown_slice
 from bvdesk.datasets.curve.formula import parse_formula
 from bvdesk.datasets.curve.truths import MAX_HEIGHT, Knots, Span, Truth, choose_knots, formula_truth, sketch_truth
@@ -58,24 +58,30 @@ class Curve(KnownTruth):
 
     kind: Literal["curve"] = "curve"
     function: Literal["paper", "sine", "step", "bumps", "formula", "sketch"] = Field(
-        "paper", title="Function", description="The truth: a ready-made curve, a formula that you type, or a sketch."
+        "paper",
+        title="Function",
+        description="The truth: a ready-made curve, a formula that you type, or a sketch.",
+        json_schema_extra=choice_titles(paper="The paper's", bumps="Two bumps"),
     )
     formula: str | None = None  # the window has a box of its own for it
     knots: Knots | None = None  # of a sketch, from left to right
-    span: Span | None = Field(None, title="Span", description="The lowest x and the highest, such as 0, 2π.")
+    span: Span | None = Field(
+        None, title="Range of x", description="The lowest x and the highest, such as 0, 2π.", json_schema_extra=RARE
+    )
     noise: float = Field(0.2, ge=0, le=1000, title="Noise", description="The standard deviation of the noise in y.")
     size: int = Field(100, ge=2, le=100_000, title="Training size", description="N: the number of observations.")
     design: Literal["fixed", "random"] = Field(
         "fixed",
-        title="Design",
+        title="Training inputs",
         description="The same evenly spaced inputs in every training set, or uniform random ones.",
+        json_schema_extra=RARE | choice_titles(fixed="Evenly spaced"),
     )
     judged: Literal["new", "between", "at"] = Field(
         "new",
-        title="Judged",
-        description="With a fixed design: on new inputs, just off the middle of each gap; exactly halfway between the "
-        "training inputs; or only at them, as in the paper's figure 2. A random design is judged on a grid.",
-        json_schema_extra=RARE,
+        title="Test inputs",
+        description="Where fits to evenly spaced inputs are tested: just off the middle of each gap; exactly halfway "
+        "between the inputs; or only at them, as in the paper's figure 2. Fits to random inputs are tested on a grid.",
+        json_schema_extra=RARE | choice_titles(new="New inputs", between="Midpoints", at="Training inputs"),
     )
 
     @field_validator("span", mode="before")

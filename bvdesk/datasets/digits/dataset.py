@@ -31,18 +31,23 @@ class Digits(KnownTruth):
 
     kind: Literal["digits"] = "digits"
     flip: float = Field(
-        0.2, ge=0, le=0.5, title="Pixel flips", description="The probability that a pixel is flipped, once."
+        0.2, ge=0, le=0.5, title="Pixel noise", description="The probability that a pixel is flipped, once."
     )
     size: int = Field(200, ge=10, le=20_000, title="Training size", description="N: a tenth from each class.")
     split_seed: int = Field(
         0,
         ge=0,
         le=2**31 - 1,
-        title="Split seed",
+        title="Digits' seed",
         description="Chooses the digits, their flips and the test set.",
         json_schema_extra=RARE | SEED,
     )
-    file: Path | None = Field(None, title="File", description="A Semeion-format file, in place of the built-in digits.")
+    file: Path | None = Field(
+        None,
+        title="Digits file",
+        description="A Semeion-format file, in place of the built-in digits.",
+        json_schema_extra=RARE,
+    )
 
     @property
     def domain(self) -> Domain:

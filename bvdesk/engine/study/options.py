@@ -9,7 +9,7 @@ from pydantic import Field
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import capitalise, format_names
 from bvdesk.core.samples import Array, Domain
-from bvdesk.core.settings import SEED, Settings
+from bvdesk.core.settings import RARE, SEED, Settings, choice_titles
 from bvdesk.datasets import Dataset
 from bvdesk.engine.losses.decompositions import LOSSES, MEDIAN, Loss, MeanSquared, Needs, Squared, ZeroOne
 from bvdesk.learners import Learner
@@ -34,12 +34,18 @@ class Options(Settings):
     title: str = Field("", max_length=200)
     description: str = Field("", max_length=4000)
     replicates: int = Field(
-        100, ge=2, le=100_000, title="Replicates", description="M: the number of training sets, each with its own fit."
+        100,
+        ge=2,
+        le=100_000,
+        title="Replicates",
+        description="M: the number of training sets, each with its own fit.",
+        json_schema_extra=RARE,
     )
     stop_early: bool = Field(
         False,
-        title="Stop early",
+        title="Stop once precise enough",
         description="Do fewer of the replicates, if the rest would hardly shrink the standard errors.",
+        json_schema_extra=RARE,
     )
     seed: int = Field(
         0,
@@ -47,7 +53,7 @@ class Options(Settings):
         le=2**63 - 1,
         title="Seed",
         description="The same seed gives the same training sets.",
-        json_schema_extra=SEED,
+        json_schema_extra=SEED | RARE,
     )
     seeds: int = Field(
         1,
@@ -55,8 +61,14 @@ class Options(Settings):
         le=1000,
         title="Fits to each set",
         description="R: more than one splits the variance into a part from sampling and a part from the learner's own randomness.",
+        json_schema_extra=RARE,
     )
-    loss: LossName = Field(Squared.name, title="Loss", description=_describe_losses())
+    loss: LossName = Field(
+        Squared.name,
+        title="Loss",
+        description=_describe_losses(),
+        json_schema_extra=choice_titles(**{name: capitalise(loss.title) for name, loss in LOSSES.items()}),
+    )
     quantile: float = Field(
         MEDIAN,
         ge=0.0001,
@@ -70,11 +82,13 @@ class Options(Settings):
         le=0.1,
         title="Least probability",
         description="The smoothing constant of log loss, which cannot take 0.",
+        json_schema_extra=RARE,
     )
     corrected: bool = Field(
         True,
-        title="Corrected",
+        title="Correct bias² for few replicates",
         description="Scale variance by M/(M−1). The paper's plug-in form counts variance/M as bias².",
+        json_schema_extra=RARE,
     )
     # The time of fitting, summed over the workers, that an evaluation's follow-up may spend.
     remedy_seconds: float = Field(60, ge=0, le=86_400)

@@ -38,7 +38,8 @@ class SweepAxis:
 
     def blame(self, error: SettingError) -> SettingError:
         """Restate an error in the swept setting as one in the sweep's values."""
-        return SettingError(f"{self.key}.values", f"{error.key} {error.problem}")
+        title = self.spec.short_title if error.key == self.spec.name else error.key
+        return SettingError(f"{self.key}.values", f"{error.key} {error.problem}", f"{title} {error.problem}")
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,20 @@ class Follow(Settings):
     """A setting of the learner that follows the swept one, as scale × value ^ power: k = √N, say."""
 
     parameter: str
-    scale: float = Field(1, ge=1e-12, le=1e12, title="Scale", description="The setting is scale × N to this power.")
-    power: float = Field(0.5, ge=-4, le=4, title="Power of N", description="0.5 makes the setting grow like √N.")
+    scale: float = Field(
+        1,
+        ge=1e-12,
+        le=1e12,
+        title="Factor",
+        description="The setting is this factor times a power of the training size.",
+    )
+    power: float = Field(
+        0.5,
+        ge=-4,
+        le=4,
+        title="Power of size",
+        description="0.5 makes the setting grow like the square root of the training size.",
+    )
 
     def prepare(self, learner: Learner, swept_values: Sequence[float]) -> Learner:
         """Make a caller's parameter numeric if it is now None, say. Values that are all 1 or more make it a count."""
@@ -80,7 +92,7 @@ class Sweep:
         specs = sweepable or {}
         spec = specs.get(parameter) or specs.get(parameter.lower())
         values = _check_values(raw.get("values", ()), are_whole=spec is not None and spec.type is int)
-        log = raw.get("log", _suits_log_axis(values))
+        log = raw.get("log", suits_log_axis(values))
         if not isinstance(log, bool):
             raise SettingError("log", f"must be true or false, not {format_value(log)}.")
         if log and values[0] <= 0:
@@ -184,6 +196,6 @@ def _check_values(raw: Any, are_whole: bool) -> tuple[float, ...]:
     return tuple(int(value) if value == int(value) and abs(value) < 1e15 else float(value) for value in ascending)
 
 
-def _suits_log_axis(values: tuple[float, ...]) -> bool:
+def suits_log_axis(values: tuple[float, ...]) -> bool:
     """Tell whether most of the values would crowd the start of a linear axis."""
     return values[0] > 0 and values[-1] >= MIN_LOG_RATIO * values[0] and float(np.median(values)) < values[-1] / 4

@@ -18,8 +18,8 @@ from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.explore.formula_box import FormulaBox
 from bvdesk.gui.explore.metric_form import MetricForm
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
-from bvdesk.gui.widgets.basic import Dropdown
-from bvdesk.gui.widgets.factories import describe, make_label
+from bvdesk.gui.widgets.basic import Dropdown, NotesBox
+from bvdesk.gui.widgets.factories import describe
 from bvdesk.gui.widgets.theme import Theme
 
 PREVIEW_HEIGHT = 68  # pixels
@@ -49,13 +49,13 @@ class DatasetPanel(SettingsPanel):
         self.judging.positive_chosen.connect(
             partial(self.edit, "change the positive class", metrics.set_positive_class)
         )
-        self.form = self.make_form(edits.set_dataset)
+        self.form = self.make_form(edits.set_dataset, "dataset")
         self.form.edited.connect(self._retry_formula_on_new_span)
-        self.shared = describe(QCheckBox("The same for every series"), "Changes here apply to every series")
+        self.shared = describe(QCheckBox("The same data for every series"), "Changes here apply to every series")
         self.shared.clicked.connect(self._share_dataset)
-        self.decisions = describe(make_label(role="muted", wrap=True), "How the table was read")
+        self.decisions = NotesBox("How the table was read", self)  # the dock puts it last, in the room that is left
         data = (self.kind, self.formula, self.preview, self.columns_button)
-        self.set_widgets(*data, self.judging, self.form, self.shared, self.decisions)
+        self.set_widgets(self.make_heading("Dataset"), *data, self.judging, self.form, self.shared)
 
     def show_scene(self, scene: Scene) -> None:
         dataset = scene.series.dataset
@@ -65,6 +65,7 @@ class DatasetPanel(SettingsPanel):
         describe(self.kind, "Dataset", getdoc(dataset) or "")
         defaults = {"span": dataset.extent} if isinstance(dataset, Curve) else {}
         self.form.show_settings(dataset, swept=swept_settings(scene.series, "dataset"), defaults=defaults)
+        self.more.setVisible(self.form.has_more)
         self.formula.setVisible(isinstance(dataset, Curve))
         if isinstance(dataset, Curve):
             self.formula.show_curve(dataset)
@@ -74,8 +75,8 @@ class DatasetPanel(SettingsPanel):
         self.judging.setVisible(table is not None)
         if table:
             self.judging.show_table(table, scene.study.options.loss_title)
-        self.decisions.setText("" if table is None else "\n".join(table.frame.notes))
-        self.decisions.setVisible(table is not None)
+        notes = table.frame.notes if table else ()
+        self.decisions.show_text("\n".join(["How the table was read:", *notes]) if notes else "")
         self.shared.setVisible(len(scene.study.series) > 1)
         self.shared.setChecked(scene.one_dataset)
 

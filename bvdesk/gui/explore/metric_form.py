@@ -9,7 +9,6 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.diagnosis.verdict import scorer_title
 from bvdesk.document.metrics import needs_positive_class, offered_metrics
 from bvdesk.gui.widgets.basic import Dropdown
-from bvdesk.gui.widgets.factories import make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
 
 METRIC_TIP = (
@@ -32,7 +31,7 @@ class MetricForm(QWidget):
         self.positive = Dropdown("Positive class", POSITIVE_TIP)
         self.positive.on_choice(self.positive_chosen.emit)
         self._layout = FormLayout(self)
-        self._layout.addRow(make_row(make_label("Metric"), self.scorer))  # their names are too long for the usual field
+        self._layout.add("Metric", self.scorer)
         self._layout.add("Positive class", self.positive)
 
     def show_table(self, table: Table, loss_title: str) -> None:

@@ -1,15 +1,38 @@
 """Small widgets that several panels share."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QRect, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QFont, QPaintEvent, QResizeEvent, QTextDocument, QTextOption, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QScrollArea,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolButton,
+    QWidget,
+)
 
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_tool_button
 
 MAX_MESSAGE_LENGTH = 700  # characters
+MIN_NOTE_LINES = 2
+DROPDOWN_TEXT_INSET = 2  # pixels on each side, as the style leaves them
+
+
+def wrapped_height(text: str, font: QFont, width: float) -> int:
+    """Measure a plain text that wraps between words, or inside a word that is too long for a line."""
+    document = QTextDocument(text)
+    document.setDefaultFont(font)
+    document.setDocumentMargin(0)
+    document.setTextWidth(width)
+    return math.ceil(document.size().height())
 
 
 class LayoutBuffer(QWidget):
@@ -38,7 +61,7 @@ class LayoutBuffer(QWidget):
 
 
 class Dropdown(QComboBox):
-    """A combo box whose entries stand for values."""
+    """A combo box whose entries stand for values. It grows taller for a choice that is too long for one line."""
 
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
@@ -48,6 +71,7 @@ class Dropdown(QComboBox):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMaxVisibleItems(24)
         self._entries: list[tuple[Any, str]] = []
+        self.currentIndexChanged.connect(self._fit_height)
 
     def offer(self, choices: Mapping[Any, str], current: object) -> None:
         """List the choices, which map values to their texts, and select the current value. No signal is sent."""
@@ -58,6 +82,7 @@ class Dropdown(QComboBox):
                 for value, text in choices.items():
                     self.addItem(text, value)
             self.setCurrentIndex(list(choices).index(current) if current in choices else -1)
+        self._fit_height()
 
     def on_choice(self, slot: Callable[[Any], object]) -> None:
         """Call the slot with each value that the user chooses."""
@@ -65,6 +90,93 @@ class Dropdown(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not change a setting
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._wraps:
+            super().paintEvent(event)
+            return
+        wrapping = QTextOption(Qt.AlignmentFlag.AlignVCenter)
+        wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, self._style_option())
+            painter.drawText(QRectF(self._text_area()), self.currentText(), wrapping)
+
+    @property
+    def _wraps(self) -> bool:
+        return self.fontMetrics().horizontalAdvance(self.currentText()) > self._text_area().width()
+
+    def _style_option(self) -> QStyleOptionComboBox:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        return option
+
+    def _text_area(self) -> QRect:
+        field = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, self._style_option(), QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        return field.adjusted(DROPDOWN_TEXT_INSET, 0, -DROPDOWN_TEXT_INSET, 0)
+
+    def _fit_height(self) -> None:
+        if not self._wraps:
+            self.setMinimumHeight(0)
+            return
+        padding = self.sizeHint().height() - self.fontMetrics().height()
+        self.setMinimumHeight(wrapped_height(self.currentText(), self.font(), self._text_area().width()) + padding)
+
+
+class Disclosure(QToolButton):
+    """A link that is down while something optional is shown."""
+
+    def __init__(self, text: str, tip: str, open_text: str = "") -> None:
+        super().__init__()
+        describe(self, text, tip)
+        self._texts = {False: f"{text} ▾", True: f"{open_text or text} ▴"}
+        self.setCheckable(True)
+        self.setProperty("role", "link")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.toggled.connect(self._show_state)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        self.setText(self._texts[self.isChecked()])
+
+
+class NotesBox(QScrollArea):
+    """Muted text that takes the height it needs, as far as there is room to spare. Only then does it scroll."""
+
+    def __init__(self, name: str, parent: QWidget) -> None:
+        super().__init__(parent, widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._label = describe(make_label(role="muted", wrap=True), name)
+        self._label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._label.setMinimumWidth(1)  # or one long word would widen it
+        self.setWidget(self._label)
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def show_text(self, text: str) -> None:
+        self._label.setText(text)
+        self.setVisible(bool(text))
+        self._limit_height()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, MIN_NOTE_LINES * self.fontMetrics().lineSpacing())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._limit_height()
+
+    def _limit_height(self) -> None:
+        self.setMaximumHeight(max(self._label.heightForWidth(self.width()), 0))
 
 
 class MessageBar(QFrame):

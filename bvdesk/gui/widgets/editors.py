@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QObject, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextDocument, QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QTextEdit, QWidget
 
 from bvdesk.core.formatting import format_number
 from bvdesk.core.number_lists import split_number_list
 from bvdesk.core.settings import Spec
-from bvdesk.gui.widgets.basic import Dropdown
+from bvdesk.gui.widgets.basic import Dropdown, wrapped_height
 from bvdesk.gui.widgets.factories import describe, make_row, make_tool_button
 
 STEP_FROM_ZERO = 0.01
 FIRST_COARSE_INTEGER = 50  # smaller whole numbers step by one
 MIN_COARSE_STEP = 10
+TEXT_MARGIN = 3  # pixels, which makes a box of one line as high as the other fields
+MAX_TEXT_LINES = 6  # beyond which a box scrolls
 
 
 class UndoKeyFilter(QObject):
@@ -27,7 +29,7 @@ class UndoKeyFilter(QObject):
     The field keeps them while its `line` has typing to undo or redo. Give no `line` if each keystroke is an edit at once.
     """
 
-    def __init__(self, field: QWidget, line: QLineEdit | None = None) -> None:
+    def __init__(self, field: QWidget, line: QLineEdit | QTextDocument | None = None) -> None:
         super().__init__(field)
         self._line = line
         field.installEventFilter(self)
@@ -45,7 +47,7 @@ class UndoKeyFilter(QObject):
 def finish_typing(window: QWidget) -> None:
     """Enter what is being typed in the window, since a shortcut does not take the focus from the field."""
     field = window.focusWidget()
-    if isinstance(field, NumberBox | TextBox):
+    if isinstance(field, NumberBox | TextBox | WrappingTextBox):
         field.editingFinished.emit()
 
 
@@ -170,6 +172,83 @@ class TextBox(QLineEdit):
             self.entered.emit(self.text())
 
 
+class WrappingTextBox(QTextEdit):
+    """A `TextBox` for a text that may be long, such as a list of values. It wraps, and grows to show it all."""
+
+    entered = Signal(str)
+    editingFinished = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.document().setDocumentMargin(TEXT_MARGIN)
+        self._forget_typing()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        UndoKeyFilter(self, self.document())
+        self.editingFinished.connect(self._enter_text)
+        self.textChanged.connect(self._fit_height)
+
+    def text(self) -> str:
+        return self.toPlainText()
+
+    def show_value(self, text: str) -> None:
+        """Show a text, unless the user is typing. That empties the field's own Undo, for the document's to take over."""
+        if self.document().isModified():
+            return
+        if text != self.text():
+            self.setPlainText(text)
+        self._forget_typing()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.minimumHeight())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.editingFinished.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.selectAll()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            cursor = self.textCursor()
+            cursor.clearSelection()
+            self.setTextCursor(cursor)
+            self.editingFinished.emit()
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        """Paste plain text as one line, also if it is a spreadsheet's column."""
+        self.insertPlainText(" ".join(source.text().splitlines()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
+
+    def _forget_typing(self) -> None:
+        self.document().clearUndoRedoStacks()
+        self.document().setModified(False)
+
+    def _fit_height(self) -> None:
+        border = 2 * (TEXT_MARGIN + self.frameWidth())
+        needed = wrapped_height(self.text(), self.font(), self.width() - border)
+        limit = MAX_TEXT_LINES * self.fontMetrics().lineSpacing()
+        policies = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policies.ScrollBarAlwaysOn if needed > limit else policies.ScrollBarAlwaysOff)
+        self.setFixedHeight(min(needed, limit) + border)
+
+    def _enter_text(self) -> None:
+        if self.document().isModified():
+            self.document().setModified(False)
+            self.entered.emit(self.text())
+
+
 @dataclass(frozen=True)
 class Editor:
     """The widget that edits one setting, and the function that shows a value in it."""
@@ -182,7 +261,7 @@ def make_editor(spec: Spec, choices: tuple[str, ...], on_edit: Callable[[Any], N
     """Make the editor that suits a setting's type. It passes each new value to `on_edit`."""
     tip = f"{spec.description} In a study file: {spec.name}" + (f", {spec.allowed}." if spec.is_numeric else ".")
     if spec.choices:
-        titles = {choice: str(choice).replace("_", " ").capitalize() for choice in choices}
+        titles = {choice: spec.title_of_choice(choice) for choice in choices}
         dropdown = Dropdown(spec.title, tip)
         dropdown.on_choice(on_edit)
         return Editor(dropdown, lambda value: dropdown.offer(titles, value))
@@ -196,7 +275,7 @@ def make_editor(spec: Spec, choices: tuple[str, ...], on_edit: Callable[[Any], N
         return Editor(number_box, number_box.show_value)
     if spec.type is Path:
         return _make_file_editor(spec, tip, on_edit)
-    text_box = describe(TextBox(), spec.title, tip)
+    text_box = describe(WrappingTextBox(), spec.title, tip)
     if spec.type is tuple:
         text_box.entered.connect(lambda typed: on_edit(" ".join(split_number_list(typed)).split()))
         return Editor(text_box, lambda values: text_box.show_value(_format_list(values or ())))

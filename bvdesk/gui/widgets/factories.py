@@ -47,6 +47,14 @@ def make_tool_button(text: str, name: str, tip: str = "") -> QToolButton:
     return describe(make_widget(QToolButton, text=text), name, tip)
 
 
+def make_link(text: str, name: str, tip: str = "") -> QToolButton:
+    """Make a button without a frame, for what should not draw the eye."""
+    link = make_tool_button(text, name, tip)
+    link.setProperty("role", "link")
+    link.setCursor(Qt.CursorShape.PointingHandCursor)
+    return link
+
+
 def make_menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
     """Make a button that opens a menu when it is pressed."""
     button = make_tool_button(f" {text} ▾ ", text, tip)

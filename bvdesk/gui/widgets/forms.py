@@ -1,18 +1,45 @@
-"""Forms made from the declarations of settings."""
+"""Forms made from the declarations of settings, and the More button that hides the rare ones."""
 
 from collections.abc import Collection, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QAbstractSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFormLayout, QWidget
 
 from bvdesk.core.settings import Settings, Spec, field_specs
+from bvdesk.gui.widgets.basic import Disclosure
 from bvdesk.gui.widgets.editors import Editor, make_editor
-from bvdesk.gui.widgets.factories import NO_MARGINS, make_label, make_tool_button
+from bvdesk.gui.widgets.factories import NO_MARGINS, make_label
 
-LABEL_WIDTH = 15  # characters; the same in every form, so that they line up
+LABEL_WIDTH = 18  # characters; the same in every form, so that they line up
+MAX_CHECK_BOX_TITLE = 34  # characters; a longer title is a label, which can wrap
 
 Fields = dict[str, tuple[Spec, tuple[str, ...]]]  # each setting's spec and the choices on offer, by name
+
+
+class MoreButton(Disclosure):
+    """The button of a panel that shows its rare fields. It decides which of them are in view meanwhile.
+
+    Fields are known by their keys in a study, such as "learner.gain".
+    """
+
+    def __init__(self) -> None:
+        super().__init__("More", "Show the settings that few studies change.", open_text="Fewer")
+        self._kept: set[str] = set()
+        self.toggled.connect(self.forget)
+
+    def shows(self, key: str, is_changed: bool) -> bool:
+        """Tell whether a rare field is in view. A changed one stays if it is changed back, or it would go from under the hand."""
+        if is_changed:
+            self.keep(key)
+        return self.isChecked() or key in self._kept
+
+    def keep(self, key: str) -> None:
+        self._kept.add(key)
+
+    def forget(self) -> None:
+        """Let the fields go that were kept in view."""
+        self._kept.clear()
 
 
 class FormLayout(QFormLayout):
@@ -25,9 +52,18 @@ class FormLayout(QFormLayout):
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(self, title: str, widget: QWidget) -> None:
+        """Add a row. A check box carries its own title, and a label that is too long for its column wraps."""
+        if isinstance(widget, QCheckBox) and len(title) <= MAX_CHECK_BOX_TITLE:
+            widget.setText(title.replace("&", "&&"))
+            self.addRow(widget)
+            return
         label = make_label(title)
         label.setToolTip(widget.toolTip())
-        label.setMinimumWidth(LABEL_WIDTH * label.fontMetrics().averageCharWidth())
+        metrics = label.fontMetrics()
+        width = max([LABEL_WIDTH * metrics.averageCharWidth(), *map(metrics.horizontalAdvance, title.split())])
+        label.setWordWrap(label.sizeHint().width() > width)
+        label.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        label.setFixedWidth(width)
         self.addRow(label, widget)
 
     def remove_rows(self) -> None:
@@ -41,15 +77,21 @@ class FormLayout(QFormLayout):
 
 
 class Form(QWidget):
-    """An editor for each setting of a `Settings` object. Rare ones are folded away until asked for, or changed."""
+    """An editor for each setting of a `Settings` object. Rare and swept ones are under the panel's More button.
+
+    `section` is where a study has these settings, such as "learner". It is empty for the study's own options.
+    """
 
     edited = Signal(str, object)  # the setting's name, and its new value
 
-    def __init__(self) -> None:
+    def __init__(self, more: MoreButton, section: str) -> None:
         super().__init__()
+        self._more = more
+        self._key_prefix = f"{section}." if section else ""
         self._layout = FormLayout(self)
         self._fields: Fields = {}
         self.editors: dict[str, Editor] = {}
+        self.has_more = False  # whether the More button makes a difference to it
 
     def show_settings(
         self,
@@ -62,36 +104,38 @@ class Form(QWidget):
         """Show the settings' values, and rebuild the form if it needs other fields.
 
         `choices` narrows a setting's declared choices; one that is left with a single choice is not shown. A `swept`
-        setting is shown, but greyed. `defaults` holds the values that stand in for None.
+        setting is greyed. `defaults` holds those that are not the declared ones; they also stand in for None.
         """
         fields = _select_fields(settings, choices or {}, hidden)
         if fields != self._fields:
             self._rebuild(fields)
+        defaults = defaults or {}
+        rows_in_view = []
+        self.has_more = False
         for name, (spec, _) in fields.items():
             value = getattr(settings, name)
-            default = defaults.get(name) if defaults else None
+            if value is None:
+                value = defaults.get(name)
+            is_default = value == defaults[name] if name in defaults else settings.is_default(name)
+            editor = self.editors[name]
             if name in swept:
-                self._show_as_swept(name)
+                _show_as_swept(editor)
+                is_in_view = self._more.isChecked()
             else:
-                self.editors[name].show_value(default if value is None else value)
-            self.editors[name].widget.setEnabled(name not in swept)
-            if spec.rare and value not in (type(settings).model_fields[name].default, default):
-                self._unfold()
+                editor.show_value(value)
+                is_in_view = not spec.rare or self._more.shows(self._key_prefix + name, is_changed=not is_default)
+            editor.widget.setEnabled(name not in swept)
+            self._layout.setRowVisible(editor.widget, is_in_view)
+            self.has_more |= name in swept or (spec.rare and is_default)
+            rows_in_view.append(is_in_view)
+        self.setVisible(any(rows_in_view))
 
     def title_of(self, name: str) -> str:
         spec, _ = self._fields[name]
         return spec.title
 
-    def _show_as_swept(self, name: str) -> None:
-        editor = self.editors[name]
-        editor.show_value(None)
-        assert isinstance(editor.widget, QAbstractSpinBox)  # only numbers are swept
-        editor.widget.lineEdit().setText("swept")
-
     def _rebuild(self, fields: Fields) -> None:
-        was_visible = self.isVisible()
-        if was_visible:
-            self.hide()  # or it would be laid out again for each row that comes or goes
+        self.hide()  # or it would be laid out again for each row that comes or goes
         self._layout.remove_rows()
         self._fields = fields
         self.editors = {}
@@ -99,26 +143,12 @@ class Form(QWidget):
             editor = make_editor(spec, choices, partial(self.edited.emit, name))
             self.editors[name] = editor
             self._layout.add(spec.title, editor.widget)
-            if spec.rare:
-                self._layout.setRowVisible(editor.widget, False)
-        if any(spec.rare for spec, _ in fields.values()):
-            self._add_more_link()
-        if was_visible:
-            self.show()
 
-    def _add_more_link(self) -> None:
-        self._more = make_tool_button("More…", "More settings")
-        self._more.setAutoRaise(True)
-        self._more.setProperty("role", "link")
-        self._more.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._more.clicked.connect(self._unfold)
-        self._layout.add("", self._more)
 
-    def _unfold(self) -> None:
-        for name, (spec, _) in self._fields.items():
-            if spec.rare:
-                self._layout.setRowVisible(self.editors[name].widget, True)
-        self._layout.setRowVisible(self._more, False)
+def _show_as_swept(editor: Editor) -> None:
+    editor.show_value(None)
+    assert isinstance(editor.widget, QAbstractSpinBox)  # only numbers are swept
+    editor.widget.lineEdit().setText("swept")
 
 
 def _select_fields(settings: Settings, choices: Mapping[str, tuple[str, ...]], hidden: Collection[str]) -> Fields:

@@ -45,7 +45,9 @@ QCheckBox::indicator:disabled, QListView::indicator:disabled {{
     border-color: {frame}; background: {window};
 }}
 QListView::indicator {{ margin: 1px 0; }}
-QToolButton[role="link"] {{ color: {bias}; }}
+QToolButton[role="link"] {{ color: {bias}; border: none; background: transparent; padding: 2px 0; }}
+QToolButton[role="link"]:hover, QToolButton[role="link"]:focus {{ text-decoration: underline; }}
+QToolButton[role="link"]:disabled {{ color: {muted}; }}
 QToolButton[role="switch"] {{ border: 1px solid {frame}; border-radius: 3px; padding: 2px 6px; background: {button}; }}
 QToolButton[role="switch"]:hover, QToolButton[role="switch"]:focus {{ border-color: {accent}; }}
 QToolButton[role="switch"]:checked {{ color: {white}; background: {accent}; border-color: {accent}; }}
@@ -82,6 +84,7 @@ class Theme(QObject):
     def __init__(self, mode: str, parent: QObject) -> None:
         super().__init__(parent)
         self.mode = mode if mode in MODES else "system"
+        self.colours: dict[str, str] = {}  # by name
         self.magnification = 1.0
         self.highlighted_term = ""  # its key; empty if there is none
         QApplication.setStyle("Fusion")
@@ -104,18 +107,18 @@ class Theme(QObject):
 
     def colour(self, name: str, opacity: float = 1) -> QColor:
         """Return the colour that a name such as "bias" or "muted" has in this theme."""
-        colour = QColor(colour_of(name, self._colours))
+        colour = QColor(colour_of(name, self.colours))
         colour.setAlphaF(opacity)
         return colour
 
     def _apply(self) -> None:
         is_system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = self.mode == "dark" or (self.mode == "system" and is_system_dark)
-        self._colours = (DARK | _DARK_WIDGETS) if is_dark else (LIGHT | _LIGHT_WIDGETS)
+        self.colours = (DARK | _DARK_WIDGETS) if is_dark else (LIGHT | _LIGHT_WIDGETS)
         QApplication.setPalette(self._make_palette())
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.setStyleSheet(_STYLE_SHEET.format(**self._colours, tick=(RESOURCES / "tick.svg").as_posix()))
+        application.setStyleSheet(_STYLE_SHEET.format(**self.colours, tick=(RESOURCES / "tick.svg").as_posix()))
         self.changed.emit()
 
     def _make_palette(self) -> QPalette:

@@ -9,10 +9,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDockWidget,
     QFileDialog,
-    QFrame,
     QMainWindow,
-    QScrollArea,
-    QSplitter,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -20,9 +17,11 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.controllers.assembly import Controllers
+from bvdesk.controllers.field_errors import locate_error
 from bvdesk.controllers.pad import PadController
 from bvdesk.controllers.stage import Mode
 from bvdesk.core.assets import RESOURCES, data_folder
+from bvdesk.core.errors import SettingMessage
 from bvdesk.engine.results.result import Result
 from bvdesk.gui.dialogs.gallery import GalleryDialog
 from bvdesk.gui.dialogs.recovery import RecoveryDialog
@@ -45,7 +44,6 @@ from bvdesk.gui.widgets.editors import finish_typing
 from bvdesk.gui.widgets.factories import (
     describe,
     fill_layout,
-    make_label,
     make_menu_button,
     make_row,
     make_tool_button,
@@ -54,6 +52,7 @@ from bvdesk.gui.widgets.factories import (
 from bvdesk.gui.widgets.keys import with_native_keys
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.gui.window import menus
+from bvdesk.gui.window.docks import add_dock, add_settings_dock
 from bvdesk.gui.window.exports import Exports
 from bvdesk.gui.window.placement import Placement
 from bvdesk.gui.window.prompts import QtPrompts
@@ -63,8 +62,6 @@ from bvdesk.recognition.pad import Pad
 
 MODIFIED_MARK = "[*]"  # where Qt puts its own in a title; doubled, it is text
 MAX_WARNINGS = 3  # of a result, in the message bar
-MIN_DOCK_CHARACTERS = 34
-DOCK_TITLE_MARGIN = 8  # pixels
 
 
 class MainWindow(QMainWindow):
@@ -94,8 +91,8 @@ class MainWindow(QMainWindow):
 
         self._build_panels()
         self._build_centre()
-        self.docks = [self._add_panel_dock("Dataset", self.dataset), self._add_panel_dock("Model", self.model)]
-        self.scene_dock = self._add_scene_dock()
+        self.docks = [add_settings_dock(self, self.dataset, self.model)]
+        self.scene_dock = add_dock(self, "Scenes", self.scenes, Qt.DockWidgetArea.RightDockWidgetArea)
         self.undoing = UndoActions(self.workspace.history, self.draw, self.tabs, self)
         self._build_menus()
         self._connect_messages()
@@ -227,28 +224,6 @@ class MainWindow(QMainWindow):
         export = make_menu_button("Export", "Figures and tables, for slides and papers.", self.exports.menu)
         return make_row(gallery, scenes, self.run_button, self.stop_button, self.run_on_change, export)
 
-    def _add_panel_dock(self, title: str, panel: QWidget) -> QDockWidget:
-        scroller = make_widget(QScrollArea, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroller.setWidget(panel)
-        scroller.setMinimumWidth(MIN_DOCK_CHARACTERS * self.fontMetrics().averageCharWidth())
-        title_bar = make_row(make_label(title, "heading"), margins=DOCK_TITLE_MARGIN)  # the View menu hides a dock
-        title_bar.setMinimumHeight(self.fontMetrics().height() + DOCK_TITLE_MARGIN)
-        dock = make_widget(QDockWidget, title, self, objectName=title)
-        features = QDockWidget.DockWidgetFeature
-        dock.setFeatures(features.DockWidgetClosable | features.DockWidgetMovable)
-        dock.setWidget(scroller)
-        dock.setTitleBarWidget(title_bar)
-        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
-        return dock
-
-    def _add_scene_dock(self) -> QDockWidget:
-        dock = make_widget(QDockWidget, "Scenes", self, objectName="Scenes")
-        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        dock.setWidget(self.scenes)
-        dock.setTitleBarWidget(QWidget())
-        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-        return dock
-
     def _build_menus(self) -> None:
         bar = self.menuBar()
         self.recent_menu = menus.make_recent_menu(bar, self.controllers)
@@ -264,7 +239,7 @@ class MainWindow(QMainWindow):
     def _connect_messages(self) -> None:
         """Route what the controllers and the panels say to the message bars and the status bar."""
         for panel in (self.dataset, self.model, self.explore, self.scenes, self.controls, self.draw, self.session):
-            panel.refused.connect(self.messages.error)
+            panel.refused.connect(self._show_refusal)
         for source in (self.opener, self.saver, self.exports, self.autosave):
             source.failed.connect(self.messages.error)
         self.dataset.accepted.connect(self._withdraw_refusal)
@@ -307,6 +282,8 @@ class MainWindow(QMainWindow):
         self.workspace.changed.connect(self._remember_style)
         self.theme.changed.connect(self._remember_theme)
         self.session.loaded.connect(self._leave_draw_tab)
+        self.session.loaded.connect(self.dataset.fold)
+        self.session.loaded.connect(self.model.fold)
         self.session.changed.connect(self._update_stop_action)
 
     # Preferences. A choice is stored at once, so that it holds after a crash; the layout is stored on closing.
@@ -323,26 +300,21 @@ class MainWindow(QMainWindow):
     def remember_layout(self) -> None:
         self.stage.enter(Mode.LAB)
         self.modes.restore_docks()
-        values: dict[str, object] = {key: part.saveState() for key, part in self._remembered_layouts().items()}
-        values |= {
+        values = {
+            "panels": self.saveState(),
             "geometry": self.saveGeometry(),
             "dock_widths": " ".join(map(str, self.placement.dock_widths)),
         }
         self.preferences.remember(values)
 
     def _restore_preferences(self) -> None:
-        restorers = {"geometry": self.restoreGeometry}
-        restorers |= {key: part.restoreState for key, part in self._remembered_layouts().items()}
-        for key, restore in restorers.items():
+        for key, restore in {"geometry": self.restoreGeometry, "panels": self.restoreState}.items():
             state = self.preferences.value(key)
             if isinstance(state, QByteArray):
                 restore(state)
         if widths := self.preferences.dock_widths(len(self.docks)):
             self.placement.dock_widths = widths
         self.run_on_change.setChecked(self.preferences.is_on("run_on_change", default=True))
-
-    def _remembered_layouts(self) -> dict[str, QMainWindow | QSplitter]:
-        return {"panels": self, "rows": self.explore.splitter, "columns": self.explore.upper}
 
     # Commands
 
@@ -442,6 +414,15 @@ class MainWindow(QMainWindow):
 
     def _update_stop_action(self) -> None:
         self.stop_action.setEnabled(self.session.is_running or self.stage.mode is Mode.PRESENTING)
+
+    def _show_refusal(self, message: str) -> None:
+        """Say why something was refused. A setting is named as its form does, and its field comes into view."""
+        if isinstance(message, SettingMessage):
+            field = locate_error(message.error, self.workspace.scene)
+            self.dataset.reveal(field.key)
+            self.model.reveal(field.key)
+            message = field.message
+        self.messages.error(message)
 
     def _withdraw_refusal(self) -> None:
         """Check the study again, since a value that was refused has been put right, even if only back to what it was."""

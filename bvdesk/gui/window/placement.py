@@ -4,8 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 MAX_OPENING_SIZE = QSize(1440, 900)
-DOCK_CHARACTERS = 42  # the default width of the docks
-DOCK_HEIGHTS = [282, 388]
+DOCK_CHARACTERS = 45  # the default width of the docks
 
 
 class Placement(QObject):
@@ -22,7 +21,6 @@ class Placement(QObject):
         self._widths_at_press: list[int] = []
         self._opening_size: QSize | None = None  # until the window has been fitted to its screen
         window.resize(window.screen().availableSize().boundedTo(MAX_OPENING_SIZE))
-        window.resizeDocks(docks, DOCK_HEIGHTS, Qt.Orientation.Vertical)
         window.installEventFilter(self)
 
     @property

@@ -23,7 +23,12 @@ class Boosting(Estimator):
         0.1, ge=1e-4, le=1, title="Learning rate", description="The share of each tree that is added."
     )
     min_leaf: int = Field(
-        5, ge=1, le=1_000_000, title="Leaf size, at least", description="The fewest training points in a leaf."
+        5,
+        ge=1,
+        le=1_000_000,
+        title="Leaf size, at least",
+        description="The fewest training points in a leaf.",
+        json_schema_extra=RARE,
     )
     max_leaves: int = Field(
         31,
@@ -31,7 +36,7 @@ class Boosting(Estimator):
         le=1_000_000,
         title="Leaves, at most",
         description="Of each tree; 0 sets no limit.",
-        json_schema_extra=UNLIMITED,
+        json_schema_extra=UNLIMITED | RARE,
     )
     bins: int = Field(
         255,

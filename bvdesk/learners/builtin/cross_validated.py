@@ -29,12 +29,15 @@ class CrossValidated(Wrapper):
 
     kind: Literal["cross_validated"] = "cross_validated"
     parameter: str = Field(
-        "", title="Chooses", description="The setting to choose; if empty, the main one.", json_schema_extra=RARE
+        "",
+        title="Setting to tune",
+        description="The setting to choose; if empty, the main one.",
+        json_schema_extra=RARE,
     )
     values: tuple[float, ...] = Field(
         (),
         max_length=200,
-        title="Among",
+        title="Values to try",
         description="The values to try; if empty, the usual ones.",
         json_schema_extra=RARE,
     )

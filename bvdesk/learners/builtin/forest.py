@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Members, Points, Sample
-from bvdesk.core.settings import AUTOMATIC
+from bvdesk.core.settings import AUTOMATIC, RARE
 from bvdesk.kernels import cart
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.sorted_sample import SortedSample, tree_scratch_bytes
@@ -31,9 +31,9 @@ class Forest(SweepingLearner):
         0,
         ge=0,
         le=1_000_000,
-        title="Inputs to a split",
+        title="Inputs per split",
         description="How many random inputs a split tries; 0 takes all for a number, and their square root for classes.",
-        json_schema_extra=AUTOMATIC,
+        json_schema_extra=AUTOMATIC | RARE,
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

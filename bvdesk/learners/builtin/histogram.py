@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind
+from bvdesk.core.settings import RARE
 from bvdesk.learners.base import Fit, Learner
 
 
@@ -22,7 +23,12 @@ class Histogram(Learner):
         10, ge=1, le=600, title="Bins", description="Along each axis. More bins: less bias, more variance."
     )
     pseudo_count: float = Field(
-        0.5, ge=0, le=1e6, title="Pseudo-count", description="Added to every cell, so that none is impossible."
+        0.5,
+        ge=0,
+        le=1e6,
+        title="Pseudo-count",
+        description="Added to every cell, so that none is impossible.",
+        json_schema_extra=RARE,
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind
+from bvdesk.core.settings import RARE
 from bvdesk.learners.base import Fit
 from bvdesk.learners.failures import FailedFitError, checked_fit
 from bvdesk.learners.wrapper import Wrapper
@@ -21,7 +22,12 @@ class LogTarget(Wrapper):
 
     kind: Literal["log_target"] = "log_target"
     shift: float = Field(
-        1, ge=0, le=1e12, title="Added first", description="Added to the target before its logarithm is taken."
+        1,
+        ge=0,
+        le=1e12,
+        title="Added before log",
+        description="Added to the target before its logarithm is taken.",
+        json_schema_extra=RARE,
     )
     keep_mean: bool = Field(
         True,

@@ -17,7 +17,11 @@ class Logistic(Estimator):
 
     kind: Literal["logistic"] = "logistic"
     c: float = Field(
-        1, ge=1e-9, le=1e9, title="C", description="The inverse of the penalty. Larger: less bias, more variance."
+        1,
+        ge=1e-9,
+        le=1e9,
+        title="Inverse penalty C",
+        description="The inverse of the penalty. Larger: less bias, more variance.",
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

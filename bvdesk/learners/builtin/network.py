@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import RARE
+from bvdesk.core.settings import RARE, UNLIMITED, choice_titles
 from bvdesk.kernels import network as kernels
 from bvdesk.kernels.lanes import aligned_zeros, round_up_to_lanes, transpose_to_lanes
 from bvdesk.learners.base import Fit, SweepingLearner
@@ -31,7 +31,13 @@ class Network(SweepingLearner):
 
     kind: Literal["network"] = "network"
     hidden: int = Field(5, ge=1, le=4096, title="Hidden units", description="More units can follow more detail.")
-    gain: float = Field(0.15, ge=1e-9, le=1e9, title="Gain ε", description="The step size of gradient descent.")
+    gain: float = Field(
+        0.15,
+        ge=1e-9,
+        le=1e9,
+        title="Learning rate",
+        description="The step size of gradient descent, which the paper calls the gain ε.",
+    )
     iterations: int = Field(
         3000, ge=1, le=1_000_000, title="Iterations", description="Stopping early smooths: more bias, less variance."
     )
@@ -39,7 +45,7 @@ class Network(SweepingLearner):
         0.2,
         ge=0,
         le=100,
-        title="Initial range",
+        title="Initial weights",
         description="Weights start uniform between minus and plus this.",
         json_schema_extra=RARE,
     )
@@ -50,14 +56,15 @@ class Network(SweepingLearner):
         0,
         ge=0,
         le=4096,
-        title="Full gain up to",
-        description="Beyond this many units the gain shrinks in proportion, or a wide network saturates. 0 keeps it as it is.",
-        json_schema_extra=RARE,
+        title="Full rate up to",
+        description="Beyond this many units the learning rate shrinks in proportion, or a wide network saturates. 0 sets no limit.",
+        json_schema_extra=RARE | UNLIMITED,
     )
     stop: Literal["last", "best"] = Field(
         "last",
         title="Stop at",
         description="The last iteration, or the one with the lowest total on the test set, as in the paper's figure 16.",
+        json_schema_extra=RARE | choice_titles(last="The last iteration", best="Lowest test error"),
     )
 
     @classmethod

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import AUTOMATIC
+from bvdesk.core.settings import AUTOMATIC, RARE
 from bvdesk.learners.base import Fit
 from bvdesk.learners.linear import Features, LinearLearner, query_blocks, ridge_path
 
@@ -34,10 +34,10 @@ class RandomFeatures(LinearLearner):
         le=1e6,
         title="Frequency",
         description="The standard deviation of the frequencies; 0 suits it to the dataset.",
-        json_schema_extra=AUTOMATIC,
+        json_schema_extra=AUTOMATIC | RARE,
     )
     ridge: float = Field(
-        0, ge=0, le=1e9, title="Ridge", description="A penalty on the weights, which flattens the peak."
+        0, ge=0, le=1e9, title="Ridge penalty", description="A penalty on the weights, which flattens the peak."
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

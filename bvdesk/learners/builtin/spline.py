@@ -8,6 +8,7 @@ from pydantic import Field
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Points, Sample
+from bvdesk.core.settings import RARE
 from bvdesk.kernels.spline import natural_cubics, solve_each
 from bvdesk.learners.base import Fit, SweepingLearner
 
@@ -27,7 +28,12 @@ class Spline(SweepingLearner):
         1e-3, ge=0, le=1e12, title="Smoothing λ", description="Larger is smoother; 0 interpolates."
     )
     order: int = Field(
-        2, ge=1, le=2, title="Order", description="The derivative: 1 gives straight pieces, and 2 cubic ones."
+        2,
+        ge=1,
+        le=2,
+        title="Spline order",
+        description="The derivative: 1 gives straight pieces, and 2 cubic ones.",
+        json_schema_extra=RARE,
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

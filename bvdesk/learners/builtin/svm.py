@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain
-from bvdesk.core.settings import AUTOMATIC
+from bvdesk.core.settings import AUTOMATIC, RARE
 from bvdesk.learners.estimator import Estimator
 
 MIN_SHARE = 1e-6  # of a class in a pair, which keeps the odds finite
@@ -22,7 +22,11 @@ class SupportVectors(Estimator):
 
     kind: Literal["svm"] = "svm"
     c: float = Field(
-        1, ge=1e-9, le=1e9, title="C", description="The price of an error. Larger: less bias, more variance."
+        1,
+        ge=1e-9,
+        le=1e9,
+        title="Cost of errors C",
+        description="The price of an error. Larger: less bias, more variance.",
     )
     gamma: float = Field(
         0,
@@ -36,8 +40,9 @@ class SupportVectors(Estimator):
         0.1,
         ge=0,
         le=1000,
-        title="Free margin ε",
+        title="Tolerance ε",
         description="A miss costs nothing up to this many standard deviations of the target.",
+        json_schema_extra=RARE,
     )
 
     @classmethod

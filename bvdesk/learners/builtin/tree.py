@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.core.settings import UNLIMITED
+from bvdesk.core.settings import RARE, UNLIMITED
 from bvdesk.kernels import cart
 from bvdesk.learners.base import BatchPredictions, DeterministicLearner
 from bvdesk.learners.sorted_sample import SortedSample, tree_scratch_bytes
@@ -24,7 +24,12 @@ class Tree(DeterministicLearner):
     kind: Literal["tree"] = "tree"
     max_depth: int = Field(1000, ge=0, le=1000, title="Depth, at most", description="Deeper: less bias, more variance.")
     max_leaves: int = Field(
-        0, ge=0, le=1_000_000, title="Leaves, at most", description="0 sets no limit.", json_schema_extra=UNLIMITED
+        0,
+        ge=0,
+        le=1_000_000,
+        title="Leaves, at most",
+        description="0 sets no limit.",
+        json_schema_extra=UNLIMITED | RARE,
     )
 
     def proposed_sweeps(self, domain: Domain) -> dict[str, Sequence[float]]:

@@ -55,12 +55,12 @@ def test_typed_lists_take_decimal_commas_or_refuse_them(window, settle, enter):
         enter("Sweep values", typed)
         assert window.workspace.scene.series.sweep.values == (0.5, 1.25)
     for typed, span in {"0,5; 1,5": (0.5, 1.5), "0,2": (0, 2)}.items():
-        enter("Span", typed)
+        enter("Range of x", typed)
         assert window.workspace.scene.series.dataset.span == span
 
     settle(study({"kind": "cross_validated", "values": [1, 2], "learner": {"kind": "parzen"}}, "curve"))
     for typed in ("0,5; 1,25", "2,5"):
-        enter("Among", typed)
+        enter("Values to try", typed)
         assert window.workspace.scene.series.learner.values == (0.5, 1.25)
 
     settle(SWEEP)

@@ -60,7 +60,7 @@ def test_a_refused_formula_is_taken_once_the_span_suits_it(window, settle, enter
     settle(study(dataset={"kind": "curve", "formula": "x"}))
     enter("Formula", "log(x)")
     assert "not finite at x = 0" in window.dataset.formula.mistake.text()
-    enter("Span", "1, 2pi")
+    enter("Range of x", "1, 2pi")
     assert (dataset(window).formula, dataset(window).extent) == ("log(x)", (1, 2 * np.pi))
 
 

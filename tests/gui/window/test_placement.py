@@ -56,7 +56,7 @@ def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     def layout(of, width=1280, height=720):
         of.resize(width, height)
         turn_event_loop()
-        return [of.docks[0].width(), of.docks[0].height(), *of.explore.splitter.sizes(), *of.explore.upper.sizes()]
+        return [of.docks[0].width(), of.docks[0].height()]
 
     settle(study(dataset="curve"))
     usual = layout(window)

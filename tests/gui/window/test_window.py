@@ -143,7 +143,7 @@ def test_the_stop_button_keeps_what_has_arrived(qtbot, window):
 
 def test_a_new_name_is_in_the_legend_without_a_run(window, settle, enter):
     settle(study(series=[{}, {"learner": {"kind": "parzen"}}]))
-    enter("Label", "Mine")
+    enter("Series name", "Mine")
     assert ("Mine" in dict(window.explore.curves.chart.legend), window.session.is_running) == (True, False)
 
 

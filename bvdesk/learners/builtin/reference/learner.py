@@ -9,6 +9,7 @@ from pydantic import Field
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import capitalise
 from bvdesk.core.samples import Domain, Points, Sample
+from bvdesk.core.settings import choice_titles
 from bvdesk.learners.adapter import Adapter, load_scikit_learn
 from bvdesk.learners.base import Fit
 from bvdesk.learners.builtin.reference.recipes import (
@@ -31,9 +32,22 @@ class ReferenceModel(Estimator):
     standardises_target: ClassVar[bool] = False
 
     kind: Literal["reference"] = "reference"
-    model: ModelName = Field("linear", title="Model", description="Which of the reference models it is.")
+    model: ModelName = Field(
+        "linear",
+        title="Model",
+        description="Which of the reference models it is.",
+        json_schema_extra=choice_titles(
+            pairs="Ridge, with pairs",
+            lasso_pairs="Lasso, with pairs",
+            splines_pairs="Splines, with pairs",
+            linear_boosting="Linear, then boosting",
+        ),
+    )
     objective: ObjectiveName = Field(
-        "squared", title="Trained for", description="The loss that it is trained to lower, if the target is a number."
+        "squared",
+        title="Trained for",
+        description="The loss that it is trained to lower, if the target is a number.",
+        json_schema_extra=choice_titles(**{"squared-log": "Squared log"}),
     )
     quantile: float = Field(
         0.5,
