@@ -17,9 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.core.assets import RESOURCES
+from bvdesk.core.formatting import format_value
 from bvdesk.document.lessons import lessons
 from bvdesk.engine.study.presets import preset
-from bvdesk.gui.dialogs.gallery_entries import Entry, list_entries
+from bvdesk.gui.dialogs.gallery_entries import Entry, find_entries
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.table_view import ModelIndex
 
@@ -72,21 +73,26 @@ class GalleryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Lessons and experiments")
         self.resize(820, 600)
-        self.search = describe(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
+        self.search = describe(
+            QLineEdit(
+                placeholderText="Search for a topic, such as overfitting or learning curve", clearButtonEnabled=True
+            ),
+            "Search",
+        )
         self.search.installEventFilter(self)
-        self.search.textChanged.connect(self._filter_list)
+        self.search.textChanged.connect(self._list_matches)
         self._make_list()
-        fill_layout(QVBoxLayout(self), self.search, self.list, self._make_footer())
-        self.list.setCurrentRow(0)
+        self.no_match = make_label(wrap=True)
+        self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = fill_layout(QVBoxLayout(self), self.search, self.list, self.no_match, self._make_footer())
+        layout.setStretchFactor(self.no_match, 1)
+        self._list_matches("")
 
     def _make_list(self) -> None:
         self.list = QListWidget()
         self.list.setAccessibleName("Lessons and experiments")
         self.list.setItemDelegate(_CardDelegate(self.list))
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        for entry in list_entries():
-            item = QListWidgetItem(f"{entry.title}. {entry.summary}", self.list)
-            item.setData(ENTRY_ROLE, entry)
         self.list.currentItemChanged.connect(self._show_footer)
         self.list.itemDoubleClicked.connect(self._open_entry)
 
@@ -101,7 +107,7 @@ class GalleryDialog(QDialog):
     @property
     def _current_entry(self) -> Entry | None:
         item = self.list.currentItem()
-        return item.data(ENTRY_ROLE) if item and not item.isHidden() else None
+        return item.data(ENTRY_ROLE) if item else None
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -115,21 +121,25 @@ class GalleryDialog(QDialog):
             return QApplication.sendEvent(self.list, event)
         return False
 
-    def _filter_list(self, search: str) -> None:
-        """Hide the entries that do not match, and select the first of the rest. A match in a title goes first."""
-        items = [self.list.item(row) for row in range(self.list.count())]
-        for item in items:
-            item.setHidden(not item.data(ENTRY_ROLE).matches(search))
-        matches = [item for item in items if not item.isHidden()]
-        title_matches = [item for item in matches if search.casefold() in item.data(ENTRY_ROLE).title.casefold()]
-        if matches:
-            self.list.setCurrentItem((title_matches or matches)[0])
+    def _list_matches(self, search: str) -> None:
+        """List the entries that match, and select the best."""
+        entries = find_entries(search)
+        self.list.clear()
+        for entry in entries:
+            item = QListWidgetItem(f"{entry.title}. {entry.summary}", self.list)
+            item.setData(ENTRY_ROLE, entry)
+        self.list.setCurrentRow(0)
+        self.list.setVisible(bool(entries))
+        self.no_match.setVisible(not entries)
+        self.no_match.setText(
+            f"No lesson or experiment matches {format_value(search.strip())}. Try fewer words, or others."
+        )
         self._show_footer()
 
     def _show_footer(self) -> None:
         entry = self._current_entry
         self.open_button.setEnabled(entry is not None)
-        self.command.setText(f"From a terminal: {entry.command}" if entry else "Nothing matches.")
+        self.command.setText(f"From a terminal: {entry.command}" if entry else "")
 
     def _open_entry(self) -> None:
         entry = self._current_entry

@@ -23,4 +23,4 @@ def test_searching_and_choosing_from_the_keyboard(window, qtbot):
         for key in (*keys, Qt.Key.Key_Return):
             qtbot.keyClick(dialog.search, key)
     assert [study.options.title.split(":")[0] for study in chosen] == ["Figure 13", "Figure 11"]
-    assert dialog.isVisible() and dialog.command.text() == "Nothing matches."
+    assert dialog.isVisible() and dialog.no_match.isVisible() and '"no such thing"' in dialog.no_match.text()
