@@ -1,4 +1,4 @@
-"""Opening files: documents, studies, tables and pictures."""
+"""Starting a new document, and opening files: documents, studies, tables and pictures."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,17 +14,18 @@ from bvdesk.core.files import Stamp, file_stamp, stamp_of
 from bvdesk.diagnosis.studies import table_study
 from bvdesk.diagnosis.study_tables import awaiting_consent, read_afresh
 from bvdesk.diagnosis.table import Table
-from bvdesk.document import Document, edits
+from bvdesk.document import Document, Scene, edits
 from bvdesk.document.metrics import with_suitable_metric
 from bvdesk.document.other_splits import SplitChoice
 from bvdesk.document.storage.archive import is_archive
 from bvdesk.document.storage.saved import load_document
-from bvdesk.engine.study.presets import read_study, without_preset_prose
+from bvdesk.engine.study.presets import preset, read_study, without_preset_prose
 from bvdesk.engine.study.study import Study
 from bvdesk.recognition.pictures import SUFFIXES as PICTURE_SUFFIXES
 from bvdesk.tables.formats import SUFFIXES as TABLE_SUFFIXES
 
 OPEN_TOPIC = "open"
+NEW_STUDY = "polynomial-degree"  # the preset that a new document starts from: it is quick, and all of it can be touched
 
 
 class Opener:
@@ -43,6 +44,15 @@ class Opener:
         self._prompts = prompts
         self._preferences = preferences
         self._table_stamp: Stamp | None = None  # of the table's file, when its preview opened
+
+    def new_document(self) -> None:
+        """Start again with one scene and no file. Unsaved work is asked about first."""
+        if not self._saver.may_close_document():
+            return
+        self._jobs.cancel(OPEN_TOPIC)
+        study = preset(NEW_STUDY)
+        study = replace(study, options=without_preset_prose(study.options))
+        self._replace_document(Document((Scene.of(study, style=self._preferences.default_view()),)), Origin())
 
     def ask_to_open(self) -> None:
         self._ask("Open", "Everything that bvdesk opens", [".bvd", ".toml", *TABLE_SUFFIXES, *PICTURE_SUFFIXES])
@@ -129,9 +139,12 @@ class Opener:
         if origin.has_changed_on_disk:  # the answer may have been to save over this very file
             self.open(origin.path)
             return
+        self._replace_document(document, origin)
+        self._preferences.note_recent(origin.path)
+
+    def _replace_document(self, document: Document, origin: Origin) -> None:
         scene = replace(document.scene, remembered=edits.scenes_to_remember(self._workspace.scene))
         self._session.open(document.with_scene(scene), origin)
-        self._preferences.note_recent(origin.path)
         if scene.result is None and not scene.series.dataset.is_blank:
             self._session.run()
 

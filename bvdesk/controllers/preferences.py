@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from bvdesk.charts.style import FIT_PALETTES
+from bvdesk.charts.style import MAP_COLOURS
 from bvdesk.charts.view import OVERLAYS, View
 from bvdesk.controllers.protocols import SettingsStore
 
@@ -52,7 +52,7 @@ class Preferences:
     def default_view(self) -> View:
         """Return the view of a new document, with the palette and the overlays that were last used."""
         style: dict[str, Any] = {name: self.is_on(name, default=True) for name in OVERLAYS}
-        if self.text("palette") in FIT_PALETTES:
+        if self.text("palette") in MAP_COLOURS:
             style["palette"] = self.text("palette")
         return View(**style)
 

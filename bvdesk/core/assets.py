@@ -12,6 +12,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 # A wheel and the frozen app carry resources/ inside the package; a checkout has it beside the package.
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+# The manual's page is also the window's glossary. A wheel and the frozen app carry it among the resources.
+GLOSSARY = (RESOURCES if RESOURCES.parent == _PACKAGE else _PACKAGE.parent / "docs") / "glossary.md"
 
 
 def is_shipped(file: Path) -> bool:

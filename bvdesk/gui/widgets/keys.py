@@ -7,7 +7,13 @@ from PySide6.QtGui import QKeySequence
 
 IS_MACOS = sys.platform == "darwin"
 # macOS has taken these, or its keyboards lack them.
-MACOS_REPLACEMENTS = {"Ctrl+Space": "Ctrl+Return", "Ctrl+M": "Ctrl+Shift+N", "F5": "Ctrl+Alt+P", "F11": "Ctrl+Meta+F"}
+MACOS_REPLACEMENTS = {
+    "Ctrl+Space": "Ctrl+Return",
+    "Ctrl+M": "Ctrl+Shift+N",
+    "Ctrl+Shift+N": "Ctrl+Alt+N",
+    "F5": "Ctrl+Alt+P",
+    "F11": "Ctrl+Meta+F",
+}
 CLICKER_KEY = "F5"  # presenters' clickers send it, so it works on macOS too
 _SHORTCUT = re.compile(r"\b(?:Ctrl\+(?:Shift\+)?\w+|F5|F11)\b")
 

@@ -24,6 +24,7 @@ from bvdesk.core.assets import RESOURCES, data_folder
 from bvdesk.core.errors import SettingMessage
 from bvdesk.engine.results.result import Result
 from bvdesk.gui.dialogs.gallery import GalleryDialog
+from bvdesk.gui.dialogs.glossary import GlossaryDialog
 from bvdesk.gui.dialogs.recovery import RecoveryDialog
 from bvdesk.gui.dialogs.reproduction import ReproductionDialog
 from bvdesk.gui.dialogs.scene_script import SceneDialog
@@ -132,6 +133,10 @@ class MainWindow(QMainWindow):
         return SceneDialog(self.workspace, self)
 
     @cached_property
+    def glossary(self) -> GlossaryDialog:
+        return GlossaryDialog(self)
+
+    @cached_property
     def table_dialog(self) -> TableDialog:
         dialog = TableDialog(self.session.jobs, self)
         dialog.chosen.connect(self.opener.diagnose)
@@ -234,7 +239,7 @@ class MainWindow(QMainWindow):
         menus.add_experiments_menu(bar, self.session, run_actions, self.show_gallery, self.ask_to_reproduce)
         menus.add_scenes_menu(bar, self.scenes, self.stage, self.workspace, self.scene_dock)
         menus.add_view_menu(bar, self.explore, self.theme, self.docks)
-        menus.add_help_menu(bar)
+        menus.add_help_menu(bar, lambda: self.glossary.bring_up())
 
     def _connect_messages(self) -> None:
         """Route what the controllers and the panels say to the message bars and the status bar."""

@@ -33,13 +33,16 @@ MAX_RECOVERY_ENTRIES = 12
 CONTROLS = """<table cellspacing=6>
 <tr><td><b>Curves</b></td><td>Click or drag to choose a value; so do Ctrl+Left and Ctrl+Right.</td></tr>
 <tr><td><b>Maps</b></td><td>Hover to read, and click to inspect a point.<br>
-The wheel zooms, Shift and drag pans, and a double click resets.</td></tr>
+The wheel zooms, Shift and drag pans, and Reset zoom shows it all.</td></tr>
+<tr><td><b>Any chart</b></td><td>A double click or Enter enlarges it. The same again, or Esc, returns.<br>
+Tab reaches it, the arrows move the value or the point, + and − zoom, and 0 resets.<br>
+Alt+Left and Alt+Right turn the pages of charts.</td></tr>
 <tr><td><b>Hands on</b></td><td>Draw or paint on the truth. Drag a knot or a point,<br>
 click to add one, and right-click to delete one.<br>
 Ctrl+L lists them as numbers, and Ctrl+N draws a new sample.</td></tr>
 <tr><td><b>Layouts</b></td><td>Ctrl+1 to Ctrl+5. Ctrl+Space plays.</td></tr>
 <tr><td><b>Scenes</b></td><td>F5 presents them, the arrow keys move on and back, and Esc ends it.</td></tr>
-<tr><td><b>Replicates</b></td><td>Ctrl+Up and Ctrl+Down step through them.</td></tr>
+<tr><td><b>Training sets</b></td><td>Ctrl+Up and Ctrl+Down step through them.</td></tr>
 <tr><td><b>Running</b></td><td>Ctrl+R runs, and Esc stops.</td></tr>
 <tr><td><b>Any change</b></td><td>Ctrl+Z undoes it, and Ctrl+Shift+Z does it again.</td></tr></table>"""
 
@@ -70,6 +73,7 @@ def make_recovery_menu(bar: QMenuBar, autosave: Autosave, show_all: Slot) -> QMe
 
 def add_file_menu(bar: QMenuBar, controllers: Controllers, submenus: list[QMenu], exports: Exports) -> None:
     menu = bar.addMenu("&File")
+    add_action(menu, "&New", controllers.opener.new_document, "Ctrl+Shift+N")
     add_action(menu, "&Open…", controllers.opener.ask_to_open, KEYS.Open)
     add_action(menu, "&Diagnose a table…", controllers.opener.ask_for_table, "Ctrl+D")
     for submenu in submenus:
@@ -92,7 +96,7 @@ def add_edit_menu(bar: QMenuBar, undoing: UndoActions, exports: Exports, explore
     menu.addSeparator()
     menu.addActions(exports.copy_actions)
     menu.addSeparator()
-    add_action(menu, "&Pin the result", explore.controls.pin, "Ctrl+P")
+    add_action(menu, "&Pin the curves", explore.controls.pin, "Ctrl+P")
     add_action(menu, "U&npin all", explore.controls.unpin, "Ctrl+Shift+P")
 
 
@@ -139,15 +143,16 @@ def add_view_menu(bar: QMenuBar, explore: ExploreTab, theme: Theme, docks: list[
     menu.addSeparator()
     add_action(menu, "Next value", partial(_step, explore.controls.slider, 1), "Ctrl+Right")
     add_action(menu, "Previous value", partial(_step, explore.controls.slider, -1), "Ctrl+Left")
-    add_action(menu, "Next replicate", partial(_step, explore.controls.replicate, 1), "Ctrl+Up")
-    add_action(menu, "Previous replicate", partial(_step, explore.controls.replicate, -1), "Ctrl+Down")
+    add_action(menu, "Next training set", partial(_step, explore.controls.replicate, 1), "Ctrl+Up")
+    add_action(menu, "Previous training set", partial(_step, explore.controls.replicate, -1), "Ctrl+Down")
     menu.addSeparator()
     menu.addActions([dock.toggleViewAction() for dock in docks])
     add_action(menu, "&Full screen", partial(_toggle_full_screen, bar.window()), "F11")
 
 
-def add_help_menu(bar: QMenuBar) -> None:
+def add_help_menu(bar: QMenuBar, show_glossary: Slot) -> None:
     menu = bar.addMenu("&Help")
+    add_action(menu, "&Glossary", show_glossary, "Shift+F1")
     show_controls = partial(QMessageBox.about, bar.window(), "Mouse and keys", with_native_keys(CONTROLS))
     add_action(menu, "&Mouse and keys", show_controls, KEYS.HelpContents)
     add_action(menu, "&About bvdesk", partial(show_about, bar.window())).setMenuRole(QAction.MenuRole.AboutRole)
