@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bvdesk.charts.axis import shorten
 from bvdesk.charts.focus import Focus
@@ -20,8 +20,10 @@ from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.export.script import has_script
 from bvdesk.gui.dialogs.rows_needed import RowsNeededDialog
+from bvdesk.gui.widgets.basic import Disclosure
 from bvdesk.gui.widgets.factories import (
     NO_MARGINS,
+    STRETCH,
     add_action,
     describe,
     escape_menu_text,
@@ -33,11 +35,14 @@ from bvdesk.gui.widgets.factories import (
 )
 
 MAX_OTHER_SPLITS = 2  # that get a button; the table's preview can choose any
-MAX_SPLIT_TITLE = 18  # characters
+MAX_SPLIT_TITLE = 30  # characters
 
 
 class AdvicePanel(QWidget):
-    """The verdict on the model in view, with buttons that act on it. It hides where there is no verdict."""
+    """The verdict on the model in view, with buttons that act on it. It hides where there is no verdict.
+
+    It shows the headline, any warning and the advice. The rest is under Details, so that the charts keep the height.
+    """
 
     script_requested = Signal(object)  # of the remedy of this name or, with None, of the model in view
     split_requested = Signal(object)  # a SplitChoice
@@ -58,7 +63,9 @@ class AdvicePanel(QWidget):
         self.warning = make_label(role="warning", wrap=True)
         self.quality = make_label(wrap=True)
         self.outlook = make_label(wrap=True)
-        self._labels = (self.headline, self.warning, self.quality, self.outlook)
+        self.forecast = make_label(wrap=True)
+        self.causes = make_label(wrap=True)
+        self._labels = (self.headline, self.warning, self.outlook, self.quality, self.forecast, self.causes)
         for label in self._labels:
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
@@ -66,32 +73,37 @@ class AdvicePanel(QWidget):
         self.try_best = _make_button("Try it", "Add the advised remedy as a new series.", self._try_best_remedy)
         self.show_best = _make_button("Show best", "Go to the best model, and its remedies.", self._show_best_model)
         self.run_again = _make_button("Run again", "On the same data, with measured advice.", self._session.run)
-        self.script = _make_button("Script…", "Export a remedy, or this model, for scikit-learn.", self._ask_for_script)
-        self.rows_needed = _make_button("More rows…", "How many rows would reach an error?", self._ask_for_rows)
+        self.script = _make_button(
+            "Export a script…", "Export a remedy, or this model, for scikit-learn.", self._ask_for_script
+        )
+        self.rows_needed = _make_button("Rows needed…", "Ask how many rows would reach an error.", self._ask_for_rows)
         self._remedy_menu = QMenu(self)
         self._remedy_menu.aboutToShow.connect(self._fill_remedy_menu)
         tip = "All that were tried, and how each did."
         self.remedies = make_menu_button("Remedies", tip, self._remedy_menu)
         self.remedies.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.details = Disclosure(
+            "Details", "How sure this is, what more rows would do, and where the error comes from."
+        )
         self.other_splits = [
             _make_button("Split otherwise", "Diagnose again, with the rows held out so.", partial(self._split, index))
             for index in range(MAX_OTHER_SPLITS)
         ]
 
     def _lay_out(self) -> None:
-        buttons = QWidget()
-        grid = QGridLayout(buttons)
-        grid.setContentsMargins(*NO_MARGINS)
-        grid.setSpacing(3)
-        for next_step in (self.try_best, self.show_best, self.run_again):  # at most one of them shows
-            grid.addWidget(next_step, 0, 0)
-        grid.addWidget(self.remedies, 0, 1)
-        grid.addWidget(self.script, 1, 0)
-        grid.addWidget(self.rows_needed, 1, 1)
-        self._quality_row = make_row(self.quality, *self.other_splits, expanding=self.quality)
-        actions_row = make_row(self.outlook, buttons, expanding=self.outlook)
-        rows = (self.headline, self.warning, self._quality_row, actions_row)
-        fill_layout(QVBoxLayout(self), *rows, margins=(4, 0, 4, 0), spacing=2)
+        next_steps = make_row(STRETCH, self.try_best, self.show_best, self.run_again, self.remedies, spacing=3)
+        buttons = fill_layout(QVBoxLayout(), next_steps, make_row(STRETCH, self.details), STRETCH, spacing=2)
+        words = fill_layout(QVBoxLayout(), self.headline, self.warning, self.outlook, STRETCH, spacing=2)
+        summary = fill_layout(QHBoxLayout(), words, buttons, expanding=words, spacing=8)
+
+        rest = QWidget()
+        further_steps = make_row(self.script, self.rows_needed, *self.other_splits, STRETCH, spacing=3)
+        parts = (self.quality, self.forecast, self.causes, further_steps)
+        fill_layout(QVBoxLayout(rest), *parts, margins=NO_MARGINS, spacing=2)
+        rest.hide()
+        self.details.toggled.connect(rest.setVisible)
+        self.details.toggled.connect(self._hold_height_while_dragging)
+        fill_layout(QVBoxLayout(self), summary, rest, margins=(4, 0, 4, 0), spacing=2)
 
     @cached_property
     def rows_dialog(self) -> RowsNeededDialog:
@@ -99,6 +111,7 @@ class AdvicePanel(QWidget):
 
     def show_focus(self, focus: Focus | None) -> Verdict | None:
         """Show the verdict on the step in view, and return it."""
+        self._hold_height_while_dragging()
         self._focus = focus
         verdict = focus.verdict(in_words=True) if focus else None
         self.setVisible(verdict is not None)
@@ -106,11 +119,17 @@ class AdvicePanel(QWidget):
             return None
         self.headline.setText(verdict.headline)
         set_text_or_hide(self.warning, verdict.warning)
-        self.quality.setText(verdict.quality)
-        self._quality_row.setVisible(bool(verdict.quality))
-        self.outlook.setText(f"{self._note_on_remedies(focus.result)} {verdict.actions}".strip())
+        set_text_or_hide(self.outlook, f"{self._note_on_remedies(focus.result)} {verdict.advice}".strip())
+        set_text_or_hide(self.quality, verdict.quality)
+        set_text_or_hide(self.forecast, verdict.forecast)
+        set_text_or_hide(self.causes, verdict.causes)
         self._show_buttons(focus)
         return verdict
+
+    def _hold_height_while_dragging(self) -> None:
+        """Keep the height while the mouse is down. A verdict changes with the slider, which must not jump up and down."""
+        is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton and self.isVisible()
+        self.setMinimumHeight(self.height() if is_dragging else 0)
 
     def set_faded(self, is_faded: bool) -> None:
         """Gray the words out, as the charts are when the settings have changed since their result."""

@@ -4,15 +4,12 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QWidget
 
+from bvdesk.charts.style import DEFAULT_PALETTE, MAP_COLOURS
 from bvdesk.controllers.pointer import Brush, TouchHandler
-from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene
 from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_toggle_button
 from bvdesk.gui.widgets.theme import Theme
 
-# The title of each brush, and the name of its colour. The sinusoid's points are black and white.
-COLOUR_SWATCHES = {Brush.FIRST: ("Purple", "first class"), Brush.SECOND: ("Gold", "second class")}
-GRAY_SWATCHES = {Brush.FIRST: ("Black", "black"), Brush.SECOND: ("White", "white")}
 ICON_SIZE = 32  # pixels
 SWATCH_RADIUS = 13
 
@@ -24,7 +21,7 @@ class BrushBar(QWidget):
         super().__init__()
         self._theme = theme
         self._touch_handler = touch_handler
-        self._swatches: dict[Brush, tuple[str, str]] = {}
+        self._colours = MAP_COLOURS[DEFAULT_PALETTE]
         self.buttons = {
             Brush.FIRST: make_toggle_button("Purple", "Paint class 0, and add points of it."),
             Brush.SECOND: make_toggle_button("Gold", "Paint class 1, and add points of it."),
@@ -36,17 +33,19 @@ class BrushBar(QWidget):
             group.addButton(button, brush.value)
         group.idClicked.connect(lambda value: touch_handler.choose_brush(Brush(value)))
         touch_handler.brush_changed.connect(self._show_brush)
+        theme.changed.connect(self._show_swatches)
         self._show_brush()
 
     def show_scene(self, scene: Scene) -> None:
         """Give the brushes the colours that the scene's charts give the classes."""
-        is_in_colour = isinstance(scene.series.dataset, PaintedPlane) or scene.view.palette == "classes"
-        swatches = COLOUR_SWATCHES if is_in_colour else GRAY_SWATCHES
-        if swatches is not self._swatches:
-            self._swatches = swatches
-            for brush, (title, colour) in swatches.items():
-                self.buttons[brush].setIcon(self._draw_swatch(colour))
-                self.buttons[brush].setText(title)
+        self._colours = scene.view.colours
+        self._show_swatches()
+
+    def _show_swatches(self) -> None:
+        brushes = (Brush.FIRST, Brush.SECOND)
+        for brush, title, ink in zip(brushes, self._colours.class_names, self._colours.class_inks, strict=True):
+            self.buttons[brush].setIcon(self._draw_swatch(ink))
+            self.buttons[brush].setText(title)
 
     def _draw_swatch(self, colour: str) -> QIcon:
         pixmap = QPixmap(ICON_SIZE, ICON_SIZE)

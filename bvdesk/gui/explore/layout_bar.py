@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QWidget, QWidgetAction
 
 from bvdesk.charts.arrangements import LAYOUT_TITLES
-from bvdesk.charts.catalogue import offered_panels, with_main_panels
+from bvdesk.charts.catalogue import main_panels, offered_panels
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.view import Layout, has_editable_points, has_hands_on
@@ -120,7 +120,7 @@ class LayoutBar(QWidget):
         scene = self._workspace.scene
         if scene.result is None:
             return
-        panels = scene.view.panels or with_main_panels(Focus(scene.result, scene.view)).view.panels
+        panels = scene.view.panels or main_panels(Focus(scene.result, scene.view))
         self._workspace.edit("choose the panels", edits.choose_panels, panels)
         self._fill_panel_menu(self._workspace.scene)
         button = self.layouts["chosen"]

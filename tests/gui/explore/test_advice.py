@@ -81,10 +81,10 @@ def test_another_model_s_advice_is_in_the_window_s_words_and_fades_with_its_char
     assert advice.outlook.text().startswith("Remedies were tried on the best model, Tree (CART) at depth = 30.")
     assert "one remedy" not in advice.outlook.text()
 
-    assert advice.headline.isEnabled() and window.explore.caption.isEnabled()
+    assert advice.headline.isEnabled() and advice.causes.isEnabled()
     window.session.run_on_change = False
     window.workspace.edit("change Seed", edits.set_option, "seed", 1)
-    assert not (advice.headline.isEnabled() or window.explore.caption.isEnabled())
+    assert not (advice.headline.isEnabled() or advice.causes.isEnabled())
 
 
 def test_a_click_switches_to_the_split_that_changes_the_error(window, settle, tmp_path):
@@ -95,7 +95,9 @@ def test_a_click_switches_to_the_split_that_changes_the_error(window, settle, tm
     table = {"kind": "table", "file": tmp_path / "t.csv", "target": "y", "group": "farm"}
     by_farm = best_diagnosis(settle(study({"kind": "knn", "k": 1}, table, replicates=5, remedy_seconds=0)))
     advice = window.explore.advice
-    assert "farm" in advice.quality.text()
+    assert "farm" in advice.quality.text() and not advice.quality.isVisible()
+    advice.details.click()
+    assert advice.quality.isVisible() and advice.causes.isVisible()
     assert [button.text() for button in advice.other_splits if button.isVisible()] == ["Split at random"]
     advice.other_splits[0].click()
     at_random = best_diagnosis(settle())
