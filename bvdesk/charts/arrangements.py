@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
 from bvdesk.charts.builders.geometries import named_fit_charts
 from bvdesk.charts.builders.scores import has_choice_by_score
@@ -103,6 +104,8 @@ def _compared_fits(focus: Focus) -> list[Chart]:
     for chart in list(named_fit_charts(focus).values())[:2]:
         title = chart.title.removesuffix(focus.add_setting("")) if chart.raster else ""
         legend = () if chart.is_map else chart.legend
+        if chart.x.quantity is Quantity.INPUT:  # to call it "x" is not worth a line
+            chart = replace(chart, x=replace(chart.x, label=""))
         charts.append(replace(chart, title=title, subject="", legend=legend, pointers=(), handles=None, zoomable=False))
     return charts
 

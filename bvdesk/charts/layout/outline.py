@@ -12,7 +12,7 @@ from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 
 STRIP_ASPECT = 0.5  # a map that is flatter than this is a strip
-MAX_STRETCH = 2.0  # of a strip's height. Its ticks show that the units differ
+MAX_STRETCH = 2.4  # of a strip's height. Its ticks show that the units differ
 ROOMY_WIDTH = 40  # lines of text: the width of the frame in which the usual margins are measured
 SHAREABLE = Part.X_AXIS | Part.Y_AXIS | Part.COLOUR_BAR
 

@@ -17,11 +17,12 @@ MAX_IN_LINE = 4
 FIRST_SHARES = (1, 0.7, 1.4, 2)  # that are tried for the first row or column, where each of the others has 1
 
 # A smaller plot area is crushed.
-MIN_HEIGHT_SHARE = 0.21  # of the frame's height
+MIN_HEIGHT_SHARE = 0.2  # of the frame's height
 TALLEST_FRAME = 0.62  # of its width. A frame that is taller, as a sheet of paper is, may hold more rows
-MIN_HEIGHT = 4.6  # lines of text
+MIN_SIDE = 4.6  # lines of text
 MIN_FREE_WIDTH = 8  # lines of text, for a chart of free shape
 
+WANTED_FILL = 0.62  # beyond it, an even division of the room counts for more than a fuller one
 # A chart of free shape reads best between these heights, as fractions of its width.
 FLATTEST = 0.42
 TALLEST = 0.95
@@ -29,12 +30,28 @@ COLUMNS_DISCOUNT = 0.96  # rows are read more naturally
 UNEVEN_DISCOUNT = 0.99  # so that a tie goes to equal shares
 
 
+class Room(NamedTuple):
+    """The size of the space that charts are arranged in, and the height below which a plot area is crushed."""
+
+    width: float
+    height: float
+    min_height: float
+
+    @classmethod
+    def of(cls, frame: Box, metrics: Metrics) -> "Room":
+        """Measure what a frame leaves below one line of legend."""
+        line = metrics.line_heights[Font.TITLE]
+        share = MIN_HEIGHT_SHARE * min(frame.height, TALLEST_FRAME * frame.width)
+        min_height = max(share, MIN_SIDE * metrics.line_heights[Font.SMALL])
+        return cls(max(frame.width, line), max(frame.height - line, line), min_height)
+
+
 class Arrangement(NamedTuple):
     """A block of charts, and how well it suits a frame."""
 
     block: Block
     omitted: tuple[Part, ...]  # what each chart leaves to a neighbour
-    data_area: float  # of all the plots
+    fill: float  # the share of the room that plot areas take
     roominess: float  # the least of the charts' sizes, as fractions of what they need, up to 1
     merit: float
 
@@ -44,13 +61,11 @@ class Arrangement(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def arrange(
-    outlines: tuple[Outline, ...], n_columns: int, width: float, height: float, metrics: Metrics
-) -> Arrangement:
-    """Find the best arrangement of charts in a frame of some size. With `n_columns`, they form a table."""
+def arrange(outlines: tuple[Outline, ...], n_columns: int, room: Room, metrics: Metrics) -> Arrangement:
+    """Find the best arrangement of charts in some room. With `n_columns`, they form a table."""
     indices = range(len(outlines))
     blocks = [table_block(indices, n_columns)] if n_columns else _candidates(indices)
-    arrangements = (_judge(block, outlines, Box(0, 0, width, height), metrics) for block in blocks)
+    arrangements = (_judge(block, outlines, room, metrics) for block in blocks)
     return max(arrangements, key=lambda arrangement: (arrangement.roominess, arrangement.merit))
 
 
@@ -99,21 +114,23 @@ def _in_columns(groups: Sequence[Sequence[int]]) -> Block:
     return Block((tuple(group[0] if len(group) == 1 else table_block(group, 1) for group in groups),))
 
 
-def _judge(block: Block, outlines: Sequence[Outline], frame: Box, metrics: Metrics) -> Arrangement:
+def _judge(block: Block, outlines: Sequence[Outline], room: Room, metrics: Metrics) -> Arrangement:
     """Place the charts with their usual margins. Merit grows with the area of the data, and with its even division."""
     omitted = shared_parts(block, outlines)
     margins = [outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True)]
+    frame = Box(0, 0, room.width, room.height)
     places = divide_frame(block, frame, [outline.aspects for outline in outlines], margins)
     pairs = list(zip(outlines, places, strict=True))
     useful_areas = [_useful_area(outline, place.plot_area) for outline, place in pairs]
-    merit = sum(useful_areas) + len(places) * geometric_mean(useful_areas)
+    whole_area = room.width * room.height
+    fill = sum(area.width * area.height for _, area in places) / whole_area
+    merit = min(fill, WANTED_FILL) + len(places) * geometric_mean(useful_areas) / whole_area
     if len(block.rows) == 1 and any(isinstance(cell, Block) for cell in block.rows[0]):
         merit *= COLUMNS_DISCOUNT
     if block.first_width != block.first_height:
         merit *= UNEVEN_DISCOUNT
-    data_area = sum(area.width * area.height for _, area in places)
-    roominess = min(_roominess(outline, place, frame, metrics) for outline, place in pairs)
-    return Arrangement(block, tuple(omitted), data_area, roominess, merit)
+    roominess = min(_roominess(outline, place, room, metrics) for outline, place in pairs)
+    return Arrangement(block, tuple(omitted), fill, roominess, merit)
 
 
 def _useful_area(outline: Outline, area: Box) -> float:
@@ -124,11 +141,10 @@ def _useful_area(outline: Outline, area: Box) -> float:
     return area.width * area.height * min(aspect / FLATTEST, TALLEST / aspect, 1)
 
 
-def _roominess(outline: Outline, place: Place, frame: Box, metrics: Metrics) -> float:
+def _roominess(outline: Outline, place: Place, room: Room, metrics: Metrics) -> float:
     line = metrics.line_heights[Font.SMALL]
     area = place.plot_area
-    min_height = max(MIN_HEIGHT_SHARE * min(frame.height, TALLEST_FRAME * frame.width), MIN_HEIGHT * line)
-    min_width = MIN_FREE_WIDTH * line if outline.aspects.is_free else MIN_HEIGHT * line
-    text_room = outline.margins.left + area.width + outline.margins.right  # a shared axis needs none in this frame
-    text_room = max(text_room, place.frame.width)
-    return min(area.height / min_height, area.width / min_width, text_room / max(outline.min_width, line), 1)
+    min_width = line * (MIN_FREE_WIDTH if outline.aspects.is_free else MIN_SIDE)
+    # An axis or a bar that a neighbour shows needs no room in this frame.
+    text_room = max(outline.margins.left + area.width + outline.margins.right, place.frame.width)
+    return min(area.height / room.min_height, area.width / min_width, text_room / max(outline.min_width, line), 1)

@@ -14,7 +14,7 @@ from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.chart import ChartLayout, LegendEntry, Margins, Part, layout_chart, measure_margins
 from bvdesk.charts.layout.outline import Aspects, Outline, is_canvas, outlines_of
 from bvdesk.charts.layout.pagination import page_lengths
-from bvdesk.charts.layout.search import arrange, table_block
+from bvdesk.charts.layout.search import Room, arrange, table_block
 from bvdesk.charts.layout.sharing import find_common, place_banner, without_common
 from bvdesk.charts.layout.text import Font, Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
@@ -28,7 +28,7 @@ NATURAL_ASPECT = 0.62  # height over width, of a plot area of free shape
 NATURAL_WIDTH = 26  # of a chart's frame
 NATURAL_SQUARE_WIDTH = 18
 MAX_NATURAL_HEIGHT = 40  # of a row
-MIN_NATURAL_HEIGHT = 0
+MIN_NATURAL_HEIGHT = 85
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,14 @@ def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
     """Arrange the charts of a sheet in a frame. Their own frames do not overlap."""
     if _starts_with_brush(sheet):
         return _place_beside_brush(sheet, frame, metrics)
-    if not sheet.charts:
-        return SheetLayout(frame, {})
+    return _place(sheet, frame, Room.of(frame, metrics), metrics) if sheet.charts else SheetLayout(frame, {})
+
+
+def _place(sheet: Sheet, frame: Box, room: Room, metrics: Metrics) -> SheetLayout:
+    """Choose an arrangement by the charts' outlines, and then give each chart the margins that its texts need."""
     charts = list(sheet.charts.values())
     outlines = outlines_of(charts, metrics)
-    block, omitted, *_ = arrange(outlines, sheet.n_columns, *_usual_size(frame, metrics), metrics)
+    block, omitted, *_ = arrange(outlines, sheet.n_columns, room, metrics)
     aspects = tuple(outline.aspects for outline in outlines)
     places = _divide(block, frame, aspects, _usual_margins(outlines, omitted), metrics)
 
@@ -138,12 +141,6 @@ def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
     return place_banner(common, frame, metrics).height + min(height, len(block.rows) * MAX_NATURAL_HEIGHT * line)
 
 
-def _usual_size(frame: Box, metrics: Metrics) -> tuple[float, float]:
-    """Return the width and the height that a frame has for charts, below one line of legend."""
-    line = metrics.line_heights[Font.TITLE]
-    return max(frame.width, line), max(frame.height - line, line)
-
-
 def _usual_margins(outlines: Sequence[Outline], omitted: Sequence[Part]) -> tuple[Margins, ...]:
     return tuple(outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True))
 
@@ -155,15 +152,12 @@ def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]
     if len(charts) <= 1:
         return (len(charts),)
     if _starts_with_brush(sheet):
-        size = _usual_size(_split_for_brush(charts[0], frame, metrics)[1], metrics)
-        outlines = outlines_of(charts[1:], metrics)
-        counts = range(len(outlines), 1, -1)
-        n_beside = next((count for count in counts if not arrange(outlines[:count], 0, *size, metrics).is_crushed), 1)
+        room = _split_for_brush(charts[0], frame, metrics).room_beside
+        n_beside = page_lengths(outlines_of(charts[1:], metrics), 0, 1, room, metrics)[0]
         others = names[1 + n_beside :]
         return (1 + n_beside, *(_page_lengths(sheet.only(others), frame, metrics) if others else ()))
     n_together = 2 if is_canvas(charts[0]) else 1
-    size = _usual_size(frame, metrics)
-    return page_lengths(outlines_of(charts, metrics), sheet.n_columns, n_together, *size, metrics)
+    return page_lengths(outlines_of(charts, metrics), sheet.n_columns, n_together, Room.of(frame, metrics), metrics)
 
 
 # A canvas that is painted on has a place of its own, so that it holds still while the other charts come and go.
@@ -174,21 +168,29 @@ def _starts_with_brush(sheet: Sheet) -> bool:
     return len(charts) > 1 and not sheet.n_columns and is_canvas(charts[0]) and charts[0].equal_aspect
 
 
-def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> tuple[Box, Box]:
+class _BrushSplit(NamedTuple):
+    canvas: Box
+    beside: Box
+    room_beside: Room
+
+
+def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> _BrushSplit:
     """Divide a frame between a square canvas and the other charts, which are beside it or below it."""
     left, top, right, bottom = outlines_of([canvas], metrics)[0].margins
     if frame.width >= frame.height:
-        width = round(min(BRUSH_SHARE * frame.width, frame.height - top - bottom + left + right))
-        return frame._replace(width=width), frame._replace(left=frame.left + width, width=frame.width - width)
-    height = round(min(BRUSH_SHARE * frame.height, frame.width - left - right + top + bottom))
-    return frame._replace(height=height), frame._replace(top=frame.top + height, height=frame.height - height)
+        own = frame._replace(width=round(min(BRUSH_SHARE * frame.width, frame.height - top - bottom + left + right)))
+        beside = frame._replace(left=own.right, width=frame.width - own.width)
+    else:
+        own = frame._replace(height=round(min(BRUSH_SHARE * frame.height, frame.width - left - right + top + bottom)))
+        beside = frame._replace(top=own.bottom, height=frame.height - own.height)
+    return _BrushSplit(own, beside, Room.of(beside, metrics)._replace(min_height=Room.of(frame, metrics).min_height))
 
 
 def _place_beside_brush(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
     name, *others = sheet.charts
-    canvas_frame, others_frame = _split_for_brush(sheet.charts[name], frame, metrics)
-    canvas = place_sheet(sheet.only([name]), canvas_frame, metrics)
-    beside = place_sheet(sheet.only(others), others_frame, metrics)
+    split = _split_for_brush(sheet.charts[name], frame, metrics)
+    canvas = place_sheet(sheet.only([name]), split.canvas, metrics)
+    beside = _place(sheet.only(others), split.beside, split.room_beside, metrics)
     return replace(beside, frame=frame, charts={**canvas.charts, **beside.charts})
 
 
