@@ -8,10 +8,13 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import bvdesk
+from bvdesk.charts.arrangements import sheets_of
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.training_set import WHAT_IF
 from bvdesk.charts.chart import Chart
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.steady_scales import SteadyScales
+from bvdesk.charts.view import View
 from bvdesk.export.figures import choose_page
 from bvdesk.export.study_file import save_study
 from tests.making import command, study
@@ -110,3 +113,16 @@ def test_an_axis_holds_until_the_data_leave_it_or_shrink_away():
         return steady.hold("curves", replace(chart, y=Axis("error", 0, high)), frozen).y.high
 
     assert [top(1), top(0.7), top(1.03), top(9, frozen=True), top(2), top(0.5)] == [1, 1, 1, 1, 2, 0.5]
+
+
+def names_by_sheet(result, **view):
+    return [list(sheet.charts) for sheet in sheets_of(Focus(result, View(**view)))]
+
+
+def test_the_overview_opens_on_the_terms_and_the_inspector_joins_the_page_that_was_clicked():
+    result = bvdesk.run(study("knn", {"kind": "sinusoid", "grid": 24}, ("k", [1, 5])))
+    terms = ["curves", "bias2", "variance"]
+    fits = ["regression", "fit", "mean", "total"]
+    assert names_by_sheet(result) == [terms, [*fits, "point"]]
+    assert names_by_sheet(result, point=3) == [[*terms, "point"], fits]
+    assert names_by_sheet(result, point=3, turned_to="fit") == [terms, [*fits, "point"]]

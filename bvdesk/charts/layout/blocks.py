@@ -65,6 +65,7 @@ def shared_parts(block: Block, outlines: Sequence[Outline]) -> list[Part]:
         for upper, lower in neighbours(table.columns):
             if is_same(outlines[upper].x_axis, outlines[lower].x_axis):
                 omitted[upper] |= Part.X_AXIS
+        for upper, lower in neighbours(table.columns[-1:]):  # elsewhere, the next bar to the right would mislead
             if is_same(outlines[upper].colour_bar, outlines[lower].colour_bar):
                 omitted[lower] |= Part.COLOUR_BAR
     return omitted

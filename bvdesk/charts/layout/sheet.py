@@ -146,7 +146,7 @@ def _usual_margins(outlines: Sequence[Outline], omitted: Sequence[Part]) -> tupl
 
 
 def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]:
-    """Count the charts on each page of a sheet. A canvas stays with the chart that follows it, which is its fit."""
+    """Count the charts on each page of a sheet. A canvas stays on the first, and never alone: its fit is next to it."""
     names = list(sheet.charts)
     charts = list(sheet.charts.values())
     if len(charts) <= 1:
@@ -156,7 +156,7 @@ def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]
         n_beside = page_lengths(outlines_of(charts[1:], metrics), 0, 1, room, metrics)[0]
         others = names[1 + n_beside :]
         return (1 + n_beside, *(_page_lengths(sheet.only(others), frame, metrics) if others else ()))
-    n_together = 2 if is_canvas(charts[0]) else 1
+    n_together = next((max(count, 2) for count, chart in enumerate(charts, 1) if is_canvas(chart)), 1)
     return page_lengths(outlines_of(charts, metrics), sheet.n_columns, n_together, Room.of(frame, metrics), metrics)
 
 

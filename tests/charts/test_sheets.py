@@ -1,0 +1,169 @@
+"""Sheets in frames: their arrangement, what their charts share, and their pages. Text is measured by its length."""
+
+from dataclasses import replace
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pytest
+
+from bvdesk.charts.axis import Axis, category_axis
+from bvdesk.charts.chart import Chart, Handles, Pen, message_chart
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.sheet import natural_height, page_in_view, paginate, place_sheet
+from bvdesk.charts.layout.text import Font, Metrics
+from bvdesk.charts.raster import Scale
+from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.view import View
+
+LINE_HEIGHTS = dict.fromkeys(Font, 14.0) | {Font.TITLE: 17.0}
+METRICS = Metrics(lambda text, font: 0.45 * LINE_HEIGHTS[font] * len(text), LINE_HEIGHTS, 1, 4, 3, 24, 8)
+WINDOW = Box(10, 20, 980, 500)
+SMALL = Box(0, 0, 560, 230)
+
+CURVES = Chart("Errors", Axis("k", 1, 10), Axis("loss", 0, 1), ())
+SQUARE = Chart("A map", Axis("u", -1, 1), Axis("v", -1, 1), (), equal_aspect=True, is_map=True)
+STRIP = replace(SQUARE, x=Axis("u", -4, 4), colour_bar=Scale("gray", 0, 1))
+DIGITS = replace(SQUARE, x=Axis("", -4, 4), hides_axes=True)
+BARS = Chart("", category_axis("", ["bias", "variance", "sum"]), Axis("loss", 0, 2), ())
+BRUSH = replace(SQUARE, hides_axes=True, handles=Handles("dabs", np.empty((0, 2)), np.empty(0, int)))
+
+
+def sheet_of(*charts):
+    return Sheet.of(dict(zip("abcdefghijklmn", charts, strict=False)))
+
+
+def areas(sheet, frame=WINDOW):
+    return [chart.plot_area for chart in place_sheet(sheet, frame, METRICS).charts.values()]
+
+
+def words(layout):
+    return [text.text for text in layout.texts]
+
+
+def assert_apart_and_inside(boxes, frame):
+    for box in boxes:
+        spare = (box.left - frame.left, box.top - frame.top, frame.right - box.right, frame.bottom - box.bottom)
+        assert min(spare) >= -1e-6, (box, frame)
+    for first, second in combinations(boxes, 2):
+        across = min(first.right, second.right) - max(first.left, second.left)
+        down = min(first.bottom, second.bottom) - max(first.top, second.top)
+        assert min(across, down) <= 1e-6, (first, second)
+
+
+def random_chart(random):
+    def phrase(max_words):
+        return " ".join("abcdefghi"[: random.randint(2, 9)] for _ in range(random.randint(1, max_words)))
+
+    legend = tuple((phrase(2), Pen("text", random.random())) for _ in range(random.randint(0, 4)))
+    chart = random.choice([CURVES, SQUARE, STRIP, BARS])
+    return replace(chart, title=phrase(4), subject=phrase(3), legend=legend)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_chart_is_on_one_page_in_order_and_none_is_crushed_or_covered(seed):
+    random = Random(seed)
+    sheet = sheet_of(*(random_chart(random) for _ in range(random.randint(1, 6))))
+    frame = Box(5, 7, random.randint(600, 1400), random.randint(330, 700))
+    pages = paginate([sheet], frame, METRICS)
+    assert [name for page in pages for name in page.charts] == list(sheet.charts)
+    for page in pages:
+        layout = place_sheet(page, frame, METRICS)
+        charts = layout.charts.values()
+        assert_apart_and_inside([chart.frame for chart in charts], frame)
+        assert_apart_and_inside([*(chart.plot_area for chart in charts), *(text.box for text in layout.texts)], frame)
+        assert min(chart.plot_area.height for chart in charts) >= 0.15 * frame.height
+        assert not any("…" in text for text in words(layout))
+
+
+def test_the_same_charts_stand_in_a_row_or_a_column_as_the_frame_suits():
+    sheet = sheet_of(SQUARE, SQUARE, SQUARE)
+    assert len({area.top for area in areas(sheet, Box(0, 0, 1200, 400))}) == 1
+    assert len({area.left for area in areas(sheet, Box(0, 0, 400, 1200))}) == 1
+
+
+@pytest.mark.parametrize("a_map", [SQUARE, STRIP])
+def test_curves_and_two_maps_fill_a_window_and_the_maps_are_alike(a_map):
+    curves, first, second = areas(sheet_of(CURVES, a_map, a_map))
+    assert sum(area.width * area.height for area in (curves, first, second)) > 0.55 * WINDOW.width * WINDOW.height
+    assert (first.width, first.height) == (second.width, second.height)
+    assert first.left == second.left or first.top == second.top
+
+
+def test_only_a_strip_with_ticks_is_stretched():
+    strip, digits, square = (areas(sheet_of(chart))[0] for chart in (STRIP, DIGITS, SQUARE))
+    assert 0.4 < strip.height / strip.width <= 0.6
+    assert (digits.height / digits.width, square.height / square.width) == pytest.approx((0.25, 1))
+
+
+def test_a_free_height_gives_strips_their_true_shape():
+    sheet = Sheet.table([{"a": STRIP, "b": STRIP}, {"c": STRIP, "d": STRIP}])
+    for area in areas(sheet, Box(0, 0, 900, natural_height(sheet, 900, METRICS))):
+        assert area.height / area.width == pytest.approx(0.25, rel=0.02)
+        assert area.width > 350
+
+
+def test_plots_hold_still_while_numbers_and_titles_change():
+    def at(top, title):
+        a_map = replace(STRIP, title=title, colour_bar=Scale("gray", 0, top))
+        return areas(sheet_of(replace(CURVES, y=Axis("loss", 0, top)), a_map, a_map))
+
+    assert at(0.5, "Bias, k = 1") == at(3, "Bias, k = 100")
+
+
+def test_a_painted_canvas_holds_still_and_stays_with_its_fit():
+    blank = sheet_of(BRUSH, *[message_chart("")] * 5)
+    painted = sheet_of(BRUSH, SQUARE, SQUARE, SQUARE, replace(SQUARE, legend=(("edge", Pen("text")),)), CURVES, BARS)
+    for frame in (WINDOW, SMALL, Box(0, 0, 200, 90)):
+        before, after = (paginate([sheet], frame, METRICS)[0] for sheet in (blank, painted))
+        assert list(after.charts)[:2] == ["a", "b"]
+        assert areas(before, frame)[0] == areas(after, frame)[0]
+
+
+def test_a_table_says_equal_axes_and_colour_bars_once_for_a_row_or_a_column():
+    chart = replace(CURVES, colour_bar=Scale("gray", 0, 1))
+    other = replace(chart, y=Axis("loss", 0, 9), colour_bar=Scale("gray", 0, 9))
+    layout = place_sheet(Sheet.table([{"a": chart, "b": chart}, {"c": chart, "d": other}]), WINDOW, METRICS)
+    assert [name for name, each in layout.charts.items() if "k" in words(each)] == ["c", "d"]
+    assert [name for name, each in layout.charts.items() if "loss" in words(each)] == ["a", "c", "d"]
+    assert [name for name, each in layout.charts.items() if each.bar] == ["b", "c", "d"]
+
+
+def test_a_common_legend_and_subject_are_said_once_and_nothing_is_lost():
+    truth = ("truth", Pen("truth"))
+    first = replace(CURVES, legend=(truth, ("edge", Pen("bias"))), subject="ridge, squared loss")
+    second = replace(CURVES, legend=(truth, ("edge", Pen("variance"))), subject="ridge")
+    layout = place_sheet(sheet_of(first, second), WINDOW, METRICS)
+    assert [entry.label.text for entry in layout.legend] == ["truth"]
+    assert [words(layout).count(text) for text in ("truth", "ridge", "squared loss", "edge")] == [1, 1, 1, 2]
+
+
+def test_a_table_loses_whole_rows_and_repeats_the_titles_of_its_columns():
+    rows = [
+        {f"{row}{column}": replace(CURVES, title=f"row {row}" if row else f"model {column}") for column in "ab"}
+        for row in range(4)
+    ]
+    pages = paginate([Sheet.table(rows)], SMALL, METRICS)
+    assert len(pages) > 1
+    for page in pages:
+        assert [chart.title for chart in page.charts.values()][:2] == ["model a", "model b"]
+    assert pages[-1].charts[pages[-1].grid[0][0]].subject.startswith("row")
+
+
+def test_a_view_turns_to_a_page_or_enlarges_a_chart_and_unknown_names_are_ignored():
+    sheets = [Sheet.of({"a": CURVES, "b": BARS}), Sheet.of({"c": CURVES, "d": BARS})]
+
+    def shown(**view):
+        page = page_in_view(sheets, View(**view), WINDOW, METRICS)
+        return "".join(page.sheet.charts), page.number
+
+    assert shown() == shown(turned_to="z", enlarged="z") == ("ab", 0)
+    assert shown(turned_to="d") == ("cd", 1)
+    assert shown(turned_to="a", enlarged="d") == ("d", 1)
+
+
+@pytest.mark.parametrize("side", [0, 1, 30])
+def test_a_frame_that_is_far_too_small_still_places_every_chart(side):
+    frame = Box(0, 0, side, side)
+    for page in paginate([sheet_of(BRUSH, STRIP, CURVES), sheet_of(CURVES, SQUARE, BARS)], frame, METRICS):
+        assert all(area.width > 0 and area.height > 0 for area in areas(page, frame))
