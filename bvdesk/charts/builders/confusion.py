@@ -39,8 +39,8 @@ def confusion_chart(
     edges = (-0.5, last + 0.5)
     stride = math.ceil(len(names) / MAX_LABELLED_CLASSES)
     short_names = [shorten(name, MAX_NAME_LENGTH) for name in names]
-    x_axis = Axis("answer", *edges, fixed_ticks=tuple(enumerate(short_names))[::stride])
-    y_axis = Axis("label", *edges, fixed_ticks=tuple(enumerate(reversed(short_names)))[::-stride])
+    x_axis = Axis("answer", *edges, fixed_ticks=tuple(enumerate(short_names))[::stride], has_categories=True)
+    y_axis = Axis("label", *edges, fixed_ticks=tuple(enumerate(reversed(short_names)))[::-stride], has_categories=True)
     layers = (Raster(percent[::-1], (*edges, *edges), scale), Labels(numbers, height=0.5))
     title = "Confusion"
     if counts.any():

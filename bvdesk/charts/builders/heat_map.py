@@ -71,7 +71,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
 def _cell_axis(axis: SweepAxis) -> Axis:
     count = len(axis.sweep.values)
     ticks = tuple((float(index), axis.sweep.text(index)) for index in range(0, count, math.ceil(count / MAX_TICKS)))
-    return Axis(axis.spec.title, -0.5, count - 0.5, fixed_ticks=ticks)
+    return Axis(axis.spec.title, -0.5, count - 0.5, fixed_ticks=ticks, has_categories=True)
 
 
 def _colour_scale(focus: Focus, term: str, values: Array) -> Scale:

@@ -118,7 +118,7 @@ class _TableFits:
         frame = self.frame
         name = frame.names[column]
         ticks = tuple((float(code), frame.category_name(column, code)) for code in range(frame.categories[column]))
-        return Axis(name, *self.grid.ranges[column], fixed_ticks=ticks, quantity=name)
+        return Axis(name, *self.grid.ranges[column], fixed_ticks=ticks, quantity=name, has_categories=bool(ticks))
 
     def _target_axis(self) -> Axis:
         classes = self.frame.classes
@@ -128,7 +128,9 @@ class _TableFits:
         ticks = tuple((float(label), text[:14]) for label, text in enumerate(classes))
         stride = math.ceil(len(ticks) / MAX_CLASS_TICKS)
         margin = 0.12 if len(classes) == 2 else 0.5
-        return Axis(name, -margin, len(classes) - 1 + margin, fixed_ticks=ticks[::stride], quantity=name)
+        return Axis(
+            name, -margin, len(classes) - 1 + margin, fixed_ticks=ticks[::stride], quantity=name, has_categories=True
+        )
 
     def _target_scale(self) -> Scale:
         classes = self.frame.classes
