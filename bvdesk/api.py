@@ -30,6 +30,7 @@ from bvdesk.engine.results.result import Result as EngineResult
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
 from bvdesk.export import figures, formats, notebook
+from bvdesk.export.scenes import describe_kind
 from bvdesk.export.tables import to_terminal_text
 from bvdesk.export.web_pages import to_notebook_html
 from bvdesk.tables.arrays import SplitArguments
@@ -111,11 +112,13 @@ class Result(EngineResult):
         value : float, optional
             The swept value in view; the nearest is taken. By default the study's own choice, or the best.
         **size
-            `width` and `height`, in inches; or `style="slide"`.
+            `width` and `height`, in inches; or `style="slide"`. Also `theme="dark"`; and `page`, counted from 1, if the
+            charts take several pages of that size. Without it, a warning then lists the pages.
 
         Returns
         -------
         matplotlib.figure.Figure
+            Its axes, titles, legends and colour bars are matplotlib's own, and its lines are labelled.
         """
         return figures.draw_page(figures.choose_page(self, plot, series, value, self._view), figures.Size(**size))
 
@@ -128,6 +131,7 @@ class Result(EngineResult):
         over: str | None = None,
         rows: bool | None = None,
         remedy: str | int | None = None,
+        notes: bool = False,
         **size: Any,
     ) -> None:
         """Write a file, whose suffix says what it holds.
@@ -140,7 +144,7 @@ class Result(EngineResult):
         plot : str, optional
             As in `plot`. By default a figure has the curves or, if the view has chosen its panels, those.
         series, value, **size
-            As in `plot`. `size` may also hold `dpi`.
+            As in `plot`. `size` may also hold `dpi`. A PDF has all the pages, unless `page` chooses one.
         over : {"value", "replicate", "training"}, optional
             What an animation runs through.
         rows : bool, optional
@@ -148,6 +152,8 @@ class Result(EngineResult):
             those that its charts draw, with a warning.
         remedy : str or int, optional
             The remedy that a script holds in place of the model: its name, its number from 1, or "best".
+        notes : bool
+            Whether the handout of a loaded scene has its speaker's notes.
         """
         path = Path(path)
         view = figures.choose_view(self, series, value, self._view)
@@ -157,7 +163,7 @@ class Result(EngineResult):
         result = without_rows(self) if forbids_rows else self
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
         inside = formats.export_scene(
-            scene, path, figures.Size(**size), plot, over, with_rows=bool(rows), remedy=remedy
+            scene, path, figures.Size(**size), plot, over, with_rows=bool(rows), remedy=remedy, with_notes=notes
         )
         if inside and rows is None:
             warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)
@@ -354,7 +360,8 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
     view = stored.view
     if saved is None:
         raise InputError(
-            f"That scene of {Path(path).name} shows a drawing, and has no result. Choose another with `scene`."
+            f"That scene of {Path(path).name} shows {describe_kind(stored)}, and has no result. "
+            "Choose another with `scene`."
         )
     result = Result.of(saved)
     was_moved = view != view.opening(saved)  # from where the study opens

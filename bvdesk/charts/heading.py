@@ -1,11 +1,39 @@
-"""The words of an exported page."""
+"""What an author puts on an exported page, besides its charts."""
 
 from dataclasses import dataclass
+from typing import Protocol
+
+from bvdesk.core.samples import Array
+from bvdesk.prose.blocks import Block, plain_text
+
+Blocks = tuple[Block, ...]
+
+
+class Illustration(Protocol):
+    """A picture that stands in place of charts."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    @property
+    def alt_text(self) -> str: ...
+
+    def pixels(self) -> Array: ...
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Plain text that is printed above a page's charts."""
+    """A page's title and words, and its picture if it has no charts."""
 
-    title: str = ""
-    paragraphs: tuple[str, ...] = ()
+    title: Blocks = ()
+    words: Blocks = ()
+    caption: Blocks = ()  # follows the words, but stays with the charts if those need a page of their own
+    picture: Illustration | None = None
+    is_title_page: bool = False  # it is only a title and a subtitle, which are set large and centred
+
+    @property
+    def text(self) -> str:
+        return plain_text(self.title + self.words + self.caption)

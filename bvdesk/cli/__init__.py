@@ -217,6 +217,9 @@ def _table_settings(
     help="For a .py script: this remedy, in place of the model in view. Alone, the best that is advised.",
 )
 @click.option("--style", metavar="paper|slide", default="paper", help="A slide is 16:9, with a title and large type.")
+@click.option("--theme", metavar="light|dark", default="light", help="The colours of a figure or an animation.")
+@click.option("--page", type=int, metavar="N", help="The page to write, if the charts or the words take several.")
+@click.option("--notes", is_flag=True, help="Put the speaker's notes into a handout.")
 @click.option("--width", type=float, help="In inches.")
 @click.option("--height", type=float, help="In inches.")
 @click.option("--dpi", type=float, help="300 by default; less for slides and animations.")

@@ -12,9 +12,10 @@ from bvdesk.core.windows_paths import openable_path
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
 from bvdesk.document.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count, scene_index
-from bvdesk.export.figures import Size, choose_view
+from bvdesk.export.figures import choose_view
 from bvdesk.export.formats import WEB_FORMATS, export_document, export_scene
 from bvdesk.export.scenes import ProgressCallback, run_scenes
+from bvdesk.export.size import Size
 
 SceneChoice = int | Literal["all"]  # a number counts from 1
 MAX_SCENE_DIGITS = 9
@@ -32,6 +33,7 @@ def export_file(
     over: str | None,
     rows: bool,
     remedy: str | None = None,
+    notes: bool = False,
     **size: Any,
 ) -> None:
     """Export from `source`, which is a .bvd file or a lesson's name. The keywords are the command's options."""
@@ -43,7 +45,7 @@ def export_file(
 
     if choice is None:
         api.load(source).export(
-            out, plot=plot, series=series, value=value, over=over, rows=rows or None, remedy=remedy, **size
+            out, plot=plot, series=series, value=value, over=over, rows=rows or None, remedy=remedy, notes=notes, **size
         )
         return
     if choice == "all":
@@ -51,20 +53,20 @@ def export_file(
             if option is not None:
                 raise SettingError(name, "is for one scene; choose it with --scene N.")
         document = lesson.document() if lesson else load_document(source)
-        rows_shown = export_document(document, out, Size(**size), plot=plot, on_progress=on_progress)
+        rows_shown = export_document(document, out, Size(**size), plot=plot, on_progress=on_progress, with_notes=notes)
     else:
         chosen = _run_scene(lesson.document(), choice) if lesson else load_scene(source, choice)
         if chosen.result:
             chosen = replace(chosen, view=choose_view(chosen.result, series, value, chosen.view))
         rows_shown = export_scene(
-            chosen, out, Size(**size), plot=plot, over=over, on_progress=on_progress, with_rows=rows, remedy=remedy
+            chosen, out, Size(**size), plot, over, on_progress, with_rows=rows, remedy=remedy, with_notes=notes
         )
     if rows_shown and not rows:
         warnings.warn(rows_shown.shown_in(out), RowsWarning, stacklevel=1)
 
 
 def _default_scene(source: Path, out: Path) -> SceneChoice | None:
-    """Choose all of several scenes for a web page, or the scene in view if it is a drawing. None means the result."""
+    """Choose all of several scenes for a web page, or the scene in view if it has no charts. None means the result."""
     if out.suffix.lower() in WEB_FORMATS and scene_count(source) > 1:
         return "all"
     return pad_scene_in_view(source) or None

@@ -3,10 +3,11 @@
 =================  =============  ==========================================================================
 Suffix             Module         What it holds
 =================  =============  ==========================================================================
-.png .svg .pdf     `figures`      one page of charts, which `matplotlib_renderer` draws with `fonts`
-.pdf               `scenes`       a page for each scene, under the scene's words
+.png .svg .pdf     `figures`      a figure, which `printout` lays out in pages and `matplotlib_renderer` draws
+.pdf               `scenes`       the pages of every scene: its question, its charts and its words
 .gif               `animation`    a scene's charts, through a sweep, the replicates or a network's training
-.html              `web_pages`    a result's report, or a handout of scenes; also a notebook's output
+.html              `web_pages`    a result's report; also a notebook's output
+.html              `handout`      the scenes, to be read
 .csv .xlsx .json   `tables`       the table of results; also the terminal's text
 .tex               `latex`        the table of results
 .npz               `arrays`       the terms at every point

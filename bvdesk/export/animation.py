@@ -1,23 +1,29 @@
 """A scene as an animated GIF."""
 
 import io
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from bvdesk.charts.animation import ANIMATIONS, frame_seconds, frame_views, offered_animations, with_fixed_axes
+from bvdesk.charts.animation import (
+    ANIMATIONS,
+    frame_seconds,
+    frame_views,
+    offered_animations,
+    with_animated_panels,
+    with_fixed_axes,
+)
 from bvdesk.charts.axis import Quantity
-from bvdesk.charts.catalogue import with_main_panels
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import MEDIUM_PAGE, Heading, Page
+from bvdesk.charts.heading import Heading
+from bvdesk.charts.pages import MEDIUM_PAGE, Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_frames
 from bvdesk.charts.sheet import Sheet
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown, format_names
 from bvdesk.document import Scene
-from bvdesk.export.figures import Size, choose_page, draw_page, encode_page
+from bvdesk.export.figures import choose_page, lay_out
 from bvdesk.export.scenes import (
     EncodedFile,
     ProgressCallback,
@@ -29,10 +35,13 @@ from bvdesk.export.scenes import (
     scene_origin,
     sheet_in_view,
 )
+from bvdesk.export.size import Size
 from bvdesk.recognition.pad import Pad
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from bvdesk.export.printout import Printout
 
 MAX_TOTAL_MEGAPIXELS = 400  # in all the frames
 LAST_FRAME_SECONDS = 1.5
@@ -49,6 +58,8 @@ class Animation:
 
     def pages(self, size: Size) -> list[Page]:
         """Build a page for each frame, with axes and colour scales that do not move."""
+        if not (self.scene.pad or self.scene.has_charts):
+            raise InputError("There is nothing to animate: this scene has no charts.")
         pages = self._pad_pages(self.scene.pad) if self.scene.pad else self._result_pages()
         frames_by_sheet = [
             with_fixed_axes([_with_cursors(sheet) for sheet in sheets])
@@ -60,26 +71,13 @@ class Animation:
             replace(page, sheets=sheets, heading=heading) for page, sheets in zip(pages, sheets_by_frame, strict=True)
         ]
 
-    def to_gif(
-        self, size: Size, on_progress: ProgressCallback = ignore_progress, max_frames: int | None = None
-    ) -> EncodedFile:
-        """Draw the frames as a GIF. `max_frames` thins them out, for a preview."""
-        from PIL import Image
-
+    def to_gif(self, size: Size, on_progress: ProgressCallback = ignore_progress) -> EncodedFile:
         pages = self.pages(size)
-        if max_frames:
-            pages = pages[:: math.ceil(len(pages) / max_frames)]
-        size = size.for_animation()
-        if not size.is_slide:  # the frames must be of one size, whatever their titles and legends need
-            size = replace(size, height=float(draw_page(pages[-1], size).get_figheight()))
-        images: list[Image.Image] = []
-        for index, page in enumerate(pages):
-            checkpoint()
-            on_progress(f"Drawing frame {index + 1} of {len(pages)}", index / len(pages))
-            images.append(Image.open(io.BytesIO(encode_page(page, ".png", size, origin=""))))
-            if len(pages) * images[0].width * images[0].height > MAX_TOTAL_MEGAPIXELS * 1e6:
-                raise InputError(f"The frames would have over {MAX_TOTAL_MEGAPIXELS} megapixels in all. Lower the dpi.")
-        return EncodedFile(_encode_gif(images, scene_origin(self.scene)), rows_drawn(self.scene, pages))
+        printout = lay_out(pages[-1], size.for_animation())
+        printout.warn_of_text()
+        printout.warn_of_other_pages()
+        content = draw_gif(printout, pages, scene_origin(self.scene), on_progress)
+        return EncodedFile(content, rows_drawn(self.scene, pages))
 
     def _pad_pages(self, pad: Pad) -> list[Page]:
         shows_references = pad.charts == "references"
@@ -94,8 +92,9 @@ class Animation:
         focus = scene_focus(self.scene)
         over = self._choose_over(focus)
         sweeps_a_comparison = focus.layout == "side-by-side" and over == "value"
-        if self.plot is None and (focus.layout == "overview" or sweeps_a_comparison):
-            focus = with_main_panels(focus, over)
+        shows_its_opening = not (focus.view.enlarged or focus.view.turned_to)
+        if self.plot is None and (sweeps_a_comparison or (focus.layout == "overview" and shows_its_opening)):
+            focus = with_animated_panels(focus, over)
         pages = []
         for view in frame_views(focus, over):
             checkpoint()
@@ -114,6 +113,22 @@ class Animation:
         if self.over is not None and self.over not in possible:
             raise SettingError("over", f'this result has no "{self.over}" to animate; use {format_names(possible)}.')
         return self.over or possible[0]
+
+
+def draw_gif(
+    printout: "Printout", pages: Sequence[Page], origin: str, on_progress: ProgressCallback = ignore_progress
+) -> bytes:
+    """Draw a frame of each page, with the one layout that the printout has."""
+    from PIL import Image
+
+    images: list[Image.Image] = []
+    for index, layout in enumerate(printout.frames([page.sheets for page in pages])):
+        checkpoint()
+        on_progress(f"Drawing frame {index + 1} of {len(pages)}", index / len(pages))
+        images.append(Image.open(io.BytesIO(printout.encode(layout, ".png", origin=""))))
+        if len(pages) * images[0].width * images[0].height > MAX_TOTAL_MEGAPIXELS * 1e6:
+            raise InputError(f"The frames would have over {MAX_TOTAL_MEGAPIXELS} megapixels in all. Lower the dpi.")
+    return _encode_gif(images, origin)
 
 
 def _with_cursors(sheet: Sheet) -> Sheet:

@@ -14,6 +14,7 @@ from bvdesk.charts.chart import Chart, Labels
 from bvdesk.charts.sheet import Sheet
 
 DEFAULT_FAMILY = "DejaVu Sans"  # comes with matplotlib
+CODE_FAMILY = "DejaVu Sans Mono"  # and so does this
 _DEFAULT_FILES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")
 MAX_LISTED_CHARACTERS = 20
 

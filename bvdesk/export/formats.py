@@ -9,7 +9,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from bvdesk.charts.pages import Heading, Page
+from bvdesk.charts.heading import Heading
+from bvdesk.charts.pages import Page
 from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_names
@@ -20,11 +21,13 @@ from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.results.result import Result
 from bvdesk.export.animation import Animation
 from bvdesk.export.arrays import to_npz
-from bvdesk.export.figures import Size, encode_page
+from bvdesk.export.figures import encode_page
+from bvdesk.export.handout import to_handout
 from bvdesk.export.latex import to_latex
 from bvdesk.export.scenes import (
     EncodedFile,
     ProgressCallback,
+    describe_kind,
     ignore_progress,
     rows_drawn,
     run_scenes,
@@ -33,9 +36,10 @@ from bvdesk.export.scenes import (
     scenes_to_pdf,
 )
 from bvdesk.export.script import RemedyChoice, to_script
+from bvdesk.export.size import Size
 from bvdesk.export.study_file import has_same_settings, to_toml
 from bvdesk.export.tables import exported_table, to_csv, to_json, to_workbook
-from bvdesk.export.web_pages import to_handout, to_report
+from bvdesk.export.web_pages import to_report
 
 
 class Kind(Enum):
@@ -75,6 +79,12 @@ FORMATS = {
     ".html": Format("Web page", Kind.WEB_PAGE),
     ".py": Format("Python script", Kind.SCRIPT),
 }
+_OPTION_PURPOSES = {
+    "over": ({Kind.ANIMATION}, "an animation, whose name ends in .gif"),
+    "remedy": ({Kind.SCRIPT}, "a script, whose name ends in .py"),
+    "page": ({Kind.FIGURE, Kind.ANIMATION}, "a figure or an animation"),
+    "notes": ({Kind.WEB_PAGE}, "a handout, whose name ends in .html"),
+}
 
 
 def _titles_of(kind: Kind) -> dict[str, str]:
@@ -99,18 +109,18 @@ def export_scene(
     on_progress: ProgressCallback = ignore_progress,
     with_rows: bool = False,
     remedy: RemedyChoice | None = None,
+    with_notes: bool = False,
 ) -> RowsInside:
-    """Write a scene that has a result, in any format. Without a `plot`, a figure has the scene's charts and words.
+    """Write a scene that needs no run, in any format. Without a `plot`, a figure has the scene's charts and words.
 
     `with_rows` puts a table's single rows into a report or the arrays. A figure has those that its charts draw.
-    A script holds the `remedy`, if there is one, in place of the model in view.
+    A script holds the `remedy`, if there is one, in place of the model in view. Only a handout can be `with_notes`.
     """
     kind = FORMATS[_check_suffix(path, FORMATS)].kind
     inputs = [file for result in scene.results for file in result.study.inputs()] + scene.study.inputs()
-    if over and kind is not Kind.ANIMATION:
-        raise SettingError("over", "is for an animation, whose name ends in .gif.")
-    if remedy is not None and kind is not Kind.SCRIPT:
-        raise SettingError("remedy", "is for a script, whose name ends in .py.")
+    _check_options(kind, over=over or None, remedy=remedy, page=size.page, notes=with_notes or None)
+    if plot is not None and kind is Kind.FIGURE and not (scene.has_charts or scene.pad):
+        raise SettingError("plot", "is for a scene of charts, and this one has none.")
     check_writable(path, inputs)
     if kind is Kind.FIGURE:
         page = scene_page(scene, size, plot)
@@ -120,9 +130,9 @@ def export_scene(
     if kind is Kind.ANIMATION:
         return write_encoded(Animation(scene, over, plot).to_gif(size, on_progress), path, inputs)
     if kind is Kind.WEB_PAGE and scene.has_words:
-        return write_encoded(to_handout([scene]), path, inputs)
-    if scene.result is None or scene.pad:
-        raise InputError("This scene shows a drawing, and has no table.")
+        return write_encoded(to_handout([scene], with_notes=with_notes), path, inputs)
+    if scene.result is None or not scene.has_charts:
+        raise InputError(f"This scene shows {describe_kind(scene)}, and has no table.")
     if kind is Kind.WEB_PAGE:
         return write_report(scene.result, path, None, inputs, with_rows)
     if kind is Kind.SCRIPT:
@@ -137,16 +147,20 @@ def export_document(
     plot: str | None = None,
     on_progress: ProgressCallback = ignore_progress,
     other_inputs: Inputs = (),
+    with_notes: bool = False,
 ) -> RowsInside:
     """Write every scene, as a PDF or a handout. Those that have no result yet are run first."""
     suffix = path.suffix.lower()
     if suffix not in (".pdf", *WEB_FORMATS):
         raise SettingError("scene", '"all" is for a name that ends in .pdf or .html.')
+    if size.page:
+        raise SettingError("page", "is for one scene.")
+    _check_options(FORMATS[suffix].kind, notes=with_notes or None)
     inputs = [*document.inputs(), *other_inputs]
     check_writable(path, inputs)
     scenes = run_scenes(document, on_progress).scenes
     if suffix in WEB_FORMATS:
-        return write_encoded(to_handout(scenes, on_progress), path, inputs)
+        return write_encoded(to_handout(scenes, on_progress, with_notes), path, inputs)
     return write_encoded(scenes_to_pdf(scenes, size, plot, on_progress), path, inputs)
 
 
@@ -179,6 +193,14 @@ def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows:
         _write_beside_study(encode(result), result, path, inputs)
         return RowsInside()
     return write_encoded(EncodedFile(encode(result), RowsInside.of([result.study])), path, inputs)
+
+
+def _check_options(kind: Kind, **options: object) -> None:
+    """Refuse an option that was given, and is for other kinds of format."""
+    for name, value in options.items():
+        kinds, purpose = _OPTION_PURPOSES[name]
+        if value is not None and kind not in kinds:
+            raise SettingError(name, f"is for {purpose}.")
 
 
 def _check_suffix(path: Path, allowed: Collection[str]) -> str:

@@ -4,14 +4,11 @@ import base64
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from bvdesk.charts.pages import Page
-from bvdesk.export.figures import Size, encode_page
+from bvdesk.charts.style import LIGHT
 from bvdesk.export.readable_tables import ReadableTable
 
-IMAGE_SIZE = Size(width=9, dpi=160)
-IMAGE_WIDTH = 900  # pixels on the page
-
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_INKS = "; ".join(f"--{ink}: {LIGHT[ink]}" for ink in ("bias", "variance", "truth", "noise", "muted"))
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 58rem; margin: 2rem auto;
        padding: 0 1rem; overflow-wrap: anywhere }
@@ -26,6 +23,11 @@ th, td { padding: .2rem .6rem; text-align: right; vertical-align: bottom } td { 
 th { border-bottom: 1px solid #1f2328 } tr:nth-child(odd) td { background: #1f3a6e0e }
 @media (max-width: 30rem) { table { font-size: .8rem } th, td { padding: .2rem .3rem } .headline { font-size: 1.05rem } }
 dt { font-weight: 600 } dd { margin: 0 0 .4rem }
+.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 22rem), 1fr)); gap: .8rem 1.2rem;
+          align-items: center; justify-items: center; margin: .8rem 0 } .charts img { width: 100%; max-width: 36rem }
+.charts.columns { grid-template-columns: repeat(auto-fit, minmax(min(100%, 16rem), 1fr)); align-items: start }
+.charts.columns img { max-width: 24rem } .picture { text-align: center }
+.notes { background: #1f3a6e0e; padding: .1rem .8rem; margin: .8rem 0; border-radius: 4px }
 .task { border-left: 3px solid #0b6bb3; padding-left: .7rem }
 .muted, summary { color: #59636e } p.muted { font-size: .9rem } details { margin-top: 1rem } pre { white-space: pre-wrap }
 """
@@ -35,7 +37,7 @@ def document(title: str, body: Iterable[str]) -> str:
     head = [
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        f"{element('title', title)}<style>{_STYLE}</style>",
+        f"{element('title', title)}<style>:root {{ {_INKS} }}{_STYLE}</style>",
     ]
     return "\n".join(["<!DOCTYPE html>", '<html lang="en"><head>', *head, "</head><body>", *body, "</body></html>\n"])
 
@@ -76,6 +78,6 @@ def table(readable: ReadableTable) -> str:
     return f'<div class="wide">{html}</div>{element("p", readable.note, "muted")}'
 
 
-def image(page: Page, size: Size, origin: str, description: str, width: int = IMAGE_WIDTH) -> str:
-    data = base64.b64encode(encode_page(page, ".png", size, origin)).decode()
-    return f'<img alt="{escape(description)}" width="{width}" src="data:image/png;base64,{data}">'
+def image(data: bytes, media_type: str, alt_text: str, width: int) -> str:
+    source = f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+    return f'<img alt="{escape(alt_text)}" width="{width}" src="{source}">'

@@ -1,29 +1,36 @@
 """An export as the window asks for it: writing it, and previewing it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from bvdesk.charts.pages import WIDE_PAGE, Page
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.safe_write import Inputs
-from bvdesk.document import Document
+from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside
-from bvdesk.export.animation import Animation
-from bvdesk.export.figures import MIN_DPI, SLIDE_WIDTH, Size, encode_page
+from bvdesk.export.animation import Animation, draw_gif
+from bvdesk.export.figures import lay_out
 from bvdesk.export.formats import ANIMATION_FORMATS, WEB_FORMATS, export_document, write_encoded, write_page
-from bvdesk.export.scenes import (
-    ProgressCallback,
-    scene_heading,
-    scene_page,
-)
-from bvdesk.export.web_pages import IMAGE_SIZE, to_handout
+from bvdesk.export.handout import to_handout
+from bvdesk.export.scenes import ProgressCallback, is_ready, scene_heading, scene_page
+from bvdesk.export.size import MIN_DPI, SLIDE_WIDTH, Size
 
 THIS_SCENE = "this scene"
 ALL_SCENES = "all scenes"
 PREVIEW_FRAMES = 8
 PREVIEW_OVERSAMPLING = 1.5  # of a single picture, which is quick to draw
-PREVIEW_HANDOUT_SIZE = replace(IMAGE_SIZE, dpi=62)
-PREVIEW_IMAGE_WIDTH = 560  # pixels, so that a handout's pictures fit the dialog
+
+
+class Preview(NamedTuple):
+    """Small files that show what an export will write, and the pages that its figure has."""
+
+    files: list[bytes]  # a web page, a GIF, or a PNG for each page that is written
+    summaries: Sequence[str] = ()  # what each page of the figure holds
+    number: int | None = None  # of the page that a picture shows, from 1
+    font_note: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class ExportRequest:
     suffix: str
     size: Size
     over: str | None = None  # what an animation runs through
+    with_notes: bool = False  # whether a handout has the speaker's notes
 
     @property
     def is_long(self) -> bool:
@@ -60,33 +68,39 @@ class ExportRequest:
         """Write the export in the format of the path's suffix, which the user may have changed."""
         suffix = path.suffix.lower()
         if self.name == ALL_SCENES:
-            return export_document(self.document, path, self.size, None, on_progress, inputs)
+            return export_document(self.document, path, self.size, None, on_progress, inputs, self.with_notes)
         if suffix in ANIMATION_FORMATS:
             return write_encoded(self._animation.to_gif(self.size, on_progress), path, inputs)
         if suffix in WEB_FORMATS:
-            return write_encoded(to_handout([self.document.scene]), path, inputs)
+            return write_encoded(to_handout([self.document.scene], with_notes=self.with_notes), path, inputs)
         return write_page(self.page, self.document.scene, path, self.size, inputs)
 
-    def preview(self, pixels: float) -> list[bytes]:
-        """Make small files, about `pixels` wide: a web page, a GIF, or a PNG for each page.
-
-        No scene is run, and one that would need it has an empty file.
-        """
+    def preview(self, pixels: float) -> Preview:
+        """Make small files, about `pixels` wide. No scene is run, and one that would need it has an empty file."""
         scenes = self.document.scenes if self.name == ALL_SCENES else (self.document.scene,)
         if self.suffix in WEB_FORMATS:
-            return [to_handout(scenes, size=PREVIEW_HANDOUT_SIZE, image_width=PREVIEW_IMAGE_WIDTH).content]
+            return Preview([to_handout(scenes, with_notes=self.with_notes, is_preview=True).content])
+        if self.name == ALL_SCENES:
+            size = self._preview_size(pixels)
+            return Preview([png for scene in scenes for png in _pictures_of(scene, size)])
         if self.suffix in ANIMATION_FORMATS:
-            return [self._animation.to_gif(self._preview_size(pixels), max_frames=PREVIEW_FRAMES).content]
-        size = self._preview_size(PREVIEW_OVERSAMPLING * pixels if len(scenes) == 1 else pixels)
-        if self.name != ALL_SCENES:
-            return [encode_page(self.page, ".png", size, origin="")]
-        pictures = []
-        for scene in scenes:
-            checkpoint()
-            is_ready = scene.pad or (scene.result and not scene.stale)
-            pictures.append(encode_page(scene_page(scene, size), ".png", size, origin="") if is_ready else b"")
-        return pictures
+            pages = self._animation.pages(self.size)
+            printout = lay_out(pages[-1], self._preview_size(pixels))
+            files = [draw_gif(printout, pages[:: math.ceil(len(pages) / PREVIEW_FRAMES)], origin="")]
+        else:
+            printout = lay_out(self.page, self._preview_size(PREVIEW_OVERSAMPLING * pixels))
+            layouts = printout.layouts if self.suffix == ".pdf" else [printout.layout]
+            files = [printout.encode(layout, ".png", origin="") for layout in layouts]
+        return Preview(files, printout.summaries, printout.number, printout.font_note)
 
     def _preview_size(self, pixels: float) -> Size:
         inches = SLIDE_WIDTH if self.size.is_slide else max(self.size.width or WIDE_PAGE, self.size.height or 0)
         return replace(self.size, dpi=max(MIN_DPI, pixels / inches))
+
+
+def _pictures_of(scene: Scene, size: Size) -> list[bytes]:
+    checkpoint()
+    if not is_ready(scene):
+        return [b""]
+    printout = lay_out(scene_page(scene, size), size)
+    return [printout.encode(layout, ".png", origin="") for layout in printout.layouts]

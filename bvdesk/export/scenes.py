@@ -3,27 +3,39 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 from typing import NamedTuple
 
-from bvdesk.charts.arrangements import layout_sheet
-from bvdesk.charts.catalogue import with_main_panels
+from bvdesk.charts.arrangements import LAYOUT_TITLES, sheets_of
 from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import WIDE_PAGE, Heading, Page
+from bvdesk.charts.heading import Blocks, Heading
+from bvdesk.charts.pages import WIDE_PAGE, Page
 from bvdesk.charts.recognition.pages import pad_pages, pad_scene_page
 from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.zoom import zoom_sheet
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
-from bvdesk.document import Document, Scene
-from bvdesk.document.narration import fill_placeholders
+from bvdesk.document import Document, Scene, SceneKind
+from bvdesk.document.narration import is_title_slide, narrate, narrate_line, narrate_title, plain_title
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.execution.runner import Run
-from bvdesk.export.figures import Size, choose_page, draw_page, result_origin
+from bvdesk.export.figures import choose_page, lay_out, result_origin
+from bvdesk.export.size import Size
+from bvdesk.prose.blocks import Style, labelled, plain, plain_text, restyled
 from bvdesk.recognition.few_references import held_out_results
 from bvdesk.recognition.pad import Pad, PadReading, read_pad
 from bvdesk.recognition.recogniser import load_recogniser
 from bvdesk.version import __version__
+
+_KIND_NAMES = {
+    SceneKind.CHARTS: "charts",
+    SceneKind.DRAWING: "a drawing",
+    SceneKind.WORDS: "only words",
+    SceneKind.PICTURE: "a picture",
+}
+MUTED = Style(ink="muted")
 
 ProgressCallback = Callable[[str, float], None]  # is told what is happening, and the fraction that is done
 
@@ -40,10 +52,10 @@ def ignore_progress(_text: str, _fraction: float) -> None:
 
 
 def run_scenes(document: Document, on_progress: ProgressCallback = ignore_progress) -> Document:
-    """Run the scenes that have no result yet, or one that is out of date. A pad needs none."""
+    """Run the scenes that have no result yet, or one that is out of date. Only scenes of charts need one."""
     for index in range(len(document.scenes)):
         scene = document.scenes[index]  # an earlier scene's run may have supplied its result
-        if scene.pad or (scene.result and not scene.stale):
+        if is_ready(scene):
             continue
         on_progress(f"Running scene {index + 1}", index / len(document.scenes))
         try:
@@ -53,25 +65,60 @@ def run_scenes(document: Document, on_progress: ProgressCallback = ignore_progre
     return document
 
 
+def is_ready(scene: Scene) -> bool:
+    """Tell whether a scene can be exported without a run."""
+    return not scene.has_charts or (scene.result is not None and not scene.stale)
+
+
+def describe_kind(scene: Scene) -> str:
+    """Say what a scene shows, as the object of a sentence."""
+    return _KIND_NAMES[scene.kind]
+
+
 def scene_page(scene: Scene, size: Size, plot: str | None = None) -> Page:
-    """Build the figure that `plot` names, or else what the scene shows, under the scene's words."""
-    if scene.pad and plot:
-        page = pad_page(scene.pad, plot)
-    elif scene.pad:
-        page = pad_scene_page(_read_pad(scene.pad), size.is_slide)
-    else:
-        page = _result_page(scene_focus(scene), size, plot)
-    return replace(page, heading=scene_heading(scene, size))
+    """Build the figure that `plot` names, or else what the scene shows and asks, with the scene's words."""
+    page = replace(_figure_of(scene, size, plot), heading=scene_heading(scene, size))
+    if plot or not scene.script.question:
+        return page
+    asking = Heading(page.heading.title, _question(scene), picture=scene.picture)
+    question = replace(page, sheets=split_at_answer(scene, page.sheets)[0], heading=asking)
+    answering = replace(page.heading, words=right_answer(scene) + page.heading.words)
+    return replace(page, heading=answering, question=question)
 
 
-def _result_page(focus: Focus, size: Size, plot: str | None) -> Page:
+def _figure_of(scene: Scene, size: Size, plot: str | None) -> Page:
+    if scene.pad:
+        return pad_page(scene.pad, plot) if plot else pad_scene_page(_read_pad(scene.pad), size.is_slide)
+    if not scene.has_charts:
+        return Page(plain_title(scene), (), WIDE_PAGE)
+    focus = scene_focus(scene)
     if plot:
         return choose_page(focus.result, plot, view=focus.view)
-    if focus.layout != "overview":
-        return choose_page(focus.result, focus.layout, view=focus.view)
-    if size.is_slide:
-        return Page("Overview", (sheet_in_view(with_main_panels(focus)),))
-    return choose_page(focus.result, "all", view=focus.view)
+    sheet = sheet_in_view(focus)
+    sheet = _with_pointers(sheet) if len(sheet.charts) > 1 else sheet
+    return Page(LAYOUT_TITLES[focus.layout], (sheet,), WIDE_PAGE, turned_to=focus.view.turned_to)
+
+
+def split_at_answer(scene: Scene, sheets: Sequence[Sheet]) -> tuple[tuple[Sheet, ...], tuple[Sheet, ...]]:
+    """Divide a scene's charts into those that its question shows, and those that answer it."""
+    return (), tuple(sheets)
+
+
+def _question(scene: Scene) -> Blocks:
+    """Word a scene's question, with a letter before each choice."""
+    blocks = restyled(narrate_line(scene.script.question, scene), is_bold=True)
+    for letter, choice in zip(ascii_uppercase, scene.script.choices, strict=False):
+        blocks += labelled(f"{letter}.", narrate_line(choice, scene))
+    return blocks
+
+
+def right_answer(scene: Scene) -> Blocks:
+    """Word the right choice of a scene's question, if there is one."""
+    script = scene.script
+    if not (script.question and script.answer):
+        return ()
+    index = script.answer - 1
+    return labelled(f"Answer: {ascii_uppercase[index]}.", narrate_line(script.choices[index], scene))
 
 
 def pad_page(pad: Pad, plot: str | None) -> Page:
@@ -88,16 +135,22 @@ def _read_pad(pad: Pad) -> PadReading:
 
 
 def scene_heading(scene: Scene, size: Size) -> Heading:
-    """Word a scene's title and text. A slide always has a title. The task and the question are left to handouts."""
-    script = scene.script
-    paragraphs = [fill_placeholders(text, scene) for text in script.text.splitlines() if text.strip()]
-    has_equation = "equation" in script.controls and scene.view.layout != "side-by-side"
-    if script.text and scene.pad:
-        paragraphs.append(held_out_results().sentence(scene.pad.references))
-    elif script.text and scene.result and has_equation:
-        paragraphs.append(equation_text(scene_focus(scene)))
-    default_title = scene.default_title if size.is_slide else ""
-    return Heading(fill_placeholders(script.title, scene) or default_title, tuple(paragraphs))
+    """Word a scene's title and text. A slide of charts always has a title. The task is left to handouts."""
+    title = narrate_title(scene)
+    if not title and size.is_slide and scene.kind in (SceneKind.CHARTS, SceneKind.DRAWING):
+        title = plain(scene.default_title)
+    words = narrate(scene.script.text, scene)
+    return Heading(
+        title, words, plain(scene_caption(scene), MUTED) if words else (), scene.picture, is_title_slide(scene)
+    )
+
+
+def scene_caption(scene: Scene) -> str:
+    """Give the numbers that go with a scene's charts: the equation, or how well the digits are read."""
+    if scene.pad:
+        return held_out_results().sentence(scene.pad.references)
+    has_equation = "equation" in scene.script.controls and scene.view.layout != "side-by-side"
+    return equation_text(scene_focus(scene)) if scene.has_charts and scene.result and has_equation else ""
 
 
 def scene_focus(scene: Scene) -> Focus:
@@ -107,17 +160,26 @@ def scene_focus(scene: Scene) -> Focus:
 
 
 def sheet_in_view(focus: Focus) -> Sheet:
-    """Build the charts that are in view, which must not be the overview."""
-    sheet = layout_sheet(focus.refitted())
-    assert sheet
-    return sheet
+    """Build the charts that the window shows: the enlarged one, or else the sheet that the view is turned to."""
+    view = focus.view
+    sheets = [zoom_sheet(sheet, view.zoom) for sheet in sheets_of(focus.refitted())]
+    for sheet in sheets:
+        if view.enlarged in sheet.charts:
+            return sheet.only([view.enlarged])
+    return next((sheet for sheet in sheets if view.turned_to in sheet.charts), sheets[0])
+
+
+def _with_pointers(sheet: Sheet) -> Sheet:
+    """Print the cursor and the inspected points, which say what the charts beside them show."""
+    charts = {name: replace(chart, layers=chart.layers + chart.pointers) for name, chart in sheet.charts.items()}
+    return replace(sheet, charts=charts)
 
 
 def scene_origin(scene: Scene) -> str:
     """Describe in JSON what a scene's exports are made from. A picture on the pad is left out."""
     if scene.pad:
         return json.dumps({"bvdesk": __version__, **scene.pad.model_dump(mode="json", exclude={"picture"})})
-    return result_origin(scene.result) if scene.result else ""
+    return result_origin(scene.result) if scene.result and scene.has_charts else ""
 
 
 def rows_drawn(scene: Scene, pages: Iterable[Page]) -> RowsInside:
@@ -131,7 +193,7 @@ def rows_in_scenes(pages: Iterable[tuple[Scene, Page]]) -> RowsInside:
 
 
 def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_progress: ProgressCallback) -> EncodedFile:
-    """Draw each scene on a page of one PDF."""
+    """Draw the pages of every scene as one PDF."""
     from bvdesk.export.matplotlib_renderer import encode_pdf
 
     pages = []
@@ -141,7 +203,9 @@ def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_prog
         on_progress(f"Drawing scene {index + 1}", index / len(scenes))
         page = scene_page(scene, size, plot)
         pages.append((scene, page))
-        figures.append(draw_page(replace(page, width=WIDE_PAGE), size))
-    title = fill_placeholders(scenes[0].script.title, scenes[0]) or "Scenes"
+        printout = lay_out(replace(page, width=WIDE_PAGE), size)
+        printout.warn_of_text()
+        figures += map(printout.draw, printout.layouts)
+    title = plain_text(narrate_title(scenes[0])) or "Scenes"
     origins = [json.loads(scene_origin(scene) or "{}") for scene in scenes]
-    return EncodedFile(encode_pdf(figures, title, json.dumps(origins)), rows_in_scenes(pages))
+    return EncodedFile(encode_pdf(figures, title, json.dumps(origins), size.resolution), rows_in_scenes(pages))

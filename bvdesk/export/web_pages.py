@@ -1,38 +1,21 @@
-"""HTML: the report of a result, its output in a notebook, and a handout of scenes."""
+"""HTML: the report of a result, and its output in a notebook."""
 
 import json
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 
-from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.pages import Heading
 from bvdesk.charts.view import View
-from bvdesk.core.cancel import checkpoint
 from bvdesk.diagnosis.breakdowns import discreet_segments, segments, uneven_inputs, worst_rows
 from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.results import best_diagnosis, best_verdict, diagnosis_of, trials_of, verdict_text
 from bvdesk.diagnosis.verdict import Verdict, advice_text
-from bvdesk.document import Scene
-from bvdesk.document.narration import fill_placeholders
 from bvdesk.engine.results.columns import describe_loss
 from bvdesk.engine.results.result import Result
-from bvdesk.export import markup, report_tables
-from bvdesk.export.figures import Size, choose_page, result_origin
-from bvdesk.export.markup import IMAGE_SIZE, IMAGE_WIDTH, details, element, list_items
+from bvdesk.export import markup, pictures, report_tables
+from bvdesk.export.figures import choose_page, result_origin
+from bvdesk.export.markup import details, element, list_items
 from bvdesk.export.readable_tables import ReadableTable
-from bvdesk.export.scenes import (
-    EncodedFile,
-    ProgressCallback,
-    ignore_progress,
-    rows_in_scenes,
-    scene_focus,
-    scene_origin,
-    scene_page,
-)
-from bvdesk.recognition.few_references import held_out_results
-from bvdesk.version import __version__
 
 MAX_SEGMENTED_INPUTS = 3
 
@@ -110,9 +93,9 @@ def _causes_section(verdict: Verdict, focus: Focus) -> list[str]:
 
 
 def _charts(focus: Focus) -> list[str]:
+    sheets = choose_page(focus.result, "all", view=focus.view).sheets
     return [
-        _result_image(focus.result, "overview", focus.view, "Error curves"),
-        _result_image(focus.result, "maps", focus.view, "The parts of the error"),
+        pictures.chart_grid(sheets, result_origin(focus.result)),
         element("p", describe_loss(focus.result.loss), "muted"),
     ]
 
@@ -152,10 +135,6 @@ def _segment_tables(focus: Focus, with_rows: bool) -> dict[str, ReadableTable]:
     return tables
 
 
-def _result_image(result: Result, plot: str, view: View | None, description: str) -> str:
-    return markup.image(choose_page(result, plot, view=view), IMAGE_SIZE, result_origin(result), description)
-
-
 # A notebook
 
 
@@ -166,7 +145,7 @@ def to_notebook_html(result: Result, view: View | None = None) -> str:
     table = report_tables.models(result) if verdict else report_tables.whole_table(result)
     return markup.fragment(
         verdict_html(verdict) if verdict else "",
-        _result_image(result, "overview", view, "Error curves"),
+        pictures.figure(choose_page(result, "overview", view=view), result_origin(result)),
         markup.table(table),
         markup.table(report_tables.remedies(diagnosis)) if diagnosis and diagnosis.remedies else "",
         *(element("p", note) for note in result.notes),
@@ -177,59 +156,3 @@ def verdict_html(verdict: Verdict) -> str:
     """Write a verdict for a notebook, with its headline and any warning in bold."""
     bold = [f"<p><b>{escape(text)}</b></p>" for text in (verdict.headline, verdict.warning) if text]
     return "".join([*bold, *(element("p", text) for text in verdict.paragraphs[len(bold) :])])
-
-
-# Scenes
-
-
-def to_handout(
-    scenes: Sequence[Scene],
-    on_progress: ProgressCallback = ignore_progress,
-    size: Size = IMAGE_SIZE,
-    image_width: int = IMAGE_WIDTH,
-) -> EncodedFile:
-    """Write scenes as one page. A scene's question comes first, and the rest is folded away below it."""
-    body = []
-    pages = []
-    for index, scene in enumerate(scenes):
-        checkpoint()
-        on_progress(f"Drawing scene {index + 1}", index / len(scenes))
-        image = None
-        if scene.result or scene.pad:
-            page = replace(scene_page(scene, size), heading=Heading())
-            pages.append((scene, page))
-            image = markup.image(page, size, scene_origin(scene), _scene_title(scene), image_width)
-        content = "\n".join(_scene_content(scene, image))
-        body.append(element("h2", f"{index + 1}. {_scene_title(scene)}"))
-        if scene.script.question:
-            choices = list_items(fill_placeholders(choice, scene) for choice in scene.script.choices)
-            body.append(element("p", fill_placeholders(scene.script.question, scene), "headline"))
-            body += [f'<ol type="A">{choices}</ol>', details("The answer", content)]
-        else:
-            body.append(content)
-    body.append(element("p", f"Made by bvdesk {__version__}.", "muted"))
-    return EncodedFile(markup.document(_scene_title(scenes[0]), body).encode(), rows_in_scenes(pages))
-
-
-def _scene_title(scene: Scene) -> str:
-    return fill_placeholders(scene.script.title, scene) or scene.default_title
-
-
-def _scene_content(scene: Scene, image: str | None) -> Iterator[str]:
-    """Yield the elements of all that a scene says and shows, but for its title and its question."""
-    script = scene.script
-    focus = scene_focus(scene) if scene.result and not scene.pad else None
-    if script.question and script.answer:
-        yield element("p", fill_placeholders(script.choices[script.answer - 1], scene), "headline")
-    description = "" if scene.pad else scene.study.options.description
-    for paragraph in (script.text or description).splitlines():
-        yield element("p", fill_placeholders(paragraph, scene))
-    if focus and "advice" in script.controls:
-        yield element("p", str(focus.verdict(in_words=True) or ""))
-    if image:
-        yield image
-    if scene.pad:
-        yield element("p", held_out_results().sentence(scene.pad.references), "muted")
-    elif focus and "equation" in script.controls and focus.layout != "side-by-side":
-        yield element("p", equation_text(focus), "muted")
-    yield element("p", fill_placeholders(script.task, scene), "task")

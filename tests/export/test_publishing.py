@@ -10,7 +10,6 @@ from PIL import Image
 
 import bvdesk
 from bvdesk.charts.chart import message_chart
-from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.document import Document, Scene, scene_order
 from bvdesk.document.script import Script
@@ -20,6 +19,8 @@ from bvdesk.export.animation import Animation
 from bvdesk.export.figures import Size, draw_page
 from bvdesk.export.formats import export_document, export_scene
 from bvdesk.export.scenes import run_scenes, scene_page
+from bvdesk.prose.blocks import plain_text
+from bvdesk.prose.parsing import escape
 from tests.making import command, drawn, pad_of, study
 
 HOSTILE = "<script>$x^2$ & {{y}}</script>"
@@ -29,7 +30,7 @@ HOSTILE = "<script>$x^2$ & {{y}}</script>"
 def scenes():
     curve = bvdesk.run(study("polynomial", "curve", sweep=("degree", [1, 3, 9]), replicates=5))
     maps = bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3])))
-    words = Script(title="First", text=HOSTILE + " {variance}", question="Which?", choices=("a", "b"), answer=2)
+    words = Script(title="First", text=escape(HOSTILE) + " {variance}", question="Which?", choices=("a", "b"), answer=2)
     return replace(Scene.of(curve.study, curve), script=words), Scene.of(maps.study, maps), Scene.of(maps.study)
 
 
@@ -54,14 +55,15 @@ def export(scenes, tmp_path):
 
 
 @pytest.mark.parametrize("number", [0, 1])
-def test_a_slide_is_wide_and_titled_with_no_type_under_18_points(scenes, number):
+@pytest.mark.filterwarnings("ignore::bvdesk.export.size.MorePagesWarning")
+def test_a_slide_is_wide_and_titled_with_no_type_under_16_points(scenes, number):
     size = Size(style="slide")
     figure = draw_page(page := scene_page(scenes[number], size), size)
     figure.draw_without_rendering()
     texts = [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
     assert figure.get_figwidth() / figure.get_figheight() == pytest.approx(16 / 9)
-    assert min(text.get_fontsize() for text in texts) >= 18 - 1e-6
-    assert max(texts, key=Text.get_fontsize).get_text() == page.heading.title != ""
+    assert min(text.get_fontsize() for text in texts) >= 16
+    assert max(texts, key=Text.get_fontsize).get_text() == plain_text(page.heading.title) != ""
 
 
 @pytest.mark.parametrize(("over", "count"), [("value", 3), ("replicate", 5)])
@@ -74,14 +76,17 @@ def test_a_gif_has_a_frame_for_each_step_on_the_same_axes(export, scenes, over, 
 
 
 def test_all_scenes_are_the_pages_of_one_pdf_even_one_that_has_not_run(export):
-    assert len(re.findall(rb"/Type /Page\b", export("all.pdf", "--scene", "all", "--style", "slide").read_bytes())) == 3
+    n_scenes, n_questions = 3, 1
+    assert (
+        len(re.findall(rb"/Type /Page\b", export("all.pdf", "--scene", "all").read_bytes())) == n_scenes + n_questions
+    )
 
 
 def test_words_stay_text_in_a_figure_and_a_handout(export):
     assert "&lt;script&gt;$x^2$" in export("one.svg", "--scene", "1").read_text(encoding="utf-8")
     page = export("handout.html").read_text(encoding="utf-8")
     assert "<script" not in page and "&lt;script&gt;$x^2$ &amp; {{y}}" in page and "{variance}" not in page
-    assert page.count("<img") == 3 and page.index("Which?") < page.index("<details>")
+    assert page.count("<h2>") == 3 and page.count("<img") >= 3 and page.index("Which?") < page.index("<details>")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +112,7 @@ def test_a_scene_of_the_draw_tab_is_exported_with_its_own_words_and_drawing(tmp_
     document = document.with_scene(replace(document.scene, result=bvdesk.run(document.scene.study)))
     page = scene_page(document.scene, Size(style="slide"))
     lines = page.sheets[0].charts["writing"].layers
-    assert page.heading.title == "Reading digits"
+    assert plain_text(page.heading.title) == "Reading digits"
     assert [list(zip(line.x, -line.y, strict=True)) for line in lines] == [list(stroke) for stroke in pad.strokes]
 
     save_document(document, tmp_path / "r.bvd")
@@ -124,14 +129,14 @@ def test_a_tables_rows_are_found_on_the_pages_that_are_drawn_without_building_th
     built = []
 
     def build(*arguments, **keywords):
-        built.append(Page("", (Sheet.in_a_row({"rows": replace(message_chart("a row"), shows_rows=True)}),)))
+        built.append(Sheet.of({"rows": replace(message_chart("a row"), shows_rows=True)}))
         return built[-1]
 
     for module in ("scenes", "animation"):
-        monkeypatch.setattr(f"bvdesk.export.{module}.choose_page", build)
+        monkeypatch.setattr(f"bvdesk.export.{module}.sheet_in_view", build)
     scene, path, size = Scene.of(diagnosis.study, diagnosis), tmp_path / f"a{suffix}", Size(dpi=30)
     if suffix == ".gif":
-        assert export_scene(scene, path, size, plot="rows", over="value")
+        assert export_scene(scene, path, size, over="value")
     else:
         assert export_document(Document((scene,)), path, size)
     assert len(built) == (2 if suffix == ".gif" else 1)

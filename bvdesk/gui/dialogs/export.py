@@ -1,21 +1,17 @@
 """The dialog that chooses what to export, in which style and format, and shows a preview."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QBuffer, QByteArray, Qt, Signal
-from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QMovie, QPixmap
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDoubleSpinBox,
     QHBoxLayout,
-    QLabel,
-    QListWidget,
-    QListWidgetItem,
-    QPlainTextEdit,
     QPushButton,
     QSpinBox,
-    QStackedWidget,
-    QTextBrowser,
     QVBoxLayout,
     QWidget,
 )
@@ -25,22 +21,21 @@ from bvdesk.charts.pages import Page
 from bvdesk.controllers.jobs import Jobs
 from bvdesk.diagnosis.results import trials_of
 from bvdesk.document import Document, Scene
-from bvdesk.export.figures import SLIDE_WIDTH, STYLES, Size
 from bvdesk.export.formats import ANIMATION_FORMATS, FIGURE_FORMATS, SCRIPT_FORMATS, WEB_FORMATS
-from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
+from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest, Preview
 from bvdesk.export.script import has_script, to_script
+from bvdesk.export.size import SLIDE_WIDTH, STYLES, THEMES, Size
+from bvdesk.gui.dialogs.export_preview import PREVIEW_WIDTH, ExportPreview
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.forms import FormLayout
 
 CM_PER_INCH = 2.54
 SCENE_WIDTH = 8  # inches that a whole scene starts with
-PREVIEW_WIDTH = 640  # pixels
-PREVIEW_HEIGHT = 460
-PAGE_ICON_SCALE = 0.455  # of the preview, so that two pages fit side by side
 MODEL_NAME_LENGTH = 30  # characters
 PREVIEW_TOPIC = "export preview"
 RASTER_SUFFIXES = (".png", *ANIMATION_FORMATS)
+ONE_PAGE_SUFFIXES = (".svg", *RASTER_SUFFIXES)
 HANDOUT = {".html": "Handout, a web page"}
 SCRIPT = "script"  # among the names of the figures
 SIZELESS_FORMATS = WEB_FORMATS | SCRIPT_FORMATS
@@ -48,7 +43,7 @@ SIZELESS_FORMATS = WEB_FORMATS | SCRIPT_FORMATS
 
 def models_with_scripts(scene: Scene) -> dict[str | None, str]:
     """Title the models that a scene can export as scripts: the one in view, under None, and the remedies, by name."""
-    if scene.pad or scene.result is None:
+    if not scene.has_charts or scene.result is None:
         return {}
     focus = Focus(scene.result, scene.view)
     titles: dict[str | None, str] = {}
@@ -65,85 +60,7 @@ def font_note(page: Page) -> str:
     """Name the characters of a page that no installed font can draw. Empty if there are none."""
     from bvdesk.export.fonts import find_fonts  # late: matplotlib is slow to load
 
-    return find_fonts(page.sheets, "".join([page.heading.title, *page.heading.paragraphs])).note
-
-
-class _Preview(QStackedWidget):
-    """The preview of an export: a picture, an animation, a list of pages, a web page or a script."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.aspect = 0.0  # the height of the picture or animation, over its width
-        self._gif = QBuffer(self)
-        self._picture = describe(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "Preview")
-        self._pages = describe(QListWidget(), "Preview of the pages")
-        self._pages.setViewMode(QListWidget.ViewMode.IconMode)
-        self._pages.setSpacing(4)
-        self._pages.setMovement(QListWidget.Movement.Static)
-        self._web_page = describe(QTextBrowser(), "Preview of the web page")
-        self._web_page.setStyleSheet("background: white")
-        self.script = describe(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Preview of the script")
-        self.script.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.script.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setFixedSize(PREVIEW_WIDTH, PREVIEW_HEIGHT)
-        for widget in (self._picture, self._pages, self._web_page, self.script):
-            self.addWidget(widget)
-
-    def show_files(self, request: ExportRequest, files: list[bytes]) -> None:
-        """Show the files that a request gave as its preview."""
-        self.aspect = 0
-        if request.suffix in WEB_FORMATS:
-            self._show_web_page(files[0])
-        elif request.suffix in ANIMATION_FORMATS:
-            self._show_animation(files[0])
-        elif request.name == ALL_SCENES:
-            self._show_pages(files)
-        else:
-            self._show_picture(files[0])
-
-    def show_script(self, text: str) -> None:
-        self.script.setPlainText(text)
-        self.setCurrentWidget(self.script)
-
-    def stop_animation(self) -> None:
-        if movie := self._picture.movie():
-            movie.stop()
-            self._picture.clear()
-            movie.deleteLater()
-
-    def _show_picture(self, png: bytes) -> None:
-        image = QImage.fromData(png)
-        ratio = self.devicePixelRatioF()
-        pixmap = QPixmap.fromImage(image).scaled(
-            self.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        )
-        pixmap.setDevicePixelRatio(ratio)
-        self._picture.setPixmap(pixmap)
-        self.aspect = _aspect_of(image)
-        self.setCurrentWidget(self._picture)
-
-    def _show_animation(self, gif: bytes) -> None:
-        self._gif.close()
-        self._gif.setData(QByteArray(gif))
-        first_frame = QImage.fromData(gif)
-        movie = QMovie(self._gif, QByteArray(b"gif"), self)
-        movie.setScaledSize(first_frame.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
-        self._picture.setMovie(movie)
-        movie.start()
-        self.aspect = _aspect_of(first_frame)
-        self.setCurrentWidget(self._picture)
-
-    def _show_pages(self, pngs: list[bytes]) -> None:
-        self._pages.clear()
-        self._pages.setIconSize(self.size() * PAGE_ICON_SCALE)
-        for number, png in enumerate(pngs, 1):
-            text = str(number) if png else f"{number}: it will be run first"
-            QListWidgetItem(QPixmap.fromImage(QImage.fromData(png)), text, self._pages)
-        self.setCurrentWidget(self._pages)
-
-    def _show_web_page(self, html: bytes) -> None:
-        self._web_page.setHtml(html.decode())
-        self.setCurrentWidget(self._web_page)
+    return find_fonts(page.sheets, page.heading.text).note
 
 
 class ExportDialog(QDialog):
@@ -160,11 +77,13 @@ class ExportDialog(QDialog):
         self.document: Document | None = None
         self._pages: dict[str, Page] = {}
         self._can_animate = False
+        self._page_number: int | None = None  # of the page in the preview, once that is known
         self._make_fields()
         self.pixel_note = make_label(role="muted", wrap=True)
+        self.pages_note = make_label(wrap=True)
         self.font_warning = make_label(wrap=True)
-        self._preview = _Preview()
-        side = fill_layout(QVBoxLayout(), self._make_form(), self.pixel_note, self.font_warning)
+        self._preview = ExportPreview()
+        side = fill_layout(QVBoxLayout(), self._make_form(), self.pages_note, self.pixel_note, self.font_warning)
         side.addStretch()
         side.addWidget(self._make_buttons())
         fill_layout(QHBoxLayout(self), side, self._preview)
@@ -179,15 +98,22 @@ class ExportDialog(QDialog):
         self.format = Dropdown("Format", "SVG and PDF keep their text as text.")
         self.format.on_choice(lambda _: self._follow_format())
         self.animation = Dropdown("Animate")
-        self.animation.on_choice(lambda _: self._start_preview())
-        self.figure_style = Dropdown("Style", "A slide has a title, and type of 18 points or more.")
+        self.animation.on_choice(lambda _: self._start_at_first_page())
+        self.figure_style = Dropdown("Style", "A slide has a title, and type of 16 points or more.")
         self.figure_style.offer(STYLES, "paper")
         self.figure_style.on_choice(lambda _: self._follow_format())
+        self.theme = Dropdown("Theme")
+        self.theme.offer({name: name.capitalize() for name in THEMES}, "light")
+        self.theme.on_choice(lambda _: self._start_preview())
+        self.page = Dropdown("Page", "A picture holds one page. A PDF holds them all.")
+        self.page.on_choice(self._turn_to)
+        self.notes = QCheckBox("With the speaker's notes")
+        self.notes.clicked.connect(self._start_preview)
         length_box = partial(make_widget, QDoubleSpinBox, suffix=" cm", decimals=2, maximum=150, keyboardTracking=False)
         self.width_cm = describe(length_box(minimum=5.1), "Width", "For a paper, text is 8 points at any size.")
         self.height_cm = describe(length_box(minimum=2.6, specialValueText="Automatic"), "Height")
         for box in (self.width_cm, self.height_cm):
-            box.valueChanged.connect(self._start_preview)
+            box.valueChanged.connect(self._start_at_first_page)
         self.dpi = describe(QSpinBox(suffix=" dpi", minimum=30, maximum=2400, singleStep=50, value=300), "Resolution")
         self.dpi.valueChanged.connect(self._show_pixel_note)
 
@@ -200,9 +126,12 @@ class ExportDialog(QDialog):
         self._form.add("Format", self.format)
         self._form.add("Animate", self.animation)
         self._form.add("Style", self.figure_style)
+        self._form.add("Theme", self.theme)
         self._form.add("Width", self.width_cm)
         self._form.add("Height", self.height_cm)
         self._form.add("Resolution", self.dpi)
+        self._form.add("Page", self.page)
+        self._form.add("", self.notes)
         return form
 
     def _make_buttons(self) -> QWidget:
@@ -220,9 +149,9 @@ class ExportDialog(QDialog):
         assert self.document
         name = self.figure.currentData()
         suffix = self.format.currentData()
-        return ExportRequest(
-            self.document, name, self._pages.get(name), suffix, self._size, self.animation.currentData()
-        )
+        over = self.animation.currentData()
+        with_notes = suffix in WEB_FORMATS and self.notes.isChecked()
+        return ExportRequest(self.document, name, self._pages.get(name), suffix, self._size, over, with_notes)
 
     @property
     def _is_script(self) -> bool:
@@ -230,11 +159,15 @@ class ExportDialog(QDialog):
 
     @property
     def _size(self) -> Size:
-        if self.figure_style.currentData() == "slide":
-            return Size(dpi=self.dpi.value(), style="slide")
+        page = self._page_number if self.format.currentData() in ONE_PAGE_SUFFIXES else None
+        size = Size(
+            dpi=self.dpi.value(), style=self.figure_style.currentData(), theme=self.theme.currentData(), page=page
+        )
+        if size.is_slide:
+            return size
         is_automatic = self.height_cm.value() <= self.height_cm.minimum()
         height = None if is_automatic else self.height_cm.value() / CM_PER_INCH
-        return Size(self.width_cm.value() / CM_PER_INCH, height, self.dpi.value())
+        return replace(size, width=self.width_cm.value() / CM_PER_INCH, height=height)
 
     def offer(
         self,
@@ -252,6 +185,7 @@ class ExportDialog(QDialog):
         self.document = document
         self._pages = pages
         self._can_animate = bool(animations)
+        self.notes.setChecked(False)
         titles = {THIS_SCENE: "This scene, with its words"}
         if len(document.scenes) > 1:
             titles[ALL_SCENES] = "All scenes"
@@ -268,6 +202,7 @@ class ExportDialog(QDialog):
         self.document = document
         self._pages = {}
         self._can_animate = False
+        self.notes.setChecked(False)
         self.figure.offer({ALL_SCENES: "All scenes"}, ALL_SCENES)
         self.figure_style.offer(STYLES, "slide")
         self._follow_figure(suffix)
@@ -295,11 +230,6 @@ class ExportDialog(QDialog):
         self.format.offer(formats, next(suffix for suffix in candidates if suffix in formats))
         page = self._pages.get(name)
         self.width_cm.setValue((page.width if page else SCENE_WIDTH) * CM_PER_INCH)
-        self.font_warning.clear()
-        if page:
-            self._jobs.call(
-                "export fonts", partial(font_note, page), self.font_warning.setText, self.font_warning.setText
-            )
         self._follow_format()
 
     def _follow_format(self) -> None:
@@ -308,7 +238,10 @@ class ExportDialog(QDialog):
         default_size = Size(style=self.figure_style.currentData())
         self._form.setRowVisible(self.model, self._is_script)
         self._form.setRowVisible(self.animation, suffix in ANIMATION_FORMATS)
-        self._form.setRowVisible(self.figure_style, suffix not in SIZELESS_FORMATS)
+        for choice in (self.figure_style, self.theme):
+            self._form.setRowVisible(choice, suffix not in SIZELESS_FORMATS)
+        has_notes = self.document is not None and any(scene.script.notes for scene in self.document.scenes)
+        self._form.setRowVisible(self.notes, suffix in WEB_FORMATS and has_notes)
         for box in (self.width_cm, self.height_cm):
             self._form.setRowVisible(box, suffix not in SIZELESS_FORMATS and not default_size.is_slide)
         self._form.setRowVisible(self.dpi, suffix in RASTER_SUFFIXES)
@@ -316,6 +249,17 @@ class ExportDialog(QDialog):
             default_size = default_size.for_animation()
         self.dpi.setValue(round(default_size.resolution))
         self.copy.setEnabled(suffix in FIGURE_FORMATS and self.figure.currentData() != ALL_SCENES)
+        self._start_at_first_page()
+
+    def _start_at_first_page(self) -> None:
+        """Forget the chosen page, since the figure is divided anew."""
+        self._form.setRowVisible(self.page, False)
+        self.pages_note.clear()
+        self.font_warning.clear()
+        self._turn_to(None)
+
+    def _turn_to(self, number: int | None) -> None:
+        self._page_number = number
         self._start_preview()
 
     def _start_preview(self) -> None:
@@ -350,9 +294,17 @@ class ExportDialog(QDialog):
         self._jobs.cancel(PREVIEW_TOPIC)
         self._preview.stop_animation()
 
-    def _show_preview(self, request: ExportRequest, files: list[bytes]) -> None:
-        self._preview.show_files(request, files)
+    def _show_preview(self, request: ExportRequest, preview: Preview) -> None:
+        self._preview.show_files(request, preview.files)
+        self._page_number = preview.number
+        self.font_warning.setText(preview.font_note)
         self._show_pixel_note()
+        n_pages = len(preview.summaries)
+        if n_pages > 1 and request.suffix in ONE_PAGE_SUFFIXES:
+            titles = {number: f"{number}: {summary}" for number, summary in enumerate(preview.summaries, 1)}
+            self.page.offer(titles, preview.number)
+            self._form.setRowVisible(self.page, True)
+            self.pages_note.setText(f"This takes {n_pages} pages, and the file holds one. A PDF holds them all.")
 
     def _show_pixel_note(self) -> None:
         if self.format.currentData() not in RASTER_SUFFIXES:
@@ -367,14 +319,10 @@ def _list_formats(figure_name: str, can_animate: bool) -> dict[str, str]:
     if figure_name == SCRIPT:
         return SCRIPT_FORMATS
     if figure_name == ALL_SCENES:
-        return {".pdf": "PDF, a page for each"} | HANDOUT
+        return {".pdf": "PDF"} | HANDOUT
     formats = dict(FIGURE_FORMATS)
     if can_animate:
         formats |= ANIMATION_FORMATS
     if figure_name == THIS_SCENE:
         formats |= HANDOUT
     return formats
-
-
-def _aspect_of(image: QImage) -> float:
-    return 0 if image.isNull() else image.height() / image.width()

@@ -13,13 +13,12 @@ from bvdesk.charts.animation import ANIMATIONS, offered_animations
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_pages
-from bvdesk.charts.registry import all_panels
 from bvdesk.controllers.saver import Saver, export_topic
 from bvdesk.controllers.session import Session
-from bvdesk.document import Document, Scene
+from bvdesk.document import Document, Scene, SceneKind
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.document.script import Script
-from bvdesk.export.figures import Size, encode_page, pages_in_view
+from bvdesk.export.figures import lay_out, pages_in_view
 from bvdesk.export.formats import (
     ANIMATION_FORMATS,
     ARRAY_FORMATS,
@@ -32,7 +31,8 @@ from bvdesk.export.formats import (
     write_script,
 )
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
-from bvdesk.export.scenes import ProgressCallback, ignore_progress, rows_drawn, scene_origin
+from bvdesk.export.scenes import ProgressCallback, ignore_progress, rows_drawn, scene_origin, scene_page
+from bvdesk.export.size import Size
 from bvdesk.gui.dialogs.export import SCRIPT, ExportDialog, font_note, models_with_scripts
 from bvdesk.gui.dialogs.progress import ExportProgressDialog
 from bvdesk.gui.draw.tab import DrawPanel
@@ -56,7 +56,6 @@ class Exports(QObject):
         self._jobs = session.jobs
         self._saver = saver
         self._draw = draw
-        self._origin = ""  # the note on where the pages that were last listed came from
         self.menu = QMenu("&Export", parent)
         add_action(self.menu, "&Figure…", self.ask_for_figure, "Ctrl+Shift+E")
         add_action(self.menu, "&Animation…", partial(self.ask_for_figure, THIS_SCENE, ".gif"))
@@ -90,23 +89,26 @@ class Exports(QObject):
     def pages(self) -> dict[str, Page]:
         """Return the pages of the tab in view by name, and tell the user if there are none."""
         scene = self._document_in_view().scene
-        self._origin = scene_origin(scene)
         pages = {}
         if scene.pad:
             self._wait_for_reading()
             if reading := self._draw.model.reading:
                 pages = pad_pages(replace(reading, pad=scene.pad))
-        elif scene.result:
+        elif scene.result and scene.has_charts:
             pages = pages_in_view(scene.result, scene.view)
         if not pages:
             self.noted.emit(NOTHING_TO_EXPORT)
         return pages
 
+    def add_chart_actions(self, name: str, menu: QMenu) -> None:
+        """Add Copy and Export to the context menu of a chart."""
+        add_action(menu, "&Copy", partial(self.copy_figure, name))
+        add_action(menu, "&Export…", partial(self.ask_for_figure, name))
+
     def show_chart_menu(self, name: str, position: QPoint) -> None:
         """Answer a right click on a chart."""
         menu = QMenu(self._draw.window())
-        add_action(menu, "&Copy", partial(self.copy_figure, name))
-        add_action(menu, "&Export…", partial(self.ask_for_figure, name))
+        self.add_chart_actions(name, menu)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(position)
 
@@ -114,6 +116,8 @@ class Exports(QObject):
         """Open the export dialog on a chart's name, THIS_SCENE or ALL_SCENES."""
         if name == ALL_SCENES and len(self._workspace.document.scenes) > 1:
             self.dialog.offer_all(self._workspace.document, suffix)
+        elif self._shows_no_charts():
+            self.dialog.offer(self._document_in_view(), {}, {}, THIS_SCENE, suffix)
         elif pages := self.pages():
             document = self._document_in_view()
             first = THIS_SCENE if name in (THIS_SCENE, ALL_SCENES) else self._choose_page(pages, name)
@@ -128,7 +132,9 @@ class Exports(QObject):
             self.dialog.offer(document, pages, _animations_of(document.scene), SCRIPT, remedy=remedy)
 
     def copy_figure(self, name: str = "") -> None:
-        if pages := self.pages():
+        if self._shows_no_charts():
+            self._copy(scene_page(self._workspace.scene, Size()), Size())
+        elif pages := self.pages():
             self._copy(pages[self._choose_page(pages, name)], Size())
 
     def ask_for_data(self, formats: dict[str, str], name: str, with_rows: bool = False) -> None:
@@ -168,6 +174,9 @@ class Exports(QObject):
             return document
         return Document((replace(document.scene, script=Script(), pad=pad),))
 
+    def _shows_no_charts(self) -> bool:
+        return self._document_in_view().scene.kind in (SceneKind.WORDS, SceneKind.PICTURE)
+
     def _update_actions_for_tables(self) -> None:
         result = self._workspace.scene.result
         for action in self._actions_with_rows:
@@ -175,9 +184,9 @@ class Exports(QObject):
         self._script_action.setVisible(bool(models_with_scripts(self._document_in_view().scene)))
 
     def _choose_page(self, pages: dict[str, Page], name: str) -> str:
-        """Return the name of the page of the chart that was asked for, or else of the layout in view, or else the first."""
-        wanted = [panel.name for panel in all_panels() if panel.is_side_chart] if name == "side" else [name]
-        candidates = (*wanted, self._workspace.scene.view.layout, *pages)
+        """Return the name of the page of the chart that was asked for, or else of what is in view, or else the first."""
+        view = self._workspace.scene.view
+        candidates = (name, view.enlarged, view.layout, *pages)
         return next(candidate for candidate in candidates if candidate in pages)
 
     def _wait_for_reading(self) -> None:
@@ -215,9 +224,14 @@ class Exports(QObject):
             )
 
     def _copy(self, page: Page, size: Size) -> None:
-        render = partial(encode_page, page, ".png", size, self._origin)
+        origin = scene_origin(self._document_in_view().scene)
+
+        def render() -> QImage:
+            printout = lay_out(page, size)
+            return QImage.fromData(printout.encode(printout.layout, ".png", origin))
+
         on_rendered = partial(self._put_on_clipboard, rows_drawn(self._workspace.scene, [page]))
-        self._jobs.call("copy", lambda: QImage.fromData(render()), on_rendered, self.failed.emit)
+        self._jobs.call("copy", render, on_rendered, self.failed.emit)
         self._check_fonts(page)
 
     def _put_on_clipboard(self, rows: RowsInside, image: QImage) -> None:
@@ -231,6 +245,6 @@ def _animations_of(scene: Scene) -> dict[str, str]:
     """Return the titles of a scene's animations, by name."""
     if scene.pad:
         return PAD_ANIMATIONS
-    if scene.result is None:
+    if scene.result is None or not scene.has_charts:
         return {}
     return {name: ANIMATIONS[name] for name in offered_animations(Focus(scene.result, scene.view))}

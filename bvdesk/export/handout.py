@@ -1,0 +1,113 @@
+"""Scenes as one web page, to be read."""
+
+from collections.abc import Iterator, Sequence
+
+from bvdesk.charts.heading import Blocks
+from bvdesk.charts.sheet import Sheet
+from bvdesk.core.cancel import checkpoint
+from bvdesk.document import Scene
+from bvdesk.document.narration import narrate, narrate_description, narrate_line, narrate_title, plain_title
+from bvdesk.export import markup, pictures
+from bvdesk.export.markup import details, element
+from bvdesk.export.scenes import (
+    EncodedFile,
+    ProgressCallback,
+    ignore_progress,
+    right_answer,
+    rows_in_scenes,
+    scene_caption,
+    scene_focus,
+    scene_origin,
+    scene_page,
+    split_at_answer,
+)
+from bvdesk.export.size import Size
+from bvdesk.prose.blocks import Text, labelled, map_spans, plain
+from bvdesk.prose.web import to_html, to_inline_html
+from bvdesk.version import __version__
+
+PICTURE_WIDTH = 900  # pixels, at most, of an author's picture
+PREVIEW_PIXELS = 290  # across each picture, so that two fit in the dialog
+
+
+def to_handout(
+    scenes: Sequence[Scene],
+    on_progress: ProgressCallback = ignore_progress,
+    with_notes: bool = False,
+    is_preview: bool = False,
+) -> EncodedFile:
+    """Write scenes as one page. The answer to a question is folded away below it.
+
+    A preview is for a viewer that knows little HTML: it has small pictures, and its formulas are text.
+    """
+    body = []
+    pages = []
+    for index, scene in enumerate(scenes):
+        checkpoint()
+        on_progress(f"Drawing scene {index + 1}", index / len(scenes))
+        sheets: Sequence[Sheet] = ()
+        if scene.result or not scene.has_charts:
+            page = scene_page(scene, Size())
+            pages.append((scene, page))
+            sheets = page.sheets
+        body += _Section(scene, is_preview).elements(index + 1, sheets, with_notes)
+    body.append(element("p", f"Made by bvdesk {__version__}.", "muted"))
+    return EncodedFile(markup.document(plain_title(scenes[0]), filter(None, body)).encode(), rows_in_scenes(pages))
+
+
+class _Section:
+    """Writes the part of a handout that is about one scene."""
+
+    def __init__(self, scene: Scene, is_preview: bool) -> None:
+        self._scene = scene
+        self._is_preview = is_preview
+
+    def elements(self, number: int, sheets: Sequence[Sheet], with_notes: bool) -> Iterator[str]:
+        scene = self._scene
+        script = scene.script
+        yield f"<h2>{number}. {self._inline(narrate_title(scene) or plain(scene.default_title))}</h2>"
+        if script.question:
+            shown, answering = split_at_answer(scene, sheets)
+            choices = "".join(f"<li>{self._inline(narrate_line(choice, scene))}</li>" for choice in script.choices)
+            yield f'<p class="headline">{self._inline(narrate_line(script.question, scene))}</p>'
+            yield f'<ol type="A">{choices}</ol>' if choices else ""
+            yield self._picture() + self._charts(shown)
+            yield details("The answer", "\n".join(self._account(self._charts(answering))))
+        else:
+            yield from self._account(self._picture() + self._charts(sheets))
+        if with_notes and script.notes:
+            notes = labelled("Speaker's notes:", narrate(script.notes, scene))
+            yield f'<div class="notes">{self._html(notes)}</div>'
+
+    def _account(self, images: str) -> Iterator[str]:
+        """Yield all that the scene tells: its words, the images, their numbers, and its task."""
+        scene = self._scene
+        script = scene.script
+        yield self._html(right_answer(scene))
+        yield self._html(narrate(script.text, scene) or narrate_description(scene))
+        if scene.has_charts and scene.result and "advice" in script.controls:
+            yield element("p", str(scene_focus(scene).verdict(in_words=True) or ""))
+        yield images
+        yield element("p", scene_caption(scene), "muted")
+        if script.task:
+            yield f'<p class="task">{self._inline(narrate_line(script.task, scene))}</p>'
+
+    def _charts(self, sheets: Sequence[Sheet]) -> str:
+        pixels = PREVIEW_PIXELS if self._is_preview else pictures.PIXELS
+        return pictures.chart_grid(sheets, scene_origin(self._scene), pixels)
+
+    def _picture(self) -> str:
+        picture = self._scene.picture
+        if picture is None:
+            return ""
+        width = min(picture.width, 2 * PREVIEW_PIXELS if self._is_preview else PICTURE_WIDTH)
+        return f'<p class="picture">{markup.image(picture.data, picture.media_type, picture.alt_text, width)}</p>'
+
+    def _html(self, blocks: Blocks) -> str:
+        return to_html(self._for_viewer(blocks))
+
+    def _inline(self, blocks: Blocks) -> str:
+        return to_inline_html(self._for_viewer(blocks))
+
+    def _for_viewer(self, blocks: Blocks) -> Blocks:
+        return map_spans(blocks, lambda span: [Text(span.text, span.style)]) if self._is_preview else blocks

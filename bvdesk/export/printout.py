@@ -1,0 +1,121 @@
+"""A figure laid out on as many pages as it needs, and those drawn. Importing this module loads matplotlib."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.page import PageLayout, layout_fixed_pages, layout_tall_page, with_sheets
+from bvdesk.charts.pages import Page
+from bvdesk.charts.sheet import Sheet
+from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, SettingError
+from bvdesk.export.fonts import find_fonts
+from bvdesk.export.matplotlib_renderer import PageFigure, draw_figure, encode_figure, encode_pdf
+from bvdesk.export.size import SLIDE_ASPECT, SLIDE_MAGNIFICATION, SLIDE_WIDTH, THEMES, MorePagesWarning, Size
+from bvdesk.export.typeface import POINTS_PER_INCH, chart_metrics, plain_style, text_width
+from bvdesk.prose.blocks import plain
+
+MAX_MEGAPIXELS = 100
+# The font for characters that no other has. matplotlib warns at each of them, unless it is asked for this font by name.
+LAST_RESORT_FAMILY = "Last Resort High-Efficiency"
+
+
+class Printout:
+    """The pages of a figure at a size: those of its question, if it has one, and then its own.
+
+    Attributes
+    ----------
+    layouts : list of PageLayout
+    number : int
+        The page that a single picture shows, from 1: the size's, or else the one that the figure is turned to.
+    font_note : str
+        A message about the characters that no font has, which is empty if there are none.
+    """
+
+    def __init__(self, page: Page, size: Size) -> None:
+        self._title = page.title
+        self._size = size
+        parts = [page.question, page] if page.question else [page]
+        fonts = find_fonts(page.sheets, "".join(part.title + part.heading.text for part in parts))
+        self.font_note = fonts.note
+        self._families = (*fonts.families, LAST_RESORT_FAMILY) if fonts.missing else fonts.families
+        self._metrics = chart_metrics(self._families, size.is_slide)
+
+        asking = self._lay_out(page.question) if page.question else []
+        showing = self._lay_out(page)
+        self.layouts = asking + showing
+        self._n_asking = len(asking)
+        in_view = next((index for index, layout in enumerate(showing) if page.turned_to in layout.chart_names), 0)
+        self.number = size.page or len(asking) + in_view + 1
+        if self.number > len(self.layouts):
+            raise SettingError("page", f"must be from 1 to {len(self.layouts)}, not {self.number}.")
+
+    @property
+    def layout(self) -> PageLayout:
+        """The page that a single picture shows."""
+        return self.layouts[self.number - 1]
+
+    @property
+    def summaries(self) -> list[str]:
+        """What each page holds."""
+        return ["the question"] * self._n_asking + [layout.summary for layout in self.layouts[self._n_asking :]]
+
+    def warn_of_text(self) -> None:
+        """Warn of characters that no font has, and of a height that is too small even for one chart."""
+        if self.font_note:
+            warnings.warn(self.font_note, MissingGlyphsWarning, stacklevel=2)
+        if self._size.height and any(layout.overflows for layout in self.layouts):
+            message = "The figure is too small for all of its text. Choose a larger width or height."
+            warnings.warn(message, CutTextWarning, stacklevel=2)
+
+    def warn_of_other_pages(self) -> None:
+        """Say what the other pages hold, unless the page was chosen."""
+        if self._size.page or len(self.layouts) == 1:
+            return
+        lines = [
+            f"This is page {self.number} of {len(self.layouts)}. Choose another by its number, or write a PDF of all."
+        ]
+        lines += [f"  page {number}: {summary}" for number, summary in enumerate(self.summaries, 1)]
+        warnings.warn("\n".join(lines), MorePagesWarning, stacklevel=2)
+
+    def draw(self, layout: PageLayout) -> PageFigure:
+        magnification = 1.0
+        if self._size.is_slide:
+            magnification = SLIDE_MAGNIFICATION * (self._size.width or SLIDE_WIDTH) / SLIDE_WIDTH
+        return draw_figure(layout, self._families, magnification, THEMES[self._size.theme])
+
+    def encode(self, layout: PageLayout, suffix: str, origin: str) -> bytes:
+        """Draw one page as the content of a ".png", ".svg" or ".pdf" file, with `origin` in its metadata."""
+        figure = self.draw(layout)
+        megapixels = figure.get_size_inches().prod() * self._size.resolution**2 / 1e6
+        if suffix == ".png" and megapixels > MAX_MEGAPIXELS:
+            raise InputError(
+                f"That would be {megapixels:.0f} megapixels; the limit is {MAX_MEGAPIXELS}. Lower the dpi."
+            )
+        return encode_figure(figure, suffix.removeprefix("."), self._size.resolution, self._title, origin)
+
+    def to_pdf(self, origin: str) -> bytes:
+        """Draw all the pages as one PDF."""
+        return encode_pdf([self.draw(layout) for layout in self.layouts], self._title, origin, self._size.resolution)
+
+    def frames(self, sheets_by_frame: Sequence[Sequence[Sheet]]) -> list[PageLayout]:
+        """Lay out the frames of an animation like the chosen page."""
+        with plain_style(self._families):
+            return [with_sheets(self.layout, sheets, self._metrics) for sheets in sheets_by_frame]
+
+    def _lay_out(self, page: Page) -> list[PageLayout]:
+        size = self._size
+        heading = page.heading
+        measure = partial(text_width, self._families)
+        width = POINTS_PER_INCH * (size.width or page.width)
+        height = POINTS_PER_INCH * size.height if size.height else None
+        if size.is_slide:
+            width = POINTS_PER_INCH * SLIDE_WIDTH / SLIDE_MAGNIFICATION
+            height = SLIDE_ASPECT * width
+            if page.sheets and not heading.title:
+                heading = replace(heading, title=plain(page.title))
+        with plain_style(self._families):
+            if height is None:
+                return [layout_tall_page(heading, page.sheets, width, self._metrics, measure)]
+            return layout_fixed_pages(heading, page.sheets, Box(0, 0, width, height), self._metrics, measure)

@@ -1,0 +1,78 @@
+"""The type of exported pages: its sizes, in points, and how matplotlib sets and measures it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from threading import RLock
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from bvdesk.charts.layout.text import Font, Metrics
+from bvdesk.export.fonts import CODE_FAMILY, DEFAULT_FAMILY
+from bvdesk.prose.blocks import PLAIN, Style
+
+POINTS_PER_INCH = 72
+POINTS_PER_PIXEL = 0.62  # a pen's sizes are in pixels of a screen
+FONT_SIZES = {Font.TITLE: 8.0, Font.AXIS_LABEL: 7.5, Font.SMALL: 7.0}
+LINE_HEIGHTS = {Font.TITLE: 10.5, Font.AXIS_LABEL: 9.5, Font.SMALL: 8.4}
+TICK_LENGTH = 2.0
+
+_style_lock = RLock()  # matplotlib's settings are global
+
+
+@contextmanager
+def plain_style(families: Sequence[str] = (DEFAULT_FAMILY,)) -> Iterator[None]:
+    """Keep real text in SVG and PDF, and read nothing as mathematics, whatever the user's matplotlib settings are."""
+    settings: Any = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
+    settings |= {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "bvdesk",
+        "pdf.fonttype": 42,
+        "font.family": [*families, "sans-serif"],
+        "text.parse_math": False,
+        "text.hinting": "no_hinting",  # or text would be wider in a coarse picture than it was measured
+        "image.composite_image": False,
+    }
+    with _style_lock, mpl.rc_context(settings):
+        yield
+
+
+def font_weight(font: Font) -> str:
+    return "bold" if font is Font.TITLE else "normal"
+
+
+def font_of(style: Style, size: float, families: Sequence[str]) -> FontProperties:
+    return FontProperties(
+        family=[*([CODE_FAMILY] if style.is_code else []), *families, "sans-serif"],
+        style="italic" if style.is_italic else "normal",
+        weight="bold" if style.is_bold else "normal",
+        size=size,
+    )
+
+
+def text_width(families: tuple[str, ...], text: str, style: Style, size: float) -> float:
+    """Measure how far a text advances, with any spaces at its ends."""
+    return size * (_unit_width(f"|{text}|", style, families) - _unit_width("||", style, families))
+
+
+@lru_cache(maxsize=8192)
+def _unit_width(text: str, style: Style, families: tuple[str, ...]) -> float:
+    with _style_lock:
+        return text_to_path.get_text_width_height_descent(text, font_of(style, 1, families), ismath=False)[0]
+
+
+@lru_cache(maxsize=8)
+def chart_metrics(families: tuple[str, ...], is_slide: bool) -> Metrics:
+    """Give the measurements of charts. On a slide, no type may be smaller than that of the ticks."""
+
+    @lru_cache(maxsize=4096)
+    def width_of(text: str, font: Font) -> float:
+        style = Style(is_bold=True) if font is Font.TITLE else PLAIN
+        return text_width(families, text, style, FONT_SIZES[font])
+
+    smallest = {"min_type_scale": 1.0} if is_slide else {}
+    lengths: dict[str, Any] = {"padding": 4, "gap": 3, "sample_length": 16, "bar_width": 6, **smallest}
+    return Metrics(width_of, LINE_HEIGHTS, tick_length=TICK_LENGTH, pixel=POINTS_PER_PIXEL, **lengths)
