@@ -142,7 +142,7 @@ def shorten(text: str, max_length: int) -> str:
 def format_tick(value: float) -> str:
     """Format a tick's value in full or, if it is very large or small, with a power of ten."""
     if value == 0 or 1e-4 <= abs(value) < 1e6:
-        return f"{value:.10g}".replace("-", "−")
+        return format(value, ",.10g" if abs(value) >= 1e4 else ".10g").replace("-", "−")
     mantissa, exponent = f"{value:.9e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)

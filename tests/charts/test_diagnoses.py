@@ -9,7 +9,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import bvdesk
-from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
+from bvdesk.charts.arrangements import sheets_of
+from bvdesk.charts.builders.geometries import inspector_chart
 from bvdesk.charts.builders.learning_curve import FORECAST
 from bvdesk.charts.builders.scores import SCORE
 from bvdesk.charts.builders.sweep_marks import LOWEST
@@ -61,7 +62,7 @@ def test_the_best_value_is_marked_and_shown_where_the_scorer_is_highest():
     best = recalls.argmax()
     assert best != result.table["error"].argmin()
     focus = Focus(result, View())
-    score = overview_sheet(focus).charts["score"]
+    score = sheets_of(focus)[0].charts["score"]
     assert focus.step_index == best
     assert [(ring.x[0], ring.y[0]) for ring in lines(score, LOWEST)] == [(DEPTHS[best], recalls[best])]
     assert any(np.array_equal(getattr(layer, "y", None), recalls) for layer in score.layers)
@@ -76,7 +77,7 @@ def test_the_best_value_is_marked_and_shown_where_the_scorer_is_highest():
 def test_a_single_model_s_score_is_drawn_with_the_figures_of_its_verdict(scoring, sign):
     result = bvdesk.diagnose(DecisionTreeRegressor(max_depth=3, random_state=0), X, Y, scoring=scoring, **QUICK)
     score = result.diagnosis.score
-    chart = overview_sheet(Focus(result, View())).charts["score-by-rows"]
+    chart = sheets_of(Focus(result, View()))[0].charts["score-by-rows"]
     (measured,), (forecast,), (baseline,) = (lines(chart, pen) for pen in (SCORE, FORECAST, BASELINE))
     assert (measured.x[-1], measured.y[-1], baseline.y[0]) == (score.size, sign * score.value, sign * score.baseline)
     assert forecast.y[-1] == pytest.approx(sign * score.forecast(480)[0])

@@ -9,10 +9,10 @@ import pytest
 from scipy.stats import norm
 
 import bvdesk
-from bvdesk.charts.arrangements import layout_sheet
+from bvdesk.charts.arrangements import sheets_of
+from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import overview_sheet
-from bvdesk.charts.catalogue import build_panels, offered_panels
+from bvdesk.charts.catalogue import build_charts, build_panels, offered_panels
 from bvdesk.charts.equation import caption, equation, equation_text
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.view import CURVE_TERMS, View
@@ -70,8 +70,8 @@ def test_a_curve_is_judged_on_new_inputs_by_default():
 @pytest.mark.parametrize("layout", ["overview", "hands-on", "side-by-side"])
 def test_fits_are_shown_from_the_first_input_on_where_their_terms_begin(layout):
     focus = Focus(bvdesk.run(study("polynomial", WAVE, ("degree", [1, 12]))), View(layout=layout))
-    charts = (layout_sheet(focus) or overview_sheet(focus)).charts.values()
-    of_fits = [chart for chart in charts if " fits" in chart.title]
+    charts = [chart for sheet in sheets_of(focus) for chart in sheet.charts.values()]
+    of_fits = [chart for chart in charts if chart.x.quantity is Quantity.INPUT and "fits" in dict(chart.legend)]
     assert of_fits and all(1 / 15 - 0.02 < chart.x.low < 1 / 15 and chart.x.high > 1 for chart in of_fits)
 
 
@@ -201,7 +201,8 @@ def test_the_noise_of_zero_one_loss_has_its_own_name_and_the_bayes_rate_beside_i
 
 def test_each_error_rate_of_a_table_says_how_many_rows_it_trained_on(tmp_path):
     result = bvdesk.run(classes_in(tmp_path / "classes.csv", rows=150))
-    table, charts = result.table, overview_sheet(Focus(result, View())).charts
+    table = result.table
+    charts = build_charts(Focus(result, View()), ["answers", "rows"])
     assert re.search(
         rf"is wrong {table['all_data_error_rate'][0]:.1%} of the time.* 120 of the 150 rows", result.verdict
     )

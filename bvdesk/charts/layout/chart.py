@@ -44,6 +44,8 @@ __all__ = [
 ]
 
 MIN_PLOT_SIDE = 6
+MAX_BAR_LABEL_LINES = 2
+USUAL_MARGINS = 3.5  # line heights, above and below a map; those to its sides take twice as much
 WIDE_FRAME = 50  # line heights: a frame in which margins are as wide as they would like to be
 
 
@@ -51,14 +53,12 @@ def layout_chart(
     chart: Chart,
     frame: Box,
     metrics: Metrics,
-    min_top_margin: float = 0,
     *,
     plot_area: Box | None = None,
     omit: Part = Part.NONE,
 ) -> ChartLayout:
     """Place the parts of a chart in a frame, around `plot_area` or else around the largest one that they leave."""
     margins = measure_margins(chart, frame.width, metrics, omit=omit, frame_height=frame.height)
-    margins = margins.at_least(Margins(top=min_top_margin))
     area = plot_area or _largest_plot_area(chart, frame, margins, metrics)
     painted = scale_marks(chart, area, metrics)
 
@@ -70,10 +70,10 @@ def layout_chart(
 
     # The names that found no place join the legend, if there is room above the plot area.
     unplaced = tuple((name, pen) for name, pen in chart.legend if name in labels.unplaced)
-    header = _header(chart, frame.width, metrics, omit, unplaced)
+    header = _header(chart, frame.width, frame.height, metrics, omit, unplaced)
     lacks_names = bool(unplaced) and header.height > area.top - frame.top
     if lacks_names:
-        header = _header(chart, frame.width, metrics, omit)
+        header = _header(chart, frame.width, frame.height, metrics, omit)
     above = header_box(header, area, frame, metrics)
     titles, legend = place_header(header, above, metrics)
 
@@ -82,7 +82,8 @@ def layout_chart(
     x_axis, y_axis = _layout_axes(chart, area, below_header if above.left < area.left else frame, metrics, omit)
     bar = None
     if chart.colour_bar and Part.COLOUR_BAR not in omit:
-        bar = layout_bar(chart.colour_bar, area, below_header if above.right > area.right else frame, metrics)
+        label = _upright_bar_label(chart, frame.width, frame.height, metrics)
+        bar = layout_bar(chart.colour_bar, label, area, below_header if above.right > area.right else frame, metrics)
     ends = place_end_labels(
         chart, area, Box(area.right, area.top, frame.right - area.right, below_header.height), metrics
     )
@@ -110,7 +111,7 @@ def measure_margins(
     """Measure the room that a chart needs around its plot area. It depends on texts and axes, and never on the data."""
     line_height = metrics.line_heights[Font.SMALL]
     overhang = GLYPH_HEIGHT * line_height / 2  # of a tick's label, beyond the end of a vertical scale
-    top = max(metrics.padding + _header(chart, frame_width, metrics, omit).height, overhang)
+    top = max(metrics.padding + _header(chart, frame_width, frame_height, metrics, omit).height, overhang)
     upright_length = frame_height - top
     left = right = bottom = max(metrics.padding, metrics.gap) if chart.is_map else metrics.padding
 
@@ -127,7 +128,8 @@ def measure_margins(
         axis = chart.colour_bar.axis
         tick_width = max(widest_tick_label(axis, metrics), metrics.text_width("0.000", Font.SMALL))
         right = 2 * TICK_OFFSET * metrics.gap + metrics.bar_width + tick_width + metrics.padding
-        right += label_thickness(axis.label, upright_length, Font.SMALL, metrics)
+        label = _upright_bar_label(chart, frame_width, frame_height, metrics)
+        right += label_thickness(label, upright_length, Font.SMALL, metrics)
         bottom = max(bottom, overhang)
     column = column_width(chart, frame_width, upright_length, metrics)
     right = max(right, column)
@@ -153,10 +155,25 @@ def min_frame_width(chart: Chart, metrics: Metrics) -> float:
     return max(widths)
 
 
-def _header(chart: Chart, frame_width: float, metrics: Metrics, omit: Part, more_entries: Legend = ()) -> Header:
+def _header(
+    chart: Chart, frame_width: float, frame_height: float, metrics: Metrics, omit: Part, more_entries: Legend = ()
+) -> Header:
     entries = () if Part.LEGEND in omit else legend_entries(chart)
     subject = "" if Part.SUBJECT in omit else chart.subject
+    bar = None if Part.COLOUR_BAR in omit else chart.colour_bar
+    if bar and not _upright_bar_label(chart, frame_width, frame_height, metrics):
+        subject = "; ".join(filter(None, (subject, bar.label)))
     return measure_header(chart.title, entries + more_entries, subject, frame_width, metrics)
+
+
+def _upright_bar_label(chart: Chart, frame_width: float, frame_height: float, metrics: Metrics) -> str:
+    """Return the label of the colour bar if the bar is long enough for it. Otherwise it follows the subject."""
+    label = chart.colour_bar.label if chart.colour_bar else ""
+    usual_margins = USUAL_MARGINS * metrics.line_heights[Font.SMALL]
+    length = frame_height - usual_margins
+    if chart.equal_aspect:
+        length = min(length, chart.aspect * (frame_width - 2 * usual_margins))
+    return label if min_wrap_width(label, Font.SMALL, metrics, MAX_BAR_LABEL_LINES) <= length else ""
 
 
 def _shown(axis: Axis, chart: Chart) -> Axis:

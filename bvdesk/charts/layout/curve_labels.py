@@ -22,6 +22,7 @@ CELLS_PER_LINE = 4  # of text
 MAX_CELLS = 30_000
 MAX_WIDTH_SHARE = 0.45  # of the plot area; a longer name is wrapped
 MAX_LINES = 3
+MIN_SHADE_OPACITY = 0.31  # of a dark band
 WORD_SPACE = 3  # cells between labels in a row, so that they do not read as one
 SMALL_PLOT = 170  # square line heights; in a smaller plot area, labels have the smallest legible type
 REACHES = (1, 2, 3, 5, 8, 12, 18, 28)  # cells around a label, in which curves are looked for
@@ -30,12 +31,13 @@ NEAR = 3  # the number of those reaches within which a label needs no leader
 COVERING_COST = 9  # for lying on any line
 COVERED_CELL_COST = 0.15
 RIVAL_COST = 0.7  # for each near reach that finds another curve
-TWIN_COST = 1.5  # more, if that has the label's colour
+NEARER_RIVAL_COST = 1.5  # more, if it misses the label's own
+TWIN_COST = 1.5  # more, if the other has the label's colour
 SHADE_COST = 3  # for lying on a dark band
 MARK_DISTANCE_COST = 2  # for each reach that misses a lone mark, in place of 1
-MIN_SHADE_OPACITY = 0.31  # of a dark band
+OFF_CENTRE_COST = 5  # for each of its own widths, by which a label is to one side of a lone mark
 LEFTWARD_COST = 2  # for lying at the left end of the plot area rather than the right
-MOVING_COST = 2.5  # for leaving the place that a label had on the screen
+MOVING_COST = 3.5  # for leaving the place that a label had on the screen
 STAYING_REACH = 2  # cells, by which a label follows its curve at a part of that cost
 LEADER_WIDTH = 0.8
 _TIE_BREAK = 0.01  # the weight of a preference for higher places, and for leaders from a label's middle
@@ -187,11 +189,14 @@ class _Labeller:
             own = own_curve.sums(n_rows, n_columns, reach)
             distance += own == 0
             if index < NEAR:
-                cost += RIVAL_COST * (self.all_curves.sums(n_rows, n_columns, reach) > own)
+                rivals = self.all_curves.sums(n_rows, n_columns, reach) - own
+                cost += RIVAL_COST * (rivals > 0) + NEARER_RIVAL_COST * ((rivals > 0) & (own == 0))
             if index < NEAR and twin_curves:
                 cost += TWIN_COST * (twin_curves.sums(n_rows, n_columns, reach) > 0)
         if name in self.marks:
-            cost += MARK_DISTANCE_COST * distance
+            mark_columns = np.flatnonzero(self.traces[name].any(axis=0))
+            offsets = np.abs(np.arange(places[1])[:, None] + n_columns / 2 - mark_columns).min(axis=1)
+            cost += MARK_DISTANCE_COST * distance + OFF_CENTRE_COST * offsets / n_columns
         else:
             cost += distance + np.linspace(LEFTWARD_COST, 0, places[1])
         cost += _TIE_BREAK * np.linspace(0, 1, places[0])[:, None]

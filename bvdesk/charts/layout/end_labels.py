@@ -1,8 +1,8 @@
 """The names of many curves, in a column right of the plot area, each as near to its curve's end as the others allow."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from bvdesk.charts.chart import Chart, Line, Naming
 from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.charts.layout.legend import labelled_lines, place_entry
 from bvdesk.charts.layout.parts import LegendEntry
-from bvdesk.charts.layout.text import ELLIPSIS, Font, Metrics, TextBox, place_text, widest, wrap
+from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, widest, wrap_names
 
 USUAL_SHARE = 0.2  # of the frame's width, at which names are wrapped if the column is high enough
 MAX_SHARE = 0.42
@@ -37,14 +37,16 @@ def lines_named_at_ends(chart: Chart) -> list[Line]:
 
 
 def column_width(chart: Chart, frame_width: float, height: float, metrics: Metrics) -> float:
-    """Measure the narrowest column that holds the names whole, or else the widest that the frame can spare."""
-    names = [line.name for line in lines_named_at_ends(chart)]
-    if not names:
-        return 0
+    names = tuple(line.name for line in lines_named_at_ends(chart))
+    return _column_width(names, frame_width, height, metrics) if names else 0
+
+
+@lru_cache(maxsize=256)
+def _column_width(names: tuple[str, ...], frame_width: float, height: float, metrics: Metrics) -> float:
+    """Measure the narrowest column that holds the names whole, or else one that holds as much of them as it can."""
     for share in np.arange(USUAL_SHARE, MAX_SHARE + SHARE_STEP / 2, SHARE_STEP).tolist():
-        blocks = [wrap(name, share * frame_width, Font.SMALL, metrics, MAX_LINES) for name in names]
-        is_whole = all(" ".join(lines).split() == name.split() for lines, name in zip(blocks, names, strict=True))
-        if is_whole and sum(_heights(blocks, metrics)) <= height:
+        blocks = _wrap_to_height(names, share * frame_width, height, metrics)
+        if all(" ".join(lines).split() == name.split() for lines, name in zip(blocks, names, strict=True)):
             break
     text_width = widest((line for lines in blocks for line in lines), Font.SMALL, metrics)
     return _indent(metrics) + text_width + metrics.gap + metrics.padding
@@ -56,11 +58,8 @@ def place_end_labels(chart: Chart, area: Box, room: Box, metrics: Metrics) -> En
     if not lines:
         return EndLabels()
     max_width = room.width - _indent(metrics)
-    for max_lines in range(MAX_LINES, 0, -1):
-        blocks = _wrap_distinctly([line.name for line in lines], max_width, max_lines, metrics)
-        heights = np.array(_heights(blocks, metrics))
-        if heights.sum() <= room.height:
-            break
+    blocks = _wrap_to_height([line.name for line in lines], max_width, room.height, metrics)
+    heights = np.array(_heights(blocks, metrics))
     n_fitting = int((heights.cumsum() <= room.height).sum())
     ends = np.array([_end_height(line, chart, area) for line in lines[:n_fitting]])
     order = ends.argsort(kind="stable")
@@ -78,22 +77,13 @@ def place_end_labels(chart: Chart, area: Box, room: Box, metrics: Metrics) -> En
     return EndLabels(tuple(entries), tuple(further_lines), is_complete=n_fitting == len(lines))
 
 
-def _wrap_distinctly(names: Sequence[str], max_width: float, max_lines: int, metrics: Metrics) -> list[list[str]]:
-    """Wrap names. Those that are too long first lose the words that they all start with, and all end with."""
-    too_long = {name: name.split() for name in names if len(wrap(name, max_width, Font.SMALL, metrics)) > max_lines}
-    shortened = {}
-    if len(too_long) > 1:
-        n_first = max(_count_common(too_long.values()) - 1, 0)  # the last of them may say what a number is
-        n_last = _count_common(words[:n_first:-1] for words in too_long.values())
-        for name, words in too_long.items():
-            middle = " ".join(words[n_first : len(words) - n_last])
-            shortened[name] = ELLIPSIS * (n_first > 0) + middle + ELLIPSIS * (n_last > 0)
-    return [wrap(shortened.get(name, name), max_width, Font.SMALL, metrics, max_lines) for name in names]
-
-
-def _count_common(word_lists: Iterable[Sequence[str]]) -> int:
-    """Count the words that all the lists start with."""
-    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*word_lists, strict=False))))
+def _wrap_to_height(names: Sequence[str], max_width: float, height: float, metrics: Metrics) -> list[list[str]]:
+    """Wrap names on as many lines each as the height holds."""
+    for max_lines in range(MAX_LINES, 0, -1):
+        blocks = wrap_names(names, max_width, metrics, max_lines)
+        if sum(_heights(blocks, metrics)) <= height:
+            break
+    return blocks
 
 
 def _indent(metrics: Metrics) -> float:

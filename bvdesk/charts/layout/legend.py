@@ -7,7 +7,7 @@ from bvdesk.charts.chart import Chart, Legend, Line, Naming, Pen
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.marks import sample_pen
 from bvdesk.charts.layout.parts import LegendEntry
-from bvdesk.charts.layout.text import Font, Metrics, elide, place_text
+from bvdesk.charts.layout.text import Font, Metrics, place_text, wrap_names
 
 MAX_LEGEND_ROWS = 2
 ENTRY_SPACING = 3  # gaps
@@ -84,8 +84,9 @@ def _flow(entries: Legend, width: float, max_name_width: float, metrics: Metrics
     slots = []
     row = 0
     left = 0.0
-    for name, pen in entries:
-        text = elide(name, max_name_width, Font.SMALL, metrics, keep_end=True)
+    names = wrap_names([name for name, _ in entries], max_name_width, metrics, max_lines=1)
+    for lines, (_, pen) in zip(names, entries, strict=True):
+        text = "".join(lines)
         entry_width = _entry_width(text, pen, metrics)
         if left > 0 and left + entry_width > width:
             row += 1

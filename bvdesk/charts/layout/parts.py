@@ -107,4 +107,6 @@ class ChartLayout:
         """Every text of the chart."""
         ticks = (*self.x_axis.ticks, *self.y_axis.ticks, *(self.bar.ticks if self.bar else ()))
         names = [tick.label for tick in ticks] + [sample.label for sample in self.samples]
-        return tuple(text for text in (*self.annotations, self.x_axis.label, self.y_axis.label, *names) if text and text.text)
+        return tuple(
+            text for text in (*self.annotations, self.x_axis.label, self.y_axis.label, *names) if text and text.text
+        )

@@ -20,6 +20,7 @@ from bvdesk.charts.layout.text import (
     place_text,
     widest,
     wrap,
+    wrap_names,
 )
 from bvdesk.charts.raster import Scale
 
@@ -88,7 +89,7 @@ def _break_names(axis: Axis, length: float, max_lines: int, metrics: Metrics) ->
     distances = np.abs(np.diff(to_position(axis, [value for value, _ in axis.fixed_ticks], 0, length)))
     max_width = min(widest(names, Font.SMALL, metrics), length / min(len(names), 2))
     while True:
-        broken = [wrap(name, max_width, Font.SMALL, metrics, max_lines) or [""] for name in names]
+        broken = [lines or [""] for lines in wrap_names(names, max_width, metrics, max_lines)]
         widths = np.array([widest(lines, Font.SMALL, metrics) for lines in broken])
         if ((widths[1:] + widths[:-1]) / 2 + metrics.gap <= distances).all():
             return broken
@@ -139,12 +140,13 @@ def layout_y_axis(axis: Axis, area: Box, room: Box, metrics: Metrics) -> AxisLay
     pitch = WRAPPED_PITCH * line_height
     ticks = axis.ticks(_tick_count(area.height, Y_TICK_SPACING, MAX_Y_TICKS, metrics))
     positions = _positions(axis, ticks, area.bottom, area.top, metrics)
-    row_height = min((abs(second - first) for first, second in pairwise(positions)), default=area.height)
+    edges = [2 * area.bottom - positions[0], *positions, 2 * area.top - positions[-1]] if positions else []
+    row_height = min((abs(second - first) for first, second in pairwise(edges)), default=0)
+    max_lines = min(_count_lines(row_height, pitch), MAX_NAME_LINES)
+    names = wrap_names([name for _, name in ticks], MAX_Y_TICK_WIDTH * room.width, metrics, max_lines)
     marks = []
-    for (value, name), y in zip(ticks, positions, strict=True):
-        height = min(row_height, 2 * (y - area.top), 2 * (area.bottom - y))
-        max_lines = min(_count_lines(height, pitch), MAX_NAME_LINES)
-        lines = wrap(name, MAX_Y_TICK_WIDTH * room.width, Font.SMALL, metrics, max_lines) or [""]
+    for (value, _), y, name_lines in zip(ticks, positions, names, strict=True):
+        lines = name_lines or [""]
         boxes = []
         for index, line in enumerate(lines):
             left = area.left - TICK_OFFSET * metrics.gap - metrics.text_width(line, Font.SMALL)
@@ -159,8 +161,8 @@ def layout_y_axis(axis: Axis, area: Box, room: Box, metrics: Metrics) -> AxisLay
 
 
 @lru_cache(maxsize=256)
-def layout_bar(scale: Scale, area: Box, room: Box, metrics: Metrics) -> BarLayout:
-    """Place a colour bar right of a plot area, and right of its ticks the label of its scale."""
+def layout_bar(scale: Scale, label: str, area: Box, room: Box, metrics: Metrics) -> BarLayout:
+    """Place a colour bar right of a plot area, and right of its ticks a label."""
     axis = scale.axis
     box = Box(area.right + TICK_OFFSET * metrics.gap, area.top, metrics.bar_width, area.height)
     ticks = axis.ticks(_tick_count(box.height, BAR_TICK_SPACING, MAX_BAR_TICKS, metrics))
@@ -169,7 +171,7 @@ def layout_bar(scale: Scale, area: Box, room: Box, metrics: Metrics) -> BarLayou
         for (value, text), y in zip(ticks, _positions(axis, ticks, box.bottom, box.top, metrics), strict=True)
     ]
     left = max((mark.box.right for mark in marks), default=box.right)
-    lines = _wrap_upright(axis.label, room._replace(width=room.right - left), Font.SMALL, metrics)
+    lines = _wrap_upright(label, room._replace(width=room.right - left), Font.SMALL, metrics)
     caption = _place_upright(lines, left, area, room, Font.SMALL, "muted", metrics)
     while axis.fixed_ticks and len(marks) > 2 and _is_crowded(marks, metrics):  # the ends say most, so they stay
         marks = [*marks[:-2:2], marks[-1]]

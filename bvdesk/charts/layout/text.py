@@ -2,17 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from bvdesk.charts.layout.boxes import Box
 
 ELLIPSIS = "…"
 GLYPH_HEIGHT = 0.6  # of a line of text: the height of its capitals and digits
-_WORD = re.compile(r"\S+(?: = \S+)?")
+_WORD = re.compile(r"\S+(?: = \S+| −?\d+\.\d\S*)?")
 
 
 class Font(Enum):
@@ -67,7 +68,7 @@ def elide(text: str, max_width: float, font: Font, metrics: Metrics, *, keep_end
 
 
 def split_words(text: str) -> list[str]:
-    """Split a text where a line may end. "k = 3" is one word."""
+    """Split a text where a line may end. "k = 3" is one word, and so is "variance 0.04"."""
     return _WORD.findall(" ".join(text.split()))
 
 
@@ -80,6 +81,24 @@ def wrap(text: str, max_width: float, font: Font, metrics: Metrics, max_lines: i
         else:
             lines.append(word)
     return [elide(line, max_width, font, metrics, keep_end=max_lines is not None) for line in lines]
+
+
+def wrap_names(names: Sequence[str], max_width: float, metrics: Metrics, max_lines: int) -> list[list[str]]:
+    """Wrap names in the small font. Those that are too long first lose the words that they all start with, and all end with."""
+    too_long = {name: name.split() for name in names if len(wrap(name, max_width, Font.SMALL, metrics)) > max_lines}
+    shortened = {}
+    if len(too_long) > 1:
+        n_first = max(_count_common(too_long.values()) - 1, 0)  # the last of them may say what a number is
+        n_last = _count_common(words[:n_first:-1] for words in too_long.values())
+        for name, words in too_long.items():
+            middle = " ".join(words[n_first : len(words) - n_last])
+            shortened[name] = ELLIPSIS * (n_first > 0) + middle + ELLIPSIS * (n_last > 0)
+    return [wrap(shortened.get(name, name), max_width, Font.SMALL, metrics, max_lines) for name in names]
+
+
+def _count_common(word_lists: Iterable[Sequence[str]]) -> int:
+    """Count the words that all the lists start with."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*word_lists, strict=False))))
 
 
 def widest(texts: Iterable[str], font: Font, metrics: Metrics) -> float:

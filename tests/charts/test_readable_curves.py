@@ -1,0 +1,88 @@
+"""Error curves can be told apart: with many series, beside huge values, and by readers with deuteranopia."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from skimage.color import deltaE_ciede2000, rgb2lab
+
+import bvdesk
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.builders.terms import TERM_STYLES
+from bvdesk.charts.chart import Band, Line
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.style import DARK, LIGHT
+from bvdesk.charts.view import View
+
+# Machado, Oliveira and Fernandes (2009), at full severity. It acts on linear RGB.
+DEUTERANOPIA = np.array(
+    [[0.367322, 0.860646, -0.227968], [0.280085, 0.672501, 0.047413], [-0.011820, 0.042940, 0.968881]]
+)
+SINE = {"kind": "curve", "function": "formula", "formula": "sin(2πx)", "noise": 0.3, "size": 40}
+TERMS = ("bias2", "variance", "total")
+
+
+def as_seen(colour):
+    rgb = np.array(list(bytes.fromhex(colour[1:]))) / 255
+    linear = (DEUTERANOPIA @ np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)).clip(0, 1)
+    return rgb2lab(np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055))
+
+
+def test_the_simulation_confuses_orange_with_olive():
+    assert deltaE_ciede2000(as_seen("#d55e00"), as_seen("#7f8a1e")) < 6
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
+def test_the_inks_of_any_two_terms_differ_under_deuteranopia(theme):
+    seen = {style.pen.ink: as_seen(theme[style.pen.ink]) for style in TERM_STYLES.values()}
+    for first, second in combinations(seen, 2):
+        assert deltaE_ciede2000(seen[first], seen[second]) > 10, (first, second)
+    variance, training = (TERM_STYLES[term].pen for term in ("variance", "train_error"))
+    assert deltaE_ciede2000(seen[variance.ink], seen[training.ink]) > 30
+    assert variance.dash != training.dash and variance.marker != training.marker
+
+
+def test_terms_that_share_an_ink_differ_in_their_markers():
+    pens = [style.pen for style in TERM_STYLES.values()]
+    assert len({(pen.ink, pen.marker) for pen in pens}) == len(pens)
+
+
+def ridges(degrees, alphas=None):
+    sweep = {"sweep": {"parameter": "alpha", "values": alphas}} if alphas else {}
+    series = [
+        {"label": f"degree {degree}", "learner": {"kind": "polynomial", "degree": degree, "penalty": "ridge"}, **sweep}
+        for degree in degrees
+    ]
+    return bvdesk.run({"replicates": 10, "dataset": SINE, "series": series}, workers=1)
+
+
+def named(chart, kind):
+    return {layer.name: layer for layer in chart.layers if isinstance(layer, kind) and layer.name}
+
+
+def test_among_many_series_only_the_one_in_view_shows_every_term():
+    result = ridges([1, 3, 5, 7], [0.01, 1])
+    chart = error_curves(Focus(result, View(series=2, terms=TERMS)))
+    lines = named(chart, Line)
+    assert set(lines) == {"degree 1", "degree 3", "degree 5", "degree 7", "bias²", "variance", "lowest"}
+    assert lines["variance"].y == pytest.approx(result.table["variance"][4:6])
+    assert lines["degree 7"].y == pytest.approx(result.table["total"][6:8])
+    assert "degree 5" in chart.subject and len({line.pen.ink for line in lines.values()}) >= 6
+
+
+def test_many_series_without_a_sweep_lie_beside_their_names():
+    result = ridges([1, 3, 5])
+    chart = error_curves(Focus(result, View(terms=TERMS)))
+    rows = {name: row for row, name in chart.y.fixed_ticks}
+    for name, variance in zip(result.study.labels, result.table["variance"], strict=True):
+        bar = named(chart, Band)[f"variance, {name}"]
+        assert bar.x == pytest.approx([0, variance]) and bar.low[0] < rows[name] < bar.high[0]
+
+
+def test_one_huge_value_leaves_the_chart_and_is_given_in_words():
+    result = ridges([5], [0.001, 0.01, 0.1, 1, 1e6])
+    *usual, huge = result.table["total"]
+    chart = error_curves(Focus(result, View()))
+    assert 8 * np.median(usual) > chart.y.high > max(usual)
+    assert named(chart, Line)[f"up to {huge:.3f}"].x == [1e6]
+    assert error_curves(Focus(result, View(log_errors=True))).y.high > huge
