@@ -163,7 +163,7 @@ def test_the_choices(results):
 
 def test_the_charts_of_a_table(results):
     step = results["table"].steps[0][0]
-    sources, rows, answers = results["table"].plot("maps").axes[-3:]
+    sources, rows, answers = (axes_of(results["table"], plot) for plot in ("sources", "rows", "answers"))
     found = diagnosis_of(results["table"], 0, 0)
     heights = [np.ptp(bar[:, 1]) for bar in corners(sources)]
     assert heights == pytest.approx([found.floor, found.excess_bias, all_rows_of(step).variance.value])

@@ -23,7 +23,7 @@ def confusion_chart(
     """
     last = len(names) - 1
     percent = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
-    scale = Scale(colours.neutral, 0, 100, root=2, label="% of each label, √ scale")  # the root shows rare mistakes
+    scale = Scale(colours.neutral, 0, 100, root=2, label="% of each label")  # the root shows rare mistakes
     numbers = tuple(
         Label(prediction, last - label, f"{value:.0f}", text_ink_at(scale.palette, float(scale.normalise(value))))
         for (label, prediction), value in np.ndenumerate(percent)

@@ -70,7 +70,7 @@ def tile_digits(
     ]
     if captions:
         labels = tuple(
-            Label(left + SIDE / 2, bottom - 0.62 * CAPTION_HEIGHT, text, ink)
+            Label(left + SIDE / 2, bottom - 0.55 * CAPTION_HEIGHT, text, ink)
             for left, bottom, (text, ink) in zip(lefts, bottoms, captions, strict=True)
         )
         layers.append(Labels(labels, height=0.8 * CAPTION_HEIGHT))

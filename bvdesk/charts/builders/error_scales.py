@@ -25,7 +25,10 @@ PEAK_QUANTILE = 0.98  # of a map's cells; the few above it may go beyond the sca
 MIN_PEAK_POSITIONS = {1: 0.5, 2: 0.17, 3: 0.17, 4: 0}
 MAX_PEAK_RATIO = 30  # to the median peak: a map that is wilder than this must not blank all the others
 ROOT_SIGNS = {1: "", 2: "√ ", 3: "∛ ", 4: "∜ "}
-OWN_SCALE = "of this map"
+# Whose a scale is. The words are few, since they stand beside its bar. The chart's title and subject name term and loss.
+OWN = "own"
+SHARED = "shared"
+OF_SWEEP = "sweep's"
 
 
 class Levels(NamedTuple):
@@ -51,13 +54,13 @@ class Levels(NamedTuple):
 _LEVELS: WeakKeyDictionary[Step, dict[str, Levels]] = WeakKeyDictionary()
 
 
-def fit_scale(palette: str, maps: Sequence[Levels], quantity: str, scope: str) -> Scale:
-    """Fit one scale from 0 to several maps. `quantity` and `scope` are the words of its label."""
+def fit_scale(palette: str, maps: Sequence[Levels], owner: str) -> Scale:
+    """Fit one scale from 0 to several maps. Its label starts with `owner`."""
     peaks = [levels.peak for levels in maps if levels.peak > 0] or [1]
     high = round_outward(min(max(peaks), MAX_PEAK_RATIO * float(np.median(peaks))), is_upper=True)
     faintest = min(peaks) / high
     root = next(root for root, position in MIN_PEAK_POSITIONS.items() if faintest ** (1 / root) >= position)
-    scale = Scale(palette, 0, high, root=root, label=f"{quantity}, {ROOT_SIGNS[root]}scale {scope}")
+    scale = Scale(palette, 0, high, root=root, label=f"{owner} {ROOT_SIGNS[root]}scale")
     return scale.marked_for(np.array([levels.most for levels in maps]).clip(0))
 
 
@@ -69,12 +72,12 @@ def term_scale(focus: Focus, term: str, palette: str) -> Scale:
     """
     if focus.view.own_scale:
         maps = [_levels_of(focus.step)[term]]
-        scope = OWN_SCALE
+        owner = OWN
     else:
         steps = [step for step in focus.steps if not step.unsettled] or focus.steps
         maps = [levels for step in steps for levels in _levels_of(step).values()]
-        scope = "of the whole sweep" if len(focus.steps) > 1 else "of all the terms"
-    scale = fit_scale(palette, maps, focus.loss_title, scope)
+        owner = OF_SWEEP if len(focus.steps) > 1 else SHARED
+    scale = fit_scale(palette, maps, owner)
     shown = _levels_of(focus.step)[term]
     # An estimate of a square is below zero only by chance, but a net variance can truly be.
     extends_below = not is_square(focus.result, term) and shown.least < 0

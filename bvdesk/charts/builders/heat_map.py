@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.error_scales import OWN_SCALE, ROOT_SIGNS, round_outward
+from bvdesk.charts.builders.error_scales import OWN, ROOT_SIGNS, round_outward
 from bvdesk.charts.builders.scores import best_name
 from bvdesk.charts.builders.sweep_marks import CURSOR, LOWEST
 from bvdesk.charts.builders.terms import MAIN_TERMS, clip_term, summarise_terms, term_name
@@ -21,7 +21,7 @@ from bvdesk.engine.study.series import SweepAxis
 
 MAX_TICKS = 10
 MAX_LINEAR_RANGE = 4  # times the median: a term whose largest value is beyond it gets a square-root scale
-MAX_ROOT_RANGE = 16  # and beyond this, a logarithmic one
+MAX_ROOT_RANGE = 100  # and beyond this, a logarithmic one
 MAX_LOG_RANGE = 1000  # that scale ends this many times above and below the median
 VALLEY = Pen("text", 1.4, marker="circle", size=8, fill=LOWEST.ink)
 _CELL_X = np.array([-1, 1, 1, -1, -1]) / 2
@@ -80,15 +80,15 @@ def _colour_scale(focus: Focus, term: str, values: Array) -> Scale:
     values = values[np.isfinite(values)]
     positive = values[values > 0]
     if not len(positive):
-        return Scale(palette, 0, 1, label=focus.loss_title)
+        return Scale(palette, 0, 1)
     median = float(np.median(positive))
     high = round_outward(min(float(positive.max()), median * MAX_LOG_RANGE), is_upper=True)
     log_low = round_outward(max(float(positive.min()), median / MAX_LOG_RANGE), is_upper=False)
     if (focus.view.log_errors or high > MAX_ROOT_RANGE * median) and log_low < high:
-        return Scale(palette, log_low, high, log=True, label=f"{focus.loss_title}, log scale {OWN_SCALE}")
+        return Scale(palette, log_low, high, log=True, label=f"{OWN} log scale")
     low = round_outward(min(0.0, float(values.min())), is_upper=False)
     root = 2 if low == 0 and high > MAX_LINEAR_RANGE * median else 1
-    return Scale(palette, low, high, root=root, label=f"{focus.loss_title}, {ROOT_SIGNS[root]}scale {OWN_SCALE}")
+    return Scale(palette, low, high, root=root, label=f"{OWN} {ROOT_SIGNS[root]}scale")
 
 
 def _panel(name: str, title: str) -> Panel:

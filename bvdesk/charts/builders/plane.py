@@ -259,7 +259,7 @@ def _value_scale(focus: Focus, colours: MapColours) -> Scale:
         ends = ("class 0", "class 1")
     else:
         ends = ("others", "class 0")
-    return Scale(colours.outputs, -CODE, CODE, ends=ends, label="output")
+    return Scale(colours.outputs, -CODE, CODE, ends=ends)
 
 
 def _training_points(points: Array, domain: Domain, colours: MapColours) -> list[Line]:
