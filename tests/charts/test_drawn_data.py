@@ -146,11 +146,17 @@ def test_the_hardest_digits_and_their_confusion(results):
     step, axes = results["digits"].steps[0][0], axes_of(results["digits"], "bias2")
     worst = step.pointwise.bias2.argmax()
     assert darkness(axes, (49, 92))[::-1][:16, :16].ravel().tolist() == step.geometry.images[worst].ravel().tolist()
-    assert axes.texts[0].get_text() == f"{step.geometry.labels[worst]}→{step.detail.votes[worst].argmax()}"
+    captions = [text.get_text() for text in axes.texts if re.fullmatch(r"\d→\d", text.get_text())]
+    assert captions[0] == f"{step.geometry.labels[worst]}→{step.detail.votes[worst].argmax()}"
     shares = np.array([step.detail.votes[step.geometry.labels == label].mean(axis=0) for label in range(10)])
     axes = axes_of(results["digits"], "confusion")
     assert darkness(axes, (10, 10))[::-1] == pytest.approx(np.sqrt(shares), abs=0.005)
-    numbers = {text.get_position(): float(text.get_text()) for text in axes.texts}
+    to_cells = axes.transData.inverted()
+    numbers = {
+        tuple(to_cells.transform(text.get_window_extent().get_points().mean(axis=0)).round()): float(text.get_text())
+        for text in axes.texts
+        if text.get_text().isdigit()
+    }
     assert [numbers[label, 9 - label] for label in range(10)] == pytest.approx(100 * shares.diagonal(), abs=0.501)
 
 
@@ -200,7 +206,7 @@ def test_the_red_pixels_are_those_that_hamming_distance_counts():
 
 def ink_in(page, suffix):
     """The pixels of a PNG, and the numbers of strokes, fills and images in the other formats."""
-    content = encode_page(page, suffix, Size(dpi=60), "")
+    content = encode_page(page, suffix, Size(height=3.5, dpi=60), "")
     if suffix == ".png":
         return np.asarray(Image.open(io.BytesIO(content)).convert("L"), int)
     if suffix == ".svg":
@@ -226,9 +232,9 @@ def with_charts_changed(page, **changes):
 def test_the_data_reach_the_file(results, morph, chart):
     name, plot = chart.split()
     page = single_chart_page("", morph.chart(1)) if name == "elastic" else choose_page(results[name], plot)
-    darkening = ink_in(with_charts_changed(page, layers=()), ".png") - ink_in(page, ".png")
-    assert (darkening > 20).mean() > 0.002
-    # Embedding a font takes most of a PDF's time, and the words around the data would be the same in both files.
+    # Embedding a font takes most of a PDF's time, and words would move the data about.
     wordless = with_charts_changed(page, title="", subject="", legend=(), colour_bar=None, hides_axes=True)
+    darkening = ink_in(with_charts_changed(wordless, layers=()), ".png") - ink_in(wordless, ".png")
+    assert (darkening > 20).mean() > 0.002
     for suffix in (".svg", ".pdf"):
         assert ink_in(wordless, suffix) > ink_in(with_charts_changed(wordless, layers=()), suffix), suffix

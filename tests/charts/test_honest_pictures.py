@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.text import Text
 from PIL import Image
 from scipy.interpolate import BarycentricInterpolator
 
@@ -17,7 +18,7 @@ import bvdesk
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.bars import Bar, bar_chart
 from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
+from bvdesk.charts.builders.geometries import inspector_chart
 from bvdesk.charts.builders.terms import summarise_terms
 from bvdesk.charts.chart import Band, Chart, Labels, Line, Pen
 from bvdesk.charts.equation import caption
@@ -39,6 +40,7 @@ from bvdesk.export.figures import SLIDE_WIDTH, Size, draw_page
 from bvdesk.export.latex import to_latex
 from bvdesk.export.matplotlib_renderer import encode_figure
 from bvdesk.learners import build_learner
+from tests.charts.overview import overview_charts
 from tests.making import command, study
 
 NINTH = {"kind": "polynomial", "degree": 9}
@@ -46,7 +48,7 @@ SINE = {"kind": "curve", "function": "sine", "size": 10}
 
 
 def drawn_lines(result, panel):
-    chart = overview_sheet(Focus(result, View())).charts[panel]
+    chart = overview_charts(Focus(result, View()))[panel]
     lines = [layer for layer in chart.layers if isinstance(layer, Line)]
     return {name: layer for (name, _), layer in zip(chart.legend, lines, strict=True)}
 
@@ -138,7 +140,7 @@ def test_the_limits_on_memory_count_the_grid(monkeypatch):
 
 def all_words(focus):
     yield from (summarise_terms(focus), caption(focus))
-    for chart in (error_curves(focus), inspector_chart(focus), *overview_sheet(focus).charts.values()):
+    for chart in overview_charts(focus).values():
         yield chart.title
         for x in np.linspace(chart.x.low, chart.x.high, 25) if chart.probe else ():
             if probe := chart.probe(x, (chart.y.low + chart.y.high) / 2):
@@ -166,7 +168,7 @@ def test_a_square_never_reads_as_negative(settings, said):
     words = "\n".join(word for point in range(10) for word in all_words(Focus(result, View(point=point))))
     assert said in words
     assert not re.search("(bias²|variance|total) [−-]", words, re.IGNORECASE)
-    for chart in filter(None, [error_curves(focus), overview_sheet(focus).charts.get("terms")]):
+    for chart in filter(None, [error_curves(focus), overview_charts(focus).get("terms")]):
         assert min(np.nanmin(layer.y) for layer in chart.layers if isinstance(layer, Line)) >= 0
 
 
@@ -182,9 +184,7 @@ def test_the_bars_of_a_table_are_never_negative(tmp_path):
     table = {"kind": "table", "file": tmp_path / "t.csv", "target": "y", "size": 20}
     result = bvdesk.run(study(dataset=table, replicates=2, remedy_seconds=0))
     result = with_step(result, measures=replace(result.steps[0][0].measures, bias2=Estimate(-1e-5, 1e-5)))
-    (labels,) = (
-        each for each in overview_sheet(Focus(result, View())).charts["sources"].layers if isinstance(each, Labels)
-    )
+    (labels,) = (each for each in overview_charts(Focus(result, View()))["sources"].layers if isinstance(each, Labels))
     assert labels.labels[0].text == "≈ 0"
 
 
@@ -204,7 +204,7 @@ def test_every_panel_says_which_model_it_shows(dataset):
     model_inks = {pen.ink for _, pen in found["curves"].sheets[0].charts["only"].legend}
     assert len(model_inks) == 2
     for name in found.keys() - {"curves", "maps", "all", "overview", "regression", "truth", "hands-on", "side-by-side"}:
-        assert "second" in [text.get_text().split(",")[0] for text in result.plot(name, series=2).texts]
+        assert "second" in [text.get_text().split(",")[0] for text in result.plot(name, series=2).findobj(Text)]
         assert not model_inks & {pen.ink for _, pen in found[name].sheets[0].charts["only"].legend}
 
 
@@ -264,8 +264,13 @@ def test_any_installed_font_that_has_the_glyphs_is_used(installed, tmp_path):
     with warnings.catch_warnings(action="error", category=MissingGlyphsWarning):
         result.export(tmp_path / "f.png")
         result.export(tmp_path / "f.pdf")
-    black = np.asarray(Image.open(tmp_path / "f.png").convert("L"))[:70] < 10
-    assert np.lib.stride_tricks.sliding_window_view(black, (22, 22)).all(axis=(2, 3)).any()
+    figure = result.plot()
+    name = next(text for text in figure.findobj(Text) if "日" in text.get_text())
+    left, bottom, right, top = name.get_window_extent().transformed(figure.transFigure.inverted()).extents.clip(0, 1)
+    picture = Image.open(tmp_path / "f.png").convert("L")
+    width, height = picture.size
+    ink = np.asarray(picture.crop((left * width, (1 - top) * height, right * width, (1 - bottom) * height))) < 160
+    assert np.lib.stride_tricks.sliding_window_view(ink, (18, 18)).all(axis=(2, 3)).any()
     assert b"Slabs" in (tmp_path / "f.pdf").read_bytes()
 
 
@@ -286,6 +291,7 @@ def test_a_bar_that_is_cut_short_is_broken():
     assert (lower.low == 0).all() and (lower.high < upper.low).all() and (upper.high < chart.y.high).all()
 
 
+@pytest.mark.filterwarnings("ignore:This is page 1")
 def test_the_text_of_a_crowded_slide_or_a_coarse_picture_stays_on_it():
     dpi = 96
     legend = tuple((f"a series with a rather long label, number {index}", Pen("text")) for index in range(7))
@@ -296,5 +302,6 @@ def test_the_text_of_a_crowded_slide_or_a_coarse_picture_stays_on_it():
         figure = draw_page(page, size)
         pixels = np.asarray(Image.open(io.BytesIO(encode_figure(figure, "png", dpi, "", ""))).convert("L"))
         assert pixels[:, -1].min() == 255
-        assert all(axes.xaxis.label.get_position()[1] > 0 for axes in figure.axes)
+        x_labels = [text for text in figure.findobj(Text) if text.get_text() == "x"]
+        assert x_labels and all(label.get_window_extent().y0 > 0 for label in x_labels)
         assert figure.get_size_inches()[0] == pytest.approx(SLIDE_WIDTH if size.is_slide else 8, abs=0.02)

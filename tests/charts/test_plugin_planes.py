@@ -7,13 +7,14 @@ import pytest
 
 import bvdesk
 from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import dataset_preview, inspector_chart, overview_sheet
+from bvdesk.charts.builders.geometries import dataset_preview, inspector_chart
 from bvdesk.charts.equation import equation
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import result_pages
 from bvdesk.charts.view import View
 from bvdesk.export.arrays import to_npz
 from bvdesk.export.figures import Size, encode_page
+from tests.charts.overview import overview_charts
 from tests.charts.reading import printed_on
 
 
@@ -54,7 +55,7 @@ def focus_on(dataset):
 
 def test_a_regression_is_mapped_over_its_own_range_and_without_classes():
     focus = focus_on(Slope())
-    charts = overview_sheet(focus).charts
+    charts = overview_charts(focus)
     for name in ("regression", "fit", "mean"):
         scale = charts[name].colour_bar
         assert (scale.low, scale.high, scale.ends) == (102.5, 137.5, None)
@@ -75,7 +76,7 @@ def test_the_ends_of_the_scale_name_the_classes(classes, ends):
 
 def test_three_classes_say_which_is_mapped_and_export_all():
     focus = focus_on(Slope(classes=3))
-    assert all("class 0" in overview_sheet(focus).charts[name].subject for name in ("regression", "fit", "mean"))
+    assert all("class 0" in overview_charts(focus)[name].subject for name in ("regression", "fit", "mean"))
     assert [text for _, text in inspector_chart(focus).x.fixed_ticks] == ["0", "1", "2"]
     arrays = np.load(io.BytesIO(to_npz(focus.result)))
     assert (arrays["truth"].shape, arrays["variance"].shape) == ((1, 8, 8, 3), (1, 8, 8))
