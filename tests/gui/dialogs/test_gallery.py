@@ -1,9 +1,12 @@
+import pytest
 from PySide6.QtCore import Qt
 
 import bvdesk
 from bvdesk.core.assets import RESOURCES
+from bvdesk.datasets import DATASETS
 from bvdesk.document.lessons import lessons
-from bvdesk.gui.dialogs.gallery_entries import list_entries
+from bvdesk.gui.dialogs.gallery_entries import find_entries, list_entries, topics
+from bvdesk.learners import LEARNERS
 
 
 def test_every_lesson_and_preset_has_a_thumbnail_and_one_sentence():
@@ -24,3 +27,31 @@ def test_searching_and_choosing_from_the_keyboard(window, qtbot):
             qtbot.keyClick(dialog.search, key)
     assert [study.options.title.split(":")[0] for study in chosen] == ["Figure 13", "Figure 11"]
     assert dialog.isVisible() and dialog.no_match.isVisible() and '"no such thing"' in dialog.no_match.text()
+
+
+@pytest.mark.parametrize(
+    ("search", "found", "left_out"),
+    [
+        ("learning curve", {"capacity", "consistency", "lesson-4"}, {"figure-02", "histogram"}),
+        ("curves learning", {"capacity", "lesson-4"}, {"figure-02"}),
+        ("overfitting", {"polynomial-degree", "lesson-1"}, {"figure-12"}),
+        ("regularization", {"regularisation", "ridge-sine", "lasso-path"}, {"figure-04"}),
+        ("KNN", {"figure-04", "cross-validation", "lesson-2"}, {"figure-08"}),
+        ("neural network", {"figure-08", "wide-networks"}, {"figure-04"}),
+        ("cross validation", {"cross-validation", "figure-02"}, {"trees"}),
+        ("ensemble", {"bagging", "tree-or-forest"}, {"trees"}),
+        ("bootstrap", {"bagging", "tree-or-forest"}, {"trees"}),
+        ("digits neighbors", {"figure-13"}, {"figure-04", "figure-16"}),
+        ("???", set(), {"welcome"}),
+    ],
+)
+def test_the_search_finds_topics(search, found, left_out):
+    names = {entry.name for entry in find_entries(search)}
+    assert found <= names and not left_out & names
+
+
+def test_topics_name_only_what_exists():
+    settings = {name for cls in [*LEARNERS.values(), *DATASETS.values()] for name in cls.model_fields}
+    for topic in topics():
+        assert topic.entries <= {entry.name for entry in list_entries()}
+        assert topic.learners <= set(LEARNERS) and topic.datasets <= set(DATASETS) and topic.sweeps <= settings
