@@ -1,7 +1,5 @@
 """The dartboard: the fits at two evaluation points, as darts thrown at the truth."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bvdesk.charts.axis import Axis, format_tick
@@ -36,7 +34,7 @@ def _dartboard(focus: Focus) -> Chart:
     layers = (
         multi_line(rings.real, rings.imag, RING),
         make_line(0, 0, BULLS_EYE, "truth"),
-        line_through(darts, replace(FIT_MARKER, size=7), "fits"),
+        line_through(darts, FIT_MARKER, "fits"),
         make_line([0, centre[0]], [0, centre[1]], BIAS),
         make_line(centre[0], centre[1], CENTRE, "mean"),
     )

@@ -26,7 +26,7 @@ from bvdesk.charts.builders.terms import (
     term_name,
 )
 from bvdesk.charts.builders.tracks import Track, series_naming, series_pen, tracks_of
-from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen, Probe, legend_from, make_line, multi_line
+from bvdesk.charts.chart import Band, Chart, Layer, Line, Naming, Pen, Probe, legend_from, make_line, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.core.formatting import capitalise, format_measurement
@@ -97,7 +97,7 @@ class _ErrorCurves:
             (*parts.values(), *curves, *marks),
             legend,
             subject=self._subject(),
-            naming=series_naming(len(self.tracks)),
+            naming=series_naming(len(self.tracks)) if self.is_swept else Naming.LEGEND,
             pointers=cursor_at(self.focus.value, self.y_axis),
             probe=self._probe,
         )

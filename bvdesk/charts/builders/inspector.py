@@ -11,10 +11,10 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.style import DASHED
 
 POINT_INSPECTOR = "Point inspector"
-FIT_MARKER = Pen("variance", 0, marker="circle", size=5.5, opacity=0.75)
+FIT_MARKER = Pen("variance", 0, marker="circle", size=7, opacity=0.75)
 MEAN = Pen("bias", 2.4)
 TRUTH = Pen("truth", 2, DASHED)
-CURRENT = Pen("pick", 0, marker="circle", size=12, fill="")
+CURRENT = Pen("pick", 0, marker="circle", size=14, fill="")
 LEGEND = (("fits", FIT_MARKER), ("mean", MEAN), ("truth", TRUTH))
 
 
@@ -55,7 +55,7 @@ def multi_output_inspector(focus: Focus, point: int, where: str, classes: tuple[
     layers = (
         multi_line(ends, detail.truth[point][:, None], TRUTH, "truth"),
         multi_line(ends, detail.mean_fit[point][:, None], MEAN, "mean"),
-        make_line(x.ravel(), fits.ravel(), replace(FIT_MARKER, size=3.5), "fits"),
+        make_line(x.ravel(), fits.ravel(), replace(FIT_MARKER, size=4.5), "fits"),
     )
     return Chart(
         f"{where}: {describe_point(focus, point)}",

@@ -64,8 +64,9 @@ def overview(focus: Focus) -> Sheet:
 def preview(table: Table) -> Chart:
     frame = table.frame
     target_type = f"{len(frame.classes)} classes" if frame.classes else "a number"
+    inputs = "1 input" if len(frame.names) == 1 else f"{len(frame.names)} inputs"
     lines = (
-        Label(0.5, 0.74, f"{len(frame):,} rows, {len(frame.names)} inputs"),
+        Label(0.5, 0.74, f"{len(frame):,} rows, {inputs}"),
         Label(0.5, 0.26, f"{shorten(frame.target_name, 16)}: {target_type}"),
     )
     return Chart("", Axis("", 0, 1), Axis("", 0, 1), (Labels(lines, height=0.42),), hides_axes=True)

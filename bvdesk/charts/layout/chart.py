@@ -7,7 +7,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Legend
 from bvdesk.charts.layout.boxes import Box, largest_box
 from bvdesk.charts.layout.curve_labels import place_curve_labels
-from bvdesk.charts.layout.end_labels import column_width, lines_named_at_ends, place_end_labels
+from bvdesk.charts.layout.end_labels import column_width, lines_named_at_ends, min_width_for_column, place_end_labels
 from bvdesk.charts.layout.header import MAX_TITLE_LINES, Header, header_box, measure_header, place_header
 from bvdesk.charts.layout.legend import labelled_lines, legend_entries, legend_height, min_legend_width, place_legend
 from bvdesk.charts.layout.marks import place_data_labels, scale_marks
@@ -44,7 +44,6 @@ __all__ = [
 ]
 
 MIN_PLOT_SIDE = 6
-MAX_BAR_LABEL_LINES = 2
 USUAL_MARGINS = 3.5  # line heights, above and below a map; those to its sides take twice as much
 WIDE_FRAME = 50  # line heights: a frame in which margins are as wide as they would like to be
 
@@ -148,6 +147,7 @@ def min_frame_width(chart: Chart, metrics: Metrics) -> float:
     )
     margins = measure_margins(chart, WIDE_FRAME * metrics.line_heights[Font.SMALL], metrics)
     widths = [header_width + metrics.padding + metrics.gap, margins.left + margins.right + MIN_PLOT_SIDE]
+    widths.append(min_width_for_column(chart, metrics))
     if not chart.hides_axes:
         label_width = min_wrap_width(_shown(chart.x, chart).label, Font.AXIS_LABEL, metrics, MAX_LABEL_LINES - 1)
         widths.append(margins.left + max(label_width, min_x_length(chart.x, metrics) + margins.right))
@@ -173,7 +173,7 @@ def _upright_bar_label(chart: Chart, frame_width: float, frame_height: float, me
     length = frame_height - usual_margins
     if chart.equal_aspect:
         length = min(length, chart.aspect * (frame_width - 2 * usual_margins))
-    return label if min_wrap_width(label, Font.SMALL, metrics, MAX_BAR_LABEL_LINES) <= length else ""
+    return label if metrics.text_width(label, Font.SMALL) <= length else ""
 
 
 def _shown(axis: Axis, chart: Chart) -> Axis:

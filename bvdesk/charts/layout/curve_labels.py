@@ -7,42 +7,42 @@ every place for a label at once: what it would cover, how far it is from its cur
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Band, Chart, Line, Pen, make_line
 from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, longest_word, place_text, widest, wrap
 from bvdesk.core.samples import Array
 
 CELLS_PER_LINE = 4  # of text
-MAX_CELLS = 30_000
+MAX_CELLS = 14_000
 MAX_WIDTH_SHARE = 0.45  # of the plot area; a longer name is wrapped
 MAX_LINES = 3
 MIN_SHADE_OPACITY = 0.31  # of a dark band
 WORD_SPACE = 3  # cells between labels in a row, so that they do not read as one
 SMALL_PLOT = 170  # square line heights; in a smaller plot area, labels have the smallest legible type
 REACHES = (1, 2, 3, 5, 8, 12, 18, 28)  # cells around a label, in which curves are looked for
-NEAR = 3  # the number of those reaches within which a label needs no leader
+NEAR_REACH = 3  # within which a label needs no leader
 # Costs, where each reach that does not find the label's own curve costs 1.
-COVERING_COST = 9  # for lying on any line
+COVERING_COST = 15  # for lying on any line
 COVERED_CELL_COST = 0.15
 RIVAL_COST = 0.7  # for each near reach that finds another curve
 NEARER_RIVAL_COST = 1.5  # more, if it misses the label's own
 TWIN_COST = 1.5  # more, if the other has the label's colour
-SHADE_COST = 3  # for lying on a dark band
+SHADE_COST = 4  # for lying on a dark band, or where the cursor rests
 MARK_DISTANCE_COST = 2  # for each reach that misses a lone mark, in place of 1
 OFF_CENTRE_COST = 5  # for each of its own widths, by which a label is to one side of a lone mark
 LEFTWARD_COST = 2  # for lying at the left end of the plot area rather than the right
 MOVING_COST = 3.5  # for leaving the place that a label had on the screen
-STAYING_REACH = 2  # cells, by which a label follows its curve at a part of that cost
+FULL_MOVE = 4  # cells; by fewer, a label follows its curve at a part of that cost
 LEADER_WIDTH = 0.8
 _TIE_BREAK = 0.01  # the weight of a preference for higher places, and for leaders from a label's middle
 
 Cell = tuple[int, int]  # the row and the column of a label's top left corner
+Size = tuple[int, int]  # the numbers of rows and columns that a label covers
 
 
 class CurveLabels(NamedTuple):
@@ -68,15 +68,14 @@ def _memory_for(names: tuple[str, ...], area: Box, metrics: Metrics) -> _Memory:
 
 
 def place_curve_labels(chart: Chart, names: Sequence[str], area: Box, metrics: Metrics) -> CurveLabels:
-    """Label a chart's lines of these names. On the screen a label stays where it was, until a place is much better."""
+    """Label a chart's lines of these names. On the screen a label stays where it was, for as long as that serves."""
     if not names:
         return CurveLabels()
     lines = [layer for layer in chart.layers if isinstance(layer, Line)]
     inputs = (chart.x, chart.y, [(line.name, line.pen.ink, line.x.tobytes(), line.y.tobytes()) for line in lines])
     memory = _memory_for(tuple(names), area, metrics) if metrics.is_screen else _Memory()
     if memory.inputs != inputs:
-        bands = [layer for layer in chart.layers if isinstance(layer, Band) and layer.opacity >= MIN_SHADE_OPACITY]
-        labeller = _Labeller(lines, bands, chart.x, chart.y, area, metrics)
+        labeller = _Labeller(chart, area, metrics)
         memory.labels = labeller.place_all(names, memory.cells)
         memory.cells = labeller.cells
         memory.inputs = inputs
@@ -86,11 +85,11 @@ def place_curve_labels(chart: Chart, names: Sequence[str], area: Box, metrics: M
 class _Labeller:
     """Places labels one after another, each at the cheapest place that the earlier ones leave."""
 
-    def __init__(
-        self, lines: Sequence[Line], bands: Sequence[Band], x_axis: Axis, y_axis: Axis, area: Box, metrics: Metrics
-    ) -> None:
-        self.x_axis = x_axis
-        self.y_axis = y_axis
+    def __init__(self, chart: Chart, area: Box, metrics: Metrics) -> None:
+        lines = [layer for layer in chart.layers if isinstance(layer, Line)]
+        self.chart = chart
+        self.x_axis = chart.x
+        self.y_axis = chart.y
         self.area = area
         self.metrics = metrics
         line_height = metrics.line_heights[Font.SMALL]
@@ -102,38 +101,51 @@ class _Labeller:
         self.traces = {line.name: np.zeros(self.shape, bool) for line in lines}
         for line in lines:
             self._trace(line, self.traces[line.name])
-        self.all_curves = _SummedArea(np.any(list(self.traces.values()), axis=0))
-        self.marks = {line.name for line in lines if not line.pen.width}
-        self.shade = _SummedArea(self._shade(bands))
+        self.any_curve = np.any(list(self.traces.values()), axis=0)
+        self.marks = {line.name for line in lines if line.name and not line.pen.width}
         self.taken = np.ones(self.shape, bool)
         self.taken[1:, 1:-2] = False  # labels keep off the border
         self.cells: dict[str, Cell] = {}
 
     def place_all(self, names: Sequence[str], earlier: Mapping[str, Cell]) -> CurveLabels:
+        """Place first the labels that can stay, and then those of the shortest curves, which have the least choice."""
+        blocks = {name: self._wrap(name) for name in names}
+        sizes = {name: self._size_of(lines) for name, lines in blocks.items()}
+        staying = {name for name, cell in earlier.items() if self._can_stay(name, cell, sizes[name])}
         texts: list[TextBox] = []
         leaders = []
         unplaced = []
-        for name in sorted(names, key=lambda name: self.traces[name].sum()):  # a short curve has the least choice
-            lines = self._wrap(name)
-            width = self.scale * widest(lines, Font.SMALL, self.metrics)
-            n_rows = math.ceil(len(lines) * self.line_height / self.side - 1e-6)
-            n_columns = math.ceil((width + self.metrics.gap) / self.side)
-            found = self._cheapest_place(name, n_rows, n_columns, earlier.get(name))
-            if found is None:
+        for name in sorted(names, key=lambda name: (name not in staying, self.traces[name].sum())):
+            size = sizes[name]
+            cell = earlier[name] if name in staying else self._cheapest_place(name, size, earlier.get(name))
+            if cell is None:
                 unplaced.append(name)
                 continue
-            (row, column), distance = found
-            self.cells[name] = (row, column)
-            self.taken[row : row + n_rows, max(column - WORD_SPACE, 0) : column + n_columns + WORD_SPACE] = True
-            left = self.area.left + column * self.side
-            box = Box(left, self.area.top + row * self.side, n_columns * self.side, n_rows * self.side)
-            for index, line in enumerate(lines):
-                line_left = box.centre_x - self.scale * self.metrics.text_width(line, Font.SMALL) / 2
-                y = box.centre_y + (index - (len(lines) - 1) / 2) * self.line_height
-                texts.append(place_text(line, line_left, y, Font.SMALL, self.metrics, self.inks[name], self.scale))
-            if distance >= NEAR:
+            self.cells[name] = cell
+            self.taken[_around(cell, size, 0, WORD_SPACE)] = True
+            left = self.area.left + cell[1] * self.side
+            box = Box(left, self.area.top + cell[0] * self.side, size[1] * self.side, size[0] * self.side)
+            texts += self._set_lines(blocks[name], box, self.inks[name])
+            if not self.traces[name][_around(cell, size, NEAR_REACH, NEAR_REACH)].any():
                 leaders.append(self._leader(name, box))
         return CurveLabels(tuple(texts), tuple(leaders), tuple(unplaced))
+
+    def _can_stay(self, name: str, cell: Cell, size: Size) -> bool:
+        """Tell whether a label still lies on no line, and near its own. That is much quicker than a search."""
+        is_near = self.traces[name][_around(cell, size, NEAR_REACH, NEAR_REACH)].any()
+        return bool(is_near and not self.any_curve[_around(cell, size, 0, 0)].any())
+
+    def _size_of(self, lines: Sequence[str]) -> Size:
+        width = self.scale * widest(lines, Font.SMALL, self.metrics) + self.metrics.gap
+        return math.ceil(len(lines) * self.line_height / self.side - 1e-6), math.ceil(width / self.side)
+
+    def _set_lines(self, lines: Sequence[str], box: Box, ink: str) -> list[TextBox]:
+        texts = []
+        for index, line in enumerate(lines):
+            left = box.centre_x - self.scale * self.metrics.text_width(line, Font.SMALL) / 2
+            y = box.centre_y + (index - (len(lines) - 1) / 2) * self.line_height
+            texts.append(place_text(line, left, y, Font.SMALL, self.metrics, ink, self.scale))
+        return texts
 
     def _wrap(self, name: str) -> list[str]:
         """Break a long name into a few lines, which are as wide as they must be to hold it whole."""
@@ -160,10 +172,17 @@ class _Labeller:
         points = points[(points.real >= 0) & (points.real < columns) & (points.imag >= 0) & (points.imag < rows)]
         cells[points.imag.astype(int), points.real.astype(int)] = True
 
-    def _shade(self, bands: Sequence[Band]) -> Array:
-        """Flag the cells that lie within any of the bands."""
+    @cached_property
+    def _all_curves(self) -> "_SummedArea":
+        return _SummedArea(self.any_curve, NEAR_REACH)
+
+    @cached_property
+    def _shade(self) -> "_SummedArea":
+        """The cells of dark bands, and those above and below a lone mark, on which a cursor often rests."""
+        chart = self.chart
         cells = np.zeros(self.shape, bool)
         rows, columns = np.ogrid[: self.shape[0], : self.shape[1]]
+        bands = (layer for layer in chart.layers if isinstance(layer, Band) and layer.opacity >= MIN_SHADE_OPACITY)
         for band in bands:
             x = to_position(self.x_axis, band.x, 0, self.area.width / self.side)
             bottom, top = (
@@ -171,42 +190,51 @@ class _Labeller:
                 for edge in (band.low, band.high)
             )
             cells |= (top <= rows) & (rows <= bottom)
-        return cells
+        for layer in chart.layers if chart.pointers else ():
+            if isinstance(layer, Line) and layer.name in self.marks and len(layer.x) == 1:
+                cells |= np.abs(columns - to_position(self.x_axis, layer.x, 0, self.area.width / self.side)) < 1
+        return _SummedArea(cells, 0)
 
-    def _cheapest_place(self, name: str, n_rows: int, n_columns: int, earlier: Cell | None) -> tuple[Cell, int] | None:
-        """Find the cheapest place for a label, and the number of reaches from there that miss its curve."""
-        places = (self.shape[0] - n_rows, self.shape[1] - n_columns)  # the last row and column are not whole
-        if min(places) < 1 or not self.traces[name].any():
+    def _cheapest_place(self, name: str, size: Size, earlier: Cell | None) -> Cell | None:
+        n_rows = self.shape[0] - size[0]  # of places; the last row and column of cells are not whole
+        n_columns = self.shape[1] - size[1]
+        if min(n_rows, n_columns) < 1 or not self.traces[name].any():
             return None
-        own_curve = _SummedArea(self.traces[name])
-        twins = [trace for other, trace in self.traces.items() if other != name and self.inks[other] == self.inks[name]]
-        twin_curves = _SummedArea(np.any(twins, axis=0)) if twins and name not in self.marks else None
-        covered = self.all_curves.sums(n_rows, n_columns, 0)
-        cost = COVERING_COST * (covered > 0) + COVERED_CELL_COST * covered
-        cost += SHADE_COST * (self.shade.sums(n_rows, n_columns, 0) > 0)
-        distance = np.zeros(places, np.int8)
-        for index, reach in enumerate(REACHES):
-            own = own_curve.sums(n_rows, n_columns, reach)
-            distance += own == 0
-            if index < NEAR:
-                rivals = self.all_curves.sums(n_rows, n_columns, reach) - own
-                cost += RIVAL_COST * (rivals > 0) + NEARER_RIVAL_COST * ((rivals > 0) & (own == 0))
-            if index < NEAR and twin_curves:
-                cost += TWIN_COST * (twin_curves.sums(n_rows, n_columns, reach) > 0)
+        rows, columns = np.ogrid[:n_rows, :n_columns]
+        cost = self._cost_of_surroundings(name, size) + _TIE_BREAK * rows / n_rows
         if name in self.marks:
             mark_columns = np.flatnonzero(self.traces[name].any(axis=0))
-            offsets = np.abs(np.arange(places[1])[:, None] + n_columns / 2 - mark_columns).min(axis=1)
-            cost += MARK_DISTANCE_COST * distance + OFF_CENTRE_COST * offsets / n_columns
+            cost += OFF_CENTRE_COST * np.abs(columns.T + size[1] / 2 - mark_columns).min(axis=1) / size[1]
         else:
-            cost += distance + np.linspace(LEFTWARD_COST, 0, places[1])
-        cost += _TIE_BREAK * np.linspace(0, 1, places[0])[:, None]
+            cost += LEFTWARD_COST * (1 - columns / n_columns)
         if earlier:
-            rows, columns = np.ogrid[: places[0], : places[1]]
             moves = np.maximum(abs(rows - earlier[0]), abs(columns - earlier[1]))
-            cost += MOVING_COST * np.minimum(moves / (STAYING_REACH + 1), 1) ** 2
-        cost[_SummedArea(self.taken).sums(n_rows, n_columns, 0) > 0] = np.inf
-        row, column = divmod(int(cost.argmin()), places[1])
-        return ((row, column), int(distance[row, column])) if np.isfinite(cost[row, column]) else None
+            cost += MOVING_COST * np.minimum(moves / FULL_MOVE, 1) ** 2
+        cost[_SummedArea(self.taken, 0).sums(size, 0) > 0] = np.inf
+        cell = divmod(int(cost.argmin()), n_columns)
+        return cell if np.isfinite(cost[cell]) else None
+
+    def _cost_of_surroundings(self, name: str, size: Size) -> Array:
+        """Cost every place by what a label would lie on there, and by which curves would be near it."""
+        own_curve = _SummedArea(self.traces[name], max(REACHES))
+        twins = [trace for other, trace in self.traces.items() if other != name and self.inks[other] == self.inks[name]]
+        twin_curves = _SummedArea(np.any(twins, axis=0), NEAR_REACH) if twins and name not in self.marks else None
+        covered = self._all_curves.sums(size, 0)
+        charges = [
+            (COVERING_COST, covered > 0),
+            (COVERED_CELL_COST, covered),
+            (SHADE_COST, self._shade.sums(size, 0) > 0),
+        ]
+        for reach in REACHES:
+            own = own_curve.sums(size, reach)
+            charges.append((MARK_DISTANCE_COST if name in self.marks else 1, own == 0))
+            if reach <= NEAR_REACH:
+                has_rival = self._all_curves.sums(size, reach) > own
+                charges += [(RIVAL_COST, has_rival), (NEARER_RIVAL_COST, has_rival & (own == 0))]
+            if reach <= NEAR_REACH and twin_curves:
+                charges.append((TWIN_COST, twin_curves.sums(size, reach) > 0))
+        prices, amounts = zip(*charges, strict=True)
+        return np.einsum("i,ijk", np.array(prices, np.float32), np.array(amounts, np.float32))
 
     def _leader(self, name: str, box: Box) -> Line:
         """Join a label to the nearest point of its curve."""
@@ -222,23 +250,28 @@ class _Labeller:
         return make_line(self.x_axis.value_at(x_fractions), self.y_axis.value_at(y_fractions), pen)
 
 
+def _around(cell: Cell, size: Size, more_rows: int, more_columns: int) -> tuple[slice, slice]:
+    """Select a label's cells, and some more on every side."""
+    rows = slice(max(cell[0] - more_rows, 0), cell[0] + size[0] + more_rows)
+    return rows, slice(max(cell[1] - more_columns, 0), cell[1] + size[1] + more_columns)
+
+
 class _SummedArea:
     """Counts the flagged cells in a rectangle, at every place of that rectangle."""
 
-    def __init__(self, cells: Array) -> None:
+    def __init__(self, cells: Array, max_reach: int) -> None:
         self.shape = cells.shape
-        self.border = max(REACHES)
-        padded = np.zeros((self.shape[0] + 2 * self.border + 1, self.shape[1] + 2 * self.border + 1), np.int16)
-        padded[self.border + 1 : -self.border, self.border + 1 : -self.border] = cells
-        self.table = padded.cumsum(axis=0, dtype=np.int16).cumsum(axis=1, dtype=np.int16)
+        self.border = max_reach
+        sums = cells.cumsum(axis=0, dtype=np.int16).cumsum(axis=1, dtype=np.int16)
+        self.table = np.pad(np.pad(sums, (max_reach + 1, 0)), (0, max_reach), mode="edge")
 
-    def sums(self, n_rows: int, n_columns: int, reach: int) -> Array:
+    def sums(self, size: Size, reach: int) -> Array:
         """Count within a rectangle of this size and `reach` cells around it, for each place of its top left corner."""
 
         def corner(row: int, column: int) -> Array:
-            rows = slice(self.border + row, self.border + row + self.shape[0] - n_rows)
-            return self.table[rows, self.border + column : self.border + column + self.shape[1] - n_columns]
+            rows = slice(self.border + row, self.border + row + self.shape[0] - size[0])
+            return self.table[rows, self.border + column : self.border + column + self.shape[1] - size[1]]
 
-        bottom = n_rows + reach
-        right = n_columns + reach
+        bottom = size[0] + reach
+        right = size[1] + reach
         return corner(bottom, right) - corner(-reach, right) - corner(bottom, -reach) + corner(-reach, -reach)

@@ -11,7 +11,7 @@ from bvdesk.charts.chart import Chart, Line, Naming
 from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.charts.layout.legend import labelled_lines, place_entry
 from bvdesk.charts.layout.parts import LegendEntry
-from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, widest, wrap_names
+from bvdesk.charts.layout.text import Font, Metrics, TextBox, min_wrap_width, place_text, widest, wrap_names
 
 USUAL_SHARE = 0.2  # of the frame's width, at which names are wrapped if the column is high enough
 MAX_SHARE = 0.42
@@ -50,6 +50,12 @@ def _column_width(names: tuple[str, ...], frame_width: float, height: float, met
             break
     text_width = widest((line for lines in blocks for line in lines), Font.SMALL, metrics)
     return _indent(metrics) + text_width + metrics.gap + metrics.padding
+
+
+def min_width_for_column(chart: Chart, metrics: Metrics) -> float:
+    """Measure the narrowest frame in which the column, with names of two lines, leaves the plot enough room."""
+    widths = [min_wrap_width(line.name, Font.SMALL, metrics, 2) for line in lines_named_at_ends(chart)]
+    return (_indent(metrics) + max(widths)) / MAX_SHARE if widths else 0
 
 
 def place_end_labels(chart: Chart, area: Box, room: Box, metrics: Metrics) -> EndLabels:
