@@ -131,9 +131,18 @@ class _Labeller:
         return CurveLabels(tuple(texts), tuple(leaders), tuple(unplaced))
 
     def _can_stay(self, name: str, cell: Cell, size: Size) -> bool:
-        """Tell whether a label still lies on no line, and near its own. That is much quicker than a search."""
-        is_near = self.traces[name][_around(cell, size, NEAR_REACH, NEAR_REACH)].any()
-        return bool(is_near and not self.any_curve[_around(cell, size, 0, 0)].any())
+        """Tell whether a label lies on no line, and near its own but no twin. That is much quicker than a search."""
+        nearby = _around(cell, size, NEAR_REACH, NEAR_REACH)
+        is_clear = not self.any_curve[_around(cell, size, 0, 0)].any()
+        return bool(
+            is_clear and self.traces[name][nearby].any() and not any(twin[nearby].any() for twin in self._twins(name))
+        )
+
+    def _twins(self, name: str) -> list[Array]:
+        """List the traces of the other curves in a curve's colour, for which its label could be taken."""
+        if name in self.marks:
+            return []
+        return [trace for other, trace in self.traces.items() if other != name and self.inks[other] == self.inks[name]]
 
     def _size_of(self, lines: Sequence[str]) -> Size:
         width = self.scale * widest(lines, Font.SMALL, self.metrics) + self.metrics.gap
@@ -217,8 +226,8 @@ class _Labeller:
     def _cost_of_surroundings(self, name: str, size: Size) -> Array:
         """Cost every place by what a label would lie on there, and by which curves would be near it."""
         own_curve = _SummedArea(self.traces[name], max(REACHES))
-        twins = [trace for other, trace in self.traces.items() if other != name and self.inks[other] == self.inks[name]]
-        twin_curves = _SummedArea(np.any(twins, axis=0), NEAR_REACH) if twins and name not in self.marks else None
+        twins = self._twins(name)
+        twin_curves = _SummedArea(np.any(twins, axis=0), NEAR_REACH) if twins else None
         covered = self._all_curves.sums(size, 0)
         charges = [
             (COVERING_COST, covered > 0),

@@ -29,7 +29,7 @@ def labelled_lines(chart: Chart) -> list[Line]:
     """List the lines whose entries in the legend are written beside them instead."""
     if chart.naming is Naming.LEGEND:
         return []
-    names = dict(chart.legend)
+    names = {name for name, _ in chart.legend if name.strip()}
     return [layer for layer in chart.layers if isinstance(layer, Line) and layer.name in names]
 
 
