@@ -52,7 +52,7 @@ def is_a_u(values):
 def words_of(scene):
     script = scene.script
     lines = [block for line in (script.task, script.question, *script.choices) for block in narrate_line(line, scene)]
-    return plain_text([*narrate(script.text, scene), *lines])
+    return " ".join(span.text for span in spans_of([*narrate(script.text, scene), *lines]))
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
