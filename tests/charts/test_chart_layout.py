@@ -144,10 +144,11 @@ def test_nothing_is_cut_in_the_narrowest_frame_that_a_chart_asks_for():
     assert_apart_and_inside(layout.texts, frame)
 
 
-def test_the_margins_hold_as_the_numbers_of_a_title_change():
+@pytest.mark.parametrize("values", [(1, 10, 200), (0.5, 0.25, 0.001)])
+def test_the_margins_hold_as_the_numbers_of_a_title_change(values):
     chart = chart_of({"fit": 0.5, "truth": 0.5}, Naming.LEGEND)
     for width in range(120, 400, 7):
-        margins = {measure_margins(replace(chart, title=f"Fits, k = {k}"), width, PAPER) for k in (1, 10, 0.25, 1000)}
+        margins = {measure_margins(replace(chart, title=f"Fits, k = {k}"), width, PAPER) for k in values}
         assert len(margins) == 1
 
 

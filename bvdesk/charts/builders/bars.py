@@ -17,6 +17,7 @@ BREAK_HEIGHTS = (0.8, 0.88)  # times the tallest whole bar: where the gap in suc
 BREAK_SLANT = 0.06  # likewise: how far the gap rises across the bar
 HEADROOM = 1.25  # times the tallest bar: the top of the axis, which leaves room for its label
 LABEL_RISE = 0.08  # of the top of the axis: how far above its bar a label is centred
+LABEL_HEIGHT = 0.22  # likewise: the most that a label may take
 HALF_WIDTH = 0.35
 BAR_OPACITY = 0.9
 
@@ -58,7 +59,7 @@ def bar_chart(title: str, bars: Sequence[Bar], loss_title: str, tallest: float =
         rectangles += _break_bar(whole, tallest) if is_cut else [whole]
         labels.append(Label(x, max(tops[x], bottoms[x]) + LABEL_RISE * y_axis.high, bar.text))
     x_axis = category_axis("", [bar.name for bar in bars])
-    return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), height=y_axis.high / 6)))
+    return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), height=LABEL_HEIGHT * y_axis.high)))
 
 
 def _break_bar(bar: Band, tallest: float) -> list[Band]:

@@ -7,7 +7,16 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis, shorten
 from bvdesk.charts.builders import learning_curve, scores, table_fits
-from bvdesk.charts.builders.bars import HALF_WIDTH, LABEL_RISE, Bar, bar_chart, format_percent, rectangle, term_bar
+from bvdesk.charts.builders.bars import (
+    HALF_WIDTH,
+    LABEL_HEIGHT,
+    LABEL_RISE,
+    Bar,
+    bar_chart,
+    format_percent,
+    rectangle,
+    term_bar,
+)
 from bvdesk.charts.builders.confusion import add_training_size, confusion_chart
 from bvdesk.charts.builders.table_fits import explain_missing_rows
 from bvdesk.charts.builders.terms import FLOOR, term_name
@@ -101,7 +110,7 @@ def _steps_from_floor(diagnosis: Diagnosis) -> Chart:
     )
     *rectangles, _ = chart.layers
     texts = (Label(x, error + LABEL_RISE * chart.y.high, bar.text) for x, bar in enumerate(bars))
-    labels = Labels(tuple(texts), height=chart.y.high / 6)
+    labels = Labels(tuple(texts), height=LABEL_HEIGHT * chart.y.high)
     legend = [(f"whole error: {format_measurement(error)}", WHOLE_ERROR)]
     if diagnosis.floor + diagnosis.variance > (1 + VISIBLE_OVERLAP) * error:
         legend.append(("the floor has variance too", FLOOR))

@@ -31,7 +31,7 @@ COVERING_COST = 15  # for lying on any line
 COVERED_CELL_COST = 0.15
 RIVAL_COST = 0.7  # for each near reach that finds another curve
 NEARER_RIVAL_COST = 1.5  # more, if it misses the label's own
-TWIN_COST = 1.5  # more, if the other has the label's colour
+TWIN_COST = 1.5  # for each reach that finds a twin, a curve of the same colour, near or before the label's own
 SHADE_COST = 4  # for lying on a dark band, or where the cursor rests
 MARK_DISTANCE_COST = 2  # for each reach that misses a lone mark, in place of 1
 OFF_CENTRE_COST = 5  # for each of its own widths, by which a label is to one side of a lone mark
@@ -108,14 +108,16 @@ class _Labeller:
         self.cells: dict[str, Cell] = {}
 
     def place_all(self, names: Sequence[str], earlier: Mapping[str, Cell]) -> CurveLabels:
-        """Place first the labels that can stay, and then those of the shortest curves, which have the least choice."""
+        """Place first the labels that can stay, and then those with the least choice: of twins, and of short curves."""
         blocks = {name: self._wrap(name) for name in names}
         sizes = {name: self._size_of(lines) for name, lines in blocks.items()}
         staying = {name for name, cell in earlier.items() if self._can_stay(name, cell, sizes[name])}
         texts: list[TextBox] = []
         leaders = []
         unplaced = []
-        for name in sorted(names, key=lambda name: (name not in staying, self.traces[name].sum())):
+        for name in sorted(
+            names, key=lambda name: (name not in staying, not self._twins(name), self.traces[name].sum())
+        ):
             size = sizes[name]
             cell = earlier[name] if name in staying else self._cheapest_place(name, size, earlier.get(name))
             if cell is None:
@@ -227,7 +229,7 @@ class _Labeller:
         """Cost every place by what a label would lie on there, and by which curves would be near it."""
         own_curve = _SummedArea(self.traces[name], max(REACHES))
         twins = self._twins(name)
-        twin_curves = _SummedArea(np.any(twins, axis=0), NEAR_REACH) if twins else None
+        twin_curves = _SummedArea(np.any(twins, axis=0), max(REACHES)) if twins else None
         covered = self._all_curves.sums(size, 0)
         charges = [
             (COVERING_COST, covered > 0),
@@ -240,8 +242,8 @@ class _Labeller:
             if reach <= NEAR_REACH:
                 has_rival = self._all_curves.sums(size, reach) > own
                 charges += [(RIVAL_COST, has_rival), (NEARER_RIVAL_COST, has_rival & (own == 0))]
-            if reach <= NEAR_REACH and twin_curves:
-                charges.append((TWIN_COST, twin_curves.sums(size, reach) > 0))
+            if twin_curves:
+                charges.append((TWIN_COST, (twin_curves.sums(size, reach) > 0) & ((own == 0) | (reach <= NEAR_REACH))))
         prices, amounts = zip(*charges, strict=True)
         return np.einsum("i,ijk", np.array(prices, np.float32), np.array(amounts, np.float32))
 

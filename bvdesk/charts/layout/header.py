@@ -13,7 +13,8 @@ from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text,
 MAX_TITLE_LINES = 3
 MAX_SUBJECT_LINES = 3
 SPACING = 4  # gaps between the parts that share a row
-STEADY_NUMBER_LENGTH = 5  # characters
+STEADY_WHOLE_LENGTH = 3  # characters of a whole number
+STEADY_DECIMAL_LENGTH = 5
 _CHANGING_NUMBER = re.compile(r"(?<== )[\d.]+|\d+\.\d+")  # a setting's value, or a measurement
 
 
@@ -89,7 +90,10 @@ def place_header(header: Header, box: Box, metrics: Metrics) -> tuple[tuple[Text
 
 
 def _with_long_numbers(text: str) -> str:
-    return _CHANGING_NUMBER.sub(lambda number: number[0].ljust(STEADY_NUMBER_LENGTH, "0"), " ".join(text.split()))
+    def lengthen(number: re.Match[str]) -> str:
+        return number[0].ljust(STEADY_DECIMAL_LENGTH if "." in number[0] else STEADY_WHOLE_LENGTH, "0")
+
+    return _CHANGING_NUMBER.sub(lengthen, " ".join(text.split()))
 
 
 def _steady_width(text: str, font: Font, metrics: Metrics) -> float:
