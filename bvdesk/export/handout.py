@@ -40,7 +40,7 @@ def to_handout(
 
     A preview is for a viewer that knows little HTML: it has small pictures, and its formulas are text.
     """
-    body = []
+    body: list[str] = []
     pages = []
     for index, scene in enumerate(scenes):
         checkpoint()

@@ -251,7 +251,7 @@ class ChartPainter:
             for entry in row:
                 space = DrawingArea(self._scale * (entry.sample.left - right), self._scale * _row_height(entries))
                 item = next(items)
-                item.get_children()[0].width = self._scale * entry.sample.width
+                item.findobj(DrawingArea)[0].width = self._scale * entry.sample.width
                 children += [space, item]
                 right = entry.label.box.right
             rows.append(HPacker(children=children, align="center"))

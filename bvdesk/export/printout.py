@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.page import PageLayout, layout_fixed_pages, layout_tall_page, with_sheets
+from bvdesk.charts.layout.page import PageLayout, layout_tall_page, with_sheets
+from bvdesk.charts.layout.slides import layout_fixed_pages
 from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, SettingError

@@ -205,7 +205,7 @@ def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_prog
         pages.append((scene, page))
         printout = lay_out(replace(page, width=WIDE_PAGE), size)
         printout.warn_of_text()
-        figures += map(printout.draw, printout.layouts)
+        figures.extend([printout.draw(layout) for layout in printout.layouts])
     title = plain_text(narrate_title(scenes[0])) or "Scenes"
     origins = [json.loads(scene_origin(scene) or "{}") for scene in scenes]
     return EncodedFile(encode_pdf(figures, title, json.dumps(origins), size.resolution), rows_in_scenes(pages))

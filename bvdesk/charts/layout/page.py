@@ -1,10 +1,9 @@
-"""Charts and words, placed on the pages of an export. Lengths are in points.
+"""An exported page: its words, and its charts or its picture. Lengths are in points.
 
-Without a height, everything goes on one page, which is as tall as that needs. With one, nothing is shrunk or cut: charts that do
-not fit go on to further pages, and so do words that would leave the data too little room.
+A figure of free height is one such page. `slides` makes those of a fixed size.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,12 +14,10 @@ from bvdesk.charts.layout.chart import ChartLayout
 from bvdesk.charts.layout.passages import (
     WORDS_SIZES,
     Passage,
-    place_lone_words,
     place_title,
-    place_title_page,
     place_words,
 )
-from bvdesk.charts.layout.sheet import SheetLayout, natural_height, paginate, place_sheet
+from bvdesk.charts.layout.sheet import SheetLayout, natural_height, place_sheet
 from bvdesk.charts.layout.text import Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
 from bvdesk.prose.lines import Measure
@@ -28,11 +25,6 @@ from bvdesk.prose.lines import Measure
 MARGIN = 8.0  # left and right of the words
 TOP_MARGIN = 4.0
 WORDS_GAP = 2.0  # below a title
-MIN_DATA_SHARE = 0.4  # of a page, which words must leave to the plot areas
-AMPLE_DATA_SHARE = 0.5  # beyond which no better arrangement is looked for
-NEARLY = 0.9  # a share that is this much of another is as good
-MAX_WORDS_HEIGHT = 0.5  # of the page, for words above the charts
-COLUMN_WIDTHS = (0.42, 0.34, 0.27)  # of the page, for words beside them
 MAX_PICTURE_ASPECT = 0.75  # height over width, on a page of free height
 
 
@@ -99,7 +91,7 @@ class PageLayout:
         return "\n".join(filter(None, descriptions))
 
 
-class _Split(NamedTuple):
+class Split(NamedTuple):
     """A page's placed words, and the room that they leave."""
 
     passages: tuple[Passage, ...]
@@ -111,13 +103,13 @@ def layout_tall_page(
 ) -> PageLayout:
     """Stack the words and all the sheets on one page, which is as tall as suits them."""
     frame = Box(0, 0, width, 0)
-    passages, room = _words_above(heading.title, heading.words + heading.caption, max(WORDS_SIZES), frame, measure)
+    passages, room = words_above(heading.title, heading.words + heading.caption, max(WORDS_SIZES), frame, measure)
     top = room.top
     picture = None
     if heading.picture:
         aspect = heading.picture.height / heading.picture.width
         room = Box(0, top, width, width * min(aspect, MAX_PICTURE_ASPECT) + 2 * MARGIN)
-        picture = _place_picture(heading.picture, room)
+        picture = place_picture(heading.picture, room)
         top = room.bottom
     placed = []
     for sheet in sheets:
@@ -126,28 +118,6 @@ def layout_tall_page(
         top = room.bottom
     height = top if sheets or picture else top + MARGIN
     return PageLayout(Box(0, 0, width, height), passages, tuple(placed), picture)
-
-
-def layout_fixed_pages(
-    heading: Heading, sheets: Sequence[Sheet], frame: Box, metrics: Metrics, measure: Measure
-) -> list[PageLayout]:
-    """Lay out as many pages of one size as the charts and the words need. Each has the title."""
-    if heading.is_title_page:
-        passages = place_title_page(heading.title, heading.words, frame, measure)
-        if passages[-1].box.bottom <= frame.bottom:
-            return [PageLayout(frame, passages)]
-    pager = _Pager(heading.title, frame, metrics, measure)
-    contents: Sequence[Sheet | Illustration] = (
-        [heading.picture] if heading.picture else paginate(sheets, pager.room_below_title, metrics) if sheets else []
-    )
-    if not contents:
-        return pager.pages_of_words(heading.words + heading.caption)
-    first, *others = map(pager.page_of, contents)
-    if with_words := pager.page_with_words(contents[0], heading.words + heading.caption, first):
-        return [with_words, *others]
-    if with_caption := pager.page_with_words(contents[0], heading.caption, first):
-        return [with_caption, *others, *pager.pages_of_words(heading.words)]
-    return [first, *others, *pager.pages_of_words(heading.words + heading.caption)]
 
 
 def with_sheets(page: PageLayout, sheets: Sequence[Sheet], metrics: Metrics) -> PageLayout:
@@ -160,82 +130,10 @@ def with_sheets(page: PageLayout, sheets: Sequence[Sheet], metrics: Metrics) -> 
     return replace(page, sheets=tuple(placed))
 
 
-class _Pager:
-    """Makes pages that have one size and one title."""
-
-    def __init__(self, title: Blocks, frame: Box, metrics: Metrics, measure: Measure) -> None:
-        self._title = title
-        self._frame = frame
-        self._metrics = metrics
-        self._measure = measure
-        self._below_title = _words_above(title, (), max(WORDS_SIZES), frame, measure)
-        self.room_below_title = self._below_title.room
-
-    def page_of(self, content: Sheet | Illustration) -> PageLayout:
-        """Make a page without words. The title of a square chart may stand beside it."""
-        return self._choose(content, ()) or self._place(content, self._below_title)
-
-    def page_with_words(self, content: Sheet | Illustration, words: Blocks, bare: PageLayout) -> PageLayout | None:
-        """Add words to the `bare` page, if that leaves the data enough room."""
-        if not words:
-            return bare
-        page = self._choose(content, words)
-        if page is None or (page.overflows and not bare.overflows):
-            return None
-        enough = MIN_DATA_SHARE if bare.data_share >= MIN_DATA_SHARE else NEARLY * bare.data_share
-        return page if page.data_share >= enough else None
-
-    def pages_of_words(self, words: Blocks) -> list[PageLayout]:
-        pages = place_lone_words(self._title, words, self._frame, self._measure)
-        return [PageLayout(self._frame, passages) for passages in pages]
-
-    def _choose(self, content: Sheet | Illustration, words: Blocks) -> PageLayout | None:
-        """Find the most usual arrangement that gives the data about as much room as any."""
-        pages = []
-        for split in self._splits(words):
-            if isinstance(content, Sheet) and len(paginate([content], split.room, self._metrics)) > 1:
-                continue
-            pages.append(self._place(content, split))
-            if pages[-1].data_share >= AMPLE_DATA_SHARE and not pages[-1].overflows:
-                break
-        pages = [page for page in pages if not page.overflows] or pages
-        pages = [page for page in pages if page.data_share >= MIN_DATA_SHARE] or pages
-        best = max((page.data_share for page in pages), default=0)
-        return next((page for page in pages if page.data_share >= NEARLY * best), None)
-
-    def _splits(self, words: Blocks) -> Iterator[_Split]:
-        """Yield the ways in which the words fit, from the most usual: above the charts, and in a column beside them."""
-        frame = self._frame
-        for size in WORDS_SIZES if words else WORDS_SIZES[:1]:
-            above = _words_above(self._title, words, size, frame, self._measure)
-            if above.room.top <= MAX_WORDS_HEIGHT * frame.height:
-                yield above
-            if words:
-                yield from self._columns((), words, size, self._below_title)
-            if self._title:
-                yield from self._columns(self._title, words, size, _Split((), frame))
-
-    def _columns(self, title: Blocks, words: Blocks, size: float, rest: _Split) -> Iterator[_Split]:
-        """Yield the columns, at the left of what is left of the page, that hold a title and words."""
-        room = rest.room
-        for share in COLUMN_WIDTHS:
-            column = room._replace(width=share * room.width)
-            passages, below = _words_above(title, words, size, column, self._measure)
-            if below.top <= room.bottom - TOP_MARGIN:
-                left = column.right - MARGIN / 2
-                yield _Split(rest.passages + passages, room._replace(left=left, width=room.right - left))
-
-    def _place(self, content: Sheet | Illustration, split: _Split) -> PageLayout:
-        if isinstance(content, Sheet):
-            placed = PlacedSheet(content, place_sheet(content, split.room, self._metrics))
-            return PageLayout(self._frame, split.passages, (placed,))
-        return PageLayout(self._frame, split.passages, picture=_place_picture(content, split.room))
-
-
-def _words_above(title: Blocks, words: Blocks, size: float, frame: Box, measure: Measure) -> _Split:
+def words_above(title: Blocks, words: Blocks, size: float, frame: Box, measure: Measure) -> Split:
     """Place a title and words at the top of a frame."""
     if not (title or words):
-        return _Split((), frame)
+        return Split((), frame)
     passages = []
     room = _inset(frame)
     if title:
@@ -244,12 +142,12 @@ def _words_above(title: Blocks, words: Blocks, size: float, frame: Box, measure:
     if words:
         passages.append(place_words(words, room, size, measure))
     top = passages[-1].box.bottom
-    return _Split(tuple(passages), frame._replace(top=top, height=frame.bottom - top))
+    return Split(tuple(passages), frame._replace(top=top, height=frame.bottom - top))
 
 
 def _inset(box: Box) -> Box:
     return Box(box.left + MARGIN, box.top + TOP_MARGIN, box.width - 2 * MARGIN, box.height - TOP_MARGIN - MARGIN)
 
 
-def _place_picture(picture: Illustration, room: Box) -> PlacedPicture:
+def place_picture(picture: Illustration, room: Box) -> PlacedPicture:
     return PlacedPicture(picture, largest_box(_inset(room), picture.height / picture.width))
