@@ -50,9 +50,11 @@ def layout_fixed_pages(
     further = [page for sheet in others for page in pager.pages_of(sheet)]
     if pages := pager.pages_with_words(first, all_words):
         return pages + further
-    if pages := pager.pages_with_words(first, heading.caption):
-        return pages + further + pager.pages_of_words(heading.words)
-    return pager.pages_of(first) + further + pager.pages_of_words(all_words)
+    bare = pager.pages_of(first)
+    captioned = pager.pages_with_words(first, heading.caption)
+    if len(captioned) == len(bare):
+        return captioned + further + pager.pages_of_words(heading.words)
+    return bare + further + pager.pages_of_words(all_words)
 
 
 class _Pager:
@@ -90,7 +92,7 @@ class _Pager:
                 if first := self._choose(head, words):
                     divisions.append([first, *self.pages_of(tail)])
         if ample := [pages for pages in divisions if _worst_merit(pages) >= MIN_DATA_SHARE]:
-            return min(ample, key=lambda pages: (len(pages), -_worst_merit(pages)))
+            return min(ample, key=lambda pages: (len(pages), -len(pages[0].charts)))
         return max(divisions, key=_worst_merit, default=[])
 
     def _choose(self, content: Content, words: Blocks) -> PageLayout | None:

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from bvdesk.export.figures import Size
+from bvdesk.charts.style import DARK
+from bvdesk.export.size import Size
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 9]))
@@ -29,3 +30,22 @@ def test_the_window_names_characters_that_no_font_has(window, settle, tmp_path):
     assert "U+10FFF0" in window.messages.text
     assert "U+10FFF0" in window.exports.dialog.font_warning.text()
     assert (tmp_path / "f.png").exists()
+
+
+def test_the_dialog_offers_each_page_and_writes_the_chosen_one(window, settle, tmp_path):
+    settle(SWEEP)
+    window.exports.ask_for_figure("all", ".svg")
+    dialog = window.exports.dialog
+    settle()
+    assert not dialog.page.isVisible()
+    for dropdown, choice in ((dialog.figure_style, "slide"), (dialog.theme, "dark"), (dialog.page, 2)):
+        dropdown.setCurrentIndex(dropdown.findData(choice))
+        dropdown.activated.emit(dropdown.currentIndex())
+        settle()
+    assert dialog.page.isVisible() and f"{dialog.page.count()} pages" in dialog.pages_note.text()
+    assert dialog.width() <= 1280 and dialog.height() <= 680
+    window.exports.write(dialog.request, tmp_path / "f.svg")
+    settle()
+    svg = (tmp_path / "f.svg").read_text("utf-8")
+    first_title = dialog.page.currentText().removeprefix("2: ").split(";")[0]
+    assert first_title in svg and DARK["background"] in svg

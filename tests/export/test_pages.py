@@ -1,0 +1,206 @@
+"""Exports of several pages, their words, themes and alt text."""
+
+import io
+import re
+from dataclasses import replace
+from html import unescape
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.colorbar import Colorbar
+from matplotlib.patches import PathPatch
+from PIL import Image
+
+import bvdesk
+from bvdesk.charts.axis import Axis
+from bvdesk.charts.chart import Chart, Pen, make_line
+from bvdesk.charts.description import describe_chart
+from bvdesk.charts.pages import Page
+from bvdesk.charts.sheet import Sheet
+from bvdesk.document import Document, Scene
+from bvdesk.document.pictures import import_picture
+from bvdesk.document.script import Script
+from bvdesk.document.storage.saved import save_document
+from bvdesk.export.animation import Animation
+from bvdesk.export.figures import choose_page, lay_out
+from bvdesk.export.formats import export_document, export_scene
+from bvdesk.export.handout import to_handout
+from bvdesk.export.scenes import scene_page
+from bvdesk.export.size import MorePagesWarning, Size
+from tests.making import command, study
+
+SLIDE = Size(style="slide", dpi=30)
+LABEL = r"$a_1$ *b* <i> \c"
+
+
+@pytest.fixture(scope="module")
+def result():
+    series = [{"label": LABEL}]
+    return bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3, 100]), series=series))
+
+
+def scene_of(result, view=None, **script):
+    scene = Scene.of(result.study, result)
+    return replace(scene, script=Script(**script), view=replace(scene.view, **(view or {})))
+
+
+def slides_of(scene):
+    return lay_out(scene_page(scene, SLIDE), SLIDE)
+
+
+def words_on(layout):
+    return " ".join(run.text for passage in layout.passages for run in passage.prose.texts)
+
+
+def test_every_chart_is_on_one_slide_whose_axes_fill_it(result):
+    page = choose_page(result, "all")
+    printout = lay_out(page, SLIDE)
+    names = [name for layout in printout.layouts for name in layout.chart_names]
+    assert sorted(names) == sorted(name for sheet in page.sheets for name in sheet.charts)
+    assert {"curves", "bias2", "variance"} <= set(printout.layout.chart_names)
+    plots = [axes.get_position() for axes in printout.draw(printout.layout).axes if axes.lines or axes.images]
+    assert sum(box.width * box.height for box in plots) >= 0.4
+
+
+def test_a_picture_holds_one_page_and_tells_of_the_others(result, tmp_path):
+    result.save(tmp_path / "r.bvd")
+    options = ("--plot", "all", "--style", "slide", "--dpi", 30)
+    first, second, beyond, whole = (
+        command("export", tmp_path / "r.bvd", tmp_path / name, *options, *page)
+        for name, page in (("1.svg", ()), ("2.svg", ("--page", 2)), ("9.svg", ("--page", 99)), ("all.pdf", ()))
+    )
+    n_pages = len(re.findall(rb"/Type /Page\b", (tmp_path / "all.pdf").read_bytes()))
+    assert f"page 1 of {n_pages}" in first.stderr and re.search("page 2: .*The truth", first.stderr)
+    assert second.stderr == whole.stderr == ""
+    assert ["The truth" in (tmp_path / name).read_text("utf-8") for name in ("1.svg", "2.svg")] == [False, True]
+    assert beyond.exit_code == 2 and f"from 1 to {n_pages}" in beyond.stderr
+    assert {path.name for path in tmp_path.iterdir()} == {"r.bvd", "1.svg", "2.svg", "all.pdf"}
+    with pytest.warns(MorePagesWarning):
+        result.plot("all", style="slide")
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "message"),
+    [
+        ("f.png", {"page": 0}, "whole number"),
+        ("f.png", {"theme": "drak"}, '"dark"'),
+        ("f.csv", {"page": 1}, "for a figure"),
+        ("f.pdf", {"notes": True}, "for a handout"),
+    ],
+)
+def test_options_that_do_not_apply_are_refused(result, tmp_path, name, choices, message):
+    with pytest.raises(bvdesk.InputError, match=message):
+        result.export(tmp_path / name, **choices)
+
+
+def test_a_slide_shows_what_was_enlarged_or_turned_to(result):
+    assert [layout.chart_names for layout in slides_of(scene_of(result, {"enlarged": "variance"})).layouts] == [
+        ["variance"]
+    ]
+    shown = slides_of(scene_of(result, {"turned_to": "mean"})).layout.chart_names
+    assert "mean" in shown and "curves" not in shown
+
+
+@pytest.mark.parametrize("n_words", [20, 70, 900])
+def test_words_are_never_cut_and_never_crush_the_charts(result, n_words):
+    words = [f"w{index}" for index in range(n_words)]
+    layouts = slides_of(scene_of(result, {"enlarged": "curves"}, title="T", text=" ".join(words))).layouts
+    assert re.findall(r"w\d+", " ".join(map(words_on, layouts))) == words
+    assert layouts[0].data_share >= 0.4 and (len(layouts) == 1) == (n_words < 100)
+    for layout in layouts:
+        for box in (passage.box for passage in layout.passages):
+            assert box.right <= layout.frame.right and box.bottom <= layout.frame.bottom
+            assert all(box.right <= sheet.frame.left or box.bottom <= sheet.frame.top for _, sheet in layout.sheets)
+
+
+def test_an_authors_words_are_typeset_and_names_from_data_are_not(result):
+    printout = slides_of(scene_of(result, {"enlarged": "variance"}, text=r"A *slanted* word, noise and $x^2$."))
+    figure = printout.draw(printout.layout)
+    runs = {text.get_text(): text for text in figure.texts}
+    assert runs["slanted"].get_style() == "italic" and runs["noise"].get_color() != runs["A"].get_color()
+    assert any(isinstance(artist, PathPatch) for artist in figure.artists) and not any("x^2" in text for text in runs)
+    assert LABEL in "".join(ElementTree.fromstring(printout.encode(printout.layout, ".svg", "")).itertext())
+
+
+def test_scenes_of_words_and_of_a_picture_need_no_run(result, tmp_path, monkeypatch):
+    monkeypatch.delattr("bvdesk.export.scenes.Run")
+    file = io.BytesIO()
+    Image.new("RGB", (40, 30), "red").save(file, "PNG")
+    blank = Scene.of(result.study)
+    words = replace(blank, words_only=True, script=Script(text="- one\n- two"))
+    picture = replace(blank, picture=import_picture(file.getvalue(), "red.png", "All <red>"))
+    export_document(Document((words, picture)), tmp_path / "talk.pdf", SLIDE)
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "talk.pdf").read_bytes())) == 2
+    export_scene(picture, tmp_path / "p.png", SLIDE)
+    with Image.open(tmp_path / "p.png") as slide:
+        assert (np.asarray(slide.convert("RGB")) == (255, 0, 0)).all(axis=2).mean() > 0.5
+    handout = to_handout([words, picture]).content.decode()
+    assert "<li>two</li>" in handout and 'alt="All &lt;red&gt;"' in handout
+
+
+def test_notes_are_only_in_a_handout_that_asks_for_them(result, tmp_path):
+    save_document(
+        Document((scene_of(result, {"enlarged": "curves"}, text="Seen", notes="Whisper"),)), tmp_path / "t.bvd"
+    )
+    for name, *options in (("a.svg", "--scene", "1"), ("a.html",), ("notes.html", "--notes")):
+        assert command("export", tmp_path / "t.bvd", tmp_path / name, *options).exit_code == 0
+        text = (tmp_path / name).read_text("utf-8")
+        assert "Seen" in text and ("Whisper" in text) == ("--notes" in options)
+
+
+def test_a_question_comes_before_its_answer_and_hides_only_that(result):
+    view = {"layout": "chosen", "panels": ("fit", "variance")}
+    scene = scene_of(result, view, text="Because.", question="Where?", choices=("Here", "There"), answer=2)
+    printout = slides_of(scene)
+    asking, answering = printout.layouts[:2]
+    assert asking.chart_names == ["fit"] and "There" in words_on(asking) and "Because" not in words_on(asking)
+    assert printout.layout is answering and "Answer: B." in words_on(answering)
+    seen, folded = to_handout([scene]).content.decode().split("<details>")
+    assert (seen.count("<img"), folded.count("<img")) == (1, 1) and "Because" not in seen
+
+
+def test_every_frame_of_an_animation_has_the_same_plot_areas(result):
+    pages = Animation(scene_of(result), "value").pages(SLIDE)
+    frames = lay_out(pages[-1], SLIDE).frames([page.sheets for page in pages])
+    assert len(frames) == 3 and len({tuple(chart.plot_area for chart in frame.charts) for frame in frames}) == 1
+
+
+def test_the_dark_theme_has_a_dark_page_and_dark_maps(result, tmp_path):
+    for theme in ("light", "dark"):
+        result.export(tmp_path / f"{theme}.png", plot="bias2", theme=theme, dpi=40)
+    light, dark = (np.asarray(Image.open(tmp_path / f"{theme}.png").convert("L")) for theme in ("light", "dark"))
+    assert np.median(dark) < 60 and np.median(light) > 200 and dark[0, 0] < 60 and light[0, 0] == 255
+
+
+def test_pictures_carry_the_description_of_their_chart(result, tmp_path):
+    (chart,) = choose_page(result, "variance").sheets[0].charts.values()
+    for suffix in ("png", "svg", "html"):
+        result.export(tmp_path / f"f.{suffix}", plot="variance", dpi=30)
+    with Image.open(tmp_path / "f.png") as picture:
+        assert picture.text["Comment"] == describe_chart(chart)
+    assert ElementTree.parse(tmp_path / "f.svg").find("{*}desc").text == describe_chart(chart)
+    assert describe_chart(chart) in map(unescape, re.findall('alt="([^"]*)"', (tmp_path / "f.html").read_text("utf-8")))
+    assert result.plot("variance")._repr_mimebundle_()[1]["image/png"]["alt"] == describe_chart(chart)
+
+
+def test_a_caller_gets_matplotlibs_own_title_colour_bar_and_labelled_lines(result):
+    axes = result.plot("variance", value=3).axes[0]
+    assert axes.get_title() == "Variance, k = 3" and isinstance(axes.images[0].colorbar, Colorbar)
+    lines = {line.get_label(): line for line in result.plot("curves").axes[0].lines}
+    assert lines["variance"].get_ydata() == pytest.approx(result.table["variance"])
+
+
+def test_a_legend_is_matplotlibs_own_and_stands_where_the_layout_put_it():
+    legend = tuple((f"series {'long ' * index}", Pen("bias", width=index % 2, marker="circle")) for index in range(5))
+    chart = Chart("Title", Axis("x", 0, 1), Axis("y", 0, 1), (make_line([0, 1], [0, 1], Pen("bias")),), legend)
+    printout = lay_out(Page("", (Sheet.of({"only": chart}),)), Size(width=4))
+    figure = printout.draw(printout.layout)
+    figure.set_dpi(72)
+    figure.draw_without_rendering()
+    (placed,) = printout.layout.charts
+    assert len({entry.label.box.top for entry in placed.legend}) == 2
+    for text, entry in zip(figure.axes[0].get_legend().get_texts(), placed.legend, strict=True):
+        drawn = text.get_window_extent()
+        expected = (entry.label.box.left, printout.layout.frame.height - entry.label.box.centre_y)
+        assert (drawn.x0, (drawn.y0 + drawn.y1) / 2) == pytest.approx(expected, abs=1.5)
