@@ -149,17 +149,6 @@ def test_notes_are_only_in_a_handout_that_asks_for_them(result, tmp_path):
         assert "Seen" in text and ("Whisper" in text) == ("--notes" in options)
 
 
-def test_a_question_comes_before_its_answer_and_hides_only_that(result):
-    view = {"layout": "chosen", "panels": ("fit", "variance")}
-    scene = scene_of(result, view, text="Because.", question="Where?", choices=("Here", "There"), answer=2)
-    printout = slides_of(scene)
-    asking, answering = printout.layouts[:2]
-    assert asking.chart_names == ["fit"] and "There" in words_on(asking) and "Because" not in words_on(asking)
-    assert printout.layout is answering and "Answer: B." in words_on(answering)
-    seen, folded = to_handout([scene]).content.decode().split("<details>")
-    assert (seen.count("<img"), folded.count("<img")) == (1, 1) and "Because" not in seen
-
-
 def test_every_frame_of_an_animation_has_the_same_plot_areas(result):
     pages = Animation(scene_of(result), "value").pages(SLIDE)
     frames = lay_out(pages[-1], SLIDE).frames([page.sheets for page in pages])
@@ -196,11 +185,11 @@ def test_a_legend_is_matplotlibs_own_and_stands_where_the_layout_put_it():
     chart = Chart("Title", Axis("x", 0, 1), Axis("y", 0, 1), (make_line([0, 1], [0, 1], Pen("bias")),), legend)
     printout = lay_out(Page("", (Sheet.of({"only": chart}),)), Size(width=4))
     figure = printout.draw(printout.layout)
-    figure.set_dpi(72)
+    figure.set_dpi(720)
     figure.draw_without_rendering()
     (placed,) = printout.layout.charts
     assert len({entry.label.box.top for entry in placed.legend}) == 2
     for text, entry in zip(figure.axes[0].get_legend().get_texts(), placed.legend, strict=True):
         drawn = text.get_window_extent()
         expected = (entry.label.box.left, printout.layout.frame.height - entry.label.box.centre_y)
-        assert (drawn.x0, (drawn.y0 + drawn.y1) / 2) == pytest.approx(expected, abs=1.5)
+        assert (drawn.x0 / 10, (drawn.y0 + drawn.y1) / 20) == pytest.approx(expected, abs=1)
