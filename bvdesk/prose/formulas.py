@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_LENGTH = 1000  # characters
 MAX_NESTING = 8  # of braces
 MAX_EXTENT = 1000  # in units of the font size
+DISPLAY_SCALE = 1.2  # a display formula is larger than the words, so that its indices and labels can be read
 TYPESET_SIZE = 100  # points; mathtext rounds a formula's box to whole ones
 MISSING_GLYPH = "¤"  # what mathtext draws for a character that its fonts lack
 _SYNONYMS = {  # common commands of LaTeX's that mathtext knows by another name, or can do without
@@ -83,7 +84,7 @@ def _outline_or_reason(source: str, is_display: bool) -> Outline | str:
     try:
         _check_size(source)
         with _PARSER_LOCK:
-            return _outline(_for_mathtext(source, is_display))
+            return _outline(_for_mathtext(source, is_display), DISPLAY_SCALE if is_display else 1)
     except _FormulaError as error:
         return str(error)
 
@@ -104,7 +105,7 @@ def _for_mathtext(source: str, is_display: bool) -> str:
     return _UNDERBRACE.sub(r"\\underset{\2}{\\underline\1}", source)
 
 
-def _outline(source: str) -> Outline:
+def _outline(source: str, magnification: float) -> Outline:
     from matplotlib.ft2font import LoadFlags
     from matplotlib.path import Path
     from matplotlib.transforms import Affine2D
@@ -121,9 +122,10 @@ def _outline(source: str) -> Outline:
     for x, y, rule_width, rule_height in rules:  # clockwise, as glyphs are, so that a root's sign joins its bar
         corners = [(x, y), (x, y + rule_height), (x + rule_width, y + rule_height), (x + rule_width, y), (x, y)]
         paths[None].append(Path(corners, closed=True))
-    to_font_size = Affine2D().scale(1 / TYPESET_SIZE, -1 / TYPESET_SIZE)
+    scale = magnification / TYPESET_SIZE
+    to_font_size = Affine2D().scale(scale, -scale)
     shapes = (Shape(ink, Path.make_compound_path(*parts).transformed(to_font_size)) for ink, parts in paths.items())
-    return Outline(tuple(shapes), *(float(length) / TYPESET_SIZE for length in (width, height - depth, depth)))
+    return Outline(tuple(shapes), *(scale * float(length) for length in (width, height - depth, depth)))
 
 
 def _parse(source: str) -> Any:
