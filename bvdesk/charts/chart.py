@@ -47,8 +47,14 @@ class Line(EqualByValue):
     x: Array  # (n,)
     y: Array  # (n,)
     pen: Pen
-    name: str = ""  # what legends, labels and descriptions call it
+    name: str = ""  # in full, as a description gives it
+    short_name: str = ""  # for the chart itself, where its pen or the title says the rest
     is_data: bool = True  # False for a sign whose place is no measurement, such as one at the plot's edge
+
+    @property
+    def label(self) -> str:
+        """What a legend calls it."""
+        return self.short_name or self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,5 +190,5 @@ def multi_line(x: Array, y: Array, pen: Pen, name: str = "") -> Line:
 
 def legend_from(layers: Iterable[Layer]) -> Legend:
     """Make the legend of the lines that have names, each name once. Faint lines are opaque in it."""
-    pens = {layer.name: layer.pen for layer in layers if isinstance(layer, Line) and layer.name}
+    pens = {layer.label: layer.pen for layer in layers if isinstance(layer, Line) and layer.label}
     return tuple((name, replace(pen, opacity=1)) for name, pen in pens.items())

@@ -13,7 +13,7 @@ from bvdesk.charts.layout.chart import layout_chart
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 
-LINE_HEIGHTS = {Font.HEADING: 16, Font.PARAGRAPH: 9, Font.TITLE: 11, Font.AXIS_LABEL: 11, Font.SMALL: 9}
+LINE_HEIGHTS = {Font.TITLE: 11, Font.AXIS_LABEL: 11, Font.SMALL: 9}
 PAPER = Metrics(lambda text, font: 0.45 * LINE_HEIGHTS[font] * len(text), LINE_HEIGHTS, 4, 3, 2, 20, 6)
 SCREEN = replace(PAPER, padding=1, gap=4, is_screen=True)
 PLAIN = Chart("Title", Axis("input", 0, 1), Axis("error", 0, 1), ())

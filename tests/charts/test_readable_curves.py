@@ -11,6 +11,7 @@ from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.terms import TERM_STYLES
 from bvdesk.charts.chart import Band, Line
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.layout.chart import legend_entries
 from bvdesk.charts.style import DARK, LIGHT
 from bvdesk.charts.view import View
 
@@ -63,11 +64,19 @@ def named(chart, kind):
 def test_among_many_series_only_the_one_in_view_shows_every_term():
     result = ridges([1, 3, 5, 7], [0.01, 1])
     chart = error_curves(Focus(result, View(series=2, terms=TERMS)))
-    lines = named(chart, Line)
+    lines = {layer.label: layer for layer in chart.layers if isinstance(layer, Line) and layer.label}
+    assert lines["variance"].name == "variance, degree 5"
     assert set(lines) == {"degree 1", "degree 3", "degree 5", "degree 7", "bias²", "variance", "lowest"}
     assert lines["variance"].y == pytest.approx(result.table["variance"][4:6])
     assert lines["degree 7"].y == pytest.approx(result.table["total"][6:8])
     assert "degree 5" in chart.subject and len({line.pen.ink for line in lines.values()}) >= 6
+
+
+def test_of_two_series_the_terms_are_on_the_curves_and_the_dashes_in_the_legend():
+    chart = error_curves(Focus(ridges([3, 7], [0.01, 1]), View()))
+    dashes = {name: pen.dash for name, pen in legend_entries(chart)}
+    assert list(dashes) == ["degree 3", "degree 7"] and len(set(dashes.values())) == 2
+    assert all(named(chart, Line)[f"variance, {name}"].pen.dash == dash for name, dash in dashes.items())
 
 
 def test_many_series_without_a_sweep_lie_beside_their_names():

@@ -10,6 +10,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.builders.bars import rectangle
+from bvdesk.charts.builders.error_axis import error_axis
 from bvdesk.charts.builders.model_bars import model_bars
 from bvdesk.charts.builders.scores import best_name, score_of
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
@@ -40,12 +41,6 @@ MAX_CURVES = 6  # of three or more series; beyond it, those that are not in view
 MAIN_TERM_ORDER = ("risk", "total", "error_rate")  # the first of these that is shown stands for its series
 SLOT_WIDTH = 0.6  # that the points of one term are spread over, where the terms are 1 apart
 TOP_MARGIN = 0.04  # of the y axis: how far below its top the mark of a step beyond it is drawn
-# On a linear axis, in units of the highest median of a curve:
-MAX_LINEAR_PEAK = 15  # a higher value leaves the chart
-CUT_HEIGHT = 6  # where the axis then ends
-# On a logarithmic axis:
-MAX_PEAK_RATIO = 1000  # times the highest settled value, up to which unsettled ones get room
-MIN_HEIGHT_RATIO = 1e-7  # times the highest value, since an exact fit has a training error of 10⁻³⁰
 
 
 def error_curves(focus: Focus) -> Chart:
@@ -70,7 +65,7 @@ class _ErrorCurves:
         )
         self.prints_numbers = focus.layout == "chosen"  # a scene's text can then quote them
         self.x_axis = self._sweep_axis() if self.is_swept else self._terms_axis()
-        self.y_axis = self._error_axis()
+        self.y_axis = error_axis(focus, [(track, term) for track in self.tracks for term in self._terms_of(track)])
 
     def chart(self) -> Chart:
         if len(self.tracks) > 2 and not self.is_swept:
@@ -97,10 +92,16 @@ class _ErrorCurves:
             (*parts.values(), *curves, *marks),
             legend,
             subject=self._subject(),
-            naming=series_naming(len(self.tracks)) if self.is_swept else Naming.LEGEND,
+            naming=self._naming,
             pointers=cursor_at(self.focus.value, self.y_axis),
             probe=self._probe,
         )
+
+    @property
+    def _naming(self) -> Naming:
+        if not self.is_swept:
+            return Naming.LEGEND
+        return series_naming(len(self.tracks)) if self.colours_are_series else Naming.ON_CURVES
 
     def _terms_of(self, track: Track) -> list[str]:
         """List the terms that are drawn for a track. Among many curves, only the series in view has all of them."""
@@ -120,36 +121,6 @@ class _ErrorCurves:
     def _terms_axis(self) -> Axis:
         return category_axis("", [self._term_name(term) for term in self.terms])
 
-    def _error_axis(self) -> Axis:
-        """Make the y axis. Neither unsettled steps nor a few huge values may flatten the rest of the curves.
-
-        A logarithmic axis has room for a good part of a peak.
-        """
-        log = self.focus.view.log_errors
-        candidates = [np.zeros(1)]
-        usual = 0.0
-        for track in self.tracks:
-            sets_scale = track.sets_scale
-            for term in self._terms_of(track):
-                values = track.values(term)
-                candidates += [values[sets_scale], (values + track.standard_errors(term))[sets_scale]]
-                usual = max(usual, float(np.median(np.abs(np.nan_to_num(values[sets_scale])))))
-                if log:
-                    ceiling = MAX_PEAK_RATIO * np.nan_to_num(values[sets_scale]).max()
-                    candidates.append(np.minimum(values[~sets_scale], ceiling))
-        heights = np.concatenate(candidates)
-        if log:
-            heights = heights[heights > MIN_HEIGHT_RATIO * np.nanmax(heights)]
-        elif np.nan_to_num(heights).max() > MAX_LINEAR_PEAK * usual > 0:
-            heights = np.minimum(heights, CUT_HEIGHT * usual)
-        loss = self.focus.result.loss
-        is_rate = [term in RATES for term in self.terms]
-        if all(is_rate):
-            return replace(Axis.around("misclassified", heights, log, margin=0.06), percent=True)
-        title = self.focus.loss_title
-        label = f"{title} / misclassified" if any(is_rate) and not loss.is_error_rate else title
-        return Axis.around(label, heights, log, margin=0.06)
-
     # Layers
 
     def _curve(self, track_index: int, term: str) -> list[Layer]:
@@ -167,7 +138,7 @@ class _ErrorCurves:
         y = track.values(term)[steps]
         error = np.where(track.sets_scale, track.standard_errors(term), 0)[steps]
         band = Band(x, clip_term(track.result, term, y - error), y + error, pen.ink, BAND_OPACITY * pen.opacity)
-        return [band, Line(x, y, pen, self._curve_name(track, term))]
+        return [band, self._named(Line(x, y, pen), track, term)]
 
     def _point(self, track_index: int, term: str) -> list[Layer]:
         """Draw the term of a series without a sweep as a point with an error bar, on a column."""
@@ -177,7 +148,7 @@ class _ErrorCurves:
         y = track.values(term)
         error = track.standard_errors(term)
         error_bar = clip_term(track.result, term, np.column_stack([y - error, y + error]))
-        point = [multi_line(x[:, None], error_bar, Pen(pen.ink)), Line(x, y, pen, self._curve_name(track, term))]
+        point = [multi_line(x[:, None], error_bar, Pen(pen.ink)), self._named(Line(x, y, pen), track, term)]
         if term == "variance" and self.focus.step.terms.sampling_variance:  # its parts stand there
             return [*point]
         half_width = COLUMN_WIDTH * SLOT_WIDTH / len(self.tracks) / 2
@@ -276,13 +247,12 @@ class _ErrorCurves:
 
     # Words
 
-    def _curve_name(self, track: Track, term: str) -> str:
-        """Name a curve by its term, or among several series by its series: alone for the main term."""
-        if len(self.tracks) == 1:
-            return self._term_name(term)
-        if term == self.main_term:
-            return self._track_label(track)
-        return self._term_name(term) if self.is_crowded else f"{self._term_name(term)}, {track.label}"
+    def _named(self, line: Line, track: Track, term: str) -> Line:
+        """Name a line by its term and its series. Its label gives the one of those that its colour stands for."""
+        term_text = self._term_name(term)
+        name = f"{term_text}, {track.label}" if len(self.tracks) > 1 else term_text
+        has_series_colour = self.colours_are_series and term == self.main_term
+        return replace(line, name=name, short_name=self._track_label(track) if has_series_colour else term_text)
 
     def _legend_of_curves(self) -> list[tuple[str, Pen]]:
         """List the terms, unless the title or the x axis names them, and then the series."""
@@ -292,7 +262,10 @@ class _ErrorCurves:
             legend += [(self._term_name(term), TERM_STYLES[term].pen) for term in terms]
         if len(self.tracks) > 1:
             for track_index, track in enumerate(self.tracks):
-                legend.append((self._track_label(track), self._pen(track_index, self.main_term)))
+                pen = self._pen(track_index, self.main_term)
+                if not self.colours_are_series:
+                    pen = Pen("muted", dash=series_pen(track_index, track.is_pinned).dash, opacity=pen.opacity)
+                legend.append((self._track_label(track), pen))
         return legend
 
     def _subject(self) -> str:

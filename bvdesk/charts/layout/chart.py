@@ -28,7 +28,6 @@ from bvdesk.charts.layout.scales import (
 from bvdesk.charts.layout.text import GLYPH_HEIGHT, Font, Metrics, min_wrap_width
 
 __all__ = [
-    "TICK_OFFSET",
     "BarLayout",
     "ChartLayout",
     "LegendEntry",
@@ -61,8 +60,8 @@ def layout_chart(
     area = plot_area or _largest_plot_area(chart, frame, margins, metrics)
     painted = scale_marks(chart, area, metrics)
 
-    at_ends = {line.name for line in lines_named_at_ends(chart)}
-    names = list(dict.fromkeys(line.name for line in labelled_lines(chart) if line.name not in at_ends))
+    at_ends = {line.label for line in lines_named_at_ends(chart)}
+    names = list(dict.fromkeys(line.label for line in labelled_lines(chart) if line.label not in at_ends))
     labels = place_curve_labels(painted, names, area, metrics)
     if labels.leaders:
         painted = replace(painted, layers=painted.layers + labels.leaders)

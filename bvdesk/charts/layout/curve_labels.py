@@ -31,7 +31,6 @@ COVERING_COST = 15  # for lying on any line
 COVERED_CELL_COST = 0.15
 RIVAL_COST = 0.7  # for each near reach that finds another curve
 NEARER_RIVAL_COST = 1.5  # more, if it misses the label's own
-TWIN_COST = 1.5  # for each reach that finds a twin, a curve of the same colour, near or before the label's own
 SHADE_COST = 4  # for lying on a dark band, or where the cursor rests
 MARK_DISTANCE_COST = 2  # for each reach that misses a lone mark, in place of 1
 OFF_CENTRE_COST = 5  # for each of its own widths, by which a label is to one side of a lone mark
@@ -72,7 +71,7 @@ def place_curve_labels(chart: Chart, names: Sequence[str], area: Box, metrics: M
     if not names:
         return CurveLabels()
     lines = [layer for layer in chart.layers if isinstance(layer, Line)]
-    inputs = (chart.x, chart.y, [(line.name, line.pen.ink, line.x.tobytes(), line.y.tobytes()) for line in lines])
+    inputs = (chart.x, chart.y, [(line.label, line.pen.ink, line.x.tobytes(), line.y.tobytes()) for line in lines])
     memory = _memory_for(tuple(names), area, metrics) if metrics.is_screen else _Memory()
     if memory.inputs != inputs:
         labeller = _Labeller(chart, area, metrics)
@@ -97,27 +96,25 @@ class _Labeller:
         self.line_height = self.scale * line_height
         self.side = max(self.line_height / CELLS_PER_LINE, math.sqrt(area.width * area.height / MAX_CELLS))
         self.shape = (int(area.height / self.side) + 1, int(area.width / self.side) + 1)
-        self.inks = {line.name: line.pen.ink for line in lines}
-        self.traces = {line.name: np.zeros(self.shape, bool) for line in lines}
+        self.inks = {line.label: line.pen.ink for line in lines}
+        self.traces = {line.label: np.zeros(self.shape, bool) for line in lines}
         for line in lines:
-            self._trace(line, self.traces[line.name])
+            self._trace(line, self.traces[line.label])
         self.any_curve = np.any(list(self.traces.values()), axis=0)
-        self.marks = {line.name for line in lines if line.name and not line.pen.width}
+        self.marks = {line.label for line in lines if line.label and not line.pen.width}
         self.taken = np.ones(self.shape, bool)
         self.taken[1:, 1:-2] = False  # labels keep off the border
         self.cells: dict[str, Cell] = {}
 
     def place_all(self, names: Sequence[str], earlier: Mapping[str, Cell]) -> CurveLabels:
-        """Place first the labels that can stay, and then those with the least choice: of twins, and of short curves."""
+        """Place first the labels that can stay, and then those of the shortest curves, which have the least choice."""
         blocks = {name: self._wrap(name) for name in names}
         sizes = {name: self._size_of(lines) for name, lines in blocks.items()}
         staying = {name for name, cell in earlier.items() if self._can_stay(name, cell, sizes[name])}
         texts: list[TextBox] = []
         leaders = []
         unplaced = []
-        for name in sorted(
-            names, key=lambda name: (name not in staying, not self._twins(name), self.traces[name].sum())
-        ):
+        for name in sorted(names, key=lambda name: (name not in staying, self.traces[name].sum())):
             size = sizes[name]
             cell = earlier[name] if name in staying else self._cheapest_place(name, size, earlier.get(name))
             if cell is None:
@@ -133,18 +130,9 @@ class _Labeller:
         return CurveLabels(tuple(texts), tuple(leaders), tuple(unplaced))
 
     def _can_stay(self, name: str, cell: Cell, size: Size) -> bool:
-        """Tell whether a label lies on no line, and near its own but no twin. That is much quicker than a search."""
-        nearby = _around(cell, size, NEAR_REACH, NEAR_REACH)
-        is_clear = not self.any_curve[_around(cell, size, 0, 0)].any()
-        return bool(
-            is_clear and self.traces[name][nearby].any() and not any(twin[nearby].any() for twin in self._twins(name))
-        )
-
-    def _twins(self, name: str) -> list[Array]:
-        """List the traces of the other curves in a curve's colour, for which its label could be taken."""
-        if name in self.marks:
-            return []
-        return [trace for other, trace in self.traces.items() if other != name and self.inks[other] == self.inks[name]]
+        """Tell whether a label still lies on no line, and near its own. That is much quicker than a search."""
+        is_near = self.traces[name][_around(cell, size, NEAR_REACH, NEAR_REACH)].any()
+        return bool(is_near and not self.any_curve[_around(cell, size, 0, 0)].any())
 
     def _size_of(self, lines: Sequence[str]) -> Size:
         width = self.scale * widest(lines, Font.SMALL, self.metrics) + self.metrics.gap
@@ -202,7 +190,7 @@ class _Labeller:
             )
             cells |= (top <= rows) & (rows <= bottom)
         for layer in chart.layers if chart.pointers else ():
-            if isinstance(layer, Line) and layer.name in self.marks and len(layer.x) == 1:
+            if isinstance(layer, Line) and layer.label in self.marks and len(layer.x) == 1:
                 cells |= np.abs(columns - to_position(self.x_axis, layer.x, 0, self.area.width / self.side)) < 1
         return _SummedArea(cells, 0)
 
@@ -228,8 +216,6 @@ class _Labeller:
     def _cost_of_surroundings(self, name: str, size: Size) -> Array:
         """Cost every place by what a label would lie on there, and by which curves would be near it."""
         own_curve = _SummedArea(self.traces[name], max(REACHES))
-        twins = self._twins(name)
-        twin_curves = _SummedArea(np.any(twins, axis=0), max(REACHES)) if twins else None
         covered = self._all_curves.sums(size, 0)
         charges = [
             (COVERING_COST, covered > 0),
@@ -242,8 +228,6 @@ class _Labeller:
             if reach <= NEAR_REACH:
                 has_rival = self._all_curves.sums(size, reach) > own
                 charges += [(RIVAL_COST, has_rival), (NEARER_RIVAL_COST, has_rival & (own == 0))]
-            if twin_curves:
-                charges.append((TWIN_COST, (twin_curves.sums(size, reach) > 0) & ((own == 0) | (reach <= NEAR_REACH))))
         prices, amounts = zip(*charges, strict=True)
         return np.einsum("i,ijk", np.array(prices, np.float32), np.array(amounts, np.float32))
 

@@ -33,11 +33,11 @@ def lines_named_at_ends(chart: Chart) -> list[Line]:
     """List the curves that are named in the column. Lone marks, such as rings, are labelled where they are."""
     if chart.naming is not Naming.AT_ENDS:
         return []
-    return list({line.name: line for line in labelled_lines(chart) if line.pen.width}.values())
+    return list({line.label: line for line in labelled_lines(chart) if line.pen.width}.values())
 
 
 def column_width(chart: Chart, frame_width: float, height: float, metrics: Metrics) -> float:
-    names = tuple(line.name for line in lines_named_at_ends(chart))
+    names = tuple(line.label for line in lines_named_at_ends(chart))
     return _column_width(names, frame_width, height, metrics) if names else 0
 
 
@@ -54,7 +54,7 @@ def _column_width(names: tuple[str, ...], frame_width: float, height: float, met
 
 def min_width_for_column(chart: Chart, metrics: Metrics) -> float:
     """Measure the narrowest frame in which the column, with names of two lines, leaves the plot enough room."""
-    widths = [min_wrap_width(line.name, Font.SMALL, metrics, 2) for line in lines_named_at_ends(chart)]
+    widths = [min_wrap_width(line.label, Font.SMALL, metrics, 2) for line in lines_named_at_ends(chart)]
     return (_indent(metrics) + max(widths)) / MAX_SHARE if widths else 0
 
 
@@ -64,7 +64,7 @@ def place_end_labels(chart: Chart, area: Box, room: Box, metrics: Metrics) -> En
     if not lines:
         return EndLabels()
     max_width = room.width - _indent(metrics)
-    blocks = _wrap_to_height([line.name for line in lines], max_width, room.height, metrics)
+    blocks = _wrap_to_height([line.label for line in lines], max_width, room.height, metrics)
     heights = np.array(_heights(blocks, metrics))
     n_fitting = int((heights.cumsum() <= room.height).sum())
     ends = np.array([_end_height(line, chart, area) for line in lines[:n_fitting]])

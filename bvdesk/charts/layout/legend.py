@@ -30,12 +30,12 @@ def labelled_lines(chart: Chart) -> list[Line]:
     if chart.naming is Naming.LEGEND:
         return []
     names = {name for name, _ in chart.legend if name.strip()}
-    return [layer for layer in chart.layers if isinstance(layer, Line) and layer.name in names]
+    return [layer for layer in chart.layers if isinstance(layer, Line) and layer.label in names]
 
 
 def legend_entries(chart: Chart) -> Legend:
     """List the entries of a chart's legend that are not written beside their curves."""
-    labelled = {line.name for line in labelled_lines(chart)}
+    labelled = {line.label for line in labelled_lines(chart)}
     return tuple((name, pen) for name, pen in chart.legend if name not in labelled)
 
 

@@ -142,7 +142,7 @@ def layout_y_axis(axis: Axis, area: Box, room: Box, metrics: Metrics) -> AxisLay
     positions = _positions(axis, ticks, area.bottom, area.top, metrics)
     edges = [2 * area.bottom - positions[0], *positions, 2 * area.top - positions[-1]] if positions else []
     row_height = min((abs(second - first) for first, second in pairwise(edges)), default=0)
-    spare_height = row_height - GLYPH_HEIGHT * line_height - metrics.gap
+    spare_height = row_height - GLYPH_HEIGHT * line_height - metrics.gap / 2
     max_lines = min(1 + max(int(spare_height / pitch), 0), MAX_NAME_LINES)
     names = wrap_names([name for _, name in ticks], MAX_Y_TICK_WIDTH * room.width, metrics, max_lines)
     marks = []

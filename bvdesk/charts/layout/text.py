@@ -19,8 +19,6 @@ _WORD = re.compile(r"\S+(?: = \S+| −?\d+\.\d\S*)?")
 class Font(Enum):
     """What a text is for. Each renderer chooses the typeface and the size."""
 
-    HEADING = auto()  # the title of a page
-    PARAGRAPH = auto()  # under a heading
     TITLE = auto()  # the title of a chart
     AXIS_LABEL = auto()
     SMALL = auto()  # ticks, legends and subjects
