@@ -164,9 +164,9 @@ class _ErrorCurves:
         if self.colours_are_series and (term == self.main_term or not self.is_swept):
             return pen
         term_pen = TERM_STYLES[term].pen
-        if self.is_crowded:
+        if self.is_crowded or len(self.tracks) == 1:
             return term_pen
-        return replace(term_pen, dash=pen.dash or term_pen.dash, opacity=pen.opacity)
+        return replace(term_pen, dash=pen.dash, opacity=pen.opacity)
 
     def _ringed_term(self, track: Track) -> str | None:
         """Return the term on which the best step is ringed: the total if it is shown, or else the risk."""
