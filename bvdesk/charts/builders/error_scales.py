@@ -7,6 +7,7 @@ at the maximum, and takes a root of the values if the faintest of its maps needs
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,6 +18,7 @@ from bvdesk.charts.builders.terms import MAIN_TERMS, is_square, variance_parts
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.raster import Scale
 from bvdesk.core.samples import Array
+from bvdesk.datasets.geometry import Geometry
 from bvdesk.engine.results.step import Step
 
 PEAK_QUANTILE = 0.98  # of a map's cells; the few above it may go beyond the scale
@@ -40,14 +42,17 @@ class Levels(NamedTuple):
 
     @classmethod
     def of(cls, values: Array, counts: Array | None = None) -> "Levels":
-        """Measure a map. `counts` tells which cells count for the peak, if not all do."""
+        """Measure the cells of a map, (n,). `counts` tells which cells count for the peak, if not all do."""
         is_finite = np.isfinite(values)
         counted = values[is_finite if counts is None else is_finite & counts]
         if not counted.size:
             return cls(0, 0, 0)
         rank = math.ceil(PEAK_QUANTILE * (counted.size - 1))
-        peak = float(np.partition(counted, rank)[rank])
-        return cls(float(np.nanmin(values)), peak if peak > 0 else float(counted.max()), float(np.nanmax(values)))
+        counted.partition(rank)
+        peak = float(counted[rank])
+        return cls(
+            float(np.fmin.reduce(values)), peak if peak > 0 else float(counted.max()), float(np.fmax.reduce(values))
+        )
 
 
 # A step never changes, and every move of the slider asks for the levels of all the steps.
@@ -96,7 +101,12 @@ def round_outward(value: float, is_upper: bool) -> float:
 def _levels_of(step: Step) -> dict[str, Levels]:
     """Measure the map of each term. Where the data are spread unevenly, only the cells that they fall in count."""
     if step not in _LEVELS:
-        has_data = PlaneGrid(step.geometry).has_data
+        has_data = _cells_with_data(step.geometry)
         values = step.pointwise.by_name()
         _LEVELS[step] = {term: Levels.of(values[term], has_data) for term in (*MAIN_TERMS, *variance_parts(step))}
     return _LEVELS[step]
+
+
+@lru_cache(maxsize=1)  # the steps of a sweep mostly share their plane
+def _cells_with_data(plane: Geometry) -> Array | None:
+    return PlaneGrid(plane).has_data
