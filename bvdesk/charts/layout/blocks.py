@@ -45,29 +45,16 @@ class Place(NamedTuple):
 def shared_parts(block: Block, outlines: Sequence[Outline]) -> list[Part]:
     """List what each chart leaves to a neighbour. Axes are at the left and the bottom, and bars at the top right."""
     omitted = [Part.NONE] * len(outlines)
-
-    def neighbours(lines: Sequence[Sequence[int | Block]]) -> Iterator[tuple[int, int]]:
-        for line in lines:
-            for first, second in pairwise(line):
-                are_charts = isinstance(first, int) and isinstance(second, int)
-                if are_charts and outlines[first].aspects == outlines[second].aspects:
-                    yield first, second
-
-    def is_same(first: int | None, second: int | None) -> bool:
-        return first is not None and first == second
-
     for table in block.blocks():
-        for left, right in neighbours(table.rows):
-            if is_same(outlines[left].y_axis, outlines[right].y_axis):
-                omitted[right] |= Part.Y_AXIS
-            if is_same(outlines[left].colour_bar, outlines[right].colour_bar):
-                omitted[left] |= Part.COLOUR_BAR
-        for upper, lower in neighbours(table.columns):
-            if is_same(outlines[upper].x_axis, outlines[lower].x_axis):
-                omitted[upper] |= Part.X_AXIS
-        for upper, lower in neighbours(table.columns[-1:]):  # elsewhere, the next bar to the right would mislead
-            if is_same(outlines[upper].colour_bar, outlines[lower].colour_bar):
-                omitted[lower] |= Part.COLOUR_BAR
+        for lines, part, leaves_to_next in (
+            (table.rows, Part.Y_AXIS, False),
+            (table.columns, Part.X_AXIS, True),
+            (table.rows, Part.COLOUR_BAR, True),
+            (table.columns[-1:], Part.COLOUR_BAR, False),  # in another column, the next bar to the right would mislead
+        ):
+            for first, second in (pair for line in lines for pair in pairwise(line)):
+                if isinstance(first, int) and isinstance(second, int) and outlines[first].shares(part, outlines[second]):
+                    omitted[first if leaves_to_next else second] |= part
     return omitted
 
 

@@ -1,20 +1,30 @@
 """What the arrangement of a sheet knows of a chart. None of it changes while a slider moves, so nothing jumps."""
 
 import math
-from collections.abc import Hashable, Sequence
-from functools import lru_cache
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart
+from bvdesk.charts.chart import Chart, Naming, Pen, legend_from, make_line
 from bvdesk.charts.layout.chart import Margins, Part, measure_margins, min_frame_width
-from bvdesk.charts.layout.text import Font, Metrics
+from bvdesk.charts.layout.end_labels import MAX_SHARE, lines_named_at_ends
+from bvdesk.charts.layout.text import Font, Metrics, wrap
 from bvdesk.charts.raster import Scale
 
 STRIP_ASPECT = 0.5  # a map that is flatter than this is a strip
 MAX_STRETCH = 2.4  # of a strip's height. Its ticks show that the units differ
-ROOMY_WIDTH = 40  # lines of text: the width of the frame in which the usual margins are measured
 SHAREABLE = Part.X_AXIS | Part.Y_AXIS | Part.COLOUR_BAR
+TICK_PITCH = 0.85  # lines of text for each name on a vertical axis
+
+# What stands in for a chart's own frame and texts. Lengths are in lines of text.
+USUAL_WIDTH = 40
+USUAL_HEIGHT = 18
+USUAL_TITLE = "Title"
+USUAL_NUMBER = "0.0"
+_NUMBER = re.compile(r"[-−]?\d[\d.,]*(e[-−+]\d+)?")
 
 
 class Aspects(NamedTuple):
@@ -31,24 +41,28 @@ class Aspects(NamedTuple):
 FREE = Aspects(0, math.inf)
 
 
-class Outline(NamedTuple):
-    """The shape of a chart, its usual margins, and what it has in common with the other charts of its sheet.
+class Needs(NamedTuple):
+    """The room that a chart usually needs for its texts."""
 
-    `x_axis`, `y_axis` and `colour_bar` are equal for charts that can share that part, and None if there is none to share.
-    """
-
-    aspects: Aspects
     margins: Margins
     bare_margins: Margins  # where the neighbours show all that can be shared
-    min_width: float  # of its frame, for no text to be cut
-    is_map: bool
-    x_axis: int | None
-    y_axis: int | None
-    colour_bar: int | None
+    frame_width: float  # the least
+    plot_height: float  # the least
+
+
+class Outline(NamedTuple):
+    """The shape of a chart, its needs, and what it has in common with the other charts of its sheet."""
+
+    aspects: Aspects
+    needs: Needs
+    parts: frozenset[tuple[Part, int]]  # that it could share, each with the index of the first chart that has an equal one
+
+    def shares(self, part: Part, other: "Outline") -> bool:
+        return self.aspects == other.aspects and any(common is part for common, _ in self.parts & other.parts)
 
     def margins_without(self, omit: Part) -> Margins:
-        left, top, right, bottom = self.margins
-        bare = self.bare_margins
+        left, top, right, bottom = self.needs.margins
+        bare = self.needs.bare_margins
         return Margins(
             bare.left if Part.Y_AXIS in omit else left,
             top,
@@ -58,34 +72,11 @@ class Outline(NamedTuple):
 
 
 def outlines_of(charts: Sequence[Chart], metrics: Metrics) -> tuple[Outline, ...]:
-    numbers: dict[Hashable, int] = {}
-
-    def number(part: Axis | Scale | None) -> int | None:
-        return None if part is None else numbers.setdefault(part, len(numbers))
-
+    first_with: dict[tuple[Part, Axis | Scale], int] = {}
     outlines = []
-    for chart in charts:
-        shares_axes = not (chart.hides_axes or is_canvas(chart))  # a canvas runs ahead of the other charts
-        room = _usual_room(
-            bool(chart.title),
-            _usual_axis(chart.x),
-            _usual_axis(chart.y),
-            chart.colour_bar
-            and Scale(chart.colour_bar.palette, 0, 1, ends=chart.colour_bar.ends, label=chart.colour_bar.label),
-            chart.hides_axes,
-            chart.is_map,
-            metrics,
-        )
-        outlines.append(
-            Outline(
-                _aspects_of(chart),
-                *room,
-                is_map=chart.raster is not None,
-                x_axis=number(chart.x if shares_axes else None),
-                y_axis=number(chart.y if shares_axes else None),
-                colour_bar=number(chart.colour_bar),
-            )
-        )
+    for index, chart in enumerate(charts):
+        parts = frozenset((part, first_with.setdefault((part, value), index)) for part, value in _shareable(chart))
+        outlines.append(Outline(_aspects_of(chart), _measure_needs(_Words.of(chart), metrics), parts))
     return tuple(outlines)
 
 
@@ -102,17 +93,71 @@ def _aspects_of(chart: Chart) -> Aspects:
     return Aspects(aspect, MAX_STRETCH * aspect if is_strip else aspect)
 
 
-def _usual_axis(axis: Axis) -> Axis:
-    """Keep an axis's words, and leave out its numbers."""
-    return axis if axis.fixed_ticks else Axis(axis.label, 0, 1)
+def _shareable(chart: Chart) -> Iterator[tuple[Part, Axis | Scale]]:
+    if not (chart.hides_axes or is_canvas(chart)):  # a canvas runs ahead of the other charts
+        yield Part.X_AXIS, chart.x
+        yield Part.Y_AXIS, chart.y
+    if chart.colour_bar:
+        yield Part.COLOUR_BAR, chart.colour_bar
+
+
+class _Words(NamedTuple):
+    """The texts of a chart that decide its needs, without the numbers that change."""
+
+    title: str
+    x: Axis
+    y: Axis
+    colour_bar: Scale | None
+    names_at_ends: tuple[str, ...]
+    hides_axes: bool
+    is_map: bool
+
+    @classmethod
+    def of(cls, chart: Chart) -> "_Words":
+        is_touched = chart.handles is not None  # then its title changes under the hand
+        title = USUAL_TITLE if is_touched else _NUMBER.sub(USUAL_NUMBER, chart.title)
+        bar = chart.colour_bar
+        return cls(
+            title,
+            _without_numbers(chart.x),
+            _without_numbers(chart.y),
+            bar and Scale(bar.palette, 0, 1, ends=bar.ends, label=bar.label),
+            tuple(line.name for line in lines_named_at_ends(chart)),
+            chart.hides_axes,
+            chart.is_map,
+        )
+
+
+def _without_numbers(axis: Axis) -> Axis:
+    return axis if axis.fixed_ticks else Axis(axis.label, 0, 1, quantity=axis.quantity)
 
 
 @lru_cache(maxsize=256)
-def _usual_room(
-    has_title: bool, x: Axis, y: Axis, colour_bar: Scale | None, hides_axes: bool, is_map: bool, metrics: Metrics
-) -> tuple[Margins, Margins, float]:
-    """Measure the margins, the bare margins and the least width of a chart with a short title and no legend."""
-    chart = Chart("Title" if has_title else "", x, y, (), colour_bar=colour_bar, hides_axes=hides_axes, is_map=is_map)
-    width = ROOMY_WIDTH * metrics.line_heights[Font.SMALL]
-    margins = measure_margins(chart, width, metrics)
-    return margins, measure_margins(chart, width, metrics, omit=SHAREABLE), min_frame_width(chart, metrics)
+def _measure_needs(words: _Words, metrics: Metrics) -> Needs:
+    """Measure a stand-in for a chart. Its margins are those for a title of one line."""
+    line_height = metrics.line_heights[Font.SMALL]
+    curves = tuple(make_line([], [], Pen("text"), name) for name in words.names_at_ends)
+    chart = Chart(
+        words.title,
+        words.x,
+        words.y,
+        curves,
+        legend_from(curves),
+        naming=Naming.AT_ENDS,
+        colour_bar=words.colour_bar,
+        hides_axes=words.hides_axes,
+        is_map=words.is_map,
+    )
+    measure = partial(
+        measure_margins,
+        replace(chart, title=chart.title and USUAL_TITLE),
+        USUAL_WIDTH * line_height,
+        metrics,
+        frame_height=USUAL_HEIGHT * line_height,
+    )
+    margins = measure()
+    name_lines = sum(len(wrap(name, margins.right, Font.SMALL, metrics)) for name in words.names_at_ends)
+    y_names = len(words.y.fixed_ticks) if words.y.fixed_ticks and not words.is_map else 0
+    plot_height = min(max(name_lines, y_names * TICK_PITCH), USUAL_HEIGHT) * line_height
+    frame_width = max(min_frame_width(chart, metrics), margins.right / MAX_SHARE if curves else 0)
+    return Needs(margins, measure(omit=SHAREABLE), frame_width, plot_height)

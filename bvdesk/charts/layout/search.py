@@ -146,5 +146,7 @@ def _roominess(outline: Outline, place: Place, room: Room, metrics: Metrics) -> 
     area = place.plot_area
     min_width = line * (MIN_FREE_WIDTH if outline.aspects.is_free else MIN_SIDE)
     # An axis or a bar that a neighbour shows needs no room in this frame.
-    text_room = max(outline.margins.left + area.width + outline.margins.right, place.frame.width)
-    return min(area.height / room.min_height, area.width / min_width, text_room / max(outline.min_width, line), 1)
+    needs = outline.needs
+    text_room = max(needs.margins.left + area.width + needs.margins.right, place.frame.width)
+    min_height = max(room.min_height, needs.plot_height)
+    return min(area.height / min_height, area.width / min_width, text_room / needs.frame_width, 1)

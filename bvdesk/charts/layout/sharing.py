@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart, Legend
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import LegendEntry, legend_entries, legend_height, place_legend
+from bvdesk.charts.layout.header import measure_header
+from bvdesk.charts.layout.legend import legend_entries, legend_height, min_legend_width, place_legend
+from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, wrap
+from bvdesk.charts.sheet import Sheet
 
 SUBJECT_SEPARATOR = ", "
-MAX_OWN_LEGEND_LINES = 1  # a longer legend goes above the sheet, where it has the whole width
 
 
 class Common(NamedTuple):
@@ -30,11 +32,12 @@ class Banner(NamedTuple):
     height: float
 
 
-def find_common(charts: Sequence[Chart], widths: Sequence[float], metrics: Metrics) -> Common:
-    """Find what charts in frames of these widths leave to their sheet."""
-    return (
-        Common(_common_legend(charts, widths, metrics), _common_subject(charts)) if len(charts) > 1 else Common((), ())
-    )
+def find_common(sheet: Sheet, widths: Sequence[float], sheet_width: float, metrics: Metrics) -> Common:
+    """Find what the charts leave to their sheet, given the widths of their frames."""
+    if len(sheet.charts) < 2:
+        return Common((), ())
+    max_width = sheet_width - 2 * _side_margin(metrics)
+    return Common(_common_legend(list(sheet.charts.values()), widths, max_width, metrics), _common_subject(sheet))
 
 
 @lru_cache(maxsize=16)
@@ -49,7 +52,7 @@ def without_common(chart: Chart, common: Common) -> Chart:
 @lru_cache(maxsize=16)
 def place_banner(common: Common, frame: Box, metrics: Metrics) -> Banner:
     """Put the legend at the left and the subject at the right, or below the legend if there is no room beside it."""
-    margin = metrics.padding + metrics.gap
+    margin = _side_margin(metrics)
     room = Box(frame.left + margin, frame.top + metrics.padding, frame.width - 2 * margin, frame.height)
     height = legend_height(common.legend, room.width, metrics)
     legend = place_legend(common.legend, room._replace(height=height), metrics)
@@ -66,27 +69,44 @@ def place_banner(common: Common, frame: Box, metrics: Metrics) -> Banner:
     return Banner(legend, tuple(subject), metrics.padding + height if height else 0)
 
 
-def _common_legend(charts: Sequence[Chart], widths: Sequence[float], metrics: Metrics) -> Legend:
-    """Gather the legends that overlap with another, that are too long for their charts, or that belong to maps.
+def _side_margin(metrics: Metrics) -> float:
+    return metrics.padding + metrics.gap
 
-    A name that stands for two pens, or a pen that has two names, stays with its own charts.
+
+def _common_legend(charts: Sequence[Chart], widths: Sequence[float], max_width: float, metrics: Metrics) -> Legend:
+    """Gather the legends that overlap with another, and then those that would take rows from their charts.
+
+    A name that stands for two pens, or a pen that has two names, stays with its charts. So does what there is no room for.
     """
     legends = [legend_entries(chart) for chart in charts]
     counts = Counter(entry for legend in legends for entry in legend)
     n_pens = Counter(name for name, _ in counts)
     n_names = Counter(pen for _, pen in counts)
-    max_height = MAX_OWN_LEGEND_LINES * metrics.line_heights[Font.TITLE]
-    common = []
-    for chart, legend, width in zip(charts, legends, widths, strict=True):
-        overlaps = any(counts[entry] > 1 for entry in legend)
-        if overlaps or chart.is_map or legend_height(legend, width, metrics) > max_height:
-            common += [(name, pen) for name, pen in legend if n_pens[name] == n_names[pen] == 1]
-    return tuple(dict.fromkeys(common))
+    overlapping = [legend for legend in legends if any(counts[entry] > 1 for entry in legend)]
+    free_rows = 0 if overlapping or len(charts) > 2 else 1  # a legend of the sheet's would take a row too
+    costly = [
+        legend
+        for chart, legend, width in zip(charts, legends, widths, strict=True)
+        if _rows_taken(legend, chart.title, width, metrics) > (0 if chart.is_map else free_rows)
+    ]
+    common: Legend = ()
+    for legend in overlapping + costly:
+        unambiguous = [(name, pen) for name, pen in legend if n_pens[name] == n_names[pen] == 1]
+        longer = tuple(dict.fromkeys([*common, *unambiguous]))
+        if longer != common and min_legend_width(longer, metrics) <= max_width:
+            common = longer
+    return common
 
 
-def _common_subject(charts: Sequence[Chart]) -> tuple[str, ...]:
-    """Find the phrases that are in every subject, if there are several."""
-    subjects = [chart.subject.split(SUBJECT_SEPARATOR) for chart in charts if chart.subject]
-    if len(subjects) < 2:
-        return ()
-    return tuple(phrase for phrase in subjects[0] if all(phrase in subject for subject in subjects))
+def _rows_taken(legend: Legend, title: str, width: float, metrics: Metrics) -> int:
+    """Count the rows that a legend adds to a chart's header. One row is there anyway, for the neighbours' titles."""
+    with_legend, without = (measure_header(title, entries, "", width, metrics).n_rows for entries in (legend, ()))
+    return with_legend - max(without, 1)
+
+
+def _common_subject(sheet: Sheet) -> tuple[str, ...]:
+    """Find the phrases that several subjects have. A table may compare models, so there all subjects must have them."""
+    subjects = [chart.subject.split(SUBJECT_SEPARATOR) for chart in sheet.charts.values() if chart.subject]
+    counts = Counter(phrase for subject in subjects for phrase in dict.fromkeys(subject))
+    min_count = max(len(subjects), 2) if sheet.n_columns else 2
+    return tuple(phrase for phrase, count in counts.items() if count >= min_count)

@@ -82,39 +82,57 @@ def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> tuple[She
 
 def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
     """Arrange the charts of a sheet in a frame. Their own frames do not overlap."""
-    if _starts_with_brush(sheet):
-        return _place_beside_brush(sheet, frame, metrics)
-    return _place(sheet, frame, Room.of(frame, metrics), metrics) if sheet.charts else SheetLayout(frame, {})
+    return place_frames([sheet], frame, metrics)[0] if sheet.charts else SheetLayout(frame, {})
 
 
-def _place(sheet: Sheet, frame: Box, room: Room, metrics: Metrics) -> SheetLayout:
+def place_frames(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> list[SheetLayout]:
+    """Arrange the sheets of an animation, which have charts of the same names, so that no plot area moves."""
+    if not _starts_with_brush(sheets[0]):
+        return _place_alike(sheets, frame, Room.of(frame, metrics), metrics)
+    name, *others = sheets[0].charts
+    split = _split_for_brush(sheets[0].charts[name], frame, metrics)
+    canvases = place_frames([sheet.only([name]) for sheet in sheets], split.canvas, metrics)
+    besides = _place_alike([sheet.only(others) for sheet in sheets], split.beside, split.room_beside, metrics)
+    return [
+        replace(beside, frame=frame, charts={**canvas.charts, **beside.charts})
+        for canvas, beside in zip(canvases, besides, strict=True)
+    ]
+
+
+def _place_alike(sheets: Sequence[Sheet], frame: Box, room: Room, metrics: Metrics) -> list[SheetLayout]:
     """Choose an arrangement by the charts' outlines, and then give each chart the margins that its texts need."""
-    charts = list(sheet.charts.values())
-    outlines = outlines_of(charts, metrics)
-    block, omitted, *_ = arrange(outlines, sheet.n_columns, room, metrics)
+    names = list(sheets[0].charts)
+    outlines = outlines_of(list(sheets[0].charts.values()), metrics)
+    block, omitted, *_ = arrange(outlines, sheets[0].n_columns, room, metrics)
     aspects = tuple(outline.aspects for outline in outlines)
     places = _divide(block, frame, aspects, _usual_margins(outlines, omitted), metrics)
 
-    common = find_common(charts, [place.frame.width for place in places], metrics)
-    banner = place_banner(common, frame, metrics)
-    charts = [without_common(chart, common) for chart in charts]
-    below = Box(frame.left, frame.top + banner.height, frame.width, frame.height - banner.height)
-    margins = (Margins(),) * len(charts)
+    banners = []
+    charts_by_sheet = []
+    for sheet in sheets:
+        common = find_common(sheet, [place.frame.width for place in places], frame.width, metrics)
+        banners.append(place_banner(common, frame, metrics))
+        charts_by_sheet.append([without_common(sheet.charts[name], common) for name in names])
+    top = frame.top + max(banner.height for banner in banners)
+    below = frame._replace(top=top, height=frame.bottom - top)
+
+    margins = (Margins(),) * len(names)
     for _ in range(MAX_PASSES):
-        needed = tuple(
-            _margins(chart, place.frame, omit, metrics).at_least(earlier)
-            for chart, place, omit, earlier in zip(charts, places, omitted, margins, strict=True)
-        )
-        if needed == margins:
+        earlier = margins
+        for charts in charts_by_sheet:
+            margins = tuple(
+                _margins(chart, place.frame, omit, metrics).at_least(least)
+                for chart, place, omit, least in zip(charts, places, omitted, margins, strict=True)
+            )
+        if margins == earlier:
             break
-        margins = needed
         places = _divide(block, below, aspects, margins, metrics)
 
-    layouts = {
-        name: _layout(chart, place, omit, metrics)
-        for name, chart, place, omit in zip(sheet.charts, charts, places, omitted, strict=True)
-    }
-    return SheetLayout(frame, layouts, banner.legend, banner.subject)
+    layouts = []
+    for charts, banner in zip(charts_by_sheet, banners, strict=True):
+        placed = (_layout(*parts, metrics) for parts in zip(charts, places, omitted, strict=True))
+        layouts.append(SheetLayout(frame, dict(zip(names, placed, strict=True)), banner.legend, banner.subject))
+    return layouts
 
 
 def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
@@ -132,7 +150,7 @@ def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
 
     frame = Box(0, 0, width, math.inf)
     cell = frame._replace(width=width / n_columns)
-    common = find_common(charts, [cell.width] * len(charts), metrics)
+    common = find_common(sheet, [cell.width] * len(charts), width, metrics)
     margins = [
         _margins(without_common(chart, common), cell, omit, metrics)
         for chart, omit in zip(charts, shared_parts(block, outlines), strict=True)
@@ -176,7 +194,7 @@ class _BrushSplit(NamedTuple):
 
 def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> _BrushSplit:
     """Divide a frame between a square canvas and the other charts, which are beside it or below it."""
-    left, top, right, bottom = outlines_of([canvas], metrics)[0].margins
+    left, top, right, bottom = outlines_of([canvas], metrics)[0].needs.margins
     if frame.width >= frame.height:
         own = frame._replace(width=round(min(BRUSH_SHARE * frame.width, frame.height - top - bottom + left + right)))
         beside = frame._replace(left=own.right, width=frame.width - own.width)
@@ -184,14 +202,6 @@ def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> _BrushSplit
         own = frame._replace(height=round(min(BRUSH_SHARE * frame.height, frame.width - left - right + top + bottom)))
         beside = frame._replace(top=own.bottom, height=frame.height - own.height)
     return _BrushSplit(own, beside, Room.of(beside, metrics)._replace(min_height=Room.of(frame, metrics).min_height))
-
-
-def _place_beside_brush(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
-    name, *others = sheet.charts
-    split = _split_for_brush(sheet.charts[name], frame, metrics)
-    canvas = place_sheet(sheet.only([name]), split.canvas, metrics)
-    beside = _place(sheet.only(others), split.beside, split.room_beside, metrics)
-    return replace(beside, frame=frame, charts={**canvas.charts, **beside.charts})
 
 
 # A touch changes one chart, and a slider seldom changes a margin, so these steps are cached.
