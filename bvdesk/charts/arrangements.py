@@ -104,7 +104,9 @@ def _compared_fits(focus: Focus) -> list[Chart]:
     for chart in list(named_fit_charts(focus).values())[:2]:
         title = chart.title.removesuffix(focus.add_setting("")) if chart.raster else ""
         legend = () if chart.is_map else chart.legend
-        x_axis = replace(chart.x, label="") if chart.x.quantity is Quantity.INPUT else chart.x  # "x" is not worth a line
+        x_axis = (
+            replace(chart.x, label="") if chart.x.quantity is Quantity.INPUT else chart.x
+        )  # "x" is not worth a line
         plain = replace(chart, title=title, subject="", legend=legend, x=x_axis)
         charts.append(replace(plain, pointers=(), handles=None, zoomable=False))
     return charts

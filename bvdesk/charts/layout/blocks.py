@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import Margins, Part
 from bvdesk.charts.layout.outline import Aspects, Outline
+from bvdesk.charts.layout.parts import Margins, Part
 
 MIN_SIDE = 6.0  # of a plot area, in a frame that is far too small
 
@@ -53,12 +53,16 @@ def shared_parts(block: Block, outlines: Sequence[Outline]) -> list[Part]:
             (table.columns[-1:], Part.COLOUR_BAR, False),  # in another column, the next bar to the right would mislead
         ):
             for first, second in (pair for line in lines for pair in pairwise(line)):
-                if isinstance(first, int) and isinstance(second, int) and outlines[first].shares(part, outlines[second]):
+                if (
+                    isinstance(first, int)
+                    and isinstance(second, int)
+                    and outlines[first].shares(part, outlines[second])
+                ):
                     omitted[first if leaves_to_next else second] |= part
     return omitted
 
 
-def divide_frame(block: Block, frame: Box, aspects: Sequence[Aspects], margins: Sequence[Margins]) -> list[Place]:
+def divide_frame(block: Block, frame: Box, aspects: Sequence[Aspects], margins: Sequence[Margins]) -> tuple[Place, ...]:
     """Place each chart of a block, given its possible shapes and its margins. Maps of one shape get one size."""
     root = _measure(block, aspects, margins)
     places: dict[int, Place] = {}
@@ -83,7 +87,7 @@ def _centred(room: Box, width: float, height: float) -> Box:
     return Box(room.centre_x - width / 2, room.centre_y - height / 2, width, height)
 
 
-def _with_equal_maps(places: Mapping[int, Place], aspects: Sequence[Aspects]) -> list[Place]:
+def _with_equal_maps(places: Mapping[int, Place], aspects: Sequence[Aspects]) -> tuple[Place, ...]:
     equal = []
     for index, own in enumerate(aspects):
         frame, area = places[index]
@@ -91,7 +95,7 @@ def _with_equal_maps(places: Mapping[int, Place], aspects: Sequence[Aspects]) ->
             alike = [places[other].plot_area for other, shape in enumerate(aspects) if shape == own]
             area = _centred(area, min(box.width for box in alike), min(box.height for box in alike))
         equal.append(Place(frame, area))
-    return equal
+    return tuple(equal)
 
 
 def _measure(cell: int | Block, aspects: Sequence[Aspects], margins: Sequence[Margins]) -> "_Plot | _Table":

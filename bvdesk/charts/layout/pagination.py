@@ -1,33 +1,50 @@
 """The division of a sheet's charts among pages."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.outline import Outline
-from bvdesk.charts.layout.search import WANTED_FILL, Room, arrange, consecutive_groups
+from bvdesk.charts.layout.parts import Part
+from bvdesk.charts.layout.placement import place_charts
+from bvdesk.charts.layout.search import Room, arrange, consecutive_groups, fill_of, roominess
 from bvdesk.charts.layout.text import Metrics
 
 MAX_ON_PAGE = 6  # charts, or rows of a table
 
 # Divisions are compared by their cost, of which each page adds 1.
-SHORTFALL_PER_PAGE = 0.07  # to fill this much less is as bad as one more page
+POOR_FILL_COST = 3  # of a page that is less full than it should be
+SHORTFALL_PER_PAGE = 0.05  # beyond that, to fill this much less is as bad as one more page
+PARTING_COST = 1.2  # of a break between two charts that are there to be compared
 LATER_COST = 1.5  # if all charts but one were on later pages, where fewer readers look
 CRUSH_COST = 100
 
 
 @lru_cache(maxsize=128)
 def page_lengths(
-    outlines: tuple[Outline, ...], n_columns: int, n_together: int, room: Room, metrics: Metrics
+    stand_ins: tuple[Chart, ...],
+    outlines: tuple[Outline, ...],
+    n_columns: int,
+    n_together: int,
+    room: Room,
+    metrics: Metrics,
 ) -> tuple[int, ...]:
     """Count the charts on each page. A table is cut between rows, and the first `n_together` charts are never parted."""
     step = n_columns or 1
     starts = range(0, len(outlines), step)
+    frame = Box(0, 0, room.width, room.height)
 
+    @cache
     def cost(page: Sequence[int]) -> float:
-        arrangement = arrange(outlines[page[0] : page[-1] + step], n_columns, room, metrics)
-        shortfall = max(WANTED_FILL - arrangement.fill, 0)
-        is_needlessly_crushed = arrangement.is_crushed and len(page) > 1
-        return 1 + shortfall / SHORTFALL_PER_PAGE + CRUSH_COST * is_needlessly_crushed
+        on_page = slice(page[0], page[-1] + step)
+        arrangement = arrange(outlines[on_page], n_columns, room, metrics)
+        places = place_charts([stand_ins[on_page]], arrangement, frame, metrics).places
+        shortfall = room.min_fill - fill_of(places, frame)
+        is_needlessly_crushed = len(page) > 1 and roominess(outlines[on_page], places, room, metrics) < 1
+        parts_a_pair = not n_columns and page[0] > 0 and _are_alike(outlines[page[0] - 1], outlines[page[0]])
+        fill_cost = POOR_FILL_COST + shortfall / SHORTFALL_PER_PAGE if shortfall > 0 else 0
+        return 1 + fill_cost + CRUSH_COST * is_needlessly_crushed + PARTING_COST * parts_a_pair
 
     best_cost = float("inf")
     best: Sequence[Sequence[int]] = [starts]
@@ -45,3 +62,8 @@ def page_lengths(
                 best_cost = total
                 best = pages
     return tuple(step * len(page) for page in best)
+
+
+def _are_alike(first: Outline, second: Outline) -> bool:
+    are_maps_of_one_shape = first.aspects == second.aspects and not first.aspects.is_free
+    return are_maps_of_one_shape or first.shares(Part.X_AXIS, second)

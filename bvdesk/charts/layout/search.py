@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from bvdesk.charts.layout.blocks import Block, Place, divide_frame, shared_parts
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import Part
-from bvdesk.charts.layout.outline import Outline
+from bvdesk.charts.layout.outline import Aspects, Outline
+from bvdesk.charts.layout.parts import Part
 from bvdesk.charts.layout.text import Font, Metrics
 
 MAX_LINES = 3  # rows or columns, of an arrangement that is no plain table
 MAX_IN_LINE = 4
+BANNER_LINES = 0.75  # that are kept for what the charts have in common, which most sheets have
 FIRST_SHARES = (1, 0.7, 1.4, 2)  # that are tried for the first row or column, where each of the others has 1
 
 # A smaller plot area is crushed.
@@ -22,7 +23,11 @@ TALLEST_FRAME = 0.62  # of its width. A frame that is taller, as a sheet of pape
 MIN_SIDE = 4.6  # lines of text
 MIN_FREE_WIDTH = 8  # lines of text, for a chart of free shape
 
-WANTED_FILL = 0.62  # beyond it, an even division of the room counts for more than a fuller one
+# The share of a frame that plot areas should take.
+MIN_SCREEN_FILL = 0.57
+MIN_PRINTED_FILL = 0.48  # less, since a slide's type is large
+AMPLE_FILL = 0.65  # beyond it, an even division of the room counts for more than a fuller one
+
 # A chart of free shape reads best between these heights, as fractions of its width.
 FLATTEST = 0.42
 TALLEST = 0.95
@@ -31,42 +36,68 @@ UNEVEN_DISCOUNT = 0.99  # so that a tie goes to equal shares
 
 
 class Room(NamedTuple):
-    """The size of the space that charts are arranged in, and the height below which a plot area is crushed."""
+    """The size of the space that charts are arranged in, and what is asked of them there."""
 
     width: float
     height: float
-    min_height: float
+    min_height: float  # below which a plot area is crushed
+    min_fill: float  # the share of the room that the plot areas should take
 
     @classmethod
     def of(cls, frame: Box, metrics: Metrics) -> "Room":
-        """Measure what a frame leaves below one line of legend."""
+        """Measure a frame. One that has no size yet counts as a line of text high and wide."""
         line = metrics.line_heights[Font.TITLE]
         share = MIN_HEIGHT_SHARE * min(frame.height, TALLEST_FRAME * frame.width)
         min_height = max(share, MIN_SIDE * metrics.line_heights[Font.SMALL])
-        return cls(max(frame.width, line), max(frame.height - line, line), min_height)
+        min_fill = MIN_SCREEN_FILL if metrics.is_screen else MIN_PRINTED_FILL
+        return cls(max(frame.width, line), max(frame.height, line), min_height, min_fill)
 
 
 class Arrangement(NamedTuple):
-    """A block of charts, and how well it suits a frame."""
+    """A block of charts, and where they would go with their usual margins."""
 
     block: Block
+    is_table: bool
+    aspects: tuple[Aspects, ...]
     omitted: tuple[Part, ...]  # what each chart leaves to a neighbour
-    fill: float  # the share of the room that plot areas take
-    roominess: float  # the least of the charts' sizes, as fractions of what they need, up to 1
-    merit: float
-
-    @property
-    def is_crushed(self) -> bool:
-        return self.roominess < 1
+    places: tuple[Place, ...]
 
 
 @lru_cache(maxsize=512)
 def arrange(outlines: tuple[Outline, ...], n_columns: int, room: Room, metrics: Metrics) -> Arrangement:
     """Find the best arrangement of charts in some room. With `n_columns`, they form a table."""
+    aspects = tuple(outline.aspects for outline in outlines)
+    frame = Box(0, 0, room.width, room.height - BANNER_LINES * metrics.line_heights[Font.TITLE])
+
+    def arranged_as(block: Block) -> Arrangement:
+        omitted = tuple(shared_parts(block, outlines))
+        margins = [outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True)]
+        return Arrangement(block, n_columns > 0, aspects, omitted, divide_frame(block, frame, aspects, margins))
+
+    def rank(arrangement: Arrangement) -> tuple[float, float]:
+        return roominess(outlines, arrangement.places, room, metrics), _merit(arrangement, frame)
+
     indices = range(len(outlines))
     blocks = [table_block(indices, n_columns)] if n_columns else _candidates(indices)
-    arrangements = (_judge(block, outlines, room, metrics) for block in blocks)
-    return max(arrangements, key=lambda arrangement: (arrangement.roominess, arrangement.merit))
+    return max(map(arranged_as, blocks), key=rank)
+
+
+def roominess(outlines: Sequence[Outline], places: Sequence[Place], room: Room, metrics: Metrics) -> float:
+    """Find the least of the charts' sizes, as a fraction of what it needs. It is 1 if no chart is crushed."""
+    line = metrics.line_heights[Font.SMALL]
+    fractions = [1.0]
+    for (aspects, needs, _), (frame, area) in zip(outlines, places, strict=True):
+        min_width = line * (MIN_FREE_WIDTH if aspects.is_free else MIN_SIDE)
+        # An axis or a bar that a neighbour shows needs no room in this frame.
+        text_room = max(needs.margins.left + area.width + needs.margins.right, frame.width)
+        min_height = max(room.min_height, needs.plot_height)
+        fractions += [area.height / min_height, area.width / min_width, text_room / needs.frame_width]
+    return min(fractions)
+
+
+def fill_of(places: Sequence[Place], frame: Box) -> float:
+    """Measure the share of a frame that plot areas take."""
+    return sum(area.width * area.height for _, area in places) / (frame.width * frame.height)
 
 
 def table_block(indices: Sequence[int], n_columns: int) -> Block:
@@ -114,39 +145,22 @@ def _in_columns(groups: Sequence[Sequence[int]]) -> Block:
     return Block((tuple(group[0] if len(group) == 1 else table_block(group, 1) for group in groups),))
 
 
-def _judge(block: Block, outlines: Sequence[Outline], room: Room, metrics: Metrics) -> Arrangement:
-    """Place the charts with their usual margins. Merit grows with the area of the data, and with its even division."""
-    omitted = shared_parts(block, outlines)
-    margins = [outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True)]
-    frame = Box(0, 0, room.width, room.height)
-    places = divide_frame(block, frame, [outline.aspects for outline in outlines], margins)
-    pairs = list(zip(outlines, places, strict=True))
-    useful_areas = [_useful_area(outline, place.plot_area) for outline, place in pairs]
-    whole_area = room.width * room.height
-    fill = sum(area.width * area.height for _, area in places) / whole_area
-    merit = min(fill, WANTED_FILL) + len(places) * geometric_mean(useful_areas) / whole_area
+def _merit(arrangement: Arrangement, frame: Box) -> float:
+    """Score an arrangement by the area of its data, and by how evenly that is divided."""
+    block, _, aspects, _, places = arrangement
+    useful_areas = [_useful_area(shape, place.plot_area) for shape, place in zip(aspects, places, strict=True)]
+    even_fill = len(places) * geometric_mean(useful_areas) / (frame.width * frame.height)
+    merit = min(fill_of(places, frame), AMPLE_FILL) + even_fill
     if len(block.rows) == 1 and any(isinstance(cell, Block) for cell in block.rows[0]):
         merit *= COLUMNS_DISCOUNT
     if block.first_width != block.first_height:
         merit *= UNEVEN_DISCOUNT
-    roominess = min(_roominess(outline, place, room, metrics) for outline, place in pairs)
-    return Arrangement(block, tuple(omitted), fill, roominess, merit)
+    return merit
 
 
-def _useful_area(outline: Outline, area: Box) -> float:
+def _useful_area(aspects: Aspects, area: Box) -> float:
     """Return the size of a plot area, without what a chart of free shape gains little from."""
-    if not outline.aspects.is_free:
+    if not aspects.is_free:
         return area.width * area.height
     aspect = area.height / area.width
     return area.width * area.height * min(aspect / FLATTEST, TALLEST / aspect, 1)
-
-
-def _roominess(outline: Outline, place: Place, room: Room, metrics: Metrics) -> float:
-    line = metrics.line_heights[Font.SMALL]
-    area = place.plot_area
-    min_width = line * (MIN_FREE_WIDTH if outline.aspects.is_free else MIN_SIDE)
-    # An axis or a bar that a neighbour shows needs no room in this frame.
-    needs = outline.needs
-    text_room = max(needs.margins.left + area.width + needs.margins.right, place.frame.width)
-    min_height = max(room.min_height, needs.plot_height)
-    return min(area.height / min_height, area.width / min_width, text_room / needs.frame_width, 1)

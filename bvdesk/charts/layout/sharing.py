@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart, Legend
+from bvdesk.charts.layout.blocks import Place
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.header import measure_header
 from bvdesk.charts.layout.legend import legend_entries, legend_height, min_legend_width, place_legend
 from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, wrap
-from bvdesk.charts.sheet import Sheet
 
 SUBJECT_SEPARATOR = ", "
 
@@ -32,25 +32,49 @@ class Banner(NamedTuple):
     height: float
 
 
-def find_common(sheet: Sheet, widths: Sequence[float], sheet_width: float, metrics: Metrics) -> Common:
-    """Find what the charts leave to their sheet, given the widths of their frames."""
-    if len(sheet.charts) < 2:
-        return Common((), ())
-    max_width = sheet_width - 2 * _side_margin(metrics)
-    return Common(_common_legend(list(sheet.charts.values()), widths, max_width, metrics), _common_subject(sheet))
+def share(
+    charts: Sequence[Chart], places: Sequence[Place], is_table: bool, frame: Box, metrics: Metrics
+) -> tuple[Banner, list[Chart]]:
+    """Make the banner of charts that go to about these places, and take what it says off them."""
+    if len(charts) < 2:
+        return Banner((), (), 0), list(charts)
+    charts = [
+        _with_level_bar_label(chart) if _is_bar_label_long(chart, place.plot_area, metrics) else chart
+        for chart, place in zip(charts, places, strict=True)
+    ]
+    widths = [place.frame.width for place in places]
+    legend = _common_legend(charts, widths, frame.width - 2 * _side_margin(metrics), metrics)
+    common = Common(legend, _common_subject(charts, is_table))
+    return _place_banner(common, frame, metrics), [_without_common(chart, common) for chart in charts]
+
+
+def _is_bar_label_long(chart: Chart, area: Box, metrics: Metrics) -> bool:
+    return chart.colour_bar is not None and metrics.text_width(chart.colour_bar.label, Font.SMALL) > area.height
 
 
 @lru_cache(maxsize=16)
-def without_common(chart: Chart, common: Common) -> Chart:
+def _with_level_bar_label(chart: Chart) -> Chart:
+    """Move the label of a colour bar into the subject, where it can be shared."""
+    assert chart.colour_bar
+    phrases = dict.fromkeys([*_phrases(chart.subject), *_phrases(chart.colour_bar.label)])
+    return replace(chart, subject=SUBJECT_SEPARATOR.join(phrases), colour_bar=replace(chart.colour_bar, label=""))
+
+
+def _phrases(text: str) -> list[str]:
+    return text.split(SUBJECT_SEPARATOR) if text else []
+
+
+@lru_cache(maxsize=16)
+def _without_common(chart: Chart, common: Common) -> Chart:
     shared = set(common.legend).intersection(legend_entries(chart))
     legend = tuple(entry for entry in chart.legend if entry not in shared)
-    phrases = [phrase for phrase in chart.subject.split(SUBJECT_SEPARATOR) if phrase not in common.subject]
+    phrases = [phrase for phrase in _phrases(chart.subject) if phrase not in common.subject]
     subject = SUBJECT_SEPARATOR.join(phrases)
     return replace(chart, legend=legend, subject=subject) if shared or subject != chart.subject else chart
 
 
 @lru_cache(maxsize=16)
-def place_banner(common: Common, frame: Box, metrics: Metrics) -> Banner:
+def _place_banner(common: Common, frame: Box, metrics: Metrics) -> Banner:
     """Put the legend at the left and the subject at the right, or below the legend if there is no room beside it."""
     margin = _side_margin(metrics)
     room = Box(frame.left + margin, frame.top + metrics.padding, frame.width - 2 * margin, frame.height)
@@ -104,9 +128,9 @@ def _rows_taken(legend: Legend, title: str, width: float, metrics: Metrics) -> i
     return with_legend - max(without, 1)
 
 
-def _common_subject(sheet: Sheet) -> tuple[str, ...]:
+def _common_subject(charts: Sequence[Chart], is_table: bool) -> tuple[str, ...]:
     """Find the phrases that several subjects have. A table may compare models, so there all subjects must have them."""
-    subjects = [chart.subject.split(SUBJECT_SEPARATOR) for chart in sheet.charts.values() if chart.subject]
+    subjects = [_phrases(chart.subject) for chart in charts if chart.subject]
     counts = Counter(phrase for subject in subjects for phrase in dict.fromkeys(subject))
-    min_count = max(len(subjects), 2) if sheet.n_columns else 2
+    min_count = max(len(subjects), 2) if is_table else 2
     return tuple(phrase for phrase, count in counts.items() if count >= min_count)

@@ -1,7 +1,6 @@
 """Sheets, divided among pages and placed in a frame."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,18 +8,18 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart
-from bvdesk.charts.layout.blocks import Block, Place, divide_frame, least_height, shared_parts
+from bvdesk.charts.layout.blocks import Place, divide_frame, least_height, shared_parts
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import ChartLayout, LegendEntry, Margins, Part, layout_chart, measure_margins
-from bvdesk.charts.layout.outline import Aspects, Outline, is_canvas, outlines_of
+from bvdesk.charts.layout.chart import ChartLayout, LegendEntry, Part, layout_chart
+from bvdesk.charts.layout.outline import Aspects, is_canvas, outlines_of
 from bvdesk.charts.layout.pagination import page_lengths
-from bvdesk.charts.layout.search import Room, arrange, table_block
-from bvdesk.charts.layout.sharing import find_common, place_banner, without_common
+from bvdesk.charts.layout.placement import place_charts
+from bvdesk.charts.layout.search import Arrangement, Room, arrange, table_block
+from bvdesk.charts.layout.stand_in import stand_in_for
 from bvdesk.charts.layout.text import Font, Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 
-MAX_PASSES = 3  # of measuring margins in their frames, which then change a little
 BRUSH_SHARE = 0.44  # of the frame's longer side, for a canvas that is painted on
 
 # Where the height is free. Lengths are in lines of text.
@@ -28,7 +27,6 @@ NATURAL_ASPECT = 0.62  # height over width, of a plot area of free shape
 NATURAL_WIDTH = 26  # of a chart's frame
 NATURAL_SQUARE_WIDTH = 18
 MAX_NATURAL_HEIGHT = 40  # of a row
-MIN_NATURAL_HEIGHT = 85
 
 
 @dataclass(frozen=True)
@@ -102,37 +100,19 @@ def place_frames(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> list[
 def _place_alike(sheets: Sequence[Sheet], frame: Box, room: Room, metrics: Metrics) -> list[SheetLayout]:
     """Choose an arrangement by the charts' outlines, and then give each chart the margins that its texts need."""
     names = list(sheets[0].charts)
-    outlines = outlines_of(list(sheets[0].charts.values()), metrics)
-    block, omitted, *_ = arrange(outlines, sheets[0].n_columns, room, metrics)
-    aspects = tuple(outline.aspects for outline in outlines)
-    places = _divide(block, frame, aspects, _usual_margins(outlines, omitted), metrics)
-
-    banners = []
-    charts_by_sheet = []
-    for sheet in sheets:
-        common = find_common(sheet, [place.frame.width for place in places], frame.width, metrics)
-        banners.append(place_banner(common, frame, metrics))
-        charts_by_sheet.append([without_common(sheet.charts[name], common) for name in names])
-    top = frame.top + max(banner.height for banner in banners)
-    below = frame._replace(top=top, height=frame.bottom - top)
-
-    margins = (Margins(),) * len(names)
-    for _ in range(MAX_PASSES):
-        earlier = margins
-        for charts in charts_by_sheet:
-            margins = tuple(
-                _margins(chart, place.frame, omit, metrics).at_least(least)
-                for chart, place, omit, least in zip(charts, places, omitted, margins, strict=True)
-            )
-        if margins == earlier:
-            break
-        places = _divide(block, below, aspects, margins, metrics)
-
+    versions = [[sheet.charts[name] for name in names] for sheet in sheets]
+    arrangement = arrange(outlines_of(versions[0], metrics), sheets[0].n_columns, room, metrics)
+    placement = place_charts(versions, arrangement, frame, metrics)
     layouts = []
-    for charts, banner in zip(charts_by_sheet, banners, strict=True):
-        placed = (_layout(*parts, metrics) for parts in zip(charts, places, omitted, strict=True))
+    for charts, banner in zip(placement.versions, placement.banners, strict=True):
+        placed = (_layout(*parts, metrics) for parts in zip(charts, placement.places, arrangement.omitted, strict=True))
         layouts.append(SheetLayout(frame, dict(zip(names, placed, strict=True)), banner.legend, banner.subject))
     return layouts
+
+
+@lru_cache(maxsize=16)  # a touch changes only one chart
+def _layout(chart: Chart, place: Place, omit: Part, metrics: Metrics) -> ChartLayout:
+    return layout_chart(chart, place.frame, metrics, plot_area=place.plot_area, omit=omit)
 
 
 def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
@@ -140,7 +120,7 @@ def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
     charts = list(sheet.charts.values())
     outlines = outlines_of(charts, metrics)
     line = metrics.line_heights[Font.SMALL]
-    aspects = [NATURAL_ASPECT if outline.aspects.is_free else outline.aspects.low for outline in outlines]
+    aspects = [chart.aspect if chart.equal_aspect else NATURAL_ASPECT for chart in charts]
     n_columns = sheet.n_columns
     if not n_columns:
         natural_width = NATURAL_SQUARE_WIDTH if max(aspects) > NATURAL_ASPECT else NATURAL_WIDTH
@@ -148,19 +128,15 @@ def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
         n_columns = math.ceil(len(charts) / n_rows)
     block = table_block(range(len(charts)), n_columns)
 
-    frame = Box(0, 0, width, math.inf)
-    cell = frame._replace(width=width / n_columns)
-    common = find_common(sheet, [cell.width] * len(charts), width, metrics)
-    margins = [
-        _margins(without_common(chart, common), cell, omit, metrics)
-        for chart, omit in zip(charts, shared_parts(block, outlines), strict=True)
-    ]
-    height = least_height(block, width, [Aspects(aspect, aspect) for aspect in aspects], margins)
-    return place_banner(common, frame, metrics).height + min(height, len(block.rows) * MAX_NATURAL_HEIGHT * line)
-
-
-def _usual_margins(outlines: Sequence[Outline], omitted: Sequence[Part]) -> tuple[Margins, ...]:
-    return tuple(outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True))
+    # The margins are measured in a frame with height to spare.
+    tall = Box(0, 0, width, len(block.rows) * (max(aspects) * width + MAX_NATURAL_HEIGHT * line))
+    omitted = tuple(shared_parts(block, outlines))
+    shapes = tuple(Aspects(aspect, aspect) for aspect in aspects)
+    usual = [outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True)]
+    arrangement = Arrangement(block, sheet.n_columns > 0, shapes, omitted, divide_frame(block, tall, shapes, usual))
+    placement = place_charts([charts], arrangement, tall, metrics)
+    height = least_height(block, width, shapes, placement.margins)
+    return placement.banners[0].height + min(height, len(block.rows) * MAX_NATURAL_HEIGHT * line)
 
 
 def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]:
@@ -169,13 +145,16 @@ def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]
     charts = list(sheet.charts.values())
     if len(charts) <= 1:
         return (len(charts),)
+    stand_ins = tuple(map(stand_in_for, charts))
     if _starts_with_brush(sheet):
         room = _split_for_brush(charts[0], frame, metrics).room_beside
-        n_beside = page_lengths(outlines_of(charts[1:], metrics), 0, 1, room, metrics)[0]
+        n_beside = page_lengths(stand_ins[1:], outlines_of(charts[1:], metrics), 0, 1, room, metrics)[0]
         others = names[1 + n_beside :]
         return (1 + n_beside, *(_page_lengths(sheet.only(others), frame, metrics) if others else ()))
     n_together = next((max(count, 2) for count, chart in enumerate(charts, 1) if is_canvas(chart)), 1)
-    return page_lengths(outlines_of(charts, metrics), sheet.n_columns, n_together, Room.of(frame, metrics), metrics)
+    return page_lengths(
+        stand_ins, outlines_of(charts, metrics), sheet.n_columns, n_together, Room.of(frame, metrics), metrics
+    )
 
 
 # A canvas that is painted on has a place of its own, so that it holds still while the other charts come and go.
@@ -201,37 +180,11 @@ def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> _BrushSplit
     else:
         own = frame._replace(height=round(min(BRUSH_SHARE * frame.height, frame.width - left - right + top + bottom)))
         beside = frame._replace(top=own.bottom, height=frame.height - own.height)
-    return _BrushSplit(own, beside, Room.of(beside, metrics)._replace(min_height=Room.of(frame, metrics).min_height))
-
-
-# A touch changes one chart, and a slider seldom changes a margin, so these steps are cached.
-
-
-@lru_cache(maxsize=32)
-def _margins(chart: Chart, frame: Box, omit: Part, metrics: Metrics) -> Margins:
-    return measure_margins(chart, frame.width, metrics, omit=omit, frame_height=frame.height)
-
-
-@lru_cache(maxsize=64)
-def _divide(
-    block: Block, frame: Box, aspects: tuple[Aspects, ...], margins: tuple[Margins, ...], metrics: Metrics
-) -> tuple[Place, ...]:
-    """Divide a frame among charts. On the screen, their boxes lie on whole pixels."""
-    places = divide_frame(block, frame, aspects, margins)
-    if not metrics.is_screen:
-        return tuple(places)
-    return tuple(Place(_with_whole_edges(cell), Box(*map(round, area))) for cell, area in places)
-
-
-def _with_whole_edges(box: Box) -> Box:
-    left = round(box.left)
-    top = round(box.top)
-    return Box(left, top, round(box.right) - left, round(box.bottom) - top)
-
-
-@lru_cache(maxsize=16)
-def _layout(chart: Chart, place: Place, omit: Part, metrics: Metrics) -> ChartLayout:
-    return layout_chart(chart, place.frame, metrics, plot_area=place.plot_area, omit=omit)
+    whole = Room.of(frame, metrics)
+    room = Room.of(beside, metrics)
+    side = max(min(own.width - left - right, own.height - top - bottom), 0)
+    min_fill = (whole.min_fill * whole.width * whole.height - side**2) / (room.width * room.height)
+    return _BrushSplit(own, beside, room._replace(min_height=whole.min_height, min_fill=min_fill))
 
 
 def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> dict[str, Box]:
@@ -254,25 +207,3 @@ def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> d
 def _edges(start: float, length: float, shares: Sequence[float]) -> list[float]:
     """List the edges of the parts of a length that are in proportion to `shares`."""
     return [start + length * subtotal / sum(shares) for subtotal in accumulate(shares, initial=0)]
-
-
-def measure_rows(sheet: Sheet, width: float, metrics: Metrics) -> tuple[list[float], dict[str, float]]:
-    """Find the height that suits each row of a sheet, and for each chart the top margin that lines it up with its row."""
-    sheet = sheet if sheet.grid else replace(sheet, grid=(tuple(sheet.charts),))
-    row_heights = [0.0] * len(sheet.grid)
-    rows_of: dict[str, range] = {}
-    top_margins: dict[range, float] = defaultdict(float)
-    for name, cell in grid_cells(sheet, Box(0, 0, width, 0)).items():
-        chart = sheet.charts[name]
-        margins = measure_margins(chart, cell.width, metrics)
-        plot_width = cell.width - margins.left - margins.right
-        if chart.equal_aspect:
-            plot_height = min(chart.aspect * plot_width, MAX_NATURAL_HEIGHT)
-        else:
-            plot_height = max(NATURAL_ASPECT * plot_width, MIN_NATURAL_HEIGHT)
-        first_row, _, row_span, _ = sheet.cell(name)
-        rows = rows_of[name] = range(first_row, first_row + row_span)
-        top_margins[rows] = max(top_margins[rows], margins.top)
-        for row in rows:
-            row_heights[row] = max(row_heights[row], (margins.top + plot_height + margins.bottom) / row_span)
-    return row_heights, {name: top_margins[rows] for name, rows in rows_of.items()}

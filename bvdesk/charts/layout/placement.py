@@ -1,0 +1,76 @@
+"""The places of charts in a frame, once each has the margins that its own texts need."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.layout.blocks import Block, Place, divide_frame
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.chart import measure_margins
+from bvdesk.charts.layout.outline import Aspects
+from bvdesk.charts.layout.parts import Margins, Part
+from bvdesk.charts.layout.search import Arrangement
+from bvdesk.charts.layout.sharing import Banner, share
+from bvdesk.charts.layout.text import Metrics
+
+MAX_PASSES = 4  # of measuring margins in their frames, which then change a little
+
+
+class Placement(NamedTuple):
+    """One place for each chart, and what goes there in each version of the charts."""
+
+    places: tuple[Place, ...]
+    margins: tuple[Margins, ...]
+    banners: list[Banner]
+    versions: list[list[Chart]]  # without what their banners say
+
+
+def place_charts(
+    versions: Sequence[Sequence[Chart]], arrangement: Arrangement, frame: Box, metrics: Metrics
+) -> Placement:
+    """Find places that suit every version of some charts, such as the frames of an animation."""
+    places = arrangement.places
+    shared = [share(charts, places, arrangement.is_table, frame, metrics) for charts in versions]
+    banners = [banner for banner, _ in shared]
+    stripped = [charts for _, charts in shared]
+    top = frame.top + max(banner.height for banner in banners)
+    below = frame._replace(top=top, height=frame.bottom - top)
+
+    margins = (Margins(),) * len(places)
+    for _ in range(MAX_PASSES):
+        earlier = margins
+        for charts in stripped:
+            margins = tuple(
+                _margins(chart, place.frame, omit, metrics).at_least(least)
+                for chart, place, omit, least in zip(charts, places, arrangement.omitted, margins, strict=True)
+            )
+        if margins == earlier:
+            break
+        places = _divide(arrangement.block, below, arrangement.aspects, margins, metrics)
+    return Placement(places, margins, banners, stripped)
+
+
+# A touch changes one chart, and a slider seldom changes a margin, so these steps are cached.
+
+
+@lru_cache(maxsize=32)
+def _margins(chart: Chart, frame: Box, omit: Part, metrics: Metrics) -> Margins:
+    return measure_margins(chart, frame.width, metrics, omit=omit, frame_height=frame.height)
+
+
+@lru_cache(maxsize=64)
+def _divide(
+    block: Block, frame: Box, aspects: tuple[Aspects, ...], margins: tuple[Margins, ...], metrics: Metrics
+) -> tuple[Place, ...]:
+    """Divide a frame among charts. On the screen, their boxes lie on whole pixels."""
+    places = divide_frame(block, frame, aspects, margins)
+    if not metrics.is_screen:
+        return places
+    return tuple(Place(_with_whole_edges(cell), Box(*map(round, area))) for cell, area in places)
+
+
+def _with_whole_edges(box: Box) -> Box:
+    left = round(box.left)
+    top = round(box.top)
+    return Box(left, top, round(box.right) - left, round(box.bottom) - top)
