@@ -28,7 +28,7 @@ LAYOUT_TITLES: dict[Layout, str] = {
 HEAT_MAP_PANELS = ("heat_bias2", "heat_variance", "heat_total", "curves")
 HANDS_ON_PANELS: dict[type[Geometry], tuple[str, ...]] = {  # besides the canvas
     Interval: ("fit", "curves", "fits"),
-    Plane: ("fit", "mean", "bias2", "variance", "curves"),
+    Plane: ("fit", "curves", "bias2", "variance"),
     Rows: ("fit", "fits", "spread", "curves", "point"),
 }
 

@@ -50,7 +50,7 @@ def offered_panels(focus: Focus) -> list[str]:
 def overview_panels(focus: Focus) -> dict[str, list[str]]:
     """List the panels on each sheet of the overview, by its title. The first has the few that make the main point.
 
-    The inspector is on the second sheet until a point has been clicked, and from then on in view.
+    The inspector ends the second sheet until a point has been clicked, and from then on in view.
     """
     offered = offered_panels(focus)
     plan = _diagnosis_plan(focus) if focus.table else OVERVIEWS[type(focus.step.geometry)]
@@ -58,10 +58,14 @@ def overview_panels(focus: Focus) -> dict[str, list[str]]:
     sheets = {title: names for title, names in sheets.items() if names}
     first, *others = sheets.values()
     first += side_panels(focus)
-    if not focus.table:
-        in_view = next((names for names in others if focus.view.turned_to in names), first)
-        is_wanted_here = focus.view.point is not None and focus.view.turned_to != "point"
-        (in_view if is_wanted_here else others[0]).append("point")
+    if focus.table:
+        return sheets
+    if focus.view.point is None:
+        others[0].append("point")
+    elif turned_to := next((names for names in others if focus.view.turned_to in (*names, "point")), None):
+        turned_to.insert(0, "point")
+    else:
+        first.insert(1, "point")  # after the error curves, so that the maps stay together
     return sheets
 
 
@@ -114,7 +118,7 @@ def _diagnosis_plan(focus: Focus) -> dict[str, tuple[str, ...]]:
         deciding = "curves"
     else:
         deciding = "score-by-rows"
-    details = ("curves", "answers", "rows", "remedies")
+    details = ("answers", "rows", "remedies", "curves")
     return {
         "The verdict": ("point", "sources", deciding),
         "The errors": tuple(name for name in details if name != deciding),

@@ -124,5 +124,5 @@ def test_the_overview_opens_on_the_terms_and_the_inspector_joins_the_page_that_w
     terms = ["curves", "bias2", "variance"]
     fits = ["regression", "fit", "mean", "total"]
     assert names_by_sheet(result) == [terms, [*fits, "point"]]
-    assert names_by_sheet(result, point=3) == [[*terms, "point"], fits]
-    assert names_by_sheet(result, point=3, turned_to="fit") == [terms, [*fits, "point"]]
+    assert names_by_sheet(result, point=3) == [["curves", "point", "bias2", "variance"], fits]
+    assert names_by_sheet(result, point=3, turned_to="fit") == [terms, ["point", *fits]]

@@ -10,7 +10,7 @@ import pytest
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.chart import Chart, Handles, Pen, message_chart
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.sheet import natural_height, page_in_view, paginate, place_sheet
+from bvdesk.charts.layout.sheet import natural_height, page_in_view, paginate, place_frames, place_sheet
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 from bvdesk.charts.sheet import Sheet
@@ -18,6 +18,7 @@ from bvdesk.charts.view import View
 
 LINE_HEIGHTS = dict.fromkeys(Font, 14.0) | {Font.TITLE: 17.0}
 METRICS = Metrics(lambda text, font: 0.45 * LINE_HEIGHTS[font] * len(text), LINE_HEIGHTS, 1, 4, 3, 24, 8)
+SCREEN = replace(METRICS, is_screen=True)
 WINDOW = Box(10, 20, 980, 500)
 SMALL = Box(0, 0, 560, 230)
 
@@ -33,8 +34,8 @@ def sheet_of(*charts):
     return Sheet.of(dict(zip("abcdefghijklmn", charts, strict=False)))
 
 
-def areas(sheet, frame=WINDOW):
-    return [chart.plot_area for chart in place_sheet(sheet, frame, METRICS).charts.values()]
+def areas(sheet, frame=WINDOW, metrics=METRICS):
+    return [chart.plot_area for chart in place_sheet(sheet, frame, metrics).charts.values()]
 
 
 def words(layout):
@@ -111,13 +112,21 @@ def test_plots_hold_still_while_numbers_and_titles_change():
     assert at(0.5, "Bias, k = 1") == at(3, "Bias, k = 100")
 
 
+def test_the_frames_of_an_animation_have_the_same_plot_areas_though_their_titles_differ():
+    sheets = [sheet_of(replace(CURVES, title=title), SQUARE) for title in ("short", "a long title " * 12)]
+    first, second = (
+        [each.plot_area for each in placed.charts.values()] for placed in place_frames(sheets, WINDOW, METRICS)
+    )
+    assert first == second == areas(sheets[1]) != areas(sheets[0])
+
+
 def test_a_painted_canvas_holds_still_and_stays_with_its_fit():
     blank = sheet_of(BRUSH, *[message_chart("")] * 5)
     painted = sheet_of(BRUSH, SQUARE, SQUARE, SQUARE, replace(SQUARE, legend=(("edge", Pen("text")),)), CURVES, BARS)
     for frame in (WINDOW, SMALL, Box(0, 0, 200, 90)):
-        before, after = (paginate([sheet], frame, METRICS)[0] for sheet in (blank, painted))
+        before, after = (paginate([sheet], frame, SCREEN)[0] for sheet in (blank, painted))
         assert list(after.charts)[:2] == ["a", "b"]
-        assert areas(before, frame)[0] == areas(after, frame)[0]
+        assert areas(before, frame, SCREEN)[0] == areas(after, frame, SCREEN)[0]
 
 
 def test_a_table_says_equal_axes_and_colour_bars_once_for_a_row_or_a_column():
@@ -165,5 +174,5 @@ def test_a_view_turns_to_a_page_or_enlarges_a_chart_and_unknown_names_are_ignore
 @pytest.mark.parametrize("side", [0, 1, 30])
 def test_a_frame_that_is_far_too_small_still_places_every_chart(side):
     frame = Box(0, 0, side, side)
-    for page in paginate([sheet_of(BRUSH, STRIP, CURVES), sheet_of(CURVES, SQUARE, BARS)], frame, METRICS):
-        assert all(area.width > 0 and area.height > 0 for area in areas(page, frame))
+    for page in paginate([sheet_of(BRUSH, STRIP, CURVES), sheet_of(CURVES, SQUARE, BARS)], frame, SCREEN):
+        assert all(area.width > 0 and area.height > 0 for area in areas(page, frame, SCREEN))

@@ -36,6 +36,7 @@ class Aspects(NamedTuple):
 
 
 FREE = Aspects(0, math.inf)
+FREE_MAP = Aspects(0.35, 1.25)  # of a map whose axes have different units
 
 
 class Needs(NamedTuple):
@@ -86,7 +87,7 @@ def is_canvas(chart: Chart) -> bool:
 
 def _aspects_of(chart: Chart) -> Aspects:
     if not chart.equal_aspect:
-        return FREE
+        return FREE_MAP if chart.raster else FREE
     aspect = round(chart.aspect, 6)  # zooming must not change it by a rounding error
     is_strip = aspect < STRIP_ASPECT and not chart.hides_axes
     low, high = STRETCHES if is_strip else (1, 1)

@@ -119,8 +119,7 @@ def _candidates(indices: Sequence[int]) -> Iterator[Block]:
     for share in FIRST_SHARES:
         for groups in _lines(indices):
             yield _in_rows(groups)._replace(first_height=share)
-            if len(set(map(len, groups))) > 1 or len(groups[0]) == 1:  # a table is read by rows
-                yield _in_columns(groups)._replace(first_width=share)
+            yield _in_columns(groups)._replace(first_width=share)
         for groups in _lines(indices[1:]):
             if len(groups[0]) > 1 and len(groups[0]) >= len(groups[-1]):
                 yield Block(((indices[0], _in_rows(groups)),), first_width=share / 2)
@@ -142,6 +141,8 @@ def _in_rows(groups: Sequence[Sequence[int]]) -> Block:
 
 
 def _in_columns(groups: Sequence[Sequence[int]]) -> Block:
+    if len(set(map(len, groups))) == 1:
+        return Block(tuple(zip(*groups, strict=True)))
     return Block((tuple(group[0] if len(group) == 1 else table_block(group, 1) for group in groups),))
 
 
@@ -151,7 +152,7 @@ def _merit(arrangement: Arrangement, frame: Box) -> float:
     useful_areas = [_useful_area(shape, place.plot_area) for shape, place in zip(aspects, places, strict=True)]
     even_fill = len(places) * geometric_mean(useful_areas) / (frame.width * frame.height)
     merit = min(fill_of(places, frame), AMPLE_FILL) + even_fill
-    if len(block.rows) == 1 and any(isinstance(cell, Block) for cell in block.rows[0]):
+    if any(later.frame.top < earlier.frame.top for earlier, later in pairwise(places)):
         merit *= COLUMNS_DISCOUNT
     if block.first_width != block.first_height:
         merit *= UNEVEN_DISCOUNT

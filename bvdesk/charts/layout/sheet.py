@@ -85,7 +85,7 @@ def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
 
 def place_frames(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> list[SheetLayout]:
     """Arrange the sheets of an animation, which have charts of the same names, so that no plot area moves."""
-    if not _starts_with_brush(sheets[0]):
+    if not _starts_with_brush(sheets[0], metrics):
         return _place_alike(sheets, frame, Room.of(frame, metrics), metrics)
     name, *others = sheets[0].charts
     split = _split_for_brush(sheets[0].charts[name], frame, metrics)
@@ -146,7 +146,7 @@ def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]
     if len(charts) <= 1:
         return (len(charts),)
     stand_ins = tuple(map(stand_in_for, charts))
-    if _starts_with_brush(sheet):
+    if _starts_with_brush(sheet, metrics):
         room = _split_for_brush(charts[0], frame, metrics).room_beside
         n_beside = page_lengths(stand_ins[1:], outlines_of(charts[1:], metrics), 0, 1, room, metrics)[0]
         others = names[1 + n_beside :]
@@ -157,12 +157,12 @@ def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]
     )
 
 
-# A canvas that is painted on has a place of its own, so that it holds still while the other charts come and go.
+# On the screen, a canvas that is painted on has a place of its own, so that it holds still while the other charts come and go.
 
 
-def _starts_with_brush(sheet: Sheet) -> bool:
+def _starts_with_brush(sheet: Sheet, metrics: Metrics) -> bool:
     charts = list(sheet.charts.values())
-    return len(charts) > 1 and not sheet.n_columns and is_canvas(charts[0]) and charts[0].equal_aspect
+    return metrics.is_screen and len(charts) > 1 and is_canvas(charts[0]) and charts[0].equal_aspect
 
 
 class _BrushSplit(NamedTuple):
