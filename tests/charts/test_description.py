@@ -1,0 +1,71 @@
+"""A description's numbers are checked against closed forms, and against the result's own table."""
+
+import re
+
+import numpy as np
+import pytest
+
+import bvdesk
+from bvdesk.charts.axis import Axis, category_axis
+from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.chart import Band, Chart, Line, Pen, message_chart, multi_line
+from bvdesk.charts.description import describe_chart
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.raster import Raster, Scale
+from bvdesk.charts.view import View
+from tests.making import study
+
+X = np.arange(11.0)
+PEN = Pen("text")
+
+
+def plot(*layers):
+    return describe_chart(Chart("", Axis("k", 0, 10), Axis("error", -1, 60), layers))
+
+
+@pytest.mark.parametrize(
+    ("y", "told"),
+    [
+        ((X - 3) ** 2 + 1, "from 10.0 at 0, it falls to 1.00 at 3, then rises to 50.0 at 10"),
+        (25 - (X - 5) ** 2, "from 0 at 0, it rises to 25.0 at 5, then falls to 0 at 10"),
+        (np.where(X == 4, np.nan, 2 * X), "from 0 at 0, it rises to 20.0 at 10"),
+        (np.sin(np.pi * X), "level at 0"),
+    ],
+)
+def test_a_curve_is_told_by_its_ends_and_its_turns(y, told):
+    assert plot(Line(X, y, PEN, "total")) == f"A plot of error against k. total: {told}."
+
+
+def test_bundles_and_points_are_counted():
+    assert "fits: 3 lines, from 0 to 30.0." in plot(multi_line(X, np.outer([1, 2, 3], X), PEN, "fits"))
+    assert "data: 11 points, from 0 to 10.0." in plot(Line(X, X, Pen("text", 0, marker="circle"), "data"))
+
+
+def test_a_mark_that_was_moved_to_the_edge_has_no_number():
+    assert "59" not in plot(Line(X, X, PEN, "total"), Line(X[:1], np.array([59.0]), PEN, "wild", is_data=False))
+
+
+def test_a_lying_bar_is_told_by_its_name_and_its_length():
+    bar = Band(np.array([2.0, 5.0]), np.full(2, 0.7), np.full(2, 1.3), "variance", name="variance")
+    chart = Chart("", Axis("loss", 0, 6), category_axis("", ["tree", "forest"]), (bar,))
+    assert "variance of forest: 3.00." in describe_chart(chart)
+
+
+def test_a_map_is_told_by_its_range_and_its_peak():
+    values = np.zeros((4, 10))
+    values[1, 7] = 0.5
+    scale = Scale("variance", 0, 1)
+    raster = Raster(values, (0, 10, -2, 2), scale)
+    text = describe_chart(Chart("Variance", Axis("u", 0, 10), Axis("v", -2, 2), (raster,), colour_bar=scale))
+    assert "from 0 to 0.500, and their median is 0. It is highest at u = 7.50, v = −0.500." in text
+
+
+def test_a_message_is_its_own_description():
+    assert describe_chart(message_chart("Not for this model")) == "Not for this model."
+
+
+def test_the_error_curves_are_told_with_the_numbers_of_the_table():
+    result = bvdesk.run(study(sweep=("k", [1, 3, 9])), workers=1)
+    text = describe_chart(error_curves(Focus(result, View())))
+    first, last = re.search(r"variance: from (\S+) at 1, it falls to (\S+) at 9", text).groups()
+    assert [float(first), float(last)] == pytest.approx(result.table["variance"][[0, -1]], rel=5e-3)
