@@ -11,6 +11,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.settings import check_keys, field_specs, parse_section
 from bvdesk.datasets import Dataset, registry
 from bvdesk.engine.study.former_settings import is_spelled_out, with_former_settings
+from bvdesk.engine.study.naming import name_series
 from bvdesk.engine.study.opening import Opening
 from bvdesk.engine.study.options import MAX_SERIES, Options, default_loss
 from bvdesk.engine.study.series import Series
@@ -116,23 +117,7 @@ class Study:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """A distinct name for each series: its label, or else whatever sets it apart from the others."""
-        has_one_learner = len({series.learner.describe() for series in self.series}) == 1
-        has_one_dataset = len({dataset.describe() for dataset in self.datasets}) == 1
-        labels: list[str] = []
-        for series in self.series:
-            parts = []
-            if has_one_dataset or not has_one_learner:
-                parts.append(series.learner.describe())
-            if not has_one_dataset:
-                parts.append(series.dataset.describe().removeprefix("the "))
-            name = series.label or ", ".join(parts)
-            label = name
-            count = 1
-            while label in labels:
-                count += 1
-                label = f"{name} ({count})"
-            labels.append(label)
-        return tuple(labels)
+        return name_series(self.series)
 
     @property
     def datasets(self) -> list[Dataset]:
