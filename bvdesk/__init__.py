@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bvdesk.core.errors import InputError, RowsWarning, SettingError
+from bvdesk.core.errors import InputError, MorePagesWarning, RowsWarning, SettingError
 from bvdesk.version import __version__
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ __all__ = [
     "KnownTruth",
     "Learner",
     "LinearLearner",
+    "MorePagesWarning",
     "Plan",
     "Plane",
     "Points",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, RowsWarning
+from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, MorePagesWarning, RowsWarning
 from bvdesk.core.safe_write import check_writable
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def progress_line() -> Iterator[Callable[[object], None]]:
 def warnings_as_notes() -> Iterator[None]:
     """Print warnings at the end, without the file and the line that Python would add."""
     with warnings.catch_warnings(record=True) as caught:
-        for category in (MissingGlyphsWarning, CutTextWarning, RowsWarning):
+        for category in (MissingGlyphsWarning, CutTextWarning, MorePagesWarning, RowsWarning):
             warnings.simplefilter("always", category)
         yield
     for warning in caught:

@@ -51,7 +51,11 @@ class MissingGlyphsWarning(UserWarning):
 
 
 class CutTextWarning(UserWarning):
-    """A scene's text does not fit its slide."""
+    """A figure of a chosen size is too small for its text."""
+
+
+class MorePagesWarning(UserWarning):
+    """A picture holds one page of several. The message says what each page holds."""
 
 
 class RowsWarning(UserWarning):

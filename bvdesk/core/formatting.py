@@ -38,14 +38,14 @@ def format_measurement(value: float) -> str:
     if not math.isfinite(value):
         return "none"
     size = abs(value)
+    if 0 < size < 1e-4 or size >= 999:
+        return format_readable(value, digits=2 if size < 1 else READABLE_DIGITS)
     if size < 0.01:
         text = f"{value:.2g}"
     elif size < 10:
         text = f"{value:.3f}"
-    elif size < 999:
-        text = f"{value:.3g}"
     else:
-        text = format_readable(value, digits=4 if 1000 <= size < 1e6 else READABLE_DIGITS)
+        text = f"{value:.3g}"
     return text.replace("-", "−")
 
 

@@ -26,7 +26,11 @@ def test_a_readable_number_has_three_digits_and_no_e(value, text):
 
 
 def test_a_large_measurement_is_readable_too():
-    assert list(map(format_measurement, (999.7, -12345.6, 1.221e10))) == ["1,000", "−12,350", "12.2 billion"]
+    assert list(map(format_measurement, (999.7, -12345.6, 1.221e10))) == ["1,000", "−12,300", "12.2 billion"]
+
+
+def test_a_tiny_measurement_has_no_e():
+    assert list(map(format_measurement, (0, 7e-4, -7e-6, 7e-9))) == ["0", "0.0007", "−0.0000070", "7.0 × 10⁻⁹"]
 
 
 def test_a_share_is_all_or_none_only_if_it_is():
