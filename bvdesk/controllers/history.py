@@ -50,6 +50,14 @@ class Step:
     gesture: int | None
 
 
+@dataclass(frozen=True)
+class Mark:
+    """A moment of the history, to which `History.retract` returns."""
+
+    last_done: Step | None
+    undone: tuple[Step, ...]
+
+
 class History:
     """Any number of steps. The oldest are dropped only when their pins and tables pass MAX_HISTORY_BYTES."""
 
@@ -65,6 +73,16 @@ class History:
 
     def redo(self) -> None:
         self._move_step(self.undone, self.done)
+
+    def mark(self) -> Mark:
+        return Mark(self.done[-1] if self.done else None, tuple(self.undone))
+
+    def retract(self, mark: Mark) -> None:
+        """Take back the steps since a mark as if they had never been made. Redo offers what it did before them."""
+        while self.done and self.done[-1] is not mark.last_done:
+            self._swap(self.done.pop().snapshot)
+        self.undone[:] = mark.undone
+        self.changed.emit()
 
     def clear(self) -> None:
         self.done.clear()

@@ -30,7 +30,7 @@ class Phase(Enum):
     DRAG = auto()
     RELEASE = auto()  # of a drag
     CLICK = auto()  # a release without a drag
-    REMOVE = auto()  # a double click or a right click on a handle
+    REMOVE = auto()  # a right click on a handle
 
 
 @dataclass(frozen=True)

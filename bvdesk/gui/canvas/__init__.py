@@ -1,5 +1,6 @@
 """Charts on the screen.
 
-`SheetView` holds a `ChartView` for each chart, which handles the pointer. `bvdesk.charts.layout` places a chart's
-parts, `chart_painter` paints those around the data, and `layers` paints the data.
+`SheetView` shows one page of a layout's sheets, as `bvdesk.charts.layout` places it, with a `ChartView` for each chart
+and a `Pager` below. A `ChartView` answers the pointer and the keys, and is a `ChartPicture`, which paints:
+`chart_painter` the parts around the data, and `layers` the data.
 """

@@ -1,176 +1,58 @@
-"""One chart on the screen."""
+"""One chart of a sheet, which answers the pointer and the keys."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
-from bvdesk.charts.chart import Chart, Probe
-from bvdesk.charts.emphasis import highlight_term, magnify, shows_term
-from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.raster import Raster
-from bvdesk.charts.zoom import NO_ZOOM, Zoom, zoom_chart
+from bvdesk.charts.navigation import CENTRE, Position, can_pick, find_mark, has_mark, move_mark, probe_at
+from bvdesk.charts.zoom import NO_ZOOM, Zoom
 from bvdesk.controllers.pointer import Phase
-from bvdesk.gui.canvas.chart_painter import ChartPainter
+from bvdesk.gui.canvas.accessibility import make_charts_accessible
+from bvdesk.gui.canvas.chart_picture import ChartPicture
 from bvdesk.gui.canvas.grip import Grip
-from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.theme import Theme
 
-MIN_SIZE = QSize(120, 50)
-PREFERRED_SIZE = QSize(240, 100)
-SIZE_PER_MAGNIFICATION = QSize(210, 95)  # that a chart needs for each time that its type is magnified
-VEIL_OPACITY = 0.6  # over a faded chart
 ZOOM_PER_NOTCH = 0.8
 WHEEL_NOTCH = 120  # in Qt's eighths of a degree
+RING_WIDTH = 2  # pixels
+RING_RADIUS = 4
+
+DIRECTIONS: dict[int, Position] = {
+    Qt.Key.Key_Left: Position(-1, 0),
+    Qt.Key.Key_Right: Position(1, 0),
+    Qt.Key.Key_Down: Position(0, -1),
+    Qt.Key.Key_Up: Position(0, 1),
+}
+ZOOM_NOTCHES: dict[int, int] = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+TAB_REASONS = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
 
-class ChartView(pg.GraphicsView):
-    """A widget that shows a chart. The left button picks, or drags a handle.
+class ChartView(ChartPicture):
+    """A chart that can be worked on. The left button picks, or drags a handle, and the arrow keys pick too.
 
-    On maps the wheel zooms, the middle button or Shift pans, and a double click resets.
+    On maps the wheel, + and − zoom, the middle button or Shift pans, and 0 shows the whole map.
     """
 
     hovered = Signal(str)
     picked = Signal(object)  # a Probe
+    stepped = Signal(int)  # 1 or -1 along the sweep, by an arrow key on a chart where nothing can be picked
     touched = Signal(object)  # a Touch
+    zoomed = Signal(object)  # the Zoom that the user asks for
+    pressed = Signal(QMouseEvent)  # the left button, before it has any effect
+    entered = Signal()  # by the Enter key
     menu_asked = Signal(QPoint)
-    zoomed = Signal(object)  # the Zoom that the user asks for; `set_zoom` shows it
 
     def __init__(self, theme: Theme) -> None:
-        # pyqtgraph's constructor calls resizeEvent, which reads these two.
-        self.chart: Chart | None = None
-        self._painter: ChartPainter | None = None
-        super().__init__(background=None)
-        self.zoom = NO_ZOOM
-        self._theme = theme
-        self._faded = False
-        self._lacks_highlighted_term = False
-        self._is_outdated = False
+        super().__init__(theme)
+        make_charts_accessible()
+        self.zoom = NO_ZOOM  # that the layout was made with
         self._pan_position: QPointF | None = None
         self._grip: Grip | None = None
-        self._last_pressed_handle: int | None = None
-        self._raster: Raster | None = None
-        self._scales_picture = _CachedPicture(self)
-        self._layers_picture = _CachedPicture(self)
-
-        self.view_box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self.view_box.disableAutoRange()
-        self.scene().addItem(self.view_box)
-        self._image = pg.ImageItem(axisOrder="row-major")
-        self.view_box.addItem(self._image, ignoreBounds=True)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)  # or each change is painted twice
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setAcceptDrops(False)  # so that dropped files reach the window
-        self.setMinimumSize(MIN_SIZE)
-        theme.changed.connect(self._recolour)
-        theme.emphasis_changed.connect(self._update_layout)
-
-    def sizeHint(self) -> QSize:
-        return PREFERRED_SIZE
-
-    def mark_outdated(self) -> None:
-        """Note that the chart is about to be replaced, and is not worth painting again at another size."""
-        self._is_outdated = True
-
-    def show_chart(self, chart: Chart | None) -> None:
-        self._is_outdated = False
-        if chart is self.chart:
-            return
-        hold_workers()
-        self.chart = chart
-        self._show_raster(chart.raster if chart else None)
-        self._update_layout()
-
-    def set_zoom(self, zoom: Zoom) -> None:
-        if zoom != self.zoom:
-            self.zoom = zoom
-            self._update_layout()
-
-    def set_faded(self, faded: bool) -> None:
-        if faded != self._faded:
-            self._faded = faded
-            self.viewport().update()
-
-    def position_of(self, x: float, y: float) -> QPointF:
-        """Find where in the widget a point of the data is drawn."""
-        assert self.chart
-        return self.view_box.mapViewToScene(QPointF(float(self.chart.x.transform(x)), float(self.chart.y.transform(y))))
-
-    # Painting
-
-    def _show_raster(self, raster: Raster | None) -> None:
-        if raster and raster != self._raster:
-            left, right, bottom, top = raster.extent
-            extent = QRectF(left, bottom, right - left, top - bottom)
-            self._image.setImage(raster.pixels(), autoLevels=False, rect=extent)
-        self._raster = raster
-        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(raster and raster.smooth))
-        self._image.setVisible(raster is not None)
-
-    def _recolour(self) -> None:
-        self._scales_picture.invalidate()
-        self._layers_picture.invalidate()
-        self.viewport().update()
-
-    def _update_layout(self) -> None:
-        self.viewport().update()
-        if self.chart is None:
-            self._painter = None
-            self._lacks_highlighted_term = False
-            return
-        chart = zoom_chart(self.chart, self.zoom)
-        term = self._theme.highlighted_term
-        self._lacks_highlighted_term = bool(term) and not shows_term(chart, term)
-        if term:
-            chart = highlight_term(chart, term)
-        room = min(self.width() / SIZE_PER_MAGNIFICATION.width(), self.height() / SIZE_PER_MAGNIFICATION.height())
-        magnification = max(1, min(self._theme.magnification, round(room, 1)))
-        frame = Box(0, 0, self.width(), self.height())
-        self._painter = ChartPainter(magnify(chart, magnification), frame, self.font(), magnification, self._theme)
-
-        self.view_box.setGeometry(QRectF(*self._painter.layout.plot_area))
-        ranges = [axis.transform([axis.low, axis.high]).tolist() for axis in (chart.x, chart.y)]
-        if ranges != self.view_box.viewRange():
-            self.view_box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
-
-    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        hold_workers()
-        painter.fillRect(rect, self._theme.colour("background"))
-
-    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        if self._painter:
-            self._paint_chart(painter, self._painter)
-        if self._faded or self._lacks_highlighted_term:
-            painter.fillRect(rect, self._theme.colour("background", VEIL_OPACITY))
-
-    def _paint_chart(self, painter: QPainter, chart_painter: ChartPainter) -> None:
-        """Paint all but the raster, which is an item of the scene."""
-        chart = chart_painter.layout.chart
-        layers = tuple(layer for layer in chart.layers if not isinstance(layer, Raster))
-
-        def paint_scales(picture: QPainter) -> None:
-            chart_painter.paint_scales(picture)
-            chart_painter.paint_legend(picture)
-
-        def paint_layers(picture: QPainter) -> None:
-            chart_painter.paint_layers(picture, layers)
-
-        self._scales_picture.draw(painter, chart_painter.scales_key, paint_scales)
-        self._layers_picture.draw(painter, (chart_painter.layers_key, layers), paint_layers)
-        chart_painter.paint_layers(painter, chart.pointers)
-        chart_painter.paint_titles(painter)
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if self.chart and self._is_outdated:
-            self.show_chart(None)
-        elif self.chart:
-            self._update_layout()
-
-    # The pointer
+        self._is_picking = False  # from a press until its release
+        self._is_used_by_keys = False  # a click gives the focus too, but draws no ring
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @property
     def _is_touchable_everywhere(self) -> bool:
@@ -180,144 +62,169 @@ class ChartView(pg.GraphicsView):
     def _is_zoomable(self) -> bool:
         return bool(self.chart and self.chart.zoomable)
 
-    def _fractions_at(self, position: QPointF) -> tuple[float, float] | None:
-        """Convert a position to fractions of the plot area, from its bottom left. Outside it there are none."""
-        if self._painter is None:
-            return None
-        area = self._painter.layout.plot_area
-        if not QRectF(*area).contains(position):
-            return None
-        return (position.x() - area.left) / area.width, (area.bottom - position.y()) / area.height
+    def _zoom_about(self, position: Position, notches: float) -> None:
+        left, bottom, size = self.zoom
+        new_size = Zoom(left, bottom, size * ZOOM_PER_NOTCH**notches).within_bounds().size
+        zoom = Zoom(left + position.across * (size - new_size), bottom + position.up * (size - new_size), new_size)
+        self.zoomed.emit(zoom.within_bounds())
 
-    def _probe_at(self, position: QPointF) -> Probe | None:
-        if self._fractions_at(position) is None or self.chart is None or self.chart.probe is None:
-            return None
-        point = self.view_box.mapSceneToView(position)
-        x = 10 ** point.x() if self.chart.x.log else point.x()
-        y = 10 ** point.y() if self.chart.y.log else point.y()
-        return self.chart.probe(x, y)
+    # The pointer
 
-    def _grip_at(self, position: QPointF) -> Grip | None:
+    def _position_at(self, point: QPointF) -> Position | None:
+        """Find where a point of the widget lies in the plot area, if it does."""
+        if self.chart_layout is None or not QRectF(*self.plot_area).contains(point):
+            return None
+        area = self.plot_area
+        return Position((point.x() - area.left) / area.width, (area.bottom - point.y()) / area.height)
+
+    def _grip_at(self, point: QPointF) -> Grip | None:
         """Find what a press there would take hold of, if anything."""
-        if not (self._painter and self._painter.layout.chart.handles):
+        if not (self.chart_layout and self.chart_layout.chart.handles):
             return None
-        grip = Grip(self._painter.layout.chart, self._painter.layout.plot_area, position)
+        grip = Grip(self.chart_layout.chart, self.plot_area, point)
         return grip if grip.is_gesture else None
 
-    def _end_grip(self, phase: Phase, position: QPointF) -> None:
+    def _end_grip(self, phase: Phase, point: QPointF) -> None:
         assert self._grip
-        touch = self._grip.touch(phase, position)
+        touch = self._grip.touch(phase, point)
         self._grip = None
         self.touched.emit(touch)
 
-    def _pan_by(self, shift: QPointF, area: Box) -> None:
+    def _pan_by(self, shift: QPointF) -> None:
         left, bottom, size = self.zoom
+        area = self.plot_area
         zoom = Zoom(left - size * shift.x() / area.width, bottom + size * shift.y() / area.height, size)
         self.zoomed.emit(zoom.within_bounds())
 
-    def _hover(self, position: QPointF, is_pressed: bool) -> None:
-        probe = self._probe_at(position)
-        can_pick = probe is not None and (probe.point is not None or probe.step is not None)
-        if grip := self._grip_at(position):
+    def _hover(self, point: QPointF) -> None:
+        position = self._position_at(point)
+        probe = probe_at(self.chart_layout.chart, position) if position and self.chart_layout else None
+        if grip := self._grip_at(point):
             self.viewport().setCursor(grip.cursor())
         else:
-            self.viewport().setCursor(Qt.CursorShape.CrossCursor if can_pick else Qt.CursorShape.ArrowCursor)
+            self.viewport().setCursor(Qt.CursorShape.CrossCursor if can_pick(probe) else Qt.CursorShape.ArrowCursor)
         self.hovered.emit(probe.text if probe else "")
-        if can_pick and is_pressed and not self._is_touchable_everywhere:
+        if self._is_picking and can_pick(probe):
             self.picked.emit(probe)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._show_ring(False)
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        if is_left:
+            self.pressed.emit(event)
         has_shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         wants_pan = event.button() == Qt.MouseButton.MiddleButton or has_shift
         self._pan_position = event.position() if wants_pan and self._is_zoomable else None
-        if event.button() != Qt.MouseButton.LeftButton or self._pan_position is not None:
+        if not is_left or self._pan_position is not None:
             return
+        geometry = self.geometry()
         grip = self._grip_at(event.position())
-        self._last_pressed_handle = grip.handle if grip else None
-        if not self._is_touchable_everywhere:  # a click inspects the position, with or without a handle there
-            self.mouseMoveEvent(event)
-        self._grip = grip
-        if grip:
+        self._is_picking = not self._is_touchable_everywhere  # with or without a handle there
+        self._hover(event.position())
+        if self.geometry() != geometry:  # the inspector has joined the page, and this chart has moved under the pointer
+            self._is_picking = False
+        elif grip:
+            self._grip = grip
             self.touched.emit(grip.touch(Phase.PRESS, event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pan_position = None
+        self._is_picking = False
         if self._grip and event.button() == Qt.MouseButton.LeftButton:
             self._end_grip(Phase.RELEASE if self._grip.has_moved else Phase.CLICK, event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position()
-        is_pressed = bool(event.buttons() & Qt.MouseButton.LeftButton)
-        if self._grip and is_pressed:
-            if touch := self._grip.move_to(position):
+        point = event.position()
+        if not event.buttons() & Qt.MouseButton.LeftButton:  # a dialog may have taken the release
+            self._is_picking = False
+            if self._grip:
+                self._end_grip(Phase.RELEASE, point)
+        if self._grip:
+            if touch := self._grip.move_to(point):
                 self.touched.emit(touch)
-            return
-        if self._grip:  # a dialog took the release
-            self._end_grip(Phase.RELEASE, position)
-        if self._pan_position is not None and self._painter:
-            shift = position - self._pan_position
-            self._pan_position = position
-            self._pan_by(shift, self._painter.layout.plot_area)
+        elif self._pan_position is not None and self.chart_layout:
+            shift = point - self._pan_position
+            self._pan_position = point
+            self._pan_by(shift)
         else:
-            self._hover(position, is_pressed)
+            self._hover(point)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Reset the zoom, or remove a handle. A point that the first click added is not removed by the second."""
-        grip = self._grip_at(event.position())
-        if not self._is_touchable_everywhere:
-            self.zoomed.emit(NO_ZOOM)
-        elif grip and grip.handle is None:
-            self.mousePressEvent(event)
-        elif grip and grip.handle == self._last_pressed_handle and event.button() == Qt.MouseButton.LeftButton:
-            self.touched.emit(grip.touch(Phase.REMOVE, event.position()))
+        event.ignore()  # it is for the sheet, which knows on which chart the first click fell
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Zoom about the point that is under the pointer."""
-        fractions = self._fractions_at(event.position())
-        if not (fractions and self._is_zoomable):
+        position = self._position_at(event.position())
+        if position and self._is_zoomable:
+            self._zoom_about(position, event.angleDelta().y() / WHEEL_NOTCH)
+        else:
             event.ignore()
-            return
-        left, bottom, size = self.zoom
-        factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / WHEEL_NOTCH)
-        new_size = Zoom(left, bottom, size * factor).within_bounds().size
-        zoom = Zoom(left + fractions[0] * (size - new_size), bottom + fractions[1] * (size - new_size), new_size)
-        self.zoomed.emit(zoom.within_bounds())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        position = QPointF(event.pos())
-        grip = self._grip_at(position)
+        point = QPointF(event.pos())
+        grip = self._grip_at(point) if event.reason() == QContextMenuEvent.Reason.Mouse else None
         if self._is_touchable_everywhere and grip and grip.handle is not None:
-            self.touched.emit(grip.touch(Phase.REMOVE, position))
+            self.touched.emit(grip.touch(Phase.REMOVE, point))
         else:
             self.menu_asked.emit(event.globalPos())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit("")
 
+    # The keys
 
-class _CachedPicture:
-    """A transparent picture as large as a widget, which is painted again only when its key changes.
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if key in ENTER_KEYS:
+            self.entered.emit()
+        elif key in DIRECTIONS:
+            self._move_mark(DIRECTIONS[key])
+        elif key in ZOOM_NOTCHES and self._is_zoomable and self.chart_layout:
+            self._zoom_about(find_mark(self.chart_layout.chart) or CENTRE, ZOOM_NOTCHES[key])
+        elif key == Qt.Key.Key_0 and self._is_zoomable:
+            self.zoomed.emit(NO_ZOOM)
+        else:
+            event.ignore()
+            return
+        self._show_ring(True)
 
-    Most of a chart stays the same when the slider moves.
-    """
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
 
-    def __init__(self, widget: QWidget) -> None:
-        self._widget = widget
-        self._key: object = None
-        self._pixmap = QPixmap()
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in TAB_REASONS:
+            self._is_used_by_keys = True
+        self.viewport().update()
 
-    def invalidate(self) -> None:
-        self._key = None
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
 
-    def draw(self, painter: QPainter, key: object, paint: Callable[[QPainter], None]) -> None:
-        pixel_ratio = self._widget.devicePixelRatioF()
-        size = self._widget.size() * pixel_ratio
-        if (size, key) != self._key:
-            self._key = (size, key)
-            if self._pixmap.size() != size:
-                self._pixmap = QPixmap(size)
-            self._pixmap.setDevicePixelRatio(pixel_ratio)
-            self._pixmap.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._pixmap) as pixmap_painter:
-                paint(pixmap_painter)
-        painter.drawPixmap(0, 0, self._pixmap)
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        super().drawForeground(painter, rect)
+        if self._is_used_by_keys and self.hasFocus():
+            inset = RING_WIDTH / 2
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(self._theme.colour("accent"), RING_WIDTH))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(
+                QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), RING_RADIUS, RING_RADIUS
+            )
+
+    def _show_ring(self, is_shown: bool) -> None:
+        if is_shown != self._is_used_by_keys:
+            self._is_used_by_keys = is_shown
+            self.viewport().update()
+
+    def _move_mark(self, direction: Position) -> None:
+        if not (self.chart and has_mark(self.chart)):
+            self.stepped.emit(round(direction.across + direction.up))
+        elif probe := move_mark(self.chart, direction):
+            self.hovered.emit(probe.text)
+            self.picked.emit(replace(probe, is_second=False))
+            self._pan_to_mark()
+
+    def _pan_to_mark(self) -> None:
+        """Bring the mark back into a zoomed map, if the keys have moved it out."""
+        mark = find_mark(self.chart) if self.chart and self._is_zoomable else None
+        left, bottom, size = self.zoom
+        if mark and not QRectF(left, bottom, size, size).contains(*mark):
+            self.zoomed.emit(Zoom(mark.across - size / 2, mark.up - size / 2, size).within_bounds())

@@ -1,4 +1,4 @@
-"""A chart's lines, markers, bands and labels, painted by Qt.
+"""A chart's lines, markers and bands, painted by Qt.
 
 One pass in pixel coordinates is several times faster than a pyqtgraph item for each layer, and it puts every kind of
 layer on a log axis in the same way.
@@ -11,20 +11,17 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
-from bvdesk.charts.chart import Band, Chart, Labels, Layer, Line, Pen
+from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen
 from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.core.samples import Array
 from bvdesk.gui.widgets.theme import Theme
 
 SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cross": "x", "plus": "+"}
-CENTRED_TEXT = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 MARKER_MARGIN = 2  # pixels around a marker in its image
 FILLED_MARKER_EDGE = 0.9  # pixels
 HOLLOW_MARKER_EDGE = 1.6
-MAX_LABEL_SCALE = 1.25  # of the size of the ticks' type
-LABEL_LINE_HEIGHT = 1.15  # of the height that a label may take; a line of text is taller than its glyphs
 
 
 def to_pixels(x: object, y: object, chart: Chart, area: Box) -> tuple[Array, Array]:
@@ -42,8 +39,6 @@ def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area:
             paint_line(painter, *to_pixels(layer.x, y, chart, area), layer.pen, theme)
         elif isinstance(layer, Band):
             _paint_band(painter, layer, chart, area, theme)
-        elif isinstance(layer, Labels):
-            _paint_labels(painter, layer, chart, area, theme)
     painter.restore()
 
 
@@ -91,20 +86,6 @@ def _marker_image(marker: str, size: float, edge_rgba: int, fill_rgba: int, pixe
 def _paint_band(painter: QPainter, band: Band, chart: Chart, area: Box, theme: Theme) -> None:
     is_finite = np.isfinite(band.low) & np.isfinite(band.high)
     x = np.concatenate([band.x[is_finite], band.x[is_finite][::-1]])
-    y = np.concatenate([band.low[is_finite], band.high[is_finite][::-1]]).clip(chart.y.low, chart.y.high)
+    y = chart.y.clip_edge(np.concatenate([band.low[is_finite], band.high[is_finite][::-1]]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillPath(pg.arrayToQPath(*to_pixels(x, y, chart, area)), theme.colour(band.ink, band.opacity))
-
-
-def _paint_labels(painter: QPainter, layer: Labels, chart: Chart, area: Box, theme: Theme) -> None:
-    default_font = painter.font()
-    line_height = LABEL_LINE_HEIGHT * layer.height * area.height / chart.y.span
-    scale = min(MAX_LABEL_SCALE, line_height / QFontMetricsF(default_font).height())
-    font = QFont(default_font)
-    font.setPointSizeF(max(1, scale * font.pointSizeF()))
-    painter.setFont(font)
-    xs, ys = to_pixels([label.x for label in layer.labels], [label.y for label in layer.labels], chart, area)
-    for label, x, y in zip(layer.labels, xs.tolist(), ys.tolist(), strict=True):
-        painter.setPen(theme.colour(label.ink))
-        painter.drawText(QRectF(x - 1, y - 1, 2, 2), CENTRED_TEXT, label.text)
-    painter.setFont(default_font)

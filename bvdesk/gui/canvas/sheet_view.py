@@ -1,120 +1,251 @@
-"""A sheet of charts on the screen."""
+"""The sheets of a layout on the screen, one page at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, QSize, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
 
 from bvdesk.charts.builders.truth import TRUTH_PANEL
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.sheet import grid_cells
+from bvdesk.charts.layout.sheet import SheetLayout, place_sheet
+from bvdesk.charts.question import HiddenAnswer
+from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
-from bvdesk.charts.zoom import NO_ZOOM, Zoom
-from bvdesk.gui.canvas.chart_view import MIN_SIZE, PREFERRED_SIZE, ChartView
+from bvdesk.charts.view import View
+from bvdesk.charts.zoom import NO_ZOOM, Zoom, zoom_sheet
+from bvdesk.gui.canvas.chart_painter import ChartPainter
+from bvdesk.gui.canvas.chart_picture import VEIL_OPACITY, to_rect
+from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.canvas.page_fitter import PageFitter
+from bvdesk.gui.canvas.pager import Pager
+from bvdesk.gui.canvas.text_style import text_style
+from bvdesk.gui.widgets.factories import add_action
 from bvdesk.gui.widgets.theme import Theme
 
 CHARTS_PER_STAGE = 2
+MIN_SIZE = QSize(240, 140)
+PREFERRED_SIZE = QSize(640, 300)
+
+
+class _Press(NamedTuple):
+    chart_name: str
+    time: int  # in milliseconds, as Qt's events count them
 
 
 class SheetView(QWidget):
-    """A widget with a `ChartView` for each chart of a sheet, whose signals it passes on. Its maps zoom together."""
+    """A widget with a `ChartView` for each chart of the page in view, whose signals it passes on.
+
+    It does not change its view itself. It asks by `view_asked`, and its owner answers with `set_view`.
+    """
 
     hovered = Signal(str)
     picked = Signal(object)
+    stepped = Signal(int)
     touched = Signal(object)
-    zoomed = Signal(object)
-    menu_asked = Signal(str, QPoint)  # for the chart of that name
+    view_asked = Signal(str, object)  # a text that completes "Undo …", and a dict of the View's fields to change
+    pressed = Signal()  # the left button on a chart, before it has any effect
+    click_withdrawn = Signal()  # that press began a double click, so all that it did must be taken back
+    menu_asked = Signal(str, QPoint)  # replaced by `menu_opened`
+    menu_opened = Signal(str, QMenu)  # for the chart of that name; the receiver may add entries
 
     def __init__(self, theme: Theme, n_spare_views: int = 0) -> None:
         """Make `n_spare_views` views now, which is quicker than in the middle of a run."""
         super().__init__()
-        self.sheet: Sheet | None = None
+        self.view = View()
+        self.pages: tuple[Sheet, ...] = ()
+        self.sheet: Sheet | None = None  # the page in view, or the enlarged chart
+        self.sheet_layout: SheetLayout | None = None  # of `sheet`, in this widget's coordinates
         self.views: dict[str, ChartView] = {}
+        self.is_enlarged = False
         self._theme = theme
+        self._sheets: Sequence[Sheet] = ()
+        self._hidden_answer: HiddenAnswer | None = None
+        self._fitter = PageFitter()
+        self._style = text_style(self.font())
+        self._magnification = theme.magnification
         self._faded = False
-        self._zoom = NO_ZOOM
+        self._last_press: _Press | None = None
+
+        self.pager = Pager(theme, self)
+        self.pager.hide()
+        self.pager.page_chosen.connect(self._turn_to)
+        self.pager.back.clicked.connect(self._return_to_page)
+        self.pager.reset_zoom.clicked.connect(self._reset_zoom)
+        self._escape_filter = _EscapeFilter(self)
+        self._escape_filter.escaped.connect(self._return_to_page)
         self._spare_views = [self._make_view() for _ in range(n_spare_views)]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        theme.emphasis_changed.connect(self._follow_magnification)
 
-    def show_sheet(self, sheet: Sheet) -> None:
-        for _ in self.show_in_stages(sheet):
+    # What is shown
+
+    def show_sheets(self, sheets: Sequence[Sheet]) -> None:
+        for _ in self.show_in_stages(sheets, self.view):
             pass
 
-    def show_in_stages(self, sheet: Sheet) -> Iterator[bool]:
-        """Show a sheet, and yield after every few charts, so that the caller can let the event loop turn."""
-        is_same_grid = self.sheet and (sheet.grid, sheet.widths) == (self.sheet.grid, self.sheet.widths)
-        if not is_same_grid:
-            self._change_grid(sheet)
-            yield True
-        self.sheet = sheet
-        for count, (name, chart) in enumerate(sheet.charts.items(), 1):
-            self.views[name].setAccessibleName(chart.title)
-            self.views[name].show_chart(chart)
-            if count % CHARTS_PER_STAGE == 0:
-                yield True
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.show_sheets([sheet])
+
+    def show_in_stages(
+        self, sheets: Sequence[Sheet], view: View, hidden_answer: HiddenAnswer | None = None
+    ) -> Iterator[bool]:
+        """Show sheets, and yield after every few charts, so that the caller can let the event loop turn."""
+        self._sheets = sheets
+        self.view = view
+        self._hidden_answer = hidden_answer
+        yield from self._arrange_in_stages()
+
+    def show_charts(self, charts: Mapping[str, Chart]) -> None:
+        """Replace some charts of the sheets, by name."""
+        self._sheets = [replace_charts(sheet, charts) for sheet in self._sheets]
+        self._arrange()
 
     def show_chart(self, name: str, chart: Chart) -> None:
-        """Replace one chart of the sheet."""
-        assert self.sheet
-        self.sheet = replace(self.sheet, charts={**self.sheet.charts, name: chart})
-        self.views[name].show_chart(chart)
+        self.show_charts({name: chart})
 
-    def clear(self, keep: Collection[str] = ()) -> None:
-        """Take away the sheet. The views that are named in `keep` stay, and so keep their hold on the pointer."""
-        for name, view in list(self.views.items()):
-            if name not in keep:
-                view.show_chart(None)
-                view.hide()
-                self._spare_views.append(self.views.pop(name))
-        self.sheet = None
-        self.updateGeometry()
+    def set_view(self, view: View) -> None:
+        """Show the page, the enlarged chart and the zoom that a view has."""
+        old = self.view
+        self.view = view
+        if (old.turned_to, old.enlarged, old.zoom) != (view.turned_to, view.enlarged, view.zoom):
+            self._arrange()
 
     def set_faded(self, faded: bool) -> None:
         """Fade the charts that are out of date. The truth never is, since it is drawn from the study."""
-        self._faded = faded
+        if faded != self._faded:
+            self._faded = faded
+            self.update()
         for name, view in self.views.items():
             view.set_faded(faded and name != TRUTH_PANEL.name)
 
-    def set_zoom(self, zoom: Zoom) -> None:
-        self._zoom = zoom
-        for view in self.views.values():
-            view.set_zoom(zoom)
+    # Qt's events
 
     def sizeHint(self) -> QSize:
-        return self._size_for_charts_of(PREFERRED_SIZE)
+        return PREFERRED_SIZE
 
     def minimumSizeHint(self) -> QSize:
-        return self._size_for_charts_of(MIN_SIZE)
+        return MIN_SIZE
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_views()
+        self._arrange()
 
-    def _size_for_charts_of(self, chart_size: QSize) -> QSize:
-        if self.sheet is None:
-            return QSize(0, 0)
-        n_across = max(len(set(row)) for row in self.sheet.grid)
-        n_down = max(len(set(column)) for column in zip(*self.sheet.grid, strict=True))
-        return QSize(n_across * chart_size.width(), n_down * chart_size.height())
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Paint what the charts share."""
+        if self.sheet_layout is None:
+            return
+        with QPainter(self) as painter:
+            painter.setOpacity(1 - VEIL_OPACITY if self._faded else 1)
+            chart_painter = ChartPainter(painter, self._style, self._theme)
+            chart_painter.paint_legend(self.sheet_layout.legend)
+            chart_painter.paint_texts(self.sheet_layout.titles)
 
-    def _change_grid(self, sheet: Sheet) -> None:
-        self.clear(keep=sheet.charts)
-        self.sheet = sheet
-        self.views = {name: self.views.get(name) or self._take_spare_view() for name in sheet.charts}
-        self._place_views()
-        for view in self.views.values():
-            view.show()
-        self.set_zoom(self._zoom)
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Enlarge the chart of the first click, or return. That click may have moved the charts since."""
+        press = self._last_press
+        self._last_press = None
+        is_recent = press is not None and event.timestamp() - press.time <= QApplication.doubleClickInterval()
+        if press and is_recent and event.button() == Qt.MouseButton.LeftButton:
+            self.click_withdrawn.emit()
+            self._toggle_enlarged(press.chart_name)
+
+    # Arranging
+
+    def _follow_magnification(self) -> None:
+        if self._magnification != self._theme.magnification:
+            self._magnification = self._theme.magnification
+            self._arrange()
+
+    def _arrange(self) -> None:
+        for _ in self._arrange_in_stages():
+            pass
+
+    def _arrange_in_stages(self) -> Iterator[bool]:
+        shared_before = self._shared_parts()
+        self._place_page()
+        if self._shared_parts() != shared_before:
+            self.update()
+        names = list(self.sheet.charts) if self.sheet else []
+        if names != list(self.views):
+            self._assign_views(names)
+        for count, name in enumerate(names, 1):
+            self._show_in_view(name)
+            if count % CHARTS_PER_STAGE == 0:
+                yield True
+
+    def _shared_parts(self) -> object:
+        return (self.sheet_layout.legend, self.sheet_layout.titles) if self.sheet_layout else None
+
+    def _place_page(self) -> None:
+        if not self._sheets:
+            self.pages = ()
+            self.sheet = None
+            self.sheet_layout = None
+            self._set_enlarged(False)
+            self.pager.hide()
+            return
+        room = Box(0, 0, max(self.width(), MIN_SIZE.width()), max(self.height(), MIN_SIZE.height()))
+        fitted = self._fitter.fit(
+            self._sheets, self.view, room, self.pager.strip_height, self.font(), self._magnification
+        )
+        self.pages = fitted.in_view.pages
+        self.sheet = fitted.in_view.sheet
+        self._style = fitted.style
+        self.sheet_layout = place_sheet(zoom_sheet(self.sheet, self.view.zoom), fitted.frame, self._style.metrics)
+        if self._hidden_answer:
+            concealed = self._hidden_answer.conceal(self.sheet, self.sheet_layout, self._style.metrics)
+            self.sheet, self.sheet_layout = concealed
+        self._set_enlarged(fitted.in_view.is_enlarged)
+
+        titles = [page.title or f"Page {number}" for number, page in enumerate(self.pages, 1)]
+        self.pager.show_pages(titles, fitted.in_view.number, self.is_enlarged)
+        self.pager.reset_zoom.setVisible(self._is_zoomed(*self.sheet.charts.values()))
+        self.pager.setGeometry(0, round(fitted.frame.bottom), self.width(), self.pager.strip_height)
+        self.pager.setVisible(fitted.has_pager)
+
+    def _set_enlarged(self, is_enlarged: bool) -> None:
+        if is_enlarged and not self.is_enlarged:
+            self.window().installEventFilter(self._escape_filter)
+        elif self.is_enlarged and not is_enlarged:
+            self.window().removeEventFilter(self._escape_filter)
+        self.is_enlarged = is_enlarged
+
+    def _is_zoomed(self, *charts: Chart) -> bool:
+        return self.view.zoom != NO_ZOOM and any(chart.zoomable for chart in charts)
+
+    def _assign_views(self, names: list[str]) -> None:
+        """Give each chart a view. One that stays keeps its view, and so its focus and its hold on the pointer."""
+        leaving = [view for name, view in self.views.items() if name not in names]
+        self.views = {name: self.views.get(name) or self._take_spare_view() for name in names}
+        if names and any(view.hasFocus() for view in leaving):
+            self.views[names[0]].show()
+            self.views[names[0]].setFocus()
+        for view in leaving:
+            view.clear()
+            view.hide()
+        self._spare_views += leaving
         self.set_faded(self._faded)
-        self.updateGeometry()
+        # The last of these holds the sheet's place in the window's order, and the others are put before it.
+        order = [*self.views.values(), self.pager.back, self.pager.tabs, self.pager.reset_zoom]
+        for first, second in pairwise([order[-1], *order]):
+            QWidget.setTabOrder(first, second)
 
-    def _place_views(self) -> None:
-        if self.sheet:
-            for name, cell in grid_cells(self.sheet, Box(0, 0, self.width(), self.height())).items():
-                left, top, right, bottom = map(round, (cell.left, cell.top, cell.right, cell.bottom))
-                self.views[name].setGeometry(left, top, right - left, bottom - top)
+    def _show_in_view(self, name: str) -> None:
+        if not (self.sheet and self.sheet_layout and name in self.views):  # another page came between two stages
+            return
+        view = self.views[name]
+        chart = self.sheet.charts[name]
+        layout = self.sheet_layout.charts[name]
+        view.zoom = self.view.zoom
+        view.setGeometry(to_rect(layout.frame))
+        view.setAccessibleName(chart.title or panel_titles().get(name, "Chart"))
+        view.show_placed(chart, layout, self._style)
+        view.show()
 
     def _take_spare_view(self) -> ChartView:
         return self._spare_views.pop() if self._spare_views else self._make_view()
@@ -122,15 +253,82 @@ class SheetView(QWidget):
     def _make_view(self) -> ChartView:
         view = ChartView(self._theme)
         view.setParent(self)
-        view.setMinimumSize(0, 0)  # it must fit its cell; the sheet as a whole has a minimum
         view.hide()
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)
+        view.stepped.connect(self.stepped)
         view.touched.connect(self.touched)
-        view.zoomed.connect(self.zoomed)
-        view.menu_asked.connect(self._ask_for_menu)
+        view.zoomed.connect(self._ask_for_zoom)
+        view.pressed.connect(self._note_press)
+        view.entered.connect(self._enter_chart)
+        view.menu_asked.connect(self._show_menu)
         return view
 
-    def _ask_for_menu(self, position: QPoint) -> None:
-        name = next(name for name, view in self.views.items() if view is self.sender())
-        self.menu_asked.emit(name, position)
+    # What the user asks for
+
+    def _name_of_sender(self) -> str:
+        return next((name for name, view in self.views.items() if view is self.sender()), "")
+
+    def _note_press(self, event: QMouseEvent) -> None:
+        self._last_press = _Press(self._name_of_sender(), event.timestamp())
+        self.pressed.emit()
+
+    def _enter_chart(self) -> None:
+        self._toggle_enlarged(self._name_of_sender())
+
+    def _toggle_enlarged(self, name: str) -> None:
+        if self.is_enlarged:
+            self._return_to_page()
+        else:
+            self.view_asked.emit("enlarge a chart", {"enlarged": name})
+
+    def _return_to_page(self) -> None:
+        self.view_asked.emit("go back to all charts", {"enlarged": ""})
+
+    def _turn_to(self, number: int) -> None:
+        first_chart = next(iter(self.pages[number].charts)) if number else ""
+        self.view_asked.emit("turn to other charts", {"turned_to": first_chart, "enlarged": ""})
+
+    def _ask_for_zoom(self, zoom: Zoom) -> None:
+        self.view_asked.emit("zoom or pan the maps", {"zoom": zoom})
+
+    def _reset_zoom(self) -> None:
+        self.view_asked.emit("reset the zoom", {"zoom": NO_ZOOM})
+
+    def _show_menu(self, position: QPoint) -> None:
+        name = self._name_of_sender()
+        assert self.sheet
+        menu = QMenu(self)
+        add_action(
+            menu, "&Back to all charts" if self.is_enlarged else "En&large", partial(self._toggle_enlarged, name)
+        )
+        if self._is_zoomed(self.sheet.charts[name]):
+            add_action(menu, "Reset &zoom", self._reset_zoom)
+        if self._hidden_answer is None:  # an export would show the answer
+            menu.addSeparator()
+            self.menu_opened.emit(name, menu)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(position)
+
+
+def replace_charts(sheet: Sheet, charts: Mapping[str, Chart]) -> Sheet:
+    """Return a sheet with other charts in the place of those of its own that have their names."""
+    return replace(sheet, charts={name: charts.get(name, chart) for name, chart in sheet.charts.items()})
+
+
+class _EscapeFilter(QObject):
+    """Takes Esc from a window's shortcuts while a widget is in view, wherever the focus is."""
+
+    escaped = Signal()
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        self._widget = widget
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._widget.isVisible()):
+            return False
+        event.accept()  # a ShortcutOverride that is accepted comes back as a KeyPress
+        if event.type() == QEvent.Type.KeyPress:
+            self.escaped.emit()
+        return True

@@ -14,7 +14,7 @@ from bvdesk.datasets import DATASETS, Dataset
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Scene, edits, metrics
-from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.canvas.chart_picture import LoneChart
 from bvdesk.gui.explore.formula_box import FormulaBox
 from bvdesk.gui.explore.metric_form import MetricForm
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
@@ -39,7 +39,7 @@ class DatasetPanel(SettingsPanel):
         self.kind = Dropdown("Dataset")
         self.kind.on_choice(self._choose_kind)
         self.formula = FormulaBox(session, theme)
-        self.preview = describe(ChartView(theme), "Preview", "A sample of the data.")
+        self.preview = describe(LoneChart(theme), "Preview", "A sample of the data.")
         self.columns_button = describe(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
         )

@@ -3,23 +3,22 @@
 The canvas is the chart of TRUTH_PANEL, where the truth can be drawn by hand.
 """
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 
-from bvdesk.charts.arrangements import hands_on_sheet, layout_sheet
+from bvdesk.charts.arrangements import hands_on_sheet, sheets_of
 from bvdesk.charts.axis import Quantity
-from bvdesk.charts.builders.error_curves import error_curves
-from bvdesk.charts.builders.geometries import inspector_chart, overview_sheet
 from bvdesk.charts.builders.truth import TRUTH_PANEL, has_editable_truth, truth_chart
-from bvdesk.charts.catalogue import side_chart, with_main_panels
-from bvdesk.charts.chart import Chart, message_chart
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.registry import panels_named
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.steady_scales import SteadyScales
 from bvdesk.charts.view import Layout, View
+from bvdesk.charts.zoom import NO_ZOOM
 from bvdesk.controllers.pointer import TouchHandler
 from bvdesk.controllers.refits import Refits
 from bvdesk.controllers.session import Session
@@ -27,6 +26,8 @@ from bvdesk.controllers.stage import Stage
 from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
 from bvdesk.document import Scene
+from bvdesk.engine.study.what_if import WhatIf
+from bvdesk.gui.canvas.sheet_view import replace_charts
 
 
 class Redraw(Enum):
@@ -75,7 +76,7 @@ class SceneCharts:
             return Redraw.ALL_IN_BATCHES if self._session.is_running and not by_hand else Redraw.ALL
 
         dataset = _find_canvas_dataset(scene)
-        is_new_view = replace(self._view, zoom=scene.view.zoom, what_if=scene.view.what_if) != scene.view
+        is_new_view = _built_from(self._view) != _built_from(scene.view)
         if is_new_view or self._was_asking != self._stage.is_asking:
             is_about_to_run = is_new_study and scene.stale
             return Redraw.ALL_IN_BATCHES if is_about_to_run and not by_hand and not dataset else Redraw.ALL
@@ -95,38 +96,28 @@ class SceneCharts:
         if self.canvas_dataset:
             self._touch_handler.prepare()
 
-    def build_upper_row(self) -> dict[str, Chart]:
-        """Build the charts that the overview has above its sheet."""
-        if self.focus is None:
-            return {}
-        curves = error_curves(self.focus)
-        charts = {
-            "curves": curves,
-            "side": side_chart(self.focus),
-            "point": _with_shared_legend(inspector_chart(self.focus), curves),
-        }
-        return {name: self._hold_scales(name, chart) for name, chart in charts.items() if chart}
+    def build_sheets(self) -> list[Sheet]:
+        """Build the layout's sheets. There are none without a result or a canvas."""
+        return [
+            replace(sheet, charts={name: self._hold_scales(name, chart) for name, chart in sheet.charts.items()})
+            for sheet in self._build_free_sheets()
+        ]
 
-    def build_sheet(self) -> Sheet | None:
-        """Build the layout's sheet. There is none without a result or a canvas."""
-        if not (self.focus or self.canvas_dataset):
-            return None
-        sheet = self._hide_answer(self._build_whole_sheet())
-        return replace(sheet, charts={name: self._hold_scales(name, chart) for name, chart in sheet.charts.items()})
+    def find_hidden_answer(self, sheets: Sequence[Sheet]) -> HiddenAnswer | None:
+        """Find what must be hidden of the sheets, if the scene's question is open."""
+        return HiddenAnswer(self.focus, sheets) if self.focus and self._stage.is_asking else None
 
-    def rebuild_refitted(self, names: Collection[str]) -> dict[str, Chart]:
-        """Take up the latest refit, and build those of the named charts that depend on it."""
+    def rebuild_refitted(self) -> dict[str, Chart]:
+        """Take up the latest refit, and build the charts that depend on it."""
         self._update_focus()
-        if self.focus is None:
-            return {}
-        charts = self._hide_answer(self._build_whole_sheet()).charts
-        refitted = {panel.name for panel in panels_named(*names) if panel.shows_training_set}
+        charts = {name: chart for sheet in self._build_free_sheets() for name, chart in sheet.charts.items()}
+        refitted = {panel.name for panel in panels_named(*charts) if panel.shows_training_set}
         return {name: self._hold_scales(name, chart) for name, chart in charts.items() if name in refitted}
 
     def rebuild_canvas(self) -> Chart | None:
         """Take up the reshaped truth, and build its canvas alone."""
         self.canvas_dataset = _find_canvas_dataset(self._workspace.scene)
-        chart = truth_chart(self.canvas_dataset) if self.canvas_dataset else None
+        chart = truth_chart(self.canvas_dataset, self._workspace.scene.view) if self.canvas_dataset else None
         return self._hold_scales(TRUTH_PANEL.name, chart) if chart else None
 
     def _update_focus(self) -> None:
@@ -137,26 +128,21 @@ class SceneCharts:
             return
         is_preview = self._session.by_hand and not scene.result.complete  # too few replicates to tell the best step
         focus = Focus(scene.result, scene.view, best=self.focus.step_index if self.focus and is_preview else None)
-        if self._stage.is_on and focus.layout == "overview":
-            focus = with_main_panels(focus)
         self.focus = Focus(scene.result, focus.view, self._refits.request(focus.refitting), focus.step_index)
 
-    def _build_whole_sheet(self) -> Sheet:
+    def _build_free_sheets(self) -> Sequence[Sheet]:
+        """Build the sheets on the scales that their own numbers ask for. The canvas may be ahead of the result."""
         focus = self.focus
         dataset = self.canvas_dataset
         if dataset and self.layout == "hands-on":
             has_fits = focus and focus.case.dataset.kind == dataset.kind and not dataset.is_blank
-            return hands_on_sheet(dataset, focus if has_fits else None)
-        sheet = (layout_sheet(focus) or overview_sheet(focus)) if focus else Sheet(((TRUTH_PANEL.name,),), {})
-        chart = truth_chart(dataset) if dataset else None
-        return replace(sheet, charts={**sheet.charts, TRUTH_PANEL.name: chart}) if chart else sheet
-
-    def _hide_answer(self, sheet: Sheet) -> Sheet:
-        """Blank the answer to an open question: the last of the chosen panels, or all of any other layout."""
-        if not self._stage.is_asking:
-            return sheet
-        hidden = list(sheet.charts)[-1:] if self.layout == "chosen" else list(sheet.charts)
-        return replace(sheet, charts={**sheet.charts, **dict.fromkeys(hidden, message_chart("Predict first"))})
+            return [hands_on_sheet(dataset, focus if has_fits else None, self._workspace.scene.view)]
+        canvas = truth_chart(dataset, self._workspace.scene.view) if dataset else None
+        if canvas is None:
+            return sheets_of(focus) if focus else []
+        if focus is None:
+            return [Sheet.of({TRUTH_PANEL.name: canvas})]
+        return [replace_charts(sheet, {TRUTH_PANEL.name: canvas}) for sheet in sheets_of(focus)]
 
     def _hold_scales(self, name: str, chart: Chart) -> Chart:
         """Keep a chart's scales from moving under the pointer, or on the word of a few replicates."""
@@ -186,10 +172,9 @@ def _find_canvas_dataset(scene: Scene) -> Dataset | None:
     return scene.series.dataset
 
 
-def _with_shared_legend(chart: Chart, neighbour: Chart) -> Chart:
-    """Drop the entries of a chart's legend that its neighbour names already, in its own legend or along its axis."""
-    named = {name for name, _ in neighbour.legend} | {name for _, name in neighbour.x.fixed_ticks}
-    return replace(chart, legend=tuple((name, pen) for name, pen in chart.legend if name not in named))
+def _built_from(view: View) -> View:
+    """Leave out of a view what the charts are only placed by, and the what-if, which changes few of them."""
+    return replace(view, zoom=NO_ZOOM, turned_to="", enlarged="", what_if=WhatIf())
 
 
 def _is_reshaped(old: Dataset | None, new: Dataset | None) -> bool:

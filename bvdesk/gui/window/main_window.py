@@ -275,8 +275,8 @@ class MainWindow(QMainWindow):
         self.opener.table_opened.connect(lambda table: self.table_dialog.examine(table))
         self.explore.advice.script_requested.connect(self.exports.ask_for_script)
         self.explore.advice.split_requested.connect(self.opener.split_table)
-        self.explore.menu_asked.connect(self.exports.show_chart_menu)
-        self.draw.results.menu_asked.connect(self.exports.show_chart_menu)
+        self.explore.menu_opened.connect(self.exports.add_chart_actions)
+        self.draw.results.charts.menu_opened.connect(self.exports.add_chart_actions)
 
     def _connect_state(self) -> None:
         """Have the window's own parts follow the controllers."""

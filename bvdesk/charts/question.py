@@ -1,0 +1,137 @@
+"""What an open question hides: its answer, and nothing else.
+
+Among chosen panels, the answer is the last one. In every other layout, it is each chart that shows terms, errors or many
+fits, while the truth, the data and a single fit stay. A page of answers alone shows those in the answers' places.
+
+The charts are hidden after they have been placed, so that nothing moves when the answer is shown.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import cycle
+
+from bvdesk.charts.axis import Quantity
+from bvdesk.charts.builders.geometries import dataset_preview
+from bvdesk.charts.catalogue import build_charts, offered_panels, without_inspected_point
+from bvdesk.charts.chart import Chart, Layer, Line, message_chart
+from bvdesk.charts.comparison import compared_columns
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.layout.chart import AxisLayout, ChartLayout, layout_chart
+from bvdesk.charts.layout.sheet import SheetLayout
+from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text
+from bvdesk.charts.registry import panel_titles
+from bvdesk.charts.sheet import Sheet
+
+PROMPT = "Predict first"
+GIVEN_PANELS = ("fit", "regression", "samples", "answers", "sample", "truth")  # the most telling first
+GIVEN_INKS = {"truth", "data"}  # of the lines that stay even in an answer
+MAX_STAND_INS = 2
+
+
+class HiddenAnswer:
+    """The answer to a question about a focus, which is to be kept from the audience."""
+
+    def __init__(self, focus: Focus, sheets: Sequence[Sheet]) -> None:
+        self._focus = focus
+        self._column_titles: dict[str, str] = {}  # by the name of any chart in the column; none says "too flexible"
+        names = {name for sheet in sheets for name in sheet.charts}
+        if focus.layout == "chosen":
+            self.names = {focus.view.panels[-1]}
+        elif focus.layout == "side-by-side":
+            (table,) = sheets
+            subjects = [column.focus.subject() for column in compared_columns(focus)]
+            self._column_titles = dict(zip(table.charts, cycle(subjects)))
+            single_fits = list(table.charts)[: table.n_columns] if "fit" in offered_panels(focus) else []
+            self.names = names - set(single_fits)
+        else:
+            self.names = names - set(GIVEN_PANELS)
+
+    def given(self, sheet: Sheet) -> Sheet:
+        """Keep the charts of a sheet that may be seen, or give stand-ins if there are none. This is for print."""
+        names = [name for name in sheet.charts if name not in self.names]
+        if not names:
+            return Sheet.of({f"given{number}": chart for number, chart in enumerate(self._stand_ins, 1)})
+        kept = sheet.only(names)
+        charts = {
+            name: replace(chart, title=self._column_titles.get(name, chart.title))
+            for name, chart in kept.charts.items()
+        }
+        return replace(kept, charts=charts)
+
+    def conceal(self, page: Sheet, layout: SheetLayout, metrics: Metrics) -> tuple[Sheet, SheetLayout]:
+        """Return a page and its layout as the audience may see, hear and point at them."""
+        stand_ins = self._assign_stand_ins(list(page.charts))
+        charts = {}
+        layouts = {}
+        for name, placed in layout.charts.items():
+            if name in stand_ins:
+                charts[name] = _without_readout(stand_ins[name])
+                layouts[name] = layout_chart(charts[name], placed.frame, metrics)
+            elif name in self.names:
+                title = self._column_titles.get(name) or panel_titles().get(name, "")
+                charts[name] = replace(message_chart(PROMPT), title=title)
+                layouts[name] = _empty_frame(placed, title, metrics)
+            else:
+                charts[name] = _without_readout(page.charts[name])
+                layouts[name] = replace(placed, chart=_without_readout(placed.chart))
+                if name in self._column_titles:
+                    title = self._column_titles[name]
+                    charts[name] = replace(charts[name], title=title)
+                    layouts[name] = replace(layouts[name], titles=_place_title(placed, title, metrics))
+        given_entries = {text for name in charts.keys() - self.names for text, _ in charts[name].legend}
+        legend = tuple(entry for entry in layout.legend if entry.label.text in given_entries)
+        return replace(page, charts=charts), replace(layout, charts=layouts, legend=legend)
+
+    def _assign_stand_ins(self, names: list[str]) -> dict[str, Chart]:
+        """Choose the charts that take the last places of a page, if all its own are answers."""
+        if not self.names.issuperset(names):
+            return {}
+        places = names[1:] or names  # the first is the most important, and its empty frame says what is asked
+        return dict(zip(reversed(places), self._stand_ins, strict=False))
+
+    @cached_property
+    def _stand_ins(self) -> list[Chart]:
+        focus = self._focus
+        available = set(offered_panels(focus)) - self.names - {"truth"}
+        names = tuple(name for name in GIVEN_PANELS if name in available)[:MAX_STAND_INS]
+        charts = build_charts(focus, names)
+        untouchable = [replace(without_inspected_point(chart), handles=None) for chart in charts.values()]
+        return untouchable or [dataset_preview(focus.case.dataset)]
+
+
+def _without_readout(chart: Chart) -> Chart:
+    """Take away the text under the pointer, which gives the terms at each point of any chart."""
+    return replace(chart, probe=None)
+
+
+def _empty_frame(placed: ChartLayout, title: str, metrics: Metrics) -> ChartLayout:
+    """Keep of a placed chart its frame, what its axes measure, and any truth and data in it."""
+    chart = placed.chart
+    layers = tuple(layer for layer in chart.layers if _is_given(layer))
+    empty = Chart(title, chart.x, chart.y, layers, equal_aspect=chart.equal_aspect)
+    # The range of the errors would tell, and so would names in the order of their errors.
+    x_axis = _label_alone(placed.x_axis) if chart.x.fixed_ticks else placed.x_axis
+    y_axis = placed.y_axis if chart.y.quantity is Quantity.TARGET else _label_alone(placed.y_axis)
+    area = placed.plot_area
+    prompt = elide(PROMPT, area.width, Font.TITLE, metrics)
+    left = area.centre_x - metrics.text_width(prompt, Font.TITLE) / 2
+    centre_y = area.top + metrics.line_heights[Font.TITLE] if layers else area.centre_y
+    titles = (*_place_title(placed, title, metrics), place_text(prompt, left, centre_y, Font.TITLE, metrics, "muted"))
+    return ChartLayout(empty, placed.frame, area, x_axis, y_axis, bar=None, legend=(), titles=titles, overflows=False)
+
+
+def _label_alone(axis: AxisLayout) -> AxisLayout:
+    return AxisLayout(label=axis.label, wrapped=tuple(line for line in axis.wrapped if line.font is Font.AXIS_LABEL))
+
+
+def _is_given(layer: Layer) -> bool:
+    return isinstance(layer, Line) and bool({layer.pen.ink, layer.pen.fill} & GIVEN_INKS)
+
+
+def _place_title(placed: ChartLayout, title: str, metrics: Metrics) -> tuple[TextBox, ...]:
+    """Put another title in the place of a chart's own, if it has one and there is room."""
+    own = next((text.box for text in placed.titles if text.font is Font.TITLE), None)
+    if own is None or not title or own.left + metrics.text_width(title, Font.TITLE) > placed.frame.right:
+        return ()
+    return (place_text(title, own.left, own.centre_y, Font.TITLE, metrics),)
