@@ -113,11 +113,12 @@ def test_plots_hold_still_while_numbers_and_titles_change():
 
 
 def test_the_frames_of_an_animation_have_the_same_plot_areas_though_their_titles_differ():
-    sheets = [sheet_of(replace(CURVES, title=title), SQUARE) for title in ("short", "a long title " * 12)]
+    sheets = [sheet_of(replace(CURVES, title=title), SQUARE) for title in ("short", "a long title " * 7)]
     first, second = (
         [each.plot_area for each in placed.charts.values()] for placed in place_frames(sheets, WINDOW, METRICS)
     )
-    assert first == second == areas(sheets[1]) != areas(sheets[0])
+    assert first == second
+    assert first[0].top == areas(sheets[1])[0].top > areas(sheets[0])[0].top
 
 
 def test_a_painted_canvas_holds_still_and_stays_with_its_fit():

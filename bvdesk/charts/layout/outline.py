@@ -36,7 +36,7 @@ class Aspects(NamedTuple):
 
 
 FREE = Aspects(0, math.inf)
-FREE_MAP = Aspects(0.35, 1.25)  # of a map whose axes have different units
+FREE_MAP = Aspects(0.35, 1.6)  # of a map whose axes have different units
 
 
 class Needs(NamedTuple):

@@ -31,7 +31,7 @@ AMPLE_FILL = 0.65  # beyond it, an even division of the room counts for more tha
 # A chart of free shape reads best between these heights, as fractions of its width.
 FLATTEST = 0.42
 TALLEST = 0.95
-COLUMNS_DISCOUNT = 0.96  # rows are read more naturally
+COLUMNS_DISCOUNT = 0.99  # rows are read more naturally
 UNEVEN_DISCOUNT = 0.99  # so that a tie goes to equal shares
 
 

@@ -15,6 +15,7 @@ from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, wrap
 
 SUBJECT_SEPARATOR = ", "
+MAX_OWN_ROWS = 1  # that a legend may add to the header of a chart other than a map, since it is best read beside its lines
 
 
 class Common(NamedTuple):
@@ -107,11 +108,10 @@ def _common_legend(charts: Sequence[Chart], widths: Sequence[float], max_width: 
     n_pens = Counter(name for name, _ in counts)
     n_names = Counter(pen for _, pen in counts)
     overlapping = [legend for legend in legends if any(counts[entry] > 1 for entry in legend)]
-    free_rows = 0 if overlapping or len(charts) > 2 else 1  # a legend of the sheet's would take a row too
     costly = [
         legend
         for chart, legend, width in zip(charts, legends, widths, strict=True)
-        if _rows_taken(legend, chart.title, width, metrics) > (0 if chart.is_map else free_rows)
+        if _rows_taken(legend, chart.title, width, metrics) > (0 if chart.is_map else MAX_OWN_ROWS)
     ]
     common: Legend = ()
     for legend in overlapping + costly:
