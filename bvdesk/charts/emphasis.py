@@ -1,4 +1,4 @@
-"""Emphasis: thicker lines for a projector, and highlighting one term by dimming the layers in other inks."""
+"""Highlighting one term of the error, by dimming the layers in other inks."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -38,22 +38,6 @@ def highlight_term(chart: Chart, term: str) -> Chart:
     if chart.term or not shows_term(chart, term):
         return chart
     return replace(chart, layers=tuple(_highlight_layer(layer, _INKS[term]) for layer in chart.layers))
-
-
-def magnify(chart: Chart, factor: float) -> Chart:
-    """Thicken a chart's lines and markers."""
-    if factor == 1:
-        return chart
-
-    def thicken(line: Line) -> Line:
-        return replace(line, pen=line.pen.magnified(factor))
-
-    return replace(
-        chart,
-        layers=tuple(thicken(layer) if isinstance(layer, Line) else layer for layer in chart.layers),
-        pointers=tuple(map(thicken, chart.pointers)),
-        legend=tuple((text, pen.magnified(factor)) for text, pen in chart.legend),
-    )
 
 
 def _highlight_layer(layer: Layer, inks: _TermInks) -> Layer:
