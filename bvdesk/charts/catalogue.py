@@ -83,10 +83,6 @@ def side_panels(focus: Focus) -> list[str]:
     return [panel.name for panel in all_panels() if panel.is_side_chart and panel.applies(focus)]
 
 
-def side_chart(focus: Focus) -> Chart | None:
-    return next(iter(build_charts(focus, side_panels(focus)).values()), None)
-
-
 def build_charts(focus: Focus, names: Iterable[str]) -> dict[str, Chart]:
     """Build the charts of those of the named panels that the step in view has. Each that shows one model names it."""
 

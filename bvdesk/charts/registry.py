@@ -71,7 +71,7 @@ class Panel:
     inspected_points : int
         How many evaluation points it is about. The other panels mark these, and a click on them moves one.
     is_side_chart : bool
-        Whether the overview and the hands-on layout add it where it applies.
+        Whether the overview's first sheet and the hands-on layout add it where it applies.
     """
 
     name: str

@@ -31,10 +31,6 @@ class Sheet:
         charts = {name: chart for row in rows for name, chart in row.items()}
         return cls(tuple(tuple(row) for row in rows), charts, title=title)
 
-    @classmethod
-    def in_a_row(cls, charts: Mapping[str, Chart]) -> "Sheet":
-        return cls.of(charts)
-
     @property
     def n_columns(self) -> int:
         """The number of a table's columns; 0 for any other sheet."""

@@ -82,4 +82,5 @@ def _build_panel(
     view = replace(in_grays.opening(result, series, value), replicate=replicate - 1)
     view = replace(view, terms=tuple(terms) or view.terms)
     chart = build_charts(Focus(result, view), [plot])[plot]
-    return replace(chart, title=title or chart.title)
+    subject = "" if chart.subject.casefold() in title.casefold() else chart.subject
+    return replace(chart, title=title or chart.title, subject=subject)

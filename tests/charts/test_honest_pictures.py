@@ -297,7 +297,7 @@ def test_the_text_of_a_crowded_slide_or_a_coarse_picture_stays_on_it():
     legend = tuple((f"a series with a rather long label, number {index}", Pen("text")) for index in range(7))
     title = "At (0.95, 0.25): bias² 1.1e−17, variance 0.045 (squared loss), and more besides"
     chart = Chart(title, Axis("x", 0, 1), Axis("y", 0, 1), (), legend)
-    page = Page("Crowded", (Sheet.in_a_row({"left": chart, "right": chart}),) * 2, 8)
+    page = Page("Crowded", (Sheet.of({"left": chart, "right": chart}),) * 2, 8)
     for size in (Size(style="slide", dpi=dpi), Size(dpi=dpi)):
         figure = draw_page(page, size)
         pixels = np.asarray(Image.open(io.BytesIO(encode_figure(figure, "png", dpi, "", ""))).convert("L"))

@@ -13,7 +13,6 @@ from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, legend_from, line_through, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import DASHED, DASHES, DOTTED
 from bvdesk.charts.view import has_editable_points
 from bvdesk.core.formatting import format_measurement
@@ -25,7 +24,6 @@ from bvdesk.datasets.geometry import Geometry, Interval
 from bvdesk.engine.results.step import Step
 
 INSPECTOR_TITLE = POINT_INSPECTOR
-MAIN_PANELS = {"value": ("fits", "curves"), "replicate": ("fit", "fits"), "training": ("fit",)}
 
 ONE_FIT = Pen("variance", 2.2)
 MANY_FITS = Pen("variance", 1, opacity=0.3)
@@ -231,12 +229,6 @@ class CurveCharts:
         text = f"At x = {format_measurement(self.x[point])}:   {add_loss(self.focus.result, '   '.join(values))}"
         nearest_inspected = np.abs(np.subtract(self.inspected, point)).argmin()
         return Probe(text, point, is_second=bool(nearest_inspected == 1))
-
-
-def overview(focus: Focus) -> Sheet:
-    step = CurveCharts(focus)
-    charts = {"fit": step.fit(), "fits": step.fits(), "terms": step.terms()}
-    return Sheet.in_a_row(focus.name_models(charts))
 
 
 def fit_charts(focus: Focus) -> dict[str, Chart]:

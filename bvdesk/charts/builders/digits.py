@@ -16,14 +16,12 @@ from bvdesk.charts.chart import Chart, Label, Labels, Layer, Pen, Probe, make_li
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.sheet import Sheet
 from bvdesk.core.samples import Array
 from bvdesk.datasets import KnownTruth
 from bvdesk.datasets.digits.bitmap import SIDE
 from bvdesk.datasets.geometry import Geometry, Images
 
 INSPECTOR_TITLE = POINT_INSPECTOR
-MAIN_PANELS = {"value": ("confusion", "curves"), "replicate": ("point",)}
 
 CLASS_NAMES = tuple("0123456789")
 COLUMNS = 5
@@ -90,13 +88,6 @@ def tile_digits(
     return Chart(
         title, x_axis, y_axis, tuple(layers), equal_aspect=True, hides_axes=True, pointers=(outline,), probe=probe_at
     )
-
-
-def overview(focus: Focus) -> Sheet:
-    terms = _ranked_terms(focus)
-    charts = {"samples": _samples(focus), "confusion": _confusion(focus)}
-    charts |= {term: _hardest_digits(focus, term) for term in terms}
-    return Sheet(tuple((name, "confusion") for name in ("samples", *terms)), charts, (3, 2))
 
 
 def fit_charts(focus: Focus) -> dict[str, Chart]:

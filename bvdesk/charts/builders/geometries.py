@@ -1,13 +1,11 @@
 """The charts that every step has, each drawn by the module that suits the geometry of its evaluation points."""
 
-from collections.abc import Mapping
 from typing import Any, Protocol
 
 from bvdesk.charts.builders import curve, digits, plane, table
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.sheet import Sheet
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.geometry import Geometry, Images, Interval, Plane, Rows
 
@@ -17,18 +15,11 @@ class GeometryBuilder(Protocol):
 
     INSPECTOR_TITLE: str  # in a list of figures
 
-    @property
-    def MAIN_PANELS(self) -> Mapping[str, tuple[str, ...]]:
-        """The few panels that stand in for the overview, by the name of the animation that they suit."""
-
-    def overview(self, focus: Focus) -> Sheet:
-        """Build the maps, or what stands in their place. Each that depends on the model names it."""
-
     def fit_charts(self, focus: Focus) -> dict[str, Chart]:
         """Draw one fit with its data, and then many fits, where they can be drawn."""
 
     def inspector(self, focus: Focus) -> Chart:
-        """Draw the chart that stands beside the error curves."""
+        """Draw the fits at the inspected point or, for a table, the learning curve."""
 
     def preview(self, dataset: Any) -> Chart:
         """Draw a small picture of the data, before anything is run."""
@@ -39,10 +30,6 @@ _BUILDERS: dict[type[Geometry], GeometryBuilder] = {Interval: curve, Plane: plan
 
 def builder_for(focus: Focus) -> GeometryBuilder:
     return _BUILDERS[type(focus.step.geometry)]
-
-
-def overview_sheet(focus: Focus) -> Sheet:
-    return builder_for(focus).overview(focus)
 
 
 def named_fit_charts(focus: Focus) -> dict[str, Chart]:

@@ -24,7 +24,6 @@ from bvdesk.charts.chart import Chart, Line, Pen, Probe, legend_from, line_throu
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.sheet import Grid, Sheet
 from bvdesk.charts.style import DASHED, DEFAULT_PALETTE, MAP_COLOURS, MapColours
 from bvdesk.charts.view import has_editable_points
 from bvdesk.core.formatting import format_measurement
@@ -38,7 +37,6 @@ from bvdesk.engine.evaluation.known_truth.refit import Refit
 from bvdesk.engine.study.what_if import as_points
 
 INSPECTOR_TITLE = POINT_INSPECTOR
-MAIN_PANELS = {"value": ("fit", "mean", "curves"), "replicate": ("fit", "mean"), "training": ("fit",)}
 
 MEMBER_BOUNDARY = Pen("text", 0.8, opacity=0.3)
 HAIRLINE = Pen("truth", 0.8, DASHED)  # the true boundary on an error map, whose ridge often lies right under it
@@ -192,22 +190,6 @@ class PlaneMaps:
         text = f"At {self.grid.point_name(point)}:   {add_loss(self.focus.result, '   '.join(values))}"
         distances = [np.hypot(*np.subtract(self.grid.position(inspected), (x, y))) for inspected in self.inspected]
         return Probe(text, point, is_second=bool(np.argmin(distances) == 1))
-
-
-def overview(focus: Focus) -> Sheet:
-    maps = PlaneMaps(focus)
-    of_model = {"fit": maps.fit(), "mean": maps.mean()} | {term: maps.term(term) for term in maps.terms}
-    charts = {"regression": maps.truth()} | focus.name_models(of_model)
-    parts = tuple(variance_parts(focus.step))
-    rows, columns = maps.grid.shape
-    grid: Grid
-    if rows == columns:
-        grid = (("regression", "fit", "mean", *parts[:1]), ("bias2", "variance", "total", *parts[1:]))
-    else:
-        grid = (("regression", "fit"), ("mean", "total"), ("bias2", "variance"))
-        if parts:
-            grid += (parts,)
-    return Sheet(grid, charts)
 
 
 def fit_charts(focus: Focus) -> dict[str, Chart]:

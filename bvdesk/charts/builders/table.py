@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis, shorten
-from bvdesk.charts.builders import learning_curve, scores, table_fits
+from bvdesk.charts.builders import learning_curve, table_fits
 from bvdesk.charts.builders.bars import (
     HALF_WIDTH,
     LABEL_HEIGHT,
@@ -23,7 +23,6 @@ from bvdesk.charts.builders.terms import FLOOR, term_name
 from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, level_line, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
-from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import DASHED
 from bvdesk.core.formatting import format_measurement
 from bvdesk.core.samples import Array
@@ -37,7 +36,6 @@ from bvdesk.tables.frame import Frame
 
 INSPECTOR_TITLE = learning_curve.TITLE
 SOURCES_TITLE = "Where the error comes from"
-MAIN_PANELS = {"value": ("fits", "curves"), "replicate": ("fit", "fits")}
 
 WHOLE_ERROR = Pen("text", 1.6, DASHED)
 ROW_PENS = {"bias2": Pen("bias", 7, opacity=0.95), "variance": Pen("variance", 7, opacity=0.5)}
@@ -52,22 +50,6 @@ LABEL_ROOM = 0.14  # of the remedies' axis
 
 fit_charts = table_fits.fit_charts
 inspector = learning_curve.learning_curve
-
-
-def overview(focus: Focus) -> Sheet:
-    """Lay out the diagnosis. A scorer that decides takes the room of the worst rows, and a table may lack its rows."""
-    charts = {}
-    if scores.has_choice_by_score(focus):
-        charts["score"] = scores.score_chart(focus)
-    elif learning_curve.has_score_by_rows(focus):
-        charts["score-by-rows"] = learning_curve.score_by_rows(focus)
-    has_score = bool(charts)
-    charts["sources"] = _error_sources(focus)
-    if _has_rows(focus) and not has_score:
-        charts["rows"] = _worst_rows(focus)
-    if _has_predictions(focus):
-        charts["answers"] = _held_out_predictions(focus)
-    return Sheet.in_a_row(charts)
 
 
 def preview(table: Table) -> Chart:

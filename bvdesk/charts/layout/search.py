@@ -78,7 +78,7 @@ def arrange(outlines: tuple[Outline, ...], n_columns: int, room: Room, metrics: 
         return roominess(outlines, arrangement.places, room, metrics), _merit(arrangement, frame)
 
     indices = range(len(outlines))
-    blocks = [table_block(indices, n_columns)] if n_columns else _candidates(indices)
+    blocks = [table_block(indices, n_columns)] if n_columns else dict.fromkeys(_candidates(indices))
     return max(map(arranged_as, blocks), key=rank)
 
 
