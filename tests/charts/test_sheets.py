@@ -153,8 +153,8 @@ def test_a_table_loses_whole_rows_and_repeats_the_titles_of_its_columns():
         {f"{row}{column}": replace(CURVES, title=f"row {row}" if row else f"model {column}") for column in "ab"}
         for row in range(4)
     ]
-    pages = paginate([Sheet.table(rows)], SMALL, METRICS)
-    assert len(pages) > 1
+    pages = paginate([Sheet.table(rows, "Models")], SMALL, METRICS)
+    assert [page.title for page in pages[:2]] == ["Models", "Models, continued"]
     for page in pages:
         assert [chart.title for chart in page.charts.values()][:2] == ["model a", "model b"]
     assert pages[-1].charts[pages[-1].grid[0][0]].subject.startswith("row")

@@ -17,6 +17,7 @@ from bvdesk.charts.layout.placement import place_charts
 from bvdesk.charts.layout.search import Arrangement, Room, arrange, table_block
 from bvdesk.charts.layout.stand_in import stand_in_for
 from bvdesk.charts.layout.text import Font, Metrics, TextBox
+from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 
@@ -74,8 +75,17 @@ def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics) -> tuple[She
         if len(lengths) == 1:
             pages.append(sheet)
         else:
-            pages += [sheet.only(names[start:end]) for start, end in pairwise(accumulate(lengths, initial=0))]
+            first, *later = (sheet.only(names[start:end]) for start, end in pairwise(accumulate(lengths, initial=0)))
+            pages += [first, *(replace(page, title=_title_later_page(page)) for page in later)]
     return tuple(pages)
+
+
+def _title_later_page(page: Sheet) -> str:
+    """Name a page after its first panel, whose title has no numbers and gives no answer away."""
+    title = panel_titles().get(next(iter(page.charts)))
+    if title is None:
+        return page.title and f"{page.title}, continued"
+    return title if len(page.charts) == 1 else f"{title}, and more"
 
 
 def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
