@@ -10,7 +10,7 @@ import pytest
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.chart import Chart, Handles, Pen, message_chart
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.sheet import natural_height, page_in_view, paginate, place_frames, place_sheet
+from bvdesk.charts.layout.sheet import natural_height, page_in_view, paginate, place_bare, place_frames, place_sheet
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 from bvdesk.charts.sheet import Sheet
@@ -89,6 +89,13 @@ def test_curves_and_two_maps_fill_a_window_and_the_maps_are_alike(a_map):
     assert sum(area.width * area.height for area in (curves, first, second)) > 0.55 * WINDOW.width * WINDOW.height
     assert (first.width, first.height) == (second.width, second.height)
     assert first.left == second.left or first.top == second.top
+
+
+def test_a_thumbnail_gives_nearly_all_its_room_to_the_plots():
+    frame = Box(0, 0, 160, 90)
+    boxes = place_bare(sheet_of(CURVES, SQUARE, SQUARE), frame).values()
+    assert_apart_and_inside(boxes, frame)
+    assert sum(box.width * box.height for box in boxes) > 0.65 * frame.width * frame.height
 
 
 def test_only_a_strip_with_ticks_is_stretched():

@@ -15,7 +15,9 @@ from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, wrap
 
 SUBJECT_SEPARATOR = ", "
-MAX_OWN_ROWS = 1  # that a legend may add to the header of a chart other than a map, since it is best read beside its lines
+MAX_OWN_ROWS = (
+    1  # that a legend may add to the header of a chart other than a map, since it is best read beside its lines
+)
 
 
 class Common(NamedTuple):

@@ -22,6 +22,9 @@ from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 
 BRUSH_SHARE = 0.44  # of the frame's longer side, for a canvas that is painted on
+NO_TEXT = Metrics(
+    lambda text, font: 0, dict.fromkeys(Font, 1), padding=3, gap=3, tick_length=0, sample_length=0, bar_width=0
+)
 
 # Where the height is free. Lengths are in lines of text.
 NATURAL_ASPECT = 0.62  # height over width, of a plot area of free shape
@@ -123,6 +126,18 @@ def _place_alike(sheets: Sequence[Sheet], frame: Box, room: Room, metrics: Metri
 @lru_cache(maxsize=16)  # a touch changes only one chart
 def _layout(chart: Chart, place: Place, omit: Part, metrics: Metrics) -> ChartLayout:
     return layout_chart(chart, place.frame, metrics, plot_area=place.plot_area, omit=omit)
+
+
+def place_bare(sheet: Sheet, frame: Box) -> dict[str, Box]:
+    """Find the plot areas of a sheet that is drawn without any text, as a thumbnail is."""
+    charts = {
+        name: replace(chart, title="", subject="", legend=(), colour_bar=None, hides_axes=True)
+        for name, chart in sheet.charts.items()
+    }
+    outlines = outlines_of(list(charts.values()), NO_TEXT)
+    arrangement = arrange(outlines, sheet.n_columns, Room.of(frame, NO_TEXT), NO_TEXT)
+    places = place_charts([list(charts.values())], arrangement, frame, NO_TEXT).places
+    return {name: place.plot_area for name, place in zip(charts, places, strict=True)}
 
 
 def natural_height(sheet: Sheet, width: float, metrics: Metrics) -> float:
