@@ -231,7 +231,7 @@ def test_class_maps_in_colour_are_dark_in_the_middle_in_the_dark_theme():
 @pytest.mark.parametrize("colours", MAP_COLOURS.values(), ids=MAP_COLOURS)
 def test_the_numbers_of_a_confusion_matrix_can_be_read_on_their_cells(colours, theme):
     for right in range(1, 51):
-        cells, numbers = confusion_chart(np.array([[right, 100 - right], [0, 1]]), ("a", "b"), colours=colours).layers
+        cells, numbers = confusion_chart(np.array([[right, 100 - right], [0, 1]]), ("a", "b"), 0, colours).layers
         for label in numbers.labels:
             both = luminance([cells.pixels(theme)[label.y, label.x, :3], rgb_of(label.ink, theme)]) + 0.05
             assert both.max() / both.min() > 4.4

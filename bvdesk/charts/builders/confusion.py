@@ -7,16 +7,14 @@ import numpy as np
 from bvdesk.charts.axis import Axis, shorten
 from bvdesk.charts.chart import Chart, Label, Labels, Probe
 from bvdesk.charts.raster import Raster, Scale
-from bvdesk.charts.style import DEFAULT_PALETTE, MAP_COLOURS, MapColours, text_ink_at
+from bvdesk.charts.style import MapColours, text_ink_at
 from bvdesk.core.samples import Array
 
 MAX_LABELLED_CLASSES = 14  # with more, the cells have no numbers, and not every class has a tick
 MAX_NAME_LENGTH = 12
 
 
-def confusion_chart(
-    counts: Array, names: tuple[str, ...], training_size: float = 0, colours: MapColours = MAP_COLOURS[DEFAULT_PALETTE]
-) -> Chart:
+def confusion_chart(counts: Array, names: tuple[str, ...], training_size: float, colours: MapColours) -> Chart:
     """Draw `counts`, which has a row for each label and a column for each prediction, as percentages of each label.
 
     The title gives `training_size`, if there is one: a table's fits are trained on only some of its rows.

@@ -121,7 +121,9 @@ def _samples(focus: Focus) -> Chart:
 
 def _confusion(focus: Focus) -> Chart:
     one_hot_labels = np.eye(len(CLASS_NAMES))[_as_images(focus.step.geometry).labels]
-    return focus.name_model(confusion_chart(one_hot_labels.T @ _votes(focus), CLASS_NAMES, colours=focus.view.colours))
+    return focus.name_model(
+        confusion_chart(one_hot_labels.T @ _votes(focus), CLASS_NAMES, training_size=0, colours=focus.view.colours)
+    )
 
 
 def _hardest_digits(focus: Focus, term: str) -> Chart:

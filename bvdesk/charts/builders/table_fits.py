@@ -101,10 +101,11 @@ class _TableFits:
         if self.is_multiclass:
             spread = (self.fits != self.consensus).mean(axis=0)
             spread_title = "Share of fits that disagree"
+            spread_scale = Scale(self.colours.variance, 0, 1)
         else:
             spread = self.fits.var(axis=0, dtype=float)
             spread_title = "Variance of the fits"
-        spread_scale = fit_scale(self.colours.variance, [Levels.of(spread)], OWN)
+            spread_scale = fit_scale(self.colours.variance, [Levels.of(spread)], OWN)
         consensus_title = f"{self.consensus_name.capitalize()} of {len(self.fits)} fits, and all rows"
         return {
             "fit": self._map(self.fit_title, self.fit, scale, self._markers(self.training_rows, scale)),
@@ -165,13 +166,8 @@ class _TableFits:
             marker = MARKERS[index % len(MARKERS)] if classes else MARKERS[0]
             position = float(scale.normalise(np.array(shade)))
             members = rows[nearest_shade == index]
-            pen = Pen(
-                text_ink_at(scale.palette, position),
-                0,
-                marker=marker,
-                size=size,
-                fill=colour_at(scale.palette, position),
-            )
+            outline = text_ink_at(scale.palette, position) if self.colours.is_gray else "text"
+            pen = Pen(outline, 0, marker=marker, size=size, fill=colour_at(scale.palette, position))
             layers.append(Line(self._coordinates(members, 0), self._coordinates(members, 1), pen, name))
         return layers
 
