@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bvdesk.charts.heading import Blocks
+from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.core.cancel import checkpoint
 from bvdesk.document import Scene
@@ -12,6 +13,7 @@ from bvdesk.export.markup import details, element
 from bvdesk.export.scenes import (
     EncodedFile,
     ProgressCallback,
+    answer_of,
     ignore_progress,
     right_answer,
     rows_in_scenes,
@@ -19,7 +21,6 @@ from bvdesk.export.scenes import (
     scene_focus,
     scene_origin,
     scene_page,
-    split_at_answer,
 )
 from bvdesk.export.size import Size
 from bvdesk.prose.blocks import Text, labelled, map_spans, plain
@@ -27,7 +28,8 @@ from bvdesk.prose.web import to_html, to_inline_html
 from bvdesk.version import __version__
 
 PICTURE_WIDTH = 900  # pixels, at most, of an author's picture
-PREVIEW_PIXELS = 290  # across each picture, so that two fit in the dialog
+PREVIEW_PICTURE_WIDTH = 560
+PREVIEW_DPI = 82  # so that two charts fit side by side in the dialog
 
 
 def to_handout(
@@ -45,12 +47,10 @@ def to_handout(
     for index, scene in enumerate(scenes):
         checkpoint()
         on_progress(f"Drawing scene {index + 1}", index / len(scenes))
-        sheets: Sequence[Sheet] = ()
-        if scene.result or not scene.has_charts:
-            page = scene_page(scene, Size())
+        page = scene_page(scene, Size()) if scene.result or not scene.has_charts else None  # a preview runs nothing
+        if page:
             pages.append((scene, page))
-            sheets = page.sheets
-        body += _Section(scene, is_preview).elements(index + 1, sheets, with_notes)
+        body += _Section(scene, is_preview).elements(index + 1, page, with_notes)
     body.append(element("p", f"Made by bvdesk {__version__}.", "muted"))
     return EncodedFile(markup.document(plain_title(scenes[0]), filter(None, body)).encode(), rows_in_scenes(pages))
 
@@ -62,12 +62,14 @@ class _Section:
         self._scene = scene
         self._is_preview = is_preview
 
-    def elements(self, number: int, sheets: Sequence[Sheet], with_notes: bool) -> Iterator[str]:
+    def elements(self, number: int, page: Page | None, with_notes: bool) -> Iterator[str]:
         scene = self._scene
         script = scene.script
+        sheets = page.sheets if page else ()
         yield f"<h2>{number}. {self._inline(narrate_title(scene) or plain(scene.default_title))}</h2>"
         if script.question:
-            shown, answering = split_at_answer(scene, sheets)
+            shown = page.question.sheets if page and page.question else ()
+            answering = answer_of(scene, sheets)
             choices = "".join(f"<li>{self._inline(narrate_line(choice, scene))}</li>" for choice in script.choices)
             yield f'<p class="headline">{self._inline(narrate_line(script.question, scene))}</p>'
             yield f'<ol type="A">{choices}</ol>' if choices else ""
@@ -93,14 +95,14 @@ class _Section:
             yield f'<p class="task">{self._inline(narrate_line(script.task, scene))}</p>'
 
     def _charts(self, sheets: Sequence[Sheet]) -> str:
-        pixels = PREVIEW_PIXELS if self._is_preview else pictures.PIXELS
-        return pictures.chart_grid(sheets, scene_origin(self._scene), pixels)
+        dpi = PREVIEW_DPI if self._is_preview else pictures.DPI
+        return pictures.chart_grid(sheets, scene_origin(self._scene), dpi)
 
     def _picture(self) -> str:
         picture = self._scene.picture
         if picture is None:
             return ""
-        width = min(picture.width, 2 * PREVIEW_PIXELS if self._is_preview else PICTURE_WIDTH)
+        width = min(picture.width, PREVIEW_PICTURE_WIDTH if self._is_preview else PICTURE_WIDTH)
         return f'<p class="picture">{markup.image(picture.data, picture.media_type, picture.alt_text, width)}</p>'
 
     def _html(self, blocks: Blocks) -> str:

@@ -12,11 +12,11 @@ from bvdesk.export.size import Size
 CHART_WIDTH = 3.4  # inches; narrow, so that the type is still legible on a phone
 COLUMN_WIDTH = 2.4  # of one column of a table of charts
 WIDENINGS = (1, 1.4, 2)  # that are tried on a chart whose text needs more room
-PIXELS = 1000  # across a picture, which a browser scales
-PIXELS_PER_INCH = 110  # on a page that has no style sheet
+DPI = 240  # enough for a phone's dense screen
+SHOWN_DPI = 110  # at which a picture is shown where no style sheet sizes it
 
 
-def chart_grid(sheets: Iterable[Sheet], origin: str, pixels: int = PIXELS) -> str:
+def chart_grid(sheets: Iterable[Sheet], origin: str, dpi: int = DPI) -> str:
     """Draw a picture of each chart, so that they stand side by side on a wide screen, and one below the other on a phone.
 
     A table of charts has a picture of each column.
@@ -27,32 +27,32 @@ def chart_grid(sheets: Iterable[Sheet], origin: str, pixels: int = PIXELS) -> st
             columns = [
                 Sheet.table([{name: sheet.charts[name]} for name in names]) for names in zip(*sheet.grid, strict=True)
             ]
-            images = "".join(_image(column, COLUMN_WIDTH, origin, pixels) for column in columns)
+            images = "".join(_image(column, COLUMN_WIDTH, origin, dpi) for column in columns)
             grids.append(f'<div class="charts columns">{images}</div>')
         else:
             charts = [Sheet.of({name: chart}) for name, chart in sheet.charts.items()]
-            images = "".join(_image(chart, CHART_WIDTH, origin, pixels) for chart in charts)
+            images = "".join(_image(chart, CHART_WIDTH, origin, dpi) for chart in charts)
             grids.append(f'<div class="charts">{images}</div>')
     return "\n".join(grids)
 
 
 def figure(page: Page, origin: str) -> str:
     """Draw a whole figure as one picture."""
-    return _draw(page, [page.width], origin, 2 * PIXELS)
+    return _draw(page, [page.width], origin, DPI)
 
 
-def _image(sheet: Sheet, width: float, origin: str, pixels: int) -> str:
+def _image(sheet: Sheet, width: float, origin: str, dpi: int) -> str:
     title = next(iter(sheet.charts.values())).title
-    return _draw(Page(title, (sheet,)), [factor * width for factor in WIDENINGS], origin, pixels)
+    return _draw(Page(title, (sheet,)), [factor * width for factor in WIDENINGS], origin, dpi)
 
 
-def _draw(page: Page, widths: list[float], origin: str, pixels: int) -> str:
+def _draw(page: Page, widths: list[float], origin: str, dpi: int) -> str:
     """Draw a figure at the first of the widths that has room for all its text, or else at the last."""
     checkpoint()
     for width in widths:
-        printout = lay_out(page, Size(width, dpi=pixels / width))
+        printout = lay_out(page, Size(width, dpi=dpi))
         if not printout.layout.overflows:
             break
     printout.warn_of_text()
     png = printout.encode(printout.layout, ".png", origin)
-    return markup.image(png, "image/png", printout.layout.description, min(pixels, round(PIXELS_PER_INCH * width)))
+    return markup.image(png, "image/png", printout.layout.description, round(min(dpi, SHOWN_DPI) * width))

@@ -38,7 +38,8 @@ class Printout:
         self._title = page.title
         self._size = size
         parts = [page.question, page] if page.question else [page]
-        fonts = find_fonts(page.sheets, "".join(part.title + part.heading.text for part in parts))
+        sheets = [sheet for part in parts for sheet in part.sheets]
+        fonts = find_fonts(sheets, "".join(part.title + part.heading.text for part in parts))
         self.font_note = fonts.note
         self._families = (*fonts.families, LAST_RESORT_FAMILY) if fonts.missing else fonts.families
         self._metrics = chart_metrics(self._families, size.is_slide)

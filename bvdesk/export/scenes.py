@@ -11,6 +11,7 @@ from bvdesk.charts.equation import equation_text
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.heading import Blocks, Heading
 from bvdesk.charts.pages import WIDE_PAGE, Page
+from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.recognition.pages import pad_pages, pad_scene_page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.zoom import zoom_sheet
@@ -29,6 +30,7 @@ from bvdesk.recognition.pad import Pad, PadReading, read_pad
 from bvdesk.recognition.recogniser import load_recogniser
 from bvdesk.version import __version__
 
+WRITING = "writing"  # the name of the chart of what is on the pad
 _KIND_NAMES = {
     SceneKind.CHARTS: "charts",
     SceneKind.DRAWING: "a drawing",
@@ -81,7 +83,7 @@ def scene_page(scene: Scene, size: Size, plot: str | None = None) -> Page:
     if plot or not scene.script.question:
         return page
     asking = Heading(page.heading.title, _question(scene), picture=scene.picture)
-    question = replace(page, sheets=split_at_answer(scene, page.sheets)[0], heading=asking)
+    question = replace(page, sheets=_given_with_question(scene, page.sheets), heading=asking)
     answering = replace(page.heading, words=right_answer(scene) + page.heading.words)
     return replace(page, heading=answering, question=question)
 
@@ -99,9 +101,27 @@ def _figure_of(scene: Scene, size: Size, plot: str | None) -> Page:
     return Page(LAYOUT_TITLES[focus.layout], (sheet,), WIDE_PAGE, turned_to=focus.view.turned_to)
 
 
-def split_at_answer(scene: Scene, sheets: Sequence[Sheet]) -> tuple[tuple[Sheet, ...], tuple[Sheet, ...]]:
-    """Divide a scene's charts into those that its question shows, and those that answer it."""
-    return (), tuple(sheets)
+def _given_with_question(scene: Scene, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
+    """Keep the charts that do not give a question's answer away. Of a drawing's, that is what is on the pad."""
+    if not scene.has_charts:
+        return tuple(sheet.only([WRITING]) for sheet in sheets if WRITING in sheet.charts)
+    hidden = _hidden_answer(scene)
+    return tuple(hidden.given(sheet) for sheet in sheets)
+
+
+def answer_of(scene: Scene, sheets: Sequence[Sheet]) -> list[Sheet]:
+    """Keep the charts that answer a scene's question. A table stays whole, since its columns' titles are part of the answer."""
+    answers = []
+    for sheet in sheets:
+        hidden = _hidden_answer(scene).names if scene.has_charts else sheet.charts.keys() - {WRITING}
+        if names := [name for name in sheet.charts if name in hidden or sheet.n_columns]:
+            answers.append(sheet.only(names))
+    return answers
+
+
+def _hidden_answer(scene: Scene) -> HiddenAnswer:
+    focus = scene_focus(scene).refitted()
+    return HiddenAnswer(focus, sheets_of(focus))
 
 
 def _question(scene: Scene) -> Blocks:
@@ -189,7 +209,8 @@ def rows_drawn(scene: Scene, pages: Iterable[Page]) -> RowsInside:
 
 def rows_in_scenes(pages: Iterable[tuple[Scene, Page]]) -> RowsInside:
     """Find the tables whose single rows are on these pages, each of which comes with its scene."""
-    return RowsInside.of(scene.result.study for scene, page in pages if scene.result and page.shows_rows)
+    showing = (scene for scene, page in pages if page.shows_rows or (page.question and page.question.shows_rows))
+    return RowsInside.of(scene.result.study for scene in showing if scene.result)
 
 
 def scenes_to_pdf(scenes: Sequence[Scene], size: Size, plot: str | None, on_progress: ProgressCallback) -> EncodedFile:

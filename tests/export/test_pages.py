@@ -149,6 +149,17 @@ def test_notes_are_only_in_a_handout_that_asks_for_them(result, tmp_path):
         assert "Seen" in text and ("Whisper" in text) == ("--notes" in options)
 
 
+def test_a_question_comes_before_its_answer_and_hides_only_that(result):
+    view = {"layout": "chosen", "panels": ("fit", "variance")}
+    scene = scene_of(result, view, text="Because.", question="Where?", choices=("Here", "There"), answer=2)
+    printout = slides_of(scene)
+    asking, answering = printout.layouts[:2]
+    assert asking.chart_names == ["fit"] and "There" in words_on(asking) and "Because" not in words_on(asking)
+    assert printout.layout is answering and "Answer: B." in words_on(answering)
+    seen, folded = to_handout([scene]).content.decode().split("<details>")
+    assert (seen.count("<img"), folded.count("<img")) == (1, 1) and "Because" not in seen
+
+
 def test_every_frame_of_an_animation_has_the_same_plot_areas(result):
     pages = Animation(scene_of(result), "value").pages(SLIDE)
     frames = lay_out(pages[-1], SLIDE).frames([page.sheets for page in pages])
