@@ -149,7 +149,10 @@ def _encode_gif(images: Sequence["Image"], origin: str) -> bytes:
     strip = Image.new("RGB", (width, len(samples) * height))
     for index, image in enumerate(samples):
         strip.paste(image, (0, index * height))
-    methods = (Image.Quantize.MAXCOVERAGE, Image.Quantize.MEDIANCUT)  # for the colours of thin lines, and for maps' shades
+    methods = (
+        Image.Quantize.MAXCOVERAGE,
+        Image.Quantize.MEDIANCUT,
+    )  # for the colours of thin lines, and for maps' shades
     halves = [strip.quantize(PALETTE_SIZE // 2, method).getpalette() or [] for method in methods]
     palette = Image.new("P", (1, 1))
     palette.putpalette(halves[0] + halves[1])

@@ -9,6 +9,7 @@ from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.page import PageLayout, layout_tall_page, with_sheets
 from bvdesk.charts.layout.slides import layout_fixed_pages
 from bvdesk.charts.pages import Page
+from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
 from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, SettingError
 from bvdesk.export.fonts import find_fonts
@@ -61,7 +62,7 @@ class Printout:
     @property
     def summaries(self) -> list[str]:
         """What each page holds."""
-        return ["the question"] * self._n_asking + [layout.summary for layout in self.layouts[self._n_asking :]]
+        return ["the question"] * self._n_asking + [_summarise(layout) for layout in self.layouts[self._n_asking :]]
 
     def warn_of_text(self) -> None:
         """Warn of characters that no font has, and of a height that is too small even for one chart."""
@@ -121,3 +122,12 @@ class Printout:
             if height is None:
                 return [layout_tall_page(heading, page.sheets, width, self._metrics, measure)]
             return layout_fixed_pages(heading, page.sheets, Box(0, 0, width, height), self._metrics, measure)
+
+
+def _summarise(page: PageLayout) -> str:
+    """Name what a page holds, in a few words."""
+    if not page.sheets:
+        return "the picture" if page.picture else "the words"
+    charts = {name: chart for placed in page.sheets for name, chart in placed.sheet.charts.items()}
+    titles = (panel_titles().get(name) or chart.title for name, chart in charts.items())
+    return "; ".join(dict.fromkeys(filter(None, titles))) or "the charts"

@@ -75,14 +75,6 @@ class PageLayout:
         return any(chart.overflows for chart in self.charts)
 
     @property
-    def summary(self) -> str:
-        """A few words that tell the page from the others."""
-        if not self.sheets:
-            return "the picture" if self.picture else "the words"
-        titles = (chart.title for placed in self.sheets for chart in placed.sheet.charts.values())
-        return "; ".join(dict.fromkeys(filter(None, titles))) or self.sheets[0].sheet.title or "the charts"
-
-    @property
     def description(self) -> str:
         """The alt text. It tells nothing that the page does not show."""
         if self.picture:

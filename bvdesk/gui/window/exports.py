@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from bvdesk.charts.animation import ANIMATIONS, offered_animations
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.heading import Heading
 from bvdesk.charts.pages import Page
 from bvdesk.charts.recognition.pages import PAD_ANIMATIONS, pad_pages
 from bvdesk.controllers.saver import Saver, export_topic
@@ -120,7 +121,8 @@ class Exports(QObject):
             self.dialog.offer(self._document_in_view(), {}, {}, THIS_SCENE, suffix)
         elif pages := self.pages():
             document = self._document_in_view()
-            first = THIS_SCENE if name in (THIS_SCENE, ALL_SCENES) else self._choose_page(pages, name)
+            is_whole_scene = name in (THIS_SCENE, ALL_SCENES) or (not name and self._is_turned())
+            first = THIS_SCENE if is_whole_scene else self._choose_page(pages, name)
             self.dialog.offer(document, pages, _animations_of(document.scene), first, suffix)
 
     def ask_for_script(self, remedy: str | None = None) -> None:
@@ -134,6 +136,9 @@ class Exports(QObject):
     def copy_figure(self, name: str = "") -> None:
         if self._shows_no_charts():
             self._copy(scene_page(self._workspace.scene, Size()), Size())
+        elif not name and self._is_turned():
+            page = scene_page(self._workspace.scene, Size())
+            self._copy(replace(page, heading=Heading(), question=None), Size())
         elif pages := self.pages():
             self._copy(pages[self._choose_page(pages, name)], Size())
 
@@ -177,6 +182,11 @@ class Exports(QObject):
     def _shows_no_charts(self) -> bool:
         return self._document_in_view().scene.kind in (SceneKind.WORDS, SceneKind.PICTURE)
 
+    def _is_turned(self) -> bool:
+        """Whether the window shows an enlarged chart, or a later page, of which no figure has the name."""
+        scene = self._document_in_view().scene
+        return bool(scene.has_charts and scene.result and (scene.view.enlarged or scene.view.turned_to))
+
     def _update_actions_for_tables(self) -> None:
         result = self._workspace.scene.result
         for action in self._actions_with_rows:
@@ -184,9 +194,8 @@ class Exports(QObject):
         self._script_action.setVisible(bool(models_with_scripts(self._document_in_view().scene)))
 
     def _choose_page(self, pages: dict[str, Page], name: str) -> str:
-        """Return the name of the page of the chart that was asked for, or else of what is in view, or else the first."""
-        view = self._workspace.scene.view
-        candidates = (name, view.enlarged, view.layout, *pages)
+        """Return the name of the page of the chart that was asked for, or else of the layout in view, or else the first."""
+        candidates = (name, self._workspace.scene.view.layout, *pages)
         return next(candidate for candidate in candidates if candidate in pages)
 
     def _wait_for_reading(self) -> None:
