@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.page import PageLayout, layout_tall_page, with_sheets
+from bvdesk.charts.layout.page import PageLayout, layout_frames, layout_tall_page
 from bvdesk.charts.layout.slides import layout_fixed_pages
 from bvdesk.charts.pages import Page
 from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
-from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, SettingError
+from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, MorePagesWarning, SettingError
 from bvdesk.export.fonts import find_fonts
 from bvdesk.export.matplotlib_renderer import PageFigure, draw_figure, encode_figure, encode_pdf
-from bvdesk.export.size import SLIDE_ASPECT, SLIDE_MAGNIFICATION, SLIDE_WIDTH, THEMES, MorePagesWarning, Size
+from bvdesk.export.size import SLIDE_ASPECT, SLIDE_MAGNIFICATION, SLIDE_WIDTH, THEMES, Size
 from bvdesk.export.typeface import POINTS_PER_INCH, chart_metrics, plain_style, text_width
 from bvdesk.prose.blocks import plain
 
@@ -105,7 +105,7 @@ class Printout:
     def frames(self, sheets_by_frame: Sequence[Sequence[Sheet]]) -> list[PageLayout]:
         """Lay out the frames of an animation like the chosen page."""
         with plain_style(self._families):
-            return [with_sheets(self.layout, sheets, self._metrics) for sheets in sheets_by_frame]
+            return layout_frames(self.layout, sheets_by_frame, self._metrics)
 
     def _lay_out(self, page: Page) -> list[PageLayout]:
         size = self._size
@@ -129,5 +129,5 @@ def _summarise(page: PageLayout) -> str:
     if not page.sheets:
         return "the picture" if page.picture else "the words"
     charts = {name: chart for placed in page.sheets for name, chart in placed.sheet.charts.items()}
-    titles = (panel_titles().get(name) or chart.title for name, chart in charts.items())
+    titles = (chart.title or panel_titles().get(name) for name, chart in charts.items())
     return "; ".join(dict.fromkeys(filter(None, titles))) or "the charts"

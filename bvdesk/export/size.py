@@ -18,10 +18,6 @@ SLIDE_ASPECT = 9 / 16
 SLIDE_MAGNIFICATION = 2.3  # a slide is laid out like a small figure; this takes its smallest type from 7 points to 16
 
 
-class MorePagesWarning(UserWarning):
-    """A picture holds one page of several. The message says what each page holds."""
-
-
 @dataclass(frozen=True)
 class Size:
     """The size of a figure, in inches, its style and its theme, and which of its pages is wanted.

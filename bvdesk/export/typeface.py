@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from threading import RLock
 from typing import Any
@@ -17,7 +18,7 @@ from bvdesk.prose.blocks import PLAIN, Style
 POINTS_PER_INCH = 72
 POINTS_PER_PIXEL = 0.62  # a pen's sizes are in pixels of a screen
 FONT_SIZES = {Font.TITLE: 8.0, Font.AXIS_LABEL: 7.5, Font.SMALL: 7.0}
-LINE_HEIGHTS = {Font.TITLE: 10.5, Font.AXIS_LABEL: 9.5, Font.SMALL: 8.4}
+LINE_HEIGHTS = {Font.TITLE: 10.5, Font.AXIS_LABEL: 9.0, Font.SMALL: 8.4}
 TICK_LENGTH = 2.0
 
 _style_lock = RLock()  # matplotlib's settings are global
@@ -66,13 +67,21 @@ def _unit_width(text: str, style: Style, families: tuple[str, ...]) -> float:
 
 @lru_cache(maxsize=8)
 def chart_metrics(families: tuple[str, ...], is_slide: bool) -> Metrics:
-    """Give the measurements of charts. On a slide, no type may be smaller than that of the ticks."""
+    """Give the measurements of charts. A slide has narrower margins, and no type that is smaller than the ticks'."""
 
     @lru_cache(maxsize=4096)
     def width_of(text: str, font: Font) -> float:
         style = Style(is_bold=True) if font is Font.TITLE else PLAIN
         return text_width(families, text, style, FONT_SIZES[font])
 
-    smallest = {"min_type_scale": 1.0} if is_slide else {}
-    lengths: dict[str, Any] = {"padding": 4, "gap": 3, "sample_length": 16, "bar_width": 6, **smallest}
-    return Metrics(width_of, LINE_HEIGHTS, tick_length=TICK_LENGTH, pixel=POINTS_PER_PIXEL, **lengths)
+    metrics = Metrics(
+        width_of,
+        LINE_HEIGHTS,
+        padding=4,
+        gap=3,
+        tick_length=TICK_LENGTH,
+        sample_length=16,
+        bar_width=6,
+        pixel=POINTS_PER_PIXEL,
+    )
+    return replace(metrics, padding=2.5, min_type_scale=1) if is_slide else metrics

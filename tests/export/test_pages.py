@@ -27,7 +27,7 @@ from bvdesk.export.figures import choose_page, lay_out
 from bvdesk.export.formats import export_document, export_scene
 from bvdesk.export.handout import to_handout
 from bvdesk.export.scenes import scene_page
-from bvdesk.export.size import MorePagesWarning, Size
+from bvdesk.export.size import Size
 from tests.making import command, study
 
 SLIDE = Size(style="slide", dpi=30)
@@ -76,7 +76,7 @@ def test_a_picture_holds_one_page_and_tells_of_the_others(result, tmp_path):
     assert ["The truth" in (tmp_path / name).read_text("utf-8") for name in ("1.svg", "2.svg")] == [False, True]
     assert beyond.exit_code == 2 and f"from 1 to {n_pages}" in beyond.stderr
     assert {path.name for path in tmp_path.iterdir()} == {"r.bvd", "1.svg", "2.svg", "all.pdf"}
-    with pytest.warns(MorePagesWarning):
+    with pytest.warns(bvdesk.MorePagesWarning):
         result.plot("all", style="slide")
 
 

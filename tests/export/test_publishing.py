@@ -55,7 +55,7 @@ def export(scenes, tmp_path):
 
 
 @pytest.mark.parametrize("number", [0, 1])
-@pytest.mark.filterwarnings("ignore::bvdesk.export.size.MorePagesWarning")
+@pytest.mark.filterwarnings("ignore::bvdesk.MorePagesWarning")
 def test_a_slide_is_wide_and_titled_with_no_type_under_16_points(scenes, number):
     size = Size(style="slide")
     figure = draw_page(page := scene_page(scenes[number], size), size)

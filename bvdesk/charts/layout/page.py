@@ -3,10 +3,11 @@
 A figure of free height is one such page. `slides` makes those of a fixed size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.description import describe_chart
 from bvdesk.charts.heading import Blocks, Heading, Illustration
 from bvdesk.charts.layout.boxes import Box, largest_box
@@ -17,7 +18,7 @@ from bvdesk.charts.layout.passages import (
     place_title,
     place_words,
 )
-from bvdesk.charts.layout.sheet import SheetLayout, natural_height, place_sheet
+from bvdesk.charts.layout.sheet import SheetLayout, natural_height, place_frames, place_sheet
 from bvdesk.charts.layout.text import Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
 from bvdesk.prose.lines import Measure
@@ -112,14 +113,23 @@ def layout_tall_page(
     return PageLayout(Box(0, 0, width, height), passages, tuple(placed), picture)
 
 
-def with_sheets(page: PageLayout, sheets: Sequence[Sheet], metrics: Metrics) -> PageLayout:
-    """Put the charts of the same names from other sheets in the place of a page's, as for a frame of an animation."""
-    charts = {name: chart for sheet in sheets for name, chart in sheet.charts.items()}
-    placed = []
-    for old_sheet, old_layout in page.sheets:
-        sheet = replace(old_sheet, charts={name: charts[name] for name in old_sheet.charts})
-        placed.append(PlacedSheet(sheet, place_sheet(sheet, old_layout.frame, metrics)))
-    return replace(page, sheets=tuple(placed))
+def layout_frames(page: PageLayout, sheets_by_frame: Sequence[Sequence[Sheet]], metrics: Metrics) -> list[PageLayout]:
+    """Repeat a page for each frame of an animation, with that frame's charts of the same names. No plot area moves."""
+    charts_by_frame = [
+        {name: chart for sheet in sheets for name, chart in sheet.charts.items()} for sheets in sheets_by_frame
+    ]
+    placed_by_frame: list[list[PlacedSheet]] = [[] for _ in sheets_by_frame]
+    for model, layout in page.sheets:
+        sheets = [_with_charts(model, charts) for charts in charts_by_frame]
+        for placed, sheet, placing in zip(
+            placed_by_frame, sheets, place_frames(sheets, layout.frame, metrics), strict=True
+        ):
+            placed.append(PlacedSheet(sheet, placing))
+    return [replace(page, sheets=tuple(placed)) for placed in placed_by_frame]
+
+
+def _with_charts(sheet: Sheet, charts: Mapping[str, Chart]) -> Sheet:
+    return replace(sheet, charts={name: charts[name] for name in sheet.charts})
 
 
 def words_above(title: Blocks, words: Blocks, size: float, frame: Box, measure: Measure) -> Split:

@@ -22,7 +22,9 @@ from bvdesk.prose.lines import Measure
 MIN_DATA_SHARE = 0.4  # of a page, which words must leave to the plot areas
 AMPLE_DATA_SHARE = 0.5  # beyond which no better arrangement is looked for
 NEARLY = 0.9  # a share that is this much of another is as good
-OVERFLOW_PENALTY = 0.7  # what a share counts for, if a chart has too little room for its text
+MIN_PLOT_SIDE = 0.16  # of the page's height
+CRUSH_PENALTY = 0.6  # what a share counts for, if a chart is smaller, or has too little room for its text
+SIDE_MARGIN = 2.0  # left and right of the charts
 MAX_WORDS_HEIGHT = 0.5  # of the page, for words above the charts
 COLUMN_WIDTHS = (0.42, 0.34, 0.27)  # of the page, for words beside them
 
@@ -39,22 +41,18 @@ def layout_fixed_pages(
             return [PageLayout(frame, passages)]
     pager = _Pager(heading.title, frame, metrics, measure)
     all_words = heading.words + heading.caption
-    first: Content
-    others: Sequence[Sheet] = ()
-    if heading.picture:
-        first = heading.picture
-    elif sheets:
-        first, *others = paginate(sheets, pager.room_below_title, metrics)
-    else:
+    contents: Sequence[Content] = (
+        [heading.picture] if heading.picture else paginate(sheets, pager.room_below_title, metrics)
+    )
+    if not contents:
         return pager.pages_of_words(all_words)
-    further = [page for sheet in others for page in pager.pages_of(sheet)]
-    if pages := pager.pages_with_words(first, all_words):
-        return pages + further
-    bare = pager.pages_of(first)
-    captioned = pager.pages_with_words(first, heading.caption)
+    if pages := pager.pages_with_words(contents, all_words):
+        return pages
+    bare = pager.pages_of(*contents)
+    captioned = pager.pages_with_words(contents, heading.caption)
     if len(captioned) == len(bare):
-        return captioned + further + pager.pages_of_words(heading.words)
-    return bare + further + pager.pages_of_words(all_words)
+        return captioned + pager.pages_of_words(heading.words)
+    return bare + pager.pages_of_words(all_words)
 
 
 class _Pager:
@@ -68,39 +66,54 @@ class _Pager:
         self._below_title = words_above(title, (), max(WORDS_SIZES), frame, measure)
         self.room_below_title = self._below_title.room
 
-    def pages_of(self, content: Content) -> list[PageLayout]:
+    def pages_of(self, *contents: Content) -> list[PageLayout]:
         """Make pages without words. The title of a square chart may stand beside it."""
-        return self._divide(content, ()) or [self._place(content, self._below_title)]
+        pages = []
+        for content in contents:
+            pages += self._divide(content, ()) or [self._place(content, self._below_title)]
+        return pages
 
-    def pages_with_words(self, content: Content, words: Blocks) -> list[PageLayout]:
-        """Make pages of which the first has the words; or none, if those would leave the data too little room."""
-        pages = self._divide(content, words)
-        if not pages or _worst_merit(pages) >= MIN_DATA_SHARE:
-            return pages
-        return pages if _worst_merit(pages) >= NEARLY * _worst_merit(self.pages_of(content)) else []
+    def pages_with_words(self, contents: Sequence[Content], words: Blocks) -> list[PageLayout]:
+        """Put the words with the first charts that then still have enough room. If none has, there are no pages."""
+        if not words:
+            return self.pages_of(*contents)
+        for index, content in enumerate(contents):
+            pages = self._divide(content, words)
+            if pages and self._leave_enough_room(pages, content):
+                return self.pages_of(*contents[:index]) + pages + self.pages_of(*contents[index + 1 :])
+        return []
 
     def pages_of_words(self, words: Blocks) -> list[PageLayout]:
         pages = place_lone_words(self._title, words, self._frame, self._measure)
         return [PageLayout(self._frame, passages) for passages in pages]
 
+    def _leave_enough_room(self, pages: Sequence[PageLayout], content: Content) -> bool:
+        """Tell whether pages give the data their share; or nearly as much as can be had, if even bare pages do not."""
+        if _worst_merit(pages) >= MIN_DATA_SHARE:
+            return True
+        bare_merit = _worst_merit(self.pages_of(content))
+        return bare_merit < MIN_DATA_SHARE and _worst_merit(pages) >= NEARLY * bare_merit
+
     def _divide(self, content: Content, words: Blocks) -> list[PageLayout]:
         """Use the fewest pages that each give the data their share, or else those that come nearest to it."""
         page = self._choose(content, words)
         divisions = [[page]] if page else []
+        with_words_last = []
         if isinstance(content, Sheet) and not (page and _merit(page) >= MIN_DATA_SHARE):
             for head, tail in _cuts(content):
                 if first := self._choose(head, words):
                     divisions.append([first, *self.pages_of(tail)])
-        if ample := [pages for pages in divisions if _worst_merit(pages) >= MIN_DATA_SHARE]:
-            return min(ample, key=lambda pages: (len(pages), -len(pages[0].charts)))
+                if words and (last := self._choose(tail, words)):
+                    with_words_last.append([*self.pages_of(head), last])
+        for candidates in (divisions, with_words_last):
+            if ample := [pages for pages in candidates if _worst_merit(pages) >= MIN_DATA_SHARE]:
+                return min(ample, key=lambda pages: (len(pages), -len(pages[0].charts)))
         return max(divisions, key=_worst_merit, default=[])
 
     def _choose(self, content: Content, words: Blocks) -> PageLayout | None:
         """Find the most usual arrangement that gives the data about as much room as any."""
         pages = []
         for split in self._splits(words):
-            if isinstance(content, Sheet) and len(paginate([content], split.room, self._metrics)) > 1:
-                continue
             pages.append(self._place(content, split))
             if _merit(pages[-1]) >= AMPLE_DATA_SHARE:
                 break
@@ -132,13 +145,17 @@ class _Pager:
 
     def _place(self, content: Content, split: Split) -> PageLayout:
         if isinstance(content, Sheet):
-            placed = PlacedSheet(content, place_sheet(content, split.room, self._metrics))
+            room = split.room._replace(left=split.room.left + SIDE_MARGIN, width=split.room.width - 2 * SIDE_MARGIN)
+            placed = PlacedSheet(content, place_sheet(content, room, self._metrics))
             return PageLayout(self._frame, split.passages, (placed,))
         return PageLayout(self._frame, split.passages, picture=place_picture(content, split.room))
 
 
 def _merit(page: PageLayout) -> float:
-    return page.data_share * (OVERFLOW_PENALTY if page.overflows else 1)
+    """Give the data's share of a page, less if any chart is crushed."""
+    areas = [chart.plot_area for chart in page.charts]
+    is_small = any(min(area.width, area.height) < MIN_PLOT_SIDE * page.frame.height for area in areas)
+    return page.data_share * (CRUSH_PENALTY if is_small or page.overflows else 1)
 
 
 def _worst_merit(pages: Sequence[PageLayout]) -> float:

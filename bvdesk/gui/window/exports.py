@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QPoint, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -105,13 +105,6 @@ class Exports(QObject):
         """Add Copy and Export to the context menu of a chart."""
         add_action(menu, "&Copy", partial(self.copy_figure, name))
         add_action(menu, "&Export…", partial(self.ask_for_figure, name))
-
-    def show_chart_menu(self, name: str, position: QPoint) -> None:
-        """Answer a right click on a chart."""
-        menu = QMenu(self._draw.window())
-        self.add_chart_actions(name, menu)
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.popup(position)
 
     def ask_for_figure(self, name: str = "", suffix: str = "") -> None:
         """Open the export dialog on a chart's name, THIS_SCENE or ALL_SCENES."""
