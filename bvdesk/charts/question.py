@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import cycle
 
 from bvdesk.charts.axis import Quantity
-from bvdesk.charts.builders.geometries import dataset_preview
+from bvdesk.charts.builders.geometries import builder_for, dataset_preview
 from bvdesk.charts.catalogue import build_charts, offered_panels, without_inspected_point
 from bvdesk.charts.chart import Chart, Layer, Line, message_chart
 from bvdesk.charts.comparison import compared_columns
@@ -69,7 +69,7 @@ class HiddenAnswer:
                 charts[name] = _without_readout(stand_ins[name])
                 layouts[name] = layout_chart(charts[name], placed.frame, metrics)
             elif name in self.names:
-                title = self._column_titles.get(name) or panel_titles().get(name, "")
+                title = self._plain_title(name)
                 charts[name] = replace(message_chart(PROMPT), title=title)
                 layouts[name] = _empty_frame(placed, title, metrics)
             else:
@@ -82,6 +82,11 @@ class HiddenAnswer:
         given_entries = {text for name in charts.keys() - self.names for text, _ in charts[name].legend}
         legend = tuple(entry for entry in layout.legend if entry.label.text in given_entries)
         return replace(page, charts=charts), replace(layout, charts=layouts, legend=legend)
+
+    def _plain_title(self, name: str) -> str:
+        """Name a chart without the numbers or the verdict that its own title may have."""
+        titles = panel_titles() | {"point": builder_for(self._focus).INSPECTOR_TITLE} | self._column_titles
+        return titles.get(name, "")
 
     def _assign_stand_ins(self, names: list[str]) -> dict[str, Chart]:
         """Choose the charts that take the last places of a page, if all its own are answers."""

@@ -21,6 +21,7 @@ from bvdesk.document import Scene, touches
 from bvdesk.document.touches import Point
 
 _SKETCHING_MODULE = "scipy.interpolate"  # which is slow to import
+DOUBLE_CLICK_WAIT = 500  # milliseconds
 
 
 class Phase(Enum):
@@ -54,7 +55,11 @@ class Brush(Enum):
 
 
 class TouchHandler:
-    """Turns touches into edits: sketching a curve, painting a plane, and changing the training points."""
+    """Turns touches into edits: sketching a curve, painting a plane, and changing the training points.
+
+    A click may turn out to be half of a double click, which edits nothing. It is answered at once all the same, and taken
+    back if need be. Only where that would put a long run at stake does it wait.
+    """
 
     def __init__(self, session: Session) -> None:
         self.refused = Signal[str]()
@@ -66,6 +71,9 @@ class TouchHandler:
         self._session = session
         self._stroke: list[Point] = []  # so far; of a brush, its dabs
         self._knots_before_stroke: Knots = ()
+        self._before_click = session.workspace.history.mark()
+        self._waiting: list[Touch] = []
+        self._wait_timer = session.jobs.loop.make_timer(self._apply_waiting)
 
     def choose_brush(self, brush: Brush) -> None:
         self.brush = brush
@@ -77,7 +85,29 @@ class TouchHandler:
         if _SKETCHING_MODULE not in sys.modules and not jobs.is_busy_with(_SKETCHING_MODULE):
             jobs.call(_SKETCHING_MODULE, partial(import_module, _SKETCHING_MODULE), ignore, self.refused.emit)
 
+    def begin_click(self) -> None:
+        """Note that the left button has gone down on a chart, before that has any effect."""
+        self._apply_waiting()
+        self._before_click = self._session.workspace.history.mark()
+
+    def withdraw_click(self) -> None:
+        """Take back all that the last click did, be it an edit or a choice, and leave no step of Undo."""
+        self._waiting.clear()
+        self._session.workspace.history.retract(self._before_click)
+
     def handle(self, touch: Touch) -> None:
+        self._waiting.append(touch)
+        has_long_run = self._session.seconds >= self._session.log.long_run_seconds
+        if has_long_run and touch.phase in (Phase.PRESS, Phase.CLICK):
+            self._wait_timer.start(DOUBLE_CLICK_WAIT)
+        else:
+            self._apply_waiting()
+
+    def _apply_waiting(self) -> None:
+        while self._waiting:
+            self._apply(self._waiting.pop(0))
+
+    def _apply(self, touch: Touch) -> None:
         """Make the edit that a touch means. A chart may be of an earlier dataset for a moment, and then it means nothing."""
         scene = self._session.workspace.scene
         dataset = scene.series.dataset

@@ -145,7 +145,8 @@ class Walk:
                 self.window.stage.enter(Mode.LAB)
         scene, focus = self.window.workspace.scene, self.window.explore.focus
         assert (focus and focus.result) is scene.result
-        assert focus is None or self.window.stage.is_on or replace(focus.view, zoom=scene.view.zoom) == scene.view
+        placing = {name: getattr(scene.view, name) for name in ("zoom", "turned_to", "enlarged")}
+        assert focus is None or replace(focus.view, **placing) == scene.view
         assert self.window.dataset.kind.currentData() == scene.series.dataset.kind
         assert self.window.model.kind.currentData() == scene.series.learner.kind
         assert "Unexpected" not in self.window.messages.text, self.window.messages.text
@@ -206,7 +207,8 @@ class Walk:
     def point(self):
         if view := self.one(ChartView, (self.window.tabs,)):
             at = QPoint(self.random.randrange(view.width()), self.random.randrange(view.height()))
-            QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=at)
+            click = self.random.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
+            click(self.window.windowHandle(), Qt.MouseButton.LeftButton, pos=view.mapTo(self.window, at))
 
     def drag(self):
         if view := self.one(ChartView, (self.window.explore,)):
@@ -358,7 +360,10 @@ class Walk:
         self.window.stage.enter(Mode.LAB)
 
     def zoom(self):
-        self.window.explore.maps.zoomed.emit(Zoom(*(self.random.random() for _ in range(3))).within_bounds())
+        maps = self.window.explore.maps
+        maps.view_asked.emit("zoom", {"zoom": Zoom(*(self.random.random() for _ in range(3))).within_bounds()})
+        if maps.pages:
+            maps.pager.page_chosen.emit(self.random.randrange(len(maps.pages)))
 
     def open(self):
         name = self.random.choice(["saved.bvd", "saved.bvd", "t.csv", "broken.bvd", "out.png"])

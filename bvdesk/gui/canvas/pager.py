@@ -6,6 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QTabBar, QToolButton, QWidget
 
+from bvdesk.charts.registry import panel_titles
+from bvdesk.charts.sheet import Sheet
 from bvdesk.gui.widgets.factories import (
     NO_MARGINS,
     STRETCH,
@@ -79,6 +81,22 @@ class Pager(QWidget):
         style = _STYLE_SHEET.format(size=size, **self._theme.colours)
         if style != self.styleSheet():
             self.setStyleSheet(style)
+
+
+def name_pages(pages: Sequence[Sheet]) -> list[str]:
+    """Name each page by its title or, where it goes on from the page before, by its first chart."""
+    names = []
+    titles_seen = {""}
+    for number, page in enumerate(pages, 1):
+        first, *others = page.charts
+        if page.title not in titles_seen:
+            names.append(page.title)
+        elif first in panel_titles():
+            names.append(panel_titles()[first] + (", and more" if others else ""))
+        else:
+            names.append(f"Page {number}")
+        titles_seen.add(page.title)
+    return names
 
 
 def _make_link(text: str, name: str, tip: str) -> QToolButton:

@@ -23,7 +23,7 @@ from bvdesk.gui.canvas.chart_painter import ChartPainter
 from bvdesk.gui.canvas.chart_picture import VEIL_OPACITY, to_rect
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.canvas.page_fitter import PageFitter
-from bvdesk.gui.canvas.pager import Pager
+from bvdesk.gui.canvas.pager import Pager, name_pages
 from bvdesk.gui.canvas.text_style import text_style
 from bvdesk.gui.widgets.factories import add_action
 from bvdesk.gui.widgets.theme import Theme
@@ -202,8 +202,7 @@ class SheetView(QWidget):
             self.sheet, self.sheet_layout = concealed
         self._set_enlarged(fitted.in_view.is_enlarged)
 
-        titles = [page.title or f"Page {number}" for number, page in enumerate(self.pages, 1)]
-        self.pager.show_pages(titles, fitted.in_view.number, self.is_enlarged)
+        self.pager.show_pages(name_pages(self.pages), fitted.in_view.number, self.is_enlarged)
         self.pager.reset_zoom.setVisible(self._is_zoomed(*self.sheet.charts.values()))
         self.pager.setGeometry(0, round(fitted.frame.bottom), self.width(), self.pager.strip_height)
         self.pager.setVisible(fitted.has_pager)

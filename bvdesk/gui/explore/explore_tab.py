@@ -57,7 +57,6 @@ class ExploreTab(QWidget):
         self._refits = Refits(session.jobs)
         self._charts = SceneCharts(session, stage, self.touch_handler, self._refits)
         self._caption_has_description = False  # the study's, which the prose then leaves out
-        self._before_click = self._workspace.history.mark()
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
 
@@ -90,8 +89,8 @@ class ExploreTab(QWidget):
         self.maps.stepped.connect(self._step)
         self.maps.touched.connect(self.touch_handler.handle)
         self.maps.view_asked.connect(self._change_view)
-        self.maps.pressed.connect(self._mark_click)
-        self.maps.click_withdrawn.connect(self._withdraw_click)
+        self.maps.pressed.connect(self.touch_handler.begin_click)
+        self.maps.click_withdrawn.connect(self.touch_handler.withdraw_click)
         self.maps.menu_opened.connect(self.menu_opened)
         self.bar.point_list_requested.connect(self.list_points)
         self.bar.refused.connect(self.refused)
@@ -220,12 +219,6 @@ class ExploreTab(QWidget):
 
     def _change_view(self, undo_text: str, changes: dict[str, object]) -> None:
         self._workspace.edit(undo_text, edits.change_view, **changes)
-
-    def _mark_click(self) -> None:
-        self._before_click = self._workspace.history.mark()
-
-    def _withdraw_click(self) -> None:
-        self._workspace.history.retract(self._before_click)
 
     def _step(self, by: int) -> None:
         """Move along the sweep, unless each column has its own value, or a question is about this one."""

@@ -175,4 +175,4 @@ def test_columns_are_chosen_added_and_removed(window, settle):
     assert window.explore.maps.views["column4_1"].chart.title.startswith("k = 8")
     columns.remove.click()
     columns.remove.click()
-    assert len(window.explore.maps.views) == 6 and not columns.remove.isEnabled()
+    assert sum(len(page.charts) for page in window.explore.maps.pages) == 6 and not columns.remove.isEnabled()

@@ -157,8 +157,8 @@ def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbo
     settle(window=other)
     explore = other.explore
     assert (explore.controls.setting.text(), explore.controls.replicate.value()) == ("k = 9", 4)
-    assert explore.inspector.chart.title.startswith("At (−2.95, 1.05)")
-    assert "pinned: training size = 100" in dict(explore.curves.chart.legend)
+    assert explore.maps.views["point"].chart.title.startswith("At (−2.95, 1.05)")
+    assert "pinned: training size = 100" in dict(explore.maps.views["curves"].chart.legend)
     assert explore.view.pinned[0].table["total"].tolist() == pinned.table["total"].tolist()
 
 
@@ -166,7 +166,7 @@ def test_a_tables_description_is_shown_beside_its_verdict(window, open_study, tm
     result = open_study(table_study(flats(tmp_path / "flats.csv")) | PROSE)
     assert (window.explore.prose.isVisible(), window.explore.prose.text()) == (True, PROSE["description"])
     assert verdict_text(result).startswith(window.explore.advice.headline.text())
-    assert window.explore.caption.text() and verdict_text(result).endswith(window.explore.caption.text())
+    assert window.explore.caption.isHidden()
 
 
 def test_a_saved_result_reopens_where_it_was_left(window, settle, tmp_path):

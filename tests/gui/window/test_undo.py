@@ -83,7 +83,7 @@ def test_a_drag_is_one_step_and_the_next_drag_another(window, settle):
     slider.setValue(0)
     drag(window, slider, 0.02, 0.3, 0.5, 0.98)
     drag(window, slider, 0.98, 0.7, 0.45)
-    drag(window, window.explore.curves, 0.2, 0.3, 0.8)
+    drag(window, window.explore.maps.views["curves"], 0.2, 0.3, 0.8)
     seen = []
     for _ in range(3):
         window.undoing.undo.trigger()
@@ -110,7 +110,7 @@ def test_a_held_key_is_one_step_and_each_tap_another(window, settle, enter, pres
 def test_a_turn_of_the_wheel_is_one_step(window, settle):
     settle(SWEEP)
     views = window.explore.maps.views
-    middle = QPointF(views["fit"].mapTo(window, views["fit"].rect().center()))
+    middle = QPointF(views["bias2"].mapTo(window, views["bias2"].rect().center()))
     for _ in range(3):
         QTest.wheelEvent(window.windowHandle(), middle, QPoint(0, 120))
     assert views["variance"].zoom.size == window.explore.view.zoom.size == pytest.approx(0.8**3)
@@ -181,7 +181,7 @@ def test_a_study_that_cannot_run_and_has_no_result_opens_and_can_be_mended(windo
     unfit = edits.set_learner(Scene.of(settle(study()).study), "k", 500)
     save_document(Document((unfit,)), tmp_path / "r.bvd")
     window.opener.open(tmp_path / "r.bvd")
-    assert (settle(), window.explore.curves.chart) == (None, None)
+    assert (settle(), window.explore.maps.views) == (None, {})
     assert "training size" in window.messages.text
     enter("Neighbours k", "5")
     assert (settle().complete, window.messages.text) == (True, "")

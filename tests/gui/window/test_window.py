@@ -57,8 +57,9 @@ def test_switching_dataset_brings_its_own_defaults_and_views(window, settle):
     settle(SWEEP)
     window.dataset.kind.setCurrentText("Handwritten digits")
     assert settle().study.series[0].learner.metric == "hamming"
-    assert set(window.explore.maps.views) == {"samples", "bias2", "variance", "confusion"}
-    percent = window.explore.maps.sheet.charts["confusion"].layers[0].values[::-1]
+    charts = {name: chart for page in window.explore.maps.pages for name, chart in page.charts.items()}
+    assert set(charts) == {"curves", "point", "samples", "bias2", "variance", "confusion"}
+    percent = charts["confusion"].layers[0].values[::-1]
     assert 1 - np.trace(percent) / 1000 == pytest.approx(window.explore.focus.step.measures.error_rate.value)
 
 
@@ -107,7 +108,7 @@ def test_only_what_fits_is_offered_and_a_wrapper_takes_the_learner_in(window, se
     assert "loss" not in window.model.options.editors
     window.model.kind.setCurrentText("Cross-validated…")
     assert "chosen_degree" in settle().table
-    assert window.explore.side.isVisible()
+    assert any("choices" in page.charts for page in window.explore.maps.pages)
     window.dataset.kind.setCurrentText("Density")
     assert settle().study.options.loss == "log"
 
@@ -144,7 +145,10 @@ def test_the_stop_button_keeps_what_has_arrived(qtbot, window):
 def test_a_new_name_is_in_the_legend_without_a_run(window, settle, enter):
     settle(study(series=[{}, {"learner": {"kind": "parzen"}}]))
     enter("Series name", "Mine")
-    assert ("Mine" in dict(window.explore.curves.chart.legend), window.session.is_running) == (True, False)
+    assert ("Mine" in dict(window.explore.maps.views["curves"].chart.legend), window.session.is_running) == (
+        True,
+        False,
+    )
 
 
 def test_the_gallery_and_the_menu_load_experiments_and_lessons(window, settle):
