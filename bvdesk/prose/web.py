@@ -62,9 +62,8 @@ def _colour(ink: str | None) -> str:
 def _svg(outline: Outline, label: str) -> str:
     height = outline.ascent + outline.descent
     view_box = " ".join(f"{_SVG_UNITS * length:.0f}" for length in (0, -outline.ascent, outline.width, height))
-    style = (
-        f"width: {outline.width:.3f}em; max-width: 100%; vertical-align: {-outline.descent:.3f}em; overflow: visible"
-    )
+    size = f"width: {outline.width:.3f}em; height: {height:.3f}em; max-width: 100%"
+    style = f"{size}; vertical-align: {-outline.descent:.3f}em; overflow: visible"
     paths = "".join(map(_svg_path, outline.shapes))
     return f'<svg role="img" aria-label="{escape(label)}" viewBox="{view_box}" style="{style}">{paths}</svg>'
 
