@@ -10,6 +10,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, legend_from
 from bvdesk.charts.layout.chart import Margins, Part, measure_margins, min_frame_width
 from bvdesk.charts.layout.end_labels import MAX_SHARE, lines_named_at_ends
+from bvdesk.charts.layout.scales import min_x_length
 from bvdesk.charts.layout.stand_in import USUAL_TITLE, stand_in_for
 from bvdesk.charts.layout.text import Font, Metrics, wrap
 from bvdesk.charts.raster import Scale
@@ -45,6 +46,7 @@ class Needs(NamedTuple):
     margins: Margins
     bare_margins: Margins  # where the neighbours show all that can be shared
     frame_width: float  # the least
+    plot_width: float  # the least
     plot_height: float  # the least
 
 
@@ -120,5 +122,6 @@ def _measure_needs(stand_in: Chart, metrics: Metrics) -> Needs:
     name_lines = sum(len(wrap(curve.name, margins.right, Font.SMALL, metrics)) for curve in named_curves)
     tick_lines = 0 if chart.is_map else TICK_PITCH * len(chart.y.fixed_ticks)
     plot_height = min(max(name_lines, tick_lines), USUAL_HEIGHT) * line_height
+    plot_width = 0 if chart.hides_axes else min_x_length(chart.x, metrics)
     frame_width = max(min_frame_width(chart, metrics), margins.right / MAX_SHARE if named_curves else 0)
-    return Needs(margins, measure(omit=SHAREABLE), frame_width, plot_height)
+    return Needs(margins, measure(omit=SHAREABLE), frame_width, plot_width, plot_height)

@@ -87,7 +87,7 @@ def roominess(outlines: Sequence[Outline], places: Sequence[Place], room: Room, 
     line = metrics.line_heights[Font.SMALL]
     fractions = [1.0]
     for (aspects, needs, _), (frame, area) in zip(outlines, places, strict=True):
-        min_width = line * (MIN_FREE_WIDTH if aspects.is_free else MIN_SIDE)
+        min_width = max(line * (MIN_FREE_WIDTH if aspects.is_free else MIN_SIDE), needs.plot_width)
         # An axis or a bar that a neighbour shows needs no room in this frame.
         text_room = max(needs.margins.left + area.width + needs.margins.right, frame.width)
         min_height = max(room.min_height, needs.plot_height)
