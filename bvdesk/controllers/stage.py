@@ -23,6 +23,7 @@ class Stage:
     def __init__(self, workspace: Workspace) -> None:
         self.changed = Signal[()]()
         self.mode = Mode.LAB
+        self.shows_notes_on_slide = False  # where an audience sees them too
         self._workspace = workspace
         self._mode_before_presenting = Mode.LAB
         self._choices: dict[tuple[int, Script], int] = {}  # by the scene's index and words
@@ -53,6 +54,7 @@ class Stage:
             self._mode_before_presenting = self.mode
             self._choices = {}
         self.mode = mode
+        self.shows_notes_on_slide = False
         self.changed.emit()
 
     def begin(self) -> None:
@@ -67,6 +69,10 @@ class Stage:
 
     def toggle_reading(self) -> None:
         self.enter(Mode.LAB if self.is_on else Mode.READING)
+
+    def toggle_notes_on_slide(self) -> None:
+        self.shows_notes_on_slide = self.mode is Mode.PRESENTING and not self.shows_notes_on_slide
+        self.changed.emit()
 
     def predict(self, choice: int) -> None:
         self._choices[self._question] = choice

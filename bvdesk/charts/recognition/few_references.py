@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.sweep_marks import cursor_at
-from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe
+from bvdesk.charts.chart import Band, Chart, Line, Naming, Pen, Probe, legend_from
 from bvdesk.charts.style import DASHED
 from bvdesk.core.samples import Array
 from bvdesk.recognition.few_references import DISTANCES, N_VOTING_SETS, held_out_results
@@ -37,10 +37,17 @@ def errors_chart(count: int) -> Chart:
         nearest = int(np.abs(np.log(counts / max(x, 1e-9))).argmin())
         return Probe(results.sentence(COUNTS[nearest]), step=nearest)
 
-    lines = [Line(counts, results.errors(distance), PENS[distance]) for distance in DISTANCES]
+    lines = [Line(counts, results.errors(distance), PENS[distance], NAMES[distance]) for distance in DISTANCES]
     cursor = cursor_at(counts[COUNTS.index(count)], y_axis)
-    legend = tuple((NAMES[distance], PENS[distance]) for distance in DISTANCES)
-    return Chart("Held-out digits misread", x_axis, y_axis, (*lines, *cursor), legend, probe=probe)
+    return Chart(
+        "Held-out digits misread",
+        x_axis,
+        y_axis,
+        (*lines, *cursor),
+        legend_from(lines),
+        probe=probe,
+        naming=Naming.ON_CURVES,
+    )
 
 
 def votes_chart(votes: Array | None) -> Chart:

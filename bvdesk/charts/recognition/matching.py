@@ -9,6 +9,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.digits import tile_digits
 from bvdesk.charts.chart import Chart, Line, Pen, Probe, make_line, multi_line
 from bvdesk.charts.raster import Raster, Scale
+from bvdesk.charts.style import colour_at
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.elastic import Match, Shapes
 from bvdesk.recognition.comparison import N_NEAREST, Answer, Neighbour
@@ -16,7 +17,7 @@ from bvdesk.recognition.comparison import N_NEAREST, Answer, Neighbour
 SOURCES = {"MNIST": "a digit from MNIST", "prototype": "a model-made prototype", "taught": "a digit that you taught"}
 
 NEITHER, BOTH, ONLY_REFERENCE, ONLY_DRAWING = range(4)  # whose ink a pixel is, in the order of the "difference" palette
-PIXEL_COLOURS = {"yours only": "#c4281c", "reference only": "#f3b0a8"}
+PIXEL_COLOURS = {"drawing only": colour_at("difference", 1), "reference only": colour_at("difference", 2 / 3)}
 
 # The grid's pens, by the least squared stretch of an edge, in pixels.
 GRID_PENS = {0.0: Pen("mean on a map", 1), 0.5: Pen("unit", 2), 1.5: Pen("fit on a map", 3)}
@@ -40,14 +41,14 @@ def differing_pixels(image: Array, reference: Neighbour) -> Chart:
     legend = tuple((name, Pen(colour, 0, marker="square", size=10)) for name, colour in PIXEL_COLOURS.items())
     axis = Axis("", -0.2, side + 0.2)
     title = f"Hamming: {(image != reference_image).sum()} pixels from {with_article(reference.digit)}"
-    return Chart(title, axis, axis, (raster, outline), legend, stacked_legend=True, equal_aspect=True, hides_axes=True)
+    return Chart(title, axis, axis, (raster, outline), legend, equal_aspect=True, hides_axes=True)
 
 
 def nearest_chart(title: str, answer: Answer, decimals: int, chosen: int | None = None) -> Chart:
     """Chart an answer's nearest references, with their labels and distances. They can be clicked only if one is `chosen`."""
     captions = [
         (
-            f"{neighbour.digit}: {neighbour.distance:.{decimals}f}",
+            f"{neighbour.digit} ({neighbour.distance:.{decimals}f})",
             "text" if neighbour.digit == answer.digit else "wrong",
         )
         for neighbour in answer.nearest
@@ -89,9 +90,7 @@ class Morph:
         legend = (("at rest", grid[0].pen), ("strained", grid[-1].pen))
         axis = Axis("", 0, side)
         title = f"Elastic: {share:.0%} bent onto {with_article(self.reference.digit)}"
-        return Chart(
-            title, axis, axis, (raster, *grid), legend, stacked_legend=True, equal_aspect=True, hides_axes=True
-        )
+        return Chart(title, axis, axis, (raster, *grid), legend, equal_aspect=True, hides_axes=True)
 
     def _grid_lines(self, nodes: Array, moves: Array, side: int) -> list[Line]:
         """Join the centres of neighbouring nodes. An edge's pen says how far it is stretched."""

@@ -17,19 +17,11 @@ from bvdesk.recognition.references import COUNTS
 
 PAD_CHARTS = {"all": "Everything", "match": "The match", "references": "How many references"}
 PAD_ANIMATIONS = {"bending": "The grid bending", "value": "The number of references"}
-WRITING_SHARE = 0.25  # of the other charts' width
-
-# Where the charts go, for each of PAD_CHARTS. A row is repeated to make it taller.
-_GRIDS = {
-    "all": (
-        *[("pixels", "grid", "nearest")] * 3,
-        *[("pixels", "grid", "hamming")] * 3,
-        *[("curves", "votes", "votes")] * 4,
-    ),
-    "match": (("pixels", "grid"),),
-    "references": (("curves", "votes"),),
+_CHART_NAMES = {  # for each of PAD_CHARTS, in the order of their importance
+    "all": ("pixels", "grid", "nearest", "curves", "votes", "hamming"),
+    "match": ("pixels", "grid"),
+    "references": ("curves", "votes"),
 }
-_COLUMN_WIDTHS = {"all": (4, 3.6, 2.6)}
 
 
 def pad_sheet(reading: PadReading, with_votes: bool = True) -> Sheet:
@@ -41,27 +33,30 @@ def pad_sheet(reading: PadReading, with_votes: bool = True) -> Sheet:
     }
     if reading.chosen:
         charts |= _match_charts(reading.chosen, pad)
-    grid = _GRIDS[pad.charts]
-    shown = {name: charts.get(name) or message_chart("") for row in grid for name in row}
-    return Sheet(grid, shown, _COLUMN_WIDTHS.get(pad.charts, ()))
+    shown = {name: charts[name] for name in _CHART_NAMES[pad.charts] if name in charts}
+    return Sheet.of(shown or {"pixels": message_chart("Write a digit to see its match")})
 
 
 def writing_sheet(pad: Pad) -> Sheet:
     """Put what is on the pad beside the error curves. This needs no reading."""
-    charts = {"writing": _writing_chart(pad), "curves": errors_chart(pad.references)}
-    return Sheet((tuple(charts),), charts)
+    return Sheet.of({"writing": _writing_chart(pad), "curves": errors_chart(pad.references)})
+
+
+def for_a_slide(reading: PadReading) -> PadReading:
+    """Choose fewer charts than all, which are too many for a slide."""
+    if reading.pad.charts != "all":
+        return reading
+    return reading.with_view(charts="match" if reading.chosen else "references")
 
 
 def pad_scene_page(reading: PadReading, is_slide: bool) -> Page:
-    """Put what is on a scene's pad beside its charts. All of those are too many for a slide."""
-    if is_slide and reading.pad.charts == "all":
-        reading = reading.with_view(charts="match" if reading.chosen else "references")
+    """Put what is on a scene's pad beside its charts."""
+    if is_slide:
+        reading = for_a_slide(reading)
     sheet = pad_sheet(reading)
     if not reading.pad.is_empty:
-        widths = sheet.widths or (1,) * len(sheet.grid[0])
-        grid = tuple(("writing", *row) for row in sheet.grid)
-        charts = {"writing": replace(_writing_chart(reading.pad), title="On the pad"), **sheet.charts}
-        sheet = Sheet(grid, charts, (WRITING_SHARE * sum(widths), *widths))
+        title = "Elastic reads {}; Hamming, {}".format(*reading.texts)
+        sheet = Sheet.of({"writing": replace(_writing_chart(reading.pad), title=title), **sheet.charts})
     return Page("Reading digits", (sheet,), WIDE_PAGE)
 
 
@@ -98,8 +93,8 @@ def _match_charts(answers: DigitAnswers, pad: Pad) -> dict[str, Chart]:
     return {
         "pixels": differing_pixels(answers.comparison.image, answers.hamming.nearest[0]),
         "grid": grid_chart(answers, neighbour, pad.bent),
-        "nearest": nearest_chart("Nearest, elastic", answers.elastic, decimals=1, chosen=neighbour),
-        "hamming": nearest_chart("Nearest, Hamming", answers.hamming, decimals=0),
+        "nearest": nearest_chart("Elastic: nearest (distance)", answers.elastic, decimals=1, chosen=neighbour),
+        "hamming": nearest_chart("Hamming: nearest (distance)", answers.hamming, decimals=0),
     }
 
 

@@ -1,61 +1,82 @@
-"""A scene as a small picture, without words."""
+"""A scene's charts as a small picture, without words."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QImage, QPainter, QPixmap
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPixmap
 
-from bvdesk.charts.arrangements import layout_sheet
-from bvdesk.charts.catalogue import with_main_panels
+from bvdesk.charts.arrangements import sheets_of
 from bvdesk.charts.chart import Band, Chart, Line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.layout.boxes import Box, largest_box
-from bvdesk.charts.layout.sheet import grid_cells
+from bvdesk.charts.layout.sheet import page_in_view, place_sheet
 from bvdesk.charts.raster import Raster
 from bvdesk.charts.recognition.pages import writing_sheet
-from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.view import View
 from bvdesk.gui.canvas.layers import paint_layers
+from bvdesk.gui.canvas.text_style import text_style
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad
 
-PEN_SCALE = 0.5  # of lines and markers
+ARRANGED_WIDTH = 1280  # pixels; the charts are arranged as on a screen this wide, and then scaled down
+FULL_PEN_WIDTH = 500  # pixels; in a narrower picture, lines and markers shrink too
+MIN_PEN_SCALE = 0.5
 PADDING = 3  # pixels around each chart
 
 
 def draw_thumbnail(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: float = 1) -> QPixmap:
     """Draw what a scene shows, or a blank frame if it shows nothing. `ratio` is the device pixel ratio."""
-    picture = QPixmap(size * ratio)
-    picture.setDevicePixelRatio(ratio)
-    picture.fill(theme.colour("background"))
-    sheet = _sheet_of(shown) if shown else None
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        if sheet:
-            for name, cell in grid_cells(sheet, Box(0, 0, size.width(), size.height())).items():
-                _paint_chart(painter, sheet.charts[name], cell, theme)
-        painter.setPen(theme.colour("frame"))
-        painter.drawRect(0, 0, size.width() - 1, size.height() - 1)
+    picture = sketch_charts(shown, size, theme, ratio)
+    add_frame(picture, theme)
     return picture
 
 
-def _sheet_of(shown: Focus | Pad) -> Sheet | None:
-    if isinstance(shown, Pad):
-        return writing_sheet(shown)
-    return layout_sheet(with_main_panels(shown) if shown.layout == "overview" else shown)
+def sketch_charts(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: float = 1) -> QPixmap:
+    """Draw the data of the page in view, without axes or words."""
+    picture = QPixmap(size * ratio)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(theme.colour("background"))
+    if shown is None or size.isEmpty():
+        return picture
+    pen_scale = min(max(size.width() / FULL_PEN_WIDTH, MIN_PEN_SCALE), 1)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for chart, cell in _arrange(shown, size):
+            _paint_chart(painter, chart, cell, pen_scale, theme)
+    return picture
 
 
-def _paint_chart(painter: QPainter, chart: Chart, cell: Box, theme: Theme) -> None:
+def add_frame(picture: QPixmap, theme: Theme) -> None:
+    size = picture.deviceIndependentSize().toSize()
+    with QPainter(picture) as painter:
+        painter.setPen(theme.colour("frame"))
+        painter.drawRect(0, 0, size.width() - 1, size.height() - 1)
+
+
+def _arrange(shown: Focus | Pad, size: QSize) -> Iterator[tuple[Chart, Box]]:
+    """Yield each chart of the page in view, with its cell in a picture of that size."""
+    sheets, view = ((writing_sheet(shown),), View()) if isinstance(shown, Pad) else (sheets_of(shown), shown.view)
+    scale = size.width() / ARRANGED_WIDTH
+    frame = Box(0, 0, ARRANGED_WIDTH, size.height() / scale)
+    metrics = text_style(QGuiApplication.font()).metrics
+    sheet = page_in_view(sheets, view, frame, metrics).sheet
+    for name, layout in place_sheet(sheet, frame, metrics).charts.items():
+        yield sheet.charts[name], Box(*(scale * length for length in layout.frame))
+
+
+def _paint_chart(painter: QPainter, chart: Chart, cell: Box, pen_scale: float, theme: Theme) -> None:
     area = Box(cell.left + PADDING, cell.top + PADDING, cell.width - 2 * PADDING, cell.height - 2 * PADDING)
     if chart.equal_aspect:
         area = largest_box(area, chart.aspect)
     layers: list[Line | Band] = []
     for layer in chart.layers:
         if isinstance(layer, Raster):
-            pixels = layer.pixels()[::-1].copy()
+            pixels = layer.pixels(theme.colours)[::-1].copy()
             height, width, _ = pixels.shape
             painter.drawImage(QRectF(*area), QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888))
         elif isinstance(layer, Line):
-            layers.append(replace(layer, pen=layer.pen.magnified(PEN_SCALE)))
+            layers.append(replace(layer, pen=layer.pen.magnified(pen_scale)))
         elif isinstance(layer, Band):
             layers.append(layer)
     paint_layers(painter, layers, chart, area, theme)

@@ -1,10 +1,12 @@
-"""The dialog in which a scene's script is written: its words, its question and its controls."""
+"""The dialog in which a scene's script is written: its words, its question, its notes and its controls."""
 
+import re
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QDialog,
     QHBoxLayout,
     QLineEdit,
@@ -20,70 +22,95 @@ from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
 from bvdesk.document import Scene, edits
-from bvdesk.document.narration import PLACEHOLDERS, unknown_names
-from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_TEXT_LENGTH, Script
+from bvdesk.document.narration import PLACEHOLDERS, mistakes_in
+from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_LINE_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, Script
 from bvdesk.document.sliders import slidable_settings
-from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
+from bvdesk.gui.dialogs.scene_kind import KindChooser
+from bvdesk.gui.present.slide_preview import SlidePreview
+from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
+from bvdesk.gui.widgets.theme import Theme
 
 CONTROL_ROLE = Qt.ItemDataRole.UserRole
-ANSWER_MARK = "*"  # before the right choice
-MAX_TITLE_LENGTH = 200
-MAX_LINE_LENGTH = 2000  # of the task and of the question
-PLACEHOLDER_HELP = (
-    "A name in braces becomes the result's number, "
-    "such as {bias2}, {variance}, {error}, {value at best} or {total of 2 at 5}."
+ANSWER_MARK = "* "  # before the right choice
+# Without its space it is still the mark, unless it opens an emphasis.
+_MARKED = re.compile(r"\*(?:\s+|(?=[^*]+$))")
+PREFERRED_SIZE = QSize(1120, 600)
+SCREEN_SHARE = 0.9  # that the dialog may take, across and down
+TOO_LONG = f"Only the first {MAX_CHOICES} choices, and {MAX_TEXT_LENGTH:,} characters of text or notes, are kept."
+MARKUP_HELP = r"**bold**   *italic*   - list   $x^2$   $$\frac{a}{b}$$   {variance}"
+MARKUP_TIP = (
+    "Start a line with - or 1. for a list. Mathematics is LaTeX's, between dollar signs. A name in braces becomes the "
+    f"result's number, as in {{value at best}} or {{total of 2 at 5}}. The names: {', '.join(PLACEHOLDERS)}."
 )
 
 
 class SceneDialog(QDialog):
     """A form for the script of the scene in view. It stays open; all that is typed for one scene is one step of Undo."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
         self._workspace = workspace
         self._shown: tuple[int, Script] | None = None  # the scene's index and its script
         self._control_titles: dict[str, str] = {}
         self._gesture_id = 0
+        self.preview = SlidePreview(theme)
         self._make_fields()
         self._lay_out()
-        self.resize(820, 380)
+        self.resize(PREFERRED_SIZE.boundedTo(parent.screen().availableSize() * SCREEN_SHARE))
         for line in (self.title, self.task, self.question):
             line.textEdited.connect(self._edit_script)
-        for box in (self.text, self.choices):
+        for box in (self.text, self.choices, self.notes):
             box.textChanged.connect(self._edit_script)
         self.controls.itemChanged.connect(self._edit_script)
+        self.kind.refused.connect(self.mistake.setText)
         workspace.changed.connect(self._refresh)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._show_preview)
 
     def _make_fields(self) -> None:
+        self.kind = KindChooser(self._workspace)
         self.title = describe(QLineEdit(maxLength=MAX_TITLE_LENGTH), "Title")
-        self.text = describe(QPlainTextEdit(tabChangesFocus=True), "Text", f"Names: {', '.join(PLACEHOLDERS)}.")
+        self.text = describe(QPlainTextEdit(tabChangesFocus=True), "Text", MARKUP_TIP)
         self.task = describe(QLineEdit(maxLength=MAX_LINE_LENGTH, placeholderText="Optional"), "Something to do")
         self.question = describe(QLineEdit(maxLength=MAX_LINE_LENGTH), "Question")
-        self.question.setPlaceholderText("Optional: it hides the last panel")
+        self.question.setPlaceholderText("Optional: its answer stays hidden until a choice is made")
         self.choices = describe(QPlainTextEdit(tabChangesFocus=True), "Choices")
-        self.choices.setPlaceholderText(f"One on each line, with {ANSWER_MARK} before the right one")
+        self.choices.setPlaceholderText(f"One on each line, with {ANSWER_MARK}and a space before the right one")
         self.choices.setMaximumHeight(5 * self.fontMetrics().lineSpacing())
+        self.notes = describe(QPlainTextEdit(tabChangesFocus=True), "Speaker's notes")
+        self.notes.setPlaceholderText("For you alone: on your own screen, or on the key N while you present")
+        self.notes.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self.controls = describe(
             QListWidget(), "Controls", "What a reader or an audience gets, where the scene has it."
         )
-        self.controls.setFixedWidth(40 * self.fontMetrics().averageCharWidth())
+        self.controls.setWrapping(True)
+        self.controls.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self._controls_heading = make_label("Controls for the reader", role="heading")
         self.mistake = make_label(role="mistake", wrap=True)
 
     def _lay_out(self) -> None:
         form = QWidget()
         rows = FormLayout(form)
+        rows.add("Shows", self.kind)
         rows.add("Title", self.title)
         rows.add("Text", self.text)
-        rows.add("", make_label(PLACEHOLDER_HELP, role="muted", wrap=True))
+        rows.add("", describe(make_label(MARKUP_HELP, role="muted", wrap=True), MARKUP_HELP, MARKUP_TIP))
         rows.add("Something to do", self.task)
         rows.add("Ask first", self.question)
         rows.add("Choices", self.choices)
-        side = fill_layout(QVBoxLayout(), make_label("Its controls", role="heading"), self.controls)
-        top = fill_layout(QHBoxLayout(), form, side, expanding=form)
+        rows.add("Speaker's notes", self.notes)
+        side = fill_layout(QVBoxLayout(), make_label("Preview", role="heading"))
+        side.addWidget(self.preview, 3)
+        side.addWidget(self._controls_heading)
+        side.addWidget(self.controls, 2)
+        top = QHBoxLayout()
+        top.addWidget(form, 1)
+        top.addLayout(side, 1)
         close = QPushButton("Close", autoDefault=False)
         close.clicked.connect(self.reject)
-        fill_layout(QVBoxLayout(self), top, make_row(self.mistake, STRETCH, close))
+        fill_layout(QVBoxLayout(self), top, make_row(self.mistake, close, expanding=self.mistake), expanding=top)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._shown = None
@@ -96,6 +123,11 @@ class SceneDialog(QDialog):
             return
         index = self._workspace.document.current
         scene = self._workspace.scene
+        self.kind.refresh()
+        self._show_preview()
+        self.title.setPlaceholderText(scene.default_title if scene.has_charts or scene.pad else "Optional")
+        for widget in (self._controls_heading, self.controls):
+            widget.setVisible(scene.has_charts)
         control_titles = _list_controls(scene)
         if (index, scene.script) == self._shown and control_titles == self._control_titles:
             return
@@ -103,10 +135,20 @@ class SceneDialog(QDialog):
         self._control_titles = control_titles
         self._gesture_id = self._workspace.gestures.new_id()
         self.setWindowTitle(f"Scene {index + 1}")
-        self.title.setPlaceholderText(scene.default_title)
-        with QSignalBlocker(self.text), QSignalBlocker(self.choices), QSignalBlocker(self.controls):
+        with (
+            QSignalBlocker(self.text),
+            QSignalBlocker(self.choices),
+            QSignalBlocker(self.notes),
+            QSignalBlocker(self.controls),
+        ):
             self._show_script(scene.script)
-        self.mistake.clear()
+        self.mistake.setText(next(mistakes_in(scene), ""))
+
+    def _show_preview(self) -> None:
+        """Preview the slide: its question while that is being written, and otherwise its answer."""
+        if self.isVisible():
+            is_asking = self.focusWidget() in (self.question, self.choices)
+            self.preview.show_scene(self._workspace.scene, is_asking)
 
     def _show_script(self, script: Script) -> None:
         self.title.setText(script.title)
@@ -114,6 +156,7 @@ class SceneDialog(QDialog):
         self.task.setText(script.task)
         self.question.setText(script.question)
         self.choices.setPlainText(_format_choices(script))
+        self.notes.setPlainText(script.notes)
         self.controls.clear()
         for name, title in self._control_titles.items():
             item = QListWidgetItem(title, self.controls)
@@ -122,9 +165,8 @@ class SceneDialog(QDialog):
 
     def _edit_script(self) -> None:
         text = self.text.toPlainText()
-        choice_lines = [
-            line.strip() for line in self.choices.toPlainText().splitlines() if line.strip(ANSWER_MARK + " ")
-        ]
+        notes = self.notes.toPlainText()
+        choice_lines = [line.strip() for line in self.choices.toPlainText().splitlines() if line.strip(ANSWER_MARK)]
         choices, answer = _parse_choices(choice_lines[:MAX_CHOICES])
         items = [self.controls.item(row) for row in range(self.controls.count())]
         fields = {
@@ -134,6 +176,7 @@ class SceneDialog(QDialog):
             "question": self.question.text(),
             "choices": choices,
             "answer": answer,
+            "notes": notes[:MAX_TEXT_LENGTH],
             "controls": [item.data(CONTROL_ROLE) for item in items if item.checkState() == Qt.CheckState.Checked],
         }
         try:
@@ -141,11 +184,11 @@ class SceneDialog(QDialog):
         except InputError as error:
             self.mistake.setText(describe_error(error))
             return
-        is_cut = len(choice_lines) > MAX_CHOICES or len(text) > MAX_TEXT_LENGTH
-        self.mistake.setText(_describe_problem(script, is_cut))
         self._shown = (self._workspace.document.current, script)
         with self._workspace.gestures.continuing(self._gesture_id):
             self._workspace.edit("change the scene's words", edits.set_script, script)
+        is_cut = len(choice_lines) > MAX_CHOICES or max(len(text), len(notes)) > MAX_TEXT_LENGTH
+        self.mistake.setText(TOO_LONG if is_cut else next(mistakes_in(self._workspace.scene), ""))
 
 
 def _list_controls(scene: Scene) -> dict[str, str]:
@@ -164,14 +207,6 @@ def _format_choices(script: Script) -> str:
 
 def _parse_choices(lines: Sequence[str]) -> tuple[list[str], int]:
     """Return the choices, and the number of the marked one: from 1, or 0 if none is marked."""
-    choices = [line.removeprefix(ANSWER_MARK).strip() for line in lines]
-    answer = next((number for number, line in enumerate(lines, 1) if line.startswith(ANSWER_MARK)), 0)
-    return choices, answer
-
-
-def _describe_problem(script: Script, is_cut: bool) -> str:
-    """Say what the author should know about a script that was accepted. Empty if all is well."""
-    if is_cut:
-        return f"Only the first {MAX_CHOICES} choices, and {MAX_TEXT_LENGTH:,} characters of text, are kept."
-    unknown = unknown_names(" ".join([script.title, script.text, script.task, script.question]))
-    return f"{{{unknown[0]}}} names no number, and is shown as it stands." if unknown else ""
+    marks = [_MARKED.match(line) for line in lines]
+    choices = [line[mark.end() :] if mark else line for line, mark in zip(lines, marks, strict=True)]
+    return choices, next((number for number, mark in enumerate(marks, 1) if mark), 0)

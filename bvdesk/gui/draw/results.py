@@ -1,14 +1,17 @@
 """The right of the Draw tab: what the two distances made of the pad, and why."""
 
-from PySide6.QtCore import QEasingCurve, QPoint, QSignalBlocker, Qt, QVariantAnimation, Signal
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
+from dataclasses import replace
+
+from PySide6.QtCore import QEasingCurve, QSignalBlocker, Qt, QVariantAnimation, Signal
+from PySide6.QtWidgets import QPushButton, QSlider, QVBoxLayout, QWidget
 
 from bvdesk.charts.chart import Probe
 from bvdesk.charts.recognition.few_references import format_count, votes_chart
-from bvdesk.charts.recognition.pages import PAD_CHARTS, grid_chart, pad_sheet
+from bvdesk.charts.recognition.pages import PAD_CHARTS, for_a_slide, grid_chart, pad_sheet
 from bvdesk.controllers.jobs import COMPILING
 from bvdesk.controllers.pad import PadController
 from bvdesk.gui.canvas.sheet_view import SheetView
+from bvdesk.gui.present.fitted_label import FittedLabel
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
@@ -19,28 +22,33 @@ from bvdesk.recognition.references import COUNTS
 
 INTRODUCTION = "Hamming distance counts the pixels that differ. Elastic matching asks how much a digit must be bent."
 BEND_MILLISECONDS = 1300
+# Sizes in ems of the tab's type.
+ANSWER_FONT_SIZE = 2.6
+ANSWERS_HEIGHT = 3.1
+SENTENCE_HEIGHT = 2.5
 
 
 class ResultsPanel(QWidget):
     """The two answers, the charts that explain them, and the controls of those charts."""
 
     hovered = Signal(str)
-    menu_asked = Signal(str, QPoint)
 
     def __init__(self, model: PadController, theme: Theme) -> None:
         super().__init__()
         self._model = model
         self._last_animated: object = None  # the match whose bending was last played unasked
-        self.elastic = _make_answer_label("Elastic matching")
-        self.hamming = _make_answer_label("Hamming distance")
-        self.notice = make_label(role="muted", wrap=True)
-        self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.sentence = make_label(wrap=True)
-        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._is_staged = False
+        self._pad_before_click = model.pad
+        self.elastic = describe(FittedLabel("title"), "Elastic matching: the answer")
+        self.hamming = describe(FittedLabel("title"), "Hamming distance: the answer")
+        self.notice = FittedLabel("muted")
+        self.sentence = FittedLabel()
 
         self.charts = SheetView(theme)
         self.charts.hovered.connect(self.hovered)
-        self.charts.menu_asked.connect(self.menu_asked)
+        self.charts.view_asked.connect(lambda _, changes: self.charts.set_view(replace(self.charts.view, **changes)))
+        self.charts.pressed.connect(self._note_pad)
+        self.charts.click_withdrawn.connect(self._withdraw_click)
         self.charts.picked.connect(self._pick)
         self.chart_choice = Dropdown("Charts")
         self.chart_choice.offer(PAD_CHARTS, "all")
@@ -75,17 +83,35 @@ class ResultsPanel(QWidget):
         self._bending_row = make_row(play, self.bent)
 
     def _arrange(self) -> None:
-        elastic_name = make_label("Elastic matching reads", "heading")
-        hamming_name = make_label("Hamming distance reads", "heading")
-        answers = make_row(elastic_name, self.elastic, hamming_name, self.hamming, self.notice)
+        elastic_name = make_label("Elastic reads", "heading")
+        hamming_name = make_label("Hamming reads", "heading")
+        self._answers = make_row(hamming_name, self.hamming, elastic_name, self.elastic, self.notice, spacing=10)
         sliders = make_row(self.count_label, self.references, self._bending_row)
-        footer = make_row(self.sentence, self.chart_choice)
-        for widget, stretch in {self.notice: 1, self.references: 3, self._bending_row: 2, self.sentence: 1}.items():
+        self._footer = make_row(self.sentence, self.chart_choice)
+        stretches = {self.elastic: 1, self.hamming: 1, self.notice: 2, self.references: 1, self.sentence: 1}
+        for widget, stretch in {**stretches, self._bending_row: 1}.items():
             policy = widget.sizePolicy()
             policy.setHorizontalStretch(stretch)
             widget.setSizePolicy(policy)
-        parts = (answers, self.charts, sliders, footer)
+        parts = (self._answers, self.charts, sliders, self._footer)
         fill_layout(QVBoxLayout(self), *parts, expanding=self.charts, margins=NO_MARGINS, spacing=2)
+
+    def set_staged(self, is_staged: bool) -> None:
+        """Show a reader or an audience only as many charts as suit a slide."""
+        self._is_staged = is_staged
+        self.chart_choice.setVisible(not is_staged)
+        if self._model.reading:
+            self._show_reading()
+            self._show_votes()
+
+    def set_font_size(self, pixels: int) -> None:
+        """Scale the answers, and the room of the words, to go with the tab's type."""
+        for label in (self.elastic, self.hamming):
+            label.setStyleSheet(f"font-size: {round(ANSWER_FONT_SIZE * pixels)}px")
+        self._answers.setFixedHeight(round(ANSWERS_HEIGHT * pixels))
+        self._footer.setFixedHeight(round(SENTENCE_HEIGHT * pixels))
+        self.count_label.ensurePolished()
+        self.refresh()
 
     def refresh(self) -> None:
         """Bring the controls and the words into line with the pad."""
@@ -97,7 +123,6 @@ class ResultsPanel(QWidget):
         widest = self.count_label.fontMetrics().horizontalAdvance("References for each digit: 000 ")
         self.count_label.setMinimumWidth(widest)
         self.sentence.setText(held_out_results().sentence(pad.references))
-        self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 2)
         self._bending_row.setVisible(pad.charts != "references")
         if self._model.reading is None:
             self.notice.setText(COMPILING if is_compiling() and not pad.is_empty else INTRODUCTION)
@@ -110,7 +135,8 @@ class ResultsPanel(QWidget):
         for label, text in zip((self.elastic, self.hamming), reading.texts, strict=True):
             label.setText("" if reading.pad.is_empty else text)
         self.notice.setText(_notice_of(reading))
-        self.charts.show_sheet(pad_sheet(reading.with_view(bent=pad.bent), with_votes=False))
+        shown = reading.with_view(bent=pad.bent)
+        self.charts.show_sheet(pad_sheet(for_a_slide(shown) if self._is_staged else shown, with_votes=False))
         match = (reading.pad.content, reading.chosen_index, pad.neighbour)
         if reading.pad.content != pad.content or not reading.chosen:
             self.animation.stop()
@@ -119,14 +145,14 @@ class ResultsPanel(QWidget):
             self._play()
 
     def _show_votes(self) -> None:
-        if self._model.reading and "votes" in self.charts.views:
+        if self._model.reading and self._model.has_votes:
             self.charts.show_chart("votes", votes_chart(self._model.reading.votes))
 
     def _show_bent(self, bent: int) -> None:
         reading = self._model.reading
         with QSignalBlocker(self.bent):
             self.bent.setValue(bent)
-        if reading and reading.chosen and "grid" in self.charts.views:
+        if reading and reading.chosen:
             self.charts.show_chart("grid", grid_chart(reading.chosen, reading.pad.neighbour, bent))
 
     def _play(self) -> None:
@@ -145,15 +171,15 @@ class ResultsPanel(QWidget):
         elif probe.point is not None:
             self._change("choose a reference", neighbour=probe.point, bent=FULLY_BENT)
 
+    def _note_pad(self) -> None:
+        self._pad_before_click = self._model.pad
+
+    def _withdraw_click(self) -> None:
+        if self._model.pad != self._pad_before_click:
+            self._model.set("enlarge a chart", self._pad_before_click)
+
     def _change(self, undo_text: str, **fields: object) -> None:
         self._model.set(undo_text, self._model.pad.with_(**fields))
-
-
-def _make_answer_label(distance_name: str) -> QLabel:
-    label = describe(make_label(), f"{distance_name}: the answer")
-    label.setStyleSheet("font-size: 40px; padding-right: 14px")
-    label.setMinimumWidth(44)
-    return label
 
 
 def _notice_of(reading: PadReading) -> str:

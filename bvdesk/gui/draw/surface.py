@@ -97,7 +97,7 @@ class Surface(QWidget):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if self._model.pad.is_empty and not self._current_stroke:
             painter.setPen(self._theme.colour("muted"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, PLACEHOLDER)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, PLACEHOLDER)
 
     def _paint_picture(self, painter: QPainter) -> None:
         if picture := self._model.pad.image:

@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFontInfo, QGuiApplication, QImage, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPushButton, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
+from bvdesk.charts.recognition.few_references import NAMES
 from bvdesk.charts.recognition.matching import with_article
 from bvdesk.controllers.jobs import Jobs
 from bvdesk.controllers.pad import PICTURE_TOPIC, PadController
@@ -33,8 +34,10 @@ DISTURBANCES = {
     "speckle": (0, 20, "Flip up to a fifth of the input's pixels."),
 }
 UNDISTURBED = dict.fromkeys(DISTURBANCES, 0)
-DISTANCE_NAMES: dict[Distance, str] = {"hamming": "Hamming", "elastic": "elastic matching"}
-MIN_WIDTH_IN_EMS = 78  # on the stage, the type shrinks so that the tab is at least this wide
+DISTURBANCE_LABEL_EMS = 2
+MIN_SIZE = QSize(620, 380)
+REFERENCE_SIZE = QSize(1150, 630)  # in the laboratory, the type grows with a tab that is larger
+MIN_WIDTH_IN_EMS = 54  # on the stage, the type shrinks so that the tab is at least this wide
 
 
 class DrawPanel(QWidget):
@@ -50,6 +53,8 @@ class DrawPanel(QWidget):
         self._jobs = jobs
         self.opened: set[Path] = set()  # pictures, which no export may replace
         self._labelled_by_user: object = None  # the digit on the pad that the user has chosen a label for
+        self._staged_font_size = 0
+        self._font_size = 0
         self.surface = Surface(model, theme)
         self.results = ResultsPanel(model, theme)
         self.taught_dialog = TaughtDigitsDialog(self)
@@ -67,11 +72,31 @@ class DrawPanel(QWidget):
 
     def set_staged(self, font_pixels: int) -> None:
         """Give a reader or an audience few controls, in type of that size. 0 brings back all the controls."""
+        self._staged_font_size = font_pixels
         for widget in self._hidden_on_stage:
             widget.setVisible(not font_pixels)
-        size = min(font_pixels, self.width() // MIN_WIDTH_IN_EMS)
-        self.setStyleSheet(f"QLabel, QPushButton {{ font-size: {size}px }}" if font_pixels else "")
-        self.results.refresh()
+        self.results.set_staged(bool(font_pixels))
+        self._scale_type()
+
+    def minimumSizeHint(self) -> QSize:
+        """Return one size, whatever the type. The type follows the size, so it must not hold the window open."""
+        return MIN_SIZE
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._scale_type()
+
+    def _scale_type(self) -> None:
+        if self._staged_font_size:
+            size = min(self._staged_font_size, self.width() // MIN_WIDTH_IN_EMS)
+        else:
+            scale = min(self.width() / REFERENCE_SIZE.width(), self.height() / REFERENCE_SIZE.height())
+            size = round(max(scale, 1) * QFontInfo(self.font()).pixelSize())
+        if size != self._font_size:
+            self._font_size = size
+            self.setStyleSheet(f"QLabel, QPushButton, QComboBox, Surface {{ font-size: {size}px }}")
+            self.results.set_font_size(size)
+            for label in self._slider_labels.values():
+                label.setFixedWidth(DISTURBANCE_LABEL_EMS * size)
 
     def open(self, path: Path) -> None:
         """Put the picture in a file on the pad."""
@@ -111,9 +136,9 @@ class DrawPanel(QWidget):
         paste_button = button("Paste", "Read the picture on the clipboard.", self.paste, keys.Paste)
         self.misread_buttons = {
             distance: button(
-                f"Show me one that {name} gets wrong", "A real, held-out digit.", partial(self._show_misread, distance)
+                f"A digit that {name} misreads", "A real, held-out digit.", partial(self._show_misread, distance)
             )
-            for distance, name in DISTANCE_NAMES.items()
+            for distance, name in NAMES.items()
         }
         self.label_choice = Dropdown("The digit to teach")
         self.label_choice.offer({digit: f"This is {with_article(digit)}" for digit in range(N_DIGITS)}, 0)
@@ -128,7 +153,7 @@ class DrawPanel(QWidget):
         teaching = make_row(self.label_choice, self.teach, self.list_taught)
         editing = make_row(self.undo, self.clear, open_button, paste_button)
         lower_rows = (sliders, teaching, self.add_scene)
-        self._hidden_on_stage = [self.undo, open_button, paste_button, *lower_rows, self.results.chart_choice]
+        self._hidden_on_stage = [self.undo, open_button, paste_button, *lower_rows]
         column = QWidget()
         column.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         rows = (self.surface, editing, *self.misread_buttons.values(), *lower_rows)
@@ -154,9 +179,7 @@ class DrawPanel(QWidget):
             slider.setRange(low, high)
             slider.setPageStep(1)
             slider.valueChanged.connect(partial(self._disturb, name))
-            label = self._slider_labels[name]
-            label.setFixedWidth(label.fontMetrics().horizontalAdvance("−00"))
-            layout.addRow(name.title(), make_row(slider, label))
+            layout.addRow(name.title(), make_row(slider, self._slider_labels[name]))
         return form
 
     def _refresh(self) -> None:

@@ -1,6 +1,7 @@
 """The equation of the error with its live numbers. Pointing at a term highlights it in every chart."""
 
 import html
+from dataclasses import replace
 from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -69,8 +70,10 @@ class EquationBar(QWidget):
         text = "".join(f" {term.sign} {term.name} 0.000 " for term in self.terms)
         return int(TRIAL_FONT_SIZE * width / max(QFontMetricsF(font).horizontalAdvance(text), 1))
 
-    def show_focus(self, focus: Focus | None) -> None:
+    def show_focus(self, focus: Focus | None, hides_numbers: bool = False) -> None:
         terms = equation(focus) if focus else []
+        if hides_numbers:
+            terms = [replace(term, value="?") for term in terms]
         if terms != self.terms:
             self.terms = terms
             self._show_terms()

@@ -84,7 +84,7 @@ class ProseView(QAbstractScrollArea):
         return self._max_lines * (LINE_HEIGHT * max(self._sizes) + 1) if self._max_lines else self.height()
 
     def _lay_out(self, width: int) -> ProseLayout:
-        return fit_prose(self.blocks, width, self._max_height, self._sizes, measure)
+        return fit_prose(self.blocks, width, self._max_height, self._sizes, measure, is_centred=self._is_centred)
 
     def _fit(self) -> None:
         height_before = self.sizeHint().height()

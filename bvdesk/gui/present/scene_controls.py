@@ -24,14 +24,17 @@ from bvdesk.gui.explore.equation_bar import EquationBar
 from bvdesk.gui.explore.formula_box import FormulaBox
 from bvdesk.gui.explore.scene_charts import has_canvas
 from bvdesk.gui.explore.view_controls import axis_texts, show_slider_values
+from bvdesk.gui.present.wrapping_row import WrappingRow
 from bvdesk.gui.widgets.basic import Dropdown
-from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, describe, fill_layout, make_label, make_row, make_widget
+from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
 
 PLAY_TITLES = {"value": "Play", "replicate": "Pile up", "training": "Train"}  # by animation
 EQUATION_MARGINS = 60  # pixels of the width that the equation does not get
-SLIDER_STRETCH = 3
-CONTROL_FONT_SCALE = 0.9  # of the scene's text
+MARGINS = (18, 0, 12, 8)
+NAVIGATION_GAP = 20  # pixels between the chosen controls and the buttons that move on
+MAX_SERIES_CHARACTERS = 60
+CONTROL_FONT_SCALE = 0.85  # of the scene's text
 MEANING_FONT_SCALE = 0.8
 
 
@@ -41,11 +44,12 @@ class _LabelledSlider(QWidget):
     def __init__(self, name: str, on_move: Callable[[int], None]) -> None:
         super().__init__()
         self.label = make_label(role="heading")
-        self.slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=90)
+        self.slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=140)
         describe(self.slider, name, "Drag it.")
         self.slider.setProperty("role", "large")
         self.slider.valueChanged.connect(on_move)
         fill_layout(QHBoxLayout(self), self.label, self.slider, expanding=self.slider, margins=(0, 0, 8, 0))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def show_values(self, texts: Sequence[str], index: int) -> None:
         show_slider_values(self.label, self.slider, texts, index)
@@ -71,6 +75,7 @@ class SceneControls(QWidget):
         self._make_equation(theme)
         self._make_view_controls()
         self.formula = FormulaBox(session, theme)
+        self.formula.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.brushes = BrushBar(touch_handler, theme)
         self._make_navigation()
         self._lay_out()
@@ -88,7 +93,7 @@ class SceneControls(QWidget):
 
     def _make_view_controls(self) -> None:
         self.series = Dropdown("Series")
-        self.series.setMinimumContentsLength(14)
+        self.series.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.series.on_choice(lambda index: self._workspace.edit("choose a series", edits.choose_series, index))
         self.value = _LabelledSlider("Sweep value", self._choose_value)
         self.fits = _LabelledSlider("Number of fits", self._choose_fit_count)
@@ -108,18 +113,20 @@ class SceneControls(QWidget):
         self.end = _make_button("✕", end_text, end_text, self._stage.toggle_presenting)
 
     def _lay_out(self) -> None:
-        chosen_controls = QWidget()
-        chosen_controls.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        parts = (self.formula, self.series, self.value, self.fits, self.brushes, self.sample)
-        self._chosen_layout = QHBoxLayout(chosen_controls)
-        fill_layout(self._chosen_layout, *parts, *self.play_buttons.values(), STRETCH, margins=NO_MARGINS)
-        for widget in (self.formula, self.value, self.fits):
-            self._chosen_layout.setStretchFactor(widget, SLIDER_STRETCH)
+        self._chosen_row = WrappingRow()
+        for widget in self._list_controls():
+            widget.setParent(self._chosen_row)
+        self._navigation = make_row(self.back, self.position, self.next, self.end)
+        last_line = fill_layout(
+            QHBoxLayout(), self._chosen_row, self._navigation, expanding=self._chosen_row, spacing=NAVIGATION_GAP
+        )
+        last_line.setAlignment(self._navigation, Qt.AlignmentFlag.AlignBottom)
+        fill_layout(QVBoxLayout(self), self._equation_row, self.meaning, last_line, margins=MARGINS, spacing=2)
 
-        last_line = fill_layout(QHBoxLayout(), chosen_controls, expanding=chosen_controls)
-        last_line.addSpacing(20)
-        fill_layout(last_line, self.back, self.position, self.next, self.end)
-        fill_layout(QVBoxLayout(self), self._equation_row, self.meaning, last_line, margins=(18, 0, 12, 8), spacing=2)
+    def _list_controls(self) -> list[QWidget]:
+        """List all that an author can choose for the last line, in its order."""
+        sliders = [self.value, *self._setting_sliders.values(), self.fits]
+        return [self.formula, self.series, *sliders, self.brushes, self.sample, *self.play_buttons.values()]
 
     def set_font_size(self, pixels: int) -> None:
         """Scale the controls to go with a scene's text of this size."""
@@ -130,6 +137,12 @@ class SceneControls(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_equation()
+        self._wrap_controls()
+
+    def _wrap_controls(self) -> None:
+        left, _, right, _ = MARGINS
+        width = self.width() - left - right - NAVIGATION_GAP - self._navigation.sizeHint().width()
+        self._chosen_row.arrange(self._list_controls(), width)
 
     def _fit_equation(self) -> None:
         """Give a long equation a smaller font: a number that is cut short is a wrong number."""
@@ -142,21 +155,21 @@ class SceneControls(QWidget):
         if not self._stage.is_on:
             return
         scene = self._workspace.scene
-        self._focus = Focus(scene.result, scene.view) if scene.result else None
-        chosen = set() if scene.pad else set(scene.script.controls)  # the Draw tab brings its controls along
-        shown = set() if self._stage.is_asking else chosen
-        has_equation = "equation" in chosen and scene.view.layout != "side-by-side"  # a question keeps its room
+        self._focus = Focus(scene.result, scene.view) if scene.result and scene.has_charts else None
+        shown = set(scene.script.controls) if scene.has_charts else set()
+        has_equation = "equation" in shown and scene.view.layout != "side-by-side"
         self._equation_row.setVisible(has_equation)
-        self.meaning.setVisible(has_equation)
-        self.equation.show_focus(self._focus if "equation" in shown else None)
+        self.meaning.setVisible(has_equation and self._stage.mode is Mode.READING)
+        self.equation.show_focus(self._focus if has_equation else None, hides_numbers=self._stage.is_asking)
         self._fit_equation()
         self._show_meaning("")
         self._show_view_controls(self._focus, shown)
         self._show_study_controls(scene, shown)
         self._show_navigation()
+        self._wrap_controls()
 
     def _show_meaning(self, meaning: str) -> None:
-        if not meaning and self._stage.mode is Mode.READING and self.equation.terms:
+        if not meaning and self.equation.terms:
             meaning = "Point at a term, to see it in the charts."
         self.meaning.setText(meaning)
 
@@ -175,7 +188,9 @@ class SceneControls(QWidget):
         for animation, button in self.play_buttons.items():
             button.setVisible(f"play {animation}" in shown and animation in available)
             button.setText("■ Stop" if self._player.animation == animation else f"▶ {PLAY_TITLES[animation]}")
-        self.series.offer(dict(enumerate(focus.result.study.labels)), focus.series_index)
+        labels = focus.result.study.labels
+        self.series.offer(dict(enumerate(labels)), focus.series_index)
+        self.series.setMinimumContentsLength(min(max(map(len, labels)), MAX_SERIES_CHARACTERS))
         if focus.series.axes:
             self.value.show_values(axis_texts(focus, 0), focus.case.indices[0])
         if focus.kept_count:
@@ -204,7 +219,7 @@ class SceneControls(QWidget):
         if widget is None:
             widget = _LabelledSlider(setting.word, partial(self._change_setting, control))
             self._setting_sliders[control] = widget
-            self._chosen_layout.insertWidget(self._chosen_layout.indexOf(self.fits), widget, SLIDER_STRETCH)
+            widget.setParent(self._chosen_row)
         widget.show()
         widget.show_values([f"{setting.word} = {format_number(value)}" for value in setting.values], setting.index)
 

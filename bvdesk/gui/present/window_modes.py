@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from bvdesk.controllers.stage import Mode, Stage
+from bvdesk.gui.present.presentation import Presentation
 from bvdesk.gui.present.scene_controls import SceneControls
-from bvdesk.gui.present.scene_header import SceneHeader
+from bvdesk.gui.present.slide import Slide
+from bvdesk.gui.present.slide_layout import PRESENTED_FONT_SIZE, REFERENCE_SIZE
+from bvdesk.gui.present.speaker import NotesBar
 from bvdesk.gui.widgets.theme import Theme
 
 # The size of the scene's text in pixels, and how much charts are magnified, in a window of the reference size.
-FONT_SIZES = {Mode.READING: 18, Mode.PRESENTING: 26}
+FONT_SIZES = {Mode.READING: 18, Mode.PRESENTING: PRESENTED_FONT_SIZE}
 MAGNIFICATIONS = {Mode.READING: 1.35, Mode.PRESENTING: 2.2}
-REFERENCE_WIDTH = 1280
-REFERENCE_HEIGHT = 720
 # Both scale with the window: for a presentation freely, and for a reader within these limits.
 MIN_READING_SCALE = 0.85
 MAX_READING_SCALE = 1.3
@@ -34,7 +34,9 @@ class WindowModes(QObject):
         stage: Stage,
         theme: Theme,
         *,
-        header: SceneHeader,
+        presentation: Presentation,
+        slide: Slide,
+        notes: NotesBar,
         tabs: QTabWidget,
         controls: SceneControls,
         docks_wanted: Callable[[], Sequence[QWidget]],
@@ -44,7 +46,9 @@ class WindowModes(QObject):
         self._window = window
         self._stage = stage
         self._theme = theme
-        self._header = header
+        self._presentation = presentation
+        self._slide = slide
+        self._notes = notes
         self._tabs = tabs
         self._controls = controls
         self._docks = docks
@@ -52,24 +56,10 @@ class WindowModes(QObject):
         self._docks_hidden_by_mode: set[QWidget] = set()
         self._mode = Mode.LAB
         self._font_size = 0
-        self._was_full_screen = False  # before the presentation
-        self._add_shortcuts()
         window.installEventFilter(self)
         stage.changed.connect(self._refresh)
         self._tabs.currentChanged.connect(self._refresh)
         self._refresh()
-
-    def _add_shortcuts(self) -> None:
-        def add(key: str, slot: Callable[[], None]) -> QShortcut:
-            shortcut = QShortcut(QKeySequence(key), self._window)
-            shortcut.activated.connect(slot)
-            return shortcut
-
-        forward = self._stage.go_forward
-        back = self._stage.go_back
-        self._scene_keys = [add("Right", forward), add("PgDown", forward), add("Left", back), add("PgUp", back)]
-        # Not for a reader, whose Space presses the button in focus.
-        self._presenter_keys = [add("Space", forward), add("Backspace", back)]
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -90,24 +80,21 @@ class WindowModes(QObject):
         mode = self._stage.mode
         is_lab = mode is Mode.LAB
         is_presenting = mode is Mode.PRESENTING
+        if is_presenting:
+            self._presentation.begin()
         self._show_docks(self._docks_wanted() if is_lab else ())
         for bar in filter(None, (self._tabs.tabBar(), self._tabs.cornerWidget())):
             bar.setVisible(is_lab)
-        self._header.setVisible(not is_lab)
         self._controls.setVisible(not is_lab)
         # A hidden menu bar would lose its shortcuts.
         self._window.menuBar().setMaximumHeight(0 if is_presenting else MAX_MENU_BAR_HEIGHT)
         self._window.statusBar().setVisible(not is_presenting)
-        for shortcut in self._scene_keys:
-            shortcut.setEnabled(not is_lab)
-        for shortcut in self._presenter_keys:
-            shortcut.setEnabled(is_presenting)
-        if is_presenting != (self._mode is Mode.PRESENTING):
-            self._set_full_screen(is_presenting)
         if is_lab != (self._mode is Mode.LAB):
             self._set_stage_style(not is_lab)
         self._mode = mode
         self._scale_contents()
+        if not is_presenting:
+            self._presentation.end()
 
     def _show_docks(self, wanted: Sequence[QWidget]) -> None:
         for dock in self._docks:
@@ -117,15 +104,6 @@ class WindowModes(QObject):
             elif dock in wanted and dock in self._docks_hidden_by_mode:
                 self._docks_hidden_by_mode.remove(dock)
                 dock.show()
-
-    def _set_full_screen(self, is_presenting: bool) -> None:
-        """Fill the screen as a presentation starts, and go back to the state before it as it ends."""
-        if is_presenting:
-            self._was_full_screen = self._window.isFullScreen()
-        state = self._window.windowState() & ~Qt.WindowState.WindowFullScreen
-        if is_presenting or self._was_full_screen:
-            state |= Qt.WindowState.WindowFullScreen
-        self._window.setWindowState(state)
 
     def _set_stage_style(self, is_staged: bool) -> None:
         for widget in filter(None, (self._window.centralWidget(), self._tabs)):
@@ -139,7 +117,7 @@ class WindowModes(QObject):
             self._theme.magnify(1)
             self._set_font_size(0)
             return
-        scale = min(self._window.width() / REFERENCE_WIDTH, self._window.height() / REFERENCE_HEIGHT)
+        scale = min(self._window.width() / REFERENCE_SIZE.width(), self._window.height() / REFERENCE_SIZE.height())
         if mode is Mode.READING:
             scale = min(max(scale, MIN_READING_SCALE), MAX_READING_SCALE)
         self._theme.magnify(round(MAGNIFICATIONS[mode] * scale, 1))
@@ -151,5 +129,6 @@ class WindowModes(QObject):
         self._font_size = pixels
         self.font_size_changed.emit(round(TAB_FONT_SCALE * pixels))
         if pixels:
-            self._header.set_font_size(pixels)
+            self._slide.set_font_size(pixels)
+            self._notes.set_type([round(TAB_FONT_SCALE * pixels)])
             self._controls.set_font_size(pixels)

@@ -22,6 +22,8 @@ from bvdesk.controllers.pad import PadController
 from bvdesk.controllers.stage import Mode
 from bvdesk.core.assets import RESOURCES, data_folder
 from bvdesk.core.errors import SettingMessage
+from bvdesk.document import SceneKind
+from bvdesk.document.narration import plain_title
 from bvdesk.engine.results.result import Result
 from bvdesk.gui.dialogs.gallery import GalleryDialog
 from bvdesk.gui.dialogs.glossary import GlossaryDialog
@@ -36,9 +38,14 @@ from bvdesk.gui.explore.explore_tab import ExploreTab
 from bvdesk.gui.explore.model_panel import ModelPanel
 from bvdesk.gui.explore.status_bar import StatusBar
 from bvdesk.gui.explore.table_tab import TableTab
+from bvdesk.gui.present.picture_chooser import is_picture
+from bvdesk.gui.present.presentation import Presentation
 from bvdesk.gui.present.scene_controls import SceneControls
-from bvdesk.gui.present.scene_header import SceneHeader
+from bvdesk.gui.present.scene_slide import SceneSlide
 from bvdesk.gui.present.scene_strip import SceneStrip
+from bvdesk.gui.present.slide_tab import SlideTab
+from bvdesk.gui.present.slide_words import KINDS_WITHOUT_CHARTS
+from bvdesk.gui.present.speaker import NotesBar
 from bvdesk.gui.present.window_modes import WindowModes
 from bvdesk.gui.widgets.basic import MessageBar
 from bvdesk.gui.widgets.editors import finish_typing
@@ -88,7 +95,7 @@ class MainWindow(QMainWindow):
         self._gesture_filter = GestureFilter(self.workspace.gestures, self)
         self._remembered_style = self.workspace.scene.view.style()
         self._had_several_scenes = False
-        self._tab_chosen_for = (0, False)  # the scene's index, and whether it has a pad
+        self._tab_chosen_for = (0, SceneKind.CHARTS)  # the scene's index and kind
 
         self._build_panels()
         self._build_centre()
@@ -103,11 +110,14 @@ class MainWindow(QMainWindow):
         self.placement = Placement(self, self.docks)
         self._restore_preferences()
         self.scene_dock.hide()
+        self.presentation = Presentation(self, self.workspace, self.stage, self.theme)
         self.modes = WindowModes(
             self,
             self.stage,
             self.theme,
-            header=self.words,
+            presentation=self.presentation,
+            slide=self.words,
+            notes=self.notes,
             tabs=self.tabs,
             controls=self.controls,
             docks_wanted=self._docks_for_tab,
@@ -130,7 +140,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def scene_dialog(self) -> SceneDialog:
-        return SceneDialog(self.workspace, self)
+        return SceneDialog(self.workspace, self.theme, self)
 
     @cached_property
     def glossary(self) -> GlossaryDialog:
@@ -156,7 +166,9 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+        if self._is_on_slide_tab and is_picture(event.mimeData()):
+            self.slide_tab.take_dropped(event.mimeData())
+        elif files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
             self.opener.open(Path(files[0]))
         else:
             self.tabs.setCurrentWidget(self.draw)
@@ -186,7 +198,8 @@ class MainWindow(QMainWindow):
         self.draw = DrawPanel(PadController(self.workspace, session.jobs), session.jobs, self.theme)
         self.saver.opened_pictures = self.draw.opened
         self.scenes = SceneStrip(self.workspace, self._pad_in_view, self.theme)
-        self.words = SceneHeader(self.workspace, self.stage, self.theme)
+        self.slide_tab = SlideTab(self.workspace, self.theme)
+        self.notes = NotesBar(self.workspace, self.stage, self.theme)
         self.controls = SceneControls(session, self.stage, self.explore.player, self.explore.touch_handler, self.theme)
         self.status = StatusBar(session)
         self.setStatusBar(self.status)
@@ -201,13 +214,15 @@ class MainWindow(QMainWindow):
         self.tabs = QTabWidget()
         self.tabs.addTab(self.explore, "Explore")
         self.tabs.addTab(self.table, "Table")
+        self.tabs.setTabVisible(self.tabs.addTab(self.slide_tab, "Slide"), False)
         self.tabs.addTab(self.draw, "Draw")
         self.tabs.setCornerWidget(self._build_toolbar())
+        self.words = SceneSlide(self.tabs, self.workspace, self.stage, self.theme)
         centre = QWidget()
         # The bars are last, so that their coming and going moves no button.
         bars = (self.messages, self.rows_notice, self.autosave_trouble, self.broken_plugins)
-        parts = (self.words, self.tabs, self.controls, *bars)
-        fill_layout(QVBoxLayout(centre), *parts, expanding=self.tabs, margins=(0, 2, 6, 0), spacing=4)
+        parts = (self.words, self.controls, self.notes, *bars)
+        fill_layout(QVBoxLayout(centre), *parts, expanding=self.words, margins=(0, 2, 6, 0), spacing=4)
         self.setCentralWidget(centre)
 
     def _build_toolbar(self) -> QWidget:
@@ -245,6 +260,7 @@ class MainWindow(QMainWindow):
         """Route what the controllers and the panels say to the message bars and the status bar."""
         for panel in (self.dataset, self.model, self.explore, self.scenes, self.controls, self.draw, self.session):
             panel.refused.connect(self._show_refusal)
+        self.slide_tab.refused.connect(self.messages.error)
         for source in (self.opener, self.saver, self.exports, self.autosave):
             source.failed.connect(self.messages.error)
         self.dataset.accepted.connect(self._withdraw_refusal)
@@ -268,6 +284,7 @@ class MainWindow(QMainWindow):
         self.controls.finished.connect(self.show_gallery)
         self.draw.scene_wanted.connect(self.scenes.add.trigger)
         self.scenes.script_dialog_requested.connect(self._ask_for_words)
+        self.slide_tab.script_dialog_requested.connect(self._ask_for_words)
         self.scenes.presentation_requested.connect(self._present)
         self.dataset.table_file_requested.connect(self.opener.ask_for_table)
         self.dataset.table_preview_requested.connect(self.opener.reopen_table)
@@ -366,12 +383,16 @@ class MainWindow(QMainWindow):
     def _is_on_draw_tab(self) -> bool:
         return self.tabs.currentWidget() is self.draw
 
+    @property
+    def _is_on_slide_tab(self) -> bool:
+        return self.tabs.currentWidget() is self.slide_tab
+
     def _pad_in_view(self) -> Pad | None:
         return self.draw.model.pad if self._is_on_draw_tab else None
 
     def _docks_for_tab(self) -> list[QDockWidget]:
-        """List the docks that go with the tab in view. The Draw tab has no use for a dataset or a model."""
-        return [self.scene_dock] if self._is_on_draw_tab else [self.scene_dock, *self.docks]
+        """List the docks that go with the tab in view. A drawing or a slide has no use for a dataset or a model."""
+        return [self.scene_dock] if self._is_on_draw_tab or self._is_on_slide_tab else [self.scene_dock, *self.docks]
 
     def _update_scene_dock(self) -> None:
         """Show the strip of scenes when a second scene comes, and hide it when only one is left."""
@@ -391,15 +412,25 @@ class MainWindow(QMainWindow):
 
     def _show_tab_of_scene(self, force: bool = False) -> None:
         """Show a scene's tab once, when the scene comes into view. In the laboratory the user may then choose another."""
-        has_pad = self.draw.model.is_in_scene
-        scene_key = (self.workspace.document.current, has_pad)
+        kind = self.workspace.scene.kind
+        scene_key = (self.workspace.document.current, kind)
         if scene_key == self._tab_chosen_for and not force:
             return
         self._tab_chosen_for = scene_key
-        if has_pad:
-            self.tabs.setCurrentWidget(self.draw)
-        elif self.stage.is_on or self._is_on_draw_tab:
-            self.tabs.setCurrentWidget(self.explore)
+        is_slide = kind in KINDS_WITHOUT_CHARTS
+        if is_slide:
+            tab: QWidget = self.slide_tab
+        elif kind is SceneKind.DRAWING:
+            tab = self.draw
+        else:
+            tab = self.table if self.tabs.currentWidget() is self.table and not self.stage.is_on else self.explore
+        for page, is_offered in {
+            self.explore: not is_slide,
+            self.table: not is_slide,
+            self.slide_tab: is_slide,
+        }.items():
+            self.tabs.setTabVisible(self.tabs.indexOf(page), is_offered)
+        self.tabs.setCurrentWidget(tab)
 
     def _leave_draw_tab(self) -> None:
         if self._is_on_draw_tab and not self.draw.model.is_in_scene:
@@ -408,8 +439,9 @@ class MainWindow(QMainWindow):
     def _update_title(self) -> None:
         scene = self.workspace.scene
         file_name = self.workspace.path.name if self.workspace.path else ""
-        study_title = "" if scene.pad else scene.study.options.title
-        parts = [part for part in (file_name, scene.script.title or study_title, "bvdesk") if part]
+        study_title = scene.study.options.title if scene.has_charts else ""
+        title = plain_title(scene) if scene.script.title else study_title
+        parts = [part for part in (file_name, title, "bvdesk") if part]
         parts = [part.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for part in parts]
         parts[0] += MODIFIED_MARK
         self.setWindowTitle(" – ".join(parts))

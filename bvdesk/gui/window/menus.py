@@ -115,7 +115,9 @@ def add_experiments_menu(
 
 def add_scenes_menu(bar: QMenuBar, strip: SceneStrip, stage: Stage, workspace: Workspace, dock: QDockWidget) -> None:
     menu = bar.addMenu("&Scenes")
-    menu.addActions([strip.edit_script, strip.add, strip.duplicate, strip.earlier, strip.later, strip.delete])
+    menu.addActions([strip.edit_script, strip.add])
+    menu.addMenu(strip.add_menu)
+    menu.addActions([strip.duplicate, strip.earlier, strip.later, strip.delete])
     menu.addSeparator()
     add_action(menu, "Next scene", lambda: workspace.go_to(workspace.document.current + 1), "Ctrl+PgDown")
     add_action(menu, "Previous scene", stage.go_back, "Ctrl+PgUp")

@@ -1,10 +1,40 @@
 """Keeping the window on its screen, and its docks as wide as the user left them."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 MAX_OPENING_SIZE = QSize(1440, 900)
 DOCK_CHARACTERS = 45  # the default width of the docks
+
+
+class FullScreen:
+    """Lets a window fill a screen for a presentation, and then gives it back its state, its size and its place."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self._state = Qt.WindowState.WindowNoState
+        self._size = QSize()
+        self._normal_geometry: QRect | None = None  # if the window has left its own screen
+
+    def enter(self, screen: QScreen) -> None:
+        window = self._window
+        self._state = window.windowState()
+        self._size = window.size()
+        self._normal_geometry = None if screen is window.screen() else window.normalGeometry()
+        if self._normal_geometry:
+            window.setWindowState(Qt.WindowState.WindowNoState)
+            window.setGeometry(screen.availableGeometry())
+        window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)
+
+    def leave(self) -> None:
+        window = self._window
+        if self._normal_geometry:
+            window.setWindowState(Qt.WindowState.WindowNoState)
+            window.setGeometry(self._normal_geometry)
+        window.setWindowState(self._state)
+        if self._state == Qt.WindowState.WindowNoState:  # without a window manager, nothing else would do it
+            window.resize(self._size)
 
 
 class Placement(QObject):

@@ -1,0 +1,57 @@
+"""The middle of the window: the tabs, and around them the words of the scene that is read or presented."""
+
+from PySide6.QtCore import QEvent, QSize, Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from bvdesk.controllers.stage import NO_CHOICE, Mode, Stage
+from bvdesk.controllers.workspace import Workspace
+from bvdesk.gui.present.slide import Slide
+from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout
+from bvdesk.gui.widgets.theme import Theme
+
+MIN_STAGE_SIZE = QSize(480, 240)
+
+
+class SceneSlide(Slide):
+    """The slide of the scene in view, with the buttons by which a reader leaves it. In the laboratory it is only the tabs."""
+
+    leave_requested = Signal()
+
+    def __init__(self, tabs: QWidget, workspace: Workspace, stage: Stage, theme: Theme) -> None:
+        super().__init__(tabs, theme)
+        self._workspace = workspace
+        self._stage = stage
+        self._make_exit_buttons()
+        for number, button in enumerate(self.choices, 1):
+            button.setShortcut(str(number))
+        self.chosen.connect(self._predict)
+        workspace.changed.connect(self._follow_scene)
+        stage.changed.connect(self._follow_scene)
+        stage.changed.connect(self.updateGeometry)
+        self._follow_scene()
+
+    def minimumSizeHint(self) -> QSize:
+        """Ask for little on the stage. There the type follows the window's size, so it must not enlarge the window."""
+        return MIN_STAGE_SIZE if self._stage.is_on else self._charts.minimumSizeHint()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # from the tabs, whose least size has changed
+            self.updateGeometry()
+        return super().event(event)
+
+    def _make_exit_buttons(self) -> None:
+        present = describe(QPushButton("Present"), "Present", "Full screen, for a projector (F5).")
+        present.clicked.connect(lambda: self._stage.toggle_presenting())
+        edit = describe(QPushButton("Show all settings"), "Show all settings", "This scene in the laboratory.")
+        edit.clicked.connect(lambda: self._stage.enter(Mode.LAB))
+        self.leave = describe(QPushButton("Leave the lesson"), "Leave the lesson", "The gallery has it again.")
+        self.leave.clicked.connect(self.leave_requested)
+        fill_layout(QHBoxLayout(self.corner), present, edit, self.leave, margins=NO_MARGINS)
+
+    def _predict(self, number: int) -> None:
+        self._stage.predict(number if self._workspace.scene.script.choices else NO_CHOICE)
+
+    def _follow_scene(self) -> None:
+        self.corner.setVisible(self._stage.mode is Mode.READING)
+        self.leave.setVisible(self._workspace.origin.is_lesson)
+        self.show_scene(self._workspace.scene if self._stage.is_on else None, self._stage.prediction)
