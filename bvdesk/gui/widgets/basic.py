@@ -146,7 +146,7 @@ class Disclosure(QToolButton):
 
 
 class NotesBox(QScrollArea):
-    """Muted text that takes the height it needs, as far as there is room to spare. Only then does it scroll."""
+    """Muted text that asks for little height, and scrolls if it is not given more."""
 
     def __init__(self, name: str, parent: QWidget) -> None:
         super().__init__(parent, widgetResizable=True)
@@ -163,20 +163,12 @@ class NotesBox(QScrollArea):
     def show_text(self, text: str) -> None:
         self._label.setText(text)
         self.setVisible(bool(text))
-        self._limit_height()
 
     def sizeHint(self) -> QSize:
         return QSize(0, MIN_NOTE_LINES * self.fontMetrics().lineSpacing())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._limit_height()
-
-    def _limit_height(self) -> None:
-        self.setMaximumHeight(max(self._label.heightForWidth(self.width()), 0))
 
 
 class MessageBar(QFrame):
