@@ -59,7 +59,7 @@ def _field_titles(series: Series) -> dict[str, str]:
 
 def _titles_within(section: str, settings: Settings) -> dict[str, str]:
     """Map the key of each setting that has a title to that title, also inside a wrapped learner."""
-    titles = {}
+    titles: dict[str, str] = {}
     for name, declared in type(settings).model_fields.items():
         value = getattr(settings, name)
         if isinstance(value, Settings):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bvdesk.charts.axis import shorten
 from bvdesk.charts.focus import Focus
@@ -20,7 +20,7 @@ from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.options import MAX_SERIES
 from bvdesk.export.script import has_script
 from bvdesk.gui.dialogs.rows_needed import RowsNeededDialog
-from bvdesk.gui.widgets.basic import Disclosure
+from bvdesk.gui.widgets.basic import Disclosure, is_mouse_down
 from bvdesk.gui.widgets.factories import (
     NO_MARGINS,
     STRETCH,
@@ -128,7 +128,7 @@ class AdvicePanel(QWidget):
 
     def _hold_height_while_dragging(self) -> None:
         """Keep the height while the mouse is down. A verdict changes with the slider, which must not jump up and down."""
-        is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton and self.isVisible()
+        is_dragging = is_mouse_down() and self.isVisible()
         self.setMinimumHeight(self.height() if is_dragging else 0)
 
     def set_faded(self, is_faded: bool) -> None:

@@ -10,6 +10,7 @@ from bvdesk.document import Scene
 from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_toggle_button
 from bvdesk.gui.widgets.theme import Theme
 
+CLASS_BRUSHES = (Brush.FIRST, Brush.SECOND)
 ICON_SIZE = 32  # pixels
 SWATCH_RADIUS = 13
 
@@ -27,6 +28,8 @@ class BrushBar(QWidget):
             Brush.SECOND: make_toggle_button("Gold", "Paint class 1, and add points of it."),
             Brush.ERASER: make_toggle_button("Eraser", "Rub out dabs, and delete points."),
         }
+        for brush in CLASS_BRUSHES:
+            self.buttons[brush].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         fill_layout(QHBoxLayout(self), *self.buttons.values(), margins=NO_MARGINS, spacing=2)
         group = QButtonGroup(self)
         for brush, button in self.buttons.items():
@@ -42,8 +45,7 @@ class BrushBar(QWidget):
         self._show_swatches()
 
     def _show_swatches(self) -> None:
-        brushes = (Brush.FIRST, Brush.SECOND)
-        for brush, title, ink in zip(brushes, self._colours.class_names, self._colours.class_inks, strict=True):
+        for brush, title, ink in zip(CLASS_BRUSHES, self._colours.class_names, self._colours.class_inks, strict=True):
             self.buttons[brush].setIcon(self._draw_swatch(ink))
             self.buttons[brush].setText(title)
 

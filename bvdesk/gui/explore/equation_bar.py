@@ -5,15 +5,17 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QEnterEvent, QFocusEvent, QFont, QFontMetricsF
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+from PySide6.QtGui import QEnterEvent, QFocusEvent, QFont, QFontMetricsF, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from bvdesk.charts.equation import Term, equation
 from bvdesk.charts.focus import Focus
-from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_label
+from bvdesk.gui.widgets.basic import is_mouse_down
+from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, fill_layout, make_label
 from bvdesk.gui.widgets.theme import Theme
 
 MAX_TERMS = 6
+SPACING = 2  # pixels
 TRIAL_FONT_SIZE = 100  # pixels, at which the text is measured
 
 
@@ -44,22 +46,23 @@ class _TermLabel(QLabel):
 
 
 class EquationBar(QWidget):
-    """A row of the equation's terms, each in its colour and after its sign."""
+    """A row of the equation's terms, each in its colour and after its sign. If it `wraps`, it takes the lines it needs."""
 
     hovered = Signal(str)  # the meaning of the term that is pointed at; empty if none is
 
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, wraps: bool = False) -> None:
         super().__init__()
+        self._wraps = wraps
         self._theme = theme
         self.terms: list[Term] = []
         self.labels = [_TermLabel() for _ in range(MAX_TERMS)]
         self._signs = [make_label(role="muted") for _ in range(MAX_TERMS)]
-        layout = fill_layout(QHBoxLayout(self), margins=NO_MARGINS, spacing=2)
-        for sign, label in zip(self._signs, self.labels, strict=True):
-            layout.addWidget(sign)
-            layout.addWidget(label)
+        self._lines = [fill_layout(QHBoxLayout(), STRETCH, spacing=SPACING) for _ in range(MAX_TERMS)]
+        self._line_numbers: list[int] = []  # of each term
+        fill_layout(QVBoxLayout(self), *self._lines, margins=NO_MARGINS, spacing=0)
+        self._move_to_lines([0] * MAX_TERMS)
+        for label in self.labels:
             label.pointed_at.connect(self._highlight)
-        layout.addStretch()
         theme.changed.connect(self._show_terms)
 
     def max_font_size(self, width: int) -> int:
@@ -89,6 +92,36 @@ class EquationBar(QWidget):
                 label.setText(f'<span style="color: {colour}"><b>{html.escape(term.name)}</b> {term.value}</span>')
                 label.setAccessibleName(str(term))
                 label.setAccessibleDescription(term.meaning)
+        if self._wraps:
+            self._wrap()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._wraps:
+            self._wrap()
+
+    def _wrap(self) -> None:
+        """Break the equation before each term that would be cut. While the mouse is down, no line is given up."""
+        line_numbers = []
+        line = used = 0
+        for pair in zip(self._signs, self.labels, strict=True):
+            width = sum(part.sizeHint().width() + SPACING for part in pair if not part.isHidden())
+            if used and width and used + width > self.width():
+                line += 1
+                used = 0
+            used += width
+            line_numbers.append(line)
+        would_move_charts = line < max(self._line_numbers) and is_mouse_down()
+        if line_numbers != self._line_numbers and not would_move_charts:
+            self._move_to_lines(line_numbers)
+
+    def _move_to_lines(self, line_numbers: list[int]) -> None:
+        self._line_numbers = line_numbers
+        for sign, label, number in zip(self._signs, self.labels, line_numbers, strict=True):
+            line = self._lines[number]
+            for part in (sign, label):
+                for other in self._lines:
+                    other.removeWidget(part)
+                line.insertWidget(line.count() - 1, part)  # before the stretch
 
     def _highlight(self, term: Term | None) -> None:
         self._theme.highlight(term.key if term else "")

@@ -25,6 +25,7 @@ from bvdesk.document.narration import narrate, narrate_description, narrate_titl
 from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.dialogs.point_list import PointListDialog
 from bvdesk.gui.explore.advice_panel import AdvicePanel
+from bvdesk.gui.explore.chart_finder import ChartFinder
 from bvdesk.gui.explore.column_chooser import ColumnChooser
 from bvdesk.gui.explore.layout_bar import LayoutBar
 from bvdesk.gui.explore.scene_charts import Redraw, SceneCharts
@@ -60,11 +61,12 @@ class ExploreTab(QWidget):
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
 
-        self.bar = LayoutBar(self._workspace, self.touch_handler, theme)
-        self.advice = AdvicePanel(session)
-        self.controls = ViewControls(self._workspace, self.player, theme)
-        self.columns = ColumnChooser(self._workspace)
         self.maps = SheetView(theme, n_spare_views=6)
+        self._chart_finder = ChartFinder(self._workspace, self.maps)
+        self.bar = LayoutBar(self._workspace, self.touch_handler, self._chart_finder, theme)
+        self.advice = AdvicePanel(session)
+        self.controls = ViewControls(self._workspace, self.player, self._chart_finder, theme)
+        self.columns = ColumnChooser(self._workspace)
         self._make_labels(theme)
         self._lay_out()
         self._connect()
@@ -183,6 +185,7 @@ class ExploreTab(QWidget):
         self._show_controls()
         sheets = self._charts.build_sheets()
         yield from self.maps.show_in_stages(sheets, self.view, self._charts.find_hidden_answer(sheets))
+        self._chart_finder.refresh()
 
     def _show_controls(self) -> None:
         focus = self.focus

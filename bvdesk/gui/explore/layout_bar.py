@@ -3,7 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QWidget, QWidgetAction
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QSizePolicy,
+    QWidget,
+)
 
 from bvdesk.charts.arrangements import LAYOUT_TITLES
 from bvdesk.charts.catalogue import main_panels, offered_panels
@@ -18,12 +24,23 @@ from bvdesk.datasets.geometry import Plane
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene, edits, touches
 from bvdesk.gui.explore.brush_bar import BrushBar
+from bvdesk.gui.explore.chart_finder import OF_ONE_FIT, ChartFinder
 from bvdesk.gui.explore.scene_charts import has_canvas
-from bvdesk.gui.widgets.factories import NO_MARGINS, fill_layout, make_row, make_toggle_button, make_tool_button
+from bvdesk.gui.widgets.factories import (
+    NO_MARGINS,
+    STRETCH,
+    add_action,
+    fill_layout,
+    make_row,
+    make_toggle_button,
+    make_tool_button,
+)
 from bvdesk.gui.widgets.theme import Theme
+from bvdesk.gui.widgets.tick_menu import TickMenu
 
+TOOLS_GAP = 4  # pixels
 LAYOUT_TIPS: dict[Layout, str] = {
-    "overview": "Every panel of the result. Presenting and slides show only the main ones.",
+    "overview": "The main pictures of the result, and the others on further pages.",
     "hands-on": "Draw the truth, move the data, and watch the fits follow.",
     "side-by-side": "Two to four values or models, on the same training sets and the same scales.",
     "heat-map": "Each term over two settings at once.",
@@ -37,22 +54,25 @@ class LayoutBar(QWidget):
     refused = Signal(str)
     point_list_requested = Signal()
 
-    def __init__(self, workspace: Workspace, touch_handler: TouchHandler, theme: Theme) -> None:
+    def __init__(self, workspace: Workspace, touch_handler: TouchHandler, charts: ChartFinder, theme: Theme) -> None:
         super().__init__()
         self._workspace = workspace
+        self._charts = charts
         self._layout: Layout = "overview"
         self._kept_fit_count = 0
         self._tools_key: object = None  # all that the tools depended on when they were last shown
-        self._panel_menu = QMenu(self)
-        layout = fill_layout(QHBoxLayout(self), self._make_layout_buttons())
-        layout.addStretch()
-        fill_layout(layout, *self._make_tools(touch_handler, theme), margins=NO_MARGINS)
+        self.panel_menu = TickMenu("Panels", self._fill_panel_menu, self)
+        self._layout_buttons = self._make_layout_buttons()
+        self._tools = make_row(STRETCH, *self._make_tools(touch_handler, theme), spacing=TOOLS_GAP)
+        self._rows = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        fill_layout(self._rows, self._layout_buttons, self._tools, margins=NO_MARGINS, spacing=2)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        charts.changed.connect(self._offer_new_sample)
 
     def _make_layout_buttons(self) -> QWidget:
         self.layouts = {name: make_toggle_button(title, LAYOUT_TIPS[name]) for name, title in LAYOUT_TITLES.items()}
         self.layouts["chosen"].setText("Panels ▾")
-        row = make_row(*self.layouts.values(), spacing=2)
+        row = make_row(*self.layouts.values(), STRETCH, spacing=2)
         group = QButtonGroup(row)
         for name, button in self.layouts.items():
             group.addButton(button)
@@ -72,7 +92,7 @@ class LayoutBar(QWidget):
         )
         self.sample.clicked.connect(self.new_sample)
         self.list_points = make_tool_button(
-            "List…", "List", "Type the knots, the dabs or the training points as numbers (Ctrl+L)."
+            "Points…", "List points", "Type the knots, the dabs or the training points as numbers (Ctrl+L)."
         )
         self.list_points.clicked.connect(self.point_list_requested)
         return [self.put_back, self.brushes, self.clear, self.sample, self.list_points]
@@ -97,9 +117,32 @@ class LayoutBar(QWidget):
         self.brushes.show_scene(scene)
         self.clear.setVisible(is_hands_on and isinstance(dataset, PaintedPlane))
         self.put_back.setVisible(has_what_if and layout in ("overview", "hands-on", "chosen"))
-        self.sample.setVisible(has_fits and layout != "heat-map")
         self.sample.setEnabled(has_other_fits)
         self.list_points.setVisible(is_hands_on and has_editable_points(dataset))
+        self._offer_new_sample()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+    def _offer_new_sample(self) -> None:
+        has_fits = has_hands_on(self._workspace.scene.series.dataset)
+        # The hands-on layout keeps the button while its fits are still to come, and side by side has a fit in each column.
+        shows_a_fit = self._layout in ("hands-on", "side-by-side") or self._charts.has_any(OF_ONE_FIT)
+        self.sample.setVisible(has_fits and shows_a_fit)
+        self._wrap()
+
+    def _wrap(self) -> None:
+        """Put the tools below the layouts if they do not fit beside them.
+
+        Room is kept for Put points back, which comes in the middle of a drag, when the charts must not move.
+        """
+        needed = self._layout_buttons.sizeHint().width() + self._tools.sizeHint().width()
+        if self._layout == "hands-on" and self.put_back.isHidden():
+            needed += self.put_back.sizeHint().width() + TOOLS_GAP
+        directions = QBoxLayout.Direction
+        self._rows.setDirection(
+            directions.LeftToRight if needed + TOOLS_GAP <= self.width() else directions.TopToBottom
+        )
 
     def choose(self, layout: Layout) -> None:
         if layout == "chosen":
@@ -112,7 +155,7 @@ class LayoutBar(QWidget):
 
     def new_sample(self) -> None:
         if self._kept_fit_count:
-            self._workspace.edit("draw a new sample", edits.new_sample, self._kept_fit_count)
+            self._charts.edit("draw a new sample", partial(edits.new_sample, kept=self._kept_fit_count), OF_ONE_FIT)
 
     def _choose_panels(self) -> None:
         """Go to the layout of chosen panels, which starts with the main ones, and open the menu of them all."""
@@ -122,30 +165,24 @@ class LayoutBar(QWidget):
             return
         panels = scene.view.panels or main_panels(Focus(scene.result, scene.view))
         self._workspace.edit("choose the panels", edits.choose_panels, panels)
-        self._fill_panel_menu(self._workspace.scene)
         button = self.layouts["chosen"]
-        self._panel_menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+        self.panel_menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
-    def _fill_panel_menu(self, scene: Scene) -> None:
-        """List the panels as check boxes, since a click on a plain entry would close the menu."""
-        assert scene.result
-        self._panel_menu.clear()
+    def _fill_panel_menu(self) -> None:
+        scene = self._workspace.scene
+        if scene.result is None:
+            return
         titles = panel_titles()
         for name in dict.fromkeys([*offered_panels(Focus(scene.result, scene.view)), *scene.view.panels]):
-            check_box = QCheckBox(titles[name])
-            check_box.setChecked(name in scene.view.panels)
-            check_box.setStyleSheet("padding: 3px 10px")
-            check_box.clicked.connect(partial(self._toggle_panel, name, check_box))
-            action = QWidgetAction(self._panel_menu)
-            action.setDefaultWidget(check_box)
-            self._panel_menu.addAction(action)
+            add_action(
+                self.panel_menu, titles[name], partial(self._tick_panel, name), checked=name in scene.view.panels
+            )
 
-    def _toggle_panel(self, name: str, check_box: QCheckBox) -> None:
+    def _tick_panel(self, name: str, is_ticked: bool) -> None:
         panels = [panel for panel in self._workspace.scene.view.panels if panel != name]
-        if check_box.isChecked():
+        if is_ticked:
             panels.append(name)
         try:
             self._workspace.edit("choose the panels", edits.choose_panels, panels)
         except InputError as error:
-            check_box.setChecked(False)
             self.refused.emit(describe_error(error))

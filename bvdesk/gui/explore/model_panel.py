@@ -19,7 +19,7 @@ from bvdesk.engine.study.sweep import Sweep, suits_log_axis, write_values
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.editors import WrappingTextBox
-from bvdesk.gui.widgets.factories import describe, make_link
+from bvdesk.gui.widgets.factories import describe, make_link, make_row
 from bvdesk.gui.widgets.forms import FormLayout
 from bvdesk.learners import Learner, learners_for
 
@@ -35,7 +35,7 @@ class ModelPanel(SettingsPanel):
         self.options = self.make_form(metrics.set_option)
         series_section = self._make_series_section()
         self.set_widgets(
-            self.make_heading("Model", self.add, self.remove),
+            self.make_heading("Model", self.add),
             *series_section,
             *self._make_learner_section(),
             _make_separator(),
@@ -57,7 +57,8 @@ class ModelPanel(SettingsPanel):
         )
         self._label_row = QWidget()
         _add_field(FormLayout(self._label_row), "label", self.label, "Its name in legends and tables.")
-        return [self.series, self._label_row]
+        self._series_row = make_row(self.series, self.remove, expanding=self.series, spacing=2)
+        return [self._series_row, self._label_row]
 
     def _make_learner_section(self) -> list[QWidget]:
         self.kind = Dropdown("Learner")
@@ -107,8 +108,7 @@ class ModelPanel(SettingsPanel):
         labels = scene.study.labels
         has_several = len(labels) > 1
         self.series.offer({index: f"{index + 1}: {label}" for index, label in enumerate(labels)}, scene.series_index)
-        self.series.setVisible(has_several)
-        self.remove.setVisible(has_several)
+        self._series_row.setVisible(has_several)
         self.add.setEnabled(len(labels) < MAX_SERIES)
         self._label_row.setVisible(has_several or self.more.shows("label", is_changed=bool(scene.series.label)))
         self.label.show_value(scene.series.label)

@@ -52,7 +52,7 @@ def _describe_idle_session(session: Session) -> str:
     if session.workspace.scene.series.dataset.is_blank:
         return "Paint on the truth to begin."
     if session.is_stale:
-        return "Out of date: the settings have changed since this result."
+        return "Out of date: the settings have changed since this result. Press Run."
     if result is None:
         return "Press Run."
     if not result.complete:

@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QSlider, QSpinBox, QVBoxLayout, QWidget
 
-from bvdesk.charts.animation import ANIMATIONS
-from bvdesk.charts.builders.terms import available_terms, shown_terms, term_name
+from bvdesk.charts.animation import ANIMATIONS, offered_animations
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.style import FIT_PALETTES
-from bvdesk.charts.view import View
 from bvdesk.controllers.player import Player
 from bvdesk.controllers.workspace import Workspace
-from bvdesk.core.formatting import capitalise
-from bvdesk.datasets.geometry import Plane
 from bvdesk.document import edits
+from bvdesk.gui.explore.chart_finder import CURVES, OF_MANY_FITS, OF_ONE_FIT, ChartFinder
 from bvdesk.gui.explore.equation_bar import EquationBar
+from bvdesk.gui.explore.show_menu import ShowMenu
 from bvdesk.gui.widgets.editors import UndoKeyFilter
 from bvdesk.gui.widgets.factories import (
     add_action,
@@ -31,60 +28,59 @@ from bvdesk.gui.widgets.factories import (
 )
 from bvdesk.gui.widgets.theme import Theme
 
-OVERLAY_TITLES = {
-    "true_boundary": "The true boundary",
-    "own_boundary": "The fit's own boundary",
-    "training_points": "Training points",
-    "unit_lines": "Hidden units' zero lines",
-}
-MIN_ONE_LINE_WIDTH = 210  # in digits: the width that the row needs to hold the equation too
+# The charts that show each animation best. Nearly every chart shows that of the sweep.
+ANIMATED_CHARTS = {"replicate": OF_MANY_FITS + OF_ONE_FIT, "training": ("fit",)}
+MIN_ONE_LINE_WIDTH = 220  # in digits: the width that the row needs to hold the equation too
 EQUATION_STRETCH = 7
 
 
 class ViewControls(QWidget):
     """The controls of the view, in one line. The equation is among them if there is room, or else below."""
 
-    def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
+    def __init__(self, workspace: Workspace, player: Player, charts: ChartFinder, theme: Theme) -> None:
         super().__init__()
         self._workspace = workspace
         self._player = player
+        self._charts = charts
         self._focus: Focus | None = None
         self.setting = make_label(role="heading")
         self.slider = self._make_slider("Sweep value")
         self.second_setting = make_label(role="heading")
         self.second_slider = self._make_slider("Value of the second axis")
-        self.equation = EquationBar(theme)
+        self.equation = EquationBar(theme, wraps=True)
         self.equation.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._make_play_button()
         self._make_replicate_box()
         self._make_pin_buttons()
-        self.menu = QMenu("&Show", self)
-        self.menu.aboutToShow.connect(self._fill_show_menu)
+        self.menu = ShowMenu(workspace, charts, self)
         self._lay_out()
+        charts.changed.connect(self._offer_what_charts_show)
 
     def _make_slider(self, name: str) -> QSlider:
-        slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=80)
+        slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=40)
         slider.valueChanged.connect(self._follow_sliders)
         return describe(slider, name, "Every chart follows at once.")
 
     def _make_play_button(self) -> None:
         self.play = make_tool_button("▶", "Play", "Animate the sweep, the fits or the training (Ctrl+Space).")
-        self.play.clicked.connect(self._play_or_stop)
+        self.play.clicked.connect(self._play_or_ask_which)
         self._play_menu = QMenu(self)
         self._play_menu.aboutToShow.connect(self._fill_play_menu)
         self._player.changed.connect(self._show_playing)
 
     def _make_replicate_box(self) -> None:
         self.replicate = make_widget(QSpinBox, minimum=1, wrapping=True)
-        describe(self.replicate, "Replicate", "Step through the first training sets and their fits.")
-        self.replicate.valueChanged.connect(
-            lambda number: self._workspace.edit("choose a replicate", edits.choose_replicate, number - 1)
+        describe(
+            self.replicate, "Training set", "Step through the first training sets and their fits (Ctrl+Up, Ctrl+Down)."
         )
+        self.replicate.valueChanged.connect(self._choose_training_set)
         UndoKeyFilter(self.replicate)
-        self._replicate_row = make_row(make_label("Set"), self.replicate)
+        self._replicate_row = make_row(make_label("Training set"), self.replicate)
 
     def _make_pin_buttons(self) -> None:
-        self.pin_button = make_tool_button("Pin", "Pin", "Keep these curves on the plot, beside the next run's.")
+        self.pin_button = make_tool_button(
+            "Pin curves", "Pin curves", "Keep these curves on the plot, beside the next run's."
+        )
         self.pin_button.clicked.connect(self.pin)
         self.unpin_button = make_tool_button("Unpin", "Unpin all")
         self.unpin_button.clicked.connect(self.unpin)
@@ -100,14 +96,21 @@ class ViewControls(QWidget):
         self._line.addWidget(self.second_slider, stretch=1)
         self._line.addWidget(self.equation, stretch=EQUATION_STRETCH)
         self._line.addStretch()
-        show = make_menu_button("Show", "Choose the curves, the gray scale and the overlays.", self.menu)
+        show = make_menu_button("Show", "Choose the curves, the maps' colours and the overlays.", self.menu)
         fill_layout(self._line, self._replicate_row, self.pin_button, self.unpin_button, show, spacing=6)
 
     def pin(self) -> None:
-        self._workspace.edit("pin the result", edits.pin)
+        self._charts.edit("pin the result", edits.pin, CURVES)
 
     def unpin(self) -> None:
         self._workspace.edit("unpin all", edits.unpin)
+
+    def play_or_stop(self) -> None:
+        """Stop what is playing, or else play the first animation."""
+        if self._player.animation:
+            self._player.stop()
+        elif animations := self._animations():
+            self._play(animations[0])
 
     def choose_step(self, step: int) -> None:
         self._workspace.edit("choose a value of the sweep", edits.choose_step, step)
@@ -121,7 +124,6 @@ class ViewControls(QWidget):
             return
         self.pin_button.setEnabled(focus.result not in focus.view.pinned)
         self.unpin_button.setVisible(bool(focus.view.pinned))
-        self._replicate_row.setVisible(focus.kept_count > 0 and focus.layout != "heat-map")
         for axis, (label, slider) in enumerate(
             [(self.setting, self.slider), (self.second_setting, self.second_slider)]
         ):
@@ -133,14 +135,16 @@ class ViewControls(QWidget):
         with QSignalBlocker(self.replicate):
             self.replicate.setMaximum(max(focus.kept_count, 1))
             self.replicate.setValue(focus.replicate + 1)
+        self._offer_what_charts_show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._position_equation()
 
     def _position_equation(self) -> None:
-        """Put the equation below the slider, unless there is room beside it: a number that is cut short is wrong."""
-        has_two_axes = self._focus is not None and len(self._focus.series.axes) == 2
-        has_room = not has_two_axes and self.width() >= MIN_ONE_LINE_WIDTH * self.fontMetrics().horizontalAdvance("0")
+        """Put the equation below the slider, unless there is room beside it, or there is no slider."""
+        n_sliders = len(self._focus.series.axes) if self._focus else 1
+        is_wide = self.width() >= MIN_ONE_LINE_WIDTH * self.fontMetrics().horizontalAdvance("0")
+        has_room = n_sliders == 0 or (n_sliders == 1 and is_wide)
         is_in_line = self._line.indexOf(self.equation) >= 0
         if has_room and not is_in_line:
             self._lines.removeWidget(self.equation)
@@ -148,6 +152,18 @@ class ViewControls(QWidget):
         elif is_in_line and not has_room:
             self._line.removeWidget(self.equation)
             self._lines.addWidget(self.equation)
+
+    def _offer_what_charts_show(self) -> None:
+        """Hide the controls that act on no chart of the layout."""
+        focus = self._focus
+        if focus is None:
+            return
+        self.play.setVisible(bool(self._animations()))
+        self._replicate_row.setVisible(focus.kept_count > 1 and self._charts.has_any(OF_ONE_FIT))
+        self.pin_button.setVisible(self._charts.has_any(CURVES))
+
+    def _choose_training_set(self, number: int) -> None:
+        self._charts.edit("choose a training set", partial(edits.choose_replicate, replicate=number - 1), OF_ONE_FIT)
 
     def _follow_sliders(self) -> None:
         axes = self._focus.series.axes if self._focus else ()
@@ -158,57 +174,28 @@ class ViewControls(QWidget):
     def _show_playing(self) -> None:
         self.play.setText("■" if self._player.animation else "▶")
 
-    def _play_or_stop(self) -> None:
-        if self._player.animation or len(self._player.available) <= 1:
-            self._player.toggle()
+    def _animations(self) -> list[str]:
+        """List the animations that some chart of the layout would show."""
+        return [
+            name
+            for name in (offered_animations(self._focus) if self._focus else ())
+            if name not in ANIMATED_CHARTS or self._charts.has_any(ANIMATED_CHARTS[name])
+        ]
+
+    def _play(self, animation: str) -> None:
+        self._charts.turn_to(ANIMATED_CHARTS.get(animation, ()))
+        self._player.toggle(animation)
+
+    def _play_or_ask_which(self) -> None:
+        if self._player.animation or len(self._animations()) <= 1:
+            self.play_or_stop()
         else:
             self._play_menu.popup(self.play.mapToGlobal(self.play.rect().bottomLeft()))
 
     def _fill_play_menu(self) -> None:
         self._play_menu.clear()
-        for animation in self._player.available:
-            add_action(self._play_menu, ANIMATIONS[animation], partial(self._player.toggle, animation))
-
-    def _fill_show_menu(self) -> None:
-        self.menu.clear()
-        if self._focus is None:
-            return
-        view = self._workspace.scene.view
-        self._add_term_toggles(self._focus)
-        self._add_toggle(
-            "Errors on a log axis", view.log_errors, "change the errors' axis", log_errors=not view.log_errors
-        )
-        if view.pile or view.trained_to:
-            self._add_toggle("All the fits, fully trained", False, "show all the fits", pile=None, trained_to=None)
-        if isinstance(self._focus.step.geometry, Plane):
-            self._add_map_toggles(view)
-
-    def _add_term_toggles(self, focus: Focus) -> None:
-        shown = shown_terms(focus)
-        for term in available_terms(focus.result):
-            name = term_name(focus.result, term)
-            toggled = tuple(sorted(set(shown) ^ {term}))
-            action = self._add_toggle(capitalise(name), term in shown, f"show or hide {name}", terms=toggled)
-            action.setEnabled(shown != [term])  # one curve must stay
-
-    def _add_map_toggles(self, view: View) -> None:
-        title = "Error maps scaled to the value in view"
-        self._add_toggle(title, view.own_scale, "change the maps' scale", own_scale=not view.own_scale)
-        self.menu.addSeparator()
-        for palette, title in FIT_PALETTES.items():
-            self._add_toggle(title, palette == view.palette, "change the gray scale", palette=palette)
-        self.menu.addSeparator()
-        for overlay, title in OVERLAY_TITLES.items():
-            is_on = getattr(view, overlay)
-            self._add_toggle(title, is_on, f"show or hide {title.lower()}", **{overlay: not is_on})
-
-    def _add_toggle(self, title: str, is_checked: bool, undo_text: str, **changes: object) -> QAction:
-        """Add an entry to the Show menu that makes these changes to the view."""
-
-        def change_view(_is_checked: bool) -> None:
-            self._workspace.edit(undo_text, edits.change_view, **changes)
-
-        return add_action(self.menu, title, change_view, checked=is_checked)
+        for animation in self._animations():
+            add_action(self._play_menu, ANIMATIONS[animation], partial(self._play, animation))
 
 
 def axis_texts(focus: Focus, axis_index: int) -> list[str]:

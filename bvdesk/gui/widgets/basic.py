@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFont, QPaintEvent, QResizeEvent, QTextDocument, QTextOption, QWheelEvent
+from PySide6.QtGui import QFont, QGuiApplication, QPaintEvent, QResizeEvent, QTextDocument, QTextOption, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -24,6 +24,10 @@ from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make
 MAX_MESSAGE_LENGTH = 700  # characters
 MIN_NOTE_LINES = 2
 DROPDOWN_TEXT_INSET = 2  # pixels on each side, as the style leaves them
+
+
+def is_mouse_down() -> bool:
+    return QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
 
 
 def wrapped_height(text: str, font: QFont, width: float) -> int:
@@ -101,7 +105,8 @@ class Dropdown(QComboBox):
             return
         wrapping = QTextOption(Qt.AlignmentFlag.AlignVCenter)
         wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, self._style_option())
             painter.drawText(QRectF(self._text_area()), self.currentText(), wrapping)
 

@@ -69,7 +69,6 @@ def make_toggle_button(text: str, tip: str) -> QToolButton:
     button = make_tool_button(text, text, tip)
     button.setCheckable(True)
     button.setProperty("role", "switch")
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return button
 
 

@@ -48,7 +48,7 @@ QListView::indicator {{ margin: 1px 0; }}
 QToolButton[role="link"] {{ color: {bias}; border: none; background: transparent; padding: 2px 0; }}
 QToolButton[role="link"]:hover, QToolButton[role="link"]:focus {{ text-decoration: underline; }}
 QToolButton[role="link"]:disabled {{ color: {muted}; }}
-QToolButton[role="switch"] {{ border: 1px solid {frame}; border-radius: 3px; padding: 2px 6px; background: {button}; }}
+QToolButton[role="switch"] {{ border: 1px solid {frame}; border-radius: 3px; padding: 2px 4px; background: {button}; }}
 QToolButton[role="switch"]:hover, QToolButton[role="switch"]:focus {{ border-color: {accent}; }}
 QToolButton[role="switch"]:checked {{ color: {white}; background: {accent}; border-color: {accent}; }}
 QWidget[staged="true"] {{ background: {background}; }}

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QImage, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
-    QCheckBox,
     QDockWidget,
     QFileDialog,
     QMainWindow,
@@ -23,7 +22,7 @@ from bvdesk.controllers.stage import Mode
 from bvdesk.core.assets import RESOURCES, data_folder
 from bvdesk.core.errors import SettingMessage
 from bvdesk.document import SceneKind
-from bvdesk.document.narration import plain_title
+from bvdesk.document.narration import narrate_title, plain_title
 from bvdesk.engine.results.result import Result
 from bvdesk.gui.dialogs.gallery import GalleryDialog
 from bvdesk.gui.dialogs.glossary import GlossaryDialog
@@ -50,12 +49,10 @@ from bvdesk.gui.present.window_modes import WindowModes
 from bvdesk.gui.widgets.basic import MessageBar
 from bvdesk.gui.widgets.editors import finish_typing
 from bvdesk.gui.widgets.factories import (
-    describe,
     fill_layout,
     make_menu_button,
     make_row,
     make_tool_button,
-    make_widget,
 )
 from bvdesk.gui.widgets.keys import with_native_keys
 from bvdesk.gui.widgets.theme import Theme
@@ -66,6 +63,7 @@ from bvdesk.gui.window.placement import Placement
 from bvdesk.gui.window.prompts import QtPrompts
 from bvdesk.gui.window.undo import GestureFilter, UndoActions
 from bvdesk.learners import plugin_problems
+from bvdesk.prose.blocks import plain_text
 from bvdesk.recognition.pad import Pad
 
 MODIFIED_MARK = "[*]"  # where Qt puts its own in a title; doubled, it is text
@@ -234,15 +232,14 @@ class MainWindow(QMainWindow):
         self.stop_action.setToolTip("Stop, and keep what is done (Esc)")
         self.stop_action.triggered.connect(self._stop)
         self.stop_button = _make_action_button(self.stop_action, "Stop")
-        self.run_on_change = make_widget(QCheckBox, "Run on change", checked=True)
-        describe(self.run_on_change, "Run on change", "Run again whenever a setting changes.")
+        self.run_on_change = QAction("Run on &change", self, checkable=True, checked=True)
         self.run_on_change.toggled.connect(self._set_run_on_change)
         gallery = make_tool_button(" Gallery… ", "Gallery", "Lessons, and ready-made experiments (Ctrl+G).")
         gallery.clicked.connect(self.show_gallery)
         scenes = make_tool_button(" Scenes ", "Scenes", "Build a lecture out of several views.")
         scenes.clicked.connect(lambda: self.scene_dock.setVisible(self.scene_dock.isHidden()))
         export = make_menu_button("Export", "Figures and tables, for slides and papers.", self.exports.menu)
-        return make_row(gallery, scenes, self.run_button, self.stop_button, self.run_on_change, export)
+        return make_row(gallery, scenes, self.run_button, self.stop_button, export)
 
     def _build_menus(self) -> None:
         bar = self.menuBar()
@@ -250,7 +247,7 @@ class MainWindow(QMainWindow):
         self.recovery_menu = menus.make_recovery_menu(bar, self.autosave, lambda: self.recovery_dialog.open())
         menus.add_file_menu(bar, self.controllers, [self.recent_menu, self.recovery_menu], self.exports)
         menus.add_edit_menu(bar, self.undoing, self.exports, self.explore)
-        run_actions = [self.run_action, self.stop_action]
+        run_actions = [self.run_action, self.stop_action, self.run_on_change]
         menus.add_experiments_menu(bar, self.session, run_actions, self.show_gallery, self.ask_to_reproduce)
         menus.add_scenes_menu(bar, self.scenes, self.stage, self.workspace, self.scene_dock)
         menus.add_view_menu(bar, self.explore, self.theme, self.docks)
@@ -442,6 +439,7 @@ class MainWindow(QMainWindow):
         study_title = scene.study.options.title if scene.has_charts else ""
         title = plain_title(scene) if scene.script.title else study_title
         parts = [part for part in (file_name, title, "bvdesk") if part]
+        parts = [part for part in (file_name, plain_text(narrate_title(scene)) or study_title, "bvdesk") if part]
         parts = [part.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for part in parts]
         parts[0] += MODIFIED_MARK
         self.setWindowTitle(" – ".join(parts))

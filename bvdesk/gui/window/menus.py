@@ -41,7 +41,7 @@ Alt+Left and Alt+Right turn the pages of charts.</td></tr>
 click to add one, and right-click to delete one.<br>
 Ctrl+L lists them as numbers, and Ctrl+N draws a new sample.</td></tr>
 <tr><td><b>Layouts</b></td><td>Ctrl+1 to Ctrl+5. Ctrl+Space plays.</td></tr>
-<tr><td><b>Scenes</b></td><td>F5 presents them, the arrow keys move on and back, and Esc ends it.</td></tr>
+<tr><td><b>Scenes</b></td><td>F5 presents them, the arrow keys move on and back, N shows the notes, and Esc ends it.</td></tr>
 <tr><td><b>Training sets</b></td><td>Ctrl+Up and Ctrl+Down step through them.</td></tr>
 <tr><td><b>Running</b></td><td>Ctrl+R runs, and Esc stops.</td></tr>
 <tr><td><b>Any change</b></td><td>Ctrl+Z undoes it, and Ctrl+Shift+Z does it again.</td></tr></table>"""
@@ -139,7 +139,7 @@ def add_view_menu(bar: QMenuBar, explore: ExploreTab, theme: Theme, docks: list[
     menu.addSeparator()
     for number, (layout, title) in enumerate(LAYOUT_TITLES.items(), 1):
         add_action(menu, title, partial(explore.bar.choose, layout), f"Ctrl+{number}")
-    add_action(menu, "&Play or stop", explore.player.toggle, "Ctrl+Space")
+    add_action(menu, "&Play or stop", explore.controls.play_or_stop, "Ctrl+Space")
     add_action(menu, "&New sample", explore.bar.new_sample, "Ctrl+N")
     add_action(menu, "&List the points…", explore.list_points, "Ctrl+L")
     menu.addSeparator()
