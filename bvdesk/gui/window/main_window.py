@@ -22,7 +22,7 @@ from bvdesk.controllers.stage import Mode
 from bvdesk.core.assets import RESOURCES, data_folder
 from bvdesk.core.errors import SettingMessage
 from bvdesk.document import SceneKind
-from bvdesk.document.narration import narrate_title, plain_title
+from bvdesk.document.narration import plain_title
 from bvdesk.engine.results.result import Result
 from bvdesk.gui.dialogs.gallery import GalleryDialog
 from bvdesk.gui.dialogs.glossary import GlossaryDialog
@@ -63,7 +63,6 @@ from bvdesk.gui.window.placement import Placement
 from bvdesk.gui.window.prompts import QtPrompts
 from bvdesk.gui.window.undo import GestureFilter, UndoActions
 from bvdesk.learners import plugin_problems
-from bvdesk.prose.blocks import plain_text
 from bvdesk.recognition.pad import Pad
 
 MODIFIED_MARK = "[*]"  # where Qt puts its own in a title; doubled, it is text
@@ -439,7 +438,6 @@ class MainWindow(QMainWindow):
         study_title = scene.study.options.title if scene.has_charts else ""
         title = plain_title(scene) if scene.script.title else study_title
         parts = [part for part in (file_name, title, "bvdesk") if part]
-        parts = [part for part in (file_name, plain_text(narrate_title(scene)) or study_title, "bvdesk") if part]
         parts = [part.replace(MODIFIED_MARK, 2 * MODIFIED_MARK) for part in parts]
         parts[0] += MODIFIED_MARK
         self.setWindowTitle(" – ".join(parts))
