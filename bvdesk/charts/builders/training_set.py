@@ -53,5 +53,6 @@ def refit_title(focus: Focus) -> str:
     """Title a fit that was made again, on edited data or for fewer iterations. Any other fit gives ""."""
     if focus.what_if:
         failure = focus.refit.problem if focus.refit else ""
-        return f"What if: {failure or 'the fit to your changed data'}"
+        # A title that took another line would move the plot under the hand.
+        return f"What if: {failure}" if failure else focus.add_setting("What if")
     return f"After {focus.trained_to:,} iterations" if focus.trained_to else ""
