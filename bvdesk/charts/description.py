@@ -48,7 +48,7 @@ def _describe_plot(chart: Chart) -> Iterator[str]:
         texts += [_describe_band(chart, band) for band in bands]
     yield from _first_few(filter(None, texts))
     yield labels
-    told = {mark.name for mark in (*named, *bands)}
+    told = {line.name for line in named} | {band.name for band in bands}
     if others := [name for name, _ in chart.legend if name not in told]:
         yield f"Its legend names {join_words(others)}"
 
