@@ -28,9 +28,8 @@ from bvdesk.charts.style import colour_of, colour_table
 from bvdesk.export.typeface import FONT_SIZES, LINE_HEIGHTS, POINTS_PER_INCH, POINTS_PER_PIXEL, TICK_LENGTH, font_weight
 
 RULE_WIDTH = 0.5  # of borders, ticks and grid lines
-FIRST_LAYER_ZORDER = 2  # above the raster and the grid lines
-BORDER_ZORDER = 1000  # above every layer
-TEXT_ZORDER = BORDER_ZORDER + 1
+LAYER_ZORDER = 2  # above the raster and the grid lines; layers keep their order, since it is the same for all
+BORDER_ZORDER = 2.5  # above every layer, and below matplotlib's texts and legends
 MIN_RASTER_SIDE = 512  # pixels; in a smaller image, viewers that smooth would blur the pixels of a digit
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "d", "cross": "X", "plus": "P", "": "none"}
 
@@ -65,11 +64,13 @@ class ChartPainter:
     def _paint_chart(self, layout: ChartLayout, whole: Chart) -> None:
         """Paint one chart. `whole` still has the legend, which the layout may have given to the sheet."""
         axes = self.add_axes(layout.plot_area)
-        for zorder, layer in enumerate(layout.chart.layers, FIRST_LAYER_ZORDER):
-            self._paint_layer(axes, layer, layout, zorder)
+        for layer in layout.chart.layers:
+            self._paint_layer(axes, layer, layout.chart)
         lines = [layer for layer in layout.chart.layers if isinstance(layer, Line)]
         for artist, line in zip(axes.lines, lines, strict=True):
-            artist.set_label(_name_of(line, whole) or artist.get_label())
+            name = _name_of(line, whole)
+            if name and name not in (other.get_label() for other in axes.lines):
+                artist.set_label(name)
         self._paint_axes(axes, layout)
         if layout.bar:
             self._paint_bar(axes, layout.bar)
@@ -83,7 +84,7 @@ class ChartPainter:
         for text in (*layout.annotations, *(entry.label for entry in layout.end_labels)):
             if text not in title_lines:
                 centre = _centre_in(layout.plot_area, text.box)
-                axes.text(*centre, text.text, transform=axes.transAxes, zorder=TEXT_ZORDER, **self._text_style(text))
+                axes.text(*centre, text.text, transform=axes.transAxes, **self._text_style(text))
 
     def _font_style(self, text: TextBox) -> dict[str, Any]:
         return {
@@ -123,17 +124,18 @@ class ChartPainter:
     def _colour_map(self, palette: str) -> ListedColormap:
         return ListedColormap(colour_table(palette, self._theme) / 255, palette)
 
-    def _paint_layer(self, axes: Axes, layer: Layer, layout: ChartLayout, zorder: int) -> None:
-        chart = layout.chart
+    def _paint_layer(self, axes: Axes, layer: Layer, chart: Chart) -> None:
         match layer:
             case Line():
                 y = layer.y if chart.equal_aspect else chart.y.clip_outliers(layer.y)
-                axes.plot(layer.x, y, zorder=zorder, **self._line_style(layer.pen))
+                axes.plot(layer.x, y, zorder=LAYER_ZORDER, **self._line_style(layer.pen))
             case Band():
                 low = chart.y.clip_edge(layer.low)
                 high = chart.y.clip_edge(layer.high)
                 colour = colour_of(layer.ink, self._theme)
-                axes.fill_between(layer.x, low, high, color=colour, alpha=layer.opacity, linewidth=0, zorder=zorder)
+                axes.fill_between(
+                    layer.x, low, high, color=colour, alpha=layer.opacity, linewidth=0, zorder=LAYER_ZORDER
+                )
             case Raster():
                 pixels = layer.pixels(self._theme)
                 if not layer.smooth:
@@ -191,10 +193,15 @@ class ChartPainter:
         inches = self._scale / POINTS_PER_INCH
         for artist, tick in zip(axis.get_major_ticks(len(ticks)), ticks, strict=True):
             box = tick.label.box
-            x, y = (tick.position, edge) if is_horizontal else (edge, tick.position)
             label = artist.label2 if artist.label2.get_visible() else artist.label1
-            label.set(**self._text_style(tick.label))
-            shift = (inches * (box.centre_x - x), inches * (y - box.centre_y))
+            if is_horizontal:
+                alignment, right, down = "center", box.centre_x - tick.position, box.centre_y - edge
+            elif label is artist.label1:
+                alignment, right, down = "right", box.right - edge, box.centre_y - tick.position
+            else:
+                alignment, right, down = "left", box.left - edge, box.centre_y - tick.position
+            label.set(**self._text_style(tick.label) | {"ha": alignment})
+            shift = (inches * right, -inches * down)
             label.set_transform(on_ticks + ScaledTranslation(*shift, self._figure.dpi_scale_trans))
 
     def _paint_bar(self, axes: Axes, bar: BarLayout) -> None:
@@ -236,7 +243,6 @@ class ChartPainter:
         for handle, text, entry in zip(legend.get_lines(), legend.get_texts(), entries, strict=True):
             handle.set_xdata(np.linspace(0, self._scale * entry.sample.width, 3))
             text.set(**self._font_style(entry.label))
-        legend.set_zorder(TEXT_ZORDER)
         self._pack_in_rows(legend, entries, left)
 
     def _pack_in_rows(self, legend: Legend, entries: Sequence[LegendEntry], left: float) -> None:

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.page import PageLayout, layout_frames, layout_tall_page
@@ -79,7 +81,9 @@ class Printout:
         lines = [
             f"This is page {self.number} of {len(self.layouts)}. Choose another by its number, or write a PDF of all."
         ]
-        lines += [f"  page {number}: {summary}" for number, summary in enumerate(self.summaries, 1)]
+        for summary, group in groupby(enumerate(self.summaries, 1), key=itemgetter(1)):
+            first, *others = (number for number, _ in group)
+            lines.append(f"  pages {first} to {others[-1]}: {summary}" if others else f"  page {first}: {summary}")
         warnings.warn("\n".join(lines), MorePagesWarning, stacklevel=2)
 
     def draw(self, layout: PageLayout) -> PageFigure:
