@@ -11,7 +11,7 @@ from bvdesk.core.formatting import format_value
 from bvdesk.core.windows_paths import openable_path
 from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
-from bvdesk.document.storage.saved import load_document, load_scene, pad_scene_in_view, scene_count, scene_index
+from bvdesk.document.storage.saved import chartless_scene_in_view, load_document, load_scene, scene_count, scene_index
 from bvdesk.export.figures import choose_view
 from bvdesk.export.formats import WEB_FORMATS, export_document, export_scene
 from bvdesk.export.scenes import ProgressCallback, run_scenes
@@ -69,7 +69,7 @@ def _default_scene(source: Path, out: Path) -> SceneChoice | None:
     """Choose all of several scenes for a web page, or the scene in view if it has no charts. None means the result."""
     if out.suffix.lower() in WEB_FORMATS and scene_count(source) > 1:
         return "all"
-    return pad_scene_in_view(source) or None
+    return chartless_scene_in_view(source) or None
 
 
 def _parse_scene(text: str) -> SceneChoice:

@@ -102,7 +102,7 @@ def test_a_slide_shows_what_was_enlarged_or_turned_to(result):
     assert "mean" in shown and "curves" not in shown
 
 
-@pytest.mark.parametrize("n_words", [20, 70, 900])
+@pytest.mark.parametrize("n_words", [20, 70, 160, 900])
 def test_words_are_never_cut_and_never_crush_the_charts(result, n_words):
     words = [f"w{index}" for index in range(n_words)]
     layouts = slides_of(scene_of(result, {"enlarged": "curves"}, title="T", text=" ".join(words))).layouts

@@ -155,7 +155,7 @@ def scene_count(path: Path) -> int:
         return len(index["scenes"])
 
 
-def pad_scene_in_view(path: Path) -> int | None:
+def chartless_scene_in_view(path: Path) -> int | None:
     """The number, from 1, of the file's current scene, if that shows no charts, and so has no result."""
     with read_archive(path) as (index, _):
         current = index["current"]
