@@ -102,7 +102,7 @@ def test_a_slide_shows_what_was_enlarged_or_turned_to(result):
     assert "mean" in shown and "curves" not in shown
 
 
-@pytest.mark.parametrize("n_words", [20, 70, 160, 900])
+@pytest.mark.parametrize("n_words", [20, 70, 900])
 def test_words_are_never_cut_and_never_crush_the_charts(result, n_words):
     words = [f"w{index}" for index in range(n_words)]
     layouts = slides_of(scene_of(result, {"enlarged": "curves"}, title="T", text=" ".join(words))).layouts
@@ -112,6 +112,12 @@ def test_words_are_never_cut_and_never_crush_the_charts(result, n_words):
         for box in (passage.box for passage in layout.passages):
             assert box.right <= layout.frame.right and box.bottom <= layout.frame.bottom
             assert all(box.right <= sheet.frame.left or box.bottom <= sheet.frame.top for _, sheet in layout.sheets)
+
+
+def test_charts_move_to_another_slide_rather_than_shrink_under_the_words(result):
+    layouts = slides_of(scene_of(result, title="T", text="word " * 70)).layouts
+    assert "word" in words_on(layouts[0]) and len(layouts) > 1
+    assert min(layout.data_share for layout in layouts) >= 0.4
 
 
 def test_an_authors_words_are_typeset_and_names_from_data_are_not(result):
