@@ -167,6 +167,11 @@ def test_a_table_loses_whole_rows_and_repeats_the_titles_of_its_columns():
     assert pages[-1].charts[pages[-1].grid[0][0]].subject.startswith("row")
 
 
+def test_a_table_of_one_row_is_folded_where_that_gives_its_strips_more_room():
+    first, second, third, fourth = areas(Sheet.table([dict.fromkeys("abcd", STRIP)]))
+    assert first.top == second.top < third.top == fourth.top
+
+
 def test_a_view_turns_to_a_page_or_enlarges_a_chart_and_unknown_names_are_ignored():
     sheets = [Sheet.of({"a": CURVES, "b": BARS}), Sheet.of({"c": CURVES, "d": BARS})]
 

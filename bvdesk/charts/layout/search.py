@@ -78,7 +78,7 @@ def arrange(outlines: tuple[Outline, ...], n_columns: int, room: Room, metrics: 
         return roominess(outlines, arrangement.places, room, metrics), _merit(arrangement, frame)
 
     indices = range(len(outlines))
-    blocks = [table_block(indices, n_columns)] if n_columns else dict.fromkeys(_candidates(indices))
+    blocks = _table_candidates(indices, n_columns) if n_columns else dict.fromkeys(_candidates(indices))
     return max(map(arranged_as, blocks), key=rank)
 
 
@@ -109,6 +109,13 @@ def consecutive_groups(indices: Sequence[int], n_groups: int) -> Iterator[list[S
     """Yield each way to cut a sequence into so many groups, starting with those whose first groups are longest."""
     for cuts in reversed(list(combinations(range(1, len(indices)), n_groups - 1))):
         yield [indices[start:end] for start, end in pairwise([0, *cuts, len(indices)])]
+
+
+def _table_candidates(indices: Sequence[int], n_columns: int) -> Iterator[Block]:
+    """Yield a table as it is and, if it is one row that can be halved, folded into two."""
+    yield table_block(indices, n_columns)
+    if len(indices) == n_columns and n_columns % 2 == 0:
+        yield table_block(indices, n_columns // 2)
 
 
 def _candidates(indices: Sequence[int]) -> Iterator[Block]:
