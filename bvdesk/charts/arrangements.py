@@ -8,7 +8,7 @@ from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
 from bvdesk.charts.builders.geometries import named_fit_charts
 from bvdesk.charts.builders.scores import has_choice_by_score
-from bvdesk.charts.builders.truth import DEFAULT_VIEW, TRUTH_PANEL, truth_chart
+from bvdesk.charts.builders.truth import TRUTH_PANEL, truth_chart
 from bvdesk.charts.catalogue import build_charts, build_panels, overview_panels, side_panels, without_inspected_point
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.comparison import compared_columns
@@ -47,10 +47,6 @@ def sheets_of(focus: Focus) -> tuple[Sheet, ...]:
     return _overview_sheets(focus)
 
 
-def layout_sheet(focus: Focus) -> Sheet | None:
-    return None if focus.layout == "overview" else sheets_of(focus)[0]
-
-
 def _overview_sheets(focus: Focus) -> tuple[Sheet, ...]:
     panels = overview_panels(focus)
     charts = build_charts(focus, [name for names in panels.values() for name in names])
@@ -63,7 +59,7 @@ def _overview_sheets(focus: Focus) -> tuple[Sheet, ...]:
 # Hands on
 
 
-def hands_on_sheet(dataset: Dataset, focus: Focus | None, view: View = DEFAULT_VIEW) -> Sheet:
+def hands_on_sheet(dataset: Dataset, focus: Focus | None, view: View) -> Sheet:
     """Build the hands-on layout around the truth of `dataset`, which may be ahead of the result.
 
     Without a focus, the other charts are blank.

@@ -74,10 +74,6 @@ def main_panels(focus: Focus) -> tuple[str, ...]:
     return tuple(next(iter(overview_panels(focus).values()))[:MAX_PANELS])
 
 
-def with_main_panels(focus: Focus, over: str = "value") -> Focus:
-    return focus.with_view(replace(focus.view, layout="chosen", panels=main_panels(focus)))
-
-
 def side_panels(focus: Focus) -> list[str]:
     """Name the panels that only some learners have."""
     return [panel.name for panel in all_panels() if panel.is_side_chart and panel.applies(focus)]

@@ -17,25 +17,23 @@ class Sheet:
 
     grid: Grid  # a table's names, row by row; empty for any other sheet
     charts: Mapping[str, Chart]
-    widths: tuple[float, ...] = ()
     title: str = ""  # names it among the other pages of a layout
 
     @classmethod
     def of(cls, charts: Mapping[str, Chart], title: str = "") -> "Sheet":
         """Make a sheet that the layout arranges."""
-        return cls((tuple(charts),), charts, (1,) * len(charts), title)
+        return cls((), charts, title)
 
     @classmethod
     def table(cls, rows: Sequence[Mapping[str, Chart]], title: str = "") -> "Sheet":
         """Make a sheet whose charts keep their places, from rows of equal length."""
         charts = {name: chart for row in rows for name, chart in row.items()}
-        return cls(tuple(tuple(row) for row in rows), charts, title=title)
+        return cls(tuple(tuple(row) for row in rows), charts, title)
 
     @property
     def n_columns(self) -> int:
         """The number of a table's columns; 0 for any other sheet."""
-        is_table = self.grid and not self.widths and len(self.charts) == len(self.grid) * len(self.grid[0])
-        return len(self.grid[0]) if is_table else 0
+        return len(self.grid[0]) if self.grid else 0
 
     def only(self, names: Sequence[str]) -> "Sheet":
         """Keep some of the charts. Of a table, they must be whole rows or one chart, and keep their columns' titles."""
@@ -47,12 +45,6 @@ class Sheet:
             if name in headers:
                 charts[name] = _retitle(charts[name], self.charts[headers[name]].title)
         return replace(self, grid=tuple(row for row in self.grid if charts.keys() >= set(row)), charts=charts)
-
-    def cell(self, name: str) -> tuple[int, int, int, int]:
-        import numpy as np
-
-        rows, columns = np.nonzero(np.array(self.grid) == name)
-        return int(rows[0]), int(columns[0]), int(rows[-1] - rows[0] + 1), int(columns[-1] - columns[0] + 1)
 
 
 def _retitle(chart: Chart, title: str) -> Chart:

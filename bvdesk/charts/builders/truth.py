@@ -22,7 +22,6 @@ TRUTH = Pen("truth", 2.6)
 KNOT = Pen("text", 0, marker="square", size=10, fill="background")
 NOISE = Pen("noise", 8, opacity=0.2)
 CURVE_POINTS = 600
-DEFAULT_VIEW = View()
 FULL_PAINT = 0.25  # of the highest density: from there on, the paint has its whole colour
 
 
@@ -30,7 +29,7 @@ def has_editable_truth(dataset: Dataset) -> bool:
     return isinstance(dataset, Curve | PaintedPlane)
 
 
-def truth_chart(dataset: Dataset, view: View = DEFAULT_VIEW) -> Chart | None:
+def truth_chart(dataset: Dataset, view: View) -> Chart | None:
     """Draw a dataset's truth, if that can be made by hand."""
     if isinstance(dataset, Curve):
         return _curve_truth(dataset)

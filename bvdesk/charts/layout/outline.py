@@ -78,7 +78,7 @@ def outlines_of(charts: Sequence[Chart], metrics: Metrics) -> tuple[Outline, ...
     outlines = []
     for index, chart in enumerate(charts):
         parts = frozenset((part, first_with.setdefault((part, value), index)) for part, value in _shareable(chart))
-        outlines.append(Outline(_aspects_of(chart), _measure_needs(stand_in_for(chart), metrics), parts))
+        outlines.append(Outline(_aspects_of(chart), _measure_needs(stand_in_for(chart, metrics), metrics), parts))
     return tuple(outlines)
 
 

@@ -42,7 +42,7 @@ def place_charts(
         earlier = margins
         for charts in stripped:
             margins = tuple(
-                _margins(chart, place.frame, omit, metrics).at_least(least)
+                _margins(chart, place, omit, metrics).at_least(least)
                 for chart, place, omit, least in zip(charts, places, arrangement.omitted, margins, strict=True)
             )
         if margins == earlier:
@@ -55,8 +55,15 @@ def place_charts(
 
 
 @lru_cache(maxsize=32)
-def _margins(chart: Chart, frame: Box, omit: Part, metrics: Metrics) -> Margins:
-    return measure_margins(chart, frame.width, metrics, omit=omit, frame_height=frame.height)
+def _margins(chart: Chart, place: Place, omit: Part, metrics: Metrics) -> Margins:
+    """Measure a chart's margins. The names along x wrap to the plot area, which the neighbours may have narrowed."""
+    frame, area = place
+    margins = measure_margins(chart, frame.width, metrics, omit=omit, frame_height=frame.height)
+    if not chart.x.fixed_ticks:
+        return margins
+    snug_width = min(margins.left + area.width + margins.right, frame.width)
+    snug = measure_margins(chart, snug_width, metrics, omit=omit, frame_height=frame.height)
+    return margins._replace(bottom=snug.bottom)
 
 
 @lru_cache(maxsize=64)

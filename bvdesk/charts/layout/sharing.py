@@ -41,26 +41,10 @@ def share(
     """Make the banner of charts that go to about these places, and take what it says off them."""
     if len(charts) < 2:
         return Banner((), (), 0), list(charts)
-    charts = [
-        _with_level_bar_label(chart) if _is_bar_label_long(chart, place.plot_area, metrics) else chart
-        for chart, place in zip(charts, places, strict=True)
-    ]
     widths = [place.frame.width for place in places]
     legend = _common_legend(charts, widths, frame.width - 2 * _side_margin(metrics), metrics)
     common = Common(legend, _common_subject(charts, is_table))
     return _place_banner(common, frame, metrics), [_without_common(chart, common) for chart in charts]
-
-
-def _is_bar_label_long(chart: Chart, area: Box, metrics: Metrics) -> bool:
-    return chart.colour_bar is not None and metrics.text_width(chart.colour_bar.label, Font.SMALL) > area.height
-
-
-@lru_cache(maxsize=16)
-def _with_level_bar_label(chart: Chart) -> Chart:
-    """Move the label of a colour bar into the subject, where it can be shared."""
-    assert chart.colour_bar
-    phrases = dict.fromkeys([*_phrases(chart.subject), *_phrases(chart.colour_bar.label)])
-    return replace(chart, subject=SUBJECT_SEPARATOR.join(phrases), colour_bar=replace(chart.colour_bar, label=""))
 
 
 def _phrases(text: str) -> list[str]:

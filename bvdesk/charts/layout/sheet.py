@@ -170,7 +170,7 @@ def _page_lengths(sheet: Sheet, frame: Box, metrics: Metrics) -> tuple[int, ...]
     charts = list(sheet.charts.values())
     if len(charts) <= 1:
         return (len(charts),)
-    stand_ins = tuple(map(stand_in_for, charts))
+    stand_ins = tuple(stand_in_for(chart, metrics) for chart in charts)
     if _starts_with_brush(sheet, metrics):
         room = _split_for_brush(charts[0], frame, metrics).room_beside
         n_beside = page_lengths(stand_ins[1:], outlines_of(charts[1:], metrics), 0, 1, room, metrics)[0]
@@ -210,25 +210,3 @@ def _split_for_brush(canvas: Chart, frame: Box, metrics: Metrics) -> _BrushSplit
     side = max(min(own.width - left - right, own.height - top - bottom), 0)
     min_fill = (whole.min_fill * whole.width * whole.height - side**2) / (room.width * room.height)
     return _BrushSplit(own, beside, room._replace(min_height=whole.min_height, min_fill=min_fill))
-
-
-def grid_cells(sheet: Sheet, frame: Box, row_heights: Sequence[float] = ()) -> dict[str, Box]:
-    """Divide a frame among the charts of a sheet, by name. `row_heights` are relative, and equal by default."""
-    sheet = sheet if sheet.grid else replace(sheet, grid=(tuple(sheet.charts),))
-    x_edges = _edges(frame.left, frame.width, sheet.widths or [1] * len(sheet.grid[0]))
-    y_edges = _edges(frame.top, frame.height, row_heights or [1] * len(sheet.grid))
-    cells = {}
-    for name in sheet.charts:
-        row, column, row_span, column_span = sheet.cell(name)
-        left = x_edges[column]
-        top = y_edges[row]
-        cells[name] = Box(left, top, x_edges[column + column_span] - left, y_edges[row + row_span] - top)
-    return cells
-
-
-# Sheets and pages
-
-
-def _edges(start: float, length: float, shares: Sequence[float]) -> list[float]:
-    """List the edges of the parts of a length that are in proportion to `shares`."""
-    return [start + length * subtotal / sum(shares) for subtotal in accumulate(shares, initial=0)]

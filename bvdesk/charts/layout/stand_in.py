@@ -8,6 +8,7 @@ from bvdesk.charts.axis import Axis
 from bvdesk.charts.chart import Chart, Legend, Naming, legend_from, make_line
 from bvdesk.charts.layout.end_labels import lines_named_at_ends
 from bvdesk.charts.layout.legend import legend_entries
+from bvdesk.charts.layout.text import Metrics
 from bvdesk.charts.raster import Scale
 
 USUAL_TITLE = "Title"
@@ -29,10 +30,10 @@ class _Words(NamedTuple):
     is_map: bool
 
 
-def stand_in_for(chart: Chart) -> Chart:
+def stand_in_for(chart: Chart, metrics: Metrics) -> Chart:
     """Return the very same object for all charts with the same words."""
     header: tuple[str, str, Legend]
-    if chart.handles:  # the words above it change under the hand
+    if chart.handles and metrics.is_screen:  # the words above it change under the hand
         header = (USUAL_TITLE, "", ())
     else:
         legend = tuple((_without_numbers(name), pen) for name, pen in legend_entries(chart))
