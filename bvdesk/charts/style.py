@@ -154,7 +154,6 @@ MAP_COLOURS = {  # the keys are part of the file format
     "gray": _GRAYS,
     "paper": _GRAYS._replace(title="The paper's grays: white where undecided", outputs="paper"),
 }
-FIT_PALETTES = {name: colours.title for name, colours in MAP_COLOURS.items()}
 
 
 def colour_of(ink: str, theme: dict[str, str]) -> str:
