@@ -1,6 +1,7 @@
 """The base class of the Dataset panel and the Model panel."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -13,7 +14,7 @@ from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.document import Scene
 from bvdesk.engine.study.series import Owner, Series
 from bvdesk.gui.gil import hold_workers
-from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, fill_layout, make_label, make_row
+from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, fill_layout, make_label, make_row, tab_stops
 from bvdesk.gui.widgets.forms import Form, MoreButton
 
 
@@ -46,6 +47,7 @@ class SettingsPanel(QWidget):
     def make_form(self, change: Callable[[Scene, str, object], Scene], section: str = "", prefix: str = "") -> Form:
         """Make the form of a study's section. It passes each edited setting to `change`, with the prefix before its name."""
         form = Form(self.more, section)
+        form.rebuilt.connect(self._order_tab_stops)
         form.edited.connect(
             lambda name, value: self.edit(
                 f"change {form.title_of(name)}", change, prefix + name, value, section=section
@@ -79,6 +81,13 @@ class SettingsPanel(QWidget):
         """Put back under More what only an earlier study, or its errors, had brought out."""
         self.more.forget()
         self._show_again()
+
+    def _order_tab_stops(self) -> None:
+        """Let Tab go from top to bottom. Qt would put a new field last in the whole window."""
+        layout = self.layout()
+        assert layout
+        for first, second in pairwise(tab_stops(layout)):
+            QWidget.setTabOrder(first, second)
 
     def _show_again(self) -> None:
         self.show_scene(self._workspace.scene)

@@ -1,7 +1,7 @@
 """Functions that make and arrange Qt's own widgets, so that each has an accessible name and none reads text as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -122,6 +122,17 @@ def fill_layout(
         else:
             layout.addWidget(part, weight)
     return layout
+
+
+def tab_stops(layout: QLayout) -> Iterator[QWidget]:
+    """List the widgets within a layout that the Tab key can reach, in the order in which they were added."""
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        widget = item.widget()
+        inner = widget.layout() if widget else item.layout()
+        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield widget
+        elif inner:
+            yield from tab_stops(inner)
 
 
 def make_row(

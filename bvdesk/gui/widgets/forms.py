@@ -83,6 +83,7 @@ class Form(QWidget):
     """
 
     edited = Signal(str, object)  # the setting's name, and its new value
+    rebuilt = Signal()  # it has other editors
 
     def __init__(self, more: MoreButton, section: str) -> None:
         super().__init__()
@@ -143,6 +144,7 @@ class Form(QWidget):
             editor = make_editor(spec, choices, partial(self.edited.emit, name))
             self.editors[name] = editor
             self._layout.add(spec.title, editor.widget)
+        self.rebuilt.emit()
 
 
 def _show_as_swept(editor: Editor) -> None:

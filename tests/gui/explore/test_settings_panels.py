@@ -92,3 +92,16 @@ def test_a_list_of_values_is_entered_on_leaving_it_and_takes_a_pasted_column(qap
     box.paste()
     qtbot.keyClick(box, Qt.Key.Key_Tab)
     assert (window.workspace.scene.series.sweep.values, box.text()) == ((2, 4, 8), "2, 4, 8")
+
+
+def test_tab_goes_down_the_settings_in_order(qtbot, window, show):
+    show(study("network", sweep=("hidden", [1, 2])))
+    window.activateWindow()
+    qtbot.waitActive(window)
+    window.model.kind.setFocus()
+    qtbot.waitUntil(window.model.kind.hasFocus)
+    visited = []
+    for _ in range(4):
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        visited.append(window.focusWidget().accessibleName())
+    assert visited == ["Learning rate", "Iterations", "Sweep", "Sweep values"]
