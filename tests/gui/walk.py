@@ -36,7 +36,7 @@ from bvdesk.export.formats import write_data
 from bvdesk.export.request import ExportRequest
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
-from bvdesk.gui.widgets.editors import NumberBox, TextBox, finish_typing
+from bvdesk.gui.widgets.editors import NumberBox, WrappingTextBox, finish_typing
 from tests.controllers.harness import SWEEP
 from tests.document.comparing import contents
 from tests.making import drawn, pad_of
@@ -188,7 +188,7 @@ class Walk:
         return None
 
     def type(self):
-        if box := self.one(self.random.choice([NumberBox, NumberBox, TextBox])):
+        if box := self.one(self.random.choice([NumberBox, NumberBox, WrappingTextBox])):
             box.selectAll()
             QTest.keyClicks(box, text := self.random.choice(TYPED))
             QTest.keyClick(box, self.random.choice([Qt.Key.Key_Return, Qt.Key.Key_Return, Qt.Key.Key_Up]))
