@@ -152,11 +152,16 @@ def test_the_pad_keeps_undo_while_it_has_a_stroke(window, settle, enter, press):
 
 
 def test_no_two_actions_share_a_shortcut(window):
-    keys = [each for action in window.findChildren(QAction) for each in action.shortcuts()]
-    keys += [each for shortcut in window.findChildren(QShortcut) for each in shortcut.keys()]  # noqa: SIM118
-    names = [each.toString() for each in keys if not each.isEmpty()]
-    assert "Ctrl+Z" in names
-    assert len(names) == len(set(names))
+    """A tab's own shortcuts work only while it is in view, so two tabs may have the same."""
+    tabs = [window.tabs.widget(index) for index in range(window.tabs.count())]
+    for tab in tabs:
+        hidden = [shortcut for other in tabs if other is not tab for shortcut in other.findChildren(QShortcut)]
+        shortcuts = [shortcut for shortcut in window.findChildren(QShortcut) if shortcut not in hidden]
+        keys = [each for action in window.findChildren(QAction) for each in action.shortcuts()]
+        keys += [each for shortcut in shortcuts for each in shortcut.keys()]  # noqa: SIM118
+        names = [each.toString() for each in keys if not each.isEmpty()]
+        assert "Ctrl+Z" in names
+        assert len(names) == len(set(names))
 
 
 def test_the_mark_and_the_file_name_follow_undo(window, settle, enter, tmp_path):
