@@ -41,12 +41,15 @@ class Sheet:
         if not self.n_columns:
             return Sheet.of(charts, self.title)
         headers = {name: header for row in self.grid[1:] for name, header in zip(row, self.grid[0], strict=True)}
-        for name in names[: self.n_columns]:
-            if name in headers:
-                charts[name] = _retitle(charts[name], self.charts[headers[name]].title)
+        first_row = [self.charts[headers[name]] for name in names[: self.n_columns] if name in headers]
+        charts = dict(zip(names, with_column_titles(list(charts.values()), first_row), strict=True))
         return replace(self, grid=tuple(row for row in self.grid if charts.keys() >= set(row)), charts=charts)
 
 
-def _retitle(chart: Chart, title: str) -> Chart:
-    """Give a chart another title, and say its own in its subject."""
-    return replace(chart, title=title, subject=", ".join(filter(None, [chart.title, chart.subject])))
+def with_column_titles(charts: Sequence[Chart], first_row: Sequence[Chart]) -> list[Chart]:
+    """Give the first charts the titles of a table's first row. Their own titles join their subjects."""
+    retitled = [
+        replace(chart, title=header.title, subject=", ".join(filter(None, [chart.title, chart.subject])))
+        for chart, header in zip(charts, first_row, strict=False)
+    ]
+    return [*retitled, *charts[len(retitled) :]]

@@ -1,8 +1,10 @@
 """The search for the arrangement that gives some charts the most room in a frame."""
 
+import heapq
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations, pairwise
+from math import prod
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -15,7 +17,9 @@ from bvdesk.charts.layout.text import Font, Metrics
 MAX_LINES = 3  # rows or columns, of an arrangement that is no plain table
 MAX_IN_LINE = 4
 BANNER_LINES = 0.75  # that are kept for what the charts have in common, which most sheets have
-FIRST_SHARES = (1, 0.7, 1.4, 2)  # that are tried for the first row or column, where each of the others has 1
+N_FINALISTS = 3
+SIZE_STEP = 2  # lines of text. Frames that differ by less get one arrangement, so a window is quick to resize
+FIRST_SHARES = (0.7, 1.4, 2)  # that are tried for the first row or column, where each of the others has 1
 
 # A smaller plot area is crushed.
 MIN_HEIGHT_SHARE = 0.2  # of the frame's height
@@ -52,6 +56,11 @@ class Room(NamedTuple):
         min_fill = MIN_SCREEN_FILL if metrics.is_screen else MIN_PRINTED_FILL
         return cls(max(frame.width, line), max(frame.height, line), min_height, min_fill)
 
+    def rounded(self, step: float) -> "Room":
+        """Keep what the search depends on: the size in whole steps, and the least height in proportion."""
+        width, height = (step * max(round(length / step), 1) for length in (self.width, self.height))
+        return Room(width, height, height * round(self.min_height / self.height, 2), min_fill=0)
+
 
 class Arrangement(NamedTuple):
     """A block of charts, and where they would go with their usual margins."""
@@ -66,20 +75,36 @@ class Arrangement(NamedTuple):
 @lru_cache(maxsize=512)
 def arrange(outlines: tuple[Outline, ...], n_columns: int, room: Room, metrics: Metrics) -> Arrangement:
     """Find the best arrangement of charts in some room. With `n_columns`, they form a table."""
-    aspects = tuple(outline.aspects for outline in outlines)
-    frame = Box(0, 0, room.width, room.height - BANNER_LINES * metrics.line_heights[Font.TITLE])
+    block = _best_block(outlines, n_columns, room.rounded(SIZE_STEP * metrics.line_heights[Font.SMALL]), metrics)
+    return _arranged_as(block, outlines, n_columns, _frame_below_banner(room, metrics))
 
-    def arranged_as(block: Block) -> Arrangement:
-        omitted = tuple(shared_parts(block, outlines))
-        margins = [outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True)]
-        return Arrangement(block, n_columns > 0, aspects, omitted, divide_frame(block, frame, aspects, margins))
 
-    def rank(arrangement: Arrangement) -> tuple[float, float]:
+@lru_cache(maxsize=512)
+def _best_block(outlines: tuple[Outline, ...], n_columns: int, room: Room, metrics: Metrics) -> Block:
+    """Try every candidate with equal shares, and then the best few with a larger or smaller first row or column."""
+    frame = _frame_below_banner(room, metrics)
+
+    @cache
+    def rank(block: Block) -> tuple[float, float]:
+        arrangement = _arranged_as(block, outlines, n_columns, frame)
         return roominess(outlines, arrangement.places, room, metrics), _merit(arrangement, frame)
 
     indices = range(len(outlines))
-    blocks = _table_candidates(indices, n_columns) if n_columns else dict.fromkeys(_candidates(indices))
-    return max(map(arranged_as, blocks), key=rank)
+    if n_columns:
+        return max(_table_candidates(indices, n_columns), key=rank)
+    finalists = heapq.nlargest(N_FINALISTS, dict.fromkeys(_candidates(indices)), key=lambda block: prod(rank(block)))
+    return max((variant for block in finalists for variant in _with_other_shares(block)), key=rank)
+
+
+def _frame_below_banner(room: Room, metrics: Metrics) -> Box:
+    return Box(0, 0, room.width, room.height - BANNER_LINES * metrics.line_heights[Font.TITLE])
+
+
+def _arranged_as(block: Block, outlines: Sequence[Outline], n_columns: int, frame: Box) -> Arrangement:
+    aspects = tuple(outline.aspects for outline in outlines)
+    omitted = tuple(shared_parts(block, outlines))
+    margins = [outline.margins_without(omit) for outline, omit in zip(outlines, omitted, strict=True)]
+    return Arrangement(block, n_columns > 0, aspects, omitted, divide_frame(block, frame, aspects, margins))
 
 
 def roominess(outlines: Sequence[Outline], places: Sequence[Place], room: Room, metrics: Metrics) -> float:
@@ -123,13 +148,21 @@ def _candidates(indices: Sequence[int]) -> Iterator[Block]:
     for n_columns in range(1, len(indices) + 1):
         if len(indices) % n_columns == 0 or len(indices) > MAX_LINES * MAX_IN_LINE:
             yield table_block(indices, n_columns)
-    for share in FIRST_SHARES:
-        for groups in _lines(indices):
-            yield _in_rows(groups)._replace(first_height=share)
-            yield _in_columns(groups)._replace(first_width=share)
-        for groups in _lines(indices[1:]):
-            if len(groups[0]) > 1 and len(groups[0]) >= len(groups[-1]):
-                yield Block(((indices[0], _in_rows(groups)),), first_width=share / 2)
+    for groups in _lines(indices):
+        yield _in_rows(groups)
+        yield _in_columns(groups)
+    for groups in _lines(indices[1:]):
+        if len(groups[0]) > 1 and len(groups[0]) >= len(groups[-1]):
+            yield Block(((indices[0], _in_rows(groups)),), first_width=1 / len(groups[0]))
+
+
+def _with_other_shares(block: Block) -> Iterator[Block]:
+    yield block
+    for factor in FIRST_SHARES:
+        if len(block.rows) > 1:
+            yield block._replace(first_height=factor * block.first_height)
+        if len(block.columns) > 1:
+            yield block._replace(first_width=factor * block.first_width)
 
 
 def _lines(indices: Sequence[int]) -> Iterator[list[Sequence[int]]]:
