@@ -18,6 +18,7 @@ from bvdesk.diagnosis.study_tables import awaiting_consent, outdated_tables, rer
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import Lesson
+from bvdesk.document.scene_order import latest_charts
 from bvdesk.engine.evaluation.planning import needs_processes
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.opening import Opening
@@ -172,7 +173,7 @@ class Session:
     def leave_lesson(self) -> None:
         """Go to the laboratory, with the study that the reader knows."""
         if self._saver.may_replace_document():
-            study = replace(self.workspace.scene.study, opening=Opening())
+            study = replace(latest_charts(self.workspace.document).study, opening=Opening())
             self._load("leave the lesson", study, Destination.WHOLE_DOCUMENT)
 
     def open(self, document: Document, origin: Origin, modified: bool = False) -> None:

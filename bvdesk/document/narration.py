@@ -114,11 +114,6 @@ def fill_placeholders(text: str, scene: Scene) -> str:
     return plain_text(_fill(plain(text), scene))
 
 
-def unknown_names(text: str) -> list[str]:
-    """List the names in braces that look like placeholders, and are none."""
-    return [name for name in re.findall(r"\{(\w+)[^{}]*\}", text) if name not in PLACEHOLDERS]
-
-
 def _fill(blocks: Iterable[Block], scene: Scene) -> tuple[Block, ...]:
     return fill(blocks, partial(_value_of, scene=scene))
 

@@ -20,13 +20,17 @@ def blank_scene(style: View) -> Scene:
     return Scene.of(preset(PRESET_OF_A_BLANK_SCENE), style=View(**style.style()))
 
 
+def latest_charts(document: Document) -> Scene:
+    """Find the last scene of charts up to the current one; or else show the current one's study."""
+    so_far = reversed(document.scenes[: document.current + 1])
+    return next((scene for scene in so_far if scene.has_charts), show_charts(document.scene))
+
+
 def add_scene(document: Document, pad: Pad | None = None) -> Document:
     """Add a scene with the latest charts up to the current scene, and no words; or one that shows the drawing `pad`."""
     if pad:
         return _insert_after_current(document, replace(blank_scene(document.scene.view), pad=pad))
-    so_far = reversed(document.scenes[: document.current + 1])
-    latest = next((scene for scene in so_far if scene.has_charts), show_charts(document.scene))
-    return _insert_after_current(document, replace(latest, script=Script()))
+    return _insert_after_current(document, replace(latest_charts(document), script=Script()))
 
 
 def add_words_scene(document: Document) -> Document:

@@ -198,3 +198,12 @@ def test_a_picture_comes_back_from_the_autosave(desk, relaunch, tmp_path):
     desk.workspace.arrange("add a picture", scene_order.add_picture_scene(desk.workspace.document, picture))
     again = relaunch(desk)
     assert (again.scene.picture, again.result) == (picture, None)
+
+
+def test_leaving_a_lesson_at_a_slide_of_words_keeps_the_study_that_was_shown_before(desk):
+    desk.session.load_lesson(lessons()["lesson-1"])
+    taught = desk.scene.series
+    desk.workspace.go_to(len(desk.titles) - 1)
+    assert not desk.scene.has_charts
+    desk.session.leave_lesson()
+    assert desk.scene.has_charts and desk.scene.series == taught
