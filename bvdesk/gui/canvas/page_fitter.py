@@ -1,10 +1,12 @@
 """Choosing the page of charts to show in a widget, and how large its type can be."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtGui import QFont
 
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.sheet import PageInView, SheetLayout, page_in_view, paginate, place_sheet
 from bvdesk.charts.sheet import Sheet
@@ -23,6 +25,13 @@ class FittedPage(NamedTuple):
     has_pager: bool
     style: TextStyle
 
+    def with_charts(self, charts: Mapping[str, Chart]) -> "FittedPage":
+        """Replace some charts by name. All stay on their pages."""
+        pages = tuple(replace_charts(page, charts) for page in self.in_view.pages)
+        return self._replace(
+            in_view=self.in_view._replace(sheet=replace_charts(self.in_view.sheet, charts), pages=pages)
+        )
+
 
 class PageFitter:
     """Fits pages to a widget. A page keeps its type while only its numbers change, so that nothing jumps."""
@@ -39,15 +48,22 @@ class PageFitter:
         styles = [text_style(font, factor) for factor in magnifications]
         smallest = styles[-1].metrics
 
-        has_pager = len(sheets) > 1 or _needs_pager(page_in_view(sheets, view, room, smallest))
-        frame = room._replace(height=max(room.height - pager_height, 1)) if has_pager else room
-        in_view = page_in_view(sheets, view, frame, smallest)
+        frame = room
+        in_view = page_in_view(sheets, view, room, smallest) if len(sheets) == 1 else None
+        if in_view is None or _needs_pager(in_view):
+            frame = room._replace(height=room.height - pager_height)
+            in_view = page_in_view(sheets, view, frame, smallest)
 
         shape = (frame, smallest, magnification, _shape_of(in_view.sheet))
         if self._style is None or shape != self._shape:
             self._shape = shape
             self._style = next((style for style in styles[:-1] if _has_room(in_view.sheet, frame, style)), styles[-1])
-        return FittedPage(in_view, frame, has_pager, self._style)
+        return FittedPage(in_view, frame, frame != room, self._style)
+
+
+def replace_charts(sheet: Sheet, charts: Mapping[str, Chart]) -> Sheet:
+    """Return a sheet with other charts in the place of those of its own that have their names."""
+    return replace(sheet, charts={name: charts.get(name, chart) for name, chart in sheet.charts.items()})
 
 
 def _needs_pager(in_view: PageInView) -> bool:

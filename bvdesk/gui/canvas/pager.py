@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QTabBar, QToolButton, QWidget
 
-from bvdesk.charts.registry import panel_titles
-from bvdesk.charts.sheet import Sheet
 from bvdesk.gui.widgets.factories import (
     NO_MARGINS,
     STRETCH,
@@ -44,8 +42,12 @@ class Pager(QWidget):
         self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         describe(self.tabs, "Pages of charts", "More charts (Alt+Left, Alt+Right).")
         self.tabs.currentChanged.connect(self.page_chosen)
-        self.back = _make_link("◀ Back to all charts", "Back to all charts", "Or double-click the chart, or press Esc.")
-        self.reset_zoom = _make_link("Reset zoom", "Reset zoom", "Show the whole of each map (0).")
+        self.back = describe(_EscapeButton(), "Back to all charts", "Or double-click the chart, or press Esc.")
+        self.back.setText("◀ Back to all charts")
+        self.reset_zoom = make_tool_button("Reset zoom", "Reset zoom", "Show the whole of each map (0).")
+        for button in (self.back, self.reset_zoom):
+            button.setProperty("role", "link")
+            button.hide()
         fill_layout(QHBoxLayout(self), self.back, self.tabs, STRETCH, self.reset_zoom, margins=NO_MARGINS)
         QShortcut(QKeySequence("Alt+Right"), self).activated.connect(self._turn_forward)
         QShortcut(QKeySequence("Alt+Left"), self).activated.connect(self._turn_back)
@@ -83,24 +85,19 @@ class Pager(QWidget):
             self.setStyleSheet(style)
 
 
-def name_pages(pages: Sequence[Sheet]) -> list[str]:
-    """Name each page by its title or, where it goes on from the page before, by its first chart."""
-    names = []
-    titles_seen = {""}
-    for number, page in enumerate(pages, 1):
-        first, *others = page.charts
-        if page.title not in titles_seen:
-            names.append(page.title)
-        elif first in panel_titles():
-            names.append(panel_titles()[first] + (", and more" if others else ""))
-        else:
-            names.append(f"Page {number}")
-        titles_seen.add(page.title)
-    return names
+class _EscapeButton(QToolButton):
+    """A button that Esc presses while it is visible, wherever the focus is, and whatever else that key does."""
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.window().installEventFilter(self)
 
-def _make_link(text: str, name: str, tip: str) -> QToolButton:
-    button = make_tool_button(text, name, tip)
-    button.setProperty("role", "link")
-    button.hide()
-    return button
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.window().removeEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape):
+            return False
+        event.accept()  # a ShortcutOverride that is accepted comes back as a KeyPress
+        if event.type() == QEvent.Type.KeyPress:
+            self.click()
+        return True

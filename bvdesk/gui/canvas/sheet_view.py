@@ -1,13 +1,12 @@
 """The sheets of a layout on the screen, one page at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
 
 from bvdesk.charts.builders.truth import TRUTH_PANEL
@@ -22,9 +21,8 @@ from bvdesk.charts.zoom import NO_ZOOM, Zoom, zoom_sheet
 from bvdesk.gui.canvas.chart_painter import ChartPainter
 from bvdesk.gui.canvas.chart_picture import VEIL_OPACITY, to_rect
 from bvdesk.gui.canvas.chart_view import ChartView
-from bvdesk.gui.canvas.page_fitter import PageFitter
-from bvdesk.gui.canvas.pager import Pager, name_pages
-from bvdesk.gui.canvas.text_style import text_style
+from bvdesk.gui.canvas.page_fitter import FittedPage, PageFitter, replace_charts
+from bvdesk.gui.canvas.pager import Pager
 from bvdesk.gui.widgets.factories import add_action
 from bvdesk.gui.widgets.theme import Theme
 
@@ -51,23 +49,21 @@ class SheetView(QWidget):
     view_asked = Signal(str, object)  # a text that completes "Undo …", and a dict of the View's fields to change
     pressed = Signal()  # the left button on a chart, before it has any effect
     click_withdrawn = Signal()  # that press began a double click, so all that it did must be taken back
-    menu_asked = Signal(str, QPoint)  # replaced by `menu_opened`
     menu_opened = Signal(str, QMenu)  # for the chart of that name; the receiver may add entries
 
     def __init__(self, theme: Theme, n_spare_views: int = 0) -> None:
         """Make `n_spare_views` views now, which is quicker than in the middle of a run."""
         super().__init__()
         self.view = View()
-        self.pages: tuple[Sheet, ...] = ()
         self.sheet: Sheet | None = None  # the page in view, or the enlarged chart
         self.sheet_layout: SheetLayout | None = None  # of `sheet`, in this widget's coordinates
         self.views: dict[str, ChartView] = {}
-        self.is_enlarged = False
         self._theme = theme
         self._sheets: Sequence[Sheet] = ()
         self._hidden_answer: HiddenAnswer | None = None
         self._fitter = PageFitter()
-        self._style = text_style(self.font())
+        self._fitted: FittedPage | None = None
+        self._must_refit = False
         self._magnification = theme.magnification
         self._faded = False
         self._last_press: _Press | None = None
@@ -77,13 +73,19 @@ class SheetView(QWidget):
         self.pager.page_chosen.connect(self._turn_to)
         self.pager.back.clicked.connect(self._return_to_page)
         self.pager.reset_zoom.clicked.connect(self._reset_zoom)
-        self._escape_filter = _EscapeFilter(self)
-        self._escape_filter.escaped.connect(self._return_to_page)
         self._spare_views = [self._make_view() for _ in range(n_spare_views)]
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         theme.emphasis_changed.connect(self._follow_magnification)
 
     # What is shown
+
+    @property
+    def pages(self) -> tuple[Sheet, ...]:
+        return self._fitted.in_view.pages if self._fitted else ()
+
+    @property
+    def is_enlarged(self) -> bool:
+        return bool(self._fitted and self._fitted.in_view.is_enlarged)
 
     def show_sheets(self, sheets: Sequence[Sheet]) -> None:
         for _ in self.show_in_stages(sheets, self.view):
@@ -99,12 +101,15 @@ class SheetView(QWidget):
         self._sheets = sheets
         self.view = view
         self._hidden_answer = hidden_answer
-        yield from self._arrange_in_stages()
+        self._fit_page()
+        yield from self._place_in_stages()
 
     def show_charts(self, charts: Mapping[str, Chart]) -> None:
         """Replace some charts of the sheets, by name."""
         self._sheets = [replace_charts(sheet, charts) for sheet in self._sheets]
-        self._arrange()
+        if self._fitted:
+            self._fitted = self._fitted.with_charts(charts)
+            self._place()
 
     def show_chart(self, name: str, chart: Chart) -> None:
         self.show_charts({name: chart})
@@ -113,8 +118,11 @@ class SheetView(QWidget):
         """Show the page, the enlarged chart and the zoom that a view has."""
         old = self.view
         self.view = view
-        if (old.turned_to, old.enlarged, old.zoom) != (view.turned_to, view.enlarged, view.zoom):
-            self._arrange()
+        if (old.turned_to, old.enlarged) != (view.turned_to, view.enlarged):
+            self._fit_page()
+            self._place()
+        elif old.zoom != view.zoom:
+            self._place()
 
     def set_faded(self, faded: bool) -> None:
         """Fade the charts that are out of date. The truth never is, since it is drawn from the study."""
@@ -133,15 +141,20 @@ class SheetView(QWidget):
         return MIN_SIZE
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        self._refit_soon()
+
+    def customEvent(self, event: QEvent) -> None:
+        if self._must_refit:
+            self._fit_page()
+            self._place()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paint what the charts share."""
-        if self.sheet_layout is None:
+        if self.sheet_layout is None or self._fitted is None:
             return
         with QPainter(self) as painter:
             painter.setOpacity(1 - VEIL_OPACITY if self._faded else 1)
-            chart_painter = ChartPainter(painter, self._style, self._theme)
+            chart_painter = ChartPainter(painter, self._fitted.style, self._theme)
             chart_painter.paint_legend(self.sheet_layout.legend)
             chart_painter.paint_texts(self.sheet_layout.titles)
 
@@ -159,13 +172,32 @@ class SheetView(QWidget):
     def _follow_magnification(self) -> None:
         if self._magnification != self._theme.magnification:
             self._magnification = self._theme.magnification
-            self._arrange()
+            self._refit_soon()
 
-    def _arrange(self) -> None:
-        for _ in self._arrange_in_stages():
+    def _refit_soon(self) -> None:
+        """Fit the page once before the next paint, however often the size and the type change until then."""
+        if not self._must_refit:
+            self._must_refit = True
+            QApplication.postEvent(self, QEvent(QEvent.Type.User), Qt.EventPriority.LowEventPriority.value)
+
+    def _fit_page(self) -> None:
+        """Divide the sheets among pages, choose the one in view and its type, and have the pager follow."""
+        self._must_refit = False
+        self._fitted = None
+        if self._sheets:
+            room = Box(0, 0, max(self.width(), MIN_SIZE.width()), max(self.height(), MIN_SIZE.height()))
+            height = self.pager.strip_height
+            self._fitted = self._fitter.fit(self._sheets, self.view, room, height, self.font(), self._magnification)
+            titles = [page.title or f"Page {number}" for number, page in enumerate(self.pages, 1)]
+            self.pager.show_pages(titles, self._fitted.in_view.number, self.is_enlarged)
+            self.pager.setGeometry(0, self.height() - height, self.width(), height)
+        self.pager.setVisible(bool(self._fitted and self._fitted.has_pager))
+
+    def _place(self) -> None:
+        for _ in self._place_in_stages():
             pass
 
-    def _arrange_in_stages(self) -> Iterator[bool]:
+    def _place_in_stages(self) -> Iterator[bool]:
         shared_before = self._shared_parts()
         self._place_page()
         if self._shared_parts() != shared_before:
@@ -182,37 +214,18 @@ class SheetView(QWidget):
         return (self.sheet_layout.legend, self.sheet_layout.titles) if self.sheet_layout else None
 
     def _place_page(self) -> None:
-        if not self._sheets:
-            self.pages = ()
+        if self._fitted is None:
             self.sheet = None
             self.sheet_layout = None
-            self._set_enlarged(False)
-            self.pager.hide()
             return
-        room = Box(0, 0, max(self.width(), MIN_SIZE.width()), max(self.height(), MIN_SIZE.height()))
-        fitted = self._fitter.fit(
-            self._sheets, self.view, room, self.pager.strip_height, self.font(), self._magnification
-        )
-        self.pages = fitted.in_view.pages
-        self.sheet = fitted.in_view.sheet
-        self._style = fitted.style
-        self.sheet_layout = place_sheet(zoom_sheet(self.sheet, self.view.zoom), fitted.frame, self._style.metrics)
+        page = self._fitted.in_view.sheet
+        metrics = self._fitted.style.metrics
+        layout = place_sheet(zoom_sheet(page, self.view.zoom), self._fitted.frame, metrics)
         if self._hidden_answer:
-            concealed = self._hidden_answer.conceal(self.sheet, self.sheet_layout, self._style.metrics)
-            self.sheet, self.sheet_layout = concealed
-        self._set_enlarged(fitted.in_view.is_enlarged)
-
-        self.pager.show_pages(name_pages(self.pages), fitted.in_view.number, self.is_enlarged)
-        self.pager.reset_zoom.setVisible(self._is_zoomed(*self.sheet.charts.values()))
-        self.pager.setGeometry(0, round(fitted.frame.bottom), self.width(), self.pager.strip_height)
-        self.pager.setVisible(fitted.has_pager)
-
-    def _set_enlarged(self, is_enlarged: bool) -> None:
-        if is_enlarged and not self.is_enlarged:
-            self.window().installEventFilter(self._escape_filter)
-        elif self.is_enlarged and not is_enlarged:
-            self.window().removeEventFilter(self._escape_filter)
-        self.is_enlarged = is_enlarged
+            page, layout = self._hidden_answer.conceal(page, layout, metrics)
+        self.sheet = page
+        self.sheet_layout = layout
+        self.pager.reset_zoom.setVisible(self._is_zoomed(*page.charts.values()))
 
     def _is_zoomed(self, *charts: Chart) -> bool:
         return self.view.zoom != NO_ZOOM and any(chart.zoomable for chart in charts)
@@ -235,15 +248,15 @@ class SheetView(QWidget):
             QWidget.setTabOrder(first, second)
 
     def _show_in_view(self, name: str) -> None:
-        if not (self.sheet and self.sheet_layout and name in self.views):  # another page came between two stages
-            return
+        if not (self._fitted and self.sheet and self.sheet_layout and name in self.views):
+            return  # another page came between two stages
         view = self.views[name]
         chart = self.sheet.charts[name]
         layout = self.sheet_layout.charts[name]
         view.zoom = self.view.zoom
         view.setGeometry(to_rect(layout.frame))
         view.setAccessibleName(chart.title or panel_titles().get(name, "Chart"))
-        view.show_placed(chart, layout, self._style)
+        view.show_placed(chart, layout, self._fitted.style)
         view.show()
 
     def _take_spare_view(self) -> ChartView:
@@ -308,26 +321,3 @@ class SheetView(QWidget):
             self.menu_opened.emit(name, menu)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(position)
-
-
-def replace_charts(sheet: Sheet, charts: Mapping[str, Chart]) -> Sheet:
-    """Return a sheet with other charts in the place of those of its own that have their names."""
-    return replace(sheet, charts={name: charts.get(name, chart) for name, chart in sheet.charts.items()})
-
-
-class _EscapeFilter(QObject):
-    """Takes Esc from a window's shortcuts while a widget is in view, wherever the focus is."""
-
-    escaped = Signal()
-
-    def __init__(self, widget: QWidget) -> None:
-        super().__init__(widget)
-        self._widget = widget
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._widget.isVisible()):
-            return False
-        event.accept()  # a ShortcutOverride that is accepted comes back as a KeyPress
-        if event.type() == QEvent.Type.KeyPress:
-            self.escaped.emit()
-        return True

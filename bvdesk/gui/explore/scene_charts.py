@@ -27,7 +27,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
 from bvdesk.document import Scene
 from bvdesk.engine.study.what_if import WhatIf
-from bvdesk.gui.canvas.sheet_view import replace_charts
+from bvdesk.gui.canvas.page_fitter import replace_charts
 
 
 class Redraw(Enum):
