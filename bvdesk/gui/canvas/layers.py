@@ -1,7 +1,7 @@
 """A chart's lines, markers and bands, painted by Qt.
 
-One pass in pixel coordinates is several times faster than a pyqtgraph item for each layer, and it puts every kind of
-layer on a log axis in the same way.
+One pass in pixel coordinates is faster than a pyqtgraph item for each layer, as tests/benchmarks/painting.py measures,
+and it puts every kind of layer on a log axis in the same way.
 """
 
 from collections.abc import Iterable

@@ -1,6 +1,7 @@
 """The sheets of a layout on the screen, one page at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
 from bvdesk.charts.builders.truth import TRUTH_PANEL
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.new_data import differs_in_data_alone, with_new_data
 from bvdesk.charts.layout.sheet import SheetLayout, place_sheet
 from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.registry import panel_titles
@@ -107,9 +109,22 @@ class SheetView(QWidget):
     def show_charts(self, charts: Mapping[str, Chart]) -> None:
         """Replace some charts of the sheets, by name."""
         self._sheets = [replace_charts(sheet, charts) for sheet in self._sheets]
-        if self._fitted:
-            self._fitted = self._fitted.with_charts(charts)
+        if self._fitted is None or self.sheet_layout is None:
+            return
+        old = self._fitted.in_view.sheet.charts
+        self._fitted = self._fitted.with_charts(charts)
+        in_view = {name: chart for name, chart in charts.items() if name in old}
+        is_plain = self._hidden_answer is None and not self._is_zoomed(*in_view.values())
+        if not (is_plain and all(differs_in_data_alone(old[name], chart) for name, chart in in_view.items())):
             self._place()
+            return
+        layouts = dict(self.sheet_layout.charts)
+        for name, chart in in_view.items():
+            layouts[name] = with_new_data(layouts[name], chart, self._fitted.style.metrics)
+        self.sheet = self._fitted.in_view.sheet
+        self.sheet_layout = replace(self.sheet_layout, charts=layouts)
+        for name in in_view:
+            self._show_in_view(name)
 
     def show_chart(self, name: str, chart: Chart) -> None:
         self.show_charts({name: chart})

@@ -199,10 +199,19 @@ class ExploreTab(QWidget):
             self.columns.show_focus(focus)
 
     def _show_verdict_and_caption(self) -> None:
-        scene_offers_advice = "advice" in self._workspace.scene.script.controls and not self._stage.is_asking
+        scene_offers_advice = "advice" in self._workspace.scene.script.controls
         verdict = self.advice.show_focus(self.focus if scene_offers_advice or not self._stage.is_on else None)
+        self._withhold_verdict(verdict is not None and self._stage.is_asking)
         self._caption_has_description = bool(self.focus) and self._charts.layout == "overview" and not verdict
         set_text_or_hide(self.caption, "" if verdict else self._choose_caption())
+
+    def _withhold_verdict(self, is_withheld: bool) -> None:
+        """Hide the verdict while it is the answer to a question, and keep its room, so that the charts stay still."""
+        policy = self.advice.sizePolicy()
+        policy.setRetainSizeWhenHidden(is_withheld)
+        self.advice.setSizePolicy(policy)
+        if is_withheld:
+            self.advice.hide()
 
     def _choose_caption(self) -> str:
         if self._stage.is_on:

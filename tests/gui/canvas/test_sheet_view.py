@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from bvdesk.charts.zoom import NO_ZOOM
 from bvdesk.controllers.provenance import RunLog
 from bvdesk.controllers.stage import Mode
-from bvdesk.document import Document, edits
+from bvdesk.document import Document, edits, touches
 from bvdesk.gui.canvas import accessibility
 from tests.making import study
 
@@ -149,3 +149,15 @@ def test_a_chart_is_described_when_a_screen_reader_asks_and_only_then(window, se
         window.explore.controls.slider.setValue(step)
         assert len(described) == step
         assert setting in reader.text(QAccessible.Text.Name) and setting in reader.text(QAccessible.Text.Description)
+
+
+def test_a_touch_paints_what_placing_the_whole_sheet_would(window, settle, maps):
+    settle(SKETCH)
+    window.session.set_run_on_change(False)
+    before = maps.views["truth"].grab().toImage()
+    window.session.touch("", touches.move_knot, 1, 0.3, 1)
+    touched = maps.views["truth"].grab().toImage()
+    pages = maps.pages
+    maps.show_sheets([])
+    maps.show_sheets(pages)
+    assert before != touched == maps.views["truth"].grab().toImage()
