@@ -258,7 +258,7 @@ class SheetView(QWidget):
         self._spare_views += leaving
         self.set_faded(self._faded)
         # The last of these holds the sheet's place in the window's order, and the others are put before it.
-        order = [*self.views.values(), self.pager.back, self.pager.tabs, self.pager.reset_zoom]
+        order: list[QWidget] = [*self.views.values(), self.pager.back, self.pager.tabs, self.pager.reset_zoom]
         for first, second in pairwise([order[-1], *order]):
             QWidget.setTabOrder(first, second)
 

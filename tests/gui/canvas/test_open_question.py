@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtTest import QTest
 
 from bvdesk.charts.chart import Line
 from bvdesk.charts.description import describe_chart
 from bvdesk.controllers.stage import Mode
 from bvdesk.document import edits
 from bvdesk.document.script import Script
+from tests.gui.canvas.layout_events import finish_layout
 from tests.making import flats, study, table_study
 
 CURVE = study("polynomial", {"kind": "curve", "size": 15}, ("degree", [0, 3, 9]))
@@ -21,7 +21,7 @@ def ask(window, **view):
     window.workspace.edit("", lambda scene: replace(scene, script=Script(question="Which is larger?")))
     window.workspace.edit("", edits.change_view, **view)
     window.stage.enter(Mode.READING)
-    QTest.qWait(1)  # for the window's layout
+    finish_layout()
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_of_chosen_panels_only_the_last_is_hidden_and_nothing_moves_when_it_is_s
     assert maps.views["spread"].chart.title.startswith("Fit 1")  # which stands in for it
     window.workspace.edit("", edits.change_view, enlarged="")
     window.stage.predict(1)
-    QTest.qWait(1)
+    finish_layout()
     answered = maps.sheet_layout
 
     for name in ("gap", "spread"):
@@ -71,6 +71,6 @@ def test_a_verdict_is_withheld_and_keeps_its_room(window, settle, tmp_path):
     room = explore.maps.geometry()
     assert not explore.advice.isVisible()
     window.stage.predict(1)
-    QTest.qWait(1)
+    finish_layout()
     settle()
     assert explore.advice.isVisible() and explore.maps.geometry() == room

@@ -11,6 +11,7 @@ from bvdesk.controllers.provenance import RunLog
 from bvdesk.controllers.stage import Mode
 from bvdesk.document import Document, edits, touches
 from bvdesk.gui.canvas import accessibility
+from tests.gui.canvas.layout_events import finish_layout
 from tests.making import study
 
 SWEEP = study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3, 9]))
@@ -153,6 +154,7 @@ def test_a_chart_is_described_when_a_screen_reader_asks_and_only_then(window, se
 
 def test_a_touch_paints_what_placing_the_whole_sheet_would(window, settle, maps):
     settle(SKETCH)
+    finish_layout()
     window.session.set_run_on_change(False)
     before = maps.views["truth"].grab().toImage()
     window.session.touch("", touches.move_knot, 1, 0.3, 1)

@@ -19,7 +19,9 @@ def test_the_slider_moves_every_map_under_one_scale(window, settle):
         window.explore.controls.slider.setValue(step)
         charts = {name: chart for page in window.explore.maps.pages for name, chart in page.charts.items()}
         assert np.array_equal(charts["variance"].layers[0].values.ravel(), result.steps[0][step].pointwise.variance)
-        scales |= {replace(charts[name].colour_bar, palette="", extends_above=False) for name in ("bias2", "variance", "total")}
+        scales |= {
+            replace(charts[name].colour_bar, palette="", extends_above=False) for name in ("bias2", "variance", "total")
+        }
     assert len(scales) == 1
     assert window.session.result is result
 
