@@ -16,7 +16,7 @@ from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick
 from bvdesk.document.scenes import Scene, SceneKind
-from bvdesk.prose.blocks import Block, Paragraph, Text, map_spans, plain, plain_text, spans_of
+from bvdesk.prose.blocks import Block, Paragraph, Text, map_spans, plain_text, spans_of
 from bvdesk.prose.formulas import formula_mistakes
 from bvdesk.prose.parsing import escape, parse, parse_line
 from bvdesk.prose.placeholders import fill
@@ -107,11 +107,6 @@ def mistakes_in(scene: Scene) -> Iterator[str]:
         for braces in re.findall(r"\{([^{}]*)\}", span.text if isinstance(span, Text) else ""):
             if (match := _PLACEHOLDER.fullmatch(braces)) and match[1] not in PLACEHOLDERS:
                 yield f"{{{match[1]}}} names no number, and is shown as it stands."
-
-
-def fill_placeholders(text: str, scene: Scene) -> str:
-    """Fill in the placeholders of a plain text."""
-    return plain_text(_fill(plain(text), scene))
 
 
 def _fill(blocks: Iterable[Block], scene: Scene) -> tuple[Block, ...]:

@@ -18,7 +18,10 @@ from bvdesk.charts.arrangements import LAYOUT_TITLES
 from bvdesk.datasets import DATASETS, build_dataset
 from bvdesk.diagnosis.results import trials_of
 from bvdesk.diagnosis.table import Table
-from bvdesk.document import edits
+from bvdesk.document import edits, scene_order
+from bvdesk.document.narration import mistakes_in
+from bvdesk.document.pictures import read_picture
+from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import preset, preset_files
 from bvdesk.engine.study.study import Study
 from bvdesk.export.figures import Size
@@ -90,6 +93,7 @@ class _Tour:
         yield from self.diagnoses()
         yield from self.exports()
         yield from self.documents()
+        yield from self.slides()
         yield from self.digits()
         yield from self.package()
 
@@ -244,6 +248,21 @@ class _Tour:
         yield self.expect("undo", lambda: window.workspace.document == opened and not window.isWindowModified())
         is_kept = window.autosave.write_now()
         yield self.expect("autosave", lambda: is_kept and window.autosave.folder.path.exists())
+
+    def slides(self) -> Iterator[str]:
+        workspace = self.window.workspace
+        workspace.arrange("add a scene", scene_order.add_words_scene(workspace.document))
+        workspace.edit("write", edits.set_script, Script(text=r"- **Bias** is $\mathbb{E}[\hat f] - \sum_i y_i$"))
+        yield self.expect("a scene of words, with a formula", lambda: not any(mistakes_in(workspace.scene)))
+        for suffix in (".jpg", ".webp"):
+            Image.new("RGB", (64, 36), "teal").save(self.folder / f"slide{suffix}")
+            picture = read_picture(self.folder / f"slide{suffix}")
+            workspace.arrange("add a scene", scene_order.add_picture_scene(workspace.document, picture))
+        path = self.folder / "slides.pdf"
+        request = ExportRequest(workspace.document, ALL_SCENES, None, ".pdf", Size(style="slide", theme="dark"))
+        self.window.exports.write(request, path)
+        yield self.expect("words and pictures as slides", partial(_begins_with, path, SIGNATURES[".pdf"]))
+        workspace.go_to(0)
 
     def digits(self) -> Iterator[str]:
         window = self.window

@@ -22,7 +22,8 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import result_pages
 from bvdesk.charts.view import View
 from bvdesk.document import Scene
-from bvdesk.document.narration import fill_placeholders
+from bvdesk.document.narration import narrate
+from bvdesk.prose.blocks import plain_text
 from tests.charts.reading import printed_on
 
 RANDOM = np.random.default_rng(0)
@@ -70,7 +71,7 @@ def test_the_best_value_is_marked_and_shown_where_the_scorer_is_highest():
     assert lines(curves, LOWEST)[0].x[0] == DEPTHS[best]
     assert "best recall" in printed_on(curves) and "lowest" not in printed_on(curves)
     assert f"max_depth = {DEPTHS[best]}: about right" in [column.title for column in compared_columns(focus)]
-    assert fill_placeholders("{value at best}", Scene.of(result.study, result)) == str(DEPTHS[best])
+    assert plain_text(narrate("{value at best}", Scene.of(result.study, result))) == str(DEPTHS[best])
 
 
 @pytest.mark.parametrize(("scoring", "sign"), [("explained_variance", 1), ("neg_median_absolute_error", -1)])
@@ -111,7 +112,7 @@ def test_no_forecast_is_drawn_or_quoted_where_there_is_none():
     chart = inspector_chart(Focus(result, View()))
     assert "no forecast" in chart.title and not lines(chart, FORECAST)
     assert chart.x.high < 150
-    assert fill_placeholders("{forecast}", Scene.of(result.study, result)) == "unknown"
+    assert plain_text(narrate("{forecast}", Scene.of(result.study, result))) == "unknown"
 
 
 def _from_a_plan():
