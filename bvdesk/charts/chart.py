@@ -129,7 +129,6 @@ class Chart:
     layers: tuple[Layer, ...]
     legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
-    stacked_legend: bool = False  # below the title, even if there is room beside it, so that neighbours line up
     naming: Naming = Naming.LEGEND
     colour_bar: Scale | None = None
     equal_aspect: bool = False  # one unit is as long on both axes

@@ -9,10 +9,10 @@ from bvdesk.charts.builders.sweep_marks import cursor_at
 from bvdesk.charts.chart import Band, Chart, Line, Naming, Pen, Probe, legend_from
 from bvdesk.charts.style import DASHED
 from bvdesk.core.samples import Array
-from bvdesk.recognition.few_references import DISTANCES, N_VOTING_SETS, held_out_results
+from bvdesk.recognition.few_references import DISTANCES, N_VOTING_SETS, Distance, held_out_results
 from bvdesk.recognition.references import ALL, COUNTS, N_DIGITS
 
-NAMES = {"elastic": "elastic", "hamming": "Hamming"}
+NAMES: dict[Distance, str] = {"elastic": "elastic", "hamming": "Hamming"}
 # As in the paper's figure 17.
 PENS = {"elastic": Pen("olive", dash=DASHED, marker="square"), "hamming": Pen("purple", marker="circle")}
 TICKED_COUNTS = (1, 10, 100, ALL)

@@ -40,7 +40,7 @@ def differing_pixels(image: Array, reference: Neighbour) -> Chart:
     outline = make_line(np.array([0, 1, 1, 0, 0]) * side, np.array([0, 0, 1, 1, 0]) * side, Pen("frame", 1))
     legend = tuple((name, Pen(colour, 0, marker="square", size=10)) for name, colour in PIXEL_COLOURS.items())
     axis = Axis("", -0.2, side + 0.2)
-    title = f"Hamming: {(image != reference_image).sum()} pixels from {with_article(reference.digit)}"
+    title = f"Hamming: {(image != reference_image).sum()} pixels to {with_article(reference.digit)}"
     return Chart(title, axis, axis, (raster, outline), legend, equal_aspect=True, hides_axes=True)
 
 
@@ -89,7 +89,7 @@ class Morph:
         grid = self._grid_lines(nodes, moves, side)
         legend = (("at rest", grid[0].pen), ("strained", grid[-1].pen))
         axis = Axis("", 0, side)
-        title = f"Elastic: {share:.0%} bent onto {with_article(self.reference.digit)}"
+        title = f"Elastic: {share:.0%} bent to {with_article(self.reference.digit)}"
         return Chart(title, axis, axis, (raster, *grid), legend, equal_aspect=True, hides_axes=True)
 
     def _grid_lines(self, nodes: Array, moves: Array, side: int) -> list[Line]:

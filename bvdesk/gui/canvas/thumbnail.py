@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPixmap
 from bvdesk.charts.arrangements import sheets_of
 from bvdesk.charts.chart import Band, Chart, Line
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.layout.boxes import Box, largest_box
-from bvdesk.charts.layout.sheet import page_in_view, place_sheet
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.sheet import page_in_view, place_bare
 from bvdesk.charts.raster import Raster
 from bvdesk.charts.recognition.pages import writing_sheet
 from bvdesk.charts.view import View
@@ -19,10 +19,11 @@ from bvdesk.gui.canvas.text_style import text_style
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad
 
-ARRANGED_WIDTH = 1280  # pixels; the charts are arranged as on a screen this wide, and then scaled down
+ARRANGED_WIDTH = 1280  # pixels; the charts are split into pages as on a screen this wide
 FULL_PEN_WIDTH = 500  # pixels; in a narrower picture, lines and markers shrink too
 MIN_PEN_SCALE = 0.5
-PADDING = 3  # pixels around each chart
+MIN_SIDE = 16  # pixels; a smaller picture stays blank
+PADDING = 2  # pixels around the charts
 
 
 def draw_thumbnail(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: float = 1) -> QPixmap:
@@ -37,13 +38,13 @@ def sketch_charts(shown: Focus | Pad | None, size: QSize, theme: Theme, ratio: f
     picture = QPixmap(size * ratio)
     picture.setDevicePixelRatio(ratio)
     picture.fill(theme.colour("background"))
-    if shown is None or size.isEmpty():
+    if shown is None or min(size.width(), size.height()) < MIN_SIDE:
         return picture
     pen_scale = min(max(size.width() / FULL_PEN_WIDTH, MIN_PEN_SCALE), 1)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for chart, cell in _arrange(shown, size):
-            _paint_chart(painter, chart, cell, pen_scale, theme)
+        for chart, area in _arrange(shown, size):
+            _paint_chart(painter, chart, area, pen_scale, theme)
     return picture
 
 
@@ -55,20 +56,16 @@ def add_frame(picture: QPixmap, theme: Theme) -> None:
 
 
 def _arrange(shown: Focus | Pad, size: QSize) -> Iterator[tuple[Chart, Box]]:
-    """Yield each chart of the page in view, with its cell in a picture of that size."""
+    """Yield each chart of the page in view, with its plot area in a picture of that size."""
     sheets, view = ((writing_sheet(shown),), View()) if isinstance(shown, Pad) else (sheets_of(shown), shown.view)
-    scale = size.width() / ARRANGED_WIDTH
-    frame = Box(0, 0, ARRANGED_WIDTH, size.height() / scale)
-    metrics = text_style(QGuiApplication.font()).metrics
-    sheet = page_in_view(sheets, view, frame, metrics).sheet
-    for name, layout in place_sheet(sheet, frame, metrics).charts.items():
-        yield sheet.charts[name], Box(*(scale * length for length in layout.frame))
+    screen = Box(0, 0, ARRANGED_WIDTH, ARRANGED_WIDTH * size.height() / size.width())
+    sheet = page_in_view(sheets, view, screen, text_style(QGuiApplication.font()).metrics).sheet
+    frame = Box(PADDING, PADDING, size.width() - 2 * PADDING, size.height() - 2 * PADDING)
+    for name, area in place_bare(sheet, frame).items():
+        yield sheet.charts[name], area
 
 
-def _paint_chart(painter: QPainter, chart: Chart, cell: Box, pen_scale: float, theme: Theme) -> None:
-    area = Box(cell.left + PADDING, cell.top + PADDING, cell.width - 2 * PADDING, cell.height - 2 * PADDING)
-    if chart.equal_aspect:
-        area = largest_box(area, chart.aspect)
+def _paint_chart(painter: QPainter, chart: Chart, area: Box, pen_scale: float, theme: Theme) -> None:
     layers: list[Line | Band] = []
     for layer in chart.layers:
         if isinstance(layer, Raster):

@@ -33,7 +33,8 @@ PLAY_TITLES = {"value": "Play", "replicate": "Pile up", "training": "Train"}  # 
 EQUATION_MARGINS = 60  # pixels of the width that the equation does not get
 MARGINS = (18, 0, 12, 8)
 NAVIGATION_GAP = 20  # pixels between the chosen controls and the buttons that move on
-MAX_SERIES_CHARACTERS = 60
+MAX_SERIES_WIDTH = 0.6  # of the controls' width
+DROPDOWN_PADDING = 44  # pixels, for its frame and its arrow
 CONTROL_FONT_SCALE = 0.85  # of the scene's text
 MEANING_FONT_SCALE = 0.8
 
@@ -44,7 +45,7 @@ class _LabelledSlider(QWidget):
     def __init__(self, name: str, on_move: Callable[[int], None]) -> None:
         super().__init__()
         self.label = make_label(role="heading")
-        self.slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=140)
+        self.slider = make_widget(QSlider, Qt.Orientation.Horizontal, pageStep=1, minimumWidth=110)
         describe(self.slider, name, "Drag it.")
         self.slider.setProperty("role", "large")
         self.slider.valueChanged.connect(on_move)
@@ -93,7 +94,7 @@ class SceneControls(QWidget):
 
     def _make_view_controls(self) -> None:
         self.series = Dropdown("Series")
-        self.series.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.series.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.series.on_choice(lambda index: self._workspace.edit("choose a series", edits.choose_series, index))
         self.value = _LabelledSlider("Sweep value", self._choose_value)
         self.fits = _LabelledSlider("Number of fits", self._choose_fit_count)
@@ -136,8 +137,7 @@ class SceneControls(QWidget):
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_equation()
-        self._wrap_controls()
+        self._refresh()
 
     def _wrap_controls(self) -> None:
         left, _, right, _ = MARGINS
@@ -190,7 +190,9 @@ class SceneControls(QWidget):
             button.setText("■ Stop" if self._player.animation == animation else f"▶ {PLAY_TITLES[animation]}")
         labels = focus.result.study.labels
         self.series.offer(dict(enumerate(labels)), focus.series_index)
-        self.series.setMinimumContentsLength(min(max(map(len, labels)), MAX_SERIES_CHARACTERS))
+        self.series.ensurePolished()
+        widest = max(map(self.series.fontMetrics().horizontalAdvance, labels))
+        self.series.setFixedWidth(min(widest + DROPDOWN_PADDING, round(MAX_SERIES_WIDTH * self.width())))
         if focus.series.axes:
             self.value.show_values(axis_texts(focus, 0), focus.case.indices[0])
         if focus.kept_count:

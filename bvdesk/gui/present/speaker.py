@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QScreen, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bvdesk.controllers.stage import Stage
 from bvdesk.controllers.workspace import Workspace
@@ -56,6 +56,7 @@ class SpeakerWindow(QWidget):
         self.next_heading = FittedLabel("muted")
         for label in (self.heading, self.next_heading):
             label.setStyleSheet(f"font-size: {NOTES_FONT_SIZES[0]}px")
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             label.setFixedHeight(HEADING_HEIGHT)
         self.notes = ProseView(theme)
         self.notes.set_type(NOTES_FONT_SIZES)

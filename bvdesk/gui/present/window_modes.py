@@ -80,8 +80,12 @@ class WindowModes(QObject):
         mode = self._stage.mode
         is_lab = mode is Mode.LAB
         is_presenting = mode is Mode.PRESENTING
+        if not is_lab and mode is not self._mode:
+            self._slide.setFocus()  # or Qt would pass it on from a widget that is hidden, and a chart would get a ring
         if is_presenting:
             self._presentation.begin()
+        else:  # before the docks return, which could enlarge a window that still fills a small screen
+            self._presentation.end()
         self._show_docks(self._docks_wanted() if is_lab else ())
         for bar in filter(None, (self._tabs.tabBar(), self._tabs.cornerWidget())):
             bar.setVisible(is_lab)
@@ -93,8 +97,6 @@ class WindowModes(QObject):
             self._set_stage_style(not is_lab)
         self._mode = mode
         self._scale_contents()
-        if not is_presenting:
-            self._presentation.end()
 
     def _show_docks(self, wanted: Sequence[QWidget]) -> None:
         for dock in self._docks:

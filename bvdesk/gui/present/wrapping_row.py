@@ -38,7 +38,7 @@ def _break_into_lines(widgets: Sequence[QWidget], width: int) -> list[list[QWidg
     lines: list[list[QWidget]] = []
     room = 0
     for widget in widgets:
-        needed = max(widget.minimumSizeHint().width(), widget.minimumWidth())
+        needed = widget.minimumWidth() or widget.minimumSizeHint().width()
         if needed > room or not lines:
             lines.append([])
             room = width
