@@ -89,10 +89,11 @@ class ProseView(QAbstractScrollArea):
     def _fit(self) -> None:
         height_before = self.sizeHint().height()
         bar = self.verticalScrollBar()
-        self.prose_layout = self._lay_out(self.width())
+        width = self.width() - self.viewportMargins().left() - self.viewportMargins().right()
+        self.prose_layout = self._lay_out(width)
         overflows = self.prose_layout.height > self._max_height
         if overflows:
-            self.prose_layout = self._lay_out(self.width() - bar.sizeHint().width())
+            self.prose_layout = self._lay_out(width - bar.sizeHint().width())
         room = math.ceil(self._max_height)
         bar.setRange(0, max(math.ceil(self.prose_layout.height) - room, 0))
         bar.setPageStep(room)

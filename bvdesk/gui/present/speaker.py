@@ -10,6 +10,7 @@ from bvdesk.document import Scene
 from bvdesk.document.narration import narrate, plain_title
 from bvdesk.gui.present.fitted_label import FittedLabel
 from bvdesk.gui.present.prose_view import ProseView
+from bvdesk.gui.present.slide_layout import MARGIN
 from bvdesk.gui.present.slide_preview import SlidePreview
 from bvdesk.gui.present.slide_words import Blocks
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_row
@@ -30,6 +31,7 @@ class NotesBar(ProseView):
         self._workspace = workspace
         self._stage = stage
         self.setProperty("role", "note")
+        self.setViewportMargins(MARGIN, 0, MARGIN, 0)
         self.set_max_lines(MAX_NOTES_LINES)
         workspace.changed.connect(self._refresh)
         stage.changed.connect(self._refresh)
