@@ -51,11 +51,11 @@ class ChartPicture(pg.GraphicsView):
     def show_placed(self, chart: Chart, layout: ChartLayout, style: TextStyle) -> None:
         """Show a chart as a layout has placed it. If it looks as it did, nothing is painted."""
         old = self.chart_layout
-        if old and chart is self.chart and style is self._style and _parts_of(old) == _parts_of(layout):
-            return
-        hold_workers()
         self.chart = chart
         self.chart_layout = layout
+        if old and style is self._style and _parts_of(old) == _parts_of(layout):
+            return
+        hold_workers()
         self._style = style
         self._origin = to_rect(layout.frame).topLeft()
         self._show_raster(layout.chart.raster)
@@ -172,9 +172,11 @@ def to_rect(box: Box) -> QRect:
 
 
 def _parts_of(layout: ChartLayout) -> object:
-    """List all that can differ between two placings of one chart."""
-    scales = (layout.chart.x, layout.chart.y, layout.x_axis, layout.y_axis, layout.bar)
-    return layout.frame, layout.plot_area, scales, layout.samples, layout.annotations
+    """List all that is painted of a chart, with the quickest to compare first."""
+    chart = layout.chart
+    scales = (chart.x, chart.y, layout.x_axis, layout.y_axis, layout.bar, layout.has_border, layout.has_grid_lines)
+    texts = (layout.annotations, layout.samples)
+    return layout.frame, layout.plot_area, chart.term, texts, scales, chart.pointers, chart.layers
 
 
 class _CachedPicture:

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
 from bvdesk.charts.builders.truth import TRUTH_PANEL
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.new_data import differs_in_data_alone, with_new_data
-from bvdesk.charts.layout.sheet import SheetLayout, place_sheet
+from bvdesk.charts.layout.reuse import SheetPlacer, differs_in_data_alone, with_new_data
+from bvdesk.charts.layout.sheet import SheetLayout
 from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
@@ -64,6 +64,7 @@ class SheetView(QWidget):
         self._sheets: Sequence[Sheet] = ()
         self._hidden_answer: HiddenAnswer | None = None
         self._fitter = PageFitter()
+        self._placer = SheetPlacer()
         self._fitted: FittedPage | None = None
         self._must_refit = False
         self._magnification = theme.magnification
@@ -235,7 +236,7 @@ class SheetView(QWidget):
             return
         page = self._fitted.in_view.sheet
         metrics = self._fitted.style.metrics
-        layout = place_sheet(zoom_sheet(page, self.view.zoom), self._fitted.frame, metrics)
+        layout = self._placer.place(zoom_sheet(page, self.view.zoom), self._fitted.frame, metrics)
         if self._hidden_answer:
             page, layout = self._hidden_answer.conceal(page, layout, metrics)
         self.sheet = page
