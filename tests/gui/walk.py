@@ -145,7 +145,7 @@ class Walk:
                 self.window.stage.enter(Mode.LAB)
         scene, focus = self.window.workspace.scene, self.window.explore.focus
         assert (focus and focus.result) is scene.result
-        placing = {name: getattr(scene.view, name) for name in ("zoom", "turned_to", "enlarged")}
+        placing = {name: getattr(scene.view, name) for name in ("zoom", "enlarged")}
         assert focus is None or replace(focus.view, **placing) == scene.view
         assert self.window.dataset.kind.currentData() == scene.series.dataset.kind
         assert self.window.model.kind.currentData() == scene.series.learner.kind

@@ -174,7 +174,7 @@ def _find_canvas_dataset(scene: Scene) -> Dataset | None:
 
 def _built_from(view: View) -> View:
     """Leave out of a view what the charts are only placed by, and the what-if, which changes few of them."""
-    return replace(view, zoom=NO_ZOOM, turned_to="", enlarged="", what_if=WhatIf())
+    return replace(view, zoom=NO_ZOOM, enlarged="", what_if=WhatIf())
 
 
 def _is_reshaped(old: Dataset | None, new: Dataset | None) -> bool:

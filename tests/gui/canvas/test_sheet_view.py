@@ -127,6 +127,8 @@ def test_the_keys_reach_and_work_every_chart(window, settle, maps, tap):
         assert window.explore.controls.setting.text() == setting
     tap(Key.Key_Return)
     assert list(maps.views) == ["point"] and maps.views["point"].hasFocus()
+    tap(Key.Key_Right, Qt.KeyboardModifier.AltModifier)
+    assert "point" in maps.views and "curves" not in maps.views  # the inspector comes along to the next page
 
 
 def test_a_presenters_keys_turn_the_scenes_after_a_click_on_a_chart(window, settle, maps, tap):
