@@ -22,6 +22,7 @@ from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.document import Scene, edits
 from bvdesk.document.narration import narrate, narrate_description, narrate_title
+from bvdesk.gui.canvas.prose_view import ProseView
 from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.dialogs.point_list import PointListDialog
 from bvdesk.gui.explore.advice_panel import AdvicePanel
@@ -31,7 +32,6 @@ from bvdesk.gui.explore.layout_bar import LayoutBar
 from bvdesk.gui.explore.scene_charts import Redraw, SceneCharts
 from bvdesk.gui.explore.view_controls import ViewControls
 from bvdesk.gui.gil import hold_workers
-from bvdesk.gui.present.prose_view import ProseView
 from bvdesk.gui.widgets.basic import LayoutBuffer
 from bvdesk.gui.widgets.factories import fill_layout, make_label, set_text_or_hide
 from bvdesk.gui.widgets.theme import Theme

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from bvdesk.controllers.stage import Mode, Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document.script import MAX_CHOICES
+from bvdesk.gui.present.full_screen import FullScreen
 from bvdesk.gui.present.speaker import SpeakerWindow, choose_screens
 from bvdesk.gui.widgets.theme import Theme
-from bvdesk.gui.window.placement import FullScreen
 
 Keys = Mapping[str, Callable[[], None]]
 

@@ -11,10 +11,10 @@ from bvdesk.charts.layout.boxes import Box
 from bvdesk.document import Scene, SceneKind
 from bvdesk.document.narration import is_title_slide
 from bvdesk.document.script import MAX_CHOICES
+from bvdesk.gui.canvas.prose_painter import measure, paint_prose
+from bvdesk.gui.canvas.prose_view import ProseView
 from bvdesk.gui.present import slide_layout
 from bvdesk.gui.present.picture_view import PictureView
-from bvdesk.gui.present.prose_painter import measure, paint_prose
-from bvdesk.gui.present.prose_view import ProseView
 from bvdesk.gui.present.slide_layout import CHOICE_PADDING, GAP, MARGIN, TOP_MARGIN, SlideLayout
 from bvdesk.gui.present.slide_words import KINDS_WITHOUT_CHARTS, Blocks, Words, all_words_of, title_of, words_of
 from bvdesk.gui.widgets.theme import Theme

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QSize
 
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.gui.present.prose_painter import measure
+from bvdesk.gui.canvas.prose_painter import measure
 from bvdesk.gui.present.slide_words import Blocks, Words
 from bvdesk.prose.lines import LINE_HEIGHT, fit_prose, layout_prose
 

@@ -8,8 +8,8 @@ from bvdesk.controllers.stage import Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrate, plain_title
+from bvdesk.gui.canvas.prose_view import ProseView
 from bvdesk.gui.present.fitted_label import FittedLabel
-from bvdesk.gui.present.prose_view import ProseView
 from bvdesk.gui.present.slide_layout import MARGIN
 from bvdesk.gui.present.slide_preview import SlidePreview
 from bvdesk.gui.present.slide_words import Blocks

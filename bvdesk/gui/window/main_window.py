@@ -28,7 +28,6 @@ from bvdesk.gui.dialogs.gallery import GalleryDialog
 from bvdesk.gui.dialogs.glossary import GlossaryDialog
 from bvdesk.gui.dialogs.recovery import RecoveryDialog
 from bvdesk.gui.dialogs.reproduction import ReproductionDialog
-from bvdesk.gui.dialogs.scene_script import SceneDialog
 from bvdesk.gui.dialogs.table_preview import TableDialog
 from bvdesk.gui.draw.tab import DrawPanel
 from bvdesk.gui.event_loop import QtEventLoop
@@ -40,6 +39,7 @@ from bvdesk.gui.explore.table_tab import TableTab
 from bvdesk.gui.present.picture_chooser import is_picture
 from bvdesk.gui.present.presentation import Presentation
 from bvdesk.gui.present.scene_controls import SceneControls
+from bvdesk.gui.present.scene_script import SceneDialog
 from bvdesk.gui.present.scene_slide import SceneSlide
 from bvdesk.gui.present.scene_strip import SceneStrip
 from bvdesk.gui.present.slide_tab import SlideTab

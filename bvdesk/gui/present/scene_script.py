@@ -25,7 +25,7 @@ from bvdesk.document import Scene, edits
 from bvdesk.document.narration import PLACEHOLDERS, mistakes_in
 from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_LINE_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, Script
 from bvdesk.document.sliders import slidable_settings
-from bvdesk.gui.dialogs.scene_kind import KindChooser
+from bvdesk.gui.present.scene_kind import KindChooser
 from bvdesk.gui.present.slide_preview import SlidePreview
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout

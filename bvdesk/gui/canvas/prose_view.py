@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QFontInfo, QGuiApplication, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QSizePolicy
 
-from bvdesk.gui.present.prose_painter import measure, paint_prose
+from bvdesk.gui.canvas.prose_painter import measure, paint_prose
 from bvdesk.gui.widgets.factories import add_action
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.prose.blocks import Block, plain_text
