@@ -31,6 +31,7 @@ from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
 from bvdesk.export import figures, formats, notebook
 from bvdesk.export.scenes import describe_kind
+from bvdesk.export.size import Size
 from bvdesk.export.tables import to_terminal_text
 from bvdesk.export.web_pages import to_notebook_html
 from bvdesk.tables.arrays import SplitArguments
@@ -120,7 +121,7 @@ class Result(EngineResult):
         matplotlib.figure.Figure
             Its axes, titles, legends and colour bars are matplotlib's own, and its lines are labelled.
         """
-        return figures.draw_page(figures.choose_page(self, plot, series, value, self._view), figures.Size(**size))
+        return figures.draw_page(figures.choose_page(self, plot, series, value, self._view), Size(**size))
 
     def export(
         self,
@@ -163,7 +164,7 @@ class Result(EngineResult):
         result = without_rows(self) if forbids_rows else self
         scene = Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
         inside = formats.export_scene(
-            scene, path, figures.Size(**size), plot, over, with_rows=bool(rows), remedy=remedy, with_notes=notes
+            scene, path, Size(**size), plot, over, with_rows=bool(rows), remedy=remedy, with_notes=notes
         )
         if inside and rows is None:
             warnings.warn(inside.shown_in(path), RowsWarning, stacklevel=2)

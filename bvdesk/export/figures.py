@@ -11,24 +11,12 @@ from bvdesk.charts.view import View
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.engine.results.result import Result
-from bvdesk.export.size import SLIDE_WIDTH, Size
+from bvdesk.export.size import Size
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from bvdesk.export.printout import Printout
-
-__all__ = [
-    "SLIDE_WIDTH",
-    "Size",
-    "choose_page",
-    "choose_view",
-    "draw_page",
-    "encode_page",
-    "lay_out",
-    "pages_in_view",
-    "result_origin",
-]
 
 
 def result_origin(result: Result) -> str:

@@ -24,9 +24,9 @@ from bvdesk.document.pictures import read_picture
 from bvdesk.document.script import Script
 from bvdesk.engine.study.presets import preset, preset_files
 from bvdesk.engine.study.study import Study
-from bvdesk.export.figures import Size
 from bvdesk.export.formats import ARRAY_FORMATS, FIGURE_FORMATS, TABLE_FORMATS, write_data, write_report, write_script
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
+from bvdesk.export.size import Size
 from bvdesk.gui.app import application, has_display, open_window
 from bvdesk.gui.dialogs.about import LicencesDialog
 from bvdesk.gui.dialogs.export import models_with_scripts

@@ -18,8 +18,9 @@ from bvdesk.charts.view import View
 from bvdesk.core.assets import RESOURCES
 from bvdesk.core.safe_write import Inputs, OutputFolder
 from bvdesk.engine.results.result import Result
-from bvdesk.export.figures import Size, encode_page, result_origin
+from bvdesk.export.figures import encode_page, result_origin
 from bvdesk.export.scenes import ProgressCallback
+from bvdesk.export.size import Size
 from bvdesk.reproduction.claims import CLAIMS
 from bvdesk.reproduction.scorecard import Claim, StudyCache, to_csv, to_markdown
 

@@ -18,7 +18,8 @@ from bvdesk.charts.recognition.matching import Morph, differing_pixels
 from bvdesk.charts.style import LIGHT
 from bvdesk.diagnosis.records import all_rows_of
 from bvdesk.diagnosis.results import diagnosis_of
-from bvdesk.export.figures import Size, choose_page, encode_page
+from bvdesk.export.figures import choose_page, encode_page
+from bvdesk.export.size import Size
 from bvdesk.recognition.comparison import Disturbance
 from bvdesk.recognition.recogniser import Recogniser
 from tests.making import drawn, study

@@ -36,9 +36,10 @@ from bvdesk.engine.losses.decompositions import Squared
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.study.presets import find_study
 from bvdesk.export import fonts
-from bvdesk.export.figures import SLIDE_WIDTH, Size, draw_page
+from bvdesk.export.figures import draw_page
 from bvdesk.export.latex import to_latex
 from bvdesk.export.matplotlib_renderer import encode_figure
+from bvdesk.export.size import SLIDE_WIDTH, Size
 from bvdesk.learners import build_learner
 from tests.charts.overview import overview_charts
 from tests.making import command, study

@@ -13,7 +13,8 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import result_pages
 from bvdesk.charts.view import View
 from bvdesk.export.arrays import to_npz
-from bvdesk.export.figures import Size, encode_page
+from bvdesk.export.figures import encode_page
+from bvdesk.export.size import Size
 from tests.charts.overview import overview_charts
 from tests.charts.reading import printed_on
 

@@ -16,9 +16,10 @@ from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import preset
 from bvdesk.export.animation import Animation
-from bvdesk.export.figures import Size, draw_page
+from bvdesk.export.figures import draw_page
 from bvdesk.export.formats import export_document, export_scene
 from bvdesk.export.scenes import run_scenes, scene_page
+from bvdesk.export.size import Size
 from bvdesk.prose.blocks import plain_text
 from bvdesk.prose.parsing import escape
 from tests.making import command, drawn, pad_of, study

@@ -31,9 +31,9 @@ from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.saved import load_document
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.study import is_same_run
-from bvdesk.export.figures import Size
 from bvdesk.export.formats import write_data
 from bvdesk.export.request import ExportRequest
+from bvdesk.export.size import Size
 from bvdesk.gui.app import application, open_window
 from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.widgets.editors import NumberBox, WrappingTextBox, finish_typing

@@ -10,7 +10,7 @@ import bvdesk
 from bvdesk import reproduction
 from bvdesk.datasets import build_dataset
 from bvdesk.engine.study.presets import find_study
-from bvdesk.export.figures import Size
+from bvdesk.export.size import Size
 from bvdesk.reproduction.scorecard import POSITIVE, Claim, Measurement
 from tests.making import command, predict, study
 

@@ -20,7 +20,8 @@ from bvdesk.document.storage.migrations import migrated
 from bvdesk.document.storage.saved import array_bytes, load_document, save_document
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.what_if import WhatIf
-from bvdesk.export.figures import Size, draw_page, pages_in_view
+from bvdesk.export.figures import draw_page, pages_in_view
+from bvdesk.export.size import Size
 from tests.document.comparing import contents
 from tests.document.storage.test_damaged_files import odd_values, with_one_value_replaced
 from tests.making import command, drawn, flats, pad_of, study, table_study

@@ -18,8 +18,8 @@ from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.result_format import encode_result
 from bvdesk.document.storage.saved import load_document
 from bvdesk.document.storage.table_format import encode_table
-from bvdesk.export.figures import Size
 from bvdesk.export.scenes import scene_page
+from bvdesk.export.size import Size
 from bvdesk.prose.blocks import plain_text
 from bvdesk.prose.parsing import parse
 

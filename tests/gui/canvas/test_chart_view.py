@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtCore import QRectF
 
 from bvdesk.document import edits
-from bvdesk.export.figures import Size, draw_page
+from bvdesk.export.figures import draw_page
+from bvdesk.export.size import Size
 from tests.making import study
 
 SWEEP = study(sweep=("k", [1, 3, 10, 100]))

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from bvdesk.controllers.stage import Mode
-from bvdesk.export.figures import Size
 from bvdesk.export.request import THIS_SCENE, ExportRequest
+from bvdesk.export.size import Size
 from tests.making import study
 
 

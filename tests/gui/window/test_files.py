@@ -17,9 +17,9 @@ from bvdesk.diagnosis.results import verdict_text
 from bvdesk.document import Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_document, save_document
-from bvdesk.export.figures import Size
 from bvdesk.export.formats import ARRAY_FORMATS, TABLE_FORMATS
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
+from bvdesk.export.size import Size
 from tests.controllers.harness import SMALL, pretend_long_run
 from tests.document.privacy.marked import holds_marker, staff, staff_study
 from tests.making import flats, study, table_study
