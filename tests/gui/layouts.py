@@ -14,9 +14,10 @@ from bvdesk.charts.arrangements import LAYOUT_TITLES
 from bvdesk.charts.catalogue import main_panels
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.legend import legend_entries
 from bvdesk.controllers.provenance import Origin
 from bvdesk.controllers.stage import Mode
-from bvdesk.document import Document, Scene, edits
+from bvdesk.document import Document, Scene
 from bvdesk.document.lessons import lessons
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.study.presets import preset, preset_files
@@ -29,6 +30,7 @@ NAMES = (*preset_files(), *lessons())
 MEDIA = ("window", "presented", "slide", "paper")
 MIN_DATA_SHARE = {"window": 0.55, "presented": 0.55, "slide": 0.4, "paper": 0}
 MIN_HEIGHT_SHARE = 0.15
+WINDOW_SIZE = (1280, 720)
 SLACK = 0.5  # pixels or points, by which boxes may touch
 
 
@@ -78,7 +80,7 @@ def pictures_of(scenes, window, theme="light"):
         window.stage.enter(Mode.PRESENTING if medium == "presented" else Mode.LAB)
         window.showNormal()  # the screen that tests have is not 1280 × 720
         _settle(window)
-        window.resize(1280, 720)
+        window.resize(*WINDOW_SIZE)
         for title, scene in scenes:
             yield from _on_screen(title, scene, medium, window)
     for style in ("slide", "paper"):
@@ -96,18 +98,19 @@ def _on_screen(title, scene, medium, window):
 
 def _pages_in_window(title, medium, window):
     _settle(window)
-    assert window.size().toTuple() == (1280, 720), window.size()
+    assert window.size().toTuple() == WINDOW_SIZE, window.size()
     for view in [view for view in window.findChildren(SheetView) if view.isVisible() and view.pages]:
-        for number in range(len(view.pages)):
+        for number, page in enumerate(view.pages):
             if number:
                 view.pager.page_chosen.emit(number)
                 _settle(window)
             layout = view.sheet_layout
+            assert list(layout.charts) == list(page.charts), f"{title}: page {number + 1} was not shown"
             frame = Box(0, 0, view.width(), view.height())
             texts = [(text.text, text.box) for text in layout.texts]
             draw = partial(_screenshot, window)
             yield Picture(f"{title}, page {number + 1}", medium, frame, [*layout.charts.values()], texts, draw)
-        if len(view.pages) > 1:
+        if len(view.pages) > 1 and window.stage.is_asking:  # its answer is looked at next
             view.pager.page_chosen.emit(0)
 
 
@@ -147,6 +150,11 @@ def faults_of(picture):
             yield f"{chart.chart.title!r} has {chart.plot_area.height / height:.0%} of the height"
         if chart.overflows:
             yield f"{chart.chart.title!r} overflows"
+        if len(chart.legend) < len(legend_entries(chart.chart)):
+            yield f"{chart.chart.title!r} lacks part of its legend"
+        for text in chart.texts:
+            if not _holds(chart.frame, text.box):
+                yield f"{text.text!r} is cut at the edge of its chart"
     for text, box in picture.texts:
         if "…" in text or not _holds(picture.frame, box):
             yield f"{text!r} is cut"
@@ -156,6 +164,10 @@ def faults_of(picture):
     for one, other in combinations(picture.charts, 2):
         if _overlap(one.plot_area, other.plot_area):
             yield f"{one.chart.title!r} overlaps {other.chart.title!r}"
+    of_charts = {(text.text, text.box) for chart in picture.charts for text in chart.texts}
+    for text, box in picture.texts:
+        if (text, box) not in of_charts and any(_overlap(box, chart.plot_area) for chart in picture.charts):
+            yield f"{text!r} covers a chart"
 
 
 def _holds(outer, inner):
