@@ -89,7 +89,9 @@ def build_charts(focus: Focus, names: Iterable[str]) -> dict[str, Chart]:
     charts = {}
     for name in names:
         panel = next((panel for panel in panels_named(name) if panel.applies(focus)), None)
-        if panel and (chart := panel.build(prepare_once(panel.prepare) if panel.prepare else focus)):
+        if panel and name in focus.ready_charts:
+            charts[name] = focus.ready_charts[name]
+        elif panel and (chart := panel.build(prepare_once(panel.prepare) if panel.prepare else focus)):
             charts[name] = focus.name_model(chart) if name in PANELS_OF_FITS else chart
     return charts
 

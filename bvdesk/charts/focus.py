@@ -1,5 +1,6 @@
 """The focus: a view applied to a result. Every chart is built from one."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from bvdesk.charts.chart import Chart
@@ -40,6 +41,7 @@ class Focus:
         self.result = result
         self.view = view
         self.refit = refit
+        self.ready_charts: Mapping[str, Chart] = {}  # by name: earlier ones that still hold, and are not built again
         self.series_index = min(view.series, len(result.steps) - 1)
         self.series = result.study.series[self.series_index]
         self.steps = result.steps[self.series_index]

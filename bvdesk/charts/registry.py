@@ -68,6 +68,8 @@ class Panel:
         What it waits for. `Focus.refit` holds that once it is done.
     shows_training_set : bool
         Whether it changes when the training set in view is edited by hand, or fitted again.
+    spans_sweep : bool
+        Whether its chart, if that has a cursor, is otherwise the same at every value of the sweep.
     inspected_points : int
         How many evaluation points it is about. The other panels mark these, and a click on them moves one.
     is_side_chart : bool
@@ -82,6 +84,7 @@ class Panel:
     explain_absence: Callable[[Any], str] | None = None
     needs: RefitExtra | None = None
     shows_training_set: bool = False
+    spans_sweep: bool = False
     inspected_points: int = 0
     is_side_chart: bool = False
 
