@@ -18,10 +18,17 @@ from bvdesk.core.windows_paths import openable_path
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document
-from bvdesk.document.privacy.disclosure import RowsInside, redact_for_saving, rows_of, without_hidden_pins
+from bvdesk.document.privacy.disclosure import (
+    RowsInside,
+    hides_a_diagnosis,
+    redact_for_saving,
+    rows_of,
+    without_hidden_diagnoses,
+    without_hidden_pins,
+)
 from bvdesk.document.storage.saved import holds_rows, save_document, unfinished_in_place_of_finished
 from bvdesk.engine.results.result import Result
-from bvdesk.engine.study.study import Saving
+from bvdesk.engine.study.study import Saving, Study
 from bvdesk.export.study_file import save_study
 
 DOCUMENT_FORMATS = {".bvd": "bvdesk document"}
@@ -50,6 +57,7 @@ class Saver:
         self._log = log
         self._prompts = prompts
         self._preferences = preferences
+        self._left_out: list[Study] = []  # the hidden diagnoses that the last Save did not store
 
     @property
     def stem(self) -> str:
@@ -145,11 +153,14 @@ class Saver:
     def save_to(self, path: Path) -> bool:
         """Save the document as the window shows it."""
         self._prompts.finish_typing()
-        if not (self._may_replace_finished_results(path) and self._may_replace_rows(path)):
+        if not (
+            self._may_replace_finished_results(path) and self._may_replace_rows(path) and self._may_leave_out_hidden()
+        ):
             return False
         document = self._workspace.document
         if not self._write_document(document, path, self.inputs("result"), with_rows=True):
             return False
+        self._left_out = list(_unshown_diagnoses(document).values())
         for scene in without_hidden_pins(document).scenes:
             for result in scene.results:
                 self._log.account_for(result)
@@ -221,7 +232,8 @@ class Saver:
         notes = []
         if rows:
             notes.append(f"{rows.stored_in(path)} To share it without them, use File ▸ Save a copy without rows.")
-        if without_hidden_pins(document) != document:
+        shown = without_hidden_diagnoses(document)
+        if without_hidden_pins(shown) != shown:
             notes.append("A pinned diagnosis that no scene shows was left out of the file.")
         self.told_of_rows.emit(" ".join(notes))
         return True
@@ -237,6 +249,15 @@ class Saver:
             shortfall = "this study has none yet"
         return self._prompts.confirm(f"{path.name} holds a finished result, and {shortfall}. Replace the finished one?")
 
+    def _may_leave_out_hidden(self) -> bool:
+        """Ask, once, about each diagnosis that only scenes without charts have, since the file will not hold it."""
+        hidden = _unshown_diagnoses(self._workspace.document)
+        numbers = [str(index + 1) for index, study in hidden.items() if study not in self._left_out]
+        return not numbers or self._prompts.confirm(
+            f"The diagnosis of your table is hidden in scene {' and scene '.join(numbers)}, so the file will hold neither "
+            "its settings nor its result. To keep them, choose Charts under Words… first. Save without them?"
+        )
+
     def _may_replace_rows(self, path: Path) -> bool:
         tables = (table for scene in self._workspace.document.scenes for table in tables_of(scene.study))
         if all(table.has_rows for table in tables) or not holds_rows(path):
@@ -244,3 +265,10 @@ class Saver:
         return self._prompts.confirm(
             f"{path.name} holds a table's rows, and this diagnosis has none until it is run again. Replace it?"
         )
+
+
+def _unshown_diagnoses(document: Document) -> dict[int, Study]:
+    """Map the index of each scene that hides a diagnosis, which no other scene shows, to its study."""
+    shown = [scene.study for scene in document.scenes if scene.has_charts]
+    scenes = enumerate(document.scenes)
+    return {index: scene.study for index, scene in scenes if hides_a_diagnosis(scene) and scene.study not in shown}

@@ -37,9 +37,7 @@ class Workspace:
     def __init__(self, document: Document) -> None:
         self.changed = Signal[()]()  # the document, its file, or whether it is modified
         self.study_edited = Signal[()]()  # after `changed`, if an edit gave the scene in view another study
-        self.study_restored = Signal[
-            ()
-        ]()  # likewise, if Undo or Redo did, or if another scene or its charts came into view
+        self.study_restored = Signal[()]()  # likewise, if Undo or Redo did, or if other charts came into view
         self.replacing = Signal[Document]()  # the unsaved work that something loaded is about to replace
         self.leaving_result = Signal[()]()  # before Undo or Redo takes the result in view out of the document
 

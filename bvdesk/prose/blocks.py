@@ -7,12 +7,16 @@ from html.entities import html5
 
 BULLETS = "•–"  # of a list, and of a list inside it
 
+_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 _READABLE_LATEX = re.compile(
     r"""
       \{\\text\{(?P<value>(?:\\.|[^\\{}])+)\}\}(?!\{)
     | \\text\{(?P<words>(?:\\.|[^\\{}])+)\}
+    | \\(?P<accent>hat|widehat|bar|tilde)\b\ ?(?P<brace>\{)?(?P<base>\\[a-zA-Z]+|\w)(?(brace)\})
+    | \\(?:math[a-z]+|operatorname)\b\ ?(?:\{(?P<letters>\w+)\})?
+    | \\(?:left|right|[bB]igg?[lr]?)\b
     | \\(?P<command>[a-zA-Z]+)   # HTML knows most symbols by LaTeX's names
-    | \^2
+    | (?P<square>\^2)
     """,
     re.VERBOSE,
 )
@@ -61,7 +65,11 @@ class Formula:
         def read(match: re.Match[str]) -> str:
             if words := match["value"] or match["words"]:
                 return re.sub(r"\\(.)", r"\1", words)
-            return html5.get(f"{match['command']};", match[0]) if match["command"] else "²"
+            if match["accent"]:
+                return _READABLE_LATEX.sub(read, match["base"]) + _ACCENTS[match["accent"]]
+            if match["command"]:
+                return html5.get(f"{match['command']};", match[0])
+            return "²" if match["square"] else match["letters"] or ""
 
         return " ".join(_READABLE_LATEX.sub(read, self.source).split())
 

@@ -9,7 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from bvdesk.prose.blocks import PLAIN, Block, Formula, ItemList, Paragraph, Span, Style, Text
-from bvdesk.prose.formulas import Outline, typeset
+from bvdesk.prose.formulas import typeset
+from bvdesk.prose.outlines import Outline
 
 Measure = Callable[[str, Style, float], float]  # the width of a text, in a style and at a font size
 

@@ -1,4 +1,4 @@
-"""Reading an author's Markdown: emphasis, code, lists, and formulas between dollar signs.
+"""Reading an author's Markdown: emphasis, code, lists, and formulas between dollar signs or LaTeX's brackets.
 
 There are no headings, links, images or HTML, so their characters are text. Unlike in CommonMark, line breaks and blank lines stay
 as they were typed, and the small rules at the end of this file keep ordinary sentences from turning into markup.
@@ -20,6 +20,12 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from bvdesk.prose.blocks import Block, Formula, ItemList, Paragraph, Span, Style, Text
 
 MAX_LIST_LEVEL = 12  # a list and its item are a level each, so lists nest six deep
+_WITHIN_A_PARAGRAPH = r"(?:(?!\$\$|\n\n|\\[][()])(?:\\\\|.|\n))++"  # and short of the next formula's delimiter
+_DISPLAY_LINES = re.compile(
+    rf"(?:\$\$(?P<in_dollars>{_WITHIN_A_PARAGRAPH})\$\$|\\\[(?P<in_brackets>{_WITHIN_A_PARAGRAPH})\\\])[ \t]*$",
+    re.MULTILINE,
+)
+_IN_BRACKETS = re.compile(rf"\\\((?P<inline>{_WITHIN_A_PARAGRAPH})\\\)|\\\[(?P<display>{_WITHIN_A_PARAGRAPH})\\\]")
 _LONG_NUMBER = re.compile(r"\d{3}")
 _MARKUP = re.compile(
     r"""
@@ -67,12 +73,12 @@ def _parser() -> MarkdownIt:
     # Without spaces inside its dollar signs or digits outside them, "$5 and $10" is no formula.
     parser.use(
         dollarmath_plugin,
-        allow_labels=False,
         allow_space=False,
         allow_digits=False,
-        allow_blank_lines=False,
         double_inline=True,
     )
+    parser.block.ruler.at("math_block", _display_formula)
+    parser.inline.ruler.before("escape", "math_in_brackets", _formula_in_brackets)
     parser.block.ruler.at("list", _list_unless_a_year, {"alt": ["paragraph"]})
     parser.block.ruler.before("paragraph", "paragraph_end", _ends_paragraph, {"alt": ["paragraph"]})
     parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
@@ -140,10 +146,35 @@ def _list_unless_a_year(state: StateBlock, line: int, end_line: int, silent: boo
     return list_block(state, line, end_line, silent)
 
 
+def _display_formula(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Read a display formula that has its lines to itself. dollarmath's own rule would run on past a "$$" within a line."""
+    start = _start_of(state, line)
+    match = _DISPLAY_LINES.match(state.src, start, state.eMarks[end_line - 1])
+    if match and not silent:
+        state.line = line + match[0].count("\n") + 1
+        token = state.push("math_block", "math", 0)
+        token.content = match["in_dollars"] or match["in_brackets"]
+        token.map = [line, state.line]
+    return match is not None
+
+
+def _formula_in_brackets(state: StateInline, silent: bool) -> bool:
+    r"""Read a formula between \( and \), or between \[ and \]."""
+    match = _IN_BRACKETS.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        token = state.push("math_inline", "math", 0)
+        token.content = match["inline"] or match["display"]
+        token.markup = "$" if match["inline"] else "$$"
+    state.pos = match.end()
+    return True
+
+
 def _ends_paragraph(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     """End a paragraph before a display formula, and an item of a list before a line that is not indented."""
     start = _start_of(state, line)
-    opens_display = state.src.startswith("$$", start) and state.src.count("$$", 0, start) % 2 == 0
+    opens_display = state.src.startswith(("$$", "\\["), start) and state.src.count("$$", 0, start) % 2 == 0
     return silent and (opens_display or state.sCount[line] < state.blkIndent)
 
 

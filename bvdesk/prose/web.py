@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from html import escape
 
 from bvdesk.prose.blocks import PLAIN, Block, Formula, ItemList, Paragraph, Span, Text, spans_of
-from bvdesk.prose.formulas import Outline, Shape, typeset
+from bvdesk.prose.formulas import typeset
+from bvdesk.prose.outlines import Outline, Shape
 
 _SVG_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C"}  # by matplotlib's codes
 _SVG_UNITS = 1000  # to the font size, so that whole numbers are fine enough

@@ -15,6 +15,7 @@ from bvdesk.document.script import Script
 from bvdesk.document.storage.autosaves import AutosaveFolder
 from bvdesk.engine.study.presets import find_study, preset
 from tests.controllers.harness import LONG, SEVERAL_BATCHES, SMALL, pretend_long_run
+from tests.document.privacy.marked import holds_marker, staff, staff_study
 from tests.making import command, drawn, pad_of, study
 
 PRESET = "polynomial-degree"
@@ -207,3 +208,28 @@ def test_leaving_a_lesson_at_a_slide_of_words_keeps_the_study_that_was_shown_bef
     assert not desk.scene.has_charts
     desk.session.leave_lesson()
     assert desk.scene.has_charts and desk.scene.series == taught
+
+
+def test_charts_behind_a_scenes_words_come_back_from_its_file(desk, tmp_path):
+    result = desk.settle(SMALL)
+    desk.edit(edits.pin)
+    desk.edit(edits.show_words_only)
+    desk.saver.save_to(path := tmp_path / "words.bvd")
+    desk.open(path)
+    desk.edit(edits.show_charts)
+    assert desk.scene.is_finished and not desk.session.is_running and desk.scene.view.pinned
+    assert repr(desk.result.table) == repr(result.table)
+
+
+def test_save_asks_once_before_it_leaves_out_a_hidden_diagnosis_that_no_scene_shows(desk, person, tmp_path):
+    desk.settle(staff_study(staff(tmp_path / "staff.csv"), advice=False))
+    desk.add_scene()
+    desk.edit(edits.show_words_only)
+    desk.saver.save_to(path := tmp_path / "talk.bvd")
+    desk.workspace.go_to(0)
+    desk.edit(edits.show_words_only)
+    person.is_present = True
+    assert not desk.saver.save() and holds_marker(path)
+    person.agrees = True
+    assert desk.saver.save() and desk.saver.save() and not holds_marker(path)
+    assert len(person.asked) == 2 and "hidden in scene 1 and scene 2" in person.asked[0]

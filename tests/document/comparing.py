@@ -18,6 +18,8 @@ def contents(document):
             scene.script,
             scene.one_dataset,
             scene.pad,
+            scene.picture,
+            scene.words_only,
         )
         for scene in document.scenes
     ]

@@ -58,6 +58,18 @@ def test_a_display_formula_needs_no_blank_lines_and_holds_no_list(text):
     assert parse(text) == (*plain("so"), Formula("a\n+ b", is_display=True), *plain("then"))
 
 
+@pytest.mark.parametrize("text", ["$$a$$ where\n$$b$$", "$$a$$ where $$b$$", "\\[a\\] where\n\\[\nb\n\\]"])
+def test_a_display_formula_ends_at_the_next_delimiter(text):
+    first, words, second = parse(text)
+    assert (first, second) == (Formula("a", is_display=True), Formula("b", is_display=True))
+    assert plain_text([words]).strip() == "where"
+
+
+def test_latexs_brackets_hold_formulas_too():
+    assert parse(r"so \(a_*b_*\)") == (Paragraph((Text("so "), Formula("a_*b_*"))),)
+    assert parse("\\[a \\\\[2pt]\n- b\\]") == (Formula("a \\\\[2pt]\n- b", is_display=True),)
+
+
 def test_a_line_has_no_lists_and_no_display_formulas():
     assert parse_line("1. Why $$x$$") == (Paragraph((Text("1. Why "), Formula("x"))),)
 
@@ -94,6 +106,7 @@ def test_the_arguments_of_a_formula_are_no_placeholders(source):
         (r"\sigma^2 \approx {noise}", "σ² ≈ 0.1"),
         (r"\frac{{noise}}{2}", r"\frac{0.1}{2}"),
         (r"\text{of {size} rows}", "of 15 rows"),
+        (r"\mathrm{Var}\big[\hat f, \bar{\beta}\big] = {noise}", "Var[f\u0302, β\u0304] = 0.1"),
         ("a = {remedy}", "a = *a* $b$ noise"),
     ],
 )

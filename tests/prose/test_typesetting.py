@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextPath
+from matplotlib.transforms import Bbox
 
 from bvdesk.prose.blocks import Formula, Text, map_spans, plain, spans_of
-from bvdesk.prose.formulas import Outline, formula_mistakes, typeset
+from bvdesk.prose.formulas import DISPLAY_SCALE, formula_mistakes, typeset
 from bvdesk.prose.lines import fit_prose, layout_prose
 from bvdesk.prose.parsing import parse
 from bvdesk.prose.placeholders import fill
@@ -43,26 +44,91 @@ def test_an_outline_is_matplotlibs_own_with_y_pointing_down():
     np.testing.assert_allclose([outline.ascent, outline.descent], [-found.y0, found.y1], atol=0.15)
 
 
+def points_of(source, is_display=False):
+    return np.concatenate([shape.path.vertices for shape in typeset(Formula(source, is_display=is_display)).shapes])
+
+
+def boxes_of(source):
+    """The box of each contour, in the order of the source."""
+    return [
+        Bbox([each.min(axis=0), each.max(axis=0)]) for each in typeset(Formula(source)).shapes[0].path.to_polygons()
+    ]
+
+
 @pytest.mark.parametrize(
-    "source", [r"a \le b", r"\big(x\big)", "5%", r"\underbrace{a^{2}}_{\text{b}}", r"\lVert w \rVert", r"\mathbb{E}[y]"]
+    ("typed", "mathtext"),
+    [
+        (r"a \le b \land c", r"a \leq b \wedge c"),
+        (r"\big(5%\big) \label{eq:a_b} \nonumber", r"(5\%)"),
+        (r"\tfrac12 \frac\lambda n \sqrt[3]2", r"\frac{1}{2} \frac{\lambda}{n} \sqrt[3]{2}"),
+        (r"\mathbf x^\mathsf T \hat{\bm\beta}", r"\mathbf{x}^{\mathsf{T}} \hat{\boldsymbol{\beta}}"),
+        (r"\text {if $x>0$} \textbf{a b}", r"\text{if }x>0 \mathbf{a\ b}"),
+        (r"\mathbb E \R", r"\text{𝔼ℝ}"),
+        (r"\operatorname*{Var} \sum_i \sum\limits_i", r"\operatorname{Var} {\sum}_i \sum_i"),
+        (r"\begin{equation*} a \\ \end{equation*}", "a"),
+    ],
 )
-def test_common_latex_is_typeset(source):
-    assert isinstance(typeset(Formula(source)), Outline)
+def test_common_latex_looks_like_its_spelling_in_mathtext(typed, mathtext):
+    font = FontProperties(family="DejaVu Sans", math_fontfamily="dejavusans")
+    expected = TextPath((0, 0), f"${mathtext}$", size=1, prop=font)
+    (shape,) = typeset(Formula(typed)).shapes
+    assert len(shape.path.to_polygons()) == len(expected.to_polygons())
+    assert shape.path.get_extents().size == pytest.approx(expected.get_extents().size, abs=0.01)
+
+
+def test_only_the_outermost_fractions_of_a_display_formula_are_large():
+    found = points_of(r"\frac{\frac12}{e^{\frac12}}", is_display=True)
+    np.testing.assert_allclose(found, DISPLAY_SCALE * points_of(r"\dfrac{\tfrac12}{e^{\tfrac12}}"))
+
+
+@pytest.mark.parametrize(
+    "source", [r"\begin{aligned} xxx &= y \\[2pt] x &= yyy \end{aligned}", r"xxx &= y \\ x &= yyy"]
+)
+def test_the_signs_of_aligned_equations_stand_below_each_other(source):
+    boxes = boxes_of(source)
+    first, second = boxes[:6], boxes[6:]  # an equals sign has two contours
+    assert first[3].x0 == pytest.approx(second[1].x0, abs=0.01) and first[2].x1 == pytest.approx(second[0].x1, abs=0.02)
+    assert max(box.y1 for box in first) < min(box.y0 for box in second)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [r"\begin{cases} x & y \\ xxx & y \end{cases}", r"\left[ \begin{array}{ll} x & y \\ xxx & y \end{array} \right."],
+)
+def test_a_delimiter_spans_the_rows_beside_it(source):
+    delimiter, *letters = boxes_of(source)
+    assert all(delimiter.x1 < box.x0 and delimiter.y0 < box.y0 and box.y1 < delimiter.y1 + 0.05 for box in letters)
+    assert (letters[0].x0, letters[1].x0) == pytest.approx((letters[2].x0, letters[5].x0), abs=0.01)
+
+
+def test_an_underbrace_lies_between_its_formula_and_its_label():
+    label, brace, *letters = sorted(boxes_of(r"\underbrace{xxxx}_n"), key=lambda box: -box.y0)
+    assert len(letters) == 4 and letters[0].y1 < brace.y0 and brace.y1 < label.y0
+    assert brace.width > 4 * letters[0].width * 0.8 and brace.height > 0.15
+
+
+def test_latex_without_dollar_signs_is_explained():
+    (message,) = formula_mistakes(parse(r"C:\data and `\text{a}` and $ \frac{a}{b} $"))
+    assert message.startswith(r"\frac is shown as typed: put its formula between dollar signs")
 
 
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
         (r"\fraq{a}{b}", r"\fraq is not a command"),
-        (r"\frac{a}", r"should read \frac{num}{den}"),
+        (r"\frac{a}", "nothing after it"),
+        (r"\hspace{wide}", r"should read \hspace{space}"),
         ("{a", "lacks its partner"),
-        (r"a \\ b", "has one line"),
-        ("x" * 1001, "longer than 1,000"),
-        ("{" * 9 + "x" + "}" * 9, "more than 8 deep"),
+        (r"\begin{cases} a", "must come as a pair"),
+        (r"a \end{cases}", "must come as a pair"),
+        (r"\begin{tikzcd} a \end{tikzcd}", "but not tikzcd"),
+        (r"\frac{\begin{matrix} a \end{matrix}}{b}", "cannot stand inside braces"),
+        ("x" * 4001, "longer than 4,000"),
+        ("{" * 13 + "x" + "}" * 13, "more than 12 deep"),
         (r"\left(" * 70 + "x" + r"\right)" * 70, "nested too deeply"),
         (r"\hspace{99999}x", "too large"),
     ],
-    ids=range(8),
+    ids=lambda text: text[:20],
 )
 def test_a_mistake_is_shown_as_typed_and_explained(source, reason):
     assert typeset(Formula(source)) == Text(f"${source}$")

@@ -69,9 +69,10 @@ class RowsInside:
 def redact_for_saving(document: Document, with_rows: bool = True) -> Document:
     """The document as a .bvd file holds it: with the rows of the tables that its scenes show, or with none.
 
-    A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out.
+    A pin needs no rows. One that is of a table which no scene shows cannot be drawn, and is left out. So is a diagnosis that
+    lies unseen behind a scene's words, picture or drawing.
     """
-    document = replace(document, scenes=tuple(map(_without_unseen_data, document.scenes)))
+    document = without_hidden_diagnoses(document)
     shown = [table for scene in document.scenes for table in tables_of(scene.study)]
     kept = {table.frame for table in shown} if with_rows else set()
     return _redact(without_hidden_pins(document), kept)
@@ -93,6 +94,23 @@ def rows_of(stored: Document) -> RowsInside:
     return RowsInside.of(scene.study for scene in stored.scenes)
 
 
+def hides_a_diagnosis(scene: Scene) -> bool:
+    """Whether a scene without charts has the study, or the result, of a private table."""
+    studies = () if scene.has_charts else (scene.study, (scene.result or scene).study)
+    return any(table.is_private for study in studies for table in tables_of(study))
+
+
+def without_hidden_diagnoses(document: Document) -> Document:
+    """Put a blank study in the place of each private one that a scene hides, since its author may have forgotten it."""
+
+    def cleared(scene: Scene) -> Scene:
+        blank = blank_scene(scene.view)
+        return replace(scene, study=blank.study, result=None, view=replace(blank.view, pinned=scene.view.pinned))
+
+    scenes = (cleared(scene) if hides_a_diagnosis(scene) else scene for scene in document.scenes)
+    return replace(document, scenes=tuple(scenes))
+
+
 def without_hidden_pins(document: Document) -> Document:
     """Drop the pins of private tables that no scene shows, since those cannot be drawn."""
     studies = [study for scene in document.scenes for study in (scene.study, (scene.result or scene).study)]
@@ -106,16 +124,6 @@ def without_hidden_pins(document: Document) -> Document:
         return replace(scene, view=replace(scene.view, pinned=tuple(filter(can_be_drawn, scene.view.pinned))))
 
     return replace(document, scenes=tuple(map(with_drawn_pins, document.scenes)))
-
-
-def _without_unseen_data(scene: Scene) -> Scene:
-    """Take from a scene without charts what lies behind it unseen: its result, its pins, and a study of a table."""
-    if scene.has_charts:
-        return scene
-    if tables_of(scene.study):
-        blank = blank_scene(scene.view)
-        scene = replace(scene, study=blank.study, view=blank.view)
-    return replace(scene, result=None, view=replace(scene.view, pinned=()))
 
 
 def _redact(document: Document, kept: Collection[Frame]) -> Document:

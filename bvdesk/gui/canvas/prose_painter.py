@@ -7,8 +7,8 @@ from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication, 
 
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.prose.blocks import Style
-from bvdesk.prose.formulas import Outline
 from bvdesk.prose.lines import PlacedFormula, ProseLayout
+from bvdesk.prose.outlines import Outline
 
 
 @lru_cache(maxsize=8192)

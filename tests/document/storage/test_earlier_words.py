@@ -17,7 +17,7 @@ from bvdesk.prose.blocks import Paragraph, Text, plain_text, spans_of
 
 SAMPLE = load_document(Path(__file__).parent / "saved" / "version-4.bvd")
 PIECES = [
-    *"*_`$\\-+.)#>[]<&!{}1 \t\n\r\xa0\x0cé²",
+    *"*_`$\\-+.()#>[]<&!{}1 \t\n\r\xa0\x0cé²",
     "\n\n",
     "    ",
     "- ",
@@ -48,6 +48,7 @@ def looks(text):
 @settings(max_examples=200, deadline=None)
 @given(TEXTS)
 @example("\n  - a\n\n\n\t1. b\\\n    c\\ \n+\n2)")
+@example(r"\(a\) \[b\]")
 @example("a\r- b\n\xa0\nc\n\xa0- d")
 def test_any_earlier_words_look_as_they_did_with_their_numbers_filled_in(text):
     script = migrated(text, title=text, task=text, question=text, choices=[text])
