@@ -1,7 +1,7 @@
 """A step: what is known of one series at one case of its sweep. It is one row of the result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -63,8 +63,7 @@ class Measures:
 
     def by_name(self) -> dict[str, Estimate]:
         """Return the measures that apply, under their columns' names."""
-        estimates = {column.name: getattr(self, column.name) for column in fields(self)}
-        return {name: estimate for name, estimate in estimates.items() if estimate is not None}
+        return {name: estimate for name, estimate in vars(self).items() if estimate is not None}
 
 
 @dataclass(frozen=True, eq=False)

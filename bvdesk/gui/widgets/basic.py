@@ -79,13 +79,17 @@ class Dropdown(QComboBox):
 
     def offer(self, choices: Mapping[Any, str], current: object) -> None:
         """List the choices, which map values to their texts, and select the current value. No signal is sent."""
+        entries = list(choices.items())
+        index = list(choices).index(current) if current in choices else -1
+        if (entries, index) == (self._entries, self.currentIndex()):
+            return
         with QSignalBlocker(self):
-            if list(choices.items()) != self._entries:
-                self._entries = list(choices.items())
+            if entries != self._entries:
+                self._entries = entries
                 self.clear()
                 for value, text in choices.items():
                     self.addItem(text, value)
-            self.setCurrentIndex(list(choices).index(current) if current in choices else -1)
+            self.setCurrentIndex(index)
         self._fit_height()
 
     def on_choice(self, slot: Callable[[Any], object]) -> None:
