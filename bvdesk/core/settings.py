@@ -16,6 +16,9 @@ from pydantic.fields import FieldInfo
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import capitalise, describe_unknown, format_names, format_number, format_value
 
+FORM_HINTS = ("rare", "is_seed", "zero", "choice_titles")
+"""The keys of a field's `json_schema_extra` that forms read. A plug-in's field may have others."""
+
 RARE: dict[str, Any] = {"rare": True}
 """As a field's `json_schema_extra`: forms keep the setting under More, unless it is changed or an error names it."""
 
@@ -59,7 +62,7 @@ class Spec:
         last = title.rpartition(" ")[2]
         if self.title == self.name or len(last) == 1:
             return last
-        return title[0].lower() + title[1:]
+        return title if title[1:2].isupper() else title[0].lower() + title[1:]
 
     def title_of_choice(self, choice: str) -> str:
         return self.choice_titles.get(choice) or capitalise(str(choice).replace("_", " "))
@@ -156,7 +159,7 @@ def _make_spec(name: str, declared: FieldInfo) -> Spec:
     value_type = str if choices else get_origin(annotation) or annotation
     bounds = {key: getattr(rule, key) for rule in declared.metadata for key in ("ge", "le") if hasattr(rule, key)}
     has_numeric_default = value_type in (int, float) and isinstance(declared.default, int | float)
-    extra: Any = declared.json_schema_extra or {}
+    extra: Any = declared.json_schema_extra if isinstance(declared.json_schema_extra, dict) else {}
     return Spec(
         name=name,
         title=declared.title or name,
@@ -166,7 +169,7 @@ def _make_spec(name: str, declared: FieldInfo) -> Spec:
         minimum=bounds.get("ge"),
         maximum=bounds.get("le"),
         default=declared.default if has_numeric_default else None,
-        **extra,
+        **{key: extra[key] for key in FORM_HINTS if key in extra},
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from bvdesk.core.formatting import format_value
+from bvdesk.core.formatting import format_number
+from bvdesk.core.settings import Spec
 from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.engine.study.series import Series
 
-MAX_SETTINGS_IN_NAME = 2
+MAX_SETTINGS_IN_NAME = 3
 
 
 def name_series(all_series: Sequence[Series]) -> tuple[str, ...]:
@@ -14,7 +15,9 @@ def name_series(all_series: Sequence[Series]) -> tuple[str, ...]:
     kinds = _name_by_kind(all_series)
     names: list[str] = []
     for series, kind in zip(all_series, kinds, strict=True):
-        twins = [other for other, other_kind in zip(all_series, kinds, strict=True) if other_kind == kind]
+        twins = [
+            other for other, its_kind in zip(all_series, kinds, strict=True) if its_kind == kind and not other.label
+        ]
         name = series.label or ", ".join([kind, *_distinctive_settings(series, twins)])
         numbered = name
         count = 1
@@ -37,27 +40,37 @@ def _name_by_kind(all_series: Sequence[Series]) -> list[str]:
 
 
 def _distinctive_settings(series: Series, twins: Sequence[Series]) -> list[str]:
-    """State the first few numeric settings in which a series differs from an unlabelled twin, as "degree = 3"."""
-    others = [_fixed_settings(twin) for twin in twins if twin is not series and not twin.label]
-    if not others:
+    """State the series' values, as "degree = 3", of the few settings that it takes to tell the twins apart."""
+    if len(twins) < 2:
         return []
-    differing = [
-        statement
-        for name, statement in _fixed_settings(series).items()
-        if any(other.get(name, statement) != statement for other in others)
-    ]
-    return differing[:MAX_SETTINGS_IN_NAME]
+    all_statements = [_state_settings(twin) for twin in twins]
+
+    def count_distinct(names: Sequence[str]) -> int:
+        return len({tuple(statements.get(name) for name in names) for statements in all_statements})
+
+    chosen: list[str] = []
+    for name in dict.fromkeys(name for statements in all_statements for name in statements):
+        if len(chosen) < MAX_SETTINGS_IN_NAME and count_distinct([*chosen, name]) > count_distinct(chosen):
+            chosen.append(name)
+    own = _state_settings(series)
+    return [own[name] for name in chosen if name in own]
 
 
-def _fixed_settings(series: Series) -> dict[str, str]:
-    """State each numeric setting that the series does not sweep, by its name."""
+def _state_settings(series: Series) -> dict[str, str]:
+    """State each numeric setting that has an effect, and that the series does not sweep, by its name."""
     sweep = series.sweep
-    varied = {each.parameter for each in (sweep, sweep.against, sweep.follow) if each} if sweep else set()
+    left_out = {part.parameter for part in (sweep, sweep.against, sweep.follow) if part} if sweep else set()
+    left_out |= series.learner.ignored_settings(series.dataset.domain)
     statements = {}
     for prefix, settings in (("", series.learner), (DATASET_PREFIX, series.dataset)):
         for name, spec in settings.numeric_specs().items():
-            if varied.isdisjoint({name, prefix + name}):
-                value = settings.value_of(name)
-                text = spec.zero if spec.zero and not value else format_value(value)
-                statements[prefix + name] = f"{spec.short_title} = {text.removesuffix('.0')}"
+            value = settings.value_of(name)
+            if value is not None and left_out.isdisjoint({name, prefix + name}):
+                statements[prefix + name] = f"{spec.short_title} = {_format_setting(value, spec)}"
     return statements
+
+
+def _format_setting(value: float, spec: Spec) -> str:
+    if value == 0 and spec.zero:
+        return spec.zero
+    return format_number(value)
