@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from bvdesk.core.assets import RESOURCES
-from bvdesk.core.formatting import format_value
+from bvdesk.core.formatting import format_names, format_value
 from bvdesk.document.lessons import lessons
 from bvdesk.engine.study.presets import preset
-from bvdesk.gui.dialogs.gallery_entries import Entry, find_entries
+from bvdesk.gui.dialogs.gallery_entries import Entry, find_entries, find_learners
 from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.table_view import ModelIndex
 
@@ -131,9 +131,8 @@ class GalleryDialog(QDialog):
         self.list.setCurrentRow(0)
         self.list.setVisible(bool(entries))
         self.no_match.setVisible(not entries)
-        self.no_match.setText(
-            f"No lesson or experiment matches {format_value(search.strip())}. Try fewer words, or others."
-        )
+        if not entries:
+            self.no_match.setText(f"No lesson or experiment matches {format_value(search.strip())}. {_advise(search)}")
         self._show_footer()
 
     def _show_footer(self) -> None:
@@ -150,3 +149,10 @@ class GalleryDialog(QDialog):
             self.lesson_chosen.emit(lessons()[entry.name])
         else:
             self.chosen.emit(preset(entry.name))
+
+
+def _advise(search: str) -> str:
+    """Say what to do about a search that found no entry."""
+    if titles := find_learners(search):
+        return f"But you can choose {format_names(titles)} in the laboratory, under Model, for a dataset that suits it."
+    return "Try fewer words, or others."

@@ -11,7 +11,7 @@ from bvdesk.engine.study.presets import gallery, preset
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import Study
 from bvdesk.gui.dialogs.search import matches
-from bvdesk.learners import Learner
+from bvdesk.learners import LEARNERS, Learner
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,16 @@ def find_entries(search: str) -> list[Entry]:
     names_a_topic = bool(by_topic) and len(search.split()) > 1
     by_any_word = [] if names_a_topic else [entry for entry in entries if matches(search, entry.all_words)]
     return list(dict.fromkeys([*by_title, *by_topic, *by_any_word]))
+
+
+def find_learners(search: str) -> list[str]:
+    """List the titles of the learners that match, by name or by topic. Some learners are in no entry."""
+    titles = []
+    for kind, cls in LEARNERS.items():
+        topic_names = [name for topic in topics() if kind in topic.learners for name in topic.names.split(",")]
+        if cls.offered_to_users and any(matches(search, name) for name in (kind, cls.title, *topic_names)):
+            titles.append(cls.title)
+    return titles
 
 
 def _with_inner_learners(learner: Learner) -> Iterator[Learner]:

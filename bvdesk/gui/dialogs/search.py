@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-BRITISH_SPELLINGS = {"ization": "isation", "ize": "ise", "izing": "ising", "neighbor": "neighbour", "color": "colour"}
+BRITISH_SPELLINGS = {"iz": "is", "neighbor": "neighbour", "color": "colour"}
 MIN_STEM = 3  # letters
 _ENDING = re.compile(r"(?:(?<=([^aeiousl]))\1)?(?:ing|ed)$|(?<![sa])s$")  # "overfitting" loses "ting"
 _WORD = re.compile(r"[^\W_]+")

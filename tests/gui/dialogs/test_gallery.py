@@ -27,6 +27,11 @@ def test_searching_and_choosing_from_the_keyboard(window, qtbot):
             qtbot.keyClick(dialog.search, key)
     assert [study.options.title.split(":")[0] for study in chosen] == ["Figure 13", "Figure 11"]
     assert dialog.isVisible() and dialog.no_match.isVisible() and '"no such thing"' in dialog.no_match.text()
+    for typed, named in (("boosting", '"Gradient boosting"'), ("support vectors", '"SVM"'), ("svm", '"SVM"')):
+        dialog.search.setText(typed)
+        assert (
+            dialog.no_match.isVisible() and named in dialog.no_match.text() and "under Model" in dialog.no_match.text()
+        )
 
 
 @pytest.mark.parametrize(
@@ -36,6 +41,7 @@ def test_searching_and_choosing_from_the_keyboard(window, qtbot):
         ("curves learning", {"capacity", "lesson-4"}, {"figure-02"}),
         ("overfitting", {"polynomial-degree", "lesson-1"}, {"figure-12"}),
         ("regularization", {"regularisation", "ridge-sine", "lasso-path"}, {"figure-04"}),
+        ("regularizat", {"regularisation"}, {"figure-04"}),
         ("KNN", {"figure-04", "cross-validation", "lesson-2"}, {"figure-08"}),
         ("neural network", {"figure-08", "wide-networks"}, {"figure-04"}),
         ("cross validation", {"cross-validation", "figure-02"}, {"trees"}),
