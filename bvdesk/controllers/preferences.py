@@ -43,11 +43,9 @@ class Preferences:
     def is_on(self, key: str, default: bool) -> bool:
         return {"true": True, "false": False}.get(self.text(key).lower(), default)
 
-    def dock_widths(self, count: int) -> list[int] | None:
-        widths = self.text("dock_widths").split()
-        if len(widths) == count and all(DOCK_WIDTH_PATTERN.fullmatch(width) for width in widths):
-            return [int(width) for width in widths]
-        return None
+    def dock_width(self) -> int | None:
+        width = self.text("dock_width")
+        return int(width) if DOCK_WIDTH_PATTERN.fullmatch(width) else None
 
     def default_view(self) -> View:
         """Return the view of a new document, with the palette and the overlays that were last used."""

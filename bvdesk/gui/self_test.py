@@ -292,6 +292,9 @@ class _Tour:
 
     def package(self) -> Iterator[str]:
         yield self.expect("the icon", lambda: not self.window.windowIcon().pixmap(32).isNull())
+        glossary = self.window.glossary
+        glossary.search.setText("bias")
+        yield self.expect("the glossary", lambda: "Bias²" in glossary.page.toPlainText())
         if getattr(sys, "frozen", False):
             licences = LicencesDialog(self.window)
             for item in licences.names.findItems("PySide6_Essentials", Qt.MatchFlag.MatchExactly):

@@ -4,7 +4,7 @@ from functools import partial
 from inspect import getdoc
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QPushButton
+from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy
 
 from bvdesk.charts.builders.geometries import dataset_preview
 from bvdesk.charts.builders.truth import has_editable_truth
@@ -40,6 +40,7 @@ class DatasetPanel(SettingsPanel):
         self.kind.on_choice(self._choose_kind)
         self.formula = FormulaBox(session, theme)
         self.preview = describe(LoneChart(theme), "Preview", "A sample of the data.")
+        self.preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.columns_button = describe(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
         )

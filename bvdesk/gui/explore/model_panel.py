@@ -202,7 +202,8 @@ class ModelPanel(SettingsPanel):
 def _defaults_of(learner: Learner, domain: Domain) -> dict[str, object]:
     """Return a learner's defaults on a dataset. One that depends on other settings counts only if the learner has it."""
     filled = learner.fill_defaults({}, domain)
-    return learner.defaults(domain) | {name: value for name, value in learner if filled.get(name) == value}
+    unchanged = {name: value for name, value in learner if name in filled and filled[name] == value}
+    return learner.defaults(domain) | unchanged
 
 
 def _inner_names(names: Iterable[str]) -> set[str]:

@@ -49,7 +49,10 @@ class StatusBar(QStatusBar):
 
 def _describe_idle_session(session: Session) -> str:
     result = session.result
-    if session.workspace.scene.series.dataset.is_blank:
+    scene = session.workspace.scene
+    if not scene.has_charts:
+        return ""
+    if scene.series.dataset.is_blank:
         return "Paint on the truth to begin."
     if session.is_stale:
         return "Out of date: the settings have changed since this result. Press Run."

@@ -27,6 +27,9 @@ class MoreButton(Disclosure):
         super().__init__("More", "Show the settings that few studies change.", open_text="Fewer")
         self._kept: set[str] = set()
         self.toggled.connect(self.forget)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the fields below it would shift
+        self.setSizePolicy(policy)
 
     def shows(self, key: str, is_changed: bool) -> bool:
         """Tell whether a rare field is in view. A changed one stays if it is changed back, or it would go from under the hand."""

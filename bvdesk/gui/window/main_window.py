@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
 
         self._build_panels()
         self._build_centre()
-        self.docks = [add_settings_dock(self, self.dataset, self.model)]
+        self.settings_dock = add_settings_dock(self, self.dataset, self.model)
         self.scene_dock = add_dock(self, "Scenes", self.scenes, Qt.DockWidgetArea.RightDockWidgetArea)
         self.undoing = UndoActions(self.workspace.history, self.draw, self.tabs, self)
         self._build_menus()
@@ -104,7 +104,7 @@ class MainWindow(QMainWindow):
         self._connect_commands()
         self._connect_state()
 
-        self.placement = Placement(self, self.docks)
+        self.placement = Placement(self, self.settings_dock)
         self._restore_preferences()
         self.scene_dock.hide()
         self.presentation = Presentation(self, self.workspace, self.stage, self.theme)
@@ -118,12 +118,12 @@ class MainWindow(QMainWindow):
             tabs=self.tabs,
             controls=self.controls,
             docks_wanted=self._docks_for_tab,
-            docks=[*self.docks, self.scene_dock],
+            docks=[self.settings_dock, self.scene_dock],
         )
         self.modes.font_size_changed.connect(self.draw.set_staged)
         self.placement.fit_when_shown()
         self._update_title()
-        self._update_stop_action()
+        self._update_run_actions()
         self.broken_plugins.note(" ".join(plugin_problems()))
 
     # Dialogs, each made when it is first needed
@@ -249,7 +249,7 @@ class MainWindow(QMainWindow):
         run_actions = [self.run_action, self.stop_action, self.run_on_change]
         menus.add_experiments_menu(bar, self.session, run_actions, self.show_gallery, self.ask_to_reproduce)
         menus.add_scenes_menu(bar, self.scenes, self.stage, self.workspace, self.scene_dock)
-        menus.add_view_menu(bar, self.explore, self.theme, self.docks)
+        menus.add_view_menu(bar, self.explore, self.theme, self.settings_dock)
         menus.add_help_menu(bar, lambda: self.glossary.bring_up())
 
     def _connect_messages(self) -> None:
@@ -302,7 +302,7 @@ class MainWindow(QMainWindow):
         self.session.loaded.connect(self._leave_draw_tab)
         self.session.loaded.connect(self.dataset.fold)
         self.session.loaded.connect(self.model.fold)
-        self.session.changed.connect(self._update_stop_action)
+        self.session.changed.connect(self._update_run_actions)
 
     # Preferences. A choice is stored at once, so that it holds after a crash; the layout is stored on closing.
 
@@ -321,7 +321,7 @@ class MainWindow(QMainWindow):
         values = {
             "panels": self.saveState(),
             "geometry": self.saveGeometry(),
-            "dock_widths": " ".join(map(str, self.placement.dock_widths)),
+            "dock_width": self.placement.dock_width,
         }
         self.preferences.remember(values)
 
@@ -330,8 +330,8 @@ class MainWindow(QMainWindow):
             state = self.preferences.value(key)
             if isinstance(state, QByteArray):
                 restore(state)
-        if widths := self.preferences.dock_widths(len(self.docks)):
-            self.placement.dock_widths = widths
+        if width := self.preferences.dock_width():
+            self.placement.dock_width = width
         self.run_on_change.setChecked(self.preferences.is_on("run_on_change", default=True))
 
     # Commands
@@ -388,7 +388,9 @@ class MainWindow(QMainWindow):
 
     def _docks_for_tab(self) -> list[QDockWidget]:
         """List the docks that go with the tab in view. A drawing or a slide has no use for a dataset or a model."""
-        return [self.scene_dock] if self._is_on_draw_tab or self._is_on_slide_tab else [self.scene_dock, *self.docks]
+        if self._is_on_draw_tab or self._is_on_slide_tab:
+            return [self.scene_dock]
+        return [self.scene_dock, self.settings_dock]
 
     def _update_scene_dock(self) -> None:
         """Show the strip of scenes when a second scene comes, and hide it when only one is left."""
@@ -404,7 +406,7 @@ class MainWindow(QMainWindow):
         if self.stage.mode is Mode.PRESENTING:
             self.rows_notice.clear()
         self._show_tab_of_scene(force=self.stage.is_on)
-        self._update_stop_action()
+        self._update_run_actions()
 
     def _show_tab_of_scene(self, force: bool = False) -> None:
         """Show a scene's tab once, when the scene comes into view. In the laboratory the user may then choose another."""
@@ -445,7 +447,8 @@ class MainWindow(QMainWindow):
         if is_modified != self.isWindowModified():  # each call goes to the window manager
             self.setWindowModified(is_modified)
 
-    def _update_stop_action(self) -> None:
+    def _update_run_actions(self) -> None:
+        self.run_action.setEnabled(self.workspace.scene.has_charts)
         self.stop_action.setEnabled(self.session.is_running or self.stage.mode is Mode.PRESENTING)
 
     def _show_refusal(self, message: str) -> None:

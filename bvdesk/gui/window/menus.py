@@ -127,7 +127,7 @@ def add_scenes_menu(bar: QMenuBar, strip: SceneStrip, stage: Stage, workspace: W
     menu.addAction(dock.toggleViewAction())
 
 
-def add_view_menu(bar: QMenuBar, explore: ExploreTab, theme: Theme, docks: list[QDockWidget]) -> None:
+def add_view_menu(bar: QMenuBar, explore: ExploreTab, theme: Theme, dock: QDockWidget) -> None:
     menu = bar.addMenu("&View")
     menu.addMenu(explore.controls.menu)
     themes = menu.addMenu("&Theme")
@@ -148,7 +148,7 @@ def add_view_menu(bar: QMenuBar, explore: ExploreTab, theme: Theme, docks: list[
     add_action(menu, "Next training set", partial(_step, explore.controls.replicate, 1), "Ctrl+Up")
     add_action(menu, "Previous training set", partial(_step, explore.controls.replicate, -1), "Ctrl+Down")
     menu.addSeparator()
-    menu.addActions([dock.toggleViewAction() for dock in docks])
+    menu.addAction(dock.toggleViewAction())
     add_action(menu, "&Full screen", partial(_toggle_full_screen, bar.window()), "F11")
 
 

@@ -1,24 +1,23 @@
-"""Keeping the window on its screen, and its docks as wide as the user left them."""
+"""Keeping the window on its screen, and its settings as wide as the user left them."""
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 MAX_OPENING_SIZE = QSize(1440, 900)
-DOCK_CHARACTERS = 45  # the default width of the docks
+DOCK_CHARACTERS = 45  # the default width of the settings
 
 
 class Placement(QObject):
-    """Fits a window to its screen when it first shows, and gives the docks their widths back after each resize.
+    """Fits a window to its screen when it first shows, and gives the dock its width back after each resize.
 
     Qt narrows the docks of a window that shrinks, and does not widen them when it grows again.
     """
 
-    def __init__(self, window: QMainWindow, docks: list[QDockWidget]) -> None:
+    def __init__(self, window: QMainWindow, dock: QDockWidget) -> None:
         super().__init__(window)
-        self._docks = docks
-        default_width = DOCK_CHARACTERS * window.fontMetrics().averageCharWidth()
-        self.dock_widths = [default_width] * len(docks)
-        self._widths_at_press: list[int] = []
+        self._dock = dock
+        self.dock_width = DOCK_CHARACTERS * window.fontMetrics().averageCharWidth()
+        self._width_at_press: int | None = None
         self._opening_size: QSize | None = None  # until the window has been fitted to its screen
         window.resize(window.screen().availableSize().boundedTo(MAX_OPENING_SIZE))
         window.installEventFilter(self)
@@ -41,20 +40,17 @@ class Placement(QObject):
                 self._opening_size = None
                 QTimer.singleShot(0, self, self._fit_screen)
             case QEvent.Type.Resize:
-                QTimer.singleShot(0, self, self._widen_docks)
+                QTimer.singleShot(0, self, self._widen_dock)
             case QEvent.Type.MouseButtonPress:
-                self._widths_at_press = self._widths()
-            case QEvent.Type.MouseButtonRelease if self._widths_at_press:
-                if self._widths() != self._widths_at_press:  # the user has dragged their edge
-                    self.dock_widths = self._widths()
-                self._widths_at_press = []
+                self._width_at_press = self._dock.width()
+            case QEvent.Type.MouseButtonRelease if self._width_at_press is not None:
+                if self._dock.width() != self._width_at_press:  # the user has dragged its edge
+                    self.dock_width = self._dock.width()
+                self._width_at_press = None
         return False
 
-    def _widths(self) -> list[int]:
-        return [dock.width() for dock in self._docks]
-
-    def _widen_docks(self) -> None:
-        self._window.resizeDocks(self._docks, self.dock_widths, Qt.Orientation.Horizontal)
+    def _widen_dock(self) -> None:
+        self._window.resizeDocks([self._dock], [self.dock_width], Qt.Orientation.Horizontal)
 
     def _fit_screen(self) -> None:
         window = self._window

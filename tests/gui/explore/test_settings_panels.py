@@ -52,24 +52,17 @@ def test_an_error_brings_its_field_out_and_names_it_as_the_form_does(window, sho
     assert "Map columns" in in_view(window.dataset)
 
 
-@pytest.mark.parametrize(
-    ("settings", "field", "typed", "message"),
-    [
+def test_a_typed_mistake_is_named_by_its_label(window, show, enter):
+    two_series = study(series=[{}, {"learner": {"kind": "parzen"}}])
+    for settings, field, typed, message in [
         (study("network"), "Learning rate", "-1", "Learning rate: must be a number"),
         (study({"kind": "bagging", "learner": "tree"}), "Depth, at most", "x", "Depth, at most: must be a whole"),
         (study("tree", sweep=("max_depth", [1, 2])), "Sweep values", "-1, 2", "Sweep values: depth must be a whole"),
-        (
-            study(series=[{}, {"learner": {"kind": "parzen"}}]),
-            "Training size",
-            "2",
-            "Series 1, Neighbours k: must be at most",
-        ),
-    ],
-)
-def test_a_typed_mistake_is_named_by_its_label(window, show, enter, settings, field, typed, message):
-    show(settings)
-    enter(field, typed)
-    assert window.messages.text.startswith(message)
+        (two_series, "Training size", "2", "Series 1, Neighbours k: must be at most"),
+    ]:
+        show(settings)
+        enter(field, typed)
+        assert window.messages.text.startswith(message)
 
 
 def test_a_table_offers_no_sweep_of_how_it_is_read_and_its_errors_use_the_labels(window, show, settle, enter, tmp_path):

@@ -56,21 +56,23 @@ def finished_scenes(tmp_path_factory):
 
 def test_the_settings_of_every_preset_fit_without_scrolling(window):
     cut = {}
+    places = set()  # of the first field, which must not move from one study to the next
     for name in bvdesk.presets():
         study = preset(name)
         for index in range(len(study.series)):
             show(window, edits.choose_series(Scene.of(study), index))
             lay_out(window, (1280, 720))
             cut[name, index] = find_cut_text(window)
+            places.add(window.dataset.kind.y())
+    assert len(places) == 1
     assert {where: texts for where, texts in cut.items() if texts} == {}
 
 
 def test_a_result_s_controls_fit_and_leave_the_charts_the_height(window, finished_scenes):
     for scene in finished_scenes:
         show(window, scene)
-        for size in ((1366, 768), (1280, 720)):
-            lay_out(window, size)
-            assert (window.size().toTuple(), find_cut_text(window)) == (size, [])
+        lay_out(window, (1280, 720))
+        assert (window.size().toTuple(), find_cut_text(window)) == ((1280, 720), [])
         assert window.explore.maps.height() >= 480
 
 

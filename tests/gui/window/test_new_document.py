@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from bvdesk.document import edits
+from bvdesk.document import edits, scene_order
 from bvdesk.document.script import Script
 from tests.making import study
 
@@ -27,3 +27,12 @@ def test_new_asks_before_it_drops_work_and_forgets_the_file(person, window, sett
     window.opener.open(tmp_path / "talk.bvd")
     settle()
     assert (len(person.asked), workspace.scene.script.title) == (2, "Mine")
+
+
+def test_a_scene_of_words_offers_no_run(window):
+    window.session.run_on_change = False
+    workspace = window.workspace
+    workspace.arrange("", scene_order.add_words_scene(workspace.document))
+    assert (window.status.state.text(), window.run_button.isEnabled()) == ("", False)
+    workspace.edit("", edits.show_charts)
+    assert (window.status.state.text(), window.run_button.isEnabled()) == ("Press Run.", True)

@@ -56,11 +56,11 @@ def test_a_squeezed_layout_recovers_as_the_user_left_it(window, settle, qtbot):
     def layout(of, width=1280, height=720):
         of.resize(width, height)
         turn_event_loop()
-        return [of.docks[0].width(), of.docks[0].height()]
+        return [of.settings_dock.width(), of.settings_dock.height()]
 
     settle(study(dataset="curve"))
     usual = layout(window)
-    edge = QPoint(window.docks[0].geometry().right() + 2, 200)
+    edge = QPoint(window.settings_dock.geometry().right() + 2, 200)
     qtbot.mousePress(window, LEFT, pos=edge)
     qtbot.mouseMove(window, edge - QPoint(20, 0))
     turn_event_loop()
