@@ -101,7 +101,8 @@ class Axis:
         if not ticks:
             max_count = max(max_count, 2)
             values = self._log_ticks(max_count) or self._linear_ticks(max_count)
-            ticks = [(value, format_tick(value)) for value in values]
+            are_powers = not all(map(_is_written_in_full, values))  # all alike, if any must be
+            ticks = [(value, _format_power(value) if are_powers and value else format_tick(value)) for value in values]
         if self.percent:
             return [(value, format_tick(100 * value) + "%") for value, _ in ticks]
         return ticks
@@ -141,8 +142,16 @@ def shorten(text: str, max_length: int) -> str:
 
 def format_tick(value: float) -> str:
     """Format a tick's value in full or, if it is very large or small, with a power of ten."""
-    if value == 0 or 1e-4 <= abs(value) < 1e6:
+    if _is_written_in_full(value):
         return format(value, ",.10g" if abs(value) >= 1e4 else ".10g").replace("-", "−")
+    return _format_power(value)
+
+
+def _is_written_in_full(value: float) -> bool:
+    return value == 0 or 1e-4 <= abs(value) < 1e6
+
+
+def _format_power(value: float) -> str:
     mantissa, exponent = f"{value:.9e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)

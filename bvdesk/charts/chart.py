@@ -47,14 +47,14 @@ class Line(EqualByValue):
     x: Array  # (n,)
     y: Array  # (n,)
     pen: Pen
-    name: str = ""  # in full, as a description gives it
-    short_name: str = ""  # for the chart itself, where its pen or the title says the rest
+    name: str = ""  # as a description gives it, before its numbers
+    text: str = ""  # written on the chart in place of the name: with a number, or without what the pen says
     is_data: bool = True  # False for a sign whose place is no measurement, such as one at the plot's edge
 
     @property
     def label(self) -> str:
         """What a legend calls it."""
-        return self.short_name or self.name
+        return self.text or self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +71,20 @@ class Band(EqualByValue):
 
 @dataclass(frozen=True)
 class Label:
-    """A text, centred on a point."""
+    """A text at a point."""
 
     x: float
     y: float
     text: str
     ink: str = "text"
+
+
+class Side(Enum):
+    """Where a text lies from its point."""
+
+    CENTRED = auto()
+    ABOVE = auto()
+    RIGHT = auto()
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,7 @@ class Labels:
 
     labels: tuple[Label, ...]
     height: float
+    side: Side = Side.CENTRED
 
 
 Layer = Line | Band | Raster | Labels
@@ -129,6 +138,7 @@ class Chart:
     layers: tuple[Layer, ...]
     legend: Legend = ()
     subject: str = ""  # the model and the setting that it shows, where the title and the legend leave that open
+    summary: str = ""  # for its description, where the builder knows better what matters than the layers tell
     naming: Naming = Naming.LEGEND
     colour_bar: Scale | None = None
     equal_aspect: bool = False  # one unit is as long on both axes
@@ -149,6 +159,12 @@ class Chart:
     def raster(self) -> Raster | None:
         return self.layers[0] if self.layers and isinstance(self.layers[0], Raster) else None
 
+    def with_notice(self, text: str) -> "Chart":
+        """Return the chart with a warning across the upper part of its plot."""
+        x, y = self.x.value_at(np.array(0.5)), self.y.value_at(np.array(0.88))
+        notice = Labels((Label(float(x), float(y), text, "wrong"),), height=self.y.span)
+        return replace(self, layers=(*self.layers, notice))
+
     def with_scale(self, scale: Scale) -> "Chart":
         """Return the chart with another colour scale for its raster, and for its colour bar if it has one."""
         assert self.raster
@@ -165,14 +181,14 @@ def message_chart(text: str) -> Chart:
     return Chart("", Axis("", 0, 1), Axis("", 0, 1), (message,), hides_axes=True)
 
 
-def make_line(x: ArrayLike, y: ArrayLike, pen: Pen, name: str = "") -> Line:
+def make_line(x: ArrayLike, y: ArrayLike, pen: Pen, name: str = "", text: str = "") -> Line:
     """Make a line from sequences, or a single marker from two numbers."""
-    return Line(np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float)), pen, name)
+    return Line(np.atleast_1d(np.asarray(x, float)), np.atleast_1d(np.asarray(y, float)), pen, name, text)
 
 
-def level_line(y: float, x_axis: Axis, pen: Pen, name: str = "") -> Line:
+def level_line(y: float, x_axis: Axis, pen: Pen, name: str = "", text: str = "") -> Line:
     """Make a horizontal line from one end of an axis to the other."""
-    return make_line([x_axis.low, x_axis.high], [y, y], pen, name)
+    return make_line([x_axis.low, x_axis.high], [y, y], pen, name, text)
 
 
 def line_through(points: Array, pen: Pen, name: str = "") -> Line:

@@ -14,12 +14,15 @@ from bvdesk.core.samples import Array
 
 MAX_ITEMS = 12  # curves, bars or labels that are told one by one
 ROUNDING_ERROR = 1e-6  # of the length of an axis: a smaller number is told as 0
-TURN_SIZE = 0.03  # of the height of the chart: a smaller dip or peak is not told
+TURN_SIZE = 0.05  # of the range of a curve: a smaller dip or peak is not told
 
 
 def describe_chart(chart: Chart) -> str:
     """Say what a chart shows, in plain sentences with its numbers."""
-    if chart.raster:
+    content: Iterable[str]
+    if chart.summary:
+        content = [chart.summary]
+    elif chart.raster:
         content = _describe_raster(chart, chart.raster)
     elif chart.hides_axes:
         content = _describe_drawing(chart)
@@ -48,9 +51,9 @@ def _describe_plot(chart: Chart) -> Iterator[str]:
         texts += [_describe_band(chart, band) for band in bands]
     yield from _first_few(filter(None, texts))
     yield labels
-    told = {line.name for line in named} | {band.name for band in bands}
+    told = {line.label for line in named} | {band.name for band in bands}
     if others := [name for name, _ in chart.legend if name not in told]:
-        yield f"Its legend names {join_words(others)}"
+        yield f"It also marks: {'; '.join(others)}"
 
 
 def _describe_band(chart: Chart, band: Band) -> str:
@@ -61,7 +64,9 @@ def _describe_band(chart: Chart, band: Band) -> str:
     widest = int(widths.argmax())
     edges = np.array([band.low[widest], band.high[widest]])
     if chart.y.has_categories:
-        return f"{band.name} of {_format_value(edges.mean(), chart.y)}: {_format_amount(np.ptp(band.x), chart.x)}"
+        length = band.x[-1] if chart.x.log else band.x[-1] - band.x[0]
+        row = f"{chart.y.label} {_format_value(edges.mean(), chart.y)}".strip()
+        return f"{band.name} of {row}: {_format_amount(length, chart.x)}"
     if np.ptp(widths) == 0:
         return f"{band.name}: {_describe_range(edges, chart.y)}"
     is_step = widths[widest : widest + 2].tolist() == [widths[widest]] * 2  # of a histogram, whose middle names it
@@ -76,6 +81,8 @@ def _describe_line(chart: Chart, line: Line) -> str:
     n_pieces = np.count_nonzero(np.diff(is_drawn, prepend=False) & is_drawn)
     if len(x) == 0:
         return ""
+    if len(x) == 1 and chart.x.has_categories and not chart.x.label:  # it stands over its own name
+        return f"{line.name}: {_format_value(y[0], chart.y)}"
     if len(x) == 1:
         return f"{line.name} ({_format_point(chart, x[0], y[0])})"
     if not line.pen.width:
@@ -91,12 +98,12 @@ def _describe_line(chart: Chart, line: Line) -> str:
 def _describe_course(chart: Chart, x: Array, y: Array) -> str:
     """Follow a curve from left to right, by way of its lowest and its highest point if it turns there."""
     heights = chart.y.transform(y.clip(chart.y.low, chart.y.high))
-    least_turn = TURN_SIZE * np.ptp(chart.y.transform([chart.y.low, chart.y.high]))
-    ends = heights[[0, -1]]
+    least_turn = TURN_SIZE * np.ptp(heights)
     stops = {0, len(x) - 1}
-    if heights.min() < ends.min() - least_turn:
+    dip = y[[0, -1]].min() - y.min()
+    if dip > TURN_SIZE * min(np.ptp(y), abs(y.min())):  # even a shallow U is what a sweep is run for
         stops.add(int(y.argmin()))
-    if heights.max() > ends.max() + least_turn:
+    if heights.max() > heights[[0, -1]].max() + least_turn:
         stops.add(int(y.argmax()))
     indices = sorted(stops)
     if len({_format_value(y[index], chart.y) for index in indices}) == 1:
@@ -104,6 +111,10 @@ def _describe_course(chart: Chart, x: Array, y: Array) -> str:
     legs = []
     for start, end in pairwise(indices):
         direction = "rises" if y[end] > y[start] else "falls"
+        leg = heights[start : end + 1]
+        backtracking = (np.abs(np.diff(leg)).sum() - abs(leg[-1] - leg[0])) / 2
+        if backtracking > least_turn:
+            direction += " unevenly"
         legs.append(f"{direction} to {_format_point(chart, x[end], y[end])}")
     return f"from {_format_point(chart, x[0], y[0])}, it {', then '.join(legs)}"
 
@@ -190,9 +201,9 @@ def _format_point(chart: Chart, x: float, y: float) -> str:
 
 
 def _format_place(position: float, axis: Axis) -> str:
-    """Name a place along an axis: by its category, in full if it is whole, or else rounded."""
-    if category := _category_at(position, axis):
-        return category
+    """Name a place along an axis: by its category or its own tick, in full if it is whole, or else rounded."""
+    if name := _category_at(position, axis) or dict(axis.fixed_ticks).get(position):
+        return name
     is_whole = position == round(position) and abs(position) < 1e6
     return f"{position:,.0f}".replace("-", "−") if is_whole and not axis.percent else _format_amount(position, axis)
 

@@ -10,7 +10,9 @@ from bvdesk.charts.equality import EqualByValue
 from bvdesk.charts.style import CATEGORY_COUNT, LIGHT, colour_table
 from bvdesk.core.samples import Array
 
-INNER_TICKS = (0.25, 0.5, 0.75)  # their positions along a bar. With an odd count, every second tick includes both ends.
+ROOT_TICKS = (0.25, 0.5, 0.75)  # about where the inner ticks lie along the bar of a root scale
+TICK_CLEARANCE = 0.125  # of a bar's length: how far an inner tick keeps from an end, or may move to a round number
+MAX_TICKS = 5
 ROUNDING = 1e-6  # of a scale's length: a value that is no further beyond an end counts as on it
 
 
@@ -24,7 +26,7 @@ class Scale:
     log: bool = False
     root: int = 1  # 2 for a square-root scale, which spreads out the values near its low end; 3 for a cube root
     ends: tuple[str, str] | None = None  # what the two ends mean, in words
-    label: str = ""  # what its numbers are, and which maps share it
+    label: str = ""  # what its numbers are, or how they are spread
     extends_below: bool = False  # whether some values lie beyond that end, and have its colour
     extends_above: bool = False
 
@@ -32,15 +34,19 @@ class Scale:
     def axis(self) -> Axis:
         """The axis of its colour bar. On a root scale, a tick lies at the colour of its text's number."""
         axis = Axis(self.label, self.low, self.high, self.log)
-        if self.root == 1 and not (self.ends or self.extends_below or self.extends_above):
+        if self.ends:  # numbers between them would read as classes
+            return replace(axis, fixed_ticks=((self.low, self.ends[0]), (self.high, self.ends[1])))
+        if self.root == 1 and not (self.extends_below or self.extends_above):
             return axis
-        values = np.array([self._round_value_near(position) for position in INNER_TICKS])
+        if self.root == 1:
+            values = np.array([value for value, _ in axis.ticks(MAX_TICKS)])
+            values = values[np.abs(self.normalise(values) - 0.5) < 0.5 - TICK_CLEARANCE]
+        else:
+            values = np.array([self._round_value_near(position) for position in ROOT_TICKS])
         places = values if self.log else self.low + axis.span * self.normalise(values)
         inner_ticks = zip(places.tolist(), map(_format_value, values), strict=True)
-        low_text, high_text = self.ends or (
-            "≤ " * self.extends_below + _format_value(self.low),
-            "≥ " * self.extends_above + _format_value(self.high),
-        )
+        low_text = "≤ " * self.extends_below + _format_value(self.low)
+        high_text = "≥ " * self.extends_above + _format_value(self.high)
         return replace(axis, fixed_ticks=((self.low, low_text), *inner_ticks, (self.high, high_text)))
 
     def normalise(self, values: Array) -> Array:
@@ -63,15 +69,12 @@ class Scale:
         )
 
     def _value_at(self, position: float) -> float:
-        if self.log:
-            return self.low * (self.high / self.low) ** position
         return self.low + (self.high - self.low) * position**self.root
 
     def _round_value_near(self, position: float) -> float:
-        """Round the value at a position to the fewest digits that keep it clear of the neighbouring ticks."""
+        """Round a root scale's value at a position to the fewest digits that keep it clear of the neighbouring ticks."""
         value = self._value_at(position)
-        reach = INNER_TICKS[0] / 2
-        room = 2 * (value - self._value_at(position - reach))
+        room = 2 * (value - self._value_at(position - TICK_CLEARANCE))
         return round(value, -math.floor(math.log10(room))) if room > 0 else value
 
 

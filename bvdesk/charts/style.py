@@ -113,7 +113,7 @@ class MapColours(NamedTuple):
 
 
 _GRAYS = MapColours(
-    title="Grays: black to white",
+    title="Grays",
     outputs="gray",
     numbers="gray",
     categories="gray",
@@ -140,7 +140,7 @@ MAP_COLOURS = {  # the keys are part of the file format
         class_names=("Purple", "Gold"),
     ),
     "colour": MapColours(
-        title="Blue to red",
+        title="Classes blue and red, errors red",
         outputs="blue to red",
         numbers="blue to red",
         categories="blue to red",

@@ -9,7 +9,8 @@ import pytest
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.chart import Chart, Label, Labels, Line, Naming, Pen, legend_from, message_chart
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import Part, layout_chart, measure_margins, min_frame_width
+from bvdesk.charts.layout.chart import layout_chart, measure_margins, min_frame_width
+from bvdesk.charts.layout.parts import Part
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 

@@ -177,9 +177,8 @@ def test_the_charts_of_a_table(results):
     totals = np.nan_to_num(step.pointwise.bias2 + step.pointwise.variance)  # a row may never have been held out
     ends = [max(bar[:, 0].max() for bar in corners(rows) if abs(bar[0, 1] - place) < 0.5) for place in range(10)]
     assert ends == pytest.approx(np.sort(totals)[-10:])
-    assert lines(answers, "bias")[0] == pytest.approx(
-        np.column_stack([step.detail.observed, step.detail.mean_prediction]), nan_ok=True
-    )
+    pairs = np.column_stack([step.detail.observed, step.detail.mean_prediction])
+    assert lines(answers, "bias")[0] == pytest.approx(pairs[np.isfinite(pairs[:, 1])])
     learning = axes_of(results["table"], "point")
     for term, ink in TERM_INKS.items():
         curve = [(point.size, getattr(point, term).value) for point in step.detail.learning_curve]

@@ -82,14 +82,14 @@ def test_no_term_map_of_a_preset_is_nearly_blank_or_saturated(name):
     for chart in term_maps(small(name)):
         for theme in (LIGHT, DARK):
             contrast, saturation = contrast_and_saturation(chart.raster, theme)
-            assert contrast > CLEAR_DIFFERENCE and saturation < 0.15, chart.title
+            assert contrast > CLEAR_DIFFERENCE and saturation < 0.08, chart.title
 
 
 def test_one_scale_serves_the_sweep_so_that_one_map_deepens_as_the_other_fades():
     result = small("figure-11")
     charts = list(term_maps(result))
     assert len({replace(chart.colour_bar, palette="") for chart in charts}) == 1
-    assert (charts[0].subject, charts[0].colour_bar.label) == ("squared loss", "sweep's √ scale")
+    assert (charts[0].subject, charts[0].colour_bar.label) == ("squared loss", "square-root scale")
     lightness = {
         term: [cielab(chart.raster.pixels())[..., 0].mean() for chart in charts if chart.term == term]
         for term in ("bias2", "variance")
@@ -101,19 +101,19 @@ def test_one_scale_serves_the_sweep_so_that_one_map_deepens_as_the_other_fades()
 def test_a_map_on_its_own_scale_fills_it_and_says_so():
     for chart in term_maps(small("figure-11"), own_scale=True):
         assert chart.colour_bar.high == pytest.approx(np.quantile(chart.raster.values, 0.98), rel=0.11)
-        assert chart.colour_bar.label == "own scale"
+        assert chart.colour_bar.label == "own linear scale"
 
 
 def test_one_wild_map_does_not_blank_the_others():
     maps = [Levels.of(np.linspace(0, top, 101)) for top in (1, 2, 3, 1e9)]
-    scale = fit_scale("variance", maps, "shared")
+    scale = fit_scale("variance", maps, is_own=False)
     assert contrast_and_saturation(Raster(np.ones((1, 1)), (0, 1, 0, 1), scale), LIGHT)[0] > CLEAR_DIFFERENCE
     assert scale.axis.ticks(5)[-1][1].startswith("≥")
 
 
 @pytest.mark.parametrize("values", [[0, 0], [np.nan, np.nan], [-1e-3, 0], [np.inf, 1]])
 def test_a_map_without_errors_or_without_numbers_has_a_scale(values):
-    scale = fit_scale("bias", [Levels.of(np.array(values))], "shared")
+    scale = fit_scale("bias", [Levels.of(np.array(values))], is_own=False)
     assert (scale.low, scale.high) == (0, 1)
 
 
@@ -149,7 +149,7 @@ def test_nothing_lies_on_an_error_map_until_it_is_asked_for():
 
     assert not overlays()
     (boundary,) = overlays(boundary_on_errors=True)
-    assert boundary.name == "true boundary" and boundary.pen.width < 1
+    assert boundary.name == "true boundary" and boundary.pen.dash
     (ring,) = overlays(point=7)
     assert ring.pen.fill == ""
 

@@ -11,7 +11,7 @@ from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.terms import TERM_STYLES
 from bvdesk.charts.chart import Band, Line
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.layout.chart import legend_entries
+from bvdesk.charts.layout.legend import legend_entries
 from bvdesk.charts.style import DARK, LIGHT
 from bvdesk.charts.view import View
 
@@ -81,11 +81,13 @@ def test_of_two_series_the_terms_are_on_the_curves_and_the_dashes_in_the_legend(
 
 def test_many_series_without_a_sweep_lie_beside_their_names():
     result = ridges([1, 3, 5])
-    chart = error_curves(Focus(result, View(terms=TERMS)))
+    chart = error_curves(Focus(result, View()))
     rows = {name: row for row, name in chart.y.fixed_ticks}
     for name, variance in zip(result.study.labels, result.table["variance"], strict=True):
-        bar = named(chart, Band)[f"variance, {name}"]
-        assert bar.x == pytest.approx([0, variance]) and bar.low[0] < rows[name] < bar.high[0]
+        (bar,) = (
+            layer for layer in chart.layers if isinstance(layer, Band) and layer.low[0] < rows[name] < layer.high[0]
+        )
+        assert bar.name == "variance" and bar.x == pytest.approx([0, variance])
 
 
 def test_one_huge_value_leaves_the_chart_and_is_given_in_words():

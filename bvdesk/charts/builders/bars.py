@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bvdesk.charts.axis import Axis, category_axis
-from bvdesk.charts.builders.terms import TERM_STYLES, clip_term, format_term, term_name
-from bvdesk.charts.chart import Band, Chart, Label, Labels
+from bvdesk.charts.builders.terms import FITS_FAILED, TERM_STYLES, clip_term, format_term, has_failed, term_name
+from bvdesk.charts.chart import Band, Chart, Label, Labels, Side
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 
@@ -16,8 +16,7 @@ OVERSHOOT = 1.04  # times the tallest whole bar: where such a bar ends
 BREAK_HEIGHTS = (0.8, 0.88)  # times the tallest whole bar: where the gap in such a bar starts and ends
 BREAK_SLANT = 0.06  # likewise: how far the gap rises across the bar
 HEADROOM = 1.25  # times the tallest bar: the top of the axis, which leaves room for its label
-LABEL_RISE = 0.08  # of the top of the axis: how far above its bar a label is centred
-LABEL_HEIGHT = 0.22  # likewise: the most that a label may take
+LABEL_HEIGHT = 0.22  # of the top of the axis: the most that a label may take
 HALF_WIDTH = 0.35
 BAR_OPACITY = 0.9
 
@@ -57,9 +56,9 @@ def bar_chart(title: str, bars: Sequence[Bar], loss_title: str, tallest: float =
         whole = rectangle(x - HALF_WIDTH, x + HALF_WIDTH, bottoms[x], tops[x], bar.ink, name=bar.name)
         is_cut = tops[x] < bottoms[x] + heights[x]
         rectangles += _break_bar(whole, tallest) if is_cut else [whole]
-        labels.append(Label(x, max(tops[x], bottoms[x]) + LABEL_RISE * y_axis.high, bar.text))
+        labels.append(Label(x, max(tops[x], bottoms[x]), bar.text))
     x_axis = category_axis("", [bar.name for bar in bars])
-    return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), height=LABEL_HEIGHT * y_axis.high)))
+    return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), LABEL_HEIGHT * y_axis.high, Side.ABOVE)))
 
 
 def _break_bar(bar: Band, tallest: float) -> list[Band]:
@@ -76,10 +75,14 @@ def _terms_as_bars(focus: Focus) -> Chart:
     if focus.result.loss.is_error_rate and focus.step.terms.bayes_error:
         terms.append("bayes_error")
     sweep = [focus.steps[index].terms.by_name() for index in focus.sweep_indices]
-    heights = np.nan_to_num([max(estimates[term].value for term in terms) for estimates in sweep])
-    tallest = float(min(heights.max(), MAX_HEIGHT_RATIO * np.median(heights)))
+    heights = np.array([max(estimates[term].value for term in terms) for estimates in sweep])
+    heights = heights[np.isfinite(heights)]
+    tallest = float(min(heights.max(), MAX_HEIGHT_RATIO * np.median(heights))) if len(heights) else 0
     bars = [term_bar(focus, term) for term in terms]
-    return bar_chart(focus.setting or "The terms", bars, focus.loss_title, tallest)
+    chart = bar_chart(focus.setting or "The terms", bars, focus.loss_title, tallest)
+    if len(focus.result.steps) > 1:
+        chart = focus.name_model(chart)
+    return chart.with_notice(FITS_FAILED) if has_failed(focus.step) else chart
 
 
 def format_percent(fraction: float) -> str:

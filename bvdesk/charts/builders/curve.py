@@ -8,7 +8,7 @@ import numpy as np
 from bvdesk.charts.axis import Axis, Quantity
 from bvdesk.charts.builders.inspector import MEAN, POINT_INSPECTOR, TRUTH, single_output_inspector
 from bvdesk.charts.builders.sweep_marks import CURSOR, FAR
-from bvdesk.charts.builders.terms import add_loss, clip_term, describe_term, term_name
+from bvdesk.charts.builders.terms import FITS_FAILED, add_loss, clip_term, describe_term, has_failed, term_name
 from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, legend_from, line_through, multi_line
 from bvdesk.charts.focus import Focus
@@ -148,20 +148,21 @@ class CurveCharts:
     def terms(self) -> Chart:
         lines = [self._term_line(term) for term in self._terms]
         y_axis = _terms_axis(self.focus.result.loss.title, lines)
-        return replace(self.chart("The terms along x", lines), y=y_axis)
+        return self.chart("The terms along x", lines, y_axis)
 
-    def chart(self, title: str, lines: list[Line]) -> Chart:
+    def chart(self, title: str, lines: list[Line], y_axis: Axis | None = None) -> Chart:
         """Draw named lines on the shared axes, with a cursor at each inspected point."""
         cursors = multi_line(self.x[self.inspected, None], np.array([-FAR, FAR]), replace(CURSOR, width=1))
-        return Chart(
+        chart = Chart(
             title,
             self.x_axis,
-            self.y_axis,
+            y_axis or self.y_axis,
             tuple(lines),
             legend_from(lines),
             pointers=(cursors,),
             probe=self._probe,
         )
+        return chart.with_notice(FITS_FAILED) if has_failed(self.focus.step) else chart
 
     def chart_with_data(self, title: str, lines: list[Line]) -> Chart:
         """Draw named lines under the training set, whose points can be edited if the dataset allows."""

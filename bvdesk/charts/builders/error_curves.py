@@ -15,6 +15,7 @@ from bvdesk.charts.builders.model_bars import model_bars
 from bvdesk.charts.builders.scores import best_name, score_of
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
 from bvdesk.charts.builders.terms import (
+    FITS_FAILED,
     NOT_SETTLED,
     RATES,
     TERM_STYLES,
@@ -23,6 +24,7 @@ from bvdesk.charts.builders.terms import (
     add_loss,
     clip_term,
     format_term,
+    has_failed,
     shown_terms,
     term_name,
 )
@@ -34,6 +36,7 @@ from bvdesk.core.formatting import capitalise, format_measurement
 from bvdesk.engine.results.result import index_of_best
 
 OVERSHOOT = Pen("muted", 0, marker="triangle", size=10)
+FAILED = Pen("wrong", 0, marker="cross", size=10)
 BAND_OPACITY = 0.18
 COLUMN_OPACITY = 0.35
 COLUMN_WIDTH = 0.85  # of a series' share of a slot
@@ -50,13 +53,13 @@ def error_curves(focus: Focus) -> Chart:
 class _ErrorCurves:
     def __init__(self, focus: Focus) -> None:
         self.focus = focus
+        self.tracks = tracks_of(focus)
+        self.track_in_view = self.tracks[focus.series_index]
         self.terms = shown_terms(focus)
         # Under a 0-1 loss, the noise term is easily mistaken for the Bayes rate, so the two are shown together.
         has_gini_noise = "noise" in self.terms and focus.result.loss.is_error_rate
-        if has_gini_noise and focus.step.terms.bayes_error and "bayes_error" not in self.terms:
+        if has_gini_noise and self.track_in_view.has_term("bayes_error") and "bayes_error" not in self.terms:
             self.terms.append("bayes_error")
-        self.tracks = tracks_of(focus)
-        self.track_in_view = self.tracks[focus.series_index]
         self.is_swept = any(track.axis for track in self.tracks)
         self.main_term = next((term for term in MAIN_TERM_ORDER if term in self.terms), self.terms[0])
         self.is_crowded = self.is_swept and len(self.tracks) > 2 and len(self.tracks) * len(self.terms) > MAX_CURVES
@@ -79,7 +82,7 @@ class _ErrorCurves:
             for term in sorted(self._terms_of(track), key=lambda term: term != "total")  # it lies under its parts
             for layer in draw_term(track_index, term)
         ]
-        marks = [*self._rings(), *self._unsettled_markers(), *self._overshoot_markers()]
+        marks = [*self._rings(), *self._unsettled_markers(), *self._overshoot_markers(), *self._failure_markers()]
         legend = (
             *self._legend_of_curves(),
             *((band.name, VARIANCE_PARTS[part].pen) for part, band in parts.items()),
@@ -136,7 +139,8 @@ class _ErrorCurves:
             steps = np.array([0, 0])
             pen = replace(pen, marker="")
         y = track.values(term)[steps]
-        error = np.where(track.sets_scale, track.standard_errors(term), 0)[steps]
+        error = np.where(track.sets_scale, track.standard_errors(term), 0.0)[steps]
+        error[np.isnan(self.y_axis.transform(y))] = np.nan  # without its line, a band would look like data
         band = Band(x, clip_term(track.result, term, y - error), y + error, pen.ink, BAND_OPACITY * pen.opacity)
         return [band, self._named(Line(x, y, pen), track, term)]
 
@@ -149,7 +153,7 @@ class _ErrorCurves:
         error = track.standard_errors(term)
         error_bar = clip_term(track.result, term, np.column_stack([y - error, y + error]))
         point = [multi_line(x[:, None], error_bar, Pen(pen.ink)), self._named(Line(x, y, pen), track, term)]
-        if term == "variance" and self.focus.step.terms.sampling_variance:  # its parts stand there
+        if term == "variance" and self.track_in_view.has_term("sampling_variance"):  # its parts stand there
             return [*point]
         half_width = COLUMN_WIDTH * SLOT_WIDTH / len(self.tracks) / 2
         return [rectangle(x[0] - half_width, x[0] + half_width, 0, y[0], pen.ink, COLUMN_OPACITY * pen.opacity), *point]
@@ -166,7 +170,9 @@ class _ErrorCurves:
         term_pen = TERM_STYLES[term].pen
         if self.is_crowded or len(self.tracks) == 1:
             return term_pen
-        return replace(term_pen, dash=pen.dash, opacity=pen.opacity)
+        track = self.tracks[track_index]
+        marker = "" if pen.dash and len(track.steps) > 1 else term_pen.marker  # markers would hide the dashes
+        return replace(term_pen, dash=pen.dash, marker=marker, opacity=pen.opacity)
 
     def _ringed_term(self, track: Track) -> str | None:
         """Return the term on which the best step is ringed: the total if it is shown, or else the risk."""
@@ -175,21 +181,21 @@ class _ErrorCurves:
         return next((term for term in ("total", "risk") if term in self._terms_of(track)), None)
 
     def _rings(self) -> list[Line]:
-        """Ring each track's best step. Of many rings, only that of the series in view gives its numbers."""
+        """Ring each track's best step. The bare word "lowest" stands only at the lowest ring, where it is true of all."""
+        ringed = [(track, term) for track in self.tracks if (term := self._ringed_term(track))]
+        bests = [index_of_best(track.steps) for track, _ in ringed]
+        best_steps = [track.steps[best] for (track, _), best in zip(ringed, bests, strict=True)]
         rings = []
-        for track in self.tracks:
-            term = self._ringed_term(track)
-            if not (track.axis and term):
-                continue
-            best = index_of_best(track.steps)
-            step = track.steps[best]
+        for (track, term), best, step in zip(ringed, bests, best_steps, strict=True):
+            assert track.axis
             name = best_name(step, otherwise="lowest")
-            if len(self.tracks) > 2 and track is not self.track_in_view:
-                name = ""
-            elif self.prints_numbers:
+            ring = make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)
+            if self.prints_numbers and (len(self.tracks) <= 2 or track is self.track_in_view):
                 value = "" if score_of(step) else f": {format_term(track.result, step, term)}"
-                name += f"{value} at {track.axis.in_words(best)}"
-            rings.append(make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST, name))
+                ring = replace(ring, name=name, text=f"{name}{value} at {track.axis.in_words(best)}")
+            elif not self.prints_numbers and step is best_steps[index_of_best(best_steps)]:
+                ring = replace(ring, name=name)
+            rings.append(ring)
         return rings
 
     def _unsettled_markers(self) -> list[Line]:
@@ -220,6 +226,19 @@ class _ErrorCurves:
         peak = f"{max(peaks):.0%}" if self.y_axis.percent else format_measurement(max(peaks))
         return [Line(np.array(x), np.full(len(x), self._near_top), OVERSHOOT, f"up to {peak}", is_data=False)]
 
+    def _failure_markers(self) -> list[Line]:
+        """Mark the steps that have no terms, because their fits failed."""
+        x = [
+            value
+            for track in self.tracks
+            if track.axis
+            for value, step in zip(track.axis.sweep.values, track.steps, strict=True)
+            if has_failed(step)
+        ]
+        if not x:
+            return []
+        return [Line(np.array(x, float), np.full(len(x), self._near_top), FAILED, FITS_FAILED, is_data=False)]
+
     @property
     def _near_top(self) -> float:
         return float(self.y_axis.value_at(np.array(1 - TOP_MARGIN)))
@@ -227,7 +246,7 @@ class _ErrorCurves:
     def _variance_parts(self) -> dict[str, Band]:
         """Draw the parts of the variance of the series in view, one on top of the other."""
         track = self.track_in_view
-        if "variance" not in self.terms or not self.focus.step.terms.sampling_variance:
+        if "variance" not in self.terms or not track.has_term("sampling_variance"):
             return {}
         sampling = track.values("sampling_variance")
         variance = track.values("variance")
@@ -252,7 +271,7 @@ class _ErrorCurves:
         term_text = self._term_name(term)
         name = f"{term_text}, {track.label}" if len(self.tracks) > 1 else term_text
         has_series_colour = self.colours_are_series and term == self.main_term
-        return replace(line, name=name, short_name=self._track_label(track) if has_series_colour else term_text)
+        return replace(line, name=name, text=self._track_label(track) if has_series_colour else term_text)
 
     def _legend_of_curves(self) -> list[tuple[str, Pen]]:
         """List the terms, unless the title or the x axis names them, and then the series."""

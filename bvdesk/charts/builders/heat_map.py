@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.builders.error_scales import OWN, ROOT_SIGNS, round_outward
+from bvdesk.charts.builders.error_scales import round_outward, with_label
 from bvdesk.charts.builders.scores import best_name
 from bvdesk.charts.builders.sweep_marks import CURSOR, LOWEST
 from bvdesk.charts.builders.terms import MAIN_TERMS, clip_term, summarise_terms, term_name
@@ -24,6 +24,7 @@ MAX_LINEAR_RANGE = 4  # times the median: a term whose largest value is beyond i
 MAX_ROOT_RANGE = 100  # and beyond this, a logarithmic one
 MAX_LOG_RANGE = 1000  # that scale ends this many times above and below the median
 VALLEY = Pen("text", 1.4, marker="circle", size=8, fill=LOWEST.ink)
+CASING = Pen("background", 3, marker="circle", size=11)  # under it, for cells that have its colour
 _CELL_X = np.array([-1, 1, 1, -1, -1]) / 2
 _CELL_Y = np.array([-1, -1, 1, 1, -1]) / 2
 
@@ -57,7 +58,7 @@ def heat_maps(focus: Focus) -> dict[str, Chart]:
             term_name(result, term).capitalize(),
             _cell_axis(first_axis),
             _cell_axis(second_axis),
-            (cells, valley),
+            (cells, make_line(valley.x, valley.y, CASING), valley),
             legend=legend_from([valley]),
             subject=f"{result.study.labels[focus.series_index]}, {focus.loss_title}",
             colour_bar=scale,
@@ -85,10 +86,10 @@ def _colour_scale(focus: Focus, term: str, values: Array) -> Scale:
     high = round_outward(min(float(positive.max()), median * MAX_LOG_RANGE), is_upper=True)
     log_low = round_outward(max(float(positive.min()), median / MAX_LOG_RANGE), is_upper=False)
     if (focus.view.log_errors or high > MAX_ROOT_RANGE * median) and log_low < high:
-        return Scale(palette, log_low, high, log=True, label=f"{OWN} log scale")
+        return with_label(Scale(palette, log_low, high, log=True), is_own=True)
     low = round_outward(min(0.0, float(values.min())), is_upper=False)
     root = 2 if low == 0 and high > MAX_LINEAR_RANGE * median else 1
-    return Scale(palette, low, high, root=root, label=f"{OWN} {ROOT_SIGNS[root]}scale")
+    return with_label(Scale(palette, low, high, root=root), is_own=True)
 
 
 def _panel(name: str, title: str) -> Panel:

@@ -21,6 +21,7 @@ from bvdesk.engine.losses.estimates import Estimate
 TITLE = "Learning curve"
 ALL_ROWS = Pen("text", 0, marker="diamond", size=10)
 TWICE_THE_ROWS = Pen("text", 0, marker="diamond", size=9, fill="background")
+TWICE_NAME = "twice the rows"
 FORECAST_NAME = "forecast, 80%"
 FORECAST = Pen("text", 1.6, DASHED)
 FORECAST_INK = "sky"  # of its interval
@@ -49,10 +50,10 @@ def learning_curve(focus: Focus) -> Chart:
     if has_forecast:
         layers += _forecast(all_rows, held_out_detail(focus.step))
     if has_forecast and with_numbers:
-        name = f"twice the rows: {format_measurement(doubled)}"
-        layers.append(make_line(2 * all_rows.rows, doubled, TWICE_THE_ROWS, name))
-    name = f"all {all_rows.rows:,} rows: {format_measurement(diagnosis.error)}" if with_numbers else "all rows"
-    layers.append(make_line(all_rows.rows, diagnosis.error, ALL_ROWS, name))
+        text = f"{TWICE_NAME}: {format_measurement(doubled)}"
+        layers.append(make_line(2 * all_rows.rows, doubled, TWICE_THE_ROWS, TWICE_NAME, text))
+    text = f"all {all_rows.rows:,} rows: {format_measurement(diagnosis.error)}" if with_numbers else ""
+    layers.append(make_line(all_rows.rows, diagnosis.error, ALL_ROWS, "all rows", text))
 
     x_axis = _size_axis(layers)
     forecast_entry = [(FORECAST_NAME, FORECAST)] if has_forecast else []
@@ -82,7 +83,7 @@ def score_by_rows(focus: Focus) -> Chart:
     sizes = np.array([point.size for point in score.curve], float)
     values = read([point.score.value for point in score.curve])
     errors = np.nan_to_num([point.score.se or 0 for point in score.curve])
-    measured = Line(sizes, values, SCORE, f"{score.size:,.0f} rows: {yardstick.format(score.value)}")
+    measured = Line(sizes, values, SCORE, "measured", f"{score.size:,.0f} rows: {yardstick.format(score.value)}")
     layers: list[Line | Band] = [Band(sizes, values - errors, values + errors, SCORE.ink), measured]
 
     diagnosis = focus.diagnosis
@@ -91,12 +92,12 @@ def score_by_rows(focus: Focus) -> Chart:
         forecast, *bounds = read([score.forecast(size) for size in further]).T
         low, high = np.sort(bounds, axis=0)
         layers.append(Band(further, low, high, FORECAST_INK, opacity=FORECAST_OPACITY))
-        layers.append(Line(further, forecast, FORECAST, f"twice the rows: {yardstick.format(doubled)}"))
+        layers.append(Line(further, forecast, FORECAST, "forecast", f"{TWICE_NAME}: {yardstick.format(doubled)}"))
 
     x_axis = _size_axis(layers)
     if math.isfinite(score.baseline):
-        name = f"baseline: {yardstick.format(score.baseline)}"
-        layers.insert(0, level_line(yardstick.reading(score.baseline), x_axis, BASELINE, name))
+        text = f"baseline: {yardstick.format(score.baseline)}"
+        layers.insert(0, level_line(yardstick.reading(score.baseline), x_axis, BASELINE, "baseline", text))
     lows = [layer.low for layer in layers if isinstance(layer, Band)]
     y_axis = score_axis(yardstick, np.concatenate([_heights(layers), *lows]))
     title = capitalise(yardstick.name)
@@ -150,7 +151,8 @@ def _levels(diagnosis: Diagnosis, x_axis: Axis, y_axis: Axis, with_numbers: bool
         if level > MAX_BASELINE_RATIO * y_axis.high and not y_axis.log:
             legend.append((f"{name} {format_measurement(level)} ↑", pen))
             continue
-        lines.append(level_line(level, x_axis, pen, f"{name}: {format_measurement(level)}" if with_numbers else name))
+        text = f"{name}: {format_measurement(level)}" if with_numbers else ""
+        lines.append(level_line(level, x_axis, pen, name, text))
     return lines, legend
 
 

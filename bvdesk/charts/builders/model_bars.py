@@ -25,7 +25,7 @@ def model_bars(tracks: Sequence[Track], names: Sequence[str], terms: Mapping[str
     start = x_axis.low if x_axis.log else 0
     bars: list[Layer] = []
     unsettled = []
-    for row, track in enumerate(reversed(tracks)):
+    for row, track in zip(reversed(range(len(tracks))), tracks, strict=True):
         for place, (term, term_name) in enumerate(terms.items()):
             value = track.values(term)[0]
             if not np.isfinite(value):
@@ -33,8 +33,7 @@ def model_bars(tracks: Sequence[Track], names: Sequence[str], terms: Mapping[str
             y = row + SLOT_HEIGHT / 2 - (place + 0.5) * thickness
             ink = TERM_STYLES[term].pen.ink
             end = max(value, x_axis.low)
-            name = f"{term_name}, {track.label}"
-            bars.append(rectangle(start, end, y - thickness / 2, y + thickness / 2, ink, BAR_OPACITY, name))
+            bars.append(rectangle(start, end, y - thickness / 2, y + thickness / 2, ink, BAR_OPACITY, term_name))
             if track.is_unsettled[0]:
                 unsettled.append(replace(make_line(min(end, near_end), y, UNSETTLED, NOT_SETTLED), is_data=False))
             else:

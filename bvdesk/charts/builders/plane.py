@@ -12,10 +12,13 @@ from bvdesk.charts.builders.error_scales import term_scale
 from bvdesk.charts.builders.inspector import CURRENT, POINT_INSPECTOR, multi_output_inspector, single_output_inspector
 from bvdesk.charts.builders.plane_grid import PlaneGrid, is_inspecting
 from bvdesk.charts.builders.terms import (
+    FITS_FAILED,
     MAIN_TERMS,
     POINTWISE_PANEL_TITLES,
     add_loss,
+    clip_term,
     describe_term,
+    has_failed,
     term_name,
     variance_parts,
 )
@@ -39,7 +42,6 @@ from bvdesk.engine.study.what_if import as_points
 INSPECTOR_TITLE = POINT_INSPECTOR
 
 MEMBER_BOUNDARY = Pen("text", 0.8, opacity=0.3)
-HAIRLINE = Pen("truth", 0.8, DASHED)  # the true boundary on an error map, whose ridge often lies right under it
 POINT_PEN = Pen("white", 0, marker="circle", size=5.5, fill="black")  # where there are no classes
 MAX_HIDDEN_UNITS = 64  # that are drawn
 MIN_SMOOTH_CELLS = 20  # along each side; a coarser map shows its cells, and so how little is known between them
@@ -129,18 +131,20 @@ class PlaneMaps:
         return self._map(title, self.mean_values, self.value_scale, lines)
 
     def term(self, term: str) -> Chart:
-        lines = self.grid.true_boundary([HAIRLINE]) if self.view.boundary_on_errors else []
+        lines = self.grid.true_boundary(self.pens.true_boundary) if self.view.boundary_on_errors else []
         if outline := self.grid.data_outline:
             lines.append(outline)
         title = self.focus.add_setting(term_name(self.focus.result, term).capitalize())
         scale = term_scale(self.focus, term, self.colours.of_term(term))
-        chart = self._map(title, getattr(self.focus.step.pointwise, term), scale, lines)
-        return replace(chart, subject=self.focus.loss_title, term=term)
+        values = clip_term(self.focus.result, term, getattr(self.focus.step.pointwise, term))
+        chart = self._map(title, values, scale, lines)
+        pointers = chart.pointers if is_inspecting(self.focus) else ()
+        return replace(chart, subject=self.focus.loss_title, term=term, pointers=pointers)
 
     def _map(self, title: str, values: Array, scale: Scale, lines: Sequence[Line]) -> Chart:
         grid = self.grid
         raster = Raster(values.reshape(grid.shape), grid.extent, scale, smooth=min(grid.shape) >= MIN_SMOOTH_CELLS)
-        return Chart(
+        chart = Chart(
             title,
             grid.x_axis,
             grid.y_axis,
@@ -155,11 +159,13 @@ class PlaneMaps:
             pointers=(self._rings,),
             probe=self._probe,
         )
+        return chart.with_notice(FITS_FAILED) if has_failed(self.focus.step) and np.isnan(values).all() else chart
 
     @cached_property
     def _rings(self) -> Line:
-        """The marks of the inspected points."""
-        positions = [self.grid.position(point) for point in self.inspected] if is_inspecting(self.focus) else []
+        """The marks of the inspected points. In the overview, the inspector is beside the fits even before a click."""
+        is_marked = is_inspecting(self.focus) or self.focus.layout == "overview"
+        positions = [self.grid.position(point) for point in self.inspected] if is_marked else []
         return line_through(np.reshape(positions, (-1, 2)), replace(CURRENT, size=10))
 
     def _true_boundary(self, pens: Sequence[Pen]) -> list[Line]:

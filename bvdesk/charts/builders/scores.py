@@ -55,7 +55,7 @@ class _ScoreChart:
         self.score = score
         self.yardstick = scorer_yardstick(score.name, score.perfect, score.positive)
         self.baseline = self.yardstick.reading(score.baseline)
-        self.baseline_name = f"baseline: {self.yardstick.format(score.baseline)}"
+        self.baseline_text = f"baseline: {self.yardstick.format(score.baseline)}"
         # A track keeps its number, and so its colour, among those of the error curves.
         self.tracks = {number: track for number, track in enumerate(tracks_of(focus)) if self._is_comparable(track)}
         axes = [track.axis for track in self.tracks.values() if track.axis]
@@ -74,10 +74,10 @@ class _ScoreChart:
         legend = legend_from(layers)
         y_axis = score_axis(self.yardstick, heights)
         if math.isfinite(self.baseline):
-            legend += ((self.baseline_name, BASELINE),)
+            legend += ((self.baseline_text, BASELINE),)
             distance = max(y_axis.low - self.baseline, self.baseline - y_axis.high)
             if distance < MAX_BASELINE_DISTANCE * y_axis.span:
-                layers.insert(0, level_line(self.baseline, x_axis, BASELINE, self.baseline_name))
+                layers.insert(0, level_line(self.baseline, x_axis, BASELINE, "baseline", self.baseline_text))
                 y_axis = score_axis(self.yardstick, np.append(heights, self.baseline))
         return Chart(
             capitalise(self.yardstick.name),
@@ -102,7 +102,9 @@ class _ScoreChart:
             points.append(make_line(self._values(track), row, pen, track.label))
         marks = []
         if math.isfinite(self.baseline):
-            marks.append(make_line([self.baseline] * 2, [y_axis.low, y_axis.high], BASELINE, self.baseline_name))
+            marks.append(
+                make_line([self.baseline] * 2, [y_axis.low, y_axis.high], BASELINE, "baseline", self.baseline_text)
+            )
         if len(tracks) > 1:
             best = index_of_best([track.steps[0] for track in tracks])
             marks.append(make_line(self._values(tracks[best]), rows[best], LOWEST, "best"))

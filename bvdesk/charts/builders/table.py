@@ -10,7 +10,6 @@ from bvdesk.charts.builders import learning_curve, table_fits
 from bvdesk.charts.builders.bars import (
     HALF_WIDTH,
     LABEL_HEIGHT,
-    LABEL_RISE,
     Bar,
     bar_chart,
     format_percent,
@@ -20,7 +19,7 @@ from bvdesk.charts.builders.bars import (
 from bvdesk.charts.builders.confusion import add_training_size, confusion_chart
 from bvdesk.charts.builders.table_fits import explain_missing_rows
 from bvdesk.charts.builders.terms import FLOOR, term_name
-from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, level_line, make_line
+from bvdesk.charts.chart import Band, Chart, Label, Labels, Line, Pen, Probe, Side, level_line, make_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 from bvdesk.charts.style import DASHED
@@ -46,7 +45,7 @@ WORST_ROW_COUNT = 10
 MAX_PREDICTIONS = 800  # that are drawn
 MAX_REMEDIES = 6
 MIN_GAIN = -0.5  # where the bar of a harmful remedy is cut short
-LABEL_ROOM = 0.14  # of the remedies' axis
+LABEL_ROOM = 0.35  # times the range of the remedies' gains
 
 fit_charts = table_fits.fit_charts
 inspector = learning_curve.learning_curve
@@ -86,14 +85,17 @@ def _steps_from_floor(diagnosis: Diagnosis) -> Chart:
     )
     bars = [Bar(name, value, format_measurement(value), ink, bottom) for name, value, ink, bottom in parts]
     chart = bar_chart(SOURCES_TITLE, bars, diagnosis.options.loss_title)
-    levels = (
-        level_line(diagnosis.floor, chart.x, FLOOR, "floor"),
-        level_line(error, chart.x, WHOLE_ERROR, "whole error"),
-    )
+    whole_error = level_line(error, chart.x, WHOLE_ERROR, "whole error", f"whole error: {format_measurement(error)}")
+    levels = (level_line(diagnosis.floor, chart.x, FLOOR), whole_error)
     *rectangles, _ = chart.layers
-    texts = (Label(x, error + LABEL_RISE * chart.y.high, bar.text) for x, bar in enumerate(bars))
-    labels = Labels(tuple(texts), height=LABEL_HEIGHT * chart.y.high)
-    legend = [(f"whole error: {format_measurement(error)}", WHOLE_ERROR)]
+    label_height = LABEL_HEIGHT * chart.y.high
+    texts = []
+    for x, bar in enumerate(bars):
+        top = bar.bottom + bar.height
+        is_clear_of_error = top + label_height < error
+        texts.append(Label(x, top if is_clear_of_error else max(top, error), bar.text))
+    labels = Labels(tuple(texts), label_height, Side.ABOVE)
+    legend = [(whole_error.label, WHOLE_ERROR)]
     if diagnosis.floor + diagnosis.variance > (1 + VISIBLE_OVERLAP) * error:
         legend.append(("the floor has variance too", FLOOR))
     return replace(chart, layers=(*rectangles, *levels, labels), legend=tuple(legend))
@@ -156,12 +158,13 @@ def _held_out_predictions(focus: Focus) -> Chart:
         chart = confusion_chart(detail.confusion, frame.classes, _training_size(focus), focus.view.colours)
         return focus.name_model(replace(chart, shows_rows=_has_rows(focus) and bool(rare_classes(frame).any())))
     assert detail.mean_prediction is not None
-    stride = math.ceil(len(frame) / MAX_PREDICTIONS)
-    observed = detail.observed[::stride]
+    held_out = np.flatnonzero(np.isfinite(detail.mean_prediction))
+    rows = held_out[:: max(math.ceil(len(held_out) / MAX_PREDICTIONS), 1)]
+    observed = detail.observed[rows]
     axis = Axis.around(frame.target_name, observed)
     layers = (
         make_line([axis.low, axis.high], [axis.low, axis.high], Pen("muted", 1.2, DASHED)),
-        Line(observed, detail.mean_prediction[::stride], MEAN_PREDICTION, "held-out rows"),
+        Line(observed, detail.mean_prediction[rows], MEAN_PREDICTION, "held-out rows"),
     )
     title = add_training_size("Held out", _training_size(focus))
     return focus.name_model(Chart(title, axis, replace(axis, label="mean prediction"), layers, shows_rows=True))
@@ -182,15 +185,15 @@ def _remedies(focus: Focus) -> Chart | None:
     x_axis = Axis.around(gain_title(diagnosis), np.append(ends, ends.max() + label_room))
     bars = []
     labels = []
-    for y, remedy in enumerate(remedies):
+    for y, remedy in reversed(list(enumerate(remedies))):
         ink = ADVISED.ink if remedy.advised else "frame"
         bars.append(rectangle(0, lengths[y], y - HALF_WIDTH, y + HALF_WIDTH, ink, name=remedy.name))
-        labels.append(Label(max(remedy.gain, 0) + label_room / 2, y, format_percent(remedy.gain)))
+        labels.append(Label(max(remedy.gain, 0), y, format_percent(remedy.gain)))
     return Chart(
         f"Remedies for {diagnosis.model}",
         replace(x_axis, percent=True),
         category_axis("", [remedy.name for remedy in remedies]),
-        (*bars, Labels(tuple(labels), height=0.7)),
+        (*bars, Labels(tuple(labels), height=0.7, side=Side.RIGHT)),
         legend=(("advised", ADVISED),),
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.curve import MANY_FITS, MANY_POINTS, ONE_FIT
-from bvdesk.charts.builders.error_scales import OWN, Levels, fit_scale
+from bvdesk.charts.builders.error_scales import Levels, fit_scale
 from bvdesk.charts.builders.inspector import MEAN
 from bvdesk.charts.chart import Chart, Line, Pen, legend_from, multi_line
 from bvdesk.charts.focus import Focus
@@ -105,7 +105,7 @@ class _TableFits:
         else:
             spread = self.fits.var(axis=0, dtype=float)
             spread_title = "Variance of the fits"
-            spread_scale = fit_scale(self.colours.variance, [Levels.of(spread)], OWN)
+            spread_scale = fit_scale(self.colours.variance, [Levels.of(spread)], is_own=True)
         consensus_title = f"{self.consensus_name.capitalize()} of {len(self.fits)} fits, and all rows"
         return {
             "fit": self._map(self.fit_title, self.fit, scale, self._markers(self.training_rows, scale)),

@@ -20,6 +20,7 @@ from bvdesk.engine.results.result import Result
 from bvdesk.engine.results.step import Step
 
 ABOUT_ZERO = "≈ 0"
+FITS_FAILED = "the fits failed"
 NOT_SETTLED = "not settled"
 MAX_SHORTFALL = 0.05  # of the total: an estimate further below zero than this says nothing about the term
 SHORT_DASHES = (2.2, 1.2)  # unlike those of any series
@@ -77,6 +78,11 @@ def has_whole_error(result: Result, step: Step) -> bool:
     return bool(step.terms.noise) or result.study.bias_includes_noise or isinstance(step.geometry, Images)
 
 
+def has_failed(step: Step) -> bool:
+    """Tell whether so many of a step's fits failed that it has no terms."""
+    return step.failed > 0 and bool(np.isnan(step.terms.total.value))
+
+
 def sum_name(result: Result) -> str:
     return f"{result.loss.bias_name} + {result.loss.variance_name}"
 
@@ -110,8 +116,14 @@ def available_terms(result: Result) -> list[str]:
 
 def shown_terms(focus: Focus) -> list[str]:
     """List the terms that the view chose for the curves, or else the default ones."""
-    default = list(MAIN_TERMS) if len(focus.result.steps) <= 2 else ["total"]
-    return [term for term in available_terms(focus.result) if term in focus.view.terms] or default
+    series = focus.result.study.series
+    has_many_curves = len(series) > 2 and any(each.sweep for each in series)
+    default = ["total"] if has_many_curves else list(MAIN_TERMS)
+    available = available_terms(focus.result)
+    chosen = set(focus.view.terms)
+    if "risk" in chosen and "risk" not in available:  # where no noise is measured, the total is the whole error
+        chosen.add("total")
+    return [term for term in available if term in chosen] or default
 
 
 def variance_parts(step: Step) -> list[str]:

@@ -13,6 +13,7 @@ from bvdesk.charts.layout.legend import labelled_lines, legend_entries, legend_h
 from bvdesk.charts.layout.marks import place_data_labels, scale_marks
 from bvdesk.charts.layout.parts import AxisLayout, BarLayout, ChartLayout, LegendEntry, Margins, Part, Tick
 from bvdesk.charts.layout.scales import (
+    CAPTION_OFFSET,
     MAX_LABEL_LINES,
     MAX_Y_TICK_WIDTH,
     TICK_OFFSET,
@@ -127,8 +128,8 @@ def measure_margins(
         tick_width = max(widest_tick_label(axis, metrics), metrics.text_width("0.000", Font.SMALL))
         right = 2 * TICK_OFFSET * metrics.gap + metrics.bar_width + tick_width + metrics.padding
         label = _upright_bar_label(chart, frame_width, frame_height, metrics)
-        right += label_thickness(label, upright_length, Font.SMALL, metrics)
-        bottom = max(bottom, overhang)
+        if label:
+            right += CAPTION_OFFSET * metrics.gap + label_thickness(label, upright_length, Font.SMALL, metrics)
     column = column_width(chart, frame_width, upright_length, metrics)
     right = max(right, column)
     if not (chart.hides_axes or Part.X_AXIS in omit):

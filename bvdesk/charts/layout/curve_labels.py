@@ -14,7 +14,7 @@ import numpy as np
 
 from bvdesk.charts.chart import Band, Chart, Line, Pen, make_line
 from bvdesk.charts.layout.boxes import Box, to_position
-from bvdesk.charts.layout.text import Font, Metrics, TextBox, longest_word, place_text, widest, wrap
+from bvdesk.charts.layout.text import Font, Metrics, TextBox, min_wrap_width, place_text, widest, wrap
 from bvdesk.core.samples import Array
 
 CELLS_PER_LINE = 4  # of text
@@ -22,18 +22,19 @@ MAX_CELLS = 14_000
 MAX_WIDTH_SHARE = 0.45  # of the plot area; a longer name is wrapped
 MAX_LINES = 3
 MIN_SHADE_OPACITY = 0.31  # of a dark band
-WORD_SPACE = 3  # cells between labels in a row, so that they do not read as one
+LABEL_SPACING = (1, 3)  # rows and columns of cells between labels, so that they do not read as one
 SMALL_PLOT = 170  # square line heights; in a smaller plot area, labels have the smallest legible type
 REACHES = (1, 2, 3, 5, 8, 12, 18, 28)  # cells around a label, in which curves are looked for
 NEAR_REACH = 3  # within which a label needs no leader
 # Costs, where each reach that does not find the label's own curve costs 1.
-COVERING_COST = 15  # for lying on any line
+COVERING_COST = 30  # for lying on any line: more than for any free place, from which a leader can be drawn
 COVERED_CELL_COST = 0.15
 RIVAL_COST = 0.7  # for each near reach that finds another curve
 NEARER_RIVAL_COST = 1.5  # more, if it misses the label's own
 SHADE_COST = 4  # for lying on a dark band, or where the cursor rests
 MARK_DISTANCE_COST = 2  # for each reach that misses a lone mark, in place of 1
-OFF_CENTRE_COST = 5  # for each of its own widths, by which a label is to one side of a lone mark
+OFF_CENTRE_COST = 5  # for being to one side of a lone mark, by a label's own width or more
+REMOTE_COST = 0.08  # for each cell between a label and the rectangle that holds its curve
 LEFTWARD_COST = 2  # for lying at the left end of the plot area rather than the right
 MOVING_COST = 3.5  # for leaving the place that a label had on the screen
 FULL_MOVE = 4  # cells; by fewer, a label follows its curve at a part of that cost
@@ -52,13 +53,27 @@ class CurveLabels(NamedTuple):
     unplaced: tuple[str, ...] = ()
 
 
+class _Place(NamedTuple):
+    """A label's lines, and the cells that they cover."""
+
+    lines: list[str]
+    cell: Cell
+    size: Size
+
+    def cells(self, more_rows: int = 0, more_columns: int = 0) -> tuple[slice, slice]:
+        """Select the label's cells, and some more on every side."""
+        row, column = self.cell
+        rows = slice(max(row - more_rows, 0), row + self.size[0] + more_rows)
+        return rows, slice(max(column - more_columns, 0), column + self.size[1] + more_columns)
+
+
 @dataclass
 class _Memory:
     """The last labels of a chart on the screen, and what they were placed for."""
 
     inputs: object = None
     labels: CurveLabels = field(default_factory=CurveLabels)
-    cells: dict[str, Cell] = field(default_factory=dict)
+    places: dict[str, _Place] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=64)
@@ -75,8 +90,8 @@ def place_curve_labels(chart: Chart, names: Sequence[str], area: Box, metrics: M
     memory = _memory_for(tuple(names), area, metrics) if metrics.is_screen else _Memory()
     if memory.inputs != inputs:
         labeller = _Labeller(chart, area, metrics)
-        memory.labels = labeller.place_all(names, memory.cells)
-        memory.cells = labeller.cells
+        memory.labels = labeller.place_all(names, memory.places)
+        memory.places = labeller.places
         memory.inputs = inputs
     return memory.labels
 
@@ -87,6 +102,7 @@ class _Labeller:
     def __init__(self, chart: Chart, area: Box, metrics: Metrics) -> None:
         lines = [layer for layer in chart.layers if isinstance(layer, Line)]
         self.chart = chart
+        self.lines = lines
         self.x_axis = chart.x
         self.y_axis = chart.y
         self.area = area
@@ -104,35 +120,47 @@ class _Labeller:
         self.marks = {line.label for line in lines if line.label and not line.pen.width}
         self.taken = np.ones(self.shape, bool)
         self.taken[1:, 1:-2] = False  # labels keep off the border
-        self.cells: dict[str, Cell] = {}
+        self.places: dict[str, _Place] = {}
 
-    def place_all(self, names: Sequence[str], earlier: Mapping[str, Cell]) -> CurveLabels:
+    def place_all(self, names: Sequence[str], earlier: Mapping[str, _Place]) -> CurveLabels:
         """Place first the labels that can stay, and then those of the shortest curves, which have the least choice."""
-        blocks = {name: self._wrap(name) for name in names}
-        sizes = {name: self._size_of(lines) for name, lines in blocks.items()}
-        staying = {name for name, cell in earlier.items() if self._can_stay(name, cell, sizes[name])}
+        staying = {name for name, place in earlier.items() if self._is_near(name, place) and self._is_clear(place)}
         texts: list[TextBox] = []
         leaders = []
         unplaced = []
         for name in sorted(names, key=lambda name: (name not in staying, self.traces[name].sum())):
-            size = sizes[name]
-            cell = earlier[name] if name in staying else self._cheapest_place(name, size, earlier.get(name))
-            if cell is None:
+            place = earlier[name] if name in staying else self._find_place(name, earlier.get(name))
+            if place is None:
                 unplaced.append(name)
                 continue
-            self.cells[name] = cell
-            self.taken[_around(cell, size, 0, WORD_SPACE)] = True
-            left = self.area.left + cell[1] * self.side
-            box = Box(left, self.area.top + cell[0] * self.side, size[1] * self.side, size[0] * self.side)
-            texts += self._set_lines(blocks[name], box, self.inks[name])
-            if not self.traces[name][_around(cell, size, NEAR_REACH, NEAR_REACH)].any():
+            self.places[name] = place
+            self.taken[place.cells(*LABEL_SPACING)] = True
+            box = self._box_of(place)
+            texts += self._set_lines(place.lines, box, self.inks[name])
+            if not self._is_near(name, place):
                 leaders.append(self._leader(name, box))
+                self._trace(leaders[-1], self.taken)
         return CurveLabels(tuple(texts), tuple(leaders), tuple(unplaced))
 
-    def _can_stay(self, name: str, cell: Cell, size: Size) -> bool:
-        """Tell whether a label still lies on no line, and near its own. That is much quicker than a search."""
-        is_near = self.traces[name][_around(cell, size, NEAR_REACH, NEAR_REACH)].any()
-        return bool(is_near and not self.any_curve[_around(cell, size, 0, 0)].any())
+    def _is_near(self, name: str, place: _Place) -> bool:
+        return bool(self.traces[name][place.cells(NEAR_REACH, NEAR_REACH)].any())
+
+    def _is_clear(self, place: _Place) -> bool:
+        return not self.any_curve[place.cells()].any()
+
+    def _find_place(self, name: str, earlier: _Place | None) -> _Place | None:
+        """Find the cheapest place for a name. If that is on a line, a narrower label may fit between the lines."""
+        lines = self._wrap(name, MAX_WIDTH_SHARE * self.area.width / self.scale)
+        place = self._cheapest_place(name, lines, earlier)
+        if place and self._is_clear(place):
+            return place
+        narrow_lines = self._wrap(name, 0)
+        narrow = self._cheapest_place(name, narrow_lines, earlier) if narrow_lines != lines else None
+        return narrow if narrow and (not place or self._is_clear(narrow)) else place
+
+    def _box_of(self, place: _Place) -> Box:
+        top, left, height, width = (self.side * count for count in (*place.cell, *place.size))
+        return Box(self.area.left + left, self.area.top + top, width, height)
 
     def _size_of(self, lines: Sequence[str]) -> Size:
         width = self.scale * widest(lines, Font.SMALL, self.metrics) + self.metrics.gap
@@ -146,12 +174,10 @@ class _Labeller:
             texts.append(place_text(line, left, y, Font.SMALL, self.metrics, ink, self.scale))
         return texts
 
-    def _wrap(self, name: str) -> list[str]:
-        """Break a long name into a few lines, which are as wide as they must be to hold it whole."""
-        width = max(MAX_WIDTH_SHARE * self.area.width / self.scale, longest_word(name, Font.SMALL, self.metrics))
-        while len(lines := wrap(name, width, Font.SMALL, self.metrics)) > MAX_LINES:
-            width += self.line_height
-        return lines
+    def _wrap(self, name: str, width: float) -> list[str]:
+        """Break a name into a few lines of this width, or as much wider as they must be to hold it whole."""
+        least_width = min_wrap_width(name, Font.SMALL, self.metrics, MAX_LINES)
+        return wrap(name, max(width, least_width), Font.SMALL, self.metrics)
 
     def _trace(self, line: Line, cells: Array) -> None:
         """Flag the cells that a line and its markers pass through."""
@@ -177,7 +203,7 @@ class _Labeller:
 
     @cached_property
     def _shade(self) -> "_SummedArea":
-        """The cells of dark bands, and those above and below a lone mark, on which a cursor often rests."""
+        """The cells of dark bands, of the cursor, and above and below a lone mark, where the cursor often rests."""
         chart = self.chart
         cells = np.zeros(self.shape, bool)
         rows, columns = np.ogrid[: self.shape[0], : self.shape[1]]
@@ -189,29 +215,32 @@ class _Labeller:
                 for edge in (band.low, band.high)
             )
             cells |= (top <= rows) & (rows <= bottom)
-        for layer in chart.layers if chart.pointers else ():
-            if isinstance(layer, Line) and layer.label in self.marks and len(layer.x) == 1:
-                cells |= np.abs(columns - to_position(self.x_axis, layer.x, 0, self.area.width / self.side)) < 1
+        lone_marks = [line for line in self.lines if line.label in self.marks and len(line.x) == 1]
+        for line in [*chart.pointers, *lone_marks] if chart.pointers else ():
+            cells |= np.abs(columns - to_position(self.x_axis, line.x[0], 0, self.area.width / self.side)) < 1
         return _SummedArea(cells, 0)
 
-    def _cheapest_place(self, name: str, size: Size, earlier: Cell | None) -> Cell | None:
+    def _cheapest_place(self, name: str, lines: list[str], earlier: _Place | None) -> _Place | None:
+        size = self._size_of(lines)
         n_rows = self.shape[0] - size[0]  # of places; the last row and column of cells are not whole
         n_columns = self.shape[1] - size[1]
         if min(n_rows, n_columns) < 1 or not self.traces[name].any():
             return None
         rows, columns = np.ogrid[:n_rows, :n_columns]
         cost = self._cost_of_surroundings(name, size) + _TIE_BREAK * rows / n_rows
+        own_rows, own_columns = (np.flatnonzero(self.traces[name].any(axis=axis)) for axis in (1, 0))
+        cost += REMOTE_COST * (_distance(rows, size[0], own_rows) + _distance(columns, size[1], own_columns))
         if name in self.marks:
-            mark_columns = np.flatnonzero(self.traces[name].any(axis=0))
-            cost += OFF_CENTRE_COST * np.abs(columns.T + size[1] / 2 - mark_columns).min(axis=1) / size[1]
+            offsets = np.abs(columns.T + size[1] / 2 - own_columns).min(axis=1)
+            cost += OFF_CENTRE_COST * np.minimum(offsets / size[1], 1)
         else:
             cost += LEFTWARD_COST * (1 - columns / n_columns)
         if earlier:
-            moves = np.maximum(abs(rows - earlier[0]), abs(columns - earlier[1]))
+            moves = np.maximum(abs(rows - earlier.cell[0]), abs(columns - earlier.cell[1]))
             cost += MOVING_COST * np.minimum(moves / FULL_MOVE, 1) ** 2
         cost[_SummedArea(self.taken, 0).sums(size, 0) > 0] = np.inf
         cell = divmod(int(cost.argmin()), n_columns)
-        return cell if np.isfinite(cost[cell]) else None
+        return _Place(lines, cell, size) if np.isfinite(cost[cell]) else None
 
     def _cost_of_surroundings(self, name: str, size: Size) -> Array:
         """Cost every place by what a label would lie on there, and by which curves would be near it."""
@@ -245,10 +274,9 @@ class _Labeller:
         return make_line(self.x_axis.value_at(x_fractions), self.y_axis.value_at(y_fractions), pen)
 
 
-def _around(cell: Cell, size: Size, more_rows: int, more_columns: int) -> tuple[slice, slice]:
-    """Select a label's cells, and some more on every side."""
-    rows = slice(max(cell[0] - more_rows, 0), cell[0] + size[0] + more_rows)
-    return rows, slice(max(cell[1] - more_columns, 0), cell[1] + size[1] + more_columns)
+def _distance(starts: Array, length: int, occupied: Array) -> Array:
+    """Count the cells between a label of this length, at each start, and a range of rows or of columns."""
+    return np.maximum(occupied[0] - (starts + length), starts - occupied[-1]).clip(0)
 
 
 class _SummedArea:

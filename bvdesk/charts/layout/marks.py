@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Labels, Line, Pen
+from bvdesk.charts.chart import Chart, Labels, Line, Pen, Side
 from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.charts.layout.text import GLYPH_HEIGHT, Font, Metrics, TextBox, centre_within, place_text, widest, wrap
 
@@ -20,6 +20,7 @@ MIN_MARKER_SPACING = 2.2  # marker sizes along x; a line whose points are closer
 MAX_SAMPLE_MARKER = 10  # pixels
 MAX_TYPE_SCALE = 1.25  # of the small font
 TYPE_SCALE_STEPS = 20  # for each unit of scale, so that a renderer has few fonts to make
+RISE = 1.5  # gaps between a point and a text above it
 LABEL_LINE_HEIGHT = 1.15  # of the height that a label may take; a line of text is taller than its glyphs
 
 
@@ -86,10 +87,16 @@ def _place_layer(layer: Labels, x_axis: Axis, y_axis: Axis, area: Box, metrics: 
     y_limits = 2 * np.abs(y - y[:, None]) / (heights + heights[:, None] + metrics.gap)
     pair_limits = np.maximum(x_limits, y_limits)[np.triu_indices(len(labels), 1)]
     height_limit = LABEL_LINE_HEIGHT * layer.height * area.height / y_axis.span / line_height
-    limits = (height_limit, area.width / max(widths.max(), metrics.gap), area.height / heights.max())
+    limits = [height_limit, area.width / max(widths.max(), metrics.gap), area.height / heights.max()]
+    if layer.side is Side.RIGHT:  # pushed back from the edge, a number would lie partly on its bar, and be misread
+        limits.append(((area.right - x - metrics.gap) / widths).min())
     scale = math.floor(TYPE_SCALE_STEPS * min(*limits, pair_limits.min(initial=MAX_TYPE_SCALE))) / TYPE_SCALE_STEPS
     if scale < metrics.min_type_scale:
         return ()
+    if layer.side is Side.RIGHT:
+        x = x + metrics.gap + scale * widths / 2
+    elif layer.side is Side.ABOVE:
+        y = y - RISE * metrics.gap - scale * heights / 2
 
     texts = []
     for label, lines, centre_x, centre_y, height in zip(labels, blocks, x.tolist(), y.tolist(), heights, strict=True):

@@ -88,7 +88,9 @@ class ChartLayout:
 
     @property
     def has_grid_lines(self) -> bool:
-        return not (self.chart.hides_axes or self.chart.equal_aspect or self.chart.raster)
+        """Whether lines cross the plot area at the ticks of y, which is of use only where those are amounts."""
+        chart = self.chart
+        return not (chart.hides_axes or chart.equal_aspect or chart.raster or chart.y.has_categories)
 
     @property
     def samples(self) -> tuple[LegendEntry, ...]:

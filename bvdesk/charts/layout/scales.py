@@ -30,6 +30,7 @@ MAX_BAR_TICKS = 6
 Y_TICK_SPACING = 1.7  # lines of text for each tick
 BAR_TICK_SPACING = 1.5
 TICK_OFFSET = 1.5  # gaps between a vertical scale and its ticks' labels, and before the colour bar
+CAPTION_OFFSET = 0.5  # gaps between the labels of a colour bar's ticks and its caption
 MAX_Y_TICK_WIDTH = 0.45  # of the frame's width
 MAX_NAME_LINES = 3  # of a tick's name
 MAX_LABEL_LINES = 3  # of a scale's label
@@ -81,17 +82,23 @@ def min_x_length(axis: Axis, metrics: Metrics) -> float:
 
 
 def _break_names(axis: Axis, length: float, max_lines: int, metrics: Metrics) -> list[list[str]]:
-    """Wrap the names of a horizontal axis's fixed ticks, the longest first, until all have room. Numbers are never cut."""
+    """Wrap the names of a horizontal axis's fixed ticks, until each is clear of its neighbours. Numbers are never cut."""
     names = [name for _, name in axis.ticks(0)] if axis.fixed_ticks else []
     if not any(character.isalpha() for name in names for character in name):
         return [[name] for name in names]
     line_height = metrics.line_heights[Font.SMALL]
     distances = np.abs(np.diff(to_position(axis, [value for value, _ in axis.fixed_ticks], 0, length)))
     max_width = min(widest(names, Font.SMALL, metrics), length / min(len(names), 2))
+    broken = [[name] for name in names]
+    crowded = list(range(len(names)))
     while True:
-        broken = [lines or [""] for lines in wrap_names(names, max_width, metrics, max_lines)]
+        narrower = wrap_names(names, max_width, metrics, max_lines)
+        for index in crowded:
+            broken[index] = narrower[index] or [""]
         widths = np.array([widest(lines, Font.SMALL, metrics) for lines in broken])
-        if ((widths[1:] + widths[:-1]) / 2 + metrics.gap <= distances).all():
+        too_near = np.flatnonzero((widths[1:] + widths[:-1]) / 2 + metrics.gap > distances)
+        crowded = np.union1d(too_near, too_near + 1).tolist()
+        if not crowded:
             return broken
         max_width -= line_height / 2
         if max_width < MIN_NAME_WIDTH * line_height:
@@ -116,7 +123,8 @@ def layout_x_axis(axis: Axis, area: Box, room: Box, metrics: Metrics) -> AxisLay
         return boxes
 
     ticks_top = area.bottom + metrics.tick_length
-    label_lines = wrap(axis.label, room.width, Font.AXIS_LABEL, metrics, MAX_LABEL_LINES)
+    label_width = room.width - 2 * metrics.gap  # so that it keeps clear of a neighbour's label
+    label_lines = wrap(axis.label, label_width, Font.AXIS_LABEL, metrics, MAX_LABEL_LINES)
     ticks_room = room.bottom - ticks_top - len(label_lines) * metrics.line_heights[Font.AXIS_LABEL]
     max_lines = min(_count_lines(ticks_room, line_height), MAX_NAME_LINES)
     ticks = axis.spaced_ticks(area.width, lambda text: metrics.text_width(text, Font.SMALL), line_height)
@@ -129,7 +137,7 @@ def layout_x_axis(axis: Axis, area: Box, room: Box, metrics: Metrics) -> AxisLay
 
     label_top = ticks_top + max(map(len, names), default=1) * line_height
     max_lines = min(_count_lines(room.bottom - label_top, metrics.line_heights[Font.AXIS_LABEL]), MAX_LABEL_LINES)
-    label_lines = wrap(axis.label, room.width, Font.AXIS_LABEL, metrics, max_lines)
+    label_lines = wrap(axis.label, label_width, Font.AXIS_LABEL, metrics, max_lines)
     return _axis_layout(marks, place(label_lines, area.centre_x, label_top, Font.AXIS_LABEL, "text"), metrics)
 
 
@@ -144,7 +152,9 @@ def layout_y_axis(axis: Axis, area: Box, room: Box, metrics: Metrics) -> AxisLay
     row_height = min((abs(second - first) for first, second in pairwise(edges)), default=0)
     spare_height = row_height - GLYPH_HEIGHT * line_height - metrics.gap / 2
     max_lines = min(1 + max(int(spare_height / pitch), 0), MAX_NAME_LINES)
-    names = wrap_names([name for _, name in ticks], MAX_Y_TICK_WIDTH * room.width, metrics, max_lines)
+    label_room = label_thickness(axis.label, room.height, Font.AXIS_LABEL, metrics)
+    free_width = area.left - room.left - label_room - TICK_OFFSET * metrics.gap  # a neighbour may widen the margin
+    names = wrap_names([name for _, name in ticks], max(free_width, MAX_Y_TICK_WIDTH * room.width), metrics, max_lines)
     marks = []
     for (value, _), y, name_lines in zip(ticks, positions, names, strict=True):
         lines = name_lines or [""]
@@ -167,11 +177,13 @@ def layout_bar(scale: Scale, label: str, area: Box, room: Box, metrics: Metrics)
     axis = scale.axis
     box = Box(area.right + TICK_OFFSET * metrics.gap, area.top, metrics.bar_width, area.height)
     ticks = axis.ticks(_tick_count(box.height, BAR_TICK_SPACING, MAX_BAR_TICKS, metrics))
-    marks = [
-        _Mark(value, y, [place_text(text, box.right + TICK_OFFSET * metrics.gap, y, Font.SMALL, metrics, "muted")])
-        for (value, text), y in zip(ticks, _positions(axis, ticks, box.bottom, box.top, metrics), strict=True)
-    ]
-    left = max((mark.box.right for mark in marks), default=box.right)
+    text_height = GLYPH_HEIGHT * metrics.line_heights[Font.SMALL]
+    marks = []
+    for (value, text), y in zip(ticks, _positions(axis, ticks, box.bottom, box.top, metrics), strict=True):
+        centre_y = centre_within(y, text_height, box.top, box.bottom) + text_height / 2  # clear of the header
+        line = place_text(text, box.right + TICK_OFFSET * metrics.gap, centre_y, Font.SMALL, metrics, "muted")
+        marks.append(_Mark(value, y, [line]))
+    left = max((mark.box.right for mark in marks), default=box.right) + CAPTION_OFFSET * metrics.gap
     lines = _wrap_upright(label, room._replace(width=room.right - left), Font.SMALL, metrics)
     caption = _place_upright(lines, left, area, room, Font.SMALL, "muted", metrics)
     while axis.fixed_ticks and len(marks) > 2 and _is_crowded(marks, metrics):  # the ends say most, so they stay

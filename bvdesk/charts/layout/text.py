@@ -103,14 +103,10 @@ def widest(texts: Iterable[str], font: Font, metrics: Metrics) -> float:
     return max((metrics.text_width(text, font) for text in texts), default=0)
 
 
-def longest_word(text: str, font: Font, metrics: Metrics) -> float:
-    return widest(split_words(text), font, metrics)
-
-
 @lru_cache(maxsize=512)
 def min_wrap_width(text: str, font: Font, metrics: Metrics, max_lines: int) -> float:
     """Measure, to half a line's height, the least width at which a text is whole on `max_lines` lines."""
-    width = max(longest_word(text, font, metrics), metrics.text_width(text, font) / max_lines)
+    width = max(widest(split_words(text), font, metrics), metrics.text_width(text, font) / max_lines)
     while len(wrap(text, width, font, metrics)) > max_lines:
         width += metrics.line_heights[font] / 2
     return width
