@@ -81,10 +81,8 @@ def _describe_line(chart: Chart, line: Line) -> str:
     n_pieces = np.count_nonzero(np.diff(is_drawn, prepend=False) & is_drawn)
     if len(x) == 0:
         return ""
-    if len(x) == 1 and chart.x.has_categories and not chart.x.label:  # it stands over its own name
-        return f"{line.name}: {_format_value(y[0], chart.y)}"
     if len(x) == 1:
-        return f"{line.name} ({_format_point(chart, x[0], y[0])})"
+        return f"{line.name}: {_format_point(chart, x[0], y[0])}"
     if not line.pen.width:
         return f"{line.name}: {len(x):,} points, {_describe_range(y, chart.y)}"
     if np.ptp(x) == 0:
@@ -197,6 +195,8 @@ def _first_few(texts: Iterable[str]) -> list[str]:
 def _format_point(chart: Chart, x: float, y: float) -> str:
     if chart.y.has_categories:
         return f"{_format_amount(x, chart.x)} for {_format_value(y, chart.y)}"
+    if chart.x.has_categories and not chart.x.label:  # the point stands over its own name
+        return _format_value(y, chart.y)
     return f"{_format_value(y, chart.y)} at {_format_place(x, chart.x)}"
 
 

@@ -120,6 +120,7 @@ PANELS = [
         "Coefficients",
         applies=lambda focus: _coefficients_of(focus) is not None,
         build=_coefficient_chart,
+        spans_sweep=True,
         is_side_chart=True,
     )
 ]

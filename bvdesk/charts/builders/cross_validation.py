@@ -23,6 +23,7 @@ HELD_OUT_ERROR = Pen("text", marker="circle")
 TEST_ERROR = Pen("sky", 1.6, DASHED, marker="square", size=5)
 WHOLE_FIT_ERROR = Pen("purple", 1.6, marker="triangle", size=6)
 MISCLASSIFIED = Pen("wrong", 0, marker="circle", size=14, fill="")
+MAX_TICK_CHARACTERS = 26  # along the axis of the choices
 MAX_ERROR_RATIO = 8  # times the lower quartile of the held-out errors, beyond which a curve leaves the chart
 
 
@@ -135,8 +136,9 @@ def _choices(focus: Focus) -> Chart:
     corners_x = (indices[:, None] + np.array([-0.42, -0.42, 0.42, 0.42])).ravel()
     corners_y = np.outer(percent, [0, 1, 1, 0]).ravel()
     bars = Band(corners_x, np.zeros(len(corners_x)), corners_y, "muted", opacity=0.85, name="chosen")
-    three_indices = indices[len(values) // 8 :: math.ceil(len(values) / 3)]
-    ticks = tuple((float(index), format_tick(values[index])) for index in three_indices)
+    texts = [format_tick(value) for value in values]
+    stride = math.ceil(len(" ".join(texts)) / MAX_TICK_CHARACTERS)
+    ticks = tuple((float(index), texts[index]) for index in indices[stride // 2 :: stride])
 
     def probe(x: float, _y: float) -> Probe:
         index = int(np.clip(round(x), 0, len(values) - 1))

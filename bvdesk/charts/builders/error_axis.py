@@ -23,7 +23,7 @@ TrackTerm = tuple[Track, str]  # one curve
 
 
 def error_axis(focus: Focus, curves: Sequence[TrackTerm]) -> Axis:
-    log = focus.view.log_errors
+    log = focus.view.log_errors and any((track.values(term) > 0).any() for track, term in curves)
     heights = _log_heights(curves) if log else _linear_heights(curves)
     is_rate = [term in RATES for _, term in curves]
     if all(is_rate):

@@ -324,4 +324,4 @@ class _ErrorCurves:
         return Probe(f"{track.series.in_words(index)}:   " + "   ".join(texts), step=index)
 
 
-PANELS = [Panel("curves", "Error curves", lambda focus: True, error_curves)]
+PANELS = [Panel("curves", "Error curves", lambda focus: True, error_curves, spans_sweep=True)]

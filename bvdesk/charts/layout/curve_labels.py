@@ -26,12 +26,13 @@ LABEL_SPACING = (1, 3)  # rows and columns of cells between labels, so that they
 SMALL_PLOT = 170  # square line heights; in a smaller plot area, labels have the smallest legible type
 REACHES = (1, 2, 3, 5, 8, 12, 18, 28)  # cells around a label, in which curves are looked for
 NEAR_REACH = 3  # within which a label needs no leader
+RIVAL_REACH = 5  # within which a label could be taken for that of another curve
 # Costs, where each reach that does not find the label's own curve costs 1.
 COVERING_COST = 30  # for lying on any line: more than for any free place, from which a leader can be drawn
 COVERED_CELL_COST = 0.15
-RIVAL_COST = 0.7  # for each near reach that finds another curve
+RIVAL_COST = 0.8  # for each reach up to that one which finds another curve
 NEARER_RIVAL_COST = 1.5  # more, if it misses the label's own
-SHADE_COST = 4  # for lying on a dark band, or where the cursor rests
+SHADE_COST = 7  # for lying on a dark band, or where the cursor rests
 MARK_DISTANCE_COST = 2  # for each reach that misses a lone mark, in place of 1
 OFF_CENTRE_COST = 5  # for being to one side of a lone mark, by a label's own width or more
 REMOTE_COST = 0.08  # for each cell between a label and the rectangle that holds its curve
@@ -199,7 +200,7 @@ class _Labeller:
 
     @cached_property
     def _all_curves(self) -> "_SummedArea":
-        return _SummedArea(self.any_curve, NEAR_REACH)
+        return _SummedArea(self.any_curve, RIVAL_REACH)
 
     @cached_property
     def _shade(self) -> "_SummedArea":
@@ -254,7 +255,7 @@ class _Labeller:
         for reach in REACHES:
             own = own_curve.sums(size, reach)
             charges.append((MARK_DISTANCE_COST if name in self.marks else 1, own == 0))
-            if reach <= NEAR_REACH:
+            if reach <= RIVAL_REACH:
                 has_rival = self._all_curves.sums(size, reach) > own
                 charges += [(RIVAL_COST, has_rival), (NEARER_RIVAL_COST, has_rival & (own == 0))]
         prices, amounts = zip(*charges, strict=True)
