@@ -37,7 +37,7 @@ class Workspace:
     def __init__(self, document: Document) -> None:
         self.changed = Signal[()]()  # the document, its file, or whether it is modified
         self.study_edited = Signal[()]()  # after `changed`, if an edit gave the scene in view another study
-        self.study_restored = Signal[()]()  # likewise, if Undo or Redo did, or if other charts came into view
+        self.study_restored = Signal[()]()  # likewise, if Undo or Redo did, or if other charts or none came into view
         self.replacing = Signal[Document]()  # the unsaved work that something loaded is about to replace
         self.leaving_result = Signal[()]()  # before Undo or Redo takes the result in view out of the document
 
@@ -73,7 +73,7 @@ class Workspace:
         self._record(text, self._document.with_scene(change(before, *args, **kwargs)), self.origin)
         if not is_same_run(self.scene.study, before.study):
             self.study_edited.emit()
-        elif self.scene.has_charts and not before.has_charts:
+        elif self.scene.has_charts != before.has_charts:
             self.study_restored.emit()
 
     def arrange(self, text: str, document: Document) -> None:
@@ -210,7 +210,7 @@ class Workspace:
         before = self._document
         replaced = Snapshot.of(before, self.origin)
         scenes = tuple(
-            replace(scene, result=self._find_result(index, scene.study, snapshot.result_of(index)))
+            replace(scene, result=self._find_result(index, scene, snapshot.result_of(index)))
             for index, scene in enumerate(snapshot.document.scenes)
         )
         staying = {result.id for scene in scenes for result in scene.results}
@@ -224,13 +224,16 @@ class Workspace:
             self.study_restored.emit()
         return replaced
 
-    def _find_result(self, index: int, study: Study, former: Result | None) -> Result | None:
+    def _find_result(self, index: int, scene: Scene, former: Result | None) -> Result | None:
         """Find the fullest result of a scene's study that is still alive, or else the `former` or present one of the scene."""
+        if former is None and not scene.has_charts:
+            return None
+        study = scene.study
         scenes = self._document.scenes
         present = scenes[index].result if index < len(scenes) else None
         # The present one is first among equals, since a run may be under way.
         candidates = [present, former, self._cache.find(study)]
-        candidates += [result for scene in scenes for result in scene.results]
+        candidates += [result for other in scenes for result in other.results]
         matches = [result for result in candidates if result and is_same_run(result.study, study)]
         if matches:
             return max(matches, key=lambda result: (result.fullness, result.study.names == study.names))

@@ -103,7 +103,8 @@ class Scene:
 
     @property
     def default_title(self) -> str:
-        return _DEFAULT_TITLES.get(self.kind) or self.study.options.title or self.study.labels[0]
+        """What the scene shows, for where its author gave it no title."""
+        return _DEFAULT_TITLES.get(self.kind) or self.study.options.title or _describe(self.study)
 
     @cached_property
     def stale(self) -> bool:
@@ -170,11 +171,8 @@ class Document:
     @property
     def title(self) -> str:
         """The first title that its author gave it, or else what its first scene shows."""
-        first = self.scenes[0]
         titles = (plain_text(parse_line(scene.script.title)) for scene in self.scenes if scene.script.title)
-        if not first.has_charts or first.study.options.title:
-            return next(titles, first.default_title)
-        return next(titles, f"{first.default_title} on {first.series.dataset.describe()}")
+        return next(titles, self.scenes[0].default_title)
 
     def without_results(self) -> "Document":
         """Keep only what edits make, to compare two documents by. Pins stay, since pinning is an edit."""
@@ -192,3 +190,10 @@ class Document:
     def inputs(self, saving: Saving | None = None) -> list[Path]:
         """List the files behind the document, which no output may replace. See `Study.inputs`."""
         return list(dict.fromkeys(path for study in self.studies() for path in study.inputs(saving)))
+
+
+def _describe(study: Study) -> str:
+    """Name a study in a way that is true of all its series, such as "Histogram on the two peaks"."""
+    subject = study.labels[0] if len(study.series) == 1 else "A comparison"
+    dataset, *others = {dataset.describe() for dataset in study.datasets}
+    return subject if others else f"{subject} on {dataset}"

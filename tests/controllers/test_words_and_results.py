@@ -233,3 +233,13 @@ def test_save_asks_once_before_it_leaves_out_a_hidden_diagnosis_that_no_scene_sh
     person.agrees = True
     assert desk.saver.save() and desk.saver.save() and not holds_marker(path)
     assert len(person.asked) == 2 and "hidden in scene 1 and scene 2" in person.asked[0]
+
+
+@pytest.mark.parametrize("first", ["welcome", SMALL], ids=["the study behind the slide", "another study"])
+def test_undo_gives_a_slide_of_words_no_result(desk, first):
+    desk.settle(preset(first) if isinstance(first, str) else first)
+    desk.workspace.arrange("add a scene", scene_order.add_words_scene(desk.workspace.document))
+    desk.workspace.arrange("move the scene", scene_order.move_scene(desk.workspace.document, 0))
+    desk.workspace.arrange("delete the scene", scene_order.delete_scene(desk.workspace.document))
+    desk.history.undo()
+    assert not desk.scene.has_charts and desk.result is None

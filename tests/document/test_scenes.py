@@ -66,3 +66,14 @@ def test_an_author_is_told_of_each_mistake_wherever_it_is():
 def test_a_title_slide_has_a_title_and_little_else():
     assert is_title_slide(slide(title="Lecture 4", text="Monday\n\n*Room 2*"))
     assert not any(is_title_slide(slide(title="Lecture 4", text=text)) for text in ("- a list", "$$x$$", "long " * 40))
+
+
+def test_an_untitled_scene_is_named_by_what_is_true_of_all_its_series():
+    def title(*kinds):
+        series = [{"dataset": {"kind": dataset}, "learner": {"kind": learner}} for dataset, learner in kinds]
+        scene = Scene.of(find_study({"series": series}))
+        return scene.default_title.replace(scene.series.dataset.describe(), "DATA")
+
+    assert title(("curve", "spline")).endswith("pline on DATA")
+    assert title(("curve", "spline"), ("curve", "knn")) == "A comparison on DATA"
+    assert title(("curve", "knn"), ("sinusoid", "knn")) == "A comparison"
