@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bvdesk.charts.axis import Axis, category_axis
-from bvdesk.charts.chart import Chart, Label, Labels, Line, Naming, Pen, legend_from, message_chart
+from bvdesk.charts.chart import Chart, Label, Labels, Line, Naming, Pen, Side, legend_from, make_line, message_chart
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.chart import layout_chart, measure_margins, min_frame_width
 from bvdesk.charts.layout.parts import Part
@@ -194,3 +194,48 @@ def test_the_parts_that_neighbours_show_leave_their_room_to_the_plot():
     bare = layout_chart(chart, FRAME, PAPER, omit=~Part.NONE)
     assert words_of(bare.texts) == "Title" and bare.x_axis.ticks
     assert bare.plot_area.width > whole.plot_area.width and bare.plot_area.height > whole.plot_area.height
+
+
+def test_a_mark_between_steep_curves_is_labelled_where_no_curve_runs():
+    walls = [make_line([x, x], [0, 1], Pen("text")) for x in (0.75, 0.85, 0.95)]
+    mark = make_line(0.9, 0.9, Pen("muted", 0, marker="triangle"), "unsettled")
+    chart = replace(PLAIN, layers=(*walls, mark), legend=legend_from([mark]), naming=Naming.ON_CURVES)
+    layout = layout_chart(chart, FRAME, PAPER)
+    (label,) = layout.curve_labels
+    area = layout.plot_area
+    assert label.box.right < area.left + 0.75 * area.width
+    assert label.box.centre_y == pytest.approx(area.bottom - 0.9 * area.height, abs=14)
+
+
+def test_a_label_takes_more_lines_rather_than_lie_on_a_curve():
+    walls = [make_line([x, x], [0, 1], Pen("text")) for x in np.linspace(0, 1, 7)]
+    chart = chart_of({"total without noise": 0.5})
+    layout = layout_chart(replace(chart, layers=(*walls, *chart.layers)), FRAME, PAPER)
+    assert [text.text for text in layout.curve_labels] == ["total", "without", "noise"]
+
+
+@pytest.mark.parametrize("width", [100, 160, 300, 600])
+def test_a_number_beside_a_bar_is_clear_of_it_or_left_out(width):
+    chart = replace(PLAIN, layers=(Labels((Label(0.75, 0.5, "37%"),), height=0.3, side=Side.RIGHT),))
+    layout = layout_chart(chart, Box(0, 0, width, 200), PAPER)
+    area = layout.plot_area
+    assert len(layout.data_labels) == (width > 100)
+    assert all(
+        area.left + 0.75 * area.width < text.box.left < text.box.right <= area.right for text in layout.data_labels
+    )
+
+
+def test_crowded_names_do_not_get_a_distant_name_cut():
+    names = ((0, "first name"), (0.07, "next name"), (0.7, "uncharacteristically"))
+    layout = layout_chart(replace(PLAIN, x=Axis("", -0.1, 1, fixed_ticks=names)), FRAME, PAPER)
+    assert "uncharacteristically" in words_of(layout.texts)
+
+
+def test_the_numbers_of_a_colour_bar_keep_below_the_header():
+    layout = layout_chart(replace(PLAIN, colour_bar=Scale("gray", 0, 1)), FRAME, PAPER)
+    assert_apart_and_inside([tick.label for tick in layout.bar.ticks], FRAME._replace(top=layout.plot_area.top))
+
+
+def test_ticks_are_all_powers_of_ten_if_any_is():
+    assert [text for _, text in Axis("", 1e-5, 0.1, log=True).ticks(3)] == ["10⁻⁵", "10⁻³", "10⁻¹"]
+    assert [text for _, text in Axis("", 0, 1e6).ticks(3)] == ["0", "5×10⁵", "10⁶"]

@@ -7,6 +7,7 @@ import pytest
 
 import bvdesk
 from bvdesk.charts.axis import Axis, category_axis
+from bvdesk.charts.builders.confusion import confusion_chart
 from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.chart import Band, Chart, Line, Pen, message_chart, multi_line
 from bvdesk.charts.description import describe_chart
@@ -29,6 +30,11 @@ def plot(*layers):
         ((X - 3) ** 2 + 1, "from 10.0 at 0, it falls to 1.00 at 3, then rises to 50.0 at 10"),
         (25 - (X - 5) ** 2, "from 0 at 0, it rises to 25.0 at 5, then falls to 0 at 10"),
         (np.where(X == 4, np.nan, 2 * X), "from 0 at 0, it rises to 20.0 at 10"),
+        (
+            np.array([50, 9, 5, 3, 2, 1, 1, 1, 1, 1, 2.0]),
+            "from 50.0 at 0, it falls to 1.00 at 5, then rises to 2.00 at 10",
+        ),
+        (np.where(X == 8, 30, 50 - 5 * X), "from 50.0 at 0, it falls unevenly to 0 at 10"),
         (np.sin(np.pi * X), "level at 0"),
     ],
 )
@@ -69,3 +75,18 @@ def test_the_error_curves_are_told_with_the_numbers_of_the_table():
     text = describe_chart(error_curves(Focus(result, View())))
     first, last = re.search(r"variance: from (\S+) at 1, it falls to (\S+) at 9", text).groups()
     assert [float(first), float(last)] == pytest.approx(result.table["variance"][[0, -1]], rel=5e-3)
+
+
+def test_a_number_on_the_chart_is_told_once():
+    result = bvdesk.run(study(sweep=("k", [1, 3, 9])), workers=1)
+    chart = error_curves(Focus(result, View(layout="chosen", panels=("curves",))))
+    assert any(name.startswith("lowest: 0.") for name, _ in chart.legend)
+    assert re.findall(r"lowest.*", describe_chart(chart))[0].count("0.") == 1
+
+
+def test_a_confusion_matrix_numbers_long_names_and_tells_its_commonest_mistakes():
+    names = ("window glass, floated", "window glass, not floated", "headlamps")
+    chart = confusion_chart(np.array([[8, 2, 0], [6, 4, 0], [0, 0, 5]]), names, 0, View().colours)
+    assert dict(chart.x.fixed_ticks)[1] == "2" and dict(chart.y.fixed_ticks)[1] == f"{names[1]} (2)"
+    told = f"60% of {names[1]} are taken for {names[0]}; 20% of {names[0]} are taken for {names[1]}."
+    assert describe_chart(chart).endswith(told)

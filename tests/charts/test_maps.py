@@ -122,6 +122,7 @@ def test_a_map_without_errors_or_without_numbers_has_a_scale(values):
     [
         (Scale("bias", 0, 1.7, root=2), lambda value: (value / 1.7) ** 0.5),
         (Scale("bias", 0, 3e-7, root=3, extends_above=True), lambda value: (value / 3e-7) ** (1 / 3)),
+        (Scale("bias", 0, 45, root=4), lambda value: (value / 45) ** 0.25),
         (Scale("bias", 102.5, 137.5, extends_below=True), lambda value: (value - 102.5) / 35),
         (Scale("bias", 0.02, 2000, log=True, extends_above=True), lambda value: np.log10(value / 0.02) / 5),
     ],

@@ -7,9 +7,11 @@ import pytest
 from skimage.color import deltaE_ciede2000, rgb2lab
 
 import bvdesk
+from bvdesk.charts.builders.curve import CurveCharts
 from bvdesk.charts.builders.error_curves import error_curves
 from bvdesk.charts.builders.terms import TERM_STYLES
 from bvdesk.charts.chart import Band, Line
+from bvdesk.charts.description import describe_chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.layout.legend import legend_entries
 from bvdesk.charts.style import DARK, LIGHT
@@ -97,3 +99,27 @@ def test_one_huge_value_leaves_the_chart_and_is_given_in_words():
     assert 8 * np.median(usual) > chart.y.high > max(usual)
     assert named(chart, Line)[f"up to {huge:.3f}"].x == [1e6]
     assert error_curves(Focus(result, View(log_errors=True))).y.high > huge
+
+
+@pytest.mark.parametrize("degrees", [[1, 5], [5, 1], [1, 5, 2]])
+def test_the_word_lowest_stands_at_the_lowest_of_all_the_series(degrees):
+    result = ridges(degrees, [0.01, 1])
+    chart = error_curves(Focus(result, View()))
+    (ring,) = (layer for layer in chart.layers if layer.name == "lowest")
+    assert ring.y == pytest.approx([min(result.table["total"])])
+
+
+def test_steps_whose_fits_failed_say_so():
+    sweep = {"parameter": "gain", "values": [0.01, 100]}
+    result = bvdesk.run(
+        {"replicates": 3, "dataset": SINE, "learner": {"kind": "network", "iterations": 200}, "sweep": sweep}, workers=1
+    )
+    assert named(error_curves(Focus(result, View())), Line)["the fits failed"].x == [100]
+    descriptions = [describe_chart(CurveCharts(Focus(result, View(step=step))).fits()) for step in (0, 1)]
+    assert ["the fits failed" in text for text in descriptions] == [False, True]
+
+
+def test_the_whole_error_stays_in_view_on_data_whose_noise_is_not_measured():
+    digits = {"replicates": 2, "dataset": {"kind": "digits"}, "learner": {"kind": "knn", "metric": "hamming"}}
+    chart = error_curves(Focus(bvdesk.run(digits, workers=1), View(terms=("variance", "noise", "risk"))))
+    assert set(named(chart, Line)) == {"variance", "test error"}

@@ -12,6 +12,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
 
 MAX_HEIGHT_RATIO = 4  # times the typical height, beyond which a bar is cut short
+MIN_CUT_RATIO = 1.5  # times that limit, which the highest bar must pass for any to be cut
 OVERSHOOT = 1.04  # times the tallest whole bar: where such a bar ends
 BREAK_HEIGHTS = (0.8, 0.88)  # times the tallest whole bar: where the gap in such a bar starts and ends
 BREAK_SLANT = 0.06  # likewise: how far the gap rises across the bar
@@ -61,6 +62,12 @@ def bar_chart(title: str, bars: Sequence[Bar], loss_title: str, tallest: float =
     return Chart(title, x_axis, y_axis, (*rectangles, Labels(tuple(labels), LABEL_HEIGHT * y_axis.high, Side.ABOVE)))
 
 
+def tallest_whole_bar(highest: float, typical: float) -> float:
+    """Choose the height at which bars are cut short. None is cut for the sake of a little room."""
+    limit = MAX_HEIGHT_RATIO * typical
+    return float(limit if highest > MIN_CUT_RATIO * limit else highest)
+
+
 def _break_bar(bar: Band, tallest: float) -> list[Band]:
     """Split a bar by a slanted gap, which shows that a part of it is left out."""
     start, end = (np.maximum(tallest * (height + np.array([0, BREAK_SLANT])), bar.low) for height in BREAK_HEIGHTS)
@@ -77,7 +84,7 @@ def _terms_as_bars(focus: Focus) -> Chart:
     sweep = [focus.steps[index].terms.by_name() for index in focus.sweep_indices]
     heights = np.array([max(estimates[term].value for term in terms) for estimates in sweep])
     heights = heights[np.isfinite(heights)]
-    tallest = float(min(heights.max(), MAX_HEIGHT_RATIO * np.median(heights))) if len(heights) else 0
+    tallest = tallest_whole_bar(heights.max(), np.median(heights)) if len(heights) else 0
     bars = [term_bar(focus, term) for term in terms]
     chart = bar_chart(focus.setting or "The terms", bars, focus.loss_title, tallest)
     if len(focus.result.steps) > 1:

@@ -19,9 +19,9 @@ from bvdesk.datasets.base import shown_slice
 from bvdesk.datasets.geometry import Plane
 from bvdesk.engine.losses.decompositions import Squared
 
-HELD_OUT_ERROR = Pen("text", marker="circle")
-TEST_ERROR = Pen("sky", 1.6, DASHED, marker="square", size=5)
-WHOLE_FIT_ERROR = Pen("purple", 1.6, marker="triangle", size=6)
+HELD_OUT_ERROR = Pen("purple", 2.2, marker="circle")
+TEST_ERROR = Pen("text", 1.6, DASHED, marker="square", size=5)
+WHOLE_FIT_ERROR = Pen("muted", 1.6, marker="triangle", size=6)
 MISCLASSIFIED = Pen("wrong", 0, marker="circle", size=14, fill="")
 MAX_TICK_CHARACTERS = 26  # along the axis of the choices
 MAX_ERROR_RATIO = 8  # times the lower quartile of the held-out errors, beyond which a curve leaves the chart

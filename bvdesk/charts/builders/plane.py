@@ -256,8 +256,8 @@ def _training_points(points: Array, domain: Domain, colours: MapColours) -> list
     if domain.classes:
         first_ink, second_ink = colours.class_inks
         class_pens = (
-            Pen("white" if colours.is_gray else "background", 0, marker="circle", size=6.5, fill=first_ink),
-            Pen("black", 0, marker="triangle", size=7.5, fill=second_ink),
+            Pen("white" if colours.is_gray else "background", 0, marker="circle", size=7.5, fill=first_ink),
+            Pen("black", 0, marker="triangle", size=8, fill=second_ink),
         )
         groups = [(points[points[:, 2] == label], class_pens[label]) for label in (1, 0)]
     else:

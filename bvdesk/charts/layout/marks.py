@@ -13,6 +13,7 @@ from bvdesk.charts.layout.text import GLYPH_HEIGHT, Font, Metrics, TextBox, cent
 
 ORDINARY_PLOT_SIDE = 420  # pixels: the root of the plot area for which pens are written
 ORDINARY_LINE_HEIGHT = 14  # pixels, of the small type for which they are written
+LARGE_LINE_HEIGHT = 17  # pixels; larger type is read from afar, so pens grow with it too
 PEN_GROWTH = 0.55  # pens grow by this power of the plot's side
 MIN_PEN_SCALE = 0.6
 MAX_PEN_SCALE = 3
@@ -27,7 +28,9 @@ LABEL_LINE_HEIGHT = 1.15  # of the height that a label may take; a line of text 
 def scale_marks(chart: Chart, area: Box, metrics: Metrics) -> Chart:
     """Return the chart as it is painted: with pens that suit its plot area, and without its layers of texts."""
     side = math.sqrt(area.width * area.height) / metrics.pixel
-    factor = round(min(max((side / ORDINARY_PLOT_SIDE) ** PEN_GROWTH, MIN_PEN_SCALE), MAX_PEN_SCALE), 1)
+    type_ratio = max(metrics.line_heights[Font.SMALL] / metrics.pixel / LARGE_LINE_HEIGHT, 1)
+    growth = (type_ratio * side / ORDINARY_PLOT_SIDE) ** PEN_GROWTH
+    factor = round(min(max(growth, MIN_PEN_SCALE), MAX_PEN_SCALE), 1)
 
     def scale(line: Line) -> Line:
         pen = _magnified(line.pen, factor)
