@@ -33,6 +33,7 @@ class Heading:
     caption: Blocks = ()  # follows the words, but stays with the charts if those need a page of their own
     picture: Illustration | None = None
     is_title_page: bool = False  # it is only a title and a subtitle, which are set large and centred
+    is_question: bool = False  # its words are the point of the page, and are set larger
 
     @property
     def text(self) -> str:

@@ -4,7 +4,7 @@
 Suffix             Module         What it holds
 =================  =============  ==========================================================================
 .png .svg .pdf     `figures`      a figure, which `printout` lays out in pages and `matplotlib_renderer` draws
-.pdf               `scenes`       the pages of every scene: its question, its charts and its words
+.pdf               `scenes`       the pages of every scene: its charts and its words, and what `questions` adds
 .gif               `animation`    a scene's charts, through a sweep, the replicates or a network's training
 .html              `web_pages`    a result's report; also a notebook's output
 .html              `handout`      the scenes, to be read

@@ -33,7 +33,7 @@ from bvdesk.export.scenes import (
     scene_focus,
     scene_heading,
     scene_origin,
-    sheet_in_view,
+    sheets_in_view,
 )
 from bvdesk.export.size import Size
 from bvdesk.recognition.pad import Pad
@@ -101,7 +101,8 @@ class Animation:
             if self.plot:
                 pages.append(choose_page(focus.result, self.plot, view=view))
             else:
-                pages.append(Page(ANIMATIONS[over], (sheet_in_view(Focus(focus.result, view)),), MEDIUM_PAGE))
+                sheet = sheets_in_view(Focus(focus.result, view))[0]
+                pages.append(Page(ANIMATIONS[over], (sheet,), MEDIUM_PAGE, turned_to=view.turned_to))
         return pages
 
     def _choose_over(self, focus: Focus) -> str:
@@ -119,13 +120,11 @@ def draw_gif(
     printout: "Printout", pages: Sequence[Page], origin: str, on_progress: ProgressCallback = ignore_progress
 ) -> bytes:
     """Draw a frame of each page, with the one layout that the printout has."""
-    from PIL import Image
-
-    images: list[Image.Image] = []
+    images = []
     for index, layout in enumerate(printout.frames([page.sheets for page in pages])):
         checkpoint()
         on_progress(f"Drawing frame {index + 1} of {len(pages)}", index / len(pages))
-        images.append(Image.open(io.BytesIO(printout.encode(layout, ".png", origin=""))))
+        images.append(printout.to_image(layout))
         if len(pages) * images[0].width * images[0].height > MAX_TOTAL_MEGAPIXELS * 1e6:
             raise InputError(f"The frames would have over {MAX_TOTAL_MEGAPIXELS} megapixels in all. Lower the dpi.")
     return _encode_gif(images, origin)
@@ -149,14 +148,12 @@ def _encode_gif(images: Sequence["Image"], origin: str) -> bytes:
     strip = Image.new("RGB", (width, len(samples) * height))
     for index, image in enumerate(samples):
         strip.paste(image, (0, index * height))
-    methods = (
-        Image.Quantize.MAXCOVERAGE,
-        Image.Quantize.MEDIANCUT,
-    )  # for the colours of thin lines, and for maps' shades
+    # The first method keeps the colours of thin lines, and the second the shades of maps.
+    methods = (Image.Quantize.MAXCOVERAGE, Image.Quantize.MEDIANCUT)
     halves = [strip.quantize(PALETTE_SIZE // 2, method).getpalette() or [] for method in methods]
     palette = Image.new("P", (1, 1))
     palette.putpalette(halves[0] + halves[1])
-    first, *others = (image.convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    first, *others = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     milliseconds = [1000 * frame_seconds(len(images))] * len(others) + [1000 * LAST_FRAME_SECONDS]
     buffer = io.BytesIO()
     first.save(buffer, "GIF", save_all=True, append_images=others, duration=milliseconds, loop=0, comment=origin)

@@ -1,5 +1,6 @@
 """Installed fonts for the characters of a figure, whatever their script."""
 
+import logging
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,8 +16,20 @@ from bvdesk.charts.sheet import Sheet
 
 DEFAULT_FAMILY = "DejaVu Sans"  # comes with matplotlib
 CODE_FAMILY = "DejaVu Sans Mono"  # and so does this
+# The font for characters that no other has. matplotlib warns at each of them, unless it is asked for this font by name.
+LAST_RESORT_FAMILY = "Last Resort High-Efficiency"
 _DEFAULT_FILES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")
 MAX_LISTED_CHARACTERS = 20
+
+_fallback_families: set[str] = set()  # that have been chosen for characters which the default lacks
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Drop matplotlib's remark that a fallback font has no bold face. Its regular one serves."""
+    return not any(family in record.getMessage() for family in _fallback_families.copy())
+
+
+logging.getLogger(font_manager.__name__).addFilter(_is_worth_logging)
 
 
 @dataclass(frozen=True)
@@ -92,6 +105,9 @@ def _choose_fonts(wanted: str) -> Fonts:
         _register_fonts(face.path for face in faces if face.family == best.family)
         families.append(best.family)
         missing -= best.characters
+    if missing:
+        families.append(LAST_RESORT_FAMILY)
+    _fallback_families.update(families[1:])
     return Fonts(tuple(families), "".join(char for char in wanted if char in missing))
 
 

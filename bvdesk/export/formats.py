@@ -83,6 +83,7 @@ _OPTION_PURPOSES = {
     "over": ({Kind.ANIMATION}, "an animation, whose name ends in .gif"),
     "remedy": ({Kind.SCRIPT}, "a script, whose name ends in .py"),
     "page": ({Kind.FIGURE, Kind.ANIMATION}, "a figure or an animation"),
+    "theme": ({Kind.FIGURE, Kind.ANIMATION}, "a figure or an animation"),
     "notes": ({Kind.WEB_PAGE}, "a handout, whose name ends in .html"),
 }
 
@@ -118,7 +119,7 @@ def export_scene(
     """
     kind = FORMATS[_check_suffix(path, FORMATS)].kind
     inputs = [file for result in scene.results for file in result.study.inputs()] + scene.study.inputs()
-    _check_options(kind, over=over or None, remedy=remedy, page=size.page, notes=with_notes or None)
+    _check_options(kind, size, over=over or None, remedy=remedy, notes=with_notes or None)
     if plot is not None and kind is Kind.FIGURE and not (scene.has_charts or scene.pad):
         raise SettingError("plot", "is for a scene of charts, and this one has none.")
     check_writable(path, inputs)
@@ -155,7 +156,7 @@ def export_document(
         raise SettingError("scene", '"all" is for a name that ends in .pdf or .html.')
     if size.page:
         raise SettingError("page", "is for one scene.")
-    _check_options(FORMATS[suffix].kind, notes=with_notes or None)
+    _check_options(FORMATS[suffix].kind, size, notes=with_notes or None)
     inputs = [*document.inputs(), *other_inputs]
     check_writable(path, inputs)
     scenes = run_scenes(document, on_progress).scenes
@@ -195,8 +196,9 @@ def write_data(result: Result, path: Path, other_inputs: Inputs = (), with_rows:
     return write_encoded(EncodedFile(encode(result), RowsInside.of([result.study])), path, inputs)
 
 
-def _check_options(kind: Kind, **options: object) -> None:
+def _check_options(kind: Kind, size: Size, **options: object) -> None:
     """Refuse an option that was given, and is for other kinds of format."""
+    options |= {"page": size.page, "theme": None if size.theme == Size.theme else size.theme}
     for name, value in options.items():
         kinds, purpose = _OPTION_PURPOSES[name]
         if value is not None and kind not in kinds:

@@ -10,12 +10,11 @@ from bvdesk.document import Scene
 from bvdesk.document.narration import narrate, narrate_description, narrate_line, narrate_title, plain_title
 from bvdesk.export import markup, pictures
 from bvdesk.export.markup import details, element
+from bvdesk.export.questions import answering_charts, right_answer
 from bvdesk.export.scenes import (
     EncodedFile,
     ProgressCallback,
-    answer_of,
     ignore_progress,
-    right_answer,
     rows_in_scenes,
     scene_caption,
     scene_focus,
@@ -47,9 +46,9 @@ def to_handout(
     for index, scene in enumerate(scenes):
         checkpoint()
         on_progress(f"Drawing scene {index + 1}", index / len(scenes))
-        page = scene_page(scene, Size()) if scene.result or not scene.has_charts else None  # a preview runs nothing
-        if page:
-            pages.append((scene, page))
+        is_waiting = scene.has_charts and not scene.result  # a preview runs nothing
+        page = Page("", ()) if is_waiting else scene_page(scene, Size(), is_brief=True)
+        pages.append((scene, page))
         body += _Section(scene, is_preview).elements(index + 1, page, with_notes)
     body.append(element("p", f"Made by bvdesk {__version__}.", "muted"))
     return EncodedFile(markup.document(plain_title(scenes[0]), filter(None, body)).encode(), rows_in_scenes(pages))
@@ -62,21 +61,19 @@ class _Section:
         self._scene = scene
         self._is_preview = is_preview
 
-    def elements(self, number: int, page: Page | None, with_notes: bool) -> Iterator[str]:
+    def elements(self, number: int, page: Page, with_notes: bool) -> Iterator[str]:
         scene = self._scene
         script = scene.script
-        sheets = page.sheets if page else ()
         yield f"<h2>{number}. {self._inline(narrate_title(scene) or plain(scene.default_title))}</h2>"
         if script.question:
-            shown = page.question.sheets if page and page.question else ()
-            answering = answer_of(scene, sheets)
+            shown = page.question.sheets if page.question else ()
             choices = "".join(f"<li>{self._inline(narrate_line(choice, scene))}</li>" for choice in script.choices)
             yield f'<p class="headline">{self._inline(narrate_line(script.question, scene))}</p>'
             yield f'<ol type="A">{choices}</ol>' if choices else ""
             yield self._picture() + self._charts(shown)
-            yield details("The answer", "\n".join(self._account(self._charts(answering))))
+            yield details("The answer", "\n".join(self._account(self._charts(answering_charts(page)))))
         else:
-            yield from self._account(self._picture() + self._charts(sheets))
+            yield from self._account(self._picture() + self._charts(page.sheets))
         if with_notes and script.notes:
             notes = labelled("Speaker's notes:", narrate(script.notes, scene))
             yield f'<div class="notes">{self._html(notes)}</div>'
@@ -90,7 +87,8 @@ class _Section:
         if scene.has_charts and scene.result and "advice" in script.controls:
             yield element("p", str(scene_focus(scene).verdict(in_words=True) or ""))
         yield images
-        yield element("p", scene_caption(scene), "muted")
+        if caption := scene_caption(scene):
+            yield f'<p class="muted">{self._inline(caption)}</p>'
         if script.task:
             yield f'<p class="task">{self._inline(narrate_line(script.task, scene))}</p>'
 

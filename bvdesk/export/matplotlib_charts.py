@@ -9,8 +9,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import DrawingArea, HPacker, VPacker
@@ -22,10 +24,18 @@ from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.parts import BarLayout, ChartLayout, LegendEntry, Tick
 from bvdesk.charts.layout.sheet import SheetLayout
 from bvdesk.charts.layout.text import Font, TextBox
-from bvdesk.charts.raster import Raster
+from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import colour_of, colour_table
-from bvdesk.export.typeface import FONT_SIZES, LINE_HEIGHTS, POINTS_PER_INCH, POINTS_PER_PIXEL, TICK_LENGTH, font_weight
+from bvdesk.export.typeface import (
+    FONT_SIZES,
+    LINE_HEIGHTS,
+    POINTS_PER_INCH,
+    POINTS_PER_PIXEL,
+    TICK_LENGTH,
+    font_weight,
+    literal,
+)
 
 RULE_WIDTH = 0.5  # of borders, ticks and grid lines
 LAYER_ZORDER = 2  # above the raster and the grid lines; layers keep their order, since it is the same for all
@@ -44,15 +54,23 @@ class ChartPainter:
         self._theme = theme
 
     def paint_sheet(self, sheet: Sheet, placed: SheetLayout) -> None:
+        bars: dict[Scale, Colorbar] = {}
+        images: list[tuple[AxesImage, Scale]] = []
         for name, layout in placed.charts.items():
-            self._paint_chart(layout, sheet.charts[name])
+            axes = self._paint_chart(layout, sheet.charts[name])
+            if scale := layout.chart.colour_bar:
+                images += [(image, scale) for image in axes.images]
+                if layout.bar:
+                    bars[scale] = self._paint_bar(layout.bar, scale)
+        for image, scale in images:  # a map's bar may stand beside a neighbour
+            image.colorbar = bars.get(scale)
         for text in placed.titles:
             self.paint_text(text)
         if placed.legend:
             self._paint_legend(self._figure, placed.legend)
 
     def paint_text(self, text: TextBox) -> None:
-        self._figure.text(*_centre_in(self._frame, text.box), text.text, **self._text_style(text))
+        self._figure.text(*_centre_in(self._frame, text.box), literal(text.text), **self._text_style(text))
 
     def add_axes(self, box: Box) -> Axes:
         left, bottom = fractions_of(self._frame, box.left, box.bottom)
@@ -61,19 +79,13 @@ class ChartPainter:
         axes.spines[:].set(linewidth=self._scale * RULE_WIDTH, zorder=BORDER_ZORDER, color=self._theme["muted"])
         return axes
 
-    def _paint_chart(self, layout: ChartLayout, whole: Chart) -> None:
-        """Paint one chart. `whole` still has the legend, which the layout may have given to the sheet."""
+    def _paint_chart(self, layout: ChartLayout, whole: Chart) -> Axes:
+        """Paint a chart, but not its colour bar. `whole` still has the legend, which the layout may have given to the sheet."""
         axes = self.add_axes(layout.plot_area)
         for layer in layout.chart.layers:
             self._paint_layer(axes, layer, layout.chart)
-        lines = [layer for layer in layout.chart.layers if isinstance(layer, Line)]
-        for artist, line in zip(axes.lines, lines, strict=True):
-            name = _name_of(line, whole)
-            if name and name not in (other.get_label() for other in axes.lines):
-                artist.set_label(name)
+        _label_lines(axes, layout.chart, whole)
         self._paint_axes(axes, layout)
-        if layout.bar:
-            self._paint_bar(axes, layout.bar)
         if layout.legend:
             self._paint_legend(axes, layout.legend)
         title_lines = [text for text in layout.titles if text.font is Font.TITLE]
@@ -83,8 +95,17 @@ class ChartPainter:
             self._paint_sample(entry)
         for text in (*layout.annotations, *(entry.label for entry in layout.end_labels)):
             if text not in title_lines:
-                centre = _centre_in(layout.plot_area, text.box)
-                axes.text(*centre, text.text, transform=axes.transAxes, **self._text_style(text))
+                self._paint_annotation(axes, text, layout.plot_area)
+        return axes
+
+    def _paint_annotation(self, axes: Axes, text: TextBox, area: Box) -> None:
+        """Paint a text. One inside the plot area is tied to the data, so that it follows a caller's change of the limits."""
+        centre = _centre_in(area, text.box)
+        if all(0 < fraction < 1 for fraction in centre):
+            x, y = (axes.transAxes + axes.transData.inverted()).transform(centre)
+            axes.annotate(literal(text.text), (x, y), **self._text_style(text))
+        else:
+            axes.text(*centre, literal(text.text), transform=axes.transAxes, **self._text_style(text))
 
     def _font_style(self, text: TextBox) -> dict[str, Any]:
         return {
@@ -142,13 +163,19 @@ class ChartPainter:
                     repeats = max(1, MIN_RASTER_SIDE // max(layer.values.shape))
                     pixels = pixels.repeat(repeats, axis=0).repeat(repeats, axis=1)
                 interpolation = "bilinear" if layer.smooth else "none"
-                axes.imshow(pixels, origin="lower", extent=layer.extent, interpolation=interpolation, aspect="auto")
+                image = axes.imshow(
+                    pixels, origin="lower", extent=layer.extent, interpolation=interpolation, aspect="auto"
+                )
+                # The pixels have their colours already. These are for a colour bar that a caller adds.
+                image.set(norm=_norm_of(layer.scale), cmap=self._colour_map(layer.scale.palette))
 
     def _paint_title(self, axes: Axes, lines: Sequence[TextBox], area: Box) -> None:
         first = lines[0]
         width = max(line.box.width for line in lines)
         x, y = _centre_in(area, Box(first.box.left, first.box.top, width, lines[-1].box.bottom - first.box.top))
-        title = axes.set_title("\n".join(line.text for line in lines), x=x, y=y, pad=0, **self._text_style(first))
+        title = axes.set_title(
+            literal("\n".join(line.text for line in lines)), x=x, y=y, pad=0, **self._text_style(first)
+        )
         title.set_multialignment("left")
         if len(lines) > 1:
             title.set_linespacing((lines[1].box.top - first.box.top) / (first.scale * FONT_SIZES[first.font]))
@@ -161,7 +188,7 @@ class ChartPainter:
             for axis, placed in ((axes.xaxis, layout.x_axis), (axes.yaxis, layout.y_axis)):
                 self._set_ticks(axis, [tick.value for tick in placed.ticks], placed.ticks)
                 if label := placed.label:
-                    axis.set_label_text(label.text, **self._text_style(label))
+                    axis.set_label_text(literal(label.text), **self._text_style(label))
                     axis.set_label_coords(*_centre_in(area, label.box))
             self._move_tick_labels(axes.xaxis, layout.x_axis.ticks, area.bottom)
             self._move_tick_labels(axes.yaxis, layout.y_axis.ticks, area.left)
@@ -180,7 +207,7 @@ class ChartPainter:
             length=self._scale * TICK_LENGTH,
             width=self._scale * RULE_WIDTH,
         )
-        axis.set_ticks(values, [tick.label.text for tick in ticks])
+        axis.set_ticks(values, [literal(tick.label.text) for tick in ticks])
         axis.set_minor_locator(NullLocator())
 
     def _move_tick_labels(self, axis: Axis, ticks: Sequence[Tick], edge: float) -> None:
@@ -204,16 +231,16 @@ class ChartPainter:
             shift = (inches * right, -inches * down)
             label.set_transform(on_ticks + ScaledTranslation(*shift, self._figure.dpi_scale_trans))
 
-    def _paint_bar(self, axes: Axes, bar: BarLayout) -> None:
-        """Add a colour bar. It runs from 0 to 1 along the palette, and its ticks are labelled with the values."""
-        colours = ScalarMappable(Normalize(0, 1), self._colour_map(bar.palette))
+    def _paint_bar(self, bar: BarLayout, scale: Scale) -> Colorbar:
+        norm = _norm_of(scale)
+        colours = ScalarMappable(norm, self._colour_map(bar.palette))
         colorbar = self._figure.colorbar(colours, cax=self.add_axes(bar.box))
         colorbar.outline.set(linewidth=self._scale * RULE_WIDTH, edgecolor=self._theme["muted"])
-        fractions = [(bar.box.bottom - tick.position) / bar.box.height for tick in bar.ticks]
-        self._set_ticks(colorbar.ax.yaxis, [min(max(fraction, 0), 1) for fraction in fractions], bar.ticks)
+        fractions = np.array([(bar.box.bottom - tick.position) / bar.box.height for tick in bar.ticks])
+        values = np.clip(norm.inverse(fractions.clip(0, 1)), scale.low, scale.high)
+        self._set_ticks(colorbar.ax.yaxis, values.tolist(), bar.ticks)
         self._move_tick_labels(colorbar.ax.yaxis, bar.ticks, bar.box.right)
-        for image in axes.images:
-            image.colorbar = colorbar
+        return colorbar
 
     def _paint_sample(self, entry: LegendEntry) -> None:
         box = entry.sample
@@ -229,7 +256,7 @@ class ChartPainter:
         top = first.label.box.centre_y - _row_height(entries) / 2
         legend = owner.legend(
             [Line2D([], [], **self._line_style(entry.pen)) for entry in entries],
-            [entry.label.text for entry in entries],
+            [literal(entry.label.text) for entry in entries],
             loc="upper left",
             bbox_to_anchor=fractions_of(self._frame, left, top),
             bbox_transform=self._figure.transFigure,
@@ -270,6 +297,12 @@ def fractions_of(box: Box, x: float, y: float) -> tuple[float, float]:
     return (x - box.left) / box.width, (box.bottom - y) / box.height
 
 
+def _norm_of(scale: Scale) -> Normalize:
+    if scale.log:
+        return LogNorm(scale.low, scale.high)
+    return Normalize(scale.low, scale.high) if scale.root == 1 else PowerNorm(1 / scale.root, scale.low, scale.high)
+
+
 def _centre_in(outer: Box, box: Box) -> tuple[float, float]:
     return fractions_of(outer, box.centre_x, box.centre_y)
 
@@ -277,6 +310,17 @@ def _centre_in(outer: Box, box: Box) -> tuple[float, float]:
 def _row_height(entries: Sequence[LegendEntry]) -> float:
     centres = sorted({entry.label.box.centre_y for entry in entries})
     return centres[1] - centres[0] if len(centres) > 1 else LINE_HEIGHTS[Font.TITLE]
+
+
+def _label_lines(axes: Axes, chart: Chart, whole: Chart) -> None:
+    """Label the first line of each name, for a legend that a caller makes."""
+    lines = [layer for layer in chart.layers if isinstance(layer, Line)]
+    first_of: dict[str, Line2D] = {}
+    for artist, line in zip(axes.lines, lines, strict=True):
+        if name := _name_of(line, whole):
+            first_of.setdefault(name, artist)
+    for name, artist in first_of.items():
+        artist.set_label(literal(name))
 
 
 def _name_of(line: Line, chart: Chart) -> str:

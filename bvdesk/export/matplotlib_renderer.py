@@ -11,11 +11,13 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
+from PIL import Image
 
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.page import PageLayout
@@ -24,7 +26,7 @@ from bvdesk.charts.style import colour_of
 from bvdesk.core.cancel import checkpoint
 from bvdesk.export.fonts import CODE_FAMILY, DEFAULT_FAMILY
 from bvdesk.export.matplotlib_charts import ChartPainter, fractions_of
-from bvdesk.export.typeface import POINTS_PER_INCH, font_of, plain_style, text_width
+from bvdesk.export.typeface import POINTS_PER_INCH, font_of, literal, plain_style, text_width
 
 NOTEBOOK_DPI = 130
 # Where each format's metadata has the program's name, the origin and the alt text. An SVG has the last as an element.
@@ -81,7 +83,7 @@ def _paint_passage(
         indent = text_width(families, run.text.removesuffix(text), run.style, prose.size)
         figure.text(
             *fractions_of(frame, passage.left + run.x + indent, passage.top + run.baseline),
-            text.rstrip(),
+            literal(text.rstrip()),
             font=font_of(run.style, scale * prose.size, families),
             color=colour_of(run.style.ink, theme),
         )
@@ -99,8 +101,6 @@ def encode_figure(figure: PageFigure, file_format: str, dpi: float, title: str, 
     """Encode a figure as "png", "svg" or "pdf", with `origin` and its alt text in the file's metadata."""
     if file_format == "pdf":
         return encode_pdf([figure], title, origin, dpi)
-    if file_format == "png":  # whole pixels, rounded and not cut
-        figure.set_size_inches(*((np.round(figure.get_size_inches() * dpi) + 1e-6) / dpi))
     buffer = io.BytesIO()
     with plain_style():
         figure.savefig(buffer, format=file_format, dpi=dpi, metadata=_metadata(file_format, [figure], title, origin))
@@ -109,6 +109,14 @@ def encode_figure(figure: PageFigure, file_format: str, dpi: float, title: str, 
     description = f"\n <desc>{escape(figure.alt_text)}</desc>"
     svg = _SVG_OPENING.sub(lambda opening: opening[0] + description, buffer.getvalue().decode(), count=1)
     return _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", svg).encode()
+
+
+def rasterise(figure: PageFigure, dpi: float) -> Image.Image:
+    figure.set_dpi(dpi)
+    canvas = FigureCanvasAgg(figure)
+    with plain_style():
+        canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def encode_pdf(figures: Sequence[PageFigure], title: str, origin: str, dpi: float) -> bytes:
@@ -123,8 +131,10 @@ def encode_pdf(figures: Sequence[PageFigure], title: str, origin: str, dpi: floa
     return buffer.getvalue()
 
 
-def _metadata(file_format: str, figures: Iterable[PageFigure], title: str, origin: str) -> dict[str, str]:
-    alt_text = "\n".join(figure.alt_text for figure in figures if figure.alt_text)
+def _metadata(file_format: str, figures: Sequence[PageFigure], title: str, origin: str) -> dict[str, str]:
+    alt_text = figures[0].alt_text
+    if len(figures) > 1:
+        alt_text = "\n".join(f"Page {number}: {figure.alt_text}" for number, figure in enumerate(figures, 1))
     return {"Title": title, **dict(zip(_METADATA_KEYS[file_format], ("bvdesk", origin, alt_text), strict=False))}
 
 

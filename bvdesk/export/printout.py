@@ -7,6 +7,8 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
+from PIL.Image import Image
+
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.page import PageLayout, layout_frames, layout_tall_page
 from bvdesk.charts.layout.slides import layout_fixed_pages
@@ -15,14 +17,13 @@ from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
 from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning, MorePagesWarning, SettingError
 from bvdesk.export.fonts import find_fonts
-from bvdesk.export.matplotlib_renderer import PageFigure, draw_figure, encode_figure, encode_pdf
+from bvdesk.export.matplotlib_renderer import PageFigure, draw_figure, encode_figure, encode_pdf, rasterise
+from bvdesk.export.questions import answering_charts
 from bvdesk.export.size import SLIDE_ASPECT, SLIDE_MAGNIFICATION, SLIDE_WIDTH, THEMES, Size
 from bvdesk.export.typeface import POINTS_PER_INCH, chart_metrics, plain_style, text_width
 from bvdesk.prose.blocks import plain
 
 MAX_MEGAPIXELS = 100
-# The font for characters that no other has. matplotlib warns at each of them, unless it is asked for this font by name.
-LAST_RESORT_FAMILY = "Last Resort High-Efficiency"
 
 
 class Printout:
@@ -31,6 +32,8 @@ class Printout:
     Attributes
     ----------
     layouts : list of PageLayout
+    summaries : list of str
+        What each page holds, in a few words.
     number : int
         The page that a single picture shows, from 1: the size's, or else the one that the figure is turned to.
     font_note : str
@@ -44,27 +47,25 @@ class Printout:
         sheets = [sheet for part in parts for sheet in part.sheets]
         fonts = find_fonts(sheets, "".join(part.title + part.heading.text for part in parts))
         self.font_note = fonts.note
-        self._families = (*fonts.families, LAST_RESORT_FAMILY) if fonts.missing else fonts.families
+        self._families = fonts.families
         self._metrics = chart_metrics(self._families, size.is_slide)
 
         asking = self._lay_out(page.question) if page.question else []
         showing = self._lay_out(page)
+        if asking and sum(bool(layout.sheets) for layout in showing) > 1:  # the answer's words go with its own charts
+            showing = self._lay_out(replace(page, sheets=answering_charts(page)))
         self.layouts = asking + showing
-        self._n_asking = len(asking)
+        self.summaries = ["the question"] * len(asking) + [_summarise(layout, page) for layout in showing]
         in_view = next((index for index, layout in enumerate(showing) if page.turned_to in layout.chart_names), 0)
         self.number = size.page or len(asking) + in_view + 1
         if self.number > len(self.layouts):
-            raise SettingError("page", f"must be from 1 to {len(self.layouts)}, not {self.number}.")
+            allowed = f"from 1 to {len(self.layouts)}" if len(self.layouts) > 1 else "1, the only page"
+            raise SettingError("page", f"must be {allowed}, not {self.number}.")
 
     @property
     def layout(self) -> PageLayout:
         """The page that a single picture shows."""
         return self.layouts[self.number - 1]
-
-    @property
-    def summaries(self) -> list[str]:
-        """What each page holds."""
-        return ["the question"] * self._n_asking + [_summarise(layout) for layout in self.layouts[self._n_asking :]]
 
     def warn_of_text(self) -> None:
         """Warn of characters that no font has, and of a height that is too small even for one chart."""
@@ -82,8 +83,7 @@ class Printout:
             f"This is page {self.number} of {len(self.layouts)}. Choose another by its number, or write a PDF of all."
         ]
         for summary, group in groupby(enumerate(self.summaries, 1), key=itemgetter(1)):
-            first, *others = (number for number, _ in group)
-            lines.append(f"  pages {first} to {others[-1]}: {summary}" if others else f"  page {first}: {summary}")
+            lines.append(f"  {_count_off('page', [number for number, _ in group])}: {summary}")
         warnings.warn("\n".join(lines), MorePagesWarning, stacklevel=2)
 
     def draw(self, layout: PageLayout) -> PageFigure:
@@ -94,13 +94,12 @@ class Printout:
 
     def encode(self, layout: PageLayout, suffix: str, origin: str) -> bytes:
         """Draw one page as the content of a ".png", ".svg" or ".pdf" file, with `origin` in its metadata."""
-        figure = self.draw(layout)
-        megapixels = figure.get_size_inches().prod() * self._size.resolution**2 / 1e6
-        if suffix == ".png" and megapixels > MAX_MEGAPIXELS:
-            raise InputError(
-                f"That would be {megapixels:.0f} megapixels; the limit is {MAX_MEGAPIXELS}. Lower the dpi."
-            )
+        figure = self._draw_for_pixels(layout) if suffix == ".png" else self.draw(layout)
         return encode_figure(figure, suffix.removeprefix("."), self._size.resolution, self._title, origin)
+
+    def to_image(self, layout: PageLayout) -> Image:
+        """Draw one page as pixels."""
+        return rasterise(self._draw_for_pixels(layout), self._size.resolution)
 
     def to_pdf(self, origin: str) -> bytes:
         """Draw all the pages as one PDF."""
@@ -110,6 +109,19 @@ class Printout:
         """Lay out the frames of an animation like the chosen page."""
         with plain_style(self._families):
             return layout_frames(self.layout, sheets_by_frame, self._metrics)
+
+    def _draw_for_pixels(self, layout: PageLayout) -> PageFigure:
+        """Draw a page whose sides are whole pixels, which matplotlib would cut and not round."""
+        figure = self.draw(layout)
+        dpi = self._size.resolution
+        pixels = (figure.get_size_inches() * dpi).round()
+        megapixels = pixels.prod() / 1e6
+        if megapixels > MAX_MEGAPIXELS:
+            raise InputError(
+                f"That would be {megapixels:.0f} megapixels; the limit is {MAX_MEGAPIXELS}. Lower the dpi."
+            )
+        figure.set_size_inches(*((pixels + 1e-6) / dpi))
+        return figure
 
     def _lay_out(self, page: Page) -> list[PageLayout]:
         size = self._size
@@ -128,10 +140,18 @@ class Printout:
             return layout_fixed_pages(heading, page.sheets, Box(0, 0, width, height), self._metrics, measure)
 
 
-def _summarise(page: PageLayout) -> str:
-    """Name what a page holds, in a few words."""
-    if not page.sheets:
-        return "the picture" if page.picture else "the words"
-    charts = {name: chart for placed in page.sheets for name, chart in placed.sheet.charts.items()}
+def _summarise(layout: PageLayout, page: Page) -> str:
+    """Name what one page of a figure holds. Every page of a table has its columns' titles, so its rows are counted too."""
+    if not layout.sheets:
+        return "the picture" if layout.picture else "the words"
+    charts = {name: chart for placed in layout.sheets for name, chart in placed.sheet.charts.items()}
     titles = (chart.title or panel_titles().get(name) for name, chart in charts.items())
-    return "; ".join(dict.fromkeys(filter(None, titles))) or "the charts"
+    summary = "; ".join(dict.fromkeys(filter(None, titles))) or "the charts"
+    rows = [row for sheet in page.sheets for row in sheet.grid]
+    numbers = [number for number, row in enumerate(rows, 1) if row[0] in charts]
+    return f"{_count_off('row', numbers)} of {summary}" if 0 < len(numbers) < len(rows) else summary
+
+
+def _count_off(noun: str, numbers: Sequence[int]) -> str:
+    """Name consecutive numbers: "page 2", or "pages 2 to 4"."""
+    return f"{noun}s {numbers[0]} to {numbers[-1]}" if len(numbers) > 1 else f"{noun} {numbers[0]}"

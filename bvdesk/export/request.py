@@ -68,12 +68,14 @@ class ExportRequest:
         """Write the export in the format of the path's suffix, which the user may have changed."""
         suffix = path.suffix.lower()
         if self.name == ALL_SCENES:
-            return export_document(self.document, path, self.size, None, on_progress, inputs, self.with_notes)
+            size = Size() if suffix in WEB_FORMATS else self.size
+            return export_document(self.document, path, size, None, on_progress, inputs, self.with_notes)
         if suffix in ANIMATION_FORMATS:
             return write_encoded(self._animation.to_gif(self.size, on_progress), path, inputs)
         if suffix in WEB_FORMATS:
             return write_encoded(to_handout([self.document.scene], with_notes=self.with_notes), path, inputs)
-        return write_page(self.page, self.document.scene, path, self.size, inputs)
+        size = replace(self.size, page=None) if suffix == ".pdf" else self.size  # a page is chosen only for a picture
+        return write_page(self.page, self.document.scene, path, size, inputs)
 
     def preview(self, pixels: float) -> Preview:
         """Make small files, about `pixels` wide. No scene is run, and one that would need it has an empty file."""

@@ -3,15 +3,13 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from bvdesk.charts.arrangements import LAYOUT_TITLES, sheets_of
-from bvdesk.charts.equation import equation_text
+from bvdesk.charts.equation import equation
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.heading import Blocks, Heading
 from bvdesk.charts.pages import WIDE_PAGE, Page
-from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.recognition.pages import pad_pages, pad_scene_page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.zoom import zoom_sheet
@@ -19,18 +17,18 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.document import Document, Scene, SceneKind
-from bvdesk.document.narration import is_title_slide, narrate, narrate_line, narrate_title, plain_title
+from bvdesk.document.narration import is_title_slide, narrate, narrate_title, plain_title
 from bvdesk.document.privacy.disclosure import RowsInside
 from bvdesk.engine.execution.runner import Run
 from bvdesk.export.figures import choose_page, lay_out, result_origin
+from bvdesk.export.questions import with_question
 from bvdesk.export.size import Size
-from bvdesk.prose.blocks import Style, labelled, plain, plain_text, restyled
+from bvdesk.prose.blocks import Paragraph, Style, Text, plain, plain_text
 from bvdesk.recognition.few_references import held_out_results
 from bvdesk.recognition.pad import Pad, PadReading, read_pad
 from bvdesk.recognition.recogniser import load_recogniser
 from bvdesk.version import __version__
 
-WRITING = "writing"  # the name of the chart of what is on the pad
 _KIND_NAMES = {
     SceneKind.CHARTS: "charts",
     SceneKind.DRAWING: "a drawing",
@@ -38,6 +36,7 @@ _KIND_NAMES = {
     SceneKind.PICTURE: "a picture",
 }
 MUTED = Style(ink="muted")
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 ProgressCallback = Callable[[str, float], None]  # is told what is happening, and the fraction that is done
 
@@ -77,68 +76,28 @@ def describe_kind(scene: Scene) -> str:
     return _KIND_NAMES[scene.kind]
 
 
-def scene_page(scene: Scene, size: Size, plot: str | None = None) -> Page:
-    """Build the figure that `plot` names, or else what the scene shows and asks, with the scene's words."""
-    page = replace(_figure_of(scene, size, plot), heading=scene_heading(scene, size))
-    if plot or not scene.script.question:
-        return page
-    asking = Heading(page.heading.title, _question(scene), picture=scene.picture)
-    question = replace(page, sheets=_given_with_question(scene, page.sheets), heading=asking)
-    answering = replace(page.heading, words=right_answer(scene) + page.heading.words)
-    return replace(page, heading=answering, question=question)
+def scene_page(scene: Scene, size: Size, plot: str | None = None, is_brief: bool = False) -> Page:
+    """Build the figure that `plot` names, or else what the scene shows and asks, with the scene's words.
 
-
-def _figure_of(scene: Scene, size: Size, plot: str | None) -> Page:
+    A figure for a paper follows the overview's first sheet with all the others, unless it `is_brief`.
+    """
     if scene.pad:
-        return pad_page(scene.pad, plot) if plot else pad_scene_page(_read_pad(scene.pad), size.is_slide)
-    if not scene.has_charts:
-        return Page(plain_title(scene), (), WIDE_PAGE)
-    focus = scene_focus(scene)
-    if plot:
-        return choose_page(focus.result, plot, view=focus.view)
-    sheet = sheet_in_view(focus)
-    sheet = _with_pointers(sheet) if len(sheet.charts) > 1 else sheet
-    return Page(LAYOUT_TITLES[focus.layout], (sheet,), WIDE_PAGE, turned_to=focus.view.turned_to)
+        figure = pad_page(scene.pad, plot) if plot else pad_scene_page(_read_pad(scene.pad), size.is_slide)
+    elif not scene.has_charts:
+        figure = Page(plain_title(scene), (), WIDE_PAGE)
+    elif plot:
+        figure = choose_page(scene_focus(scene).result, plot, view=scene.view)
+    else:
+        figure = _page_in_view(scene_focus(scene), is_brief or size.is_slide)
+    page = replace(figure, heading=scene_heading(scene, size))
+    return with_question(page, scene) if scene.script.question and not plot else page
 
 
-def _given_with_question(scene: Scene, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
-    """Keep the charts that do not give a question's answer away. Of a drawing's, that is what is on the pad."""
-    if not scene.has_charts:
-        return tuple(sheet.only([WRITING]) for sheet in sheets if WRITING in sheet.charts)
-    hidden = _hidden_answer(scene)
-    return tuple(hidden.given(sheet) for sheet in sheets)
-
-
-def answer_of(scene: Scene, sheets: Sequence[Sheet]) -> list[Sheet]:
-    """Keep the charts that answer a scene's question. A table stays whole, since its columns' titles are part of the answer."""
-    answers = []
-    for sheet in sheets:
-        hidden = _hidden_answer(scene).names if scene.has_charts else sheet.charts.keys() - {WRITING}
-        if names := [name for name in sheet.charts if name in hidden or sheet.n_columns]:
-            answers.append(sheet.only(names))
-    return answers
-
-
-def _hidden_answer(scene: Scene) -> HiddenAnswer:
-    focus = scene_focus(scene).refitted()
-    return HiddenAnswer(focus, sheets_of(focus))
-
-
-def _question(scene: Scene) -> Blocks:
-    """Word a scene's question, with a letter before each choice."""
-    blocks = restyled(narrate_line(scene.script.question, scene), is_bold=True)
-    for letter, choice in zip(ascii_uppercase, scene.script.choices, strict=False):
-        blocks += labelled(f"{letter}.", narrate_line(choice, scene))
-    return blocks
-
-
-def right_answer(scene: Scene) -> Blocks:
-    """Word the right choice of a scene's question, if there is one."""
-    script = scene.script
-    if not (script.question and script.answer):
-        return ()
-    index = script.answer - 1
-    return labelled(f"Answer: {ascii_uppercase[index]}.", narrate_line(script.choices[index], scene))
+def _page_in_view(focus: Focus, is_brief: bool) -> Page:
+    in_view, *others = sheets_in_view(focus)
+    in_view = _with_pointers(in_view) if len(in_view.charts) > 1 else in_view
+    sheets = (in_view,) if is_brief else (in_view, *others)
+    return Page(LAYOUT_TITLES[focus.layout], sheets, WIDE_PAGE, turned_to=focus.view.turned_to)
 
 
 def pad_page(pad: Pad, plot: str | None) -> Page:
@@ -160,17 +119,25 @@ def scene_heading(scene: Scene, size: Size) -> Heading:
     if not title and size.is_slide and scene.kind in (SceneKind.CHARTS, SceneKind.DRAWING):
         title = plain(scene.default_title)
     words = narrate(scene.script.text, scene)
-    return Heading(
-        title, words, plain(scene_caption(scene), MUTED) if words else (), scene.picture, is_title_slide(scene)
-    )
+    return Heading(title, words, scene_caption(scene) if words else (), scene.picture, is_title_slide(scene))
 
 
-def scene_caption(scene: Scene) -> str:
+def scene_caption(scene: Scene) -> Blocks:
     """Give the numbers that go with a scene's charts: the equation, or how well the digits are read."""
     if scene.pad:
-        return held_out_results().sentence(scene.pad.references)
+        return plain(held_out_results().sentence(scene.pad.references), MUTED)
     has_equation = "equation" in scene.script.controls and scene.view.layout != "side-by-side"
-    return equation_text(scene_focus(scene)) if scene.has_charts and scene.result and has_equation else ""
+    return _equation(scene_focus(scene)) if scene.has_charts and scene.result and has_equation else ()
+
+
+def _equation(focus: Focus) -> Blocks:
+    """Write the error as a sum, with each term in its colour. No line ends between a name and its number."""
+    spans = []
+    for term in equation(focus):
+        if term.sign:
+            spans.append(Text(f" {term.sign}{NO_BREAK_SPACE}", MUTED))
+        spans.append(Text(f"{term.name}{NO_BREAK_SPACE}{term.value}", Style(ink=term.ink) if term.sign else MUTED))
+    return (Paragraph(tuple(spans)),)
 
 
 def scene_focus(scene: Scene) -> Focus:
@@ -179,14 +146,14 @@ def scene_focus(scene: Scene) -> Focus:
     return Focus(scene.result, scene.view)
 
 
-def sheet_in_view(focus: Focus) -> Sheet:
-    """Build the charts that the window shows: the enlarged one, or else the sheet that the view is turned to."""
+def sheets_in_view(focus: Focus) -> list[Sheet]:
+    """Build the enlarged chart alone, or the later sheet that the view is turned to, or else all the layout's sheets."""
     view = focus.view
     sheets = [zoom_sheet(sheet, view.zoom) for sheet in sheets_of(focus.refitted())]
     for sheet in sheets:
         if view.enlarged in sheet.charts:
-            return sheet.only([view.enlarged])
-    return next((sheet for sheet in sheets if view.turned_to in sheet.charts), sheets[0])
+            return [sheet.only([view.enlarged])]
+    return [sheet for sheet in sheets[1:] if view.turned_to in sheet.charts] or sheets
 
 
 def _with_pointers(sheet: Sheet) -> Sheet:

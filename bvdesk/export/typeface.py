@@ -26,19 +26,23 @@ _style_lock = RLock()  # matplotlib's settings are global
 
 @contextmanager
 def plain_style(families: Sequence[str] = (DEFAULT_FAMILY,)) -> Iterator[None]:
-    """Keep real text in SVG and PDF, and read nothing as mathematics, whatever the user's matplotlib settings are."""
+    """Use matplotlib's defaults, and keep real text in SVG and PDF, whatever the user's matplotlib settings are."""
     settings: Any = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
     settings |= {
         "svg.fonttype": "none",
         "svg.hashsalt": "bvdesk",
         "pdf.fonttype": 42,
         "font.family": [*families, "sans-serif"],
-        "text.parse_math": False,
         "text.hinting": "no_hinting",  # or text would be wider in a coarse picture than it was measured
         "image.composite_image": False,
     }
     with _style_lock, mpl.rc_context(settings):
         yield
+
+
+def literal(text: str) -> str:
+    """Escape a text's dollar signs, between which matplotlib would read mathematics."""
+    return text.replace("$", r"\$")
 
 
 def font_weight(font: Font) -> str:

@@ -23,12 +23,13 @@ from bvdesk.document.pictures import import_picture
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document
 from bvdesk.export.animation import Animation
-from bvdesk.export.figures import choose_page, lay_out
+from bvdesk.export.figures import choose_page, draw_page, lay_out
 from bvdesk.export.formats import export_document, export_scene
 from bvdesk.export.handout import to_handout
-from bvdesk.export.scenes import scene_page
+from bvdesk.export.request import THIS_SCENE, ExportRequest
+from bvdesk.export.scenes import ignore_progress, scene_page
 from bvdesk.export.size import Size
-from tests.making import command, study
+from tests.making import command, drawn, pad_of, study
 
 SLIDE = Size(style="slide", dpi=30)
 LABEL = r"$a_1$ *b* <i> \c"
@@ -86,6 +87,7 @@ def test_a_picture_holds_one_page_and_tells_of_the_others(result, tmp_path):
         ("f.png", {"page": 0}, "whole number"),
         ("f.png", {"theme": "drak"}, '"dark"'),
         ("f.csv", {"page": 1}, "for a figure"),
+        ("f.html", {"theme": "dark"}, "for a figure"),
         ("f.pdf", {"notes": True}, "for a handout"),
     ],
 )
@@ -166,6 +168,53 @@ def test_a_question_comes_before_its_answer_and_hides_only_that(result):
     assert (seen.count("<img"), folded.count("<img")) == (1, 1) and "Because" not in seen
 
 
+def test_an_answer_of_several_slides_starts_with_its_own_chart(result):
+    view = {"layout": "chosen", "panels": ("bias2", "variance", "curves")}
+    layouts = slides_of(scene_of(result, view, text="Because " * 50, question="Where?", choices=("a", "b"))).layouts
+    assert [layout.chart_names for layout in layouts] == [["bias2", "variance"], ["curves"]]
+    assert "Because" in words_on(layouts[1])
+    assert layouts[0].passages[-1].prose.size > layouts[1].passages[-1].prose.size
+
+
+def test_a_question_about_a_drawing_does_not_say_how_it_is_read(result):
+    scene = replace(scene_of(result, question="Which digit?"), pad=pad_of(drawn(4).strokes))
+    asking, answering, *_ = slides_of(scene).layouts
+    assert "reads" not in asking.description and "reads" in answering.description
+
+
+def test_every_chosen_panel_is_on_a_slide_whichever_page_is_in_view(result):
+    panels = ("curves", "bias2", "variance", "total", "fit", "mean", "regression")
+    printout = slides_of(scene_of(result, {"layout": "chosen", "panels": panels, "turned_to": "mean"}))
+    assert [name for layout in printout.layouts for name in layout.chart_names] == list(panels)
+    assert printout.number > 1 and "mean" in printout.layout.chart_names
+
+
+@pytest.mark.parametrize("turned_to", ["", "curves"])
+def test_a_scene_for_a_paper_has_all_of_the_overview_and_a_slide_its_first_sheet(result, turned_to):
+    scene = scene_of(result, {"turned_to": turned_to})
+    paper, slide = (
+        {name for sheet in scene_page(scene, size).sheets for name in sheet.charts} for size in (Size(), SLIDE)
+    )
+    assert paper >= {"curves", "variance", "fit", "mean", "point"} and slide == {"curves", "bias2", "variance"}
+
+
+def test_the_pages_of_a_table_are_told_apart(result):
+    summaries = slides_of(scene_of(result, {"layout": "side-by-side"}, text="word " * 70)).summaries
+    assert len(set(summaries)) == len(summaries) > 1
+
+
+def test_a_pdf_has_every_page_though_one_was_chosen_for_a_picture(result, tmp_path):
+    scene = scene_of(result, {"enlarged": "curves"}, question="Where?")
+    request = ExportRequest(Document((scene,)), THIS_SCENE, None, ".png", replace(SLIDE, page=1))
+    request.write(tmp_path / "a.pdf", (), ignore_progress)
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "a.pdf").read_bytes())) == 2
+
+
+def test_a_slides_alt_text_has_its_words(result):
+    scene = replace(scene_of(result, title="Title", text="- one\n- $x^2$"), words_only=True)
+    assert slides_of(scene).layout.description == "Title\n• one\n• x²"
+
+
 def test_every_frame_of_an_animation_has_the_same_plot_areas(result):
     pages = Animation(scene_of(result), "value").pages(SLIDE)
     frames = lay_out(pages[-1], SLIDE).frames([page.sheets for page in pages])
@@ -181,12 +230,13 @@ def test_the_dark_theme_has_a_dark_page_and_dark_maps(result, tmp_path):
 
 def test_pictures_carry_the_description_of_their_chart(result, tmp_path):
     (chart,) = choose_page(result, "variance").sheets[0].charts.values()
-    for suffix in ("png", "svg", "html"):
+    for suffix in ("png", "svg"):
         result.export(tmp_path / f"f.{suffix}", plot="variance", dpi=30)
+    handout = to_handout([scene_of(result, {"enlarged": "variance"})]).content.decode()
     with Image.open(tmp_path / "f.png") as picture:
         assert picture.text["Comment"] == describe_chart(chart)
     assert ElementTree.parse(tmp_path / "f.svg").find("{*}desc").text == describe_chart(chart)
-    assert describe_chart(chart) in map(unescape, re.findall('alt="([^"]*)"', (tmp_path / "f.html").read_text("utf-8")))
+    assert describe_chart(chart) in map(unescape, re.findall('alt="([^"]*)"', handout))
     assert result.plot("variance")._repr_mimebundle_()[1]["image/png"]["alt"] == describe_chart(chart)
 
 
@@ -195,6 +245,33 @@ def test_a_caller_gets_matplotlibs_own_title_colour_bar_and_labelled_lines(resul
     assert axes.get_title() == "Variance, k = 3" and isinstance(axes.images[0].colorbar, Colorbar)
     lines = {line.get_label(): line for line in result.plot("curves").axes[0].lines}
     assert lines["variance"].get_ydata() == pytest.approx(result.table["variance"])
+
+
+def test_a_colour_bar_has_the_values_of_its_map_even_if_it_is_shared(result):
+    bars = [axes.images[0].colorbar for axes in result.plot("overview").axes if axes.images]
+    scale = choose_page(result, "overview").sheets[0].charts["variance"].colour_bar
+    assert len(bars) == 2 and {(bar.vmin, bar.vmax) for bar in bars} == {(scale.low, scale.high)}
+    labels = [float(label.get_text().lstrip("≥ ")) for label in bars[0].ax.get_yticklabels()]
+    assert bars[0].get_ticks() == pytest.approx(labels, rel=1e-4) and scale.root > 1
+
+
+def test_a_caller_can_add_mathematics_and_a_legend_of_any_names():
+    line = replace(make_line([0, 1], [1, 2], Pen("bias")), name=r"$a^$ \$")
+    figure = draw_page(Page("", (Sheet.of({"only": Chart("", Axis("x", 0, 1), Axis("y", 1, 2), (line,))}),)), Size())
+    axes = figure.axes[0]
+    axes.legend()
+    label = axes.set_xlabel(r"$\alpha$")
+    figure.draw_without_rendering()
+    assert label.get_window_extent().width < 2 * label.get_size() * figure.dpi / 72  # it is one letter
+
+
+def test_the_name_of_a_curve_follows_a_change_of_the_limits(result):
+    axes = result.plot("curves").axes[0]
+    (name,) = (text for text in axes.texts if text.get_text() == "variance")
+    before = axes.transData.inverted().transform(name.get_window_extent().corners().mean(axis=0))
+    axes.set_ylim(-1, 3)
+    after = axes.transData.inverted().transform(name.get_window_extent().corners().mean(axis=0))
+    assert after == pytest.approx(before, abs=0.01)
 
 
 def test_a_legend_is_matplotlibs_own_and_stands_where_the_layout_put_it():
@@ -207,6 +284,6 @@ def test_a_legend_is_matplotlibs_own_and_stands_where_the_layout_put_it():
     (placed,) = printout.layout.charts
     assert len({entry.label.box.top for entry in placed.legend}) == 2
     for text, entry in zip(figure.axes[0].get_legend().get_texts(), placed.legend, strict=True):
-        drawn = text.get_window_extent()
+        extent = text.get_window_extent()
         expected = (entry.label.box.left, printout.layout.frame.height - entry.label.box.centre_y)
-        assert (drawn.x0 / 10, (drawn.y0 + drawn.y1) / 20) == pytest.approx(expected, abs=1)
+        assert (extent.x0 / 10, (extent.y0 + extent.y1) / 20) == pytest.approx(expected, abs=1)

@@ -11,7 +11,7 @@ from PIL import Image
 import bvdesk
 from bvdesk.charts.chart import message_chart
 from bvdesk.charts.sheet import Sheet
-from bvdesk.document import Document, Scene, scene_order
+from bvdesk.document import Document, Scene, edits, scene_order
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import save_document
 from bvdesk.engine.study.presets import preset
@@ -32,7 +32,8 @@ def scenes():
     curve = bvdesk.run(study("polynomial", "curve", sweep=("degree", [1, 3, 9]), replicates=5))
     maps = bvdesk.run(study(dataset={"kind": "sinusoid", "grid": 24}, sweep=("k", [1, 3])))
     words = Script(title="First", text=escape(HOSTILE) + " {variance}", question="Which?", choices=("a", "b"), answer=2)
-    return replace(Scene.of(curve.study, curve), script=words), Scene.of(maps.study, maps), Scene.of(maps.study)
+    enlarged = edits.change_view(Scene.of(maps.study, maps), enlarged="variance")  # one chart is quick to draw
+    return replace(Scene.of(curve.study, curve), script=words), enlarged, replace(enlarged, result=None)
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +80,8 @@ def test_a_gif_has_a_frame_for_each_step_on_the_same_axes(export, scenes, over, 
 def test_all_scenes_are_the_pages_of_one_pdf_even_one_that_has_not_run(export):
     n_scenes, n_questions = 3, 1
     assert (
-        len(re.findall(rb"/Type /Page\b", export("all.pdf", "--scene", "all").read_bytes())) == n_scenes + n_questions
+        len(re.findall(rb"/Type /Page\b", export("all.pdf", "--scene", "all", "--dpi", 30).read_bytes()))
+        == n_scenes + n_questions
     )
 
 
@@ -131,10 +133,10 @@ def test_a_tables_rows_are_found_on_the_pages_that_are_drawn_without_building_th
 
     def build(*arguments, **keywords):
         built.append(Sheet.of({"rows": replace(message_chart("a row"), shows_rows=True)}))
-        return built[-1]
+        return built[-1:]
 
     for module in ("scenes", "animation"):
-        monkeypatch.setattr(f"bvdesk.export.{module}.sheet_in_view", build)
+        monkeypatch.setattr(f"bvdesk.export.{module}.sheets_in_view", build)
     scene, path, size = Scene.of(diagnosis.study, diagnosis), tmp_path / f"a{suffix}", Size(dpi=30)
     if suffix == ".gif":
         assert export_scene(scene, path, size, over="value")

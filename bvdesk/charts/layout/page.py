@@ -5,19 +5,15 @@ A figure of free height is one such page. `slides` makes those of a fixed size.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.description import describe_chart
 from bvdesk.charts.heading import Blocks, Heading, Illustration
 from bvdesk.charts.layout.boxes import Box, largest_box
-from bvdesk.charts.layout.chart import ChartLayout
-from bvdesk.charts.layout.passages import (
-    WORDS_SIZES,
-    Passage,
-    place_title,
-    place_words,
-)
+from bvdesk.charts.layout.parts import ChartLayout
+from bvdesk.charts.layout.passages import WORDS_SIZES, Passage, place_title, place_words
 from bvdesk.charts.layout.sheet import SheetLayout, natural_height, place_frames, place_sheet
 from bvdesk.charts.layout.text import Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
@@ -75,13 +71,14 @@ class PageLayout:
     def overflows(self) -> bool:
         return any(chart.overflows for chart in self.charts)
 
-    @property
+    @cached_property
     def description(self) -> str:
         """The alt text. It tells nothing that the page does not show."""
+        parts = [passage.text for passage in self.passages]
+        parts += [describe_chart(chart) for placed in self.sheets for chart in placed.sheet.charts.values()]
         if self.picture:
-            return self.picture.picture.alt_text
-        descriptions = (describe_chart(chart) for placed in self.sheets for chart in placed.sheet.charts.values())
-        return "\n".join(filter(None, descriptions))
+            parts.append(self.picture.picture.alt_text)
+        return "\n".join(filter(None, parts))
 
 
 class Split(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bvdesk.charts.heading import Blocks
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.prose.blocks import restyled
+from bvdesk.prose.blocks import plain_text, restyled
 from bvdesk.prose.lines import LINE_HEIGHT, Measure, ProseLayout, fit_prose, layout_prose
 
 TITLE_SIZES = (11.0, 10.0, 9.0)  # a title shrinks to stay on one line
@@ -14,6 +14,7 @@ TITLE_PAGE_SIZES = (20.0, 17.0, 14.0, 11.0)
 TITLE_SHARE = 0.4  # of a title page's height, at most
 SUBTITLE_SIZES = (10.0, 9.0, 8.0, 7.0)
 WORDS_SIZES = (8.0, 7.0)  # beside charts; the smallest is that of their ticks
+QUESTION_SIZES = (9.5, *WORDS_SIZES)
 LONE_WORDS_SIZES = (11.0, 10.0, 9.0, 8.0)  # of words that have a page to themselves
 LONE_WORDS_TITLE_SIZES = (14.0, 13.0, 12.0)
 LONE_WORDS_MARGIN = 0.06  # of the page's width, and of its height
@@ -26,6 +27,7 @@ class Passage(NamedTuple):
     prose: ProseLayout
     left: float
     top: float
+    text: str  # the words without their styles
 
     @property
     def box(self) -> Box:
@@ -35,11 +37,11 @@ class Passage(NamedTuple):
 def place_title(title: Blocks, room: Box, measure: Measure, sizes: Sequence[float] = TITLE_SIZES) -> Passage:
     under_two_lines = 1.5 * LINE_HEIGHT * min(sizes)
     prose = fit_prose(restyled(title, is_bold=True), room.width, under_two_lines, sizes, measure)
-    return Passage(prose, room.left, room.top)
+    return Passage(prose, room.left, room.top, plain_text(title))
 
 
 def place_words(words: Blocks, room: Box, size: float, measure: Measure) -> Passage:
-    return Passage(layout_prose(words, room.width, size, measure), room.left, room.top)
+    return Passage(layout_prose(words, room.width, size, measure), room.left, room.top, plain_text(words))
 
 
 def place_title_page(title: Blocks, subtitle: Blocks, frame: Box, measure: Measure) -> tuple[Passage, Passage]:
@@ -51,7 +53,8 @@ def place_title_page(title: Blocks, subtitle: Blocks, frame: Box, measure: Measu
     height_left = room.height - upper.height - gap
     lower = fit_prose(subtitle, room.width, height_left, SUBTITLE_SIZES, measure, is_centred=True)
     top = room.top + SPACE_ABOVE * max(height_left - lower.height, 0)
-    return Passage(upper, room.left, top), Passage(lower, room.left, top + upper.height + gap)
+    lower_top = top + upper.height + gap
+    return Passage(upper, room.left, top, plain_text(title)), Passage(lower, room.left, lower_top, plain_text(subtitle))
 
 
 def place_lone_words(title: Blocks, words: Blocks, frame: Box, measure: Measure) -> list[tuple[Passage, ...]]:
@@ -64,7 +67,10 @@ def place_lone_words(title: Blocks, words: Blocks, frame: Box, measure: Measure)
         room = room._replace(top=top, height=room.bottom - top)
     prose = fit_prose(words, room.width, room.height, LONE_WORDS_SIZES, measure)
     top = room.top + SPACE_ABOVE * max(room.height - prose.height, 0)
-    return [(*heading, Passage(part, room.left, top)) for part in _split(prose, room.height)]
+    if prose.height <= room.height:
+        return [(*heading, Passage(prose, room.left, top, plain_text(words)))]
+    parts = _split(prose, room.height)
+    return [(*heading, Passage(part, room.left, top, " ".join(run.text for run in part.texts))) for part in parts]
 
 
 def _within_margins(frame: Box) -> Box:

@@ -9,11 +9,8 @@ from collections.abc import Iterator, Sequence
 from bvdesk.charts.heading import Blocks, Heading, Illustration
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.page import MARGIN, TOP_MARGIN, PageLayout, PlacedSheet, Split, place_picture, words_above
-from bvdesk.charts.layout.passages import (
-    WORDS_SIZES,
-    place_lone_words,
-    place_title_page,
-)
+from bvdesk.charts.layout.parts import ChartLayout
+from bvdesk.charts.layout.passages import QUESTION_SIZES, WORDS_SIZES, place_lone_words, place_title_page
 from bvdesk.charts.layout.sheet import paginate, place_sheet
 from bvdesk.charts.layout.text import Metrics
 from bvdesk.charts.sheet import Sheet
@@ -23,7 +20,8 @@ MIN_DATA_SHARE = 0.4  # of a page, which words must leave to the plot areas
 AMPLE_DATA_SHARE = 0.5  # beyond which no better arrangement is looked for
 NEARLY = 0.9  # a share that is this much of another is as good
 MIN_PLOT_SIDE = 0.16  # of the page's height
-CRUSH_PENALTY = 0.6  # what a share counts for, if a chart is smaller, or has too little room for its text
+MAX_LABELLED_SHARE = 0.06  # of a plot area, which the names of its curves may cover
+CRUSH_PENALTY = 0.6  # what a share counts for, if a chart misses either limit, or has too little room for its text
 SIDE_MARGIN = 2.0  # left and right of the charts
 MAX_WORDS_HEIGHT = 0.5  # of the page, for words above the charts
 COLUMN_WIDTHS = (0.42, 0.34, 0.27)  # of the page, for words beside them
@@ -39,7 +37,7 @@ def layout_fixed_pages(
         passages = place_title_page(heading.title, heading.words, frame, measure)
         if passages[-1].box.bottom <= frame.bottom:
             return [PageLayout(frame, passages)]
-    pager = _Pager(heading.title, frame, metrics, measure)
+    pager = _Pager(heading, frame, metrics, measure)
     all_words = heading.words + heading.caption
     contents: Sequence[Content] = (
         [heading.picture] if heading.picture else paginate(sheets, pager.room_below_title, metrics)
@@ -58,12 +56,13 @@ def layout_fixed_pages(
 class _Pager:
     """Makes pages that have one size and one title."""
 
-    def __init__(self, title: Blocks, frame: Box, metrics: Metrics, measure: Measure) -> None:
-        self._title = title
+    def __init__(self, heading: Heading, frame: Box, metrics: Metrics, measure: Measure) -> None:
+        self._title = heading.title
+        self._is_question = heading.is_question
         self._frame = frame
         self._metrics = metrics
         self._measure = measure
-        self._below_title = words_above(title, (), max(WORDS_SIZES), frame, measure)
+        self._below_title = words_above(heading.title, (), max(WORDS_SIZES), frame, measure)
         self.room_below_title = self._below_title.room
 
     def pages_of(self, *contents: Content) -> list[PageLayout]:
@@ -111,11 +110,15 @@ class _Pager:
         return max(divisions, key=_worst_merit, default=[])
 
     def _choose(self, content: Content, words: Blocks) -> PageLayout | None:
-        """Find the most usual arrangement that gives the data about as much room as any."""
+        """Find the most usual arrangement that gives the data about as much room as any.
+
+        A question keeps its large type, and a lone title its place at the top, as long as the data have their least share.
+        """
+        enough = AMPLE_DATA_SHARE if words and not self._is_question else MIN_DATA_SHARE
         pages = []
         for split in self._splits(words):
             pages.append(self._place(content, split))
-            if _merit(pages[-1]) >= AMPLE_DATA_SHARE:
+            if _merit(pages[-1]) >= enough:
                 break
         pages = [page for page in pages if _merit(page) >= MIN_DATA_SHARE] or pages
         best = max(map(_merit, pages), default=0)
@@ -124,7 +127,8 @@ class _Pager:
     def _splits(self, words: Blocks) -> Iterator[Split]:
         """Yield the ways in which the words fit, from the most usual: above the charts, and in a column beside them."""
         frame = self._frame
-        for size in WORDS_SIZES if words else WORDS_SIZES[:1]:
+        sizes = QUESTION_SIZES if self._is_question else WORDS_SIZES
+        for size in sizes if words else sizes[:1]:
             above = words_above(self._title, words, size, frame, self._measure)
             if above.room.top <= MAX_WORDS_HEIGHT * frame.height:
                 yield above
@@ -136,7 +140,7 @@ class _Pager:
     def _columns(self, title: Blocks, words: Blocks, size: float, rest: Split) -> Iterator[Split]:
         """Yield the columns, at the left of what is left of the page, that hold a title and words."""
         room = rest.room
-        for share in COLUMN_WIDTHS:
+        for share in COLUMN_WIDTHS if words else [min(COLUMN_WIDTHS)]:
             column = room._replace(width=share * room.width)
             passages, below = words_above(title, words, size, column, self._measure)
             if below.top <= room.bottom - TOP_MARGIN:
@@ -153,9 +157,15 @@ class _Pager:
 
 def _merit(page: PageLayout) -> float:
     """Give the data's share of a page, less if any chart is crushed."""
-    areas = [chart.plot_area for chart in page.charts]
-    is_small = any(min(area.width, area.height) < MIN_PLOT_SIDE * page.frame.height for area in areas)
-    return page.data_share * (CRUSH_PENALTY if is_small or page.overflows else 1)
+    is_crushed = any(_is_crushed(chart, page.frame) for chart in page.charts)
+    return page.data_share * (CRUSH_PENALTY if is_crushed else 1)
+
+
+def _is_crushed(chart: ChartLayout, frame: Box) -> bool:
+    area = chart.plot_area
+    is_small = min(area.width, area.height) < MIN_PLOT_SIDE * frame.height
+    labelled_area = sum(label.box.width * label.box.height for label in chart.curve_labels)
+    return is_small or chart.overflows or labelled_area > MAX_LABELLED_SHARE * area.width * area.height
 
 
 def _worst_merit(pages: Sequence[PageLayout]) -> float:

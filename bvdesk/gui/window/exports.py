@@ -130,7 +130,7 @@ class Exports(QObject):
         if self._shows_no_charts():
             self._copy(scene_page(self._workspace.scene, Size()), Size())
         elif not name and self._is_turned():
-            page = scene_page(self._workspace.scene, Size())
+            page = scene_page(self._workspace.scene, Size(), is_brief=True)
             self._copy(replace(page, heading=Heading(), question=None), Size())
         elif pages := self.pages():
             self._copy(pages[self._choose_page(pages, name)], Size())

@@ -1,0 +1,68 @@
+"""A scene's question in print: its words, the charts that go with it, and what is left for the answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from string import ascii_uppercase
+
+from bvdesk.charts.arrangements import sheets_of
+from bvdesk.charts.focus import Focus
+from bvdesk.charts.heading import Blocks, Heading
+from bvdesk.charts.pages import Page
+from bvdesk.charts.question import HiddenAnswer
+from bvdesk.charts.sheet import Sheet
+from bvdesk.document import Scene
+from bvdesk.document.narration import narrate_line
+from bvdesk.prose.blocks import Paragraph, Text, labelled, plain_text, restyled, spans_of
+
+WRITING = "writing"  # the name of the chart of what is on the pad
+MAX_LINE_OF_CHOICES = 50  # characters
+CHOICE_GAP = Text(4 * "\N{NO-BREAK SPACE}" + " ")  # ordinary spaces would count as one
+
+
+def with_question(page: Page, scene: Scene) -> Page:
+    """Put a scene's question before its page, whose words then open with the right choice."""
+    asking = Heading(page.heading.title, _question(scene), picture=scene.picture, is_question=True)
+    question = replace(page, sheets=_given_charts(scene, page.sheets), heading=asking)
+    answering = replace(page.heading, words=right_answer(scene) + page.heading.words)
+    return replace(page, heading=answering, question=question)
+
+
+def right_answer(scene: Scene) -> Blocks:
+    """Word the right choice of a scene's question, if there is one."""
+    script = scene.script
+    if not (script.question and script.answer):
+        return ()
+    index = script.answer - 1
+    return labelled(f"Answer: {ascii_uppercase[index]}.", narrate_line(script.choices[index], scene))
+
+
+def answering_charts(page: Page) -> tuple[Sheet, ...]:
+    """Keep the charts that a page's question does not show. A table stays whole: its columns' titles are part of the answer."""
+    given = {name for sheet in (page.question.sheets if page.question else ()) for name in sheet.charts}
+    answers = []
+    for sheet in page.sheets:
+        if names := [name for name in sheet.charts if sheet.n_columns or name not in given]:
+            answers.append(sheet.only(names))
+    return tuple(answers)
+
+
+def _question(scene: Scene) -> Blocks:
+    """Word a scene's question, with a letter before each choice. Short choices share a line."""
+    question = restyled(narrate_line(scene.script.question, scene), is_bold=True)
+    choices: Blocks = ()
+    for letter, choice in zip(ascii_uppercase, scene.script.choices, strict=False):
+        choices += labelled(f"{letter}.", narrate_line(choice, scene))
+    if not choices or len(plain_text(choices)) > MAX_LINE_OF_CHOICES:
+        return question + choices
+    spans = [span for choice in choices for span in (*spans_of([choice]), CHOICE_GAP)]
+    return (*question, Paragraph(tuple(spans[:-1])))
+
+
+def _given_charts(scene: Scene, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
+    """Keep the charts of the first sheet that do not give the answer away. Of a drawing's, that is what is on the pad."""
+    if scene.has_charts and scene.result:
+        focus = Focus(scene.result, scene.view).refitted()
+        return (HiddenAnswer(focus, sheets_of(focus)).given(sheets[0]),)
+    if sheets and (writing := sheets[0].charts.get(WRITING)):
+        return (Sheet.of({"unread": replace(writing, title="")}),)  # its title says how it is read
+    return ()
