@@ -38,6 +38,8 @@ def describe_chart(chart: Chart) -> str:
 def _describe_plot(chart: Chart) -> Iterator[str]:
     if chart.x.label and chart.y.label:
         yield f"A plot of {chart.y.label} against {chart.x.label}"
+    elif chart.x.label and not chart.y.has_categories:
+        yield f"A plot against {chart.x.label}"
     elif chart.x.label or chart.y.label:
         yield f"A plot of {chart.y.label or chart.x.label}"
     labels = _describe_labels(chart)

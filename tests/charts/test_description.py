@@ -9,11 +9,14 @@ import bvdesk
 from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.builders.confusion import confusion_chart
 from bvdesk.charts.builders.error_curves import error_curves
+from bvdesk.charts.catalogue import build_charts
 from bvdesk.charts.chart import Band, Chart, Line, Pen, message_chart, multi_line
 from bvdesk.charts.description import describe_chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.raster import Raster, Scale
+from bvdesk.charts.recognition.few_references import votes_chart
 from bvdesk.charts.view import View
+from bvdesk.engine.study.presets import preset
 from tests.making import study
 
 X = np.arange(11.0)
@@ -90,3 +93,13 @@ def test_a_confusion_matrix_numbers_long_names_and_tells_its_commonest_mistakes(
     assert dict(chart.x.fixed_ticks)[1] == "2" and dict(chart.y.fixed_ticks)[1] == f"{names[1]} (2)"
     told = f"60% of {names[1]} are taken for {names[0]}; 20% of {names[0]} are taken for {names[1]}."
     assert describe_chart(chart).endswith(told)
+
+
+def test_bars_of_counts_are_told_by_what_they_count():
+    votes = np.zeros((2, 10))
+    votes[0, [3, 8]] = 5, 15
+    assert "elastic distance: 15 for 8, 5 for 3." in describe_chart(votes_chart(votes))
+    result = bvdesk.run(preset("cross-validation").cut_to(3), workers=1)
+    choices = result.steps[1][0].choices
+    text = describe_chart(build_charts(Focus(result, View()), ["choices"])["choices"])
+    assert f"The commonest is k = {choices.values[choices.counts.argmax()]:g}," in text

@@ -143,11 +143,17 @@ def _choices(focus: Focus) -> Chart:
     def probe(x: float, _y: float) -> Probe:
         index = int(np.clip(round(x), 0, len(values) - 1))
         frequency = f"{counts[index]:.0f} of {counts.sum():.0f} training sets"
-        return Probe(f"{name} = {format_tick(values[index])} was chosen in {frequency}")
+        return Probe(f"{name} = {texts[index]} was chosen in {frequency}")
 
     x_axis = Axis(name, -1.2, len(values) + 0.2, fixed_ticks=ticks, has_categories=True)
     y_axis = Axis("% of training sets", 0, 1.08 * percent.max())
-    return Chart("Chosen by cross-validation", x_axis, y_axis, (bars,), subject=tuned.subject(), probe=probe)
+    chosen = np.flatnonzero(counts)
+    summary = (
+        f"The choices run from {texts[chosen[0]]} to {texts[chosen[-1]]}. "
+        f"The commonest is {name} = {texts[counts.argmax()]}, in {percent.max():.0f}% of training sets"
+    )
+    title = "Chosen by cross-validation"
+    return Chart(title, x_axis, y_axis, (bars,), subject=tuned.subject(), summary=summary, probe=probe)
 
 
 _validation_panel = partial(

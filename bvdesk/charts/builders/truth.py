@@ -75,6 +75,9 @@ def _painted_truth(plane: PaintedPlane, colours: MapColours, shows_boundary: boo
         Axis("x₁", -1, 1),
         Axis("x₂", -1, 1),
         layers,
+        summary=""
+        if plane.is_blank
+        else "Each place has the colour of its likelier class, fainter where few data fall",
         equal_aspect=True,
         hides_axes=True,
         is_map=True,

@@ -67,4 +67,10 @@ def votes_chart(votes: Array | None) -> Chart:
     x_axis = Axis("answer", -0.6, 9.6, fixed_ticks=tuple((digit, str(digit)) for digit in range(N_DIGITS)))
     y_axis = Axis("", 0, 1.05 * N_VOTING_SETS, is_integer=True)
     title = f"Votes of {N_VOTING_SETS} sets: scatter is variance"
-    return Chart(title, x_axis, y_axis, tuple(bars), tuple(legend), probe=lambda _x, _y: Probe(VOTES_TIP))
+    summary = ". ".join(map(_describe_votes, DISTANCES, votes))
+    return Chart(title, x_axis, y_axis, tuple(bars), tuple(legend), summary=summary, probe=lambda *_: Probe(VOTES_TIP))
+
+
+def _describe_votes(distance: Distance, votes: Array) -> str:
+    texts = [f"{votes[digit]:.0f} for {digit}" for digit in np.argsort(-votes, kind="stable") if votes[digit]]
+    return f"Votes by {NAMES[distance]} distance: {', '.join(texts) or 'none yet'}"
