@@ -60,7 +60,7 @@ def _describe_plot(chart: Chart) -> Iterator[str]:
 
 def _describe_band(chart: Chart, band: Band) -> str:
     """Give the length of a bar, or the extent of any other band where it is widest."""
-    widths = np.nan_to_num(band.high - band.low)
+    widths = np.nan_to_num(band.high - band.low) * _is_on_axis(band.x, chart.x)
     if not widths.any():
         return ""
     widest = int(widths.argmax())
@@ -69,7 +69,7 @@ def _describe_band(chart: Chart, band: Band) -> str:
         length = band.x[-1] if chart.x.log else band.x[-1] - band.x[0]
         row = f"{chart.y.label} {_format_value(edges.mean(), chart.y)}".strip()
         return f"{band.name} of {row}: {_format_amount(length, chart.x)}"
-    if np.ptp(widths) == 0:
+    if np.ptp(band.high - band.low) == 0:
         return f"{band.name}: {_describe_range(edges, chart.y)}"
     is_step = widths[widest : widest + 2].tolist() == [widths[widest]] * 2  # of a histogram, whose middle names it
     place = band.x[widest : widest + 2].mean() if is_step else band.x[widest]
@@ -77,7 +77,7 @@ def _describe_band(chart: Chart, band: Band) -> str:
 
 
 def _describe_line(chart: Chart, line: Line) -> str:
-    is_drawn = np.isfinite(line.x) & np.isfinite(line.y)
+    is_drawn = _is_on_axis(line.x, chart.x) & np.isfinite(line.y)
     x = line.x[is_drawn]
     y = line.y[is_drawn]
     n_pieces = np.count_nonzero(np.diff(is_drawn, prepend=False) & is_drawn)
@@ -117,6 +117,10 @@ def _describe_course(chart: Chart, x: Array, y: Array) -> str:
             direction += " unevenly"
         legs.append(f"{direction} to {_format_point(chart, x[end], y[end])}")
     return f"from {_format_point(chart, x[0], y[0])}, it {', then '.join(legs)}"
+
+
+def _is_on_axis(values: Array, axis: Axis) -> Array:
+    return (axis.low <= values) & (values <= axis.high)
 
 
 def _describe_range(values: Array, axis: Axis) -> str:

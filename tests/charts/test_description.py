@@ -45,6 +45,12 @@ def test_a_curve_is_told_by_its_ends_and_its_turns(y, told):
     assert plot(Line(X, y, PEN, "total")) == f"A plot of error against k. total: {told}."
 
 
+def test_what_lies_beyond_the_x_axis_is_not_told():
+    wild = np.where(X == 0, 55, X)
+    text = plot(Band(X - 1, 0 * X, wild, "bias", name="gap"), Line(X - 1, wild, PEN, "fit"))
+    assert "fit: from 1.00 at 0, it rises to 10.0 at 9. gap: widest at 9, from 0 to 10.0." in text
+
+
 def test_bundles_and_points_are_counted():
     assert "fits: 3 lines, from 0 to 30.0." in plot(multi_line(X, np.outer([1, 2, 3], X), PEN, "fits"))
     assert "data: 11 points, from 0 to 10.0." in plot(Line(X, X, Pen("text", 0, marker="circle"), "data"))
