@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from bvdesk.prose.blocks import Block, Formula, Text, spans_of
 from bvdesk.prose.latex import BRACE_TIPS, UNPAIRED, Cell, FormulaError, Grid, translate
 from bvdesk.prose.outlines import Outline, Shape, blank, horizontal_brace, merge_shapes, side_by_side, tabulate
@@ -85,6 +87,7 @@ def _delimiter(symbol: str, body: Outline) -> Outline:
 def _typeset_line(source: str) -> Outline:
     from matplotlib.ft2font import LoadFlags
     from matplotlib.path import Path
+    from matplotlib.transforms import Affine2D
 
     width, height, depth, glyphs, rules = _parse(source)
     rules = list(rules)
@@ -104,15 +107,14 @@ def _typeset_line(source: str) -> Outline:
         corners = [(x, y), (x, y + rule_height), (x + rule_width, y + rule_height), (x + rule_width, y), (x, y)]
         shapes.append(Shape(None, Path(corners, closed=True)))
     scale = 1 / TYPESET_SIZE
-    with_y_down = tuple(
-        Shape(ink, Path(path.vertices * (scale, -scale), path.codes)) for ink, path in merge_shapes(shapes)
-    )
-    return Outline(with_y_down, *(scale * float(length) for length in (width, height - depth, depth)))
+    to_font_size = Affine2D().scale(scale, -scale)
+    scaled = tuple(Shape(ink, path.transformed(to_font_size)) for ink, path in merge_shapes(shapes))
+    return Outline(scaled, *(scale * float(length) for length in (width, height - depth, depth)))
 
 
 def _brace_in_place_of_rule(tip: "Path", rules: list[_Rule]) -> "Path":
     """Take the rule that is nearest to a brace's tip out of the list, and draw the brace from that rule to the tip."""
-    centre = tip.vertices.mean(axis=0)
+    centre = np.asarray(tip.vertices).mean(axis=0)
     left, y, width, _ = rule = min(rules, key=lambda rule: math.dist(centre, (rule[0] + rule[2] / 2, rule[1])))
     rules.remove(rule)
     return horizontal_brace(left, width, ends=y, tip=centre[1])

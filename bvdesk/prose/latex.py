@@ -90,6 +90,8 @@ _FONTS_OF_WORDS = {  # None is upright, for which mathtext has \text
     "emph": "mathit",
     "texttt": "mathtt",
 }
+_SPELLINGS_IN_TEXT = {"{": "", "}": "", r"\,": " ", r"\;": " "}
+_SPELLINGS_IN_MATH = {" ": r"\ ", "%": r"\%", "-": r"\text{-}"}  # of words in another font
 # The letters of the words' own font, since those of mathtext's \mathbb are thin and slanted.
 _DOUBLE_STRUCK = str.maketrans(string.ascii_uppercase + "01", "𝔸𝔹ℂ𝔻𝔼𝔽𝔾ℍ𝕀𝕁𝕂𝕃𝕄ℕ𝕆ℙℚℝ𝕊𝕋𝕌𝕍𝕎𝕏𝕐ℤ𝟘𝟙")
 _TOKEN = re.compile(r"\\(?:begin|end) ?\{[^{}]*\}|\\\\(?:\[-?[\d.]+ ?[a-z]{2}\])?|\\operatorname\*|\\[a-zA-Z]+|\\.|.")
@@ -247,13 +249,18 @@ def _translate_words(words: str, font: str | None) -> str:
             parts.append([])
         else:
             parts[-1].append(token)
-    translated = ""
-    for index, tokens in enumerate(parts):
-        if index % 2:
-            translated += _Reader(["{", *tokens, "}"]).item(is_display=False)
-        elif font:
-            spaced = "".join({" ": r"\ ", "%": r"\%", "-": r"\text{-}"}.get(token, token) for token in tokens)
-            translated += rf"\{font}{{{spaced}}}"
-        elif tokens:
-            translated += rf"\text{{{''.join(token for token in tokens if token not in ('{', '}'))}}}"
-    return translated
+    return "".join(
+        _Reader(["{", *tokens, "}"]).item(is_display=False) if index % 2 else _set_in_font(tokens, font)
+        for index, tokens in enumerate(parts)
+    )
+
+
+def _set_in_font(tokens: list[str], font: str | None) -> str:
+    if font:
+        spelled = "".join(_SPELLINGS_IN_MATH.get(token, token) for token in tokens)
+        return rf"\{font}{{{spelled}}}"
+    for token in tokens:
+        if re.match(r"\\[a-zA-Z]", token):
+            raise FormulaError(rf"{token} needs dollar signs around it inside \text")
+    spelled = "".join(_SPELLINGS_IN_TEXT.get(token, token) for token in tokens)
+    return rf"\text{{{spelled}}}" if spelled else ""

@@ -20,12 +20,15 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from bvdesk.prose.blocks import Block, Formula, ItemList, Paragraph, Span, Style, Text
 
 MAX_LIST_LEVEL = 12  # a list and its item are a level each, so lists nest six deep
-_WITHIN_A_PARAGRAPH = r"(?:(?!\$\$|\n\n|\\[][()])(?:\\\\|.|\n))++"  # and short of the next formula's delimiter
+_SOURCE = r"""(?:
+    (?! \$\$ | \\[][()] | \n\n )   # a formula's source ends at the next delimiter, or at a blank line
+    (?: \\\\ | . | \n )
+)++"""
 _DISPLAY_LINES = re.compile(
-    rf"(?:\$\$(?P<in_dollars>{_WITHIN_A_PARAGRAPH})\$\$|\\\[(?P<in_brackets>{_WITHIN_A_PARAGRAPH})\\\])[ \t]*$",
-    re.MULTILINE,
+    rf"(?: \$\$ (?P<in_dollars>{_SOURCE}) \$\$ | \\\[ (?P<in_brackets>{_SOURCE}) \\\] ) [ \t]*$",
+    re.MULTILINE | re.VERBOSE,
 )
-_IN_BRACKETS = re.compile(rf"\\\((?P<inline>{_WITHIN_A_PARAGRAPH})\\\)|\\\[(?P<display>{_WITHIN_A_PARAGRAPH})\\\]")
+_IN_BRACKETS = re.compile(rf"\\\( (?P<inline>{_SOURCE}) \\\) | \\\[ (?P<display>{_SOURCE}) \\\]", re.VERBOSE)
 _LONG_NUMBER = re.compile(r"\d{3}")
 _MARKUP = re.compile(
     r"""

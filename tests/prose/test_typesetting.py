@@ -123,6 +123,7 @@ def test_latex_without_dollar_signs_is_explained():
         (r"a \end{cases}", "must come as a pair"),
         (r"\begin{tikzcd} a \end{tikzcd}", "but not tikzcd"),
         (r"\frac{\begin{matrix} a \end{matrix}}{b}", "cannot stand inside braces"),
+        (r"\text{with \alpha}", "needs dollar signs around it"),
         ("x" * 4001, "longer than 4,000"),
         ("{" * 13 + "x" + "}" * 13, "more than 12 deep"),
         (r"\left(" * 70 + "x" + r"\right)" * 70, "nested too deeply"),
