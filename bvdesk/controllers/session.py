@@ -38,6 +38,7 @@ class Session:
         self.changed = Signal[()]()  # the study, or whether a run is going
         self.produced = Signal[Result]()  # a result has come into view
         self.refused = Signal[str]()  # why the study cannot run; empty once it can
+        self.noted = Signal[str]()  # that a loaded study took the place of a scene
 
         self.workspace = workspace
         self.jobs = jobs
@@ -151,11 +152,14 @@ class Session:
         result_stays = self.result is not None and is_same_run(self.result.study, study)
         if not (destination is Destination.NEW_SCENE or result_stays or self._saver.may_discard_result()):
             return False
+        before = self.workspace.document
         try:
             self._load(f"load {name or study.options.title or 'a study'}", study, destination, modified)
         except InputError as error:
             self._refuse(describe_error(error))
             return False
+        if destination is Destination.THIS_SCENE and not _has_copy_of_current_scene(before):
+            self.noted.emit(f"This replaced scene {before.current + 1}. To keep both, undo it and add a scene first.")
         return True
 
     def load_lesson(self, lesson: Lesson) -> None:
@@ -332,3 +336,9 @@ class Session:
     def _refuse(self, reason: str) -> None:
         self.changed.emit()
         self.refused.emit(reason)
+
+
+def _has_copy_of_current_scene(document: Document) -> bool:
+    """Whether another scene has the same study and view, as it has when the current one was only just added."""
+    current = document.scene
+    return sum((scene.study, scene.view) == (current.study, current.view) for scene in document.scenes) > 1

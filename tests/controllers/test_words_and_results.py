@@ -243,3 +243,13 @@ def test_undo_gives_a_slide_of_words_no_result(desk, first):
     desk.workspace.arrange("delete the scene", scene_order.delete_scene(desk.workspace.document))
     desk.history.undo()
     assert not desk.scene.has_charts and desk.result is None
+
+
+def test_replacing_a_scene_is_noted_unless_it_was_only_just_added(desk):
+    desk.session.noted.connect((notes := []).append)
+    desk.settle(SMALL)
+    desk.add_scene()
+    desk.settle(study("parzen"))
+    assert not notes
+    desk.settle(SMALL)
+    assert len(notes) == 1 and "replaced scene 2" in notes[0]

@@ -268,6 +268,7 @@ class MainWindow(QMainWindow):
         self.autosave.trouble_changed.connect(self.autosave_trouble.error)
         self.opener.told_of_rows.connect(self.rows_notice.note)
         self.saver.told_of_rows.connect(self.rows_notice.note)
+        self.session.noted.connect(self.rows_notice.note)
         self.session.loaded.connect(self.rows_notice.clear)
         self.draw.said.connect(self.status.state.setText)
         self.saver.said.connect(self.status.state.setText)
