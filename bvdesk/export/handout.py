@@ -1,10 +1,11 @@
 """Scenes as one web page, to be read."""
 
+import math
 from collections.abc import Iterator, Sequence
 
-from bvdesk.charts.heading import Blocks
 from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.style import LIGHT, colour_of
 from bvdesk.core.cancel import checkpoint
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrate, narrate_description, narrate_line, narrate_title, plain_title
@@ -22,12 +23,14 @@ from bvdesk.export.scenes import (
     scene_page,
 )
 from bvdesk.export.size import Size
-from bvdesk.prose.blocks import Text, labelled, map_spans, plain
-from bvdesk.prose.web import to_html, to_inline_html
+from bvdesk.prose.blocks import labelled, plain
+from bvdesk.prose.outlines import Outline
+from bvdesk.prose.web import HtmlWriter
 from bvdesk.version import __version__
 
 PICTURE_WIDTH = 900  # pixels, at most, of an author's picture
 PREVIEW_PICTURE_WIDTH = 560
+PREVIEW_FONT_SIZE = 13  # pixels
 PREVIEW_DPI = 82  # so that two charts fit side by side in the dialog
 
 
@@ -39,7 +42,7 @@ def to_handout(
 ) -> EncodedFile:
     """Write scenes as one page. The answer to a question is folded away below it.
 
-    A preview is for a viewer that knows little HTML: it has small pictures, and its formulas are text.
+    A preview is for a viewer that knows little HTML: its pictures are small, and its formulas are pictures too.
     """
     body: list[str] = []
     pages = []
@@ -60,37 +63,40 @@ class _Section:
     def __init__(self, scene: Scene, is_preview: bool) -> None:
         self._scene = scene
         self._is_preview = is_preview
+        self._words = _PreviewWriter() if is_preview else HtmlWriter()
 
     def elements(self, number: int, page: Page, with_notes: bool) -> Iterator[str]:
         scene = self._scene
         script = scene.script
-        yield f"<h2>{number}. {self._inline(narrate_title(scene) or plain(scene.default_title))}</h2>"
+        yield f"<h2>{number}. {self._words.inline(narrate_title(scene) or plain(scene.default_title))}</h2>"
         if script.question:
             shown = page.question.sheets if page.question else ()
-            choices = "".join(f"<li>{self._inline(narrate_line(choice, scene))}</li>" for choice in script.choices)
-            yield f'<p class="headline">{self._inline(narrate_line(script.question, scene))}</p>'
-            yield f'<ol type="A">{choices}</ol>' if choices else ""
+            choices = "".join(
+                f"<li>{self._words.inline(narrate_line(choice, scene))}</li>" for choice in script.choices
+            )
+            yield f'<p class="headline">{self._words.inline(narrate_line(script.question, scene))}</p>'
+            yield f"<ol>{choices}</ol>" if choices else ""
             yield self._picture() + self._charts(shown)
             yield details("The answer", "\n".join(self._account(self._charts(answering_charts(page)))))
         else:
             yield from self._account(self._picture() + self._charts(page.sheets))
         if with_notes and script.notes:
             notes = labelled("Speaker's notes:", narrate(script.notes, scene))
-            yield f'<div class="notes">{self._html(notes)}</div>'
+            yield f'<div class="notes">{self._words.blocks(notes)}</div>'
 
     def _account(self, images: str) -> Iterator[str]:
         """Yield all that the scene tells: its words, the images, their numbers, and its task."""
         scene = self._scene
         script = scene.script
-        yield self._html(right_answer(scene))
-        yield self._html(narrate(script.text, scene) or narrate_description(scene))
+        yield self._words.blocks(right_answer(scene))
+        yield self._words.blocks(narrate(script.text, scene) or narrate_description(scene))
         if scene.has_charts and scene.result and "advice" in script.controls:
             yield element("p", str(scene_focus(scene).verdict(in_words=True) or ""))
         yield images
         if caption := scene_caption(scene):
-            yield f'<p class="muted">{self._inline(caption)}</p>'
+            yield f'<p class="muted">{self._words.inline(caption)}</p>'
         if script.task:
-            yield f'<p class="task">{self._inline(narrate_line(script.task, scene))}</p>'
+            yield f'<p class="task">{self._words.inline(narrate_line(script.task, scene))}</p>'
 
     def _charts(self, sheets: Sequence[Sheet]) -> str:
         dpi = PREVIEW_DPI if self._is_preview else pictures.DPI
@@ -103,11 +109,15 @@ class _Section:
         width = min(picture.width, PREVIEW_PICTURE_WIDTH if self._is_preview else PICTURE_WIDTH)
         return f'<p class="picture">{markup.image(picture.data, picture.media_type, picture.alt_text, width)}</p>'
 
-    def _html(self, blocks: Blocks) -> str:
-        return to_html(self._for_viewer(blocks))
 
-    def _inline(self, blocks: Blocks) -> str:
-        return to_inline_html(self._for_viewer(blocks))
+class _PreviewWriter(HtmlWriter):
+    """Writes words for Qt's viewer, which knows neither inline SVG nor the variables of CSS."""
 
-    def _for_viewer(self, blocks: Blocks) -> Blocks:
-        return map_spans(blocks, lambda span: [Text(span.text, span.style)]) if self._is_preview else blocks
+    def formula(self, outline: Outline, source: str) -> str:
+        from bvdesk.export.matplotlib_renderer import encode_formula
+
+        size = min(PREVIEW_FONT_SIZE, PREVIEW_PICTURE_WIDTH / max(outline.width, 1))
+        return markup.image(encode_formula(outline, size, LIGHT), "image/png", source, math.ceil(size * outline.width))
+
+    def colour(self, ink: str) -> str:
+        return colour_of(ink, LIGHT)

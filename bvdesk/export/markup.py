@@ -7,8 +7,9 @@ from html import escape
 from bvdesk.charts.style import LIGHT
 from bvdesk.export.readable_tables import ReadableTable
 
+LONG_TEXT = 40  # characters, for which a table's column is widened
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_INKS = "; ".join(f"--{ink}: {LIGHT[ink]}" for ink in ("bias", "variance", "truth", "noise", "muted"))
+_INKS = "; ".join(f"--{ink}: {colour}" for ink, colour in LIGHT.items() if " " not in ink)
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 58rem; margin: 2rem auto;
        padding: 0 1rem; overflow-wrap: anywhere }
@@ -20,13 +21,15 @@ h3 { font-size: 1rem; margin: 1.4rem 0 .3rem } h2, h3 { break-after: avoid }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: .9rem; overflow-wrap: normal }
 th, td { padding: .2rem .6rem; text-align: right; vertical-align: bottom } td { white-space: nowrap }
 .text { text-align: left; white-space: normal } td.text:first-child { min-width: 7rem }
+@media (min-width: 40rem) { td.text.long { min-width: 18rem } }
 th { border-bottom: 1px solid #1f2328 } tr:nth-child(odd) td { background: #1f3a6e0e }
 @media (max-width: 30rem) { table { font-size: .8rem } th, td { padding: .2rem .3rem } .headline { font-size: 1.05rem } }
 dt { font-weight: 600 } dd { margin: 0 0 .4rem }
-.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 22rem), 1fr)); gap: .8rem 1.2rem;
-          align-items: center; justify-items: center; margin: .8rem 0 } .charts img { width: 100%; max-width: 36rem }
-.charts.columns { grid-template-columns: repeat(auto-fit, minmax(min(100%, 16rem), 1fr)); align-items: start }
-.charts.columns img { max-width: 24rem } .picture { text-align: center }
+.charts { display: flex; flex-wrap: wrap; justify-content: center; align-items: center; gap: .8rem 1.2rem; margin: .8rem 0 }
+.charts.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 16rem), 1fr)); align-items: start;
+                  justify-items: center } .charts.columns img { width: 100%; max-width: 24rem }
+.charts img:only-child { min-width: min(100%, 36rem) }
+.picture { text-align: center } p > img { vertical-align: middle }
 .notes { background: #1f3a6e0e; padding: .1rem .8rem; margin: .8rem 0; border-radius: 4px }
 .task { border-left: 3px solid #0b6bb3; padding-left: .7rem }
 .muted, summary { color: #59636e } p.muted { font-size: .9rem } details { margin-top: 1rem } pre { white-space: pre-wrap }
@@ -65,7 +68,10 @@ def details(summary: str, html: str, is_open: bool = False) -> str:
 
 def table(readable: ReadableTable) -> str:
     """Write a table, with its note below it. The row that stands out is bold."""
-    css_classes = ["text" if column.is_text else "" for column in readable.columns]
+    css_classes = []
+    for index, column in enumerate(readable.columns):
+        is_long = any(len(texts[index]) > LONG_TEXT for texts in readable.rows)
+        css_classes.append(("text long" if is_long else "text") if column.is_text else "")
 
     def row(tag: str, texts: Sequence[str], is_bold: bool = False) -> str:
         cells = (element(tag, text, css_class) for text, css_class in zip(texts, css_classes, strict=True))

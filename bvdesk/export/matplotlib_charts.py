@@ -27,10 +27,10 @@ from bvdesk.charts.layout.text import Font, TextBox
 from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.style import colour_of, colour_table
+from bvdesk.export.size import POINTS_PER_INCH
 from bvdesk.export.typeface import (
     FONT_SIZES,
     LINE_HEIGHTS,
-    POINTS_PER_INCH,
     POINTS_PER_PIXEL,
     TICK_LENGTH,
     font_weight,

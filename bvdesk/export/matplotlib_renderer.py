@@ -16,7 +16,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from bvdesk.charts.layout.boxes import Box
@@ -26,7 +26,9 @@ from bvdesk.charts.style import colour_of
 from bvdesk.core.cancel import checkpoint
 from bvdesk.export.fonts import CODE_FAMILY, DEFAULT_FAMILY
 from bvdesk.export.matplotlib_charts import ChartPainter, fractions_of
-from bvdesk.export.typeface import POINTS_PER_INCH, font_of, literal, plain_style, text_width
+from bvdesk.export.size import POINTS_PER_INCH
+from bvdesk.export.typeface import font_of, literal, plain_style, text_width
+from bvdesk.prose.outlines import Outline
 
 NOTEBOOK_DPI = 130
 # Where each format's metadata has the program's name, the origin and the alt text. An SVG has the last as an element.
@@ -90,11 +92,25 @@ def _paint_passage(
     to_figure = Affine2D().scale(1 / frame.width, -1 / frame.height).translate(0, 1) + figure.transFigure
     for formula in prose.formulas:
         to_page = Affine2D().scale(formula.size).translate(passage.left + formula.x, passage.top + formula.baseline)
-        for shape in formula.outline.shapes:
-            colour = colour_of(shape.ink or formula.ink, theme)
-            figure.add_artist(
-                PathPatch(shape.path, transform=to_page + to_figure, color=colour, linewidth=0, snap=False)
-            )
+        _paint_outline(figure, formula.outline, to_page + to_figure, formula.ink, theme)
+
+
+def _paint_outline(figure: Figure, outline: Outline, transform: Transform, ink: str, theme: dict[str, str]) -> None:
+    for shape in outline.shapes:
+        colour = colour_of(shape.ink or ink, theme)
+        figure.add_artist(PathPatch(shape.path, transform=transform, color=colour, linewidth=0, snap=False))
+
+
+def encode_formula(outline: Outline, size: float, theme: dict[str, str]) -> bytes:
+    """Draw a formula alone as a PNG, with a font size in pixels."""
+    pixels = np.ceil([size * outline.width, size * (outline.ascent + outline.descent)]).clip(min=1)
+    buffer = io.BytesIO()
+    with plain_style():
+        figure = Figure(tuple(pixels), dpi=1)
+        to_pixels = Affine2D().translate(0, -outline.descent).scale(size, -size)
+        _paint_outline(figure, outline, to_pixels, "text", theme)
+        figure.savefig(buffer, format="png", transparent=True)
+    return buffer.getvalue()
 
 
 def encode_figure(figure: PageFigure, file_format: str, dpi: float, title: str, origin: str) -> bytes:

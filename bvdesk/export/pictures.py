@@ -1,19 +1,31 @@
 """Charts as pictures on a web page, each with its alt text."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from typing import TYPE_CHECKING
 
+from bvdesk.charts.chart import Chart
 from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
 from bvdesk.core.cancel import checkpoint
 from bvdesk.export import markup
 from bvdesk.export.figures import lay_out
-from bvdesk.export.size import Size
+from bvdesk.export.size import POINTS_PER_INCH, Size
 
-CHART_WIDTH = 3.4  # inches; narrow, so that the type is still legible on a phone
-COLUMN_WIDTH = 2.4  # of one column of a table of charts
+if TYPE_CHECKING:
+    from bvdesk.export.printout import Printout
+
+# In inches:
+CHART_WIDTH = 3.4  # narrow, so that the type is still legible on a phone
+COLUMN_WIDTH = 2.4  # of each column of a table of charts that has more than two
+FLAT_MAP_WIDTH = 5.4
+MAX_MAP_HEIGHT = 2.6  # so that a square map is as large as its neighbour, which has a colour bar
+
+FLAT_ASPECT = 0.5  # height over width, below which a map is flat
 WIDENINGS = (1, 1.4, 2)  # that are tried on a chart whose text needs more room
 DPI = 240  # enough for a phone's dense screen
-SHOWN_DPI = 110  # at which a picture is shown where no style sheet sizes it
+SHOWN_DPI = 130  # all charts are shown at it, so their type has one size. Two fit side by side
+NOTEBOOK_SHOWN_DPI = 110
 
 
 def chart_grid(sheets: Iterable[Sheet], origin: str, dpi: int = DPI) -> str:
@@ -22,37 +34,55 @@ def chart_grid(sheets: Iterable[Sheet], origin: str, dpi: int = DPI) -> str:
     A table of charts has a picture of each column.
     """
     grids = []
-    for sheet in sheets:
-        if sheet.n_columns:
-            columns = [
-                Sheet.table([{name: sheet.charts[name]} for name in names]) for names in zip(*sheet.grid, strict=True)
-            ]
-            images = "".join(_image(column, COLUMN_WIDTH, origin, dpi) for column in columns)
-            grids.append(f'<div class="charts columns">{images}</div>')
+    for is_table, group in groupby(sheets, key=lambda sheet: bool(sheet.n_columns)):
+        if is_table:
+            printouts = [printout for sheet in group for printout in _lay_out_columns(sheet, dpi)]
         else:
-            charts = [Sheet.of({name: chart}) for name, chart in sheet.charts.items()]
-            images = "".join(_image(chart, CHART_WIDTH, origin, dpi) for chart in charts)
-            grids.append(f'<div class="charts">{images}</div>')
+            printouts = [_lay_out_chart(name, chart, dpi) for sheet in group for name, chart in sheet.charts.items()]
+        images = " ".join(_image(printout, origin, min(dpi, SHOWN_DPI)) for printout in printouts)
+        grids.append(f'<div class="{"charts columns" if is_table else "charts"}">{images}</div>')
     return "\n".join(grids)
 
 
 def figure(page: Page, origin: str) -> str:
-    """Draw a whole figure as one picture."""
-    return _draw(page, [page.width], origin, DPI)
+    """Draw a whole figure as one picture, for a notebook."""
+    return _image(lay_out(page, Size(dpi=DPI)), origin, NOTEBOOK_SHOWN_DPI)
 
 
-def _image(sheet: Sheet, width: float, origin: str, dpi: int) -> str:
-    title = next(iter(sheet.charts.values())).title
-    return _draw(Page(title, (sheet,)), [factor * width for factor in WIDENINGS], origin, dpi)
+def _lay_out_columns(table: Sheet, dpi: int) -> list["Printout"]:
+    width = COLUMN_WIDTH if table.n_columns > 2 else CHART_WIDTH
+    columns = (Sheet.table([{name: table.charts[name]} for name in names]) for names in zip(*table.grid, strict=True))
+    return [_lay_out_roomily(column, width, dpi) for column in columns]
 
 
-def _draw(page: Page, widths: list[float], origin: str, dpi: int) -> str:
-    """Draw a figure at the first of the widths that has room for all its text, or else at the last."""
-    checkpoint()
-    for width in widths:
-        printout = lay_out(page, Size(width, dpi=dpi))
-        if not printout.layout.overflows:
+def _lay_out_chart(name: str, chart: Chart, dpi: int) -> "Printout":
+    sheet = Sheet.of({name: chart})
+    if not chart.equal_aspect:
+        return _lay_out_roomily(sheet, CHART_WIDTH, dpi)
+    printout = _lay_out_roomily(sheet, FLAT_MAP_WIDTH if chart.aspect < FLAT_ASPECT else CHART_WIDTH, dpi)
+    area = printout.layout.charts[0].plot_area
+    spare_width = (area.height / POINTS_PER_INCH - MAX_MAP_HEIGHT) / chart.aspect
+    if spare_width <= 0:
+        return printout
+    return _lay_out_roomily(sheet, max(_inches_wide(printout) - spare_width, COLUMN_WIDTH), dpi)
+
+
+def _lay_out_roomily(sheet: Sheet, width: float, dpi: int) -> "Printout":
+    """Lay charts out at a width, or wider if their text has no room in it, or stands beside the curves."""
+    page = Page(next(iter(sheet.charts.values())).title, (sheet,))
+    for factor in WIDENINGS:
+        printout = lay_out(page, Size(factor * width, dpi=dpi))
+        if not any(chart.overflows or chart.end_labels for chart in printout.layout.charts):
             break
+    return printout
+
+
+def _inches_wide(printout: "Printout") -> float:
+    return printout.layout.frame.width / POINTS_PER_INCH
+
+
+def _image(printout: "Printout", origin: str, shown_dpi: int) -> str:
+    checkpoint()
     printout.warn_of_text()
     png = printout.encode(printout.layout, ".png", origin)
-    return markup.image(png, "image/png", printout.layout.description, round(min(dpi, SHOWN_DPI) * width))
+    return markup.image(png, "image/png", printout.layout.description, round(shown_dpi * _inches_wide(printout)))

@@ -19,8 +19,8 @@ from bvdesk.core.errors import CutTextWarning, InputError, MissingGlyphsWarning,
 from bvdesk.export.fonts import find_fonts
 from bvdesk.export.matplotlib_renderer import PageFigure, draw_figure, encode_figure, encode_pdf, rasterise
 from bvdesk.export.questions import answering_charts
-from bvdesk.export.size import SLIDE_ASPECT, SLIDE_MAGNIFICATION, SLIDE_WIDTH, THEMES, Size
-from bvdesk.export.typeface import POINTS_PER_INCH, chart_metrics, plain_style, text_width
+from bvdesk.export.size import POINTS_PER_INCH, SLIDE_ASPECT, SLIDE_MAGNIFICATION, SLIDE_WIDTH, THEMES, Size
+from bvdesk.export.typeface import chart_metrics, plain_style, text_width
 from bvdesk.prose.blocks import plain
 
 MAX_MEGAPIXELS = 100

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from string import ascii_uppercase
 
 from bvdesk.charts.arrangements import sheets_of
 from bvdesk.charts.focus import Focus
@@ -12,11 +11,11 @@ from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.sheet import Sheet
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrate_line
-from bvdesk.prose.blocks import Paragraph, Text, labelled, plain_text, restyled, spans_of
+from bvdesk.prose.blocks import Paragraph, Style, Text, labelled, plain_text, restyled, spans_of
 
 WRITING = "writing"  # the name of the chart of what is on the pad
 MAX_LINE_OF_CHOICES = 50  # characters
-CHOICE_GAP = Text(4 * "\N{NO-BREAK SPACE}" + " ")  # ordinary spaces would count as one
+CHOICE_GAP = Text("\xa0\xa0\xa0·\xa0\xa0 ", Style(ink="muted"))  # ordinary spaces would count as one
 
 
 def with_question(page: Page, scene: Scene) -> Page:
@@ -32,8 +31,7 @@ def right_answer(scene: Scene) -> Blocks:
     script = scene.script
     if not (script.question and script.answer):
         return ()
-    index = script.answer - 1
-    return labelled(f"Answer: {ascii_uppercase[index]}.", narrate_line(script.choices[index], scene))
+    return labelled(f"Answer {script.answer}:", narrate_line(script.choices[script.answer - 1], scene))
 
 
 def answering_charts(page: Page) -> tuple[Sheet, ...]:
@@ -47,11 +45,11 @@ def answering_charts(page: Page) -> tuple[Sheet, ...]:
 
 
 def _question(scene: Scene) -> Blocks:
-    """Word a scene's question, with a letter before each choice. Short choices share a line."""
+    """Word a scene's question, with its choices numbered as they are in a presentation. Short choices share a line."""
     question = restyled(narrate_line(scene.script.question, scene), is_bold=True)
     choices: Blocks = ()
-    for letter, choice in zip(ascii_uppercase, scene.script.choices, strict=False):
-        choices += labelled(f"{letter}.", narrate_line(choice, scene))
+    for number, choice in enumerate(scene.script.choices, 1):
+        choices += labelled(f"{number})", narrate_line(choice, scene))
     if not choices or len(plain_text(choices)) > MAX_LINE_OF_CHOICES:
         return question + choices
     spans = [span for choice in choices for span in (*spans_of([choice]), CHOICE_GAP)]

@@ -9,6 +9,7 @@ from bvdesk.core.formatting import describe_unknown, format_value
 
 STYLES = {"paper": "For a paper", "slide": "A slide, 16:9"}
 THEMES = {"light": LIGHT, "dark": DARK}
+POINTS_PER_INCH = 72
 MIN_DPI = 30
 FIGURE_DPI = {"paper": 300, "slide": 144}  # by default, a slide is 1920 pixels wide
 ANIMATION_DPI = {"paper": 128, "slide": 96}

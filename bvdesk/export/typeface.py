@@ -15,7 +15,6 @@ from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.export.fonts import CODE_FAMILY, DEFAULT_FAMILY
 from bvdesk.prose.blocks import PLAIN, Style
 
-POINTS_PER_INCH = 72
 POINTS_PER_PIXEL = 0.62  # a pen's sizes are in pixels of a screen
 FONT_SIZES = {Font.TITLE: 8.0, Font.AXIS_LABEL: 7.5, Font.SMALL: 7.0}
 LINE_HEIGHTS = {Font.TITLE: 10.5, Font.AXIS_LABEL: 9.0, Font.SMALL: 8.4}

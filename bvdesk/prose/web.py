@@ -14,46 +14,51 @@ _SVG_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C"}  # by matplotlib's codes
 _SVG_UNITS = 1000  # to the font size, so that whole numbers are fine enough
 
 
-def to_html(blocks: Iterable[Block]) -> str:
-    """Write blocks as paragraphs and lists."""
-    return "".join(map(_block_html, blocks))
+class HtmlWriter:
+    """Writes blocks for a browser. A subclass may draw formulas and name colours for a simpler viewer."""
 
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        """Write blocks as paragraphs and lists."""
+        return "".join(map(self._block, blocks))
 
-def to_inline_html(blocks: Iterable[Block]) -> str:
-    """Write only the spans of blocks, for the inside of a heading or of another element."""
-    return "".join(map(_span_html, spans_of(blocks)))
+    def inline(self, blocks: Iterable[Block]) -> str:
+        """Write only the spans of blocks, for the inside of a heading or of another element."""
+        return "".join(map(self._span, spans_of(blocks)))
 
+    def formula(self, outline: Outline, source: str) -> str:
+        return _svg(outline, source)
 
-def _block_html(block: Block) -> str:
-    match block:
-        case Paragraph():
-            return f"<p>{to_inline_html([block])}</p>"
-        case Formula():
-            return f'<p style="text-align: center">{_span_html(block)}</p>'
-        case ItemList(items, start):
-            content = "".join(f"<li>{_item_html(item)}</li>" for item in items)
-            return f"<ul>{content}</ul>" if start is None else f'<ol start="{start}">{content}</ol>'
+    def colour(self, ink: str) -> str:
+        return _colour(ink)
 
+    def _block(self, block: Block) -> str:
+        match block:
+            case Paragraph():
+                return f"<p>{self.inline([block])}</p>"
+            case Formula():
+                return f'<p style="text-align: center">{self._span(block)}</p>'
+            case ItemList(items, start):
+                content = "".join(f"<li>{self._item(item)}</li>" for item in items)
+                return f"<ul>{content}</ul>" if start is None else f'<ol start="{start}">{content}</ol>'
 
-def _item_html(blocks: tuple[Block, ...]) -> str:
-    """Write an item's first paragraph bare, which keeps a list tight."""
-    if blocks and isinstance(blocks[0], Paragraph):
-        return to_inline_html(blocks[:1]) + to_html(blocks[1:])
-    return to_html(blocks)
+    def _item(self, blocks: tuple[Block, ...]) -> str:
+        """Write an item's first paragraph bare, which keeps a list tight."""
+        if blocks and isinstance(blocks[0], Paragraph):
+            return self.inline(blocks[:1]) + self.blocks(blocks[1:])
+        return self.blocks(blocks)
 
-
-def _span_html(span: Span) -> str:
-    if isinstance(span, Text):
-        html = escape(span.text).replace("\n", "<br>")
-    elif isinstance(outline := typeset(span), Outline):
-        html = _svg(outline, span.source)
-    else:
-        return _span_html(outline)
-    style = span.style
-    for tag, applies in (("code", style.is_code), ("em", style.is_italic), ("strong", style.is_bold)):
-        if applies:
-            html = f"<{tag}>{html}</{tag}>"
-    return html if style.ink == PLAIN.ink else f'<span style="color: {_colour(style.ink)}">{html}</span>'
+    def _span(self, span: Span) -> str:
+        if isinstance(span, Text):
+            html = escape(span.text).replace("\n", "<br>")
+        elif isinstance(outline := typeset(span), Outline):
+            html = self.formula(outline, span.source)
+        else:
+            return self._span(outline)
+        style = span.style
+        for tag, applies in (("code", style.is_code), ("em", style.is_italic), ("strong", style.is_bold)):
+            if applies:
+                html = f"<{tag}>{html}</{tag}>"
+        return html if style.ink == PLAIN.ink else f'<span style="color: {self.colour(style.ink)}">{html}</span>'
 
 
 def _colour(ink: str | None) -> str:

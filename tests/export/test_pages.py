@@ -1,5 +1,6 @@
 """Exports of several pages, their words, themes and alt text."""
 
+import base64
 import io
 import re
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from matplotlib.colorbar import Colorbar
 from matplotlib.patches import PathPatch
-from PIL import Image
+from PIL import Image, ImageColor
 
 import bvdesk
 from bvdesk.charts.axis import Axis
@@ -18,6 +19,7 @@ from bvdesk.charts.chart import Chart, Pen, make_line
 from bvdesk.charts.description import describe_chart
 from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.style import LIGHT
 from bvdesk.document import Document, Scene
 from bvdesk.document.pictures import import_picture
 from bvdesk.document.script import Script
@@ -122,6 +124,14 @@ def test_charts_move_to_another_slide_rather_than_shrink_under_the_words(result)
     assert min(layout.data_share for layout in layouts) >= 0.4
 
 
+def test_curves_get_a_slide_on_which_their_names_do_not_cover_them():
+    series = [{"learner": {"kind": "polynomial", "degree": 9, "penalty": penalty}} for penalty in ("ridge", "lasso")]
+    result = bvdesk.run(study("polynomial", "curve", sweep=("alpha", [0.001, 0.01, 0.1]), series=series))
+    scene = scene_of(result, {"layout": "hands-on"}, title="T", text="One line.\n\nAnd another.")
+    (layout,) = (layout for layout in slides_of(scene).layouts if "curves" in layout.chart_names)
+    assert layout.sheets[0].layout.charts["curves"].plot_area.height > layout.frame.height / 3
+
+
 def test_an_authors_words_are_typeset_and_names_from_data_are_not(result):
     printout = slides_of(scene_of(result, {"enlarged": "variance"}, text=r"A *slanted* word, noise and $x^2$."))
     figure = printout.draw(printout.layout)
@@ -163,7 +173,7 @@ def test_a_question_comes_before_its_answer_and_hides_only_that(result):
     printout = slides_of(scene)
     asking, answering = printout.layouts[:2]
     assert asking.chart_names == ["fit"] and "There" in words_on(asking) and "Because" not in words_on(asking)
-    assert printout.layout is answering and "Answer: B." in words_on(answering)
+    assert printout.layout is answering and "Answer 2:" in words_on(answering)
     seen, folded = to_handout([scene]).content.decode().split("<details>")
     assert (seen.count("<img"), folded.count("<img")) == (1, 1) and "Because" not in seen
 
@@ -213,6 +223,19 @@ def test_a_pdf_has_every_page_though_one_was_chosen_for_a_picture(result, tmp_pa
 def test_a_slides_alt_text_has_its_words(result):
     scene = replace(scene_of(result, title="Title", text="- one\n- $x^2$"), words_only=True)
     assert slides_of(scene).layout.description == "Title\n• one\n• x²"
+
+
+def test_a_handouts_preview_has_formulas_as_pictures_in_their_colours(result):
+    scene = replace(scene_of(result, text=r"$\frac{1}{2} \text{variance}$"), words_only=True)
+    (data,) = re.findall('base64,([^"]*)', to_handout([scene], is_preview=True).content.decode())
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(data))))
+    assert tuple(ImageColor.getrgb(LIGHT["variance"])) in set(map(tuple, pixels[pixels[..., 3] > 250][:, :3]))
+
+
+def test_a_flat_map_is_shown_wider_than_other_charts_on_a_web_page(result):
+    scene = scene_of(result, {"layout": "chosen", "panels": ("curves", "variance")})
+    curves, flat_map = map(int, re.findall(r'width="(\d+)"', to_handout([scene], is_preview=True).content.decode()))
+    assert flat_map > 1.5 * curves
 
 
 def test_every_frame_of_an_animation_has_the_same_plot_areas(result):

@@ -20,7 +20,7 @@ from bvdesk.prose.lines import fit_prose, layout_prose
 from bvdesk.prose.parsing import parse
 from bvdesk.prose.placeholders import fill
 from bvdesk.prose.terms import colour_terms
-from bvdesk.prose.web import to_html
+from bvdesk.prose.web import HtmlWriter
 
 
 def measure(text, style, size):
@@ -152,7 +152,8 @@ def test_threads_typeset_at_once():
 
 def test_words_without_a_formula_do_not_load_matplotlib():
     program = (
-        "import sys; from bvdesk.prose import lines, parsing, web; blocks = parsing.parse('*a* $5'); web.to_html(blocks);"
+        "import sys; from bvdesk.prose import lines, parsing, web; blocks = parsing.parse('*a* $5');"
+        "web.HtmlWriter().blocks(blocks);"
         "lines.layout_prose(blocks, 9, 1, lambda *_: 1); sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
@@ -227,7 +228,7 @@ def test_nothing_is_lost_or_overlaps_or_leaves_the_frame(text, width):
 def test_html_has_the_structure_and_only_text_from_the_author():
     text = '<img src="a"> **bias**\nnext\n\n2. `a`\n3. *b*\n\n$$a<\\text{"b"}$$\n$\\bad<$'
     page = ElementTree.fromstring(
-        f"<div>{to_html(map_spans(parse(text), colour_terms)).replace('<br>', '<br/>')}</div>"
+        f"<div>{HtmlWriter().blocks(map_spans(parse(text), colour_terms)).replace('<br>', '<br/>')}</div>"
     )
     tags = " ".join(element.tag for element in page.iter())
     assert tags == "div p span strong br ol li code li em p svg path p"

@@ -20,9 +20,12 @@ MIN_DATA_SHARE = 0.4  # of a page, which words must leave to the plot areas
 AMPLE_DATA_SHARE = 0.5  # beyond which no better arrangement is looked for
 NEARLY = 0.9  # a share that is this much of another is as good
 MIN_PLOT_SIDE = 0.16  # of the page's height
+MIN_MAP_LENGTH = 0.3  # likewise, for the longer side of a map
 MAX_LABELLED_SHARE = 0.06  # of a plot area, which the names of its curves may cover
-CRUSH_PENALTY = 0.6  # what a share counts for, if a chart misses either limit, or has too little room for its text
-SIDE_MARGIN = 2.0  # left and right of the charts
+CRUSH_PENALTY = (
+    0.6  # what a share counts for, if a chart misses one of these limits, or has too little room for its text
+)
+SIDE_MARGIN = 5.0  # left and right of the charts
 MAX_WORDS_HEIGHT = 0.5  # of the page, for words above the charts
 COLUMN_WIDTHS = (0.42, 0.34, 0.27)  # of the page, for words beside them
 
@@ -106,7 +109,7 @@ class _Pager:
                     with_words_last.append([*self.pages_of(head), last])
         for candidates in (divisions, with_words_last):
             if ample := [pages for pages in candidates if _worst_merit(pages) >= MIN_DATA_SHARE]:
-                return min(ample, key=lambda pages: (len(pages), -len(pages[0].charts)))
+                return min(ample, key=_division_cost)
         return max(divisions, key=_worst_merit, default=[])
 
     def _choose(self, content: Content, words: Blocks) -> PageLayout | None:
@@ -164,12 +167,19 @@ def _merit(page: PageLayout) -> float:
 def _is_crushed(chart: ChartLayout, frame: Box) -> bool:
     area = chart.plot_area
     is_small = min(area.width, area.height) < MIN_PLOT_SIDE * frame.height
+    is_small_map = chart.chart.equal_aspect and max(area.width, area.height) < MIN_MAP_LENGTH * frame.height
     labelled_area = sum(label.box.width * label.box.height for label in chart.curve_labels)
-    return is_small or chart.overflows or labelled_area > MAX_LABELLED_SHARE * area.width * area.height
+    return is_small or is_small_map or chart.overflows or labelled_area > MAX_LABELLED_SHARE * area.width * area.height
 
 
 def _worst_merit(pages: Sequence[PageLayout]) -> float:
     return min(map(_merit, pages))
+
+
+def _division_cost(pages: Sequence[PageLayout]) -> tuple[int, int, int]:
+    """Prefer few pages; then the most even; and then more charts on the first."""
+    counts = [len(page.charts) for page in pages]
+    return len(pages), max(counts), -counts[0]
 
 
 def _cuts(sheet: Sheet) -> Iterator[tuple[Sheet, Sheet]]:

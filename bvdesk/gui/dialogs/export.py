@@ -107,7 +107,7 @@ class ExportDialog(QDialog):
         self.theme.on_choice(lambda _: self._start_preview())
         self.page = Dropdown("Page", "A picture holds one page. A PDF holds them all.")
         self.page.on_choice(self._turn_to)
-        self.notes = QCheckBox("With the speaker's notes")
+        self.notes = QCheckBox()
         self.notes.clicked.connect(self._start_preview)
         length_box = partial(make_widget, QDoubleSpinBox, suffix=" cm", decimals=2, maximum=150, keyboardTracking=False)
         self.width_cm = describe(length_box(minimum=5.1), "Width", "For a paper, text is 8 points at any size.")
@@ -131,7 +131,7 @@ class ExportDialog(QDialog):
         self._form.add("Height", self.height_cm)
         self._form.add("Resolution", self.dpi)
         self._form.add("Page", self.page)
-        self._form.add("", self.notes)
+        self._form.add("With the speaker's notes", self.notes)
         return form
 
     def _make_buttons(self) -> QWidget:

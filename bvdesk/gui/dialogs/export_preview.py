@@ -26,7 +26,7 @@ class ExportPreview(QStackedWidget):
         self._pages.setSpacing(4)
         self._pages.setMovement(QListWidget.Movement.Static)
         self._web_page = describe(QTextBrowser(), "Preview of the web page")
-        self._web_page.setStyleSheet("background: white")
+        self._web_page.setStyleSheet("QTextBrowser { background: white; color: black }")
         self.script = describe(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Preview of the script")
         self.script.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.script.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
