@@ -79,5 +79,6 @@ def with_fixed_axes(frames: Sequence[Sheet]) -> list[Sheet]:
 
 
 def _enclosing_axis(axes: list[Axis]) -> Axis:
-    widest = max(axes, key=lambda axis: axis.span)
+    """Make an axis that holds all these. It is linear if any is, since that one may reach zero."""
+    widest = max(axes, key=lambda axis: (not axis.log, axis.span))
     return widest.with_limits(min(axis.low for axis in axes), max(axis.high for axis in axes))

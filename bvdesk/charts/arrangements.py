@@ -5,11 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from bvdesk.charts.axis import Quantity
-from bvdesk.charts.builders.bars import MAX_HEIGHT_RATIO, bar_chart, term_bar
+from bvdesk.charts.builders.bars import bar_chart, tallest_whole_bar, term_bar
 from bvdesk.charts.builders.geometries import named_fit_charts
 from bvdesk.charts.builders.scores import has_choice_by_score
 from bvdesk.charts.builders.truth import TRUTH_PANEL, truth_chart
-from bvdesk.charts.catalogue import build_charts, build_panels, overview_panels, side_panels, without_inspected_point
+from bvdesk.charts.catalogue import (
+    build_charts,
+    build_panels,
+    overview_panels,
+    panel_titles_of,
+    side_panels,
+    without_inspected_point,
+)
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
@@ -41,17 +48,19 @@ def sheets_of(focus: Focus) -> tuple[Sheet, ...]:
         case "side-by-side":
             return (_side_by_side_sheet(focus),)
         case "heat-map":
-            return (Sheet.of(build_charts(focus, HEAT_MAP_PANELS), LAYOUT_TITLES["heat-map"]),)
+            return (Sheet.of(build_charts(focus, HEAT_MAP_PANELS), LAYOUT_TITLES["heat-map"], panel_titles_of(focus)),)
         case "chosen":
-            return (Sheet.of(build_panels(focus), LAYOUT_TITLES["chosen"]),)
+            return (Sheet.of(build_panels(focus), LAYOUT_TITLES["chosen"], panel_titles_of(focus)),)
     return _overview_sheets(focus)
 
 
 def _overview_sheets(focus: Focus) -> tuple[Sheet, ...]:
     panels = overview_panels(focus)
     charts = build_charts(focus, [name for names in panels.values() for name in names])
+    titles = panel_titles_of(focus)
     sheets = (
-        Sheet.of({name: charts[name] for name in names if name in charts}, title) for title, names in panels.items()
+        Sheet.of({name: charts[name] for name in names if name in charts}, title, titles)
+        for title, names in panels.items()
     )
     return tuple(sheet for sheet in sheets if sheet.charts)
 
@@ -74,7 +83,7 @@ def hands_on_sheet(dataset: Dataset, focus: Focus | None, view: View) -> Sheet:
         charts = dict.fromkeys(names, message_chart(""))
     if truth := truth_chart(dataset, view):
         charts = {TRUTH_PANEL.name: truth} | charts
-    return Sheet.of(charts, LAYOUT_TITLES["hands-on"])
+    return Sheet.of(charts, LAYOUT_TITLES["hands-on"], panel_titles_of(focus) if focus else {})
 
 
 # Side by side
@@ -84,27 +93,29 @@ def _side_by_side_sheet(focus: Focus) -> Sheet:
     """Build a column for each model: one fit, many fits, and the terms. Each row has one scale."""
     columns = compared_columns(focus)
     fits_by_column = [_compared_fits(column.focus) for column in columns]
-    rows = [_share_y_axes(list(row)) for row in zip(*fits_by_column, strict=False)]
+    rows = [
+        _share_pens(_share_y_axes(list(row))) for row in zip(*(fits.values() for fits in fits_by_column), strict=False)
+    ]
     rows.append(_term_bars([column.focus for column in columns]))
     rows[0] = [replace(chart, title=column.title) for chart, column in zip(rows[0], columns, strict=True)]
     named_rows = [
         {f"column{column_number}_{row_number}": chart for column_number, chart in enumerate(row, 1)}
         for row_number, row in enumerate(rows, 1)
     ]
-    return Sheet.table(named_rows, LAYOUT_TITLES["side-by-side"])
+    row_panels = [*list(fits_by_column[0])[: len(rows) - 1], "bars"]
+    titles = panel_titles_of(focus)
+    row_titles = {name: titles[panel] for row, panel in zip(named_rows, row_panels, strict=True) for name in row}
+    return replace(Sheet.table(named_rows, LAYOUT_TITLES["side-by-side"]), panel_titles=row_titles)
 
 
-def _compared_fits(focus: Focus) -> list[Chart]:
-    """Build one fit and many, without what the column's title or the legend says, and with nothing interactive."""
-    charts = []
-    for chart in list(named_fit_charts(focus).values())[:2]:
+def _compared_fits(focus: Focus) -> dict[str, Chart]:
+    """Build one fit and many, without what the column's title says, and with nothing interactive."""
+    charts = {}
+    for name, chart in list(named_fit_charts(focus).items())[:2]:
         title = chart.title.removesuffix(focus.add_setting("")) if chart.raster else ""
-        legend = () if chart.is_map else chart.legend
-        x_axis = (
-            replace(chart.x, label="") if chart.x.quantity is Quantity.INPUT else chart.x
-        )  # "x" is not worth a line
-        plain = replace(chart, title=title, subject="", legend=legend, x=x_axis)
-        charts.append(replace(plain, pointers=(), handles=None, zoomable=False))
+        x_label = "" if chart.x.quantity is Quantity.INPUT else chart.x.label  # "x" is not worth a line
+        plain = replace(chart, title=title, subject="", x=replace(chart.x, label=x_label))
+        charts[name] = replace(plain, pointers=(), handles=None, zoomable=False)
     return charts
 
 
@@ -112,12 +123,18 @@ def _term_bars(focuses: list[Focus]) -> list[Chart]:
     """Build each model's bars on one scale. Those of a model that is far worse than the next are cut short."""
     totals = sorted(np.nan_to_num([focus.step.terms.total.value for focus in focuses]), reverse=True)
     second_tallest = totals[1] if len(totals) > 1 else totals[0]
-    tallest = min(totals[0], MAX_HEIGHT_RATIO * second_tallest)
+    tallest = tallest_whole_bar(totals[0], second_tallest)
     charts = []
     for focus in focuses:
         bars = [term_bar(focus, "bias2"), term_bar(focus, "variance"), replace(term_bar(focus, "total"), name="sum")]
         charts.append(bar_chart("", bars, focus.loss_title, tallest))
     return charts
+
+
+def _share_pens(charts: list[Chart]) -> list[Chart]:
+    """Give a name one pen in all the legends, so that it is said once. Many points have smaller markers than few."""
+    pens = {name: pen for chart in charts for name, pen in chart.legend}
+    return [replace(chart, legend=tuple((name, pens[name]) for name, _ in chart.legend)) for chart in charts]
 
 
 def _share_y_axes(charts: list[Chart]) -> list[Chart]:

@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any
 
 from bvdesk.charts.axis import Quantity
+from bvdesk.charts.builders.geometries import builder_for
 from bvdesk.charts.builders.scores import has_choice_by_score
 from bvdesk.charts.chart import Chart, message_chart
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.registry import MAX_PANELS, all_panels, panels_named
+from bvdesk.charts.registry import MAX_PANELS, all_panels, panel_titles, panels_named
 from bvdesk.datasets.geometry import Geometry, Images, Interval, Plane
 
 WAITING = "…"
@@ -47,6 +48,11 @@ def offered_panels(focus: Focus) -> list[str]:
     return [panel.name for panel in all_panels() if panel.applies(focus)]
 
 
+def panel_titles_of(focus: Focus) -> dict[str, str]:
+    """Give the title of each panel, by name. The inspector's says what it is for the step in view."""
+    return panel_titles() | {"point": builder_for(focus).INSPECTOR_TITLE}
+
+
 def overview_panels(focus: Focus) -> dict[str, list[str]]:
     """List the panels on each sheet of the overview, by its title. The first has the few that make the main point.
 
@@ -61,7 +67,7 @@ def overview_panels(focus: Focus) -> dict[str, list[str]]:
     if focus.table:
         return sheets
     if focus.view.point is None:
-        others[0].append("point")
+        next(iter(others), first).append("point")
     elif turned_to := next((names for names in others if focus.view.turned_to in (*names, "point")), None):
         turned_to.insert(0, "point")
     else:

@@ -1,5 +1,6 @@
 """Which models stand side by side, and what their columns are called."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -46,15 +47,20 @@ def _default_steps(focus: Focus) -> list[StepKey]:
     if len(result.steps) > 1:
         return [StepKey(series, result.best(series)) for series in range(min(len(result.steps), MAX_COMPARED))]
     steps = [focus.steps[index] for index in focus.sweep_indices]
-    terms = [step.terms for step in steps]
-    totals = failed_last([step_terms.total.value for step_terms in terms])
+    totals = failed_last([step.terms.total.value for step in steps])
     best = index_of_best(steps)
     much_worse = np.flatnonzero(totals >= MUCH_WORSE * totals[best])
     below = int(much_worse[much_worse < best].max(initial=0))
     above = int(much_worse[much_worse > best].min(initial=len(totals) - 1))
     middle = best if below < best < above else (below + above) // 2
-    by_variance = sorted(sorted({below, middle, above}), key=lambda position: terms[position].variance.value)
-    return [StepKey(0, focus.sweep_indices[position]) for position in by_variance]
+    simple_first = sorted({below, middle, above}, reverse=not _grows_flexible(steps))
+    return [StepKey(0, focus.sweep_indices[position]) for position in simple_first]
+
+
+def _grows_flexible(steps: Sequence[Step]) -> bool:
+    """Tell whether the variance mostly rises along a sweep."""
+    changes = np.diff([step.terms.variance.value for step in steps])
+    return bool(np.nansum(np.sign(changes)) >= 0)
 
 
 def _describe_setting(focus: Focus) -> str:
@@ -63,16 +69,20 @@ def _describe_setting(focus: Focus) -> str:
         return focus.setting or focus.result.study.labels[focus.series_index]
     steps = [focus.steps[index] for index in focus.sweep_indices]
     terms = focus.step.terms
-    best_step = steps[index_of_best(steps)]
+    best_position = index_of_best(steps)
+    best_step = steps[best_position]
     best = best_step.terms
-    if focus.step is best_step:
+    is_more_flexible = (focus.sweep_indices.index(focus.step_index) > best_position) == _grows_flexible(steps)
+    if not np.isfinite(terms.total.value):
+        verdict = "the fits failed"
+    elif focus.step is best_step:
         verdict = "about right"
     elif _shortfall(focus.step) <= CLEARLY_WORSE * _shortfall(best_step):
         verdict = "nearly as good"
     elif terms.variance.value - best.variance.value > terms.bias2.value - best.bias2.value:
-        verdict = "too flexible"
+        verdict = "too flexible" if is_more_flexible else "more variance"
     else:
-        verdict = "too simple"
+        verdict = "more bias" if is_more_flexible else "too simple"
     return f"{focus.setting}: {verdict}"
 
 

@@ -45,9 +45,8 @@ def result_pages(focus: Focus) -> dict[str, Page]:
     """Build the page of each layout, of the overview's parts, and of each panel in them, by name."""
     sheets = _sheets_by_layout(focus)
     overview = tuple(zoom_sheet(sheet, focus.view.zoom) for sheet in sheets.pop("overview"))
-    fits_first = _charts_of((*overview[1:], overview[0]))
     not_maps = {"curves", "point", *side_panels(focus)}
-    all_maps = {name: chart for name, chart in fits_first.items() if name not in not_maps}
+    all_maps = {name: chart for name, chart in _charts_of(overview).items() if name not in not_maps}
     has_maps = any(chart.zoomable for chart in all_maps.values())
     first, *others = map(_with_sweep_cursor, overview)
 

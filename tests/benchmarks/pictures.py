@@ -61,9 +61,8 @@ def main():
                 cells[picture.medium].append((f"{picture.title}: {picture.data_share:.0%}", image))
     for medium in MEDIA:
         filled = shares[medium]
-        print(
-            f"{medium}: {len(filled)} pages; the data fill {min(filled):.0%} at least, {statistics.median(filled):.0%} in the median"
-        )
+        median = statistics.median(filled)
+        print(f"{medium}: {len(filled)} pages; the data fill {min(filled):.0%} at least, {median:.0%} in the median")
         if arguments.sheets:
             arguments.sheets.mkdir(parents=True, exist_ok=True)
             write_sheets(cells[medium], arguments.sheets / f"{medium}-{arguments.theme}")

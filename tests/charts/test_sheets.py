@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from bvdesk.charts.axis import Axis, category_axis
-from bvdesk.charts.chart import Chart, Handles, Pen, message_chart
+from bvdesk.charts.chart import Chart, Handles, Naming, Pen, legend_from, make_line, message_chart
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.sheet import natural_height, page_in_view, paginate, place_bare, place_frames, place_sheet
+from bvdesk.charts.layout.natural import place_in_width
+from bvdesk.charts.layout.sheet import page_in_view, paginate, place_bare, place_frames, place_sheet
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 from bvdesk.charts.sheet import Sheet
@@ -27,6 +28,7 @@ SQUARE = Chart("A map", Axis("u", -1, 1), Axis("v", -1, 1), (), equal_aspect=Tru
 STRIP = replace(SQUARE, x=Axis("u", -4, 4), colour_bar=Scale("gray", 0, 1))
 DIGITS = replace(SQUARE, x=Axis("", -4, 4), hides_axes=True)
 BARS = Chart("", category_axis("", ["bias", "variance", "sum"]), Axis("loss", 0, 2), ())
+TERM = replace(SQUARE, term="variance", colour_bar=Scale("gray", 0, 1))
 BRUSH = replace(SQUARE, hides_axes=True, handles=Handles("dabs", np.empty((0, 2)), np.empty(0, int)))
 
 
@@ -36,6 +38,10 @@ def sheet_of(*charts):
 
 def areas(sheet, frame=WINDOW, metrics=METRICS):
     return [chart.plot_area for chart in place_sheet(sheet, frame, metrics).charts.values()]
+
+
+def areas_in_width(sheet, width):
+    return [chart.plot_area for chart in place_in_width(sheet, 0, width, METRICS).charts.values()]
 
 
 def words(layout):
@@ -106,9 +112,68 @@ def test_only_a_strip_with_ticks_is_stretched():
 
 def test_a_free_height_gives_strips_their_true_shape():
     sheet = Sheet.table([{"a": STRIP, "b": STRIP}, {"c": STRIP, "d": STRIP}])
-    for area in areas(sheet, Box(0, 0, 900, natural_height(sheet, 900, METRICS))):
+    for area in areas_in_width(sheet, 900):
         assert area.height / area.width == pytest.approx(0.25, rel=0.02)
         assert area.width > 350
+
+
+def named_at_ends(count):
+    names = [f"model number {number} with a rather long name" for number in range(count)]
+    lines = tuple(make_line([1, 10], [0.1, 0.1 * n], Pen("text", 1 + n), name) for n, name in enumerate(names))
+    return replace(CURVES, layers=lines, legend=legend_from(lines), naming=Naming.AT_ENDS)
+
+
+@pytest.mark.parametrize("charts", [(named_at_ends(3), TERM, TERM), (CURVES, TERM, TERM, BARS)])
+def test_a_free_height_keeps_the_maps_of_the_terms_large_and_side_by_side(charts):
+    first, second = areas_in_width(sheet_of(*charts), 800)[1:3]
+    assert first.top == second.top
+    assert first.width == pytest.approx(second.width) and first.width > 160
+
+
+def test_a_narrow_figure_grows_for_its_names_and_sets_squares_in_pairs():
+    layout = place_in_width(sheet_of(named_at_ends(8)), 0, 340, METRICS)
+    assert len(layout.charts["a"].end_labels) == 8 and not layout.charts["a"].overflows
+    assert len({area.top for area in areas_in_width(sheet_of(*[SQUARE] * 6), 340)}) == 3
+
+
+def test_no_page_has_stamps_before_a_large_chart():
+    frame = Box(0, 0, 1260, 450)
+    for page in paginate([sheet_of(*[replace(TERM, title="A map of a term")] * 4, CURVES)], frame, SCREEN):
+        sizes = [area.width * area.height for area in areas(page, frame, SCREEN)]
+        assert sizes[-1] < 3 * sizes[0]
+
+
+def test_the_tabs_count_as_part_of_what_the_data_must_fill():
+    sheet = sheet_of(*(replace(CURVES, x=Axis(label, 0, 1), y=Axis(label, 0, 1)) for label in "abcd"))
+    frame = Box(0, 0, 700, 400)
+    assert len(paginate([sheet], frame, SCREEN)) == 1 < len(paginate([sheet], frame, SCREEN, tabs_height=120))
+
+
+@pytest.mark.parametrize("frame", [Box(0, 0, 800, 500), WINDOW, Box(0, 0, 1260, 480)])
+def test_the_fit_beside_a_painted_canvas_is_neither_a_stamp_nor_much_larger(frame):
+    page = paginate([sheet_of(BRUSH, TERM, CURVES, TERM, TERM, BARS)], frame, SCREEN)[0]
+    canvas, fit = areas(page, frame, SCREEN)[:2]
+    assert 0.6 <= fit.height / canvas.height <= 1.15
+
+
+def test_two_columns_of_squares_share_a_wide_page_with_their_bars():
+    rows = [dict.fromkeys(names, chart) for names, chart in (("ab", SQUARE), ("cd", SQUARE), ("ef", BARS))]
+    (page,) = paginate([Sheet.table(rows)], WINDOW, SCREEN)
+    a, b, c, d, e, f = areas(page, WINDOW, SCREEN)
+    assert a.left < c.left < b.left < d.left and a.top == d.top < e.top == f.top
+
+
+def test_a_page_of_a_divided_sheet_is_named_after_its_charts():
+    titles = {"a": "Curves", "b": "Bias", "c": "Variance", "d": "A chart with a very long title indeed", "e": "Fit"}
+    sheet = Sheet.of(dict.fromkeys(titles, CURVES), "All", titles)
+    assert [page.title for page in sheet.split([5])] == ["All"]
+    assert [page.title for page in sheet.split([1, 2, 2])] == ["Curves", "Bias · Variance", f"{titles['d']} · 1 more"]
+
+
+def test_a_shared_legend_starts_above_the_first_chart_that_has_it():
+    a_map = replace(SQUARE, legend=(("edge", Pen("text")),))
+    layout = place_sheet(sheet_of(CURVES, a_map, a_map), WINDOW, METRICS)
+    assert layout.legend[0].sample.left >= layout.charts["a"].plot_area.right
 
 
 def test_plots_hold_still_while_numbers_and_titles_change():
@@ -161,7 +226,7 @@ def test_a_table_loses_whole_rows_and_repeats_the_titles_of_its_columns():
         for row in range(4)
     ]
     pages = paginate([Sheet.table(rows, "Models")], SMALL, METRICS)
-    assert [page.title for page in pages[:2]] == ["Models", "Models, continued"]
+    assert len(pages) > 1
     for page in pages:
         assert [chart.title for chart in page.charts.values()][:2] == ["model a", "model b"]
     assert pages[-1].charts[pages[-1].grid[0][0]].subject.startswith("row")

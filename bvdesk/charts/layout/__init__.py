@@ -10,5 +10,6 @@ renderer's unit: pixels on the screen, points in exports. The origin is at the t
 - `pagination` moves charts to further pages if the best is still too crowded or too empty;
 - `sharing` takes a common legend and subject off the charts, and `placement` gives each the margins that remain.
 
+`brush` keeps a canvas out of the search. Where only the width is given, `natural` chooses rows in place of the search.
 `page` sets sheets and an author's words on the pages of an export.
 """

@@ -13,14 +13,15 @@ from bvdesk.charts.layout.outline import Aspects, Outline
 from bvdesk.charts.layout.parts import Margins, Part
 
 MIN_SIDE = 6.0  # of a plot area, in a frame that is far too small
+MAX_COLUMN_GAP = 0.3  # of a column's width
 
 
 class Block(NamedTuple):
     """Rows of cells. A cell is the index of a chart, or a block."""
 
     rows: tuple[tuple["int | Block", ...], ...]
-    first_width: float = 1  # of the first column, where each of the others has 1
-    first_height: float = 1  # of the first row, likewise
+    widths: tuple[float, ...] = ()  # the shares of the first columns; each of the others has 1
+    heights: tuple[float, ...] = ()  # of the first rows, likewise
 
     @property
     def columns(self) -> tuple[tuple["int | Block", ...], ...]:
@@ -40,6 +41,25 @@ class Place(NamedTuple):
 
     frame: Box
     plot_area: Box
+
+
+def split_into_rows(indices: range, n_columns: int) -> list[range]:
+    """Cut indices into rows of `n_columns`. The last row may have fewer."""
+    return [indices[start : start + n_columns] for start in range(0, len(indices), n_columns)]
+
+
+def in_rows(groups: Sequence[Sequence[int]]) -> Block:
+    """Make a row of each group of charts. Rows of equal length form a table."""
+    if len(set(map(len, groups))) == 1:
+        return Block(tuple(map(tuple, groups)))
+    return Block(tuple((Block((tuple(group),)),) for group in groups))
+
+
+def in_columns(groups: Sequence[range]) -> Block:
+    """Make a column of each group of charts. Columns of equal length form a table."""
+    if len(set(map(len, groups))) == 1:
+        return Block(tuple(zip(*groups, strict=True)))
+    return Block((tuple(group[0] if len(group) == 1 else in_columns([group]) for group in groups),))
 
 
 def shared_parts(block: Block, outlines: Sequence[Outline]) -> list[Part]:
@@ -68,13 +88,6 @@ def divide_frame(block: Block, frame: Box, aspects: Sequence[Aspects], margins: 
     places: dict[int, Place] = {}
     root.place(frame, _inside(frame, root.margins), places)
     return _with_equal_maps(places, aspects)
-
-
-def least_height(block: Block, width: float, aspects: Sequence[Aspects], margins: Sequence[Margins]) -> float:
-    """Find the height at which every chart of a block can have its greatest aspect."""
-    root = _measure(block, aspects, margins)
-    left, top, right, bottom = root.margins
-    return top + root.max_height(max(width - left - right, MIN_SIDE)) + bottom
 
 
 def _inside(frame: Box, margins: Margins) -> Box:
@@ -125,10 +138,11 @@ class _Plot(NamedTuple):
 class _Tracks:
     """The columns of a table or its rows, each with the margins before it and after it."""
 
-    def __init__(self, before: list[float], after: list[float], first_share: float) -> None:
+    def __init__(self, before: list[float], after: list[float], first_shares: Sequence[float], max_gap: float) -> None:
+        self.max_gap = max_gap
         self.before = before
         self.after = after
-        self.shares = [first_share] + [1.0] * (len(before) - 1)
+        self.shares = [*first_shares] + [1.0] * (len(before) - len(first_shares))
         self.inner_margins = sum(before[1:]) + sum(after[:-1])
 
     def divide(self, length: float, limits: Sequence[float] = ()) -> list[float]:
@@ -145,12 +159,14 @@ class _Tracks:
         return lengths
 
     def positions(self, lengths: list[float], start: float, room: float) -> tuple[list[float], list[float]]:
-        """Centre the tracks in some room. Return where each starts, and where the frames of neighbours meet."""
-        start += max(room - self.inner_margins - sum(lengths), 0) / 2
-        steps = (
-            length + after + before for length, after, before in zip(lengths, self.after, self.before[1:], strict=False)
-        )
-        starts = list(accumulate(steps, initial=start))
+        """Centre the tracks in some room. Return where each starts, and where the frames of neighbours meet.
+
+        Some of the spare room goes between the tracks, where their titles can use it.
+        """
+        spare = max(room - self.inner_margins - sum(lengths), 0)
+        gap = min(spare / (len(lengths) + 1), self.max_gap * min(lengths))
+        steps = (sum(parts) + gap for parts in zip(lengths, self.after, self.before[1:], strict=False))
+        starts = list(accumulate(steps, initial=start + (spare - gap * (len(lengths) - 1)) / 2))
         return starts, [start - before for start, before in zip(starts[1:], self.before[1:], strict=True)]
 
 
@@ -164,8 +180,8 @@ class _Table:
         rights = [max(cell.margins.right for cell in column) for column in self.columns]
         tops = [max(cell.margins.top for cell in row) for row in rows]
         bottoms = [max(cell.margins.bottom for cell in row) for row in rows]
-        self.across = _Tracks(lefts, rights, block.first_width)
-        self.down = _Tracks(tops, bottoms, block.first_height)
+        self.across = _Tracks(lefts, rights, block.widths, MAX_COLUMN_GAP)
+        self.down = _Tracks(tops, bottoms, block.heights, max_gap=0)
         self.margins: Margins = Margins(lefts[0], tops[0], rights[-1], bottoms[-1])
 
     def max_width(self, height: float) -> float:

@@ -7,9 +7,10 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, legend_from
-from bvdesk.charts.layout.chart import Margins, Part, measure_margins, min_frame_width
+from bvdesk.charts.chart import Chart, Naming, legend_from
+from bvdesk.charts.layout.chart import measure_margins, min_frame_width
 from bvdesk.charts.layout.end_labels import MAX_SHARE, lines_named_at_ends
+from bvdesk.charts.layout.parts import Margins, Part
 from bvdesk.charts.layout.scales import min_x_length
 from bvdesk.charts.layout.stand_in import USUAL_TITLE, stand_in_for
 from bvdesk.charts.layout.text import Font, Metrics, wrap
@@ -18,6 +19,7 @@ from bvdesk.charts.raster import Scale
 STRIP_ASPECT = 0.5  # a map that is flatter than this is a strip
 STRETCHES = (0.8, 2.4)  # the least and the greatest factor on a strip's height. Its ticks show that the units differ
 SHAREABLE = Part.X_AXIS | Part.Y_AXIS | Part.COLOUR_BAR
+LABELLED_WEIGHT = 1.4  # of a chart whose curves are labelled where they run, which takes room
 TICK_PITCH = 0.85  # lines of text for each name on a vertical axis
 
 # The frame in which needs are measured, in lines of text.
@@ -49,15 +51,26 @@ class Needs(NamedTuple):
     plot_width: float  # the least
     plot_height: float  # the least
 
+    @property
+    def least_plot_width(self) -> float:
+        """The width that the ticks need, or that makes the frame wide enough."""
+        return max(self.plot_width, self.frame_width - self.margins.left - self.margins.right)
+
 
 class Outline(NamedTuple):
     """The shape of a chart, its needs, and what it has in common with the other charts of its sheet."""
 
     aspects: Aspects
     needs: Needs
-    parts: frozenset[
-        tuple[Part, int]
-    ]  # that it could share, each with the index of the first chart that has an equal one
+    parts: frozenset[tuple[Part, int]]  # that it could share, each with the first chart that has an equal one
+    shows_term: bool
+    weight: float  # of its size, in the merit of an arrangement
+
+    def is_like(self, other: "Outline") -> bool:
+        """Tell whether two charts are there to be compared: maps of one kind, or curves along one axis."""
+        if self.aspects.is_free:
+            return self.shares(Part.X_AXIS, other)
+        return self.aspects == other.aspects and self.shows_term == other.shows_term
 
     def shares(self, part: Part, other: "Outline") -> bool:
         return self.aspects == other.aspects and any(common is part for common, _ in self.parts & other.parts)
@@ -78,7 +91,9 @@ def outlines_of(charts: Sequence[Chart], metrics: Metrics) -> tuple[Outline, ...
     outlines = []
     for index, chart in enumerate(charts):
         parts = frozenset((part, first_with.setdefault((part, value), index)) for part, value in _shareable(chart))
-        outlines.append(Outline(_aspects_of(chart), _measure_needs(stand_in_for(chart, metrics), metrics), parts))
+        weight = 1 if chart.naming is Naming.LEGEND else LABELLED_WEIGHT
+        needs = _measure_needs(stand_in_for(chart, metrics), metrics)
+        outlines.append(Outline(_aspects_of(chart), needs, parts, bool(chart.term), weight))
     return tuple(outlines)
 
 

@@ -12,9 +12,10 @@ from bvdesk.charts.chart import Chart
 from bvdesk.charts.description import describe_chart
 from bvdesk.charts.heading import Blocks, Heading, Illustration
 from bvdesk.charts.layout.boxes import Box, largest_box
+from bvdesk.charts.layout.natural import place_in_width
 from bvdesk.charts.layout.parts import ChartLayout
 from bvdesk.charts.layout.passages import WORDS_SIZES, Passage, place_title, place_words
-from bvdesk.charts.layout.sheet import SheetLayout, natural_height, place_frames, place_sheet
+from bvdesk.charts.layout.sheet import SheetLayout, place_frames
 from bvdesk.charts.layout.text import Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
 from bvdesk.prose.lines import Measure
@@ -103,9 +104,9 @@ def layout_tall_page(
         top = room.bottom
     placed = []
     for sheet in sheets:
-        room = Box(0, top, width, natural_height(sheet, width, metrics))
-        placed.append(PlacedSheet(sheet, place_sheet(sheet, room, metrics)))
-        top = room.bottom
+        layout = place_in_width(sheet, top, width, metrics)
+        placed.append(PlacedSheet(sheet, layout))
+        top = layout.frame.bottom
     height = top if sheets or picture else top + MARGIN
     return PageLayout(Box(0, 0, width, height), passages, tuple(placed), picture)
 

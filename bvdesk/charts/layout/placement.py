@@ -1,5 +1,6 @@
 """The places of charts in a frame, once each has the margins that its own texts need."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from bvdesk.charts.layout.sharing import Banner, share
 from bvdesk.charts.layout.text import Metrics
 
 MAX_PASSES = 4  # of measuring margins in their frames, which then change a little
+ROUNDING_ERROR = 1e-6
 
 
 class Placement(NamedTuple):
@@ -71,10 +73,15 @@ def _divide(
     block: Block, frame: Box, aspects: tuple[Aspects, ...], margins: tuple[Margins, ...], metrics: Metrics
 ) -> tuple[Place, ...]:
     """Divide a frame among charts. On the screen, their boxes lie on whole pixels."""
-    places = divide_frame(block, frame, aspects, margins)
     if not metrics.is_screen:
-        return places
-    return tuple(Place(_with_whole_edges(cell), Box(*map(round, area))) for cell, area in places)
+        return divide_frame(block, frame, aspects, margins)
+    places = divide_frame(block, frame, aspects, [Margins(*map(math.ceil, each)) for each in margins])
+    return tuple(Place(_with_whole_edges(cell), _with_whole_size(area)) for cell, area in places)
+
+
+def _with_whole_size(box: Box) -> Box:
+    """Round a size down, so that equal plots stay equal and none takes from its margins."""
+    return Box(round(box.left), round(box.top), int(box.width + ROUNDING_ERROR), int(box.height + ROUNDING_ERROR))
 
 
 def _with_whole_edges(box: Box) -> Box:

@@ -15,9 +15,7 @@ from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, place_text, wrap
 
 SUBJECT_SEPARATOR = ", "
-MAX_OWN_ROWS = (
-    1  # that a legend may add to the header of a chart other than a map, since it is best read beside its lines
-)
+MAX_OWN_ROWS = 1  # that a legend may add to the header of any chart but a map, since it is best read near its lines
 
 
 class Common(NamedTuple):
@@ -43,8 +41,10 @@ def share(
         return Banner((), (), 0), list(charts)
     widths = [place.frame.width for place in places]
     legend = _common_legend(charts, widths, frame.width - 2 * _side_margin(metrics), metrics)
-    common = Common(legend, _common_subject(charts, is_table))
-    return _place_banner(common, frame, metrics), [_without_common(chart, common) for chart in charts]
+    common = Common(legend, _common_subject(charts, places, is_table))
+    owners = [place for chart, place in zip(charts, places, strict=True) if set(legend) & set(legend_entries(chart))]
+    indent = min((place.frame.left for place in owners), default=0) - min(place.frame.left for place in places)
+    return _place_banner(common, frame, indent, metrics), [_without_common(chart, common) for chart in charts]
 
 
 def _phrases(text: str) -> list[str]:
@@ -61,8 +61,8 @@ def _without_common(chart: Chart, common: Common) -> Chart:
 
 
 @lru_cache(maxsize=16)
-def _place_banner(common: Common, frame: Box, metrics: Metrics) -> Banner:
-    """Put the legend at the left and the subject at the right, or below the legend if there is no room beside it."""
+def _place_banner(common: Common, frame: Box, indent: float, metrics: Metrics) -> Banner:
+    """Put the subject at the right, and the legend left of it or else above it. It is indented as far as room allows."""
     margin = _side_margin(metrics)
     room = Box(frame.left + margin, frame.top + metrics.padding, frame.width - 2 * margin, frame.height)
     height = legend_height(common.legend, room.width, metrics)
@@ -71,6 +71,9 @@ def _place_banner(common: Common, frame: Box, metrics: Metrics) -> Banner:
     line_height = metrics.line_heights[Font.TITLE]
     legend_end = max((entry.label.box.right + line_height for entry in legend), default=room.left)
     is_beside = len(lines) == 1 and legend_end + metrics.text_width(lines[0], Font.SMALL) <= room.right
+    spare = room.right - legend_end - (metrics.text_width(lines[0], Font.SMALL) if is_beside else 0)
+    if indent and spare > 0 and height <= line_height:
+        legend = place_legend(common.legend, room._replace(left=room.left + min(indent, spare)), metrics)
     top = room.top if is_beside else room.top + height
     subject = []
     for index, line in enumerate(lines):
@@ -114,9 +117,15 @@ def _rows_taken(legend: Legend, title: str, width: float, metrics: Metrics) -> i
     return with_legend - max(without, 1)
 
 
-def _common_subject(charts: Sequence[Chart], is_table: bool) -> tuple[str, ...]:
-    """Find the phrases that several subjects have. A table may compare models, so there all subjects must have them."""
+def _common_subject(charts: Sequence[Chart], places: Sequence[Place], is_table: bool) -> tuple[str, ...]:
+    """Find the phrases that several subjects have, of which one is right below the banner.
+
+    A table may compare models, so there all subjects must have them.
+    """
+    top = min(place.frame.top for place in places)
+    uppermost = [chart for chart, place in zip(charts, places, strict=True) if place.frame.top == top]
+    near = {phrase for chart in uppermost for phrase in _phrases(chart.subject)}
     subjects = [_phrases(chart.subject) for chart in charts if chart.subject]
     counts = Counter(phrase for subject in subjects for phrase in dict.fromkeys(subject))
     min_count = max(len(subjects), 2) if is_table else 2
-    return tuple(phrase for phrase, count in counts.items() if count >= min_count)
+    return tuple(phrase for phrase, count in counts.items() if count >= min_count and phrase in near)

@@ -32,15 +32,16 @@ class _Words(NamedTuple):
 
 def stand_in_for(chart: Chart, metrics: Metrics) -> Chart:
     """Return the very same object for all charts with the same words."""
-    header: tuple[str, str, Legend]
-    if chart.handles and metrics.is_screen:  # the words above it change under the hand
-        header = (USUAL_TITLE, "", ())
-    else:
-        legend = tuple((_without_numbers(name), pen) for name, pen in legend_entries(chart))
-        header = (_without_numbers(chart.title), _without_numbers(chart.subject), legend)
+    title = _without_numbers(chart.title)
+    legend = tuple((_without_numbers(name), pen) for name, pen in legend_entries(chart))
+    if chart.handles and metrics.is_screen:  # these change under the hand
+        title = USUAL_TITLE
+        legend = ()
     bar = chart.colour_bar
     words = _Words(
-        *header,
+        title,
+        _without_numbers(chart.subject),
+        legend,
         legend_from(lines_named_at_ends(chart)),
         _unit_axis(chart.x),
         _unit_axis(chart.y),
