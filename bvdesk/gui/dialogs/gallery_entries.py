@@ -94,7 +94,7 @@ def list_entries() -> list[Entry]:
 
 
 def find_entries(search: str) -> list[Entry]:
-    """List the entries that match: first by their titles, then by a topic, and then by any of their words.
+    """List the entries that match: by their titles, then their summaries, then a topic, and then any of their words.
 
     The words of a topic's name may be common ones, as in "learning curve". So if a search of several words names a topic,
     the entries that merely have each of them somewhere are left out.
@@ -103,10 +103,11 @@ def find_entries(search: str) -> list[Entry]:
     if not search.strip():
         return entries
     by_title = [entry for entry in entries if matches(search, entry.title)]
+    by_summary = [entry for entry in entries if matches(search, entry.summary)]
     by_topic = [entry for entry in entries if any(matches(search, name) for name in entry.topic_names)]
     names_a_topic = bool(by_topic) and len(search.split()) > 1
     by_any_word = [] if names_a_topic else [entry for entry in entries if matches(search, entry.all_words)]
-    return list(dict.fromkeys([*by_title, *by_topic, *by_any_word]))
+    return list(dict.fromkeys([*by_title, *by_summary, *by_topic, *by_any_word]))
 
 
 def find_learners(search: str) -> list[str]:

@@ -56,6 +56,10 @@ def test_the_search_finds_topics(search, found, left_out):
     assert found <= names and not left_out & names
 
 
+def test_an_entry_that_says_the_words_comes_before_those_that_only_have_the_topic():
+    assert find_entries("learning curve")[0].name == "capacity"
+
+
 def test_topics_name_only_what_exists():
     settings = {name for cls in [*LEARNERS.values(), *DATASETS.values()] for name in cls.model_fields}
     for topic in topics():
