@@ -1,35 +1,48 @@
 """The equation of the error with its live numbers. Pointing at a term highlights it in every chart."""
 
-import html
 from dataclasses import replace
 from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QFont, QFontMetricsF, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from bvdesk.charts.equation import Term, equation
+from bvdesk.charts.equation import SEPARATOR, Term, equation
 from bvdesk.charts.focus import Focus
 from bvdesk.gui.widgets.basic import is_mouse_down
 from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, fill_layout, make_label
 from bvdesk.gui.widgets.theme import Theme
 
 MAX_TERMS = 6
-SPACING = 2  # pixels
+SPACING = 2  # pixels, as are the next two
+TERM_MARGINS = (5, 0, 5, 0)
+VALUE_GAP = 4
 TRIAL_FONT_SIZE = 100  # pixels, at which the text is measured
 
 
-class _TermLabel(QLabel):
-    """One term, which the pointer or the Tab key can point at."""
+class _TermLabel(QFrame):
+    """One term, which the pointer or the Tab key can point at. Its labels are plain, since rich text is slow to measure."""
 
     pointed_at = Signal(object)  # the term, or None once the pointer or the focus has left it
 
     def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.RichText)
+        super().__init__()
         self.term: Term | None = None
+        self.name = make_label(role="title")
+        self.value = make_label()
+        fill_layout(QHBoxLayout(self), self.name, self.value, margins=TERM_MARGINS, spacing=VALUE_GAP)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.WhatsThisCursor)
         self.setProperty("role", "term")
+
+    def show_term(self, term: Term, colour: str) -> None:
+        style = f"QLabel {{ color: {colour} }}"
+        if style != self.styleSheet():
+            self.setStyleSheet(style)
+        self.name.setText(term.name)
+        self.value.setText(term.value)
+        self.setAccessibleName(str(term))
+        self.setAccessibleDescription(term.meaning)
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self.pointed_at.emit(self.term)
@@ -87,11 +100,8 @@ class EquationBar(QWidget):
             sign.setVisible(bool(term and term.sign))
             label.setVisible(term is not None)
             if term:
-                colour = self._theme.colour(term.ink).name()
                 sign.setText(term.sign)
-                label.setText(f'<span style="color: {colour}"><b>{html.escape(term.name)}</b> {term.value}</span>')
-                label.setAccessibleName(str(term))
-                label.setAccessibleDescription(term.meaning)
+                label.show_term(term, self._theme.colour(term.ink).name())
         if self._wraps:
             self._wrap()
 
@@ -103,8 +113,8 @@ class EquationBar(QWidget):
         """Break the equation before each term that would be cut. While the mouse is down, no line is given up."""
         line_numbers = []
         line = used = 0
-        for pair in zip(self._signs, self.labels, strict=True):
-            width = sum(part.sizeHint().width() + SPACING for part in pair if not part.isHidden())
+        for label in self.labels:
+            width = self._width_with_sign(label)
             if used and width and used + width > self.width():
                 line += 1
                 used = 0
@@ -113,6 +123,18 @@ class EquationBar(QWidget):
         would_move_charts = line < max(self._line_numbers) and is_mouse_down()
         if line_numbers != self._line_numbers and not would_move_charts:
             self._move_to_lines(line_numbers)
+        self._hide_leading_separators()
+
+    def _hide_leading_separators(self) -> None:
+        for index, term in enumerate(self.terms[:MAX_TERMS]):
+            if term.sign == SEPARATOR:
+                starts_line = self._line_numbers[index] != self._line_numbers[index - 1]
+                self._signs[index].setText("" if starts_line else SEPARATOR)
+
+    def _width_with_sign(self, label: _TermLabel) -> int:
+        if label.term is None:
+            return 0
+        return self.fontMetrics().horizontalAdvance(label.term.sign) + label.sizeHint().width() + 2 * SPACING
 
     def _move_to_lines(self, line_numbers: list[int]) -> None:
         self._line_numbers = line_numbers
