@@ -21,6 +21,9 @@ LINE_EDIT_INSET = 4  # pixels, both sides together
 def find_cut_text(window, may_scroll=False):
     """List the widgets whose text is larger than they are, or that reach beyond what holds them."""
     widgets = [widget for widget in window.findChildren(QWidget) if isinstance(widget, KINDS) and widget.isVisible()]
+    if may_scroll:
+        bars = [bar for bar in window.findChildren(QTabBar) if bar.usesScrollButtons()]
+        widgets = [widget for widget in widgets if widget not in bars and widget.parent() not in bars]
     return [
         f"{type(widget).__name__} {widget.text() if hasattr(widget, 'text') else widget.accessibleName()!r}"
         for widget in widgets

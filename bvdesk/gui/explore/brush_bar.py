@@ -12,7 +12,7 @@ from bvdesk.gui.widgets.theme import Theme
 
 CLASS_BRUSHES = (Brush.FIRST, Brush.SECOND)
 ICON_SIZE = 32  # pixels
-SWATCH_RADIUS = 13
+SWATCH_RADIUS = 12
 
 
 class BrushBar(QWidget):
@@ -54,9 +54,13 @@ class BrushBar(QWidget):
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            centre = QPointF(ICON_SIZE / 2, ICON_SIZE / 2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self._theme.colour("white"))  # a ring, which sets it off from a button that is down
+            painter.drawEllipse(centre, ICON_SIZE / 2, ICON_SIZE / 2)
             painter.setPen(self._theme.colour("muted"))
             painter.setBrush(self._theme.colour(colour))
-            painter.drawEllipse(QPointF(ICON_SIZE / 2, ICON_SIZE / 2), SWATCH_RADIUS, SWATCH_RADIUS)
+            painter.drawEllipse(centre, SWATCH_RADIUS, SWATCH_RADIUS)
         return QIcon(pixmap)
 
     def _show_brush(self) -> None:

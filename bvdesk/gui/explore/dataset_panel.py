@@ -4,7 +4,7 @@ from functools import partial
 from inspect import getdoc
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from bvdesk.charts.builders.geometries import dataset_preview
 from bvdesk.charts.builders.truth import has_editable_truth
@@ -52,11 +52,9 @@ class DatasetPanel(SettingsPanel):
         )
         self.form = self.make_form(edits.set_dataset, "dataset")
         self.form.edited.connect(self._retry_formula_on_new_span)
-        self.shared = describe(QCheckBox("The same data for every series"), "Changes here apply to every series")
-        self.shared.clicked.connect(self._share_dataset)
         self.decisions = NotesBox("How the table was read", self)  # the dock puts it last, in the room that is left
         data = (self.kind, self.formula, self.preview, self.columns_button)
-        self.set_widgets(self.make_heading("Dataset"), *data, self.judging, self.form, self.shared)
+        self.set_widgets(self.make_heading("Dataset"), *data, self.judging, self.form)
 
     def show_scene(self, scene: Scene) -> None:
         dataset = scene.series.dataset
@@ -78,8 +76,6 @@ class DatasetPanel(SettingsPanel):
             self.judging.show_table(table, scene.study.options.loss_title)
         notes = table.frame.notes if table else ()
         self.decisions.show_text("\n".join(["How the table was read:", *notes]) if notes else "")
-        self.shared.setVisible(len(scene.study.series) > 1)
-        self.shared.setChecked(scene.one_dataset)
 
     def _show_preview(self, dataset: Dataset) -> None:
         has_preview = not has_editable_truth(dataset)  # the others have their truth among the charts
@@ -101,9 +97,6 @@ class DatasetPanel(SettingsPanel):
             self.table_file_requested.emit()
         else:
             self.edit("change the dataset", edits.choose_dataset, kind)
-
-    def _share_dataset(self) -> None:
-        self.edit("change whether the series share a dataset", edits.share_dataset, self.shared.isChecked())
 
     def _retry_formula_on_new_span(self, name: str, _value: object) -> None:
         if name == "span":

@@ -24,6 +24,7 @@ from bvdesk.gui.widgets.forms import FormLayout
 from bvdesk.learners import Learner, learners_for
 
 INNER_PREFIX = "learner."  # starts the name of a wrapped learner's setting
+SHARED_TITLE = "The same data for every series"
 NO_PARAMETER = {"": "Nothing"}
 
 
@@ -58,7 +59,13 @@ class ModelPanel(SettingsPanel):
         self._label_row = QWidget()
         _add_field(FormLayout(self._label_row), "label", self.label, "Its name in legends and tables.")
         self._series_row = make_row(self.series, self.remove, expanding=self.series, spacing=2)
-        return [self._series_row, self._label_row]
+        self.shared = describe(
+            QCheckBox(SHARED_TITLE), SHARED_TITLE, "A change to the dataset applies to every series."
+        )
+        self.shared.clicked.connect(
+            lambda: self.edit("change whether the series share a dataset", edits.share_dataset, self.shared.isChecked())
+        )
+        return [self._series_row, self._label_row, self.shared]
 
     def _make_learner_section(self) -> list[QWidget]:
         self.kind = Dropdown("Learner")
@@ -112,6 +119,8 @@ class ModelPanel(SettingsPanel):
         self.add.setEnabled(len(labels) < MAX_SERIES)
         self._label_row.setVisible(has_several or self.more.shows("label", is_changed=bool(scene.series.label)))
         self.label.show_value(scene.series.label)
+        self.shared.setVisible(has_several)
+        self.shared.setChecked(scene.one_dataset)
 
     def _show_learner(self, series: Series) -> None:
         learner = series.learner

@@ -1,5 +1,6 @@
 """The row that moves through a result: its sliders, the replicate, pins, and what is shown."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -30,7 +31,8 @@ from bvdesk.gui.widgets.theme import Theme
 
 # The charts that show each animation best. Nearly every chart shows that of the sweep.
 ANIMATED_CHARTS = {"replicate": OF_MANY_FITS + OF_ONE_FIT, "training": ("fit",)}
-MIN_ONE_LINE_WIDTH = 220  # in digits: the width that the row needs to hold the equation too
+# The width, in digits, that the row needs to hold the equation too, by its number of sliders.
+MIN_ONE_LINE_WIDTHS = (120, 220, math.inf)
 EQUATION_STRETCH = 7
 
 
@@ -141,10 +143,9 @@ class ViewControls(QWidget):
         self._position_equation()
 
     def _position_equation(self) -> None:
-        """Put the equation below the slider, unless there is room beside it, or there is no slider."""
+        """Put the equation below the other controls, unless there is room beside them."""
         n_sliders = len(self._focus.series.axes) if self._focus else 1
-        is_wide = self.width() >= MIN_ONE_LINE_WIDTH * self.fontMetrics().horizontalAdvance("0")
-        has_room = n_sliders == 0 or (n_sliders == 1 and is_wide)
+        has_room = self.width() >= MIN_ONE_LINE_WIDTHS[n_sliders] * self.fontMetrics().horizontalAdvance("0")
         is_in_line = self._line.indexOf(self.equation) >= 0
         if has_room and not is_in_line:
             self._lines.removeWidget(self.equation)

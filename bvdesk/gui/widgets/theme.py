@@ -27,7 +27,7 @@ QToolTip {{ color: {text}; background: {background}; border: 1px solid {frame}; 
 QDockWidget {{ font-weight: 600; }}
 QDockWidget::title {{ padding: 5px 8px; background: {window}; }}
 QTabWidget::pane {{ border: 1px solid {frame}; background: {background}; top: -1px; }}
-QTabBar::tab {{ padding: 7px 18px; color: {muted}; border: 1px solid transparent; }}
+QTabBar::tab {{ padding: 7px 10px; color: {muted}; border: 1px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; background: {background}; border-color: {frame}; border-bottom-color: {background}; }}
 QTabBar::tab:focus {{ text-decoration: underline; }}
 QSplitter::handle {{ background: transparent; }}
@@ -63,8 +63,8 @@ QSlider[role="large"] {{ min-height: 28px; }}
 QSlider[role="large"]::groove {{ height: 6px; border-radius: 3px; background: {frame}; }}
 QSlider[role="large"]::handle {{ width: 22px; margin: -8px 0; border-radius: 11px; background: {accent}; }}
 QLabel[role="title"] {{ font-weight: 700; }}
-QLabel[role="term"] {{ border-radius: 4px; padding: 0 2px; }}
-QLabel[role="term"]:hover, QLabel[role="term"]:focus {{ background: {grid}; }}
+QFrame[role="term"] {{ border-radius: 4px; }}
+QFrame[role="term"]:hover, QFrame[role="term"]:focus {{ background: {grid}; }}
 QLabel[role="mistake"] {{ color: {wrong}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
@@ -115,7 +115,11 @@ class Theme(QObject):
         is_system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = self.mode == "dark" or (self.mode == "system" and is_system_dark)
         self.colours = (DARK | _DARK_WIDGETS) if is_dark else (LIGHT | _LIGHT_WIDGETS)
-        QApplication.setPalette(self._make_palette())
+        palette = self._make_palette()
+        QApplication.setPalette(palette)
+        if is_dark:  # a menu's frame is too faint to set it off from a chart
+            palette.setColor(QPalette.ColorRole.Base, self.colour("button"))
+        QApplication.setPalette(palette, "QMenu")  # type: ignore[arg-type]
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setStyleSheet(_STYLE_SHEET.format(**self.colours, tick=(RESOURCES / "tick.svg").as_posix()))

@@ -7,7 +7,7 @@ from bvdesk.gui.explore.dataset_panel import DatasetPanel
 from bvdesk.gui.explore.model_panel import ModelPanel
 from bvdesk.gui.widgets.factories import fill_layout, make_widget
 
-MIN_SETTINGS_CHARACTERS = 40  # the least width of the settings
+MIN_SETTINGS_CHARACTERS = 38  # the least width of the settings
 
 
 def add_settings_dock(window: QMainWindow, dataset: DatasetPanel, model: ModelPanel) -> QDockWidget:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QFileDialog,
     QMainWindow,
+    QSizePolicy,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -203,21 +204,23 @@ class MainWindow(QMainWindow):
         self.exports = Exports(session, self.saver, self.table, self.draw, self)
         self.messages = MessageBar()
         # Each of these has a bar of its own, since every run clears the first.
-        self.rows_notice = MessageBar()
+        self.notice = MessageBar()
         self.autosave_trouble = MessageBar()
         self.broken_plugins = MessageBar()
 
     def _build_centre(self) -> None:
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(usesScrollButtons=False)
         self.tabs.addTab(self.explore, "Explore")
         self.tabs.addTab(self.table, "Table")
         self.tabs.setTabVisible(self.tabs.addTab(self.slide_tab, "Slide"), False)
         self.tabs.addTab(self.draw, "Draw")
+        self.tabs.currentChanged.connect(self._fit_tab_in_view)
+        self._fit_tab_in_view()
         self.tabs.setCornerWidget(self._build_toolbar())
         self.words = SceneSlide(self.tabs, self.workspace, self.stage, self.theme)
         centre = QWidget()
         # The bars are last, so that their coming and going moves no button.
-        bars = (self.messages, self.rows_notice, self.autosave_trouble, self.broken_plugins)
+        bars = (self.messages, self.notice, self.autosave_trouble, self.broken_plugins)
         parts = (self.words, self.controls, self.notes, *bars)
         fill_layout(QVBoxLayout(centre), *parts, expanding=self.words, margins=(0, 2, 6, 0), spacing=4)
         self.setCentralWidget(centre)
@@ -238,7 +241,7 @@ class MainWindow(QMainWindow):
         scenes = make_tool_button(" Scenes ", "Scenes", "Build a lecture out of several views.")
         scenes.clicked.connect(lambda: self.scene_dock.setVisible(self.scene_dock.isHidden()))
         export = make_menu_button("Export", "Figures and tables, for slides and papers.", self.exports.menu)
-        return make_row(gallery, scenes, self.run_button, self.stop_button, export)
+        return make_row(gallery, scenes, self.run_button, self.stop_button, export, spacing=2)
 
     def _build_menus(self) -> None:
         bar = self.menuBar()
@@ -266,10 +269,10 @@ class MainWindow(QMainWindow):
         self.autosave.noted.connect(self._note_unless_error)
         self.session.produced.connect(self._show_warnings)
         self.autosave.trouble_changed.connect(self.autosave_trouble.error)
-        self.opener.told_of_rows.connect(self.rows_notice.note)
-        self.saver.told_of_rows.connect(self.rows_notice.note)
-        self.session.noted.connect(self.rows_notice.note)
-        self.session.loaded.connect(self.rows_notice.clear)
+        self.opener.told_of_rows.connect(self.notice.note)
+        self.saver.told_of_rows.connect(self.notice.note)
+        self.session.noted.connect(self.notice.note)
+        self.session.loaded.connect(self.notice.clear)
         self.draw.said.connect(self.status.state.setText)
         self.saver.said.connect(self.status.state.setText)
         self.explore.hovered.connect(self.status.readout.setText)
@@ -405,7 +408,7 @@ class MainWindow(QMainWindow):
 
     def _on_stage_changed(self) -> None:
         if self.stage.mode is Mode.PRESENTING:
-            self.rows_notice.clear()
+            self.notice.clear()
         self._show_tab_of_scene(force=self.stage.is_on)
         self._update_run_actions()
 
@@ -430,6 +433,13 @@ class MainWindow(QMainWindow):
         }.items():
             self.tabs.setTabVisible(self.tabs.indexOf(page), is_offered)
         self.tabs.setCurrentWidget(tab)
+
+    def _fit_tab_in_view(self) -> None:
+        """Let only the tab in view set the least width. Draw needs more than a small screen has beside the settings."""
+        for page in map(self.tabs.widget, range(self.tabs.count())):
+            assert page
+            policy = QSizePolicy.Policy.Preferred if page is self.tabs.currentWidget() else QSizePolicy.Policy.Ignored
+            page.setSizePolicy(policy, QSizePolicy.Policy.Preferred)
 
     def _leave_draw_tab(self) -> None:
         if self._is_on_draw_tab and not self.draw.model.is_in_scene:

@@ -98,3 +98,13 @@ def test_tab_goes_down_the_settings_in_order(qtbot, window, show):
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
         visited.append(window.focusWidget().accessibleName())
     assert visited == ["Learning rate", "Iterations", "Sweep", "Sweep values"]
+
+
+def test_add_a_series_stays_under_the_hand(qapp, window, show):
+    show(study())
+    places = set()
+    for _ in range(2):
+        qapp.processEvents()
+        places.add(window.model.add.mapTo(window, window.model.add.rect().center()).y())
+        window.model.add.click()
+    assert len(places) == 1 and window.model.shared.isVisible()

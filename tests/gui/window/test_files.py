@@ -290,11 +290,11 @@ class Outputs:
         marked = set()
         for name, write in writers.items():
             self.person.types = path = self.folder / f"{stage}-{name}"
-            window.rows_notice.clear()
+            window.notice.clear()
             write()
             self.settle()
             if any(map(holds_marker, [path, *self.folder.glob(f"{path.name}.*")])):
-                assert path.name in window.rows_notice.text and "staff.csv" in window.rows_notice.text
+                assert path.name in window.notice.text and "staff.csv" in window.notice.text
                 marked.add(name)
         return marked
 
@@ -334,7 +334,7 @@ def test_a_copied_figure_says_that_it_shows_rows(window, settle, tmp_path):
     for name, is_told in (("curves", False), ("answers", True)):
         window.exports.copy_figure(name)
         settle()
-        assert ("clipboard shows single rows" in window.rows_notice.text) == is_told
+        assert ("clipboard shows single rows" in window.notice.text) == is_told
 
 
 def test_a_received_diagnosis_without_rows_is_shown_and_its_preview_asks_first(window, settle, person, tmp_path):

@@ -15,8 +15,9 @@ from tests.making import flats, study, table_study
 LONG_NAME = "A forest of very deep trees, with a name that nobody should have given it"
 
 
-def lay_out(window, size):
-    window.resize(*size)
+def lay_out(window, size=None):
+    if size:
+        window.resize(*size)
     for _ in range(10):  # a text that wraps asks for another layout
         QCoreApplication.processEvents()
 
@@ -79,10 +80,15 @@ def test_a_result_s_controls_fit_and_leave_the_charts_the_height(window, finishe
 def test_a_small_screen_at_200_percent_cuts_nothing_though_the_settings_scroll(window, finished_scenes):
     window.dataset.more.click()
     window.model.more.click()
+    window.scene_dock.show()
     for scene in finished_scenes:
         show(window, scene)
         lay_out(window, (960, 540))
         assert (window.size().toTuple(), find_cut_text(window, may_scroll=True)) == ((960, 540), [])
+    for tab in (window.draw, window.table, window.explore):
+        window.tabs.setCurrentWidget(tab)
+        lay_out(window)
+        assert window.width() == 960
 
 
 def test_a_larger_font_cuts_nothing(larger_font, window, finished_scenes):

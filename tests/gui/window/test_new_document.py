@@ -36,3 +36,5 @@ def test_a_scene_of_words_offers_no_run(window):
     assert (window.status.state.text(), window.run_button.isEnabled()) == ("", False)
     workspace.edit("", edits.show_charts)
     assert (window.status.state.text(), window.run_button.isEnabled()) == ("Press Run.", True)
+    workspace.edit("", edits.show_words_only)
+    assert (window.status.state.text(), window.run_button.isEnabled()) == ("", False)
