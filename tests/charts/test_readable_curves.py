@@ -123,3 +123,14 @@ def test_the_whole_error_stays_in_view_on_data_whose_noise_is_not_measured():
     digits = {"replicates": 2, "dataset": {"kind": "digits"}, "learner": {"kind": "knn", "metric": "hamming"}}
     chart = error_curves(Focus(bvdesk.run(digits, workers=1), View(terms=("variance", "noise", "risk"))))
     assert set(named(chart, Line)) == {"variance", "test error"}
+
+
+def test_a_sweep_that_one_axis_would_crush_takes_it_and_leaves_the_others_their_best_levels():
+    series = [
+        {"label": "knn", "learner": {"kind": "knn"}, "sweep": {"parameter": "k", "values": [1, 4, 30]}},
+        {"label": "Parzen", "learner": {"kind": "parzen"}, "sweep": {"parameter": "bandwidth", "values": [0.05, 0.1]}},
+    ]
+    result = bvdesk.run({"replicates": 5, "dataset": SINE, "series": series}, workers=1)
+    chart = error_curves(Focus(result, View(series=1)))
+    assert chart.x.high < 0.2
+    assert named(chart, Line)["total, without noise, knn, k = 4"].y == pytest.approx(min(result.table["total"][:3]))

@@ -35,7 +35,8 @@ def _coefficient_chart(focus: Focus) -> Chart | None:
     else:
         chart = _stem_chart(title, coefficients)
     may_name_rare_categories = focus.table is not None and any(focus.table.frame.labels)
-    return replace(chart, shows_rows=may_name_rare_categories)
+    subject = focus.result.study.labels[focus.series_index] if len(focus.result.steps) > 1 else ""
+    return replace(chart, subject=subject, shows_rows=may_name_rare_categories)
 
 
 def _coefficients_of(focus: Focus) -> Coefficients | None:

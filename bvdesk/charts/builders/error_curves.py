@@ -41,6 +41,7 @@ BAND_OPACITY = 0.18
 COLUMN_OPACITY = 0.35
 COLUMN_WIDTH = 0.85  # of a series' share of a slot
 MAX_CURVES = 6  # of three or more series; beyond it, those that are not in view show only the main term
+MAX_TERMS_ON_CURVES = 4  # more leave too little free space for their names
 MAIN_TERM_ORDER = ("risk", "total", "error_rate")  # the first of these that is shown stands for its series
 SLOT_WIDTH = 0.6  # that the points of one term are spread over, where the terms are 1 apart
 TOP_MARGIN = 0.04  # of the y axis: how far below its top the mark of a step beyond it is drawn
@@ -104,7 +105,9 @@ class _ErrorCurves:
     def _naming(self) -> Naming:
         if not self.is_swept:
             return Naming.LEGEND
-        return series_naming(len(self.tracks)) if self.colours_are_series else Naming.ON_CURVES
+        if self.colours_are_series:
+            return series_naming(len(self.tracks))
+        return Naming.AT_ENDS if len(self.terms) > MAX_TERMS_ON_CURVES else Naming.ON_CURVES
 
     def _terms_of(self, track: Track) -> list[str]:
         """List the terms that are drawn for a track. Among many curves, only the series in view has all of them."""

@@ -1,10 +1,11 @@
 """The tracks of the error curves: one sequence of steps for each series, and for each pinned one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from bvdesk.charts.builders.sweep_marks import sweep_axis
 from bvdesk.charts.builders.terms import clip_term
 from bvdesk.charts.chart import Naming, Pen
 from bvdesk.charts.focus import Focus
@@ -13,11 +14,12 @@ from bvdesk.core.formatting import format_value
 from bvdesk.core.samples import Array
 from bvdesk.core.settings import field_specs
 from bvdesk.engine.losses.estimates import Estimate
-from bvdesk.engine.results.result import Result
+from bvdesk.engine.results.result import Result, index_of_best
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.series import Series, SweepAxis
 
 PINNED_OPACITY = 0.4
+MIN_AXIS_SHARE = 0.15  # that each sweep must cover, for sweeps of different settings to share an axis
 _MISSING = Estimate(np.nan)
 
 
@@ -30,6 +32,7 @@ class Track:
     step_index: int  # of any step that lies on it
     name: str
     is_pinned: bool
+    is_one_step: bool = False  # that of `step_index` stands for the whole sweep, which the x axis cannot show
 
     @property
     def series(self) -> Series:
@@ -37,16 +40,18 @@ class Track:
 
     @property
     def axis(self) -> SweepAxis | None:
-        return self.series.axes[0] if self.series.axes else None
+        return self.series.axes[0] if self.series.axes and not self.is_one_step else None
 
     @property
     def label(self) -> str:
-        """Its name, with its value on the second axis."""
-        second_setting = self.series.in_words(self.step_index, from_axis=1)
-        return f"{self.name}, {second_setting}" if second_setting else self.name
+        """Its name, with the values that are the same all along it."""
+        settings = self.series.in_words(self.step_index, from_axis=0 if self.is_one_step else 1)
+        return f"{self.name}, {settings}" if settings else self.name
 
     @property
     def indices(self) -> range:
+        if self.is_one_step:
+            return range(self.step_index, self.step_index + 1)
         return self.series.along_first_axis(self.step_index)
 
     @cached_property
@@ -98,7 +103,25 @@ def tracks_of(focus: Focus) -> list[Track]:
         for series, label in enumerate(pinned.study.labels):
             step = _matching_step(pinned, series, focus)
             tracks.append(Track(pinned, series, step, f"pinned: {difference or label}", is_pinned=True))
-    return tracks
+    return _fit_to_one_axis(tracks, in_view=tracks[focus.series_index])
+
+
+def _fit_to_one_axis(tracks: list[Track], in_view: Track) -> list[Track]:
+    """Reduce the sweeps of other settings than that in view to their best steps, if one axis for all would crush any."""
+    axes = [track.axis for track in tracks if track.axis]
+    if len({axis.setting for axis in axes}) < 2:
+        return tracks
+    shared = sweep_axis(axes)
+    lengths = [np.ptp(shared.transform(axis.sweep.values)) for axis in axes]
+    if min(lengths) >= MIN_AXIS_SHARE * np.ptp(shared.transform([shared.low, shared.high])):
+        return tracks
+    setting = (in_view.axis or axes[0]).setting
+    return [
+        replace(track, step_index=track.indices[index_of_best(track.steps)], is_one_step=True)
+        if track.axis and track.axis.setting != setting
+        else track
+        for track in tracks
+    ]
 
 
 def series_pen(track_index: int, is_pinned: bool) -> Pen:

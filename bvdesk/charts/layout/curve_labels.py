@@ -14,6 +14,7 @@ import numpy as np
 
 from bvdesk.charts.chart import Band, Chart, Line, Pen, make_line
 from bvdesk.charts.layout.boxes import Box, to_position
+from bvdesk.charts.layout.marks import sample_pen
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, min_wrap_width, place_text, widest, wrap
 from bvdesk.core.samples import Array
 
@@ -271,7 +272,7 @@ class _Labeller:
         nearest = (np.hypot(x - start_x, y - start_y) + _TIE_BREAK * abs(x - box.centre_x)).argmin()
         x_fractions = (np.array([start_x[nearest], x[nearest]]) - self.area.left) / self.area.width
         y_fractions = (self.area.bottom - np.array([start_y[nearest], y[nearest]])) / self.area.height
-        pen = Pen(self.inks[name], LEADER_WIDTH, opacity=0.7)
+        pen = sample_pen(Pen(self.inks[name], LEADER_WIDTH, opacity=0.85), self.metrics)
         return make_line(self.x_axis.value_at(x_fractions), self.y_axis.value_at(y_fractions), pen)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.charts.chart import Chart, Line, Naming
 from bvdesk.charts.layout.boxes import Box, to_position
-from bvdesk.charts.layout.legend import labelled_lines, place_entry
+from bvdesk.charts.layout.legend import labelled_lines, name_space, place_entry
 from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, min_wrap_width, place_text, widest, wrap_names
 
@@ -93,7 +93,7 @@ def _wrap_to_height(names: Sequence[str], max_width: float, height: float, metri
 
 
 def _indent(metrics: Metrics) -> float:
-    return metrics.sample_length + 2 * metrics.gap
+    return metrics.gap + metrics.sample_length + name_space(metrics)
 
 
 def _heights(blocks: Sequence[Sequence[str]], metrics: Metrics) -> list[float]:

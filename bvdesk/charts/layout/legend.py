@@ -10,7 +10,8 @@ from bvdesk.charts.layout.parts import LegendEntry
 from bvdesk.charts.layout.text import Font, Metrics, place_text, wrap_names
 
 MAX_LEGEND_ROWS = 2
-ENTRY_SPACING = 3  # gaps
+WORD_SPACE = 0.25  # line heights between a sample and its name, if that is more than a gap
+ENTRY_SPACING = 3  # such spaces
 MARKER_SAMPLE = 0.5  # of the length of a line's sample: the room of a marker without a line
 MIN_NAME_WIDTH = 3  # line heights; rather than cut names shorter, a legend leaves out its last entries
 
@@ -46,7 +47,7 @@ def legend_height(entries: Legend, width: float, metrics: Metrics) -> float:
 
 def min_legend_width(entries: Legend, metrics: Metrics) -> float:
     """Measure the narrowest legend that holds all its entries whole."""
-    widths = [_entry_width(name, pen, metrics) + ENTRY_SPACING * metrics.gap for name, pen in entries]
+    widths = [_entry_width(name, pen, metrics) + ENTRY_SPACING * name_space(metrics) for name, pen in entries]
     return min(max(sum(widths[:split]), sum(widths[split:])) for split in range(len(widths) + 1))
 
 
@@ -58,7 +59,7 @@ def place_legend(entries: Legend, box: Box, metrics: Metrics) -> tuple[LegendEnt
 def arrange_legend(entries: Legend, width: float, metrics: Metrics) -> tuple[Slot, ...]:
     """Break a legend into rows. Where two are too few, the longest names are cut, and then the last are left out."""
     line_height = metrics.line_heights[Font.SMALL]
-    max_name_width = width - metrics.sample_length - metrics.gap
+    max_name_width = width - metrics.sample_length - name_space(metrics)
     slots = _flow(entries, width, max_name_width, metrics)
     while slots and slots[-1].row >= MAX_LEGEND_ROWS and max_name_width > MIN_NAME_WIDTH * line_height:
         max_name_width -= line_height
@@ -76,8 +77,12 @@ def place_slots(slots: Sequence[Slot], left: float, top: float, metrics: Metrics
 
 def place_entry(text: str, pen: Pen, left: float, centre_y: float, metrics: Metrics, ink: str = "text") -> LegendEntry:
     length = _sample_length(pen, metrics)
-    label = place_text(text, left + length + metrics.gap, centre_y, Font.SMALL, metrics, ink)
+    label = place_text(text, left + length + name_space(metrics), centre_y, Font.SMALL, metrics, ink)
     return LegendEntry(sample_pen(pen, metrics), Box(left, label.box.top, length, label.box.height), label)
+
+
+def name_space(metrics: Metrics) -> float:
+    return max(metrics.gap, WORD_SPACE * metrics.line_heights[Font.SMALL])
 
 
 def _flow(entries: Legend, width: float, max_name_width: float, metrics: Metrics) -> list[Slot]:
@@ -92,12 +97,12 @@ def _flow(entries: Legend, width: float, max_name_width: float, metrics: Metrics
             row += 1
             left = 0
         slots.append(Slot(text, pen, row, left, left + entry_width))
-        left += entry_width + ENTRY_SPACING * metrics.gap
+        left += entry_width + ENTRY_SPACING * name_space(metrics)
     return slots
 
 
 def _entry_width(text: str, pen: Pen, metrics: Metrics) -> float:
-    return _sample_length(pen, metrics) + metrics.gap + metrics.text_width(text, Font.SMALL)
+    return _sample_length(pen, metrics) + name_space(metrics) + metrics.text_width(text, Font.SMALL)
 
 
 def _sample_length(pen: Pen, metrics: Metrics) -> float:

@@ -20,6 +20,7 @@ MAX_PEN_SCALE = 3
 MIN_MARKER_SPACING = 2.2  # marker sizes along x; a line whose points are closer has no markers
 MAX_SAMPLE_MARKER = 10  # pixels
 MAX_TYPE_SCALE = 1.25  # of the small font
+ROOMY_SHARE = 0.8  # of its room: the most that a text takes in type larger than that font
 TYPE_SCALE_STEPS = 20  # for each unit of scale, so that a renderer has few fonts to make
 RISE = 1.5  # gaps between a point and a text above it
 LABEL_LINE_HEIGHT = 1.15  # of the height that a label may take; a line of text is taller than its glyphs
@@ -93,7 +94,9 @@ def _place_layer(layer: Labels, x_axis: Axis, y_axis: Axis, area: Box, metrics: 
     limits = [height_limit, area.width / max(widths.max(), metrics.gap), area.height / heights.max()]
     if layer.side is Side.RIGHT:  # pushed back from the edge, a number would lie partly on its bar, and be misread
         limits.append(((area.right - x - metrics.gap) / widths).min())
-    scale = math.floor(TYPE_SCALE_STEPS * min(*limits, pair_limits.min(initial=MAX_TYPE_SCALE))) / TYPE_SCALE_STEPS
+    limit = min(*limits, pair_limits.min(initial=np.inf))
+    roomy = min(max(ROOMY_SHARE * limit, 1), MAX_TYPE_SCALE)
+    scale = math.floor(TYPE_SCALE_STEPS * min(limit, roomy)) / TYPE_SCALE_STEPS
     if scale < metrics.min_type_scale:
         return ()
     if layer.side is Side.RIGHT:

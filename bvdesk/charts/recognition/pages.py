@@ -111,5 +111,5 @@ def _writing_chart(pad: Pad) -> Chart:
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     reach = 0.6 * max(*np.ptp(points, axis=0), 1)
     x_axis, y_axis = (Axis("", middle - reach, middle + reach) for middle in centre)
-    lines = tuple(line_through(stroke, Pen("text", 4)) for stroke in strokes)
+    lines = tuple(line_through(stroke, Pen("text", 9)) for stroke in strokes)
     return Chart("", x_axis, y_axis, lines, equal_aspect=True, hides_axes=True)
