@@ -118,6 +118,9 @@ class Handles:
     numbers: Array  # (n,), by which an edit names them
     everywhere: bool = False  # whether a press away from them is a gesture too
     brush_radius: float = 0  # along x
+    # The chart's title once a point is dragged, and what its legend gains. Room is kept for them, so that it holds still.
+    edited_title: str = ""
+    edited_legend: Legend = ()
 
 
 class Naming(Enum):

@@ -8,11 +8,13 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import bvdesk
+from bvdesk.charts.animation import with_fixed_axes
 from bvdesk.charts.arrangements import sheets_of
 from bvdesk.charts.axis import Axis
 from bvdesk.charts.builders.training_set import WHAT_IF
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.steady_scales import SteadyScales
 from bvdesk.charts.view import View
 from bvdesk.export.figures import choose_page
@@ -33,6 +35,19 @@ def test_three_values_stand_side_by_side_on_the_same_data_and_scales():
     assert all(len({chart.y for chart in row}) == 1 for row in columns)
     assert columns[0][0].layers[-1] == columns[0][2].layers[-1]
     assert columns[0][0].layers[1] != columns[0][2].layers[1]
+
+
+def test_a_column_whose_fits_all_failed_says_so_and_keeps_its_place_in_the_sweep():
+    result = bvdesk.run(study({"kind": "network", "iterations": 200}, CURVE, ("gain", [0.01, 0.1, 100]), replicates=4))
+    titles = [charts(result, "side-by-side")[f"column{n}_1"].title for n in (1, 2, 3)]
+    assert "0.1:" in titles[1]
+    assert [title.partition(": ")[2] for title in titles if "100" in title] == ["the fits failed"]
+
+
+def test_an_animation_has_a_linear_axis_if_only_some_of_its_frames_are_logarithmic():
+    axes = (Axis("loss", 0, 2), Axis("loss", 0.1, 900, log=True))
+    frames = with_fixed_axes([Sheet.of({"a": Chart("", Axis("x", 0, 1), axis, ())}) for axis in axes])
+    assert {frame.charts["a"].y for frame in frames} == {Axis("loss", 0, 900)}
 
 
 def test_a_study_file_chooses_the_columns():

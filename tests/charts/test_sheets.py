@@ -193,6 +193,17 @@ def test_the_frames_of_an_animation_have_the_same_plot_areas_though_their_titles
     assert first[0].top == areas(sheets[1])[0].top > areas(sheets[0])[0].top
 
 
+def test_a_plot_holds_still_when_a_point_on_it_is_first_dragged():
+    gained = (("what if", Pen("pick")),)
+    handles = Handles("points", np.empty((0, 2)), np.empty(0, int))
+    idle = replace(CURVES, title="Fit 1", legend=(("fit", Pen("text")),))
+    dragged = replace(idle, title="What if", legend=idle.legend + gained, handles=handles)
+    idle = replace(idle, handles=replace(handles, edited_title="What if", edited_legend=gained))
+    for width in range(300, 600, 30):
+        frame = Box(0, 0, width, 200)
+        assert areas(sheet_of(idle, CURVES), frame, SCREEN) == areas(sheet_of(dragged, CURVES), frame, SCREEN)
+
+
 def test_a_painted_canvas_holds_still_and_stays_with_its_fit():
     blank = sheet_of(BRUSH, *[message_chart("")] * 5)
     painted = sheet_of(BRUSH, SQUARE, SQUARE, SQUARE, replace(SQUARE, legend=(("edge", Pen("text")),)), CURVES, BARS)

@@ -9,7 +9,7 @@ from bvdesk.charts.axis import Axis, Quantity
 from bvdesk.charts.builders.inspector import MEAN, POINT_INSPECTOR, TRUTH, single_output_inspector
 from bvdesk.charts.builders.sweep_marks import CURSOR, FAR
 from bvdesk.charts.builders.terms import FITS_FAILED, add_loss, clip_term, describe_term, has_failed, term_name
-from bvdesk.charts.builders.training_set import WHAT_IF, EditedSet, refit_title
+from bvdesk.charts.builders.training_set import WHAT_IF, WHAT_IF_NAME, EditedSet, refit_title
 from bvdesk.charts.chart import Band, Chart, Line, Pen, Probe, legend_from, line_through, multi_line
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel
@@ -113,7 +113,7 @@ class CurveCharts:
         refit = focus.shown_refit
         if refit and refit.x is not None and refit.values is not None:
             if focus.what_if:
-                fits.append(Line(refit.x, refit.values, WHAT_IF, "what if"))
+                fits.append(Line(refit.x, refit.values, WHAT_IF, WHAT_IF_NAME))
             else:
                 fits = [replace(fit, x=refit.x, y=refit.values)]
         return self.chart_with_data(f"Fit {focus.replicate + 1}", [self.truth, *fits])

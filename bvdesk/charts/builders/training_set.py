@@ -11,6 +11,7 @@ from bvdesk.datasets.base import shown_slice
 from bvdesk.engine.study.what_if import as_points
 
 WHAT_IF = Pen("pick", 2.4)
+WHAT_IF_NAME = "what if"
 EDITED = Pen("pick", 0, marker="circle", size=15, fill="")
 FORMER = Pen("muted", 0, marker="cross", size=7)
 
@@ -44,7 +45,9 @@ class EditedSet:
     def add_to(self, chart: Chart, focus: Focus) -> Chart:
         """Give the chart of a fit a handle on each point, and mark the points that were edited."""
         if not focus.what_if:
-            return replace(chart, handles=self.handles)
+            legend = () if chart.is_map else ((WHAT_IF_NAME, WHAT_IF),)
+            handles = replace(self.handles, edited_title=_what_if_title(focus), edited_legend=legend)
+            return replace(chart, handles=handles)
         marks = (line_through(self.former, FORMER), line_through(self.points[self.is_edited], EDITED))
         return replace(chart, handles=self.handles, layers=chart.layers + marks)
 
@@ -53,6 +56,9 @@ def refit_title(focus: Focus) -> str:
     """Title a fit that was made again, on edited data or for fewer iterations. Any other fit gives ""."""
     if focus.what_if:
         failure = focus.refit.problem if focus.refit else ""
-        # A title that took another line would move the plot under the hand.
-        return f"What if: {failure}" if failure else focus.add_setting("What if")
+        return f"What if: {failure}" if failure else _what_if_title(focus)
     return f"After {focus.trained_to:,} iterations" if focus.trained_to else ""
+
+
+def _what_if_title(focus: Focus) -> str:
+    return focus.add_setting("What if")

@@ -22,6 +22,7 @@ SHORTFALL_PER_PAGE = 0.05  # beyond that, to fill this much less is as bad as on
 IMBALANCE_COST = 2
 PARTING_COST = 1.2  # of a break between two charts that are there to be compared
 LATER_COST = 1.5  # if all charts but one were on later pages, where fewer readers look
+LONE_COST = 0.6  # of a page with one chart, so that four are divided into two and two
 CRUSH_COST = 100
 
 
@@ -55,7 +56,7 @@ def page_lengths(
             total += CRUSH_COST
         if not n_columns:
             parts_a_pair = page[0] > 0 and outlines[page[0] - 1].is_like(outlines[page[0]])
-            total += IMBALANCE_COST * imbalance_of(places) + PARTING_COST * parts_a_pair
+            total += IMBALANCE_COST * imbalance_of(places) + PARTING_COST * parts_a_pair + LONE_COST * (len(page) == 1)
         return total
 
     def is_allowed(pages: Sequence[range]) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,7 +34,9 @@ def place_charts(
 ) -> Placement:
     """Find places that suit every version of some charts, such as the frames of an animation."""
     places = arrangement.places
-    shared = [share(charts, places, arrangement.is_table, frame, metrics) for charts in versions]
+    edited = [_as_edited(chart) for chart in versions[0]]
+    foreseen = [edited] if metrics.is_screen and edited != list(versions[0]) else []
+    shared = [share(charts, places, arrangement.is_table, frame, metrics) for charts in (*versions, *foreseen)]
     banners = [banner for banner, _ in shared]
     stripped = [charts for _, charts in shared]
     top = frame.top + max(banner.height for banner in banners)
@@ -50,10 +53,18 @@ def place_charts(
         if margins == earlier:
             break
         places = _divide(arrangement.block, below, arrangement.aspects, margins, metrics)
-    return Placement(places, margins, banners, stripped)
+    return Placement(places, margins, banners[: len(versions)], stripped[: len(versions)])
 
 
 # A touch changes one chart, and a slider seldom changes a margin, so these steps are cached.
+
+
+@lru_cache(maxsize=16)
+def _as_edited(chart: Chart) -> Chart:
+    """Give a chart the title and the legend that it will have once a point on it is dragged."""
+    if not (chart.handles and chart.handles.edited_title):
+        return chart
+    return replace(chart, title=chart.handles.edited_title, legend=chart.legend + chart.handles.edited_legend)
 
 
 @lru_cache(maxsize=32)
