@@ -6,7 +6,17 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QSlider, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QSizePolicy,
+    QSlider,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from bvdesk.charts.animation import ANIMATIONS, offered_animations
 from bvdesk.charts.focus import Focus
@@ -18,6 +28,7 @@ from bvdesk.gui.explore.equation_bar import EquationBar
 from bvdesk.gui.explore.show_menu import ShowMenu
 from bvdesk.gui.widgets.editors import UndoKeyFilter
 from bvdesk.gui.widgets.factories import (
+    STRETCH,
     add_action,
     describe,
     fill_layout,
@@ -34,10 +45,11 @@ ANIMATED_CHARTS = {"replicate": OF_MANY_FITS + OF_ONE_FIT, "training": ("fit",)}
 # The width, in digits, that the row needs to hold the equation too, by its number of sliders.
 MIN_ONE_LINE_WIDTHS = (120, 220, math.inf)
 EQUATION_STRETCH = 7
+GAP = 4  # pixels
 
 
 class ViewControls(QWidget):
-    """The controls of the view, in one line. The equation is among them if there is room, or else below."""
+    """The controls of the view, in one line. The equation and the tools go below if there is no room for them."""
 
     def __init__(self, workspace: Workspace, player: Player, charts: ChartFinder, theme: Theme) -> None:
         super().__init__()
@@ -89,8 +101,7 @@ class ViewControls(QWidget):
         self.unpin_button.hide()
 
     def _lay_out(self) -> None:
-        self._line = QHBoxLayout()
-        self._lines = fill_layout(QVBoxLayout(self), self._line, margins=(4, 0, 4, 0), spacing=0)
+        self._line = fill_layout(QHBoxLayout(), spacing=6)
         self._line.addWidget(self.play)
         self._line.addWidget(self.setting)
         self._line.addWidget(self.slider, stretch=2)
@@ -99,7 +110,11 @@ class ViewControls(QWidget):
         self._line.addWidget(self.equation, stretch=EQUATION_STRETCH)
         self._line.addStretch()
         show = make_menu_button("Show", "Choose the curves, the maps' colours and the overlays.", self.menu)
-        fill_layout(self._line, self._replicate_row, self.pin_button, self.unpin_button, show, spacing=6)
+        self._tools = make_row(STRETCH, self._replicate_row, self.pin_button, self.unpin_button, show)
+        self._rows = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        fill_layout(self._rows, self._line, self._tools, expanding=self._line, spacing=GAP)
+        self._lines = fill_layout(QVBoxLayout(self), self._rows, margins=(GAP, 0, GAP, 0), spacing=0)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def pin(self) -> None:
         self._charts.edit("pin the result", edits.pin, CURVES)
@@ -141,6 +156,13 @@ class ViewControls(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._position_equation()
+        self._wrap()
+
+    def _wrap(self) -> None:
+        """Put the tools below the sliders if they do not fit beside them."""
+        needed = self._line.minimumSize().width() + self._tools.sizeHint().width() + 3 * GAP
+        directions = QBoxLayout.Direction
+        self._rows.setDirection(directions.LeftToRight if needed <= self.width() else directions.TopToBottom)
 
     def _position_equation(self) -> None:
         """Put the equation below the other controls, unless there is room beside them."""
@@ -162,6 +184,7 @@ class ViewControls(QWidget):
         self.play.setVisible(bool(self._animations()))
         self._replicate_row.setVisible(focus.kept_count > 1 and self._charts.has_any(OF_ONE_FIT))
         self.pin_button.setVisible(self._charts.has_any(CURVES))
+        self._wrap()
 
     def _choose_training_set(self, number: int) -> None:
         self._charts.edit("choose a training set", partial(edits.choose_replicate, replicate=number - 1), OF_ONE_FIT)

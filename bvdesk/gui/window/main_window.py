@@ -440,6 +440,10 @@ class MainWindow(QMainWindow):
             assert page
             policy = QSizePolicy.Policy.Preferred if page is self.tabs.currentWidget() else QSizePolicy.Policy.Ignored
             page.setSizePolicy(policy, QSizePolicy.Policy.Preferred)
+        holder: QWidget | None = self.tabs.currentWidget()
+        while holder:  # at once, or the returning settings would widen the window
+            holder.updateGeometry()
+            holder = holder.parentWidget()
 
     def _leave_draw_tab(self) -> None:
         if self._is_on_draw_tab and not self.draw.model.is_in_scene:
