@@ -11,10 +11,11 @@ from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.sheet import Sheet
 from bvdesk.document import Scene
 from bvdesk.document.narration import narrate_line
-from bvdesk.prose.blocks import Paragraph, Style, Text, labelled, plain_text, restyled, spans_of
+from bvdesk.prose.blocks import Paragraph, Span, Style, Text, labelled, plain_text, restyled, spans_of
 
 WRITING = "writing"  # the name of the chart of what is on the pad
-MAX_LINE_OF_CHOICES = 50  # characters
+MAX_SHORT_CHOICE = 15  # characters, with its number: it fits the narrowest column
+MAX_LINE_OF_CHOICES = 50
 CHOICE_GAP = Text("\xa0\xa0\xa0·\xa0\xa0 ", Style(ink="muted"))  # ordinary spaces would count as one
 
 
@@ -50,10 +51,15 @@ def _question(scene: Scene) -> Blocks:
     choices: Blocks = ()
     for number, choice in enumerate(scene.script.choices, 1):
         choices += labelled(f"{number})", narrate_line(choice, scene))
-    if not choices or len(plain_text(choices)) > MAX_LINE_OF_CHOICES:
+    lengths = [len(plain_text([choice])) for choice in choices]
+    if not choices or max(lengths) > MAX_SHORT_CHOICE or sum(lengths) > MAX_LINE_OF_CHOICES:
         return question + choices
-    spans = [span for choice in choices for span in (*spans_of([choice]), CHOICE_GAP)]
+    spans = [span for choice in choices for span in (*map(_unbroken, spans_of([choice])), CHOICE_GAP)]
     return (*question, Paragraph(tuple(spans[:-1])))
+
+
+def _unbroken(span: Span) -> Span:
+    return replace(span, text=span.text.replace(" ", "\N{NO-BREAK SPACE}")) if isinstance(span, Text) else span
 
 
 def _given_charts(scene: Scene, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:

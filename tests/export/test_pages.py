@@ -15,7 +15,7 @@ from PIL import Image, ImageColor
 
 import bvdesk
 from bvdesk.charts.axis import Axis
-from bvdesk.charts.chart import Chart, Pen, make_line
+from bvdesk.charts.chart import Chart, Naming, Pen, make_line
 from bvdesk.charts.description import describe_chart
 from bvdesk.charts.pages import Page
 from bvdesk.charts.sheet import Sheet
@@ -124,12 +124,14 @@ def test_charts_move_to_another_slide_rather_than_shrink_under_the_words(result)
     assert min(layout.data_share for layout in layouts) >= 0.4
 
 
-def test_curves_get_a_slide_on_which_their_names_do_not_cover_them():
-    series = [{"learner": {"kind": "polynomial", "degree": 9, "penalty": penalty}} for penalty in ("ridge", "lasso")]
-    result = bvdesk.run(study("polynomial", "curve", sweep=("alpha", [0.001, 0.01, 0.1]), series=series))
-    scene = scene_of(result, {"layout": "hands-on"}, title="T", text="One line.\n\nAnd another.")
-    (layout,) = (layout for layout in slides_of(scene).layouts if "curves" in layout.chart_names)
-    assert layout.sheets[0].layout.charts["curves"].plot_area.height > layout.frame.height / 3
+def test_curves_move_to_a_slide_on_which_their_names_do_not_cover_them():
+    def count_slides(name):
+        lines = tuple(replace(make_line([0, 1], [y, y], Pen("bias")), name=f"{name}{y}") for y in (1, 2, 3))
+        legend = tuple((line.name, line.pen) for line in lines)
+        chart = Chart("Title", Axis("x", 0, 1), Axis("y", 0, 4), lines, legend, naming=Naming.ON_CURVES)
+        return len(lay_out(Page("Title", (Sheet.of(dict.fromkeys("abc", chart)),)), SLIDE).layouts)
+
+    assert (count_slides("a"), count_slides("a rather long name ")) == (1, 2)
 
 
 def test_an_authors_words_are_typeset_and_names_from_data_are_not(result):

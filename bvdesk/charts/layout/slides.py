@@ -17,11 +17,10 @@ from bvdesk.charts.sheet import Sheet
 from bvdesk.prose.lines import Measure
 
 MIN_DATA_SHARE = 0.4  # of a page, which words must leave to the plot areas
-AMPLE_DATA_SHARE = 0.5  # beyond which no better arrangement is looked for
 NEARLY = 0.9  # a share that is this much of another is as good
 MIN_PLOT_SIDE = 0.16  # of the page's height
 MIN_MAP_LENGTH = 0.3  # likewise, for the longer side of a map
-MAX_LABELLED_SHARE = 0.06  # of a plot area, which the names of its curves may cover
+MAX_LABELLED_SHARE = 0.075  # of a plot area, which the names of its curves may cover
 CRUSH_PENALTY = (
     0.6  # what a share counts for, if a chart misses one of these limits, or has too little room for its text
 )
@@ -61,7 +60,7 @@ class _Pager:
 
     def __init__(self, heading: Heading, frame: Box, metrics: Metrics, measure: Measure) -> None:
         self._title = heading.title
-        self._is_question = heading.is_question
+        self._sizes = QUESTION_SIZES if heading.is_question else WORDS_SIZES
         self._frame = frame
         self._metrics = metrics
         self._measure = measure
@@ -99,39 +98,33 @@ class _Pager:
     def _divide(self, content: Content, words: Blocks) -> list[PageLayout]:
         """Use the fewest pages that each give the data their share, or else those that come nearest to it."""
         page = self._choose(content, words)
-        divisions = [[page]] if page else []
-        with_words_last = []
-        if isinstance(content, Sheet) and not (page and _merit(page) >= MIN_DATA_SHARE):
-            for head, tail in _cuts(content):
-                if first := self._choose(head, words):
-                    divisions.append([first, *self.pages_of(tail)])
-                if words and (last := self._choose(tail, words)):
-                    with_words_last.append([*self.pages_of(head), last])
-        for candidates in (divisions, with_words_last):
-            if ample := [pages for pages in candidates if _worst_merit(pages) >= MIN_DATA_SHARE]:
-                return min(ample, key=_division_cost)
-        return max(divisions, key=_worst_merit, default=[])
+        if page and _merit(page) >= MIN_DATA_SHARE:
+            return [page]
+        cuts = list(_cuts(content)) if isinstance(content, Sheet) else []
+        divisions = [[first, *self.pages_of(tail)] for head, tail in cuts if (first := self._choose(head, words))]
+        if best := _best_division(divisions):
+            return best
+        if words:  # they may have room beside the last charts
+            later = [[*self.pages_of(head), last] for head, tail in cuts if (last := self._choose(tail, words))]
+            if best := _best_division(later):
+                return best
+        return max([[page], *divisions] if page else divisions, key=_worst_merit, default=[])
 
     def _choose(self, content: Content, words: Blocks) -> PageLayout | None:
-        """Find the most usual arrangement that gives the data about as much room as any.
-
-        A question keeps its large type, and a lone title its place at the top, as long as the data have their least share.
-        """
-        enough = AMPLE_DATA_SHARE if words and not self._is_question else MIN_DATA_SHARE
+        """Find the most usual arrangement that gives the data their share, or else about as much as any does."""
         pages = []
         for split in self._splits(words):
-            pages.append(self._place(content, split))
-            if _merit(pages[-1]) >= enough:
-                break
-        pages = [page for page in pages if _merit(page) >= MIN_DATA_SHARE] or pages
+            page = self._place(content, split)
+            if _merit(page) >= MIN_DATA_SHARE:
+                return page
+            pages.append(page)
         best = max(map(_merit, pages), default=0)
         return next((page for page in pages if _merit(page) >= NEARLY * best), None)
 
     def _splits(self, words: Blocks) -> Iterator[Split]:
         """Yield the ways in which the words fit, from the most usual: above the charts, and in a column beside them."""
         frame = self._frame
-        sizes = QUESTION_SIZES if self._is_question else WORDS_SIZES
-        for size in sizes if words else sizes[:1]:
+        for size in self._sizes if words else self._sizes[:1]:
             above = words_above(self._title, words, size, frame, self._measure)
             if above.room.top <= MAX_WORDS_HEIGHT * frame.height:
                 yield above
@@ -176,10 +169,14 @@ def _worst_merit(pages: Sequence[PageLayout]) -> float:
     return min(map(_merit, pages))
 
 
-def _division_cost(pages: Sequence[PageLayout]) -> tuple[int, int, int]:
-    """Prefer few pages; then the most even; and then more charts on the first."""
-    counts = [len(page.charts) for page in pages]
-    return len(pages), max(counts), -counts[0]
+def _best_division(divisions: Sequence[list[PageLayout]]) -> list[PageLayout]:
+    """Choose among those that give the data their share: the shortest, then the most even, then the fullest first page."""
+
+    def cost(pages: list[PageLayout]) -> tuple[int, int, int]:
+        counts = [len(page.charts) for page in pages]
+        return len(pages), max(counts), -counts[0]
+
+    return min((pages for pages in divisions if _worst_merit(pages) >= MIN_DATA_SHARE), key=cost, default=[])
 
 
 def _cuts(sheet: Sheet) -> Iterator[tuple[Sheet, Sheet]]:

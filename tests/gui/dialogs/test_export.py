@@ -49,3 +49,7 @@ def test_the_dialog_offers_each_page_and_writes_the_chosen_one(window, settle, t
     svg = (tmp_path / "f.svg").read_text("utf-8")
     first_title = dialog.page.currentText().removeprefix("2: ").split(";")[0]
     assert first_title in svg and DARK["background"] in svg
+
+
+def test_the_box_for_the_notes_says_what_it_does(window):
+    assert "notes" in window.exports.dialog.notes.text()
