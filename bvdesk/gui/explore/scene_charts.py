@@ -10,6 +10,7 @@ from enum import Enum, auto
 
 from bvdesk.charts.arrangements import hands_on_sheet, sheets_of
 from bvdesk.charts.axis import Quantity
+from bvdesk.charts.builders.sweep_marks import cursor_at
 from bvdesk.charts.builders.truth import TRUTH_PANEL, has_editable_truth, truth_chart
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
@@ -55,6 +56,7 @@ class SceneCharts:
         self._view: View | None = None
         self._study = self._workspace.scene.study
         self._was_asking = False
+        self._free_charts: dict[str, Chart] = {}  # as they were last built, on their own scales
 
     @property
     def layout(self) -> Layout:
@@ -76,7 +78,7 @@ class SceneCharts:
             return Redraw.ALL_IN_BATCHES if self._session.is_running and not by_hand else Redraw.ALL
 
         dataset = _find_canvas_dataset(scene)
-        is_new_view = _built_from(self._view) != _built_from(scene.view)
+        is_new_view = self._view is not scene.view and _built_from(self._view) != _built_from(scene.view)
         if is_new_view or self._was_asking != self._stage.is_asking:
             is_about_to_run = is_new_study and scene.stale
             return Redraw.ALL_IN_BATCHES if is_about_to_run and not by_hand and not dataset else Redraw.ALL
@@ -88,7 +90,10 @@ class SceneCharts:
 
     def update(self) -> None:
         """Take up the scene as it is now, before all the charts are built again."""
+        earlier = self.focus
         self._update_focus()
+        if earlier and self.focus and _is_step_along_sweep(earlier, self.focus):
+            self.focus.ready_charts = _with_moved_cursors(self._free_charts, self.focus.value)
         self.canvas_dataset = _find_canvas_dataset(self._workspace.scene)
         self._was_asking = self._stage.is_asking
         if not self._session.by_hand:
@@ -98,10 +103,10 @@ class SceneCharts:
 
     def build_sheets(self) -> list[Sheet]:
         """Build the layout's sheets. There are none without a result or a canvas."""
-        return [
-            replace(sheet, charts={name: self._hold_scales(name, chart) for name, chart in sheet.charts.items()})
-            for sheet in self._build_free_sheets()
-        ]
+        sheets = self._build_free_sheets()
+        self._free_charts = _charts_of(sheets)
+        held = {name: self._hold_scales(name, chart) for name, chart in self._free_charts.items()}
+        return [replace_charts(sheet, held) for sheet in sheets]
 
     def find_hidden_answer(self, sheets: Sequence[Sheet]) -> HiddenAnswer | None:
         """Find what must be hidden of the sheets, if the scene's question is open."""
@@ -110,8 +115,10 @@ class SceneCharts:
     def rebuild_refitted(self) -> dict[str, Chart]:
         """Take up the latest refit, and build the charts that depend on it."""
         self._update_focus()
-        charts = {name: chart for sheet in self._build_free_sheets() for name, chart in sheet.charts.items()}
-        refitted = {panel.name for panel in panels_named(*charts) if panel.shows_training_set}
+        refitted = {panel.name for panel in panels_named(*self._free_charts) if panel.shows_training_set}
+        if self.focus:
+            self.focus.ready_charts = {name: chart for name, chart in self._free_charts.items() if name not in refitted}
+        charts = _charts_of(self._build_free_sheets())
         return {name: self._hold_scales(name, chart) for name, chart in charts.items() if name in refitted}
 
     def rebuild_canvas(self) -> Chart | None:
@@ -158,6 +165,26 @@ class SceneCharts:
 def has_canvas(layout: Layout, view: View) -> bool:
     """Return whether a layout has room for the canvas."""
     return layout == "hands-on" or (layout == "chosen" and TRUTH_PANEL.name in view.panels)
+
+
+def _charts_of(sheets: Sequence[Sheet]) -> dict[str, Chart]:
+    return {name: chart for sheet in sheets for name, chart in sheet.charts.items()}
+
+
+def _is_step_along_sweep(old: Focus, new: Focus) -> bool:
+    """Tell whether only the value on the sweep's first axis has changed."""
+    is_same_sweep = old.result is new.result and old.sweep_indices == new.sweep_indices
+    return is_same_sweep and old.step_index != new.step_index and replace(old.view, step=new.view.step) == new.view
+
+
+def _with_moved_cursors(charts: dict[str, Chart], value: float | None) -> dict[str, Chart]:
+    """Keep the charts that span the sweep, with their cursors at another value."""
+    names = {panel.name for panel in panels_named(*charts) if panel.spans_sweep}
+    return {
+        name: replace(chart, pointers=cursor_at(value, chart.y))
+        for name, chart in charts.items()
+        if name in names and chart.pointers
+    }
 
 
 def _find_canvas_dataset(scene: Scene) -> Dataset | None:
