@@ -12,15 +12,15 @@ from functools import cached_property
 from itertools import cycle
 
 from bvdesk.charts.axis import Quantity
-from bvdesk.charts.builders.geometries import builder_for, dataset_preview
-from bvdesk.charts.catalogue import build_charts, offered_panels, without_inspected_point
+from bvdesk.charts.builders.geometries import dataset_preview
+from bvdesk.charts.catalogue import build_charts, offered_panels, panel_titles_of, without_inspected_point
 from bvdesk.charts.chart import Chart, Layer, Line, message_chart
 from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.layout.chart import AxisLayout, ChartLayout, layout_chart
+from bvdesk.charts.layout.chart import layout_chart
+from bvdesk.charts.layout.parts import AxisLayout, ChartLayout
 from bvdesk.charts.layout.sheet import SheetLayout
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text
-from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
 
 PROMPT = "Predict first"
@@ -85,7 +85,7 @@ class HiddenAnswer:
 
     def _plain_title(self, name: str) -> str:
         """Name a chart without the numbers or the verdict that its own title may have."""
-        titles = panel_titles() | {"point": builder_for(self._focus).INSPECTOR_TITLE} | self._column_titles
+        titles = panel_titles_of(self._focus) | self._column_titles
         return titles.get(name, "")
 
     def _assign_stand_ins(self, names: list[str]) -> dict[str, Chart]:

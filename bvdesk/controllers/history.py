@@ -41,7 +41,7 @@ class Snapshot:
         return reference() if reference else None
 
 
-@dataclass
+@dataclass(eq=False)
 class Step:
     """One entry of Undo or Redo."""
 
@@ -54,7 +54,7 @@ class Step:
 class Mark:
     """A moment of the history, to which `History.retract` returns."""
 
-    last_done: Step | None
+    done: tuple[Step, ...]
     undone: tuple[Step, ...]
 
 
@@ -75,13 +75,15 @@ class History:
         self._move_step(self.undone, self.done)
 
     def mark(self) -> Mark:
-        return Mark(self.done[-1] if self.done else None, tuple(self.undone))
+        return Mark(tuple(self.done), tuple(self.undone))
 
     def retract(self, mark: Mark) -> None:
         """Take back the steps since a mark as if they had never been made. Redo offers what it did before them."""
-        while self.done and self.done[-1] is not mark.last_done:
+        earlier = {*mark.done, *mark.undone}
+        while self.done and self.done[-1] not in earlier:
             self._swap(self.done.pop().snapshot)
-        self.undone[:] = mark.undone
+        if self.done[-1:] == list(mark.done[-1:]):  # unless Undo or Redo came between
+            self.undone[:] = mark.undone
         self.changed.emit()
 
     def clear(self) -> None:

@@ -10,6 +10,7 @@ from importlib import import_module
 from bvdesk.charts.chart import Handles
 from bvdesk.charts.view import has_editable_points
 from bvdesk.controllers.jobs import describe_error, ignore
+from bvdesk.controllers.provenance import Origin
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.errors import InputError
@@ -73,7 +74,13 @@ class TouchHandler:
         self._knots_before_stroke: Knots = ()
         self._before_click = session.workspace.history.mark()
         self._waiting: list[Touch] = []
+        self._touched_scene = self._scene_in_view
         self._wait_timer = session.jobs.loop.make_timer(self._apply_waiting)
+
+    @property
+    def _scene_in_view(self) -> tuple[Origin, int]:
+        workspace = self._session.workspace
+        return workspace.origin, workspace.document.current
 
     def choose_brush(self, brush: Brush) -> None:
         self.brush = brush
@@ -93,10 +100,12 @@ class TouchHandler:
     def withdraw_click(self) -> None:
         """Take back all that the last click did, be it an edit or a choice, and leave no step of Undo."""
         self._waiting.clear()
+        self.is_down = False
         self._session.workspace.history.retract(self._before_click)
 
     def handle(self, touch: Touch) -> None:
         self._waiting.append(touch)
+        self._touched_scene = self._scene_in_view
         has_long_run = self._session.seconds >= self._session.log.long_run_seconds
         if has_long_run and touch.phase in (Phase.PRESS, Phase.CLICK):
             self._wait_timer.start(DOUBLE_CLICK_WAIT)
@@ -104,6 +113,9 @@ class TouchHandler:
             self._apply_waiting()
 
     def _apply_waiting(self) -> None:
+        """Apply the touches that wait, unless another scene has come into view meanwhile."""
+        if self._touched_scene != self._scene_in_view:
+            self._waiting.clear()
         while self._waiting:
             self._apply(self._waiting.pop(0))
 

@@ -25,7 +25,7 @@ from bvdesk.controllers.stage import Mode
 from bvdesk.document import edits
 from bvdesk.document.edits import find_remembered
 from bvdesk.document.lessons import lessons
-from bvdesk.document.privacy.disclosure import redact_for_autosave, redact_for_saving
+from bvdesk.document.privacy.disclosure import redact_for_autosave, redact_for_saving, without_hidden_diagnoses
 from bvdesk.document.script import Script
 from bvdesk.document.storage.autosaves import read_autosave
 from bvdesk.document.storage.saved import load_document
@@ -312,7 +312,7 @@ class Walk:
         assert saved[0].without_results() == window.workspace.document.without_results()
         stored = load_document(path)
         assert contents(stored) == contents(redact_for_saving(saved[0]))
-        assert words_and_numbers(stored) == words_and_numbers(saved[0])
+        assert words_and_numbers(stored) == words_and_numbers(without_hidden_diagnoses(saved[0]))
         self.reopened += 1
         self.last_saved = words_and_settings(stored)
         if saved[0].scene.result and self.random.random() < 0.3:

@@ -9,10 +9,11 @@ from PySide6.QtGui import QFont, QImage, QPainter
 
 from bvdesk.charts.chart import Layer
 from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import BarLayout, ChartLayout, LegendEntry
+from bvdesk.charts.layout.parts import BarLayout, ChartLayout, LegendEntry
+from bvdesk.charts.layout.sheet import SheetLayout
 from bvdesk.charts.layout.text import TextBox
 from bvdesk.charts.style import colour_table
-from bvdesk.gui.canvas.layers import paint_layers, paint_line, paint_markers
+from bvdesk.gui.canvas.layers import paint_layers, paint_line, paint_markers, paint_raster
 from bvdesk.gui.canvas.text_style import TextStyle
 from bvdesk.gui.widgets.theme import Theme
 
@@ -26,6 +27,21 @@ class ChartPainter:
         self._painter = painter
         self._style = style
         self._theme = theme
+
+    def paint_sheet(self, layout: SheetLayout) -> None:
+        """Paint a whole page, as a still picture."""
+        self.paint_shared(layout)
+        for placed in layout.charts.values():
+            paint_raster(self._painter, placed.chart, placed.plot_area, self._theme)
+            self.paint_scales(placed)
+            self.paint_legend(placed.samples)
+            self.paint_layers(placed.chart.layers + placed.chart.pointers, placed)
+            self.paint_texts(placed.annotations)
+
+    def paint_shared(self, layout: SheetLayout) -> None:
+        """Paint what the charts of a page share."""
+        self.paint_legend(layout.legend)
+        self.paint_texts(layout.titles)
 
     def paint_layers(self, layers: Iterable[Layer], layout: ChartLayout) -> None:
         paint_layers(self._painter, layers, layout.chart, layout.plot_area, self._theme)

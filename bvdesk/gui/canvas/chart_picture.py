@@ -1,20 +1,22 @@
 """The picture of one chart on the screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from bvdesk.charts.chart import Chart
+from bvdesk.charts.chart import Chart, Line
 from bvdesk.charts.emphasis import highlight_term, shows_term
-from bvdesk.charts.layout.boxes import Box
-from bvdesk.charts.layout.chart import ChartLayout, layout_chart
+from bvdesk.charts.layout.boxes import Box, to_position
+from bvdesk.charts.layout.chart import layout_chart
+from bvdesk.charts.layout.parts import ChartLayout
 from bvdesk.charts.raster import Raster
 from bvdesk.gui.canvas.chart_painter import ChartPainter
 from bvdesk.gui.canvas.layers import to_pixels
-from bvdesk.gui.canvas.text_style import TextStyle, text_style
+from bvdesk.gui.canvas.text_style import TextStyle, text_styles
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.theme import Theme
 
@@ -29,7 +31,7 @@ class ChartPicture(pg.GraphicsView):
         self.chart_layout: ChartLayout | None = None
         super().__init__(background=None)
         self._theme = theme
-        self._style = text_style(self.font())
+        self._style = text_styles()[0]
         self._origin = QPoint()  # the widget's top left corner, in the layout's coordinates
         self._faded = False
         self._raster: Raster | None = None
@@ -49,11 +51,13 @@ class ChartPicture(pg.GraphicsView):
         theme.emphasis_changed.connect(self.viewport().update)
 
     def show_placed(self, chart: Chart, layout: ChartLayout, style: TextStyle) -> None:
-        """Show a chart as a layout has placed it. If it looks as it did, nothing is painted."""
+        """Show a chart as a layout has placed it. Only what looks different is painted."""
         old = self.chart_layout
         self.chart = chart
         self.chart_layout = layout
         if old and style is self._style and _parts_of(old) == _parts_of(layout):
+            if old.chart.pointers != layout.chart.pointers:
+                self._update_pointers(old.chart.pointers + layout.chart.pointers)
             return
         hold_workers()
         self._style = style
@@ -85,6 +89,17 @@ class ChartPicture(pg.GraphicsView):
         """Find where in the widget a point of the data is drawn."""
         assert self.chart_layout
         return QPointF(*map(float, to_pixels(x, y, self.chart_layout.chart, self.plot_area)))
+
+    def _update_pointers(self, pointers: Iterable[Line]) -> None:
+        """Paint again the upright strips in which these pointers lie. A cursor's is narrow."""
+        assert self.chart_layout
+        area = self.plot_area
+        for line in pointers:
+            x = to_position(self.chart_layout.chart.x, line.x, area.left, area.right)
+            x = x[~np.isnan(x)].clip(area.left, area.right)
+            if len(x):
+                reach = line.pen.size + line.pen.width
+                self.viewport().update(to_rect(Box(x.min() - reach, 0, np.ptp(x) + 2 * reach, self.height())))
 
     def _show_raster(self, raster: Raster | None) -> None:
         if raster and raster != self._raster:
@@ -156,7 +171,7 @@ class LoneChart(ChartPicture):
     """A picture that belongs to no sheet, and places its chart itself."""
 
     def show_chart(self, chart: Chart) -> None:
-        style = text_style(self.font())
+        style = text_styles()[0]
         self.show_placed(chart, layout_chart(chart, Box(0, 0, self.width(), self.height()), style.metrics), style)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -172,11 +187,11 @@ def to_rect(box: Box) -> QRect:
 
 
 def _parts_of(layout: ChartLayout) -> object:
-    """List all that is painted of a chart, with the quickest to compare first."""
+    """List all that is painted of a chart but its pointers, with the quickest to compare first."""
     chart = layout.chart
     scales = (chart.x, chart.y, layout.x_axis, layout.y_axis, layout.bar, layout.has_border, layout.has_grid_lines)
     texts = (layout.annotations, layout.samples)
-    return layout.frame, layout.plot_area, chart.term, texts, scales, chart.pointers, chart.layers
+    return layout.frame, layout.plot_area, chart.term, texts, scales, chart.layers
 
 
 class _CachedPicture:

@@ -26,7 +26,7 @@ DIRECTIONS: dict[int, Position] = {
 }
 ZOOM_NOTCHES: dict[int, int] = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-TAB_REASONS = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+TAB_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
 
 
 class ChartView(ChartPicture):
@@ -173,7 +173,8 @@ class ChartView(ChartPicture):
     # The keys
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = event.key()
+        has_alt = event.modifiers() & Qt.KeyboardModifier.AltModifier  # with which the arrows are for turning pages
+        key = Qt.Key.Key_unknown if has_alt else event.key()
         if key in ENTER_KEYS:
             self.entered.emit()
         elif key in DIRECTIONS:
@@ -188,15 +189,21 @@ class ChartView(ChartPicture):
         self._show_ring(True)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        # The focus event cannot tell of a Tab, which Qt also gives as the reason when another widget is hidden.
+        if event.key() in TAB_KEYS:
+            self._show_ring(True)
         event.ignore()
 
+    def pass_focus_to(self, successor: "ChartView") -> None:
+        successor._show_ring(self._is_used_by_keys)
+        successor.show()
+        successor.setFocus()
+
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in TAB_REASONS:
-            self._is_used_by_keys = True
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.viewport().update()
+        self._show_ring(False)
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         super().drawForeground(painter, rect)

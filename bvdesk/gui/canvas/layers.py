@@ -42,6 +42,20 @@ def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area:
     painter.restore()
 
 
+def paint_raster(painter: QPainter, chart: Chart, area: Box, theme: Theme) -> None:
+    """Paint a chart's raster, if it has one. This is for still pictures, since it colours the raster each time."""
+    if chart.raster is None:
+        return
+    pixels = chart.raster.pixels(theme.colours)[::-1].copy()
+    height, width, _ = pixels.shape
+    (left, right), (bottom, top) = to_pixels(chart.raster.extent[:2], chart.raster.extent[2:], chart, area)
+    painter.save()
+    painter.setClipRect(QRectF(*area))
+    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
+    painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
+    painter.restore()
+
+
 def paint_line(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) -> None:
     """Paint a line through points that are given in pixels, with its markers."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -17,7 +17,7 @@ from bvdesk.gui.widgets.factories import (
 )
 from bvdesk.gui.widgets.theme import Theme
 
-TYPE_GROWTH = 0.4  # the type grows by this power of the charts' magnification
+TYPE_GROWTH = 0.7  # the type grows by this power of the charts' magnification
 _STYLE_SHEET = """
 * {{ font-size: {size:.1f}pt; }}
 QTabBar::tab {{ padding: 1px 10px; color: {muted}; background: transparent; border: none;

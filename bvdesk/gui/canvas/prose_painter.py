@@ -50,7 +50,7 @@ def _paint_formula(painter: QPainter, formula: PlacedFormula, theme: Theme) -> N
     painter.restore()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _paths_of(outline: Outline) -> list[QPainterPath]:
     """Convert each of an outline's shapes from matplotlib's path to Qt's."""
     paths = []

@@ -1,14 +1,17 @@
 """The screen's fonts for charts, and their measurements for the layout."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from PySide6.QtGui import QFont, QFontMetricsF
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QGuiApplication
 
 from bvdesk.charts.layout.text import Font, Metrics
 
+PRESENTED_FONT_SIZE = 26  # pixels, of a slide's text and of its charts' titles, on a screen of 1280 × 720
 SMALL_TYPE = 0.88  # of the size of a title
 SMALL_TYPE_MAGNIFIED = 0.95
+LEAST_TYPE = 0.85  # of the magnification. Charts that need smaller type than that go on to another page
 SAMPLE_GROWTH = 0.7  # a legend's samples grow by this power of the magnification
 
 
@@ -19,9 +22,15 @@ class TextStyle(NamedTuple):
     metrics: Metrics
 
 
-def text_style(font: QFont, magnification: float = 1) -> TextStyle:
-    """Make the charts' fonts from a widget's. The same arguments give the same object, by which layouts are cached."""
-    return _make_text_style(font.toString(), magnification)
+def text_styles(magnification: float = 1) -> tuple[TextStyle, ...]:
+    """List the styles that charts may have at a magnification, from the largest. Layouts are cached by these objects."""
+    factors = dict.fromkeys([magnification, max(LEAST_TYPE * magnification, 1)])
+    return tuple(_make_text_style(QGuiApplication.font().toString(), factor) for factor in factors)
+
+
+def magnification_for(title_pixels: float) -> float:
+    """Find the magnification that gives charts' titles a size, whatever the size of the system's font."""
+    return max(round(title_pixels) / QFontInfo(QGuiApplication.font()).pixelSize(), 1)
 
 
 @lru_cache(maxsize=32)
@@ -52,4 +61,5 @@ def _make_text_style(font_description: str, magnification: float) -> TextStyle:
         bar_width=8,
         is_screen=True,
     )
-    return TextStyle(fonts, metrics)
+    # Magnified type is for the back row, and is never set smaller than it is.
+    return TextStyle(fonts, metrics if magnification == 1 else replace(metrics, min_type_scale=1))

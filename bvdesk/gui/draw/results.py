@@ -23,8 +23,8 @@ from bvdesk.recognition.references import COUNTS
 INTRODUCTION = "Hamming distance counts the pixels that differ. Elastic matching asks how much a digit must be bent."
 BEND_MILLISECONDS = 1300
 # Sizes in ems of the tab's type.
-ANSWER_FONT_SIZE = 2.6
-ANSWERS_HEIGHT = 3.1
+ANSWER_FONT_SIZE = 2.2
+ANSWERS_HEIGHT = 2.6
 SENTENCE_HEIGHT = 2.5
 
 
@@ -60,6 +60,9 @@ class ResultsPanel(QWidget):
         describe(self.references, "References for each digit", "Both distances get the same ones.")
         self.references.valueChanged.connect(self._choose_count)
 
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
         self._make_bending_controls()
         self._arrange()
         model.changed.connect(self.refresh)
@@ -80,13 +83,13 @@ class ResultsPanel(QWidget):
         self.bent.actionTriggered.connect(self.animation.stop)  # the keys and the wheel
         play = describe(QPushButton("▶ Bend"), "Bend", "Watch the drawing turn into the chosen reference.")
         play.clicked.connect(self._play)
-        self._bending_row = make_row(play, self.bent)
+        self._bending_row = make_row(play, self.bent, spacing=12)
 
     def _arrange(self) -> None:
         elastic_name = make_label("Elastic reads", "heading")
         hamming_name = make_label("Hamming reads", "heading")
         self._answers = make_row(hamming_name, self.hamming, elastic_name, self.elastic, self.notice, spacing=10)
-        sliders = make_row(self.count_label, self.references, self._bending_row)
+        sliders = make_row(self.count_label, self.references, self._bending_row, spacing=12)
         self._footer = make_row(self.sentence, self.chart_choice)
         stretches = {self.elastic: 1, self.hamming: 1, self.notice: 2, self.references: 1, self.sentence: 1}
         for widget, stretch in {**stretches, self._bending_row: 1}.items():
@@ -100,9 +103,17 @@ class ResultsPanel(QWidget):
         """Show a reader or an audience only as many charts as suit a slide."""
         self._is_staged = is_staged
         self.chart_choice.setVisible(not is_staged)
+        self._footer.show()
+        for slider in (self.references, self.bent):
+            slider.setProperty("role", "large" if is_staged else "")
+            slider.style().polish(slider)
         if self._model.reading:
             self._show_reading()
             self._show_votes()
+
+    def set_withheld(self, is_withheld: bool) -> None:
+        """Hide all of it while it is the answer to a question."""
+        self.setHidden(is_withheld)
 
     def set_font_size(self, pixels: int) -> None:
         """Scale the answers, and the room of the words, to go with the tab's type."""
@@ -136,7 +147,10 @@ class ResultsPanel(QWidget):
             label.setText("" if reading.pad.is_empty else text)
         self.notice.setText(_notice_of(reading))
         shown = reading.with_view(bent=pad.bent)
-        self.charts.show_sheet(pad_sheet(for_a_slide(shown) if self._is_staged else shown, with_votes=False))
+        if self._is_staged:
+            shown = for_a_slide(shown)
+            self._footer.setVisible(shown.pad.charts == "references")  # its sentence reads the error curves
+        self.charts.show_sheet(pad_sheet(shown, with_votes=False))
         match = (reading.pad.content, reading.chosen_index, pad.neighbour)
         if reading.pad.content != pad.content or not reading.chosen:
             self.animation.stop()
@@ -146,14 +160,14 @@ class ResultsPanel(QWidget):
 
     def _show_votes(self) -> None:
         if self._model.reading and self._model.has_votes:
-            self.charts.show_chart("votes", votes_chart(self._model.reading.votes))
+            self.charts.show_charts({"votes": votes_chart(self._model.reading.votes)})
 
     def _show_bent(self, bent: int) -> None:
         reading = self._model.reading
         with QSignalBlocker(self.bent):
             self.bent.setValue(bent)
         if reading and reading.chosen:
-            self.charts.show_chart("grid", grid_chart(reading.chosen, reading.pad.neighbour, bent))
+            self.charts.show_charts({"grid": grid_chart(reading.chosen, reading.pad.neighbour, bent)})
 
     def _play(self) -> None:
         self.animation.stop()
@@ -175,7 +189,8 @@ class ResultsPanel(QWidget):
         self._pad_before_click = self._model.pad
 
     def _withdraw_click(self) -> None:
-        if self._model.pad != self._pad_before_click:
+        """Put a scratch pad back as it was. That of a scene is left to the document's history."""
+        if not self._model.is_in_scene:
             self._model.set("enlarge a chart", self._pad_before_click)
 
     def _change(self, undo_text: str, **fields: object) -> None:

@@ -35,6 +35,7 @@ DISTURBANCES = {
 }
 UNDISTURBED = dict.fromkeys(DISTURBANCES, 0)
 DISTURBANCE_LABEL_EMS = 2
+STAGED_BUTTON_PADDING = 0.3  # ems
 MIN_SIZE = QSize(620, 380)
 REFERENCE_SIZE = QSize(1150, 630)  # in the laboratory, the type grows with a tab that is larger
 MIN_WIDTH_IN_EMS = 54  # on the stage, the type shrinks so that the tab is at least this wide
@@ -63,8 +64,8 @@ class DrawPanel(QWidget):
         controls = self._make_controls()
         layout = QHBoxLayout(self)
         layout.setSpacing(14)
-        layout.addWidget(controls, 1)
-        layout.addWidget(self.results, 2)
+        layout.addWidget(controls, 3)
+        layout.addWidget(self.results, 7)
         model.failed.connect(self.refused.emit)
         model.changed.connect(self._refresh)
         model.was_read.connect(self._refresh)
@@ -75,6 +76,8 @@ class DrawPanel(QWidget):
         self._staged_font_size = font_pixels
         for widget in self._hidden_on_stage:
             widget.setVisible(not font_pixels)
+        for button in (self.clear, *self.misread_buttons.values()):
+            button.setStyleSheet(f"padding: {round(STAGED_BUTTON_PADDING * font_pixels)}px" if font_pixels else "")
         self.results.set_staged(bool(font_pixels))
         self._scale_type()
 
@@ -130,7 +133,7 @@ class DrawPanel(QWidget):
         """Make the left column: the surface, and the controls below it."""
         button = self._make_button
         keys = QKeySequence.StandardKey
-        self.undo = button("Undo", "Take back the last stroke.", self.model.undo)
+        self.undo = button("Undo", "Take back the last stroke.", self._take_back_stroke)
         self.clear = button("Clear", "Wipe the pad, and reset the sliders (Delete).", self._clear, keys.Delete)
         open_button = button("Open…", "Read a scan or a photo of a digit or a number.", self._ask_to_open)
         paste_button = button("Paste", "Read the picture on the clipboard.", self.paste, keys.Paste)
@@ -185,7 +188,7 @@ class DrawPanel(QWidget):
     def _refresh(self) -> None:
         model = self.model
         pad = model.pad
-        self.undo.setEnabled(model.can_undo)
+        self.undo.setEnabled(bool(pad.strokes) if model.is_in_scene else model.can_undo)
         self.clear.setEnabled(not pad.is_empty)
         self.add_scene.setEnabled(not model.is_in_scene)
         self.add_scene.setText(
@@ -224,6 +227,13 @@ class DrawPanel(QWidget):
 
     def _disturb(self, name: str, value: int) -> None:
         self.model.set(f"change the {name}", self.model.pad.with_(**{name: value}))
+
+    def _take_back_stroke(self) -> None:
+        pad = self.model.pad
+        if self.model.is_in_scene:
+            self.model.set("take back a stroke", pad.with_content(strokes=pad.strokes[:-1]))
+        else:
+            self.model.undo()
 
     def _clear(self) -> None:
         self.model.set("clear the pad", self.model.pad.with_content(**UNDISTURBED))

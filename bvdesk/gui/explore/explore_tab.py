@@ -58,6 +58,8 @@ class ExploreTab(QWidget):
         self._refits = Refits(session.jobs)
         self._charts = SceneCharts(session, stage, self.touch_handler, self._refits)
         self._caption_has_description = False  # the study's, which the prose then leaves out
+        self._mode = stage.mode
+        self._scene_index = self._workspace.document.current
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
 
@@ -91,6 +93,8 @@ class ExploreTab(QWidget):
         self.maps.stepped.connect(self._step)
         self.maps.touched.connect(self.touch_handler.handle)
         self.maps.view_asked.connect(self._change_view)
+        self.maps.page_asked.connect(self._stage.turn_to)
+        self.maps.arranged.connect(self._follow_arrangement)
         self.maps.pressed.connect(self.touch_handler.begin_click)
         self.maps.click_withdrawn.connect(self.touch_handler.withdraw_click)
         self.maps.menu_opened.connect(self.menu_opened)
@@ -129,7 +133,12 @@ class ExploreTab(QWidget):
         self.advice.set_faded(is_faded)
         self.maps.set_faded(is_faded)
         self.caption.setEnabled(not is_faded)
-        match self._charts.plan_redraw():
+        redraw = self._charts.plan_redraw()
+        if self._stage.is_on and self._scene_index != self._workspace.document.current:
+            self.maps.postpone_arranging()  # the slide's words and controls are about to leave them another room
+            redraw = Redraw.ALL
+        self._scene_index = self._workspace.document.current
+        match redraw:
             case Redraw.CANVAS:
                 self._redraw_canvas()
             case Redraw.REFITTED:
@@ -145,6 +154,9 @@ class ExploreTab(QWidget):
         set_text_or_hide(self.hint, _describe_touches(scene.series.dataset) if has_hint else "")
 
     def _follow_stage(self) -> None:
+        if self._mode is not self._stage.mode:
+            self._mode = self._stage.mode
+            self.maps.postpone_arranging()  # the window is about to give them another room and type
         self.bar.setVisible(not self._stage.is_on)
         self._redraw_all()
         self._refresh()
@@ -156,7 +168,7 @@ class ExploreTab(QWidget):
     def _redraw_canvas(self) -> None:
         chart = self._charts.rebuild_canvas()
         if chart:
-            self.maps.show_chart(TRUTH_PANEL.name, chart)
+            self.maps.show_charts({TRUTH_PANEL.name: chart})
         else:
             self._redraw_all()
 
@@ -183,9 +195,11 @@ class ExploreTab(QWidget):
         """Draw the whole tab, and yield True after every few charts."""
         self._show_verdict_and_caption()
         self._show_controls()
-        sheets = self._charts.build_sheets()
-        yield from self.maps.show_in_stages(sheets, self.view, self._charts.find_hidden_answer(sheets))
+        yield from self.maps.show_in_batches(self._charts.build())
+
+    def _follow_arrangement(self) -> None:
         self._chart_finder.refresh()
+        self._stage.set_page_count(self.maps.page.n_pages_of_sheet)
 
     def _show_controls(self) -> None:
         focus = self.focus

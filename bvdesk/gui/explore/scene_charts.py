@@ -28,7 +28,7 @@ from bvdesk.core.errors import InputError
 from bvdesk.datasets import Dataset
 from bvdesk.document import Scene
 from bvdesk.engine.study.what_if import WhatIf
-from bvdesk.gui.canvas.page_fitter import replace_charts
+from bvdesk.gui.canvas.page import Content, replace_charts
 
 
 class Redraw(Enum):
@@ -101,16 +101,13 @@ class SceneCharts:
         if self.canvas_dataset:
             self._touch_handler.prepare()
 
-    def build_sheets(self) -> list[Sheet]:
+    def build(self) -> Content:
         """Build the layout's sheets. There are none without a result or a canvas."""
         sheets = self._build_free_sheets()
         self._free_charts = _charts_of(sheets)
         held = {name: self._hold_scales(name, chart) for name, chart in self._free_charts.items()}
-        return [replace_charts(sheet, held) for sheet in sheets]
-
-    def find_hidden_answer(self, sheets: Sequence[Sheet]) -> HiddenAnswer | None:
-        """Find what must be hidden of the sheets, if the scene's question is open."""
-        return HiddenAnswer(self.focus, sheets) if self.focus and self._stage.is_asking else None
+        hidden_answer = HiddenAnswer(self.focus, sheets) if self.focus and self._stage.is_asking else None
+        return Content(sheets, self._workspace.scene.view, hidden_answer, self._stage.page).with_charts(held)
 
     def rebuild_refitted(self) -> dict[str, Chart]:
         """Take up the latest refit, and build the charts that depend on it."""

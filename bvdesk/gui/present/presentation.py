@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
+from string import ascii_uppercase
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
@@ -33,9 +34,20 @@ class Presentation(QObject):
         forward = stage.go_forward
         back = stage.go_back
         self._scene_keys = {"Right": forward, "PgDown": forward, "Left": back, "PgUp": back}
-        # Not for a reader, whose Space presses the button in focus.
-        self._presenter_keys = {"Space": forward, "Backspace": back, "N": self.toggle_notes}
-        self._scene_shortcuts = _add_shortcuts(window, self._scene_keys)
+        # Not for a reader, whose keys act on the control in focus.
+        self._presenter_keys = {
+            "Space": forward,
+            "Backspace": back,
+            "Home": stage.go_to_start,
+            "End": stage.go_to_last_scene,
+            "N": self.toggle_notes,
+        }
+        self._choice_keys: dict[str, Callable[[], None]] = {
+            key: partial(stage.choose, number)
+            for number, letter in enumerate(ascii_uppercase[:MAX_CHOICES], 1)
+            for key in (letter, str(number))
+        }
+        self._scene_shortcuts = _add_shortcuts(window, self._scene_keys | self._choice_keys)
         self._presenter_shortcuts = _add_shortcuts(window, self._presenter_keys)
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
@@ -47,9 +59,8 @@ class Presentation(QObject):
     def speaker_window(self) -> SpeakerWindow:
         speaker = SpeakerWindow(self._workspace, self._stage, self._theme, self._window)
         speaker.swap_requested.connect(self._swap_screens)
-        choices = {str(number): partial(self._choose, number) for number in range(1, MAX_CHOICES + 1)}
         ending = dict.fromkeys(["Esc", "F5"], self._stage.toggle_presenting)
-        _add_shortcuts(speaker, self._scene_keys | self._presenter_keys | choices | ending)
+        _add_shortcuts(speaker, self._scene_keys | self._presenter_keys | self._choice_keys | ending)
         return speaker
 
     def begin(self) -> None:
@@ -89,10 +100,6 @@ class Presentation(QObject):
         if self._has_speaker_window:
             self._has_speaker_window = False
             self.speaker_window.hide()
-
-    def _choose(self, number: int) -> None:
-        if self._stage.is_asking and number <= len(self._workspace.scene.script.choices):
-            self._stage.predict(number)
 
     def _enable_keys(self) -> None:
         for shortcut in self._scene_shortcuts:

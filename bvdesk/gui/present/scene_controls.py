@@ -26,7 +26,7 @@ from bvdesk.gui.explore.scene_charts import has_canvas
 from bvdesk.gui.explore.view_controls import axis_texts, show_slider_values
 from bvdesk.gui.present.wrapping_row import WrappingRow
 from bvdesk.gui.widgets.basic import Dropdown
-from bvdesk.gui.widgets.factories import STRETCH, describe, fill_layout, make_label, make_row, make_widget
+from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
 
 PLAY_TITLES = {"value": "Play", "replicate": "Pile up", "training": "Train"}  # by animation
@@ -37,6 +37,7 @@ MAX_SERIES_WIDTH = 0.6  # of the controls' width
 DROPDOWN_PADDING = 44  # pixels, for its frame and its arrow
 CONTROL_FONT_SCALE = 0.85  # of the scene's text
 MEANING_FONT_SCALE = 0.8
+MIN_EQUATION_FONT_SCALE = 0.82
 
 
 class _LabelledSlider(QWidget):
@@ -82,15 +83,15 @@ class SceneControls(QWidget):
         self._lay_out()
         for source in (self._workspace, stage, player):
             source.changed.connect(self._refresh)
+        stage.pages_counted.connect(self._show_navigation)
 
     def _make_equation(self, theme: Theme) -> None:
-        self.equation = EquationBar(theme)
+        self.equation = EquationBar(theme, wraps=True)
         self.equation.hovered.connect(self._show_meaning)
-        self._equation_row = make_row(STRETCH, self.equation, STRETCH)
+        self._equation_row = make_row(self.equation)
         self._equation_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.meaning = make_label(role="muted")
         self.meaning.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.meaning.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
     def _make_view_controls(self) -> None:
         self.series = Dropdown("Series")
@@ -105,10 +106,10 @@ class SceneControls(QWidget):
         }
 
     def _make_navigation(self) -> None:
-        self.back = _make_button("◀ Back", "Back", "The scene before (Left, Page Up).", self._stage.go_back)
+        self.back = _make_button("◀ Back", "Back", "The page before (Left, Page Up).", self._stage.go_back)
         self.position = make_label(role="muted")
         self.position.setContentsMargins(8, 0, 8, 0)
-        self.next = _make_button("Next ▶", "Next", "The next scene (Right, Page Down).", self._go_forward)
+        self.next = _make_button("Next ▶", "Next", "The next page (Right, Page Down).", self._go_forward)
         self.next.setProperty("role", "primary")
         end_text = "End the presentation (Esc)."
         self.end = _make_button("✕", end_text, end_text, self._stage.toggle_presenting)
@@ -145,9 +146,10 @@ class SceneControls(QWidget):
         self._chosen_row.arrange(self._list_controls(), width)
 
     def _fit_equation(self) -> None:
-        """Give a long equation a smaller font: a number that is cut short is a wrong number."""
+        """Give a long equation a smaller font, as far as that is legible. Beyond that it wraps."""
         max_size = self.equation.max_font_size(self.width() - EQUATION_MARGINS)
-        style = f"* {{ font-size: {max(min(self._font_size, max_size), 1)}px }}"
+        min_size = round(MIN_EQUATION_FONT_SCALE * self._font_size)
+        style = f"* {{ font-size: {max(min(self._font_size, max_size), min_size)}px }}"
         if self.equation.styleSheet() != style:
             self.equation.setStyleSheet(style)
 
@@ -229,14 +231,15 @@ class SceneControls(QWidget):
         document = self._workspace.document
         is_reading = self._stage.mode is Mode.READING
         has_several = len(document.scenes) > 1
-        ends_lesson = self._is_at_end and is_reading and self._workspace.origin.is_lesson
+        ends_lesson = self._stage.is_at_end and is_reading and self._workspace.origin.is_lesson
         self.end.setVisible(not is_reading)
-        self.back.setVisible(has_several)
+        can_move = has_several or not (self._stage.is_at_start and self._stage.is_at_end)
+        self.back.setVisible(can_move)
         self.back.setText("◀ Back" if is_reading else "◀")
-        self.back.setEnabled(document.current > 0)
+        self.back.setEnabled(not self._stage.is_at_start)
         self.position.setText(f"{document.current + 1} of {len(document.scenes)}" if has_several else "")
-        self.next.setVisible(has_several)
-        self.next.setEnabled(ends_lesson or not self._is_at_end)
+        self.next.setVisible(can_move)
+        self.next.setEnabled(ends_lesson or not self._stage.is_at_end)
         if not is_reading:
             self.next.setText("▶")
         elif self._stage.is_asking:
@@ -244,13 +247,8 @@ class SceneControls(QWidget):
         else:
             self.next.setText("More lessons" if ends_lesson else "Next ▶")
 
-    @property
-    def _is_at_end(self) -> bool:
-        document = self._workspace.document
-        return document.current == len(document.scenes) - 1 and not self._stage.is_asking
-
     def _go_forward(self) -> None:
-        if self._is_at_end:
+        if self._stage.is_at_end:
             self.finished.emit()
         else:
             self._stage.go_forward()

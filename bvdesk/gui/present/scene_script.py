@@ -21,6 +21,9 @@ from PySide6.QtWidgets import (
 from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.core.errors import InputError
+from bvdesk.datasets.curve.dataset import Curve
+from bvdesk.datasets.geometry import Plane
+from bvdesk.diagnosis.table import Table
 from bvdesk.document import Scene, edits
 from bvdesk.document.narration import PLACEHOLDERS, mistakes_in
 from bvdesk.document.script import CONTROLS, MAX_CHOICES, MAX_LINE_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, Script
@@ -30,6 +33,7 @@ from bvdesk.gui.present.slide_preview import SlidePreview
 from bvdesk.gui.widgets.factories import describe, fill_layout, make_label, make_row
 from bvdesk.gui.widgets.forms import FormLayout
 from bvdesk.gui.widgets.theme import Theme
+from bvdesk.learners.builtin.network import Network
 
 CONTROL_ROLE = Qt.ItemDataRole.UserRole
 ANSWER_MARK = "* "  # before the right choice
@@ -129,8 +133,13 @@ class SceneDialog(QDialog):
         for widget in (self._controls_heading, self.controls):
             widget.setVisible(scene.has_charts)
         control_titles = _list_controls(scene)
-        if (index, scene.script) == self._shown and control_titles == self._control_titles:
-            return
+        if (index, scene.script) != self._shown or control_titles != self._control_titles:
+            self._fill_form(index, scene, control_titles)
+        unfit = _unfit_controls(scene)
+        for row, name in enumerate(control_titles):
+            self.controls.setRowHidden(row, name in unfit)
+
+    def _fill_form(self, index: int, scene: Scene, control_titles: dict[str, str]) -> None:
         self._shown = (index, scene.script)
         self._control_titles = control_titles
         self._gesture_id = self._workspace.gestures.new_id()
@@ -196,6 +205,18 @@ def _list_controls(scene: Scene) -> dict[str, str]:
     unusable = {name: name for name in scene.script.controls if name not in CONTROLS}
     sliders = {name: f"A slider for {spec.short_title}" for name, spec in slidable_settings(scene.series).items()}
     return CONTROLS | unusable | sliders
+
+
+def _unfit_controls(scene: Scene) -> set[str]:
+    """Name the controls that are for other datasets or learners than a scene's. The script may keep them."""
+    all_series = scene.study.series
+    fits = {
+        "formula": any(isinstance(series.dataset, Curve) for series in all_series),
+        "brushes": any(series.dataset.geometry is Plane for series in all_series),
+        "advice": any(isinstance(series.dataset, Table) for series in all_series),
+        "play training": any(isinstance(series.learner, Network) for series in all_series),
+    }
+    return {name for name, is_fit in fits.items() if not is_fit}
 
 
 def _format_choices(script: Script) -> str:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from bvdesk.controllers.stage import NO_CHOICE, Mode, Stage
+from bvdesk.controllers.stage import Mode, Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.gui.present.slide import Slide
 from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout
@@ -16,15 +16,14 @@ class SceneSlide(Slide):
     """The slide of the scene in view, with the buttons by which a reader leaves it. In the laboratory it is only the tabs."""
 
     leave_requested = Signal()
+    asking_changed = Signal(bool)  # whether a question is open, whose answer the tabs must hide
 
     def __init__(self, tabs: QWidget, workspace: Workspace, stage: Stage, theme: Theme) -> None:
         super().__init__(tabs, theme)
         self._workspace = workspace
         self._stage = stage
         self._make_exit_buttons()
-        for number, button in enumerate(self.choices, 1):
-            button.setShortcut(str(number))
-        self.chosen.connect(self._predict)
+        self.chosen.connect(stage.choose)
         workspace.changed.connect(self._follow_scene)
         stage.changed.connect(self._follow_scene)
         stage.changed.connect(self.updateGeometry)
@@ -48,10 +47,8 @@ class SceneSlide(Slide):
         self.leave.clicked.connect(self.leave_requested)
         fill_layout(QHBoxLayout(self.corner), present, edit, self.leave, margins=NO_MARGINS)
 
-    def _predict(self, number: int) -> None:
-        self._stage.predict(number if self._workspace.scene.script.choices else NO_CHOICE)
-
     def _follow_scene(self) -> None:
         self.corner.setVisible(self._stage.mode is Mode.READING)
         self.leave.setVisible(self._workspace.origin.is_lesson)
         self.show_scene(self._workspace.scene if self._stage.is_on else None, self._stage.prediction)
+        self.asking_changed.emit(self._stage.is_asking)

@@ -12,8 +12,7 @@ from bvdesk.gui.canvas.prose_painter import measure
 from bvdesk.gui.present.slide_words import Blocks, Words
 from bvdesk.prose.lines import LINE_HEIGHT, fit_prose, layout_prose
 
-REFERENCE_SIZE = QSize(1280, 720)
-PRESENTED_FONT_SIZE = 26  # pixels, of an ordinary text on a screen of that size
+REFERENCE_SIZE = QSize(1280, 720)  # of the screen for which sizes in pixels are given
 
 # The least and the greatest size of each kind of type, as multiples of the slide's font size.
 TITLE_SCALES = (0.9, 1.3)

@@ -5,48 +5,64 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bvdesk.charts.focus import Focus
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.question import HiddenAnswer
 from bvdesk.controllers.stage import NO_CHOICE
 from bvdesk.document import Scene
-from bvdesk.gui.canvas.thumbnail import add_frame, draw_thumbnail, sketch_charts
+from bvdesk.gui.canvas.chart_painter import ChartPainter
+from bvdesk.gui.canvas.page import Content, Page
+from bvdesk.gui.canvas.text_style import PRESENTED_FONT_SIZE, magnification_for, text_styles
+from bvdesk.gui.canvas.thumbnail import add_frame, draw_thumbnail, slide_content
 from bvdesk.gui.present.slide import Slide
-from bvdesk.gui.present.slide_layout import PRESENTED_FONT_SIZE, REFERENCE_SIZE
+from bvdesk.gui.present.slide_layout import REFERENCE_SIZE
 from bvdesk.gui.present.slide_words import KINDS_WITHOUT_CHARTS
 from bvdesk.gui.widgets.theme import Theme
 from bvdesk.recognition.pad import Pad
 
-CONTROLS_HEIGHT = 0.08  # the share of a presented slide that its last line takes
+CONTROLS_HEIGHT = 0.1  # the share of a presented slide that its controls usually take
+PAGER_HEIGHT = 28  # pixels of a presented slide
 THUMBNAIL_SOURCE_WIDTH = 640  # pixels, of the slide that is scaled down to a thumbnail
 
 
-class _ChartSketch(QWidget):
-    """A scene's charts without their words. They are drawn again only when they or the widget's size change."""
+class _SmallCharts(QWidget):
+    """A page of a scene's charts, laid out as when it is presented, and scaled down."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
+        self.scale = 1.0
+        self.page = Page()
         self._theme = theme
-        self._scene: Scene | None = None
-        self._drawn: tuple[object, QPixmap] | None = None
-        theme.changed.connect(self._forget)
+        self._shown: tuple[Scene, int, bool] | None = None
+        self._arranged_for: object = None
+        theme.changed.connect(self.update)
 
-    def show_scene(self, scene: Scene) -> None:
-        self._scene = scene
+    def show_scene(self, scene: Scene, page: int, is_asking: bool) -> None:
+        self._shown = (scene, page, is_asking)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._scene is None:
-            return
-        key = (thumbnail_key(self._scene), self.size())
-        if self._drawn is None or self._drawn[0] != key:
-            self._drawn = (
-                key,
-                sketch_charts(_charts_of(self._scene), self.size(), self._theme, self.devicePixelRatioF()),
-            )
-        with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._drawn[1])
+        self._arrange()
+        if self.page.layout:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.scale(self.scale, self.scale)
+                ChartPainter(painter, self.page.style, self._theme).paint_sheet(self.page.layout)
 
-    def _forget(self) -> None:
-        self._drawn = None
-        self.update()
+    def _arrange(self) -> None:
+        if self._shown is None:
+            return
+        scene, page, is_asking = self._shown
+        room = Box(0, 0, round(self.width() / self.scale), round(self.height() / self.scale))
+        situation = (thumbnail_key(scene), page, is_asking, room)
+        if situation == self._arranged_for:
+            return
+        self._arranged_for = situation
+        shown = _charts_of(scene)
+        content = slide_content(shown, page) if shown else Content()
+        if is_asking and isinstance(shown, Focus):
+            content = content._replace(hidden_answer=HiddenAnswer(shown, content.sheets))
+        self.page.content = content
+        self.page.fit(room, text_styles(magnification_for(PRESENTED_FONT_SIZE)), PAGER_HEIGHT)
 
 
 class SlidePreview(QWidget):
@@ -55,15 +71,15 @@ class SlidePreview(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
-        self._sketch = _ChartSketch(theme)
-        self.slide = Slide(self._sketch, theme)
+        self.charts = _SmallCharts(theme)
+        self.slide = Slide(self.charts, theme)
         self.slide.setParent(self)
         for button in self.slide.choices:
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_scene(self, scene: Scene, is_asking: bool = False) -> None:
-        self._sketch.show_scene(scene)
+    def show_scene(self, scene: Scene, is_asking: bool = False, page: int = 0) -> None:
+        self.charts.show_scene(scene, page, is_asking and bool(scene.script.question))
         self.slide.show_scene(scene, None if is_asking else NO_CHOICE)
 
     def minimumSizeHint(self) -> QSize:
@@ -71,6 +87,7 @@ class SlidePreview(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         frame = self._frame()
+        self.charts.scale = frame.width() / REFERENCE_SIZE.width()
         self.slide.setGeometry(frame.adjusted(1, 1, -1, -round(CONTROLS_HEIGHT * frame.height())))
         self.slide.set_font_size(max(PRESENTED_FONT_SIZE * frame.width() // REFERENCE_SIZE.width(), 1))
 

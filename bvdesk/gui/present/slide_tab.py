@@ -63,7 +63,7 @@ class SlideTab(QWidget):
         self.preview.show_scene(scene)
         if scene.picture:
             self.hint.setText(
-                scene.picture.alt_text or "Describe the picture under Words…, for those who cannot see it."
+                scene.picture.alt_text or "For those who cannot see the picture, describe it under Words…"
             )
         else:
             self.hint.setText("This slide is empty. Write on it under Words…" if scene.script.is_empty else "")

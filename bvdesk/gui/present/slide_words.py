@@ -1,5 +1,6 @@
 """What a scene's slide reads, before and after its question is answered."""
 
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from bvdesk.controllers.stage import NO_CHOICE
@@ -26,14 +27,14 @@ def title_of(scene: Scene) -> Blocks:
 
 
 def words_of(scene: Scene, prediction: int | None) -> Words:
-    """Return the open question; or, once a prediction has been made, whether that was right, the text and the task."""
+    """Return the open question; or, once a prediction has been made, the right choice, the text and the task."""
     script = scene.script
     if script.question and prediction is None:
-        choices = tuple(narrate_line(choice, scene) for choice in script.choices) or (plain("Show the answer"),)
+        choices = tuple(_choice(scene, index) for index in range(len(script.choices))) or (plain("Show the answer"),)
         return Words(labelled("Predict.", narrate_line(script.question, scene)), choices)
     text = narrate(script.text, scene) if script.text or script.title else narrate_description(scene)
-    if prediction and script.answer:
-        text = _with_feedback(text, scene, is_right=prediction == script.answer)
+    if script.question and script.answer:
+        text = _with_feedback(text, scene, prediction)
     if script.task:
         text += labelled("▶ Try it:", narrate_line(script.task, scene))
     return Words(text)
@@ -45,9 +46,13 @@ def all_words_of(scene: Scene) -> set[Words]:
     return {words_of(scene, prediction) for prediction in predictions}
 
 
-def _with_feedback(text: Blocks, scene: Scene, is_right: bool) -> Blocks:
-    if is_right:
+def _choice(scene: Scene, index: int) -> Blocks:
+    return labelled(f"{ascii_uppercase[index]}.", narrate_line(scene.script.choices[index], scene))
+
+
+def _with_feedback(text: Blocks, scene: Scene, prediction: int | None) -> Blocks:
+    answer = scene.script.answer
+    if prediction == answer:
         return labelled("Yes.", text)
-    script = scene.script
-    answer = narrate_line(script.choices[script.answer - 1], scene)
-    return labelled("Not quite. The answer:", answer) + text
+    label = "The answer:" if prediction == NO_CHOICE else "Not quite. The answer:"
+    return labelled(label, _choice(scene, answer - 1)) + text

@@ -71,6 +71,7 @@ class SpeakerWindow(QWidget):
         fill_layout(QVBoxLayout(self), columns, self._make_buttons(), expanding=columns, spacing=16)
         workspace.changed.connect(self._refresh)
         stage.changed.connect(self._refresh)
+        stage.pages_counted.connect(self._refresh)
 
     def show_on(self, screen: QScreen) -> None:
         room = screen.availableGeometry()
@@ -104,10 +105,13 @@ class SpeakerWindow(QWidget):
         self.heading.setText(f"{document.current + 1} of {len(document.scenes)}: {plain_title(document.scene)}")
         self.notes.show_blocks(_notes_of(document.scene))
         following = document.scenes[document.current + 1 :]
-        self.next.setVisible(self._stage.is_asking or bool(following))
+        self.next.setVisible(not self._stage.is_at_end)
         if self._stage.is_asking:
             self.next_heading.setText("Next: the answer")
             self.next.show_scene(document.scene)
+        elif self._stage.has_next_page:
+            self.next_heading.setText("Next: more of its charts")
+            self.next.show_scene(document.scene, page=(self._stage.page or 0) + 1)
         elif following:
             self.next_heading.setText(f"Next: {plain_title(following[0])}")
             self.next.show_scene(following[0], is_asking=True)

@@ -6,16 +6,17 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 from bvdesk.controllers.stage import Mode, Stage
+from bvdesk.gui.canvas.text_style import PRESENTED_FONT_SIZE, magnification_for
 from bvdesk.gui.present.presentation import Presentation
 from bvdesk.gui.present.scene_controls import SceneControls
 from bvdesk.gui.present.slide import Slide
-from bvdesk.gui.present.slide_layout import PRESENTED_FONT_SIZE, REFERENCE_SIZE
+from bvdesk.gui.present.slide_layout import REFERENCE_SIZE
 from bvdesk.gui.present.speaker import NotesBar
 from bvdesk.gui.widgets.theme import Theme
 
-# The size of the scene's text in pixels, and how much charts are magnified, in a window of the reference size.
+# The sizes in pixels of the scene's text and of its charts' titles, in a window of the reference size.
 FONT_SIZES = {Mode.READING: 18, Mode.PRESENTING: PRESENTED_FONT_SIZE}
-MAGNIFICATIONS = {Mode.READING: 1.35, Mode.PRESENTING: 2.2}
+CHART_FONT_SIZES = {Mode.READING: 16, Mode.PRESENTING: PRESENTED_FONT_SIZE}
 # Both scale with the window: for a presentation freely, and for a reader within these limits.
 MIN_READING_SCALE = 0.85
 MAX_READING_SCALE = 1.3
@@ -122,7 +123,7 @@ class WindowModes(QObject):
         scale = min(self._window.width() / REFERENCE_SIZE.width(), self._window.height() / REFERENCE_SIZE.height())
         if mode is Mode.READING:
             scale = min(max(scale, MIN_READING_SCALE), MAX_READING_SCALE)
-        self._theme.magnify(round(MAGNIFICATIONS[mode] * scale, 1))
+        self._theme.magnify(magnification_for(CHART_FONT_SIZES[mode] * scale))
         self._set_font_size(round(FONT_SIZES[mode] * scale))
 
     def _set_font_size(self, pixels: int) -> None:

@@ -32,14 +32,16 @@ def test_every_page_shows_data_and_none_tells_the_answer(window, settle, setting
     maps = window.explore.maps
     for layout in layouts:
         ask(window, layout=layout, turned_to="")
-        for page in maps.pages:
-            window.workspace.edit("", edits.change_view, turned_to=next(iter(page.charts)))
+        for number in range(len(maps.pages)):
+            maps.pager.page_chosen.emit(number)
+            assert maps.page.number == number
             charts = [placed.chart for placed in maps.sheet_layout.charts.values()]
             pens = [layer.pen for chart in charts for layer in chart.layers if isinstance(layer, Line)]
             assert any(chart.raster for chart in charts) or any(pen.ink == "truth" for pen in pens)
             assert not any(chart.term or chart.probe for chart in charts)
             assert not any(pen.ink == "bias" for pen in pens)
             texts = [text.text for text in maps.sheet_layout.texts]
+            texts += [page.title for page in maps.pages]
             texts += [describe_chart(view.chart) + view.accessibleName() for view in maps.views.values()]
             assert not [text for text in texts if any(word in text for word in TELLING_WORDS)]
 

@@ -1,16 +1,22 @@
 """Enlarging, pages and keys, by the way that a real mouse and keyboard take."""
 
+from dataclasses import replace
+
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bvdesk.charts.arrangements import sheets_of
+from bvdesk.charts.focus import Focus
 from bvdesk.charts.zoom import NO_ZOOM
 from bvdesk.controllers.provenance import RunLog
 from bvdesk.controllers.stage import Mode
 from bvdesk.document import Document, edits, touches
+from bvdesk.document.script import Script
 from bvdesk.gui.canvas import accessibility
+from bvdesk.gui.canvas.page import Content, Page
 from tests.gui.canvas.layout_events import finish_layout
 from tests.making import study
 
@@ -76,6 +82,7 @@ def test_escape_the_button_and_the_menu_return_and_pages_turn(window, settle, ma
     settle(SWEEP)
     window.stage.enter(Mode.PRESENTING)
     window.workspace.edit("", edits.change_view, enlarged="mean")
+    finish_layout()
     assert list(maps.views) == ["mean"]
     tap(Key.Key_Escape)
     assert "curves" in maps.views and window.stage.mode is Mode.PRESENTING
@@ -137,6 +144,7 @@ def test_a_presenters_keys_turn_the_scenes_after_a_click_on_a_chart(window, sett
     window.stage.enter(Mode.PRESENTING)
     settle()
     for number, key in enumerate((Key.Key_Right, Key.Key_Space), 1):
+        finish_layout()
         QTest.mouseClick(window.windowHandle(), LEFT, pos=place_of(window, "curves", 3, 0.1))
         assert maps.views["curves"].hasFocus()
         tap(key)
@@ -161,7 +169,84 @@ def test_a_touch_paints_what_placing_the_whole_sheet_would(window, settle, maps)
     before = maps.views["truth"].grab().toImage()
     window.session.touch("", touches.move_knot, 1, 0.3, 1)
     touched = maps.views["truth"].grab().toImage()
-    pages = maps.pages
-    maps.show_sheets([])
-    maps.show_sheets(pages)
+    content = maps.page.content
+    maps.show_content(Content())
+    maps.show_content(content)
     assert before != touched == maps.views["truth"].grab().toImage()
+
+
+def test_a_step_keeps_the_error_curves_and_paints_what_building_them_would(window, settle, maps):
+    result = settle(SWEEP)
+    finish_layout()
+    slider = window.explore.controls.slider
+    slider.setValue(0)
+    layers = maps.sheet.charts["curves"].layers
+    finish_layout()
+    slider.setValue(1)
+    finish_layout()
+    view = maps.views["curves"]
+    on_screen = window.screen().grabWindow(window.winId()).copy(QRect(view.mapTo(window, QPoint()), view.size()))
+    fresh = sheets_of(Focus(result, window.explore.view))[0].charts["curves"]
+    assert view.chart.layers is layers
+    assert (view.chart.layers, view.chart.pointers) == (fresh.layers, fresh.pointers)
+    assert on_screen.toImage() == view.grab().toImage().convertToFormat(on_screen.toImage().format())
+
+
+def test_a_presentation_its_scenes_and_a_drag_of_the_window_each_arrange_once(window, settle, maps, monkeypatch):
+    settle(SWEEP)
+    scene = window.workspace.scene
+    window.workspace.arrange("", Document((scene, replace(scene, script=Script(text="Two\nlines")))))
+    finish_layout()
+    rooms, fit = [], Page.fit
+
+    def count_fit(page, room, *given):
+        rooms.extend([room] if page is maps.page else [])
+        fit(page, room, *given)
+
+    monkeypatch.setattr(Page, "fit", count_fit)
+    monkeypatch.setattr(maps._window_rest, "start", lambda: QTimer.start(maps._window_rest, 60_000))
+    for width in (1270, 1260, 1250):
+        window.windowHandle().resize(width, 720)  # as the window manager does
+        finish_layout()
+    assert not rooms
+    QTimer.start(maps._window_rest, 0)
+    for change in (finish_layout, window.stage.toggle_presenting, lambda: window.workspace.go_to(1)):
+        change()
+        finish_layout()
+        assert [(room.width, room.height) for room in rooms] == [maps.size().toTuple()]
+        rooms.clear()
+
+
+def test_a_double_click_leaves_redo_and_a_lone_chart_as_they_were(window, settle, maps):
+    result = settle(SKETCH)
+    window.workspace.edit("choose", edits.change_view, layout="chosen", panels=("truth",))
+    window.workspace.edit("step", edits.change_view, log_errors=True)
+    history = window.workspace.history
+    history.undo()
+    finish_layout()
+    before = (list(history.done), list(history.undone), window.workspace.document.without_results())
+    double_click(window, "truth", 0.8, -0.1)
+    assert settle() is result
+    assert (history.done, history.undone, window.workspace.document.without_results()) == before
+
+
+def test_an_undo_between_two_clicks_is_not_followed_by_all_the_others(window, settle):
+    settle(SWEEP)
+    for step in (0, 1, 2):
+        window.workspace.edit(f"go to {step}", edits.change_view, step=step)
+    window.explore.touch_handler.begin_click()
+    window.workspace.history.undo()
+    window.explore.touch_handler.withdraw_click()
+    assert window.explore.view.step == 1 and [step.text for step in window.workspace.history.undone] == ["go to 2"]
+
+
+def test_a_click_that_waits_does_not_edit_the_next_scene(window, settle, maps, monkeypatch):
+    settle(study(dataset="plane"))
+    window.workspace.arrange("", Document((window.workspace.scene,) * 2))
+    finish_layout()
+    monkeypatch.setattr(RunLog, "long_run_seconds", 0)
+    QTest.mouseClick(window.windowHandle(), LEFT, pos=place_of(window, "truth", 0.3, 0.3))
+    window.workspace.go_to(1)
+    before = window.workspace.scene.study
+    window.explore.touch_handler.begin_click()  # which ends the wait
+    assert window.workspace.scene.study is before

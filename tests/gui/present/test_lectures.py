@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from bvdesk.controllers.stage import Mode
 from bvdesk.export.request import THIS_SCENE, ExportRequest
 from bvdesk.export.size import Size
+from tests.gui.canvas.layout_events import finish_layout
 from tests.making import study
 
 
@@ -34,6 +35,7 @@ def test_a_first_launch_opens_lesson_1_and_one_click_leaves_it_unasked(lesson, s
 
 def test_a_question_hides_its_answer_until_the_reader_predicts(lesson):
     lesson.workspace.go_to(5)
+    finish_layout()
     assert "spread" not in lesson.words.text.text() and not lesson.explore.maps.sheet.charts["spread"].legend
     lesson.words.choices[0].click()
     assert "Not quite" in lesson.words.text.text() and lesson.explore.maps.sheet.charts["spread"].legend

@@ -1,0 +1,150 @@
+"""The page of charts that a view shows in some room: which it is, its type, and the places of its parts. It is no widget."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bvdesk.charts.chart import Chart
+from bvdesk.charts.layout.boxes import Box
+from bvdesk.charts.layout.reuse import SheetPlacer, differs_in_data_alone, with_new_data
+from bvdesk.charts.layout.sheet import SheetLayout, paginate, place_sheet
+from bvdesk.charts.question import HiddenAnswer
+from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.view import View
+from bvdesk.charts.zoom import NO_ZOOM, zoom_sheet
+from bvdesk.gui.canvas.text_style import TextStyle, text_styles
+
+GOOD_FILL = 0.6  # the share of the frame that the larger type must leave to the plot areas
+
+
+class Content(NamedTuple):
+    """What is to be shown."""
+
+    sheets: Sequence[Sheet] = ()
+    view: View = View()
+    hidden_answer: HiddenAnswer | None = None
+    # On the stage, the view chooses only the sheet, and this chooses one of its pages. It counts from 0; the last is -1.
+    page_of_sheet: int | None = None
+
+    def with_charts(self, charts: Mapping[str, Chart]) -> "Content":
+        return self._replace(sheets=[replace_charts(sheet, charts) for sheet in self.sheets])
+
+
+class Page:
+    """One page of some content at a time. It keeps its type while only its numbers change, so that nothing jumps."""
+
+    def __init__(self) -> None:
+        self.content = Content()
+        self.pages: tuple[Sheet, ...] = ()  # of all the sheets
+        self.number = 0  # of the page in view, among those
+        self.is_enlarged = False
+        self.has_pager = False
+        self.style: TextStyle = text_styles()[0]
+        self.sheet: Sheet | None = None  # the page in view or the enlarged chart, without any hidden answer
+        self.layout: SheetLayout | None = None  # of `sheet`
+        self._sheet_numbers: list[int] = []  # for each page
+        self._frame = Box(0, 0, 0, 0)
+        self._shape: object = None  # all that `style` was chosen for
+        self._placer = SheetPlacer()
+
+    @property
+    def n_pages_of_sheet(self) -> int:
+        """The number of pages of the sheet in view. An enlarged chart is one page."""
+        return len(self.pages_beside(self.number)) if self.pages and not self.is_enlarged else 1
+
+    def pages_beside(self, number: int) -> range:
+        """List the numbers of all the pages of the sheet to which a page belongs."""
+        sheet_number = self._sheet_numbers[number]
+        first = self._sheet_numbers.index(sheet_number)
+        return range(first, first + self._sheet_numbers.count(sheet_number))
+
+    def is_zoomed(self, *charts: Chart) -> bool:
+        return self.content.view.zoom != NO_ZOOM and any(chart.zoomable for chart in charts)
+
+    def fit(self, room: Box, styles: Sequence[TextStyle], pager_height: float = 0) -> None:
+        """Divide the sheets into pages in the last of the styles, and place the page in view in the first that suits it."""
+        sheets = self.content.sheets
+        self._frame = room
+        self.has_pager = len(sheets) > 1 or _can_zoom(sheets)
+        if not self.has_pager:
+            self._divide(styles[-1])
+            self.has_pager = len(self.pages) > 1 or self.is_enlarged
+        if self.has_pager:
+            self._frame = room._replace(height=room.height - pager_height)
+            self._divide(styles[-1], pager_height)
+        if self.pages:
+            self._choose_style(styles)
+        self.place()
+
+    def place(self) -> None:
+        """Place the page in view again, with the content's zoom."""
+        self.sheet = None
+        self.layout = None
+        if not self.pages:
+            return
+        metrics = self.style.metrics
+        self.sheet = self._sheet_in_view()
+        self.layout = self._placer.place(zoom_sheet(self.sheet, self.content.view.zoom), self._frame, metrics)
+        if self.content.hidden_answer:
+            self.sheet, self.layout = self.content.hidden_answer.conceal(self.sheet, self.layout, metrics)
+
+    def replace_charts(self, charts: Mapping[str, Chart]) -> None:
+        """Replace some charts by name. All stay on their pages."""
+        self.content = self.content.with_charts(charts)
+        self.pages = tuple(replace_charts(page, charts) for page in self.pages)
+        if self.sheet is None or self.layout is None:
+            return
+        old = self.sheet.charts
+        new = {name: chart for name, chart in charts.items() if name in old}
+        is_plain = self.content.hidden_answer is None and not self.is_zoomed(*new.values())
+        if is_plain and all(differs_in_data_alone(old[name], chart) for name, chart in new.items()):
+            layouts = {name: with_new_data(self.layout.charts[name], new[name], self.style.metrics) for name in new}
+            self.sheet = replace_charts(self.sheet, new)
+            self.layout = replace(self.layout, charts={**self.layout.charts, **layouts})
+        else:
+            self.place()
+
+    def _divide(self, style: TextStyle, pager_height: float = 0) -> None:
+        """Make the pages, and find the one in view. A name that the sheets lack is ignored."""
+        sheets, view, _, page_of_sheet = self.content
+        pages_by_sheet = [paginate([sheet], self._frame, style.metrics, pager_height) for sheet in sheets]
+        self.pages = tuple(page for pages in pages_by_sheet for page in pages)
+        self._sheet_numbers = [number for number, pages in enumerate(pages_by_sheet) for _ in pages]
+        number_of = {name: number for number, page in enumerate(self.pages) for name in page.charts}
+        self.is_enlarged = view.enlarged in number_of
+        self.number = number_of.get(view.enlarged if self.is_enlarged else view.turned_to, 0)
+        if page_of_sheet is not None and self.pages and not self.is_enlarged:
+            numbers = self.pages_beside(self.number)
+            self.number = numbers[min(page_of_sheet, len(numbers) - 1)]
+
+    def _sheet_in_view(self) -> Sheet:
+        page = self.pages[self.number]
+        return page.only([self.content.view.enlarged]) if self.is_enlarged else page
+
+    def _choose_style(self, styles: Sequence[TextStyle]) -> None:
+        sheet = self._sheet_in_view()
+        shape = (self._frame, styles, _shape_of(sheet))
+        if shape != self._shape:
+            self._shape = shape
+            self.style = next((style for style in styles[:-1] if _has_room(sheet, self._frame, style)), styles[-1])
+
+
+def replace_charts(sheet: Sheet, charts: Mapping[str, Chart]) -> Sheet:
+    """Return a sheet with other charts in the place of those of its own that have their names."""
+    return replace(sheet, charts={name: charts.get(name, chart) for name, chart in sheet.charts.items()})
+
+
+def _can_zoom(sheets: Sequence[Sheet]) -> bool:
+    return any(chart.zoomable for sheet in sheets for chart in sheet.charts.values())
+
+
+def _shape_of(page: Sheet) -> object:
+    """List what tells one page from another, and stays the same along a sweep and under the hand."""
+    return page.n_columns, [(name, chart.x.label, chart.y.label, chart.is_map) for name, chart in page.charts.items()]
+
+
+def _has_room(page: Sheet, frame: Box, style: TextStyle) -> bool:
+    layout = place_sheet(page, frame, style.metrics)
+    if layout.fill < GOOD_FILL or any(chart.overflows for chart in layout.charts.values()):
+        return False
+    return len(paginate([page], frame, style.metrics)) == 1
