@@ -153,6 +153,11 @@ def test_the_margins_hold_as_the_numbers_of_a_title_change(values):
         assert len(margins) == 1
 
 
+def test_a_title_of_two_lines_breaks_between_its_clauses():
+    layout = layout_chart(replace(PLAIN, title="units = 5: too flexible"), Box(0, 0, 150, 200), PAPER)
+    assert [text.text for text in layout.titles] == ["units = 5:", "too flexible"]
+
+
 def test_pens_grow_with_the_plot_and_dense_points_lose_their_markers():
     chart = replace(PLAIN, layers=(Line(X, X, Pen("text", marker="circle")), Line(X, X, Pen("text", 0, marker="plus"))))
     tiny, small, large = (layout_chart(chart, Box(0, 0, side, side), PAPER).chart.layers for side in (130, 300, 900))

@@ -109,6 +109,15 @@ def test_the_word_lowest_stands_at_the_lowest_of_all_the_series(degrees):
     assert ring.y == pytest.approx([min(result.table["total"])])
 
 
+def test_the_word_lowest_follows_the_term_that_is_drawn():
+    sweep = {"parameter": "k", "values": [3, 8]}
+    series = [{"dataset": {"kind": "sinusoid", "grid": 24, "ambiguous": noisy}} for noisy in (False, True)]
+    result = bvdesk.run({"replicates": 10, "learner": {"kind": "knn"}, "sweep": sweep, "series": series}, workers=1)
+    for term in ("total", "risk"):
+        chart = error_curves(Focus(result, View(terms=(term,))))
+        assert named(chart, Line)["lowest"].y == pytest.approx([min(result.table[term])])
+
+
 def test_steps_whose_fits_failed_say_so():
     sweep = {"parameter": "gain", "values": [0.01, 100]}
     result = bvdesk.run(

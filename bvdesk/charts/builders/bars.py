@@ -16,8 +16,8 @@ MIN_CUT_RATIO = 1.5  # times that limit, which the highest bar must pass for any
 OVERSHOOT = 1.04  # times the tallest whole bar: where such a bar ends
 BREAK_HEIGHTS = (0.8, 0.88)  # times the tallest whole bar: where the gap in such a bar starts and ends
 BREAK_SLANT = 0.06  # likewise: how far the gap rises across the bar
-HEADROOM = 1.25  # times the tallest bar: the top of the axis, which leaves room for its label
-LABEL_HEIGHT = 0.22  # of the top of the axis: the most that a label may take
+HEADROOM = 1.33  # times the tallest bar: the top of the axis, which leaves room for its label
+LABEL_HEIGHT = 0.25  # of the top of the axis: the most that a label may take
 HALF_WIDTH = 0.35
 BAR_OPACITY = 0.9
 

@@ -23,6 +23,7 @@ HELD_OUT_ERROR = Pen("purple", 2.2, marker="circle")
 TEST_ERROR = Pen("text", 1.6, DASHED, marker="square", size=5)
 WHOLE_FIT_ERROR = Pen("muted", 1.6, marker="triangle", size=6)
 MISCLASSIFIED = Pen("wrong", 0, marker="circle", size=14, fill="")
+UNCHOSEN_MARGIN = 2  # values that no set chose, on each side of those that are drawn
 MAX_TICK_CHARACTERS = 26  # along the axis of the choices
 MAX_ERROR_RATIO = 8  # times the lower quartile of the held-out errors, beyond which a curve leaves the chart
 
@@ -127,8 +128,10 @@ def _choices(focus: Focus) -> Chart:
     tuned = _self_tuning_step(focus)
     assert tuned and tuned.step.choices
     choices = tuned.step.choices
-    values = choices.values
-    counts = choices.counts
+    chosen = np.flatnonzero(choices.counts)
+    shown = slice(max(chosen[0] - UNCHOSEN_MARGIN, 0), chosen[-1] + UNCHOSEN_MARGIN + 1)
+    values = choices.values[shown]
+    counts = choices.counts[shown]
     spec = tuned.case.learner.numeric_specs().get(f"learner.{choices.setting}")
     name = spec.short_title if spec else choices.setting
     percent = 100 * counts / counts.sum()
@@ -147,9 +150,9 @@ def _choices(focus: Focus) -> Chart:
 
     x_axis = Axis(name, -1.2, len(values) + 0.2, fixed_ticks=ticks, has_categories=True)
     y_axis = Axis("% of training sets", 0, 1.08 * percent.max())
-    chosen = np.flatnonzero(counts)
+    least, most = map(format_tick, choices.values[chosen[[0, -1]]])
     summary = (
-        f"The choices run from {texts[chosen[0]]} to {texts[chosen[-1]]}. "
+        f"The choices run from {least} to {most}. "
         f"The commonest is {name} = {texts[counts.argmax()]}, in {percent.max():.0f}% of training sets"
     )
     title = "Chosen by cross-validation"

@@ -41,6 +41,7 @@ TERM_PENS = {
     "optimisation_variance": Pen("variance", 1.2, DOTTED),
 }
 MAX_BOLD_POINTS = 40  # that are few enough to be marked boldly, one by one
+MAX_OPAQUE_POINTS = 200  # more are fainter, or they would hide the fit
 MAX_RUG_POINTS = 300
 RUG_HEIGHT = 0.04  # of the y axis
 NOISE_ROOM = 2.8  # standard deviations, above and below the truth
@@ -187,7 +188,7 @@ class CurveCharts:
     @cached_property
     def _fits(self) -> Line:
         count = self.focus.drawn_count
-        pen = replace(MANY_FITS, opacity=max(MANY_FITS.opacity, count**-0.4))  # a few are drawn more boldly
+        pen = replace(MANY_FITS, opacity=max(MANY_FITS.opacity, count**-0.3))  # a few are drawn more boldly
         return multi_line(self.functions.fit_x[:count], self.functions.fits[:count], pen, "fits")
 
     @cached_property
@@ -303,7 +304,10 @@ def _sample_line(dataset: Dataset, sample: ShownSample, y_axis: Axis) -> Line:
     """Draw a training set as markers or, for a density, as a rug."""
     if dataset.domain.task == "density":
         return multi_line(sample.inputs[:MAX_RUG_POINTS, :1], np.array([0, RUG_HEIGHT * y_axis.high]), RUG)
-    pen = FEW_POINTS if len(sample.inputs) <= MAX_BOLD_POINTS else MANY_POINTS
+    count = len(sample.inputs)
+    pen = FEW_POINTS if count <= MAX_BOLD_POINTS else MANY_POINTS
+    if count > MAX_OPAQUE_POINTS:
+        pen = replace(pen, opacity=pen.opacity * (MAX_OPAQUE_POINTS / count) ** 0.5)
     return Line(sample.inputs[:, 0], sample.targets, pen)
 
 

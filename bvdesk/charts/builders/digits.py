@@ -135,7 +135,7 @@ def _hardest_digits(focus: Focus, term: str) -> Chart:
         label = test.labels[point]
         prediction = _votes(focus)[point].argmax()
         captions.append((f"{label}→{prediction}", "muted" if prediction == label else "wrong"))
-    title = focus.add_setting(f"Most {term_name(focus.result, term)}")
+    title = f"Most {term_name(focus.result, term)}"
     chart = _gallery(focus, title, points, test.images[points], focus.view.colours.of_term(term), captions)
     return focus.name_model(replace(chart, subject="label → usual answer", term=term))
 

@@ -11,7 +11,7 @@ from bvdesk.charts.focus import Focus
 from bvdesk.charts.registry import Panel, RefitExtra
 from bvdesk.core.formatting import format_measurement
 
-MEMBER = Pen("indigo", 1, opacity=0.25)
+MEMBER = Pen("indigo", 1, opacity=0.4)
 
 
 def _member_curves(charts: CurveCharts) -> Chart | None:

@@ -184,19 +184,20 @@ class _ErrorCurves:
         return next((term for term in ("total", "risk") if term in self._terms_of(track)), None)
 
     def _rings(self) -> list[Line]:
-        """Ring each track's best step. The bare word "lowest" stands only at the lowest ring, where it is true of all."""
-        ringed = [(track, term) for track in self.tracks if (term := self._ringed_term(track))]
-        bests = [index_of_best(track.steps) for track, _ in ringed]
-        best_steps = [track.steps[best] for (track, _), best in zip(ringed, bests, strict=True)]
+        """Ring each track's best step. The bare word "lowest" stands only where no other series is lower."""
         rings = []
-        for (track, term), best, step in zip(ringed, bests, best_steps, strict=True):
-            assert track.axis
+        for track in self.tracks:
+            term = self._ringed_term(track)
+            if not (track.axis and term):
+                continue
+            best = index_of_best(track.steps)
+            step = track.steps[best]
             name = best_name(step, otherwise="lowest")
             ring = make_line(track.axis.sweep.values[best], track.values(term)[best], LOWEST)
             if self.prints_numbers and (len(self.tracks) <= 2 or track is self.track_in_view):
                 value = "" if score_of(step) else f": {format_term(track.result, step, term)}"
                 ring = replace(ring, name=name, text=f"{name}{value} at {track.axis.in_words(best)}")
-            elif not self.prints_numbers and step is best_steps[index_of_best(best_steps)]:
+            elif not any(_standing(other, term) < _standing(track, term) for other in self.tracks):
                 ring = replace(ring, name=name)
             rings.append(ring)
         return rings
@@ -325,6 +326,12 @@ class _ErrorCurves:
         texts = [add_loss(result, "   ".join(losses)), *rates] if losses else rates
         index = track.indices[nearest]
         return Probe(f"{track.series.in_words(index)}:   " + "   ".join(texts), step=index)
+
+
+def _standing(track: Track, term: str) -> float:
+    """Return what a track's best step is compared by, lowest first: the scorer that decides, or else a term."""
+    best = index_of_best(track.steps)
+    return track.steps[best].rank if score_of(track.steps[best]) else track.values(term)[best]
 
 
 PANELS = [Panel("curves", "Error curves", lambda focus: True, error_curves, spans_sweep=True)]

@@ -41,7 +41,7 @@ from bvdesk.engine.study.what_if import as_points
 
 INSPECTOR_TITLE = POINT_INSPECTOR
 
-MEMBER_BOUNDARY = Pen("text", 0.8, opacity=0.3)
+MEMBER_BOUNDARY = Pen("text", 0.8, opacity=0.14)
 POINT_PEN = Pen("white", 0, marker="circle", size=5.5, fill="black")  # where there are no classes
 MAX_HIDDEN_UNITS = 64  # that are drawn
 MIN_SMOOTH_CELLS = 20  # along each side; a coarser map shows its cells, and so how little is known between them

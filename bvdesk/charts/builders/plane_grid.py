@@ -15,7 +15,7 @@ from bvdesk.datasets.geometry import Geometry, Plane
 from bvdesk.datasets.plane import PaintedPlane
 from bvdesk.datasets.sinusoid import Sinusoid
 
-DATA_OUTLINE = Pen("outline", 1.2, DOTTED)
+DATA_OUTLINE = Pen("outline", 1.8, DOTTED)
 DATA_FRACTION = 0.95  # that the outline holds
 
 

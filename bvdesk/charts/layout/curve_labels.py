@@ -151,14 +151,18 @@ class _Labeller:
         return not self.any_curve[place.cells()].any()
 
     def _find_place(self, name: str, earlier: _Place | None) -> _Place | None:
-        """Find the cheapest place for a name. If that is on a line, a narrower label may fit between the lines."""
+        """Find the cheapest place for a name. If that is on a line or far away, a narrower label may do better."""
+
+        def faults(place: _Place) -> tuple[bool, bool]:
+            return not self._is_clear(place), not self._is_near(name, place)
+
         lines = self._wrap(name, MAX_WIDTH_SHARE * self.area.width / self.scale)
         place = self._cheapest_place(name, lines, earlier)
-        if place and self._is_clear(place):
+        if place and not any(faults(place)):
             return place
         narrow_lines = self._wrap(name, 0)
         narrow = self._cheapest_place(name, narrow_lines, earlier) if narrow_lines != lines else None
-        return narrow if narrow and (not place or self._is_clear(narrow)) else place
+        return min(filter(None, [place, narrow]), key=faults, default=None)
 
     def _box_of(self, place: _Place) -> Box:
         top, left, height, width = (self.side * count for count in (*place.cell, *place.size))

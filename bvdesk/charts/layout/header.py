@@ -8,7 +8,7 @@ from bvdesk.charts.chart import Legend
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.legend import Slot, arrange_legend, place_slots
 from bvdesk.charts.layout.parts import LegendEntry
-from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text, split_words, wrap
+from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text, split_words, widest, wrap
 
 MAX_TITLE_LINES = 3
 MAX_SUBJECT_LINES = 3
@@ -100,11 +100,22 @@ def _steady_width(text: str, font: Font, metrics: Metrics) -> float:
     return metrics.text_width(_with_long_numbers(text), font)
 
 
+def _wrap_at_clause(text: str, max_width: float, font: Font, metrics: Metrics) -> list[str]:
+    """Wrap a text. One of two lines breaks after a colon or a comma, if both parts then fit."""
+    lines = wrap(text, max_width, font, metrics)
+    if len(lines) == 2:
+        for mark in ":,":
+            start, found, end = text.partition(f"{mark} ")
+            if found and widest([start + mark, end], font, metrics) <= max_width:
+                return [start + mark, end]
+    return lines
+
+
 def _wrap_steadily(text: str, max_width: float, font: Font, max_lines: int, metrics: Metrics) -> tuple[str, ...]:
     """Break a text where it would break if its numbers were long."""
     words = split_words(text)
     lines = []
-    for line in wrap(_with_long_numbers(text), max_width, font, metrics)[: max_lines - 1]:
+    for line in _wrap_at_clause(_with_long_numbers(text), max_width, font, metrics)[: max_lines - 1]:
         count = len(split_words(line))
         lines.append(" ".join(words[:count]))
         del words[:count]

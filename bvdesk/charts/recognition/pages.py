@@ -17,6 +17,14 @@ from bvdesk.recognition.references import COUNTS
 
 PAD_CHARTS = {"all": "Everything", "match": "The match", "references": "How many references"}
 PAD_ANIMATIONS = {"bending": "The grid bending", "value": "The number of references"}
+_PANEL_TITLES = {  # which name the pages, where the charts need several
+    "pixels": "The match",
+    "grid": "The match",
+    "nearest": "Nearest references",
+    "hamming": "Nearest references",
+    "curves": "Errors",
+    "votes": "Votes",
+}
 _CHART_NAMES = {  # for each of PAD_CHARTS, in the order of their importance
     "all": ("pixels", "grid", "nearest", "curves", "votes", "hamming"),
     "match": ("pixels", "grid"),
@@ -34,7 +42,7 @@ def pad_sheet(reading: PadReading, with_votes: bool = True) -> Sheet:
     if reading.chosen:
         charts |= _match_charts(reading.chosen, pad)
     shown = {name: charts[name] for name in _CHART_NAMES[pad.charts] if name in charts}
-    return Sheet.of(shown or {"pixels": message_chart("Write a digit to see its match")})
+    return Sheet.of(shown or {"pixels": message_chart("Write a digit to see its match")}, panel_titles=_PANEL_TITLES)
 
 
 def writing_sheet(pad: Pad) -> Sheet:
@@ -56,7 +64,7 @@ def pad_scene_page(reading: PadReading, is_slide: bool) -> Page:
     sheet = pad_sheet(reading)
     if not reading.pad.is_empty:
         title = "Elastic reads {}; Hamming, {}".format(*reading.texts)
-        sheet = Sheet.of({"writing": replace(_writing_chart(reading.pad), title=title), **sheet.charts})
+        sheet = replace(sheet, charts={"writing": replace(_writing_chart(reading.pad), title=title), **sheet.charts})
     return Page("Reading digits", (sheet,), WIDE_PAGE)
 
 
