@@ -14,9 +14,8 @@ from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, fill_layout, make_
 from bvdesk.gui.widgets.theme import Theme
 
 MAX_TERMS = 6
-SPACING = 2  # pixels, as are the next two
+SPACING = 2  # pixels, as are the margins
 TERM_MARGINS = (5, 0, 5, 0)
-VALUE_GAP = 4
 TRIAL_FONT_SIZE = 100  # pixels, at which the text is measured
 
 
@@ -30,7 +29,7 @@ class _TermLabel(QFrame):
         self.term: Term | None = None
         self.name = make_label(role="title")
         self.value = make_label()
-        fill_layout(QHBoxLayout(self), self.name, self.value, margins=TERM_MARGINS, spacing=VALUE_GAP)
+        fill_layout(QHBoxLayout(self), self.name, self.value, margins=TERM_MARGINS, spacing=0)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.WhatsThisCursor)
         self.setProperty("role", "term")
@@ -40,7 +39,7 @@ class _TermLabel(QFrame):
         if style != self.styleSheet():
             self.setStyleSheet(style)
         self.name.setText(term.name)
-        self.value.setText(term.value)
+        self.value.setText(f" {term.value}")  # the space grows with the font
         self.setAccessibleName(str(term))
         self.setAccessibleDescription(term.meaning)
 
