@@ -148,6 +148,7 @@ def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbo
     settle()
     window.explore.controls.slider.setValue(2)
     window.explore.controls.replicate.setValue(4)
+    window.explore.maps.pager.tabs.setCurrentIndex(0)  # choosing a training set turned to its fit
     map_ = window.explore.maps.views["bias2"]
     qtbot.mouseClick(map_.viewport(), Qt.MouseButton.LeftButton, pos=map_.position_of(-2.95, 1.05).toPoint())
     window.saver.save_to(tmp_path / "r.bvd")
@@ -308,7 +309,7 @@ class Outputs:
 
 def test_a_marker_is_only_in_files_where_the_user_was_told_of_it(window, settle, person, enter, tmp_path):
     outputs = Outputs(window, person, settle, tmp_path)
-    with_rows = {"document.bvd", "rows.npz", "worst.html", "scene.svg", "coefficients.svg"}
+    with_rows = {"document.bvd", "rows.npz", "worst.html", "scene.svg", "coefficients.svg", "handout.html"}
     settle(staff_study(staff(tmp_path / "staff.csv")))
     window.explore.controls.pin()
     assert outputs.marked_files("pinned") == with_rows
