@@ -19,7 +19,7 @@ from bvdesk.document.scenes import Scene, SceneKind
 from bvdesk.prose.blocks import Block, Paragraph, Text, map_spans, plain_text, spans_of
 from bvdesk.prose.formulas import formula_mistakes
 from bvdesk.prose.parsing import escape, parse, parse_line
-from bvdesk.prose.placeholders import fill
+from bvdesk.prose.placeholders import fill, in_braces
 from bvdesk.prose.terms import colour_terms
 
 WAITING = "…"
@@ -98,15 +98,17 @@ def is_title_slide(scene: Scene) -> bool:
 
 
 def mistakes_in(scene: Scene) -> Iterator[str]:
-    """Yield a message for the author about each formula or placeholder in the scene's words that is shown as typed."""
+    """Yield a message for the author about each formula or placeholder in the scene's words that is not shown as meant."""
     script = scene.script
     lines = (script.title, script.task, script.question, *script.choices)
     blocks = [*parse(script.text), *parse(script.notes), *(block for line in lines for block in parse_line(line))]
     yield from formula_mistakes(_fill(blocks, scene))
     for span in spans_of(blocks):
-        for braces in re.findall(r"\{([^{}]*)\}", span.text if isinstance(span, Text) else ""):
-            if (match := _PLACEHOLDER.fullmatch(braces)) and match[1] not in PLACEHOLDERS:
-                yield f"{{{match[1]}}} names no number, and is shown as it stands."
+        for name in (match[1] for match in map(_PLACEHOLDER.fullmatch, in_braces(span)) if match):
+            if name in PLACEHOLDERS and not scene.has_charts:
+                yield f"{{{name}}} is shown as {WAITING}, since only a scene of charts has numbers."
+            elif name not in PLACEHOLDERS and isinstance(span, Text):
+                yield f"{{{name}}} names no number, and is shown as it stands."
 
 
 def _fill(blocks: Iterable[Block], scene: Scene) -> tuple[Block, ...]:

@@ -12,6 +12,7 @@ from bvdesk.document.scenes import Scene
 from bvdesk.engine.study.series import Series
 
 SLIDER_STEPS = 9  # of a setting that proposes no values of its own
+MAP_RESOLUTION = "grid"
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,14 @@ class SettingSlider:
 def slidable_settings(series: Series) -> dict[str, Spec]:
     """List the settings that can have a slider, by control name, such as "dataset.noise".
 
-    Swept settings are left out, since the sweep has its own slider.
+    Swept settings are left out, since the sweep has its own slider. So is the resolution of the maps, which teaches nothing.
     """
     sweep = series.sweep
     swept = [part.parameter for part in (sweep, sweep.follow, sweep.against) if part] if sweep else []
     return {
         f"{series.owner_of(name)}.{name.removeprefix(DATASET_PREFIX)}": spec
         for name, spec in series.sweepable.items()
-        if name not in swept and spec.description
+        if name not in swept and spec.description and name.removeprefix(DATASET_PREFIX) != MAP_RESOLUTION
     }
 
 

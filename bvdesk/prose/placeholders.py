@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from bvdesk.prose.blocks import Block, Span, Text, map_spans
+from bvdesk.prose.blocks import Block, Paragraph, Span, Text, map_spans
 
 ValueOf = Callable[[str], str | None]  # from what stands in the braces to its value; None if it is no placeholder
 
@@ -30,6 +30,13 @@ def fill(blocks: Iterable[Block], value_of: ValueOf) -> tuple[Block, ...]:
         return [replace(span, source=_IN_FORMULA.sub(lambda match: _fill_in_formula(match, value_of), span.source))]
 
     return map_spans(blocks, fill_span)
+
+
+def in_braces(span: Span) -> list[str]:
+    """List what stands wherever a span could have a placeholder."""
+    names: list[str] = []
+    fill([Paragraph((span,))], names.append)
+    return names
 
 
 def _fill_in_formula(match: re.Match[str], value_of: ValueOf) -> str:

@@ -237,7 +237,9 @@ def test_the_remedies_start_from_the_depth_that_won():
 
 def test_the_right_bias_needs_fewer_references_and_scatters_less():
     pad = lesson(2)[-1].pad
-    elastic, hamming = read_pad(Recogniser(), pad).votes
+    reading = read_pad(Recogniser(), pad)
+    assert reading.texts[0] == "9" != reading.texts[1]
+    elastic, hamming = reading.votes
     assert held_out_results().hamming_needs(pad.references) > 20 * pad.references
     assert elastic.argmax() == 9 and elastic.max() > hamming.max() + 3
     for few in COUNTS[:5]:

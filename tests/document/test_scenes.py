@@ -7,6 +7,7 @@ from bvdesk.charts.view import View
 from bvdesk.document import Document, Scene, edits, scene_order
 from bvdesk.document.narration import is_title_slide, mistakes_in, narrate
 from bvdesk.document.script import Script
+from bvdesk.document.sliders import slidable_settings
 from bvdesk.engine.study.presets import find_study
 from bvdesk.prose.blocks import plain_text
 from tests.making import drawn, flats, pad_of, study, table_study
@@ -58,9 +59,10 @@ def slide(**words):
 
 
 def test_an_author_is_told_of_each_mistake_wherever_it_is():
-    scene = slide(title="{varience}", text=r"$\frac{a}{b} = {variance}$ {noise}", choices=("$x^$",), notes=r"$\alfa$")
-    first, second, third = mistakes_in(scene)
-    assert r"\alfa is not a command" in first and "$x^$" in second and third.startswith("{varience} names no number")
+    scene = slide(title="{varience}", text=r"$\frac{a}{b} = {variance}$", choices=("$x^$",), notes=r"$\alfa$")
+    first, second, third, fourth = mistakes_in(scene)
+    assert r"\alfa is not a command" in first and "$x^$" in second and fourth.startswith("{varience} names no number")
+    assert third == "{variance} is shown as …, since only a scene of charts has numbers."
 
 
 def test_a_title_slide_has_a_title_and_little_else():
@@ -77,3 +79,8 @@ def test_an_untitled_scene_is_named_by_what_is_true_of_all_its_series():
     assert title(("curve", "spline")).endswith("pline on DATA")
     assert title(("curve", "spline"), ("curve", "knn")) == "A comparison on DATA"
     assert title(("curve", "knn"), ("sinusoid", "knn")) == "A comparison"
+
+
+def test_the_resolution_of_the_maps_gets_no_slider():
+    series = find_study(study(dataset={"kind": "sinusoid"})).series[0]
+    assert "dataset.size" in slidable_settings(series) and "dataset.grid" not in slidable_settings(series)
