@@ -33,6 +33,18 @@ def format_number(value: float) -> str:
     return str(int(value)) if abs(value) < 1e15 and value == int(value) else f"{value:.6g}"
 
 
+def format_setting(value: float) -> str:
+    """Format a setting's value for a reader, to six significant digits: "0.3", "10,000", "10⁻⁵", "3 × 10⁻⁵"."""
+    if value < 0:
+        return "−" + format_setting(-value)
+    text = format_number(value)
+    mantissa, _, exponent = text.partition("e")
+    if exponent:
+        power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+        return power if mantissa == "1" else f"{mantissa} × {power}"
+    return f"{Decimal(text):,}" if value >= 10_000 else text
+
+
 def format_measurement(value: float) -> str:
     """Format a measured value to about three significant digits, with a true minus sign."""
     if not math.isfinite(value):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bvdesk.core.formatting import format_measurement, format_readable, format_share, join_words
+from bvdesk.core.formatting import format_measurement, format_readable, format_setting, format_share, join_words
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,9 @@ def test_a_share_is_all_or_none_only_if_it_is():
 
 def test_words_are_joined_as_in_a_sentence():
     assert [join_words("abc"[:count]) for count in range(4)] == ["", "a", "a and b", "a, b and c"]
+
+
+def test_a_setting_is_written_as_an_axis_would_write_it():
+    values = (0.1 + 0.2, 1000, 10_000, 12345.678, 1e-5, -3e-5, 1e20, float("inf"))
+    texts = ["0.3", "1000", "10,000", "12,345.7", "10⁻⁵", "−3 × 10⁻⁵", "10²⁰", "Infinity"]
+    assert [format_setting(value) for value in values] == texts

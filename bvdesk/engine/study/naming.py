@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from bvdesk.core.formatting import format_number
-from bvdesk.core.settings import Spec
+from bvdesk.core.formatting import format_setting
 from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.engine.study.series import Series
 
@@ -66,11 +65,6 @@ def _state_settings(series: Series) -> dict[str, str]:
         for name, spec in settings.numeric_specs().items():
             value = settings.value_of(name)
             if value is not None and left_out.isdisjoint({name, prefix + name}):
-                statements[prefix + name] = f"{spec.short_title} = {_format_setting(value, spec)}"
+                text = spec.zero if spec.zero and value == 0 else format_setting(value)
+                statements[prefix + name] = f"{spec.short_title} = {text}"
     return statements
-
-
-def _format_setting(value: float, spec: Spec) -> str:
-    if value == 0 and spec.zero:
-        return spec.zero
-    return format_number(value)

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, Literal
 
 from bvdesk.core.errors import InputError, SettingError
-from bvdesk.core.formatting import describe_unknown
+from bvdesk.core.formatting import describe_unknown, format_setting
 from bvdesk.core.plugins import is_built_in
 from bvdesk.core.settings import Spec
 from bvdesk.datasets import Dataset
@@ -34,7 +34,8 @@ class SweepAxis:
 
     def in_words(self, index: int) -> str:
         """Describe one of the values for a reader, as in "depth = 5"."""
-        return f"{self.spec.short_title} = {self.sweep.text(index)}"
+        value = self.sweep.names[index] if self.sweep.names else format_setting(self.sweep.values[index])
+        return f"{self.spec.short_title} = {value}"
 
     def blame(self, error: SettingError) -> SettingError:
         """Restate an error in the swept setting as one in the sweep's values."""
