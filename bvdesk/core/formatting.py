@@ -20,7 +20,8 @@ def format_value(value: object) -> str:
         text = str(value).lower()
     else:
         text = repr(value)
-    return text if len(text) <= MAX_VALUE_LENGTH else text[: MAX_VALUE_LENGTH - 3] + "..."
+    ending = '..."' if isinstance(value, str) else "..."
+    return text if len(text) <= MAX_VALUE_LENGTH else text[: MAX_VALUE_LENGTH - len(ending)] + ending
 
 
 def format_names(names: Iterable[str]) -> str:

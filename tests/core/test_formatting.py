@@ -2,7 +2,14 @@
 
 import pytest
 
-from bvdesk.core.formatting import format_measurement, format_readable, format_setting, format_share, join_words
+from bvdesk.core.formatting import (
+    format_measurement,
+    format_readable,
+    format_setting,
+    format_share,
+    format_value,
+    join_words,
+)
 
 
 @pytest.mark.parametrize(
@@ -46,3 +53,8 @@ def test_a_setting_is_written_as_an_axis_would_write_it():
     values = (0.1 + 0.2, 1000, 10_000, 12345.678, 1e-5, -3e-5, 1e20, float("inf"))
     texts = ["0.3", "1000", "10,000", "12,345.7", "10⁻⁵", "−3 × 10⁻⁵", "10²⁰", "Infinity"]
     assert [format_setting(value) for value in values] == texts
+
+
+def test_a_text_that_is_cut_short_keeps_both_quotation_marks():
+    cut = format_value("a" * 500)
+    assert cut.startswith('"a') and cut.endswith('a..."') and len(cut) < 200
