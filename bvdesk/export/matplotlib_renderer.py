@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
@@ -27,7 +28,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.export.fonts import CODE_FAMILY, DEFAULT_FAMILY
 from bvdesk.export.matplotlib_charts import ChartPainter, fractions_of
 from bvdesk.export.size import POINTS_PER_INCH
-from bvdesk.export.typeface import font_of, literal, plain_style, text_width
+from bvdesk.export.typeface import font_of, literal, plain_style, text_width, unhinted_text
 from bvdesk.prose.outlines import Outline
 
 NOTEBOOK_DPI = 130
@@ -46,6 +47,11 @@ class PageFigure(Figure):
     """A figure that a notebook shows as a picture, which it does for a plain one only once pyplot has been used."""
 
     alt_text = ""
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Set the text as it was measured, also when a caller shows or saves the figure."""
+        with unhinted_text():
+            super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()

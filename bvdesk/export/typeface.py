@@ -32,10 +32,16 @@ def plain_style(families: Sequence[str] = (DEFAULT_FAMILY,)) -> Iterator[None]:
         "svg.hashsalt": "bvdesk",
         "pdf.fonttype": 42,
         "font.family": [*families, "sans-serif"],
-        "text.hinting": "no_hinting",  # or text would be wider in a coarse picture than it was measured
         "image.composite_image": False,
     }
     with _style_lock, mpl.rc_context(settings):
+        yield
+
+
+@contextmanager
+def unhinted_text() -> Iterator[None]:
+    """Do not fit letters to the pixels, or a text would not be as wide in a coarse picture as it was measured."""
+    with _style_lock, mpl.rc_context({"text.hinting": "no_hinting"}):
         yield
 
 

@@ -290,6 +290,16 @@ def test_a_caller_can_add_mathematics_and_a_legend_of_any_names():
     assert label.get_window_extent().width < 2 * label.get_size() * figure.dpi / 72  # it is one letter
 
 
+def test_words_are_as_wide_as_they_were_measured_when_a_caller_saves_the_figure(result):
+    printout = slides_of(replace(scene_of(result, text="minimal little illustrations " * 2), words_only=True))
+    figure = printout.draw(printout.layout)
+    saved = io.BytesIO()
+    figure.savefig(saved, format="png", dpi=30)
+    is_inked = (np.asarray(Image.open(saved).convert("L")) < 200).any(axis=0)
+    expected = printout.layout.passages[0].box.right / printout.layout.frame.width * len(is_inked)
+    assert np.flatnonzero(is_inked)[-1] == pytest.approx(expected, abs=2)
+
+
 def test_the_name_of_a_curve_follows_a_change_of_the_limits(result):
     axes = result.plot("curves").axes[0]
     (name,) = (text for text in axes.texts if text.get_text() == "variance")

@@ -18,13 +18,14 @@ from bvdesk.prose.lines import Measure
 
 MIN_DATA_SHARE = 0.4  # of a page, which words must leave to the plot areas
 NEARLY = 0.9  # a share that is this much of another is as good
+BARELY_SHORT = 0.96  # of the data's share; narrow margins can make up the rest
 MIN_PLOT_SIDE = 0.16  # of the page's height
 MIN_MAP_LENGTH = 0.3  # likewise, for the longer side of a map
 MAX_LABELLED_SHARE = 0.075  # of a plot area, which the names of its curves may cover
 CRUSH_PENALTY = (
     0.6  # what a share counts for, if a chart misses one of these limits, or has too little room for its text
 )
-SIDE_MARGIN = 5.0  # left and right of the charts
+SIDE_MARGINS = (5.0, 1.0)  # left and right of the charts
 MAX_WORDS_HEIGHT = 0.5  # of the page, for words above the charts
 COLUMN_WIDTHS = (0.42, 0.34, 0.27)  # of the page, for words beside them
 
@@ -41,9 +42,7 @@ def layout_fixed_pages(
             return [PageLayout(frame, passages)]
     pager = _Pager(heading, frame, metrics, measure)
     all_words = heading.words + heading.caption
-    contents: Sequence[Content] = (
-        [heading.picture] if heading.picture else paginate(sheets, pager.room_below_title, metrics)
-    )
+    contents: Sequence[Content] = [heading.picture] if heading.picture else pager.paginate(sheets)
     if not contents:
         return pager.pages_of_words(all_words)
     if pages := pager.pages_with_words(contents, all_words):
@@ -65,7 +64,14 @@ class _Pager:
         self._metrics = metrics
         self._measure = measure
         self._below_title = words_above(heading.title, (), max(WORDS_SIZES), frame, measure)
-        self.room_below_title = self._below_title.room
+
+    def paginate(self, sheets: Sequence[Sheet]) -> list[Sheet]:
+        """Divide sheets among pages that have only the title. A table stays whole if that gives the data their share."""
+        parts: list[Sheet] = []
+        for sheet in sheets:
+            stays_whole = sheet.n_columns and _merit(self._place(sheet, self._below_title)) >= MIN_DATA_SHARE
+            parts += [sheet] if stays_whole else paginate([sheet], _chart_room(self._below_title), self._metrics)
+        return parts
 
     def pages_of(self, *contents: Content) -> list[PageLayout]:
         """Make pages without words. The title of a square chart may stand beside it."""
@@ -144,11 +150,18 @@ class _Pager:
                 yield Split(rest.passages + passages, room._replace(left=left, width=room.right - left))
 
     def _place(self, content: Content, split: Split) -> PageLayout:
-        if isinstance(content, Sheet):
-            room = split.room._replace(left=split.room.left + SIDE_MARGIN, width=split.room.width - 2 * SIDE_MARGIN)
-            placed = PlacedSheet(content, place_sheet(content, room, self._metrics))
-            return PageLayout(self._frame, split.passages, (placed,))
-        return PageLayout(self._frame, split.passages, picture=place_picture(content, split.room))
+        if not isinstance(content, Sheet):
+            return PageLayout(self._frame, split.passages, picture=place_picture(content, split.room))
+        for margin in SIDE_MARGINS:
+            placed = PlacedSheet(content, place_sheet(content, _chart_room(split, margin), self._metrics))
+            page = PageLayout(self._frame, split.passages, (placed,))
+            if not BARELY_SHORT * MIN_DATA_SHARE < page.data_share < MIN_DATA_SHARE:
+                break
+        return page
+
+
+def _chart_room(split: Split, margin: float = SIDE_MARGINS[0]) -> Box:
+    return split.room._replace(left=split.room.left + margin, width=split.room.width - 2 * margin)
 
 
 def _merit(page: PageLayout) -> float:
@@ -180,9 +193,10 @@ def _best_division(divisions: Sequence[list[PageLayout]]) -> list[PageLayout]:
 
 
 def _cuts(sheet: Sheet) -> Iterator[tuple[Sheet, Sheet]]:
-    """Yield the ways to cut a sheet in two. A table's rows stay whole, and the maps of the terms stay together."""
+    """Yield the ways to cut a sheet in two. A table's rows stay whole, and the first two maps of terms stay together."""
     names = list(sheet.charts)
     step = sheet.n_columns or 1
+    pair = [name for name in names if sheet.charts[name].term][:2]
     for index in range(step, len(names), step):
-        if sheet.n_columns or not all(sheet.charts[name].term for name in names[index - 1 : index + 1]):
+        if sheet.n_columns or names[index - 1 : index + 1] != pair:
             yield sheet.only(names[:index]), sheet.only(names[index:])
