@@ -32,6 +32,15 @@ LAYOUT_TITLES: dict[Layout, str] = {
     "heat-map": "Heat map",
     "chosen": "Chosen panels",
 }
+SHORT_TITLES = {  # for the name of a page, where a menu's are too long
+    "truth": "The truth",
+    "regression": "The truth",
+    "fit": "One fit",
+    "fits": "Many fits",
+    "gap": "The gap",
+    "bars": "The terms",
+    "total": "Total",
+}
 HEAT_MAP_PANELS = ("heat_bias2", "heat_variance", "heat_total", "curves")
 HANDS_ON_PANELS: dict[type[Geometry], tuple[str, ...]] = {  # besides the canvas
     Interval: ("fit", "curves", "fits"),
@@ -48,16 +57,20 @@ def sheets_of(focus: Focus) -> tuple[Sheet, ...]:
         case "side-by-side":
             return (_side_by_side_sheet(focus),)
         case "heat-map":
-            return (Sheet.of(build_charts(focus, HEAT_MAP_PANELS), LAYOUT_TITLES["heat-map"], panel_titles_of(focus)),)
+            return (Sheet.of(build_charts(focus, HEAT_MAP_PANELS), LAYOUT_TITLES["heat-map"], _short_titles(focus)),)
         case "chosen":
-            return (Sheet.of(build_panels(focus), LAYOUT_TITLES["chosen"], panel_titles_of(focus)),)
+            return (Sheet.of(build_panels(focus), LAYOUT_TITLES["chosen"], _short_titles(focus)),)
     return _overview_sheets(focus)
+
+
+def _short_titles(focus: Focus) -> dict[str, str]:
+    return panel_titles_of(focus) | SHORT_TITLES
 
 
 def _overview_sheets(focus: Focus) -> tuple[Sheet, ...]:
     panels = overview_panels(focus)
     charts = build_charts(focus, [name for names in panels.values() for name in names])
-    titles = panel_titles_of(focus)
+    titles = _short_titles(focus)
     sheets = (
         Sheet.of({name: charts[name] for name in names if name in charts}, title, titles)
         for title, names in panels.items()
@@ -83,7 +96,7 @@ def hands_on_sheet(dataset: Dataset, focus: Focus | None, view: View) -> Sheet:
         charts = dict.fromkeys(names, message_chart(""))
     if truth := truth_chart(dataset, view):
         charts = {TRUTH_PANEL.name: truth} | charts
-    return Sheet.of(charts, LAYOUT_TITLES["hands-on"], panel_titles_of(focus) if focus else {})
+    return Sheet.of(charts, LAYOUT_TITLES["hands-on"], _short_titles(focus) if focus else {})
 
 
 # Side by side
@@ -103,7 +116,7 @@ def _side_by_side_sheet(focus: Focus) -> Sheet:
         for row_number, row in enumerate(rows, 1)
     ]
     row_panels = [*list(fits_by_column[0])[: len(rows) - 1], "bars"]
-    titles = panel_titles_of(focus)
+    titles = _short_titles(focus)
     row_titles = {name: titles[panel] for row, panel in zip(named_rows, row_panels, strict=True) for name in row}
     return replace(Sheet.table(named_rows, LAYOUT_TITLES["side-by-side"]), panel_titles=row_titles)
 

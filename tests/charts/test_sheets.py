@@ -11,11 +11,10 @@ from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.chart import Chart, Handles, Naming, Pen, legend_from, make_line, message_chart
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.natural import place_in_width
-from bvdesk.charts.layout.sheet import page_in_view, paginate, place_bare, place_frames, place_sheet
+from bvdesk.charts.layout.sheet import paginate, place_bare, place_frames, place_sheet
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
 from bvdesk.charts.sheet import Sheet
-from bvdesk.charts.view import View
 
 LINE_HEIGHTS = dict.fromkeys(Font, 14.0) | {Font.TITLE: 17.0}
 METRICS = Metrics(lambda text, font: 0.45 * LINE_HEIGHTS[font] * len(text), LINE_HEIGHTS, 1, 4, 3, 24, 8)
@@ -246,18 +245,6 @@ def test_a_table_loses_whole_rows_and_repeats_the_titles_of_its_columns():
 def test_a_table_of_one_row_is_folded_where_that_gives_its_strips_more_room():
     first, second, third, fourth = areas(Sheet.table([dict.fromkeys("abcd", STRIP)]))
     assert first.top == second.top < third.top == fourth.top
-
-
-def test_a_view_turns_to_a_page_or_enlarges_a_chart_and_unknown_names_are_ignored():
-    sheets = [Sheet.of({"a": CURVES, "b": BARS}), Sheet.of({"c": CURVES, "d": BARS})]
-
-    def shown(**view):
-        page = page_in_view(sheets, View(**view), WINDOW, METRICS)
-        return "".join(page.sheet.charts), page.number
-
-    assert shown() == shown(turned_to="z", enlarged="z") == ("ab", 0)
-    assert shown(turned_to="d") == ("cd", 1)
-    assert shown(turned_to="a", enlarged="d") == ("d", 1)
 
 
 @pytest.mark.parametrize("side", [0, 1, 30])

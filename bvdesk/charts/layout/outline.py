@@ -64,7 +64,7 @@ class Outline(NamedTuple):
     needs: Needs
     parts: frozenset[tuple[Part, int]]  # that it could share, each with the first chart that has an equal one
     shows_term: bool
-    weight: float  # of its size, in the merit of an arrangement
+    weight: float  # of its size: in the least that it needs, and in the merit of an arrangement
 
     def is_like(self, other: "Outline") -> bool:
         """Tell whether two charts are there to be compared: maps of one kind, or curves along one axis."""

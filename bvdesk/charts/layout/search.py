@@ -102,7 +102,7 @@ def _best_block(outlines: tuple[Outline, ...], n_columns: int, room: Room, metri
         return roominess(outlines, arrangement.places, room, metrics), merit
 
     if n_columns:
-        return max(_table_candidates(outlines, n_columns), key=rank)
+        return max(_table_candidates(outlines, n_columns, metrics), key=rank)
     candidates = dict.fromkeys(_candidates(range(len(outlines))))
     finalists = heapq.nlargest(N_FINALISTS, candidates, key=lambda block: prod(rank(block)))
     return max((variant for block in finalists for variant in _with_other_shares(block)), key=rank)
@@ -116,11 +116,13 @@ def roominess(outlines: Sequence[Outline], places: Sequence[Place], room: Room, 
     """Find the least of the charts' sizes, as a fraction of what it needs. It is 1 if no chart is crushed."""
     line = metrics.line_heights[Font.SMALL]
     fractions = [1.0]
-    for (aspects, needs, *_), (frame, area) in zip(outlines, places, strict=True):
-        min_width = max(line * (MIN_FREE_WIDTH if aspects.is_free else MIN_SIDE), needs.plot_width)
+    for outline, (frame, area) in zip(outlines, places, strict=True):
+        needs = outline.needs
+        min_lines = MIN_FREE_WIDTH if outline.aspects.is_free else MIN_SIDE
+        min_width = max(outline.weight * min_lines * line, needs.plot_width)
         # An axis or a bar that a neighbour shows needs no room in this frame.
         text_room = max(needs.margins.left + area.width + needs.margins.right, frame.width)
-        min_height = max(room.min_height, needs.plot_height)
+        min_height = max(outline.weight * room.min_height, needs.plot_height)
         fractions += [area.height / min_height, area.width / min_width, text_room / needs.frame_width]
     return min(fractions)
 
@@ -143,15 +145,16 @@ def consecutive_groups(indices: range, n_groups: int) -> Iterator[list[range]]:
         yield [indices[start:end] for start, end in pairwise([0, *cuts, len(indices)])]
 
 
-def _table_candidates(outlines: Sequence[Outline], n_columns: int) -> Iterator[Block]:
+def _table_candidates(outlines: Sequence[Outline], n_columns: int, metrics: Metrics) -> Iterator[Block]:
     """Yield a table as it is, and folded to suit a frame of another shape."""
     indices = range(len(outlines))
     rows = split_into_rows(indices, n_columns)
     yield in_rows(rows)
     if len(rows) == 1 and n_columns % 2 == 0:
         yield in_rows(split_into_rows(indices, n_columns // 2))
-    if len(rows) > 1 and n_columns == 2 and outlines[0].aspects.low > STRIP_ASPECT:
-        # Two columns of squares leave a wide frame empty, so the second chart of each moves up beside its first.
+    if metrics.is_screen and len(rows) > 1 and n_columns == 2 and outlines[0].aspects.low > STRIP_ASPECT:
+        # Two columns of squares leave a wide screen empty, so the second of each moves up beside its first.
+        # In print they would be too small, and further pages serve.
         upper = [index for pair in zip(*rows[:2], strict=True) for index in pair]
         yield in_rows([upper, *rows[2:]])
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart
 from bvdesk.charts.layout.blocks import Place
@@ -18,7 +17,6 @@ from bvdesk.charts.layout.search import Arrangement, Room, arrange
 from bvdesk.charts.layout.stand_in import stand_in_for
 from bvdesk.charts.layout.text import Font, Metrics, TextBox
 from bvdesk.charts.sheet import Sheet
-from bvdesk.charts.view import View
 
 # The share of a frame that plot areas should take.
 MIN_SCREEN_FILL = 0.565
@@ -49,28 +47,6 @@ class SheetLayout:
         """Every text on the sheet, those of its charts too."""
         of_charts = [text for chart in self.charts.values() for text in chart.texts]
         return [*self.titles, *(entry.label for entry in self.legend), *of_charts]
-
-
-class PageInView(NamedTuple):
-    """The sheet that a view shows, among the pages of its layout."""
-
-    sheet: Sheet  # the page, or the enlarged chart alone
-    pages: tuple[Sheet, ...]
-    number: int  # of the page, from 0
-    is_enlarged: bool
-
-
-def page_in_view(
-    sheets: Sequence[Sheet], view: View, frame: Box, metrics: Metrics, tabs_height: float = 0
-) -> PageInView:
-    """Find the page that a view has turned to, or the chart that it has enlarged. Unknown names are ignored."""
-    pages = paginate(sheets, frame, metrics, tabs_height)
-    number_of = {name: number for number, page in enumerate(pages) for name in page.charts}
-    if view.enlarged in number_of:
-        number = number_of[view.enlarged]
-        return PageInView(pages[number].only([view.enlarged]), pages, number, is_enlarged=True)
-    number = number_of.get(view.turned_to, 0)
-    return PageInView(pages[number], pages, number, is_enlarged=False)
 
 
 def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics, tabs_height: float = 0) -> tuple[Sheet, ...]:
