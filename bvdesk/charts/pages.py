@@ -47,6 +47,7 @@ def result_pages(focus: Focus) -> dict[str, Page]:
     overview = tuple(zoom_sheet(sheet, focus.view.zoom) for sheet in sheets.pop("overview"))
     not_maps = {"curves", "point", *side_panels(focus)}
     all_maps = {name: chart for name, chart in _charts_of(overview).items() if name not in not_maps}
+    all_maps = dict(sorted(all_maps.items(), key=lambda item: not item[1].term))  # the terms first, and together
     has_maps = any(chart.zoomable for chart in all_maps.values())
     first, *others = map(_with_sweep_cursor, overview)
 

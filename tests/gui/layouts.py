@@ -107,6 +107,7 @@ def _pages_in_window(title, medium, window):
             layout = view.sheet_layout
             assert list(layout.charts) == list(page.charts), f"{title}: page {number + 1} was not shown"
             frame = Box(0, 0, view.width(), view.height())
+            assert layout.frame.width == frame.width, f"{title} was laid out for another size"
             texts = [(text.text, text.box) for text in layout.texts]
             draw = partial(_screenshot, window)
             yield Picture(f"{title}, page {number + 1}", medium, frame, [*layout.charts.values()], texts, draw)
@@ -117,7 +118,8 @@ def _pages_in_window(title, medium, window):
 def _settle(window):
     for _ in range(3):  # Qt's layouts take a turn for each level
         QCoreApplication.processEvents()
-    while not window.session.is_idle:
+    views = [view for view in window.findChildren(SheetView) if view.isVisible()]
+    while not window.session.is_idle or any(view._is_outdated for view in views):
         QTest.qWait(2)
 
 

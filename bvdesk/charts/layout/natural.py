@@ -16,10 +16,12 @@ from bvdesk.charts.sheet import Sheet
 
 NATURAL_ASPECT = 0.62  # height over width, of a plot area of free shape
 MAX_SQUARE_SHARE = 0.4  # of the width, that a square asks for; two then stand side by side even in a narrow figure
+MIN_STRIP_SHARE = 0.2  # of the width, for the height of a flat map
+MIN_STRIP_SHARE_IN_TABLE = 0.1
 N_PASSES = 3  # of measuring the margins, which depend on the height
 
 # The sizes of plot areas, in lines of text.
-NATURAL_WIDTH = 25
+NATURAL_WIDTH = 22
 NATURAL_SIDE = 15  # of a square. A map of another shape has as much area
 MAX_ROW_HEIGHT = 19  # of a chart of free shape, in one of several rows
 MAX_HEIGHT = 40
@@ -34,7 +36,7 @@ Rows = Sequence[range]  # the indices of the charts in each
 
 
 def place_in_width(sheet: Sheet, top: float, width: float, metrics: Metrics) -> SheetLayout:
-    """Set a sheet's charts in rows, from `top` down. Maps have their true shapes."""
+    """Set a sheet's charts in rows, from `top` down. Maps have their true shapes, but low strips are stretched."""
     charts = list(sheet.charts.values())
     outlines = outlines_of(charts, metrics)
     line = metrics.line_heights[Font.SMALL]
@@ -42,18 +44,19 @@ def place_in_width(sheet: Sheet, top: float, width: float, metrics: Metrics) -> 
         rows: Rows = split_into_rows(range(len(charts)), sheet.n_columns)
     else:
         rows = _choose_rows(charts, outlines, width, line)
-    shapes = tuple(Aspects(chart.aspect, chart.aspect) if chart.equal_aspect else FREE for chart in charts)
+    true_shapes = tuple(Aspects(chart.aspect, chart.aspect) if chart.equal_aspect else FREE for chart in charts)
 
-    def place(block: Block, frame: Box) -> tuple[Arrangement, Placement]:
+    def place(block: Block, frame: Box, shapes: tuple[Aspects, ...] = ()) -> tuple[Arrangement, Placement]:
         arrangement = Arrangement.of(block, outlines, sheet.n_columns > 0, frame, shapes)
         return arrangement, place_charts([charts], arrangement, frame, metrics)
 
     # The first frame has height to spare, so that the width alone decides the size of a map.
     frame = Box(0, top, width, 2 * len(rows) * MAX_HEIGHT * line)
-    arrangement, placement = place(in_rows(rows), frame)
+    arrangement, placement = place(in_rows(rows), frame, true_shapes)
     max_free_height = line * (MAX_ROW_HEIGHT if len(rows) > 1 else MAX_HEIGHT)
+    min_strip_height = width * (MIN_STRIP_SHARE_IN_TABLE if sheet.n_columns else MIN_STRIP_SHARE)
     heights = [
-        min(_natural_height(chart, outline, area, max_free_height), MAX_HEIGHT * line)
+        min(_natural_height(chart, outline, area, min_strip_height, max_free_height), MAX_HEIGHT * line)
         for chart, outline, (_, area) in zip(charts, outlines, placement.places, strict=True)
     ]
     row_heights = tuple(max(heights[index] for index in row) for row in rows)
@@ -63,9 +66,11 @@ def place_in_width(sheet: Sheet, top: float, width: float, metrics: Metrics) -> 
     return layout_placed(list(sheet.charts), placement, arrangement, frame, metrics)[0]
 
 
-def _natural_height(chart: Chart, outline: Outline, area: Box, max_free_height: float) -> float:
+def _natural_height(
+    chart: Chart, outline: Outline, area: Box, min_strip_height: float, max_free_height: float
+) -> float:
     if chart.equal_aspect:
-        return area.height
+        return max(area.height, min(min_strip_height, outline.aspects.high * area.width))
     return max(min(NATURAL_ASPECT * area.width, max_free_height), SPARE_HEIGHT * outline.needs.plot_height)
 
 
@@ -81,7 +86,8 @@ def _choose_rows(charts: Sequence[Chart], outlines: Sequence[Outline], width: fl
     """Break charts into rows as words are broken into lines, so that each plot is near its natural width."""
     side = min(NATURAL_SIDE * line, MAX_SQUARE_SHARE * width)
     natural_widths = [
-        side / math.sqrt(chart.aspect) if chart.equal_aspect else NATURAL_WIDTH * line for chart in charts
+        side / math.sqrt(chart.aspect) if chart.equal_aspect else outline.weight * NATURAL_WIDTH * line
+        for chart, outline in zip(charts, outlines, strict=True)
     ]
 
     def cost(row: range) -> float:

@@ -18,7 +18,7 @@ AREA_PER_CHART = 340  # square lines of text, which decides between those
 
 # Divisions are compared by their cost, of which each page adds 1.
 POOR_FILL_COST = 3  # of a page that is less full than it should be
-SHORTFALL_PER_PAGE = 0.05  # beyond that, to fill this much less is as bad as one more page
+SHORTFALL_PER_PAGE = 0.05  # beyond that, to fill this much less is as bad as one more page, and twice as much as four
 IMBALANCE_COST = 2
 PARTING_COST = 1.2  # of a break between two charts that are there to be compared
 LATER_COST = 1.5  # if all charts but one were on later pages, where fewer readers look
@@ -51,7 +51,7 @@ def page_lengths(
         places = place_charts([charts], arrangement, frame, metrics).places
         total = 0.0
         if (shortfall := min_fill - fill_of(places, frame)) > 0:
-            total += POOR_FILL_COST + shortfall / SHORTFALL_PER_PAGE
+            total += POOR_FILL_COST + (shortfall / SHORTFALL_PER_PAGE) ** 2
         if len(page) > 1 and roominess(outlines[on_page], places, room, metrics) < 1:
             total += CRUSH_COST
         if not n_columns:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart
@@ -12,9 +13,10 @@ from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
 from bvdesk.charts.zoom import NO_ZOOM, zoom_sheet
-from bvdesk.gui.canvas.text_style import TextStyle, text_styles
+from bvdesk.gui.canvas.text_style import TextStyle, reduced_styles, text_styles
 
 GOOD_FILL = 0.6  # the share of the frame that the larger type must leave to the plot areas
+LEAST_FILL = 0.552  # of the whole room, for which the type is reduced if nothing else helps
 
 
 class Content(NamedTuple):
@@ -73,7 +75,7 @@ class Page:
             self._frame = room._replace(height=room.height - pager_height)
             self._divide(styles[-1], pager_height)
         if self.pages:
-            self._choose_style(styles)
+            self._choose_style(styles, room)
         self.place()
 
     def place(self) -> None:
@@ -121,12 +123,15 @@ class Page:
         page = self.pages[self.number]
         return page.only([self.content.view.enlarged]) if self.is_enlarged else page
 
-    def _choose_style(self, styles: Sequence[TextStyle]) -> None:
+    def _choose_style(self, styles: Sequence[TextStyle], room: Box) -> None:
         sheet = self._sheet_in_view()
         shape = (self._frame, styles, _shape_of(sheet))
         if shape != self._shape:
             self._shape = shape
-            self.style = next((style for style in styles[:-1] if _has_room(sheet, self._frame, style)), styles[-1])
+            least_fill = LEAST_FILL * room.height / self._frame.height
+            large = (style for style in styles[:-1] if _has_room(sheet, self._frame, style))
+            reduced = (style for style in reduced_styles(styles[-1]) if _fills(sheet, self._frame, style, least_fill))
+            self.style = next(chain(large, reduced), styles[-1])
 
 
 def replace_charts(sheet: Sheet, charts: Mapping[str, Chart]) -> Sheet:
@@ -143,8 +148,10 @@ def _shape_of(page: Sheet) -> object:
     return page.n_columns, [(name, chart.x.label, chart.y.label, chart.is_map) for name, chart in page.charts.items()]
 
 
-def _has_room(page: Sheet, frame: Box, style: TextStyle) -> bool:
+def _fills(page: Sheet, frame: Box, style: TextStyle, share: float) -> bool:
     layout = place_sheet(page, frame, style.metrics)
-    if layout.fill < GOOD_FILL or any(chart.overflows for chart in layout.charts.values()):
-        return False
-    return len(paginate([page], frame, style.metrics)) == 1
+    return layout.fill >= share and not any(chart.overflows for chart in layout.charts.values())
+
+
+def _has_room(page: Sheet, frame: Box, style: TextStyle) -> bool:
+    return _fills(page, frame, style, GOOD_FILL) and len(paginate([page], frame, style.metrics)) == 1

@@ -12,6 +12,7 @@ PRESENTED_FONT_SIZE = 26  # pixels, of a slide's text and of its charts' titles,
 SMALL_TYPE = 0.88  # of the size of a title
 SMALL_TYPE_MAGNIFIED = 0.95
 LEAST_TYPE = 0.85  # of the magnification. Charts that need smaller type than that go on to another page
+REDUCTIONS = (0.92, 0.84, 0.76, 0.68)  # of that type, where even further pages would leave the data too little room
 SAMPLE_GROWTH = 0.7  # a legend's samples grow by this power of the magnification
 
 
@@ -20,11 +21,21 @@ class TextStyle(NamedTuple):
 
     fonts: dict[Font, QFont]
     metrics: Metrics
+    magnification: float
 
 
 def text_styles(magnification: float = 1) -> tuple[TextStyle, ...]:
     """List the styles that charts may have at a magnification, from the largest. Layouts are cached by these objects."""
-    factors = dict.fromkeys([magnification, max(LEAST_TYPE * magnification, 1)])
+    return _styles_at([magnification, LEAST_TYPE * magnification])
+
+
+def reduced_styles(style: TextStyle) -> tuple[TextStyle, ...]:
+    """List a style and smaller ones, down to the window's ordinary type."""
+    return _styles_at([factor * style.magnification for factor in (1, *REDUCTIONS)])
+
+
+def _styles_at(magnifications: list[float]) -> tuple[TextStyle, ...]:
+    factors = dict.fromkeys(max(magnification, 1) for magnification in magnifications)
     return tuple(_make_text_style(QGuiApplication.font().toString(), factor) for factor in factors)
 
 
@@ -62,4 +73,4 @@ def _make_text_style(font_description: str, magnification: float) -> TextStyle:
         is_screen=True,
     )
     # Magnified type is for the back row, and is never set smaller than it is.
-    return TextStyle(fonts, metrics if magnification == 1 else replace(metrics, min_type_scale=1))
+    return TextStyle(fonts, metrics if magnification == 1 else replace(metrics, min_type_scale=1), magnification)
