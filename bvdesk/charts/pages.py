@@ -46,8 +46,9 @@ def result_pages(focus: Focus) -> dict[str, Page]:
     sheets = _sheets_by_layout(focus)
     overview = tuple(zoom_sheet(sheet, focus.view.zoom) for sheet in sheets.pop("overview"))
     not_maps = {"curves", "point", *side_panels(focus)}
-    all_maps = {name: chart for name, chart in _charts_of(overview).items() if name not in not_maps}
-    all_maps = dict(sorted(all_maps.items(), key=lambda item: not item[1].term))  # the terms first, and together
+    fits = {name: chart for name, chart in _charts_of((*overview[1:], overview[0])).items() if not chart.term}
+    terms = {name: chart for name, chart in _charts_of(overview).items() if chart.term}
+    all_maps = {name: chart for name, chart in (fits | terms).items() if name not in not_maps}
     has_maps = any(chart.zoomable for chart in all_maps.values())
     first, *others = map(_with_sweep_cursor, overview)
 

@@ -17,7 +17,7 @@ from bvdesk.charts.layout.text import Font, Metrics, wrap
 from bvdesk.charts.raster import Scale
 
 STRIP_ASPECT = 0.5  # a map that is flatter than this is a strip
-STRETCHES = (0.8, 2.4)  # the least and the greatest factor on a strip's height. Its ticks show that the units differ
+STRETCHES = (0.8, 2.6)  # the least and the greatest factor on a strip's height. Its ticks show that the units differ
 SHAREABLE = Part.X_AXIS | Part.Y_AXIS | Part.COLOUR_BAR
 LABELLED_WEIGHT = 1.4  # of a chart whose curves are labelled where they run, which takes room
 TICK_PITCH = 0.85  # lines of text for each name on a vertical axis
