@@ -38,7 +38,7 @@ from bvdesk.engine.results.result import index_of_best
 OVERSHOOT = Pen("muted", 0, marker="triangle", size=10)
 FAILED = Pen("wrong", 0, marker="cross", size=10)
 BAND_OPACITY = 0.18
-COLUMN_OPACITY = 0.35
+COLUMN_OPACITY = 0.6
 COLUMN_WIDTH = 0.85  # of a series' share of a slot
 MAX_CURVES = 6  # of three or more series; beyond it, those that are not in view show only the main term
 MAX_TERMS_ON_CURVES = 4  # more leave too little free space for their names
