@@ -24,7 +24,7 @@ TEST_ERROR = Pen("text", 1.6, DASHED, marker="square", size=5)
 WHOLE_FIT_ERROR = Pen("muted", 1.6, marker="triangle", size=6)
 MISCLASSIFIED = Pen("wrong", 0, marker="circle", size=14, fill="")
 UNCHOSEN_MARGIN = 2  # values that no set chose, on each side of those that are drawn
-MAX_TICK_CHARACTERS = 26  # along the axis of the choices
+MAX_TICK_CHARACTERS = 28  # along the axis of the choices
 MAX_ERROR_RATIO = 8  # times the lower quartile of the held-out errors, beyond which a curve leaves the chart
 
 
@@ -128,10 +128,8 @@ def _choices(focus: Focus) -> Chart:
     tuned = _self_tuning_step(focus)
     assert tuned and tuned.step.choices
     choices = tuned.step.choices
-    chosen = np.flatnonzero(choices.counts)
-    shown = slice(max(chosen[0] - UNCHOSEN_MARGIN, 0), chosen[-1] + UNCHOSEN_MARGIN + 1)
-    values = choices.values[shown]
-    counts = choices.counts[shown]
+    values = choices.values
+    counts = choices.counts
     spec = tuned.case.learner.numeric_specs().get(f"learner.{choices.setting}")
     name = spec.short_title if spec else choices.setting
     percent = 100 * counts / counts.sum()
@@ -140,19 +138,20 @@ def _choices(focus: Focus) -> Chart:
     corners_y = np.outer(percent, [0, 1, 1, 0]).ravel()
     bars = Band(corners_x, np.zeros(len(corners_x)), corners_y, "muted", opacity=0.85, name="chosen")
     texts = [format_tick(value) for value in values]
-    stride = math.ceil(len(" ".join(texts)) / MAX_TICK_CHARACTERS)
-    ticks = tuple((float(index), texts[index]) for index in indices[stride // 2 :: stride])
+    first, last = np.flatnonzero(counts)[[0, -1]]
+    shown = indices[max(first - UNCHOSEN_MARGIN, 0) : last + UNCHOSEN_MARGIN + 1].tolist()
+    stride = math.ceil(sum(len(texts[index]) + 1 for index in shown) / MAX_TICK_CHARACTERS)
+    ticks = tuple((float(index), texts[index]) for index in shown[stride // 2 :: stride])
 
     def probe(x: float, _y: float) -> Probe:
         index = int(np.clip(round(x), 0, len(values) - 1))
         frequency = f"{counts[index]:.0f} of {counts.sum():.0f} training sets"
         return Probe(f"{name} = {texts[index]} was chosen in {frequency}")
 
-    x_axis = Axis(name, -1.2, len(values) + 0.2, fixed_ticks=ticks, has_categories=True)
+    x_axis = Axis(name, shown[0] - 0.7, shown[-1] + 0.7, fixed_ticks=ticks, has_categories=True)
     y_axis = Axis("% of training sets", 0, 1.08 * percent.max())
-    least, most = map(format_tick, choices.values[chosen[[0, -1]]])
     summary = (
-        f"The choices run from {least} to {most}. "
+        f"The choices run from {texts[first]} to {texts[last]}. "
         f"The commonest is {name} = {texts[counts.argmax()]}, in {percent.max():.0f}% of training sets"
     )
     title = "Chosen by cross-validation"

@@ -9,9 +9,9 @@ from bvdesk.charts.layout.boxes import Box, largest_box
 from bvdesk.charts.layout.curve_labels import place_curve_labels
 from bvdesk.charts.layout.end_labels import column_width, lines_named_at_ends, min_width_for_column, place_end_labels
 from bvdesk.charts.layout.header import MAX_TITLE_LINES, Header, header_box, measure_header, place_header
-from bvdesk.charts.layout.legend import labelled_lines, legend_entries, legend_height, min_legend_width, place_legend
+from bvdesk.charts.layout.legend import labelled_lines, legend_entries, min_legend_width
 from bvdesk.charts.layout.marks import place_data_labels, scale_marks
-from bvdesk.charts.layout.parts import AxisLayout, BarLayout, ChartLayout, LegendEntry, Margins, Part, Tick
+from bvdesk.charts.layout.parts import AxisLayout, ChartLayout, Margins, Part
 from bvdesk.charts.layout.scales import (
     CAPTION_OFFSET,
     MAX_LABEL_LINES,
@@ -27,21 +27,6 @@ from bvdesk.charts.layout.scales import (
     x_ticks_height,
 )
 from bvdesk.charts.layout.text import GLYPH_HEIGHT, Font, Metrics, min_wrap_width
-
-__all__ = [
-    "BarLayout",
-    "ChartLayout",
-    "LegendEntry",
-    "Margins",
-    "Part",
-    "Tick",
-    "layout_chart",
-    "legend_entries",
-    "legend_height",
-    "measure_margins",
-    "min_frame_width",
-    "place_legend",
-]
 
 MIN_PLOT_SIDE = 6
 USUAL_MARGINS = 3.5  # line heights, above and below a map; those to its sides take twice as much
