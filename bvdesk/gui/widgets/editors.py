@@ -74,10 +74,15 @@ class NumberBox(QAbstractSpinBox):
 
     def show_value(self, value: float | None) -> None:
         """Show a value, unless the user is typing. That empties the field's own Undo, for the document's to take over."""
+        text = _format_setting(self._spec, value)
+        line = self.lineEdit()
+        is_untouched = not (line.isUndoAvailable() or line.isRedoAvailable())
+        if is_untouched and (value or 0) == self._value and text == self._value_text == line.text():
+            return  # each touch shows every setting again, and must not wait for the fields to be painted
         self._value = value or 0
         if not self._is_typing:
-            self._value_text = _format_setting(self._spec, value)
-            self.lineEdit().setText(self._value_text)
+            self._value_text = text
+            line.setText(text)
         self.update()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
