@@ -155,6 +155,11 @@ def test_the_fit_beside_a_painted_canvas_is_neither_a_stamp_nor_much_larger(fram
     assert 0.6 <= fit.height / canvas.height <= 1.15
 
 
+def test_labelled_curves_stay_in_view_beside_a_painted_canvas():
+    page = paginate([sheet_of(BRUSH, TERM, replace(CURVES, naming=Naming.ON_CURVES), TERM, TERM)], WINDOW, SCREEN)[0]
+    assert "c" in page.charts
+
+
 def test_two_columns_of_squares_share_a_wide_page_with_their_bars():
     rows = [dict.fromkeys(names, chart) for names, chart in (("ab", SQUARE), ("cd", SQUARE), ("ef", BARS))]
     (page,) = paginate([Sheet.table(rows)], WINDOW, SCREEN)
@@ -170,9 +175,15 @@ def test_a_page_of_a_divided_sheet_is_named_after_its_charts():
 
 
 def test_a_shared_legend_starts_above_the_first_chart_that_has_it():
-    a_map = replace(SQUARE, legend=(("edge", Pen("text")),))
+    a_map = replace(SQUARE, legend=(("edge", Pen("text")), ("rim", Pen("bias"))))
     layout = place_sheet(sheet_of(CURVES, a_map, a_map), WINDOW, METRICS)
     assert layout.legend[0].sample.left >= layout.charts["a"].plot_area.right
+
+
+def test_one_entry_that_fits_beside_the_titles_of_maps_takes_no_line():
+    a_map = replace(SQUARE, legend=(("edge", Pen("text")),), subject="ridge")
+    frame = Box(0, 0, 980, 300)
+    assert areas(sheet_of(a_map, a_map), frame) == areas(sheet_of(SQUARE, SQUARE), frame)
 
 
 def test_plots_hold_still_while_numbers_and_titles_change():

@@ -11,10 +11,12 @@ from bvdesk.charts.layout.chart import layout_chart
 from bvdesk.gui.canvas.text_style import text_styles
 from tests.gui.layouts import MEDIA, NAMES, Picture, faults_of, pictures_of, scenes_of
 
+N_GROUPS = 12  # whose presets and lessons share a window, since that is slow to make
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_data_have_the_room_and_every_text_can_be_read(name, window):
-    scenes = list(scenes_of(name, replicates=4))
+
+@pytest.mark.parametrize("names", [NAMES[start::N_GROUPS] for start in range(N_GROUPS)], ids="+".join)
+def test_the_data_have_the_room_and_every_text_can_be_read(names, window):
+    scenes = [titled for name in names for titled in scenes_of(name, replicates=4)]
     pictures = list(pictures_of(scenes, window))
     first_pages = {(picture.title, picture.medium) for picture in pictures if picture.charts}
     assert first_pages >= {

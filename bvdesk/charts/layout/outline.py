@@ -19,7 +19,7 @@ from bvdesk.charts.raster import Scale
 STRIP_ASPECT = 0.5  # a map that is flatter than this is a strip
 STRETCHES = (0.8, 2.6)  # the least and the greatest factor on a strip's height. Its ticks show that the units differ
 SHAREABLE = Part.X_AXIS | Part.Y_AXIS | Part.COLOUR_BAR
-LABELLED_WEIGHT = 1.4  # of a chart whose curves are labelled where they run, which takes room
+CROWDED_WEIGHT = 1.4  # of a chart with labels among its curves, or a map with points to drag
 TICK_PITCH = 0.85  # lines of text for each name on a vertical axis
 
 # The frame in which needs are measured, in lines of text.
@@ -91,7 +91,8 @@ def outlines_of(charts: Sequence[Chart], metrics: Metrics) -> tuple[Outline, ...
     outlines = []
     for index, chart in enumerate(charts):
         parts = frozenset((part, first_with.setdefault((part, value), index)) for part, value in _shareable(chart))
-        weight = 1 if chart.naming is Naming.LEGEND else LABELLED_WEIGHT
+        is_crowded = chart.naming is not Naming.LEGEND or (chart.is_map and chart.handles is not None)
+        weight = CROWDED_WEIGHT if is_crowded else 1
         needs = _measure_needs(stand_in_for(chart, metrics), metrics)
         outlines.append(Outline(_aspects_of(chart), needs, parts, bool(chart.term), weight))
     return tuple(outlines)

@@ -122,7 +122,7 @@ def roominess(outlines: Sequence[Outline], places: Sequence[Place], room: Room, 
         min_width = max(outline.weight * min_lines * line, needs.plot_width)
         # An axis or a bar that a neighbour shows needs no room in this frame.
         text_room = max(needs.margins.left + area.width + needs.margins.right, frame.width)
-        min_height = max(outline.weight * room.min_height, needs.plot_height)
+        min_height = max(room.min_height, outline.weight * MIN_SIDE * line, needs.plot_height)
         fractions += [area.height / min_height, area.width / min_width, text_room / needs.frame_width]
     return min(fractions)
 

@@ -41,13 +41,25 @@ def share(
         return Banner((), (), 0), list(charts)
     widths = [place.frame.width for place in places]
     legend = _common_legend(charts, widths, frame.width - 2 * _side_margin(metrics), metrics)
-    needs_banner = legend or any(
-        _takes_a_line(chart, width, metrics) for chart, width in zip(charts, widths, strict=True)
-    )
-    common = Common(legend, _common_subject(charts, places, is_table) if needs_banner else ())
+    if not _is_worth_a_line(legend, charts, widths, metrics):
+        return Banner((), (), 0), list(charts)
+    common = Common(legend, _common_subject(charts, places, is_table))
     owners = [place for chart, place in zip(charts, places, strict=True) if set(legend) & set(legend_entries(chart))]
     indent = min((place.frame.left for place in owners), default=0) - min(place.frame.left for place in places)
     return _place_banner(common, frame, indent, metrics), [_without_common(chart, common) for chart in charts]
+
+
+def _is_worth_a_line(legend: Legend, charts: Sequence[Chart], widths: Sequence[float], metrics: Metrics) -> bool:
+    """Tell whether to make a banner. A subject, or a single entry of maps, stays where it fits beside the titles."""
+    owners = [chart for chart in charts if set(legend) & set(legend_entries(chart))]
+    if len(legend) > 1 or not all(chart.is_map for chart in owners):
+        return True
+    headers = (
+        measure_header(chart.title, legend_entries(chart), chart.subject, width, metrics)
+        for chart, width in zip(charts, widths, strict=True)
+        if chart.title
+    )
+    return any(header.n_rows > 1 or (header.subject_lines and header.subject_row is None) for header in headers)
 
 
 def _phrases(text: str) -> list[str]:
@@ -118,12 +130,6 @@ def _rows_taken(legend: Legend, title: str, width: float, metrics: Metrics) -> i
     """Count the rows that a legend adds to a chart's header. One row is there anyway, for the neighbours' titles."""
     with_legend, without = (measure_header(title, entries, "", width, metrics).n_rows for entries in (legend, ()))
     return with_legend - max(without, 1)
-
-
-def _takes_a_line(chart: Chart, width: float, metrics: Metrics) -> bool:
-    """Tell whether a chart's subject finds no room beside its title. Where all do, a banner would only cost a line."""
-    header = measure_header(chart.title, legend_entries(chart), chart.subject, width, metrics)
-    return bool(chart.title and header.subject_lines) and header.subject_row is None
 
 
 def _common_subject(charts: Sequence[Chart], places: Sequence[Place], is_table: bool) -> tuple[str, ...]:

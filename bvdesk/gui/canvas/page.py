@@ -129,7 +129,7 @@ class Page:
         if shape != self._shape:
             self._shape = shape
             least_fill = LEAST_FILL * room.height / self._frame.height
-            large = (style for style in styles[:-1] if _has_room(sheet, self._frame, style))
+            large = (style for style in styles[:-1] if _has_room(sheet, self._frame, style, least_fill))
             reduced = (style for style in reduced_styles(styles[-1]) if _fills(sheet, self._frame, style, least_fill))
             self.style = next(chain(large, reduced), styles[-1])
 
@@ -153,5 +153,5 @@ def _fills(page: Sheet, frame: Box, style: TextStyle, share: float) -> bool:
     return layout.fill >= share and not any(chart.overflows for chart in layout.charts.values())
 
 
-def _has_room(page: Sheet, frame: Box, style: TextStyle) -> bool:
-    return _fills(page, frame, style, GOOD_FILL) and len(paginate([page], frame, style.metrics)) == 1
+def _has_room(page: Sheet, frame: Box, style: TextStyle, least_fill: float) -> bool:
+    return _fills(page, frame, style, max(GOOD_FILL, least_fill)) and len(paginate([page], frame, style.metrics)) == 1
