@@ -1,15 +1,17 @@
 """What an open question hides: its answer, and nothing else.
 
 Among chosen panels, the answer is the last one. In every other layout, it is each chart that shows terms, errors or many
-fits, while the truth, the data and a single fit stay. A page of answers alone shows those in the answers' places.
+fits, while the truth, the data and a single fit stay. A page of answers alone shows those as stand-ins.
 
-The charts are hidden after they have been placed, so that nothing moves when the answer is shown.
+The charts are hidden after they have been placed, so that those which stay do not move when the answer is shown.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import cycle
+from itertools import cycle, islice
+
+import numpy as np
 
 from bvdesk.charts.axis import Quantity
 from bvdesk.charts.builders.geometries import dataset_preview
@@ -17,9 +19,9 @@ from bvdesk.charts.catalogue import build_charts, offered_panels, panel_titles_o
 from bvdesk.charts.chart import Chart, Layer, Line, message_chart
 from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
-from bvdesk.charts.layout.chart import layout_chart
+from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.parts import AxisLayout, ChartLayout
-from bvdesk.charts.layout.sheet import SheetLayout
+from bvdesk.charts.layout.sheet import SheetLayout, paginate
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text
 from bvdesk.charts.sheet import Sheet
 
@@ -34,14 +36,14 @@ class HiddenAnswer:
 
     def __init__(self, focus: Focus, sheets: Sequence[Sheet]) -> None:
         self._focus = focus
+        self._panel_titles = panel_titles_of(focus)  # without the numbers or the verdict of a chart's own title
         self._column_titles: dict[str, str] = {}  # by the name of any chart in the column; none says "too flexible"
         names = {name for sheet in sheets for name in sheet.charts}
         if focus.layout == "chosen":
             self.names = {focus.view.panels[-1]}
         elif focus.layout == "side-by-side":
             (table,) = sheets
-            subjects = [column.focus.subject() for column in compared_columns(focus)]
-            self._column_titles = dict(zip(table.charts, cycle(subjects)))
+            self._column_titles = dict(zip(table.charts, cycle(_name_columns(focus))))
             single_fits = list(table.charts)[: table.n_columns] if "fit" in offered_panels(focus) else []
             self.names = names - set(single_fits)
         else:
@@ -51,7 +53,7 @@ class HiddenAnswer:
         """Keep the charts of a sheet that may be seen, or give stand-ins if there are none. This is for print."""
         names = [name for name in sheet.charts if name not in self.names]
         if not names:
-            return Sheet.of({f"given{number}": chart for number, chart in enumerate(self._stand_ins, 1)})
+            return Sheet.of(self._stand_ins)
         kept = sheet.only(names)
         charts = {
             name: replace(chart, title=self._column_titles.get(name, chart.title))
@@ -59,50 +61,52 @@ class HiddenAnswer:
         }
         return replace(kept, charts=charts)
 
+    def with_stand_ins(self, page: Sheet, frame: Box, metrics: Metrics) -> Sheet:
+        """Give a page of answers alone something to look at. Its first chart stays, whose frame says what is asked."""
+        if not self.names.issuperset(page.charts):
+            return page
+        first = dict(islice(page.charts.items(), 1))
+        candidates = [Sheet.of(first | dict(islice(self._stand_ins.items(), count))) for count in (MAX_STAND_INS, 1)]
+        return next((sheet for sheet in candidates if len(paginate([sheet], frame, metrics)) == 1), candidates[-1])
+
     def conceal(self, page: Sheet, layout: SheetLayout, metrics: Metrics) -> tuple[Sheet, SheetLayout]:
         """Return a page and its layout as the audience may see, hear and point at them."""
-        stand_ins = self._assign_stand_ins(list(page.charts))
+        column_titles = {name: self._column_titles[name] for name in page.grid[0]} if page.grid else {}
         charts = {}
         layouts = {}
         for name, placed in layout.charts.items():
-            if name in stand_ins:
-                charts[name] = _without_readout(stand_ins[name])
-                layouts[name] = layout_chart(charts[name], placed.frame, metrics)
-            elif name in self.names:
-                title = self._plain_title(name)
+            if name in self.names:
+                title = column_titles.get(name) or self._panel_titles.get(name, "")
                 charts[name] = replace(message_chart(PROMPT), title=title)
                 layouts[name] = _empty_frame(placed, title, metrics)
-            else:
-                charts[name] = _without_readout(page.charts[name])
-                layouts[name] = replace(placed, chart=_without_readout(placed.chart))
-                if name in self._column_titles:
-                    title = self._column_titles[name]
-                    charts[name] = replace(charts[name], title=title)
-                    layouts[name] = replace(layouts[name], titles=_place_title(placed, title, metrics))
+                continue
+            charts[name] = _without_readout(page.charts[name])
+            layouts[name] = replace(placed, chart=_without_readout(placed.chart))
+            if title := column_titles.get(name, ""):
+                charts[name] = replace(charts[name], title=title)
+                layouts[name] = replace(layouts[name], titles=_place_title(placed, title, metrics))
         given_entries = {text for name in charts.keys() - self.names for text, _ in charts[name].legend}
         legend = tuple(entry for entry in layout.legend if entry.label.text in given_entries)
         return replace(page, charts=charts), replace(layout, charts=layouts, legend=legend)
 
-    def _plain_title(self, name: str) -> str:
-        """Name a chart without the numbers or the verdict that its own title may have."""
-        titles = panel_titles_of(self._focus) | self._column_titles
-        return titles.get(name, "")
-
-    def _assign_stand_ins(self, names: list[str]) -> dict[str, Chart]:
-        """Choose the charts that take the last places of a page, if all its own are answers."""
-        if not self.names.issuperset(names):
-            return {}
-        places = names[1:] or names  # the first is the most important, and its empty frame says what is asked
-        return dict(zip(reversed(places), self._stand_ins, strict=False))
-
     @cached_property
-    def _stand_ins(self) -> list[Chart]:
+    def _stand_ins(self) -> dict[str, Chart]:
         focus = self._focus
         available = set(offered_panels(focus)) - self.names - {"truth"}
         names = tuple(name for name in GIVEN_PANELS if name in available)[:MAX_STAND_INS]
-        charts = build_charts(focus, names)
-        untouchable = [replace(without_inspected_point(chart), handles=None) for chart in charts.values()]
-        return untouchable or [dataset_preview(focus.case.dataset)]
+        charts = [
+            replace(without_inspected_point(chart), handles=None) for chart in build_charts(focus, names).values()
+        ]
+        charts = charts or [dataset_preview(focus.case.dataset)]
+        return {f"given{number}": chart for number, chart in enumerate(charts, 1)}
+
+
+def _name_columns(focus: Focus) -> list[str]:
+    """Name the columns without their verdicts. Series that are each at their best do not say which value that is."""
+    columns = [column.focus for column in compared_columns(focus)]
+    if len(focus.result.steps) > 1 and not focus.view.compared:
+        return [focus.result.study.labels[column.series_index] for column in columns]
+    return [column.subject() for column in columns]
 
 
 def _without_readout(chart: Chart) -> Chart:
@@ -121,9 +125,19 @@ def _empty_frame(placed: ChartLayout, title: str, metrics: Metrics) -> ChartLayo
     area = placed.plot_area
     prompt = elide(PROMPT, area.width, Font.TITLE, metrics)
     left = area.centre_x - metrics.text_width(prompt, Font.TITLE) / 2
-    centre_y = area.top + metrics.line_heights[Font.TITLE] if layers else area.centre_y
+    centre_y = _free_height(empty, area, metrics)
     titles = (*_place_title(placed, title, metrics), place_text(prompt, left, centre_y, Font.TITLE, metrics, "muted"))
     return ChartLayout(empty, placed.frame, area, x_axis, y_axis, bar=None, legend=(), titles=titles, overflows=False)
+
+
+def _free_height(chart: Chart, area: Box, metrics: Metrics) -> float:
+    """Find a height for the prompt: the middle of an empty frame, or else the edge that is farther from its lines."""
+    heights = [height for layer in chart.layers if isinstance(layer, Line) for height in layer.y[np.isfinite(layer.y)]]
+    if not heights:
+        return area.centre_y
+    line_height = metrics.line_heights[Font.TITLE]
+    is_high = np.median(heights) > (chart.y.low + chart.y.high) / 2
+    return area.bottom - line_height if is_high else area.top + line_height
 
 
 def _label_alone(axis: AxisLayout) -> AxisLayout:
@@ -136,7 +150,7 @@ def _is_given(layer: Layer) -> bool:
 
 def _place_title(placed: ChartLayout, title: str, metrics: Metrics) -> tuple[TextBox, ...]:
     """Put another title in the place of a chart's own, if it has one and there is room."""
-    own = next((text.box for text in placed.titles if text.font is Font.TITLE), None)
+    own = next((text.box for text in reversed(placed.titles) if text.font is Font.TITLE), None)
     if own is None or not title or own.left + metrics.text_width(title, Font.TITLE) > placed.frame.right:
         return ()
     return (place_text(title, own.left, own.centre_y, Font.TITLE, metrics),)

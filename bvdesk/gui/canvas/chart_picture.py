@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPixmap, QResizeEvent
+from PySide6.QtGui import QImage, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from bvdesk.charts.chart import Chart, Line
@@ -41,7 +41,7 @@ class ChartPicture(pg.GraphicsView):
         self._view_box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self._view_box.disableAutoRange()
         self.scene().addItem(self._view_box)
-        self._image = pg.ImageItem(axisOrder="row-major")
+        self._image = _NativeImageItem(axisOrder="row-major")
         self._view_box.addItem(self._image, ignoreBounds=True)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)  # or each change is painted twice
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
@@ -154,7 +154,7 @@ class ChartPicture(pg.GraphicsView):
         place = (self._style.metrics, self._origin, layout.plot_area)
         scales = (layout.has_border, layout.has_grid_lines, layout.x_axis, layout.y_axis, layout.bar, layout.samples)
         self._scales_picture.draw(painter, (place, scales), paint_scales)
-        self._layers_picture.draw(painter, (place, chart.x, chart.y, layers), paint_layers)
+        self._layers_picture.draw_fleeting(painter, (place, chart.x, chart.y, layers), paint_layers)
         painter.save()
         chart_painter = self._painter_on(painter)
         chart_painter.paint_layers(chart.pointers, layout)
@@ -194,6 +194,17 @@ def _parts_of(layout: ChartLayout) -> object:
     return layout.frame, layout.plot_area, chart.term, texts, scales, chart.layers
 
 
+class _NativeImageItem(pg.ImageItem):
+    """An image in the one format that Qt enlarges without converting each pixel of the result."""
+
+    qimage: QImage | None
+
+    def render(self) -> None:
+        super().render()
+        if self.qimage:
+            self.qimage = self.qimage.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
 class _CachedPicture:
     """A transparent picture as large as a widget, which is painted again only when its key changes.
 
@@ -203,10 +214,21 @@ class _CachedPicture:
     def __init__(self, widget: QWidget) -> None:
         self._widget = widget
         self._key: object = None
+        self._fleeting_key: object = None
         self._pixmap = QPixmap()
 
     def invalidate(self) -> None:
         self._key = None
+
+    def draw_fleeting(self, painter: QPainter, key: object, paint: Callable[[QPainter], None]) -> None:
+        """Draw what may be seen only once, as under a moving slider. It is kept only when it is asked for again."""
+        if key == self._fleeting_key:
+            self.draw(painter, key, paint)
+        else:
+            self._fleeting_key = key
+            painter.save()
+            paint(painter)
+            painter.restore()
 
     def draw(self, painter: QPainter, key: object, paint: Callable[[QPainter], None]) -> None:
         pixel_ratio = self._widget.devicePixelRatioF()

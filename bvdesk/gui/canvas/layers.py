@@ -22,6 +22,9 @@ SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cros
 MARKER_MARGIN = 2  # pixels around a marker in its image
 FILLED_MARKER_EDGE = 0.9  # pixels
 HOLLOW_MARKER_EDGE = 1.6
+# Thinning moves a line by at most THINNING_STRIDE² / 8 × MAX_STRAIGHT_BEND pixels, which is under a fifth of one.
+THINNING_STRIDE = 5
+MAX_STRAIGHT_BEND = 0.06
 
 
 def to_pixels(x: object, y: object, chart: Chart, area: Box) -> tuple[Array, Array]:
@@ -65,9 +68,21 @@ def paint_line(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) ->
             stroke.setDashPattern(list(pen.dash))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(stroke)
-        painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
+        painter.drawPath(pg.arrayToQPath(*thin_out(x, y), connect="finite"))
     if pen.marker:
         paint_markers(painter, x, y, pen, theme)
+
+
+def thin_out(x: Array, y: Array) -> tuple[Array, Array]:
+    """Drop most of the points, given in pixels, at which a line runs straight. Qt's time grows with their number."""
+    if len(x) < 2 * THINNING_STRIDE:
+        return x, y
+    with np.errstate(invalid="ignore"):
+        bends = np.abs(np.diff(x, 2)) + np.abs(np.diff(y, 2))
+    is_kept = np.ones(len(x), bool)
+    is_kept[1:-1] = ~(bends < MAX_STRAIGHT_BEND)  # beside a break, the bend is NaN
+    is_kept[::THINNING_STRIDE] = True
+    return x[is_kept], y[is_kept]
 
 
 def paint_markers(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) -> None:
@@ -102,4 +117,4 @@ def _paint_band(painter: QPainter, band: Band, chart: Chart, area: Box, theme: T
     x = np.concatenate([band.x[is_finite], band.x[is_finite][::-1]])
     y = chart.y.clip_edge(np.concatenate([band.low[is_finite], band.high[is_finite][::-1]]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.fillPath(pg.arrayToQPath(*to_pixels(x, y, chart, area)), theme.colour(band.ink, band.opacity))
+    painter.fillPath(pg.arrayToQPath(*thin_out(*to_pixels(x, y, chart, area))), theme.colour(band.ink, band.opacity))

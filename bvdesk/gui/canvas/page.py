@@ -46,6 +46,7 @@ class Page:
         self.layout: SheetLayout | None = None  # of `sheet`
         self._sheet_numbers: list[int] = []  # for each page
         self._frame = Box(0, 0, 0, 0)
+        self._dividing_style = self.style  # in which the sheets are divided into pages
         self._shape: object = None  # all that `style` was chosen for
         self._placer = SheetPlacer()
 
@@ -67,13 +68,14 @@ class Page:
         """Divide the sheets into pages in the last of the styles, and place the page in view in the first that suits it."""
         sheets = self.content.sheets
         self._frame = room
+        self._dividing_style = styles[-1]
         self.has_pager = len(sheets) > 1 or _can_zoom(sheets)
         if not self.has_pager:
-            self._divide(styles[-1])
+            self._divide()
             self.has_pager = len(self.pages) > 1 or self.is_enlarged
         if self.has_pager:
             self._frame = room._replace(height=room.height - pager_height)
-            self._divide(styles[-1], pager_height)
+            self._divide(pager_height)
         if self.pages:
             self._choose_style(styles, room)
         self.place()
@@ -85,10 +87,11 @@ class Page:
         if not self.pages:
             return
         metrics = self.style.metrics
+        hidden_answer = self.content.hidden_answer
         self.sheet = self._sheet_in_view()
         self.layout = self._placer.place(zoom_sheet(self.sheet, self.content.view.zoom), self._frame, metrics)
-        if self.content.hidden_answer:
-            self.sheet, self.layout = self.content.hidden_answer.conceal(self.sheet, self.layout, metrics)
+        if hidden_answer:
+            self.sheet, self.layout = hidden_answer.conceal(self.sheet, self.layout, metrics)
 
     def replace_charts(self, charts: Mapping[str, Chart]) -> None:
         """Replace some charts by name. All stay on their pages."""
@@ -106,10 +109,12 @@ class Page:
         else:
             self.place()
 
-    def _divide(self, style: TextStyle, pager_height: float = 0) -> None:
+    def _divide(self, pager_height: float = 0) -> None:
         """Make the pages, and find the one in view. A name that the sheets lack is ignored."""
         sheets, view, _, page_of_sheet = self.content
-        pages_by_sheet = [paginate([sheet], self._frame, style.metrics, pager_height) for sheet in sheets]
+        pages_by_sheet = [
+            paginate([sheet], self._frame, self._dividing_style.metrics, pager_height) for sheet in sheets
+        ]
         self.pages = tuple(page for pages in pages_by_sheet for page in pages)
         self._sheet_numbers = [number for number, pages in enumerate(pages_by_sheet) for _ in pages]
         number_of = {name: number for number, page in enumerate(self.pages) for name in page.charts}
@@ -121,7 +126,10 @@ class Page:
 
     def _sheet_in_view(self) -> Sheet:
         page = self.pages[self.number]
-        return page.only([self.content.view.enlarged]) if self.is_enlarged else page
+        if self.is_enlarged:
+            page = page.only([self.content.view.enlarged])
+        hidden_answer = self.content.hidden_answer
+        return hidden_answer.with_stand_ins(page, self._frame, self._dividing_style.metrics) if hidden_answer else page
 
     def _choose_style(self, styles: Sequence[TextStyle], room: Box) -> None:
         sheet = self._sheet_in_view()

@@ -57,7 +57,7 @@ class ProseView(QAbstractScrollArea):
         self._fit()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, math.ceil(min(self.prose_layout.height, self._max_height)))
+        return QSize(0, math.ceil(min(self.prose_layout.height, self._room)))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -80,21 +80,26 @@ class ProseView(QAbstractScrollArea):
         return self._font_sizes or [QFontInfo(self.font()).pixelSize()]
 
     @property
-    def _max_height(self) -> float:
-        return self._max_lines * (LINE_HEIGHT * max(self._sizes) + 1) if self._max_lines else self.height()
+    def _room(self) -> float:
+        """The height of what is seen at one time. With a limit on lines, those are whole."""
+        if not self._max_lines:
+            return self.height()
+        bottoms = self.prose_layout.line_bottoms
+        return bottoms[self._max_lines - 1] if len(bottoms) > self._max_lines else self.prose_layout.height
 
     def _lay_out(self, width: int) -> ProseLayout:
-        return fit_prose(self.blocks, width, self._max_height, self._sizes, measure, is_centred=self._is_centred)
+        max_height = math.inf if self._max_lines else self.height()
+        return fit_prose(self.blocks, width, max_height, self._sizes, measure, is_centred=self._is_centred)
 
     def _fit(self) -> None:
         height_before = self.sizeHint().height()
         bar = self.verticalScrollBar()
         width = self.width() - self.viewportMargins().left() - self.viewportMargins().right()
         self.prose_layout = self._lay_out(width)
-        overflows = self.prose_layout.height > self._max_height
+        overflows = self.prose_layout.height > self._room
         if overflows:
             self.prose_layout = self._lay_out(width - bar.sizeHint().width())
-        room = math.ceil(self._max_height)
+        room = math.ceil(self._room)
         bar.setRange(0, max(math.ceil(self.prose_layout.height) - room, 0))
         bar.setPageStep(room)
         bar.setSingleStep(round(LINE_HEIGHT * self.prose_layout.size))

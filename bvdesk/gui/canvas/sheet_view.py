@@ -65,9 +65,11 @@ class SheetView(SheetPicture):
         view.menu_asked.connect(self._show_menu)
         return view
 
-    @property
-    def _can_enlarge(self) -> bool:
-        return len(self.views) > 1
+    def _can_enlarge(self, name: str) -> bool:
+        """Tell whether a chart shares its page with others, and is neither a hidden answer nor a stand-in for one."""
+        hidden_answer = self.page.content.hidden_answer
+        is_hidden = hidden_answer is not None and name in hidden_answer.names
+        return len(self.views) > 1 and name in self.pages[self.page.number].charts and not is_hidden
 
     def _name_of_sender(self) -> str:
         return next((name for name, view in self.views.items() if view is self.sender()), "")
@@ -82,7 +84,7 @@ class SheetView(SheetPicture):
     def _toggle_enlarged(self, name: str) -> None:
         if self.is_enlarged:
             self._return_to_page()
-        elif self._can_enlarge:
+        elif self._can_enlarge(name):
             self.view_asked.emit("enlarge a chart", {"enlarged": name})
 
     def _return_to_page(self) -> None:
@@ -113,7 +115,7 @@ class SheetView(SheetPicture):
         menu = QMenu(self)
         if self.is_enlarged:
             add_action(menu, "&Back to all charts", self._return_to_page)
-        elif self._can_enlarge:
+        elif self._can_enlarge(name):
             add_action(menu, "En&large", partial(self._toggle_enlarged, name))
         if self.page.is_zoomed(self.sheet.charts[name]):
             add_action(menu, "Reset &zoom", self._reset_zoom)

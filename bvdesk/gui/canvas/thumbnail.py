@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter, QPixmap
 
 from bvdesk.charts.arrangements import sheets_of
-from bvdesk.charts.chart import Chart, Labels, Line
+from bvdesk.charts.chart import Chart, Labels, Line, Pen
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.sheet import place_bare
@@ -20,7 +20,8 @@ from bvdesk.recognition.pad import Pad
 
 SLIDE_ROOM = Box(0, 0, 1260, 550)  # that the charts of a presented slide usually have
 FULL_PEN_WIDTH = 500  # pixels; in a narrower picture, lines and markers shrink too
-MIN_PEN_SCALE = 0.5
+MIN_PEN_SCALE = 0.25
+MIN_LINE_SCALE = 0.5  # thinner lines would vanish
 MIN_SIDE = 16  # pixels; a smaller picture stays blank
 PADDING = 2  # pixels around the charts
 
@@ -70,9 +71,13 @@ def _is_message(chart: Chart) -> bool:
     return all(isinstance(layer, Labels) for layer in chart.layers)
 
 
+def _shrunk(pen: Pen, scale: float) -> Pen:
+    return replace(pen, width=max(scale, MIN_LINE_SCALE) * pen.width, size=scale * pen.size)
+
+
 def _paint_chart(painter: QPainter, chart: Chart, area: Box, pen_scale: float, theme: Theme) -> None:
     layers = [
-        replace(layer, pen=layer.pen.magnified(pen_scale)) if isinstance(layer, Line) else layer
+        replace(layer, pen=_shrunk(layer.pen, pen_scale)) if isinstance(layer, Line) else layer
         for layer in chart.layers
     ]
     paint_raster(painter, chart, area, theme)

@@ -268,6 +268,8 @@ class ExploreTab(QWidget):
 
 def _compose_prose(scene: Scene, with_description: bool) -> tuple[Block, ...]:
     """Join the scene's title and text, and the study's description if that is wanted. The title starts the first line."""
+    if not (scene.script.title or scene.script.text or scene.study.options.description):
+        return ()
     title = restyled(narrate_title(scene), is_bold=True)
     words = narrate(scene.script.text, scene) + (narrate_description(scene) if with_description else ())
     match title, words:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -40,6 +40,7 @@ ANSWER_MARK = "* "  # before the right choice
 # Without its space it is still the mark, unless it opens an emphasis.
 _MARKED = re.compile(r"\*(?:\s+|(?=[^*]+$))")
 PREFERRED_SIZE = QSize(1120, 600)
+TYPING_PAUSE_MS = 120  # after which the preview follows. Long words take too long to lay out at every key
 SCREEN_SHARE = 0.9  # that the dialog may take, across and down
 TOO_LONG = f"Only the first {MAX_CHOICES} choices, and {MAX_TEXT_LENGTH:,} characters of text or notes, are kept."
 MARKUP_HELP = r"**bold**   *italic*   - list   $x^2$   $$\frac{a}{b}$$   {variance}"
@@ -59,6 +60,8 @@ class SceneDialog(QDialog):
         self._control_titles: dict[str, str] = {}
         self._gesture_id = 0
         self.preview = SlidePreview(theme)
+        self._typing_pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._typing_pause.timeout.connect(self._show_preview)
         self._make_fields()
         self._lay_out()
         self.resize(PREFERRED_SIZE.boundedTo(parent.screen().availableSize() * SCREEN_SHARE))
@@ -128,7 +131,10 @@ class SceneDialog(QDialog):
         index = self._workspace.document.current
         scene = self._workspace.scene
         self.kind.refresh()
-        self._show_preview()
+        if (index, scene.script) == self._shown:
+            self._typing_pause.start()
+        else:
+            self._show_preview()
         self.title.setPlaceholderText(scene.default_title if scene.has_charts or scene.pad else "Optional")
         for widget in (self._controls_heading, self.controls):
             widget.setVisible(scene.has_charts)

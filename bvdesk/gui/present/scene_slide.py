@@ -27,6 +27,7 @@ class SceneSlide(Slide):
         workspace.changed.connect(self._follow_scene)
         stage.changed.connect(self._follow_scene)
         stage.changed.connect(self.updateGeometry)
+        self.corner.hide()
         self._follow_scene()
 
     def minimumSizeHint(self) -> QSize:
@@ -48,6 +49,8 @@ class SceneSlide(Slide):
         fill_layout(QHBoxLayout(self.corner), present, edit, self.leave, margins=NO_MARGINS)
 
     def _follow_scene(self) -> None:
+        if not self._stage.is_on and self._scene is None:
+            return  # the laboratory's steps and touches must not wait for it
         self.corner.setVisible(self._stage.mode is Mode.READING)
         self.leave.setVisible(self._workspace.origin.is_lesson)
         self.show_scene(self._workspace.scene if self._stage.is_on else None, self._stage.prediction)

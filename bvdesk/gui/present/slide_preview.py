@@ -33,12 +33,17 @@ class _SmallCharts(QWidget):
         self.page = Page()
         self._theme = theme
         self._shown: tuple[Scene, int, bool] | None = None
-        self._arranged_for: object = None
+        self._key: object = None  # all of `_shown` that the charts depend on
+        self._room: Box | None = None  # that they are arranged in
         theme.changed.connect(self.update)
 
     def show_scene(self, scene: Scene, page: int, is_asking: bool) -> None:
-        self._shown = (scene, page, is_asking)
-        self.update()
+        key = (thumbnail_key(scene), page, is_asking)
+        if key != self._key:
+            self._key = key
+            self._shown = (scene, page, is_asking)
+            self._room = None
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._arrange()
@@ -53,10 +58,9 @@ class _SmallCharts(QWidget):
             return
         scene, page, is_asking = self._shown
         room = Box(0, 0, round(self.width() / self.scale), round(self.height() / self.scale))
-        situation = (thumbnail_key(scene), page, is_asking, room)
-        if situation == self._arranged_for:
+        if room == self._room:
             return
-        self._arranged_for = situation
+        self._room = room
         shown = _charts_of(scene)
         content = slide_content(shown, page) if shown else Content()
         if is_asking and isinstance(shown, Focus):

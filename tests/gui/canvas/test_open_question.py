@@ -52,8 +52,11 @@ def test_of_chosen_panels_only_the_last_is_hidden_and_nothing_moves_when_it_is_s
     ask(window, layout="chosen", panels=("gap", "spread"))
     asking = maps.sheet_layout
     window.workspace.edit("", edits.change_view, enlarged="spread")
-    assert maps.views["spread"].chart.title.startswith("Fit 1")  # which stands in for it
+    assert not maps.sheet_layout.charts["spread"].chart.layers
+    assert maps.views["given1"].chart.title.startswith("Fit 1")  # which stands in for it
     window.workspace.edit("", edits.change_view, enlarged="")
+    maps.views["spread"].entered.emit()
+    assert not maps.is_enlarged
     window.stage.predict(1)
     finish_layout()
     answered = maps.sheet_layout

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from PIL import ImageQt
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtTest import QTest
@@ -41,6 +43,12 @@ def tap(window):
 def place_of(window, name, x, y):
     view = window.explore.maps.views[name]
     return view.mapTo(window, view.position_of(x, y).toPoint())
+
+
+def look_alike(first, second):
+    """A chart that is painted from its cache rounds its colours a little differently."""
+    one, other = (np.asarray(ImageQt.fromqpixmap(picture).convert("RGB"), int) for picture in (first, second))
+    return np.abs(one - other).max() <= 6
 
 
 def double_click(window, name, x, y):
@@ -166,13 +174,13 @@ def test_a_touch_paints_what_placing_the_whole_sheet_would(window, settle, maps)
     settle(SKETCH)
     finish_layout()
     window.session.set_run_on_change(False)
-    before = maps.views["truth"].grab().toImage()
+    before = maps.views["truth"].grab()
     window.session.touch("", touches.move_knot, 1, 0.3, 1)
-    touched = maps.views["truth"].grab().toImage()
+    touched = maps.views["truth"].grab()
     content = maps.page.content
     maps.show_content(Content())
     maps.show_content(content)
-    assert before != touched == maps.views["truth"].grab().toImage()
+    assert not look_alike(before, touched) and look_alike(touched, maps.views["truth"].grab())
 
 
 def test_a_step_keeps_the_error_curves_and_paints_what_building_them_would(window, settle, maps):
@@ -189,7 +197,7 @@ def test_a_step_keeps_the_error_curves_and_paints_what_building_them_would(windo
     fresh = sheets_of(Focus(result, window.explore.view))[0].charts["curves"]
     assert view.chart.layers is layers
     assert (view.chart.layers, view.chart.pointers) == (fresh.layers, fresh.pointers)
-    assert on_screen.toImage() == view.grab().toImage().convertToFormat(on_screen.toImage().format())
+    assert look_alike(on_screen, view.grab())
 
 
 def test_a_presentation_its_scenes_and_a_drag_of_the_window_each_arrange_once(window, settle, maps, monkeypatch):
