@@ -142,6 +142,14 @@ def test_no_page_has_stamps_before_a_large_chart():
         assert sizes[-1] < 3 * sizes[0]
 
 
+def test_a_sheet_that_large_type_leaves_nearly_empty_is_divided_for_the_smaller_type():
+    heights = {font: 2.5 * height for font, height in LINE_HEIGHTS.items()}
+    large = replace(SCREEN, text_width=lambda text, font: 0.45 * heights[font] * len(text), line_heights=heights)
+    sheets = [sheet_of(TERM, TERM, TERM, CURVES)]
+    frame = Box(0, 0, 1260, 260)
+    assert len(paginate(sheets, frame, large, smaller=SCREEN)) == 1 < len(paginate(sheets, frame, large))
+
+
 def test_the_tabs_count_as_part_of_what_the_data_must_fill():
     sheet = sheet_of(*(replace(CURVES, x=Axis(label, 0, 1), y=Axis(label, 0, 1)) for label in "abcd"))
     frame = Box(0, 0, 700, 400)

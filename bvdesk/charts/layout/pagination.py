@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from bvdesk.charts.chart import Chart
+from bvdesk.charts.layout.blocks import Place
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.outline import Outline
 from bvdesk.charts.layout.placement import place_charts
@@ -26,8 +28,15 @@ LONE_COST = 0.6  # of a page with one chart, so that four are divided into two a
 CRUSH_COST = 100
 
 
+class Division(NamedTuple):
+    """A sheet's charts, divided among pages."""
+
+    lengths: tuple[int, ...]  # the number of charts on each page
+    shortfall: float = 0  # the share of the frame by which the emptiest page is less full than it should be
+
+
 @lru_cache(maxsize=128)
-def page_lengths(
+def divide_among_pages(
     stand_ins: tuple[Chart, ...],
     outlines: tuple[Outline, ...],
     n_columns: int,
@@ -35,8 +44,8 @@ def page_lengths(
     room: Room,
     min_fill: float,
     metrics: Metrics,
-) -> tuple[int, ...]:
-    """Count the charts on each page. A table is cut between rows, and the first `n_together` charts are never parted."""
+) -> Division:
+    """Divide charts among pages. A table is cut between rows, and the first `n_together` charts are never parted."""
     step = n_columns or 1
     starts = range(0, len(outlines), step)
     frame = Box(0, 0, room.width, room.height)
@@ -44,15 +53,19 @@ def page_lengths(
     max_on_page = max(min(n_fitting, MAX_ON_LARGE_PAGE), MAX_ON_SMALL_PAGE, n_together)
 
     @cache
-    def cost(page: range) -> float:
+    def places_of(page: range) -> tuple[Place, ...]:
         on_page = slice(page[0], page[-1] + step)
         arrangement = arrange(outlines[on_page], n_columns, room, metrics)
         charts = with_column_titles(stand_ins[on_page], stand_ins[:n_columns] if page[0] else ())
-        places = place_charts([charts], arrangement, frame, metrics).places
+        return place_charts([charts], arrangement, frame, metrics).places
+
+    @cache
+    def cost(page: range) -> float:
+        places = places_of(page)
         total = 0.0
         if (shortfall := min_fill - fill_of(places, frame)) > 0:
             total += POOR_FILL_COST + (shortfall / SHORTFALL_PER_PAGE) ** 2
-        if len(page) > 1 and roominess(outlines[on_page], places, room, metrics) < 1:
+        if len(page) > 1 and roominess(outlines[page[0] : page[-1] + step], places, room, metrics) < 1:
             total += CRUSH_COST
         if not n_columns:
             parts_a_pair = page[0] > 0 and outlines[page[0] - 1].is_like(outlines[page[0]])
@@ -62,7 +75,9 @@ def page_lengths(
     def is_allowed(pages: Sequence[range]) -> bool:
         return step * len(pages[0]) >= n_together and max(map(len, pages)) <= max_on_page
 
-    return tuple(step * len(page) for page in _cheapest_division(starts, cost, is_allowed))
+    pages = _cheapest_division(starts, cost, is_allowed)
+    least_fill = min(fill_of(places_of(page), frame) for page in pages)
+    return Division(tuple(step * len(page) for page in pages), max(min_fill - least_fill, 0))
 
 
 def _cheapest_division(

@@ -10,7 +10,7 @@ from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.brush import split_for_brush, starts_with_brush
 from bvdesk.charts.layout.chart import layout_chart
 from bvdesk.charts.layout.outline import is_canvas, outlines_of
-from bvdesk.charts.layout.pagination import page_lengths
+from bvdesk.charts.layout.pagination import Division, divide_among_pages
 from bvdesk.charts.layout.parts import ChartLayout, LegendEntry, Part
 from bvdesk.charts.layout.placement import Placement, place_charts
 from bvdesk.charts.layout.search import Arrangement, Room, arrange
@@ -21,6 +21,7 @@ from bvdesk.charts.sheet import Sheet
 # The share of a frame that plot areas should take.
 MIN_SCREEN_FILL = 0.565
 MIN_PRINTED_FILL = 0.48  # less, since a slide's type is large
+MAX_SHORTFALL = 0.12  # that smaller type can make up on the same pages
 
 NO_TEXT = Metrics(
     lambda text, font: 0, dict.fromkeys(Font, 1), padding=3, gap=3, tick_length=0, sample_length=0, bar_width=0
@@ -49,11 +50,22 @@ class SheetLayout:
         return [*self.titles, *(entry.label for entry in self.legend), *of_charts]
 
 
-def paginate(sheets: Sequence[Sheet], frame: Box, metrics: Metrics, tabs_height: float = 0) -> tuple[Sheet, ...]:
-    """Split each sheet whose charts would be crushed in a frame, or would fill too little of it and the tabs below."""
+def paginate(
+    sheets: Sequence[Sheet], frame: Box, metrics: Metrics, tabs_height: float = 0, smaller: Metrics | None = None
+) -> tuple[Sheet, ...]:
+    """Split each sheet whose charts would be crushed in a frame, or would fill too little of it and the tabs below.
+
+    A sheet that has a nearly empty page however it is split is split for the `smaller` type instead, if one is given.
+    """
     min_fill = MIN_SCREEN_FILL if metrics.is_screen else MIN_PRINTED_FILL
     min_fill *= 1 + tabs_height / max(frame.height, 1)
-    return tuple(page for sheet in sheets for page in sheet.split(_page_lengths(sheet, frame, min_fill, metrics)))
+    pages = []
+    for sheet in sheets:
+        division = _divide(sheet, frame, min_fill, metrics)
+        if smaller and division.shortfall > MAX_SHORTFALL:
+            division = _divide(sheet, frame, min_fill, smaller)
+        pages += sheet.split(division.lengths)
+    return tuple(pages)
 
 
 def place_sheet(sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
@@ -111,20 +123,21 @@ def place_bare(sheet: Sheet, frame: Box) -> dict[str, Box]:
     return {name: place.plot_area for name, place in zip(charts, places, strict=True)}
 
 
-def _page_lengths(sheet: Sheet, frame: Box, min_fill: float, metrics: Metrics) -> tuple[int, ...]:
-    """Count the charts on each page of a sheet. A canvas stays on the first, and never alone: its fit is next to it."""
+def _divide(sheet: Sheet, frame: Box, min_fill: float, metrics: Metrics) -> Division:
+    """Divide a sheet among pages. A canvas stays on the first, and never alone: its fit is next to it."""
     charts = list(sheet.charts.values())
     if len(charts) <= 1:
-        return (len(charts),)
+        return Division((len(charts),))
     stand_ins = tuple(stand_in_for(chart, metrics) for chart in charts)
     if not starts_with_brush(charts, metrics):
         n_together = next((max(count, 2) for count, chart in enumerate(charts, 1) if is_canvas(chart)), 1)
+        outlines = outlines_of(charts, metrics)
         room = Room.of(frame, metrics)
-        return page_lengths(
-            stand_ins, outlines_of(charts, metrics), sheet.n_columns, n_together, room, min_fill, metrics
-        )
+        return divide_among_pages(stand_ins, outlines, sheet.n_columns, n_together, room, min_fill, metrics)
     split = split_for_brush(charts[0], frame, metrics)
     outlines = outlines_of(charts[1:], metrics)
-    n_beside, *_ = page_lengths(stand_ins[1:], outlines, 0, 1, split.room_beside, split.fill_beside(min_fill), metrics)
-    others = list(sheet.charts)[1 + n_beside :]
-    return (1 + n_beside, *(_page_lengths(sheet.only(others), frame, min_fill, metrics) if others else ()))
+    beside = divide_among_pages(stand_ins[1:], outlines, 0, 1, split.room_beside, split.fill_beside(min_fill), metrics)
+    n_first = 1 + beside.lengths[0]
+    others = list(sheet.charts)[n_first:]
+    later = _divide(sheet.only(others), frame, min_fill, metrics) if others else Division(())
+    return later._replace(lengths=(n_first, *later.lengths))

@@ -112,9 +112,9 @@ class Page:
     def _divide(self, pager_height: float = 0) -> None:
         """Make the pages, and find the one in view. A name that the sheets lack is ignored."""
         sheets, view, _, page_of_sheet = self.content
-        pages_by_sheet = [
-            paginate([sheet], self._frame, self._dividing_style.metrics, pager_height) for sheet in sheets
-        ]
+        metrics = self._dividing_style.metrics
+        smallest = reduced_styles(self._dividing_style)[-1].metrics
+        pages_by_sheet = [paginate([sheet], self._frame, metrics, pager_height, smallest) for sheet in sheets]
         self.pages = tuple(page for pages in pages_by_sheet for page in pages)
         self._sheet_numbers = [number for number, pages in enumerate(pages_by_sheet) for _ in pages]
         number_of = {name: number for number, page in enumerate(self.pages) for name in page.charts}
