@@ -21,7 +21,7 @@ from bvdesk.charts.comparison import compared_columns
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.parts import AxisLayout, ChartLayout
-from bvdesk.charts.layout.sheet import SheetLayout, paginate
+from bvdesk.charts.layout.sheet import SheetLayout, paginate, place_sheet
 from bvdesk.charts.layout.text import Font, Metrics, TextBox, elide, place_text
 from bvdesk.charts.sheet import Sheet
 
@@ -29,6 +29,7 @@ PROMPT = "Predict first"
 GIVEN_PANELS = ("fit", "regression", "samples", "answers", "sample", "truth")  # the most telling first
 GIVEN_INKS = {"truth", "data"}  # of the lines that stay even in an answer
 MAX_STAND_INS = 2
+MIN_FILL = 0.55  # of the frame, by the plot areas of a page with stand-ins
 
 
 class HiddenAnswer:
@@ -62,12 +63,13 @@ class HiddenAnswer:
         return replace(kept, charts=charts)
 
     def with_stand_ins(self, page: Sheet, frame: Box, metrics: Metrics) -> Sheet:
-        """Give a page of answers alone something to look at. Its first chart stays, whose frame says what is asked."""
+        """Give a page of answers alone something to look at. If there is room, the frame of its first chart stays."""
         if not self.names.issuperset(page.charts):
             return page
         first = dict(islice(page.charts.items(), 1))
-        candidates = [Sheet.of(first | dict(islice(self._stand_ins.items(), count))) for count in (MAX_STAND_INS, 1)]
-        return next((sheet for sheet in candidates if len(paginate([sheet], frame, metrics)) == 1), candidates[-1])
+        stand_ins = [dict(islice(self._stand_ins.items(), count)) for count in range(MAX_STAND_INS, 0, -1)]
+        candidates = [*(Sheet.of(first | charts) for charts in stand_ins), *map(Sheet.of, stand_ins)]
+        return next((sheet for sheet in candidates if _suits(sheet, frame, metrics)), candidates[-1])
 
     def conceal(self, page: Sheet, layout: SheetLayout, metrics: Metrics) -> tuple[Sheet, SheetLayout]:
         """Return a page and its layout as the audience may see, hear and point at them."""
@@ -99,6 +101,10 @@ class HiddenAnswer:
         ]
         charts = charts or [dataset_preview(focus.case.dataset)]
         return {f"given{number}": chart for number, chart in enumerate(charts, 1)}
+
+
+def _suits(sheet: Sheet, frame: Box, metrics: Metrics) -> bool:
+    return place_sheet(sheet, frame, metrics).fill >= MIN_FILL and len(paginate([sheet], frame, metrics)) == 1
 
 
 def _name_columns(focus: Focus) -> list[str]:

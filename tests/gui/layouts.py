@@ -100,12 +100,12 @@ def _pages_in_window(title, medium, window):
     _settle(window)
     assert window.size().toTuple() == WINDOW_SIZE, window.size()
     for view in [view for view in window.findChildren(SheetView) if view.isVisible() and view.pages]:
-        for number, page in enumerate(view.pages):
+        for number in range(len(view.pages)):
             if number:
                 view.pager.page_chosen.emit(number)
                 _settle(window)
             layout = view.sheet_layout
-            assert next(iter(layout.charts)) == next(iter(page.charts)), f"{title}: page {number + 1} was not shown"
+            assert view.page.number == number, f"{title}: page {number + 1} was not shown"
             frame = Box(0, 0, view.width(), view.height())
             assert layout.frame.width == frame.width, f"{title} was laid out for another size"
             texts = [(text.text, text.box) for text in layout.texts]
