@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.text import Text
 from sklearn import ensemble, linear_model
 from sklearn.tree import DecisionTreeRegressor
 
@@ -76,7 +77,7 @@ def test_the_lasso_on_a_table_drops_the_useless_input_first(tmp_path):
     assert loose.names == ("area", "floor")
     assert [np.count_nonzero(each.values) for each in (loose, tight, none)] == [2, 1, 0]
     assert tight.values[0] == pytest.approx(loose.values[0] - 0.2, abs=0.01)
-    assert "area" in [text.get_text() for text in result.plot("coefficients").texts]
+    assert "area" in [text.get_text() for text in result.plot("coefficients").findobj(Text) if text.get_visible()]
 
 
 def test_two_points_on_a_sine_give_the_textbooks_values():

@@ -32,6 +32,7 @@ from bvdesk.document.storage.result_format import decode_result, encode_result
 from bvdesk.document.storage.table_format import decode_table, encode_table
 from bvdesk.document.storage.view_format import decode_view, encode_view
 from bvdesk.engine.results.result import Result
+from bvdesk.engine.study.naming import with_numbered_names
 from bvdesk.engine.study.study import Sources, Study
 from bvdesk.learners import stand_in_if_missing
 from bvdesk.recognition.pad import Pad
@@ -226,6 +227,8 @@ class DocumentReader:
             replace(series, sweep=replace(series.sweep, proposed=True)) if proposed and series.sweep else series
             for series, proposed in zip(study.series, entry["proposed"], strict=True)
         )
+        if self._index.get("has_numbered_names"):
+            all_series = with_numbered_names(all_series)
         if self._private:
             sources = _decode_sources(entry["sources"])
         else:

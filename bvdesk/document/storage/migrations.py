@@ -79,7 +79,10 @@ def version_2_to_3(old: Json, get: Get, put: Put) -> Json:
 
 
 def version_3_to_4(old: Json, get: Get, put: Put) -> Json:
-    """Version 3 had plain words, which are escaped so that none of them is markup. Its scenes showed charts or a drawing."""
+    """Version 3 had plain words, which are escaped so that none of them is markup.
+
+    Its scenes showed charts or a drawing, and it told twin series apart by numbers.
+    """
 
     def script(entry: Json) -> Json:
         lines = {key: escape_line(entry[key]) for key in ("title", "task", "question") if key in entry}
@@ -90,7 +93,7 @@ def version_3_to_4(old: Json, get: Get, put: Put) -> Json:
         remembered = list(map(scene, entry.get("remembered", ())))
         return entry | words | {"view": _v3_view(entry), "picture": None, "words_only": False, "remembered": remembered}
 
-    return old | {"version": 4, "scenes": list(map(scene, old["scenes"]))}
+    return old | {"version": 4, "has_numbered_names": True, "scenes": list(map(scene, old["scenes"]))}
 
 
 def _v3_view(scene: Json) -> Json | None:

@@ -1,6 +1,7 @@
 """The names of a study's series."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bvdesk.core.formatting import format_setting
 from bvdesk.datasets.base import DATASET_PREFIX
@@ -12,19 +13,34 @@ MAX_SETTINGS_IN_NAME = 3
 def name_series(all_series: Sequence[Series]) -> tuple[str, ...]:
     """Name each series by its label, or else by what sets it apart. Names that are still equal are numbered."""
     kinds = _name_by_kind(all_series)
-    names: list[str] = []
+    names = []
     for series, kind in zip(all_series, kinds, strict=True):
         twins = [
             other for other, its_kind in zip(all_series, kinds, strict=True) if its_kind == kind and not other.label
         ]
-        name = series.label or ", ".join([kind, *_distinctive_settings(series, twins)])
+        names.append(series.label or ", ".join([kind, *_distinctive_settings(series, twins)]))
+    return _number_repeats(names)
+
+
+def with_numbered_names(all_series: Sequence[Series]) -> tuple[Series, ...]:
+    """Keep the names that files before format 4 showed, such as "Network (2)", as labels. Without twins, none are needed."""
+    kinds = _name_by_kind(all_series)
+    numbered = _number_repeats([series.label or kind for series, kind in zip(all_series, kinds, strict=True)])
+    if numbered == name_series(all_series):
+        return tuple(all_series)
+    return tuple(replace(series, label=name) for series, name in zip(all_series, numbered, strict=True))
+
+
+def _number_repeats(names: Sequence[str]) -> tuple[str, ...]:
+    distinct: list[str] = []
+    for name in names:
         numbered = name
         count = 1
-        while numbered in names:
+        while numbered in distinct:
             count += 1
             numbered = f"{name} ({count})"
-        names.append(numbered)
-    return tuple(names)
+        distinct.append(numbered)
+    return tuple(distinct)
 
 
 def _name_by_kind(all_series: Sequence[Series]) -> list[str]:
