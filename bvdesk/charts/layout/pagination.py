@@ -32,7 +32,7 @@ class Division(NamedTuple):
     """A sheet's charts, divided among pages."""
 
     lengths: tuple[int, ...]  # the number of charts on each page
-    shortfall: float = 0  # the share of the frame by which the emptiest page is less full than it should be
+    is_full: bool = True  # whether every page is as full as it should be
 
 
 @lru_cache(maxsize=128)
@@ -76,8 +76,8 @@ def divide_among_pages(
         return step * len(pages[0]) >= n_together and max(map(len, pages)) <= max_on_page
 
     pages = _cheapest_division(starts, cost, is_allowed)
-    least_fill = min(fill_of(places_of(page), frame) for page in pages)
-    return Division(tuple(step * len(page) for page in pages), max(min_fill - least_fill, 0))
+    is_full = all(fill_of(places_of(page), frame) >= min_fill for page in pages)
+    return Division(tuple(step * len(page) for page in pages), is_full)
 
 
 def _cheapest_division(

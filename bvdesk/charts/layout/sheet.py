@@ -21,7 +21,6 @@ from bvdesk.charts.sheet import Sheet
 # The share of a frame that plot areas should take.
 MIN_SCREEN_FILL = 0.565
 MIN_PRINTED_FILL = 0.48  # less, since a slide's type is large
-MAX_SHORTFALL = 0.12  # that smaller type can make up on the same pages
 
 NO_TEXT = Metrics(
     lambda text, font: 0, dict.fromkeys(Font, 1), padding=3, gap=3, tick_length=0, sample_length=0, bar_width=0
@@ -55,16 +54,21 @@ def paginate(
 ) -> tuple[Sheet, ...]:
     """Split each sheet whose charts would be crushed in a frame, or would fill too little of it and the tabs below.
 
-    A sheet that has a nearly empty page however it is split is split for the `smaller` type instead, if one is given.
+    If a page would stay too empty even in the `smaller` type, its sheet is split for that type instead.
     """
     min_fill = MIN_SCREEN_FILL if metrics.is_screen else MIN_PRINTED_FILL
     min_fill *= 1 + tabs_height / max(frame.height, 1)
     pages = []
     for sheet in sheets:
         division = _divide(sheet, frame, min_fill, metrics)
-        if smaller and division.shortfall > MAX_SHORTFALL:
-            division = _divide(sheet, frame, min_fill, smaller)
-        pages += sheet.split(division.lengths)
+        parts = sheet.split(division.lengths)
+        if (
+            smaller
+            and not division.is_full
+            and not all(_divide(part, frame, min_fill, smaller).is_full for part in parts)
+        ):
+            parts = sheet.split(_divide(sheet, frame, min_fill, smaller).lengths)
+        pages += parts
     return tuple(pages)
 
 
