@@ -26,6 +26,7 @@ class Stage:
 
     def __init__(self, workspace: Workspace) -> None:
         self.changed = Signal[()]()
+        self.scene_changed = Signal[()]()  # after the stage has taken up a change of the document
         self.pages_counted = Signal[()]()
         self.mode = Mode.LAB
         self.shows_notes_on_slide = False  # where an audience sees them too
@@ -35,7 +36,7 @@ class Stage:
         self._turned_scene = 0  # the index of the scene that `_page` is of
         self._page = 0
         self._n_pages = 1
-        workspace.changed.connect(self._forget_page_of_other_scene)
+        workspace.changed.connect(self._follow_scene)
 
     @property
     def is_on(self) -> bool:
@@ -72,7 +73,8 @@ class Stage:
 
     @property
     def _last_page_number(self) -> int:
-        return self._n_pages - 1 if self._workspace.scene.has_charts else 0
+        scene = self._workspace.scene
+        return self._n_pages - 1 if scene.has_charts or scene.pad else 0
 
     @property
     def _page_number(self) -> int:
@@ -160,9 +162,10 @@ class Stage:
     def go_to_last_scene(self) -> None:
         self._workspace.go_to(len(self._workspace.document.scenes) - 1)
 
-    def _forget_page_of_other_scene(self) -> None:
+    def _follow_scene(self) -> None:
         if self._turned_scene != self._workspace.document.current:
             self._open_scene(self._workspace.document.current, page=0)
+        self.scene_changed.emit()
 
     def _open_scene(self, index: int, page: int) -> None:
         self._turned_scene = index

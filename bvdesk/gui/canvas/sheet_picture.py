@@ -73,7 +73,7 @@ class SheetPicture(QWidget):
         return self.page.is_enlarged
 
     def show_sheet(self, sheet: Sheet) -> None:
-        self.show_content(Content([sheet], self.view))
+        self.show_content(self.page.content._replace(sheets=[sheet]))
 
     def show_content(self, content: Content) -> None:
         for _ in self.show_in_batches(content):

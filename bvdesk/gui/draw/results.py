@@ -10,6 +10,7 @@ from bvdesk.charts.recognition.few_references import format_count, votes_chart
 from bvdesk.charts.recognition.pages import PAD_CHARTS, for_a_slide, grid_chart, pad_sheet
 from bvdesk.controllers.jobs import COMPILING
 from bvdesk.controllers.pad import PadController
+from bvdesk.controllers.stage import Stage
 from bvdesk.gui.canvas.sheet_view import SheetView
 from bvdesk.gui.present.fitted_label import FittedLabel
 from bvdesk.gui.widgets.basic import Dropdown
@@ -111,9 +112,24 @@ class ResultsPanel(QWidget):
             self._show_reading()
             self._show_votes()
 
-    def set_withheld(self, is_withheld: bool) -> None:
-        """Hide all of it while it is the answer to a question."""
-        self.setHidden(is_withheld)
+    def join_stage(self, stage: Stage) -> None:
+        """Let a stage turn the pages of the charts, and hide all of this while it is the answer to a question."""
+
+        def count_pages() -> None:
+            if self._model.is_in_scene:
+                stage.set_page_count(self.charts.page.n_pages_of_sheet)
+
+        def follow() -> None:
+            self.setHidden(stage.is_asking)
+            content = self.charts.page.content
+            if content.page_of_sheet != stage.page:
+                self.charts.show_content(content._replace(page_of_sheet=stage.page))
+            count_pages()
+
+        self.charts.page_asked.connect(stage.turn_to)
+        self.charts.arranged.connect(count_pages)
+        stage.changed.connect(follow)
+        stage.scene_changed.connect(follow)
 
     def set_font_size(self, pixels: int) -> None:
         """Scale the answers, and the room of the words, to go with the tab's type."""

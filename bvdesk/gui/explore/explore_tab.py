@@ -199,7 +199,8 @@ class ExploreTab(QWidget):
 
     def _follow_arrangement(self) -> None:
         self._chart_finder.refresh()
-        self._stage.set_page_count(self.maps.page.n_pages_of_sheet)
+        if self._workspace.scene.has_charts:
+            self._stage.set_page_count(self.maps.page.n_pages_of_sheet)
 
     def _show_controls(self) -> None:
         focus = self.focus

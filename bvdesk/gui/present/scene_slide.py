@@ -16,7 +16,6 @@ class SceneSlide(Slide):
     """The slide of the scene in view, with the buttons by which a reader leaves it. In the laboratory it is only the tabs."""
 
     leave_requested = Signal()
-    asking_changed = Signal(bool)  # whether a question is open, whose answer the tabs must hide
 
     def __init__(self, tabs: QWidget, workspace: Workspace, stage: Stage, theme: Theme) -> None:
         super().__init__(tabs, theme)
@@ -54,4 +53,3 @@ class SceneSlide(Slide):
         self.corner.setVisible(self._stage.mode is Mode.READING)
         self.leave.setVisible(self._workspace.origin.is_lesson)
         self.show_scene(self._workspace.scene if self._stage.is_on else None, self._stage.prediction)
-        self.asking_changed.emit(self._stage.is_asking)

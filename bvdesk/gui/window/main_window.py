@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
             docks=[self.settings_dock, self.scene_dock],
         )
         self.modes.font_size_changed.connect(self.draw.set_staged)
-        self.words.asking_changed.connect(self.draw.results.set_withheld)
+        self.draw.results.join_stage(self.stage)
         self.draw.results.charts.pressed.connect(self.explore.touch_handler.begin_click)
         self.draw.results.charts.click_withdrawn.connect(self.explore.touch_handler.withdraw_click)
         self.placement.fit_when_shown()

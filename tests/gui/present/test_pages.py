@@ -8,6 +8,7 @@ from bvdesk.charts.layout.text import Font
 from bvdesk.controllers.stage import Mode
 from bvdesk.document import Document, edits
 from bvdesk.document.script import Script
+from bvdesk.engine.study.presets import find_study
 from bvdesk.recognition.pad import Pad
 from tests.gui.canvas.layout_events import finish_layout
 from tests.making import study
@@ -59,3 +60,25 @@ def test_a_question_about_a_drawing_hides_both_answers_and_a_skip_shows_the_righ
     assert [button.accessibleName() for button in window.words.choices[:2]] == ["A. One", "B. Seven"]
     window.stage.go_forward()
     assert window.draw.results.isVisible() and window.words.text.text() == "The answer: B. Seven"
+
+
+def test_a_clicker_passes_through_the_charts_of_a_drawing(window, qtbot):
+    pad = Pad(strokes=(((0, 0), (0, 100)),), charts="references")
+    scene = edits.set_pad(window.workspace.scene, pad)
+    present(window, replace(scene, script=Script(text="One\nTwo\nThree\nFour")))
+    charts = window.draw.results.charts
+    qtbot.waitUntil(lambda: bool(charts.views) and not window.draw.model.is_busy, timeout=120_000)
+    finish_layout()
+    assert list(charts.views) == ["curves"]
+    window.stage.go_forward()
+    assert list(charts.views) == ["votes"] and window.stage.is_at_end
+
+
+def test_columns_at_their_best_do_not_name_that_value_until_the_answer(window, settle):
+    settle(find_study("figure-04").cut_to(2))
+    scene = edits.change_view(window.workspace.scene, layout="side-by-side")
+    present(window, replace(scene, script=Script(question="Which needs more neighbours?")))
+    maps = window.explore.maps
+    assert not any("k =" in text.text for text in maps.sheet_layout.texts)
+    window.stage.go_forward()
+    assert any("k =" in text.text for text in maps.sheet_layout.texts)
