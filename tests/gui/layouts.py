@@ -31,6 +31,7 @@ MEDIA = ("window", "presented", "slide", "paper")
 MIN_DATA_SHARE = {"window": 0.55, "presented": 0.55, "slide": 0.4, "paper": 0}
 MIN_HEIGHT_SHARE = 0.15
 WINDOW_SIZE = (1280, 720)
+LAYOUT_TURNS = 8  # Qt's layouts take a turn for each level
 SLACK = 0.5  # pixels or points, by which boxes may touch
 
 
@@ -116,11 +117,15 @@ def _pages_in_window(title, medium, window):
 
 
 def _settle(window):
-    for _ in range(3):  # Qt's layouts take a turn for each level
-        QCoreApplication.processEvents()
-    views = [view for view in window.findChildren(SheetView) if view.isVisible()]
-    while not window.session.is_idle or any(view._is_outdated for view in views):
-        QTest.qWait(2)
+    """Wait until the charts have been arranged, and their room has kept its size for some turns of the event loop."""
+    views = window.findChildren(SheetView)
+    earlier = None
+    while (sizes := [view.size() for view in views]) != earlier:
+        earlier = sizes
+        for _ in range(LAYOUT_TURNS):
+            QCoreApplication.processEvents()
+        while not window.session.is_idle or any(view.isVisible() and view._is_outdated for view in views):
+            QTest.qWait(2)
 
 
 def _screenshot(window):
