@@ -17,4 +17,4 @@ def test_a_packaged_app_shows_qts_licence_and_has_its_kernels(window, tmp_path, 
     monkeypatch.setattr(self_test, "SHIPPED_KERNELS", tmp_path)
     monkeypatch.setattr(self_test, "has_compiled", lambda: False)
     steps = list(self_test._Tour(window, tmp_path).package())
-    assert steps == ["the icon", "Qt's licence", "the kernels came compiled"]
+    assert steps == ["the icon", "the glossary", "Qt's licence", "the kernels came compiled"]
