@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from string import ascii_uppercase
 
 from bvdesk.charts.builders.bars import format_percent
 from bvdesk.charts.builders.terms import format_term
@@ -16,7 +17,7 @@ from bvdesk.core.formatting import format_measurement
 from bvdesk.diagnosis.finding import Diagnosis
 from bvdesk.diagnosis.verdict.yardsticks import deciding_value, deciding_yardstick
 from bvdesk.document.scenes import Scene, SceneKind
-from bvdesk.prose.blocks import Block, Paragraph, Text, map_spans, plain_text, spans_of
+from bvdesk.prose.blocks import Block, Paragraph, Text, labelled, map_spans, plain_text, spans_of
 from bvdesk.prose.formulas import formula_mistakes
 from bvdesk.prose.parsing import escape, parse, parse_line
 from bvdesk.prose.placeholders import fill, in_braces
@@ -95,6 +96,11 @@ def is_title_slide(scene: Scene) -> bool:
         return False
     blocks = parse(script.text)
     return all(isinstance(block, Paragraph) for block in blocks) and len(plain_text(blocks)) <= MAX_SUBTITLE_LENGTH
+
+
+def narrate_choice(scene: Scene, index: int) -> tuple[Block, ...]:
+    """Word one of the choices of a scene's question, after its letter. `index` counts from 0."""
+    return labelled(f"{ascii_uppercase[index]}.", narrate_line(scene.script.choices[index], scene))
 
 
 def mistakes_in(scene: Scene) -> Iterator[str]:

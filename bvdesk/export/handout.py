@@ -75,7 +75,7 @@ class _Section:
                 f"<li>{self._words.inline(narrate_line(choice, scene))}</li>" for choice in script.choices
             )
             yield f'<p class="headline">{self._words.inline(narrate_line(script.question, scene))}</p>'
-            yield f"<ol>{choices}</ol>" if choices else ""
+            yield f'<ol type="A">{choices}</ol>' if choices else ""
             yield self._picture() + self._charts(shown)
             yield details("The answer", "\n".join(self._account(self._charts(answering_charts(page)))))
         else:

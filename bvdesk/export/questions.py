@@ -10,11 +10,11 @@ from bvdesk.charts.pages import Page
 from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.sheet import Sheet
 from bvdesk.document import Scene
-from bvdesk.document.narration import narrate_line
+from bvdesk.document.narration import narrate_choice, narrate_line
 from bvdesk.prose.blocks import Paragraph, Span, Style, Text, labelled, plain_text, restyled, spans_of
 
 WRITING = "writing"  # the name of the chart of what is on the pad
-MAX_SHORT_CHOICE = 15  # characters, with its number: it fits the narrowest column
+MAX_SHORT_CHOICE = 15  # characters, with its letter: it fits the narrowest column
 MAX_LINE_OF_CHOICES = 50
 CHOICE_GAP = Text("\xa0\xa0\xa0·\xa0\xa0 ", Style(ink="muted"))  # ordinary spaces would count as one
 
@@ -32,7 +32,7 @@ def right_answer(scene: Scene) -> Blocks:
     script = scene.script
     if not (script.question and script.answer):
         return ()
-    return labelled(f"Answer {script.answer}:", narrate_line(script.choices[script.answer - 1], scene))
+    return labelled("The answer:", narrate_choice(scene, script.answer - 1))
 
 
 def answering_charts(page: Page) -> tuple[Sheet, ...]:
@@ -46,11 +46,9 @@ def answering_charts(page: Page) -> tuple[Sheet, ...]:
 
 
 def _question(scene: Scene) -> Blocks:
-    """Word a scene's question, with its choices numbered as they are in a presentation. Short choices share a line."""
+    """Word a scene's question, with its choices lettered as they are in a presentation. Short choices share a line."""
     question = restyled(narrate_line(scene.script.question, scene), is_bold=True)
-    choices: Blocks = ()
-    for number, choice in enumerate(scene.script.choices, 1):
-        choices += labelled(f"{number})", narrate_line(choice, scene))
+    choices = tuple(block for index in range(len(scene.script.choices)) for block in narrate_choice(scene, index))
     lengths = [len(plain_text([choice])) for choice in choices]
     if not choices or max(lengths) > MAX_SHORT_CHOICE or sum(lengths) > MAX_LINE_OF_CHOICES:
         return question + choices

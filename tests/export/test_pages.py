@@ -175,7 +175,7 @@ def test_a_question_comes_before_its_answer_and_hides_only_that(result):
     printout = slides_of(scene)
     asking, answering = printout.layouts[:2]
     assert asking.chart_names == ["fit"] and "There" in words_on(asking) and "Because" not in words_on(asking)
-    assert printout.layout is answering and "Answer 2:" in words_on(answering)
+    assert printout.layout is answering and "The answer: B. There" in " ".join(words_on(answering).split())
     seen, folded = to_handout([scene]).content.decode().split("<details>")
     assert (seen.count("<img"), folded.count("<img")) == (1, 1) and "Because" not in seen
 

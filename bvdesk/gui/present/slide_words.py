@@ -1,11 +1,10 @@
 """What a scene's slide reads, before and after its question is answered."""
 
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from bvdesk.controllers.stage import NO_CHOICE
 from bvdesk.document import Scene, SceneKind
-from bvdesk.document.narration import narrate, narrate_description, narrate_line, narrate_title
+from bvdesk.document.narration import narrate, narrate_choice, narrate_description, narrate_line, narrate_title
 from bvdesk.prose.blocks import Block, labelled, plain, restyled
 
 Blocks = tuple[Block, ...]
@@ -30,7 +29,9 @@ def words_of(scene: Scene, prediction: int | None) -> Words:
     """Return the open question; or, once a prediction has been made, the right choice, the text and the task."""
     script = scene.script
     if script.question and prediction is None:
-        choices = tuple(_choice(scene, index) for index in range(len(script.choices))) or (plain("Show the answer"),)
+        choices = tuple(narrate_choice(scene, index) for index in range(len(script.choices))) or (
+            plain("Show the answer"),
+        )
         return Words(labelled("Predict.", narrate_line(script.question, scene)), choices)
     text = narrate(script.text, scene) if script.text or script.title else narrate_description(scene)
     if script.question and script.answer:
@@ -46,13 +47,9 @@ def all_words_of(scene: Scene) -> set[Words]:
     return {words_of(scene, prediction) for prediction in predictions}
 
 
-def _choice(scene: Scene, index: int) -> Blocks:
-    return labelled(f"{ascii_uppercase[index]}.", narrate_line(scene.script.choices[index], scene))
-
-
 def _with_feedback(text: Blocks, scene: Scene, prediction: int | None) -> Blocks:
     answer = scene.script.answer
     if prediction == answer:
         return labelled("Yes.", text)
     label = "The answer:" if prediction == NO_CHOICE else "Not quite. The answer:"
-    return labelled(label, _choice(scene, answer - 1)) + text
+    return labelled(label, narrate_choice(scene, answer - 1)) + text
