@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 
 from bvdesk.cli import commands
 from bvdesk.controllers.provenance import Origin
@@ -21,16 +21,24 @@ from bvdesk.recognition.pad import Pad
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 SETTLING_MS = 600
-# A model-made 9.
-NINE = [(255, 95), (215, 72), (160, 82), (128, 125), (138, 170), (185, 178), (235, 145), (258, 98), (256, 170)]
-NINE += [(248, 250), (228, 315), (185, 340), (140, 325)]
+NINE = (  # model-made
+    *((255, 95), (215, 72), (160, 82), (128, 125), (138, 170), (185, 178), (235, 145)),
+    *((258, 98), (256, 170), (248, 250), (228, 315), (185, 340), (140, 325)),
+)
+
+
+def pause() -> None:
+    """Let the event loop turn. QTest.qWait would hold the GIL, and so starve the workers."""
+    loop = QEventLoop()
+    QTimer.singleShot(SETTLING_MS, loop.quit)
+    loop.exec()
 
 
 def take(window: MainWindow, name: str) -> None:
-    QTest.qWait(SETTLING_MS)
+    pause()
     while not window.session.is_idle:
-        QTest.qWait(SETTLING_MS)
-    QTest.qWait(SETTLING_MS)
+        pause()
+    pause()
     path = FOLDER / f"{name}.png"
     window.grab().save(str(path))
     Image.open(path).convert("RGB").save(path, optimize=True)
@@ -70,7 +78,7 @@ def take_window_pictures() -> None:
     window.theme.choose("light")
 
     window.tabs.setCurrentWidget(window.draw)
-    window.draw.model.set("write", Pad(strokes=(tuple(NINE),), references=5))
+    window.draw.model.set("write", Pad(strokes=(NINE,), references=10))
     take(window, "draw")
     window.controllers.prepare_to_close = lambda: True
     window.close()
