@@ -97,7 +97,7 @@ def test_one_huge_value_leaves_the_chart_and_is_given_in_words():
     *usual, huge = result.table["total"]
     chart = error_curves(Focus(result, View()))
     assert 8 * np.median(usual) > chart.y.high > max(usual)
-    assert named(chart, Line)[f"up to {huge:.3f}"].x == [1e6]
+    assert 0.1 < huge < 1 and named(chart, Line)[f"up to {np.ceil(100 * huge) / 100:g}"].x == [1e6]
     assert error_curves(Focus(result, View(log_errors=True))).y.high > huge
 
 

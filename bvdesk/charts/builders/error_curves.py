@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bvdesk.charts.axis import Axis, category_axis
+from bvdesk.charts.axis import Axis, category_axis, format_tick
 from bvdesk.charts.builders.bars import rectangle
 from bvdesk.charts.builders.error_axis import error_axis
+from bvdesk.charts.builders.error_scales import round_outward
 from bvdesk.charts.builders.model_bars import model_bars
 from bvdesk.charts.builders.scores import best_name, score_of
 from bvdesk.charts.builders.sweep_marks import LOWEST, cursor_at, sweep_axis
@@ -227,7 +228,10 @@ class _ErrorCurves:
                 peaks += highest[is_above].tolist()
         if not x:
             return []
-        peak = f"{max(peaks):.0%}" if self.y_axis.percent else format_measurement(max(peaks))
+        bound = round_outward(
+            max(peaks), is_upper=True
+        )  # more digits would change, and be placed again, at every touch
+        peak = f"{bound:.0%}" if self.y_axis.percent else format_tick(bound)
         return [Line(np.array(x), np.full(len(x), self._near_top), OVERSHOOT, f"up to {peak}", is_data=False)]
 
     def _failure_markers(self) -> list[Line]:
