@@ -70,7 +70,7 @@ def scene_switches(app, window):
 
     workspace, times = window.workspace, []
     window.session.load_lesson(lessons()["lesson-2"])
-    wait(lambda: all(scene.result and scene.result.complete for scene in workspace.document.scenes))
+    wait(lambda: all(scene.is_finished for scene in workspace.document.scenes if scene.has_charts))
     for number in [*range(1, len(workspace.document.scenes)), 0] * 2:
         start = time.perf_counter()
         workspace.go_to(number)

@@ -11,6 +11,7 @@ from bvdesk.charts.axis import Axis, category_axis
 from bvdesk.charts.chart import Chart, Handles, Naming, Pen, legend_from, make_line, message_chart
 from bvdesk.charts.layout.boxes import Box
 from bvdesk.charts.layout.natural import place_in_width
+from bvdesk.charts.layout.reuse import SheetPlacer
 from bvdesk.charts.layout.sheet import paginate, place_bare, place_frames, place_sheet
 from bvdesk.charts.layout.text import Font, Metrics
 from bvdesk.charts.raster import Scale
@@ -271,3 +272,18 @@ def test_a_frame_that_is_far_too_small_still_places_every_chart(side):
     frame = Box(0, 0, side, side)
     for page in paginate([sheet_of(BRUSH, STRIP, CURVES), sheet_of(CURVES, SQUARE, BARS)], frame, SCREEN):
         assert all(area.width > 0 and area.height > 0 for area in areas(page, frame, SCREEN))
+
+
+def test_a_preview_draws_its_own_curves_and_the_full_result_moves_their_labels():
+    def level_at(height):
+        line = make_line([0, 1], [height, height], Pen("bias"), "bias²")
+        chart = Chart("", Axis("k", 0, 1), Axis("loss", 0, 1), (line,), legend_from([line]), naming=Naming.ON_CURVES)
+        return Sheet.of({"curves": chart})
+
+    placer = SheetPlacer()
+    low = placer.place(level_at(0.1), WINDOW, METRICS).charts["curves"]
+    preview = placer.place(level_at(0.9), WINDOW, METRICS, is_preview=True).charts["curves"]
+    high = placer.place(level_at(0.9), WINDOW, METRICS).charts["curves"]
+    assert preview.chart.layers[0].y.tolist() == [0.9, 0.9] and preview.curve_labels == low.curve_labels
+    assert high.curve_labels == place_sheet(level_at(0.9), WINDOW, METRICS).charts["curves"].curve_labels
+    assert high.curve_labels[0].box.bottom < WINDOW.centre_y < low.curve_labels[0].box.top

@@ -24,28 +24,35 @@ def with_new_data(layout: ChartLayout, chart: Chart, metrics: Metrics) -> ChartL
 
 
 class SheetPlacer:
-    """Places one sheet after another. A chart of which only the pointers move keeps its layout, with its curves' labels."""
+    """Places one sheet after another. A chart keeps its layout until its texts, scales or labelled curves change."""
 
     def __init__(self) -> None:
         self._placed: Mapping[str, Chart] = {}  # layouts are cached by the identity of these
+        self._inputs: object = None  # of `_layout`
+        self._layout = SheetLayout(Box(0, 0, 0, 0), {})
 
-    def place(self, sheet: Sheet, frame: Box, metrics: Metrics) -> SheetLayout:
-        self._placed = {name: self._earlier_version(name, chart) for name, chart in sheet.charts.items()}
-        layout = place_sheet(replace(sheet, charts=self._placed), frame, metrics)
-        layouts = dict(layout.charts)
+    def place(self, sheet: Sheet, frame: Box, metrics: Metrics, is_preview: bool = False) -> SheetLayout:
+        """Place a sheet. A preview's curves are about to move again, so their labels stay where they were."""
+        self._placed = {name: self._earlier_version(name, chart, is_preview) for name, chart in sheet.charts.items()}
+        inputs = (list(self._placed.items()), sheet.n_columns, frame, metrics)
+        if inputs != self._inputs:
+            self._layout = place_sheet(replace(sheet, charts=self._placed), frame, metrics)
+            self._inputs = inputs
+        layouts = dict(self._layout.charts)
         for name, chart in sheet.charts.items():
             if chart is not self._placed[name]:
-                layouts[name] = _with_pointers_of(chart, layouts[name], metrics)
-        return replace(layout, charts=layouts)
+                renew = _with_pointers_of if chart.layers == self._placed[name].layers else with_new_data
+                layouts[name] = renew(layouts[name], chart, metrics)
+        return replace(self._layout, charts=layouts)
 
-    def _earlier_version(self, name: str, chart: Chart) -> Chart:
+    def _earlier_version(self, name: str, chart: Chart, is_preview: bool) -> Chart:
         earlier = self._placed.get(name)
-        if earlier and _surroundings(earlier) == _surroundings(chart) and earlier.layers == chart.layers:
-            return earlier
-        return chart
+        if earlier is None or _surroundings(earlier) != _surroundings(chart):
+            return chart
+        return earlier if is_preview or chart.naming is Naming.LEGEND or earlier.layers == chart.layers else chart
 
 
-def _with_pointers_of(chart: Chart, layout: ChartLayout, metrics: Metrics) -> ChartLayout:
+def _with_pointers_of(layout: ChartLayout, chart: Chart, metrics: Metrics) -> ChartLayout:
     pointers = scale_marks(replace(chart, layers=()), layout.plot_area, metrics).pointers
     return replace(layout, chart=replace(layout.chart, pointers=pointers, probe=chart.probe, handles=chart.handles))
 

@@ -27,6 +27,7 @@ class Content(NamedTuple):
     hidden_answer: HiddenAnswer | None = None
     # On the stage, the view chooses only the sheet, and this chooses one of its pages. It counts from 0; the last is -1.
     page_of_sheet: int | None = None
+    is_preview: bool = False  # whether the charts show the few replicates that follow a touch
 
     def with_charts(self, charts: Mapping[str, Chart]) -> "Content":
         return self._replace(sheets=[replace_charts(sheet, charts) for sheet in self.sheets])
@@ -89,7 +90,8 @@ class Page:
         metrics = self.style.metrics
         hidden_answer = self.content.hidden_answer
         self.sheet = self._sheet_in_view()
-        self.layout = self._placer.place(zoom_sheet(self.sheet, self.content.view.zoom), self._frame, metrics)
+        zoomed = zoom_sheet(self.sheet, self.content.view.zoom)
+        self.layout = self._placer.place(zoomed, self._frame, metrics, self.content.is_preview)
         if hidden_answer:
             self.sheet, self.layout = hidden_answer.conceal(self.sheet, self.layout, metrics)
 
@@ -111,7 +113,9 @@ class Page:
 
     def _divide(self, pager_height: float = 0) -> None:
         """Make the pages, and find the one in view. A name that the sheets lack is ignored."""
-        sheets, view, _, page_of_sheet = self.content
+        sheets = self.content.sheets
+        view = self.content.view
+        page_of_sheet = self.content.page_of_sheet
         metrics = self._dividing_style.metrics
         smallest = reduced_styles(self._dividing_style)[-1].metrics
         pages_by_sheet = [paginate([sheet], self._frame, metrics, pager_height, smallest) for sheet in sheets]
@@ -138,7 +142,8 @@ class Page:
             self._shape = shape
             least_fill = LEAST_FILL * room.height / self._frame.height
             large = (style for style in styles[:-1] if _has_room(sheet, self._frame, style, least_fill))
-            reduced = (style for style in reduced_styles(styles[-1]) if _fills(sheet, self._frame, style, least_fill))
+            choices = reduced_styles(styles[-1]) if styles[-1].magnification > 1 else ()  # ordinary type is the least
+            reduced = (style for style in choices if _fills(sheet, self._frame, style, least_fill))
             self.style = next(chain(large, reduced), styles[-1])
 
 

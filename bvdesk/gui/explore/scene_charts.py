@@ -107,7 +107,8 @@ class SceneCharts:
         self._free_charts = _charts_of(sheets)
         held = {name: self._hold_scales(name, chart) for name, chart in self._free_charts.items()}
         hidden_answer = HiddenAnswer(self.focus, sheets) if self.focus and self._stage.is_asking else None
-        return Content(sheets, self._workspace.scene.view, hidden_answer, self._stage.page).with_charts(held)
+        content = Content(sheets, self._workspace.scene.view, hidden_answer, self._stage.page, self._is_preview)
+        return content.with_charts(held)
 
     def rebuild_refitted(self) -> dict[str, Chart]:
         """Take up the latest refit, and build the charts that depend on it."""
@@ -124,14 +125,20 @@ class SceneCharts:
         chart = truth_chart(self.canvas_dataset, self._workspace.scene.view) if self.canvas_dataset else None
         return self._hold_scales(TRUTH_PANEL.name, chart) if chart else None
 
+    @property
+    def _is_preview(self) -> bool:
+        """Whether the result is the few replicates that follow a touch."""
+        result = self._workspace.scene.result
+        return self._session.by_hand and result is not None and not result.complete
+
     def _update_focus(self) -> None:
         scene = self._workspace.scene
         self._view = scene.view
         if scene.result is None:
             self.focus = None
             return
-        is_preview = self._session.by_hand and not scene.result.complete  # too few replicates to tell the best step
-        focus = Focus(scene.result, scene.view, best=self.focus.step_index if self.focus and is_preview else None)
+        earlier_best = self.focus.step_index if self.focus and self._is_preview else None  # a preview cannot tell it
+        focus = Focus(scene.result, scene.view, best=earlier_best)
         self.focus = Focus(scene.result, focus.view, self._refits.request(focus.refitting), focus.step_index)
 
     def _build_free_sheets(self) -> Sequence[Sheet]:
