@@ -125,7 +125,11 @@ class _Tour:
         while window.workspace.document.current < len(window.workspace.document.scenes) - 1:
             window.stage.go_forward()
             window.grab()
-        yield self.expect("the lesson is presented", self.has_run)
+        yield self.expect(
+            "the lesson is presented, with its formula", lambda: not any(mistakes_in(window.workspace.scene))
+        )
+        window.stage.go_back()
+        yield self.expect("its last charts", self.has_run)
         window.stage.toggle_presenting()
         size = Size(dpi=30, style="slide")
         for name, suffix in ((ALL_SCENES, ".pdf"), (ALL_SCENES, ".html"), (THIS_SCENE, ".gif")):
