@@ -9,7 +9,7 @@ from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.heading import Heading
 from bvdesk.charts.registry import panel_titles
-from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.sheet import Sheet, charts_of
 from bvdesk.charts.view import Layout
 from bvdesk.charts.zoom import zoom_sheet
 
@@ -46,15 +46,15 @@ def result_pages(focus: Focus) -> dict[str, Page]:
     sheets = _sheets_by_layout(focus)
     overview = tuple(zoom_sheet(sheet, focus.view.zoom) for sheet in sheets.pop("overview"))
     not_maps = {"curves", "point", *side_panels(focus)}
-    fits = {name: chart for name, chart in _charts_of((*overview[1:], overview[0])).items() if not chart.term}
-    terms = {name: chart for name, chart in _charts_of(overview).items() if chart.term}
+    fits = {name: chart for name, chart in charts_of((*overview[1:], overview[0])).items() if not chart.term}
+    terms = {name: chart for name, chart in charts_of(overview).items() if chart.term}
     all_maps = {name: chart for name, chart in (fits | terms).items() if name not in not_maps}
     has_maps = any(chart.zoomable for chart in all_maps.values())
     first, *others = map(_with_sweep_cursor, overview)
 
     panels: dict[str, Chart] = {}
     for layout_sheets in (*sheets.values(), overview):
-        panels |= {name: chart for name, chart in _charts_of(layout_sheets).items() if name in panel_titles()}
+        panels |= {name: chart for name, chart in charts_of(layout_sheets).items() if name in panel_titles()}
     return {
         "curves": single_chart_page("Error curves", panels.pop("curves")),
         **{layout: Page(LAYOUT_TITLES[layout], sheets[layout], WIDE_PAGE) for layout in sheets},
@@ -70,10 +70,6 @@ def _sheets_by_layout(focus: Focus) -> dict[Layout, tuple[Sheet, ...]]:
     """Build the sheets of each layout that the result allows, whichever is in view."""
     focuses = {layout: focus.with_view(replace(focus.view, layout=layout)) for layout in LAYOUT_TITLES}
     return {layout: sheets_of(other) for layout, other in focuses.items() if other.layout == layout}
-
-
-def _charts_of(sheets: tuple[Sheet, ...]) -> dict[str, Chart]:
-    return {name: chart for sheet in sheets for name, chart in sheet.charts.items()}
 
 
 def _with_sweep_cursor(sheet: Sheet) -> Sheet:

@@ -73,3 +73,8 @@ def with_column_titles(charts: Sequence[Chart], first_row: Sequence[Chart]) -> l
         for chart, header in zip(charts, first_row, strict=False)
     ]
     return [*retitled, *charts[len(retitled) :]]
+
+
+def charts_of(sheets: Sequence[Sheet]) -> dict[str, Chart]:
+    """Gather the charts of several sheets, by name."""
+    return {name: chart for sheet in sheets for name, chart in sheet.charts.items()}

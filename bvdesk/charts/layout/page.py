@@ -17,7 +17,7 @@ from bvdesk.charts.layout.parts import ChartLayout
 from bvdesk.charts.layout.passages import WORDS_SIZES, Passage, place_title, place_words
 from bvdesk.charts.layout.sheet import SheetLayout, place_frames
 from bvdesk.charts.layout.text import Metrics, TextBox
-from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.sheet import Sheet, charts_of
 from bvdesk.prose.lines import Measure
 
 MARGIN = 8.0  # left and right of the words
@@ -113,9 +113,7 @@ def layout_tall_page(
 
 def layout_frames(page: PageLayout, sheets_by_frame: Sequence[Sequence[Sheet]], metrics: Metrics) -> list[PageLayout]:
     """Repeat a page for each frame of an animation, with that frame's charts of the same names. No plot area moves."""
-    charts_by_frame = [
-        {name: chart for sheet in sheets for name, chart in sheet.charts.items()} for sheets in sheets_by_frame
-    ]
+    charts_by_frame = [charts_of(sheets) for sheets in sheets_by_frame]
     placed_by_frame: list[list[PlacedSheet]] = [[] for _ in sheets_by_frame]
     for model, layout in page.sheets:
         sheets = [_with_charts(model, charts) for charts in charts_by_frame]

@@ -18,7 +18,7 @@ def differs_in_data_alone(old: Chart, new: Chart) -> bool:
 
 
 def with_new_data(layout: ChartLayout, chart: Chart, metrics: Metrics) -> ChartLayout:
-    """Put a chart in the place of one that `differs_in_data_alone`."""
+    """Put a chart in the place of one with the same texts and scales. The labels of curves stay where they are."""
     area = layout.plot_area
     return replace(layout, chart=scale_marks(chart, area, metrics), data_labels=place_data_labels(chart, area, metrics))
 

@@ -16,7 +16,7 @@ from bvdesk.charts.chart import Chart
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.question import HiddenAnswer
 from bvdesk.charts.registry import panels_named
-from bvdesk.charts.sheet import Sheet
+from bvdesk.charts.sheet import Sheet, charts_of
 from bvdesk.charts.steady_scales import SteadyScales
 from bvdesk.charts.view import Layout, View
 from bvdesk.charts.zoom import NO_ZOOM
@@ -104,7 +104,7 @@ class SceneCharts:
     def build(self) -> Content:
         """Build the layout's sheets. There are none without a result or a canvas."""
         sheets = self._build_free_sheets()
-        self._free_charts = _charts_of(sheets)
+        self._free_charts = charts_of(sheets)
         held = {name: self._hold_scales(name, chart) for name, chart in self._free_charts.items()}
         hidden_answer = HiddenAnswer(self.focus, sheets) if self.focus and self._stage.is_asking else None
         content = Content(sheets, self._workspace.scene.view, hidden_answer, self._stage.page, self._is_preview)
@@ -116,7 +116,7 @@ class SceneCharts:
         refitted = {panel.name for panel in panels_named(*self._free_charts) if panel.shows_training_set}
         if self.focus:
             self.focus.ready_charts = {name: chart for name, chart in self._free_charts.items() if name not in refitted}
-        charts = _charts_of(self._build_free_sheets())
+        charts = charts_of(self._build_free_sheets())
         return {name: self._hold_scales(name, chart) for name, chart in charts.items() if name in refitted}
 
     def rebuild_canvas(self) -> Chart | None:
@@ -169,10 +169,6 @@ class SceneCharts:
 def has_canvas(layout: Layout, view: View) -> bool:
     """Return whether a layout has room for the canvas."""
     return layout == "hands-on" or (layout == "chosen" and TRUTH_PANEL.name in view.panels)
-
-
-def _charts_of(sheets: Sequence[Sheet]) -> dict[str, Chart]:
-    return {name: chart for sheet in sheets for name, chart in sheet.charts.items()}
 
 
 def _is_step_along_sweep(old: Focus, new: Focus) -> bool:

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
+from bvdesk.charts.heading import Blocks
 from bvdesk.controllers.stage import NO_CHOICE
 from bvdesk.document import Scene, SceneKind
 from bvdesk.document.narration import narrate, narrate_choice, narrate_description, narrate_line, narrate_title
-from bvdesk.prose.blocks import Block, labelled, plain, restyled
-
-Blocks = tuple[Block, ...]
+from bvdesk.prose.blocks import labelled, plain, restyled
 
 KINDS_WITHOUT_CHARTS = (SceneKind.WORDS, SceneKind.PICTURE)
 
