@@ -5,7 +5,6 @@ fitting and predicting alone, on a sample of the same training sets. Each is the
 """
 
 import os
-import time
 import warnings
 from functools import partial
 from itertools import product
@@ -33,6 +32,7 @@ from bvdesk.engine.study.presets import preset
 from bvdesk.engine.study.study import Study
 from bvdesk.kernels.lanes import WIDTH, broadcast, lane_sum
 from bvdesk.learners import build_learner
+from tests.benchmarks.comparison import best_time
 
 SINUSOID = {"kind": "sinusoid", "ambiguous": True}
 MANY_INPUTS = {"kind": "function", "formula": "x1 + ... + x45", "inputs": 45, "size": 50}
@@ -48,15 +48,6 @@ WORK = {
     "Gaussian processes of five noises": (MANY_INPUTS, "gaussian_process", "noise", (0.1, 0.3, 1, 3, 10), 50, 10),
     "Digit networks of 4, 12 and 24 units": ({"kind": "digits"}, "network", "hidden", (4, 12, 24), 50, 1),
 }
-
-
-def best_time(work, tries=3):
-    times = []
-    for _ in range(tries):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def peer(learner, size):
