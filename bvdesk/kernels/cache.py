@@ -110,5 +110,7 @@ class KernelCache(NullCache):
         write_cache_file(KERNEL_CACHE_FOLDER / self._file_name(sig, cres.codegen), dumps(cres._reduce()))
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
-        key = f"{[str(argument_type) for argument_type in signature]} {codegen.magic_tuple()}"
+        triple, cpu, features = codegen.magic_tuple()
+        system = triple.rstrip("0123456789.")  # a Mac's ends in its release, as in arm64-apple-darwin24.1.0
+        key = f"{[str(argument_type) for argument_type in signature]} {system} {cpu} {features}"
         return f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,6 +35,15 @@ def test_shipped_kernels_are_taken_only_if_the_processor_has_all_their_instructi
     has_all = {"sse": True, "avx2": True, "fma": True}
     chosen = [cache.best_shipped_cpu(tmp_path, has_all | lacks) for lacks in ({}, {"fma": False}, {"sse": False})]
     assert (chosen, cache.best_shipped_cpu(tmp_path, {})) == (["new", "old", None], None)
+
+
+def test_kernels_from_one_release_of_macos_are_found_on_another_and_on_no_other_system():
+    def file_name(triple):
+        codegen = SimpleNamespace(magic_tuple=lambda: (triple, "generic", ""))
+        return cache.KernelCache(time.sleep, shipped=None)._file_name((), codegen)
+
+    assert file_name("arm64-apple-darwin24.6.0") == file_name("arm64-apple-darwin23.4.0")
+    assert file_name("arm64-apple-darwin24.6.0") != file_name("aarch64-unknown-linux-gnu")
 
 
 @pytest.mark.parametrize(
