@@ -14,7 +14,7 @@ import click
 
 from bvdesk.cli.output import progress_line, report_plugin_problems, run_and_report, warnings_as_notes
 from bvdesk.core.errors import InputError
-from bvdesk.core.windows_paths import openable_path
+from bvdesk.core.windows_paths import expand_home, expand_wildcards, openable_path
 from bvdesk.version import __version__
 
 FORMAT = click.option(
@@ -47,6 +47,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise _CommandError(str(error)) from None
+
+
+def _expand(_context: click.Context, _parameter: click.Parameter, paths: Sequence[Path]) -> tuple[Path, ...]:
+    return tuple(file for path in paths for file in expand_wildcards(path))
 
 
 @click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[FILE | COMMAND [ARGS]...]")
@@ -285,7 +289,7 @@ def compare(source: str, **options: Any) -> None:
 
 @commands.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.argument("answers", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.argument("answers", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path), callback=_expand)
 @click.option("--out", type=click.Path(path_type=Path), metavar="MARKS.csv", help="The marks, as a .csv or an .xlsx.")
 @click.option(
     "--details",
@@ -331,7 +335,7 @@ def self_test() -> None:
 
 
 @commands.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), callback=_expand)
 def classify(files: tuple[Path, ...]) -> None:
     """Read the digit or the number in each picture, or in each line of a .jsonl file of pen strokes.
 
@@ -348,7 +352,8 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # "bias²" must survive any code page
     try:
-        commands(prog_name="bvdesk")
+        # On Windows, click would take every argument for a pattern, and so read data1.csv for data[1].csv.
+        commands([expand_home(argument) for argument in sys.argv[1:]], prog_name="bvdesk")
     except OSError as error:
         if error.filename or error.errno not in _OUTPUT_ERRNOS:  # a file that bvdesk writes has its own message
             raise

@@ -1,5 +1,6 @@
-"""Windows' rules for paths: their length, and the names that it forbids."""
+"""Windows' rules for paths: their length, the names that it forbids, and what its shells leave unexpanded."""
 
+import glob
 import ntpath
 import os
 import re
@@ -31,6 +32,19 @@ def add_long_path_prefix(absolute: str) -> str:
     if absolute.startswith(("\\\\?\\", "\\\\.\\")):
         return absolute
     return "\\\\?\\UNC" + absolute[1:] if absolute.startswith("\\\\") else "\\\\?\\" + absolute
+
+
+def expand_home(argument: str) -> str:
+    """Replace the ~ that starts a path on the command line, as other systems' shells do."""
+    return ntpath.expanduser(argument) if IS_WINDOWS and argument.startswith(("~/", "~\\")) else argument
+
+
+def expand_wildcards(path: Path) -> list[Path]:
+    """List the files that * and ? stand for, or the path itself if there are none. Brackets stand for themselves."""
+    if not IS_WINDOWS:
+        return [path]
+    matches = glob.glob(str(path).replace("[", "[[]"), recursive=True)  # noqa: PTH207  (the pattern may be absolute)
+    return sorted(map(Path, matches)) or [path]
 
 
 def find_name_problem(name: str) -> str:

@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import bvdesk
-from bvdesk.core import safe_write
+from bvdesk.cli import main
+from bvdesk.core import safe_write, windows_paths
 from bvdesk.core.windows_paths import add_long_path_prefix, find_name_problem, openable_path
 from tests.making import command, flats, study
 
@@ -60,6 +62,19 @@ def test_a_long_path_with_spaces_and_other_letters_is_read_and_written(tmp_path)
         bvdesk.load(folder / "итог.bvd").table["total"]
     )
     assert "would replace the input" in command("export", folder / "итог.bvd", folder / "квартиры.csv").stderr
+
+
+def test_stars_and_a_tilde_are_expanded_in_lists_of_files_and_brackets_never(tmp_path, monkeypatch):
+    for name in ("a1.jsonl", "a[1].jsonl", "b.jsonl"):
+        (tmp_path / name).touch()
+    monkeypatch.setattr(windows_paths, "IS_WINDOWS", True)
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    classified = []
+    monkeypatch.setitem(sys.modules, "bvdesk.cli.classify", SimpleNamespace(classify_files=classified.extend))
+    monkeypatch.setattr(sys, "argv", ["bvdesk", "classify", "~/a[1].jsonl", "~/b*.jsonl", "~/c?.png"])
+    with pytest.raises(SystemExit):
+        main()
+    assert classified == [tmp_path / name for name in ("a[1].jsonl", "b.jsonl", "c?.png")]
 
 
 @on_windows
