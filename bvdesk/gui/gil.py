@@ -17,7 +17,9 @@ from bvdesk.controllers.signals import Signal
 from bvdesk.core.cancel import allow_pause, set_pause_hook
 from bvdesk.engine.results.result import Result
 
-SWITCH_INTERVAL = 0.0002  # seconds; the GUI thread must win the GIL back from compiling and importing
+# Seconds; the GUI thread must win the GIL back from compiling and importing. Windows waits for whole milliseconds, and
+# would round less down to none, so that waiting threads spin.
+SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002
 MAX_PAUSE = 0.056  # seconds that one checkpoint waits for the window
 MAX_IDLE_TURN = 0.001  # seconds that a turn of the event loop takes when it has nothing to do
 COLLECTION_INTERVAL = 0.5  # seconds between the garbage collector's turns

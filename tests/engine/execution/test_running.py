@@ -109,6 +109,8 @@ def test_stop_ends_a_run_and_partial_results_stay_as_they_were():
 
 def test_blas_gets_its_threads_back():
     bvdesk.run(study())
+    if not any(library["user_api"] == "blas" for library in threadpool_info()):
+        pytest.skip("threadpoolctl does not see this BLAS, which on macOS is Accelerate.")
     with threadpool_limits(2, "blas"):
         bvdesk.run(study())
         assert {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"} == {2}

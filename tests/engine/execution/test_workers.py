@@ -111,7 +111,7 @@ def test_a_worker_that_dies_in_the_middle_of_its_answer_is_reported(pool):
 def test_a_worker_that_died_while_idle_is_replaced_in_silence(pool):
     first = psutil.Process(worker_id(pool))
     first.kill()
-    eventually(lambda: has_ended(first) and (not first.is_running() or first.num_threads() <= 1))
+    eventually(lambda: first.pid not in [child.pid for child in multiprocessing.active_children()])
     assert worker_id(pool) != first.pid
 
 
