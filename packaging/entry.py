@@ -23,8 +23,19 @@ def find_streams() -> None:
             setattr(sys, name, Path("CONOUT$" if has_console else os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
 
 
+def restore_environment() -> None:
+    """Keep the programs that the app starts, such as a file manager, from loading its libraries in place of their own."""
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+    if users_path := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        os.environ["LD_LIBRARY_PATH"] = users_path
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # so a worker sets the paths for itself
+
+
 if __name__ == "__main__":
     find_streams()
+    if sys.platform == "linux":
+        restore_environment()
     # PyInstaller points this at a new, empty folder in each process. A killed worker would leave its folder behind,
     # and matplotlib would list all fonts again at each launch.
     with suppress(KeyError, OSError):

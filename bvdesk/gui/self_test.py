@@ -409,6 +409,9 @@ class _Tour:
             for item in licences.names.findItems("PySide6_Essentials", Qt.MatchFlag.MatchExactly):
                 licences.names.setCurrentItem(item)
             yield self.expect("Qt's licence", lambda: "GNU LESSER GENERAL PUBLIC" in licences.text.toPlainText())
+        if sys.platform == "linux" and (libraries := getattr(sys, "_MEIPASS", None)):
+            step = "other programs are not led to the app's libraries"
+            yield self.expect(step, lambda: not any(libraries in value for value in os.environ.values()))
         if SHIPPED_KERNELS:
             yield self.expect("the kernels came compiled", lambda: not has_compiled())
 
