@@ -10,7 +10,21 @@ permissions:
   contents: read
 
 jobs:
+  version:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - name: Check the tag against the version
+        if: github.ref_type == 'tag'
+        run: |
+          version="$(python3 -c 'import runpy; print(runpy.run_path("bvdesk/version.py")["__version__"])')"
+          if [ "$GITHUB_REF_NAME" != "v$version" ]; then
+            echo "::error::The tag is $GITHUB_REF_NAME, but bvdesk/version.py says $version."
+            exit 1
+          fi
+
   app:
+    needs: version
     strategy:
       fail-fast: false
       matrix:
@@ -59,8 +73,9 @@ jobs:
             dist/*.dmg
 
   release:
-    if: startsWith(github.ref, 'refs/tags/')
-    needs: app
+    # A system that failed has uploaded nothing, and the others' installers go out without it.
+    if: ${{ !cancelled() && github.ref_type == 'tag' && needs.version.result == 'success' }}
+    needs: [version, app]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -73,5 +88,6 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
+          ls bvdesk*  # no release without an installer
           gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md."
           gh release upload "$GITHUB_REF_NAME" --clobber ./*
