@@ -3,7 +3,7 @@
 python3 dev.py run [ARGS]     open the window, or run any bvdesk command
 python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
 python3 dev.py lowest [ARGS]  run the tests on the lowest versions that pyproject.toml allows, in .venv-lowest/
-python3 dev.py build          make the packaged app in dist/
+python3 dev.py build [ARGS]   make the packaged app and its installers in dist/; with --no-installers, the app alone
 python3 dev.py setup          only install
 
 On Windows, write py for python3.
@@ -25,6 +25,7 @@ INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 PYTHON = VENV / INTERPRETER
 IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal")  # each process needs about 1.5 GB
 QT_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text().split()
+WITHOUT_WHEELS = ("liac-arff", "odfpy")  # pure Python
 BROWSER_PACKAGES = ["chromium", "chromium-driver"]  # for the tests of the interactive page
 # Idle threads of BLAS and OpenMP sleep, where they would spin on the cores that other test processes need.
 SHARING_CORES = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
@@ -74,8 +75,9 @@ def set_up(extras: str) -> None:
     if not (stamps[extras].exists() or stamps["[dev]"].exists()):
         print("Installing bvdesk and its libraries into .venv; this takes a minute or two.", file=sys.stderr)
         call(sys.executable, "-m", "venv", VENV)
-        # A newer source would start a compiler.
-        install = [PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary"]
+        # Any other library's source would start a compiler.
+        only_wheels = ["--only-binary=:all:", f"--no-binary={','.join(WITHOUT_WHEELS)}"]
+        install = [PYTHON, "-m", "pip", "install", "--quiet", *only_wheels]
         call(*install, "--editable", f".{extras}", cwd=ROOT, stdout=sys.stderr)
         stamps[extras].touch()
 
@@ -114,7 +116,7 @@ def main() -> None:
         if sys.base_prefix == "/usr":
             packages.append(f"libpython3.{sys.version_info.minor}")
         install_debian(packages)
-        call(PYTHON, ROOT / "packaging" / "build.py")
+        call(PYTHON, ROOT / "packaging" / "build.py", *arguments)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""Make the packaged app for this system, and its installers, in dist/. With --for-wine, in dist-windows/."""
+"""Make the packaged app for this system, and its installers, in dist/."""
 
+import argparse
 import importlib.util
 import os
 import shutil
@@ -12,7 +13,6 @@ import installers
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD = ROOT / "build" / sys.platform
-FOR_WINE = sys.argv[1:] == ["--for-wine"]  # wine.py then makes the installer, with the NSIS of Linux
 UNCOMPRESSED = {"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "0"}  # the installers compress Python's modules better
 # On Linux these come with symbols for debugging. Libraries whose paths were patched into a wheel may break if stripped.
 STRIPPED = ("libpython*", "llvmlite/binding/*.so", "python3*/lib-dynload/*.so", "kiwisolver/*.so", "fontTools/**/*.so")
@@ -77,23 +77,29 @@ def make_installers(app: Path) -> list[Path]:
     if sys.platform == "darwin":
         return [installers.make_disk_image(app, BUILD)]
     if sys.platform == "win32":
-        return [installers.make_zip(app), *([] if FOR_WINE else [installers.make_setup(app, BUILD)])]
-    return [installers.make_tarball(app), *([installers.make_deb(app, BUILD)] if shutil.which("dpkg-deb") else [])]
+        return [installers.make_zip(app), installers.make_setup(app, BUILD)]
+    archive = installers.make_tarball(app, BUILD)
+    return [archive, *([installers.make_deb(archive, app, BUILD)] if shutil.which("dpkg") else [])]
 
 
 def main() -> None:
-    if sys.argv[1:] and not FOR_WINE:
-        sys.exit(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-installers", action="store_true", help="make the app alone, and compress nothing")
+    parser.add_argument("--for-wine", action="store_true", help="use dist-windows/ in place of dist/")
+    options = parser.parse_args()
     if not all(map(importlib.util.find_spec, ("PyInstaller", "bvdesk"))):
-        sys.exit(subprocess.call([sys.executable, ROOT / "dev.py", "build"]))  # it installs them, and comes back here
-    dist = ROOT / ("dist-windows" if FOR_WINE else "dist")
+        # It installs them, and comes back here.
+        sys.exit(subprocess.call([sys.executable, ROOT / "dev.py", "build", *sys.argv[1:]]))
+    dist = ROOT / ("dist-windows" if options.for_wine else "dist")
     for folder in (BUILD, dist):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
     draw_icons()
     compile_kernels()
-    for file in make_installers(freeze(dist)):
-        print(installers.described(file))
+    app = freeze(dist)
+    if not options.no_installers:
+        for file in make_installers(app):
+            print(installers.described(file))
 
 
 if __name__ == "__main__":

@@ -83,6 +83,7 @@ if sys.platform == "darwin":  # PyInstaller signs the bundle, so nothing may be 
         version=installers.VERSION,
         info_plist={
             "NSPrincipalClass": "NSApplication",
+            "LSMinimumSystemVersion": "14.4",  # Qt's
             "LSApplicationCategoryType": "public.app-category.education",
             "CFBundleDocumentTypes": [
                 {

@@ -19,6 +19,7 @@ from pathlib import Path
 import installers
 
 ROOT = Path(__file__).resolve().parent.parent
+DEV = runpy.run_path(str(ROOT / "dev.py"))
 SYSTEM = Path.home() / ".cache" / "bvdesk-wine"  # a Debian 13, since the Wine of Debian 12 cannot start Qt
 PYTHON = SYSTEM / "python"
 DRIVE_C = SYSTEM / "prefix" / "drive_c"
@@ -31,7 +32,6 @@ DEBIAN_PACKAGES = (
 )
 # pip takes its markers from this system, and so leaves out what only Windows needs. A later Qt needs an ICU that Wine lacks.
 FOR_WINDOWS = ("pip", "colorama", "tzdata", "pefile", "pywin32-ctypes", "PySide6-Essentials==6.8.*")
-WITHOUT_WHEELS = ("liac-arff", "odfpy")  # pure Python
 ENVIRONMENT = {
     "PATH": "/usr/sbin:/usr/bin",
     "HOME": "/root",
@@ -95,7 +95,7 @@ def install_libraries(project: dict, version: str) -> None:
     wheels = SYSTEM / "wheels"
     wanted = [each for each in (*project["dependencies"], *extras["cluster"], *extras["dev"]) if "bvdesk" not in each]
     pip = (sys.executable, "-m", "pip", "--quiet")
-    call(*pip, "wheel", "--no-deps", "--wheel-dir", wheels, *WITHOUT_WHEELS)
+    call(*pip, "wheel", "--no-deps", "--wheel-dir", wheels, *DEV["WITHOUT_WHEELS"])
     target = ("--platform=win_amd64", f"--python-version={version}", "--target", PYTHON / "Lib/site-packages")
     call(
         *pip,
@@ -112,7 +112,7 @@ def install_libraries(project: dict, version: str) -> None:
 
 
 def build_and_try() -> None:
-    wine("python", "packaging/build.py", "--for-wine")
+    wine("python", "packaging/build.py", "--for-wine", "--no-installers")  # the NSIS of Linux makes the installer
     setup = installers.make_setup(DIST / "bvdesk", ROOT / "build" / "win32")
     print(installers.described(setup))
     wine(setup.relative_to(ROOT), "/S")
@@ -123,9 +123,7 @@ def main() -> None:
     command, *arguments = sys.argv[1:] or ["build"]
     if command not in ("build", "test", "run") or os.geteuid() or not shutil.which("micromamba"):
         sys.exit(__doc__)
-    runpy.run_path(str(ROOT / "dev.py"))["install_debian"](
-        ["mmdebstrap", "debian-archive-keyring", "nsis", "xvfb", "xauth"]
-    )
+    DEV["install_debian"](["mmdebstrap", "debian-archive-keyring", "nsis", "xvfb", "xauth"])
     if "DISPLAY" not in os.environ:  # a cookie would be out of Wine's reach, so this display asks for none
         call(
             "xvfb-run",

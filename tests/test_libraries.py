@@ -24,7 +24,8 @@ DOCUMENTED = {"sklearn.utils._safe_indexing"}  # in its library's public referen
 
 
 def by_name(requirements):
-    return {canonicalize_name(each.name): each for each in map(Requirement, requirements)}
+    """Without those that only narrow the versions for one system."""
+    return {canonicalize_name(each.name): each for each in map(Requirement, requirements) if not each.marker}
 
 
 def imports_in(*folders):
