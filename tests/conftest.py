@@ -1,6 +1,8 @@
 import compileall
 import gc
 import os
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import matplotlib
@@ -20,6 +22,13 @@ settings.load_profile("quick")
 def pytest_sessionstart(session):
     """Many tests start a process. Where Python is told to write no bytecode, each would compile bvdesk afresh."""
     compileall.compile_dir(session.config.rootpath / "bvdesk", quiet=1)
+    _load_kernel_modules()
+
+
+def _load_kernel_modules():
+    """A test that patches one must get the module, and not its stand-in."""
+    for module in pkgutil.iter_modules(import_module("bvdesk.kernels").__path__):
+        import_module(f"bvdesk.kernels.{module.name}")
 
 
 def pytest_collection_finish():

@@ -52,7 +52,7 @@ from bvdesk.engine.execution.warm import start_ahead
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
-from bvdesk.kernels.jit import is_compiling
+from bvdesk.kernels.compilations import is_compiling
 
 T = TypeVar("T")
 

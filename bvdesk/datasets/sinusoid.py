@@ -15,7 +15,7 @@ from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
 from bvdesk.datasets.base import KnownTruth, Problem, TargetMoments
 from bvdesk.datasets.geometry import Geometry, Plane
-from bvdesk.kernels.sinusoid import take_draws
+from bvdesk.kernels import sinusoid
 
 RECTANGLE = (-6.0, 6.0, -1.5, 1.5)  # left, right, bottom, top
 POINTS_PER_BLOCK = 200  # whose chords fit in the processor's cache
@@ -138,7 +138,7 @@ class Sinusoid(KnownTruth):
         is_full = False
         while not is_full:
             uniforms = random.random((2 * self.size, 4))
-            is_full = take_draws(uniforms, (right, top), self._frequency, radius, remaining, points, targets)
+            is_full = sinusoid.take_draws(uniforms, (right, top), self._frequency, radius, remaining, points, targets)
         return Sample(Points(self._append_extra_inputs(points, random)), targets, self.domain)
 
     def _append_extra_inputs(self, points: Array, random: np.random.Generator) -> Array:

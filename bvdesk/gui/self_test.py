@@ -46,7 +46,8 @@ from bvdesk.gui.dialogs.export import models_with_scripts
 from bvdesk.gui.self_test_diagnoses import advised_study, diagnosis_studies, is_script
 from bvdesk.gui.self_test_files import file_checks
 from bvdesk.gui.window.main_window import MainWindow
-from bvdesk.kernels.jit import SHIPPED_KERNELS, has_compiled
+from bvdesk.kernels.compilations import has_compiled
+from bvdesk.kernels.jit import SHIPPED_KERNELS
 from bvdesk.learners import learners_for
 from bvdesk.recognition import taught
 from bvdesk.recognition.own_digit import OwnDigit

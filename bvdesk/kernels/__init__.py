@@ -6,4 +6,26 @@ Every other module is one algorithm, or a part of `backprop`: `activations`, `bi
 `optimizers`.
 
 A change to any file here makes every kernel compile again.
+
+Other folders write `from bvdesk.kernels import cart`, and then `cart.grow` inside a function. The module is loaded at
+that first use, so work that calls no kernel does not wait for numba.
 """
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+
+class _DeferredModule(ModuleType):
+    """A stand-in that imports its module when an attribute is read. importlib's LazyLoader is not safe for threads."""
+
+    def __getattr__(self, attribute: str) -> Any:
+        import_module("numba")  # first, since threads that enter a package by different modules can deadlock
+        return getattr(import_module(self.__name__), attribute)
+
+
+def __getattr__(name: str) -> ModuleType:
+    if find_spec(f"{__name__}.{name}") is None:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _DeferredModule(f"{__name__}.{name}")

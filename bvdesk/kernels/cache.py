@@ -16,6 +16,7 @@ import numba
 from llvmlite.binding import get_host_cpu_features
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from bvdesk.core.assets import cache_folder
@@ -96,7 +97,7 @@ class KernelCache(NullCache):
         self._folders = [shipped, KERNEL_CACHE_FOLDER] if shipped else [KERNEL_CACHE_FOLDER]
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
-        target_context.refresh()
+        rtsys.initialize(target_context)  # all that compiled code needs; numba's own cache loads the whole compiler
         file_name = self._file_name(sig, target_context.codegen())
         for folder in self._folders:
             with suppress(OSError, EOFError, pickle.UnpicklingError):  # it is then compiled afresh

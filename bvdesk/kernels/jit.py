@@ -9,6 +9,7 @@ from numba.core import event
 
 from bvdesk.core.cancel import allow_pause
 from bvdesk.kernels.cache import KernelCache, adopt_shipped_cpu
+from bvdesk.kernels.compilations import COUNTS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,15 +42,11 @@ def cpu_kind() -> str:
 
 
 class _CompileCounter(event.Listener):
-    depth = 0  # of the compilations under way
-    count = 0  # of all that have started
-
     def on_start(self, _event: object) -> None:
-        self.depth += 1
-        self.count += 1
+        COUNTS.started += 1
 
     def on_end(self, _event: object) -> None:
-        self.depth -= 1
+        COUNTS.ended += 1
 
 
 class _PassListener(event.Listener):
@@ -63,15 +60,4 @@ class _PassListener(event.Listener):
 
 
 event.register("numba:run_pass", _PassListener())
-_compiles = _CompileCounter()
-event.register("numba:compile", _compiles)
-
-
-def is_compiling() -> bool:
-    """Say whether some thread is compiling a kernel, as opposed to loading or running one."""
-    return _compiles.depth > 0
-
-
-def has_compiled() -> bool:
-    """Say whether this process has had to compile anything."""
-    return _compiles.count > 0
+event.register("numba:compile", _CompileCounter())

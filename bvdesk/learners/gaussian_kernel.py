@@ -3,7 +3,7 @@
 import numpy as np
 
 from bvdesk.core.samples import Array, Domain
-from bvdesk.kernels.distances import squared_euclidean
+from bvdesk.kernels import distances
 
 MIN_EXPONENT = -300  # below it, products of two values are subnormal numbers, which are many times slower
 MIN_LENGTH = 1e-15
@@ -17,7 +17,7 @@ def squared_distances(queries: Array, points: Array) -> Array:
         shared_pixels = queries.astype(np.float32) @ points.astype(np.float32).T
         return queries.sum(axis=1, dtype=float)[:, None] + points.sum(axis=1, dtype=float) - 2 * shared_pixels
     squares = np.empty((len(queries), len(points)))
-    squared_euclidean(np.ascontiguousarray(queries, float), np.ascontiguousarray(points.T, float), squares)
+    distances.squared_euclidean(np.ascontiguousarray(queries, float), np.ascontiguousarray(points.T, float), squares)
     return squares
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Sample
-from bvdesk.kernels.cart import make_keys
+from bvdesk.kernels import cart
 
 # With more than this many inputs for each one that a split tries, keeping all of them in order costs more than sorting
 # afresh at each split.
@@ -34,7 +34,7 @@ class SortedSample:
         for start in range(0, len(orders), step):
             checkpoint()
             orders[start : start + step] = presorted[start : start + step].argsort(axis=1)
-        make_keys(columns, orders)
+        cart.make_keys(columns, orders)
         centre = np.zeros(1) if sample.domain.classes else sample.targets.mean(axis=0)
         return cls(columns, orders, np.ascontiguousarray(sample.targets - centre), centre)
 

@@ -10,10 +10,10 @@ from bvdesk.kernels import cache
 
 PROGRAM = """
 import numpy as np
-from bvdesk.kernels import jit, votes
+from bvdesk.kernels import compilations, votes
 shares = np.empty((1, 2))
 votes.decide(np.ones((1, 1)), shares)
-print(shares[0, 1], jit.has_compiled())
+print(shares[0, 1], compilations.has_compiled())
 """
 
 

@@ -8,8 +8,7 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.bitmap import SIDE
-from bvdesk.kernels import elastic, shapes
-from bvdesk.kernels.lanes import WIDTH
+from bvdesk.kernels import elastic, lanes, shapes
 
 COLLISION_COST = 3.0  # κ, the price of nodes that land on one pixel
 IMAGES_PER_CALL = 500  # between two checkpoints
@@ -60,7 +59,7 @@ class Shapes:
         """Return where each node of the source lands in the target."""
         _, nodes, displacements = self._match(source, others, np.array([target]), collision_cost=0)
         starts = nodes[:, :2]
-        ends = starts + displacements[:, [0, WIDTH]]  # y and x of the first lane
+        ends = starts + displacements[:, [0, lanes.WIDTH]]  # y and x of the first lane
         return Match(starts - self.corners[source], ends - others.corners[target], black=nodes[:, 2] > 0)
 
     def _match(
@@ -68,7 +67,7 @@ class Shapes:
     ) -> tuple[Array, Array, Array]:
         costs = np.empty(len(targets), np.float32)
         nodes = np.empty((elastic.MAX_NODES, 3), np.float32)
-        displacements = np.empty((elastic.MAX_NODES, 2 * WIDTH), np.float32)
+        displacements = np.empty((elastic.MAX_NODES, 2 * lanes.WIDTH), np.float32)
         targets = np.ascontiguousarray(targets, np.int64)
         images = (self.jumps[source], self.moments[source], others.jumps, others.moments)
         n_nodes = elastic.match(*images, targets, float(collision_cost), costs, nodes, displacements)

@@ -9,7 +9,7 @@ from bvdesk.core.samples import Array
 from bvdesk.datasets.digits.bitmap import PIXELS, SIDE
 from bvdesk.datasets.digits.copies import Augmentation, with_copies
 from bvdesk.datasets.digits.elastic import COLLISION_COST, Shapes, distances_between
-from bvdesk.kernels.array_cache import CachedArray
+from bvdesk.kernels import array_cache
 
 COPIES_PER_JOB = 64
 
@@ -35,8 +35,8 @@ class PairTable:
         return np.zeros((len(self.images), len(self.images)), np.float32)
 
     @cached_property
-    def _cache(self) -> CachedArray:
-        return CachedArray("distances", self._costs, self.images, self.pool_start, COLLISION_COST)
+    def _cache(self) -> "array_cache.CachedArray":
+        return array_cache.CachedArray("distances", self._costs, self.images, self.pool_start, COLLISION_COST)
 
     def pending(self) -> list[Callable[[], None]]:
         """Restore the cached table if there is one, and return a job for each row that is still empty."""
@@ -77,7 +77,9 @@ class CopyTable:
         self._images = np.concatenate([table.images, self._copies])
         self._distances = np.zeros((self._n_digits, len(self._copies)), np.float32)
         self._is_filled = np.zeros(len(self._copies), bool)
-        self._cache = CachedArray("distances", self._distances, self._images, table.pool_start, COLLISION_COST)
+        self._cache = array_cache.CachedArray(
+            "distances", self._distances, self._images, table.pool_start, COLLISION_COST
+        )
 
     def rows_with_copies(self, rows: Array) -> Array:
         """Return each of these rows of the pool, followed by the rows of its copies."""

@@ -12,7 +12,7 @@ from typing import Any
 import cloudpickle
 
 from bvdesk.core.errors import InputError
-from bvdesk.kernels.jit import cpu_kind
+from bvdesk.kernels import jit
 
 ASSUMED_WORKERS = 4  # of an executor that does not tell
 CONNECTION_TIMEOUT = 10  # seconds
@@ -63,7 +63,7 @@ def _share_with_dask(client: Any, function: Callable[[Any], Any]) -> RemoteFunct
 
 
 def _call_and_reply(function: Callable[[Any], Any], task: Any) -> Reply:
-    return Reply(function(task), cpu_kind())
+    return Reply(function(task), jit.cpu_kind())
 
 
 class _OpaqueFunction:

@@ -16,7 +16,7 @@ from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import CODE, Array, Domain, Members, class_code, class_probabilities
 from bvdesk.datasets import Problem
 from bvdesk.engine.losses.estimates import Moments, squared_norm
-from bvdesk.kernels.votes import decide
+from bvdesk.kernels import votes
 
 TIE_TOLERANCE = 1e-9  # classes whose shares of the decisions differ by less are equally frequent
 TINY = 1e-300  # stands in for a divisor of 0
@@ -568,7 +568,7 @@ def decision_shares(predictions: Array) -> Array:
     n_outputs = predictions.shape[-1]
     n_classes = max(2, n_outputs)
     shares = np.empty((*predictions.shape[:-1], n_classes))
-    decide(np.ascontiguousarray(predictions).reshape(-1, n_outputs), shares.reshape(-1, n_classes))
+    votes.decide(np.ascontiguousarray(predictions).reshape(-1, n_outputs), shares.reshape(-1, n_classes))
     return shares
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.kernels.welford import pool, update
+from bvdesk.kernels import welford
 
 JACKKNIFE_BLOCKS = 20  # its standard errors are then themselves good to about 16%
 
@@ -81,7 +81,7 @@ class RunningMoments:
             self._means = np.zeros((*self.block_sizes.shape, *fits.shape[2:]))
             self._sums_of_squares = np.zeros(self._means.shape[:3])
         fits = np.ascontiguousarray(fits, float)
-        update(fits, succeeded, first_replicate, self.block_sizes, self._means, self._sums_of_squares)
+        welford.update(fits, succeeded, first_replicate, self.block_sizes, self._means, self._sums_of_squares)
         self.counts += succeeded.sum(axis=0)
 
     def moments(self, variant: int) -> JackknifeMoments:
@@ -97,7 +97,7 @@ class RunningMoments:
         # The kernel fills a row for each block that is left out, and a last one for the whole.
         means = np.empty((n_blocks + 1, *block_means.shape[1:]))
         squares = np.empty((n_blocks + 1, *block_squares.shape[1:]))
-        pool(block_sizes.astype(float), count, block_means, block_squares, means, squares)
+        welford.pool(block_sizes.astype(float), count, block_means, block_squares, means, squares)
         return JackknifeMoments(
             whole=Moments(np.array([count]), means[-1].copy(), squares[-1].copy()),
             left_out=Moments(np.maximum(count - block_sizes, 1)[:, None], means[:-1], squares[:-1]),

@@ -16,7 +16,7 @@ from bvdesk.gui.present.fitted_label import FittedLabel
 from bvdesk.gui.widgets.basic import Dropdown
 from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout, make_label, make_row, make_widget
 from bvdesk.gui.widgets.theme import Theme
-from bvdesk.kernels.jit import is_compiling
+from bvdesk.kernels.compilations import is_compiling
 from bvdesk.recognition.few_references import held_out_results
 from bvdesk.recognition.pad import FULLY_BENT, PadReading
 from bvdesk.recognition.references import COUNTS

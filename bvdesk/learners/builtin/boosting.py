@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.special import expit, logit, softmax
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
@@ -101,12 +101,14 @@ class Boosting(DeterministicLearner):
         if len(present) == 1:
             probabilities[..., present] = 1
         elif len(present) == 2:
-            second = expit(self._staged_scores(stages, sample, indicators[:, 1:], logit(shares[1:]), queries)[..., 0])
+            second = scipy.special.expit(
+                self._staged_scores(stages, sample, indicators[:, 1:], scipy.special.logit(shares[1:]), queries)[..., 0]
+            )
             probabilities[..., present[0]] = 1 - second
             probabilities[..., present[1]] = second
         else:
             logits = self._staged_scores(stages, sample, indicators, np.log(shares), queries)
-            probabilities[..., present] = softmax(logits, axis=-1)
+            probabilities[..., present] = scipy.special.softmax(logits, axis=-1)
         return probabilities
 
     def _staged_scores(

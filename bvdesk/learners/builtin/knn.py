@@ -10,8 +10,7 @@ from pydantic import Field
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample
-from bvdesk.kernels.few_neighbours import MAX_POINTS, few_neighbour_means, few_neighbour_means_of_batch
-from bvdesk.kernels.neighbours import TIE, neighbour_means
+from bvdesk.kernels import few_neighbours, neighbours
 from bvdesk.learners.base import BatchPredictions
 from bvdesk.learners.metric import MetricLearner
 
@@ -65,7 +64,7 @@ class NearestNeighbours(MetricLearner):
         query_values = np.ascontiguousarray(queries.values, float)
         inputs = np.array([points.values for points in train_inputs], float)
         targets = np.array([sample.targets for sample in samples])
-        few_neighbour_means_of_batch(query_values, inputs, targets, np.array(values, np.int64), *batch)
+        few_neighbours.few_neighbour_means_of_batch(query_values, inputs, targets, np.array(values, np.int64), *batch)
         return batch
 
     def is_linear_smoother(self, domain: Domain) -> bool:
@@ -83,13 +82,15 @@ class NearestNeighbours(MetricLearner):
         ks = np.array(values, np.int64)
         means = np.empty((len(ks), len(queries or sample), sample.targets.shape[1]))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=values[-1] ** 2 // 32):
-            neighbour_means(block, sample.targets, ks, means, start)
+            neighbours.neighbour_means(block, sample.targets, ks, means, start)
         return means
 
 
 def _is_small(sample: Sample, k: int) -> bool:
     dimensions = sample.inputs.values.shape[1]
-    return dimensions <= MAX_QUICK_DIMENSIONS and k < len(sample) <= MAX_POINTS and k <= MAX_SMALL_SAMPLE_K
+    return (
+        dimensions <= MAX_QUICK_DIMENSIONS and k < len(sample) <= few_neighbours.MAX_POINTS and k <= MAX_SMALL_SAMPLE_K
+    )
 
 
 def _suits_kd_tree(sample: Sample, k: int) -> bool:
@@ -101,7 +102,9 @@ def _predict_small(values: Sequence[int], sample: Sample, queries: Points) -> Ar
     means = np.empty((len(values), len(queries), sample.targets.shape[1]))
     query_values = np.ascontiguousarray(queries.values, float)
     inputs = np.ascontiguousarray(sample.inputs.values, float)
-    few_neighbour_means(query_values, inputs, np.ascontiguousarray(sample.targets), np.array(values, np.int64), means)
+    few_neighbours.few_neighbour_means(
+        query_values, inputs, np.ascontiguousarray(sample.targets), np.array(values, np.int64), means
+    )
     return means
 
 
@@ -115,7 +118,7 @@ def _predict_by_kd_tree(values: Sequence[int], sample: Sample, queries: Points) 
         checkpoint()
         block = slice(start, start + KD_TREE_BLOCK)
         distances, rows = tree.query(queries.values[block], ks[-1] + 1)
-        is_tied[block] = (distances[:, ks] <= distances[:, ks - 1] * TIE).any(axis=1)
+        is_tied[block] = (distances[:, ks] <= distances[:, ks - 1] * neighbours.TIE).any(axis=1)
         sums = sample.targets[rows].cumsum(axis=1)[:, ks - 1]
         means[:, block] = (sums / ks[:, None]).swapaxes(0, 1)
     return means, is_tied

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, TaskKind
-from bvdesk.kernels.lasso import lasso_path
+from bvdesk.kernels import lasso
 from bvdesk.learners.linear import least_squares
 from bvdesk.learners.penalised import PenalisedLinear
 
@@ -40,7 +40,7 @@ class Lasso(PenalisedLinear):
         descending = np.array([alpha for alpha in reversed(alphas) if alpha], float)
         weights = np.empty((len(alphas), inputs.shape[1]))
         if len(descending):
-            lasso_path(inputs.T @ inputs / len(inputs), targets[:, 0] @ inputs / len(inputs), descending, weights)
+            lasso.lasso_path(inputs.T @ inputs / len(inputs), targets[:, 0] @ inputs / len(inputs), descending, weights)
         if len(descending) < len(alphas):
             weights[len(descending) :] = least_squares(inputs, targets)[:, 0]
         return weights[::-1, :, None]

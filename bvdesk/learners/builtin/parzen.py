@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind
-from bvdesk.kernels.parzen import window_means
+from bvdesk.kernels import parzen
 from bvdesk.learners.metric import MetricLearner
 
 
@@ -59,7 +59,7 @@ class Parzen(MetricLearner):
         columns = np.ascontiguousarray((sample.targets - centre).T)
         means = np.empty((len(rates), len(queries or sample), len(columns)))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=len(sample) * len(rates) // 8):
-            window_means(block, columns, rates, means, start)
+            parzen.window_means(block, columns, rates, means, start)
         return means + centre
 
     def _estimate_densities(self, widths: Array, sample: Sample, queries: Points | None) -> Array:

@@ -13,8 +13,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
-from bvdesk.kernels.lasso import lasso_path
-from bvdesk.kernels.legendre import legendre_rows
+from bvdesk.kernels import lasso, legendre
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.linear import BLOCK_SIZE, least_squares, leave_one_out, query_blocks, ridge_traces
 
@@ -151,7 +150,7 @@ def _legendre(inputs: Array, domain: Domain, degree: int) -> Array:
     """Return the Legendre polynomials at the inputs, (n, degree + 1), with the domain's extent mapped to [−1, 1]."""
     low, high = domain.extent
     rows = np.empty((degree + 1, len(inputs)))
-    legendre_rows(2 * (inputs[:, 0] - low) / (high - low) - 1, rows)
+    legendre.legendre_rows(2 * (inputs[:, 0] - low) / (high - low) - 1, rows)
     return rows.T
 
 
@@ -210,7 +209,7 @@ def _solve_lasso(design: Array, sample: Sample, variants: Sequence[_Variant], we
         alphas = unit * np.array([variants[index].alpha for index in indices], float)
         path = np.empty((len(indices), degree))
         for output, covariance in enumerate(covariances):
-            lasso_path(gram[:degree, :degree].copy(), covariance[:degree], alphas, path)
+            lasso.lasso_path(gram[:degree, :degree].copy(), covariance[:degree], alphas, path)
             weights[indices, n_constants : n_constants + degree, output] = path
     if n_constants:
         weights[:, 0] = target_means - column_means @ weights[:, 1:]

@@ -9,7 +9,7 @@ from pydantic import Field
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE
-from bvdesk.kernels.spline import natural_cubics, solve_each
+from bvdesk.kernels import spline
 from bvdesk.learners.base import Fit, SweepingLearner
 
 MIN_SMOOTHING = 1e-14  # on inputs scaled to [0, 1]; it stands in for none
@@ -85,7 +85,9 @@ class Spline(SweepingLearner):
         if self.order == 1 or len(knots) == 1:
             return np.array([np.interp(query_x, knots, row) for row in heights])
         curves = np.empty((len(heights), len(query_x)))
-        natural_cubics(knots, np.ascontiguousarray(heights), query_x, np.searchsorted(knots[1:-1], query_x), curves)
+        spline.natural_cubics(
+            knots, np.ascontiguousarray(heights), query_x, np.searchsorted(knots[1:-1], query_x), curves
+        )
         return curves
 
     def _residuals(self, smoothings: Array, x: Array, y: Array) -> _Residuals:
@@ -105,7 +107,7 @@ class Spline(SweepingLearner):
         solved = np.tile(np.vstack([y[by_x] - y.mean(), polynomial]), (len(smoothings), 1, 1))
         inverse_diagonals = np.empty((len(smoothings), len(x)))
         checkpoint()
-        solve_each(gaps, unit_smoothings, self.order == 2, solved, inverse_diagonals)
+        spline.solve_each(gaps, unit_smoothings, self.order == 2, solved, inverse_diagonals)
         solved_y = solved[:, :1]
         solved_polynomial = solved[:, 1:]
 

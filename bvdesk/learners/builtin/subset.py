@@ -12,7 +12,7 @@ from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import CODE, Array, Domain, Points, Sample
 from bvdesk.core.settings import choice_titles
-from bvdesk.kernels.subsets import COLLINEAR, TIE, Search, visit_nodes
+from bvdesk.kernels import subsets as kernels
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.linear import fit_linear_models
 
@@ -98,11 +98,11 @@ class Subset(SweepingLearner):
 
 def _best_subsets(inputs: Array, targets: Array, max_size: int) -> Array:
     """Mark the inputs of least squared error for each size from 0 up, (sizes, inputs)."""
-    search = Search.start(inputs, targets, max_size)
+    search = kernels.Search.start(inputs, targets, max_size)
     depth = 0
     while depth >= 0:
         checkpoint()
-        depth = visit_nodes(search, depth, NODES_PER_CALL)
+        depth = kernels.visit_nodes(search, depth, NODES_PER_CALL)
     return search.best_subsets
 
 
@@ -113,8 +113,8 @@ def _forward_subsets(inputs: Array, targets: Array, max_size: int) -> Array:
     for _ in range(max_size):
         checkpoint()
         squares = np.einsum("ij,ij->j", residuals, residuals)
-        gains = np.square(targets.T @ residuals).sum(axis=0) / np.where(squares > COLLINEAR, squares, np.inf)
-        if gains.max() <= TIE:
+        gains = np.square(targets.T @ residuals).sum(axis=0) / np.where(squares > kernels.COLLINEAR, squares, np.inf)
+        if gains.max() <= kernels.TIE:
             break
         taken = gains.argmax()
         residuals -= np.outer(residuals[:, taken], residuals[:, taken] @ residuals / squares[taken])

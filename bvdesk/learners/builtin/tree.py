@@ -61,7 +61,7 @@ class Tree(DeterministicLearner):
             _predict(tree, values, train_inputs[index], batch.at_inputs[index])
         return batch
 
-    def _grow(self, sample: Sample, max_depth: int) -> cart.Tree:
+    def _grow(self, sample: Sample, max_depth: int) -> "cart.Tree":
         """Grow a tree. With a limit on its leaves, it is grown in full and then pruned."""
         n_inputs = sample.inputs.values.shape[1]
         data = SortedSample.of(sample, n_inputs)
@@ -75,7 +75,7 @@ class Tree(DeterministicLearner):
         return tree
 
 
-def _predict(tree: cart.Tree, depths: Sequence[int], queries: Points, out: Array) -> None:
+def _predict(tree: "cart.Tree", depths: Sequence[int], queries: Points, out: Array) -> None:
     out[:] = 0
     points = np.ascontiguousarray(queries.values, float)
     cart.add_predictions(tree, points, np.array(depths, np.int64), out, np.empty((0, 0)))

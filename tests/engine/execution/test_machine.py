@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import bvdesk
-from bvdesk.engine.execution import cluster, machine, memory
+from bvdesk.engine.execution import machine, memory
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.presets import find_study
@@ -178,7 +178,7 @@ def test_by_default_only_as_many_processes_work_as_fit(cores, container, table_s
 
 @pytest.mark.parametrize(("cpus", "noted"), [(["znver3", "skylake"], True), (["znver3"], False)])
 def test_a_run_on_mixed_cpus_says_so_also_when_reopened(tmp_path, monkeypatch, cpus, noted):
-    monkeypatch.setattr(cluster, "cpu_kind", itertools.cycle(cpus).__next__)
+    monkeypatch.setattr("bvdesk.kernels.jit.cpu_kind", itertools.cycle(cpus).__next__)
     with ThreadPoolExecutor(1) as pool:
         bvdesk.run(SMALL | {"replicates": 20}, executor=pool).save(tmp_path / "r.bvd")
     notes = " ".join(bvdesk.load(tmp_path / "r.bvd").notes)

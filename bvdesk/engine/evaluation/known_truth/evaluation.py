@@ -25,7 +25,7 @@ from bvdesk.engine.losses.decompositions import Loss, decision_shares
 from bvdesk.engine.losses.estimates import JACKKNIFE_BLOCKS
 from bvdesk.engine.results.step import NO_WEIGHT, Setup
 from bvdesk.engine.study.options import Options
-from bvdesk.kernels.votes import error_rates_by_sign
+from bvdesk.kernels import votes as kernels
 from bvdesk.learners import Fit, Learner
 from bvdesk.learners.base import KEPT_FILTERS, BatchPredictions
 from bvdesk.learners.families import Family, group_into_families
@@ -177,7 +177,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
             return rates
         if votes is not None:
             return 1 - np.einsum("rvnc,nc->rv", votes, probabilities) / len(probabilities)
-        error_rates_by_sign(values.reshape(rates.size, -1), self._weighted_margins, rates.ravel())
+        kernels.error_rates_by_sign(values.reshape(rates.size, -1), self._weighted_margins, rates.ravel())
         return rates
 
     @cached_property

@@ -10,7 +10,7 @@ from bvdesk.core.plugins import is_built_in
 from bvdesk.core.samples import Points, Sample
 from bvdesk.datasets import KnownTruth
 from bvdesk.engine.evaluation.known_truth.outcome import Predictions, Queries
-from bvdesk.kernels.welford import are_finite
+from bvdesk.kernels import welford
 from bvdesk.learners import Learner
 from bvdesk.learners.base import DeterministicLearner
 from bvdesk.learners.families import Family
@@ -43,7 +43,7 @@ def predict_at_once(
         predictions = queries.unpack(family.learner.predict_batch(family.values, samples, queries.points, train_inputs))
     except (ArithmeticError, ValueError):
         return None
-    return predictions if are_finite(predictions.values.ravel(), predictions.at_inputs.ravel()) else None
+    return predictions if welford.are_finite(predictions.values.ravel(), predictions.at_inputs.ravel()) else None
 
 
 def _is_deterministic(learner: Learner) -> TypeGuard[DeterministicLearner]:

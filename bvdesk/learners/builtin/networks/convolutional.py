@@ -11,7 +11,6 @@ from bvdesk.core.settings import RARE
 from bvdesk.datasets.digits.bitmap import has_digit_images
 from bvdesk.learners.base import Fit, SweepingLearner
 from bvdesk.learners.builtin.networks.recipe import Recipe
-from bvdesk.learners.builtin.networks.training import fit_networks
 
 
 class Convolutional(SweepingLearner):
@@ -74,4 +73,6 @@ class Convolutional(SweepingLearner):
     def fit_sweep(
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
+        from bvdesk.learners.builtin.networks.training import fit_networks  # late: it loads numba
+
         return fit_networks(self.recipe, values, sample, queries, random)

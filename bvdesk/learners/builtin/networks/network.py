@@ -16,9 +16,7 @@ from bvdesk.learners.builtin.networks.network_defaults import (
     method_defaults,
     paper_defaults,
 )
-from bvdesk.learners.builtin.networks.paper_training import fit_paper_networks, is_paper_recipe, paper_scratch_bytes
 from bvdesk.learners.builtin.networks.recipe import Recipe
-from bvdesk.learners.builtin.networks.training import fit_networks
 
 TYPICAL_DOMAIN = Domain("regression", 100, 1)  # stands in for a dataset that is not known yet
 
@@ -151,6 +149,8 @@ class Network(SweepingLearner):
         return {name for name in has_effect if not has_effect[name]}
 
     def scratch_bytes(self, domain: Domain) -> float:
+        from bvdesk.learners.builtin.networks.paper_training import is_paper_recipe, paper_scratch_bytes
+
         recipe = self.recipe
         return paper_scratch_bytes(recipe, domain) if is_paper_recipe(recipe, domain) else recipe.scratch_bytes(domain)
 
@@ -200,6 +200,10 @@ class Network(SweepingLearner):
     def fit_sweep(
         self, values: Sequence[int], sample: Sample, queries: Points, random: np.random.Generator
     ) -> list[Fit]:
+        # Late, since the trainers load numba.
+        from bvdesk.learners.builtin.networks.paper_training import fit_paper_networks, is_paper_recipe
+        from bvdesk.learners.builtin.networks.training import fit_networks
+
         recipe = self.recipe
         fit = fit_paper_networks if is_paper_recipe(recipe, sample.domain) else fit_networks
         return fit(recipe, values, sample, queries, random)

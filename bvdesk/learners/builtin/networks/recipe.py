@@ -5,8 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 from bvdesk.core.samples import Domain
-from bvdesk.kernels.convolution import FILTER_COLUMNS, FILTER_PIXELS, N_BLOCKS, SIDE
-from bvdesk.kernels.lanes import round_up_to_lanes
+from bvdesk.kernels import convolution, lanes
 
 MAX_TILE = 128  # the points of a batch that pass through the network together
 _BYTES_PER_WEIGHT = 24  # with its gradient, Adam's two sums, and its draw as a float64
@@ -33,22 +32,22 @@ class Recipe:
 
     def sizes(self, n_inputs: int, n_outputs: int) -> tuple[int, ...]:
         """Count the inputs of the first dense layer, and the units of each."""
-        return N_BLOCKS * self.filters or n_inputs, *self.hidden, n_outputs
+        return convolution.N_BLOCKS * self.filters or n_inputs, *self.hidden, n_outputs
 
     @property
     def n_filter_rows(self) -> int:
         """The number of filters with weights of their own."""
-        return self.filters * (1 if self.shared else SIDE**2)
+        return self.filters * (1 if self.shared else convolution.SIDE**2)
 
     def operations_per_step(self, domain: Domain) -> float:
         """Return roughly the multiply-adds that take as long as one step."""
         n_dense_weights = self._count_dense_weights(domain)
-        per_point = 3 * n_dense_weights + self.filters * SIDE**2 * FILTER_PIXELS
-        per_update = 32 * (n_dense_weights + self.n_filter_rows * FILTER_COLUMNS)
-        return round_up_to_lanes(self.batch(domain.size)) * per_point + per_update
+        per_point = 3 * n_dense_weights + self.filters * convolution.SIDE**2 * convolution.FILTER_PIXELS
+        per_update = 32 * (n_dense_weights + self.n_filter_rows * convolution.FILTER_COLUMNS)
+        return lanes.round_up_to_lanes(self.batch(domain.size)) * per_point + per_update
 
     def scratch_bytes(self, domain: Domain) -> float:
-        n_weights = self._count_dense_weights(domain) + self.n_filter_rows * FILTER_COLUMNS
+        n_weights = self._count_dense_weights(domain) + self.n_filter_rows * convolution.FILTER_COLUMNS
         tile_bytes = 12 * MAX_TILE * sum(self._sizes_for(domain))
         return _BYTES_PER_WEIGHT * n_weights + tile_bytes + 16 * domain.size * domain.dimensions
 
@@ -58,5 +57,5 @@ class Recipe:
     def _count_dense_weights(self, domain: Domain) -> int:
         """Count them with the most padding that the kernels may need."""
         return sum(
-            (n_inputs + 1) * round_up_to_lanes(n_units) for n_inputs, n_units in pairwise(self._sizes_for(domain))
+            (n_inputs + 1) * lanes.round_up_to_lanes(n_units) for n_inputs, n_units in pairwise(self._sizes_for(domain))
         )

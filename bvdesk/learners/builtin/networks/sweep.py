@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.datasets.digits.bitmap import has_digit_images
-from bvdesk.kernels.convolution import SIDE
+from bvdesk.kernels import convolution
 from bvdesk.learners.base import KEPT_FILTERS, Fit
 from bvdesk.learners.builtin.networks.recipe import Recipe
 
@@ -81,7 +81,7 @@ class NetworkModel(ABC):
 
     def pictures(self) -> Array:
         """Return some of what the first layer has learnt from digits, as images (n, height, width)."""
-        return self.first_layer()[:KEPT_FILTERS, :-1].reshape(-1, SIDE, SIDE).copy()
+        return self.first_layer()[:KEPT_FILTERS, :-1].reshape(-1, convolution.SIDE, convolution.SIDE).copy()
 
     def predict(self, points: Points) -> Array:
         return self.scaling.restore(self.outputs(self.encode(points.values), len(points)))
