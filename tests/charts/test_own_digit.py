@@ -206,6 +206,6 @@ def test_python_and_the_command_line_draw_the_votes_on_a_studys_digit(tmp_path):
     (tmp_path / "seven.toml").write_text(written)
     assert command("run", tmp_path / "seven.toml", "--out", tmp_path / "seven.bvd").exit_code == 0
     assert command("export", tmp_path / "seven.bvd", tmp_path / "seven.svg", "--plot", "own_digit").exit_code == 0
-    assert "100% for 7" in (tmp_path / "seven.svg").read_text()
+    assert "100% for 7" in (tmp_path / "seven.svg").read_text("utf-8")
     (sheet,) = scene_page(load_document(tmp_path / "seven.bvd").scene, Size()).sheets  # as slides and handouts have it
     assert "100% for 7" in describe_chart(sheet.charts["own_digit"])

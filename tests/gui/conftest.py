@@ -2,13 +2,15 @@ import gc
 from types import MethodType
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QKeyCombination, Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bvdesk.controllers.provenance import RunLog
 from bvdesk.engine.study.presets import find_study
 from bvdesk.gui.gil import WorkerGate
+from bvdesk.gui.widgets.keys import shortcuts
 from bvdesk.gui.window.main_window import MainWindow
 from tests.controllers.harness import end_shared_workers_before, share_workers
 
@@ -118,7 +120,9 @@ def press(window):
     assert QTest.qWaitForWindowActive(window)
 
     def press_(key, also=Qt.KeyboardModifier.NoModifier):
-        QTest.keyClick(window.windowHandle(), key, Qt.KeyboardModifier.ControlModifier | also)
+        written = QKeySequence(QKeyCombination(Qt.KeyboardModifier.ControlModifier | also, key)).toString()
+        native = shortcuts(written)[0][0]  # macOS has other keys for some
+        QTest.keyClick(window.windowHandle(), native.key(), native.keyboardModifiers())
 
     return press_
 

@@ -214,4 +214,4 @@ def test_the_reason_is_given_where_there_are_none(tmp_path):
     saved = bvdesk.load(tmp_path / "tree.bvd")
     assert (saved.table_notes, saved.table["degrees_of_freedom"][1]) == (result.table_notes, 50)
     command("export", tmp_path / "tree.bvd", tmp_path / "tree.csv")
-    assert "degrees_of_freedom,degrees_of_freedom_se" in (tmp_path / "tree.csv").read_text()
+    assert "degrees_of_freedom,degrees_of_freedom_se" in (tmp_path / "tree.csv").read_text("utf-8")

@@ -144,7 +144,7 @@ def test_exporting_leaves_the_counting_to_the_background(window, pad, votes, mon
     window.exports.write(window.exports.dialog.request, tmp_path / "votes.svg")
     window.exports.dialog.copy.click()
     votes()
-    assert "100% for 7" in (tmp_path / "votes.svg").read_text()
+    assert "100% for 7" in (tmp_path / "votes.svg").read_text("utf-8")
     assert counting_threads and main_thread() not in counting_threads
 
 

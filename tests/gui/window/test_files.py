@@ -48,7 +48,7 @@ def test_a_name_gains_its_suffix_and_the_question_is_about_that_file(window, set
         final.write_text("old")
         person.agrees, person.asked = False, []
         action()
-        assert (person.asked, final.read_text()) == ([f"{final.name} already exists. Replace it?"], "old")
+        assert (person.asked, final.read_text("utf-8")) == ([f"{final.name} already exists. Replace it?"], "old")
         person.agrees = True
         action()
         assert final.read_bytes() != b"old"
@@ -112,7 +112,7 @@ def test_a_study_is_saved_over_its_own_file_with_the_authors_text(window, settle
     assert window.explore.caption.text() == PROSE["description"]
     person.types, person.agrees = tmp_path / "s.toml", True
     window.saver.save_study()
-    assert all(text in Path(person.types).read_text() for text in (*PROSE.values(), "size = 50"))
+    assert all(text in Path(person.types).read_text("utf-8") for text in (*PROSE.values(), "size = 50"))
 
 
 def test_a_presets_text_goes_once_it_describes_another_study(window, settle, enter):
@@ -334,7 +334,7 @@ def test_a_marker_is_only_in_files_where_the_user_was_told_of_it(window, settle,
 
     settle("polynomial-degree")
     assert outputs.marked_files("preset") == set()
-    assert "staff" not in zipfile.Path(tmp_path / "preset-document.bvd", "result.json").read_text()
+    assert "staff" not in zipfile.Path(tmp_path / "preset-document.bvd", "result.json").read_text("utf-8")
     assert load_document(tmp_path / "preset-document.bvd").scene.view.pinned == ()
 
     window.undoing.undo.trigger()

@@ -185,4 +185,4 @@ window.close()
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
     assert ended.stdout.startswith("True Unexpected error. ZeroDivisionError")
-    assert "Traceback" in (tmp_path / "user-data" / "bvdesk.log").read_text()
+    assert "Traceback" in (tmp_path / "user-data" / "bvdesk.log").read_text("utf-8")
