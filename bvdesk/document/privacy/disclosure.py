@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -81,19 +81,10 @@ def redact_for_saving(document: Document, with_rows: bool = True) -> Document:
 def without_table_paths(document: Document) -> Document:
     """Keep each table's rows but not its file's path, which names the folders of whoever made the document."""
 
-    def pathless_study(study: Study) -> Study:
+    def pathless(study: Study) -> Study:
         return study.with_datasets({table: table.model_copy(update={"file": None}) for table in tables_of(study)})
 
-    @cache  # scenes that share a result still do
-    def pathless_result(result: Result) -> Result:
-        return replace(result, study=pathless_study(result.study))
-
-    def pathless_scene(scene: Scene) -> Scene:
-        result = pathless_result(scene.result) if scene.result else None
-        view = replace(scene.view, pinned=tuple(map(pathless_result, scene.view.pinned)))
-        return replace(scene, study=pathless_study(scene.study), result=result, view=view)
-
-    return replace(document, scenes=tuple(map(pathless_scene, document.scenes)))
+    return _map_studies(document, pathless, lambda result: replace(result, study=pathless(result.study)))
 
 
 def redact_for_autosave(document: Document) -> Document:
@@ -146,22 +137,38 @@ def without_hidden_pins(document: Document) -> Document:
 
 def _redact(document: Document, kept: Collection[Frame]) -> Document:
     """Take the rows out of every table in the document, other than the `kept` ones."""
-    redacted_result = cache(partial(without_rows, kept=kept))  # so that a result which is also a pin stays one object
 
-    def redacted_scene(scene: Scene) -> Scene:
+    def without_what_needs_rows(scene: Scene) -> Scene:
         remembered = [earlier for earlier in scene.remembered if all(table.file for table in tables_of(earlier.study))]
         posed = scene.posed_study
         poses_other_rows = posed and any(table.is_private and table.frame not in kept for table in tables_of(posed))
         return replace(
             scene,
-            study=study_without_rows(scene.study, kept),
             posed_study=None if poses_other_rows else posed,
-            result=redacted_result(scene.result) if scene.result else None,
-            view=replace(scene.view, pinned=tuple(map(redacted_result, scene.view.pinned))),
-            remembered=tuple(map(redacted_scene, remembered)),
+            remembered=tuple(map(without_what_needs_rows, remembered)),
         )
 
-    return replace(document, scenes=tuple(map(redacted_scene, document.scenes)))
+    document = replace(document, scenes=tuple(map(without_what_needs_rows, document.scenes)))
+    return _map_studies(document, partial(study_without_rows, kept=kept), partial(without_rows, kept=kept))
+
+
+def _map_studies(
+    document: Document, change_study: Callable[[Study], Study], change_result: Callable[[Result], Result]
+) -> Document:
+    """Change every study and result that a file would hold: of the scenes, their questions, their pins and their memory."""
+    change_once = cache(change_result)  # so that a result which scenes or pins share stays one object
+
+    def change_scene(scene: Scene) -> Scene:
+        return replace(
+            scene,
+            study=change_study(scene.study),
+            posed_study=change_study(scene.posed_study) if scene.posed_study else None,
+            result=change_once(scene.result) if scene.result else None,
+            view=replace(scene.view, pinned=tuple(map(change_once, scene.view.pinned))),
+            remembered=tuple(map(change_scene, scene.remembered)),
+        )
+
+    return replace(document, scenes=tuple(map(change_scene, document.scenes)))
 
 
 def _name_of(table: Table) -> str:

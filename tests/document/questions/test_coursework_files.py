@@ -5,18 +5,20 @@ from dataclasses import replace
 import pytest
 
 from bvdesk.core.errors import InputError
-from bvdesk.document import Document, scene_order
+from bvdesk.document import Document, Scene, edits, scene_order
 from bvdesk.document.assignment import Assignment
 from bvdesk.document.questions.hand_in import HandIn
 from bvdesk.document.questions.keys import key_of
 from bvdesk.document.questions.withholding import without_answers
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_document, save_document
+from bvdesk.engine.study.presets import find_study
 from bvdesk.export.handout import to_handout
 from bvdesk.export.scenes import scene_page
 from bvdesk.export.size import Size
 from tests.document.questions.asking import asking, run
 from tests.document.questions.simulations import curve_study
+from tests.making import flats, table_study
 
 SECRETS = {"text": "SECRET explanation", "notes": "SECRET notes"}
 
@@ -125,3 +127,12 @@ def test_a_slide_asks_and_then_answers_unless_the_answer_is_withheld(worksheet):
         assert alone.heading.text.split("\ntest error")[0] == page.question.heading.text.split("\ntest error")[0]
 
         assert list(alone.sheets[0].charts) == (["fit"] if scene.script.is_prediction else ["fit", "curves"])
+
+
+def test_a_variant_names_no_folder_of_its_maker_even_in_a_posed_study(tmp_path):
+    (tmp_path / "SECRET").mkdir()
+    posed = find_study(table_study(flats(tmp_path / "SECRET" / "flats.csv")))
+    scene = replace(edits.set_option(Scene.of(posed), "seed", 5), posed_study=posed)
+    save_document(Document((scene,), assignment=Assignment(id="w1", student="007")), tmp_path / "a.bvd")
+    assert b"SECRET" not in zipfile.ZipFile(tmp_path / "a.bvd").read("result.json")
+    assert load_document(tmp_path / "a.bvd").scene.posed_study.options.seed == 0
