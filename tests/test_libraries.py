@@ -18,6 +18,8 @@ ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 OWN_MODULES = {"bvdesk", "tests", *(path.stem for path in (ROOT / "packaging").glob("*.py"))}
+# Python has `compression` from 3.14, and needs its backport only before that.
+STANDARD = sys.stdlib_module_names | ({"backports"} if sys.version_info >= (3, 14) else {"compression"})
 # Modules that may change in any release of their library.
 INTERNALS = ("numba.core", "llvmlite", "pyqtgraph.graphicsItems", "pyqtgraph.util")
 DOCUMENTED = {"sklearn.utils._safe_indexing"}  # in its library's public reference, despite the underscore
@@ -37,7 +39,7 @@ def imports_in(*folders):
                 names.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 names.update(f"{node.module}.{alias.name}" for alias in node.names)
-    return {name for name in names if name.split(".")[0] not in OWN_MODULES | sys.stdlib_module_names}
+    return {name for name in names if name.split(".")[0] not in OWN_MODULES | STANDARD}
 
 
 def undeclared(imports, declared):

@@ -14,7 +14,7 @@ from bvdesk.controllers.signals import Signal
 from bvdesk.core.errors import InputError
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.document import Document, Scene
-from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, read_autosave
+from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, Work
 
 QUIET_DELAY = 700  # milliseconds without a change before a write
 MAX_DELAY = 5000  # milliseconds after a change, if more keep coming
@@ -24,19 +24,6 @@ CRASHED = "bvdesk ended in the middle of this run, so it was not started again. 
 
 _WRITE_TOPIC = "autosave"
 _RESUME_TOPIC = "resume"
-
-
-@dataclass(frozen=True, eq=False)
-class Work:
-    """A document and its window's state, with the autosave file that holds them or is to."""
-
-    path: Path
-    document: Document
-    state: WindowState
-
-    @classmethod
-    def read(cls, path: Path) -> "Work":
-        return cls(path, *read_autosave(path))
 
 
 @dataclass(frozen=True)
@@ -246,9 +233,9 @@ class Autosave:
         try:
             return Work.read(path)
         except Exception as error:  # whatever it is, it must not come back at every launch
-            if not path.exists():  # another window has just taken it over
-                return None
             kept_as = self.folder.put_away_damaged(path)
+            if kept_as is None:
+                return None
             raise InputError(f"Your last work could not be reopened. {error} The file is kept as {kept_as}.") from error
 
     def _resume_with(self, work: Work | None) -> None:
@@ -269,7 +256,7 @@ class Autosave:
         session = self._session
         state = work.state
         self._stop_writing()
-        self.folder.take_over(work.path)
+        is_taken_over = self.folder.take_over(work)
         origin = Origin(state.file, state.file_stamp, state.is_lesson)
         is_only_viewed = state.file is None and not state.unsaved
         is_modified = (state.modified and not is_only_viewed) or origin.has_changed_on_disk
@@ -278,8 +265,9 @@ class Autosave:
             if scene.result and seconds:
                 session.log.restore(scene.result, seconds)
 
-        if any(tables_of(study) for study in work.document.studies()):
-            self._on_disk = None  # it is written afresh, since an earlier bvdesk kept the rows of tables that were left
+        # One with tables is written afresh, since an earlier bvdesk kept the rows of those that were left.
+        if not is_taken_over or any(tables_of(study) for study in work.document.studies()):
+            self._on_disk = None
         elif state.running:
             self._on_disk = work
         else:  # without a run, it makes no difference whether the window closed or crashed

@@ -19,7 +19,7 @@ from bvdesk.charts.raster import Raster, Scale
 from bvdesk.charts.style import DARK, LIGHT, MAP_COLOURS, colour_of, colour_table
 from bvdesk.charts.view import View
 from bvdesk.datasets.geometry import Plane
-from bvdesk.document.storage.autosaves import read_autosave
+from bvdesk.document.storage.autosaves import Work
 from bvdesk.engine.study.presets import preset
 from bvdesk.recognition.own_digit import OwnDigit
 from tests.making import study
@@ -263,6 +263,6 @@ def test_a_study_can_name_a_palette_and_otherwise_keeps_the_readers():
 
 
 def test_views_saved_by_earlier_versions_keep_their_grays_and_their_colours():
-    document, _ = read_autosave(SAVED / "version-2/autosave.bvd")
+    document = Work.read(SAVED / "version-2/autosave.bvd").document
     overview, hands_on_table = document.scenes
     assert (overview.view.palette, hands_on_table.view.palette) == ("gray", "classes")

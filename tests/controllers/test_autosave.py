@@ -11,7 +11,7 @@ from bvdesk.controllers.protocols import SaveAnswer
 from bvdesk.core.assets import data_folder
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.storage import autosaves
-from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, read_autosave
+from bvdesk.document.storage.autosaves import AutosaveFolder, WindowState, Work
 from bvdesk.engine.study.presets import find_study
 from tests.controllers.harness import SMALL, SWEEP, pretend_long_run
 from tests.document.comparing import contents
@@ -91,7 +91,7 @@ def test_a_run_that_closing_cut_short_is_started_again(desk, relaunch):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda _: b"", lambda whole: whole[:-99], lambda whole: whole.replace(b"knn", b"kkk")]
+    "damage", [lambda _: b"", lambda whole: whole[:-99], lambda whole: whole[:99] + b"?!" + whole[101:]]
 )
 def test_a_damaged_autosave_is_reported_once_and_kept(desk, relaunch, damage):
     desk.settle(SWEEP)
@@ -259,7 +259,7 @@ def test_a_long_run_that_undo_puts_aside_can_be_recovered(desk):
     desk.history.undo()
     desk.settle()
     (kept,) = desk.unsaved_work()
-    assert read_autosave(kept.path)[0].scene.result.study.options.seed == 7
+    assert Work.read(kept.path).document.scene.result.study.options.seed == 7
 
 
 def test_settings_that_wait_for_a_file_to_open_are_remembered_and_then_let_go(desk, new_desk, tmp_path):

@@ -29,7 +29,7 @@ from bvdesk.document.edits import find_remembered
 from bvdesk.document.lessons import lessons
 from bvdesk.document.privacy.disclosure import redact_for_autosave, redact_for_saving, without_hidden_diagnoses
 from bvdesk.document.script import Script
-from bvdesk.document.storage.autosaves import read_autosave
+from bvdesk.document.storage.autosaves import Work
 from bvdesk.document.storage.saved import load_document
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.study import is_same_run
@@ -442,7 +442,7 @@ class Walk:
             workspace.changed.connect(note_document)
             assert self.window.close()
             workspace.changed.disconnect(note_document)
-            kept, _ = read_autosave(self.window.autosave.folder.path)
+            kept = Work.read(self.window.autosave.folder.path).document
             assert any(
                 contents(kept) == contents(redact_for_autosave(each))
                 and words_and_numbers(kept) == words_and_numbers(each)

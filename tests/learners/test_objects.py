@@ -279,7 +279,7 @@ class OffsetNeighbours(NearestNeighbours):
 def test_a_saved_result_opens_without_the_object(learner, sweep, tmp_path):
     result = run(learner, sweep=sweep)
     result.save(tmp_path / "r.bvd")
-    assert {name.rpartition(".")[2] for name in zipfile.ZipFile(tmp_path / "r.bvd").namelist()} <= {"json", "npy"}
+    assert {name.rpartition(".")[2] for name in zipfile.ZipFile(tmp_path / "r.bvd").namelist()} <= {"json", "zst"}
     loaded = bvdesk.load(tmp_path / "r.bvd")
     np.testing.assert_equal(dict(loaded.table), dict(result.table))
     assert loaded.notes == result.notes

@@ -1,23 +1,23 @@
-"""The outside of a .bvd file: a zip of a JSON index and .npy arrays, which hold plain numbers and never a pickle."""
+"""The outside of a .bvd file: a zip of a JSON index and the arrays that it names."""
 
 import json
-import math
+import threading
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import psutil
 
-from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE, check_readable
 from bvdesk.core.safe_write import Inputs, open_atomic
 from bvdesk.core.samples import Array
+from bvdesk.core.threads import map_on_threads
 from bvdesk.core.windows_paths import openable_path
 from bvdesk.document.storage.migrations import VERSION, Json, migrated
+from bvdesk.document.storage.stacks import DAMAGE_ERROR, Arrays, StoredArrays, compress_stack
 
 FORMAT = "bvdesk result"
 INDEX = "result.json"
@@ -34,56 +34,44 @@ _DAMAGE_ERRORS = (
     OSError,
     EOFError,
     zlib.error,
+    DAMAGE_ERROR,
 )
 
 
-class Arrays:
-    """The arrays that are to be written. Steps share some, such as the truth, and each is stored once."""
-
-    def __init__(self) -> None:
-        self.by_name: dict[str, Array] = {}
-        self._names: dict[int, str] = {}
-
-    def put(self, array: Array) -> str:
-        """Add an array, and return its name in the file."""
-        name = self._names.setdefault(id(array), f"arrays/{len(self._names)}.npy")
-        self.by_name[name] = array
-        return name
-
-    @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in self.by_name.values())
-
-
-def write_archive(
-    path: Path, index: Json, arrays: Arrays, inputs: Inputs, permissions: int, compress: bool = True
-) -> None:
+def write_archive(path: Path, index: Json, arrays: Arrays, inputs: Inputs, permissions: int) -> None:
     """Write a .bvd file. Raises InputError, also if the file would be too large to read."""
-    text = json.dumps({"format": FORMAT, "version": VERSION, **index}, allow_nan=False)
+    text = json.dumps({"format": FORMAT, "version": VERSION, "array_bytes": arrays.nbytes, **index}, allow_nan=False)
     if len(text) > INDEX_LIMIT:
         raise InputError(
             f"The settings and tables of numbers are over the {INDEX_LIMIT // MEGABYTE} MB that a file may hold."
         )
-    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with open_atomic(path, inputs, permissions) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
-        archive.writestr(INDEX, text)
-        for name, array in arrays.by_name.items():
-            checkpoint()
-            with archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+    writing = threading.Lock()
+
+    def add_stack(name: str) -> None:
+        content = compress_stack(arrays.stacks[name], arrays.level)
+        with writing:
+            archive.writestr(name, content)
+
+    with open_atomic(path, inputs, permissions) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(INDEX, text, zipfile.ZIP_DEFLATED, compresslevel=1)
+        map_on_threads(add_stack, arrays.stacks)
 
 
 @contextmanager
-def read_archive(path: Path) -> Iterator[tuple[Json, Callable[[str], Array]]]:
+def read_archive(path: Path, whole: bool = False) -> Iterator[tuple[Json, Callable[[str], Array]]]:
     """Open a .bvd file, and yield its index in the current version, and a function that reads an array by name.
 
+    It is quicker to read the `whole` file at once, if all its arrays are needed.
     Whatever shows the file to be damaged, here or in the body of the `with`, becomes an InputError that names it.
     """
     readable_path = check_readable(path, _memory_bytes())
     try:
         with zipfile.ZipFile(readable_path) as archive:
-            arrays = _StoredArrays(archive)
-            yield migrated(_read_index(archive), arrays.get, arrays.add), arrays.get
+            index = _read_index(archive)
+            arrays = StoredArrays(archive, _memory_bytes())
+            if whole:
+                arrays.read_all()
+            yield migrated(index, arrays.get, arrays.add), arrays.get
     except _RefusalError as refusal:
         raise InputError(f"{path.name} {refusal}.") from None
     except zipfile.BadZipFile as error:
@@ -108,24 +96,6 @@ class _RefusalError(Exception):
     """Why a file that is not damaged cannot be opened. The message continues a sentence that starts with its name."""
 
 
-class _StoredArrays:
-    """The arrays of an open file. Each is read once, when it is first asked for. A migration may add others."""
-
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-        self._by_name: dict[str, Array] = {}
-
-    def get(self, name: str) -> Array:
-        if name not in self._by_name:
-            self._by_name[name] = _read_array(self._archive, name)
-        return self._by_name[name]
-
-    def add(self, array: Array) -> str:
-        name = f"migrated/{len(self._by_name)}"
-        self._by_name[name] = array
-        return name
-
-
 def _memory_bytes() -> int:
     """The computer's memory. It is the only limit on a file's arrays, so that whatever can be run can be saved and opened."""
     return psutil.virtual_memory().total
@@ -136,11 +106,7 @@ def _read_index(archive: zipfile.ZipFile) -> Json:
         raise _RefusalError("is a zip file, but not a bvdesk result")
     if archive.getinfo(INDEX).file_size > INDEX_LIMIT:
         raise _RefusalError(f"is too large: its settings and tables of numbers may take {INDEX_LIMIT // MEGABYTE} MB")
-    unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > _memory_bytes():
-        raise _RefusalError(
-            f"is too large: it unpacks to {unpacked // MEGABYTE:,} MB, which is more than the memory here"
-        )
+    _check_fits_in_memory(sum(member.file_size for member in archive.infolist()))
     index = json.loads(archive.read(INDEX))
     if not isinstance(index, dict) or index.get("format") != FORMAT:
         raise _RefusalError("is not a bvdesk result")
@@ -148,18 +114,12 @@ def _read_index(archive: zipfile.ZipFile) -> Json:
         raise _RefusalError(
             f"has format version {index['version']}, from a newer bvdesk; this one reads up to version {VERSION}"
         )
+    _check_fits_in_memory(index.get("array_bytes", 0))
     return index
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
-    """Read an array of plain numbers, after checking that its header claims no more than the file holds."""
-    checkpoint()
-    with archive.open(name) as member:
-        np.lib.format.read_magic(member)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-        described_bytes = math.prod(shape) * dtype.itemsize
-        stored_bytes = archive.getinfo(name).file_size - member.tell()
-        if dtype.kind not in "biuf" or described_bytes != stored_bytes:
-            raise ValueError(f"{name} is not the array of numbers that its header describes")
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+def _check_fits_in_memory(unpacked: int) -> None:
+    if unpacked > _memory_bytes():
+        raise _RefusalError(
+            f"is too large: it unpacks to {unpacked // MEGABYTE:,} MB, which is more than the memory here"
+        )

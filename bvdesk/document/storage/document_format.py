@@ -5,9 +5,9 @@ Results and tables are listed once, and scenes, pins and series refer to them by
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,10 +26,11 @@ from bvdesk.document.assignment import Assignment
 from bvdesk.document.pictures import Picture, stored_picture
 from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign
 from bvdesk.document.script import MAX_RESPONSE_LENGTH, Script
-from bvdesk.document.storage.archive import Arrays
 from bvdesk.document.storage.data_files import possible_locations, relative_paths
 from bvdesk.document.storage.migrations import Json
+from bvdesk.document.storage.parts import Part, PartReader, PartWriter
 from bvdesk.document.storage.result_format import decode_result, encode_result
+from bvdesk.document.storage.stacks import Arrays
 from bvdesk.document.storage.table_format import decode_table, encode_table
 from bvdesk.document.storage.view_format import decode_view, encode_view
 from bvdesk.engine.results.result import Result
@@ -37,7 +38,7 @@ from bvdesk.engine.study.naming import with_numbered_names
 from bvdesk.engine.study.study import Sources, Study
 from bvdesk.learners import stand_in_if_missing
 from bvdesk.recognition.pad import Pad
-from bvdesk.tables.frame import Frame
+from bvdesk.tables.frame import Frame, Outline
 
 
 class SceneProgress(NamedTuple):
@@ -48,25 +49,26 @@ class SceneProgress(NamedTuple):
 
 
 class DocumentWriter:
-    """Makes the index of one file, and gathers its `arrays`.
+    """Makes the index of one file.
 
     Parameters
     ----------
     path : Path
         Where the file will be.
-    private : bool
-        Whether to add what is for this user alone: the datasets that scenes remember, and where studies came from.
+    parts : Arrays or PartWriter
+        What takes the results, tables and pictures: the file's own arrays, or the folder of an autosave. An autosave also
+        holds what is for this user alone: the datasets that scenes remember, and where studies came from.
     """
 
-    def __init__(self, path: Path, private: bool = False) -> None:
-        self.arrays = Arrays()
+    def __init__(self, path: Path, parts: Arrays | PartWriter) -> None:
         self._path = path
-        self._private = private
+        self._store = parts.store
+        self._private = isinstance(parts, PartWriter)
         self._results: list[Json] = []
         self._result_numbers: dict[Result, int] = {}
         self._tables: list[Json] = []
         self._table_numbers: dict[object, int] = {}
-        self._picture_arrays: dict[bytes, Array] = {}
+        self._frame_numbers: dict[Hashable, int] = {}  # which spares comparing a large table for every scene
         self._data_files: list[Path] = []
 
     def index(self, document: Document) -> Json:
@@ -103,8 +105,8 @@ class DocumentWriter:
         return entry
 
     def _picture(self, picture: Picture) -> Json:
-        data = self._picture_arrays.setdefault(picture.data, np.frombuffer(picture.data, np.uint8))
-        return {"data": self.arrays.put(data), "alt_text": picture.alt_text}
+        entry = self._store(picture.data, lambda put: {"data": put(np.frombuffer(picture.data, np.uint8))})
+        return entry | {"alt_text": picture.alt_text}
 
     def _study(self, study: Study) -> Json:
         self._data_files += study.data_files
@@ -131,7 +133,7 @@ class DocumentWriter:
             self._result_numbers[result] = len(self._results)
             findings = kept_row_findings(result)
             entry = {
-                "content": encode_result(result, self.arrays.put),
+                "content": self._store(_result_key(result), partial(encode_result, result)),
                 "study": self._study(result.study),
                 "complete": result.complete,
                 "row_findings": _encode_row_findings(findings) if findings else None,
@@ -140,13 +142,20 @@ class DocumentWriter:
         return self._result_numbers[result]
 
     def _table_number(self, dataset: Dataset) -> int | None:
-        if not isinstance(dataset, Table):
-            return None
-        frame = dataset.frame
+        return self._frame_number(dataset.frame) if isinstance(dataset, Table) else None
+
+    def _frame_number(self, frame: Frame) -> int:
+        key = _table_key(frame)
+        if key not in self._frame_numbers:
+            self._frame_numbers[key] = self._add_table(frame)
+        return self._frame_numbers[key]
+
+    def _add_table(self, frame: Frame) -> int:
         identity = frame, frame.target_name, frame.decisions, frame.lines.tobytes()  # frames compare their data alone
         if identity not in self._table_numbers:
             self._table_numbers[identity] = len(self._tables)
-            self._tables.append(encode_table(frame, self.arrays.put))
+            entry = self._store(_table_key(frame), partial(encode_table, frame))
+            self._tables.append(entry | {"has_rows": not isinstance(frame, Outline)})
         return self._table_numbers[identity]
 
 
@@ -159,20 +168,26 @@ class DocumentReader:
         As `read_archive` gives them.
     path : Path
         Where the file is.
-    private : bool
-        Whether it is an autosave, which holds what is for this user alone; see DocumentWriter.
+    parts : PartReader or None
+        The parts of an autosave, which also holds what is for this user alone; see DocumentWriter.
     trusts_moves : bool
         Whether a document that the user saved elsewhere counts as their own. The window asks them instead.
     """
 
     def __init__(
-        self, index: Json, get: Callable[[str], Array], path: Path, private: bool = False, trusts_moves: bool = False
+        self,
+        index: Json,
+        get: Callable[[str], Array],
+        path: Path,
+        parts: PartReader | None = None,
+        trusts_moves: bool = False,
     ) -> None:
         self._trusts_moves = trusts_moves
         self._index = index
         self._get = get
         self._path = path.absolute()
-        self._private = private
+        self._parts = parts
+        self._private = parts is not None
         self._result = cache(self._read_result)
         self._table = cache(self._read_table)
 
@@ -218,7 +233,10 @@ class DocumentReader:
         )
 
     def _picture(self, entry: Json) -> Picture:
-        return stored_picture(self._get(entry["data"]).tobytes(), _typed(entry, "alt_text", str))
+        content, get = self._part(entry)
+        picture = stored_picture(get(content["data"]).tobytes(), _typed(entry, "alt_text", str))
+        self._note_part(entry, picture.data)
+        return picture
 
     def _study(self, entry: Json, check: bool) -> Study:
         settings = copy.deepcopy(entry["settings"])
@@ -266,14 +284,27 @@ class DocumentReader:
 
     def _read_result(self, number: int) -> Result:
         entry = self._entry("results", number)
-        result = decode_result(entry["content"], self._study(entry["study"], check=True), self._get)
+        content, get = self._part(entry["content"])
+        result = decode_result(content, self._study(entry["study"], check=True), get)
         findings = entry["row_findings"]
         if findings and tables_of(result.study):
-            return with_row_findings(result, _decode_row_findings(findings, len(result.steps)))
+            result = with_row_findings(result, _decode_row_findings(findings, len(result.steps)))
+        self._note_part(entry["content"], _result_key(result))
         return result
 
     def _read_table(self, number: int) -> Frame:
-        return decode_table(self._entry("tables", number), self._get)
+        entry = self._entry("tables", number)
+        frame = decode_table(*self._part(entry))
+        self._note_part(entry, _table_key(frame))
+        return frame
+
+    def _part(self, entry: Json) -> Part:
+        """Find a result's content, a table or a picture: in the entry itself, or in the part that it names."""
+        return self._parts.read(entry["part"]) if self._parts and "part" in entry else Part(entry, self._get)
+
+    def _note_part(self, entry: Json, key: Hashable) -> None:
+        if self._parts and "part" in entry:
+            self._parts.note(key, entry["part"])
 
     def _entry(self, key: str, number: int) -> Json:
         if type(number) is not int or not 0 <= number < len(self._index[key]):
@@ -297,7 +328,17 @@ def has_charts(scene: Json) -> bool:
 
 
 def has_rows(index: Json) -> bool:
-    return any("arrays" in table for table in index["tables"])
+    return any(table.get("has_rows", "arrays" in table) for table in index["tables"])
+
+
+def _result_key(result: Result) -> Hashable:
+    """Tell a result's content from any other's. Steps are compared by identity, and a renamed result has the same."""
+    return result.steps, result.replicates, result.needed_no_more, result.follow_up is None
+
+
+def _table_key(frame: Frame) -> Hashable:
+    """Tell a frame from any other, also from one with the same data. The key keeps it alive, so its id stays its own."""
+    return id(frame), frame
 
 
 def _encode_row_findings(findings: RowFindings) -> Json:

@@ -12,7 +12,7 @@ from bvdesk.core.formatting import format_value
 from bvdesk.core.safe_write import Inputs
 from bvdesk.document import Document, Scene
 from bvdesk.document.privacy.disclosure import RowsInside, redact_for_saving, rows_of, without_table_paths
-from bvdesk.document.storage.archive import Arrays, read_archive, write_archive
+from bvdesk.document.storage.archive import read_archive, write_archive
 from bvdesk.document.storage.document_format import (
     DocumentReader,
     DocumentWriter,
@@ -23,6 +23,7 @@ from bvdesk.document.storage.document_format import (
 )
 from bvdesk.document.storage.migrations import Json
 from bvdesk.document.storage.result_format import encode_result
+from bvdesk.document.storage.stacks import Arrays
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study, is_same_run
 
@@ -31,16 +32,16 @@ def save_document(document: Document, path: Path, other_inputs: Inputs = (), wit
     """Write every scene. Raises InputError, also if `path` is one of the document's inputs or of `other_inputs`."""
     stored = redact_for_saving(document, with_rows)
     rows = rows_of(stored)
-    writer = DocumentWriter(path)
-    index = writer.index(without_table_paths(stored) if stored.assignment else stored)
+    arrays = Arrays()
+    index = DocumentWriter(path, arrays).index(without_table_paths(stored) if stored.assignment else stored)
     inputs = [*document.inputs(saving="result"), *other_inputs]
-    write_archive(path, index, writer.arrays, inputs, rows.permissions(path))
+    write_archive(path, index, arrays, inputs, rows.permissions(path))
     return rows
 
 
 def load_document(path: Path) -> Document:
     """Read a file of any version. It reads no other file, and runs no code. Raises InputError."""
-    with read_archive(path) as (index, get):
+    with read_archive(path, whole=True) as (index, get):
         return DocumentReader(index, get, path).document()
 
 

@@ -5,6 +5,8 @@ import zipfile
 
 import numpy as np
 
+from bvdesk.document.storage.stacks import zstd
+
 WORD, INPUT, TARGET = "Zebediah", 8642.1357, 97531.246
 ROWS = 80
 
@@ -34,6 +36,8 @@ def _is_marked(content):
     if content.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return any(_is_marked(archive.read(name)) for name in archive.namelist())
+    if content.startswith(b"\x28\xb5\x2f\xfd"):
+        return _is_marked(zstd.decompress(content))
     if content.startswith(b"\x93NUMPY"):
         array = np.load(io.BytesIO(content))
         if array.dtype.kind == "f":

@@ -18,6 +18,7 @@ from bvdesk.document.script import Script
 from bvdesk.document.storage.archive import read_archive
 from bvdesk.document.storage.migrations import migrated
 from bvdesk.document.storage.saved import array_bytes, load_document, save_document
+from bvdesk.document.storage.stacks import zstd
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.export.figures import draw_page, pages_in_view
@@ -87,7 +88,7 @@ def test_each_result_and_table_is_stored_once(lecture, tmp_path):
     index = index_of(tmp_path / "r.bvd")
     assert (index["version"], len(index["results"]), len(index["tables"])) == (4, 3, 1)
     with zipfile.ZipFile(tmp_path / "r.bvd") as archive:
-        stored = sum(member.file_size for member in archive.infolist() if member.filename.endswith(".npy"))
+        stored = sum(len(zstd.decompress(archive.read(name))) for name in archive.namelist()[1:])
     assert stored < 1.1 * sum(array_bytes(scene.result) for scene in lecture.scenes[:3])
 
 

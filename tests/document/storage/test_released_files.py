@@ -14,7 +14,7 @@ import pytest
 
 import bvdesk
 from bvdesk.diagnosis.results import best_diagnosis
-from bvdesk.document.storage.autosaves import read_autosave
+from bvdesk.document.storage.autosaves import Work
 from bvdesk.document.storage.result_format import encode_result
 from bvdesk.document.storage.saved import load_document
 from bvdesk.document.storage.table_format import encode_table
@@ -34,7 +34,7 @@ def name(request):
 
 @pytest.fixture(scope="module")
 def document(name):
-    return read_autosave(SAMPLES / name)[0] if name == "autosave.bvd" else load_document(SAMPLES / name)
+    return Work.read(SAMPLES / name).document if name == "autosave.bvd" else load_document(SAMPLES / name)
 
 
 @pytest.fixture(scope="module")

@@ -193,7 +193,7 @@ def test_being_killed_while_saving_leaves_the_old_file(tmp_path):
     (tmp_path / "r.bvd").write_text("old")
     script = """
 import sys, time, numpy, bvdesk
-numpy.lib.format.write_array = lambda *_, **__: (print(flush=True), time.sleep(100))
+numpy.lib.format.write_array_header_1_0 = lambda *_, **__: (print(flush=True), time.sleep(100))
 bvdesk.load(sys.argv[1]).save(sys.argv[2])
 """
     with subprocess.Popen(
