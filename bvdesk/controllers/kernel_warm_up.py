@@ -67,6 +67,7 @@ def _list_studies() -> Iterator[dict[str, Any]]:
         yield {"dataset": dataset, "learner": {"kind": "cross_validated"}}
     yield {"dataset": {"kind": "curve"}, "learner": {"kind": "polynomial", "penalty": "lasso"}}
     yield {"dataset": {"kind": "curve"}, "learner": {"kind": "tree", "max_leaves": 4}}
+    yield {"dataset": {"kind": "sinusoid", "grid": 24, "ambiguous": True}, "learner": {"kind": "tree"}, "loss": "log"}
     yield {
         "dataset": {"kind": "sinusoid", "grid": 24, "extra_inputs": 64},
         "learner": {"kind": "knn"},

@@ -18,7 +18,6 @@ from bvdesk.datasets.geometry import Geometry, Plane
 from bvdesk.kernels import sinusoid
 
 RECTANGLE = (-6.0, 6.0, -1.5, 1.5)  # left, right, bottom, top
-POINTS_PER_BLOCK = 200  # whose chords fit in the processor's cache
 MAX_EDGE = 10_000  # of the region on which fits are scored
 
 
@@ -116,15 +115,10 @@ class Sinusoid(KnownTruth):
         """Return P(target = +0.9). If ambiguous, it is the share of the unit disk around (x, y) that is above the curve."""
         if not self.ambiguous:
             return (y >= self.boundary(x)).astype(float)
-        of_chords, areas = _chords(256 + 16 * round(self.periods), self._frequency)
-        a = self._frequency * x
-        of_points = np.stack(np.broadcast_arrays(y, 1, -np.sin(a), -np.cos(a)), axis=-1)
-        above = np.empty(len(of_points))
-        for start in range(0, len(above), POINTS_PER_BLOCK):
-            block = slice(start, start + POINTS_PER_BLOCK)
-            shares_above = of_points[block] @ of_chords
-            above[block] = shares_above.clip(0.0, 1.0, out=shares_above) @ areas
-        return (above / areas.sum()).round(14)  # a whole disk gives just 1
+        factors, areas = _chords(256 + 16 * round(self.periods), self._frequency)
+        shares = np.empty(len(x))
+        sinusoid.disk_shares_above(self._frequency * x, np.full(len(x), y, float), factors, areas, shares)
+        return shares.round(14)  # a whole disk gives just 1
 
     def draw(self, random: np.random.Generator) -> Sample:
         """Take the first N/2 draws of each class, in the order drawn. A random class gets the odd point."""
@@ -149,15 +143,16 @@ class Sinusoid(KnownTruth):
 
 @lru_cache(maxsize=4)
 def _chords(count: int, frequency: float) -> tuple[Array, Array]:
-    """Cut the unit disk into vertical chords. Return their factors, (4, count), and their relative areas.
+    """Cut the unit disk into vertical chords. Return their factors, (4, count), and their shares of its area.
 
     Around (x, y), the curve at a chord is sin(a + b) = sin a cos b + cos a sin b, where a is the frequency times x. So the
-    factors times (y, 1, −sin a, −cos a) give the share of each chord that is above the curve, before it is clipped.
+    share of a chord that is above the curve is linear in y, sin a and cos a, until it is clipped.
     """
     angles = np.pi * ((np.arange(count) + 0.5) / count - 0.5)
     half_chords = np.cos(angles)
     b = frequency * np.sin(angles)
-    return np.array([np.ones(count), half_chords, np.cos(b), np.sin(b)]) / (2 * half_chords), half_chords**2
+    factors = np.array([np.ones(count), half_chords, np.cos(b), np.sin(b)]) / (2 * half_chords)
+    return factors, half_chords**2 / (half_chords**2).sum()
 
 
 @lru_cache(maxsize=4)

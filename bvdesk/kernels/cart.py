@@ -7,7 +7,8 @@ An order is made of keys: a row's index in the low half of an int64, and its val
 a cut need not fetch the values themselves, which lie all over memory.
 
 A tree is four arrays with an entry for each node: the feature that it splits on, the threshold, its left child (the
-right one is next), and its mean. A node's randomness comes from its path alone, so a deep tree contains the shallow ones.
+right one is next), and its mean. Children come after their parent. A node's randomness comes from its path alone, so a deep
+tree contains the shallow ones.
 
 `weighted_targets` is (N, 1 + outputs): each row's weight and then its targets, side by side to be fetched together.
 """
@@ -280,31 +281,111 @@ def keep_best_leaves(lefts: Array, gains: Array, max_leaves: int) -> None:
         lefts[node] = LEAF
 
 
+@helper
+def _divide(x: Array, threshold: float, rows: Array, divided: Array) -> int:
+    """Copy the rows to `divided`: those that go left to its front, and the others to its back. Count the former."""
+    one = np.uint64(1)
+    front = np.uint64(0)
+    back = np.uint64(len(rows)) - one
+    for row in rows:
+        divided[front] = divided[back] = row  # the wrong one is overwritten later, which spares a branch
+        goes_right = np.uint64(x[row] > threshold)
+        front += one - goes_right
+        back -= goes_right
+    return int(np.int64(front))
+
+
+@kernel
+def _find_leaves(tree: Tree, queries: Array, max_depth: int) -> tuple[Array, Array]:
+    """Return the node at which each query ends, and the depth of each node that some query passes.
+
+    The queries go down together: a node owns a stretch of their rows, and divides it between its children.
+    """
+    features, thresholds, lefts, _ = tree
+    leaves = np.empty(len(queries), np.uint32)
+    rows = np.empty((2, len(queries)), np.uint32)  # at even depths, and at odd ones
+    for q in range(len(queries)):
+        rows[0, q] = q
+    starts = np.zeros(len(lefts), np.int64)
+    ends = np.zeros(len(lefts), np.int64)
+    depths = np.zeros(len(lefts), np.int64)
+    ends[0] = len(queries)
+    for node in range(len(lefts)):
+        start = starts[node]
+        end = ends[node]
+        depth = depths[node]
+        left = lefts[node]
+        if start == end:
+            continue
+        if left == LEAF or depth >= max_depth:
+            for i in range(start, end):
+                leaves[rows[depth % 2, i]] = node
+            continue
+        x = queries[:, features[node]]
+        n_left = _divide(x, thresholds[node], rows[depth % 2, start:end], rows[1 - depth % 2, start:end])
+        starts[left] = start
+        ends[left] = starts[left + 1] = start + n_left
+        ends[left + 1] = end
+        depths[left] = depths[left + 1] = depth + 1
+    return leaves, depths
+
+
+@helper
+def _cut(tree: Tree, node_depths: Array, depth: int, output: int, values: Array) -> None:
+    """Fill in what the tree predicts at each node if it is cut at a depth. Below that, a node repeats its parent."""
+    _, _, lefts, means = tree
+    values[0] = means[0, output]
+    for node in range(len(lefts)):
+        if lefts[node] != LEAF:
+            for child in range(lefts[node], lefts[node] + 2):
+                values[child] = means[child, output] if node_depths[child] <= depth else values[node]
+
+
+@kernel
+def predict(tree: Tree, queries: Array, depths: Array, out: Array) -> None:
+    """Fill `out`, (depths, queries, outputs), with the predictions of the tree, cut at each of the ascending depths."""
+    leaves, node_depths = _find_leaves(tree, queries, depths[-1])
+    values = np.empty(len(node_depths))
+    for v in range(len(depths)):
+        for k in range(out.shape[2]):
+            _cut(tree, node_depths, depths[v], k, values)
+            for q in range(len(leaves)):
+                out[v, q, k] = values[leaves[q]]
+
+
+@kernel
+def predict_for_batch(
+    columns: Array, orders: Array, targets: Array, centres: Array, depths: Array,
+    queries: Array, inputs: Array, at_queries: Array, at_inputs: Array,
+) -> None:  # fmt: skip
+    """For each training set, along the first axis, `grow` a tree, and `predict` at the queries and at that set's `inputs`.
+
+    `orders` are the columns' `argsort`, and the `targets` lack their `centres`, (sets, outputs).
+    """
+    counts = np.ones(targets.shape[1])
+    for i in range(len(columns)):
+        make_keys(columns[i], orders[i])
+        tree, _ = grow(columns[i], orders[i], targets[i], counts, columns.shape[1], depths[-1], np.uint64(0))
+        means = tree[3]
+        for node in range(len(means)):
+            for k in range(means.shape[1]):
+                means[node, k] += centres[i, k]
+        predict(tree, queries, depths, at_queries[i])
+        predict(tree, inputs[i], depths, at_inputs[i])
+
+
 @kernel
 def add_predictions(tree: Tree, queries: Array, depths: Array, sums: Array, squares: Array) -> None:
-    """Add the predictions of the tree, cut at each of the ascending depths, to `sums`, (depths, queries, outputs).
-
-    Their squared lengths go to `squares`, (depths, queries), unless that is empty.
-    """
-    features, thresholds, lefts, means = tree
-    nodes = np.zeros(len(queries), np.uint32)  # that each query has reached
-    depth = 0
-    is_moving = lefts[0] != LEAF
+    """Add what `predict` gives to `sums`, and its squared lengths to `squares`, (depths, queries), unless that is empty."""
+    leaves, node_depths = _find_leaves(tree, queries, depths[-1])
+    values = np.empty(len(node_depths))
     for v in range(len(depths)):
-        while is_moving and depth < depths[v]:  # all queries a level at a time, so that none waits for its last step
-            depth += 1
-            is_moving = False
-            for q in range(len(queries)):
-                node = nodes[q]
-                is_split = lefts[node] != LEAF
-                child = lefts[node] + (queries[q, np.uint32(features[node])] > thresholds[node])
-                nodes[q] = child if is_split else node
-                is_moving |= is_split
-        for k in range(means.shape[1]):
-            for q in range(len(queries)):
-                sums[v, q, k] += means[nodes[q], k]
+        for k in range(sums.shape[2]):
+            _cut(tree, node_depths, depths[v], k, values)
+            for q in range(len(leaves)):
+                sums[v, q, k] += values[leaves[q]]
             for q in range(squares.shape[1]):
-                squares[v, q] += means[nodes[q], k] ** 2
+                squares[v, q] += values[leaves[q]] ** 2
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Sampling the sinusoid's training sets."""
+"""The sinusoid's training sets, and its probabilities."""
 
 import math
 
@@ -36,3 +36,20 @@ def take_draws(
             if row == len(points) - 1:
                 return True
     return False
+
+
+@kernel
+def disk_shares_above(phases: Array, heights: Array, factors: Array, areas: Array, shares: Array) -> None:
+    """Fill in the share of the unit disk around each point that lies above the curve, by summing over vertical chords.
+
+    A point has a phase a of the sine, and a height y. The chords' `factors`, (4, chords), times (y, 1, −sin a, −cos a)
+    give the share of each chord that is above the curve, before it is clipped. Their `areas` sum to 1.
+    """
+    for i in range(len(phases)):
+        sine = math.sin(phases[i])
+        cosine = math.cos(phases[i])
+        share = 0.0
+        for c in range(len(areas)):
+            of_chord = heights[i] * factors[0, c] + factors[1, c] - sine * factors[2, c] - cosine * factors[3, c]
+            share += areas[c] * min(max(of_chord, 0.0), 1.0)
+        shares[i] = share

@@ -1,7 +1,7 @@
-"""Turning class-coded outputs into decisions."""
+"""Turning class-coded outputs into decisions and probabilities."""
 
-from bvdesk.core.samples import Array
-from bvdesk.kernels.jit import kernel
+from bvdesk.core.samples import CODE, Array
+from bvdesk.kernels.jit import helper, kernel
 
 TIE = 1e-9  # votes this close differ only by the order in which they were added
 
@@ -14,10 +14,11 @@ def decide(values: Array, shares: Array) -> None:
     """
     n_rows, n_outputs = values.shape
     if n_outputs == 1:
+        signs, pairs = values.ravel(), shares.ravel()  # for a loop that vectorises
         for i in range(n_rows):
-            share = 0.5 + 0.5 * (values[i, 0] > TIE) - 0.5 * (values[i, 0] < -TIE)
-            shares[i, 0] = 1 - share
-            shares[i, 1] = share
+            share = 0.5 + 0.5 * (signs[i] > TIE) - 0.5 * (signs[i] < -TIE)
+            pairs[2 * i] = 1 - share
+            pairs[2 * i + 1] = share
         return
     for i in range(n_rows):
         best = values[i, 0]
@@ -29,6 +30,36 @@ def decide(values: Array, shares: Array) -> None:
         share = 1 / n_tied
         for c in range(n_outputs):
             shares[i, c] = share if values[i, c] >= best - TIE else 0.0
+
+
+@helper
+def _clip(probability: float, floor: float) -> float:
+    """Hold a number to [floor, 1]. NaN stays NaN."""
+    return floor if probability < floor else 1.0 if probability > 1 else probability
+
+
+@kernel
+def to_probabilities(values: Array, probabilities: Array, floor: float) -> None:
+    """Decode `values`, (n, outputs), into `probabilities`, (n, classes): clip them to [floor, 1], and normalise each row.
+
+    A single output stands for two classes. A row that is all 0 stays so.
+    """
+    n_rows, n_outputs = values.shape
+    if n_outputs == 1:
+        codes, pairs = values.ravel(), probabilities.ravel()  # for a loop that vectorises
+        for i in range(n_rows):
+            unclipped = (codes[i] / CODE + 1) / 2
+            first, second = _clip(1 - unclipped, floor), _clip(unclipped, floor)
+            pairs[2 * i] = first / (first + second)
+            pairs[2 * i + 1] = second / (first + second)
+        return
+    for i in range(n_rows):
+        total = 0.0
+        for c in range(n_outputs):
+            probabilities[i, c] = _clip((values[i, c] / CODE + 1) / 2, floor)
+            total += probabilities[i, c]
+        for c in range(n_outputs if total else 0):
+            probabilities[i, c] /= total
 
 
 @kernel

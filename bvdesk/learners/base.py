@@ -12,6 +12,7 @@ import numpy as np
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.formatting import format_names
+from bvdesk.core.large_arrays import empty_on_huge_pages
 from bvdesk.core.plugins import Component, is_built_in
 from bvdesk.core.samples import Array, Domain, Members, Pairs, Points, Sample, TaskKind
 from bvdesk.core.settings import Settings, Spec, field_specs
@@ -59,7 +60,7 @@ class BatchPredictions(NamedTuple):
     @classmethod
     def allocate(cls, n_fits: int, samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]) -> Self:
         n_outputs = samples[0].targets.shape[1]
-        at_queries = np.empty((len(samples), n_fits, len(queries), n_outputs))
+        at_queries = empty_on_huge_pages((len(samples), n_fits, len(queries), n_outputs))
         at_inputs = np.empty((len(samples), n_fits, len(train_inputs[0]), n_outputs))
         return cls(at_queries, at_inputs)
 
@@ -95,6 +96,8 @@ class Learner(Component):
         Whether a fit is short, or calls `checkpoint` often. If not, the window fits it in a process that Stop can end.
     is_slow : bool
         Whether a fit takes so long that leave-one-out, with its N fits to each set, waits to be asked for.
+    is_quick : bool
+        Whether a fit to a small sample takes about a millisecond. If it is built in, a task then fits several replicates.
     has_dependent_defaults : bool
         Whether its defaults depend on its other settings, or on the units of the data. In the window, values at their
         defaults then follow.
@@ -113,6 +116,7 @@ class Learner(Component):
     predicts_training_rows: ClassVar[bool] = True
     interruptible: ClassVar[bool] = False
     is_slow: ClassVar[bool] = False
+    is_quick: ClassVar[bool] = False
     has_dependent_defaults: ClassVar[bool] = False
     wants: ClassVar[dict[str, Any]] = {}
     slow_imports: ClassVar[tuple[str, ...]] = ()
@@ -314,6 +318,8 @@ class SweepingLearner(Learner):
 
 class DeterministicLearner(SweepingLearner):
     """A learner without randomness, whose fits hold only predictions. A sweep is then one array, which is quick to score."""
+
+    is_quick: ClassVar[bool] = True
 
     @abstractmethod
     def predict_sweep(self, values: Sequence[Any], sample: Sample, queries: Points) -> Array:

@@ -19,6 +19,7 @@ class GenerativeClassifier(Learner):
 
     tasks: ClassVar[tuple[TaskKind, ...]] = ("classification",)
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
 
 
 class Classes:

@@ -22,6 +22,7 @@ class PenalisedLinear(Estimator):
     """
 
     interruptible: ClassVar[bool] = True  # a table's fits go to a process in any case
+    is_quick: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "alpha"
 
     @abstractmethod

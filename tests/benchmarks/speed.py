@@ -38,7 +38,6 @@ SINUSOID = {"kind": "sinusoid", "ambiguous": True}
 MANY_INPUTS = {"kind": "function", "formula": "x1 + ... + x45", "inputs": 45, "size": 50}
 WORK = {
     "Figure 8: networks of 1 to 15 units": (SINUSOID, "network", "hidden", range(1, 16), 100, 1),
-    "Figure 4: k = 1 to 10": (SINUSOID, "knn", "k", range(1, 11), 100, 10),
     "Ridge on 45 inputs, 7 penalties": (MANY_INPUTS, "ridge", "alpha", (0.01, 0.1, 1, 10, 100, 1e3, 1e4), 100, 10),
     "The lasso on 45 inputs, 5 penalties": (MANY_INPUTS, "lasso", "alpha", (0.01, 0.03, 0.1, 0.3, 1), 100, 10),
     "LDA, 5 shrinkages": (SINUSOID, "lda", "shrinkage", (0, 0.1, 0.2, 0.4, 0.8), 100, 10),

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.waiting [--before CHECKOUT] [--app dist/bvdesk/bvdesk] [PART...]
 
-The parts are own, workers, loops, presets, table, digit and launch. The last two need a display.
+The parts are own, workers, presets, table, digit and launch. The last two need a display.
 """
 
 import argparse
@@ -27,7 +27,7 @@ import bvdesk
 from bvdesk.controllers.kernel_warm_up import compile_kernels
 from bvdesk.engine.execution.warm import pool_of_process
 from bvdesk.kernels.cache import KERNEL_CACHE_FOLDER
-from tests.benchmarks.speed import SINUSOID, WORK, best_time, loop, study_of
+from tests.benchmarks.comparison import best_time
 
 HERE = Path(__file__).resolve().parents[2]
 TIMED = """
@@ -83,20 +83,8 @@ def own(_given):
 def workers(_given):
     warm_up()
     table = partial(bvdesk.diagnose, DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
-    for name, work in (("Figure 4", partial(bvdesk.run, "figure-04")), ("A small table", table)):
-        one, two = (best_time(partial(work, workers=count), 7) for count in (1, 2))
-        report(f"{name}, two workers", two, one, "one")
-
-
-def loops(_given):
-    """A replicate of a whole run with one worker, beside the same fits and predictions alone."""
-    for name, study, sampled in (
-        ("Trees of depth 1 to 12", study_of(SINUSOID, "tree", "max_depth", range(1, 13), 100), 20),
-        ("Forests of depth 1 to 12", study_of(SINUSOID, "forest", "max_depth", range(1, 13), 100), 2),
-        ("Figure 4", study_of(*WORK["Figure 4: k = 1 to 10"][:-1]), 10),
-    ):
-        ours = best_time(partial(bvdesk.run, study, 1), 4) / study.options.replicates
-        report(name, ours, best_time(partial(loop, study, sampled), 2) / sampled, "scikit-learn")
+    one, two = (best_time(partial(table, workers=count), 7) for count in (1, 2))
+    report("A small table, two workers", two, one, "one")
 
 
 def against_before(given, studies):
@@ -169,6 +157,6 @@ if __name__ == "__main__":
     parser.add_argument("--app", type=Path)
     parser.add_argument("parts", nargs="*")
     chosen = parser.parse_args()
-    for part in (own, workers, loops, presets, table, digit, launch):
+    for part in (own, workers, presets, table, digit, launch):
         if part.__name__ in (chosen.parts or [part.__name__]):
             part(chosen)

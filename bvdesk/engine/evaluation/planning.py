@@ -7,13 +7,12 @@ from pkgutil import resolve_name
 
 from bvdesk.datasets import Dataset, KnownTruth
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
-from bvdesk.engine.evaluation.protocol import AnyEvaluation, Phase, PlannedStep, Task
+from bvdesk.engine.evaluation.protocol import KEPT_FITS, AnyEvaluation, Phase, PlannedStep, Task
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner
 
-# Charts show the fits of the first replicates: so many, unless they would take more bytes than that.
-KEPT_FITS = 30
+# Charts show the fits of the first replicates: `KEPT_FITS`, unless they would take more bytes than this.
 KEPT_BYTES = 40_000_000
 
 

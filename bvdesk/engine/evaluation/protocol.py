@@ -23,6 +23,8 @@ DatasetT = TypeVar("DatasetT", bound=Dataset)
 Outcome = TypeVar("Outcome")
 Outcome_contra = TypeVar("Outcome_contra", contravariant=True)
 
+KEPT_FITS = 30  # the first replicates, at most, whose fits and training sets charts show
+
 
 @dataclass(frozen=True)
 class PlannedStep:

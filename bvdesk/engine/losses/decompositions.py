@@ -6,6 +6,7 @@ To add a loss, subclass `Loss` and list the class in `LOSSES`. The study's optio
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
@@ -13,9 +14,10 @@ from typing import ClassVar
 import numpy as np
 
 from bvdesk.core.errors import SettingError
+from bvdesk.core.large_arrays import empty_on_huge_pages
 from bvdesk.core.samples import CODE, Array, Domain, Members, class_code, class_probabilities
 from bvdesk.datasets import Problem
-from bvdesk.engine.losses.estimates import Moments, squared_norm
+from bvdesk.engine.losses.estimates import Moments, squared_norm, sum_of_products
 from bvdesk.kernels import votes
 
 TIE_TOLERANCE = 1e-9  # classes whose shares of the decisions differ by less are equally frequent
@@ -39,6 +41,7 @@ class Loss(ABC):
     A code is what `encode` makes of a fit's predictions: the predictions themselves, say, or their logarithms. It is not
     the *class code* of ±0.9, in which learners get and predict classes. Fits are not kept, so a loss's terms must follow
     from the mean of the codes and their spread (the sum of squared distances from that mean), as `Moments` holds them.
+    They must be linear in the spread.
 
     Attributes
     ----------
@@ -203,14 +206,6 @@ class Squared(Loss):
     def decompose(self, moments: Moments) -> tuple[Array, Array]:
         return self._decompose_squared_distance(self.truth, moments)
 
-    def decompose_mean(self, moments: Moments) -> tuple[Array, Array]:
-        # Both terms are linear in the sum of squares, so it is quicker to integrate that first.
-        count = moments.count[..., 0]
-        sum_of_squares = self.integrate(moments.sum_of_squares)
-        correction = self._correction(sum_of_squares, count)
-        bias2 = self.integrate(squared_norm(moments.mean - self.truth))
-        return bias2 - correction, sum_of_squares / count + correction
-
     def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
         residuals = predictions - targets
         return _mean_product(residuals, residuals)
@@ -231,9 +226,6 @@ class MeanSquared(Squared):
     def decompose(self, moments: Moments) -> tuple[Array, Array]:
         bias2, variance = super().decompose(moments)
         return bias2 / self._n_targets, variance / self._n_targets
-
-    def decompose_mean(self, moments: Moments) -> tuple[Array, Array]:
-        return Loss.decompose_mean(self, moments)
 
     def merge_fits(self, moments: Moments) -> tuple[Array, Array]:
         code, hidden_variance = super().merge_fits(moments)
@@ -387,9 +379,9 @@ class Brier(Loss):
     mean_hides_variance = True
 
     def encode(self, predictions: Array) -> Array:
-        # A learner that regresses on the class code may overshoot.
-        clipped = class_probabilities(predictions).clip(0, 1)
-        return self.encode_probabilities(clipped / np.maximum(clipped.sum(axis=-1, keepdims=True), TINY))
+        probabilities = _bounded_probabilities(predictions, floor=0)
+        probabilities *= self._scale
+        return probabilities
 
     def encode_probabilities(self, probabilities: Array) -> Array:
         return self._scale * probabilities
@@ -471,7 +463,7 @@ class Domingos(ZeroOne):
     def decompose(self, moments: Moments) -> tuple[Array, Array]:
         is_main_prediction = moments.mean >= moments.mean.max(axis=-1, keepdims=True) - TIE_TOLERANCE
         bias = 1 - (is_main_prediction * self.truth).sum(axis=-1) / is_main_prediction.sum(axis=-1)
-        error_rate = 1 - (moments.mean * self.truth).sum(axis=-1)
+        error_rate = 1 - sum_of_products(moments.mean, self.truth)
         return bias, error_rate - bias
 
 
@@ -497,22 +489,24 @@ class Log(Loss):
         return super().for_problem(problem, corrected, min_probability)
 
     def encode(self, predictions: Array) -> Array:
-        return self.encode_probabilities(class_probabilities(predictions))
+        probabilities = _bounded_probabilities(predictions, self.min_probability)
+        return np.log(probabilities, out=probabilities)
 
     def encode_probabilities(self, probabilities: Array) -> Array:
         clipped = probabilities.clip(self.min_probability, 1)
         return np.log(clipped / clipped.sum(axis=-1, keepdims=True))
 
     def decompose(self, moments: Moments) -> tuple[Array, Array]:
-        variance = -np.log(np.exp(moments.mean).sum(axis=-1))  # mean KL(q̄‖q) is minus the log of q̄'s normaliser
-        cross_entropy = -(self.truth * moments.mean).sum(axis=-1)
+        normaliser = sum_of_products(np.exp(moments.mean), np.ones_like(self.truth))
+        variance = -np.log(normaliser)  # which is the mean KL(q̄‖q)
+        cross_entropy = -sum_of_products(self.truth, moments.mean)
         return cross_entropy - self.noise() - variance, variance
 
     def risk(self, predictions: Array, targets: Array, at_evaluation_points: Array) -> Array:
         return -_mean_product(self.encode(predictions), class_probabilities(targets))
 
     def noise(self) -> Array:
-        return -(self.truth * np.log(np.where(self.truth > 0, self.truth, 1))).sum(axis=-1)
+        return -sum_of_products(self.truth, np.log(np.where(self.truth > 0, self.truth, 1)))
 
     def central_fit(self, mean_code: Array) -> Array:
         geometric_mean = np.exp(mean_code)
@@ -565,11 +559,21 @@ def decision_shares(predictions: Array) -> Array:
 
     The winning class has a share of 1, and classes that tie divide it.
     """
+    return _for_each_class(votes.decide, predictions)
+
+
+def _bounded_probabilities(predictions: Array, floor: float) -> Array:
+    """Turn class-coded predictions, which may overshoot, into probabilities: clipped to [floor, 1], and normalised."""
+    return _for_each_class(votes.to_probabilities, predictions, float(floor))
+
+
+def _for_each_class(kernel: Callable[..., None], predictions: Array, *arguments: float) -> Array:
+    """Apply a kernel that turns rows of outputs into rows of classes, to predictions with any leading axes."""
     n_outputs = predictions.shape[-1]
     n_classes = max(2, n_outputs)
-    shares = np.empty((*predictions.shape[:-1], n_classes))
-    votes.decide(np.ascontiguousarray(predictions).reshape(-1, n_outputs), shares.reshape(-1, n_classes))
-    return shares
+    by_class = empty_on_huge_pages((*predictions.shape[:-1], n_classes))
+    kernel(np.ascontiguousarray(predictions, float).reshape(-1, n_outputs), by_class.reshape(-1, n_classes), *arguments)
+    return by_class
 
 
 def _weighted_quantile(values: Array, quantile: float, weights: Array | None) -> Array:

@@ -1,10 +1,12 @@
 """Estimates with standard errors, and the running moments that they come from. Memory does not grow with the number of fits."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from bvdesk.core.large_arrays import empty_on_huge_pages
 from bvdesk.core.samples import Array
 from bvdesk.kernels import welford
 
@@ -56,7 +58,11 @@ class Moments:
 
 
 class JackknifeMoments(NamedTuple):
-    """The moments of all the fits, and those with each block of fits left out in turn, along a leading axis."""
+    """The moments of all the fits, and those with each block of fits left out in turn, along a leading axis.
+
+    The latter serve only terms that are averaged over the points, and every loss is linear in the sum of squares. So that
+    is already averaged, (blocks, 1).
+    """
 
     whole: Moments
     left_out: Moments
@@ -69,67 +75,73 @@ class RunningMoments:
     every variant, and in every run.
     """
 
-    def __init__(self, n_variants: int, max_fits: int) -> None:
-        self.counts = np.zeros(n_variants, np.int64)
+    def __init__(self, n_variants: int, max_fits: int, weights: Array | None = None) -> None:
+        """Give the points' `weights`, if they do not count alike."""
         self.block_sizes = np.zeros((n_variants, min(JACKKNIFE_BLOCKS, max_fits)), np.int64)
-        self._means = np.empty(0)  # (variants, blocks, points, outputs), once the first fits have come
-        self._sums_of_squares = np.empty(0)  # (variants, blocks, points)
+        self._block_spreads = np.zeros(self.block_sizes.shape)
+        self._given_weights = weights
+        # These are made once the first fits have come.
+        self._fit_shape: tuple[int, ...] = ()
+        self._weights = self._means = self._point_spreads = np.empty(0)
 
     def add(self, first_replicate: int, fits: Array, succeeded: Array) -> None:
-        """Add fits, (replicates, variants, points, outputs), but only where `succeeded`, (replicates, variants), is true."""
-        if not self._means.size:
-            self._means = np.zeros((*self.block_sizes.shape, *fits.shape[2:]))
-            self._sums_of_squares = np.zeros(self._means.shape[:3])
-        fits = np.ascontiguousarray(fits, float)
-        welford.update(fits, succeeded, first_replicate, self.block_sizes, self._means, self._sums_of_squares)
-        self.counts += succeeded.sum(axis=0)
+        """Add fits, (replicates, variants, points, ...), but only where `succeeded`, (replicates, variants), is true."""
+        if not self._fit_shape:
+            self._allocate(fits.shape[2:])
+        flat_fits = np.ascontiguousarray(fits, float).reshape(*succeeded.shape, -1)
+        sums = self.block_sizes, self._means, self._point_spreads, self._block_spreads
+        welford.update(flat_fits, succeeded, first_replicate, self._weights, *sums)
+
+    def count(self, variant: int) -> int:
+        return int(self.block_sizes[variant].sum())
+
+    def block_sums(self, variant: int) -> Array:
+        """Return the sum of a variant's fits in each block, (blocks, points × outputs)."""
+        with np.errstate(all="ignore"):  # wild fits may overflow
+            return self._means[variant] * self.block_sizes[variant, :, None]
 
     def moments(self, variant: int) -> JackknifeMoments:
         """Return a variant's moments. Only blocks that hold a fit are left out."""
-        count = int(self.counts[variant])
+        count = self.count(variant)
         filled = self.block_sizes[variant].nonzero()[0]
-        n_blocks = len(filled)
-        blocks = slice(n_blocks) if filled[-1] < n_blocks else filled  # a slice copies nothing
-        block_sizes = self.block_sizes[variant, blocks]
-        block_means = self._means[variant, blocks]
-        block_squares = self._sums_of_squares[variant, blocks]
-
-        # The kernel fills a row for each block that is left out, and a last one for the whole.
-        means = np.empty((n_blocks + 1, *block_means.shape[1:]))
-        squares = np.empty((n_blocks + 1, *block_squares.shape[1:]))
-        welford.pool(block_sizes.astype(float), count, block_means, block_squares, means, squares)
+        blocks = slice(len(filled)) if filled[-1] < len(filled) else filled  # a slice copies nothing
+        sizes = self.block_sizes[variant, blocks]
+        mean, spreads, left_out_means, left_out_spreads = welford.pool(
+            self._weights,
+            sizes,
+            self._means[variant, blocks],
+            self._point_spreads[variant],
+            self._block_spreads[variant, blocks],
+        )
+        left_out_counts = np.maximum(count - sizes, 1)[:, None]
         return JackknifeMoments(
-            whole=Moments(np.array([count]), means[-1].copy(), squares[-1].copy()),
-            left_out=Moments(np.maximum(count - block_sizes, 1)[:, None], means[:-1], squares[:-1]),
+            whole=Moments(np.array([count]), mean.reshape(self._fit_shape), spreads),
+            left_out=Moments(left_out_counts, left_out_means.reshape(-1, *self._fit_shape), left_out_spreads[:, None]),
         )
 
+    def _allocate(self, fit_shape: tuple[int, ...]) -> None:
+        n_points = fit_shape[0]
+        is_even = self._given_weights is None
+        self._fit_shape = fit_shape
+        self._weights = np.full(n_points, 1 / n_points) if is_even else np.array(self._given_weights, float)
+        self._means = empty_on_huge_pages((*self.block_sizes.shape, math.prod(fit_shape)))
+        self._means[:] = 0
+        self._point_spreads = np.zeros((len(self.block_sizes), n_points))
 
-class RunningBlockSums:
-    """The sums of a few numbers that each fit has, in the same blocks as `RunningMoments` has."""
 
-    def __init__(self, n_variants: int, n_numbers: int) -> None:
-        self._sums = np.zeros((JACKKNIFE_BLOCKS, n_variants, n_numbers))
-
-    def add(self, first_replicate: int, numbers: Array, succeeded: Array) -> None:
-        """Add numbers, (replicates, variants, numbers), but only where `succeeded`, (replicates, variants), is true."""
-        blocks = (first_replicate + np.arange(len(numbers))) % JACKKNIFE_BLOCKS
-        with np.errstate(all="ignore"):  # wild fits may overflow
-            np.add.at(self._sums, blocks, np.where(succeeded[..., None], numbers, 0))
-
-    def of(self, variant: int) -> Array:
-        """Return a variant's sums, (blocks, numbers)."""
-        return self._sums[:, variant]
-
-    def left_out_means(self, variant: int, block_sizes: Array) -> Array:
-        """Return a variant's means with each block left out, (blocks, numbers), given the number of fits in each."""
-        sums = self._sums[: len(block_sizes), variant]
-        with np.errstate(all="ignore"):
-            return (sums.sum(axis=0) - sums) / (block_sizes.sum() - block_sizes)[:, None]
+def sum_of_products(left: Array, right: Array) -> Array:
+    """Multiply two arrays, and sum along their last axis. numpy's own sums are slow along an axis as short as this."""
+    if left.shape[-1] > 2:
+        return np.einsum("...k,...k->...", left, right)
+    total = left[..., 0] * right[..., 0]
+    if left.shape[-1] == 2:
+        total += left[..., 1] * right[..., 1]
+    return total
 
 
 def squared_norm(values: Array) -> Array:
     """Sum the squares along the last axis."""
-    return np.square(values[..., 0]) if values.shape[-1] == 1 else np.einsum("...k,...k->...", values, values)
+    return sum_of_products(values, values)
 
 
 def standard_error(sum_of_squares: float, count: int) -> float:

@@ -15,6 +15,7 @@ class Fourier(LinearLearner):
 
     title: ClassVar[str] = "Fourier"
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
 
     kind: Literal["fourier"] = "fourier"
     period: float = Field(

@@ -16,6 +16,7 @@ class Gaussian(Learner):
     title: ClassVar[str] = "One Gaussian"
     tasks: ClassVar[tuple[TaskKind, ...]] = ("density",)
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
 
     kind: Literal["gaussian"] = "gaussian"
 

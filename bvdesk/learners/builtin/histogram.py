@@ -17,6 +17,7 @@ class Histogram(Learner):
     title: ClassVar[str] = "Histogram"
     tasks: ClassVar[tuple[TaskKind, ...]] = ("density",)
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
 
     kind: Literal["histogram"] = "histogram"
     bins: int = Field(

@@ -32,6 +32,7 @@ class Polynomial(SweepingLearner):
     title: ClassVar[str] = "Polynomial"
     max_dimensions: ClassVar[int | None] = 1
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
     swept_at_once: ClassVar[tuple[str, ...]] = ("degree", "alpha")
 
     kind: Literal["polynomial"] = "polynomial"

@@ -30,6 +30,7 @@ class RadialBasis(SweepingLearner):
 
     title: ClassVar[str] = "Radial bases"
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
     has_dependent_defaults: ClassVar[bool] = True
     swept_at_once: ClassVar[tuple[str, ...]] = ("width", "alpha")
 

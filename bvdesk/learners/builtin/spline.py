@@ -29,6 +29,7 @@ class Spline(SweepingLearner):
     title: ClassVar[str] = "Smoothing spline"
     max_dimensions: ClassVar[int | None] = 1
     interruptible: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
     swept_at_once: ClassVar[str] = "smoothing"
 
     kind: Literal["spline"] = "spline"

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import SettingError
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import RARE, UNLIMITED
@@ -48,17 +49,26 @@ class Tree(DeterministicLearner):
     def predict_sweep(self, values: Sequence[int], sample: Sample, queries: Points) -> Array:
         """Grow one tree, and cut it at each depth."""
         predictions = np.empty((len(values), len(queries), sample.targets.shape[1]))
-        _predict(self._grow(sample, values[-1]), values, queries, predictions)
+        points = np.ascontiguousarray(queries.values, float)
+        cart.predict(self._grow(sample, values[-1]), points, np.array(values, np.int64), predictions)
         return predictions
 
     def predict_batch(
         self, values: Sequence[int], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
     ) -> BatchPredictions:
+        """Predict for several samples, which are then small, in one kernel call. Python would take longer than the trees."""
+        if len(samples) == 1 or self.max_leaves:
+            return super().predict_batch(values, samples, queries, train_inputs)
+        checkpoint()
         batch = BatchPredictions.allocate(len(values), samples, queries, train_inputs)
-        for index, sample in enumerate(samples):
-            tree = self._grow(sample, values[-1])
-            _predict(tree, values, queries, batch.at_queries[index])
-            _predict(tree, values, train_inputs[index], batch.at_inputs[index])
+        columns = np.array([sample.inputs.values.T for sample in samples], float)
+        targets = np.array([sample.targets for sample in samples])
+        centres = np.zeros_like(targets[:, 0]) if samples[0].domain.classes else targets.mean(axis=1)
+        targets -= centres[:, None]
+        depths = np.array(values, np.int64)
+        points = np.ascontiguousarray(queries.values, float)
+        inputs = np.array([of_sample.values for of_sample in train_inputs], float)
+        cart.predict_for_batch(columns, columns.argsort(axis=2), targets, centres, depths, points, inputs, *batch)
         return batch
 
     def _grow(self, sample: Sample, max_depth: int) -> "cart.Tree":
@@ -73,9 +83,3 @@ class Tree(DeterministicLearner):
             cart.keep_best_leaves(left_children, gains, self.max_leaves)
         means += data.centre
         return tree
-
-
-def _predict(tree: "cart.Tree", depths: Sequence[int], queries: Points, out: Array) -> None:
-    out[:] = 0
-    points = np.ascontiguousarray(queries.values, float)
-    cart.add_predictions(tree, points, np.array(depths, np.int64), out, np.empty((0, 0)))

@@ -14,7 +14,13 @@ from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
         ({"kind": "sinusoid", "ambiguous": True, "grid": 24}, "knn", "k", {"loss": "zero-one"}),
         ({"kind": "sinusoid", "grid": 24}, "tree", "max_depth", {"seeds": 2}),
         ({"kind": "curve"}, "knn", "k", {}),
+        ({"kind": "curve", "size": 1500}, "tree", "max_depth", {}),
+        ({"kind": "function", "inputs": 5}, "tree", "max_depth", {}),
         ({"kind": "density"}, "parzen", "bandwidth", {}),
+        ({"kind": "curve"}, "polynomial", "degree", {}),
+        ({"kind": "sinusoid", "ambiguous": True, "grid": 24}, "naive_bayes", "smoothing", {"loss": "log"}),
+        ({"kind": "function", "size": 30}, "ridge", "alpha", {"estimate_error": True}),
+        ({"kind": "density"}, "histogram", "bins", {}),
     ],
 )
 def test_a_batch_gives_what_single_fits_do(monkeypatch, dataset, kind, parameter, more):

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from bvdesk.core.cancel import checkpoint
+from bvdesk.core.large_arrays import empty_on_huge_pages
 from bvdesk.core.samples import Array
 from bvdesk.datasets import Problem
 from bvdesk.engine.evaluation.known_truth.bands import BandAccumulator
@@ -16,7 +18,7 @@ from bvdesk.engine.evaluation.known_truth.outcome import BatchOutcome, Scores
 from bvdesk.engine.evaluation.known_truth.point_error import add_point_error, point_error_of_risk
 from bvdesk.engine.evaluation.protocol import Phase, PlannedStep, Task
 from bvdesk.engine.losses.decompositions import Loss
-from bvdesk.engine.losses.estimates import Estimate, RunningBlockSums, RunningMoments, squared_norm, standard_error
+from bvdesk.engine.losses.estimates import Estimate, RunningMoments, squared_norm, standard_error
 from bvdesk.engine.losses.terms import Terms, estimate_terms
 from bvdesk.engine.results.notices import FitProblem, FreedomLimit
 from bvdesk.engine.results.step import (
@@ -70,9 +72,8 @@ class KnownTruthAccumulator:
 
         options = setup.options
         n_variants = len(variants)
-        self._codes = RunningMoments(n_variants, options.replicates)
-        self._scores = RunningMoments(n_variants, max_fits=1)  # one block: plain means need no jackknife
-        self._score_sums = RunningBlockSums(n_variants, len(Scores._fields))  # but pairing them does
+        self._codes = RunningMoments(n_variants, options.replicates, loss.weights)
+        self._scores = RunningMoments(n_variants, options.replicates)
         self._seed_variances = RunningMoments(n_variants, options.replicates) if options.seeds > 1 else None
         self._diversities = RunningMoments(n_variants, options.replicates)
         self._freedom_sums = freedom_sums
@@ -119,7 +120,7 @@ class KnownTruthAccumulator:
         checkpoint()
         variant = min(planned.candidates, key=self._rank) if planned.setting else planned.candidates[0]
         problem = self._problem
-        n_fits = int(self._codes.counts[variant])
+        n_fits = self._codes.count(variant)
         terms = self._terms(variant) if n_fits >= min(2, self._n_replicates) else None
         freedom = self._freedom(variant, n_fits) if terms else Freedom()
         dense_mean_fit = None
@@ -164,13 +165,12 @@ class KnownTruthAccumulator:
         scores = np.stack(outcome.scores, axis=-1)
         first = self._n_replicates
         self._codes.add(first, outcome.codes, succeeded)
-        self._scores.add(first, scores[..., None], succeeded)
-        self._score_sums.add(first, scores, succeeded)
+        self._scores.add(first, scores, succeeded)
         if self._freedom_sums and outcome.freedom:
             self._freedom_sums.add(first, outcome.freedom, outcome.predictions.values, succeeded)
         has_members = succeeded & ~np.isnan(diversity)
         if has_members.any():
-            self._diversities.add(first, diversity[..., None, None], has_members)
+            self._diversities.add(first, diversity[..., None], has_members)
         if self._seed_variances and outcome.seed_variances is not None:
             self._seed_variances.add(first, outcome.seed_variances, succeeded)
         if self._dense_sums is not None and outcome.dense_mean is not None:
@@ -182,31 +182,38 @@ class KnownTruthAccumulator:
 
     def _terms(self, variant: int) -> Terms:
         seed_variances = self._seed_variances.moments(variant) if self._seed_variances else None
-        all_have_members = self._diversities.counts[variant] == self._codes.counts[variant]
+        all_have_members = self._diversities.count(variant) == self._codes.count(variant)
         diversities = self._diversities.moments(variant) if all_have_members else None
         return estimate_terms(self._loss, self._codes.moments(variant), seed_variances, diversities)
 
     def _measures(self, terms: Terms | None, scores: Scores[Estimate], freedom: Freedom) -> Measures:
-        probabilities = self._problem.probabilities
-        noise = bayes_error = None
-        if self._noise is not None:
-            noise = Estimate(float(self._loss.integrate(self._noise)))
-        if noise and probabilities is not None:  # without a known noise, labels only stand in for the probabilities
-            bayes_error = Estimate(float(self._loss.integrate(1 - probabilities.max(axis=1))))
         return Measures.from_terms(
             bias2=Estimate(terms.bias2, terms.bias2_se) if terms else UNKNOWN,
             variance=Estimate(terms.variance, terms.variance_se) if terms else UNKNOWN,
             total=Estimate(terms.total, terms.total_se) if terms else UNKNOWN,
-            noise=noise,
+            noise=self._mean_noise,
             diversity=terms.diversity if terms else None,
             member_variance_se=terms.member_variance_se if terms else None,
             sampling_variance=terms.sampling_variance if terms else None,
             optimisation_variance=terms.optimisation_variance if terms else None,
             train_error=scores.train_error,
-            error_rate=None if probabilities is None else scores.error_rate,
-            bayes_error=bayes_error,
+            error_rate=None if self._problem.probabilities is None else scores.error_rate,
+            bayes_error=self._bayes_error,
             degrees_of_freedom=freedom.estimate,
         )
+
+    @cached_property
+    def _mean_noise(self) -> Estimate | None:
+        return None if self._noise is None else Estimate(float(self._loss.integrate(self._noise)))
+
+    @cached_property
+    def _bayes_error(self) -> Estimate | None:
+        probabilities = self._problem.probabilities
+        if (
+            self._noise is None or probabilities is None
+        ):  # without a known noise, labels only stand in for probabilities
+            return None
+        return Estimate(float(self._loss.integrate(1 - probabilities.max(axis=1))))
 
     def _freedom(self, variant: int, n_fits: int) -> Freedom:
         if self._freedom_sums:
@@ -215,18 +222,17 @@ class KnownTruthAccumulator:
 
     def _left_out(self, variant: int, terms: Terms) -> LeftOut:
         block_sizes = self._codes.block_sizes[variant, : self._n_replicates]
-        scores = Scores(*self._score_sums.left_out_means(variant, block_sizes).T)
-        is_filled = block_sizes > 0
+        scores = Scores(*self._scores.moments(variant).left_out.mean.T)
         assert terms.bias2_left_out is not None and terms.variance_left_out is not None
         filled = LeftOut.from_measures(
             bias2=terms.bias2_left_out,
             variance=terms.variance_left_out,
             total=terms.bias2_left_out + terms.variance_left_out,
-            train_error=scores.train_error[is_filled],
-            error_rate=scores.error_rate[is_filled],
+            train_error=scores.train_error,
+            error_rate=scores.error_rate,
         )
         values = np.full((len(block_sizes), len(PAIRED_MEASURES)), np.nan)
-        values[is_filled] = filled.values
+        values[block_sizes > 0] = filled.values
         return LeftOut(values)
 
     def _pointwise(self, terms: Terms | None) -> Pointwise:
@@ -239,17 +245,17 @@ class KnownTruthAccumulator:
         )
 
     def _mean_scores(self, variant: int) -> Scores[Estimate]:
-        n_fits = int(self._scores.counts[variant])
+        n_fits = self._scores.count(variant)
         if not n_fits:
             return Scores(UNKNOWN, UNKNOWN, UNKNOWN)
         moments = self._scores.moments(variant).whole
-        means = moments.mean[:, 0].tolist()
+        means = moments.mean.tolist()
         errors = [standard_error(squares, n_fits) for squares in moments.sum_of_squares.tolist()]
         return Scores(*map(Estimate, means, errors))
 
     def _rank(self, variant: int) -> tuple[int, float]:
         """Rank competing variants by their failures, and then by their total. A skipped one has fewer fits."""
-        return -int(self._codes.counts[variant]), self._mean_scores(variant).total.value
+        return -self._codes.count(variant), self._mean_scores(variant).total.value
 
 
 class FitRecorder:
@@ -340,7 +346,7 @@ class _VariantStacks:
         if values is None:
             return
         if self._values is None:
-            self._values = np.empty((values.shape[1], self._capacity, *values.shape[2:]), np.float32)
+            self._values = empty_on_huge_pages((values.shape[1], self._capacity, *values.shape[2:]), np.float32)
         target = self._values[:, start : start + len(succeeded)].swapaxes(0, 1)
         target[:] = values[: len(succeeded)]
         target[~succeeded] = np.nan
@@ -365,7 +371,7 @@ def find_beaten_tail(totals: Array) -> range:
 def _add_where(sums: Array, by_replicate: Array, succeeded: Array) -> None:
     with np.errstate(all="ignore"):  # a fit may overflow where it is not scored
         for values, where in zip(by_replicate, succeeded, strict=True):
-            np.add(sums, values, sums, where=where)
+            np.add(sums, values, sums, where=where.all() or where)  # a mask is slow
 
 
 def _is_unsettled(terms: Terms, n_fits: int, problem: Problem) -> bool:

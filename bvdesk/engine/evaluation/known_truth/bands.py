@@ -57,7 +57,7 @@ class BandAccumulator:
         self._n_replicates += len(predictions.succeeded)
 
     def bands(self, variant: int) -> Bands:
-        n_fits = int(self._hits.counts[variant])
+        n_fits = self._hits.count(variant)
         if not n_fits:
             return Bands()
         hits = self._hits.moments(variant).whole

@@ -12,7 +12,7 @@ import numpy as np
 
 from bvdesk.core.samples import Array, Points, Sample
 from bvdesk.datasets import KnownTruth, Problem
-from bvdesk.datasets.base import ShownSample, shown_slice
+from bvdesk.datasets.base import MAX_SHOWN_POINTS, ShownSample, shown_slice
 from bvdesk.engine.evaluation.fitting import Attempt, attempt_fits
 from bvdesk.engine.evaluation.known_truth import fast_path
 from bvdesk.engine.evaluation.known_truth.accumulator import PILOT_REPLICATES, FitRecorder, KnownTruthAccumulator
@@ -20,7 +20,7 @@ from bvdesk.engine.evaluation.known_truth.bands import kept_band_size
 from bvdesk.engine.evaluation.known_truth.estimation import ErrorEstimator, SetErrors
 from bvdesk.engine.evaluation.known_truth.freedom import FreedomMeter, FreedomSums
 from bvdesk.engine.evaluation.known_truth.outcome import BatchOutcome, Predictions, Queries, Scores, combine_seeds
-from bvdesk.engine.evaluation.protocol import Evaluation, Footprint, Phase, Task, fitting_seed, sampling_seed
+from bvdesk.engine.evaluation.protocol import KEPT_FITS, Evaluation, Footprint, Phase, Task, fitting_seed, sampling_seed
 from bvdesk.engine.losses.decompositions import Loss, decision_shares
 from bvdesk.engine.losses.estimates import JACKKNIFE_BLOCKS
 from bvdesk.engine.results.step import NO_WEIGHT, Setup
@@ -52,7 +52,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
 
     def run(self, task: Task) -> dict[int, BatchOutcome]:
         samples = [draw_training_set(self.problem, self.options, replicate) for replicate in task.replicates]
-        subsamples = [sample.take(shown_slice(len(sample))) for sample in samples]  # for the training error
+        subsamples = [_thin(sample) for sample in samples]  # for the training error
         train_inputs = [subsample.inputs for subsample in subsamples]
         by_seed = []
         for seed_index in range(self.options.seeds):
@@ -61,6 +61,8 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
                 predictions = self._predict(task, seed_index, samples, train_inputs)
             by_seed.append(self._score(predictions, subsamples))
         outcome = by_seed[0] if len(by_seed) == 1 else combine_seeds(by_seed, self._loss)
+        if self.dataset.shows_training_sets and task.replicates.start < KEPT_FITS:
+            outcome = replace(outcome, samples=[ShownSample.of(subsample) for subsample in subsamples])
         if meter := self._freedom_meter:
             fitted = np.mean([of_seed.predictions.at_inputs for of_seed in by_seed], axis=0)
             reading = meter.read(task.replicates, samples, subsamples, fitted)
@@ -167,8 +169,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
         if self._has_competing_variants:
             totals = loss.integrate(loss.total_at_points(codes))
         scores = Scores(loss.risk(predictions.at_inputs, targets, values), self._error_rates(values, votes), totals)
-        shown = [ShownSample.of(subsample) for subsample in subsamples] if self.dataset.shows_training_sets else []
-        return BatchOutcome(predictions, codes, scores, shown, votes, dense_mean=predictions.dense)
+        return BatchOutcome(predictions, codes, scores, votes, dense_mean=predictions.dense)
 
     def _error_rates(self, values: Array, votes: Array | None) -> Array:
         probabilities = self.problem.probabilities
@@ -197,9 +198,9 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
         n_outcomes = n_waiting + 2 * options.seeds * n_workers
         # These count the numbers at each point.
         per_outcome = max(1, n_classes) + 1
-        per_block = (n_classes if n_classes > 2 else 1) + 1  # the mean of each output, and the sum of squares
+        per_block = max(2, n_classes)  # the length of a code, at most
         if options.seeds > 1:
-            per_block += 3
+            per_block += 2
         in_sums = min(JACKKNIFE_BLOCKS, options.replicates) * per_block
 
         resident = n_points * (in_sums + per_outcome * (3 + n_outcomes)) + dataset.plotted_size * (2 + n_outcomes)
@@ -210,7 +211,7 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
 
     @property
     def max_batch_size(self) -> int:
-        return fast_path.max_batch_size(self.dataset, self.variants)
+        return fast_path.max_batch_size(self.dataset, self.variants, self.options)
 
     @property
     def kept_fit_bytes(self) -> int:
@@ -226,6 +227,10 @@ def draw_training_set(problem: Problem, options: Options, replicate: int) -> Sam
 def seed_of_fit(options: Options, replicate: int, seed_index: int) -> np.random.SeedSequence:
     """Return the seed of one of the fits to a training set. The first is that of a study with only one."""
     return fitting_seed(options, replicate, seed_index) if seed_index else fitting_seed(options, replicate)
+
+
+def _thin(sample: Sample) -> Sample:
+    return sample if len(sample) <= MAX_SHOWN_POINTS else sample.take(shown_slice(len(sample)))
 
 
 def _drop_values(fit: Fit) -> Fit:

@@ -1,6 +1,6 @@
-"""Shortcuts for quick, deterministic learners, around whose fits Python would otherwise take longer than they do.
+"""Shortcuts for quick learners, around whose fits Python would otherwise take longer than they do.
 
-Several replicates make one task, and the learner predicts for all of them in one array. Neither changes any number.
+Several replicates make one task, and a deterministic learner predicts for all of them in one array. Neither changes any number.
 """
 
 from collections.abc import Sequence
@@ -10,23 +10,28 @@ from bvdesk.core.plugins import is_built_in
 from bvdesk.core.samples import Points, Sample
 from bvdesk.datasets import KnownTruth
 from bvdesk.engine.evaluation.known_truth.outcome import Predictions, Queries
+from bvdesk.engine.study.options import Options
 from bvdesk.kernels import welford
 from bvdesk.learners import Learner
 from bvdesk.learners.base import DeterministicLearner
 from bvdesk.learners.families import Family
 
-MAX_BATCH_SIZE = 10  # replicates
-MAX_BATCH_PREDICTIONS = 450_000
+SHORT_BATCH = 10  # replicates
+MIN_LONG_BATCHES = 64  # a run takes longer batches only if that leaves so many to share among the workers
+MAX_BATCH_SIZE = 50
+MAX_BATCH_PREDICTIONS = 500_000
 MAX_QUICK_SAMPLE = 2000  # numbers in a training set, up to which such a fit takes about a millisecond
 
 
-def max_batch_size(dataset: KnownTruth, variants: Sequence[Learner]) -> int:
+def max_batch_size(dataset: KnownTruth, variants: Sequence[Learner], options: Options) -> int:
     """Return how many replicates one task may take."""
     domain = dataset.domain
-    if domain.size * domain.dimensions > MAX_QUICK_SAMPLE or not all(map(_is_deterministic, variants)):
+    are_quick = all(variant.is_quick and is_built_in(type(variant)) for variant in variants)
+    if not are_quick or domain.size * domain.dimensions > MAX_QUICK_SAMPLE:
         return 1
-    n_predictions = len(variants) * (dataset.evaluation_size + dataset.plotted_size)
-    return max(1, min(MAX_BATCH_SIZE, MAX_BATCH_PREDICTIONS // n_predictions))
+    wanted = min(max(SHORT_BATCH, options.replicates // MIN_LONG_BATCHES), MAX_BATCH_SIZE)
+    n_predictions = options.seeds * len(variants) * (dataset.evaluation_size + dataset.plotted_size)
+    return max(1, min(wanted, MAX_BATCH_PREDICTIONS // n_predictions))
 
 
 def predict_at_once(

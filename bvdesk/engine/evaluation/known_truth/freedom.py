@@ -15,7 +15,7 @@ The quiet points' mean term comes from *probes*: a few training sets are fitted 
 what share of the change the fit follows there. For a flipped label, the mean of that share is exactly the point's term.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,7 +30,7 @@ from bvdesk.datasets.base import shown_slice
 from bvdesk.datasets.geometry import Geometry, Interval, Plane
 from bvdesk.engine.evaluation.fitting import attempt_fits
 from bvdesk.engine.evaluation.protocol import fitting_seed
-from bvdesk.engine.losses.estimates import Estimate, RunningBlockSums, jackknife_se, squared_norm
+from bvdesk.engine.losses.estimates import Estimate, RunningMoments, jackknife_se, squared_norm, sum_of_products
 from bvdesk.engine.results.notices import FreedomLimit
 from bvdesk.engine.study.options import Options
 from bvdesk.learners.families import Family
@@ -64,13 +64,12 @@ class FreedomTerms(NamedTuple, Generic[T]):
     bias_response: T  # w b (y − r), which is known only once the earlier replicates are in
 
 
-class ProbeTerms(NamedTuple):
+class ProbeTerms(NamedTuple, Generic[T]):
     """What one probe adds, or the sums of many. All are 0 for a fit that is not probed."""
 
-    n_probes: float
-    weight: float  # the quiet share of its training set
-    followed: float  # the share of the change that the fit follows, times the weight
-    followed_squared: float  # its square, times the weight
+    weight: T  # the quiet share of its training set
+    followed: T  # the share of the change that the fit follows, times the weight
+    followed_squared: T  # its square, times the weight
 
 
 @dataclass(frozen=True)
@@ -132,14 +131,15 @@ class FreedomMeter:
         probes = np.zeros((*fitted.shape[:2], len(ProbeTerms._fields)))
         for row, replicate in enumerate(replicates):
             if replicate >= FIRST_PROBED and (replicate - FIRST_PROBED) % PROBE_INTERVAL == 0:
-                for variant, terms in self._probe_set(replicate, samples[row], fitted[row], to_probe):
-                    probes[row, variant] = terms
+                probes[row] = self._probe_set(replicate, samples[row], fitted[row], to_probe)
         return probes
 
-    def _probe_set(
-        self, replicate: int, sample: Sample, fitted: Array, families: Sequence[Family]
-    ) -> Iterator[tuple[int, ProbeTerms]]:
-        """Flip a quiet label, or move a quiet number by the largest noise that is quiet, and fit again."""
+    def _probe_set(self, replicate: int, sample: Sample, fitted: Array, families: Sequence[Family]) -> Array:
+        """Flip a quiet label, or move a quiet number by the largest noise that is quiet, and fit again.
+
+        Return the `ProbeTerms` of each variant, along a last axis.
+        """
+        terms = np.zeros((len(fitted), len(ProbeTerms._fields)))
         assert self.problem.moments_at is not None
         rows = np.arange(len(sample))[shown_slice(len(sample))]
         inputs = sample.inputs.take(rows)
@@ -148,7 +148,7 @@ class FreedomMeter:
         is_quiet = variances <= quiet_noise
         weight = float(is_quiet.mean())
         if weight <= NEGLIGIBLE_QUIET or quiet_noise == 0:
-            return
+            return terms
         random = np.random.default_rng(np.random.SeedSequence(self.options.seed, spawn_key=(replicate, 2)))
         point = random.choice(np.flatnonzero(is_quiet))
         targets = sample.targets.copy()
@@ -156,10 +156,13 @@ class FreedomMeter:
         change = -2 * target if self.domain.classes else random.choice([-1, 1], len(target)) * np.sqrt(quiet_noise)
         target += change
         seed = fitting_seed(self.options, replicate)
-        for variant, (fit, _) in attempt_fits(families, replace(sample, targets=targets), inputs, seed).items():
-            if fit:
-                followed = (fit.values[point] - fitted[variant, point]) @ change / (change @ change)
-                yield variant, ProbeTerms(1, weight, weight * followed, weight * followed**2)
+        attempts = attempt_fits(families, replace(sample, targets=targets), inputs, seed)
+        refitted = {variant: fit.values[point] for variant, (fit, _) in attempts.items() if fit}
+        if variants := list(refitted):
+            moves = np.array(list(refitted.values())) - fitted[variants, point]
+            followed = sum_of_products(moves, change) / (change @ change)
+            terms[variants] = weight * np.column_stack(ProbeTerms(np.ones_like(followed), followed, followed**2))
+        return terms
 
     def _quiet_noise(self, variances: Array) -> Array:
         """Return the σ² up to which a point is quiet, for each training set's variances, (..., n)."""
@@ -173,7 +176,7 @@ class FreedomMeter:
 
     def _by_trace(self, family: Family, sample: Sample, replicate: int) -> Array:
         traces = family.hat_traces(sample, fitting_seed(self.options, replicate))
-        return _stack(FreedomTerms(traces / len(sample), 1, quiet_share=0, surprises=np.inf, bias_response=0))
+        return _stack(FreedomTerms(traces / len(sample), 1, quiet_share=0, surprises=MIN_SURPRISES, bias_response=0))
 
     def _by_covariance(self, samples: Sequence[Sample], fitted: Array) -> FreedomReading:
         assert self.problem.moments_at is not None
@@ -206,8 +209,8 @@ class FreedomSums:
     def __init__(self, meter: FreedomMeter) -> None:
         self._meter = meter
         n_variants = len(meter.is_traced)
-        self._sums = RunningBlockSums(n_variants, len(FreedomTerms._fields))
-        self._probe_sums = RunningBlockSums(n_variants, len(ProbeTerms._fields))
+        self._sums = RunningMoments(n_variants, meter.options.replicates)
+        self._probe_sums = RunningMoments(n_variants, meter.options.replicates)
         self._bias = _EarlyBias(meter.problem.truth, n_variants)
 
     def add(self, first_replicate: int, reading: FreedomReading, values: Array, succeeded: Array) -> None:
@@ -224,13 +227,14 @@ class FreedomSums:
                 bias_responses[n_early:] = self._bias.responses(points[n_early:], weighted_noise[n_early:])
         self._sums.add(first_replicate, terms, succeeded)
         if reading.probes is not None:
-            self._probe_sums.add(first_replicate, reading.probes, succeeded)
+            self._probe_sums.add(first_replicate, reading.probes, succeeded & reading.probes.any(axis=-1))
 
     def freedom(self, variant: int, n_fits: int) -> Freedom:
         size = self._meter.domain.size
-        by_block = FreedomTerms(*self._sums.of(variant).T)
-        whole = FreedomTerms(*map(np.sum, by_block))
-        if whole.surprises < MIN_SURPRISES:
+        sums = self._sums.block_sums(variant)
+        by_block = FreedomTerms(*sums.T)
+        whole = FreedomTerms(*sums.sum(axis=0))
+        if round(whole.surprises) < MIN_SURPRISES:
             return Freedom(limit=FreedomLimit.TOO_UNCERTAIN)
         plain = _ratio_of_sums(size * by_block.response, by_block.stimulus)
         without_bias = _ratio_of_sums(size * (by_block.response - by_block.bias_response), by_block.stimulus)
@@ -239,10 +243,13 @@ class FreedomSums:
             return Freedom(limit=FreedomLimit.TOO_UNCERTAIN)
         quiet_share = whole.quiet_share / n_fits
         if quiet_share > NEGLIGIBLE_QUIET:
-            probes = ProbeTerms(*self._probe_sums.of(variant).sum(axis=0))
-            if probes.n_probes < MIN_PROBES or not np.isfinite(probes).all():
+            n_probes = self._probe_sums.count(variant)
+            if n_probes < MIN_PROBES:
                 return Freedom(limit=FreedomLimit.TOO_UNCERTAIN)
-            quiet_term, quiet_error = _mean_of_probes(probes, noisy_term=value / size)
+            probes = ProbeTerms(*self._probe_sums.block_sums(variant).sum(axis=0))
+            if not np.isfinite(probes).all():
+                return Freedom(limit=FreedomLimit.TOO_UNCERTAIN)
+            quiet_term, quiet_error = _mean_of_probes(probes, n_probes, noisy_term=value / size)
             value = (1 - quiet_share) * value + quiet_share * size * quiet_term
             error = np.hypot((1 - quiet_share) * error, quiet_share * size * quiet_error)
         return Freedom(Estimate(round(float(value), DECIMALS), round(float(error), DECIMALS)))
@@ -271,7 +278,7 @@ class _EarlyBias:
         return (of_fits - self._counts * of_truth[..., None]) / np.maximum(self._counts, 1)
 
 
-def _mean_of_probes(probes: ProbeTerms, noisy_term: float) -> tuple[float, float]:
+def _mean_of_probes(probes: ProbeTerms[float], n_probes: int, noisy_term: float) -> tuple[float, float]:
     """Return the quiet points' mean term, and its standard error.
 
     A tree ignores most flipped labels and follows a few all the way, which a handful of probes may all miss. So their
@@ -279,7 +286,7 @@ def _mean_of_probes(probes: ProbeTerms, noisy_term: float) -> tuple[float, float
     """
     mean = probes.followed / probes.weight
     variance = max(probes.followed_squared / probes.weight - mean**2, (noisy_term * (1 - noisy_term)) ** 2)
-    return mean, np.sqrt(variance / (probes.n_probes - 2))
+    return mean, np.sqrt(variance / (n_probes - 2))
 
 
 def _ratio_of_sums(dividends: Array, divisors: Array) -> tuple[float, float]:

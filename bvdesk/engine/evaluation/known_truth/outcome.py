@@ -81,9 +81,9 @@ class BatchOutcome:
     predictions: Predictions
     codes: Array  # the predictions as the loss encodes them
     scores: Scores[Array]
-    samples: list[ShownSample]  # empty unless the dataset shows them
     votes: Array | None  # (…, points, classes): among more than two classes, each one's share of the decision
     dense_mean: Array | None  # over all seeds
+    samples: Sequence[ShownSample] = ()  # only of the first batches, and if the dataset shows them
     seed_variances: Array | None = None  # with several seeds, as in `SeedAverage`
     freedom: FreedomReading | None = None  # where degrees of freedom are defined
     set_errors: Array | None = None  # (…, `SetErrors`), if the study estimates the test error
@@ -108,7 +108,6 @@ def combine_seeds(outcomes: Sequence[BatchOutcome], loss: Loss) -> BatchOutcome:
         merged,
         average.codes,
         Scores(*(np.mean(score, axis=0) for score in scores)),
-        outcomes[0].samples,
         votes=_mean_if_any([outcome.votes for outcome in outcomes]),
         dense_mean=_mean_if_any([predictions.dense for predictions in by_seed]),
         seed_variances=average.variances,
