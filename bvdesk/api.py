@@ -1,16 +1,16 @@
-"""What `import bvdesk` offers."""
+"""What `import bvdesk` offers.
+
+Charts, documents and exports are imported where they are used, since a script that only computes should not wait for them.
+"""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bvdesk.charts.focus import Focus
-from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError, RowsWarning, SettingError
 from bvdesk.core.formatting import describe_unknown
 from bvdesk.diagnosis import breakdowns
@@ -19,32 +19,26 @@ from bvdesk.diagnosis.redaction import without_rows
 from bvdesk.diagnosis.results import best_diagnosis, leaderboard_of, table_of, verdict_text
 from bvdesk.diagnosis.studies import Request, own_study
 from bvdesk.diagnosis.study_tables import awaiting_consent, tables_of, with_current_rows, with_trusted_tables
-from bvdesk.document import Document, Scene
-from bvdesk.document.script import Script
-from bvdesk.document.storage.saved import load_scene, save_result
 from bvdesk.engine.execution.runner import Run
-from bvdesk.engine.execution.warm import warm_pool
-from bvdesk.engine.losses.predictions import decompose
-from bvdesk.engine.losses.terms import Terms
 from bvdesk.engine.results.estimate_tables import accuracy_table, picks_table
 from bvdesk.engine.results.result import Result as EngineResult
 from bvdesk.engine.results.step import Step
 from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
-from bvdesk.export import figures, formats, notebook
-from bvdesk.export.comparison import ModelComparison
-from bvdesk.export.comparison.choice import SeriesChoice, ValueChoice, choose_pair
-from bvdesk.export.notebook_page import InteractivePage
-from bvdesk.export.scenes import describe_kind
-from bvdesk.export.size import Size
-from bvdesk.export.tables import to_terminal_text
-from bvdesk.export.web_pages import to_notebook_html
+from bvdesk.export import notebook
 from bvdesk.tables.arrays import SplitArguments
 from bvdesk.tables.frame import Frame
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["ModelComparison", "Result", "Terms", "decompose", "diagnose", "load", "presets", "run"]
+    from bvdesk.charts.view import View
+    from bvdesk.document import Scene
+    from bvdesk.document.script import Script
+    from bvdesk.export.comparison import ModelComparison
+    from bvdesk.export.comparison.choice import SeriesChoice, ValueChoice
+    from bvdesk.export.notebook_page import InteractivePage
+
+__all__ = ["Result", "diagnose", "load", "presets", "run"]
 
 
 class Result(EngineResult):
@@ -67,8 +61,8 @@ class Result(EngineResult):
     """
 
     # `load` sets these from the saved scene, so that figures look as its window did, and exports have its words.
-    _view: View | None = None
-    _script = Script()
+    _view: "View | None" = None
+    _script: "Script | None" = None
 
     @classmethod
     def of(cls, result: EngineResult) -> "Result":
@@ -101,11 +95,11 @@ class Result(EngineResult):
 
     def compare(
         self,
-        before: SeriesChoice = None,
-        after: SeriesChoice = None,
-        value: ValueChoice | Sequence[ValueChoice] = None,
+        before: "SeriesChoice" = None,
+        after: "SeriesChoice" = None,
+        value: "ValueChoice | Sequence[ValueChoice]" = None,
         other: "Result | None" = None,
-    ) -> ModelComparison:
+    ) -> "ModelComparison":
         """Show which term fell from one model to another, with paired standard errors.
 
         Without arguments, the models are those that the window compares.
@@ -130,6 +124,9 @@ class Result(EngineResult):
         InputError
             If the models are not found, or their errors are not in the same units.
         """
+        from bvdesk.export.comparison import ModelComparison
+        from bvdesk.export.comparison.choice import choose_pair
+
         if other is not None and not isinstance(other, EngineResult):
             raise SettingError("other", f"must be a result of bvdesk.run or bvdesk.load, not {type(other).__name__}.")
         return ModelComparison.of(choose_pair(self, self._view, before, after, value, other))
@@ -143,6 +140,8 @@ class Result(EngineResult):
         rows : bool, optional
             Whether a diagnosis is saved with its table's rows. By default it is, and a warning says so.
         """
+        from bvdesk.document.storage.saved import save_result
+
         inside = save_result(self, Path(path), self._view, with_rows=rows is None or bool(rows))
         if inside and rows is None:
             advice = "Pass rows=False to leave them out, or rows=True to keep them without this warning."
@@ -177,6 +176,9 @@ class Result(EngineResult):
         matplotlib.figure.Figure
             Its axes, titles, legends and colour bars are matplotlib's own, and its lines are labelled.
         """
+        from bvdesk.export import figures
+        from bvdesk.export.size import Size
+
         view = figures.with_x_axis(self, figures.choose_view(self, series, value, self._view), x_axis)
         return figures.draw_page(figures.choose_page(self, plot, view=view), Size(**size))
 
@@ -214,6 +216,9 @@ class Result(EngineResult):
         notes : bool
             Whether the handout of a loaded scene has its speaker's notes.
         """
+        from bvdesk.export import formats
+        from bvdesk.export.size import Size
+
         path = Path(path)
         scene = self._scene(series, value, x_axis, with_rows=rows is None or bool(rows))
         if plot is None and scene.view.layout != "chosen" and path.suffix.lower() in formats.FIGURE_FORMATS:
@@ -226,7 +231,7 @@ class Result(EngineResult):
 
     def explore(
         self, series: int | None = None, value: float | None = None, x_axis: str | None = None, rows: bool = False
-    ) -> InteractivePage:
+    ) -> "InteractivePage":
         """Make the interactive page, with its sliders, New sample and Play. A notebook shows it, and needs no kernel for that.
 
         Parameters
@@ -241,12 +246,19 @@ class Result(EngineResult):
         InteractivePage
             Its `save` writes one .html file, which works offline.
         """
+        from bvdesk.document import Document
+        from bvdesk.export.notebook_page import InteractivePage
+
         return InteractivePage(Document((self._scene(series, value, x_axis, with_rows=bool(rows)),)))
 
-    def _scene(self, series: int | None, value: float | None, x_axis: str | None, with_rows: bool) -> Scene:
+    def _scene(self, series: int | None, value: float | None, x_axis: str | None, with_rows: bool) -> "Scene":
+        from bvdesk.document import Scene
+        from bvdesk.document.script import Script
+        from bvdesk.export import figures
+
         view = figures.with_x_axis(self, figures.choose_view(self, series, value, self._view), x_axis)
         result = self if with_rows else without_rows(self)
-        return Scene(result.study, result, view.with_pin_replaced(self, result), self._script)
+        return Scene(result.study, result, view.with_pin_replaced(self, result), self._script or Script())
 
     def segments(self, column: str) -> notebook.Table:
         """The best model's terms within each band or category of one input, at the table's `training_size`.
@@ -272,9 +284,13 @@ class Result(EngineResult):
         return self.steps[series][index], table.frame
 
     def __repr__(self) -> str:
+        from bvdesk.export.tables import to_terminal_text
+
         return "\n".join([to_terminal_text(self), *self.table_notes])
 
     def _repr_html_(self) -> str:
+        from bvdesk.export.web_pages import to_notebook_html
+
         return to_notebook_html(without_rows(self), self._view)
 
 
@@ -286,8 +302,7 @@ def run(study: StudySource, workers: int | None = None, executor: Any = None) ->
     study : str, path, mapping or Study
         A preset's name, a TOML file, or the same structure as a mapping. A data file that has changed is read again.
     workers : int, optional
-        By default one for each core. The numbers do not depend on it. They are threads or, for libraries' models on a
-        small table, processes that stay for five minutes.
+        The number of threads: by default one for each core. The numbers do not depend on it.
     executor : dask Client or concurrent.futures.Executor, optional
         Where to run the replicates instead.
 
@@ -307,8 +322,7 @@ def run(study: StudySource, workers: int | None = None, executor: Any = None) ->
             RowsWarning,
             stacklevel=2,
         )
-    with warm_pool(study, workers) if executor is None else nullcontext() as pool:
-        return Result.of(Run(study, pool=pool).execute(workers, executor=executor))
+    return Result.of(Run(study).execute(workers, executor=executor))
 
 
 def diagnose(
@@ -435,6 +449,10 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
     InputError
         If the file cannot be read, or the scene has no result.
     """
+    from bvdesk.charts.focus import Focus
+    from bvdesk.document.storage.saved import load_scene
+    from bvdesk.export.scenes import describe_kind
+
     stored = load_scene(Path(path), scene)
     saved = stored.result
     view = stored.view

@@ -165,6 +165,8 @@ def class_probabilities(code: Array) -> Array:
 
 def take_rows(data: Any, rows: Array) -> Any:
     """Select rows by position, as scikit-learn does, from a caller's data frame, sparse matrix, array or list."""
+    if type(data) is np.ndarray:  # scikit-learn takes longer to recognise an array than to index it
+        return data[rows]
     from sklearn.utils import _safe_indexing  # documented, despite its name
 
     return _safe_indexing(data.tocsr() if hasattr(data, "tocsr") else data, rows)

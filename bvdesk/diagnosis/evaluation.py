@@ -26,10 +26,6 @@ from bvdesk.engine.study.study import Study
 from bvdesk.learners import Learner
 from bvdesk.learners.families import group_into_families
 
-# The largest table of which each worker process gets a copy.
-MAX_COPIED_ROWS = 30_000
-MAX_COPIED_CELLS = 2_000_000
-
 # The memory for each row of the table and each variant, which is a learner at one value of the sweep.
 SUM_BYTES = 108
 OUTCOME_BYTES = 6  # for each number that an outcome holds of a test row
@@ -121,7 +117,3 @@ class HeldOutEvaluation(Evaluation[Table, RoundOutcome]):
     @classmethod
     def needs_process(cls, learners: Iterable[Learner]) -> bool:
         return True  # the reference models are scikit-learn's
-
-    @classmethod
-    def is_faster_in_processes(cls, dataset: Table) -> bool:
-        return len(dataset.frame) <= MAX_COPIED_ROWS and dataset.frame.inputs.size <= MAX_COPIED_CELLS

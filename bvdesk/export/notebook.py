@@ -1,4 +1,7 @@
-"""The parts of a result, as a notebook shows them. Each class here is, for a program, the plain one that it derives from."""
+"""The parts of a result, as a notebook shows them. Each class here is, for a program, the plain one that it derives from.
+
+A script uses them too, so what writes HTML is imported only when a notebook asks for it.
+"""
 
 from dataclasses import fields
 
@@ -6,9 +9,6 @@ from bvdesk.core.samples import Array
 from bvdesk.diagnosis import finding
 from bvdesk.diagnosis.records import Remedy
 from bvdesk.diagnosis.verdict import verdict_on
-from bvdesk.export import markup, report_tables
-from bvdesk.export.readable_tables import ReadableTable, setting_names, with_keys
-from bvdesk.export.web_pages import verdict_html
 
 MAX_ROWS = 200  # that a table shows
 
@@ -17,6 +17,9 @@ class Table(dict[str, Array]):
     """Columns of equal length, by name."""
 
     def _repr_html_(self) -> str:
+        from bvdesk.export import markup
+        from bvdesk.export.readable_tables import ReadableTable, setting_names, with_keys
+
         n_rows = max(map(len, self.values()), default=0)
         shown = {name: column[:MAX_ROWS] for name, column in self.items()}
         note = f"The first {MAX_ROWS} of {n_rows:,} rows." if n_rows > MAX_ROWS else ""
@@ -34,6 +37,8 @@ class Remedies(tuple[Remedy, ...]):
         return tuple, (tuple(self),)
 
     def _repr_html_(self) -> str:
+        from bvdesk.export import markup, report_tables
+
         if not self:
             return markup.fragment(markup.element("p", "No remedy was tried."))
         return markup.fragment(markup.table(report_tables.remedies(self.diagnosis)))
@@ -54,4 +59,7 @@ class Diagnosis(finding.Diagnosis):
         return remedies
 
     def _repr_html_(self) -> str:
+        from bvdesk.export import markup, report_tables
+        from bvdesk.export.web_pages import verdict_html
+
         return markup.fragment(verdict_html(verdict_on(self)), markup.table(report_tables.figures(self)))

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.waiting [--before CHECKOUT] [--app dist/bvdesk/bvdesk] [PART...]
 
-The parts are own, workers, presets, table, digit and launch. The last two need a display.
+The parts are presets, table, digit and launch. The last two need a display.
 """
 
 import argparse
@@ -12,22 +12,13 @@ import sys
 import tempfile
 import time
 import warnings
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from mlxtend.evaluate import bias_variance_decomp
 from PIL import ImageGrab
-from sklearn.datasets import load_diabetes, make_friedman1
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.model_selection import train_test_split
-from sklearn.tree import DecisionTreeRegressor
 
-import bvdesk
 from bvdesk.controllers.kernel_warm_up import compile_kernels
-from bvdesk.engine.execution.warm import pool_of_process
 from bvdesk.kernels.cache import KERNEL_CACHE_FOLDER
-from tests.benchmarks.comparison import best_time
 
 HERE = Path(__file__).resolve().parents[2]
 TIMED = """
@@ -56,35 +47,8 @@ window.controllers.shut_down()
 """
 
 
-def warm_up():
-    """Until a caller's worker processes are ready."""
-    bvdesk.diagnose(DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
-    while pool_of_process(os.getpid()).is_starting:
-        time.sleep(0.1)
-
-
 def report(name, ours, theirs, peer):
     print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s: {theirs / ours:.3g}×", flush=True)
-
-
-def own(_given):
-    """mlxtend's 200 rounds of the forest would take a quarter of an hour, so three are timed."""
-    warm_up()
-    for name, model, (X, y), tries, rounds in (
-        ("A tree on the diabetes table", DecisionTreeRegressor(), load_diabetes(return_X_y=True), 3, 200),
-        ("A forest on 5000 rows", RandomForestRegressor(), make_friedman1(5000, noise=1, random_state=0), 1, 3),
-    ):
-        x_train, x_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=0)
-        peer = partial(bias_variance_decomp, model, x_train, y_train, x_test, y_test, "mse", rounds)
-        ours = best_time(partial(bvdesk.diagnose, model, X, y, advice=False), tries)
-        report(name, ours, best_time(peer, tries) * 200 / rounds, "mlxtend")
-
-
-def workers(_given):
-    warm_up()
-    table = partial(bvdesk.diagnose, DecisionTreeRegressor(), *load_diabetes(return_X_y=True), advice=False)
-    one, two = (best_time(partial(table, workers=count), 7) for count in (1, 2))
-    report("A small table, two workers", two, one, "one")
 
 
 def against_before(given, studies):
@@ -157,6 +121,6 @@ if __name__ == "__main__":
     parser.add_argument("--app", type=Path)
     parser.add_argument("parts", nargs="*")
     chosen = parser.parse_args()
-    for part in (own, workers, presets, table, digit, launch):
+    for part in (presets, table, digit, launch):
         if part.__name__ in (chosen.parts or [part.__name__]):
             part(chosen)

@@ -2,7 +2,7 @@ import multiprocessing
 
 import pytest
 
-from bvdesk.engine.execution import warm
+from bvdesk.engine.execution import head_start
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def shared_workers():
 
 
 def test_shutting_down_ends_the_workers(desk, monkeypatch):
-    monkeypatch.setattr(warm, "free_bytes", lambda: 2**40)
+    monkeypatch.setattr(head_start, "free_bytes", lambda: 2**40)
     others = set(multiprocessing.active_children())
     desk.session.run_machine.start_workers()
     desk.settle()

@@ -147,11 +147,6 @@ class Evaluation(ABC, Generic[DatasetT, Outcome]):
         """Tell whether Stop can end a task only by ending its process."""
         return not all(learner.interruptible for learner in learners)
 
-    @classmethod
-    def is_faster_in_processes(cls, dataset: DatasetT) -> bool:
-        """Tell whether its fits are mostly Python, so that threads would only take turns at them."""
-        return False
-
     @property
     def max_batch_size(self) -> int:
         """How many replicates it may take at a time. That never depends on the workers."""

@@ -82,11 +82,9 @@ class WorkerPool:
         """
         return partial(self._call, _SharedFunction(cloudpickle.dumps(function), key=object()))
 
-    def add_worker(self, prepare: Callable[[], None], wait: bool = True) -> None:
-        """Start one more worker, which calls `prepare` before any task. Raises InputError if it ends during the `wait`."""
+    def add_worker(self, prepare: Callable[[], None]) -> None:
+        """Start one more worker, which calls `prepare` before any task, and do not wait for it."""
         worker = _Worker(prepare)
-        if wait:
-            worker.wait_until_listening()
         with self._lock:
             self._idle.append(worker)
 
@@ -137,15 +135,11 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.is_alive()
 
-    def wait_until_listening(self) -> None:
-        if not self._is_listening:
-            with _reporting_worker_death():
-                self._receive()
-            self._is_listening = True
-
     def ask(self, function: _SharedFunction, task: Any) -> _Reply:
-        self.wait_until_listening()  # a large send would block until it is, deaf to Stop
         with _reporting_worker_death():
+            if not self._is_listening:  # a large send would block until it is, deaf to Stop
+                self._receive()
+                self._is_listening = True
             self._connection.send_bytes(_SAME_FUNCTION if function.key is self._function_key else function.pickled)
             self._connection.send_bytes(cloudpickle.dumps(task))
             reply: _Reply = pickle.loads(self._receive())
