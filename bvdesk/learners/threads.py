@@ -2,17 +2,25 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from ctypes import byref, c_int
 from functools import lru_cache
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 
-def one_openmp_thread() -> AbstractContextManager[Any]:
+@contextmanager
+def one_openmp_thread() -> Iterator[None]:
     """Hold OpenMP, which scikit-learn and XGBoost use, to one thread. Each calling thread has its own limit."""
-    return _find_thread_pools(count_modules()).select(user_api="openmp").limit(limits=1)
+    pools = [pool for pool in _find_thread_pools(count_modules()).lib_controllers if pool.user_api == "openmp"]
+    former_limits = [pool.num_threads for pool in pools]
+    for pool in pools:  # the controller's own `limit` takes a twentieth as long as a small fit
+        pool.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for pool, limit in zip(pools, former_limits, strict=True):
+            pool.set_num_threads(limit)
 
 
 @contextmanager

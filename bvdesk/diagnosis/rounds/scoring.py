@@ -73,9 +73,12 @@ class RoundScorer:
 
         # Each set's fits are averaged first, since only fits to different sets are independent.
         codes = np.array([loss.encode(values) for values in predictions])
-        codes_by_seed = codes.reshape(n_sets, n_seeds, *codes.shape[1:]).swapaxes(0, 1)
-        set_codes, seed_variances = average_over_seeds(loss, codes_by_seed)
-        optimisation_variance, hidden_variance = seed_variances.mean(axis=0).T
+        set_codes = codes
+        optimisation_variance = hidden_variance = np.zeros(n_test)
+        if n_seeds > 1:
+            codes_by_seed = codes.reshape(n_sets, n_seeds, *codes.shape[1:]).swapaxes(0, 1)
+            set_codes, seed_variances = average_over_seeds(loss, codes_by_seed)
+            optimisation_variance, hidden_variance = seed_variances.mean(axis=0).T
         mean = set_codes.mean(axis=0)
         bias2, variance = loss.decompose(Moments(np.array([n_sets]), mean, squared_norm(set_codes - mean).sum(axis=0)))
 
@@ -98,7 +101,8 @@ class RoundScorer:
     def _train_error(self, fit: Fit, set_index: int) -> float:
         losses = self._train_losses[set_index].of_predictions(fit.values[len(self._test_rows) :])
         weights = self._train_weights[set_index]
-        return float(np.average(losses, weights=weights if weights.any() else None))
+        total_weight = weights.sum()
+        return float((weights * losses).sum() / total_weight if total_weight else losses.mean())
 
     def _diversity(self, fit: Fit) -> float:
         at_queries = self._loss.diversity(fit.members) if fit.members else None
