@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import filterfalse
 
 import numpy as np
 
@@ -27,6 +28,13 @@ _NUMBER = re.compile(
 _WELL_GROUPED = {  # by the decimal mark: digits whose thousands separators, if any, stand where they should
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ’]\d{{2,3}})*[{other}' ’]\d{{3}})(?:\{mark}\d*)?")
     for mark, other in ((".", ","), (",", "."))
+}
+# Numbers as programs write them. They are most cells of most tables, and so are recognised first.
+_EXPONENT = r"(?:[eE][+-]?[0-9]{1,3})?"
+_PLAIN_NUMBER = re.compile(rf"-?[0-9]{{1,30}}(?:(?P<mark>[.,])[0-9]{{1,30}})?{_EXPONENT}")
+_PLAIN_DECIMAL = {  # by its mark, which cannot be a thousands separator
+    mark: re.compile(rf"-?(?![1-9][0-9]{{0,2}}\{mark}[0-9]{{3}}(?![0-9]))[0-9]{{1,30}}\{mark}[0-9]{{1,30}}{_EXPONENT}")
+    for mark in DECIMAL_MARKS
 }
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -94,6 +102,11 @@ def is_number(text: str) -> bool:
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
+def are_plain_numbers(texts: Iterable[str]) -> bool:
+    """Say whether all the texts are bare numbers, such as 12, -0.5 or 1,5e-3."""
+    return all(map(_PLAIN_NUMBER.fullmatch, texts))
+
+
 def is_currency(unit: str) -> bool:
     return bool(_CURRENCY.search(unit))
 
@@ -104,6 +117,8 @@ def is_money(text: str) -> bool:
 
 def parse_number(text: str, decimal_mark: str) -> float | None:
     """Return the number that the text spells, or None. 12% is 0.12, (5) is −5, and 1.50- is −1.5."""
+    if (plain := _PLAIN_NUMBER.fullmatch(text)) and plain["mark"] in (None, decimal_mark):
+        return float(text.replace(",", "."))
     if len(text) > MAX_NUMBER_LENGTH:
         return None
     text = unicodedata.normalize("NFKC", text).strip().lstrip("'").lower().replace("−", "-").replace("–", "-")
@@ -135,12 +150,17 @@ def parse_seconds(text: str) -> float | None:
 
 def implied_decimal_marks(texts: Iterable[str]) -> set[str]:
     """Find the marks that some text allows while it forbids the other: 1,5 implies a comma, and 1,500 nothing."""
+    marked = [text for text in texts if "." in text or "," in text]
     implied = set()
-    for text in texts:
-        if "." in text or "," in text:
-            allowed = [mark for mark in DECIMAL_MARKS if parse_number(text, mark) is not None]
-            if len(allowed) == 1:
-                implied.add(allowed[0])
+    for mark, plain_decimal in _PLAIN_DECIMAL.items():
+        others = list(filterfalse(plain_decimal.fullmatch, marked))
+        if len(others) < len(marked):
+            implied.add(mark)
+        marked = others
+    for text in filterfalse(_PLAIN_NUMBER.fullmatch, marked):  # a plain number that is left allows both
+        allowed = [mark for mark in DECIMAL_MARKS if parse_number(text, mark) is not None]
+        if len(allowed) == 1:
+            implied.add(allowed[0])
     return implied
 
 

@@ -9,7 +9,15 @@ import numpy as np
 
 from bvdesk.core.formatting import format_number, format_value
 from bvdesk.core.samples import Array
-from bvdesk.tables.cells import STATA_MISSING, CellKind, cell_kind, is_currency, is_number, split_unit
+from bvdesk.tables.cells import (
+    STATA_MISSING,
+    CellKind,
+    are_plain_numbers,
+    cell_kind,
+    is_currency,
+    is_number,
+    split_unit,
+)
 from bvdesk.tables.columns import (
     Column,
     RawColumn,
@@ -83,6 +91,8 @@ def _force_numbers(raw: RawColumn) -> Column:
 
 
 def _infer_type(raw: RawColumn) -> Column:
+    if are_plain_numbers(raw.sample):
+        return _infer_from_numbers(raw, unit="")
     shares = _kind_shares(raw)
     if shares[CellKind.DATE] > 0.8:
         return to_categories(raw).omit(Omission.DATE)
@@ -94,6 +104,11 @@ def _infer_type(raw: RawColumn) -> Column:
         unit = ""
     if not unit and (shares[CellKind.NUMBER] < 0.5 or is_yes_or_no(raw.sample)):
         return _check_for_measurements(to_categories(raw))
+    return _infer_from_numbers(raw, unit)
+
+
+def _infer_from_numbers(raw: RawColumn, unit: str) -> Column:
+    """Convert a column whose cells mostly spell numbers. They may yet be codes, or the levels of a scale."""
     column = to_numbers(raw, unit, lenient=False)
     if not unit and (code := _find_example_code(raw, column)):
         return to_categories(raw).note(DecisionKind.CODES, code)
