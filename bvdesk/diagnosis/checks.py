@@ -15,6 +15,7 @@ DOMINANT_SHARE = 0.5  # ...if it holds more than this share of the error
 NAMED_SHARE = 0.9  # of what those rows hold: the rest add little, and are not named
 MAX_LISTED_ROWS = 5
 EXACT = 1e-12  # of the target's variance: a smaller error is only rounding
+_DOMINANT_ROWS_ADVICE = "so every figure here is uncertain. Check for slips or outliers."
 
 
 class CheckCode(StrEnum):
@@ -52,6 +53,12 @@ class Check:
     text: str
 
 
+# What a diagnosis without its rows says. A row's number and its share would give its error away.
+UNNAMED_DOMINANT_ROWS = Check(
+    CheckCode.DOMINANT_ROWS, "", f"A few rows hold most of the error, {_DOMINANT_ROWS_ADVICE}"
+)
+
+
 def checks_of(frame: Frame) -> list[Check]:
     """List what the reader of the table noticed, such as a time order or a leak."""
     about_the_data = (decision for decision in frame.decisions if decision.kind in _CODES)
@@ -83,4 +90,4 @@ def _dominant_rows_text(row_numbers: Array, share: float) -> str:
     if len(row_numbers) > MAX_LISTED_ROWS:
         listed += ", …"
     subject = f"{len(row_numbers)} rows ({listed}) hold" if len(row_numbers) > 1 else f"Row {listed} holds"
-    return f"{subject} {share:.0%} of the error, so every figure here is uncertain. Check for slips or outliers."
+    return f"{subject} {share:.0%} of the error, {_DOMINANT_ROWS_ADVICE}"

@@ -147,7 +147,7 @@ class KeptFindings:
     """What a step's rows showed, kept in their place when the rows are left out of a file."""
 
     behind_se: float  # of its series' error above the best one's, as in the leaderboard
-    dominant_rows: str  # the text of that check; empty if it found nothing
+    has_dominant_rows: bool
 
 
 @dataclass(frozen=True, eq=False)

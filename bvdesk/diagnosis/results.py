@@ -1,7 +1,7 @@
 """Reading a result as a diagnosis: its finding, its verdict, its remedies and its leaderboard."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from bvdesk.diagnosis.best_model import best_model_as_remedy
 from bvdesk.diagnosis.breakdowns import Columns, leaderboard
-from bvdesk.diagnosis.checks import Check, CheckCode, dominant_rows
+from bvdesk.diagnosis.checks import UNNAMED_DOMINANT_ROWS, dominant_rows
 from bvdesk.diagnosis.finding import Diagnosis, diagnose_step
 from bvdesk.diagnosis.records import KeptFindings, OnHeldOutRows, Trials, all_rows_of, held_out_detail
 from bvdesk.diagnosis.table import Table
@@ -57,9 +57,9 @@ def _diagnose(result: Result, series: int, index: int, table: Table, in_words: b
     if (series, index) != result.best_step:
         diagnosis = _with_best_model_offered(diagnosis, result, series, index, in_words)
     kept = detail.kept_findings
-    if table.has_rows or not (kept and kept.dominant_rows):
+    if table.has_rows or not (kept and kept.has_dominant_rows):
         return diagnosis
-    return replace(diagnosis, checks=(*diagnosis.checks, Check(CheckCode.DOMINANT_ROWS, "", kept.dominant_rows)))
+    return replace(diagnosis, checks=(*diagnosis.checks, UNNAMED_DOMINANT_ROWS))
 
 
 def _with_best_model_offered(
@@ -126,38 +126,37 @@ class RowFindings:
     """What a whole diagnosis concludes from the errors of single rows."""
 
     behind_se: tuple[float, ...]  # the leaderboard's paired standard errors, best model first
-    dominant_rows: Mapping[tuple[int, int], str]  # the check's text, by series and step
+    with_dominant_rows: frozenset[tuple[int, int]]  # the series and steps in which a few rows hold most of the error
 
 
 def row_findings(result: Result) -> RowFindings:
     """Work the findings out from the rows, unless they were kept in the rows' place."""
     if kept := kept_row_findings(result):
         return kept
-    texts = {}
+    dominated = set()
     for series, index, step in _numbered_steps(result):
         table = table_of(result, series, index)
         all_rows = all_rows_of(step)
-        if table and all_rows:
-            for check in dominant_rows(table.frame, all_rows.loss_by_row):
-                texts[series, index] = check.text
-    return RowFindings(tuple(leaderboard_of(result)["behind_se"].tolist()), texts)
+        if table and all_rows and dominant_rows(table.frame, all_rows.loss_by_row):
+            dominated.add((series, index))
+    return RowFindings(tuple(leaderboard_of(result)["behind_se"].tolist()), frozenset(dominated))
 
 
 def kept_row_findings(result: Result) -> RowFindings | None:
     """The findings that `with_row_findings` stored in the steps, if it did."""
     behind_se = {}
-    texts = {}
+    dominated = set()
     for series, index, step in _numbered_steps(result):
         if not (isinstance(step.detail, OnHeldOutRows) and step.detail.kept_findings):
             return None
         behind_se[series] = step.detail.kept_findings.behind_se
-        if text := step.detail.kept_findings.dominant_rows:
-            texts[series, index] = text
+        if step.detail.kept_findings.has_dominant_rows:
+            dominated.add((series, index))
     ranked = [behind_se[series] for series in result.ranked_series]
     series, index = result.best_step
     if ranked[0] != 0 and math.isfinite(result.steps[series][index].terms.total.value):
         ranked = [0.0] + [math.nan] * (len(ranked) - 1)  # they were paired with a model that `Result.only` has dropped
-    return RowFindings(tuple(ranked), texts)
+    return RowFindings(tuple(ranked), frozenset(dominated))
 
 
 def with_row_findings(result: Result, findings: RowFindings) -> Result:
@@ -165,7 +164,7 @@ def with_row_findings(result: Result, findings: RowFindings) -> Result:
     behind_se = dict(zip(result.ranked_series, findings.behind_se, strict=True))
     steps: list[list[Step]] = [[] for _ in result.steps]
     for series, index, step in _numbered_steps(result):
-        kept = KeptFindings(behind_se[series], findings.dominant_rows.get((series, index), ""))
+        kept = KeptFindings(behind_se[series], (series, index) in findings.with_dominant_rows)
         steps[series].append(replace(step, detail=replace(held_out_detail(step), kept_findings=kept)))
     return replace(result, steps=tuple(map(tuple, steps)))
 

@@ -344,7 +344,7 @@ def _table_key(frame: Frame) -> Hashable:
 def _encode_row_findings(findings: RowFindings) -> Json:
     return {
         "behind_se": [error if math.isfinite(error) else None for error in findings.behind_se],
-        "dominant_rows": [[series, step, text] for (series, step), text in findings.dominant_rows.items()],
+        "dominant_rows": sorted(findings.with_dominant_rows),
     }
 
 
@@ -352,8 +352,8 @@ def _decode_row_findings(entry: Json, series_count: int) -> RowFindings:
     behind_se = tuple(math.nan if error is None else float(error) for error in entry["behind_se"])
     if len(behind_se) != series_count:
         raise ValueError("its leaderboard is not of its series")
-    dominant_rows = {(int(series), int(step)): str(text) for series, step, text in entry["dominant_rows"]}
-    return RowFindings(behind_se, dominant_rows)
+    # Older files also have a sentence that names the rows.
+    return RowFindings(behind_se, frozenset((int(series), int(step)) for series, step, *_ in entry["dominant_rows"]))
 
 
 def _encode_sources(sources: Sources) -> Json:

@@ -13,6 +13,7 @@ import bvdesk
 from bvdesk.charts.view import View
 from bvdesk.core.errors import RowsWarning
 from bvdesk.diagnosis.breakdowns import discreet_segments
+from bvdesk.diagnosis.checks import UNNAMED_DOMINANT_ROWS
 from bvdesk.diagnosis.study_tables import tables_of
 from bvdesk.export.figures import pages_in_view
 from tests.document.privacy.marked import ROWS, TARGET, WORD, holds_marker, staff, staff_study
@@ -50,7 +51,9 @@ def test_a_diagnosis_without_its_rows_says_the_same(result, tmp_path):
     again = bvdesk.load(tmp_path / "r.bvd")
     assert not holds_marker(tmp_path / "r.bvd")
     assert "Row 9 holds" in result.verdict and WORD in " ".join(result.notes)
-    assert (again.verdict, again.diagnosis.checks) == (result.verdict, result.diagnosis.checks)
+    (named,) = [check.text for check in result.diagnosis.checks if check.code == "dominant-rows"]
+    assert again.verdict == result.verdict.replace(named, UNNAMED_DOMINANT_ROWS.text)
+    assert [check.code for check in again.diagnosis.checks] == [check.code for check in result.diagnosis.checks]
     assert again.diagnosis.forecast(200) == result.diagnosis.forecast(200)
     np.testing.assert_equal([again.table, again.leaderboard], [result.table, result.leaderboard])
     assert not any(page.shows_rows for page in pages_in_view(again, View()).values())
@@ -59,7 +62,13 @@ def test_a_diagnosis_without_its_rows_says_the_same(result, tmp_path):
     for name in ("f.svg", "f.html", "f.npz", "f.gif"):
         assert told(lambda name=name: again.export(tmp_path / name, series=2, dpi=30)) == ""
     assert told(lambda: again.save(tmp_path / "again.bvd")) == ""
-    assert bvdesk.load(tmp_path / "again.bvd").verdict == result.verdict
+    assert bvdesk.load(tmp_path / "again.bvd").verdict == again.verdict
+
+
+@pytest.mark.parametrize("suffix", [".html", ".json", ".csv", ".tex"])
+def test_an_export_without_rows_does_not_name_the_row_that_holds_the_error(result, tmp_path, suffix):
+    result.export(tmp_path / f"r{suffix}")
+    assert not any(b"Row 9 holds" in path.read_bytes() for path in tmp_path.iterdir())
 
 
 def test_data_from_python_can_be_left_out_too(tmp_path):
@@ -69,7 +78,9 @@ def test_data_from_python_can_be_left_out_too(tmp_path):
     assert "given in Python" in told(lambda: result.save(tmp_path / "with.bvd"))
     result.save(tmp_path / "without.bvd", rows=False)
     assert [holds_marker(tmp_path / name) for name in ("with.bvd", "without.bvd")] == [True, False]
-    assert bvdesk.load(tmp_path / "without.bvd").verdict == result.verdict
+    assert bvdesk.load(tmp_path / "without.bvd").verdict == result.verdict.replace(
+        "Row 3 holds 100% of", "A few rows hold most of"
+    )
 
 
 def test_a_rare_class_is_not_named_without_the_rows(table, tmp_path):
