@@ -163,11 +163,10 @@ class Table(ReadingOptions, Dataset):
 
     @property
     def domain(self) -> Domain:
-        dimensions = sum(min(count, self.frame.max_categories) or 1 for count in self.frame.categories)
         size = self.size or self.max_size
         classes = len(self.frame.classes)
         task: TaskKind = "classification" if classes else "regression"
-        return Domain(task, size, dimensions, classes, extent=(-2, 2), inputs="standardised")
+        return Domain(task, size, self.frame.encoded_width, classes, extent=(-2, 2), inputs="standardised")
 
     @property
     def evaluation_size(self) -> int:

@@ -1,7 +1,7 @@
 """The frame: a table's inputs, target and split, as a diagnosis uses them."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
@@ -151,6 +151,11 @@ class Frame:
     def max_categories(self) -> int:
         return category_limit(len(self), self.categories)
 
+    @cached_property
+    def encoded_width(self) -> int:
+        """The most inputs that `encode_rows` gives, without its marks of gaps."""
+        return sum(min(count, self.max_categories) or 1 for count in self.categories)
+
     @property
     def has_unreadable_inputs(self) -> bool:
         """Whether a caller's own model gets inputs that bvdesk's models cannot read, such as free text."""
@@ -205,11 +210,40 @@ class Frame:
 
     def encode_rows(self, train_rows: Array, rows: Array) -> Array:
         """Impute, scale and one-hot encode the inputs of `rows`, by what the training rows alone show."""
-        return self._encode(train_rows, (self.inputs[rows, column] for column in range(len(self.names))), len(rows))
+        return self.encode_values(train_rows, self.inputs.T.take(rows, axis=1).T)
 
     def encode_values(self, train_rows: Array, values: Array) -> Array:
-        """Encode inputs, (n, columns), that need not be any row's, as `encode_rows` does."""
-        return self._encode(train_rows, values.T, len(values))
+        """Encode inputs, (n, columns), that need not be any row's, as `encode_rows` does.
+
+        A category gets an input of its own. A number is followed by a mark of its gaps, if the training rows have any.
+        """
+        if not self.names:
+            return np.zeros((len(values), 1))  # one constant column
+        train_columns = self.inputs.T.take(train_rows, axis=1)
+        is_number = np.equal(self.categories, 0)
+        has_gaps = is_number & np.isnan(train_columns).any(axis=1)
+        varies = is_number & (np.fmin.reduce(train_columns, axis=1) < np.fmax.reduce(train_columns, axis=1))
+        kept_categories = {
+            column: self._common_categories(train_columns[column], self.categories[column])
+            for column in np.flatnonzero(~is_number)
+        }
+        widths = 1 + has_gaps
+        widths[~is_number] = [len(categories) for categories in kept_categories.values()]
+        starts = widths.cumsum() - widths
+
+        encoded = np.zeros((len(values), widths.sum()))
+        for columns, mean, std in ((varies & ~has_gaps, np.mean, np.std), (varies & has_gaps, np.nanmean, np.nanstd)):
+            train_values = train_columns[columns]
+            scaled = values.T[columns] - mean(train_values, axis=1, keepdims=True)
+            scaled /= std(train_values, axis=1, keepdims=True)
+            scaled[np.isnan(scaled)] = 0
+            encoded[:, starts[columns]] = scaled.T
+        encoded[:, starts[has_gaps] + 1] = np.isnan(values[:, has_gaps])
+        for column, categories in kept_categories.items():
+            codes = np.nan_to_num(values[:, column], nan=self.categories[column])
+            rows = np.flatnonzero(np.isin(codes, categories))
+            encoded[rows, starts[column] + np.searchsorted(categories, codes[rows])] = 1
+        return encoded
 
     def encoded_names(self, train_rows: Array) -> tuple[str, ...]:
         """Name the columns that `encode_rows` gives."""
@@ -222,22 +256,6 @@ class Frame:
             else:
                 names += [name, f"{name}: missing"] if np.isnan(train_values).any() else [name]
         return tuple(names)
-
-    def _encode(self, train_rows: Array, columns: Iterable[Array], n_rows: int) -> Array:
-        blocks = [np.zeros((n_rows, 0 if self.names else 1))]  # without inputs, one constant column
-        for column, (n_categories, values) in enumerate(zip(self.categories, columns, strict=True)):
-            train_values = self.inputs[train_rows, column]
-            if n_categories:
-                categories = self._common_categories(train_values, n_categories)
-                blocks.append(np.nan_to_num(values, nan=n_categories)[:, None] == categories)
-                continue
-            present = train_values[~np.isnan(train_values)]
-            varies = len(present) and np.ptp(present) > 0
-            scaled = (values - present.mean()) / present.std() if varies else np.zeros(n_rows)
-            blocks.append(np.nan_to_num(scaled)[:, None])
-            if len(present) < len(train_values):
-                blocks.append(np.isnan(values)[:, None])
-        return np.hstack(blocks, dtype=float)
 
     def _common_categories(self, train_values: Array, n_categories: int) -> Array:
         """Return the categories that get an input of their own. "Missing" has the index `n_categories`."""

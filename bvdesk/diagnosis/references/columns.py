@@ -18,12 +18,14 @@ from bvdesk.diagnosis.references.preprocessing import (
 )
 from bvdesk.learners import Learner
 from bvdesk.learners.adapter import load_scikit_learn
+from bvdesk.learners.introspection import list_parts
 from bvdesk.learners.own import OwnModel
 from bvdesk.tables.decisions import DecisionKind, Omission
 from bvdesk.tables.frame import Frame
 
 SAMPLED_ROWS = 100  # on which a model's preprocessing is tried, besides those with some column's extremes
 MAX_EXTREME_ROWS = 600
+MAX_DENSE_CATEGORIES = 300  # one-hot inputs; with more, trees grow faster on a sparse matrix
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,24 @@ class Inputs:
     is_complete: bool = True  # whether bvdesk itself reads all that the user's models see
     may_be_sparse: bool = False  # True if the steps are the caller's own, whose output bvdesk does not know
 
-    def before(self, estimator: Any) -> Any:
-        """Put copies of the steps before an estimator, so that it takes what the user's models take."""
+    def before(self, estimator: Any, takes_sparse: bool = False) -> Any:
+        """Put copies of the steps before an estimator, so that it takes what the user's models take.
+
+        One that `takes_sparse` matrices gets one if there are many categories.
+        """
         from sklearn.base import clone
         from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import OneHotEncoder
 
+        if not self.steps:
+            return estimator
+        steps = clone(list(self.steps), safe=False)
+        if takes_sparse and self.width - self.n_numbers > MAX_DENSE_CATEGORIES:
+            for part in list_parts(steps[-1]):
+                if isinstance(part, OneHotEncoder):
+                    part.set_params(sparse_output=True)
         own_steps = [step for _, step in estimator.steps] if hasattr(estimator, "steps") else [estimator]
-        return make_pipeline(*clone(list(self.steps), safe=False), *own_steps) if self.steps else estimator
+        return make_pipeline(*steps, *own_steps)
 
 
 UNUSABLE = Inputs(is_usable=False, is_complete=False)

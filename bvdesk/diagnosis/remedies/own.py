@@ -330,7 +330,7 @@ def _forest(case: _Case) -> Iterator[Proposal]:
         forest = RandomForestRegressor(FOREST_TREES, min_samples_leaf=2, max_features=0.5)
     if loss is SquaredLog:
         forest = TransformedTargetRegressor(forest, func=np.log1p, inverse_func=np.expm1, check_inverse=False)
-    yield case.proposal(FOREST, inputs.before(forest), cost=0)
+    yield case.proposal(FOREST, inputs.before(forest, takes_sparse=True), cost=0)
 
 
 def _bagging(case: _Case) -> Iterator[Proposal]:

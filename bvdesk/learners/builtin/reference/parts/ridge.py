@@ -3,12 +3,14 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 
 from bvdesk.learners.builtin.reference.parts.arrays import as_matrix, as_weights, some_rows, target_columns
 
 PENALTIES = (1e-8, 1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 1e6)
+MAX_SPARSE_SHARE = 0.05  # of the cells that are not 0, up to which wide inputs are quicker as a sparse matrix
 
 
 class RidgeFit(NamedTuple):
@@ -94,6 +96,10 @@ class FastRidgeCV(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X = as_matrix(X)
+        tolerance = 1e-4
+        if self.max_side and isinstance(X, np.ndarray) and np.count_nonzero(X) < MAX_SPARSE_SHARE * X.size:
+            X = csr_matrix(X)  # as with one-hot inputs
+            tolerance = 1e-10  # so that the iterations end at the dense solution
         targets = target_columns(y, "squared")
         weights = as_weights(sample_weight, len(targets))
         rows = rows_to_decompose(X, self.max_side)
@@ -101,7 +107,7 @@ class FastRidgeCV(RegressorMixin, BaseEstimator):
         self.alpha_, self.best_score_ = fit.penalty, -fit.error
         self.coef_, self.intercept_ = fit.coefficients.T, fit.intercept
         if len(fit.left_out) < len(targets):
-            ridge = Ridge(max(fit.penalty, 1e-3)).fit(X, targets, sample_weight=weights)
+            ridge = Ridge(max(fit.penalty, 1e-3), tol=tolerance).fit(X, targets, sample_weight=weights)
             self.coef_, self.intercept_ = np.atleast_2d(ridge.coef_), ridge.intercept_
         return self
 
