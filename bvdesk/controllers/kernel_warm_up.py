@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 
 from bvdesk.api import diagnose
 from bvdesk.core.errors import InputError
+from bvdesk.core.workers import WorkerPool
 from bvdesk.datasets import build_dataset
 from bvdesk.engine.execution.runner import Run
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.study import Study
 from bvdesk.kernels.cache import KERNEL_CACHE_FOLDER, remove_older_caches
 from bvdesk.kernels.jit import SHIPPED_KERNELS

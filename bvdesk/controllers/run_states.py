@@ -46,10 +46,10 @@ from typing import TypeVar
 from bvdesk.controllers.jobs import COMPILING, Job, Jobs, ignore
 from bvdesk.controllers.provenance import RunLog
 from bvdesk.controllers.signals import Signal
+from bvdesk.core.workers import WorkerPool
 from bvdesk.engine.evaluation.planning import needs_processes
 from bvdesk.engine.execution.head_start import start_ahead
 from bvdesk.engine.execution.runner import Progress, Run
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
 from bvdesk.kernels.compilations import is_compiling

@@ -25,6 +25,7 @@ from bvdesk.core.cancel import Cancelled
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.files import MEGABYTE, check_readable, decode
 from bvdesk.core.formatting import describe_unknown, format_value
+from bvdesk.tables import arrow
 from bvdesk.tables.cells import COMMENT_MARKS, is_number
 from bvdesk.tables.decisions import Decision, DecisionKind, Omission, record_rows
 from bvdesk.tables.grid import FILE_LIMIT, LIMITS, ColumnSchema, Grid, build_grid, check_size
@@ -370,20 +371,17 @@ def _read_arff(text: str, name: str) -> Grid:
 
 def _read_arrow(content: bytes, name: str) -> Grid:
     from arro3.core import DataType
-    from arro3.io import read_ipc, read_parquet
 
-    def to_list(column: Any) -> list[object]:
-        return (column.cast(column.type.value_type) if DataType.is_dictionary(column.type) else column).to_pylist()
-
-    form, read = ("Parquet", read_parquet) if content.startswith(b"PAR1") else ("Feather", read_ipc)
+    form = "Parquet" if content.startswith(b"PAR1") else "Feather"
     with _report_errors(f"{name} is a {form} file that cannot be read", BaseException):  # a Rust panic is no Exception
-        batches = read(io.BytesIO(content))
+        check_size(name, *arrow.try_in_worker(content, LIMITS["rows"], LIMITS["cells"]))
+        batches = arrow.open_batches(content)
         index = json.loads(batches.schema.metadata.get(b"pandas", "{}")).get("index_columns", [])
         schema = [
             ColumnSchema(DataType.is_dictionary(field.type), Omission.INDEX if field.name in index else None)
             for field in map(batches.schema.field, range(len(batches.schema)))
         ]
-        rows = chain.from_iterable(zip(*map(to_list, batch.columns), strict=True) for batch in batches)
+        rows = chain.from_iterable(zip(*map(arrow.list_values, batch.columns), strict=True) for batch in batches)
         return _grid_with_schema(batches.schema.names, rows, schema, name)
 
 

@@ -9,9 +9,9 @@ import pytest
 from bvdesk.controllers import run_states
 from bvdesk.controllers.assembly import Controllers
 from bvdesk.controllers.protocols import SaveAnswer
+from bvdesk.core.workers import WorkerPool
 from bvdesk.document import edits, scene_order
 from bvdesk.document.script import Script
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.presets import find_study
 from tests.making import study
 

@@ -7,12 +7,12 @@ import pytest
 from sklearn.datasets import make_friedman1
 
 import bvdesk
+from bvdesk.core.workers import WorkerPool
 from bvdesk.diagnosis.remedies import selection
 from bvdesk.document import Scene, edits
 from bvdesk.engine.evaluation.known_truth.accumulator import find_beaten_tail
 from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
 from bvdesk.engine.execution.runner import Run
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.builtin.networks.network import Network
 from bvdesk.tables.arrays import SplitArguments, frame_from_arrays

@@ -111,6 +111,16 @@ def test_what_cannot_be_read_is_named(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize("position", [281, 400])  # at which arro3 0.9 aborts the process, and panics
+def test_a_damaged_parquet_file_gives_one_error_and_prints_nothing(read, capfd, position):
+    write_parquet(Table.from_pydict({"x": Array(np.arange(30.0))}), buffer := io.BytesIO())
+    content = bytearray(buffer.getvalue())
+    content[position] = 0xFF
+    with pytest.raises(bvdesk.InputError):
+        read(bytes(content), "t.parquet")
+    assert capfd.readouterr().err == ""
+
+
 def test_the_limit_holds_for_what_is_unpacked(read, monkeypatch):
     monkeypatch.setattr(formats, "FILE_LIMIT", 1_000_000)
     with pytest.raises(bvdesk.InputError, match="once it is unpacked"):

@@ -11,6 +11,7 @@ from pathlib import Path
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError, SettingError
 from bvdesk.core.formatting import format_value
+from bvdesk.core.workers import WorkerPool
 from bvdesk.coursework.assigning.class_list import file_stem, read_class_list
 from bvdesk.coursework.assigning.folder import AssignedWork, AssignmentFolder, Variant, name_some
 from bvdesk.coursework.assigning.varying import Variants, with_varies
@@ -30,7 +31,6 @@ from bvdesk.engine.execution.machine import usable_cores
 from bvdesk.engine.execution.memory import Processes, workers_that_fit
 from bvdesk.engine.execution.runner import MAX_WORKERS, Progress, Run
 from bvdesk.engine.execution.scheduling import open_scheduler
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
 from bvdesk.export.interactive.page import to_interactive

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from bvdesk.core.workers import WorkerPool
 from bvdesk.engine.evaluation.conditions import task_conditions
 from bvdesk.engine.execution.machine import free_bytes, usable_cores
 from bvdesk.engine.execution.memory import PROCESS_BYTES
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.losses.decompositions import decision_shares
 from bvdesk.learners.adapter import load_scikit_learn
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from bvdesk.core.errors import FitError, SettingError
 from bvdesk.core.formatting import format_value
+from bvdesk.core.workers import WorkerPool
 from bvdesk.engine.evaluation.conditions import fitting_conditions
 from bvdesk.engine.evaluation.planning import StudyAccumulator, evaluation_class, needs_processes, plan_evaluations
 from bvdesk.engine.evaluation.protocol import AnyEvaluation, Phase
@@ -19,7 +20,6 @@ from bvdesk.engine.execution.machine import usable_cores
 from bvdesk.engine.execution.memory import Processes, check_memory, workers_that_fit
 from bvdesk.engine.execution.ordering import OutcomeBuffer, StudyTask, order_tasks, run_task
 from bvdesk.engine.execution.scheduling import Scheduler, open_scheduler
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.results.notices import Trouble
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study

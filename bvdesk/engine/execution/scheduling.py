@@ -10,9 +10,9 @@ from threading import Event, Semaphore
 from typing import Any, TypeVar
 
 from bvdesk.core.cancel import cancellable, inherit_stops, wait_for_result
+from bvdesk.core.workers import WorkerPool
 from bvdesk.engine.execution.cluster import share_with_executor
 from bvdesk.engine.execution.memory import TASKS_AHEAD
-from bvdesk.engine.execution.workers import WorkerPool
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ import psutil
 import pytest
 
 import bvdesk
+from bvdesk.core.workers import WorkerPool
 from bvdesk.engine.execution import machine, memory
 from bvdesk.engine.execution.runner import Run
-from bvdesk.engine.execution.workers import WorkerPool
 from bvdesk.engine.study.presets import find_study
 from tests.engine.execution.watching import PATIENCE
 from tests.making import study

@@ -18,9 +18,9 @@ import pytest
 
 import bvdesk
 from bvdesk.core.cancel import Cancelled, cancellable, inherit_stops
+from bvdesk.core.workers import LOW_PRIORITY, WorkerPool
 from bvdesk.engine.execution.cluster import share_with_executor
 from bvdesk.engine.execution.runner import Run
-from bvdesk.engine.execution.workers import LOW_PRIORITY, WorkerPool
 from bvdesk.engine.study.presets import find_study
 from tests.engine.execution.watching import PATIENCE, eventually, has_ended, running_workers
 from tests.making import flats, study
@@ -41,7 +41,7 @@ def script(folder, source):
     """Starts a user's script, which has no `if __name__ == "__main__"`."""
     (folder / "script").mkdir()
     path = folder / "script" / "script.py"
-    path.write_text("from bvdesk.engine.execution.workers import WorkerPool\n" + textwrap.dedent(source))
+    path.write_text("from bvdesk.core.workers import WorkerPool\n" + textwrap.dedent(source))
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen([sys.executable, path], cwd=folder, text=True, start_new_session=True, **pipes)
 

@@ -1,4 +1,4 @@
-"""Worker processes, for fits that cannot be interrupted: a process can be killed.
+"""Worker processes, for fits that cannot be interrupted and libraries that may crash: a process can end alone.
 
 Each worker is a `multiprocessing` process, started by spawning, with a `Pipe` of its own. The ready-made pools share
 queues that stay open when a worker dies, so killing one in the middle of its reply hangs them.
