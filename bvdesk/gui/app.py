@@ -15,7 +15,6 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from bvdesk.controllers.jobs import describe_error
-from bvdesk.controllers.kernel_warm_up import compile_if_needed
 from bvdesk.controllers.protocols import Delivery
 from bvdesk.core.assets import log_file
 from bvdesk.core.errors import InputError
@@ -89,8 +88,12 @@ def _start_compiler(window: MainWindow) -> None:
         with suppress(RuntimeError):  # the window may have gone
             window.loop.post(Delivery(window.status.compiling.setVisible, is_visible))
 
-    callbacks = (partial(show_notice, True), partial(show_notice, False))
-    Thread(target=compile_if_needed, args=callbacks, name="compiler", daemon=True).start()
+    def compile_with_notice() -> None:
+        from bvdesk.controllers.kernel_warm_up import compile_if_needed
+
+        compile_if_needed(partial(show_notice, True), partial(show_notice, False))
+
+    Thread(target=compile_with_notice, name="compiler", daemon=True).start()
 
 
 def _start_log() -> None:
