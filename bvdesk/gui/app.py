@@ -10,7 +10,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from threading import Thread
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
@@ -23,6 +23,7 @@ from bvdesk.gui.widgets.keys import IS_MACOS
 from bvdesk.gui.window.main_window import MainWindow
 
 MAX_LOG_BYTES = 1_000_000
+COMPILER_DELAY = 1000  # milliseconds, which are left to the first picture
 
 
 class MacApplication(QApplication):
@@ -43,7 +44,7 @@ def launch(file: Path | None) -> int:
         raise InputError("There is no display to open the window on. `bvdesk --help` lists what works without one.")
     app = application()
     window = open_window(file)
-    _start_compiler(window)
+    QTimer.singleShot(COMPILER_DELAY, window, partial(_start_compiler, window))
     window.closed.connect(app.quit, Qt.ConnectionType.QueuedConnection)  # Qt does not count a hidden window as the last
     signal.signal(signal.SIGINT, lambda *_: window.close())
     return app.exec()
@@ -66,18 +67,19 @@ def application() -> QApplication:
 def open_window(file: Path | None = None) -> MainWindow:
     """Show the window, on a file, or where the last one left off, or the first time on the first lesson."""
     _start_log()
+    gil.hold_workers_for_launch()
     window = MainWindow()
 
     def show_error(_kind: object, error: BaseException, _traceback: object) -> None:
         window.loop.post(Delivery(window.messages.error, describe_error(error)))
 
     sys.excepthook = show_error
-    gil.install(window, window.session.run_machine.finished)
     app = application()
     if isinstance(app, MacApplication):
         app.file_wanted.connect(window.opener.open)
     window.show()
     window.controllers.start(file)
+    gil.install(window, window.session.run_machine.finished)
     return window
 
 

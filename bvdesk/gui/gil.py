@@ -20,11 +20,22 @@ from bvdesk.engine.results.result import Result
 # would round less down to none, so that waiting threads spin.
 SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002
 MAX_PAUSE = 0.056  # seconds that one checkpoint waits for the window
+MAX_LAUNCH_PAUSE = 2.0  # seconds that it waits for the window's first paint
 MAX_IDLE_TURN = 0.001  # seconds that a turn of the event loop takes when it has nothing to do
 COLLECTION_INTERVAL = 500  # milliseconds between the garbage collector's turns
 
 _workers_may_run = Event()
 _workers_may_run.set()
+
+
+def hold_workers_for_launch() -> None:
+    """Have background work wait until the window is first painted. It would begin with imports, which hold the GIL."""
+
+    def wait_for_first_paint() -> None:
+        _workers_may_run.wait(MAX_LAUNCH_PAUSE)
+
+    hold_workers()
+    set_pause_hook(wait_for_first_paint)
 
 
 def install(window: QObject, run_finished: Signal[Result]) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 from bvdesk.core.assets import data_folder
 from bvdesk.core.errors import InputError
@@ -77,6 +76,8 @@ def forget(keys: set[str]) -> TaughtDigits:
 
 
 def _update_file(change: Callable[[TaughtDigits], TaughtDigits]) -> TaughtDigits:
+    from filelock import FileLock  # late, to keep it out of the launch
+
     path = taught_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QImage, QKeySequence, QShowEvent
@@ -27,13 +28,6 @@ from bvdesk.core.errors import SettingMessage
 from bvdesk.document import SceneKind
 from bvdesk.document.narration import plain_title
 from bvdesk.engine.results.result import Result
-from bvdesk.gui.dialogs.assign import AssignDialog
-from bvdesk.gui.dialogs.gallery import GalleryDialog
-from bvdesk.gui.dialogs.glossary import GlossaryDialog
-from bvdesk.gui.dialogs.mark import MarkDialog
-from bvdesk.gui.dialogs.recovery import RecoveryDialog
-from bvdesk.gui.dialogs.reproduction import ReproductionDialog
-from bvdesk.gui.dialogs.table_preview import TableDialog
 from bvdesk.gui.draw.tab import DrawPanel
 from bvdesk.gui.event_loop import QtEventLoop
 from bvdesk.gui.explore.dataset_panel import DatasetPanel
@@ -47,7 +41,6 @@ from bvdesk.gui.present.picture_chooser import is_picture
 from bvdesk.gui.present.presentation import Presentation
 from bvdesk.gui.present.private_notes import PrivateNotes
 from bvdesk.gui.present.scene_controls import SceneControls
-from bvdesk.gui.present.scene_script import SceneDialog
 from bvdesk.gui.present.scene_slide import SceneSlide
 from bvdesk.gui.present.scene_strip import SceneStrip
 from bvdesk.gui.present.slide_tab import SlideTab
@@ -74,6 +67,14 @@ from bvdesk.gui.window.undo import GestureFilter, UndoActions
 from bvdesk.learners import plugin_problems
 from bvdesk.recognition.own_digit import OwnDigit
 from bvdesk.recognition.pad import Pad
+
+if TYPE_CHECKING:
+    from bvdesk.gui.dialogs.gallery import GalleryDialog
+    from bvdesk.gui.dialogs.glossary import GlossaryDialog
+    from bvdesk.gui.dialogs.mark import MarkDialog
+    from bvdesk.gui.dialogs.recovery import RecoveryDialog
+    from bvdesk.gui.dialogs.table_preview import TableDialog
+    from bvdesk.gui.present.scene_script import SceneDialog
 
 MODIFIED_MARK = "[*]"  # where Qt puts its own in a title; doubled, it is text
 MAX_WARNINGS = 3  # of a result, in the message bar
@@ -143,37 +144,49 @@ class MainWindow(QMainWindow):
         self._update_run_actions()
         self.broken_plugins.note(" ".join(plugin_problems()))
 
-    # Dialogs, each made when it is first needed
+    # Dialogs, each imported and made when it is first needed
 
     @cached_property
-    def gallery(self) -> GalleryDialog:
+    def gallery(self) -> "GalleryDialog":
+        from bvdesk.gui.dialogs.gallery import GalleryDialog
+
         gallery = GalleryDialog(self)
         gallery.chosen.connect(self.session.load)
         gallery.lesson_chosen.connect(self.session.load_lesson)
         return gallery
 
     @cached_property
-    def scene_dialog(self) -> SceneDialog:
+    def scene_dialog(self) -> "SceneDialog":
+        from bvdesk.gui.present.scene_script import SceneDialog
+
         return SceneDialog(self.workspace, self.answers, self.theme, self)
 
     @cached_property
-    def glossary(self) -> GlossaryDialog:
+    def glossary(self) -> "GlossaryDialog":
+        from bvdesk.gui.dialogs.glossary import GlossaryDialog
+
         return GlossaryDialog(self)
 
     @cached_property
-    def table_dialog(self) -> TableDialog:
+    def table_dialog(self) -> "TableDialog":
+        from bvdesk.gui.dialogs.table_preview import TableDialog
+
         dialog = TableDialog(self.session.jobs, self)
         dialog.chosen.connect(self.opener.diagnose)
         return dialog
 
     @cached_property
-    def recovery_dialog(self) -> RecoveryDialog:
+    def recovery_dialog(self) -> "RecoveryDialog":
+        from bvdesk.gui.dialogs.recovery import RecoveryDialog
+
         dialog = RecoveryDialog(self.autosave.folder, self)
         dialog.chosen.connect(self.autosave.recover)
         return dialog
 
     @cached_property
-    def mark_dialog(self) -> MarkDialog:
+    def mark_dialog(self) -> "MarkDialog":
+        from bvdesk.gui.dialogs.mark import MarkDialog
+
         return MarkDialog(self.session.jobs, self.preferences.folder, self)
 
     # Qt's events
@@ -379,11 +392,15 @@ class MainWindow(QMainWindow):
         self.gallery.open()
 
     def ask_to_reproduce(self) -> None:
+        from bvdesk.gui.dialogs.reproduction import ReproductionDialog
+
         title = "A folder for the figures and the scorecard"
         if folder := QFileDialog.getExistingDirectory(self, title, self.preferences.folder):
             ReproductionDialog(self.session.jobs, Path(folder), self.saver.inputs(), self).open()
 
     def ask_to_assign(self) -> None:
+        from bvdesk.gui.dialogs.assign import AssignDialog
+
         AssignDialog(self.session.jobs, self.workspace, self.preferences.folder, self).open()
 
     def _run(self) -> None:
