@@ -45,6 +45,8 @@ if __name__ == "__main__":
     # Each fit has one thread anyway. Unless it is told so, scikit-learn starts a program to count the cores.
     os.environ["OMP_NUM_THREADS"] = "1"
 
+    import bvdesk.gui  # noqa: F401  (PyInstaller has loaded PySide, whose slow import hook this removes)
+
     multiprocessing.freeze_support()  # a worker does not come back from here
 
     from bvdesk.cli import main

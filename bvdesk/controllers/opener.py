@@ -11,7 +11,6 @@ from bvdesk.controllers.saver import Saver
 from bvdesk.controllers.session import Session
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.files import Stamp, file_stamp, stamp_of
-from bvdesk.diagnosis.studies import table_study
 from bvdesk.diagnosis.study_tables import awaiting_consent, read_afresh
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene, edits
@@ -106,6 +105,8 @@ class Opener:
             self._workspace.edit(f"change how {table.file.name} is read", edits.use_dataset, table)
             self._session.run()
         else:
+            from bvdesk.diagnosis.studies import table_study  # late, to keep the tables' readers out of the launch
+
             study = table_study(table.changed("size", 0), (), None, {}).with_sweeps_proposed()
             if table.file in scene.study.inputs():  # it is still the author's study
                 prose = without_preset_prose(scene.study.options).model_dump(include={"title", "description"})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from weakref import WeakKeyDictionary
 
 from pydantic import ConfigDict, Field, field_validator
@@ -20,7 +20,9 @@ from bvdesk.diagnosis.objective import objective_of_scorer
 from bvdesk.engine.losses.decompositions import Brier, Squared
 from bvdesk.tables.frame import FOLDS, Frame, Outline
 from bvdesk.tables.options import ReadingOptions
-from bvdesk.tables.reading import ParsedTable, read_frame, read_table
+
+if TYPE_CHECKING:
+    from bvdesk.tables.reading import ParsedTable
 
 MAX_TRAINING_SETS = 6  # in each round
 SMALL_TABLE = 3000  # rows, at most
@@ -86,13 +88,17 @@ class Table(ReadingOptions, Dataset):
     def _as_text(cls, label: Any) -> Any:
         return str(label) if isinstance(label, int | float) else label
 
-    def reading(self) -> ParsedTable:
+    def reading(self) -> "ParsedTable":
+        from bvdesk.tables.reading import read_table  # late: every study loads this class, and few read a file
+
         return read_table(self)
 
     def loaded(self) -> Self:
         if self.contents is not None:
             return self
         stamp = stamp_of(self.file)
+        from bvdesk.tables.reading import read_frame
+
         table = self.without_provenance().changed("contents", read_frame(self))
         table.note_reading(stamp)
         return table

@@ -24,7 +24,6 @@ from bvdesk.export.animation import Animation
 from bvdesk.export.arrays import to_npz
 from bvdesk.export.figures import encode_page
 from bvdesk.export.handout import to_handout
-from bvdesk.export.interactive.page import to_interactive
 from bvdesk.export.latex import to_latex
 from bvdesk.export.scenes import (
     EncodedFile,
@@ -182,6 +181,8 @@ def export_interactive(
     with_answers: bool = True,
 ) -> RowsInside:
     """Write every scene as one interactive page. Those that have no result yet are run first."""
+    from bvdesk.export.interactive.page import to_interactive  # late: the other formats need none of it
+
     check_page_name(path)
     inputs = [*document.inputs(), *other_inputs]
     check_writable(path, inputs)

@@ -4,3 +4,11 @@
 paints charts, and `dialogs` and `widgets` serve them all. `event_loop` gives the controllers their timers and thread pool,
 and `gil` keeps workers out of the window's way.
 """
+
+import builtins
+
+import PySide6.QtCore  # noqa: F401
+
+# PySide wraps `import`, and reads the source of every later module in search of `from __feature__`, which bvdesk does not
+# use. That would take an eighth of the launch.
+builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)

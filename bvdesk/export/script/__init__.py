@@ -12,7 +12,6 @@ bvdesk itself does without pandas, so nothing here runs the script.
 from bvdesk.charts.view import View
 from bvdesk.core.errors import InputError
 from bvdesk.core.plugins import is_built_in
-from bvdesk.diagnosis.plan import ReplayedModel
 from bvdesk.engine.results.result import Result
 from bvdesk.export.script.choice import RemedyChoice, choose_model
 from bvdesk.export.script.source import NoSourceError
@@ -52,6 +51,8 @@ def has_script(learner: Learner | None) -> bool:
 
 def _check_kind(learner: Learner) -> None:
     """Raise NoSourceError unless the learner is bvdesk's own, or is made of an estimator that is at hand."""
+    from bvdesk.diagnosis.plan import ReplayedModel  # late: it loads the whole diagnosis
+
     if isinstance(learner, ReplayedModel):
         raise NoSourceError("bvdesk was given only its predictions")
     if isinstance(learner, OwnModel) and learner.caller is None:
