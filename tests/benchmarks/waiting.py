@@ -1,6 +1,6 @@
 """Where people wait, each beside its peer or an earlier commit in the same run.
 
-    python -m tests.benchmarks.waiting [--before CHECKOUT] [--app dist/bvdesk/bvdesk] [PART...]
+    python -m tests.benchmarks.waiting [--before CHECKOUT] [PART...]
 
 The parts are presets, table, digit and launch. The last two need a display.
 """
@@ -15,7 +15,6 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageGrab
 
 from bvdesk.controllers.kernel_warm_up import compile_kernels
 from bvdesk.kernels.cache import KERNEL_CACHE_FOLDER
@@ -92,35 +91,12 @@ def digit(_given):
     report("The first digit, to its answer", first, np.median(later), "a later one")
 
 
-def launch(given):
-    """Until the screen shows the orange of a fit, with a new user's folders and then with the same again."""
-    if given.app is None:
-        return
-    with tempfile.TemporaryDirectory() as cache:
-        first, later = (_seconds_to_a_picture(given.app, cache) for _ in range(2))
-    report("The packaged app's first launch", first, later, "a later one")
-
-
-def _seconds_to_a_picture(app, cache):
-    with tempfile.TemporaryDirectory() as data:
-        start = time.perf_counter()
-        with subprocess.Popen([app], env=os.environ | {"BVDESK_CACHE": cache, "BVDESK_DATA": data}) as process:
-            while (np.asarray(ImageGrab.grab().convert("RGB")) == (0xD5, 0x5E, 0)).all(axis=2).sum() < 500:
-                assert process.poll() is None and time.perf_counter() < start + 60
-                time.sleep(0.1)
-            seconds = time.perf_counter() - start
-            process.kill()
-    time.sleep(1)
-    return seconds
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     parser = argparse.ArgumentParser()
     parser.add_argument("--before", type=Path)
-    parser.add_argument("--app", type=Path)
     parser.add_argument("parts", nargs="*")
     chosen = parser.parse_args()
-    for part in (presets, table, digit, launch):
+    for part in (presets, table, digit):
         if part.__name__ in (chosen.parts or [part.__name__]):
             part(chosen)

@@ -47,7 +47,7 @@ def _polygon(x: Array, y: Array) -> QPolygonF:
     """Write the points straight into a polygon's memory, since a QPointF for each would take longer than painting."""
     polygon = QPolygonF()
     polygon.resize(len(x))
-    memory = VoidPtr(polygon.data(), 2 * len(x) * np.float64().nbytes, True)
+    memory = VoidPtr(polygon.data(), 2 * len(x) * np.float64().nbytes, True)  # type: ignore[call-arg, arg-type]
     points = np.frombuffer(memory, np.float64).reshape(-1, 2)  # type: ignore[call-overload]
     points[:, 0] = x
     points[:, 1] = y
