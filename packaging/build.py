@@ -15,7 +15,11 @@ ROOT = HERE.parent
 BUILD = ROOT / "build" / sys.platform
 UNCOMPRESSED = {"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "0"}  # the installers compress Python's modules better
 # On Linux these come with symbols for debugging. Libraries whose paths were patched into a wheel may break if stripped.
-STRIPPED = ("libpython*", "llvmlite/binding/*.so", "python3*/lib-dynload/*.so", "kiwisolver/*.so", "fontTools/**/*.so")
+STRIPPED = (
+    *("libpython*", "python3*/lib-dynload/*.so", "scipy/optimize/_highspy/*.so"),
+    *(f"{library}/**/*.so" for library in ("llvmlite", "numba", "matplotlib", "contourpy", "kiwisolver", "fontTools")),
+    *(f"{library}/**/*.so" for library in ("pyreadstat", "python_calamine", "chardet", "skimage")),
+)
 # macOS calls an app with a broken signature damaged, and PyInstaller would only warn.
 STRICT_SIGNING = {"PYINSTALLER_STRICT_BUNDLE_CODESIGN_ERROR": "1", "PYINSTALLER_VERIFY_BUNDLE_SIGNATURE": "1"}
 

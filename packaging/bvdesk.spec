@@ -35,6 +35,8 @@ analysis = Analysis(
         *("PySide6.QtTest", "PySide6.QtUiTools", "PIL.AvifImagePlugin", "PIL._avif", "PIL._imagingtk", "sqlite3", "curses"),
         *("ssl", "_ssl", "_hashlib", "pydoc_data"),  # the app uses no network, and Python has hashes of its own
         *("skimage.data", "skimage.io", "skimage.feature", "skimage.graph", "skimage.restoration", "skimage.segmentation"),
+        *("skimage.filters.rank", "scipy.signal", "certifi"),
+        *(f"numba.np.ufunc.{pool}" for pool in ("tbbpool", "omppool", "workqueue")),  # no kernel starts threads
     ],
     # Exported scripts quote bvdesk's sources, and the folder of compiled kernels is named by a hash of theirs.
     module_collection_mode={"bvdesk": "pyz+py", "bvdesk.kernels": "py"},
@@ -44,17 +46,21 @@ UNUSED = (
     r"PySide6/(Qt/)?translations/",
     r"plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations)/|virtualkeyboard",
     r"q(pdf|eglfs|linuxfb|vnc|minimal|minimalegl|vkkhrdisplay|direct2d|icns|tga|tiff|wbmp|webp)\.(so|dll|dylib)$",
-    r"Qt6?(Network|Pdf|Qml|Quick|EglFS)|opengl32sw",
-    r"libqgtk3|^lib(gtk|gdk|atk|atspi|cairo|pango|epoxy|pixman|thai|datrie)",  # a GTK theme, and what it brings along
+    r"Qt6?(Network|Pdf|Qml|Quick|EglF[Ss])|opengl32sw",
+    r"libqgtk3",  # a theme that needs GTK
     r"^(sklearn/datasets/(data|descr|images)|skimage/data|matplotlib/mpl-data/(sample_data|images))/",
     r"/tests/|\.(h|hpp|c|cpp|pxd|pyx|pxi|tp|lib|a|build)$",
 )
+# Of Linux's own libraries, those that a desktop may lack or name otherwise. It has the rest, and its drivers need its own.
+BROUGHT_ALONG = ["libxcb-*", "libxkbcommon*", "libffi*", "libbz2*", "liblzma*", "libuuid*", "libexpat*"]
 
 
 def needed(entries):
     return [entry for entry in entries if not re.search("|".join(UNUSED), entry[0].replace("\\", "/"))]
 
 
+if sys.platform == "linux":
+    analysis.exclude_system_libraries(list_of_exceptions=BROUGHT_ALONG)
 analysis.binaries, analysis.datas = needed(analysis.binaries), needed(analysis.datas)
 bundled = {Path(entry[1]) for entry in [*analysis.binaries, *analysis.pure, *analysis.datas] if entry[1]}
 licences.gather(bundled, root, build / "licences")

@@ -21,7 +21,7 @@ Version: {version}
 Architecture: {architecture}
 Maintainer: The bvdesk authors
 Installed-Size: {size}
-Depends: libc6 (>= {libc}), libxcb1, {depends}
+Depends: libc6 (>= {libc}), libstdc++6, libx11-xcb1, libxcb1, libzstd1, zlib1g, {depends}
 Section: science
 Priority: optional
 Description: desktop laboratory for the bias/variance dilemma
