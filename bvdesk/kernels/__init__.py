@@ -11,6 +11,7 @@ Other folders write `from bvdesk.kernels import cart`, and then `cart.grow` insi
 that first use, so work that calls no kernel does not wait for numba.
 """
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -21,8 +22,13 @@ class _DeferredModule(ModuleType):
     """A stand-in that imports its module when an attribute is read. importlib's LazyLoader is not safe for threads."""
 
     def __getattr__(self, attribute: str) -> Any:
-        import_module("numba")  # first, since threads that enter a package by different modules can deadlock
-        return getattr(import_module(self.__name__), attribute)
+        return getattr(_load(self.__name__), attribute)
+
+
+@cache
+def _load(name: str) -> ModuleType:
+    import_module("numba")  # first, since threads that enter a package by different modules can deadlock
+    return import_module(name)
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -6,6 +6,9 @@ disturbing that order. Where a split looks at only a few of many features, sorti
 An order is made of keys: a row's index in the low half of an int64, and its value's rank in the high half. So the search for
 a cut need not fetch the values themselves, which lie all over memory.
 
+One-hot inputs of many categories are *indicators*: features with two values, of which few rows have the higher. They have one
+cut, and keep no order. A node finds all their gains in one pass over its rows, each of which lists the indicators that it raises.
+
 A tree is four arrays with an entry for each node: the feature that it splits on, the threshold, its left child (the
 right one is next), and its mean. Children come after their parent. A node's randomness comes from its path alone, so a deep
 tree contains the shallow ones.
@@ -24,6 +27,8 @@ Tree = tuple[Array, Array, Array, Array]
 LEAF = -1  # in place of a left child
 ROW_MASK = 0xFFFF_FFFF  # the part of a key that is the row's index
 TIE = 1 + 1e-12  # gains this close differ only by rounding, and the first in the node's random order wins
+INDICATOR = -1  # in place of a feature's order
+ROWS_PER_RAISED = 32  # an indicator has its higher value in at most one of so many rows
 
 
 @helper
@@ -151,6 +156,72 @@ def _sort_afresh(x: Array, keys: Array) -> None:
 
 
 @kernel
+def _number_orders(orders: Array) -> Array:
+    """Number the orders that a tree keeps, and give the others INDICATOR. The first is always kept, to hold each node's rows."""
+    n_features, n_rows = orders.shape
+    order_of = np.zeros(n_features, np.int64)
+    n_kept = 1
+    for feature in range(1, n_features):
+        is_indicator = orders[feature, -1] >> 32 == 1 and orders[feature, -1 - n_rows // ROWS_PER_RAISED] >> 32 == 0
+        order_of[feature] = INDICATOR if is_indicator else n_kept
+        n_kept += not is_indicator
+    if 2 * n_kept > n_features:  # too few indicators to pay for the pass
+        for feature in range(n_features):
+            order_of[feature] = feature
+    return order_of
+
+
+@kernel
+def _list_raised(orders: Array, order_of: Array) -> tuple[Array, Array]:
+    """List the indicators that each row raises. Those of a row are `raised[bounds[row] : bounds[row + 1]]`."""
+    n_features, n_rows = orders.shape
+    tail_start = n_rows - n_rows // ROWS_PER_RAISED
+    bounds = np.zeros(n_rows + 1, np.int64)
+    for feature in range(n_features):
+        if order_of[feature] == INDICATOR:
+            for key in orders[feature, tail_start:]:
+                bounds[_row(key)] += key >> 32
+    for row in range(n_rows):
+        bounds[row + 1] += bounds[row]
+    raised = np.empty(bounds[n_rows], np.int64)
+    for feature in range(n_features):  # which takes each row's bound from its end down to its start
+        if order_of[feature] == INDICATOR:
+            for key in orders[feature, tail_start:]:
+                if key >> 32:
+                    bounds[_row(key)] -= 1
+                    raised[bounds[_row(key)]] = feature
+    return bounds, raised
+
+
+@helper
+def _sum_raised(keys: Array, bounds: Array, raised: Array, weighted_targets: Array, mean: Array, sums: Array) -> None:
+    """Fill in `sums`, (features, 2 + outputs), over the rows that raise each indicator: count, weight and deviations."""
+    for feature in range(len(sums)):
+        for k in range(sums.shape[1]):
+            sums[feature, k] = 0.0
+    for key in keys:
+        row = key & ROW_MASK
+        weight = weighted_targets[row, 0]
+        for feature in raised[bounds[row] : bounds[row + 1]]:
+            sums[feature, 0] += 1
+            sums[feature, 1] += weight
+            for k in range(len(mean)):
+                sums[feature, 2 + k] += weight * (weighted_targets[row, 1 + k] - mean[k])
+
+
+@helper
+def _indicator_cut(sums: Array, n_rows: int, total: float) -> tuple[float, int]:
+    """Return what `_best_cut` would, from an indicator's row of `_sum_raised`."""
+    n_raised = int(sums[0])
+    if not 0 < n_raised < n_rows:
+        return -1.0, 0
+    squares = 0.0
+    for k in range(2, len(sums)):
+        squares += sums[k] * sums[k]
+    return TIE * squares / (sums[1] * (total - sums[1])) * total, n_rows - n_raised
+
+
+@kernel
 def grow(
     columns: Array, orders: Array, targets: Array, counts: Array, max_features: int, max_depth: int, seed: np.uint64
 ) -> tuple[Tree, Array]:
@@ -170,12 +241,17 @@ def grow(
     n_features = len(columns)
     n_rows = np.count_nonzero(counts)
     is_presorted = len(orders) == n_features
-    keys = np.empty((len(orders), n_rows + 1), np.int64)  # the orders, without the rows whose count is 0
+    order_of = _number_orders(orders)
+    keys = np.empty((order_of.max() + 1, n_rows + 1), np.int64)  # the orders, without the rows whose count is 0
     for feature in range(len(orders)):
-        n_kept = 0
-        for key in orders[feature]:
-            keys[feature, n_kept] = key
-            n_kept += counts[_row(key)] > 0
+        if order_of[feature] != INDICATOR:
+            n_kept = 0
+            for key in orders[feature]:
+                keys[order_of[feature], n_kept] = key
+                n_kept += counts[_row(key)] > 0
+    has_indicators = len(keys) < len(orders)
+    bounds, raised = _list_raised(orders, order_of)
+    raised_sums = np.empty((n_features, 2 + targets.shape[1]))
     weighted_targets = np.empty((len(counts), 1 + targets.shape[1]))
     for row in range(len(counts)):
         weighted_targets[row, 0] = counts[row]
@@ -213,6 +289,8 @@ def grow(
             continue
 
         # Find the best cut, among features that a Fisher-Yates shuffle draws one at a time.
+        if has_indicators:
+            _sum_raised(keys[0, start:end], bounds, raised, weighted_targets, mean, raised_sums)
         best_gain = -1.0
         n_left = n_tried = last_left = first_right = 0
         n_wanted = max_features if end - start > 2 else 1  # all cuts of two rows are alike
@@ -223,18 +301,19 @@ def grow(
             candidates[drawn] = candidates[n_tried]
             candidates[n_tried] = feature
             n_tried += 1
-            if is_presorted:
-                gain, cut = _best_cut(keys[feature, start:end], weighted_targets, mean, total, sums)
-            else:
+            order = order_of[feature] if is_presorted else 0
+            if not is_presorted:
                 _sort_afresh(columns[feature], keys[0, start:end])
-                gain, cut = _best_cut(keys[0, start:end], weighted_targets, mean, total, sums)
+            if order == INDICATOR:
+                gain, cut = _indicator_cut(raised_sums[feature], end - start, total)
+            else:
+                gain, cut = _best_cut(keys[order, start:end], weighted_targets, mean, total, sums)
             if cut and gain > best_gain * TIE:
                 best_gain = gain
                 n_left = cut
                 features[node] = feature
-                order = feature if is_presorted else 0
-                last_left = keys[order, start + cut - 1]
-                first_right = keys[order, start + cut]
+                last_left = orders[feature, 0] if order == INDICATOR else keys[order, start + cut - 1]
+                first_right = orders[feature, -1] if order == INDICATOR else keys[order, start + cut]
         for i in range(n_tried - 1, -1, -1):  # undo the shuffle, so that the next node's does not depend on it
             candidates[i], candidates[swaps[i]] = candidates[swaps[i]], candidates[i]
         if not n_left:

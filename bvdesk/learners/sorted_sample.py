@@ -28,12 +28,14 @@ class SortedSample:
     def of(cls, sample: Sample, split_inputs: int) -> "SortedSample":
         """Prepare a sample for trees whose splits each try `split_inputs` of the inputs."""
         columns = np.ascontiguousarray(sample.inputs.values.T, float)
-        presorted = columns[:1] if len(columns) > MAX_PRESORTED_RATIO * split_inputs else columns
+        is_one_hot = np.count_nonzero(columns) * cart.ROWS_PER_RAISED < columns.size  # such orders cost a split nothing
+        presorted = columns if is_one_hot or len(columns) <= MAX_PRESORTED_RATIO * split_inputs else columns[:1]
         orders = np.empty(presorted.shape, np.int64)
         step = max(1, VALUES_PER_SORT // len(sample))
         for start in range(0, len(orders), step):
             checkpoint()
-            orders[start : start + step] = presorted[start : start + step].argsort(axis=1)
+            block = presorted[start : start + step]
+            orders[start : start + step] = _argsort_one_hot(block) if is_one_hot else block.argsort(axis=1)
         cart.make_keys(columns, orders)
         centre = np.zeros(1) if sample.domain.classes else sample.targets.mean(axis=0)
         return cls(columns, orders, np.ascontiguousarray(sample.targets - centre), centre)
@@ -41,6 +43,12 @@ class SortedSample:
     def trees_per_call(self, n_queries: int) -> int:
         """Return how many trees of an ensemble a kernel may grow between two checkpoints."""
         return max(1, VALUES_PER_CALL // (self.columns.size + n_queries))
+
+
+def _argsort_one_hot(columns: Array) -> Array:
+    """Sort columns that are likely to hold only 0 and 1. As booleans, those take a radix sort."""
+    bits = columns.astype(bool)
+    return bits.argsort(axis=1, kind="stable") if np.array_equal(bits, columns) else columns.argsort(axis=1)
 
 
 def tree_scratch_bytes(domain: Domain) -> float:

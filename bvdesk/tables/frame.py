@@ -264,6 +264,11 @@ class Frame:
         return np.sort(np.argsort(-counts, kind="stable")[:n_kept])
 
 
+def count_groups(groups: Array) -> int:
+    """Count the groups that some rows are in. On many rows, `np.unique` takes far longer."""
+    return int(np.count_nonzero(np.bincount(groups)))
+
+
 def category_limit(n_rows: int, categories: Sequence[int]) -> int:
     """Return how many of a column's categories get an input of their own. In a very large table, the rarest get none."""
     n_wide_columns = max(1, sum(count > FEW_CATEGORIES for count in categories))

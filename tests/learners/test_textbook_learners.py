@@ -112,6 +112,22 @@ def test_a_tree_on_a_bootstrap_sample_is_scikit_learns_with_weights(seed):
     )
 
 
+@pytest.mark.parametrize("n_outputs", [1, 2])
+def test_a_tree_on_many_categories_is_scikit_learns(n_outputs):
+    random = np.random.default_rng(0)
+    categories = random.integers(100, size=800)
+    x = np.column_stack([random.random(800), np.eye(100)[categories]])
+    y = 3 * random.standard_normal((100, n_outputs))[categories] + 4 * x[:, :1]
+    counts = random.integers(3, size=800) * 1.0
+    ready = SortedSample.of(sample_of(x, y), 101)
+    assert (cart._number_orders(ready.orders) == cart.INDICATOR).sum() == 100
+    tree, _ = cart.grow(ready.columns, ready.orders, y, counts, 101, 12, np.uint64(0))
+    answers = np.zeros((1, 800, n_outputs))
+    cart.add_predictions(tree, x, np.array([12]), answers, np.empty((0, 0)))
+    expected = DecisionTreeRegressor(max_depth=12, random_state=0).fit(x, y, counts).predict(x)
+    np.testing.assert_allclose(answers[0, counts > 0], expected.reshape(800, -1)[counts > 0], atol=1e-9)
+
+
 def test_sorting_afresh_grows_the_same_tree():
     random = np.random.default_rng(0)
     ready = SortedSample.of(sample_of(random.random((90, 40)), random.random(90)), 40)

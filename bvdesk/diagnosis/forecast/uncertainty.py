@@ -13,6 +13,7 @@ from bvdesk.diagnosis.forecast.evidence import Evidence, LearningPoint
 from bvdesk.diagnosis.forecast.laws import Laws
 from bvdesk.diagnosis.forecast.shapes import Shape
 from bvdesk.engine.losses.estimates import Estimate
+from bvdesk.tables.frame import count_groups
 
 VARIANCE_UNCERTAINTY = 0.2  # the share by which an extrapolated variance usually misses
 VARIANCE_WEIGHT = 1.5  # rows are sampled for training too, so the variance counts this many times in the error's
@@ -65,7 +66,7 @@ def assess_uncertainty(evidence: Evidence, shape: Shape, laws: Laws) -> Uncertai
     return Uncertainty(
         sampling=sampling,
         tails=_tail_uncertainty(evidence),
-        groups=GROUP_SE / math.sqrt(len(np.unique(evidence.groups))),
+        groups=GROUP_SE / math.sqrt(count_groups(evidence.groups)),
         drift=math.hypot(TIME_SE, DRIFT_SE * _measure_drift(evidence)) if evidence.tests_later_rows else 0,
         peak=_peak_uncertainty(evidence, shape, laws),
         extrapolation=EXTRAPOLATION_SE * abs(math.log(error / measured.value)),

@@ -14,7 +14,7 @@ from bvdesk.diagnosis.rounds.measurements import Measured, Measurements
 from bvdesk.diagnosis.rounds.scoring import loss_at_rows
 from bvdesk.engine.losses.estimates import Estimate
 from bvdesk.engine.study.options import Options
-from bvdesk.tables.frame import Frame, SplitKind
+from bvdesk.tables.frame import Frame, SplitKind, count_groups
 
 OTHER_MODEL = "another model that you tried"
 TINY = 1e-300  # stands in for a standard error of 0
@@ -127,7 +127,7 @@ class Floor:
             by_chance = _chance_auc(frame.target[is_tested].astype(int))
         else:
             by_chance = Estimate(0, 1 / math.sqrt(max(n_tested - frame.fold_count, 1)))
-        rows_per_group = n_tested / len(np.unique(frame.groups[is_tested]))  # a group may tell no more than one row
+        rows_per_group = n_tested / count_groups(frame.groups[is_tested])  # a group may tell no more than one row
         se = CROSS_VALIDATION_INFLATION * math.sqrt(rows_per_group) * (by_chance.se or math.nan)
         if frame.split is SplitKind.TIME or frame.weights is not None:  # then too, some rows count for little
             se = max(se, model.metrics.estimate(ranking).se or 0)

@@ -162,6 +162,13 @@ def test_cells_of_every_type_become_numbers(output):
         assert model.predict(X[90:]) == pytest.approx(y[90:])
 
 
+def test_many_categories_stay_sparse_for_a_model_that_takes_that():
+    X = pd.DataFrame({"shop": [f"s{row % 400}" for row in range(1200)], "x": np.sin(np.arange(1200))})
+    inputs = inputs_of(X, NeverFitted(), y=np.cos(np.arange(1200)))
+    kept_sparse, dense = (inputs.before(FunctionTransformer(), takes).fit_transform(X) for takes in (True, False))
+    np.testing.assert_array_equal(kept_sparse.toarray(), dense, strict=True)
+
+
 def test_infinities_count_as_gaps():
     X = NUMBERS.to_numpy().copy()
     X[[3, 60], 0] = np.nan, np.inf
