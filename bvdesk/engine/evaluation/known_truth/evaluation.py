@@ -51,7 +51,8 @@ class KnownTruthEvaluation(Evaluation[KnownTruth, BatchOutcome]):
             yield Task(phase.replicates[start : start + phase.batch_size], skipped=phase.skipped)
 
     def run(self, task: Task) -> dict[int, BatchOutcome]:
-        samples = [draw_training_set(self.problem, self.options, replicate) for replicate in task.replicates]
+        with fast_path.turn_to_draw(self.dataset, task.replicates):
+            samples = [draw_training_set(self.problem, self.options, replicate) for replicate in task.replicates]
         subsamples = [_thin(sample) for sample in samples]  # for the training error
         train_inputs = [subsample.inputs for subsample in subsamples]
         by_seed = []

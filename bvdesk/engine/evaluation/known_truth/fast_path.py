@@ -4,6 +4,8 @@ Several replicates make one task, and a deterministic learner predicts for all o
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from threading import Lock
 from typing import TypeGuard
 
 from bvdesk.core.plugins import is_built_in
@@ -22,6 +24,8 @@ MAX_BATCH_SIZE = 50
 MAX_BATCH_PREDICTIONS = 500_000
 MAX_QUICK_SAMPLE = 2000  # numbers in a training set, up to which such a fit takes about a millisecond
 
+_drawing = Lock()
+
 
 def max_batch_size(dataset: KnownTruth, variants: Sequence[Learner], options: Options) -> int:
     """Return how many replicates one task may take."""
@@ -32,6 +36,15 @@ def max_batch_size(dataset: KnownTruth, variants: Sequence[Learner], options: Op
     wanted = min(max(SHORT_BATCH, options.replicates // MIN_LONG_BATCHES), MAX_BATCH_SIZE)
     n_predictions = options.seeds * len(variants) * (dataset.evaluation_size + dataset.plotted_size)
     return max(1, min(wanted, MAX_BATCH_PREDICTIONS // n_predictions))
+
+
+def turn_to_draw(dataset: KnownTruth, replicates: range) -> AbstractContextManager[object]:
+    """Let one thread at a time draw a batch of training sets.
+
+    Small draws are mostly Python, but give up the GIL every few microseconds. Two threads would spend longer passing it
+    to and fro than one waits for the other. A plug-in's draws may be slow, so they do not wait.
+    """
+    return _drawing if len(replicates) > 1 and is_built_in(type(dataset)) else nullcontext()
 
 
 def predict_at_once(
