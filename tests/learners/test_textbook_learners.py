@@ -99,6 +99,15 @@ def test_a_tree_is_scikit_learns_where_no_splits_tie(seed, inputs, outputs, leav
         )
 
 
+def test_a_sweep_of_leaves_and_depths_gives_the_trees_that_are_grown_alone():
+    sample = sample_of(*wave(0, 80))
+    limits = [(0, 2), (0, 4), (3, 1), (3, 9), (12, 3), (12, 9)]
+    swept = build_learner({"kind": "tree"}, sample.domain).predict_sweep(limits, sample, Points(ASKED[:, None]))
+    for (leaves, depth), predictions in zip(limits, swept, strict=True):
+        alone = fitted({"kind": "tree", "max_leaves": leaves, "max_depth": depth}, sample)
+        np.testing.assert_array_equal(predictions, alone.values)
+
+
 @given(seeds)
 def test_a_tree_on_a_bootstrap_sample_is_scikit_learns_with_weights(seed):
     random = np.random.default_rng(seed)

@@ -1,6 +1,8 @@
 """CART (section 2.3 of the paper)."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -20,7 +22,7 @@ class Tree(DeterministicLearner):
 
     title: ClassVar[str] = "Tree (CART)"
     interruptible: ClassVar[bool] = True
-    swept_at_once: ClassVar[str] = "max_depth"
+    swept_at_once: ClassVar[tuple[str, ...]] = ("max_leaves", "max_depth")
 
     kind: Literal["tree"] = "tree"
     max_depth: int = Field(1000, ge=0, le=1000, title="Depth, at most", description="Deeper: less bias, more variance.")
@@ -46,18 +48,32 @@ class Tree(DeterministicLearner):
     def scratch_bytes(self, domain: Domain) -> float:
         return tree_scratch_bytes(domain)
 
-    def predict_sweep(self, values: Sequence[int], sample: Sample, queries: Points) -> Array:
-        """Grow one tree, and cut it at each depth."""
-        predictions = np.empty((len(values), len(queries), sample.targets.shape[1]))
+    def predict_sweep(self, values: Sequence[tuple[int, int]], sample: Sample, queries: Points) -> Array:
+        """Grow one tree, prune it to each number of leaves, and cut it at each depth."""
+        deepest = max(len(sample) if max_leaves else max_depth for max_leaves, max_depth in values)
+        (features, thresholds, left_children, means), gains = _grow(sample, deepest)
         points = np.ascontiguousarray(queries.values, float)
-        cart.predict(self._grow(sample, values[-1]), points, np.array(values, np.int64), predictions)
+        predictions = np.empty((len(values), len(queries), sample.targets.shape[1]))
+        start = 0
+        for max_leaves, pairs in groupby(values, key=itemgetter(0)):
+            checkpoint()
+            depths = np.array([max_depth for _, max_depth in pairs], np.int64)
+            pruned = left_children.copy()
+            if max_leaves:
+                cart.keep_best_leaves(pruned, gains, max_leaves)
+            cart.predict((features, thresholds, pruned, means), points, depths, predictions[start:])
+            start += len(depths)
         return predictions
 
     def predict_batch(
-        self, values: Sequence[int], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
+        self,
+        values: Sequence[tuple[int, int]],
+        samples: Sequence[Sample],
+        queries: Points,
+        train_inputs: Sequence[Points],
     ) -> BatchPredictions:
         """Predict for several samples, which are then small, in one kernel call. Python would take longer than the trees."""
-        if len(samples) == 1 or self.max_leaves:
+        if len(samples) == 1 or any(max_leaves for max_leaves, _ in values):
             return super().predict_batch(values, samples, queries, train_inputs)
         checkpoint()
         batch = BatchPredictions.allocate(len(values), samples, queries, train_inputs)
@@ -65,21 +81,19 @@ class Tree(DeterministicLearner):
         targets = np.array([sample.targets for sample in samples])
         centres = np.zeros_like(targets[:, 0]) if samples[0].domain.classes else targets.mean(axis=1)
         targets -= centres[:, None]
-        depths = np.array(values, np.int64)
+        depths = np.array([max_depth for _, max_depth in values], np.int64)
         points = np.ascontiguousarray(queries.values, float)
         inputs = np.array([of_sample.values for of_sample in train_inputs], float)
         cart.predict_for_batch(columns, columns.argsort(axis=2), targets, centres, depths, points, inputs, *batch)
         return batch
 
-    def _grow(self, sample: Sample, max_depth: int) -> "cart.Tree":
-        """Grow a tree. With a limit on its leaves, it is grown in full and then pruned."""
-        n_inputs = sample.inputs.values.shape[1]
-        data = SortedSample.of(sample, n_inputs)
-        depth = len(sample) if self.max_leaves else max_depth
-        seed = np.uint64(0)  # so that ties between splits are broken in the same way in every fit
-        tree, gains = cart.grow(data.columns, data.orders, data.targets, np.ones(len(sample)), n_inputs, depth, seed)
-        _, _, left_children, means = tree
-        if self.max_leaves:
-            cart.keep_best_leaves(left_children, gains, self.max_leaves)
-        means += data.centre
-        return tree
+
+def _grow(sample: Sample, max_depth: int) -> tuple["cart.Tree", Array]:
+    """Grow a tree. Return it, and the squared error that each node's split removes."""
+    n_inputs = sample.inputs.values.shape[1]
+    data = SortedSample.of(sample, n_inputs)
+    seed = np.uint64(0)  # so that ties between splits are broken in the same way in every fit
+    tree, gains = cart.grow(data.columns, data.orders, data.targets, np.ones(len(sample)), n_inputs, max_depth, seed)
+    *_, means = tree
+    means += data.centre
+    return tree, gains

@@ -26,6 +26,20 @@ from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
 def test_a_batch_gives_what_single_fits_do(monkeypatch, dataset, kind, parameter, more):
     sweep = {"parameter": parameter, "values": [1, 2, 5]}
     study = {"replicates": 33, "dataset": dataset, "learner": {"kind": kind}, "sweep": sweep, **more}
+    assert_same_when_fitted_singly(monkeypatch, study)
+
+
+def test_several_sweeps_in_a_batch_give_what_single_fits_do(monkeypatch):
+    depths = {"parameter": "max_depth", "values": [1, 3]}
+    series = [
+        {"learner": {"kind": "tree"}, "sweep": depths},
+        {"learner": {"kind": "knn"}, "sweep": {"parameter": "k", "values": [2, 7]}},
+        {"learner": {"kind": "tree", "max_leaves": 3}, "sweep": depths},
+    ]
+    assert_same_when_fitted_singly(monkeypatch, {"replicates": 33, "dataset": {"kind": "curve"}, "series": series})
+
+
+def assert_same_when_fitted_singly(monkeypatch, study):
     batched = bvdesk.run(study)
     monkeypatch.setattr(KnownTruthEvaluation, "max_batch_size", 1)
     monkeypatch.setattr(fast_path, "predict_at_once", lambda *_: None)

@@ -6,7 +6,6 @@ Several replicates make one task, and a deterministic learner predicts for all o
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from threading import Lock
-from typing import TypeGuard
 
 from bvdesk.core.plugins import is_built_in
 from bvdesk.core.samples import Points, Sample
@@ -15,7 +14,7 @@ from bvdesk.engine.evaluation.known_truth.outcome import Predictions, Queries
 from bvdesk.engine.study.options import Options
 from bvdesk.kernels import welford
 from bvdesk.learners import Learner
-from bvdesk.learners.base import DeterministicLearner
+from bvdesk.learners.base import BatchPredictions, DeterministicLearner
 from bvdesk.learners.families import Family
 
 SHORT_BATCH = 10  # replicates
@@ -50,20 +49,37 @@ def turn_to_draw(dataset: KnownTruth, replicates: range) -> AbstractContextManag
 def predict_at_once(
     families: Sequence[Family], samples: Sequence[Sample], queries: Queries, train_inputs: Sequence[Points]
 ) -> Predictions | None:
-    """Predict for a whole batch in one call, if the variants are the ascending sweep of one deterministic learner.
+    """Predict for a whole batch with one call to each family, if all the learners are deterministic.
 
     Return None if they are not, and also if a fit fails, so that fitting one by one can find out why.
     """
-    family, *others = families
-    if others or not _is_deterministic(family.learner) or family.indices != tuple(sorted(family.indices)):
+    if not all(_is_deterministic(family.learner) for family in families):
         return None
     try:
-        predictions = queries.unpack(family.learner.predict_batch(family.values, samples, queries.points, train_inputs))
+        predictions = queries.unpack(_predict_batch(families, samples, queries.points, train_inputs))
     except (ArithmeticError, ValueError):
         return None
     return predictions if welford.are_finite(predictions.values.ravel(), predictions.at_inputs.ravel()) else None
 
 
-def _is_deterministic(learner: Learner) -> TypeGuard[DeterministicLearner]:
+def _predict_batch(
+    families: Sequence[Family], samples: Sequence[Sample], queries: Points, train_inputs: Sequence[Points]
+) -> BatchPredictions:
+    """Gather the families' predictions in the order of the variants. One ascending sweep needs no copy."""
+
+    def predict(family: Family) -> BatchPredictions:
+        assert isinstance(family.learner, DeterministicLearner)
+        return family.learner.predict_batch(family.values, samples, queries, train_inputs)
+
+    n_variants = sum(len(family.indices) for family in families)
+    if families[0].indices == tuple(range(n_variants)):
+        return predict(families[0])
+    batch = BatchPredictions.allocate(n_variants, samples, queries, train_inputs)
+    for family in families:
+        batch.at_queries[:, family.indices], batch.at_inputs[:, family.indices] = predict(family)
+    return batch
+
+
+def _is_deterministic(learner: Learner) -> bool:
     # Not isinstance: a subclass may have added to its fits. And one that is not bvdesk's needs copies of the data.
     return is_built_in(type(learner)) and type(learner).fit_sweep is DeterministicLearner.fit_sweep
