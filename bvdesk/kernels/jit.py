@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numba
 from llvmlite.binding import get_host_cpu_name
 from numba.core import event
+from numba.core.codegen import get_host_cpu_features
 
 from bvdesk.core.cancel import allow_pause
 from bvdesk.kernels.cache import KernelCache, adopt_shipped_cpu
@@ -14,6 +15,9 @@ from bvdesk.kernels.compilations import COUNTS
 F = TypeVar("F", bound=Callable[..., Any])
 
 SHIPPED_KERNELS = adopt_shipped_cpu()
+HAS_AVX_512 = "+avx512f" in (
+    get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+)
 
 # Reordering sums lets them vectorise. NaN and infinity keep their meaning, so that a diverged fit is noticed.
 _OPTIONS = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}

@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
 from bvdesk.core.samples import Array
@@ -53,10 +53,11 @@ def transpose_to_lanes(values: Array, rows: int = 0) -> Array:
     return columns
 
 
+@register_jitable
 def aligned_zeros(rows: int, columns: int) -> Array:
     """Allocate a float32 matrix that starts on a cache line: a vector that straddles two takes two loads."""
     buffer = np.zeros(rows * columns + WIDTH, np.float32)
-    bytes_to_next_line = -buffer.ctypes.data % (_FLOAT_BYTES * WIDTH)
+    bytes_to_next_line = -np.int64(buffer.ctypes.data) % (_FLOAT_BYTES * WIDTH)
     start = bytes_to_next_line // _FLOAT_BYTES
     return buffer[start : start + rows * columns].reshape(rows, columns)
 

@@ -17,8 +17,10 @@ import numpy as np
 
 from bvdesk.core.samples import Array
 from bvdesk.kernels.jit import helper, kernel
-from bvdesk.kernels.lanes import WIDTH, broadcast, clip, lane_sum, load, store
-from bvdesk.kernels.products import dot, multiply
+from bvdesk.kernels.lanes import WIDTH, aligned_zeros, broadcast, clip, lane_sum, load, store
+from bvdesk.kernels.products import multiply, multiply_transposed
+
+_UNITS_AT_ONCE = 32  # hidden units, whose rows stay in the cache from one operation to the next
 
 
 @helper
@@ -104,23 +106,26 @@ def descend(
     N × N product instead of two with the inputs, and `first` catches up once, at the end.
     """
     n_hidden = first.shape[0]
-    n_outputs = second.shape[0]
-    n_samples = inputs.shape[1]
-    hidden_sums = np.empty((n_hidden, n_samples), np.float32)
-    hidden = np.ones((n_hidden + 1, n_samples), np.float32)
-    output_deltas = np.empty((n_outputs, n_samples), np.float32)
-    hidden_deltas = np.empty((n_hidden, n_samples), np.float32)
-    # Still to be done: first ← pending_decay·first + pending_deltas @ inputsᵀ.
-    pending_deltas = np.zeros((n_hidden, n_samples), np.float32)
-    pending_decay = 1.0
-    second_transposed = np.empty((n_hidden, n_outputs), np.float32)
-    multiply(hidden_sums, 0.0, first, inputs)
+    n_outputs, n_samples = targets.shape
+    outgoing = second.T.copy()  # a row for each hidden unit, and a last for the bias
+    hidden_sums = aligned_zeros(n_hidden, n_samples)
+    hidden = aligned_zeros(n_hidden + 1, n_samples)
+    hidden[n_hidden] = 1
+    output_deltas = aligned_zeros(n_outputs, n_samples)
+    delta_rows = aligned_zeros(min(n_hidden, _UNITS_AT_ONCE), n_samples)
+    # With `gram`, this is still to be done: first ← decay^steps·first + pending_deltas @ inputsᵀ.
+    pending_deltas = aligned_zeros(n_hidden if len(gram) else 0, n_samples)
+    blocks = [(start, min(start + _UNITS_AT_ONCE, n_hidden)) for start in range(0, n_hidden, _UNITS_AT_ONCE)]
     for step in range(steps):
         # The forward pass, which leaves the output units' sums in `output_deltas`.
-        apply_tanh(hidden_sums, hidden)
-        multiply(output_deltas, 0.0, second, hidden)
+        multiply(output_deltas, 0.0, outgoing[n_hidden:].T, hidden[n_hidden:])
+        for start, stop in blocks:
+            if step == 0 or not len(gram):
+                multiply(hidden_sums[start:stop], 0.0, first[start:stop], inputs)
+            apply_tanh(hidden_sums[start:stop], hidden[start:stop])
+            multiply(output_deltas, 1.0, outgoing[start:stop].T, hidden[start:stop])
 
-        # The second layer.
+        # The output units' deltas, and their biases.
         for k in range(n_outputs):
             for n in range(0, n_samples, WIDTH):
                 output = load(output_deltas, k, n)
@@ -129,26 +134,27 @@ def descend(
                     output = tanh(output)
                     rate *= 1.0 - output * output
                 store(output_deltas, k, n, (load(targets, k, n) - output) * rate)
-            for h in range(n_hidden):
-                second_transposed[h, k] = second[k, h]
-            for h in range(n_hidden + 1):
-                second[k, h] = decay * second[k, h] + dot(output_deltas, k, hidden, h)
+        multiply_transposed(outgoing[n_hidden:], decay, hidden[n_hidden:], output_deltas)
 
-        # The first layer.
-        multiply(hidden_deltas, 0.0, second_transposed, output_deltas)
-        for h in range(n_hidden):
-            for n in range(0, n_samples, WIDTH):
-                activation = load(hidden, h, n)
-                delta = load(hidden_deltas, h, n) * (1.0 - activation * activation)
-                store(hidden_deltas, h, n, delta)
-                store(pending_deltas, h, n, (decay * load(pending_deltas, h, n) + delta) if len(gram) else delta)
-        pending_decay *= decay
-        if len(gram):
-            multiply(hidden_sums, decay, hidden_deltas, gram)
-        if not len(gram) or step == steps - 1:
-            for h in range(n_hidden):
-                for i in range(inputs.shape[0]):
-                    first[h, i] = pending_decay * first[h, i] + dot(pending_deltas, h, inputs, i)
-            pending_decay = 1.0
-        if not len(gram):
-            multiply(hidden_sums, 0.0, first, inputs)
+        # Each hidden unit's deltas, and its weights, out and in.
+        for start, stop in blocks:
+            deltas = delta_rows[: stop - start]
+            multiply(deltas, 0.0, outgoing[start:stop], output_deltas)
+            for h in range(start, stop):
+                for n in range(0, n_samples, WIDTH):
+                    activation = load(hidden, h, n)
+                    delta = load(deltas, h - start, n) * (1.0 - activation * activation)
+                    store(deltas, h - start, n, delta)
+                    if len(gram):
+                        store(pending_deltas, h, n, decay * load(pending_deltas, h, n) + delta)
+            multiply_transposed(outgoing[start:stop], decay, hidden[start:stop], output_deltas)
+            if len(gram):
+                multiply(hidden_sums[start:stop], decay, deltas, gram)
+            else:
+                multiply_transposed(first[start:stop], decay, deltas, inputs)
+
+    if len(gram):
+        multiply_transposed(first, decay**steps, pending_deltas, inputs)
+    for k in range(n_outputs):
+        for h in range(n_hidden + 1):
+            second[k, h] = outgoing[h, k]

@@ -40,8 +40,8 @@ def test_the_plain_gradient_is_that_of_the_stated_error():
 @pytest.mark.parametrize("decay", [0, 0.02])
 @pytest.mark.parametrize(
     ("size", "inputs", "hidden", "outputs"),
-    [(37, 2, 5, 1), (50, 6, 7, 3), (21, 40, 6, 10), (16, 2, 1, 2)],
-    ids=["plane", "direct", "gram", "one unit"],
+    [(37, 2, 5, 1), (50, 6, 7, 3), (21, 40, 6, 10), (16, 2, 1, 2), (50, 6, 70, 3), (40, 30, 70, 2)],
+    ids=["plane", "direct", "gram", "one unit", "wide and direct", "wide with gram"],
 )
 def test_kernels_follow_plain_gradient_descent(size, inputs, hidden, outputs, decay, linear):
     random = np.random.default_rng(1)

@@ -17,7 +17,8 @@ from bvdesk.learners.base import Fit
 from bvdesk.learners.builtin.networks.recipe import Recipe
 from bvdesk.learners.builtin.networks.sweep import OPERATIONS_PER_CALL, NetworkModel, Scaling, fit_iterations
 
-MIN_GRAM_STEPS = 24  # in one kernel call, since the Gram form pays a few steps' worth for each call
+ACTIVATIONS_AT_ONCE = 2**17  # in a prediction: so many stay in the cache
+MIN_GRAM_STEPS = 48  # in one kernel call, since the Gram form pays a few steps' worth for each call
 
 
 def is_paper_recipe(recipe: Recipe, domain: Domain) -> bool:
@@ -59,10 +60,10 @@ class _PaperNetwork(NetworkModel):
 
     def _forward(self, columns: Array) -> Array:
         outputs = np.empty((len(self.output_weights), columns.shape[1]), np.float32)
-        step = round_up_to_lanes(max(1, int(OPERATIONS_PER_CALL / 16 / self.hidden_weights.size)))
+        step = round_up_to_lanes(ACTIVATIONS_AT_ONCE // len(self.hidden_weights))
         for start in range(0, columns.shape[1], step):
             checkpoint()
-            block = np.ascontiguousarray(columns[:, start : start + step])
+            block = transpose_to_lanes(columns[:, start : start + step].T)
             hidden = np.empty((len(self.hidden_weights) + 1, block.shape[1]), np.float32)
             multiply(hidden[:-1], 0.0, self.hidden_weights, block)
             kernels.apply_tanh(hidden[:-1], hidden)
