@@ -172,7 +172,7 @@ def add_trees(
     """
     depths = np.full(1, growth.max_depth)
     no_squares = np.empty((0, 0))
-    nodes = np.empty(queries.shape[1], np.int64)
+    nodes = np.empty(queries.shape[1], np.int8)  # which numbers those of a small tree
     for number in range(first, last):
         output = number % len(scores)
         if output == 0:

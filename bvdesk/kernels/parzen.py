@@ -3,20 +3,10 @@
 import numpy as np
 
 from bvdesk.core.samples import Array
-from bvdesk.kernels.jit import helper, kernel
+from bvdesk.kernels.elementary import exp
+from bvdesk.kernels.jit import kernel
 
 MAX_EXPONENT = 45.0  # exp(−u) counts as 0 from here on
-
-
-@helper
-def _exp_minus(u: float) -> float:
-    """Compute exp(−u) for u ≥ 0, to 11 digits, as (exp(−u/256))²⁵⁶. Unlike the library's exp, it vectorises."""
-    t = min(u, MAX_EXPONENT) * (-1 / 256)
-    e = 1 / 720 + t * (1 / 5040 + t * (1 / 40320 + t * (1 / 362880)))
-    e = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * e)))))
-    for _ in range(8):
-        e *= e
-    return e if u < MAX_EXPONENT else 0.0
 
 
 @kernel
@@ -39,7 +29,8 @@ def window_means(distances: Array, target_columns: Array, rates: Array, out: Arr
             rate = rates[v]
             total_weight = 0.0
             for i in range(n_points):
-                weights[i] = _exp_minus(rate * row[i])
+                exponent = rate * row[i]
+                weights[i] = exp(-exponent) * (exponent < MAX_EXPONENT)
                 total_weight += weights[i]
             for c in range(n_outputs):
                 weighted_sum = 0.0

@@ -4,7 +4,8 @@ Start at `base`, which says what every learner provides. `registry` builds one f
 
 - `linear`, `metric` and `wrapper` are base classes: for least squares, for distances, and for learners around another learner.
 - `penalised` is the base class of ridge and the lasso, and `generative` that of LDA, QDA and naive Bayes.
-- `scaling` standardises a training set. `gaussian_kernel` serves the Gaussian process and the radial bases.
+- `scaling` standardises a training set. `gaussian_kernel` serves the Gaussian process, the radial bases and the SVM.
+- `softmax_regression` fits logistic regression, and `support_vectors` spares scikit-learn's SVM its slowest part.
 - `estimator` is the base class of a learner whose author builds it on a scikit-learn model.
 - `own` is a model that a Python caller passes in as an object. Both call their model through `adapter`.
 - `missing` stands in for a plug-in's learner in a saved result, where the plug-in is not installed.

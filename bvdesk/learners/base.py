@@ -104,7 +104,7 @@ class Learner(Component):
     wants : dict
         The defaults that it prefers for the dataset's settings.
     slow_imports : tuple of str
-        Has no effect. Plug-ins may set it, and pydantic would refuse them if it were not declared here.
+        Has no effect. Plug-ins written for 0.1.0 may set it, and pydantic would refuse them if it were not declared.
     swept_at_once : str, tuple of str, or None
         The setting whose whole sweep `fit_sweep` fits for the price of one fit. With several, values come as tuples.
     """

@@ -49,7 +49,7 @@ class Estimator(Learner):
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         load_scikit_learn()
         n_classes = sample.domain.classes
-        model = self.build(n_classes > 0, int(random.integers(2**31)))
+        model = self._build_for_fit(n_classes > 0, int(random.integers(2**31)))
         adapter = Adapter(model, self.describe(), np.arange(n_classes))
         scaling = Scaling.of(sample)
         train_inputs = scaling.apply(sample.inputs.values)
@@ -70,6 +70,10 @@ class Estimator(Learner):
         else:
             predictions = adapter.predict_probabilities(query_inputs)
         return self._fit_of(model, sample, predictions)
+
+    def _build_for_fit(self, classes: bool, seed: int) -> Any:
+        """Return the model of `build`, which exported scripts show, or one that gives its answers sooner."""
+        return self.build(classes, seed)
 
     def _fit_of(self, model: Any, sample: Sample, predictions: Array) -> Fit:
         weights = self.coefficients(model)

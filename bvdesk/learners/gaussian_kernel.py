@@ -3,9 +3,8 @@
 import numpy as np
 
 from bvdesk.core.samples import Array, Domain
-from bvdesk.kernels import distances
+from bvdesk.kernels import distances, elementary
 
-MIN_EXPONENT = -300  # below it, products of two values are subnormal numbers, which are many times slower
 MIN_LENGTH = 1e-15
 MAX_LENGTH = 1e15  # between them lie the lengths that suit any span of x
 LENGTH_FACTORS = (0.15, 0.25, 0.4, 0.6, 1, 1.5, 2.5, 5)  # of the typical length, in a proposed sweep
@@ -23,8 +22,9 @@ def squared_distances(queries: Array, points: Array) -> Array:
 
 def gaussian_kernel(squares: Array, length: float) -> Array:
     """Return the kernel's values at these squared distances."""
-    exponents = squares * (-0.5 / length**2)
-    return np.exp(np.maximum(exponents, MIN_EXPONENT, out=exponents), out=exponents)
+    values = np.empty(squares.shape)
+    elementary.exp_of_multiples(squares.ravel(), -0.5 / length**2, values.ravel())
+    return values
 
 
 def typical_length(domain: Domain) -> float:

@@ -5,14 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import scipy
 
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.samples import Array, Domain, Points, Sample
+from bvdesk.kernels import elementary
 from bvdesk.learners.base import Fit, Learner
 from bvdesk.learners.scaling import Scaling, target_scale
 
 Features = Callable[[Array], Array]
-BLOCK_SIZE = 2_000_000  # feature values at a time, when predicting
+BLOCK_SIZE = 2_000_000  # feature values at a time, at most, when predicting
+CACHED_BLOCK_SIZE = 100_000  # so many stay in the cache
+MIN_BLOCK_QUERIES = 128  # with fewer, a matrix product is slow
+MAX_GRAM_CONDITION = 1e11  # up to which the normal equations, solved twice, give ten digits
 
 
 class LinearLearner(Learner):
@@ -83,10 +88,18 @@ def fit_linear_models(solve: Callable[[Array, Array], Array], sample: Sample, qu
 
 def query_blocks(n_queries: int, n_features: int, first: int = 0) -> Iterator[slice]:
     """Split the queries from `first` on into blocks whose features fit in memory, with a checkpoint before each."""
-    step = max(1, BLOCK_SIZE // n_features)
+    step = max(1, CACHED_BLOCK_SIZE // n_features, min(MIN_BLOCK_QUERIES, BLOCK_SIZE // n_features))
     for start in range(first, n_queries, step):
         checkpoint()
         yield slice(start, start + step)
+
+
+def cosines(inputs: Array, frequencies: Array, phases: Array) -> Array:
+    """Return cos(w·x + b) for inputs x (n, dimensions), frequencies w (P, dimensions) and phases b (P,), as (n, P)."""
+    angles = np.dot(np.asarray(inputs, float), frequencies.T)
+    angles += phases
+    elementary.apply_cos(angles.ravel())
+    return angles
 
 
 def least_squares(design: Array, targets: Array, penalty: float = 0.0) -> Array:
@@ -96,6 +109,8 @@ def least_squares(design: Array, targets: Array, penalty: float = 0.0) -> Array:
 
 def ridge_path(design: Array, targets: Array, penalties: Sequence[float]) -> list[Array]:
     """Return the weights of `least_squares` for each penalty, from one factorisation."""
+    if len(penalties) == 1 and (factor := _gram_factor(design, penalties[0])) is not None:
+        return [_solve_normal_equations(design, targets, penalties[0], factor)]
     left, singular_values, right = _truncated_svd(design)
     projected = left.T @ targets
     filters = [singular_values / (singular_values**2 + penalty) for penalty in penalties]
@@ -104,6 +119,8 @@ def ridge_path(design: Array, targets: Array, penalties: Sequence[float]) -> lis
 
 def ridge_traces(design: Array, penalties: Sequence[float]) -> Array:
     """Return the trace of the hat matrix of `least_squares` for each penalty. Without one, it is the design's rank."""
+    if not any(penalties) and _gram_factor(design, 0.0) is not None:
+        return np.full(len(penalties), float(min(design.shape)))
     checkpoint()
     singular_values = np.linalg.svd(design, compute_uv=False)
     squares = singular_values[_exceeds_rounding(singular_values, design)] ** 2
@@ -122,6 +139,38 @@ def leave_one_out(design: Array, targets: Array, penalty: float = 0.0) -> Array:
         residuals = targets - shrunk @ (left.T @ targets)
         divisors = 1 - (shrunk * left).sum(axis=1)  # 1 − leverage
     return targets - residuals / divisors[:, None]
+
+
+def _gram_factor(design: Array, penalty: float) -> Array | None:
+    """Return the upper Cholesky factor of XᵀX + penalty·I, or of XXᵀ + penalty·I for a wide design X.
+
+    It is many times quicker to find than singular values. It is None if the matrix is too ill-conditioned to be trusted.
+    """
+    checkpoint()
+    if not design.size:
+        return None
+    gram = design.T @ design if design.shape[1] <= len(design) else design @ design.T
+    np.fill_diagonal(gram, gram.diagonal() + penalty)
+    try:
+        factor = np.linalg.cholesky(gram).T
+    except np.linalg.LinAlgError:
+        return None
+    inverse_condition, _ = scipy.linalg.lapack.dpocon(factor, np.linalg.norm(gram, 1))
+    return factor if inverse_condition * MAX_GRAM_CONDITION > 1 else None
+
+
+def _solve_normal_equations(design: Array, targets: Array, penalty: float, factor: Array) -> Array:
+    """Return the weights of `least_squares`. Solving again, for the residuals, restores the digits that squaring lost."""
+
+    def solve(right_side: Array) -> Array:
+        return scipy.linalg.lapack.dpotrs(factor, right_side)[0]
+
+    if design.shape[1] <= len(design):
+        weights = solve(design.T @ targets)
+        return weights + solve(design.T @ (targets - design @ weights) - penalty * weights)
+    duals = solve(targets)
+    weights = design.T @ duals
+    return weights + design.T @ solve(targets - design @ weights - penalty * duals)
 
 
 def _truncated_svd(design: Array) -> tuple[Array, Array, Array]:

@@ -114,10 +114,7 @@ def test_smoothers_of_one_input_learn_classes(kind):
 
 
 def test_only_scikit_learns_fits_need_a_process_to_be_stopped():
-    domain, blocking = (
-        Domain("classification", 50, 1, classes=2),
-        {"logistic", "svm"},
-    )
+    domain = Domain("classification", 50, 1, classes=2)
     for kind in learners_for(domain).keys() - WRAPPERS:
         for settings in ({"kind": kind}, *({"kind": wrapper, "learner": kind} for wrapper in WRAPPERS)):
-            assert build_learner(settings, domain).interruptible == (kind not in blocking), settings
+            assert build_learner(settings, domain).interruptible == (kind != "svm"), settings

@@ -122,7 +122,7 @@ def test_an_estimators_terms_are_those_of_a_plain_loop():
         (KNeighborsRegressor(), "n_neighbors", "knn", "k", [1, 5], SINUSOID),
         (KNeighborsClassifier(), "n_neighbors", "knn", "k", [1, 5], SINUSOID),
         (KNeighborsClassifier(), "n_neighbors", "knn", "k", [1, 5], PLANE),
-        (LogisticRegression(max_iter=1000), "C", "logistic", "c", [0.01, 1], DIGITS),
+        (LogisticRegression(solver="newton-cg", tol=1e-10), "C", "logistic", "c", [0.01, 1], DIGITS),
         (KernelDensity(), "bandwidth", "parzen", "bandwidth", [0.05, 0.2], DENSITY),
         (GaussianMixture(reg_covar=0), "size", "gaussian", "size", [20, 40], DENSITY | {"dimensions": 2}),
         (POLYNOMIAL, "polynomialfeatures__degree", "polynomial", "degree", [1, 3], CURVE),

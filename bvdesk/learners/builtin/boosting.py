@@ -117,13 +117,15 @@ class Boosting(DeterministicLearner):
         """Return the baseline plus the trees' sum after each of the ascending stages: (stages, queries, outputs)."""
         n_outputs = len(baseline)
         has_classes = sample.domain.classes > 0
-        scaling = Scaling.of(sample)  # its rounding settles the side of a query that lies on a threshold
-        inputs = scaling.apply(sample.inputs.values)
+        inputs, query_inputs = sample.inputs.values, queries.values
+        if sample.domain.inputs == "coordinates":
+            scaling = Scaling.of(sample)  # its rounding settles the side of a query that lies on a threshold
+            inputs, query_inputs = scaling.apply(inputs), scaling.apply(query_inputs)
         data = SortedSample.of(replace(sample, inputs=Points(inputs)), inputs.shape[1])
         bins = histograms.make_bins(data.columns, data.orders, self.bins)
         growth = boosted_trees.Growth(self.max_depth, self.max_leaves, self.min_leaf, float(self.learning_rate))
         targets = np.ascontiguousarray(targets)
-        query_columns = np.ascontiguousarray(scaling.apply(queries.values).T)
+        query_columns = np.array(query_inputs.T, float, order="C")
         scores = np.repeat(baseline[:, None], len(sample), axis=1)
         query_scores = np.repeat(baseline[:, None, None, None], len(queries), axis=2)
         derivatives = np.empty((n_outputs, len(sample), 2), np.float32)

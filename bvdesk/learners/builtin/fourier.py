@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bvdesk.core.samples import CODE, Array, Domain, Sample
-from bvdesk.learners.linear import Features, LinearLearner
+from bvdesk.learners.linear import Features, LinearLearner, cosines
 
 
 class Fourier(LinearLearner):
@@ -39,9 +39,11 @@ class Fourier(LinearLearner):
         return 2 * self.harmonics + 2
 
     def basis(self, sample: Sample, random: np.random.Generator) -> Features:
+        frequencies = np.tile(2 * np.pi / self.period * np.arange(1, self.harmonics + 1), 2)[:, None]
+        phases = np.repeat([-np.pi / 2, 0], self.harmonics)  # of the sines, and of the cosines
+
         def waves(inputs: Array) -> Array:
-            angles = inputs[:, :1] * (2 * np.pi / self.period * np.arange(1, self.harmonics + 1))
-            return np.column_stack([np.ones(len(inputs)), inputs[:, 1:2], np.sin(angles), np.cos(angles)])
+            return np.column_stack([np.ones(len(inputs)), inputs[:, 1:2], cosines(inputs[:, :1], frequencies, phases)])
 
         return waves
 

@@ -1,7 +1,8 @@
 """Gaussian process regression (Rasmussen and Williams, algorithm 2.1)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -32,13 +33,12 @@ QUERIES_AT_ONCE = 400  # with a usual training set, their kernel values stay in 
 MAX_SIZE_FOR_EIGENVECTORS = 1000  # beyond it, finding them would keep Stop waiting
 
 
-class _Precisions(NamedTuple):
+class _EigenPrecisions(NamedTuple):
     """The inverse covariances of the targets, Bᵀ diag(g) B, for one length and some noises, in units of the prior's."""
 
     length: float
     basis: Array  # (N, N): B
     gains: Array  # (noises, N): each one's g
-    is_triangular: bool = False
 
     def times(self, columns: Array) -> Array:
         """Multiply each precision by the columns, (noises, N, columns)."""
@@ -49,11 +49,33 @@ class _Precisions(NamedTuple):
 
     def quadratic_forms(self, rows: Array) -> Array:
         """Return kᵀPk for each precision P and each row k, (noises, rows). The rows may be overwritten."""
-        if self.is_triangular:
-            projected = scipy.linalg.blas.dtrmm(1, self.basis, rows.T, lower=True, overwrite_b=True)
-        else:
-            projected = self.basis @ rows.T
+        projected = self.basis @ rows.T
         return self.gains @ np.square(projected, out=projected)
+
+
+@dataclass
+class _CholeskyPrecisions:
+    """The same for a single noise, given the covariance LLᵀ. The posterior mean does without the inverse of L."""
+
+    length: float
+    factor: Array  # (N, N): L
+
+    @cached_property
+    def _whitening(self) -> Array:
+        return scipy.linalg.lapack.dtrtri(self.factor, lower=True)[0]
+
+    def times(self, columns: Array) -> Array:
+        return scipy.linalg.lapack.dpotrs(self.factor, columns, lower=True)[0][None]
+
+    def diagonals(self) -> Array:
+        return np.einsum("ij,ij->j", self._whitening, self._whitening)[None]
+
+    def quadratic_forms(self, rows: Array) -> Array:
+        projected = scipy.linalg.blas.dtrmm(1, self._whitening, rows.T, lower=True, overwrite_b=True)
+        return np.einsum("ij,ij->j", projected, projected)[None]
+
+
+_Precisions = _EigenPrecisions | _CholeskyPrecisions
 
 
 class GaussianProcess(SweepingLearner):
@@ -208,14 +230,13 @@ class GaussianProcess(SweepingLearner):
             if len(ratios) > 2 and len(inputs) <= MAX_SIZE_FOR_EIGENVECTORS:
                 checkpoint()
                 eigenvalues, eigenvectors = np.linalg.eigh(covariance)
-                yield _Precisions(length, eigenvectors.T, 1 / np.add.outer(ratios, eigenvalues))
+                yield _EigenPrecisions(length, eigenvectors.T, 1 / np.add.outer(ratios, eigenvalues))
                 continue
             for ratio in ratios:
                 checkpoint()
                 np.fill_diagonal(covariance, 1 + ratio)
-                factor = scipy.linalg.cholesky(covariance, lower=True, check_finite=False)
-                whitening, _ = scipy.linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
-                yield _Precisions(length, whitening, np.ones((1, len(inputs))), is_triangular=True)
+                by_columns = covariance.T  # the same matrix, in LAPACK's order
+                yield _CholeskyPrecisions(length, scipy.linalg.cholesky(by_columns, lower=True, check_finite=False))
 
 
 def _default_prior(domain: Domain, standardise: bool) -> dict[str, float]:

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
+import numpy as np
 from pydantic import Field
 
-from bvdesk.core.samples import Array, Domain, TaskKind
+from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind, class_code
+from bvdesk.learners.base import Fit
 from bvdesk.learners.estimator import Estimator, single_row
+from bvdesk.learners.scaling import Scaling
+from bvdesk.learners.softmax_regression import PenalisedLogLoss, log_probabilities, minimise
 
 
 class Logistic(Estimator):
@@ -14,6 +18,8 @@ class Logistic(Estimator):
 
     title: ClassVar[str] = "Logistic regression"
     tasks: ClassVar[tuple[TaskKind, ...]] = ("classification",)
+    interruptible: ClassVar[bool] = True  # a table's fits go to a process in any case
+    swept_at_once: ClassVar[str] = "c"
 
     kind: Literal["logistic"] = "logistic"
     c: float = Field(
@@ -34,3 +40,35 @@ class Logistic(Estimator):
 
     def coefficients(self, model: Any) -> Array | None:
         return single_row(model.coef_)
+
+    def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
+        return self.fit_sweep([self.c], sample, queries, random)[0]
+
+    def fit_sweep(
+        self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator
+    ) -> list[Fit]:
+        """Minimise ½Σw² + C times the sum of the log loss. A table gets the model of `build`, which does the same."""
+        if sample.domain.inputs == "standardised":
+            return [Estimator.fit(self.changed("c", c), sample, queries, random) for c in values]
+        scale = Scaling.of(sample).scale
+        scaling = Scaling(sample.inputs.values.mean(axis=0), scale)  # centring moves only the free constants
+        features, query_features = (_with_constant(scaling.apply(each.values)) for each in (sample.inputs, queries))
+        present = np.unique(sample.labels)
+        indicators = (sample.labels == present[:, None]).astype(float)
+        is_binary = (
+            len(present) == 2
+        )  # then the penalty is on the two classes' difference in weights, and so is twice as large
+        fits = []
+        for c in values:
+            penalties = np.append(np.full(len(scale), (2 if is_binary else 1) / c), 0)
+            weights = minimise(PenalisedLogLoss(features, indicators, penalties))
+            probabilities = np.zeros((len(queries), sample.domain.classes))
+            probabilities[:, present] = np.exp(log_probabilities(weights, query_features)).T
+            coefficients = (weights[1, :-1] - weights[0, :-1]) / scale if is_binary else None
+            fits.append(Fit(class_code(probabilities), coefficients=coefficients))
+        return fits
+
+
+def _with_constant(inputs: Array) -> Array:
+    """Return a row for each input, and a last row of ones."""
+    return np.vstack([inputs.T, np.ones(len(inputs))])

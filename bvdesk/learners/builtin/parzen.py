@@ -9,6 +9,7 @@ from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample, TaskKind
 from bvdesk.kernels import parzen
+from bvdesk.learners.gaussian_kernel import gaussian_kernel
 from bvdesk.learners.metric import MetricLearner
 
 
@@ -66,7 +67,7 @@ class Parzen(MetricLearner):
         means = np.empty((len(widths), len(queries or sample), 1))
         for start, block in self.distance_blocks(queries, sample.inputs, effort=len(sample) * len(widths)):
             for row, width in zip(means, widths, strict=True):
-                row[start : start + len(block), 0] = np.exp(block * (-0.5 / width**2)).mean(axis=1)
+                row[start : start + len(block), 0] = gaussian_kernel(block, width).mean(axis=1)
         return means / (np.sqrt(2 * np.pi) * widths[:, None, None]) ** sample.domain.dimensions
 
 

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from bvdesk.core.samples import Array, Domain, Points, Sample
 from bvdesk.core.settings import AUTOMATIC, RARE
+from bvdesk.learners import linear
 from bvdesk.learners.base import Fit
 from bvdesk.learners.linear import Features, LinearLearner, query_blocks, ridge_path, ridge_traces
 
@@ -103,7 +104,7 @@ class _Cosines:
     phases: Array  # (P,)
 
     def __call__(self, inputs: Array) -> Array:
-        return np.cos(inputs.astype(float) @ self.frequencies.T + self.phases)
+        return linear.cosines(inputs, self.frequencies, self.phases)
 
     def sum_on_grid(self, x: Array, weights: Array) -> Array:
         """Return the weighted sum of the first cosines at evenly spaced x.

@@ -9,6 +9,7 @@ from pydantic import Field
 from bvdesk.core.samples import Array, Domain
 from bvdesk.core.settings import AUTOMATIC, RARE
 from bvdesk.learners.estimator import Estimator
+from bvdesk.learners.support_vectors import MAX_PRECOMPUTED_SIZE, BlockwiseMachine
 
 MIN_SHARE = 1e-6  # of a class in a pair, which keeps the odds finite
 
@@ -68,6 +69,12 @@ class SupportVectors(Estimator):
         if classes:
             return SVC(C=self.c, gamma=gamma, decision_function_shape="ovo")
         return SVR(C=self.c, gamma=gamma, epsilon=self.epsilon)
+
+    def _build_for_fit(self, classes: bool, seed: int) -> Any:
+        return BlockwiseMachine(self.build(classes, seed))
+
+    def scratch_bytes(self, domain: Domain) -> float:
+        return 16 * min(domain.size, MAX_PRECOMPUTED_SIZE) ** 2
 
     def margins(self, model: Any, queries: Array) -> Array:
         """Couple the margins of the machines for each pair of classes, read as shares (Price et al. 1995)."""
