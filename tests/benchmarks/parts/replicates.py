@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 import bvdesk
 from tests.benchmarks.comparison import Comparison, best_time
-from tests.benchmarks.speed import SINUSOID, loop, study_of
+from tests.benchmarks.scikit_loop import SINUSOID, loop, study_of
 
 DEPTHS = range(1, 13)
 KS = range(1, 11)

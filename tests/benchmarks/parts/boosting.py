@@ -1,9 +1,5 @@
-"""Boosting beside scikit-learn's, on one core: python -m tests.benchmarks.boosting
+"""Boosting beside scikit-learn's, on one core."""
 
-Times are CPU times, and each is the best of a few tries.
-"""
-
-import time
 from functools import partial
 
 import numpy as np
@@ -15,22 +11,10 @@ from bvdesk.core.samples import Domain, Points, Sample, class_code
 from bvdesk.datasets import build_dataset
 from bvdesk.export.script.equivalents import equivalent_of
 from bvdesk.learners import build_learner
-from tests.benchmarks.speed import SINUSOID, study_of
+from tests.benchmarks.comparison import Comparison, best_time
+from tests.benchmarks.scikit_loop import SINUSOID, study_of
 
 STAGES = (3, 10, 30, 100, 200)  # the default sweep
-
-
-def cpu_time(work, tries=3):
-    times = []
-    for _ in range(tries):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def report(name, ours, theirs):
-    print(f"| {name} | {1e3 * ours:.1f} ms | {1e3 * theirs:.0f} ms | {theirs / ours:.1f} |", flush=True)
 
 
 def staged_loop(model, problem, replicates):
@@ -44,13 +28,14 @@ def staged_loop(model, problem, replicates):
 def sweep_on_the_sinusoid():
     """A replicate of a whole run, beside the fit and its staged predictions alone."""
     study = study_of(SINUSOID, "boosting", "trees", STAGES, 100)
-    ours = cpu_time(partial(bvdesk.run, study, workers=1)) / study.options.replicates
+    ours = best_time(partial(bvdesk.run, study, workers=1)) / study.options.replicates
     for model in (
         ensemble.GradientBoostingClassifier(n_estimators=STAGES[-1], max_depth=4),
         ensemble.HistGradientBoostingClassifier(max_iter=STAGES[-1], max_depth=4, min_samples_leaf=1),
     ):
-        theirs = cpu_time(partial(staged_loop, model, study.series[0].dataset.problem(), 4)) / 4
-        report(f"The sinusoid, against {type(model).__name__}", ours, theirs)
+        theirs = best_time(partial(staged_loop, model, study.series[0].dataset.problem(), 4)) / 4
+        rival = f"`{type(model).__name__}`, staged"
+        yield Comparison("A replicate of boosting on the sinusoid", ours, rival, theirs)
 
 
 def table(n_rows, n_numbers, classes=0, categories=0):
@@ -76,22 +61,18 @@ def one_fit(name, sample, queries):
     learner = build_learner({"kind": "boosting"}, sample.domain)
     model = equivalent_of(learner, sample.domain).estimator
     y = sample.labels if sample.domain.classes else sample.targets[:, 0]
-    ours = cpu_time(partial(learner.fit, sample, queries, np.random.default_rng(0)), 2)
-    report(name, ours, cpu_time(lambda: model.fit(sample.inputs.values, y).predict(queries.values), 2))
+    ours = best_time(partial(learner.fit, sample, queries, np.random.default_rng(0)), 2)
+    theirs = best_time(lambda: model.fit(sample.inputs.values, y).predict(queries.values), 2)
+    return Comparison(f"Boosting on {name}", ours, f"`{type(model).__name__}`", theirs)
 
 
-def main():
+def comparisons():
     digits = build_dataset({"kind": "digits"}).problem()
-    print("| Work | bvdesk | scikit-learn | Times as fast |")
     with threadpool_limits(1):
-        sweep_on_the_sinusoid()
-        one_fit("Digits", digits.draw(np.random.default_rng(0)), digits.queries)
-        one_fit("500 rows of 10 numbers", *table(500, 10))
-        one_fit("100,000 rows of 20 numbers", *table(100_000, 20))
-        one_fit("2000 rows of 300 numbers", *table(2000, 300))
-        one_fit("20,000 rows, with 50 categories and missing values", *table(20_000, 5, categories=50))
-        one_fit("3000 rows of 20 classes", *table(3000, 10, classes=20))
-
-
-if __name__ == "__main__":
-    main()
+        yield from sweep_on_the_sinusoid()
+        yield one_fit("digits", digits.draw(np.random.default_rng(0)), digits.queries)
+        yield one_fit("500 rows of 10 numbers", *table(500, 10))
+        yield one_fit("100,000 rows of 20 numbers", *table(100_000, 20))
+        yield one_fit("2000 rows of 300 numbers", *table(2000, 300))
+        yield one_fit("20,000 rows, with 50 categories and missing values", *table(20_000, 5, categories=50))
+        yield one_fit("3000 rows of 20 classes", *table(3000, 10, classes=20))
