@@ -10,8 +10,10 @@ from bvdesk.controllers.jobs import ignore
 from bvdesk.controllers.session import Session
 from bvdesk.core.cancel import checkpoint
 from bvdesk.core.errors import InputError
-from bvdesk.document import Scene
+from bvdesk.document import Document, Scene
+from bvdesk.document.lessons import lessons
 from bvdesk.document.narration import all_blocks_of
+from bvdesk.document.storage.previews import find_preview
 from bvdesk.engine.results.result import Result
 from bvdesk.engine.study.study import Study
 from bvdesk.engine.votes import Votes, count_votes
@@ -22,6 +24,7 @@ QUIET_DELAY = 400  # milliseconds without a run or an edit
 
 _TOPIC = "prefetch"
 _FORMULAS_TOPIC = "typeset formulas"
+_LESSONS_TOPIC = "prepare lessons"
 
 
 class Prefetcher:
@@ -33,6 +36,7 @@ class Prefetcher:
         self._jobs = session.jobs
         self._failed: list[object] = []  # the cache keys of studies that cannot run
         self._is_typeset = False  # whether the formulas of the open document have been sent to be typeset
+        self._are_lessons_prepared = False
         self._is_stopped = False
         self._quiet_timer = self._jobs.loop.make_timer(self._on_quiet)
         session.changed.connect(self._on_session_changed)
@@ -50,6 +54,12 @@ class Prefetcher:
         self._quiet_timer.stop()
         self._jobs.cancel(_TOPIC)
 
+    def prepare_lessons(self) -> None:
+        """Read the lessons' data and typeset their formulas, while the user is choosing one."""
+        if not self._are_lessons_prepared:
+            self._are_lessons_prepared = True
+            self._jobs.call(_LESSONS_TOPIC, _prepare_lessons, ignore, ignore)
+
     def _on_opened(self) -> None:
         self.stop()  # what is under way was meant for the document that was left
         self._is_typeset = False
@@ -62,9 +72,7 @@ class Prefetcher:
 
     def _typeset_ahead(self) -> None:
         """Typeset the formulas of a lecture in the background. The first one loads matplotlib, which takes a while."""
-        scripts = [scene.script for scene in self._workspace.document.scenes]
-        spans = [span for script in scripts for span in spans_of(all_blocks_of(script))]
-        if formulas := [span for span in spans if isinstance(span, Formula)]:
+        if formulas := _formulas_of(self._workspace.document):
             self._jobs.call(_FORMULAS_TOPIC, partial(_typeset_all, formulas), ignore, ignore)
 
     def _resume(self) -> None:
@@ -88,10 +96,14 @@ class Prefetcher:
         for scene in filter(session.needs_run, others):
             with suppress(InputError):
                 if scene.study.cache_key not in self._failed:
-                    run = partial(session.run_machine.run_quietly, scene.study.checked())
+                    run = partial(self._run, scene.study.checked(), self._workspace.origin.is_lesson)
                     self._jobs.call(_TOPIC, run, self._on_finished, partial(self._on_failed, scene.study))
                     return
         self._count_next(others)
+
+    def _run(self, study: Study, is_lesson: bool) -> Result:
+        preview = find_preview(study) if is_lesson else None
+        return preview if preview and preview.complete else self._session.run_machine.run_quietly(study)
 
     def _count_next(self, scenes: Sequence[Scene]) -> None:
         for scene in scenes:
@@ -114,6 +126,17 @@ class Prefetcher:
         """Pass over the study. Its scene will say why when it is in view."""
         self._failed.append(study.cache_key)
         self._run_next()
+
+
+def _prepare_lessons() -> None:
+    for lesson in lessons().values():
+        checkpoint()
+        _typeset_all(_formulas_of(lesson.document()))
+
+
+def _formulas_of(document: Document) -> list[Formula]:
+    spans = (span for scene in document.scenes for span in spans_of(all_blocks_of(scene.script)))
+    return [span for span in spans if isinstance(span, Formula)]
 
 
 def _typeset_all(formulas: list[Formula]) -> None:

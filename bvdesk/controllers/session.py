@@ -19,6 +19,7 @@ from bvdesk.diagnosis.table import Table
 from bvdesk.document import Document, Scene, edits
 from bvdesk.document.lessons import Lesson
 from bvdesk.document.scene_order import latest_charts
+from bvdesk.document.storage.previews import find_preview
 from bvdesk.document.variations import Variation
 from bvdesk.engine.evaluation.planning import needs_processes
 from bvdesk.engine.results.result import Result
@@ -51,6 +52,7 @@ class Session:
         self._stage = stage
         self._is_touching = False  # during the edit that `touch` makes
         self._fallback: Result | None = None  # comes back if the run fails
+        self._lesson_preview: Result | None = None  # the latest that was shown ahead of its run
         self._declined: set[Frame] = set()  # received rows that the user chose to keep, in place of a file's
 
         self.run_machine.timed_out.connect(self.run)
@@ -186,7 +188,11 @@ class Session:
         self.workspace.replace_with(f"open the lesson {lesson.title}", document, Origin(is_lesson=True))
         self.opened.emit()
         self.loaded.emit()
-        self._start()
+        self._show_lesson_preview()
+        if self.needs_run(self.workspace.scene):
+            self._start()
+        else:
+            self._announce_result()
 
     def leave_lesson(self) -> None:
         """Go to the laboratory, with the study that the reader knows."""
@@ -249,10 +255,32 @@ class Session:
             self.run_machine.cancel()
         self._fallback = None
         self.by_hand = False
+        if not self.is_running:
+            self._show_lesson_preview()
         is_due = self.run_on_change and not self.is_running and self.needs_run(self.workspace.scene)
         if is_due and not self._is_blank and self.checked_study():
             self.run_machine.schedule(EDIT_DELAY)
         self._announce_result()
+
+    def _show_lesson_preview(self) -> None:
+        """Give a lesson's scene that has no result yet the one that came with bvdesk.
+
+        A few replicates stay only in the scene in view, so that no file or export takes them for another scene's result.
+        """
+        if self._lesson_preview and self._lesson_preview is not self.result:
+            self.workspace.withdraw(self._lesson_preview)
+            self._lesson_preview = None
+        scene = self.workspace.scene
+        is_wanted = self.workspace.origin.is_lesson and self.run_on_change and scene.has_charts and scene.result is None
+        preview = find_preview(scene.study) if is_wanted else None
+        if preview is None:
+            return
+        self.log.note_arrival(preview, seconds=0)
+        if preview.complete:
+            self.workspace.supply(preview)
+        else:
+            self._lesson_preview = preview
+            self._show(preview)
 
     def _is_training_scene_in_view(self) -> bool:
         document = self.workspace.document

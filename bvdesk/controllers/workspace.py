@@ -160,6 +160,15 @@ class Workspace:
         if document != self._document:
             self._show(document)
 
+    def withdraw(self, result: Result) -> None:
+        """Take a result from the scenes that have it, and do not keep it for Undo."""
+        scenes = tuple(
+            replace(scene, result=None) if scene.result is result else scene for scene in self._document.scenes
+        )
+        if scenes != self._document.scenes:
+            self._document = replace(self._document, scenes=scenes)
+            self.changed.emit()
+
     def renew_tables(self, document: Document, as_a_step: bool) -> None:
         """Show the document with tables that were read again. Its study file or lesson still holds its settings."""
         if self.path is None and not self.is_modified:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -49,7 +48,6 @@ def megabytes_for_a_title(lecture):
 
 
 def main(folder):
-    os.environ["BVDESK_DATA"] = str(folder)
     path = folder / "lecture.bvd"
     saving, _ = timed(save_document, Document(tuple(map(make_scene, range(SCENES)))), path)
     opening, lecture = timed(load_document, path)
@@ -58,4 +56,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(os.environ["BVDESK_DATA"]))

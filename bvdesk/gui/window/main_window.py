@@ -390,6 +390,7 @@ class MainWindow(QMainWindow):
 
     def show_gallery(self) -> None:
         self.gallery.open()
+        self.controllers.prefetcher.prepare_lessons()
 
     def ask_to_reproduce(self) -> None:
         from bvdesk.gui.dialogs.reproduction import ReproductionDialog
