@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.waiting [--before CHECKOUT] [PART...]
 
-The parts are presets, table, digit and launch. The last two need a display.
+The parts are presets, table and digit. The last needs a display.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
