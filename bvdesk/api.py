@@ -23,7 +23,7 @@ from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.results.estimate_tables import accuracy_table, picks_table
 from bvdesk.engine.results.result import Result as EngineResult
 from bvdesk.engine.results.step import Step
-from bvdesk.engine.study.presets import StudySource, find_study, preset, preset_files
+from bvdesk.engine.study.presets import StudySource, find_study, preset_titles
 from bvdesk.export import notebook
 from bvdesk.tables.arrays import SplitArguments
 from bvdesk.tables.frame import Frame
@@ -474,4 +474,4 @@ def load(path: str | PathLike[str], scene: int | None = None, trust: bool = Fals
 
 def presets() -> dict[str, str]:
     """The built-in studies: name → title."""
-    return {name: preset(name).options.title for name in preset_files()}
+    return preset_titles()

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs late, so that none waits for the others' libraries."""
 
+import atexit
 import errno
 import gc
 import os
@@ -25,6 +26,7 @@ NO_ROWS = click.option("--no-rows", is_flag=True, help="Save a diagnosis without
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on this dask.distributed cluster.")
 WORKERS = click.option("--workers", type=int, help="Threads. The default is one for each core.")
 
+_OBJECTS_PER_COLLECTION = 50_000  # at Python's own rate, collecting would take a tenth of a short command
 _OUTPUT_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)  # standard output is full, or broken
 _STUDY_OPTIONS = ("replicates", "loss", "quantile", "seed", "remedy_seconds")  # of `diagnose`; the rest are the table's
 
@@ -77,10 +79,10 @@ def open_window(file: Path | None = None) -> None:
 @commands.command()
 def presets() -> None:
     """List the built-in studies."""
-    from bvdesk import api
+    from bvdesk.engine.study.presets import preset_titles
 
     report_plugin_problems()
-    titles = api.presets()
+    titles = preset_titles()
     width = max(map(len, titles))
     for name, title in titles.items():
         click.echo(f"{name:<{width}}  {title}")
@@ -347,6 +349,8 @@ def classify(files: tuple[Path, ...]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # or leaving would search all the libraries' objects for garbage, several times
     """Run the command that the program's arguments name."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -20,29 +20,45 @@ FONT_SIZES = {Font.TITLE: 8.0, Font.AXIS_LABEL: 7.5, Font.SMALL: 7.0}
 LINE_HEIGHTS = {Font.TITLE: 10.5, Font.AXIS_LABEL: 9.0, Font.SMALL: 8.4}
 TICK_LENGTH = 2.0
 
+_DEFAULTS: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
 _style_lock = RLock()  # matplotlib's settings are global
 
 
 @contextmanager
 def plain_style(families: Sequence[str] = (DEFAULT_FAMILY,)) -> Iterator[None]:
     """Use matplotlib's defaults, and keep real text in SVG and PDF, whatever the user's matplotlib settings are."""
-    settings: Any = {key: value for key, value in mpl.rcParamsDefault.items() if "backend" not in key}
-    settings |= {
+    settings = _DEFAULTS | {
         "svg.fonttype": "none",
         "svg.hashsalt": "bvdesk",
         "pdf.fonttype": 42,
         "font.family": [*families, "sans-serif"],
         "image.composite_image": False,
     }
-    with _style_lock, mpl.rc_context(settings):
+    with _with_settings(settings):
         yield
 
 
 @contextmanager
 def unhinted_text() -> Iterator[None]:
     """Do not fit letters to the pixels, or a text would not be as wide in a coarse picture as it was measured."""
-    with _style_lock, mpl.rc_context({"text.hinting": "no_hinting"}):
+    with _with_settings({"text.hinting": "no_hinting"}):
         yield
+
+
+@contextmanager
+def _with_settings(settings: dict[Any, Any]) -> Iterator[None]:
+    """Do as `rc_context` does, for these settings alone. That validates all 300, which is too slow for each frame."""
+
+    def apply(wanted: dict[Any, Any]) -> None:
+        mpl.rcParams.update({key: value for key, value in wanted.items() if mpl.rcParams[key] != value})
+
+    with _style_lock:
+        former = {key: mpl.rcParams[key] for key in settings}
+        try:
+            apply(settings)
+            yield
+        finally:
+            apply(former)
 
 
 def literal(text: str) -> str:

@@ -22,6 +22,7 @@ SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002
 MAX_PAUSE = 0.056  # seconds that one checkpoint waits for the window
 MAX_LAUNCH_PAUSE = 2.0  # seconds that it waits for the window's first paint
 MAX_IDLE_TURN = 0.001  # seconds that a turn of the event loop takes when it has nothing to do
+COLLECTION_THRESHOLDS = (700, 10, 10)  # as for `gc.set_threshold`; they are low, so that each turn is short
 COLLECTION_INTERVAL = 500  # milliseconds between the garbage collector's turns
 
 _workers_may_run = Event()
@@ -60,7 +61,7 @@ def install(window: QObject, run_finished: Signal[Result]) -> None:
 
 def collect_garbage_if_due() -> None:
     """Collect each generation that is over its threshold, from the youngest on, as Python would by itself."""
-    for generation, (count, threshold) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)):
+    for generation, (count, threshold) in enumerate(zip(gc.get_count(), COLLECTION_THRESHOLDS, strict=True)):
         if count <= threshold:
             return
         gc.collect(generation)

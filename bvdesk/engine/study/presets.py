@@ -34,6 +34,11 @@ def preset(name: str) -> Study:
     return Study.parse(_preset_settings(name)).with_sweeps_proposed()
 
 
+def preset_titles() -> dict[str, str]:
+    """Return the presets' titles by name. It builds none of their studies, which takes ten times as long."""
+    return {name: _preset_settings(name)["title"] for name in preset_files()}
+
+
 def is_preset(study: Study) -> bool:
     """Tell whether the gallery has a study that gives the same numbers."""
     return any(is_same_run(study, preset(name)) for name in preset_files())

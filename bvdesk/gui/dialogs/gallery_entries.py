@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from bvdesk.core.assets import RESOURCES
 from bvdesk.document.lessons import SECTIONS, lessons
-from bvdesk.engine.study.presets import gallery, preset
+from bvdesk.engine.study.presets import gallery, preset, preset_titles
 from bvdesk.engine.study.series import Series
 from bvdesk.engine.study.study import Study
 from bvdesk.gui.dialogs.search import matches
@@ -95,8 +95,9 @@ def list_entries() -> list[Entry]:
     entries = [
         Entry(name, lesson.section, lesson.title, lesson.summary, is_lesson=True) for name, lesson in lessons().items()
     ]
+    titles = preset_titles()
     for section, summaries in gallery().items():
-        entries += [Entry(name, section, preset(name).options.title, summary) for name, summary in summaries.items()]
+        entries += [Entry(name, section, titles[name], summary) for name, summary in summaries.items()]
     return entries
 
 

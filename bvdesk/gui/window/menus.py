@@ -15,7 +15,7 @@ from bvdesk.controllers.session import Session
 from bvdesk.controllers.stage import Stage
 from bvdesk.controllers.workspace import Workspace
 from bvdesk.document.lessons import SECTIONS, lessons
-from bvdesk.engine.study.presets import gallery, preset
+from bvdesk.engine.study.presets import gallery, preset, preset_titles
 from bvdesk.gui.dialogs.about import show_about
 from bvdesk.gui.dialogs.recovery import format_work_name, format_work_time
 from bvdesk.gui.explore.explore_tab import ExploreTab
@@ -193,7 +193,12 @@ def _add_presets(menu: QMenu, session: Session) -> None:
     sections = {heading: menu.addMenu(heading) for heading in SECTIONS.values()}
     for lesson in lessons().values():
         add_action(sections[lesson.section], lesson.title, partial(session.load_lesson, lesson))
+    titles = preset_titles()
     for heading, names in gallery().items():
         submenu = menu.addMenu(heading) if len(names) > 1 else menu
         for name in names:
-            add_action(submenu, preset(name).options.title, partial(session.load, preset(name)))
+            add_action(submenu, titles[name], partial(_load_preset, session, name))
+
+
+def _load_preset(session: Session, name: str) -> None:
+    session.load(preset(name))

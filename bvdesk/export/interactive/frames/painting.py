@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from bvdesk.core.cancel import checkpoint
+from bvdesk.core.threads import map_behind
 from bvdesk.export.interactive.frames.parts import with_steady_scales
 from bvdesk.export.interactive.frames.records import Image
 from bvdesk.export.pictures import SHOWN_DPI, Piece, lay_out_piece
@@ -24,16 +24,14 @@ def paint_versions(pieces: Sequence[Piece]) -> Iterator[Image]:
     sheets = [piece.sheet for piece in steady]
     printout = lay_out_piece(max(steady, key=_length_of_texts), DPI, FLAT_MAP_WIDTH).with_fonts_for(sheets)
     printout.warn_of_text()
-    for pixels in printout.to_images(printout.frames([[sheet] for sheet in sheets])):
-        checkpoint()
-        width, height = (round(side * SHOWN_DPI / DPI) for side in pixels.size)
-        yield Image(_encode(pixels), "image/webp", width, height)
+    yield from map_behind(_encode, printout.to_images(printout.frames([[sheet] for sheet in sheets])))
 
 
-def _encode(pixels: "Pixels") -> bytes:
+def _encode(pixels: "Pixels") -> Image:
     buffer = io.BytesIO()
     pixels.save(buffer, "WEBP", quality=WEBP_QUALITY, method=WEBP_EFFORT)
-    return buffer.getvalue()
+    width, height = (round(side * SHOWN_DPI / DPI) for side in pixels.size)
+    return Image(buffer.getvalue(), "image/webp", width, height)
 
 
 def _length_of_texts(piece: Piece) -> int:
