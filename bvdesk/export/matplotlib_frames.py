@@ -8,10 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from bvdesk.charts.layout.page import PageLayout
-from bvdesk.charts.layout.parts import ChartLayout, LegendEntry
+from bvdesk.charts.layout.parts import ChartLayout
+from bvdesk.export.lettering import draw_text
 from bvdesk.export.matplotlib_charts import COLOUR_BAR, ChartPainter
 from bvdesk.export.matplotlib_renderer import PageFigure
 from bvdesk.export.typeface import plain_style, unhinted_text
@@ -47,11 +49,9 @@ class _Backdrop:
             axes.spines[:].set(animated=True)  # which leaves them out, since they go above the layers
         self._canvas.draw()
         self._bare = self._canvas.copy_from_bbox(figure.bbox)
-        self._with_legends = self._bare
-        self._legends: list[tuple[LegendEntry, ...]] = []
 
     def paint(self, page: PageLayout) -> Image.Image:
-        self._start_with_legends(page)
+        self._canvas.restore_region(self._bare)
         for axes, layout in zip(self._axes, page.charts, strict=False):
             self._stamp(axes, partial(self._painter.paint_layers, axes, layout.chart))
             for spine in axes.spines.values() if layout.has_border else ():
@@ -59,27 +59,15 @@ class _Backdrop:
         self._stamp(self._figure, partial(self._paint_words, page))
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
-    def _start_with_legends(self, page: PageLayout) -> None:
-        """Go back to the backdrop with the page's legends, which are mostly those of the page before."""
-        legends = [*(layout.legend for layout in page.charts), *(placed.layout.legend for placed in page.sheets)]
-        if legends == self._legends:
-            self._canvas.restore_region(self._with_legends)
-            return
-        self._canvas.restore_region(self._bare)
-        for entries in filter(None, legends):
-            self._stamp(self._figure, partial(self._painter.paint_legend, self._figure, entries))
-        self._with_legends = self._canvas.copy_from_bbox(self._figure.bbox)
-        self._legends = legends
-
     def _paint_words(self, page: PageLayout) -> None:
-        for layout in page.charts:
-            for entry in layout.end_labels:
-                self._painter.paint_sample(entry)
-            for text in (*layout.annotations, *(entry.label for entry in layout.end_labels)):
-                self._painter.paint_text(text)
-        for placed in page.sheets:
-            for text in placed.layout.titles:
-                self._painter.paint_text(text)
+        entries = [entry for layout in page.charts for entry in (*layout.legend, *layout.end_labels)]
+        entries += [entry for placed in page.sheets for entry in placed.layout.legend]
+        texts = [text for layout in page.charts for text in layout.annotations]
+        texts += [text for placed in page.sheets for text in placed.layout.titles]
+        for entry in entries:
+            self._painter.paint_sample(entry)
+        for text in (*texts, *(entry.label for entry in entries)):
+            self._painter.paint_text(text)
 
     def _stamp(self, owner: Axes | Figure, paint: Callable[[], None]) -> None:
         """Draw the artists that `paint` adds to their owner, and take them away again."""
@@ -87,7 +75,10 @@ class _Backdrop:
         paint()
         added = [artist for artist in owner.get_children() if artist not in earlier]
         for artist in sorted(added, key=lambda artist: artist.zorder):
-            self._figure.draw_artist(artist)
+            if isinstance(artist, Text):
+                draw_text(self._canvas, artist)
+            else:
+                self._figure.draw_artist(artist)
             artist.remove()
 
 
