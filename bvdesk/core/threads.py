@@ -33,4 +33,5 @@ def map_behind(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             if len(backlog) > MAX_BACKLOG:
                 yield backlog.popleft().result()
         for future in backlog:
+            checkpoint()
             yield future.result()
