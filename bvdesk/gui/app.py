@@ -74,12 +74,12 @@ def open_window(file: Path | None = None) -> MainWindow:
         window.loop.post(Delivery(window.messages.error, describe_error(error)))
 
     sys.excepthook = show_error
+    gil.install(window, window.session.run_machine.finished)
     app = application()
     if isinstance(app, MacApplication):
         app.file_wanted.connect(window.opener.open)
     window.show()
     window.controllers.start(file)
-    gil.install(window, window.session.run_machine.finished)
     return window
 
 

@@ -27,16 +27,14 @@ COLLECTION_INTERVAL = 500  # milliseconds between the garbage collector's turns
 
 _workers_may_run = Event()
 _workers_may_run.set()
+_is_launching = Event()
 
 
 def hold_workers_for_launch() -> None:
     """Have background work wait until the window is first painted. It would begin with imports, which hold the GIL."""
-
-    def wait_for_first_paint() -> None:
-        _workers_may_run.wait(MAX_LAUNCH_PAUSE)
-
+    _is_launching.set()
     hold_workers()
-    set_pause_hook(wait_for_first_paint)
+    set_pause_hook(_wait_while_held)
 
 
 def install(window: QObject, run_finished: Signal[Result]) -> None:
@@ -73,6 +71,7 @@ def hold_workers() -> None:
 
 
 def release_workers() -> None:
+    _is_launching.clear()
     _workers_may_run.set()
 
 
@@ -104,7 +103,8 @@ class WorkerGate(QObject):
 
 def _wait_while_held() -> None:
     """Block a worker while the workers are held. The window loses its hold by keeping it too long."""
-    if are_workers_held() and not _workers_may_run.wait(MAX_PAUSE):
+    max_pause = MAX_LAUNCH_PAUSE if _is_launching.is_set() else MAX_PAUSE
+    if are_workers_held() and not _workers_may_run.wait(max_pause):
         release_workers()
 
 

@@ -9,12 +9,14 @@ import pytest
 PROGRAM = """
 import builtins, os, sys
 from bvdesk.cli import main
+from bvdesk.gui import app, gil
 from bvdesk.gui.window.main_window import MainWindow
 
 def report(_window, _event):
     print(builtins.__import__.__name__, *sys.modules, flush=True)
     os._exit(0)
 
+gil.MAX_LAUNCH_PAUSE, app.COMPILER_DELAY = 600, 600_000  # on a busy machine, either could pass first
 MainWindow.paintEvent = report
 main()
 """
