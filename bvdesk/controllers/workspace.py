@@ -250,6 +250,9 @@ class Workspace:
             return None
         study = scene.study
         scenes = self._document.scenes
+        is_still_shown = any(other.result is former for other in scenes)
+        if former and is_still_shown and former.complete and is_same_run(former.study, study):
+            return former  # as for most scenes of a long lecture, which the search below would compare in pairs
         present = scenes[index].result if index < len(scenes) else None
         # The present one is first among equals, since a run may be under way.
         candidates = [present, former, self._cache.find(study)]
