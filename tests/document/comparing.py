@@ -3,6 +3,8 @@
 import hashlib
 from dataclasses import replace
 
+import numpy as np
+
 from bvdesk.diagnosis.results import verdict_text
 from bvdesk.document.storage.result_format import encode_result
 
@@ -33,6 +35,7 @@ def study_contents(study):
 
 def result_contents(result):
     def digest(array):
+        array = np.asarray(array)
         return f"{array.dtype} {array.shape} {hashlib.sha1(array.tobytes()).hexdigest()}"
 
     return (

@@ -4,7 +4,7 @@ import json
 import threading
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,11 +13,11 @@ import psutil
 from bvdesk.core.errors import InputError
 from bvdesk.core.files import MEGABYTE, check_readable
 from bvdesk.core.safe_write import Inputs, open_atomic
-from bvdesk.core.samples import Array
 from bvdesk.core.threads import map_on_threads
 from bvdesk.core.windows_paths import openable_path
-from bvdesk.document.storage.migrations import VERSION, Json, migrated
-from bvdesk.document.storage.stacks import DAMAGE_ERROR, Arrays, StoredArrays, compress_stack
+from bvdesk.document.storage.migrations import VERSION, Get, Json, migrated
+from bvdesk.document.storage.packed import DAMAGE_ERROR
+from bvdesk.document.storage.stacks import Arrays, StoredArrays
 
 FORMAT = "bvdesk result"
 INDEX = "result.json"
@@ -48,7 +48,7 @@ def write_archive(path: Path, index: Json, arrays: Arrays, inputs: Inputs, permi
     writing = threading.Lock()
 
     def add_stack(name: str) -> None:
-        content = compress_stack(arrays.stacks[name], arrays.level)
+        content = arrays.compressed(name)
         with writing:
             archive.writestr(name, content)
 
@@ -58,7 +58,7 @@ def write_archive(path: Path, index: Json, arrays: Arrays, inputs: Inputs, permi
 
 
 @contextmanager
-def read_archive(path: Path, whole: bool = False) -> Iterator[tuple[Json, Callable[[str], Array]]]:
+def read_archive(path: Path, whole: bool = False) -> Iterator[tuple[Json, Get]]:
     """Open a .bvd file, and yield its index in the current version, and a function that reads an array by name.
 
     It is quicker to read the `whole` file at once, if all its arrays are needed.

@@ -5,7 +5,7 @@ Results and tables are listed once, and scenes, pins and series refer to them by
 
 import copy
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +15,6 @@ import numpy as np
 
 from bvdesk.charts.view import View
 from bvdesk.core.assets import is_shipped
-from bvdesk.core.samples import Array
 from bvdesk.datasets import Dataset
 from bvdesk.datasets.missing import stand_in_for
 from bvdesk.diagnosis.results import RowFindings, kept_row_findings, with_row_findings
@@ -27,7 +26,7 @@ from bvdesk.document.pictures import Picture, stored_picture
 from bvdesk.document.privacy.ownership import Ownership, Signatures, ownership, sign
 from bvdesk.document.script import MAX_RESPONSE_LENGTH, Script
 from bvdesk.document.storage.data_files import possible_locations, relative_paths
-from bvdesk.document.storage.migrations import Json
+from bvdesk.document.storage.migrations import Get, Json
 from bvdesk.document.storage.parts import Part, PartReader, PartWriter
 from bvdesk.document.storage.result_format import decode_result, encode_result
 from bvdesk.document.storage.stacks import Arrays
@@ -177,7 +176,7 @@ class DocumentReader:
     def __init__(
         self,
         index: Json,
-        get: Callable[[str], Array],
+        get: Get,
         path: Path,
         parts: PartReader | None = None,
         trusts_moves: bool = False,

@@ -1,13 +1,12 @@
 """From each released version of the .bvd file to the next. Only here is anything known of the older ones."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from bvdesk.core.samples import Array
 from bvdesk.prose.parsing import escape, escape_line
 
 Json = dict[str, Any]
-Get = Callable[[str], Array]  # reads an array of the file
 Put = Callable[[Array], str]  # stores an array, and returns the name by which it can be read
 
 VERSION = 4
@@ -20,6 +19,12 @@ _V1_POINTWISE = ("bias2", "variance", "noise", "sampling_variance", "optimisatio
 _V1_RAISED = "failed, and are left out ("
 _V1_WARNED = "gave a warning: "
 _V1_TROUBLES = {"diverged or gave no number, and are left out": "diverged", "did not converge": "not_converged"}
+
+
+class Get(Protocol):
+    """Reads an array of the file. One that may stay `packed` has only its `shape`, until `np.asarray` unpacks it."""
+
+    def __call__(self, name: str, /, packed: bool = False) -> Array: ...
 
 
 def migrated(index: Json, get: Get, put: Put) -> Json:

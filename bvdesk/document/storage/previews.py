@@ -70,6 +70,7 @@ def write_preview(preview: Result) -> None:
         map_points = {step.pointwise.bias2.size for steps in preview.steps for step in steps}
         map_points = {points for points in map_points if points >= MIN_MAP_POINTS}
         for stack in arrays.stacks.values():
+            assert isinstance(stack, list)
             stack[:] = [_rounded(array, is_map=not map_points.isdisjoint(array.shape)) for array in stack]
     write_archive(preview_file(preview.study), index, arrays, inputs=(), permissions=ANYONE)
 

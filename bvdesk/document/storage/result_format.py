@@ -174,7 +174,7 @@ def _encode_step(step: Step, put: Put) -> Json:
 
 def _encode_arrays(record: object, put: Put) -> Json:
     """Store those of a record's arrays that it has, and return their names in the file by key."""
-    arrays = {key: getattr(record, key) for key in ARRAYS[type(record)]}
+    arrays = {key: vars(record)[key] for key in ARRAYS[type(record)]}  # which leaves kept fits packed
     return {key: put(array) for key, array in arrays.items() if array is not None}
 
 
@@ -369,18 +369,19 @@ class _StepReader:
         )
 
     def _record(self, record_type: type[R], entry: Json, **others: object) -> R:
-        arrays = {
-            key: self._array(entry[key], key, shape) for key, shape in ARRAYS[record_type].items() if key in entry
-        }
+        arrays = {}
+        for key, shape in ARRAYS[record_type].items():
+            if key in entry:
+                array = self._get(entry[key], packed=(record_type, key) == (KeptFits, "values"))
+                arrays[key] = self._checked(array, key, shape)
         return record_type(**arrays, **others)
 
-    def _array(self, member: str, key: str, shape: Shape) -> Array:
-        array = self._get(member)
+    def _checked(self, array: Array, key: str, shape: Shape) -> Array:
         expected = tuple(
             self._lengths.setdefault(axis, length) if isinstance(axis, str) else axis
             for axis, length in zip(shape, array.shape, strict=False)
         )
-        if array.shape != expected or array.ndim != len(shape) or not array.size:
+        if array.shape != expected or len(array.shape) != len(shape) or 0 in array.shape:
             raise ValueError(f"the array {key} has the wrong shape, {array.shape}")
         return array
 

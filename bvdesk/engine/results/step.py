@@ -117,11 +117,23 @@ class Pointwise:
         return {name: values for name, values in vars(self).items() if values is not None} | {"total": self.total}
 
 
+class _UnpackedOnUse:
+    """The field `values`, which an opened file fills with a compressed array. Most of a large lecture is never looked at."""
+
+    def __get__(self, record: object, owner: type | None = None) -> Array:
+        if record is None:
+            raise AttributeError("values")  # so that the field has no default
+        return np.asarray(vars(record)["values"])
+
+    def __set__(self, record: object, values: Array) -> None:
+        vars(record)["values"] = values
+
+
 @dataclass(frozen=True, eq=False)
 class KeptFits:
     """The first few fits, which the replicate stepper shows. One that failed is NaN."""
 
-    values: Array  # (kept, points, outputs)
+    values: _UnpackedOnUse = _UnpackedOnUse()
     inputs: Array | None = None  # (kept, n, 1 or 2): of each one's training set, if the dataset shows them
     targets: Array | None = None  # (kept, n)
     at_inputs: Array | None = None  # (kept, n): on a curve with random inputs, each one's predictions there

@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 
-from bvdesk.document.storage.stacks import zstd
+from bvdesk.document.storage.packed import zstd
 
 WORD, INPUT, TARGET = "Zebediah", 8642.1357, 97531.246
 ROWS = 80

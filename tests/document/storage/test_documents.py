@@ -17,8 +17,8 @@ from bvdesk.document import Document, Scene, edits
 from bvdesk.document.script import Script
 from bvdesk.document.storage.archive import read_archive
 from bvdesk.document.storage.migrations import migrated
+from bvdesk.document.storage.packed import zstd
 from bvdesk.document.storage.saved import array_bytes, load_document, save_document
-from bvdesk.document.storage.stacks import zstd
 from bvdesk.engine.study.presets import find_study, preset
 from bvdesk.engine.study.what_if import WhatIf
 from bvdesk.export.figures import draw_page, pages_in_view

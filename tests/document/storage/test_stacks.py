@@ -1,16 +1,20 @@
 """Arrays come back from their stacks as they were, and numpy alone can read those."""
 
 import io
+import pickle
 import zipfile
 
 import numpy as np
 import pytest
 
+import bvdesk
 from bvdesk.core.errors import InputError
 from bvdesk.core.safe_write import ANYONE
-from bvdesk.document.storage import archive, stacks
+from bvdesk.document.storage import archive, packed, stacks
 from bvdesk.document.storage.archive import read_archive, write_archive
-from bvdesk.document.storage.stacks import Arrays, zstd
+from bvdesk.document.storage.packed import zstd
+from bvdesk.document.storage.stacks import Arrays
+from tests.making import study
 
 GRID = np.random.default_rng(0).random((30, 20))
 ARRAYS = [
@@ -28,7 +32,7 @@ ARRAYS = [
 @pytest.fixture
 def saved(tmp_path, monkeypatch):
     monkeypatch.setattr(stacks, "FULL_STACK_BYTES", 3 * GRID.nbytes)
-    monkeypatch.setattr(stacks, "CHUNK_BYTES", 1001)
+    monkeypatch.setattr(packed, "CHUNK_BYTES", 1001)
     arrays = Arrays()
     write_archive(tmp_path / "a.bvd", {"names": list(map(arrays.put, ARRAYS))}, arrays, (), ANYONE)
     return tmp_path / "a.bvd"
@@ -61,3 +65,19 @@ def test_stacks_that_would_not_fit_in_memory_are_refused_unread(tmp_path, monkey
     monkeypatch.setattr(archive, "_memory_bytes", lambda: 1_000_000)
     with pytest.raises(InputError, match="unpacks to 8 MB"), read_archive(tmp_path / "a.bvd"):
         pass
+
+
+def test_kept_fits_stay_packed_until_they_are_used_and_are_saved_either_way(tmp_path):
+    result = bvdesk.run(study(dataset="curve", sweep=("k", [1, 3, 5])))
+    result.save(tmp_path / "r.bvd")
+    unused, used = (bvdesk.load(tmp_path / "r.bvd") for _ in range(2))
+    (tmp_path / "r.bvd").unlink()
+    assert used.steps[0][1].detail.kept.values.any()
+    unused.save(tmp_path / "unused.bvd")
+    used.save(tmp_path / "used.bvd")
+    assert isinstance(vars(unused.steps[0][0].detail.kept)["values"].stack.content, bytes)
+
+    copies = [bvdesk.load(tmp_path / name).steps for name in ("unused.bvd", "used.bvd")]
+    for steps in (*copies, pickle.loads(pickle.dumps(unused.steps)), unused.steps):
+        for step, original in zip(steps[0], result.steps[0], strict=True):
+            np.testing.assert_array_equal(step.detail.kept.values, original.detail.kept.values, strict=True)
