@@ -1,4 +1,7 @@
-"""Many frames of the same charts as pixels. Axes are slow to draw and seldom change, so they are drawn once."""
+"""Many frames of the same charts as pixels. Axes are slow to draw and seldom change, so they are drawn once.
+
+`lettering` does the same for texts.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
