@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.waiting [--before CHECKOUT] [PART...]
 
-The parts are presets, table and digit. The last needs a display.
+The parts are elastic, table and digit. The last needs a display.
 """
 
 import argparse
@@ -59,12 +59,12 @@ def against_before(given, studies):
         report(f"{name} ({memory:.2f} GB; before, {their_memory:.2f})", ours, theirs, "before")
 
 
-def presets(given):
+def elastic(given):
     """Figure 17 is run again in another process, which finds the elastic distances on disk."""
     for kept in KERNEL_CACHE_FOLDER.glob("kept-distances-*"):
         kept.unlink()
-    against_before(given, {name: name for name in ("double-descent-digits", "figure-16", "figure-17", "wide-networks")})
-    against_before(given, {"figure-17, at a later launch": "figure-17"})
+    against_before(given, {"Figure 17": "figure-17"})
+    against_before(given, {"Figure 17, at a later launch": "figure-17"})
 
 
 def table(given):
@@ -96,6 +96,6 @@ if __name__ == "__main__":
     parser.add_argument("--before", type=Path)
     parser.add_argument("parts", nargs="*")
     chosen = parser.parse_args()
-    for part in (presets, table, digit):
+    for part in (elastic, table, digit):
         if part.__name__ in (chosen.parts or [part.__name__]):
             part(chosen)
