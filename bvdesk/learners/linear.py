@@ -17,6 +17,7 @@ Features = Callable[[Array], Array]
 BLOCK_SIZE = 2_000_000  # feature values at a time, at most, when predicting
 CACHED_BLOCK_SIZE = 100_000  # so many stay in the cache
 MIN_BLOCK_QUERIES = 128  # with fewer, a matrix product is slow
+MAX_GRAM_FACTORS = 3  # so many together are still quicker than a singular value decomposition
 MAX_GRAM_CONDITION = 1e11  # up to which the normal equations, solved twice, give ten digits
 
 
@@ -108,9 +109,15 @@ def least_squares(design: Array, targets: Array, penalty: float = 0.0) -> Array:
 
 
 def ridge_path(design: Array, targets: Array, penalties: Sequence[float]) -> list[Array]:
-    """Return the weights of `least_squares` for each penalty, from one factorisation."""
-    if len(penalties) == 1 and (factor := _gram_factor(design, penalties[0])) is not None:
-        return [_solve_normal_equations(design, targets, penalties[0], factor)]
+    """Return the weights of `least_squares` for each penalty, from one factorisation if they are many."""
+    if len(penalties) <= MAX_GRAM_FACTORS:
+        solutions = []
+        for penalty in penalties:
+            if (factor := _gram_factor(design, penalty)) is None:
+                break
+            solutions.append(_solve_normal_equations(design, targets, penalty, factor))
+        else:
+            return solutions
     left, singular_values, right = _truncated_svd(design)
     projected = left.T @ targets
     filters = [singular_values / (singular_values**2 + penalty) for penalty in penalties]
