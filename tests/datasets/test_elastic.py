@@ -111,6 +111,19 @@ def filled(images, pool=8):
     return table, len([chunk() for chunk in table.pending()])
 
 
+def test_a_table_measures_only_what_no_smaller_or_larger_pool_has(tmp_path, monkeypatch):
+    monkeypatch.setattr("bvdesk.kernels.array_cache.KERNEL_CACHE_FOLDER", tmp_path)
+    images = DIGITS[1::125]
+    expected = distances(images)
+    measure, n_measured = Shapes.costs, []
+    monkeypatch.setattr(Shapes, "costs", lambda *given: n_measured.append(len(given[-1])) or measure(*given))
+    tables = [filled(images[:size])[0] for size in (15, 40, 27)]
+    assert sum(n_measured) == 40**2 - 8**2
+    for table in tables:
+        size = len(table.images)
+        assert np.array_equal(table.between(np.arange(size), np.arange(8, size)), expected[:size, 8:size])
+
+
 def test_a_full_table_is_kept_for_those_very_images(tmp_path, monkeypatch):
     monkeypatch.setattr("bvdesk.kernels.array_cache.KERNEL_CACHE_FOLDER", tmp_path)
     images, rows = DIGITS[::250].copy(), (np.arange(20), np.arange(8, 20))

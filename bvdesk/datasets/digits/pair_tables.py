@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from threading import Lock
+from weakref import WeakSet
 
 import numpy as np
 
@@ -13,11 +15,15 @@ from bvdesk.kernels import array_cache
 
 COPIES_PER_JOB = 64
 
+_tables_in_use: "WeakSet[PairTable]" = WeakSet()
+_tables_lock = Lock()
+
 
 class PairTable:
     """Distances from every digit to those of the pool, which starts at `pool_start`. A stopped run resumes filling it.
 
-    Filling takes seconds, so a full table of up to `array_cache.MAX_BYTES` is cached for later launches.
+    Filling takes seconds, so a full table of up to `array_cache.MAX_BYTES` is cached for later launches. A larger
+    pool extends a smaller one, so the tables of a sweep of the training size copy what they have in common.
     """
 
     def __init__(self, images: Array, pool_start: int) -> None:
@@ -43,7 +49,10 @@ class PairTable:
         if not self._is_filled.all() and self._cache.restore():
             self._is_filled[:] = True
         empty_rows = np.flatnonzero(~self._is_filled).tolist()
-        return [partial(self._fill_row, self.shapes, self._costs, row) for row in empty_rows]
+        with _tables_lock:
+            related = [table for table in _tables_in_use if table is not self and self._starts_like(table)]
+            _tables_in_use.add(self)
+        return [partial(self._fill_row, self.shapes, self._costs, related, row) for row in empty_rows]
 
     def between(self, rows: Array, columns: Array) -> Array:
         """Return symmetric distances. The rows or the columns must be in the pool: no two test digits are ever compared."""
@@ -57,8 +66,15 @@ class PairTable:
             self._copy_tables[by] = CopyTable(self, by)
         return self._copy_tables[by]
 
-    def _fill_row(self, prepared: Shapes, costs: Array, row: int) -> None:
-        first = self.pool_start if row < self.pool_start else 0  # no test digit is ever compared with another
+    def _starts_like(self, other: "PairTable") -> bool:
+        n_common = min(len(self.images), len(other.images))
+        return self.pool_start == other.pool_start and np.array_equal(self.images[:n_common], other.images[:n_common])
+
+    def _fill_row(self, prepared: Shapes, costs: Array, related: list["PairTable"], row: int) -> None:
+        known_rows = [table._costs[row] for table in related if row < len(table.images) and table._is_filled[row]]
+        known = max(known_rows, key=len, default=np.empty(0))[: len(costs)]
+        costs[row, : len(known)] = known
+        first = max(len(known), self.pool_start if row < self.pool_start else 0)  # no two test digits are compared
         costs[row, first:] = prepared.costs(row, prepared, np.arange(first, len(costs)))
         self._is_filled[row] = True
         if self._is_filled.all():
