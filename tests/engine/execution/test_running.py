@@ -119,13 +119,17 @@ def test_blas_gets_its_threads_back():
 def test_workers_that_are_the_first_to_need_scikit_learn_do_not_trip_over_each_other():
     program = """
 import sys, threading, bvdesk
+class Linear(bvdesk.Estimator):
+    def build(self, classes, seed):
+        from sklearn.linear_model import LogisticRegression
+        return LogisticRegression()
 errors = []
-def run(kind):
+def run(learner):
     try:
-        bvdesk.run({"replicates": 2, "dataset": {"kind": "plane"}, "learner": {"kind": kind}}, workers=1)
+        bvdesk.run({"replicates": 2, "dataset": {"kind": "plane"}, "learner": learner}, workers=1)
     except Exception as error:
         errors.append(error)
-threads = [threading.Thread(target=run, args=[kind]) for kind in ("logistic", "svm", "logistic")]
+threads = [threading.Thread(target=run, args=[learner]) for learner in (Linear(), {"kind": "svm"}, Linear())]
 [thread.start() for thread in threads], [thread.join() for thread in threads]
 sys.exit(repr(errors) if errors else 0)
 """
