@@ -3,7 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from threading import Event, Semaphore
@@ -15,6 +15,8 @@ from bvdesk.engine.execution.cluster import share_with_executor
 from bvdesk.engine.execution.memory import TASKS_AHEAD
 
 T = TypeVar("T")
+
+QUICK_SECONDS = 0.025  # a library's fits that take less are mostly Python, and slower on two threads than on one
 
 
 class Scheduler:
@@ -32,6 +34,7 @@ class Scheduler:
         self._threads = threads
         self._executor = executor
         self._turns = Semaphore(workers)  # `threads` may hold more threads than there is memory for
+        self._all_were_quick = True
         # A function that is mapped again is not sent again.
         self._share_with_pool = lru_cache(1)(pool.share) if pool else None
         self._share_with_executor = lru_cache(1)(partial(share_with_executor, executor))
@@ -61,8 +64,11 @@ class Scheduler:
         """
         if self._executor is not None:
             return self._map_on_executor(function, tasks)
-        if needs_process is None or self._share_with_pool is None:
-            return self.call_locally(partial(function, task) for task in tasks)
+        calls = (partial(function, task) for task in tasks)
+        if needs_process is None:
+            return self.call_locally(calls)
+        if self._share_with_pool is None:
+            return _results_in_order(map(self._submit_alone_if_quick, calls), self._workers)
         in_process = self._share_with_pool(function)
         return self.call_locally(partial(in_process if needs_process(task) else function, task) for task in tasks)
 
@@ -77,6 +83,13 @@ class Scheduler:
             return self._threads.submit(self._call_in_turn, inherit_stops(call))
         future: Future[Any] = Future()
         future.set_result(call())
+        return future
+
+    def _submit_alone_if_quick(self, call: Callable[[], Any]) -> Future[Any]:
+        """Let a call finish before the next one starts, until one of the run's calls takes long."""
+        future = self._submit_locally(call)
+        if self._all_were_quick:
+            self._all_were_quick = bool(wait([future], QUICK_SECONDS).done)
         return future
 
     def _call_in_turn(self, call: Callable[[], Any]) -> Any:
