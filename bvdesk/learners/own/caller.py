@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from bvdesk.core.samples import Array, take_rows
 from bvdesk.learners import introspection
 from bvdesk.learners.adapter import load_scikit_learn
-from bvdesk.learners.own.building import build_model
+from bvdesk.learners.own.building import build_model, is_factory
 from bvdesk.learners.own.routing import carry_over
 from bvdesk.learners.own.seeding import GlobalGenerators
 from bvdesk.learners.own.stages import Stages
@@ -48,6 +49,17 @@ class CallerObjects:
         attributes = getattr(self.estimator, "__dict__", {})
         public = {name: value for name, value in attributes.items() if name == name.strip("_")}
         return introspection.get_parameters(self.estimator) or public
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the estimator is scikit-learn's, and holds only single numbers and words, at every value of the sweep.
+
+        Its class can then make each copy. Cloning one and searching its parameters take a sixth as long as a small fit.
+        """
+        if introspection.package_of(self.estimator) != "sklearn" or is_factory(self.estimator):
+            return False
+        values = [*vars(self.estimator).values(), *self.sweep_values.values()]
+        return all(value is None or isinstance(value, Real | str) for value in values)
 
     @property
     def n_outputs(self) -> int:

@@ -22,7 +22,7 @@ from bvdesk.learners.failures import errors_as_failed_fits
 from bvdesk.learners.own import routing
 from bvdesk.learners.own.building import build_model, copy_unfitted
 from bvdesk.learners.own.caller import CallerObjects
-from bvdesk.learners.own.seeding import seed_parameters
+from bvdesk.learners.own.seeding import draw_seeds, seed_parameters
 from bvdesk.learners.own.stages import with_final_step
 
 _STORED_KEYS = {  # what files call the fields of OwnModel
@@ -191,13 +191,17 @@ class OwnModel(Learner):
     def make_estimator(self) -> Any:
         """Return an unfitted copy of the estimator, at this value of the sweep. The caller's object is never touched."""
         assert self.caller
+        return build_model(self.caller.estimator, self._changed_parameters())
+
+    def _changed_parameters(self) -> dict[str, Any]:
+        assert self.caller
         original = self.caller.all_parameters  # compared by repr, since 1 and 1.0 may mean different things
         changes = {
             name: value for name, value in self.numeric_parameters.items() if repr(value) != repr(original[name])
         }
         if self.swept_name and self.swept_name not in self.caller.fit_params:
             changes[self.swept_name] = self.caller.sweep_values[self.swept_position]
-        return build_model(self.caller.estimator, changes)
+        return changes
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
         with self._fitting(random):
@@ -241,6 +245,10 @@ class OwnModel(Learner):
             yield
 
     def _make_seeded_estimator(self, random: np.random.Generator) -> Any:
+        assert self.caller
+        if self.caller.is_plain:
+            parameters = self.caller.all_parameters | self._changed_parameters()
+            return type(self.caller.estimator)(**parameters | draw_seeds(parameters, random))
         model = self.make_estimator()
         seed_parameters(model, random)
         return model
@@ -265,7 +273,7 @@ class OwnModel(Learner):
                 weights = self.caller.sample_weight[sample.inputs.rows]
         if sample.domain.versions > 1:
             routing.keep_copies_together(model, sample)
-        if not routing.has_groups(fit_params):
+        if not (self.caller.is_plain or routing.has_groups(fit_params)):
             routing.split_by_groups(model, inputs, y, sample.groups)
         fit_params, uses_routing = routing.route_arguments(model, fit_params, weights)
         adapter = self._adapt(model)

@@ -4,7 +4,7 @@ import copy
 import pickle
 import random as python_random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from inspect import isfunction
@@ -21,6 +21,12 @@ _SEEDED_BY_RANDOM_STATE = {"sklearn", "lightgbm", "xgboost"}
 _lock = RLock()  # held by the fit that has the global generators
 
 
+def draw_seeds(parameters: Mapping[str, Any], random: np.random.Generator) -> dict[str, int]:
+    """Draw a seed for each random_state that is None."""
+    unseeded = [name for name, seed in introspection.select_seeds(parameters).items() if seed is None]
+    return {name: int(random.integers(SEED_LIMIT)) for name in unseeded}
+
+
 def seed_parameters(model: Any, random: np.random.Generator) -> None:
     """Seed whatever has no random_state yet, including an inner cross-validator that shuffles, and the models in a grid.
 
@@ -29,9 +35,8 @@ def seed_parameters(model: Any, random: np.random.Generator) -> None:
     from sklearn.base import clone
 
     parameters = introspection.get_parameters(model)
-    unseeded = [name for name, seed in introspection.select_seeds(parameters).items() if seed is None]
-    if unseeded:
-        model.set_params(**{name: int(random.integers(SEED_LIMIT)) for name in unseeded})
+    if seeds := draw_seeds(parameters, random):
+        model.set_params(**seeds)
     for name, splitter in introspection.select_splitters(parameters).items():
         if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
             seeded = copy.copy(splitter)

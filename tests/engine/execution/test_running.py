@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import bvdesk
 from bvdesk.core.cancel import Cancelled, cancellable
+from bvdesk.engine.execution import scheduling
 from bvdesk.engine.execution.runner import Run
 from bvdesk.engine.study.study import Study
 from bvdesk.learners.builtin.knn import NearestNeighbours
@@ -134,3 +135,15 @@ threads = [threading.Thread(target=run, args=[learner]) for learner in (Linear()
 sys.exit(repr(errors) if errors else 0)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(("quick_seconds", "overlap"), [(60, False), (0, True)])
+def test_a_librarys_fits_overlap_only_if_they_take_long(monkeypatch, quick_seconds, overlap):
+    monkeypatch.setattr(scheduling, "QUICK_SECONDS", quick_seconds)
+    second_started = Event()
+
+    def fit(task):
+        return second_started.set() if task else second_started.wait(60 if overlap else 0.1)
+
+    with scheduling.open_scheduler(2) as scheduler:
+        assert list(scheduler.map(fit, range(2), needs_process=lambda _: True)) == [overlap, None]
