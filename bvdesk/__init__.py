@@ -1,6 +1,7 @@
 """bvdesk: a laboratory for the bias/variance dilemma."""
 
 import gc
+import sys
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -92,11 +93,16 @@ def __getattr__(name: str) -> object:
 
 def _import_without_collecting(module: str) -> ModuleType:
     """Import with Python's collector paused. It would search all of the caller's objects twice, and find nothing."""
+    if module in sys.modules:
+        return import_module(module)
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         return import_module(module)
     finally:
+        if not gc.get_freeze_count():  # this pair makes the new objects old, which spares searching them as young ones
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
