@@ -53,8 +53,8 @@ def test_the_fast_ridge_equals_scikit_learns(n_inputs):
 
 def test_one_hot_inputs_get_the_exact_solution_though_they_are_made_sparse():
     numbers, noise = draw(600, 2)
-    categories = np.random.default_rng(1).zipf(1.3, 600) % 100
-    X = np.column_stack([numbers, np.eye(100)[categories]])
+    categories = np.random.default_rng(1).zipf(1.3, 600) % 300
+    X = np.column_stack([numbers, np.eye(300)[categories]])
     y = numbers[:, 0] + np.sin(categories) + 0.3 * noise
     model = FastRidgeCV(max_side=50).fit(X, y)
     assert model.predict(X) == pytest.approx(Ridge(model.alpha_, solver="svd").fit(X, y).predict(X), abs=1e-7)

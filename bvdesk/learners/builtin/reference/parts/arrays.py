@@ -3,6 +3,10 @@
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
+
+MIN_SPARSE_INPUTS = 300
+MAX_SPARSE_SHARE = 0.05  # of the cells that are not 0
 
 
 def target_columns(y: Any, objective: str) -> np.ndarray:
@@ -25,6 +29,12 @@ def some_rows(n_rows: int, limit: int) -> np.ndarray:
 def as_matrix(X: Any) -> Any:
     """Return X as an array of floats or, if it is sparse, in a format whose rows can be selected."""
     return X.tocsr().astype(float) if hasattr(X, "tocsr") else np.asarray(X, float)
+
+
+def sparse_if_quicker(X: Any) -> Any:
+    """Return a wide array that is mostly 0, as one-hot inputs are, as a sparse matrix, and any other X as it is."""
+    is_wide_array = isinstance(X, np.ndarray) and X.shape[1] >= MIN_SPARSE_INPUTS
+    return csr_matrix(X) if is_wide_array and np.count_nonzero(X) < MAX_SPARSE_SHARE * X.size else X
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-from bvdesk.learners.builtin.reference.parts.arrays import as_weights, target_columns
+from bvdesk.learners.builtin.reference.parts.arrays import as_weights, sparse_if_quicker, target_columns
 from bvdesk.learners.builtin.reference.parts.boosting import tune_boosting
 from bvdesk.learners.builtin.reference.parts.neighbours import count_neighbours
 
@@ -42,6 +42,9 @@ class TunedLogistic(TunedClassifier):
 
     def __init__(self, ridge: Any) -> None:
         self.ridge = ridge
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        return super().fit(sparse_if_quicker(X), y, sample_weight)
 
     def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
         ridge = clone(self.ridge).fit(X, target_columns(y, "classes"), sample_weight=weights)

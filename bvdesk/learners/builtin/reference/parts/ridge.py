@@ -3,14 +3,18 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 
-from bvdesk.learners.builtin.reference.parts.arrays import as_matrix, as_weights, some_rows, target_columns
+from bvdesk.learners.builtin.reference.parts.arrays import (
+    as_matrix,
+    as_weights,
+    some_rows,
+    sparse_if_quicker,
+    target_columns,
+)
 
 PENALTIES = (1e-8, 1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 1e6)
-MAX_SPARSE_SHARE = 0.05  # of the cells that are not 0, up to which wide inputs are quicker as a sparse matrix
 
 
 class RidgeFit(NamedTuple):
@@ -95,11 +99,10 @@ class FastRidgeCV(RegressorMixin, BaseEstimator):
         self.max_side = max_side
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X = as_matrix(X)
-        tolerance = 1e-4
-        if self.max_side and isinstance(X, np.ndarray) and np.count_nonzero(X) < MAX_SPARSE_SHARE * X.size:
-            X = csr_matrix(X)  # as with one-hot inputs
-            tolerance = 1e-10  # so that the iterations end at the dense solution
+        tolerance = (
+            1e-4 if hasattr(X, "toarray") else 1e-10
+        )  # an array gets the exact solution, even if it is made sparse
+        X = sparse_if_quicker(as_matrix(X))
         targets = target_columns(y, "squared")
         weights = as_weights(sample_weight, len(targets))
         rows = rows_to_decompose(X, self.max_side)
