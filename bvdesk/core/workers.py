@@ -52,7 +52,8 @@ class _Reply:
 class WorkerPool:
     """A pool that starts a worker for each call that finds none idle, and keeps it for later. Any thread may use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, low_priority: bool = True) -> None:
+        self._low_priority = low_priority
         self._idle: list[_Worker] = []
         self._lock = Lock()
 
@@ -84,7 +85,7 @@ class WorkerPool:
 
     def add_worker(self, prepare: Callable[[], None]) -> None:
         """Start one more worker, which calls `prepare` before any task, and do not wait for it."""
-        worker = _Worker(prepare)
+        worker = _Worker(self._low_priority, prepare)
         with self._lock:
             self._idle.append(worker)
 
@@ -95,7 +96,7 @@ class WorkerPool:
 
     def _call(self, function: _SharedFunction, task: Any) -> Any:
         checkpoint()
-        worker = self._take_idle() or _Worker()
+        worker = self._take_idle() or _Worker(self._low_priority)
         try:
             reply = worker.ask(function, task)
         except BaseException:
@@ -122,10 +123,10 @@ class WorkerPool:
 class _Worker:
     """The parent's handle on one worker process."""
 
-    def __init__(self, prepare: Callable[[], None] | None = None) -> None:
+    def __init__(self, low_priority: bool, prepare: Callable[[], None] | None = None) -> None:
         context = multiprocessing.get_context("spawn")
         self._connection, child_end = context.Pipe()
-        arguments = child_end, pickle.dumps(prepare)  # unpickling imports, which must wait for the low priority
+        arguments = child_end, low_priority, pickle.dumps(prepare)  # unpickling imports, so the priority comes first
         self._process = context.Process(target=_serve, args=arguments, name="bvdesk worker", daemon=True)
         with child_end, _without_the_users_code():
             self._process.start()
@@ -198,9 +199,12 @@ def _kill_descendants(pid: int | None) -> None:
                 descendant.kill()
 
 
-def _serve(connection: Connection, preparation: bytes) -> None:
+def _serve(connection: Connection, low_priority: bool, preparation: bytes) -> None:
     """Run a worker: say that it listens, and then reply to one task after another."""
     _set_up_worker()
+    if low_priority:
+        with suppress(psutil.Error):
+            psutil.Process().nice(LOW_PRIORITY)
     if prepare := pickle.loads(preparation):
         prepare()
     function: Any = None
@@ -222,8 +226,6 @@ def _serve(connection: Connection, preparation: bytes) -> None:
 
 def _set_up_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group, and the parent decides
-    with suppress(psutil.Error):
-        psutil.Process().nice(LOW_PRIORITY)
     multiprocessing.current_process().daemon = False  # or a model could not start processes of its own
     Thread(target=_end_with_parent, daemon=True).start()
     # A model reads nothing from the parent's input, and what it prints stays out of the parent's output.

@@ -35,7 +35,7 @@ def try_in_worker(content: bytes, max_rows: int, max_cells: int) -> tuple[int, i
     """
     if multiprocessing.current_process().daemon:  # which may start no process
         return 0, 0
-    with WorkerPool() as pool:
+    with WorkerPool(low_priority=False) as pool:
         try:
             return pool.share(partial(_decode_silently, max_rows=max_rows, max_cells=max_cells))(content)
         except InputError:  # the worker has died
