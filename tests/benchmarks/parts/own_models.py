@@ -1,4 +1,4 @@
-"""A user's own model against mlxtend, and awkward tables against the last release."""
+"""A user's own model against mlxtend, and a wide table against the last release."""
 
 import tempfile
 import time
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.comparison import CURRENT, Comparison, release
+from tests.benchmarks.comparison import CURRENT, RELEASE_COMMIT, Comparison, release
 
 # Each script prints the seconds of its calls. The first includes importing the library that is called.
 TIMED_CALLS = """
@@ -68,25 +68,21 @@ def own_forest():
     yield Comparison("Your own forest on 5000 rows", ours, "mlxtend", theirs * MLXTEND_ROUNDS / TIMED_FOREST_ROUNDS)
 
 
-def awkward_tables():
+def wide_table():
     random = np.random.default_rng(0)
-    wide = pd.DataFrame(random.normal(size=(200, 2000)).round(4)).add_prefix("gene ")
-    wide["y"] = wide["gene 0"] + random.normal(size=200)
-    shops = random.integers(1000, size=4000)
-    sales = pd.DataFrame({"product": [f"p{shop}" for shop in shops], "x": random.normal(size=4000)})
-    sales["y"] = sales["x"] + random.normal(size=1000)[shops] + random.normal(size=4000)
-    tables = {"200 rows of 2000 columns": wide, "4000 rows with 1000 categories": sales}
+    table = pd.DataFrame(random.normal(size=(200, 2000)).round(4)).add_prefix("gene ")
+    table["y"] = table["gene 0"] + random.normal(size=200)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        sales[["x", "y"]][:50].to_csv(path, index=False)
-        time_command(CURRENT, path)  # which compiles the kernels
-        for name, table in tables.items():
-            table.to_csv(path, index=False)
-            ours, before = (time_command(checkout, path) for checkout in (CURRENT, release()))
-            yield Comparison(f"`bvdesk diagnose --no-advice` on {name}", ours, "the release", before)
+        small, wide = Path(folder, "small.csv"), Path(folder, "wide.csv")
+        table[["gene 0", "y"]].to_csv(small, index=False)
+        table.to_csv(wide, index=False)
+        for checkout in (CURRENT, release()):
+            time_command(checkout, small)  # which compiles its kernels
+        ours, before = (time_command(checkout, wide) for checkout in (CURRENT, release()))
+    yield Comparison("`bvdesk diagnose --no-advice` on 200 rows of 2000 columns", ours, RELEASE_COMMIT, before)
 
 
 def comparisons():
     yield from own_tree()
     yield from own_forest()
-    yield from awkward_tables()
+    yield from wide_table()
