@@ -102,6 +102,7 @@ class Controllers:
     def shut_down(self) -> None:
         """End all background work, and wait for it."""
         self.stop()
+        self.prefetcher.close()
         self.jobs.shut_down()
         self.session.run_machine.close_workers()
         self.autosave.release()

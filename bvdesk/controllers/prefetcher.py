@@ -21,6 +21,7 @@ from bvdesk.prose.blocks import Formula, spans_of
 from bvdesk.prose.formulas import typeset
 
 QUIET_DELAY = 400  # milliseconds without a run or an edit
+TYPESETTING_DELAY = 300  # milliseconds after a document opens, by when its first scene has been painted
 
 _TOPIC = "prefetch"
 _FORMULAS_TOPIC = "typeset formulas"
@@ -35,10 +36,10 @@ class Prefetcher:
         self._workspace = session.workspace
         self._jobs = session.jobs
         self._failed: list[object] = []  # the cache keys of studies that cannot run
-        self._is_typeset = False  # whether the formulas of the open document have been sent to be typeset
         self._are_lessons_prepared = False
         self._is_stopped = False
-        self._quiet_timer = self._jobs.loop.make_timer(self._on_quiet)
+        self._quiet_timer = self._jobs.loop.make_timer(self._run_next)
+        self._typesetting_timer = self._jobs.loop.make_timer(self._typeset_ahead)
         session.changed.connect(self._on_session_changed)
         session.opened.connect(self._on_opened)
         session.loaded.connect(self._resume)
@@ -60,15 +61,12 @@ class Prefetcher:
             self._are_lessons_prepared = True
             self._jobs.call(_LESSONS_TOPIC, _prepare_lessons, ignore, ignore)
 
+    def close(self) -> None:
+        self._typesetting_timer.stop()
+
     def _on_opened(self) -> None:
         self.stop()  # what is under way was meant for the document that was left
-        self._is_typeset = False
-
-    def _on_quiet(self) -> None:
-        if not (self._is_typeset or self._session.is_running):
-            self._is_typeset = True
-            self._typeset_ahead()
-        self._run_next()
+        self._typesetting_timer.start(TYPESETTING_DELAY)
 
     def _typeset_ahead(self) -> None:
         """Typeset the formulas of a lecture in the background. The first one loads matplotlib, which takes a while."""

@@ -38,9 +38,10 @@ def read_text(path: Path, limit: int) -> str:
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """Decode the content of the file called `name`. Return its text, and the encoding that was used."""
-    import chardet  # late, to keep it out of the launch
+    if not encoding:
+        import chardet  # late, since it is slow to load
 
-    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+        encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
     try:
         return content.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or "utf-8"
     except (ValueError, LookupError) as error:

@@ -13,7 +13,7 @@ from bvdesk.document.scene_order import blank_scene
 from bvdesk.document.scenes import Document, Scene
 from bvdesk.document.script import Script
 from bvdesk.engine.study.opening import Opening
-from bvdesk.engine.study.presets import preset, without_preset_prose
+from bvdesk.engine.study.presets import preset
 from bvdesk.engine.study.study import Study
 from bvdesk.recognition.pad import Pad
 
@@ -67,7 +67,9 @@ def _parse_scene(entry: dict[str, Any], studies: dict[str, Study], style: View |
     if "study" not in entry:
         return replace(blank_scene(style or View()), words_only=True, script=_parse_script(entry))
     study = studies.get(entry["study"]) or preset(entry["study"])
-    study = replace(study, options=without_preset_prose(study.options), opening=Opening.parse(entry.get("view", {})))
+    study = replace(
+        study.with_names(study.names._replace(title="", description="")), opening=Opening.parse(entry.get("view", {}))
+    )
     pad = Pad.model_validate(entry["pad"]) if "pad" in entry else None
     return replace(Scene.of(study, style=style), pad=pad, script=_parse_script(entry))
 

@@ -34,7 +34,7 @@ def lacks_numbers(scene):
 
 def wait_for_picture(workspace):
     scene = workspace.scene
-    if scene.pad or getattr(scene, "words_only", False):
+    if not getattr(scene, "has_charts", True):
         return
     while not workspace.scene.result or lacks_numbers(workspace.scene):
         wait(partial(lambda shown: workspace.scene.result is not shown, workspace.scene.result))
@@ -53,6 +53,7 @@ def main(name):
     gc.disable()  # as the command does
     application()
     window = open_window()
+    sys.excepthook = sys.__excepthook__
     window.resize(1280, 720)
     wait(window.windowHandle().isExposed)
     window.session.stop()

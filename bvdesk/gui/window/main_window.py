@@ -288,7 +288,10 @@ class MainWindow(QMainWindow):
         menus.add_file_menu(bar, self.controllers, [self.recent_menu, self.recovery_menu], self.exports)
         menus.add_edit_menu(bar, self.undoing, self.exports, self.explore)
         run_actions = [self.run_action, self.stop_action, self.run_on_change]
-        menus.add_experiments_menu(bar, self.session, run_actions, self.show_gallery, self.ask_to_reproduce)
+        experiments = menus.add_experiments_menu(
+            bar, self.session, run_actions, self.show_gallery, self.ask_to_reproduce
+        )
+        experiments.aboutToShow.connect(self.controllers.prefetcher.prepare_lessons)
         bar.addMenu(self.what_if)
         menus.add_scenes_menu(bar, self.scenes, self.stage, self.workspace, self.scene_dock)
         bar.addMenu(self.coursework_menu)

@@ -105,7 +105,7 @@ def add_edit_menu(bar: QMenuBar, undoing: UndoActions, exports: Exports, explore
 
 def add_experiments_menu(
     bar: QMenuBar, session: Session, run_actions: list[QAction], show_gallery: Slot, reproduce: Slot
-) -> None:
+) -> QMenu:
     menu = bar.addMenu("E&xperiments")
     menu.addActions(run_actions)
     menu.addSeparator()
@@ -114,6 +114,7 @@ def add_experiments_menu(
     menu.addSeparator()
     # On first use, so that the launch does not wait for all the presets to be read.
     menu.aboutToShow.connect(partial(_add_presets, menu, session), Qt.ConnectionType.SingleShotConnection)
+    return menu
 
 
 def add_scenes_menu(bar: QMenuBar, strip: SceneStrip, stage: Stage, workspace: Workspace, dock: QDockWidget) -> None:
