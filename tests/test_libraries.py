@@ -26,8 +26,9 @@ DOCUMENTED = {"sklearn.utils._safe_indexing"}  # in its library's public referen
 
 
 def by_name(requirements):
-    """Without those that only narrow the versions for one system."""
-    return {canonicalize_name(each.name): each for each in map(Requirement, requirements) if not each.marker}
+    """A library's general requirement takes the place of those that only narrow its versions for one system."""
+    general_last = sorted(map(Requirement, requirements), key=lambda each: each.marker is None)
+    return {canonicalize_name(each.name): each for each in general_last}
 
 
 def imports_in(*folders):
