@@ -11,7 +11,7 @@ COMMANDS = {
     "`bvdesk run figure-04`, saved": ["run", "figure-04", "--out", "{result}"],
     "`bvdesk presets`": ["presets"],
     "Exporting figure 4's table as CSV": ["export", "{result}", "{folder}/table.csv"],
-    "Exporting all its charts as PNG": ["export", "{result}", "{folder}/all.png", "--plot", "all"],
+    "Exporting all its charts as PNG, now twice as tall": ["export", "{result}", "{folder}/all.png", "--plot", "all"],
     "Exporting its sweep as GIF": ["export", "{result}", "{folder}/sweep.gif"],
 }
 
