@@ -63,7 +63,7 @@ class _PaperNetwork(NetworkModel):
         step = round_up_to_lanes(ACTIVATIONS_AT_ONCE // len(self.hidden_weights))
         for start in range(0, columns.shape[1], step):
             checkpoint()
-            block = transpose_to_lanes(columns[:, start : start + step].T)
+            block = columns if step >= columns.shape[1] else transpose_to_lanes(columns[:, start : start + step].T)
             hidden = np.empty((len(self.hidden_weights) + 1, block.shape[1]), np.float32)
             multiply(hidden[:-1], 0.0, self.hidden_weights, block)
             kernels.apply_tanh(hidden[:-1], hidden)
