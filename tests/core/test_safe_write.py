@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import shutil
+import re
 import subprocess
 import sys
 import tomllib
@@ -276,5 +277,6 @@ def test_a_full_standard_output_gives_a_message_and_loses_no_result(folder, argu
     (folder / "s.toml").write_text(STUDY)
     with Path("/dev/full").open("w") as full:
         ended = subprocess.run([sys.executable, "-m", "bvdesk", *arguments], stdout=full, stderr=subprocess.PIPE)
-    assert (ended.returncode, ended.stderr) == (2, b"Error: Cannot write the output: No space left on device.\n")
+    said = re.sub(rb"\d+ of \d+ replicates\n", b"", ended.stderr)  # a run that has to compile reports its progress
+    assert (ended.returncode, said) == (2, b"Error: Cannot write the output: No space left on device.\n")
     assert (folder / "r.bvd").exists() == ("--out" in arguments)

@@ -127,6 +127,10 @@ def test_a_dear_forest_is_grown_in_full_only_if_it_may_win(monkeypatch, is_linea
     monkeypatch.setattr("bvdesk.diagnosis.remedies.builtin.COSTLY_FOREST", 0)
     propose = selection.propose
     monkeypatch.setattr(selection, "propose", lambda *given: [p for p in propose(*given) if p.name[:2] == "a "])
+    assess = selection._Judge.assess_rivals  # boosting is too near to the forest, on one side or the other
+    monkeypatch.setattr(
+        selection._Judge, "assess_rivals", lambda *given: [r for r in assess(*given) if "boosting" not in r.name]
+    )
     random = np.random.default_rng(0)
     inputs = random.normal(size=(400, 5))
     y = (inputs.sum(axis=1) if is_linear else 3 * np.sign(inputs[:, 0] * inputs[:, 1])) + random.normal(size=400)
