@@ -230,7 +230,7 @@ def train(
             _set_output_deltas(layout, targets, points, batch_size, tile)
             _backward(layout, weights, state[GRADIENT], first > 0, inputs, points, tile)
         if stop >= batch_size:
-            take_step(weights[None], state, optimizer, steps_done + step + 1)
+            take_step(weights.reshape(1, -1), state, optimizer, steps_done + step + 1)
 
 
 @kernel
