@@ -21,7 +21,7 @@ OWN_MODULES = {"bvdesk", "tests", *(path.stem for path in (ROOT / "packaging").g
 # Python has `compression` from 3.14, and needs its backport only before that.
 STANDARD = sys.stdlib_module_names | ({"backports"} if sys.version_info >= (3, 14) else {"compression"})
 # Modules that may change in any release of their library.
-INTERNALS = ("numba.core", "llvmlite")
+INTERNALS = ("numba.core", "llvmlite", "pyqtgraph.graphicsItems", "pyqtgraph.util")
 DOCUMENTED = {"sklearn.utils._safe_indexing"}  # in its library's public reference, despite the underscore
 
 

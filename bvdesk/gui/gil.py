@@ -10,7 +10,8 @@ import sys
 import time
 from threading import Event
 
-from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QEvent, QObject, Qt, QTimer
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QEvent, QObject, Qt
 
 from bvdesk.controllers.signals import Signal
 from bvdesk.core.cancel import allow_pause, set_pause_hook
@@ -22,8 +23,8 @@ SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002
 MAX_PAUSE = 0.056  # seconds that one checkpoint waits for the window
 MAX_LAUNCH_PAUSE = 2.0  # seconds that it waits for the window's first paint
 MAX_IDLE_TURN = 0.001  # seconds that a turn of the event loop takes when it has nothing to do
-COLLECTION_THRESHOLDS = (700, 10, 10)  # as for `gc.set_threshold`; they are low, so that each turn is short
-COLLECTION_INTERVAL = 500  # milliseconds between the garbage collector's turns
+COLLECTION_THRESHOLDS = (700, 10, 10)  # low, so that each turn of the collector is short
+COLLECTION_INTERVAL = 0.5  # seconds between the garbage collector's turns
 
 _workers_may_run = Event()
 _workers_may_run.set()
@@ -42,11 +43,9 @@ def install(window: QObject, run_finished: Signal[Result]) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     if _PausingFinder not in sys.meta_path:
         sys.meta_path.insert(0, _PausingFinder)
-    WorkerGate(window)
-    gc.disable()  # a QObject must die on the GUI thread, so a timer collects
-    collector = QTimer(window, interval=COLLECTION_INTERVAL)
-    collector.timeout.connect(collect_garbage_if_due)
-    collector.start()
+    gc.set_threshold(*COLLECTION_THRESHOLDS)
+    gate = WorkerGate(window)
+    gate.collector = GarbageCollector(COLLECTION_INTERVAL)  # a QObject must die on the GUI thread
 
     def freeze_after_first_run(_result: Result) -> None:
         run_finished.disconnect(freeze_after_first_run)
@@ -55,14 +54,6 @@ def install(window: QObject, run_finished: Signal[Result]) -> None:
     # What the launch made stays for good, as does what numba loads in the first run. Scanning it would stall the window.
     gc.freeze()
     run_finished.connect(freeze_after_first_run)
-
-
-def collect_garbage_if_due() -> None:
-    """Collect each generation that is over its threshold, from the youngest on, as Python would by itself."""
-    for generation, (count, threshold) in enumerate(zip(gc.get_count(), COLLECTION_THRESHOLDS, strict=True)):
-        if count <= threshold:
-            return
-        gc.collect(generation)
 
 
 def hold_workers() -> None:
@@ -81,6 +72,8 @@ def are_workers_held() -> bool:
 
 class WorkerGate(QObject):
     """Makes held workers wait at their checkpoints, and releases them once the event loop is idle."""
+
+    collector: GarbageCollector  # which lives as long as the gate
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

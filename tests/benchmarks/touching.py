@@ -74,13 +74,13 @@ class Paints:
 
     def __init__(self, window):
         self.noted = []
-        paint = ChartView.paint
+        paint = ChartView.drawForeground
 
         def noting(view, painter, rect):
             paint(view, painter, rect)
             self.noted.append((time.perf_counter(), view, window.explore.focus))
 
-        ChartView.paint = noting
+        ChartView.drawForeground = noting
 
     def first(self, view, shows=lambda focus: True):
         return next((when for when, painted, focus in self.noted if painted is view and shows(focus)), None)
@@ -101,14 +101,14 @@ def gesture(window, kind):
         )
     start = (-0.8, -0.8) if kind == "paint" else view.chart.handles.positions[1]
     at = view.position_of(*start).toPoint()
-    QTest.mousePress(view, LEFT, pos=at)
+    QTest.mousePress(view.viewport(), LEFT, pos=at)
 
     def move(n):
         if kind == "paint":
             place = view.position_of(-0.8 + 0.1 * (16 - abs(16 - (n + 1) % 32)), -0.8).toPoint()
         else:
             place = at + type(at)(0, 5 + 2 * n if n < 20 else 20 + n % 20)
-        QTest.mouseMove(view, place)
+        QTest.mouseMove(view.viewport(), place)
 
     return move
 
@@ -151,7 +151,7 @@ def measure(window, paints, kind, dataset, learner):
     pictures = {(id(focus.result), id(focus.refit)) for _, view, focus in paints.noted if view is views.views["fit"]}
     moving = f"{len(pictures) / (time.perf_counter() - start):.0f} fits a second, {stalls.take()}"
     for view in views.views.values():
-        QTest.mouseRelease(view, LEFT)
+        QTest.mouseRelease(view.viewport(), LEFT)
     name = f"{kind}, {session.workspace.scene.series.learner.describe()} on a {dataset['kind']}"
     print(f"| {name} | {figure(truths)} | {figure(firsts)} | {figure(settled)} | {moving} |", flush=True)
 

@@ -225,11 +225,11 @@ class Walk:
             path = [QPoint(self.random.randrange(view.width()), self.random.randrange(view.height())) for _ in range(4)]
             if view.chart and view.chart.handles and len(view.chart.handles.positions) and self.random.random() < 0.6:
                 path[0] = view.position_of(*self.random.choice(view.chart.handles.positions)).toPoint()
-            QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=path[0])
+            QTest.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=path[0])
             for place in path[1:]:
-                QTest.mouseMove(view, place)
+                QTest.mouseMove(view.viewport(), place)
                 pause(self.random.choice([1, 30]))
-            QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=path[-1])
+            QTest.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton, pos=path[-1])
 
     def slide(self):
         for box in (
@@ -314,10 +314,10 @@ class Walk:
             window.explore.bar.clear_digit.click()
         for stroke in OwnDigit.from_drawing(drawn(digit := self.random.randrange(10))).strokes:
             places = [pad.position_of(x, -y).toPoint() for x, y in stroke[:: math.ceil(len(stroke) / 8)]]
-            QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=places[0])
+            QTest.mousePress(pad.viewport(), Qt.MouseButton.LeftButton, pos=places[0])
             for place in places[1:]:
-                QTest.mouseMove(pad, place)
-            QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=places[-1])
+                QTest.mouseMove(pad.viewport(), place)
+            QTest.mouseRelease(pad.viewport(), Qt.MouseButton.LeftButton, pos=places[-1])
         assert window.workspace.scene.view.own_digit
         return digit
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from bvdesk.charts.chart import Chart, Line
 from bvdesk.charts.emphasis import highlight_term, shows_term
@@ -14,7 +15,7 @@ from bvdesk.charts.layout.chart import layout_chart
 from bvdesk.charts.layout.parts import ChartLayout
 from bvdesk.charts.raster import Raster
 from bvdesk.gui.canvas.chart_painter import ChartPainter
-from bvdesk.gui.canvas.layers import paint_raster_image, raster_image, to_pixels
+from bvdesk.gui.canvas.layers import to_pixels
 from bvdesk.gui.canvas.text_style import TextStyle, text_styles
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.theme import Theme
@@ -22,25 +23,32 @@ from bvdesk.gui.widgets.theme import Theme
 VEIL_OPACITY = 0.6  # over a faded chart
 
 
-class ChartPicture(QWidget):
+class ChartPicture(pg.GraphicsView):
     """A widget that paints a chart which has been placed. The widget stands for the layout's frame."""
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__()
         self.chart: Chart | None = None  # as it was built, with the parts that it shares with its neighbours
         self.chart_layout: ChartLayout | None = None
+        super().__init__(background=None)
         self._theme = theme
         self._style = text_styles()[0]
         self._origin = QPoint()  # the widget's top left corner, in the layout's coordinates
         self._faded = False
-        self._raster_image: QImage | None = None  # coloured when it is first painted
+        self._raster: Raster | None = None
         self._scales_picture = _CachedPicture(self)
         self._layers_picture = _CachedPicture(self)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMouseTracking(True)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+        self._view_box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self._view_box.disableAutoRange()
+        self.scene().addItem(self._view_box)
+        self._image = _NativeImageItem(axisOrder="row-major")
+        self._view_box.addItem(self._image, ignoreBounds=True)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)  # or each change is painted twice
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)  # so that dropped files reach the window
         theme.changed.connect(self._recolour)
-        theme.emphasis_changed.connect(self.update)
+        theme.emphasis_changed.connect(self.viewport().update)
 
     def show_placed(self, chart: Chart, layout: ChartLayout, style: TextStyle) -> None:
         """Show a chart as a layout has placed it. Only what looks different is painted."""
@@ -54,20 +62,21 @@ class ChartPicture(QWidget):
         hold_workers()
         self._style = style
         self._origin = to_rect(layout.frame).topLeft()
-        if not old or old.chart.raster != layout.chart.raster:
-            self._raster_image = None
-        self.update()
+        self._show_raster(layout.chart.raster)
+        if self._raster:
+            self._place_raster(layout)
+        self.viewport().update()
 
     def clear(self) -> None:
         self.chart = None
         self.chart_layout = None
-        self._raster_image = None
-        self.update()
+        self._show_raster(None)
+        self.viewport().update()
 
     def set_faded(self, faded: bool) -> None:
         if faded != self._faded:
             self._faded = faded
-            self.update()
+            self.viewport().update()
 
     @property
     def plot_area(self) -> Box:
@@ -90,41 +99,48 @@ class ChartPicture(QWidget):
             x = x[~np.isnan(x)].clip(area.left, area.right)
             if len(x):
                 reach = line.pen.size + line.pen.width
-                self.update(to_rect(Box(x.min() - reach, 0, np.ptp(x) + 2 * reach, self.height())))
+                self.viewport().update(to_rect(Box(x.min() - reach, 0, np.ptp(x) + 2 * reach, self.height())))
+
+    def _show_raster(self, raster: Raster | None) -> None:
+        if raster and raster != self._raster:
+            self._colour_raster(raster)
+        self._raster = raster
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(raster and raster.smooth))
+        self._image.setVisible(raster is not None)
+
+    def _colour_raster(self, raster: Raster) -> None:
+        left, right, bottom, top = raster.extent
+        extent = QRectF(left, bottom, right - left, top - bottom)
+        self._image.setImage(raster.pixels(self._theme.colours), autoLevels=False, rect=extent)
+
+    def _place_raster(self, layout: ChartLayout) -> None:
+        self._view_box.setGeometry(QRectF(*self.plot_area))
+        ranges = [axis.transform([axis.low, axis.high]).tolist() for axis in (layout.chart.x, layout.chart.y)]
+        if ranges != self._view_box.viewRange():
+            self._view_box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
     def _recolour(self) -> None:
-        self._raster_image = None
+        if self._raster:
+            self._colour_raster(self._raster)
         self._scales_picture.invalidate()
         self._layers_picture.invalidate()
-        self.update()
+        self.viewport().update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         hold_workers()
-        with QPainter(self) as painter:
-            self.paint(painter, event.rect())
-
-    def paint(self, painter: QPainter, rect: QRect) -> None:
-        """Paint at least that part of the widget."""
         painter.fillRect(rect, self._theme.colour("background"))
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         if self.chart_layout is None:
             return
         chart = self.chart_layout.chart
-        self._paint_raster(painter, chart)
         term = self._theme.highlighted_term
         self._paint_chart(painter, self.chart_layout, highlight_term(chart, term) if term else chart)
         if self._faded or (term and not shows_term(chart, term)):
             painter.fillRect(rect, self._theme.colour("background", VEIL_OPACITY))
 
-    def _paint_raster(self, painter: QPainter, chart: Chart) -> None:
-        if chart.raster is None:
-            return
-        if self._raster_image is None:
-            self._raster_image = raster_image(chart.raster, self._theme)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, chart.raster.smooth)
-        paint_raster_image(painter, self._raster_image, chart, self.plot_area)
-
     def _paint_chart(self, painter: QPainter, layout: ChartLayout, chart: Chart) -> None:
-        """Paint all but the raster."""
+        """Paint all but the raster, which is an item of the scene."""
         layers = tuple(layer for layer in chart.layers if not isinstance(layer, Raster))
 
         def paint_scales(picture: QPainter) -> None:
@@ -158,7 +174,8 @@ class LoneChart(ChartPicture):
         style = text_styles()[0]
         self.show_placed(chart, layout_chart(chart, Box(0, 0, self.width(), self.height()), style.metrics), style)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
         if self.chart:
             self.show_chart(self.chart)
 
@@ -175,6 +192,17 @@ def _parts_of(layout: ChartLayout) -> object:
     scales = (chart.x, chart.y, layout.x_axis, layout.y_axis, layout.bar, layout.has_border, layout.has_grid_lines)
     texts = (layout.annotations, layout.samples)
     return layout.frame, layout.plot_area, chart.term, texts, scales, chart.layers
+
+
+class _NativeImageItem(pg.ImageItem):
+    """An image in the one format that Qt enlarges without converting each pixel of the result."""
+
+    qimage: QImage | None
+
+    def render(self) -> None:
+        super().render()
+        if self.qimage:
+            self.qimage = self.qimage.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 class _CachedPicture:

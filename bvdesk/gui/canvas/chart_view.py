@@ -111,9 +111,9 @@ class ChartView(ChartPicture):
         position = self._position_at(point)
         probe = probe_at(self.chart_layout.chart, position) if position and self.chart_layout else None
         if grip := self._grip_at(point):
-            self.setCursor(grip.cursor())
+            self.viewport().setCursor(grip.cursor())
         else:
-            self.setCursor(Qt.CursorShape.CrossCursor if can_pick(probe) else Qt.CursorShape.ArrowCursor)
+            self.viewport().setCursor(Qt.CursorShape.CrossCursor if can_pick(probe) else Qt.CursorShape.ArrowCursor)
         self.hovered.emit(probe.text if probe else "")
         if self._is_picking and can_pick(probe):
             self.picked.emit(probe)
@@ -222,13 +222,13 @@ class ChartView(ChartPicture):
         successor.setFocus()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.update()
+        self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._show_ring(False)
 
-    def paint(self, painter: QPainter, rect: QRect) -> None:
-        super().paint(painter, rect)
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        super().drawForeground(painter, rect)
         if self._is_used_by_keys and self.hasFocus():
             inset = RING_WIDTH / 2
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -243,7 +243,7 @@ class ChartView(ChartPicture):
     def _show_ring(self, is_shown: bool) -> None:
         if is_shown != self._is_used_by_keys:
             self._is_used_by_keys = is_shown
-            self.update()
+            self.viewport().update()
 
     def _use_pen(self, event: QKeyEvent, handles: Handles) -> None:
         if event.key() == Qt.Key.Key_Delete:
@@ -253,7 +253,7 @@ class ChartView(ChartPicture):
                 self.touched.emit(touch)
         else:
             self._pen.move(DIRECTIONS[event.key()])
-        self.update()
+        self.viewport().update()
 
     def _move_mark(self, direction: Position) -> None:
         if not (self.chart and has_mark(self.chart)):

@@ -8,16 +8,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
 from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen
 from bvdesk.charts.layout.boxes import Box, to_position
-from bvdesk.charts.raster import Raster
 from bvdesk.core.samples import Array
-from bvdesk.gui.canvas.paths import line_path, marker_path
 from bvdesk.gui.widgets.theme import Theme
 
+SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d", "cross": "x", "plus": "+"}
 MARKER_MARGIN = 2  # pixels around a marker in its image
 FILLED_MARKER_EDGE = 0.9  # pixels
 HOLLOW_MARKER_EDGE = 1.6
@@ -46,24 +47,14 @@ def paint_layers(painter: QPainter, layers: Iterable[Layer], chart: Chart, area:
 
 def paint_raster(painter: QPainter, chart: Chart, area: Box, theme: Theme) -> None:
     """Paint a chart's raster, if it has one. This is for still pictures, since it colours the raster each time."""
-    if chart.raster:
-        paint_raster_image(painter, raster_image(chart.raster, theme), chart, area)
-
-
-def raster_image(raster: Raster, theme: Theme) -> QImage:
-    """Colour a raster's cells, in the one format that Qt enlarges without converting each pixel of the result."""
-    pixels = raster.pixels(theme.colours)[::-1].copy()
+    if chart.raster is None:
+        return
+    pixels = chart.raster.pixels(theme.colours)[::-1].copy()
     height, width, _ = pixels.shape
-    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-
-
-def paint_raster_image(painter: QPainter, image: QImage, chart: Chart, area: Box) -> None:
-    """Paint the image of a chart's raster over the raster's extent."""
-    assert chart.raster
     (left, right), (bottom, top) = to_pixels(chart.raster.extent[:2], chart.raster.extent[2:], chart, area)
     painter.save()
     painter.setClipRect(QRectF(*area))
+    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
     painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
     painter.restore()
 
@@ -77,7 +68,7 @@ def paint_line(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) ->
             stroke.setDashPattern(list(pen.dash))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(stroke)
-        painter.drawPath(line_path(*thin_out(x, y)))
+        painter.drawPath(pg.arrayToQPath(*thin_out(x, y), connect="finite"))
     if pen.marker:
         paint_markers(painter, x, y, pen, theme)
 
@@ -116,10 +107,8 @@ def _marker_image(marker: str, size: float, edge_rgba: int, fill_rgba: int, pixe
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(side / pixel_ratio / 2, side / pixel_ratio / 2)
         edge_width = FILLED_MARKER_EDGE if fill_rgba else HOLLOW_MARKER_EDGE
-        painter.scale(size, size)
-        painter.setPen(QPen(QColor.fromRgba(edge_rgba), edge_width / size))
-        painter.setBrush(QBrush(QColor.fromRgba(fill_rgba)))
-        painter.drawPath(marker_path(marker))
+        edge = QPen(QColor.fromRgba(edge_rgba), edge_width / size)
+        drawSymbol(painter, SYMBOLS[marker], size, edge, QBrush(QColor.fromRgba(fill_rgba)))
     return image
 
 
@@ -127,7 +116,5 @@ def _paint_band(painter: QPainter, band: Band, chart: Chart, area: Box, theme: T
     is_finite = np.isfinite(band.low) & np.isfinite(band.high)
     x = np.concatenate([band.x[is_finite], band.x[is_finite][::-1]])
     y = chart.y.clip_edge(np.concatenate([band.low[is_finite], band.high[is_finite][::-1]]))
-    x, y = thin_out(*to_pixels(x, y, chart, area))
-    has_place = np.isfinite(x + y)  # a log axis has none for 0, and the outline must not break there
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.fillPath(line_path(x[has_place], y[has_place]), theme.colour(band.ink, band.opacity))
+    painter.fillPath(pg.arrayToQPath(*thin_out(*to_pixels(x, y, chart, area))), theme.colour(band.ink, band.opacity))

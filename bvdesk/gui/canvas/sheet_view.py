@@ -35,9 +35,11 @@ class SheetView(SheetPicture):
     click_withdrawn = Signal()  # that press began a double click, so all that it did must be taken back
     menu_opened = Signal(str, QMenu)  # for the chart of that name; the receiver may add entries
 
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, n_spare_views: int = 0) -> None:
+        """Make `n_spare_views` views now, which is quicker than in the middle of a run."""
         super().__init__(theme)
         self._last_press: _Press | None = None
+        self._spare_views = [self._make_view() for _ in range(n_spare_views)]
         self.pager.page_chosen.connect(self._turn_to)
         self.pager.back.clicked.connect(self._return_to_page)
         self.pager.reset_zoom.clicked.connect(self._reset_zoom)

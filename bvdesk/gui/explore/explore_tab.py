@@ -67,7 +67,7 @@ class ExploreTab(QWidget):
         self._batches: Iterator[bool] = iter(())
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_PAUSE_MS)
 
-        self.maps = SheetView(theme)
+        self.maps = SheetView(theme, n_spare_views=6)
         self._chart_finder = ChartFinder(self._workspace, self.maps)
         self.bar = LayoutBar(self._workspace, self.touch_handler, self._chart_finder, theme)
         self.advice = AdvicePanel(session)

@@ -1,4 +1,4 @@
-"""The light and dark themes. Fusion does not follow the system by itself."""
+"""The light and dark themes. Neither Fusion nor pyqtgraph follows the system by itself."""
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette

@@ -10,7 +10,7 @@ SWEEP = study(sweep=("k", [1, 3, 9]))
 
 
 def click_at(qtbot, view, x, y):
-    qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.position_of(x, y).toPoint())
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.position_of(x, y).toPoint())
 
 
 def test_the_slider_moves_every_map_under_one_scale(window, settle):

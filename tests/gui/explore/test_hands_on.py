@@ -21,11 +21,11 @@ def drag(window, qtbot):
     def drag_(name, *places, between=lambda: None):
         view = window.explore.maps.views[name]
         first, *others = (view.position_of(*place).toPoint() for place in places)
-        QTest.mousePress(view, LEFT, pos=first)
+        QTest.mousePress(view.viewport(), LEFT, pos=first)
         for place in others:
-            QTest.mouseMove(view, place)
+            QTest.mouseMove(view.viewport(), place)
             between()
-        QTest.mouseRelease(view, LEFT, pos=[first, *others][-1])
+        QTest.mouseRelease(view.viewport(), LEFT, pos=[first, *others][-1])
 
     def as_one_gesture(*given, **named):
         with (gestures := window.workspace.gestures).continuing(gestures.new_id()):
@@ -36,7 +36,7 @@ def drag(window, qtbot):
 
 def right_click(view, place):
     at = view.position_of(*place).toPoint()
-    QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, QPoint()))
+    QApplication.sendEvent(view.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, QPoint()))
 
 
 def dataset(window):
@@ -162,7 +162,7 @@ def test_the_heat_map_gets_a_second_axis_and_a_click_chooses_a_pair(window, sett
     window.explore.bar.layouts["heat-map"].click()
     assert settle().study.series[0].sweep.against.values == (50, 100, 200, 400, 800)
     view = window.explore.maps.views["heat_total"]
-    QTest.mouseClick(view, LEFT, pos=view.position_of(2, 3).toPoint())
+    QTest.mouseClick(view.viewport(), LEFT, pos=view.position_of(2, 3).toPoint())
     assert window.explore.focus.series.values_at(window.explore.focus.step_index) == (30, 400)
 
 

@@ -51,7 +51,7 @@ def votes(window, qtbot):
 def write(window, points, between=lambda: None):
     """Send a stroke by the way that a mouse's events take."""
     view = window.explore.maps.views["own_drawing"]
-    places = [view.mapTo(window, view.position_of(x, -y).toPoint()) for x, y in points]
+    places = [view.viewport().mapTo(window, view.position_of(x, -y).toPoint()) for x, y in points]
     QTest.mousePress(window.windowHandle(), LEFT, pos=places[0], delay=1000)
     for place in places[1:]:
         between()

@@ -168,7 +168,7 @@ def test_pins_replicate_and_probe_return(window, settle, enter, new_window, qtbo
     window.explore.controls.replicate.setValue(4)
     window.explore.maps.pager.tabs.setCurrentIndex(0)  # choosing a training set turned to its fit
     map_ = window.explore.maps.views["bias2"]
-    qtbot.mouseClick(map_, Qt.MouseButton.LeftButton, pos=map_.position_of(-2.95, 1.05).toPoint())
+    qtbot.mouseClick(map_.viewport(), Qt.MouseButton.LeftButton, pos=map_.position_of(-2.95, 1.05).toPoint())
     window.saver.save_to(tmp_path / "r.bvd")
 
     other = new_window()
