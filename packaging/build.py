@@ -14,11 +14,11 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD = ROOT / "build" / sys.platform
 UNCOMPRESSED = {"PYINSTALLER_ZLIB_COMPRESSION_LEVEL": "0"}  # the installers compress Python's modules better
-# On Linux these come with symbols for debugging. Libraries whose paths were patched into a wheel may break if stripped.
+# On Linux these come with symbols for debugging. Others, whose paths were patched into a wheel, may break if stripped.
 STRIPPED = (
     *("libpython*", "python3*/lib-dynload/*.so", "scipy/optimize/_highspy/*.so"),
     *(f"{library}/**/*.so" for library in ("llvmlite", "numba", "matplotlib", "contourpy", "kiwisolver", "fontTools")),
-    *(f"{library}/**/*.so" for library in ("pyreadstat", "python_calamine", "chardet", "skimage")),
+    *(f"{library}/**/*.so" for library in ("pyreadstat", "python_calamine", "chardet", "skimage", "PIL")),
 )
 # macOS calls an app with a broken signature damaged, and PyInstaller would only warn.
 STRICT_SIGNING = {"PYINSTALLER_STRICT_BUNDLE_CODESIGN_ERROR": "1", "PYINSTALLER_VERIFY_BUNDLE_SIGNATURE": "1"}

@@ -35,7 +35,7 @@ analysis = Analysis(
         *("PySide6.QtTest", "PySide6.QtUiTools", "PIL.AvifImagePlugin", "PIL._avif", "PIL._imagingtk", "sqlite3", "curses"),
         *("ssl", "_ssl", "_hashlib", "pydoc_data"),  # the app uses no network, and Python has hashes of its own
         *("skimage.data", "skimage.io", "skimage.feature", "skimage.graph", "skimage.restoration", "skimage.segmentation"),
-        *("skimage.filters.rank", "scipy.signal", "certifi"),
+        *("skimage.filters.rank", "scipy.signal", "certifi", "cffi", "numba.cuda"),
         *(f"numba.np.ufunc.{pool}" for pool in ("tbbpool", "omppool", "workqueue")),  # no kernel starts threads
     ],
     # Exported scripts quote bvdesk's sources, and the folder of compiled kernels is named by a hash of theirs.

@@ -13,7 +13,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 VERSION = runpy.run_path(str(ROOT / "bvdesk" / "version.py"))["__version__"]
 
-XZ = "xz --threads=0 --block-size=300MiB --x86 --lzma2=preset=6,dict=64MiB"
+# The dictionary reaches from numpy's copy of OpenBLAS and Fortran to scipy's. It takes 2 GB for each thread.
+XZ = "xz --threads=0 --block-size=300MiB --x86 --lzma2=preset=6,dict=192MiB,pb=0,lc=4"
 DISK_IMAGE_ATTEMPTS = 10  # hdiutil fails with "Resource busy" while the system's scanners look at a new volume
 DISK_IMAGE_PAUSE = 15  # seconds
 CONTROL = """Package: bvdesk

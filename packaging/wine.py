@@ -31,7 +31,7 @@ DEBIAN_PACKAGES = (
     "wine wine64 fonts-dejavu-core libfontconfig1 libxrender1 libxi6 libxrandr2 libxcursor1 libxfixes3 libxcomposite1"
 )
 # pip takes its markers from this system, and so leaves out what only Windows needs. A later Qt needs an ICU that Wine lacks.
-FOR_WINDOWS = ("pip", "colorama", "tzdata", "pefile", "pywin32-ctypes", "PySide6-Essentials==6.8.*")
+FOR_WINDOWS = ("pip", "cffi", "colorama", "tzdata", "pefile", "pywin32-ctypes", "PySide6-Essentials==6.8.*")
 ENVIRONMENT = {
     "PATH": "/usr/sbin:/usr/bin",
     "HOME": "/root",
