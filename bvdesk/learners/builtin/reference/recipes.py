@@ -132,9 +132,7 @@ def _lasso() -> Any:
 
     folds = KFold(4, shuffle=True, random_state=0)  # the rows may be sorted
     # Updates in a random order converge on correlated inputs, where those in turn do not.
-    lasso = LassoCV(eps=0.005, cv=folds, tol=1e-3, selection="random", random_state=0)
-    keyword = "n_alphas" if lasso.alphas is None else "alphas"  # the first until scikit-learn 1.7
-    return lasso.set_params(**{keyword: LASSO_PENALTIES})
+    return LassoCV(eps=0.005, alphas=LASSO_PENALTIES, cv=folds, tol=1e-3, selection="random", random_state=0)
 
 
 def _linear_model(model: ModelName, goal: Goal, is_wide: bool) -> Any:
