@@ -26,8 +26,14 @@ class Lesson:
     """A lesson or a worksheet that comes with bvdesk."""
 
     name: str
-    title: str
-    summary: str
+
+    @property
+    def title(self) -> str:
+        return str(_read_toml(self.name)["title"])
+
+    @property
+    def summary(self) -> str:
+        return str(_read_toml(self.name)["summary"])
 
     @property
     def section(self) -> str:
@@ -50,7 +56,7 @@ class Lesson:
 def lessons() -> dict[str, Lesson]:
     """List the lessons and then the worksheets by name, such as "lesson-1" and "worksheet-1"."""
     names = sorted(path.stem for path in FOLDER.glob("*.toml"))
-    return {name: Lesson(name, _read_toml(name)["title"], _read_toml(name)["summary"]) for name in names}
+    return {name: Lesson(name) for name in names}
 
 
 @cache

@@ -18,7 +18,7 @@ from bvdesk.controllers.jobs import describe_error
 from bvdesk.controllers.protocols import Delivery
 from bvdesk.core.assets import log_file
 from bvdesk.core.errors import InputError
-from bvdesk.gui import gil
+from bvdesk.gui import first_paint, gil
 from bvdesk.gui.widgets.keys import IS_MACOS
 from bvdesk.gui.window.main_window import MainWindow
 
@@ -68,19 +68,23 @@ def open_window(file: Path | None = None) -> MainWindow:
     """Show the window, on a file, or where the last one left off, or the first time on the first lesson."""
     _start_log()
     gil.hold_workers_for_launch()
-    window = MainWindow()
-
-    def show_error(_kind: object, error: BaseException, _traceback: object) -> None:
-        window.loop.post(Delivery(window.messages.error, describe_error(error)))
-
-    sys.excepthook = show_error
+    with first_paint.putting_off():
+        window = MainWindow()
+        app = application()
+        if isinstance(app, MacApplication):
+            app.file_wanted.connect(window.opener.open)
+        if file is None:
+            window.controllers.start()
+        first_paint.show_and_paint(window)
+    sys.excepthook = partial(_show_error, window)
     gil.install(window, window.session.run_machine.finished)
-    app = application()
-    if isinstance(app, MacApplication):
-        app.file_wanted.connect(window.opener.open)
-    window.show()
-    window.controllers.start(file)
+    if file is not None:  # only now, since a table opens a dialog over the window
+        window.controllers.start(file)
     return window
+
+
+def _show_error(window: MainWindow, _kind: object, error: BaseException, _traceback: object) -> None:
+    window.loop.post(Delivery(window.messages.error, describe_error(error)))
 
 
 def _start_compiler(window: MainWindow) -> None:

@@ -10,7 +10,6 @@ import sys
 import time
 from threading import Event
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QEvent, QObject, Qt
 
 from bvdesk.controllers.signals import Signal
@@ -39,7 +38,9 @@ def hold_workers_for_launch() -> None:
 
 
 def install(window: QObject, run_finished: Signal[Result]) -> None:
-    """Put the GUI thread first, for the rest of the process. Call it once the window is built."""
+    """Put the GUI thread first, for the rest of the process. Call it once the window is painted."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
     sys.setswitchinterval(SWITCH_INTERVAL)
     if _PausingFinder not in sys.meta_path:
         sys.meta_path.insert(0, _PausingFinder)
@@ -73,7 +74,7 @@ def are_workers_held() -> bool:
 class WorkerGate(QObject):
     """Makes held workers wait at their checkpoints, and releases them once the event loop is idle."""
 
-    collector: GarbageCollector  # which lives as long as the gate
+    collector: object  # of garbage, which lives as long as the gate
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QImage, QPainter
 
 from bvdesk.charts.chart import Layer
@@ -17,6 +17,7 @@ from bvdesk.gui.canvas.layers import paint_layers, paint_line, paint_markers, pa
 from bvdesk.gui.canvas.text_style import TextStyle
 from bvdesk.gui.widgets.theme import Theme
 
+VEIL_OPACITY = 0.6  # over a faded chart
 CENTRED_TEXT = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 
 
@@ -106,3 +107,9 @@ class ChartPainter:
             painter.restore()
         else:
             painter.drawText(QRectF(*box), CENTRED_TEXT, text.text)
+
+
+def to_rect(box: Box) -> QRect:
+    """Round a box's edges to whole pixels, so that neighbours still meet."""
+    left, top, right, bottom = map(round, (box.left, box.top, box.right, box.bottom))
+    return QRect(left, top, right - left, bottom - top)

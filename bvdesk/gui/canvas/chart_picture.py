@@ -14,13 +14,11 @@ from bvdesk.charts.layout.boxes import Box, to_position
 from bvdesk.charts.layout.chart import layout_chart
 from bvdesk.charts.layout.parts import ChartLayout
 from bvdesk.charts.raster import Raster
-from bvdesk.gui.canvas.chart_painter import ChartPainter
+from bvdesk.gui.canvas.chart_painter import VEIL_OPACITY, ChartPainter, to_rect
 from bvdesk.gui.canvas.layers import to_pixels
 from bvdesk.gui.canvas.text_style import TextStyle, text_styles
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.theme import Theme
-
-VEIL_OPACITY = 0.6  # over a faded chart
 
 
 class ChartPicture(pg.GraphicsView):
@@ -178,12 +176,6 @@ class LoneChart(ChartPicture):
         super().resizeEvent(event)
         if self.chart:
             self.show_chart(self.chart)
-
-
-def to_rect(box: Box) -> QRect:
-    """Round a box's edges to whole pixels, so that neighbours still meet."""
-    left, top, right, bottom = map(round, (box.left, box.top, box.right, box.bottom))
-    return QRect(left, top, right - left, bottom - top)
 
 
 def _parts_of(layout: ChartLayout) -> object:

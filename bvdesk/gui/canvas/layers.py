@@ -1,17 +1,15 @@
 """A chart's lines, markers and bands, painted by Qt.
 
 One pass in pixel coordinates is faster than a pyqtgraph item for each layer, as tests/benchmarks/painting.py measures,
-and it puts every kind of layer on a log axis in the same way.
+and it puts every kind of layer on a log axis in the same way. pyqtgraph is imported late, after the window's first paint.
 """
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 
 from bvdesk.charts.chart import Band, Chart, Layer, Line, Pen
 from bvdesk.charts.layout.boxes import Box, to_position
@@ -68,9 +66,16 @@ def paint_line(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme) ->
             stroke.setDashPattern(list(pen.dash))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(stroke)
-        painter.drawPath(pg.arrayToQPath(*thin_out(x, y), connect="finite"))
+        painter.drawPath(_path_through(x, y, connect="finite"))
     if pen.marker:
         paint_markers(painter, x, y, pen, theme)
+
+
+def _path_through(x: Array, y: Array, connect: str = "all") -> QPainterPath:
+    from pyqtgraph import arrayToQPath
+
+    path: QPainterPath = arrayToQPath(*thin_out(x, y), connect=connect)
+    return path
 
 
 def thin_out(x: Array, y: Array) -> tuple[Array, Array]:
@@ -99,6 +104,8 @@ def paint_markers(painter: QPainter, x: Array, y: Array, pen: Pen, theme: Theme)
 
 @lru_cache(maxsize=256)
 def _marker_image(marker: str, size: float, edge_rgba: int, fill_rgba: int, pixel_ratio: float) -> QImage:
+    from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+
     side = round((size + 2 * MARKER_MARGIN) * pixel_ratio)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(pixel_ratio)
@@ -117,4 +124,4 @@ def _paint_band(painter: QPainter, band: Band, chart: Chart, area: Box, theme: T
     x = np.concatenate([band.x[is_finite], band.x[is_finite][::-1]])
     y = chart.y.clip_edge(np.concatenate([band.low[is_finite], band.high[is_finite][::-1]]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.fillPath(pg.arrayToQPath(*thin_out(*to_pixels(x, y, chart, area))), theme.colour(band.ink, band.opacity))
+    painter.fillPath(_path_through(*to_pixels(x, y, chart, area)), theme.colour(band.ink, band.opacity))

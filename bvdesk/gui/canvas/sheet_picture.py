@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
@@ -14,13 +15,14 @@ from bvdesk.charts.layout.sheet import SheetLayout
 from bvdesk.charts.registry import panel_titles
 from bvdesk.charts.sheet import Sheet
 from bvdesk.charts.view import View
-from bvdesk.gui.canvas.chart_painter import ChartPainter
-from bvdesk.gui.canvas.chart_picture import VEIL_OPACITY, to_rect
-from bvdesk.gui.canvas.chart_view import ChartView
+from bvdesk.gui.canvas.chart_painter import VEIL_OPACITY, ChartPainter, to_rect
 from bvdesk.gui.canvas.page import Content, Page
 from bvdesk.gui.canvas.pager import Pager
 from bvdesk.gui.canvas.text_style import text_styles
 from bvdesk.gui.widgets.theme import Theme
+
+if TYPE_CHECKING:
+    from bvdesk.gui.canvas.chart_view import ChartView
 
 CHARTS_PER_BATCH = 2
 MAX_NESTING = 8  # of the window's layouts
@@ -231,10 +233,12 @@ class SheetPicture(QWidget):
         for first, second in pairwise([order[-1], *order]):
             QWidget.setTabOrder(first, second)
 
-    def _take_spare_view(self) -> ChartView:
+    def _take_spare_view(self) -> "ChartView":
         return self._spare_views.pop() if self._spare_views else self._make_view()
 
-    def _make_view(self) -> ChartView:
+    def _make_view(self) -> "ChartView":
+        from bvdesk.gui.canvas.chart_view import ChartView  # late, since it loads pyqtgraph
+
         view = ChartView(self._theme)
         view.setParent(self)
         view.hide()

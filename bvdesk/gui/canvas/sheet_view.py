@@ -1,17 +1,20 @@
 """The sheets of a layout, and what the user can ask of them: to turn the page, to enlarge a chart, and to zoom."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from bvdesk.charts.zoom import NO_ZOOM, Zoom
-from bvdesk.gui.canvas.chart_view import ChartView
 from bvdesk.gui.canvas.sheet_picture import SheetPicture
+from bvdesk.gui.first_paint import after_first_paint
 from bvdesk.gui.widgets.factories import add_action
 from bvdesk.gui.widgets.theme import Theme
+
+if TYPE_CHECKING:
+    from bvdesk.gui.canvas.chart_view import ChartView
 
 
 class _Press(NamedTuple):
@@ -36,10 +39,10 @@ class SheetView(SheetPicture):
     menu_opened = Signal(str, QMenu)  # for the chart of that name; the receiver may add entries
 
     def __init__(self, theme: Theme, n_spare_views: int = 0) -> None:
-        """Make `n_spare_views` views now, which is quicker than in the middle of a run."""
+        """Make `n_spare_views` views at the start, which is quicker than in the middle of a run."""
         super().__init__(theme)
         self._last_press: _Press | None = None
-        self._spare_views = [self._make_view() for _ in range(n_spare_views)]
+        self._add_spare_views(n_spare_views)
         self.pager.page_chosen.connect(self._turn_to)
         self.pager.back.clicked.connect(self._return_to_page)
         self.pager.reset_zoom.clicked.connect(self._reset_zoom)
@@ -53,7 +56,11 @@ class SheetView(SheetPicture):
             self.click_withdrawn.emit()
             self._toggle_enlarged(press.chart_name)
 
-    def _make_view(self) -> ChartView:
+    @after_first_paint
+    def _add_spare_views(self, count: int) -> None:
+        self._spare_views += [self._make_view() for _ in range(count)]
+
+    def _make_view(self) -> "ChartView":
         view = super()._make_view()
         view.hovered.connect(self.hovered)
         view.picked.connect(self.picked)

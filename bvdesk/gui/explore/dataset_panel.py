@@ -1,10 +1,11 @@
 """The Dataset panel: the kind of dataset, its settings and a preview."""
 
-from functools import partial
+from functools import cached_property, partial
 from inspect import getdoc
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.geometries import dataset_preview
 from bvdesk.charts.builders.truth import has_editable_truth
@@ -14,13 +15,16 @@ from bvdesk.datasets import DATASETS, Dataset
 from bvdesk.datasets.curve.dataset import Curve
 from bvdesk.diagnosis.table import Table
 from bvdesk.document import Scene, edits, metrics
-from bvdesk.gui.canvas.chart_picture import LoneChart
 from bvdesk.gui.explore.formula_box import FormulaBox
 from bvdesk.gui.explore.metric_form import MetricForm
 from bvdesk.gui.explore.settings_panel import SettingsPanel, swept_settings
+from bvdesk.gui.first_paint import after_first_paint
 from bvdesk.gui.widgets.basic import Dropdown, NotesBox
-from bvdesk.gui.widgets.factories import describe
+from bvdesk.gui.widgets.factories import NO_MARGINS, describe, fill_layout
 from bvdesk.gui.widgets.theme import Theme
+
+if TYPE_CHECKING:
+    from bvdesk.gui.canvas.chart_picture import LoneChart
 
 PREVIEW_HEIGHT = 68  # pixels
 TABLE_PREVIEW_LINES = 2.6  # a table's preview is text, and its settings need the room
@@ -35,12 +39,12 @@ class DatasetPanel(SettingsPanel):
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session.workspace)
         self._jobs = session.jobs
+        self._theme = theme
         self._previewed: Dataset | None = None
         self.kind = Dropdown("Dataset")
         self.kind.on_choice(self._choose_kind)
         self.formula = FormulaBox(session)
-        self.preview = describe(LoneChart(theme), "Preview", "A sample of the data.")
-        self.preview.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._preview_room = QWidget()
         self.columns_button = describe(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
         )
@@ -53,8 +57,16 @@ class DatasetPanel(SettingsPanel):
         self.form = self.make_form(edits.set_dataset, "dataset")
         self.form.edited.connect(self.formula.retry)
         self.decisions = NotesBox("How the table was read", self)  # the dock puts it last, in the room that is left
-        data = (self.kind, self.formula, self.preview, self.columns_button)
+        data = (self.kind, self.formula, self._preview_room, self.columns_button)
         self.set_widgets(self.make_heading("Dataset"), *data, self.judging, self.form)
+
+    @cached_property
+    def preview(self) -> "LoneChart":
+        from bvdesk.gui.canvas.chart_picture import LoneChart  # late, since it loads pyqtgraph
+
+        preview = describe(LoneChart(self._theme), "Preview", "A sample of the data.")
+        fill_layout(QVBoxLayout(self._preview_room), preview, margins=NO_MARGINS)
+        return preview
 
     def show_scene(self, scene: Scene) -> None:
         dataset = scene.series.dataset
@@ -78,12 +90,16 @@ class DatasetPanel(SettingsPanel):
 
     def _show_preview(self, dataset: Dataset) -> None:
         has_preview = not has_editable_truth(dataset)  # the others have their truth among the charts
-        self.preview.setVisible(has_preview)
+        self._preview_room.setVisible(has_preview)
         text_height = round(TABLE_PREVIEW_LINES * self.fontMetrics().lineSpacing())
-        self.preview.setFixedHeight(text_height if isinstance(dataset, Table) else PREVIEW_HEIGHT)
+        self._preview_room.setFixedHeight(text_height if isinstance(dataset, Table) else PREVIEW_HEIGHT)
         if has_preview and dataset != self._previewed:
             self._previewed = dataset
-            self._jobs.call("preview", partial(_build_preview, dataset), self.preview.show_chart, self._show_no_preview)
+            self._ask_for_preview(dataset)
+
+    @after_first_paint
+    def _ask_for_preview(self, dataset: Dataset) -> None:
+        self._jobs.call("preview", partial(_build_preview, dataset), self.preview.show_chart, self._show_no_preview)
 
     def _show_no_preview(self, _reason: str) -> None:
         """Keep quiet about the reason: a saved result needs no data file, and a run will say what is wrong."""

@@ -34,6 +34,7 @@ from bvdesk.gui.explore.column_chooser import ColumnChooser
 from bvdesk.gui.explore.layout_bar import LayoutBar
 from bvdesk.gui.explore.scene_charts import Redraw, SceneCharts
 from bvdesk.gui.explore.view_controls import ViewControls
+from bvdesk.gui.first_paint import after_first_paint
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.basic import LayoutBuffer
 from bvdesk.gui.widgets.factories import fill_layout, make_label, set_text_or_hide
@@ -154,7 +155,7 @@ class ExploreTab(QWidget):
             case Redraw.ALL:
                 self._redraw_all()
             case Redraw.ALL_IN_BATCHES:
-                self._redraw_in_batches()
+                self._redraw_all(in_batches=True)
         self.maps.set_view(scene.view)
         self.bar.show_scene(scene, self._charts.layout, self.focus)
         self._show_prose(scene)
@@ -188,27 +189,25 @@ class ExploreTab(QWidget):
         if charts := self._charts.rebuild_own_digit():
             self.maps.show_charts(charts)
 
-    def _redraw_all(self) -> None:
+    def _redraw_all(self, in_batches: bool = False) -> None:
         self._charts.update()
-        self._batches = self._draw_batches()
-        for _ in self._batches:
-            pass
+        self._show_verdict_and_caption()
+        self._show_controls()
+        self._draw_charts(in_batches)
 
-    def _redraw_in_batches(self) -> None:
-        self._charts.update()
-        self._batches = self._draw_batches()
-        self._draw_next_batch()
+    @after_first_paint
+    def _draw_charts(self, in_batches: bool) -> None:
+        self._batches = self.maps.show_in_batches(self._charts.build())
+        if in_batches:
+            self._draw_next_batch()
+        else:
+            for _ in self._batches:
+                pass
 
     def _draw_next_batch(self) -> None:
         hold_workers()
         if next(self._batches, False):
             self._batch_timer.start()
-
-    def _draw_batches(self) -> Iterator[bool]:
-        """Draw the whole tab, and yield True after every few charts."""
-        self._show_verdict_and_caption()
-        self._show_controls()
-        yield from self.maps.show_in_batches(self._charts.build())
 
     def _follow_arrangement(self) -> None:
         self._chart_finder.refresh()

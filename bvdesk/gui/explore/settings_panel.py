@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from bvdesk.charts.view import View
@@ -13,6 +14,7 @@ from bvdesk.core.errors import InputError, SettingError
 from bvdesk.datasets.base import DATASET_PREFIX
 from bvdesk.document import Scene
 from bvdesk.engine.study.series import Owner, Series
+from bvdesk.gui.first_paint import after_first_paint, catch_up
 from bvdesk.gui.gil import hold_workers
 from bvdesk.gui.widgets.factories import NO_MARGINS, STRETCH, fill_layout, make_label, make_row, tab_stops
 from bvdesk.gui.widgets.forms import Form, MoreButton
@@ -30,7 +32,7 @@ class SettingsPanel(QWidget):
         self._shown: Scene | None = None  # without its results, so that it keeps none alive
         self._shown_index = workspace.document.current
         self.more = MoreButton()
-        self.more.toggled.connect(self._show_again)
+        self.more.toggled.connect(lambda: self._show_again())
         workspace.changed.connect(self._refresh)
 
     def show_scene(self, scene: Scene) -> None:
@@ -82,6 +84,9 @@ class SettingsPanel(QWidget):
         self.more.forget()
         self._show_again()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        catch_up(self)
+
     def _order_tab_stops(self) -> None:
         """Let Tab go from top to bottom. Qt would put a new field last in the whole window."""
         layout = self.layout()
@@ -89,6 +94,7 @@ class SettingsPanel(QWidget):
         for first, second in pairwise(tab_stops(layout)):
             QWidget.setTabOrder(first, second)
 
+    @after_first_paint
     def _show_again(self) -> None:
         self.show_scene(self._workspace.scene)
 
@@ -101,7 +107,7 @@ class SettingsPanel(QWidget):
         if self._shown is None or not _has_same_settings(scene, self._shown):
             hold_workers()  # of the run that is about to start
             self._shown = Scene(scene.study, view=View(scene.series_index), one_dataset=scene.one_dataset)
-            self.show_scene(scene)
+            self._show_again()
 
 
 def _has_same_settings(scene: Scene, other: Scene) -> bool:

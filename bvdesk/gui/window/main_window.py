@@ -36,6 +36,7 @@ from bvdesk.gui.explore.model_panel import ModelPanel
 from bvdesk.gui.explore.status_bar import StatusBar
 from bvdesk.gui.explore.table_tab import TableTab
 from bvdesk.gui.explore.what_if_menu import WhatIfMenu
+from bvdesk.gui.first_paint import after_first_paint
 from bvdesk.gui.present.coursework import AnswerActions, AssignmentBar
 from bvdesk.gui.present.picture_chooser import is_picture
 from bvdesk.gui.present.presentation import Presentation
@@ -142,7 +143,7 @@ class MainWindow(QMainWindow):
         self.placement.fit_when_shown()
         self._update_title()
         self._update_run_actions()
-        self.broken_plugins.note(" ".join(plugin_problems()))
+        self._tell_of_broken_plugins()
 
     # Dialogs, each imported and made when it is first needed
 
@@ -551,6 +552,10 @@ class MainWindow(QMainWindow):
             self.notice.note(KEY_STAYS)
         elif self.notice.text == KEY_STAYS:
             self.notice.clear()
+
+    @after_first_paint
+    def _tell_of_broken_plugins(self) -> None:
+        self.broken_plugins.note(" ".join(plugin_problems()))
 
     def _show_warnings(self, result: Result) -> None:
         if result.warnings:
