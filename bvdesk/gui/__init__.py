@@ -2,7 +2,7 @@
 
 `app` starts it, and `window` is the main window with its menus. `explore`, `draw` and `present` are its three uses. `canvas`
 paints charts, and `dialogs` and `widgets` serve them all. `event_loop` gives the controllers their timers and thread pool,
-and `gil` keeps workers out of the window's way.
+`gil` keeps workers out of the window's way, and `first_paint` orders the launch.
 """
 
 import builtins

@@ -24,6 +24,7 @@ from bvdesk.gui.window.main_window import MainWindow
 
 MAX_LOG_BYTES = 1_000_000
 COMPILER_DELAY = 1000  # milliseconds, which are left to the first picture
+IDLE_POLL = 1000  # milliseconds
 
 
 class MacApplication(QApplication):
@@ -45,6 +46,7 @@ def launch(file: Path | None) -> int:
     app = application()
     window = open_window(file)
     QTimer.singleShot(COMPILER_DELAY, window, partial(_start_compiler, window))
+    QTimer.singleShot(IDLE_POLL, window, partial(_prepare_lessons_when_idle, window))
     window.closed.connect(app.quit, Qt.ConnectionType.QueuedConnection)  # Qt does not count a hidden window as the last
     signal.signal(signal.SIGINT, lambda *_: window.close())
     return app.exec()
@@ -100,6 +102,14 @@ def _start_compiler(window: MainWindow) -> None:
         compile_if_needed(partial(show_notice, True), partial(show_notice, False))
 
     Thread(target=compile_with_notice, name="compiler", daemon=True).start()
+
+
+def _prepare_lessons_when_idle(window: MainWindow) -> None:
+    """Spare a lesson's first formula the wait for matplotlib, but not at the cost of the first run."""
+    if not window.session.is_idle:
+        QTimer.singleShot(IDLE_POLL, window, partial(_prepare_lessons_when_idle, window))
+    elif window.isVisible():
+        window.controllers.prefetcher.prepare_lessons()
 
 
 def _start_log() -> None:

@@ -13,30 +13,32 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 P = ParamSpec("P")
-W = TypeVar("W", bound=QWidget)
+T = TypeVar("T")
 
 MAX_WAIT_MS = 1000  # a window that opens minimised is not painted
 
 _is_awaited = Event()
-_put_off: dict[tuple[QWidget, object], Callable[[], None]] = {}  # the latest call, by its widget and its method
+_put_off: dict[
+    tuple[object, object], Callable[[], None]
+] = {}  # the latest call, by its part of the window and its method
 
 
-def after_first_paint(method: Callable[Concatenate[W, P], None]) -> Callable[Concatenate[W, P], None]:
-    """Put off a widget's method during the launch, and then make only the last call. At other times this changes nothing."""
+def after_first_paint(method: Callable[Concatenate[T, P], None]) -> Callable[Concatenate[T, P], None]:
+    """Put off a method during the launch, and then make only the last call. At other times this changes nothing."""
 
     @wraps(method)
-    def call(widget: W, /, *arguments: P.args, **options: P.kwargs) -> None:
+    def call(part: T, /, *arguments: P.args, **options: P.kwargs) -> None:
         if _is_awaited.is_set():
-            _put_off[widget, method] = partial(method, widget, *arguments, **options)
+            _put_off[part, method] = partial(method, part, *arguments, **options)
         else:
-            method(widget, *arguments, **options)
+            method(part, *arguments, **options)
 
     return call
 
 
-def catch_up(widget: QWidget) -> None:
-    """Make a widget's calls now, since it turns out to be part of the first paint."""
-    for key in [key for key in _put_off if key[0] is widget]:
+def catch_up(part: object) -> None:
+    """Make the calls of one part of the window now, since the first paint needs them after all."""
+    for key in [key for key in _put_off if key[0] is part]:
         _put_off.pop(key)()
 
 

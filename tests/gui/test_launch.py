@@ -1,5 +1,6 @@
-"""What is loaded when the window is first painted. Anything more would lengthen every launch."""
+"""What the window shows at its first paint, and what is loaded by then. Anything more would lengthen every launch."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,21 +8,36 @@ import sys
 import pytest
 
 PROGRAM = """
-import builtins, os, sys
+import builtins, json, os, sys
+from PySide6.QtWidgets import QApplication
 from bvdesk.cli import main
-from bvdesk.gui import app, gil
+from bvdesk.gui import first_paint, gil
 from bvdesk.gui.window.main_window import MainWindow
 
-def report(_window, _event):
-    print(builtins.__import__.__name__, *sys.modules, flush=True)
+moments = {}
+
+def note(moment, window):
+    moments.setdefault(moment, {
+        "importer": builtins.__import__.__name__,
+        "modules": list(sys.modules),
+        "title": window.windowTitle(),
+        "is_styled": bool(QApplication.instance().styleSheet()),
+        "learner": window.model.kind.currentText(),
+        "charts": list(window.explore.maps.views),
+    })
+
+def report(app):
+    note("ready", next(window for window in app.topLevelWidgets() if isinstance(window, MainWindow)))
+    print(json.dumps(moments), flush=True)
     os._exit(0)
 
-gil.MAX_LAUNCH_PAUSE, app.COMPILER_DELAY = 600, 600_000  # on a busy machine, either could pass first
-MainWindow.paintEvent = report
+gil.MAX_LAUNCH_PAUSE, first_paint.MAX_WAIT_MS = 600, 600_000  # on a busy machine, either could pass first
+MainWindow.paintEvent = lambda window, _event: note("painted", window)
+QApplication.exec = report
 main()
 """
 LATER_LIBRARIES = (
-    *("numba", "llvmlite", "sklearn", "joblib", "matplotlib", "skimage", "filelock"),
+    *("numba", "llvmlite", "sklearn", "joblib", "matplotlib", "skimage", "filelock", "pyqtgraph"),
     *("scipy.linalg", "scipy.special", "scipy.interpolate", "scipy.ndimage", "scipy.spatial", "scipy.stats"),
 )
 LATER_PARTS = (
@@ -30,20 +46,40 @@ LATER_PARTS = (
 )
 
 
+def launch(data_folder):
+    """Describe the window when it is first "painted", and when it is "ready" for the user's input."""
+    environment = os.environ | {"BVDESK_DATA": str(data_folder)}
+    return json.loads(subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment))
+
+
 @pytest.fixture(scope="module")
-def launch(tmp_path_factory):
-    """The name of the function that imports, and the names of the modules."""
-    environment = os.environ | {"BVDESK_DATA": str(tmp_path_factory.mktemp("new-user"))}
-    importer, *modules = subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment, text=True).split()
-    return importer, set(modules)
+def new_user(tmp_path_factory):
+    return launch(tmp_path_factory.mktemp("new-user"))
 
 
-def test_the_window_is_painted_before_what_only_runs_and_dialogs_need_is_loaded(launch):
-    _, modules = launch
-    assert "bvdesk.gui.present.slide" in modules
-    assert modules & {*LATER_LIBRARIES, *(f"bvdesk.{part}" for part in LATER_PARTS)} == set()
+@pytest.fixture(scope="module")
+def returning_user(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("returning-user")
+    (folder / "window.ini").write_text("[General]\ntheme=dark\n")
+    return launch(folder)
 
 
-def test_pyside_does_not_read_the_source_of_each_module_that_is_imported(launch):
-    importer, _ = launch
-    assert "feature" not in importer
+@pytest.mark.parametrize("user", ["new_user", "returning_user"])
+def test_the_window_is_painted_before_what_only_charts_runs_and_dialogs_need_is_loaded(request, user):
+    painted = request.getfixturevalue(user)["painted"]
+    assert painted["is_styled"] and "bvdesk.gui.present.slide" in painted["modules"]
+    assert set(painted["modules"]) & {*LATER_LIBRARIES, *(f"bvdesk.{part}" for part in LATER_PARTS)} == set()
+
+
+def test_a_lesson_is_painted_first_and_its_charts_and_the_forms_behind_it_come_before_any_input(new_user):
+    painted, ready = new_user["painted"], new_user["ready"]
+    assert painted["title"].startswith("One sample") and not painted["charts"] and not painted["learner"]
+    assert ready["charts"] and ready["learner"] == "Polynomial"
+
+
+def test_forms_that_are_in_view_are_filled_for_the_first_paint(returning_user):
+    assert returning_user["painted"]["learner"]
+
+
+def test_pyside_does_not_read_the_source_of_each_module_that_is_imported(new_user):
+    assert "feature" not in new_user["painted"]["importer"]

@@ -89,7 +89,8 @@ def _check_for_poles(truth: FormulaOnSpan, x: Array, y: Array) -> None:
         is_finite = np.isfinite(values).all(axis=1)
         if not is_finite.all():
             raise truth.pole_error(candidates[is_finite.argmin()])
-        deviations = np.abs(values - np.median(values, axis=1, keepdims=True))
+        medians = np.sort(values)[:, [ZOOM_FACTOR]]  # np.median would load numpy.ma at every launch
+        deviations = np.abs(values - medians)
         candidates = nearby[np.arange(POLE_CANDIDATES), deviations.argmax(axis=1)]
         radius /= ZOOM_FACTOR
         peaks.append(np.abs(values).max(axis=1))

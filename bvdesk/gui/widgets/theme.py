@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from bvdesk.charts.style import DARK, LIGHT, colour_of
 from bvdesk.core.assets import RESOURCES
+from bvdesk.gui.first_paint import after_first_paint
 
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
@@ -125,10 +126,14 @@ class Theme(QObject):
         if is_dark:  # a menu's frame is too faint to set it off from a chart
             palette.setColor(QPalette.ColorRole.Base, self.colour("button"))
         QApplication.setPalette(palette, "QMenu")  # type: ignore[arg-type]
+        self._set_style_sheet()
+        self.changed.emit()
+
+    @after_first_paint
+    def _set_style_sheet(self) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setStyleSheet(_STYLE_SHEET.format(**self.colours, tick=(RESOURCES / "tick.svg").as_posix()))
-        self.changed.emit()
 
     def _make_palette(self) -> QPalette:
         palette = QPalette(self.colour("button"), self.colour("window"))

@@ -36,7 +36,7 @@ from bvdesk.gui.explore.model_panel import ModelPanel
 from bvdesk.gui.explore.status_bar import StatusBar
 from bvdesk.gui.explore.table_tab import TableTab
 from bvdesk.gui.explore.what_if_menu import WhatIfMenu
-from bvdesk.gui.first_paint import after_first_paint
+from bvdesk.gui.first_paint import after_first_paint, catch_up
 from bvdesk.gui.present.coursework import AnswerActions, AssignmentBar
 from bvdesk.gui.present.picture_chooser import is_picture
 from bvdesk.gui.present.presentation import Presentation
@@ -119,6 +119,7 @@ class MainWindow(QMainWindow):
         self._connect_messages()
         self._connect_commands()
         self._connect_state()
+        catch_up(self.theme)  # only now, or Qt would style each widget anew whenever it gets another parent
 
         self.placement = Placement(self, self.settings_dock)
         self._restore_preferences()
