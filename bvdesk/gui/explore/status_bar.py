@@ -45,6 +45,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.state)
         self.addWidget(self.readout, stretch=1)
         self.addPermanentWidget(self.compiling)
+        self.progress.hide()
         self.compiling.hide()
         session.run_machine.progressed.connect(self._show_progress)
         session.changed.connect(self._show_state)
