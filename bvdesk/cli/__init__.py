@@ -349,9 +349,9 @@ def classify(files: tuple[Path, ...]) -> None:
 
 
 def main() -> None:
+    """Run the command that the program's arguments name."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or leaving would search all the libraries' objects for garbage, several times
-    """Run the command that the program's arguments name."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # "bias²" must survive any code page

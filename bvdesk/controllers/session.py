@@ -52,7 +52,6 @@ class Session:
         self._stage = stage
         self._is_touching = False  # during the edit that `touch` makes
         self._fallback: Result | None = None  # comes back if the run fails
-        self._lesson_preview: Result | None = None  # the latest that was shown ahead of its run
         self._declined: set[Frame] = set()  # received rows that the user chose to keep, in place of a file's
 
         self.run_machine.timed_out.connect(self.run)
@@ -63,6 +62,7 @@ class Session:
         workspace.study_edited.connect(self._on_study_edited)
         workspace.study_restored.connect(self._on_study_restored)
         self.opened.connect(stage.begin)
+        self.changed.connect(self._withdraw_previews)
 
     @property
     def result(self) -> Result | None:
@@ -97,6 +97,18 @@ class Session:
         if not scene.has_charts:
             return False
         return scene.result is None or scene.stale or self.log.is_interrupted(scene.result)
+
+    def without_interrupted_results(self, spared: Scene | None = None) -> Document:
+        """Return the document without the results of runs that are under way or were cut short, so that an export runs them."""
+
+        def is_interrupted(scene: Scene) -> bool:
+            return scene is not spared and scene.result is not None and self.log.is_interrupted(scene.result)
+
+        document = self.workspace.document
+        scenes = (
+            replace(scene, result=None if is_interrupted(scene) else scene.exact_result) for scene in document.scenes
+        )
+        return replace(document, scenes=tuple(scenes))
 
     def checked_study(self) -> Study | None:
         """Return the study in view if its parts fit together, and say by `refused` whether they do."""
@@ -263,13 +275,7 @@ class Session:
         self._announce_result()
 
     def _show_lesson_preview(self) -> None:
-        """Give a lesson's scene that has no result yet the one that came with bvdesk.
-
-        A few replicates stay only in the scene in view, so that no file or export takes them for another scene's result.
-        """
-        if self._lesson_preview and self._lesson_preview is not self.result:
-            self.workspace.withdraw(self._lesson_preview)
-            self._lesson_preview = None
+        """Give a lesson's scene that has no result yet the one that came with bvdesk."""
         scene = self.workspace.scene
         is_wanted = self.workspace.origin.is_lesson and self.run_on_change and scene.has_charts and scene.result is None
         preview = find_preview(scene.study) if is_wanted else None
@@ -279,8 +285,11 @@ class Session:
         if preview.complete:
             self.workspace.supply(preview)
         else:
-            self._lesson_preview = preview
             self._show(preview)
+
+    def _withdraw_previews(self) -> None:
+        """Leave a lesson's preview only in the scene in view, and only while a run is about to overtake it."""
+        self.workspace.withdraw_previews(spared=self.workspace.scene if self.is_running else None)
 
     def _is_training_scene_in_view(self) -> bool:
         document = self.workspace.document

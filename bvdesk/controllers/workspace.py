@@ -160,10 +160,11 @@ class Workspace:
         if document != self._document:
             self._show(document)
 
-    def withdraw(self, result: Result) -> None:
-        """Take a result from the scenes that have it, and do not keep it for Undo."""
+    def withdraw_previews(self, spared: Scene | None) -> None:
+        """Take a lesson's previews from all its scenes but one, and do not keep them for Undo."""
         scenes = tuple(
-            replace(scene, result=None) if scene.result is result else scene for scene in self._document.scenes
+            scene if scene is spared or scene.result is scene.exact_result else replace(scene, result=None)
+            for scene in self._document.scenes
         )
         if scenes != self._document.scenes:
             self._document = replace(self._document, scenes=scenes)

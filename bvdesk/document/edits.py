@@ -146,9 +146,10 @@ def pile_up(scene: Scene, count: int) -> Scene:
 
 def pin(scene: Scene) -> Scene:
     """Keep the result's curves on the plot. The oldest pin makes way if there are too many."""
-    if scene.result is None or scene.result.id in (pinned.id for pinned in scene.view.pinned):
+    result = scene.exact_result
+    if result is None or result.id in (pinned.id for pinned in scene.view.pinned):
         return scene
-    return _with_pins(scene, (*scene.view.pinned, scene.result)[-MAX_PINNED:])
+    return _with_pins(scene, (*scene.view.pinned, result)[-MAX_PINNED:])
 
 
 def unpin(scene: Scene) -> Scene:

@@ -127,6 +127,11 @@ class Scene:
         return self.result is not None and self.result.complete and not self.stale
 
     @property
+    def exact_result(self) -> Result | None:
+        """The result, unless that is a lesson's preview."""
+        return None if self.result and self.result.is_rounded else self.result
+
+    @property
     def has_words(self) -> bool:
         """Whether the scene holds anything of its author's other than a study."""
         return not (self.script.is_empty and self.has_charts)

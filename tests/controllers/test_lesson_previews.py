@@ -1,7 +1,10 @@
 """A step of a lesson has a picture before anything has run."""
 
 import bvdesk
+from bvdesk.document import edits
 from bvdesk.document.lessons import lessons
+from bvdesk.document.storage.autosaves import Work
+from bvdesk.document.storage.saved import load_document
 from tests.document.comparing import result_contents
 
 
@@ -17,6 +20,23 @@ def test_a_step_that_was_passed_over_keeps_no_preview_for_a_file_or_an_export(de
         desk.workspace.go_to(index)
         with_results = [number for number, scene in enumerate(desk.workspace.document.scenes) if scene.result]
         assert (with_results, desk.session.is_running) == ([index], True)
+
+
+def test_stop_takes_the_preview_away_even_after_a_new_title(desk):
+    desk.session.load_lesson(lessons()["lesson-2"])
+    desk.set("title", "Mine")
+    assert desk.result.replicates == 2
+    desk.stop()
+    assert desk.result is None
+
+
+def test_no_pin_file_or_autosave_takes_a_preview(desk, tmp_path):
+    desk.session.load_lesson(lessons()["lesson-2"])
+    desk.edit(edits.pin)
+    assert desk.saver.save_to(tmp_path / "mine.bvd") and desk.autosave.write_now()
+    assert desk.scene.results == [desk.result]
+    for document in (load_document(tmp_path / "mine.bvd"), Work.read(desk.autosave.folder.path).document):
+        assert document.scene.results == []
 
 
 def test_the_diagnoses_of_a_lesson_need_no_run(desk, monkeypatch):

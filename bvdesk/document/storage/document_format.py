@@ -84,7 +84,7 @@ class DocumentWriter:
 
     def _scene(self, scene: Scene) -> Json:
         study = self._study(scene.study)
-        result = self._result_number(scene.result) if scene.result else None
+        result = self._result_number(scene.exact_result) if scene.exact_result else None
         pinned = [self._result_number(pin) for pin in scene.view.pinned]
         pad = scene.pad.model_dump(mode="json") if scene.pad else None
         entry: Json = {

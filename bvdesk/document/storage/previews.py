@@ -39,7 +39,8 @@ def find_preview(study: Study) -> Result | None:
     """Read the preview of a study, if one came with bvdesk."""
     if all(map(is_shipped, study.data_files)):
         with suppress(InputError), read_archive(preview_file(study)) as (index, get):
-            return decode_result(index["content"], study, get)
+            preview = decode_result(index["content"], study, get)
+            return replace(preview, is_rounded=not preview.complete)
     return None
 
 

@@ -56,6 +56,7 @@ class Exports(QObject):
 
     def __init__(self, session: Session, saver: Saver, table: TableTab, draw: DrawPanel, parent: QWidget) -> None:
         super().__init__(parent)
+        self._session = session
         self._workspace = session.workspace
         self._jobs = session.jobs
         self._saver = saver
@@ -116,7 +117,7 @@ class Exports(QObject):
     def ask_for_figure(self, name: str = "", suffix: str = "", is_interactive: bool = False) -> None:
         """Open the export dialog on a chart's name, THIS_SCENE or ALL_SCENES."""
         if name == ALL_SCENES and len(self._workspace.document.scenes) > 1:
-            self.dialog.offer_all(self._workspace.document, suffix, is_interactive)
+            self.dialog.offer_all(self._session.without_interrupted_results(), suffix, is_interactive)
         elif self._shows_no_charts():
             self.dialog.offer(self._document_in_view(), {}, {}, THIS_SCENE, suffix, is_interactive=is_interactive)
         elif pages := self.pages():
@@ -146,7 +147,7 @@ class Exports(QObject):
             self._copy_request(ExportRequest(document, name, pages[name], ".png", Size()))
 
     def ask_for_data(self, formats: dict[str, str], name: str, with_rows: bool = False) -> None:
-        result = self._workspace.scene.result
+        result = self._workspace.scene.exact_result
         if result is None:
             self.noted.emit(NOTHING_TO_EXPORT)
         elif path := self._ask_where([name], formats):
@@ -155,7 +156,7 @@ class Exports(QObject):
     def ask_for_comparison(self) -> None:
         """Export the change in view. A CSV or LaTeX file has the examples needed instead, if the Table tab has those."""
         scene = self._workspace.scene
-        focus = Focus(scene.result, scene.view) if scene.result else None
+        focus = Focus(scene.exact_result, scene.view) if scene.exact_result else None
         if focus is None or not has_pair(focus):
             self.noted.emit(NO_PAIR if focus else NOTHING_TO_EXPORT)
         elif (pair := pair_in_view(focus)).problem:
@@ -167,10 +168,10 @@ class Exports(QObject):
 
     def ask_for_report(self, with_rows: bool = False) -> None:
         scene = self._workspace.scene
-        if scene.result is None:
+        if scene.exact_result is None:
             self.noted.emit(NOTHING_TO_EXPORT)
         elif path := self._ask_where(["report"], WEB_FORMATS):
-            write = partial(write_report, scene.result, path, scene.view, self._saver.inputs(), with_rows)
+            write = partial(write_report, scene.exact_result, path, scene.view, self._saver.inputs(), with_rows)
             self._saver.export(path, write)
 
     def write(self, request: ExportRequest, path: Path) -> None:
@@ -189,7 +190,7 @@ class Exports(QObject):
 
     def _document_in_view(self) -> Document:
         """Return the document to export. The pad stands in for a scene while the Draw tab is in view, and otherwise its result."""
-        document = self._workspace.document
+        document = self._session.without_interrupted_results(spared=self._workspace.scene)
         pad = None if self._draw.isHidden() else self._draw.model.pad
         if pad is document.scene.pad:
             return document

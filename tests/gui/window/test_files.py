@@ -12,14 +12,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QMessageBox
 
 import bvdesk
+from bvdesk.controllers.provenance import Origin
 from bvdesk.core.assets import data_folder
 from bvdesk.diagnosis.results import verdict_text
 from bvdesk.document import Document, Scene
+from bvdesk.document.lessons import lessons
 from bvdesk.document.script import Script
 from bvdesk.document.storage.saved import load_document, save_document
 from bvdesk.export.formats import ARRAY_FORMATS, TABLE_FORMATS
 from bvdesk.export.request import ALL_SCENES, THIS_SCENE, ExportRequest
 from bvdesk.export.size import Size
+from bvdesk.gui.window.exports import NOTHING_TO_EXPORT
 from tests.controllers.harness import SMALL, pretend_long_run
 from tests.document.privacy.marked import holds_marker, staff, staff_study
 from tests.making import flats, study, table_study
@@ -36,6 +39,27 @@ def open_study(window, settle, tmp_path):
         return settle()
 
     return open_
+
+
+def test_a_lessons_preview_is_not_exported(window, person, tmp_path):
+    window.session.load_lesson(lessons()["lesson-2"])
+    assert window.session.result.replicates == 2
+    person.types = tmp_path / "maps.npz"
+    notes = []
+    window.exports.noted.connect(notes.append)
+    window.exports.ask_for_data(ARRAY_FORMATS, "maps")
+    window.exports.ask_for_report()
+    window.exports.ask_for_figure()
+    assert notes == [NOTHING_TO_EXPORT] * 3
+
+
+def test_an_export_of_all_scenes_runs_those_that_were_cut_short_but_not_those_that_were_stopped(window):
+    partial_results = [bvdesk.run(study(seed=seed, replicates=2)) for seed in (1, 2)]
+    stopped, cut_short = (replace(result, study=result.study.cut_to(50)) for result in partial_results)
+    window.session.open(Document(tuple(Scene.of(each.study, each) for each in (stopped, cut_short))), Origin())
+    window.session.log.note_arrival(cut_short, seconds=0)
+    window.exports.ask_for_figure(ALL_SCENES, ".html")
+    assert [scene.result for scene in window.exports.dialog.request.document.scenes] == [stopped, None]
 
 
 @pytest.mark.parametrize("name", ["flats.csv", "run v1.2"])
