@@ -21,6 +21,9 @@ MAX_DELAY = 5000  # milliseconds after a change, if more keep coming
 RETRY_DELAY = 20  # milliseconds between looks at whether a file has opened
 RECOVERY_MENU = "File ▸ Recover unsaved work"
 CRASHED = "bvdesk ended in the middle of this run, so it was not started again. Press Run to try once more."
+LOST_RESULTS = (
+    "Some results or pins of this work were damaged on the disk. The rest is whole, and they can be run again."
+)
 
 _WRITE_TOPIC = "autosave"
 _RESUME_TOPIC = "resume"
@@ -266,13 +269,15 @@ class Autosave:
                 session.log.restore(scene.result, seconds)
 
         # One with tables is written afresh, since an earlier bvdesk kept the rows of those that were left.
-        if not is_taken_over or any(tables_of(study) for study in work.document.studies()):
+        if work.has_lost_results or not is_taken_over or any(tables_of(study) for study in work.document.studies()):
             self._on_disk = None
         elif state.running:
             self._on_disk = work
         else:  # without a run, it makes no difference whether the window closed or crashed
             self._on_disk = replace(work, state=state.changed("closed", value=False))
 
+        if work.has_lost_results:
+            self.noted.emit(LOST_RESULTS)
         if session.result is None or (session.is_stale and state.running):
             if state.running and not state.closed:  # the run itself may be what ended the last window
                 self.noted.emit(CRASHED)

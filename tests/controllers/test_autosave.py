@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import weakref
+from pathlib import Path
 
 import pytest
 
@@ -102,6 +103,25 @@ def test_a_damaged_autosave_is_reported_once_and_kept(desk, relaunch, damage):
     assert "Your last work could not be reopened" in again.message
     assert (again.result.complete, "Welcome" in again.scene.study.options.title) == (True, True)
     assert path.with_suffix(".damaged").read_bytes() == content
+    assert not relaunch(again).message
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda part: part.write_bytes(part.read_bytes()[:-99])])
+def test_a_damaged_result_costs_neither_the_words_nor_the_other_results(desk, relaunch, damage):
+    desk.settle(SWEEP)
+    desk.edit(edits.pin)
+    desk.write_words(title="Mine")
+    desk.loop.run_out()
+    (part,) = desk.autosave.folder.folder.glob("*.parts/*")
+    desk.add_scene()
+    desk.set("seed", 1)
+    desk.settle()
+    desk.close()
+    damage(part)
+    again = relaunch()
+    assert (again.titles[0], again.scene.view.pinned) == ("Mine", ())
+    assert (again.scene.is_finished, again.session.seconds) == (True, 0)
+    assert "were damaged on the disk" in again.message
     assert not relaunch(again).message
 
 

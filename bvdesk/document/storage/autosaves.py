@@ -30,7 +30,7 @@ from bvdesk.document import Document, Scene
 from bvdesk.document.edits import scenes_to_remember
 from bvdesk.document.privacy.disclosure import redact_for_autosave
 from bvdesk.document.storage.archive import read_archive, write_archive
-from bvdesk.document.storage.document_format import DocumentReader, DocumentWriter, has_rows
+from bvdesk.document.storage.document_format import DocumentReader, DocumentWriter, has_rows, without_lost_results
 from bvdesk.document.storage.parts import PartFiles, PartReader, PartWriter, delete_other_parts, parts_bytes
 from bvdesk.document.storage.stacks import Arrays
 
@@ -88,16 +88,17 @@ class Work:
     state: WindowState
     stamp: FileStamp | None = None  # of the autosave, if they were read from it
     part_files: PartFiles = field(default_factory=dict)  # likewise
+    has_lost_results: bool = False  # whose parts were missing or damaged
 
     @classmethod
     def read(cls, path: Path) -> "Work":
-        """Read an autosave. Raises InputError."""
+        """Read an autosave. Results can be run again, so the loss of one must not cost the words. Raises InputError."""
         stamp = file_stamp(path)
         parts = PartReader(_parts_folder(path))
         with read_archive(path, whole=True) as (index, get):
-            parts.read_ahead(index.get("parts", ()))
-            document = DocumentReader(index, get, path, parts).document()
-            return cls(path, document, WindowState.parse(index["window"]), stamp, parts.files)
+            lost_parts = parts.read_ahead(index.get("parts", ()))
+            document = DocumentReader(without_lost_results(index, lost_parts), get, path, parts).document()
+            return cls(path, document, WindowState.parse(index["window"]), stamp, parts.files, bool(lost_parts))
 
 
 class AutosaveFolder:

@@ -5,7 +5,7 @@ Results and tables are listed once, and scenes, pins and series refer to them by
 
 import copy
 import math
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -328,6 +328,20 @@ def has_charts(scene: Json) -> bool:
 
 def has_rows(index: Json) -> bool:
     return any(table.get("has_rows", "arrays" in table) for table in index["tables"])
+
+
+def without_lost_results(index: Json, lost_parts: Collection[str]) -> Json:
+    """Take the results whose parts are lost out of an autosave's scenes. A scene that pinned one loses its pins."""
+    lost = {number for number, result in enumerate(index["results"]) if result["content"].get("part") in lost_parts}
+
+    def mended(scene: Json) -> Json:
+        if scene["result"] in lost:
+            scene = scene | {"result": None}
+        if scene["view"] and lost.intersection(scene["view"]["pinned"]):
+            scene = scene | {"view": scene["view"] | {"pinned": [], "change_from": None}}
+        return scene | {"remembered": list(map(mended, scene["remembered"]))}
+
+    return index | {"scenes": list(map(mended, index["scenes"]))}
 
 
 def _result_key(result: Result) -> Hashable:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from bvdesk.core.errors import InputError
 from bvdesk.core.safe_write import OWNER_ONLY
 from bvdesk.core.threads import map_on_threads
 from bvdesk.document.storage.archive import read_archive, write_archive
@@ -74,8 +75,15 @@ class PartReader:
                 self._parts[name] = Part(index["content"], get)
         return self._parts[name]
 
-    def read_ahead(self, names: Collection[str]) -> None:
-        map_on_threads(self.read, names)
+    def read_ahead(self, names: Collection[str]) -> set[str]:
+        """Read parts on all cores, and return the names of those that are missing or damaged."""
+
+        def try_to_read(name: str) -> None:
+            with suppress(InputError):
+                self.read(name)
+
+        map_on_threads(try_to_read, names)
+        return set(names) - self._parts.keys()
 
     def note(self, key: Hashable, name: str) -> None:
         self.files[key] = self._folder / name
