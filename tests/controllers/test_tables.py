@@ -26,7 +26,7 @@ def rows_in(result):
 
 
 def autosaves_with_marker():
-    return [path.name for path in data_folder().rglob("*") if path.is_file() and holds_marker(path)]
+    return [path for path in data_folder().rglob("*") if path.is_file() and holds_marker(path)]
 
 
 def test_run_reads_an_edited_table_again(desk, tmp_path):
@@ -104,7 +104,8 @@ def test_a_table_that_was_left_is_in_no_autosave(desk, relaunch, tmp_path, leave
     desk.set("seed", 1)
     desk.settle()
     desk = relaunch(desk)
-    assert autosaves_with_marker()
+    (parts,) = {path.parent for path in autosaves_with_marker()}
+    assert desk.autosave.folder.path.name == f"window-{parts.stem}.bvd"
     desk.edit(edits.pin)
     if leave == "dataset":
         desk.edit(edits.choose_dataset, "curve")

@@ -242,7 +242,7 @@ class ExploreTab(QWidget):
 
     def _choose_caption(self) -> str:
         if self._stage.is_on:
-            return "Training…" if self.focus is None else ""
+            return "Training…" if self.focus is None and self._session.is_running else ""
         if self.focus:
             return caption(self.focus) if self._charts.layout == "overview" else ""
         is_waiting = self._session.is_running and not self._charts.canvas_dataset

@@ -41,7 +41,7 @@ def open_study(window, settle, tmp_path):
     return open_
 
 
-def test_a_lessons_preview_is_not_exported(window, person, tmp_path):
+def test_a_lessons_preview_is_not_exported_and_goes_at_stop(window, person, tmp_path):
     window.session.load_lesson(lessons()["lesson-2"])
     assert window.session.result.replicates == 2
     person.types = tmp_path / "maps.npz"
@@ -51,6 +51,8 @@ def test_a_lessons_preview_is_not_exported(window, person, tmp_path):
     window.exports.ask_for_report()
     window.exports.ask_for_figure()
     assert notes == [NOTHING_TO_EXPORT] * 3
+    window.stop_action.trigger()
+    assert (window.session.result, window.explore.caption.text()) == (None, "")
 
 
 def test_an_export_of_all_scenes_runs_those_that_were_cut_short_but_not_those_that_were_stopped(window):
