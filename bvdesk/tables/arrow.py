@@ -31,11 +31,16 @@ def list_values(column: Any) -> list[object]:
 def try_in_worker(content: bytes, max_rows: int, max_cells: int) -> tuple[int, int]:
     """Decode a file where that can do no harm, and count its rows and columns, until they pass a limit.
 
-    Raises the library's error, or ValueError if the library gave up without one.
+    Raises the library's error, or ValueError if the library gave up without one. Where no worker can be started, the
+    file is not tried, and both counts are 0.
     """
-    if multiprocessing.current_process().daemon:  # which may start no process
+    if multiprocessing.parent_process():  # the workers of joblib, dask and others may be unable to start their own
         return 0, 0
     with WorkerPool(low_priority=False) as pool:
+        try:
+            pool.share(len)(b"")  # so that a worker that cannot start is not blamed on the file
+        except (InputError, OSError):
+            return 0, 0
         try:
             return pool.share(partial(_decode_silently, max_rows=max_rows, max_cells=max_cells))(content)
         except InputError:  # the worker has died

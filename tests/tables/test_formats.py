@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import zipfile
+from unittest.mock import Mock
 
 import numpy as np
 import openpyxl
@@ -12,9 +13,13 @@ import pandas as pd
 import pytest
 from arro3.core import Array, DataType, Table
 from arro3.io import write_ipc, write_parquet
+from joblib.externals.loky import ProcessPoolExecutor
 
 import bvdesk
+from bvdesk.core import workers
 from bvdesk.tables import formats, grid
+from bvdesk.tables.options import ReadingOptions
+from bvdesk.tables.reading import read_frame
 
 RANDOM = np.random.default_rng(0)
 DATA = pd.DataFrame(
@@ -119,6 +124,20 @@ def test_a_damaged_parquet_file_gives_one_error_and_prints_nothing(read, capfd, 
     with pytest.raises(bvdesk.InputError):
         read(bytes(content), "t.parquet")
     assert capfd.readouterr().err == ""
+
+
+def test_a_parquet_file_is_read_in_a_worker_of_joblib(tmp_path, capfd):
+    (tmp_path / "t.parquet").write_bytes(arrow(write_parquet))
+    with ProcessPoolExecutor(1) as executor:
+        frame = executor.submit(read_frame, ReadingOptions(file=str(tmp_path / "t.parquet"), target="y")).result()
+    assert len(frame) == len(DATA)
+    assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("error", [OSError(), bvdesk.InputError(workers.WORKER_DIED)])
+def test_a_parquet_file_is_read_where_no_worker_starts(read, monkeypatch, error):
+    monkeypatch.setattr(workers, "_Worker", Mock(side_effect=error))
+    assert len(read(arrow(write_parquet), "t.parquet")) == len(DATA)
 
 
 def test_the_limit_holds_for_what_is_unpacked(read, monkeypatch):
