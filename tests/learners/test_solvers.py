@@ -1,12 +1,19 @@
 """bvdesk's own ways to the answers of scikit-learn and numpy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, SVR
 
 from bvdesk.core.samples import Points, class_code
+from bvdesk.engine.evaluation.conditions import fitting_conditions
+from bvdesk.engine.evaluation.fitting import attempt_fits
+from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.learners import build_learner, support_vectors
+from bvdesk.learners.builtin.logistic import Logistic
+from bvdesk.learners.families import group_into_families
 from bvdesk.learners.linear import least_squares, ridge_traces
 from bvdesk.learners.support_vectors import BlockwiseMachine
 from tests.making import predict, sample_of
@@ -44,6 +51,19 @@ def test_logistic_regression_without_a_penalty_is_certain_where_the_sample_is(la
     x = np.arange(4.0)
     targets = class_code(np.eye(3)[labels])
     np.testing.assert_allclose(predict({"kind": "logistic", "c": 1e9}, sample_of(x, targets, 3), x), targets, atol=1e-6)
+
+
+def test_on_a_table_only_the_penalty_that_does_not_converge_is_said_not_to(monkeypatch):
+    monkeypatch.setattr(
+        Logistic, "build", lambda self, *_: LogisticRegression(C=self.c, max_iter=20 if self.c < 1 else 1)
+    )
+    inputs, labels = blobs(2, 3)
+    sample = sample_of(inputs, class_code(np.eye(2)[labels]), 2)
+    sample = replace(sample, domain=replace(sample.domain, inputs="standardised"))
+    families = group_into_families([Logistic(c=0.01), Logistic(c=100)])
+    with fitting_conditions():
+        attempts = attempt_fits(families, sample, sample.inputs, np.random.SeedSequence(0))
+    assert [attempt.problems for attempt in attempts.values()] == [(), (FitProblem(Trouble.NOT_CONVERGED),)]
 
 
 @pytest.mark.parametrize("max_precomputed_size", [0, 1000])

@@ -19,7 +19,6 @@ class Logistic(Estimator):
     title: ClassVar[str] = "Logistic regression"
     tasks: ClassVar[tuple[TaskKind, ...]] = ("classification",)
     interruptible: ClassVar[bool] = True  # a table's fits go to a process in any case
-    swept_at_once: ClassVar[str] = "c"
 
     kind: Literal["logistic"] = "logistic"
     c: float = Field(
@@ -42,31 +41,23 @@ class Logistic(Estimator):
         return single_row(model.coef_)
 
     def fit(self, sample: Sample, queries: Points, random: np.random.Generator) -> Fit:
-        return self.fit_sweep([self.c], sample, queries, random)[0]
-
-    def fit_sweep(
-        self, values: Sequence[float], sample: Sample, queries: Points, random: np.random.Generator
-    ) -> list[Fit]:
         """Minimise ½Σw² + C times the sum of the log loss. A table gets the model of `build`, which does the same."""
         if sample.domain.inputs == "standardised":
-            return [Estimator.fit(self.changed("c", c), sample, queries, random) for c in values]
+            return super().fit(sample, queries, random)
         scale = Scaling.of(sample).scale
         scaling = Scaling(sample.inputs.values.mean(axis=0), scale)  # centring moves only the free constants
         features, query_features = (_with_constant(scaling.apply(each.values)) for each in (sample.inputs, queries))
         present = np.unique(sample.labels)
         indicators = (sample.labels == present[:, None]).astype(float)
-        is_binary = (
-            len(present) == 2
-        )  # then the penalty is on the two classes' difference in weights, and so is twice as large
-        fits = []
-        for c in values:
-            penalties = np.append(np.full(len(scale), (2 if is_binary else 1) / c), 0)
-            weights = minimise(PenalisedLogLoss(features, indicators, penalties))
-            probabilities = np.zeros((len(queries), sample.domain.classes))
-            probabilities[:, present] = np.exp(log_probabilities(weights, query_features)).T
-            coefficients = (weights[1, :-1] - weights[0, :-1]) / scale if is_binary else None
-            fits.append(Fit(class_code(probabilities), coefficients=coefficients))
-        return fits
+        # With two classes, w is the difference of their weights, and its square is twice the sum of theirs.
+        is_binary = len(present) == 2
+        penalties = np.append(np.full(len(scale), (2 if is_binary else 1) / self.c), 0)
+        weights = minimise(PenalisedLogLoss(features, indicators, penalties))
+
+        probabilities = np.zeros((len(queries), sample.domain.classes))
+        probabilities[:, present] = np.exp(log_probabilities(weights, query_features)).T
+        coefficients = (weights[1, :-1] - weights[0, :-1]) / scale if is_binary else None
+        return Fit(class_code(probabilities), coefficients=coefficients)
 
 
 def _with_constant(inputs: Array) -> Array:
