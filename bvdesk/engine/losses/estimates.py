@@ -121,9 +121,9 @@ class RunningMoments:
 
     def _allocate(self, fit_shape: tuple[int, ...]) -> None:
         n_points = fit_shape[0]
-        is_even = self._given_weights is None
+        weights = np.ones(n_points) if self._given_weights is None else np.asarray(self._given_weights, float)
         self._fit_shape = fit_shape
-        self._weights = np.full(n_points, 1 / n_points) if is_even else np.array(self._given_weights, float)
+        self._weights = weights / weights.sum()
         self._means = empty_on_huge_pages((*self.block_sizes.shape, math.prod(fit_shape)))
         self._means[:] = 0
         self._point_spreads = np.zeros((len(self.block_sizes), n_points))

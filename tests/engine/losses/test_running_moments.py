@@ -17,7 +17,7 @@ def test_each_block_is_left_out_as_if_its_fits_had_not_been_made(n_outputs):
     weights = random.dirichlet(np.ones(37))
     blocks = np.arange(len(fits)) % JACKKNIFE_BLOCKS
     succeeded = (blocks != 3) & (np.arange(len(fits)) != 30)
-    running = RunningMoments(n_variants=1, max_fits=len(fits), weights=weights)
+    running = RunningMoments(n_variants=1, max_fits=len(fits), weights=3 * weights)  # only their proportions count
     for start in range(0, len(fits), 13):
         running.add(start, fits[start : start + 13, None], succeeded[start : start + 13, None])
 
