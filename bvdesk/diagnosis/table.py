@@ -96,9 +96,9 @@ class Table(ReadingOptions, Dataset):
     def loaded(self) -> Self:
         if self.contents is not None:
             return self
-        stamp = stamp_of(self.file)
         from bvdesk.tables.reading import read_frame
 
+        stamp = stamp_of(self.file)
         table = self.without_provenance().changed("contents", read_frame(self))
         table.note_reading(stamp)
         return table

@@ -133,7 +133,7 @@ class _UnpackedOnUse:
 class KeptFits:
     """The first few fits, which the replicate stepper shows. One that failed is NaN."""
 
-    values: _UnpackedOnUse = _UnpackedOnUse()
+    values: _UnpackedOnUse = _UnpackedOnUse()  # (kept, points, outputs)
     inputs: Array | None = None  # (kept, n, 1 or 2): of each one's training set, if the dataset shows them
     targets: Array | None = None  # (kept, n)
     at_inputs: Array | None = None  # (kept, n): on a curve with random inputs, each one's predictions there

@@ -101,9 +101,8 @@ class Boosting(DeterministicLearner):
         if len(present) == 1:
             probabilities[..., present] = 1
         elif len(present) == 2:
-            second = scipy.special.expit(
-                self._staged_scores(stages, sample, indicators[:, 1:], scipy.special.logit(shares[1:]), queries)[..., 0]
-            )
+            log_odds = self._staged_scores(stages, sample, indicators[:, 1:], scipy.special.logit(shares[1:]), queries)
+            second = scipy.special.expit(log_odds[..., 0])
             probabilities[..., present[0]] = 1 - second
             probabilities[..., present[1]] = second
         else:

@@ -208,10 +208,9 @@ class KnownTruthAccumulator:
 
     @cached_property
     def _bayes_error(self) -> Estimate | None:
+        """It needs a known noise. Without one, labels only stand in for the probabilities."""
         probabilities = self._problem.probabilities
-        if (
-            self._noise is None or probabilities is None
-        ):  # without a known noise, labels only stand in for probabilities
+        if self._noise is None or probabilities is None:
             return None
         return Estimate(float(self._loss.integrate(1 - probabilities.max(axis=1))))
 

@@ -99,9 +99,8 @@ class FastRidgeCV(RegressorMixin, BaseEstimator):
         self.max_side = max_side
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        tolerance = (
-            1e-4 if hasattr(X, "toarray") else 1e-10
-        )  # an array gets the exact solution, even if it is made sparse
+        # An array gets the exact solution, even if it is made sparse.
+        tolerance = 1e-4 if hasattr(X, "toarray") else 1e-10
         X = sparse_if_quicker(as_matrix(X))
         targets = target_columns(y, "squared")
         weights = as_weights(sample_weight, len(targets))
