@@ -6,7 +6,7 @@ import json
 import pickle
 import tempfile
 import zipfile
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +24,7 @@ import bvdesk
 from bvdesk.charts.focus import Focus
 from bvdesk.charts.pages import result_pages
 from bvdesk.charts.view import View
+from bvdesk.core.workers import WorkerPool
 from bvdesk.datasets import build_dataset
 from bvdesk.engine.study.presets import find_study, preset, preset_files
 from bvdesk.recognition import taught
@@ -179,6 +180,15 @@ def test_the_samples_are_sound(tmp_path, suffix):
     assert READERS[suffix](tmp_path / f"f{suffix}")
 
 
+@pytest.fixture
+def one_pool_for_parquet(monkeypatch):
+    """Try all the files in one worker, until one of them ends it. Starting one for each takes most of a minute."""
+    with WorkerPool(low_priority=False) as pool:
+        monkeypatch.setattr("bvdesk.tables.arrow.WorkerPool", lambda **_: nullcontext(pool))
+        yield
+
+
+@pytest.mark.usefixtures("one_pool_for_parquet")
 @pytest.mark.parametrize("suffix", READERS)
 @settings(max_examples=150)
 @given(damage)
