@@ -19,6 +19,7 @@ class Logistic(Estimator):
     title: ClassVar[str] = "Logistic regression"
     tasks: ClassVar[tuple[TaskKind, ...]] = ("classification",)
     interruptible: ClassVar[bool] = True  # a table's fits go to a process in any case
+    is_quick: ClassVar[bool] = True
 
     kind: Literal["logistic"] = "logistic"
     c: float = Field(

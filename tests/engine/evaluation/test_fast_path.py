@@ -21,6 +21,7 @@ from bvdesk.engine.evaluation.known_truth.evaluation import KnownTruthEvaluation
         ({"kind": "sinusoid", "ambiguous": True, "grid": 24}, "naive_bayes", "smoothing", {"loss": "log"}),
         ({"kind": "function", "size": 30}, "ridge", "alpha", {"estimate_error": True}),
         ({"kind": "density"}, "histogram", "bins", {}),
+        ({"kind": "sinusoid", "grid": 24}, "logistic", "c", {}),
     ],
 )
 def test_a_batch_gives_what_single_fits_do(monkeypatch, dataset, kind, parameter, more):
