@@ -45,9 +45,7 @@ class Result:
     mixed_cpus: tuple[str, ...] = ()  # the kinds that its tasks ran on, if there were several
     follow_up: object | None = None  # what `Evaluation.follow_up` found, once all the replicates were done
     needed_no_more: bool = False  # whether it stopped early by itself
-    is_rounded: bool = (
-        False  # whether it is a lesson's preview, which is only for the screen: no file, export or pin takes it
-    )
+    is_rounded: bool = False  # as a lesson's preview is, which no file, export or pin takes
     id: ResultId = field(default_factory=ResultId)
 
     @property
