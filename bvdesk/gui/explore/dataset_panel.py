@@ -5,7 +5,7 @@ from inspect import getdoc
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.geometries import dataset_preview
 from bvdesk.charts.builders.truth import has_editable_truth
@@ -45,6 +45,7 @@ class DatasetPanel(SettingsPanel):
         self.kind.on_choice(self._choose_kind)
         self.formula = FormulaBox(session)
         self._preview_room = QWidget()
+        self._preview_room.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.columns_button = describe(
             QPushButton("Target and columns…"), "Target and columns", "See how the file was read, and change it."
         )
