@@ -118,6 +118,8 @@ def ridge_path(design: Array, targets: Array, penalties: Sequence[float]) -> lis
             solutions.append(_solve_normal_equations(design, targets, penalty, factor))
         else:
             return solutions
+    if not any(penalties):  # LAPACK then spares the singular vectors, which are most of the work
+        return [np.linalg.lstsq(design, targets, rcond=_rounding_level(design))[0]] * len(penalties)
     left, singular_values, right = _truncated_svd(design)
     projected = left.T @ targets
     filters = [singular_values / (singular_values**2 + penalty) for penalty in penalties]
@@ -192,4 +194,9 @@ def _truncated_svd(design: Array) -> tuple[Array, Array, Array]:
 
 
 def _exceeds_rounding(singular_values: Array, design: Array) -> Array:
-    return singular_values > singular_values.max(initial=0) * max(design.shape) * np.finfo(float).eps
+    return singular_values > singular_values.max(initial=0) * _rounding_level(design)
+
+
+def _rounding_level(design: Array) -> float:
+    """Return the share of the largest singular value below which one counts as 0."""
+    return max(design.shape) * float(np.finfo(float).eps)
