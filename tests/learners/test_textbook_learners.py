@@ -186,6 +186,21 @@ def test_each_row_of_a_heat_map_is_the_plain_sweep(learner, first, second):
         assert cells[1].x[row] == plain["total"].argmin()
 
 
+@pytest.mark.parametrize(
+    ("kind", "name", "values"), [("knn", "k", [1, 4]), ("forest", "max_depth", [1, 3]), ("svm", "c", [0.1, 10])]
+)
+def test_each_bag_of_a_sweep_is_that_bag_alone(kind, name, values):
+    curve = {"kind": "curve", "design": "random", "size": 30}
+    both = study({"kind": "bagging", "learner": kind}, curve, (f"learner.{name}", values))
+    both["sweep"]["against"] = {"parameter": "members", "values": [2, 3]}
+    table = bvdesk.run(both).table
+    for row, (value, members) in enumerate(zip(table[f"learner.{name}"], table["members"], strict=True)):
+        bag = {"kind": "bagging", "members": int(members), "learner": {"kind": kind, name: value.item()}}
+        alone = bvdesk.run(study(bag, curve)).table
+        for column in ("total", "diversity"):
+            assert table[column][row] == pytest.approx(alone[column][0], rel=1e-10)
+
+
 @pytest.mark.parametrize("corrected", [False, True])
 def test_the_members_terms_are_those_of_the_members_themselves(corrected):
     answers = []
