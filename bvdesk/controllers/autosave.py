@@ -76,7 +76,7 @@ class Autosave:
         for work in list(self.unwritten):
             if self._write_and_wait(partial(self.folder.keep_replaced, work.path, work.document, work.state)):
                 self._forget(work)
-        if self._is_still_launching():
+        if self.is_still_launching():
             return True
         work = self._current_work()
         if not work.state.running and self._is_on_disk(work):
@@ -102,7 +102,7 @@ class Autosave:
             self._deadline_timer.start(MAX_DELAY)
 
     def _write(self) -> None:
-        if self._jobs.is_busy_with(_WRITE_TOPIC) or self._is_still_launching():
+        if self._jobs.is_busy_with(_WRITE_TOPIC) or self.is_still_launching():
             self._quiet_timer.start(QUIET_DELAY)
             return
         self._stop_writing()
@@ -141,7 +141,7 @@ class Autosave:
             self._is_in_trouble = True
             self.trouble_changed.emit(f"Your work is not being kept for the next launch, so save it yourself. {reason}")
 
-    def _is_still_launching(self) -> bool:
+    def is_still_launching(self) -> bool:
         """Whether the first study stands in for a document that is being read. It must not become the latest work."""
         is_reading = self._jobs.is_busy_with(_RESUME_TOPIC) or self._jobs.is_busy_with(OPEN_TOPIC)
         return is_reading and self._workspace.document is self._launch_document

@@ -48,7 +48,7 @@ def launch(file: Path | None) -> int:
     QTimer.singleShot(COMPILER_DELAY, window, partial(_start_compiler, window))
     QTimer.singleShot(IDLE_POLL, window, partial(_prepare_lessons_when_idle, window))
     window.closed.connect(app.quit, Qt.ConnectionType.QueuedConnection)  # Qt does not count a hidden window as the last
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close))  # not within a paint
     return app.exec()
 
 
@@ -78,10 +78,10 @@ def open_window(file: Path | None = None) -> MainWindow:
         if file is None:
             window.controllers.start()
         first_paint.show_and_paint(window)
+        if file is not None:  # only now, since a table opens a dialog over the window
+            window.controllers.start(file)
     sys.excepthook = partial(_show_error, window)
     gil.install(window, window.session.run_machine.finished)
-    if file is not None:  # only now, since a table opens a dialog over the window
-        window.controllers.start(file)
     return window
 
 

@@ -1,10 +1,11 @@
 """The Dataset panel: the kind of dataset, its settings and a preview."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from inspect import getdoc
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from bvdesk.charts.builders.geometries import dataset_preview
@@ -26,6 +27,7 @@ from bvdesk.gui.widgets.theme import Theme
 if TYPE_CHECKING:
     from bvdesk.gui.canvas.chart_picture import LoneChart
 
+PREVIEW_RETRY_MS = 100
 PREVIEW_HEIGHT = 68  # pixels
 TABLE_PREVIEW_LINES = 2.6  # a table's preview is text, and its settings need the room
 
@@ -36,10 +38,11 @@ class DatasetPanel(SettingsPanel):
     table_file_requested = Signal()  # the user must choose a table's file
     table_preview_requested = Signal()  # the user wants to see how the table's file was read
 
-    def __init__(self, session: Session, theme: Theme) -> None:
+    def __init__(self, session: Session, theme: Theme, is_launching: Callable[[], bool]) -> None:
         super().__init__(session.workspace)
         self._jobs = session.jobs
         self._theme = theme
+        self._is_launching = is_launching
         self._previewed: Dataset | None = None
         self.kind = Dropdown("Dataset")
         self.kind.on_choice(self._choose_kind)
@@ -100,7 +103,11 @@ class DatasetPanel(SettingsPanel):
 
     @after_first_paint
     def _ask_for_preview(self, dataset: Dataset) -> None:
-        self._jobs.call("preview", partial(_build_preview, dataset), self.preview.show_chart, self._show_no_preview)
+        """Wait while a document is read at the launch. The first study's preview would load numba, and slow that down."""
+        if self._is_launching():
+            QTimer.singleShot(PREVIEW_RETRY_MS, self, partial(self._ask_for_preview, dataset))
+        elif dataset is self._previewed:
+            self._jobs.call("preview", partial(_build_preview, dataset), self.preview.show_chart, self._show_no_preview)
 
     def _show_no_preview(self, _reason: str) -> None:
         """Keep quiet about the reason: a saved result needs no data file, and a run will say what is wrong."""

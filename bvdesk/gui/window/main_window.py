@@ -224,7 +224,7 @@ class MainWindow(QMainWindow):
 
     def _build_panels(self) -> None:
         session = self.session
-        self.dataset = DatasetPanel(session, self.theme)
+        self.dataset = DatasetPanel(session, self.theme, self.autosave.is_still_launching)
         self.model = ModelPanel(self.workspace)
         self.explore = ExploreTab(session, self.stage, self.controllers.voting, self.theme)
         self.table = TableTab(self.workspace)
