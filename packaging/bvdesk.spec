@@ -22,6 +22,7 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("bvdesk"),
         *(f"scipy.{part}" for part in ("interpolate", "linalg", "ndimage", "sparse.csgraph", "spatial", "special")),  # loaded on first use
+        "numba._devicearray",  # which numba imports from C
         "scipy.linalg.cython_blas",
         "scipy.linalg.cython_lapack",
         "matplotlib.backends.backend_pdf",
