@@ -11,7 +11,7 @@ from scipy.stats import norm
 from sklearn.linear_model import Ridge, RidgeCV
 
 from bvdesk.core.errors import SettingError
-from bvdesk.core.samples import Domain
+from bvdesk.core.samples import Domain, Points, Sample
 from bvdesk.learners import build_learner
 from bvdesk.learners.builtin.reference.parts.gaussian_process import GaussianProcessFeatures
 from bvdesk.learners.builtin.reference.parts.regressions import PoissonRidge, QuantileRidge
@@ -229,3 +229,18 @@ def test_a_model_that_cannot_be_trained_for_the_loss_is_refused():
     learner = build_learner({"kind": "reference", "model": "neighbours", "objective": "poisson"}, domain)
     with pytest.raises(SettingError, match="cannot be trained for the loss"):
         learner.check(domain)
+
+
+def test_predictions_for_many_rows_do_not_hold_all_their_features():
+    inputs, noise = draw(300, 20)
+    domain = Domain("regression", 300, 20, inputs="standardised")
+    sample = Sample(Points(inputs), (inputs[:, 0] * inputs[:, 1] + noise)[:, None], domain)
+    learner = build_learner({"kind": "reference", "model": "pairs"}, domain)
+    queries = Points(draw(60_000, 20, seed=1)[0])
+    last = learner.fit(sample, queries.take(slice(-5, None)), np.random.default_rng(0))
+    tracemalloc.start()
+    fit = learner.fit(sample, queries, np.random.default_rng(0))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert fit.values[-5:] == pytest.approx(last.values)
+    assert peak < 8 * len(queries) * 190 / 2  # half of the products of pairs

@@ -24,6 +24,8 @@ from bvdesk.learners.builtin.reference.recipes import (
 from bvdesk.learners.estimator import Estimator
 from bvdesk.learners.introspection import weight_argument
 
+ROWS_AT_ONCE = 4096  # in a prediction, since splines and kernels make hundreds of features of each row
+
 
 class ReferenceModel(Estimator):
     """One of the models that set the floor of a diagnosis. It tunes itself on each training set."""
@@ -101,7 +103,8 @@ class ReferenceModel(Estimator):
             **({keyword: sample.weights} if keyword else {}),
         )
         predict = adapter.predict_probabilities if n_classes else adapter.predict_numbers
-        return Fit(predict(queries.values))
+        starts = range(0, len(queries), ROWS_AT_ONCE)
+        return Fit(np.concatenate([predict(queries.values[start : start + ROWS_AT_ONCE]) for start in starts]))
 
     def _goal(self, has_classes: bool, n_outputs: int = 1) -> Goal:
         return Goal(has_classes, self.objective, self.quantile, n_outputs)
