@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from mlxtend.evaluate import bias_variance_decomp
@@ -297,7 +298,7 @@ def test_a_cluster_gives_identical_results_even_when_a_worker_is_killed(tmp_path
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,
     ):
-        victims = [next(iter(cluster.workers.values())).process.process]
+        victims = [psutil.Process(next(iter(cluster.workers.values())).pid)]
         killed = (
             Run(chosen, lambda progress: progress.share > 0.3 and victims and victims.pop().kill())
             .execute(executor=client)

@@ -294,7 +294,8 @@ SCALED_RIDGE = make_pipeline(StandardScaler(), Ridge(10))
     ],
 )
 def test_weights_reach_the_fit_on_their_own_scale(model, fit, routing):
-    with sklearn.config_context(enable_metadata_routing=routing):
+    no_auto_requests = {name: False for name in sklearn.get_config() if routing and "auto_requests" in name}
+    with sklearn.config_context(enable_metadata_routing=routing, **no_auto_requests):
         result = diagnose(model, sample_weight=WEIGHTS, scoring=MSE)
     assert -result.table[MSE][0] == pytest.approx(weighted_error(fit))
     assert not any("takes no sample_weight" in note for note in result.notes)

@@ -163,7 +163,8 @@ def test_an_objective_that_is_right_or_cannot_be_set_is_left(model, scoring):
 
 
 def test_names_say_what_a_change_does():
-    names = {*proposed(ensemble.GradientBoostingRegressor()), *proposed(linear_model.LogisticRegression(), LABELS)}
+    names = {*proposed(ensemble.GradientBoostingRegressor()), *proposed(linear_model.LogisticRegression(C=1), LABELS)}
+    assert not any("alpha" in name for name in names)  # which scikit-learn 1.10 has too, and ignores beside C
     assert names >= {
         "a lower learning rate (learning_rate = 0.03)",
         "a larger ensemble (n_estimators = 400)",

@@ -62,7 +62,7 @@ def test_the_worst_rows_are_numbered_as_in_the_file(result, file):
 def test_a_saved_diagnosis_keeps_its_advice(result, tmp_path):
     result.save(tmp_path / "r.bvd")
     again = bvdesk.load(tmp_path / "r.bvd")
-    assert (again.verdict, trials_of(again)) == (result.verdict, trials_of(result))
+    assert (again.verdict, repr(trials_of(again))) == (result.verdict, repr(trials_of(result)))  # NaN is not NaN
     assert again.diagnosis.remedies[0].estimator.kind
     assert again.diagnosis.forecast(999) == result.diagnosis.forecast(999)
     np.testing.assert_equal(again.segments(HOSTILE), result.segments(HOSTILE))

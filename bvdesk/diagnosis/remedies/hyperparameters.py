@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from inspect import signature
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -191,8 +191,9 @@ def _may_matter(name: str, owner: Any, is_last: bool) -> bool:
     kernel = getattr(owner, "kernel", None)
     is_penalised = getattr(owner, "penalty", "l2") is not None
     is_ensemble = hasattr(owner, "n_estimators")
+    has_c = isinstance(getattr(owner, "C", None), Real)  # which overrules the alpha of logistic regression
     matters = {
-        "alpha": is_penalised and not is_ensemble,  # in boosting, it is the quantile
+        "alpha": is_penalised and not has_c and not is_ensemble,  # in boosting, it is the quantile
         "C": is_penalised,
         "gamma": kernel in _KERNELS_WITH_GAMMA or (kernel is None and not is_ensemble),
         "degree": kernel in (None, "poly", "polynomial") and not hasattr(owner, "n_knots"),

@@ -34,9 +34,9 @@ class Logistic(Estimator):
         return {"c": (0.001, 0.01, 0.1, 1, 10, 100)}
 
     def build(self, classes: bool, seed: int) -> Any:
-        from sklearn.linear_model import LogisticRegression
+        from bvdesk.learners.builtin.reference.parts.classifiers import logistic_regression
 
-        return LogisticRegression(C=self.c, max_iter=1000)
+        return logistic_regression(self.c, max_iter=1000)
 
     def coefficients(self, model: Any) -> Array | None:
         return single_row(model.coef_)

@@ -14,6 +14,7 @@ from bvdesk.learners import introspection
 from bvdesk.learners.introspection import WEIGHTS
 
 GROUPS = "groups"
+AUTO_REQUESTS = "enable_metadata_auto_requests"  # from scikit-learn 1.10, by which transformers request weights too
 
 
 class FitArguments(NamedTuple):
@@ -43,10 +44,13 @@ def route_arguments(model: Any, fit_params: Mapping[str, Any], weights: Array | 
 
 def _request_weights(model: Any) -> None:
     """Have the predictors and scorers in a model request weights, and its transformers decline them, unless they have chosen."""
-    from sklearn import config_context
+    from sklearn import config_context, get_config
     from sklearn.metrics import get_scorer
 
-    with config_context(enable_metadata_routing=True):
+    settings = {"enable_metadata_routing": True}
+    if AUTO_REQUESTS in get_config() and not is_routing_on():  # the caller has not asked for them
+        settings[AUTO_REQUESTS] = False
+    with config_context(**settings):
         for part in introspection.list_parts(model):
             is_wanted = introspection.estimator_type(part) in ("regressor", "classifier")
             for method in ("fit", "partial_fit", "score"):

@@ -34,6 +34,12 @@ class TunedClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.predict_proba(X)
 
 
+def logistic_regression(c: float, **options: Any) -> LogisticRegression:
+    """Make the model with the inverse penalty `c`. From scikit-learn 1.10, it takes the penalty itself."""
+    penalty = {"alpha": 1 / c} if hasattr(LogisticRegression(), "alpha") else {"C": c}
+    return LogisticRegression(**penalty, **options)
+
+
 class TunedLogistic(TunedClassifier):
     """Logistic regression, whose penalty comes from that of ridge regression on the same classes.
 
@@ -49,7 +55,7 @@ class TunedLogistic(TunedClassifier):
     def choose(self, X: Any, y: np.ndarray, weights: Any) -> Any:
         ridge = clone(self.ridge).fit(X, target_columns(y, "classes"), sample_weight=weights)
         residual_variance = -ridge.best_score_
-        return LogisticRegression(C=min(1 / (ridge.alpha_ * residual_variance + 1e-12), 1e4), max_iter=200, tol=3e-4)
+        return logistic_regression(min(1 / (ridge.alpha_ * residual_variance + 1e-12), 1e4), max_iter=200, tol=3e-4)
 
 
 class NeighboursClassifier(TunedClassifier):
