@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -112,7 +111,7 @@ def fit_iterations(
     if not domain.classes:
         initial_error = _mean_squared_error(network.outputs(training.inputs, len(sample)), targets)
         max_error = DIVERGENCE_FACTOR * initial_error
-    initial_size = _mean_first_weight(network)
+    initial_size = _mean_first_weight(network) if recipe.weight_decay > 0 else 0.0
 
     fits = []
     completed_iterations = 0
@@ -121,20 +120,20 @@ def fit_iterations(
         completed_iterations = iterations
         fitted = network.outputs(training.inputs, len(sample))
         predictions = network.scaling.restore(network.outputs(encoded_queries, len(queries)))
-        has_diverged = not _mean_squared_error(fitted, targets) <= max_error  # also if it is NaN
+        error = _mean_squared_error(fitted, targets)
+        has_diverged = not error <= max_error  # also if it is NaN
         if has_diverged:
             predictions[:] = np.nan
-        fit = Fit(predictions)
-        if iterations >= WARM_UP_ITERATIONS:
-            has_shrunk = recipe.weight_decay > 0 and _mean_first_weight(network) < SHRUNK_FACTOR * initial_size
-            fit = replace(fit, flags=_flags(recipe, fitted, targets, has_shrunk))
-        if domain.dimensions == 2:
-            fit = replace(fit, unit_lines=network.scaling.restore_weights(network.first_layer()))
-        if has_digit_images(domain):
-            fit = replace(fit, filters=network.pictures())
-        if iterations == values[-1] and not has_diverged:
-            fit = replace(fit, predict=network.predict)
-        fits.append(fit)
+        has_shrunk = recipe.weight_decay > 0 and _mean_first_weight(network) < SHRUNK_FACTOR * initial_size
+        fits.append(
+            Fit(
+                predictions,
+                flags=_flags(recipe, fitted, targets, error, has_shrunk) if iterations >= WARM_UP_ITERATIONS else (),
+                unit_lines=network.scaling.restore_weights(network.first_layer()) if domain.dimensions == 2 else None,
+                filters=network.pictures() if has_digit_images(domain) else None,
+                predict=network.predict if iterations == values[-1] and not has_diverged else None,
+            )
+        )
     return fits
 
 
@@ -147,7 +146,7 @@ def _mean_first_weight(network: NetworkModel) -> float:
     return float(np.abs(network.first_layer()).mean())
 
 
-def _flags(recipe: Recipe, fitted: Array, targets: Array, has_shrunk: bool) -> tuple[str, ...]:
+def _flags(recipe: Recipe, fitted: Array, targets: Array, error: float, has_shrunk: bool) -> tuple[str, ...]:
     """Say how a network has failed to learn its training set, if it has."""
     constant_error = float(targets.var(axis=0).sum())
     if constant_error == 0:  # there was nothing to learn
@@ -156,4 +155,4 @@ def _flags(recipe: Recipe, fitted: Array, targets: Array, has_shrunk: bool) -> t
         return (FLATTENED,)
     if recipe.activation == "relu" and (fitted == fitted[0]).all():
         return (DEAD,)
-    return (STUCK,) if _mean_squared_error(fitted, targets) > STUCK_FACTOR * constant_error else ()
+    return (STUCK,) if error > STUCK_FACTOR * constant_error else ()
