@@ -38,7 +38,7 @@ class Bagging(Wrapper, SweepingLearner):
         """Fit the largest bag. Its first members are the smaller bags, and each member fits the inner learner's sweep."""
         bags = [_Bag.of(value) for value in values]
         averages = {inner: _RunningAverage(sample.domain) for inner in sorted({bag.inner for bag in bags})}
-        fits = {}
+        fits: dict[_Bag, Fit] = {}
         for count, (bootstrap, member_random) in enumerate(_bootstraps(sample, random, bags[-1].members), 1):
             members = self._fit_member(list(averages), bootstrap, queries, member_random)
             for average, member in zip(averages.values(), members, strict=True):
