@@ -18,9 +18,8 @@ T = TypeVar("T")
 MAX_WAIT_MS = 1000  # a window that opens minimised is not painted
 
 _is_awaited = Event()
-_put_off: dict[
-    tuple[object, object], Callable[[], None]
-] = {}  # the latest call, by its part of the window and its method
+# The latest call, by its part of the window and its method.
+_put_off: dict[tuple[object, object], Callable[[], None]] = {}
 
 
 def after_first_paint(method: Callable[Concatenate[T, P], None]) -> Callable[Concatenate[T, P], None]:

@@ -1,6 +1,7 @@
 """Open a lesson in a new user's window, and go on as soon as each step has its picture and its numbers.
 
-It prints the seconds that each step took, and runs on the last release too.
+With a second argument, the gallery is first open for so many seconds. It prints the seconds that each step took,
+and runs on the last release too.
 """
 
 import gc
@@ -49,7 +50,14 @@ def time_step(window, go):
     return time.perf_counter() - start
 
 
-def main(name):
+def choose_in_gallery(window, seconds):
+    window.show_gallery()
+    end = time.perf_counter() + seconds
+    wait(lambda: time.perf_counter() > end)
+    window.gallery.close()
+
+
+def main(name, gallery_seconds=None):
     gc.disable()  # as the command does
     application()
     window = open_window()
@@ -57,6 +65,8 @@ def main(name):
     window.resize(1280, 720)
     wait(window.windowHandle().isExposed)
     window.session.stop()
+    if gallery_seconds:
+        choose_in_gallery(window, float(gallery_seconds))
     times = [time_step(window, partial(window.session.load_lesson, lessons()[name]))]
     for index in range(1, len(window.workspace.document.scenes)):
         times.append(time_step(window, partial(window.workspace.go_to, index)))
@@ -65,4 +75,4 @@ def main(name):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -13,6 +13,7 @@ LECTURE_ROWS = {
     "file": ("Its file", "MB"),
 }
 LESSONS = ("lesson-1", "lesson-2", "lesson-3", "lesson-4")  # those that the release has
+GALLERY_SECONDS = 2
 
 
 def measure(checkout, script, *arguments):
@@ -21,8 +22,8 @@ def measure(checkout, script, *arguments):
         return json.loads(checkout.python("-P", SCRIPTS / script, *arguments, BVDESK_DATA=folder))
 
 
-def slowest_step(checkout, lesson):
-    return max(measure(checkout, "cold_lesson.py", lesson))
+def slowest_step(checkout, *arguments):
+    return max(max(measure(checkout, "cold_lesson.py", lesson, *arguments)) for lesson in LESSONS)
 
 
 def comparisons():
@@ -30,7 +31,10 @@ def comparisons():
     for key, (work, unit) in LECTURE_ROWS.items():
         yield Comparison(work, now[key], RELEASE_COMMIT, before[key], unit)
 
-    for lesson in LESSONS:
-        slowest_step(release(), lesson)  # which compiles the kernels that its steps wait for
-        now, before = (slowest_step(checkout, lesson) for checkout in (CURRENT, release()))
-        yield Comparison(f"The slowest step of `{lesson}`, opened cold", now, RELEASE_COMMIT, before)
+    slowest_step(release())  # which compiles the kernels that its steps wait for
+    for work, arguments in (
+        (f"The slowest step of lessons 1 to 4, after {GALLERY_SECONDS} s in the gallery", [GALLERY_SECONDS]),
+        ("The same, opened as soon as the window shows", []),
+    ):
+        now, before = (slowest_step(checkout, *arguments) for checkout in (CURRENT, release()))
+        yield Comparison(work, now, RELEASE_COMMIT, before)

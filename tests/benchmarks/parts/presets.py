@@ -2,7 +2,7 @@
 
 import json
 
-from tests.benchmarks.comparison import CURRENT, Comparison, release
+from tests.benchmarks.comparison import CURRENT, RELEASE_COMMIT, Comparison, release
 
 PRESETS = {
     "wide-networks": "Wide networks",
@@ -27,4 +27,4 @@ def comparisons():
     yield Comparison(PRESETS["wide-networks"], ours["wide-networks"], "figure 8", ours["figure-08"])
     released = json.loads(release().python("-c", TIMED, *PRESETS))
     for name, title in PRESETS.items():
-        yield Comparison(title, ours[name], "the release", released[name])
+        yield Comparison(title, ours[name], RELEASE_COMMIT, released[name])
