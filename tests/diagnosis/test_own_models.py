@@ -1,6 +1,7 @@
 """What practitioners bring to a diagnosis: their splitters, scorers, weights, and models of every kind."""
 
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.utils.parallel import Parallel, delayed
 
 import bvdesk
 from bvdesk.tables.arrays import SplitArguments, frame_from_arrays
@@ -139,6 +141,18 @@ def test_inner_splitters_get_the_groups_and_repeat():
     shuffling = RidgeCV([1, 10, 30], cv=KFold(2, shuffle=True))
     first, second = (bvdesk.diagnose(shuffling, X, Y, **BARE).table["variance"] for _ in range(2))
     assert (first, shuffling.cv.random_state) == (second, None)
+
+
+class SearchBesideAnother(Ridge):
+    def fit(self, X, y):
+        with warnings.catch_warnings():
+            warnings.resetwarnings()  # as a search on another thread does
+            Parallel()(delayed(abs)(number) for number in range(2))
+        return super().fit(X, y)
+
+
+def test_searches_on_two_threads_do_not_blame_the_model_for_each_others_filters():
+    assert not bvdesk.diagnose(SearchBesideAnother(), X, Y, workers=1, **BARE).warnings
 
 
 def texts_and_labels():

@@ -13,6 +13,8 @@ from bvdesk.engine.results.notices import FitProblem, Trouble
 from bvdesk.learners.threads import count_modules, one_thread_in_process
 
 MAX_WARNING_LENGTH = 120  # characters of a warning that are kept
+# scikit-learn's searches empty the warning filters for a moment. One on another thread then takes that for a misuse.
+FALSE_ALARM = "`sklearn.utils.parallel.delayed` should be used with"
 
 _lock = Lock()
 _undo = ExitStack()
@@ -73,7 +75,7 @@ def _route_warnings(default_show: Any) -> Any:
             default_show(message, category, *args, **kwargs)
         elif "Convergence" in category.__name__:  # by name, since each library has a class of its own
             collected[FitProblem(Trouble.NOT_CONVERGED)] = None
-        elif issubclass(category, UserWarning):
+        elif issubclass(category, UserWarning) and not str(message).startswith(FALSE_ALARM):
             first_sentence = str(message).strip().split("\n")[0].split(". ")[0].rstrip(".")
             collected[FitProblem(Trouble.WARNED, first_sentence[:MAX_WARNING_LENGTH])] = None
 
