@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import PySide6
 import pytest
 
 PROGRAM = """
@@ -81,5 +82,6 @@ def test_forms_that_are_in_view_are_filled_for_the_first_paint(returning_user):
     assert returning_user["painted"]["learner"]
 
 
+@pytest.mark.skipif(PySide6.__version_info__ < (6, 9), reason="this PySide puts its hook back, which only costs time")
 def test_pyside_does_not_read_the_source_of_each_module_that_is_imported(new_user):
     assert "feature" not in new_user["painted"]["importer"]

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from bvdesk.gui.canvas.chart_picture import LoneChart
 
 PREVIEW_RETRY_MS = 100
-PREVIEW_HEIGHT = 68  # pixels
+PREVIEW_HEIGHT = 64  # pixels
 TABLE_PREVIEW_LINES = 2.6  # a table's preview is text, and its settings need the room
 
 

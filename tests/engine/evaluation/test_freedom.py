@@ -46,7 +46,10 @@ def test_least_squares_has_its_number_of_parameters_and_neighbours_have_n_over_k
 
 def test_a_spline_has_the_trace_of_scipys():
     x = np.arange(1, 51) / 50
-    traces = [np.trace(make_smoothing_spline(x, np.eye(50), lam=smoothing)(x)) for smoothing in (1e-6, 1e-3, 1)]
+    traces = [
+        np.trace([make_smoothing_spline(x, unit, lam=smoothing)(x) for unit in np.eye(50)])
+        for smoothing in (1e-6, 1e-3, 1)
+    ]
     values, _ = freedom("spline", WAVE | {"design": "fixed"}, ("smoothing", [0, 1e-6, 1e-3, 1]))
     assert values == pytest.approx([50, *traces])
 
