@@ -271,7 +271,7 @@ def test_a_drive_without_inodes_takes_overwrites_and_still_guards_the_inputs(fol
         safe_write.write_atomic(Path("FLATS.csv"), b"new", [table])
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 @pytest.mark.parametrize("arguments", [["run", "s.toml", "--format", "csv", "--out", "r.bvd"], ["--version"]])
 def test_a_full_standard_output_gives_a_message_and_loses_no_result(folder, arguments):
     (folder / "s.toml").write_text(STUDY)
